@@ -1,0 +1,96 @@
+package timestep
+
+import (
+	"math"
+	"math/bits"
+	"time"
+)
+
+const million = 1_000_000
+
+// accumulator is the exact store of game time behind our own loops. It counts
+// in units of 1/Step.den nanoseconds, in which a step is the integer Step.num.
+type accumulator struct {
+	cfg  Config
+	held int64
+	last time.Duration // the last drawn frame
+	ran  int           // updates in this frame
+	slow uint64        // Config.Slow, in millionths
+	rest uint64        // what dividing by slow left over
+}
+
+func newAccumulator(c Config, held float64) accumulator {
+	a := accumulator{cfg: c, slow: millionths(c.Slow)}
+	a.held = a.units(held)
+	return a
+}
+
+func millionths(x float64) uint64 { return uint64(math.Round(x * million)) }
+
+func (a *accumulator) step() int64 { return a.cfg.Step.num }
+
+func (a *accumulator) units(seconds float64) int64 {
+	return int64(math.Round(seconds * float64(a.cfg.Step.den*1e9)))
+}
+
+func (a *accumulator) seconds(units int64) float64 {
+	return float64(units) / float64(a.cfg.Step.den*1e9)
+}
+
+// credit adds min(delta, MaxFrame) / Slow, and starts a frame.
+func (a *accumulator) credit(t time.Duration) (dropped time.Duration) {
+	delta := t - a.last
+	kept := min(delta, a.cfg.MaxFrame)
+	a.last, a.ran = t, 0
+	units := uint64(kept) * uint64(a.cfg.Step.den)
+	if a.slow != million {
+		hi, lo := bits.Mul64(units, million)
+		lo, carry := bits.Add64(lo, a.rest, 0)
+		units, a.rest = bits.Div64(hi+carry, lo, a.slow)
+	}
+	a.held += int64(units)
+	return delta - kept
+}
+
+// drop discards game time and returns the real time that it stood for.
+func (a *accumulator) drop(units int64) time.Duration {
+	a.held -= units
+	return duration(a.seconds(units) * a.cfg.Slow)
+}
+
+// allowed is how many more updates this frame may run.
+func (a *accumulator) allowed() int64 {
+	if a.cfg.MaxUpdates == 0 {
+		return math.MaxInt64
+	}
+	return int64(max(a.cfg.MaxUpdates-a.ran, 0))
+}
+
+// keepSteps drops the whole steps beyond the first n.
+func (a *accumulator) keepSteps(n int64) time.Duration {
+	if n == math.MaxInt64 || a.held/a.step() <= n {
+		return 0
+	}
+	return a.drop((a.held/a.step() - n) * a.step())
+}
+
+// configure carries the held time over to new settings. Time held for one
+// long step would come out as a burst of short ones, so that is dropped.
+func (a *accumulator) configure(c Config) (dropped time.Duration) {
+	old, held := a.cfg.Step, a.seconds(a.held)
+	if slow := millionths(c.Slow); slow != a.slow {
+		a.slow, a.rest = slow, 0
+	}
+	a.cfg = c
+	if c.Step.den != old.den {
+		a.held = a.units(held)
+	}
+	if c.Step.Seconds() < old.Seconds() {
+		return a.keepSteps(0)
+	}
+	return 0
+}
+
+func (a *accumulator) See(time.Duration) bool { return true }
+
+func duration(seconds float64) time.Duration { return time.Duration(math.Round(seconds * 1e9)) }

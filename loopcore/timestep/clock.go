@@ -1,0 +1,32 @@
+package timestep
+
+import (
+	"math"
+	"time"
+)
+
+// browserTime is a timestamp as a browser gives it: float64 milliseconds.
+func browserTime(t time.Duration) float64 { return float64(t) / 1e6 }
+
+// slowClock gives slow motion to a model whose original has none, by dividing
+// the clock. A new factor applies from the last reading on, so time never jumps.
+type slowClock struct {
+	slow                 float64
+	realStart, gameStart time.Duration
+	real, game           time.Duration
+}
+
+func (c *slowClock) read(t time.Duration) time.Duration {
+	elapsed := t - c.realStart
+	if c.slow != 1 {
+		elapsed = time.Duration(math.Round(float64(elapsed) / c.slow))
+	}
+	c.real, c.game = t, c.gameStart+elapsed
+	return c.game
+}
+
+func (c *slowClock) set(slow float64) {
+	if slow != c.slow {
+		c.slow, c.realStart, c.gameStart = slow, c.real, c.game
+	}
+}

@@ -1,0 +1,36 @@
+package timestep
+
+import "time"
+
+var variableKind = Kind{
+	Name:    "variable",
+	Summary: "One update for each frame, as long as the frame was",
+	New: func(c Config, held float64) Algorithm {
+		return &variable{accumulator: newAccumulator(c, held)}
+	},
+	HasLimits: true, NoStep: true,
+}
+
+// variable hands the game all of a frame's time in one update.
+type variable struct {
+	accumulator
+	due bool
+}
+
+func (v *variable) Add(t time.Duration) time.Duration {
+	v.due = true
+	return v.credit(t)
+}
+
+func (v *variable) Next() (float64, bool) { return v.seconds(max(v.held, 0)), v.due }
+func (v *variable) Subtract()             { v.held, v.due = min(v.held, 0), false }
+func (v *variable) Clone() Algorithm      { return new(*v) }
+
+func (v *variable) State() State {
+	return State{Held: v.seconds(v.held), Step: v.cfg.Step.Seconds()}
+}
+
+func (v *variable) Configure(c Config) time.Duration {
+	c.Step = v.cfg.Step // only the unit of account here, so it need not change
+	return v.configure(c)
+}
