@@ -1,0 +1,51 @@
+package loopcore
+
+import "unsafe"
+
+// batch stores the parts of reports that vary in size, end to end, so that
+// appending allocates only while it grows.
+type batch struct {
+	ends    []batchEnd
+	watches []Watch
+	zones   []Zone
+	events  []Event
+	states  []byte
+}
+
+type batchEnd struct{ watches, zones, events, states int32 }
+
+func (b *batch) add(r *Report) {
+	b.watches = append(b.watches, r.Watches...)
+	b.zones = append(b.zones, r.Zones...)
+	b.events = append(b.events, r.Events...)
+	b.states = append(b.states, r.State...)
+	b.ends = append(b.ends, batchEnd{int32(len(b.watches)), int32(len(b.zones)), int32(len(b.events)), int32(len(b.states))})
+}
+
+func (b *batch) start(i int) batchEnd {
+	if i == 0 {
+		return batchEnd{}
+	}
+	return b.ends[i-1]
+}
+
+// fill points r at the parts of the i'th report.
+func (b *batch) fill(r *Report, i int) {
+	from, to := b.start(i), b.ends[i]
+	r.Watches = b.watches[from.watches:to.watches:to.watches]
+	r.Zones = b.zones[from.zones:to.zones:to.zones]
+	r.Events = b.events[from.events:to.events:to.events]
+	r.State = b.states[from.states:to.states:to.states]
+}
+
+// keep drops all but the first n reports.
+func (b *batch) keep(n int) {
+	end := b.start(n)
+	b.ends, b.watches, b.zones = b.ends[:n], b.watches[:end.watches], b.zones[:end.zones]
+	b.events, b.states = b.events[:end.events], b.states[:end.states]
+}
+
+func (b *batch) size() int {
+	return len(b.ends)*int(unsafe.Sizeof(batchEnd{})) + len(b.watches)*int(unsafe.Sizeof(Watch{})) +
+		len(b.zones)*int(unsafe.Sizeof(Zone{})) + len(b.events)*int(unsafe.Sizeof(Event{})) + len(b.states)
+}

@@ -1,0 +1,151 @@
+package loopcore
+
+import (
+	"image/color"
+	"math"
+)
+
+// TextHeight is the height of a line of text on a Canvas.
+const TextHeight = 16
+
+// maxShapes bounds what one frame can ask of the window.
+const maxShapes = 1 << 16
+
+// Color is one of the theme's colours, or a fixed one from [RGB].
+type Color uint64
+
+// The theme's colours stay readable on light and dark backgrounds, and apart
+// for colour-blind viewers.
+const (
+	Ink Color = (iota + 1) << 32
+	Muted
+	Faint
+	Paper
+	Blue
+	Orange
+	Green
+	Red
+	Purple
+)
+
+// RGB returns a colour that no theme changes.
+func RGB(r, g, b uint8) Color { return Color(r)<<24 | Color(g)<<16 | Color(b)<<8 }
+
+// Fade returns the colour with an opacity from 0 to 1.
+func (c Color) Fade(opacity float64) Color {
+	return c&^0xff | Color(255*(1-min(max(opacity, 0), 1)))&0xff
+}
+
+// In resolves the colour. The theme lists Ink to Purple, in that order.
+func (c Color) In(theme []color.NRGBA) color.NRGBA {
+	out := color.NRGBA{R: uint8(c >> 24), G: uint8(c >> 16), B: uint8(c >> 8)}
+	if role := int(c >> 32); role > 0 && role <= len(theme) {
+		out = theme[role-1]
+	}
+	out.A = 255 - uint8(c)
+	return out
+}
+
+// ShapeKind says how to read a Shape's numbers.
+type ShapeKind uint8
+
+// The kinds of Shape.
+const (
+	ShapeRect   ShapeKind = iota // from X, Y to X2, Y2
+	ShapeLine                    // from X, Y to X2, Y2; Size is the width
+	ShapeCircle                  // at X, Y; Size is the radius
+	ShapeRing                    // the same, outlined; X2 is the line's width
+	ShapeText                    // its top at Y; X2 is the share of its width left of X
+	ShapeStrobe                  // a ring that the viewer leaves behind as a ghost
+)
+
+// Shape is one item of a Canvas.
+type Shape struct {
+	Kind         ShapeKind
+	X, Y, X2, Y2 float32
+	Size         float32
+	Color        Color
+	Text         string
+}
+
+// Canvas is a list of shapes, with y growing downwards. Shapes that are not
+// finite, and those past the 65,536th, are left out.
+type Canvas struct {
+	// Width and Height are the room that the viewer has, in pixels.
+	Width, Height float64
+	// Blend is how the alpha given to Render was made.
+	Blend  Blend
+	Shapes []Shape
+
+	scale, left, top float64
+}
+
+// Clear empties the canvas, and undoes Fit.
+func (c *Canvas) Clear() { c.Shapes, c.scale = c.Shapes[:0], 0 }
+
+// Fit scales and centres the shapes that follow, so that a world of the given
+// size fills the canvas. Text keeps its size.
+func (c *Canvas) Fit(width, height float64) {
+	c.scale = min(c.Width/width, c.Height/height)
+	c.left, c.top = (c.Width-width*c.scale)/2, (c.Height-height*c.scale)/2
+}
+
+// Rect fills a rectangle from its top left corner.
+func (c *Canvas) Rect(x, y, width, height float64, col Color) {
+	x2, y2 := c.place(x+width, y+height)
+	c.add(ShapeRect, x, y, x2, y2, 0, col, "")
+}
+
+// Line draws a line of the given width.
+func (c *Canvas) Line(x, y, x2, y2, width float64, col Color) {
+	x2, y2 = c.place(x2, y2)
+	c.add(ShapeLine, x, y, x2, y2, width, col, "")
+}
+
+// Circle fills a circle.
+func (c *Canvas) Circle(x, y, radius float64, col Color) {
+	c.add(ShapeCircle, x, y, 0, 0, radius, col, "")
+}
+
+// Ring outlines a circle with a line of the given width.
+func (c *Canvas) Ring(x, y, radius, width float64, col Color) {
+	c.add(ShapeRing, x, y, width*c.zoom(), 0, radius, col, "")
+}
+
+// Strobe marks where something is drawn. The inspector keeps a fading ghost
+// there for some frames, so that uneven motion shows in a still picture.
+func (c *Canvas) Strobe(x, y, radius float64, col Color) {
+	c.add(ShapeStrobe, x, y, 1, 0, radius, col, "")
+}
+
+// Text writes a line from its top left corner.
+func (c *Canvas) Text(x, y float64, text string, col Color) { c.AlignedText(x, y, 0, text, col) }
+
+// AlignedText writes a line that starts at x if align is 0, is centred on it
+// if align is 0.5, and ends there if align is 1.
+func (c *Canvas) AlignedText(x, y, align float64, text string, col Color) {
+	c.add(ShapeText, x, y, align, 0, 0, col, text)
+}
+
+func (c *Canvas) zoom() float64 {
+	if c.scale == 0 {
+		return 1
+	}
+	return c.scale
+}
+
+func (c *Canvas) place(x, y float64) (float64, float64) {
+	if c.scale == 0 {
+		return x, y
+	}
+	return c.left + x*c.scale, c.top + y*c.scale
+}
+
+func (c *Canvas) add(kind ShapeKind, x, y, x2, y2, size float64, col Color, text string) {
+	const far = 1e6
+	x, y = c.place(x, y)
+	size *= c.zoom()
+	if extent := math.Abs(x) + math.Abs(y) + math.Abs(x2) + math.Abs(y2) + math.Abs(size); extent < far && len(c.Shapes) < maxShapes {
+		c.Shapes = append(c.Shapes, Shape{kind, float32(x), float32(y), float32(x2), float32(y2), float32(size), col, text})
+	}
+}

@@ -1,0 +1,146 @@
+package loopcore
+
+import (
+	"hash/crc32"
+	"slices"
+)
+
+// Game is what a Loop runs. Only the goroutine that drives the loop calls it.
+//
+// A game may also implement [Snapshotter], [InputHandler], [FrameStarter] and
+// [Tunable], and embed a [Probe].
+type Game interface {
+	// Update advances the game by dt seconds.
+	Update(dt float64)
+	// Render draws previous + (current - previous) * alpha, and changes no
+	// state. Alpha is 1 without blending, and above 1 when extrapolating.
+	// A game that draws by other means may ignore the canvas.
+	Render(c *Canvas, alpha float64)
+}
+
+// UpdateFunc is a Game with nothing to draw, such as a server's tick.
+type UpdateFunc func(dt float64)
+
+// Update calls f.
+func (f UpdateFunc) Update(dt float64) { f(dt) }
+
+// Render does nothing.
+func (UpdateFunc) Render(*Canvas, float64) {}
+
+// Snapshotter is a game that can be rewound, and checked by replay.
+type Snapshotter interface {
+	// Save appends all state that Update reads or writes, parameters aside.
+	// Equal states must give equal bytes.
+	Save(buf []byte) []byte
+	// Restore takes bytes from Save. It must not keep the slice.
+	Restore(state []byte) error
+}
+
+// InputHandler is a game that takes input through the loop, so that input is
+// recorded and replayed. Keys are 1 when pressed and 0 when released.
+type InputHandler interface {
+	Input(name string, value float64)
+}
+
+// FrameStarter is a game that wants to know when a frame starts.
+type FrameStarter interface {
+	// StartFrame comes before the frame's updates. A perfect loop would show
+	// the game as it is at ideal seconds of game time.
+	StartFrame(ideal float64)
+}
+
+// Tunable is a game with values of its own for sliders and presets.
+type Tunable interface {
+	// Params is called once. The loop writes through the Value pointers.
+	Params() []Param
+}
+
+// EventKind says what an Event did. The numbers are part of the file format.
+type EventKind uint8
+
+// The kinds of Event.
+const (
+	EventFrame   EventKind = 1 // Value is the ideal game time, in seconds
+	EventUpdate  EventKind = 2 // Value is dt
+	EventInput   EventKind = 3 // Name and Value are the input's
+	EventParam   EventKind = 4 // Name and Value are the parameter's
+	EventSetting EventKind = 5 // Name is "key=value"; the game is not told
+)
+
+// Event is one thing that reached the game. The same events, delivered in
+// order to a deterministic game, give the same state.
+type Event struct {
+	Kind  EventKind `json:"kind"`
+	Sum   uint32    `json:"sum,omitempty"` // after an update: the state's checksum, or 0
+	Value float64   `json:"value,omitempty"`
+	Name  string    `json:"name,omitempty"`
+}
+
+// Port is the one way into a game: the loop and every replay go through it.
+type Port struct {
+	game    Game
+	starter FrameStarter
+	input   InputHandler
+	saver   Snapshotter
+	params  []Param
+	probe   *Probe
+	scratch []byte
+}
+
+// NewPort finds out what the game can do.
+func NewPort(g Game) *Port {
+	p := &Port{game: g}
+	p.starter, _ = g.(FrameStarter)
+	p.input, _ = g.(InputHandler)
+	p.saver, _ = g.(Snapshotter)
+	if t, ok := g.(Tunable); ok {
+		p.params = slices.DeleteFunc(slices.Clone(t.Params()), func(p Param) bool { return p.Value == nil })
+	}
+	if probed, ok := g.(interface{ probe() *Probe }); ok {
+		p.probe = probed.probe()
+	}
+	if p.probe == nil {
+		p.probe = new(Probe)
+	}
+	return p
+}
+
+// Deliver hands an event to the game, if the game takes that kind.
+func (p *Port) Deliver(e Event) {
+	switch e.Kind {
+	case EventUpdate:
+		p.game.Update(e.Value)
+	case EventFrame:
+		if p.starter != nil {
+			p.starter.StartFrame(e.Value)
+		}
+	case EventInput:
+		if p.input != nil {
+			p.input.Input(e.Name, e.Value)
+		}
+	case EventParam:
+		if i := slices.IndexFunc(p.params, func(p Param) bool { return p.Name == e.Name }); i >= 0 {
+			*p.params[i].Value = e.Value
+		}
+	case EventSetting:
+	}
+}
+
+// Checksum returns the CRC-32 of the game's state, with 0 changed to 1. It
+// returns 0 for a game that is not a Snapshotter.
+func (p *Port) Checksum() uint32 {
+	if p.saver == nil {
+		return 0
+	}
+	p.scratch = p.saver.Save(p.scratch[:0])
+	return max(crc32.ChecksumIEEE(p.scratch), 1)
+}
+
+// Params returns copies of the game's parameters, with their present values.
+func (p *Port) Params() []Param {
+	params := slices.Clone(p.params)
+	for i := range params {
+		params[i].Value = new(*params[i].Value)
+	}
+	return params
+}

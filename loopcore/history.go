@@ -1,0 +1,223 @@
+package loopcore
+
+import (
+	"math/bits"
+	"time"
+)
+
+const (
+	// HistoryFrames is how many frames a History keeps, at the least.
+	HistoryFrames = 1 << 20
+	// historyDetail is the memory for zones, watches, events and snapshots.
+	// Past it, the oldest frames lose theirs.
+	historyDetail = 128 << 20
+
+	blockFrames = 1 << 10
+	leafFrames  = 8
+	blockLeaves = blockFrames / leafFrames
+)
+
+// History keeps the newest frames, and can sum up any stretch of them in a few
+// steps, so that a graph costs the same at any zoom.
+//
+// A frame's position counts the frames before it, those forgotten included.
+// The zero value is ready. A History is not safe for concurrent use: feed it
+// from a [Queue].
+type History struct {
+	// Limit replaces HistoryFrames, and lifts the limit on detail, if not 0.
+	Limit int64
+
+	blocks     []*block
+	first, end int64
+	bare       int // leading blocks that have lost their detail
+	detail     int // bytes, in full blocks
+}
+
+type block struct {
+	*page
+	batch
+}
+
+// page holds no pointer, so the collector never scans it.
+type page struct {
+	frames [blockFrames]Frame
+	// tree is a binary heap: node 1 sums up the block, and each leaf a few
+	// frames. A node is written once the frame after its last has arrived.
+	tree [2 * blockLeaves]Summary
+}
+
+// Summary describes a stretch of frames by its extremes, so that none is hidden.
+type Summary struct {
+	Worst                int64         // the position of the frame with the longest Span
+	Span, Update, Render time.Duration // of that frame
+	Judder               time.Duration // the furthest from zero
+	MinUpdates           int32
+	MaxUpdates           int32
+	MinHeld, MaxHeld     float32 // the accumulator, in steps
+	Flags                Flags   // of any of the frames
+}
+
+func summarise(f *Frame, position int64) Summary {
+	held := float32(f.Alpha)
+	if f.Alpha == 0 && f.Step > 0 {
+		held = float32(f.Held.Seconds() / f.Step)
+	}
+	return Summary{position, f.Span(), f.Update, f.Render, f.Judder, f.Updates, f.Updates, held, held, f.Flags}
+}
+
+func (s *Summary) merge(t *Summary) {
+	if t.Span > s.Span {
+		s.Worst, s.Span, s.Update, s.Render = t.Worst, t.Span, t.Update, t.Render
+	}
+	if t.Judder.Abs() > s.Judder.Abs() {
+		s.Judder = t.Judder
+	}
+	s.MinUpdates, s.MaxUpdates = min(s.MinUpdates, t.MinUpdates), max(s.MaxUpdates, t.MaxUpdates)
+	s.MinHeld, s.MaxHeld = min(s.MinHeld, t.MinHeld), max(s.MaxHeld, t.MaxHeld)
+	s.Flags |= t.Flags
+}
+
+// Bounds returns the position of the oldest frame, and the one after the newest.
+func (h *History) Bounds() (first, end int64) { return h.first, h.end }
+
+func (h *History) locate(position int64) (*block, int) {
+	return h.blocks[(position-h.first)/blockFrames], int(position % blockFrames)
+}
+
+// Frame returns the frame at a position within Bounds. Do not change it.
+func (h *History) Frame(position int64) *Frame {
+	b, i := h.locate(position)
+	return &b.frames[i]
+}
+
+// Report returns a frame with as much of its detail as is still kept. The
+// slices are good until the next Append.
+func (h *History) Report(position int64) Report {
+	b, i := h.locate(position)
+	r := Report{Frame: b.frames[i]}
+	if i < len(b.ends) {
+		b.fill(&r, i)
+	}
+	return r
+}
+
+// Append adds a frame. A Rewound frame first removes those that it replaces.
+func (h *History) Append(r *Report) {
+	if r.Flags&Rewound != 0 {
+		h.cut(r.Index)
+	}
+	if h.end > h.first {
+		if last := h.Frame(h.end - 1); last.Flags&Captured == 0 && r.Flags&Restarted == 0 && r.Missed == 0 {
+			last.Idle = max(r.Interval-last.Work(), 0)
+		}
+		h.seal(h.end - 1)
+	}
+	if (h.end-h.first)/blockFrames == int64(len(h.blocks)) {
+		h.grow()
+	}
+	b, i := h.locate(h.end)
+	b.frames[i] = r.Frame
+	for len(b.ends) < i { // a rewind into a block that had lost its detail
+		b.add(&Report{})
+	}
+	if b.size() < historyDetail {
+		b.add(r)
+	}
+	h.end++
+}
+
+// cut removes the present run's frames from an index on.
+func (h *History) cut(index int64) {
+	for h.end > h.first && h.Frame(h.end-1).Index >= index {
+		h.end--
+		if h.Frame(h.end).Flags&Restarted != 0 {
+			break
+		}
+	}
+	used := int((h.end - h.first) / blockFrames)
+	if used < len(h.blocks) {
+		b, i := h.locate(h.end)
+		b.keep(min(i, len(b.ends)))
+		clear(h.blocks[used+1:])
+		h.blocks = h.blocks[:used+1]
+	}
+	h.bare, h.detail = min(h.bare, used), 0
+	for _, b := range h.blocks[:max(len(h.blocks)-1, 0)] {
+		h.detail += b.size()
+	}
+}
+
+func (h *History) grow() {
+	fresh := &block{}
+	if n := len(h.blocks); n > 0 {
+		last := h.blocks[n-1]
+		h.detail += last.size()
+		fresh.batch = batch{
+			ends: make([]batchEnd, 0, blockFrames), watches: make([]Watch, 0, len(last.watches)),
+			zones: make([]Zone, 0, len(last.zones)), events: make([]Event, 0, len(last.events)+64),
+		}
+	}
+	limit := h.Limit
+	if limit == 0 {
+		limit = HistoryFrames
+		for ; h.detail > historyDetail; h.bare++ {
+			h.detail -= h.blocks[h.bare].size()
+			h.blocks[h.bare].batch = batch{}
+		}
+	}
+	if h.end-h.first-blockFrames >= limit {
+		oldest := h.blocks[0]
+		fresh.page = oldest.page
+		h.detail -= oldest.size()
+		h.blocks[0] = nil
+		h.blocks, h.first, h.bare = h.blocks[1:], h.first+blockFrames, max(h.bare-1, 0)
+	} else {
+		fresh.page = new(page)
+	}
+	h.blocks = append(h.blocks, fresh)
+}
+
+// seal writes the nodes that end with the frame at position.
+func (h *History) seal(position int64) {
+	b, i := h.locate(position)
+	if i%leafFrames != leafFrames-1 {
+		return
+	}
+	node := blockLeaves + i/leafFrames
+	b.tree[node] = summarise(&b.frames[i-leafFrames+1], position-leafFrames+1)
+	for back := leafFrames - 2; back >= 0; back-- {
+		s := summarise(&b.frames[i-back], position-int64(back))
+		b.tree[node].merge(&s)
+	}
+	for ; node > 1 && node%2 == 1; node /= 2 {
+		b.tree[node/2] = b.tree[node-1]
+		b.tree[node/2].merge(&b.tree[node])
+	}
+}
+
+// Summary sums up the frames from one position up to another, which must be
+// within Bounds and not empty. It is quickest when they are a power of two
+// apart and multiples of it.
+func (h *History) Summary(from, to int64) Summary {
+	var sum Summary
+	for at := from; at < to; {
+		b, i := h.locate(at)
+		size := 1
+		if room := min(to, h.end-1) - at; room >= leafFrames && i%leafFrames == 0 {
+			size = 1 << min(bits.TrailingZeros(uint(i|blockFrames)), bits.Len64(uint64(room))-1)
+		}
+		var part Summary
+		if size == 1 {
+			part = summarise(&b.frames[i], at)
+		} else {
+			part = b.tree[(blockFrames+i)/size]
+		}
+		if at == from {
+			sum = part
+		} else {
+			sum.merge(&part)
+		}
+		at += int64(size)
+	}
+	return sum
+}

@@ -1,0 +1,140 @@
+package loopcore
+
+import (
+	"context"
+	"time"
+)
+
+// Marker measures, pauses and steps a game that keeps its own timestep:
+//
+//	marker.BeginFrame()
+//	for ; accumulator >= step; accumulator -= step {
+//		marker.Update(step, game.Update)
+//	}
+//	draw()
+//	marker.EndFrame()
+//
+// While it is paused, Update skips the game, and the game's loop keeps turning,
+// so its window stays alive and nothing piles up. Only Send may be used from
+// another goroutine.
+type Marker struct {
+	Probe
+	reporter
+
+	watch       stopwatch
+	frame, last Frame
+	alpha       float64
+	open        bool          // a frame is being measured
+	interval    time.Duration // the last that was really measured
+	steps       []Op          // asked for, and not yet made
+}
+
+// NewMarker returns a Marker that has seen no frame.
+func NewMarker() *Marker {
+	m := &Marker{interval: time.Second / browserRate}
+	m.reporter.probe = &m.Probe
+	m.frame = Frame{Index: 1, Flags: Restarted}
+	return m
+}
+
+// BeginFrame marks the start of a frame's work, and obeys Send.
+func (m *Marker) BeginFrame() {
+	commands, _, _ := m.mail.Take(context.Background())
+	for _, c := range commands {
+		m.do(c)
+		m.announce(m.Status())
+	}
+	m.tripped, m.alpha = false, 1
+	if m.open = !m.paused || len(m.steps) > 0; !m.open {
+		return
+	}
+	m.clearZones()
+	m.start = monotonic()
+	t := m.last.Time + m.interval
+	if m.paused || !m.watch.running {
+		// The game's own clock ran on, so its frames come as they did before.
+		m.watch.set(t)
+		if !m.paused {
+			m.watch.start()
+		}
+	} else {
+		t = m.start - m.watch.offset
+		m.interval = t - m.last.Time
+	}
+	m.frame.Time, m.frame.Display, m.frame.Interval = t, t, t-m.last.Time
+}
+
+func (m *Marker) do(c Command) {
+	m.reason = ""
+	switch c.Op {
+	case Pause, Resume:
+		m.paused, m.steps = c.Op == Pause, nil
+	case StepUpdate, StepFrame:
+		m.paused, m.steps = true, append(m.steps, c.Op)
+	case Break:
+		m.setBreakpoints(c.Breakpoints)
+	default:
+		m.reason = "this game keeps its own loop, and cannot " + quote(string(c.Op))
+	}
+	if m.paused {
+		m.watch.stop()
+	}
+}
+
+// Update calls update with dt seconds and measures it, unless the game is paused.
+func (m *Marker) Update(dt float64, update func(dt float64)) {
+	f := &m.frame
+	stepping := len(m.steps) > 0 && (m.steps[0] == StepFrame || f.Updates == 0)
+	if m.tripped || m.paused && !stepping {
+		return
+	}
+	began := monotonic()
+	update(dt)
+	f.Update += monotonic() - began
+	f.Updates++
+	f.Tick++
+	f.Game, f.Step = f.Game+seconds(dt), dt
+	m.note(Event{Kind: EventUpdate, Value: dt}, f)
+	m.checkUpdate(f.Tick)
+}
+
+// Interpolated says that this frame is drawn alpha of the way from the previous
+// update to the last. Without it, judder is measured as if it showed the last.
+func (m *Marker) Interpolated(alpha float64) {
+	m.alpha, m.frame.Alpha = alpha, alpha
+	m.frame.Flags |= Blended
+}
+
+// EndFrame marks the end of the frame's work. Call it before waiting for vsync.
+func (m *Marker) EndFrame() {
+	f := &m.frame
+	if !m.open {
+		m.clearZones()
+		return
+	}
+	m.open = false
+	stepped := len(m.steps) > 0
+	if stepped {
+		if m.steps[0] == StepUpdate && f.Updates == 0 {
+			return
+		}
+		m.steps = m.steps[1:]
+	}
+	f.Render = max(monotonic()-m.start-f.Update, 0)
+	f.Slow, f.Flags = 1, f.Flags|OwnLoop|m.collections()
+	f.show(m.alpha, &m.last)
+	m.last = *f
+	*f = Frame{Index: f.Index + 1, Tick: f.Tick, Game: f.Game, Step: f.Step}
+	m.publish(&m.last)
+	if m.tripped {
+		m.watch.stop()
+	}
+	if m.tripped || stepped {
+		m.announce(m.Status())
+	}
+}
+
+// Status describes the game as it stands.
+func (m *Marker) Status() Status {
+	return Status{Settings: Defaults(), Paused: m.paused, Reason: m.reason, Frame: m.last, OwnLoop: true}
+}

@@ -1,0 +1,100 @@
+package loopcore
+
+import "time"
+
+// Zones in one frame and watches in one game, past these, are not kept.
+const (
+	MaxZones   = 4096
+	MaxWatches = 64
+)
+
+// Zone is a named stretch of one frame's work.
+type Zone struct {
+	Name   string        `json:"name"`
+	Start  time.Duration `json:"start_ns"` // from the start of the frame
+	Length time.Duration `json:"length_ns"`
+	Depth  int           `json:"depth"` // how many zones enclose it
+}
+
+// Watch is a named number.
+type Watch struct {
+	Name  string
+	Value float64
+}
+
+// Probe takes a game's zones and watches. Embed it in the Game's struct, and
+// the loop finds it:
+//
+//	type game struct{ loopcore.Probe }
+//
+//	func (g *game) Update(dt float64) {
+//		defer g.Zone("physics").End()
+//		g.Watch("speed", g.speed)
+//	}
+//
+// Use it only from the goroutine that runs the game.
+type Probe struct {
+	tracing bool
+	depth   int
+	frame   int32         // counts frames, so that a stale Span ends nothing
+	start   time.Duration // of the frame, by monotonic
+	zones   []Zone
+	watches []Watch
+}
+
+func (p *Probe) probe() *Probe { return p }
+
+// Span is an open zone.
+type Span struct {
+	probe        *Probe
+	index, frame int32
+}
+
+// Zone starts timing. It costs next to nothing when no inspector is listening.
+func (p *Probe) Zone(name string) Span {
+	if !p.tracing {
+		return Span{}
+	}
+	return p.begin(name)
+}
+
+func (p *Probe) begin(name string) Span {
+	if len(p.zones) >= MaxZones {
+		return Span{}
+	}
+	p.zones = append(p.zones, Zone{Name: name, Depth: p.depth, Start: monotonic() - p.start})
+	p.depth++
+	return Span{p, int32(len(p.zones) - 1), p.frame}
+}
+
+// End stops timing. A zone that is still open when its frame ends has no length.
+func (s Span) End() {
+	if s.probe != nil {
+		s.close()
+	}
+}
+
+func (s Span) close() {
+	if p := s.probe; p.frame == s.frame {
+		z := &p.zones[s.index]
+		z.Length, p.depth = monotonic()-p.start-z.Start, z.Depth
+	}
+}
+
+// Watch sets a number, which every frame reports until it is set again.
+func (p *Probe) Watch(name string, value float64) {
+	for i := range p.watches {
+		if p.watches[i].Name == name {
+			p.watches[i].Value = value
+			return
+		}
+	}
+	if len(p.watches) < MaxWatches {
+		p.watches = append(p.watches, Watch{name, value})
+	}
+}
+
+func (p *Probe) clearZones() {
+	p.zones, p.depth = p.zones[:0], 0
+	p.frame++
+}

@@ -1,0 +1,68 @@
+package loopcore
+
+import "sync"
+
+// A Queue is full at either of these: half a minute at 1000 fps, or less with
+// many zones or large snapshots.
+const (
+	queueFrames = 1 << 15
+	queueBytes  = 16 << 20
+)
+
+// Queue hands reports from a loop to one slower reader. The loop never waits
+// for the reader: when the queue is full it loses frames, and the next that
+// gets through has the Gap flag and their number. The zero value is ready.
+type Queue struct {
+	mu               sync.Mutex
+	filling, reading queueSide
+	missed           int64
+	carried          Flags
+}
+
+type queueSide struct {
+	frames []Frame
+	batch
+}
+
+// Push copies the report in. It allocates only while the queue is growing.
+func (q *Queue) Push(r *Report) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	side := &q.filling
+	if len(side.frames) >= queueFrames || side.size() >= queueBytes {
+		q.missed += 1 + r.Missed
+		q.carried |= Gap | r.Flags&(Changed|Rewound|Restarted)
+		return
+	}
+	side.add(r)
+	side.frames = append(side.frames, r.Frame)
+	f := &side.frames[len(side.frames)-1]
+	f.Missed, f.Flags = f.Missed+q.missed, f.Flags|q.carried
+	q.missed, q.carried = 0, 0
+}
+
+// Drain calls f with each waiting report, in order and with no lock held.
+func (q *Queue) Drain(f func(*Report)) {
+	q.mu.Lock()
+	q.filling, q.reading = q.reading, q.filling
+	q.mu.Unlock()
+	side := &q.reading
+	if len(side.frames) == 0 {
+		return
+	}
+	var r Report
+	for i := range side.frames {
+		r.Frame = side.frames[i]
+		side.fill(&r, i)
+		f(&r)
+	}
+	side.frames = side.frames[:0]
+	side.keep(0)
+}
+
+// Missed returns how many frames were lost after the last that got in.
+func (q *Queue) Missed() int64 {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.missed
+}

@@ -1,0 +1,118 @@
+package scenes
+
+import (
+	"fmt"
+
+	"github.com/loopscope/loopscope/loopcore"
+)
+
+const (
+	wallAt    = 480.0 // px from the gun
+	rangeEnd  = 760.0
+	shotEvery = 0.05 // seconds
+)
+
+// bullet fires at a wall. The list holds each shot's tip, now and before.
+type bullet struct {
+	state
+	speed, size, wall, swept float64
+
+	reload, fired    float64
+	shots, tunnelled float64
+	// The shot that is drawn update by update: the latest that tunnelled, or
+	// failing that the latest that hit.
+	exampleTip, exampleTravel, exampleAge float64
+}
+
+func newBullet(int64) loopcore.Game {
+	g := &bullet{speed: 6000, size: 25, wall: 40}
+	g.width = 2
+	g.fields = []*float64{&g.reload, &g.fired, &g.shots, &g.tunnelled, &g.exampleTip, &g.exampleTravel, &g.exampleAge}
+	g.publish()
+	return g
+}
+
+func (g *bullet) Params() []loopcore.Param {
+	return []loopcore.Param{
+		{Name: "speed", Unit: "px/s", Help: "How fast a shot flies", Value: &g.speed, Min: 50, Max: 100000},
+		{Name: "size", Unit: "px", Help: "The length of a shot", Value: &g.size, Min: 0, Max: 100},
+		{Name: "wall", Unit: "px", Help: "The thickness of the wall", Value: &g.wall, Min: 1, Max: 150},
+		{Name: "collision", Help: "Test only where a shot lands, or its whole path", Value: &g.swept, Choices: []string{"discrete", "swept"}},
+	}
+}
+
+func (g *bullet) publish() {
+	g.Watch("shots", g.shots)
+	g.Watch("tunnelled", g.tunnelled)
+	g.Watch("safe_step_ms", (g.size+g.wall)/g.speed*1000)
+}
+
+func (g *bullet) Update(dt float64) {
+	travel := float64(g.speed * dt)
+	for g.reload += dt; g.reload >= shotEvery; g.reload -= shotEvery {
+		g.fired++
+		start := -spread(g.fired) * travel
+		g.list = append(g.list, start, start)
+	}
+	g.exampleAge += dt
+	flying := g.list[:0]
+	for i := 0; i < len(g.list); i += 2 {
+		before := g.list[i]
+		tip := before + travel
+		arrived := before < wallAt && tip >= wallAt
+		if arrived && g.strike(tip, travel) || before > rangeEnd {
+			continue
+		}
+		flying = append(flying, tip, before)
+	}
+	g.list = flying
+	g.publish()
+}
+
+// strike judges a shot whose tip has just passed the face of the wall.
+func (g *bullet) strike(tip, travel float64) (hit bool) {
+	hit = g.swept != 0 || !g.beyond(tip)
+	g.shots++
+	if !hit {
+		g.tunnelled++
+	}
+	if g.exampleAge > 1 || g.exampleTravel == 0 || !hit && !g.beyond(g.exampleTip) {
+		g.exampleTip, g.exampleTravel, g.exampleAge = tip, travel, 0
+	}
+	return hit
+}
+
+func (g *bullet) beyond(tip float64) bool { return tip-g.size > wallAt+g.wall }
+
+func (g *bullet) Render(c *loopcore.Canvas, alpha float64) {
+	scale, top := c.Width/rangeEnd, loopcore.TextHeight+4.0
+	height := c.Height - top
+	thick := min(height/5, 14)
+	shot := func(tip, y float64, color loopcore.Color) {
+		c.Rect((tip-g.size)*scale, y-thick/2, max(g.size*scale, 2), thick, color)
+	}
+	c.Rect(wallAt*scale, top, max(g.wall*scale, 1), height, loopcore.Muted.Fade(0.5))
+	for i := 0; i < len(g.list); i += 2 {
+		color := loopcore.Blue
+		if g.list[i] >= wallAt {
+			color = loopcore.Red
+		}
+		shot(lerp(g.list[i+1], g.list[i], alpha), top+height*0.28, color)
+	}
+	c.AlignedText(c.Width-6, 2, 1, fmt.Sprintf("%.0f of %.0f tunnelled", g.tunnelled, g.shots), loopcore.Ink)
+	if g.exampleTravel == 0 {
+		return
+	}
+	y, verdict, color := top+height*0.72, "hit", loopcore.Green
+	if g.beyond(g.exampleTip) && g.swept == 0 {
+		verdict, color = "missed the wall", loopcore.Red
+	}
+	if g.swept != 0 {
+		c.Line((g.exampleTip-g.exampleTravel)*scale, y, g.exampleTip*scale, y, 2, color)
+	}
+	for tip, n := g.exampleTip-g.exampleTravel, 0; tip > 0 && n < 200; tip, n = tip-g.exampleTravel, n+1 {
+		shot(tip, y, loopcore.Orange.Fade(0.7))
+	}
+	shot(g.exampleTip, y, color)
+	c.Text(6, 2, fmt.Sprintf("Lower row: one shot, %.0f px an update: %s", g.exampleTravel, verdict), color)
+}

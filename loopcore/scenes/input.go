@@ -1,0 +1,131 @@
+package scenes
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/loopscope/loopscope/loopcore"
+)
+
+const pressesShown = 40
+
+// input counts how often updates see each key press. The list holds that
+// count for the latest presses.
+type input struct {
+	state
+	latched, interval float64
+
+	nextPress float64 // of the script, in ideal seconds
+	arrived   float64 // since the last frame started
+	visible   float64 // what an update would read now
+	sightings float64 // of the visible presses
+
+	presses, seen, lost, doubled float64
+}
+
+func newInput(int64) loopcore.Game {
+	// The interval is no simple multiple of a usual frame or step, so presses
+	// fall at evenly spread phases of both.
+	g := &input{interval: 87.3}
+	g.width = 1
+	g.fields = []*float64{&g.nextPress, &g.arrived, &g.visible, &g.sightings, &g.presses, &g.seen, &g.lost, &g.doubled}
+	g.publish()
+	return g
+}
+
+func (g *input) Params() []loopcore.Param {
+	return []loopcore.Param{
+		{Name: "read", Help: `frame: "just pressed" lasts one frame; latched: it lasts until an update takes it`, Value: &g.latched, Choices: []string{"frame", "latched"}},
+		{Name: "interval", Unit: "ms", Help: "Time between scripted presses; 0 leaves it to the arrow keys", Value: &g.interval, Min: 0, Max: 5000},
+	}
+}
+
+func (g *input) publish() {
+	g.Watch("presses", g.presses)
+	g.Watch("presses_seen", g.seen)
+	g.Watch("presses_lost", g.lost)
+	g.Watch("presses_doubled", g.doubled)
+}
+
+func (g *input) Input(_ string, value float64) {
+	if value != 0 {
+		g.arrived++
+	}
+}
+
+func (g *input) StartFrame(ideal float64) {
+	interval := max(g.interval, 1) / 1000
+	if due := math.Floor((ideal - g.nextPress) / interval); g.interval == 0 {
+		g.nextPress = ideal
+	} else if due > 0 {
+		g.arrived += due
+		g.nextPress += float64(due * interval)
+	}
+	if g.latched == 0 || g.sightings > 0 {
+		if g.sightings == 0 {
+			g.count(g.visible, 0)
+		}
+		g.visible, g.sightings = 0, 0
+	}
+	g.visible += g.arrived
+	g.arrived = 0
+	g.publish()
+}
+
+// count closes the books on n presses. A press that still waits is in no total.
+func (g *input) count(n, sightings float64) {
+	g.presses += n
+	g.seen += n * sightings
+	if sightings == 0 {
+		g.lost += n
+	}
+	for i := 0.0; i < min(n, pressesShown); i++ {
+		g.list = append(g.list, sightings)
+	}
+	if extra := len(g.list) - pressesShown; extra > 0 {
+		g.list = g.list[:copy(g.list, g.list[extra:])]
+	}
+}
+
+func (g *input) Update(float64) {
+	switch {
+	case g.visible == 0:
+	case g.latched != 0:
+		if g.sightings == 0 {
+			g.count(g.visible, 1)
+		}
+		g.visible, g.sightings = 0, 0
+	case g.sightings == 0:
+		g.count(g.visible-1, 0) // a flag cannot tell two presses from one
+		g.count(1, 1)
+		g.sightings = 1
+	default:
+		g.seen++
+		if g.sightings++; g.sightings == 2 {
+			g.doubled++
+		}
+		if n := len(g.list); n > 0 {
+			g.list[n-1] = g.sightings
+		}
+	}
+	g.publish()
+}
+
+func (g *input) Render(c *loopcore.Canvas, _ float64) {
+	c.Text(6, 2, fmt.Sprintf("%.0f presses: %.0f lost, %.0f doubled", g.presses, g.lost, g.doubled), loopcore.Ink)
+	if c.Height > 80 {
+		c.Text(6, c.Height-loopcore.TextHeight-2, "Each press, and how many updates saw it. Arrow keys press too.", loopcore.Muted)
+	}
+	const pitch = 28
+	y := max(c.Height/2, loopcore.TextHeight+16)
+	for i, sightings := range g.list[max(len(g.list)-int(max(c.Width, 0)/pitch), 0):] {
+		x, color := pitch*(float64(i)+0.6), loopcore.Green
+		if sightings == 0 {
+			color = loopcore.Red
+		} else if sightings > 1 {
+			color = loopcore.Purple
+		}
+		c.Ring(x, y, 11, 2, color)
+		c.AlignedText(x, y-loopcore.TextHeight/2, 0.5, fmt.Sprintf("%.0f", min(sightings, 99)), color)
+	}
+}

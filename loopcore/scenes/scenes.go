@@ -1,0 +1,46 @@
+// Package scenes holds the built-in games. Each shows one way in which time
+// goes wrong, and publishes its results, with the exact answer, as watches.
+//
+// They use only the public API of loopcore, as any other game would. Products
+// are converted explicitly where a sum follows, so that no processor fuses the
+// two and a recording replays alike everywhere.
+package scenes
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/loopscope/loopscope/loopcore"
+)
+
+// Scene is one built-in game.
+type Scene struct {
+	Name  string
+	Shows string
+	build func(seed int64) loopcore.Game
+}
+
+// All lists the scenes.
+func All() []Scene {
+	return []Scene{
+		{"logo", "Speed that depends on the frame rate; judder", newLogo},
+		{"bullet", "Tunnelling, and swept collision as the cure", newBullet},
+		{"jump", "Height against step and integrator", newJump},
+		{"spring", "A step that is too large blowing up", newSpring},
+		{"input", "Presses lost or doubled, and latching as the cure", newInput},
+		{"drift", "Rounding error building up in float32", newDrift},
+		{"swarm", "Real processor load", newSwarm},
+	}
+}
+
+// New starts the scene that the settings name.
+func New(s loopcore.Settings) (loopcore.Game, error) {
+	var names []string
+	for _, scene := range All() {
+		if scene.Name == s.Scene {
+			return scene.build(s.Seed), nil
+		}
+		names = append(names, scene.Name)
+	}
+	return nil, fmt.Errorf("scene %.40q is not one of %s", s.Scene, strings.Join(names, ", "))
+}

@@ -1,0 +1,104 @@
+package scenes
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/loopscope/loopscope/loopcore"
+)
+
+const (
+	stretch     = 100.0 // px, at the start
+	springTrace = 240   // points kept for drawing
+)
+
+// spring swings a unit mass without friction, so its energy should never
+// change. The list holds the time and position of recent updates.
+type spring struct {
+	state
+	stiffness, integrator float64
+
+	t, x, v, previous     float64
+	setFor, setIntegrator float64 // the parameters when it was let go
+}
+
+func newSpring(int64) loopcore.Game {
+	g := &spring{stiffness: 4000, x: stretch, previous: stretch}
+	g.width = 2
+	g.fields = []*float64{&g.t, &g.x, &g.v, &g.previous, &g.setFor, &g.setIntegrator}
+	g.publish()
+	return g
+}
+
+func (g *spring) Params() []loopcore.Param {
+	return []loopcore.Param{
+		{Name: "stiffness", Unit: "1/s²", Help: "Force for each px of stretch; a change lets the spring go afresh", Value: &g.stiffness, Min: 1, Max: 1e7},
+		integratorParam(&g.integrator),
+	}
+}
+
+func (g *spring) omega() float64          { return math.Sqrt(g.stiffness) }
+func (g *spring) exact(t float64) float64 { return stretch * math.Cos(g.omega()*t) }
+
+func (g *spring) energyRatio() float64 {
+	return (g.v*g.v/g.stiffness + g.x*g.x) / (stretch * stretch)
+}
+
+func (g *spring) publish() {
+	safe := 2000 / g.omega()
+	if g.integrator == euler { // it gains energy at any step
+		safe = 0
+	}
+	g.Watch("position_px", g.x)
+	g.Watch("true_position_px", g.exact(g.t))
+	g.Watch("energy_ratio", g.energyRatio())
+	g.Watch("safe_step_ms", safe)
+}
+
+func (g *spring) Update(dt float64) {
+	if g.setFor != g.stiffness || g.setIntegrator != g.integrator {
+		g.setFor, g.setIntegrator = g.stiffness, g.integrator
+		g.t, g.x, g.v, g.list = 0, stretch, 0, g.list[:0]
+	}
+	g.previous = g.x
+	g.x, g.v = integrate(g.integrator, g.x, g.v, dt, func(x float64) float64 { return -g.stiffness * x })
+	if math.IsNaN(g.x + g.v) { // processors differ in a NaN's bits, and checksums must not
+		g.x, g.v = math.NaN(), math.NaN()
+	}
+	g.t += dt
+	if n := len(g.list); n == 0 || g.t-g.list[n-2] >= g.window()/springTrace {
+		g.list = append(g.list, g.t, g.x)
+	}
+	if len(g.list) > 2*springTrace {
+		g.list = g.list[:copy(g.list, g.list[2:])]
+	}
+	g.publish()
+}
+
+// window is the time that the picture spans: five swings.
+func (g *spring) window() float64 { return 5 * 2 * math.Pi / g.omega() }
+
+func (g *spring) Render(c *loopcore.Canvas, alpha float64) {
+	const left = 190
+	right, middle := c.Width-24, c.Height/2
+	x := func(t float64) float64 { return right - (g.t-t)/g.window()*(right-left) }
+	y := func(position float64) float64 { return middle - min(max(position/stretch/2.2, -1), 1)*(middle-2) }
+
+	from := max(g.t-g.window(), 0)
+	for i := range springTrace {
+		a, b := lerp(from, g.t, float64(i)/springTrace), lerp(from, g.t, float64(i+1)/springTrace)
+		c.Line(x(a), y(g.exact(a)), x(b), y(g.exact(b)), 1, loopcore.Muted)
+	}
+	for i := 2; i < len(g.list); i += 2 {
+		if g.list[i-2] >= from {
+			c.Line(x(g.list[i-2]), y(g.list[i-1]), x(g.list[i]), y(g.list[i+1]), 2, loopcore.Orange)
+		}
+	}
+	c.Circle(right, y(lerp(g.previous, g.x, alpha)), 7, loopcore.Blue)
+	text, color := fmt.Sprintf("energy x %.3g", g.energyRatio()), loopcore.Orange
+	if !(g.energyRatio() < 1000) {
+		text, color = "blown up: "+fmt.Sprintf("x = %.2g", g.x), loopcore.Red
+	}
+	c.Text(6, 2, text, color)
+	c.Text(6, 2+loopcore.TextHeight, "true swing: energy x 1", loopcore.Muted)
+}

@@ -1,0 +1,136 @@
+package loopcore
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/loopscope/loopscope/loopcore/timestep"
+)
+
+// Blend is how to draw between updates.
+type Blend string
+
+// The ways to blend.
+const (
+	BlendNone   Blend = "none"        // the last update, as it is
+	Interpolate Blend = "interpolate" // between the last two; one step late
+	Extrapolate Blend = "extrapolate" // ahead of the last; may overshoot
+)
+
+// Clock is where a loop's time comes from.
+type Clock string
+
+// The clocks.
+const (
+	Live     Clock = "live"     // real time, really waited for
+	Modelled Clock = "modelled" // computed, so the same settings give the same run
+)
+
+// Settings is all that can be set on a Loop. Start from [Defaults]; [Keys]
+// describes each field and its range.
+type Settings struct {
+	FPS        float64
+	Step       timestep.Step
+	Slow       float64
+	Loop       string
+	Blend      Blend
+	MaxFrame   time.Duration
+	MaxUpdates int
+	Scene      string
+	UpdateCost time.Duration
+	RenderCost time.Duration
+	Hitch      time.Duration
+	HitchEvery time.Duration
+	Clock      Clock
+	Refresh    float64
+	Jitter     time.Duration
+	Seed       int64
+}
+
+// Defaults returns the smooth loop on the live clock, at 60 frames and 60
+// updates a second.
+func Defaults() Settings {
+	return Settings{
+		FPS: 60, Step: timestep.Hz(60), Slow: 1, Loop: "smooth", Blend: Interpolate,
+		MaxFrame: time.Second, Scene: "logo", Clock: Live, Seed: 1,
+	}
+}
+
+// Patch is a sparse change: values as a preset spells them, by key. A game's
+// parameters have keys that start with [ParamPrefix].
+type Patch map[string]string
+
+// Keys returns the patch's keys, sorted.
+func (p Patch) Keys() []string { return slices.Sorted(maps.Keys(p)) }
+
+// With returns a new patch in which later overrides p.
+func (p Patch) With(later Patch) Patch {
+	out := make(Patch, len(p)+len(later))
+	maps.Copy(out, p)
+	maps.Copy(out, later)
+	return out
+}
+
+// Check says what is wrong with the patch, for a game with these parameters.
+func (p Patch) Check(params []Param) error {
+	if _, err := Defaults().Apply(p); err != nil {
+		return err
+	}
+	_, err := paramEvents(p, params)
+	return err
+}
+
+// Apply returns the settings with the patch's keys changed, or with none
+// changed and an error. It passes over parameters.
+func (s Settings) Apply(p Patch) (Settings, error) {
+	out := s
+	for _, name := range p.Keys() {
+		if strings.HasPrefix(name, ParamPrefix) {
+			continue
+		}
+		key, err := LookupKey(name)
+		if err != nil {
+			return s, err
+		}
+		if err := key.set(&out, p[name]); err != nil {
+			return s, fmt.Errorf("%s %s %w", key.Name, quote(p[name]), err)
+		}
+	}
+	return out, nil
+}
+
+// Patch returns every setting as text.
+func (s Settings) Patch() Patch {
+	p := make(Patch, len(keys))
+	for _, k := range keys {
+		p[k.Name] = k.Text(s)
+	}
+	return p
+}
+
+// Ignores says why the key has no effect with these settings, or returns "".
+func (s Settings) Ignores(key string) string {
+	kind, _ := timestep.Lookup(s.Loop)
+	switch {
+	case key == "step" && kind.NoStep:
+		return s.Loop + " has no step: each update is as long as its frame"
+	case (key == "slow" || key == "max_frame" || key == "max_updates") && kind.NoClock:
+		return s.Loop + " never reads the clock"
+	case key == "blend" && !kind.HasAlpha:
+		return s.Loop + " gives no alpha to blend with"
+	case key == "max_updates" && kind.NoStep:
+		return s.Loop + " always runs one update"
+	case (key == "max_frame" || key == "max_updates") && !kind.HasLimits:
+		return s.Loop + " keeps its original's limits"
+	case (key == "jitter" || key == "seed") && s.Clock == Live:
+		return "the live clock has real noise, not modelled noise"
+	}
+	return ""
+}
+
+func (s Settings) config() timestep.Config {
+	return timestep.Config{Step: s.Step, Slow: s.Slow, FPS: s.FPS, MaxFrame: s.MaxFrame, MaxUpdates: s.MaxUpdates}
+}

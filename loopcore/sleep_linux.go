@@ -1,0 +1,16 @@
+package loopcore
+
+import (
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// spinMargin covers the lateness of nanosleep, and is 6% of a frame at 240 Hz.
+const spinMargin = 250 * time.Microsecond
+
+// sleep bypasses Go's timers, which on Linux wake in whole milliseconds.
+func sleep(d time.Duration) {
+	spec := unix.NsecToTimespec(int64(d))
+	_ = unix.Nanosleep(&spec, nil) // the caller sleeps again after a signal
+}
