@@ -1,0 +1,93 @@
+package presets
+
+import (
+	"embed"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+//go:embed builtin
+var builtin embed.FS
+
+// Entry is a preset that can be opened.
+type Entry struct {
+	Name string
+	Path string // empty for a built-in one
+}
+
+// Source returns the preset's file as it is written.
+func (e Entry) Source() ([]byte, error) {
+	if e.Path != "" {
+		return read(e.Path)
+	}
+	return builtin.ReadFile(path.Join("builtin", e.Name+".toml"))
+}
+
+// Load reads and checks the preset.
+func (e Entry) Load(params ParamsFunc) (Preset, error) {
+	if e.Path != "" {
+		return Load(e.Path, params)
+	}
+	data, err := e.Source()
+	if err != nil {
+		return Preset{}, err
+	}
+	return Parse(e.Name, data, params)
+}
+
+// Builtin lists the presets that need no file, by name.
+func Builtin() []Entry {
+	files, _ := fs.ReadDir(builtin, "builtin") // embedded, so it cannot fail
+	entries := make([]Entry, len(files))
+	for i, f := range files {
+		entries[i].Name = nameOf(f.Name())
+	}
+	return entries
+}
+
+// InDir lists a folder's presets, by name. A missing folder has none.
+func InDir(dir string) []Entry {
+	files, _ := os.ReadDir(dir)
+	var entries []Entry
+	for _, f := range files {
+		if IsFile(f.Name()) && !f.IsDir() && !strings.HasPrefix(f.Name(), ".") {
+			entries = append(entries, Entry{nameOf(f.Name()), filepath.Join(dir, f.Name())})
+		}
+	}
+	return entries
+}
+
+// UserDir is where a user's presets are, unless they name another folder. It is
+// empty if the system has no configuration folder.
+func UserDir() string {
+	dir, err := os.UserConfigDir()
+	if err != nil {
+		return ""
+	}
+	return filepath.Join(dir, "loopscope", "presets")
+}
+
+// Find takes the path of a file, or a name. A preset in dir hides a built-in
+// one of the same name.
+func Find(nameOrPath, dir string) (Entry, error) {
+	if IsFile(nameOrPath) || filepath.Base(nameOrPath) != nameOrPath {
+		return Entry{nameOf(nameOrPath), nameOrPath}, nil
+	}
+	entries := slices.Concat(InDir(dir), Builtin())
+	if i := slices.IndexFunc(entries, func(e Entry) bool { return fold(e.Name) == fold(nameOrPath) }); i >= 0 {
+		return entries[i], nil
+	}
+	if info, err := os.Stat(nameOrPath); err == nil && !info.IsDir() {
+		return Entry{nameOf(nameOrPath), nameOrPath}, nil
+	}
+	return Entry{}, fmt.Errorf(`there is no preset or file named %.60q; "loopscope presets list" shows the presets`, nameOrPath)
+}
+
+func nameOf(file string) string {
+	return strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))
+}

@@ -1,0 +1,141 @@
+package presets
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/loopscope/loopscope/loopcore"
+)
+
+// Page is one page of a lesson. Its settings go on top of the preset's, and
+// its lanes, if it has any, replace the preset's.
+type Page struct {
+	Title string
+	// Text and Because may hold claims such as {48=fps}: a number to show, and
+	// the figure of the run that it must agree with.
+	Text     string
+	Settings loopcore.Patch
+	Lanes    []Lane
+	Show     []string // panels: scene, strip, graph, updates, code, diagram, meter
+	Controls []string // the settings that the page offers
+	Paused   bool     // it opens paused
+	Line     int      // where the page starts in its file
+
+	// A page with a Question waits for a prediction before it runs.
+	Question string
+	Choices  []string
+	Answer   int // the right choice, from 1
+	Because  string
+
+	Task *Task
+}
+
+// Task is something to achieve with the controls, judged from a run.
+type Task struct {
+	Text     string
+	Goals    []string // such as "tunnelled == 0"
+	Keep     []string // keys that must stay as the page set them
+	Solution loopcore.Patch
+}
+
+var panels = []string{"scene", "strip", "graph", "updates", "code", "diagram", "meter"}
+
+func (s *scope) pages(f field) ([]Page, error) {
+	var pages []Page
+	for _, item := range f.items() {
+		inner := newScope(s)
+		page := Page{Settings: inner.patch, Line: f.doc.line(item.path)}
+		if err := item.each(func(f field) error { return page.read(f, inner) }); err != nil {
+			return nil, err
+		}
+		asks := page.Question != "" || len(page.Choices) > 0 || page.Answer != 0
+		if asks && (page.Question == "" || len(page.Choices) < 2 || page.Answer < 1 || page.Answer > len(page.Choices)) {
+			return nil, item.errorf("a question needs two or more choices, and an answer that is the number of one of them, from 1")
+		}
+		pages = append(pages, page)
+	}
+	return pages, nil
+}
+
+func (p *Page) read(f field, s *scope) (err error) {
+	var text string
+	switch f.key {
+	case "title":
+		p.Title, err = f.text()
+	case "text":
+		p.Text, err = f.text()
+	case "question":
+		p.Question, err = f.text()
+	case "because":
+		p.Because, err = f.text()
+	case "choices":
+		p.Choices, err = f.texts()
+	case "answer":
+		text, err = f.text()
+		p.Answer, _ = strconv.Atoi(strings.TrimSpace(text)) // pages checks it
+	case "paused":
+		text, _ = f.text()
+		if p.Paused, err = strconv.ParseBool(text); err != nil {
+			err = f.errorf("paused must be true or false")
+		}
+	case "show":
+		p.Show, err = f.panels()
+	case "controls":
+		p.Controls, err = f.keys()
+	case "lane":
+		p.Lanes, err = s.lanes(f)
+	case "task":
+		p.Task, err = s.task(f)
+	default:
+		err = s.setting(f, "title", "text", "question", "because", "choices", "answer", "paused", "show", "controls", "lane", "task")
+	}
+	return err
+}
+
+func (f field) panels() ([]string, error) {
+	names, err := f.texts()
+	for i, name := range names {
+		if names[i] = fold(name); !slices.Contains(panels, names[i]) {
+			return nil, f.errorf("%.40q is not a panel; use %s", name, strings.Join(panels, ", "))
+		}
+	}
+	return names, err
+}
+
+// keys reads a list of settings' and parameters' names.
+func (f field) keys() ([]string, error) {
+	names, err := f.texts()
+	for i, name := range names {
+		if names[i] = fold(name); !strings.HasPrefix(names[i], loopcore.ParamPrefix) {
+			if _, err := loopcore.LookupKey(name); err != nil {
+				return nil, f.errorf("%w", err)
+			}
+		}
+	}
+	return names, err
+}
+
+func (s *scope) task(f field) (*Task, error) {
+	solution := newScope(s)
+	task := &Task{Solution: solution.patch}
+	err := f.each(func(f field) (err error) {
+		switch f.key {
+		case "text":
+			task.Text, err = f.text()
+		case "goals":
+			task.Goals, err = f.texts()
+		case "keep":
+			task.Keep, err = f.keys()
+		case "solution":
+			err = f.each(func(f field) error { return solution.setting(f) })
+		default:
+			err = f.errorf("unknown key %.40q; a task has text, goals, keep and solution", f.raw)
+		}
+		return err
+	})
+	if err == nil && (task.Text == "" || len(task.Goals) == 0) {
+		err = f.errorf("a task needs a text and at least one goal")
+	}
+	return task, err
+}

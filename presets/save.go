@@ -1,0 +1,91 @@
+package presets
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/natefinch/atomic"
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/loopscope/loopscope/loopcore"
+)
+
+// Values returns a patch as a preset holds it: numbers as numbers, and the
+// parameters in a table of their own.
+func Values(p loopcore.Patch) map[string]any {
+	values, params := map[string]any{}, map[string]any{}
+	for key, text := range p {
+		var value any = text
+		if n, err := strconv.ParseInt(text, 10, 64); err == nil {
+			value = n
+		} else if x, err := strconv.ParseFloat(text, 64); err == nil && !math.IsNaN(x) && !math.IsInf(x, 0) {
+			value = x
+		}
+		if name, ok := strings.CutPrefix(key, loopcore.ParamPrefix); ok {
+			params[name] = value
+		} else {
+			values[key] = value
+		}
+	}
+	if len(params) > 0 {
+		values["params"] = params
+	}
+	return values
+}
+
+// Encode writes the preset as TOML, less its pages.
+func (p Preset) Encode() ([]byte, error) {
+	titled := func(values map[string]any, title string) map[string]any {
+		if title != "" {
+			values["title"] = strings.ToValidUTF8(title, "?")
+		}
+		return values
+	}
+	head := titled(map[string]any{"version": version}, p.Title)
+	if p.Description != "" {
+		head["description"] = strings.ToValidUTF8(p.Description, "?")
+	}
+	var lanes []map[string]any
+	for _, lane := range p.Lanes {
+		lanes = append(lanes, titled(Values(lane.Settings), lane.Title))
+	}
+	body := Values(p.Settings)
+	if lanes != nil {
+		body["lane"] = lanes
+	}
+	first, headErr := toml.Marshal(head)
+	second, bodyErr := toml.Marshal(body)
+	return bytes.Join([][]byte{first, second}, []byte("\n")), errors.Join(headErr, bodyErr)
+}
+
+// WriteFile writes a whole file or nothing, and makes its folder if need be.
+// Unless replace is set, an existing file is an error that is fs.ErrExist.
+func WriteFile(path string, data []byte, replace bool) error {
+	_, missing := os.Lstat(path)
+	if missing == nil && !replace {
+		return fmt.Errorf("%s: %w", path, fs.ErrExist)
+	}
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return fmt.Errorf("%s: is not a regular file", path)
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	if err := atomic.WriteFile(path, bytes.NewReader(data)); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	if missing != nil { // it has the private mode of a temporary file
+		return os.Chmod(path, 0o644)
+	}
+	return nil
+}

@@ -1,0 +1,109 @@
+package presets
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// table is one TOML table of a document.
+type table struct {
+	doc    *document
+	path   string
+	values map[string]any
+}
+
+// field is one key of a table, and its value.
+type field struct {
+	doc   *document
+	path  string
+	key   string // folded: lower case, with _ for -
+	raw   string
+	value any
+}
+
+// each visits the fields in the order of the file, and stops at an error.
+func (t table) each(visit func(field) error) error {
+	raws := slices.SortedFunc(maps.Keys(t.values), func(a, b string) int {
+		return cmp.Or(t.doc.line(t.path+"/"+a)-t.doc.line(t.path+"/"+b), cmp.Compare(a, b))
+	})
+	seen := map[string]bool{}
+	for _, raw := range raws {
+		f := field{t.doc, t.path + "/" + raw, fold(raw), raw, t.values[raw]}
+		if seen[f.key] {
+			return f.errorf("%.40q is given twice", f.key)
+		}
+		seen[f.key] = true
+		if err := visit(f); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func fold(key string) string {
+	return strings.ReplaceAll(strings.ToLower(strings.TrimSpace(key)), "-", "_")
+}
+
+func (f field) errorf(format string, args ...any) error {
+	return fmt.Errorf("%s:%d: %w", f.doc.name, f.doc.line(f.path), fmt.Errorf(format, args...))
+}
+
+// text returns a string or a number as text, so that quotes make no difference.
+func (f field) text() (string, error) {
+	switch v := f.value.(type) {
+	case string:
+		return v, nil
+	case int64:
+		return strconv.FormatInt(v, 10), nil
+	case float64:
+		return strconv.FormatFloat(v, 'f', -1, 64), nil
+	case bool:
+		return strconv.FormatBool(v), nil
+	}
+	return "", f.errorf("%.40q takes one number or text, not a list, table or date", f.key)
+}
+
+// items returns a list's items, or a lone value as a list of one.
+func (f field) items() []field {
+	list, ok := f.value.([]any)
+	if !ok {
+		return []field{f}
+	}
+	items := make([]field, len(list))
+	for i, v := range list {
+		items[i] = field{f.doc, f.path + "/" + strconv.Itoa(i), f.key, f.raw, v}
+	}
+	return items
+}
+
+func (f field) texts() (texts []string, err error) {
+	for _, item := range f.items() {
+		text, err := item.text()
+		if err != nil {
+			return nil, err
+		}
+		texts = append(texts, text)
+	}
+	return texts, nil
+}
+
+func (f field) table() (table, error) {
+	values, ok := f.value.(map[string]any)
+	if !ok {
+		return table{}, f.errorf("%s must be a table of keys", f.key)
+	}
+	return table{f.doc, f.path, values}, nil
+}
+
+// each visits the fields of a field that holds a table.
+func (f field) each(visit func(field) error) error {
+	t, err := f.table()
+	if err != nil {
+		return err
+	}
+	return t.each(visit)
+}

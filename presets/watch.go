@@ -1,0 +1,121 @@
+package presets
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/fsnotify/fsnotify"
+)
+
+const (
+	quiet = 40 * time.Millisecond  // a file must read the same twice, this far apart
+	grace = 300 * time.Millisecond // an editor may leave it missing or empty this long
+	poll  = time.Second
+)
+
+// Change is the state of what a watch covers.
+type Change struct {
+	Entries []Entry // of the folder
+	Data    []byte  // of the file, if Err is nil
+	Err     error
+}
+
+func (c Change) equal(d Change) bool {
+	return bytes.Equal(c.Data, d.Data) && fmt.Sprint(c.Err) == fmt.Sprint(d.Err) && slices.Equal(c.Entries, d.Entries)
+}
+
+// Watch sends the state of a folder of presets and of one file, first as it is
+// and then whenever it differs. Either may be "". The channel closes when the
+// context ends.
+//
+// File events are only hints: editors replace files, links change their
+// targets, folders are made anew, and network file systems say nothing. So it
+// watches folders, compares content, and also looks once a second.
+func Watch(ctx context.Context, dir, file string) <-chan Change {
+	changes := make(chan Change)
+	w := &watch{dir: dir, file: file}
+	w.notify, _ = fsnotify.NewWatcher() // without it, polling still works
+	go func() {
+		defer close(changes)
+		if w.notify != nil {
+			defer w.notify.Close()
+		}
+		w.run(ctx, changes)
+	}()
+	return changes
+}
+
+type watch struct {
+	dir, file string
+	notify    *fsnotify.Watcher
+}
+
+func (w *watch) look() Change {
+	var c Change
+	folders := []string{w.dir}
+	if w.file != "" {
+		folders = append(folders, filepath.Dir(w.file))
+		if target, err := filepath.EvalSymlinks(w.file); err == nil {
+			folders = append(folders, filepath.Dir(target))
+		}
+	}
+	for _, folder := range folders {
+		if w.notify != nil && folder != "" {
+			_ = w.notify.Add(folder) // it may not exist yet
+		}
+	}
+	if w.file != "" {
+		c.Data, c.Err = read(w.file)
+	}
+	c.Entries = InDir(w.dir)
+	return c
+}
+
+func (w *watch) run(ctx context.Context, changes chan<- Change) {
+	var events <-chan fsnotify.Event
+	var errs <-chan error
+	if w.notify != nil {
+		events, errs = w.notify.Events, w.notify.Errors
+	}
+	var sent, seen *Change
+	var since time.Time
+	timer, soon := time.NewTimer(0), true
+	defer timer.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-events:
+		case <-errs: // an overflow: anything may have changed
+		case <-timer.C:
+			now := w.look()
+			if seen == nil || !now.equal(*seen) {
+				seen, since = &now, time.Now()
+			}
+			settled := quiet
+			if w.file != "" && len(now.Data) == 0 {
+				settled = grace
+			}
+			if soon = sent == nil || !now.equal(*sent); !soon {
+				timer.Reset(poll)
+				continue
+			}
+			if time.Since(since) >= settled {
+				select {
+				case changes <- now:
+					sent = &now
+				case <-ctx.Done():
+				}
+			}
+			timer.Reset(quiet)
+		}
+		if !soon {
+			soon = true
+			timer.Reset(quiet / 2)
+		}
+	}
+}

@@ -1,0 +1,121 @@
+package presets_test
+
+import (
+	"os"
+	"path/filepath"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/loopscope/loopscope/presets"
+)
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func write(t testing.TB, path, text string) { must(t, os.WriteFile(path, []byte(text), 0o644)) }
+
+func await(t testing.TB, changes <-chan presets.Change, wanted func(presets.Change) bool) {
+	t.Helper()
+	for deadline := time.After(30 * time.Second); ; {
+		select {
+		case c := <-changes:
+			if wanted(c) {
+				return
+			}
+		case <-deadline:
+			t.Fatal("the change never came")
+		}
+	}
+}
+
+func reads(text string) func(presets.Change) bool {
+	return func(c presets.Change) bool { return string(c.Data) == text }
+}
+
+// saves are the ways in which a file gets new content. It starts as a link.
+var saves = map[string]func(t testing.TB, file, text string){
+	"a write through a link": write,
+	"a rename over it": func(t testing.TB, file, text string) {
+		write(t, file+"~", text)
+		must(t, os.Rename(file+"~", file))
+	},
+	"moved away, then written": func(t testing.TB, file, text string) {
+		must(t, os.Rename(file, file+".bak"))
+		write(t, file, text)
+	},
+	"a link swapped": func(t testing.TB, file, text string) {
+		target := filepath.Join(t.TempDir(), "other")
+		write(t, target, text)
+		must(t, os.Symlink(target, file+"~"))
+		must(t, os.Rename(file+"~", file))
+	},
+	"the folder made anew": func(t testing.TB, file, text string) {
+		must(t, os.RemoveAll(filepath.Dir(file)))
+		must(t, os.Mkdir(filepath.Dir(file), 0o755))
+		write(t, file, text)
+	},
+}
+
+func watchLink(t testing.TB) (file string, changes <-chan presets.Change) {
+	file, target := filepath.Join(t.TempDir(), "p.toml"), filepath.Join(t.TempDir(), "target")
+	write(t, target, "first")
+	must(t, os.Symlink(target, file))
+	changes = presets.Watch(t.Context(), filepath.Dir(file), file)
+	await(t, changes, reads("first"))
+	return file, changes
+}
+
+func TestEveryWayOfSavingIsSeen(t *testing.T) {
+	for name, save := range saves {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			file, changes := watchLink(t)
+			for _, text := range []string{"second", "third"} {
+				save(t, file, text)
+				await(t, changes, reads(text))
+			}
+		})
+	}
+}
+
+func TestAFloodOfEventsHidesNothing(t *testing.T) {
+	file, changes := watchLink(t)
+	write(t, file, "unread") // the watch now waits for us, and its events pile up
+	for i := range 10000 {
+		write(t, file+strconv.Itoa(i%2), "noise")
+	}
+	write(t, file, "last")
+	await(t, changes, reads("last"))
+}
+
+func TestTheListAndAMissingFileAreReported(t *testing.T) {
+	file, changes := watchLink(t)
+	write(t, filepath.Join(filepath.Dir(file), "new.toml"), "")
+	await(t, changes, func(c presets.Change) bool { return len(c.Entries) == 2 })
+	must(t, os.Remove(file))
+	await(t, changes, func(c presets.Change) bool { return c.Err != nil && len(c.Entries) == 1 })
+}
+
+// BenchmarkReload measures the time from a save to the change.
+func BenchmarkReload(b *testing.B) {
+	for name, save := range saves {
+		b.Run(name, func(b *testing.B) {
+			file, changes := watchLink(b)
+			var worst time.Duration
+			for i := range 10 {
+				began := time.Now()
+				save(b, file, strconv.Itoa(i))
+				await(b, changes, reads(strconv.Itoa(i)))
+				worst = max(worst, time.Since(began))
+				time.Sleep(100 * time.Millisecond)
+			}
+			b.ReportMetric(worst.Seconds()*1000, "worst-ms")
+			b.ReportMetric(0, "ns/op")
+		})
+	}
+}
