@@ -144,3 +144,13 @@ func (p *Port) Params() []Param {
 	}
 	return params
 }
+
+// SetParams applies the parameters of a patch, all or none. Use it before the
+// game runs; after that, send the loop a Set, so that the change is recorded.
+func (p *Port) SetParams(patch Patch) error {
+	events, err := paramEvents(patch, p.params)
+	for _, e := range events {
+		p.Deliver(e)
+	}
+	return err
+}

@@ -1,6 +1,9 @@
 package loopcore
 
-import "sync"
+import (
+	"sync"
+	"time"
+)
 
 // A Queue is full at either of these: half a minute at 1000 fps, or less with
 // many zones or large snapshots.
@@ -65,4 +68,29 @@ func (q *Queue) Missed() int64 {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	return q.missed
+}
+
+// Serve drains the queue ten times a second on a goroutine of its own, calling
+// flush after each time. The function that it returns drains it once more, and
+// ends the goroutine.
+func (q *Queue) Serve(each func(*Report), flush func()) (stop func()) {
+	stopping, stopped := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(stopped)
+		ticker := time.NewTicker(100 * time.Millisecond)
+		defer ticker.Stop()
+		for last := false; !last; {
+			select {
+			case <-ticker.C:
+			case <-stopping:
+				last = true
+			}
+			q.Drain(each)
+			flush()
+		}
+	}()
+	return sync.OnceFunc(func() {
+		close(stopping)
+		<-stopped
+	})
 }

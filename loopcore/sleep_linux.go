@@ -6,8 +6,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// spinMargin covers the lateness of nanosleep, and is 6% of a frame at 240 Hz.
-const spinMargin = 250 * time.Microsecond
+// spinMargin covers the lateness of nanosleep, and is 5% of a frame at 240 Hz.
+const spinMargin = 200 * time.Microsecond
 
 // sleep bypasses Go's timers, which on Linux wake in whole milliseconds.
 func sleep(d time.Duration) {

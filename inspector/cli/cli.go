@@ -1,0 +1,82 @@
+// Package cli is the loopscope command. Built without cgo, or with the tag
+// nogui, it has every command but the window.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/loopscope/loopscope/inspector/internal/plain"
+)
+
+// version is set by the linker for a release archive.
+var version string
+
+// usageError is a mistake on the command line, as against a failure.
+type usageError struct{ error }
+
+func (e usageError) Unwrap() error { return e.error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// Main runs the command with these arguments, the program's name not among
+// them. It returns the exit status: 0, 1 for a failure, or 2 for wrong usage.
+// Call it from the main goroutine, which the window needs.
+func Main(args []string) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second Ctrl-C kills
+	// With this, a closed pipe is a write error, and our files get completed.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+
+	root := windowCommand()
+	root.AddCommand(runCommand(), compareCommand(), presetsCommand())
+	root.Version, root.SilenceErrors, root.SilenceUsage = buildVersion(), true, true
+	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
+	root.SetArgs(args)
+	cmd, err := root.ExecuteContextC(ctx)
+	if err == nil || errors.Is(err, syscall.EPIPE) {
+		return 0
+	}
+	if errors.Is(err, context.Canceled) {
+		err = errors.New("interrupted")
+	}
+	fmt.Fprintln(os.Stderr, "loopscope:", plain.Lines(err.Error()))
+	if _, ok := errors.AsType[usageError](err); ok {
+		fmt.Fprintf(os.Stderr, "See \"%s --help\".\n", cmd.CommandPath())
+		return 2
+	}
+	return 1
+}
+
+func buildVersion() string {
+	if info, ok := debug.ReadBuildInfo(); version == "" && ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return version
+}
+
+// arguments checks that there are from least to most of them.
+func arguments(least, most int, what string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) < least:
+			return usagef("%s needs %s", cmd.Name(), what)
+		case len(args) > most:
+			return usagef("%.60q is one argument too many; %s takes %s", args[most], cmd.Name(), what)
+		}
+		return nil
+	}
+}
+
+// warn tells of something that is not a result.
+func warn(cmd *cobra.Command, format string, args ...any) {
+	fmt.Fprintln(cmd.ErrOrStderr(), plain.Line(fmt.Sprintf(format, args...)))
+}

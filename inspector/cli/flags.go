@@ -1,0 +1,176 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/loopscope/loopscope/inspector/internal/lanes"
+	"github.com/loopscope/loopscope/inspector/internal/output"
+	"github.com/loopscope/loopscope/loopcore"
+	"github.com/loopscope/loopscope/loopcore/scenes"
+	"github.com/loopscope/loopscope/presets"
+)
+
+// settingFlags are the flags of every command that runs a loop.
+type settingFlags struct {
+	cmd             *cobra.Command
+	params          []string
+	live            bool
+	dir             string
+	frames, process string
+}
+
+func flagName(key string) string { return strings.ReplaceAll(key, "_", "-") }
+
+func addSettingFlags(cmd *cobra.Command) *settingFlags {
+	f, flags := &settingFlags{cmd: cmd}, cmd.Flags()
+	flags.SortFlags = false
+	for _, key := range loopcore.Keys() {
+		if key.Name == "scene" {
+			for _, scene := range scenes.All() {
+				key.Choices = append(key.Choices, scene.Name)
+			}
+		}
+		help := key.Help
+		if limits := key.Range(); limits != "" {
+			help += " (" + limits + ")"
+		}
+		value := key.Text(loopcore.Defaults())
+		if key.Name == "clock" || value == "0" {
+			value = ""
+		}
+		flags.String(flagName(key.Name), value, help)
+		_ = cmd.RegisterFlagCompletionFunc(flagName(key.Name), cobra.FixedCompletions(key.Choices, cobra.ShellCompDirectiveNoFileComp))
+	}
+	flags.StringArrayVar(&f.params, "param", nil, "Set one of the scene's parameters, as `name=value`; may be repeated")
+	flags.BoolVar(&f.live, "live", false, "Short for --clock live")
+	flags.StringVar(&f.frames, "frames", "", "Take the frame times from a capture or recording `FILE`")
+	addProcessFlag(cmd, &f.process)
+	addPresetsFlag(cmd, &f.dir)
+	cmd.ValidArgsFunction = func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+		var names []string
+		for _, e := range append(presets.InDir(f.dir), presets.Builtin()...) {
+			names = append(names, e.Name)
+		}
+		return names, cobra.ShellCompDirectiveDefault
+	}
+	return f
+}
+
+func addProcessFlag(cmd *cobra.Command, process *string) {
+	cmd.Flags().StringVar(process, "process", "", "The application `NAME` or PID to take from a capture")
+}
+
+func addPresetsFlag(cmd *cobra.Command, dir *string) {
+	cmd.Flags().StringVar(dir, "presets", presets.UserDir(), "The `DIR` of your own presets")
+}
+
+// patch returns the settings that were given.
+func (f *settingFlags) patch() (loopcore.Patch, error) {
+	patch := loopcore.Patch{}
+	for _, key := range loopcore.Keys() {
+		if flag := f.cmd.Flags().Lookup(flagName(key.Name)); flag.Changed {
+			patch[key.Name] = flag.Value.String()
+		}
+	}
+	settings, err := loopcore.Defaults().Apply(patch)
+	if err != nil {
+		return nil, usageError{err}
+	}
+	for key := range patch {
+		patch[key] = settings.Patch()[key]
+	}
+	if f.live {
+		if settings.Clock != loopcore.Live {
+			return nil, usagef("--live and --clock modelled contradict each other")
+		}
+		patch["clock"] = string(loopcore.Live)
+	}
+	if patch["clock"] == string(loopcore.Live) && f.frames != "" {
+		return nil, usagef("--frames takes the place of the live clock; give one or the other")
+	}
+	for _, param := range f.params {
+		name, value, ok := strings.Cut(param, "=")
+		if !ok {
+			return nil, usagef("--param %.40q has no value; write name=value", param)
+		}
+		patch[lanes.ParamKey(name)] = value
+	}
+	return patch, nil
+}
+
+// setup joins a preset, if one is named, with the flags.
+func (f *settingFlags) setup(args []string) (lanes.Setup, error) {
+	patch, err := f.patch()
+	if err != nil {
+		return lanes.Setup{}, err
+	}
+	setup := lanes.Setup{Games: lanes.Scenes()}
+	if len(args) > 0 {
+		entry, err := presets.Find(args[0], f.dir)
+		if err != nil {
+			return setup, err
+		}
+		p, err := entry.Load(setup.Games.Params)
+		if err != nil {
+			return setup, err
+		}
+		setup = setup.From(p, 0)
+	}
+	setup = setup.With(patch)
+	if _, err := setup.Specs(); err != nil { // the preset alone was sound
+		return setup, usageError{err}
+	}
+	if f.frames != "" {
+		setup.Frames, err = frameTimes(f.cmd, f.frames, f.process)
+	}
+	return setup, err
+}
+
+// duration is a flag for a positive time, with a unit.
+type duration time.Duration
+
+func (d *duration) Type() string { return "time" }
+
+func (d *duration) String() string {
+	if *d == 0 {
+		return ""
+	}
+	return time.Duration(*d).String()
+}
+
+func (d *duration) Set(text string) error {
+	const most = 365 * 24 * time.Hour
+	v, err := time.ParseDuration(strings.ToLower(strings.ReplaceAll(text, " ", "")))
+	if err != nil || v <= 0 || v > most {
+		return errors.New(`write a time above zero and up to a year, with its unit, such as "500ms", "10s" or "2m"`)
+	}
+	*d = duration(v)
+	return nil
+}
+
+func addOutputFlags(cmd *cobra.Command) *output.Paths {
+	paths := &output.Paths{Stdout: os.Stdout}
+	cmd.Flags().StringVar(&paths.CSV, "csv", "", "Write a row for each frame to `FILE`; - is standard output")
+	return paths
+}
+
+// checkOverlap refuses to write over a file that the command reads, or twice
+// to one file.
+func checkOverlap(outputs []string, inputs ...string) error {
+	for i, out := range outputs {
+		for _, other := range append(inputs, outputs[:i]...) {
+			a, errA := os.Stat(out)
+			b, errB := os.Stat(other)
+			if errA == nil && errB == nil && a.Mode().IsRegular() && os.SameFile(a, b) || i > 0 && out != "" && out == outputs[0] {
+				return usageError{fmt.Errorf("%s would be written over while it is in use; choose another name", out)}
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,103 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/loopscope/loopscope/inspector/internal/lanes"
+	"github.com/loopscope/loopscope/inspector/internal/output"
+	"github.com/loopscope/loopscope/inspector/internal/stats"
+	"github.com/loopscope/loopscope/loopcore"
+)
+
+// runLength is --duration, or else ten seconds or a whole file.
+func runLength(given duration, setup lanes.Setup) time.Duration {
+	switch {
+	case given > 0:
+		return time.Duration(given)
+	case setup.Frames != nil:
+		return loopcore.Forever
+	}
+	return 10 * time.Second
+}
+
+func runCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "run [PRESET]",
+		Short: "Run a loop with no window, and print its figures",
+		Long:  "Run a loop with no window, and print its figures. It runs for 10 s on the\nmodelled clock, which takes no real time, unless told otherwise.",
+		Example: `  loopscope run --step 50hz --refresh 60 --blend none
+  loopscope run --live --fps 144 --duration 3s
+  loopscope run --frames capture.csv --loop godot3 --csv -`,
+		Args: arguments(0, 1, "one preset"),
+	}
+	settings, paths, printer := addSettingFlags(cmd), addOutputFlags(cmd), addPrinter(cmd)
+	var length duration
+	cmd.Flags().Var(&length, "duration", "How long to run (default 10s, or all of --frames)")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := errors.Join(printer.besides(paths), checkOverlap([]string{paths.CSV, paths.Record}, append(args, settings.frames)...)); err != nil {
+			return err
+		}
+		setup, err := settings.setup(args)
+		if err != nil {
+			return err
+		}
+		if n := len(setup.Lanes); n > 1 {
+			warn(cmd, `This preset has %d lanes. Running the first; "loopscope compare" runs them all.`, n)
+			setup.Lanes = setup.Lanes[:1]
+		}
+		specs, err := setup.Specs()
+		if err != nil {
+			return err
+		}
+		files, err := output.Open(*paths, specs[0].Settings.Clock == loopcore.Live)
+		if err != nil {
+			return err
+		}
+		r, err := runLane(cmd, setup, specs[0], runLength(length, setup), files)
+		closeErr := files.Close()
+		if err == nil {
+			err = printer.print(r)
+		}
+		return errors.Join(err, closeErr)
+	}
+	return cmd
+}
+
+// runLane runs to the end, or to Ctrl-C, and sums up what there was.
+func runLane(cmd *cobra.Command, setup lanes.Setup, spec lanes.Spec, length time.Duration, files *output.Files) (result, error) {
+	loop, err := setup.Start(spec)
+	if err != nil {
+		return result{}, err
+	}
+	ctx, cancel := context.WithCancel(cmd.Context())
+	defer cancel()
+	if spec.Settings.Clock == loopcore.Live { // even a frame that would never end
+		defer time.AfterFunc(length+time.Second, cancel).Stop()
+	} else {
+		loop.DrawTo(nil)
+	}
+	var collector stats.Collector
+	loop.Observe(collector.Add)
+	if files != nil {
+		if files.Traced() {
+			loop.Trace()
+		}
+		told := false
+		loop.Observe(func(r *loopcore.Report) {
+			files.Add(r)
+			if err := files.Err(); errors.Is(err, syscall.EPIPE) {
+				cancel()
+			} else if err != nil && !told && spec.Settings.Clock == loopcore.Live {
+				told = true
+				warn(cmd, "%v; the run goes on", err)
+			}
+		})
+	}
+	loop.RunUntil(ctx, length)
+	return result{Loop: spec.Settings.Loop, Figures: collector.Figures(), heading: describeRun(setup, spec)}, nil
+}

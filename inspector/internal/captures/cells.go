@@ -1,0 +1,105 @@
+package captures
+
+import (
+	"bytes"
+	"math"
+	"strconv"
+	"strings"
+)
+
+// split appends up to n cells of a line, without their padding or quotes.
+// encoding/csv would parse all of a row's hundred cells for the four that are
+// needed, and would let one stray quote swallow the rest of the file.
+func split(cells [][]byte, line []byte, delimiter byte, n int) [][]byte {
+	for more := true; more && len(cells) < n; {
+		line = bytes.TrimLeft(line, " ")
+		from := 0
+		if len(line) > 0 && line[0] == '"' {
+			from = closingQuote(line)
+		}
+		cell := line
+		end := bytes.IndexByte(line[from:], delimiter)
+		if more = end >= 0; more {
+			cell, line = line[:from+end], line[from+end+1:]
+		}
+		cells = append(cells, trim(cell))
+	}
+	return cells
+}
+
+// closingQuote returns 0 if there is none.
+func closingQuote(line []byte) int {
+	for i := 1; i < len(line); i++ {
+		if line[i] != '"' {
+			continue
+		}
+		if i+1 == len(line) || line[i+1] != '"' {
+			return i
+		}
+		i++
+	}
+	return 0
+}
+
+func trim(cell []byte) []byte {
+	cell = bytes.TrimSpace(cell)
+	if n := len(cell); n >= 2 && cell[0] == '"' && cell[n-1] == '"' {
+		return bytes.TrimSpace(cell[1 : n-1])
+	}
+	return cell
+}
+
+// numbers reads a column's numbers, in whichever style the file writes them.
+type numbers struct {
+	point byte // the decimal mark, once one has been seen
+}
+
+var ungroup = strings.NewReplacer(" ", "", "\u00a0", "", "\u202f", "", "\xa0", "", "'", "", "’", "")
+
+func (n *numbers) parse(cell []byte) (float64, bool) {
+	if n.point != ',' {
+		if v, ok := parsePlain(cell); ok {
+			if n.point == 0 && bytes.IndexByte(cell, '.') >= 0 {
+				n.point = '.'
+			}
+			return v, true
+		}
+	}
+	text := strings.TrimSuffix(ungroup.Replace(string(cell)), "ms")
+	if at := strings.LastIndexAny(text, ".,"); at >= 0 {
+		mark, other := text[at], strings.Replace(".,", text[at:at+1], "", 1)
+		// 1,234 among numbers such as 16.7 may be either a thousand or one.
+		if n.point != 0 && mark != n.point && len(text)-at == 4 && !strings.Contains(text, other) {
+			return 0, false
+		}
+		text = strings.ReplaceAll(text[:at], other, "") + "." + text[at+1:]
+		if _, err := strconv.ParseFloat(text, 64); err == nil && n.point == 0 {
+			n.point = mark
+		}
+	}
+	v, err := strconv.ParseFloat(text, 64)
+	return v, err == nil && !math.IsNaN(v) && !math.IsInf(v, 0)
+}
+
+// parsePlain is the quick way for digits with at most one point.
+func parsePlain(cell []byte) (float64, bool) {
+	var digits uint64
+	point := -1
+	for i, c := range cell {
+		switch {
+		case c-'0' <= 9:
+			digits = digits*10 + uint64(c-'0')
+		case c == '.' && point < 0:
+			point = i
+		default:
+			return 0, false
+		}
+	}
+	if len(cell) == 0 || len(cell) > 19 || len(cell) == 1 && point == 0 {
+		return 0, false
+	}
+	if point < 0 {
+		return float64(digits), true
+	}
+	return float64(digits) / math.Pow10(len(cell)-point-1), true
+}

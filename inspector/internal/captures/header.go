@@ -1,0 +1,118 @@
+package captures
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+const absent = -1
+
+// The formats whose rows need more than reading.
+const (
+	mangoHud  = "MangoHud"
+	fraps     = "Fraps"
+	plainList = "plain"
+)
+
+// layout is where a table keeps what we need.
+type layout struct {
+	format    string
+	delimiter byte
+	columns   int
+
+	time, plus                      int // the frame time is their sum
+	application, process, swapChain int
+	fps, elapsed                    int
+}
+
+func bareLayout(format string, delimiter byte, time int) *layout {
+	return &layout{format, delimiter, 1, time, absent, absent, absent, absent, absent, absent}
+}
+
+func (l *layout) cellsNeeded() int {
+	return 1 + max(l.time, l.plus, l.application, l.process, l.swapChain, l.fps, l.elapsed)
+}
+
+// columnName drops what people and spreadsheets vary: case, spaces, punctuation.
+func columnName(cell []byte) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, string(cell))
+}
+
+// recognise returns the layout if the line is a header that we know, and an
+// error if it is the header of a file that holds no frames.
+func recognise(line []byte) (*layout, error) {
+	var summary error
+	for _, delimiter := range []byte(",;\t|") {
+		var names []string
+		for _, cell := range split(nil, line, delimiter, 1000) {
+			names = append(names, columnName(cell))
+		}
+		if l := match(names); l != nil {
+			l.delimiter, l.columns = delimiter, len(names)
+			if len(names) == 1 {
+				if strings.ContainsAny(string(line), ",;\t|") {
+					continue
+				}
+				l.delimiter = ';' // a comma in the only column is a decimal one
+			}
+			return l, nil
+		}
+		if summary == nil {
+			summary = whySummary(names)
+		}
+	}
+	return nil, summary
+}
+
+func match(names []string) *layout {
+	column := func(spellings ...string) int {
+		return slices.IndexFunc(names, func(name string) bool { return slices.Contains(spellings, name) })
+	}
+	l := bareLayout("PresentMon", 0, column("msbetweenpresents"))
+	l.application, l.process, l.swapChain = column("application"), column("processid"), column("swapchainaddress")
+	switch {
+	case l.time != absent && column("motherboard") != absent:
+		l.format = "OCAT"
+	case l.time != absent && column("resolution") != absent:
+		l.format = "FrameView"
+	case l.time != absent:
+	case column("frametime") != absent && l.application != absent:
+		l.time = column("frametime")
+	case column("cpubusy", "mscpubusy") != absent && column("cpuwait", "mscpuwait") != absent:
+		l.time, l.plus = column("cpubusy", "mscpubusy"), column("cpuwait", "mscpuwait")
+	case column("framems", "frametimems") != absent:
+		return bareLayout(plainList, 0, column("framems", "frametimems"))
+	case column("frametime") != absent && column("fps") != absent:
+		l = bareLayout(mangoHud, 0, column("frametime"))
+		l.fps, l.elapsed = column("fps"), column("elapsed")
+	case column("frame") != absent && column("timems") != absent:
+		return bareLayout(fraps, 0, column("timems"))
+	default:
+		return nil
+	}
+	return l
+}
+
+func whySummary(names []string) error {
+	has := func(spellings ...string) bool {
+		return slices.ContainsFunc(names, func(name string) bool { return slices.Contains(spellings, name) })
+	}
+	switch {
+	case has("01minfps") && has("97percentilefps"):
+		return errors.New(`is MangoHud's summary, which holds no frames; open the log beside it, whose name lacks "summary"`)
+	case has("avgfps", "averagefps", "averagefpsapplication") && len(names) > 2:
+		return errors.New("is a summary (as FrameView and OCAT write), which holds no frames; open the per-frame log beside it")
+	case has("frames") && has("min") && has("max") && has("avg"):
+		return errors.New(`is Fraps's summary, which holds no frames; open the "frametimes" file beside it`)
+	case len(names) == 1 && has("fps"):
+		return errors.New(`holds sampled frame rates, not frames; from Fraps, open the "frametimes" file`)
+	}
+	return nil
+}

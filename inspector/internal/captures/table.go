@@ -1,0 +1,245 @@
+package captures
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+)
+
+// headerWithin is how many lines of titles may stand above the header.
+const headerWithin = 1000
+
+var errUnknown = errors.New("is in no format that loopscope knows: it has no MsBetweenPresents, FrameTime, frametime " +
+	"or frame_ms column, is not a Fraps frametimes file, and is not one number of ms on each line")
+
+// table reads the rows of a file that has one frame on each line.
+type table struct {
+	*Capture
+	*layout
+	line    int
+	cells   [][]byte
+	numbers numbers
+
+	streams map[string]*Stream
+	stream  *Stream
+	key     []byte
+
+	previous       float64 // Fraps's time, or MangoHud's elapsed
+	started        bool
+	scale          float64 // from MangoHud's unit to ms
+	sampled, timed int     // MangoHud's rows that skip frames, of those that can tell
+}
+
+func (c *Capture) readTable(r io.Reader, start []byte) error {
+	if len(start) == 0 {
+		return errors.New("is empty")
+	}
+	end := byte('\n')
+	if !bytes.Contains(start, []byte("\n")) && bytes.Contains(start, []byte("\r")) {
+		end = '\r'
+	}
+	unended := false
+	lines := bufio.NewScanner(r)
+	lines.Buffer(make([]byte, 64<<10), maxLine)
+	lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+		if i := bytes.IndexByte(data, end); i >= 0 {
+			return i + 1, data[:i], nil
+		}
+		if unended = atEOF && len(data) > 0; unended {
+			return len(data), data, nil
+		}
+		return 0, nil, nil
+	})
+
+	t := &table{Capture: c, streams: map[string]*Stream{}}
+	for lines.Scan() {
+		t.line++
+		line := lines.Bytes()
+		for len(line) > 0 && (line[len(line)-1] <= ' ' && line[len(line)-1] != '\t') {
+			line = line[:len(line)-1]
+		}
+		var err error
+		if t.layout == nil {
+			err = t.seekHeader(line)
+		} else {
+			err = t.row(line, unended)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return t.finish(lines.Err())
+}
+
+func (t *table) finish(err error) error {
+	switch {
+	case errors.Is(err, bufio.ErrTooLong):
+		return fmt.Errorf("line %d is over the limit of 1 MiB", t.line+1)
+	case err != nil:
+		return err
+	case t.layout == nil, t.format == plainList && t.columns == 0 && t.Unusable > t.frames:
+		return errUnknown
+	case t.sampled > t.timed/2:
+		return errors.New("is a sampled MangoHud log: its rows are not consecutive frames; record again with log_interval=0")
+	}
+	if t.Format == "" {
+		t.Format = t.format
+	}
+	return nil
+}
+
+func blank(line []byte) bool { return len(bytes.Trim(line, ",;\t|\" ")) == 0 }
+
+func (t *table) seekHeader(line []byte) (err error) {
+	switch {
+	case t.line > headerWithin:
+		return errUnknown
+	case bytes.HasPrefix(line, []byte("//GameName")):
+		t.Format = "CapFrameX"
+	}
+	if blank(line) || comment(line) {
+		return nil
+	}
+	if t.layout, err = recognise(line); t.layout != nil || err != nil {
+		t.Unusable, t.FirstUnusable = 0, "" // they were titles
+		return err
+	}
+	first := bytes.TrimRight(line, ",;\t")
+	if _, ok := new(numbers).parse(trim(first)); !ok || bytes.Contains(first, []byte(",")) && bytes.Contains(first, []byte(".")) {
+		t.skip("line %d: %.40q is not a number", t.line, line)
+		return nil
+	}
+	t.layout = bareLayout(plainList, ';', 0)
+	t.columns = 0
+	return t.row(line, false)
+}
+
+func comment(line []byte) bool {
+	return bytes.HasPrefix(line, []byte("#")) || bytes.HasPrefix(line, []byte("//"))
+}
+
+func (t *table) row(line []byte, unended bool) error {
+	if t.columns == 0 {
+		line = bytes.TrimRight(line, ",;\t")
+	}
+	need := t.cellsNeeded()
+	t.cells = split(t.cells[:0], line, t.delimiter, need+1)
+	if len(t.cells) < need || len(t.cells[t.time]) == 0 || unended && len(t.cells) == need && need < t.columns {
+		if !blank(line) && !comment(line) {
+			t.skip("line %d: it is cut short, or its frame time is empty", t.line)
+		}
+		return nil
+	}
+	ms, ok := t.numbers.parse(t.cells[t.time])
+	if ok && t.plus != absent {
+		var wait float64
+		wait, ok = t.numbers.parse(t.cells[t.plus])
+		ms += wait
+	}
+	if !ok {
+		if !comment(line) {
+			t.skip("line %d: %.40q is not a frame time", t.line, t.cells[t.time])
+		}
+		return nil
+	}
+	if t.shifted(line) {
+		t.skip("line %d: it has more cells than the header", t.line)
+		return nil
+	}
+	switch t.format {
+	case fraps:
+		before, started := t.previous, t.started
+		if t.previous, t.started = ms, true; !started {
+			return nil
+		}
+		ms -= before
+	case mangoHud:
+		if ms, ok = t.mangoTime(ms); !ok {
+			t.skip("line %d: its fps and frametime agree in neither ms nor µs", t.line)
+			return nil
+		}
+	}
+	if err := t.findStream(); err != nil {
+		return err
+	}
+	ok, err := t.add(t.stream, ms)
+	if !ok && err == nil {
+		t.skip("line %d: %.6g ms is not a possible frame time", t.line, ms)
+	}
+	return err
+}
+
+// shifted reports whether a stray delimiter, such as a decimal comma in a file
+// of commas, has moved the cells that we read. Extra cells alone do no harm.
+func (t *table) shifted(line []byte) bool {
+	if len(t.cells) < t.cellsNeeded()+1 {
+		return false
+	}
+	suspect := t.columns == 0 || t.delimiter == ',' && bytes.IndexByte(t.cells[t.time], '.') < 0
+	if t.process != absent && !suspect {
+		_, whole := parsePlain(t.cells[t.process])
+		suspect = !whole
+	}
+	if !suspect || bytes.Count(line, []byte{t.delimiter}) < t.columns {
+		return false
+	}
+	return len(split(nil, bytes.TrimRight(line, ",; "), t.delimiter, t.columns+2)) > max(t.columns, 1)
+}
+
+// mangoTime converts to ms. MangoHud wrote µs until 0.6.9, under the same header.
+func (t *table) mangoTime(value float64) (ms float64, ok bool) {
+	if t.scale == 0 {
+		fps, _ := new(numbers).parse(t.cells[t.fps])
+		switch product := fps * value; {
+		case math.Abs(math.Log10(product)-3) < 1:
+			t.scale = 1
+		case math.Abs(math.Log10(product)-6) < 1:
+			t.scale = 1e-3
+		default:
+			return 0, false
+		}
+	}
+	ms = value * t.scale
+	if t.elapsed == absent {
+		return ms, true
+	}
+	// A spreadsheet may have rounded it to 1.23E+10, which then seldom moves.
+	elapsed, known := new(numbers).parse(t.cells[t.elapsed])
+	if known && t.started {
+		t.timed++
+		if (elapsed-t.previous)/1e6 > 1.5*ms+0.5 {
+			t.sampled++
+		}
+	}
+	t.previous, t.started = elapsed, known
+	return ms, true
+}
+
+func (t *table) findStream() error {
+	if t.stream != nil && t.application == absent && t.process == absent {
+		return nil
+	}
+	cell := func(column int) []byte {
+		if column == absent {
+			return nil
+		}
+		return t.cells[column][:min(len(t.cells[column]), 260)]
+	}
+	t.key = t.key[:0]
+	for _, column := range [...]int{t.application, t.process, t.swapChain} {
+		t.key = append(append(t.key, cell(column)...), 0)
+	}
+	if t.stream = t.streams[string(t.key)]; t.stream != nil {
+		return nil
+	}
+	if len(t.Streams) == maxStreams {
+		return fmt.Errorf("line %d is past the limit of %d streams", t.line, maxStreams)
+	}
+	name := bytes.ReplaceAll(cell(t.application), []byte(`""`), []byte(`"`))
+	t.stream = &Stream{Application: string(name), Process: string(cell(t.process)), SwapChain: string(cell(t.swapChain))}
+	t.streams[string(t.key)], t.Streams = t.stream, append(t.Streams, t.stream)
+	return nil
+}

@@ -1,0 +1,73 @@
+// Package output writes frames to the files that other programs read.
+package output
+
+import (
+	"bufio"
+	"io"
+	"strconv"
+	"time"
+
+	"github.com/loopscope/loopscope/loopcore"
+)
+
+const csvHeader = "frame,time_ms,frame_ms,updates,tick,alpha,game_ms,dropped_ms,update_ms,render_ms,fps,step_ms,slow,stepped,display_ms,judder_ms,missed"
+
+// CSV writes one row for each frame.
+type CSV struct {
+	out *bufio.Writer
+	row []byte
+}
+
+// NewCSV writes the header.
+func NewCSV(w io.Writer) *CSV {
+	c := &CSV{out: bufio.NewWriterSize(w, 64<<10)}
+	_, _ = c.out.WriteString(csvHeader + "\n") // Flush reports the error
+	return c
+}
+
+func (c *CSV) whole(n int64) { c.row = append(strconv.AppendInt(c.row, n, 10), ',') }
+
+func (c *CSV) number(v float64, decimals int) {
+	c.row = append(strconv.AppendFloat(c.row, v, 'f', decimals, 64), ',')
+}
+
+// ms works in integers, so that every nanosecond is kept however long the run.
+func (c *CSV) ms(d time.Duration) {
+	if d < 0 {
+		c.row, d = append(c.row, '-'), d.Abs()
+	}
+	c.row = strconv.AppendInt(c.row, int64(d/1e6), 10)
+	point := len(c.row)
+	c.whole(int64(1e6 + d%1e6))
+	c.row[point] = '.'
+}
+
+// Add writes a frame's row.
+func (c *CSV) Add(r *loopcore.Report) {
+	c.row = c.row[:0]
+	c.whole(r.Index)
+	c.ms(r.Time)
+	c.ms(r.Interval)
+	c.whole(int64(r.Updates))
+	c.whole(r.Tick)
+	c.number(r.Alpha, 9)
+	c.ms(r.Game)
+	c.ms(r.Dropped)
+	c.ms(r.Update)
+	c.ms(r.Render)
+	c.number(r.FPS, -1)
+	c.number(r.Step*1000, 6)
+	c.number(r.Slow, -1)
+	c.whole(int64(r.Flags & loopcore.Stepped))
+	c.ms(r.Display)
+	c.ms(r.Judder)
+	c.whole(r.Missed)
+	c.row[len(c.row)-1] = '\n'
+	if c.out.Available() < len(c.row) { // so that a kill leaves whole rows
+		_ = c.Flush()
+	}
+	_, _ = c.out.Write(c.row)
+}
+
+// Flush writes what is buffered, and returns the first error since the start.
+func (c *CSV) Flush() error { return c.out.Flush() }

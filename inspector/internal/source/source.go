@@ -1,0 +1,71 @@
+// Package source is what the window looks at: local lanes, an attached game, a
+// recording or a capture. Each gives frames, a status and perhaps a canvas, and
+// takes commands. One goroutine, the window's, uses a source and its lanes.
+package source
+
+import (
+	"sort"
+	"time"
+
+	"github.com/loopscope/loopscope/inspector/internal/lanes"
+	"github.com/loopscope/loopscope/loopcore"
+)
+
+// Source is something with frames to show. None of its methods waits for a game.
+type Source interface {
+	Lanes() []*Lane
+	// Poll brings the lanes up to date.
+	Poll()
+	Can() Abilities
+	// Describe says where the time comes from.
+	Describe() string
+	// Send gives a command. Stepping follows the lane, and the others catch up.
+	Send(lane int, c loopcore.Command)
+	// Configure gives each lane all of its settings.
+	Configure([]lanes.Spec)
+	SetView(View)
+	Close()
+}
+
+// Abilities says which controls work. Each is "" if it does, or else why not.
+type Abilities struct {
+	Settings, Stepping, Lines, Rewind, Restart, Breakpoints string
+}
+
+// View is how the window shows a source. It changes no result.
+type View struct {
+	Width, Height float64 // of one lane's canvas
+	Speed         float64 // of playback, for any clock but the live one
+}
+
+// Lane is one run, as of the last Poll.
+type Lane struct {
+	Title    string
+	History  loopcore.History
+	Meter    Meter
+	Status   loopcore.Status
+	Canvas   *loopcore.Canvas // nil if the game draws elsewhere
+	Pictures int64            // canvases that reached the window
+	Panic    string           // the message and stack, if the game panicked
+	Hung     time.Duration    // for how long the game has not returned, once that is long
+}
+
+func (l *Lane) add(r *loopcore.Report) {
+	l.History.Append(r)
+	l.Meter.add(r)
+}
+
+// Now returns the position of the last frame that the loop has finished. After
+// a rewind, that is not the newest.
+func (l *Lane) Now() (position int64, ok bool) {
+	first, end := l.History.Bounds()
+	if !l.Status.Rewound {
+		return end - 1, end > first
+	}
+	index := l.Status.Frame.Index
+	if l.Status.Phase != loopcore.PhaseMeasure {
+		index--
+	}
+	after := sort.Search(int(end-first), func(i int) bool { return l.History.Frame(first+int64(i)).Index > index })
+	return first + int64(after) - 1, after > 0
+}

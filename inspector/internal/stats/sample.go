@@ -1,0 +1,117 @@
+package stats
+
+import (
+	"math"
+	"slices"
+	"time"
+)
+
+// exactUpTo is how many values a sample keeps one by one.
+const exactUpTo = 1 << 20
+
+// binsPerOctave makes a bin at most 0.1% wide.
+const binsPerOctave = 1024
+
+// sample is a set of durations in bounded memory: exact at first, and then
+// counted in logarithmic bins.
+type sample struct {
+	count       int64
+	sum         float64
+	least, most time.Duration
+
+	exact   []time.Duration
+	binned  bool
+	octaves [64]*[binsPerOctave]bin
+}
+
+type bin struct {
+	count int64
+	sum   float64
+}
+
+func (s *sample) add(d time.Duration) {
+	d = max(d, 0)
+	if s.count == 0 || d < s.least {
+		s.least = d
+	}
+	s.count, s.sum, s.most = s.count+1, s.sum+float64(d), max(s.most, d)
+	if !s.binned && len(s.exact) == exactUpTo {
+		for _, earlier := range s.exact {
+			s.bin(earlier)
+		}
+		s.exact, s.binned = nil, true
+	}
+	if s.binned {
+		s.bin(d)
+	} else {
+		s.exact = append(s.exact, d)
+	}
+}
+
+func (s *sample) bin(d time.Duration) {
+	bits := math.Float64bits(float64(d) + 1)
+	octave := &s.octaves[bits>>52-1023]
+	if *octave == nil {
+		*octave = new([binsPerOctave]bin)
+	}
+	b := &(*octave)[bits>>42%binsPerOctave]
+	b.count, b.sum = b.count+1, b.sum+float64(d)
+}
+
+// descending yields each value in ns and how often it came, the largest first.
+func (s *sample) descending(yield func(value float64, count int64) bool) {
+	if !slices.IsSorted(s.exact) {
+		slices.Sort(s.exact)
+	}
+	for _, d := range slices.Backward(s.exact) {
+		if !yield(float64(d), 1) {
+			return
+		}
+	}
+	for _, octave := range slices.Backward(s.octaves[:]) {
+		for i := binsPerOctave - 1; octave != nil && i >= 0; i-- {
+			if b := octave[i]; b.count > 0 && !yield(b.sum/float64(b.count), b.count) {
+				return
+			}
+		}
+	}
+}
+
+// largest returns the n'th largest value and the mean of the n largest, in ms.
+func (s *sample) largest(n int64) (nth, mean float64) {
+	left := n
+	for value, count := range s.descending {
+		count = min(count, left)
+		nth, mean, left = value, mean+value*float64(count), left-count
+		if left == 0 {
+			break
+		}
+	}
+	return nth / 1e6, ratio(mean/1e6, float64(n))
+}
+
+// percentile is by nearest rank: the least value that so many percent are at or below.
+func (s *sample) percentile(percent int64) float64 {
+	nth, _ := s.largest(s.count - (s.count*percent+99)/100 + 1)
+	return nth
+}
+
+// low is the frame rate of the slowest one in so many, rounded up.
+func (s *sample) low(oneIn int64) float64 {
+	_, mean := s.largest((s.count + oneIn - 1) / oneIn)
+	return ratio(1000, mean)
+}
+
+func (s *sample) spread() Spread {
+	return Spread{
+		Min: float64(s.least) / 1e6, Mean: ratio(s.sum/1e6, float64(s.count)), Max: float64(s.most) / 1e6,
+		P50: s.percentile(50), P95: s.percentile(95), P99: s.percentile(99),
+	}
+}
+
+func ratio(a, b float64) float64 {
+	if b == 0 {
+		return 0
+	}
+	return a / b
+}
