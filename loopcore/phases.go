@@ -71,7 +71,7 @@ func (l *Loop) offer(c chance) {
 		l.past.noteChance(c)
 	}
 	wanted := l.algorithm.See(c.read-l.origin) || c.forced
-	if !wanted || l.capped() && !l.cap.admit(c, l.settings.FPS) {
+	if !wanted || l.capped() && !l.cap.admit(c, l.settings.FPS, l.ready) {
 		return
 	}
 	f := &l.frame

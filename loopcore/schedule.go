@@ -49,18 +49,22 @@ type frameCap struct {
 func (c *frameCap) deadline(fps float64) time.Duration { return c.anchor + nth(c.frames+1, fps) }
 
 // admit reports whether to draw at this chance, and if so moves the deadline on.
-func (c *frameCap) admit(ch chance, fps float64) bool {
+// The last frame's work ended at ready.
+func (c *frameCap) admit(ch chance, fps float64, ready time.Duration) bool {
 	t, grace := ch.read, ch.slack*19/10
-	if ch.slack == 0 {
+	switch {
+	case ch.slack == 0 && ready <= c.deadline(fps): // at worst it overslept
+		t, grace = ch.display, time.Duration(0.5e9/fps)
+	case ch.slack == 0:
 		t, grace = ch.display, leastInterval
-	} else if c.skipped {
-		grace = ch.slack * 3 // only noise can have made it late
+	case c.skipped: // only noise can have made it late
+		grace = ch.slack * 3
 	}
 	late := t - c.deadline(fps)
 	switch {
 	case ch.forced || late > grace: // start afresh, and don't hurry to catch up
 		*c = frameCap{anchor: t}
-	case late >= -ch.slack:
+	case late >= -ch.slack || ch.slack == 0:
 		c.frames, c.skipped = c.frames+1, false
 	default:
 		c.skipped = true

@@ -6,8 +6,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// spinMargin covers the lateness of nanosleep, and is 5% of a frame at 240 Hz.
-const spinMargin = 200 * time.Microsecond
+// spinMargin covers the lateness of nanosleep, and is under 7% of a frame at 240 Hz.
+const spinMargin = 280 * time.Microsecond
 
 // sleep bypasses Go's timers, which on Linux wake in whole milliseconds.
 func sleep(d time.Duration) {

@@ -2,6 +2,7 @@ package loopcore
 
 import (
 	"context"
+	"runtime"
 	"time"
 )
 
@@ -26,6 +27,12 @@ type waiter struct{ timer *time.Timer }
 // because the context ended.
 func (w *waiter) until(ctx context.Context, deadline time.Duration) (time.Duration, bool) {
 	now := monotonic()
+	if deadline-now > 2*spinMargin {
+		// A goroutine that never yields is preempted every 10 ms, which sets the
+		// runtime's monitor polling and doubles the processor time.
+		runtime.Gosched()
+		now = monotonic()
+	}
 	if coarse := deadline - now - coarseMargin; deadline-now > coarseLeast {
 		if w.timer == nil {
 			w.timer = time.NewTimer(coarse)

@@ -24,9 +24,9 @@ type input struct {
 }
 
 func newInput(int64) loopcore.Game {
-	// The interval is no simple multiple of a usual frame or step, so presses
-	// fall at evenly spread phases of both.
-	g := &input{interval: 87.3}
+	// The usual frames and steps all repeat within 100 ms. The golden section of
+	// that spreads the presses evenly over their phases.
+	g := &input{interval: 61.8}
 	g.width = 1
 	g.fields = []*float64{&g.nextPress, &g.arrived, &g.visible, &g.sightings, &g.presses, &g.seen, &g.lost, &g.doubled}
 	g.publish()

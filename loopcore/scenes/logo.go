@@ -42,8 +42,8 @@ func (g *logo) Render(c *loopcore.Canvas, alpha float64) {
 
 	truth := at(g.truth)
 	c.Line(truth, 0, truth, c.Height, 1, loopcore.Muted.Fade(0.6))
-	if c.Height > 110 {
-		c.AlignedText(truth+5-10*(truth-left)/track, 0, (truth-left)/track, "true position", loopcore.Muted)
+	if c.Height > 140 {
+		c.AlignedText(truth-5, 0, 1, "true position", loopcore.Muted)
 	}
 	blended := "not blended"
 	switch c.Blend {

@@ -133,3 +133,14 @@ func (s *Session) Differences() []string {
 	}
 	return slices.Sorted(maps.Keys(keys))
 }
+
+// DefaultParam returns the game's own value for a parameter's key, or "".
+func (s *Session) DefaultParam(key string) string {
+	if s.defaults == nil {
+		s.defaults = loopcore.Patch{}
+		if specs, err := s.setup.WithoutParams().Specs(); err == nil {
+			s.defaults = specs[0].Params
+		}
+	}
+	return s.defaults[key]
+}

@@ -25,6 +25,8 @@ type Library struct {
 	Entries   []presets.Entry
 
 	unread  bool // Preset is not Entry's: that has never read without error
+	builtin []presets.Entry
+	about   map[presets.Entry]string
 	changes <-chan presets.Change
 	stop    context.CancelFunc
 }
@@ -215,3 +217,27 @@ func (s *Session) SaveAs(name string, replace bool) error {
 	s.watch()
 	return nil
 }
+
+// Revert goes back to the preset's settings, and keeps the run if it can.
+func (s *Session) Revert() error {
+	s.Options.Flags, s.StepFollowsFPS = nil, false
+	return s.apply(s.fromPreset())
+}
+
+// Builtin lists the built-in presets that suit the game: for a user's own,
+// those that need no built-in scene.
+func (s *Session) Builtin() []presets.Entry {
+	if s.builtin == nil {
+		s.about = map[presets.Entry]string{}
+		for _, e := range presets.Builtin() {
+			p, err := e.Load(s.setup.Games.Params)
+			if err == nil && (s.Options.Title == "" || len(p.Pages) == 0 && p.Settings["scene"] == "") {
+				s.builtin, s.about[e] = append(s.builtin, e), p.Description
+			}
+		}
+	}
+	return s.builtin
+}
+
+// About describes one of Builtin.
+func (s *Session) About(e presets.Entry) string { return s.about[e] }

@@ -51,10 +51,11 @@ type Session struct {
 	Breakpoints    loopcore.Breakpoints
 	Runs           int // counts sources, so that views of the last can be dropped
 
-	setup lanes.Setup
-	specs []lanes.Spec
-	view  source.View
-	files *output.Files
+	setup    lanes.Setup
+	specs    []lanes.Spec
+	view     source.View
+	defaults loopcore.Patch // of the parameters, once asked for
+	files    *output.Files
 
 	Library
 }
@@ -163,5 +164,5 @@ func (s *Session) restart(setup lanes.Setup, paused bool) error {
 
 func (s *Session) show(next source.Source) {
 	s.Source, s.Selected = next, min(s.Selected, len(next.Lanes())-1)
-	s.Runs++
+	s.Runs, s.defaults = s.Runs+1, nil
 }

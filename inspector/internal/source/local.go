@@ -105,7 +105,13 @@ func StartLocal(setup lanes.Setup, o LocalOptions) (*Local, error) {
 func (s *Local) Lanes() []*Lane { return s.lanes }
 
 // Can implements Source.
-func (s *Local) Can() Abilities { return s.can }
+func (s *Local) Can() Abilities {
+	can := s.can
+	if s.lanes[0].Status.Settings.Clock == loopcore.Live {
+		can.Playback = "the live clock runs at real speed"
+	}
+	return can
+}
 
 // Describe implements Source.
 func (s *Local) Describe() string {

@@ -35,13 +35,13 @@ func (m *Meter) add(r *loopcore.Report) {
 
 // Reading is a lane's recent rates.
 type Reading struct {
-	Frames                           int
-	FPS, UPS, FrameMS, WorkMS, Speed float64
+	Frames                                     int
+	FPS, UPS, FrameMS, WorkMS, JudderMS, Speed float64
 }
 
 // Reading looks back two seconds, or to the last reset or change of settings.
 func (l *Lane) Reading() Reading {
-	var elapsed, work, game time.Duration
+	var elapsed, work, game, judder time.Duration
 	var r Reading
 	var updates int64
 	first, _ := l.History.Bounds()
@@ -57,6 +57,7 @@ func (l *Lane) Reading() Reading {
 			game -= before.Game + before.Held
 		}
 		r.Frames, updates, elapsed, work = r.Frames+1, updates+int64(f.Updates), elapsed+f.Interval, work+f.Work()
+		judder += f.Judder.Abs()
 		if f.Flags&(loopcore.Changed|loopcore.Restarted) != 0 {
 			break
 		}
@@ -64,6 +65,7 @@ func (l *Lane) Reading() Reading {
 	if elapsed > 0 {
 		r.FPS, r.UPS, r.Speed = float64(r.Frames)/elapsed.Seconds(), float64(updates)/elapsed.Seconds(), float64(game)/float64(elapsed)
 		r.FrameMS, r.WorkMS = plain.MS(elapsed)/float64(r.Frames), plain.MS(work)/float64(r.Frames)
+		r.JudderMS = plain.MS(judder) / float64(r.Frames)
 	}
 	return r
 }

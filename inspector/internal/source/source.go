@@ -29,7 +29,7 @@ type Source interface {
 
 // Abilities says which controls work. Each is "" if it does, or else why not.
 type Abilities struct {
-	Settings, Stepping, Lines, Rewind, Restart, Breakpoints string
+	Settings, Stepping, Lines, Rewind, Restart, Breakpoints, Playback string
 }
 
 // View is how the window shows a source. It changes no result.
@@ -45,6 +45,7 @@ type Lane struct {
 	Meter    Meter
 	Status   loopcore.Status
 	Canvas   *loopcore.Canvas // nil if the game draws elsewhere
+	About    string           // what to say in its place
 	Pictures int64            // canvases that reached the window
 	Panic    string           // the message and stack, if the game panicked
 	Hung     time.Duration    // for how long the game has not returned, once that is long

@@ -1,0 +1,64 @@
+version: "2"
+
+run:
+  timeout: 20m
+
+linters:
+  enable:
+    - depguard
+    - errorlint
+    - gocyclo
+    - misspell
+    - nilerr
+    - revive
+    - unconvert
+    - unparam
+    - usetesting
+    - wastedassign
+  settings:
+    gocyclo:
+      min-complexity: 25
+    errcheck:
+      exclude-functions:
+        - (*os.File).Close # of files that were only read
+        - (*github.com/fsnotify/fsnotify.Watcher).Close
+        - fmt.Fprintln # messages on standard error
+        - fmt.Fprintf
+    depguard:
+      rules:
+        timestep:
+          list-mode: strict
+          files: ["**/loopcore/timestep/*.go", "!$test"]
+          allow: [$gostd]
+        loopcore:
+          list-mode: strict
+          files: ["**/loopcore/*.go", "!$test"]
+          allow: [$gostd, golang.org/x/sys, github.com/loopscope/loopscope/loopcore/timestep]
+        below-the-widgets:
+          files: ["**/loopcore/**", "**/presets/**"]
+          deny:
+            - pkg: github.com/loopscope/loopscope/widgets
+              desc: imports go cmd -> inspector -> widgets, presets -> loopcore
+        below-the-presets:
+          files: ["**/loopcore/**", "**/widgets/**"]
+          deny:
+            - pkg: github.com/loopscope/loopscope/presets
+              desc: imports go cmd -> inspector -> widgets, presets -> loopcore
+        below-the-inspector:
+          files: ["**/loopcore/**", "**/presets/**", "**/widgets/**"]
+          deny:
+            - pkg: github.com/loopscope/loopscope/inspector
+              desc: imports go cmd -> inspector -> widgets, presets -> loopcore
+        without-cgo:
+          files: ["**/loopcore/**", "**/presets/**", "**/widgets/chart/**", "**/inspector/internal/**", "**/inspector/cli/**", "!**/inspector/cli/gui.go"]
+          deny:
+            - pkg: github.com/AllenDang
+              desc: only widgets and inspector themselves touch giu
+            - pkg: github.com/loopscope/loopscope/widgets$
+              desc: it needs cgo; use widgets/chart
+            - pkg: github.com/loopscope/loopscope/inspector$
+              desc: it needs cgo; only cli/gui.go imports it
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

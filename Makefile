@@ -1,0 +1,41 @@
+LINT_VERSION := v2.15.0
+TOOLS := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/loopscope/lint-$(LINT_VERSION)
+LINT := $(TOOLS)/golangci-lint
+
+# Only these link giu. The rest are tested with -race, which would build it again.
+GUI := ./widgets ./inspector
+PURE = $(shell go list ./... | grep -vE '/(widgets|inspector|examples/embed)$$')
+
+.PHONY: run build test lint bench
+
+run:
+	@if [ "$$(uname)" = Linux ] && [ -z "$$DISPLAY$$WAYLAND_DISPLAY" ]; then \
+		echo "There is no display, so here is a short live run in the terminal."; \
+		CGO_ENABLED=0 go run ./cmd/loopscope run --live --duration 3s; \
+	else \
+		$(MAKE) --no-print-directory build && bin/loopscope $(ARGS); \
+	fi
+
+build:
+	@bash .ci/packages run
+	@echo "Building. The first build of the window takes about 5 minutes, and warns about imnodes."
+	go build -o bin/ ./cmd/loopscope
+
+test:
+	@bash .ci/packages test
+	go build ./...
+	$(MAKE) --no-print-directory lint
+	GORACE=atexit_sleep_ms=0 go test -race -tags nogui $(PURE)
+	go test $(GUI)
+
+lint: $(LINT)
+	@unformatted=$$(gofmt -l .); [ -z "$$unformatted" ] || { echo "gofmt would change: $$unformatted"; exit 1; }
+	go vet ./...
+	$(LINT) run ./...
+
+$(LINT):
+	GOBIN=$(TOOLS) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
+
+bench:
+	@bash .ci/packages test
+	go test -p 1 -run '^$$' -bench . -timeout 30m ./... | grep -E '^(Benchmark|cpu|FAIL|---)'

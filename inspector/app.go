@@ -1,0 +1,198 @@
+package inspector
+
+import (
+	"time"
+
+	"github.com/AllenDang/cimgui-go/imgui"
+
+	"github.com/loopscope/loopscope/inspector/internal/prefs"
+	"github.com/loopscope/loopscope/inspector/internal/session"
+	"github.com/loopscope/loopscope/inspector/internal/source"
+	"github.com/loopscope/loopscope/inspector/internal/stats"
+	"github.com/loopscope/loopscope/loopcore"
+	"github.com/loopscope/loopscope/widgets"
+	"github.com/loopscope/loopscope/widgets/chart"
+)
+
+// slowInterval is how often numbers change on screen. Any faster is a blur.
+const slowInterval = 250 * time.Millisecond
+
+// app is the state of the window. Each panel is a method, in a file of its own.
+type app struct {
+	*session.Session
+	prefs        prefs.Prefs
+	monitorScale float32
+	style        style
+	mono         *imgui.Font // nil in another program's window
+
+	run       int // the session's run that views belongs to
+	views     []*laneView
+	refreshed time.Time
+	touched   time.Time
+	seen      activity
+	differs   []string
+	zoneCosts [][]string
+
+	surface            widgets.Surface
+	sliders            map[string]*widgets.Slider
+	refusals           map[string]string // why a slider's last value was refused
+	fields             map[string]*widgets.Field
+	sideTab, bottomTab string
+	dialog             *dialog
+	dropped            []string
+	hiddenWatches      map[string]bool
+	held               map[string]bool // game keys, by name
+
+	// For tests that drive the window.
+	spots      map[string][2]imgui.Vec2 // where controls are, if not nil
+	afterFrame func()
+}
+
+// laneView is what the window keeps of one lane.
+type laneView struct {
+	*source.Lane
+	graph     widgets.Graph
+	reading   source.Reading
+	recent    int64 // the newest position, as of the last refresh
+	figures   stats.Figures
+	histogram stats.Histogram
+}
+
+type style struct {
+	light bool
+	scale float32
+}
+
+// activity changes whenever there is something new to draw.
+type activity struct {
+	frames, pictures int64
+	notice           session.Notice
+	fault            error
+	reason           string
+}
+
+func newApp(s *session.Session) *app {
+	return &app{
+		Session: s, prefs: prefs.Defaults(), monitorScale: 1, touched: time.Now(),
+		sliders: map[string]*widgets.Slider{}, refusals: map[string]string{}, fields: map[string]*widgets.Field{},
+		hiddenWatches: map[string]bool{}, held: map[string]bool{},
+	}
+}
+
+func (a *app) close() error { return a.Close() }
+
+// restyle applies a change of theme or scale, between frames.
+func (a *app) restyle() {
+	want := style{a.prefs.Light, a.prefs.Scale * a.monitorScale}
+	if want == a.style {
+		return
+	}
+	theme := chart.Dark()
+	if a.style = want; want.light {
+		theme = chart.Light()
+	}
+	widgets.SetTheme(theme, want.scale)
+}
+
+// frame builds one frame of our own window.
+func (a *app) frame() {
+	a.update()
+	imgui.SetNextWindowPos(imgui.Vec2{})
+	imgui.SetNextWindowSize(imgui.CurrentIO().DisplaySize())
+	if imgui.BeginV("loopscope", nil, imgui.WindowFlagsNoDecoration|imgui.WindowFlagsNoMove|imgui.WindowFlagsNoSavedSettings|imgui.WindowFlagsNoScrollWithMouse) {
+		a.keys()
+		a.layout()
+		a.showDialog()
+	}
+	imgui.End()
+}
+
+// update takes in what happened since the last frame.
+func (a *app) update() {
+	a.Poll()
+	a.syncViews()
+	_, frames := a.Lane().History.Bounds()
+	io, now := imgui.CurrentIO(), activity{frames, a.Lane().Pictures, a.Notice, a.PresetErr, a.Lane().Status.Reason}
+	if now != a.seen || io.MouseDelta() != (imgui.Vec2{}) || io.MouseWheel() != 0 || imgui.IsAnyItemActive() || imgui.IsMouseDown(imgui.MouseButtonLeft) {
+		a.seen, a.touched = now, time.Now()
+	}
+	if time.Since(a.refreshed) >= slowInterval {
+		a.refresh()
+	}
+}
+
+// syncViews follows the session to a new source. Any control may cause one, so
+// each panel that uses the views calls it first.
+func (a *app) syncViews() {
+	if a.run == a.Runs {
+		return
+	}
+	a.run, a.views = a.Runs, nil
+	for _, lane := range a.Source.Lanes() {
+		a.views = append(a.views, &laneView{Lane: lane})
+	}
+	clear(a.refusals)
+	a.refresh()
+}
+
+func (a *app) refresh() {
+	a.refreshed = time.Now()
+	for _, v := range a.views {
+		v.reading, v.figures, v.histogram = v.Reading(), v.Meter.Totals().Figures(), v.Meter.Totals().Histogram(40)
+		v.recent, _ = v.Now()
+	}
+	a.differs, a.zoneCosts = a.Differences(), nil
+}
+
+// view returns the selected lane's view.
+func (a *app) view() *laneView {
+	a.syncViews()
+	return a.views[a.Selected]
+}
+
+func (a *app) idle() bool {
+	still := a.Lane().Status.Paused || a.Source.Can().Stepping != ""
+	return still && time.Since(a.touched) > time.Second
+}
+
+// spot notes where the last item is.
+func (a *app) spot(name string) {
+	if a.spots != nil && imgui.IsItemVisible() {
+		a.spots[name] = [2]imgui.Vec2{imgui.ItemRectMin(), imgui.ItemRectMax()}
+	}
+}
+
+func (a *app) button(b widgets.Button) bool {
+	defer a.spot(b.Label)
+	return b.Draw()
+}
+
+func (a *app) checkbox(label, hint string, on bool) (toggled bool) {
+	toggled = imgui.Checkbox(label, &on)
+	a.spot(label)
+	widgets.Hint(hint)
+	return toggled
+}
+
+// field is a box to type in, of a width, with its state kept by ID.
+func (a *app) field(id string, width float32, value, placeholder string) (typed string, done bool) {
+	if a.fields[id] == nil {
+		a.fields[id] = new(widgets.Field)
+	}
+	imgui.SetNextItemWidth(width * widgets.Scale())
+	defer a.spot(id)
+	return a.fields[id].Draw(id, value, placeholder)
+}
+
+// label writes text on the last item's line if it fits, level with buttons.
+func label(text string, color loopcore.Color) {
+	widgets.Beside(widgets.TextWidth(text))
+	imgui.AlignTextToFramePadding()
+	widgets.Text(text, color)
+}
+
+// room returns the space left in the panel, in our pixels.
+func room() (width, height float64) {
+	size := imgui.ContentRegionAvail()
+	return float64(size.X / widgets.Scale()), float64(size.Y / widgets.Scale())
+}

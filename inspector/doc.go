@@ -1,0 +1,2 @@
+// Package inspector is the loopscope window.
+package inspector

@@ -1,0 +1,89 @@
+package inspector
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/loopscope/loopscope/inspector/internal/plain"
+	"github.com/loopscope/loopscope/inspector/internal/stats"
+	"github.com/loopscope/loopscope/loopcore"
+	"github.com/loopscope/loopscope/widgets"
+)
+
+// chosen returns the selected frame, or else a recent one that changes slowly
+// enough to be read.
+func (v *laneView) chosen() (r loopcore.Report, ok bool) {
+	first, end := v.History.Bounds()
+	at, ok := v.Now()
+	switch {
+	case v.graph.HasSelected && v.graph.Selected >= first && v.graph.Selected < end:
+		at, ok = v.graph.Selected, true
+	case !v.Status.Paused && v.recent >= first && v.recent < at:
+		at = v.recent
+	}
+	if !ok {
+		return r, false
+	}
+	return v.History.Report(at), true
+}
+
+func (a *app) framePanel() {
+	v := a.view()
+	r, ok := v.chosen()
+	if !ok {
+		widgets.Paragraph("No frame yet.", loopcore.Muted)
+		return
+	}
+	if !v.graph.HasSelected {
+		widgets.Paragraph("The latest frame. Click one in a graph to select it.", loopcore.Muted)
+	} else if a.button(widgets.Button{Label: "Deselect", Hint: "Show the latest frame again"}) {
+		v.graph.HasSelected = false
+	}
+	rows := widgets.FrameFacts(&r)
+	for _, w := range r.Watches {
+		rows = append(rows, []string{w.Name, plain.Number(w.Value)})
+	}
+	widgets.Table("frame", nil, rows)
+}
+
+func (a *app) figuresPanel() {
+	a.syncViews()
+	var header []string
+	var rows [][]string
+	row := func(name string, value func(stats.Figures) float64) {
+		cells := []string{name}
+		for _, v := range a.views {
+			cells = append(cells, plain.Number(value(v.figures)))
+		}
+		rows = append(rows, cells)
+	}
+	if len(a.views) > 1 {
+		header = []string{"lane"}
+		for i := range a.views {
+			header = append(header, strconv.Itoa(i+1))
+		}
+	}
+	row("fps", func(f stats.Figures) float64 { return f.FPS })
+	if first := a.views[0].figures; first.LoopFigures != nil {
+		row("updates/s", func(f stats.Figures) float64 { return f.UPS })
+		row("speed, x", func(f stats.Figures) float64 { return math.Round(f.Speed()*100) / 100 })
+		row("judder, ms", func(f stats.Figures) float64 { return math.Round(f.JudderMS*1000) / 1000 })
+		row("dropped, s", func(f stats.Figures) float64 { return f.DroppedS })
+		for n := range int32(3) {
+			row(fmt.Sprintf("frames of %d", n), func(f stats.Figures) float64 { return float64(f.UpdatesPerFrame[n]) })
+		}
+		for _, name := range slices.Sorted(maps.Keys(first.Scene)) {
+			row(name, func(f stats.Figures) float64 { return float64(f.Scene[name]) })
+		}
+	}
+	row("frames", func(f stats.Figures) float64 { return float64(f.Frames) })
+	row("median, ms", func(f stats.Figures) float64 { return f.FrameMS.P50 })
+	row("p99, ms", func(f stats.Figures) float64 { return f.FrameMS.P99 })
+	row("worst, ms", func(f stats.Figures) float64 { return f.FrameMS.Max })
+	row("1% low, fps", func(f stats.Figures) float64 { return f.Low1FPS })
+	row("0.1% low, fps", func(f stats.Figures) float64 { return f.Low01FPS })
+	widgets.Table("figures", header, rows)
+}

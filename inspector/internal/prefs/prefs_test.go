@@ -1,0 +1,21 @@
+package prefs
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+func TestRememberedOrElseTheDefaults(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "window.json")
+	p := Defaults()
+	p.Light, p.Scale, p.Left = true, 1.5, 333
+	if err := p.Save(path); err != nil || Load(path) != p {
+		t.Fatalf("%v, %+v", err, Load(path))
+	}
+	for _, damaged := range []string{"", `{"light": true, "sca`, `{"light": true, "scale": 0}`, `{"width": -5}`, "\x00\x01", `[1]`} {
+		if err := os.WriteFile(path, []byte(damaged), 0o644); err != nil || Load(path) != Defaults() {
+			t.Errorf("%q: %v, %+v", damaged, err, Load(path))
+		}
+	}
+}

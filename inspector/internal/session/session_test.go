@@ -1,0 +1,141 @@
+package session
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/loopscope/loopscope/inspector/internal/lanes"
+	"github.com/loopscope/loopscope/loopcore"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func start(t *testing.T, o Options) *Session {
+	t.Helper()
+	if o.Games.New == nil {
+		o.Games = lanes.Scenes()
+	}
+	o.PresetDir, o.Past = t.TempDir(), loopcore.DefaultPast
+	s, err := New(o)
+	must(t, err)
+	must(t, s.Start())
+	t.Cleanup(func() { must(t, s.Close()) })
+	return s
+}
+
+func (s *Session) await(t *testing.T, what string, done func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(60 * time.Second); ; time.Sleep(2 * time.Millisecond) {
+		if s.Poll(); done() {
+			return
+		}
+		if time.Now().After(deadline) {
+			t.Fatalf("never happened: %s\nnotice %v, preset %v, status %+v", what, s.Notice, s.PresetErr, s.Lane().Status)
+		}
+	}
+}
+
+func (s *Session) running() loopcore.Settings { return s.Lane().Status.Settings }
+
+func (s *Session) tick() int64 { return s.Lane().Status.Frame.Tick }
+
+func TestReloadAppliesOnlyWhatChanged(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "p.toml")
+	save := func(text string) { must(t, os.WriteFile(path, []byte(text), 0o644)) }
+	save("fps = 30\nslow = 2\nblend = 'none'\nmax_updates = 9")
+	s := start(t, Options{Preset: path, Flags: loopcore.Patch{"max_updates": "4"}})
+	must(t, s.Edit(loopcore.Patch{"slow": "0.5"}))
+	s.await(t, "some updates", func() bool { return s.tick() > 3 })
+	run, tick := s.Runs, s.tick()
+
+	save("fps = 90\nslow = 2\n[params]\nspeed = 7")
+	s.await(t, "the reload", func() bool { return s.running().FPS == 90 })
+	if got := s.running(); got.Slow != 0.5 || got.Blend != loopcore.Interpolate || got.MaxUpdates != 4 || *s.Lane().Status.Params[0].Value != 7 {
+		t.Errorf("%+v", got)
+	}
+	if s.Runs != run || s.tick() < tick || !slices.Equal(s.Differences(), []string{"max_updates", "slow"}) {
+		t.Errorf("run %d, tick %d, differences %v", s.Runs, s.tick(), s.Differences())
+	}
+
+	for want, spoil := range map[string]func(){
+		"p.toml:2: step 16 has no unit": func() { save("fps = 5\nstep = 16") },
+		"is empty":                      func() { save("") },
+		"p.toml: ":                      func() { must(t, os.Remove(path)) },
+	} {
+		spoil()
+		s.await(t, want, func() bool { return s.PresetErr != nil && strings.Contains(s.PresetErr.Error(), want) })
+		if s.Spec().Settings.FPS != 90 {
+			t.Errorf("%s: the last good settings are gone", want)
+		}
+		save("fps = 90\nslow = 2\n[params]\nspeed = 7")
+		s.await(t, "the mending", func() bool { return s.PresetErr == nil })
+	}
+}
+
+func TestEditAndSaveNeverReplaceUnasked(t *testing.T) {
+	s := start(t, Options{Preset: "cap-25"})
+	must(t, s.EditCopy())
+	s.await(t, "the copy is listed", func() bool { return len(s.Entries) == 1 && s.Entries[0] == s.Entry })
+	must(t, s.Edit(loopcore.Patch{"step": "50 Hz"}))
+	if err := s.SaveAs("cap-25", false); !errors.Is(err, fs.ErrExist) {
+		t.Errorf("saving over a file: %v", err)
+	}
+	if err := s.SaveAs("../out", false); err == nil {
+		t.Error("saved outside the folder")
+	}
+	must(t, s.SaveAs("cap-25", true))
+	p, err := s.Entry.Load(nil)
+	if err != nil || p.Settings["step"] != "1/50" || p.Settings["fps"] != "25" || len(s.Differences()) > 0 {
+		t.Errorf("%v, %v, differing in %v", err, p.Settings, s.Differences())
+	}
+}
+
+func TestStepFollowsFPSWhileThereIsACap(t *testing.T) {
+	s := start(t, Options{})
+	s.FollowFPS(true)
+	for _, c := range [][2]string{{"59.94", "59.94hz"}, {"25", "1/25"}, {"0", "1/25"}} {
+		must(t, s.Edit(loopcore.Patch{"fps": c[0]}))
+		if got := s.Spec().Settings.Step.String(); got != c[1] {
+			t.Errorf("fps %s: step %s", c[0], got)
+		}
+	}
+}
+
+func TestLanesStepAndRewindTogether(t *testing.T) {
+	s := start(t, Options{Preset: "uncontrolled", Paused: true})
+	frames := func(want ...int64) func() bool {
+		return func() bool {
+			var got []int64
+			for _, lane := range s.Source.Lanes() {
+				got = append(got, lane.Status.Frame.Tick)
+			}
+			return slices.Equal(got, want)
+		}
+	}
+	for range 5 {
+		s.Send(loopcore.StepFrame)
+	}
+	s.await(t, "five frames at 30 Hz", frames(5, 10, 24))
+	s.Send(loopcore.StepBack)
+	s.await(t, "one back", frames(4, 8, 19))
+
+	// An edit in the past waits, and applies from there on.
+	must(t, s.Edit(loopcore.Patch{"refresh": "60"}))
+	s.Send(loopcore.StepFrame) // the rest of frame 4
+	s.Send(loopcore.StepFrame)
+	s.await(t, "on at 60 Hz", frames(5, 9, 21))
+	if _, end := s.Lane().History.Bounds(); end != 5 || s.Lane().History.Frame(4).Display != 150*time.Millisecond {
+		t.Errorf("the history has %d frames", end)
+	}
+}

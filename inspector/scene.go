@@ -1,0 +1,102 @@
+package inspector
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+
+	"github.com/AllenDang/cimgui-go/imgui"
+
+	"github.com/loopscope/loopscope/loopcore"
+	"github.com/loopscope/loopscope/widgets"
+	"github.com/loopscope/loopscope/widgets/chart"
+)
+
+const stripHint = "The last frames, magnified: a mark where each drew a steadily moving thing. " +
+	"Even gaps are smooth motion. A thick mark is a repeated frame, and a bar across a gap is a skip."
+
+func (a *app) scenePanel() { a.drawLanes(a.Options.Title != "" || a.Spec().Settings.Scene == "logo") }
+
+func (a *app) drawLanes(withStrip bool) {
+	a.syncViews()
+	for _, v := range a.views {
+		if v.Panic != "" {
+			a.panicPanel(v.Panic)
+			return
+		}
+	}
+	width, height := room()
+	each := (height+rowGap)/float64(len(a.views)) - rowGap
+	strip := 0.0
+	switch {
+	case !withStrip || each < 84:
+	case each < 150:
+		strip = chart.StripRow
+	default:
+		strip = 2 * chart.StripRow
+	}
+	view := a.View()
+	view.Width, view.Height = math.Floor(width), max(math.Floor(each-textRow-strip), 1)
+	a.SetView(view)
+	for i, v := range a.views {
+		child("lane"+strconv.Itoa(i), width, each, false, func() {
+			a.laneHeading(i, v)
+			if v.Canvas == nil {
+				a.elsewherePanel(view.Height - rowGap)
+			} else if widgets.Picture("##canvas", width, view.Height, v.Canvas).Clicked {
+				a.Selected = i
+			}
+			if now, ok := v.Now(); ok && strip > 0 && v.figures.LoopFigures != nil {
+				imgui.SetCursorPosY(float32(each-strip) * widgets.Scale())
+				a.surface.Draw("##strip", width, strip, func(c *loopcore.Canvas, _ widgets.Pointer) { chart.Strip(c, &v.History, now) })
+				widgets.Hint(stripHint)
+			}
+		})
+	}
+}
+
+func (a *app) laneHeading(i int, v *laneView) {
+	title, color := v.Title, loopcore.Ink
+	if len(a.views) > 1 {
+		if title = fmt.Sprintf("%d  %s", i+1, title); i == a.Selected {
+			title, color = "> "+title, loopcore.Blue
+		}
+	}
+	widgets.Text(title, color)
+	note := func(text string, color loopcore.Color) {
+		if right := imgui.CursorScreenPos().X + imgui.ContentRegionAvail().X; imgui.ItemRectMax().X+widgets.TextWidth(text)+14*widgets.Scale() <= right {
+			imgui.SameLineV(0, 14*widgets.Scale())
+			widgets.Text(text, color)
+		}
+	}
+	if len(a.views) > 1 {
+		note(fmt.Sprintf("%.1f fps", v.reading.FPS), loopcore.Muted)
+		note(fmt.Sprintf("speed x%.2f", v.reading.Speed), loopcore.Muted)
+	}
+	if v.figures.LoopFigures != nil {
+		note(fmt.Sprintf("judder %.2f ms", v.reading.JudderMS), loopcore.Muted)
+	}
+	made, shown := v.reading.FPS, float64(imgui.CurrentIO().Framerate())
+	if a.Source.Can().Playback == "" {
+		made *= a.View().Speed
+	}
+	if v.Canvas != nil && !v.Status.Paused && made > shown*1.08 {
+		note(fmt.Sprintf("showing %.0f of %.0f frames a second", shown, made), loopcore.Orange)
+	}
+}
+
+// elsewherePanel stands in for the scene of a game that we cannot draw.
+func (a *app) elsewherePanel(height float64) {
+	width, _ := room()
+	child("elsewhere", width, height, true, func() {
+		widgets.Paragraph(a.Lane().About, loopcore.Ink)
+	})
+}
+
+func (a *app) panicPanel(stack string) {
+	widgets.Paragraph("The game panicked, and is paused. Its history is intact: step back, or reset.", loopcore.Red)
+	if a.button(widgets.Button{Label: "Copy the stack", Hint: "Put it on the clipboard"}) {
+		imgui.SetClipboardText(stack)
+	}
+	rest("stack", true, func() { widgets.Paragraph(stack, loopcore.Ink) })
+}

@@ -1,0 +1,168 @@
+package inspector
+
+import (
+	"fmt"
+
+	"github.com/AllenDang/cimgui-go/imgui"
+
+	"github.com/loopscope/loopscope/loopcore"
+	"github.com/loopscope/loopscope/widgets"
+)
+
+func (a *app) togglePause() {
+	if a.Lane().Status.Paused {
+		a.Send(loopcore.Resume)
+		a.follow()
+	} else {
+		a.Send(loopcore.Pause)
+	}
+}
+
+// follow has the graphs keep up with the newest frame again.
+func (a *app) follow() {
+	for _, v := range a.views {
+		v.graph.Pinned = false
+	}
+}
+
+func (a *app) step(op loopcore.Op) {
+	a.Send(op)
+	for _, v := range a.views {
+		v.graph.HasSelected = false
+	}
+}
+
+func (a *app) toolbar() {
+	a.runButtons()
+	a.menuButtons()
+	a.meter()
+}
+
+func (a *app) runButtons() {
+	can, status := a.Source.Can(), &a.Lane().Status
+	pause := widgets.Button{Label: "Pause", Room: "Resume", Hint: "Stop or go on (Space). Paused time is never counted", Disabled: can.Stepping}
+	if status.Paused {
+		pause.Label, pause.On = "Resume", true
+	}
+	if a.button(pause) {
+		a.togglePause()
+	}
+	for _, b := range []struct {
+		label, hint, disabled string
+		op                    loopcore.Op
+	}{
+		{"Step back", "Undo one update (,)", can.Rewind, loopcore.StepBack},
+		{"Step update", "Run one update, and draw the new state (.)", can.Stepping, loopcore.StepUpdate},
+		{"Step frame", "Run one frame (N)", can.Stepping, loopcore.StepFrame},
+	} {
+		if a.button(widgets.Button{Label: b.label, Hint: b.hint, Disabled: b.disabled, Beside: true}) {
+			a.step(b.op)
+		}
+	}
+	if a.button(widgets.Button{Label: "Reset", Hint: "Start again with the same settings (R)", Disabled: can.Restart, Beside: true}) {
+		a.Reset()
+	}
+}
+
+func (a *app) menuButtons() {
+	a.clockBadge()
+	if a.button(widgets.Button{Label: "View", Hint: "Theme and scale", Beside: true}) {
+		imgui.OpenPopupStr("view")
+	}
+	if imgui.BeginPopup("view") {
+		a.viewMenu()
+		imgui.EndPopup()
+	}
+	if a.button(widgets.Button{Label: "Keys", Hint: "List the keys (F1)", Beside: true}) {
+		a.showKeys()
+	}
+}
+
+// clockBadge says which clock is running, and offers a modelled one's speeds.
+func (a *app) clockBadge() {
+	modelled, color := a.Source.Can().Playback == "", loopcore.Green
+	if modelled {
+		color = loopcore.Purple
+	}
+	label("  "+a.Source.Describe()+" ", color)
+	if !modelled {
+		return
+	}
+	for _, speed := range []struct {
+		label string
+		value float64
+	}{{"1x", 1}, {"1/4x", 0.25}, {"1/20x", 0.05}} {
+		view := a.View()
+		if a.button(widgets.Button{Label: speed.label, On: view.Speed == speed.value, Beside: true, Hint: "Playback speed. Unlike slow, it changes no result"}) {
+			view.Speed = speed.value
+			a.SetView(view)
+		}
+	}
+	label(" ", color)
+}
+
+func (a *app) viewMenu() {
+	if a.checkbox("Light theme", "Dark text on white, for a bright room", a.prefs.Light) {
+		a.prefs.Light = !a.prefs.Light
+	}
+	for i, scale := range []float32{0.75, 1, 1.25, 1.5, 2} {
+		if i > 0 {
+			imgui.SameLine()
+		}
+		if a.button(widgets.Button{Label: fmt.Sprintf("%.0f%%", scale*100), Hint: "The size of everything", On: a.prefs.Scale == scale}) {
+			a.prefs.Scale = scale
+		}
+	}
+}
+
+// gauge is one number of the meter, in a slot wide enough not to move its neighbours.
+type gauge struct{ text, widest, hint string }
+
+func (a *app) gauges() []gauge {
+	v := a.view()
+	r, f := v.reading, v.Status.Frame
+	const recent = ", over the last two seconds"
+	gauges := []gauge{
+		{fmt.Sprintf("%.1f fps", r.FPS), "000.0 fps", "Frames drawn per second" + recent},
+		{fmt.Sprintf("frame %.2f ms", r.FrameMS), "frame 000.00 ms", "Mean time from one frame to the next" + recent},
+		{fmt.Sprintf("1%% low %.1f fps", v.figures.Low1FPS), "1% low 000.0 fps", "1000 / the mean ms of the slowest 1% of frames, since the meter was reset"},
+	}
+	if v.figures.LoopFigures == nil {
+		return gauges
+	}
+	return []gauge{
+		gauges[0],
+		{fmt.Sprintf("%.1f updates/s", r.UPS), "000.0 updates/s", "Updates per second of real time" + recent},
+		{fmt.Sprintf("speed x%.2f", r.Speed), "speed x00.00", "Game time over real time" + recent},
+		gauges[1],
+		{fmt.Sprintf("work %.2f ms", r.WorkMS), "work 00.00 ms", "Mean time spent updating and rendering" + recent},
+		gauges[2],
+		{fmt.Sprintf("frame %d, tick %d", f.Index, f.Tick), "frame 00000, tick 00000", "Frames drawn and updates run so far"},
+	}
+}
+
+func drawGauges(gauges []gauge) {
+	for i, g := range gauges {
+		width := max(widgets.TextWidth(g.widest), widgets.TextWidth(g.text)) + 8*widgets.Scale()
+		if i > 0 {
+			widgets.Beside(width)
+		}
+		imgui.BeginGroup()
+		imgui.AlignTextToFramePadding()
+		widgets.Text(g.text, loopcore.Ink)
+		imgui.SameLineV(0, 0)
+		imgui.Dummy(imgui.Vec2{X: width - widgets.TextWidth(g.text)})
+		imgui.EndGroup()
+		widgets.Hint(g.hint)
+	}
+}
+
+func (a *app) meter() {
+	drawGauges(a.gauges())
+	if a.button(widgets.Button{Label: "Reset meter", Hint: "Forget the frames so far, in the meter and the figures", Disabled: a.Source.Can().Breakpoints, Beside: true}) {
+		for _, v := range a.views {
+			v.Meter.Reset()
+		}
+		a.refresh()
+	}
+}

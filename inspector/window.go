@@ -1,0 +1,175 @@
+package inspector
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"runtime/debug"
+	"strings"
+	"time"
+	"unsafe"
+
+	"github.com/AllenDang/cimgui-go/imgui"
+	"github.com/AllenDang/giu"
+	"golang.org/x/image/font/gofont/gomono"
+	"golang.org/x/image/font/gofont/goregular"
+
+	"github.com/loopscope/loopscope/inspector/internal/plain"
+	"github.com/loopscope/loopscope/inspector/internal/prefs"
+	"github.com/loopscope/loopscope/inspector/internal/session"
+	"github.com/loopscope/loopscope/loopcore"
+)
+
+func init() {
+	session.Window = func(ctx context.Context, s *session.Session) error { return newApp(s).runWindow(ctx) }
+}
+
+func noDisplay(cause any) error {
+	return fmt.Errorf(`cannot open a window (%v); it needs a display with OpenGL 3. "loopscope run" works without one`, cause)
+}
+
+func openWindow(title string, p prefs.Prefs) (w *giu.MasterWindow, err error) {
+	if runtime.GOOS == "linux" && os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") == "" {
+		return nil, noDisplay("DISPLAY is not set")
+	}
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = noDisplay(cause)
+		}
+	}()
+	w = giu.NewMasterWindow(strings.TrimPrefix(plain.Line(title)+" - loopscope", " - "), p.Width, p.Height, 0)
+	w.SetStyle(nil)
+	// giu's own key handler panics on F13 and up. We read keys through imgui.
+	giu.Context.Backend().SetKeyCallback(func(_, _, _, _ int) {})
+	return w, nil
+}
+
+// setUpImgui makes the look the same on every machine, and gives each key one
+// effect: with keyboard navigation, Space would also press a button.
+func (a *app) setUpImgui() {
+	io := imgui.CurrentIO()
+	io.SetConfigFlags(io.ConfigFlags() &^ (imgui.ConfigFlagsViewportsEnable | imgui.ConfigFlagsNavEnableKeyboard | imgui.ConfigFlagsDockingEnable))
+	giu.Context.FontAtlas = &giu.FontAtlas{}
+	add := func(ttf []byte) *imgui.Font {
+		config := imgui.NewFontConfig()
+		defer config.Destroy()
+		config.SetFontDataOwnedByAtlas(false) // the bytes are static, and not C's to free
+		return io.Fonts().AddFontFromMemoryTTFV(uintptr(unsafe.Pointer(&ttf[0])), int32(len(ttf)), loopcore.TextHeight, config, nil)
+	}
+	io.SetFontDefault(add(goregular.TTF))
+	a.mono = add(gomono.TTF)
+}
+
+func (a *app) runWindow(ctx context.Context) error {
+	path := prefs.Path()
+	a.prefs = prefs.Load(path)
+	loaded := a.prefs
+	w, err := openWindow(a.Options.Title, a.prefs)
+	if err != nil {
+		return err
+	}
+	a.setUpImgui()
+	a.monitorScale = max(imgui.CurrentStyle().FontScaleDpi(), 1)
+	if runtime.GOOS == "darwin" { // it scales the whole framebuffer itself
+		a.monitorScale = 1
+	}
+	if a.monitorScale > 1 {
+		w.SetSize(int(float32(a.prefs.Width)*a.monitorScale), int(float32(a.prefs.Height)*a.monitorScale))
+	}
+	if err := a.Start(); err != nil {
+		return err
+	}
+	if a.Options.Duration > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, a.Options.Duration)
+		defer cancel()
+	}
+
+	// giu's own pacing bursts after a stall, so it is given a rate that it never
+	// reaches, and throttle does the waiting.
+	w.SetTargetFPS(2000)
+	w.SetDropCallback(func(paths []string) { a.dropped = paths })
+	var pace throttle
+	giu.Context.Backend().SetAfterRenderHook(func() {
+		a.restyle()
+		pace.wait(a.idle())
+	})
+	a.restyle()
+	var crash error
+	w.Run(func() {
+		defer func() {
+			if cause := recover(); cause != nil {
+				crash = fmt.Errorf("the window failed: %v\n%s", cause, debug.Stack())
+				imgui.CurrentIO().SetConfigErrorRecoveryEnableAssert(false)
+				w.Close()
+			}
+		}()
+		if ctx.Err() != nil {
+			w.Close()
+		}
+		a.frame()
+		if a.afterFrame != nil {
+			a.afterFrame()
+		}
+		size := imgui.CurrentIO().DisplaySize()
+		a.prefs.Width, a.prefs.Height = int(size.X/a.monitorScale), int(size.Y/a.monitorScale)
+	})
+	if path != "" && a.prefs != loaded {
+		if err := a.prefs.Save(path); err != nil {
+			fmt.Fprintln(os.Stderr, "loopscope: the window's layout was not saved:", plain.Line(err.Error()))
+		}
+	}
+	return errors.Join(crash, a.close())
+}
+
+// throttle holds the window to 60 frames a second, unless vsync paces it, and
+// to far fewer when nothing is happening.
+type throttle struct {
+	last   time.Time
+	probes []time.Duration
+	floor  time.Duration
+}
+
+const (
+	// idleInterval leaves a saved preset 250 ms to take effect.
+	idleInterval = 150 * time.Millisecond
+	vsyncProbes  = 40
+)
+
+func (t *throttle) wait(idle bool) {
+	took := time.Since(t.last)
+	floor := t.floor
+	if idle {
+		floor = idleInterval
+	}
+	if len(t.probes) < vsyncProbes {
+		if t.probes = append(t.probes, took); len(t.probes) == vsyncProbes {
+			t.floor = floorAfter(t.probes[vsyncProbes/4:])
+		}
+	}
+	if took >= floor {
+		t.last = time.Now()
+		return
+	}
+	time.Sleep(floor - took)
+	t.last = t.last.Add(floor)
+}
+
+// floorAfter looks at unthrottled frames. If they keep to the rate of a monitor,
+// vsync works, and needs no help.
+func floorAfter(frames []time.Duration) time.Duration {
+	for _, rate := range []time.Duration{60, 75, 90, 100, 120, 144, 165, 170, 180, 240, 360} {
+		period, near := time.Second/rate, 0
+		for _, took := range frames {
+			if (took - period).Abs() < period/25 {
+				near++
+			}
+		}
+		if near > len(frames)*2/3 {
+			return period / 2
+		}
+	}
+	return time.Second / 60
+}

@@ -1,0 +1,62 @@
+package loopcore_test
+
+import (
+	"math/rand/v2"
+	"testing"
+	"time"
+
+	"github.com/loopscope/loopscope/loopcore"
+)
+
+func TestSummariesHideNoFrame(t *testing.T) {
+	h, random := loopcore.History{Limit: 3000}, rand.New(rand.NewPCG(1, 2))
+	var index int64
+	for round := range 400 {
+		flags := loopcore.Flags(0)
+		if round%7 == 6 {
+			index, flags = index-random.Int64N(300), loopcore.Rewound
+		}
+		for range 1 + random.IntN(200) {
+			index++
+			h.Append(&loopcore.Report{
+				Frame:   loopcore.Frame{Index: index, Flags: flags, Interval: time.Duration(random.IntN(1e9)), Updates: random.Int32N(1e6)},
+				Watches: []loopcore.Watch{{Value: float64(index)}},
+			})
+			flags = 0
+		}
+		first, end := h.Bounds()
+		if end != index || end-first > 3000+2048 || first > 0 && end-first < 2000 {
+			t.Fatalf("after frame %d it holds %d to %d", index, first, end)
+		}
+		from := first + random.Int64N(end-first)
+		to := from + 1 + random.Int64N(end-from)
+		worst, most := from, int32(0)
+		for at := from; at < to; at++ {
+			if r := h.Report(at); r.Index != at+1 || r.Watches[0].Value != float64(r.Index) {
+				t.Fatalf("position %d holds %+v", at, r)
+			}
+			if most = max(most, h.Frame(at).Updates); h.Frame(at).Span() > h.Frame(worst).Span() {
+				worst = at
+			}
+		}
+		if s := h.Summary(from, to); s.Worst != worst || s.MaxUpdates != most {
+			t.Fatalf("%d to %d: %+v, want worst %d and %d updates", from, to, s, worst, most)
+		}
+	}
+}
+
+func TestASlowReaderIsToldWhatItMissed(t *testing.T) {
+	var q loopcore.Queue
+	const pushed = 50000
+	for i := range int64(pushed) {
+		q.Push(&loopcore.Report{Frame: loopcore.Frame{Index: i + 1}})
+	}
+	var got int64
+	q.Drain(func(*loopcore.Report) { got++ })
+	q.Push(&loopcore.Report{})
+	var next loopcore.Frame
+	q.Drain(func(r *loopcore.Report) { next = r.Frame })
+	if got == pushed || got+next.Missed != pushed || next.Flags != loopcore.Gap {
+		t.Errorf("read %d, then %+v", got, next)
+	}
+}

@@ -1,0 +1,72 @@
+package chart
+
+import (
+	"math"
+	"testing"
+	"time"
+
+	"github.com/loopscope/loopscope/loopcore"
+)
+
+// steady returns frames of 10 ms, but for one of a minute.
+func steady(frames, spike int64) *loopcore.History {
+	h := new(loopcore.History)
+	for i := range frames {
+		f := loopcore.Frame{Index: i + 1, Idle: 10 * time.Millisecond, Flags: loopcore.Captured}
+		if i == spike {
+			f.Idle = time.Minute
+		}
+		h.Append(&loopcore.Report{Frame: f})
+	}
+	return h
+}
+
+func TestOneSpikeShowsAtAnyZoomAndFlattensNothing(t *testing.T) {
+	const frames, spike = 200_000, 123_457
+	h := steady(frames, spike)
+	for _, span := range []int64{30, 700, 5000, frames} {
+		var view Timeline
+		view.Show(spike-span/2, spike+span/2)
+		c := &loopcore.Canvas{Width: 800, Height: 200}
+		view.Layout(h, c.Width)
+		top := view.FrameTop(0)
+		view.FrameTimes(c, "", 0, top)
+		labelled := false
+		for _, s := range c.Shapes {
+			labelled = labelled || s.Text == "60000 ms"
+		}
+		at, _ := view.FrameAt(view.x(spike + 0.5))
+		if top > 30 || !labelled || at != spike || len(view.columns) > 800 {
+			t.Errorf("span %d: top %v, labelled %v, a click finds %d, %d columns", span, top, labelled, at, len(view.columns))
+		}
+	}
+}
+
+func TestZoomKeepsTheFrameUnderThePointer(t *testing.T) {
+	h, view := steady(10000, 0), Timeline{Span: 400, Right: 5000, Pinned: true}
+	view.Layout(h, 800)
+	before, _ := view.FrameAt(300)
+	view.Zoom(300, 0.25)
+	view.Layout(h, 800)
+	if after, _ := view.FrameAt(300); after != before || view.Span != 100 {
+		t.Errorf("frame %d became %d, at span %v", before, after, view.Span)
+	}
+	if view.Pan(-1e6); view.Pinned {
+		t.Error("panning to the end does not follow again")
+	}
+}
+
+func TestThemesHaveContrast(t *testing.T) {
+	for name, theme := range map[string]Theme{"dark": Dark(), "light": Light()} {
+		luminance := func(c loopcore.Color) float64 {
+			rgb := theme.Resolve(c)
+			linear := func(v uint8) float64 { return math.Pow((float64(v)/255+0.055)/1.055, 2.4) }
+			return 0.05 + 0.2126*linear(rgb.R) + 0.7152*linear(rgb.G) + 0.0722*linear(rgb.B)
+		}
+		for _, c := range []loopcore.Color{loopcore.Ink, loopcore.Muted, loopcore.Blue, loopcore.Orange, loopcore.Green, loopcore.Red, loopcore.Purple} {
+			if ratio := luminance(c) / luminance(loopcore.Paper); max(ratio, 1/ratio) < 4.5 {
+				t.Errorf("%s: colour %d has a contrast of %.1f", name, c>>32, max(ratio, 1/ratio))
+			}
+		}
+	}
+}

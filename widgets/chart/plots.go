@@ -1,0 +1,173 @@
+package chart
+
+import (
+	"math"
+	"slices"
+
+	"github.com/loopscope/loopscope/loopcore"
+)
+
+// Updates plots the updates in each frame. A frame with none gets a red foot.
+func (t *Timeline) Updates(c *loopcore.Canvas) {
+	most := 2.0
+	for i := range t.columns {
+		most = max(most, float64(t.columns[i].MaxUpdates))
+	}
+	p := newPlot(c, "Updates per frame", 0, 2*math.Ceil(axisTop(most)/2))
+	for i := range t.columns {
+		col := &t.columns[i]
+		if col.MaxUpdates > 0 {
+			p.bar(col, 0, float64(col.MaxUpdates), loopcore.Orange.Fade(0.8))
+		}
+		if col.MinUpdates == 0 {
+			c.Rect(col.x, p.bottom, col.width, 3, loopcore.Red)
+		}
+	}
+	t.markSelected(&p)
+}
+
+// Accumulator plots what each frame left in the accumulator, in steps. Beside
+// the title is a gauge of what it holds now; held and step are in seconds.
+func (t *Timeline) Accumulator(c *loopcore.Canvas, held, step float64) {
+	low, high := 0.0, 1.0
+	for i := range t.columns {
+		low, high = min(low, float64(t.columns[i].MinHeld)), max(high, float64(t.columns[i].MaxHeld))
+	}
+	if low < -0.01 {
+		low = -1
+	} else {
+		low = 0
+	}
+	p := newPlot(c, "Accumulator, in steps", low, axisTop(high-1e-3))
+	const gauge = 120
+	if x := p.title.free + 8; step > 0 && x+gauge < c.Width {
+		c.Rect(x, 3, gauge, line-5, loopcore.Faint)
+		c.Rect(x, 3, gauge*min(max(held/step, 0), 1), line-5, loopcore.Green)
+		p.title.free = x + gauge + 8
+		p.title.next("now "+number(math.Round(held*1e5)/100)+" of "+number(step*1000)+" ms", loopcore.Muted)
+	}
+	for i := range t.columns {
+		col := &t.columns[i]
+		p.bar(col, 0, float64(col.MaxHeld), loopcore.Green.Fade(0.35))
+		top := p.y(float64(col.MaxHeld))
+		c.Rect(col.x, top-1, col.width, p.y(float64(col.MinHeld))-top+2, loopcore.Green)
+	}
+	t.markSelected(&p)
+}
+
+// JudderTop returns a top for the judder axis, in ms.
+func (t *Timeline) JudderTop() float64 {
+	worst := 0.1
+	for i := range t.columns {
+		worst = max(worst, ms(t.columns[i].Judder.Abs()))
+	}
+	return axisTop(min(worst, 100))
+}
+
+// Judder plots how much too far (above zero) or too little each frame moved.
+func (t *Timeline) Judder(c *loopcore.Canvas, title string, top float64) {
+	p := newPlot(c, title, -top, top)
+	p.title.next("above 0: moved too far", loopcore.Muted)
+	for i := range t.columns {
+		p.bar(&t.columns[i], 0, ms(t.columns[i].Judder), loopcore.Purple)
+	}
+	t.markSelected(&p)
+}
+
+// Watch plots a watch, as it was in each column's worst frame.
+func (t *Timeline) Watch(c *loopcore.Canvas, name string) {
+	values := make([]float64, len(t.columns))
+	known := make([]bool, len(t.columns))
+	low, high := math.Inf(1), math.Inf(-1)
+	for i := range t.columns {
+		watches := t.history.Report(t.columns[i].Worst).Watches
+		if j := slices.IndexFunc(watches, func(w loopcore.Watch) bool { return w.Name == name }); j >= 0 {
+			if values[i], known[i] = watches[j].Value, true; math.Abs(values[i]) < 1e300 {
+				low, high = min(low, values[i]), max(high, values[i])
+			}
+		}
+	}
+	if low > high {
+		low, high = 0, 0
+	}
+	grain := roundUp(max(high-low, math.Abs(high)/50)/4, 1, 2, 5)
+	p := newPlot(c, name, math.Floor(low/grain)*grain, (math.Floor(high/grain)+1)*grain)
+	broken := false
+	for i := range t.columns {
+		col := &t.columns[i]
+		switch {
+		case !known[i]:
+		case !(math.Abs(values[i]) < 1e300):
+			broken = true
+			p.bar(col, p.low, p.high, loopcore.Red.Fade(0.4))
+		case i > 0 && known[i-1]:
+			c.Line(t.columns[i-1].x+col.width/2, p.y(values[i-1]), col.x+col.width/2, p.y(values[i]), 1.5, loopcore.Blue)
+		}
+	}
+	if broken {
+		p.title.key("not finite", loopcore.Red.Fade(0.4))
+	}
+	t.markSelected(&p)
+}
+
+// Histogram plots counts of frame times, in bins of a width from a time, both in
+// ms. Heights are logarithmic, so that one rare frame shows. The frames that
+// are over the last bin get a bar of their own.
+func Histogram(c *loopcore.Canvas, title string, from, width float64, counts []int64, over int64) {
+	heading := labels{c: c, free: 2, stop: c.Width}
+	heading.next(shorten(title, c.Width-4), loopcore.Ink)
+	heading.next("frames in each bin, on a log scale", loopcore.Muted)
+	if len(counts) == 0 {
+		return
+	}
+	bars := len(counts)
+	if over > 0 {
+		counts = append(slices.Clone(counts), over)
+	}
+	top, bottom := 2*line+2.0, c.Height-line-2
+	pitch := min((c.Width-marginLeft-marginRight-20)/float64(len(counts)), 70)
+	axis := labels{c: c, y: bottom + 2, free: 2, stop: c.Width}
+	axis.next("ms", loopcore.Muted)
+	c.Line(marginLeft, bottom, c.Width-marginRight, bottom, 1, loopcore.Faint)
+	free := 0.0
+	for i, n := range counts {
+		x, color := marginLeft+float64(i)*pitch, loopcore.Blue
+		edge := number(from + float64(i)*width)
+		if i == bars {
+			color, edge = loopcore.Red, edge+"+"
+		}
+		axis.write(x, 0.5, edge, loopcore.Muted)
+		if n > 0 {
+			height := max(bottom-top, 1) * math.Log1p(float64(n)) / math.Log1p(float64(slices.Max(counts)))
+			c.Rect(x, bottom-height, max(pitch-1, 1), height, color)
+			count := labels{c: c, y: bottom - height - line, free: free, stop: c.Width}
+			count.write(x+pitch/2, 0.5, number(float64(n)), loopcore.Muted)
+			free = count.free - 4
+		}
+	}
+	if over == 0 {
+		axis.write(marginLeft+float64(bars)*pitch, 0.5, number(from+float64(bars)*width), loopcore.Muted)
+	}
+}
+
+// Gauge shows the accumulator as a bar with a mark at each whole step. Both
+// are in seconds.
+func Gauge(c *loopcore.Canvas, held, step float64) {
+	heading := labels{c: c, free: 2, stop: c.Width}
+	heading.next("Now "+number(math.Round(held*1e5)/100)+" ms", loopcore.Ink)
+	if !(step > 0) {
+		return
+	}
+	steps := max(2, math.Ceil(held/step))
+	width, top := c.Width-8, line+4.0
+	height := min(max(c.Height-top-line-2, 8), 26)
+	c.Rect(2, top, width, height, loopcore.Faint)
+	c.Rect(2, top, max(held/step, 0)/steps*width, height, loopcore.Green)
+	for i := 1.0; i < steps && i < 40; i++ {
+		c.Line(2+i/steps*width, top-2, 2+i/steps*width, top+height+2, 1.5, loopcore.Ink)
+	}
+	if top+height+line <= c.Height {
+		axis := labels{c: c, y: top + height + 1, stop: c.Width}
+		axis.write(max(2+width/steps, 66), 0.5, "1 step = "+number(step*1000)+" ms", loopcore.Muted)
+	}
+}

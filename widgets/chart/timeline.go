@@ -1,0 +1,167 @@
+package chart
+
+import (
+	"math"
+	"strconv"
+
+	"github.com/loopscope/loopscope/loopcore"
+)
+
+// A timeline is a right edge and a span, both in frames. Every plot over time
+// is drawn from the same columns, so they line up. When there are more frames
+// than pixels, a column covers a power of two of them and starts at a multiple
+// of that. The history then answers from one or two stored summaries, so any
+// zoom costs the same, and columns keep their frames while the view scrolls,
+// so spikes do not shimmer.
+
+const (
+	marginLeft  = 50
+	marginRight = 8
+	usualSpan   = 240
+	leastSpan   = 8
+)
+
+// Timeline is a view of a history. The zero value follows the newest frames.
+type Timeline struct {
+	Span   float64 // frames in view
+	Right  float64 // the position at the right edge, if Pinned
+	Pinned bool
+
+	Selected    int64 // a position
+	HasSelected bool
+
+	history *loopcore.History
+	left    float64 // the position at the left edge
+	width   float64 // px
+	columns []column
+}
+
+type column struct {
+	from, to int64
+	x, width float64
+	loopcore.Summary
+}
+
+// Layout fits the view to a history and a canvas width. Call it before the plots.
+func (t *Timeline) Layout(h *loopcore.History, canvasWidth float64) {
+	first, end := h.Bounds()
+	if t.Span == 0 {
+		t.Span = usualSpan
+	}
+	t.Span = min(max(t.Span, leastSpan), max(float64(end-first), usualSpan))
+	if !t.Pinned {
+		t.Right = float64(end)
+	}
+	t.Right = max(min(t.Right, float64(end)), float64(first)+t.Span)
+	t.HasSelected = t.HasSelected && t.Selected >= first && t.Selected < end
+	t.history, t.left, t.width = h, t.Right-t.Span, max(canvasWidth-marginLeft-marginRight, 1)
+
+	each := int64(1)
+	for t.Span/float64(each) > t.width {
+		each *= 2
+	}
+	t.columns = t.columns[:0]
+	for at := int64(t.left) / each * each; at < end && float64(at) < t.Right; at += each {
+		col := column{from: max(at, first), to: min(at+each, end)}
+		if col.from >= col.to {
+			continue
+		}
+		col.x = max(t.x(float64(at)), marginLeft)
+		col.width = min(t.x(float64(at+each)), marginLeft+t.width) - col.x
+		if col.width > 3 {
+			col.width--
+		}
+		col.Summary = h.Summary(col.from, col.to)
+		t.columns = append(t.columns, col)
+	}
+}
+
+func (t *Timeline) x(position float64) float64 { return marginLeft + (position-t.left)/t.Span*t.width }
+
+// FrameAt returns the worst frame of the column at x.
+func (t *Timeline) FrameAt(x float64) (position int64, ok bool) {
+	at := int64(math.Floor(t.left + (x-marginLeft)/t.width*t.Span))
+	for i := range t.columns {
+		if col := &t.columns[i]; at >= col.from && at < col.to && x >= marginLeft {
+			return col.Worst, true
+		}
+	}
+	return 0, false
+}
+
+// Zoom multiplies the span. A pinned view keeps the frame at x in place.
+func (t *Timeline) Zoom(x, factor float64) {
+	span := max(t.Span*factor, leastSpan)
+	t.Right += (span - t.Span) * (1 - min(max((x-marginLeft)/t.width, 0), 1))
+	t.Span = span
+}
+
+// Pan drags the view by some pixels. At the newest frame it follows again.
+func (t *Timeline) Pan(dx float64) {
+	_, end := t.history.Bounds()
+	t.Right -= dx / t.width * t.Span
+	t.Pinned = t.Right < float64(end) || dx >= 0
+}
+
+// Show pins the view to the frames from one position to another.
+func (t *Timeline) Show(from, to int64) {
+	t.Span = max(float64(to-from)*1.2, 60)
+	t.Right, t.Pinned = float64(from+to)/2+t.Span/2, true
+}
+
+// Axis labels the frames, in one line of text.
+func (t *Timeline) Axis(c *loopcore.Canvas) {
+	row := labels{c: c, stop: c.Width}
+	row.next("frame", loopcore.Muted)
+	first, end := t.history.Bounds()
+	every := int64(roundUp(max(t.Span*130/t.width, 1), 1, 2, 5))
+	// Positions count from 0, and frames from 1.
+	for at := (int64(t.left)/every+1)*every - 1; at < end && float64(at) < t.Right; at += every {
+		if at >= first {
+			f := t.history.Frame(at)
+			text := strconv.FormatInt(f.Index, 10) + " (" + strconv.FormatFloat(f.Time.Seconds(), 'f', 1, 64) + " s)"
+			row.write(t.x(float64(at)+0.5), 0.5, text, loopcore.Muted)
+		}
+	}
+}
+
+// plot is the area of a chart under its title, and its scale.
+type plot struct {
+	*loopcore.Canvas
+	title       labels
+	top, bottom float64
+	low, high   float64
+}
+
+func newPlot(c *loopcore.Canvas, title string, low, high float64) plot {
+	p := plot{Canvas: c, title: labels{c: c, free: 2, stop: c.Width}, top: line + 7, bottom: c.Height - 4, low: low, high: high}
+	p.title.next(shorten(title, c.Width-4), loopcore.Ink)
+	marks := []float64{low, high}
+	if p.bottom-p.top > 3*line {
+		marks = append(marks, (low+high)/2)
+	}
+	for i, v := range marks {
+		c.Line(marginLeft, p.y(v), c.Width-marginRight, p.y(v), 1, loopcore.Faint)
+		if i > 0 || p.bottom-p.top > line+2 {
+			c.AlignedText(marginLeft-5, min(p.y(v)-line/2, p.bottom+3-line), 1, number(v), loopcore.Muted)
+		}
+	}
+	return p
+}
+
+func (p *plot) y(v float64) float64 {
+	return p.bottom - min(max((v-p.low)/(p.high-p.low), 0), 1)*(p.bottom-p.top)
+}
+
+// bar fills a column between two values, at least a pixel high.
+func (p *plot) bar(col *column, from, to float64, color loopcore.Color) {
+	top := p.y(max(from, to))
+	p.Rect(col.x, top, col.width, max(p.y(min(from, to))-top, 1), color)
+}
+
+func (t *Timeline) markSelected(p *plot) {
+	if at := float64(t.Selected) + 0.5; t.HasSelected && at >= t.left && at <= t.Right {
+		p.Line(t.x(at), p.top-3, t.x(at), p.bottom, 1.5, loopcore.Ink)
+		p.Circle(t.x(at), p.top-3, 3, loopcore.Ink)
+	}
+}

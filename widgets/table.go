@@ -1,0 +1,51 @@
+package widgets
+
+import (
+	"github.com/AllenDang/cimgui-go/imgui"
+
+	"github.com/loopscope/loopscope/loopcore"
+)
+
+// Table shows rows of text, whose first cells name them. The header may be nil.
+// It scrolls sideways rather than cut a cell short.
+func Table(id string, header []string, rows [][]string) {
+	if header != nil {
+		rows = append([][]string{header}, rows...)
+	}
+	if len(rows) == 0 {
+		return
+	}
+	style := imgui.CurrentStyle()
+	widths := make([]float32, len(rows[0]))
+	for _, row := range rows {
+		for i, cell := range row {
+			widths[i] = max(widths[i], TextWidth(cell))
+		}
+	}
+	var total float32
+	for _, width := range widths {
+		total += width + 2*style.CellPadding().X
+	}
+	flags, size := imgui.TableFlagsRowBg|imgui.TableFlagsSizingFixedFit, imgui.Vec2{}
+	if total > imgui.ContentRegionAvail().X {
+		flags |= imgui.TableFlagsScrollX
+		size.Y = float32(len(rows))*(imgui.FontSize()+2*style.CellPadding().Y) + style.ScrollbarSize() + 2
+	}
+	if !imgui.BeginTableV(id, int32(len(widths)), flags, size, 0) {
+		return
+	}
+	defer imgui.EndTable()
+	for _, width := range widths {
+		imgui.TableSetupColumnV("", imgui.TableColumnFlagsWidthFixed, max(width, 1), 0)
+	}
+	for y, row := range rows {
+		for x, cell := range row {
+			imgui.TableNextColumn()
+			color := loopcore.Ink
+			if x == 0 && header == nil || y == 0 && header != nil {
+				color = loopcore.Muted
+			}
+			Text(cell, color)
+		}
+	}
+}

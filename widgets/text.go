@@ -1,0 +1,74 @@
+package widgets
+
+import (
+	"strings"
+	"unicode"
+
+	"github.com/AllenDang/cimgui-go/imgui"
+
+	"github.com/loopscope/loopscope/loopcore"
+)
+
+// printable marks control characters: a NUL would end the text early in C.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}
+
+// TextWidth measures a line, in the screen's pixels.
+func TextWidth(text string) float32 { return imgui.CalcTextSizeV(printable(text), false, -1).X }
+
+// Text writes a line.
+func Text(text string, color loopcore.Color) {
+	imgui.PushStyleColorU32(imgui.ColText, packed(color))
+	imgui.TextUnformatted(printable(text))
+	imgui.PopStyleColor()
+}
+
+// Paragraph writes text that wraps at the edge of the panel.
+func Paragraph(text string, color loopcore.Color) {
+	imgui.PushTextWrapPos()
+	Text(text, color)
+	imgui.PopTextWrapPos()
+}
+
+// Hint shows text while the pointer rests on the last item, even a greyed one.
+func Hint(text string) {
+	if text != "" && imgui.IsItemHoveredV(imgui.HoveredFlagsForTooltip|imgui.HoveredFlagsAllowWhenDisabled) {
+		Tooltip(text)
+	}
+}
+
+// Tooltip shows text at the pointer now.
+func Tooltip(text string) {
+	if imgui.BeginTooltip() {
+		imgui.PushTextWrapPosV(380 * Scale())
+		Text(text, loopcore.Ink)
+		imgui.PopTextWrapPos()
+		imgui.EndTooltip()
+	}
+}
+
+// Beside puts the next item, of this width on the screen, on the last one's
+// line if it fits there.
+func Beside(width float32) {
+	right := imgui.CursorScreenPos().X + imgui.ContentRegionAvail().X
+	if imgui.ItemRectMax().X+imgui.CurrentStyle().ItemSpacing().X+width <= right {
+		imgui.SameLine()
+	}
+}
+
+// writeOver writes text over the last item, clipped to it. Align is as for
+// loopcore.Canvas.AlignedText.
+func writeOver(text string, align float32) {
+	lo, hi, list := imgui.ItemRectMin(), imgui.ItemRectMax(), imgui.WindowDrawList()
+	pad := imgui.CurrentStyle().FramePadding().X
+	x := lo.X + pad + max(hi.X-lo.X-2*pad-TextWidth(text), 0)*align
+	list.PushClipRectV(lo, hi, true)
+	list.AddTextVec2(imgui.Vec2{X: x, Y: (lo.Y + hi.Y - imgui.FontSize()) / 2}, imgui.ColorU32Col(imgui.ColText), printable(text))
+	list.PopClipRect()
+}
