@@ -21,7 +21,6 @@ linters:
     errcheck:
       exclude-functions:
         - (*os.File).Close # of files that were only read
-        - (*github.com/fsnotify/fsnotify.Watcher).Close
         - fmt.Fprintln # messages on standard error
         - fmt.Fprintf
     depguard:

@@ -1,10 +1,11 @@
 module github.com/loopscope/loopscope
 
-go 1.26.8
+go 1.26.0
 
 require (
 	github.com/AllenDang/cimgui-go v1.5.0
 	github.com/AllenDang/giu v0.15.0
+	github.com/coder/websocket v1.8.15
 	github.com/fsnotify/fsnotify v1.10.1
 	github.com/google/go-cmp v0.7.0
 	github.com/natefinch/atomic v1.0.1

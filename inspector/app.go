@@ -33,6 +33,8 @@ type app struct {
 	differs   []string
 	zoneCosts [][]string
 
+	tuner tuner
+
 	surface            widgets.Surface
 	sliders            map[string]*widgets.Slider
 	refusals           map[string]string // why a slider's last value was refused
@@ -52,6 +54,8 @@ type app struct {
 type laneView struct {
 	*source.Lane
 	graph     widgets.Graph
+	shown     int64 // the position on view, as of the last layOut
+	marked    bool  // the selection follows it
 	reading   source.Reading
 	recent    int64 // the newest position, as of the last refresh
 	figures   stats.Figures
@@ -69,6 +73,7 @@ type activity struct {
 	notice           session.Notice
 	fault            error
 	reason           string
+	judged           int64
 }
 
 func newApp(s *session.Session) *app {
@@ -79,7 +84,11 @@ func newApp(s *session.Session) *app {
 	}
 }
 
-func (a *app) close() error { return a.Close() }
+// Close ends the session, and the window's own work in the background.
+func (a *app) Close() error {
+	a.tuner.job.Cancel()
+	return a.Session.Close()
+}
 
 // restyle applies a change of theme or scale, between frames.
 func (a *app) restyle() {
@@ -109,10 +118,15 @@ func (a *app) frame() {
 
 // update takes in what happened since the last frame.
 func (a *app) update() {
+	if len(a.dropped) > 0 {
+		a.Report(a.Open(a.dropped[0]))
+		a.dropped = nil
+	}
 	a.Poll()
+	a.WantFindings = false // until their panel is drawn
 	a.syncViews()
 	_, frames := a.Lane().History.Bounds()
-	io, now := imgui.CurrentIO(), activity{frames, a.Lane().Pictures, a.Notice, a.PresetErr, a.Lane().Status.Reason}
+	io, now := imgui.CurrentIO(), activity{frames, a.Lane().Pictures, a.Notice, a.PresetErr, a.Lane().Status.Reason, a.Judged}
 	if now != a.seen || io.MouseDelta() != (imgui.Vec2{}) || io.MouseWheel() != 0 || imgui.IsAnyItemActive() || imgui.IsMouseDown(imgui.MouseButtonLeft) {
 		a.seen, a.touched = now, time.Now()
 	}
@@ -129,7 +143,11 @@ func (a *app) syncViews() {
 	}
 	a.run, a.views = a.Runs, nil
 	for _, lane := range a.Source.Lanes() {
-		a.views = append(a.views, &laneView{Lane: lane})
+		v := &laneView{Lane: lane}
+		if a.Stored() != nil {
+			v.graph.Span = allFrames
+		}
+		a.views = append(a.views, v)
 	}
 	clear(a.refusals)
 	a.refresh()
@@ -189,6 +207,17 @@ func label(text string, color loopcore.Color) {
 	widgets.Beside(widgets.TextWidth(text))
 	imgui.AlignTextToFramePadding()
 	widgets.Text(text, color)
+}
+
+// besideOrNothing writes on the last item's line, if there is room there.
+func besideOrNothing(text string, color loopcore.Color) bool {
+	gap := 14 * widgets.Scale()
+	if imgui.ItemRectMax().X+gap+widgets.TextWidth(text) > imgui.CursorScreenPos().X+imgui.ContentRegionAvail().X {
+		return false
+	}
+	imgui.SameLineV(0, gap)
+	widgets.Text(text, color)
+	return true
 }
 
 // room returns the space left in the panel, in our pixels.

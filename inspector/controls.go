@@ -41,6 +41,9 @@ func (a *app) settingsPanel() {
 		widgets.Paragraph("No settings: "+reason+".", loopcore.Muted)
 	}
 	a.laneBar()
+	if a.Setup().Frames != nil && a.Stored() == nil && a.button(widgets.Button{Label: "Drop the file's frames", Hint: "Run on a clock again"}) {
+		a.DropFrames()
+	}
 	a.control("fps")
 	a.control("step")
 	widgets.Greyed(a.disabled("step"), func() {
@@ -87,7 +90,7 @@ func (a *app) disabled(key string) string {
 	switch {
 	case can.Settings != "":
 		return can.Settings
-	case display && can.Restart != "":
+	case display && can.Lanes != "":
 		return "the game runs on its own clock and display"
 	case display && setup.Frames != nil:
 		return "the frame times come from a file"
@@ -121,7 +124,7 @@ func (a *app) settingControl(key loopcore.Key) {
 	text := key.Text(settings)
 	switch {
 	case key.Name == "scene":
-		if a.Options.Title != "" || a.Source.Can().Restart != "" {
+		if a.Options.Title != "" {
 			return
 		}
 		var options []widgets.Option
@@ -262,7 +265,7 @@ func (a *app) choice(key, title, hint, current string, options []widgets.Option)
 
 // laneBar picks the lane that the controls show, and adds and removes lanes.
 func (a *app) laneBar() {
-	if a.Source.Can().Restart != "" {
+	if a.Source.Can().Lanes != "" {
 		return
 	}
 	imgui.PushIDStr("lanes")

@@ -12,7 +12,10 @@ import (
 	"github.com/loopscope/loopscope/widgets/chart"
 )
 
-const leastPlot = 46 // px, for a plot with a title
+const (
+	leastPlot = 46   // px, for a plot with a title
+	allFrames = 1e12 // a span that any history fits in
+)
 
 func (a *app) bottomTabs() []tab {
 	return []tab{
@@ -20,6 +23,7 @@ func (a *app) bottomTabs() []tab {
 		{"Judder", "Each frame's error in motion, and a histogram of frame times", a.judderGraphs},
 		{"Zones", "Where the selected frame's time went", a.zonesPanel},
 		{"Watches", "The game's own numbers over time", a.watchGraphs},
+		{"Tune", "Search for the best step", a.tunePanel},
 	}
 }
 
@@ -29,7 +33,7 @@ func (a *app) graphsPanel() {
 	label("   zoom:", loopcore.Muted)
 	if a.button(widgets.Button{Label: "All frames", Hint: "Zoom out to the whole history; each column shows its worst frame", Beside: true}) {
 		for _, v := range a.views {
-			v.graph.Span, v.graph.Pinned = 1e12, false
+			v.graph.Span, v.graph.Pinned = allFrames, false
 		}
 	}
 	if (g.Pinned || g.Span > 1000) && a.button(widgets.Button{Label: "Newest", Hint: "Follow the newest frames again", Beside: true}) {
@@ -37,6 +41,7 @@ func (a *app) graphsPanel() {
 			v.graph.Timeline = chart.Timeline{}
 		}
 	}
+	a.pastBar()
 	rest(t.name, false, t.draw)
 }
 
@@ -48,7 +53,7 @@ func (a *app) sideBySide(scale func(*laneView) float64, draw func(v *laneView, p
 	width /= float64(len(a.views))
 	top := 0.0
 	for _, v := range a.views {
-		v.graph.Layout(&v.History, width)
+		v.layOut(width)
 		top = max(top, scale(v))
 	}
 	for i, v := range a.views {
@@ -68,31 +73,30 @@ func (a *app) plot(v *laneView, id string, width, height float64, draw func(*loo
 	a.spot(id)
 	if selected {
 		a.Selected, a.sideTab = max(slices.Index(a.views, v), 0), "Frame"
-		a.visit(v, v.graph.Selected)
+		a.Source.Visit(a.Selected, v.graph.Selected)
 	}
 }
 
-// visit shows the scene as it was in a frame, if the game can rewind.
-func (a *app) visit(v *laneView, position int64) {
-	if a.Source.Can().Rewind == "" {
-		a.Source.Send(a.Selected, loopcore.Command{Op: loopcore.Seek, Time: v.History.Frame(position).Display})
+// layOut fits the timeline, and marks the frame on view if that is not the newest.
+func (v *laneView) layOut(width float64) {
+	_, end := v.History.Bounds()
+	if now, ok := v.Now(); ok && (now < end-1 || v.marked) && now != v.shown {
+		v.graph.Selected, v.graph.HasSelected, v.marked = now, now < end-1, now < end-1
+		if g := &v.graph; float64(now) < g.Right-g.Span || float64(now) >= g.Right {
+			g.Right, g.Pinned = float64(now)+g.Span/4, true
+		}
 	}
+	v.shown, _ = v.Now()
+	v.graph.Layout(&v.History, width)
 }
 
 func (a *app) axis(v *laneView, width float64) {
 	a.surface.Draw("##axis", width, loopcore.TextHeight, func(c *loopcore.Canvas, _ widgets.Pointer) { v.graph.Axis(c) })
 }
 
-func (v *laneView) budget() (settings loopcore.Settings) {
-	if v.Status.OwnLoop || v.figures.LoopFigures == nil {
-		return settings
-	}
-	return v.Status.Settings
-}
-
 // frameGraphs draws frame time, or the updates and the accumulator, or both.
 func (a *app) frameGraphs(times, updates bool) {
-	scale := func(v *laneView) float64 { return v.graph.FrameTop(chart.Budget(v.budget())) }
+	scale := func(v *laneView) float64 { return v.graph.FrameTop(chart.Budget(v.Budgeted())) }
 	a.sideBySide(scale, func(v *laneView, prefix string, width, height, top float64) {
 		height -= textRow
 		small := 0.0 // the height of each of the lower plots
@@ -110,7 +114,7 @@ func (a *app) frameGraphs(times, updates bool) {
 				height -= small
 			}
 			a.plot(v, "frame times", width, height-rowGap, func(c *loopcore.Canvas) {
-				v.graph.FrameTimes(c, prefix+"Frame time, ms", chart.Budget(v.budget()), top)
+				v.graph.FrameTimes(c, prefix+"Frame time, ms", chart.Budget(v.Budgeted()), top)
 			})
 		}
 		if small > 0 {

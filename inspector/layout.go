@@ -78,6 +78,7 @@ func splitter(id string, width, height float64) widgets.Pointer {
 
 func (a *app) sideTabs() []tab {
 	return []tab{
+		{"Findings", "What is wrong, and the setting that cures it", a.findingsPanel},
 		{"Figures", "Statistics since the meter was reset, for each lane", a.figuresPanel},
 		{"Frame", "The selected frame's numbers and watches", a.framePanel},
 		{"Break", "Pause when something happens", a.breakpointPanel},

@@ -16,7 +16,7 @@ func presetLabel(e presets.Entry) string {
 	if e.Path != "" {
 		return e.Name + " (yours)"
 	}
-	return e.Name
+	return cmp.Or(e.Name, "the game's own")
 }
 
 func (a *app) presetPanel() {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/AllenDang/cimgui-go/imgui"
 
+	"github.com/loopscope/loopscope/inspector/internal/plain"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/widgets"
 	"github.com/loopscope/loopscope/widgets/chart"
@@ -15,7 +16,9 @@ import (
 const stripHint = "The last frames, magnified: a mark where each drew a steadily moving thing. " +
 	"Even gaps are smooth motion. A thick mark is a repeated frame, and a bar across a gap is a skip."
 
-func (a *app) scenePanel() { a.drawLanes(a.Options.Title != "" || a.Spec().Settings.Scene == "logo") }
+func (a *app) scenePanel() {
+	a.drawLanes(a.Lane().Canvas == nil || a.Options.Title != "" || a.Spec().Settings.Scene == "logo")
+}
 
 func (a *app) drawLanes(withStrip bool) {
 	a.syncViews()
@@ -63,25 +66,19 @@ func (a *app) laneHeading(i int, v *laneView) {
 		}
 	}
 	widgets.Text(title, color)
-	note := func(text string, color loopcore.Color) {
-		if right := imgui.CursorScreenPos().X + imgui.ContentRegionAvail().X; imgui.ItemRectMax().X+widgets.TextWidth(text)+14*widgets.Scale() <= right {
-			imgui.SameLineV(0, 14*widgets.Scale())
-			widgets.Text(text, color)
-		}
-	}
 	if len(a.views) > 1 {
-		note(fmt.Sprintf("%.1f fps", v.reading.FPS), loopcore.Muted)
-		note(fmt.Sprintf("speed x%.2f", v.reading.Speed), loopcore.Muted)
+		besideOrNothing(fmt.Sprintf("%.1f fps", v.reading.FPS), loopcore.Muted)
+		besideOrNothing(fmt.Sprintf("speed x%.2f", v.reading.Speed), loopcore.Muted)
 	}
 	if v.figures.LoopFigures != nil {
-		note(fmt.Sprintf("judder %.2f ms", v.reading.JudderMS), loopcore.Muted)
+		besideOrNothing(fmt.Sprintf("judder %.2f ms", v.reading.JudderMS), loopcore.Muted)
 	}
 	made, shown := v.reading.FPS, float64(imgui.CurrentIO().Framerate())
 	if a.Source.Can().Playback == "" {
 		made *= a.View().Speed
 	}
 	if v.Canvas != nil && !v.Status.Paused && made > shown*1.08 {
-		note(fmt.Sprintf("showing %.0f of %.0f frames a second", shown, made), loopcore.Orange)
+		besideOrNothing(fmt.Sprintf("showing %.0f of %.0f frames a second", shown, made), loopcore.Orange)
 	}
 }
 
@@ -90,6 +87,18 @@ func (a *app) elsewherePanel(height float64) {
 	width, _ := room()
 	child("elsewhere", width, height, true, func() {
 		widgets.Paragraph(a.Lane().About, loopcore.Ink)
+		if attached := a.Attached(); attached != nil && !attached.Connected && a.button(widgets.Button{Label: "Copy", Hint: "Put that line on the clipboard"}) {
+			imgui.SetClipboardText(attached.Variable())
+		}
+		if a.Stored() != nil {
+			a.filePanel()
+		}
+		var rows [][]string
+		r, _ := a.view().chosen()
+		for _, w := range r.Watches {
+			rows = append(rows, []string{w.Name, plain.Number(w.Value)})
+		}
+		widgets.Table("watches", nil, rows)
 	})
 }
 

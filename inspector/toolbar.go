@@ -66,6 +66,7 @@ func (a *app) runButtons() {
 
 func (a *app) menuButtons() {
 	a.clockBadge()
+	a.fileButtons()
 	if a.button(widgets.Button{Label: "View", Hint: "Theme and scale", Beside: true}) {
 		imgui.OpenPopupStr("view")
 	}

@@ -121,7 +121,7 @@ func (a *app) runWindow(ctx context.Context) error {
 			fmt.Fprintln(os.Stderr, "loopscope: the window's layout was not saved:", plain.Line(err.Error()))
 		}
 	}
-	return errors.Join(crash, a.close())
+	return errors.Join(crash, a.Close())
 }
 
 // throttle holds the window to 60 frames a second, unless vsync paces it, and

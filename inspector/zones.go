@@ -21,9 +21,9 @@ const zoneFrames = 300
 func (a *app) zonesPanel() {
 	v := a.view()
 	width, height := room()
-	v.graph.Layout(&v.History, width)
+	v.layOut(width)
 	if upper := height * 0.3; upper >= leastPlot {
-		budget := chart.Budget(v.budget())
+		budget := chart.Budget(v.Budgeted())
 		a.plot(v, "frame times", width, upper, func(c *loopcore.Canvas) {
 			v.graph.FrameTimes(c, "Frame time, ms: click a frame", budget, v.graph.FrameTop(budget))
 		})

@@ -1,6 +1,11 @@
 package loopcore
 
-import "time"
+import (
+	"errors"
+	"fmt"
+	"math"
+	"time"
+)
 
 // Flags marks what was special about a frame. The numbers are part of the
 // file format and the remote protocol.
@@ -71,4 +76,36 @@ type Report struct {
 	// then begin by restating every setting and parameter, so that a replay
 	// can start here.
 	State []byte
+}
+
+// Check says what is impossible about a report that came from outside.
+func (r *Report) Check() error {
+	const century = 100 * 365 * 24 * time.Hour
+	for _, d := range [...]time.Duration{r.Time, r.Interval, r.Display, r.Update, r.Render} {
+		if d < 0 || d > century {
+			return errors.New("a real time is negative, or over a century")
+		}
+	}
+	for _, v := range [...]float64{r.Alpha, r.FPS, r.Step, r.Slow} {
+		if !(math.Abs(v) < 1e12) {
+			return errors.New("alpha, fps, step or slow is out of range")
+		}
+	}
+	if r.Index < 1 || r.Tick < 0 || r.Updates < 0 || r.Missed < 0 || r.Flags >= Captured {
+		return errors.New("frame counts from 1, other counts from 0, and flags stay under 256")
+	}
+	if len(r.Zones) > MaxZones || len(r.Watches) > MaxWatches {
+		return fmt.Errorf("a frame has at most %d zones and %d watches", MaxZones, MaxWatches)
+	}
+	for _, z := range r.Zones {
+		if z.Depth < 0 || z.Depth > MaxZones || z.Length < 0 || z.Length > century {
+			return errors.New("a zone's depth or length is out of range")
+		}
+	}
+	for _, e := range r.Events {
+		if e.Kind < EventFrame || e.Kind > EventSetting || e.Kind == EventUpdate && !(math.Abs(e.Value) < 1e6) {
+			return errors.New("an event's kind or dt is out of range")
+		}
+	}
+	return nil
 }

@@ -1,6 +1,7 @@
 package loopcore
 
 import (
+	"cmp"
 	"math/bits"
 	"time"
 )
@@ -24,7 +25,7 @@ const (
 // The zero value is ready. A History is not safe for concurrent use: feed it
 // from a [Queue].
 type History struct {
-	// Limit replaces HistoryFrames, and lifts the limit on detail, if not 0.
+	// Limit replaces HistoryFrames, if it is not 0.
 	Limit int64
 
 	blocks     []*block
@@ -157,15 +158,11 @@ func (h *History) grow() {
 			zones: make([]Zone, 0, len(last.zones)), events: make([]Event, 0, len(last.events)+64),
 		}
 	}
-	limit := h.Limit
-	if limit == 0 {
-		limit = HistoryFrames
-		for ; h.detail > historyDetail; h.bare++ {
-			h.detail -= h.blocks[h.bare].size()
-			h.blocks[h.bare].batch = batch{}
-		}
+	for ; h.detail > historyDetail && h.bare < len(h.blocks); h.bare++ {
+		h.detail -= h.blocks[h.bare].size()
+		h.blocks[h.bare].batch = batch{}
 	}
-	if h.end-h.first-blockFrames >= limit {
+	if h.end-h.first-blockFrames >= cmp.Or(h.Limit, HistoryFrames) {
 		oldest := h.blocks[0]
 		fresh.page = oldest.page
 		h.detail -= oldest.size()
@@ -220,4 +217,16 @@ func (h *History) Summary(from, to int64) Summary {
 		at += int64(size)
 	}
 	return sum
+}
+
+// Times returns the frames from one position up to another as chances to draw,
+// for [Loop.PlayFrames].
+func (h *History) Times(from, to int64) []time.Duration {
+	times := make([]time.Duration, 0, to-from)
+	var now time.Duration
+	for at := from; at < to; at++ {
+		now += h.Frame(at).Interval
+		times = append(times, now)
+	}
+	return times
 }

@@ -11,7 +11,6 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
-	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 )
@@ -22,7 +21,7 @@ const maxMarks = 10000
 
 // toUTF8 undoes what editors on Windows do to a text file.
 func toUTF8(data []byte) []byte {
-	var from encoding.Encoding = unicode.UTF8BOM
+	from := unicode.UTF8BOM
 	switch {
 	case bytes.HasPrefix(data, []byte{0xfe, 0xff}), len(data) > 1 && data[0] == 0 && data[1] != 0:
 		from = unicode.UTF16(unicode.BigEndian, unicode.UseBOM)

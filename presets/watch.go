@@ -42,7 +42,7 @@ func Watch(ctx context.Context, dir, file string) <-chan Change {
 	go func() {
 		defer close(changes)
 		if w.notify != nil {
-			defer w.notify.Close()
+			defer func() { _ = w.notify.Close() }()
 		}
 		w.run(ctx, changes)
 	}()

@@ -37,7 +37,7 @@ func Main(args []string) int {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
 	root := windowCommand()
-	root.AddCommand(runCommand(), compareCommand(), presetsCommand())
+	root.AddCommand(runCommand(), compareCommand(), reportCommand(), tuneCommand(), attachCommand(), replayCommand(), exportCommand(), presetsCommand())
 	root.Version, root.SilenceErrors, root.SilenceUsage = buildVersion(), true, true
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
 	root.SetArgs(args)

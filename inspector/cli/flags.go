@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+"slices"
 	"strings"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
 	"github.com/loopscope/loopscope/inspector/internal/output"
+	"github.com/loopscope/loopscope/inspector/internal/plain"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/loopcore/scenes"
 	"github.com/loopscope/loopscope/presets"
@@ -21,6 +23,7 @@ type settingFlags struct {
 	cmd             *cobra.Command
 	params          []string
 	live            bool
+	page            int
 	dir             string
 	frames, process string
 }
@@ -51,6 +54,7 @@ func addSettingFlags(cmd *cobra.Command) *settingFlags {
 	flags.BoolVar(&f.live, "live", false, "Short for --clock live")
 	flags.StringVar(&f.frames, "frames", "", "Take the frame times from a capture or recording `FILE`")
 	addProcessFlag(cmd, &f.process)
+	flags.IntVar(&f.page, "page", 1, "The page to take, if the preset is a lesson")
 	addPresetsFlag(cmd, &f.dir)
 	cmd.ValidArgsFunction = func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 		var names []string
@@ -120,7 +124,10 @@ func (f *settingFlags) setup(args []string) (lanes.Setup, error) {
 		if err != nil {
 			return setup, err
 		}
-		setup = setup.From(p, 0)
+		if f.page < 1 || f.page > max(len(p.Pages), 1) {
+			return setup, usagef("--page %d is out of range; %s has %s", f.page, args[0], plain.Count(len(p.Pages), "page"))
+		}
+		setup = setup.From(p, f.page-1)
 	}
 	setup = setup.With(patch)
 	if _, err := setup.Specs(); err != nil { // the preset alone was sound
@@ -155,6 +162,13 @@ func (d *duration) Set(text string) error {
 }
 
 func addOutputFlags(cmd *cobra.Command) *output.Paths {
+	paths := addCSVFlag(cmd)
+	cmd.Flags().StringVar(&paths.Record, "record", "", "Record the run to `FILE`, for replay")
+	cmd.Flags().BoolVar(&paths.Force, "force", false, "Let --record replace a file")
+	return paths
+}
+
+func addCSVFlag(cmd *cobra.Command) *output.Paths {
 	paths := &output.Paths{Stdout: os.Stdout}
 	cmd.Flags().StringVar(&paths.CSV, "csv", "", "Write a row for each frame to `FILE`; - is standard output")
 	return paths
@@ -164,7 +178,7 @@ func addOutputFlags(cmd *cobra.Command) *output.Paths {
 // to one file.
 func checkOverlap(outputs []string, inputs ...string) error {
 	for i, out := range outputs {
-		for _, other := range append(inputs, outputs[:i]...) {
+		for _, other := range slices.Concat(inputs, outputs[:i]) {
 			a, errA := os.Stat(out)
 			b, errB := os.Stat(other)
 			if errA == nil && errB == nil && a.Mode().IsRegular() && os.SameFile(a, b) || i > 0 && out != "" && out == outputs[0] {

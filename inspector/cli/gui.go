@@ -2,5 +2,4 @@
 
 package cli
 
-// This is the only link to giu. It sets session.Window.
-import _ "github.com/loopscope/loopscope/inspector"
+import _ "github.com/loopscope/loopscope/inspector" // the only link to giu; it sets session.Window

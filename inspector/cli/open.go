@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"fmt"
-	"io"
 	"os"
 	"time"
 
@@ -10,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/loopscope/loopscope/inspector/internal/captures"
+	"github.com/loopscope/loopscope/inspector/internal/files"
 )
 
 // progress returns a bar on standard error, which is silent unless that is a terminal.
@@ -21,50 +19,29 @@ func progress(total int64, what string, options ...progressbar.Option) *progress
 	)...)
 }
 
-// reading calls read with a file's content, behind a progress bar and Ctrl-C.
-func reading(cmd *cobra.Command, path string, read func(io.Reader) error) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
+// openFile reads a recording or a capture, and tells what of it was no use.
+func openFile(cmd *cobra.Command, path, process string) (*files.File, error) {
 	size := int64(-1)
-	if info, err := file.Stat(); err == nil && info.IsDir() {
-		return fmt.Errorf("%s is a folder, not a file", path)
-	} else if err == nil && info.Size() > 0 {
+	if info, err := os.Stat(path); err == nil && info.Size() > 0 {
 		size = info.Size()
 	}
 	bar := progress(size, "Reading", progressbar.OptionShowBytes(true))
-	defer func() { _ = bar.Clear() }()
-	err = read(readerFunc(func(p []byte) (int, error) {
-		if err := cmd.Context().Err(); err != nil {
-			return 0, err
-		}
-		n, err := file.Read(p)
-		_ = bar.Add(n) // a growing file overruns the bar, which does no harm
-		return n, err
-	}))
-	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
+	f, err := files.Open(cmd.Context(), path, process, func(n int) { _ = bar.Add(n) }) // overrunning the bar does no harm
+	_ = bar.Finish()
+	if err == nil && f.Warning() != "" {
+		warn(cmd, "%s: %s", path, f.Warning())
 	}
-	return nil
+	return f, err
 }
 
-type readerFunc func([]byte) (int, error)
-
-func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
-
-func frameTimes(cmd *cobra.Command, path, process string) (times []time.Duration, err error) {
-	err = reading(cmd, path, func(r io.Reader) error {
-		capture, err := captures.Read(r)
-		if err != nil {
-			return err
-		}
-		stream, err := capture.Choose(process)
-		if err == nil {
-			times = stream.Times()
-		}
-		return err
-	})
-	return times, err
+func frameTimes(cmd *cobra.Command, path, process string) ([]time.Duration, error) {
+	f, err := openFile(cmd, path, process)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	if f.Capture != nil && len(f.Capture.Streams) > 1 {
+		warn(cmd, "%s has %d streams. Taking %s; --process picks another.", path, len(f.Capture.Streams), f.Stream)
+	}
+	return f.Times()
 }

@@ -1,40 +1,72 @@
 package cli
 
 import (
-	"bytes"
+	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
+	"github.com/loopscope/loopscope/inspector/internal/findings"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
 	"github.com/loopscope/loopscope/inspector/internal/output"
 	"github.com/loopscope/loopscope/inspector/internal/plain"
-	"github.com/loopscope/loopscope/inspector/internal/stats"
 	"github.com/loopscope/loopscope/loopcore"
 )
-
-// result is what a command says of one run. Its JSON is a promise to users.
-type result struct {
-	Loop string `json:"loop,omitempty"`
-	Lane string `json:"lane,omitempty"`
-	stats.Figures
-
-	heading string
-}
 
 // printer writes results as text or JSON.
 type printer struct {
 	cmd    *cobra.Command
 	json   bool
 	silent bool
+	failOn findingIDs
 }
 
 func addPrinter(cmd *cobra.Command) *printer {
+	p := addJSONFlag(cmd)
+	cmd.Flags().Var(&p.failOn, "fail-on", "Exit 1 if there is such a finding: any, or some of "+strings.Join(findings.IDs(), ", "))
+	return p
+}
+
+// findingIDs is a flag for a list of kinds of finding.
+type findingIDs []string
+
+func (ids *findingIDs) Type() string   { return "IDs" }
+func (ids *findingIDs) String() string { return strings.Join(*ids, ",") }
+
+func (ids *findingIDs) Set(text string) error {
+	for id := range strings.SplitSeq(strings.ReplaceAll(strings.ToLower(text), "_", "-"), ",") {
+		switch id = strings.TrimSpace(id); {
+		case id == "any":
+			*ids = append(*ids, findings.IDs()...)
+		case slices.Contains(findings.IDs(), id):
+			*ids = append(*ids, id)
+		default:
+			return fmt.Errorf("use any, or some of %s", strings.Join(findings.IDs(), ", "))
+		}
+	}
+	return nil
+}
+
+// guard is the error that --fail-on asks for.
+func (p *printer) guard(results ...result) error {
+	var present []string
+	for _, id := range findings.IDs() {
+		if slices.Contains(p.failOn, id) && slices.ContainsFunc(results, func(r result) bool { return findings.Has(r.Findings, id) }) {
+			present = append(present, id)
+		}
+	}
+	if len(present) == 0 {
+		return nil
+	}
+	return fmt.Errorf("--fail-on: found %s", strings.Join(present, ", "))
+}
+
+func addJSONFlag(cmd *cobra.Command) *printer {
 	p := &printer{cmd: cmd}
 	cmd.Flags().BoolVar(&p.json, "json", false, "Print the result as JSON")
 	return p
@@ -66,74 +98,25 @@ func (p *printer) emit(value any, text func(*sheet)) error {
 	return err
 }
 
-// sheet is text in columns, safe for a terminal.
-type sheet struct{ bytes.Buffer }
-
-func (s *sheet) row(cells ...string) {
-	for i := range cells {
-		cells[i] = plain.Line(cells[i])
-	}
-	s.WriteString(strings.Join(cells, "\t") + "\n")
-}
-
-func (s *sheet) rowf(label, format string, args ...any) { s.row(label, fmt.Sprintf(format, args...)) }
-
-func (s *sheet) flush(cmd *cobra.Command) error {
-	w := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
-	if _, err := s.WriteTo(w); err != nil {
-		return err
-	}
-	return w.Flush()
-}
-
 func (p *printer) print(r result) error {
-	return p.emit(r, func(s *sheet) {
-		s.row(r.heading)
-		s.row()
+	return errors.Join(p.emit(r, func(s *sheet) {
+		s.WriteString(plain.Lines(r.heading) + "\n\n")
 		s.figures(r.Figures)
-	})
-}
-
-func (s *sheet) figures(f stats.Figures) {
-	spread := func(label string, t stats.Spread) {
-		s.rowf(label, "min %.2f  mean %.2f  p50 %.2f  p95 %.2f  p99 %.2f  max %.2f ms", t.Min, t.Mean, t.P50, t.P95, t.P99, t.Max)
-	}
-	s.rowf("frames", "%d in %.2f s: %.2f fps", f.Frames, f.DurationS, f.FPS)
-	if f.Missed > 0 {
-		s.rowf("not received", "%s, left out of every figure", plain.Count(f.Missed, "frame"))
-	}
-	spread("frame time", f.FrameMS)
-	s.rowf("lows", "1%%: %.2f fps  0.1%%: %.2f fps  (1000 / mean ms of the slowest frames)", f.Low1FPS, f.Low01FPS)
-	if f.LoopFigures == nil {
-		return
-	}
-	s.rowf("updates", "%d: %.2f a second", f.Updates, f.UPS)
-	s.row("per frame", updateCounts(f.UpdatesPerFrame))
-	spread("update time", f.UpdateMS)
-	s.rowf("game time", "%.3f s: speed x%.2f, with %.3f s dropped", f.GameS, f.Speed(), f.DroppedS)
-	s.rowf("judder", "%.3f ms", f.JudderMS)
-	for _, name := range slices.Sorted(maps.Keys(f.Scene)) {
-		s.row(name, plain.Number(float64(f.Scene[name])))
-	}
-}
-
-func updateCounts(frames map[int32]int64) string {
-	const most = 6
-	counts := slices.Sorted(maps.Keys(frames))
-	var parts []string
-	for _, n := range counts[:min(len(counts), most)] {
-		parts = append(parts, fmt.Sprintf("%s ran %d", plain.Count(frames[n], "frame"), n))
-	}
-	if len(counts) > most {
-		parts = append(parts, fmt.Sprintf("the rest up to %d", slices.Max(counts)))
-	}
-	return strings.Join(parts, ", ")
+		if r.histogram != nil {
+			s.histogram(*r.histogram)
+		}
+		s.row()
+		s.findings(r.Findings)
+		if r.footer != "" {
+			s.WriteString("\n" + plain.Lines(r.footer) + "\n")
+		}
+	}), p.guard(r))
 }
 
 func (p *printer) printTable(results []result) error {
-	return p.emit(results, func(s *sheet) {
+	return errors.Join(p.emit(results, func(s *sheet) {
 		names := slices.Sorted(maps.Keys(results[0].Scene))
-		s.row(append([]string{"lane", "fps", "ups", "speed", "judder ms", "dropped s", "frames of 0/1/2+"}, names...)...)
+		s.row(slices.Concat([]string{"lane", "fps", "ups", "speed", "judder ms", "dropped s", "frames of 0/1/2+"}, names, []string{"findings"})...)
 		for _, r := range results {
 			none, one := r.UpdatesPerFrame[0], r.UpdatesPerFrame[1]
 			cells := []string{
@@ -143,9 +126,13 @@ func (p *printer) printTable(results []result) error {
 			for _, name := range names {
 				cells = append(cells, plain.Number(float64(r.Scene[name])))
 			}
-			s.row(cells...)
+			var ids []string
+			for _, f := range r.Findings {
+				ids = append(ids, f.ID)
+			}
+			s.row(append(cells, cmp.Or(strings.Join(ids, ", "), "none"))...)
 		}
-	})
+	}), p.guard(results...))
 }
 
 func describeRun(setup lanes.Setup, spec lanes.Spec) string {

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/loopscope/loopscope/inspector/internal/findings"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
 	"github.com/loopscope/loopscope/inspector/internal/output"
-	"github.com/loopscope/loopscope/inspector/internal/stats"
 	"github.com/loopscope/loopscope/loopcore"
 )
 
@@ -76,13 +76,15 @@ func runLane(cmd *cobra.Command, setup lanes.Setup, spec lanes.Spec, length time
 	}
 	ctx, cancel := context.WithCancel(cmd.Context())
 	defer cancel()
+	running, stop := context.WithCancel(ctx)
+	defer stop()
 	if spec.Settings.Clock == loopcore.Live { // even a frame that would never end
-		defer time.AfterFunc(length+time.Second, cancel).Stop()
+		defer time.AfterFunc(length+time.Second, stop).Stop()
 	} else {
 		loop.DrawTo(nil)
 	}
-	var collector stats.Collector
-	loop.Observe(collector.Add)
+	run := tally{analyzer: *findings.NewAnalyzer(setup, spec)}
+	loop.Observe(run.add)
 	if files != nil {
 		if files.Traced() {
 			loop.Trace()
@@ -98,6 +100,8 @@ func runLane(cmd *cobra.Command, setup lanes.Setup, spec lanes.Spec, length time
 			}
 		})
 	}
-	loop.RunUntil(ctx, length)
-	return result{Loop: spec.Settings.Loop, Figures: collector.Figures(), heading: describeRun(setup, spec)}, nil
+	loop.RunUntil(running, length)
+	r := run.result(ctx, findings.Subject{Scene: true, Setup: &setup, Spec: spec})
+	r.Loop, r.heading = spec.Settings.Loop, describeRun(setup, spec)
+	return r, nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/loopscope/loopscope/inspector/internal/files"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
 	"github.com/loopscope/loopscope/inspector/internal/session"
 	"github.com/loopscope/loopscope/loopcore"
@@ -35,8 +36,15 @@ capture. Flags override the preset. In the window, F1 lists the keys.`,
 		if err := checkOverlap([]string{paths.CSV, paths.Record}, append(args, settings.frames)...); err != nil {
 			return err
 		}
-		o := session.Options{Games: lanes.Scenes(), PresetDir: settings.dir, Paused: paused, Past: loopcore.DefaultPast, Output: *paths}
-		if len(args) > 0 {
+		o := session.Options{Games: lanes.Scenes(), PresetDir: settings.dir, Page: settings.page - 1, Paused: paused, Past: loopcore.DefaultPast, Output: *paths}
+		if o.Duration = time.Duration(length); len(args) > 0 && files.HoldsFrames(args[0], settings.dir) {
+			file, err := openFile(cmd, args[0], settings.process)
+			if err != nil {
+				return err
+			}
+			defer file.Close()
+			o.File, args = file, nil
+		} else if len(args) > 0 {
 			o.Preset = args[0]
 		}
 		setup, err := settings.setup(args)
@@ -47,13 +55,12 @@ capture. Flags override the preset. In the window, F1 lists the keys.`,
 		}
 		o.Frames = setup.Frames
 		o.Flags, _ = settings.patch() // setup has checked them
-		return openWindow(cmd.Context(), o, length)
+		return openWindow(cmd.Context(), o)
 	}
 	return cmd
 }
 
-func openWindow(ctx context.Context, o session.Options, length duration) error {
-	o.Duration = time.Duration(length)
+func openWindow(ctx context.Context, o session.Options) error {
 	s, err := session.New(o)
 	if err != nil {
 		return err

@@ -49,7 +49,7 @@ func (g *bullet) publish() {
 
 func (g *bullet) Update(dt float64) {
 	travel := float64(g.speed * dt)
-	for g.reload += dt; g.reload >= shotEvery; g.reload -= shotEvery {
+	for g.reload = min(g.reload+dt, 1000); g.reload >= shotEvery; g.reload -= shotEvery {
 		g.fired++
 		start := -spread(g.fired) * travel
 		g.list = append(g.list, start, start)

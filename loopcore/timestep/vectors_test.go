@@ -23,17 +23,16 @@ func start(t testing.TB, name string, c Config) Algorithm {
 }
 
 // frame offers one timestamp, and returns -1 updates if it was skipped.
-func frame(a Algorithm, now time.Duration) (updates int, game float64, dropped time.Duration) {
+func frame(a Algorithm, now time.Duration) (updates int) {
 	if !a.See(now) {
-		return -1, 0, 0
+		return -1
 	}
-	dropped = a.Add(now)
-	for dt, due := a.Next(); due; dt, due = a.Next() {
+	a.Add(now)
+	for _, due := a.Next(); due; _, due = a.Next() {
 		a.Subtract()
 		updates++
-		game += dt
 	}
-	return updates, game, dropped
+	return updates
 }
 
 func readVector(t *testing.T, path string) (times []time.Duration, rows [][]string) {
@@ -76,7 +75,7 @@ func TestEveryCellMatchesTheOriginals(t *testing.T) {
 				}
 				a := start(t, name, c)
 				for i, now := range times {
-					n, _, _ := frame(a, now)
+					n := frame(a, now)
 					got := strings.Replace(strconv.Itoa(n), "-1", "-", 1)
 					if want := rows[i+1][col+1]; got != want {
 						t.Fatalf("row %d: %s updates, want %s", i+1, got, want)
@@ -96,7 +95,7 @@ func TestSmoothIsSteadyOnRecordedFrames(t *testing.T) {
 		times, _ := readVector(t, "testdata/"+c.file+".csv")
 		a, odd := start(t, "smooth", config()), 0
 		for _, now := range times {
-			if n, _, _ := frame(a, now); n != c.usual {
+			if n := frame(a, now); n != c.usual {
 				odd++
 			}
 		}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/csv"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"testing"
@@ -159,7 +158,8 @@ func BenchmarkMillionRows(b *testing.B) {
 				began = time.Now()
 				r := csv.NewReader(bytes.NewReader(data))
 				r.ReuseRecord = true
-				for _, err := r.Read(); err != io.EOF; _, err = r.Read() {
+				for err := error(nil); err == nil; {
+					_, err = r.Read()
 				}
 				bare += time.Since(began)
 			}

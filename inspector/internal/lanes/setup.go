@@ -35,6 +35,7 @@ func Scenes() Games {
 // Setup is what to run, still sparse. Its methods return changed copies.
 type Setup struct {
 	Games  Games
+	Own    loopcore.Patch // a user's game's own settings, under all the rest
 	Base   loopcore.Patch
 	Lanes  []presets.Lane
 	Frames []time.Duration // chances to draw, in place of a clock
@@ -50,6 +51,19 @@ type Spec struct {
 
 // Patch returns all of the lane's settings and parameters.
 func (s Spec) Patch() loopcore.Patch { return s.Settings.Patch().With(s.Params) }
+
+// Own returns a running game's settings and parameters.
+func Own(s loopcore.Status) loopcore.Patch {
+	return s.Settings.Patch().With(paramPatch(s.Params))
+}
+
+func paramPatch(params []loopcore.Param) loopcore.Patch {
+	patch := loopcore.Patch{}
+	for _, p := range params {
+		patch[ParamKey(p.Name)] = p.Text()
+	}
+	return patch
+}
 
 // IsParam reports whether a patch key names a parameter.
 func IsParam(key string) bool { return strings.HasPrefix(key, loopcore.ParamPrefix) }
@@ -101,7 +115,7 @@ func (s Setup) Specs() ([]Spec, error) {
 	specs := make([]Spec, len(lanes))
 	for i, lane := range lanes {
 		var err error
-		if specs[i], err = s.decide(s.Base.With(lane.Settings)); err != nil {
+		if specs[i], err = s.decide(s.Own.With(s.Base).With(lane.Settings)); err != nil {
 			return nil, err
 		}
 		specs[i].Title = lane.Title
@@ -141,10 +155,7 @@ func (s Setup) decide(patch loopcore.Patch) (Spec, error) {
 	if err := port.SetParams(spec.Params); err != nil {
 		return Spec{}, err
 	}
-	spec.Params = loopcore.Patch{}
-	for _, p := range port.Params() {
-		spec.Params[ParamKey(p.Name)] = p.Text()
-	}
+	spec.Params = paramPatch(port.Params())
 	return spec, nil
 }
 
@@ -212,4 +223,12 @@ func (s Setup) Model(ctx context.Context, spec Spec, length time.Duration, obser
 	}
 	loop.RunUntil(ctx, length)
 	return ctx.Err()
+}
+
+// Idle is a game that does nothing, to stand in for one that we cannot run.
+func Idle() Games {
+	return Games{
+		New:    func(loopcore.Settings) (loopcore.Game, error) { return standIn(nil), nil },
+		Params: func(loopcore.Settings) ([]loopcore.Param, error) { return nil, nil },
+	}
 }

@@ -1,13 +1,16 @@
 package output
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"sync/atomic"
 
 	"github.com/loopscope/loopscope/loopcore"
+	"github.com/loopscope/loopscope/loopcore/recording"
 )
 
 // Paths names the files that a run writes as it goes. "" is none.
@@ -21,8 +24,8 @@ type Paths struct {
 
 // sink is one file being written.
 type sink struct {
-	name string
-	file io.Closer
+	name  string
+	close func() error
 	format
 }
 
@@ -45,14 +48,31 @@ type Files struct {
 // their own, so that a slow disk loses frames and never holds the loop up.
 func Open(p Paths, live bool) (*Files, error) {
 	f := &Files{stop: func() {}}
+	if p.Record != "" { // first: if it is refused, no CSV has been emptied
+		mode := os.O_EXCL
+		if p.Force {
+			mode = os.O_TRUNC
+		}
+		file, err := os.OpenFile(p.Record, os.O_WRONLY|os.O_CREATE|mode, 0o644)
+		if errors.Is(err, fs.ErrExist) {
+			return nil, fmt.Errorf("%s is there already; --force replaces it", p.Record)
+		} else if err != nil {
+			return nil, err
+		}
+		w := recording.NewWriter(file, p.Title)
+		f.sinks, f.traced = append(f.sinks, sink{p.Record, func() error { return cmp.Or(w.Close(), file.Close()) }, w}), true
+	}
 	if p.CSV == "-" {
-		f.sinks = append(f.sinks, sink{"standard output", io.NopCloser(nil), NewCSV(p.Stdout)})
+		f.sinks = append(f.sinks, sink{"standard output", func() error { return nil }, NewCSV(p.Stdout)})
 	} else if p.CSV != "" {
 		file, err := os.Create(p.CSV)
 		if err != nil {
-			return nil, errors.Join(err, f.Close())
+			if f.Close() == nil && p.Record != "" && !p.Force { // we made it, and it is empty
+				err = errors.Join(err, os.Remove(p.Record))
+			}
+			return nil, err
 		}
-		f.sinks = append(f.sinks, sink{p.CSV, file, NewCSV(file)})
+		f.sinks = append(f.sinks, sink{p.CSV, file.Close, NewCSV(file)})
 	}
 	if live && len(f.sinks) > 0 {
 		f.queue = new(loopcore.Queue)
@@ -110,7 +130,7 @@ func (f *Files) Close() error {
 	f.stop()
 	f.flush()
 	for _, s := range f.sinks {
-		f.note(s, s.file.Close())
+		f.note(s, s.close())
 	}
 	f.sinks = nil
 	return f.Err()

@@ -16,7 +16,7 @@ func (s *Session) Setup() lanes.Setup { return s.setup }
 
 // Spec returns what the controls show: the selected lane's settings.
 func (s *Session) Spec() lanes.Spec {
-	if s.Source.Can().Settings != "" || s.Selected >= len(s.specs) {
+	if s.Source.Can().Settings != "" || s.attached != nil {
 		return lanes.Spec{Settings: s.Lane().Status.Settings}
 	}
 	return s.specs[s.Selected]
@@ -29,7 +29,7 @@ func (s *Session) apply(setup lanes.Setup) error {
 	if err != nil {
 		return err
 	}
-	if len(specs) != len(s.specs) || specs[0].Settings.Scene != s.specs[0].Settings.Scene {
+	if s.attached != nil || s.Stored() != nil || len(specs) != len(s.specs) || specs[0].Settings.Scene != s.specs[0].Settings.Scene {
 		return s.restart(setup, s.Lane().Status.Paused)
 	}
 	s.setup, s.specs = setup, specs

@@ -124,7 +124,7 @@ func (s *Session) reload(p presets.Preset) error {
 			setup.Lanes[i] = presets.Lane{Title: lane.Title, Settings: carryOver(setup.Lanes[i].Settings, before.Lanes[i].Settings, lane.Settings, nil, changed)}
 		}
 	}
-	if s.Source.Can().Settings == "" {
+	if s.Stored() == nil {
 		if err := s.apply(setup); err != nil {
 			return fmt.Errorf("%s: %w", s.Entry.Path, err)
 		}
@@ -174,6 +174,17 @@ func (s *Session) userPath(name string) (string, error) {
 // EditCopy copies the active built-in preset to the user's folder, unless a
 // copy is there already, and makes that the active one. The run goes on.
 func (s *Session) EditCopy() error {
+	if s.Entry.Name == "" { // the game's own settings have no file to copy
+		s.setup.Base = s.Spec().Patch().With(s.setup.Base)
+		for _, key := range []string{"scene", "clock"} {
+			delete(s.setup.Base, key)
+		}
+		if err := s.SaveAs("mine", false); errors.Is(err, fs.ErrExist) {
+			s.Pick(presets.Entry{Name: "mine", Path: filepath.Join(s.Options.PresetDir, "mine.toml")})
+		} else if err != nil {
+			return err
+		}
+	}
 	if s.Entry.Path == "" {
 		path, err := s.userPath(s.Entry.Name)
 		if err != nil {
@@ -193,6 +204,22 @@ func (s *Session) EditCopy() error {
 	return nil
 }
 
+// SavePreset saves a preset in the user's folder, and goes on as it was.
+func (s *Session) SavePreset(p presets.Preset, name string, replace bool) error {
+	path, err := s.userPath(name)
+	if err != nil {
+		return err
+	}
+	data, err := p.Encode()
+	if err == nil {
+		err = presets.WriteFile(path, data, replace)
+	}
+	if err == nil {
+		s.Notice = Notice{Text: "Saved " + path}
+	}
+	return err
+}
+
 // SaveAs saves the present settings and lanes as a preset, and makes it the
 // active one. Unless replace is set, an existing file gives fs.ErrExist.
 func (s *Session) SaveAs(name string, replace bool) error {
@@ -201,19 +228,11 @@ func (s *Session) SaveAs(name string, replace bool) error {
 		return err
 	}
 	name = strings.TrimSuffix(filepath.Base(path), ".toml")
-	data, err := presets.Preset{Title: name, Settings: s.setup.Base, Lanes: s.setup.Lanes}.Encode()
-	if err != nil {
-		return err
-	}
-	p, err := presets.Parse(path, data, s.setup.Games.Params)
-	if err == nil {
-		err = presets.WriteFile(path, data, replace)
-	}
-	if err != nil {
+	p := presets.Preset{Title: name, Settings: s.setup.Base, Lanes: s.setup.Lanes}
+	if err := s.SavePreset(p, name, replace); err != nil {
 		return err
 	}
 	s.Entry, s.Preset, s.PresetErr, s.Page, s.unread = presets.Entry{Name: name, Path: path}, p, nil, 0, false
-	s.Notice = Notice{Text: "Saved " + path}
 	s.watch()
 	return nil
 }

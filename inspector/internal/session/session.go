@@ -8,6 +8,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/loopscope/loopscope/inspector/internal/files"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
 	"github.com/loopscope/loopscope/inspector/internal/output"
 	"github.com/loopscope/loopscope/inspector/internal/source"
@@ -25,12 +26,19 @@ type Options struct {
 	Games     lanes.Games
 	Preset    string // a name or a path
 	PresetDir string
+	Page      int            // of a lesson, from 0
+	Own       loopcore.Patch // the game's own settings
 	Flags     loopcore.Patch
+	File      *files.File // to show in place of a run
+	Attach    bool        // to a game in another process
+	Command   []string    // that starts it, if we are to
+	Quiet     bool        // standard output is taken
 	Frames    []time.Duration
 	Paused    bool
 	Duration  time.Duration // of real time, after which the window closes; 0 is never
 	Past      int           // bytes for rewinding
 	Output    output.Paths
+	Observe   func(*loopcore.Report) // an attached game's frames, on another goroutine
 }
 
 // Notice is the last thing worth telling the user.
@@ -57,23 +65,31 @@ type Session struct {
 	defaults loopcore.Patch // of the parameters, once asked for
 	files    *output.Files
 
+	attached *source.Attached
+	greeted  int // connections that have been given the settings
+	loading  Job[loaded]
+
 	Library
+	Diagnosis
 }
 
 // New checks the options and readies a session. Start sets it going.
 func New(o Options) (*Session, error) {
 	s := &Session{Options: o, view: source.View{Width: 640, Height: 360, Speed: 1}}
-	s.setup = lanes.Setup{Games: o.Games, Frames: o.Frames, Window: true}
-	s.Entry = presets.Entry{Name: "default"}
+	s.setup = lanes.Setup{Games: o.Games, Own: o.Own, Frames: o.Frames, Window: true}
 	var err error
 	if o.Preset != "" {
-		if s.Entry, err = presets.Find(o.Preset, o.PresetDir); err != nil {
-			return nil, err
-		}
+		s.Entry, err = presets.Find(o.Preset, o.PresetDir)
+	} else if o.Title == "" { // a user's game starts with its own settings
+		s.Entry.Name = "default"
 	}
-	if s.Preset, err = s.Entry.Load(o.Games.Params); err != nil {
+	if err == nil && s.Entry.Name != "" {
+		s.Preset, err = s.Entry.Load(o.Games.Params)
+	}
+	if err != nil {
 		return nil, err
 	}
+	s.Page = o.Page
 	s.setup = s.fromPreset().With(o.Flags)
 	if s.specs, err = s.setup.Specs(); err != nil {
 		return nil, err
@@ -86,7 +102,18 @@ func (s *Session) Start() (err error) {
 	if s.files, err = output.Open(s.Options.Output, true); err != nil {
 		return err
 	}
-	if err := s.restart(s.setup, s.Options.Paused || s.waits()); err != nil {
+	switch o := s.Options; {
+	case o.Attach:
+		err = s.attach()
+	case o.File != nil:
+		var l loaded
+		if l.stored, err = load(o.File, o.Title, o.Games.New); err == nil {
+			s.showLoaded(l)
+		}
+	default:
+		err = s.restart(s.setup, o.Paused || s.waits())
+	}
+	if err != nil {
 		return errors.Join(err, s.files.Close())
 	}
 	s.watch()
@@ -96,6 +123,8 @@ func (s *Session) Start() (err error) {
 // Close stops everything, and completes the output files.
 func (s *Session) Close() error {
 	s.unwatch()
+	s.loading.Cancel()
+	s.diagnosis.Cancel()
 	s.Source.Close()
 	return s.files.Close()
 }
@@ -103,11 +132,19 @@ func (s *Session) Close() error {
 // Poll takes in what has happened since the last call.
 func (s *Session) Poll() {
 	s.pollPresets()
+	if l, ok := s.loading.Take(); ok {
+		s.showLoaded(l)
+	}
 	s.Source.Poll()
+	s.greet()
+	s.diagnose()
 	if err := s.files.Err(); err != nil && !s.Notice.IsError {
 		s.Report(err)
 	}
 }
+
+// FileErr returns the first failure to write an output file.
+func (s *Session) FileErr() error { return s.files.Err() }
 
 // Report makes an error the notice, and says whether there was one.
 func (s *Session) Report(err error) bool {
@@ -139,12 +176,25 @@ func (s *Session) SetView(v source.View) {
 }
 
 // Reset starts the run again with the same settings, paused if it was paused.
-func (s *Session) Reset() { s.Report(s.restart(s.setup, s.Lane().Status.Paused)) }
+func (s *Session) Reset() {
+	switch first, _ := s.Lane().History.Bounds(); {
+	case s.attached != nil:
+		s.Report(s.attached.Restart())
+	case s.Stored() != nil:
+		s.Source.Visit(0, first)
+	default:
+		s.Report(s.restart(s.setup, s.Lane().Status.Paused))
+	}
+}
 
 func (s *Session) restart(setup lanes.Setup, paused bool) error {
 	specs, err := setup.Specs()
 	if err != nil {
 		return err
+	}
+	if s.attached != nil {
+		s.configureAttached(setup, specs)
+		return nil
 	}
 	// The old run ends first, so that its frames never follow the new one's
 	// into the files.

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -138,4 +139,84 @@ func TestLanesStepAndRewindTogether(t *testing.T) {
 	if _, end := s.Lane().History.Bounds(); end != 5 || s.Lane().History.Frame(4).Display != 150*time.Millisecond {
 		t.Errorf("the history has %d frames", end)
 	}
+}
+
+func ownGame(update func(tick int)) lanes.Games {
+	games := lanes.Idle()
+	games.New = func(loopcore.Settings) (loopcore.Game, error) {
+		tick := 0
+		return loopcore.UpdateFunc(func(float64) { tick++; update(tick) }), nil
+	}
+	return games
+}
+
+func TestAPanicPausesWithItsStackAndTheHistory(t *testing.T) {
+	s := start(t, Options{Title: "game", Games: ownGame(func(tick int) {
+		if tick == 30 {
+			panic("out of cheese")
+		}
+	})})
+	s.await(t, "the panic", func() bool { return s.Lane().Status.Paused })
+	_, frames := s.Lane().History.Bounds()
+	if stack := s.Lane().Panic; !strings.Contains(stack, "out of cheese") || !strings.Contains(stack, "session_test.go") || s.tick() != 29 || frames == 0 {
+		t.Errorf("at tick %d, after %d frames: %s", s.tick(), frames, stack)
+	}
+	if !strings.Contains(s.Source.Can().Rewind, "Save(") {
+		t.Errorf("it does not say what to implement: %q", s.Source.Can().Rewind)
+	}
+}
+
+func TestAHangIsReportedAndResetGetsPastIt(t *testing.T) {
+	release := make(chan struct{})
+	defer close(release)
+	var hung atomic.Bool
+	s := start(t, Options{Title: "game", Games: ownGame(func(int) {
+		if hung.CompareAndSwap(false, true) {
+			<-release
+		}
+	})})
+	s.await(t, "the report", func() bool { return s.Lane().Hung > 0 })
+	s.Reset()
+	s.await(t, "a new run", func() bool { return s.tick() > 2 && s.Lane().Hung == 0 })
+}
+
+func TestASavedRunOpensToScrubAndStep(t *testing.T) {
+	s := start(t, Options{Flags: loopcore.Patch{"clock": "modelled", "fps": "30"}, Paused: true})
+	for range 40 {
+		s.Send(loopcore.StepFrame)
+	}
+	s.await(t, "the frames", func() bool { return s.tick() == 80 })
+	s.Source.Visit(0, 19)
+	s.await(t, "the past", func() bool { return s.tick() == 40 })
+	logo := slices.Clone(s.Lane().Canvas.Shapes)
+
+	path := filepath.Join(t.TempDir(), "run.lsr")
+	must(t, s.SaveRecording(path, false))
+	if err := s.SaveRecording(path, false); !errors.Is(err, fs.ErrExist) {
+		t.Errorf("saving over it: %v", err)
+	}
+	must(t, s.Open(path))
+	s.await(t, "the recording", func() bool { return s.Stored() != nil })
+	s.Source.Visit(0, 19)
+	if shapes := s.Lane().Canvas.Shapes; shapes[len(shapes)-1] != logo[len(logo)-1] {
+		t.Errorf("the logo is at %+v, and was at %+v", shapes[len(shapes)-1], logo[len(logo)-1])
+	}
+	for _, c := range []struct {
+		op   loopcore.Op
+		tick int64
+	}{{loopcore.StepUpdate, 41}, {loopcore.StepFrame, 42}, {loopcore.StepFrame, 44}, {loopcore.StepBack, 43}, {loopcore.StepBack, 42}, {loopcore.StepBack, 41}} {
+		if s.Send(c.op); s.tick() != c.tick || s.Lane().Status.Reason != "" {
+			t.Fatalf("%s: tick %d, want %d; %s", c.op, s.tick(), c.tick, s.Lane().Status.Reason)
+		}
+	}
+	s.Send(loopcore.Resume)
+	s.await(t, "the end", func() bool { return s.tick() == 80 && s.Lane().Status.Paused })
+}
+
+func TestAFixIsFoundAndApplied(t *testing.T) {
+	s := start(t, Options{Flags: loopcore.Patch{"refresh": "60", "step": "1/50", "blend": "none"}})
+	s.WantFindings = true
+	s.await(t, "a beat", func() bool { return len(s.Findings) == 1 && s.Findings[0].Patch["blend"] == "interpolate" })
+	s.ApplyFix(s.Findings[0], true)
+	s.await(t, "a clean second lane", func() bool { return s.Selected == 1 && s.Judged > 20 && len(s.Findings) == 0 })
 }

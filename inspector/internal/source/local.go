@@ -156,6 +156,13 @@ func (s *Local) Send(lane int, c loopcore.Command) {
 	s.mail.Send(order{lane: lane, command: c}, c.Urgent())
 }
 
+// Visit implements Source.
+func (s *Local) Visit(lane int, position int64) {
+	if s.can.Rewind == "" {
+		s.Send(lane, loopcore.Command{Op: loopcore.Seek, Time: s.lanes[lane].History.Frame(position).Display})
+	}
+}
+
 // Configure implements Source.
 func (s *Local) Configure(specs []lanes.Spec) {
 	for i, spec := range specs {

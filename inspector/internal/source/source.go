@@ -21,6 +21,8 @@ type Source interface {
 	Describe() string
 	// Send gives a command. Stepping follows the lane, and the others catch up.
 	Send(lane int, c loopcore.Command)
+	// Visit shows the game as it was in one of a lane's frames, if it can.
+	Visit(lane int, position int64)
 	// Configure gives each lane all of its settings.
 	Configure([]lanes.Spec)
 	SetView(View)
@@ -29,7 +31,7 @@ type Source interface {
 
 // Abilities says which controls work. Each is "" if it does, or else why not.
 type Abilities struct {
-	Settings, Stepping, Lines, Rewind, Restart, Breakpoints, Playback string
+	Settings, Stepping, Lines, Rewind, Restart, Lanes, Breakpoints, Playback string
 }
 
 // View is how the window shows a source. It changes no result.
@@ -43,23 +45,42 @@ type Lane struct {
 	Title    string
 	History  loopcore.History
 	Meter    Meter
+	Since    int64 // the position of the last frame that changed a setting or began a run
 	Status   loopcore.Status
 	Canvas   *loopcore.Canvas // nil if the game draws elsewhere
 	About    string           // what to say in its place
 	Pictures int64            // canvases that reached the window
 	Panic    string           // the message and stack, if the game panicked
 	Hung     time.Duration    // for how long the game has not returned, once that is long
+
+	cursor *int64 // the position on view, for a file
 }
 
 func (l *Lane) add(r *loopcore.Report) {
 	l.History.Append(r)
 	l.Meter.add(r)
+	if r.Flags&(loopcore.Changed|loopcore.Restarted|loopcore.Rewound) != 0 {
+		_, end := l.History.Bounds()
+		l.Since = end - 1
+	}
+}
+
+// Budgeted returns the settings that give a frame its budget: none, for a
+// capture or a game with its own loop.
+func (l *Lane) Budgeted() (s loopcore.Settings) {
+	if l.Status.OwnLoop {
+		return s
+	}
+	return l.Status.Settings
 }
 
 // Now returns the position of the last frame that the loop has finished. After
 // a rewind, that is not the newest.
 func (l *Lane) Now() (position int64, ok bool) {
 	first, end := l.History.Bounds()
+	if l.cursor != nil {
+		return *l.cursor, true
+	}
 	if !l.Status.Rewound {
 		return end - 1, end > first
 	}

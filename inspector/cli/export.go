@@ -1,0 +1,144 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/natefinch/atomic"
+	"github.com/spf13/cobra"
+
+	"github.com/loopscope/loopscope/inspector/internal/files"
+	"github.com/loopscope/loopscope/inspector/internal/output"
+	"github.com/loopscope/loopscope/inspector/internal/pictures"
+	"github.com/loopscope/loopscope/loopcore"
+	"github.com/loopscope/loopscope/presets"
+)
+
+type exportFlags struct {
+	*settingFlags
+	out     string
+	length  duration
+	picture pictures.Options
+}
+
+func exportCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "export PRESET|FILE -o OUT.{gif,png,csv,json}",
+		Short: "Write a picture for slides, a CSV, or a trace for Perfetto",
+		Long: `Write a preset's run, a recording or a capture to a file. No display is needed.
+
+  .gif   an animation of the lanes and the graph
+  .png   the last moment of that
+  .csv   a row for each frame
+  .json  a Chrome trace, which Perfetto opens`,
+		Example: `  loopscope export judder -o judder.gif
+  loopscope export lecture --page 3 --light -o slide.png
+  loopscope export run.lsr -o trace.json`,
+		Args: arguments(1, 1, "one preset or file"),
+	}
+	f := &exportFlags{settingFlags: addSettingFlags(cmd)}
+	flags := cmd.Flags()
+	flags.StringVarP(&f.out, "output", "o", "", "The `FILE` to write; its ending gives the format")
+	flags.Var(&f.length, "duration", "How much of a run to take (default 2s for a GIF, 4s for a PNG, else 10s)")
+	flags.IntVar(&f.picture.Width, "width", 800, "A picture's width in px, from 320 to 3840")
+	flags.BoolVar(&f.picture.Light, "light", false, "Draw dark on white")
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		if err := checkOverlap([]string{f.out}, args[0], f.frames); err != nil {
+			return err
+		}
+		switch ext := strings.ToLower(filepath.Ext(f.out)); ext {
+		case ".csv", ".json":
+			return f.table(args, ext)
+		case ".gif", ".png":
+			return f.pictures(args, ext)
+		}
+		return usagef("-o needs a file whose name ends in .gif, .png, .csv or .json")
+	}
+	return cmd
+}
+
+// replace writes the whole file or nothing, without holding it in memory.
+func replace(path string, write func(io.Writer) error) error {
+	temp, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+"-")
+	if cause, ok := errors.AsType[*os.PathError](err); ok {
+		return &os.PathError{Op: "write", Path: path, Err: cause.Err}
+	}
+	if err = cmp.Or(write(temp), temp.Close(), os.Chmod(temp.Name(), 0o644)); err == nil {
+		err = atomic.ReplaceFile(temp.Name(), path)
+	}
+	if err != nil {
+		_ = os.Remove(temp.Name())
+	}
+	return err
+}
+
+// source returns a way to go through the frames of a file, or of a preset's first lane.
+func (f *exportFlags) source(args []string) (each func(func(*loopcore.Report)) error, err error) {
+	if files.HoldsFrames(args[0], f.dir) {
+		file, err := openFile(f.cmd, args[0], f.process)
+		return func(add func(*loopcore.Report)) error {
+			defer file.Close()
+			return file.Each(add)
+		}, err
+	}
+	setup, err := f.setup(args)
+	if err != nil {
+		return nil, err
+	}
+	specs, err := setup.Specs()
+	return func(add func(*loopcore.Report)) error {
+		return setup.Model(f.cmd.Context(), specs[0], runLength(f.length, setup), add)
+	}, err
+}
+
+func (f *exportFlags) table(args []string, ext string) error {
+	each, err := f.source(args)
+	if err != nil {
+		return err
+	}
+	return replace(f.out, func(w io.Writer) error {
+		if ext == ".json" {
+			trace := output.NewTrace(w, filepath.Base(args[0]))
+			return cmp.Or(each(trace.Add), trace.Close())
+		}
+		csv := output.NewCSV(w)
+		return cmp.Or(each(csv.Add), csv.Flush())
+	})
+}
+
+func (f *exportFlags) pictures(args []string, ext string) error {
+	if w := f.picture.Width; w < 320 || w > 3840 {
+		return usagef("--width %d is out of range; use 320 to 3840", w)
+	}
+	f.picture.Animated = ext == ".gif"
+	f.picture.Length = time.Duration(f.length)
+	var data bytes.Buffer
+	var show *pictures.Show
+	if files.HoldsFrames(args[0], f.dir) {
+		file, err := openFile(f.cmd, args[0], f.process)
+		if err != nil {
+			return err
+		}
+		if show, err = pictures.OfFile(file, f.picture); err != nil {
+			return err
+		}
+	} else {
+		setup, err := f.setup(args)
+		if err == nil {
+			show, err = pictures.OfSetup(setup, f.picture)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if err := show.Write(f.cmd.Context(), &data); err != nil {
+		return err
+	}
+	return presets.WriteFile(f.out, data.Bytes(), true)
+}

@@ -1,0 +1,85 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/loopscope/loopscope/inspector/internal/output"
+	"github.com/loopscope/loopscope/inspector/internal/plain"
+	"github.com/loopscope/loopscope/loopcore"
+	"github.com/loopscope/loopscope/loopcore/recording"
+	"github.com/loopscope/loopscope/loopcore/scenes"
+)
+
+// verdict is what replay adds to a result.
+type verdict struct {
+	Agrees    bool  `json:"agrees"`
+	Checked   int64 `json:"checked_updates"`
+	Unchecked int64 `json:"unchecked_updates"`
+	Differs   int64 `json:"first_differing_tick,omitempty"`
+}
+
+func replayCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "replay FILE",
+		Short: "Run a recording again, and check that each update gives the same state",
+		Long: `Run a recording again, and check that each update gives the same state.
+It exits 0 if all agree, and otherwise 1, naming the first tick that differs.
+For your own game, call recording.Verify from its tests.`,
+		Args: arguments(1, 1, "one recording"),
+	}
+	paths, printer := addCSVFlag(cmd), addPrinter(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := errors.Join(printer.besides(paths), checkOverlap([]string{paths.CSV}, args...)); err != nil {
+			return err
+		}
+		f, err := openFile(cmd, args[0], "")
+		if err != nil {
+			return fmt.Errorf("%w\nreplay needs a loopscope recording, made with --record", err)
+		}
+		defer f.Close()
+		if f.Recording == nil {
+			return fmt.Errorf(`%s %w, but a capture; try "loopscope report"`, f.Path, recording.ErrNotRecording)
+		}
+		files, err := output.Open(*paths, false)
+		if err != nil {
+			return err
+		}
+		var run tally
+		var player recording.Player
+		var fault error
+		if f.Recording.Title == "" {
+			player.New = scenes.New
+		} else {
+			fault = fmt.Errorf("this is a recording of %.80q, which loopscope does not have, so it was not run again; call recording.Verify from that game's tests", f.Recording.Title)
+		}
+		err = f.Each(func(r *loopcore.Report) {
+			run.add(r)
+			files.Add(r)
+			if fault == nil {
+				fault = player.Play(r)
+			}
+		})
+		if err := errors.Join(err, files.Close()); err != nil {
+			return err
+		}
+		if fault == nil {
+			fault = player.Err()
+		}
+		r := run.fileResult(cmd.Context(), f)
+		r.Replay = &verdict{Agrees: fault == nil, Checked: player.Checked, Unchecked: player.Unchecked}
+		if mismatch, ok := errors.AsType[*recording.Mismatch](fault); ok {
+			r.Replay.Differs = mismatch.Tick
+		}
+		if fault == nil {
+			r.footer = "The replay agrees, in " + plain.Count(player.Checked, "update") + "."
+		}
+		if player.Unchecked > 0 && fault == nil {
+			warn(cmd, "%s could not be checked, for lack of a snapshot to start from after a gap.", plain.Count(player.Unchecked, "update"))
+		}
+		return errors.Join(printer.print(r), fault)
+	}
+	return cmd
+}

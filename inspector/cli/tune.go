@@ -1,0 +1,215 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/loopscope/loopscope/inspector/internal/files"
+	"github.com/loopscope/loopscope/inspector/internal/findings"
+	"github.com/loopscope/loopscope/inspector/internal/lanes"
+	"github.com/loopscope/loopscope/inspector/internal/plain"
+	"github.com/loopscope/loopscope/inspector/internal/tune"
+	"github.com/loopscope/loopscope/loopcore"
+	"github.com/loopscope/loopscope/presets"
+)
+
+type tuneFlags struct {
+	*settingFlags
+	rates, displays []string
+	maxCPU, save    string
+	maxLatency      duration
+	server, force   bool
+}
+
+func tuneCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "tune [PRESET|RECORDING]",
+		Short: "Find the lowest update rate that serves every display",
+		Long: `Find the lowest update rate that has no finding and meets the limits, by
+modelling each step, loop and blend on several displays or on a capture.
+Give the cost of an update with --update-cost, or a recording to measure it in.`,
+		Example: `  loopscope tune --update-cost 4ms
+  loopscope tune --scene bullet --param speed=9000 --update-cost 2ms --save game.toml
+  loopscope tune --server --update-cost 6ms --rates 20,30,64,128`,
+		Args: arguments(0, 1, "one preset or recording"),
+	}
+	f, printer := &tuneFlags{settingFlags: addSettingFlags(cmd), maxLatency: duration(50 * time.Millisecond)}, addJSONFlag(cmd)
+	flags := cmd.Flags()
+	flags.StringSliceVar(&f.displays, "displays", nil, "The displays' rates in Hz, as `A,B` (default 60,59.94,120,144)")
+	flags.StringSliceVar(&f.rates, "rates", nil, "The update rates to try in Hz, as `A,B` (default 23 from 20 to 480)")
+	flags.BoolVar(&f.server, "server", false, "Leave displays out, and look at overruns of the tick")
+	flags.StringVar(&f.maxCPU, "max-cpu", "50%", "The most of one core to use, in `percent`")
+	flags.Var(&f.maxLatency, "max-latency", "The most mean time from an input to the frame that shows it")
+	flags.StringVar(&f.save, "save", "", "Save the recommendation as a preset `FILE`")
+	flags.BoolVar(&f.force, "force", false, "Let --save replace a file")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		o, err := f.options(args)
+		if err != nil {
+			return err
+		}
+		if _, err := os.Lstat(f.save); err == nil && !f.force {
+			return fmt.Errorf("%s: %w; --force replaces it", f.save, fs.ErrExist)
+		}
+		r, err := searchWithBar(cmd, o)
+		if err != nil {
+			return err
+		}
+		if err := printTuning(printer, o, r); err != nil || f.save == "" {
+			return err
+		}
+		if r.Recommended == nil {
+			return errors.New("nothing fits, so no preset was saved")
+		}
+		data, err := o.Preset(r).Encode()
+		if err == nil {
+			err = presets.WriteFile(f.save, data, f.force)
+		}
+		if err == nil {
+			warn(cmd, "Saved %s", f.save)
+		}
+		return err
+	}
+	return cmd
+}
+
+func (f *tuneFlags) options(args []string) (*tune.Options, error) {
+	if err := checkOverlap([]string{f.save}, f.frames); err != nil {
+		return nil, err
+	}
+	measuredIn := f.frames
+	if len(args) > 0 && files.HoldsFrames(args[0], f.dir) {
+		measuredIn, args = args[0], nil
+	}
+	setup, err := f.setup(args)
+	if err != nil {
+		return nil, err
+	}
+	if setup.Lanes = nil; measuredIn != "" {
+		if setup, err = f.measure(setup, measuredIn); err != nil {
+			return nil, err
+		}
+	}
+	o, given := tune.Defaults(setup), f.cmd.Flags().Changed
+	specs, err := setup.Specs()
+	if err != nil {
+		return nil, usageError{err}
+	}
+	s := specs[0].Settings
+	if given("loop") {
+		o.Loops = []string{s.Loop}
+	}
+	if given("blend") {
+		o.Blends = []loopcore.Blend{s.Blend}
+	}
+	if given("step") {
+		o.Rates = []float64{s.Step.Rate()}
+	}
+	if given("refresh") {
+		o.Displays = []float64{s.Refresh}
+	}
+	if s.UpdateCost == 0 {
+		warn(f.cmd, "No --update-cost is given, so updates count as free.")
+	}
+	o.Server, o.MaxLatency = f.server, time.Duration(f.maxLatency)
+	cpu := []float64{0}
+	err = errors.Join(
+		parseNumbers("--rates", f.rates, "hz", 1, 10000, &o.Rates),
+		parseNumbers("--displays", f.displays, "hz", 1, 1000, &o.Displays),
+		parseNumbers("--max-cpu", []string{f.maxCPU}, "%", 0.001, 100, &cpu))
+	o.MaxCPU = cpu[0]
+	return o, err
+}
+
+// measure takes the costs from a recording, where flags give none. A capture
+// that is named in place of a preset becomes the clock.
+func (f *tuneFlags) measure(setup lanes.Setup, path string) (lanes.Setup, error) {
+	if path == f.frames && !files.IsRecording(path) {
+		return setup, nil
+	}
+	file, err := openFile(f.cmd, path, f.process)
+	if err != nil {
+		return setup, err
+	}
+	defer file.Close()
+	if file.Recording == nil {
+		setup.Frames, err = file.Times()
+		return setup, err
+	}
+	var analyzer findings.Analyzer
+	if err := file.Each(analyzer.Add); err != nil {
+		return setup, err
+	}
+	measured := analyzer.Game(file.Recording.Title == "" && path != f.frames)
+	setup.Base = lanes.Setup{Base: measured}.With(setup.Base).Base
+	warn(f.cmd, "Measured in %s: an update costs %s, and a render %s.", path, measured["update_cost"], measured["render_cost"])
+	return setup, nil
+}
+
+// parseNumbers leaves the list as it is if there are no texts.
+func parseNumbers(flag string, texts []string, unit string, least, most float64, list *[]float64) error {
+	const limit = 500
+	if len(texts) > limit {
+		return usagef("%s takes at most %d numbers", flag, limit)
+	}
+	if len(texts) > 0 {
+		*list = make([]float64, len(texts))
+	}
+	for i, text := range texts {
+		v, err := strconv.ParseFloat(strings.TrimSpace(strings.TrimSuffix(strings.ToLower(text), unit)), 64)
+		if err != nil || !(v >= least && v <= most) {
+			return usagef("%s: %.20q is not a number from %g to %g", flag, text, least, most)
+		}
+		(*list)[i] = v
+	}
+	return nil
+}
+
+func searchWithBar(cmd *cobra.Command, o *tune.Options) (r tune.Result, err error) {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		r, err = tune.Search(cmd.Context(), o)
+	}()
+	bar := progress(100, "Searching")
+	ticker := time.NewTicker(100 * time.Millisecond)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-done:
+			_ = bar.Finish()
+			return r, err
+		case <-ticker.C:
+			_ = bar.Set(int(100 * o.Progress()))
+		}
+	}
+}
+
+func printTuning(p *printer, o *tune.Options, r tune.Result) error {
+	value := struct {
+		Recommended map[string]any   `json:"recommended"`
+		Reason      string           `json:"reason"`
+		Candidates  []tune.Candidate `json:"candidates"`
+	}{nil, r.Reason, r.Candidates}
+	if r.Recommended != nil {
+		value.Recommended = presets.Values(r.Recommended)
+	}
+	return p.emit(value, func(s *sheet) {
+		header, rows := o.Table(r)
+		for _, row := range slices.Insert(rows, 0, header) {
+			s.row(row...)
+		}
+		s.row()
+		if r.Recommended != nil {
+			s.row("Recommended: " + findings.Describe(r.Recommended))
+		}
+		s.paragraph("", plain.Line(r.Reason))
+	})
+}

@@ -1,2 +1,0 @@
-// Package inspector is the loopscope window.
-package inspector

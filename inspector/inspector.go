@@ -1,0 +1,124 @@
+// Package inspector opens the loopscope window on your own game:
+//
+//	func main() {
+//		if err := inspector.Run(newGame, inspector.Options{Title: "My game"}); err != nil {
+//			log.Fatal(err)
+//		}
+//	}
+//
+// A program that has a giu window of its own uses [New], and places the panels
+// where it likes. The package needs cgo, and links giu.
+package inspector
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+
+	"github.com/loopscope/loopscope/inspector/internal/lanes"
+	"github.com/loopscope/loopscope/inspector/internal/output"
+	"github.com/loopscope/loopscope/inspector/internal/session"
+	"github.com/loopscope/loopscope/loopcore"
+	"github.com/loopscope/loopscope/presets"
+)
+
+// Options is how the inspector starts. The zero value will do.
+type Options struct {
+	// Title names the game, in the window and in its recordings. It defaults to
+	// the program's name.
+	Title string
+	// Settings are the game's own, under any preset: {"step": "1/120"}.
+	Settings loopcore.Patch
+	// PresetDir holds the game's presets. It defaults to a folder for this
+	// program in the user's configuration folder.
+	PresetDir string
+	// Preset is the name or path of one to start with.
+	Preset string
+	// Paused starts it paused.
+	Paused bool
+	// Record is a new file to record the run to.
+	Record string
+	// RewindBudget is the memory for stepping back, in bytes. It defaults to 64 MiB.
+	RewindBudget int
+}
+
+func newSession(newGame func() loopcore.Game, o Options) (*session.Session, error) {
+	program := filepath.Base(os.Args[0])
+	title := cmp.Or(o.Title, program)
+	if o.PresetDir == "" && presets.UserDir() != "" {
+		o.PresetDir = filepath.Join(presets.UserDir(), program)
+	}
+	params := loopcore.NewPort(newGame()).Params()
+	return session.New(session.Options{
+		Title: title, Own: o.Settings, Preset: o.Preset, PresetDir: o.PresetDir, Paused: o.Paused,
+		Past: cmp.Or(o.RewindBudget, loopcore.DefaultPast), Output: output.Paths{Record: o.Record, Title: title},
+		Games: lanes.Games{
+			New:    func(loopcore.Settings) (loopcore.Game, error) { return newGame(), nil },
+			Params: func(loopcore.Settings) ([]loopcore.Param, error) { return params, nil },
+		},
+	})
+}
+
+// Run opens the window, and returns when it is closed or on Ctrl-C. Call it from
+// main, once. The game runs on a goroutine of its own. newGame is called for
+// each lane and each reset, so games must share no state.
+func Run(newGame func() loopcore.Game, o Options) error {
+	s, err := newSession(newGame, o)
+	if err != nil {
+		return err
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	return newApp(s).runWindow(ctx)
+}
+
+// Inspector is the inspector inside another program's giu window. Call Update
+// once in each frame, and then any of the panels, each from a giu.Custom. A
+// panel fills the space that is left, so give it a giu.Child of its own.
+type Inspector struct{ app *app }
+
+// New starts the game. Close stops it.
+func New(newGame func() loopcore.Game, o Options) (*Inspector, error) {
+	s, err := newSession(newGame, o)
+	if err == nil {
+		err = s.Start()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &Inspector{newApp(s)}, nil
+}
+
+// Update takes in the game's news and the keys, and shows any dialog.
+func (i *Inspector) Update() {
+	i.app.update()
+	i.app.keys()
+	i.app.showDialog()
+}
+
+// Toolbar draws the buttons for pausing and stepping, the meter and the status.
+func (i *Inspector) Toolbar() {
+	i.app.runButtons()
+	i.app.clockBadge()
+	i.app.fileButtons()
+	i.app.meter()
+	i.app.statusLine()
+}
+
+// Settings draws the sliders and the presets.
+func (i *Inspector) Settings() { i.app.settingsPanel() }
+
+// Scene draws the game.
+func (i *Inspector) Scene() { i.app.scenePanel() }
+
+// Graphs draws the frame-time graph, and the tabs beside it.
+func (i *Inspector) Graphs() { i.app.graphsPanel() }
+
+// Details draws the findings, the figures, the selected frame and the breakpoints.
+func (i *Inspector) Details() { i.app.sidePanel(i.app.sideTabs()) }
+
+// Close stops the game, and completes any recording.
+func (i *Inspector) Close() error { return i.app.Close() }

@@ -1,0 +1,132 @@
+//go:build linux
+
+package session
+
+import (
+	"bufio"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/loopscope/loopscope/inspector/internal/findings"
+	"github.com/loopscope/loopscope/loopcore"
+)
+
+func buildExample(t *testing.T, name string) string {
+	t.Helper()
+	binary := filepath.Join(t.TempDir(), name)
+	build := exec.Command("go", "build", "-o", binary, ".")
+	build.Dir, build.Env = "../../../cmd/examples/"+name, append(os.Environ(), "CGO_ENABLED=0")
+	if out, err := build.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	return binary
+}
+
+func attachTo(t *testing.T, command ...string) *Session {
+	t.Helper()
+	s, err := New(Options{Title: "game", Attach: true, Command: command, PresetDir: t.TempDir(), Quiet: true})
+	must(t, err)
+	must(t, s.Start())
+	t.Cleanup(func() { must(t, s.Close()) })
+	return s
+}
+
+func (s *Session) newest() (r loopcore.Report) {
+	if at, ok := s.Lane().Now(); ok {
+		r = s.Lane().History.Report(at)
+	}
+	return r
+}
+
+func TestTheEbitengineExample(t *testing.T) {
+	game := buildExample(t, "ebitengine")
+	xvfb := exec.Command("Xvfb", "-displayfd", "1", "-screen", "0", "640x480x24", "-nolisten", "tcp")
+	out, _ := xvfb.StdoutPipe()
+	must(t, xvfb.Start())
+	t.Cleanup(func() {
+		_ = xvfb.Process.Signal(os.Interrupt)
+		_ = xvfb.Wait()
+	})
+	display, err := bufio.NewReader(out).ReadString('\n')
+	must(t, err)
+	t.Setenv("DISPLAY", ":"+strings.TrimSpace(display))
+
+	s := attachTo(t, game)
+	s.await(t, "frames with zones", func() bool { return s.tick() > 5 && len(s.newest().Zones) > 0 })
+	must(t, s.Edit(loopcore.Patch{"fps": "10", "step": "1/40", "slow": "2"}))
+	s.await(t, "all three sliders", func() bool {
+		f := s.newest()
+		return f.Slow == 2 && f.Step == 0.025 && f.Updates == 2 && f.Interval > 80e6
+	})
+	s.Send(loopcore.Pause)
+	s.await(t, "a pause", func() bool { return s.Lane().Status.Paused })
+	tick := s.tick()
+	s.Send(loopcore.StepUpdate)
+	s.await(t, "a step", func() bool { return s.tick() != tick })
+	if s.tick() != tick+1 {
+		t.Errorf("tick %d became %d", tick, s.tick())
+	}
+}
+
+func pidIn(t *testing.T, s *Session, path string) (pid int) {
+	s.await(t, "the game's ID", func() bool {
+		text, _ := os.ReadFile(path)
+		pid, _ = strconv.Atoi(strings.TrimSpace(string(text)))
+		return pid > 0
+	})
+	return pid
+}
+
+func TestAGameThatFreezesOrDiesKeepsItsHistory(t *testing.T) {
+	pidFile := filepath.Join(t.TempDir(), "pid")
+	s := attachTo(t, "sh", "-c", `echo $$ >"$1"; exec "$0"`, buildExample(t, "server"), pidFile)
+	s.await(t, "frames", func() bool { return s.tick() > 3 })
+	pid := pidIn(t, s, pidFile)
+
+	must(t, syscall.Kill(pid, syscall.SIGSTOP))
+	for i := range 2000 { // far more than a socket holds, and none may block
+		must(t, s.Edit(loopcore.Patch{"params.players": strconv.Itoa(2 + i%50)}))
+	}
+	must(t, s.Edit(loopcore.Patch{"slow": "3"}))
+	must(t, syscall.Kill(pid, syscall.SIGCONT))
+	s.await(t, "the thaw", func() bool { return s.newest().Slow == 3 })
+
+	must(t, syscall.Kill(pid, syscall.SIGKILL))
+	s.await(t, "the exit status", func() bool { return strings.Contains(s.Source.Describe(), "signal: killed") })
+	_, frames := s.Lane().History.Bounds()
+	if frames == 0 || s.Source.Can().Stepping == "" {
+		t.Errorf("%d frames are left, and %+v", frames, s.Source.Can())
+	}
+	s.Reset()
+	s.await(t, "the new game, with our settings", func() bool {
+		_, end := s.Lane().History.Bounds()
+		return end > frames && s.newest().Slow == 3 && s.Attached().Connections == 2
+	})
+}
+
+func TestClosingEndsTheGamesChildren(t *testing.T) {
+	pidFile := filepath.Join(t.TempDir(), "pid")
+	s := attachTo(t, "sh", "-c", `trap "" TERM; sleep 600 & echo $! >"$0"; wait`, pidFile)
+	child := pidIn(t, s, pidFile)
+	s.Source.Close()
+	s.await(t, "the child's end", func() bool {
+		stat, err := os.ReadFile("/proc/" + strconv.Itoa(child) + "/stat")
+		return err != nil || strings.Contains(string(stat), ") Z ")
+	})
+}
+
+func TestAHandWrittenLoopIsDiagnosedButTakesNoSettings(t *testing.T) {
+	s := attachTo(t, buildExample(t, "handwritten"))
+	s.WantFindings = true
+	s.await(t, "its beat", func() bool { return findings.Has(s.Findings, "beat") })
+	for _, f := range s.Findings {
+		if f.Fix != nil || f.Advice == "" || s.Source.Can().Settings == "" {
+			t.Errorf("%+v, %+v", f, s.Source.Can())
+		}
+	}
+}

@@ -1,0 +1,41 @@
+package session
+
+import "context"
+
+// Job is work in the background with a result for the session's goroutine.
+// The zero value is idle.
+type Job[T any] struct {
+	cancel context.CancelFunc
+	result chan T
+}
+
+// Start cancels any work that is under way, and begins this.
+func (j *Job[T]) Start(work func(context.Context) T) {
+	j.Cancel()
+	ctx, cancel := context.WithCancel(context.Background())
+	result := make(chan T, 1)
+	j.cancel, j.result = cancel, result
+	go func() { result <- work(ctx) }()
+}
+
+// Running reports whether a result is still to be taken.
+func (j *Job[T]) Running() bool { return j.result != nil }
+
+// Take returns the result, once.
+func (j *Job[T]) Take() (result T, ok bool) {
+	select {
+	case result = <-j.result:
+		j.Cancel()
+		return result, true
+	default:
+		return result, false
+	}
+}
+
+// Cancel drops the work and its result.
+func (j *Job[T]) Cancel() {
+	if j.cancel != nil {
+		j.cancel()
+	}
+	*j = Job[T]{}
+}

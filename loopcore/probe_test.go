@@ -1,0 +1,151 @@
+package loopcore_test
+
+import (
+	"fmt"
+	"math"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/loopscope/loopscope/loopcore"
+)
+
+type probed struct {
+	loopcore.Probe
+	updates float64
+}
+
+func (g *probed) Update(float64) {
+	defer g.Zone("outer").End()
+	g.Zone("inner").End()
+	g.updates++
+	g.Watch("updates", g.updates)
+	g.Watch("root", math.Sqrt(40-g.updates))
+}
+
+func (g *probed) Render(*loopcore.Canvas, float64) { g.Zone("draw").End() }
+
+func TestZonesNestAndWatchesLast(t *testing.T) {
+	r := newRig(t, &probed{}, "fps=120 loop=fixed")
+	var frames []string
+	r.Trace()
+	r.Observe(func(report *loopcore.Report) {
+		text := ""
+		for i, z := range report.Zones {
+			if text += fmt.Sprint(z.Name, z.Depth, " "); z.Depth > 0 && (z.Start < report.Zones[i-1].Start || z.Length > report.Zones[i-1].Length) {
+				t.Errorf("%+v is not inside %+v", z, report.Zones[i-1])
+			}
+		}
+		frames = append(frames, text+fmt.Sprint(report.Watches[:min(len(report.Watches), 1)]))
+	})
+	r.RunUntil(background, 25*time.Millisecond)
+	if got, want := strings.Join(frames, "; "), "draw0 []; outer0 inner1 draw0 [{updates 1}]; draw0 [{updates 1}]"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestBreakpoints(t *testing.T) {
+	for want, points := range map[string]loopcore.Breakpoints{
+		"tick 7: reached tick 7":          {Tick: 7},
+		"tick 13: updates crossed 12.5":   {Watch: "updates", Level: 12.5},
+		"tick 41: root became NaN":        {NotFinite: true},
+		"tick 60: frame 30 took 100.0 ms": {Slower: 50 * time.Millisecond},
+		"tick 66: frame 31 ran 6 updates": {Updates: 3},
+	} {
+		r := newRig(t, &probed{}, "fps=30 hitch=100ms hitch_every=1s")
+		_ = r.Do(background, loopcore.Command{Op: loopcore.Break, Breakpoints: points})
+		r.RunUntil(background, 1900*time.Millisecond)
+		s := r.Status()
+		if got := fmt.Sprint("tick ", s.Frame.Tick, ":", strings.TrimPrefix(s.Reason, "Breakpoint:")); !s.Paused || !strings.HasPrefix(got, want) {
+			t.Errorf("got %s, want %s", got, want)
+		}
+		r.do(t, loopcore.Resume)
+		if r.RunUntil(background, 1900*time.Millisecond); r.Status().Paused {
+			t.Errorf("%s: it tripped again: %s", want, r.Status().Reason)
+		}
+	}
+}
+
+func TestCollectionsAreMarked(t *testing.T) {
+	r := newRig(t, loopcore.UpdateFunc(func(float64) { runtime.GC() }), "clock=live fps=200 loop=per-frame")
+	r.Trace()
+	for deadline := time.Now().Add(30 * time.Second); len(r.frames) == 0 || r.last().Flags&loopcore.Collected == 0; {
+		if r.RunUntil(background, r.Status().Frame.Time+100*time.Millisecond); time.Now().After(deadline) {
+			t.Fatal("no frame was marked")
+		}
+	}
+}
+
+func TestAMarkerPausesAndStepsAGamesOwnLoop(t *testing.T) {
+	m, updates := loopcore.NewMarker(), 0
+	var frames []loopcore.Frame
+	m.Observe(func(r *loopcore.Report) { frames = append(frames, r.Frame) })
+	turn := func(op loopcore.Op, due ...int) {
+		m.Send(loopcore.Command{Op: op})
+		for _, n := range due {
+			m.BeginFrame()
+			for range n {
+				m.Update(0.01, func(float64) { updates++ })
+			}
+			m.EndFrame()
+		}
+	}
+	for _, c := range []struct {
+		op              loopcore.Op
+		due             []int
+		updates, frames int
+	}{
+		{loopcore.Resume, []int{2, 1}, 3, 2}, {loopcore.Pause, []int{2, 2}, 3, 2}, {loopcore.StepUpdate, []int{0, 3, 3}, 4, 3},
+		{loopcore.StepFrame, []int{3, 3}, 7, 4}, {loopcore.Resume, []int{1}, 8, 5},
+	} {
+		if turn(c.op, c.due...); updates != c.updates || len(frames) != c.frames {
+			t.Fatalf("after %s: %d updates and %d frames", c.op, updates, len(frames))
+		}
+	}
+	if f := frames[3]; f.Flags&loopcore.Stepped == 0 || f.Interval != frames[1].Interval || f.Game != 70*time.Millisecond {
+		t.Errorf("%+v", f)
+	}
+}
+
+// timed is a game whose one update measures zones beside reads of the clock.
+type timed struct {
+	loopcore.Probe
+	zones, reads time.Duration
+}
+
+func (g *timed) Render(*loopcore.Canvas, float64) {}
+
+func (g *timed) Update(float64) {
+	const n = loopcore.MaxZones
+	began := time.Now()
+	for range n {
+		g.Zone("z").End()
+	}
+	g.zones += time.Since(began)
+	began = time.Now()
+	for range n {
+		_ = time.Since(began)
+	}
+	g.reads += time.Since(began)
+}
+
+// BenchmarkZone gives a zone's cost in reads of the monotonic clock.
+func BenchmarkZone(b *testing.B) {
+	for _, name := range []string{"listening", "idle"} {
+		b.Run(name, func(b *testing.B) {
+			game, s := &timed{}, loopcore.Defaults()
+			s.Clock = loopcore.Modelled
+			l, _ := loopcore.New(game, s)
+			if name == "listening" {
+				l.Trace()
+			}
+			frame := func() { l.RunUntil(background, l.Status().Frame.Display+17*time.Millisecond) }
+			b.ReportMetric(testing.AllocsPerRun(100, frame), "allocs/frame")
+			for b.Loop() {
+				frame()
+			}
+			b.ReportMetric(float64(game.zones)/float64(game.reads), "reads/zone")
+		})
+	}
+}

@@ -1,0 +1,197 @@
+package recording
+
+import (
+	"bufio"
+	"bytes"
+	"compress/flate"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"strings"
+
+	"github.com/loopscope/loopscope/loopcore"
+)
+
+// ErrNotRecording is the error for some other kind of file.
+var ErrNotRecording = errors.New("is not a loopscope recording")
+
+// Recording is a file that has been looked through once. It holds no frames:
+// each call of Each reads them again.
+type Recording struct {
+	Title  string // empty for a built-in scene
+	Frames int64
+	// Damage says why the file ends early, or is empty. The frames up to there
+	// are sound.
+	Damage string
+
+	in    io.ReadSeeker
+	kept  []stretch
+	total int64 // frames in the file, those that a rewind replaced included
+}
+
+// stretch is frames that follow each other in the file and in their run.
+type stretch struct {
+	place, index, count int64
+	startsRun           bool
+}
+
+// Read checks a file, and works out which frames survive its rewinds.
+func Read(in io.ReadSeeker) (*Recording, error) {
+	rec := &Recording{in: in}
+	s, err := rec.scan()
+	if err != nil {
+		return nil, err
+	}
+	for rec.Title = s.title; s.next(); rec.total++ {
+		rec.keep(&s.report.Frame)
+	}
+	if s.failure != nil {
+		return nil, s.failure
+	}
+	for _, k := range rec.kept {
+		rec.Frames += k.count
+	}
+	if s.damage != "" {
+		rec.Damage = fmt.Sprintf("the recording %s; the %d frames before that are sound", s.damage, rec.Frames)
+	}
+	return rec, nil
+}
+
+func (rec *Recording) keep(f *loopcore.Frame) {
+	for cutting := f.Flags&loopcore.Rewound != 0; cutting && len(rec.kept) > 0; {
+		last := &rec.kept[len(rec.kept)-1]
+		if last.index < f.Index {
+			last.count = min(last.count, f.Index-last.index)
+			break
+		}
+		cutting, rec.kept = !last.startsRun, rec.kept[:len(rec.kept)-1]
+	}
+	starts := f.Flags&loopcore.Restarted != 0
+	if n := len(rec.kept); n > 0 && !starts {
+		if last := &rec.kept[n-1]; last.place+last.count == rec.total && last.index+last.count == f.Index {
+			last.count++
+			return
+		}
+	}
+	rec.kept = append(rec.kept, stretch{rec.total, f.Index, 1, starts})
+}
+
+// Each calls f with each surviving frame, in order, until f returns an error.
+// The report is reused.
+func (rec *Recording) Each(f func(*loopcore.Report) error) error {
+	s, err := rec.scan()
+	if err != nil {
+		return err
+	}
+	var place int64
+	for _, k := range rec.kept {
+		for ; place < k.place+k.count; place++ {
+			if !s.next() {
+				return errors.Join(errors.New("the file changed while it was read"), s.failure)
+			}
+			if s.report.Flags &^= loopcore.Rewound; place < k.place {
+				continue
+			}
+			if err := f(&s.report); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// scanner reads every frame in the file's order.
+type scanner struct {
+	in      *bufio.Reader
+	offset  int64
+	title   string
+	report  loopcore.Report
+	damage  string
+	failure error // of the reading, not of the file
+
+	codec           codec
+	packed, content bytes.Buffer
+	unpacker        io.ReadCloser
+}
+
+func (rec *Recording) scan() (*scanner, error) {
+	if _, err := rec.in.Seek(0, io.SeekStart); err != nil {
+		return nil, err
+	}
+	s := &scanner{in: bufio.NewReaderSize(rec.in, 64<<10), codec: codec{reading: true}, unpacker: flate.NewReader(nil)}
+	start, err := s.in.Peek(len(magic) + 2)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	if len(start) == 0 || !strings.HasPrefix(magic, string(start[:min(len(start), len(magic))])) {
+		return nil, ErrNotRecording
+	}
+	if len(start) == len(magic)+2 {
+		if v := binary.LittleEndian.Uint16(start[len(magic):]); v != version {
+			return nil, fmt.Errorf("is a recording of version %d, and this loopscope reads version %d; update loopscope", v, version)
+		}
+	}
+	skipped, _ := s.in.Discard(len(start))
+	s.offset = int64(skipped)
+	var h header
+	if kind, data := s.chunk(); s.damage == "" && (kind != chunkHeader || json.Unmarshal(data, &h) != nil) {
+		s.damage = "has a damaged header"
+	}
+	s.title = h.Title
+	return s, s.failure
+}
+
+// chunk allocates only for bytes that are really there, whatever a length claims.
+func (s *scanner) chunk() (kind byte, data []byte) {
+	var head [8]byte
+	_, err := io.ReadFull(s.in, head[:])
+	length := int64(binary.LittleEndian.Uint32(head[:]))
+	if s.packed.Reset(); err == nil && length <= maxChunk {
+		_, err = io.CopyN(&s.packed, s.in, length)
+	}
+	switch data = s.packed.Bytes(); {
+	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
+		s.damage = fmt.Sprintf("is cut short after byte %d", s.offset)
+	case err != nil:
+		s.failure = err
+	case len(data) == 0 || crc32.ChecksumIEEE(data) != binary.LittleEndian.Uint32(head[4:]):
+		s.damage = fmt.Sprintf("is damaged after byte %d", s.offset)
+	default:
+		s.offset += 8 + length
+		return data[0], data[1:]
+	}
+	return chunkEnd, nil
+}
+
+func (s *scanner) next() bool {
+	for s.damage == "" && len(s.codec.data) == 0 {
+		kind, data := s.chunk()
+		if kind == chunkEnd {
+			return false
+		}
+		if kind == chunkFrames { // a kind that we don't know is passed over
+			s.unpack(data)
+		}
+	}
+	if s.damage != "" {
+		return false
+	}
+	if s.codec.report(&s.report); s.codec.bad || s.report.Check() != nil {
+		s.damage = fmt.Sprintf("has a malformed frame before byte %d", s.offset)
+	}
+	return s.damage == ""
+}
+
+func (s *scanner) unpack(data []byte) {
+	s.content.Reset()
+	err := s.unpacker.(flate.Resetter).Reset(bytes.NewReader(data), nil)
+	if err == nil {
+		_, err = s.content.ReadFrom(io.LimitReader(s.unpacker, maxChunk+1))
+	}
+	if s.codec.reset(s.content.Bytes()); err != nil || s.content.Len() > maxChunk {
+		s.damage = fmt.Sprintf("is damaged before byte %d", s.offset)
+	}
+}

@@ -1,0 +1,138 @@
+package recording
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/loopscope/loopscope/loopcore"
+)
+
+// Mismatch is the error for a replay that does not agree with its recording.
+type Mismatch struct {
+	Tick, Frame        int64
+	Recorded, Replayed uint32 // checksums
+}
+
+func (m *Mismatch) Error() string {
+	return fmt.Sprintf("the replay first differs at tick %d, in frame %d: the state's checksum is %08x, and was recorded as %08x",
+		m.Tick, m.Frame, m.Replayed, m.Recorded)
+}
+
+// Verify runs a game again through all that a recording holds, and compares its
+// state after each update. It is meant for a game's own tests. If the game is
+// not deterministic, the error is a *Mismatch.
+func Verify(path string, newGame func() loopcore.Game) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	p := Player{New: func(loopcore.Settings) (loopcore.Game, error) { return newGame(), nil }}
+	rec, err := Read(file)
+	if err == nil {
+		err = rec.Each(p.Play)
+	}
+	if err == nil {
+		err = p.Err()
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
+}
+
+// Player feeds recorded frames to a game. It starts at any frame that carries a
+// snapshot, and after a gap waits for the next such frame.
+type Player struct {
+	// New makes the game for a run. With nil, the Player only follows the settings.
+	New func(loopcore.Settings) (loopcore.Game, error)
+
+	Game               loopcore.Game // nil while it waits for a snapshot
+	Checked, Unchecked int64         // updates
+	port               *loopcore.Port
+	patch              loopcore.Patch
+	settings           *loopcore.Settings
+}
+
+// Settings returns the settings in force, and false if none were recorded.
+func (p *Player) Settings() (loopcore.Settings, bool) {
+	if p.settings == nil {
+		s := loopcore.Defaults()
+		for key, text := range p.patch {
+			s, _ = s.Apply(loopcore.Patch{key: text}) // one from a later release is passed over
+		}
+		p.settings = &s
+	}
+	return *p.settings, len(p.patch) > 0
+}
+
+func (p *Player) follow(events []loopcore.Event) {
+	for _, e := range events {
+		if e.Kind != loopcore.EventSetting {
+			continue
+		}
+		if key, text, _ := strings.Cut(e.Name, "="); p.patch[key] != text && len(p.patch) < 256 {
+			p.patch, p.settings = p.patch.With(loopcore.Patch{key: text}), nil
+		}
+	}
+}
+
+// Play runs one frame. After a *Mismatch it has still run all of it.
+func (p *Player) Play(r *loopcore.Report) error {
+	p.follow(r.Events)
+	if r.Flags&(loopcore.Gap|loopcore.Restarted) != 0 {
+		p.Game = nil
+	}
+	whole := r.Flags&loopcore.Gap == 0 || r.Missed > 0
+	if p.Game == nil && p.New != nil && len(r.State) > 0 && whole {
+		if err := p.start(r.State); err != nil {
+			return err
+		}
+	}
+	if p.Game == nil {
+		p.Unchecked += int64(r.Updates)
+		return nil
+	}
+	var first error
+	tick := r.Tick - int64(r.Updates)
+	for _, e := range r.Events {
+		if p.port.Deliver(e); e.Kind != loopcore.EventUpdate {
+			continue
+		}
+		tick, p.Checked = tick+1, p.Checked+1
+		if sum := p.port.Checksum(); sum != e.Sum && first == nil {
+			first = &Mismatch{Tick: tick, Frame: r.Index, Recorded: e.Sum, Replayed: sum}
+		}
+	}
+	return first
+}
+
+func (p *Player) start(state []byte) error {
+	settings, _ := p.Settings()
+	game, err := p.New(settings)
+	if err != nil {
+		return err
+	}
+	saver, ok := game.(loopcore.Snapshotter)
+	if !ok {
+		return loopcore.ErrNoSnapshot
+	}
+	if err := saver.Restore(state); err != nil {
+		return fmt.Errorf("the game refused the recorded snapshot: %w", err)
+	}
+	p.Game, p.port = game, loopcore.NewPort(game)
+	return nil
+}
+
+// Err says why, if no update could be checked at all.
+func (p *Player) Err() error {
+	switch {
+	case p.Checked > 0:
+		return nil
+	case p.Unchecked == 0:
+		return errors.New("the recording has no update to check")
+	}
+	return fmt.Errorf("the recording has no checksums to compare, as %w", loopcore.ErrNoSnapshot)
+}

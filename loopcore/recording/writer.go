@@ -1,0 +1,110 @@
+package recording
+
+import (
+	"bytes"
+	"compress/flate"
+	"encoding/binary"
+	"encoding/json"
+	"hash/crc32"
+	"io"
+	"time"
+
+	"github.com/loopscope/loopscope/loopcore"
+)
+
+// A chunk is written at the first of these, so little is lost with the last one.
+const (
+	chunkBytes = 1 << 20
+	chunkSpan  = 900 * time.Millisecond // of the run's time
+	chunkWait  = 700 * time.Millisecond // of real time
+)
+
+type header struct {
+	Title string `json:"title"`
+}
+
+// Writer writes a recording as it goes. After an error it writes no more, and
+// what it wrote before still opens.
+type Writer struct {
+	out io.Writer
+	err error
+
+	codec  codec
+	span   time.Duration
+	since  time.Time
+	packer *flate.Writer
+	chunk  bytes.Buffer
+}
+
+// NewWriter starts a recording. The title names the game, and is empty only for
+// a built-in scene.
+func NewWriter(out io.Writer, title string) *Writer {
+	w := &Writer{out: out, codec: codec{ids: map[string]int{}}}
+	w.packer, _ = flate.NewWriter(nil, flate.BestSpeed) // the level is valid
+	_, w.err = out.Write(binary.LittleEndian.AppendUint16([]byte(magic), version))
+	data, _ := json.Marshal(header{title}) // a string always encodes
+	w.begin(chunkHeader)
+	w.chunk.Write(data)
+	w.finish()
+	return w
+}
+
+func (w *Writer) begin(kind byte) {
+	w.chunk.Reset()
+	w.chunk.Write([]byte{8: kind})
+}
+
+func (w *Writer) finish() {
+	data := w.chunk.Bytes()
+	binary.LittleEndian.PutUint32(data, uint32(len(data)-8))
+	binary.LittleEndian.PutUint32(data[4:], crc32.ChecksumIEEE(data[8:]))
+	if w.err == nil {
+		_, w.err = w.out.Write(data)
+	}
+}
+
+// Add takes a frame from a loop that is traced. It may write, so for a live
+// loop call it from behind a [loopcore.Queue].
+func (w *Writer) Add(r *loopcore.Report) {
+	if w.err != nil {
+		return
+	}
+	if w.span += r.Interval; w.span > chunkSpan {
+		w.writeFrames()
+	}
+	if len(w.codec.data) == 0 {
+		w.since, w.span = time.Now(), 0
+	}
+	if w.codec.report(r); len(w.codec.data) >= chunkBytes {
+		w.writeFrames()
+	}
+}
+
+func (w *Writer) writeFrames() {
+	if len(w.codec.data) == 0 {
+		return
+	}
+	w.begin(chunkFrames)
+	w.packer.Reset(&w.chunk)
+	_, _ = w.packer.Write(w.codec.data) // to memory, which cannot fail
+	_ = w.packer.Close()
+	w.finish()
+	w.codec.reset(w.codec.data[:0])
+}
+
+// Flush writes the frames that have waited most of a second, and returns the
+// first error so far. Call it often.
+func (w *Writer) Flush() error {
+	if time.Since(w.since) >= chunkWait {
+		w.writeFrames()
+	}
+	return w.err
+}
+
+// Close writes the rest and marks the end. It does not close the io.Writer.
+func (w *Writer) Close() error {
+	w.writeFrames()
+	w.begin(chunkEnd)
+	w.finish()
+	return w.err
+}

@@ -1,0 +1,102 @@
+// Package remote links a game to an inspector in another process, and lets a
+// game record itself. It needs no cgo.
+//
+// A game adds one line, before its loop starts:
+//
+//	defer remote.Attach(loop)()
+//
+// "loopscope attach -- go run ./mygame" then shows it. The game never waits for
+// the inspector: if that falls behind, frames are lost and counted.
+package remote
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/loopscope/loopscope/loopcore"
+	"github.com/loopscope/loopscope/loopcore/recording"
+)
+
+// The environment variables that Attach reads.
+const (
+	AddrVariable   = "LOOPSCOPE_ADDR"
+	RecordVariable = "LOOPSCOPE_RECORD"
+)
+
+// Target is a *loopcore.Loop or a *loopcore.Marker.
+type Target interface {
+	Trace()
+	Observe(func(*loopcore.Report))
+	ObserveStatus(func(loopcore.Status))
+	Status() loopcore.Status
+	Send(loopcore.Command)
+}
+
+// Attach connects to the inspector at LOOPSCOPE_ADDR, and records to the file
+// that LOOPSCOPE_RECORD names. With neither set it does nothing at all: no
+// socket, no goroutine, no cost in a frame.
+//
+// It never fails. Trouble is told on standard error, and the game runs on. Call
+// the function that it returns before the program ends, to send the last frames.
+func Attach(t Target) (detach func()) {
+	name := filepath.Base(os.Args[0])
+	var closers []func()
+	if path := os.Getenv(RecordVariable); path != "" {
+		closers = append(closers, record(t, name, path))
+	}
+	if addr := os.Getenv(AddrVariable); addr != "" {
+		closers = append(closers, connect(t, name, addr))
+	}
+	return sync.OnceFunc(func() {
+		for _, finish := range closers {
+			finish()
+		}
+	})
+}
+
+func complain(format string, args ...any) {
+	fmt.Fprintf(os.Stderr, "loopscope: "+format+"\n", args...)
+}
+
+func record(t Target, name, path string) (finish func()) {
+	file, err := createBeside(path)
+	if err != nil {
+		complain("not recording: %v", err)
+		return func() {}
+	}
+	if file.Name() != path {
+		complain("%s is there already; recording to %s", path, file.Name())
+	}
+	var queue loopcore.Queue
+	t.Trace()
+	t.Observe(queue.Push)
+	w, told := recording.NewWriter(file, name), false
+	tell := func(err error) {
+		if err != nil && !told {
+			told = true
+			complain("the recording stops here: %v", err)
+		}
+	}
+	stop := queue.Serve(w.Add, func() { tell(w.Flush()) })
+	return func() {
+		stop()
+		tell(errors.Join(w.Close(), file.Close()))
+	}
+}
+
+// createBeside replaces no file: a game has nobody to ask, so it numbers the name.
+func createBeside(path string) (file *os.File, err error) {
+	name, ext := path, filepath.Ext(path)
+	for n := 2; n < 10000; n++ {
+		if file, err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644); !errors.Is(err, fs.ErrExist) {
+			break
+		}
+		name = fmt.Sprintf("%s-%d%s", strings.TrimSuffix(path, ext), n, ext)
+	}
+	return file, err
+}

@@ -1,0 +1,255 @@
+package remote
+
+import (
+	"context"
+	"errors"
+	"math"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/coder/websocket"
+
+	"github.com/loopscope/loopscope/loopcore"
+	"github.com/loopscope/loopscope/loopcore/recording"
+	"github.com/loopscope/loopscope/loopcore/scenes"
+)
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// ear is an inspector. Holding its lock freezes it.
+type ear struct {
+	sync.Mutex
+	connected      bool
+	status         loopcore.Status
+	last           loopcore.Report
+	frames, missed int64
+	refusal        string
+}
+
+func (e *ear) with(f func()) {
+	e.Lock()
+	defer e.Unlock()
+	f()
+}
+
+func (e *ear) Connected(_ string, s loopcore.Status) {
+	e.with(func() { e.connected, e.status = true, s })
+}
+func (e *ear) Status(s loopcore.Status) { e.with(func() { e.status = s }) }
+func (e *ear) Disconnected()            { e.with(func() { e.connected = false }) }
+func (e *ear) Refused(reason string)    { e.with(func() { e.refusal = reason }) }
+
+func (e *ear) Frame(r *loopcore.Report) {
+	e.with(func() { e.last, e.frames, e.missed = *r, e.frames+1, e.missed+r.Missed })
+}
+
+func (e *ear) await(t testing.TB, what string, done func() bool) {
+	t.Helper()
+	for deadline, ok := time.Now().Add(2*time.Minute), false; !ok; time.Sleep(time.Millisecond) {
+		if e.with(func() { ok = done() }); time.Now().After(deadline) {
+			t.Fatal("never happened: ", what)
+		}
+	}
+}
+
+func listen(t testing.TB) (*Server, *ear) {
+	e := &ear{}
+	server, err := Listen(e)
+	must(t, err)
+	t.Cleanup(server.Close)
+	t.Setenv(AddrVariable, server.Addr())
+	return server, e
+}
+
+func newLoop(t testing.TB, patch loopcore.Patch) *loopcore.Loop {
+	settings, err := loopcore.Defaults().Apply(patch)
+	must(t, err)
+	game, _ := scenes.New(settings)
+	loop, err := loopcore.New(game, settings)
+	must(t, err)
+	return loop
+}
+
+// run runs an attached game, and has a second ear hear the game's side.
+func run(t *testing.T, patch loopcore.Patch) *ear {
+	loop, game := newLoop(t, patch), &ear{}
+	loop.ObserveStatus(game.Status)
+	detach := Attach(loop)
+	ctx, stop := context.WithCancel(context.Background())
+	var running sync.WaitGroup
+	running.Go(func() { loop.Run(ctx) })
+	t.Cleanup(func() {
+		stop()
+		running.Wait()
+		detach()
+	})
+	return game
+}
+
+func TestUnsetItStartsNothing(t *testing.T) {
+	t.Setenv(AddrVariable, "")
+	t.Setenv(RecordVariable, "")
+	loop, before := newLoop(t, loopcore.Patch{"clock": "modelled"}), runtime.NumGoroutine()
+	defer Attach(loop)()
+	loop.Observe(func(r *loopcore.Report) {
+		if len(r.Events) > 0 || runtime.NumGoroutine() > before {
+			t.Fatal("it traces, or has started a goroutine")
+		}
+	})
+	loop.RunUntil(t.Context(), time.Second)
+}
+
+func TestCommandsGoOutAndFramesComeBack(t *testing.T) {
+	server, e := listen(t)
+	game := run(t, loopcore.Patch{"scene": "spring"})
+	e.await(t, "frames", func() bool { return e.frames > 0 && len(e.status.Params) == 2 })
+	server.Send(loopcore.Command{Op: loopcore.Set, Patch: loopcore.Patch{"slow": "0.1", "params.stiffness": "1e7"}})
+	e.await(t, "a watch that is not finite", func() bool { return e.last.Slow == 0.1 && math.IsNaN(e.last.Watches[0].Value) })
+	server.Send(loopcore.Command{Op: loopcore.Set, Patch: loopcore.Patch{"fps": "-1"}})
+	e.await(t, "a refusal", func() bool { return strings.Contains(e.status.Reason, "out of range") })
+	server.Send(loopcore.Command{Op: loopcore.Pause})
+	game.await(t, "a pause", func() bool { return game.status.Paused })
+
+	server.Close()
+	game.await(t, "the game goes on as it was", func() bool { return !game.status.Paused && game.status.Settings.Slow == 1 })
+}
+
+func TestAFrozenInspectorLosesFramesAndCountsThem(t *testing.T) {
+	_, e := listen(t)
+	loop := newLoop(t, loopcore.Patch{"clock": "modelled"})
+	defer Attach(loop)()
+	e.await(t, "the connection", func() bool { return e.connected })
+	e.with(func() { loop.RunUntil(t.Context(), 30*time.Minute) })
+	e.await(t, "a gap", func() bool {
+		loop.RunUntil(t.Context(), loop.Status().Frame.Display+17*time.Millisecond)
+		return e.missed > 0
+	})
+	e.with(func() {
+		if e.frames+e.missed != e.last.Index {
+			t.Errorf("%d frames and %d missed, by frame %d", e.frames, e.missed, e.last.Index)
+		}
+	})
+}
+
+func TestRefusalsGiveAReason(t *testing.T) {
+	server, e := listen(t)
+	if _, err := dial(t.Context(), server.Addr()+"x"); err == nil || !strings.Contains(err.Error(), "wrong token") {
+		t.Errorf("a wrong token: %v", err)
+	}
+	const hello = `{"type":"hello","version":1}`
+	for want, messages := range map[string][]string{
+		"protocol version 2":  {`{"type":"hello","version":2,"status":7}`},
+		"first message":       {`{"type":"frames"}`},
+		"malformed":           {hello, `{"type":`},
+		"negative":            {hello, `{"type":"frames","frames":[{"frame":1,"interval_ns":-1}]}`},
+		"each needs a value":  {hello, `{"type":"status","status":{"params":[{"name":"x"}]}}`},
+		"step 1 has no unit":  {hello, `{"type":"status","status":{"settings":{"step":"1"}}}`},
+		"over the limit of 8": {hello, strings.Repeat(" ", maxMessage+2)},
+	} {
+		conn, err := dial(t.Context(), server.Addr())
+		must(t, err)
+		for _, m := range messages {
+			_ = conn.Write(t.Context(), websocket.MessageText, []byte(m))
+		}
+		for err == nil {
+			_, _, err = conn.Read(t.Context())
+		}
+		e.await(t, want, func() bool { return strings.Contains(e.refusal, want) })
+		if closed, _ := errors.AsType[websocket.CloseError](err); len(messages[len(messages)-1]) < maxMessage && !strings.Contains(closed.Reason, want) {
+			t.Errorf("%s: the game heard %v", want, err)
+		}
+	}
+}
+
+func TestABrowserGamesLeastMessagesWork(t *testing.T) {
+	server, e := listen(t)
+	conn, err := dial(t.Context(), server.Addr())
+	must(t, err)
+	defer func() { _ = conn.CloseNow() }()
+	for _, m := range []string{
+		`{"type":"hello","version":1,"name":"page"}`, `{"type":"from-the-future"}`,
+		`{"type":"frames","frames":[{"frame":1,"time_ns":16000000,"interval_ns":16000000,"updates":1,"tick":1,"watches":[{"name":"x","value":null}]}]}`,
+	} {
+		must(t, conn.Write(t.Context(), websocket.MessageText, []byte(m)))
+	}
+	e.await(t, "its frame", func() bool { return e.status.OwnLoop && e.last.Display == 16e6 && e.last.Slow == 1 })
+}
+
+func TestAGameRecordsItselfAndReplacesNothing(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "run.lsr")
+	must(t, os.WriteFile(path, []byte("precious"), 0o644))
+	t.Setenv(RecordVariable, path)
+	loop := newLoop(t, loopcore.Patch{"clock": "modelled"})
+	detach := Attach(loop)
+	loop.RunUntil(t.Context(), time.Second)
+	detach()
+	must(t, recording.Verify(strings.TrimSuffix(path, ".lsr")+"-2.lsr", func() loopcore.Game {
+		game, _ := scenes.New(loopcore.Defaults())
+		return game
+	}))
+	if kept, _ := os.ReadFile(path); string(kept) != "precious" {
+		t.Error("the old file was replaced")
+	}
+}
+
+func FuzzMessages(f *testing.F) {
+	f.Add([]byte(`{"type":"hello","version":1,"name":"g","status":{"settings":{"fps":"60"},"params":[{"name":"p","value":1,"choices":["a"]}]}}`))
+	f.Add([]byte(`{"type":"frames","frames":[{"frame":1,"zones":[{"name":"z","depth":1}],"watches":[{"name":"w","value":"+Inf"}],"events":[{"kind":2}],"state":"AA=="}]}`))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		e := &ear{}
+		_, e.status, _ = decodeHello(data)
+		_ = dispatch(data, e)
+		for _, p := range e.status.Params {
+			_ = p.Text()
+		}
+		if e.frames > 0 {
+			if _, err := decodeFrame(encodeFrame(&e.last)); err != nil {
+				t.Fatalf("a frame that was taken in cannot be sent on: %v", err)
+			}
+		}
+	})
+}
+
+// BenchmarkFrameOverhead gives the loop's own cost for a live frame, recorded
+// and linked, in calls of time.Now. The engine's call stands in for the wait.
+func BenchmarkFrameOverhead(b *testing.B) {
+	_, e := listen(b)
+	b.Setenv(RecordVariable, filepath.Join(b.TempDir(), "run.lsr"))
+	loop := newLoop(b, loopcore.Patch{"fps": "0", "step": "0.1ms", "slow": "0.1", "max_updates": "1"})
+	loop.DrawTo(nil)
+	defer Attach(loop)()
+	e.await(b, "the connection", func() bool { return e.connected })
+	// Short bursts, so that the queues drain and the readers mostly sleep. The
+	// clock's reads set the pace, and let a step pass between frames.
+	var ours, clock []time.Duration
+	burst := func() {
+		for range 100 {
+			began := time.Now()
+			for range 200 {
+				time.Now()
+			}
+			middle := time.Now()
+			loop.Frame()
+			ours, clock = append(ours, time.Since(middle)), append(clock, middle.Sub(began))
+		}
+	}
+	for b.Loop() {
+		burst()
+		time.Sleep(30 * time.Millisecond)
+	}
+	slices.Sort(ours)
+	slices.Sort(clock)
+	b.ReportMetric(float64(ours[len(ours)/2])*200/float64(clock[len(clock)/2]), "time.Now/frame")
+	b.ReportMetric(testing.AllocsPerRun(200, func() { loop.Frame() }), "allocs/frame")
+}
