@@ -33,7 +33,9 @@ type app struct {
 	differs   []string
 	zoneCosts [][]string
 
-	tuner tuner
+	tuner                      tuner
+	presenting, wholeInspector bool
+	language                   string // of the code
 
 	surface            widgets.Surface
 	sliders            map[string]*widgets.Slider
@@ -53,13 +55,14 @@ type app struct {
 // laneView is what the window keeps of one lane.
 type laneView struct {
 	*source.Lane
-	graph     widgets.Graph
-	shown     int64 // the position on view, as of the last layOut
-	marked    bool  // the selection follows it
-	reading   source.Reading
-	recent    int64 // the newest position, as of the last refresh
-	figures   stats.Figures
-	histogram stats.Histogram
+	graph      widgets.Graph
+	shown      int64 // the position on view, as of the last layOut
+	marked     bool  // the selection follows it
+	reading    source.Reading
+	recent     int64           // the newest position, as of the last refresh
+	slowStatus loopcore.Status // as of the last refresh
+	figures    stats.Figures
+	histogram  stats.Histogram
 }
 
 type style struct {
@@ -93,6 +96,9 @@ func (a *app) Close() error {
 // restyle applies a change of theme or scale, between frames.
 func (a *app) restyle() {
 	want := style{a.prefs.Light, a.prefs.Scale * a.monitorScale}
+	if size := imgui.CurrentIO().DisplaySize(); a.presenting {
+		want.scale = max(float32(int(20*min(size.X/slideWidth, size.Y/slideHeight)))/20, 0.75)
+	}
 	if want == a.style {
 		return
 	}
@@ -158,6 +164,7 @@ func (a *app) refresh() {
 	for _, v := range a.views {
 		v.reading, v.figures, v.histogram = v.Reading(), v.Meter.Totals().Figures(), v.Meter.Totals().Histogram(40)
 		v.recent, _ = v.Now()
+		v.slowStatus = v.Status
 	}
 	a.differs, a.zoneCosts = a.Differences(), nil
 }

@@ -23,6 +23,8 @@ func (a *app) bottomTabs() []tab {
 		{"Judder", "Each frame's error in motion, and a histogram of frame times", a.judderGraphs},
 		{"Zones", "Where the selected frame's time went", a.zonesPanel},
 		{"Watches", "The game's own numbers over time", a.watchGraphs},
+		{"Code", "The loop as code to step through, and a diagram of its time", a.codeTab},
+		{"Diagram", "Real time and game time, with the frame that ran each update", a.diagramPanel},
 		{"Tune", "Search for the best step", a.tunePanel},
 	}
 }

@@ -25,8 +25,13 @@ func (a *app) shortcuts() []shortcut {
 		{imgui.KeyPeriod, ".", "Step one update", true, can.Stepping, step(loopcore.StepUpdate)},
 		{imgui.KeyN, "N", "Step one frame", true, can.Stepping, step(loopcore.StepFrame)},
 		{imgui.KeyComma, ",", "Step back one update", true, can.Rewind, step(loopcore.StepBack)},
+		{imgui.KeyL, "L", "Step one line of the loop's code", true, can.Lines, step(loopcore.StepLine)},
 		{imgui.KeyR, "R", "Reset", false, can.Restart, a.Reset},
 		{imgui.KeyF1, "F1", "List the keys", false, "", a.showKeys},
+		{imgui.KeyF5, "F5", "Presentation mode, on or off", false, "", func() { a.presenting = !a.presenting }},
+		{imgui.KeyEscape, "Esc", "Leave presentation mode", false, "", func() { a.presenting = false }},
+		{imgui.KeyPageDown, "PageDown", "Run the page, or go to the next", false, "", a.forward},
+		{imgui.KeyPageUp, "PageUp", "Go to the page before", false, "", func() { a.Flip(-1) }},
 	}
 }
 

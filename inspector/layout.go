@@ -91,6 +91,10 @@ func (a *app) sidePanel(tabs []tab) {
 }
 
 func (a *app) layout() {
+	if page := a.page(); page != nil {
+		a.pageLayout(page)
+		return
+	}
 	a.toolbar()
 	imgui.Separator()
 	width, height := room()

@@ -10,7 +10,9 @@ import (
 )
 
 func (a *app) togglePause() {
-	if a.Lane().Status.Paused {
+	if a.Asking() {
+		a.forward()
+	} else if a.Lane().Status.Paused {
 		a.Send(loopcore.Resume)
 		a.follow()
 	} else {
@@ -36,17 +38,22 @@ func (a *app) toolbar() {
 	a.runButtons()
 	a.menuButtons()
 	a.meter()
+	a.welcome()
 }
 
-func (a *app) runButtons() {
-	can, status := a.Source.Can(), &a.Lane().Status
-	pause := widgets.Button{Label: "Pause", Room: "Resume", Hint: "Stop or go on (Space). Paused time is never counted", Disabled: can.Stepping}
-	if status.Paused {
+func (a *app) pauseButton() {
+	pause := widgets.Button{Label: "Pause", Room: "Resume", Hint: "Stop or go on (Space). Paused time is never counted", Disabled: a.Source.Can().Stepping}
+	if a.Lane().Status.Paused {
 		pause.Label, pause.On = "Resume", true
 	}
 	if a.button(pause) {
 		a.togglePause()
 	}
+}
+
+func (a *app) runButtons() {
+	can := a.Source.Can()
+	a.pauseButton()
 	for _, b := range []struct {
 		label, hint, disabled string
 		op                    loopcore.Op
@@ -67,6 +74,15 @@ func (a *app) runButtons() {
 func (a *app) menuButtons() {
 	a.clockBadge()
 	a.fileButtons()
+	a.lessonButtons()
+	a.viewButton()
+	a.presentButton()
+	if a.button(widgets.Button{Label: "Keys", Hint: "List the keys (F1)", Beside: true}) {
+		a.showKeys()
+	}
+}
+
+func (a *app) viewButton() {
 	if a.button(widgets.Button{Label: "View", Hint: "Theme and scale", Beside: true}) {
 		imgui.OpenPopupStr("view")
 	}
@@ -74,19 +90,20 @@ func (a *app) menuButtons() {
 		a.viewMenu()
 		imgui.EndPopup()
 	}
-	if a.button(widgets.Button{Label: "Keys", Hint: "List the keys (F1)", Beside: true}) {
-		a.showKeys()
-	}
 }
 
 // clockBadge says which clock is running, and offers a modelled one's speeds.
 func (a *app) clockBadge() {
-	modelled, color := a.Source.Can().Playback == "", loopcore.Green
-	if modelled {
+	color := loopcore.Green
+	if a.Source.Can().Playback == "" {
 		color = loopcore.Purple
 	}
 	label("  "+a.Source.Describe()+" ", color)
-	if !modelled {
+	a.playbackButtons()
+}
+
+func (a *app) playbackButtons() {
+	if a.Source.Can().Playback != "" {
 		return
 	}
 	for _, speed := range []struct {
@@ -99,7 +116,7 @@ func (a *app) clockBadge() {
 			a.SetView(view)
 		}
 	}
-	label(" ", color)
+	label(" ", loopcore.Ink)
 }
 
 func (a *app) viewMenu() {

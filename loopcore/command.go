@@ -87,7 +87,7 @@ func (l *Loop) step(ctx context.Context, op Op) {
 	l.run(ctx, Forever, func() bool {
 		switch op {
 		case StepLine:
-			return l.phase != phase
+			return l.phase != phase && l.hasLine()
 		case StepFrame:
 			return l.frame.Index > index
 		default: // finish the frame too, if that takes no further update
@@ -102,6 +102,14 @@ func (l *Loop) step(ctx context.Context, op Op) {
 		l.alpha = 1
 		l.Redraw()
 	}
+}
+
+// hasLine is false in the phases that a loop of one update a frame has no code for.
+func (s *state) hasLine() bool {
+	if s.phase == PhaseTest || s.phase == PhaseSubtract {
+		return !s.kind.NoStep && !s.kind.NoClock
+	}
+	return s.phase != PhaseAdd || !s.kind.NoClock
 }
 
 // change is an edit from outside, as the journal keeps it.

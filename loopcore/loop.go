@@ -120,6 +120,7 @@ type Status struct {
 	Phase   Phase
 	Frame   Frame
 	Account timestep.State
+	Due     bool    // an update is
 	DT      float64 // the length of the last update, in seconds
 	Alpha   float64 // what Render was last given
 
@@ -137,6 +138,7 @@ func (l *Loop) Status() Status {
 		Settings: l.settings, Params: l.params, Paused: l.paused, Reason: l.reason,
 		Phase: l.phase, Frame: l.frame, Account: l.algorithm.State(), DT: l.dt, Alpha: l.alpha,
 	}
+	_, s.Due = l.algorithm.Next()
 	if l.phase == PhaseMeasure {
 		s.Frame = l.last
 	}

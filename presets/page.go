@@ -1,6 +1,7 @@
 package presets
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,6 +21,7 @@ type Page struct {
 	Show     []string // panels: scene, strip, graph, updates, code, diagram, meter
 	Controls []string // the settings that the page offers
 	Paused   bool     // it opens paused
+	Playback float64  // the speed of a modelled display; 0 is real speed
 	Line     int      // where the page starts in its file
 
 	// A page with a Question waits for a prediction before it runs.
@@ -79,6 +81,13 @@ func (p *Page) read(f field, s *scope) (err error) {
 		if p.Paused, err = strconv.ParseBool(text); err != nil {
 			err = f.errorf("paused must be true or false")
 		}
+	case "playback":
+		text, _ = f.text()
+		if p.Playback, err = strconv.ParseFloat(text, 64); err != nil || !(p.Playback >= 0.01 && p.Playback <= 1) {
+			err = f.errorf("playback must be a number from 0.01 to 1")
+		}
+	case "from":
+		err = p.borrow(f, s)
 	case "show":
 		p.Show, err = f.panels()
 	case "controls":
@@ -88,9 +97,30 @@ func (p *Page) read(f field, s *scope) (err error) {
 	case "task":
 		p.Task, err = s.task(f)
 	default:
-		err = s.setting(f, "title", "text", "question", "because", "choices", "answer", "paused", "show", "controls", "lane", "task")
+		err = s.setting(f, "title", "text", "question", "because", "choices", "answer", "paused", "playback", "from", "show", "controls", "lane", "task")
 	}
 	return err
+}
+
+// borrow takes a page of a built-in lesson. Its other keys change the copy.
+func (p *Page) borrow(f field, s *scope) error {
+	text, err := f.text()
+	if err != nil {
+		return err
+	}
+	name, number, _ := strings.Cut(text, "/")
+	n, _ := strconv.Atoi(number)
+	lesson, err := Entry{Name: name}.Load(nil)
+	if err != nil || n < 1 || n > len(lesson.Pages) {
+		return f.errorf(`%.40q is no page of a built-in lesson; write it as "lesson-06/2"`, text)
+	}
+	line := p.Line
+	*p = lesson.Pages[n-1]
+	maps.Copy(s.patch, lesson.Settings.With(p.Settings))
+	if p.Settings, p.Line = s.patch, line; p.Lanes == nil {
+		p.Lanes = lesson.Lanes
+	}
+	return nil
 }
 
 func (f field) panels() ([]string, error) {

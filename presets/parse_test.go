@@ -116,7 +116,7 @@ func TestVersion1StillOpens(t *testing.T) {
 	}
 	page := p.Pages[0]
 	if len(p.Settings) != 17 || p.Settings["step"] != "59.94hz" || p.Lanes[1].Settings["params.speed"] != "900" ||
-		page.Answer != 2 || page.Lanes[0].Title != "Fast" || page.Task.Solution["params.collision"] != "swept" {
+		page.Answer != 2 || p.Pages[1].Title != "Borrowed" || p.Pages[1].Text == "" || page.Lanes[0].Title != "Fast" || page.Task.Solution["params.collision"] != "swept" {
 		t.Errorf("%+v", p)
 	}
 }

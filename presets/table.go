@@ -28,7 +28,7 @@ type field struct {
 // each visits the fields in the order of the file, and stops at an error.
 func (t table) each(visit func(field) error) error {
 	raws := slices.SortedFunc(maps.Keys(t.values), func(a, b string) int {
-		return cmp.Or(t.doc.line(t.path+"/"+a)-t.doc.line(t.path+"/"+b), cmp.Compare(a, b))
+		return cmp.Or(cmp.Compare(rank(a), rank(b)), t.doc.line(t.path+"/"+a)-t.doc.line(t.path+"/"+b), cmp.Compare(a, b))
 	})
 	seen := map[string]bool{}
 	for _, raw := range raws {
@@ -42,6 +42,14 @@ func (t table) each(visit func(field) error) error {
 		}
 	}
 	return nil
+}
+
+// rank puts a page's "from" before the keys that change what it brings.
+func rank(key string) int {
+	if fold(key) == "from" {
+		return 0
+	}
+	return 1
 }
 
 func fold(key string) string {

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
-"slices"
+	"slices"
 	"strings"
 	"time"
 

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
+	"github.com/loopscope/loopscope/inspector/internal/lessons"
 	"github.com/loopscope/loopscope/inspector/internal/plain"
 	"github.com/loopscope/loopscope/presets"
 )
@@ -81,8 +82,12 @@ func checkPresets(cmd *cobra.Command, names []string, dir string) error {
 	var s sheet
 	for _, name := range names {
 		e, err := presets.Find(name, dir)
+		var p presets.Preset
 		if err == nil {
-			_, err = e.Load(lanes.Scenes().Params)
+			p, err = e.Load(lanes.Scenes().Params)
+		}
+		if err == nil {
+			err = lessons.Check(cmd.Context(), name, p, lanes.Scenes())
 		}
 		if err == nil {
 			s.row(name + ": ok")

@@ -99,13 +99,13 @@ func (g *bullet) Render(c *loopcore.Canvas, alpha float64) {
 		}
 		shot(lerp(g.list[i+1], g.list[i], alpha), top+height*0.28, color)
 	}
-	c.AlignedText(c.Width-6, 2, 1, fmt.Sprintf("%.0f of %.0f tunnelled", g.tunnelled, g.shots), loopcore.Ink)
+	c.Text(6, 2, fmt.Sprintf("%.0f of %.0f tunnelled", g.tunnelled, g.shots), loopcore.Ink)
 	if g.exampleTravel == 0 {
 		return
 	}
-	y, verdict, color := top+height*0.72, "hit", loopcore.Green
+	y, verdict, color := top+height*0.72, "hits", loopcore.Green
 	if g.beyond(g.exampleTip) && g.swept == 0 {
-		verdict, color = "missed the wall", loopcore.Red
+		verdict, color = "misses", loopcore.Red
 	}
 	if g.swept != 0 {
 		c.Line((g.exampleTip-g.exampleTravel)*scale, y, g.exampleTip*scale, y, 2, color)
@@ -114,5 +114,7 @@ func (g *bullet) Render(c *loopcore.Canvas, alpha float64) {
 		shot(tip, y, loopcore.Orange.Fade(0.7))
 	}
 	shot(g.exampleTip, y, color)
-	c.Text(6, 2, fmt.Sprintf("Lower row: one shot, %.0f px an update: %s", g.exampleTravel, verdict), color)
+	if c.Width > 380 {
+		c.AlignedText(c.Width-6, 2, 1, fmt.Sprintf("below: %.0f px an update; %s", g.exampleTravel, verdict), color)
+	}
 }

@@ -113,7 +113,7 @@ func (g *input) Update(float64) {
 
 func (g *input) Render(c *loopcore.Canvas, _ float64) {
 	c.Text(6, 2, fmt.Sprintf("%.0f presses: %.0f lost, %.0f doubled", g.presses, g.lost, g.doubled), loopcore.Ink)
-	if c.Height > 80 {
+	if c.Height > 80 && c.Width > 440 {
 		c.Text(6, c.Height-loopcore.TextHeight-2, "Each press, and how many updates saw it. Arrow keys press too.", loopcore.Muted)
 	}
 	const pitch = 28

@@ -60,7 +60,7 @@ func (g *jump) Update(dt float64) {
 }
 
 func (g *jump) Render(c *loopcore.Canvas, alpha float64) {
-	const left, pieces = 170, 48
+	const left, pieces = 125, 48
 	ground := c.Height - 8
 	x := func(t float64) float64 { return left + t/g.flight()*(c.Width-left)*0.85 }
 	y := func(height float64) float64 { return ground - height/g.trueApex()*(ground-8)/1.2 }

@@ -143,8 +143,3 @@ func dashed(c *loopcore.Canvas, x, y, x2, y2 float64, color loopcore.Color) {
 		c.Line(x+(x2-x)*a, y+(y2-y)*a, x+(x2-x)*b, y+(y2-y)*b, 1, color)
 	}
 }
-
-// Note writes one line in the middle, for a chart with nothing to show.
-func Note(c *loopcore.Canvas, text string) {
-	c.AlignedText(c.Width/2, (c.Height-line)/2, 0.5, shorten(text, c.Width), loopcore.Muted)
-}

@@ -71,6 +71,9 @@ func (t *Timeline) FrameTimes(c *loopcore.Canvas, title string, budget time.Dura
 	if flags&loopcore.Collected != 0 && p.title.next("    garbage collection", loopcore.Muted) {
 		c.Circle(p.title.free-8-textWidth("  garbage collection"), line/2, 3, loopcore.Green)
 	}
+	if len(t.columns) == 0 {
+		c.Text(marginLeft+8, p.bottom-line-2, shorten("No frames yet", c.Width-marginLeft-8), loopcore.Muted)
+	}
 	t.annotate(&p)
 	t.markSelected(&p)
 }

@@ -154,7 +154,7 @@ func Histogram(c *loopcore.Canvas, title string, from, width float64, counts []i
 // are in seconds.
 func Gauge(c *loopcore.Canvas, held, step float64) {
 	heading := labels{c: c, free: 2, stop: c.Width}
-	heading.next("Now "+number(math.Round(held*1e5)/100)+" ms", loopcore.Ink)
+	heading.next("Accumulator: "+number(math.Round(held*1e5)/100)+" ms", loopcore.Ink)
 	if !(step > 0) {
 		return
 	}

@@ -91,11 +91,21 @@ func (s Setup) With(patch loopcore.Patch) Setup {
 	return s
 }
 
+// Overruled applies a patch to every lane, whatever the lane itself says.
+func (s Setup) Overruled(patch loopcore.Patch) Setup {
+	return s.With(patch).lanesWithout(func(key string) bool { return patch[key] != "" })
+}
+
 // WithoutParams leaves every parameter at its default.
 func (s Setup) WithoutParams() Setup {
-	s.Base, s.Lanes = without(s.Base, IsParam), slices.Clone(s.Lanes)
+	s.Base = without(s.Base, IsParam)
+	return s.lanesWithout(IsParam)
+}
+
+func (s Setup) lanesWithout(unwanted func(key string) bool) Setup {
+	s.Lanes = slices.Clone(s.Lanes)
 	for i := range s.Lanes {
-		s.Lanes[i].Settings = without(s.Lanes[i].Settings, IsParam)
+		s.Lanes[i].Settings = without(s.Lanes[i].Settings, unwanted)
 	}
 	return s
 }

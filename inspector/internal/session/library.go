@@ -26,7 +26,7 @@ type Library struct {
 
 	unread  bool // Preset is not Entry's: that has never read without error
 	builtin []presets.Entry
-	about   map[presets.Entry]string
+	about   map[presets.Entry]presets.Preset
 	changes <-chan presets.Change
 	stop    context.CancelFunc
 }
@@ -61,6 +61,13 @@ func (s *Session) waits() bool {
 	return page != nil && (page.Paused || page.Question != "")
 }
 
+func (s *Session) playback() float64 {
+	if page := s.CurrentPage(); page != nil && page.Playback > 0 {
+		return page.Playback
+	}
+	return 1
+}
+
 // Pick starts afresh from a preset. If its file is broken, the run goes on as
 // it is until the file is mended.
 func (s *Session) Pick(e presets.Entry) {
@@ -78,6 +85,7 @@ func (s *Session) Pick(e presets.Entry) {
 func (s *Session) Turn(page int) {
 	s.Page = max(min(page, len(s.Preset.Pages)-1), 0)
 	s.Selected, s.OnlySelected, s.StepFollowsFPS = 0, false, false
+	s.Guess, s.Verdict, s.judged, s.view.Speed = 0, Verdict{}, "", s.playback()
 	s.Report(s.restart(s.fromPreset(), s.waits()))
 }
 
@@ -247,11 +255,11 @@ func (s *Session) Revert() error {
 // those that need no built-in scene.
 func (s *Session) Builtin() []presets.Entry {
 	if s.builtin == nil {
-		s.about = map[presets.Entry]string{}
+		s.about = map[presets.Entry]presets.Preset{}
 		for _, e := range presets.Builtin() {
 			p, err := e.Load(s.setup.Games.Params)
 			if err == nil && (s.Options.Title == "" || len(p.Pages) == 0 && p.Settings["scene"] == "") {
-				s.builtin, s.about[e] = append(s.builtin, e), p.Description
+				s.builtin, s.about[e] = append(s.builtin, e), p
 			}
 		}
 	}
@@ -259,4 +267,7 @@ func (s *Session) Builtin() []presets.Entry {
 }
 
 // About describes one of Builtin.
-func (s *Session) About(e presets.Entry) string { return s.about[e] }
+func (s *Session) About(e presets.Entry) string { return s.about[e].Description }
+
+// TitleOf returns the title of one of Builtin.
+func (s *Session) TitleOf(e presets.Entry) string { return s.about[e].Title }

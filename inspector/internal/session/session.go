@@ -71,6 +71,7 @@ type Session struct {
 
 	Library
 	Diagnosis
+	Progress
 }
 
 // New checks the options and readies a session. Start sets it going.
@@ -90,6 +91,7 @@ func New(o Options) (*Session, error) {
 		return nil, err
 	}
 	s.Page = o.Page
+	s.view.Speed = s.playback()
 	s.setup = s.fromPreset().With(o.Flags)
 	if s.specs, err = s.setup.Specs(); err != nil {
 		return nil, err
@@ -125,6 +127,7 @@ func (s *Session) Close() error {
 	s.unwatch()
 	s.loading.Cancel()
 	s.diagnosis.Cancel()
+	s.judging.Cancel()
 	s.Source.Close()
 	return s.files.Close()
 }
@@ -138,6 +141,7 @@ func (s *Session) Poll() {
 	s.Source.Poll()
 	s.greet()
 	s.diagnose()
+	s.judge()
 	if err := s.files.Err(); err != nil && !s.Notice.IsError {
 		s.Report(err)
 	}

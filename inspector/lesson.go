@@ -1,0 +1,255 @@
+package inspector
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/AllenDang/cimgui-go/imgui"
+
+	"github.com/loopscope/loopscope/inspector/internal/lessons"
+	"github.com/loopscope/loopscope/inspector/internal/session"
+	"github.com/loopscope/loopscope/loopcore"
+	"github.com/loopscope/loopscope/presets"
+	"github.com/loopscope/loopscope/widgets"
+)
+
+// A presentation is laid out in at least this much room, and scaled to the window.
+const slideWidth, slideHeight = 730, 548
+
+// freePage is what presentation mode shows when there is no lesson.
+var freePage = presets.Page{Show: []string{"scene", "strip", "graph", "meter"}, Controls: []string{"fps", "step", "slow", "loop", "blend"}}
+
+// page returns nil if the whole inspector is to be shown.
+func (a *app) page() *presets.Page {
+	if page := a.CurrentPage(); page != nil && a.Stored() == nil && (!a.wholeInspector || a.presenting) {
+		return page
+	}
+	if a.presenting {
+		return &freePage
+	}
+	return nil
+}
+
+// forward is the clicker's button: it runs a page that waits, and else turns it.
+func (a *app) forward() {
+	if a.Asking() {
+		a.Predict(session.Revealed)
+	} else {
+		a.Flip(1)
+	}
+}
+
+func (a *app) lessonButtons() {
+	if a.Options.Title != "" {
+		return
+	}
+	if a.button(widgets.Button{Label: "Lessons", Hint: "A course on game loops that runs", Beside: true}) {
+		imgui.OpenPopupStr("lessons")
+	}
+	if imgui.BeginPopup("lessons") {
+		for _, e := range append(a.Lessons(), presets.Entry{Name: "lecture"}) {
+			picked := imgui.SelectableBool(a.TitleOf(e))
+			widgets.Hint(a.About(e))
+			if a.spot(e.Name); picked {
+				a.openLesson(e)
+			}
+		}
+		imgui.EndPopup()
+	}
+	if a.CurrentPage() != nil && a.wholeInspector && a.button(widgets.Button{Label: "Back to the page", Hint: "Show the lesson again", Beside: true}) {
+		a.wholeInspector = false
+	}
+}
+
+func (a *app) openLesson(e presets.Entry) {
+	a.prefs.Welcomed, a.wholeInspector = true, false
+	a.Pick(e)
+}
+
+// welcome points a newcomer to the course, until they take it up or wave it off.
+func (a *app) welcome() {
+	if a.prefs.Welcomed || a.Options.Title != "" || a.CurrentPage() != nil {
+		return
+	}
+	if a.button(widgets.Button{Label: "New to game loops? Start lesson one", Hint: "Three short pages", On: true, Beside: true}) {
+		a.openLesson(a.Lessons()[0])
+	}
+	if a.button(widgets.Button{Label: "x", Hint: "Don't show this again; the lessons stay in their menu", Beside: true}) {
+		a.prefs.Welcomed = true
+	}
+}
+
+// pageLayout shows a page's words and controls, and only the panels that it names.
+func (a *app) pageLayout(page *presets.Page) {
+	a.pageBar(page)
+	imgui.Separator()
+	width, height := room()
+	_, color := a.status()
+	troubled := color != loopcore.Muted
+	if troubled {
+		height -= a.statusHeight(width)
+	}
+	child("page", width, height, false, func() {
+		child("words", min(max(width*0.38, 290), 440, width*0.5), height, true, func() {
+			a.pageWords(page)
+			a.noteOverflow()
+		})
+		splitter("##words", 2*gutter, height)
+		rest("stage", false, func() { a.stage(page) })
+	})
+	if troubled {
+		a.statusLine()
+	}
+}
+
+func (a *app) pageBar(page *presets.Page) {
+	a.pauseButton()
+	if a.button(widgets.Button{Label: "Step frame", Hint: "Run one frame (N)", Disabled: a.Source.Can().Stepping, Beside: true}) {
+		a.step(loopcore.StepFrame)
+	}
+	if a.button(widgets.Button{Label: "Reset", Hint: "Start again (R)", Disabled: a.Source.Can().Restart, Beside: true}) {
+		a.Reset()
+	}
+	a.playbackButtons()
+	if page != &freePage {
+		if a.button(widgets.Button{Label: "<", Hint: "The page before (PageUp)", Beside: true}) {
+			a.Flip(-1)
+		}
+		label(fmt.Sprintf("%d of %d", a.Page+1, len(a.Preset.Pages)), loopcore.Ink)
+		if a.button(widgets.Button{Label: ">", Hint: "The next page (PageDown)", Beside: true}) {
+			a.Flip(1)
+		}
+	}
+	a.lessonButtons()
+	a.viewButton()
+	if !a.presenting && a.button(widgets.Button{Label: "Whole inspector", Hint: "Show every control and panel", Beside: true}) {
+		a.wholeInspector = true
+	}
+	a.presentButton()
+}
+
+func (a *app) presentButton() {
+	if a.button(widgets.Button{Label: "Present", Hint: "Large type, and only what the page needs (F5)", On: a.presenting, Beside: true}) {
+		a.presenting = !a.presenting
+	}
+}
+
+// prose joins the lines of each paragraph, as the file wraps them for its own width.
+func prose(text string) string {
+	paragraphs := strings.Split(lessons.Plain(text), "\n\n")
+	for i, p := range paragraphs {
+		paragraphs[i] = strings.Join(strings.Fields(p), " ")
+	}
+	return strings.Join(paragraphs, "\n\n")
+}
+
+func (a *app) pageWords(page *presets.Page) {
+	if !a.presenting {
+		widgets.Paragraph(a.Preset.Title, loopcore.Muted)
+	}
+	imgui.PushFont(nil, loopcore.TextHeight*1.3)
+	widgets.Paragraph(prose(cmp.Or(page.Title, a.Preset.Title, a.Lane().Title)), loopcore.Blue)
+	imgui.PopFont()
+	if page.Text != "" {
+		widgets.Paragraph(prose(page.Text), loopcore.Ink)
+	}
+	if page.Question != "" {
+		imgui.Separator()
+		a.question(page)
+	}
+	if a.Asking() {
+		return
+	}
+	if page.Task != nil {
+		imgui.Separator()
+		a.task(page.Task)
+	}
+	if len(page.Controls) > 0 {
+		imgui.Separator()
+	}
+	for _, key := range page.Controls {
+		a.control(key)
+	}
+}
+
+func (a *app) question(page *presets.Page) {
+	if a.Asking() {
+		widgets.Paragraph("Predict: "+prose(page.Question), loopcore.Orange)
+		for i, choice := range page.Choices {
+			imgui.PushIDInt(int32(i))
+			if a.button(widgets.Button{Label: string(rune('A' + i%26)), Hint: "Choose this, and run"}) {
+				a.Predict(i + 1)
+			}
+			imgui.SameLine()
+			widgets.Paragraph(prose(choice), loopcore.Ink)
+			if imgui.IsItemClicked() {
+				a.Predict(i + 1)
+			}
+			imgui.PopID()
+		}
+		return
+	}
+	verdict, color := "Answer: ", loopcore.Green
+	if a.Guess == page.Answer {
+		verdict = "Right: "
+	} else if a.Guess != session.Revealed {
+		verdict, color = "Not so. The answer: ", loopcore.Red
+	}
+	widgets.Paragraph(verdict+prose(page.Choices[page.Answer-1]), color)
+	widgets.Paragraph(prose(page.Because), loopcore.Ink)
+}
+
+func (a *app) task(task *presets.Task) {
+	widgets.Paragraph("Task: "+prose(task.Text), loopcore.Orange)
+	if a.Verdict.Known && len(a.Verdict.Unmet) == 0 {
+		widgets.Paragraph("Done.", loopcore.Green)
+		return
+	}
+	imgui.AlignTextToFramePadding()
+	widgets.Paragraph("Not yet: "+strings.Join(a.Verdict.Unmet, "; "), loopcore.Muted)
+	if len(task.Solution) > 0 && a.button(widgets.Button{Label: "Solve", Hint: "Apply one solution", Beside: true}) {
+		a.Solve()
+	}
+}
+
+// stage stacks the page's panels, each with a share of the height.
+func (a *app) stage(page *presets.Page) {
+	show := page.Show
+	if len(show) == 0 {
+		show = freePage.Show
+	}
+	has := func(name string) bool { return slices.Contains(show, name) }
+	if has("meter") {
+		gauges := a.gauges()
+		drawGauges(gauges[:min(len(gauges), 6)])
+	}
+	type part struct {
+		name   string
+		weight float64
+		draw   func()
+	}
+	parts := slices.DeleteFunc([]part{
+		{"scene", 0.7 + 0.65*float64(len(a.Source.Lanes())), func() { a.drawLanes(has("strip")) }},
+		{"code", 3, func() { a.codePanel(); a.noteOverflow() }},
+		{"diagram", 1.5, a.diagramPanel},
+		{"graph", 1.2, func() { a.frameGraphs(true, false) }},
+		{"updates", 1.4, func() { a.frameGraphs(false, true) }},
+	}, func(p part) bool { return !has(p.name) })
+	width, height := room()
+	total := 0.0
+	for _, p := range parts {
+		total += p.weight
+	}
+	for _, p := range parts {
+		child(p.name, width, (height+rowGap)*p.weight/total-rowGap, p.name == "code", p.draw)
+	}
+}
+
+// noteOverflow tells a test that a panel needs scrolling.
+func (a *app) noteOverflow() {
+	if a.spots != nil && imgui.ScrollMaxY() > 0 {
+		a.spots["overflow"] = [2]imgui.Vec2{}
+	}
+}
