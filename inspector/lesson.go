@@ -149,7 +149,7 @@ func (a *app) pageWords(page *presets.Page) {
 	if !a.presenting {
 		widgets.Paragraph(a.Preset.Title, loopcore.Muted)
 	}
-	imgui.PushFont(nil, loopcore.TextHeight*1.3)
+	imgui.PushFont(imgui.CurrentFont(), loopcore.TextHeight*1.3)
 	widgets.Paragraph(prose(cmp.Or(page.Title, a.Preset.Title, a.Lane().Title)), loopcore.Blue)
 	imgui.PopFont()
 	if page.Text != "" {

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -24,6 +25,11 @@ import (
 // The test binary is its own subject: with this set to a preset, it opens the
 // real window, and prints what it shows after each frame.
 const subjectVariable = "LOOPSCOPE_TEST_WINDOW"
+
+var (
+	monkeys       = flag.Int("monkeys", 3, "how many seeds TestMonkey tries")
+	packageDir, _ = os.Getwd()
+)
 
 type sighting struct {
 	Count  int // of window frames
