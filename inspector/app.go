@@ -57,7 +57,9 @@ type laneView struct {
 	*source.Lane
 	graph      widgets.Graph
 	shown      int64 // the position on view, as of the last layOut
-	marked     bool  // the selection follows it
+	whole      bool  // the graph keeps all frames in view
+	wholeSpan  float64
+	marked     bool // the selection follows it
 	reading    source.Reading
 	recent     int64           // the newest position, as of the last refresh
 	slowStatus loopcore.Status // as of the last refresh
@@ -149,11 +151,7 @@ func (a *app) syncViews() {
 	}
 	a.run, a.views = a.Runs, nil
 	for _, lane := range a.Source.Lanes() {
-		v := &laneView{Lane: lane}
-		if a.Stored() != nil {
-			v.graph.Span = allFrames
-		}
-		a.views = append(a.views, v)
+		a.views = append(a.views, &laneView{Lane: lane, whole: a.Stored() != nil})
 	}
 	clear(a.refusals)
 	a.refresh()

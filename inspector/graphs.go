@@ -35,12 +35,12 @@ func (a *app) graphsPanel() {
 	label("   zoom:", loopcore.Muted)
 	if a.button(widgets.Button{Label: "All frames", Hint: "Zoom out to the whole history; each column shows its worst frame", Beside: true}) {
 		for _, v := range a.views {
-			v.graph.Span, v.graph.Pinned = allFrames, false
+			v.graph.Timeline, v.whole = chart.Timeline{}, true
 		}
 	}
-	if (g.Pinned || g.Span > 1000) && a.button(widgets.Button{Label: "Newest", Hint: "Follow the newest frames again", Beside: true}) {
+	if (g.Pinned || a.view().whole || g.Span > 1000) && a.button(widgets.Button{Label: "Newest", Hint: "Follow the newest frames again", Beside: true}) {
 		for _, v := range a.views {
-			v.graph.Timeline = chart.Timeline{}
+			v.graph.Timeline, v.whole = chart.Timeline{}, false
 		}
 	}
 	a.pastBar()
@@ -89,7 +89,11 @@ func (v *laneView) layOut(width float64) {
 		}
 	}
 	v.shown, _ = v.Now()
+	if v.whole = v.whole && (v.graph.Span == 0 || v.graph.Span == v.wholeSpan); v.whole { // until the user zooms
+		v.graph.Span = allFrames
+	}
 	v.graph.Layout(&v.History, width)
+	v.wholeSpan = v.graph.Span
 }
 
 func (a *app) axis(v *laneView, width float64) {

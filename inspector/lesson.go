@@ -3,6 +3,7 @@ package inspector
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -136,22 +137,25 @@ func (a *app) presentButton() {
 	}
 }
 
+var numberAndUnit = regexp.MustCompile(`(\d) (ms|s|Hz|px|fps)\b`)
+
 // prose joins the lines of each paragraph, as the file wraps them for its own width.
 func prose(text string) string {
 	paragraphs := strings.Split(lessons.Plain(text), "\n\n")
 	for i, p := range paragraphs {
 		paragraphs[i] = strings.Join(strings.Fields(p), " ")
 	}
-	return strings.Join(paragraphs, "\n\n")
+	return numberAndUnit.ReplaceAllString(strings.Join(paragraphs, "\n\n"), "$1\u00a0$2")
 }
 
 func (a *app) pageWords(page *presets.Page) {
 	if !a.presenting {
 		widgets.Paragraph(a.Preset.Title, loopcore.Muted)
 	}
-	imgui.PushFont(imgui.CurrentFont(), loopcore.TextHeight*1.3)
+	imgui.PushFont(imgui.CurrentFont(), loopcore.TextHeight*1.45)
 	widgets.Paragraph(prose(cmp.Or(page.Title, a.Preset.Title, a.Lane().Title)), loopcore.Blue)
 	imgui.PopFont()
+	imgui.PushFont(imgui.CurrentFont(), loopcore.TextHeight*1.2)
 	if page.Text != "" {
 		widgets.Paragraph(prose(page.Text), loopcore.Ink)
 	}
@@ -159,12 +163,13 @@ func (a *app) pageWords(page *presets.Page) {
 		imgui.Separator()
 		a.question(page)
 	}
-	if a.Asking() {
-		return
-	}
-	if page.Task != nil {
+	if page.Task != nil && !a.Asking() {
 		imgui.Separator()
 		a.task(page.Task)
+	}
+	imgui.PopFont()
+	if a.Asking() {
+		return
 	}
 	if len(page.Controls) > 0 {
 		imgui.Separator()

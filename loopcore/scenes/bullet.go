@@ -111,7 +111,8 @@ func (g *bullet) Render(c *loopcore.Canvas, alpha float64) {
 		c.Line((g.exampleTip-g.exampleTravel)*scale, y, g.exampleTip*scale, y, 2, color)
 	}
 	for tip, n := g.exampleTip-g.exampleTravel, 0; tip > 0 && n < 200; tip, n = tip-g.exampleTravel, n+1 {
-		shot(tip, y, loopcore.Orange.Fade(0.7))
+		shot(tip, y, loopcore.Orange.Fade(0.6))
+		c.Line(tip*scale, y-thick, tip*scale, y+thick, 1, loopcore.Orange)
 	}
 	shot(g.exampleTip, y, color)
 	if c.Width > 380 {

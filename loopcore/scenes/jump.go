@@ -71,11 +71,13 @@ func (g *jump) Render(c *loopcore.Canvas, alpha float64) {
 		t, next := g.flight()*float64(i)/pieces, g.flight()*float64(i+1)/pieces
 		c.Line(x(t), y(arc(t)), x(next), y(arc(next)), 1.5, loopcore.Muted)
 	}
-	c.Line(left, y(g.apex), c.Width, y(g.apex), 1, loopcore.Orange)
 	for i := 0; i < len(g.list); i += 2 {
 		c.Circle(x(g.list[i]), y(g.list[i+1]), 2, loopcore.Orange)
 	}
 	c.Circle(x(lerp(g.previousT, g.t, alpha)), y(lerp(g.previousY, g.y, alpha)), 7, loopcore.Blue)
-	c.Text(6, 2, fmt.Sprintf("apex %.1f px", g.apex), loopcore.Orange)
+	if g.apex > 0 {
+		c.Line(left, y(g.apex), c.Width, y(g.apex), 1, loopcore.Orange)
+		c.Text(6, 2, fmt.Sprintf("apex %.1f px", g.apex), loopcore.Orange)
+	}
 	c.Text(6, 2+loopcore.TextHeight, fmt.Sprintf("true arc %.1f px", g.trueApex()), loopcore.Muted)
 }

@@ -45,22 +45,22 @@ func (g *logo) Render(c *loopcore.Canvas, alpha float64) {
 	if c.Height > 140 {
 		c.AlignedText(truth-5, 0, 1, "true position", loopcore.Muted)
 	}
-	blended := "not blended"
-	switch c.Blend {
-	case loopcore.Interpolate:
-		blended = "interpolated"
-	case loopcore.Extrapolate:
-		blended = "extrapolated"
-	case loopcore.BlendNone:
-	}
 	row := func(y float64, label string, x float64, color loopcore.Color) {
 		c.Line(left, y, left+track, y, 1, loopcore.Faint)
 		c.Text(6, y-loopcore.TextHeight/2, label, color)
 		c.Strobe(at(x), y, radius, color)
 		drawLogo(c, at(x), y, radius, color)
 	}
+	if c.Blend == loopcore.BlendNone {
+		row(c.Height/2, "last update", g.x, loopcore.Orange)
+		return
+	}
 	row(c.Height*0.29, "last update", g.x, loopcore.Orange)
-	row(c.Height*0.73, blended, lerp(g.previous, g.x, alpha), loopcore.Blue)
+	label := "interpolated"
+	if c.Blend == loopcore.Extrapolate {
+		label = "extrapolated"
+	}
+	row(c.Height*0.73, label, lerp(g.previous, g.x, alpha), loopcore.Blue)
 }
 
 // drawLogo draws a magnifying glass whose lens is a clock.

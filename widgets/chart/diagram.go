@@ -48,7 +48,7 @@ func Diagram(c *loopcore.Canvas, h *loopcore.History, newest int64, making *loop
 			break
 		}
 		c.Rect(x-1.5, upper-7, 3, 14, loopcore.Blue)
-		if free-x > 18 {
+		if free-x > 18 && (g.Updates > 0 || float64(usual)*scale > 18) {
 			c.AlignedText(x, line, 0.5, strconv.Itoa(int(g.Updates)), loopcore.Ink)
 			free = x
 		}

@@ -28,7 +28,7 @@ func Strip(c *loopcore.Canvas, h *loopcore.History, newest int64) {
 	}
 	s := strip{c, h, oldest, newest}
 	y := 0.0
-	if c.Height >= 2*StripRow {
+	if c.Height >= 2*StripRow && h.Frame(newest).Flags&loopcore.Blended != 0 {
 		s.row(y, "zoom: last update", loopcore.Orange, func(f *loopcore.Frame) time.Duration { return f.Game })
 		y += StripRow
 	}

@@ -18,18 +18,20 @@ const (
 	marginLeft  = 50
 	marginRight = 8
 	usualSpan   = 240
+	firstSpan   = 24
 	leastSpan   = 8
 )
 
 // Timeline is a view of a history. The zero value follows the newest frames.
 type Timeline struct {
-	Span   float64 // frames in view
+	Span   float64 // frames in view; with 0, the view chooses until it is zoomed
 	Right  float64 // the position at the right edge, if Pinned
 	Pinned bool
 
 	Selected    int64 // a position
 	HasSelected bool
 
+	chosen  float64 // the span that the view last chose
 	history *loopcore.History
 	left    float64 // the position at the left edge
 	width   float64 // px
@@ -45,10 +47,13 @@ type column struct {
 // Layout fits the view to a history and a canvas width. Call it before the plots.
 func (t *Timeline) Layout(h *loopcore.History, canvasWidth float64) {
 	first, end := h.Bounds()
-	if t.Span == 0 {
-		t.Span = usualSpan
+	if t.Span == 0 || t.Span == t.chosen { // each frame is a bar of its own
+		t.chosen = max(min(math.Floor((canvasWidth-marginLeft)/4), usualSpan, float64(end-first)), firstSpan)
+		t.Span = t.chosen
+	} else {
+		t.chosen = 0
 	}
-	t.Span = min(max(t.Span, leastSpan), max(float64(end-first), usualSpan))
+	t.Span = min(max(t.Span, leastSpan), max(float64(end-first), firstSpan))
 	if !t.Pinned {
 		t.Right = float64(end)
 	}
@@ -105,7 +110,7 @@ func (t *Timeline) Pan(dx float64) {
 
 // Show pins the view to the frames from one position to another.
 func (t *Timeline) Show(from, to int64) {
-	t.Span = max(float64(to-from)*1.2, 60)
+	t.Span, t.chosen = max(float64(to-from)*1.2, 60), 0
 	t.Right, t.Pinned = float64(from+to)/2+t.Span/2, true
 }
 
@@ -114,7 +119,7 @@ func (t *Timeline) Axis(c *loopcore.Canvas) {
 	row := labels{c: c, stop: c.Width}
 	row.next("frame", loopcore.Muted)
 	first, end := t.history.Bounds()
-	every := int64(roundUp(max(t.Span*130/t.width, 1), 1, 2, 5))
+	every := int64(roundUp(max(t.Span*min(130/t.width, 0.4), 1), 1, 2, 5))
 	// Positions count from 0, and frames from 1.
 	for at := (int64(t.left)/every+1)*every - 1; at < end && float64(at) < t.Right; at += every {
 		if at >= first {

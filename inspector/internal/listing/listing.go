@@ -34,8 +34,15 @@ func now(s *loopcore.Status) string     { return fmt.Sprintf("%.3f s", s.Frame.T
 func elapsed(s *loopcore.Status) string { return ms((s.Frame.Interval - s.Frame.Dropped).Seconds()) }
 func held(s *loopcore.Status) string    { return ms(s.Account.Held) }
 func tick(s *loopcore.Status) string    { return fmt.Sprint("tick ", s.Frame.Tick) }
-func alpha(s *loopcore.Status) string   { return fmt.Sprintf("%.2f", s.Account.Alpha) }
 func dt(s *loopcore.Status) string      { return ms(s.DT) }
+
+// alpha means nothing until the frame's updates are done.
+func alpha(s *loopcore.Status) string {
+	if s.Phase != loopcore.PhaseDraw && s.Phase != loopcore.PhaseMeasure {
+		return ""
+	}
+	return fmt.Sprintf("%.2f", s.Account.Alpha)
+}
 
 // heldReal is for the classic loop, which counts real time.
 func heldReal(s *loopcore.Status) string { return ms(s.Account.Held * s.Settings.Slow) }
