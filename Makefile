@@ -1,12 +1,16 @@
 LINT_VERSION := v2.15.0
 TOOLS := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/loopscope/lint-$(LINT_VERSION)
 LINT := $(TOOLS)/golangci-lint
+SHELL := bash
+.SHELLFLAGS := -o pipefail -c
 
 # Only these link giu. The rest are tested with -race, which would build it again.
 GUI := ./widgets ./inspector
 PURE = $(shell go list ./... | grep -vE '/(widgets|inspector|examples/embed)$$')
 
-.PHONY: run build test lint bench
+EBITENGINE := cmd/examples/ebitengine
+
+.PHONY: run build test lint cross bench soak fuzz dist
 
 run:
 	@if [ "$$(uname)" = Linux ] && [ -z "$$DISPLAY$$WAYLAND_DISPLAY" ]; then \
@@ -24,7 +28,7 @@ build:
 test:
 	@bash .ci/packages test
 	go build ./...
-	$(MAKE) --no-print-directory lint
+	$(MAKE) --no-print-directory lint cross
 	GORACE=atexit_sleep_ms=0 go test -race -tags nogui $(PURE)
 	go test $(GUI)
 
@@ -32,10 +36,32 @@ lint: $(LINT)
 	@unformatted=$$(gofmt -l .); [ -z "$$unformatted" ] || { echo "gofmt would change: $$unformatted"; exit 1; }
 	go vet ./...
 	$(LINT) run ./...
+	cd $(EBITENGINE) && CGO_ENABLED=0 go vet . && CGO_ENABLED=0 $(LINT) run .
+
+cross:
+	for target in windows/amd64 windows/arm64 darwin/arm64 linux/arm64; do \
+		CGO_ENABLED=0 GOOS=$${target%/*} GOARCH=$${target#*/} go build $(PURE) || exit 1; \
+	done
 
 $(LINT):
 	GOBIN=$(TOOLS) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
 
 bench:
 	@bash .ci/packages test
-	go test -p 1 -run '^$$' -bench . -timeout 30m ./... | grep -E '^(Benchmark|cpu|FAIL|---)'
+	go test -p 1 -run '^$$' -bench . -timeout 30m ./... | grep -vE '^(\?|ok|PASS|goos|goarch|pkg)'
+
+soak:
+	@bash .ci/packages test
+	go test -run '^$$' -bench RealWindow -timeout 40m ./inspector -soak 20m
+
+FUZZTIME := 3m
+fuzz:
+	go test -run '^$$' -fuzz FuzzParse -fuzztime $(FUZZTIME) ./presets
+	go test -run '^$$' -fuzz FuzzTable -fuzztime $(FUZZTIME) ./inspector/internal/captures
+	go test -run '^$$' -fuzz FuzzJSON -fuzztime $(FUZZTIME) ./inspector/internal/captures
+	go test -run '^$$' -fuzz FuzzRead -fuzztime $(FUZZTIME) ./loopcore/recording
+	go test -run '^$$' -fuzz FuzzMessages -fuzztime $(FUZZTIME) ./loopcore/remote
+
+dist:
+	@bash .ci/packages run
+	bash .ci/dist

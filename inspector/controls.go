@@ -225,6 +225,9 @@ func (a *app) slider(key string, s widgets.Slider) {
 	}
 	kept := a.sliders[key]
 	s.Field, s.Disabled, s.Label = kept.Field, a.disabled(key), s.Label+a.laneSuffix(key)
+	if a.Lane().Status.OwnLoop {
+		s.Text, s.Shown, s.Value = "", "not known", s.Min
+	}
 	*kept = s
 	if text, changed := kept.Draw(key); changed {
 		a.edit(key, text)
@@ -252,6 +255,9 @@ func (a *app) rowLabel(key, text, hint string) {
 
 func (a *app) choice(key, title, hint, current string, options []widgets.Option) {
 	reason := a.disabled(key)
+	if a.Lane().Status.OwnLoop {
+		current = "not known"
+	}
 	widgets.Greyed(reason, func() {
 		a.rowLabel(key, title, cmp.Or(reason, hint))
 		imgui.SetNextItemWidth(-1)

@@ -71,7 +71,7 @@ func (a *app) openLesson(e presets.Entry) {
 
 // welcome points a newcomer to the course, until they take it up or wave it off.
 func (a *app) welcome() {
-	if a.prefs.Welcomed || a.Options.Title != "" || a.CurrentPage() != nil {
+	if a.prefs.Welcomed || a.Options.Title != "" || a.CurrentPage() != nil || a.Stored() != nil {
 		return
 	}
 	if a.button(widgets.Button{Label: "New to game loops? Start lesson one", Hint: "Three short pages", On: true, Beside: true}) {

@@ -122,8 +122,8 @@ func beat(s *stretch) *Finding {
 		runs = "no update"
 	}
 	oneIn := float64(len(s.frames)) / float64(counts[odd])
-	if drift := math.Abs(1000/s.realStep()/s.fps() - float64(usual)); oneIn > 50 && drift > 0 && math.Abs(1/drift-oneIn) < oneIn {
-		oneIn = 1 / drift // too few were seen to give the period
+	if drift := math.Abs(1000/s.realStep()/s.fps() - float64(usual)); drift > 0 && len(counts) == 2 && math.Abs(1/drift-oneIn) < oneIn {
+		oneIn = 1 / drift // the rates give the period better than a short count does
 	}
 	f := s.whole(s.judder(),
 		fmt.Sprintf("One frame in %s runs %s, where the others run %d. Judder is %s ms.", plain.Number(math.Round(oneIn*10)/10), runs, usual, plain.Rounded(s.judder(), 2)),

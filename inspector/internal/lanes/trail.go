@@ -29,7 +29,8 @@ func (t *Trail) Note(c *loopcore.Canvas) {
 	t.frames[t.next], t.next = marks, (t.next+1)%trailFrames
 }
 
-// Haunt puts the ghosts under all else on the canvas, the oldest faintest.
+// Haunt puts the ghosts in with the first mark, over the game's background and
+// under what it marks. The oldest is the faintest.
 func (t *Trail) Haunt(c *loopcore.Canvas) {
 	t.ghosts = t.ghosts[:0]
 	for age := range trailFrames {
@@ -38,5 +39,6 @@ func (t *Trail) Haunt(c *loopcore.Canvas) {
 			t.ghosts = append(t.ghosts, mark)
 		}
 	}
-	c.Shapes = slices.Insert(c.Shapes, 0, t.ghosts...)
+	first := slices.IndexFunc(c.Shapes, func(s loopcore.Shape) bool { return s.Kind == loopcore.ShapeStrobe })
+	c.Shapes = slices.Insert(c.Shapes, max(first, 0), t.ghosts...)
 }

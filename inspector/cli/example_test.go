@@ -1,0 +1,8 @@
+package cli_test
+
+import "github.com/loopscope/loopscope/inspector/cli"
+
+func ExampleMain() {
+	cli.Main([]string{"presets", "check", "classic", "--presets", ""})
+	// Output: classic: ok
+}
