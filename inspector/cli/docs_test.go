@@ -51,11 +51,11 @@ func TestTheManualListsTheSettings(t *testing.T) {
 }
 
 func TestTheManualMeasuresTheLoops(t *testing.T) {
-	table := "| Loop | 60 Hz | 59.94 Hz | 120 Hz | 144 Hz | Odd frames at 60 Hz |\n|---|---|---|---|---|---|\n"
+	table := "| Loop | 60 Hz | 59.94 Hz | 120 Hz | 143.9 Hz | 144 Hz | 165 Hz | Odd frames at 60 Hz |\n|---|---|---|---|---|---|---|---|\n"
 	for _, loop := range []string{"smooth", "fixed", "variable", "classic", "ebitengine", "godot3"} {
 		table += "| `" + loop + "` |"
 		var odd float64
-		for _, refresh := range []string{"60", "59.94", "120", "144"} {
+		for _, refresh := range []string{"60", "59.94", "120", "143.9", "144", "165"} {
 			s := figures(t, "run --jitter 1ms --duration 60s --loop "+loop+" --refresh "+refresh)
 			if table += fmt.Sprintf(" %.3f |", s.Judder); refresh == "60" {
 				odd = s.Frames - s.PerFrame[1]

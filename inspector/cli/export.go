@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -78,38 +79,43 @@ func replace(path string, write func(io.Writer) error) error {
 	return err
 }
 
-// source returns a way to go through the frames of a file, or of a preset's first lane.
-func (f *exportFlags) source(args []string) (each func(func(*loopcore.Report)) error, err error) {
+// table writes the frames of a file, or of a preset's first lane.
+func (f *exportFlags) table(args []string, ext string) error {
 	if files.HoldsFrames(args[0], f.dir) {
 		file, err := openFile(f.cmd, args[0], f.process)
-		return func(add func(*loopcore.Report)) error {
-			defer file.Close()
-			return file.Each(add)
-		}, err
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		return replace(f.out, func(w io.Writer) error { return writeFrames(w, ext, args[0], file.Each) })
 	}
 	setup, err := f.setup(args)
 	if err != nil {
-		return nil, err
-	}
-	specs, err := setup.Specs()
-	return func(add func(*loopcore.Report)) error {
-		return setup.Model(f.cmd.Context(), specs[0], runLength(f.length, setup), add)
-	}, err
-}
-
-func (f *exportFlags) table(args []string, ext string) error {
-	each, err := f.source(args)
-	if err != nil {
 		return err
 	}
+	specs, _ := setup.Specs() // f.setup found them sound
 	return replace(f.out, func(w io.Writer) error {
-		if ext == ".json" {
-			trace := output.NewTrace(w, filepath.Base(args[0]))
-			return cmp.Or(each(trace.Add), trace.Close())
-		}
-		csv := output.NewCSV(w)
-		return cmp.Or(each(csv.Add), csv.Flush())
+		return writeFrames(w, ext, args[0], func(add func(*loopcore.Report)) error {
+			return setup.Model(f.cmd.Context(), specs[0], runLength(f.length, setup), add)
+		})
 	})
+}
+
+func writeFrames(w io.Writer, ext, path string, each func(func(*loopcore.Report)) error) error {
+	if ext == ".json" {
+		trace := output.NewTrace(w, filepath.Base(path))
+		return cmp.Or(each(trace.Add), trace.Close())
+	}
+	var watches []string
+	err := each(func(r *loopcore.Report) {
+		for _, watch := range r.Watches {
+			if len(watches) < 4*loopcore.MaxWatches && !slices.Contains(watches, watch.Name) {
+				watches = append(watches, watch.Name)
+			}
+		}
+	})
+	csv := output.NewCSV(w, watches...)
+	return cmp.Or(err, each(csv.Add), csv.Flush())
 }
 
 func (f *exportFlags) pictures(args []string, ext string) error {

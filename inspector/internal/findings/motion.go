@@ -48,7 +48,7 @@ func (s *stretch) timerNoise() float64 {
 // of rates would push only one way. If updates are rarer than frames, the
 // pattern is in the frames from one update to the next.
 func flutter(s *stretch) *Finding {
-	if s.updates < 16 || s.followsFrames() {
+	if s.updates < 16 || s.followsFrames() || s.blended() && s.known && s.settings.Loop == "smooth" {
 		return nil
 	}
 	ratio := float64(s.updates) / float64(len(s.frames))
@@ -57,15 +57,19 @@ func flutter(s *stretch) *Finding {
 		usual = math.Round(1 / ratio)
 	}
 	var over, under, seen, gap int
+	var shaken float32 // ms; the time just after a stall belongs to the hitch
 	for i, f := range s.frames {
-		value := float64(f.updates)
-		if gap++; !s.regular(i) {
+		if shaken -= f.interval; s.stalled(i) {
+			shaken = min(1000, float32(plain.MS(s.elapsed))/20)
+		}
+		value, calm := float64(f.updates), shaken <= 0 && s.regular(i)
+		if gap++; !calm {
 			gap = math.MinInt32
 		}
 		if sparse {
 			value = float64(gap)
 		}
-		if counts := !sparse && s.regular(i) || sparse && f.updates > 0 && gap > 0; counts {
+		if counts := !sparse && calm || sparse && f.updates > 0 && gap > 0; counts {
 			if seen++; value > usual {
 				over++
 			} else if value < usual {

@@ -3,10 +3,14 @@ package output
 
 import (
 	"bufio"
+	"encoding/csv"
 	"io"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
+	"github.com/loopscope/loopscope/inspector/internal/plain"
 	"github.com/loopscope/loopscope/loopcore"
 )
 
@@ -14,14 +18,20 @@ const csvHeader = "frame,time_ms,frame_ms,updates,tick,alpha,game_ms,dropped_ms,
 
 // CSV writes one row for each frame.
 type CSV struct {
-	out *bufio.Writer
-	row []byte
+	out     *bufio.Writer
+	row     []byte
+	watches []string
 }
 
-// NewCSV writes the header.
-func NewCSV(w io.Writer) *CSV {
-	c := &CSV{out: bufio.NewWriterSize(w, 64<<10)}
-	_, _ = c.out.WriteString(csvHeader + "\n") // Flush reports the error
+// NewCSV writes the header, with a column for each of these watches. Their
+// names get a prefix, so none is taken for one of ours or for a formula.
+func NewCSV(w io.Writer, watches ...string) *CSV {
+	c := &CSV{out: bufio.NewWriterSize(w, 64<<10), watches: watches}
+	names := strings.Split(csvHeader, ",")
+	for _, name := range watches {
+		names = append(names, "watch_"+plain.Line(name))
+	}
+	_ = csv.NewWriter(c.out).WriteAll([][]string{names}) // Flush reports the error
 	return c
 }
 
@@ -62,6 +72,13 @@ func (c *CSV) Add(r *loopcore.Report) {
 	c.ms(r.Display)
 	c.ms(r.Judder)
 	c.whole(r.Missed)
+	for _, name := range c.watches {
+		if i := slices.IndexFunc(r.Watches, func(w loopcore.Watch) bool { return w.Name == name }); i >= 0 {
+			// Without its sign, +Inf starts no formula.
+			c.row = append(c.row, strings.TrimPrefix(strconv.FormatFloat(r.Watches[i].Value, 'g', -1, 64), "+")...)
+		}
+		c.row = append(c.row, ',')
+	}
 	c.row[len(c.row)-1] = '\n'
 	if c.out.Available() < len(c.row) { // so that a kill leaves whole rows
 		_ = c.Flush()

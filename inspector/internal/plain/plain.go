@@ -34,15 +34,6 @@ func Lines(text string) string {
 	return strings.Join(lines, "\n")
 }
 
-// Cell is Line for a CSV file, where a spreadsheet would run a formula.
-func Cell(text string) string {
-	text = Line(text)
-	if start := strings.TrimLeft(text, " "); start != "" && strings.ContainsRune("=+-@", rune(start[0])) {
-		return "'" + text
-	}
-	return text
-}
-
 // Number has about four significant digits, and no trailing zeros.
 func Number(v float64) string {
 	size := math.Abs(v)

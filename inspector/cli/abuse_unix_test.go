@@ -1,0 +1,123 @@
+//go:build unix
+
+package cli_test
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/csv"
+	"encoding/json"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/loopscope/loopscope/loopcore"
+	"github.com/loopscope/loopscope/loopcore/recording"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// liveRun starts an endless run, and returns a way to read its next CSV row.
+func liveRun(t *testing.T, flags ...string) (*exec.Cmd, func() map[string][]float64) {
+	cmd := command(t, "run --live --duration 1h --csv -", flags...)
+	pipe, _ := cmd.StdoutPipe()
+	must(t, cmd.Start())
+	t.Cleanup(func() { _ = cmd.Wait() }) // the test's context has killed it
+	out := bufio.NewReader(pipe)
+	header, _ := out.ReadString('\n')
+	return cmd, func() map[string][]float64 {
+		row, err := out.ReadString('\n')
+		must(t, err)
+		return columns(t, []byte(header+row))
+	}
+}
+
+func TestASuspendedRunDropsAndCountsTheTime(t *testing.T) {
+	cmd, next := liveRun(t, "--max-frame", "100ms")
+	next()
+	must(t, cmd.Process.Signal(syscall.SIGSTOP))
+	time.Sleep(700 * time.Millisecond)
+	must(t, cmd.Process.Signal(syscall.SIGCONT))
+	row := next()
+	for rows := 0; row["frame_ms"][0] < 300 && rows < 2000; rows++ {
+		row = next()
+	}
+	within(t, "dropped ms", row["dropped_ms"][0], row["frame_ms"][0]-100, 0.001)
+	within(t, "updates", row["updates"][0], 6, 1)
+}
+
+func TestAfterKill9TheRecordingOpens(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "run.lsr")
+	cmd, next := liveRun(t, "--record", path)
+	var seen float64
+	for seen < 2000 {
+		seen = next()["time_ms"][0]
+	}
+	must(t, cmd.Process.Kill())
+	out := loopscope(t, "replay --json", path)
+	var s summary
+	must(t, json.Unmarshal(out, &s))
+	if !bytes.Contains(out, []byte("cut short")) || !bytes.Contains(out, []byte(`"agrees": true`)) || s.Duration*1000+s.FrameMS["max"] < seen-1000 {
+		t.Errorf("after %v ms:\n%s", seen, out)
+	}
+}
+
+func TestAConfigurationFolderThatCannotBeWritten(t *testing.T) {
+	for line, works := range map[string]bool{"run classic": true, "presets list": true, "presets init": false} {
+		cmd := command(t, line)
+		cmd.Env = append(cmd.Env, "XDG_CONFIG_HOME=/dev/null/config")
+		if out, err := cmd.CombinedOutput(); (err == nil) != works || !works && !strings.Contains(string(out), "not a directory") {
+			t.Errorf("%s: %v\n%s", line, err, out)
+		}
+	}
+}
+
+func TestAwkwardNamesStayText(t *testing.T) {
+	const name = "=%s ##, \"<b>\" \x1b[2J\u009b 物理"
+	dir := t.TempDir()
+	file, err := os.Create(filepath.Join(dir, "run.lsr"))
+	must(t, err)
+	w := recording.NewWriter(file, name)
+	w.Add(&loopcore.Report{
+		Frame: loopcore.Frame{Index: 1, Interval: 1e6, Slow: 1}, Zones: []loopcore.Zone{{Name: name}}, Watches: []loopcore.Watch{{Name: name, Value: 7}},
+	})
+	must(t, w.Close())
+	must(t, file.Close())
+	export := func(out string) []byte {
+		loopscope(t, "export -o", filepath.Join(dir, out), file.Name())
+		data, err := os.ReadFile(filepath.Join(dir, out))
+		must(t, err)
+		return data
+	}
+	outputs := map[string][]byte{
+		"text": loopscope(t, "report", file.Name()), "JSON": loopscope(t, "report --json", file.Name()),
+		"CSV": export("out.csv"), "trace": export("out.json"),
+	}
+	for kind, out := range outputs {
+		if bytes.ContainsAny(out, "\x1b\u009b") || !bytes.Contains(out, []byte("=%s ##")) || !bytes.Contains(out, []byte("物理")) {
+			t.Errorf("%s:\n%q", kind, out)
+		}
+	}
+	rows, err := csv.NewReader(bytes.NewReader(outputs["CSV"])).ReadAll()
+	must(t, err)
+	if last := len(rows[0]) - 1; !strings.HasPrefix(rows[0][last], "watch_=") || rows[1][last] != "7" {
+		t.Errorf("%q", rows)
+	}
+	var trace struct{ TraceEvents []struct{ Name, Ph string } }
+	must(t, json.Unmarshal(outputs["trace"], &trace))
+	for _, phase := range []string{"X", "C"} {
+		if !slices.Contains(trace.TraceEvents, struct{ Name, Ph string }{name, phase}) {
+			t.Errorf("the trace has no %s event of that name", phase)
+		}
+	}
+}
