@@ -54,7 +54,12 @@ func parseDocument(name string, data []byte) (table, error) {
 		return table{}, fmt.Errorf("%s: has too many keys or brackets for a preset; the limit is %d", name, maxMarks)
 	}
 	var values map[string]any
-	if err := toml.Unmarshal(data, &values); err != nil {
+	err := toml.Unmarshal(data, &values)
+	if spaced := bytes.ReplaceAll(data, []byte("\u00a0"), []byte(" ")); err != nil && len(spaced) < len(data) { // pasted from a web page
+		data, values = spaced, nil
+		err = toml.Unmarshal(data, &values)
+	}
+	if err != nil {
 		return table{}, syntaxError(name, data, err)
 	}
 	return table{&document{name, keyLines(data)}, "", values}, nil

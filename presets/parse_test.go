@@ -42,7 +42,7 @@ func TestAFileAsPeopleSaveItReadsAsTheCleanOne(t *testing.T) {
 	for name, text := range map[string]string{
 		"clean": clean, "BOM": "\ufeff" + clean, "CRLF": strings.ReplaceAll(clean, "\n", "\r\n"), "CR": strings.ReplaceAll(clean, "\n", "\r"),
 		"UTF-16LE": utf16(unicode.LittleEndian, unicode.UseBOM), "UTF-16BE": utf16(unicode.BigEndian, unicode.UseBOM),
-		"UTF-16, no BOM": utf16(unicode.LittleEndian, unicode.IgnoreBOM), "Windows-1252": ansi,
+		"UTF-16, no BOM": utf16(unicode.LittleEndian, unicode.IgnoreBOM), "Windows-1252": ansi, "no-break spaces": strings.ReplaceAll(clean, " ", "\u00a0"),
 		"typed": "Title = 'Café'\nVERSION = '1'\nFPS = '59.94'\nStep = '50 Hz'\nMax-Frame = '0.25 S'\nloop = 'Semi_Fixed'\n[Params]\nSpeed = '200'",
 	} {
 		got, err := parse(text)

@@ -236,10 +236,10 @@ func BenchmarkFrameOverhead(b *testing.B) {
 	burst := func() {
 		for range 100 {
 			began := time.Now()
+			middle := began
 			for range 200 {
-				time.Now()
+				middle = time.Now()
 			}
-			middle := time.Now()
 			loop.Frame()
 			ours, clock = append(ours, time.Since(middle)), append(clock, middle.Sub(began))
 		}

@@ -94,8 +94,10 @@ func (t *Timeline) annotate(p *plot) {
 			p.Rect(col.x-1, p.top-4, col.width+2, 7, loopcore.Red)
 			text, color = number(ms(col.Span))+" ms", loopcore.Red
 		}
-		if text != "" {
-			row.write(col.x+col.width+3, 0, shorten(text, 160), color)
+		if text = shorten(text, 160); col.x+col.width+3+textWidth(text) > row.stop {
+			row.write(col.x-3, 1, text, color)
+		} else if text != "" {
+			row.write(col.x+col.width+3, 0, text, color)
 		}
 	}
 }

@@ -120,6 +120,9 @@ func (t *Timeline) Axis(c *loopcore.Canvas) {
 	row.next("frame", loopcore.Muted)
 	first, end := t.history.Bounds()
 	every := int64(roundUp(max(t.Span*min(130/t.width, 0.4), 1), 1, 2, 5))
+	if end-first < every { // or a young history would have no label at all
+		every = 1
+	}
 	// Positions count from 0, and frames from 1.
 	for at := (int64(t.left)/every+1)*every - 1; at < end && float64(at) < t.Right; at += every {
 		if at >= first {
@@ -139,7 +142,7 @@ type plot struct {
 }
 
 func newPlot(c *loopcore.Canvas, title string, low, high float64) plot {
-	p := plot{Canvas: c, title: labels{c: c, free: 2, stop: c.Width}, top: line + 7, bottom: c.Height - 4, low: low, high: high}
+	p := plot{Canvas: c, title: labels{c: c, free: 2, stop: c.Width}, top: line + 9, bottom: c.Height - 4, low: low, high: high}
 	p.title.next(shorten(title, c.Width-4), loopcore.Ink)
 	marks := []float64{low, high}
 	if p.bottom-p.top > 3*line {

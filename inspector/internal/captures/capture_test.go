@@ -71,6 +71,7 @@ func TestUnusableRowsAreCountedAndPlaced(t *testing.T) {
 		"frame,frame_ms,x\n1,16.5,a\n2,16,5,a\n":                        "line 3: it has more cells",
 		"x,frame_ms,y\n1,16.5,a\n2,1":                                   "line 3: it is cut short",
 		"Application,ProcessID,MsBetweenPresents\ng,1,2.5\na,b,1,2.5\n": "line 3: it has more cells",
+		"frame_ms\n1\n#DIV/0!\n":                                        "line 3",
 		"seconds\n0.016\n0.017\n":                                       `line 1: "seconds"`,
 	} {
 		c, err := Read(strings.NewReader(text))

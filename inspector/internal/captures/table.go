@@ -117,8 +117,9 @@ func (t *table) seekHeader(line []byte) (err error) {
 	return t.row(line, false)
 }
 
+// comment is false for a spreadsheet's error, such as #DIV/0!, which is a lost frame.
 func comment(line []byte) bool {
-	return bytes.HasPrefix(line, []byte("#")) || bytes.HasPrefix(line, []byte("//"))
+	return bytes.HasPrefix(line, []byte("# ")) || bytes.HasPrefix(line, []byte("#TYPE")) || bytes.HasPrefix(line, []byte("//"))
 }
 
 func (t *table) row(line []byte, unended bool) error {

@@ -18,7 +18,7 @@ var displays = []float64{30, 50, 59.94, 60, 75, 90, 100, 120, 144, 165, 240}
 type problem func(display, rate float64) string
 
 var problems = map[string]problem{
-	"": func(display, rate float64) string {
+	"": func(_, rate float64) string {
 		return fmt.Sprintf("step=%vhz jitter=0.5ms fps=%v update_cost=0.2ms", rate, []float64{0, 30, 60}[int(rate)%3])
 	},
 	"beat": func(display, rate float64) string {

@@ -1,8 +1,11 @@
 package findings
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"math"
+	"slices"
 
 	"github.com/loopscope/loopscope/inspector/internal/plain"
 )
@@ -56,7 +59,22 @@ func flutter(s *stretch) *Finding {
 	if sparse {
 		usual = math.Round(1 / ratio)
 	}
-	var over, under, seen, gap int
+	over, under, seen := s.offPattern(sparse, usual)
+	if pairs := min(over, under); pairs < 3 || pairs < seen/200 || s.realStep() < visibleJudder || s.blended() && s.timerNoise() < noisyTimer {
+		return nil
+	}
+	share := float64(over+under) / float64(seen)
+	evidence := fmt.Sprintf("%s of frames run more or fewer updates than the usual %.0f", percent(share), usual)
+	if sparse {
+		evidence = fmt.Sprintf("%s of updates come a frame early or late, instead of every %.0f frames", percent(share), usual)
+	}
+	return s.whole(share, fmt.Sprintf("%s. Judder is %s ms.", evidence, plain.Rounded(s.judder(), 2)),
+		"Frames and steps line up, so the accumulator rests on a step's edge, and the least noise in the timer tips it either way.")
+}
+
+// offPattern counts the values above and below the usual, of those seen.
+func (s *stretch) offPattern(sparse bool, usual float64) (over, under, seen int) {
+	var gap int
 	var shaken float32 // ms; the time just after a stall belongs to the hitch
 	for i, f := range s.frames {
 		if shaken -= f.interval; s.stalled(i) {
@@ -80,16 +98,7 @@ func flutter(s *stretch) *Finding {
 			gap = 0
 		}
 	}
-	if pairs := min(over, under); pairs < 3 || pairs < seen/200 || s.realStep() < visibleJudder || s.blended() && s.timerNoise() < noisyTimer {
-		return nil
-	}
-	share := float64(over+under) / float64(seen)
-	evidence := fmt.Sprintf("%s of frames run more or fewer updates than the usual %.0f", percent(share), usual)
-	if sparse {
-		evidence = fmt.Sprintf("%s of updates come a frame early or late, instead of every %.0f frames", percent(share), usual)
-	}
-	return s.whole(share, fmt.Sprintf("%s. Judder is %s ms.", evidence, plain.Rounded(s.judder(), 2)),
-		"Frames and steps line up, so the accumulator rests on a step's edge, and the least noise in the timer tips it either way.")
+	return over, under, seen
 }
 
 func beat(s *stretch) *Finding {
@@ -110,17 +119,8 @@ func beat(s *stretch) *Finding {
 	if len(counts) < 2 || jolts == 0 || jolts < 3 && latest < 8 {
 		return nil
 	}
-	usual, odd := int32(-1), int32(-1)
-	for n := range counts {
-		if usual < 0 || counts[n] > counts[usual] || counts[n] == counts[usual] && n > usual {
-			usual = n
-		}
-	}
-	for n := range counts {
-		if n != usual && (odd < 0 || counts[n] > counts[odd] || counts[n] == counts[odd] && n < odd) {
-			odd = n
-		}
-	}
+	commonest := slices.SortedFunc(maps.Keys(counts), func(a, b int32) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(b, a)) })
+	usual, odd := commonest[0], commonest[1]
 	runs := plain.Count(odd, "update")
 	if odd == 0 {
 		runs = "no update"

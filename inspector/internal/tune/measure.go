@@ -37,7 +37,7 @@ func (o *Options) measure(ctx context.Context, patch loopcore.Patch, refresh flo
 	cell := Cell{refresh, m.measures()}
 	for _, f := range outcome.Findings {
 		seen := f.ID == "beat" || f.ID == "flutter" // by a player, and a server has none
-		if !(f.ID == "hitch" && o.stallsGiven() || seen && o.Server) {
+		if excused := f.ID == "hitch" && o.stallsGiven() || seen && o.Server; !excused {
 			cell.Findings = append(cell.Findings, f.ID)
 		}
 	}
