@@ -90,7 +90,7 @@ func (w *watch) run(ctx context.Context, changes chan<- Change) {
 		case <-ctx.Done():
 			return
 		case <-events:
-		case <-errs: // an overflow: anything may have changed
+		case <-errs: //nolint:errcheck // an overflow, or the like: a hint as good as any other
 		case <-timer.C:
 			now := w.look()
 			if seen == nil || !now.equal(*seen) {

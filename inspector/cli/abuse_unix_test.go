@@ -121,3 +121,38 @@ func TestAwkwardNamesStayText(t *testing.T) {
 		}
 	}
 }
+
+func TestAPausedGameGoesOnWhenTheInspectorIsKilledOrFrozen(t *testing.T) {
+	for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGSTOP} {
+		t.Run(signal.String(), func(t *testing.T) {
+			inspector := command(t, "attach --headless --paused")
+			pipe, _ := inspector.StdoutPipe()
+			must(t, inspector.Start())
+			t.Cleanup(func() { _ = inspector.Wait() }) // the test's context has killed it
+			line, err := bufio.NewReader(pipe).ReadString('\n')
+			must(t, err)
+			name, addr, _ := strings.Cut(strings.TrimSpace(line), "=")
+			t.Setenv(name, addr)
+
+			ctx, stop := context.WithTimeout(t.Context(), 2*time.Minute)
+			defer stop()
+			loop, _ := loopcore.New(loopcore.UpdateFunc(func(float64) {}), loopcore.Defaults())
+			struck, resumed := false, false
+			loop.ObserveStatus(func(s loopcore.Status) {
+				if s.Paused && !struck {
+					struck = true
+					must(t, inspector.Process.Signal(signal))
+				}
+			})
+			loop.Observe(func(*loopcore.Report) {
+				if resumed = struck; resumed {
+					stop()
+				}
+			})
+			defer remote.Attach(loop)()
+			if loop.Run(ctx); !resumed {
+				t.Error("the game never went on")
+			}
+		})
+	}
+}

@@ -24,10 +24,9 @@ const (
 	batchBytes   = 256 << 10
 	// parting is how long a game that is ending waits to send its last frames.
 	parting = time.Second
+	// patience is how long an inspector may be silent before a paused game goes on.
+	patience = 10 * time.Second
 )
-
-// patience is how long an inspector may be silent before a paused game goes on.
-var patience = 10 * time.Second
 
 // link is the game's side of a connection.
 type link struct {
