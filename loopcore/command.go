@@ -43,9 +43,7 @@ func (c Command) Urgent() bool { return c.Op == Pause || c.Op == Resume }
 // a step short.
 func (l *Loop) Do(ctx context.Context, c Command) error {
 	err := l.do(ctx, c)
-	if err != nil {
-		l.reason = err.Error()
-	}
+	l.answer(c, err)
 	l.announce(l.Status())
 	return err
 }
@@ -199,7 +197,7 @@ func (l *Loop) configure(s Settings) {
 	if s.HitchEvery != old.HitchEvery && s.HitchEvery > 0 {
 		l.nextHitch = (l.chance.display/s.HitchEvery + 1) * s.HitchEvery
 	}
-	if !l.live() && l.engine == 0 {
+	if !l.live() && !l.hosted() {
 		l.watch.stop()
 	}
 }

@@ -78,6 +78,9 @@ type Report struct {
 	State []byte
 }
 
+// largestDT, in seconds, is past any update that a working game makes.
+const largestDT = 1e6
+
 // Check says what is impossible about a report that came from outside.
 func (r *Report) Check() error {
 	const century = 100 * 365 * 24 * time.Hour
@@ -103,7 +106,7 @@ func (r *Report) Check() error {
 		}
 	}
 	for _, e := range r.Events {
-		if e.Kind < EventFrame || e.Kind > EventSetting || e.Kind == EventUpdate && !(math.Abs(e.Value) < 1e6) {
+		if e.Kind < EventFrame || e.Kind > EventSetting || e.Kind == EventUpdate && !(math.Abs(e.Value) < largestDT) {
 			return errors.New("an event's kind or dt is out of range")
 		}
 	}

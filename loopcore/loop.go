@@ -22,9 +22,11 @@ type Loop struct {
 	waiter   waiter
 	worked   time.Duration // live work in this frame, as of the last stop
 	paid     time.Duration // of the cost that a stop cut short
-	engine   time.Duration // the recent interval between calls of Frame
+	engine   pulse         // of the calls of Frame
+	drawings int64
 
 	past     *past
+	reported int64   // the index of the last frame that observers got
 	restated []Event // every setting, for reports that carry a State
 	saved    []byte
 	params   []Param
@@ -82,7 +84,14 @@ func (l *Loop) Alpha() float64 { return l.alpha }
 
 // Redraw renders the present state again, without making a frame.
 func (l *Loop) Redraw() {
-	if l.canvas == nil {
+	tracing := l.probe.tracing
+	l.probe.tracing = false // its zones would belong to no frame
+	defer func() { l.probe.tracing = tracing }()
+	l.render()
+}
+
+func (l *Loop) render() {
+	if l.drawings++; l.canvas == nil {
 		return
 	}
 	l.canvas.Clear()
@@ -107,6 +116,9 @@ func (s *state) blend() Blend {
 }
 
 func (l *Loop) live() bool { return l.settings.Clock == Live && l.playlist == nil }
+
+// hosted reports whether an engine calls Frame, and so keeps the time.
+func (l *Loop) hosted() bool { return l.engine.count > 0 }
 
 // Status is a loop at one moment. It shares nothing that the loop will change.
 type Status struct {
@@ -135,7 +147,7 @@ type Status struct {
 // Status describes the loop as it stands.
 func (l *Loop) Status() Status {
 	s := Status{
-		Settings: l.settings, Params: l.params, Paused: l.paused, Reason: l.reason,
+		Settings: l.settings, Params: l.params, Paused: l.paused, Reason: l.explanation(),
 		Phase: l.phase, Frame: l.frame, Account: l.algorithm.State(), DT: l.dt, Alpha: l.alpha,
 	}
 	_, s.Due = l.algorithm.Next()

@@ -304,6 +304,35 @@ func TestAnEngineCanDriveTheLoop(t *testing.T) {
 	}
 }
 
+func TestAnEngineThatDrawsElsewhereIsToldToDraw(t *testing.T) {
+	r := newRig(t, nil, "clock=live fps=0 step=1s")
+	if r.DrawTo(nil); !r.Frame() || !r.Frame() {
+		t.Error("a frame with no update was not to be drawn")
+	}
+}
+
+func TestAPauseCutsShortTheStepsQueuedBeforeIt(t *testing.T) {
+	r := newRig(t, nil, "clock=live hitch=1h hitch_every=1ms")
+	r.Send(loopcore.Command{Op: loopcore.StepFrame})
+	r.Send(loopcore.Command{Op: loopcore.Pause})
+	statuses, stop := running(t, r)
+	defer stop()
+	if s := receive(t, statuses); !s.Paused || s.Phase != loopcore.PhaseDraw {
+		t.Errorf("%+v", s)
+	}
+}
+
+func TestARefusalLastsUntilACommandIsObeyed(t *testing.T) {
+	r := newRig(t, nil, "")
+	err := r.Do(background, loopcore.Command{Op: loopcore.Set, Patch: patch("slow=999")})
+	if r.do(t, loopcore.Pause); err == nil || r.Status().Reason != err.Error() {
+		t.Errorf("%v, and the status says %q", err, r.Status().Reason)
+	}
+	if r.do(t, loopcore.Set, "slow=2"); r.Status().Reason != "" {
+		t.Errorf("it still says %q", r.Status().Reason)
+	}
+}
+
 func TestASteadyFrameAllocatesNothing(t *testing.T) {
 	for _, clock := range []loopcore.Clock{loopcore.Live, loopcore.Modelled} {
 		s := loopcore.Defaults()

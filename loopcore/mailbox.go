@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync"
 	"sync/atomic"
+	"time"
 )
 
 // Mailbox carries messages to a goroutine that drives loops, and interrupts
@@ -11,6 +12,7 @@ import (
 type Mailbox[T any] struct {
 	mu      sync.Mutex
 	waiting []T
+	hurry   bool // an urgent message waits behind others
 	fresh   atomic.Bool
 
 	parent, untilMail, untilUrgent context.Context
@@ -21,6 +23,7 @@ type Mailbox[T any] struct {
 func (m *Mailbox[T]) Send(message T, urgent bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	m.hurry = m.hurry || urgent && len(m.waiting) > 0
 	m.waiting = append(m.waiting, message)
 	m.fresh.Store(true)
 	if m.parent == nil {
@@ -33,8 +36,9 @@ func (m *Mailbox[T]) Send(message T, urgent bool) {
 }
 
 // Take returns what has been sent, and two children of ctx: the next message
-// ends untilMail, and the next urgent one ends untilUrgent too. Only one
-// goroutine may call it. It allocates nothing when there is no mail.
+// ends untilMail, and the next urgent one ends untilUrgent too. If an urgent one
+// is behind others already, untilUrgent gives them a tenth of a second. Only one
+// goroutine may call Take. It allocates nothing when there is no mail.
 func (m *Mailbox[T]) Take(ctx context.Context) (messages []T, untilMail, untilUrgent context.Context) {
 	if !m.fresh.Load() && ctx == m.parent {
 		return nil, m.untilMail, m.untilUrgent
@@ -42,12 +46,17 @@ func (m *Mailbox[T]) Take(ctx context.Context) (messages []T, untilMail, untilUr
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.parent != nil {
+		m.endMail()
 		m.endUrgent()
 	}
 	m.parent = ctx
-	m.untilUrgent, m.endUrgent = context.WithCancel(ctx)
-	m.untilMail, m.endMail = context.WithCancel(m.untilUrgent)
-	messages, m.waiting = m.waiting, nil
+	m.untilMail, m.endMail = context.WithCancel(ctx)
+	if m.hurry {
+		m.untilUrgent, m.endUrgent = context.WithTimeout(ctx, 100*time.Millisecond)
+	} else {
+		m.untilUrgent, m.endUrgent = context.WithCancel(ctx)
+	}
+	messages, m.waiting, m.hurry = m.waiting, nil, false
 	m.fresh.Store(false)
 	return messages, m.untilMail, m.untilUrgent
 }

@@ -2,7 +2,8 @@ package loopcore
 
 import (
 	"context"
-	"time"
+	"fmt"
+	"math"
 )
 
 // Marker measures, pauses and steps a game that keeps its own timestep:
@@ -24,14 +25,14 @@ type Marker struct {
 	watch       stopwatch
 	frame, last Frame
 	alpha       float64
-	open        bool          // a frame is being measured
-	interval    time.Duration // the last that was really measured
-	steps       []Op          // asked for, and not yet made
+	open        bool // a frame is being measured
+	pulse       pulse
+	steps       []Op // asked for, and not yet made
 }
 
 // NewMarker returns a Marker that has seen no frame.
 func NewMarker() *Marker {
-	m := &Marker{interval: time.Second / browserRate}
+	m := new(Marker)
 	m.reporter.probe = &m.Probe
 	m.frame = Frame{Index: 1, Flags: Restarted}
 	return m
@@ -41,7 +42,7 @@ func NewMarker() *Marker {
 func (m *Marker) BeginFrame() {
 	commands, _, _ := m.mail.Take(context.Background())
 	for _, c := range commands {
-		m.do(c)
+		m.answer(c, m.do(c))
 		m.announce(m.Status())
 	}
 	m.tripped, m.alpha = false, 1
@@ -50,7 +51,7 @@ func (m *Marker) BeginFrame() {
 	}
 	m.clearZones()
 	m.start = monotonic()
-	t := m.last.Time + m.interval
+	t := m.last.Time + m.pulse.usual()
 	if m.paused || !m.watch.running {
 		// The game's own clock ran on, so its frames come as they did before.
 		m.watch.set(t)
@@ -59,26 +60,26 @@ func (m *Marker) BeginFrame() {
 		}
 	} else {
 		t = m.start - m.watch.offset
-		m.interval = t - m.last.Time
+		m.pulse.note(t - m.last.Time)
 	}
 	m.frame.Time, m.frame.Display, m.frame.Interval = t, t, t-m.last.Time
 }
 
-func (m *Marker) do(c Command) {
-	m.reason = ""
+func (m *Marker) do(c Command) error {
 	switch c.Op {
 	case Pause, Resume:
-		m.paused, m.steps = c.Op == Pause, nil
+		m.paused, m.steps, m.reason = c.Op == Pause, nil, ""
 	case StepUpdate, StepFrame:
-		m.paused, m.steps = true, append(m.steps, c.Op)
+		m.paused, m.steps, m.reason = true, append(m.steps, c.Op), ""
 	case Break:
 		m.setBreakpoints(c.Breakpoints)
 	default:
-		m.reason = "this game keeps its own loop, and cannot " + quote(string(c.Op))
+		return fmt.Errorf("this game keeps its own loop, and cannot %s", quote(string(c.Op)))
 	}
 	if m.paused {
 		m.watch.stop()
 	}
+	return nil
 }
 
 // Update calls update with dt seconds and measures it, unless the game is paused.
@@ -91,6 +92,9 @@ func (m *Marker) Update(dt float64, update func(dt float64)) {
 	began := monotonic()
 	update(dt)
 	f.Update += monotonic() - began
+	if !(math.Abs(dt) < largestDT) { // the game's fault must not spoil the recording of it
+		dt = 0
+	}
 	f.Updates++
 	f.Tick++
 	f.Game, f.Step = f.Game+seconds(dt), dt
@@ -101,8 +105,10 @@ func (m *Marker) Update(dt float64, update func(dt float64)) {
 // Interpolated says that this frame is drawn alpha of the way from the previous
 // update to the last. Without it, judder is measured as if it showed the last.
 func (m *Marker) Interpolated(alpha float64) {
-	m.alpha, m.frame.Alpha = alpha, alpha
-	m.frame.Flags |= Blended
+	if math.Abs(alpha) < largestDT { // and so not NaN
+		m.alpha, m.frame.Alpha = alpha, alpha
+		m.frame.Flags |= Blended
+	}
 }
 
 // EndFrame marks the end of the frame's work. Call it before waiting for vsync.
@@ -118,7 +124,7 @@ func (m *Marker) EndFrame() {
 		if m.steps[0] == StepUpdate && f.Updates == 0 {
 			return
 		}
-		m.steps = m.steps[1:]
+		m.steps, f.Flags = m.steps[1:], f.Flags|Stepped
 	}
 	f.Render = max(monotonic()-m.start-f.Update, 0)
 	f.Slow, f.Flags = 1, f.Flags|OwnLoop|m.collections()
@@ -136,5 +142,5 @@ func (m *Marker) EndFrame() {
 
 // Status describes the game as it stands.
 func (m *Marker) Status() Status {
-	return Status{Settings: Defaults(), Paused: m.paused, Reason: m.reason, Frame: m.last, OwnLoop: true}
+	return Status{Settings: Defaults(), Paused: m.paused, Reason: m.explanation(), Frame: m.last, OwnLoop: true}
 }

@@ -137,7 +137,7 @@ func (l *Loop) draw() {
 		l.alpha = 1
 	}
 	if !l.replaying {
-		l.Redraw()
+		l.render()
 	}
 	l.ready = f.Display + f.Work()
 	if l.measured() {
@@ -160,8 +160,14 @@ func (l *Loop) draw() {
 	*f = Frame{Index: f.Index + 1, Tick: f.Tick, Game: f.Game}
 	l.phase = PhaseMeasure
 	l.beat++
-	if l.past != nil && l.past.cut && !l.replaying {
-		l.last.Flags, l.past.cut = l.last.Flags|Rewound, false
+	if !l.replaying {
+		if l.paused {
+			l.last.Flags |= Stepped
+		}
+		if l.last.Index <= l.reported {
+			l.last.Flags |= Rewound
+		}
+		l.reported = l.last.Index
 	}
 	l.publish(&l.last)
 	if !l.replaying && l.beat-l.savedBeat >= checkpointBeats {

@@ -103,8 +103,63 @@ func TestAMarkerPausesAndStepsAGamesOwnLoop(t *testing.T) {
 			t.Fatalf("after %s: %d updates and %d frames", c.op, updates, len(frames))
 		}
 	}
-	if f := frames[3]; f.Flags&loopcore.Stepped == 0 || f.Interval != frames[1].Interval || f.Game != 70*time.Millisecond {
+	if f := frames[3]; f.Flags&loopcore.Stepped == 0 || f.Interval != time.Second/60 || f.Game != 70*time.Millisecond {
 		t.Errorf("%+v", f)
+	}
+}
+
+func TestAMarkerGoesOnAfterTheStallThatPausedIt(t *testing.T) {
+	m := loopcore.NewMarker()
+	var frames []loopcore.Frame
+	m.Observe(func(r *loopcore.Report) { frames = append(frames, r.Frame) })
+	turn := func() loopcore.Status {
+		m.BeginFrame()
+		m.Update(0.01, func(float64) {})
+		m.EndFrame()
+		return m.Status()
+	}
+	m.Send(loopcore.Command{Op: loopcore.Break, Breakpoints: loopcore.Breakpoints{Tick: 1}})
+	if !turn().Paused || frames[0].Flags&loopcore.Stepped != 0 {
+		t.Fatalf("at the breakpoint: %+v", frames)
+	}
+	m.Send(loopcore.Command{Op: loopcore.Resume})
+	turn()
+	time.Sleep(30 * time.Millisecond)
+	turn()
+	m.Send(loopcore.Command{Op: loopcore.Pause})
+	m.Send(loopcore.Command{Op: loopcore.Resume})
+	if turn(); frames[2].Interval < 30*time.Millisecond || frames[3].Interval != time.Second/60 {
+		t.Errorf("the stall took %v, and the frame after the pause %v", frames[2].Interval, frames[3].Interval)
+	}
+}
+
+func TestAMarkersReportsAreSoundWhateverTheGameSays(t *testing.T) {
+	for _, v := range []float64{math.NaN(), math.Inf(1), math.Inf(-1), 1e300} {
+		m, got := loopcore.NewMarker(), 0.0
+		m.Trace()
+		m.Observe(func(r *loopcore.Report) {
+			if err := r.Check(); err != nil || r.Game != 0 || r.Shown != 0 {
+				t.Errorf("%v: %v in %+v", v, err, r)
+			}
+		})
+		m.BeginFrame()
+		m.Update(v, func(dt float64) { got = dt })
+		m.Interpolated(v)
+		m.EndFrame()
+		if math.Float64bits(got) != math.Float64bits(v) || m.Status().Frame.Tick != 1 {
+			t.Errorf("the game was given %v for %v", got, v)
+		}
+	}
+}
+
+func TestARedrawLeavesNoZoneInTheNextFrame(t *testing.T) {
+	r := newRig(t, &probed{}, "fps=120 loop=fixed")
+	var zones []loopcore.Zone
+	r.Trace()
+	r.Observe(func(report *loopcore.Report) { zones = append(zones, report.Zones...) })
+	r.Redraw()
+	if r.do(t, loopcore.StepFrame); len(zones) != 1 {
+		t.Errorf("%+v", zones)
 	}
 }
 

@@ -1,6 +1,7 @@
 package loopcore
 
 import (
+	"cmp"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -19,7 +20,9 @@ type reporter struct {
 	listeners []func(Status)
 	tracing   bool
 	replaying bool // going over the past again, in silence
+	unsaved   bool // a trace or a past has begun, and has no snapshot yet
 	gcSeen    int64
+	refusal   string
 
 	breaker
 }
@@ -40,10 +43,21 @@ func (r *reporter) ObserveStatus(f func(Status)) { r.listeners = append(r.listen
 // Trace adds zones, events, checksums, snapshots and garbage collections to
 // the reports. Call it before the loop runs.
 func (r *reporter) Trace() {
-	r.tracing, r.probe.tracing = true, true
+	r.tracing, r.probe.tracing, r.unsaved = true, true, true
 	countCollections()
 	r.gcSeen = collectionCount.Load()
 }
+
+// answer keeps a refusal on show until a command other than Pause is obeyed.
+func (r *reporter) answer(c Command, err error) {
+	if err != nil {
+		r.refusal = err.Error()
+	} else if c.Op != Pause {
+		r.refusal = ""
+	}
+}
+
+func (r *reporter) explanation() string { return cmp.Or(r.refusal, r.reason) }
 
 func (r *reporter) announce(s Status) {
 	for _, f := range r.listeners {
@@ -63,9 +77,6 @@ func (r *reporter) note(e Event, f *Frame) {
 
 func (r *reporter) publish(f *Frame) {
 	if !r.replaying {
-		if r.paused {
-			f.Flags |= Stepped
-		}
 		r.checkFrame(f, r.probe.watches)
 		r.report.Frame, r.report.Watches, r.report.Zones = *f, r.probe.watches, r.probe.zones
 		for _, observe := range r.observers {

@@ -54,18 +54,20 @@ type past struct {
 	lastBeat     int64         // the furthest that the loop got, while rewound
 
 	rewound              bool
-	at, chances, changes int  // how far the journal has been fed back
-	cut                  bool // the next report replaces earlier ones
+	at, chances, changes int // how far the journal has been fed back
 }
 
 // KeepPast lets StepBack and Seek reach as far back as fits in budget bytes.
-// Call it before the loop runs. The loop then allocates a checkpoint every few
-// hundred frames.
+// The past begins at this call, and the loop then allocates a checkpoint every
+// few hundred frames.
 func (l *Loop) KeepPast(budget int) error {
 	if l.port.saver == nil {
 		return ErrNoSnapshot
 	}
-	l.past = &past{budget: budget}
+	if l.past == nil {
+		l.past, l.unsaved = new(past), true
+	}
+	l.past.budget = budget
 	return nil
 }
 
@@ -100,10 +102,11 @@ func (l *Loop) open() {
 		p.segments = slices.Delete(p.segments, p.at+1, len(p.segments))
 		s := p.open()
 		s.chances, s.changes = s.chances[:p.chances], s.changes[:p.changes]
-		p.rewound, p.cut, p.newest = false, true, l.chance.display
+		p.rewound, p.newest = false, l.chance.display
 	}
-	if l.savedBeat == 0 { // nothing has happened yet
-		l.beat++
+	if l.unsaved {
+		l.unsaved = false
+		l.clearReport() // the snapshot holds the effect of those events
 		l.checkpoint()
 	}
 }

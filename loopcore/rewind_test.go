@@ -119,6 +119,32 @@ func TestRewindingRestoresTheLoopAndTheClockToo(t *testing.T) {
 	})
 }
 
+func TestThePastCanBeginLate(t *testing.T) {
+	game := scene("jump")
+	r := newRig(t, game, "")
+	r.RunUntil(background, time.Second)
+	want := saved(game)
+	if err := r.KeepPast(loopcore.DefaultPast); err != nil {
+		t.Fatal(err)
+	}
+	r.RunUntil(background, 2*time.Second)
+	if err := r.Do(background, loopcore.Command{Op: loopcore.Seek, Time: time.Second}); err != nil || string(saved(game)) != string(want) {
+		t.Errorf("%v, at %+v", err, r.Status().Frame)
+	}
+}
+
+func TestOnlyAFrameThatReplacesAnotherSaysSo(t *testing.T) {
+	r := rewindable(t, scene("logo"), "step=1/240", loopcore.DefaultPast)
+	for _, op := range []loopcore.Op{loopcore.StepUpdate, loopcore.StepBack, loopcore.StepFrame, loopcore.StepBack, loopcore.StepFrame, loopcore.StepFrame} {
+		r.do(t, op)
+	}
+	for i, f := range r.frames {
+		if replaces := f.Flags&loopcore.Rewound != 0; replaces != (i == 1) || len(r.frames) != 3 {
+			t.Errorf("report %d of %d: %+v", i, len(r.frames), f)
+		}
+	}
+}
+
 func TestThePastKeepsToItsBudget(t *testing.T) {
 	r := rewindable(t, scene("logo"), "", 100<<10)
 	r.RunUntil(background, 10*time.Minute)

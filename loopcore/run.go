@@ -28,10 +28,10 @@ func (l *Loop) Run(ctx context.Context) {
 // frames. It obeys Send, runs the updates that are due and renders. It returns
 // false, at once, if the loop is paused or the fps cap skips this frame.
 func (l *Loop) Frame() (drawn bool) {
-	before := l.calls.Load()
+	before := l.drawings
 	untilMail := l.obey(context.Background())
 	if l.paused {
-		return l.calls.Load() != before
+		return l.drawings != before
 	}
 	l.begin()
 	defer l.end()
@@ -39,13 +39,9 @@ func (l *Loop) Frame() (drawn bool) {
 		l.watch.start()
 		now := monotonic()
 		t := now - l.watch.offset
-		interval := t - l.chance.read
-		if l.engine == 0 {
-			l.engine = interval
-		}
-		l.engine += (min(interval, 2*l.engine) - l.engine) / 8
+		l.engine.note(t - l.chance.read)
 		l.probe.start = now
-		l.offer(chance{read: t, display: t, number: l.chance.number + 1, slack: max(l.engine/2, 1), live: true})
+		l.offer(chance{read: t, display: t, number: l.chance.number + 1, slack: max(l.engine.usual()/2, 1), live: true})
 	}
 	for l.phase != PhaseMeasure && !l.paused {
 		if untilMail.Err() != nil || !l.advance(untilMail) {
@@ -57,7 +53,7 @@ func (l *Loop) Frame() (drawn bool) {
 	if l.phase != PhaseMeasure {
 		l.Redraw()
 	}
-	return l.calls.Load() != before
+	return l.drawings != before
 }
 
 // obey carries out what was sent, and returns a context that the next Send ends.
@@ -133,7 +129,7 @@ func (l *Loop) next() (chance, bool) {
 	switch {
 	case l.playlist != nil:
 		return l.playlist.next(&l.state)
-	case l.paused && (l.live() || l.engine > 0):
+	case l.paused && (l.live() || l.hosted()):
 		return l.stepped(), true
 	}
 	c := l.scheduled()

@@ -159,6 +159,27 @@ func (p *playlist) next(s *state) (chance, bool) {
 	return chance{}, false
 }
 
+// pulse follows the usual interval between the frames of a main loop that is
+// not ours. It is a median, so a stall or a hurried start does not move it.
+type pulse struct {
+	recent [5]time.Duration
+	count  int
+}
+
+func (p *pulse) note(interval time.Duration) {
+	p.recent[p.count%len(p.recent)] = interval
+	p.count++
+}
+
+func (p *pulse) usual() time.Duration {
+	sorted := p.recent
+	for i := p.count; i < len(sorted); i++ {
+		sorted[i] = time.Second / browserRate
+	}
+	slices.Sort(sorted[:])
+	return sorted[len(sorted)/2]
+}
+
 // stopwatch is the live clock, less the time for which it was stopped.
 type stopwatch struct {
 	running bool

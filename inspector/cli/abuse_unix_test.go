@@ -5,6 +5,7 @@ package cli_test
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"encoding/csv"
 	"encoding/json"
 	"os"
@@ -18,6 +19,7 @@ import (
 
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/loopcore/recording"
+	"github.com/loopscope/loopscope/loopcore/remote"
 )
 
 func must(t *testing.T, err error) {

@@ -174,6 +174,45 @@ func TestCutAtAnyByteItOpensAndSaysSo(t *testing.T) {
 	}
 }
 
+func TestVerifySaysWhenItCouldNotCheckTheEnd(t *testing.T) {
+	file, _ := record(t, nil, nil, runFor(3*time.Second))
+	path := filepath.Join(t.TempDir(), "cut.lsr")
+	must(t, os.WriteFile(path, file[:len(file)*2/3], 0o644))
+	err := recording.Verify(path, func() loopcore.Game {
+		game, _ := scenes.New(loopcore.Defaults())
+		return game
+	})
+	if !errors.Is(err, recording.ErrIncomplete) {
+		t.Error(err)
+	}
+}
+
+func TestATraceThatBeginsLateReplays(t *testing.T) {
+	game, _ := scenes.New(loopcore.Defaults())
+	loop, _ := loopcore.New(game, loopcore.Defaults())
+	must(t, loop.Do(background, loopcore.Command{Op: loopcore.Set, Patch: loopcore.Patch{"clock": "modelled"}}))
+	var file bytes.Buffer
+	w := recording.NewWriter(&file, "")
+	loop.Trace()
+	loop.Observe(w.Add)
+	loop.RunUntil(background, time.Second)
+	must(t, w.Close())
+	if _, player := replay(t, file.Bytes()); player.Checked != 60 {
+		t.Errorf("%d updates were checked", player.Checked)
+	}
+}
+
+func TestAFrameThatCouldNotBeReadIsNotWritten(t *testing.T) {
+	var file bytes.Buffer
+	w := recording.NewWriter(&file, "")
+	w.Add(&loopcore.Report{Frame: loopcore.Frame{Index: 1}})
+	w.Add(&loopcore.Report{Frame: loopcore.Frame{Index: 2, Interval: -1}})
+	err := w.Close()
+	if rec, _ := replay(t, file.Bytes()); err == nil || !strings.Contains(err.Error(), "frame 2") || rec.Frames != 1 {
+		t.Errorf("%v, with %d frames", err, rec.Frames)
+	}
+}
+
 func TestDamageIsNoticedAndAllocatesLittle(t *testing.T) {
 	file, _ := record(t, nil, nil, runFor(time.Second))
 	for i := 10; i < len(file); i++ {

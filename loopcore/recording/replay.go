@@ -20,9 +20,13 @@ func (m *Mismatch) Error() string {
 		m.Tick, m.Frame, m.Replayed, m.Recorded)
 }
 
+// ErrIncomplete is the error for a damaged recording whose sound part agreed.
+var ErrIncomplete = errors.New("not all of the run was checked")
+
 // Verify runs a game again through all that a recording holds, and compares its
 // state after each update. It is meant for a game's own tests. If the game is
-// not deterministic, the error is a *Mismatch.
+// not deterministic, the error is a *Mismatch. If the file ends early, as after
+// a crash, and all that is there agrees, it is ErrIncomplete.
 func Verify(path string, newGame func() loopcore.Game) error {
 	file, err := os.Open(path)
 	if err != nil {
@@ -36,6 +40,9 @@ func Verify(path string, newGame func() loopcore.Game) error {
 	}
 	if err == nil {
 		err = p.Err()
+	}
+	if err == nil && rec.Damage != "" {
+		err = fmt.Errorf("%w: %s", ErrIncomplete, rec.Damage)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)

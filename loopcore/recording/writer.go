@@ -2,9 +2,11 @@ package recording
 
 import (
 	"bytes"
+	"cmp"
 	"compress/flate"
 	"encoding/binary"
 	"encoding/json"
+	"fmt"
 	"hash/crc32"
 	"io"
 	"time"
@@ -67,6 +69,11 @@ func (w *Writer) finish() {
 // loop call it from behind a [loopcore.Queue].
 func (w *Writer) Add(r *loopcore.Report) {
 	if w.err != nil {
+		return
+	}
+	if err := r.Check(); err != nil { // a reader would stop there
+		w.writeFrames()
+		w.err = cmp.Or(w.err, fmt.Errorf("frame %d cannot be recorded: %w", r.Index, err))
 		return
 	}
 	if w.span += r.Interval; w.span > chunkSpan {

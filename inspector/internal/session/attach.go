@@ -51,6 +51,14 @@ func (s *Session) greet() {
 	}
 }
 
+// insist makes the user's choice of these keys reach an attached game, which may
+// have changed them itself.
+func (s *Session) insist(keys loopcore.Patch) {
+	if s.attached != nil {
+		s.attached.Insist(keys)
+	}
+}
+
 // configureAttached has no lanes to start: the game takes the first one's settings.
 func (s *Session) configureAttached(setup lanes.Setup, specs []lanes.Spec) {
 	setup.Lanes = setup.Lanes[:min(len(setup.Lanes), 1)]

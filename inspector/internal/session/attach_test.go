@@ -14,6 +14,7 @@ import (
 
 	"github.com/loopscope/loopscope/inspector/internal/findings"
 	"github.com/loopscope/loopscope/loopcore"
+	"github.com/loopscope/loopscope/loopcore/remote"
 )
 
 func buildExample(t *testing.T, name string) string {
@@ -107,6 +108,22 @@ func TestAGameThatFreezesOrDiesKeepsItsHistory(t *testing.T) {
 		_, end := s.Lane().History.Bounds()
 		return end > frames && s.newest().Slow == 3 && s.Attached().Connections == 2
 	})
+}
+
+func TestASliderWinsOverWhatTheGameSetItself(t *testing.T) {
+	s := attachTo(t)
+	name, addr, _ := strings.Cut(s.Attached().Variable(), "=")
+	t.Setenv(name, addr)
+	loop, _ := loopcore.New(loopcore.UpdateFunc(func(float64) {}), loopcore.Defaults())
+	defer remote.Attach(loop)()
+	runsAt := func(fps float64) func() bool {
+		return func() bool { loop.Frame(); return s.Attached().Connected && s.running().FPS == fps }
+	}
+	s.await(t, "the game", runsAt(60))
+	loop.Send(loopcore.Command{Op: loopcore.Set, Patch: loopcore.Patch{"fps": "30"}})
+	s.await(t, "its own change", runsAt(30))
+	must(t, s.Edit(loopcore.Patch{"fps": "60"}))
+	s.await(t, "ours", runsAt(60))
 }
 
 func TestClosingEndsTheGamesChildren(t *testing.T) {

@@ -58,6 +58,7 @@ func (s *Session) Edit(patch loopcore.Patch) error {
 		}
 		setup = s.edited(setup, key, text)
 	}
+	s.insist(patch)
 	return s.apply(setup)
 }
 

@@ -86,6 +86,7 @@ func (s *Session) Turn(page int) {
 	s.Page = max(min(page, len(s.Preset.Pages)-1), 0)
 	s.Selected, s.OnlySelected, s.StepFollowsFPS = 0, false, false
 	s.Guess, s.Verdict, s.judged, s.view.Speed = 0, Verdict{}, "", s.playback()
+	s.insist(s.specs[0].Patch())
 	s.Report(s.restart(s.fromPreset(), s.waits()))
 }
 

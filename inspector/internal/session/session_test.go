@@ -141,6 +141,44 @@ func TestLanesStepAndRewindTogether(t *testing.T) {
 	}
 }
 
+func TestAStepFromThePastLeavesTheFutureBehind(t *testing.T) {
+	s := start(t, Options{Flags: loopcore.Patch{"clock": "modelled", "step": "1/240"}, Paused: true})
+	for range 20 {
+		s.Send(loopcore.StepFrame)
+	}
+	s.await(t, "the frames", func() bool { return s.tick() == 80 })
+	s.Source.Visit(0, 4)
+	s.Send(loopcore.StepUpdate)
+	s.await(t, "one update into frame 6", func() bool { return s.tick() == 21 })
+	if now, _ := s.Lane().Now(); now != 4 {
+		t.Errorf("the last finished frame is at %d", now)
+	}
+}
+
+// brittle is a scene that cannot draw.
+type brittle struct {
+	loopcore.Game
+	loopcore.Snapshotter
+}
+
+func (brittle) Render(*loopcore.Canvas, float64) { panic("out of paint") }
+
+func TestAPanicInARecordedGameLeavesItsFramesOnView(t *testing.T) {
+	s := start(t, Options{Title: "game", Flags: loopcore.Patch{"clock": "modelled"}})
+	s.await(t, "frames", func() bool { return s.tick() > 10 })
+	path := filepath.Join(t.TempDir(), "run.lsr")
+	must(t, s.SaveRecording(path, false))
+	s.Options.Games.New = func(settings loopcore.Settings) (loopcore.Game, error) {
+		game, err := lanes.Scenes().New(settings)
+		return brittle{game, game.(loopcore.Snapshotter)}, err
+	}
+	must(t, s.Open(path))
+	s.await(t, "the recording", func() bool { return s.Stored() != nil })
+	if s.Source.Visit(0, 5); !strings.Contains(s.Lane().Panic, "out of paint") || s.Lane().Status.Frame.Index != 6 {
+		t.Errorf("at frame %d: %q", s.Lane().Status.Frame.Index, s.Lane().Panic)
+	}
+}
+
 func ownGame(update func(tick int)) lanes.Games {
 	games := lanes.Idle()
 	games.New = func(loopcore.Settings) (loopcore.Game, error) {

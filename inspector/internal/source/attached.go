@@ -179,6 +179,13 @@ func (s *Attached) Send(_ int, c loopcore.Command) {
 	}
 }
 
+// Insist has the next Configure send these keys even if they are as last sent.
+func (s *Attached) Insist(keys loopcore.Patch) {
+	for key := range keys {
+		delete(s.sent, key)
+	}
+}
+
 // Configure sends only what changed, as the game may set things itself.
 func (s *Attached) Configure(specs []lanes.Spec) {
 	want, patch := specs[0].Patch(), loopcore.Patch{}

@@ -72,11 +72,13 @@ func (d *driver) guard(r *runner, f func()) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			d.paused = true
-			r.setPanic(fmt.Sprintf("panic: %v\n\n%s", cause, debug.Stack()))
+			r.setPanic(describePanic(cause))
 		}
 	}()
 	f()
 }
+
+func describePanic(cause any) string { return fmt.Sprintf("panic: %v\n\n%s", cause, debug.Stack()) }
 
 func (r *runner) setPanic(text string) {
 	r.mu.Lock()

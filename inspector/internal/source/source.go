@@ -81,7 +81,9 @@ func (l *Lane) Now() (position int64, ok bool) {
 	if l.cursor != nil {
 		return *l.cursor, true
 	}
-	if !l.Status.Rewound {
+	// A step from the past gives up the future, which stays in the history
+	// until a frame is finished.
+	if stepping := l.Status.CanRewind && l.Status.Paused; !l.Status.Rewound && !stepping {
 		return end - 1, end > first
 	}
 	index := l.Status.Frame.Index

@@ -59,11 +59,7 @@ func Load(f *files.File, games func(loopcore.Settings) (loopcore.Game, error)) (
 // goTo shows a frame after so many of its updates, or after all with -1.
 func (s *Stored) goTo(at int64, updates int32, newState bool) {
 	lane, h := &s.lane, &s.lane.History
-	defer func() {
-		if cause := recover(); cause != nil {
-			lane.Panic, lane.Status.Paused, s.games = fmt.Sprint("panic: ", cause), true, nil
-		}
-	}()
+	defer s.survive()
 	first, _ := h.Bounds()
 	from := s.at + 1
 	if s.player.Game == nil && s.games != nil || at != from || s.updates != h.Frame(s.at).Updates {
@@ -102,6 +98,14 @@ func (s *Stored) goTo(at int64, updates int32, newState bool) {
 	s.draw(true)
 }
 
+// survive, when deferred, shows a panic in the game, and goes on without the game.
+func (s *Stored) survive() {
+	if cause := recover(); cause != nil {
+		s.lane.Panic, s.lane.Status.Paused, s.lane.Canvas = describePanic(cause), true, nil
+		s.games, s.player.New, s.player.Game = nil, nil, nil
+	}
+}
+
 // upTo cuts events before the update after the n'th.
 func upTo(events []loopcore.Event, n int32) []loopcore.Event {
 	end := slices.IndexFunc(events, func(e loopcore.Event) bool {
@@ -117,6 +121,7 @@ func upTo(events []loopcore.Event, n int32) []loopcore.Event {
 }
 
 func (s *Stored) draw(newFrame bool) {
+	defer s.survive()
 	lane := &s.lane
 	if s.player.Game == nil {
 		lane.Canvas = nil
