@@ -42,6 +42,7 @@ cross:
 	for target in windows/amd64 windows/arm64 darwin/arm64 linux/arm64; do \
 		CGO_ENABLED=0 GOOS=$${target%/*} GOARCH=$${target#*/} go build $(PURE) || exit 1; \
 	done
+	GOOS=js GOARCH=wasm go build ./loopcore/...
 
 $(LINT):
 	GOBIN=$(TOOLS) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)

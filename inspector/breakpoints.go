@@ -23,7 +23,7 @@ func (a *app) breakpointPanel() {
 	b := a.Breakpoints
 	widgets.Text("Pause when...", loopcore.Muted)
 	b.Slower = time.Duration(1e6 * a.numberRow("a frame takes over, ms", "off", plain.MS(b.Slower), 0, 1e7))
-	b.Updates = int32(a.numberRow("updates in a frame pass", "off", float64(b.Updates), 0, 1e9))
+	b.Updates = int(a.numberRow("updates in a frame pass", "off", float64(b.Updates), 0, 1e9))
 	b.Tick = int64(a.numberRow("the tick reaches", "off", float64(b.Tick), 0, 1e15))
 
 	names := []string{"(no watch)"}

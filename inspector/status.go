@@ -13,8 +13,10 @@ import (
 func (a *app) status() (string, loopcore.Color) {
 	for _, lane := range a.Source.Lanes() {
 		switch {
+		case lane.Hung > 0 && a.Attached() != nil:
+			return fmt.Sprintf("The game has sent no frame for %.0f s.", lane.Hung.Seconds()), loopcore.Red
 		case lane.Hung > 0:
-			return fmt.Sprintf("The game has not returned from an update or a render for %.0f s. Reset starts a new one.", lane.Hung.Seconds()), loopcore.Red
+			return fmt.Sprintf("The game has not returned from a call for %.0f s. Reset starts a new one.", lane.Hung.Seconds()), loopcore.Red
 		case lane.Status.Reason != "":
 			return lane.Status.Reason, loopcore.Orange
 		}

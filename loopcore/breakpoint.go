@@ -9,7 +9,7 @@ import (
 // Breakpoints say when a loop pauses itself. A zero field is off.
 type Breakpoints struct {
 	Slower    time.Duration `json:"slower_ns,omitempty"`  // a frame takes longer than this
-	Updates   int32         `json:"updates,omitempty"`    // a frame runs more updates than this
+	Updates   int           `json:"updates,omitempty"`    // a frame runs more updates than this
 	Tick      int64         `json:"tick,omitempty"`       // this update has run
 	Watch     string        `json:"watch,omitempty"`      // this watch crosses Level, either way
 	Level     float64       `json:"level,omitempty"`      //
@@ -48,7 +48,7 @@ func (b *breaker) checkFrame(f *Frame, watches []Watch) {
 		return
 	}
 	b.checkWatches(watches)
-	if most := b.points.Updates; most > 0 && f.Updates > most {
+	if most := b.points.Updates; most > 0 && int(f.Updates) > most {
 		b.trip("frame %d ran %d updates", f.Index, f.Updates)
 	}
 	took := f.Work()

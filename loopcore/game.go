@@ -51,7 +51,7 @@ type FrameStarter interface {
 
 // Tunable is a game with values of its own for sliders and presets.
 type Tunable interface {
-	// Params is called once. The loop writes through the Value pointers.
+	// Params must give the same Value pointers each time: the loop writes through them.
 	Params() []Param
 }
 

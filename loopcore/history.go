@@ -25,9 +25,7 @@ const (
 // The zero value is ready. A History is not safe for concurrent use: feed it
 // from a [Queue].
 type History struct {
-	// Limit replaces HistoryFrames, if it is not 0.
-	Limit int64
-
+	limit      int64 // in place of HistoryFrames, for tests
 	blocks     []*block
 	first, end int64
 	bare       int // leading blocks that have lost their detail
@@ -162,7 +160,7 @@ func (h *History) grow() {
 		h.detail -= h.blocks[h.bare].size()
 		h.blocks[h.bare].batch = batch{}
 	}
-	if h.end-h.first-blockFrames >= cmp.Or(h.Limit, HistoryFrames) {
+	if h.end-h.first-blockFrames >= cmp.Or(h.limit, HistoryFrames) {
 		oldest := h.blocks[0]
 		fresh.page = oldest.page
 		h.detail -= oldest.size()

@@ -9,7 +9,7 @@ import (
 )
 
 func TestSummariesHideNoFrame(t *testing.T) {
-	h, random := loopcore.History{Limit: 3000}, rand.New(rand.NewPCG(1, 2))
+	h, random := loopcore.ShortHistory(3000), rand.New(rand.NewPCG(1, 2))
 	var index int64
 	for round := range 400 {
 		flags := loopcore.Flags(0)
@@ -52,11 +52,13 @@ func TestASlowReaderIsToldWhatItMissed(t *testing.T) {
 		q.Push(&loopcore.Report{Frame: loopcore.Frame{Index: i + 1}})
 	}
 	var got int64
-	q.Drain(func(*loopcore.Report) { got++ })
+	var last loopcore.Frame
+	q.Drain(func(r *loopcore.Report) { got, last = got+1, r.Frame })
+	if got == pushed || got+last.Missed != pushed || last.Flags != loopcore.Gap || last.Index != pushed {
+		t.Errorf("read %d, up to %+v", got, last)
+	}
 	q.Push(&loopcore.Report{})
-	var next loopcore.Frame
-	q.Drain(func(r *loopcore.Report) { next = r.Frame })
-	if got == pushed || got+next.Missed != pushed || next.Flags != loopcore.Gap {
-		t.Errorf("read %d, then %+v", got, next)
+	if q.Drain(func(r *loopcore.Report) { last = r.Frame }); last != (loopcore.Frame{}) {
+		t.Errorf("and then %+v", last)
 	}
 }

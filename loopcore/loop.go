@@ -96,17 +96,21 @@ func (l *Loop) render() {
 	}
 	l.canvas.Clear()
 	l.canvas.Blend = l.blend()
-	l.enter()
-	defer l.leave()
+	l.cross()
+	defer l.cross()
 	l.port.game.Render(l.canvas, l.alpha)
 }
 
-// Calls counts entries to and returns from the game's Update and Render. If it
-// stays at one odd number, the game hangs. It is safe on any goroutine.
+// Calls counts entries to and returns from the game, while the loop is traced.
+// If it stays at one odd number, the game hangs. It is safe on any goroutine.
 func (l *Loop) Calls() int64 { return l.calls.Load() }
 
-func (l *Loop) enter() { l.calls.Add(1) }
-func (l *Loop) leave() { l.calls.Add(1) }
+// cross counts a way into the game, or out of it.
+func (l *Loop) cross() {
+	if l.tracing {
+		l.calls.Add(1)
+	}
+}
 
 func (s *state) blend() Blend {
 	if !s.kind.HasAlpha {

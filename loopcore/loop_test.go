@@ -306,8 +306,25 @@ func TestAnEngineCanDriveTheLoop(t *testing.T) {
 
 func TestAnEngineThatDrawsElsewhereIsToldToDraw(t *testing.T) {
 	r := newRig(t, nil, "clock=live fps=0 step=1s")
-	if r.DrawTo(nil); !r.Frame() || !r.Frame() {
-		t.Error("a frame with no update was not to be drawn")
+	r.DrawTo(nil)
+	for range 3 {
+		if !r.Frame() {
+			t.Error("a frame with no update was not to be drawn")
+		}
+	}
+}
+
+func TestRunTakesAnyContext(t *testing.T) {
+	type incomparable struct {
+		context.Context
+		_ []int
+	}
+	ctx, cancel := context.WithCancel(background)
+	var mail loopcore.Mailbox[int]
+	mail.Take(incomparable{Context: ctx})
+	_, untilMail, _ := mail.Take(incomparable{Context: ctx})
+	if cancel(); untilMail.Err() == nil {
+		t.Error("it outlived its parent")
 	}
 }
 

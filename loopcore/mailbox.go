@@ -15,8 +15,9 @@ type Mailbox[T any] struct {
 	hurry   bool // an urgent message waits behind others
 	fresh   atomic.Bool
 
-	parent, untilMail, untilUrgent context.Context
-	endMail, endUrgent             context.CancelFunc
+	parent                 <-chan struct{} // not the context itself, which may not be comparable
+	untilMail, untilUrgent context.Context
+	endMail, endUrgent     context.CancelFunc
 }
 
 // Send never blocks, and is safe on any goroutine.
@@ -26,7 +27,7 @@ func (m *Mailbox[T]) Send(message T, urgent bool) {
 	m.hurry = m.hurry || urgent && len(m.waiting) > 0
 	m.waiting = append(m.waiting, message)
 	m.fresh.Store(true)
-	if m.parent == nil {
+	if m.untilMail == nil {
 		return
 	}
 	m.endMail()
@@ -40,16 +41,16 @@ func (m *Mailbox[T]) Send(message T, urgent bool) {
 // is behind others already, untilUrgent gives them a tenth of a second. Only one
 // goroutine may call Take. It allocates nothing when there is no mail.
 func (m *Mailbox[T]) Take(ctx context.Context) (messages []T, untilMail, untilUrgent context.Context) {
-	if !m.fresh.Load() && ctx == m.parent {
+	if !m.fresh.Load() && m.untilMail != nil && ctx.Done() == m.parent {
 		return nil, m.untilMail, m.untilUrgent
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.parent != nil {
+	if m.untilMail != nil {
 		m.endMail()
 		m.endUrgent()
 	}
-	m.parent = ctx
+	m.parent = ctx.Done()
 	m.untilMail, m.endMail = context.WithCancel(ctx)
 	if m.hurry {
 		m.untilUrgent, m.endUrgent = context.WithTimeout(ctx, 100*time.Millisecond)

@@ -84,22 +84,33 @@ func (m *Marker) do(c Command) error {
 
 // Update calls update with dt seconds and measures it, unless the game is paused.
 func (m *Marker) Update(dt float64, update func(dt float64)) {
-	f := &m.frame
+	f, counted := &m.frame, dt
 	stepping := len(m.steps) > 0 && (m.steps[0] == StepFrame || f.Updates == 0)
+	if !(math.Abs(dt) < largestDT) { // the game's fault must not spoil the recording of it
+		counted = 0
+	}
+	if m.tripped { // the game's accumulator gives up this step all the same
+		f.Dropped += seconds(counted)
+	}
 	if m.tripped || m.paused && !stepping {
 		return
 	}
 	began := monotonic()
 	update(dt)
 	f.Update += monotonic() - began
-	if !(math.Abs(dt) < largestDT) { // the game's fault must not spoil the recording of it
-		dt = 0
-	}
 	f.Updates++
 	f.Tick++
-	f.Game, f.Step = f.Game+seconds(dt), dt
-	m.note(Event{Kind: EventUpdate, Value: dt}, f)
+	f.Game, f.Step = f.Game+seconds(counted), counted
+	m.note(Event{Kind: EventUpdate, Value: counted}, f)
 	m.checkUpdate(f.Tick)
+}
+
+// Dropped says that the game gave up so many seconds of real time in this
+// frame, as when it clamps a long one. Without it, no time counts as lost.
+func (m *Marker) Dropped(s float64) {
+	if m.open && s > 0 && s < largestDT {
+		m.frame.Dropped += seconds(s)
+	}
 }
 
 // Interpolated says that this frame is drawn alpha of the way from the previous

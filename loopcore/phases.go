@@ -105,14 +105,16 @@ func (l *Loop) spend(ctx context.Context, cost time.Duration, total *time.Durati
 }
 
 func (l *Loop) deliver(e Event) {
+	l.cross()
+	defer l.cross()
 	l.port.Deliver(e)
 	l.note(e, &l.frame)
 }
 
 func (l *Loop) update() {
 	e := Event{Kind: EventUpdate, Value: l.dt}
-	l.enter()
-	defer l.leave()
+	l.cross()
+	defer l.cross()
 	l.port.Deliver(e)
 	if l.tracing {
 		e.Sum = l.port.Checksum()

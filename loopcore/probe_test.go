@@ -133,6 +133,20 @@ func TestAMarkerGoesOnAfterTheStallThatPausedIt(t *testing.T) {
 	}
 }
 
+func TestAMarkerCountsTheTimeThatIsGivenUp(t *testing.T) {
+	m := loopcore.NewMarker()
+	m.Send(loopcore.Command{Op: loopcore.Break, Breakpoints: loopcore.Breakpoints{Tick: 1}})
+	m.BeginFrame()
+	m.Dropped(0.5)
+	for range 4 {
+		m.Update(0.01, func(float64) {})
+	}
+	m.EndFrame()
+	if f := m.Status().Frame; f.Updates != 1 || f.Dropped != 530*time.Millisecond {
+		t.Errorf("%+v", f)
+	}
+}
+
 func TestAMarkersReportsAreSoundWhateverTheGameSays(t *testing.T) {
 	for _, v := range []float64{math.NaN(), math.Inf(1), math.Inf(-1), 1e300} {
 		m, got := loopcore.NewMarker(), 0.0

@@ -13,13 +13,13 @@ const (
 )
 
 // Queue hands reports from a loop to one slower reader. The loop never waits
-// for the reader: when the queue is full it loses frames, and the next that
-// gets through has the Gap flag and their number. The zero value is ready.
+// for the reader: when the queue is full it loses frames. The newest still
+// gets through, bare, with the Gap flag and the number of the others, so even a
+// loss at the very end is told. The zero value is ready.
 type Queue struct {
 	mu               sync.Mutex
 	filling, reading queueSide
-	missed           int64
-	carried          Flags
+	overflow         Frame // the newest that found no room, if it has the Gap flag
 }
 
 type queueSide struct {
@@ -33,21 +33,22 @@ func (q *Queue) Push(r *Report) {
 	defer q.mu.Unlock()
 	side := &q.filling
 	if len(side.frames) >= queueFrames || side.size() >= queueBytes {
-		q.missed += 1 + r.Missed
-		q.carried |= Gap | r.Flags&(Changed|Rewound|Restarted)
+		lost := q.overflow
+		q.overflow = r.Frame
+		if q.overflow.Flags |= Gap | lost.Flags&(Changed|Rewound|Restarted); lost.Flags&Gap != 0 {
+			q.overflow.Missed += 1 + lost.Missed
+		}
 		return
 	}
 	side.add(r)
 	side.frames = append(side.frames, r.Frame)
-	f := &side.frames[len(side.frames)-1]
-	f.Missed, f.Flags = f.Missed+q.missed, f.Flags|q.carried
-	q.missed, q.carried = 0, 0
 }
 
 // Drain calls f with each waiting report, in order and with no lock held.
 func (q *Queue) Drain(f func(*Report)) {
 	q.mu.Lock()
-	q.filling, q.reading = q.reading, q.filling
+	overflow := q.overflow
+	q.filling, q.reading, q.overflow = q.reading, q.filling, Frame{}
 	q.mu.Unlock()
 	side := &q.reading
 	if len(side.frames) == 0 {
@@ -59,15 +60,12 @@ func (q *Queue) Drain(f func(*Report)) {
 		side.fill(&r, i)
 		f(&r)
 	}
+	if overflow.Flags&Gap != 0 {
+		r = Report{Frame: overflow}
+		f(&r)
+	}
 	side.frames = side.frames[:0]
 	side.keep(0)
-}
-
-// Missed returns how many frames were lost after the last that got in.
-func (q *Queue) Missed() int64 {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	return q.missed
 }
 
 // Serve drains the queue ten times a second on a goroutine of its own, calling

@@ -10,6 +10,16 @@ import (
 // maxEvents bounds one frame's report, in a frame that would never end.
 const maxEvents = 1 << 17
 
+// Target is what a tool can watch and steer: a *Loop or a *Marker.
+type Target interface {
+	Trace() (stop func())
+	Observe(func(*Report))
+	ObserveStatus(func(Status))
+	Status() Status
+	Send(Command)
+	isTarget()
+}
+
 // reporter is what a Loop and a Marker share: commands in, reports out, and
 // the breakpoints between.
 type reporter struct {
@@ -18,6 +28,7 @@ type reporter struct {
 	report    Report
 	observers []func(*Report)
 	listeners []func(Status)
+	tracers   atomic.Int32
 	tracing   bool
 	replaying bool // going over the past again, in silence
 	unsaved   bool // a trace or a past has begun, and has no snapshot yet
@@ -41,12 +52,17 @@ func (r *reporter) Observe(f func(*Report)) { r.observers = append(r.observers, 
 func (r *reporter) ObserveStatus(f func(Status)) { r.listeners = append(r.listeners, f) }
 
 // Trace adds zones, events, checksums, snapshots and garbage collections to
-// the reports. Call it before the loop runs.
-func (r *reporter) Trace() {
+// the reports. Call it before the loop runs. The function that it returns is
+// safe on any goroutine; when every caller has used theirs, the cost ends.
+func (r *reporter) Trace() (stop func()) {
+	r.tracers.Add(1)
 	r.tracing, r.probe.tracing, r.unsaved = true, true, true
 	countCollections()
 	r.gcSeen = collectionCount.Load()
+	return sync.OnceFunc(func() { r.tracers.Add(-1) })
 }
+
+func (*reporter) isTarget() {}
 
 // answer keeps a refusal on show until a command other than Pause is obeyed.
 func (r *reporter) answer(c Command, err error) {
@@ -82,6 +98,9 @@ func (r *reporter) publish(f *Frame) {
 		for _, observe := range r.observers {
 			observe(&r.report)
 		}
+	}
+	if r.tracing && r.tracers.Load() == 0 {
+		r.tracing, r.probe.tracing = false, false
 	}
 	r.clearReport()
 }

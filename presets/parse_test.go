@@ -1,10 +1,6 @@
 package presets_test
 
 import (
-	"errors"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -118,21 +114,6 @@ func TestVersion1StillOpens(t *testing.T) {
 	if len(p.Settings) != 17 || p.Settings["step"] != "59.94hz" || p.Lanes[1].Settings["params.speed"] != "900" ||
 		page.Answer != 2 || p.Pages[1].Title != "Borrowed" || p.Pages[1].Text == "" || page.Lanes[0].Title != "Fast" || page.Task.Solution["params.collision"] != "swept" {
 		t.Errorf("%+v", p)
-	}
-}
-
-func TestWriteFileReplacesOnlyWhenTold(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "new", "p.toml")
-	for _, c := range []struct {
-		text    string
-		replace bool
-		err     error
-		left    string
-	}{{"a", false, nil, "a"}, {"b", false, fs.ErrExist, "a"}, {"c", true, nil, "c"}} {
-		err := presets.WriteFile(path, []byte(c.text), c.replace)
-		if left, _ := os.ReadFile(path); !errors.Is(err, c.err) || string(left) != c.left {
-			t.Errorf("writing %q: %v, leaving %q", c.text, err, left)
-		}
 	}
 }
 

@@ -3,15 +3,10 @@ package presets
 import (
 	"bytes"
 	"errors"
-	"fmt"
-	"io/fs"
 	"math"
-	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 
-	"github.com/natefinch/atomic"
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/loopscope/loopscope/loopcore"
@@ -63,29 +58,4 @@ func (p Preset) Encode() ([]byte, error) {
 	first, headErr := toml.Marshal(head)
 	second, bodyErr := toml.Marshal(body)
 	return bytes.Join([][]byte{first, second}, []byte("\n")), errors.Join(headErr, bodyErr)
-}
-
-// WriteFile writes a whole file or nothing, and makes its folder if need be.
-// Unless replace is set, an existing file is an error that is fs.ErrExist.
-func WriteFile(path string, data []byte, replace bool) error {
-	_, missing := os.Lstat(path)
-	if missing == nil && !replace {
-		return fmt.Errorf("%s: %w", path, fs.ErrExist)
-	}
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return fmt.Errorf("%s: is not a regular file", path)
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return err
-	}
-	if err := atomic.WriteFile(path, bytes.NewReader(data)); err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	if missing != nil { // it has the private mode of a temporary file
-		return os.Chmod(path, 0o644)
-	}
-	return nil
 }

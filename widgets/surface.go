@@ -8,12 +8,11 @@ import (
 
 // Pointer is what the mouse is doing on a Surface, in the canvas's pixels.
 type Pointer struct {
-	Hovered       bool
-	X, Y          float64
-	Clicked       bool // released without a drag
-	DoubleClicked bool
-	DragX, DragY  float64 // since the last frame
-	Wheel         float64
+	Hovered      bool
+	X, Y         float64
+	Clicked      bool    // released without a drag
+	DragX, DragY float64 // since the last frame
+	Wheel        float64
 }
 
 // Surface is an area to draw a chart on. The zero value is ready.
@@ -49,7 +48,6 @@ func Area(id string, width, height float64) Pointer {
 	}
 	if p.Hovered {
 		p.Clicked = released && imgui.MouseDragDelta() == imgui.Vec2{}
-		p.DoubleClicked = imgui.IsMouseDoubleClicked(imgui.MouseButtonLeft)
 		p.Wheel = float64(io.MouseWheel())
 	}
 	return p

@@ -74,6 +74,24 @@ func TestAfterKill9TheRecordingOpens(t *testing.T) {
 	}
 }
 
+func TestAClosedPipeHidesNoFailure(t *testing.T) {
+	const beating = "run --step 50hz --refresh 60 --blend none "
+	for line, status := range map[string]int{
+		beating: 0, beating + "--fail-on any": 1, beating + "--duration 100s --csv - --fail-on beat": 1,
+		beating + "--duration 100s --csv - --force --record /dev/full": 1,
+	} {
+		reader, writer, err := os.Pipe()
+		must(t, err)
+		must(t, reader.Close())
+		cmd := command(t, line)
+		cmd.Stdout = writer
+		if err := cmd.Run(); cmd.ProcessState.ExitCode() != status {
+			t.Errorf("%s: %v", line, err)
+		}
+		must(t, writer.Close())
+	}
+}
+
 func TestAConfigurationFolderThatCannotBeWritten(t *testing.T) {
 	for line, works := range map[string]bool{"run classic": true, "presets list": true, "presets init": false} {
 		cmd := command(t, line)

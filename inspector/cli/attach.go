@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -27,7 +26,8 @@ are sent to the game.`,
   loopscope attach --headless --duration 30s --fail-on any -- ./server`,
 	}
 	settings, paths, printer := addSettingFlags(cmd), addOutputFlags(cmd), addPrinter(cmd)
-	for _, name := range []string{"scene", "clock", "live", "refresh", "jitter", "seed", "frames", "process", "page"} {
+	unused := []string{"scene", "clock", "live", "refresh", "jitter", "seed", "frames", "process", "page"}
+	for _, name := range unused {
 		_ = cmd.Flags().MarkHidden(name) // they exist
 	}
 	var headless, paused bool
@@ -48,13 +48,14 @@ are sent to the game.`,
 		} else if len(args) == 1 {
 			o.Preset = args[0]
 		}
-		if err := errors.Join(printer.besides(paths), checkOverlap([]string{paths.CSV, paths.Record}, args...), settings.refuseDisplay()); err != nil {
+		if err := errors.Join(printer.besides(paths), checkOverlap([]string{paths.CSV, paths.Record}, args...),
+			settings.refuse("an attached game, which has its own scene, clock and display", unused...)); err != nil {
 			return err
 		}
 		if o.Flags, err = settings.patch(); err != nil {
 			return err
 		}
-		if o.Output.Title = o.Title; headless {
+		if o.Output.NamedLater = true; headless {
 			return attachHeadless(cmd, o, printer)
 		}
 		if printer.json || len(printer.failOn) > 0 {
@@ -63,15 +64,6 @@ are sent to the game.`,
 		return openWindow(cmd.Context(), o)
 	}
 	return cmd
-}
-
-func (f *settingFlags) refuseDisplay() error {
-	for _, name := range []string{"scene", "clock", "refresh", "jitter", "frames"} {
-		if f.cmd.Flags().Changed(name) {
-			return usagef("--%s does not apply: an attached game has its own scene, clock and display", name)
-		}
-	}
-	return nil
 }
 
 func attachHeadless(cmd *cobra.Command, o session.Options, printer *printer) error {
@@ -106,7 +98,7 @@ func followGame(cmd *cobra.Command, s *session.Session, game *source.Attached) e
 	ticker := time.NewTicker(20 * time.Millisecond)
 	defer ticker.Stop()
 	told := map[string]bool{"": true}
-	for sinceExit := 0; ctx.Err() == nil && !errors.Is(s.FileErr(), syscall.EPIPE); <-ticker.C {
+	for sinceExit := 0; ctx.Err() == nil && !unheard(cmd, s.FileErr()); <-ticker.C {
 		s.Poll()
 		news := []string{game.Refusal, s.Notice.Text, s.Lane().Status.Reason}
 		if s.PresetErr != nil {
@@ -128,6 +120,9 @@ func followGame(cmd *cobra.Command, s *session.Session, game *source.Attached) e
 			}
 			break
 		}
+	}
+	if stuck := s.Lane().Hung; stuck > 0 {
+		return fmt.Errorf("the game hangs: it has sent no frame for %.0f s", stuck.Seconds())
 	}
 	return nil
 }

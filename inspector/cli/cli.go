@@ -42,7 +42,7 @@ func Main(args []string) int {
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(ctx)
-	if err == nil || errors.Is(err, syscall.EPIPE) {
+	if err = withoutClosedPipes(err); err == nil {
 		return 0
 	}
 	if errors.Is(err, context.Canceled) {
@@ -54,6 +54,26 @@ func Main(args []string) int {
 		return 2
 	}
 	return 1
+}
+
+// withoutClosedPipes keeps the failures among errors. That the reader of our
+// output has seen enough is none.
+func withoutClosedPipes(err error) error {
+	if !errors.Is(err, syscall.EPIPE) {
+		return err
+	}
+	var rest error
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		for _, each := range joined.Unwrap() {
+			rest = errors.Join(rest, withoutClosedPipes(each))
+		}
+	}
+	return rest
+}
+
+// unheard reports whether a run may stop, as its pipe is closed and no verdict is due.
+func unheard(cmd *cobra.Command, err error) bool {
+	return errors.Is(err, syscall.EPIPE) && !cmd.Flags().Changed("fail-on")
 }
 
 func buildVersion() string {

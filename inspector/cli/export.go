@@ -3,22 +3,18 @@ package cli
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/natefinch/atomic"
 	"github.com/spf13/cobra"
 
 	"github.com/loopscope/loopscope/inspector/internal/files"
 	"github.com/loopscope/loopscope/inspector/internal/output"
 	"github.com/loopscope/loopscope/inspector/internal/pictures"
 	"github.com/loopscope/loopscope/loopcore"
-	"github.com/loopscope/loopscope/presets"
 )
 
 type exportFlags struct {
@@ -53,8 +49,21 @@ func exportCommand() *cobra.Command {
 		if err := checkOverlap([]string{f.out}, args[0], f.frames); err != nil {
 			return err
 		}
+		ofFile := files.HoldsFrames(args[0], f.dir)
+		if ofFile {
+			if err := f.refuse("a file of what has happened", append(settingNames(), "page")...); err != nil {
+				return err
+			}
+		}
 		switch ext := strings.ToLower(filepath.Ext(f.out)); ext {
 		case ".csv", ".json":
+			unused := []string{"width", "light"}
+			if ofFile {
+				unused = append(unused, "duration")
+			}
+			if err := f.refuse("this export, which has every frame and no picture", unused...); err != nil {
+				return err
+			}
 			return f.table(args, ext)
 		case ".gif", ".png":
 			return f.pictures(args, ext)
@@ -62,21 +71,6 @@ func exportCommand() *cobra.Command {
 		return usagef("-o needs a file whose name ends in .gif, .png, .csv or .json")
 	}
 	return cmd
-}
-
-// replace writes the whole file or nothing, without holding it in memory.
-func replace(path string, write func(io.Writer) error) error {
-	temp, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+"-")
-	if cause, ok := errors.AsType[*os.PathError](err); ok {
-		return &os.PathError{Op: "write", Path: path, Err: cause.Err}
-	}
-	if err = cmp.Or(write(temp), temp.Close(), os.Chmod(temp.Name(), 0o644)); err == nil {
-		err = atomic.ReplaceFile(temp.Name(), path)
-	}
-	if err != nil {
-		_ = os.Remove(temp.Name())
-	}
-	return err
 }
 
 // table writes the frames of a file, or of a preset's first lane.
@@ -87,14 +81,14 @@ func (f *exportFlags) table(args []string, ext string) error {
 			return err
 		}
 		defer file.Close()
-		return replace(f.out, func(w io.Writer) error { return writeFrames(w, ext, args[0], file.Each) })
+		return output.Write(f.out, true, func(w io.Writer) error { return writeFrames(w, ext, args[0], file.Each) })
 	}
 	setup, err := f.setup(args)
 	if err != nil {
 		return err
 	}
 	specs, _ := setup.Specs() // f.setup found them sound
-	return replace(f.out, func(w io.Writer) error {
+	return output.Write(f.out, true, func(w io.Writer) error {
 		return writeFrames(w, ext, args[0], func(add func(*loopcore.Report)) error {
 			return setup.Model(f.cmd.Context(), specs[0], runLength(f.length, setup), add)
 		})
@@ -146,5 +140,5 @@ func (f *exportFlags) pictures(args []string, ext string) error {
 	if err := show.Write(f.cmd.Context(), &data); err != nil {
 		return err
 	}
-	return presets.WriteFile(f.out, data.Bytes(), true)
+	return output.WriteFile(f.out, data.Bytes(), true)
 }

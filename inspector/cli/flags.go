@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/loopscope/loopscope/inspector/internal/files"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
 	"github.com/loopscope/loopscope/inspector/internal/output"
 	"github.com/loopscope/loopscope/inspector/internal/plain"
@@ -74,6 +76,23 @@ func addPresetsFlag(cmd *cobra.Command, dir *string) {
 	cmd.Flags().StringVar(dir, "presets", presets.UserDir(), "The `DIR` of your own presets")
 }
 
+// settingNames lists the flags that say how a loop runs.
+func settingNames() []string {
+	names := []string{"param", "live", "frames"}
+	for _, key := range loopcore.Keys() {
+		names = append(names, flagName(key.Name))
+	}
+	return names
+}
+
+// refuse is for flags that would have no effect.
+func (f *settingFlags) refuse(where string, names ...string) error {
+	if i := slices.IndexFunc(names, f.cmd.Flags().Changed); i >= 0 {
+		return usagef("--%s does not apply to %s", names[i], where)
+	}
+	return nil
+}
+
 // patch returns the settings that were given.
 func (f *settingFlags) patch() (loopcore.Patch, error) {
 	patch := loopcore.Patch{}
@@ -115,6 +134,15 @@ func (f *settingFlags) setup(args []string) (lanes.Setup, error) {
 		return lanes.Setup{}, err
 	}
 	setup := lanes.Setup{Games: lanes.Scenes()}
+	if f.frames == "" && !slices.ContainsFunc(f.cmd.Flags().Args(), func(arg string) bool { return files.HoldsFrames(arg, f.dir) }) {
+		err = f.refuse("a run with no capture; give one with --frames", "process")
+	}
+	if len(args) == 0 {
+		err = cmp.Or(err, f.refuse("a run with no lesson; name one first", "page"))
+	}
+	if err != nil {
+		return setup, err
+	}
 	if len(args) > 0 {
 		entry, err := presets.Find(args[0], f.dir)
 		if err != nil {

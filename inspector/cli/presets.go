@@ -10,6 +10,7 @@ import (
 
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
 	"github.com/loopscope/loopscope/inspector/internal/lessons"
+	"github.com/loopscope/loopscope/inspector/internal/output"
 	"github.com/loopscope/loopscope/inspector/internal/plain"
 	"github.com/loopscope/loopscope/presets"
 )
@@ -106,7 +107,7 @@ func initPresets(cmd *cobra.Command, dir string, force bool) error {
 		path := filepath.Join(dir, e.Name+".toml")
 		data, err := e.Source()
 		if err == nil {
-			err = presets.WriteFile(path, data, force)
+			err = output.WriteFile(path, data, force)
 		}
 		switch {
 		case errors.Is(err, fs.ErrExist):

@@ -62,8 +62,9 @@ For your own game, call recording.Verify from its tests.`,
 				fault = player.Play(r)
 			}
 		})
-		if err := errors.Join(err, files.Close()); err != nil {
-			return err
+		closeErr := files.Close()
+		if err != nil {
+			return errors.Join(err, closeErr)
 		}
 		if fault == nil {
 			fault = player.Err()
@@ -79,7 +80,7 @@ For your own game, call recording.Verify from its tests.`,
 		if player.Unchecked > 0 && fault == nil {
 			warn(cmd, "%s could not be checked, for lack of a snapshot to start from after a gap.", plain.Count(player.Unchecked, "update"))
 		}
-		return errors.Join(printer.print(r), fault)
+		return errors.Join(printer.print(r), fault, closeErr)
 	}
 	return cmd
 }

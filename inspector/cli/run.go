@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -92,9 +91,9 @@ func runLane(cmd *cobra.Command, setup lanes.Setup, spec lanes.Spec, length time
 		told := false
 		loop.Observe(func(r *loopcore.Report) {
 			files.Add(r)
-			if err := files.Err(); errors.Is(err, syscall.EPIPE) {
+			if err := files.Err(); unheard(cmd, err) {
 				cancel()
-			} else if err != nil && !told && spec.Settings.Clock == loopcore.Live {
+			} else if withoutClosedPipes(err) != nil && !told && spec.Settings.Clock == loopcore.Live {
 				told = true
 				warn(cmd, "%v; the run goes on", err)
 			}

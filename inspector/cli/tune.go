@@ -15,6 +15,7 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/files"
 	"github.com/loopscope/loopscope/inspector/internal/findings"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
+	"github.com/loopscope/loopscope/inspector/internal/output"
 	"github.com/loopscope/loopscope/inspector/internal/plain"
 	"github.com/loopscope/loopscope/inspector/internal/tune"
 	"github.com/loopscope/loopscope/loopcore"
@@ -62,7 +63,7 @@ Give the cost of an update with --update-cost, or a recording to measure it in.`
 		if err != nil {
 			return err
 		}
-		if err := printTuning(printer, o, r); err != nil || f.save == "" {
+		if err := withoutClosedPipes(printTuning(printer, o, r)); err != nil || f.save == "" {
 			return err
 		}
 		if r.Recommended == nil {
@@ -70,7 +71,7 @@ Give the cost of an update with --update-cost, or a recording to measure it in.`
 		}
 		data, err := o.Preset(r).Encode()
 		if err == nil {
-			err = presets.WriteFile(f.save, data, f.force)
+			err = output.WriteFile(f.save, data, f.force)
 		}
 		if err == nil {
 			warn(cmd, "Saved %s", f.save)

@@ -20,13 +20,14 @@ func (m *Mismatch) Error() string {
 		m.Tick, m.Frame, m.Replayed, m.Recorded)
 }
 
-// ErrIncomplete is the error for a damaged recording whose sound part agreed.
+// ErrIncomplete is the error for a recording that is damaged or has a gap, when
+// all that could be checked agreed.
 var ErrIncomplete = errors.New("not all of the run was checked")
 
 // Verify runs a game again through all that a recording holds, and compares its
 // state after each update. It is meant for a game's own tests. If the game is
-// not deterministic, the error is a *Mismatch. If the file ends early, as after
-// a crash, and all that is there agrees, it is ErrIncomplete.
+// not deterministic, the error is a *Mismatch. If the file has a gap, or ends
+// early as after a crash, and the rest agrees, it is ErrIncomplete.
 func Verify(path string, newGame func() loopcore.Game) error {
 	file, err := os.Open(path)
 	if err != nil {
@@ -43,6 +44,9 @@ func Verify(path string, newGame func() loopcore.Game) error {
 	}
 	if err == nil && rec.Damage != "" {
 		err = fmt.Errorf("%w: %s", ErrIncomplete, rec.Damage)
+	}
+	if err == nil && (p.Unchecked > 0 || p.gap) {
+		err = fmt.Errorf("%w: the recording has a gap, or starts with no snapshot", ErrIncomplete)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
@@ -61,23 +65,31 @@ type Player struct {
 	port               *loopcore.Port
 	patch              loopcore.Patch
 	settings           *loopcore.Settings
+	foreign            bool // a setting has a value from a later release
+	gap, summed        bool // were seen
 }
 
-// Settings returns the settings in force, and false if none were recorded.
+// Settings returns the settings in force, and false if none were recorded that
+// this release knows.
 func (p *Player) Settings() (loopcore.Settings, bool) {
 	if p.settings == nil {
 		s := loopcore.Defaults()
-		for key, text := range p.patch {
-			s, _ = s.Apply(loopcore.Patch{key: text}) // one from a later release is passed over
+		p.foreign = false
+		for _, key := range loopcore.Keys() { // one from a later release is passed over
+			if text, ok := p.patch[key.Name]; ok {
+				var err error
+				s, err = s.Apply(loopcore.Patch{key.Name: text})
+				p.foreign = p.foreign || err != nil
+			}
 		}
 		p.settings = &s
 	}
-	return *p.settings, len(p.patch) > 0
+	return *p.settings, len(p.patch) > 0 && !p.foreign
 }
 
 func (p *Player) follow(events []loopcore.Event) {
 	for _, e := range events {
-		if e.Kind != loopcore.EventSetting {
+		if p.summed = p.summed || e.Sum != 0; e.Kind != loopcore.EventSetting {
 			continue
 		}
 		if key, text, _ := strings.Cut(e.Name, "="); p.patch[key] != text && len(p.patch) < 256 {
@@ -90,7 +102,7 @@ func (p *Player) follow(events []loopcore.Event) {
 func (p *Player) Play(r *loopcore.Report) error {
 	p.follow(r.Events)
 	if r.Flags&(loopcore.Gap|loopcore.Restarted) != 0 {
-		p.Game = nil
+		p.Game, p.gap = nil, p.gap || r.Flags&loopcore.Gap != 0
 	}
 	whole := r.Flags&loopcore.Gap == 0 || r.Missed > 0
 	if p.Game == nil && p.New != nil && len(r.State) > 0 && whole {
@@ -133,13 +145,16 @@ func (p *Player) start(state []byte) error {
 	return nil
 }
 
-// Err says why, if no update could be checked at all.
+// Err says why, if no update could be checked at all. It does not repeat the
+// errors of Play.
 func (p *Player) Err() error {
 	switch {
 	case p.Checked > 0:
 		return nil
 	case p.Unchecked == 0:
 		return errors.New("the recording has no update to check")
+	case p.summed:
+		return errors.New("the recording has no snapshot to start from; one over 16 MiB, or 2 MiB from an attached game, is left out")
 	}
 	return fmt.Errorf("the recording has no checksums to compare, as %w", loopcore.ErrNoSnapshot)
 }

@@ -22,20 +22,10 @@ import (
 	"github.com/loopscope/loopscope/loopcore/recording"
 )
 
-// The environment variables that Attach reads.
-const (
-	AddrVariable   = "LOOPSCOPE_ADDR"
-	RecordVariable = "LOOPSCOPE_RECORD"
-)
+// AddrVariable is the environment variable that holds the inspector's address.
+const AddrVariable = "LOOPSCOPE_ADDR"
 
-// Target is a *loopcore.Loop or a *loopcore.Marker.
-type Target interface {
-	Trace()
-	Observe(func(*loopcore.Report))
-	ObserveStatus(func(loopcore.Status))
-	Status() loopcore.Status
-	Send(loopcore.Command)
-}
+const recordVariable = "LOOPSCOPE_RECORD"
 
 // Attach connects to the inspector at LOOPSCOPE_ADDR, and records to the file
 // that LOOPSCOPE_RECORD names. With neither set it does nothing at all: no
@@ -43,10 +33,10 @@ type Target interface {
 //
 // It never fails. Trouble is told on standard error, and the game runs on. Call
 // the function that it returns before the program ends, to send the last frames.
-func Attach(t Target) (detach func()) {
+func Attach(t loopcore.Target) (detach func()) {
 	name := filepath.Base(os.Args[0])
 	var closers []func()
-	if path := os.Getenv(RecordVariable); path != "" {
+	if path := os.Getenv(recordVariable); path != "" {
 		closers = append(closers, record(t, name, path))
 	}
 	if addr := os.Getenv(AddrVariable); addr != "" {
@@ -63,7 +53,7 @@ func complain(format string, args ...any) {
 	fmt.Fprintf(os.Stderr, "loopscope: "+format+"\n", args...)
 }
 
-func record(t Target, name, path string) (finish func()) {
+func record(t loopcore.Target, name, path string) (finish func()) {
 	file, err := createBeside(path)
 	if err != nil {
 		complain("not recording: %v", err)
@@ -72,19 +62,39 @@ func record(t Target, name, path string) (finish func()) {
 	if file.Name() != path {
 		complain("%s is there already; recording to %s", path, file.Name())
 	}
-	var queue loopcore.Queue
-	t.Trace()
-	t.Observe(queue.Push)
+	untrace := t.Trace()
 	w, told := recording.NewWriter(file, name), false
 	tell := func(err error) {
 		if err != nil && !told {
 			told = true
 			complain("the recording stops here: %v", err)
+			untrace()
 		}
 	}
-	stop := queue.Serve(w.Add, func() { tell(w.Flush()) })
+	var stop func()
+	if t.Status().Settings.Clock == loopcore.Modelled { // it runs flat out, and can wait
+		var mu sync.Mutex
+		stopped := false
+		t.Observe(func(r *loopcore.Report) {
+			mu.Lock()
+			defer mu.Unlock()
+			if !stopped {
+				w.Add(r)
+			}
+		})
+		stop = func() {
+			mu.Lock()
+			defer mu.Unlock()
+			stopped = true
+		}
+	} else {
+		queue := new(loopcore.Queue)
+		t.Observe(queue.Push)
+		stop = queue.Serve(w.Add, func() { tell(w.Flush()) })
+	}
 	return func() {
 		stop()
+		untrace()
 		tell(errors.Join(w.Close(), file.Close()))
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/http"
 	"net/netip"
 	"net/url"
 	"strings"
@@ -24,29 +23,33 @@ const (
 	batchBytes   = 256 << 10
 	// parting is how long a game that is ending waits to send its last frames.
 	parting = time.Second
-	// patience is how long an inspector may be silent before a paused game goes on.
-	patience = 10 * time.Second
+	// patience is how many heartbeats an inspector may miss before a paused game goes on.
+	patience = 10
 )
 
 // link is the game's side of a connection.
 type link struct {
-	target Target
+	game   meddling
+	silent atomic.Int32 // heartbeats missed
 	queue  loopcore.Queue
 	status atomic.Pointer[loopcore.Status] // not yet sent
 	dead   atomic.Bool
 	missed int64 // frames that could not be encoded
 }
 
-func connect(t Target, name, addr string) (finish func()) {
-	l := &link{target: t}
+func connect(t loopcore.Target, name, addr string) (finish func()) {
 	own := t.Status()
-	t.Trace()
+	l := &link{game: meddling{target: t, status: own}}
+	untrace := t.Trace()
 	t.Observe(func(r *loopcore.Report) {
 		if !l.dead.Load() {
 			l.queue.Push(r)
 		}
 	})
-	t.ObserveStatus(func(s loopcore.Status) { l.status.Store(&s) })
+	t.ObserveStatus(func(s loopcore.Status) {
+		l.status.Store(&s)
+		l.game.see(s)
+	})
 
 	ctx, cancel := context.WithCancel(context.Background())
 	ending, done := make(chan struct{}), make(chan struct{})
@@ -54,6 +57,7 @@ func connect(t Target, name, addr string) (finish func()) {
 		defer close(done)
 		err := l.run(ctx, name, addr, own, ending)
 		l.dead.Store(true)
+		untrace()
 		if err != nil && ctx.Err() == nil && websocket.CloseStatus(err) != websocket.StatusGoingAway {
 			complain("no inspector, so the game runs on by itself: %v", err)
 		}
@@ -74,11 +78,7 @@ func dial(ctx context.Context, addr string) (*websocket.Conn, error) {
 	if ip, err := netip.ParseAddr(u.Hostname()); u.Hostname() != "localhost" && (err != nil || !ip.IsLoopback()) {
 		return nil, fmt.Errorf("%s is not a loopback address", AddrVariable)
 	}
-	direct := &http.Client{
-		Transport:     &http.Transport{DisableKeepAlives: true},
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}
-	conn, response, err := websocket.Dial(ctx, u.String(), &websocket.DialOptions{HTTPClient: direct})
+	conn, response, err := websocket.Dial(ctx, u.String(), dialOptions())
 	if err != nil && response != nil && response.Body != nil {
 		reason, _ := io.ReadAll(response.Body) // the library keeps at most 1 KiB of it
 		return nil, fmt.Errorf("refused: %.200q", strings.TrimSpace(string(reason)))
@@ -93,8 +93,10 @@ func (l *link) run(ctx context.Context, name, addr string, own loopcore.Status, 
 	}
 	heard := make(chan error, 1)
 	go func() {
+		stop := l.watchForSilence()
 		err := l.listen(ctx, conn)
-		l.release(own)
+		stop()
+		l.game.letGo(true)
 		heard <- err
 	}()
 	err = wsjson.Write(ctx, conn, message{Type: "hello", Version: version, Name: name, Status: statusToWire(own)})
@@ -118,22 +120,28 @@ func (l *link) run(ctx context.Context, name, addr string, own loopcore.Status, 
 	return nil
 }
 
-// release undoes what an inspector may have left behind.
-func (l *link) release(own loopcore.Status) {
-	l.target.Send(loopcore.Command{Op: loopcore.Break})
-	if !own.OwnLoop {
-		l.target.Send(loopcore.Command{Op: loopcore.Set, Patch: own.Settings.Patch()})
-	}
-	l.target.Send(loopcore.Command{Op: loopcore.Resume})
+// watchForSilence counts ticks, not time, since the game itself may be the one
+// that was stopped, by a debugger for instance.
+func (l *link) watchForSilence() (stop func()) {
+	stopping, ticker := make(chan struct{}), time.NewTicker(heartbeat)
+	go func() {
+		defer ticker.Stop()
+		for {
+			select {
+			case <-stopping:
+				return
+			case <-ticker.C:
+				if l.silent.Add(1) == patience {
+					l.game.letGo(false)
+				}
+			}
+		}
+	}()
+	return func() { close(stopping) }
 }
 
 func (l *link) listen(ctx context.Context, conn *websocket.Conn) error {
 	conn.SetReadLimit(maxMessage)
-	frozen := time.AfterFunc(patience, func() {
-		l.target.Send(loopcore.Command{Op: loopcore.Break})
-		l.target.Send(loopcore.Command{Op: loopcore.Resume})
-	})
-	defer frozen.Stop()
 	for {
 		var m message
 		if err := wsjson.Read(ctx, conn, &m); err != nil {
@@ -142,9 +150,8 @@ func (l *link) listen(ctx context.Context, conn *websocket.Conn) error {
 			}
 			return errors.New("the connection was lost")
 		}
-		if frozen.Reset(patience); m.Command != nil {
-			l.target.Send(*m.Command)
-		}
+		l.silent.Store(0)
+		l.game.hear(m.Command)
 	}
 }
 

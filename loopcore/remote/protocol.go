@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/loopscope/loopscope/loopcore"
 )
@@ -57,17 +58,18 @@ func (w *wireStatus) status() (loopcore.Status, error) {
 	if len(w.Params) > maxParams || slices.ContainsFunc(w.Params, func(p loopcore.Param) bool { return p.Value == nil }) {
 		return loopcore.Status{}, fmt.Errorf("there may be %d params, and each needs a value", maxParams)
 	}
-	settings := loopcore.Defaults()
+	settings, ownLoop := loopcore.Defaults(), w.Settings == nil
 	for _, key := range loopcore.Keys() { // one from a later release is passed over
 		if text, ok := w.Settings[key.Name]; ok {
 			var err error
-			if settings, err = settings.Apply(loopcore.Patch{key.Name: text}); err != nil {
+			if settings, err = settings.Apply(loopcore.Patch{key.Name: text}); err != nil && len(key.Choices) == 0 {
 				return loopcore.Status{}, err
 			}
+			ownLoop = ownLoop || err != nil // a loop that we don't know is as good as the game's own
 		}
 	}
 	return loopcore.Status{
-		Settings: settings, Params: w.Params, Paused: w.Paused, Reason: w.Reason, OwnLoop: w.Settings == nil,
+		Settings: settings, Params: w.Params, Paused: w.Paused, Reason: w.Reason, OwnLoop: ownLoop,
 		Frame: loopcore.Frame{Index: w.Frame, Tick: w.Tick},
 	}, nil
 }
@@ -130,18 +132,42 @@ func encodeFrame(r *loopcore.Report) []byte {
 	return data
 }
 
-func decodeFrame(data []byte) (*loopcore.Report, error) {
-	w := wireFrame{Frame: loopcore.Frame{Display: -1, Shown: math.MinInt64, Slow: 1}}
+// frameDecoder fills in what a game leaves out, and passes over flags and events
+// from a later release.
+type frameDecoder struct {
+	ownLoop bool
+	last    loopcore.Frame
+}
+
+func (d *frameDecoder) decode(data []byte) (*loopcore.Report, error) {
+	const absent = math.MinInt64
+	w := wireFrame{Frame: loopcore.Frame{Display: absent, Game: absent, Shown: absent, Judder: absent, Slow: 1}}
 	if err := json.Unmarshal(data, &w); err != nil {
 		return nil, err
 	}
-	if w.Display == -1 {
+	if w.Flags &= loopcore.Captured - 1; d.ownLoop {
+		w.Flags |= loopcore.OwnLoop
+	}
+	if w.Display == absent {
 		w.Display = w.Time
 	}
-	if w.Shown == math.MinInt64 {
-		w.Shown = w.Game
+	timed := w.Game != absent || w.Shown != absent || w.Step > 0
+	if w.Game == absent {
+		w.Game = time.Duration(float64(w.Tick) * w.Step * 1e9)
 	}
-	r := &loopcore.Report{Frame: w.Frame, Zones: w.Zones, Events: w.Events, State: w.State}
+	if w.Shown == absent {
+		if w.Shown = w.Game; w.Flags&loopcore.Blended != 0 {
+			w.Shown += time.Duration((w.Alpha - 1) * w.Step * 1e9)
+		}
+	}
+	if w.Judder == absent {
+		if w.Judder = 0; timed && d.last.Index > 0 && w.Index == d.last.Index+1 {
+			w.Judder = time.Duration(float64(w.Shown-d.last.Shown)*w.Slow) - (w.Display - d.last.Display)
+		}
+	}
+	d.last = w.Frame
+	events := slices.DeleteFunc(w.Events, func(e loopcore.Event) bool { return e.Kind > loopcore.EventSetting })
+	r := &loopcore.Report{Frame: w.Frame, Zones: w.Zones, Events: events, State: w.State}
 	for _, watch := range w.Watches {
 		r.Watches = append(r.Watches, loopcore.Watch{Name: watch.Name, Value: float64(watch.Value)})
 	}

@@ -54,6 +54,10 @@ func (e *ear) Frame(r *loopcore.Report) {
 	e.with(func() { e.last, e.frames, e.missed = *r, e.frames+1, e.missed+r.Missed })
 }
 
+func (e *ear) handler() Handler {
+	return Handler{e.Connected, e.Status, e.Frame, e.Disconnected, e.Refused}
+}
+
 func (e *ear) await(t testing.TB, what string, done func() bool) {
 	t.Helper()
 	for deadline, ok := time.Now().Add(2*time.Minute), false; !ok; time.Sleep(time.Millisecond) {
@@ -65,7 +69,7 @@ func (e *ear) await(t testing.TB, what string, done func() bool) {
 
 func listen(t testing.TB) (*Server, *ear) {
 	e := &ear{}
-	server, err := Listen(e)
+	server, err := Listen(e.handler())
 	must(t, err)
 	t.Cleanup(server.Close)
 	t.Setenv(AddrVariable, server.Addr())
@@ -99,7 +103,7 @@ func run(t *testing.T, patch loopcore.Patch) *ear {
 
 func TestUnsetItStartsNothing(t *testing.T) {
 	t.Setenv(AddrVariable, "")
-	t.Setenv(RecordVariable, "")
+	t.Setenv(recordVariable, "")
 	loop, before := newLoop(t, loopcore.Patch{"clock": "modelled"}), runtime.NumGoroutine()
 	defer Attach(loop)()
 	loop.Observe(func(r *loopcore.Report) {
@@ -125,18 +129,66 @@ func TestCommandsGoOutAndFramesComeBack(t *testing.T) {
 	game.await(t, "the game goes on as it was", func() bool { return !game.status.Paused && game.status.Settings.Slow == 1 })
 }
 
+func TestALeavingInspectorUndoesOnlyItsOwnChanges(t *testing.T) {
+	server, e := listen(t)
+	loop := newLoop(t, loopcore.Patch{"scene": "spring"})
+	before, traced := loop.Status(), true
+	loop.Observe(func(r *loopcore.Report) { traced = len(r.Events) > 0 })
+	defer Attach(loop)()
+	await := func(what string, done func(loopcore.Status) bool) {
+		e.await(t, what, func() bool { loop.Frame(); return e.frames > 0 && done(loop.Status()) })
+	}
+	await("frames", func(loopcore.Status) bool { return true })
+	server.Send(loopcore.Command{Op: loopcore.Set, Patch: loopcore.Patch{"slow": "2", "params.Stiffness": "99"}})
+	await("the change", func(s loopcore.Status) bool { return s.Settings.Slow == 2 && *s.Params[0].Value == 99 })
+	loop.Send(loopcore.Command{Op: loopcore.Set, Patch: loopcore.Patch{"fps": "144"}})
+	loop.Send(loopcore.Command{Op: loopcore.Pause})
+	server.Close()
+	await("the undoing", func(s loopcore.Status) bool { return s.Settings.Slow == 1 })
+	if s := loop.Status(); !s.Paused || s.Settings.FPS != 144 || *s.Params[0].Value != *before.Params[0].Value {
+		t.Errorf("%+v", s)
+	}
+	loop.Send(loopcore.Command{Op: loopcore.Resume})
+	await("the end of tracing", func(loopcore.Status) bool { return !traced })
+}
+
+func TestBreakpointsComeBackWhenASilentInspectorDoes(t *testing.T) {
+	loop := newLoop(t, loopcore.Patch{"fps": "0", "loop": "per-frame"})
+	m := meddling{target: loop}
+	pausesWithin := func(frames int) bool {
+		for range frames {
+			loop.Frame()
+		}
+		return loop.Status().Paused
+	}
+	m.hear(&loopcore.Command{Op: loopcore.Break, Breakpoints: loopcore.Breakpoints{Tick: 10}})
+	m.hear(&loopcore.Command{Op: loopcore.Pause})
+	if m.letGo(false); pausesWithin(5) {
+		t.Error("it stayed paused")
+	}
+	if m.hear(nil); !pausesWithin(10) {
+		t.Error("the breakpoint was lost")
+	}
+}
+
+func TestWhatALaterReleaseAddsIsPassedOver(t *testing.T) {
+	e, frames := &ear{}, new(frameDecoder)
+	must(t, dispatch([]byte(`{"type":"status","status":{"settings":{"loop":"godot9","warp":"1"}}}`), frames, e.handler()))
+	must(t, dispatch([]byte(`{"type":"frames","frames":[{"frame":1,"flags":513,"events":[{"kind":6},{"kind":2}]}]}`), frames, e.handler()))
+	if !e.status.OwnLoop || e.last.Flags != loopcore.Stepped|loopcore.OwnLoop || len(e.last.Events) != 1 {
+		t.Errorf("%+v, %+v", e.status, e.last)
+	}
+}
+
 func TestAFrozenInspectorLosesFramesAndCountsThem(t *testing.T) {
 	_, e := listen(t)
 	loop := newLoop(t, loopcore.Patch{"clock": "modelled"})
 	defer Attach(loop)()
 	e.await(t, "the connection", func() bool { return e.connected })
 	e.with(func() { loop.RunUntil(t.Context(), 30*time.Minute) })
-	e.await(t, "a gap", func() bool {
-		loop.RunUntil(t.Context(), loop.Status().Frame.Display+17*time.Millisecond)
-		return e.missed > 0
-	})
+	e.await(t, "the last frame", func() bool { return e.last.Index == 30*60*60 })
 	e.with(func() {
-		if e.frames+e.missed != e.last.Index {
+		if e.missed == 0 || e.frames+e.missed != e.last.Index {
 			t.Errorf("%d frames and %d missed, by frame %d", e.frames, e.missed, e.last.Index)
 		}
 	})
@@ -189,10 +241,10 @@ func TestABrowserGamesLeastMessagesWork(t *testing.T) {
 func TestAGameRecordsItselfAndReplacesNothing(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "run.lsr")
 	must(t, os.WriteFile(path, []byte("precious"), 0o644))
-	t.Setenv(RecordVariable, path)
+	t.Setenv(recordVariable, path)
 	loop := newLoop(t, loopcore.Patch{"clock": "modelled"})
 	detach := Attach(loop)
-	loop.RunUntil(t.Context(), time.Second)
+	loop.RunUntil(t.Context(), 12*time.Minute) // more than a queue holds
 	detach()
 	must(t, recording.Verify(strings.TrimSuffix(path, ".lsr")+"-2.lsr", func() loopcore.Game {
 		game, _ := scenes.New(loopcore.Defaults())
@@ -209,12 +261,12 @@ func FuzzMessages(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		e := &ear{}
 		_, e.status, _ = decodeHello(data)
-		_ = dispatch(data, e)
+		_ = dispatch(data, new(frameDecoder), e.handler())
 		for _, p := range e.status.Params {
 			_ = p.Text()
 		}
 		if e.frames > 0 {
-			if _, err := decodeFrame(encodeFrame(&e.last)); err != nil {
+			if _, err := new(frameDecoder).decode(encodeFrame(&e.last)); err != nil {
 				t.Fatalf("a frame that was taken in cannot be sent on: %v", err)
 			}
 		}
@@ -225,7 +277,7 @@ func FuzzMessages(f *testing.F) {
 // and linked, in calls of time.Now. The engine's call stands in for the wait.
 func BenchmarkFrameOverhead(b *testing.B) {
 	_, e := listen(b)
-	b.Setenv(RecordVariable, filepath.Join(b.TempDir(), "run.lsr"))
+	b.Setenv(recordVariable, filepath.Join(b.TempDir(), "run.lsr"))
 	loop := newLoop(b, loopcore.Patch{"fps": "0", "step": "0.1ms", "slow": "0.1", "max_updates": "1"})
 	loop.DrawTo(nil)
 	defer Attach(loop)()

@@ -23,14 +23,20 @@ import (
 
 const heartbeat = time.Second
 
-// Handler hears what a game says. Only Refused may be called at the same time
-// as another method.
-type Handler interface {
-	Connected(name string, s loopcore.Status)
-	Status(loopcore.Status)
-	Frame(*loopcore.Report)
-	Disconnected()
-	Refused(reason string)
+// Handler hears what a game says. Any field may be nil. Only Refused may be
+// called at the same time as another.
+type Handler struct {
+	Connected    func(name string, s loopcore.Status)
+	Status       func(loopcore.Status)
+	Frame        func(*loopcore.Report)
+	Disconnected func()
+	Refused      func(reason string)
+}
+
+func call[T any](f func(T), v T) {
+	if f != nil {
+		f(v)
+	}
 }
 
 // Server is the inspector's side. It serves one game at a time: a new one takes
@@ -97,7 +103,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	}
 	if subtle.ConstantTimeCompare([]byte(r.URL.Path), []byte("/"+s.token)) != 1 {
 		const reason = "wrong token: each start of the inspector has a new " + AddrVariable
-		s.handler.Refused(reason)
+		call(s.handler.Refused, reason)
 		http.Error(w, reason, http.StatusForbidden)
 		return
 	}
@@ -120,11 +126,11 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 
 	err = s.hear(reading, conn, cancel)
 	if fault, ok := errors.AsType[refusal](err); ok {
-		s.handler.Refused(string(fault))
+		call(s.handler.Refused, string(fault))
 		// A close frame has room for 123 bytes.
 		_ = conn.Close(websocket.StatusPolicyViolation, strings.ToValidUTF8(string(fault[:min(len(fault), 120)]), ""))
 	} else if errors.Is(err, websocket.ErrMessageTooBig) {
-		s.handler.Refused(fmt.Sprintf("a message is over the limit of %d MiB", maxMessage>>20))
+		call(s.handler.Refused, fmt.Sprintf("a message is over the limit of %d MiB", maxMessage>>20))
 	}
 	_ = conn.CloseNow()
 }
@@ -156,11 +162,16 @@ func (s *Server) hear(ctx context.Context, conn *websocket.Conn, leave context.C
 	defer s.turn.Unlock()
 
 	s.serving.Go(func() { speak(ctx, conn, outbox) })
-	s.handler.Connected(name, status)
-	defer s.handler.Disconnected()
+	if s.handler.Connected != nil {
+		s.handler.Connected(name, status)
+	}
+	if s.handler.Disconnected != nil {
+		defer s.handler.Disconnected()
+	}
+	frames := frameDecoder{ownLoop: status.OwnLoop}
 	for err == nil {
 		if _, data, err = conn.Read(ctx); err == nil {
-			err = dispatch(data, s.handler)
+			err = dispatch(data, &frames, s.handler)
 		}
 	}
 	return err
@@ -190,7 +201,7 @@ func decodeHello(data []byte) (name string, status loopcore.Status, err error) {
 	return fmt.Sprintf("%.80s", m.Name), status, nil
 }
 
-func dispatch(data []byte, h Handler) error {
+func dispatch(data []byte, frames *frameDecoder, h Handler) error {
 	var m message
 	if err := json.Unmarshal(data, &m); err != nil {
 		return malformed(err)
@@ -203,14 +214,15 @@ func dispatch(data []byte, h Handler) error {
 		if err != nil {
 			return malformed(err)
 		}
-		h.Status(status)
+		frames.ownLoop = status.OwnLoop
+		call(h.Status, status)
 	case "frames":
 		for _, raw := range m.Frames {
-			r, err := decodeFrame(raw)
+			r, err := frames.decode(raw)
 			if err != nil {
 				return malformed(err)
 			}
-			h.Frame(r)
+			call(h.Frame, r)
 		}
 	}
 	return nil

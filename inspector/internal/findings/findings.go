@@ -142,7 +142,7 @@ func (a *Analyzer) close() {
 	a.open = nil
 	var explained []string
 	for _, r := range rules {
-		if slices.Contains(explained, r.id) || s.captured() && r.id != "hitch" {
+		if slices.Contains(explained, r.id) || !s.tells(r.id) {
 			continue
 		}
 		f := r.detect(s)

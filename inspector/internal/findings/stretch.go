@@ -27,6 +27,7 @@ type stretch struct {
 
 	elapsed, dropped time.Duration
 	updates          int64
+	stepped          bool // some frame gave its step
 
 	before, watches []loopcore.Watch // at its start, and at its end
 	blewUp          string           // the first watch to do so
@@ -44,7 +45,7 @@ func (s *stretch) add(r *loopcore.Report) {
 		r.Updates, r.Flags&loopcore.Collected != 0,
 	})
 	s.last, s.elapsed, s.dropped, s.updates = r.Frame, s.elapsed+r.Interval, s.dropped+r.Dropped, s.updates+int64(r.Updates)
-	s.watches = append(s.watches[:0], r.Watches...)
+	s.watches, s.stepped = append(s.watches[:0], r.Watches...), s.stepped || r.Step > 0
 	for i := 0; i < len(r.Watches) && s.blewUp == ""; i++ {
 		if w := &r.Watches[i]; !(math.Abs(w.Value) <= math.MaxFloat64) || w.Value > blownUp && w.Name == "energy_ratio" {
 			s.blewUp, s.blewUpAt = w.Name, len(s.frames)-1
@@ -56,6 +57,15 @@ func (s *stretch) captured() bool { return s.first.Flags&loopcore.Captured != 0 
 func (s *stretch) ownLoop() bool  { return s.first.Flags&loopcore.OwnLoop != 0 }
 func (s *stretch) blended() bool  { return s.last.Flags&loopcore.Blended != 0 }
 func (s *stretch) fps() float64   { return float64(len(s.frames)) / s.elapsed.Seconds() }
+
+// tells reports whether the frames hold enough for a rule. A capture has only
+// times, and a game that speaks the protocol itself may leave out its step.
+func (s *stretch) tells(id string) bool {
+	if s.captured() {
+		return id == "hitch"
+	}
+	return s.stepped || !slices.Contains([]string{"spiral", "frame-dependent", "flutter", "beat"}, id)
+}
 
 // realStep is the real time that one update covers, in ms.
 func (s *stretch) realStep() float64 { return s.last.Step * s.last.Slow * 1000 }

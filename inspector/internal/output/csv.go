@@ -58,20 +58,11 @@ func (c *CSV) Add(r *loopcore.Report) {
 	c.whole(r.Index)
 	c.ms(r.Time)
 	c.ms(r.Interval)
-	c.whole(int64(r.Updates))
-	c.whole(r.Tick)
-	c.number(r.Alpha, 9)
-	c.ms(r.Game)
-	c.ms(r.Dropped)
-	c.ms(r.Update)
-	c.ms(r.Render)
-	c.number(r.FPS, -1)
-	c.number(r.Step*1000, 6)
-	c.number(r.Slow, -1)
-	c.whole(int64(r.Flags & loopcore.Stepped))
-	c.ms(r.Display)
-	c.ms(r.Judder)
-	c.whole(r.Missed)
+	if r.Flags&loopcore.Captured != 0 { // it knows no more than that
+		c.row = append(c.row, strings.Repeat(",", strings.Count(csvHeader, ",")-2)...)
+	} else {
+		c.loopCells(&r.Frame)
+	}
 	for _, name := range c.watches {
 		if i := slices.IndexFunc(r.Watches, func(w loopcore.Watch) bool { return w.Name == name }); i >= 0 {
 			// Without its sign, +Inf starts no formula.
@@ -84,6 +75,23 @@ func (c *CSV) Add(r *loopcore.Report) {
 		_ = c.Flush()
 	}
 	_, _ = c.out.Write(c.row)
+}
+
+func (c *CSV) loopCells(f *loopcore.Frame) {
+	c.whole(int64(f.Updates))
+	c.whole(f.Tick)
+	c.number(f.Alpha, 9)
+	c.ms(f.Game)
+	c.ms(f.Dropped)
+	c.ms(f.Update)
+	c.ms(f.Render)
+	c.number(f.FPS, -1)
+	c.number(f.Step*1000, 6)
+	c.number(f.Slow, -1)
+	c.whole(int64(f.Flags & loopcore.Stepped))
+	c.ms(f.Display)
+	c.ms(f.Judder)
+	c.whole(f.Missed)
 }
 
 // Flush writes what is buffered, and returns the first error since the start.

@@ -3,9 +3,7 @@ package output
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"sync/atomic"
 
@@ -19,13 +17,16 @@ type Paths struct {
 	Record string
 	Force  bool // replace an existing recording
 	Title  string
-	Stdout io.Writer
+	// NamedLater leaves the title to Files.Name, for a game that is yet to connect.
+	NamedLater bool
+	Stdout     io.Writer
 }
 
 // sink is one file being written.
 type sink struct {
-	name  string
-	close func() error
+	name   string
+	failed bool
+	close  func() error
 	format
 }
 
@@ -34,45 +35,61 @@ type format interface {
 	Flush() error
 }
 
+// recorder begins its file when the game's name is known.
+type recorder struct {
+	file  *os.File
+	title atomic.Pointer[string]
+	w     *recording.Writer
+}
+
+func (r *recorder) writer() *recording.Writer {
+	if r.w == nil {
+		r.w = recording.NewWriter(r.file, *cmp.Or(r.title.Load(), new("no game")))
+	}
+	return r.w
+}
+
+func (r *recorder) Add(report *loopcore.Report) { r.writer().Add(report) }
+
+func (r *recorder) Flush() error {
+	if r.w == nil {
+		return nil
+	}
+	return r.w.Flush()
+}
+
+func (r *recorder) close() error { return cmp.Or(r.writer().Close(), r.file.Close()) }
+
 // Files is the open files of a run.
 type Files struct {
-	sinks  []sink
-	traced bool
-	queue  *loopcore.Queue
-	stop   func()
-	added  int
-	err    atomic.Pointer[error]
+	sinks    []*sink
+	recorder *recorder
+	queue    *loopcore.Queue
+	stop     func()
+	added    int
+	err      atomic.Pointer[error]
 }
 
 // Open creates the files. For a live loop they are written on a goroutine of
 // their own, so that a slow disk loses frames and never holds the loop up.
 func Open(p Paths, live bool) (*Files, error) {
+	record, csv, err := openBoth(p)
+	if err != nil {
+		return nil, err
+	}
 	f := &Files{stop: func() {}}
-	if p.Record != "" { // first: if it is refused, no CSV has been emptied
-		mode := os.O_EXCL
-		if p.Force {
-			mode = os.O_TRUNC
+	if record != nil {
+		f.recorder = &recorder{file: record}
+		if !p.NamedLater {
+			f.Name(p.Title)
+			f.recorder.writer()
 		}
-		file, err := os.OpenFile(p.Record, os.O_WRONLY|os.O_CREATE|mode, 0o644)
-		if errors.Is(err, fs.ErrExist) {
-			return nil, fmt.Errorf("%s is there already; --force replaces it", p.Record)
-		} else if err != nil {
-			return nil, err
-		}
-		w := recording.NewWriter(file, p.Title)
-		f.sinks, f.traced = append(f.sinks, sink{p.Record, func() error { return cmp.Or(w.Close(), file.Close()) }, w}), true
+		f.sinks = append(f.sinks, &sink{name: p.Record, close: f.recorder.close, format: f.recorder})
 	}
 	if p.CSV == "-" {
-		f.sinks = append(f.sinks, sink{"standard output", func() error { return nil }, NewCSV(p.Stdout)})
-	} else if p.CSV != "" {
-		file, err := os.Create(p.CSV)
-		if err != nil {
-			if f.Close() == nil && p.Record != "" && !p.Force { // we made it, and it is empty
-				err = errors.Join(err, os.Remove(p.Record))
-			}
-			return nil, err
-		}
-		f.sinks = append(f.sinks, sink{p.CSV, file.Close, NewCSV(file)})
+		f.sinks = append(f.sinks, &sink{name: "standard output", close: func() error { return nil }, format: NewCSV(p.Stdout)})
+	} else if csv != nil {
+		f.sinks = append(f.sinks, &sink{name: p.CSV, close: csv.Close, format: NewCSV(csv)})
 	}
 	if live && len(f.sinks) > 0 {
 		f.queue = new(loopcore.Queue)
@@ -82,7 +99,14 @@ func Open(p Paths, live bool) (*Files, error) {
 }
 
 // Traced reports whether the files want the detail of [loopcore.Loop.Trace].
-func (f *Files) Traced() bool { return f.traced }
+func (f *Files) Traced() bool { return f.recorder != nil }
+
+// Name gives the recording its title, if it has none yet.
+func (f *Files) Name(title string) {
+	if f.recorder != nil && f.recorder.title.Load() == nil {
+		f.recorder.title.Store(new(title))
+	}
+}
 
 // Add takes a frame, on the loop's goroutine.
 func (f *Files) Add(r *loopcore.Report) {
@@ -108,16 +132,14 @@ func (f *Files) flush() {
 	}
 }
 
-func (f *Files) note(s sink, err error) {
-	if cause, ok := errors.AsType[*os.PathError](err); ok {
-		err = cause.Err
-	}
-	if err != nil {
-		f.err.CompareAndSwap(nil, new(fmt.Errorf("cannot write %s: %w", s.name, err)))
+func (f *Files) note(s *sink, err error) {
+	if err != nil && !s.failed {
+		s.failed = true
+		f.err.Store(new(errors.Join(f.Err(), cannotWrite(s.name, err))))
 	}
 }
 
-// Err returns the first failure so far. It is safe on any goroutine.
+// Err returns the first failure of each file so far. It is safe on any goroutine.
 func (f *Files) Err() error {
 	if err := f.err.Load(); err != nil {
 		return *err

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/loopscope/loopscope/inspector/internal/output"
 	"github.com/loopscope/loopscope/presets"
 )
 
@@ -64,5 +65,5 @@ func (p Prefs) Save(path string) error {
 	if err != nil {
 		return err
 	}
-	return presets.WriteFile(path, data, true)
+	return output.WriteFile(path, data, true)
 }

@@ -10,7 +10,8 @@ import (
 )
 
 func (s *Session) attach() error {
-	attached, err := source.Attach(s.Options.Command, os.Stderr, func(r *loopcore.Report) {
+	attached, err := source.Attach(s.Options.Command, os.Stderr, func(game string, r *loopcore.Report) {
+		s.files.Name(game)
 		if s.files.Add(r); s.Options.Observe != nil {
 			s.Options.Observe(r)
 		}
@@ -51,17 +52,9 @@ func (s *Session) greet() {
 	}
 }
 
-// insist makes the user's choice of these keys reach an attached game, which may
-// have changed them itself.
-func (s *Session) insist(keys loopcore.Patch) {
-	if s.attached != nil {
-		s.attached.Insist(keys)
-	}
-}
-
 // configureAttached has no lanes to start: the game takes the first one's settings.
-func (s *Session) configureAttached(setup lanes.Setup, specs []lanes.Spec) {
+func (s *Session) configureAttached(setup lanes.Setup, specs []lanes.Spec, chosen loopcore.Patch) {
 	setup.Lanes = setup.Lanes[:min(len(setup.Lanes), 1)]
 	s.setup, s.specs = setup, specs[:1]
-	s.attached.Configure(s.specs)
+	s.attached.Configure(s.specs, chosen)
 }

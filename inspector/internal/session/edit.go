@@ -24,16 +24,24 @@ func (s *Session) Spec() lanes.Spec {
 
 // apply makes a setup the running one. Only another scene or another number of
 // lanes starts the run again.
-func (s *Session) apply(setup lanes.Setup) error {
+func (s *Session) apply(setup lanes.Setup) error { return s.choose(setup, nil) }
+
+// choose is apply, for keys that the user has just set, and which must reach the
+// game even if we have sent it those values before.
+func (s *Session) choose(setup lanes.Setup, chosen loopcore.Patch) error {
 	specs, err := setup.Specs()
 	if err != nil {
 		return err
 	}
-	if s.attached != nil || s.Stored() != nil || len(specs) != len(s.specs) || specs[0].Settings.Scene != s.specs[0].Settings.Scene {
+	if s.attached != nil {
+		s.configureAttached(setup, specs, chosen)
+		return nil
+	}
+	if s.Stored() != nil || len(specs) != len(s.specs) || specs[0].Settings.Scene != s.specs[0].Settings.Scene {
 		return s.restart(setup, s.Lane().Status.Paused)
 	}
 	s.setup, s.specs = setup, specs
-	s.Source.Configure(specs)
+	s.Source.Configure(specs, chosen)
 	return nil
 }
 
@@ -58,8 +66,7 @@ func (s *Session) Edit(patch loopcore.Patch) error {
 		}
 		setup = s.edited(setup, key, text)
 	}
-	s.insist(patch)
-	return s.apply(setup)
+	return s.choose(setup, patch)
 }
 
 // IsPerLane reports whether an edit of the key would go to one lane alone.

@@ -11,6 +11,7 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/captures"
 	"github.com/loopscope/loopscope/inspector/internal/files"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
+	"github.com/loopscope/loopscope/inspector/internal/output"
 	"github.com/loopscope/loopscope/inspector/internal/source"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/loopcore/recording"
@@ -114,7 +115,7 @@ func (s *Session) SaveRecording(path string, replace bool) error {
 	for at := first; at < end; at++ {
 		w.Add(new(h.Report(at)))
 	}
-	if err := errors.Join(w.Close(), presets.WriteFile(path, data.Bytes(), replace)); err != nil {
+	if err := errors.Join(w.Close(), output.WriteFile(path, data.Bytes(), replace)); err != nil {
 		return err
 	}
 	path, _ = filepath.Abs(path)

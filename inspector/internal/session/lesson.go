@@ -73,7 +73,12 @@ func (s *Session) judge() {
 	if attempt := fmt.Sprint(s.specs, *page.Task); attempt != s.judged {
 		s.judged = attempt
 		task, asSet, setup := *page.Task, s.fromPreset(), s.setup
-		s.judging.Start(func(ctx context.Context) Verdict {
+		s.judging.Start(func(ctx context.Context) (v Verdict) {
+			defer func() { // the game may be a user's
+				if cause := recover(); cause != nil {
+					v = Verdict{true, []string{fmt.Sprint("the game panicked: ", cause)}}
+				}
+			}()
 			unmet, err := lessons.Judge(ctx, task, asSet, setup)
 			if err != nil {
 				unmet = []string{err.Error()}

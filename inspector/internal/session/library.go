@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
+	"github.com/loopscope/loopscope/inspector/internal/output"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/presets"
 )
@@ -86,7 +87,6 @@ func (s *Session) Turn(page int) {
 	s.Page = max(min(page, len(s.Preset.Pages)-1), 0)
 	s.Selected, s.OnlySelected, s.StepFollowsFPS = 0, false, false
 	s.Guess, s.Verdict, s.judged, s.view.Speed = 0, Verdict{}, "", s.playback()
-	s.insist(s.specs[0].Patch())
 	s.Report(s.restart(s.fromPreset(), s.waits()))
 }
 
@@ -201,7 +201,7 @@ func (s *Session) EditCopy() error {
 		}
 		data, err := s.Entry.Source()
 		if err == nil {
-			err = presets.WriteFile(path, data, false)
+			err = output.WriteFile(path, data, false)
 		}
 		if err != nil && !errors.Is(err, fs.ErrExist) {
 			return err
@@ -221,7 +221,7 @@ func (s *Session) SavePreset(p presets.Preset, name string, replace bool) error 
 	}
 	data, err := p.Encode()
 	if err == nil {
-		err = presets.WriteFile(path, data, replace)
+		err = output.WriteFile(path, data, replace)
 	}
 	if err == nil {
 		s.Notice = Notice{Text: "Saved " + path}

@@ -197,7 +197,7 @@ func (s *Session) restart(setup lanes.Setup, paused bool) error {
 		return err
 	}
 	if s.attached != nil {
-		s.configureAttached(setup, specs)
+		s.configureAttached(setup, specs, specs[0].Patch())
 		return nil
 	}
 	// The old run ends first, so that its frames never follow the new one's

@@ -204,6 +204,43 @@ func TestAPanicPausesWithItsStackAndTheHistory(t *testing.T) {
 	}
 }
 
+// accelerating is a game that changes its own parameter.
+type accelerating struct {
+	loopcore.Probe
+	speed float64
+}
+
+func (g *accelerating) Update(float64)                 { g.speed++; g.Watch("speed", g.speed) }
+func (*accelerating) Render(*loopcore.Canvas, float64) {}
+func (g *accelerating) Params() []loopcore.Param {
+	return []loopcore.Param{{Name: "speed", Value: &g.speed}}
+}
+
+func TestAnEditLeavesTheGamesOwnChangesAlone(t *testing.T) {
+	s := start(t, Options{Title: "game", Paused: true, Games: lanes.Games{
+		New:    func(loopcore.Settings) (loopcore.Game, error) { return new(accelerating), nil },
+		Params: func(loopcore.Settings) ([]loopcore.Param, error) { return new(accelerating).Params(), nil },
+	}})
+	for i, c := range []struct {
+		edit  loopcore.Patch
+		speed float64
+	}{{nil, 1}, {loopcore.Patch{"seed": "2"}, 2}, {loopcore.Patch{"params.speed": "0"}, 1}} {
+		must(t, s.Edit(c.edit))
+		s.Send(loopcore.StepFrame)
+		s.await(t, "a frame", func() bool { _, end := s.Lane().History.Bounds(); return end > int64(i) })
+		if got := s.Lane().History.Report(int64(i)).Watches[0].Value; got != c.speed {
+			t.Errorf("after %v the speed is %v", c.edit, got)
+		}
+	}
+}
+
+func TestAPanicWhileATaskIsJudgedIsItsVerdict(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "lesson.toml")
+	must(t, os.WriteFile(path, []byte("[[page]]\ntitle = 'a'\ntext = 'b'\n[page.task]\ntext = 'c'\ngoals = ['fps < 50']\nsolution = {fps = 30}"), 0o644))
+	s := start(t, Options{Title: "game", Preset: path, Paused: true, Games: ownGame(func(int) { panic("out of cheese") })})
+	s.await(t, "the verdict", func() bool { return strings.Contains(strings.Join(s.Verdict.Unmet, ""), "out of cheese") })
+}
+
 func TestAHangIsReportedAndResetGetsPastIt(t *testing.T) {
 	release := make(chan struct{})
 	defer close(release)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"sync"
+	"time"
 
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
 	"github.com/loopscope/loopscope/inspector/internal/process"
@@ -28,12 +29,13 @@ type Attached struct {
 	output  io.Writer
 	process *process.Process
 	sent    loopcore.Patch
+	stirred time.Time // when it last sent a frame, or was not expected to
 }
 
 // inbox is what the server's goroutines leave for Poll.
 type inbox struct {
 	queue   loopcore.Queue
-	observe func(*loopcore.Report)
+	observe func(game string, r *loopcore.Report)
 	fresh   bool // no frame has come over this connection
 
 	mu sync.Mutex
@@ -54,30 +56,34 @@ func (b *inbox) change(f func()) {
 	f()
 }
 
-func (b *inbox) Connected(name string, s loopcore.Status) {
-	b.fresh = true
-	b.change(func() { b.heard = heard{b.connections + 1, true, name, s, s, ""} })
+func (b *inbox) handler() remote.Handler {
+	return remote.Handler{
+		Connected: func(name string, s loopcore.Status) {
+			b.fresh = true
+			b.change(func() { b.heard = heard{b.connections + 1, true, cmp.Or(name, "a game"), s, s, ""} })
+		},
+		Status:       func(s loopcore.Status) { b.change(func() { b.status = s }) },
+		Disconnected: func() { b.change(func() { b.connected = false }) },
+		Refused:      func(reason string) { b.change(func() { b.refusal = reason }) },
+		Frame:        b.frame,
+	}
 }
 
-func (b *inbox) Status(s loopcore.Status) { b.change(func() { b.status = s }) }
-func (b *inbox) Disconnected()            { b.change(func() { b.connected = false }) }
-func (b *inbox) Refused(reason string)    { b.change(func() { b.refusal = reason }) }
-
-func (b *inbox) Frame(r *loopcore.Report) {
+func (b *inbox) frame(r *loopcore.Report) {
 	if r.Flags &^= loopcore.Rewound; b.fresh {
 		r.Flags, b.fresh = r.Flags|loopcore.Restarted, false
 	}
 	b.queue.Push(r)
-	b.observe(r)
+	b.observe(b.name, r)
 }
 
 // Attach listens for a game, and starts one if there is a command. Observe gets
 // each frame on the server's goroutine.
-func Attach(command []string, output io.Writer, observe func(*loopcore.Report)) (*Attached, error) {
+func Attach(command []string, output io.Writer, observe func(game string, r *loopcore.Report)) (*Attached, error) {
 	s := &Attached{command: command, output: output, inbox: &inbox{observe: observe}}
 	s.inbox.status = loopcore.Status{Settings: loopcore.Defaults(), OwnLoop: true}
 	var err error
-	if s.server, err = remote.Listen(s.inbox); err != nil {
+	if s.server, err = remote.Listen(s.inbox.handler()); err != nil {
 		return nil, err
 	}
 	if err := s.Restart(); err != nil {
@@ -117,7 +123,11 @@ func (s *Attached) Lanes() []*Lane { return []*Lane{&s.lane} }
 func (s *Attached) Poll() {
 	var h heard
 	s.inbox.change(func() { h = s.inbox.heard })
+	_, before := s.lane.History.Bounds()
 	s.inbox.queue.Drain(s.lane.add)
+	if _, end := s.lane.History.Bounds(); end != before || !h.connected || h.status.Paused || h.connections != s.Connections {
+		s.stirred = time.Now()
+	}
 	if h.connections != s.Connections {
 		s.sent = lanes.Own(h.own)
 	}
@@ -131,6 +141,9 @@ func (s *Attached) Poll() {
 			lane.Status.Frame = *f
 		}
 		lane.Status.Account.Held, lane.Status.Account.Step = max(f.Held.Seconds(), f.Alpha*f.Step), f.Step
+	}
+	if lane.Hung = time.Since(s.stirred); lane.Hung < hungAfter+2*lane.Status.Frame.Interval {
+		lane.Hung = 0
 	}
 	lane.About = "The game draws in its own window."
 	if !h.connected {
@@ -179,20 +192,12 @@ func (s *Attached) Send(_ int, c loopcore.Command) {
 	}
 }
 
-// Insist has the next Configure send these keys even if they are as last sent.
-func (s *Attached) Insist(keys loopcore.Patch) {
-	for key := range keys {
-		delete(s.sent, key)
-	}
-}
-
-// Configure sends only what changed, as the game may set things itself.
-func (s *Attached) Configure(specs []lanes.Spec) {
-	want, patch := specs[0].Patch(), loopcore.Patch{}
-	for key, text := range want {
-		if text != s.sent[key] && key != "clock" && key != "scene" && key != "refresh" && key != "jitter" {
-			patch[key] = text
-		}
+// Configure implements Source.
+func (s *Attached) Configure(specs []lanes.Spec, chosen loopcore.Patch) {
+	want := specs[0].Patch()
+	patch := changes(s.sent, want, chosen)
+	for _, key := range []string{"clock", "scene", "refresh", "jitter"} { // it has its own
+		delete(patch, key)
 	}
 	if s.sent = want; len(patch) > 0 && !s.lane.Status.OwnLoop {
 		s.server.Send(loopcore.Command{Op: loopcore.Set, Patch: patch})

@@ -38,6 +38,8 @@ type runner struct {
 	back  *loopcore.Canvas
 	trail lanes.Trail
 	spec  lanes.Spec
+	// edited is the parameters that the user has set in this run.
+	edited loopcore.Patch
 }
 
 func (d *driver) add(k *link, spec lanes.Spec) {
@@ -184,8 +186,9 @@ func (d *driver) obey(ctx context.Context, o order) {
 		for i, r := range d.runners {
 			// In the past, a change would cut off the future. It waits until
 			// the lane goes on, and the user can still look around.
-			if r.spec = o.specs[i]; !r.loop.Status().Rewound {
-				d.do(ctx, r, loopcore.Command{Op: loopcore.Set, Patch: r.spec.Patch()})
+			params := changes(r.spec.Params, o.specs[i].Params, o.chosen)
+			if r.spec, r.edited = o.specs[i], r.edited.With(params); !r.loop.Status().Rewound {
+				d.do(ctx, r, loopcore.Command{Op: loopcore.Set, Patch: r.spec.Settings.Patch().With(params)})
 			}
 		}
 	case c.Op == loopcore.Input:
@@ -237,7 +240,7 @@ func (d *driver) leavePast(ctx context.Context) {
 		if !r.loop.Status().Rewound {
 			continue
 		}
-		d.do(ctx, r, loopcore.Command{Op: loopcore.Set, Patch: r.spec.Patch()})
+		d.do(ctx, r, loopcore.Command{Op: loopcore.Set, Patch: r.spec.Settings.Patch().With(r.edited)})
 		for _, name := range slices.Sorted(maps.Keys(d.inputs)) {
 			d.do(ctx, r, loopcore.Command{Op: loopcore.Input, Name: name, Value: d.inputs[name]})
 		}

@@ -46,6 +46,7 @@ type order struct {
 	lane    int
 	command loopcore.Command
 	specs   []lanes.Spec
+	chosen  loopcore.Patch
 	view    *View
 }
 
@@ -164,11 +165,11 @@ func (s *Local) Visit(lane int, position int64) {
 }
 
 // Configure implements Source.
-func (s *Local) Configure(specs []lanes.Spec) {
+func (s *Local) Configure(specs []lanes.Spec, chosen loopcore.Patch) {
 	for i, spec := range specs {
 		s.lanes[i].Title = spec.Title
 	}
-	s.mail.Send(order{specs: specs}, false)
+	s.mail.Send(order{specs: specs, chosen: chosen}, false)
 }
 
 // SetView implements Source.

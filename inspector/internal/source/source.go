@@ -23,10 +23,22 @@ type Source interface {
 	Send(lane int, c loopcore.Command)
 	// Visit shows the game as it was in one of a lane's frames, if it can.
 	Visit(lane int, position int64)
-	// Configure gives each lane all of its settings.
-	Configure([]lanes.Spec)
+	// Configure gives each lane all of its settings. What a game has changed
+	// itself stays, unless its key is in chosen.
+	Configure(specs []lanes.Spec, chosen loopcore.Patch)
 	SetView(View)
 	Close()
+}
+
+// changes returns what of want is new since the last time, or was just chosen.
+func changes(last, want, chosen loopcore.Patch) loopcore.Patch {
+	patch := loopcore.Patch{}
+	for key, text := range want {
+		if _, again := chosen[key]; again || text != last[key] {
+			patch[key] = text
+		}
+	}
+	return patch
 }
 
 // Abilities says which controls work. Each is "" if it does, or else why not.
@@ -51,7 +63,7 @@ type Lane struct {
 	About    string           // what to say in its place
 	Pictures int64            // canvases that reached the window
 	Panic    string           // the message and stack, if the game panicked
-	Hung     time.Duration    // for how long the game has not returned, once that is long
+	Hung     time.Duration    // for how long the game has been stuck, once that is long
 
 	cursor *int64 // the position on view, for a file
 }

@@ -224,7 +224,7 @@ func (s *Stored) Visit(_ int, position int64) {
 }
 
 // Configure implements Source.
-func (s *Stored) Configure([]lanes.Spec) {}
+func (s *Stored) Configure([]lanes.Spec, loopcore.Patch) {}
 
 // SetView implements Source.
 func (s *Stored) SetView(v View) {

@@ -86,9 +86,9 @@ func (c *Collector) Add(r *loopcore.Report) {
 		return
 	}
 	switch {
-	case r.Flags&loopcore.Restarted != 0 && r.Missed == 0:
+	case r.Flags&loopcore.Restarted != 0 && r.Index == 1:
 		c.game += r.Game
-	case c.intervals.count == 0 || r.Missed > 0 || r.Flags&loopcore.Rewound != 0:
+	case c.intervals.count == 0 || r.Missed > 0 || r.Flags&(loopcore.Rewound|loopcore.Restarted) != 0:
 		c.game += time.Duration(float64(r.Updates) * r.Step * 1e9)
 	default:
 		c.game += r.Game - c.last

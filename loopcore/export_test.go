@@ -1,0 +1,3 @@
+package loopcore
+
+func ShortHistory(frames int64) *History { return &History{limit: frames} }
