@@ -126,14 +126,17 @@ func (p *Port) Deliver(e Event) {
 	}
 }
 
-// Checksum returns the CRC-32 of the game's state, with 0 changed to 1. It
+// castagnoli is the CRC that processors have an instruction for.
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+// Checksum returns the CRC-32C of the game's state, with 0 changed to 1. It
 // returns 0 for a game that is not a Snapshotter.
 func (p *Port) Checksum() uint32 {
 	if p.saver == nil {
 		return 0
 	}
 	p.scratch = p.saver.Save(p.scratch[:0])
-	return max(crc32.ChecksumIEEE(p.scratch), 1)
+	return max(crc32.Checksum(p.scratch, castagnoli), 1)
 }
 
 // Params returns copies of the game's parameters, with their present values.

@@ -162,22 +162,22 @@ func (p *playlist) next(s *state) (chance, bool) {
 // pulse follows the usual interval between the frames of a main loop that is
 // not ours. It is a median, so a stall or a hurried start does not move it.
 type pulse struct {
-	recent [5]time.Duration
+	recent [5]time.Duration // less assumedInterval, so that the zero value is ready
 	count  int
 }
 
+const assumedInterval = time.Second / browserRate
+
 func (p *pulse) note(interval time.Duration) {
-	p.recent[p.count%len(p.recent)] = interval
+	p.recent[p.count%len(p.recent)] = interval - assumedInterval
 	p.count++
 }
 
 func (p *pulse) usual() time.Duration {
-	sorted := p.recent
-	for i := p.count; i < len(sorted); i++ {
-		sorted[i] = time.Second / browserRate
-	}
-	slices.Sort(sorted[:])
-	return sorted[len(sorted)/2]
+	r := &p.recent
+	// The least and the greatest of any four cannot be the median of five.
+	a, b := max(min(r[0], r[1]), min(r[2], r[3])), min(max(r[0], r[1]), max(r[2], r[3]))
+	return assumedInterval + max(min(a, b), min(max(a, b), r[4]))
 }
 
 // stopwatch is the live clock, less the time for which it was stopped.

@@ -282,26 +282,38 @@ func BenchmarkFrameOverhead(b *testing.B) {
 	loop.DrawTo(nil)
 	defer Attach(loop)()
 	e.await(b, "the connection", func() bool { return e.connected })
-	// Short bursts, so that the queues drain and the readers mostly sleep. The
-	// clock's reads set the pace, and let a step pass between frames.
-	var ours, clock []time.Duration
-	burst := func() {
-		for range 100 {
-			began := time.Now()
-			middle := began
-			for range 200 {
-				middle = time.Now()
-			}
-			loop.Frame()
-			ours, clock = append(ours, time.Since(middle)), append(clock, middle.Sub(began))
-		}
+	// Reads of the clock set the pace: a step passes between frames, and the
+	// readers keep up. The cost of the timing itself is taken off.
+	const reads = 600
+	var ours, clock, timing, woken []time.Duration
+	timed := func(f func()) time.Duration {
+		began := time.Now()
+		f()
+		return time.Since(began)
 	}
+	frame := func() { loop.Frame() }
 	for b.Loop() {
-		burst()
-		time.Sleep(30 * time.Millisecond)
+		clock = append(clock, timed(func() {
+			for range reads {
+				time.Now()
+			}
+		}))
+		timing, ours = append(timing, timed(func() {})), append(ours, timed(frame))
 	}
-	slices.Sort(ours)
-	slices.Sort(clock)
-	b.ReportMetric(float64(ours[len(ours)/2])*200/float64(clock[len(clock)/2]), "time.Now/frame")
-	b.ReportMetric(testing.AllocsPerRun(200, func() { loop.Frame() }), "allocs/frame")
+	for range 200 { // as in a game, whose frames find the caches cold
+		time.Sleep(4 * time.Millisecond)
+		woken = append(woken, timed(frame))
+	}
+	median := func(times []time.Duration) float64 {
+		slices.Sort(times)
+		return float64(times[len(times)/2])
+	}
+	e.await(b, "the last frame", func() bool { return e.last.Index == loop.Status().Frame.Index })
+	if e.missed > 0 {
+		b.Errorf("%d frames were lost, which costs less than sending them", e.missed)
+	}
+	b.ReportMetric((median(ours)-median(timing))*reads/median(clock), "time.Now/frame")
+	b.ReportMetric(median(woken)/1000, "µs-after-a-sleep")
+	b.ReportMetric(testing.AllocsPerRun(200, frame), "allocs/frame")
+	b.ReportMetric(0, "ns/op")
 }
