@@ -55,13 +55,13 @@ soak:
 	@bash .ci/packages test
 	go test -run '^$$' -bench RealWindow -timeout 40m ./inspector -soak 20m
 
-FUZZTIME := 3m
+FUZZ := -fuzztime 3m -fuzzminimizetime 1s
 fuzz:
-	go test -run '^$$' -fuzz FuzzParse -fuzztime $(FUZZTIME) ./presets
-	go test -run '^$$' -fuzz FuzzTable -fuzztime $(FUZZTIME) ./inspector/internal/captures
-	go test -run '^$$' -fuzz FuzzJSON -fuzztime $(FUZZTIME) ./inspector/internal/captures
-	go test -run '^$$' -fuzz FuzzRead -fuzztime $(FUZZTIME) ./loopcore/recording
-	go test -run '^$$' -fuzz FuzzMessages -fuzztime $(FUZZTIME) ./loopcore/remote
+	go test -run '^$$' -fuzz FuzzParse $(FUZZ) ./presets
+	go test -run '^$$' -fuzz FuzzTable $(FUZZ) ./inspector/internal/captures
+	go test -run '^$$' -fuzz FuzzJSON $(FUZZ) ./inspector/internal/captures
+	go test -run '^$$' -fuzz FuzzRead $(FUZZ) ./loopcore/recording
+	go test -run '^$$' -fuzz FuzzMessages $(FUZZ) ./loopcore/remote
 
 dist:
 	@bash .ci/packages run

@@ -43,7 +43,11 @@ func (a *app) presetPanel() {
 		imgui.SetClipboardText(a.Entry.Path)
 	}
 	if a.button(widgets.Button{Label: "Save as", Hint: "Save the present settings as a preset", Disabled: a.Source.Can().Settings, Beside: true}) {
-		a.ask("Save as a preset", "Its name, in "+a.Options.PresetDir, "Save", a.Entry.Name, a.SaveAs)
+		name := a.Entry.Name
+		if a.CurrentPage() != nil { // the pages are not saved, so this must not hide the lesson
+			name += "-settings"
+		}
+		a.ask("Save as a preset", "Its name, in "+a.Options.PresetDir, "Save", name, a.SaveAs)
 	}
 	if len(a.differs) > 0 && a.Source.Can().Settings == "" {
 		if a.button(widgets.Button{Label: "Revert", Hint: "Go back to the preset's settings, and keep running", Beside: true}) {

@@ -1,6 +1,7 @@
 package inspector
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -146,7 +147,7 @@ func (a *app) heatMap() {
 		}
 		patch := t.options.Patch(candidates[column])
 		if cell.Refresh > 0 && a.Source.Can().Lanes == "" {
-			patch["refresh"], patch["clock"], patch["fps"] = strconv.FormatFloat(cell.Refresh, 'f', -1, 64), string(loopcore.Modelled), "0"
+			patch["refresh"], patch["clock"], patch["fps"] = strconv.FormatFloat(cell.Refresh, 'f', -1, 64), string(loopcore.Modelled), cmp.Or(t.options.Setup.Base["fps"], "0")
 		}
 		a.Report(a.Try(patch, t.options.Setup))
 	})

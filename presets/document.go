@@ -42,11 +42,18 @@ type document struct {
 	lines map[string]int // by path, such as "/lane/0/fps"
 }
 
-func parseDocument(name string, data []byte) (table, error) {
+func decode(name string, data []byte) ([]byte, error) {
 	if len(data) > maxBytes {
-		return table{}, fmt.Errorf("%s: is over 1 MiB, too large for a preset", name)
+		return nil, fmt.Errorf("%s: is over 1 MiB, too large for a preset", name)
 	}
-	data = toUTF8(data)
+	return toUTF8(data), nil
+}
+
+func parseDocument(name string, data []byte) (table, error) {
+	data, err := decode(name, data)
+	if err != nil {
+		return table{}, err
+	}
 	if len(bytes.TrimSpace(data)) == 0 {
 		return table{}, fmt.Errorf("%s: is empty; a preset needs at least one line, such as fps = 60", name)
 	}
@@ -54,7 +61,7 @@ func parseDocument(name string, data []byte) (table, error) {
 		return table{}, fmt.Errorf("%s: has too many keys or brackets for a preset; the limit is %d", name, maxMarks)
 	}
 	var values map[string]any
-	err := toml.Unmarshal(data, &values)
+	err = toml.Unmarshal(data, &values)
 	if spaced := bytes.ReplaceAll(data, []byte("\u00a0"), []byte(" ")); err != nil && len(spaced) < len(data) { // pasted from a web page
 		data, values = spaced, nil
 		err = toml.Unmarshal(data, &values)

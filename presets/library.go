@@ -20,12 +20,16 @@ type Entry struct {
 	Path string // empty for a built-in one
 }
 
-// Source returns the preset's file as it is written.
+// Source returns the preset's text as it is written, in UTF-8.
 func (e Entry) Source() ([]byte, error) {
-	if e.Path != "" {
-		return read(e.Path)
+	if e.Path == "" {
+		return builtin.ReadFile(path.Join("builtin", e.Name+".toml"))
 	}
-	return builtin.ReadFile(path.Join("builtin", e.Name+".toml"))
+	data, err := read(e.Path)
+	if err != nil {
+		return nil, err
+	}
+	return decode(e.Path, data)
 }
 
 // Load reads and checks the preset.

@@ -1,6 +1,8 @@
 package presets_test
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -114,6 +116,16 @@ func TestVersion1StillOpens(t *testing.T) {
 	if len(p.Settings) != 17 || p.Settings["step"] != "59.94hz" || p.Lanes[1].Settings["params.speed"] != "900" ||
 		page.Answer != 2 || p.Pages[1].Title != "Borrowed" || p.Pages[1].Text == "" || page.Lanes[0].Title != "Fast" || page.Task.Solution["params.collision"] != "swept" {
 		t.Errorf("%+v", p)
+	}
+}
+
+func TestSourceIsTextInAnyEncoding(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "p.toml")
+	if err := os.WriteFile(path, []byte("\xff\xfe#\x00\xe9\x00\r\x00\n\x00"), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	if text, err := (presets.Entry{Path: path}).Source(); string(text) != "#é\n" {
+		t.Errorf("%q, %v", text, err)
 	}
 }
 

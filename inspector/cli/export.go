@@ -88,6 +88,9 @@ func (f *exportFlags) table(args []string, ext string) error {
 		return err
 	}
 	specs, _ := setup.Specs() // f.setup found them sound
+	if len(specs) > 1 {
+		warn(f.cmd, "This preset has %d lanes. Writing the first.", len(specs))
+	}
 	return output.Write(f.out, true, func(w io.Writer) error {
 		return writeFrames(w, ext, args[0], func(add func(*loopcore.Report)) error {
 			return setup.Model(f.cmd.Context(), specs[0], runLength(f.length, setup), add)
@@ -123,6 +126,10 @@ func (f *exportFlags) pictures(args []string, ext string) error {
 	if files.HoldsFrames(args[0], f.dir) {
 		file, err := openFile(f.cmd, args[0], f.process)
 		if err != nil {
+			return err
+		}
+		if err := f.refuse("a capture, which is drawn whole", "duration"); err != nil && file.Recording == nil {
+			file.Close()
 			return err
 		}
 		if show, err = pictures.OfFile(file, f.picture); err != nil {

@@ -3,8 +3,10 @@ package cli_test
 import (
 	"encoding/json"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -42,6 +44,12 @@ func TestEachProblemGivesItsFindingAndEachFixClearsIt(t *testing.T) {
 		"--update-cost 20ms --duration 60s":                          "spiral",
 		"--step 1ms --max-updates 8":                                 "lost-time",
 		"--frames " + vectors + "stalls.csv --loop smooth":           "hitch",
+		"--loop smooth --hitch 100ms --hitch-every 130ms":            "hitch",
+		"--loop smooth --fps 59.94 --duration 1m":                    "",
+		"--loop smooth --fps 58 --jitter 1ms":                        "",
+		"--update-cost 16ms --render-cost 10ms":                      "spiral",
+		"--update-cost 15ms --fps 10":                                "",
+		"--loop mainloop-js --refresh 30 --step 0.1ms":               "lost-time",
 		"--loop per-frame --refresh 165":                             "frame-dependent",
 		"--scene bullet --step 16ms --param speed=8125":              "tunnelling",
 		"--scene bullet --step 16ms --param speed=4000":              "",
@@ -64,6 +72,43 @@ func TestEachProblemGivesItsFindingAndEachFixClearsIt(t *testing.T) {
 				t.Errorf("%s: the fix %v does not clear it", flags, fix)
 			}
 		}
+	}
+}
+
+// capture writes runs of frames, each a count and a time in ms.
+func capture(t *testing.T, runs ...float64) string {
+	var text strings.Builder
+	for run := range slices.Chunk(runs, 2) {
+		text.WriteString(strings.Repeat(fmt.Sprintln(run[1]), int(run[0])))
+	}
+	path := filepath.Join(t.TempDir(), "capture.csv")
+	if err := os.WriteFile(path, []byte(text.String()), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func TestStallsAreToldFromARateOrACadence(t *testing.T) {
+	for name, c := range map[string]struct {
+		runs []float64
+		want string
+	}{
+		"a burst":              {[]float64{600, 16.7, 40, 200, 600, 16.7}, "hitch"},
+		"a slower level":       {[]float64{600, 8, 900, 33, 600, 8}, ""},
+		"a cadence":            {slices.Repeat([]float64{3, 16.7, 2, 33.3}, 100), ""},
+		"a stall in a cadence": {append(slices.Repeat([]float64{3, 16.7, 2, 33.3}, 100), 1, 5000), "hitch"},
+	} {
+		if got := ids(figures(t, "report", capture(t, c.runs...))); got != c.want {
+			t.Errorf("%s: found %q", name, got)
+		}
+	}
+	if got := ids(figures(t, "run --refresh 144 --loop throttled --fps 60 --hitch 2s --hitch-every 4s")); !strings.Contains(got, "cap-aliasing hitch") {
+		t.Errorf("stalls under a simple cap: found %q", got)
+	}
+	path := filepath.Join(t.TempDir(), "run.lsr")
+	loopscope(t, "run --loop throttled --fps 60 --frames", capture(t, 300, 33.1), "--record", path)
+	if got := ids(figures(t, "report", path)); strings.Contains(got, "cap-aliasing") {
+		t.Errorf("a slow file is no cap: found %q", got)
 	}
 }
 
@@ -105,6 +150,20 @@ func TestTheRecommendationHoldsOnEveryDisplay(t *testing.T) {
 	if tune("--rates 60 --max-latency 1ms"); tuning.Recommended != nil || !strings.Contains(tuning.Reason, "max-latency") {
 		t.Errorf("%+v", tuning)
 	}
+
+	for _, flags := range []string{
+		"--frames " + capture(t, 1200, 16.667), "--frames " + capture(t, 600, 16.667, 1, 3000, 600, 16.667), "--frames " + capture(t, 5, 16.667),
+		"--displays 60", "--displays 60 --hitch 2s --hitch-every 3s", "--displays 60 --fps 59.94",
+	} {
+		tune("--rates 20,30,40,60 --update-cost 2ms " + flags)
+		if got := fmt.Sprint(tuning.Recommended); got != "map[blend:interpolate loop:smooth step:1/40]" || math.Abs(tuning.Candidates[2].CPU-8) > 0.1 {
+			t.Errorf("%s: %+v", flags, tuning)
+		}
+	}
+	capped := filepath.Join(t.TempDir(), "run.lsr")
+	loopscope(t, "run --fps 30 --refresh 60 --update-cost 2ms --render-cost 8ms --record", capped)
+	tune("--rates 60 --displays 60 " + capped)
+	near(t, "the share of a core under the recording's cap", tuning.Candidates[0].CPU, 36)
 
 	// Half a tick's wait, and the work; interpolation adds a step.
 	tune("--server --rates 20 --update-cost 10ms")

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io/fs"
 	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -74,7 +73,7 @@ func showPreset(cmd *cobra.Command, name, dir string) error {
 	if err != nil {
 		return err
 	}
-	_, err = cmd.OutOrStdout().Write([]byte(plain.Lines(strings.ReplaceAll(string(data), "\r\n", "\n"))))
+	_, err = cmd.OutOrStdout().Write([]byte(plain.Lines(string(data))))
 	return err
 }
 

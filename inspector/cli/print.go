@@ -27,7 +27,8 @@ type printer struct {
 }
 
 func addPrinter(cmd *cobra.Command) *printer {
-	p := addJSONFlag(cmd)
+	p := &printer{cmd: cmd}
+	cmd.Flags().BoolVar(&p.json, "json", false, "Print the result as JSON")
 	cmd.Flags().Var(&p.failOn, "fail-on", "Exit 1 if there is such a finding: any, or some of "+strings.Join(findings.IDs(), ", "))
 	return p
 }
@@ -64,12 +65,6 @@ func (p *printer) guard(results ...result) error {
 		return nil
 	}
 	return fmt.Errorf("--fail-on: found %s", strings.Join(present, ", "))
-}
-
-func addJSONFlag(cmd *cobra.Command) *printer {
-	p := &printer{cmd: cmd}
-	cmd.Flags().BoolVar(&p.json, "json", false, "Print the result as JSON")
-	return p
 }
 
 // besides gives way to a CSV on standard output.

@@ -42,7 +42,7 @@ Give the cost of an update with --update-cost, or a recording to measure it in.`
   loopscope tune --server --update-cost 6ms --rates 20,30,64,128`,
 		Args: arguments(0, 1, "one preset or recording"),
 	}
-	f, printer := &tuneFlags{settingFlags: addSettingFlags(cmd), maxLatency: duration(50 * time.Millisecond)}, addJSONFlag(cmd)
+	f, printer := &tuneFlags{settingFlags: addSettingFlags(cmd), maxLatency: duration(50 * time.Millisecond)}, addPrinter(cmd)
 	flags := cmd.Flags()
 	flags.StringSliceVar(&f.displays, "displays", nil, "The displays' rates in Hz, as `A,B` (default 60,59.94,120,144)")
 	flags.StringSliceVar(&f.rates, "rates", nil, "The update rates to try in Hz, as `A,B` (default 23 from 20 to 480)")
@@ -95,6 +95,11 @@ func (f *tuneFlags) options(args []string) (*tune.Options, error) {
 	}
 	if setup.Lanes = nil; measuredIn != "" {
 		if setup, err = f.measure(setup, measuredIn); err != nil {
+			return nil, err
+		}
+	}
+	if setup.Frames != nil || f.server {
+		if err := f.refuse("a server, or frames from a file", "displays", "refresh"); err != nil {
 			return nil, err
 		}
 	}
@@ -151,6 +156,9 @@ func (f *tuneFlags) measure(setup lanes.Setup, path string) (lanes.Setup, error)
 	measured := analyzer.Game(file.Recording.Title == "" && path != f.frames)
 	setup.Base = lanes.Setup{Base: measured}.With(setup.Base).Base
 	warn(f.cmd, "Measured in %s: an update costs %s, and a render %s.", path, measured["update_cost"], measured["render_cost"])
+	if limit := measured["fps"]; limit != "" && limit == setup.Base["fps"] && !f.server {
+		warn(f.cmd, "Its cap of %s fps is kept; --fps 0 lifts it.", limit)
+	}
 	return setup, nil
 }
 
@@ -202,7 +210,15 @@ func printTuning(p *printer, o *tune.Options, r tune.Result) error {
 	if r.Recommended != nil {
 		value.Recommended = presets.Values(r.Recommended)
 	}
-	return p.emit(value, func(s *sheet) {
+	var unavoided result
+	for _, c := range r.Candidates {
+		for _, id := range c.Findings {
+			if r.Recommended == nil {
+				unavoided.Findings = append(unavoided.Findings, findings.Finding{ID: id})
+			}
+		}
+	}
+	return errors.Join(p.emit(value, func(s *sheet) {
 		header, rows := o.Table(r)
 		for _, row := range slices.Insert(rows, 0, header) {
 			s.row(row...)
@@ -212,5 +228,5 @@ func printTuning(p *printer, o *tune.Options, r tune.Result) error {
 			s.row("Recommended: " + findings.Describe(r.Recommended))
 		}
 		s.paragraph("", plain.Line(r.Reason))
-	})
+	}), p.guard(unavoided))
 }

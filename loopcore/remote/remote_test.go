@@ -295,7 +295,7 @@ func BenchmarkFrameOverhead(b *testing.B) {
 	for b.Loop() {
 		clock = append(clock, timed(func() {
 			for range reads {
-				time.Now()
+				_ = time.Now()
 			}
 		}))
 		timing, ours = append(timing, timed(func() {})), append(ours, timed(frame))

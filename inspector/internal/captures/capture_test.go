@@ -25,6 +25,7 @@ var samples = map[string]string{
 	"Fraps":          "Frame, Time (ms)\n    1,     0.000\n    2,    16.500\n    3,    33.750\n    4,  1234.250\n",
 	"our CSV":        "frame,time_ms,frame_ms\n1,16.5,16.5\n2,33.75,17.25\n3,1234.25,1200.5\n",
 	"one column":     "frame_ms\n16.5\n17.25\n1200.5\n",
+	"frametime":      "frame,frametime\n1,16.5\n2,17.25\n3,1200.5\n",
 	"a list":         "16.5\n\n17.25\n1200.5\n",
 }
 
@@ -54,12 +55,14 @@ func TestEveryFormatReadsAlikeHoweverItWasSaved(t *testing.T) {
 			"clean": text, "BOM": "\ufeff" + text, "UTF-16": utf16(text), "CR": strings.ReplaceAll(text, "\n", "\r"),
 			"spreadsheet": strings.NewReplacer(",", ";", ".exe", ".exe", ".", ",", "\n", "\r\n").Replace(text),
 			"tabs":        strings.ReplaceAll(text, ",", "\t"),
+			"one cell":    `"` + strings.NewReplacer(`"`, `""`, "\n", "\"\n\"").Replace(strings.TrimSpace(text)) + "\"\n",
 			"Export-Csv":  "#TYPE x\n\"" + strings.NewReplacer(",", `","`, "\n", "\"\n\"").Replace(strings.TrimSpace(text)) + "\"\n",
 		} {
 			expectSample(t, format+", "+way, saved)
 		}
 	}
 	expectSample(t, "JSON", sampleJSON)
+	expectSample(t, "spaced thousands", "16,5 ms\n17,25 ms\n1\u00a0200,5 ms\n")
 	expectSample(t, "JSON, UTF-16", utf16(sampleJSON))
 	expectSample(t, "thousands", "frame_ms;x\n16,5;\n17,25;\n1.200,5;\n;;\n")
 }
@@ -84,6 +87,7 @@ func TestUnusableRowsAreCountedAndPlaced(t *testing.T) {
 func TestRefusalsNameTheCause(t *testing.T) {
 	for text, want := range map[string]string{
 		"": "is empty", "frame_ms\n": "no frames", "frame_ms\n0\n": "all 0", "frame_ms\nx\n": "line 2",
+		"1 16.667\n2 16.667\n": "no format", "1,17\n2,17\n3,17\n4,16\n5,17\n": "frame numbers", "frame_ms\n17\n16\n\"1,250\"\n17\n": "1.25 or 1250",
 		"a,b\n1,2.5\n": "no format", "PK\x03\x04": "Excel", "{\"a\":1}": "not a CapFrameX", "{\"Runs\":[": "cut short",
 		"0.1% Min FPS,1% Min FPS,97% Percentile FPS,Average FPS\n1,2,3,4\n":                "MangoHud's summary",
 		"TimeStamp,Application,Avg FPS\n1,g,60\n":                                          "is a summary",

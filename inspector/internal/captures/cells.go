@@ -3,6 +3,7 @@ package captures
 import (
 	"bytes"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 )
@@ -41,6 +42,15 @@ func closingQuote(line []byte) int {
 	return 0
 }
 
+// unwrap undoes a spreadsheet's saving of a whole row as one quoted cell.
+func unwrap(line []byte) []byte {
+	row := bytes.TrimRight(line, ",;\t")
+	if len(row) < 2 || row[0] != '"' || closingQuote(row) != len(row)-1 {
+		return line
+	}
+	return bytes.ReplaceAll(row[1:len(row)-1], []byte(`""`), []byte(`"`))
+}
+
 func trim(cell []byte) []byte {
 	cell = bytes.TrimSpace(cell)
 	if n := len(cell); n >= 2 && cell[0] == '"' && cell[n-1] == '"' {
@@ -52,30 +62,56 @@ func trim(cell []byte) []byte {
 // numbers reads a column's numbers, in whichever style the file writes them.
 type numbers struct {
 	point byte // the decimal mark, once one has been seen
+	// Cells with no mark, those like 1,250, and those whose mark is surely a decimal one.
+	whole, doubtful, sure int
 }
 
-var ungroup = strings.NewReplacer(" ", "", "\u00a0", "", "\u202f", "", "\xa0", "", "'", "", "’", "")
+// ungroup removes a space or an apostrophe that stands between thousands.
+func ungroup(text string) string {
+	text = strings.TrimSuffix(strings.TrimSuffix(spaces.Replace(text), "ms"), " ")
+	if strings.Contains(text, " ") && grouped.MatchString(text) {
+		return strings.ReplaceAll(text, " ", "")
+	}
+	return text
+}
+
+var (
+	spaces  = strings.NewReplacer("\u00a0", " ", "\u202f", " ", "\xa0", " ", "'", " ", "’", " ")
+	grouped = regexp.MustCompile(`^ ?\d{1,3}( \d{3})*([.,]\d*)?$`) // a spreadsheet marks text with a leading apostrophe
+)
+
+// ambiguous reports whether the few commas, among whole numbers, may all be thousands.
+func (n *numbers) ambiguous() bool { return n.sure == 0 && n.doubtful > 0 && n.whole > 2*n.doubtful }
 
 func (n *numbers) parse(cell []byte) (float64, bool) {
 	if n.point != ',' {
 		if v, ok := parsePlain(cell); ok {
 			if n.point == 0 && bytes.IndexByte(cell, '.') >= 0 {
 				n.point = '.'
+				n.sure++
 			}
+			n.whole++ // it matters only while there is no point
 			return v, true
 		}
 	}
-	text := strings.TrimSuffix(ungroup.Replace(string(cell)), "ms")
+	text := ungroup(string(cell))
 	if at := strings.LastIndexAny(text, ".,"); at >= 0 {
 		mark, other := text[at], strings.Replace(".,", text[at:at+1], "", 1)
 		// 1,234 among numbers such as 16.7 may be either a thousand or one.
 		if n.point != 0 && mark != n.point && len(text)-at == 4 && !strings.Contains(text, other) {
 			return 0, false
 		}
+		if mark == ',' && len(text)-at == 4 && !strings.Contains(text, other) {
+			n.doubtful++
+		} else {
+			n.sure++
+		}
 		text = strings.ReplaceAll(text[:at], other, "") + "." + text[at+1:]
 		if _, err := strconv.ParseFloat(text, 64); err == nil && n.point == 0 {
 			n.point = mark
 		}
+	} else {
+		n.whole++
 	}
 	v, err := strconv.ParseFloat(text, 64)
 	return v, err == nil && !math.IsNaN(v) && !math.IsInf(v, 0)

@@ -92,6 +92,8 @@ func match(names []string) *layout {
 	case column("frametime") != absent && column("fps") != absent:
 		l = bareLayout(mangoHud, 0, column("frametime"))
 		l.fps, l.elapsed = column("fps"), column("elapsed")
+	case column("frametime") != absent && column("elapsed") == absent: // with that, it may be MangoHud's µs
+		return bareLayout(plainList, 0, column("frametime"))
 	case column("frame") != absent && column("timems") != absent:
 		return bareLayout(fraps, 0, column("timems"))
 	default:

@@ -22,6 +22,7 @@ type table struct {
 	line    int
 	cells   [][]byte
 	numbers numbers
+	wrapped bool // each row is one quoted cell
 
 	streams map[string]*Stream
 	stream  *Stream
@@ -82,6 +83,10 @@ func (t *table) finish(err error) error {
 		return err
 	case t.layout == nil, t.format == plainList && t.columns == 0 && t.Unusable > t.frames:
 		return errUnknown
+	case t.numbers.ambiguous():
+		return errors.New(`has whole numbers and a few like "1,250", which may be 1.25 or 1250; save it without thousands separators`)
+	case t.columns == 0 && t.numbers.point == ',' && countsUp(t.stream):
+		return errors.New(`seems to have frame numbers before its commas; add a first line such as "frame,frame_ms"`)
 	case t.sampled > t.timed/2:
 		return errors.New("is a sampled MangoHud log: its rows are not consecutive frames; record again with log_interval=0")
 	}
@@ -89,6 +94,19 @@ func (t *table) finish(err error) error {
 		t.Format = t.format
 	}
 	return nil
+}
+
+// countsUp reports whether the whole ms of the frames go up by one each time.
+func countsUp(s *Stream) bool {
+	if s == nil || len(s.Intervals) < 5 {
+		return false
+	}
+	for i, interval := range s.Intervals {
+		if interval.Milliseconds() != s.Intervals[0].Milliseconds()+int64(i) {
+			return false
+		}
+	}
+	return true
 }
 
 func blank(line []byte) bool { return len(bytes.Trim(line, ",;\t|\" ")) == 0 }
@@ -103,7 +121,11 @@ func (t *table) seekHeader(line []byte) (err error) {
 	if blank(line) || comment(line) {
 		return nil
 	}
-	if t.layout, err = recognise(line); t.layout != nil || err != nil {
+	if t.layout, err = recognise(line); t.layout == nil && err == nil {
+		t.layout, err = recognise(unwrap(line))
+		t.wrapped = t.layout != nil
+	}
+	if t.layout != nil || err != nil {
 		t.Unusable, t.FirstUnusable = 0, "" // they were titles
 		return err
 	}
@@ -125,6 +147,8 @@ func comment(line []byte) bool {
 func (t *table) row(line []byte, unended bool) error {
 	if t.columns == 0 {
 		line = bytes.TrimRight(line, ",;\t")
+	} else if t.wrapped {
+		line = unwrap(line)
 	}
 	need := t.cellsNeeded()
 	t.cells = split(t.cells[:0], line, t.delimiter, need+1)

@@ -54,7 +54,7 @@ var rules = []rule{
 		"Latch each press when it arrives, and clear it only when an update has read it."},
 	{"drift", drift, nil, param("precision", "float64"),
 		"Keep clocks and positions in float64, or count whole ticks."},
-	{"cap-aliasing", capAliasing, []string{"hitch", "flutter", "beat"}, ourLoop,
+	{"cap-aliasing", capAliasing, []string{"flutter", "beat"}, ourLoop,
 		"Move the cap's deadline on by 1/fps after each frame; do not restart it from the frame's time."},
 	{"hitch", hitch, nil, nil,
 		"No timestep cures a stall. Find the work in those frames with zones, then spread it out or move it off the loop."},
@@ -91,11 +91,13 @@ type Analyzer struct {
 	// DisplayHz is the rate of the chances to draw, if they came from a file.
 	DisplayHz float64
 
-	follower recording.Player
-	params   map[string]float64
-	open     *stretch
-	added    int64
-	found    []Finding
+	keepStalls bool
+	follower   recording.Player
+	params     map[string]float64
+	open       *stretch
+	added      int64
+	found      []Finding
+	stalls     []int64 // the frames' indexes
 }
 
 // Add takes the next frame.
@@ -140,6 +142,11 @@ func (a *Analyzer) begin(r *loopcore.Report) *stretch {
 func (a *Analyzer) close() {
 	s := a.open
 	a.open = nil
+	if a.keepStalls {
+		for _, i := range s.stalls() {
+			a.stalls = append(a.stalls, s.first.Index+int64(i))
+		}
+	}
 	var explained []string
 	for _, r := range rules {
 		if slices.Contains(explained, r.id) || !s.tells(r.id) {

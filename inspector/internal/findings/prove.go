@@ -33,6 +33,7 @@ type Model struct {
 // Outcome is what a model's run showed.
 type Outcome struct {
 	Findings []Finding
+	Stalls   []int64 // the indexes of the frames that came late
 	judder   float64
 }
 
@@ -44,11 +45,13 @@ func (m Model) Run(ctx context.Context, patch loopcore.Patch, observers ...func(
 		return Outcome{}, err
 	}
 	a := NewAnalyzer(setup, specs[0])
+	a.keepStalls = true
 	if err := setup.Model(ctx, specs[0], m.Length, append(observers, a.Add)...); err != nil || a.open == nil {
 		return Outcome{}, cmp.Or(err, fmt.Errorf("no frame comes in %v", m.Length))
 	}
 	judder := a.open.judder()
-	return Outcome{a.Findings(), judder}, nil
+	found := a.Findings()
+	return Outcome{found, a.stalls, judder}, nil
 }
 
 // NewAnalyzer returns an Analyzer for one of our own lanes.
@@ -97,13 +100,16 @@ func (s *stretch) costPatch() loopcore.Patch {
 	return loopcore.Patch{"update_cost": text(update), "render_cost": text(render)}
 }
 
-// Game returns the measured costs of the last stretch of frames, and if asked
-// its scene and parameters. Call it before Findings.
+// Game returns the measured costs and the cap of the last stretch of frames, and
+// if asked its scene and parameters. Call it before Findings.
 func (a *Analyzer) Game(withScene bool) loopcore.Patch {
 	if a.open == nil {
 		return loopcore.Patch{"update_cost": "0", "render_cost": "0"}
 	}
 	patch := a.open.costPatch()
+	if limit := (loopcore.Patch{"fps": fmt.Sprint(a.open.last.FPS)}); a.open.last.FPS > 0 && limit.Check(nil) == nil {
+		patch = patch.With(limit)
+	}
 	if withScene {
 		patch = patch.With(recordedParams(a.open)).With(loopcore.Patch{"scene": a.open.settings.Scene})
 	}

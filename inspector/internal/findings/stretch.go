@@ -27,6 +27,7 @@ type stretch struct {
 
 	elapsed, dropped time.Duration
 	updates          int64
+	fallsBehind      int  // frames that left more in the accumulator than the last
 	stepped          bool // some frame gave its step
 
 	before, watches []loopcore.Watch // at its start, and at its end
@@ -44,6 +45,9 @@ func (s *stretch) add(r *loopcore.Report) {
 		ms(r.Interval), ms(r.Dropped), ms(r.Judder), ms(r.Update), ms(r.Render), float32(r.Step * 1000),
 		r.Updates, r.Flags&loopcore.Collected != 0,
 	})
+	if r.Held > s.last.Held {
+		s.fallsBehind++
+	}
 	s.last, s.elapsed, s.dropped, s.updates = r.Frame, s.elapsed+r.Interval, s.dropped+r.Dropped, s.updates+int64(r.Updates)
 	s.watches, s.stepped = append(s.watches[:0], r.Watches...), s.stepped || r.Step > 0
 	for i := 0; i < len(r.Watches) && s.blewUp == ""; i++ {
@@ -82,25 +86,6 @@ func (s *stretch) grew(name string) float64 {
 	before, _ := lookup(s.before, name)
 	now, _ := lookup(s.watches, name)
 	return now - before
-}
-
-// typical is the usual frame time around a frame: the highest median of three
-// blocks, so that a change of frame rate does not pass for a run of stalls.
-func (s *stretch) typical(frame int) float32 {
-	const block = 64
-	if s.typicals == nil {
-		var intervals []float32
-		for from := 0; from < len(s.frames); from += block {
-			intervals = intervals[:0]
-			for _, f := range s.frames[max(min(from, len(s.frames)-block), 0):min(from+block, len(s.frames))] {
-				intervals = append(intervals, f.interval)
-			}
-			slices.Sort(intervals)
-			s.typicals = append(s.typicals, intervals[(len(intervals)-1)/2])
-		}
-	}
-	i := frame / block
-	return slices.Max(s.typicals[max(i-1, 0):min(i+2, len(s.typicals))])
 }
 
 // costs returns the mean of an update, and the median of a render.

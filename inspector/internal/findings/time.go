@@ -17,7 +17,7 @@ func round1[F float32 | float64](v F) string { return plain.Rounded(float64(v), 
 func percent(share float64) string { return plain.Rounded(share*100, 1) + "%" }
 
 // spiral looks for a lasting run of frames whose updates cost more than the
-// time that they cover.
+// time that they cover, or so nearly all of it that frames swell.
 func spiral(s *stretch) *Finding {
 	if kind, _ := timestep.Lookup(s.settings.Loop); s.known && (kind.NoClock || kind.NoStep) || !s.known && s.followsFrames() {
 		return nil // one update a frame never tries to catch up
@@ -27,11 +27,13 @@ func spiral(s *stretch) *Finding {
 		ms, steps        float64
 	}
 	var best, now run
+	budget := 1000 / min(cmp.Or(s.last.FPS, 60), cmp.Or(s.displayHz, s.settings.Refresh, 60), 60)
 	for i, f := range s.frames {
 		if f.updates == 0 {
 			continue
 		}
-		if float64(f.update) < float64(f.updates)*float64(f.step)*s.last.Slow*0.999 {
+		share := float64(f.update) / (float64(f.updates) * float64(f.step) * s.last.Slow)
+		if swollen := share >= 0.85 && f.updates >= 4 && float64(f.update) > 3*budget; !(share >= 0.999) && !swollen {
 			now = run{}
 			continue
 		}
@@ -49,12 +51,18 @@ func spiral(s *stretch) *Finding {
 	}
 	cost := best.ms / best.steps
 	longest := slices.MaxFunc(s.frames[best.from:best.to+1], func(a, b sample) int { return cmp.Compare(a.update, b.update) })
-	return &Finding{
+	f := &Finding{
 		From: int64(best.from), To: int64(best.to), weight: best.ms,
-		Evidence: fmt.Sprintf("An update costs %s ms and covers %s ms. Frames grew to %s ms, and the game can run at %s of its speed at best.",
-			plain.Number(cost), plain.Number(s.realStep()), round1(longest.update+longest.render), percent(min(s.realStep()/cost, 1))),
-		Cause: "Each update costs more time than it makes up, so catching up only puts the loop further behind.",
+		Evidence: fmt.Sprintf("An update costs %s ms and covers %s ms. Frames grew to %s ms",
+			plain.Number(cost), plain.Number(s.realStep()), round1(longest.update+longest.render)),
+		Cause: "Each update costs nearly all the time that it makes up, so any other work is caught up only over very long frames.",
 	}
+	if cost >= 0.999*s.realStep() {
+		f.Evidence += fmt.Sprintf(", and the game can run at %s of its speed at best", percent(min(s.realStep()/cost, 1)))
+		f.Cause = "Each update costs more time than it makes up, so catching up only puts the loop further behind."
+	}
+	f.Evidence += "."
+	return f
 }
 
 // followsFrames reports whether updates take their length from the frames.
@@ -120,7 +128,7 @@ func lostTime(s *stretch) *Finding {
 	}
 	share := lost / plain.MS(s.elapsed)
 	if frames < 3 || share < 0.005 {
-		return nil
+		return owedTime(s)
 	}
 	return &Finding{
 		From: int64(first), To: int64(last), weight: lost,
@@ -129,54 +137,15 @@ func lostTime(s *stretch) *Finding {
 	}
 }
 
-// stalled reports whether a frame came far later than those around it.
-func (s *stretch) stalled(i int) bool {
-	interval := s.frames[i].interval
-	if interval < 20 {
-		return false
-	}
-	typical := s.typical(i)
-	// A cap a little under the display's rate skips a refresh now and then.
-	if s.last.FPS > 0 {
-		if capped := float32(1000 / s.last.FPS); capped > typical*1.01 && interval < capped+typical {
-			return false
-		}
-	}
-	return interval >= 1.85*typical && interval >= typical+8
-}
-
-func hitch(s *stretch) *Finding {
-	count, worst, dropped := 0, 0, 0.0
-	for i, f := range s.frames {
-		if s.stalled(i) {
-			if count, dropped = count+1, dropped+float64(f.dropped); count == 1 || f.interval > s.frames[worst].interval {
-				worst = i
-			}
-		}
-	}
-	if count == 0 || count > len(s.frames)/3 {
+// owedTime looks for a loop that drops nothing, but ends most frames further behind.
+func owedTime(s *stretch) *Finding {
+	owed := plain.MS(s.last.Held-s.first.Held) * s.last.Slow
+	share := owed / plain.MS(s.elapsed)
+	if owed < max(100, 4*s.realStep()) || share < 0.005 || s.fallsBehind < max(len(s.frames)/2, 3) {
 		return nil
 	}
-	late := s.frames[worst]
-	f := &Finding{From: int64(max(worst-1, 0)), To: int64(worst), weight: float64(late.interval)}
-	f.Evidence = fmt.Sprintf("%s came late. The worst, frame %d, took %s ms, where %s ms is usual.",
-		plain.Count(count, "frame"), s.first.Index+int64(worst), round1(late.interval), round1(s.typical(worst)))
-	if dropped > 0 {
-		f.Evidence += fmt.Sprintf(" In all, %s s was dropped.", plain.Rounded(dropped/1000, 2))
-	}
-	switch before := s.frames[f.From]; {
-	case s.captured():
-		f.Cause = "Something held the game up; a capture does not show what."
-	case before.update > late.interval/2:
-		f.Cause = fmt.Sprintf("The frame before it spent %s ms updating.", round1(before.update))
-	case before.render > late.interval/2:
-		f.Cause = fmt.Sprintf("The frame before it spent %s ms rendering, or stalled there.", round1(before.render))
-	case before.collected || late.collected:
-		f.Cause = "The time went outside update and render, and a garbage collection ended then."
-	default:
-		f.Cause = "The time went outside update and render: to loading, the driver, a debugger or the system."
-	}
-	return f
+	return s.whole(owed, fmt.Sprintf("The accumulator has grown by %s ms, so the game runs at %s of its speed.", round1(owed), percent(1-share)),
+		"Ordinary frames need more updates than the loop allows one frame.")
 }
 
 func capAliasing(s *stretch) *Finding {
@@ -185,6 +154,9 @@ func capAliasing(s *stretch) *Finding {
 		return nil
 	}
 	display := cmp.Or(s.displayHz, s.settings.Refresh, 60)
+	if at := s.last.Display.Seconds() * display; s.displayHz == 0 && math.Abs(at-math.Round(at)) > 1e-6 {
+		return nil // the chances came from an engine or a file, at a rate that the frames don't tell
+	}
 	wanted := min(s.last.FPS/s.last.Slow, display)
 	var elapsed float64
 	frames := 0

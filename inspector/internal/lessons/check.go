@@ -17,7 +17,9 @@ import (
 
 var (
 	claim = regexp.MustCompile(`\{\s*(-?\d+(?:\.(\d+))?)\s*=([^{}]*)\}`)
-	goal  = regexp.MustCompile(`^\s*([\w.]+)\s*(==|<=|>=|<|>|~)\s*(-?\d+(?:\.(\d+))?)\s*$`)
+	// nearClaim starts with a number, which code in braces does not.
+	nearClaim = regexp.MustCompile(`\{\s*[-+.\d][^{}=]*=[^{}]*\}`)
+	goal      = regexp.MustCompile(`^\s*([\w.]+)\s*(==|<=|>=|<|>|~)\s*(-?\d+(?:\.(\d+))?)\s*$`)
 )
 
 // Plain returns a page's text as it is shown: each claim as its number.
@@ -61,6 +63,9 @@ func checkPage(ctx context.Context, page presets.Page, setup lanes.Setup) (fault
 		} else if !rounds(v, m[1], m[2]) {
 			faults = append(faults, fmt.Errorf("it claims %s, and the run gives %s", m[0], plain.Number(v)))
 		}
+	}
+	for _, text := range nearClaim.FindAllString(Plain(strings.Join(Texts(page), "\n")), -1) {
+		faults = append(faults, fmt.Errorf("%.40q is not a claim; write the number plainly, as in {59.9=fps}", text))
 	}
 	specs, _ := setup.Specs() // measure found them sound
 	keys := page.Controls

@@ -55,6 +55,7 @@ func TestAFaultyLessonIsCaught(t *testing.T) {
 	const task = "[page.task]\ntext = 't'\n"
 	for text, want := range map[string]string{
 		"text = '{59=fps}'":                                "l.toml:1: page 1: it claims {59=fps}, and the run gives 60",
+		"text = '{59,9=fps}'":                              "is not a claim",
 		"text = '{60=2.fps}'":                              "names lane 2",
 		"text = '{60=fsp}'":                                `no figure "fsp"`,
 		"controls = ['params.wall']":                       "no parameter",

@@ -121,8 +121,12 @@ func (s *Session) Tunable() lanes.Setup {
 	} else if subject.Setup == nil || spec.Settings.Clock == loopcore.Live {
 		setup = setup.With(analyzer.Game(subject.Scene && subject.Setup == nil))
 	}
-	// The search decides these, and runs without a cap.
-	for _, key := range []string{"fps", "clock", "refresh", "step", "loop", "blend"} {
+	// A cap counts only if somebody chose it, as on the command line.
+	if subject.Setup != nil && s.setup.Own.With(s.setup.Base)["fps"] == "" && !s.IsPerLane("fps") {
+		delete(setup.Base, "fps")
+	}
+	// The search decides these.
+	for _, key := range []string{"clock", "refresh", "step", "loop", "blend"} {
 		delete(setup.Base, key)
 	}
 	return setup

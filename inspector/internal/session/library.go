@@ -1,12 +1,14 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -122,14 +124,15 @@ func (s *Session) reload(p presets.Preset) error {
 	changed := map[string]bool{}
 	if after.Base["scene"] != before.Base["scene"] { // its parameters come with it
 		setup, before = setup.WithoutParams(), before.WithoutParams()
+	} else if sceneOf(setup) != sceneOf(after) { // the user has gone to another scene
+		before, after = before.WithoutParams(), after.WithoutParams()
 	}
 	setup.Base = carryOver(setup.Base, before.Base, after.Base, s.Options.Flags, changed)
-	switch {
-	case len(after.Lanes) != len(before.Lanes):
+	if len(after.Lanes) != len(before.Lanes) {
 		setup.Lanes, changed["lanes"] = after.Lanes, true
-	case len(after.Lanes) == len(setup.Lanes):
+	} else { // the user may have added or removed some
 		setup.Lanes = slices.Clone(setup.Lanes)
-		for i, lane := range after.Lanes {
+		for i, lane := range after.Lanes[:min(len(after.Lanes), len(setup.Lanes))] {
 			setup.Lanes[i] = presets.Lane{Title: lane.Title, Settings: carryOver(setup.Lanes[i].Settings, before.Lanes[i].Settings, lane.Settings, nil, changed)}
 		}
 	}
@@ -138,7 +141,11 @@ func (s *Session) reload(p presets.Preset) error {
 			return fmt.Errorf("%s: %w", s.Entry.Path, err)
 		}
 	}
-	s.Preset, s.Page = p, page
+	speed := s.playback()
+	if s.Preset, s.Page = p, page; s.playback() != speed {
+		s.view.Speed, changed["playback"] = s.playback(), true
+		s.SetView(s.view)
+	}
 	if changed["step"] {
 		s.StepFollowsFPS = false
 	} else if changed["fps"] && s.StepFollowsFPS {
@@ -150,6 +157,8 @@ func (s *Session) reload(p presets.Preset) error {
 	}
 	return nil
 }
+
+func sceneOf(setup lanes.Setup) string { return cmp.Or(setup.Base["scene"], loopcore.Defaults().Scene) }
 
 // carryOver makes in the running patch the changes between two others. A key
 // that is gone falls back to a flag, or to its default.
@@ -213,11 +222,17 @@ func (s *Session) EditCopy() error {
 	return nil
 }
 
+var pageTable = regexp.MustCompile(`(?im)^\s*(\[\[\s*page|page\s*=)`)
+
 // SavePreset saves a preset in the user's folder, and goes on as it was.
 func (s *Session) SavePreset(p presets.Preset, name string, replace bool) error {
 	path, err := s.userPath(name)
 	if err != nil {
 		return err
+	}
+	// By its text, as a lesson with a mistake in it is still a lesson.
+	if old, _ := (presets.Entry{Path: path}).Source(); pageTable.Match(old) {
+		return fmt.Errorf("%s is a lesson, whose pages would be lost; choose another name", path)
 	}
 	data, err := p.Encode()
 	if err == nil {

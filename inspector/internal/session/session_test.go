@@ -2,6 +2,7 @@ package session
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -81,6 +82,34 @@ func TestReloadAppliesOnlyWhatChanged(t *testing.T) {
 		}
 		save("fps = 90\nslow = 2\n[params]\nspeed = 7")
 		s.await(t, "the mending", func() bool { return s.PresetErr == nil })
+	}
+}
+
+func TestReloadGoesOnAfterChangesByHand(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "p.toml")
+	save := func(slow, wall, fps int, playback float64) {
+		const text = "scene = 'bullet'\nslow = %d\nparams.wall = %d\n[[lane]]\nfps = %d\n[[lane]]\n[[page]]\nplayback = %g"
+		must(t, os.WriteFile(path, fmt.Appendf(nil, text, slow, wall, fps, playback), 0o644))
+	}
+	save(1, 20, 30, 1)
+	s := start(t, Options{Preset: path})
+	must(t, s.AddLane(nil))
+	must(t, s.Edit(loopcore.Patch{"scene": "jump"}))
+	s.Selected = 0
+	save(2, 30, 25, 0.25)
+	s.await(t, "the reload", func() bool { return s.running().Slow == 2 && s.running().FPS == 25 })
+	if s.running().Scene != "jump" || len(s.Source.Lanes()) != 3 || s.View().Speed != 0.25 {
+		t.Errorf("%+v in %d lanes, at %v", s.running(), len(s.Source.Lanes()), s.View())
+	}
+}
+
+func TestSavingSettingsNeverReplacesALesson(t *testing.T) {
+	s := start(t, Options{Preset: "lesson-06"})
+	must(t, s.EditCopy())
+	before, _ := os.ReadFile(s.Entry.Path)
+	err := s.SaveAs("lesson-06", true)
+	if after, _ := os.ReadFile(s.Entry.Path); err == nil || len(before) == 0 || string(after) != string(before) {
+		t.Errorf("%v, leaving %s", err, after)
 	}
 }
 

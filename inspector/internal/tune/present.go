@@ -24,7 +24,7 @@ func (o *Options) Table(r Result) (header []string, rows [][]string) {
 			third = c.OverrunPercent
 		}
 		rows = append(rows, []string{
-			fmt.Sprintf("%g", c.RateHz), c.Loop, string(c.Blend), fmt.Sprintf("%.2f", third), fmt.Sprintf("%.1f", c.LatencyMS),
+			fmt.Sprintf("%.6g", c.RateHz), c.Loop, string(c.Blend), fmt.Sprintf("%.2f", third), fmt.Sprintf("%.1f", c.LatencyMS),
 			fmt.Sprintf("%.1f", c.CPUPercent), fmt.Sprintf("%.1f", c.LostPercent), c.Verdict(),
 		})
 	}

@@ -32,7 +32,8 @@ type Options struct {
 	MaxCPU     float64 // percent of a core
 	MaxLatency time.Duration
 
-	done, total atomic.Int64 // runs
+	frames      []time.Duration // the setup's, for long enough
+	done, total atomic.Int64    // runs
 }
 
 // Defaults returns the usual search of a setup.
@@ -95,6 +96,7 @@ func Search(ctx context.Context, o *Options) (Result, error) {
 		o.Setup = o.Setup.WithoutParams()
 		o.Setup.Games.Params = nil
 	}
+	o.frames = repeated(o.Setup.Frames)
 	displays, blends := o.Displays, o.Blends
 	if o.Server || o.Setup.Frames != nil {
 		displays = []float64{0}
@@ -163,11 +165,23 @@ func (o *Options) judge(c *Candidate) {
 
 func fits(c Candidate) bool { return len(c.Fails) == 0 }
 
+// withoutLuck keeps a later loop only where it has fewer findings than the
+// first. On an exact clock, rounding can give fixed a little less latency than
+// smooth, which any real timer's noise would turn into flutter.
+func (o *Options) withoutLuck(all []Candidate) (kept []Candidate) {
+	for loops := range slices.Chunk(all, len(o.Loops)) {
+		kept = append(kept, slices.MinFunc(loops, func(a, b Candidate) int { return len(a.Findings) - len(b.Findings) }))
+	}
+	return kept
+}
+
 // choose turns to extrapolation only if nothing else fits. It scores as well as
 // interpolation with less latency, but overshoots at every turn and collision,
 // which no measure here sees.
 func (o *Options) choose(all []Candidate) Result {
 	r := Result{All: all}
+	all = o.withoutLuck(all)
+	tried := all
 	modest := slices.DeleteFunc(slices.Clone(all), func(c Candidate) bool { return c.Blend == loopcore.Extrapolate })
 	forced := len(modest) > 0 && !slices.ContainsFunc(modest, fits) && slices.ContainsFunc(all, fits)
 	if len(modest) > 0 && !forced {
@@ -183,7 +197,7 @@ func (o *Options) choose(all []Candidate) Result {
 	}
 	i := slices.IndexFunc(r.Candidates, fits)
 	if i < 0 {
-		r.Reason = o.whyNone(r.All)
+		r.Reason = o.whyNone(tried)
 		return r
 	}
 	r.Recommended, r.Reason = o.Patch(r.Candidates[i]), o.why(r.Candidates, i)
@@ -198,10 +212,10 @@ func (o *Options) choose(all []Candidate) Result {
 
 func (o *Options) why(candidates []Candidate, i int) string {
 	c := candidates[i]
-	reason := fmt.Sprintf("%g Hz is the lowest rate tried with no finding that meets both limits: %.1f%% of a core (limit %g%%) and %.1f ms of latency (limit %v).",
+	reason := fmt.Sprintf("%.6g Hz is the lowest rate tried with no finding that meets both limits: %.1f%% of a core (limit %g%%) and %.1f ms of latency (limit %v).",
 		c.RateHz, c.CPUPercent, o.MaxCPU, c.LatencyMS, o.MaxLatency)
 	if i > 0 {
-		reason += fmt.Sprintf(" %g Hz fails on %s.", candidates[i-1].RateHz, candidates[i-1].Verdict())
+		reason += fmt.Sprintf(" %.6g Hz fails on %s.", candidates[i-1].RateHz, candidates[i-1].Verdict())
 	}
 	return reason
 }
@@ -210,7 +224,7 @@ func (o *Options) whyNone(all []Candidate) string {
 	clean := slices.DeleteFunc(slices.Clone(all), func(c Candidate) bool { return len(c.Findings) > 0 })
 	if len(clean) == 0 {
 		first, last := all[0], all[len(all)-1]
-		return fmt.Sprintf("Nothing fits: every rate has a finding. %g Hz fails on %s, and %g Hz on %s.", first.RateHz, first.Verdict(), last.RateHz, last.Verdict())
+		return fmt.Sprintf("Nothing fits: every rate has a finding. %.6g Hz fails on %s, and %.6g Hz on %s.", first.RateHz, first.Verdict(), last.RateHz, last.Verdict())
 	}
 	cheapest := func(of []Candidate) Candidate {
 		return slices.MinFunc(of, func(a, b Candidate) int { return cmp.Compare(a.CPUPercent, b.CPUPercent) })
@@ -218,8 +232,9 @@ func (o *Options) whyNone(all []Candidate) string {
 	affordable := slices.DeleteFunc(slices.Clone(clean), func(c Candidate) bool { return c.CPUPercent > o.MaxCPU })
 	if len(affordable) == 0 {
 		c := cheapest(clean)
-		return fmt.Sprintf("Nothing fits: max-cpu of %g%% cannot be met. The cheapest rate with no finding, %g Hz, takes %.1f%% of a core.", o.MaxCPU, c.RateHz, c.CPUPercent)
+		return fmt.Sprintf("Nothing fits: max-cpu of %g%% cannot be met. The cheapest rate with no finding, %.6g Hz, takes %.1f%% of a core.", o.MaxCPU, c.RateHz, c.CPUPercent)
 	}
 	c := slices.MinFunc(affordable, func(a, b Candidate) int { return cmp.Compare(a.LatencyMS, b.LatencyMS) })
-	return fmt.Sprintf("Nothing fits: max-latency of %v cannot be met within max-cpu of %g%%. The quickest there, %g Hz, has %.1f ms.", o.MaxLatency, o.MaxCPU, c.RateHz, c.LatencyMS)
+	return fmt.Sprintf("Nothing fits: max-latency of %v cannot be met within max-cpu of %g%%. The quickest there, %.6g Hz with blend = %s, has %.1f ms.",
+		o.MaxLatency, o.MaxCPU, c.RateHz, c.Blend, c.LatencyMS)
 }
