@@ -1,6 +1,7 @@
 package inspector
 
 import (
+	"strings"
 	"time"
 
 	"github.com/AllenDang/cimgui-go/imgui"
@@ -59,7 +60,8 @@ type laneView struct {
 	shown      int64 // the position on view, as of the last layOut
 	whole      bool  // the graph keeps all frames in view
 	wholeSpan  float64
-	marked     bool // the selection follows it
+	marked     bool   // the selection follows it
+	reason     string // of its status, in the last window frame
 	reading    source.Reading
 	recent     int64           // the newest position, as of the last refresh
 	slowStatus loopcore.Status // as of the last refresh
@@ -98,8 +100,10 @@ func (a *app) Close() error {
 // restyle applies a change of theme or scale, between frames.
 func (a *app) restyle() {
 	want := style{a.prefs.Light, a.prefs.Scale * a.monitorScale}
-	if size := imgui.CurrentIO().DisplaySize(); a.presenting {
-		want.scale = max(float32(int(20*min(size.X/slideWidth, size.Y/slideHeight)))/20, 0.75)
+	size := imgui.CurrentIO().DisplaySize()
+	fitting := func(width, height float32) float32 { return float32(int(20*min(size.X/width, size.Y/height))) / 20 }
+	if want.scale = min(want.scale, max(fitting(leastWidth, leastHeight), a.monitorScale)); a.presenting {
+		want.scale = max(fitting(slideWidth, slideHeight), 0.75)
 	}
 	if want == a.style {
 		return
@@ -133,6 +137,12 @@ func (a *app) update() {
 	a.Poll()
 	a.WantFindings = false // until their panel is drawn
 	a.syncViews()
+	for _, v := range a.views {
+		if v.Status.Reason != v.reason && strings.HasPrefix(v.Status.Reason, "Breakpoint") {
+			a.showPresent() // no older frame may pass for the one that hit it
+		}
+		v.reason = v.Status.Reason
+	}
 	_, frames := a.Lane().History.Bounds()
 	io, now := imgui.CurrentIO(), activity{frames, a.Lane().Pictures, a.Notice, a.PresetErr, a.Lane().Status.Reason, a.Judged}
 	if now != a.seen || io.MouseDelta() != (imgui.Vec2{}) || io.MouseWheel() != 0 || imgui.IsAnyItemActive() || imgui.IsMouseDown(imgui.MouseButtonLeft) {

@@ -67,11 +67,14 @@ func (a *app) numberRow(title, zero string, value, least, most float64) float64 
 	widgets.Hint("Type a number and press Enter; empty is " + zero)
 	if typed = strings.TrimSpace(typed); done {
 		delete(a.refusals, title)
+		if i := strings.LastIndex(title, ", "); i >= 0 { // the title ends with the unit, which may be typed too
+			typed = strings.TrimSpace(strings.TrimSuffix(typed, title[i+2:]))
+		}
 		v, err := strconv.ParseFloat(typed, 64)
 		if typed == "" || err == nil && !math.IsNaN(v) && v >= least && v <= most {
 			return v
 		}
-		a.refusals[title] = fmt.Sprintf("%.20q is not a number from %g to %g", typed, least, most)
+		a.refusals[title] = fmt.Sprintf("%.20q is not a number from %.8g to %.8g", typed, least, most)
 	}
 	if refusal := a.refusals[title]; refusal != "" {
 		widgets.Paragraph(refusal, loopcore.Red)

@@ -61,7 +61,10 @@ func (a *app) codePanel() {
 		widgets.Paragraph(listing.Explain(status.Phase), loopcore.Muted)
 	}
 	if width, height := room(); height >= 2*loopcore.TextHeight && strings.Contains(listing.Text(lines, false), "acc +=") {
-		a.surface.Draw("##gauge", width, min(gaugeHeight, height), func(c *loopcore.Canvas, _ widgets.Pointer) { chart.Gauge(c, status.Account.Held, status.Account.Step) })
+		frame := max(chart.Budget(status.Settings), status.Frame.Interval).Seconds() / status.Settings.Slow
+		a.surface.Draw("##gauge", width, min(gaugeHeight, height), func(c *loopcore.Canvas, _ widgets.Pointer) {
+			chart.Gauge(c, status.Account.Held, status.Account.Step, frame)
+		})
 	}
 }
 
@@ -87,7 +90,7 @@ func (a *app) drawListing(lines []listing.Line, js bool, status *loopcore.Status
 				c.Text(0, y, ">", loopcore.Ink)
 			}
 			c.Text(10, y, text(l), loopcore.Ink)
-			if 14+measure(text(l))+measure(value) < width {
+			if 20+measure(text(l))+measure(value) < width {
 				c.AlignedText(width-2, y, 1, value, loopcore.Orange)
 			}
 		}

@@ -17,6 +17,9 @@ func (a *app) findingsPanel() {
 	if a.Stored() != nil {
 		scope = "of the file"
 	}
+	if len(a.Source.Lanes()) > 1 {
+		widgets.Paragraph(fmt.Sprintf("Of lane %d. Click another to see its own.", a.Selected+1), loopcore.Muted)
+	}
 	switch {
 	case a.Judged == 0:
 		widgets.Paragraph("Watching the frames "+scope+"...", loopcore.Muted)
@@ -43,7 +46,7 @@ func (a *app) finding(f findings.Finding) {
 		g := &a.view().graph
 		g.Show(f.From, f.To)
 		g.Selected, g.HasSelected, a.bottomTab = f.To, true, "Frames"
-		if f.ID == "hitch" { // the frame that did the work
+		if f.ID == "hitch" && a.view().figures.LoopFigures != nil { // the frame that did the work
 			g.Selected = f.From
 		}
 	}

@@ -1,7 +1,6 @@
 package inspector
 
 import (
-	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -38,7 +37,7 @@ func (a *app) framePanel() {
 		return
 	}
 	if !v.graph.HasSelected {
-		widgets.Paragraph("The latest frame. Click one in a graph to select it.", loopcore.Muted)
+		widgets.Paragraph("The last finished frame. Click one in a graph to select it.", loopcore.Muted)
 	} else if a.button(widgets.Button{Label: "Deselect", Hint: "Show the latest frame again"}) {
 		v.graph.HasSelected = false
 	}
@@ -72,9 +71,9 @@ func (a *app) figuresPanel() {
 		row("speed, x", func(f stats.Figures) float64 { return math.Round(f.Speed()*100) / 100 })
 		row("judder, ms", func(f stats.Figures) float64 { return math.Round(f.JudderMS*1000) / 1000 })
 		row("dropped, s", func(f stats.Figures) float64 { return f.DroppedS })
-		for n := range int32(3) {
-			row(fmt.Sprintf("frames of %d", n), func(f stats.Figures) float64 { return float64(f.UpdatesPerFrame[n]) })
-		}
+		row("frames of 0", func(f stats.Figures) float64 { return float64(f.UpdatesPerFrame[0]) })
+		row("frames of 1", func(f stats.Figures) float64 { return float64(f.UpdatesPerFrame[1]) })
+		row("frames of 2+", func(f stats.Figures) float64 { return float64(f.Frames - f.UpdatesPerFrame[0] - f.UpdatesPerFrame[1]) })
 		for _, name := range slices.Sorted(maps.Keys(first.Scene)) {
 			row(name, func(f stats.Figures) float64 { return float64(f.Scene[name]) })
 		}

@@ -32,7 +32,9 @@ func (a *app) bottomTabs() []tab {
 func (a *app) graphsPanel() {
 	t := a.tabs(&a.bottomTab, a.bottomTabs())
 	g := &a.view().graph
-	label("   zoom:", loopcore.Muted)
+	if width, _ := room(); width > 560 {
+		label("   zoom:", loopcore.Muted)
+	}
 	if a.button(widgets.Button{Label: "All frames", Hint: "Zoom out to the whole history; each column shows its worst frame", Beside: true}) {
 		for _, v := range a.views {
 			v.graph.Timeline, v.whole = chart.Timeline{}, true
@@ -111,7 +113,9 @@ func (a *app) frameGraphs(times, updates bool) {
 				small = height / 2
 			}
 		}
-		both := !times || height-2*small >= 1.3*leastPlot
+		// A game's own accumulator shows only through its alpha.
+		unknown := v.Status.OwnLoop && v.Status.Frame.Flags&loopcore.Blended == 0 && v.Status.Account.Held == 0
+		both := !unknown && (!times || height-2*small >= 1.3*leastPlot)
 		if !both && height-small < 1.3*leastPlot {
 			small = 0
 		}

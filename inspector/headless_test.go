@@ -149,8 +149,25 @@ func TestTheTunerPanelSearchesAndACellIsTried(t *testing.T) {
 		t.Errorf("the step is %s", got)
 	}
 	h.click(t, "heat map")
-	if s := h.Spec().Settings; s.Refresh == 0 || s.Blend != loopcore.BlendNone {
+	if s := h.Spec().Settings; s.Refresh == 0 || s.Blend != loopcore.BlendNone || h.tuner.premise != h.tunerPremise() {
 		t.Errorf("%+v", s)
+	}
+	must(t, h.Edit(loopcore.Patch{"update_cost": "3ms"}))
+	if h.tuner.premise == h.tunerPremise() {
+		t.Error("a result for another cost passes for current")
+	}
+}
+
+func TestABreakpointShowsItsOwnFrame(t *testing.T) {
+	h := newHeadless(t, session.Options{Flags: loopcore.Patch{"clock": "modelled"}})
+	h.await(t, "frames", func() bool { return h.Lane().Status.Frame.Index > 5 })
+	g := &h.view().graph
+	g.Show(1, 2)
+	g.Selected, g.HasSelected = 2, true
+	h.SetBreakpoints(loopcore.Breakpoints{Slower: time.Millisecond})
+	h.await(t, "the breakpoint", func() bool { return h.Lane().Status.Reason != "" })
+	if h.frames(2); g.HasSelected || g.Pinned {
+		t.Errorf("%+v", g.Timeline)
 	}
 }
 

@@ -29,7 +29,9 @@ func (a *app) shortcuts() []shortcut {
 		{imgui.KeyR, "R", "Reset", false, can.Restart, a.Reset},
 		{imgui.KeyF1, "F1", "List the keys", false, "", a.showKeys},
 		{imgui.KeyF5, "F5", "Presentation mode, on or off", false, "", func() { a.presenting = !a.presenting }},
-		{imgui.KeyEscape, "Esc", "Leave presentation mode", false, "", func() { a.presenting = false }},
+		{imgui.KeyEscape, "Esc", "Leave presentation mode", false, "", func() {
+			a.presenting = a.presenting && imgui.IsPopupOpenStrV("", imgui.PopupFlagsAnyPopup) // that closes first
+		}},
 		{imgui.KeyPageDown, "PageDown", "Run the page, or go to the next", false, "", a.forward},
 		{imgui.KeyPageUp, "PageUp", "Go to the page before", false, "", func() { a.Flip(-1) }},
 	}

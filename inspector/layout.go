@@ -10,11 +10,14 @@ import (
 )
 
 const (
+	// The scale gives way, where it would leave less room than this.
+	leastWidth, leastHeight = 640, 400
 	// narrow is the width under which the side panel joins the settings.
-	narrow  = 940
-	gutter  = 7 // a splitter's width
-	rowGap  = 4 // imgui's spacing between items, as the theme sets it
-	textRow = loopcore.TextHeight + rowGap
+	narrow      = 940
+	leastGraphs = 170 // the height that the scene leaves them, if it can
+	gutter      = 7   // a splitter's width
+	rowGap      = 4   // imgui's spacing between items, as the theme sets it
+	textRow     = loopcore.TextHeight + rowGap
 )
 
 // tab is a panel that shares its place with others.
@@ -119,7 +122,7 @@ func (a *app) layout() {
 
 func (a *app) mainArea(right float64) {
 	width, height := room()
-	upper := height * a.prefs.SceneShare
+	upper := min(height*a.prefs.SceneShare, max(height-leastGraphs, height/4))
 	if right == 0 {
 		child("scene", width, upper, false, a.scenePanel)
 	} else {

@@ -3,6 +3,7 @@ package inspector
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -49,7 +50,7 @@ func (a *app) lessonButtons() {
 	if a.button(widgets.Button{Label: "Lessons", Hint: "A course on game loops that runs", Beside: true}) {
 		imgui.OpenPopupStr("lessons")
 	}
-	if imgui.BeginPopup("lessons") {
+	if beginMenu("lessons") {
 		for _, e := range append(a.Lessons(), presets.Entry{Name: "lecture"}) {
 			picked := imgui.SelectableBool(a.TitleOf(e))
 			widgets.Hint(a.About(e))
@@ -98,7 +99,7 @@ func (a *app) pageLayout(page *presets.Page) {
 			a.noteOverflow()
 		})
 		splitter("##words", 2*gutter, height)
-		rest("stage", false, func() { a.stage(page) })
+		rest("stage", true, func() { a.stage(page) })
 	})
 	if troubled {
 		a.statusLine()
@@ -196,6 +197,7 @@ func (a *app) question(page *presets.Page) {
 		}
 		return
 	}
+	widgets.Paragraph(prose(page.Question), loopcore.Muted)
 	verdict, color := "Answer: ", loopcore.Green
 	if a.Guess == page.Answer {
 		verdict = "Right: "
@@ -231,16 +233,16 @@ func (a *app) stage(page *presets.Page) {
 		drawGauges(gauges[:min(len(gauges), 6)])
 	}
 	type part struct {
-		name   string
-		weight float64
-		draw   func()
+		name          string
+		weight, least float64
+		draw          func()
 	}
 	parts := slices.DeleteFunc([]part{
-		{"scene", 0.7 + 0.65*float64(len(a.Source.Lanes())), func() { a.drawLanes(has("strip")) }},
-		{"code", 3, func() { a.codePanel(); a.noteOverflow() }},
-		{"diagram", 1.5, a.diagramPanel},
-		{"graph", 1.2, func() { a.frameGraphs(true, false) }},
-		{"updates", 1.4, func() { a.frameGraphs(false, true) }},
+		{"scene", 0.7 + 0.65*float64(len(a.Source.Lanes())), 80, func() { a.drawLanes(has("strip")) }},
+		{"code", 3, 160, func() { a.codePanel(); a.noteOverflow() }},
+		{"diagram", 1.5, 150, a.diagramPanel},
+		{"graph", 1.2, 100, func() { a.frameGraphs(true, false) }},
+		{"updates", 1.4, 130, func() { a.frameGraphs(false, true) }},
 	}, func(p part) bool { return !has(p.name) })
 	width, height := room()
 	total := 0.0
@@ -248,8 +250,9 @@ func (a *app) stage(page *presets.Page) {
 		total += p.weight
 	}
 	for _, p := range parts {
-		child(p.name, width, (height+rowGap)*p.weight/total-rowGap, p.name == "code", p.draw)
+		child(p.name, width, max(math.Floor((height+rowGap)*p.weight/total-rowGap), p.least), p.name == "code", p.draw)
 	}
+	a.noteOverflow()
 }
 
 // noteOverflow tells a test that a panel needs scrolling.

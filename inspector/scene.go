@@ -98,7 +98,9 @@ func (a *app) elsewherePanel(height float64) {
 		for _, w := range r.Watches {
 			rows = append(rows, []string{w.Name, plain.Number(w.Value)})
 		}
-		widgets.Table("watches", nil, rows)
+		if len(rows) > 0 {
+			widgets.Table("watches", []string{"watch", fmt.Sprint("in frame ", r.Index)}, rows)
+		}
 	})
 }
 

@@ -29,9 +29,17 @@ func (a *app) follow() {
 
 func (a *app) step(op loopcore.Op) {
 	a.Send(op)
+	a.showPresent()
+}
+
+// showPresent turns every panel to the frame at which the loop stands.
+func (a *app) showPresent() {
 	for _, v := range a.views {
-		v.graph.HasSelected = false
+		if v.graph.HasSelected = false; !v.Status.Rewound && a.Stored() == nil {
+			v.graph.Pinned = false
+		}
 	}
+	a.zoneCosts = nil
 }
 
 func (a *app) toolbar() {
@@ -86,10 +94,19 @@ func (a *app) viewButton() {
 	if a.button(widgets.Button{Label: "View", Hint: "Theme and scale", Beside: true}) {
 		imgui.OpenPopupStr("view")
 	}
-	if imgui.BeginPopup("view") {
+	if beginMenu("view") {
 		a.viewMenu()
 		imgui.EndPopup()
 	}
+}
+
+// beginMenu is a popup that Esc closes.
+func beginMenu(id string) bool {
+	open := imgui.BeginPopup(id)
+	if open && imgui.IsKeyPressedBool(imgui.KeyEscape) {
+		imgui.CloseCurrentPopup()
+	}
+	return open
 }
 
 // clockBadge says which clock is running, and offers a modelled one's speeds.
@@ -123,12 +140,17 @@ func (a *app) viewMenu() {
 	if a.checkbox("Light theme", "Dark text on white, for a bright room", a.prefs.Light) {
 		a.prefs.Light = !a.prefs.Light
 	}
+	fixed := ""
+	if a.presenting {
+		fixed = "a presentation takes its size from the window"
+	}
 	for i, scale := range []float32{0.75, 1, 1.25, 1.5, 2} {
 		if i > 0 {
 			imgui.SameLine()
 		}
-		if a.button(widgets.Button{Label: fmt.Sprintf("%.0f%%", scale*100), Hint: "The size of everything", On: a.prefs.Scale == scale}) {
+		if a.button(widgets.Button{Label: fmt.Sprintf("%.0f%%", scale*100), Hint: "The size of everything, as far as the window has room", On: a.prefs.Scale == scale, Disabled: fixed}) {
 			a.prefs.Scale = scale
+			imgui.CloseCurrentPopup() // it would grow past the window's edge
 		}
 	}
 }

@@ -28,11 +28,25 @@ type tuner struct {
 	options *tune.Options
 	result  *tune.Result
 	blend   loopcore.Blend // of the heat map
+	premise string         // of the result
 }
 
 type tuned struct {
 	result tune.Result
 	err    error
+}
+
+// tunerPremise changes with all that a search takes as given.
+func (a *app) tunerPremise() string {
+	t, given := &a.tuner, a.Setup().Base.With(nil)
+	for _, key := range []string{"step", "loop", "blend", "refresh", "clock", "fps"} { // trying a cell sets these
+		delete(given, key)
+	}
+	file := ""
+	if stored := a.Stored(); stored != nil {
+		file = stored.File.Path
+	}
+	return fmt.Sprint(given, file, len(a.Setup().Frames), t.costMS, t.maxCPU, t.maxLatencyMS, t.server)
 }
 
 func (a *app) startTuning() {
@@ -47,7 +61,7 @@ func (a *app) startTuning() {
 	if t.maxLatencyMS > 0 {
 		o.MaxLatency = time.Duration(t.maxLatencyMS * 1e6)
 	}
-	t.options, t.result, t.blend = o, nil, loopcore.BlendNone
+	t.options, t.result, t.blend, t.premise = o, nil, loopcore.BlendNone, a.tunerPremise()
 	t.job.Start(func(ctx context.Context) (done tuned) {
 		done.result, done.err = tune.Search(ctx, o)
 		return done
@@ -60,6 +74,14 @@ func (a *app) tunePanel() {
 		t.result = &done.result
 	}
 	width, height := room()
+	if t.result != nil && width < 860 { // the heat map needs all of that
+		rest("results", true, func() {
+			a.tuneResult()
+			imgui.Separator()
+			child("limits", min(width, 240), 6*(textRow+6), false, a.tuneLimits)
+		})
+		return
+	}
 	child("limits", min(240, width*0.45), height, true, a.tuneLimits)
 	imgui.SameLine()
 	rest("results", true, func() {
@@ -96,7 +118,14 @@ func (a *app) tuneLimits() {
 
 func (a *app) tuneResult() {
 	t := &a.tuner
-	if r := t.result.Recommended; r != nil {
+	if t.premise != a.tunerPremise() {
+		imgui.AlignTextToFramePadding()
+		widgets.Paragraph("Out of date: the game or the limits have changed.", loopcore.Orange)
+		if a.button(widgets.Button{Label: "Search again", Hint: "Model the game as it is now", Beside: true}) {
+			a.startTuning()
+			return
+		}
+	} else if r := t.result.Recommended; r != nil {
 		imgui.AlignTextToFramePadding()
 		widgets.Paragraph("Recommended: "+findings.Describe(r), loopcore.Green)
 		if a.button(widgets.Button{Label: "Use it", Hint: "Apply these settings", Disabled: a.Source.Can().Settings, Beside: true}) {
@@ -149,7 +178,10 @@ func (a *app) heatMap() {
 		if cell.Refresh > 0 && a.Source.Can().Lanes == "" {
 			patch["refresh"], patch["clock"], patch["fps"] = strconv.FormatFloat(cell.Refresh, 'f', -1, 64), string(loopcore.Modelled), cmp.Or(t.options.Setup.Base["fps"], "0")
 		}
-		a.Report(a.Try(patch, t.options.Setup))
+		current := t.premise == a.tunerPremise()
+		if a.Report(a.Try(patch, t.options.Setup)); current {
+			t.premise = a.tunerPremise()
+		}
 	})
 	a.spot("heat map")
 }

@@ -139,7 +139,7 @@ func (f field) keys() ([]string, error) {
 	for i, name := range names {
 		if names[i] = fold(name); !strings.HasPrefix(names[i], loopcore.ParamPrefix) {
 			if _, err := loopcore.LookupKey(name); err != nil {
-				return nil, f.errorf("%w", err)
+				return nil, f.errorf("%w For a parameter, write %.40q", err, loopcore.ParamPrefix+name)
 			}
 		}
 	}

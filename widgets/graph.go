@@ -56,7 +56,7 @@ func FrameFacts(r *loopcore.Report) [][]string {
 	add := func(name, format string, args ...any) {
 		facts = append(facts, []string{name, fmt.Sprintf(format, args...)})
 	}
-	ms := func(name string, d time.Duration) { add(name, "%.3f ms", d.Seconds()*1000) }
+	ms := func(name string, d time.Duration) { add(name, "%.3f ms", d.Round(time.Microsecond).Seconds()*1000) }
 	add("frame", "%d, at %.3f s", r.Index, r.Time.Seconds())
 	if r.Flags&loopcore.Captured != 0 {
 		ms("frame time", r.Interval)

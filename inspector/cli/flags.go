@@ -150,6 +150,9 @@ func (f *settingFlags) setup(args []string) (lanes.Setup, error) {
 		}
 		p, err := entry.Load(setup.Games.Params)
 		if err != nil {
+			if _, other := entry.Load(nil); other == nil && patch["scene"] != "" {
+				err = fmt.Errorf("%w\nA preset's parameters are those of its own scene, logo by default, so set scene in the file", err)
+			}
 			return setup, err
 		}
 		if f.page < 1 || f.page > max(len(p.Pages), 1) {

@@ -116,6 +116,6 @@ func (g *bullet) Render(c *loopcore.Canvas, alpha float64) {
 	}
 	shot(g.exampleTip, y, color)
 	if c.Width > 380 {
-		c.AlignedText(c.Width-6, 2, 1, fmt.Sprintf("below: %.0f px an update; %s", g.exampleTravel, verdict), color)
+		c.AlignedText(c.Width-6, 2, 1, fmt.Sprintf("in %.0f px strides, a shot %s", g.exampleTravel, verdict), color)
 	}
 }

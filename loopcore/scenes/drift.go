@@ -2,6 +2,7 @@ package scenes
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/loopscope/loopscope/loopcore"
 )
@@ -61,16 +62,19 @@ func (g *drift) Update(dt float64) {
 func (g *drift) Render(c *loopcore.Canvas, _ float64) {
 	const left = 190
 	track := max(c.Width-left-12, 1)
-	row := func(y float64, name string, seconds, px float64, color loopcore.Color) {
+	row := func(y float64, name string, seconds float64, color loopcore.Color) {
 		c.Text(6, y-loopcore.TextHeight/2, fmt.Sprintf("%s clock +%.2f s", name, seconds), color)
 		c.Line(left, y, left+track, y, 1, loopcore.Faint)
-		c.Circle(left+wrap(px, track), y, 8, color)
+		c.Circle(left+wrap(seconds*driftSpeed, track), y, 8, color)
 	}
 	name := "float32"
 	if g.setWidth != 0 {
 		name = "float64"
 	}
 	seconds, px := g.progress()
-	row(c.Height*0.3, name, seconds, px, loopcore.Orange)
-	row(c.Height*0.7, "exact", g.elapsed, g.elapsed*driftSpeed, loopcore.Blue)
+	row(c.Height*0.3, name, seconds, loopcore.Orange)
+	row(c.Height*0.7, "exact", g.elapsed, loopcore.Blue)
+	if c.Height > 110 {
+		c.Text(6, 2, fmt.Sprintf("a %s position is %.0f px out", name, math.Abs(px-g.elapsed*driftSpeed)), loopcore.Muted)
+	}
 }

@@ -2,6 +2,8 @@ package chart
 
 import (
 	"math"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -38,6 +40,35 @@ func TestOneSpikeShowsAtAnyZoomAndFlattensNothing(t *testing.T) {
 		at, _ := view.FrameAt(view.x(spike + 0.5))
 		if top > 30 || !labelled || at != spike || len(view.columns) > 800 {
 			t.Errorf("span %d: top %v, labelled %v, a click finds %d, %d columns", span, top, labelled, at, len(view.columns))
+		}
+	}
+}
+
+func TestSpikesThatStandTogetherAreLabelledWithTheWorst(t *testing.T) {
+	h := steady(100, -1)
+	h.Frame(50).Idle, h.Frame(52).Idle, h.Frame(53).Idle = 79*time.Millisecond, 80*time.Millisecond, 60*time.Millisecond
+	var view Timeline
+	c := &loopcore.Canvas{Width: 800, Height: 200}
+	view.Layout(h, c.Width)
+	view.FrameTimes(c, "", 0, 30)
+	var labels []string
+	for _, s := range c.Shapes {
+		if strings.HasSuffix(s.Text, " ms") {
+			labels = append(labels, s.Text)
+		}
+	}
+	if !slices.Equal(labels, []string{"80 ms"}) {
+		t.Error(labels)
+	}
+}
+
+func TestTheGaugeDrainsByOneStepsWidth(t *testing.T) {
+	for _, held := range []float64{0.3, 0.25, 0.2, 0.15, 0.05} {
+		c := &loopcore.Canvas{Width: 408, Height: 58}
+		Gauge(c, held, 0.1, 0.25)
+		bar := c.Shapes[slices.IndexFunc(c.Shapes, func(s loopcore.Shape) bool { return s.Color == loopcore.Green })]
+		if width := float64(bar.X2 - bar.X); math.Abs(width-1000*held) > 0.01 {
+			t.Errorf("%v s is %v px", held, width)
 		}
 	}
 }

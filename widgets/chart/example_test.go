@@ -9,7 +9,7 @@ import (
 
 func ExampleGauge() {
 	c := &loopcore.Canvas{Width: 400, Height: 60}
-	chart.Gauge(c, 0.005, 0.02)
+	chart.Gauge(c, 0.005, 0.02, 0.016)
 	for _, shape := range c.Shapes {
 		if shape.Kind == loopcore.ShapeText {
 			fmt.Println(shape.Text)

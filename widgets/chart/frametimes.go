@@ -81,6 +81,7 @@ func (t *Timeline) FrameTimes(c *loopcore.Canvas, title string, budget time.Dura
 // annotate marks spikes that leave the plot, changes of settings, and gaps.
 func (t *Timeline) annotate(p *plot) {
 	row := labels{c: p.Canvas, y: p.top + 1, free: marginLeft + 2, stop: p.Width - marginRight}
+	var worst time.Duration // of the spikes that stand too close for a label each
 	for i := range t.columns {
 		col := &t.columns[i]
 		text, color := "", loopcore.Purple
@@ -92,7 +93,10 @@ func (t *Timeline) annotate(p *plot) {
 		}
 		if ms(col.Span) > p.high {
 			p.Rect(col.x-1, p.top-4, col.width+2, 7, loopcore.Red)
-			text, color = number(ms(col.Span))+" ms", loopcore.Red
+			if worst = max(worst, col.Span); t.spikeFollows(i, p.high) {
+				continue
+			}
+			text, color, worst = number(ms(worst))+" ms", loopcore.Red, 0
 		}
 		if text = shorten(text, 160); col.x+col.width+3+textWidth(text) > row.stop {
 			row.write(col.x-3, 1, text, color)
@@ -100,6 +104,17 @@ func (t *Timeline) annotate(p *plot) {
 			row.write(col.x+col.width+3, 0, text, color)
 		}
 	}
+}
+
+// spikeFollows reports whether another spike stands where a column's label would.
+func (t *Timeline) spikeFollows(i int, top float64) bool {
+	const label = 64 // px
+	for j := i + 1; j < len(t.columns) && t.columns[j].x < t.columns[i].x+t.columns[i].width+label; j++ {
+		if ms(t.columns[j].Span) > top {
+			return true
+		}
+	}
+	return false
 }
 
 func (t *Timeline) describe(col *column) string {

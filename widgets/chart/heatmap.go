@@ -38,10 +38,10 @@ func (m HeatMap) Draw(c *loopcore.Canvas, x, y float64) (column, row int, ok boo
 			c.Rect(cellX, cellY, width-1, height-1, loopcore.Faint.Fade(0.5))
 			c.Rect(cellX, cellY, width-1, height-1, loopcore.Red.Fade(0.6*math.Sqrt(min(v/hottest, 1))))
 			text := strconv.FormatFloat(v, 'f', 1, 64)
-			if v >= 9.95 || v < 0.05 {
+			if v >= 9.95 || v < 0.05 || textWidth(text)+3 > width {
 				text = strconv.FormatFloat(v, 'f', 0, 64)
 			}
-			if textWidth(text) < width && height >= line-2 {
+			if textWidth(text)+3 <= width && height >= line-2 {
 				c.AlignedText(cellX+width/2, cellY+(height-line)/2, 0.5, text, loopcore.Ink)
 			}
 			if x >= cellX && x < cellX+width && y >= cellY && y < cellY+height {

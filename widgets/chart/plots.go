@@ -150,15 +150,16 @@ func Histogram(c *loopcore.Canvas, title string, from, width float64, counts []i
 	}
 }
 
-// Gauge shows the accumulator as a bar with a mark at each whole step. Both
-// are in seconds.
-func Gauge(c *loopcore.Canvas, held, step float64) {
+// Gauge shows the accumulator as a bar with a mark at each whole step. It has
+// room for all that a frame adds, so that its scale holds still while it fills
+// and drains. All three are in seconds of game time.
+func Gauge(c *loopcore.Canvas, held, step, frame float64) {
 	heading := labels{c: c, free: 2, stop: c.Width}
 	heading.next("Accumulator: "+number(math.Round(held*1e5)/100)+" ms", loopcore.Ink)
 	if !(step > 0) {
 		return
 	}
-	steps := max(2, math.Ceil(held/step))
+	steps := max(2, math.Ceil(frame/step+0.9), math.Ceil(held/step))
 	width, top := c.Width-8, line+4.0
 	height := min(max(c.Height-top-line-2, 8), 26)
 	c.Rect(2, top, width, height, loopcore.Faint)

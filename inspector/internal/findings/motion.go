@@ -106,11 +106,12 @@ func beat(s *stretch) *Finding {
 		return nil
 	}
 	counts := map[int32]int{}
-	jolts, latest := 0, 0
+	jolts, latest, counted, elapsed := 0, 0, 0.0, 0.0
 	for i, f := range s.frames {
 		if i == 0 || f.dropped > 0 || s.stalled(i) {
 			continue
 		}
+		counted, elapsed = counted+1, elapsed+float64(f.interval)
 		if counts[f.updates]++; math.Abs(float64(f.judder)) >= visibleJudder {
 			jolts, latest = jolts+1, i
 		}
@@ -125,13 +126,13 @@ func beat(s *stretch) *Finding {
 	if odd == 0 {
 		runs = "no update"
 	}
-	oneIn := float64(len(s.frames)) / float64(counts[odd])
-	if drift := math.Abs(1000/s.realStep()/s.fps() - float64(usual)); drift > 0 && len(counts) == 2 && math.Abs(1/drift-oneIn) < oneIn {
+	oneIn, fps := counted/float64(counts[odd]), 1000*counted/elapsed
+	if drift := math.Abs(1000/s.realStep()/fps - float64(usual)); drift > 0 && len(counts) == 2 && math.Abs(1/drift-oneIn) < oneIn {
 		oneIn = 1 / drift // the rates give the period better than a short count does
 	}
 	f := s.whole(s.judder(),
 		fmt.Sprintf("One frame in %s runs %s, where the others run %d. Judder is %s ms.", plain.Number(math.Round(oneIn*10)/10), runs, usual, plain.Rounded(s.judder(), 2)),
-		fmt.Sprintf("%s Hz steps meet %s Hz frames, and the last update is drawn as it is.", plain.Rounded(1000/s.realStep(), 2), plain.Rounded(s.fps(), 2)))
+		fmt.Sprintf("%s Hz steps meet %s Hz frames, and the last update is drawn as it is.", plain.Rounded(1000/s.realStep(), 2), plain.Rounded(fps, 2)))
 	f.From, f.To = int64(max(latest-60, 0)), int64(latest)
 	return f
 }

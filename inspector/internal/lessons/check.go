@@ -22,6 +22,8 @@ var (
 	goal      = regexp.MustCompile(`^\s*([\w.]+)\s*(==|<=|>=|<|>|~)\s*(-?\d+(?:\.(\d+))?)\s*$`)
 )
 
+var relations = map[string]string{"~": "about ", "<": "under ", "<=": "at most ", ">": "over ", ">=": "at least "}
+
 // Plain returns a page's text as it is shown: each claim as its number.
 func Plain(text string) string { return strings.TrimSpace(claim.ReplaceAllString(text, "$1")) }
 
@@ -123,7 +125,7 @@ func Judge(ctx context.Context, task presets.Task, asSet, attempt lanes.Setup) (
 		bound, _ := strconv.ParseFloat(m[3], 64)
 		met := map[string]bool{"==": v == bound, "~": rounds(v, m[3], m[4]), "<": v < bound, "<=": v <= bound, ">": v > bound, ">=": v >= bound}
 		if !met[m[2]] {
-			unmet = append(unmet, fmt.Sprintf("%s is %s", m[1], plain.Number(v)))
+			unmet = append(unmet, fmt.Sprintf("%s is %s, and should be %s%s", m[1], plain.Number(v), relations[m[2]], m[3]))
 		}
 	}
 	return unmet, nil

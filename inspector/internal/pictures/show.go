@@ -159,9 +159,12 @@ func (s *Show) layout(caption string, place func(c *loopcore.Canvas, top float64
 		}
 	}
 	part(graphHeight+6, func(c *loopcore.Canvas) {
+		budget, highest := func(lane int) time.Duration { return chart.Budget(s.lanes[lane].Budgeted()) }, 0.0
+		s.graphs(c, func(_ *loopcore.Canvas, t *chart.Timeline, lane int) {
+			highest = max(highest, t.FrameTop(budget(lane)))
+		})
 		s.graphs(c, func(c *loopcore.Canvas, t *chart.Timeline, lane int) {
-			budget := chart.Budget(s.lanes[lane].Budgeted())
-			t.FrameTimes(c, s.number(lane)+"Frame time, ms", budget, t.FrameTop(budget))
+			t.FrameTimes(c, s.number(lane)+"Frame time, ms", budget(lane), highest)
 		})
 	})
 	if s.strip || s.lanes[0].Canvas != nil {

@@ -134,7 +134,7 @@ func (s *Session) Differences() []string {
 	for i, spec := range s.specs {
 		wanted := want[i].Patch()
 		for key, text := range spec.Patch() {
-			if text != wanted[key] {
+			if text != wanted[key] && (!lanes.IsParam(key) || spec.Settings.Scene == want[i].Settings.Scene) {
 				keys[key] = true
 			}
 		}

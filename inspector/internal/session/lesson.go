@@ -64,6 +64,9 @@ func (s *Session) Flip(by int) {
 // judge models the task again whenever the settings or the task change.
 func (s *Session) judge() {
 	if v, ok := s.judging.Take(); ok {
+		if len(s.Verdict.Unmet) > 0 && len(v.Unmet) == 0 && s.attached == nil && s.Stored() == nil {
+			s.Reset() // or the scene would still show the harm done before
+		}
 		s.Verdict = v
 	}
 	page := s.CurrentPage()

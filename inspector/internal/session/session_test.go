@@ -103,6 +103,16 @@ func TestReloadGoesOnAfterChangesByHand(t *testing.T) {
 	}
 }
 
+func TestATaskThatIsMetStartsTheRunAgain(t *testing.T) {
+	s := start(t, Options{Preset: "lesson-06", Page: 2})
+	s.await(t, "a verdict", func() bool { return len(s.Verdict.Unmet) > 0 })
+	runs := s.Runs
+	s.Solve()
+	if s.await(t, "done", func() bool { return len(s.Verdict.Unmet) == 0 }); s.Runs != runs+1 {
+		t.Errorf("%d runs became %d", runs, s.Runs)
+	}
+}
+
 func TestSavingSettingsNeverReplacesALesson(t *testing.T) {
 	s := start(t, Options{Preset: "lesson-06"})
 	must(t, s.EditCopy())

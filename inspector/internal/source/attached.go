@@ -137,7 +137,7 @@ func (s *Attached) Poll() {
 	lane.Title, lane.Status = cmp.Or(h.name, "a game"), h.status
 	if at, ok := lane.Now(); ok {
 		f := lane.History.Frame(at)
-		if !h.status.Paused {
+		if lane.Status.Frame.Flags = f.Flags; !h.status.Paused {
 			lane.Status.Frame = *f
 		}
 		lane.Status.Account.Held, lane.Status.Account.Step = max(f.Held.Seconds(), f.Alpha*f.Step), f.Step

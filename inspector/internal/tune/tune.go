@@ -232,7 +232,11 @@ func (o *Options) whyNone(all []Candidate) string {
 	affordable := slices.DeleteFunc(slices.Clone(clean), func(c Candidate) bool { return c.CPUPercent > o.MaxCPU })
 	if len(affordable) == 0 {
 		c := cheapest(clean)
-		return fmt.Sprintf("Nothing fits: max-cpu of %g%% cannot be met. The cheapest rate with no finding, %.6g Hz, takes %.1f%% of a core.", o.MaxCPU, c.RateHz, c.CPUPercent)
+		reason := fmt.Sprintf("Nothing fits: max-cpu of %g%% cannot be met. The cheapest rate with no finding, %.6g Hz, takes %.1f%% of a core.", o.MaxCPU, c.RateHz, c.CPUPercent)
+		if !slices.ContainsFunc(clean, func(c Candidate) bool { return !slices.Contains(c.Fails, "max-latency") }) {
+			reason += fmt.Sprintf(" Nor can max-latency of %v be met.", o.MaxLatency)
+		}
+		return reason
 	}
 	c := slices.MinFunc(affordable, func(a, b Candidate) int { return cmp.Compare(a.LatencyMS, b.LatencyMS) })
 	return fmt.Sprintf("Nothing fits: max-latency of %v cannot be met within max-cpu of %g%%. The quickest there, %.6g Hz with blend = %s, has %.1f ms.",
