@@ -3,6 +3,7 @@ package inspector
 import (
 	"fmt"
 	"math"
+	"sort"
 	"strconv"
 
 	"github.com/AllenDang/cimgui-go/imgui"
@@ -65,7 +66,10 @@ func (a *app) laneHeading(i int, v *laneView) {
 			title, color = "> "+title, loopcore.Blue
 		}
 	}
-	widgets.Text(title, color)
+	cut := shortened(title, imgui.ContentRegionAvail().X)
+	if widgets.Text(cut, color); cut != title {
+		widgets.Hint(title)
+	}
 	if len(a.views) > 1 {
 		besideOrNothing(fmt.Sprintf("%.1f fps", v.reading.FPS), loopcore.Muted)
 		besideOrNothing(fmt.Sprintf("speed x%.2f", v.reading.Speed), loopcore.Muted)
@@ -80,6 +84,15 @@ func (a *app) laneHeading(i int, v *laneView) {
 	if v.Canvas != nil && !v.Status.Paused && made > shown*1.08 {
 		besideOrNothing(fmt.Sprintf("showing %.0f of %.0f frames a second", shown, made), loopcore.Orange)
 	}
+}
+
+func shortened(text string, width float32) string {
+	if widgets.TextWidth(text) <= width {
+		return text
+	}
+	runes := []rune(text)
+	tooMany := sort.Search(len(runes), func(n int) bool { return widgets.TextWidth(string(runes[:n])+"...") > width })
+	return string(runes[:max(tooMany-1, 0)]) + "..."
 }
 
 // elsewherePanel stands in for the scene of a game that we cannot draw.
