@@ -83,6 +83,11 @@ type activity struct {
 	judged           int64
 }
 
+func (a *app) activity() activity {
+	_, frames := a.Lane().History.Bounds()
+	return activity{frames, a.Lane().Pictures, a.Notice, a.PresetErr, a.Lane().Status.Reason, a.Judged}
+}
+
 func newApp(s *session.Session) *app {
 	return &app{
 		Session: s, prefs: prefs.Defaults(), monitorScale: 1, touched: time.Now(),
@@ -143,8 +148,7 @@ func (a *app) update() {
 		}
 		v.reason = v.Status.Reason
 	}
-	_, frames := a.Lane().History.Bounds()
-	io, now := imgui.CurrentIO(), activity{frames, a.Lane().Pictures, a.Notice, a.PresetErr, a.Lane().Status.Reason, a.Judged}
+	io, now := imgui.CurrentIO(), a.activity()
 	if now != a.seen || io.MouseDelta() != (imgui.Vec2{}) || io.MouseWheel() != 0 || imgui.IsAnyItemActive() || imgui.IsMouseDown(imgui.MouseButtonLeft) {
 		a.seen, a.touched = now, time.Now()
 	}

@@ -81,8 +81,12 @@ func (a *app) runWindow(ctx context.Context) error {
 	if err := a.Start(); err != nil {
 		return err
 	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	if a.Options.Title == "" || a.Options.Attach { // an embedded game's collector is its own affair
+		go limitGarbage(ctx)
+	}
 	if a.Options.Duration > 0 {
-		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, a.Options.Duration)
 		defer cancel()
 	}
@@ -94,7 +98,10 @@ func (a *app) runWindow(ctx context.Context) error {
 	var pace throttle
 	giu.Context.Backend().SetAfterRenderHook(func() {
 		a.restyle()
-		pace.wait(a.idle())
+		if a.idle() {
+			a.doze()
+		}
+		pace.wait()
 	})
 	a.restyle()
 	var crash error
@@ -124,26 +131,29 @@ func (a *app) runWindow(ctx context.Context) error {
 	return errors.Join(crash, a.Close())
 }
 
-// throttle holds the window to 60 frames a second, unless vsync paces it, and
-// to far fewer when nothing is happening.
+// doze waits between the frames of an idle window. Only a frame sees input, but
+// a saved preset or a game's news ends the wait early.
+func (a *app) doze() {
+	const naps, nap = 4, 50 * time.Millisecond
+	for range naps {
+		time.Sleep(nap)
+		if a.Poll(); a.activity() != a.seen {
+			return
+		}
+	}
+}
+
+// throttle holds the window to 60 frames a second, unless vsync paces it.
 type throttle struct {
 	last   time.Time
 	probes []time.Duration
 	floor  time.Duration
 }
 
-const (
-	// idleInterval leaves a saved preset 250 ms to take effect.
-	idleInterval = 150 * time.Millisecond
-	vsyncProbes  = 40
-)
+const vsyncProbes = 40
 
-func (t *throttle) wait(idle bool) {
-	took := time.Since(t.last)
-	floor := t.floor
-	if idle {
-		floor = idleInterval
-	}
+func (t *throttle) wait() {
+	took, floor := time.Since(t.last), t.floor
 	if len(t.probes) < vsyncProbes {
 		if t.probes = append(t.probes, took); len(t.probes) == vsyncProbes {
 			t.floor = floorAfter(t.probes[vsyncProbes/4:])

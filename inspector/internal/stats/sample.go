@@ -58,10 +58,32 @@ func (s *sample) bin(d time.Duration) {
 	b.count, b.sum = b.count+1, b.sum+float64(d)
 }
 
+// sort is a radix sort. On a long run, slices.Sort would cost a fifth of the
+// modelling itself, and more for each frame the more there are.
+func (s *sample) sort() {
+	const digit = 1 << 9
+	other := make([]time.Duration, len(s.exact))
+	for shift := 0; s.most>>shift > 0; shift += 9 {
+		var starts [digit + 1]int
+		for _, d := range s.exact {
+			starts[d>>shift&(digit-1)+1]++
+		}
+		for i := range digit {
+			starts[i+1] += starts[i]
+		}
+		for _, d := range s.exact {
+			at := &starts[d>>shift&(digit-1)]
+			other[*at] = d
+			*at++
+		}
+		s.exact, other = other, s.exact
+	}
+}
+
 // descending yields each value in ns and how often it came, the largest first.
 func (s *sample) descending(yield func(value float64, count int64) bool) {
 	if !slices.IsSorted(s.exact) {
-		slices.Sort(s.exact)
+		s.sort()
 	}
 	for _, d := range slices.Backward(s.exact) {
 		if !yield(float64(d), 1) {

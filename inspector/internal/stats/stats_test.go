@@ -57,3 +57,15 @@ func TestPastAMillionMemoryIsBoundedAndFiguresClose(t *testing.T) {
 		t.Error("every value is still kept")
 	}
 }
+
+func TestTheSortTakesAnyDuration(t *testing.T) {
+	var s sample
+	random := rand.New(rand.NewPCG(1, 1))
+	for range 5000 {
+		s.add(time.Duration(random.Int64() >> random.IntN(64)))
+	}
+	want := slices.Sorted(slices.Values(s.exact))
+	if s.sort(); !slices.Equal(s.exact, want) {
+		t.Error("it differs from slices.Sort")
+	}
+}
