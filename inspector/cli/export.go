@@ -20,6 +20,7 @@ import (
 type exportFlags struct {
 	*settingFlags
 	out     string
+	ofFile  bool // a recording or a capture, and not a preset
 	length  duration
 	picture pictures.Options
 }
@@ -49,8 +50,7 @@ func exportCommand() *cobra.Command {
 		if err := checkOverlap([]string{f.out}, args[0], f.frames); err != nil {
 			return err
 		}
-		ofFile := files.HoldsFrames(args[0], f.dir)
-		if ofFile {
+		if f.ofFile = files.HoldsFrames(args[0], f.dir); f.ofFile {
 			if err := f.refuse("a file of what has happened", append(settingNames(), "page")...); err != nil {
 				return err
 			}
@@ -58,7 +58,7 @@ func exportCommand() *cobra.Command {
 		switch ext := strings.ToLower(filepath.Ext(f.out)); ext {
 		case ".csv", ".json":
 			unused := []string{"width", "light"}
-			if ofFile {
+			if f.ofFile {
 				unused = append(unused, "duration")
 			}
 			if err := f.refuse("this export, which has every frame and no picture", unused...); err != nil {
@@ -75,7 +75,7 @@ func exportCommand() *cobra.Command {
 
 // table writes the frames of a file, or of a preset's first lane.
 func (f *exportFlags) table(args []string, ext string) error {
-	if files.HoldsFrames(args[0], f.dir) {
+	if f.ofFile {
 		file, err := openFile(f.cmd, args[0], f.process)
 		if err != nil {
 			return err
@@ -123,7 +123,7 @@ func (f *exportFlags) pictures(args []string, ext string) error {
 	f.picture.Length = time.Duration(f.length)
 	var data bytes.Buffer
 	var show *pictures.Show
-	if files.HoldsFrames(args[0], f.dir) {
+	if f.ofFile {
 		file, err := openFile(f.cmd, args[0], f.process)
 		if err != nil {
 			return err

@@ -53,11 +53,20 @@ func (ids *findingIDs) Set(text string) error {
 	return nil
 }
 
-// guard is the error that --fail-on asks for.
-func (p *printer) guard(results ...result) error {
+func idsIn(results ...result) (ids []string) {
+	for _, r := range results {
+		for _, f := range r.Findings {
+			ids = append(ids, f.ID)
+		}
+	}
+	return ids
+}
+
+// guard is the error that --fail-on asks for, given the IDs that were found.
+func (p *printer) guard(found []string) error {
 	var present []string
 	for _, id := range findings.IDs() {
-		if slices.Contains(p.failOn, id) && slices.ContainsFunc(results, func(r result) bool { return findings.Has(r.Findings, id) }) {
+		if slices.Contains(p.failOn, id) && slices.Contains(found, id) {
 			present = append(present, id)
 		}
 	}
@@ -105,7 +114,7 @@ func (p *printer) print(r result) error {
 		if r.footer != "" {
 			s.WriteString("\n" + plain.Lines(r.footer) + "\n")
 		}
-	}), p.guard(r))
+	}), p.guard(idsIn(r)))
 }
 
 func (p *printer) printTable(results []result) error {
@@ -121,13 +130,9 @@ func (p *printer) printTable(results []result) error {
 			for _, name := range names {
 				cells = append(cells, plain.Number(float64(r.Scene[name])))
 			}
-			var ids []string
-			for _, f := range r.Findings {
-				ids = append(ids, f.ID)
-			}
-			s.row(append(cells, cmp.Or(strings.Join(ids, ", "), "none"))...)
+			s.row(append(cells, cmp.Or(strings.Join(idsIn(r), ", "), "none"))...)
 		}
-	}), p.guard(results...))
+	}), p.guard(idsIn(results...)))
 }
 
 func describeRun(setup lanes.Setup, spec lanes.Spec) string {

@@ -207,15 +207,12 @@ func printTuning(p *printer, o *tune.Options, r tune.Result) error {
 		Reason      string           `json:"reason"`
 		Candidates  []tune.Candidate `json:"candidates"`
 	}{nil, r.Reason, r.Candidates}
+	var unavoided []string
 	if r.Recommended != nil {
 		value.Recommended = presets.Values(r.Recommended)
-	}
-	var unavoided result
-	for _, c := range r.Candidates {
-		for _, id := range c.Findings {
-			if r.Recommended == nil {
-				unavoided.Findings = append(unavoided.Findings, findings.Finding{ID: id})
-			}
+	} else {
+		for _, c := range r.Candidates {
+			unavoided = append(unavoided, c.Findings...)
 		}
 	}
 	return errors.Join(p.emit(value, func(s *sheet) {

@@ -91,19 +91,20 @@ func (s *stretch) stalls() (late []int) {
 }
 
 func hitch(s *stretch) *Finding {
-	count, worst, dropped := 0, 0, 0.0
-	for _, i := range s.stalls() {
-		if count, dropped = count+1, dropped+float64(s.frames[i].dropped); count == 1 || s.frames[i].interval > s.frames[worst].interval {
+	stalls := s.stalls()
+	if len(stalls) == 0 {
+		return nil
+	}
+	worst, dropped := stalls[0], 0.0
+	for _, i := range stalls {
+		if dropped += float64(s.frames[i].dropped); s.frames[i].interval > s.frames[worst].interval {
 			worst = i
 		}
-	}
-	if count == 0 {
-		return nil
 	}
 	late := s.frames[worst]
 	f := &Finding{From: int64(max(worst-1, 0)), To: int64(worst), weight: float64(late.interval)}
 	f.Evidence = fmt.Sprintf("%s came late. The worst, frame %d, took %s ms, where %s ms is usual.",
-		plain.Count(count, "frame"), s.first.Index+int64(worst), round1(late.interval), round1(s.typical(worst)))
+		plain.Count(len(stalls), "frame"), s.first.Index+int64(worst), round1(late.interval), round1(s.typical(worst)))
 	if dropped > 0 {
 		f.Evidence += fmt.Sprintf(" In all, %s s was dropped.", plain.Rounded(dropped/1000, 2))
 	}

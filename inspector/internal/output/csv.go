@@ -16,6 +16,9 @@ import (
 
 const csvHeader = "frame,time_ms,frame_ms,updates,tick,alpha,game_ms,dropped_ms,update_ms,render_ms,fps,step_ms,slow,stepped,display_ms,judder_ms,missed"
 
+// noLoopCells is every column after the first three, empty.
+var noLoopCells = strings.Repeat(",", strings.Count(csvHeader, ",")-2)
+
 // CSV writes one row for each frame.
 type CSV struct {
 	out     *bufio.Writer
@@ -59,7 +62,7 @@ func (c *CSV) Add(r *loopcore.Report) {
 	c.ms(r.Time)
 	c.ms(r.Interval)
 	if r.Flags&loopcore.Captured != 0 { // it knows no more than that
-		c.row = append(c.row, strings.Repeat(",", strings.Count(csvHeader, ",")-2)...)
+		c.row = append(c.row, noLoopCells...)
 	} else {
 		c.loopCells(&r.Frame)
 	}
