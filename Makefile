@@ -8,7 +8,9 @@ SHELL := bash
 GUI := ./widgets ./inspector
 PURE = $(shell go list ./... | grep -vE '/(widgets|inspector|examples/embed)$$')
 
+# These are modules of their own.
 EBITENGINE := cmd/examples/ebitengine
+API := cmd/internal/api
 
 .PHONY: run build test lint cross bench soak fuzz dist
 
@@ -31,12 +33,14 @@ test:
 	$(MAKE) --no-print-directory lint cross
 	GORACE=atexit_sleep_ms=0 go test -race -tags nogui $(PURE)
 	go test $(GUI)
+	cd $(API) && go test -count=1 .
 
 lint: $(LINT)
 	@unformatted=$$(gofmt -l .); [ -z "$$unformatted" ] || { echo "gofmt would change: $$unformatted"; exit 1; }
 	go vet ./...
 	$(LINT) run ./...
 	cd $(EBITENGINE) && CGO_ENABLED=0 go vet . && CGO_ENABLED=0 $(LINT) run .
+	cd $(API) && go vet . && $(LINT) run .
 
 cross:
 	for target in windows/amd64 windows/arm64 darwin/arm64 linux/arm64; do \

@@ -22,13 +22,6 @@ import (
 	"github.com/loopscope/loopscope/loopcore/remote"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // liveRun starts an endless run, and returns a way to read its next CSV row.
 func liveRun(t *testing.T, flags ...string) (*exec.Cmd, func() map[string][]float64) {
 	cmd := command(t, "run --live --duration 1h --csv -", flags...)

@@ -36,10 +36,7 @@ func Main(args []string) int {
 	// With this, a closed pipe is a write error, and our files get completed.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
-	root := windowCommand()
-	root.AddCommand(runCommand(), compareCommand(), reportCommand(), tuneCommand(), attachCommand(), replayCommand(), exportCommand(), presetsCommand())
-	root.Version, root.SilenceErrors, root.SilenceUsage = buildVersion(), true, true
-	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
+	root := rootCommand()
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(ctx)
 	if err = withoutClosedPipes(err); err == nil {
@@ -54,6 +51,19 @@ func Main(args []string) int {
 		return 2
 	}
 	return 1
+}
+
+func rootCommand() *cobra.Command {
+	root := windowCommand()
+	root.AddCommand(
+		runCommand(), compareCommand(), reportCommand(), tuneCommand(),
+		attachCommand(), replayCommand(), exportCommand(), presetsCommand(),
+	)
+	root.Version = buildVersion()
+	root.SilenceErrors = true
+	root.SilenceUsage = true
+	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
+	return root
 }
 
 // withoutClosedPipes keeps the failures among errors. That the reader of our

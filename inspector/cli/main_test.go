@@ -17,7 +17,17 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"loopscope": func() { os.Exit(cli.Main(os.Args[1:])) }})
+	testscript.Main(m, map[string]func(){
+		"loopscope": func() { os.Exit(cli.Main(os.Args[1:])) },
+		"launcher":  launcherMain,
+	})
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
 }
 
 func TestScripts(t *testing.T) {

@@ -100,18 +100,40 @@ func TestALiveRunWithKeysReplays(t *testing.T) {
 			file, history := record(t, nil, loopcore.Patch{"clock": "live", "fps": "200", "step": "1/150", "loop": loop, "scene": scene}, func(l *loopcore.Loop) {
 				ctx, stop := context.WithCancel(background)
 				l.Observe(func(r *loopcore.Report) {
-					go l.Send(loopcore.Command{Op: loopcore.Input, Name: "up", Value: float64(r.Index % 2)})
+					l.Send(loopcore.Command{Op: loopcore.Input, Name: "up", Value: float64(r.Index % 2)})
 					if r.Index == 30 {
 						stop()
 					}
 				})
 				l.Run(ctx)
 			})
-			if _, player := replay(t, file); player.Checked == 0 || player.Checked != history.Frame(29).Tick {
+			rec, player := replay(t, file)
+			if player.Checked == 0 || player.Checked != history.Frame(29).Tick {
 				t.Errorf("%s, %s: %d updates were checked", loop, scene, player.Checked)
+			}
+			// The key that was sent after the last frame reached no frame.
+			if presses, releases := countKeys(t, rec, "up"); presses != 15 || releases != 14 {
+				t.Errorf("%s, %s: the recording has %d presses and %d releases", loop, scene, presses, releases)
 			}
 		}
 	}
+}
+
+func countKeys(t *testing.T, rec *recording.Recording, name string) (presses, releases int) {
+	must(t, rec.Each(func(r *loopcore.Report) error {
+		for _, e := range r.Events {
+			if e.Kind != loopcore.EventInput || e.Name != name {
+				continue
+			}
+			if e.Value == 1 {
+				presses++
+			} else {
+				releases++
+			}
+		}
+		return nil
+	}))
+	return presses, releases
 }
 
 // careless is deterministic until its hundredth update, which ranges over a map.
@@ -259,11 +281,11 @@ func TestAfterAGapTheReplayTakesUpAgain(t *testing.T) {
 
 // Each sample was written by version 1, and must replay in every release.
 func TestVersion1StillReplays(t *testing.T) {
-	for _, scene := range scenes.All() {
-		file, err := os.ReadFile(fmt.Sprintf("testdata/version1-%s.lsr", scene.Name))
+	for _, scene := range []string{"logo", "bullet", "jump", "spring", "input", "drift", "swarm"} {
+		file, err := os.ReadFile(fmt.Sprintf("testdata/version1-%s.lsr", scene))
 		must(t, err)
 		if rec, player := replay(t, file); rec.Frames != 60 || rec.Damage != "" || player.Checked != 99 {
-			t.Errorf("%s: %+v, %d checked", scene.Name, rec, player.Checked)
+			t.Errorf("%s: %+v, %d checked", scene, rec, player.Checked)
 		}
 	}
 }

@@ -19,3 +19,10 @@ func TestRememberedOrElseTheDefaults(t *testing.T) {
 		}
 	}
 }
+
+func TestVersion1StillOpensWhole(t *testing.T) {
+	want := Prefs{Light: true, Scale: 1.25, Left: 333, Right: 280, SceneShare: 0.4, Width: 1500, Height: 900, Welcomed: true}
+	if got := Load("testdata/version1.json"); got != want {
+		t.Errorf("%+v", got)
+	}
+}

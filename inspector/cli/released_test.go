@@ -1,0 +1,169 @@
+package cli_test
+
+import (
+	"encoding/json"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/loopscope/loopscope/inspector/cli"
+)
+
+// The files in testdata/released list what scripts can rely on, one promise to
+// a line. A release adds lines, and no line is ever changed or removed.
+
+var release = flag.Bool("release", false, "add what is new to the lists in testdata/released")
+
+const releasedDir = "testdata/released/"
+
+func lines(t *testing.T, path string) []string {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	must(t, err)
+	return strings.Split(strings.TrimSpace(string(data)), "\n")
+}
+
+// keepsPromises fails for each released line that is not among the present ones.
+func keepsPromises(t *testing.T, name string, present []string) {
+	t.Helper()
+	released := lines(t, releasedDir+name)
+	if *release {
+		released = slices.Concat(released, present)
+		slices.Sort(released)
+		text := strings.TrimSpace(strings.Join(slices.Compact(released), "\n")) + "\n"
+		must(t, os.WriteFile(releasedDir+name, []byte(text), 0o666))
+		return
+	}
+	for _, line := range released {
+		if !slices.Contains(present, line) {
+			t.Errorf("%s promises this, which is gone: %s", name, line)
+		}
+	}
+}
+
+func flagLines(cmd *cobra.Command) []string {
+	found := []string{cmd.CommandPath()}
+	cmd.Flags().VisitAll(func(f *pflag.Flag) {
+		line := fmt.Sprintf("%s --%s %s", cmd.CommandPath(), f.Name, f.Value.Type())
+		if f.Name != "presets" { // Its default is a folder of the user's.
+			line += fmt.Sprintf(" %q", f.DefValue)
+		}
+		found = append(found, line)
+		if f.Shorthand != "" {
+			found = append(found, fmt.Sprintf("%s -%s is --%s", cmd.CommandPath(), f.Shorthand, f.Name))
+		}
+	})
+	for _, child := range cmd.Commands() {
+		found = append(found, flagLines(child)...)
+	}
+	return found
+}
+
+func TestReleasedFlagsAreKept(t *testing.T) {
+	keepsPromises(t, "flags.txt", flagLines(cli.RootCommand()))
+}
+
+// fieldLines gives the path and the type of each value in some JSON.
+func fieldLines(path string, value any) []string {
+	var found []string
+	switch v := value.(type) {
+	case map[string]any:
+		for name, field := range v {
+			found = append(found, fieldLines(path+"."+name, field)...)
+		}
+	case []any:
+		for _, item := range v {
+			found = append(found, fieldLines(path+"[]", item)...)
+		}
+	default:
+		found = append(found, fmt.Sprintf("%s %T", path, v))
+	}
+	return found
+}
+
+func TestReleasedJSONFieldsAreKept(t *testing.T) {
+	const beating = " --step 50hz --refresh 60 --blend none"
+	const recordings = "../../loopcore/recording/testdata/"
+	trace := filepath.Join(t.TempDir(), "trace.json")
+	loopscope(t, "export "+recordings+"version1-swarm.lsr -o", trace)
+	traceData, err := os.ReadFile(trace)
+	must(t, err)
+	// One checksum in this recording is wrong, so its replay exits 1.
+	differing, _ := command(t, "replay --json "+releasedDir+"differs.lsr").Output()
+	attached, _, _ := playTranscript(t, "go-game.jsonl")
+	outputs := map[string][]byte{
+		"run":               loopscope(t, "run --json"+beating),
+		"compare":           loopscope(t, "compare --json --loops fixed"+beating),
+		"tune":              loopscope(t, "tune --json --rates 20,60 --displays 60 --blend none --update-cost 1ms"),
+		"report(capture)":   loopscope(t, "report --json "+releasedDir+"capture.csv"),
+		"report(recording)": loopscope(t, "report --json "+recordings+"version1-jump.lsr"),
+		"replay":            loopscope(t, "replay --json "+recordings+"version1-jump.lsr"),
+		"replay(differing)": differing,
+		"attach":            attached,
+		"export(trace)":     traceData,
+	}
+	var present []string
+	for name, data := range outputs {
+		var value any
+		if err := json.Unmarshal(data, &value); err != nil {
+			t.Fatalf("%s: %v", name, err)
+		}
+		present = append(present, fieldLines(name+" ", value)...)
+	}
+	keepsPromises(t, "json.txt", present)
+}
+
+func TestReleasedCSVColumnsKeepTheirPlaces(t *testing.T) {
+	header, _, _ := strings.Cut(string(loopscope(t, "run --duration 50ms --csv -")), "\n")
+	var present []string
+	for i, name := range strings.Split(header, ",") {
+		present = append(present, fmt.Sprintf("%02d %s", i+1, name))
+	}
+	keepsPromises(t, "csv.txt", present)
+}
+
+// playTranscript sends all that a game once sent, and returns the JSON that
+// "attach" prints, and the path of its recording.
+func playTranscript(t *testing.T, name string) (out []byte, figures summary, recording string) {
+	recording = filepath.Join(t.TempDir(), "run.lsr")
+	inspector := startInspector(t, "--record", recording)
+	game := inspector.dial()
+	game.send(lines(t, releasedDir+name)...)
+	game.leave()
+	figures = inspector.finish().summary
+	return inspector.out.Bytes(), figures, recording
+}
+
+// beatJudder is that of 60 frames of 50 Hz steps, in ms. After the first frame, 9
+// repeat a picture, and the other 50 move 20 ms where 16.67 ms have passed.
+const beatJudder = (9*50.0/3 + 50*10.0/3) / 59
+
+func TestTheTranscriptOfAVersion1GoGame(t *testing.T) {
+	// The game is the jump scene, with 50 Hz steps on a 60 Hz display for a second.
+	_, s, recording := playTranscript(t, "go-game.jsonl")
+	near(t, "judder", s.Judder, beatJudder)
+	if s.Frames != 60 || s.Updates != 50 || s.Scene["true_apex_px"] != 150 {
+		t.Errorf("%+v", s)
+	}
+	if len(s.Findings) != 1 || s.Findings[0].ID != "beat" || s.Findings[0].Fix["blend"] != "interpolate" {
+		t.Errorf("%+v", s.Findings)
+	}
+	verifyAsScene(t, recording, "jump")
+}
+
+func TestTheTranscriptOfAVersion1ScriptedGame(t *testing.T) {
+	// The game sends only its times, its counts and its step of 20 ms.
+	_, s, _ := playTranscript(t, "scripted-game.jsonl")
+	near(t, "judder", s.Judder, beatJudder)
+	near(t, "game time", s.Game, 1)
+	if s.Frames != 60 || s.Updates != 50 || len(s.Findings) != 1 || s.Findings[0].ID != "beat" {
+		t.Errorf("%+v", s)
+	}
+}
