@@ -32,7 +32,7 @@ linters:
         loopcore:
           list-mode: strict
           files: ["**/loopcore/*.go", "!$test"]
-          allow: [$gostd, golang.org/x/sys, github.com/loopscope/loopscope/loopcore/timestep]
+          allow: [$gostd, golang.org/x/sys, github.com/loopscope/loopscope/loopcore/timestep, github.com/loopscope/loopscope/loopcore/internal]
         below-the-widgets:
           files: ["**/loopcore/**", "**/presets/**"]
           deny:
@@ -57,6 +57,11 @@ linters:
               desc: it needs cgo; use widgets/chart
             - pkg: github.com/loopscope/loopscope/inspector$
               desc: it needs cgo; only cli/gui.go imports it
+  exclusions:
+    rules:
+      # What is deprecated as our own plumbing is still ours to use.
+      - linters: [staticcheck]
+        text: 'SA1019: (.*/)?\(?\*?(loopcore|remote|widgets)\.'
 
 issues:
   max-issues-per-linter: 0

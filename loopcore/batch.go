@@ -19,7 +19,12 @@ func (b *batch) add(r *Report) {
 	b.zones = append(b.zones, r.Zones...)
 	b.events = append(b.events, r.Events...)
 	b.states = append(b.states, r.State...)
-	b.ends = append(b.ends, batchEnd{int32(len(b.watches)), int32(len(b.zones)), int32(len(b.events)), int32(len(b.states))})
+	b.ends = append(b.ends, batchEnd{
+		watches: int32(len(b.watches)),
+		zones:   int32(len(b.zones)),
+		events:  int32(len(b.events)),
+		states:  int32(len(b.states)),
+	})
 }
 
 func (b *batch) start(i int) batchEnd {
@@ -41,8 +46,11 @@ func (b *batch) fill(r *Report, i int) {
 // keep drops all but the first n reports.
 func (b *batch) keep(n int) {
 	end := b.start(n)
-	b.ends, b.watches, b.zones = b.ends[:n], b.watches[:end.watches], b.zones[:end.zones]
-	b.events, b.states = b.events[:end.events], b.states[:end.states]
+	b.ends = b.ends[:n]
+	b.watches = b.watches[:end.watches]
+	b.zones = b.zones[:end.zones]
+	b.events = b.events[:end.events]
+	b.states = b.states[:end.states]
 }
 
 func (b *batch) size() int {

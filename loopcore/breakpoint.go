@@ -8,33 +8,42 @@ import (
 
 // Breakpoints say when a loop pauses itself. A zero field is off.
 type Breakpoints struct {
-	Slower    time.Duration `json:"slower_ns,omitempty"`  // a frame takes longer than this
-	Updates   int           `json:"updates,omitempty"`    // a frame runs more updates than this
-	Tick      int64         `json:"tick,omitempty"`       // this update has run
-	Watch     string        `json:"watch,omitempty"`      // this watch crosses Level, either way
-	Level     float64       `json:"level,omitempty"`      //
-	NotFinite bool          `json:"not_finite,omitempty"` // any watch stops being finite
+	Slower    time.Duration `json:"slower_ns,omitempty"`  // A frame takes longer than this.
+	Updates   int           `json:"updates,omitempty"`    // A frame runs more updates than this.
+	Tick      int64         `json:"tick,omitempty"`       // This update has run.
+	Watch     string        `json:"watch,omitempty"`      // This watch crosses Level, either way.
+	Level     float64       `json:"level,omitempty"`      // It goes with Watch.
+	NotFinite bool          `json:"not_finite,omitempty"` // Any watch stops being finite.
 }
 
 // breaker holds the pause, and the breakpoints that can cause it.
 type breaker struct {
 	paused  bool
-	tripped bool // a breakpoint was hit in this stretch of running
-	reason  string
+	tripped bool   // A breakpoint was hit in this stretch of running.
+	reason  string // It describes the breakpoint, for as long as the loop stands there.
+	guest   guest
 
-	armed    bool
-	points   Breakpoints
-	before   []Watch
-	slowWork bool // the last frame's work tripped; this one's interval is the same stall
+	armed       bool
+	points      Breakpoints
+	lastWatches []Watch
+	// lastWorkWasSlow is set if the last frame's work hit the breakpoint. This
+	// frame's long interval is then the same stall, and must not hit it again.
+	lastWorkWasSlow bool
 }
 
 func (b *breaker) arm(points Breakpoints, watches []Watch) {
-	b.points, b.armed = points, points != Breakpoints{}
-	b.before = append(b.before[:0], watches...)
+	b.points = points
+	b.armed = points != Breakpoints{}
+	b.lastWatches = append(b.lastWatches[:0], watches...)
 }
 
 func (b *breaker) trip(format string, args ...any) {
-	b.paused, b.tripped, b.reason = true, true, "Breakpoint: "+fmt.Sprintf(format, args...)
+	if !b.paused {
+		b.guest.holding = b.guest.armed
+	}
+	b.paused = true
+	b.tripped = true
+	b.reason = "Breakpoint: " + fmt.Sprintf(format, args...)
 }
 
 func (b *breaker) checkTick(tick int64) {
@@ -52,29 +61,34 @@ func (b *breaker) checkFrame(f *Frame, watches []Watch) {
 		b.trip("frame %d ran %d updates", f.Index, f.Updates)
 	}
 	took := f.Work()
-	if !b.slowWork {
+	if !b.lastWorkWasSlow {
 		took = max(took, f.Interval)
 	}
 	if b.points.Slower > 0 && took > b.points.Slower {
 		b.trip("frame %d took %.1f ms", f.Index, took.Seconds()*1000)
 	}
-	b.slowWork = f.Work() > b.points.Slower
+	b.lastWorkWasSlow = f.Work() > b.points.Slower
 }
 
 // checkWatches relies on a watch keeping its place in the list.
 func (b *breaker) checkWatches(watches []Watch) {
-	finite := func(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
 	for i, w := range watches {
-		known := i < len(b.before)
-		if b.points.NotFinite && !finite(w.Value) && (!known || finite(b.before[i].Value)) {
+		isNew := i >= len(b.lastWatches)
+		wasFinite := isNew || finite(b.lastWatches[i].Value)
+		if b.points.NotFinite && wasFinite && !finite(w.Value) {
 			b.trip("%s became %v", quote(w.Name), w.Value)
 		}
-		if !known || w.Name != b.points.Watch {
-			continue
-		}
-		if was, level := b.before[i].Value, b.points.Level; was < level && w.Value >= level || was > level && w.Value <= level {
-			b.trip("%s crossed %g, at %.6g", quote(w.Name), level, w.Value)
+		if !isNew && w.Name == b.points.Watch && crosses(b.lastWatches[i].Value, w.Value, b.points.Level) {
+			b.trip("%s crossed %g, at %.6g", quote(w.Name), b.points.Level, w.Value)
 		}
 	}
-	b.before = append(b.before[:0], watches...)
+	b.lastWatches = append(b.lastWatches[:0], watches...)
+}
+
+func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
+
+func crosses(from, to, level float64) bool {
+	upwards := from < level && to >= level
+	downwards := from > level && to <= level
+	return upwards || downwards
 }

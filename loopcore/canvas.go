@@ -33,7 +33,9 @@ func RGB(r, g, b uint8) Color { return Color(r)<<24 | Color(g)<<16 | Color(b)<<8
 
 // Fade returns the colour with an opacity from 0 to 1.
 func (c Color) Fade(opacity float64) Color {
-	return c&^0xff | Color(255*(1-min(max(opacity, 0), 1)))&0xff
+	// The low byte holds the transparency, so that a new colour is opaque.
+	transparency := Color(255 * (1 - min(max(opacity, 0), 1)))
+	return c&^0xff | transparency&0xff
 }
 
 // In resolves the colour. The theme lists Ink to Purple, in that order.
@@ -81,7 +83,10 @@ type Canvas struct {
 }
 
 // Clear empties the canvas, and undoes Fit.
-func (c *Canvas) Clear() { c.Shapes, c.scale = c.Shapes[:0], 0 }
+func (c *Canvas) Clear() {
+	c.Shapes = c.Shapes[:0]
+	c.scale = 0
+}
 
 // Fit scales and centres the shapes that follow, so that a world of the given
 // size fills the canvas. Text keeps its size.
@@ -142,10 +147,15 @@ func (c *Canvas) place(x, y float64) (float64, float64) {
 }
 
 func (c *Canvas) add(kind ShapeKind, x, y, x2, y2, size float64, col Color, text string) {
+	// No screen is this many pixels wide, and float32 is still exact to a pixel there.
 	const far = 1e6
 	x, y = c.place(x, y)
 	size *= c.zoom()
-	if extent := math.Abs(x) + math.Abs(y) + math.Abs(x2) + math.Abs(y2) + math.Abs(size); extent < far && len(c.Shapes) < maxShapes {
-		c.Shapes = append(c.Shapes, Shape{kind, float32(x), float32(y), float32(x2), float32(y2), float32(size), col, text})
+	extent := math.Abs(x) + math.Abs(y) + math.Abs(x2) + math.Abs(y2) + math.Abs(size)
+	if extent < far && len(c.Shapes) < maxShapes {
+		c.Shapes = append(c.Shapes, Shape{
+			Kind: kind, X: float32(x), Y: float32(y), X2: float32(x2), Y2: float32(y2),
+			Size: float32(size), Color: col, Text: text,
+		})
 	}
 }

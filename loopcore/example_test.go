@@ -16,7 +16,8 @@ func ExampleLoop_Run() {
 	defer stop()
 	ticks := 0
 	tick := loopcore.UpdateFunc(func(float64) {
-		if ticks++; ticks == 3 {
+		ticks++
+		if ticks == 3 {
 			stop()
 		}
 	})

@@ -81,34 +81,68 @@ type Report struct {
 // largestDT, in seconds, is past any update that a working game makes.
 const largestDT = 1e6
 
-// Check says what is impossible about a report that came from outside.
+// These bounds are far past any real run. They keep sums and products finite.
+const (
+	century       = 100 * 365 * 24 * time.Hour
+	largestFactor = 1e12
+)
+
+// Check says what is impossible about a report that came from outside. It names
+// fields as the remote protocol does.
 func (r *Report) Check() error {
-	const century = 100 * 365 * 24 * time.Hour
-	for _, d := range [...]time.Duration{r.Time, r.Interval, r.Display, r.Update, r.Render} {
-		if d < 0 || d > century {
-			return errors.New("a real time is negative, or over a century")
-		}
-	}
-	for _, v := range [...]float64{r.Alpha, r.FPS, r.Step, r.Slow} {
-		if !(math.Abs(v) < 1e12) {
-			return errors.New("alpha, fps, step or slow is out of range")
-		}
-	}
-	if r.Index < 1 || r.Tick < 0 || r.Updates < 0 || r.Missed < 0 || r.Flags >= Captured {
-		return errors.New("frame counts from 1, other counts from 0, and flags stay under 256")
+	if err := r.checkNumbers(); err != nil {
+		return err
 	}
 	if len(r.Zones) > MaxZones || len(r.Watches) > MaxWatches {
 		return fmt.Errorf("a frame has at most %d zones and %d watches", MaxZones, MaxWatches)
 	}
 	for _, z := range r.Zones {
-		if z.Depth < 0 || z.Depth > MaxZones || z.Length < 0 || z.Length > century {
-			return errors.New("a zone's depth or length is out of range")
+		if z.Depth < 0 || z.Depth > MaxZones {
+			return errors.New("a zone's depth is out of range")
+		}
+		if z.Length < 0 || z.Length > century {
+			return errors.New("a zone's length_ns is negative, or over a century")
 		}
 	}
 	for _, e := range r.Events {
-		if e.Kind < EventFrame || e.Kind > EventSetting || e.Kind == EventUpdate && !(math.Abs(e.Value) < largestDT) {
-			return errors.New("an event's kind or dt is out of range")
+		if e.Kind < EventFrame || e.Kind > EventSetting {
+			return errors.New("an event's kind is out of range")
 		}
+		if e.Kind == EventUpdate && !(math.Abs(e.Value) < largestDT) {
+			return errors.New("an update event's value, its dt, is out of range")
+		}
+	}
+	return nil
+}
+
+// These name the fields that checkNumbers goes through, in its order.
+var (
+	realTimeNames = [...]string{"interval_ns", "time_ns", "display_ns", "update_ns", "render_ns"}
+	factorNames   = [...]string{"alpha", "fps", "step_s", "slow"}
+	countNames    = [...]string{"updates", "tick", "missed"}
+)
+
+func (f *Frame) checkNumbers() error {
+	for i, d := range [...]time.Duration{f.Interval, f.Time, f.Display, f.Update, f.Render} {
+		if d < 0 || d > century {
+			return fmt.Errorf("%s is negative, or over a century", realTimeNames[i])
+		}
+	}
+	for i, v := range [...]float64{f.Alpha, f.FPS, f.Step, f.Slow} {
+		if !(math.Abs(v) < largestFactor) { // NaN fails this too.
+			return fmt.Errorf("%s is out of range", factorNames[i])
+		}
+	}
+	for i, n := range [...]int64{int64(f.Updates), f.Tick, f.Missed} {
+		if n < 0 {
+			return fmt.Errorf("%s is negative", countNames[i])
+		}
+	}
+	if f.Index < 1 {
+		return errors.New("frame counts from 1")
+	}
+	if f.Flags >= Captured {
+		return fmt.Errorf("flags must stay under %d", Captured)
 	}
 	return nil
 }

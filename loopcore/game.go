@@ -77,6 +77,9 @@ type Event struct {
 }
 
 // Port is the one way into a game: the loop and every replay go through it.
+//
+// Deprecated: Port is plumbing for loopscope's own packages. It goes on working,
+// but a game needs only [Loop].
 type Port struct {
 	game    Game
 	starter FrameStarter
@@ -88,6 +91,8 @@ type Port struct {
 }
 
 // NewPort finds out what the game can do.
+//
+// Deprecated: see [Port].
 func NewPort(g Game) *Port {
 	p := &Port{game: g}
 	p.starter, _ = g.(FrameStarter)

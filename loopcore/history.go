@@ -25,11 +25,11 @@ const (
 // The zero value is ready. A History is not safe for concurrent use: feed it
 // from a [Queue].
 type History struct {
-	limit      int64 // in place of HistoryFrames, for tests
-	blocks     []*block
-	first, end int64
-	bare       int // leading blocks that have lost their detail
-	detail     int // bytes, in full blocks
+	limit       int64 // Tests set this in place of HistoryFrames.
+	blocks      []*block
+	first, end  int64
+	bareBlocks  int // So many of the oldest blocks have lost their detail.
+	detailBytes int // These are counted in full blocks only.
 }
 
 type block struct {
@@ -61,12 +61,18 @@ func summarise(f *Frame, position int64) Summary {
 	if f.Alpha == 0 && f.Step > 0 {
 		held = float32(f.Held.Seconds() / f.Step)
 	}
-	return Summary{position, f.Span(), f.Update, f.Render, f.Judder, f.Updates, f.Updates, held, held, f.Flags}
+	return Summary{
+		Worst: position, Span: f.Span(), Update: f.Update, Render: f.Render, Judder: f.Judder,
+		MinUpdates: f.Updates, MaxUpdates: f.Updates, MinHeld: held, MaxHeld: held, Flags: f.Flags,
+	}
 }
 
 func (s *Summary) merge(t *Summary) {
 	if t.Span > s.Span {
-		s.Worst, s.Span, s.Update, s.Render = t.Worst, t.Span, t.Update, t.Render
+		s.Worst = t.Worst
+		s.Span = t.Span
+		s.Update = t.Update
+		s.Render = t.Render
 	}
 	if t.Judder.Abs() > s.Judder.Abs() {
 		s.Judder = t.Judder
@@ -106,7 +112,9 @@ func (h *History) Append(r *Report) {
 		h.cut(r.Index)
 	}
 	if h.end > h.first {
-		if last := h.Frame(h.end - 1); last.Flags&Captured == 0 && r.Flags&Restarted == 0 && r.Missed == 0 {
+		last := h.Frame(h.end - 1)
+		followsLast := r.Flags&Restarted == 0 && r.Missed == 0
+		if followsLast && last.Flags&Captured == 0 {
 			last.Idle = max(r.Interval-last.Work(), 0)
 		}
 		h.seal(h.end - 1)
@@ -116,7 +124,8 @@ func (h *History) Append(r *Report) {
 	}
 	b, i := h.locate(h.end)
 	b.frames[i] = r.Frame
-	for len(b.ends) < i { // a rewind into a block that had lost its detail
+	// A rewind can lead into a block that had lost its detail.
+	for len(b.ends) < i {
 		b.add(&Report{})
 	}
 	if b.size() < historyDetail {
@@ -140,36 +149,49 @@ func (h *History) cut(index int64) {
 		clear(h.blocks[used+1:])
 		h.blocks = h.blocks[:used+1]
 	}
-	h.bare, h.detail = min(h.bare, used), 0
+	h.bareBlocks = min(h.bareBlocks, used)
+	h.detailBytes = 0
 	for _, b := range h.blocks[:max(len(h.blocks)-1, 0)] {
-		h.detail += b.size()
+		h.detailBytes += b.size()
 	}
 }
 
+// grow adds a block, with the page of the oldest one if the history is full.
 func (h *History) grow() {
 	fresh := &block{}
 	if n := len(h.blocks); n > 0 {
 		last := h.blocks[n-1]
-		h.detail += last.size()
+		h.detailBytes += last.size()
+		// One more snapshot than in the last block restates the settings once more.
+		const spareEvents = 64
 		fresh.batch = batch{
-			ends: make([]batchEnd, 0, blockFrames), watches: make([]Watch, 0, len(last.watches)),
-			zones: make([]Zone, 0, len(last.zones)), events: make([]Event, 0, len(last.events)+64),
+			ends:    make([]batchEnd, 0, blockFrames),
+			watches: make([]Watch, 0, len(last.watches)),
+			zones:   make([]Zone, 0, len(last.zones)),
+			events:  make([]Event, 0, len(last.events)+spareEvents),
 		}
 	}
-	for ; h.detail > historyDetail && h.bare < len(h.blocks); h.bare++ {
-		h.detail -= h.blocks[h.bare].size()
-		h.blocks[h.bare].batch = batch{}
+	for h.detailBytes > historyDetail && h.bareBlocks < len(h.blocks) {
+		h.detailBytes -= h.blocks[h.bareBlocks].size()
+		h.blocks[h.bareBlocks].batch = batch{}
+		h.bareBlocks++
 	}
 	if h.end-h.first-blockFrames >= cmp.Or(h.limit, HistoryFrames) {
-		oldest := h.blocks[0]
-		fresh.page = oldest.page
-		h.detail -= oldest.size()
-		h.blocks[0] = nil
-		h.blocks, h.first, h.bare = h.blocks[1:], h.first+blockFrames, max(h.bare-1, 0)
+		fresh.page = h.forgetOldest()
 	} else {
 		fresh.page = new(page)
 	}
 	h.blocks = append(h.blocks, fresh)
+}
+
+func (h *History) forgetOldest() *page {
+	oldest := h.blocks[0]
+	h.detailBytes -= oldest.size()
+	h.blocks[0] = nil
+	h.blocks = h.blocks[1:]
+	h.first += blockFrames
+	h.bareBlocks = max(h.bareBlocks-1, 0)
+	return oldest.page
 }
 
 // seal writes the nodes that end with the frame at position.
@@ -199,7 +221,10 @@ func (h *History) Summary(from, to int64) Summary {
 		b, i := h.locate(at)
 		size := 1
 		if room := min(to, h.end-1) - at; room >= leafFrames && i%leafFrames == 0 {
-			size = 1 << min(bits.TrailingZeros(uint(i|blockFrames)), bits.Len64(uint64(room))-1)
+			// Take the largest node that starts here and fits.
+			largestHere := bits.TrailingZeros(uint(i | blockFrames))
+			largestFitting := bits.Len64(uint64(room)) - 1
+			size = 1 << min(largestHere, largestFitting)
 		}
 		var part Summary
 		if size == 1 {

@@ -35,7 +35,8 @@ func TestSummariesHideNoFrame(t *testing.T) {
 			if r := h.Report(at); r.Index != at+1 || r.Watches[0].Value != float64(r.Index) {
 				t.Fatalf("position %d holds %+v", at, r)
 			}
-			if most = max(most, h.Frame(at).Updates); h.Frame(at).Span() > h.Frame(worst).Span() {
+			most = max(most, h.Frame(at).Updates)
+			if h.Frame(at).Span() > h.Frame(worst).Span() {
 				worst = at
 			}
 		}
@@ -58,7 +59,8 @@ func TestASlowReaderIsToldWhatItMissed(t *testing.T) {
 		t.Errorf("read %d, up to %+v", got, last)
 	}
 	q.Push(&loopcore.Report{})
-	if q.Drain(func(r *loopcore.Report) { last = r.Frame }); last != (loopcore.Frame{}) {
+	q.Drain(func(r *loopcore.Report) { last = r.Frame })
+	if last != (loopcore.Frame{}) {
 		t.Errorf("and then %+v", last)
 	}
 }

@@ -26,8 +26,27 @@ type Key struct {
 	Whole    bool
 	Choices  []string
 
-	field func(*Settings) any
+	except Place // The key applies everywhere but here.
+	field  func(*Settings) any
 }
+
+// Place is somewhere that a setting may or may not apply.
+type Place uint8
+
+// The places.
+const (
+	// InLane is one lane alone. A key that does not apply there is shared by all lanes.
+	InLane Place = 1 << iota
+	// InAttachedGame is a game in another process, which has its own scene and display.
+	InAttachedGame
+	// WithFileFrames is a run whose frame times come from a file.
+	WithFileFrames
+	// InTuning is the tuner's search. A key that does not apply there is one that it chooses.
+	InTuning
+)
+
+// AppliesTo reports whether a value given for the key counts in a place.
+func (k Key) AppliesTo(p Place) bool { return k.except&p == 0 }
 
 var keys = []Key{
 	{
@@ -35,16 +54,19 @@ var keys = []Key{
 		field: func(s *Settings) any { return &s.FPS },
 	}, {
 		Name: "step", Help: "Game time in one update: 1/60, 60hz, 16.667ms or 0.02s", Unit: "s", Min: 1e-4, Max: 1,
-		field: func(s *Settings) any { return &s.Step },
+		except: InTuning,
+		field:  func(s *Settings) any { return &s.Step },
 	}, {
 		Name: "slow", Help: "Real seconds per game second; updates come less often but keep their size", Unit: "x", Min: 0.1, Max: 100,
 		field: func(s *Settings) any { return &s.Slow },
 	}, {
 		Name: "loop", Help: "The timestep algorithm", Choices: timestep.Names(),
-		field: func(s *Settings) any { return &s.Loop },
+		except: InTuning,
+		field:  func(s *Settings) any { return &s.Loop },
 	}, {
 		Name: "blend", Help: "How to draw between updates", Choices: []string{string(BlendNone), string(Interpolate), string(Extrapolate)},
-		field: func(s *Settings) any { return (*string)(&s.Blend) },
+		except: InTuning,
+		field:  func(s *Settings) any { return (*string)(&s.Blend) },
 	}, {
 		Name: "max_frame", Help: "Most real time that one frame may add; the rest is dropped and counted", Unit: "s", Min: 1e-3, Max: 60,
 		field: func(s *Settings) any { return &s.MaxFrame },
@@ -53,7 +75,8 @@ var keys = []Key{
 		field: func(s *Settings) any { return &s.MaxUpdates },
 	}, {
 		Name: "scene", Help: "The built-in game",
-		field: func(s *Settings) any { return &s.Scene },
+		except: InLane | InAttachedGame,
+		field:  func(s *Settings) any { return &s.Scene },
 	}, {
 		Name: "update_cost", Help: "Time added to each update: really spent when live, modelled otherwise", Unit: "s", Max: 1, Zero: "none",
 		field: func(s *Settings) any { return &s.UpdateCost },
@@ -68,16 +91,20 @@ var keys = []Key{
 		field: func(s *Settings) any { return &s.HitchEvery },
 	}, {
 		Name: "clock", Help: "Real time, or a modelled display that gives the same run every time", Choices: []string{string(Live), string(Modelled)},
-		field: func(s *Settings) any { return (*string)(&s.Clock) },
+		except: InLane | InAttachedGame | WithFileFrames | InTuning,
+		field:  func(s *Settings) any { return (*string)(&s.Clock) },
 	}, {
 		Name: "refresh", Help: "The modelled display's rate, with vsync", Unit: "Hz", Min: 1, Max: 1000, Zero: "no vsync",
-		field: func(s *Settings) any { return &s.Refresh },
+		except: InAttachedGame | WithFileFrames | InTuning,
+		field:  func(s *Settings) any { return &s.Refresh },
 	}, {
 		Name: "jitter", Help: "Modelled noise in the time that the loop reads, within plus or minus this", Unit: "s", Max: 0.1, Zero: "none",
-		field: func(s *Settings) any { return &s.Jitter },
+		except: InAttachedGame | WithFileFrames,
+		field:  func(s *Settings) any { return &s.Jitter },
 	}, {
 		Name: "seed", Help: "Decides every random choice", Whole: true,
-		field: func(s *Settings) any { return &s.Seed },
+		except: InAttachedGame,
+		field:  func(s *Settings) any { return &s.Seed },
 	},
 }
 
@@ -89,7 +116,7 @@ func Keys() []Key { return slices.Clone(keys) }
 func LookupKey(name string, others ...string) (Key, error) {
 	names := make([]string, 0, len(keys)+len(others))
 	for _, k := range keys {
-		if k.Name == fold(name) {
+		if k.Name == NormalName(name) {
 			return k, nil
 		}
 		names = append(names, k.Name)

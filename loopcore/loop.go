@@ -1,7 +1,6 @@
 package loopcore
 
 import (
-	"sync/atomic"
 	"time"
 
 	"github.com/loopscope/loopscope/loopcore/timestep"
@@ -13,59 +12,45 @@ type Loop struct {
 	reporter
 	state
 	algorithm timestep.Algorithm
-	port      *Port
-	canvas    *Canvas
-	alpha     float64 // what Render was last given
-
-	playlist *playlist
-	watch    stopwatch
-	waiter   waiter
-	worked   time.Duration // live work in this frame, as of the last stop
-	paid     time.Duration // of the cost that a stop cut short
-	engine   pulse         // of the calls of Frame
-	drawings int64
-
-	past     *past
-	reported int64   // the index of the last frame that observers got
-	restated []Event // every setting, for reports that carry a State
-	saved    []byte
-	params   []Param
-	calls    atomic.Int64
+	stage     stage
+	clock     clock
+	journal   *journal // It is nil unless KeepPast was called.
+	snapshots snapshots
 }
 
-// state is all that a snapshot holds, besides the algorithm and the game.
+// state is all that a checkpoint holds, besides the algorithm and the game.
 type state struct {
-	settings Settings
-	kind     timestep.Kind
-	phase    Phase
-	beat     int64 // phases run so far
+	settings  Settings
+	kind      timestep.Kind
+	phase     Phase
+	phasesRun int64
 
-	chance    chance        // the latest
-	ready     time.Duration // when the last frame's work ended
-	cap       frameCap
-	origin    time.Duration // the algorithm's time zero
-	nextHitch time.Duration
-	hitched   bool // this frame stalls
+	schedule
+	origin time.Duration // The algorithm counts time from here.
 
-	frame Frame // being made
-	last  Frame
-	dt    float64
-	game  time.Duration
-	spare float64 // the fraction of a nanosecond that game lacks
-	ideal float64
+	frame Frame // This one is being made.
+	last  Frame // This one was finished last.
 
-	savedBeat int64 // at the last checkpoint
+	dt            float64
+	gameTime      time.Duration
+	roundingCarry float64 // The fraction of a nanosecond that gameTime lacks.
+	idealTime     float64 // A perfect loop would show this game time, in seconds.
+
+	lastCheckpoint int64 // The value of phasesRun when it was taken.
 }
 
 // New returns a loop at time zero, or says which setting is out of range.
 func New(game Game, s Settings) (*Loop, error) {
-	if _, err := s.Apply(s.Patch()); err != nil {
+	// Going through text checks each value, and gives it its usual spelling.
+	s, err := s.Apply(s.Patch())
+	if err != nil {
 		return nil, err
 	}
-	s, _ = s.Apply(s.Patch()) // in the usual spellings
-	l := &Loop{port: NewPort(game), canvas: &Canvas{Width: 640, Height: 360}, alpha: 1}
-	l.probe, l.params = l.port.probe, l.port.Params()
-	l.settings, l.nextHitch = s, s.HitchEvery
+	l := new(Loop)
+	l.stage.open(game)
+	l.probe = l.stage.port.probe
+	l.settings = s
+	l.nextHitch = s.HitchEvery
 	l.kind, _ = timestep.Lookup(s.Loop)
 	l.algorithm = l.kind.New(s.config(), 0)
 	l.frame = Frame{Index: 1, Flags: Restarted}
@@ -74,43 +59,32 @@ func New(game Game, s Settings) (*Loop, error) {
 
 // PlayFrames makes these times, in rising order from zero, the loop's chances
 // to draw, in place of its clock. Call it before the first frame.
-func (l *Loop) PlayFrames(times []time.Duration) { l.playlist = newPlaylist(times) }
+func (l *Loop) PlayFrames(times []time.Duration) { l.clock.playlist = newPlaylist(times) }
 
 // DrawTo sets the canvas for the frames to come. With nil, Render is not called.
-func (l *Loop) DrawTo(c *Canvas) { l.canvas = c }
+func (l *Loop) DrawTo(c *Canvas) { l.stage.canvas = c }
 
 // Alpha returns what Render was last given, for a game that draws elsewhere.
-func (l *Loop) Alpha() float64 { return l.alpha }
+func (l *Loop) Alpha() float64 { return l.stage.alpha }
 
 // Redraw renders the present state again, without making a frame.
 func (l *Loop) Redraw() {
+	// The zones of this drawing would belong to no frame.
 	tracing := l.probe.tracing
-	l.probe.tracing = false // its zones would belong to no frame
+	l.probe.tracing = false
 	defer func() { l.probe.tracing = tracing }()
-	l.render()
+	l.stage.render(l.blend(), l.tracing)
 }
 
-func (l *Loop) render() {
-	if l.drawings++; l.canvas == nil {
-		return
-	}
-	l.canvas.Clear()
-	l.canvas.Blend = l.blend()
-	l.cross()
-	defer l.cross()
-	l.port.game.Render(l.canvas, l.alpha)
+// showNewestState draws the state after the last update, with no blending.
+func (l *Loop) showNewestState() {
+	l.stage.alpha = 1
+	l.Redraw()
 }
 
 // Calls counts entries to and returns from the game, while the loop is traced.
 // If it stays at one odd number, the game hangs. It is safe on any goroutine.
-func (l *Loop) Calls() int64 { return l.calls.Load() }
-
-// cross counts a way into the game, or out of it.
-func (l *Loop) cross() {
-	if l.tracing {
-		l.calls.Add(1)
-	}
-}
+func (l *Loop) Calls() int64 { return l.stage.calls.Load() }
 
 func (s *state) blend() Blend {
 	if !s.kind.HasAlpha {
@@ -119,50 +93,52 @@ func (s *state) blend() Blend {
 	return s.settings.Blend
 }
 
-func (l *Loop) live() bool { return l.settings.Clock == Live && l.playlist == nil }
-
-// hosted reports whether an engine calls Frame, and so keeps the time.
-func (l *Loop) hosted() bool { return l.engine.count > 0 }
-
 // Status is a loop at one moment. It shares nothing that the loop will change.
 type Status struct {
 	Settings Settings
 	Params   []Param
 	Paused   bool
-	Reason   string // why it paused itself, or refused the last command
+	// AtBreakpoint is set while the pause is one that a breakpoint caused.
+	AtBreakpoint bool
+	// Reason says why it paused itself, or why it refused the last command.
+	Reason string
 
 	// Phase runs next. Frame is the frame being made, or the last one if
 	// Phase is PhaseMeasure.
 	Phase   Phase
 	Frame   Frame
 	Account timestep.State
-	Due     bool    // an update is
-	DT      float64 // the length of the last update, in seconds
-	Alpha   float64 // what Render was last given
+	Due     bool    // An update is due.
+	DT      float64 // The length of the last update, in seconds.
+	Alpha   float64 // What Render was last given.
 
 	// OwnLoop is set for a Marker, which takes no settings.
 	OwnLoop bool
 	// CanRewind is set if the display times from Oldest to Newest can be sought.
 	CanRewind      bool
 	Oldest, Newest time.Duration
-	Rewound        bool // it stands in its past, and the future is still kept
+	// Rewound is set while it stands in its past, and the future is still kept.
+	Rewound bool
 }
 
 // Status describes the loop as it stands.
 func (l *Loop) Status() Status {
-	s := Status{
-		Settings: l.settings, Params: l.params, Paused: l.paused, Reason: l.explanation(),
-		Phase: l.phase, Frame: l.frame, Account: l.algorithm.State(), DT: l.dt, Alpha: l.alpha,
-	}
+	s := l.reporter.status()
+	s.Settings = l.settings
+	s.Params = l.stage.params
+	s.Phase = l.phase
+	s.Account = l.algorithm.State()
+	s.DT = l.dt
+	s.Alpha = l.stage.alpha
 	_, s.Due = l.algorithm.Next()
+	s.Frame = l.frame
 	if l.phase == PhaseMeasure {
 		s.Frame = l.last
 	}
-	if p := l.past; p != nil {
-		s.CanRewind, s.Rewound, s.Newest = true, p.rewound, p.newest
-		if len(p.segments) > 0 {
-			s.Oldest = p.segments[0].state.last.Display
-		}
+	if l.journal != nil {
+		s.CanRewind = true
+		s.Rewound = l.journal.rewound
+		s.Oldest, s.Newest = l.journal.reach()
 	}
 	return s
 }

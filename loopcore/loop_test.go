@@ -323,7 +323,8 @@ func TestRunTakesAnyContext(t *testing.T) {
 	var mail loopcore.Mailbox[int]
 	mail.Take(incomparable{Context: ctx})
 	_, untilMail, _ := mail.Take(incomparable{Context: ctx})
-	if cancel(); untilMail.Err() == nil {
+	cancel()
+	if untilMail.Err() == nil {
 		t.Error("it outlived its parent")
 	}
 }
@@ -342,10 +343,12 @@ func TestAPauseCutsShortTheStepsQueuedBeforeIt(t *testing.T) {
 func TestARefusalLastsUntilACommandIsObeyed(t *testing.T) {
 	r := newRig(t, nil, "")
 	err := r.Do(background, loopcore.Command{Op: loopcore.Set, Patch: patch("slow=999")})
-	if r.do(t, loopcore.Pause); err == nil || r.Status().Reason != err.Error() {
+	r.do(t, loopcore.Pause)
+	if err == nil || r.Status().Reason != err.Error() {
 		t.Errorf("%v, and the status says %q", err, r.Status().Reason)
 	}
-	if r.do(t, loopcore.Set, "slow=2"); r.Status().Reason != "" {
+	r.do(t, loopcore.Set, "slow=2")
+	if r.Status().Reason != "" {
 		t.Errorf("it still says %q", r.Status().Reason)
 	}
 }

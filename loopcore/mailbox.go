@@ -7,15 +7,23 @@ import (
 	"time"
 )
 
+// hurriedWait is how long messages may take when an urgent one waits behind
+// them. It is about the longest delay that still feels immediate.
+const hurriedWait = 100 * time.Millisecond
+
 // Mailbox carries messages to a goroutine that drives loops, and interrupts
 // what that goroutine is running. The zero value is ready for use.
+//
+// Deprecated: Mailbox is plumbing for loopscope's own packages. It goes on
+// working, but a game needs only [Loop.Send].
 type Mailbox[T any] struct {
-	mu      sync.Mutex
-	waiting []T
-	hurry   bool // an urgent message waits behind others
-	fresh   atomic.Bool
+	mu             sync.Mutex
+	waiting        []T
+	urgentIsBehind bool // An urgent message waits behind others.
+	hasMail        atomic.Bool
 
-	parent                 <-chan struct{} // not the context itself, which may not be comparable
+	// parent stands for the context of the last Take, which may not be comparable itself.
+	parent                 <-chan struct{}
 	untilMail, untilUrgent context.Context
 	endMail, endUrgent     context.CancelFunc
 }
@@ -24,9 +32,11 @@ type Mailbox[T any] struct {
 func (m *Mailbox[T]) Send(message T, urgent bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.hurry = m.hurry || urgent && len(m.waiting) > 0
+	if urgent && len(m.waiting) > 0 {
+		m.urgentIsBehind = true
+	}
 	m.waiting = append(m.waiting, message)
-	m.fresh.Store(true)
+	m.hasMail.Store(true)
 	if m.untilMail == nil {
 		return
 	}
@@ -41,7 +51,7 @@ func (m *Mailbox[T]) Send(message T, urgent bool) {
 // is behind others already, untilUrgent gives them a tenth of a second. Only one
 // goroutine may call Take. It allocates nothing when there is no mail.
 func (m *Mailbox[T]) Take(ctx context.Context) (messages []T, untilMail, untilUrgent context.Context) {
-	if !m.fresh.Load() && m.untilMail != nil && ctx.Done() == m.parent {
+	if !m.hasMail.Load() && m.untilMail != nil && ctx.Done() == m.parent {
 		return nil, m.untilMail, m.untilUrgent
 	}
 	m.mu.Lock()
@@ -52,12 +62,14 @@ func (m *Mailbox[T]) Take(ctx context.Context) (messages []T, untilMail, untilUr
 	}
 	m.parent = ctx.Done()
 	m.untilMail, m.endMail = context.WithCancel(ctx)
-	if m.hurry {
-		m.untilUrgent, m.endUrgent = context.WithTimeout(ctx, 100*time.Millisecond)
+	if m.urgentIsBehind {
+		m.untilUrgent, m.endUrgent = context.WithTimeout(ctx, hurriedWait)
 	} else {
 		m.untilUrgent, m.endUrgent = context.WithCancel(ctx)
 	}
-	messages, m.waiting, m.hurry = m.waiting, nil, false
-	m.fresh.Store(false)
+	messages = m.waiting
+	m.waiting = nil
+	m.urgentIsBehind = false
+	m.hasMail.Store(false)
 	return messages, m.untilMail, m.untilUrgent
 }

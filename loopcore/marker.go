@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"time"
 )
 
 // Marker measures, pauses and steps a game that keeps its own timestep:
@@ -17,82 +18,113 @@ import (
 //
 // While it is paused, Update skips the game, and the game's loop keeps turning,
 // so its window stays alive and nothing piles up. Only Send may be used from
-// another goroutine.
+// another goroutine. The zero value is ready, and must not be copied once used.
 type Marker struct {
 	Probe
 	reporter
 
-	watch       stopwatch
-	frame, last Frame
-	alpha       float64
-	open        bool // a frame is being measured
-	pulse       pulse
-	steps       []Op // asked for, and not yet made
+	stopwatch    stopwatch
+	pulse        pulse
+	frame, last  Frame
+	alpha        float64
+	measuring    bool // A frame has begun, and counts.
+	pendingSteps []Op
 }
 
 // NewMarker returns a Marker that has seen no frame.
-func NewMarker() *Marker {
-	m := new(Marker)
-	m.reporter.probe = &m.Probe
-	m.frame = Frame{Index: 1, Flags: Restarted}
-	return m
+func NewMarker() *Marker { return new(Marker) }
+
+// prepare readies a zero Marker.
+func (m *Marker) prepare() {
+	if m.reporter.probe == nil {
+		m.reporter.probe = &m.Probe
+		m.frame = Frame{Index: 1, Flags: Restarted}
+	}
+}
+
+// Trace adds zones, events and garbage collections to the reports. Call it
+// before the first frame. The function that it returns is safe on any goroutine;
+// when every caller has used theirs, the cost ends.
+func (m *Marker) Trace() (stop func()) {
+	m.prepare()
+	return m.reporter.Trace()
 }
 
 // BeginFrame marks the start of a frame's work, and obeys Send.
 func (m *Marker) BeginFrame() {
-	commands, _, _ := m.mail.Take(context.Background())
+	m.prepare()
+	ctx := context.Background()
+	commands, _, _ := m.mail.Take(ctx)
 	for _, c := range commands {
-		m.answer(c, m.do(c))
-		m.announce(m.Status())
+		_ = m.perform(ctx, m, c) // A refusal is in the status.
 	}
-	m.tripped, m.alpha = false, 1
-	if m.open = !m.paused || len(m.steps) > 0; !m.open {
+	m.tripped = false
+	m.alpha = 1
+	m.measuring = !m.paused || len(m.pendingSteps) > 0
+	if !m.measuring {
 		return
 	}
 	m.clearZones()
 	m.start = monotonic()
-	t := m.last.Time + m.pulse.usual()
-	if m.paused || !m.watch.running {
-		// The game's own clock ran on, so its frames come as they did before.
-		m.watch.set(t)
-		if !m.paused {
-			m.watch.start()
-		}
-	} else {
-		t = m.start - m.watch.offset
-		m.pulse.note(t - m.last.Time)
-	}
-	m.frame.Time, m.frame.Display, m.frame.Interval = t, t, t-m.last.Time
+	t := m.readClock()
+	m.frame.Time = t
+	m.frame.Display = t
+	m.frame.Interval = t - m.last.Time
 }
 
-func (m *Marker) do(c Command) error {
+func (m *Marker) readClock() time.Duration {
+	if !m.paused && m.stopwatch.running {
+		t := m.stopwatch.at(m.start)
+		m.pulse.note(t - m.last.Time)
+		return t
+	}
+	// The game's own clock ran on in the pause, so its frames come as they did before.
+	t := m.last.Time + m.pulse.usual()
+	m.stopwatch.set(t)
+	if !m.paused {
+		m.stopwatch.start()
+	}
+	return t
+}
+
+func (m *Marker) values() Patch { return nil }
+
+func (m *Marker) do(_ context.Context, c Command) error {
 	switch c.Op {
 	case Pause, Resume:
-		m.paused, m.steps, m.reason = c.Op == Pause, nil, ""
+		m.paused = c.Op == Pause
+		m.pendingSteps = nil
+		m.reason = ""
 	case StepUpdate, StepFrame:
-		m.paused, m.steps, m.reason = true, append(m.steps, c.Op), ""
+		m.paused = true
+		m.pendingSteps = append(m.pendingSteps, c.Op)
+		m.reason = ""
 	case Break:
 		m.setBreakpoints(c.Breakpoints)
 	default:
 		return fmt.Errorf("this game keeps its own loop, and cannot %s", quote(string(c.Op)))
 	}
 	if m.paused {
-		m.watch.stop()
+		m.stopwatch.stop()
 	}
 	return nil
 }
 
 // Update calls update with dt seconds and measures it, unless the game is paused.
 func (m *Marker) Update(dt float64, update func(dt float64)) {
-	f, counted := &m.frame, dt
-	stepping := len(m.steps) > 0 && (m.steps[0] == StepFrame || f.Updates == 0)
-	if !(math.Abs(dt) < largestDT) { // the game's fault must not spoil the recording of it
-		counted = 0
+	m.prepare()
+	f := &m.frame
+	// A wild dt is the game's fault, which must not spoil the recording of it.
+	countedDT := 0.0
+	if math.Abs(dt) < largestDT {
+		countedDT = dt
 	}
-	if m.tripped { // the game's accumulator gives up this step all the same
-		f.Dropped += seconds(counted)
+	if m.tripped {
+		// The game's accumulator gives up this step all the same.
+		f.Dropped += seconds(countedDT)
+		return
 	}
-	if m.tripped || m.paused && !stepping {
+	if m.paused && !m.stepWantsUpdate() {
 		return
 	}
 	began := monotonic()
@@ -100,15 +132,23 @@ func (m *Marker) Update(dt float64, update func(dt float64)) {
 	f.Update += monotonic() - began
 	f.Updates++
 	f.Tick++
-	f.Game, f.Step = f.Game+seconds(counted), counted
-	m.note(Event{Kind: EventUpdate, Value: counted}, f)
+	f.Game += seconds(countedDT)
+	f.Step = countedDT
+	m.note(Event{Kind: EventUpdate, Value: countedDT}, f)
 	m.checkUpdate(f.Tick)
+}
+
+func (m *Marker) stepWantsUpdate() bool {
+	if len(m.pendingSteps) == 0 {
+		return false
+	}
+	return m.pendingSteps[0] == StepFrame || m.frame.Updates == 0
 }
 
 // Dropped says that the game gave up so many seconds of real time in this
 // frame, as when it clamps a long one. Without it, no time counts as lost.
 func (m *Marker) Dropped(s float64) {
-	if m.open && s > 0 && s < largestDT {
+	if m.measuring && s > 0 && s < largestDT {
 		m.frame.Dropped += seconds(s)
 	}
 }
@@ -116,8 +156,10 @@ func (m *Marker) Dropped(s float64) {
 // Interpolated says that this frame is drawn alpha of the way from the previous
 // update to the last. Without it, judder is measured as if it showed the last.
 func (m *Marker) Interpolated(alpha float64) {
-	if math.Abs(alpha) < largestDT { // and so not NaN
-		m.alpha, m.frame.Alpha = alpha, alpha
+	// NaN fails this test too.
+	if math.Abs(alpha) < largestDT {
+		m.alpha = alpha
+		m.frame.Alpha = alpha
 		m.frame.Flags |= Blended
 	}
 }
@@ -125,26 +167,28 @@ func (m *Marker) Interpolated(alpha float64) {
 // EndFrame marks the end of the frame's work. Call it before waiting for vsync.
 func (m *Marker) EndFrame() {
 	f := &m.frame
-	if !m.open {
+	if !m.measuring {
 		m.clearZones()
 		return
 	}
-	m.open = false
-	stepped := len(m.steps) > 0
+	m.measuring = false
+	stepped := len(m.pendingSteps) > 0
 	if stepped {
-		if m.steps[0] == StepUpdate && f.Updates == 0 {
-			return
+		if m.pendingSteps[0] == StepUpdate && f.Updates == 0 {
+			return // The step goes on until the game's loop runs an update.
 		}
-		m.steps, f.Flags = m.steps[1:], f.Flags|Stepped
+		m.pendingSteps = m.pendingSteps[1:]
+		f.Flags |= Stepped
 	}
 	f.Render = max(monotonic()-m.start-f.Update, 0)
-	f.Slow, f.Flags = 1, f.Flags|OwnLoop|m.collections()
+	f.Slow = 1
+	f.Flags |= OwnLoop | m.collections()
 	f.show(m.alpha, &m.last)
 	m.last = *f
 	*f = Frame{Index: f.Index + 1, Tick: f.Tick, Game: f.Game, Step: f.Step}
 	m.publish(&m.last)
 	if m.tripped {
-		m.watch.stop()
+		m.stopwatch.stop()
 	}
 	if m.tripped || stepped {
 		m.announce(m.Status())
@@ -153,5 +197,9 @@ func (m *Marker) EndFrame() {
 
 // Status describes the game as it stands.
 func (m *Marker) Status() Status {
-	return Status{Settings: Defaults(), Paused: m.paused, Reason: m.explanation(), Frame: m.last, OwnLoop: true}
+	s := m.reporter.status()
+	s.Settings = Defaults()
+	s.Frame = m.last
+	s.OwnLoop = true
+	return s
 }

@@ -36,7 +36,8 @@ func (p Param) parse(text string) (float64, error) {
 		return float64(slices.Index(p.Choices, choice)), err
 	}
 	v, err := parseNumber(text)
-	if err == nil && (p.Min != 0 || p.Max != 0) && (v < p.Min || v > p.Max) {
+	bounded := p.Min != 0 || p.Max != 0
+	if err == nil && bounded && (v < p.Min || v > p.Max) {
 		err = fmt.Errorf("is out of range; use %s to %s", formatNumber(p.Min), formatNumber(p.Max))
 	}
 	return v, err
@@ -50,7 +51,7 @@ func paramEvents(patch Patch, params []Param) ([]Event, error) {
 		if !ok {
 			continue
 		}
-		i := slices.IndexFunc(params, func(p Param) bool { return fold(p.Name) == fold(name) })
+		i := slices.IndexFunc(params, func(p Param) bool { return NormalName(p.Name) == NormalName(name) })
 		if i < 0 {
 			return nil, unknownParam(name, params)
 		}

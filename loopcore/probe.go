@@ -36,8 +36,8 @@ type Watch struct {
 type Probe struct {
 	tracing bool
 	depth   int
-	frame   int32         // counts frames, so that a stale Span ends nothing
-	start   time.Duration // of the frame, by monotonic
+	frame   int32         // It counts frames, so that a stale Span ends nothing.
+	start   time.Duration // The frame began then, by monotonic.
 	zones   []Zone
 	watches []Watch
 }
@@ -64,7 +64,7 @@ func (p *Probe) begin(name string) Span {
 	}
 	p.zones = append(p.zones, Zone{Name: name, Depth: p.depth, Start: monotonic() - p.start})
 	p.depth++
-	return Span{p, int32(len(p.zones) - 1), p.frame}
+	return Span{probe: p, index: int32(len(p.zones) - 1), frame: p.frame}
 }
 
 // End stops timing. A zone that is still open when its frame ends has no length.
@@ -77,7 +77,8 @@ func (s Span) End() {
 func (s Span) close() {
 	if p := s.probe; p.frame == s.frame {
 		z := &p.zones[s.index]
-		z.Length, p.depth = monotonic()-p.start-z.Start, z.Depth
+		z.Length = monotonic() - p.start - z.Start
+		p.depth = z.Depth
 	}
 }
 
@@ -95,6 +96,7 @@ func (p *Probe) Watch(name string, value float64) {
 }
 
 func (p *Probe) clearZones() {
-	p.zones, p.depth = p.zones[:0], 0
+	p.zones = p.zones[:0]
+	p.depth = 0
 	p.frame++
 }

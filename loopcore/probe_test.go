@@ -33,7 +33,8 @@ func TestZonesNestAndWatchesLast(t *testing.T) {
 	r.Observe(func(report *loopcore.Report) {
 		text := ""
 		for i, z := range report.Zones {
-			if text += fmt.Sprint(z.Name, z.Depth, " "); z.Depth > 0 && (z.Start < report.Zones[i-1].Start || z.Length > report.Zones[i-1].Length) {
+			text += fmt.Sprint(z.Name, z.Depth, " ")
+			if z.Depth > 0 && (z.Start < report.Zones[i-1].Start || z.Length > report.Zones[i-1].Length) {
 				t.Errorf("%+v is not inside %+v", z, report.Zones[i-1])
 			}
 		}
@@ -61,7 +62,8 @@ func TestBreakpoints(t *testing.T) {
 			t.Errorf("got %s, want %s", got, want)
 		}
 		r.do(t, loopcore.Resume)
-		if r.RunUntil(background, 1900*time.Millisecond); r.Status().Paused {
+		r.RunUntil(background, 1900*time.Millisecond)
+		if r.Status().Paused {
 			t.Errorf("%s: it tripped again: %s", want, r.Status().Reason)
 		}
 	}
@@ -71,7 +73,8 @@ func TestCollectionsAreMarked(t *testing.T) {
 	r := newRig(t, loopcore.UpdateFunc(func(float64) { runtime.GC() }), "clock=live fps=200 loop=per-frame")
 	r.Trace()
 	for deadline := time.Now().Add(30 * time.Second); len(r.frames) == 0 || r.last().Flags&loopcore.Collected == 0; {
-		if r.RunUntil(background, r.Status().Frame.Time+100*time.Millisecond); time.Now().After(deadline) {
+		r.RunUntil(background, r.Status().Frame.Time+100*time.Millisecond)
+		if time.Now().After(deadline) {
 			t.Fatal("no frame was marked")
 		}
 	}
@@ -99,7 +102,8 @@ func TestAMarkerPausesAndStepsAGamesOwnLoop(t *testing.T) {
 		{loopcore.Resume, []int{2, 1}, 3, 2}, {loopcore.Pause, []int{2, 2}, 3, 2}, {loopcore.StepUpdate, []int{0, 3, 3}, 4, 3},
 		{loopcore.StepFrame, []int{3, 3}, 7, 4}, {loopcore.Resume, []int{1}, 8, 5},
 	} {
-		if turn(c.op, c.due...); updates != c.updates || len(frames) != c.frames {
+		turn(c.op, c.due...)
+		if updates != c.updates || len(frames) != c.frames {
 			t.Fatalf("after %s: %d updates and %d frames", c.op, updates, len(frames))
 		}
 	}
@@ -128,7 +132,8 @@ func TestAMarkerGoesOnAfterTheStallThatPausedIt(t *testing.T) {
 	turn()
 	m.Send(loopcore.Command{Op: loopcore.Pause})
 	m.Send(loopcore.Command{Op: loopcore.Resume})
-	if turn(); frames[2].Interval < 30*time.Millisecond || frames[3].Interval != time.Second/60 {
+	turn()
+	if frames[2].Interval < 30*time.Millisecond || frames[3].Interval != time.Second/60 {
 		t.Errorf("the stall took %v, and the frame after the pause %v", frames[2].Interval, frames[3].Interval)
 	}
 }
@@ -172,7 +177,8 @@ func TestARedrawLeavesNoZoneInTheNextFrame(t *testing.T) {
 	r.Trace()
 	r.Observe(func(report *loopcore.Report) { zones = append(zones, report.Zones...) })
 	r.Redraw()
-	if r.do(t, loopcore.StepFrame); len(zones) != 1 {
+	r.do(t, loopcore.StepFrame)
+	if len(zones) != 1 {
 		t.Errorf("%+v", zones)
 	}
 }

@@ -19,7 +19,7 @@ const (
 type Queue struct {
 	mu               sync.Mutex
 	filling, reading queueSide
-	overflow         Frame // the newest that found no room, if it has the Gap flag
+	overflow         Frame // If it has the Gap flag, it is the newest that found no room.
 }
 
 type queueSide struct {
@@ -33,22 +33,29 @@ func (q *Queue) Push(r *Report) {
 	defer q.mu.Unlock()
 	side := &q.filling
 	if len(side.frames) >= queueFrames || side.size() >= queueBytes {
-		lost := q.overflow
-		q.overflow = r.Frame
-		if q.overflow.Flags |= Gap | lost.Flags&(Changed|Rewound|Restarted); lost.Flags&Gap != 0 {
-			q.overflow.Missed += 1 + lost.Missed
-		}
+		q.lose(r.Frame)
 		return
 	}
 	side.add(r)
 	side.frames = append(side.frames, r.Frame)
 }
 
+// lose keeps only the bare frame, in place of the last one that found no room.
+func (q *Queue) lose(f Frame) {
+	lost := q.overflow
+	f.Flags |= Gap | lost.Flags&(Changed|Rewound|Restarted)
+	if lost.Flags&Gap != 0 {
+		f.Missed += 1 + lost.Missed
+	}
+	q.overflow = f
+}
+
 // Drain calls f with each waiting report, in order and with no lock held.
 func (q *Queue) Drain(f func(*Report)) {
 	q.mu.Lock()
 	overflow := q.overflow
-	q.filling, q.reading, q.overflow = q.reading, q.filling, Frame{}
+	q.overflow = Frame{}
+	q.filling, q.reading = q.reading, q.filling
 	q.mu.Unlock()
 	side := &q.reading
 	if len(side.frames) == 0 {
@@ -75,7 +82,7 @@ func (q *Queue) Serve(each func(*Report), flush func()) (stop func()) {
 	stopping, stopped := make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(stopped)
-		ticker := time.NewTicker(100 * time.Millisecond)
+		ticker := time.NewTicker(time.Second / 10)
 		defer ticker.Stop()
 		for last := false; !last; {
 			select {

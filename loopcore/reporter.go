@@ -2,6 +2,8 @@ package loopcore
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -20,22 +22,30 @@ type Target interface {
 	isTarget()
 }
 
+// steerable is the part of obeying in which a Loop and a Marker differ.
+type steerable interface {
+	do(context.Context, Command) error
+	values() Patch
+	Status() Status
+}
+
 // reporter is what a Loop and a Marker share: commands in, reports out, and
 // the breakpoints between.
 type reporter struct {
-	mail      Mailbox[Command]
-	probe     *Probe
-	report    Report
-	observers []func(*Report)
-	listeners []func(Status)
-	tracers   atomic.Int32
-	tracing   bool
-	replaying bool // going over the past again, in silence
-	unsaved   bool // a trace or a past has begun, and has no snapshot yet
-	gcSeen    int64
-	refusal   string
-
 	breaker
+	mail    Mailbox[Command]
+	refusal string
+
+	probe        *Probe
+	report       Report
+	lastReported int64 // Observers got the frame with this index last.
+	observers    []func(*Report)
+	listeners    []func(Status)
+
+	tracers         atomic.Int32
+	tracing         bool
+	needsCheckpoint bool // A trace or a journal has begun, and has no snapshot yet.
+	collectionsSeen int64
 }
 
 // Send queues a command for the driving goroutine. It never blocks, and is
@@ -56,24 +66,59 @@ func (r *reporter) ObserveStatus(f func(Status)) { r.listeners = append(r.listen
 // safe on any goroutine; when every caller has used theirs, the cost ends.
 func (r *reporter) Trace() (stop func()) {
 	r.tracers.Add(1)
-	r.tracing, r.probe.tracing, r.unsaved = true, true, true
+	r.setTracing(true)
+	r.needsCheckpoint = true
 	countCollections()
-	r.gcSeen = collectionCount.Load()
+	r.collectionsSeen = collectionCount.Load()
 	return sync.OnceFunc(func() { r.tracers.Add(-1) })
+}
+
+func (r *reporter) setTracing(on bool) {
+	r.tracing = on
+	r.probe.tracing = on
 }
 
 func (*reporter) isTarget() {}
 
-// answer keeps a refusal on show until a command other than Pause is obeyed.
-func (r *reporter) answer(c Command, err error) {
+// perform carries out a command, and tells the listeners how it went. A refusal
+// stays on show until a command other than Pause is obeyed.
+func (r *reporter) perform(ctx context.Context, target steerable, c Command) error {
+	err := r.carryOut(ctx, target, c)
 	if err != nil {
 		r.refusal = err.Error()
 	} else if c.Op != Pause {
 		r.refusal = ""
 	}
+	r.announce(target.Status())
+	return err
 }
 
-func (r *reporter) explanation() string { return cmp.Or(r.refusal, r.reason) }
+func (r *reporter) carryOut(ctx context.Context, target steerable, c Command) (err error) {
+	switch {
+	case c.undoesGuest():
+		var undo []Command
+		if c.Op == Leave {
+			undo = r.guest.unset(target.values())
+		}
+		for _, step := range append(undo, r.guest.release()...) {
+			err = errors.Join(err, target.do(ctx, step))
+		}
+	case c.Op == Set:
+		before := target.values()
+		if err = target.do(ctx, c); err == nil {
+			r.guest.noteSet(c, before, target.values())
+		}
+	default:
+		r.guest.noteCommand(c, r.paused)
+		err = target.do(ctx, c)
+	}
+	return err
+}
+
+// status returns the part of a Status that is about the pause.
+func (r *reporter) status() Status {
+	return Status{Paused: r.paused, AtBreakpoint: r.reason != "", Reason: cmp.Or(r.refusal, r.reason)}
+}
 
 func (r *reporter) announce(s Status) {
 	for _, f := range r.listeners {
@@ -82,37 +127,44 @@ func (r *reporter) announce(s Status) {
 }
 
 func (r *reporter) note(e Event, f *Frame) {
-	switch {
-	case !r.tracing:
-	case len(r.report.Events) < maxEvents:
-		r.report.Events = append(r.report.Events, e)
-	default:
-		f.Flags |= Gap
+	if !r.tracing {
+		return
 	}
+	if len(r.report.Events) >= maxEvents {
+		f.Flags |= Gap
+		return
+	}
+	r.report.Events = append(r.report.Events, e)
 }
 
+// publish hands a finished frame to the breakpoints and the observers.
 func (r *reporter) publish(f *Frame) {
-	if !r.replaying {
-		r.checkFrame(f, r.probe.watches)
-		r.report.Frame, r.report.Watches, r.report.Zones = *f, r.probe.watches, r.probe.zones
-		for _, observe := range r.observers {
-			observe(&r.report)
-		}
+	if f.Index <= r.lastReported {
+		f.Flags |= Rewound
+	}
+	r.lastReported = f.Index
+	r.checkFrame(f, r.probe.watches)
+	r.report.Frame = *f
+	r.report.Watches = r.probe.watches
+	r.report.Zones = r.probe.zones
+	for _, observe := range r.observers {
+		observe(&r.report)
 	}
 	if r.tracing && r.tracers.Load() == 0 {
-		r.tracing, r.probe.tracing = false, false
+		r.setTracing(false)
 	}
 	r.clearReport()
 }
 
 func (r *reporter) clearReport() {
-	r.report.Events, r.report.State = r.report.Events[:0], nil
+	r.report.Events = r.report.Events[:0]
+	r.report.State = nil
 	r.probe.clearZones()
 }
 
 // checkUpdate reports whether the update that just ran hit a breakpoint.
 func (r *reporter) checkUpdate(tick int64) bool {
-	if r.armed && !r.replaying {
+	if r.armed {
 		r.checkTick(tick)
 		r.checkWatches(r.probe.watches)
 	}
@@ -123,11 +175,11 @@ func (r *reporter) setBreakpoints(b Breakpoints) { r.arm(b, r.probe.watches) }
 
 // collections returns Collected if a collection ended since the last call.
 func (r *reporter) collections() Flags {
-	n := collectionCount.Load()
-	if !r.tracing || n == r.gcSeen {
+	count := collectionCount.Load()
+	if !r.tracing || count == r.collectionsSeen {
 		return 0
 	}
-	r.gcSeen = n
+	r.collectionsSeen = count
 	return Collected
 }
 
@@ -135,13 +187,11 @@ var collectionCount atomic.Int64
 
 // countCollections leaves garbage whose cleanup counts itself and leaves more.
 // A frame then pays one atomic load, where runtime/metrics would take a lock.
-var countCollections = sync.OnceFunc(func() {
-	var bait func()
-	bait = func() {
-		runtime.AddCleanup(new(*int), func(struct{}) {
-			collectionCount.Add(1)
-			bait()
-		}, struct{}{})
-	}
-	bait()
-})
+var countCollections = sync.OnceFunc(leaveCountedGarbage)
+
+func leaveCountedGarbage() {
+	runtime.AddCleanup(new(*int), func(struct{}) {
+		collectionCount.Add(1)
+		leaveCountedGarbage()
+	}, struct{}{})
+}

@@ -44,7 +44,8 @@ func meddle(t *rapid.T, r *rig, changes bool) {
 		r.do(t, rapid.SampledFrom([]loopcore.Op{loopcore.StepLine, loopcore.StepUpdate, loopcore.StepFrame}).Draw(t, "step"))
 	case action < 6:
 		if before := r.Status().Frame.Tick; before > 0 {
-			if r.do(t, loopcore.StepBack); r.Status().Frame.Tick != before-1 {
+			r.do(t, loopcore.StepBack)
+			if r.Status().Frame.Tick != before-1 {
 				t.Fatalf("a step back from tick %d gave %d", before, r.Status().Frame.Tick)
 			}
 		}
@@ -87,10 +88,12 @@ func TestAfterAnyMeddlingTheStateIsThatOfAStraightRun(t *testing.T) {
 				_, end := history.Bounds()
 				for at := range end {
 					for _, e := range history.Report(at).Events {
-						if port.Deliver(e); e.Kind != loopcore.EventUpdate {
+						port.Deliver(e)
+						if e.Kind != loopcore.EventUpdate {
 							continue
 						}
-						if tick++; port.Checksum() != e.Sum {
+						tick++
+						if port.Checksum() != e.Sum {
 							t.Fatalf("tick %d differs", tick)
 						}
 					}
@@ -113,7 +116,8 @@ func TestRewindingRestoresTheLoopAndTheClockToo(t *testing.T) {
 		end := r.Status().Newest + time.Second
 		r.RunUntil(background, end)
 		got, want := r.last(), model(t, settings, end).last()
-		if got.Flags = want.Flags; got != want {
+		got.Flags = want.Flags
+		if got != want {
 			t.Fatalf("got  %+v\nwant %+v", got, want)
 		}
 	})

@@ -13,7 +13,7 @@ const Forever time.Duration = math.MaxInt64
 // PlayFrames do. It stops between two updates, however long the frame. On the
 // modelled clock it runs flat out.
 func (l *Loop) Run(ctx context.Context) {
-	defer l.watch.stop()
+	defer l.clock.stopwatch.stop()
 	for ctx.Err() == nil {
 		untilMail := l.obey(ctx)
 		if l.paused {
@@ -28,39 +28,35 @@ func (l *Loop) Run(ctx context.Context) {
 // frames. It obeys Send, runs the updates that are due and renders. It returns
 // false, at once, if the loop is paused or the fps cap skips this frame.
 func (l *Loop) Frame() (drawn bool) {
-	before := l.drawings
+	before := l.stage.drawings
 	untilMail := l.obey(context.Background())
 	if l.paused {
-		return l.drawings != before
+		return l.stage.drawings != before
 	}
-	l.begin()
-	defer l.end()
+	l.startRunning()
+	defer l.stopRunning()
 	if l.phase == PhaseMeasure {
-		l.watch.start()
-		now := monotonic()
-		t := now - l.watch.offset
-		l.engine.note(t - l.chance.read)
-		l.probe.start = now
-		l.offer(chance{read: t, display: t, number: l.chance.number + 1, slack: max(l.engine.usual()/2, 1), live: true})
+		l.takeChance(l.clock.engineChance(l.chance, l.probe))
 	}
 	for l.phase != PhaseMeasure && !l.paused {
-		if untilMail.Err() != nil || !l.advance(untilMail) {
-			l.end()
+		interrupted := untilMail.Err() != nil || !l.runPhase(untilMail)
+		if interrupted {
+			l.stopRunning()
 			untilMail = l.obey(context.Background())
-			l.begin()
+			l.startRunning()
 		}
 	}
 	if l.phase != PhaseMeasure {
 		l.Redraw()
 	}
-	return l.drawings != before
+	return l.stage.drawings != before
 }
 
 // obey carries out what was sent, and returns a context that the next Send ends.
 func (l *Loop) obey(ctx context.Context) context.Context {
 	commands, untilMail, untilUrgent := l.mail.Take(ctx)
 	for _, c := range commands {
-		_ = l.Do(untilUrgent, c) // a refusal is in the status
+		_ = l.Do(untilUrgent, c) // A refusal is in the status.
 	}
 	return untilMail
 }
@@ -74,19 +70,19 @@ func (l *Loop) RunUntil(ctx context.Context, t time.Duration) (more bool) {
 
 // run goes from phase to phase. It asks done, if given, after each.
 func (l *Loop) run(ctx context.Context, limit time.Duration, done func() bool) (more bool) {
-	l.begin()
-	defer l.end()
+	l.startRunning()
+	defer l.stopRunning()
 	for !l.tripped && ctx.Err() == nil {
 		if l.phase == PhaseMeasure {
-			c, ok := l.next()
+			c, ok := l.clock.next(&l.state, l.paused)
 			if !ok {
 				return false
 			}
-			if c.display > limit || !l.await(ctx, &c) {
+			if c.display > limit || !l.clock.await(ctx, &c, l.refreshRate(), l.probe) {
 				break
 			}
-			l.offer(c)
-		} else if !l.advance(ctx) {
+			l.takeChance(c)
+		} else if !l.runPhase(ctx) {
 			break
 		}
 		if done != nil && done() {
@@ -99,64 +95,69 @@ func (l *Loop) run(ctx context.Context, limit time.Duration, done func() bool) (
 	return true
 }
 
-// begin and end enclose a stretch of running, so that a stop in the middle of
-// a frame is not counted as its work.
-func (l *Loop) begin() {
-	l.tripped = false
-	l.open()
-	if l.live() && !l.paused {
-		l.watch.start()
-	}
-	if l.phase != PhaseMeasure {
-		l.probe.start = monotonic() - l.worked
+// takeChance runs PhaseMeasure for a new chance, and journals it.
+func (l *Loop) takeChance(c chance) {
+	l.clock.measuring = c.live
+	l.measure(c)
+	if l.journal != nil {
+		l.journal.noteChance(l.chance)
 	}
 }
 
-func (l *Loop) end() {
-	if l.phase != PhaseMeasure {
-		l.worked = monotonic() - l.probe.start
+// runPhase runs a later phase for the first time, so with breakpoints and
+// observers. It returns false if the context ended first, and the phase is then
+// still to run.
+func (l *Loop) runPhase(ctx context.Context) bool {
+	if !l.payCost(ctx) {
+		return false
+	}
+	phase := l.phase
+	l.advance()
+	switch phase {
+	case PhaseSubtract:
+		if l.checkUpdate(l.frame.Tick) {
+			l.stage.alpha = 1
+		}
+	case PhaseDraw:
+		l.reportFrame()
+	}
+	return true
+}
+
+func (l *Loop) reportFrame() {
+	f := &l.last
+	if l.clock.measuring {
+		f.Flags |= l.collections()
 	}
 	if l.paused {
-		l.watch.stop()
+		f.Flags |= Stepped
+	}
+	l.publish(f)
+	if l.phasesRun-l.lastCheckpoint >= checkpointPhases {
+		l.checkpoint()
+	}
+}
+
+// startRunning and stopRunning enclose each stretch of running.
+func (l *Loop) startRunning() {
+	l.tripped = false
+	l.prepareForNews()
+	if l.clock.live(&l.settings) && !l.paused {
+		l.clock.stopwatch.start()
+	}
+	if l.phase != PhaseMeasure {
+		l.clock.resumeWork(l.probe)
+	}
+}
+
+func (l *Loop) stopRunning() {
+	if l.phase != PhaseMeasure {
+		l.clock.suspendWork(l.probe)
+	}
+	if l.paused {
+		l.clock.stopwatch.stop()
 	}
 	if l.tripped {
 		l.announce(l.Status())
 	}
-}
-
-// next returns the next chance to draw, as the clock in force plans it.
-func (l *Loop) next() (chance, bool) {
-	switch {
-	case l.playlist != nil:
-		return l.playlist.next(&l.state)
-	case l.paused && (l.live() || l.hosted()):
-		return l.stepped(), true
-	}
-	c := l.scheduled()
-	if c.live = l.live(); !c.live {
-		c.read += noise(l.settings.Seed, c.number, l.settings.Jitter)
-	}
-	return c, true
-}
-
-// await waits for a live chance, and puts the real time in it.
-func (l *Loop) await(ctx context.Context, c *chance) bool {
-	if !c.live || c.forced {
-		l.watch.set(max(c.read, c.display))
-		if c.live || l.tracing {
-			l.probe.start = monotonic()
-		}
-		return true
-	}
-	now, ok := l.waiter.until(ctx, c.display+l.watch.offset)
-	if !ok {
-		return false
-	}
-	l.probe.start, c.read = now, now-l.watch.offset
-	c.display = c.read
-	if rate := l.refreshRate(); rate > 0 {
-		c.number = refreshFrom(c.read+1, rate) - 1
-		c.display = nth(c.number, rate)
-	}
-	return true
 }

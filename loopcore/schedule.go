@@ -16,12 +16,33 @@ const (
 // chance is one opportunity to draw.
 type chance struct {
 	read, display time.Duration
-	number        int64 // of the refresh, or of the row in a file
+	number        int64 // It counts refreshes, or the rows of a file.
 	// slack is half the time between chances: how early the cap may draw. It
 	// is 0 when the chance was timed for the cap.
 	slack  time.Duration
-	live   bool // its work is measured, not modelled
-	forced bool // a live step: no cap may skip it
+	live   bool // Its work is measured, not modelled.
+	forced bool // It is a step on the live clock, which no cap may skip.
+}
+
+// schedule is the part of a loop's state that decides when frames come.
+type schedule struct {
+	chance    chance        // This is the latest.
+	workEnd   time.Duration // The last frame's work ended then.
+	cap       frameCap
+	nextHitch time.Duration
+	hitchDue  bool // This frame stalls.
+}
+
+// planHitch decides whether the frame that has just started stalls.
+func (s *schedule) planHitch(every time.Duration) {
+	s.hitchDue = every > 0 && s.chance.display >= s.nextHitch
+	if s.hitchDue {
+		s.moveHitchOn(every)
+	}
+}
+
+func (s *schedule) moveHitchOn(every time.Duration) {
+	s.nextHitch = (s.chance.display/every + 1) * every
 }
 
 // nth is n / rate, to the nearest nanosecond.
@@ -29,13 +50,15 @@ func nth(n int64, rate float64) time.Duration {
 	return time.Duration(math.Round(float64(n) * 1e9 / rate))
 }
 
+func halfPeriod(rate float64) time.Duration { return time.Duration(0.5e9 / rate) }
+
 // refreshFrom returns the number of the first refresh at or after t.
 func refreshFrom(t time.Duration, rate float64) int64 {
-	k := int64(float64(t) * rate / 1e9)
-	for nth(k, rate) < t {
-		k++
+	number := int64(float64(t) * rate / 1e9)
+	for nth(number, rate) < t {
+		number++
 	}
-	return k
+	return number
 }
 
 // frameCap counts its deadlines from an anchor, so that it keeps its remainder
@@ -49,27 +72,41 @@ type frameCap struct {
 func (c *frameCap) deadline(fps float64) time.Duration { return c.anchor + nth(c.frames+1, fps) }
 
 // admit reports whether to draw at this chance, and if so moves the deadline on.
-// The last frame's work ended at ready.
-func (c *frameCap) admit(ch chance, fps float64, ready time.Duration) bool {
-	t, grace := ch.read, ch.slack*19/10
-	switch {
-	case ch.slack == 0 && ready <= c.deadline(fps): // at worst it overslept
-		t, grace = ch.display, time.Duration(0.5e9/fps)
-	case ch.slack == 0:
-		t, grace = ch.display, leastInterval
-	case c.skipped: // only noise can have made it late
-		grace = ch.slack * 3
+func (c *frameCap) admit(ch chance, fps float64, workEnd time.Duration) bool {
+	timedForCap := ch.slack == 0
+	t := ch.read
+	if timedForCap {
+		t = ch.display
 	}
 	late := t - c.deadline(fps)
 	switch {
-	case ch.forced || late > grace: // start afresh, and don't hurry to catch up
+	case ch.forced || late > c.grace(ch, fps, workEnd):
+		// The cap starts afresh, and does not hurry to catch up.
 		*c = frameCap{anchor: t}
-	case late >= -ch.slack || ch.slack == 0:
-		c.frames, c.skipped = c.frames+1, false
+	case timedForCap || late >= -ch.slack:
+		c.frames++
+		c.skipped = false
 	default:
 		c.skipped = true
 	}
 	return !c.skipped
+}
+
+// grace is how late a frame can be without having stalled.
+func (c *frameCap) grace(ch chance, fps float64, workEnd time.Duration) time.Duration {
+	switch {
+	case ch.slack == 0 && workEnd <= c.deadline(fps):
+		// The work ended in time, so at worst the wait overslept.
+		return halfPeriod(fps)
+	case ch.slack == 0:
+		return leastInterval
+	case c.skipped:
+		// The last chance was too early, so only noise can have made this one late.
+		return ch.slack * 3
+	default:
+		// This is just under a whole refresh, so that a missed one is a stall.
+		return ch.slack * 19 / 10
+	}
 }
 
 func (s *state) refreshRate() float64 {
@@ -85,10 +122,11 @@ func (s *state) capped() bool { return s.settings.FPS > 0 && !s.kind.OwnCap }
 func (s *state) scheduled() chance {
 	c := chance{number: s.chance.number + 1}
 	if rate := s.refreshRate(); rate > 0 {
-		c.number = refreshFrom(max(s.ready, s.chance.display+1), rate)
-		c.display, c.slack = nth(c.number, rate), time.Duration(0.5e9/rate)
+		c.number = refreshFrom(max(s.workEnd, s.chance.display+1), rate)
+		c.display = nth(c.number, rate)
+		c.slack = halfPeriod(rate)
 	} else {
-		c.display = max(s.ready, s.chance.display+leastInterval)
+		c.display = max(s.workEnd, s.chance.display+leastInterval)
 		if s.capped() {
 			c.display = max(c.display, s.cap.deadline(s.settings.FPS))
 		}
@@ -99,8 +137,9 @@ func (s *state) scheduled() chance {
 
 // stepped returns the chance for a frame stepped on the live clock.
 func (s *state) stepped() chance {
-	rate := s.settings.FPS
-	if refresh := s.settings.Refresh; rate == 0 || refresh > 0 && refresh < rate {
+	rate, refresh := s.settings.FPS, s.settings.Refresh
+	displayIsSlower := refresh > 0 && refresh < rate
+	if rate == 0 || displayIsSlower {
 		rate = refresh
 	}
 	if rate == 0 {
@@ -111,7 +150,7 @@ func (s *state) stepped() chance {
 }
 
 // noise is uniform within plus or minus jitter, and depends on nothing but the
-// seed and the refresh's number. The mixing is SplitMix64's.
+// seed and the refresh's number. The mixing and its constants are SplitMix64's.
 func noise(seed, number int64, jitter time.Duration) time.Duration {
 	if jitter == 0 {
 		return 0
@@ -131,15 +170,19 @@ type playlist struct {
 	slack time.Duration
 }
 
+// playlistSample is enough intervals for a steady median, and few enough to sort at once.
+const playlistSample = 1000
+
 // newPlaylist takes the median of a sample of the intervals as the refresh.
 func newPlaylist(times []time.Duration) *playlist {
 	var sample []time.Duration
-	var before time.Duration
-	for i := 0; i < len(times); i += len(times)/1000 + 1 {
+	stride := len(times)/playlistSample + 1
+	for i := 0; i < len(times); i += stride {
+		interval := times[i]
 		if i > 0 {
-			before = times[i-1]
+			interval -= times[i-1]
 		}
-		sample = append(sample, times[i]-before)
+		sample = append(sample, interval)
 	}
 	p := &playlist{times: times, slack: 1}
 	if len(sample) > 0 {
@@ -152,51 +195,9 @@ func newPlaylist(times []time.Duration) *playlist {
 // next passes over rows that go by while the last frame is still at work.
 func (p *playlist) next(s *state) (chance, bool) {
 	for i := s.chance.number; i < int64(len(p.times)); i++ {
-		if t := p.times[i]; t >= s.ready {
+		if t := p.times[i]; t >= s.workEnd {
 			return chance{read: t, display: t, number: i + 1, slack: p.slack}, true
 		}
 	}
 	return chance{}, false
 }
-
-// pulse follows the usual interval between the frames of a main loop that is
-// not ours. It is a median, so a stall or a hurried start does not move it.
-type pulse struct {
-	recent [5]time.Duration // less assumedInterval, so that the zero value is ready
-	count  int
-}
-
-const assumedInterval = time.Second / browserRate
-
-func (p *pulse) note(interval time.Duration) {
-	p.recent[p.count%len(p.recent)] = interval - assumedInterval
-	p.count++
-}
-
-func (p *pulse) usual() time.Duration {
-	r := &p.recent
-	// The least and the greatest of any four cannot be the median of five.
-	a, b := max(min(r[0], r[1]), min(r[2], r[3])), min(max(r[0], r[1]), max(r[2], r[3]))
-	return assumedInterval + max(min(a, b), min(max(a, b), r[4]))
-}
-
-// stopwatch is the live clock, less the time for which it was stopped.
-type stopwatch struct {
-	running bool
-	offset  time.Duration // monotonic less the reading, while running
-	reading time.Duration // while stopped
-}
-
-func (w *stopwatch) start() {
-	if !w.running {
-		w.running, w.offset = true, monotonic()-w.reading
-	}
-}
-
-func (w *stopwatch) stop() {
-	if w.running {
-		w.set(monotonic() - w.offset)
-	}
-}
-
-func (w *stopwatch) set(t time.Duration) { w.running, w.reading = false, t }

@@ -125,7 +125,7 @@ func (s Settings) Ignores(key string) string {
 		return s.Loop + " always runs one update"
 	case (key == "max_frame" || key == "max_updates") && !kind.HasLimits:
 		return s.Loop + " keeps its original's limits"
-	case (key == "jitter" || key == "seed") && s.Clock == Live:
+	case key == "jitter" && s.Clock == Live:
 		return "the live clock has real noise, not modelled noise"
 	}
 	return ""

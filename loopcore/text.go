@@ -11,8 +11,9 @@ import (
 	"unicode"
 )
 
-// fold makes the spellings of one name equal.
-func fold(name string) string {
+// NormalName makes the spellings of one name equal. The names of settings,
+// parameters and presets match in any letter case, and with - for _.
+func NormalName(name string) string {
 	return strings.ReplaceAll(strings.ToLower(strings.TrimSpace(name)), "-", "_")
 }
 
@@ -51,7 +52,7 @@ func parseChoice(text string, choices []string) (string, error) {
 		return strings.ToLower(strings.TrimSpace(text)), nil
 	}
 	for _, c := range choices {
-		if fold(c) == fold(text) {
+		if NormalName(c) == NormalName(text) {
 			return c, nil
 		}
 	}
@@ -60,7 +61,7 @@ func parseChoice(text string, choices []string) (string, error) {
 
 // quote makes a user's text safe and short enough for a message.
 func quote(text string) string {
-	const most = 40
+	const most = 40 // This is half a line of a terminal.
 	if runes := []rune(text); len(runes) > most {
 		text = string(runes[:most]) + "..."
 	}
@@ -70,32 +71,40 @@ func quote(text string) string {
 	return text
 }
 
+// longestTypo bounds the work of a suggestion. No name is nearly so long.
+const longestTypo = 64
+
 // nearest returns the name that the fewest edits turn text into.
 func nearest(text string, names []string) string {
-	text = fold(text)
-	text = text[:min(len(text), 64)]
-	return slices.MinFunc(names, func(a, b string) int { return distance(text, fold(a)) - distance(text, fold(b)) })
+	text = NormalName(text)
+	text = text[:min(len(text), longestTypo)]
+	return slices.MinFunc(names, func(a, b string) int {
+		return distance(text, NormalName(a)) - distance(text, NormalName(b))
+	})
 }
 
-func distance(a, b string) int {
-	if len(b) > 2 && strings.Contains(a, b) { // "timestep" means step
-		return 2
+// distance counts the edits from what was typed to a name, as Levenshtein does.
+func distance(typed, name string) int {
+	// A name inside a longer word, as step is in "timestep", is as near as a small slip.
+	const smallSlip = 2
+	if len(name) > smallSlip && strings.Contains(typed, name) {
+		return smallSlip
 	}
-	row := make([]int, len(b)+1)
+	row := make([]int, len(name)+1)
 	for j := range row {
 		row[j] = j
 	}
-	for i := range len(a) {
+	for i := range len(typed) {
 		diagonal := row[0]
 		row[0]++
-		for j := range len(b) {
-			swap := diagonal
-			if a[i] != b[j] {
-				swap++
+		for j := range len(name) {
+			replacing := diagonal
+			if typed[i] != name[j] {
+				replacing++
 			}
 			diagonal = row[j+1]
-			row[j+1] = min(swap, row[j]+1, row[j+1]+1)
+			row[j+1] = min(replacing, row[j]+1, row[j+1]+1)
 		}
 	}
-	return row[len(b)]
+	return row[len(name)]
 }

@@ -33,7 +33,8 @@ func (w *waiter) until(ctx context.Context, deadline time.Duration) (time.Durati
 		runtime.Gosched()
 		now = monotonic()
 	}
-	if coarse := deadline - now - coarseMargin; deadline-now > coarseLeast {
+	if deadline-now > coarseLeast {
+		coarse := deadline - now - coarseMargin
 		if w.timer == nil {
 			w.timer = time.NewTimer(coarse)
 		} else {
@@ -47,10 +48,11 @@ func (w *waiter) until(ctx context.Context, deadline time.Duration) (time.Durati
 			return monotonic(), false
 		}
 	}
-	for ; now < deadline; now = monotonic() {
+	for now < deadline {
 		if rest := deadline - now - spinMargin; rest > 0 {
 			sleep(rest)
 		}
+		now = monotonic()
 	}
 	return now, true
 }

@@ -119,11 +119,11 @@ func (s *scope) lanes(f field) ([]Lane, error) {
 		inner := newScope(s)
 		lane := Lane{Settings: inner.patch}
 		err := item.each(func(f field) (err error) {
-			switch f.key {
-			case "title":
+			if f.key == "title" {
 				lane.Title, err = f.text()
 				return err
-			case "scene", "clock":
+			}
+			if key, err := loopcore.LookupKey(f.key); err == nil && !key.AppliesTo(loopcore.InLane) {
 				return f.errorf("all lanes share one %s; set it above the first lane", f.key)
 			}
 			return inner.setting(f, "title")

@@ -63,7 +63,8 @@ func record(t loopcore.Target, name, path string) (finish func()) {
 		complain("%s is there already; recording to %s", path, file.Name())
 	}
 	untrace := t.Trace()
-	w, told := recording.NewWriter(file, name), false
+	w := recording.NewWriter(file, name)
+	told := false
 	tell := func(err error) {
 		if err != nil && !told {
 			told = true
@@ -72,7 +73,8 @@ func record(t loopcore.Target, name, path string) (finish func()) {
 		}
 	}
 	var stop func()
-	if t.Status().Settings.Clock == loopcore.Modelled { // it runs flat out, and can wait
+	if t.Status().Settings.Clock == loopcore.Modelled {
+		// It runs flat out and can wait, so it loses no frame.
 		var mu sync.Mutex
 		stopped := false
 		t.Observe(func(r *loopcore.Report) {
@@ -101,9 +103,11 @@ func record(t loopcore.Target, name, path string) (finish func()) {
 
 // createBeside replaces no file: a game has nobody to ask, so it numbers the name.
 func createBeside(path string) (file *os.File, err error) {
-	name, ext := path, filepath.Ext(path)
-	for n := 2; n < 10000; n++ {
-		if file, err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644); !errors.Is(err, fs.ErrExist) {
+	const mostTries = 10000 // This only keeps a broken file system from holding the game up.
+	name := path
+	ext := filepath.Ext(path)
+	for n := 2; n < mostTries; n++ {
+		if file, err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); !errors.Is(err, fs.ErrExist) {
 			break
 		}
 		name = fmt.Sprintf("%s-%d%s", strings.TrimSuffix(path, ext), n, ext)

@@ -19,55 +19,60 @@ import (
 )
 
 const (
+	// sendInterval keeps the inspector within two of its own frames of the game.
 	sendInterval = 25 * time.Millisecond
-	batchBytes   = 256 << 10
+	// batchBytes ends a message long before its limit, however far behind the link is.
+	batchBytes = 256 << 10
 	// parting is how long a game that is ending waits to send its last frames.
+	// For the second half of it, frames are only counted, so that the count arrives.
 	parting = time.Second
-	// patience is how many heartbeats an inspector may miss before a paused game goes on.
-	patience = 10
 )
 
 // link is the game's side of a connection.
 type link struct {
-	game   meddling
-	silent atomic.Int32 // heartbeats missed
-	queue  loopcore.Queue
-	status atomic.Pointer[loopcore.Status] // not yet sent
-	dead   atomic.Bool
-	missed int64 // frames that could not be encoded
+	steering steering
+	queue    loopcore.Queue
+	unsent   atomic.Pointer[loopcore.Status]
+	dead     atomic.Bool
+	hurried  atomic.Bool // There is no time left to send whole frames.
+	missed   int64       // So many frames were left out since the last one sent.
 }
 
 func connect(t loopcore.Target, name, addr string) (finish func()) {
-	own := t.Status()
-	l := &link{game: meddling{target: t, status: own}}
+	l := &link{steering: steering{target: t}}
+	greeting := hello(name, t.Status())
 	untrace := t.Trace()
 	t.Observe(func(r *loopcore.Report) {
 		if !l.dead.Load() {
 			l.queue.Push(r)
 		}
 	})
-	t.ObserveStatus(func(s loopcore.Status) {
-		l.status.Store(&s)
-		l.game.see(s)
-	})
+	t.ObserveStatus(func(s loopcore.Status) { l.unsent.Store(&s) })
 
 	ctx, cancel := context.WithCancel(context.Background())
 	ending, done := make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(done)
-		err := l.run(ctx, name, addr, own, ending)
+		err := l.run(ctx, addr, greeting, ending)
 		l.dead.Store(true)
 		untrace()
-		if err != nil && ctx.Err() == nil && websocket.CloseStatus(err) != websocket.StatusGoingAway {
+		dismissed := websocket.CloseStatus(err) == websocket.StatusGoingAway
+		if err != nil && ctx.Err() == nil && !dismissed {
 			complain("no inspector, so the game runs on by itself: %v", err)
 		}
 	}()
 	return func() {
 		close(ending)
+		defer time.AfterFunc(parting/2, func() { l.hurried.Store(true) }).Stop()
 		defer time.AfterFunc(parting, cancel).Stop()
 		<-done
 		cancel()
 	}
+}
+
+func isLoopback(host string) bool {
+	ip, err := netip.ParseAddr(host)
+	return host == "localhost" || err == nil && ip.IsLoopback()
 }
 
 func dial(ctx context.Context, addr string) (*websocket.Conn, error) {
@@ -75,114 +80,136 @@ func dial(ctx context.Context, addr string) (*websocket.Conn, error) {
 	if err != nil || u.Scheme != "ws" {
 		return nil, fmt.Errorf(`%s is not as "loopscope attach" prints it, ws://127.0.0.1:PORT/TOKEN`, AddrVariable)
 	}
-	if ip, err := netip.ParseAddr(u.Hostname()); u.Hostname() != "localhost" && (err != nil || !ip.IsLoopback()) {
+	if !isLoopback(u.Hostname()) {
 		return nil, fmt.Errorf("%s is not a loopback address", AddrVariable)
 	}
 	conn, response, err := websocket.Dial(ctx, u.String(), dialOptions())
 	if err != nil && response != nil && response.Body != nil {
-		reason, _ := io.ReadAll(response.Body) // the library keeps at most 1 KiB of it
+		reason, _ := io.ReadAll(response.Body) // The library keeps at most 1 KiB of it.
 		return nil, fmt.Errorf("refused: %.200q", strings.TrimSpace(string(reason)))
 	}
 	return conn, err
 }
 
-func (l *link) run(ctx context.Context, name, addr string, own loopcore.Status, ending <-chan struct{}) error {
+func (l *link) run(ctx context.Context, addr string, greeting message, ending <-chan struct{}) error {
 	conn, err := dial(ctx, addr)
 	if err != nil {
 		return err
 	}
-	heard := make(chan error, 1)
-	go func() {
-		stop := l.watchForSilence()
-		err := l.listen(ctx, conn)
-		stop()
-		l.game.letGo(true)
-		heard <- err
-	}()
-	err = wsjson.Write(ctx, conn, message{Type: "hello", Version: version, Name: name, Status: statusToWire(own)})
+	hungUp := make(chan error, 1)
+	go func() { hungUp <- l.listen(ctx, conn) }()
+
+	err = wsjson.Write(ctx, conn, greeting)
 	ticker := time.NewTicker(sendInterval)
 	defer ticker.Stop()
-	for last := false; err == nil && !last; {
+	ended := false
+	for err == nil && !ended {
 		select {
-		case err := <-heard:
+		case reason := <-hungUp:
 			_ = conn.CloseNow()
-			return err
+			return reason
 		case <-ticker.C:
 		case <-ending:
-			last = true
+			ended = true
 		}
 		err = l.send(ctx, conn)
 	}
-	_ = conn.Close(websocket.StatusNormalClosure, "the game ended")
-	if reason := <-heard; err != nil {
-		return reason
+	if err != nil {
+		// A proper close would tell the inspector that it has every frame.
+		_ = conn.CloseNow()
+		return <-hungUp
 	}
+	_ = conn.Close(websocket.StatusNormalClosure, "the game ended")
+	<-hungUp
 	return nil
 }
 
-// watchForSilence counts ticks, not time, since the game itself may be the one
-// that was stopped, by a debugger for instance.
-func (l *link) watchForSilence() (stop func()) {
-	stopping, ticker := make(chan struct{}), time.NewTicker(heartbeat)
-	go func() {
-		defer ticker.Stop()
-		for {
-			select {
-			case <-stopping:
-				return
-			case <-ticker.C:
-				if l.silent.Add(1) == patience {
-					l.game.letGo(false)
-				}
-			}
-		}
-	}()
-	return func() { close(stopping) }
-}
-
+// listen obeys the inspector until the connection ends, and then undoes its work.
 func (l *link) listen(ctx context.Context, conn *websocket.Conn) error {
+	defer l.steering.target.Send(loopcore.Command{Op: loopcore.Leave})
+	stop := make(chan struct{})
+	defer close(stop)
+	go l.steering.watchForSilence(stop)
+
 	conn.SetReadLimit(maxMessage)
 	for {
 		var m message
 		if err := wsjson.Read(ctx, conn, &m); err != nil {
-			if refusal, ok := errors.AsType[websocket.CloseError](err); ok {
-				return refusal
+			if closed, ok := errors.AsType[websocket.CloseError](err); ok {
+				return closed
 			}
 			return errors.New("the connection was lost")
 		}
-		l.silent.Store(0)
-		l.game.hear(m.Command)
+		l.steering.hear(m.Command)
 	}
 }
 
-func (l *link) send(ctx context.Context, conn *websocket.Conn) (err error) {
-	status := l.status.Swap(nil) // first, so that it is never ahead of the frames
-	var frames []json.RawMessage
-	size := 0
-	flush := func() {
-		if err == nil && len(frames) > 0 {
-			err = wsjson.Write(ctx, conn, message{Type: "frames", Frames: frames})
-		}
-		frames, size = frames[:0], 0
-	}
+// send sends the frames that wait, and the status if it has changed.
+func (l *link) send(ctx context.Context, conn *websocket.Conn) error {
+	// The status is taken first, so that it is never ahead of the frames.
+	status := l.unsent.Swap(nil)
+	batch := batch{ctx: ctx, conn: conn}
+	var newestUnsent loopcore.Report
 	l.queue.Drain(func(r *loopcore.Report) {
-		if err != nil {
+		if batch.err != nil {
 			return
 		}
-		if r.Missed += l.missed; r.Missed > 0 {
-			r.Flags |= loopcore.Gap
-		}
-		data := encodeFrame(r)
-		if l.missed = 0; data == nil {
-			l.missed = r.Missed + 1
+		if !l.hurried.Load() {
+			l.add(&batch, r)
 			return
 		}
-		if frames, size = append(frames, data), size+len(data); size >= batchBytes {
-			flush()
+		if newestUnsent.Index > 0 {
+			l.missed += newestUnsent.Missed + 1
 		}
+		newestUnsent.Frame = r.Frame
 	})
-	if flush(); err == nil && status != nil {
-		err = wsjson.Write(ctx, conn, message{Type: "status", Status: statusToWire(*status)})
+	if newestUnsent.Index > 0 {
+		newestUnsent.Flags |= loopcore.Gap
+		l.add(&batch, &newestUnsent)
 	}
-	return err
+	batch.flush()
+	if batch.err != nil || status == nil {
+		return batch.err
+	}
+	return wsjson.Write(ctx, conn, message{Type: typeStatus, Status: encodeStatus(*status)})
+}
+
+// add encodes a frame, with the count of those that were left out before it.
+func (l *link) add(b *batch, r *loopcore.Report) {
+	r.Missed += l.missed
+	if r.Missed > 0 {
+		r.Flags |= loopcore.Gap
+	}
+	data := encodeFrame(r)
+	if data == nil {
+		l.missed = r.Missed + 1
+		return
+	}
+	l.missed = 0
+	b.add(data)
+}
+
+// batch gathers frames into messages.
+type batch struct {
+	ctx    context.Context
+	conn   *websocket.Conn
+	frames []json.RawMessage
+	bytes  int
+	err    error
+}
+
+func (b *batch) add(frame []byte) {
+	b.frames = append(b.frames, frame)
+	b.bytes += len(frame)
+	if b.bytes >= batchBytes {
+		b.flush()
+	}
+}
+
+func (b *batch) flush() {
+	if b.err == nil && len(b.frames) > 0 {
+		b.err = wsjson.Write(b.ctx, b.conn, message{Type: typeFrames, Frames: b.frames})
+	}
+	b.frames = b.frames[:0]
+	b.bytes = 0
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/coder/websocket"
@@ -35,6 +36,8 @@ type ear struct {
 	last           loopcore.Report
 	frames, missed int64
 	refusal        string
+	abilities      Abilities
+	cutOff         bool
 }
 
 func (e *ear) with(f func()) {
@@ -51,17 +54,26 @@ func (e *ear) Disconnected()            { e.with(func() { e.connected = false })
 func (e *ear) Refused(reason string)    { e.with(func() { e.refusal = reason }) }
 
 func (e *ear) Frame(r *loopcore.Report) {
-	e.with(func() { e.last, e.frames, e.missed = *r, e.frames+1, e.missed+r.Missed })
+	e.with(func() {
+		e.last = *r
+		e.frames++
+		e.missed += r.Missed
+	})
 }
 
 func (e *ear) handler() Handler {
-	return Handler{e.Connected, e.Status, e.Frame, e.Disconnected, e.Refused}
+	return Handler{
+		Connected: e.Connected, Status: e.Status, Frame: e.Frame, Disconnected: e.Disconnected, Refused: e.Refused,
+		Abilities: func(a Abilities) { e.with(func() { e.abilities = a }) },
+		CutOff:    func() { e.with(func() { e.cutOff = true }) },
+	}
 }
 
 func (e *ear) await(t testing.TB, what string, done func() bool) {
 	t.Helper()
 	for deadline, ok := time.Now().Add(2*time.Minute), false; !ok; time.Sleep(time.Millisecond) {
-		if e.with(func() { ok = done() }); time.Now().After(deadline) {
+		e.with(func() { ok = done() })
+		if time.Now().After(deadline) {
 			t.Fatal("never happened: ", what)
 		}
 	}
@@ -152,29 +164,108 @@ func TestALeavingInspectorUndoesOnlyItsOwnChanges(t *testing.T) {
 	await("the end of tracing", func(loopcore.Status) bool { return !traced })
 }
 
-func TestBreakpointsComeBackWhenASilentInspectorDoes(t *testing.T) {
-	loop := newLoop(t, loopcore.Patch{"fps": "0", "loop": "per-frame"})
-	m := meddling{target: loop}
-	pausesWithin := func(frames int) bool {
-		for range frames {
-			loop.Frame()
+func TestAPausedGameGoesOnAfterTenSilentSeconds(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		loop := newLoop(t, loopcore.Patch{"fps": "0", "loop": "per-frame"})
+		s := steering{target: loop}
+		stop := make(chan struct{})
+		defer close(stop)
+		go s.watchForSilence(stop)
+		pausesWithin := func(frames int) bool {
+			synctest.Wait()
+			for range frames {
+				loop.Frame()
+			}
+			return loop.Status().Paused
 		}
-		return loop.Status().Paused
+		s.hear(&loopcore.Command{Op: loopcore.Break, Breakpoints: loopcore.Breakpoints{Tick: 10}})
+		s.hear(&loopcore.Command{Op: loopcore.Pause})
+		time.Sleep(9 * time.Second)
+		if !pausesWithin(5) {
+			t.Error("it went on too soon")
+		}
+		time.Sleep(time.Second)
+		if pausesWithin(5) {
+			t.Error("it stayed paused")
+		}
+		s.hear(nil)
+		if !pausesWithin(10) {
+			t.Error("the breakpoint did not come back with the inspector")
+		}
+	})
+}
+
+func TestALeavingInspectorKeepsWhatTheGameChoseAfterIt(t *testing.T) {
+	server, e := listen(t)
+	loop := newLoop(t, nil)
+	defer Attach(loop)()
+	await := func(what string, done func(loopcore.Status) bool) {
+		e.await(t, what, func() bool {
+			loop.Frame()
+			return e.connected && done(loop.Status())
+		})
 	}
-	m.hear(&loopcore.Command{Op: loopcore.Break, Breakpoints: loopcore.Breakpoints{Tick: 10}})
-	m.hear(&loopcore.Command{Op: loopcore.Pause})
-	if m.letGo(false); pausesWithin(5) {
-		t.Error("it stayed paused")
+	await("the connection", func(loopcore.Status) bool { return true })
+	server.Send(loopcore.Command{Op: loopcore.Break, Breakpoints: loopcore.Breakpoints{Tick: 1 << 40}})
+	server.Send(loopcore.Command{Op: loopcore.Set, Patch: loopcore.Patch{"slow": "2", "fps": "30"}})
+	await("the change", func(s loopcore.Status) bool { return s.Settings.Slow == 2 })
+	loop.Send(loopcore.Command{Op: loopcore.Set, Patch: loopcore.Patch{"slow": "3"}})
+	loop.Send(loopcore.Command{Op: loopcore.Pause})
+	await("its own change", func(s loopcore.Status) bool { return s.Paused })
+	server.Close()
+	e.await(t, "the undoing", func() bool {
+		loop.Frame()
+		return loop.Status().Settings.FPS == 60
+	})
+	loop.Frame()
+	if s := loop.Status(); !s.Paused || s.Settings.Slow != 3 {
+		t.Errorf("%+v", s)
 	}
-	if m.hear(nil); !pausesWithin(10) {
-		t.Error("the breakpoint was lost")
+}
+
+// busyGame sends far more than an inspector can read in the time that it runs.
+func busyGame(frames int) {
+	marker := loopcore.NewMarker()
+	defer Attach(marker)()
+	for range frames {
+		marker.BeginFrame()
+		for range 100 {
+			marker.Zone("work").End()
+		}
+		marker.EndFrame()
+	}
+}
+
+func TestTheLastFramesAreDeliveredCountedOrSaidToBeMissing(t *testing.T) {
+	const frames = 4000
+	for _, frozen := range []bool{false, true} {
+		e := &ear{}
+		h := e.handler()
+		thaw, left := make(chan struct{}), make(chan struct{})
+		h.Frame = func(r *loopcore.Report) {
+			if frozen {
+				<-thaw
+			}
+			e.Frame(r)
+		}
+		h.Disconnected = func() { close(left) }
+		server, err := Listen(h)
+		must(t, err)
+		t.Setenv(AddrVariable, server.Addr())
+		busyGame(frames)
+		close(thaw)
+		<-left
+		server.Close()
+		if e.frames == 0 || e.frames+e.missed != frames && !e.cutOff {
+			t.Errorf("frozen %v: %d frames and %d missed, and no word of the rest", frozen, e.frames, e.missed)
+		}
 	}
 }
 
 func TestWhatALaterReleaseAddsIsPassedOver(t *testing.T) {
-	e, frames := &ear{}, new(frameDecoder)
-	must(t, dispatch([]byte(`{"type":"status","status":{"settings":{"loop":"godot9","warp":"1"}}}`), frames, e.handler()))
-	must(t, dispatch([]byte(`{"type":"frames","frames":[{"frame":1,"flags":513,"events":[{"kind":6},{"kind":2}]}]}`), frames, e.handler()))
+	e, game := &ear{}, new(decoder)
+	must(t, game.dispatch([]byte(`{"type":"status","status":{"settings":{"loop":"godot9","warp":"1"}}}`), e.handler()))
+	must(t, game.dispatch([]byte(`{"type":"frames","frames":[{"frame":1,"flags":513,"events":[{"kind":6},{"kind":2}]}]}`), e.handler()))
 	if !e.status.OwnLoop || e.last.Flags != loopcore.Stepped|loopcore.OwnLoop || len(e.last.Events) != 1 {
 		t.Errorf("%+v, %+v", e.status, e.last)
 	}
@@ -260,8 +351,11 @@ func FuzzMessages(f *testing.F) {
 	f.Add([]byte(`{"type":"frames","frames":[{"frame":1,"zones":[{"name":"z","depth":1}],"watches":[{"name":"w","value":"+Inf"}],"events":[{"kind":2}],"state":"AA=="}]}`))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		e := &ear{}
-		_, e.status, _ = decodeHello(data)
-		_ = dispatch(data, new(frameDecoder), e.handler())
+		game := new(decoder)
+		_, _ = readOpening(data)
+		_ = game.hello(data)
+		e.status = game.status
+		_ = game.dispatch(data, e.handler())
 		for _, p := range e.status.Params {
 			_ = p.Text()
 		}

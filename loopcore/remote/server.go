@@ -4,9 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/subtle"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"log"
 	"net"
@@ -16,21 +14,33 @@ import (
 	"time"
 
 	"github.com/coder/websocket"
-	"github.com/coder/websocket/wsjson"
 
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-const heartbeat = time.Second
-
 // Handler hears what a game says. Any field may be nil. Only Refused may be
 // called at the same time as another.
+//
+// Deprecated: see [Listen].
 type Handler struct {
 	Connected    func(name string, s loopcore.Status)
 	Status       func(loopcore.Status)
 	Frame        func(*loopcore.Report)
 	Disconnected func()
 	Refused      func(reason string)
+	// Abilities comes just before Connected, and before each Status.
+	Abilities func(Abilities)
+	// CutOff comes just before Disconnected, if the game left without saying
+	// that it had sent all of its frames.
+	CutOff func()
+}
+
+// Abilities is what a game says that it can do.
+//
+// Deprecated: see [Listen].
+type Abilities struct {
+	Commands []loopcore.Op
+	Keys     []string // The game has these settings, and the others are unknown.
 }
 
 func call[T any](f func(T), v T) {
@@ -41,31 +51,45 @@ func call[T any](f func(T), v T) {
 
 // Server is the inspector's side. It serves one game at a time: a new one takes
 // the place of the last.
+//
+// Deprecated: see [Listen].
 type Server struct {
 	addr, token string
 	handler     Handler
+	listener    net.Listener
+	web         webListener
 	http        *http.Server
 	ctx         context.Context
 	cancel      context.CancelFunc
+	serving     sync.WaitGroup
 
-	turn    sync.Mutex // held while a game is being heard
+	turn sync.Mutex // It is held while a game is being heard.
+
 	mu      sync.Mutex
-	evict   context.CancelFunc
+	dismiss context.CancelFunc // It sends the present game away.
 	outbox  *loopcore.Mailbox[loopcore.Command]
-	serving sync.WaitGroup
 }
 
 // Listen serves on loopback, on a free port, with a random token.
+//
+// Deprecated: Listen is plumbing for loopscope's own inspector. It goes on
+// working, but a game needs only [Attach].
 func Listen(h Handler) (*Server, error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{token: rand.Text(), handler: h}
+	s := &Server{token: rand.Text(), handler: h, listener: listener}
 	s.addr = "ws://" + listener.Addr().String() + "/" + s.token
 	s.ctx, s.cancel = context.WithCancel(context.Background())
-	s.http = &http.Server{Handler: http.HandlerFunc(s.serve), ReadHeaderTimeout: 10 * time.Second, ErrorLog: log.New(io.Discard, "", 0)}
-	s.serving.Go(func() { _ = s.http.Serve(listener) }) // it ends only by Close
+	s.web = webListener{conns: make(chan net.Conn), closed: s.ctx.Done(), addr: listener.Addr()}
+	s.http = &http.Server{
+		Handler:           http.HandlerFunc(s.serveWebSocket),
+		ReadHeaderTimeout: openingWait,
+		ErrorLog:          log.New(io.Discard, "", 0),
+	}
+	s.serving.Go(func() { s.accept(listener) })
+	s.serving.Go(func() { _ = s.http.Serve(s.web) }) // It ends only by Close.
 	return s, nil
 }
 
@@ -86,162 +110,138 @@ func (s *Server) Close() {
 	s.mu.Lock()
 	s.cancel()
 	s.mu.Unlock()
+	_ = s.listener.Close()
 	_ = s.http.Close()
 	s.serving.Wait()
 }
 
-func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
+const wrongToken = "wrong token: each start of the inspector has a new " + AddrVariable
+
+func (s *Server) isToken(text string) bool {
+	return subtle.ConstantTimeCompare([]byte(text), []byte(s.token)) == 1
+}
+
+// admit counts a request among what Close waits for, unless Close has begun.
+func (s *Server) admit() bool {
 	s.mu.Lock()
-	open := s.ctx.Err() == nil
-	if open {
-		s.serving.Add(1)
-		defer s.serving.Done()
+	defer s.mu.Unlock()
+	if s.ctx.Err() != nil {
+		return false
 	}
-	s.mu.Unlock()
-	if !open {
+	s.serving.Add(1)
+	return true
+}
+
+func (s *Server) serveWebSocket(w http.ResponseWriter, r *http.Request) {
+	if !s.admit() {
 		return
 	}
-	if subtle.ConstantTimeCompare([]byte(r.URL.Path), []byte("/"+s.token)) != 1 {
-		const reason = "wrong token: each start of the inspector has a new " + AddrVariable
-		call(s.handler.Refused, reason)
-		http.Error(w, reason, http.StatusForbidden)
+	defer s.serving.Done()
+	if !s.isToken(strings.TrimPrefix(r.URL.Path, "/")) {
+		call(s.handler.Refused, wrongToken)
+		http.Error(w, wrongToken, http.StatusForbidden)
 		return
 	}
 	// The token is the guard, so a browser game may come from any origin.
 	conn, err := websocket.Accept(w, r, &websocket.AcceptOptions{InsecureSkipVerify: true})
+	if err == nil {
+		s.serveGame(newSocketChannel(conn), false)
+	}
+}
+
+// serveGame returns when the game has left, or has been refused or dismissed.
+func (s *Server) serveGame(ch channel, tokenInHello bool) {
+	defer ch.close()
+	ctx, dismiss := context.WithCancel(s.ctx)
+	defer dismiss()
+	defer context.AfterFunc(ctx, ch.dismiss)()
+
+	game, err := s.readHello(ch, tokenInHello)
 	if err != nil {
+		s.refuse(ch, err)
 		return
 	}
-	conn.SetReadLimit(maxMessage)
-	ctx, cancel := context.WithCancel(s.ctx)
-	defer cancel()
-	// A read's context ends the connection with no word of why, so it ends
-	// only after the game has had a moment to hear one.
-	reading, endReading := context.WithCancel(context.Background())
-	defer endReading()
-	defer context.AfterFunc(ctx, func() {
-		defer time.AfterFunc(300*time.Millisecond, endReading).Stop()
-		_ = conn.Close(websocket.StatusGoingAway, "the inspector closed, or took another game")
-	})()
-
-	err = s.hear(reading, conn, cancel)
-	if fault, ok := errors.AsType[refusal](err); ok {
-		call(s.handler.Refused, string(fault))
-		// A close frame has room for 123 bytes.
-		_ = conn.Close(websocket.StatusPolicyViolation, strings.ToValidUTF8(string(fault[:min(len(fault), 120)]), ""))
-	} else if errors.Is(err, websocket.ErrMessageTooBig) {
-		call(s.handler.Refused, fmt.Sprintf("a message is over the limit of %d MiB", maxMessage>>20))
-	}
-	_ = conn.CloseNow()
-}
-
-// refusal is a fault in what a game said.
-type refusal string
-
-func (r refusal) Error() string { return string(r) }
-
-func malformed(err error) error { return refusal("malformed message: " + err.Error()) }
-
-func (s *Server) hear(ctx context.Context, conn *websocket.Conn, leave context.CancelFunc) error {
-	_, data, err := conn.Read(ctx)
-	if err != nil {
-		return err
-	}
-	name, status, err := decodeHello(data)
-	if err != nil {
-		return err
-	}
-	outbox := new(loopcore.Mailbox[loopcore.Command])
-	s.mu.Lock()
-	if s.evict != nil {
-		s.evict()
-	}
-	s.evict, s.outbox = leave, outbox
-	s.mu.Unlock()
+	outbox := s.takeOver(dismiss)
 	s.turn.Lock()
 	defer s.turn.Unlock()
+	s.serving.Go(func() { speak(ctx, ch, outbox) })
 
-	s.serving.Go(func() { speak(ctx, conn, outbox) })
-	if s.handler.Connected != nil {
-		s.handler.Connected(name, status)
+	h := s.handler
+	call(h.Abilities, game.abilities)
+	if h.Connected != nil {
+		h.Connected(game.name, game.status)
 	}
-	if s.handler.Disconnected != nil {
-		defer s.handler.Disconnected()
-	}
-	frames := frameDecoder{ownLoop: status.OwnLoop}
 	for err == nil {
-		if _, data, err = conn.Read(ctx); err == nil {
-			err = dispatch(data, &frames, s.handler)
+		var data []byte
+		if data, err = ch.read(); err == nil {
+			err = game.dispatch(data, h)
 		}
 	}
-	return err
+	refused := s.refuse(ch, err)
+	cutOff := !refused && !errors.Is(err, errBye) && ctx.Err() == nil
+	if cutOff && h.CutOff != nil {
+		h.CutOff()
+	}
+	if h.Disconnected != nil {
+		h.Disconnected()
+	}
 }
 
-func decodeHello(data []byte) (name string, status loopcore.Status, err error) {
-	var opening struct {
-		Type    string
-		Version int
+func (s *Server) readHello(ch channel, tokenInHello bool) (*decoder, error) {
+	if tokenInHello {
+		defer time.AfterFunc(openingWait, ch.close).Stop()
 	}
-	if err := json.Unmarshal(data, &opening); err != nil {
-		return "", status, malformed(err)
-	}
-	if opening.Type != "hello" {
-		return "", status, refusal(`the first message must be of type "hello"`)
-	}
-	if opening.Version != version {
-		return "", status, refusal(fmt.Sprintf("the game speaks protocol version %d, and this inspector speaks version %d", opening.Version, version))
-	}
-	m := message{Status: &wireStatus{}}
-	if err = json.Unmarshal(data, &m); err == nil {
-		status, err = m.Status.status()
-	}
+	data, err := ch.read()
 	if err != nil {
-		return "", status, malformed(err)
+		return nil, err
 	}
-	return fmt.Sprintf("%.80s", m.Name), status, nil
+	opening, err := readOpening(data)
+	if err != nil {
+		return nil, err
+	}
+	if tokenInHello && !s.isToken(opening.Token) {
+		return nil, refusal(wrongToken + `, whose last part goes in the field "token"`)
+	}
+	game := new(decoder)
+	return game, game.hello(data)
 }
 
-func dispatch(data []byte, frames *frameDecoder, h Handler) error {
-	var m message
-	if err := json.Unmarshal(data, &m); err != nil {
-		return malformed(err)
+// refuse tells both sides of an error, if it is a fault in what the game said.
+func (s *Server) refuse(ch channel, err error) (refused bool) {
+	fault, refused := errors.AsType[refusal](err)
+	if refused {
+		call(s.handler.Refused, string(fault))
+		ch.refuse(string(fault))
 	}
-	switch m.Type { // a type from a later release is passed over
-	case "":
-		return malformed(errors.New("it has no type"))
-	case "status":
-		status, err := m.Status.status()
-		if err != nil {
-			return malformed(err)
-		}
-		frames.ownLoop = status.OwnLoop
-		call(h.Status, status)
-	case "frames":
-		for _, raw := range m.Frames {
-			r, err := frames.decode(raw)
-			if err != nil {
-				return malformed(err)
-			}
-			call(h.Frame, r)
-		}
+	return refused
+}
+
+// takeOver sends the last game away, and returns the outbox for the new one.
+func (s *Server) takeOver(dismiss context.CancelFunc) *loopcore.Mailbox[loopcore.Command] {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.dismiss != nil {
+		s.dismiss()
 	}
-	return nil
+	s.dismiss = dismiss
+	s.outbox = new(loopcore.Mailbox[loopcore.Command])
+	return s.outbox
 }
 
 // speak sends the commands, and a sign of life when there are none.
-func speak(ctx context.Context, conn *websocket.Conn, outbox *loopcore.Mailbox[loopcore.Command]) {
+func speak(ctx context.Context, ch channel, outbox *loopcore.Mailbox[loopcore.Command]) {
 	ticker := time.NewTicker(heartbeat)
 	defer ticker.Stop()
-	err := wsjson.Write(ctx, conn, message{Type: "welcome", Version: version})
+	err := ch.write(message{Type: typeWelcome, Version: version})
 	for err == nil && ctx.Err() == nil {
 		commands, untilMail, _ := outbox.Take(ctx)
 		for _, c := range commands {
-			err = errors.Join(err, wsjson.Write(ctx, conn, message{Type: "command", Command: &c}))
+			err = errors.Join(err, ch.write(message{Type: typeCommand, Command: &c}))
 		}
 		select {
 		case <-untilMail.Done():
 		case <-ticker.C:
-			err = wsjson.Write(ctx, conn, message{Type: "alive"})
+			err = ch.write(message{Type: typeAlive})
 		}
 	}
 }

@@ -1,0 +1,130 @@
+package loopcore
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"github.com/loopscope/loopscope/loopcore/timestep"
+)
+
+// values returns every setting and parameter as it is now.
+func (l *Loop) values() Patch {
+	values := l.settings.Patch()
+	for _, p := range l.stage.port.params {
+		values[ParamPrefix+NormalName(p.Name)] = p.Text()
+	}
+	return values
+}
+
+// set carries out a Set command. One that changes nothing leaves no trace.
+func (l *Loop) set(patch Patch) error {
+	next, err := l.settings.Apply(patch)
+	if err != nil {
+		return err
+	}
+	events, err := paramEvents(patch, l.stage.port.params)
+	if err != nil {
+		return err
+	}
+	c := change{events: slices.DeleteFunc(events, l.paramIsAlready)}
+	if next != l.settings {
+		c.settings = &next
+	}
+	if c.settings == nil && len(c.events) == 0 {
+		return nil
+	}
+	l.change(c)
+	if l.paused {
+		l.Redraw()
+	}
+	return nil
+}
+
+func (l *Loop) paramIsAlready(e Event) bool {
+	return slices.ContainsFunc(l.stage.port.params, func(p Param) bool { return p.Name == e.Name && *p.Value == e.Value })
+}
+
+// change journals a new edit, and applies it.
+func (l *Loop) change(c change) {
+	l.prepareForNews()
+	c.afterPhases = l.phasesRun
+	if l.journal != nil {
+		l.journal.noteChange(c)
+	}
+	l.apply(c)
+}
+
+func (l *Loop) apply(c change) {
+	if c.settings != nil {
+		l.configure(*c.settings)
+	}
+	for _, e := range c.events {
+		l.deliver(e)
+		if e.Kind == EventParam {
+			l.frame.Flags |= Changed
+			l.stage.params = l.stage.port.Params()
+		}
+	}
+}
+
+// configure takes new settings between any two phases.
+func (l *Loop) configure(s Settings) {
+	// An algorithm is configured only between updates.
+	if l.phase == PhaseSubtract {
+		l.algorithm.Subtract()
+	}
+	if l.phase == PhaseSubtract || l.phase == PhaseUpdate {
+		l.phase = PhaseTest
+	}
+
+	old := l.settings
+	l.settings = s
+	l.snapshots.settings = nil
+	l.frame.Flags |= Changed
+	for _, k := range keys {
+		if text := k.Text(s); text != k.Text(old) {
+			l.note(settingEvent(k.Name, text), &l.frame)
+		}
+	}
+
+	if s.Loop == old.Loop {
+		l.frame.Dropped += l.algorithm.Configure(s.config())
+	} else {
+		l.swapAlgorithm()
+	}
+	if s.FPS != old.FPS || s.Loop != old.Loop {
+		l.cap = frameCap{anchor: max(l.last.Display, l.frame.Display)}
+	}
+	if s.HitchEvery != old.HitchEvery && s.HitchEvery > 0 {
+		l.moveHitchOn(s.HitchEvery)
+	}
+	if !l.clock.live(&l.settings) && !l.clock.hosted() {
+		l.clock.stopwatch.stop()
+	}
+}
+
+// swapAlgorithm hands the held time to the new loop. Whole steps would come
+// out as a burst, so they are dropped and counted.
+func (l *Loop) swapAlgorithm() {
+	account := l.algorithm.State()
+	held := account.Held - account.Lead
+	kept := min(held, math.Mod(held, l.settings.Step.Seconds()))
+	l.kind, _ = timestep.Lookup(l.settings.Loop)
+	if l.kind.NoClock {
+		kept = min(held, 0)
+	}
+	l.frame.Dropped += seconds((held - kept) * l.settings.Slow)
+	l.algorithm = l.kind.New(l.settings.config(), kept)
+	l.origin = l.creditedUntil()
+}
+
+// creditedUntil returns the time up to which the algorithm has been given time.
+func (s *state) creditedUntil() time.Duration {
+	if s.phase <= PhaseAdd {
+		return s.last.Time
+	}
+	return s.frame.Time
+}
+
+func settingEvent(key, text string) Event { return Event{Kind: EventSetting, Name: key + "=" + text} }

@@ -1,0 +1,154 @@
+package loopcore
+
+import (
+	"slices"
+	"sort"
+	"time"
+	"unsafe"
+
+	"github.com/loopscope/loopscope/loopcore/timestep"
+)
+
+// journal is a loop's past. Every so often the loop, its algorithm and the game
+// are saved as a checkpoint, and from there on it notes all that comes from
+// outside: each chance to draw, and each change. To reach a moment, the loop
+// restores the checkpoint before it and takes the same chances and changes
+// again. That costs the same however long the past is.
+//
+// The future stays in the journal after a seek, so that the next seek can go
+// forwards. It is discarded when the loop next runs or is changed.
+type journal struct {
+	budget     int
+	closedSize int // These bytes are in all segments but the last.
+	segments   []*segment
+	newest     time.Duration // This is the latest display time in the journal.
+
+	rewound   bool
+	cursor    cursor
+	futureEnd int64 // The loop had run this many phases before it was rewound.
+}
+
+// cursor is how far a segment has been read back.
+type cursor struct{ segment, chances, changes int }
+
+// segment is a checkpoint, and all that came from outside up to the next.
+type segment struct {
+	state     state
+	algorithm timestep.Algorithm
+	game      []byte
+	params    []Param
+	watches   []Watch
+	chances   []chance
+	changes   []change
+}
+
+// change is an edit from outside.
+type change struct {
+	afterPhases int64
+	settings    *Settings
+	events      []Event
+}
+
+// An algorithm and a change hold pointers, so their sizes are generous estimates.
+const (
+	algorithmBytes = 512
+	changeBytes    = 256
+)
+
+func (s *segment) size() int {
+	size := int(unsafe.Sizeof(*s)) + algorithmBytes + cap(s.game)
+	size += cap(s.watches) * int(unsafe.Sizeof(Watch{}))
+	size += len(s.params) * int(unsafe.Sizeof(Param{}))
+	size += cap(s.chances) * int(unsafe.Sizeof(chance{}))
+	return size + len(s.changes)*changeBytes
+}
+
+func (j *journal) lastSegment() *segment { return j.segments[len(j.segments)-1] }
+
+// reach returns the display times between which the loop can seek.
+func (j *journal) reach() (oldest, newest time.Duration) {
+	if len(j.segments) > 0 {
+		oldest = j.segments[0].state.last.Display
+	}
+	return oldest, j.newest
+}
+
+func (j *journal) noteChance(c chance) {
+	s := j.lastSegment()
+	s.chances = append(s.chances, c)
+	j.newest = c.display
+}
+
+func (j *journal) noteChange(c change) {
+	s := j.lastSegment()
+	s.changes = append(s.changes, c)
+}
+
+// add starts a segment, and forgets the oldest ones that are over the budget.
+func (j *journal) add(s *segment) {
+	if len(j.segments) > 0 {
+		s.chances = make([]chance, 0, len(j.lastSegment().chances)+1)
+		j.closedSize += j.lastSegment().size()
+	}
+	j.segments = append(j.segments, s)
+	for len(j.segments) > 1 && j.closedSize+s.size() > j.budget {
+		j.closedSize -= j.segments[0].size()
+		j.segments[0] = nil
+		j.segments = j.segments[1:]
+	}
+}
+
+// discardFuture drops all that follows the cursor, where the display's time is now.
+func (j *journal) discardFuture(now time.Duration) {
+	for _, s := range j.segments[j.cursor.segment : len(j.segments)-1] {
+		j.closedSize -= s.size()
+	}
+	j.segments = slices.Delete(j.segments, j.cursor.segment+1, len(j.segments))
+	s := j.lastSegment()
+	s.chances = s.chances[:j.cursor.chances]
+	s.changes = s.changes[:j.cursor.changes]
+	j.rewound = false
+	j.newest = now
+}
+
+// segmentAtTime finds the last checkpoint at or before a display time.
+func (j *journal) segmentAtTime(t time.Duration) (index int, found bool) {
+	after := sort.Search(len(j.segments), func(i int) bool { return j.segments[i].state.last.Display > t })
+	return after - 1, after > 0
+}
+
+// segmentAtTick finds the segment in which a tick was first reached.
+func (j *journal) segmentAtTick(tick int64) (index int, found bool) {
+	after := sort.Search(len(j.segments), func(i int) bool { return j.segments[i].state.frame.Tick >= tick })
+	return max(after-1, 0), tick >= j.segments[0].state.frame.Tick
+}
+
+// rewindTo puts the cursor at the start of a segment.
+func (j *journal) rewindTo(index int, phasesRun int64) {
+	if !j.rewound {
+		j.futureEnd = phasesRun
+	}
+	j.rewound = true
+	j.cursor = cursor{segment: index}
+}
+
+// readChange returns the next change, if it came after so many phases.
+func (j *journal) readChange(phasesRun int64) (change, bool) {
+	unread := j.segments[j.cursor.segment].changes[j.cursor.changes:]
+	if len(unread) == 0 || unread[0].afterPhases != phasesRun {
+		return change{}, false
+	}
+	j.cursor.changes++
+	return unread[0], true
+}
+
+func (j *journal) readChance() chance {
+	j.cursor.chances++
+	return j.segments[j.cursor.segment].chances[j.cursor.chances-1]
+}
+
+// hasChanceBy reports whether the segment has an unread chance at or before t.
+func (j *journal) hasChanceBy(t time.Duration) bool {
+	unread := j.segments[j.cursor.segment].chances[j.cursor.chances:]
+	return len(unread) > 0 && unread[0].display <= t
+}

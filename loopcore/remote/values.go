@@ -1,0 +1,159 @@
+package remote
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"reflect"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// These types read JSON as other languages' libraries write it.
+
+// whole is a whole number that may be left out. Many languages have only
+// floats, so one with a fraction is rounded.
+type whole struct {
+	value int64
+	given bool
+}
+
+func (w whole) nanoseconds() time.Duration { return time.Duration(w.value) }
+
+// int32 returns the nearest value that fits in 32 bits, so that a larger one
+// fails a later check and does not wrap round.
+func (w whole) int32() int32 { return int32(min(max(w.value, math.MinInt32), math.MaxInt32)) }
+
+func (w *whole) UnmarshalJSON(data []byte) error {
+	text := string(data)
+	if text == "null" {
+		return nil
+	}
+	if exact, err := strconv.ParseInt(text, 10, 64); err == nil {
+		*w = whole{exact, true}
+		return nil
+	}
+	near, err := strconv.ParseFloat(text, 64)
+	if err != nil || math.Abs(near) >= math.MaxInt64 {
+		return wrongType[int64](data)
+	}
+	*w = whole{int64(math.Round(near)), true}
+	return nil
+}
+
+// anyNumber is a string where JSON has no number: "NaN", "+Inf" or "-Inf". It
+// also reads true and false as 1 and 0.
+type anyNumber float64
+
+func (n anyNumber) MarshalJSON() ([]byte, error) {
+	text := strconv.FormatFloat(float64(n), 'g', -1, 64)
+	if !finite(float64(n)) {
+		text = strconv.Quote(text)
+	}
+	return []byte(text), nil
+}
+
+func (n *anyNumber) UnmarshalJSON(data []byte) error {
+	text := strings.Trim(string(data), `"`)
+	switch text {
+	case "null": // JavaScript writes NaN so.
+		text = "NaN"
+	case "true":
+		text = "1"
+	case "false":
+		text = "0"
+	}
+	value, err := strconv.ParseFloat(text, 64)
+	if err != nil && !errors.Is(err, strconv.ErrRange) {
+		return wrongType[float64](data)
+	}
+	*n = anyNumber(value)
+	return nil
+}
+
+// settingText is a setting's value, given as a string or as a number.
+type settingText string
+
+func (s *settingText) UnmarshalJSON(data []byte) error {
+	var number float64
+	if json.Unmarshal(data, &number) == nil {
+		*s = settingText(strconv.FormatFloat(number, 'f', -1, 64))
+		return nil
+	}
+	if json.Unmarshal(data, (*string)(s)) != nil {
+		// The key may be of a later release. If it is one of ours, it refuses this text.
+		*s = settingText(data)
+	}
+	return nil
+}
+
+// list is an array. Lua writes an empty one as {}.
+type list[T any] []T
+
+func (l *list[T]) UnmarshalJSON(data []byte) error {
+	if isEmpty(data) {
+		*l = list[T]{}
+		return nil
+	}
+	return json.Unmarshal(data, (*[]T)(l))
+}
+
+// settingsObject is settings by key. Some libraries write an empty one as [].
+type settingsObject map[string]settingText
+
+func (o *settingsObject) UnmarshalJSON(data []byte) error {
+	if isEmpty(data) {
+		return nil
+	}
+	return json.Unmarshal(data, (*map[string]settingText)(o))
+}
+
+// isEmpty reports whether a JSON value is an array or an object with nothing in it.
+func isEmpty(data []byte) bool {
+	for _, b := range data[1:] {
+		if !strings.ContainsRune(" \t\r\n]}", rune(b)) {
+			return false
+		}
+	}
+	return data[0] == '[' || data[0] == '{'
+}
+
+// wrongType makes the error that encoding/json adds the field's name to.
+func wrongType[Wanted any](data []byte) error {
+	return &json.UnmarshalTypeError{Value: fmt.Sprintf("%.24s", data), Type: reflect.TypeFor[Wanted]()}
+}
+
+// unmarshal is json.Unmarshal, with errors for a reader who knows no Go.
+func unmarshal(data []byte, into any) error {
+	err := json.Unmarshal(data, into)
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return fmt.Errorf("it is not JSON at byte %d: %w", syntax.Offset, err)
+	}
+	wrong, ok := errors.AsType[*json.UnmarshalTypeError](err)
+	if !ok {
+		return err
+	}
+	if wrong.Field == "" {
+		return errors.New("it must be a JSON object")
+	}
+	return fmt.Errorf("%s must be %s (got %s)", wrong.Field, describeType(wrong.Type), wrong.Value)
+}
+
+func describeType(t reflect.Type) string {
+	switch t.Kind() {
+	case reflect.String:
+		return "a string"
+	case reflect.Bool:
+		return "true or false"
+	case reflect.Slice:
+		return "an array"
+	case reflect.Struct, reflect.Map:
+		return "an object"
+	case reflect.Int64:
+		return "a number that fits 64 bits"
+	default:
+		return "a number"
+	}
+}
