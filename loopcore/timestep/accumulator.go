@@ -77,6 +77,7 @@ func (a *accumulator) keepSteps(n int64) time.Duration {
 // configure carries the held time over to new settings. Time held for one
 // long step would come out as a burst of short ones, so that is dropped.
 func (a *accumulator) configure(c Config) (dropped time.Duration) {
+	c = c.withDefaults()
 	old, held := a.cfg.Step, a.seconds(a.held)
 	if slow := millionths(c.Slow); slow != a.slow {
 		a.slow, a.rest = slow, 0

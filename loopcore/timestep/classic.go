@@ -44,6 +44,7 @@ func (c *classic) State() State {
 }
 
 func (c *classic) Configure(cfg Config) time.Duration {
+	cfg = cfg.withDefaults()
 	old := c.cfg
 	c.cfg = cfg
 	c.sum *= cfg.Slow / old.Slow

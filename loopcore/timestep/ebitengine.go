@@ -109,6 +109,7 @@ func (e *ebitengine) State() State {
 }
 
 func (e *ebitengine) Configure(c Config) time.Duration {
+	c = c.withDefaults()
 	e.clock.set(c.Slow)
 	if c.Step.wholeRate() == e.rate {
 		return 0

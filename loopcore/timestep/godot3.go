@@ -141,6 +141,7 @@ func (g *godot) State() State {
 }
 
 func (g *godot) Configure(c Config) time.Duration {
+	c = c.withDefaults()
 	g.slow = c.Slow
 	if float32(c.Step.wholeRate()) == g.rate {
 		return 0

@@ -28,6 +28,6 @@ func (p *perFrame) State() State          { return State{Step: p.step.Seconds()}
 func (p *perFrame) Clone() Algorithm      { return new(*p) }
 
 func (p *perFrame) Configure(c Config) time.Duration {
-	p.step = c.Step
+	p.step = c.withDefaults().Step
 	return 0
 }

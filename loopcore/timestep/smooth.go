@@ -119,6 +119,7 @@ func (s *smooth) State() State {
 }
 
 func (s *smooth) Configure(c Config) time.Duration {
+	c = c.withDefaults()
 	if c.Step != s.cfg.Step {
 		s.held, s.lead, s.shift = s.held-s.lead, 0, 0
 	}

@@ -16,7 +16,8 @@ import (
 const maxDen = 1_000_000
 
 // Step is the game time in one update, held as an exact fraction so that
-// 1/60 s adds up to whole seconds. The zero Step is not valid.
+// 1/60 s adds up to whole seconds. The zero Step is not valid, except in a
+// Config, where it stands for the default.
 type Step struct {
 	num, den int64 // nanoseconds, in lowest terms
 }

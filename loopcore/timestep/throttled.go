@@ -45,6 +45,7 @@ func (l *throttled) State() State     { return State{Held: l.sum / 1000, Step: l
 func (l *throttled) Clone() Algorithm { return new(*l) }
 
 func (l *throttled) Configure(c Config) time.Duration {
+	c = c.withDefaults()
 	before := l.sum
 	if c.Step.millis() < l.cfg.Step.millis() {
 		l.sum = math.Mod(l.sum, c.Step.millis())

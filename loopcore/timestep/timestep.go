@@ -6,15 +6,30 @@
 // standard library.
 package timestep
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // Config is what an algorithm is told. Each takes the fields it has a use for.
+// Any field may be left zero, both in Kind.New and in Algorithm.Configure.
 type Config struct {
-	Step       Step
-	Slow       float64       // real seconds per game second
+	Step       Step          // 0 means 1/60 s
+	Slow       float64       // real seconds per game second; 0 means 1
 	FPS        float64       // for algorithms with their own cap; 0 is none
-	MaxFrame   time.Duration // most real time that one frame may add
+	MaxFrame   time.Duration // most real time that one frame may add; 0 means one second
 	MaxUpdates int           // most updates in one frame; 0 is no limit
+}
+
+var defaultStep = Hz(60)
+
+// withDefaults fills in the zero fields. Every Kind.New applies it, and
+// each algorithm's Configure must apply it before it reads a field.
+func (c Config) withDefaults() Config {
+	c.Step = cmp.Or(c.Step, defaultStep)
+	c.Slow = cmp.Or(c.Slow, 1)
+	c.MaxFrame = cmp.Or(c.MaxFrame, time.Second)
+	return c
 }
 
 // State is an algorithm's account of game time, in seconds.
@@ -69,7 +84,7 @@ type Kind struct {
 	NoClock   bool // it ignores time, Slow included, and so holds none
 }
 
-var kinds = []Kind{
+var kinds = startWithDefaults([]Kind{
 	smoothKind,
 	fixedKind,
 	semiFixedKind,
@@ -80,6 +95,14 @@ var kinds = []Kind{
 	mainLoopKind,
 	ebitengineKind,
 	godotKind,
+})
+
+// startWithDefaults makes each kind's New fill in the zero fields of its Config.
+func startWithDefaults(list []Kind) []Kind {
+	for i, kind := range list {
+		list[i].New = func(c Config, held float64) Algorithm { return kind.New(c.withDefaults(), held) }
+	}
+	return list
 }
 
 // Names lists the algorithms, our own first.
