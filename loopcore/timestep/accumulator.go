@@ -11,12 +11,12 @@ const million = 1_000_000
 // accumulator is the exact store of game time behind our own loops. It counts
 // in units of 1/Step.den nanoseconds, in which a step is the integer Step.num.
 type accumulator struct {
-	cfg  Config
-	held int64
-	last time.Duration // the last drawn frame
-	ran  int           // updates in this frame
-	slow uint64        // Config.Slow, in millionths
-	rest uint64        // what dividing by slow left over
+	cfg           Config
+	held          int64
+	lastFrame     time.Duration // when the last frame was drawn
+	updatesRun    int           // updates in this frame
+	slow          uint64        // Config.Slow, in millionths
+	slowRemainder uint64        // what dividing by slow left over
 }
 
 func newAccumulator(c Config, held float64) accumulator {
@@ -39,14 +39,16 @@ func (a *accumulator) seconds(units int64) float64 {
 
 // credit adds min(delta, MaxFrame) / Slow, and starts a frame.
 func (a *accumulator) credit(t time.Duration) (dropped time.Duration) {
-	delta := t - a.last
+	delta := t - a.lastFrame
 	kept := min(delta, a.cfg.MaxFrame)
-	a.last, a.ran = t, 0
+	a.lastFrame = t
+	a.updatesRun = 0
 	units := uint64(kept) * uint64(a.cfg.Step.den)
 	if a.slow != million {
+		// The product takes 128 bits. The remainder is carried, so no time is lost.
 		hi, lo := bits.Mul64(units, million)
-		lo, carry := bits.Add64(lo, a.rest, 0)
-		units, a.rest = bits.Div64(hi+carry, lo, a.slow)
+		lo, carry := bits.Add64(lo, a.slowRemainder, 0)
+		units, a.slowRemainder = bits.Div64(hi+carry, lo, a.slow)
 	}
 	a.held += int64(units)
 	return delta - kept
@@ -58,12 +60,12 @@ func (a *accumulator) drop(units int64) time.Duration {
 	return duration(a.seconds(units) * a.cfg.Slow)
 }
 
-// allowed is how many more updates this frame may run.
-func (a *accumulator) allowed() int64 {
+// updatesAllowed is how many more updates this frame may run.
+func (a *accumulator) updatesAllowed() int64 {
 	if a.cfg.MaxUpdates == 0 {
 		return math.MaxInt64
 	}
-	return int64(max(a.cfg.MaxUpdates-a.ran, 0))
+	return int64(max(a.cfg.MaxUpdates-a.updatesRun, 0))
 }
 
 // keepSteps drops the whole steps beyond the first n.
@@ -78,9 +80,11 @@ func (a *accumulator) keepSteps(n int64) time.Duration {
 // long step would come out as a burst of short ones, so that is dropped.
 func (a *accumulator) configure(c Config) (dropped time.Duration) {
 	c = c.withDefaults()
-	old, held := a.cfg.Step, a.seconds(a.held)
+	old := a.cfg.Step
+	held := a.seconds(a.held)
 	if slow := millionths(c.Slow); slow != a.slow {
-		a.slow, a.rest = slow, 0
+		a.slow = slow
+		a.slowRemainder = 0
 	}
 	a.cfg = c
 	if c.Step.den != old.den {

@@ -17,9 +17,9 @@ var classicKind = Kind{
 // classic keeps real time in its sum, and slows the game by making each update
 // cost slow x step of it. Its test is strict: a sum of exactly one step waits.
 type classic struct {
-	cfg  Config
-	sum  float64 // real seconds
-	last float64 // ms
+	cfg       Config
+	sum       float64 // real seconds
+	lastFrame float64 // ms
 }
 
 func (c *classic) slowStep() float64 { return float64(c.cfg.Slow * c.cfg.Step.Seconds()) }
@@ -28,9 +28,9 @@ func (c *classic) See(time.Duration) bool { return true }
 
 func (c *classic) Add(t time.Duration) time.Duration {
 	now := browserTime(t)
-	delta := (now - c.last) / 1000
+	delta := (now - c.lastFrame) / 1000
 	c.sum += min(1, delta)
-	c.last = now
+	c.lastFrame = now
 	return duration(max(delta-1, 0))
 }
 
@@ -39,7 +39,8 @@ func (c *classic) Subtract()             { c.sum -= c.slowStep() }
 func (c *classic) Clone() Algorithm      { return new(*c) }
 
 func (c *classic) State() State {
-	held, step := c.sum/c.cfg.Slow, c.cfg.Step.Seconds()
+	held := c.sum / c.cfg.Slow
+	step := c.cfg.Step.Seconds()
 	return State{Held: held, Step: step, Alpha: max(held, 0) / step}
 }
 

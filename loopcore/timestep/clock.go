@@ -27,6 +27,7 @@ func (c *slowClock) read(t time.Duration) time.Duration {
 
 func (c *slowClock) set(slow float64) {
 	if slow != c.slow {
-		c.slow, c.realStart, c.gameStart = slow, c.real, c.game
+		c.slow = slow
+		c.realStart, c.gameStart = c.real, c.game
 	}
 }

@@ -7,92 +7,110 @@ var ebitengineKind = Kind{
 	Summary: "Ebitengine 2.10.6: learns the frame interval and locks its ticks to it",
 	New: func(c Config, held float64) Algorithm {
 		return &ebitengine{
-			rate: c.Step.wholeRate(), clock: slowClock{slow: c.Slow},
-			unconsumed: int64(duration(held)), quietFrames: 1,
+			rate:            c.Step.wholeRate(),
+			clock:           slowClock{slow: c.Slow},
+			unconsumed:      int64(duration(held)),
+			framesSinceTick: 1,
 		}
 	},
 }
+
+// These numbers are Ebitengine's own.
+const (
+	ebitengineWindow            = 8  // intervals in the mean, and irregular ones that it may ignore in a row
+	ebitengineLeastSamples      = 3  // intervals that it learns before it locks
+	ebitengineLockDivisor       = 16 // a lock allows the mean to be off by a tick divided by this
+	ebitengineMostFramesPerTick = 4  // it does not lock to faster frames than this
+	ebitengineCatchUpTicks      = 5  // it catches up this many ticks, or this many 60ths of a second if that is more
+)
 
 // ebitengine works in int64 nanoseconds, with truncating division.
 type ebitengine struct {
 	rate       int64
 	clock      slowClock
-	last       int64
+	lastFrame  int64
 	unconsumed int64
 	due        int64 // ticks that this frame has yet to run
 
 	mean, deviation, samples int64 // of the frame interval
 	skipBudget               int64 // irregular intervals that it may still ignore
 	skipped                  bool
-	quietFrames              int64 // frames since the last one that ticked
+	framesSinceTick          int64 // frames since the last one that ticked
 }
 
 func (e *ebitengine) tick() int64 { return 1e9 / e.rate }
 
-func (e *ebitengine) learn(x int64) {
-	const window = 8
-	miss := abs(x - e.mean)
+// learn adds a frame's interval to the mean and the deviation, unless it is irregular.
+func (e *ebitengine) learn(interval int64) {
+	miss := abs(interval - e.mean)
+	nearMean := miss <= max(e.mean/4, 6*e.deviation)
+	shortAfterSkip := e.skipBudget != ebitengineWindow && 2*interval < e.mean
 	switch {
-	case e.samples < window:
-		if x > 2*e.mean || 2*x < e.mean {
+	case e.samples < ebitengineWindow:
+		if interval > 2*e.mean || 2*interval < e.mean {
 			e.samples = 0
 		}
-	case miss <= max(e.mean/4, 6*e.deviation) && (e.skipBudget == window || 2*x >= e.mean):
-		e.skipBudget = window
+	case nearMean && !shortAfterSkip:
+		e.skipBudget = ebitengineWindow
 	case e.skipBudget > 0:
 		e.skipBudget--
 		e.skipped = true
 		return
 	}
-	e.samples = min(e.samples+1, window)
-	e.mean += (x - e.mean) / e.samples
+	e.samples = min(e.samples+1, ebitengineWindow)
+	e.mean += (interval - e.mean) / e.samples
 	e.deviation += (miss - e.deviation) / e.samples
 }
 
 // locked gives the count when frames come as a whole number of ticks, or ticks
 // as a whole number of frames.
-func (e *ebitengine) locked(x, limit int64) (count int64, ok bool) {
+func (e *ebitengine) locked(interval, limit int64) (count int64, ok bool) {
 	tick := e.tick()
-	if e.samples < 3 {
+	if e.samples < ebitengineLeastSamples {
 		return 0, false
 	}
-	n := (x + tick/2) / tick
-	if n > 0 && n*tick <= limit && abs(e.mean-n*tick) < tick/16 && abs(e.unconsumed-n*tick) < tick {
-		return n, true
+	ticksPerFrame := (interval + tick/2) / tick
+	span := ticksPerFrame * tick
+	tolerance := tick / ebitengineLockDivisor
+	meanAgrees := abs(e.mean-span) < tolerance
+	clockAgrees := abs(e.unconsumed-span) < tick
+	if ticksPerFrame > 0 && span <= limit && meanAgrees && clockAgrees {
+		return ticksPerFrame, true
 	}
 	if e.skipped || e.mean <= 0 {
 		return 0, false
 	}
-	k := (tick + e.mean/2) / e.mean
-	if k < 2 || k > 4 || abs(k*e.mean-tick) >= tick/16 {
+	framesPerTick := (tick + e.mean/2) / e.mean
+	if framesPerTick < 2 || framesPerTick > ebitengineMostFramesPerTick || abs(framesPerTick*e.mean-tick) >= tolerance {
 		return 0, false
 	}
-	if e.quietFrames >= k-1 {
+	if e.framesSinceTick >= framesPerTick-1 {
 		count = 1
 	}
-	return count, abs(e.unconsumed-count*tick) < tick/2+tick/(2*k)
+	return count, abs(e.unconsumed-count*tick) < tick/2+tick/(2*framesPerTick)
 }
 
 func (e *ebitengine) See(time.Duration) bool { return true }
 
 func (e *ebitengine) Add(t time.Duration) time.Duration {
 	now := int64(e.clock.read(t))
-	x, tick := now-e.last, e.tick()
-	e.last = now
-	e.learn(x)
+	interval := now - e.lastFrame
+	tick := e.tick()
+	e.lastFrame = now
+	e.learn(interval)
 
-	limit := max(5*tick, int64(5*time.Second)/60)
-	lost := max(e.unconsumed+x-limit, 0)
-	e.unconsumed += x - lost
-	count, ok := e.locked(x, limit)
+	limit := max(ebitengineCatchUpTicks*tick, int64(ebitengineCatchUpTicks*time.Second)/60)
+	lost := max(e.unconsumed+interval-limit, 0)
+	e.unconsumed += interval - lost
+	count, ok := e.locked(interval, limit)
 	if !ok {
 		count = max(e.unconsumed+tick/2, 0) / tick
 		e.skipped = e.skipped && count == 0
 	}
 	e.due = count
-	e.quietFrames++
+	e.framesSinceTick++
 	if count > 0 {
-		e.quietFrames = 0
+		e.framesSinceTick = 0
 	}
 	return time.Duration(float64(lost) * e.clock.slow)
 }
@@ -114,7 +132,8 @@ func (e *ebitengine) Configure(c Config) time.Duration {
 	if c.Step.wholeRate() == e.rate {
 		return 0
 	}
-	e.rate, e.due = c.Step.wholeRate(), 0
+	e.rate = c.Step.wholeRate()
+	e.due = 0
 	lost := max(e.unconsumed, 0) / e.tick() * e.tick()
 	e.unconsumed -= lost
 	return time.Duration(float64(lost) * c.Slow)
@@ -122,4 +141,4 @@ func (e *ebitengine) Configure(c Config) time.Duration {
 
 func (e *ebitengine) Clone() Algorithm { return new(*e) }
 
-func abs(x int64) int64 { return max(x, -x) }
+func abs(interval int64) int64 { return max(interval, -interval) }

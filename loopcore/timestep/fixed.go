@@ -15,14 +15,14 @@ type fixed struct{ accumulator }
 
 func (f *fixed) Add(t time.Duration) time.Duration {
 	dropped := f.credit(t)
-	return dropped + f.keepSteps(f.allowed())
+	return dropped + f.keepSteps(f.updatesAllowed())
 }
 
 func (f *fixed) Next() (float64, bool) { return f.cfg.Step.Seconds(), f.held >= f.step() }
 
 func (f *fixed) Subtract() {
 	f.held -= f.step()
-	f.ran++
+	f.updatesRun++
 }
 
 func (f *fixed) State() State {
@@ -35,7 +35,7 @@ func (f *fixed) State() State {
 
 func (f *fixed) Configure(c Config) time.Duration {
 	dropped := f.configure(c)
-	return dropped + f.keepSteps(f.allowed())
+	return dropped + f.keepSteps(f.updatesAllowed())
 }
 
 func (f *fixed) Clone() Algorithm { return new(*f) }

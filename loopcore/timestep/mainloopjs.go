@@ -17,22 +17,22 @@ const mainLoopPanic = 240
 
 type mainLoop struct {
 	throttled
-	ran int
+	updatesRun int
 }
 
 func (l *mainLoop) Add(t time.Duration) time.Duration {
-	l.ran = 0
+	l.updatesRun = 0
 	return l.throttled.Add(t)
 }
 
 func (l *mainLoop) Next() (float64, bool) {
 	dt, due := l.throttled.Next()
-	return dt, due && l.ran < mainLoopPanic
+	return dt, due && l.updatesRun < mainLoopPanic
 }
 
 func (l *mainLoop) Subtract() {
 	l.throttled.Subtract()
-	l.ran++
+	l.updatesRun++
 }
 
 func (l *mainLoop) State() State {

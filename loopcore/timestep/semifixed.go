@@ -18,36 +18,40 @@ type semiFixed struct {
 	started bool // time handed over by another loop waits for the first frame
 }
 
-// sliver is the shortest remainder that is worth an update of its own.
-func (s *semiFixed) sliver() int64 { return int64(time.Microsecond) * s.cfg.Step.den }
+// shortestPiece is the shortest remainder that is worth an update of its own.
+func (s *semiFixed) shortestPiece() int64 { return int64(time.Microsecond) * s.cfg.Step.den }
 
-func (s *semiFixed) piece() int64 {
-	if s.held < s.step()+s.sliver() {
+func (s *semiFixed) nextPiece() int64 {
+	if s.held < s.step()+s.shortestPiece() {
 		return s.held
 	}
 	return s.step()
 }
 
-// limit drops what would not fit in the updates still allowed.
-func (s *semiFixed) limit() time.Duration {
-	n := s.allowed()
-	if s.held <= 0 || n > s.held/s.step() || n > 0 && s.held-n*s.step() < s.sliver() {
+// dropExcess drops what would not fit in the updates still allowed.
+func (s *semiFixed) dropExcess() time.Duration {
+	n := s.updatesAllowed()
+	if s.held <= 0 || n > s.held/s.step() {
 		return 0
 	}
-	return s.drop(s.held - n*s.step())
+	excess := s.held - n*s.step()
+	if n > 0 && excess < s.shortestPiece() { // the last piece takes it along
+		return 0
+	}
+	return s.drop(excess)
 }
 
 func (s *semiFixed) Add(t time.Duration) time.Duration {
 	s.started = true
 	dropped := s.credit(t)
-	return dropped + s.limit()
+	return dropped + s.dropExcess()
 }
 
-func (s *semiFixed) Next() (float64, bool) { return s.seconds(s.piece()), s.started && s.held > 0 }
+func (s *semiFixed) Next() (float64, bool) { return s.seconds(s.nextPiece()), s.started && s.held > 0 }
 
 func (s *semiFixed) Subtract() {
-	s.held -= s.piece()
-	s.ran++
+	s.held -= s.nextPiece()
+	s.updatesRun++
 }
 
 func (s *semiFixed) State() State {
@@ -56,7 +60,7 @@ func (s *semiFixed) State() State {
 
 func (s *semiFixed) Configure(c Config) time.Duration {
 	dropped := s.configure(c)
-	return dropped + s.limit()
+	return dropped + s.dropExcess()
 }
 
 func (s *semiFixed) Clone() Algorithm { return new(*s) }

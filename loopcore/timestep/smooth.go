@@ -32,15 +32,29 @@ type smooth struct {
 	fixed
 	fit refreshFit
 
-	lead     int64 // in accumulator units
-	shift    int64 // the part of lead that keeps the phase off the boundary
-	restarts int   // of the fit, when shift was chosen
-	chances  int   // fit.chances at the last drawn frame
-	quiet    int   // frames since the last that updated
+	lead              int64 // in accumulator units
+	shift             int64 // the part of lead that keeps the phase off the boundary
+	restarts          int   // of the fit, when shift was chosen
+	timestampsSeen    int   // by the fit, at the last drawn frame
+	framesSinceUpdate int
 }
 
-// settling is how long after a restart the phase may still be moved.
-const settling = 0.5 // seconds
+const (
+	// The phase may be moved for this many seconds after a restart, once the fit
+	// has leastShiftSamples timestamps.
+	settling          = 0.5
+	leastShiftSamples = 8
+
+	// mostLeadPercent keeps the lead under half a step.
+	mostLeadPercent = 49
+
+	// Frames and steps make a pattern when their ratio is this close to a whole
+	// number. A young fit is less sure, so it adds youngTolerance over its samples.
+	patternTolerance = 1.0 / 64
+	youngTolerance   = 0.25
+	// mostFramesPerStep bounds the length of a pattern.
+	mostFramesPerStep = 8
+)
 
 func (s *smooth) See(t time.Duration) bool {
 	s.fit.see(t)
@@ -50,41 +64,42 @@ func (s *smooth) See(t time.Duration) bool {
 func (s *smooth) Add(t time.Duration) time.Duration {
 	before := s.held
 	dropped := s.credit(t)
-	read := s.held - s.lead
+	byClock := s.held - s.lead
 	if s.restarts != s.fit.restarts {
-		s.restarts, s.shift = s.fit.restarts, 0
+		s.restarts = s.fit.restarts
+		s.shift = 0
 	}
 
-	target := read
+	target := byClock
 	if dropped == 0 {
-		target = s.keepPattern(read + s.units(s.fit.correction/s.cfg.Slow) + s.shift)
+		target = s.keepPattern(byClock + s.units(s.fit.correction/s.cfg.Slow) + s.shift)
 	}
-	s.chances = s.fit.chances
-	limit := s.step() * 49 / 100
-	s.held = max(min(max(target, read-limit), read+limit), before)
-	s.lead = s.held - read
+	s.timestampsSeen = s.fit.timestampsSeen
+	limit := s.step() * mostLeadPercent / 100
+	s.held = max(min(max(target, byClock-limit), byClock+limit), before)
+	s.lead = s.held - byClock
 
-	s.quiet++
+	s.framesSinceUpdate++
 	if s.held >= s.step() {
-		s.quiet = 0
+		s.framesSinceUpdate = 0
 	}
-	return dropped + s.keepSteps(s.allowed())
+	return dropped + s.keepSteps(s.updatesAllowed())
 }
 
-// expected returns this frame's updates by the pattern, if there is one.
-func (s *smooth) expected() (n int64, ok bool) {
-	frame := s.fit.period * float64(s.fit.chances-s.chances) / s.cfg.Slow / s.cfg.Step.Seconds()
-	tolerance := 1.0/64 + 0.25/s.fit.samples
-	if whole := math.Round(frame); whole >= 1 {
-		if math.Abs(frame-whole) < tolerance {
+// expectedUpdates returns this frame's updates by the pattern, if there is one.
+func (s *smooth) expectedUpdates() (n int64, ok bool) {
+	stepsPerFrame := s.fit.period * float64(s.fit.timestampsSeen-s.timestampsSeen) / s.cfg.Slow / s.cfg.Step.Seconds()
+	tolerance := patternTolerance + youngTolerance/s.fit.samples
+	if whole := math.Round(stepsPerFrame); whole >= 1 {
+		if math.Abs(stepsPerFrame-whole) < tolerance {
 			return int64(whole), true
 		}
 	}
-	frames := math.Round(1 / frame)
-	if frames < 2 || frames > 8 || math.Abs(frames*frame-1) > tolerance {
+	framesPerStep := math.Round(1 / stepsPerFrame)
+	if framesPerStep < 2 || framesPerStep > mostFramesPerStep || math.Abs(framesPerStep*stepsPerFrame-1) > tolerance {
 		return 0, false
 	}
-	if float64(s.quiet) >= frames-1 {
+	if float64(s.framesSinceUpdate) >= framesPerStep-1 {
 		n = 1
 	}
 	return n, true
@@ -93,7 +108,7 @@ func (s *smooth) expected() (n int64, ok bool) {
 // keepPattern returns held, moved by no more than the doubt in it, so that the
 // frame runs the expected updates.
 func (s *smooth) keepPattern(held int64) int64 {
-	n, ok := s.expected()
+	n, ok := s.expectedUpdates()
 	if !ok {
 		return held
 	}
@@ -102,7 +117,7 @@ func (s *smooth) keepPattern(held int64) int64 {
 	if held < lo-doubt || held > hi+doubt {
 		return held
 	}
-	if s.fit.age() > settling || s.fit.samples < 8 {
+	if s.fit.age() > settling || s.fit.samples < leastShiftSamples {
 		return min(max(held, lo), hi)
 	}
 	// The doubt will shrink. Move clear of the boundary now, or a phase that
@@ -121,7 +136,9 @@ func (s *smooth) State() State {
 func (s *smooth) Configure(c Config) time.Duration {
 	c = c.withDefaults()
 	if c.Step != s.cfg.Step {
-		s.held, s.lead, s.shift = s.held-s.lead, 0, 0
+		s.held -= s.lead
+		s.lead = 0
+		s.shift = 0
 	}
 	return s.fixed.Configure(c)
 }

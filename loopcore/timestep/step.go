@@ -15,6 +15,18 @@ import (
 // int64 accumulator.
 const maxDen = 1_000_000
 
+// The range of a step, in nanoseconds: 10,000 updates a second to one.
+const (
+	shortestStep = 1e5
+	longestStep  = 1e9
+)
+
+// String writes no more decimals than these, which ParseStep reads back.
+const (
+	mostHzDigits = 12
+	mostMSDigits = 20
+)
+
 // Step is the game time in one update, held as an exact fraction so that
 // 1/60 s adds up to whole seconds. The zero Step is not valid, except in a
 // Config, where it stands for the default.
@@ -40,21 +52,24 @@ func ParseStep(text string) (Step, error) {
 	if m == nil {
 		return Step{}, errors.New(`is not a step; write "16ms", "1/60" or "60hz"`)
 	}
-	if m[2] == "" && m[3] == "" {
+	valueText := m[1]
+	divisorText := m[2]
+	unitText := m[3]
+	if divisorText == "" && unitText == "" {
 		return Step{}, errors.New(`has no unit; write "16ms", "1/60" or "60hz"`)
 	}
 	outOfRange := errors.New("is out of range; use 0.1ms to 1s")
-	value, _ := new(big.Rat).SetString(m[1])
+	value, _ := new(big.Rat).SetString(valueText)
 	divisor := big.NewRat(1, 1)
-	if m[2] != "" {
-		divisor.SetString(m[2])
+	if divisorText != "" {
+		divisor.SetString(divisorText)
 	}
 	if value.Sign() == 0 || divisor.Sign() == 0 {
 		return Step{}, outOfRange
 	}
 	value.Quo(value, divisor)
 	unit := time.Second
-	switch m[3] {
+	switch unitText {
 	case "hz":
 		value.Inv(value)
 	case "ms":
@@ -65,7 +80,7 @@ func ParseStep(text string) (Step, error) {
 		unit = time.Nanosecond
 	}
 	value.Mul(value, big.NewRat(int64(unit), 1))
-	if value.Cmp(big.NewRat(1e5, 1)) < 0 || value.Cmp(big.NewRat(1e9, 1)) > 0 {
+	if value.Cmp(big.NewRat(shortestStep, 1)) < 0 || value.Cmp(big.NewRat(longestStep, 1)) > 0 {
 		return Step{}, outOfRange
 	}
 	if value.Denom().Cmp(big.NewInt(maxDen)) > 0 {
@@ -98,9 +113,9 @@ func (s Step) String() string {
 	msDigits, msExact := ms.FloatPrec()
 	hzDigits, hzExact := rate.FloatPrec()
 	switch {
-	case hzExact && hzDigits <= 12 && (!msExact || hzDigits < msDigits):
+	case hzExact && hzDigits <= mostHzDigits && (!msExact || hzDigits < msDigits):
 		return rate.FloatString(hzDigits) + "hz"
-	case msExact && msDigits <= 20:
+	case msExact && msDigits <= mostMSDigits:
 		return ms.FloatString(msDigits) + "ms"
 	}
 	return fmt.Sprintf("%d/%d", rate.Denom(), rate.Num())

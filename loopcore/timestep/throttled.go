@@ -15,9 +15,9 @@ var throttledKind = Kind{
 // throttled skips a frame that comes sooner than 1/fps after the last. It keeps
 // no remainder, so the real rate is the next lower divisor of the display's.
 type throttled struct {
-	cfg       Config
-	clock     slowClock
-	sum, last float64 // ms
+	cfg            Config
+	clock          slowClock
+	sum, lastFrame float64 // ms
 }
 
 func newThrottled(c Config, held float64) throttled {
@@ -26,13 +26,13 @@ func newThrottled(c Config, held float64) throttled {
 
 func (l *throttled) See(t time.Duration) bool {
 	now := browserTime(l.clock.read(t))
-	return l.cfg.FPS == 0 || now >= l.last+1000/l.cfg.FPS
+	return l.cfg.FPS == 0 || now >= l.lastFrame+1000/l.cfg.FPS
 }
 
 func (l *throttled) Add(t time.Duration) time.Duration {
 	now := browserTime(l.clock.read(t))
-	l.sum += now - l.last
-	l.last = now
+	l.sum += now - l.lastFrame
+	l.lastFrame = now
 	return 0
 }
 

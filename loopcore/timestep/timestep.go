@@ -74,7 +74,7 @@ type Algorithm interface {
 type Kind struct {
 	Name    string
 	Summary string
-	// New starts the algorithm with held seconds of game time in hand.
+	// New starts the algorithm with held seconds of game time in its accumulator.
 	New func(c Config, held float64) Algorithm
 
 	HasAlpha  bool // it tells the game how far to draw between updates

@@ -23,8 +23,13 @@ func (v *variable) Add(t time.Duration) time.Duration {
 }
 
 func (v *variable) Next() (float64, bool) { return v.seconds(max(v.held, 0)), v.due }
-func (v *variable) Subtract()             { v.held, v.due = min(v.held, 0), false }
-func (v *variable) Clone() Algorithm      { return new(*v) }
+
+func (v *variable) Subtract() {
+	v.held = min(v.held, 0)
+	v.due = false
+}
+
+func (v *variable) Clone() Algorithm { return new(*v) }
 
 func (v *variable) State() State {
 	return State{Held: v.seconds(v.held), Step: v.cfg.Step.Seconds()}

@@ -93,7 +93,8 @@ func TestSmoothIsSteadyOnRecordedFrames(t *testing.T) {
 		usual, atMost int
 	}{{"60hz-exact", 1, 0}, {"60hz-jitter", 1, 0}, {"30hz-jitter", 2, 0}, {"59.94hz-jitter", 1, 3}} {
 		times, _ := readVector(t, "testdata/"+c.file+".csv")
-		a, odd := start(t, "smooth", config()), 0
+		a := start(t, "smooth", config())
+		odd := 0
 		for _, now := range times {
 			if n := frame(a, now); n != c.usual {
 				odd++
