@@ -8,8 +8,13 @@ import (
 
 const (
 	wallAt    = 480.0 // px from the gun
-	rangeEnd  = 760.0
-	shotEvery = 0.05 // seconds
+	rangeEnd  = 760.0 // px from the gun to the edge of the picture
+	shotEvery = 0.05  // seconds
+
+	mostFiringTime = 1000 // seconds; bounds the shots that one huge update fires
+	exampleLife    = 1    // seconds after which any shot replaces the example
+	mostStrides    = 200  // bounds the drawing of a slow example shot
+	verdictWidth   = 380  // px; a narrower canvas has no room for the verdict
 )
 
 // bullet fires at a wall. The list holds each shot's tip, now and before.
@@ -17,7 +22,7 @@ type bullet struct {
 	state
 	speed, size, wall, swept float64
 
-	reload, fired    float64
+	sinceShot, fired float64
 	shots, tunnelled float64
 	// The shot that is drawn update by update: the latest that tunnelled, or
 	// failing that the latest that hit.
@@ -26,8 +31,8 @@ type bullet struct {
 
 func newBullet(int64) loopcore.Game {
 	g := &bullet{speed: 6000, size: 25, wall: 40}
-	g.width = 2
-	g.fields = []*float64{&g.reload, &g.fired, &g.shots, &g.tunnelled, &g.exampleTip, &g.exampleTravel, &g.exampleAge}
+	g.recordWidth = 2
+	g.fields = []*float64{&g.sinceShot, &g.fired, &g.shots, &g.tunnelled, &g.exampleTip, &g.exampleTravel, &g.exampleAge}
 	g.publish()
 	return g
 }
@@ -49,7 +54,9 @@ func (g *bullet) publish() {
 
 func (g *bullet) Update(dt float64) {
 	travel := float64(g.speed * dt)
-	for g.reload = min(g.reload+dt, 1000); g.reload >= shotEvery; g.reload -= shotEvery {
+	g.sinceShot = min(g.sinceShot+dt, mostFiringTime)
+	for g.sinceShot >= shotEvery {
+		g.sinceShot -= shotEvery
 		g.fired++
 		start := -spread(g.fired) * travel
 		g.list = append(g.list, start, start)
@@ -60,7 +67,11 @@ func (g *bullet) Update(dt float64) {
 		before := g.list[i]
 		tip := before + travel
 		arrived := before < wallAt && tip >= wallAt
-		if arrived && g.strike(tip, travel) || before > rangeEnd {
+		hit := false
+		if arrived {
+			hit = g.strike(tip, travel)
+		}
+		if hit || before > rangeEnd {
 			continue
 		}
 		flying = append(flying, tip, before)
@@ -71,21 +82,26 @@ func (g *bullet) Update(dt float64) {
 
 // strike judges a shot whose tip has just passed the face of the wall.
 func (g *bullet) strike(tip, travel float64) (hit bool) {
-	hit = g.swept != 0 || !g.beyond(tip)
+	hit = g.swept != 0 || !g.pastWall(tip)
 	g.shots++
 	if !hit {
 		g.tunnelled++
 	}
-	if g.exampleAge > 1 || g.exampleTravel == 0 || !hit && !g.beyond(g.exampleTip) {
-		g.exampleTip, g.exampleTravel, g.exampleAge = tip, travel, 0
+	noFreshExample := g.exampleAge > exampleLife || g.exampleTravel == 0
+	betterExample := !hit && !g.pastWall(g.exampleTip)
+	if noFreshExample || betterExample {
+		g.exampleTip = tip
+		g.exampleTravel = travel
+		g.exampleAge = 0
 	}
 	return hit
 }
 
-func (g *bullet) beyond(tip float64) bool { return tip-g.size > wallAt+g.wall }
+func (g *bullet) pastWall(tip float64) bool { return tip-g.size > wallAt+g.wall }
 
 func (g *bullet) Render(c *loopcore.Canvas, alpha float64) {
-	scale, top := c.Width/rangeEnd, loopcore.TextHeight+4.0
+	scale := c.Width / rangeEnd
+	top := loopcore.TextHeight + 4.0
 	height := c.Height - top
 	thick := min(height/5, 14)
 	shot := func(tip, y float64, color loopcore.Color) {
@@ -103,19 +119,22 @@ func (g *bullet) Render(c *loopcore.Canvas, alpha float64) {
 	if g.exampleTravel == 0 {
 		return
 	}
-	y, verdict, color := top+height*0.72, "hits", loopcore.Green
-	if g.beyond(g.exampleTip) && g.swept == 0 {
+	y := top + height*0.72
+	verdict, color := "hits", loopcore.Green
+	if g.pastWall(g.exampleTip) && g.swept == 0 {
 		verdict, color = "misses", loopcore.Red
 	}
 	if g.swept != 0 {
 		c.Line((g.exampleTip-g.exampleTravel)*scale, y, g.exampleTip*scale, y, 2, color)
 	}
-	for tip, n := g.exampleTip-g.exampleTravel, 0; tip > 0 && n < 200; tip, n = tip-g.exampleTravel, n+1 {
+	tip := g.exampleTip - g.exampleTravel
+	for n := 0; tip > 0 && n < mostStrides; n++ {
 		shot(tip, y, loopcore.Orange.Fade(0.6))
 		c.Line(tip*scale, y-thick, tip*scale, y+thick, 1, loopcore.Orange)
+		tip -= g.exampleTravel
 	}
 	shot(g.exampleTip, y, color)
-	if c.Width > 380 {
+	if c.Width > verdictWidth {
 		c.AlignedText(c.Width-6, 2, 1, fmt.Sprintf("in %.0f px strides, a shot %s", g.exampleTravel, verdict), color)
 	}
 }

@@ -13,27 +13,28 @@ const driftSpeed = 100 // px/s
 // while would, beside the exact ones.
 type drift struct {
 	state
-	start, wide float64
+	start     float64
+	precision float64 // 0 for float32, 1 for float64
 
-	clock, position, elapsed  float64
-	running, setFor, setWidth float64 // whether it has started, and with which parameters
+	clock, position, elapsed             float64
+	started, startedAt, startedPrecision float64 // whether it has started, and with which parameters
 }
 
 func newDrift(int64) loopcore.Game {
 	g := &drift{start: 16384}
-	g.fields = []*float64{&g.clock, &g.position, &g.elapsed, &g.running, &g.setFor, &g.setWidth}
+	g.fields = []*float64{&g.clock, &g.position, &g.elapsed, &g.started, &g.startedAt, &g.startedPrecision}
 	return g
 }
 
 func (g *drift) Params() []loopcore.Param {
 	return []loopcore.Param{
 		{Name: "start", Unit: "s", Help: "How long the game has already run; a change starts it afresh", Value: &g.start, Min: 0, Max: 1e9},
-		{Name: "precision", Help: "The type of the game's clock and position", Value: &g.wide, Choices: []string{"float32", "float64"}},
+		{Name: "precision", Help: "The type of the game's clock and position", Value: &g.precision, Choices: []string{"float32", "float64"}},
 	}
 }
 
 func (g *drift) round(v float64) float64 {
-	if g.setWidth != 0 {
+	if g.startedPrecision != 0 {
 		return v
 	}
 	return float64(float32(v))
@@ -41,13 +42,17 @@ func (g *drift) round(v float64) float64 {
 
 // progress returns how far the rounded clock and position have come.
 func (g *drift) progress() (seconds, px float64) {
-	return g.clock - g.round(g.setFor), g.position - g.round(g.setFor*driftSpeed)
+	return g.clock - g.round(g.startedAt), g.position - g.round(g.startedAt*driftSpeed)
 }
 
 func (g *drift) Update(dt float64) {
-	if g.running == 0 || g.setFor != g.start || g.setWidth != g.wide {
-		g.running, g.setFor, g.setWidth = 1, g.start, g.wide
-		g.clock, g.position, g.elapsed = g.round(g.start), g.round(g.start*driftSpeed), 0
+	if g.started == 0 || g.startedAt != g.start || g.startedPrecision != g.precision {
+		g.started = 1
+		g.startedAt = g.start
+		g.startedPrecision = g.precision
+		g.clock = g.round(g.start)
+		g.position = g.round(g.start * driftSpeed)
+		g.elapsed = 0
 	}
 	g.elapsed += dt
 	g.clock = g.round(g.clock + g.round(dt))
@@ -68,13 +73,14 @@ func (g *drift) Render(c *loopcore.Canvas, _ float64) {
 		c.Circle(left+wrap(seconds*driftSpeed, track), y, 8, color)
 	}
 	name := "float32"
-	if g.setWidth != 0 {
+	if g.startedPrecision != 0 {
 		name = "float64"
 	}
 	seconds, px := g.progress()
 	row(c.Height*0.3, name, seconds, loopcore.Orange)
 	row(c.Height*0.7, "exact", g.elapsed, loopcore.Blue)
-	if c.Height > 110 {
+	const noteHeight = 110 // px; a lower canvas has no room above the rows
+	if c.Height > noteHeight {
 		c.Text(6, 2, fmt.Sprintf("a %s position is %.0f px out", name, math.Abs(px-g.elapsed*driftSpeed)), loopcore.Muted)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
+// pressesShown bounds the list, and so the size of a snapshot.
 const pressesShown = 40
 
 // input counts how often updates see each key press. The list holds that
@@ -15,10 +16,10 @@ type input struct {
 	state
 	latched, interval float64
 
-	nextPress float64 // of the script, in ideal seconds
-	arrived   float64 // since the last frame started
-	visible   float64 // what an update would read now
-	sightings float64 // of the visible presses
+	scriptTime float64 // ideal seconds up to which the script has pressed
+	arrived    float64 // presses since the last frame started
+	visible    float64 // presses that an update would read now
+	sightings  float64 // updates that have seen the visible presses
 
 	presses, seen, lost, doubled float64
 }
@@ -27,8 +28,8 @@ func newInput(int64) loopcore.Game {
 	// The usual frames and steps all repeat within 100 ms. The golden section of
 	// that spreads the presses evenly over their phases.
 	g := &input{interval: 61.8}
-	g.width = 1
-	g.fields = []*float64{&g.nextPress, &g.arrived, &g.visible, &g.sightings, &g.presses, &g.seen, &g.lost, &g.doubled}
+	g.recordWidth = 1
+	g.fields = []*float64{&g.scriptTime, &g.arrived, &g.visible, &g.sightings, &g.presses, &g.seen, &g.lost, &g.doubled}
 	g.publish()
 	return g
 }
@@ -55,11 +56,12 @@ func (g *input) Input(_ string, value float64) {
 
 func (g *input) StartFrame(ideal float64) {
 	interval := max(g.interval, 1) / 1000
-	if due := math.Floor((ideal - g.nextPress) / interval); g.interval == 0 {
-		g.nextPress = ideal
+	due := math.Floor((ideal - g.scriptTime) / interval)
+	if g.interval == 0 {
+		g.scriptTime = ideal
 	} else if due > 0 {
 		g.arrived += due
-		g.nextPress += float64(due * interval)
+		g.scriptTime += float64(due * interval)
 	}
 	if g.latched == 0 || g.sightings > 0 {
 		if g.sightings == 0 {
@@ -72,7 +74,7 @@ func (g *input) StartFrame(ideal float64) {
 	g.publish()
 }
 
-// count closes the books on n presses. A press that still waits is in no total.
+// count adds n presses to the totals. A press that still waits is in no total.
 func (g *input) count(n, sightings float64) {
 	g.presses += n
 	g.seen += n * sightings
@@ -101,7 +103,8 @@ func (g *input) Update(float64) {
 		g.sightings = 1
 	default:
 		g.seen++
-		if g.sightings++; g.sightings == 2 {
+		g.sightings++
+		if g.sightings == 2 {
 			g.doubled++
 		}
 		if n := len(g.list); n > 0 {
@@ -113,13 +116,17 @@ func (g *input) Update(float64) {
 
 func (g *input) Render(c *loopcore.Canvas, _ float64) {
 	c.Text(6, 2, fmt.Sprintf("%.0f presses: %.0f lost, %.0f doubled", g.presses, g.lost, g.doubled), loopcore.Ink)
-	if c.Height > 80 && c.Width > 440 {
+	const helpWidth, helpHeight = 440, 80 // px; a smaller canvas has no room for the help
+	if c.Height > helpHeight && c.Width > helpWidth {
 		c.Text(6, c.Height-loopcore.TextHeight-2, "Each press, and how many updates saw it. Arrow keys press too.", loopcore.Muted)
 	}
 	const pitch = 28
 	y := max(c.Height/2, loopcore.TextHeight+16)
-	for i, sightings := range g.list[max(len(g.list)-int(max(c.Width, 0)/pitch), 0):] {
-		x, color := pitch*(float64(i)+0.6), loopcore.Green
+	room := int(max(c.Width, 0) / pitch)
+	latest := g.list[max(len(g.list)-room, 0):]
+	for i, sightings := range latest {
+		x := pitch * (float64(i) + 0.6)
+		color := loopcore.Green
 		if sightings == 0 {
 			color = loopcore.Red
 		} else if sightings > 1 {

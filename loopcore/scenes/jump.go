@@ -6,6 +6,11 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
+const (
+	pointsPerFlight = 150 // the list is thinned to about this many points for a true arc
+	mostJumpPoints  = 200 // bounds the list when a jump lasts much longer than that
+)
+
 // jump leaps again and again. The list holds the time and height of this
 // jump's updates, thinned to a number that can be drawn.
 type jump struct {
@@ -19,7 +24,7 @@ type jump struct {
 
 func newJump(int64) loopcore.Game {
 	g := &jump{speed: 600, gravity: 1200}
-	g.width = 2
+	g.recordWidth = 2
 	g.fields = []*float64{&g.t, &g.y, &g.v, &g.previousT, &g.previousY, &g.highest, &g.apex}
 	g.publish()
 	return g
@@ -43,17 +48,24 @@ func (g *jump) publish() {
 
 func (g *jump) Update(dt float64) {
 	if g.y <= 0 && g.v <= 0 {
-		g.t, g.y, g.v, g.highest, g.list = 0, 0, g.speed, 0, g.list[:0]
+		g.t = 0
+		g.y = 0
+		g.v = g.speed
+		g.highest = 0
+		g.list = g.list[:0]
 	}
 	g.previousT, g.previousY = g.t, g.y
 	g.y, g.v = integrate(g.integrator, g.y, g.v, dt, func(float64) float64 { return -g.gravity })
 	g.t += dt
 	g.y = max(g.y, 0)
 	g.highest = max(g.highest, g.y)
-	if g.y < g.highest || g.v < 0 && g.y == 0 {
+	landed := g.v < 0 && g.y == 0
+	if g.y < g.highest || landed {
 		g.apex = g.highest
 	}
-	if n := len(g.list); n < 400 && (n == 0 || g.t-g.list[n-2] > g.flight()/150) {
+	n := len(g.list)
+	pointDue := n == 0 || g.t-g.list[n-2] > g.flight()/pointsPerFlight
+	if pointDue && n < 2*mostJumpPoints {
 		g.list = append(g.list, g.t, g.y)
 	}
 	g.publish()

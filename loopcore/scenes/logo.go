@@ -7,12 +7,12 @@ type logo struct {
 	state
 	speed        float64
 	x, previous  float64
-	truth, ideal float64
+	trueX, ideal float64
 }
 
 func newLogo(int64) loopcore.Game {
 	g := &logo{speed: 100}
-	g.fields = []*float64{&g.x, &g.previous, &g.truth, &g.ideal}
+	g.fields = []*float64{&g.x, &g.previous, &g.trueX, &g.ideal}
 	g.Watch("position_px", 0)
 	g.Watch("true_position_px", 0)
 	return g
@@ -23,9 +23,9 @@ func (g *logo) Params() []loopcore.Param {
 }
 
 func (g *logo) StartFrame(ideal float64) {
-	g.truth += float64(g.speed * (ideal - g.ideal))
+	g.trueX += float64(g.speed * (ideal - g.ideal))
 	g.ideal = ideal
-	g.Watch("true_position_px", g.truth)
+	g.Watch("true_position_px", g.trueX)
 }
 
 func (g *logo) Update(dt float64) {
@@ -40,10 +40,11 @@ func (g *logo) Render(c *loopcore.Canvas, alpha float64) {
 	track := max(c.Width-left-2*radius, 1)
 	at := func(x float64) float64 { return left + wrap(x, track) }
 
-	truth := at(g.truth)
-	c.Line(truth, 0, truth, c.Height, 1, loopcore.Muted.Fade(0.6))
-	if c.Height > 140 {
-		c.AlignedText(truth-5, 0, 1, "true position", loopcore.Muted)
+	trueX := at(g.trueX)
+	c.Line(trueX, 0, trueX, c.Height, 1, loopcore.Muted.Fade(0.6))
+	const labelHeight = 140 // px; a lower canvas has no room above the rows
+	if c.Height > labelHeight {
+		c.AlignedText(trueX-5, 0, 1, "true position", loopcore.Muted)
 	}
 	row := func(y float64, label string, x float64, color loopcore.Color) {
 		c.Line(left, y, left+track, y, 1, loopcore.Faint)

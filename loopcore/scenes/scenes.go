@@ -23,13 +23,13 @@ type Scene struct {
 // All lists the scenes.
 func All() []Scene {
 	return []Scene{
-		{"logo", "Speed that depends on the frame rate; judder", newLogo},
-		{"bullet", "Tunnelling, and swept collision as the cure", newBullet},
-		{"jump", "Height against step and integrator", newJump},
-		{"spring", "A step that is too large blowing up", newSpring},
-		{"input", "Presses lost or doubled, and latching as the cure", newInput},
-		{"drift", "Rounding error building up in float32", newDrift},
-		{"swarm", "Real processor load", newSwarm},
+		{Name: "logo", Shows: "Speed that depends on the frame rate; judder", build: newLogo},
+		{Name: "bullet", Shows: "Tunnelling, and swept collision as the cure", build: newBullet},
+		{Name: "jump", Shows: "Height against step and integrator", build: newJump},
+		{Name: "spring", Shows: "A step that is too large blowing up", build: newSpring},
+		{Name: "input", Shows: "Presses lost or doubled, and latching as the cure", build: newInput},
+		{Name: "drift", Shows: "Rounding error building up in float32", build: newDrift},
+		{Name: "swarm", Shows: "Real processor load", build: newSwarm},
 	}
 }
 

@@ -8,8 +8,9 @@ import (
 )
 
 const (
-	stretch     = 100.0 // px, at the start
-	springTrace = 240   // points kept for drawing
+	stretch      = 100.0 // px, at the start
+	springTrace  = 240   // points kept for drawing
+	blownUpRatio = 1000  // of the energy; from here on the caption says "blown up"
 )
 
 // spring swings a unit mass without friction, so its energy should never
@@ -18,14 +19,14 @@ type spring struct {
 	state
 	stiffness, integrator float64
 
-	t, x, v, previous     float64
-	setFor, setIntegrator float64 // the parameters when it was let go
+	t, x, v, previous                   float64
+	startedStiffness, startedIntegrator float64 // the parameters when it was let go
 }
 
 func newSpring(int64) loopcore.Game {
 	g := &spring{stiffness: 4000, x: stretch, previous: stretch}
-	g.width = 2
-	g.fields = []*float64{&g.t, &g.x, &g.v, &g.previous, &g.setFor, &g.setIntegrator}
+	g.recordWidth = 2
+	g.fields = []*float64{&g.t, &g.x, &g.v, &g.previous, &g.startedStiffness, &g.startedIntegrator}
 	g.publish()
 	return g
 }
@@ -45,7 +46,7 @@ func (g *spring) energyRatio() float64 {
 }
 
 func (g *spring) publish() {
-	safe := 2000 / g.omega()
+	safe := 2000 / g.omega()   // in ms: the spring is stable while the step is under 2/omega seconds
 	if g.integrator == euler { // it gains energy at any step
 		safe = 0
 	}
@@ -56,9 +57,13 @@ func (g *spring) publish() {
 }
 
 func (g *spring) Update(dt float64) {
-	if g.setFor != g.stiffness || g.setIntegrator != g.integrator {
-		g.setFor, g.setIntegrator = g.stiffness, g.integrator
-		g.t, g.x, g.v, g.list = 0, stretch, 0, g.list[:0]
+	if g.startedStiffness != g.stiffness || g.startedIntegrator != g.integrator {
+		g.startedStiffness = g.stiffness
+		g.startedIntegrator = g.integrator
+		g.t = 0
+		g.x = stretch
+		g.v = 0
+		g.list = g.list[:0]
 	}
 	g.previous = g.x
 	g.x, g.v = integrate(g.integrator, g.x, g.v, dt, func(x float64) float64 { return -g.stiffness * x })
@@ -80,7 +85,8 @@ func (g *spring) window() float64 { return 5 * 2 * math.Pi / g.omega() }
 
 func (g *spring) Render(c *loopcore.Canvas, alpha float64) {
 	const left = 190
-	right, middle := c.Width-24, c.Height/2
+	right := c.Width - 24
+	middle := c.Height / 2
 	x := func(t float64) float64 { return right - (g.t-t)/g.window()*(right-left) }
 	y := func(position float64) float64 { return middle - min(max(position/stretch/2.2, -1), 1)*(middle-2) }
 
@@ -96,7 +102,7 @@ func (g *spring) Render(c *loopcore.Canvas, alpha float64) {
 	}
 	c.Circle(right, y(lerp(g.previous, g.x, alpha)), 7, loopcore.Blue)
 	text, color := fmt.Sprintf("energy x %.3g", g.energyRatio()), loopcore.Orange
-	if !(g.energyRatio() < 1000) {
+	if !(g.energyRatio() < blownUpRatio) { // true for NaN too
 		text, color = "blown up: "+fmt.Sprintf("x = %.2g", g.x), loopcore.Red
 	}
 	c.Text(6, 2, text, color)

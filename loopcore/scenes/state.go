@@ -8,14 +8,17 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
+// floatBytes is the size of one float64 in a snapshot.
+const floatBytes = 8
+
 // state makes a scene a loopcore.Snapshotter. All of a scene's state is
 // float64: some fields, and a list of records of one width. Their order is
 // stored in recordings, so it must not change.
 type state struct {
 	loopcore.Probe
-	fields []*float64
-	list   []float64
-	width  int
+	fields      []*float64
+	list        []float64
+	recordWidth int // numbers in each record of the list; 0 if there is no list
 }
 
 func (s *state) Save(buf []byte) []byte {
@@ -29,13 +32,14 @@ func (s *state) Save(buf []byte) []byte {
 }
 
 func (s *state) Restore(saved []byte) error {
-	rest := len(saved) - 8*len(s.fields)
-	if rest < 0 || rest > 0 && (s.width == 0 || rest%(8*s.width) != 0) {
+	listBytes := len(saved) - floatBytes*len(s.fields)
+	wholeRecords := listBytes == 0 || s.recordWidth > 0 && listBytes%(floatBytes*s.recordWidth) == 0
+	if listBytes < 0 || !wholeRecords {
 		return fmt.Errorf("%d bytes are not a snapshot of this scene", len(saved))
 	}
 	s.list = s.list[:0]
-	for i := range len(saved) / 8 {
-		v := math.Float64frombits(binary.LittleEndian.Uint64(saved[8*i:]))
+	for i := range len(saved) / floatBytes {
+		v := math.Float64frombits(binary.LittleEndian.Uint64(saved[floatBytes*i:]))
 		if i < len(s.fields) {
 			*s.fields[i] = v
 		} else {
