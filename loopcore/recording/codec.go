@@ -19,10 +19,39 @@ const (
 	chunkFrames = 'F'
 	chunkEnd    = 'E'
 
+	versionBytes = 2
+	// A chunk starts with its length and its checksum, of four bytes each.
+	chunkHeadBytes = 8
+	sumBytes       = 4
+
+	// These bound what a damaged file can make a reader allocate.
 	maxName   = 1 << 10
 	maxEvents = 1 << 17
 	maxState  = 16 << 20
 	maxChunk  = 32 << 20 // packed or not
+)
+
+// Each number of a frame has a series of its own in codec.fields.
+const (
+	flagsSeries = iota
+	updatesSeries
+	missedSeries
+	indexSeries
+	tickSeries
+	timeSeries
+	lateSeries
+	gameSeries
+	shownSeries
+	heldSeries
+	droppedSeries
+	judderSeries
+	updateSeries
+	renderSeries
+	alphaSeries
+	fpsSeries
+	stepSeries
+	slowSeries
+	frameSeries // how many there are
 )
 
 // series predicts a number from the ones before it. Only the miss is stored,
@@ -30,13 +59,14 @@ const (
 type series struct{ last, rise int64 }
 
 // codec turns reports into bytes, or bytes into reports. One walk over the
-// fields does both, so the two cannot disagree. Each chunk starts afresh.
+// fields does both, so the two cannot disagree. To "pass" a value is to write it
+// or to read it, whichever the codec is doing. Each chunk starts afresh.
 type codec struct {
-	reading bool
-	data    []byte
-	bad     bool
+	reading   bool
+	data      []byte
+	malformed bool
 
-	fields  [20]series
+	fields  [frameSeries]series
 	watches [loopcore.MaxWatches]series
 	events  [loopcore.EventSetting + 1]series
 	names   []string
@@ -53,18 +83,22 @@ func (c *codec) number(v *int64) {
 		c.data = binary.AppendVarint(c.data, *v)
 		return
 	}
-	var n int
-	if *v, n = binary.Varint(c.data); n <= 0 {
-		*v, n, c.bad = 0, len(c.data), true
+	value, n := binary.Varint(c.data)
+	if n <= 0 {
+		c.malformed = true
+		value = 0
+		n = len(c.data)
 	}
+	*v = value
 	c.data = c.data[n:]
 }
 
 // count passes a length, which no file can make larger than most.
 func (c *codec) count(n, most int) int {
 	v := int64(min(n, most))
-	if c.number(&v); v < 0 || v > int64(most) {
-		c.bad = true
+	c.number(&v)
+	if v < 0 || v > int64(most) {
+		c.malformed = true
 		return 0
 	}
 	return int(v)
@@ -106,9 +140,11 @@ func (c *codec) bytes(b []byte, most int) []byte {
 	case !c.reading:
 		c.data = append(c.data, b[:n]...)
 	case n > len(c.data):
-		c.bad, b = true, nil
+		c.malformed = true
+		b = nil
 	default:
-		b, c.data = c.data[:n:n], c.data[n:]
+		b = c.data[:n:n]
+		c.data = c.data[n:]
 	}
 	return b
 }
@@ -119,13 +155,15 @@ func (c *codec) name(text *string) {
 	if !known {
 		id = len(c.names)
 	}
-	switch id = c.count(id, len(c.names)); {
-	case id < len(c.names):
+	id = c.count(id, len(c.names))
+	switch {
+	case id < len(c.names): // the text was passed before
 	case c.reading:
 		c.names = append(c.names, string(c.bytes(nil, maxName)))
 	default:
 		c.bytes([]byte(*text), maxName)
-		c.ids[*text], c.names = id, append(c.names, *text)
+		c.ids[*text] = id
+		c.names = append(c.names, *text)
 	}
 	if c.reading {
 		*text = c.names[id]
@@ -141,34 +179,44 @@ func list[T any](c *codec, items *[]T, most int) []T {
 		return (*items)[:n]
 	}
 	if n > len(c.data) { // each item takes a byte at least
-		n, c.bad = 0, true
+		c.malformed = true
+		n = 0
 	}
 	*items = append((*items)[:0], make([]T, n)...)
 	return *items
 }
 
 func (c *codec) frame(f *loopcore.Frame) {
-	flags, updates, s := int64(f.Flags), int64(f.Updates), &c.fields
-	c.level(&s[0], &flags)
-	c.level(&s[1], &updates)
-	c.level(&s[2], &f.Missed)
-	c.rising(&s[3], &f.Index)
-	c.rising(&s[4], &f.Tick)
-	c.rising(&s[5], nanos(&f.Time))
-	interval, late := int64(f.Interval)-s[5].rise, int64(f.Display-f.Time)
-	c.number(&interval)
-	c.level(&s[6], &late)
-	c.rising(&s[7], nanos(&f.Game))
-	c.rising(&s[8], nanos(&f.Shown))
-	for i, d := range [...]*time.Duration{&f.Held, &f.Dropped, &f.Judder, &f.Update, &f.Render} {
-		c.level(&s[9+i], nanos(d))
-	}
-	for i, v := range [...]*float64{&f.Alpha, &f.FPS, &f.Step, &f.Slow} {
-		c.float(&s[14+i], v, false)
-	}
+	s := &c.fields
+	flags := int64(f.Flags)
+	updates := int64(f.Updates)
+	c.level(&s[flagsSeries], &flags)
+	c.level(&s[updatesSeries], &updates)
+	c.level(&s[missedSeries], &f.Missed)
+	c.rising(&s[indexSeries], &f.Index)
+	c.rising(&s[tickSeries], &f.Tick)
+	c.rising(&s[timeSeries], nanos(&f.Time))
+	// The interval is nearly always the rise of the time, so only the difference is stored.
+	intervalMiss := int64(f.Interval) - s[timeSeries].rise
+	late := int64(f.Display - f.Time)
+	c.number(&intervalMiss)
+	c.level(&s[lateSeries], &late)
+	c.rising(&s[gameSeries], nanos(&f.Game))
+	c.rising(&s[shownSeries], nanos(&f.Shown))
+	c.level(&s[heldSeries], nanos(&f.Held))
+	c.level(&s[droppedSeries], nanos(&f.Dropped))
+	c.level(&s[judderSeries], nanos(&f.Judder))
+	c.level(&s[updateSeries], nanos(&f.Update))
+	c.level(&s[renderSeries], nanos(&f.Render))
+	c.float(&s[alphaSeries], &f.Alpha, false)
+	c.float(&s[fpsSeries], &f.FPS, false)
+	c.float(&s[stepSeries], &f.Step, false)
+	c.float(&s[slowSeries], &f.Slow, false)
 	if c.reading {
-		f.Flags, f.Updates = loopcore.Flags(flags), int32(updates)
-		f.Interval, f.Display = time.Duration(interval+s[5].rise), f.Time+time.Duration(late)
+		f.Flags = loopcore.Flags(flags)
+		f.Updates = int32(updates)
+		f.Interval = time.Duration(intervalMiss + s[timeSeries].rise)
+		f.Display = f.Time + time.Duration(late)
 	}
 }
 
@@ -183,18 +231,20 @@ func (c *codec) report(r *loopcore.Report) {
 		c.name(&z.Name)
 		c.number(nanos(&z.Start))
 		c.number(nanos(&z.Length))
-		if depth := c.count(z.Depth, loopcore.MaxZones); c.reading {
+		depth := c.count(z.Depth, loopcore.MaxZones)
+		if c.reading {
 			z.Depth = depth
 		}
 	}
 	for i := range list(c, &r.Events, maxEvents) {
 		c.event(&r.Events[i])
 	}
-	if c.reading {
+	switch {
+	case c.reading:
 		r.State = c.bytes(nil, maxState)
-	} else if len(r.State) <= maxState {
+	case len(r.State) <= maxState:
 		c.bytes(r.State, maxState)
-	} else {
+	default: // a snapshot that is too large is left out
 		c.bytes(nil, 0)
 	}
 }
@@ -209,12 +259,14 @@ func (c *codec) event(e *loopcore.Event) {
 		c.name(&e.Name)
 	case !c.reading:
 		c.data = binary.LittleEndian.AppendUint32(c.data, sum)
-	case len(c.data) < 4:
-		c.bad = true
+	case len(c.data) < sumBytes:
+		c.malformed = true
 	default:
-		sum, c.data = binary.LittleEndian.Uint32(c.data), c.data[4:]
+		sum = binary.LittleEndian.Uint32(c.data)
+		c.data = c.data[sumBytes:]
 	}
 	if c.reading {
-		e.Kind, e.Sum = kind, sum
+		e.Kind = kind
+		e.Sum = sum
 	}
 }

@@ -34,8 +34,10 @@ type Recording struct {
 
 // stretch is frames that follow each other in the file and in their run.
 type stretch struct {
-	place, index, count int64
-	startsRun           bool
+	place     int64 // of its first frame, among all the frames of the file
+	index     int64 // of its first frame, in its run
+	count     int64
+	startsRun bool
 }
 
 // Read checks a file, and works out which frames survive its rewinds.
@@ -45,8 +47,10 @@ func Read(in io.ReadSeeker) (*Recording, error) {
 	if err != nil {
 		return nil, err
 	}
-	for rec.Title = s.title; s.next(); rec.total++ {
+	rec.Title = s.title
+	for s.next() {
 		rec.keep(&s.report.Frame)
+		rec.total++
 	}
 	if s.failure != nil {
 		return nil, s.failure
@@ -60,23 +64,37 @@ func Read(in io.ReadSeeker) (*Recording, error) {
 	return rec, nil
 }
 
+// keep adds the file's next frame to those that survive.
 func (rec *Recording) keep(f *loopcore.Frame) {
-	for cutting := f.Flags&loopcore.Rewound != 0; cutting && len(rec.kept) > 0; {
-		last := &rec.kept[len(rec.kept)-1]
-		if last.index < f.Index {
-			last.count = min(last.count, f.Index-last.index)
-			break
-		}
-		cutting, rec.kept = !last.startsRun, rec.kept[:len(rec.kept)-1]
+	if f.Flags&loopcore.Rewound != 0 {
+		rec.discardFrom(f.Index)
 	}
-	starts := f.Flags&loopcore.Restarted != 0
-	if n := len(rec.kept); n > 0 && !starts {
-		if last := &rec.kept[n-1]; last.place+last.count == rec.total && last.index+last.count == f.Index {
+	startsRun := f.Flags&loopcore.Restarted != 0
+	if len(rec.kept) > 0 && !startsRun {
+		last := &rec.kept[len(rec.kept)-1]
+		nextInFile := last.place+last.count == rec.total
+		nextInRun := last.index+last.count == f.Index
+		if nextInFile && nextInRun {
 			last.count++
 			return
 		}
 	}
-	rec.kept = append(rec.kept, stretch{rec.total, f.Index, 1, starts})
+	rec.kept = append(rec.kept, stretch{place: rec.total, index: f.Index, count: 1, startsRun: startsRun})
+}
+
+// discardFrom drops the frames of the latest run from an index on.
+func (rec *Recording) discardFrom(index int64) {
+	for len(rec.kept) > 0 {
+		last := &rec.kept[len(rec.kept)-1]
+		if last.index < index {
+			last.count = min(last.count, index-last.index)
+			return
+		}
+		rec.kept = rec.kept[:len(rec.kept)-1]
+		if last.startsRun {
+			return
+		}
+	}
 }
 
 // Each calls f with each surviving frame, in order, until f returns an error.
@@ -92,7 +110,8 @@ func (rec *Recording) Each(f func(*loopcore.Report) error) error {
 			if !s.next() {
 				return errors.Join(errors.New("the file changed while it was read"), s.failure)
 			}
-			if s.report.Flags &^= loopcore.Rewound; place < k.place {
+			s.report.Flags &^= loopcore.Rewound
+			if place < k.place {
 				continue
 			}
 			if err := f(&s.report); err != nil {
@@ -122,14 +141,14 @@ func (rec *Recording) scan() (*scanner, error) {
 		return nil, err
 	}
 	s := &scanner{in: bufio.NewReaderSize(rec.in, 64<<10), codec: codec{reading: true}, unpacker: flate.NewReader(nil)}
-	start, err := s.in.Peek(len(magic) + 2)
+	start, err := s.in.Peek(len(magic) + versionBytes)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
 	if len(start) == 0 || !strings.HasPrefix(magic, string(start[:min(len(start), len(magic))])) {
 		return nil, ErrNotRecording
 	}
-	if len(start) == len(magic)+2 {
+	if len(start) == len(magic)+versionBytes {
 		if v := binary.LittleEndian.Uint16(start[len(magic):]); v != version {
 			return nil, fmt.Errorf("is a recording of version %d, and this loopscope reads version %d; update loopscope", v, version)
 		}
@@ -137,7 +156,8 @@ func (rec *Recording) scan() (*scanner, error) {
 	skipped, _ := s.in.Discard(len(start))
 	s.offset = int64(skipped)
 	var h header
-	if kind, data := s.chunk(); s.damage == "" && (kind != chunkHeader || json.Unmarshal(data, &h) != nil) {
+	kind, data := s.chunk()
+	if s.damage == "" && (kind != chunkHeader || json.Unmarshal(data, &h) != nil) {
 		s.damage = "has a damaged header"
 	}
 	s.title = h.Title
@@ -146,21 +166,24 @@ func (rec *Recording) scan() (*scanner, error) {
 
 // chunk allocates only for bytes that are really there, whatever a length claims.
 func (s *scanner) chunk() (kind byte, data []byte) {
-	var head [8]byte
+	var head [chunkHeadBytes]byte
 	_, err := io.ReadFull(s.in, head[:])
 	length := int64(binary.LittleEndian.Uint32(head[:]))
-	if s.packed.Reset(); err == nil && length <= maxChunk {
+	checksum := binary.LittleEndian.Uint32(head[4:])
+	s.packed.Reset()
+	if err == nil && length <= maxChunk {
 		_, err = io.CopyN(&s.packed, s.in, length)
 	}
-	switch data = s.packed.Bytes(); {
+	data = s.packed.Bytes()
+	switch {
 	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
 		s.damage = fmt.Sprintf("is cut short after byte %d", s.offset)
 	case err != nil:
 		s.failure = err
-	case len(data) == 0 || crc32.ChecksumIEEE(data) != binary.LittleEndian.Uint32(head[4:]):
+	case len(data) == 0 || crc32.ChecksumIEEE(data) != checksum:
 		s.damage = fmt.Sprintf("is damaged after byte %d", s.offset)
 	default:
-		s.offset += 8 + length
+		s.offset += chunkHeadBytes + length
 		return data[0], data[1:]
 	}
 	return chunkEnd, nil
@@ -179,7 +202,8 @@ func (s *scanner) next() bool {
 	if s.damage != "" {
 		return false
 	}
-	if s.codec.report(&s.report); s.codec.bad || s.report.Check() != nil {
+	s.codec.report(&s.report)
+	if s.codec.malformed || s.report.Check() != nil {
 		s.damage = fmt.Sprintf("has a malformed frame before byte %d", s.offset)
 	}
 	return s.damage == ""
@@ -191,7 +215,8 @@ func (s *scanner) unpack(data []byte) {
 	if err == nil {
 		_, err = s.content.ReadFrom(io.LimitReader(s.unpacker, maxChunk+1))
 	}
-	if s.codec.reset(s.content.Bytes()); err != nil || s.content.Len() > maxChunk {
+	s.codec.reset(s.content.Bytes())
+	if err != nil || s.content.Len() > maxChunk {
 		s.damage = fmt.Sprintf("is damaged before byte %d", s.offset)
 	}
 }

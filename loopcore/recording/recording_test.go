@@ -83,7 +83,9 @@ func TestWhatSurvivesIsReadBackWhole(t *testing.T) {
 	var at int64
 	must(t, rec.Each(func(got *loopcore.Report) error {
 		want := history.Report(at)
-		want.Idle, want.Flags, at = 0, want.Flags&^loopcore.Rewound, at+1
+		want.Idle = 0
+		want.Flags &^= loopcore.Rewound
+		at++
 		if diff := cmp.Diff(&want, got, cmpopts.EquateEmpty()); diff != "" {
 			return errors.New(diff)
 		}
@@ -140,7 +142,8 @@ func countKeys(t *testing.T, rec *recording.Recording, name string) (presses, re
 type careless struct{ ticks, hash uint64 }
 
 func (g *careless) Update(float64) {
-	if g.ticks++; g.ticks != 100 {
+	g.ticks++
+	if g.ticks != 100 {
 		return
 	}
 	for range 20 {

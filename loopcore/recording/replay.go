@@ -45,7 +45,7 @@ func Verify(path string, newGame func() loopcore.Game) error {
 	if err == nil && rec.Damage != "" {
 		err = fmt.Errorf("%w: %s", ErrIncomplete, rec.Damage)
 	}
-	if err == nil && (p.Unchecked > 0 || p.gap) {
+	if err == nil && (p.Unchecked > 0 || p.sawGap) {
 		err = fmt.Errorf("%w: the recording has a gap, or starts with no snapshot", ErrIncomplete)
 	}
 	if err != nil {
@@ -53,6 +53,9 @@ func Verify(path string, newGame func() loopcore.Game) error {
 	}
 	return nil
 }
+
+// maxSettings bounds the keys that a damaged file can make a Player keep.
+const maxSettings = 256
 
 // Player feeds recorded frames to a game. It starts at any frame that carries a
 // snapshot, and after a gap waits for the next such frame.
@@ -65,8 +68,9 @@ type Player struct {
 	port               *loopcore.Port
 	patch              loopcore.Patch
 	settings           *loopcore.Settings
-	foreign            bool // a setting has a value from a later release
-	gap, summed        bool // were seen
+	unknownValue       bool // a setting has a value from a later release
+	sawGap             bool
+	sawChecksum        bool
 }
 
 // Settings returns the settings in force, and false if none were recorded that
@@ -74,38 +78,49 @@ type Player struct {
 func (p *Player) Settings() (loopcore.Settings, bool) {
 	if p.settings == nil {
 		s := loopcore.Defaults()
-		p.foreign = false
+		p.unknownValue = false
 		for _, key := range loopcore.Keys() { // one from a later release is passed over
 			if text, ok := p.patch[key.Name]; ok {
 				var err error
 				s, err = s.Apply(loopcore.Patch{key.Name: text})
-				p.foreign = p.foreign || err != nil
+				p.unknownValue = p.unknownValue || err != nil
 			}
 		}
 		p.settings = &s
 	}
-	return *p.settings, len(p.patch) > 0 && !p.foreign
+	return *p.settings, len(p.patch) > 0 && !p.unknownValue
 }
 
-func (p *Player) follow(events []loopcore.Event) {
+func (p *Player) followSettings(events []loopcore.Event) {
 	for _, e := range events {
-		if p.summed = p.summed || e.Sum != 0; e.Kind != loopcore.EventSetting {
+		if e.Sum != 0 {
+			p.sawChecksum = true
+		}
+		if e.Kind != loopcore.EventSetting {
 			continue
 		}
-		if key, text, _ := strings.Cut(e.Name, "="); p.patch[key] != text && len(p.patch) < 256 {
-			p.patch, p.settings = p.patch.With(loopcore.Patch{key: text}), nil
+		key, text, _ := strings.Cut(e.Name, "=")
+		if p.patch[key] != text && len(p.patch) < maxSettings {
+			p.patch = p.patch.With(loopcore.Patch{key: text})
+			p.settings = nil
 		}
 	}
 }
 
 // Play runs one frame. After a *Mismatch it has still run all of it.
 func (p *Player) Play(r *loopcore.Report) error {
-	p.follow(r.Events)
-	if r.Flags&(loopcore.Gap|loopcore.Restarted) != 0 {
-		p.Game, p.gap = nil, p.gap || r.Flags&loopcore.Gap != 0
+	p.followSettings(r.Events)
+	gap := r.Flags&loopcore.Gap != 0
+	if gap {
+		p.sawGap = true
 	}
-	whole := r.Flags&loopcore.Gap == 0 || r.Missed > 0
-	if p.Game == nil && p.New != nil && len(r.State) > 0 && whole {
+	if gap || r.Flags&loopcore.Restarted != 0 {
+		p.Game = nil
+	}
+	// A gap with no missed frames lies inside this frame.
+	whole := !gap || r.Missed > 0
+	canStart := p.New != nil && len(r.State) > 0 && whole
+	if p.Game == nil && canStart {
 		if err := p.start(r.State); err != nil {
 			return err
 		}
@@ -117,10 +132,12 @@ func (p *Player) Play(r *loopcore.Report) error {
 	var first error
 	tick := r.Tick - int64(r.Updates)
 	for _, e := range r.Events {
-		if p.port.Deliver(e); e.Kind != loopcore.EventUpdate {
+		p.port.Deliver(e)
+		if e.Kind != loopcore.EventUpdate {
 			continue
 		}
-		tick, p.Checked = tick+1, p.Checked+1
+		tick++
+		p.Checked++
 		if sum := p.port.Checksum(); sum != e.Sum && first == nil {
 			first = &Mismatch{Tick: tick, Frame: r.Index, Recorded: e.Sum, Replayed: sum}
 		}
@@ -141,7 +158,8 @@ func (p *Player) start(state []byte) error {
 	if err := saver.Restore(state); err != nil {
 		return fmt.Errorf("the game refused the recorded snapshot: %w", err)
 	}
-	p.Game, p.port = game, loopcore.NewPort(game)
+	p.Game = game
+	p.port = loopcore.NewPort(game)
 	return nil
 }
 
@@ -153,7 +171,7 @@ func (p *Player) Err() error {
 		return nil
 	case p.Unchecked == 0:
 		return errors.New("the recording has no update to check")
-	case p.summed:
+	case p.sawChecksum:
 		return errors.New("the recording has no snapshot to start from; one over 16 MiB, or 2 MiB from an attached game, is left out")
 	}
 	return fmt.Errorf("the recording has no checksums to compare, as %w", loopcore.ErrNoSnapshot)

@@ -31,11 +31,11 @@ type Writer struct {
 	out io.Writer
 	err error
 
-	codec  codec
-	span   time.Duration
-	since  time.Time
-	packer *flate.Writer
-	chunk  bytes.Buffer
+	codec        codec
+	span         time.Duration
+	chunkStarted time.Time
+	packer       *flate.Writer
+	chunk        bytes.Buffer
 }
 
 // NewWriter starts a recording. The title names the game, and is empty only for
@@ -45,21 +45,23 @@ func NewWriter(out io.Writer, title string) *Writer {
 	w.packer, _ = flate.NewWriter(nil, flate.BestSpeed) // the level is valid
 	_, w.err = out.Write(binary.LittleEndian.AppendUint16([]byte(magic), version))
 	data, _ := json.Marshal(header{title}) // a string always encodes
-	w.begin(chunkHeader)
+	w.beginChunk(chunkHeader)
 	w.chunk.Write(data)
-	w.finish()
+	w.finishChunk()
 	return w
 }
 
-func (w *Writer) begin(kind byte) {
+func (w *Writer) beginChunk(kind byte) {
 	w.chunk.Reset()
-	w.chunk.Write([]byte{8: kind})
+	var head [chunkHeadBytes]byte // finishChunk fills it in
+	w.chunk.Write(head[:])
+	w.chunk.WriteByte(kind)
 }
 
-func (w *Writer) finish() {
+func (w *Writer) finishChunk() {
 	data := w.chunk.Bytes()
-	binary.LittleEndian.PutUint32(data, uint32(len(data)-8))
-	binary.LittleEndian.PutUint32(data[4:], crc32.ChecksumIEEE(data[8:]))
+	binary.LittleEndian.PutUint32(data, uint32(len(data)-chunkHeadBytes))
+	binary.LittleEndian.PutUint32(data[4:], crc32.ChecksumIEEE(data[chunkHeadBytes:]))
 	if w.err == nil {
 		_, w.err = w.out.Write(data)
 	}
@@ -76,13 +78,16 @@ func (w *Writer) Add(r *loopcore.Report) {
 		w.err = cmp.Or(w.err, fmt.Errorf("frame %d cannot be recorded: %w", r.Index, err))
 		return
 	}
-	if w.span += r.Interval; w.span > chunkSpan {
+	w.span += r.Interval
+	if w.span > chunkSpan {
 		w.writeFrames()
 	}
 	if len(w.codec.data) == 0 {
-		w.since, w.span = time.Now(), 0
+		w.chunkStarted = time.Now()
+		w.span = 0
 	}
-	if w.codec.report(r); len(w.codec.data) >= chunkBytes {
+	w.codec.report(r)
+	if len(w.codec.data) >= chunkBytes {
 		w.writeFrames()
 	}
 }
@@ -91,18 +96,18 @@ func (w *Writer) writeFrames() {
 	if len(w.codec.data) == 0 {
 		return
 	}
-	w.begin(chunkFrames)
+	w.beginChunk(chunkFrames)
 	w.packer.Reset(&w.chunk)
 	_, _ = w.packer.Write(w.codec.data) // to memory, which cannot fail
 	_ = w.packer.Close()
-	w.finish()
+	w.finishChunk()
 	w.codec.reset(w.codec.data[:0])
 }
 
 // Flush writes the frames that have waited most of a second, and returns the
 // first error so far. Call it often.
 func (w *Writer) Flush() error {
-	if time.Since(w.since) >= chunkWait {
+	if time.Since(w.chunkStarted) >= chunkWait {
 		w.writeFrames()
 	}
 	return w.err
@@ -111,7 +116,7 @@ func (w *Writer) Flush() error {
 // Close writes the rest and marks the end. It does not close the io.Writer.
 func (w *Writer) Close() error {
 	w.writeFrames()
-	w.begin(chunkEnd)
-	w.finish()
+	w.beginChunk(chunkEnd)
+	w.finishChunk()
 	return w.err
 }
