@@ -21,11 +21,14 @@ const maxMarks = 10000
 
 // toUTF8 undoes what editors on Windows do to a text file.
 func toUTF8(data []byte) []byte {
+	// With no byte order mark, UTF-16 shows by the zero half of its first character.
+	zeroFirst := len(data) > 1 && data[0] == 0 && data[1] != 0
+	zeroSecond := len(data) > 1 && data[0] != 0 && data[1] == 0
 	from := unicode.UTF8BOM
 	switch {
-	case bytes.HasPrefix(data, []byte{0xfe, 0xff}), len(data) > 1 && data[0] == 0 && data[1] != 0:
+	case bytes.HasPrefix(data, []byte{0xfe, 0xff}), zeroFirst:
 		from = unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
-	case bytes.HasPrefix(data, []byte{0xff, 0xfe}), len(data) > 1 && data[0] != 0 && data[1] == 0:
+	case bytes.HasPrefix(data, []byte{0xff, 0xfe}), zeroSecond:
 		from = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
 	case !utf8.Valid(data):
 		from = charmap.Windows1252
@@ -33,7 +36,9 @@ func toUTF8(data []byte) []byte {
 	if text, err := from.NewDecoder().Bytes(data); err == nil {
 		data = text
 	}
-	return []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimSuffix(string(data), "\x1a")))
+	const dosEndOfFile = "\x1a"
+	text := strings.TrimSuffix(string(data), dosEndOfFile)
+	return []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text))
 }
 
 // document is a parsed file that remembers the line of each key.
@@ -57,37 +62,44 @@ func parseDocument(name string, data []byte) (table, error) {
 	if len(bytes.TrimSpace(data)) == 0 {
 		return table{}, fmt.Errorf("%s: is empty; a preset needs at least one line, such as fps = 60", name)
 	}
-	if bytes.Count(data, []byte("["))+bytes.Count(data, []byte("=")) > maxMarks || deepKey.Match(data) {
+	marks := bytes.Count(data, []byte("[")) + bytes.Count(data, []byte("="))
+	if marks > maxMarks || deepKey.Match(data) {
 		return table{}, fmt.Errorf("%s: has too many keys or brackets for a preset; the limit is %d", name, maxMarks)
 	}
 	var values map[string]any
 	err = toml.Unmarshal(data, &values)
-	if spaced := bytes.ReplaceAll(data, []byte("\u00a0"), []byte(" ")); err != nil && len(spaced) < len(data) { // pasted from a web page
-		data, values = spaced, nil
+	noBreakSpace := []byte("\u00a0") // text that is pasted from a web page has these
+	if err != nil && bytes.Contains(data, noBreakSpace) {
+		data = bytes.ReplaceAll(data, noBreakSpace, []byte(" "))
+		values = nil
 		err = toml.Unmarshal(data, &values)
 	}
 	if err != nil {
 		return table{}, syntaxError(name, data, err)
 	}
-	return table{&document{name, keyLines(data)}, "", values}, nil
+	doc := &document{name: name, lines: keyLines(data)}
+	return table{doc: doc, values: values}, nil
 }
 
 var (
-	deepKey  = regexp.MustCompile(`(?m)^[\s\[]*(?:[\w"' -]+\.){100}`)
+	// deepKey matches a key with a hundred dots or more.
+	deepKey = regexp.MustCompile(`(?m)^[\s\[]*(?:[\w"' -]+\.){100}`)
+	// unquoted matches a key and a value that lacks its quotes.
 	unquoted = regexp.MustCompile(`^\s*([\w.-]{1,40})\s*=\s*([\w./ -]{1,40}?)\s*(#.*)?$`)
 )
 
 func syntaxError(name string, data []byte, err error) error {
 	cause := strings.TrimPrefix(err.Error(), "toml: ")
-	decode, ok := errors.AsType[*toml.DecodeError](err)
+	decodeErr, ok := errors.AsType[*toml.DecodeError](err)
 	if !ok {
 		return fmt.Errorf("%s: %s", name, cause)
 	}
-	row, _ := decode.Position()
+	row, _ := decodeErr.Position()
 	lines := strings.Split(string(data), "\n")
 	line := lines[min(max(row, 1), len(lines))-1]
-	switch m := unquoted.FindStringSubmatch(line); {
-	case strings.Contains(cause, "already"):
+	m := unquoted.FindStringSubmatch(line)
+	switch {
+	case strings.Contains(cause, "already"): // a repeated key, which the parser explains well
 	case strings.ContainsAny(line, "“”‘’"):
 		cause = `curly quotes are not TOML; use straight ones (")`
 	case m != nil && strings.TrimSpace(m[2]) != "":
@@ -98,19 +110,24 @@ func syntaxError(name string, data []byte, err error) error {
 
 // keyLines finds the line of each key and table, in a file known to be valid.
 func keyLines(data []byte) map[string]int {
-	lines, counts := map[string]int{}, map[string]int{}
+	lines := map[string]int{}
+	counts := map[string]int{} // of the tables so far in each array of tables
 	var parser unstable.Parser
 	parser.Reset(data)
-	current, line, offset := "", 1, 0
+	tablePath := ""
+	line := 1
+	offset := 0
 	for parser.NextExpression() {
 		e := parser.Expression()
-		path := current
+		path := tablePath
 		if e.Kind != unstable.KeyValue {
 			path = ""
 		}
-		for keys := e.Key(); keys.Next(); {
+		keys := e.Key()
+		for keys.Next() {
 			at := max(int(keys.Node().Raw.Offset), offset)
-			line, offset = line+bytes.Count(data[offset:at], []byte("\n")), at
+			line += bytes.Count(data[offset:at], []byte("\n"))
+			offset = at
 			path += "/" + string(keys.Node().Data)
 			if lines[path] == 0 {
 				lines[path] = line
@@ -124,7 +141,7 @@ func keyLines(data []byte) map[string]int {
 		}
 		lines[path] = line
 		if e.Kind != unstable.KeyValue {
-			current = path
+			tablePath = path
 		}
 	}
 	return lines
@@ -132,10 +149,11 @@ func keyLines(data []byte) map[string]int {
 
 // line returns the line of a path, or of the nearest table that holds it.
 func (d *document) line(path string) int {
-	for ; path != ""; path = path[:strings.LastIndex(path, "/")] {
+	for path != "" {
 		if line := d.lines[path]; line > 0 {
 			return line
 		}
+		path = path[:strings.LastIndex(path, "/")]
 	}
 	return 1
 }

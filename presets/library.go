@@ -83,8 +83,10 @@ func Find(nameOrPath, dir string) (Entry, error) {
 		return Entry{nameOf(nameOrPath), nameOrPath}, nil
 	}
 	entries := slices.Concat(InDir(dir), Builtin())
-	if i := slices.IndexFunc(entries, func(e Entry) bool { return fold(e.Name) == fold(nameOrPath) }); i >= 0 {
-		return entries[i], nil
+	for _, entry := range entries {
+		if fold(entry.Name) == fold(nameOrPath) {
+			return entry, nil
+		}
 	}
 	if info, err := os.Stat(nameOrPath); err == nil && !info.IsDir() {
 		return Entry{nameOf(nameOrPath), nameOrPath}, nil

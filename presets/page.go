@@ -41,6 +41,9 @@ type Task struct {
 	Solution loopcore.Patch
 }
 
+// slowestPlayback is the least Playback that a page may ask for.
+const slowestPlayback = 0.01
+
 var panels = []string{"scene", "strip", "graph", "updates", "code", "diagram", "meter"}
 
 func (s *scope) pages(f field) ([]Page, error) {
@@ -52,7 +55,9 @@ func (s *scope) pages(f field) ([]Page, error) {
 			return nil, err
 		}
 		asks := page.Question != "" || len(page.Choices) > 0 || page.Answer != 0
-		if asks && (page.Question == "" || len(page.Choices) < 2 || page.Answer < 1 || page.Answer > len(page.Choices)) {
+		complete := page.Question != "" && len(page.Choices) >= 2
+		answerExists := page.Answer >= 1 && page.Answer <= len(page.Choices)
+		if asks && (!complete || !answerExists) {
 			return nil, item.errorf("a question needs two or more choices, and an answer that is the number of one of them, from 1")
 		}
 		pages = append(pages, page)
@@ -78,12 +83,15 @@ func (p *Page) read(f field, s *scope) (err error) {
 		p.Answer, _ = strconv.Atoi(strings.TrimSpace(text)) // pages checks it
 	case "paused":
 		text, _ = f.text()
-		if p.Paused, err = strconv.ParseBool(text); err != nil {
+		p.Paused, err = strconv.ParseBool(text)
+		if err != nil {
 			err = f.errorf("paused must be true or false")
 		}
 	case "playback":
 		text, _ = f.text()
-		if p.Playback, err = strconv.ParseFloat(text, 64); err != nil || !(p.Playback >= 0.01 && p.Playback <= 1) {
+		p.Playback, err = strconv.ParseFloat(text, 64)
+		inRange := p.Playback >= slowestPlayback && p.Playback <= 1
+		if err != nil || !inRange {
 			err = f.errorf("playback must be a number from 0.01 to 1")
 		}
 	case "from":
@@ -117,7 +125,9 @@ func (p *Page) borrow(f field, s *scope) error {
 	line := p.Line
 	*p = lesson.Pages[n-1]
 	maps.Copy(s.patch, lesson.Settings.With(p.Settings))
-	if p.Settings, p.Line = s.patch, line; p.Lanes == nil {
+	p.Settings = s.patch
+	p.Line = line
+	if p.Lanes == nil {
 		p.Lanes = lesson.Lanes
 	}
 	return nil
@@ -126,7 +136,8 @@ func (p *Page) borrow(f field, s *scope) error {
 func (f field) panels() ([]string, error) {
 	names, err := f.texts()
 	for i, name := range names {
-		if names[i] = fold(name); !slices.Contains(panels, names[i]) {
+		names[i] = fold(name)
+		if !slices.Contains(panels, names[i]) {
 			return nil, f.errorf("%.40q is not a panel; use %s", name, strings.Join(panels, ", "))
 		}
 	}
@@ -137,10 +148,12 @@ func (f field) panels() ([]string, error) {
 func (f field) keys() ([]string, error) {
 	names, err := f.texts()
 	for i, name := range names {
-		if names[i] = fold(name); !strings.HasPrefix(names[i], loopcore.ParamPrefix) {
-			if _, err := loopcore.LookupKey(name); err != nil {
-				return nil, f.errorf("%w For a parameter, write %.40q", err, loopcore.ParamPrefix+name)
-			}
+		names[i] = fold(name)
+		if strings.HasPrefix(names[i], loopcore.ParamPrefix) {
+			continue
+		}
+		if _, err := loopcore.LookupKey(name); err != nil {
+			return nil, f.errorf("%w For a parameter, write %.40q", err, loopcore.ParamPrefix+name)
 		}
 	}
 	return names, err

@@ -53,7 +53,8 @@ func checkVersion(f field) error {
 	if err != nil {
 		return err
 	}
-	switch n, _ := strconv.ParseFloat(strings.TrimSpace(text), 64); {
+	n, _ := strconv.ParseFloat(strings.TrimSpace(text), 64)
+	switch {
 	case n == version:
 		return nil
 	case n > version:
@@ -136,6 +137,7 @@ func (s *scope) lanes(f field) ([]Lane, error) {
 	return lanes, nil
 }
 
+// checkGames checks the scene and the parameters of this scope and of those in it.
 func (s *scope) checkGames(inherited loopcore.Patch, paramsOf ParamsFunc) error {
 	patch := inherited.With(s.patch)
 	settings, err := loopcore.Defaults().Apply(patch)
@@ -149,7 +151,8 @@ func (s *scope) checkGames(inherited loopcore.Patch, paramsOf ParamsFunc) error 
 			return f.errorf("%w", sceneErr)
 		case f.key == "scene" || sceneErr != nil:
 		default:
-			if err := (loopcore.Patch{f.key: s.patch[f.key]}).Check(params); err != nil {
+			param := loopcore.Patch{f.key: s.patch[f.key]}
+			if err := param.Check(params); err != nil {
 				return f.errorf("%w%s", err, misplaced(f.raw))
 			}
 		}

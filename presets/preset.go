@@ -17,8 +17,8 @@ import (
 // Limits of a preset.
 const (
 	MaxLanes = 4
-	maxBytes = 1 << 20
-	version  = 1
+	maxBytes = 1 << 20 // far above any real preset; it bounds what is read
+	version  = 1       // of the file format
 )
 
 // Preset is the content of one file. Its patches hold only the keys that the

@@ -15,7 +15,8 @@ import (
 // Values returns a patch as a preset holds it: numbers as numbers, and the
 // parameters in a table of their own.
 func Values(p loopcore.Patch) map[string]any {
-	values, params := map[string]any{}, map[string]any{}
+	values := map[string]any{}
+	params := map[string]any{}
 	for key, text := range p {
 		var value any = text
 		if n, err := strconv.ParseInt(text, 10, 64); err == nil {

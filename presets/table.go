@@ -21,18 +21,23 @@ type field struct {
 	doc   *document
 	path  string
 	key   string // folded: lower case, with _ for -
-	raw   string
+	raw   string // the key as the file spells it
 	value any
 }
 
 // each visits the fields in the order of the file, and stops at an error.
 func (t table) each(visit func(field) error) error {
+	lineOf := func(raw string) int { return t.doc.line(t.path + "/" + raw) }
 	raws := slices.SortedFunc(maps.Keys(t.values), func(a, b string) int {
-		return cmp.Or(cmp.Compare(rank(a), rank(b)), t.doc.line(t.path+"/"+a)-t.doc.line(t.path+"/"+b), cmp.Compare(a, b))
+		return cmp.Or(
+			cmp.Compare(rank(a), rank(b)),
+			cmp.Compare(lineOf(a), lineOf(b)),
+			cmp.Compare(a, b),
+		)
 	})
 	seen := map[string]bool{}
 	for _, raw := range raws {
-		f := field{t.doc, t.path + "/" + raw, fold(raw), raw, t.values[raw]}
+		f := field{doc: t.doc, path: t.path + "/" + raw, key: fold(raw), raw: raw, value: t.values[raw]}
 		if seen[f.key] {
 			return f.errorf("%.40q is given twice", f.key)
 		}
@@ -83,7 +88,7 @@ func (f field) items() []field {
 	}
 	items := make([]field, len(list))
 	for i, v := range list {
-		items[i] = field{f.doc, f.path + "/" + strconv.Itoa(i), f.key, f.raw, v}
+		items[i] = field{doc: f.doc, path: f.path + "/" + strconv.Itoa(i), key: f.key, raw: f.raw, value: v}
 	}
 	return items
 }
@@ -104,7 +109,7 @@ func (f field) table() (table, error) {
 	if !ok {
 		return table{}, f.errorf("%s must be a table of keys", f.key)
 	}
-	return table{f.doc, f.path, values}, nil
+	return table{doc: f.doc, path: f.path, values: values}, nil
 }
 
 // each visits the fields of a field that holds a table.

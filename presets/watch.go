@@ -12,9 +12,9 @@ import (
 )
 
 const (
-	quiet = 40 * time.Millisecond  // a file must read the same twice, this far apart
-	grace = 300 * time.Millisecond // an editor may leave it missing or empty this long
-	poll  = time.Second
+	settleTime   = 40 * time.Millisecond  // a file must read the same twice, this far apart
+	emptyGrace   = 300 * time.Millisecond // an editor may leave it missing or empty this long
+	pollInterval = time.Second            // for changes that send no event
 )
 
 // Change is the state of what a watch covers.
@@ -54,6 +54,7 @@ type watch struct {
 	notify    *fsnotify.Watcher
 }
 
+// look reads the present state, and watches any folder that has appeared.
 func (w *watch) look() Change {
 	var c Change
 	folders := []string{w.dir}
@@ -75,6 +76,7 @@ func (w *watch) look() Change {
 	return c
 }
 
+// run sends each new state once it has stayed the same for long enough.
 func (w *watch) run(ctx context.Context, changes chan<- Change) {
 	var events <-chan fsnotify.Event
 	var errs <-chan error
@@ -82,8 +84,9 @@ func (w *watch) run(ctx context.Context, changes chan<- Change) {
 		events, errs = w.notify.Events, w.notify.Errors
 	}
 	var sent, seen *Change
-	var since time.Time
-	timer, soon := time.NewTimer(0), true
+	var seenSince time.Time
+	timer := time.NewTimer(0)
+	lookingSoon := true // the timer is set for less than pollInterval
 	defer timer.Stop()
 	for {
 		select {
@@ -94,28 +97,30 @@ func (w *watch) run(ctx context.Context, changes chan<- Change) {
 		case <-timer.C:
 			now := w.look()
 			if seen == nil || !now.equal(*seen) {
-				seen, since = &now, time.Now()
+				seen = &now
+				seenSince = time.Now()
 			}
-			settled := quiet
+			wait := settleTime
 			if w.file != "" && len(now.Data) == 0 {
-				settled = grace
+				wait = emptyGrace
 			}
-			if soon = sent == nil || !now.equal(*sent); !soon {
-				timer.Reset(poll)
+			lookingSoon = sent == nil || !now.equal(*sent)
+			if !lookingSoon {
+				timer.Reset(pollInterval)
 				continue
 			}
-			if time.Since(since) >= settled {
+			if time.Since(seenSince) >= wait {
 				select {
 				case changes <- now:
 					sent = &now
 				case <-ctx.Done():
 				}
 			}
-			timer.Reset(quiet)
+			timer.Reset(settleTime)
 		}
-		if !soon {
-			soon = true
-			timer.Reset(quiet / 2)
+		if !lookingSoon {
+			lookingSoon = true
+			timer.Reset(settleTime / 2)
 		}
 	}
 }
