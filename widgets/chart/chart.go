@@ -17,7 +17,14 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-const line = loopcore.TextHeight
+// Sizes, in px.
+const (
+	lineHeight      = loopcore.TextHeight
+	labelGap        = 8 // between two labels on a line
+	narrowestLetter = 3 // bounds how many letters can fit in a width
+	dashLength      = 7
+	dashPitch       = 12 // a dash and its gap
+)
 
 // Theme gives the colours from loopcore.Ink to loopcore.Purple.
 type Theme [9]color.NRGBA
@@ -46,12 +53,12 @@ func (t *Theme) Resolve(c loopcore.Color) color.NRGBA { return c.In(t[:]) }
 // advances holds the widths of ASCII in the Go font, a line being TextHeight high.
 var advances = sync.OnceValue(func() (widths [128]float64) {
 	face, _ := sfnt.Parse(goregular.TTF) // embedded, so it parses
-	const size = 1024 << 6
+	const size = 1024 << 6               // 1024 px in 26.6 fixed point; so large that rounding does not matter
 	metrics, _ := face.Metrics(nil, size, font.HintingNone)
 	for r := range widths {
 		glyph, _ := face.GlyphIndex(nil, rune(r))
 		advance, _ := face.GlyphAdvance(nil, glyph, size, font.HintingNone)
-		widths[r] = math.Round(float64(advance) * line / float64(metrics.Ascent+metrics.Descent))
+		widths[r] = math.Round(float64(advance) * lineHeight / float64(metrics.Ascent+metrics.Descent))
 	}
 	return widths
 })
@@ -60,7 +67,7 @@ func textWidth(text string) (width float64) {
 	widths := advances()
 	for _, r := range text {
 		if r >= rune(len(widths)) {
-			r = 'M'
+			r = 'M' // a wide letter, so the text is likely to fit
 		}
 		width += widths[r]
 	}
@@ -73,7 +80,7 @@ func shorten(text string, width float64) string {
 		return text
 	}
 	runes := []rune(text)
-	for n := min(len(runes), int(width/3)); n >= 2; n-- {
+	for n := min(len(runes), int(width/narrowestLetter)); n >= 2; n-- {
 		if cut := string(runes[:n]) + ".."; textWidth(cut) <= width {
 			return cut
 		}
@@ -97,49 +104,62 @@ func roundUp(v float64, series ...float64) float64 {
 
 func axisTop(v float64) float64 { return roundUp(v, 1, 2, 3, 4, 5, 6, 8) }
 
+// number writes a value briefly enough for an axis.
 func number(v float64) string {
-	if size := math.Abs(v); size >= 1000 && size < 1e6 {
-		return strconv.FormatFloat(v, 'f', 0, 64)
-	} else if size >= 1e6 || size < 1e-3 && v != 0 {
+	size := math.Abs(v)
+	tiny := size < 1e-3 && v != 0
+	switch {
+	case size >= 1e6 || tiny:
 		return strconv.FormatFloat(v, 'e', 0, 64)
+	case size >= 1000:
+		return strconv.FormatFloat(v, 'f', 0, 64)
 	}
 	return strconv.FormatFloat(v, 'g', 3, 64)
 }
 
 // labels writes along one line, and leaves out what would overlap or be cut off.
 type labels struct {
-	c          *loopcore.Canvas
-	y          float64
-	free, stop float64
+	c            *loopcore.Canvas
+	y            float64
+	freeX, stopX float64 // the part of the line that is still empty
 }
 
 func (l *labels) write(x, align float64, text string, color loopcore.Color) bool {
 	width := textWidth(text)
-	left := min(x-width*align, l.stop-width)
-	if left < l.free {
+	left := min(x-width*align, l.stopX-width)
+	if left < l.freeX {
 		return false
 	}
 	l.c.Text(left, l.y, text, color)
-	l.free = left + width + 8
+	l.freeX = left + width + labelGap
 	return true
 }
 
 // next writes after the last label, if there is room.
-func (l *labels) next(text string, color loopcore.Color) bool { return l.write(l.free, 0, text, color) }
+func (l *labels) next(text string, color loopcore.Color) bool {
+	return l.write(l.freeX, 0, text, color)
+}
 
 // key writes a swatch and its meaning.
 func (l *labels) key(text string, swatch loopcore.Color) {
-	if x := l.free + 4; x+13+textWidth(text) <= l.stop && l.write(x+13, 0, text, loopcore.Muted) {
-		l.c.Rect(x, l.y+4, 9, 9, swatch)
-	} else {
-		l.stop = 0 // half a legend is better than one with holes
+	const swatchSize = 9
+	const indent = swatchSize + 4
+	x := l.freeX + 4
+	written := false
+	if x+indent+textWidth(text) <= l.stopX {
+		written = l.write(x+indent, 0, text, loopcore.Muted)
 	}
+	if !written {
+		l.stopX = 0 // half a legend is better than one with holes
+		return
+	}
+	l.c.Rect(x, l.y+4, swatchSize, swatchSize, swatch)
 }
 
 func dashed(c *loopcore.Canvas, x, y, x2, y2 float64, color loopcore.Color) {
 	length := math.Hypot(x2-x, y2-y)
-	for at := 0.0; at < length; at += 12 {
-		a, b := at/length, min(at+7, length)/length
+	for at := 0.0; at < length; at += dashPitch {
+		a, b := at/length, min(at+dashLength, length)/length
 		c.Line(x+(x2-x)*a, y+(y2-y)*a, x+(x2-x)*b, y+(y2-y)*b, 1, color)
 	}
 }

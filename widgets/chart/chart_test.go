@@ -46,7 +46,9 @@ func TestOneSpikeShowsAtAnyZoomAndFlattensNothing(t *testing.T) {
 
 func TestSpikesThatStandTogetherAreLabelledWithTheWorst(t *testing.T) {
 	h := steady(100, -1)
-	h.Frame(50).Idle, h.Frame(52).Idle, h.Frame(53).Idle = 79*time.Millisecond, 80*time.Millisecond, 60*time.Millisecond
+	h.Frame(50).Idle = 79 * time.Millisecond
+	h.Frame(52).Idle = 80 * time.Millisecond
+	h.Frame(53).Idle = 60 * time.Millisecond
 	var view Timeline
 	c := &loopcore.Canvas{Width: 800, Height: 200}
 	view.Layout(h, c.Width)
@@ -74,7 +76,8 @@ func TestTheGaugeDrainsByOneStepsWidth(t *testing.T) {
 }
 
 func TestZoomKeepsTheFrameUnderThePointer(t *testing.T) {
-	h, view := steady(10000, 0), Timeline{Span: 400, Right: 5000, Pinned: true}
+	h := steady(10000, 0)
+	view := Timeline{Span: 400, Right: 5000, Pinned: true}
 	view.Layout(h, 800)
 	before, _ := view.FrameAt(300)
 	view.Zoom(300, 0.25)
@@ -82,7 +85,8 @@ func TestZoomKeepsTheFrameUnderThePointer(t *testing.T) {
 	if after, _ := view.FrameAt(300); after != before || view.Span != 100 {
 		t.Errorf("frame %d became %d, at span %v", before, after, view.Span)
 	}
-	if view.Pan(-1e6); view.Pinned {
+	view.Pan(-1e6)
+	if view.Pinned {
 		t.Error("panning to the end does not follow again")
 	}
 }

@@ -8,6 +8,18 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
+// The top of the frame-time axis, as multiples of the budget and the usual frame.
+const (
+	budgetHeadroom = 1.4  // keeps the budget's line clear of the top
+	usualHeadroom  = 1.15 // keeps the usual frames clear of it
+	spikeHeadroom  = 2.5  // fits a frame of twice the usual time; a longer spike is cut off
+)
+
+const (
+	annotationWidth = 160 // px; a longer label is cut
+	mostChanges     = 8   // a report with more than these restates all the settings
+)
+
 func ms(d time.Duration) float64 { return float64(d) / 1e6 }
 
 // Budget returns the time that the settings allow a frame, or 0 if they set none.
@@ -32,8 +44,9 @@ func (t *Timeline) FrameTop(budget time.Duration) float64 {
 		sample[i*len(sample)/len(t.columns)] = t.columns[i].Span
 	}
 	slices.Sort(sample[:])
-	usual := sample[len(sample)-1-min(len(t.columns), len(sample))/5]
-	return axisTop(max(1.4*ms(budget), 1.15*ms(usual), min(ms(worst), 2.5*ms(usual))))
+	filled := min(len(t.columns), len(sample))
+	usual := sample[len(sample)-1-filled/5] // the slowest fifth is left out
+	return axisTop(max(budgetHeadroom*ms(budget), usualHeadroom*ms(usual), min(ms(worst), spikeHeadroom*ms(usual))))
 }
 
 // FrameTimes stacks each frame's update, render and idle time, up to top ms.
@@ -68,11 +81,14 @@ func (t *Timeline) FrameTimes(c *loopcore.Canvas, title string, budget time.Dura
 		dashed(c, marginLeft, p.y(ms(budget)), c.Width-marginRight, p.y(ms(budget)), loopcore.Ink)
 		p.title.next(" - - budget "+number(ms(budget))+" ms", loopcore.Muted)
 	}
-	if flags&loopcore.Collected != 0 && p.title.next("    garbage collection", loopcore.Muted) {
-		c.Circle(p.title.free-8-textWidth("  garbage collection"), line/2, 3, loopcore.Green)
+	if flags&loopcore.Collected != 0 {
+		written := p.title.next("    garbage collection", loopcore.Muted)
+		if written {
+			c.Circle(p.title.freeX-labelGap-textWidth("  garbage collection"), lineHeight/2, 3, loopcore.Green)
+		}
 	}
 	if len(t.columns) == 0 {
-		c.Text(marginLeft+8, p.bottom-line-2, shorten("No frames yet", c.Width-marginLeft-8), loopcore.Muted)
+		c.Text(marginLeft+8, p.bottom-lineHeight-2, shorten("No frames yet", c.Width-marginLeft-8), loopcore.Muted)
 	}
 	t.annotate(&p)
 	t.markSelected(&p)
@@ -80,25 +96,29 @@ func (t *Timeline) FrameTimes(c *loopcore.Canvas, title string, budget time.Dura
 
 // annotate marks spikes that leave the plot, changes of settings, and gaps.
 func (t *Timeline) annotate(p *plot) {
-	row := labels{c: p.Canvas, y: p.top + 1, free: marginLeft + 2, stop: p.Width - marginRight}
+	row := labels{c: p.Canvas, y: p.top + 1, freeX: marginLeft + 2, stopX: p.Width - marginRight}
 	var worst time.Duration // of the spikes that stand too close for a label each
 	for i := range t.columns {
 		col := &t.columns[i]
 		text, color := "", loopcore.Purple
 		if col.Flags&(loopcore.Changed|loopcore.Gap|loopcore.Restarted) != 0 && col.from > 0 {
 			dashed(p.Canvas, col.x, p.top, col.x, p.bottom, color)
-			if col.x >= row.free {
+			if col.x >= row.freeX {
 				text = t.describe(col)
 			}
 		}
 		if ms(col.Span) > p.high {
 			p.Rect(col.x-1, p.top-4, col.width+2, 7, loopcore.Red)
-			if worst = max(worst, col.Span); t.spikeFollows(i, p.high) {
+			worst = max(worst, col.Span)
+			if t.spikeFollows(i, p.high) {
 				continue
 			}
-			text, color, worst = number(ms(worst))+" ms", loopcore.Red, 0
+			text = number(ms(worst)) + " ms"
+			color = loopcore.Red
+			worst = 0
 		}
-		if text = shorten(text, 160); col.x+col.width+3+textWidth(text) > row.stop {
+		text = shorten(text, annotationWidth)
+		if col.x+col.width+3+textWidth(text) > row.stopX {
 			row.write(col.x-3, 1, text, color)
 		} else if text != "" {
 			row.write(col.x+col.width+3, 0, text, color)
@@ -108,8 +128,9 @@ func (t *Timeline) annotate(p *plot) {
 
 // spikeFollows reports whether another spike stands where a column's label would.
 func (t *Timeline) spikeFollows(i int, top float64) bool {
-	const label = 64 // px
-	for j := i + 1; j < len(t.columns) && t.columns[j].x < t.columns[i].x+t.columns[i].width+label; j++ {
+	const labelWidth = 64 // px
+	labelEnd := t.columns[i].x + t.columns[i].width + labelWidth
+	for j := i + 1; j < len(t.columns) && t.columns[j].x < labelEnd; j++ {
 		if ms(t.columns[j].Span) > top {
 			return true
 		}
@@ -145,10 +166,11 @@ func Changes(r *loopcore.Report) string {
 			continue
 		}
 		if key, _, _ := strings.Cut(text, "="); !seen[key] {
-			seen[key], changes = true, append(changes, text)
+			seen[key] = true
+			changes = append(changes, text)
 		}
 	}
-	if len(changes) == 0 || len(changes) > 8 { // a report that restates them all
+	if len(changes) == 0 || len(changes) > mostChanges {
 		return "change"
 	}
 	return strings.Join(changes, " ")

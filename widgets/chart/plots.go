@@ -7,6 +7,24 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
+const (
+	// An accumulator this little below 0 or above a round top, in steps, does
+	// not change its axis.
+	heldSlackBelow = 0.01
+	heldSlackAbove = 1e-3
+
+	// The range of the judder axis's top, in ms. Rounding errors stay flat, and
+	// one stall does not flatten the rest.
+	leastJudderTop = 0.1
+	mostJudderTop  = 100
+
+	// plottable bounds a watch, so that the arithmetic of its axis cannot overflow.
+	plottable = 1e300
+
+	widestBin      = 70 // px
+	mostGaugeMarks = 40 // bounds the marks that a Gauge draws
+)
+
 // Updates plots the updates in each frame. A frame with none gets a red foot.
 func (t *Timeline) Updates(c *loopcore.Canvas) {
 	most := 2.0
@@ -33,17 +51,17 @@ func (t *Timeline) Accumulator(c *loopcore.Canvas, held, step float64) {
 	for i := range t.columns {
 		low, high = min(low, float64(t.columns[i].MinHeld)), max(high, float64(t.columns[i].MaxHeld))
 	}
-	if low < -0.01 {
+	if low < -heldSlackBelow {
 		low = -1
 	} else {
 		low = 0
 	}
-	p := newPlot(c, "Accumulator, in steps", low, axisTop(high-1e-3))
-	const gauge = 120
-	if x := p.title.free + 8; step > 0 && x+gauge < c.Width {
-		c.Rect(x, 3, gauge, line-5, loopcore.Faint)
-		c.Rect(x, 3, gauge*min(max(held/step, 0), 1), line-5, loopcore.Green)
-		p.title.free = x + gauge + 8
+	p := newPlot(c, "Accumulator, in steps", low, axisTop(high-heldSlackAbove))
+	const gaugeWidth = 120 // px
+	if x := p.title.freeX + 8; step > 0 && x+gaugeWidth < c.Width {
+		c.Rect(x, 3, gaugeWidth, lineHeight-5, loopcore.Faint)
+		c.Rect(x, 3, gaugeWidth*min(max(held/step, 0), 1), lineHeight-5, loopcore.Green)
+		p.title.freeX = x + gaugeWidth + 8
 		p.title.next("now "+number(math.Round(held*1e5)/100)+" of "+number(step*1000)+" ms", loopcore.Muted)
 	}
 	for i := range t.columns {
@@ -57,11 +75,11 @@ func (t *Timeline) Accumulator(c *loopcore.Canvas, held, step float64) {
 
 // JudderTop returns a top for the judder axis, in ms.
 func (t *Timeline) JudderTop() float64 {
-	worst := 0.1
+	worst := leastJudderTop
 	for i := range t.columns {
 		worst = max(worst, ms(t.columns[i].Judder.Abs()))
 	}
-	return axisTop(min(worst, 100))
+	return axisTop(min(worst, mostJudderTop))
 }
 
 // Judder plots how much too far (above zero) or too little each frame moved.
@@ -81,30 +99,35 @@ func (t *Timeline) Watch(c *loopcore.Canvas, name string) {
 	low, high := math.Inf(1), math.Inf(-1)
 	for i := range t.columns {
 		watches := t.history.Report(t.columns[i].Worst).Watches
-		if j := slices.IndexFunc(watches, func(w loopcore.Watch) bool { return w.Name == name }); j >= 0 {
-			if values[i], known[i] = watches[j].Value, true; math.Abs(values[i]) < 1e300 {
-				low, high = min(low, values[i]), max(high, values[i])
-			}
+		j := slices.IndexFunc(watches, func(w loopcore.Watch) bool { return w.Name == name })
+		if j < 0 {
+			continue
+		}
+		values[i] = watches[j].Value
+		known[i] = true
+		if math.Abs(values[i]) < plottable {
+			low, high = min(low, values[i]), max(high, values[i])
 		}
 	}
 	if low > high {
 		low, high = 0, 0
 	}
+	// The axis spans a 50th of the value at least, so a steady watch looks steady.
 	grain := roundUp(max(high-low, math.Abs(high)/50)/4, 1, 2, 5)
 	p := newPlot(c, name, math.Floor(low/grain)*grain, (math.Floor(high/grain)+1)*grain)
-	broken := false
+	notFinite := false
 	for i := range t.columns {
 		col := &t.columns[i]
 		switch {
 		case !known[i]:
-		case !(math.Abs(values[i]) < 1e300):
-			broken = true
+		case !(math.Abs(values[i]) < plottable): // true for NaN too
+			notFinite = true
 			p.bar(col, p.low, p.high, loopcore.Red.Fade(0.4))
 		case i > 0 && known[i-1]:
 			c.Line(t.columns[i-1].x+col.width/2, p.y(values[i-1]), col.x+col.width/2, p.y(values[i]), 1.5, loopcore.Blue)
 		}
 	}
-	if broken {
+	if notFinite {
 		p.title.key("not finite", loopcore.Red.Fade(0.4))
 	}
 	t.markSelected(&p)
@@ -114,7 +137,7 @@ func (t *Timeline) Watch(c *loopcore.Canvas, name string) {
 // ms. Heights are logarithmic, so that one rare frame shows. The frames that
 // are over the last bin get a bar of their own.
 func Histogram(c *loopcore.Canvas, title string, from, width float64, counts []int64, over int64) {
-	heading := labels{c: c, free: 2, stop: c.Width}
+	heading := labels{c: c, freeX: 2, stopX: c.Width}
 	heading.next(shorten(title, c.Width-4), loopcore.Ink)
 	heading.next("frames in each bin, on a log scale", loopcore.Muted)
 	if len(counts) == 0 {
@@ -124,25 +147,27 @@ func Histogram(c *loopcore.Canvas, title string, from, width float64, counts []i
 	if over > 0 {
 		counts = append(slices.Clone(counts), over)
 	}
-	top, bottom := 2*line+2.0, c.Height-line-2
-	pitch := min((c.Width-marginLeft-marginRight-20)/float64(len(counts)), 70)
-	axis := labels{c: c, y: bottom + 2, free: 2, stop: c.Width}
+	top, bottom := 2*lineHeight+2.0, c.Height-lineHeight-2
+	pitch := min((c.Width-marginLeft-marginRight-20)/float64(len(counts)), widestBin)
+	axis := labels{c: c, y: bottom + 2, freeX: 2, stopX: c.Width}
 	axis.next("ms", loopcore.Muted)
 	c.Line(marginLeft, bottom, c.Width-marginRight, bottom, 1, loopcore.Faint)
-	free := 0.0
+	freeX := 0.0
 	for i, n := range counts {
-		x, color := marginLeft+float64(i)*pitch, loopcore.Blue
+		x := marginLeft + float64(i)*pitch
+		color := loopcore.Blue
 		edge := number(from + float64(i)*width)
 		if i == bars {
-			color, edge = loopcore.Red, edge+"+"
+			color = loopcore.Red
+			edge += "+"
 		}
 		axis.write(x, 0.5, edge, loopcore.Muted)
 		if n > 0 {
 			height := max(bottom-top, 1) * math.Log1p(float64(n)) / math.Log1p(float64(slices.Max(counts)))
 			c.Rect(x, bottom-height, max(pitch-1, 1), height, color)
-			count := labels{c: c, y: bottom - height - line, free: free, stop: c.Width}
+			count := labels{c: c, y: bottom - height - lineHeight, freeX: freeX, stopX: c.Width}
 			count.write(x+pitch/2, 0.5, number(float64(n)), loopcore.Muted)
-			free = count.free - 4
+			freeX = count.freeX - 4
 		}
 	}
 	if over == 0 {
@@ -154,21 +179,23 @@ func Histogram(c *loopcore.Canvas, title string, from, width float64, counts []i
 // room for all that a frame adds, so that its scale holds still while it fills
 // and drains. All three are in seconds of game time.
 func Gauge(c *loopcore.Canvas, held, step, frame float64) {
-	heading := labels{c: c, free: 2, stop: c.Width}
+	heading := labels{c: c, freeX: 2, stopX: c.Width}
 	heading.next("Accumulator: "+number(math.Round(held*1e5)/100)+" ms", loopcore.Ink)
 	if !(step > 0) {
 		return
 	}
+	// A frame adds its time to what the last one left, which is most of a step at worst.
 	steps := max(2, math.Ceil(frame/step+0.9), math.Ceil(held/step))
-	width, top := c.Width-8, line+4.0
-	height := min(max(c.Height-top-line-2, 8), 26)
+	width := c.Width - 8
+	top := lineHeight + 4.0
+	height := min(max(c.Height-top-lineHeight-2, 8), 26)
 	c.Rect(2, top, width, height, loopcore.Faint)
 	c.Rect(2, top, max(held/step, 0)/steps*width, height, loopcore.Green)
-	for i := 1.0; i < steps && i < 40; i++ {
+	for i := 1.0; i < steps && i < mostGaugeMarks; i++ {
 		c.Line(2+i/steps*width, top-2, 2+i/steps*width, top+height+2, 1.5, loopcore.Ink)
 	}
-	if top+height+line <= c.Height {
-		axis := labels{c: c, y: top + height + 1, stop: c.Width}
+	if top+height+lineHeight <= c.Height {
+		axis := labels{c: c, y: top + height + 1, stopX: c.Width}
 		axis.write(max(2+width/steps, 66), 0.5, "1 step = "+number(step*1000)+" ms", loopcore.Muted)
 	}
 }

@@ -8,10 +8,15 @@ import (
 )
 
 const (
-	stripPitch = 12 // px between evenly moving frames
-	stripLeft  = 128
+	stripPitch = 12  // px between evenly moving frames
+	stripLeft  = 128 // px for the names of the rows
+	// stripSpare is frames beyond those that fit, since uneven ones may stand closer.
+	stripSpare = 8
+	// A frame has jumped if it moved this many times as far as its time calls
+	// for: halfway to a double move.
+	jumpFactor = 1.5
 	// StripRow is the height of one row of a Strip.
-	StripRow = line + 2
+	StripRow = lineHeight + 2
 )
 
 // Strip magnifies the motion of the frames up to a position. Each frame leaves
@@ -22,11 +27,14 @@ func Strip(c *loopcore.Canvas, h *loopcore.History, newest int64) {
 	if newest < first || newest >= end {
 		return
 	}
+	const breaksMotion = loopcore.Restarted | loopcore.Gap | loopcore.Changed
+	fitting := int64((c.Width - stripLeft) / stripPitch)
+	reach := max(newest-fitting-stripSpare, first)
 	oldest := newest
-	for reach := max(newest-int64((c.Width-stripLeft)/stripPitch)-8, first); oldest > reach && h.Frame(oldest).Flags&(loopcore.Restarted|loopcore.Gap|loopcore.Changed) == 0; {
+	for oldest > reach && h.Frame(oldest).Flags&breaksMotion == 0 {
 		oldest--
 	}
-	s := strip{c, h, oldest, newest}
+	s := strip{c: c, h: h, oldest: oldest, newest: newest}
 	y := 0.0
 	if c.Height >= 2*StripRow && h.Frame(newest).Flags&loopcore.Blended != 0 {
 		s.row(y, "zoom: last update", loopcore.Orange, func(f *loopcore.Frame) time.Duration { return f.Game })
@@ -51,30 +59,33 @@ func (s strip) row(y float64, name string, color loopcore.Color, shown func(*loo
 	}
 	scale := stripPitch * float64(s.newest-s.oldest) / moved
 	x := func(f *loopcore.Frame) float64 { return s.c.Width - 24 - float64(shown(b)-shown(f))*scale }
-	notes := labels{c: s.c, y: y, free: stripLeft, stop: s.c.Width}
-	for at := s.oldest; at <= s.newest; {
-		f, times := s.h.Frame(at), int64(1)
+	notes := labels{c: s.c, y: y, freeX: stripLeft, stopX: s.c.Width}
+	at := s.oldest
+	for at <= s.newest {
+		f := s.h.Frame(at)
+		times := int64(1) // frames in a row that show the same moment
 		for at+times <= s.newest && (shown(s.h.Frame(at+times))-shown(f)).Abs() < time.Microsecond {
 			times++
 		}
-		if at += times; x(f) < stripLeft {
+		at += times
+		if x(f) < stripLeft {
 			continue
 		}
 		switch {
 		case times > 1:
-			s.c.Rect(x(f)-2, y+1, 4, line-2, loopcore.Red)
+			s.c.Rect(x(f)-2, y+1, 4, lineHeight-2, loopcore.Red)
 			note := "x" + strconv.FormatInt(times, 10)
 			if at > s.newest || x(s.h.Frame(at))-x(f) > textWidth(note)+5 {
 				notes.write(x(f)+3, 0, note, loopcore.Red)
 			} else {
-				s.c.Ring(x(f), y+line/2, 5, 1.5, loopcore.Red)
+				s.c.Ring(x(f), y+lineHeight/2, 5, 1.5, loopcore.Red)
 			}
 		default:
-			s.c.Rect(x(f)-1, y+3, 2, line-6, color)
+			s.c.Rect(x(f)-1, y+3, 2, lineHeight-6, color)
 			if at <= s.newest {
 				next := s.h.Frame(at)
-				if float64(shown(next)-shown(f)) > 1.5*moved/elapsed*float64(next.Display-f.Display) {
-					s.c.Rect(x(f)+3, y+line/2-1, x(next)-x(f)-6, 3, loopcore.Red)
+				if float64(shown(next)-shown(f)) > jumpFactor*moved/elapsed*float64(next.Display-f.Display) {
+					s.c.Rect(x(f)+3, y+lineHeight/2-1, x(next)-x(f)-6, 3, loopcore.Red)
 				}
 			}
 		}

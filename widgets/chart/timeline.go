@@ -17,9 +17,16 @@ import (
 const (
 	marginLeft  = 50
 	marginRight = 8
-	usualSpan   = 240
-	firstSpan   = 24
-	leastSpan   = 8
+
+	// Spans, in frames.
+	usualSpan      = 240 // the most that the view chooses: four seconds at 60 fps
+	firstSpan      = 24  // the least that it chooses, for a young history
+	leastSpan      = 8   // the closest zoom
+	leastShownSpan = 60  // the least that Show gives
+
+	showMargin = 1.2 // Show leaves a tenth of its frames' span free on each side
+	barPitch   = 4   // px for each frame when the view chooses: a bar and a gap
+	axisPitch  = 130 // px between the axis's labels
 )
 
 // Timeline is a view of a history. The zero value follows the newest frames.
@@ -48,7 +55,7 @@ type column struct {
 func (t *Timeline) Layout(h *loopcore.History, canvasWidth float64) {
 	first, end := h.Bounds()
 	if t.Span == 0 || t.Span == t.chosen { // each frame is a bar of its own
-		t.chosen = max(min(math.Floor((canvasWidth-marginLeft)/4), usualSpan, float64(end-first)), firstSpan)
+		t.chosen = max(min(math.Floor((canvasWidth-marginLeft)/barPitch), usualSpan, float64(end-first)), firstSpan)
 		t.Span = t.chosen
 	} else {
 		t.chosen = 0
@@ -59,21 +66,24 @@ func (t *Timeline) Layout(h *loopcore.History, canvasWidth float64) {
 	}
 	t.Right = max(min(t.Right, float64(end)), float64(first)+t.Span)
 	t.HasSelected = t.HasSelected && t.Selected >= first && t.Selected < end
-	t.history, t.left, t.width = h, t.Right-t.Span, max(canvasWidth-marginLeft-marginRight, 1)
+	t.history = h
+	t.left = t.Right - t.Span
+	t.width = max(canvasWidth-marginLeft-marginRight, 1)
 
-	each := int64(1)
-	for t.Span/float64(each) > t.width {
-		each *= 2
+	perColumn := int64(1)
+	for t.Span/float64(perColumn) > t.width {
+		perColumn *= 2
 	}
 	t.columns = t.columns[:0]
-	for at := int64(t.left) / each * each; at < end && float64(at) < t.Right; at += each {
-		col := column{from: max(at, first), to: min(at+each, end)}
+	start := int64(t.left) / perColumn * perColumn
+	for at := start; at < end && float64(at) < t.Right; at += perColumn {
+		col := column{from: max(at, first), to: min(at+perColumn, end)}
 		if col.from >= col.to {
 			continue
 		}
 		col.x = max(t.x(float64(at)), marginLeft)
-		col.width = min(t.x(float64(at+each)), marginLeft+t.width) - col.x
-		if col.width > 3 {
+		col.width = min(t.x(float64(at+perColumn)), marginLeft+t.width) - col.x
+		if col.width > barPitch-1 { // there is room for a gap
 			col.width--
 		}
 		col.Summary = h.Summary(col.from, col.to)
@@ -110,21 +120,26 @@ func (t *Timeline) Pan(dx float64) {
 
 // Show pins the view to the frames from one position to another.
 func (t *Timeline) Show(from, to int64) {
-	t.Span, t.chosen = max(float64(to-from)*1.2, 60), 0
-	t.Right, t.Pinned = float64(from+to)/2+t.Span/2, true
+	t.Span = max(float64(to-from)*showMargin, leastShownSpan)
+	t.chosen = 0
+	t.Right = float64(from+to)/2 + t.Span/2
+	t.Pinned = true
 }
 
 // Axis labels the frames, in one line of text.
 func (t *Timeline) Axis(c *loopcore.Canvas) {
-	row := labels{c: c, stop: c.Width}
+	row := labels{c: c, stopX: c.Width}
 	row.next("frame", loopcore.Muted)
 	first, end := t.history.Bounds()
-	every := int64(roundUp(max(t.Span*min(130/t.width, 0.4), 1), 1, 2, 5))
+	const widestShare = 0.4 // of the span between labels, on a narrow axis
+	share := min(axisPitch/t.width, widestShare)
+	every := int64(roundUp(max(t.Span*share, 1), 1, 2, 5))
 	if end-first < every { // or a young history would have no label at all
 		every = 1
 	}
 	// Positions count from 0, and frames from 1.
-	for at := (int64(t.left)/every+1)*every - 1; at < end && float64(at) < t.Right; at += every {
+	start := (int64(t.left)/every+1)*every - 1
+	for at := start; at < end && float64(at) < t.Right; at += every {
 		if at >= first {
 			f := t.history.Frame(at)
 			text := strconv.FormatInt(f.Index, 10) + " (" + strconv.FormatFloat(f.Time.Seconds(), 'f', 1, 64) + " s)"
@@ -142,16 +157,23 @@ type plot struct {
 }
 
 func newPlot(c *loopcore.Canvas, title string, low, high float64) plot {
-	p := plot{Canvas: c, title: labels{c: c, free: 2, stop: c.Width}, top: line + 9, bottom: c.Height - 4, low: low, high: high}
+	p := plot{
+		Canvas: c,
+		title:  labels{c: c, freeX: 2, stopX: c.Width},
+		top:    lineHeight + 9,
+		bottom: c.Height - 4,
+		low:    low,
+		high:   high,
+	}
 	p.title.next(shorten(title, c.Width-4), loopcore.Ink)
 	marks := []float64{low, high}
-	if p.bottom-p.top > 3*line {
+	if p.bottom-p.top > 3*lineHeight {
 		marks = append(marks, (low+high)/2)
 	}
 	for i, v := range marks {
 		c.Line(marginLeft, p.y(v), c.Width-marginRight, p.y(v), 1, loopcore.Faint)
-		if i > 0 || p.bottom-p.top > line+2 {
-			c.AlignedText(marginLeft-5, min(p.y(v)-line/2, p.bottom+3-line), 1, number(v), loopcore.Muted)
+		if i > 0 || p.bottom-p.top > lineHeight+2 {
+			c.AlignedText(marginLeft-5, min(p.y(v)-lineHeight/2, p.bottom+3-lineHeight), 1, number(v), loopcore.Muted)
 		}
 	}
 	return p
