@@ -28,6 +28,19 @@ const (
 	maxTotal    = 366 * 24 * time.Hour
 )
 
+const (
+	bufferBytes   = 64 << 10 // read from the file at a time
+	sniffBytes    = 4096     // looked at to tell JSON, a table and a binary file apart
+	streamsListed = 20       // bounds the length of an error that lists the streams
+)
+
+// packedFormats names, by their first bytes, the files that are mistaken for captures.
+var packedFormats = map[string]string{
+	"PK\x03\x04":       "a zip archive or an Excel workbook",
+	"\x1f\x8b":         "compressed with gzip",
+	"\xd0\xcf\x11\xe0": "an Excel workbook",
+}
+
 // Capture is the content of one file.
 type Capture struct {
 	Format  string
@@ -50,26 +63,30 @@ type Stream struct {
 
 // Read reads a whole capture. An error does not name the file.
 func Read(r io.Reader) (*Capture, error) {
-	in := bufio.NewReaderSize(r, 64<<10)
+	in := bufio.NewReaderSize(r, bufferBytes)
 	start, _ := in.Peek(4)
-	for magic, kind := range map[string]string{"PK\x03\x04": "a zip archive or an Excel workbook", "\x1f\x8b": "compressed with gzip", "\xd0\xcf\x11\xe0": "an Excel workbook"} {
+	for magic, kind := range packedFormats {
 		if bytes.HasPrefix(start, []byte(magic)) {
 			return nil, fmt.Errorf("is %s; unpack it, or save it as CSV", kind)
 		}
 	}
+	// With no byte order mark, UTF-16 shows by the zero half of its first character.
+	zeroFirst := len(start) > 1 && start[0] == 0 && start[1] != 0
+	zeroSecond := len(start) > 1 && start[0] != 0 && start[1] == 0
 	switch {
 	case bytes.HasPrefix(start, []byte("\xef\xbb\xbf")):
 		_, _ = in.Discard(3) // they were just peeked at
-	case bytes.HasPrefix(start, []byte("\xff\xfe")), len(start) > 1 && start[0] != 0 && start[1] == 0:
+	case bytes.HasPrefix(start, []byte("\xff\xfe")), zeroSecond:
 		in = bufio.NewReader(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder().Reader(in))
-	case bytes.HasPrefix(start, []byte("\xfe\xff")), len(start) > 1 && start[0] == 0 && start[1] != 0:
+	case bytes.HasPrefix(start, []byte("\xfe\xff")), zeroFirst:
 		in = bufio.NewReader(unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewDecoder().Reader(in))
 	}
 
 	c := &Capture{}
 	read := c.readTable
-	start, _ = in.Peek(4096)
-	if start = bytes.TrimSpace(start); bytes.HasPrefix(start, []byte("{")) {
+	start, _ = in.Peek(sniffBytes)
+	start = bytes.TrimSpace(start)
+	if bytes.HasPrefix(start, []byte("{")) {
 		read = c.readJSON
 	} else if bytes.IndexByte(start, 0) >= 0 && !bytes.Contains(start, []byte("\n")) {
 		return nil, errors.New("is not a text file, so it is neither a capture nor a loopscope recording")
@@ -95,7 +112,8 @@ func (c *Capture) add(s *Stream, ms float64) (ok bool, err error) {
 		return false, nil
 	}
 	interval := time.Duration(ms*1e6 + 0.5)
-	c.frames, c.total = c.frames+1, c.total+interval
+	c.frames++
+	c.total += interval
 	if c.frames > maxFrames || c.total > maxTotal {
 		return false, fmt.Errorf("is past the limit of %d frames or a year; split it", maxFrames)
 	}
@@ -103,8 +121,10 @@ func (c *Capture) add(s *Stream, ms float64) (ok bool, err error) {
 	return true, nil
 }
 
+// skip counts a row that gave no frame, and keeps the reason for the first.
 func (c *Capture) skip(format string, args ...any) {
-	if c.Unusable++; c.Unusable == 1 {
+	c.Unusable++
+	if c.Unusable == 1 {
 		c.FirstUnusable = fmt.Sprintf(format, args...)
 	}
 }
@@ -138,7 +158,7 @@ func (c *Capture) Choose(process string) (*Stream, error) {
 		return c.Choose("dwm")
 	}
 	var names []string
-	for _, s := range c.Streams[:min(len(c.Streams), 20)] {
+	for _, s := range c.Streams[:min(len(c.Streams), streamsListed)] {
 		names = append(names, s.String())
 	}
 	return nil, fmt.Errorf("has no process %.60q; it has %s", process, strings.Join(names, "; "))
@@ -171,7 +191,10 @@ func (s *Stream) Times() []time.Duration {
 func (s *Stream) Each(f func(*loopcore.Report)) {
 	r := loopcore.Report{Frame: loopcore.Frame{Flags: loopcore.Captured, Slow: 1}}
 	for _, interval := range s.Intervals {
-		r.Index, r.Time, r.Interval, r.Idle = r.Index+1, r.Time+interval, interval, interval
+		r.Index++
+		r.Time += interval
+		r.Interval = interval
+		r.Idle = interval
 		r.Display = r.Time
 		f(&r)
 	}

@@ -12,23 +12,24 @@ import (
 // encoding/csv would parse all of a row's hundred cells for the four that are
 // needed, and would let one stray quote swallow the rest of the file.
 func split(cells [][]byte, line []byte, delimiter byte, n int) [][]byte {
-	for more := true; more && len(cells) < n; {
+	for len(cells) < n {
 		line = bytes.TrimLeft(line, " ")
 		from := 0
 		if len(line) > 0 && line[0] == '"' {
 			from = closingQuote(line)
 		}
-		cell := line
 		end := bytes.IndexByte(line[from:], delimiter)
-		if more = end >= 0; more {
-			cell, line = line[:from+end], line[from+end+1:]
+		if end < 0 {
+			return append(cells, trim(line))
 		}
-		cells = append(cells, trim(cell))
+		cells = append(cells, trim(line[:from+end]))
+		line = line[from+end+1:]
 	}
 	return cells
 }
 
-// closingQuote returns 0 if there is none.
+// closingQuote finds the end of the quoted cell that starts a line. It returns 0
+// if there is none. A doubled quote is part of the cell.
 func closingQuote(line []byte) int {
 	for i := 1; i < len(line); i++ {
 		if line[i] != '"' {
@@ -62,8 +63,10 @@ func trim(cell []byte) []byte {
 // numbers reads a column's numbers, in whichever style the file writes them.
 type numbers struct {
 	point byte // the decimal mark, once one has been seen
-	// Cells with no mark, those like 1,250, and those whose mark is surely a decimal one.
-	whole, doubtful, sure int
+
+	whole    int // cells with no mark
+	doubtful int // cells like 1,250
+	sure     int // cells whose mark is surely a decimal one
 }
 
 // ungroup removes a space or an apostrophe that stands between thousands.
@@ -96,12 +99,15 @@ func (n *numbers) parse(cell []byte) (float64, bool) {
 	}
 	text := ungroup(string(cell))
 	if at := strings.LastIndexAny(text, ".,"); at >= 0 {
-		mark, other := text[at], strings.Replace(".,", text[at:at+1], "", 1)
+		mark := text[at]
+		other := strings.Replace(".,", text[at:at+1], "", 1)
+		const groupDigits = 3
+		mayBeThousands := len(text[at+1:]) == groupDigits && !strings.Contains(text, other)
 		// 1,234 among numbers such as 16.7 may be either a thousand or one.
-		if n.point != 0 && mark != n.point && len(text)-at == 4 && !strings.Contains(text, other) {
+		if n.point != 0 && mark != n.point && mayBeThousands {
 			return 0, false
 		}
-		if mark == ',' && len(text)-at == 4 && !strings.Contains(text, other) {
+		if mark == ',' && mayBeThousands {
 			n.doubtful++
 		} else {
 			n.sure++
@@ -123,7 +129,7 @@ func parsePlain(cell []byte) (float64, bool) {
 	point := -1
 	for i, c := range cell {
 		switch {
-		case c-'0' <= 9:
+		case c >= '0' && c <= '9':
 			digits = digits*10 + uint64(c-'0')
 		case c == '.' && point < 0:
 			point = i
@@ -131,7 +137,9 @@ func parsePlain(cell []byte) (float64, bool) {
 			return 0, false
 		}
 	}
-	if len(cell) == 0 || len(cell) > 19 || len(cell) == 1 && point == 0 {
+	const mostDigits = 19 // more could overflow a uint64
+	onlyPoint := len(cell) == 1 && point == 0
+	if len(cell) == 0 || len(cell) > mostDigits || onlyPoint {
 		return 0, false
 	}
 	if point < 0 {

@@ -7,7 +7,11 @@ import (
 	"unicode"
 )
 
+// absent is the index of a column that the table does not have.
 const absent = -1
+
+// maxColumns bounds how much of a line is searched for a header.
+const maxColumns = 1000
 
 // The formats whose rows need more than reading.
 const (
@@ -20,19 +24,30 @@ const (
 type layout struct {
 	format    string
 	delimiter byte
-	columns   int
+	columns   int // 0 for a list of numbers with no header
 
-	time, plus                      int // the frame time is their sum
+	time, wait                      int // the frame time is their sum
 	application, process, swapChain int
 	fps, elapsed                    int
 }
 
 func bareLayout(format string, delimiter byte, time int) *layout {
-	return &layout{format, delimiter, 1, time, absent, absent, absent, absent, absent, absent}
+	return &layout{
+		format:      format,
+		delimiter:   delimiter,
+		columns:     1,
+		time:        time,
+		wait:        absent,
+		application: absent,
+		process:     absent,
+		swapChain:   absent,
+		fps:         absent,
+		elapsed:     absent,
+	}
 }
 
 func (l *layout) cellsNeeded() int {
-	return 1 + max(l.time, l.plus, l.application, l.process, l.swapChain, l.fps, l.elapsed)
+	return 1 + max(l.time, l.wait, l.application, l.process, l.swapChain, l.fps, l.elapsed)
 }
 
 // columnName drops what people and spreadsheets vary: case, spaces, punctuation.
@@ -51,11 +66,12 @@ func recognise(line []byte) (*layout, error) {
 	var summary error
 	for _, delimiter := range []byte(",;\t|") {
 		var names []string
-		for _, cell := range split(nil, line, delimiter, 1000) {
+		for _, cell := range split(nil, line, delimiter, maxColumns) {
 			names = append(names, columnName(cell))
 		}
 		if l := match(names); l != nil {
-			l.delimiter, l.columns = delimiter, len(names)
+			l.delimiter = delimiter
+			l.columns = len(names)
 			if len(names) == 1 {
 				if strings.ContainsAny(string(line), ",;\t|") {
 					continue
@@ -71,12 +87,15 @@ func recognise(line []byte) (*layout, error) {
 	return nil, summary
 }
 
+// match returns the layout that has these column names, or nil.
 func match(names []string) *layout {
 	column := func(spellings ...string) int {
 		return slices.IndexFunc(names, func(name string) bool { return slices.Contains(spellings, name) })
 	}
 	l := bareLayout("PresentMon", 0, column("msbetweenpresents"))
-	l.application, l.process, l.swapChain = column("application"), column("processid"), column("swapchainaddress")
+	l.application = column("application")
+	l.process = column("processid")
+	l.swapChain = column("swapchainaddress")
 	switch {
 	case l.time != absent && column("motherboard") != absent:
 		l.format = "OCAT"
@@ -86,12 +105,14 @@ func match(names []string) *layout {
 	case column("frametime") != absent && l.application != absent:
 		l.time = column("frametime")
 	case column("cpubusy", "mscpubusy") != absent && column("cpuwait", "mscpuwait") != absent:
-		l.time, l.plus = column("cpubusy", "mscpubusy"), column("cpuwait", "mscpuwait")
+		l.time = column("cpubusy", "mscpubusy")
+		l.wait = column("cpuwait", "mscpuwait")
 	case column("framems", "frametimems") != absent:
 		return bareLayout(plainList, 0, column("framems", "frametimems"))
 	case column("frametime") != absent && column("fps") != absent:
 		l = bareLayout(mangoHud, 0, column("frametime"))
-		l.fps, l.elapsed = column("fps"), column("elapsed")
+		l.fps = column("fps")
+		l.elapsed = column("elapsed")
 	case column("frametime") != absent && column("elapsed") == absent: // with that, it may be MangoHud's µs
 		return bareLayout(plainList, 0, column("frametime"))
 	case column("frame") != absent && column("timems") != absent:
@@ -102,6 +123,7 @@ func match(names []string) *layout {
 	return l
 }
 
+// whySummary returns an error if the columns are those of a tool's summary file.
 func whySummary(names []string) error {
 	has := func(spellings ...string) bool {
 		return slices.ContainsFunc(names, func(name string) bool { return slices.Contains(spellings, name) })

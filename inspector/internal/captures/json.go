@@ -14,7 +14,7 @@ type capFrameX struct {
 	decoder *json.Decoder
 	in      *io.LimitedReader
 	stream  Stream
-	runs    bool
+	sawRuns bool
 }
 
 func (c *Capture) readJSON(r io.Reader, _ []byte) error {
@@ -24,10 +24,11 @@ func (c *Capture) readJSON(r io.Reader, _ []byte) error {
 	if err := j.value("", 0); err != nil {
 		return err
 	}
-	if !j.runs {
+	if !j.sawRuns {
 		return errors.New(`is JSON, but not a CapFrameX capture: it has no "Runs"`)
 	}
-	c.Format, c.Streams = "CapFrameX JSON", []*Stream{&j.stream}
+	c.Format = "CapFrameX JSON"
+	c.Streams = []*Stream{&j.stream}
 	return nil
 }
 
@@ -45,6 +46,8 @@ func (j *capFrameX) token() (json.Token, error) {
 	return nil, fmt.Errorf("is not valid JSON at byte %d: %w", j.decoder.InputOffset(), err)
 }
 
+// value reads one value and all that is in it. A path is the keys in lower case,
+// each after a slash; an array's items have an empty key.
 func (j *capFrameX) value(path string, depth int) error {
 	if depth > maxDepth {
 		return fmt.Errorf("is JSON nested past the limit of %d levels", maxDepth)
@@ -53,7 +56,7 @@ func (j *capFrameX) value(path string, depth int) error {
 	if err != nil {
 		return err
 	}
-	j.runs = j.runs || path == "/runs"
+	j.sawRuns = j.sawRuns || path == "/runs"
 	open, nested := t.(json.Delim)
 	if !nested {
 		return j.scalar(path, t)

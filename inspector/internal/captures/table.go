@@ -12,6 +12,16 @@ import (
 // headerWithin is how many lines of titles may stand above the header.
 const headerWithin = 1000
 
+const (
+	leastCountingRows = 5   // fewer rows may count up by chance
+	maxNameBytes      = 260 // bounds a stream's name; it is the longest path on Windows
+
+	// A MangoHud row skips frames when the time since the last row is over its
+	// frame time by this factor, which is halfway to two frames, plus some ms.
+	skippedFactor  = 1.5
+	skippedSlackMS = 0.5
+)
+
 var errUnknown = errors.New("is in no format that loopscope knows: it has no MsBetweenPresents, FrameTime, frametime " +
 	"or frame_ms column, is not a Fraps frametimes file, and is not one number of ms on each line")
 
@@ -29,7 +39,7 @@ type table struct {
 	key     []byte
 
 	previous       float64 // Fraps's time, or MangoHud's elapsed
-	started        bool
+	hasPrevious    bool
 	scale          float64 // from MangoHud's unit to ms
 	sampled, timed int     // MangoHud's rows that skip frames, of those that can tell
 }
@@ -42,14 +52,15 @@ func (c *Capture) readTable(r io.Reader, start []byte) error {
 	if !bytes.Contains(start, []byte("\n")) && bytes.Contains(start, []byte("\r")) {
 		end = '\r'
 	}
-	unended := false
+	noLineEnd := false
 	lines := bufio.NewScanner(r)
-	lines.Buffer(make([]byte, 64<<10), maxLine)
+	lines.Buffer(make([]byte, bufferBytes), maxLine)
 	lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
 		if i := bytes.IndexByte(data, end); i >= 0 {
 			return i + 1, data[:i], nil
 		}
-		if unended = atEOF && len(data) > 0; unended {
+		noLineEnd = atEOF && len(data) > 0
+		if noLineEnd {
 			return len(data), data, nil
 		}
 		return 0, nil, nil
@@ -58,15 +69,12 @@ func (c *Capture) readTable(r io.Reader, start []byte) error {
 	t := &table{Capture: c, streams: map[string]*Stream{}}
 	for lines.Scan() {
 		t.line++
-		line := lines.Bytes()
-		for len(line) > 0 && (line[len(line)-1] <= ' ' && line[len(line)-1] != '\t') {
-			line = line[:len(line)-1]
-		}
+		line := trimLineEnd(lines.Bytes())
 		var err error
 		if t.layout == nil {
 			err = t.seekHeader(line)
 		} else {
-			err = t.row(line, unended)
+			err = t.row(line, noLineEnd)
 		}
 		if err != nil {
 			return err
@@ -75,6 +83,20 @@ func (c *Capture) readTable(r io.Reader, start []byte) error {
 	return t.finish(lines.Err())
 }
 
+// trimLineEnd drops trailing spaces and control characters. It keeps tabs, which
+// may be delimiters.
+func trimLineEnd(line []byte) []byte {
+	for len(line) > 0 {
+		last := line[len(line)-1]
+		if last > ' ' || last == '\t' {
+			break
+		}
+		line = line[:len(line)-1]
+	}
+	return line
+}
+
+// finish judges the file as a whole, given the error that ended the reading.
 func (t *table) finish(err error) error {
 	switch {
 	case errors.Is(err, bufio.ErrTooLong):
@@ -98,7 +120,7 @@ func (t *table) finish(err error) error {
 
 // countsUp reports whether the whole ms of the frames go up by one each time.
 func countsUp(s *Stream) bool {
-	if s == nil || len(s.Intervals) < 5 {
+	if s == nil || len(s.Intervals) < leastCountingRows {
 		return false
 	}
 	for i, interval := range s.Intervals {
@@ -121,16 +143,21 @@ func (t *table) seekHeader(line []byte) (err error) {
 	if blank(line) || comment(line) {
 		return nil
 	}
-	if t.layout, err = recognise(line); t.layout == nil && err == nil {
+	t.layout, err = recognise(line)
+	if t.layout == nil && err == nil {
 		t.layout, err = recognise(unwrap(line))
 		t.wrapped = t.layout != nil
 	}
 	if t.layout != nil || err != nil {
-		t.Unusable, t.FirstUnusable = 0, "" // they were titles
+		// The lines that were skipped so far were titles.
+		t.Unusable = 0
+		t.FirstUnusable = ""
 		return err
 	}
 	first := bytes.TrimRight(line, ",;\t")
-	if _, ok := new(numbers).parse(trim(first)); !ok || bytes.Contains(first, []byte(",")) && bytes.Contains(first, []byte(".")) {
+	_, isNumber := new(numbers).parse(trim(first))
+	hasBothMarks := bytes.Contains(first, []byte(",")) && bytes.Contains(first, []byte("."))
+	if !isNumber || hasBothMarks {
 		t.skip("line %d: %.40q is not a number", t.line, line)
 		return nil
 	}
@@ -144,7 +171,7 @@ func comment(line []byte) bool {
 	return bytes.HasPrefix(line, []byte("# ")) || bytes.HasPrefix(line, []byte("#TYPE")) || bytes.HasPrefix(line, []byte("//"))
 }
 
-func (t *table) row(line []byte, unended bool) error {
+func (t *table) row(line []byte, noLineEnd bool) error {
 	if t.columns == 0 {
 		line = bytes.TrimRight(line, ",;\t")
 	} else if t.wrapped {
@@ -152,16 +179,18 @@ func (t *table) row(line []byte, unended bool) error {
 	}
 	need := t.cellsNeeded()
 	t.cells = split(t.cells[:0], line, t.delimiter, need+1)
-	if len(t.cells) < need || len(t.cells[t.time]) == 0 || unended && len(t.cells) == need && need < t.columns {
+	// The file may have been cut in the middle of the last cell that we read.
+	mayBeCut := noLineEnd && len(t.cells) == need && need < t.columns
+	if len(t.cells) < need || len(t.cells[t.time]) == 0 || mayBeCut {
 		if !blank(line) && !comment(line) {
 			t.skip("line %d: it is cut short, or its frame time is empty", t.line)
 		}
 		return nil
 	}
 	ms, ok := t.numbers.parse(t.cells[t.time])
-	if ok && t.plus != absent {
+	if ok && t.wait != absent {
 		var wait float64
-		wait, ok = t.numbers.parse(t.cells[t.plus])
+		wait, ok = t.numbers.parse(t.cells[t.wait])
 		ms += wait
 	}
 	if !ok {
@@ -176,13 +205,16 @@ func (t *table) row(line []byte, unended bool) error {
 	}
 	switch t.format {
 	case fraps:
-		before, started := t.previous, t.started
-		if t.previous, t.started = ms, true; !started {
+		before := t.previous
+		t.previous = ms
+		if !t.hasPrevious {
+			t.hasPrevious = true
 			return nil
 		}
 		ms -= before
 	case mangoHud:
-		if ms, ok = t.mangoTime(ms); !ok {
+		ms, ok = t.mangoTime(ms)
+		if !ok {
 			t.skip("line %d: its fps and frametime agree in neither ms nor µs", t.line)
 			return nil
 		}
@@ -203,7 +235,8 @@ func (t *table) shifted(line []byte) bool {
 	if len(t.cells) < t.cellsNeeded()+1 {
 		return false
 	}
-	suspect := t.columns == 0 || t.delimiter == ',' && bytes.IndexByte(t.cells[t.time], '.') < 0
+	mayBeDecimalComma := t.delimiter == ',' && bytes.IndexByte(t.cells[t.time], '.') < 0
+	suspect := t.columns == 0 || mayBeDecimalComma
 	if t.process != absent && !suspect {
 		_, whole := parsePlain(t.cells[t.process])
 		suspect = !whole
@@ -211,17 +244,20 @@ func (t *table) shifted(line []byte) bool {
 	if !suspect || bytes.Count(line, []byte{t.delimiter}) < t.columns {
 		return false
 	}
-	return len(split(nil, bytes.TrimRight(line, ",; "), t.delimiter, t.columns+2)) > max(t.columns, 1)
+	cells := split(nil, bytes.TrimRight(line, ",; "), t.delimiter, t.columns+2)
+	return len(cells) > max(t.columns, 1)
 }
 
 // mangoTime converts to ms. MangoHud wrote µs until 0.6.9, under the same header.
 func (t *table) mangoTime(value float64) (ms float64, ok bool) {
 	if t.scale == 0 {
 		fps, _ := new(numbers).parse(t.cells[t.fps])
-		switch product := fps * value; {
-		case math.Abs(math.Log10(product)-3) < 1:
+		// The rate times the frame time is one second: 10^3 in ms, and 10^6 in µs.
+		exponent := math.Log10(fps * value)
+		switch {
+		case math.Abs(exponent-3) < 1:
 			t.scale = 1
-		case math.Abs(math.Log10(product)-6) < 1:
+		case math.Abs(exponent-6) < 1:
 			t.scale = 1e-3
 		default:
 			return 0, false
@@ -233,16 +269,18 @@ func (t *table) mangoTime(value float64) (ms float64, ok bool) {
 	}
 	// A spreadsheet may have rounded it to 1.23E+10, which then seldom moves.
 	elapsed, known := new(numbers).parse(t.cells[t.elapsed])
-	if known && t.started {
+	if known && t.hasPrevious {
 		t.timed++
-		if (elapsed-t.previous)/1e6 > 1.5*ms+0.5 {
+		if (elapsed-t.previous)/1e6 > skippedFactor*ms+skippedSlackMS {
 			t.sampled++
 		}
 	}
-	t.previous, t.started = elapsed, known
+	t.previous = elapsed
+	t.hasPrevious = known
 	return ms, true
 }
 
+// findStream sets t.stream to the stream of the present row, which may be new.
 func (t *table) findStream() error {
 	if t.stream != nil && t.application == absent && t.process == absent {
 		return nil
@@ -251,13 +289,14 @@ func (t *table) findStream() error {
 		if column == absent {
 			return nil
 		}
-		return t.cells[column][:min(len(t.cells[column]), 260)]
+		return t.cells[column][:min(len(t.cells[column]), maxNameBytes)]
 	}
 	t.key = t.key[:0]
 	for _, column := range [...]int{t.application, t.process, t.swapChain} {
 		t.key = append(append(t.key, cell(column)...), 0)
 	}
-	if t.stream = t.streams[string(t.key)]; t.stream != nil {
+	t.stream = t.streams[string(t.key)]
+	if t.stream != nil {
 		return nil
 	}
 	if len(t.Streams) == maxStreams {
@@ -265,6 +304,7 @@ func (t *table) findStream() error {
 	}
 	name := bytes.ReplaceAll(cell(t.application), []byte(`""`), []byte(`"`))
 	t.stream = &Stream{Application: string(name), Process: string(cell(t.process)), SwapChain: string(cell(t.swapChain))}
-	t.streams[string(t.key)], t.Streams = t.stream, append(t.Streams, t.stream)
+	t.streams[string(t.key)] = t.stream
+	t.Streams = append(t.Streams, t.stream)
 	return nil
 }
