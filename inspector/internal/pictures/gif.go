@@ -23,9 +23,13 @@ import (
 
 const (
 	gifUnit    = 10 * time.Millisecond
-	leastDelay = 2
-	maxFrames  = 1500
+	leastDelay = 2       // in gifUnits
+	maxFrames  = 1500    // the encoder holds all pictures in memory
 	maxPixels  = 1 << 30 // in all frames together
+
+	mostBeats        = 12  // bounds the search: beats in the usual interval
+	roundedBeats     = 8   // beats in the usual interval, if no beat divides all intervals
+	beatSlackDivisor = 200 // a beat may miss by the usual interval divided by this
 )
 
 // schedule is when to take each picture, and how long to show it.
@@ -59,15 +63,18 @@ func newSchedule(lanes [][]time.Duration) (schedule, bool) {
 			beats = int(math.Round(float64(times[i+1]-t) / beat))
 		}
 		if beats > 0 { // frames on one beat share a picture
-			s.times, s.delays = append(s.times, t), append(s.delays, beats)
+			s.times = append(s.times, t)
+			s.delays = append(s.delays, beats)
 		}
 	}
 	shortest := slices.Min(s.delays)
-	each := max((leastDelay+shortest-1)/shortest, int(math.Round(beat/float64(gifUnit))))
+	leastUnits := (leastDelay + shortest - 1) / shortest
+	trueUnits := int(math.Round(beat / float64(gifUnit)))
+	unitsPerBeat := max(leastUnits, trueUnits)
 	for i := range s.delays {
-		s.delays[i] = min(s.delays[i]*each, math.MaxUint16)
+		s.delays[i] = min(s.delays[i]*unitsPerBeat, math.MaxUint16)
 	}
-	s.speed = beat / float64(gifUnit) / float64(each)
+	s.speed = beat / float64(gifUnit) / float64(unitsPerBeat)
 	return s, true
 }
 
@@ -78,14 +85,18 @@ func gapsOf(times []time.Duration) (gaps []time.Duration) {
 	return gaps
 }
 
+// findBeat returns the longest whole fraction of base, in ns, that divides all the gaps.
 func findBeat(base time.Duration, gaps []time.Duration) (beat float64, exact bool) {
-	for parts := 1.0; parts <= 12; parts++ {
+	for parts := 1.0; parts <= mostBeats; parts++ {
 		beat = float64(base) / parts
-		if !slices.ContainsFunc(gaps, func(gap time.Duration) bool { return math.Abs(math.Remainder(float64(gap), beat)) > float64(base)/200 }) {
+		offBeat := func(gap time.Duration) bool {
+			return math.Abs(math.Remainder(float64(gap), beat)) > float64(base)/beatSlackDivisor
+		}
+		if !slices.ContainsFunc(gaps, offBeat) {
 			return beat, true
 		}
 	}
-	return float64(base) / 8, false
+	return float64(base) / roundedBeats, false
 }
 
 func (s schedule) caption() string {
@@ -113,7 +124,8 @@ func (s *Show) animate(ctx context.Context, w io.Writer) error {
 	colors := newQuantizer(p.theme)
 	out := &gif.GIF{Delay: plan.delays, Config: image.Config{ColorModel: colors.palette, Width: p.image.Rect.Dx(), Height: p.image.Rect.Dy()}}
 	for _, t := range plan.times {
-		if s.advance(ctx, t); ctx.Err() != nil {
+		s.advance(ctx, t)
+		if ctx.Err() != nil {
 			return ctx.Err()
 		}
 		p.clear()
@@ -132,13 +144,16 @@ type quantizer struct {
 }
 
 func newQuantizer(theme chart.Theme) *quantizer {
-	const shades = 31
+	const shades = 31 // eight ramps, the background and the transparent entry fit in 256 colours
 	paper := theme.Resolve(loopcore.Paper)
 	q := &quantizer{palette: color.Palette{paper}, nearest: map[color.RGBA]uint8{}}
 	for _, ink := range theme {
-		for i := 1; i <= shades && ink != paper; i++ {
+		if ink == paper {
+			continue
+		}
+		for i := 1; i <= shades; i++ {
 			mix := func(a, b uint8) uint8 { return uint8((int(a)*(shades-i) + int(b)*i) / shades) }
-			q.palette = append(q.palette, color.NRGBA{mix(paper.R, ink.R), mix(paper.G, ink.G), mix(paper.B, ink.B), 255})
+			q.palette = append(q.palette, color.NRGBA{R: mix(paper.R, ink.R), G: mix(paper.G, ink.G), B: mix(paper.B, ink.B), A: 255})
 		}
 	}
 	q.palette = append(q.palette, color.NRGBA{})
@@ -146,7 +161,8 @@ func newQuantizer(theme chart.Theme) *quantizer {
 }
 
 func (q *quantizer) next(picture *image.RGBA) *image.Paletted {
-	out, unchanged := image.NewPaletted(picture.Rect, q.palette), uint8(len(q.palette)-1)
+	out := image.NewPaletted(picture.Rect, q.palette)
+	unchanged := uint8(len(q.palette) - 1)
 	first := q.before == nil
 	if first {
 		q.before = make([]uint8, len(out.Pix))
@@ -154,15 +170,18 @@ func (q *quantizer) next(picture *image.RGBA) *image.Paletted {
 	var last color.RGBA
 	var index uint8
 	for i := range out.Pix {
-		if c := (color.RGBA{picture.Pix[4*i], picture.Pix[4*i+1], picture.Pix[4*i+2], 255}); c != last {
+		c := color.RGBA{R: picture.Pix[4*i], G: picture.Pix[4*i+1], B: picture.Pix[4*i+2], A: 255}
+		if c != last {
 			var known bool
-			if index, known = q.nearest[c]; !known {
+			index, known = q.nearest[c]
+			if !known {
 				index = uint8(q.palette[:unchanged].Index(c))
 				q.nearest[c] = index
 			}
 			last = c
 		}
-		if out.Pix[i] = index; !first && q.before[i] == index {
+		out.Pix[i] = index
+		if !first && q.before[i] == index {
 			out.Pix[i] = unchanged
 		}
 		q.before[i] = index

@@ -28,9 +28,9 @@ type painter struct {
 
 func newPainter(width, height int, scale float64, theme chart.Theme) *painter {
 	typeface, _ := opentype.Parse(goregular.TTF) // embedded, so it parses
-	const probe = 1024
-	metrics, _ := typeface.Metrics(nil, fixed.I(probe), font.HintingNone)
-	em := loopcore.TextHeight * scale * probe / float64((metrics.Ascent + metrics.Descent).Round())
+	const measuredSize = 1024                    // px; so large that rounding the metrics does not matter
+	metrics, _ := typeface.Metrics(nil, fixed.I(measuredSize), font.HintingNone)
+	em := loopcore.TextHeight * scale * measuredSize / float64((metrics.Ascent + metrics.Descent).Round())
 	face, _ := opentype.NewFace(typeface, &opentype.FaceOptions{Size: em, DPI: 72})
 	return &painter{image: image.NewRGBA(image.Rect(0, 0, width, height)), theme: theme, scale: scale, face: face}
 }
@@ -46,7 +46,8 @@ func (p *painter) paint(c *loopcore.Canvas, top float64) {
 	at := func(x, y float32) point { return point{float64(x) * p.scale, (float64(y) + top) * p.scale} }
 	clip := image.Rect(0, int(top*p.scale), int(c.Width*p.scale), int((top+c.Height)*p.scale)).Intersect(p.image.Rect)
 	for _, s := range c.Shapes {
-		a, b, size := at(s.X, s.Y), at(s.X2, s.Y2), float64(s.Size)*p.scale
+		a, b := at(s.X, s.Y), at(s.X2, s.Y2)
+		size := float64(s.Size) * p.scale
 		ink := image.NewUniform(p.theme.Resolve(s.Color))
 		switch s.Kind {
 		case loopcore.ShapeRect:
@@ -71,11 +72,13 @@ func (p *painter) paint(c *loopcore.Canvas, top float64) {
 	}
 }
 
-// circle goes round one way or the other; a hole goes against its outline.
-func circle(centre point, radius, way float64) []point {
-	points := make([]point, 12+int(min(max(radius, 0), 100)))
+// circle returns a polygon whose direction is 1 or -1. A hole must go against its outline.
+func circle(centre point, radius, direction float64) []point {
+	// It has one more corner for each pixel of radius, within these bounds.
+	const leastCorners, mostExtraCorners = 12, 100
+	points := make([]point, leastCorners+int(min(max(radius, 0), mostExtraCorners)))
 	for i := range points {
-		sin, cos := math.Sincos(way * 2 * math.Pi * float64(i) / float64(len(points)))
+		sin, cos := math.Sincos(direction * 2 * math.Pi * float64(i) / float64(len(points)))
 		points[i] = point{centre.x + radius*cos, centre.y + radius*sin}
 	}
 	return points
@@ -86,14 +89,17 @@ func (p *painter) fill(clip image.Rectangle, ink image.Image, outlines ...[]poin
 	for _, q := range outlines[0] {
 		box = box.Union(image.Rect(int(q.x)-1, int(q.y)-1, int(q.x)+1, int(q.y)+1))
 	}
-	if box = box.Intersect(clip); box.Empty() {
+	box = box.Intersect(clip)
+	if box.Empty() {
 		return
 	}
 	p.filler.Reset(box.Dx(), box.Dy())
 	for _, outline := range outlines {
 		for i, q := range outline {
 			// The rasterizer's time grows with how far outside a point lies.
-			x, y := min(max(q.x-float64(box.Min.X), -4096), 8192), min(max(q.y-float64(box.Min.Y), -4096), 8192)
+			const least, most = -4096, 8192
+			x := min(max(q.x-float64(box.Min.X), least), most)
+			y := min(max(q.y-float64(box.Min.Y), least), most)
 			if i == 0 {
 				p.filler.MoveTo(float32(x), float32(y))
 			} else {

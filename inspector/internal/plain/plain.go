@@ -37,8 +37,11 @@ func Lines(text string) string {
 // Number has about four significant digits, and no trailing zeros.
 func Number(v float64) string {
 	size := math.Abs(v)
+	// Beyond these sizes, a number is shorter with an exponent.
+	huge := size >= 1e9
+	tiny := size < 1e-4 && v != 0
 	switch {
-	case math.IsNaN(v) || size >= 1e9 || size < 1e-4 && v != 0:
+	case math.IsNaN(v) || huge || tiny:
 		return strconv.FormatFloat(v, 'g', 3, 64)
 	case size >= 1000:
 		return strconv.FormatFloat(v, 'f', 0, 64)
@@ -49,7 +52,8 @@ func Number(v float64) string {
 // Rounded has at most so many decimals, and no trailing zeros.
 func Rounded(v float64, decimals int) string {
 	scale := math.Pow10(decimals)
-	if v = math.Round(v*scale) / scale; v == 0 {
+	v = math.Round(v*scale) / scale
+	if v == 0 { // it may be -0
 		return "0"
 	}
 	return strconv.FormatFloat(v, 'f', -1, 64)

@@ -11,6 +11,9 @@ import (
 	"github.com/loopscope/loopscope/presets"
 )
 
+// maxBytes is far above the size of a real file, and bounds what is read.
+const maxBytes = 1 << 16
+
 // Prefs is the window's theme, scale and layout.
 type Prefs struct {
 	Light      bool    `json:"light"`
@@ -44,7 +47,8 @@ func Load(path string) Prefs {
 	}
 	defer f.Close()
 	p := Defaults()
-	if json.NewDecoder(io.LimitReader(f, 1<<16)).Decode(&p) != nil || p != p.Clamped() {
+	err = json.NewDecoder(io.LimitReader(f, maxBytes)).Decode(&p)
+	if err != nil || p != p.Clamped() {
 		return Defaults()
 	}
 	return p
@@ -53,9 +57,11 @@ func Load(path string) Prefs {
 // Clamped brings each value within what leaves the window usable.
 func (p Prefs) Clamped() Prefs {
 	p.Scale = min(max(p.Scale, 0.75), 3)
-	p.Left, p.Right = min(max(p.Left, 240), 600), min(max(p.Right, 220), 700)
+	p.Left = min(max(p.Left, 240), 600)
+	p.Right = min(max(p.Right, 220), 700)
 	p.SceneShare = min(max(p.SceneShare, 0.2), 0.8)
-	p.Width, p.Height = min(max(p.Width, 640), 8192), min(max(p.Height, 400), 8192)
+	p.Width = min(max(p.Width, 640), 8192)
+	p.Height = min(max(p.Height, 400), 8192)
 	return p
 }
 

@@ -9,7 +9,9 @@ import (
 func TestRememberedOrElseTheDefaults(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "window.json")
 	p := Defaults()
-	p.Light, p.Scale, p.Left = true, 1.5, 333
+	p.Light = true
+	p.Scale = 1.5
+	p.Left = 333
 	if err := p.Save(path); err != nil || Load(path) != p {
 		t.Fatalf("%v, %+v", err, Load(path))
 	}

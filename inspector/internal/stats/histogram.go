@@ -11,6 +11,13 @@ type Histogram struct {
 	Over int64
 }
 
+// A bin is at least this wide, so that steady frames are not spread over bins
+// that differ by next to nothing.
+const (
+	leastBinMS      = 1e-3
+	leastBinDivisor = 200 // of the longest frame time in the bins
+)
+
 // Histogram has at most so many bins, and one more to round its ends.
 func (c *Collector) Histogram(bins int) Histogram {
 	s := &c.intervals
@@ -19,7 +26,7 @@ func (c *Collector) Histogram(bins int) Histogram {
 	}
 	least := float64(s.least) / 1e6
 	most := min(float64(s.most)/1e6, 2*s.percentile(99))
-	rough := max((most-least)/float64(bins), most/200, 1e-3)
+	rough := max((most-least)/float64(bins), most/leastBinDivisor, leastBinMS)
 	h := Histogram{Width: math.Pow10(int(math.Floor(math.Log10(rough))))}
 	for _, times := range []float64{1, 2, 5, 10} {
 		if h.Width*times >= rough {

@@ -10,7 +10,17 @@ import (
 const exactUpTo = 1 << 20
 
 // binsPerOctave makes a bin at most 0.1% wide.
-const binsPerOctave = 1024
+const (
+	binBits       = 10
+	binsPerOctave = 1 << binBits
+)
+
+// The layout of a float64. Its exponent picks the octave, and the top of its
+// fraction picks the bin.
+const (
+	fractionBits = 52
+	exponentBias = 1023
+)
 
 // sample is a set of durations in bounded memory: exact at first, and then
 // counted in logarithmic bins.
@@ -34,12 +44,15 @@ func (s *sample) add(d time.Duration) {
 	if s.count == 0 || d < s.least {
 		s.least = d
 	}
-	s.count, s.sum, s.most = s.count+1, s.sum+float64(d), max(s.most, d)
+	s.count++
+	s.sum += float64(d)
+	s.most = max(s.most, d)
 	if !s.binned && len(s.exact) == exactUpTo {
 		for _, earlier := range s.exact {
 			s.bin(earlier)
 		}
-		s.exact, s.binned = nil, true
+		s.exact = nil
+		s.binned = true
 	}
 	if s.binned {
 		s.bin(d)
@@ -50,31 +63,34 @@ func (s *sample) add(d time.Duration) {
 
 func (s *sample) bin(d time.Duration) {
 	bits := math.Float64bits(float64(d) + 1)
-	octave := &s.octaves[bits>>52-1023]
+	octave := &s.octaves[(bits>>fractionBits)-exponentBias]
 	if *octave == nil {
 		*octave = new([binsPerOctave]bin)
 	}
-	b := &(*octave)[bits>>42%binsPerOctave]
-	b.count, b.sum = b.count+1, b.sum+float64(d)
+	b := &(*octave)[(bits>>(fractionBits-binBits))%binsPerOctave]
+	b.count++
+	b.sum += float64(d)
 }
 
 // sort is a radix sort. On a long run, slices.Sort would cost a fifth of the
 // modelling itself, and more for each frame the more there are.
 func (s *sample) sort() {
-	const digit = 1 << 9
+	const digitBits = 9 // three passes sort times of up to 134 ms
+	const radix = 1 << digitBits
 	other := make([]time.Duration, len(s.exact))
-	for shift := 0; s.most>>shift > 0; shift += 9 {
-		var starts [digit + 1]int
+	for shift := 0; s.most>>shift > 0; shift += digitBits {
+		var starts [radix + 1]int
 		for _, d := range s.exact {
-			starts[d>>shift&(digit-1)+1]++
+			digit := (d >> shift) & (radix - 1)
+			starts[digit+1]++
 		}
-		for i := range digit {
+		for i := range radix {
 			starts[i+1] += starts[i]
 		}
 		for _, d := range s.exact {
-			at := &starts[d>>shift&(digit-1)]
-			other[*at] = d
-			*at++
+			digit := (d >> shift) & (radix - 1)
+			other[starts[digit]] = d
+			starts[digit]++
 		}
 		s.exact, other = other, s.exact
 	}
@@ -91,8 +107,11 @@ func (s *sample) descending(yield func(value float64, count int64) bool) {
 		}
 	}
 	for _, octave := range slices.Backward(s.octaves[:]) {
-		for i := binsPerOctave - 1; octave != nil && i >= 0; i-- {
-			if b := octave[i]; b.count > 0 && !yield(b.sum/float64(b.count), b.count) {
+		if octave == nil {
+			continue
+		}
+		for _, b := range slices.Backward(octave[:]) {
+			if b.count > 0 && !yield(b.sum/float64(b.count), b.count) {
 				return
 			}
 		}
@@ -102,23 +121,28 @@ func (s *sample) descending(yield func(value float64, count int64) bool) {
 // largest returns the n'th largest value and the mean of the n largest, in ms.
 func (s *sample) largest(n int64) (nth, mean float64) {
 	left := n
+	var sum float64
 	for value, count := range s.descending {
 		count = min(count, left)
-		nth, mean, left = value, mean+value*float64(count), left-count
+		nth = value
+		sum += value * float64(count)
+		left -= count
 		if left == 0 {
 			break
 		}
 	}
-	return nth / 1e6, ratio(mean/1e6, float64(n))
+	return nth / 1e6, ratio(sum/1e6, float64(n))
 }
 
 // percentile is by nearest rank: the least value that so many percent are at or below.
 func (s *sample) percentile(percent int64) float64 {
-	nth, _ := s.largest(s.count - (s.count*percent+99)/100 + 1)
+	rank := (s.count*percent + 99) / 100 // from the smallest, rounded up
+	nth, _ := s.largest(s.count - rank + 1)
 	return nth
 }
 
-// low is the frame rate of the slowest one in so many, rounded up.
+// low is the frame rate of the slowest frames: with 100, the "1% low". The number
+// of those frames is rounded up.
 func (s *sample) low(oneIn int64) float64 {
 	_, mean := s.largest((s.count + oneIn - 1) / oneIn)
 	return ratio(1000, mean)
@@ -126,8 +150,12 @@ func (s *sample) low(oneIn int64) float64 {
 
 func (s *sample) spread() Spread {
 	return Spread{
-		Min: float64(s.least) / 1e6, Mean: ratio(s.sum/1e6, float64(s.count)), Max: float64(s.most) / 1e6,
-		P50: s.percentile(50), P95: s.percentile(95), P99: s.percentile(99),
+		Min:  float64(s.least) / 1e6,
+		Mean: ratio(s.sum/1e6, float64(s.count)),
+		Max:  float64(s.most) / 1e6,
+		P50:  s.percentile(50),
+		P95:  s.percentile(95),
+		P99:  s.percentile(99),
 	}
 }
 
