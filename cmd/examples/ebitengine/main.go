@@ -16,7 +16,19 @@ import (
 	"github.com/loopscope/loopscope/loopcore/remote"
 )
 
-const width, height = 480, 270
+const (
+	width, height = 480, 270
+
+	leastOrbit, mostOrbit = 40, 120 // px; clear of the sun, and inside the window
+	steerSpeed            = 80      // px/s
+	moonSpeed             = 200     // px/s, along the orbit
+)
+
+var (
+	skyColor  = color.RGBA{R: 0x14, G: 0x17, B: 0x1c, A: 0xff}
+	sunColor  = color.RGBA{R: 0xf0, G: 0xb0, B: 0x30, A: 0xff}
+	moonColor = color.RGBA{R: 0x56, G: 0xb4, B: 0xe9, A: 0xff}
+)
 
 // world is the game itself: a moon that the up and down keys steer.
 type world struct {
@@ -29,21 +41,21 @@ type world struct {
 func (w *world) Update(dt float64) {
 	defer w.Zone("orbit").End()
 	if ebiten.IsKeyPressed(ebiten.KeyUp) {
-		w.orbit = min(w.orbit+80*dt, 120)
+		w.orbit = min(w.orbit+steerSpeed*dt, mostOrbit)
 	}
 	if ebiten.IsKeyPressed(ebiten.KeyDown) {
-		w.orbit = max(w.orbit-80*dt, 40)
+		w.orbit = max(w.orbit-steerSpeed*dt, leastOrbit)
 	}
 	w.previousAngle = w.angle
-	w.angle += 200 / w.orbit * dt
+	w.angle += moonSpeed / w.orbit * dt
 	w.Watch("angle", w.angle)
 }
 
 func (w *world) Render(_ *loopcore.Canvas, alpha float64) {
 	sin, cos := math.Sincos(w.previousAngle + (w.angle-w.previousAngle)*alpha)
-	w.screen.Fill(color.RGBA{0x14, 0x17, 0x1c, 0xff})
-	vector.FillCircle(w.screen, width/2, height/2, 24, color.RGBA{0xf0, 0xb0, 0x30, 0xff}, false)
-	vector.FillCircle(w.screen, float32(width/2+w.orbit*cos), float32(height/2+w.orbit*sin), 9, color.RGBA{0x56, 0xb4, 0xe9, 0xff}, false)
+	w.screen.Fill(skyColor)
+	vector.FillCircle(w.screen, width/2, height/2, 24, sunColor, false)
+	vector.FillCircle(w.screen, float32(width/2+w.orbit*cos), float32(height/2+w.orbit*sin), 9, moonColor, false)
 }
 
 // host hands each of Ebitengine's frames to the loop.

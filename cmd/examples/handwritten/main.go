@@ -13,7 +13,10 @@ import (
 	"github.com/loopscope/loopscope/loopcore/remote"
 )
 
-const step = 1.0 / 50
+const (
+	step         = 1.0 / 50 // seconds; it does not divide the 60 Hz frame, so motion judders
+	maxFrameTime = 0.25     // seconds; bounds the updates after a stall
+)
 
 type ball struct{ x, previousX float64 }
 
@@ -55,7 +58,7 @@ var (
 func frameTime() float64 {
 	before := lastFrame
 	lastFrame = time.Now()
-	return min(lastFrame.Sub(before).Seconds(), 0.25)
+	return min(lastFrame.Sub(before).Seconds(), maxFrameTime)
 }
 
 func draw(float64) {}

@@ -31,6 +31,7 @@ func (w *world) Update(dt float64) {
 	near := 0.0
 	for i := range int(w.players) {
 		for j := range i {
+			// This stands in for a distance test: it costs time, and few pairs pass.
 			if math.Sin(w.clock+float64(i*j)) > 0.99 {
 				near++
 			}

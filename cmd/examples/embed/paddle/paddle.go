@@ -14,6 +14,7 @@ const (
 	width, height = 640, 360
 	radius        = 7
 	floor         = height - 20
+	paddleSpeed   = 480 // px/s
 )
 
 type point struct{ X, Y float64 }
@@ -36,7 +37,11 @@ type game struct {
 func New() loopcore.Game {
 	start := point{100, 60}
 	return &game{speed: 320, reach: 60, state: state{
-		Ball: start, LastBall: start, Heading: point{0.6, 0.8}, Paddle: width / 2, LastPaddle: width / 2,
+		Ball:       start,
+		LastBall:   start,
+		Heading:    point{0.6, 0.8},
+		Paddle:     width / 2,
+		LastPaddle: width / 2,
 	}}
 }
 
@@ -58,8 +63,9 @@ func (g *game) Input(name string, value float64) {
 
 func (g *game) Update(dt float64) {
 	defer g.Zone("simulate").End()
-	g.LastBall, g.LastPaddle = g.Ball, g.Paddle
-	g.Paddle = min(max(g.Paddle+(g.Right-g.Left)*480*dt, 0), width)
+	g.LastBall = g.Ball
+	g.LastPaddle = g.Paddle
+	g.Paddle = min(max(g.Paddle+(g.Right-g.Left)*paddleSpeed*dt, 0), width)
 	g.Ball.X += g.Heading.X * g.speed * dt
 	g.Ball.Y += g.Heading.Y * g.speed * dt
 	g.bounce()
@@ -79,10 +85,12 @@ func (g *game) bounce() {
 		return
 	}
 	if math.Abs(g.Ball.X-g.Paddle) <= g.reach+radius {
-		g.Caught, g.Heading.Y = g.Caught+1, -g.Heading.Y
+		g.Caught++
+		g.Heading.Y = -g.Heading.Y
 		return
 	}
-	g.Missed, g.Ball.Y = g.Missed+1, radius
+	g.Missed++
+	g.Ball.Y = radius
 	g.LastBall = g.Ball // a jump must not be interpolated
 }
 
