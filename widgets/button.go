@@ -42,6 +42,8 @@ func (b Button) Draw() bool {
 }
 
 // Greyed draws controls that do nothing if there is a reason.
+//
+// Deprecated: Greyed is plumbing for loopscope's own window. It goes on working.
 func Greyed(reason string, draw func()) {
 	imgui.BeginDisabledV(reason != "")
 	defer imgui.EndDisabled()

@@ -13,7 +13,8 @@ type Option struct {
 func Choice(id, current string, options func() []Option) (picked int, ok bool) {
 	imgui.PushIDStr(id)
 	defer imgui.PopID()
-	lo, list := imgui.CursorScreenPos(), imgui.WindowDrawList()
+	lo := imgui.CursorScreenPos()
+	list := imgui.WindowDrawList()
 	hi := lo.Add(imgui.Vec2{X: imgui.CalcItemWidth() - imgui.FrameHeight(), Y: imgui.FrameHeight()})
 	if imgui.BeginComboV("##choice", "", imgui.ComboFlagsHeightLarge) {
 		for i, option := range options() {
@@ -28,6 +29,7 @@ func Choice(id, current string, options func() []Option) (picked int, ok bool) {
 		}
 		imgui.EndCombo()
 	}
+	// The current label is painted here, so that imgui does not read it as an ID.
 	list.PushClipRectV(lo, hi, true)
 	list.AddTextVec2(lo.Add(imgui.CurrentStyle().FramePadding()), imgui.ColorU32Col(imgui.ColText), printable(current))
 	list.PopClipRect()

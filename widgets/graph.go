@@ -12,6 +12,9 @@ import (
 	"github.com/loopscope/loopscope/widgets/chart"
 )
 
+// zoomPerNotch multiplies the span for each notch that the wheel turns forward.
+const zoomPerNotch = 0.7
+
 // Graph is a timeline that the user can hover, click, zoom and pan. All its
 // plots move together. The zero value is ready.
 type Graph struct {
@@ -28,7 +31,7 @@ func (g *Graph) Plot(id string, h *loopcore.History, width, height float64, draw
 			imgui.SetItemKeyOwner(imgui.KeyMouseWheelY)
 		}
 		if p.Wheel != 0 {
-			g.Zoom(p.X, math.Pow(0.7, p.Wheel))
+			g.Zoom(p.X, math.Pow(zoomPerNotch, p.Wheel))
 		}
 		if p.DragX != 0 {
 			g.Pan(p.DragX)
@@ -44,13 +47,18 @@ func (g *Graph) Plot(id string, h *loopcore.History, width, height float64, draw
 		}
 		Tooltip(strings.Join(lines, "\n") + "\n\nClick to select, drag to pan, scroll to zoom")
 		if p.Clicked {
-			g.Selected, g.HasSelected, g.Pinned, selected = at, true, true, true
+			g.Selected = at
+			g.HasSelected = true
+			g.Pinned = true
+			selected = true
 		}
 	})
 	return selected
 }
 
 // FrameFacts lists a frame's numbers, as names and values with their units.
+//
+// Deprecated: FrameFacts is plumbing for loopscope's own window. It goes on working.
 func FrameFacts(r *loopcore.Report) [][]string {
 	var facts [][]string
 	add := func(name, format string, args ...any) {

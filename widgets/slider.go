@@ -44,7 +44,7 @@ type Slider struct {
 
 // Draw returns the text of a new value, if the user gave one.
 func (s *Slider) Draw(id string) (text string, changed bool) {
-	give := func(t string, ok bool) {
+	offer := func(t string, ok bool) {
 		if ok && t != s.Text {
 			text, changed = t, true
 		}
@@ -55,24 +55,26 @@ func (s *Slider) Draw(id string) (text string, changed bool) {
 	imgui.BeginGroup()
 	defer imgui.EndGroup()
 	Greyed(s.Disabled, func() {
-		left, width := imgui.CursorScreenPos().X, imgui.ContentRegionAvail().X
-		box := 62 * Scale()
-		tail := box + TextWidth("reset") + 18*Scale()
+		left := imgui.CursorScreenPos().X
+		width := imgui.ContentRegionAvail().X
+		boxWidth := 62 * Scale()
+		boxAndReset := boxWidth + TextWidth("reset") + 18*Scale()
 		imgui.AlignTextToFramePadding()
 		Text(s.Label, loopcore.Ink)
 		Hint(hint)
-		Beside(tail)
-		imgui.SetCursorScreenPos(imgui.Vec2{X: left + max(width-tail, 0), Y: imgui.CursorScreenPos().Y})
-		imgui.SetNextItemWidth(box)
-		give(s.Field.Draw("typed", s.Text, ""))
+		Beside(boxAndReset)
+		imgui.SetCursorScreenPos(imgui.Vec2{X: left + max(width-boxAndReset, 0), Y: imgui.CursorScreenPos().Y})
+		imgui.SetNextItemWidth(boxWidth)
+		offer(s.Field.Draw("typed", s.Text, ""))
 		Hint(cmp.Or(s.Disabled, "Type an exact value, and press Enter"))
 		imgui.SameLine()
-		give(s.Default, Button{Label: "reset", Hint: "Back to " + s.Default}.Draw())
+		reset := Button{Label: "reset", Hint: "Back to " + s.Default}
+		offer(s.Default, reset.Draw())
 
 		place := float32(s.place(s.Value))
 		imgui.SetNextItemWidth(max(width, 1))
 		if imgui.SliderFloatV("##track", &place, 0, 1, "", imgui.SliderFlagsNoInput|imgui.SliderFlagsNoRoundToFormat) {
-			give(s.Format(s.value(float64(place))), true)
+			offer(s.Format(s.value(float64(place))), true)
 		}
 		align := float32(0)
 		if place < 0.5 { // away from the grip
@@ -83,7 +85,8 @@ func (s *Slider) Draw(id string) (text string, changed bool) {
 			Hint(hint)
 		}
 		for i, shortcut := range s.Shortcuts {
-			give(shortcut.Text, Button{Label: shortcut.Label, Hint: hint, On: shortcut.Text == s.Text, Beside: i > 0}.Draw())
+			button := Button{Label: shortcut.Label, Hint: hint, On: shortcut.Text == s.Text, Beside: i > 0}
+			offer(shortcut.Text, button.Draw())
 		}
 	})
 	return text, changed
@@ -101,6 +104,7 @@ func (s *Slider) ends() (from, to float64) {
 	return from, to
 }
 
+// place returns where a value lies on the track, from 0 to 1.
 func (s *Slider) place(v float64) float64 {
 	switch {
 	case v == 0 && s.ZeroHigh:
@@ -112,22 +116,27 @@ func (s *Slider) place(v float64) float64 {
 	if s.Min > 0 {
 		share = math.Log(max(v, s.Min)/s.Min) / math.Log(s.Max/s.Min)
 	}
-	if !(share > 0) {
+	if !(share > 0) { // true for NaN too
 		share = 0
 	}
 	from, to := s.ends()
 	return from + min(share, 1)*(to-from)
 }
 
+// value is the inverse of place, rounded to a few significant digits.
 func (s *Slider) value(place float64) float64 {
-	if s.ZeroLow && place < zeroNotch/2 || s.ZeroHigh && place > 1-zeroNotch/2 {
+	inLowNotch := s.ZeroLow && place < zeroNotch/2
+	inHighNotch := s.ZeroHigh && place > 1-zeroNotch/2
+	if inLowNotch || inHighNotch {
 		return 0
 	}
 	from, to := s.ends()
 	share := min(max((place-from)/(to-from), 0), 1)
-	v, digits := s.Min+share*(s.Max-s.Min), 3
+	v := s.Min + share*(s.Max-s.Min)
+	digits := 3
 	if s.Min > 0 {
-		v, digits = s.Min*math.Pow(s.Max/s.Min, share), 2
+		v = s.Min * math.Pow(s.Max/s.Min, share)
+		digits = 2
 	}
 	v, _ = strconv.ParseFloat(strconv.FormatFloat(v, 'g', digits, 64), 64)
 	return min(max(v, s.Min), s.Max)

@@ -23,7 +23,8 @@ func (s *Surface) Draw(id string, width, height float64, draw func(*loopcore.Can
 	pointer := Area(id, width, height)
 	s.canvas.Clear()
 	s.canvas.Width, s.canvas.Height = max(width, 1), max(height, 1)
-	lo, hi, visible := imgui.ItemRectMin(), imgui.ItemRectMax(), imgui.IsItemVisible()
+	lo, hi := imgui.ItemRectMin(), imgui.ItemRectMax()
+	visible := imgui.IsItemVisible()
 	draw(&s.canvas, pointer)
 	if visible {
 		paint(&s.canvas, lo, hi)
@@ -38,8 +39,11 @@ func Picture(id string, width, height float64, c *loopcore.Canvas) Pointer {
 }
 
 // Area takes up a size, and reports the mouse on it.
+//
+// Deprecated: Area is plumbing for loopscope's own window. It goes on working.
 func Area(id string, width, height float64) Pointer {
-	scale, io := Scale(), imgui.CurrentIO()
+	scale := Scale()
+	io := imgui.CurrentIO()
 	released := imgui.InvisibleButton(id, imgui.Vec2{X: max(float32(width)*scale, 1), Y: max(float32(height)*scale, 1)})
 	at := imgui.MousePos().Sub(imgui.ItemRectMin())
 	p := Pointer{Hovered: imgui.IsItemHovered(), X: float64(at.X / scale), Y: float64(at.Y / scale)}
@@ -54,18 +58,21 @@ func Area(id string, width, height float64) Pointer {
 }
 
 func paint(c *loopcore.Canvas, lo, hi imgui.Vec2) {
-	scale, list := Scale(), imgui.WindowDrawList()
+	scale := Scale()
+	list := imgui.WindowDrawList()
 	at := func(x, y float32) imgui.Vec2 { return imgui.Vec2{X: lo.X + x*scale, Y: lo.Y + y*scale} }
 	list.PushClipRectV(lo, hi, true)
 	defer list.PopClipRect()
 	for i := range c.Shapes {
 		s := &c.Shapes[i]
-		p, color := at(s.X, s.Y), packed(s.Color)
+		p := at(s.X, s.Y)
+		color := packed(s.Color)
 		switch s.Kind {
 		case loopcore.ShapeRect:
 			list.AddRectFilled(p, at(s.X2, s.Y2), color)
 		case loopcore.ShapeLine:
-			list.AddLineV(p.Sub(imgui.Vec2{X: 0.5, Y: 0.5}), at(s.X2, s.Y2).Sub(imgui.Vec2{X: 0.5, Y: 0.5}), color, s.Size*scale)
+			halfPixel := imgui.Vec2{X: 0.5, Y: 0.5} // imgui adds this to each end of a line
+			list.AddLineV(p.Sub(halfPixel), at(s.X2, s.Y2).Sub(halfPixel), color, s.Size*scale)
 		case loopcore.ShapeCircle:
 			list.AddCircleFilled(p, s.Size*scale, color)
 		case loopcore.ShapeRing, loopcore.ShapeStrobe:

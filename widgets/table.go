@@ -26,7 +26,8 @@ func Table(id string, header []string, rows [][]string) {
 	for _, width := range widths {
 		total += width + 2*style.CellPadding().X
 	}
-	flags, size := imgui.TableFlagsRowBg|imgui.TableFlagsSizingFixedFit, imgui.Vec2{}
+	flags := imgui.TableFlagsRowBg | imgui.TableFlagsSizingFixedFit
+	var size imgui.Vec2
 	if total > imgui.ContentRegionAvail().X {
 		flags |= imgui.TableFlagsScrollX
 		size.Y = float32(len(rows))*(imgui.FontSize()+2*style.CellPadding().Y) + style.ScrollbarSize() + 2
@@ -42,7 +43,11 @@ func Table(id string, header []string, rows [][]string) {
 		for x, cell := range row {
 			imgui.TableNextColumn()
 			color := loopcore.Ink
-			if x == 0 && header == nil || y == 0 && header != nil {
+			isLabel := x == 0
+			if header != nil {
+				isLabel = y == 0
+			}
+			if isLabel {
 				color = loopcore.Muted
 			}
 			Text(cell, color)

@@ -9,6 +9,9 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
+// tooltipWidth is where a tooltip's text wraps, in px.
+const tooltipWidth = 380
+
 // printable marks control characters: a NUL would end the text early in C.
 func printable(text string) string {
 	return strings.Map(func(r rune) rune {
@@ -20,6 +23,8 @@ func printable(text string) string {
 }
 
 // TextWidth measures a line, in the screen's pixels.
+//
+// Deprecated: TextWidth is plumbing for loopscope's own window. It goes on working.
 func TextWidth(text string) float32 { return imgui.CalcTextSizeV(printable(text), false, -1).X }
 
 // Text writes a line.
@@ -46,7 +51,7 @@ func Hint(text string) {
 // Tooltip shows text at the pointer now.
 func Tooltip(text string) {
 	if imgui.BeginTooltip() {
-		imgui.PushTextWrapPosV(380 * Scale())
+		imgui.PushTextWrapPosV(tooltipWidth * Scale())
 		Text(text, loopcore.Ink)
 		imgui.PopTextWrapPos()
 		imgui.EndTooltip()
@@ -55,6 +60,8 @@ func Tooltip(text string) {
 
 // Beside puts the next item, of this width on the screen, on the last one's
 // line if it fits there.
+//
+// Deprecated: Beside is plumbing for loopscope's own window. It goes on working.
 func Beside(width float32) {
 	right := imgui.CursorScreenPos().X + imgui.ContentRegionAvail().X
 	if imgui.ItemRectMax().X+imgui.CurrentStyle().ItemSpacing().X+width <= right {
@@ -65,7 +72,8 @@ func Beside(width float32) {
 // writeOver writes text over the last item, clipped to it. Align is as for
 // loopcore.Canvas.AlignedText.
 func writeOver(text string, align float32) {
-	lo, hi, list := imgui.ItemRectMin(), imgui.ItemRectMax(), imgui.WindowDrawList()
+	lo, hi := imgui.ItemRectMin(), imgui.ItemRectMax()
+	list := imgui.WindowDrawList()
 	pad := imgui.CurrentStyle().FramePadding().X
 	x := lo.X + pad + max(hi.X-lo.X-2*pad-TextWidth(text), 0)*align
 	list.PushClipRectV(lo, hi, true)
