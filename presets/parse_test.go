@@ -95,7 +95,8 @@ func TestBuiltinPresetsLoadAndSurviveSaving(t *testing.T) {
 		if err != nil || p.Title == "" || p.Description == "" {
 			t.Fatalf("%s: %v, titled %q", e.Name, err, p.Title)
 		}
-		p.Title, p.Pages = "a \"b\"\n'c' \x1b %s", nil
+		p.Pages = nil
+		p.Title = "a \"b\"\n'c' \x1b %s"
 		data, err := p.Encode()
 		if err != nil {
 			t.Fatal(err)

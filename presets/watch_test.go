@@ -62,7 +62,8 @@ var saves = map[string]func(t testing.TB, file, text string){
 }
 
 func watchLink(t testing.TB) (file string, changes <-chan presets.Change) {
-	file, target := filepath.Join(t.TempDir(), "p.toml"), filepath.Join(t.TempDir(), "target")
+	file = filepath.Join(t.TempDir(), "p.toml")
+	target := filepath.Join(t.TempDir(), "target")
 	write(t, target, "first")
 	must(t, os.Symlink(target, file))
 	changes = presets.Watch(t.Context(), filepath.Dir(file), file)

@@ -41,7 +41,8 @@ func record(t testing.TB, game loopcore.Game, patch loopcore.Patch, drive func(*
 	}
 	loop, _ := loopcore.New(game, settings)
 	var file bytes.Buffer
-	w, history := recording.NewWriter(&file, ""), new(loopcore.History)
+	w := recording.NewWriter(&file, "")
+	history := new(loopcore.History)
 	loop.Trace()
 	_ = loop.KeepPast(loopcore.DefaultPast)
 	loop.Observe(w.Add)
@@ -164,7 +165,8 @@ func (g *careless) Save(buf []byte) []byte {
 }
 
 func (g *careless) Restore(state []byte) error {
-	g.ticks, g.hash = binary.LittleEndian.Uint64(state), binary.LittleEndian.Uint64(state[8:])
+	g.ticks = binary.LittleEndian.Uint64(state)
+	g.hash = binary.LittleEndian.Uint64(state[8:])
 	return nil
 }
 
@@ -270,7 +272,8 @@ func TestAfterAGapTheReplayTakesUpAgain(t *testing.T) {
 	for at := range int64(1200) {
 		r := history.Report(at)
 		if at == 110 {
-			r.Flags, r.Missed = r.Flags|loopcore.Gap, 10
+			r.Flags |= loopcore.Gap
+			r.Missed = 10
 		}
 		if at < 100 || at >= 110 {
 			w.Add(&r)

@@ -14,7 +14,7 @@ const headerWithin = 1000
 
 const (
 	leastCountingRows = 5   // fewer rows may count up by chance
-	maxNameBytes      = 260 // bounds a stream's name; it is the longest path on Windows
+	maxNameBytes      = 260 // bounds a stream's name; it is MAX_PATH on Windows
 
 	// A MangoHud row skips frames when the time since the last row is over its
 	// frame time by this factor, which is halfway to two frames, plus some ms.

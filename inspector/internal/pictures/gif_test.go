@@ -55,7 +55,8 @@ func TestSteadyMotionStaysSteady(t *testing.T) {
 		t.Fatalf("%v: %d pictures, with delays %v", err, len(g.Image), g.Delay)
 	}
 	// Follow the white hands of the interpolated logo, by their centre of mass.
-	screen, theme := image.NewRGBA(g.Image[0].Rect), chart.Dark()
+	screen := image.NewRGBA(g.Image[0].Rect)
+	theme := chart.Dark()
 	var centres []float64
 	for _, picture := range g.Image {
 		draw.Draw(screen, screen.Rect, picture, image.Point{}, draw.Over)
@@ -63,7 +64,8 @@ func TestSteadyMotionStaysSteady(t *testing.T) {
 		for y := heading + sceneHeight*73/100 - 7; y < heading+sceneHeight*73/100-3; y++ {
 			for x := 200; x < 270; x++ {
 				if c := screen.RGBAAt(x, y); int(c.B)-int(c.R) < 10 && c.R > theme.Resolve(loopcore.Paper).R+90 {
-					mass, moment = mass+float64(c.R), moment+float64(c.R)*float64(x)
+					mass += float64(c.R)
+					moment += float64(c.R) * float64(x)
 				}
 			}
 		}
