@@ -4,92 +4,101 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"os"
 	"sync/atomic"
 
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/loopcore/recording"
 )
 
+const (
+	// stdoutPath, as the name of the CSV, stands for Paths.Stdout.
+	stdoutPath = "-"
+	// flushEvery, in frames, lets a modelled run learn of a full disk before it ends.
+	flushEvery = 4096
+)
+
 // Paths names the files that a run writes as it goes. "" is none.
 type Paths struct {
-	CSV    string // "-" is Stdout
+	CSV    string // "-" is Stdout.
 	Record string
-	Force  bool // replace an existing recording
+	Force  bool // It allows an existing recording to be replaced.
 	Title  string
 	// NamedLater leaves the title to Files.Name, for a game that is yet to connect.
 	NamedLater bool
 	Stdout     io.Writer
 }
 
-// sink is one file being written.
-type sink struct {
-	name   string
-	failed bool
-	close  func() error
-	format
-}
-
+// format turns frames into bytes.
 type format interface {
 	Add(*loopcore.Report)
 	Flush() error
 }
 
-// recorder begins its file when the game's name is known.
-type recorder struct {
-	file  *os.File
-	title atomic.Pointer[string]
-	w     *recording.Writer
+// sink is one file to write.
+type sink struct {
+	name   string
+	target *target // It is nil for standard output.
+	// newFormat writes the header. It is called at the first frame.
+	newFormat func() format
+	format    format // It is nil until then, and stays so if the file cannot be made.
+	failed    bool
 }
 
-func (r *recorder) writer() *recording.Writer {
-	if r.w == nil {
-		r.w = recording.NewWriter(r.file, *cmp.Or(r.title.Load(), new("no game")))
+func (s *sink) begin() error {
+	if s.target != nil {
+		if err := s.target.create(); err != nil {
+			return err
+		}
 	}
-	return r.w
+	s.format = s.newFormat()
+	return nil
 }
 
-func (r *recorder) Add(report *loopcore.Report) { r.writer().Add(report) }
-
-func (r *recorder) Flush() error {
-	if r.w == nil {
-		return nil
+func (s *sink) close() error {
+	var err error
+	if closer, ok := s.format.(io.Closer); ok {
+		err = closer.Close()
 	}
-	return r.w.Flush()
+	return cmp.Or(err, s.target.close())
 }
 
-func (r *recorder) close() error { return cmp.Or(r.writer().Close(), r.file.Close()) }
-
-// Files is the open files of a run.
+// Files is the files of a run.
 type Files struct {
-	sinks    []*sink
-	recorder *recorder
-	queue    *loopcore.Queue
-	stop     func()
-	added    int
-	err      atomic.Pointer[error]
+	sinks   []*sink
+	records bool
+	title   atomic.Pointer[string]
+	queue   *loopcore.Queue
+	stop    func()
+	begun   bool
+	added   int
+	err     atomic.Pointer[error]
 }
 
-// Open creates the files. For a live loop they are written on a goroutine of
-// their own, so that a slow disk loses frames and never holds the loop up.
+// Open checks that the files can be written. None is made or emptied until the
+// first frame is added, so a run that never starts costs no file. For a live loop
+// they are written on a goroutine of their own, so that a slow disk loses frames
+// and never holds the loop up.
 func Open(p Paths, live bool) (*Files, error) {
-	record, csv, err := openBoth(p)
+	record, csv, err := checkTargets(p)
 	if err != nil {
 		return nil, err
 	}
-	f := &Files{stop: func() {}}
-	if record != nil {
-		f.recorder = &recorder{file: record}
-		if !p.NamedLater {
-			f.Name(p.Title)
-			f.recorder.writer()
-		}
-		f.sinks = append(f.sinks, &sink{name: p.Record, close: f.recorder.close, format: f.recorder})
+	f := &Files{records: record != nil, stop: func() {}}
+	if !p.NamedLater {
+		f.Name(p.Title)
 	}
-	if p.CSV == "-" {
-		f.sinks = append(f.sinks, &sink{name: "standard output", close: func() error { return nil }, format: NewCSV(p.Stdout)})
-	} else if csv != nil {
-		f.sinks = append(f.sinks, &sink{name: p.CSV, close: csv.Close, format: NewCSV(csv)})
+	if record != nil {
+		newRecording := func() format {
+			f.Name("no game")
+			return recording.NewWriter(record.file, *f.title.Load())
+		}
+		f.sinks = append(f.sinks, &sink{name: p.Record, target: record, newFormat: newRecording})
+	}
+	if csv != nil {
+		f.sinks = append(f.sinks, &sink{name: p.CSV, target: csv, newFormat: func() format { return NewCSV(csv.file) }})
+	}
+	if p.CSV == stdoutPath {
+		f.sinks = append(f.sinks, &sink{name: "standard output", newFormat: func() format { return NewCSV(p.Stdout) }})
 	}
 	if live && len(f.sinks) > 0 {
 		f.queue = new(loopcore.Queue)
@@ -99,12 +108,12 @@ func Open(p Paths, live bool) (*Files, error) {
 }
 
 // Traced reports whether the files want the detail of [loopcore.Loop.Trace].
-func (f *Files) Traced() bool { return f.recorder != nil }
+func (f *Files) Traced() bool { return f.records }
 
 // Name gives the recording its title, if it has none yet.
 func (f *Files) Name(title string) {
-	if f.recorder != nil && f.recorder.title.Load() == nil {
-		f.recorder.title.Store(new(title))
+	if f.title.Load() == nil {
+		f.title.CompareAndSwap(nil, new(title))
 	}
 }
 
@@ -115,24 +124,36 @@ func (f *Files) Add(r *loopcore.Report) {
 		return
 	}
 	f.write(r)
-	if f.added++; f.added%4096 == 0 {
+	f.added++
+	if f.added%flushEvery == 0 {
 		f.flush()
 	}
 }
 
 func (f *Files) write(r *loopcore.Report) {
+	if !f.begun {
+		f.begun = true
+		for _, s := range f.sinks {
+			f.noteFailure(s, s.begin())
+		}
+	}
 	for _, s := range f.sinks {
-		s.Add(r)
+		if s.format != nil {
+			s.format.Add(r)
+		}
 	}
 }
 
 func (f *Files) flush() {
 	for _, s := range f.sinks {
-		f.note(s, s.Flush())
+		if s.format != nil {
+			f.noteFailure(s, s.format.Flush())
+		}
 	}
 }
 
-func (f *Files) note(s *sink, err error) {
+// noteFailure keeps the first error of each file.
+func (f *Files) noteFailure(s *sink, err error) {
 	if err != nil && !s.failed {
 		s.failed = true
 		f.err.Store(new(errors.Join(f.Err(), cannotWrite(s.name, err))))
@@ -147,12 +168,12 @@ func (f *Files) Err() error {
 	return nil
 }
 
-// Close writes what is left.
+// Close writes what is left. If no frame was added, it leaves every file as it was.
 func (f *Files) Close() error {
 	f.stop()
 	f.flush()
 	for _, s := range f.sinks {
-		f.note(s, s.close())
+		f.noteFailure(s, s.close())
 	}
 	f.sinks = nil
 	return f.Err()

@@ -2,6 +2,7 @@ package output
 
 import (
 	"cmp"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -27,23 +28,30 @@ func Write(path string, replace bool, write func(io.Writer) error) error {
 	if _, err := os.Lstat(path); err == nil && !replace {
 		return fmt.Errorf("%s: %w", path, fs.ErrExist)
 	}
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	mode := fs.FileMode(0o644)
-	if info, err := os.Stat(path); err == nil {
-		if mode = info.Mode(); !mode.IsRegular() {
+	path = followLinks(path)
+	old, err := os.Stat(path)
+	replacing := err == nil
+	mode := fs.FileMode(newFileMode)
+	if replacing {
+		if !old.Mode().IsRegular() {
 			return fmt.Errorf("%s: is not a regular file", path)
 		}
+		mode = old.Mode().Perm()
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+	folder := filepath.Dir(path)
+	if err := os.MkdirAll(folder, newFolderMode); err != nil {
 		return err
 	}
-	temp, err := os.CreateTemp(filepath.Dir(path), ".loopscope-")
+	// os.CreateTemp takes no mode, so its file would not follow the umask.
+	temp, err := os.OpenFile(filepath.Join(folder, ".loopscope-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return cannotWrite(path, err)
 	}
-	if err = cmp.Or(write(temp), temp.Sync(), temp.Close(), os.Chmod(temp.Name(), mode)); err == nil {
+	err = cmp.Or(write(temp), temp.Sync(), temp.Close())
+	if err == nil && replacing {
+		err = os.Chmod(temp.Name(), old.Mode()) // The umask may have taken some of it away.
+	}
+	if err == nil {
 		err = atomic.ReplaceFile(temp.Name(), path)
 	}
 	if err != nil {
