@@ -4,20 +4,28 @@ package listing
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/loopscope/loopscope/inspector/internal/plain"
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// none is the phase of a line that is never lit.
-const none = loopcore.Phase(255)
+// neverLit is the phase of a line that is never lit.
+const neverLit = loopcore.Phase(255)
 
 // Line is one line, in both languages. Times in the code are in seconds.
 type Line struct {
 	Go, JS string
 	Phase  loopcore.Phase
-	value  func(*loopcore.Status) string
+	// Accumulates is set on the line that adds a frame's time to the accumulator.
+	Accumulates bool
+	value       func(*loopcore.Status) string
+}
+
+// HasAccumulator reports whether a loop's code keeps an accumulator.
+func HasAccumulator(lines []Line) bool {
+	return slices.ContainsFunc(lines, func(l Line) bool { return l.Accumulates })
 }
 
 // Value returns what the line's variable holds in the real loop, or "".
@@ -30,11 +38,11 @@ func (l Line) Value(s *loopcore.Status) string {
 
 func ms(seconds float64) string { return fmt.Sprintf("%.2f ms", seconds*1000) }
 
-func now(s *loopcore.Status) string     { return fmt.Sprintf("%.3f s", s.Frame.Time.Seconds()) }
-func elapsed(s *loopcore.Status) string { return ms((s.Frame.Interval - s.Frame.Dropped).Seconds()) }
-func held(s *loopcore.Status) string    { return ms(s.Account.Held) }
-func tick(s *loopcore.Status) string    { return fmt.Sprint("tick ", s.Frame.Tick) }
-func dt(s *loopcore.Status) string      { return ms(s.DT) }
+func now(s *loopcore.Status) string          { return fmt.Sprintf("%.3f s", s.Frame.Time.Seconds()) }
+func elapsed(s *loopcore.Status) string      { return ms((s.Frame.Interval - s.Frame.Dropped).Seconds()) }
+func held(s *loopcore.Status) string         { return ms(s.Account.Held) }
+func tick(s *loopcore.Status) string         { return fmt.Sprint("tick ", s.Frame.Tick) }
+func updateLength(s *loopcore.Status) string { return ms(s.DT) }
 
 // alpha means nothing until the frame's updates are done.
 func alpha(s *loopcore.Status) string {
@@ -44,62 +52,76 @@ func alpha(s *loopcore.Status) string {
 	return fmt.Sprintf("%.2f", s.Account.Alpha)
 }
 
-// heldReal is for the classic loop, which counts real time.
-func heldReal(s *loopcore.Status) string { return ms(s.Account.Held * s.Settings.Slow) }
+// heldRealTime is for the classic loop, which counts real time.
+func heldRealTime(s *loopcore.Status) string { return ms(s.Account.Held * s.Settings.Slow) }
 
 func due(s *loopcore.Status) string { return fmt.Sprint(s.Due) }
 
 var (
-	open    = Line{"for waitForFrame() {", "function frame() {", none, nil}
-	read    = Line{"\tnow := clock()", "\tconst now = clock();", loopcore.PhaseMeasure, now}
-	measure = Line{"\tdt := min(now-last, maxFrame)", "\tconst dt = Math.min(now-last, maxFrame);", loopcore.PhaseMeasure, elapsed}
-	keep    = Line{"\tlast = now", "\tlast = now;", loopcore.PhaseMeasure, nil}
-	add     = Line{"\tacc += dt / slow", "\tacc += dt / slow;", loopcore.PhaseAdd, held}
-	test    = Line{"\tfor acc >= step {", "\twhile (acc >= step) {", loopcore.PhaseTest, due}
-	update  = Line{"\t\tupdate(step)", "\t\tupdate(step);", loopcore.PhaseUpdate, tick}
-	take    = Line{"\t\tacc -= step", "\t\tacc -= step;", loopcore.PhaseSubtract, held}
-	endTest = Line{"\t}", "\t}", none, nil}
-	blend   = Line{"\trender(acc / step)", "\trender(acc / step);", loopcore.PhaseDraw, alpha}
-	draw    = Line{"\trender(1)", "\trender(1);", loopcore.PhaseDraw, nil}
-	end     = Line{"}", "}", none, nil}
+	openLoop     = Line{Go: "for waitForFrame() {", JS: "function frame() {", Phase: neverLit}
+	readClock    = Line{Go: "\tnow := clock()", JS: "\tconst now = clock();", Phase: loopcore.PhaseMeasure, value: now}
+	measureTime  = Line{Go: "\tdt := min(now-last, maxFrame)", JS: "\tconst dt = Math.min(now-last, maxFrame);", Phase: loopcore.PhaseMeasure, value: elapsed}
+	keepTime     = Line{Go: "\tlast = now", JS: "\tlast = now;", Phase: loopcore.PhaseMeasure}
+	addTime      = Line{Go: "\tacc += dt / slow", JS: "\tacc += dt / slow;", Phase: loopcore.PhaseAdd, value: held, Accumulates: true}
+	whileDue     = Line{Go: "\tfor acc >= step {", JS: "\twhile (acc >= step) {", Phase: loopcore.PhaseTest, value: due}
+	update       = Line{Go: "\t\tupdate(step)", JS: "\t\tupdate(step);", Phase: loopcore.PhaseUpdate, value: tick}
+	subtractStep = Line{Go: "\t\tacc -= step", JS: "\t\tacc -= step;", Phase: loopcore.PhaseSubtract, value: held}
+	endWhile     = Line{Go: "\t}", JS: "\t}", Phase: neverLit}
+	drawBlended  = Line{Go: "\trender(acc / step)", JS: "\trender(acc / step);", Phase: loopcore.PhaseDraw, value: alpha}
+	drawLatest   = Line{Go: "\trender(1)", JS: "\trender(1);", Phase: loopcore.PhaseDraw}
+	endLoop      = Line{Go: "}", JS: "}", Phase: neverLit}
 )
 
 var listings = map[string][]Line{
-	"fixed": {open, read, measure, keep, add, test, update, take, endTest, blend, end},
+	"fixed": {openLoop, readClock, measureTime, keepTime, addTime, whileDue, update, subtractStep, endWhile, drawBlended, endLoop},
 	"smooth": {
-		open, {"\tnow := denoise(clock())", "\tconst now = denoise(clock());", loopcore.PhaseMeasure, now},
-		measure, keep, add, test, update, take, endTest, blend, end,
+		openLoop,
+		{Go: "\tnow := denoise(clock())", JS: "\tconst now = denoise(clock());", Phase: loopcore.PhaseMeasure, value: now},
+		measureTime, keepTime, addTime, whileDue, update, subtractStep, endWhile, drawBlended, endLoop,
 	},
 	"semi-fixed": {
-		open, read, measure, keep, add,
-		{"\tfor acc > 0 {", "\twhile (acc > 0) {", loopcore.PhaseTest, due},
-		{"\t\tupdate(min(acc, step))", "\t\tupdate(Math.min(acc, step));", loopcore.PhaseUpdate, dt},
-		{"\t\tacc -= min(acc, step)", "\t\tacc -= Math.min(acc, step);", loopcore.PhaseSubtract, held},
-		endTest, draw, end,
+		openLoop, readClock, measureTime, keepTime, addTime,
+		{Go: "\tfor acc > 0 {", JS: "\twhile (acc > 0) {", Phase: loopcore.PhaseTest, value: due},
+		{Go: "\t\tupdate(min(acc, step))", JS: "\t\tupdate(Math.min(acc, step));", Phase: loopcore.PhaseUpdate, value: updateLength},
+		{Go: "\t\tacc -= min(acc, step)", JS: "\t\tacc -= Math.min(acc, step);", Phase: loopcore.PhaseSubtract, value: held},
+		endWhile, drawLatest, endLoop,
 	},
 	"variable": {
-		open, read, {measure.Go, measure.JS, loopcore.PhaseAdd, elapsed}, {keep.Go, keep.JS, loopcore.PhaseAdd, nil},
-		{"\tupdate(dt / slow)", "\tupdate(dt / slow);", loopcore.PhaseUpdate, tick}, draw, end,
+		openLoop, readClock,
+		{Go: measureTime.Go, JS: measureTime.JS, Phase: loopcore.PhaseAdd, value: elapsed},
+		{Go: keepTime.Go, JS: keepTime.JS, Phase: loopcore.PhaseAdd},
+		{Go: "\tupdate(dt / slow)", JS: "\tupdate(dt / slow);", Phase: loopcore.PhaseUpdate, value: tick},
+		drawLatest, endLoop,
 	},
 	"per-frame": {
-		{open.Go, open.JS, loopcore.PhaseMeasure, now}, {"\tupdate(step)", "\tupdate(step);", loopcore.PhaseUpdate, tick}, draw, end,
+		{Go: openLoop.Go, JS: openLoop.JS, Phase: loopcore.PhaseMeasure, value: now},
+		{Go: "\tupdate(step)", JS: "\tupdate(step);", Phase: loopcore.PhaseUpdate, value: tick},
+		drawLatest, endLoop,
 	},
 	"classic": {
-		open, read, {"\tdt := min(now-last, 1)", "\tconst dt = Math.min(now-last, 1);", loopcore.PhaseMeasure, elapsed}, keep,
-		{"\tacc += dt", "\tacc += dt;", loopcore.PhaseAdd, heldReal},
-		{"\tfor acc > slow*step {", "\twhile (acc > slow*step) {", loopcore.PhaseTest, due},
-		update, {"\t\tacc -= slow * step", "\t\tacc -= slow * step;", loopcore.PhaseSubtract, heldReal}, endTest,
-		{"\trender(acc / slow / step)", "\trender(acc / slow / step);", loopcore.PhaseDraw, alpha}, end,
+		openLoop, readClock,
+		{Go: "\tdt := min(now-last, 1)", JS: "\tconst dt = Math.min(now-last, 1);", Phase: loopcore.PhaseMeasure, value: elapsed},
+		keepTime,
+		{Go: "\tacc += dt", JS: "\tacc += dt;", Phase: loopcore.PhaseAdd, value: heldRealTime, Accumulates: true},
+		{Go: "\tfor acc > slow*step {", JS: "\twhile (acc > slow*step) {", Phase: loopcore.PhaseTest, value: due},
+		update,
+		{Go: "\t\tacc -= slow * step", JS: "\t\tacc -= slow * step;", Phase: loopcore.PhaseSubtract, value: heldRealTime},
+		endWhile,
+		{Go: "\trender(acc / slow / step)", JS: "\trender(acc / slow / step);", Phase: loopcore.PhaseDraw, value: alpha},
+		endLoop,
 	},
 	"throttled": {
-		open, {"\tnow := clock() / slow", "\tconst now = clock() / slow;", loopcore.PhaseMeasure, now},
-		{"\tif now < last+1/fps { continue }", "\tif (now < last + 1/fps) return;", loopcore.PhaseMeasure, nil},
-		{"\tacc += now - last", "\tacc += now - last;", loopcore.PhaseAdd, held}, {keep.Go, keep.JS, loopcore.PhaseAdd, nil},
-		test, update, take, endTest, draw, end,
+		openLoop,
+		{Go: "\tnow := clock() / slow", JS: "\tconst now = clock() / slow;", Phase: loopcore.PhaseMeasure, value: now},
+		{Go: "\tif now < last+1/fps { continue }", JS: "\tif (now < last + 1/fps) return;", Phase: loopcore.PhaseMeasure},
+		{Go: "\tacc += now - last", JS: "\tacc += now - last;", Phase: loopcore.PhaseAdd, value: held, Accumulates: true},
+		{Go: keepTime.Go, JS: keepTime.JS, Phase: loopcore.PhaseAdd},
+		whileDue, update, subtractStep, endWhile, drawLatest, endLoop,
 	},
 }
 
-var rules = map[string]string{
+// rulesInWords describes the models of engines, which have no listing.
+var rulesInWords = map[string]string{
 	"mainloop-js": "Skip a frame that comes sooner than 1/fps after the last. Otherwise add its time, and update while a step is held, " +
 		"but at most 240 times. What is still owed is kept, so alpha can pass 1.",
 	"ebitengine": "Learn the usual frame interval. While it is close to a whole number of ticks, or a tick to a whole number of frames, " +
@@ -109,12 +131,12 @@ var rules = map[string]string{
 }
 
 // Of returns a loop's code, or for a model of an engine its rule in words.
-func Of(loop string) (lines []Line, rule string) { return listings[loop], rules[loop] }
+func Of(loop string) (lines []Line, rule string) { return listings[loop], rulesInWords[loop] }
 
 // State lists what a model holds, as names and values.
 func State(s *loopcore.Status) [][]string {
 	return [][]string{
-		{"frame took", plain.Time(s.Frame.Interval)}, {"its updates", fmt.Sprint(s.Frame.Updates)}, {"each of", dt(s)},
+		{"frame took", plain.Time(s.Frame.Interval)}, {"its updates", fmt.Sprint(s.Frame.Updates)}, {"each of", updateLength(s)},
 		{"time in hand", held(s)}, {"dropped", plain.Time(s.Frame.Dropped)}, {"alpha", alpha(s)},
 	}
 }
@@ -138,7 +160,11 @@ func Text(lines []Line, js bool) string {
 // Explain says what the line that runs next will do.
 func Explain(phase loopcore.Phase) string {
 	return [...]string{
-		"Next: wait for a frame, and measure the time.", "Next: take in the time that has passed.", "Next: is there enough time for an update?",
-		"Next: update. Only this moves the game.", "Next: pay for that update.", "Next: draw.",
+		loopcore.PhaseMeasure:  "Next: wait for a frame, and measure the time.",
+		loopcore.PhaseAdd:      "Next: take in the time that has passed.",
+		loopcore.PhaseTest:     "Next: is there enough time for an update?",
+		loopcore.PhaseUpdate:   "Next: update. Only this moves the game.",
+		loopcore.PhaseSubtract: "Next: pay for that update.",
+		loopcore.PhaseDraw:     "Next: draw.",
 	}[phase]
 }

@@ -51,7 +51,11 @@ func realRun(t *testing.T, name string) (want, times string) {
 		lead := 2 * loop.Status().Account.Lead
 		seconds = append(seconds, fmt.Sprintf("%.12f", r.Time.Seconds()+lead+1e-10))
 	})
-	loop.RunUntil(t.Context(), map[bool]time.Duration{true: 2 * time.Second, false: time.Hour}[name == "smooth"])
+	length := time.Hour
+	if name == "smooth" {
+		length = 2 * time.Second
+	}
+	loop.RunUntil(t.Context(), length)
 	if name != "smooth" {
 		seconds = nil
 		for _, at := range frames() {
@@ -85,7 +89,7 @@ let time;
 		goProgram += fmt.Sprintf("times, at, last, acc = []float64{%s}, -1, 0, 0\n%s", times, Text(listings[name], false))
 		jsProgram += fmt.Sprintf("{ let last = 0, acc = 0;\n%s for (time of [%s]) frame(); }\n", Text(listings[name], true), times)
 	}
-	for file, c := range map[string]struct{ text, runner string }{"main.go": {goProgram + "}\n", "go run"}, "main.js": {jsProgram, "node"}} {
+	for file, c := range map[string]struct{ text, runner string }{"main.go": {text: goProgram + "}\n", runner: "go run"}, "main.js": {text: jsProgram, runner: "node"}} {
 		t.Run(file, func(t *testing.T) {
 			words := strings.Fields(c.runner)
 			if _, err := exec.LookPath(words[0]); err != nil {
@@ -106,6 +110,15 @@ let time;
 	}
 }
 
+func TestHasAccumulatorAgreesWithTheCode(t *testing.T) {
+	for _, name := range timestep.Names() {
+		lines, _ := Of(name)
+		if want := strings.Contains(Text(lines, false), "acc +="); HasAccumulator(lines) != want {
+			t.Errorf("%s: HasAccumulator should be %v", name, want)
+		}
+	}
+}
+
 func TestSteppingLightsEveryLineAndOnlyOneUpdates(t *testing.T) {
 	for _, name := range timestep.Names() {
 		lines, rule := Of(name)
@@ -115,9 +128,10 @@ func TestSteppingLightsEveryLineAndOnlyOneUpdates(t *testing.T) {
 			}
 			continue
 		}
-		loop, unlit := start(name, loopcore.UpdateFunc(func(float64) {})), map[loopcore.Phase]bool{}
+		loop := start(name, loopcore.UpdateFunc(func(float64) {}))
+		unlit := map[loopcore.Phase]bool{}
 		for _, l := range lines {
-			unlit[l.Phase] = l.Phase != none
+			unlit[l.Phase] = l.Phase != neverLit
 		}
 		for range 100 {
 			before := loop.Status()
