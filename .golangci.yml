@@ -49,13 +49,15 @@ linters:
             - pkg: github.com/loopscope/loopscope/inspector
               desc: imports go cmd -> inspector -> widgets, presets -> loopcore
         without-cgo:
-          files: ["**/loopcore/**", "**/presets/**", "**/widgets/chart/**", "**/inspector/internal/**", "**/inspector/cli/**", "!**/inspector/cli/gui.go"]
+          files: ["**/loopcore/**", "**/presets/**", "**/widgets/chart/**", "**/inspector/internal/**", "**/inspector/cli/**", "!**/inspector/cli/gui.go", "!**/inspector/internal/window/**"]
           deny:
             - pkg: github.com/AllenDang
-              desc: only widgets and inspector themselves touch giu
+              desc: only widgets and the window touch giu
             - pkg: github.com/loopscope/loopscope/widgets$
               desc: it needs cgo; use widgets/chart
             - pkg: github.com/loopscope/loopscope/inspector$
+              desc: it needs cgo
+            - pkg: github.com/loopscope/loopscope/inspector/internal/window
               desc: it needs cgo; only cli/gui.go imports it
   exclusions:
     rules:

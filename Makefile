@@ -5,8 +5,8 @@ SHELL := bash
 .SHELLFLAGS := -o pipefail -c
 
 # Only these link giu. The rest are tested with -race, which would build it again.
-GUI := ./widgets ./inspector
-PURE = $(shell go list ./... | grep -vE '/(widgets|inspector|examples/embed)$$')
+GUI := ./widgets ./inspector ./inspector/internal/window
+PURE = $(shell go list ./... | grep -vE '/(widgets|inspector|window|examples/embed)$$')
 
 # These are modules of their own.
 EBITENGINE := cmd/examples/ebitengine
@@ -38,6 +38,7 @@ test:
 lint: $(LINT)
 	@unformatted=$$(gofmt -l .); [ -z "$$unformatted" ] || { echo "gofmt would change: $$unformatted"; exit 1; }
 	go vet ./...
+	go run ./cmd/internal/plainlint cmd inspector loopcore presets widgets
 	$(LINT) run ./...
 	cd $(EBITENGINE) && CGO_ENABLED=0 go vet . && CGO_ENABLED=0 $(LINT) run .
 	cd $(API) && go vet . && $(LINT) run .
@@ -57,7 +58,7 @@ bench:
 
 soak:
 	@bash .ci/packages test
-	go test -run '^$$' -bench RealWindow -timeout 40m ./inspector -soak 20m
+	go test -run '^$$' -bench RealWindow -timeout 40m ./inspector/internal/window -soak 20m
 
 FUZZ := -fuzztime 3m -fuzzminimizetime 1s
 fuzz:

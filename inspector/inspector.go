@@ -21,6 +21,7 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
 	"github.com/loopscope/loopscope/inspector/internal/output"
 	"github.com/loopscope/loopscope/inspector/internal/session"
+	"github.com/loopscope/loopscope/inspector/internal/window"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/presets"
 )
@@ -53,11 +54,12 @@ func newSession(newGame func() loopcore.Game, o Options) (*session.Session, erro
 	}
 	params := loopcore.NewPort(newGame()).Params()
 	return session.New(session.Options{
-		Title: title, Own: o.Settings, Preset: o.Preset, PresetDir: o.PresetDir, Paused: o.Paused,
+		Own: o.Settings, Preset: o.Preset, PresetDir: o.PresetDir, Paused: o.Paused,
 		Past: cmp.Or(o.RewindBudget, loopcore.DefaultPast), Output: output.Paths{Record: o.Record, Title: title},
 		Games: lanes.Games{
+			Title:  title,
 			New:    func(loopcore.Settings) (loopcore.Game, error) { return newGame(), nil },
-			Params: func(loopcore.Settings) ([]loopcore.Param, error) { return params, nil },
+			Params: lanes.FixedParams(params),
 		},
 	})
 }
@@ -72,13 +74,16 @@ func Run(newGame func() loopcore.Game, o Options) error {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	return newApp(s).runWindow(ctx)
+	return window.Show(ctx, s, window.Options{Embedded: true})
 }
 
 // Inspector is the inspector inside another program's giu window. Call Update
 // once in each frame, and then any of the panels, each from a giu.Custom. A
 // panel fills the space that is left, so give it a giu.Child of its own.
-type Inspector struct{ app *app }
+type Inspector struct {
+	session *session.Session
+	panels  window.Panels
+}
 
 // New starts the game. Close stops it.
 func New(newGame func() loopcore.Game, o Options) (*Inspector, error) {
@@ -89,36 +94,26 @@ func New(newGame func() loopcore.Game, o Options) (*Inspector, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Inspector{newApp(s)}, nil
+	return &Inspector{s, window.NewPanels(s)}, nil
 }
 
 // Update takes in the game's news and the keys, and shows any dialog.
-func (i *Inspector) Update() {
-	i.app.update()
-	i.app.keys()
-	i.app.showDialog()
-}
+func (i *Inspector) Update() { i.panels.Update() }
 
 // Toolbar draws the buttons for pausing and stepping, the meter and the status.
-func (i *Inspector) Toolbar() {
-	i.app.runButtons()
-	i.app.clockBadge()
-	i.app.fileButtons()
-	i.app.meter()
-	i.app.statusLine()
-}
+func (i *Inspector) Toolbar() { i.panels.Toolbar() }
 
 // Settings draws the sliders and the presets.
-func (i *Inspector) Settings() { i.app.settingsPanel() }
+func (i *Inspector) Settings() { i.panels.Settings() }
 
 // Scene draws the game.
-func (i *Inspector) Scene() { i.app.scenePanel() }
+func (i *Inspector) Scene() { i.panels.Scene() }
 
 // Graphs draws the frame-time graph, and the tabs beside it.
-func (i *Inspector) Graphs() { i.app.graphsPanel() }
+func (i *Inspector) Graphs() { i.panels.Graphs() }
 
 // Details draws the findings, the figures, the selected frame and the breakpoints.
-func (i *Inspector) Details() { i.app.sidePanel(i.app.sideTabs()) }
+func (i *Inspector) Details() { i.panels.Details() }
 
 // Close stops the game, and completes any recording.
-func (i *Inspector) Close() error { return i.app.Close() }
+func (i *Inspector) Close() error { return i.panels.Close() }

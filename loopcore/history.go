@@ -25,7 +25,7 @@ const (
 // The zero value is ready. A History is not safe for concurrent use: feed it
 // from a [Queue].
 type History struct {
-	limit       int64 // Tests set this in place of HistoryFrames.
+	limit       int64 // It is 0 for HistoryFrames.
 	blocks      []*block
 	first, end  int64
 	bareBlocks  int // So many of the oldest blocks have lost their detail.
@@ -81,6 +81,9 @@ func (s *Summary) merge(t *Summary) {
 	s.MinHeld, s.MaxHeld = min(s.MinHeld, t.MinHeld), max(s.MaxHeld, t.MaxHeld)
 	s.Flags |= t.Flags
 }
+
+// Keep sets how many frames are kept at the least, in place of HistoryFrames.
+func (h *History) Keep(frames int64) { h.limit = frames }
 
 // Bounds returns the position of the oldest frame, and the one after the newest.
 func (h *History) Bounds() (first, end int64) { return h.first, h.end }

@@ -9,7 +9,9 @@ import (
 )
 
 func TestSummariesHideNoFrame(t *testing.T) {
-	h, random := loopcore.ShortHistory(3000), rand.New(rand.NewPCG(1, 2))
+	h := new(loopcore.History)
+	h.Keep(3000)
+	random := rand.New(rand.NewPCG(1, 2))
 	var index int64
 	for round := range 400 {
 		flags := loopcore.Flags(0)

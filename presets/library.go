@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/loopscope/loopscope/loopcore"
 )
 
 //go:embed builtin
@@ -84,7 +86,7 @@ func Find(nameOrPath, dir string) (Entry, error) {
 	}
 	entries := slices.Concat(InDir(dir), Builtin())
 	for _, entry := range entries {
-		if fold(entry.Name) == fold(nameOrPath) {
+		if loopcore.NormalName(entry.Name) == loopcore.NormalName(nameOrPath) {
 			return entry, nil
 		}
 	}

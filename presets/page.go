@@ -136,7 +136,7 @@ func (p *Page) borrow(f field, s *scope) error {
 func (f field) panels() ([]string, error) {
 	names, err := f.texts()
 	for i, name := range names {
-		names[i] = fold(name)
+		names[i] = loopcore.NormalName(name)
 		if !slices.Contains(panels, names[i]) {
 			return nil, f.errorf("%.40q is not a panel; use %s", name, strings.Join(panels, ", "))
 		}
@@ -148,7 +148,7 @@ func (f field) panels() ([]string, error) {
 func (f field) keys() ([]string, error) {
 	names, err := f.texts()
 	for i, name := range names {
-		names[i] = fold(name)
+		names[i] = loopcore.NormalName(name)
 		if strings.HasPrefix(names[i], loopcore.ParamPrefix) {
 			continue
 		}

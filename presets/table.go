@@ -6,7 +6,8 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
+
+	"github.com/loopscope/loopscope/loopcore"
 )
 
 // table is one TOML table of a document.
@@ -37,7 +38,7 @@ func (t table) each(visit func(field) error) error {
 	})
 	seen := map[string]bool{}
 	for _, raw := range raws {
-		f := field{doc: t.doc, path: t.path + "/" + raw, key: fold(raw), raw: raw, value: t.values[raw]}
+		f := field{doc: t.doc, path: t.path + "/" + raw, key: loopcore.NormalName(raw), raw: raw, value: t.values[raw]}
 		if seen[f.key] {
 			return f.errorf("%.40q is given twice", f.key)
 		}
@@ -51,14 +52,10 @@ func (t table) each(visit func(field) error) error {
 
 // rank puts a page's "from" before the keys that change what it brings.
 func rank(key string) int {
-	if fold(key) == "from" {
+	if loopcore.NormalName(key) == "from" {
 		return 0
 	}
 	return 1
-}
-
-func fold(key string) string {
-	return strings.ReplaceAll(strings.ToLower(strings.TrimSpace(key)), "-", "_")
 }
 
 func (f field) errorf(format string, args ...any) error {

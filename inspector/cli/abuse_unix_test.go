@@ -158,14 +158,34 @@ func TestAPausedGameGoesOnWhenTheInspectorIsKilledOrFrozen(t *testing.T) {
 				}
 			})
 			loop.Observe(func(*loopcore.Report) {
-				if resumed = struck; resumed {
+				resumed = struck
+				if resumed {
 					stop()
 				}
 			})
 			defer remote.Attach(loop)()
-			if loop.Run(ctx); !resumed {
+			loop.Run(ctx)
+			if !resumed {
 				t.Error("the game never went on")
 			}
 		})
+	}
+}
+
+func TestALaunchedGameGetsStandardInput(t *testing.T) {
+	cmd := command(t, "attach --headless -- sh -c", `read word; echo "heard $word"; exit 1`)
+	cmd.Stdin = strings.NewReader("hello\n")
+	if out, _ := cmd.CombinedOutput(); !bytes.Contains(out, []byte("heard hello")) {
+		t.Errorf("%s", out)
+	}
+}
+
+func TestAGameMayConnectAfterItsLauncherHasExited(t *testing.T) {
+	t.Parallel()
+	// The game starts once its launcher is gone, and later than frames on their way would be.
+	const launcher = `(while kill -0 $$ 2>/dev/null; do sleep 0.05; done; sleep 0.5; rewinding-game) &`
+	out, err := command(t, "attach --headless -- sh -c", launcher).CombinedOutput()
+	if err != nil || !bytes.Contains(out, []byte("Attached to rewinding-game")) {
+		t.Errorf("%v\n%s", err, out)
 	}
 }

@@ -1,17 +1,28 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/loopscope/loopscope/inspector/internal/findings"
+	"github.com/loopscope/loopscope/inspector/internal/lanes"
+	"github.com/loopscope/loopscope/inspector/internal/output"
 	"github.com/loopscope/loopscope/inspector/internal/session"
 	"github.com/loopscope/loopscope/inspector/internal/source"
+	"github.com/loopscope/loopscope/loopcore"
 )
+
+type attachFlags struct {
+	*settingFlags
+	paths   *output.Paths
+	printer *printer
+
+	headless, paused bool
+	length           duration
+	command          []string
+}
 
 func attachCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -25,104 +36,83 @@ are sent to the game.`,
 		Example: `  loopscope attach -- go run ./mygame
   loopscope attach --headless --duration 30s --fail-on any -- ./server`,
 	}
-	settings, paths, printer := addSettingFlags(cmd), addOutputFlags(cmd), addPrinter(cmd)
-	unused := []string{"scene", "clock", "live", "refresh", "jitter", "seed", "frames", "process", "page"}
-	for _, name := range unused {
-		_ = cmd.Flags().MarkHidden(name) // they exist
+	f := &attachFlags{settingFlags: addSettingFlags(cmd), paths: addOutputFlags(cmd), printer: addPrinter(cmd)}
+	for _, name := range notForAttachedGames() {
+		_ = cmd.Flags().MarkHidden(name) // Each of them exists.
 	}
-	var headless, paused bool
-	var length duration
-	cmd.Flags().BoolVar(&headless, "headless", false, "Open no window; print the figures when the game ends")
-	cmd.Flags().BoolVar(&paused, "paused", false, "Pause the game when it connects")
-	cmd.Flags().Var(&length, "duration", "End after this much real time, counted from now")
-	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		o := session.Options{
-			Title: "attached game", Attach: true, PresetDir: settings.dir, Paused: paused,
-			Duration: time.Duration(length), Output: *paths, Quiet: printer.json,
-		}
-		if dash := cmd.ArgsLenAtDash(); dash >= 0 {
-			args, o.Command = args[:dash], args[dash:]
-		}
-		if len(args) > 1 {
-			return usagef("put -- before the game's command, as in: loopscope attach -- go run ./mygame")
-		} else if len(args) == 1 {
-			o.Preset = args[0]
-		}
-		if err := errors.Join(printer.besides(paths), checkOverlap([]string{paths.CSV, paths.Record}, args...),
-			settings.refuse("an attached game, which has its own scene, clock and display", unused...)); err != nil {
+	cmd.Flags().BoolVar(&f.headless, "headless", false, "Open no window; print the figures when the game ends")
+	cmd.Flags().BoolVar(&f.paused, "paused", false, "Pause the game when it connects")
+	cmd.Flags().Var(&f.length, "duration", "End after this much real time, counted from now")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		o, err := f.options(args)
+		if err != nil {
 			return err
 		}
-		if o.Flags, err = settings.patch(); err != nil {
-			return err
+		if f.headless {
+			return f.runHeadless(o)
 		}
-		if o.Output.NamedLater = true; headless {
-			return attachHeadless(cmd, o, printer)
-		}
-		if printer.json || len(printer.failOn) > 0 {
-			return usagef("--json and --fail-on need --headless")
-		}
-		return openWindow(cmd.Context(), o)
+		o.Connect = func(files *output.Files) (source.Source, error) { return f.connect(toFiles{files}) }
+		return openWindow(cmd.Context(), o, time.Duration(f.length))
 	}
 	return cmd
 }
 
-func attachHeadless(cmd *cobra.Command, o session.Options, printer *printer) error {
-	var run tally
-	o.Observe = run.add
-	s, err := session.New(o)
-	if err == nil {
-		err = s.Start()
+// notForAttachedGames lists the flags that only a run of our own has a use for.
+func notForAttachedGames() []string {
+	names := []string{"live", "frames", "process", "page"}
+	for _, key := range loopcore.Keys() {
+		if !key.AppliesTo(loopcore.InAttachedGame) {
+			names = append(names, flagName(key.Name))
+		}
 	}
-	if err != nil {
-		return err
-	}
-	game := s.Attached()
-	exitErr := followGame(cmd, s, game)
-	closeErr := s.Close() // after this, the tally is ours
-	if game.Poll(); game.Connections == 0 {
-		return errors.Join(exitErr, closeErr, errors.New("no game connected; it must call remote.Attach, with LOOPSCOPE_ADDR set"))
-	}
-	r := run.result(cmd.Context(), findings.Subject{})
-	r.heading = "Attached to " + s.Lane().Title
-	return errors.Join(printer.print(r), exitErr, closeErr)
+	return names
 }
 
-// followGame waits for the duration, Ctrl-C, or the end of a game that we started.
-func followGame(cmd *cobra.Command, s *session.Session, game *source.Attached) error {
-	ctx := cmd.Context()
-	if s.Options.Duration > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, s.Options.Duration)
-		defer cancel()
+func (f *attachFlags) options(args []string) (o session.Options, err error) {
+	if dash := f.cmd.ArgsLenAtDash(); dash >= 0 {
+		f.command = args[dash:]
+		args = args[:dash]
 	}
-	ticker := time.NewTicker(20 * time.Millisecond)
-	defer ticker.Stop()
-	told := map[string]bool{"": true}
-	for sinceExit := 0; ctx.Err() == nil && !unheard(cmd, s.FileErr()); <-ticker.C {
-		s.Poll()
-		news := []string{game.Refusal, s.Notice.Text, s.Lane().Status.Reason}
-		if s.PresetErr != nil {
-			news = append(news, s.PresetErr.Error())
-		}
-		for _, text := range news {
-			if !told[text] {
-				told[text] = true
-				warn(cmd, "%s", text)
-			}
-		}
-		if game.Process() == nil || game.Process().Exit() == nil {
-			continue
-		}
-		// Its last frames may still be on their way, or a child may be the game.
-		if sinceExit++; sinceExit > 5 && !game.Connected {
-			if exit := game.Process().Exit(); !exit.Success() {
-				return fmt.Errorf("the game failed: %s", exit)
-			}
-			break
-		}
+	if len(args) > 1 {
+		return o, usagef("put -- before the game's command, as in: loopscope attach -- go run ./mygame")
 	}
-	if stuck := s.Lane().Hung; stuck > 0 {
-		return fmt.Errorf("the game hangs: it has sent no frame for %.0f s", stuck.Seconds())
+	if !f.headless && (f.printer.json || len(f.printer.failOn) > 0) {
+		return o, usagef("--json and --fail-on need --headless")
 	}
-	return nil
+	err = errors.Join(
+		f.printer.besides(f.paths),
+		checkOverlap([]string{f.paths.CSV, f.paths.Record}, args...),
+		f.refuse("an attached game, which has its own scene, clock and display", notForAttachedGames()...),
+	)
+	if err != nil {
+		return o, err
+	}
+	o = session.Options{Games: lanes.Games{Title: "attached game"}, PresetDir: f.dir, Paused: f.paused, Output: *f.paths}
+	o.Output.NamedLater = true
+	if len(args) == 1 {
+		o.Preset = args[0]
+	}
+	o.Flags, err = f.patch()
+	return o, err
 }
+
+// connect listens for the game. If we are not to start it, it prints the address.
+func (f *attachFlags) connect(observer source.Observer) (*source.Attached, error) {
+	game, err := source.Attach(f.command, observer)
+	if err != nil || len(f.command) > 0 {
+		return game, err
+	}
+	out := f.cmd.OutOrStdout()
+	if f.printer.json || f.printer.silent {
+		out = f.cmd.ErrOrStderr() // Standard output is taken.
+	}
+	fmt.Fprintln(out, game.Invitation())
+	return game, nil
+}
+
+// toFiles writes an attached game's frames to the output files.
+type toFiles struct{ *output.Files }
+
+func (t toFiles) StartRun(game string) { t.Name(game) }
+
+func (toFiles) CutOff() {}

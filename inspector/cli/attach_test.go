@@ -1,60 +1,57 @@
 package cli_test
 
 import (
-	"bufio"
 	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
-	"github.com/coder/websocket"
+	"github.com/loopscope/loopscope/loopcore"
+	"github.com/loopscope/loopscope/loopcore/remote"
+	"github.com/loopscope/loopscope/loopcore/scenes"
 )
 
-// browserGame speaks the protocol by hand to "attach --headless", and then stays
-// connected and silent. Frame gives the fields that follow a frame's times.
-func browserGame(t *testing.T, flags string, first, last int, frame func(n int) string) (s summary, complaints string, err error) {
-	inspector := command(t, "attach --headless "+flags, "--json")
-	var out bytes.Buffer
-	inspector.Stdout = &out
-	pipe, _ := inspector.StderrPipe()
-	if err := inspector.Start(); err != nil {
-		t.Fatal(err)
-	}
-	lines := bufio.NewReader(pipe)
-	line, _ := lines.ReadString('\n')
-	_, addr, _ := strings.Cut(strings.TrimSpace(line), "=")
-	conn, _, err := websocket.Dial(t.Context(), addr, nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer func() { _ = conn.CloseNow() }()
+func helloFrom(name string) string {
+	return fmt.Sprintf(`{"type":"hello","version":1,"name":%q}`, name)
+}
+
+// framesAt60 makes a message of frames. Fields gives what follows a frame's times.
+func framesAt60(first, last int, fields func(n int) string) string {
 	var frames []string
 	for n := first; n <= last; n++ {
-		frames = append(frames, fmt.Sprintf(`{"frame":%d,"time_ns":%d,"interval_ns":16666667,%s}`, n, n*16666667, frame(n)))
+		frames = append(frames, fmt.Sprintf(`{"frame":%d,"time_ns":%d,"interval_ns":16666667,%s}`, n, n*16666667, fields(n)))
 	}
-	for _, m := range []string{`{"type":"hello","version":1,"name":"page"}`, `{"type":"frames","frames":[` + strings.Join(frames, ",") + `]}`} {
-		if err := conn.Write(t.Context(), websocket.MessageText, []byte(m)); err != nil {
-			t.Fatal(err)
-		}
-	}
-	complaints, _ = lines.ReadString(0)
-	err = inspector.Wait()
-	if err := json.Unmarshal(out.Bytes(), &s); err != nil {
-		t.Fatal(err, complaints)
-	}
-	return s, complaints, err
+	return `{"type":"frames","frames":[` + strings.Join(frames, ",") + `]}`
+}
+
+func oneUpdateEach(n int) string { return fmt.Sprintf(`"updates":1,"tick":%d,"update_ns":2000000`, n) }
+
+func stepsAt50(n int) string {
+	return fmt.Sprintf(`"updates":%d,"tick":%d,"step_s":0.02`, n*5/6-(n-1)*5/6, n*5/6)
+}
+
+// play is a game that says all this, and leaves.
+func (in *inspector) play(messages ...string) {
+	game := in.dial()
+	game.send(messages...)
+	game.leave()
 }
 
 func TestTheProtocolsLeastFramesGiveNoFindingAndSilenceIsAHang(t *testing.T) {
 	t.Parallel()
 	path := filepath.Join(t.TempDir(), "run.lsr")
-	s, complaints, err := browserGame(t, "--duration 8s --record "+path, 1, 600, func(n int) string {
-		return fmt.Sprintf(`"updates":1,"tick":%d,"update_ns":2000000`, n)
-	})
-	if s.Frames != 600 || len(s.Findings) > 0 || s.Judder != 0 || err == nil || !strings.Contains(complaints, "the game hangs") {
-		t.Errorf("%+v: %v, %s", s, err, complaints)
+	in := startInspector(t, "--record", path)
+	in.dial().send(helloFrom("page"), framesAt60(1, 600, oneUpdateEach))
+	in.await("stopped sending frames")
+	must(t, in.cmd.Process.Signal(os.Interrupt))
+	o := in.wait()
+	if o.Frames != 600 || len(o.Findings) > 0 || o.status != 1 || !strings.Contains(o.complaints, "the game hangs") {
+		t.Errorf("%+v", o)
 	}
 	if title := figures(t, "report", path).Application; title != "page" {
 		t.Errorf("the recording is of %q", title)
@@ -63,12 +60,114 @@ func TestTheProtocolsLeastFramesGiveNoFindingAndSilenceIsAHang(t *testing.T) {
 
 func TestAStepIsEnoughToFindABeatInAGameThatConnectsLate(t *testing.T) {
 	t.Parallel()
-	s, _, _ := browserGame(t, "--duration 8s", 6001, 6600, func(n int) string {
-		return fmt.Sprintf(`"updates":%d,"tick":%d,"step_s":0.02`, n*5/6-(n-1)*5/6, n*5/6)
-	})
-	near(t, "game time", s.Game, 10)
-	near(t, "judder", s.Judder, 50.0/9)
-	if len(s.Findings) != 1 || s.Findings[0].ID != "beat" || s.Findings[0].Fix != nil {
-		t.Errorf("%+v", s.Findings)
+	in := startInspector(t)
+	in.play(helloFrom("page"), framesAt60(6001, 6600, stepsAt50))
+	o := in.finish()
+	near(t, "game time", o.Game, 10)
+	near(t, "judder", o.Judder, 50.0/9)
+	if len(o.Findings) != 1 || o.Findings[0].ID != "beat" || o.Findings[0].Fix != nil {
+		t.Errorf("%+v", o.Findings)
 	}
+}
+
+func TestWhatAGameLeavesOutIsUnknownAndNotZero(t *testing.T) {
+	t.Parallel()
+	in := startInspector(t)
+	in.play(helloFrom("page"), `{"type":"frames","frames":[{"time_ns":5e9},{"time_ns":5.02e9},{"time_ns":5.04e9}]}`)
+	o := in.finish()
+	var fields map[string]any
+	must(t, json.Unmarshal(in.out.Bytes(), &fields))
+	for _, name := range []string{"updates", "ups", "game_s", "judder_ms", "update_ms"} {
+		if value, present := fields[name]; !present || value != nil {
+			t.Errorf("%s is %v", name, value)
+		}
+	}
+	if o.Frames != 3 || o.FPS != 50 || o.FrameMS["min"] != 20 {
+		t.Errorf("%+v", o)
+	}
+}
+
+func TestAGuardThatJudgedNothingFails(t *testing.T) {
+	t.Parallel()
+	for want, messages := range map[string][]string{
+		"sent no frame":        {helloFrom("idle")},
+		"protocol version 2":   {`{"type":"hello","version":2}`},
+		"was refused":          {helloFrom("broken"), framesAt60(1, 60, oneUpdateEach), `{"type":"frames","frames":[{"frame":0}]}`},
+		"no frame with a time": {helloFrom("timeless"), `{"type":"frames","frames":[{"frame":1},{"frame":2}]}`},
+	} {
+		in := startInspector(t, "--fail-on", "any")
+		in.play(messages...)
+		if o := in.finish(); o.status != 1 || !strings.Contains(o.complaints, want) {
+			t.Errorf("%s: %+v", want, o)
+		}
+	}
+}
+
+func TestASecondGameIsARunOfItsOwn(t *testing.T) {
+	t.Parallel()
+	path := filepath.Join(t.TempDir(), "run.lsr")
+	in := startInspector(t, "--fail-on", "beat", "--record", path)
+	in.play(helloFrom("first"), framesAt60(1, 120, stepsAt50))
+	in.play(helloFrom("second"), framesAt60(1, 30, oneUpdateEach))
+	o := in.finish()
+	if o.Application != "second" || o.Frames != 30 || len(o.EarlierRuns) != 1 || o.EarlierRuns[0].Frames != 120 {
+		t.Errorf("%+v", o)
+	}
+	if o.status != 1 || !strings.Contains(o.complaints, "Run 2 starts: second") || !strings.Contains(o.complaints, "found beat") {
+		t.Errorf("status %d: %s", o.status, o.complaints)
+	}
+	if report := loopscope(t, "report", path); !bytes.Contains(report, []byte("2, one after another")) {
+		t.Errorf("%s", report)
+	}
+}
+
+func TestAnEndThatMayBeMissingIsSaid(t *testing.T) {
+	t.Parallel()
+	in := startInspector(t)
+	game := in.dial()
+	game.send(helloFrom("crash"), framesAt60(1, 30, oneUpdateEach))
+	_, _, err := game.conn.Read(t.Context()) // This is the welcome.
+	must(t, err)
+	must(t, game.conn.CloseNow())
+	in.await("last frames may be missing")
+	if o := in.finish(); !strings.Contains(o.Warning, "may be missing") {
+		t.Errorf("%+v", o)
+	}
+}
+
+func TestANewlineInAGamesNameStaysOnItsLine(t *testing.T) {
+	t.Parallel()
+	path := filepath.Join(t.TempDir(), "run.lsr")
+	in := startInspector(t, "--record", path)
+	in.play(helloFrom("a\nNo findings."), framesAt60(1, 120, stepsAt50))
+	in.finish()
+	if report := loopscope(t, "report", path); bytes.Contains(report, []byte("\nNo findings.")) {
+		t.Errorf("%s", report)
+	}
+}
+
+// rewindingGameMain plays two seconds, goes back one, and plays on to the third.
+func rewindingGameMain() {
+	settings := loopcore.Defaults()
+	settings.Clock = loopcore.Modelled
+	game, _ := scenes.New(settings)
+	loop, _ := loopcore.New(game, settings)
+	_ = loop.KeepPast(loopcore.DefaultPast)
+	defer remote.Attach(loop)()
+	ctx := context.Background()
+	loop.RunUntil(ctx, 2*time.Second)
+	_ = loop.Do(ctx, loopcore.Command{Op: loopcore.Seek, Time: time.Second})
+	_ = loop.Do(ctx, loopcore.Command{Op: loopcore.Resume})
+	loop.RunUntil(ctx, 3*time.Second)
+}
+
+func TestAGameThatRewindsItselfIsJudgedAsInItsOwnRecording(t *testing.T) {
+	t.Parallel()
+	path := filepath.Join(t.TempDir(), "run.lsr")
+	var s summary
+	must(t, json.Unmarshal(loopscope(t, "attach --headless --json --record", path, "--", "rewinding-game"), &s))
+	if s.Frames != 180 || s.Updates != 180 {
+		t.Errorf("%+v", s)
+	}
+	verifyAsScene(t, path, "logo")
 }

@@ -32,14 +32,15 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 func Main(args []string) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	context.AfterFunc(ctx, stop) // a second Ctrl-C kills
+	context.AfterFunc(ctx, stop) // A second Ctrl-C kills.
 	// With this, a closed pipe is a write error, and our files get completed.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
 	root := rootCommand()
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(ctx)
-	if err = withoutClosedPipes(err); err == nil {
+	err = withoutClosedPipes(err)
+	if err == nil {
 		return 0
 	}
 	if errors.Is(err, context.Canceled) {

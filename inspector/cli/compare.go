@@ -3,9 +3,9 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/loopscope/loopscope/inspector/internal/lanes"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/loopcore/timestep"
-	"github.com/loopscope/loopscope/presets"
 )
 
 func compareCommand() *cobra.Command {
@@ -37,7 +37,7 @@ func compareCommand() *cobra.Command {
 			setup.Lanes = nil
 		}
 		for _, loop := range loops {
-			setup.Lanes = append(setup.Lanes, presets.Lane{Settings: loopcore.Patch{"loop": loop}})
+			setup.Lanes = append(setup.Lanes, lanes.Lane{Edits: loopcore.Patch{"loop": loop}})
 		}
 		setup = setup.With(loopcore.Patch{"clock": string(loopcore.Modelled)})
 		specs, err := setup.Specs()
@@ -51,8 +51,8 @@ func compareCommand() *cobra.Command {
 			}
 			results[i].Lane = spec.Title
 		}
-		if err := cmd.Context().Err(); err != nil { // lanes of unlike length would mislead
-			return err
+		if err := cmd.Context().Err(); err != nil {
+			return err // Lanes of unlike length would mislead.
 		}
 		return printer.printTable(results)
 	}

@@ -57,7 +57,8 @@ func TestTheManualMeasuresTheLoops(t *testing.T) {
 		var odd float64
 		for _, refresh := range []string{"60", "59.94", "120", "143.9", "144", "165"} {
 			s := figures(t, "run --jitter 1ms --duration 60s --loop "+loop+" --refresh "+refresh)
-			if table += fmt.Sprintf(" %.3f |", s.Judder); refresh == "60" {
+			table += fmt.Sprintf(" %.3f |", s.Judder)
+			if refresh == "60" {
 				odd = s.Frames - s.PerFrame[1]
 			}
 		}
@@ -132,7 +133,8 @@ func BenchmarkTenTimesTheInput(b *testing.B) {
 		os.Stdout, os.Stderr = null, null
 		began := time.Now()
 		status := cli.Main(append(strings.Fields(line), file))
-		if os.Stdout, os.Stderr = stdout, stderr; status != 0 {
+		os.Stdout, os.Stderr = stdout, stderr
+		if status != 0 {
 			b.Fatal(line, " failed")
 		}
 		return time.Since(began)

@@ -20,7 +20,7 @@ import (
 type exportFlags struct {
 	*settingFlags
 	out     string
-	ofFile  bool // a recording or a capture, and not a preset
+	ofFile  bool // The input is a recording or a capture, and not a preset.
 	length  duration
 	picture pictures.Options
 }
@@ -50,7 +50,8 @@ func exportCommand() *cobra.Command {
 		if err := checkOverlap([]string{f.out}, args[0], f.frames); err != nil {
 			return err
 		}
-		if f.ofFile = files.HoldsFrames(args[0], f.dir); f.ofFile {
+		f.ofFile = files.HoldsFrames(args[0], f.dir)
+		if f.ofFile {
 			if err := f.refuse("a file of what has happened", append(settingNames(), "page")...); err != nil {
 				return err
 			}
@@ -87,7 +88,7 @@ func (f *exportFlags) table(args []string, ext string) error {
 	if err != nil {
 		return err
 	}
-	specs, _ := setup.Specs() // f.setup found them sound
+	specs, _ := setup.Specs() // They were checked with the setup.
 	if len(specs) > 1 {
 		warn(f.cmd, "This preset has %d lanes. Writing the first.", len(specs))
 	}
@@ -98,6 +99,9 @@ func (f *exportFlags) table(args []string, ext string) error {
 	})
 }
 
+// mostWatchColumns allows for a recording of several games, each with its own watches.
+const mostWatchColumns = 4 * loopcore.MaxWatches
+
 func writeFrames(w io.Writer, ext, path string, each func(func(*loopcore.Report)) error) error {
 	if ext == ".json" {
 		trace := output.NewTrace(w, filepath.Base(path))
@@ -106,7 +110,7 @@ func writeFrames(w io.Writer, ext, path string, each func(func(*loopcore.Report)
 	var watches []string
 	err := each(func(r *loopcore.Report) {
 		for _, watch := range r.Watches {
-			if len(watches) < 4*loopcore.MaxWatches && !slices.Contains(watches, watch.Name) {
+			if len(watches) < mostWatchColumns && !slices.Contains(watches, watch.Name) {
 				watches = append(watches, watch.Name)
 			}
 		}

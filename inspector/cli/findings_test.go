@@ -136,7 +136,8 @@ func TestTheRecommendationHoldsOnEveryDisplay(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if tune("--rates 60,120,128,240" + game); tuning.Recommended["step"] != "1/128" {
+	tune("--rates 60,120,128,240" + game)
+	if tuning.Recommended["step"] != "1/128" {
 		t.Fatalf("%+v", tuning)
 	}
 	for _, refresh := range []string{"60", "59.94", "120", "144"} {
@@ -144,10 +145,12 @@ func TestTheRecommendationHoldsOnEveryDisplay(t *testing.T) {
 			t.Errorf("on %s Hz: %s", refresh, found)
 		}
 	}
-	if tune("--rates 60,128 --max-cpu 20" + game); tuning.Recommended != nil || !strings.Contains(tuning.Reason, "max-cpu of 20% cannot be met") {
+	tune("--rates 60,128 --max-cpu 20" + game)
+	if tuning.Recommended != nil || !strings.Contains(tuning.Reason, "max-cpu of 20% cannot be met") {
 		t.Errorf("%+v", tuning)
 	}
-	if tune("--rates 60 --max-latency 1ms"); tuning.Recommended != nil || !strings.Contains(tuning.Reason, "max-latency") {
+	tune("--rates 60 --max-latency 1ms")
+	if tuning.Recommended != nil || !strings.Contains(tuning.Reason, "max-latency") {
 		t.Errorf("%+v", tuning)
 	}
 

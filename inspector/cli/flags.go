@@ -33,7 +33,8 @@ type settingFlags struct {
 func flagName(key string) string { return strings.ReplaceAll(key, "_", "-") }
 
 func addSettingFlags(cmd *cobra.Command) *settingFlags {
-	f, flags := &settingFlags{cmd: cmd}, cmd.Flags()
+	f := &settingFlags{cmd: cmd}
+	flags := cmd.Flags()
 	flags.SortFlags = false
 	for _, key := range loopcore.Keys() {
 		if key.Name == "scene" {
@@ -54,7 +55,7 @@ func addSettingFlags(cmd *cobra.Command) *settingFlags {
 	}
 	flags.StringArrayVar(&f.params, "param", nil, "Set one of the scene's parameters, as `name=value`; may be repeated")
 	flags.BoolVar(&f.live, "live", false, "Short for --clock live")
-	flags.StringVar(&f.frames, "frames", "", "Take the frame times from a capture or recording `FILE`")
+	flags.Var(framesFlag{&f.frames}, "frames", "Take the frame times from a capture or recording `FILE`")
 	addProcessFlag(cmd, &f.process)
 	flags.IntVar(&f.page, "page", 1, "The page to take, if the preset is a lesson")
 	addPresetsFlag(cmd, &f.dir)
@@ -66,6 +67,22 @@ func addSettingFlags(cmd *cobra.Command) *settingFlags {
 		return names, cobra.ShellCompDirectiveDefault
 	}
 	return f
+}
+
+// framesFlag refuses a second file, where other flags let the last value win.
+// Whoever names two files wants them both.
+type framesFlag struct{ path *string }
+
+func (framesFlag) Type() string     { return "string" }
+func (f framesFlag) String() string { return *f.path }
+
+func (f framesFlag) Set(path string) error {
+	if *f.path != "" && *f.path != path {
+		return fmt.Errorf("it takes one file, whose frames every loop gets. To compare two files, diff their reports:\n"+
+			"  diff <(loopscope report %s) <(loopscope report %s)", shellWord(*f.path), shellWord(path))
+	}
+	*f.path = path
+	return nil
 }
 
 func addProcessFlag(cmd *cobra.Command, process *string) {
@@ -134,7 +151,8 @@ func (f *settingFlags) setup(args []string) (lanes.Setup, error) {
 		return lanes.Setup{}, err
 	}
 	setup := lanes.Setup{Games: lanes.Scenes()}
-	if f.frames == "" && !slices.ContainsFunc(f.cmd.Flags().Args(), func(arg string) bool { return files.HoldsFrames(arg, f.dir) }) {
+	namesCapture := slices.ContainsFunc(f.cmd.Flags().Args(), func(arg string) bool { return files.HoldsFrames(arg, f.dir) })
+	if f.frames == "" && !namesCapture {
 		err = f.refuse("a run with no capture; give one with --frames", "process")
 	}
 	if len(args) == 0 {
@@ -160,9 +178,9 @@ func (f *settingFlags) setup(args []string) (lanes.Setup, error) {
 		}
 		setup = setup.From(p, f.page-1)
 	}
-	setup = setup.With(patch)
-	if _, err := setup.Specs(); err != nil { // the preset alone was sound
-		return setup, usageError{err}
+	setup.Flags = patch
+	if _, err := setup.Specs(); err != nil {
+		return setup, usageError{err} // The preset alone was sound.
 	}
 	if f.frames != "" {
 		setup.Frames, err = frameTimes(f.cmd, f.frames, f.process)
@@ -210,12 +228,17 @@ func addCSVFlag(cmd *cobra.Command) *output.Paths {
 func checkOverlap(outputs []string, inputs ...string) error {
 	for i, out := range outputs {
 		for _, other := range slices.Concat(inputs, outputs[:i]) {
-			a, errA := os.Stat(out)
-			b, errB := os.Stat(other)
-			if errA == nil && errB == nil && a.Mode().IsRegular() && os.SameFile(a, b) || i > 0 && out != "" && out == outputs[0] {
+			if sameFile(out, other) || out != "" && slices.Contains(outputs[:i], out) {
 				return usageError{fmt.Errorf("%s would be written over while it is in use; choose another name", out)}
 			}
 		}
 	}
 	return nil
+}
+
+// sameFile is false for a device, which may well be both read and written.
+func sameFile(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && first.Mode().IsRegular() && os.SameFile(first, second)
 }

@@ -2,4 +2,15 @@
 
 package cli
 
-import _ "github.com/loopscope/loopscope/inspector" // the only link to giu; it sets session.Window
+import (
+	"context"
+	"time"
+
+	"github.com/loopscope/loopscope/inspector/internal/session"
+	"github.com/loopscope/loopscope/inspector/internal/window"
+)
+
+// showWindow is the commands' only link to giu. With a length of 0, the window stays open.
+func showWindow(ctx context.Context, s *session.Session, length time.Duration) error {
+	return window.Show(ctx, s, window.Options{Duration: length})
+}

@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"os/signal"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/coder/websocket"
@@ -68,6 +69,21 @@ type outcome struct {
 func (in *inspector) finish() outcome {
 	in.t.Helper()
 	must(in.t, in.launcher.Signal(os.Interrupt))
+	return in.wait()
+}
+
+// await reads standard error up to a line with this text.
+func (in *inspector) await(text string) {
+	in.t.Helper()
+	for line := ""; !strings.Contains(line, text); {
+		var err error
+		line, err = in.stderr.ReadString('\n')
+		must(in.t, err)
+	}
+}
+
+func (in *inspector) wait() outcome {
+	in.t.Helper()
 	complaints, _ := io.ReadAll(in.stderr)
 	_ = in.cmd.Wait() // The status is in the outcome.
 	o := outcome{status: in.cmd.ProcessState.ExitCode(), complaints: string(complaints)}

@@ -18,8 +18,9 @@ import (
 
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){
-		"loopscope": func() { os.Exit(cli.Main(os.Args[1:])) },
-		"launcher":  launcherMain,
+		"loopscope":      func() { os.Exit(cli.Main(os.Args[1:])) },
+		"launcher":       launcherMain,
+		"rewinding-game": rewindingGameMain,
 	})
 }
 
@@ -82,9 +83,11 @@ type summary struct {
 	FrameMS         map[string]float64 `json:"frame_ms"`
 	PerFrame        map[int]float64    `json:"updates_per_frame"`
 	Scene           map[string]float64
+	Warning         string
+	EarlierRuns     []summary `json:"earlier_runs"`
 	Findings        []struct {
-		ID  string
-		Fix map[string]any
+		ID, Advice string
+		Fix        map[string]any
 	}
 }
 

@@ -26,7 +26,7 @@ func openFile(cmd *cobra.Command, path, process string) (*files.File, error) {
 		size = info.Size()
 	}
 	bar := progress(size, "Reading", progressbar.OptionShowBytes(true))
-	f, err := files.Open(cmd.Context(), path, process, func(n int) { _ = bar.Add(n) }) // overrunning the bar does no harm
+	f, err := files.Open(cmd.Context(), path, process, func(n int) { _ = bar.Add(n) }) // Overrunning the bar does no harm.
 	_ = bar.Finish()
 	if err == nil && f.Warning() != "" {
 		warn(cmd, "%s: %s", path, f.Warning())

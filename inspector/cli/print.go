@@ -1,11 +1,9 @@
 package cli
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -40,8 +38,9 @@ func (ids *findingIDs) Type() string   { return "IDs" }
 func (ids *findingIDs) String() string { return strings.Join(*ids, ",") }
 
 func (ids *findingIDs) Set(text string) error {
-	for id := range strings.SplitSeq(strings.ReplaceAll(strings.ToLower(text), "_", "-"), ",") {
-		switch id = strings.TrimSpace(id); {
+	for id := range strings.SplitSeq(text, ",") {
+		id = flagName(loopcore.NormalName(id))
+		switch {
 		case id == "any":
 			*ids = append(*ids, findings.IDs()...)
 		case slices.Contains(findings.IDs(), id):
@@ -78,7 +77,8 @@ func (p *printer) guard(found []string) error {
 
 // besides gives way to a CSV on standard output.
 func (p *printer) besides(paths *output.Paths) error {
-	if p.silent = paths.CSV == "-"; p.silent && p.json {
+	p.silent = paths.CSV == "-"
+	if p.silent && p.json {
 		return usagef("--json and --csv - both want standard output; give --csv a file")
 	}
 	return nil
@@ -102,37 +102,37 @@ func (p *printer) emit(value any, text func(*sheet)) error {
 	return err
 }
 
-func (p *printer) print(r result) error {
-	return errors.Join(p.emit(r, func(s *sheet) {
-		s.WriteString(plain.Lines(r.heading) + "\n\n")
-		s.figures(r.Figures)
-		if r.histogram != nil {
-			s.histogram(*r.histogram)
+// guardRuns is guard for results. Judging nothing is no pass.
+func (p *printer) guardRuns(results ...result) error {
+	for _, r := range results {
+		if len(p.failOn) > 0 && !r.judged() {
+			return errors.New("--fail-on: there is no frame with a time to judge")
 		}
-		s.row()
-		s.findings(r.Findings)
-		if r.footer != "" {
-			s.WriteString("\n" + plain.Lines(r.footer) + "\n")
+	}
+	return p.guard(idsIn(results...))
+}
+
+func (p *printer) print(r result) error { return p.printRuns([]result{r}) }
+
+// printRuns prints one result after another. The JSON is one object all the
+// same: the last run, which holds the others.
+func (p *printer) printRuns(runs []result) error {
+	last := runs[len(runs)-1]
+	last.EarlierRuns = runs[:len(runs)-1]
+	err := p.emit(last, func(s *sheet) {
+		for i, r := range runs {
+			if i > 0 {
+				s.row()
+			}
+			s.result(r)
 		}
-	}), p.guard(idsIn(r)))
+	})
+	return errors.Join(err, p.guardRuns(runs...))
 }
 
 func (p *printer) printTable(results []result) error {
-	return errors.Join(p.emit(results, func(s *sheet) {
-		names := slices.Sorted(maps.Keys(results[0].Scene))
-		s.row(slices.Concat([]string{"lane", "fps", "ups", "speed", "judder ms", "dropped s", "frames of 0/1/2+"}, names, []string{"findings"})...)
-		for _, r := range results {
-			none, one := r.UpdatesPerFrame[0], r.UpdatesPerFrame[1]
-			cells := []string{
-				r.Lane, fmt.Sprintf("%.2f", r.FPS), fmt.Sprintf("%.2f", r.UPS), fmt.Sprintf("x%.2f", r.Speed()),
-				fmt.Sprintf("%.3f", r.JudderMS), fmt.Sprintf("%.3f", r.DroppedS), fmt.Sprintf("%d/%d/%d", none, one, r.Frames-none-one),
-			}
-			for _, name := range names {
-				cells = append(cells, plain.Number(float64(r.Scene[name])))
-			}
-			s.row(append(cells, cmp.Or(strings.Join(idsIn(r), ", "), "none"))...)
-		}
-	}), p.guard(idsIn(results...)))
+	err := p.emit(results, func(s *sheet) { s.table(results) })
+	return errors.Join(err, p.guardRuns(results...))
 }
 
 func describeRun(setup lanes.Setup, spec lanes.Spec) string {

@@ -16,9 +16,22 @@ import (
 // verdict is what replay adds to a result.
 type verdict struct {
 	Agrees    bool  `json:"agrees"`
+	Complete  bool  `json:"complete"` // Every update of the run was checked.
 	Checked   int64 `json:"checked_updates"`
 	Unchecked int64 `json:"unchecked_updates"`
 	Differs   int64 `json:"first_differing_tick,omitempty"`
+}
+
+// describe is for a replay that agrees.
+func (v *verdict) describe() string {
+	switch {
+	case v.Complete:
+		return "The replay agrees, in " + plain.Count(v.Checked, "update") + "."
+	case v.Unchecked > 0:
+		return fmt.Sprintf("The replay agrees in the %d of %d updates that could be checked. The other %d\n"+
+			"come after a gap in the recording, with no snapshot to start from.", v.Checked, v.Checked+v.Unchecked, v.Unchecked)
+	}
+	return "The replay agrees in the " + plain.Count(v.Checked, "update") + " that the recording holds, which is not the whole run."
 }
 
 func replayCommand() *cobra.Command {
@@ -50,7 +63,7 @@ For your own game, call recording.Verify from its tests.`,
 		var run tally
 		var player recording.Player
 		var fault error
-		if f.Recording.Title == "" {
+		if f.OfScene() {
 			player.New = scenes.New
 		} else {
 			fault = fmt.Errorf("this is a recording of %.80q, which loopscope does not have, so it was not run again; call recording.Verify from that game's tests", f.Recording.Title)
@@ -71,14 +84,15 @@ For your own game, call recording.Verify from its tests.`,
 		}
 		r := run.fileResult(cmd.Context(), f)
 		r.Replay = &verdict{Agrees: fault == nil, Checked: player.Checked, Unchecked: player.Unchecked}
+		r.Replay.Complete = fault == nil && player.Unchecked == 0 && r.Missed == 0 && f.Recording.Damage == ""
 		if mismatch, ok := errors.AsType[*recording.Mismatch](fault); ok {
 			r.Replay.Differs = mismatch.Tick
 		}
 		if fault == nil {
-			r.footer = "The replay agrees, in " + plain.Count(player.Checked, "update") + "."
+			r.footer = r.Replay.describe()
 		}
-		if player.Unchecked > 0 && fault == nil {
-			warn(cmd, "%s could not be checked, for lack of a snapshot to start from after a gap.", plain.Count(player.Unchecked, "update"))
+		if fault == nil && !r.Replay.Complete && printer.silent {
+			warn(cmd, "%s", r.footer)
 		}
 		return errors.Join(printer.print(r), fault, closeErr)
 	}

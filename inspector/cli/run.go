@@ -34,7 +34,9 @@ func runCommand() *cobra.Command {
   loopscope run --frames capture.csv --loop godot3 --csv -`,
 		Args: arguments(0, 1, "one preset"),
 	}
-	settings, paths, printer := addSettingFlags(cmd), addOutputFlags(cmd), addPrinter(cmd)
+	settings := addSettingFlags(cmd)
+	paths := addOutputFlags(cmd)
+	printer := addPrinter(cmd)
 	var length duration
 	cmd.Flags().Var(&length, "duration", "How long to run (default 10s, or all of --frames)")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -77,7 +79,8 @@ func runLane(cmd *cobra.Command, setup lanes.Setup, spec lanes.Spec, length time
 	defer cancel()
 	running, stop := context.WithCancel(ctx)
 	defer stop()
-	if spec.Settings.Clock == loopcore.Live { // even a frame that would never end
+	if spec.Settings.Clock == loopcore.Live {
+		// This ends even a frame that would never end.
 		defer time.AfterFunc(length+time.Second, stop).Stop()
 	} else {
 		loop.DrawTo(nil)
@@ -101,6 +104,7 @@ func runLane(cmd *cobra.Command, setup lanes.Setup, spec lanes.Spec, length time
 	}
 	loop.RunUntil(running, length)
 	r := run.result(ctx, findings.Subject{Scene: true, Setup: &setup, Spec: spec})
-	r.Loop, r.heading = spec.Settings.Loop, describeRun(setup, spec)
+	r.Loop = spec.Settings.Loop
+	r.heading = describeRun(setup, spec)
 	return r, nil
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -36,11 +37,14 @@ func (s *sheet) flush(cmd *cobra.Command) error {
 	return w.Flush()
 }
 
-// paragraph wraps text at 80 columns.
+// terminalWidth is the width that any terminal has.
+const terminalWidth = 80
+
+// paragraph wraps text.
 func (s *sheet) paragraph(indent, text string) {
 	line := indent
 	for _, word := range strings.Fields(text) {
-		if len(line)+len(word) > 80 && line != indent {
+		if len(line)+len(word) > terminalWidth && line != indent {
 			s.row(strings.TrimRight(line, " "))
 			line = indent
 		}
@@ -49,10 +53,44 @@ func (s *sheet) paragraph(indent, text string) {
 	s.row(strings.TrimRight(line, " "))
 }
 
-func (s *sheet) findings(found []findings.Finding) {
-	if len(found) == 0 {
-		s.row("No findings.")
+func (s *sheet) result(r result) {
+	s.WriteString(plain.Lines(r.heading) + "\n\n")
+	s.figures(r.Figures)
+	if r.histogram != nil {
+		s.histogram(*r.histogram)
 	}
+	s.row()
+	switch {
+	case len(r.Findings) > 0:
+		s.findings(r.Findings)
+	case r.judged():
+		s.row("No findings.")
+	default:
+		s.row("Nothing was judged, as there is no frame with a time.")
+	}
+	if r.footer != "" {
+		s.WriteString("\n" + plain.Lines(r.footer) + "\n")
+	}
+}
+
+// table has a row for each of our own lanes.
+func (s *sheet) table(results []result) {
+	watches := slices.Sorted(maps.Keys(results[0].Scene))
+	s.row(slices.Concat([]string{"lane", "fps", "ups", "speed", "judder ms", "dropped s", "frames of 0/1/2+"}, watches, []string{"findings"})...)
+	for _, r := range results {
+		none, one := r.UpdatesPerFrame[0], r.UpdatesPerFrame[1]
+		cells := []string{
+			r.Lane, r.FPS.Text("%.2f"), r.UPS.Text("%.2f"), r.Speed().Text("x%.2f"),
+			r.JudderMS.Text("%.3f"), r.DroppedS.Text("%.3f"), fmt.Sprintf("%d/%d/%d", none, one, r.Frames-none-one),
+		}
+		for _, name := range watches {
+			cells = append(cells, plain.Number(float64(r.Scene[name])))
+		}
+		s.row(append(cells, cmp.Or(strings.Join(idsIn(r), ", "), "none"))...)
+	}
+}
+
+func (s *sheet) findings(found []findings.Finding) {
 	for _, f := range found {
 		s.row("Finding: " + f.ID)
 		for _, text := range []string{f.Evidence, f.Cause, "Fix: " + f.Advice} {
@@ -67,7 +105,8 @@ func (s *sheet) histogram(h stats.Histogram) {
 	s.row("frame time, ms", "frames", "(log scale)")
 	most := slices.Max(append([]int64{h.Over, 1}, h.Counts...))
 	bar := func(label string, n int64) {
-		s.row(label, fmt.Sprint(n), strings.Repeat("#", int(math.Ceil(40*math.Log1p(float64(n))/math.Log1p(float64(most))))))
+		length := terminalWidth / 2 * math.Log1p(float64(n)) / math.Log1p(float64(most))
+		s.row(label, fmt.Sprint(n), strings.Repeat("#", int(math.Ceil(length))))
 	}
 	edge := func(i int) string { return plain.Rounded(h.From+float64(i)*h.Width, 3) }
 	for i, n := range h.Counts {
@@ -78,31 +117,54 @@ func (s *sheet) histogram(h stats.Histogram) {
 	}
 }
 
-func (s *sheet) figures(f stats.Figures) {
-	spread := func(label string, t stats.Spread) {
-		s.rowf(label, "min %.2f  mean %.2f  p50 %.2f  p95 %.2f  p99 %.2f  max %.2f ms", t.Min, t.Mean, t.P50, t.P95, t.P99, t.Max)
+// figure writes a row, or says that it is unknown.
+func (s *sheet) figure(label string, known bool, format string, args ...any) {
+	if known {
+		s.rowf(label, format, args...)
+	} else {
+		s.row(label, "unknown")
 	}
-	s.rowf("frames", "%d in %.2f s: %.2f fps", f.Frames, f.DurationS, f.FPS)
+}
+
+func (s *sheet) spread(label string, t *stats.Spread) {
+	if t == nil {
+		s.row(label, "unknown")
+		return
+	}
+	s.rowf(label, "min %.2f  mean %.2f  p50 %.2f  p95 %.2f  p99 %.2f  max %.2f ms", t.Min, t.Mean, t.P50, t.P95, t.P99, t.Max)
+}
+
+func (s *sheet) figures(f stats.Figures) {
+	if f.FPS.Known() {
+		s.rowf("frames", "%d in %.2f s: %.2f fps", f.Frames, f.DurationS, f.FPS)
+	} else {
+		s.rowf("frames", "%d, at an unknown rate", f.Frames)
+	}
+	if f.Runs > 1 {
+		s.rowf("runs", "%d, one after another; every figure covers them all", f.Runs)
+	}
 	if f.Missed > 0 {
 		s.rowf("not received", "%s, left out of every figure", plain.Count(f.Missed, "frame"))
 	}
-	spread("frame time", f.FrameMS)
-	s.rowf("lows", "1%%: %.2f fps  0.1%%: %.2f fps  (1000 / mean ms of the slowest frames)", f.Low1FPS, f.Low01FPS)
+	s.spread("frame time", f.FrameMS)
+	s.figure("lows", f.Low1FPS.Known(), "1%%: %.2f fps  0.1%%: %.2f fps  (1000 / mean ms of the slowest frames)", f.Low1FPS, f.Low01FPS)
 	if f.LoopFigures == nil {
 		return
 	}
-	s.rowf("updates", "%d: %.2f a second", f.Updates, f.UPS)
-	s.row("per frame", updateCounts(f.UpdatesPerFrame))
-	spread("update time", f.UpdateMS)
-	s.rowf("game time", "%.3f s: speed x%.2f, with %.3f s dropped", f.GameS, f.Speed(), f.DroppedS)
-	s.rowf("judder", "%.3f ms", f.JudderMS)
+	s.figure("updates", f.HasUpdates(), "%.0f: %s a second", f.Updates, f.UPS.Text("%.2f"))
+	if f.HasUpdates() {
+		s.row("per frame", updateCounts(f.UpdatesPerFrame))
+		s.spread("update time", f.UpdateMS)
+	}
+	s.figure("game time", f.GameS.Known(), "%.3f s: speed %s, with %.3f s dropped", f.GameS, f.Speed().Text("x%.2f"), f.DroppedS)
+	s.figure("judder", f.HasJudder(), "%.3f ms", f.JudderMS)
 	for _, name := range slices.Sorted(maps.Keys(f.Scene)) {
 		s.row(name, plain.Number(float64(f.Scene[name])))
 	}
 }
 
 func updateCounts(frames map[int32]int64) string {
-	const most = 6
+	const most = 6 // More would not fit on a line.
 	counts := slices.Sorted(maps.Keys(frames))
 	var parts []string
 	for _, n := range counts[:min(len(counts), most)] {

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/loopscope/loopscope/inspector/internal/files"
 	"github.com/loopscope/loopscope/inspector/internal/findings"
@@ -24,6 +23,8 @@ type result struct {
 	stats.Figures
 	Findings []findings.Finding `json:"findings"`
 	Replay   *verdict           `json:"replay,omitempty"`
+	// EarlierRuns is of the games that connected before this one.
+	EarlierRuns []result `json:"earlier_runs,omitempty"`
 
 	heading, footer string
 	histogram       *stats.Histogram
@@ -55,25 +56,45 @@ func (t *tally) result(ctx context.Context, subject findings.Subject) result {
 }
 
 func (t *tally) fileResult(ctx context.Context, f *files.File) result {
-	r := t.result(ctx, findings.Subject{Scene: f.Recording != nil && f.Recording.Title == ""})
-	if r.Warning = f.Warning(); f.Recording != nil {
-		r.Format, r.Application = "loopscope recording", f.Recording.Title
-		r.heading = strings.TrimSuffix(fmt.Sprintf("%s: a recording of %s", f.Path, r.Application), " of ")
+	r := t.result(ctx, findings.Subject{Scene: f.OfScene()})
+	r.Warning = f.Warning()
+	r.heading = plain.Line(f.Path)
+	if f.Recording == nil {
+		r.describeCapture(f)
 		return r
 	}
-	r.Format, r.Application, r.UnusableRows = f.Capture.Format, f.Stream.Application, f.Capture.Unusable
-	r.heading = fmt.Sprintf("%s: a capture, in the %s format", f.Path, r.Format)
+	r.Format = "loopscope recording"
+	r.Application = f.Recording.Title
+	r.heading += ": a recording"
+	if !f.OfScene() {
+		r.heading += " of " + plain.Line(r.Application)
+	}
+	return r
+}
+
+// listedStreams keeps the list of streams to one screen. The JSON has them all.
+const listedStreams = 30
+
+func (r *result) describeCapture(f *files.File) {
+	r.Format = f.Capture.Format
+	r.Application = f.Stream.Application
+	r.UnusableRows = f.Capture.Unusable
+	r.heading += fmt.Sprintf(": a capture, in the %s format", r.Format)
 	if r.Application != "" {
 		r.heading += "\nTaking " + plain.Line(f.Stream.String())
 	}
 	for i, s := range f.Capture.Streams {
-		r.Streams = append(r.Streams, stream{s.Application, s.Process, s.SwapChain, len(s.Intervals), s == f.Stream})
-		if s != f.Stream && i < 30 {
+		r.Streams = append(r.Streams, stream{
+			Application: s.Application, Process: s.Process, SwapChain: s.SwapChain, Frames: len(s.Intervals), Taken: s == f.Stream,
+		})
+		if s != f.Stream && i < listedStreams {
 			r.heading += "\n  also " + plain.Line(s.String())
 		}
 	}
 	if n := len(r.Streams); n > 1 {
 		r.heading += fmt.Sprintf("\n--process picks another of the %d streams.", n)
 	}
-	return r
 }
+
+// judged reports whether there was anything to look for findings in.
+func (r *result) judged() bool { return r.Frames > 0 && r.FPS.Known() }

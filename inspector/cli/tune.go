@@ -42,7 +42,8 @@ Give the cost of an update with --update-cost, or a recording to measure it in.`
   loopscope tune --server --update-cost 6ms --rates 20,30,64,128`,
 		Args: arguments(0, 1, "one preset or recording"),
 	}
-	f, printer := &tuneFlags{settingFlags: addSettingFlags(cmd), maxLatency: duration(50 * time.Millisecond)}, addPrinter(cmd)
+	f := &tuneFlags{settingFlags: addSettingFlags(cmd), maxLatency: duration(50 * time.Millisecond)}
+	printer := addPrinter(cmd)
 	flags := cmd.Flags()
 	flags.StringSliceVar(&f.displays, "displays", nil, "The displays' rates in Hz, as `A,B` (default 60,59.94,120,144)")
 	flags.StringSliceVar(&f.rates, "rates", nil, "The update rates to try in Hz, as `A,B` (default 23 from 20 to 480)")
@@ -82,18 +83,20 @@ Give the cost of an update with --update-cost, or a recording to measure it in.`
 }
 
 func (f *tuneFlags) options(args []string) (*tune.Options, error) {
-	if err := checkOverlap([]string{f.save}, f.frames); err != nil {
-		return nil, err
-	}
 	measuredIn := f.frames
 	if len(args) > 0 && files.HoldsFrames(args[0], f.dir) {
-		measuredIn, args = args[0], nil
+		measuredIn = args[0]
+		args = nil
+	}
+	if err := checkOverlap([]string{f.save}, f.frames, measuredIn); err != nil {
+		return nil, err
 	}
 	setup, err := f.setup(args)
 	if err != nil {
 		return nil, err
 	}
-	if setup.Lanes = nil; measuredIn != "" {
+	setup.Lanes = nil
+	if measuredIn != "" {
 		if setup, err = f.measure(setup, measuredIn); err != nil {
 			return nil, err
 		}
@@ -103,7 +106,8 @@ func (f *tuneFlags) options(args []string) (*tune.Options, error) {
 			return nil, err
 		}
 	}
-	o, given := tune.Defaults(setup), f.cmd.Flags().Changed
+	o := tune.Defaults(setup)
+	given := f.cmd.Flags().Changed
 	specs, err := setup.Specs()
 	if err != nil {
 		return nil, usageError{err}
@@ -153,10 +157,11 @@ func (f *tuneFlags) measure(setup lanes.Setup, path string) (lanes.Setup, error)
 	if err := file.Each(analyzer.Add); err != nil {
 		return setup, err
 	}
-	measured := analyzer.Game(file.Recording.Title == "" && path != f.frames)
-	setup.Base = lanes.Setup{Base: measured}.With(setup.Base).Base
+	measured := analyzer.Game(file.OfScene() && path != f.frames)
+	// What was measured lies under the preset and the flags.
+	setup.Layers = lanes.Layers{Preset: measured, Flags: setup.Shared()}
 	warn(f.cmd, "Measured in %s: an update costs %s, and a render %s.", path, measured["update_cost"], measured["render_cost"])
-	if limit := measured["fps"]; limit != "" && limit == setup.Base["fps"] && !f.server {
+	if limit := measured["fps"]; limit != "" && limit == setup.Shared()["fps"] && !f.server {
 		warn(f.cmd, "Its cap of %s fps is kept; --fps 0 lifts it.", limit)
 	}
 	return setup, nil
@@ -164,7 +169,7 @@ func (f *tuneFlags) measure(setup lanes.Setup, path string) (lanes.Setup, error)
 
 // parseNumbers leaves the list as it is if there are no texts.
 func parseNumbers(flag string, texts []string, unit string, least, most float64, list *[]float64) error {
-	const limit = 500
+	const limit = 500 // A search of more would take many minutes.
 	if len(texts) > limit {
 		return usagef("%s takes at most %d numbers", flag, limit)
 	}

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -36,14 +35,18 @@ capture. Flags override the preset. In the window, F1 lists the keys.`,
 		if err := checkOverlap([]string{paths.CSV, paths.Record}, append(args, settings.frames)...); err != nil {
 			return err
 		}
-		o := session.Options{Games: lanes.Scenes(), PresetDir: settings.dir, Page: settings.page - 1, Paused: paused, Past: loopcore.DefaultPast, Output: *paths}
-		if o.Duration = time.Duration(length); len(args) > 0 && files.HoldsFrames(args[0], settings.dir) {
+		o := session.Options{
+			Games: lanes.Scenes(), PresetDir: settings.dir, Page: settings.page - 1,
+			Paused: paused, Past: loopcore.DefaultPast, Output: *paths,
+		}
+		if len(args) > 0 && files.HoldsFrames(args[0], settings.dir) {
 			file, err := openFile(cmd, args[0], settings.process)
 			if err != nil {
 				return err
 			}
 			defer file.Close()
-			o.File, args = file, nil
+			o.File = file
+			args = nil
 		} else if len(args) > 0 {
 			o.Preset = args[0]
 		}
@@ -54,20 +57,16 @@ capture. Flags override the preset. In the window, F1 lists the keys.`,
 			return err
 		}
 		o.Frames = setup.Frames
-		o.Flags, _ = settings.patch() // setup has checked them
-		return openWindow(cmd.Context(), o)
+		o.Flags, _ = settings.patch() // They were checked with the setup.
+		return openWindow(cmd.Context(), o, time.Duration(length))
 	}
 	return cmd
 }
 
-func openWindow(ctx context.Context, o session.Options) error {
+func openWindow(ctx context.Context, o session.Options, length time.Duration) error {
 	s, err := session.New(o)
 	if err != nil {
 		return err
 	}
-	if session.Window == nil {
-		return errors.New("this build has no window, as it was made without cgo or with -tags nogui; " +
-			`"make run" builds one that has, and "loopscope run" needs none`)
-	}
-	return session.Window(ctx, s)
+	return showWindow(ctx, s, length)
 }

@@ -17,19 +17,23 @@ import (
 type Scene struct {
 	Name  string
 	Shows string
-	build func(seed int64) loopcore.Game
+	// Steady is set if it moves at a constant speed, so that any judder shows.
+	Steady bool
+	// LoadOnly is set if all that matters of it is the time that it takes.
+	LoadOnly bool
+	build    func(seed int64) loopcore.Game
 }
 
 // All lists the scenes.
 func All() []Scene {
 	return []Scene{
-		{Name: "logo", Shows: "Speed that depends on the frame rate; judder", build: newLogo},
+		{Name: "logo", Shows: "Speed that depends on the frame rate; judder", Steady: true, build: newLogo},
 		{Name: "bullet", Shows: "Tunnelling, and swept collision as the cure", build: newBullet},
 		{Name: "jump", Shows: "Height against step and integrator", build: newJump},
 		{Name: "spring", Shows: "A step that is too large blowing up", build: newSpring},
 		{Name: "input", Shows: "Presses lost or doubled, and latching as the cure", build: newInput},
 		{Name: "drift", Shows: "Rounding error building up in float32", build: newDrift},
-		{Name: "swarm", Shows: "Real processor load", build: newSwarm},
+		{Name: "swarm", Shows: "Real processor load", LoadOnly: true, build: newSwarm},
 	}
 }
 

@@ -9,6 +9,7 @@ var semiFixedKind = Kind{
 		return &semiFixed{accumulator: newAccumulator(c, held)}
 	},
 	HasLimits: true,
+	CutsSteps: true,
 }
 
 // semiFixed bounds the size of an update and carries nothing over, so the last

@@ -11,7 +11,7 @@ var smoothKind = Kind{
 	New: func(c Config, held float64) Algorithm {
 		return &smooth{fixed: fixed{newAccumulator(c, held)}, fit: newRefreshFit()}
 	},
-	HasAlpha: true, HasLimits: true,
+	HasAlpha: true, HasLimits: true, Denoises: true,
 }
 
 // smooth is fixed, fed a better clock.

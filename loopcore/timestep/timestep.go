@@ -82,6 +82,8 @@ type Kind struct {
 	OwnCap    bool // it applies FPS itself, to a browser's frame callbacks
 	NoStep    bool // it ignores Step
 	NoClock   bool // it ignores time, Slow included, and so holds none
+	CutsSteps bool // it ends a frame with an update shorter than Step
+	Denoises  bool // it takes the timer's noise out of the time that it adds
 }
 
 var kinds = startWithDefaults([]Kind{

@@ -52,7 +52,8 @@ func Open(ctx context.Context, path, process string, progress func(bytes int)) (
 	if err != nil {
 		return nil, err
 	}
-	f, in := &File{Path: path, file: file}, &reader{file, ctx, progress}
+	f := &File{Path: path, file: file}
+	in := &reader{ReadSeeker: file, ctx: ctx, progress: progress}
 	if err := f.read(in, process); err != nil {
 		f.Close()
 		return nil, fmt.Errorf("%s: %w", path, err)
@@ -69,7 +70,8 @@ func (f *File) read(in io.ReadSeeker, process string) error {
 	if info.IsDir() {
 		return errors.New("is a folder, not a file")
 	}
-	if info.Mode().IsRegular() { // a pipe can be read only once, as a capture is
+	// A pipe can be read only once, so it can only be a capture.
+	if info.Mode().IsRegular() {
 		if f.Recording, err = recording.Read(in); !errors.Is(err, recording.ErrNotRecording) {
 			return err
 		}
@@ -85,6 +87,18 @@ func (f *File) read(in io.ReadSeeker, process string) error {
 
 // Close lets go of the file. A capture's frames stay readable.
 func (f *File) Close() { _ = f.file.Close() }
+
+// OfScene reports whether it is a recording of one of our own scenes, which the
+// format marks by an empty title.
+func (f *File) OfScene() bool { return f.Recording != nil && f.Recording.Title == "" }
+
+// Frames counts the frames that Each hands over.
+func (f *File) Frames() int64 {
+	if f.Recording != nil {
+		return f.Recording.Frames
+	}
+	return int64(len(f.Stream.Intervals))
+}
 
 // Each hands over the frames in order.
 func (f *File) Each(each func(*loopcore.Report)) error {
@@ -129,14 +143,17 @@ func IsRecording(path string) bool {
 		return false
 	}
 	defer file.Close()
-	_, err = recording.Read(io.NewSectionReader(file, 0, 16))
+	const signatureBytes = 16 // The magic number and the version fit in these.
+	_, err = recording.Read(io.NewSectionReader(file, 0, signatureBytes))
 	return !errors.Is(err, recording.ErrNotRecording)
 }
 
 // HoldsFrames tells a recording or a capture from a preset, for a command that
 // takes either. The name decides only when the content cannot.
 func HoldsFrames(path, presetDir string) bool {
-	if e, err := presets.Find(path, presetDir); presets.IsFile(path) || err == nil && e.Path != path {
+	entry, err := presets.Find(path, presetDir)
+	namesPreset := err == nil && entry.Path != path
+	if namesPreset || presets.IsFile(path) {
 		return false
 	}
 	if slices.Contains([]string{".csv", ".json", ".lsr"}, strings.ToLower(filepath.Ext(path))) {
@@ -145,6 +162,6 @@ func HoldsFrames(path, presetDir string) bool {
 	if info, err := os.Stat(path); err != nil || info.IsDir() {
 		return false
 	}
-	_, err := presets.Load(path, nil)
+	_, err = presets.Load(path, nil)
 	return err != nil
 }

@@ -73,16 +73,16 @@ func TestOverManyRatesEachProblemIsNamedAloneAndCured(t *testing.T) {
 			if text == "" {
 				continue
 			}
-			setup := lanes.Setup{Games: lanes.Scenes(), Base: loopcore.Patch{"refresh": fmt.Sprint(display)}}
+			setup := lanes.Setup{Games: lanes.Scenes()}.With(loopcore.Patch{"refresh": fmt.Sprint(display)})
 			for _, pair := range strings.Fields(text) {
 				key, value, _ := strings.Cut(pair, "=")
-				setup.Base[key] = value
+				setup = setup.With(loopcore.Patch{key: value})
 			}
 			m := Model{Setup: setup, Length: 10 * time.Second}
 			outcome, err := m.Run(t.Context(), nil)
 			found := outcome.Findings
 			if err != nil || len(found) != min(len(id), 1) || id != "" && found[0].ID != id {
-				t.Errorf("%v: want %q, got %v, %v", setup.Base, id, summaries(found), err)
+				t.Errorf("%v: want %q, got %v, %v", setup.Shared(), id, summaries(found), err)
 				continue
 			}
 			if id == "" || id == "hitch" {
@@ -91,7 +91,7 @@ func TestOverManyRatesEachProblemIsNamedAloneAndCured(t *testing.T) {
 			specs, _ := setup.Specs()
 			Prove(t.Context(), found, Subject{Scene: true, Setup: &setup, Spec: specs[0]})
 			if after, _ := m.Run(t.Context(), found[0].Patch); len(after.Findings) > 0 && (Has(after.Findings, id) || !strings.Contains(found[0].Advice, "remains: "+after.Findings[0].ID)) {
-				t.Errorf("%v: with the fix %v, %v", setup.Base, found[0].Patch, summaries(after.Findings))
+				t.Errorf("%v: with the fix %v, %v", setup.Shared(), found[0].Patch, summaries(after.Findings))
 			}
 		}
 	}

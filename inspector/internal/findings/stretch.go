@@ -6,6 +6,21 @@ import (
 	"time"
 
 	"github.com/loopscope/loopscope/loopcore"
+	"github.com/loopscope/loopscope/loopcore/timestep"
+)
+
+// A stretch may be of any length, so it holds only a window of its frames. When
+// the window is full, each rule reads a part of it into a tally of fixed size,
+// and the window moves on. The rules judge the tallies when the stretch ends.
+
+const (
+	// contextLength is how many frames are kept on each side of a part. It is past
+	// the blocks that decide a frame's typical time, so a seam changes nothing.
+	contextLength = 8 * blockLength
+	// shownFrames is how many frames a finding points at if it concerns all of a stretch.
+	shownFrames = 120
+	// fewestFrames is the shortest stretch whose rates are judged.
+	fewestFrames = 8
 )
 
 // sample is what the rules need of a frame. Times are in ms.
@@ -15,91 +30,202 @@ type sample struct {
 	collected                                       bool
 }
 
+func (f sample) work() float32 { return f.update + f.render }
+
 // stretch is frames with the same settings.
 type stretch struct {
-	place       int64
-	first, last loopcore.Frame
-	frames      []sample
-	settings    loopcore.Settings
-	known       bool // the settings are
-	params      map[string]float64
-	displayHz   float64
+	position      int64 // The Analyzer had so many frames before this stretch.
+	first, last   loopcore.Frame
+	settings      loopcore.Settings
+	settingsKnown bool
+	params        map[string]float64
+	displayHz     float64
+	partLength    int
+	keepStalls    bool
 
-	elapsed, dropped time.Duration
+	window      []sample
+	windowStart int       // So many of the stretch's frames come before the window.
+	unread      int       // The tallies hold the window's frames before this one.
+	medians     []float32 // There is one for each block of the window.
+	firstPart   []sample  // It is kept for stand-ins once the window has moved on.
+
+	frames           int
 	updates          int64
-	fallsBehind      int  // frames that left more in the accumulator than the last
-	stepped          bool // some frame gave its step
+	elapsed, dropped time.Duration
+	updateMS         float64
+	judderMS         float64 // It sums the sizes, from the second frame on.
+	step, slow       float64 // These are the last that a frame gave.
+	stepChanges      int
+	framesBehind     int  // These frames left more in the accumulator than the one before.
+	notLockstep      bool // Some frame ran no update, or several.
+	alphaSent        bool
 
-	before, watches []loopcore.Watch // at its start, and at its end
-	blewUp          string           // the first watch to do so
-	blewUpAt        int
-	typicals        []float32
+	startWatches, watches []loopcore.Watch
+	blowUp                *blowUp
+
+	late, farLate stallTally
+	overload      overloadTally
+	loss          lossTally
+	capped        capTally
+	noise         noiseTally
+	pattern       patternTally
+	jolts         joltTally
 }
 
-// blownUp is the growth in energy that no stable integrator reaches.
-const blownUp = 1000
+func milliseconds(d time.Duration) float32 { return float32(float64(d) / 1e6) }
 
 func (s *stretch) add(r *loopcore.Report) {
-	ms := func(d time.Duration) float32 { return float32(float64(d) / 1e6) }
-	s.frames = append(s.frames, sample{
-		ms(r.Interval), ms(r.Dropped), ms(r.Judder), ms(r.Update), ms(r.Render), float32(r.Step * 1000),
-		r.Updates, r.Flags&loopcore.Collected != 0,
-	})
-	if r.Held > s.last.Held {
-		s.fallsBehind++
+	if len(s.window) == s.partLength+2*contextLength {
+		s.moveWindow()
 	}
-	s.last, s.elapsed, s.dropped, s.updates = r.Frame, s.elapsed+r.Interval, s.dropped+r.Dropped, s.updates+int64(r.Updates)
-	s.watches, s.stepped = append(s.watches[:0], r.Watches...), s.stepped || r.Step > 0
-	for i := 0; i < len(r.Watches) && s.blewUp == ""; i++ {
-		if w := &r.Watches[i]; !(math.Abs(w.Value) <= math.MaxFloat64) || w.Value > blownUp && w.Name == "energy_ratio" {
-			s.blewUp, s.blewUpAt = w.Name, len(s.frames)-1
+	f := sample{
+		interval:  milliseconds(r.Interval),
+		dropped:   milliseconds(r.Dropped),
+		judder:    milliseconds(r.Judder),
+		update:    milliseconds(r.Update),
+		render:    milliseconds(r.Render),
+		step:      float32(r.Step * 1000),
+		updates:   r.Updates,
+		collected: r.Flags&loopcore.Collected != 0,
+	}
+	if s.frames > 0 {
+		s.judderMS += math.Abs(float64(f.judder))
+		if f.step != s.window[len(s.window)-1].step {
+			s.stepChanges++
 		}
 	}
+	if r.Held > s.last.Held {
+		s.framesBehind++
+	}
+	if r.Step > 0 {
+		s.step = r.Step
+	}
+	if r.Slow > 0 {
+		s.slow = r.Slow
+	}
+	s.notLockstep = s.notLockstep || r.Updates != 1
+	s.alphaSent = s.alphaSent || r.Alpha != 0
+	s.noteWatches(r.Watches)
+
+	s.window = append(s.window, f)
+	s.last = r.Frame
+	s.frames++
+	s.updates += int64(r.Updates)
+	s.elapsed += r.Interval
+	s.dropped += r.Dropped
+	s.updateMS += float64(f.update)
+}
+
+// moveWindow reads a part, and keeps only the frames around the seam.
+func (s *stretch) moveWindow() {
+	s.readUpTo(len(s.window) - contextLength)
+	if s.firstPart == nil {
+		s.firstPart = slices.Clone(s.window)
+	}
+	s.window = slices.Delete(s.window, 0, s.partLength)
+	s.windowStart += s.partLength
+	s.unread -= s.partLength
+}
+
+// readUpTo adds the window's unread frames before end to the tallies.
+func (s *stretch) readUpTo(end int) {
+	from := s.unread
+	s.unread = end
+	s.findMedians()
+	s.readStalls(from, end)
+	if s.captured() {
+		return
+	}
+	s.readOverload(from, end)
+	s.readLoss(from, end)
+	s.readCapped(from, end)
+	s.readNoise(from, end)
+	s.readPattern(from, end)
+	s.readJolts(from, end)
+}
+
+// standInFrames returns the frames that a stand-in is made from: all, or the first part.
+func (s *stretch) standInFrames() []sample {
+	if s.firstPart != nil {
+		return s.firstPart
+	}
+	return s.window
 }
 
 func (s *stretch) captured() bool { return s.first.Flags&loopcore.Captured != 0 }
 func (s *stretch) ownLoop() bool  { return s.first.Flags&loopcore.OwnLoop != 0 }
 func (s *stretch) blended() bool  { return s.last.Flags&loopcore.Blended != 0 }
-func (s *stretch) fps() float64   { return float64(len(s.frames)) / s.elapsed.Seconds() }
 
-// tells reports whether the frames hold enough for a rule. A capture has only
-// times, and a game that speaks the protocol itself may leave out its step.
-func (s *stretch) tells(id string) bool {
-	if s.captured() {
-		return id == "hitch"
+// lacksBlendedFlag reports whether a game gives an alpha, but does not say that it draws with it.
+func (s *stretch) lacksBlendedFlag() bool { return s.ownLoop() && !s.blended() && s.alphaSent }
+
+// facts returns what the frames tell.
+func (s *stretch) facts() facts {
+	var known facts
+	if s.elapsed > s.first.Interval {
+		known |= frameTimes
 	}
-	return s.stepped || !slices.Contains([]string{"spiral", "frame-dependent", "flutter", "beat"}, id)
+	if s.captured() {
+		return known
+	}
+	known |= loopDetail
+	if s.updates > 0 {
+		known |= updateCounts
+	}
+	if s.step > 0 {
+		known |= stepLength
+	}
+	if s.last.Game > s.first.Game {
+		known |= gameTime
+	}
+	return known
+}
+
+// firstUntimed reports whether the first frame has no interval, as when a game sends only its clock.
+func (s *stretch) firstUntimed() bool { return s.first.Interval == 0 }
+
+// timedUpdates counts the updates that ran in the elapsed time.
+func (s *stretch) timedUpdates() int64 {
+	if s.firstUntimed() {
+		return s.updates - int64(s.first.Updates)
+	}
+	return s.updates
+}
+
+func (s *stretch) fps() float64 {
+	frames := s.frames
+	if s.firstUntimed() {
+		frames--
+	}
+	return float64(frames) / s.elapsed.Seconds()
 }
 
 // realStep is the real time that one update covers, in ms.
-func (s *stretch) realStep() float64 { return s.last.Step * s.last.Slow * 1000 }
+func (s *stretch) realStep() float64 { return s.step * s.slow * 1000 }
 
-func lookup(watches []loopcore.Watch, name string) (float64, bool) {
-	if i := slices.IndexFunc(watches, func(w loopcore.Watch) bool { return w.Name == name }); i >= 0 {
-		return watches[i].Value, true
-	}
-	return 0, false
-}
-
-// grew returns by how much a watch rose in the stretch.
-func (s *stretch) grew(name string) float64 {
-	before, _ := lookup(s.before, name)
-	now, _ := lookup(s.watches, name)
-	return now - before
-}
+// meanJudder is in ms.
+func (s *stretch) meanJudder() float64 { return s.judderMS / float64(max(s.frames-1, 1)) }
 
 // costs returns the mean of an update, and the median of a render.
 func (s *stretch) costs() (update, render time.Duration) {
-	var total float64
-	renders := make([]float32, len(s.frames))
-	for i, f := range s.frames {
-		total, renders[i] = total+float64(f.update), f.render
+	frames := s.standInFrames()
+	renders := make([]float32, len(frames))
+	for i, f := range frames {
+		renders[i] = f.render
 	}
 	slices.Sort(renders)
-	return time.Duration(total * 1e6 / float64(max(s.updates, 1))), time.Duration(renders[len(renders)/2] * 1e6)
+	update = time.Duration(s.updateMS * 1e6 / float64(max(s.updates, 1)))
+	render = time.Duration(renders[len(renders)/2] * 1e6)
+	return update, render
 }
 
-// whole makes a finding that concerns the end of the stretch.
-func (s *stretch) whole(weight float64, evidence, cause string) *Finding {
-	return &Finding{Evidence: evidence, Cause: cause, From: int64(max(len(s.frames)-120, 0)), To: int64(len(s.frames) - 1), weight: weight}
+// findingAtEnd makes a finding that concerns all of the stretch, and points at its end.
+func (s *stretch) findingAtEnd(weight float64, cause string) *Finding {
+	return &Finding{Cause: cause, From: int64(max(s.frames-shownFrames, 0)), To: int64(s.frames - 1), weight: weight}
+}
+
+// kind describes the loop. It means something only if the settings are known.
+func (s *stretch) kind() timestep.Kind {
+	kind, _ := timestep.Lookup(s.settings.Loop)
+	return kind
 }

@@ -16,14 +16,38 @@ func TestDefaultsThatDependOnOtherSettings(t *testing.T) {
 	for want, setup := range map[string]Setup{
 		"live 60":     {Window: true},
 		"modelled 60": {},
-		"modelled 0":  {Window: true, Base: loopcore.Patch{"refresh": "144"}},
-		"live 0":      {Base: loopcore.Patch{"refresh": "144", "clock": "live"}},
-		"modelled 25": {Window: true, Base: loopcore.Patch{"fps": "25", "clock": "live"}, Lanes: make([]presets.Lane, 2)},
+		"modelled 0":  Setup{Window: true}.With(loopcore.Patch{"refresh": "144"}),
+		"live 0":      Setup{}.With(loopcore.Patch{"refresh": "144", "clock": "live"}),
+		"modelled 25": Setup{Window: true}.With(loopcore.Patch{"fps": "25", "clock": "live"}).AddLane(0, nil),
 	} {
 		specs, err := setup.Specs()
 		if got := fmt.Sprint(specs[0].Settings.Clock, " ", specs[0].Settings.FPS); err != nil || got != want {
 			t.Errorf("%+v: %s, %v; want %s", setup, got, err, want)
 		}
+	}
+}
+
+func TestAReloadWinsOverFlagsAndEditsOnlyWhereTheFileChanged(t *testing.T) {
+	file := func(settings loopcore.Patch) Setup { return Setup{}.From(presets.Preset{Settings: settings}, 0) }
+	last := file(loopcore.Patch{"fps": "10", "slow": "2", "params.speed": "5"})
+	setup := last
+	setup.Flags = loopcore.Patch{"fps": "20"}
+	setup = setup.With(loopcore.Patch{"slow": "3"})
+	for _, c := range []struct {
+		file loopcore.Patch
+		want string
+	}{
+		{loopcore.Patch{"fps": "11", "slow": "2", "params.speed": "5"}, "map[fps:11 params.speed:5 slow:3] [fps]"},
+		{loopcore.Patch{"slow": "2", "params.speed": "5"}, "map[fps:20 params.speed:5 slow:3] [fps]"},
+		{loopcore.Patch{"scene": "jump", "params.gravity": "7"}, "map[fps:20 params.gravity:7 scene:jump] [params.gravity scene slow]"},
+	} {
+		next := file(c.file)
+		var changed []string
+		setup, changed = setup.Reloaded(last.Layers, next.Layers)
+		if got := fmt.Sprint(setup.Shared(), changed); got != c.want {
+			t.Errorf("%v: %s", c.file, got)
+		}
+		last = next
 	}
 }
 
@@ -55,16 +79,16 @@ func TestEveryExtremeWithEveryLoopAndScene(t *testing.T) {
 		}
 		for _, name := range timestep.Names() {
 			for _, patch := range extremes(params) {
-				setup := Setup{Games: Scenes(), Base: base.With(patch).With(loopcore.Patch{"loop": name})}
+				setup := Setup{Games: Scenes()}.With(base.With(patch).With(loopcore.Patch{"loop": name}))
 				specs, err := setup.Specs()
 				if err != nil {
-					t.Fatalf("%v: %v", setup.Base, err)
+					t.Fatalf("%v: %v", setup.Shared(), err)
 				}
 				loop, _ := setup.Start(specs[0])
 				var before loopcore.Frame
 				loop.Observe(func(r *loopcore.Report) {
 					if r.Interval < 0 || r.Dropped < 0 || r.Game < before.Game || r.Display <= before.Display || r.Tick != before.Tick+int64(r.Updates) {
-						t.Fatalf("%v: %+v after %+v", setup.Base, r.Frame, before)
+						t.Fatalf("%v: %+v after %+v", setup.Shared(), r.Frame, before)
 					}
 					before = r.Frame
 				})
@@ -75,7 +99,7 @@ func TestEveryExtremeWithEveryLoopAndScene(t *testing.T) {
 					}
 				}
 				if before.Index == 0 {
-					t.Fatalf("%v: no frame", setup.Base)
+					t.Fatalf("%v: no frame", setup.Shared())
 				}
 			}
 		}
@@ -86,7 +110,7 @@ func TestEveryExtremeWithEveryLoopAndScene(t *testing.T) {
 func BenchmarkModelledHour(b *testing.B) {
 	for _, jitter := range []string{"0", "1ms"} {
 		b.Run("jitter="+jitter, func(b *testing.B) {
-			setup := Setup{Games: Scenes(), Base: loopcore.Patch{"refresh": "144", "jitter": jitter}}
+			setup := Setup{Games: Scenes()}.With(loopcore.Patch{"refresh": "144", "jitter": jitter})
 			specs, _ := setup.Specs()
 			var ours, clock time.Duration
 			for b.Loop() {

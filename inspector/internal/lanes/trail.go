@@ -7,13 +7,19 @@ import (
 )
 
 const (
-	trailFrames  = 24
-	trailStrobes = 8 // in each frame
+	// TrailFrames is under half a second at 60 fps: long enough to show a beat,
+	// and short enough to leave the scene readable.
+	TrailFrames = 24
+	// trailStrobes bounds the marks taken from each frame.
+	trailStrobes = 8
+	// A ghost's opacity runs between these, so that none passes for the thing itself.
+	faintestGhost = 0.05
+	ghostRange    = 0.4
 )
 
 // Trail remembers where a game's strobe marks were in the last few frames.
 type Trail struct {
-	frames [trailFrames][]loopcore.Shape
+	frames [TrailFrames][]loopcore.Shape
 	next   int
 	ghosts []loopcore.Shape
 }
@@ -26,16 +32,17 @@ func (t *Trail) Note(c *loopcore.Canvas) {
 			marks = append(marks, c.Shapes[i])
 		}
 	}
-	t.frames[t.next], t.next = marks, (t.next+1)%trailFrames
+	t.frames[t.next] = marks
+	t.next = (t.next + 1) % TrailFrames
 }
 
-// Haunt puts the ghosts in with the first mark, over the game's background and
+// AddGhosts puts the ghosts in with the first mark, over the game's background and
 // under what it marks. The oldest is the faintest.
-func (t *Trail) Haunt(c *loopcore.Canvas) {
+func (t *Trail) AddGhosts(c *loopcore.Canvas) {
 	t.ghosts = t.ghosts[:0]
-	for age := range trailFrames {
-		for _, mark := range t.frames[(t.next+age)%trailFrames] {
-			mark.Color = mark.Color.Fade(0.05 + 0.4*float64(age)/trailFrames)
+	for age := range TrailFrames {
+		for _, mark := range t.frames[(t.next+age)%TrailFrames] {
+			mark.Color = mark.Color.Fade(faintestGhost + ghostRange*float64(age)/TrailFrames)
 			t.ghosts = append(t.ghosts, mark)
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"math"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
@@ -16,13 +15,14 @@ import (
 )
 
 var (
-	claim = regexp.MustCompile(`\{\s*(-?\d+(?:\.(\d+))?)\s*=([^{}]*)\}`)
+	// claim matches a number and the figure that it stands for, as in {59.9=fps}.
+	claim = regexp.MustCompile(`\{\s*(-?\d+(?:\.\d+)?)\s*=([^{}]*)\}`)
 	// nearClaim starts with a number, which code in braces does not.
 	nearClaim = regexp.MustCompile(`\{\s*[-+.\d][^{}=]*=[^{}]*\}`)
-	goal      = regexp.MustCompile(`^\s*([\w.]+)\s*(==|<=|>=|<|>|~)\s*(-?\d+(?:\.(\d+))?)\s*$`)
 )
 
-var relations = map[string]string{"~": "about ", "<": "under ", "<=": "at most ", ">": "over ", ">=": "at least "}
+// floatError lets a figure that lies just halfway round either way.
+const floatError = 1e-9
 
 // Plain returns a page's text as it is shown: each claim as its number.
 func Plain(text string) string { return strings.TrimSpace(claim.ReplaceAllString(text, "$1")) }
@@ -36,10 +36,10 @@ func Texts(page presets.Page) []string {
 	return texts
 }
 
-// rounds reports whether v, to as many decimals as were written, is the number.
-func rounds(v float64, number, decimals string) bool {
-	written, _ := strconv.ParseFloat(number, 64) // the pattern allows only numbers
-	return math.Abs(v-written) <= 0.5*math.Pow10(-len(decimals))+1e-9
+// roundsTo reports whether v, to as many decimals as were written, is the number.
+func roundsTo(v float64, number string) bool {
+	_, decimals, _ := strings.Cut(number, ".")
+	return math.Abs(v-valueOf(number)) <= 0.5*math.Pow10(-len(decimals))+floatError
 }
 
 // Check runs every page. Each claim must be what the run gives, and each task
@@ -54,22 +54,38 @@ func Check(ctx context.Context, name string, p presets.Preset, games lanes.Games
 	return errors.Join(faults...)
 }
 
-func checkPage(ctx context.Context, page presets.Page, setup lanes.Setup) (faults []error) {
+func checkPage(ctx context.Context, page presets.Page, setup lanes.Setup) []error {
 	run, err := measure(ctx, setup)
 	if err != nil {
 		return []error{err}
 	}
-	for _, m := range claim.FindAllStringSubmatch(strings.Join(Texts(page), "\n"), -1) {
-		if v, err := run.get(m[3]); err != nil {
+	faults := slices.Concat(checkClaims(page, run), checkKeys(page, setup))
+	if page.Task != nil {
+		faults = append(faults, checkTask(ctx, *page.Task, setup)...)
+	}
+	return faults
+}
+
+func checkClaims(page presets.Page, run figures) (faults []error) {
+	text := strings.Join(Texts(page), "\n")
+	for _, m := range claim.FindAllStringSubmatch(text, -1) {
+		number, name := m[1], m[2]
+		v, err := run.get(name)
+		if err != nil {
 			faults = append(faults, err)
-		} else if !rounds(v, m[1], m[2]) {
+		} else if !roundsTo(v, number) {
 			faults = append(faults, fmt.Errorf("it claims %s, and the run gives %s", m[0], plain.Number(v)))
 		}
 	}
-	for _, text := range nearClaim.FindAllString(Plain(strings.Join(Texts(page), "\n")), -1) {
-		faults = append(faults, fmt.Errorf("%.40q is not a claim; write the number plainly, as in {59.9=fps}", text))
+	for _, malformed := range nearClaim.FindAllString(Plain(text), -1) {
+		faults = append(faults, fmt.Errorf("%.40q is not a claim; write the number plainly, as in {59.9=fps}", malformed))
 	}
-	specs, _ := setup.Specs() // measure found them sound
+	return faults
+}
+
+// checkKeys looks for the keys that a page names. The setup must be sound.
+func checkKeys(page presets.Page, setup lanes.Setup) (faults []error) {
+	specs, _ := setup.Specs()
 	keys := page.Controls
 	if page.Task != nil {
 		keys = slices.Concat(keys, page.Task.Keep)
@@ -79,54 +95,24 @@ func checkPage(ctx context.Context, page presets.Page, setup lanes.Setup) (fault
 			faults = append(faults, fmt.Errorf("the scene has no parameter %.40q", key))
 		}
 	}
-	if page.Task == nil {
-		return faults
-	}
-	if unmet, err := Judge(ctx, *page.Task, setup, setup); err != nil {
-		return append(faults, err)
-	} else if len(unmet) == 0 {
-		faults = append(faults, errors.New("its task is done before the student starts"))
-	}
-	if len(page.Task.Solution) > 0 {
-		if unmet, err := Judge(ctx, *page.Task, setup, setup.Overruled(page.Task.Solution)); err != nil || len(unmet) > 0 {
-			faults = append(faults, fmt.Errorf("its solution fails: %w", errors.Join(err, errors.New(strings.Join(unmet, "; ")))))
-		}
-	}
 	return faults
 }
 
-// Judge models an attempt at a task, and says what is not yet as it should be.
-func Judge(ctx context.Context, task presets.Task, asSet, attempt lanes.Setup) (unmet []string, err error) {
-	run, err := measure(ctx, attempt)
+func checkTask(ctx context.Context, task presets.Task, setup lanes.Setup) (faults []error) {
+	unmet, err := Judge(ctx, task, setup, setup)
 	if err != nil {
-		return nil, err
+		return []error{err}
 	}
-	before, err := asSet.Specs()
-	if err != nil {
-		return nil, err
+	if len(unmet) == 0 {
+		faults = append(faults, errors.New("its task is done before the student starts"))
 	}
-	after, _ := attempt.Specs() // measure found them sound
-	for _, key := range append([]string{"scene"}, task.Keep...) {
-		for i := range min(len(before), len(after)) {
-			if want := before[i].Patch()[key]; after[i].Patch()[key] != want {
-				return []string{fmt.Sprintf("%s must stay at %s", strings.TrimPrefix(key, "params."), want)}, nil
-			}
-		}
+	if len(task.Solution) == 0 {
+		return faults
 	}
-	for _, text := range task.Goals {
-		m := goal.FindStringSubmatch(text)
-		if m == nil {
-			return nil, fmt.Errorf(`the goal %.40q is not like "tunnelled == 0"; use ==, ~, <, <=, > or >=`, text)
-		}
-		v, err := run.get(m[1])
-		if err != nil {
-			return nil, err
-		}
-		bound, _ := strconv.ParseFloat(m[3], 64)
-		met := map[string]bool{"==": v == bound, "~": rounds(v, m[3], m[4]), "<": v < bound, "<=": v <= bound, ">": v > bound, ">=": v >= bound}
-		if !met[m[2]] {
-			unmet = append(unmet, fmt.Sprintf("%s is %s, and should be %s%s", m[1], plain.Number(v), relations[m[2]], m[3]))
-		}
+	unmet, err = Judge(ctx, task, setup, setup.Overruled(task.Solution))
+	if err != nil || len(unmet) > 0 {
+		cause := errors.Join(err, errors.New(strings.Join(unmet, "; ")))
+		faults = append(faults, fmt.Errorf("its solution fails: %w", cause))
 	}
-	return unmet, nil
+	return faults
 }

@@ -18,8 +18,8 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// length is how long a page is modelled, as by "loopscope run".
-const length = 10 * time.Second
+// pageLength is how long a page is modelled, as by "loopscope run".
+const pageLength = 10 * time.Second
 
 // figures is each lane's numbers, by name. docs/teaching.md lists them.
 type figures []map[string]float64
@@ -33,32 +33,44 @@ func measure(ctx context.Context, setup lanes.Setup) (figures, error) {
 	for _, spec := range specs {
 		var c stats.Collector
 		analyzer := findings.NewAnalyzer(setup, spec)
-		if err := setup.Model(ctx, spec, length, c.Add, analyzer.Add); err != nil {
+		if err := setup.Model(ctx, spec, pageLength, c.Add, analyzer.Add); err != nil {
 			return nil, err
 		}
-		named := name(c.Figures(), spec)
+		named := nameFigures(c.Figures(), spec)
 		named["findings"] = float64(len(analyzer.Findings()))
 		all = append(all, named)
 	}
 	return all, nil
 }
 
-func name(f stats.Figures, spec lanes.Spec) map[string]float64 {
+func nameFigures(f stats.Figures, spec lanes.Spec) map[string]float64 {
 	share := func(frames int64) float64 { return 100 * float64(frames) / float64(max(f.Frames, 1)) }
-	none, one := f.UpdatesPerFrame[0], f.UpdatesPerFrame[1]
+	withNoUpdate := f.UpdatesPerFrame[0]
+	withOneUpdate := f.UpdatesPerFrame[1]
+	mostUpdates := slices.Max(append(slices.Collect(maps.Keys(f.UpdatesPerFrame)), 0))
 	named := map[string]float64{
-		"fps": f.FPS, "ups": f.UPS, "speed": f.Speed(), "judder_ms": f.JudderMS, "dropped_s": f.DroppedS,
-		"frame_ms": f.FrameMS.Mean, "worst_ms": f.FrameMS.Max, "low_1_fps": f.Low1FPS,
-		"most_updates": float64(slices.Max(append(slices.Collect(maps.Keys(f.UpdatesPerFrame)), 0))),
-		"none_percent": share(none), "one_percent": share(one), "more_percent": share(f.Frames - none - one),
-		"step_hz": spec.Settings.Step.Rate(),
+		"fps":          float64(f.FPS),
+		"ups":          float64(f.UPS),
+		"speed":        float64(f.Speed()),
+		"judder_ms":    float64(f.JudderMS),
+		"dropped_s":    float64(f.DroppedS),
+		"frame_ms":     f.FrameMS.Mean,
+		"worst_ms":     f.FrameMS.Max,
+		"low_1_fps":    float64(f.Low1FPS),
+		"most_updates": float64(mostUpdates),
+		"none_percent": share(withNoUpdate),
+		"one_percent":  share(withOneUpdate),
+		"more_percent": share(f.Frames - withNoUpdate - withOneUpdate),
+		"step_hz":      spec.Settings.Step.Rate(),
 	}
 	for _, key := range loopcore.Keys() {
-		switch v := key.Value(spec.Settings); {
+		v := key.Value(spec.Settings)
+		switch {
 		case key.Name == "fps":
 			named["cap"] = v
 		case key.Unit == "s":
-			named[key.Name+"_s"], named[key.Name+"_ms"] = v, v*1000
+			named[key.Name+"_s"] = v
+			named[key.Name+"_ms"] = v * 1000
 		case key.Max > 0:
 			named[key.Name] = v
 		}
@@ -82,14 +94,15 @@ func (f figures) get(reference string) (float64, error) {
 	if m == nil {
 		return 0, fmt.Errorf("%.40q names no figure", reference)
 	}
-	lane, _ := strconv.Atoi(m[1])
-	if m[1] != "" && (lane < 1 || lane > len(f)) {
+	laneText, name := m[1], m[2]
+	lane, _ := strconv.Atoi(laneText)
+	if laneText != "" && (lane < 1 || lane > len(f)) {
 		return 0, fmt.Errorf("%.40q names lane %d, and the page has %d", reference, lane, len(f))
 	}
 	named := f[max(lane-1, 0)]
-	v, ok := named[m[2]]
+	v, ok := named[name]
 	if !ok {
-		return 0, fmt.Errorf("there is no figure %.40q; there are %s", m[2], strings.Join(slices.Sorted(maps.Keys(named)), ", "))
+		return 0, fmt.Errorf("there is no figure %.40q; there are %s", name, strings.Join(slices.Sorted(maps.Keys(named)), ", "))
 	}
 	return v, nil
 }

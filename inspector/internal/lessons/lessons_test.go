@@ -13,7 +13,8 @@ import (
 
 func TestEveryPageSaysWhatItsRunGives(t *testing.T) {
 	// A digit outside a claim would be a number that nothing checks.
-	unchecked, names := regexp.MustCompile(`\d`), strings.NewReplacer("float32", "", "float64", "", "godot3", "", "1% low", "")
+	unchecked := regexp.MustCompile(`\d`)
+	names := strings.NewReplacer("float32", "", "float64", "", "godot3", "", "1% low", "")
 	var course []presets.Page
 	var lecture presets.Preset
 	for _, e := range presets.Builtin() {

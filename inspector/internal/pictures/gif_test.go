@@ -41,7 +41,7 @@ func TestEveryDelayIsInProportion(t *testing.T) {
 }
 
 func TestSteadyMotionStaysSteady(t *testing.T) {
-	setup := lanes.Setup{Games: lanes.Scenes(), Base: loopcore.Patch{"refresh": "60", "step": "1/50"}}
+	setup := lanes.Setup{Games: lanes.Scenes()}.With(loopcore.Patch{"refresh": "60", "step": "1/50"})
 	show, err := OfSetup(setup, Options{Width: layoutWidth, Animated: true, Length: 200 * time.Millisecond})
 	if err != nil {
 		t.Fatal(err)

@@ -44,7 +44,8 @@ type Show struct {
 	times      func(ctx context.Context) ([][]time.Duration, error)
 	start, end time.Duration
 	strip      bool
-	span       float64 // frames in the graphs; 0 for the usual
+	span       float64 // So many frames are in the graphs. It is 0 for the usual.
+	close      func()  // It is nil if nothing needs closing.
 }
 
 // OfSetup shows a setup's lanes on the modelled clock. An animation starts a
@@ -55,9 +56,11 @@ func OfSetup(setup lanes.Setup, o Options) (*Show, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Show{Options: o, end: cmp.Or(o.Length, 4*time.Second), strip: specs[0].Settings.Scene == "logo"}
+	s := &Show{Options: o, end: cmp.Or(o.Length, 4*time.Second), strip: lanes.MovesSteadily(specs[0].Settings)}
 	if o.Animated {
-		s.start, s.end, s.span = time.Second, time.Second+cmp.Or(o.Length, 2*time.Second), 60
+		s.start = time.Second
+		s.end = time.Second + cmp.Or(o.Length, 2*time.Second)
+		s.span = 60
 	}
 	var loops []*loopcore.Loop
 	for _, spec := range specs {
@@ -73,7 +76,7 @@ func OfSetup(setup lanes.Setup, o Options) (*Show, error) {
 			lane.History.Append(r)
 			lane.Status = loop.Status()
 			trail.Note(lane.Canvas)
-			trail.Haunt(lane.Canvas)
+			trail.AddGhosts(lane.Canvas)
 		})
 		loops, s.lanes = append(loops, loop), append(s.lanes, lane)
 	}
@@ -99,11 +102,7 @@ func OfSetup(setup lanes.Setup, o Options) (*Show, error) {
 // OfFile shows a recording or a capture: all of it in a still, and its start in
 // an animation.
 func OfFile(f *files.File, o Options) (*Show, error) {
-	var games func(loopcore.Settings) (loopcore.Game, error)
-	if f.Recording != nil && f.Recording.Title == "" {
-		games = lanes.Scenes().New
-	}
-	stored, err := source.Load(f, games)
+	stored, err := source.Load(f, lanes.Scenes())
 	if err != nil {
 		return nil, err
 	}
@@ -111,10 +110,11 @@ func OfFile(f *files.File, o Options) (*Show, error) {
 		return nil, errors.New("a capture has no scene to animate; write a .png, or play it with: loopscope export default --frames FILE")
 	}
 	stored.SetView(source.View{Width: layoutWidth, Height: sceneHeight})
+	source.Settle(context.Background(), stored)
 	lane := stored.Lanes()[0]
 	first, end := lane.History.Bounds()
 	times := lane.History.Times(first, end)
-	s := &Show{Options: o, lanes: stored.Lanes(), end: cmp.Or(o.Length, loopcore.Forever), span: 1e12, strip: f.Recording != nil}
+	s := &Show{Options: o, lanes: stored.Lanes(), end: cmp.Or(o.Length, loopcore.Forever), span: 1e12, strip: lane.Totals().Figures().HasJudder()}
 	if o.Animated {
 		s.end, s.span = cmp.Or(o.Length, 2*time.Second), 60
 	}
@@ -122,12 +122,14 @@ func OfFile(f *files.File, o Options) (*Show, error) {
 		times = times[:len(times)-1]
 	}
 	next := 0
-	s.advance = func(_ context.Context, t time.Duration) {
-		if !o.Animated { // only the last frames leave a trail
-			next = max(len(times)-30, 0)
+	s.close = stored.Close
+	s.advance = func(ctx context.Context, t time.Duration) {
+		if !o.Animated { // Only the last frames leave a trail.
+			next = max(len(times)-lanes.TrailFrames, 0)
 		}
 		for ; next < len(times) && times[next] <= t; next++ {
 			stored.Visit(0, first+int64(next))
+			source.Settle(ctx, stored)
 		}
 	}
 	s.times = func(context.Context) ([][]time.Duration, error) { return [][]time.Duration{times}, nil }
@@ -145,7 +147,8 @@ func (s *Show) layout(caption string, place func(c *loopcore.Canvas, top float64
 	for i, lane := range s.lanes {
 		now, _ := lane.Now()
 		part(heading, func(c *loopcore.Canvas) {
-			if c.Text(6, 4, s.number(i)+lane.Title, loopcore.Ink); i > 0 {
+			c.Text(6, 4, s.number(i)+lane.Title, loopcore.Ink)
+			if i > 0 {
 				c.Line(0, 0.5, c.Width, 0.5, 1, loopcore.Faint)
 			} else {
 				c.AlignedText(c.Width-6, 4, 1, caption, loopcore.Muted)
@@ -195,7 +198,8 @@ func (s *Show) graphs(c *loopcore.Canvas, draw func(*loopcore.Canvas, *chart.Tim
 		draw(own, &timeline, i)
 		for _, shape := range own.Shapes {
 			shift := float32(float64(i) * width)
-			if shape.X += shift; shape.Kind == loopcore.ShapeRect || shape.Kind == loopcore.ShapeLine {
+			shape.X += shift
+			if shape.Kind == loopcore.ShapeRect || shape.Kind == loopcore.ShapeLine {
 				shape.X2 += shift
 			}
 			c.Shapes = append(c.Shapes, shape)
@@ -213,10 +217,14 @@ func (s *Show) newPainter() *painter {
 
 // Write runs the lanes and encodes the picture.
 func (s *Show) Write(ctx context.Context, w io.Writer) error {
+	if s.close != nil {
+		defer s.close()
+	}
 	if s.Animated {
 		return s.animate(ctx, w)
 	}
-	if s.advance(ctx, s.end); ctx.Err() != nil {
+	s.advance(ctx, s.end)
+	if ctx.Err() != nil {
 		return ctx.Err()
 	}
 	p := s.newPainter()

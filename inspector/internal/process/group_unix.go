@@ -11,7 +11,9 @@ import (
 // The game leads a process group of its own, which its children join. A signal
 // to a group that has just ended fails, and that is as good as success.
 
-func isolate(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} }
+// isolate makes a new session, and not only a group. A background group of our
+// own session would be stopped when it read from the terminal.
+func isolate(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} }
 
 func lingers(p *os.Process) bool { return syscall.Kill(-p.Pid, 0) == nil }
 

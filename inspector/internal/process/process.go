@@ -5,38 +5,45 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"sync/atomic"
 	"time"
 )
 
-// grace is how long a game has to end by itself, once asked.
-const grace = 1500 * time.Millisecond
+const (
+	// grace is how long a game has to end by itself, once asked. It is a little
+	// more than the link takes to send its last frames.
+	grace = 1500 * time.Millisecond
+	// endPoll is how often End looks whether the game has gone.
+	endPoll = 10 * time.Millisecond
+)
 
-// Process is a game that was started.
+// Process is a game that was started. Its methods are safe on any goroutine.
 type Process struct {
 	cmd  *exec.Cmd
 	done chan struct{}
-	gone bool // with no child left, so that its ID may be someone else's by now
+	// gone is set once nothing of it is left. Its ID may then be someone else's.
+	gone atomic.Bool
 }
 
-// Start runs a command with one more environment variable.
+// Start runs a command with our standard input, and one more environment variable.
 func Start(command []string, variable string, output io.Writer) (*Process, error) {
-	p := &Process{cmd: exec.Command(command[0], command[1:]...), done: make(chan struct{})}
-	p.cmd.Env = append(os.Environ(), variable)
-	p.cmd.Stdout, p.cmd.Stderr, p.cmd.WaitDelay = output, output, grace
-	isolate(p.cmd)
-	if err := p.cmd.Start(); err != nil {
+	cmd := exec.Command(command[0], command[1:]...)
+	cmd.Env = append(os.Environ(), variable)
+	cmd.Stdin = os.Stdin
+	cmd.Stdout, cmd.Stderr = output, output
+	cmd.WaitDelay = grace
+	isolate(cmd)
+	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
+	p := &Process{cmd: cmd, done: make(chan struct{})}
 	go func() {
 		defer close(p.done)
-		_ = p.cmd.Wait() // Exit tells how it went
-		p.gone = !lingers(p.cmd.Process)
+		_ = cmd.Wait() // Exit tells how it went.
+		p.gone.Store(!lingers(cmd.Process))
 	}()
 	return p, nil
 }
-
-// Done closes when the command has exited.
-func (p *Process) Done() <-chan struct{} { return p.done }
 
 // Exit returns nil while the command runs.
 func (p *Process) Exit() *os.ProcessState {
@@ -48,19 +55,30 @@ func (p *Process) Exit() *os.ProcessState {
 	}
 }
 
+// HasChildren reports whether the command has exited, and left something running.
+func (p *Process) HasChildren() bool {
+	if p.Exit() == nil || p.gone.Load() {
+		return false
+	}
+	p.gone.Store(!lingers(p.cmd.Process))
+	return !p.gone.Load()
+}
+
+func (p *Process) alive() bool { return p.Exit() == nil || p.HasChildren() }
+
 // End asks the game and its children to end, and soon kills what is left.
 func (p *Process) End() {
-	if p.Exit() != nil && p.gone {
+	if !p.alive() {
 		return
 	}
 	ask(p.cmd.Process)
 	deadline := time.Now().Add(grace)
-	for time.Now().Before(deadline) && (p.Exit() == nil || lingers(p.cmd.Process)) {
-		time.Sleep(10 * time.Millisecond)
+	for p.alive() && time.Now().Before(deadline) {
+		time.Sleep(endPoll)
 	}
-	if p.Exit() == nil || lingers(p.cmd.Process) {
+	if p.alive() {
 		kill(p.cmd.Process)
 	}
 	<-p.done
-	p.gone = true
+	p.gone.Store(true)
 }

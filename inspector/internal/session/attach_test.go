@@ -4,6 +4,9 @@ package session
 
 import (
 	"bufio"
+	"fmt"
+	"net"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,6 +16,8 @@ import (
 	"testing"
 
 	"github.com/loopscope/loopscope/inspector/internal/findings"
+	"github.com/loopscope/loopscope/inspector/internal/output"
+	"github.com/loopscope/loopscope/inspector/internal/source"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/loopcore/remote"
 )
@@ -28,18 +33,20 @@ func buildExample(t *testing.T, name string) string {
 	return binary
 }
 
+type unobserved struct{}
+
+func (unobserved) StartRun(string)      {}
+func (unobserved) Add(*loopcore.Report) {}
+func (unobserved) CutOff()              {}
+
 func attachTo(t *testing.T, command ...string) *Session {
 	t.Helper()
-	s, err := New(Options{Title: "game", Attach: true, Command: command, PresetDir: t.TempDir(), Quiet: true})
-	must(t, err)
-	must(t, s.Start())
-	t.Cleanup(func() { must(t, s.Close()) })
-	return s
+	return start(t, Options{Connect: func(*output.Files) (source.Source, error) { return source.Attach(command, unobserved{}) }})
 }
 
 func (s *Session) newest() (r loopcore.Report) {
-	if at, ok := s.Lane().Now(); ok {
-		r = s.Lane().History.Report(at)
+	if at, ok := s.Run.Lane().Now(); ok {
+		r = s.Run.Lane().History.Report(at)
 	}
 	return r
 }
@@ -59,15 +66,15 @@ func TestTheEbitengineExample(t *testing.T) {
 
 	s := attachTo(t, game)
 	s.await(t, "frames with zones", func() bool { return s.tick() > 5 && len(s.newest().Zones) > 0 })
-	must(t, s.Edit(loopcore.Patch{"fps": "10", "step": "1/40", "slow": "2"}))
+	must(t, s.Settings.Edit(loopcore.Patch{"fps": "10", "step": "1/40", "slow": "2"}))
 	s.await(t, "all three sliders", func() bool {
 		f := s.newest()
 		return f.Slow == 2 && f.Step == 0.025 && f.Updates == 2 && f.Interval > 80e6
 	})
-	s.Send(loopcore.Pause)
-	s.await(t, "a pause", func() bool { return s.Lane().Status.Paused })
+	s.Run.Send(loopcore.Pause)
+	s.await(t, "a pause", func() bool { return s.Run.Lane().Status.Paused })
 	tick := s.tick()
-	s.Send(loopcore.StepUpdate)
+	s.Run.Send(loopcore.StepUpdate)
 	s.await(t, "a step", func() bool { return s.tick() != tick })
 	if s.tick() != tick+1 {
 		t.Errorf("tick %d became %d", tick, s.tick())
@@ -91,38 +98,38 @@ func TestAGameThatFreezesOrDiesKeepsItsHistory(t *testing.T) {
 
 	must(t, syscall.Kill(pid, syscall.SIGSTOP))
 	for i := range 2000 { // far more than a socket holds, and none may block
-		must(t, s.Edit(loopcore.Patch{"params.players": strconv.Itoa(2 + i%50)}))
+		must(t, s.Settings.Edit(loopcore.Patch{"params.players": strconv.Itoa(2 + i%50)}))
 	}
-	must(t, s.Edit(loopcore.Patch{"slow": "3"}))
+	must(t, s.Settings.Edit(loopcore.Patch{"slow": "3"}))
 	must(t, syscall.Kill(pid, syscall.SIGCONT))
 	s.await(t, "the thaw", func() bool { return s.newest().Slow == 3 })
 
 	must(t, syscall.Kill(pid, syscall.SIGKILL))
-	s.await(t, "the exit status", func() bool { return strings.Contains(s.Source.Describe(), "signal: killed") })
-	_, frames := s.Lane().History.Bounds()
-	if frames == 0 || s.Source.Can().Stepping == "" {
-		t.Errorf("%d frames are left, and %+v", frames, s.Source.Can())
+	s.await(t, "the exit status", func() bool { return strings.Contains(s.Run.About().Clock, "signal: killed") })
+	_, frames := s.Run.Lane().History.Bounds()
+	if frames == 0 || s.Run.Can().Pause.OK() {
+		t.Errorf("%d frames are left, and %+v", frames, s.Run.Can())
 	}
-	s.Reset()
+	s.Settings.Reset()
 	s.await(t, "the new game, with our settings", func() bool {
-		_, end := s.Lane().History.Bounds()
-		return end > frames && s.newest().Slow == 3 && s.Attached().Connections == 2
+		_, end := s.Run.Lane().History.Bounds()
+		return end > frames && s.newest().Slow == 3 && s.Run.About().Arrivals == 2
 	})
 }
 
 func TestASliderWinsOverWhatTheGameSetItself(t *testing.T) {
 	s := attachTo(t)
-	name, addr, _ := strings.Cut(s.Attached().Variable(), "=")
+	name, addr, _ := strings.Cut(s.Run.About().Invitation, "=")
 	t.Setenv(name, addr)
 	loop, _ := loopcore.New(loopcore.UpdateFunc(func(float64) {}), loopcore.Defaults())
 	defer remote.Attach(loop)()
 	runsAt := func(fps float64) func() bool {
-		return func() bool { loop.Frame(); return s.Attached().Connected && s.running().FPS == fps }
+		return func() bool { loop.Frame(); return s.Run.Can().Settings.OK() && s.running().FPS == fps }
 	}
 	s.await(t, "the game", runsAt(60))
 	loop.Send(loopcore.Command{Op: loopcore.Set, Patch: loopcore.Patch{"fps": "30"}})
 	s.await(t, "its own change", runsAt(30))
-	must(t, s.Edit(loopcore.Patch{"fps": "60"}))
+	must(t, s.Settings.Edit(loopcore.Patch{"fps": "60"}))
 	s.await(t, "ours", runsAt(60))
 }
 
@@ -130,7 +137,7 @@ func TestClosingEndsTheGamesChildren(t *testing.T) {
 	pidFile := filepath.Join(t.TempDir(), "pid")
 	s := attachTo(t, "sh", "-c", `trap "" TERM; sleep 600 & echo $! >"$0"; wait`, pidFile)
 	child := pidIn(t, s, pidFile)
-	s.Source.Close()
+	s.Run.Source().Close()
 	s.await(t, "the child's end", func() bool {
 		stat, err := os.ReadFile("/proc/" + strconv.Itoa(child) + "/stat")
 		return err != nil || strings.Contains(string(stat), ") Z ")
@@ -139,11 +146,40 @@ func TestClosingEndsTheGamesChildren(t *testing.T) {
 
 func TestAHandWrittenLoopIsDiagnosedButTakesNoSettings(t *testing.T) {
 	s := attachTo(t, buildExample(t, "handwritten"))
-	s.WantFindings = true
-	s.await(t, "its beat", func() bool { return findings.Has(s.Findings, "beat") })
-	for _, f := range s.Findings {
-		if f.Fix != nil || f.Advice == "" || s.Source.Can().Settings == "" {
-			t.Errorf("%+v, %+v", f, s.Source.Can())
+	s.await(t, "its beat", func() bool { return findings.Has(s.Diagnosis.Findings().Findings, "beat") })
+	for _, f := range s.Diagnosis.Findings().Findings {
+		if f.Fix != nil || f.Advice == "" || s.Run.Can().Settings.OK() {
+			t.Errorf("%+v, %+v", f, s.Run.Can())
 		}
+	}
+}
+
+func TestResetDoesNotWaitForAGameThatIgnoresTheSignal(t *testing.T) {
+	pidFile := filepath.Join(t.TempDir(), "pid")
+	s := attachTo(t, "sh", "-c", `trap "" TERM; echo $$ >"$0"; exec sleep 600`, pidFile)
+	first := pidIn(t, s, pidFile)
+	s.Settings.Reset()
+	// The game has a second and a half before it is killed, and Reset is back already.
+	if err := syscall.Kill(first, 0); err != nil {
+		t.Errorf("Reset waited for the game to end: %v", err)
+	}
+	s.await(t, "the new game", func() bool { return pidIn(t, s, pidFile) != first })
+}
+
+func TestAGameGetsOnlyTheControlsThatItSaysItObeys(t *testing.T) {
+	s := attachTo(t)
+	address, err := url.Parse(strings.TrimPrefix(s.Run.About().Invitation, remote.AddrVariable+"="))
+	must(t, err)
+	conn, err := net.Dial("tcp", address.Host)
+	must(t, err)
+	defer func() { _ = conn.Close() }()
+	fmt.Fprintf(conn, `{"type":"hello","version":1,"token":%q,"can":["set"],"status":{"settings":{"fps":60}}}`+"\n", address.Path[1:])
+	s.await(t, "the game", func() bool { return s.Run.About().Arrivals == 1 })
+	can, game := s.Run.Can(), s.Run.Source()
+	if can.Pause.OK() || can.StepFrame.OK() || can.StepUpdate.OK() || can.Breakpoints.OK() {
+		t.Errorf("%+v", can)
+	}
+	if !game.Takes("fps").OK() || game.Takes("step").OK() || s.Run.Lane().Knows("step") {
+		t.Errorf("fps: %+v, step: %+v", game.Takes("fps"), game.Takes("step"))
 	}
 }

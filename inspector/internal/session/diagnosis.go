@@ -11,83 +11,107 @@ import (
 )
 
 const (
+	// diagnosisInterval leaves time to read a finding before its figures change.
 	diagnosisInterval = 1500 * time.Millisecond
-	// A running game is judged on its last frames, up to either of these.
+	// A running game is judged on its last frames, up to either of these. They
+	// are copied on the window's goroutine, which must not be held up.
 	diagnosisFrames = 1 << 13
 	diagnosisSpan   = time.Minute
 )
 
-// Diagnosis is the findings of the selected lane, kept up to date in the
-// background while WantFindings is set.
+// Diagnosis is the findings of the selected lane. They are kept up to date in
+// the background, for as long as somebody asks for them.
 type Diagnosis struct {
-	WantFindings bool
-	Findings     []findings.Finding // From and To are positions in the history
-	Judged       int64              // frames that they rest on; 0 until the first come
+	run      *Run
+	settings *Settings
 
-	diagnosis Job[judgement]
-	subject   subjectKey
-	judgedEnd int64
-	judgedAt  time.Time
+	wanted  bool // Findings was called since the last poll.
+	subject subjectKey
+	latest  Judgement
+	job     Job[Judgement]
+
+	lastEnd   int64 // The last job had the frames up to this position.
+	lastStart time.Time
 }
 
 // subjectKey changes whenever the findings so far stop applying.
 type subjectKey struct {
 	run, lane int
-	since     int64 // the position of the first frame with the present settings
+	since     int64 // This is the position of the first frame with the present settings.
 }
 
-type judgement struct {
-	findings []findings.Finding
-	frames   int64
+// Judgement is some findings, whose positions are those of the history.
+type Judgement struct {
+	Findings []findings.Finding
+	Frames   int64 // They rest on so many frames. It is 0 until the first come.
 }
 
-func (s *Session) diagnose() {
-	lane := s.Lane()
+// Findings returns the latest judgement, and asks for a newer one.
+func (d *Diagnosis) Findings() Judgement {
+	d.wanted = true
+	return d.latest
+}
+
+// FramesJudged changes when there is a new judgement. It asks for none.
+func (d *Diagnosis) FramesJudged() int64 { return d.latest.Frames }
+
+func (d *Diagnosis) poll() {
+	lane := d.run.Lane()
+	if key := (subjectKey{run: d.run.Number(), lane: d.run.Selected(), since: lane.Since}); key != d.subject {
+		d.job.Cancel()
+		d.subject = key
+		d.latest = Judgement{}
+		d.lastEnd = 0
+		// The first judgement comes in half the usual time.
+		d.lastStart = time.Now().Add(-diagnosisInterval / 2)
+	}
+	if judgement, ok := d.job.Take(); ok {
+		d.latest = judgement
+	}
+	wanted := d.wanted
+	d.wanted = false
 	_, end := lane.History.Bounds()
-	if key := (subjectKey{s.Runs, s.Selected, lane.Since}); key != s.subject {
-		s.diagnosis.Cancel()
-		s.subject, s.Findings, s.Judged, s.judgedEnd, s.judgedAt = key, nil, 0, 0, time.Now().Add(-diagnosisInterval/2)
-	}
-	if j, ok := s.diagnosis.Take(); ok {
-		s.Findings, s.Judged = j.findings, j.frames
-	}
-	if !s.WantFindings || s.diagnosis.Running() || end == s.judgedEnd || time.Since(s.judgedAt) < diagnosisInterval {
+	if !wanted || d.job.Running() || end == d.lastEnd || time.Since(d.lastStart) < diagnosisInterval {
 		return
 	}
-	s.judgedEnd, s.judgedAt = end, time.Now()
-	analyzer, subject, from := s.analyze()
-	s.diagnosis.Start(func(ctx context.Context) judgement {
+	d.lastEnd = end
+	d.lastStart = time.Now()
+	analyzer, subject, from := d.analyze()
+	d.job.Start(func(ctx context.Context) Judgement {
 		found := analyzer.Findings()
 		findings.Prove(ctx, found, subject)
 		for i := range found {
-			found[i].From, found[i].To = found[i].From+from, found[i].To+from
+			found[i].From += from
+			found[i].To += from
+			found[i].Focus += from
 		}
-		return judgement{found, end - from}
+		return Judgement{Findings: found, Frames: end - from}
 	})
 }
 
 // analyze copies the frames that matter now: all of a file, and of a running
 // game those since the last change.
-func (s *Session) analyze() (a *findings.Analyzer, subject findings.Subject, from int64) {
-	lane := s.Lane()
-	first, end := lane.History.Bounds()
-	a, from = new(findings.Analyzer), first
-	if stored := s.Stored(); stored != nil {
-		subject.Scene = stored.File.Recording != nil && stored.File.Recording.Title == ""
-	} else {
-		from = recentFrames(lane)
-		if !lane.Status.OwnLoop {
-			a.Settings = new(lane.Status.Settings)
-		}
+func (d *Diagnosis) analyze() (a *findings.Analyzer, subject findings.Subject, from int64) {
+	lane, about := d.run.Lane(), d.run.About()
+	a = new(findings.Analyzer)
+	subject.Scene = about.Builtin
+	switch {
+	case about.RunsSetup:
+		subject.Setup = new(d.settings.Setup())
+		subject.Spec = d.settings.Spec()
+		a = findings.NewAnalyzer(*subject.Setup, subject.Spec)
+	case !about.Complete && !lane.Status.OwnLoop:
+		a.Settings = new(lane.Status.Settings)
 	}
-	if _, local := s.Source.(*source.Local); local {
-		a = findings.NewAnalyzer(s.setup, s.Spec())
-		subject = findings.Subject{Scene: s.Options.Title == "", Setup: new(s.setup), Spec: s.Spec()}
+	from, end := lane.History.Bounds()
+	if !about.Complete {
+		from = recentFrames(lane)
 	}
 	var r loopcore.Report
 	for at := from; at < end; at++ {
-		if r = lane.History.Report(at); a.Settings != nil {
-			r.Events = nil
+		r = lane.History.Report(at)
+		if a.Settings != nil {
+			r.Events = nil // They would only tell the settings again.
 		}
 		a.Add(&r)
 	}
@@ -96,8 +120,9 @@ func (s *Session) analyze() (a *findings.Analyzer, subject findings.Subject, fro
 
 func recentFrames(lane *source.Lane) (from int64) {
 	first, end := lane.History.Bounds()
+	oldest := max(first, lane.Since, end-diagnosisFrames)
 	var span time.Duration
-	for from = end; from > max(first, lane.Since, end-diagnosisFrames) && span < diagnosisSpan; from-- {
+	for from = end; from > oldest && span < diagnosisSpan; from-- {
 		span += lane.History.Frame(from - 1).Interval
 	}
 	return from
@@ -105,49 +130,30 @@ func recentFrames(lane *source.Lane) (from int64) {
 
 // Tunable returns a setup for the tuner to search: the selected lane, or a
 // stand-in with the costs that were measured in it.
-func (s *Session) Tunable() lanes.Setup {
-	spec := s.Spec()
-	setup := lanes.Setup{Games: lanes.Scenes(), Base: spec.Patch(), Frames: s.setup.Frames}
-	analyzer, subject, _ := s.analyze()
-	if subject.Setup == nil {
-		setup.Base = nil
+func (d *Diagnosis) Tunable() lanes.Setup {
+	about, spec := d.run.About(), d.settings.Spec()
+	running := d.settings.Setup()
+	setup := lanes.Setup{Games: lanes.Scenes(), Frames: running.Frames}
+	if about.RunsSetup {
+		setup = setup.With(spec.Patch())
 	}
-	if !subject.Scene {
+	if !about.Builtin {
 		setup = setup.WithoutParams()
 		setup.Games = lanes.Idle()
 	}
-	if h := &s.Lane().History; s.Stored() != nil && s.Stored().File.Capture != nil {
+	switch {
+	case about.TimesOnly:
+		h := &d.run.Lane().History
 		setup.Frames = h.Times(h.Bounds())
-	} else if subject.Setup == nil || spec.Settings.Clock == loopcore.Live {
-		setup = setup.With(analyzer.Game(subject.Scene && subject.Setup == nil))
+	case !about.RunsSetup || spec.Settings.Clock == loopcore.Live:
+		analyzer, _, _ := d.analyze()
+		setup = setup.With(analyzer.Game(about.Builtin && !about.RunsSetup))
 	}
+	setup.Edits = lanes.Only(setup.Edits, loopcore.InTuning)
 	// A cap counts only if somebody chose it, as on the command line.
-	if subject.Setup != nil && s.setup.Own.With(s.setup.Base)["fps"] == "" && !s.IsPerLane("fps") {
-		delete(setup.Base, "fps")
-	}
-	// The search decides these.
-	for _, key := range []string{"clock", "refresh", "step", "loop", "blend"} {
-		delete(setup.Base, key)
+	_, capGiven := running.Given(d.run.Selected())["fps"]
+	if about.RunsSetup && !capGiven && !d.settings.IsPerLane("fps") {
+		delete(setup.Edits, "fps")
 	}
 	return setup
-}
-
-// ApplyFix applies a fix, or runs it in a new lane beside the present settings.
-func (s *Session) ApplyFix(f findings.Finding, beside bool) {
-	if beside {
-		s.Report(s.AddLane(f.Patch))
-	} else if !s.Report(s.Edit(f.Patch)) {
-		s.Notice = Notice{Text: "Set " + findings.Describe(f.Patch)}
-	}
-}
-
-// Try runs some settings: on the present game if it takes settings, and for a
-// file on the setup that the tuner searched.
-func (s *Session) Try(patch loopcore.Patch, searched lanes.Setup) error {
-	if s.Stored() == nil {
-		return s.Edit(patch)
-	}
-	setup := s.setup
-	setup.Base, setup.Lanes, setup.Frames = searched.Base.With(patch), nil, searched.Frames
-	return s.restart(setup, false)
 }

@@ -5,6 +5,9 @@ import "context"
 // Job is work in the background with a result for the session's goroutine.
 // The zero value is idle.
 type Job[T any] struct {
+	// Discard, if set, gets the result of work that was cancelled, on another goroutine.
+	Discard func(T)
+
 	cancel context.CancelFunc
 	result chan T
 }
@@ -14,7 +17,8 @@ func (j *Job[T]) Start(work func(context.Context) T) {
 	j.Cancel()
 	ctx, cancel := context.WithCancel(context.Background())
 	result := make(chan T, 1)
-	j.cancel, j.result = cancel, result
+	j.cancel = cancel
+	j.result = result
 	go func() { result <- work(ctx) }()
 }
 
@@ -25,7 +29,8 @@ func (j *Job[T]) Running() bool { return j.result != nil }
 func (j *Job[T]) Take() (result T, ok bool) {
 	select {
 	case result = <-j.result:
-		j.Cancel()
+		j.cancel()
+		j.result = nil
 		return result, true
 	default:
 		return result, false
@@ -34,8 +39,12 @@ func (j *Job[T]) Take() (result T, ok bool) {
 
 // Cancel drops the work and its result.
 func (j *Job[T]) Cancel() {
-	if j.cancel != nil {
-		j.cancel()
+	if !j.Running() {
+		return
 	}
-	*j = Job[T]{}
+	j.cancel()
+	if discard, result := j.Discard, j.result; discard != nil {
+		go func() { discard(<-result) }()
+	}
+	j.result = nil
 }

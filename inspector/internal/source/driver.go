@@ -20,34 +20,37 @@ const (
 	playbackReach = 100 * time.Millisecond
 )
 
+// order is work for the driver's goroutine. An urgent order behind it ends the context.
+type order func(context.Context, *driver)
+
 // driver is the goroutine behind Local. Only it touches the games.
 type driver struct {
-	mail    *loopcore.Mailbox[order]
+	orders  *loopcore.Mailbox[order]
 	runners []*runner
 	view    View
 	paused  bool
-	inputs  map[string]float64 // as the user now holds them
+	inputs  map[string]float64 // These are the keys as the user now holds them.
 
-	playhead time.Duration // on the modelled clock
-	played   time.Time
+	playhead time.Duration // The modelled clock has been played up to here.
+	lastPlay time.Time
 }
 
 // runner is the driver's side of one lane.
 type runner struct {
-	*link
-	back  *loopcore.Canvas
+	*handoff
+	back  *loopcore.Canvas // The game draws here while the window shows the other.
 	trail lanes.Trail
-	spec  lanes.Spec
-	// edited is the parameters that the user has set in this run.
-	edited loopcore.Patch
+	// edits is all that the user has changed in this run. A rewind undoes them,
+	// and going on from the past makes them again.
+	edits loopcore.Patch
 }
 
-func (d *driver) add(k *link, spec lanes.Spec) {
-	r := &runner{link: k, back: new(loopcore.Canvas), spec: spec}
+func (d *driver) add(h *handoff) {
+	r := &runner{handoff: h, back: new(loopcore.Canvas)}
 	d.runners = append(d.runners, r)
 	d.prepare(r)
-	k.loop.Observe(func(report *loopcore.Report) {
-		k.queue.Push(report)
+	h.loop.Observe(func(report *loopcore.Report) {
+		h.queue.Push(report)
 		r.trail.Note(r.back)
 		d.publish(r)
 	})
@@ -60,10 +63,11 @@ func (d *driver) prepare(r *runner) {
 
 // publish hands the canvas that was just drawn, and the status, to the window.
 func (d *driver) publish(r *runner) {
-	r.trail.Haunt(r.back)
+	r.trail.AddGhosts(r.back)
 	status := r.loop.Status()
 	r.mu.Lock()
-	r.status, r.fresh = status, true
+	r.status = status
+	r.canvasIsNew = true
 	r.canvas, r.back = r.back, r.canvas
 	r.mu.Unlock()
 	d.prepare(r)
@@ -89,7 +93,7 @@ func (r *runner) setPanic(text string) {
 }
 
 func (d *driver) do(ctx context.Context, r *runner, c loopcore.Command) {
-	d.guard(r, func() { _ = r.loop.Do(ctx, c) }) // a refusal is in the status
+	d.guard(r, func() { _ = r.loop.Do(ctx, c) }) // A refusal is in the status.
 }
 
 func (d *driver) doAll(ctx context.Context, c loopcore.Command) {
@@ -102,9 +106,9 @@ func (d *driver) run(ctx context.Context) {
 	timer := time.NewTimer(playbackTick)
 	defer timer.Stop()
 	for ctx.Err() == nil {
-		orders, untilMail, untilUrgent := d.mail.Take(ctx)
+		orders, untilMail, untilUrgent := d.orders.Take(ctx)
 		for _, o := range orders {
-			d.obey(untilUrgent, o)
+			o(untilUrgent, d)
 		}
 		if len(orders) > 0 {
 			d.show(ctx)
@@ -113,11 +117,12 @@ func (d *driver) run(ctx context.Context) {
 		switch {
 		case d.paused:
 			<-untilMail.Done()
-			d.played = time.Time{}
+			d.lastPlay = time.Time{}
 			continue
 		case lead.loop.Status().Settings.Clock == loopcore.Live:
 			d.catchUp(untilMail, loopcore.Forever)
-			d.playhead, d.played = lead.loop.Status().Frame.Display, time.Time{}
+			d.playhead = lead.loop.Status().Frame.Display
+			d.lastPlay = time.Time{}
 		default:
 			d.play(untilMail)
 			timer.Reset(playbackTick)
@@ -148,10 +153,10 @@ func (d *driver) show(ctx context.Context) {
 
 func (d *driver) play(ctx context.Context) {
 	now := time.Now()
-	if !d.played.IsZero() {
-		d.playhead += time.Duration(float64(min(now.Sub(d.played), playbackReach)) * d.view.Speed)
+	if !d.lastPlay.IsZero() {
+		d.playhead += time.Duration(float64(min(now.Sub(d.lastPlay), playbackReach)) * d.view.Speed)
 	}
-	d.played = now
+	d.lastPlay = now
 	d.catchUp(ctx, d.playhead)
 }
 
@@ -166,47 +171,54 @@ func (d *driver) catchUp(ctx context.Context, t time.Duration) {
 			}
 		})
 		if s := r.loop.Status(); s.Paused && !d.paused {
-			d.paused, t = true, s.Frame.Display
+			d.paused = true
+			t = s.Frame.Display
 		}
 	}
 	d.paused = d.paused || ended == len(d.runners)
 }
 
-func (d *driver) obey(ctx context.Context, o order) {
-	switch c := o.command; {
-	case o.view != nil:
-		for _, r := range d.runners {
-			if o.view.Width != d.view.Width || o.view.Height != d.view.Height {
-				r.trail = lanes.Trail{}
-			}
-			r.back.Width, r.back.Height = o.view.Width, o.view.Height
+func (d *driver) setView(v View) {
+	resized := v.Width != d.view.Width || v.Height != d.view.Height
+	d.view = v
+	for _, r := range d.runners {
+		if resized {
+			r.trail = lanes.Trail{}
 		}
-		d.view = *o.view
-	case o.specs != nil:
-		for i, r := range d.runners {
-			// In the past, a change would cut off the future. It waits until
-			// the lane goes on, and the user can still look around.
-			params := changes(r.spec.Params, o.specs[i].Params, o.chosen)
-			if r.spec, r.edited = o.specs[i], r.edited.With(params); !r.loop.Status().Rewound {
-				d.do(ctx, r, loopcore.Command{Op: loopcore.Set, Patch: r.spec.Settings.Patch().With(params)})
-			}
+		d.prepare(r)
+	}
+}
+
+// configure gives each lane its patch.
+func (d *driver) configure(ctx context.Context, patches []loopcore.Patch) {
+	for i, r := range d.runners {
+		r.edits = r.edits.With(patches[i])
+		// In the past, a change would cut off the future. It waits until the
+		// lane goes on, and the user can still look around.
+		if !r.loop.Status().Rewound {
+			d.do(ctx, r, loopcore.Command{Op: loopcore.Set, Patch: patches[i]})
 		}
-	case c.Op == loopcore.Input:
+	}
+}
+
+func (d *driver) obey(ctx context.Context, lane int, c loopcore.Command) {
+	switch c.Op {
+	case loopcore.Input:
 		d.inputs[c.Name] = c.Value
 		if !d.runners[0].loop.Status().Rewound {
 			d.doAll(ctx, c)
 		}
-	case c.Op == loopcore.Break:
+	case loopcore.Break:
 		d.doAll(ctx, c)
-	case c.Op == loopcore.Pause:
+	case loopcore.Pause:
 		d.paused = true
 		d.doAll(ctx, c)
-	case c.Op == loopcore.Resume:
+	case loopcore.Resume:
 		d.leavePast(ctx)
 		d.paused = false
 		d.doAll(ctx, c)
 	default:
-		d.move(ctx, d.runners[o.lane], c)
+		d.move(ctx, d.runners[lane], c)
 	}
 }
 
@@ -240,7 +252,7 @@ func (d *driver) leavePast(ctx context.Context) {
 		if !r.loop.Status().Rewound {
 			continue
 		}
-		d.do(ctx, r, loopcore.Command{Op: loopcore.Set, Patch: r.spec.Settings.Patch().With(r.edited)})
+		d.do(ctx, r, loopcore.Command{Op: loopcore.Set, Patch: r.edits})
 		for _, name := range slices.Sorted(maps.Keys(d.inputs)) {
 			d.do(ctx, r, loopcore.Command{Op: loopcore.Input, Name: name, Value: d.inputs[name]})
 		}

@@ -10,53 +10,48 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// hungAfter is how long a game may stay in one call before it is reported.
-const hungAfter = 2 * time.Second
+// closingWait is how long Close waits for a call into the game to return. It is
+// far more than a frame takes, and short enough for a Reset to get past a hang.
+const closingWait = 500 * time.Millisecond
 
 // Local runs lanes on one goroutine of its own.
 type Local struct {
-	lanes  []*Lane
-	links  []*link
-	mail   *loopcore.Mailbox[order]
-	cancel context.CancelFunc
-	done   chan struct{}
+	lanes    []*Lane
+	handoffs []*handoff
+	orders   *loopcore.Mailbox[order]
+	cancel   context.CancelFunc
+	done     chan struct{}
 
-	can    Abilities
-	view   View
-	frames int // in the file that is the clock
+	games      lanes.Games
+	fileFrames int // So many frame times of a file are the clock.
+	rewind     Ability
+	view       View
 }
 
-// link is all that the driver and the window share of one lane.
-type link struct {
-	loop  *loopcore.Loop // the window asks it for Calls only
+// handoff is all that the driver and the window share of one lane.
+type handoff struct {
+	loop  *loopcore.Loop // The window asks it for Calls only.
 	queue loopcore.Queue
 
-	mu     sync.Mutex
-	status loopcore.Status
-	canvas *loopcore.Canvas
-	fresh  bool
-	panic  string
+	mu          sync.Mutex
+	status      loopcore.Status
+	canvas      *loopcore.Canvas
+	canvasIsNew bool
+	panic       string
 
-	calls int64 // the window's own: the count when it last changed, and when
-	since time.Time
-}
-
-// order is one message to the driver.
-type order struct {
-	lane    int
-	command loopcore.Command
-	specs   []lanes.Spec
-	chosen  loopcore.Patch
-	view    *View
+	// Only the window uses these, to tell that the game hangs.
+	lastCalls    int64
+	lastProgress time.Time
 }
 
 // LocalOptions is how local lanes start.
 type LocalOptions struct {
 	View        View
 	Paused      bool
-	Past        int // bytes for rewinding, shared among the lanes
+	Past        int // These bytes for rewinding are shared among the lanes.
 	Breakpoints loopcore.Breakpoints
-	Observe     func(*loopcore.Report) // of the first lane, on the driver's goroutine
+	// Observe gets the first lane's frames, on the driver's goroutine.
+	Observe func(*loopcore.Report)
 }
 
 // StartLocal starts the lanes of a setup from time zero.
@@ -65,8 +60,11 @@ func StartLocal(setup lanes.Setup, o LocalOptions) (*Local, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Local{mail: new(loopcore.Mailbox[order]), done: make(chan struct{}), view: o.View, frames: len(setup.Frames)}
-	d := &driver{mail: s.mail, view: o.View, inputs: map[string]float64{}}
+	s := &Local{
+		orders: new(loopcore.Mailbox[order]), done: make(chan struct{}),
+		games: setup.Games, fileFrames: len(setup.Frames), view: o.View,
+	}
+	d := &driver{orders: s.orders, view: o.View, inputs: map[string]float64{}}
 	for _, spec := range specs {
 		loop, err := setup.Start(spec)
 		if err != nil {
@@ -74,22 +72,21 @@ func StartLocal(setup lanes.Setup, o LocalOptions) (*Local, error) {
 		}
 		loop.Trace()
 		if err := loop.KeepPast(o.Past / len(specs)); err != nil {
-			s.can.Rewind = err.Error()
+			s.rewind = lacking(err.Error())
 		}
-		k := &link{loop: loop, status: loop.Status(), canvas: new(loopcore.Canvas)}
-		s.links = append(s.links, k)
-		s.lanes = append(s.lanes, &Lane{Title: spec.Title, Status: k.status, Canvas: new(loopcore.Canvas)})
-		d.add(k, spec)
+		h := &handoff{loop: loop, status: loop.Status(), canvas: new(loopcore.Canvas)}
+		s.handoffs = append(s.handoffs, h)
+		s.lanes = append(s.lanes, &Lane{Title: spec.Title, Status: h.status, Canvas: new(loopcore.Canvas)})
+		d.add(h)
 	}
 	var ctx context.Context
 	ctx, s.cancel = context.WithCancel(context.Background())
-	if o.Observe != nil {
-		s.links[0].loop.Observe(func(r *loopcore.Report) {
-			if ctx.Err() == nil { // a game that hung may wake after the next run began
-				o.Observe(r)
-			}
-		})
-	}
+	s.handoffs[0].loop.Observe(func(r *loopcore.Report) {
+		// A game that hung may wake after the next run has begun.
+		if ctx.Err() == nil {
+			o.Observe(r)
+		}
+	})
 	s.Send(0, loopcore.Command{Op: loopcore.Break, Breakpoints: o.Breakpoints})
 	if o.Paused {
 		s.lanes[0].Status.Paused = true
@@ -105,78 +102,119 @@ func StartLocal(setup lanes.Setup, o LocalOptions) (*Local, error) {
 // Lanes implements Source.
 func (s *Local) Lanes() []*Lane { return s.lanes }
 
+func (s *Local) settings() *loopcore.Settings { return &s.lanes[0].Status.Settings }
+
+// About implements Source.
+func (s *Local) About() About {
+	return About{Clock: s.describeClock(), Title: s.games.Title, Builtin: s.games.Builtin, RunsSetup: true}
+}
+
+func (s *Local) describeClock() string {
+	switch {
+	case s.fileFrames > 0:
+		return fmt.Sprintf("Modelled: %d frame times from a file", s.fileFrames)
+	case s.settings().Clock == loopcore.Live:
+		return "Live clock"
+	case len(s.lanes) > 1:
+		return "Modelled displays"
+	case s.settings().Refresh == 0:
+		return "Modelled display, no vsync"
+	}
+	return fmt.Sprintf("Modelled display, %g Hz", s.settings().Refresh)
+}
+
 // Can implements Source.
 func (s *Local) Can() Abilities {
-	can := s.can
-	if s.lanes[0].Status.Settings.Clock == loopcore.Live {
-		can.Playback = "the live clock runs at real speed"
+	can := Abilities{Rewind: s.rewind, Scrub: lacking("the run is still going on")}
+	if s.settings().Clock == loopcore.Live {
+		can.Playback = lacking("the live clock runs at real speed")
 	}
 	return can
 }
 
-// Describe implements Source.
-func (s *Local) Describe() string {
-	settings := s.lanes[0].Status.Settings
+// Takes implements Source.
+func (s *Local) Takes(key string) Ability {
 	switch {
-	case s.frames > 0:
-		return fmt.Sprintf("Modelled: %d frame times from a file", s.frames)
-	case settings.Clock == loopcore.Live:
-		return "Live clock"
-	case len(s.lanes) > 1:
-		return "Modelled displays"
-	case settings.Refresh == 0:
-		return "Modelled display, no vsync"
+	case s.fileFrames > 0 && !lanes.Applies(key, loopcore.WithFileFrames):
+		return lacking("the frame times come from a file")
+	case key == "clock" && len(s.lanes) > 1:
+		return lacking("several lanes always use a modelled display, so that each gets the same frames")
 	}
-	return fmt.Sprintf("Modelled display, %g Hz", settings.Refresh)
+	return Ability{}
 }
 
 // Poll implements Source.
-func (s *Local) Poll() {
-	for i, k := range s.links {
+func (s *Local) Poll() []Notice {
+	for i, h := range s.handoffs {
 		lane := s.lanes[i]
-		k.mu.Lock()
-		lane.Status, lane.Panic = k.status, k.panic
-		if k.fresh {
-			lane.Canvas, k.canvas, k.fresh = k.canvas, lane.Canvas, false
-			lane.Pictures++
-		}
-		k.mu.Unlock()
-		k.queue.Drain(lane.add)
-
-		lane.Hung = 0
-		if calls := k.loop.Calls(); calls != k.calls || calls%2 == 0 {
-			k.calls, k.since = calls, time.Now()
-		} else if stuck := time.Since(k.since); stuck > hungAfter {
-			lane.Hung = stuck
-		}
+		h.takeNews(lane)
+		h.queue.Drain(lane.add)
+		lane.Hang = h.hang()
 	}
+	return nil
+}
+
+func (h *handoff) takeNews(lane *Lane) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	lane.Status = h.status
+	lane.Panic = h.panic
+	if h.canvasIsNew {
+		lane.Canvas, h.canvas = h.canvas, lane.Canvas
+		h.canvasIsNew = false
+		lane.Pictures++
+	}
+}
+
+func (h *handoff) hang() Hang {
+	calls := h.loop.Calls()
+	insideGame := calls%2 == 1
+	if calls != h.lastCalls || !insideGame {
+		h.lastCalls = calls
+		h.lastProgress = time.Now()
+	}
+	return hangInCall(time.Since(h.lastProgress))
+}
+
+func hangInCall(stuck time.Duration) Hang {
+	if stuck <= hungAfter {
+		return Hang{}
+	}
+	return Hang{true, fmt.Sprintf("The game has not returned from a call for %.0f s. Reset starts a new one.", stuck.Seconds())}
 }
 
 // Send implements Source.
 func (s *Local) Send(lane int, c loopcore.Command) {
-	s.mail.Send(order{lane: lane, command: c}, c.Urgent())
+	s.orders.Send(func(ctx context.Context, d *driver) { d.obey(ctx, lane, c) }, c.Urgent())
 }
 
 // Visit implements Source.
 func (s *Local) Visit(lane int, position int64) {
-	if s.can.Rewind == "" {
+	if s.rewind.OK() {
 		s.Send(lane, loopcore.Command{Op: loopcore.Seek, Time: s.lanes[lane].History.Frame(position).Display})
 	}
 }
 
-// Configure implements Source.
-func (s *Local) Configure(specs []lanes.Spec, chosen loopcore.Patch) {
-	for i, spec := range specs {
+// Configure implements Source. Another scene or number of lanes takes a new run.
+func (s *Local) Configure(c Change) bool {
+	if c.Afresh || len(c.Specs) != len(s.lanes) || c.Specs[0].Settings.Scene != s.settings().Scene {
+		return false
+	}
+	for i, spec := range c.Specs {
 		s.lanes[i].Title = spec.Title
 	}
-	s.mail.Send(order{specs: specs, chosen: chosen}, false)
+	s.orders.Send(func(ctx context.Context, d *driver) { d.configure(ctx, c.Patches) }, false)
+	return true
 }
+
+// Restart implements Source.
+func (s *Local) Restart() bool { return false }
 
 // SetView implements Source.
 func (s *Local) SetView(v View) {
 	if v != s.view {
 		s.view = v
-		s.mail.Send(order{view: &v}, false)
+		s.orders.Send(func(_ context.Context, d *driver) { d.setView(v) }, false)
 	}
 }
 
@@ -185,6 +223,6 @@ func (s *Local) Close() {
 	s.cancel()
 	select {
 	case <-s.done:
-	case <-time.After(500 * time.Millisecond):
+	case <-time.After(closingWait):
 	}
 }

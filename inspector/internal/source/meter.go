@@ -8,64 +8,99 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// recent is the stretch over which the meter takes its rates.
-const recent = 2 * time.Second
+const (
+	// recentSpan is the stretch over which rates are taken: steady enough to
+	// read, and quick enough to follow a slider.
+	recentSpan = 2 * time.Second
+	// recentFrames bounds the work of that, for a game with no cap.
+	recentFrames = 4096
+)
 
-// Meter sums up a lane's frames since it was last reset.
-type Meter struct {
-	totals *stats.Collector
-	frames int64
+// meter sums up a lane's frames since it was last reset.
+type meter struct {
+	from   int64            // This is the position of its first frame.
+	totals *stats.Collector // It is nil when the frames must be summed up again.
 }
 
-// Reset forgets all frames so far.
-func (m *Meter) Reset() { *m = Meter{} }
-
-// Totals covers the frames since the reset.
-func (m *Meter) Totals() *stats.Collector {
-	if m.totals == nil {
-		m.totals = stats.Approximate()
+func (m *meter) add(r *loopcore.Report) {
+	if r.Flags&loopcore.Rewound != 0 {
+		m.totals = nil // The frames that this one replaces must not count.
 	}
-	return m.totals
+	if m.totals != nil {
+		m.totals.Add(r)
+	}
 }
 
-func (m *Meter) add(r *loopcore.Report) {
-	m.Totals().Add(r)
-	m.frames++
+// ResetMeter forgets all frames so far.
+func (l *Lane) ResetMeter() {
+	_, end := l.History.Bounds()
+	l.meter = meter{from: end}
+}
+
+// Totals covers the frames since the meter was reset.
+func (l *Lane) Totals() *stats.Collector {
+	if l.meter.totals == nil {
+		first, end := l.History.Bounds()
+		l.meter = meter{from: min(l.meter.from, end), totals: stats.Approximate()}
+		for at := max(first, l.meter.from); at < end; at++ {
+			l.meter.totals.Add(new(l.History.Report(at)))
+		}
+	}
+	return l.meter.totals
 }
 
 // Reading is a lane's recent rates.
 type Reading struct {
-	Frames                                     int
-	FPS, UPS, FrameMS, WorkMS, JudderMS, Speed float64
+	FPS, UPS, FrameMS, WorkMS, JudderMS, Speed stats.Measure
+}
+
+// sums is what a Reading is made from.
+type sums struct {
+	frames, updates             int64
+	elapsed, work, game, judder time.Duration
 }
 
 // Reading looks back two seconds, or to the last reset or change of settings.
 func (l *Lane) Reading() Reading {
-	var elapsed, work, game, judder time.Duration
-	var r Reading
-	var updates int64
+	s := l.recentSums()
+	if s.frames == 0 {
+		return Reading{}
+	}
+	known := l.Totals().Known()
+	frames, seconds := float64(s.frames), s.elapsed.Seconds()
+	timed := seconds > 0
+	return Reading{
+		FPS:      stats.MeasureIf(timed, frames/seconds),
+		FrameMS:  stats.MeasureIf(timed, plain.MS(s.elapsed)/frames),
+		UPS:      stats.MeasureIf(timed && known.Updates, float64(s.updates)/seconds),
+		Speed:    stats.MeasureIf(timed && known.GameTime, s.game.Seconds()/seconds),
+		WorkMS:   stats.MeasureIf(known.Work, plain.MS(s.work)/frames),
+		JudderMS: stats.MeasureIf(timed && known.Judder, plain.MS(s.judder)/frames),
+	}
+}
+
+func (l *Lane) recentSums() (s sums) {
 	first, _ := l.History.Bounds()
 	now, _ := l.Now()
-	for at := now; at >= first && elapsed < recent && int64(r.Frames) < min(l.Meter.frames, 4096); at-- {
+	oldest := max(first, l.meter.from, now-recentFrames+1)
+	for at := now; at >= oldest && s.elapsed < recentSpan; at-- {
 		f := l.History.Frame(at)
-		if f.Flags&(loopcore.Changed|loopcore.Gap) != 0 && r.Frames > 0 {
+		if f.Flags&(loopcore.Changed|loopcore.Gap) != 0 && s.frames > 0 {
 			break
 		}
-		game += f.Game + f.Held
+		s.game += f.Game + f.Held
 		if at > first && f.Flags&loopcore.Restarted == 0 {
 			before := l.History.Frame(at - 1)
-			game -= before.Game + before.Held
+			s.game -= before.Game + before.Held
 		}
-		r.Frames, updates, elapsed, work = r.Frames+1, updates+int64(f.Updates), elapsed+f.Interval, work+f.Work()
-		judder += f.Judder.Abs()
+		s.frames++
+		s.updates += int64(f.Updates)
+		s.elapsed += f.Interval
+		s.work += f.Work()
+		s.judder += f.Judder.Abs()
 		if f.Flags&(loopcore.Changed|loopcore.Restarted) != 0 {
 			break
 		}
 	}
-	if elapsed > 0 {
-		r.FPS, r.UPS, r.Speed = float64(r.Frames)/elapsed.Seconds(), float64(updates)/elapsed.Seconds(), float64(game)/float64(elapsed)
-		r.FrameMS, r.WorkMS = plain.MS(elapsed)/float64(r.Frames), plain.MS(work)/float64(r.Frames)
-		r.JudderMS = plain.MS(judder) / float64(r.Frames)
-	}
-	return r
+	return s
 }

@@ -1,107 +1,117 @@
 // Package source is what the window looks at: local lanes, an attached game, a
 // recording or a capture. Each gives frames, a status and perhaps a canvas, and
 // takes commands. One goroutine, the window's, uses a source and its lanes.
+//
+// Nothing outside this package asks which kind a source is. It asks what the
+// source can do, and what is true of it.
 package source
 
 import (
-	"sort"
-	"time"
-
+	"github.com/loopscope/loopscope/inspector/internal/captures"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// Source is something with frames to show. None of its methods waits for a game.
+// Source is something with frames to show. Only Close may wait for a game.
 type Source interface {
 	Lanes() []*Lane
-	// Poll brings the lanes up to date.
-	Poll()
+	// Poll brings the lanes up to date, and returns what the user should hear of.
+	Poll() []Notice
+	About() About
 	Can() Abilities
-	// Describe says where the time comes from.
-	Describe() string
+	// Takes says whether one setting or parameter can be changed.
+	Takes(key string) Ability
+
 	// Send gives a command. Stepping follows the lane, and the others catch up.
 	Send(lane int, c loopcore.Command)
 	// Visit shows the game as it was in one of a lane's frames, if it can.
 	Visit(lane int, position int64)
-	// Configure gives each lane all of its settings. What a game has changed
-	// itself stays, unless its key is in chosen.
-	Configure(specs []lanes.Spec, chosen loopcore.Patch)
 	SetView(View)
+	// Configure returns false if the change takes a new run of local lanes.
+	Configure(Change) bool
+	// Restart goes back to the start. It too returns false if that takes a new run.
+	Restart() bool
 	Close()
 }
 
-// changes returns what of want is new since the last time, or was just chosen.
-func changes(last, want, chosen loopcore.Patch) loopcore.Patch {
-	patch := loopcore.Patch{}
-	for key, text := range want {
-		if _, again := chosen[key]; again || text != last[key] {
-			patch[key] = text
-		}
-	}
-	return patch
+// About is what is true of a source as a whole.
+type About struct {
+	// Clock says where the time comes from, for the user to read.
+	Clock string
+	// Title names the game, unless it is one of our own scenes.
+	Title   string
+	Builtin bool
+
+	// RunsSetup is set if the lanes are exactly what the settings say, so that
+	// they can be modelled again. Otherwise each lane's status tells its settings.
+	RunsSetup bool
+	// Complete is set if all frames are in, and no more will come.
+	Complete bool
+	// TimesOnly is set if the frames tell nothing but when they came.
+	TimesOnly bool
+	// Streams lists the sets of frames to choose from, and Stream is the one on view.
+	Streams []*captures.Stream
+	Stream  *captures.Stream
+
+	// Invitation, if there is one, is a line that makes a game connect.
+	Invitation string
+	// Arrivals counts the games that have come with settings of their own. Own
+	// is how the last one was set when it came.
+	Arrivals int
+	Own      loopcore.Status
 }
 
-// Abilities says which controls work. Each is "" if it does, or else why not.
+// Ability says whether a control works. The zero value says that it does.
+type Ability struct {
+	missing bool
+	whyNot  string
+}
+
+func lacking(reason string) Ability { return Ability{missing: true, whyNot: reason} }
+
+// OK reports whether the control works.
+func (a Ability) OK() bool { return !a.missing }
+
+// WhyNot is for the user to read. It is empty if the control works.
+func (a Ability) WhyNot() string { return a.whyNot }
+
+// And is missing if either is.
+func (a Ability) And(b Ability) Ability {
+	if a.missing {
+		return a
+	}
+	return b
+}
+
+// Abilities lists the controls that some sources lack.
 type Abilities struct {
-	Settings, Stepping, Lines, Rewind, Restart, Lanes, Breakpoints, Playback string
+	Pause, StepUpdate, StepFrame, StepLine Ability
+	Rewind, Scrub, Restart                 Ability
+	Settings, Breakpoints                  Ability
+	Lanes                                  Ability // More can be added, on modelled displays.
+	Playback                               Ability // It can be played slower or faster.
+	Record                                 Ability // Its history is worth saving.
+	OpenFile                               Ability // A file can take its place.
+}
+
+// Change is new settings for every lane.
+type Change struct {
+	Specs []lanes.Spec
+	// Patches holds what each lane must be told: what differs from before, and
+	// what the user has just chosen. So what a game has changed itself stays.
+	Patches []loopcore.Patch
+	// Afresh asks for a new run, where there can be one.
+	Afresh bool
 }
 
 // View is how the window shows a source. It changes no result.
 type View struct {
-	Width, Height float64 // of one lane's canvas
-	Speed         float64 // of playback, for any clock but the live one
+	Width, Height float64 // This is the size of one lane's canvas.
+	Speed         float64 // This is the speed of playback, for any clock but the live one.
 }
 
-// Lane is one run, as of the last Poll.
-type Lane struct {
-	Title    string
-	History  loopcore.History
-	Meter    Meter
-	Since    int64 // the position of the last frame that changed a setting or began a run
-	Status   loopcore.Status
-	Canvas   *loopcore.Canvas // nil if the game draws elsewhere
-	About    string           // what to say in its place
-	Pictures int64            // canvases that reached the window
-	Panic    string           // the message and stack, if the game panicked
-	Hung     time.Duration    // for how long the game has been stuck, once that is long
-
-	cursor *int64 // the position on view, for a file
-}
-
-func (l *Lane) add(r *loopcore.Report) {
-	l.History.Append(r)
-	l.Meter.add(r)
-	if r.Flags&(loopcore.Changed|loopcore.Restarted|loopcore.Rewound) != 0 {
-		_, end := l.History.Bounds()
-		l.Since = end - 1
-	}
-}
-
-// Budgeted returns the settings that give a frame its budget: none, for a
-// capture or a game with its own loop.
-func (l *Lane) Budgeted() (s loopcore.Settings) {
-	if l.Status.OwnLoop {
-		return s
-	}
-	return l.Status.Settings
-}
-
-// Now returns the position of the last frame that the loop has finished. After
-// a rewind, that is not the newest.
-func (l *Lane) Now() (position int64, ok bool) {
-	first, end := l.History.Bounds()
-	if l.cursor != nil {
-		return *l.cursor, true
-	}
-	// A step from the past gives up the future, which stays in the history
-	// until a frame is finished.
-	if stepping := l.Status.CanRewind && l.Status.Paused; !l.Status.Rewound && !stepping {
-		return end - 1, end > first
-	}
-	index := l.Status.Frame.Index
-	if l.Status.Phase != loopcore.PhaseMeasure {
-		index--
-	}
-	after := sort.Search(int(end-first), func(i int) bool { return l.History.Frame(first+int64(i)).Index > index })
-	return first + int64(after) - 1, after > 0
+// Notice is something worth telling the user.
+type Notice struct {
+	Text    string
+	IsError bool
 }

@@ -2,237 +2,262 @@ package source
 
 import (
 	"cmp"
-	"errors"
+	"context"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/loopscope/loopscope/inspector/internal/files"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
 	"github.com/loopscope/loopscope/loopcore"
-	"github.com/loopscope/loopscope/loopcore/recording"
 )
 
-// Stored is a recording or a capture. A recording can be played, scrubbed and
-// stepped; if we have its game, that is run again to draw the scene.
-type Stored struct {
-	File *files.File
+// mostFileFrames is 32 hours at 144 fps. A history of so many takes about 3 GB.
+const mostFileFrames = 1 << 24
 
-	lane   Lane
-	view   View
-	games  func(loopcore.Settings) (loopcore.Game, error)
-	player recording.Player
-	trail  lanes.Trail
-
-	at      int64 // the frame on view
-	updates int32 // how many of its updates have run
-	owed    time.Duration
-	played  time.Time
-}
-
-// Load takes in a file's frames, and closes it. Games may be nil.
-func Load(f *files.File, games func(loopcore.Settings) (loopcore.Game, error)) (*Stored, error) {
+// Load takes in a file's frames, and closes it. A recording's scene is drawn if
+// it is one of ours, or of these games.
+func Load(f *files.File, games lanes.Games) (Source, error) {
 	defer f.Close()
-	s := &Stored{File: f, games: games}
-	lane := &s.lane
-	if err := f.Each(lane.add); err != nil {
+	if f.Frames() > mostFileFrames {
+		return nil, fmt.Errorf("%s: has %d frames, and at most %d can be drawn; \"loopscope report\" takes any number", f.Path, f.Frames(), mostFileFrames)
+	}
+	s := &stored{file: f}
+	s.lane.History.Keep(mostFileFrames)
+	if err := f.Each(s.lane.add); err != nil {
 		return nil, err
 	}
-	first, end := lane.History.Bounds()
-	if end == 0 {
+	first, end := s.lane.History.Bounds()
+	if end == first {
 		return nil, fmt.Errorf("%s: has no frames", f.Path)
 	}
-	lane.Status.Paused, lane.cursor = true, &s.at
+	s.lane.Totals() // This takes a while, and the window is not waiting yet.
+	s.lane.Status.Paused = true
 	if f.Recording == nil {
-		lane.Title, lane.Status.Settings, lane.Status.OwnLoop, s.at = f.Stream.String(), loopcore.Defaults(), true, end-1
-		lane.About = "A capture (" + f.Capture.Format + ") holds frame times, but no update counts, so a clean one can still hide judder. " +
-			"Use it as the clock to see what a loop would do with these frames."
-		return s, nil
+		return newCapture(s), nil
 	}
-	lane.Title = cmp.Or(f.Recording.Title, filepath.Base(f.Path))
-	lane.About = "This game is not built into this loopscope, so there is no scene. Its frames, zones and watches are all here."
-	s.goTo(first, -1, false)
-	return s, nil
+	return newRecording(s, games), nil
 }
 
-// goTo shows a frame after so many of its updates, or after all with -1.
-func (s *Stored) goTo(at int64, updates int32, newState bool) {
-	lane, h := &s.lane, &s.lane.History
-	defer s.survive()
-	first, _ := h.Bounds()
-	from := s.at + 1
-	if s.player.Game == nil && s.games != nil || at != from || s.updates != h.Frame(s.at).Updates {
-		s.player, s.trail, lane.Status.Reason = recording.Player{New: s.games}, lanes.Trail{}, ""
-		for from = at; from > max(first, at-2048) && len(h.Report(from).State) == 0 && h.Frame(from).Flags&loopcore.Restarted == 0; {
-			from--
-		}
-	}
-	f := *h.Frame(at)
-	if updates < 0 {
-		updates = f.Updates
-	}
-	for ; from <= at; from++ {
-		r := h.Report(from)
-		if from == at && updates < f.Updates {
-			r.Events = upTo(r.Events, updates)
-		}
-		if err := s.player.Play(&r); err != nil && lane.Status.Reason == "" {
-			lane.Status.Reason = err.Error()
-			if _, differs := errors.AsType[*recording.Mismatch](err); !differs {
-				s.games, s.player.New = nil, nil
-			}
-		}
-	}
-	s.at, s.updates = at, updates
-	f.Tick -= int64(f.Updates - updates)
-	status := &lane.Status
-	settings, known := s.player.Settings()
-	status.Frame, status.Settings, status.OwnLoop, status.Alpha = f, settings, !known, 1
-	status.Account.Held, status.Account.Step = f.Held.Seconds(), f.Step
-	if f.Flags&loopcore.Blended != 0 && !newState {
-		if status.Alpha = f.Alpha; settings.Blend == loopcore.Extrapolate {
-			status.Alpha++
-		}
-	}
-	s.draw(true)
+// stored is what a capture and a recording share.
+type stored struct {
+	file *files.File
+	lane Lane
 }
 
-// survive, when deferred, shows a panic in the game, and goes on without the game.
-func (s *Stored) survive() {
-	if cause := recover(); cause != nil {
-		s.lane.Panic, s.lane.Status.Paused, s.lane.Canvas = describePanic(cause), true, nil
-		s.games, s.player.New, s.player.Game = nil, nil, nil
+var alreadyHappened = lacking("this is a file of what has happened")
+
+func (s *stored) Lanes() []*Lane { return []*Lane{&s.lane} }
+
+func (s *stored) Can() Abilities {
+	return Abilities{
+		Settings: alreadyHappened, StepLine: alreadyHappened, Lanes: alreadyHappened, Breakpoints: alreadyHappened,
+		Record: lacking("this is a file already"),
 	}
 }
 
-// upTo cuts events before the update after the n'th.
-func upTo(events []loopcore.Event, n int32) []loopcore.Event {
-	end := slices.IndexFunc(events, func(e loopcore.Event) bool {
-		if e.Kind == loopcore.EventUpdate {
-			n--
-		}
-		return n < 0
-	})
-	if end < 0 {
-		return events
-	}
-	return events[:end]
+func (s *stored) Takes(string) Ability { return alreadyHappened }
+
+func (s *stored) Configure(Change) bool { return false }
+
+func (s *stored) describe(kind string) string {
+	return fmt.Sprintf("%s: %.40s", kind, filepath.Base(s.file.Path))
 }
 
-func (s *Stored) draw(newFrame bool) {
-	defer s.survive()
+// capture is another tool's file. It can only be looked at.
+type capture struct{ *stored }
+
+func newCapture(s *stored) capture {
 	lane := &s.lane
-	if s.player.Game == nil {
-		lane.Canvas = nil
-		return
-	}
-	c := cmp.Or(lane.Canvas, new(loopcore.Canvas))
-	c.Clear()
-	c.Width, c.Height, c.Blend = s.view.Width, s.view.Height, loopcore.BlendNone
-	if lane.Status.Frame.Flags&loopcore.Blended != 0 {
-		c.Blend = lane.Status.Settings.Blend
-	}
-	s.player.Game.Render(c, lane.Status.Alpha)
-	if newFrame {
-		s.trail.Note(c)
-	}
-	s.trail.Haunt(c)
-	lane.Canvas = c
-	lane.Pictures++
+	_, end := lane.History.Bounds()
+	lane.cursor = new(end - 1)
+	lane.Title = s.file.Stream.String()
+	lane.Status.Settings = loopcore.Defaults()
+	lane.Status.OwnLoop = true
+	lane.Placeholder = "A capture (" + s.file.Capture.Format + ") holds frame times, but no update counts, so a clean one can still hide judder. " +
+		"Use it as the clock to see what a loop would do with these frames."
+	return capture{s}
 }
 
-// Lanes implements Source.
-func (s *Stored) Lanes() []*Lane { return []*Lane{&s.lane} }
-
-// Poll plays on, for at most a window frame's worth of real time.
-func (s *Stored) Poll() {
-	now, h := time.Now(), &s.lane.History
-	elapsed := min(now.Sub(s.played), playbackReach)
-	if s.played = now; s.lane.Status.Paused {
-		return
+func (c capture) About() About {
+	return About{
+		Clock: c.describe("Capture"), Title: c.lane.Title, Complete: true, TimesOnly: true,
+		Streams: c.file.Capture.Streams, Stream: c.file.Stream,
 	}
-	_, end := h.Bounds()
-	s.owed += time.Duration(float64(elapsed) * s.view.Speed)
-	for s.at+1 < end && s.owed >= h.Frame(s.at+1).Interval {
-		s.owed -= h.Frame(s.at + 1).Interval
-		if s.goTo(s.at+1, -1, false); time.Since(now) > 10*time.Millisecond {
-			s.owed = 0
-		}
-	}
-	s.lane.Status.Paused = s.lane.Status.Paused || s.at+1 == end
 }
 
-// Can implements Source.
-func (s *Stored) Can() Abilities {
-	const past = "this is a file of what has happened"
-	can := Abilities{Settings: past, Lines: past, Lanes: past, Breakpoints: past}
-	if s.File.Recording == nil {
-		const bare = "a capture holds only frame times"
-		can.Stepping, can.Rewind, can.Restart, can.Playback = bare, bare, bare, bare
+func (c capture) Can() Abilities {
+	can := c.stored.Can()
+	for _, ability := range []*Ability{&can.Pause, &can.StepUpdate, &can.StepFrame, &can.Rewind, &can.Scrub, &can.Restart, &can.Playback} {
+		*ability = lacking("a capture holds only frame times")
 	}
 	return can
 }
 
-// Describe implements Source.
-func (s *Stored) Describe() string {
-	if s.File.Recording == nil {
-		return fmt.Sprintf("Capture: %.40s", filepath.Base(s.File.Path))
-	}
-	return fmt.Sprintf("Recording: %.40s", filepath.Base(s.File.Path))
+func (capture) Poll() []Notice             { return nil }
+func (capture) Send(int, loopcore.Command) {}
+func (capture) Visit(int, int64)           {}
+func (capture) SetView(View)               {}
+func (capture) Restart() bool              { return true }
+func (capture) Close()                     {}
+
+// recorded is a recording. It can be played, scrubbed and stepped. If we have
+// its game, that is run again, on another goroutine, to draw the scene.
+type recorded struct {
+	*stored
+	view     View
+	playhead playhead // It follows the settings, with no game.
+	newGame  gameMaker
+	replayer *replayer // It is nil if we do not have the game.
+
+	owed     time.Duration // Playback has this much time still to show.
+	lastPoll time.Time
 }
 
-// Send implements Source.
-func (s *Stored) Send(_ int, c loopcore.Command) {
-	h, status := &s.lane.History, &s.lane.Status
-	first, end := h.Bounds()
-	at, updates := s.at, s.updates
-	if s.File.Recording == nil || c.Op == loopcore.Input || c.Op == loopcore.Break {
+func newRecording(s *stored, games lanes.Games) *recorded {
+	r := &recorded{stored: s, playhead: playhead{history: &s.lane.History}}
+	lane := &s.lane
+	lane.cursor = &r.playhead.at
+	lane.Title = cmp.Or(s.file.Recording.Title, filepath.Base(s.file.Path))
+	lane.Placeholder = "This game is not built into this loopscope, so there is no scene. Its frames, zones and watches are all here."
+	if s.file.OfScene() {
+		r.newGame = lanes.Scenes().New
+	} else if s.file.Recording.Title == games.Title {
+		r.newGame = games.New
+	}
+	r.Restart()
+	return r
+}
+
+func (r *recorded) About() About {
+	return About{Clock: r.describe("Recording"), Title: r.file.Recording.Title, Builtin: r.file.OfScene(), Complete: true}
+}
+
+// showFrame shows a frame as it was drawn.
+func (r *recorded) showFrame(at int64) { r.show(at, r.lane.History.Frame(at).Updates, true) }
+
+// show shows a frame after so many of its updates.
+func (r *recorded) show(at int64, updates int32, blended bool) {
+	r.playhead.moveTo(at, updates)
+	f := *r.lane.History.Frame(at)
+	f.Tick -= int64(f.Updates - updates)
+	settings, settingsKnown := r.playhead.player.Settings()
+
+	status := &r.lane.Status
+	status.Frame = f
+	status.Settings = settings
+	status.OwnLoop = !settingsKnown
+	status.Account.Held, status.Account.Step = f.Held.Seconds(), f.Step
+	status.Alpha = 1
+	if blended && f.Flags&loopcore.Blended != 0 {
+		status.Alpha = f.Alpha
+		if settings.Blend == loopcore.Extrapolate {
+			status.Alpha++
+		}
+	}
+	r.draw()
+}
+
+func (r *recorded) draw() {
+	if r.replayer == nil {
 		return
 	}
-	status.Paused, s.owed = c.Op != loopcore.Resume, 0
+	status := &r.lane.Status
+	m := moment{at: r.playhead.at, updates: r.playhead.updates, alpha: status.Alpha, blend: loopcore.BlendNone, view: r.view}
+	if status.Frame.Flags&loopcore.Blended != 0 {
+		m.blend = status.Settings.Blend
+	}
+	r.replayer.ask(m)
+}
+
+func (r *recorded) Poll() []Notice {
+	elapsed := min(time.Since(r.lastPoll), playbackReach)
+	r.lastPoll = time.Now()
+	if r.replayer != nil {
+		r.replayer.takeNews(&r.lane)
+	}
+	if r.lane.Status.Paused {
+		return nil
+	}
+	h := &r.lane.History
+	_, end := h.Bounds()
+	r.owed += time.Duration(float64(elapsed) * r.view.Speed)
+	for next := r.playhead.at + 1; next < end && r.owed >= h.Frame(next).Interval; next++ {
+		r.owed -= h.Frame(next).Interval
+		r.showFrame(next)
+	}
+	r.lane.Status.Paused = r.playhead.at+1 == end
+	return nil
+}
+
+func (r *recorded) Send(_ int, c loopcore.Command) {
+	if c.Op == loopcore.Input || c.Op == loopcore.Break {
+		return
+	}
+	r.lane.Status.Paused = c.Op != loopcore.Resume
+	r.owed = 0
+	h := &r.lane.History
+	first, end := h.Bounds()
+	at, updates := r.playhead.at, r.playhead.updates
 	switch c.Op {
 	case loopcore.Resume:
 		if at+1 == end {
-			s.goTo(first, -1, false)
+			r.showFrame(first)
 		}
 	case loopcore.StepFrame:
 		if updates == h.Frame(at).Updates {
 			at = min(at+1, end-1)
 		}
-		s.goTo(at, -1, false)
+		r.showFrame(at)
 	case loopcore.StepUpdate:
-		for ; updates == h.Frame(at).Updates && at+1 < end; updates = 0 {
+		for updates == h.Frame(at).Updates && at+1 < end {
 			at++
+			updates = 0
 		}
-		s.goTo(at, min(updates+1, h.Frame(at).Updates), true)
+		r.show(at, min(updates+1, h.Frame(at).Updates), false)
 	case loopcore.StepBack:
-		for ; updates == 0 && at > first; updates = h.Frame(at).Updates {
+		for updates == 0 && at > first {
 			at--
+			updates = h.Frame(at).Updates
 		}
-		s.goTo(at, max(updates-1, 0), true)
-	default:
+		r.show(at, max(updates-1, 0), false)
 	}
 }
 
-// Visit implements Source.
-func (s *Stored) Visit(_ int, position int64) {
-	if s.File.Recording != nil {
-		s.lane.Status.Paused = true
-		s.goTo(position, -1, false)
+func (r *recorded) Visit(_ int, position int64) {
+	r.lane.Status.Paused = true
+	r.showFrame(position)
+}
+
+// Restart takes a new game too, so that it gets past one that hangs.
+func (r *recorded) Restart() bool {
+	r.Close()
+	if r.newGame != nil {
+		r.replayer = startReplayer(&r.lane.History, r.newGame)
+	}
+	first, _ := r.lane.History.Bounds()
+	r.Visit(0, first)
+	return true
+}
+
+func (r *recorded) SetView(v View) {
+	if v != r.view {
+		r.view = v
+		r.draw()
 	}
 }
 
-// Configure implements Source.
-func (s *Stored) Configure([]lanes.Spec, loopcore.Patch) {}
-
-// SetView implements Source.
-func (s *Stored) SetView(v View) {
-	if v != s.view {
-		s.view, s.trail = v, lanes.Trail{}
-		s.draw(false)
+func (r *recorded) Close() {
+	if r.replayer != nil {
+		r.replayer.stop()
 	}
 }
 
-// Close implements Source.
-func (s *Stored) Close() {}
+// Settle waits until a source from Load has drawn what it was last asked to. It
+// is for a picture of a file, as the window never waits.
+func Settle(ctx context.Context, s Source) {
+	if r, ok := s.(*recorded); ok && r.replayer != nil {
+		r.replayer.wait(ctx)
+	}
+	s.Poll()
+}

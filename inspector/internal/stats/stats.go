@@ -3,12 +3,49 @@ package stats
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"math"
 	"time"
 
 	"github.com/loopscope/loopscope/loopcore"
 )
+
+// Measure is a figure that may be unknown. It is then NaN, and null in JSON.
+type Measure float64
+
+// MeasureIf returns an unknown measure unless the value is known.
+func MeasureIf(known bool, value float64) Measure {
+	if !known {
+		return Measure(math.NaN())
+	}
+	return Measure(value)
+}
+
+// Known reports whether there is a value.
+func (m Measure) Known() bool { return !math.IsNaN(float64(m)) }
+
+// Text formats the value, or says that it is unknown.
+func (m Measure) Text(format string) string {
+	if !m.Known() {
+		return "unknown"
+	}
+	return fmt.Sprintf(format, float64(m))
+}
+
+// MarshalJSON implements json.Marshaler.
+func (m Measure) MarshalJSON() ([]byte, error) { return Number(m).MarshalJSON() }
+
+// Number is a game's own value. It is null in JSON when it is not finite.
+type Number float64
+
+// MarshalJSON implements json.Marshaler.
+func (n Number) MarshalJSON() ([]byte, error) {
+	if math.IsNaN(float64(n)) || math.IsInf(float64(n), 0) {
+		return []byte("null"), nil
+	}
+	return json.Marshal(float64(n))
+}
 
 // Spread describes a set of times, in ms.
 type Spread struct {
@@ -23,54 +60,82 @@ type Spread struct {
 // Figures is what any list of frame times can tell. docs/figures.md defines each.
 type Figures struct {
 	Frames    int64   `json:"frames"`
-	DurationS float64 `json:"duration_s"`
-	FPS       float64 `json:"fps"`
-	FrameMS   Spread  `json:"frame_ms"`
-	Low1FPS   float64 `json:"low_1_fps"`
-	Low01FPS  float64 `json:"low_01_fps"`
+	DurationS Measure `json:"duration_s"`
+	FPS       Measure `json:"fps"`
+	FrameMS   *Spread `json:"frame_ms"` // It is nil if unknown.
+	Low1FPS   Measure `json:"low_1_fps"`
+	Low01FPS  Measure `json:"low_01_fps"`
 	Missed    int64   `json:"missed_frames,omitempty"`
+	// Runs is how many runs the figures cover, if that is more than one.
+	Runs int `json:"runs,omitempty"`
 
-	*LoopFigures // nil for a capture
+	*LoopFigures // It is nil for a capture.
 }
 
 // LoopFigures is what only the loop knows.
 type LoopFigures struct {
-	Updates         int64             `json:"updates"`
-	GameS           float64           `json:"game_s"`
-	DroppedS        float64           `json:"dropped_s"`
-	UPS             float64           `json:"ups"`
-	UpdateMS        Spread            `json:"update_ms"`
-	UpdatesPerFrame map[int32]int64   `json:"updates_per_frame"`
-	JudderMS        float64           `json:"judder_ms"`
+	Updates         Measure           `json:"updates"`
+	GameS           Measure           `json:"game_s"`
+	DroppedS        Measure           `json:"dropped_s"`
+	UPS             Measure           `json:"ups"`
+	UpdateMS        *Spread           `json:"update_ms"`         // It is nil if unknown.
+	UpdatesPerFrame map[int32]int64   `json:"updates_per_frame"` // It is nil if unknown.
+	JudderMS        Measure           `json:"judder_ms"`
 	Scene           map[string]Number `json:"scene"`
 }
 
-// Number is null in JSON when it is not finite.
-type Number float64
+// Speed is game time over real time.
+func (f Figures) Speed() Measure { return Measure(ratio(float64(f.GameS), float64(f.DurationS))) }
 
-// MarshalJSON implements json.Marshaler.
-func (n Number) MarshalJSON() ([]byte, error) {
-	if math.IsNaN(float64(n)) || math.IsInf(float64(n), 0) {
-		return []byte("null"), nil
-	}
-	return json.Marshal(float64(n))
+// HasUpdates reports whether the frames tell of their updates.
+func (f Figures) HasUpdates() bool { return f.LoopFigures != nil && f.Updates.Known() }
+
+// HasJudder reports whether the frames tell what game time they showed.
+func (f Figures) HasJudder() bool { return f.LoopFigures != nil && f.JudderMS.Known() }
+
+// Known says what the frames have told of. Our own loop tells of everything. A
+// game with its own loop may leave a field out, which is then 0 in every frame.
+type Known struct {
+	Times, Updates, UpdateTime, Work, GameTime, Judder bool
 }
 
-// Speed is game time over real time.
-func (f Figures) Speed() float64 { return ratio(f.GameS, f.DurationS) }
+func (k *Known) note(f *loopcore.Frame) {
+	if f.Flags&(loopcore.OwnLoop|loopcore.Captured) == 0 {
+		*k = everything
+		return
+	}
+	k.Times = k.Times || f.Interval > 0
+	k.Updates = k.Updates || f.Tick > 0 || f.Updates > 0
+	k.UpdateTime = k.UpdateTime || f.Update > 0
+	k.Work = k.Work || f.Work() > 0
+	k.GameTime = k.GameTime || f.Game != 0
+	k.Judder = k.Judder || f.Shown != 0 || f.Judder != 0
+}
+
+var everything = Known{Times: true, Updates: true, UpdateTime: true, Work: true, GameTime: true, Judder: true}
+
+// usualUpdates is how many of the lowest counts of updates skip the cost of a map.
+const usualUpdates = 8
 
 // Collector takes frames one at a time. The zero value is ready.
 type Collector struct {
 	intervals, updateTimes sample
 
-	captured            bool
-	updates, missed     int64
-	game, dropped, last time.Duration
-	judder              float64
-	judders             int64
-	few                 [8]int64 // frames by updates, for the usual counts
-	many                map[int32]int64
-	watches             []loopcore.Watch
+	known    Known
+	captured bool
+	runs     int
+
+	frames, updates, missed int64
+	game, dropped           time.Duration
+	lastGame                time.Duration
+	// A run's first frame may come with no interval. Its updates are then in no rate.
+	untimedUpdates int64
+
+	judderSum     float64
+	judderFrames  int64
+	framesByUsual [usualUpdates]int64
+	framesByRare  map[int32]int64
+	watches       []loopcore.Watch
 }
 
 // Approximate returns a Collector that is quick to read, and within 0.1%.
@@ -78,58 +143,113 @@ func Approximate() *Collector {
 	return &Collector{intervals: sample{binned: true}, updateTimes: sample{binned: true}}
 }
 
+// Known is of the frames so far. With none, nothing is missing yet.
+func (c *Collector) Known() Known {
+	if c.frames == 0 {
+		return everything
+	}
+	return c.known
+}
+
 // Add counts a frame.
 func (c *Collector) Add(r *loopcore.Report) {
+	c.known.note(&r.Frame)
+	isFirst := c.frames == 0
+	c.frames++
 	if r.Flags&loopcore.Captured != 0 {
 		c.captured = true
 		c.intervals.add(r.Interval)
 		return
 	}
-	switch {
-	case r.Flags&loopcore.Restarted != 0 && r.Index == 1:
-		c.game += r.Game
-	case c.intervals.count == 0 || r.Missed > 0 || r.Flags&(loopcore.Rewound|loopcore.Restarted) != 0:
-		c.game += time.Duration(float64(r.Updates) * r.Step * 1e9)
-	default:
-		c.game += r.Game - c.last
+	startsRun := r.Flags&loopcore.Restarted != 0
+	if startsRun || isFirst {
+		c.runs++
 	}
-	c.last = r.Game
-	c.intervals.add(r.Interval)
-	c.updateTimes.add(r.Update)
-	c.updates, c.missed, c.dropped = c.updates+int64(r.Updates), c.missed+r.Missed, c.dropped+r.Dropped
-	if r.Index > 1 {
-		c.judder, c.judders = c.judder+float64(r.Judder.Abs()), c.judders+1
-	}
-	if uint32(r.Updates) < uint32(len(c.few)) {
-		c.few[r.Updates]++
+	if startsRun && r.Interval == 0 && r.Flags&loopcore.OwnLoop != 0 {
+		c.untimedUpdates += int64(r.Updates)
 	} else {
-		if c.many == nil {
-			c.many = map[int32]int64{}
-		}
-		c.many[r.Updates]++
+		c.intervals.add(r.Interval)
+		c.game += c.gameTimeIn(&r.Frame, isFirst)
 	}
+	c.lastGame = r.Game
+	c.updateTimes.add(r.Update)
+	c.updates += int64(r.Updates)
+	c.missed += r.Missed
+	c.dropped += r.Dropped
+	if r.Index > 1 {
+		c.judderSum += float64(r.Judder.Abs())
+		c.judderFrames++
+	}
+	c.countUpdates(r.Updates)
 	c.watches = append(c.watches[:0], r.Watches...)
+}
+
+// gameTimeIn returns the game time that one frame updated.
+func (c *Collector) gameTimeIn(f *loopcore.Frame, isFirst bool) time.Duration {
+	followsLast := !isFirst && f.Missed == 0 && f.Flags&(loopcore.Rewound|loopcore.Restarted) == 0
+	switch {
+	case f.Flags&loopcore.Restarted != 0 && f.Index == 1:
+		return f.Game
+	case followsLast:
+		return f.Game - c.lastGame
+	}
+	return time.Duration(float64(f.Updates) * f.Step * 1e9)
+}
+
+func (c *Collector) countUpdates(updates int32) {
+	if updates >= 0 && updates < usualUpdates {
+		c.framesByUsual[updates]++
+		return
+	}
+	if c.framesByRare == nil {
+		c.framesByRare = map[int32]int64{}
+	}
+	c.framesByRare[updates]++
 }
 
 // Figures sums up the frames so far.
 func (c *Collector) Figures() Figures {
+	known := c.Known()
 	seconds := c.intervals.sum / 1e9
 	f := Figures{
-		Frames: c.intervals.count, DurationS: seconds, FPS: ratio(float64(c.intervals.count), seconds), Missed: c.missed,
-		FrameMS: c.intervals.spread(), Low1FPS: c.intervals.low(100), Low01FPS: c.intervals.low(1000),
+		Frames:    c.frames,
+		Missed:    c.missed,
+		DurationS: MeasureIf(known.Times, seconds),
+		FPS:       MeasureIf(known.Times, ratio(float64(c.intervals.count), seconds)),
+		Low1FPS:   MeasureIf(known.Times, c.intervals.low(100)),
+		Low01FPS:  MeasureIf(known.Times, c.intervals.low(1000)),
 	}
-	if c.captured {
-		return f
+	if known.Times {
+		f.FrameMS = new(c.intervals.spread())
 	}
-	f.LoopFigures = &LoopFigures{
-		Updates: c.updates, GameS: c.game.Seconds(), DroppedS: c.dropped.Seconds(), UPS: ratio(float64(c.updates), seconds),
-		UpdateMS: c.updateTimes.spread(), JudderMS: ratio(c.judder/1e6, float64(c.judders)),
-		UpdatesPerFrame: map[int32]int64{}, Scene: map[string]Number{},
+	if c.runs > 1 {
+		f.Runs = c.runs
 	}
-	maps.Copy(f.UpdatesPerFrame, c.many)
-	for updates, frames := range c.few {
-		if frames > 0 {
-			f.UpdatesPerFrame[int32(updates)] = frames
+	if !c.captured {
+		f.LoopFigures = c.loopFigures(known, seconds)
+	}
+	return f
+}
+
+func (c *Collector) loopFigures(known Known, seconds float64) *LoopFigures {
+	f := &LoopFigures{
+		Updates:  MeasureIf(known.Updates, float64(c.updates)),
+		UPS:      MeasureIf(known.Updates && known.Times, ratio(float64(c.updates-c.untimedUpdates), seconds)),
+		GameS:    MeasureIf(known.GameTime, c.game.Seconds()),
+		DroppedS: MeasureIf(known.GameTime || c.dropped > 0, c.dropped.Seconds()),
+		JudderMS: MeasureIf(known.Judder && known.Times, ratio(c.judderSum/1e6, float64(c.judderFrames))),
+		Scene:    map[string]Number{},
+	}
+	if known.UpdateTime {
+		f.UpdateMS = new(c.updateTimes.spread())
+	}
+	if known.Updates {
+		f.UpdatesPerFrame = map[int32]int64{}
+		maps.Copy(f.UpdatesPerFrame, c.framesByRare)
+		for updates, frames := range c.framesByUsual {
+			if frames > 0 {
+				f.UpdatesPerFrame[int32(updates)] = frames
+			}
 		}
 	}
 	for _, w := range c.watches {

@@ -20,7 +20,7 @@ func TestFiguresOfKnownFrames(t *testing.T) {
 		add(&c, time.Duration(i)*time.Millisecond)
 	}
 	f := c.Figures()
-	if want := (Spread{1, 75.5, 75, 143, 149, 150}); f.FrameMS != want {
+	if want := (Spread{1, 75.5, 75, 143, 149, 150}); *f.FrameMS != want {
 		t.Errorf("got %+v, want %+v", f.FrameMS, want)
 	}
 	if f.Low1FPS != 1000/149.5 || f.Low01FPS != 1000.0/150 || f.FPS != 150/11.325 || f.LoopFigures != nil {
@@ -47,7 +47,7 @@ func TestPastAMillionMemoryIsBoundedAndFiguresClose(t *testing.T) {
 	}
 	f := c.Figures()
 	for name, pair := range map[string][2]float64{
-		"p50": {f.FrameMS.P50, all[len(all)/2]}, "p99": {f.FrameMS.P99, all[len(all)*99/100]}, "low": {f.Low1FPS, 1000 / slowest},
+		"p50": {f.FrameMS.P50, all[len(all)/2]}, "p99": {f.FrameMS.P99, all[len(all)*99/100]}, "low": {float64(f.Low1FPS), 1000 / slowest},
 	} {
 		if math.Abs(pair[0]/pair[1]-1) > 0.001 {
 			t.Errorf("%s is %v, want %v", name, pair[0], pair[1])
@@ -65,7 +65,8 @@ func TestTheSortTakesAnyDuration(t *testing.T) {
 		s.add(time.Duration(random.Int64() >> random.IntN(64)))
 	}
 	want := slices.Sorted(slices.Values(s.exact))
-	if s.sort(); !slices.Equal(s.exact, want) {
+	s.sort()
+	if !slices.Equal(s.exact, want) {
 		t.Error("it differs from slices.Sort")
 	}
 }

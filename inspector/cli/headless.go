@@ -1,0 +1,148 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/loopscope/loopscope/inspector/internal/output"
+	"github.com/loopscope/loopscope/inspector/internal/session"
+	"github.com/loopscope/loopscope/inspector/internal/source"
+)
+
+const (
+	// followInterval is about a window's frame, so commands go out as soon as they do there.
+	followInterval = 20 * time.Millisecond
+	// lastFramesWait lets the frames of a game that has just exited reach us.
+	lastFramesWait = 100 * time.Millisecond
+	// launcherWait is for a launcher that exits well before any game has connected.
+	// Its game may be starting where we cannot see it, as one of Steam's does.
+	launcherWait = 5 * time.Second
+)
+
+// follower watches an attached game with no window.
+type follower struct {
+	*attachFlags
+	session *session.Session
+	game    *source.Attached
+
+	lastTrouble string
+	endedAt     time.Time // Nothing of the game has been left since then.
+}
+
+func (f *attachFlags) runHeadless(o session.Options) error {
+	log, err := newRunLog()
+	if err != nil {
+		return err
+	}
+	defer log.remove()
+	w := &follower{attachFlags: f}
+	o.OnNotice = func(n session.Notice) {
+		if w.session.Run.FileErr() == nil { // That is told when the files are closed.
+			warn(f.cmd, "%s", n.Text)
+		}
+	}
+	o.Connect = func(files *output.Files) (_ source.Source, err error) {
+		log.files = toFiles{files}
+		w.game, err = f.connect(log)
+		return w.game, err
+	}
+	if w.session, err = session.New(o); err != nil {
+		return err
+	}
+	if err := w.session.Start(); err != nil {
+		return err
+	}
+	gameErr := w.follow()
+	closeErr := w.session.Close()
+	for _, notice := range w.game.Poll() {
+		warn(f.cmd, "%s", notice.Text)
+	}
+	// Ctrl-C ends the run, and must not also cut short the proof of a fix.
+	runs, logErr := log.results(context.WithoutCancel(f.cmd.Context()))
+	return errors.Join(gameErr, w.print(runs), logErr, closeErr)
+}
+
+// print gives the results, and fails if they are not of all that the game had to send.
+func (w *follower) print(runs []result) error {
+	progress := w.game.Progress()
+	var refused error
+	guarding := len(w.printer.failOn) > 0
+	if progress.LastRefused || progress.Refusals > 0 && guarding {
+		refused = errors.New("a game was refused, so not all of its frames were judged")
+	}
+	switch {
+	case len(runs) > 0:
+		return errors.Join(w.printer.printRuns(runs), refused)
+	case refused != nil:
+		return refused
+	case progress.Arrivals > 0:
+		return errors.New("the game connected but sent no frame, so nothing was judged")
+	}
+	return errors.New("no game connected; it must call remote.Attach, with LOOPSCOPE_ADDR set")
+}
+
+// follow waits for the duration, Ctrl-C, or the end of a game that we started.
+func (w *follower) follow() error {
+	ctx := w.cmd.Context()
+	if w.length > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, time.Duration(w.length))
+		defer cancel()
+	}
+	ticker := time.NewTicker(followInterval)
+	defer ticker.Stop()
+	for ctx.Err() == nil && !unheard(w.cmd, w.session.Run.FileErr()) {
+		w.session.Poll()
+		w.tellOfTrouble()
+		if w.hasEnded() {
+			if exit := w.game.Progress().Process.Exit; !exit.Success() {
+				return fmt.Errorf("the game failed: %s", exit)
+			}
+			return nil
+		}
+		<-ticker.C
+	}
+	if hang := w.session.Run.Lane().Hang; hang.Stuck {
+		return errors.New("the game hangs. " + hang.Text)
+	}
+	return nil
+}
+
+// tellOfTrouble says once what the window's status line would be saying.
+func (w *follower) tellOfTrouble() {
+	lane := w.session.Run.Lane()
+	trouble := lane.Status.Reason
+	if err := w.session.Presets.Err(); err != nil {
+		trouble = err.Error()
+	}
+	if lane.Hang.Stuck {
+		trouble = "The game has stopped sending frames."
+	}
+	if trouble != w.lastTrouble && trouble != "" {
+		warn(w.cmd, "%s", trouble)
+	}
+	w.lastTrouble = trouble
+}
+
+// hasEnded reports whether the command has exited, and no game of its making is
+// connected or still to come.
+func (w *follower) hasEnded() bool {
+	p := w.game.Progress()
+	if p.Process.Exit == nil || p.Connected {
+		w.endedAt = time.Time{}
+		return false
+	}
+	wait := lastFramesWait
+	if gameMayFollow := p.Process.Exit.Success() && p.Arrivals == 0 && p.Refusals == 0; gameMayFollow {
+		if p.Process.HasChildren {
+			return false
+		}
+		wait = launcherWait
+	}
+	if w.endedAt.IsZero() {
+		w.endedAt = time.Now()
+	}
+	return time.Since(w.endedAt) >= wait
+}

@@ -1,0 +1,176 @@
+package findings
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/loopscope/loopscope/loopcore"
+	"github.com/loopscope/loopscope/loopcore/recording"
+)
+
+const (
+	// defaultPartLength, in frames, bounds the memory. A longer stretch is read in parts.
+	defaultPartLength = 1 << 20
+	// maxParams is as many parameters as the protocol allows a game.
+	maxParams = 256
+)
+
+// Analyzer takes frames one at a time, and judges each stretch in which no
+// setting changed. The zero value is ready.
+type Analyzer struct {
+	// Settings are the loop's, if they are known and its reports carry none.
+	Settings *loopcore.Settings
+	// DisplayHz is the rate of the chances to draw, if they came from a file.
+	DisplayHz float64
+
+	partLength int // It replaces defaultPartLength, and is a multiple of blockLength.
+	keepStalls bool
+
+	follower    recording.Player
+	params      map[string]float64
+	open        *stretch
+	lastWatches []loopcore.Watch // These ended the stretch before the open one.
+	added       int64
+
+	heaviest [kindCount]*Finding
+	totals   totals
+	stalls   []int64 // These are the indexes of the late frames, if keepStalls is set.
+}
+
+// totals is what the evidence counts over all the stretches of a run.
+type totals struct {
+	lateFrames     int
+	stallDroppedMS float64
+
+	droppingFrames    int
+	lostMS, elapsedMS float64
+
+	shots, tunnelled                     float64
+	presses, pressesLost, pressesDoubled float64
+	clockErrorMS, gameMS                 float64
+}
+
+// Add takes the next frame.
+func (a *Analyzer) Add(r *loopcore.Report) {
+	const breaks = loopcore.Changed | loopcore.Restarted | loopcore.Gap
+	if r.Flags&breaks != 0 {
+		a.closeStretch()
+	}
+	if len(r.Events) > 0 {
+		a.followSettings(r)
+	}
+	if a.open == nil {
+		a.open = a.newStretch(r)
+	}
+	a.open.add(r)
+	a.added++
+}
+
+func (a *Analyzer) followSettings(r *loopcore.Report) {
+	_ = a.follower.Play(r) // With no game to run, it cannot fail.
+	for _, e := range r.Events {
+		if e.Kind == loopcore.EventParam && len(a.params) < maxParams {
+			if a.params == nil {
+				a.params = map[string]float64{}
+			}
+			a.params[e.Name] = e.Value
+		}
+	}
+}
+
+func (a *Analyzer) newStretch(r *loopcore.Report) *stretch {
+	s := &stretch{
+		position:   a.added,
+		first:      r.Frame,
+		slow:       1,
+		displayHz:  a.DisplayHz,
+		params:     maps.Clone(a.params),
+		partLength: cmp.Or(a.partLength, defaultPartLength),
+		keepStalls: a.keepStalls,
+	}
+	s.settings, s.settingsKnown = a.follower.Settings()
+	if a.Settings != nil {
+		s.settings = *a.Settings
+		s.settingsKnown = true
+	}
+	if r.Flags&loopcore.Restarted == 0 {
+		s.startWatches = startingWatches(a.lastWatches, r.Watches)
+		s.watches = slices.Clone(s.startWatches)
+	}
+	return s
+}
+
+// closeStretch judges the open stretch, if there is one.
+func (a *Analyzer) closeStretch() {
+	s := a.open
+	if s == nil {
+		return
+	}
+	a.open = nil
+	a.lastWatches = s.watches
+	s.readUpTo(len(s.window))
+	a.stalls = append(a.stalls, s.stalls().indexes...)
+
+	known := s.facts()
+	var explained [kindCount]bool
+	for k := range kindCount {
+		r := &rules[k]
+		if explained[k] || known&r.needs != r.needs {
+			continue
+		}
+		if r.count != nil {
+			r.count(s, &a.totals)
+		}
+		f := r.detect(s)
+		if f == nil {
+			continue
+		}
+		for _, symptom := range r.symptoms {
+			explained[symptom] = true
+		}
+		f.complete(k, s)
+		if a.heaviest[k] == nil || f.weight > a.heaviest[k].weight {
+			a.heaviest[k] = f
+		}
+	}
+}
+
+// complete fills in what a rule leaves out. A rule counts From and To from the start of its stretch.
+func (f *Finding) complete(k kind, s *stretch) {
+	r := &rules[k]
+	f.kind = k
+	f.stretch = s
+	f.ID = r.id
+	f.IsStall = r.isStall
+	f.OnlyPlayerSees = r.onlyPlayerSees
+	f.Advice = r.advice
+	if r.onlyPlayerSees && s.lacksBlendedFlag() {
+		f.Advice = missingFlagAdvice + r.advice
+	}
+
+	f.First = s.first.Index + f.From
+	f.Last = s.first.Index + f.To
+	f.From += s.position
+	f.To += s.position
+	f.Focus = f.To
+	if r.isStall && !s.captured() {
+		f.Focus = f.From
+	}
+}
+
+// Findings ends the run, and lists its problems, the worst first. It tries no fix.
+func (a *Analyzer) Findings() []Finding {
+	a.closeStretch()
+	found := []Finding{}
+	for _, f := range a.heaviest {
+		if f == nil {
+			continue
+		}
+		if f.describe != nil {
+			f.Evidence = f.describe(&a.totals)
+		}
+		found = append(found, *f)
+	}
+	return found
+}

@@ -1,0 +1,39 @@
+package findings
+
+// largestCounted bounds a histogram's memory. It is ten times the highest limit on updates in a frame.
+const largestCounted = 1_000_000
+
+// histogram holds, for each whole number, how often it came.
+type histogram []int
+
+func (h *histogram) add(value int) {
+	value = min(max(value, 0), largestCounted)
+	if missing := value + 1 - len(*h); missing > 0 {
+		*h = append(*h, make([]int, missing)...)
+	}
+	(*h)[value]++
+}
+
+// around counts the values above and below the usual one, and all values.
+func (h histogram) around(usual int) (over, under, all int) {
+	for value, count := range h {
+		all += count
+		if value > usual {
+			over += count
+		} else if value < usual {
+			under += count
+		}
+	}
+	return over, under, all
+}
+
+// values lists those that came at all, in rising order.
+func (h histogram) values() []int {
+	var values []int
+	for value, count := range h {
+		if count > 0 {
+			values = append(values, value)
+		}
+	}
+	return values
+}

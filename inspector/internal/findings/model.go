@@ -1,0 +1,154 @@
+package findings
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/loopscope/loopscope/inspector/internal/lanes"
+	"github.com/loopscope/loopscope/loopcore"
+)
+
+const (
+	// modelSlack lets a model run a little past its stretch, so that it has the last frame too.
+	modelSlack = 100 * time.Millisecond
+	// shortestModel is as long as "loopscope run" models by default.
+	shortestModel = 10 * time.Second
+)
+
+// Subject is what is known of a run besides its frames.
+type Subject struct {
+	// Scene is set if the game is a built-in one, which can be run again.
+	Scene bool
+	// Setup and Spec are set for a run of our own.
+	Setup *lanes.Setup
+	Spec  lanes.Spec
+}
+
+// Model is a run that can be made again with other settings.
+type Model struct {
+	Setup   lanes.Setup // It gives every setting.
+	Length  time.Duration
+	standIn bool
+}
+
+// Outcome is what a model's run showed.
+type Outcome struct {
+	Findings []Finding
+	Stalls   []int64 // These are the indexes of the frames that came late.
+	judder   float64
+}
+
+// Run runs the model with a patch on top.
+func (m Model) Run(ctx context.Context, patch loopcore.Patch, observers ...func(*loopcore.Report)) (Outcome, error) {
+	return m.run(ctx, patch, true, observers)
+}
+
+// judge is Run without the list of stalls, which would grow with the run.
+func (m Model) judge(ctx context.Context, patch loopcore.Patch) (Outcome, error) {
+	return m.run(ctx, patch, false, nil)
+}
+
+func (m Model) run(ctx context.Context, patch loopcore.Patch, keepStalls bool, observers []func(*loopcore.Report)) (Outcome, error) {
+	setup := m.Setup.With(patch)
+	specs, err := setup.Specs()
+	if err != nil {
+		return Outcome{}, err
+	}
+	a := NewAnalyzer(setup, specs[0])
+	a.keepStalls = keepStalls
+	if err := setup.Model(ctx, specs[0], m.Length, append(observers, a.Add)...); err != nil {
+		return Outcome{}, err
+	}
+	if a.open == nil {
+		return Outcome{}, fmt.Errorf("no frame comes in %v", m.Length)
+	}
+	judder := a.open.meanJudder()
+	found := a.Findings()
+	return Outcome{Findings: found, Stalls: a.stalls, judder: judder}, nil
+}
+
+// NewAnalyzer returns an Analyzer for one of our own lanes.
+func NewAnalyzer(setup lanes.Setup, spec lanes.Spec) *Analyzer {
+	a := &Analyzer{Settings: &spec.Settings}
+	if n := len(setup.Frames); n > 0 {
+		a.DisplayHz = float64(n) / setup.Frames[n-1].Seconds()
+	}
+	return a
+}
+
+// models lists ways to run a stretch again, the most faithful first.
+func models(s *stretch, subject Subject) []Model {
+	setup := lanes.Setup{Games: lanes.Idle()}
+	settings := s.settings.Patch()
+	frames := s.standInFrames()
+	length := s.elapsed + modelSlack
+	if len(frames) < s.frames { // One part is enough to try a fix on.
+		length = time.Duration(float64(length) * float64(len(frames)) / float64(s.frames))
+	}
+	if subject.Setup != nil {
+		settings = subject.Spec.Patch()
+		setup.Frames = subject.Setup.Frames
+		length = max(length, shortestModel)
+		if setup.Frames != nil {
+			length = loopcore.Forever
+		}
+	}
+	if subject.Scene && !lanes.OnlyCostMatters(s.settings) {
+		setup.Games = lanes.Scenes()
+		setup = setup.With(recordedParams(s).With(settings))
+	} else {
+		setup = setup.With(settings).WithoutParams()
+	}
+	if s.settings.Clock == loopcore.Modelled && subject.Setup != nil {
+		return []Model{{Setup: setup, Length: length}}
+	}
+
+	replayed := setup.With(loopcore.Patch{"update_cost": "0", "render_cost": "0", "hitch": "0", "fps": "0"})
+	replayed.Frames = make([]time.Duration, len(frames))
+	var now time.Duration
+	for i, f := range frames {
+		now += time.Duration(float64(f.interval) * 1e6)
+		replayed.Frames[i] = now
+	}
+	return []Model{
+		{Setup: setup.With(s.costPatch()), Length: length, standIn: true},
+		{Setup: replayed, Length: loopcore.Forever, standIn: true},
+	}
+}
+
+func (s *stretch) costPatch() loopcore.Patch {
+	key, _ := loopcore.LookupKey("update_cost")
+	text := func(d time.Duration) string { return key.Format(min(d.Round(time.Microsecond).Seconds(), key.Max)) }
+	update, render := s.costs()
+	return loopcore.Patch{"update_cost": text(update), "render_cost": text(render)}
+}
+
+// Game returns the measured costs and the cap of the last stretch of frames, and
+// if asked its scene and parameters. Call it before Findings.
+func (a *Analyzer) Game(withScene bool) loopcore.Patch {
+	if a.open == nil {
+		return loopcore.Patch{"update_cost": "0", "render_cost": "0"}
+	}
+	patch := a.open.costPatch()
+	limit := loopcore.Patch{"fps": fmt.Sprint(a.open.last.FPS)}
+	if a.open.last.FPS > 0 && limit.Check(nil) == nil {
+		patch = patch.With(limit)
+	}
+	if withScene {
+		patch = patch.With(recordedParams(a.open)).With(loopcore.Patch{"scene": a.open.settings.Scene})
+	}
+	return patch
+}
+
+func recordedParams(s *stretch) loopcore.Patch {
+	params, _ := lanes.Scenes().Params(s.settings) // An unknown scene fails when it is run.
+	patch := loopcore.Patch{}
+	for _, p := range params {
+		if value, ok := s.params[p.Name]; ok {
+			*p.Value = value
+			patch[lanes.ParamKey(p.Name)] = p.Text()
+		}
+	}
+	return patch
+}

@@ -1,0 +1,93 @@
+package process
+
+import (
+	"fmt"
+	"os"
+	"sync"
+)
+
+// Launcher keeps a game's command, so that it can start the game again. Ending
+// a game can take a while, so only Close waits for that.
+type Launcher struct {
+	command  []string
+	variable string
+	restarts sync.WaitGroup
+
+	mu         sync.Mutex
+	process    *Process
+	restarting bool
+	closed     bool
+	err        error
+}
+
+// State is how a launched command is doing.
+type State struct {
+	Exit *os.ProcessState // It is nil while the command runs.
+	// HasChildren is set if the command has exited, and something that it started has not.
+	HasChildren bool
+	Restarting  bool
+	Err         error // It could not be started again.
+}
+
+// Launch runs a command with one more environment variable. Its output goes to
+// our standard error.
+func Launch(command []string, variable string) (*Launcher, error) {
+	l := &Launcher{command: command, variable: variable}
+	var err error
+	if l.process, err = l.start(); err != nil {
+		return nil, err
+	}
+	return l, nil
+}
+
+func (l *Launcher) start() (*Process, error) {
+	p, err := Start(l.command, l.variable, os.Stderr)
+	if err != nil {
+		return nil, fmt.Errorf("cannot start the game: %w", err)
+	}
+	return p, nil
+}
+
+// State never waits.
+func (l *Launcher) State() State {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.restarting {
+		return State{Restarting: true}
+	}
+	return State{Exit: l.process.Exit(), HasChildren: l.process.HasChildren(), Err: l.err}
+}
+
+// Restart ends the game and starts it again, in the background.
+func (l *Launcher) Restart() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.restarting || l.closed {
+		return
+	}
+	l.restarting = true
+	old := l.process
+	l.restarts.Go(func() {
+		old.End()
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.restarting = false
+		if l.closed {
+			return
+		}
+		var started *Process
+		started, l.err = l.start()
+		if l.err == nil {
+			l.process = started
+		}
+	})
+}
+
+// Close ends the game and its children.
+func (l *Launcher) Close() {
+	l.mu.Lock()
+	l.closed = true
+	l.mu.Unlock()
+	l.restarts.Wait()
+	l.process.End()
+}

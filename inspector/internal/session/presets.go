@@ -1,0 +1,268 @@
+package session
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/loopscope/loopscope/inspector/internal/lanes"
+	"github.com/loopscope/loopscope/presets"
+)
+
+// Presets is the active preset, which it keeps in step with its file, and the
+// others to choose from.
+type Presets struct {
+	notices  *Notices
+	run      *Run
+	settings *Settings
+	dir      string
+
+	// active is nil while a user's game runs on its own settings.
+	active *presets.Entry
+	// content is the preset as it last read without error. While neverRead is
+	// set, that is still the preset from before the active one.
+	content   presets.Preset
+	neverRead bool
+	err       error
+	page      int
+	turns     int // It counts each fresh start from a page.
+
+	own          []presets.Entry
+	changes      <-chan presets.Change
+	stopWatching context.CancelFunc
+
+	builtin         []presets.Entry
+	builtinContent  map[presets.Entry]presets.Preset
+	builtinArrivals int // The list was made after so many games had connected.
+}
+
+// load reads the preset to start with. A user's game needs none.
+func (p *Presets) load(name string, page int, games lanes.Games) error {
+	entry := presets.Entry{Name: "default"}
+	var err error
+	if name != "" {
+		entry, err = presets.Find(name, p.dir)
+	} else if !games.Builtin {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	p.active = &entry
+	p.page = page
+	p.content, err = entry.Load(games.Params)
+	p.run.SetSpeed(p.playback())
+	return err
+}
+
+// Dir returns the folder of the user's presets.
+func (p *Presets) Dir() string { return p.dir }
+
+// Active returns false while a user's game runs on its own settings.
+func (p *Presets) Active() (entry presets.Entry, ok bool) {
+	if p.active == nil {
+		return entry, false
+	}
+	return *p.active, true
+}
+
+// Path returns the active preset's file, and false if it has none.
+func (p *Presets) Path() (path string, ok bool) {
+	entry, _ := p.Active()
+	return entry.Path, entry.Path != ""
+}
+
+// Content returns the preset as it last read without error.
+func (p *Presets) Content() presets.Preset { return p.content }
+
+// Err says why the active preset's file does not read now.
+func (p *Presets) Err() error { return p.err }
+
+// Own lists the presets in the user's folder.
+func (p *Presets) Own() []presets.Entry { return p.own }
+
+// PageIndex counts from 0.
+func (p *Presets) PageIndex() int { return p.page }
+
+// Page returns nil if the preset is not a lesson.
+func (p *Presets) Page() *presets.Page {
+	if p.page >= len(p.content.Pages) {
+		return nil
+	}
+	return &p.content.Pages[p.page]
+}
+
+// asWritten returns a setup with only what the preset and its page say.
+func (p *Presets) asWritten(setup lanes.Setup) lanes.Setup { return setup.From(p.content, p.page) }
+
+func (p *Presets) unedited() lanes.Setup { return p.asWritten(p.settings.Setup()) }
+
+// pageWaits reports whether the page opens paused.
+func (p *Presets) pageWaits() bool {
+	page := p.Page()
+	return page != nil && (page.Paused || page.Question != "")
+}
+
+func (p *Presets) playback() float64 {
+	if page := p.Page(); page != nil && page.Playback > 0 {
+		return page.Playback
+	}
+	return 1
+}
+
+// Pick starts afresh from a preset. If its file is broken, the run goes on as
+// it is until the file is mended.
+func (p *Presets) Pick(entry presets.Entry) {
+	p.active = &entry
+	p.watch()
+	content, err := entry.Load(p.settings.Games().Params)
+	p.err = err
+	p.neverRead = err != nil
+	if err == nil {
+		p.content = content
+		p.Turn(0)
+		p.notices.Tell(strings.TrimSpace(entry.Name + ": " + content.Description))
+	}
+}
+
+// Turn starts afresh from a page of the lesson.
+func (p *Presets) Turn(page int) {
+	p.page = nearestPage(p.content, page)
+	p.turns++
+	p.run.SetSpeed(p.playback())
+	p.notices.Report(p.settings.startAfresh(p.unedited(), p.pageWaits()))
+}
+
+func nearestPage(p presets.Preset, page int) int { return max(min(page, len(p.Pages)-1), 0) }
+
+// Revert goes back to the preset's settings, and keeps the run if it can.
+func (p *Presets) Revert() error {
+	p.settings.stepFollowsFPS = false
+	return p.settings.apply(p.unedited())
+}
+
+// Differences lists the keys in which the run is not as its preset says.
+func (p *Presets) Differences() []string {
+	wanted, err := p.unedited().Specs()
+	if err != nil || len(wanted) != len(p.settings.specs) {
+		return []string{"lanes"}
+	}
+	differing := map[string]bool{}
+	for i, spec := range p.settings.specs {
+		sameScene := spec.Settings.Scene == wanted[i].Settings.Scene
+		for key := range lanes.Changes(wanted[i].Patch(), spec.Patch()) {
+			if sameScene || !lanes.IsParam(key) {
+				differing[key] = true
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(differing))
+}
+
+func (p *Presets) watch() {
+	p.unwatch()
+	var ctx context.Context
+	ctx, p.stopWatching = context.WithCancel(context.Background())
+	path, _ := p.Path()
+	p.changes = presets.Watch(ctx, p.dir, path)
+}
+
+func (p *Presets) unwatch() {
+	if p.stopWatching != nil {
+		p.stopWatching()
+	}
+}
+
+func (p *Presets) poll() {
+	select {
+	case c := <-p.changes:
+		p.own = c.Entries
+		if path, watched := p.Path(); watched {
+			p.err = p.reload(path, c)
+		}
+	default:
+	}
+}
+
+// reload applies the keys in which the file differs from what it was.
+func (p *Presets) reload(path string, c presets.Change) error {
+	if c.Err != nil {
+		return c.Err
+	}
+	content, err := presets.Parse(path, c.Data, p.settings.Games().Params)
+	if err != nil {
+		return err
+	}
+	if p.neverRead {
+		p.content = content
+		p.neverRead = false
+		p.Turn(0)
+		return nil
+	}
+
+	page := nearestPage(content, p.page)
+	running := p.settings.Setup()
+	setup, changed := running.Reloaded(p.unedited().Layers, running.From(content, page).Layers)
+	if p.run.About().Complete {
+		err = p.settings.store(setup) // A file stays on view.
+	} else {
+		err = p.settings.apply(setup)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+
+	oldSpeed := p.playback()
+	p.content = content
+	p.page = page
+	if p.playback() != oldSpeed {
+		p.run.SetSpeed(p.playback())
+		changed = append(changed, "playback")
+	}
+	if slices.Contains(changed, "step") {
+		p.settings.stepFollowsFPS = false
+	} else if slices.Contains(changed, "fps") && p.settings.stepFollowsFPS {
+		p.settings.FollowFPS(true)
+	}
+	p.tellOfReload(path, changed)
+	return nil
+}
+
+// tellOfReload is silent about a save that changes nothing and mends nothing.
+func (p *Presets) tellOfReload(path string, changed []string) {
+	text := fmt.Sprintf("%s reloaded at %s", filepath.Base(path), time.Now().Format(time.TimeOnly))
+	if len(changed) > 0 {
+		p.notices.Tell(text + ": " + strings.Join(changed, ", "))
+	} else if p.err != nil {
+		p.notices.Tell(text)
+	}
+}
+
+// Builtin lists the built-in presets that suit the game: for a user's own,
+// those that need no built-in scene.
+func (p *Presets) Builtin() []presets.Entry {
+	if p.builtin != nil && p.builtinArrivals == p.settings.arrivals {
+		return p.builtin
+	}
+	games := p.settings.Games()
+	p.builtinArrivals = p.settings.arrivals
+	p.builtin = []presets.Entry{}
+	p.builtinContent = map[presets.Entry]presets.Preset{}
+	for _, entry := range presets.Builtin() {
+		content, err := entry.Load(games.Params)
+		_, namesScene := content.Settings["scene"]
+		needsScene := namesScene || len(content.Pages) > 0
+		if err == nil && (games.Builtin || !needsScene) {
+			p.builtin = append(p.builtin, entry)
+			p.builtinContent[entry] = content
+		}
+	}
+	return p.builtin
+}
+
+// BuiltinContent returns the content of one of Builtin.
+func (p *Presets) BuiltinContent(entry presets.Entry) presets.Preset { return p.builtinContent[entry] }

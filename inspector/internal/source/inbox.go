@@ -1,0 +1,144 @@
+package source
+
+import (
+	"cmp"
+	"fmt"
+	"sync"
+
+	"github.com/loopscope/loopscope/loopcore"
+	"github.com/loopscope/loopscope/loopcore/remote"
+)
+
+const unnamedGame = "a game"
+
+// mostNotices bounds what piles up between polls, as from a game that is refused in a loop.
+const mostNotices = 64
+
+// Observer hears of an attached game's runs, on the server's goroutines.
+type Observer interface {
+	StartRun(game string)
+	Add(*loopcore.Report)
+	// CutOff says that the last frames of the run may be missing.
+	CutOff()
+}
+
+// CutOffWarning is what the user is told of such a run.
+const CutOffWarning = "the game left without a goodbye, so its last frames may be missing"
+
+// inbox is what the server's goroutines leave for Poll.
+type inbox struct {
+	queue    loopcore.Queue
+	observer Observer
+	// firstIndex is that of the first frame of this connection, or 0 until it
+	// comes. Only the goroutine that hears the game uses it.
+	firstIndex int64
+
+	mu          sync.Mutex
+	heard       heard
+	notices     []Notice
+	endExpected bool // We are ending the game ourselves.
+}
+
+// heard is what is known of the last game to connect.
+type heard struct {
+	arrivals    int
+	connected   bool
+	name        string
+	abilities   remote.Abilities
+	own, status loopcore.Status
+
+	refusals int
+	refusal  *Notice // It is nil once another game has connected.
+}
+
+func newInbox(observer Observer) *inbox { return &inbox{observer: observer} }
+
+func (b *inbox) locked(f func()) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	f()
+}
+
+func (b *inbox) take() (h heard, notices []Notice) {
+	b.locked(func() {
+		h = b.heard
+		notices = b.notices
+		b.notices = nil
+	})
+	return h, notices
+}
+
+func (b *inbox) expectEnd() { b.locked(func() { b.endExpected = true }) }
+
+// tell needs the lock held.
+func (b *inbox) tell(n Notice) {
+	if len(b.notices) < mostNotices {
+		b.notices = append(b.notices, n)
+	}
+}
+
+func (b *inbox) handler() remote.Handler {
+	return remote.Handler{
+		Abilities:    func(a remote.Abilities) { b.locked(func() { b.heard.abilities = a }) },
+		Status:       func(s loopcore.Status) { b.locked(func() { b.heard.status = s }) },
+		Disconnected: func() { b.locked(func() { b.heard.connected = false }) },
+		Connected:    b.connected,
+		Frame:        b.frame,
+		CutOff:       b.cutOff,
+		Refused:      b.refused,
+	}
+}
+
+func (b *inbox) connected(name string, s loopcore.Status) {
+	name = cmp.Or(name, unnamedGame)
+	b.firstIndex = 0
+	b.observer.StartRun(name)
+	b.locked(func() {
+		h := &b.heard
+		h.arrivals++
+		h.connected = true
+		h.name = name
+		h.own, h.status = s, s
+		h.refusal = nil
+		b.endExpected = false
+		if h.arrivals > 1 {
+			b.tell(Notice{Text: fmt.Sprintf("Run %d starts: %s has connected, in place of the last game.", h.arrivals, name)})
+		}
+	})
+}
+
+func (b *inbox) frame(r *loopcore.Report) {
+	switch {
+	case b.firstIndex == 0:
+		// This frame starts a run, and must replace no frame of the last game's.
+		r.Flags = r.Flags&^loopcore.Rewound | loopcore.Restarted
+		b.firstIndex = r.Index
+	case r.Flags&loopcore.Rewound != 0 && r.Index <= b.firstIndex:
+		// It replaces all that we have of the run, and so becomes its start.
+		r.Flags |= loopcore.Restarted
+		b.firstIndex = r.Index
+	}
+	b.queue.Push(r)
+	b.observer.Add(r)
+}
+
+func (b *inbox) cutOff() {
+	expected := false
+	b.locked(func() {
+		expected = b.endExpected
+		if !expected {
+			b.tell(Notice{Text: "Warning: " + CutOffWarning + "."})
+		}
+	})
+	if !expected {
+		b.observer.CutOff()
+	}
+}
+
+func (b *inbox) refused(reason string) {
+	b.locked(func() {
+		b.heard.refusals++
+		b.heard.refusal = &Notice{Text: "A game was refused: " + reason, IsError: true}
+		b.tell(*b.heard.refusal)
+	})
+}

@@ -1,0 +1,92 @@
+package source
+
+import (
+	"slices"
+	"sort"
+	"time"
+
+	"github.com/loopscope/loopscope/inspector/internal/lanes"
+	"github.com/loopscope/loopscope/loopcore"
+)
+
+// hungAfter is how long a game may be stuck before it is reported. A level's
+// loading seldom takes longer, and a user soon wonders.
+const hungAfter = 2 * time.Second
+
+// Lane is one run, as of the last Poll.
+type Lane struct {
+	Title   string
+	History loopcore.History
+	Status  loopcore.Status
+	// Since is the position of the last frame that changed a setting or began a run.
+	Since int64
+
+	Canvas      *loopcore.Canvas // It is nil if the game draws elsewhere.
+	Placeholder string           // This is said in the place of a missing canvas.
+	Pictures    int64            // It counts the canvases that reached the window.
+
+	Panic string // If the game panicked, this has the message and the stack.
+	Hang  Hang
+
+	meter meter
+	// knownKeys lists the settings that the game has told of. With nil, it is
+	// all of them, or none for a game with its own loop.
+	knownKeys []string
+	cursor    *int64 // For a file, this is the position on view.
+}
+
+// Hang tells of a game that has been stuck for long.
+type Hang struct {
+	Stuck bool
+	Text  string
+}
+
+func (l *Lane) add(r *loopcore.Report) {
+	l.History.Append(r)
+	l.meter.add(r)
+	if r.Flags&(loopcore.Changed|loopcore.Restarted|loopcore.Rewound) != 0 {
+		_, end := l.History.Bounds()
+		l.Since = end - 1
+	}
+}
+
+// Knows reports whether the status has the game's real value for a key.
+func (l *Lane) Knows(key string) bool {
+	switch {
+	case lanes.IsParam(key):
+		return true
+	case l.knownKeys == nil:
+		return !l.Status.OwnLoop
+	}
+	return slices.Contains(l.knownKeys, key)
+}
+
+// Budgeted returns the settings that give a frame its budget: none, for a
+// capture or a game with its own loop.
+func (l *Lane) Budgeted() loopcore.Settings {
+	if l.Status.OwnLoop {
+		return loopcore.Settings{}
+	}
+	return l.Status.Settings
+}
+
+// Now returns the position of the last frame that the loop has finished. After
+// a rewind, that is not the newest.
+func (l *Lane) Now() (position int64, ok bool) {
+	if l.cursor != nil {
+		return *l.cursor, true
+	}
+	first, end := l.History.Bounds()
+	// A step from the past gives up the future, which stays in the history
+	// until a frame is finished.
+	mayBeInThePast := l.Status.Rewound || l.Status.CanRewind && l.Status.Paused
+	if !mayBeInThePast {
+		return end - 1, end > first
+	}
+	index := l.Status.Frame.Index
+	if l.Status.Phase != loopcore.PhaseMeasure {
+		index--
+	}
+	after := sort.Search(int(end-first), func(i int) bool { return l.History.Frame(first+int64(i)).Index > index })
+	return first + int64(after) - 1, after > 0
+}

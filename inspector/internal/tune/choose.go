@@ -1,0 +1,127 @@
+package tune
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/loopscope/loopscope/loopcore"
+)
+
+// judge gives a candidate the worst measures of its cells, and lists what it fails on.
+func (o *Options) judge(c *Candidate) {
+	c.Findings = []string{}
+	c.Fails = []string{}
+	for _, cell := range c.Displays {
+		c.JudderMS = max(c.JudderMS, cell.JudderMS)
+		c.LatencyMS = max(c.LatencyMS, cell.LatencyMS)
+		c.CPUPercent = max(c.CPUPercent, cell.CPUPercent)
+		c.LostPercent = max(c.LostPercent, cell.LostPercent)
+		c.OverrunPercent = max(c.OverrunPercent, cell.OverrunPercent)
+		for _, id := range cell.Findings {
+			if !slices.Contains(c.Findings, id) {
+				c.Findings = append(c.Findings, id)
+			}
+		}
+	}
+	if len(c.Findings) > 0 {
+		c.Fails = append(c.Fails, "findings")
+	}
+	if o.overCPU(*c) {
+		c.Fails = append(c.Fails, "max-cpu")
+	}
+	if !o.quickEnough(*c) {
+		c.Fails = append(c.Fails, "max-latency")
+	}
+}
+
+func (o *Options) overCPU(c Candidate) bool { return c.CPUPercent > o.MaxCPU }
+
+func (o *Options) quickEnough(c Candidate) bool { return c.LatencyMS <= o.MaxLatency.Seconds()*1000 }
+
+func fits(c Candidate) bool { return len(c.Fails) == 0 }
+
+// withoutLuck keeps a later loop only where it has fewer findings than the
+// first. On an exact clock, rounding can give fixed a little less latency than
+// smooth, which any real timer's noise would turn into flutter.
+func (o *Options) withoutLuck(all []Candidate) (kept []Candidate) {
+	for loops := range slices.Chunk(all, len(o.Loops)) {
+		kept = append(kept, slices.MinFunc(loops, func(a, b Candidate) int { return len(a.Findings) - len(b.Findings) }))
+	}
+	return kept
+}
+
+// choose turns to extrapolation only if nothing else fits. It scores as well as
+// interpolation with less latency, but overshoots at every turn and collision,
+// which no measure here sees.
+func (o *Options) choose(all []Candidate) Result {
+	r := Result{All: all}
+	tried := o.withoutLuck(all)
+	others := slices.DeleteFunc(slices.Clone(tried), func(c Candidate) bool { return c.Blend == loopcore.Extrapolate })
+	onlyExtrapolationFits := len(others) > 0 && !slices.ContainsFunc(others, fits) && slices.ContainsFunc(tried, fits)
+	if len(others) == 0 || onlyExtrapolationFits {
+		r.Candidates = bestOfEachRate(tried)
+	} else {
+		r.Candidates = bestOfEachRate(others)
+	}
+	i := slices.IndexFunc(r.Candidates, fits)
+	if i < 0 {
+		r.Reason = o.whyNone(tried)
+		return r
+	}
+	r.Recommended = o.Patch(r.Candidates[i])
+	r.Reason = o.why(r.Candidates, i)
+	if onlyExtrapolationFits {
+		r.Reason += " Only extrapolation is quick enough; it overshoots at turns and collisions, so look at it before you ship it."
+	}
+	if o.stallsGiven() {
+		r.Reason += " Stalls that are in the given frames are left out, as no step cures them."
+	}
+	return r
+}
+
+// bestOfEachRate prefers fewer findings, then fewer limits passed. Among equals
+// the first wins, which by default is smooth and interpolates.
+func bestOfEachRate(all []Candidate) (best []Candidate) {
+	for _, c := range all {
+		if len(best) == 0 || best[len(best)-1].RateHz != c.RateHz {
+			best = append(best, c)
+			continue
+		}
+		rival := &best[len(best)-1]
+		if cmp.Or(len(c.Findings)-len(rival.Findings), len(c.Fails)-len(rival.Fails)) < 0 {
+			*rival = c
+		}
+	}
+	return best
+}
+
+func (o *Options) why(candidates []Candidate, i int) string {
+	c := candidates[i]
+	reason := fmt.Sprintf("%.6g Hz is the lowest rate tried with no finding that meets both limits: %.1f%% of a core (limit %g%%) and %.1f ms of latency (limit %v).",
+		c.RateHz, c.CPUPercent, o.MaxCPU, c.LatencyMS, o.MaxLatency)
+	if i > 0 {
+		reason += fmt.Sprintf(" %.6g Hz fails on %s.", candidates[i-1].RateHz, candidates[i-1].Verdict())
+	}
+	return reason
+}
+
+func (o *Options) whyNone(all []Candidate) string {
+	clean := slices.DeleteFunc(slices.Clone(all), func(c Candidate) bool { return len(c.Findings) > 0 })
+	if len(clean) == 0 {
+		first, last := all[0], all[len(all)-1]
+		return fmt.Sprintf("Nothing fits: every rate has a finding. %.6g Hz fails on %s, and %.6g Hz on %s.", first.RateHz, first.Verdict(), last.RateHz, last.Verdict())
+	}
+	affordable := slices.DeleteFunc(slices.Clone(clean), o.overCPU)
+	if len(affordable) == 0 {
+		c := slices.MinFunc(clean, func(a, b Candidate) int { return cmp.Compare(a.CPUPercent, b.CPUPercent) })
+		reason := fmt.Sprintf("Nothing fits: max-cpu of %g%% cannot be met. The cheapest rate with no finding, %.6g Hz, takes %.1f%% of a core.", o.MaxCPU, c.RateHz, c.CPUPercent)
+		if !slices.ContainsFunc(clean, o.quickEnough) {
+			reason += fmt.Sprintf(" Nor can max-latency of %v be met.", o.MaxLatency)
+		}
+		return reason
+	}
+	c := slices.MinFunc(affordable, func(a, b Candidate) int { return cmp.Compare(a.LatencyMS, b.LatencyMS) })
+	return fmt.Sprintf("Nothing fits: max-latency of %v cannot be met within max-cpu of %g%%. The quickest there, %.6g Hz with blend = %s, has %.1f ms.",
+		o.MaxLatency, o.MaxCPU, c.RateHz, c.Blend, c.LatencyMS)
+}

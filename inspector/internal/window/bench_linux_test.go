@@ -1,0 +1,148 @@
+package window
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"os"
+	"slices"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/loopscope/loopscope/inspector/internal/lanes"
+	"github.com/loopscope/loopscope/inspector/internal/session"
+	"github.com/loopscope/loopscope/loopcore"
+)
+
+var soak = flag.Duration("soak", 0, "how long BenchmarkRealWindow watches memory, with the history full")
+
+// stage is a stretch of the benchmark. It ends when its step returns true.
+type stage func(elapsed time.Duration) (done bool)
+
+func processorTime() time.Duration {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage)
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
+func residentMB() float64 {
+	var size, pages int
+	data, _ := os.ReadFile("/proc/self/statm")
+	_, _ = fmt.Sscan(string(data), &size, &pages)
+	return float64(pages*os.Getpagesize()) / 1e6
+}
+
+func medianError(times []time.Duration, rate int) float64 {
+	var misses []time.Duration
+	for i := 1; i < len(times); i++ {
+		misses = append(misses, (times[i] - times[i-1] - time.Second/time.Duration(rate)).Abs())
+	}
+	slices.Sort(misses)
+	return max(float64(misses[len(misses)/2]), 1)
+}
+
+// pacing runs the loop and a time.Ticker together, under the window's load.
+func pacing(b *testing.B, a *app, rate int) []stage {
+	ticks := make(chan []time.Duration, 1)
+	return []stage{
+		func(time.Duration) bool {
+			must(b, a.Settings.Edit(loopcore.Patch{"fps": fmt.Sprint(rate)}))
+			go func() {
+				var times []time.Duration
+				began, ticker := time.Now(), time.NewTicker(time.Second/time.Duration(rate))
+				defer ticker.Stop()
+				for range 6 * rate {
+					<-ticker.C
+					times = append(times, time.Since(began))
+				}
+				ticks <- times
+			}()
+			return true
+		},
+		func(time.Duration) bool { return len(ticks) > 0 },
+		func(time.Duration) bool {
+			_, end := a.Run.Lane().History.Bounds()
+			ours := a.Run.Lane().History.Times(a.Run.Lane().Since+1, end)
+			b.ReportMetric(medianError(<-ticks, rate)/medianError(ours, rate), fmt.Sprintf("ticker/median@%d", rate))
+			return true
+		},
+	}
+}
+
+func idling(b *testing.B, a *app) []stage {
+	var began, running time.Duration
+	after := func(d time.Duration, then func()) stage {
+		return func(elapsed time.Duration) bool {
+			if elapsed >= d {
+				then()
+			}
+			return elapsed >= d
+		}
+	}
+	return []stage{
+		after(0, func() { must(b, a.Settings.Edit(loopcore.Patch{"fps": "60"})); began = processorTime() }),
+		after(5*time.Second, func() { running = processorTime() - began; a.Run.Send(loopcore.Pause) }),
+		after(4*time.Second, func() { began = processorTime() }),
+		after(5*time.Second, func() {
+			b.ReportMetric(float64(processorTime()-began)/float64(running), "paused/running")
+			a.Run.Send(loopcore.Resume)
+		}),
+	}
+}
+
+// soaking fills the history and the past from a fast modelled display, and then
+// samples the resident memory of a live run once a second.
+func soaking(b *testing.B, a *app) []stage {
+	var samples []float64
+	speed := func(x float64, clock string) {
+		view := a.Run.View()
+		view.Speed = x
+		a.Run.SetView(view)
+		must(b, a.Settings.Edit(loopcore.Patch{"fps": "500", "clock": clock}))
+	}
+	return []stage{
+		func(time.Duration) bool { speed(200, "modelled"); return true },
+		func(time.Duration) bool {
+			first, _ := a.Run.Lane().History.Bounds()
+			return first > 0 && a.Run.Lane().Status.Oldest > 0
+		},
+		func(time.Duration) bool { speed(1, "live"); return true },
+		func(elapsed time.Duration) bool {
+			if elapsed.Seconds() >= float64(len(samples)) {
+				samples = append(samples, residentMB())
+			}
+			if elapsed < *soak {
+				return false
+			}
+			b.ReportMetric(slices.Max(samples), "MB")
+			b.ReportMetric(slices.Max(samples)/slices.Min(samples), "most/least-MB")
+			b.ReportMetric(samples[len(samples)-1]/samples[0], "last/first-MB")
+			return true
+		},
+	}
+}
+
+// BenchmarkRealWindow opens the window, which a process can do only once.
+func BenchmarkRealWindow(b *testing.B) {
+	startXvfb(b)
+	s, err := session.New(session.Options{Games: lanes.Scenes(), Past: loopcore.DefaultPast})
+	must(b, err)
+	a := newApp(s)
+	stages := slices.Concat(pacing(b, a, 60), pacing(b, a, 144), pacing(b, a, 240), idling(b, a))
+	if *soak > 0 {
+		stages = soaking(b, a)
+	}
+	ctx, stop := context.WithCancel(b.Context())
+	defer stop()
+	began := time.Now()
+	a.afterFrame = func() {
+		if len(stages) == 0 {
+			stop()
+		} else if stages[0](time.Since(began)) {
+			stages, began = stages[1:], time.Now()
+		}
+	}
+	must(b, a.runWindow(ctx, Options{}))
+	b.ReportMetric(0, "ns/op")
+}

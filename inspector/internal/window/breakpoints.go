@@ -1,0 +1,84 @@
+package window
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/AllenDang/cimgui-go/imgui"
+
+	"github.com/loopscope/loopscope/inspector/internal/plain"
+	"github.com/loopscope/loopscope/loopcore"
+	"github.com/loopscope/loopscope/widgets"
+)
+
+func (a *app) breakpointPanel() {
+	if can := a.Run.Can().Breakpoints; !can.OK() {
+		widgets.Paragraph("No breakpoints: "+can.WhyNot()+".", loopcore.Muted)
+		return
+	}
+	b := a.Run.Breakpoints()
+	widgets.Text("Pause when...", loopcore.Muted)
+	b.Slower = time.Duration(1e6 * a.numberRow("a frame takes over, ms", "off", plain.MS(b.Slower), 0, 1e7))
+	b.Updates = int(a.numberRow("updates in a frame pass", "off", float64(b.Updates), 0, 1e9))
+	b.Tick = int64(a.numberRow("the tick reaches", "off", float64(b.Tick), 0, 1e15))
+
+	names := []string{"(no watch)"}
+	r, _ := a.view().chosen()
+	for _, w := range r.Watches {
+		names = append(names, w.Name)
+	}
+	current := b.Watch
+	if current == "" {
+		current = names[0]
+	}
+	imgui.SetNextItemWidth(-1)
+	if i, ok := widgets.Choice("watch", current, func() []widgets.Option { return optionsOf(names) }); ok {
+		b.Watch = ""
+		if i > 0 {
+			b.Watch = names[i]
+		}
+	}
+	widgets.Hint("The watch to test against a value")
+	b.Level = a.numberRow("that watch crosses", "0", b.Level, -1e300, 1e300)
+	if a.checkbox("a watch stops being finite", "It becomes NaN or infinite", b.NotFinite) {
+		b.NotFinite = !b.NotFinite
+	}
+	if b != a.Run.Breakpoints() {
+		a.Run.SetBreakpoints(b)
+	}
+}
+
+// numberRow is a label and a box. It returns the value, or a new one that was
+// typed and is within bounds. An empty box is 0.
+func (a *app) numberRow(title, zero string, value, least, most float64) float64 {
+	const box = 76
+	text := ""
+	if value != 0 {
+		text = strconv.FormatFloat(value, 'f', -1, 64)
+	}
+	imgui.AlignTextToFramePadding()
+	widgets.Text(title, loopcore.Ink)
+	widgets.Beside(box * widgets.Scale())
+	imgui.SetCursorPosX(imgui.CursorPosX() + max(imgui.ContentRegionAvail().X-box*widgets.Scale(), 0))
+	typed, done := a.field(title, box, text, zero)
+	widgets.Hint("Type a number and press Enter; empty is " + zero)
+	typed = strings.TrimSpace(typed)
+	if done {
+		delete(a.refusals, title)
+		if i := strings.LastIndex(title, ", "); i >= 0 { // the title ends with the unit, which may be typed too
+			typed = strings.TrimSpace(strings.TrimSuffix(typed, title[i+2:]))
+		}
+		v, err := strconv.ParseFloat(typed, 64)
+		if typed == "" || err == nil && !math.IsNaN(v) && v >= least && v <= most {
+			return v
+		}
+		a.refusals[title] = fmt.Sprintf("%.20q is not a number from %.8g to %.8g", typed, least, most)
+	}
+	if refusal := a.refusals[title]; refusal != "" {
+		widgets.Paragraph(refusal, loopcore.Red)
+	}
+	return value
+}

@@ -1,0 +1,125 @@
+package window
+
+import (
+	"strings"
+	"time"
+
+	"github.com/AllenDang/cimgui-go/imgui"
+
+	"github.com/loopscope/loopscope/inspector/internal/listing"
+	"github.com/loopscope/loopscope/loopcore"
+	"github.com/loopscope/loopscope/widgets"
+	"github.com/loopscope/loopscope/widgets/chart"
+)
+
+const gaugeHeight = 58
+
+// codeTab has the code, and if there is room the time diagram beside it.
+func (a *app) codeTab() {
+	width, height := room()
+	if width < 700 {
+		rest("code", true, a.codePanel)
+		return
+	}
+	child("code", 470, height, true, a.codePanel)
+	imgui.SameLine()
+	rest("diagram", false, a.diagramPanel)
+}
+
+func (a *app) codePanel() {
+	v := a.view()
+	if v.Status.OwnLoop {
+		widgets.Paragraph("This game's loop is not one that loopscope knows, so there is no code to show.", loopcore.Muted)
+		return
+	}
+	status := &v.Status
+	if !status.Paused { // or the values would be a blur
+		status = &v.slowStatus
+	}
+	lines, rule := listing.Of(v.Status.Settings.Loop)
+	if lines == nil {
+		widgets.Paragraph(v.Status.Settings.Loop+": "+rule, loopcore.Ink)
+		widgets.Table("state", nil, listing.State(status))
+		return
+	}
+	if a.button(widgets.Button{Label: "Step line", Hint: "Run the lit line (L)", Disabled: a.Run.Can().StepLine.WhyNot()}) {
+		a.step(loopcore.StepLine)
+	}
+	if a.button(widgets.Button{Label: "Go", Hint: "Show the loop in Go", On: !a.inJavaScript, Beside: true}) {
+		a.inJavaScript = false
+	}
+	if a.button(widgets.Button{Label: "JavaScript", Hint: "Show the loop in JavaScript", On: a.inJavaScript, Beside: true}) {
+		a.inJavaScript = true
+	}
+	js := a.inJavaScript
+	if a.button(widgets.Button{Label: "Copy code", Hint: "Put the loop on the clipboard", Beside: true}) {
+		imgui.SetClipboardText(listing.Text(lines, js))
+	}
+	stepping := status.Paused && a.Run.Can().StepLine.OK()
+	a.drawListing(lines, js, status, stepping)
+	if stepping {
+		widgets.Paragraph(listing.Explain(status.Phase), loopcore.Muted)
+	}
+	if width, height := room(); height >= 2*loopcore.TextHeight && listing.HasAccumulator(lines) {
+		frame := max(chart.Budget(status.Settings), status.Frame.Interval).Seconds() / status.Settings.Slow
+		a.surface.Draw("##gauge", width, min(gaugeHeight, height), func(c *loopcore.Canvas, _ widgets.Pointer) {
+			chart.Gauge(c, status.Account.Held, status.Account.Step, frame)
+		})
+	}
+}
+
+func (a *app) drawListing(lines []listing.Line, js bool, status *loopcore.Status, stepping bool) {
+	const pitch = loopcore.TextHeight + 1
+	text := func(l listing.Line) string {
+		if js {
+			return strings.ReplaceAll(l.JS, "\t", " ")
+		}
+		return strings.ReplaceAll(l.Go, "\t", "  ")
+	}
+	width, _ := room()
+	if a.mono != nil {
+		imgui.PushFont(a.mono, 0)
+		defer imgui.PopFont()
+	}
+	measure := func(text string) float64 { return float64(widgets.TextWidth(text) / widgets.Scale()) }
+	a.surface.Draw("##listing", width, float64(len(lines))*pitch, func(c *loopcore.Canvas, _ widgets.Pointer) {
+		for i, l := range lines {
+			y, value := float64(i)*pitch, l.Value(status)
+			if stepping && l.Phase == status.Phase {
+				c.Rect(0, y, width, pitch, loopcore.Blue.Fade(0.25))
+				c.Text(0, y, ">", loopcore.Ink)
+			}
+			c.Text(10, y, text(l), loopcore.Ink)
+			if 20+measure(text(l))+measure(value) < width {
+				c.AlignedText(width-2, y, 1, value, loopcore.Orange)
+			}
+		}
+	})
+}
+
+func (a *app) diagramPanel() {
+	v := a.view()
+	width, height := room()
+	if !v.figures.HasUpdates() {
+		widgets.Paragraph("These frames tell of no updates to draw.", loopcore.Muted)
+		return
+	}
+	var making *loopcore.Frame
+	if s := &v.Status; s.Phase != loopcore.PhaseMeasure {
+		f := s.Frame
+		f.Step = s.Account.Step
+		f.Slow = s.Settings.Slow
+		f.Held = time.Duration(s.Account.Held * 1e9)
+		switch s.Phase {
+		case loopcore.PhaseAdd: // the time is measured, but not yet in the accumulator
+			f.Held += time.Duration(float64(f.Interval) / f.Slow)
+		case loopcore.PhaseSubtract: // the update has run, but is not yet paid for
+			f.Held -= time.Duration(s.DT * 1e9)
+		default:
+		}
+		making = &f
+	}
+	now, _ := v.Now()
+	a.surface.Draw("##diagram", width, min(height, 260), func(c *loopcore.Canvas, _ widgets.Pointer) { chart.Diagram(c, &v.History, now, making) })
+	widgets.Hint("Each line joins a frame to an update that it ran. Lower fps, or play a modelled display at 1/20x, to follow it by eye")
+}

@@ -1,0 +1,64 @@
+package window
+
+import (
+	"fmt"
+
+	"github.com/AllenDang/cimgui-go/imgui"
+
+	"github.com/loopscope/loopscope/inspector/internal/findings"
+	"github.com/loopscope/loopscope/loopcore"
+	"github.com/loopscope/loopscope/widgets"
+)
+
+func (a *app) findingsPanel() {
+	judgement := a.Diagnosis.Findings()
+	scope := "since the last change"
+	if a.Run.About().Complete {
+		scope = "of the file"
+	}
+	if len(a.Run.Lanes()) > 1 {
+		widgets.Paragraph(fmt.Sprintf("Of lane %d. Click another to see its own.", a.Run.Selected()+1), loopcore.Muted)
+	}
+	switch {
+	case judgement.Frames == 0:
+		widgets.Paragraph("Watching the frames "+scope+"...", loopcore.Muted)
+	case len(judgement.Findings) == 0:
+		widgets.Paragraph("No findings", loopcore.Green)
+		widgets.Paragraph(fmt.Sprintf("Nothing is wrong in the last %d frames %s.", judgement.Frames, scope), loopcore.Muted)
+		if about := a.Run.About(); about.Builtin && about.RunsSetup {
+			widgets.Paragraph(`To see one, set step to 50 Hz and blend to none, or pick the preset "spiral".`, loopcore.Muted)
+		}
+	}
+	for _, f := range judgement.Findings {
+		imgui.PushIDStr(f.ID)
+		a.finding(f)
+		imgui.PopID()
+		imgui.Separator()
+	}
+}
+
+func (a *app) finding(f findings.Finding) {
+	can := a.Run.Can()
+	imgui.AlignTextToFramePadding()
+	widgets.Text(f.ID, loopcore.Red)
+	if a.button(widgets.Button{Label: "Show", Hint: "Zoom the graph to the frames concerned", Beside: true}) {
+		g := &a.view().graph
+		g.Show(f.From, f.To)
+		g.Selected, g.HasSelected = f.Focus, true
+		a.bottomTab = "Frames"
+	}
+	if f.Patch != nil {
+		if a.button(widgets.Button{Label: "Apply", Hint: "Set " + findings.Describe(f.Patch), Disabled: can.Settings.WhyNot(), Beside: true}) {
+			if !a.Notices.Report(a.Settings.Edit(f.Patch)) {
+				a.Notices.Tell("Set " + findings.Describe(f.Patch))
+			}
+			a.follow()
+		}
+		if a.button(widgets.Button{Label: "Compare", Hint: "Run the fix in a lane beside the present settings", Disabled: can.Settings.And(can.Lanes).WhyNot(), Beside: true}) {
+			a.Notices.Report(a.Settings.AddLane(f.Patch))
+		}
+	}
+	widgets.Paragraph(f.Evidence, loopcore.Ink)
+	widgets.Paragraph(f.Cause, loopcore.Muted)
+	widgets.Paragraph(f.Advice, loopcore.Green)
+}

@@ -1,0 +1,110 @@
+package window
+
+import (
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/loopscope/loopscope/inspector/internal/plain"
+	"github.com/loopscope/loopscope/inspector/internal/stats"
+	"github.com/loopscope/loopscope/loopcore"
+	"github.com/loopscope/loopscope/widgets"
+)
+
+// chosen returns the selected frame, or else a recent one that changes slowly
+// enough to be read.
+func (v *laneView) chosen() (r loopcore.Report, ok bool) {
+	first, end := v.History.Bounds()
+	at, ok := v.Now()
+	switch {
+	case v.graph.HasSelected && v.graph.Selected >= first && v.graph.Selected < end:
+		at, ok = v.graph.Selected, true
+	case !v.Status.Paused && v.recent >= first && v.recent < at:
+		at = v.recent
+	}
+	if !ok {
+		return r, false
+	}
+	return v.History.Report(at), true
+}
+
+func (a *app) framePanel() {
+	v := a.view()
+	r, ok := v.chosen()
+	if !ok {
+		widgets.Paragraph("No frame yet.", loopcore.Muted)
+		return
+	}
+	if !v.graph.HasSelected {
+		widgets.Paragraph("The last finished frame. Click one in a graph to select it.", loopcore.Muted)
+	} else if a.button(widgets.Button{Label: "Deselect", Hint: "Show the latest frame again"}) {
+		v.graph.HasSelected = false
+	}
+	rows := widgets.FrameFacts(&r)
+	for _, w := range r.Watches {
+		rows = append(rows, []string{w.Name, plain.Number(w.Value)})
+	}
+	widgets.Table("frame", nil, rows)
+}
+
+func (a *app) figuresPanel() {
+	a.syncViews()
+	var header []string
+	var rows [][]string
+	row := func(name string, value func(stats.Figures) stats.Measure) {
+		cells := []string{name}
+		for _, v := range a.views {
+			cell := "unknown"
+			if m := value(v.figures); m.Known() {
+				cell = plain.Number(float64(m))
+			}
+			cells = append(cells, cell)
+		}
+		rows = append(rows, cells)
+	}
+	if len(a.views) > 1 {
+		header = []string{"lane"}
+		for i := range a.views {
+			header = append(header, strconv.Itoa(i+1))
+		}
+	}
+	first := a.views[0].figures
+	row("fps", func(f stats.Figures) stats.Measure { return f.FPS })
+	if first.LoopFigures != nil {
+		row("updates/s", func(f stats.Figures) stats.Measure { return f.UPS })
+		row("speed, x", func(f stats.Figures) stats.Measure { return rounded(f.Speed(), 2) })
+		row("judder, ms", func(f stats.Figures) stats.Measure { return rounded(f.JudderMS, 3) })
+		row("dropped, s", func(f stats.Figures) stats.Measure { return f.DroppedS })
+	}
+	if first.HasUpdates() {
+		row("frames of 0", func(f stats.Figures) stats.Measure { return stats.Measure(f.UpdatesPerFrame[0]) })
+		row("frames of 1", func(f stats.Figures) stats.Measure { return stats.Measure(f.UpdatesPerFrame[1]) })
+		row("frames of 2+", func(f stats.Figures) stats.Measure {
+			return stats.Measure(f.Frames - f.UpdatesPerFrame[0] - f.UpdatesPerFrame[1])
+		})
+	}
+	if first.LoopFigures != nil {
+		for _, name := range slices.Sorted(maps.Keys(first.Scene)) {
+			cells := []string{name}
+			for _, v := range a.views {
+				cells = append(cells, plain.Number(float64(v.figures.Scene[name])))
+			}
+			rows = append(rows, cells)
+		}
+	}
+	row("frames", func(f stats.Figures) stats.Measure { return stats.Measure(f.Frames) })
+	if first.FrameMS != nil {
+		row("median, ms", func(f stats.Figures) stats.Measure { return stats.Measure(f.FrameMS.P50) })
+		row("p99, ms", func(f stats.Figures) stats.Measure { return stats.Measure(f.FrameMS.P99) })
+		row("worst, ms", func(f stats.Figures) stats.Measure { return stats.Measure(f.FrameMS.Max) })
+	}
+	row("1% low, fps", func(f stats.Figures) stats.Measure { return f.Low1FPS })
+	row("0.1% low, fps", func(f stats.Figures) stats.Measure { return f.Low01FPS })
+	widgets.Table("figures", header, rows)
+}
+
+func rounded(m stats.Measure, decimals int) stats.Measure {
+	scale := math.Pow10(decimals)
+	return stats.Measure(math.Round(float64(m)*scale) / scale)
+}

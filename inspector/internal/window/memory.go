@@ -1,0 +1,36 @@
+package window
+
+import (
+	"context"
+	"os"
+	"runtime/debug"
+	"runtime/metrics"
+	"time"
+)
+
+// garbageRoom is how much may pile up between collections.
+const garbageRoom = 12 << 20
+
+// limitGarbage keeps the process near the size of its history, until the context
+// ends. Go would let garbage grow as large as all that is live, and so double it.
+func limitGarbage(ctx context.Context) {
+	if os.Getenv("GOGC") != "" {
+		return
+	}
+	defer debug.SetGCPercent(100)
+	ticker := time.NewTicker(time.Second)
+	defer ticker.Stop()
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	for percent := 100; ctx.Err() == nil; {
+		select {
+		case <-ctx.Done():
+		case <-ticker.C:
+			metrics.Read(live)
+			// Setting it stops the world, so do that only for a change.
+			if want := int(min(max(100*garbageRoom/(live[0].Value.Uint64()+1), 2), 100)); want != percent {
+				percent = want
+				debug.SetGCPercent(percent)
+			}
+		}
+	}
+}

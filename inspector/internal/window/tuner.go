@@ -1,0 +1,194 @@
+package window
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/AllenDang/cimgui-go/imgui"
+
+	"github.com/loopscope/loopscope/inspector/internal/findings"
+	"github.com/loopscope/loopscope/inspector/internal/lanes"
+	"github.com/loopscope/loopscope/inspector/internal/plain"
+	"github.com/loopscope/loopscope/inspector/internal/session"
+	"github.com/loopscope/loopscope/inspector/internal/tune"
+	"github.com/loopscope/loopscope/loopcore"
+	"github.com/loopscope/loopscope/widgets"
+	"github.com/loopscope/loopscope/widgets/chart"
+)
+
+// tuner is the state of the Tune tab. A number that is 0 takes its default.
+type tuner struct {
+	costMS, maxCPU, maxLatencyMS float64
+	server                       bool
+
+	job     session.Job[tuned]
+	options *tune.Options
+	result  *tune.Result
+	blend   loopcore.Blend // of the heat map
+	premise string         // of the result
+}
+
+type tuned struct {
+	result tune.Result
+	err    error
+}
+
+// tunerPremise changes with all that a search takes as given.
+func (a *app) tunerPremise() string {
+	t := &a.tuner
+	given := lanes.Only(a.Settings.Setup().Shared(), loopcore.InTuning)
+	delete(given, "fps") // Trying a cell sets the cap too.
+	file := 0
+	if a.Run.About().Complete {
+		file = a.Run.Number()
+	}
+	return fmt.Sprint(given, file, len(a.Settings.Setup().Frames), t.costMS, t.maxCPU, t.maxLatencyMS, t.server)
+}
+
+func (a *app) startTuning() {
+	t, setup := &a.tuner, a.Diagnosis.Tunable()
+	if t.costMS > 0 {
+		setup = setup.With(loopcore.Patch{"update_cost": plain.Rounded(t.costMS, 6) + "ms"})
+	}
+	o := tune.Defaults(setup)
+	o.Server = t.server
+	if t.maxCPU > 0 {
+		o.MaxCPU = t.maxCPU
+	}
+	if t.maxLatencyMS > 0 {
+		o.MaxLatency = time.Duration(t.maxLatencyMS * 1e6)
+	}
+	t.options = o
+	t.result = nil
+	t.blend = loopcore.BlendNone
+	t.premise = a.tunerPremise()
+	t.job.Start(func(ctx context.Context) (done tuned) {
+		done.result, done.err = tune.Search(ctx, o)
+		return done
+	})
+}
+
+func (a *app) tunePanel() {
+	t := &a.tuner
+	if done, ok := t.job.Take(); ok && !a.Notices.Report(done.err) {
+		t.result = &done.result
+	}
+	width, height := room()
+	if t.result != nil && width < 860 { // the heat map needs all of that
+		rest("results", true, func() {
+			a.tuneResult()
+			imgui.Separator()
+			child("limits", min(width, 240), 6*(textRow+6), false, a.tuneLimits)
+		})
+		return
+	}
+	child("limits", min(240, width*0.45), height, true, a.tuneLimits)
+	imgui.SameLine()
+	rest("results", true, func() {
+		if t.result == nil {
+			widgets.Paragraph("Search models every step from 20 to 480 Hz, with each loop and blend, on displays of 60, 59.94, 120 and 144 Hz, "+
+				"or on a file's frames. It recommends the lowest rate that has no finding and meets your limits.", loopcore.Muted)
+			return
+		}
+		a.tuneResult()
+	})
+}
+
+func (a *app) tuneLimits() {
+	t := &a.tuner
+	t.costMS = a.numberRow("update cost, ms", "measured", t.costMS, 0, 1000)
+	t.maxCPU = a.numberRow("most of a core, %", "50", t.maxCPU, 0, 100)
+	t.maxLatencyMS = a.numberRow("most latency, ms", "50", t.maxLatencyMS, 0, 1e6)
+	if a.checkbox("a server", "Leave displays out, and look at overruns of the tick", t.server) {
+		t.server = !t.server
+	}
+	if !t.job.Running() {
+		if a.button(widgets.Button{Label: "Search", Hint: "Model every choice, on all cores"}) {
+			a.startTuning()
+		}
+		return
+	}
+	a.touched = time.Now()
+	if a.button(widgets.Button{Label: "Stop", Hint: "Cancel the search"}) {
+		t.job.Cancel()
+	}
+	imgui.SameLine()
+	imgui.ProgressBar(float32(t.options.Progress()))
+}
+
+func (a *app) tuneResult() {
+	t := &a.tuner
+	if t.premise != a.tunerPremise() {
+		imgui.AlignTextToFramePadding()
+		widgets.Paragraph("Out of date: the game or the limits have changed.", loopcore.Orange)
+		if a.button(widgets.Button{Label: "Search again", Hint: "Model the game as it is now", Beside: true}) {
+			a.startTuning()
+			return
+		}
+	} else if r := t.result.Recommended; r != nil {
+		imgui.AlignTextToFramePadding()
+		widgets.Paragraph("Recommended: "+findings.Describe(r), loopcore.Green)
+		if a.button(widgets.Button{Label: "Use it", Hint: "Apply these settings", Disabled: a.Run.Can().Settings.WhyNot(), Beside: true}) {
+			a.Notices.Report(a.Settings.Edit(r))
+		}
+		if a.button(widgets.Button{Label: "Save it", Hint: "Save it as a preset", Beside: true}) {
+			p := t.options.Preset(*t.result)
+			a.ask("Save the recommendation", "Its name, in "+a.Presets.Dir(), "Save", "tuned",
+				func(name string, replace bool) error { return a.Presets.Save(p, name, replace) })
+		}
+	}
+	widgets.Paragraph(t.result.Reason+" An update was taken to cost "+t.options.Cost()+".", loopcore.Ink)
+	if !t.options.Server {
+		a.heatMap()
+	}
+	header, rows := t.options.Table(*t.result)
+	widgets.Table("candidates", header, rows)
+}
+
+func (a *app) heatMap() {
+	t := &a.tuner
+	for i, blend := range t.options.Blends {
+		if a.button(widgets.Button{Label: string(blend), Hint: "Show the judder with this blend", On: blend == t.blend, Beside: i > 0}) {
+			t.blend = blend
+		}
+	}
+	candidates := slices.DeleteFunc(slices.Clone(t.result.All), func(c tune.Candidate) bool { return c.Blend != t.blend || c.Loop != t.options.Loops[0] })
+	m := chart.HeatMap{
+		Title: "Judder, ms", Across: "step rate, Hz", Down: "display, Hz",
+		Value: func(column, row int) float64 { return candidates[column].Displays[row].JudderMS },
+	}
+	for _, c := range candidates {
+		m.Columns = append(m.Columns, c.RateHz)
+	}
+	for _, cell := range candidates[0].Displays {
+		m.Rows = append(m.Rows, cell.Refresh)
+	}
+	width, _ := room()
+	a.surface.Draw("##heat", width, float64(len(m.Rows))*22+2*textRow, func(c *loopcore.Canvas, p widgets.Pointer) {
+		column, row, ok := m.Draw(c, p.X, p.Y)
+		if !ok || !p.Hovered {
+			return
+		}
+		cell := candidates[column].Displays[row]
+		widgets.Tooltip(fmt.Sprintf("%g Hz steps: judder %.2f ms, latency %.1f ms, %.1f%% of a core.\nClick to try it.", m.Columns[column], cell.JudderMS, cell.LatencyMS, cell.CPUPercent))
+		if !p.Clicked {
+			return
+		}
+		patch := t.options.Patch(candidates[column])
+		if cell.Refresh > 0 && a.Run.Can().Lanes.OK() {
+			patch["refresh"] = strconv.FormatFloat(cell.Refresh, 'f', -1, 64)
+			patch["clock"] = string(loopcore.Modelled)
+			patch["fps"] = cmp.Or(t.options.Setup.Shared()["fps"], "0")
+		}
+		current := t.premise == a.tunerPremise()
+		a.Notices.Report(a.Settings.Try(patch, t.options.Setup))
+		if current {
+			t.premise = a.tunerPremise()
+		}
+	})
+	a.spot("heat map")
+}
