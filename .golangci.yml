@@ -49,7 +49,7 @@ linters:
             - pkg: github.com/loopscope/loopscope/inspector
               desc: imports go cmd -> inspector -> widgets, presets -> loopcore
         without-cgo:
-          files: ["**/loopcore/**", "**/presets/**", "**/widgets/chart/**", "**/inspector/internal/**", "**/inspector/cli/**", "!**/inspector/cli/gui.go", "!**/inspector/internal/window/**"]
+          files: ["**/loopcore/**", "**/presets/**", "**/widgets/chart/**", "**/inspector/internal/**", "**/inspector/cli/**", "!**/inspector/cli/gui.go", "!**/inspector/internal/window/*.go"]
           deny:
             - pkg: github.com/AllenDang
               desc: only widgets and the window touch giu
@@ -57,7 +57,7 @@ linters:
               desc: it needs cgo; use widgets/chart
             - pkg: github.com/loopscope/loopscope/inspector$
               desc: it needs cgo
-            - pkg: github.com/loopscope/loopscope/inspector/internal/window
+            - pkg: github.com/loopscope/loopscope/inspector/internal/window$
               desc: it needs cgo; only cli/gui.go imports it
   exclusions:
     rules:

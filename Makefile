@@ -63,8 +63,8 @@ soak:
 FUZZ := -fuzztime 3m -fuzzminimizetime 1s
 fuzz:
 	go test -run '^$$' -fuzz FuzzParse $(FUZZ) ./presets
-	go test -run '^$$' -fuzz FuzzTable $(FUZZ) ./inspector/internal/captures
-	go test -run '^$$' -fuzz FuzzJSON $(FUZZ) ./inspector/internal/captures
+	go test -run '^$$' -fuzz FuzzTable $(FUZZ) ./inspector/internal/in/captures
+	go test -run '^$$' -fuzz FuzzJSON $(FUZZ) ./inspector/internal/in/captures
 	go test -run '^$$' -fuzz FuzzRead $(FUZZ) ./loopcore/recording
 	go test -run '^$$' -fuzz FuzzMessages $(FUZZ) ./loopcore/remote
 

@@ -19,7 +19,7 @@ import (
 	"syscall"
 
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
-	"github.com/loopscope/loopscope/inspector/internal/output"
+	"github.com/loopscope/loopscope/inspector/internal/out/writers"
 	"github.com/loopscope/loopscope/inspector/internal/session"
 	"github.com/loopscope/loopscope/inspector/internal/window"
 	"github.com/loopscope/loopscope/loopcore"
@@ -55,7 +55,7 @@ func newSession(newGame func() loopcore.Game, o Options) (*session.Session, erro
 	params := loopcore.NewPort(newGame()).Params()
 	return session.New(session.Options{
 		Own: o.Settings, Preset: o.Preset, PresetDir: o.PresetDir, Paused: o.Paused,
-		Past: cmp.Or(o.RewindBudget, loopcore.DefaultPast), Output: output.Paths{Record: o.Record, Title: title},
+		Past: cmp.Or(o.RewindBudget, loopcore.DefaultPast), Output: writers.Paths{Record: o.Record, Title: title},
 		Games: lanes.Games{
 			Title:  title,
 			New:    func(loopcore.Settings) (loopcore.Game, error) { return newGame(), nil },

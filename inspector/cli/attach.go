@@ -7,16 +7,16 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/loopscope/loopscope/inspector/internal/in/source"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
-	"github.com/loopscope/loopscope/inspector/internal/output"
+	"github.com/loopscope/loopscope/inspector/internal/out/writers"
 	"github.com/loopscope/loopscope/inspector/internal/session"
-	"github.com/loopscope/loopscope/inspector/internal/source"
 	"github.com/loopscope/loopscope/loopcore"
 )
 
 type attachFlags struct {
 	*settingFlags
-	paths   *output.Paths
+	paths   *writers.Paths
 	printer *printer
 
 	headless, paused bool
@@ -51,7 +51,7 @@ are sent to the game.`,
 		if f.headless {
 			return f.runHeadless(o)
 		}
-		o.Connect = func(files *output.Files) (source.Source, error) { return f.connect(toFiles{files}) }
+		o.Connect = func(files *writers.Files) (source.Source, error) { return f.connect(toFiles{files}) }
 		return openWindow(cmd.Context(), o, time.Duration(f.length))
 	}
 	return cmd
@@ -111,7 +111,7 @@ func (f *attachFlags) connect(observer source.Observer) (*source.Attached, error
 }
 
 // toFiles writes an attached game's frames to the output files.
-type toFiles struct{ *output.Files }
+type toFiles struct{ *writers.Files }
 
 func (t toFiles) StartRun(game string) { t.Name(game) }
 

@@ -13,7 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/loopscope/loopscope/inspector/internal/plain"
+	"github.com/loopscope/loopscope/inspector/internal/out/readable"
 )
 
 // version is set by the linker for a release archive.
@@ -46,7 +46,7 @@ func Main(args []string) int {
 	if errors.Is(err, context.Canceled) {
 		err = errors.New("interrupted")
 	}
-	fmt.Fprintln(os.Stderr, "loopscope:", plain.Lines(err.Error()))
+	fmt.Fprintln(os.Stderr, "loopscope:", readable.Lines(err.Error()))
 	if _, ok := errors.AsType[usageError](err); ok {
 		fmt.Fprintf(os.Stderr, "See \"%s --help\".\n", cmd.CommandPath())
 		return 2
@@ -109,5 +109,5 @@ func arguments(least, most int, what string) cobra.PositionalArgs {
 
 // warn tells of something that is not a result.
 func warn(cmd *cobra.Command, format string, args ...any) {
-	fmt.Fprintln(cmd.ErrOrStderr(), plain.Line(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(cmd.ErrOrStderr(), readable.Line(fmt.Sprintf(format, args...)))
 }

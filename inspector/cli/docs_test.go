@@ -1,6 +1,7 @@
 package cli_test
 
 import (
+	"encoding/json"
 	"flag"
 	"fmt"
 	"os"
@@ -107,6 +108,16 @@ func TestTheGuideQuotesCodeThatCompiles(t *testing.T) {
 		if len(code) == 0 || !strings.Contains(examples, squeeze(part)) {
 			t.Errorf("this is in no example:\n%s", part)
 		}
+	}
+}
+
+func TestTheProtocolsPythonGameWorks(t *testing.T) {
+	t.Parallel()
+	var s summary
+	out := loopscope(t, "attach --headless --json -- python3 -c", blocks(read(t, "docs/protocol.md"), "python")[0])
+	must(t, json.Unmarshal(out, &s))
+	if s.Application != "my game" || s.Frames != 120 || s.Warning != "" || s.FrameMS["min"] < 16 {
+		t.Errorf("%+v", s)
 	}
 }
 

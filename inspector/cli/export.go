@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/loopscope/loopscope/inspector/internal/files"
-	"github.com/loopscope/loopscope/inspector/internal/output"
-	"github.com/loopscope/loopscope/inspector/internal/pictures"
+	"github.com/loopscope/loopscope/inspector/internal/in/framefile"
+	"github.com/loopscope/loopscope/inspector/internal/out/pictures"
+	"github.com/loopscope/loopscope/inspector/internal/out/writers"
 	"github.com/loopscope/loopscope/loopcore"
 )
 
@@ -50,7 +50,7 @@ func exportCommand() *cobra.Command {
 		if err := checkOverlap([]string{f.out}, args[0], f.frames); err != nil {
 			return err
 		}
-		f.ofFile = files.HoldsFrames(args[0], f.dir)
+		f.ofFile = framefile.HoldsFrames(args[0], f.dir)
 		if f.ofFile {
 			if err := f.refuse("a file of what has happened", append(settingNames(), "page")...); err != nil {
 				return err
@@ -82,7 +82,7 @@ func (f *exportFlags) table(args []string, ext string) error {
 			return err
 		}
 		defer file.Close()
-		return output.Write(f.out, true, func(w io.Writer) error { return writeFrames(w, ext, args[0], file.Each) })
+		return writers.Write(f.out, true, func(w io.Writer) error { return writeFrames(w, ext, args[0], file.Each) })
 	}
 	setup, err := f.setup(args)
 	if err != nil {
@@ -92,7 +92,7 @@ func (f *exportFlags) table(args []string, ext string) error {
 	if len(specs) > 1 {
 		warn(f.cmd, "This preset has %d lanes. Writing the first.", len(specs))
 	}
-	return output.Write(f.out, true, func(w io.Writer) error {
+	return writers.Write(f.out, true, func(w io.Writer) error {
 		return writeFrames(w, ext, args[0], func(add func(*loopcore.Report)) error {
 			return setup.Model(f.cmd.Context(), specs[0], runLength(f.length, setup), add)
 		})
@@ -104,7 +104,7 @@ const mostWatchColumns = 4 * loopcore.MaxWatches
 
 func writeFrames(w io.Writer, ext, path string, each func(func(*loopcore.Report)) error) error {
 	if ext == ".json" {
-		trace := output.NewTrace(w, filepath.Base(path))
+		trace := writers.NewTrace(w, filepath.Base(path))
 		return cmp.Or(each(trace.Add), trace.Close())
 	}
 	var watches []string
@@ -115,7 +115,7 @@ func writeFrames(w io.Writer, ext, path string, each func(func(*loopcore.Report)
 			}
 		}
 	})
-	csv := output.NewCSV(w, watches...)
+	csv := writers.NewCSV(w, watches...)
 	return cmp.Or(err, each(csv.Add), csv.Flush())
 }
 
@@ -151,5 +151,5 @@ func (f *exportFlags) pictures(args []string, ext string) error {
 	if err := show.Write(f.cmd.Context(), &data); err != nil {
 		return err
 	}
-	return output.WriteFile(f.out, data.Bytes(), true)
+	return writers.WriteFile(f.out, data.Bytes(), true)
 }

@@ -11,10 +11,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/loopscope/loopscope/inspector/internal/files"
+	"github.com/loopscope/loopscope/inspector/internal/in/framefile"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
-	"github.com/loopscope/loopscope/inspector/internal/output"
-	"github.com/loopscope/loopscope/inspector/internal/plain"
+	"github.com/loopscope/loopscope/inspector/internal/out/readable"
+	"github.com/loopscope/loopscope/inspector/internal/out/writers"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/loopcore/scenes"
 	"github.com/loopscope/loopscope/presets"
@@ -151,7 +151,7 @@ func (f *settingFlags) setup(args []string) (lanes.Setup, error) {
 		return lanes.Setup{}, err
 	}
 	setup := lanes.Setup{Games: lanes.Scenes()}
-	namesCapture := slices.ContainsFunc(f.cmd.Flags().Args(), func(arg string) bool { return files.HoldsFrames(arg, f.dir) })
+	namesCapture := slices.ContainsFunc(f.cmd.Flags().Args(), func(arg string) bool { return framefile.HoldsFrames(arg, f.dir) })
 	if f.frames == "" && !namesCapture {
 		err = f.refuse("a run with no capture; give one with --frames", "process")
 	}
@@ -174,7 +174,7 @@ func (f *settingFlags) setup(args []string) (lanes.Setup, error) {
 			return setup, err
 		}
 		if f.page < 1 || f.page > max(len(p.Pages), 1) {
-			return setup, usagef("--page %d is out of range; %s has %s", f.page, args[0], plain.Count(len(p.Pages), "page"))
+			return setup, usagef("--page %d is out of range; %s has %s", f.page, args[0], readable.Count(len(p.Pages), "page"))
 		}
 		setup = setup.From(p, f.page-1)
 	}
@@ -210,15 +210,15 @@ func (d *duration) Set(text string) error {
 	return nil
 }
 
-func addOutputFlags(cmd *cobra.Command) *output.Paths {
+func addOutputFlags(cmd *cobra.Command) *writers.Paths {
 	paths := addCSVFlag(cmd)
 	cmd.Flags().StringVar(&paths.Record, "record", "", "Record the run to `FILE`, for replay")
 	cmd.Flags().BoolVar(&paths.Force, "force", false, "Let --record replace a file")
 	return paths
 }
 
-func addCSVFlag(cmd *cobra.Command) *output.Paths {
-	paths := &output.Paths{Stdout: os.Stdout}
+func addCSVFlag(cmd *cobra.Command) *writers.Paths {
+	paths := &writers.Paths{Stdout: os.Stdout}
 	cmd.Flags().StringVar(&paths.CSV, "csv", "", "Write a row for each frame to `FILE`; - is standard output")
 	return paths
 }

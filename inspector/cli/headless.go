@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/loopscope/loopscope/inspector/internal/output"
+	"github.com/loopscope/loopscope/inspector/internal/in/source"
+	"github.com/loopscope/loopscope/inspector/internal/out/writers"
 	"github.com/loopscope/loopscope/inspector/internal/session"
-	"github.com/loopscope/loopscope/inspector/internal/source"
 )
 
 const (
@@ -43,7 +43,7 @@ func (f *attachFlags) runHeadless(o session.Options) error {
 			warn(f.cmd, "%s", n.Text)
 		}
 	}
-	o.Connect = func(files *output.Files) (_ source.Source, err error) {
+	o.Connect = func(files *writers.Files) (_ source.Source, err error) {
 		log.files = toFiles{files}
 		w.game, err = f.connect(log)
 		return w.game, err

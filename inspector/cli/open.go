@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/loopscope/loopscope/inspector/internal/files"
+	"github.com/loopscope/loopscope/inspector/internal/in/framefile"
 )
 
 // progress returns a bar on standard error, which is silent unless that is a terminal.
@@ -20,13 +20,13 @@ func progress(total int64, what string, options ...progressbar.Option) *progress
 }
 
 // openFile reads a recording or a capture, and tells what of it was no use.
-func openFile(cmd *cobra.Command, path, process string) (*files.File, error) {
+func openFile(cmd *cobra.Command, path, process string) (*framefile.File, error) {
 	size := int64(-1)
 	if info, err := os.Stat(path); err == nil && info.Size() > 0 {
 		size = info.Size()
 	}
 	bar := progress(size, "Reading", progressbar.OptionShowBytes(true))
-	f, err := files.Open(cmd.Context(), path, process, func(n int) { _ = bar.Add(n) }) // Overrunning the bar does no harm.
+	f, err := framefile.Open(cmd.Context(), path, process, func(n int) { _ = bar.Add(n) }) // Overrunning the bar does no harm.
 	_ = bar.Finish()
 	if err == nil && f.Warning() != "" {
 		warn(cmd, "%s: %s", path, f.Warning())

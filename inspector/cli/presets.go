@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/loopscope/loopscope/inspector/internal/judge/lessons"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
-	"github.com/loopscope/loopscope/inspector/internal/lessons"
-	"github.com/loopscope/loopscope/inspector/internal/output"
-	"github.com/loopscope/loopscope/inspector/internal/plain"
+	"github.com/loopscope/loopscope/inspector/internal/out/readable"
+	"github.com/loopscope/loopscope/inspector/internal/out/writers"
 	"github.com/loopscope/loopscope/presets"
 )
 
@@ -73,7 +73,7 @@ func showPreset(cmd *cobra.Command, name, dir string) error {
 	if err != nil {
 		return err
 	}
-	_, err = cmd.OutOrStdout().Write([]byte(plain.Lines(string(data))))
+	_, err = cmd.OutOrStdout().Write([]byte(readable.Lines(string(data))))
 	return err
 }
 
@@ -106,7 +106,7 @@ func initPresets(cmd *cobra.Command, dir string, force bool) error {
 		path := filepath.Join(dir, e.Name+".toml")
 		data, err := e.Source()
 		if err == nil {
-			err = output.WriteFile(path, data, force)
+			err = writers.WriteFile(path, data, force)
 		}
 		switch {
 		case errors.Is(err, fs.ErrExist):

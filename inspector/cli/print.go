@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/loopscope/loopscope/inspector/internal/findings"
+	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
-	"github.com/loopscope/loopscope/inspector/internal/output"
-	"github.com/loopscope/loopscope/inspector/internal/plain"
+	"github.com/loopscope/loopscope/inspector/internal/out/readable"
+	"github.com/loopscope/loopscope/inspector/internal/out/writers"
 	"github.com/loopscope/loopscope/loopcore"
 )
 
@@ -76,7 +76,7 @@ func (p *printer) guard(found []string) error {
 }
 
 // besides gives way to a CSV on standard output.
-func (p *printer) besides(paths *output.Paths) error {
+func (p *printer) besides(paths *writers.Paths) error {
 	p.silent = paths.CSV == "-"
 	if p.silent && p.json {
 		return usagef("--json and --csv - both want standard output; give --csv a file")
@@ -98,7 +98,7 @@ func (p *printer) emit(value any, text func(*sheet)) error {
 	if err != nil {
 		return err
 	}
-	_, err = p.cmd.OutOrStdout().Write(append(plain.JSON(data), '\n'))
+	_, err = p.cmd.OutOrStdout().Write(append(readable.JSON(data), '\n'))
 	return err
 }
 

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/loopscope/loopscope/inspector/internal/output"
-	"github.com/loopscope/loopscope/inspector/internal/plain"
+	"github.com/loopscope/loopscope/inspector/internal/out/readable"
+	"github.com/loopscope/loopscope/inspector/internal/out/writers"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/loopcore/recording"
 	"github.com/loopscope/loopscope/loopcore/scenes"
@@ -26,12 +26,12 @@ type verdict struct {
 func (v *verdict) describe() string {
 	switch {
 	case v.Complete:
-		return "The replay agrees, in " + plain.Count(v.Checked, "update") + "."
+		return "The replay agrees, in " + readable.Count(v.Checked, "update") + "."
 	case v.Unchecked > 0:
 		return fmt.Sprintf("The replay agrees in the %d of %d updates that could be checked. The other %d\n"+
 			"come after a gap in the recording, with no snapshot to start from.", v.Checked, v.Checked+v.Unchecked, v.Unchecked)
 	}
-	return "The replay agrees in the " + plain.Count(v.Checked, "update") + " that the recording holds, which is not the whole run."
+	return "The replay agrees in the " + readable.Count(v.Checked, "update") + " that the recording holds, which is not the whole run."
 }
 
 func replayCommand() *cobra.Command {
@@ -56,7 +56,7 @@ For your own game, call recording.Verify from its tests.`,
 		if f.Recording == nil {
 			return fmt.Errorf(`%s %w, but a capture; try "loopscope report"`, f.Path, recording.ErrNotRecording)
 		}
-		files, err := output.Open(*paths, false)
+		files, err := writers.Open(*paths, false)
 		if err != nil {
 			return err
 		}

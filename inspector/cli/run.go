@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/loopscope/loopscope/inspector/internal/findings"
+	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
-	"github.com/loopscope/loopscope/inspector/internal/output"
+	"github.com/loopscope/loopscope/inspector/internal/out/writers"
 	"github.com/loopscope/loopscope/loopcore"
 )
 
@@ -55,7 +55,7 @@ func runCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		files, err := output.Open(*paths, specs[0].Settings.Clock == loopcore.Live)
+		files, err := writers.Open(*paths, specs[0].Settings.Clock == loopcore.Live)
 		if err != nil {
 			return err
 		}
@@ -70,7 +70,7 @@ func runCommand() *cobra.Command {
 }
 
 // runLane runs to the end, or to Ctrl-C, and sums up what there was.
-func runLane(cmd *cobra.Command, setup lanes.Setup, spec lanes.Spec, length time.Duration, files *output.Files) (result, error) {
+func runLane(cmd *cobra.Command, setup lanes.Setup, spec lanes.Spec, length time.Duration, files *writers.Files) (result, error) {
 	loop, err := setup.Start(spec)
 	if err != nil {
 		return result{}, err

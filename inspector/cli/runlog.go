@@ -6,9 +6,9 @@ import (
 	"io"
 	"os"
 
-	"github.com/loopscope/loopscope/inspector/internal/findings"
-	"github.com/loopscope/loopscope/inspector/internal/plain"
-	"github.com/loopscope/loopscope/inspector/internal/source"
+	"github.com/loopscope/loopscope/inspector/internal/in/source"
+	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
+	"github.com/loopscope/loopscope/inspector/internal/out/readable"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/loopcore/recording"
 )
@@ -91,7 +91,7 @@ func (l *runLog) results(ctx context.Context) ([]result, error) {
 		if r.Frames == 0 {
 			continue
 		}
-		r.heading = "Attached to " + plain.Line(run.game)
+		r.heading = "Attached to " + readable.Line(run.game)
 		if len(l.runs) > 1 {
 			r.heading += fmt.Sprintf(": run %d of %d", i+1, len(l.runs))
 		}

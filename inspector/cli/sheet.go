@@ -12,9 +12,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/loopscope/loopscope/inspector/internal/findings"
-	"github.com/loopscope/loopscope/inspector/internal/plain"
-	"github.com/loopscope/loopscope/inspector/internal/stats"
+	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
+	"github.com/loopscope/loopscope/inspector/internal/judge/stats"
+	"github.com/loopscope/loopscope/inspector/internal/out/readable"
 )
 
 // sheet is text in columns, safe for a terminal.
@@ -22,7 +22,7 @@ type sheet struct{ bytes.Buffer }
 
 func (s *sheet) row(cells ...string) {
 	for i := range cells {
-		cells[i] = plain.Line(cells[i])
+		cells[i] = readable.Line(cells[i])
 	}
 	s.WriteString(strings.Join(cells, "\t") + "\n")
 }
@@ -54,7 +54,7 @@ func (s *sheet) paragraph(indent, text string) {
 }
 
 func (s *sheet) result(r result) {
-	s.WriteString(plain.Lines(r.heading) + "\n\n")
+	s.WriteString(readable.Lines(r.heading) + "\n\n")
 	s.figures(r.Figures)
 	if r.histogram != nil {
 		s.histogram(*r.histogram)
@@ -69,7 +69,7 @@ func (s *sheet) result(r result) {
 		s.row("Nothing was judged, as there is no frame with a time.")
 	}
 	if r.footer != "" {
-		s.WriteString("\n" + plain.Lines(r.footer) + "\n")
+		s.WriteString("\n" + readable.Lines(r.footer) + "\n")
 	}
 }
 
@@ -84,7 +84,7 @@ func (s *sheet) table(results []result) {
 			r.JudderMS.Text("%.3f"), r.DroppedS.Text("%.3f"), fmt.Sprintf("%d/%d/%d", none, one, r.Frames-none-one),
 		}
 		for _, name := range watches {
-			cells = append(cells, plain.Number(float64(r.Scene[name])))
+			cells = append(cells, readable.Number(float64(r.Scene[name])))
 		}
 		s.row(append(cells, cmp.Or(strings.Join(idsIn(r), ", "), "none"))...)
 	}
@@ -108,7 +108,7 @@ func (s *sheet) histogram(h stats.Histogram) {
 		length := terminalWidth / 2 * math.Log1p(float64(n)) / math.Log1p(float64(most))
 		s.row(label, fmt.Sprint(n), strings.Repeat("#", int(math.Ceil(length))))
 	}
-	edge := func(i int) string { return plain.Rounded(h.From+float64(i)*h.Width, 3) }
+	edge := func(i int) string { return readable.Rounded(h.From+float64(i)*h.Width, 3) }
 	for i, n := range h.Counts {
 		bar(edge(i)+" to "+edge(i+1), n)
 	}
@@ -144,7 +144,7 @@ func (s *sheet) figures(f stats.Figures) {
 		s.rowf("runs", "%d, one after another; every figure covers them all", f.Runs)
 	}
 	if f.Missed > 0 {
-		s.rowf("not received", "%s, left out of every figure", plain.Count(f.Missed, "frame"))
+		s.rowf("not received", "%s, left out of every figure", readable.Count(f.Missed, "frame"))
 	}
 	s.spread("frame time", f.FrameMS)
 	s.figure("lows", f.Low1FPS.Known(), "1%%: %.2f fps  0.1%%: %.2f fps  (1000 / mean ms of the slowest frames)", f.Low1FPS, f.Low01FPS)
@@ -159,7 +159,7 @@ func (s *sheet) figures(f stats.Figures) {
 	s.figure("game time", f.GameS.Known(), "%.3f s: speed %s, with %.3f s dropped", f.GameS, f.Speed().Text("x%.2f"), f.DroppedS)
 	s.figure("judder", f.HasJudder(), "%.3f ms", f.JudderMS)
 	for _, name := range slices.Sorted(maps.Keys(f.Scene)) {
-		s.row(name, plain.Number(float64(f.Scene[name])))
+		s.row(name, readable.Number(float64(f.Scene[name])))
 	}
 }
 
@@ -168,7 +168,7 @@ func updateCounts(frames map[int32]int64) string {
 	counts := slices.Sorted(maps.Keys(frames))
 	var parts []string
 	for _, n := range counts[:min(len(counts), most)] {
-		parts = append(parts, fmt.Sprintf("%s ran %d", plain.Count(frames[n], "frame"), n))
+		parts = append(parts, fmt.Sprintf("%s ran %d", readable.Count(frames[n], "frame"), n))
 	}
 	if len(counts) > most {
 		parts = append(parts, fmt.Sprintf("the rest up to %d", slices.Max(counts)))

@@ -4,10 +4,10 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/loopscope/loopscope/inspector/internal/files"
-	"github.com/loopscope/loopscope/inspector/internal/findings"
-	"github.com/loopscope/loopscope/inspector/internal/plain"
-	"github.com/loopscope/loopscope/inspector/internal/stats"
+	"github.com/loopscope/loopscope/inspector/internal/in/framefile"
+	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
+	"github.com/loopscope/loopscope/inspector/internal/judge/stats"
+	"github.com/loopscope/loopscope/inspector/internal/out/readable"
 	"github.com/loopscope/loopscope/loopcore"
 )
 
@@ -55,10 +55,10 @@ func (t *tally) result(ctx context.Context, subject findings.Subject) result {
 	return r
 }
 
-func (t *tally) fileResult(ctx context.Context, f *files.File) result {
+func (t *tally) fileResult(ctx context.Context, f *framefile.File) result {
 	r := t.result(ctx, findings.Subject{Scene: f.OfScene()})
 	r.Warning = f.Warning()
-	r.heading = plain.Line(f.Path)
+	r.heading = readable.Line(f.Path)
 	if f.Recording == nil {
 		r.describeCapture(f)
 		return r
@@ -67,7 +67,7 @@ func (t *tally) fileResult(ctx context.Context, f *files.File) result {
 	r.Application = f.Recording.Title
 	r.heading += ": a recording"
 	if !f.OfScene() {
-		r.heading += " of " + plain.Line(r.Application)
+		r.heading += " of " + readable.Line(r.Application)
 	}
 	return r
 }
@@ -75,20 +75,20 @@ func (t *tally) fileResult(ctx context.Context, f *files.File) result {
 // listedStreams keeps the list of streams to one screen. The JSON has them all.
 const listedStreams = 30
 
-func (r *result) describeCapture(f *files.File) {
+func (r *result) describeCapture(f *framefile.File) {
 	r.Format = f.Capture.Format
 	r.Application = f.Stream.Application
 	r.UnusableRows = f.Capture.Unusable
 	r.heading += fmt.Sprintf(": a capture, in the %s format", r.Format)
 	if r.Application != "" {
-		r.heading += "\nTaking " + plain.Line(f.Stream.String())
+		r.heading += "\nTaking " + readable.Line(f.Stream.String())
 	}
 	for i, s := range f.Capture.Streams {
 		r.Streams = append(r.Streams, stream{
 			Application: s.Application, Process: s.Process, SwapChain: s.SwapChain, Frames: len(s.Intervals), Taken: s == f.Stream,
 		})
 		if s != f.Stream && i < listedStreams {
-			r.heading += "\n  also " + plain.Line(s.String())
+			r.heading += "\n  also " + readable.Line(s.String())
 		}
 	}
 	if n := len(r.Streams); n > 1 {

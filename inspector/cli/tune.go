@@ -12,12 +12,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/loopscope/loopscope/inspector/internal/files"
-	"github.com/loopscope/loopscope/inspector/internal/findings"
+	"github.com/loopscope/loopscope/inspector/internal/in/framefile"
+	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
+	"github.com/loopscope/loopscope/inspector/internal/judge/tune"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
-	"github.com/loopscope/loopscope/inspector/internal/output"
-	"github.com/loopscope/loopscope/inspector/internal/plain"
-	"github.com/loopscope/loopscope/inspector/internal/tune"
+	"github.com/loopscope/loopscope/inspector/internal/out/readable"
+	"github.com/loopscope/loopscope/inspector/internal/out/writers"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/presets"
 )
@@ -72,7 +72,7 @@ Give the cost of an update with --update-cost, or a recording to measure it in.`
 		}
 		data, err := o.Preset(r).Encode()
 		if err == nil {
-			err = output.WriteFile(f.save, data, f.force)
+			err = writers.WriteFile(f.save, data, f.force)
 		}
 		if err == nil {
 			warn(cmd, "Saved %s", f.save)
@@ -84,7 +84,7 @@ Give the cost of an update with --update-cost, or a recording to measure it in.`
 
 func (f *tuneFlags) options(args []string) (*tune.Options, error) {
 	measuredIn := f.frames
-	if len(args) > 0 && files.HoldsFrames(args[0], f.dir) {
+	if len(args) > 0 && framefile.HoldsFrames(args[0], f.dir) {
 		measuredIn = args[0]
 		args = nil
 	}
@@ -141,7 +141,7 @@ func (f *tuneFlags) options(args []string) (*tune.Options, error) {
 // measure takes the costs from a recording, where flags give none. A capture
 // that is named in place of a preset becomes the clock.
 func (f *tuneFlags) measure(setup lanes.Setup, path string) (lanes.Setup, error) {
-	if path == f.frames && !files.IsRecording(path) {
+	if path == f.frames && !framefile.IsRecording(path) {
 		return setup, nil
 	}
 	file, err := openFile(f.cmd, path, f.process)
@@ -229,6 +229,6 @@ func printTuning(p *printer, o *tune.Options, r tune.Result) error {
 		if r.Recommended != nil {
 			s.row("Recommended: " + findings.Describe(r.Recommended))
 		}
-		s.paragraph("", plain.Line(r.Reason))
+		s.paragraph("", readable.Line(r.Reason))
 	}), p.guard(unavoided))
 }

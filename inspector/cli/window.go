@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/loopscope/loopscope/inspector/internal/files"
+	"github.com/loopscope/loopscope/inspector/internal/in/framefile"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
 	"github.com/loopscope/loopscope/inspector/internal/session"
 	"github.com/loopscope/loopscope/loopcore"
@@ -39,7 +39,7 @@ capture. Flags override the preset. In the window, F1 lists the keys.`,
 			Games: lanes.Scenes(), PresetDir: settings.dir, Page: settings.page - 1,
 			Paused: paused, Past: loopcore.DefaultPast, Output: *paths,
 		}
-		if len(args) > 0 && files.HoldsFrames(args[0], settings.dir) {
+		if len(args) > 0 && framefile.HoldsFrames(args[0], settings.dir) {
 			file, err := openFile(cmd, args[0], settings.process)
 			if err != nil {
 				return err

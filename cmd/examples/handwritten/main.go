@@ -35,8 +35,10 @@ func main() {
 	defer remote.Attach(marker)()
 	for {
 		marker.BeginFrame()
-		for accumulator += frameTime(); accumulator >= step; accumulator -= step {
+		accumulator += frameTime()
+		for accumulator >= step {
 			marker.Update(step, b.update)
+			accumulator -= step
 		}
 		x := b.x
 		if *cure {

@@ -47,7 +47,8 @@ func main() {
 	defer stop()
 
 	settings := loopcore.Defaults()
-	settings.FPS, settings.Step = 30, timestep.Hz(30)
+	settings.FPS = 30
+	settings.Step = timestep.Hz(30)
 	loop, err := loopcore.New(&world{players: 200}, settings)
 	if err != nil {
 		log.Fatal(err)

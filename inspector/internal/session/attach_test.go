@@ -15,9 +15,9 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/loopscope/loopscope/inspector/internal/findings"
-	"github.com/loopscope/loopscope/inspector/internal/output"
-	"github.com/loopscope/loopscope/inspector/internal/source"
+	"github.com/loopscope/loopscope/inspector/internal/in/source"
+	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
+	"github.com/loopscope/loopscope/inspector/internal/out/writers"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/loopcore/remote"
 )
@@ -41,7 +41,7 @@ func (unobserved) CutOff()              {}
 
 func attachTo(t *testing.T, command ...string) *Session {
 	t.Helper()
-	return start(t, Options{Connect: func(*output.Files) (source.Source, error) { return source.Attach(command, unobserved{}) }})
+	return start(t, Options{Connect: func(*writers.Files) (source.Source, error) { return source.Attach(command, unobserved{}) }})
 }
 
 func (s *Session) newest() (r loopcore.Report) {

@@ -4,9 +4,9 @@ import (
 	"context"
 	"time"
 
-	"github.com/loopscope/loopscope/inspector/internal/findings"
+	"github.com/loopscope/loopscope/inspector/internal/in/source"
+	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
-	"github.com/loopscope/loopscope/inspector/internal/source"
 	"github.com/loopscope/loopscope/loopcore"
 )
 

@@ -8,11 +8,11 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/loopscope/loopscope/inspector/internal/captures"
-	"github.com/loopscope/loopscope/inspector/internal/files"
+	"github.com/loopscope/loopscope/inspector/internal/in/captures"
+	"github.com/loopscope/loopscope/inspector/internal/in/framefile"
+	"github.com/loopscope/loopscope/inspector/internal/in/source"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
-	"github.com/loopscope/loopscope/inspector/internal/output"
-	"github.com/loopscope/loopscope/inspector/internal/source"
+	"github.com/loopscope/loopscope/inspector/internal/out/writers"
 	"github.com/loopscope/loopscope/loopcore/recording"
 	"github.com/loopscope/loopscope/presets"
 )
@@ -25,17 +25,17 @@ type Files struct {
 	presets  *Presets
 
 	loading Job[loaded]
-	shown   *files.File // This was opened last.
+	shown   *framefile.File // This was opened last.
 }
 
 // loaded is the outcome of reading a file.
 type loaded struct {
-	file   *files.File
+	file   *framefile.File
 	source source.Source
 	err    error
 }
 
-func load(f *files.File, games lanes.Games) loaded {
+func load(f *framefile.File, games lanes.Games) loaded {
 	s, err := source.Load(f, games)
 	return loaded{file: f, source: s, err: err}
 }
@@ -44,7 +44,7 @@ func load(f *files.File, games lanes.Games) loaded {
 // background, and shown when they are ready.
 func (f *Files) Open(path string) error {
 	path = strings.Trim(strings.TrimSpace(path), `"'`)
-	if !files.HoldsFrames(path, f.presets.Dir()) {
+	if !framefile.HoldsFrames(path, f.presets.Dir()) {
 		entry, err := presets.Find(path, f.presets.Dir())
 		if err == nil {
 			f.presets.Pick(entry)
@@ -55,7 +55,7 @@ func (f *Files) Open(path string) error {
 		return errors.New(can.WhyNot())
 	}
 	f.notices.Tell("Reading " + path)
-	f.loadInBackground(func(ctx context.Context) (*files.File, error) { return files.Open(ctx, path, "", nil) })
+	f.loadInBackground(func(ctx context.Context) (*framefile.File, error) { return framefile.Open(ctx, path, "", nil) })
 	return nil
 }
 
@@ -63,10 +63,10 @@ func (f *Files) Open(path string) error {
 func (f *Files) ChooseStream(stream *captures.Stream) {
 	file := *f.shown
 	file.Stream = stream
-	f.loadInBackground(func(context.Context) (*files.File, error) { return &file, nil })
+	f.loadInBackground(func(context.Context) (*framefile.File, error) { return &file, nil })
 }
 
-func (f *Files) loadInBackground(open func(context.Context) (*files.File, error)) {
+func (f *Files) loadInBackground(open func(context.Context) (*framefile.File, error)) {
 	games := f.settings.Games()
 	f.loading.Discard = func(l loaded) {
 		if l.err == nil {
@@ -121,7 +121,7 @@ func (f *Files) SaveRecording(path string, replace bool) error {
 	if err := w.Close(); err != nil {
 		return err
 	}
-	if err := output.WriteFile(path, data.Bytes(), replace); err != nil {
+	if err := writers.WriteFile(path, data.Bytes(), replace); err != nil {
 		return err
 	}
 	path, _ = filepath.Abs(path)

@@ -1,6 +1,6 @@
 package session
 
-import "github.com/loopscope/loopscope/inspector/internal/source"
+import "github.com/loopscope/loopscope/inspector/internal/in/source"
 
 // Notice is something worth telling the user.
 type Notice = source.Notice

@@ -1,9 +1,9 @@
 package session
 
 import (
+	"github.com/loopscope/loopscope/inspector/internal/in/source"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
-	"github.com/loopscope/loopscope/inspector/internal/output"
-	"github.com/loopscope/loopscope/inspector/internal/source"
+	"github.com/loopscope/loopscope/inspector/internal/out/writers"
 	"github.com/loopscope/loopscope/loopcore"
 )
 
@@ -11,7 +11,7 @@ import (
 // the selected lane, the view, the breakpoints and the output files.
 type Run struct {
 	notices *Notices
-	output  *output.Files
+	output  *writers.Files
 	past    int
 
 	source      source.Source

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
-	"github.com/loopscope/loopscope/inspector/internal/output"
+	"github.com/loopscope/loopscope/inspector/internal/out/writers"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/presets"
 )
@@ -63,7 +63,7 @@ func (p *Presets) copyBuiltin() error {
 	}
 	data, err := p.active.Source()
 	if err == nil {
-		err = output.WriteFile(entry.Path, data, false)
+		err = writers.WriteFile(entry.Path, data, false)
 	}
 	if err != nil && !errors.Is(err, fs.ErrExist) {
 		return err
@@ -88,7 +88,7 @@ func (p *Presets) Save(content presets.Preset, name string, replace bool) error 
 	}
 	data, err := content.Encode()
 	if err == nil {
-		err = output.WriteFile(entry.Path, data, replace)
+		err = writers.WriteFile(entry.Path, data, replace)
 	}
 	if err == nil {
 		p.notices.Tell("Saved " + entry.Path)

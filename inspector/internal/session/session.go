@@ -7,10 +7,10 @@ import (
 	"errors"
 	"time"
 
-	"github.com/loopscope/loopscope/inspector/internal/files"
+	"github.com/loopscope/loopscope/inspector/internal/in/framefile"
+	"github.com/loopscope/loopscope/inspector/internal/in/source"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
-	"github.com/loopscope/loopscope/inspector/internal/output"
-	"github.com/loopscope/loopscope/inspector/internal/source"
+	"github.com/loopscope/loopscope/inspector/internal/out/writers"
 	"github.com/loopscope/loopscope/loopcore"
 )
 
@@ -19,8 +19,8 @@ type Options struct {
 	Games lanes.Games
 	// Connect, if set, makes the first source, in place of local lanes. It must
 	// hand each frame to the output files.
-	Connect func(*output.Files) (source.Source, error)
-	File    *files.File // If set, it is shown in place of a run.
+	Connect func(*writers.Files) (source.Source, error)
+	File    *framefile.File // If set, it is shown in place of a run.
 
 	Preset    string // This is a name or a path.
 	PresetDir string
@@ -31,7 +31,7 @@ type Options struct {
 
 	Paused bool
 	Past   int // So many bytes are kept for rewinding.
-	Output output.Paths
+	Output writers.Paths
 	// OnNotice, if set, hears every notice. The window shows only the last.
 	OnNotice func(Notice)
 }
@@ -76,7 +76,7 @@ func New(o Options) (*Session, error) {
 
 // Start checks the output files and starts the source. After it, call Close.
 func (s *Session) Start() (err error) {
-	if s.Run.output, err = output.Open(s.options.Output, true); err != nil {
+	if s.Run.output, err = writers.Open(s.options.Output, true); err != nil {
 		return err
 	}
 	if err := s.startSource(); err != nil {

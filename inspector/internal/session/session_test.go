@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/loopscope/loopscope/inspector/internal/in/source"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
-	"github.com/loopscope/loopscope/inspector/internal/source"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/presets"
 )

@@ -3,8 +3,8 @@ package session
 import (
 	"fmt"
 
+	"github.com/loopscope/loopscope/inspector/internal/in/source"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
-	"github.com/loopscope/loopscope/inspector/internal/source"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/loopcore/timestep"
 	"github.com/loopscope/loopscope/presets"

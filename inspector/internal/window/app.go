@@ -5,10 +5,10 @@ import (
 
 	"github.com/AllenDang/cimgui-go/imgui"
 
-	"github.com/loopscope/loopscope/inspector/internal/prefs"
+	"github.com/loopscope/loopscope/inspector/internal/in/source"
+	"github.com/loopscope/loopscope/inspector/internal/judge/stats"
 	"github.com/loopscope/loopscope/inspector/internal/session"
-	"github.com/loopscope/loopscope/inspector/internal/source"
-	"github.com/loopscope/loopscope/inspector/internal/stats"
+	"github.com/loopscope/loopscope/inspector/internal/window/prefs"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/widgets"
 	"github.com/loopscope/loopscope/widgets/chart"

@@ -9,7 +9,7 @@ import (
 
 	"github.com/AllenDang/cimgui-go/imgui"
 
-	"github.com/loopscope/loopscope/inspector/internal/plain"
+	"github.com/loopscope/loopscope/inspector/internal/out/readable"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/widgets"
 )
@@ -21,7 +21,7 @@ func (a *app) breakpointPanel() {
 	}
 	b := a.Run.Breakpoints()
 	widgets.Text("Pause when...", loopcore.Muted)
-	b.Slower = time.Duration(1e6 * a.numberRow("a frame takes over, ms", "off", plain.MS(b.Slower), 0, 1e7))
+	b.Slower = time.Duration(1e6 * a.numberRow("a frame takes over, ms", "off", readable.MS(b.Slower), 0, 1e7))
 	b.Updates = int(a.numberRow("updates in a frame pass", "off", float64(b.Updates), 0, 1e9))
 	b.Tick = int64(a.numberRow("the tick reaches", "off", float64(b.Tick), 0, 1e15))
 

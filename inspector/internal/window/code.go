@@ -6,7 +6,7 @@ import (
 
 	"github.com/AllenDang/cimgui-go/imgui"
 
-	"github.com/loopscope/loopscope/inspector/internal/listing"
+	"github.com/loopscope/loopscope/inspector/internal/window/loopcode"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/widgets"
 	"github.com/loopscope/loopscope/widgets/chart"
@@ -36,10 +36,10 @@ func (a *app) codePanel() {
 	if !status.Paused { // or the values would be a blur
 		status = &v.slowStatus
 	}
-	lines, rule := listing.Of(v.Status.Settings.Loop)
+	lines, rule := loopcode.Of(v.Status.Settings.Loop)
 	if lines == nil {
 		widgets.Paragraph(v.Status.Settings.Loop+": "+rule, loopcore.Ink)
-		widgets.Table("state", nil, listing.State(status))
+		widgets.Table("state", nil, loopcode.State(status))
 		return
 	}
 	if a.button(widgets.Button{Label: "Step line", Hint: "Run the lit line (L)", Disabled: a.Run.Can().StepLine.WhyNot()}) {
@@ -53,14 +53,14 @@ func (a *app) codePanel() {
 	}
 	js := a.inJavaScript
 	if a.button(widgets.Button{Label: "Copy code", Hint: "Put the loop on the clipboard", Beside: true}) {
-		imgui.SetClipboardText(listing.Text(lines, js))
+		imgui.SetClipboardText(loopcode.Text(lines, js))
 	}
 	stepping := status.Paused && a.Run.Can().StepLine.OK()
 	a.drawListing(lines, js, status, stepping)
 	if stepping {
-		widgets.Paragraph(listing.Explain(status.Phase), loopcore.Muted)
+		widgets.Paragraph(loopcode.Explain(status.Phase), loopcore.Muted)
 	}
-	if width, height := room(); height >= 2*loopcore.TextHeight && listing.HasAccumulator(lines) {
+	if width, height := room(); height >= 2*loopcore.TextHeight && loopcode.HasAccumulator(lines) {
 		frame := max(chart.Budget(status.Settings), status.Frame.Interval).Seconds() / status.Settings.Slow
 		a.surface.Draw("##gauge", width, min(gaugeHeight, height), func(c *loopcore.Canvas, _ widgets.Pointer) {
 			chart.Gauge(c, status.Account.Held, status.Account.Step, frame)
@@ -68,9 +68,9 @@ func (a *app) codePanel() {
 	}
 }
 
-func (a *app) drawListing(lines []listing.Line, js bool, status *loopcore.Status, stepping bool) {
+func (a *app) drawListing(lines []loopcode.Line, js bool, status *loopcore.Status, stepping bool) {
 	const pitch = loopcore.TextHeight + 1
-	text := func(l listing.Line) string {
+	text := func(l loopcode.Line) string {
 		if js {
 			return strings.ReplaceAll(l.JS, "\t", " ")
 		}

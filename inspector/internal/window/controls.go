@@ -11,7 +11,7 @@ import (
 	"github.com/AllenDang/cimgui-go/imgui"
 
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
-	"github.com/loopscope/loopscope/inspector/internal/plain"
+	"github.com/loopscope/loopscope/inspector/internal/out/readable"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/loopcore/scenes"
 	"github.com/loopscope/loopscope/loopcore/timestep"
@@ -155,7 +155,7 @@ func settingSlider(key loopcore.Key, settings loopcore.Settings) widgets.Slider 
 	s := widgets.Slider{
 		Label: cmp.Or(sliderExtras[key.Name].label, key.Name), Hint: key.Help, Shortcuts: sliderExtras[key.Name].shortcuts,
 		Min: key.Min, Max: key.Max, Format: key.Format, Default: key.Text(loopcore.Defaults()),
-		Value: v, Text: key.Text(settings), Shown: strings.TrimSpace(plain.Number(v) + " " + key.Unit),
+		Value: v, Text: key.Text(settings), Shown: strings.TrimSpace(readable.Number(v) + " " + key.Unit),
 	}
 	if key.Zero != "" {
 		s.ZeroHigh = sliderExtras[key.Name].zeroIsHighest
@@ -166,14 +166,14 @@ func settingSlider(key loopcore.Key, settings loopcore.Settings) widgets.Slider 
 	case v == 0:
 		s.Shown = key.Zero
 	case key.Name == "step":
-		s.Shown = fmt.Sprintf("%s ms = %s Hz", plain.Number(v*1000), plain.Number(1/v))
+		s.Shown = fmt.Sprintf("%s ms = %s Hz", readable.Number(v*1000), readable.Number(1/v))
 		s.Format = func(seconds float64) string {
 			return timestep.Hz(twoDigits(1 / seconds)).String()
 		}
 	case key.Name == "slow":
-		s.Shown = fmt.Sprintf("%s s per game second", plain.Number(v))
+		s.Shown = fmt.Sprintf("%s s per game second", readable.Number(v))
 	case key.Unit == "s" && v < 1:
-		s.Shown = plain.Number(v*1000) + " ms"
+		s.Shown = readable.Number(v*1000) + " ms"
 	}
 	if key.Whole {
 		s.Format = func(v float64) string { return key.Format(math.Round(v)) }
@@ -201,7 +201,7 @@ func (a *app) paramControl(name string) {
 	v, _ := strconv.ParseFloat(text, 64)
 	s := widgets.Slider{
 		Label: p.Name, Hint: p.Help, Min: p.Min, Max: p.Max, Default: cmp.Or(a.Settings.DefaultParam(name), text), Value: v, Text: text,
-		Shown:  strings.TrimSpace(plain.Number(v) + " " + p.Unit),
+		Shown:  strings.TrimSpace(readable.Number(v) + " " + p.Unit),
 		Format: func(v float64) string { return strconv.FormatFloat(v, 'f', -1, 64) },
 	}
 	if usual, _ := strconv.ParseFloat(s.Default, 64); p.Min == 0 && p.Max == 0 {

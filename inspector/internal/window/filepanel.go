@@ -6,7 +6,7 @@ import (
 
 	"github.com/AllenDang/cimgui-go/imgui"
 
-	"github.com/loopscope/loopscope/inspector/internal/plain"
+	"github.com/loopscope/loopscope/inspector/internal/out/readable"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/widgets"
 )
@@ -53,9 +53,9 @@ func (a *app) pastBar() {
 	status := &v.Status
 	if !a.Run.Can().Scrub.OK() {
 		if status.CanRewind {
-			text := "Rewind reaches " + plain.Rounded((status.Newest-status.Oldest).Seconds(), 0) + " s back"
+			text := "Rewind reaches " + readable.Rounded((status.Newest-status.Oldest).Seconds(), 0) + " s back"
 			if status.Rewound {
-				text = fmt.Sprintf("%s in the past; going on replaces what followed", plain.Time(status.Newest-status.Frame.Display))
+				text = fmt.Sprintf("%s in the past; going on replaces what followed", readable.Time(status.Newest-status.Frame.Display))
 			}
 			if besideOrNothing(text, loopcore.Muted) {
 				widgets.Hint(fmt.Sprintf("Click a frame to see the scene as it was. Snapshots and input are kept within %d MiB", a.Run.RewindBudget()>>20))

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/loopscope/loopscope/inspector/internal/plain"
-	"github.com/loopscope/loopscope/inspector/internal/stats"
+	"github.com/loopscope/loopscope/inspector/internal/judge/stats"
+	"github.com/loopscope/loopscope/inspector/internal/out/readable"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/widgets"
 )
@@ -43,7 +43,7 @@ func (a *app) framePanel() {
 	}
 	rows := widgets.FrameFacts(&r)
 	for _, w := range r.Watches {
-		rows = append(rows, []string{w.Name, plain.Number(w.Value)})
+		rows = append(rows, []string{w.Name, readable.Number(w.Value)})
 	}
 	widgets.Table("frame", nil, rows)
 }
@@ -57,7 +57,7 @@ func (a *app) figuresPanel() {
 		for _, v := range a.views {
 			cell := "unknown"
 			if m := value(v.figures); m.Known() {
-				cell = plain.Number(float64(m))
+				cell = readable.Number(float64(m))
 			}
 			cells = append(cells, cell)
 		}
@@ -88,7 +88,7 @@ func (a *app) figuresPanel() {
 		for _, name := range slices.Sorted(maps.Keys(first.Scene)) {
 			cells := []string{name}
 			for _, v := range a.views {
-				cells = append(cells, plain.Number(float64(v.figures.Scene[name])))
+				cells = append(cells, readable.Number(float64(v.figures.Scene[name])))
 			}
 			rows = append(rows, cells)
 		}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/AllenDang/cimgui-go/imgui"
 
-	"github.com/loopscope/loopscope/inspector/internal/lessons"
+	"github.com/loopscope/loopscope/inspector/internal/judge/lessons"
 	"github.com/loopscope/loopscope/inspector/internal/session"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/presets"

@@ -9,7 +9,7 @@ import (
 	"github.com/AllenDang/cimgui-go/imgui"
 
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
-	"github.com/loopscope/loopscope/inspector/internal/plain"
+	"github.com/loopscope/loopscope/inspector/internal/out/readable"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/widgets"
 	"github.com/loopscope/loopscope/widgets/chart"
@@ -114,7 +114,7 @@ func (a *app) elsewherePanel(height float64) {
 		var rows [][]string
 		r, _ := a.view().chosen()
 		for _, w := range r.Watches {
-			rows = append(rows, []string{w.Name, plain.Number(w.Value)})
+			rows = append(rows, []string{w.Name, readable.Number(w.Value)})
 		}
 		if len(rows) > 0 {
 			widgets.Table("watches", []string{"watch", fmt.Sprint("in frame ", r.Index)}, rows)

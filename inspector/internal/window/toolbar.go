@@ -5,7 +5,7 @@ import (
 
 	"github.com/AllenDang/cimgui-go/imgui"
 
-	"github.com/loopscope/loopscope/inspector/internal/source"
+	"github.com/loopscope/loopscope/inspector/internal/in/source"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/widgets"
 )

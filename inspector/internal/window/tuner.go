@@ -10,11 +10,11 @@ import (
 
 	"github.com/AllenDang/cimgui-go/imgui"
 
-	"github.com/loopscope/loopscope/inspector/internal/findings"
+	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
+	"github.com/loopscope/loopscope/inspector/internal/judge/tune"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
-	"github.com/loopscope/loopscope/inspector/internal/plain"
+	"github.com/loopscope/loopscope/inspector/internal/out/readable"
 	"github.com/loopscope/loopscope/inspector/internal/session"
-	"github.com/loopscope/loopscope/inspector/internal/tune"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/widgets"
 	"github.com/loopscope/loopscope/widgets/chart"
@@ -52,7 +52,7 @@ func (a *app) tunerPremise() string {
 func (a *app) startTuning() {
 	t, setup := &a.tuner, a.Diagnosis.Tunable()
 	if t.costMS > 0 {
-		setup = setup.With(loopcore.Patch{"update_cost": plain.Rounded(t.costMS, 6) + "ms"})
+		setup = setup.With(loopcore.Patch{"update_cost": readable.Rounded(t.costMS, 6) + "ms"})
 	}
 	o := tune.Defaults(setup)
 	o.Server = t.server

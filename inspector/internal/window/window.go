@@ -18,9 +18,9 @@ import (
 	"golang.org/x/image/font/gofont/gomono"
 	"golang.org/x/image/font/gofont/goregular"
 
-	"github.com/loopscope/loopscope/inspector/internal/plain"
-	"github.com/loopscope/loopscope/inspector/internal/prefs"
+	"github.com/loopscope/loopscope/inspector/internal/out/readable"
 	"github.com/loopscope/loopscope/inspector/internal/session"
+	"github.com/loopscope/loopscope/inspector/internal/window/prefs"
 	"github.com/loopscope/loopscope/loopcore"
 )
 
@@ -51,7 +51,7 @@ func openWindow(title string, p prefs.Prefs) (w *giu.MasterWindow, err error) {
 			err = noDisplay(cause)
 		}
 	}()
-	w = giu.NewMasterWindow(strings.TrimPrefix(plain.Line(title)+" - loopscope", " - "), p.Width, p.Height, 0)
+	w = giu.NewMasterWindow(strings.TrimPrefix(readable.Line(title)+" - loopscope", " - "), p.Width, p.Height, 0)
 	w.SetStyle(nil)
 	// giu's own key handler panics on F13 and up. We read keys through imgui.
 	giu.Context.Backend().SetKeyCallback(func(_, _, _, _ int) {})
@@ -137,7 +137,7 @@ func (a *app) runWindow(ctx context.Context, o Options) error {
 	})
 	if path != "" && a.prefs != loaded {
 		if err := a.prefs.Save(path); err != nil {
-			fmt.Fprintln(os.Stderr, "loopscope: the window's layout was not saved:", plain.Line(err.Error()))
+			fmt.Fprintln(os.Stderr, "loopscope: the window's layout was not saved:", readable.Line(err.Error()))
 		}
 	}
 	return errors.Join(crash, a.Close())

@@ -9,7 +9,7 @@ import (
 
 	"github.com/AllenDang/cimgui-go/imgui"
 
-	"github.com/loopscope/loopscope/inspector/internal/plain"
+	"github.com/loopscope/loopscope/inspector/internal/out/readable"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/widgets"
 	"github.com/loopscope/loopscope/widgets/chart"
@@ -46,7 +46,7 @@ func (a *app) zonesPanel() {
 		inner, _ := room()
 		a.surface.Draw("##flame", inner, max(height, float64(deepest+4)*textRow), func(c *loopcore.Canvas, p widgets.Pointer) {
 			if z := chart.Flame(c, &r, fmt.Sprintf("Zones of frame %d", r.Index), p.X, p.Y); z != nil && p.Hovered {
-				widgets.Tooltip(fmt.Sprintf("%s\n%.3f ms", z.Name, plain.MS(z.Length)))
+				widgets.Tooltip(fmt.Sprintf("%s\n%.3f ms", z.Name, readable.MS(z.Length)))
 			}
 		})
 	})
@@ -80,8 +80,8 @@ func zoneCosts(v *laneView) [][]string {
 	for _, name := range names[:min(len(names), 30)] {
 		c := costs[name]
 		rows = append(rows, []string{
-			fmt.Sprintf("%.40s", name), fmt.Sprintf("%.3f", plain.MS(c.total)/float64(end-first)),
-			fmt.Sprintf("%.3f", plain.MS(c.worst)), fmt.Sprint(c.calls),
+			fmt.Sprintf("%.40s", name), fmt.Sprintf("%.3f", readable.MS(c.total)/float64(end-first)),
+			fmt.Sprintf("%.3f", readable.MS(c.worst)), fmt.Sprint(c.calls),
 		})
 	}
 	return rows

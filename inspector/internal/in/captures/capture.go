@@ -1,0 +1,201 @@
+// Package captures reads the frame-time files of other tools, told apart by
+// their content. It streams, so memory follows the frames and not the file.
+package captures
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/loopscope/loopscope/inspector/internal/out/readable"
+	"github.com/loopscope/loopscope/loopcore"
+)
+
+// Limits, each far above real use.
+const (
+	maxFrames   = 20_000_000
+	maxStreams  = 10_000
+	maxLine     = 1 << 20
+	maxDepth    = 64
+	maxInterval = 24 * time.Hour
+	maxTotal    = 366 * 24 * time.Hour
+)
+
+const (
+	bufferBytes   = 64 << 10 // read from the file at a time
+	sniffBytes    = 4096     // looked at to tell JSON, a table and a binary file apart
+	streamsListed = 20       // bounds the length of an error that lists the streams
+)
+
+// packedFormats names, by their first bytes, the files that are mistaken for captures.
+var packedFormats = map[string]string{
+	"PK\x03\x04":       "a zip archive or an Excel workbook",
+	"\x1f\x8b":         "compressed with gzip",
+	"\xd0\xcf\x11\xe0": "an Excel workbook",
+}
+
+// Capture is the content of one file.
+type Capture struct {
+	Format  string
+	Streams []*Stream // in the order of their first rows
+
+	// Unusable counts rows that gave no frame. FirstUnusable says where the
+	// first is, and what is wrong with it.
+	Unusable      int
+	FirstUnusable string
+
+	frames int
+	total  time.Duration
+}
+
+// Stream is the frames of one application, process and swap chain.
+type Stream struct {
+	Application, Process, SwapChain string
+	Intervals                       []time.Duration
+}
+
+// Read reads a whole capture. An error does not name the file.
+func Read(r io.Reader) (*Capture, error) {
+	in := bufio.NewReaderSize(r, bufferBytes)
+	start, _ := in.Peek(4)
+	for magic, kind := range packedFormats {
+		if bytes.HasPrefix(start, []byte(magic)) {
+			return nil, fmt.Errorf("is %s; unpack it, or save it as CSV", kind)
+		}
+	}
+	// With no byte order mark, UTF-16 shows by the zero half of its first character.
+	zeroFirst := len(start) > 1 && start[0] == 0 && start[1] != 0
+	zeroSecond := len(start) > 1 && start[0] != 0 && start[1] == 0
+	switch {
+	case bytes.HasPrefix(start, []byte("\xef\xbb\xbf")):
+		_, _ = in.Discard(3) // they were just peeked at
+	case bytes.HasPrefix(start, []byte("\xff\xfe")), zeroSecond:
+		in = bufio.NewReader(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder().Reader(in))
+	case bytes.HasPrefix(start, []byte("\xfe\xff")), zeroFirst:
+		in = bufio.NewReader(unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewDecoder().Reader(in))
+	}
+
+	c := &Capture{}
+	read := c.readTable
+	start, _ = in.Peek(sniffBytes)
+	start = bytes.TrimSpace(start)
+	if bytes.HasPrefix(start, []byte("{")) {
+		read = c.readJSON
+	} else if bytes.IndexByte(start, 0) >= 0 && !bytes.Contains(start, []byte("\n")) {
+		return nil, errors.New("is not a text file, so it is neither a capture nor a loopscope recording")
+	}
+	if err := read(in, start); err != nil {
+		return nil, err
+	}
+	c.Streams = slices.DeleteFunc(c.Streams, func(s *Stream) bool { return len(s.Intervals) == 0 })
+	switch {
+	case c.frames == 0 && c.Unusable > 0:
+		return nil, fmt.Errorf("has no usable row; the first is %s", c.FirstUnusable)
+	case c.frames == 0:
+		return nil, fmt.Errorf("is a %s file with no frames in it", c.Format)
+	case c.total == 0:
+		return nil, errors.New("has frame times that are all 0")
+	}
+	return c, nil
+}
+
+// add takes a frame time in ms, unless it is one that no frame can have.
+func (c *Capture) add(s *Stream, ms float64) (ok bool, err error) {
+	if !(ms >= 0 && ms <= readable.MS(maxInterval)) {
+		return false, nil
+	}
+	interval := time.Duration(ms*1e6 + 0.5)
+	c.frames++
+	c.total += interval
+	if c.frames > maxFrames || c.total > maxTotal {
+		return false, fmt.Errorf("is past the limit of %d frames or a year; split it", maxFrames)
+	}
+	s.Intervals = append(s.Intervals, interval)
+	return true, nil
+}
+
+// skip counts a row that gave no frame, and keeps the reason for the first.
+func (c *Capture) skip(format string, args ...any) {
+	c.Unusable++
+	if c.Unusable == 1 {
+		c.FirstUnusable = fmt.Sprintf(format, args...)
+	}
+}
+
+// Warning describes the rows that gave no frame, if there were any.
+func (c *Capture) Warning() string {
+	if c.Unusable == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%s could not be used; the first is %s", readable.Count(c.Unusable, "row"), c.FirstUnusable)
+}
+
+// Choose returns the stream with the most frames, among those of the given
+// application or process ID. Given neither, it passes over the Windows desktop.
+func (c *Capture) Choose(process string) (*Stream, error) {
+	name := func(s string) string { return strings.TrimSuffix(strings.ToLower(s), ".exe") }
+	var best *Stream
+	for _, s := range c.Streams {
+		wanted := name(s.Application) != "dwm"
+		if process != "" {
+			wanted = name(s.Application) == name(process) || s.Process == process
+		}
+		if wanted && (best == nil || len(s.Intervals) > len(best.Intervals)) {
+			best = s
+		}
+	}
+	switch {
+	case best != nil:
+		return best, nil
+	case process == "":
+		return c.Choose("dwm")
+	}
+	var names []string
+	for _, s := range c.Streams[:min(len(c.Streams), streamsListed)] {
+		names = append(names, s.String())
+	}
+	return nil, fmt.Errorf("has no process %.60q; it has %s", process, strings.Join(names, "; "))
+}
+
+func (s *Stream) String() string {
+	text := s.Application
+	if text == "" {
+		text = "an unnamed stream"
+	}
+	if s.Process != "" {
+		text += ", process " + s.Process
+	}
+	if s.SwapChain != "" {
+		text += ", swap chain " + s.SwapChain
+	}
+	return text + ", " + readable.Count(len(s.Intervals), "frame")
+}
+
+// Times returns when each frame came, counting from 0.
+func (s *Stream) Times() []time.Duration {
+	times := slices.Clone(s.Intervals)
+	for i := 1; i < len(times); i++ {
+		times[i] += times[i-1]
+	}
+	return times
+}
+
+// Each hands over the frames in order.
+func (s *Stream) Each(f func(*loopcore.Report)) {
+	r := loopcore.Report{Frame: loopcore.Frame{Flags: loopcore.Captured, Slow: 1}}
+	for _, interval := range s.Intervals {
+		r.Index++
+		r.Time += interval
+		r.Interval = interval
+		r.Idle = interval
+		r.Display = r.Time
+		f(&r)
+	}
+}

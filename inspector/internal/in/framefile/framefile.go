@@ -1,0 +1,167 @@
+// Package framefile opens a recording or a capture, whichever a file is.
+package framefile
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/loopscope/loopscope/inspector/internal/in/captures"
+	"github.com/loopscope/loopscope/loopcore"
+	"github.com/loopscope/loopscope/loopcore/recording"
+	"github.com/loopscope/loopscope/presets"
+)
+
+// File is an open recording, or a capture with one stream chosen.
+type File struct {
+	Path      string
+	Recording *recording.Recording
+	Capture   *captures.Capture
+	Stream    *captures.Stream
+
+	file *os.File
+}
+
+// reader ends with its context, and tells how far it has got.
+type reader struct {
+	io.ReadSeeker
+	ctx      context.Context
+	progress func(bytes int)
+}
+
+func (r *reader) Read(p []byte) (int, error) {
+	if err := r.ctx.Err(); err != nil {
+		return 0, err
+	}
+	n, err := r.ReadSeeker.Read(p)
+	if r.progress != nil {
+		r.progress(n)
+	}
+	return n, err
+}
+
+// Open reads a file through. Progress may be nil. An error names the file.
+func Open(ctx context.Context, path, process string, progress func(bytes int)) (*File, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	f := &File{Path: path, file: file}
+	in := &reader{ReadSeeker: file, ctx: ctx, progress: progress}
+	if err := f.read(in, process); err != nil {
+		f.Close()
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	in.progress = nil
+	return f, nil
+}
+
+func (f *File) read(in io.ReadSeeker, process string) error {
+	info, err := f.file.Stat()
+	if err != nil {
+		return err
+	}
+	if info.IsDir() {
+		return errors.New("is a folder, not a file")
+	}
+	// A pipe can be read only once, so it can only be a capture.
+	if info.Mode().IsRegular() {
+		if f.Recording, err = recording.Read(in); !errors.Is(err, recording.ErrNotRecording) {
+			return err
+		}
+		if _, err := in.Seek(0, io.SeekStart); err != nil {
+			return err
+		}
+	}
+	if f.Capture, err = captures.Read(in); err == nil {
+		f.Stream, err = f.Capture.Choose(process)
+	}
+	return err
+}
+
+// Close lets go of the file. A capture's frames stay readable.
+func (f *File) Close() { _ = f.file.Close() }
+
+// OfScene reports whether it is a recording of one of our own scenes, which the
+// format marks by an empty title.
+func (f *File) OfScene() bool { return f.Recording != nil && f.Recording.Title == "" }
+
+// Frames counts the frames that Each hands over.
+func (f *File) Frames() int64 {
+	if f.Recording != nil {
+		return f.Recording.Frames
+	}
+	return int64(len(f.Stream.Intervals))
+}
+
+// Each hands over the frames in order.
+func (f *File) Each(each func(*loopcore.Report)) error {
+	if f.Recording == nil {
+		f.Stream.Each(each)
+		return nil
+	}
+	return f.Recording.Each(func(r *loopcore.Report) error {
+		each(r)
+		return nil
+	})
+}
+
+// Times returns the frames as chances to draw.
+func (f *File) Times() (times []time.Duration, err error) {
+	var now time.Duration
+	err = f.Each(func(r *loopcore.Report) {
+		now += r.Interval
+		times = append(times, now)
+	})
+	if err == nil && len(times) == 0 {
+		err = fmt.Errorf("%s: has no frames", f.Path)
+	}
+	return times, err
+}
+
+// Warning says what of the file could not be used, or is "".
+func (f *File) Warning() string {
+	if f.Recording != nil {
+		return f.Recording.Damage
+	}
+	return f.Capture.Warning()
+}
+
+// IsRecording looks at the start of a file.
+func IsRecording(path string) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	const signatureBytes = 16 // The magic number and the version fit in these.
+	_, err = recording.Read(io.NewSectionReader(file, 0, signatureBytes))
+	return !errors.Is(err, recording.ErrNotRecording)
+}
+
+// HoldsFrames tells a recording or a capture from a preset, for a command that
+// takes either. The name decides only when the content cannot.
+func HoldsFrames(path, presetDir string) bool {
+	entry, err := presets.Find(path, presetDir)
+	namesPreset := err == nil && entry.Path != path
+	if namesPreset || presets.IsFile(path) {
+		return false
+	}
+	if slices.Contains([]string{".csv", ".json", ".lsr"}, strings.ToLower(filepath.Ext(path))) {
+		return true
+	}
+	if info, err := os.Stat(path); err != nil || info.IsDir() {
+		return false
+	}
+	_, err = presets.Load(path, nil)
+	return err != nil
+}

@@ -1,0 +1,255 @@
+package source
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/loopscope/loopscope/inspector/internal/in/process"
+	"github.com/loopscope/loopscope/inspector/internal/lanes"
+	"github.com/loopscope/loopscope/loopcore"
+	"github.com/loopscope/loopscope/loopcore/remote"
+)
+
+// Attached is a game in another process. Its history outlives it, and a game
+// that connects later goes on in the same lane, as a new run.
+type Attached struct {
+	lane     Lane
+	inbox    *inbox
+	server   *remote.Server
+	launcher *process.Launcher // It is nil if we did not start the game.
+
+	game         heard     // This is as of the last Poll.
+	lastActivity time.Time // The game last sent a frame then, or was not expected to.
+}
+
+// Attach listens for a game, and starts one if there is a command.
+func Attach(command []string, observer Observer) (*Attached, error) {
+	s := &Attached{inbox: newInbox(observer)}
+	var err error
+	if s.server, err = remote.Listen(s.inbox.handler()); err != nil {
+		return nil, err
+	}
+	if len(command) > 0 {
+		if s.launcher, err = process.Launch(command, s.Invitation()); err != nil {
+			s.server.Close()
+			return nil, err
+		}
+	}
+	s.updateLane()
+	return s, nil
+}
+
+// Invitation is the line that makes a game connect.
+func (s *Attached) Invitation() string { return remote.AddrVariable + "=" + s.server.Addr() }
+
+// Progress is how far an attached game has got.
+type Progress struct {
+	Arrivals  int
+	Connected bool
+	// Refusals counts the games that were refused. LastRefused is set if no
+	// game has connected since the last of those.
+	Refusals    int
+	LastRefused bool
+	Process     process.State
+}
+
+// Progress is as of the last Poll, but for the process.
+func (s *Attached) Progress() Progress {
+	p := Progress{Arrivals: s.game.arrivals, Connected: s.game.connected, Refusals: s.game.refusals, LastRefused: s.game.refusal != nil}
+	if s.launcher != nil {
+		p.Process = s.launcher.State()
+	}
+	return p
+}
+
+// Lanes implements Source.
+func (s *Attached) Lanes() []*Lane { return []*Lane{&s.lane} }
+
+// Poll implements Source.
+func (s *Attached) Poll() []Notice {
+	before := s.game
+	var notices []Notice
+	s.game, notices = s.inbox.take()
+	active := !s.game.connected || s.game.status.Paused || s.game.arrivals != before.arrivals
+	s.inbox.queue.Drain(func(r *loopcore.Report) {
+		active = true
+		if r.Flags&(loopcore.Restarted|loopcore.Rewound) == loopcore.Restarted {
+			s.lane.ResetMeter() // The figures are of one run.
+		}
+		s.lane.add(r)
+	})
+	if active {
+		s.lastActivity = time.Now()
+	}
+	s.updateLane()
+	return notices
+}
+
+func (s *Attached) updateLane() {
+	lane := &s.lane
+	lane.Title = cmp.Or(s.game.name, unnamedGame)
+	lane.knownKeys = s.game.abilities.Keys
+	lane.Status = s.game.status
+	if s.game.arrivals == 0 {
+		lane.Status = loopcore.Status{Settings: loopcore.Defaults(), OwnLoop: true}
+	}
+	if at, ok := lane.Now(); ok {
+		f := lane.History.Frame(at)
+		if !lane.Status.Paused {
+			lane.Status.Frame = *f
+		}
+		lane.Status.Frame.Flags = f.Flags
+		lane.Status.Account.Held = max(f.Held.Seconds(), f.Alpha*f.Step)
+		lane.Status.Account.Step = f.Step
+	}
+
+	// A game with very long frames is allowed two of them besides.
+	lane.Hang = Hang{}
+	if silence := time.Since(s.lastActivity); s.game.connected && silence >= hungAfter+2*lane.Status.Frame.Interval {
+		lane.Hang = Hang{true, fmt.Sprintf("The game has sent no frame for %.0f s.", silence.Seconds())}
+	}
+
+	lane.Placeholder = "The game draws in its own window."
+	if !s.game.connected {
+		lane.Status.Reason = ""
+		lane.Placeholder = s.describe() + ". To connect a game that calls remote.Attach, start it with:\n\n" + s.Invitation()
+	}
+	if s.game.refusal != nil {
+		lane.Placeholder += "\n\n" + s.game.refusal.Text
+	}
+}
+
+// About implements Source.
+func (s *Attached) About() About {
+	about := About{Clock: s.describe(), Title: s.lane.Title, Arrivals: s.game.arrivals, Own: s.game.own}
+	if !s.game.connected {
+		about.Invitation = s.Invitation()
+	}
+	return about
+}
+
+func (s *Attached) describe() string {
+	state := s.Progress().Process
+	switch {
+	case state.Restarting:
+		return "Starting the game again"
+	case s.game.connected:
+		return "Attached, live"
+	case state.Err != nil:
+		return state.Err.Error()
+	case state.Exit != nil && !state.HasChildren:
+		return "The game ended: " + state.Exit.String()
+	case s.game.arrivals > 0:
+		return "The game has gone"
+	}
+	return "Waiting for a game"
+}
+
+// obeys says whether the game has said that it obeys a command.
+func (s *Attached) obeys(op loopcore.Op, doing string) Ability {
+	if !s.game.connected {
+		return lacking("no game is connected")
+	}
+	if !slices.Contains(s.game.abilities.Commands, op) {
+		return lacking("the game says that it cannot " + doing)
+	}
+	return Ability{}
+}
+
+// Can implements Source.
+func (s *Attached) Can() Abilities {
+	elsewhere := lacking("the game runs in another process")
+	can := Abilities{
+		Pause:      s.obeys(loopcore.Pause, "pause"),
+		StepUpdate: s.obeys(loopcore.StepUpdate, "step by an update"),
+		StepFrame:  s.obeys(loopcore.StepFrame, "step by a frame"),
+		Settings:   s.obeys(loopcore.Set, "change its settings"),
+		Rewind:     lacking("an attached game cannot rewind; record it, and open the recording"),
+		OpenFile:   lacking("this window is attached to a game; open the file in another"),
+		StepLine:   elsewhere,
+		Scrub:      elsewhere,
+		Lanes:      elsewhere,
+		Playback:   elsewhere,
+	}
+	// Breakpoints can be set before a game connects.
+	if s.game.connected {
+		can.Breakpoints = s.obeys(loopcore.Break, "stop at breakpoints")
+		if len(s.game.abilities.Keys) == 0 && len(s.game.status.Params) == 0 {
+			can.Settings = lacking("the game keeps its own timestep")
+		}
+	}
+	if s.launcher == nil {
+		can.Restart = lacking("loopscope did not start this game")
+	}
+	return can
+}
+
+// Takes implements Source.
+func (s *Attached) Takes(key string) Ability {
+	var takes Ability
+	switch {
+	case !lanes.Applies(key, loopcore.InAttachedGame):
+		takes = lacking("the game has its own scene, clock and display")
+	case !s.lane.Knows(key):
+		takes = lacking("the game does not have this setting")
+	}
+	return s.Can().Settings.And(takes)
+}
+
+// Send implements Source.
+func (s *Attached) Send(_ int, c loopcore.Command) {
+	// The game has a window of its own for input.
+	if c.Op != loopcore.Input && slices.Contains(s.game.abilities.Commands, obeyedAs(c.Op)) {
+		s.server.Send(c)
+	}
+}
+
+// obeyedAs gives the command by which a game says that it obeys this one.
+func obeyedAs(op loopcore.Op) loopcore.Op {
+	if op == loopcore.Resume {
+		return loopcore.Pause
+	}
+	return op
+}
+
+// Configure implements Source. The game takes the first lane's settings.
+func (s *Attached) Configure(c Change) bool {
+	patch := loopcore.Patch{}
+	for key, text := range c.Patches[0] {
+		if s.Takes(key).OK() {
+			patch[key] = text
+		}
+	}
+	if len(patch) > 0 {
+		s.server.Send(loopcore.Command{Op: loopcore.Set, Patch: patch})
+	}
+	return true
+}
+
+// Restart implements Source.
+func (s *Attached) Restart() bool {
+	if s.launcher != nil {
+		s.inbox.expectEnd()
+		s.launcher.Restart()
+	}
+	return true
+}
+
+// Visit implements Source.
+func (s *Attached) Visit(int, int64) {}
+
+// SetView implements Source.
+func (s *Attached) SetView(View) {}
+
+// Close ends a game that we started, and lets any other go.
+func (s *Attached) Close() {
+	if s.launcher != nil {
+		if s.launcher.State().Exit == nil {
+			s.inbox.expectEnd()
+		}
+		s.launcher.Close()
+	}
+	s.server.Close()
+}

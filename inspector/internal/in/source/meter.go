@@ -1,0 +1,106 @@
+package source
+
+import (
+	"time"
+
+	"github.com/loopscope/loopscope/inspector/internal/judge/stats"
+	"github.com/loopscope/loopscope/inspector/internal/out/readable"
+	"github.com/loopscope/loopscope/loopcore"
+)
+
+const (
+	// recentSpan is the stretch over which rates are taken: steady enough to
+	// read, and quick enough to follow a slider.
+	recentSpan = 2 * time.Second
+	// recentFrames bounds the work of that, for a game with no cap.
+	recentFrames = 4096
+)
+
+// meter sums up a lane's frames since it was last reset.
+type meter struct {
+	from   int64            // This is the position of its first frame.
+	totals *stats.Collector // It is nil when the frames must be summed up again.
+}
+
+func (m *meter) add(r *loopcore.Report) {
+	if r.Flags&loopcore.Rewound != 0 {
+		m.totals = nil // The frames that this one replaces must not count.
+	}
+	if m.totals != nil {
+		m.totals.Add(r)
+	}
+}
+
+// ResetMeter forgets all frames so far.
+func (l *Lane) ResetMeter() {
+	_, end := l.History.Bounds()
+	l.meter = meter{from: end}
+}
+
+// Totals covers the frames since the meter was reset.
+func (l *Lane) Totals() *stats.Collector {
+	if l.meter.totals == nil {
+		first, end := l.History.Bounds()
+		l.meter = meter{from: min(l.meter.from, end), totals: stats.Approximate()}
+		for at := max(first, l.meter.from); at < end; at++ {
+			l.meter.totals.Add(new(l.History.Report(at)))
+		}
+	}
+	return l.meter.totals
+}
+
+// Reading is a lane's recent rates.
+type Reading struct {
+	FPS, UPS, FrameMS, WorkMS, JudderMS, Speed stats.Measure
+}
+
+// sums is what a Reading is made from.
+type sums struct {
+	frames, updates             int64
+	elapsed, work, game, judder time.Duration
+}
+
+// Reading looks back two seconds, or to the last reset or change of settings.
+func (l *Lane) Reading() Reading {
+	s := l.recentSums()
+	if s.frames == 0 {
+		return Reading{}
+	}
+	known := l.Totals().Known()
+	frames, seconds := float64(s.frames), s.elapsed.Seconds()
+	timed := seconds > 0
+	return Reading{
+		FPS:      stats.MeasureIf(timed, frames/seconds),
+		FrameMS:  stats.MeasureIf(timed, readable.MS(s.elapsed)/frames),
+		UPS:      stats.MeasureIf(timed && known.Updates, float64(s.updates)/seconds),
+		Speed:    stats.MeasureIf(timed && known.GameTime, s.game.Seconds()/seconds),
+		WorkMS:   stats.MeasureIf(known.Work, readable.MS(s.work)/frames),
+		JudderMS: stats.MeasureIf(timed && known.Judder, readable.MS(s.judder)/frames),
+	}
+}
+
+func (l *Lane) recentSums() (s sums) {
+	first, _ := l.History.Bounds()
+	now, _ := l.Now()
+	oldest := max(first, l.meter.from, now-recentFrames+1)
+	for at := now; at >= oldest && s.elapsed < recentSpan; at-- {
+		f := l.History.Frame(at)
+		if f.Flags&(loopcore.Changed|loopcore.Gap) != 0 && s.frames > 0 {
+			break
+		}
+		s.game += f.Game + f.Held
+		if at > first && f.Flags&loopcore.Restarted == 0 {
+			before := l.History.Frame(at - 1)
+			s.game -= before.Game + before.Held
+		}
+		s.frames++
+		s.updates += int64(f.Updates)
+		s.elapsed += f.Interval
+		s.work += f.Work()
+		s.judder += f.Judder.Abs()
+		if f.Flags&(loopcore.Changed|loopcore.Restarted) != 0 {
+			break
+		}
+	}
+	return s
+}

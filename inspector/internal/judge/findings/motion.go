@@ -1,0 +1,219 @@
+package findings
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/loopscope/loopscope/inspector/internal/out/readable"
+)
+
+// These rules are about motion that looks uneven although no time is lost.
+
+const (
+	// visibleJudderMS is the least error in one frame that counts as seen.
+	visibleJudderMS = 2
+	// noisyTimerMS is the mean error from which a timer counts as noisy.
+	noisyTimerMS = 0.1
+	// regularShare is how far from the usual interval an evenly spaced frame may be.
+	regularShare = 0.25
+	// timerCorrelation is the most that successive errors may correlate if they are a timer's.
+	// Pure timer noise gives -0.5, and frames that are uneven by chance give 0.
+	timerCorrelation = -0.3
+
+	// Under sparseRatio updates to a frame, the pattern is in the frames between updates.
+	// It lies halfway between an update in every frame and one in every second frame.
+	sparseRatio = 0.75
+	// Flutter needs this many updates to show a pattern. It must leave the pattern each
+	// way flutterPairs times, and once in flutterOneIn chances.
+	flutterUpdates = 16
+	flutterPairs   = 3
+	flutterOneIn   = 200
+	// The time just after a stall belongs to the hitch: recoveryMS, or one part in
+	// recoveryOneIn of the stretch if that is less.
+	recoveryMS    = 1000
+	recoveryOneIn = 20
+
+	// A loop may take a frame or two to settle, so fewer than settlingJolts jolts
+	// in the first settlingFrames frames are no beat.
+	settlingJolts  = 3
+	settlingFrames = 8
+	// framesBeforeJolt is how many frames a beat points at before its last jolt.
+	framesBeforeJolt = 60
+)
+
+// regular reports whether a frame of the window came at about the usual interval.
+func (s *stretch) regular(i int) bool {
+	if i == 0 || s.window[i].dropped != 0 {
+		return false
+	}
+	return math.Abs(s.intervalError(i)) < regularShare*float64(s.typical(i))
+}
+
+func (s *stretch) intervalError(i int) float64 { return float64(s.window[i].interval - s.typical(i)) }
+
+// smoothsAndBlends reports whether the loop already does all that cures flutter.
+func (s *stretch) smoothsAndBlends() bool {
+	return s.blended() && s.settingsKnown && s.kind().Denoises
+}
+
+// noiseTally sums up the errors of the regular intervals, in ms.
+type noiseTally struct {
+	count          int
+	sizes, squares float64
+	products       float64 // Each is of an error and the one before it.
+}
+
+func (s *stretch) readNoise(from, to int) {
+	if s.smoothsAndBlends() {
+		return
+	}
+	for i := max(from, 1); i < to; i++ {
+		if !s.regular(i) || !s.regular(i-1) {
+			continue
+		}
+		errorMS := s.intervalError(i)
+		s.noise.count++
+		s.noise.sizes += math.Abs(errorMS)
+		s.noise.squares += errorMS * errorMS
+		s.noise.products += errorMS * s.intervalError(i-1)
+	}
+}
+
+// timerIsQuiet reports whether the regular intervals were seen to err little, or
+// not as a timer makes them: each giving back what the last one took.
+func (s *stretch) timerIsQuiet() bool {
+	if s.noise.count == 0 {
+		return false
+	}
+	givesBack := s.noise.products <= timerCorrelation*s.noise.squares
+	return !givesBack || s.noise.sizes/float64(s.noise.count) < noisyTimerMS
+}
+
+// patternTally sums up the frames that are regular, and not just after a stall.
+type patternTally struct {
+	updatesPerFrame histogram
+	framesPerUpdate histogram
+
+	recoveringMS      float32
+	framesSinceUpdate int
+	disturbed         bool // Some frame since the last update was left out.
+}
+
+func (s *stretch) readPattern(from, to int) {
+	if s.smoothsAndBlends() {
+		return
+	}
+	p := &s.pattern
+	for i := from; i < to; i++ {
+		f := s.window[i]
+		p.framesSinceUpdate++
+		p.recoveringMS -= f.interval
+		if s.stalled(i) {
+			p.recoveringMS = min(recoveryMS, float32(readable.MS(s.elapsed))/recoveryOneIn)
+		}
+		if p.recoveringMS <= 0 && s.regular(i) {
+			p.updatesPerFrame.add(int(f.updates))
+		} else {
+			p.disturbed = true
+		}
+		if f.updates == 0 {
+			continue
+		}
+		if !p.disturbed {
+			p.framesPerUpdate.add(p.framesSinceUpdate)
+		}
+		p.framesSinceUpdate = 0
+		p.disturbed = false
+	}
+}
+
+// flutter looks for frames that leave the pattern both ways: any real difference
+// of rates would push only one way. If updates are rarer than frames, the
+// pattern is in the frames from one update to the next.
+func flutter(s *stretch) *Finding {
+	if s.updates < flutterUpdates || s.followsFrames() || s.smoothsAndBlends() {
+		return nil
+	}
+	ratio := float64(s.updates) / float64(s.frames)
+	pattern := s.pattern.updatesPerFrame
+	usual := math.Round(ratio)
+	wording := "%s of frames run more or fewer updates than the usual %.0f. Judder is %s ms."
+	if ratio < sparseRatio {
+		pattern = s.pattern.framesPerUpdate
+		usual = math.Round(1 / ratio)
+		wording = "%s of updates come a frame early or late, instead of every %.0f frames. Judder is %s ms."
+	}
+	over, under, chances := pattern.around(int(usual))
+	frequent := min(over, under) >= max(flutterPairs, chances/flutterOneIn)
+	hidden := s.realStep() < visibleJudderMS || s.blended() && s.timerIsQuiet()
+	if !frequent || hidden {
+		return nil
+	}
+	share := float64(over+under) / float64(chances)
+	f := s.findingAtEnd(share, "Frames and steps line up, so the accumulator rests on a step's edge, and the least noise in the timer tips it either way.")
+	f.Evidence = fmt.Sprintf(wording, percent(share), usual, readable.Rounded(s.meanJudder(), 2))
+	return f
+}
+
+// joltTally sums up the frames that neither stalled nor dropped time. A jolt is one with visible judder.
+type joltTally struct {
+	updatesPerFrame histogram
+	frames          int
+	elapsedMS       float64
+	count, latest   int
+}
+
+func (s *stretch) readJolts(from, to int) {
+	for i := max(from, 1); i < to; i++ {
+		f := s.window[i]
+		if f.dropped > 0 || s.stalled(i) {
+			continue
+		}
+		s.jolts.updatesPerFrame.add(int(f.updates))
+		s.jolts.frames++
+		s.jolts.elapsedMS += float64(f.interval)
+		if math.Abs(float64(f.judder)) >= visibleJudderMS {
+			s.jolts.count++
+			s.jolts.latest = s.windowStart + i
+		}
+	}
+}
+
+func beat(s *stretch) *Finding {
+	jolts := &s.jolts
+	if s.blended() || s.frames < fewestFrames || s.followsFrames() || jolts.elapsedMS == 0 {
+		return nil
+	}
+	framesWith := jolts.updatesPerFrame
+	counts := framesWith.values()
+	onlySettling := jolts.count < settlingJolts && jolts.latest < settlingFrames
+	if len(counts) < 2 || onlySettling {
+		return nil
+	}
+	slices.SortFunc(counts, func(a, b int) int { return cmp.Or(framesWith[b]-framesWith[a], b-a) })
+	usual, odd := counts[0], counts[1]
+	oddUpdates := readable.Count(odd, "update")
+	if odd == 0 {
+		oddUpdates = "no update"
+	}
+
+	stepHz := 1000 / s.realStep()
+	fps := 1000 * float64(jolts.frames) / jolts.elapsedMS
+	oneIn := float64(jolts.frames) / float64(framesWith[odd])
+	// The rates give the period better than a short count does, if the two roughly agree.
+	slip := math.Abs(stepHz/fps - float64(usual))
+	if slip > 0 && len(counts) == 2 && math.Abs(1/slip-oneIn) < oneIn {
+		oneIn = 1 / slip
+	}
+	return &Finding{
+		Evidence: fmt.Sprintf("One frame in %s runs %s, where the others run %d. Judder is %s ms.",
+			readable.Number(math.Round(oneIn*10)/10), oddUpdates, usual, readable.Rounded(s.meanJudder(), 2)),
+		Cause: fmt.Sprintf("%s Hz steps meet %s Hz frames, and the last update is drawn as it is.",
+			readable.Rounded(stepHz, 2), readable.Rounded(fps, 2)),
+		From:   int64(max(jolts.latest-framesBeforeJolt, 0)),
+		To:     int64(jolts.latest),
+		weight: s.meanJudder(),
+	}
+}

@@ -1,0 +1,104 @@
+package findings
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/loopscope/loopscope/inspector/internal/lanes"
+	"github.com/loopscope/loopscope/inspector/internal/out/readable"
+	"github.com/loopscope/loopscope/loopcore"
+	"github.com/loopscope/loopscope/presets"
+)
+
+// leastPrintedJudderMS is the least that does not print as 0 with two decimals.
+const leastPrintedJudderMS = 0.005
+
+// Prove gives a finding a fix only if a model of the run shows the finding,
+// and the same model with the fix does not. It prefers a fix that leaves
+// nothing new, and takes none that brings something worse.
+func Prove(ctx context.Context, found []Finding, subject Subject) {
+	for i := range found {
+		f := &found[i]
+		cures := rules[f.kind].cures
+		if cures == nil || f.stretch.ownLoop() || !f.stretch.settingsKnown {
+			continue
+		}
+		for _, m := range models(f.stretch, subject) {
+			before, err := m.judge(ctx, nil)
+			if err == nil && Has(before.Findings, f.ID) && f.try(ctx, m, before, cures(f.stretch)) {
+				break
+			}
+		}
+	}
+}
+
+// trial is a run of a model in which a patch removed the finding.
+type trial struct {
+	patch                     loopcore.Patch
+	standIn                   bool
+	judderBefore, judderAfter float64
+	brought                   []Finding // These are new with the patch, the worst first.
+}
+
+// try reports whether one of the cures became the finding's fix.
+func (f *Finding) try(ctx context.Context, m Model, before Outcome, cures []loopcore.Patch) bool {
+	var fallback *trial
+	for _, cure := range cures {
+		// A cure may need a loop that keeps to its step, or blending to hide it.
+		for _, patch := range []loopcore.Patch{cure, smoothAndInterpolated.With(cure)} {
+			patch = lanes.Changes(m.Setup.Shared(), patch)
+			if len(patch) == 0 {
+				continue
+			}
+			after, err := m.judge(ctx, patch)
+			if err != nil || Has(after.Findings, f.ID) {
+				continue
+			}
+			brought := slices.DeleteFunc(after.Findings, func(g Finding) bool { return Has(before.Findings, g.ID) })
+			t := trial{patch: patch, standIn: m.standIn, judderBefore: before.judder, judderAfter: after.judder, brought: brought}
+			if len(brought) == 0 {
+				f.adopt(t)
+				return true
+			}
+			onlyLesser := brought[0].kind > f.kind
+			if fallback == nil && onlyLesser {
+				fallback = &t
+			}
+		}
+	}
+	if fallback != nil {
+		f.adopt(*fallback)
+	}
+	return fallback != nil
+}
+
+// Describe spells a patch out for a sentence.
+func Describe(patch loopcore.Patch) string {
+	var parts []string
+	for _, key := range patch.Keys() {
+		parts = append(parts, strings.TrimPrefix(key, loopcore.ParamPrefix)+" = "+patch[key])
+	}
+	return strings.Join(parts, ", ")
+}
+
+// adopt makes a trial's patch the fix, and says what it did.
+func (f *Finding) adopt(t trial) {
+	f.Patch = t.patch
+	f.Fix = presets.Values(t.patch)
+	f.StandIn = t.standIn
+
+	how := "Modelled again with that"
+	if f.StandIn {
+		how = "On a stand-in, modelled from this run's times and costs"
+	}
+	effect := "the finding goes away"
+	if t.judderAfter < t.judderBefore/2 && t.judderBefore > leastPrintedJudderMS {
+		effect += fmt.Sprintf(", and judder goes from %s ms to %s", readable.Rounded(t.judderBefore, 2), readable.Rounded(t.judderAfter, 2))
+	}
+	if len(t.brought) > 0 {
+		effect += ", though a lesser one remains: " + t.brought[0].ID
+	}
+	f.Advice = fmt.Sprintf("Set %s. %s, %s.", Describe(f.Patch), how, effect)
+}

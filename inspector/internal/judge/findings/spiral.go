@@ -1,0 +1,95 @@
+package findings
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/loopscope/loopscope/inspector/internal/out/readable"
+)
+
+const (
+	// usualHz stands for a cap or a display whose rate is not known.
+	usualHz = 60
+
+	// fullShare is all of the time that an update covers, less a little for rounding.
+	fullShare = 0.999
+	// Updates that cost swollenShare of their time count too, if the frame is swollen:
+	// it runs swollenUpdates or more, and they take over swollenFrames frames' time.
+	swollenShare   = 0.85
+	swollenUpdates = 4
+	swollenFrames  = 3
+
+	// A spiral lasts: it has this much work, in this many frames. Updates that cost
+	// seconds leave room for few frames, so enough of those count alone.
+	spiralWorkMS  = 500
+	spiralFrames  = 4
+	spiralUpdates = 8
+)
+
+// overload is a run of frames whose updates cost about all the time that they cover.
+type overload struct {
+	from, to, frames int
+	workMS, updates  float64
+	longest          sample
+}
+
+type overloadTally struct{ current, heaviest overload }
+
+func (s *stretch) readOverload(from, to int) {
+	frameMS := 1000 / min(cmp.Or(s.last.FPS, usualHz), cmp.Or(s.displayHz, s.settings.Refresh, usualHz), usualHz)
+	run := &s.overload.current
+	for i := from; i < to; i++ {
+		f := s.window[i]
+		if f.updates == 0 || f.step <= 0 {
+			continue
+		}
+		share := float64(f.update) / (float64(f.updates) * float64(f.step) * s.slow)
+		swollen := f.updates >= swollenUpdates && float64(f.update) > swollenFrames*frameMS
+		overloaded := share >= fullShare || swollen && share >= swollenShare
+		if !overloaded {
+			*run = overload{}
+			continue
+		}
+		if run.frames == 0 {
+			run.from = s.windowStart + i
+		}
+		run.to = s.windowStart + i
+		run.frames++
+		run.workMS += float64(f.update)
+		run.updates += float64(f.updates)
+		if f.update > run.longest.update {
+			run.longest = f
+		}
+		if run.workMS > s.overload.heaviest.workMS {
+			s.overload.heaviest = *run
+		}
+	}
+}
+
+// catchesUp reports whether the loop runs more updates when it is behind.
+func (s *stretch) catchesUp() bool {
+	if !s.settingsKnown {
+		return !s.followsFrames()
+	}
+	loop := s.kind()
+	return !loop.NoClock && !loop.NoStep
+}
+
+// spiral looks for a lasting run of frames whose updates cost more than the
+// time that they cover, or so nearly all of it that frames swell.
+func spiral(s *stretch) *Finding {
+	run := s.overload.heaviest
+	lasts := run.frames >= spiralFrames || run.updates >= spiralUpdates
+	if !s.catchesUp() || run.workMS < spiralWorkMS || !lasts {
+		return nil
+	}
+	cost := run.workMS / run.updates
+	evidence := fmt.Sprintf("An update costs %s ms and covers %s ms. Frames grew to %s ms",
+		readable.Number(cost), readable.Number(s.realStep()), oneDecimal(run.longest.work()))
+	cause := "Each update costs nearly all the time that it makes up, so any other work is caught up only over very long frames."
+	if cost >= fullShare*s.realStep() {
+		evidence += fmt.Sprintf(", and the game can run at %s of its speed at best", percent(min(s.realStep()/cost, 1)))
+		cause = "Each update costs more time than it makes up, so catching up only puts the loop further behind."
+	}
+	return &Finding{Evidence: evidence + ".", Cause: cause, From: int64(run.from), To: int64(run.to), weight: run.workMS}
+}

@@ -1,0 +1,118 @@
+package lessons
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/loopscope/loopscope/inspector/internal/lanes"
+	"github.com/loopscope/loopscope/inspector/internal/out/readable"
+	"github.com/loopscope/loopscope/presets"
+)
+
+var (
+	// claim matches a number and the figure that it stands for, as in {59.9=fps}.
+	claim = regexp.MustCompile(`\{\s*(-?\d+(?:\.\d+)?)\s*=([^{}]*)\}`)
+	// nearClaim starts with a number, which code in braces does not.
+	nearClaim = regexp.MustCompile(`\{\s*[-+.\d][^{}=]*=[^{}]*\}`)
+)
+
+// floatError lets a figure that lies just halfway round either way.
+const floatError = 1e-9
+
+// Plain returns a page's text as it is shown: each claim as its number.
+func Plain(text string) string { return strings.TrimSpace(claim.ReplaceAllString(text, "$1")) }
+
+// Texts returns all that a page says.
+func Texts(page presets.Page) []string {
+	texts := append([]string{page.Title, page.Text, page.Question, page.Because}, page.Choices...)
+	if page.Task != nil {
+		texts = append(texts, page.Task.Text)
+	}
+	return texts
+}
+
+// roundsTo reports whether v, to as many decimals as were written, is the number.
+func roundsTo(v float64, number string) bool {
+	_, decimals, _ := strings.Cut(number, ".")
+	return math.Abs(v-valueOf(number)) <= 0.5*math.Pow10(-len(decimals))+floatError
+}
+
+// Check runs every page. Each claim must be what the run gives, and each task
+// must fail as set and pass with its solution. Name starts each error.
+func Check(ctx context.Context, name string, p presets.Preset, games lanes.Games) error {
+	var faults []error
+	for i, page := range p.Pages {
+		for _, err := range checkPage(ctx, page, lanes.Setup{Games: games}.From(p, i)) {
+			faults = append(faults, fmt.Errorf("%s:%d: page %d: %w", name, page.Line, i+1, err))
+		}
+	}
+	return errors.Join(faults...)
+}
+
+func checkPage(ctx context.Context, page presets.Page, setup lanes.Setup) []error {
+	run, err := measure(ctx, setup)
+	if err != nil {
+		return []error{err}
+	}
+	faults := slices.Concat(checkClaims(page, run), checkKeys(page, setup))
+	if page.Task != nil {
+		faults = append(faults, checkTask(ctx, *page.Task, setup)...)
+	}
+	return faults
+}
+
+func checkClaims(page presets.Page, run figures) (faults []error) {
+	text := strings.Join(Texts(page), "\n")
+	for _, m := range claim.FindAllStringSubmatch(text, -1) {
+		number, name := m[1], m[2]
+		v, err := run.get(name)
+		if err != nil {
+			faults = append(faults, err)
+		} else if !roundsTo(v, number) {
+			faults = append(faults, fmt.Errorf("it claims %s, and the run gives %s", m[0], readable.Number(v)))
+		}
+	}
+	for _, malformed := range nearClaim.FindAllString(Plain(text), -1) {
+		faults = append(faults, fmt.Errorf("%.40q is not a claim; write the number plainly, as in {59.9=fps}", malformed))
+	}
+	return faults
+}
+
+// checkKeys looks for the keys that a page names. The setup must be sound.
+func checkKeys(page presets.Page, setup lanes.Setup) (faults []error) {
+	specs, _ := setup.Specs()
+	keys := page.Controls
+	if page.Task != nil {
+		keys = slices.Concat(keys, page.Task.Keep)
+	}
+	for _, key := range keys {
+		if _, ok := specs[0].Patch()[key]; !ok {
+			faults = append(faults, fmt.Errorf("the scene has no parameter %.40q", key))
+		}
+	}
+	return faults
+}
+
+func checkTask(ctx context.Context, task presets.Task, setup lanes.Setup) (faults []error) {
+	unmet, err := Judge(ctx, task, setup, setup)
+	if err != nil {
+		return []error{err}
+	}
+	if len(unmet) == 0 {
+		faults = append(faults, errors.New("its task is done before the student starts"))
+	}
+	if len(task.Solution) == 0 {
+		return faults
+	}
+	unmet, err = Judge(ctx, task, setup, setup.Overruled(task.Solution))
+	if err != nil || len(unmet) > 0 {
+		cause := errors.Join(err, errors.New(strings.Join(unmet, "; ")))
+		faults = append(faults, fmt.Errorf("its solution fails: %w", cause))
+	}
+	return faults
+}

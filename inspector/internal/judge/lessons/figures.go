@@ -1,0 +1,108 @@
+// Package lessons holds a lesson to its run: it checks the numbers that a page
+// claims, and judges its task.
+package lessons
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
+	"github.com/loopscope/loopscope/inspector/internal/judge/stats"
+	"github.com/loopscope/loopscope/inspector/internal/lanes"
+	"github.com/loopscope/loopscope/loopcore"
+)
+
+// pageLength is how long a page is modelled, as by "loopscope run".
+const pageLength = 10 * time.Second
+
+// figures is each lane's numbers, by name. docs/teaching.md lists them.
+type figures []map[string]float64
+
+func measure(ctx context.Context, setup lanes.Setup) (figures, error) {
+	specs, err := setup.Specs()
+	if err != nil {
+		return nil, err
+	}
+	var all figures
+	for _, spec := range specs {
+		var c stats.Collector
+		analyzer := findings.NewAnalyzer(setup, spec)
+		if err := setup.Model(ctx, spec, pageLength, c.Add, analyzer.Add); err != nil {
+			return nil, err
+		}
+		named := nameFigures(c.Figures(), spec)
+		named["findings"] = float64(len(analyzer.Findings()))
+		all = append(all, named)
+	}
+	return all, nil
+}
+
+func nameFigures(f stats.Figures, spec lanes.Spec) map[string]float64 {
+	share := func(frames int64) float64 { return 100 * float64(frames) / float64(max(f.Frames, 1)) }
+	withNoUpdate := f.UpdatesPerFrame[0]
+	withOneUpdate := f.UpdatesPerFrame[1]
+	mostUpdates := slices.Max(append(slices.Collect(maps.Keys(f.UpdatesPerFrame)), 0))
+	named := map[string]float64{
+		"fps":          float64(f.FPS),
+		"ups":          float64(f.UPS),
+		"speed":        float64(f.Speed()),
+		"judder_ms":    float64(f.JudderMS),
+		"dropped_s":    float64(f.DroppedS),
+		"frame_ms":     f.FrameMS.Mean,
+		"worst_ms":     f.FrameMS.Max,
+		"low_1_fps":    float64(f.Low1FPS),
+		"most_updates": float64(mostUpdates),
+		"none_percent": share(withNoUpdate),
+		"one_percent":  share(withOneUpdate),
+		"more_percent": share(f.Frames - withNoUpdate - withOneUpdate),
+		"step_hz":      spec.Settings.Step.Rate(),
+	}
+	for _, key := range loopcore.Keys() {
+		v := key.Value(spec.Settings)
+		switch {
+		case key.Name == "fps":
+			named["cap"] = v
+		case key.Unit == "s":
+			named[key.Name+"_s"] = v
+			named[key.Name+"_ms"] = v * 1000
+		case key.Max > 0:
+			named[key.Name] = v
+		}
+	}
+	for key, text := range spec.Params {
+		if v, err := strconv.ParseFloat(text, 64); err == nil {
+			named[key] = v
+		}
+	}
+	for result, v := range f.Scene {
+		named[result] = float64(v)
+	}
+	return named
+}
+
+var laneAndName = regexp.MustCompile(`^(?:(\d)\.)?(.+)$`)
+
+// get reads "fps", or for the second lane "2.fps".
+func (f figures) get(reference string) (float64, error) {
+	m := laneAndName.FindStringSubmatch(strings.ToLower(strings.TrimSpace(reference)))
+	if m == nil {
+		return 0, fmt.Errorf("%.40q names no figure", reference)
+	}
+	laneText, name := m[1], m[2]
+	lane, _ := strconv.Atoi(laneText)
+	if laneText != "" && (lane < 1 || lane > len(f)) {
+		return 0, fmt.Errorf("%.40q names lane %d, and the page has %d", reference, lane, len(f))
+	}
+	named := f[max(lane-1, 0)]
+	v, ok := named[name]
+	if !ok {
+		return 0, fmt.Errorf("there is no figure %.40q; there are %s", name, strings.Join(slices.Sorted(maps.Keys(named)), ", "))
+	}
+	return v, nil
+}

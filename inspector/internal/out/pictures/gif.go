@@ -1,0 +1,190 @@
+package pictures
+
+import (
+	"context"
+	"fmt"
+	"image"
+	"image/color"
+	"image/gif"
+	"io"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/loopscope/loopscope/inspector/internal/out/readable"
+	"github.com/loopscope/loopscope/loopcore"
+	"github.com/loopscope/loopscope/widgets/chart"
+)
+
+// A GIF counts in hundredths of a second, and viewers stretch any delay under
+// two. Played at true speed, 60 fps would come out as 2, 2, 1: judder of our own
+// making. So we find a beat that divides every interval, give each beat the same
+// whole number of hundredths, and say what speed that makes.
+
+const (
+	gifUnit    = 10 * time.Millisecond
+	leastDelay = 2       // in gifUnits
+	maxFrames  = 1500    // the encoder holds all pictures in memory
+	maxPixels  = 1 << 30 // in all frames together
+
+	mostBeats        = 12  // bounds the search: beats in the usual interval
+	roundedBeats     = 8   // beats in the usual interval, if no beat divides all intervals
+	beatSlackDivisor = 200 // a beat may miss by the usual interval divided by this
+)
+
+// schedule is when to take each picture, and how long to show it.
+type schedule struct {
+	times   []time.Duration
+	delays  []int
+	speed   float64
+	rounded time.Duration // the beat, if no beat divides the intervals exactly
+}
+
+func newSchedule(lanes [][]time.Duration) (schedule, bool) {
+	base := loopcore.Forever // the usual interval of the fastest lane
+	for _, times := range lanes {
+		if gaps := gapsOf(times); len(gaps) > 0 {
+			slices.Sort(gaps)
+			base = min(base, max(gaps[len(gaps)/2], time.Microsecond))
+		}
+	}
+	if base == loopcore.Forever {
+		return schedule{}, false
+	}
+	times := slices.Sorted(slices.Values(slices.Concat(lanes...)))
+	beat, exact := findBeat(base, gapsOf(times))
+	var s schedule
+	if !exact {
+		s.rounded = time.Duration(beat)
+	}
+	for i, t := range times {
+		beats := int(math.Round(float64(base) / beat))
+		if i+1 < len(times) {
+			beats = int(math.Round(float64(times[i+1]-t) / beat))
+		}
+		if beats > 0 { // frames on one beat share a picture
+			s.times = append(s.times, t)
+			s.delays = append(s.delays, beats)
+		}
+	}
+	shortest := slices.Min(s.delays)
+	leastUnits := (leastDelay + shortest - 1) / shortest
+	trueUnits := int(math.Round(beat / float64(gifUnit)))
+	unitsPerBeat := max(leastUnits, trueUnits)
+	for i := range s.delays {
+		s.delays[i] = min(s.delays[i]*unitsPerBeat, math.MaxUint16)
+	}
+	s.speed = beat / float64(gifUnit) / float64(unitsPerBeat)
+	return s, true
+}
+
+func gapsOf(times []time.Duration) (gaps []time.Duration) {
+	for i := 1; i < len(times); i++ {
+		gaps = append(gaps, times[i]-times[i-1])
+	}
+	return gaps
+}
+
+// findBeat returns the longest whole fraction of base, in ns, that divides all the gaps.
+func findBeat(base time.Duration, gaps []time.Duration) (beat float64, exact bool) {
+	for parts := 1.0; parts <= mostBeats; parts++ {
+		beat = float64(base) / parts
+		offBeat := func(gap time.Duration) bool {
+			return math.Abs(math.Remainder(float64(gap), beat)) > float64(base)/beatSlackDivisor
+		}
+		if !slices.ContainsFunc(gaps, offBeat) {
+			return beat, true
+		}
+	}
+	return float64(base) / roundedBeats, false
+}
+
+func (s schedule) caption() string {
+	text := "playing at x" + readable.Rounded(s.speed, 2)
+	if s.rounded > 0 {
+		return text + "; frame times rounded to " + readable.Time(s.rounded)
+	}
+	return text + ", so that every frame keeps its true share"
+}
+
+func (s *Show) animate(ctx context.Context, w io.Writer) error {
+	times, err := s.times(ctx)
+	if err != nil {
+		return err
+	}
+	plan, ok := newSchedule(times)
+	if !ok {
+		return fmt.Errorf("there are too few frames in %v to animate; give a longer --duration", s.end-s.start)
+	}
+	s.advance(ctx, plan.times[0])
+	p := s.newPainter()
+	if size := p.image.Rect.Size(); len(plan.times) > maxFrames || len(plan.times)*size.X*size.Y > maxPixels {
+		return fmt.Errorf("that is over %d pictures or a billion pixels; give a shorter --duration or a smaller --width", maxFrames)
+	}
+	colors := newQuantizer(p.theme)
+	out := &gif.GIF{Delay: plan.delays, Config: image.Config{ColorModel: colors.palette, Width: p.image.Rect.Dx(), Height: p.image.Rect.Dy()}}
+	for _, t := range plan.times {
+		s.advance(ctx, t)
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		p.clear()
+		s.layout(plan.caption(), p.paint)
+		out.Image = append(out.Image, colors.next(p.image))
+	}
+	return gif.EncodeAll(w, out)
+}
+
+// quantizer maps pictures to one palette: a ramp from the background to each of
+// the theme's colours, and last a transparent entry for pixels that stay.
+type quantizer struct {
+	palette color.Palette
+	nearest map[color.RGBA]uint8
+	before  []uint8
+}
+
+func newQuantizer(theme chart.Theme) *quantizer {
+	const shades = 31 // eight ramps, the background and the transparent entry fit in 256 colours
+	paper := theme.Resolve(loopcore.Paper)
+	q := &quantizer{palette: color.Palette{paper}, nearest: map[color.RGBA]uint8{}}
+	for _, ink := range theme {
+		if ink == paper {
+			continue
+		}
+		for i := 1; i <= shades; i++ {
+			mix := func(a, b uint8) uint8 { return uint8((int(a)*(shades-i) + int(b)*i) / shades) }
+			q.palette = append(q.palette, color.NRGBA{R: mix(paper.R, ink.R), G: mix(paper.G, ink.G), B: mix(paper.B, ink.B), A: 255})
+		}
+	}
+	q.palette = append(q.palette, color.NRGBA{})
+	return q
+}
+
+func (q *quantizer) next(picture *image.RGBA) *image.Paletted {
+	out := image.NewPaletted(picture.Rect, q.palette)
+	unchanged := uint8(len(q.palette) - 1)
+	first := q.before == nil
+	if first {
+		q.before = make([]uint8, len(out.Pix))
+	}
+	var last color.RGBA
+	var index uint8
+	for i := range out.Pix {
+		c := color.RGBA{R: picture.Pix[4*i], G: picture.Pix[4*i+1], B: picture.Pix[4*i+2], A: 255}
+		if c != last {
+			var known bool
+			index, known = q.nearest[c]
+			if !known {
+				index = uint8(q.palette[:unchanged].Index(c))
+				q.nearest[c] = index
+			}
+			last = c
+		}
+		out.Pix[i] = index
+		if !first && q.before[i] == index {
+			out.Pix[i] = unchanged
+		}
+		q.before[i] = index
+	}
+	return out
+}

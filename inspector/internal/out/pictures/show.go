@@ -1,0 +1,234 @@
+// Package pictures draws lanes and their graphs as a PNG or an animated GIF,
+// with no display.
+package pictures
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"image/png"
+	"io"
+	"strconv"
+	"time"
+
+	"github.com/loopscope/loopscope/inspector/internal/in/framefile"
+	"github.com/loopscope/loopscope/inspector/internal/in/source"
+	"github.com/loopscope/loopscope/inspector/internal/lanes"
+	"github.com/loopscope/loopscope/loopcore"
+	"github.com/loopscope/loopscope/widgets/chart"
+)
+
+// A picture is laid out at this width, and scaled.
+const (
+	layoutWidth = 800
+	heading     = loopcore.TextHeight + 6
+	sceneHeight = 104
+	graphHeight = 96
+	smallGraph  = 58
+)
+
+// Options is how a picture looks.
+type Options struct {
+	Width    int
+	Light    bool
+	Animated bool
+	Length   time.Duration // 0 for the usual
+}
+
+// Show is lanes that can be moved forwards in time and drawn.
+type Show struct {
+	Options
+	lanes   []*source.Lane
+	advance func(ctx context.Context, t time.Duration)
+	// times lists when each lane shows a frame, from start to end.
+	times      func(ctx context.Context) ([][]time.Duration, error)
+	start, end time.Duration
+	strip      bool
+	span       float64 // So many frames are in the graphs. It is 0 for the usual.
+	close      func()  // It is nil if nothing needs closing.
+}
+
+// OfSetup shows a setup's lanes on the modelled clock. An animation starts a
+// second in, when there is something in its graphs.
+func OfSetup(setup lanes.Setup, o Options) (*Show, error) {
+	setup = setup.With(loopcore.Patch{"clock": string(loopcore.Modelled)})
+	specs, err := setup.Specs()
+	if err != nil {
+		return nil, err
+	}
+	s := &Show{Options: o, end: cmp.Or(o.Length, 4*time.Second), strip: lanes.MovesSteadily(specs[0].Settings)}
+	if o.Animated {
+		s.start = time.Second
+		s.end = time.Second + cmp.Or(o.Length, 2*time.Second)
+		s.span = 60
+	}
+	var loops []*loopcore.Loop
+	for _, spec := range specs {
+		loop, err := setup.Start(spec)
+		if err != nil {
+			return nil, err
+		}
+		lane := &source.Lane{Title: spec.Title, Status: loop.Status(), Canvas: &loopcore.Canvas{Width: layoutWidth, Height: sceneHeight}}
+		var trail lanes.Trail
+		loop.DrawTo(lane.Canvas)
+		loop.Redraw()
+		loop.Observe(func(r *loopcore.Report) {
+			lane.History.Append(r)
+			lane.Status = loop.Status()
+			trail.Note(lane.Canvas)
+			trail.AddGhosts(lane.Canvas)
+		})
+		loops, s.lanes = append(loops, loop), append(s.lanes, lane)
+	}
+	s.advance = func(ctx context.Context, t time.Duration) {
+		for _, loop := range loops {
+			loop.RunUntil(ctx, t)
+		}
+	}
+	s.times = func(ctx context.Context) (times [][]time.Duration, err error) {
+		times = make([][]time.Duration, len(specs))
+		for i, spec := range specs {
+			err = errors.Join(err, setup.Model(ctx, spec, s.end, func(r *loopcore.Report) {
+				if r.Display >= s.start && len(times[i]) <= maxFrames {
+					times[i] = append(times[i], r.Display)
+				}
+			}))
+		}
+		return times, err
+	}
+	return s, nil
+}
+
+// OfFile shows a recording or a capture: all of it in a still, and its start in
+// an animation.
+func OfFile(f *framefile.File, o Options) (*Show, error) {
+	stored, err := source.Load(f, lanes.Scenes())
+	if err != nil {
+		return nil, err
+	}
+	if o.Animated && f.Recording == nil {
+		return nil, errors.New("a capture has no scene to animate; write a .png, or play it with: loopscope export default --frames FILE")
+	}
+	stored.SetView(source.View{Width: layoutWidth, Height: sceneHeight})
+	source.Settle(context.Background(), stored)
+	lane := stored.Lanes()[0]
+	first, end := lane.History.Bounds()
+	times := lane.History.Times(first, end)
+	s := &Show{Options: o, lanes: stored.Lanes(), end: cmp.Or(o.Length, loopcore.Forever), span: 1e12, strip: lane.Totals().Figures().HasJudder()}
+	if o.Animated {
+		s.end, s.span = cmp.Or(o.Length, 2*time.Second), 60
+	}
+	for len(times) > 1 && times[len(times)-1] > s.end {
+		times = times[:len(times)-1]
+	}
+	next := 0
+	s.close = stored.Close
+	s.advance = func(ctx context.Context, t time.Duration) {
+		if !o.Animated { // Only the last frames leave a trail.
+			next = max(len(times)-lanes.TrailFrames, 0)
+		}
+		for ; next < len(times) && times[next] <= t; next++ {
+			stored.Visit(0, first+int64(next))
+			source.Settle(ctx, stored)
+		}
+	}
+	s.times = func(context.Context) ([][]time.Duration, error) { return [][]time.Duration{times}, nil }
+	return s, nil
+}
+
+// layout calls place with each part of the picture, and returns the height.
+func (s *Show) layout(caption string, place func(c *loopcore.Canvas, top float64)) (top float64) {
+	part := func(height float64, draw func(*loopcore.Canvas)) {
+		c := &loopcore.Canvas{Width: layoutWidth, Height: height}
+		draw(c)
+		place(c, top)
+		top += height
+	}
+	for i, lane := range s.lanes {
+		now, _ := lane.Now()
+		part(heading, func(c *loopcore.Canvas) {
+			c.Text(6, 4, s.number(i)+lane.Title, loopcore.Ink)
+			if i > 0 {
+				c.Line(0, 0.5, c.Width, 0.5, 1, loopcore.Faint)
+			} else {
+				c.AlignedText(c.Width-6, 4, 1, caption, loopcore.Muted)
+			}
+		})
+		if lane.Canvas != nil {
+			part(sceneHeight, func(c *loopcore.Canvas) { c.Shapes = lane.Canvas.Shapes })
+		}
+		if s.strip {
+			part(chart.StripRow+4, func(c *loopcore.Canvas) { chart.Strip(c, &lane.History, now) })
+		}
+	}
+	part(graphHeight+6, func(c *loopcore.Canvas) {
+		budget, highest := func(lane int) time.Duration { return chart.Budget(s.lanes[lane].Budgeted()) }, 0.0
+		s.graphs(c, func(_ *loopcore.Canvas, t *chart.Timeline, lane int) {
+			highest = max(highest, t.FrameTop(budget(lane)))
+		})
+		s.graphs(c, func(c *loopcore.Canvas, t *chart.Timeline, lane int) {
+			t.FrameTimes(c, s.number(lane)+"Frame time, ms", budget(lane), highest)
+		})
+	})
+	if s.strip || s.lanes[0].Canvas != nil {
+		part(smallGraph, func(c *loopcore.Canvas) {
+			s.graphs(c, func(c *loopcore.Canvas, t *chart.Timeline, _ int) { t.Updates(c) })
+		})
+	}
+	part(heading, func(c *loopcore.Canvas) {
+		s.graphs(c, func(c *loopcore.Canvas, t *chart.Timeline, _ int) { t.Axis(c) })
+	})
+	return top
+}
+
+func (s *Show) number(lane int) string {
+	if len(s.lanes) == 1 {
+		return ""
+	}
+	return strconv.Itoa(lane+1) + ": "
+}
+
+// graphs draws a plot for each lane, side by side.
+func (s *Show) graphs(c *loopcore.Canvas, draw func(*loopcore.Canvas, *chart.Timeline, int)) {
+	width := c.Width / float64(len(s.lanes))
+	for i, lane := range s.lanes {
+		now, _ := lane.Now()
+		timeline, own := chart.Timeline{Span: min(s.span, max(float64(now+1), 60)), Right: float64(now + 1), Pinned: true}, &loopcore.Canvas{Width: width, Height: c.Height}
+		timeline.Layout(&lane.History, width)
+		draw(own, &timeline, i)
+		for _, shape := range own.Shapes {
+			shift := float32(float64(i) * width)
+			shape.X += shift
+			if shape.Kind == loopcore.ShapeRect || shape.Kind == loopcore.ShapeLine {
+				shape.X2 += shift
+			}
+			c.Shapes = append(c.Shapes, shape)
+		}
+	}
+}
+
+func (s *Show) newPainter() *painter {
+	theme, scale := chart.Dark(), float64(s.Width)/layoutWidth
+	if s.Light {
+		theme = chart.Light()
+	}
+	return newPainter(s.Width, int(s.layout("", func(*loopcore.Canvas, float64) {})*scale), scale, theme)
+}
+
+// Write runs the lanes and encodes the picture.
+func (s *Show) Write(ctx context.Context, w io.Writer) error {
+	if s.close != nil {
+		defer s.close()
+	}
+	if s.Animated {
+		return s.animate(ctx, w)
+	}
+	s.advance(ctx, s.end)
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	p := s.newPainter()
+	p.clear()
+	s.layout("", p.paint)
+	return png.Encode(w, p.image)
+}

@@ -1,0 +1,92 @@
+// Package readable makes text safe to show, and numbers easy to read.
+package readable
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Line replaces all that could steer a terminal, or reorder the text around
+// it, with a visible mark.
+func Line(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '\t' || r == '\n':
+			return ' '
+		case unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp):
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}
+
+// Lines is Line for text that may have several.
+func Lines(text string) string {
+	lines := strings.Split(text, "\n")
+	for i := range lines {
+		lines[i] = Line(lines[i])
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Number has about four significant digits, and no trailing zeros.
+func Number(v float64) string {
+	size := math.Abs(v)
+	// Beyond these sizes, a number is shorter with an exponent.
+	huge := size >= 1e9
+	tiny := size < 1e-4 && v != 0
+	switch {
+	case math.IsNaN(v) || huge || tiny:
+		return strconv.FormatFloat(v, 'g', 3, 64)
+	case size >= 1000:
+		return strconv.FormatFloat(v, 'f', 0, 64)
+	}
+	return strconv.FormatFloat(v, 'g', 4, 64)
+}
+
+// Rounded has at most so many decimals, and no trailing zeros.
+func Rounded(v float64, decimals int) string {
+	scale := math.Pow10(decimals)
+	v = math.Round(v*scale) / scale
+	if v == 0 { // it may be -0
+		return "0"
+	}
+	return strconv.FormatFloat(v, 'f', -1, 64)
+}
+
+// MS converts to milliseconds.
+func MS(d time.Duration) float64 { return float64(d) / 1e6 }
+
+// Time is in ms below a second, and in seconds from there.
+func Time(d time.Duration) string {
+	if d.Abs() < time.Second {
+		return Rounded(MS(d), 2) + " ms"
+	}
+	return Rounded(d.Seconds(), 2) + " s"
+}
+
+// Count puts a number before a noun, and an s after it unless the number is 1.
+func Count[N int | int32 | int64](n N, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.FormatInt(int64(n), 10) + " " + noun
+}
+
+// JSON escapes the control characters that encoding/json lets through.
+func JSON(data []byte) []byte {
+	var out []byte
+	for _, r := range string(data) {
+		if r > '~' && Line(string(r)) != string(r) {
+			out = fmt.Appendf(out, `\u%04x`, r)
+		} else {
+			out = utf8.AppendRune(out, r)
+		}
+	}
+	return out
+}

@@ -1,0 +1,180 @@
+package writers
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"sync/atomic"
+
+	"github.com/loopscope/loopscope/loopcore"
+	"github.com/loopscope/loopscope/loopcore/recording"
+)
+
+const (
+	// stdoutPath, as the name of the CSV, stands for Paths.Stdout.
+	stdoutPath = "-"
+	// flushEvery, in frames, lets a modelled run learn of a full disk before it ends.
+	flushEvery = 4096
+)
+
+// Paths names the files that a run writes as it goes. "" is none.
+type Paths struct {
+	CSV    string // "-" is Stdout.
+	Record string
+	Force  bool // It allows an existing recording to be replaced.
+	Title  string
+	// NamedLater leaves the title to Files.Name, for a game that is yet to connect.
+	NamedLater bool
+	Stdout     io.Writer
+}
+
+// format turns frames into bytes.
+type format interface {
+	Add(*loopcore.Report)
+	Flush() error
+}
+
+// sink is one file to write.
+type sink struct {
+	name   string
+	target *target // It is nil for standard output.
+	// newFormat writes the header. It is called at the first frame.
+	newFormat func() format
+	format    format // It is nil until then, and stays so if the file cannot be made.
+	failed    bool
+}
+
+func (s *sink) begin() error {
+	if s.target != nil {
+		if err := s.target.create(); err != nil {
+			return err
+		}
+	}
+	s.format = s.newFormat()
+	return nil
+}
+
+func (s *sink) close() error {
+	var err error
+	if closer, ok := s.format.(io.Closer); ok {
+		err = closer.Close()
+	}
+	return cmp.Or(err, s.target.close())
+}
+
+// Files is the files of a run.
+type Files struct {
+	sinks   []*sink
+	records bool
+	title   atomic.Pointer[string]
+	queue   *loopcore.Queue
+	stop    func()
+	begun   bool
+	added   int
+	err     atomic.Pointer[error]
+}
+
+// Open checks that the files can be written. None is made or emptied until the
+// first frame is added, so a run that never starts costs no file. For a live loop
+// they are written on a goroutine of their own, so that a slow disk loses frames
+// and never holds the loop up.
+func Open(p Paths, live bool) (*Files, error) {
+	record, csv, err := checkTargets(p)
+	if err != nil {
+		return nil, err
+	}
+	f := &Files{records: record != nil, stop: func() {}}
+	if !p.NamedLater {
+		f.Name(p.Title)
+	}
+	if record != nil {
+		newRecording := func() format {
+			f.Name("no game")
+			return recording.NewWriter(record.file, *f.title.Load())
+		}
+		f.sinks = append(f.sinks, &sink{name: p.Record, target: record, newFormat: newRecording})
+	}
+	if csv != nil {
+		f.sinks = append(f.sinks, &sink{name: p.CSV, target: csv, newFormat: func() format { return NewCSV(csv.file) }})
+	}
+	if p.CSV == stdoutPath {
+		f.sinks = append(f.sinks, &sink{name: "standard output", newFormat: func() format { return NewCSV(p.Stdout) }})
+	}
+	if live && len(f.sinks) > 0 {
+		f.queue = new(loopcore.Queue)
+		f.stop = f.queue.Serve(f.write, f.flush)
+	}
+	return f, nil
+}
+
+// Traced reports whether the files want the detail of [loopcore.Loop.Trace].
+func (f *Files) Traced() bool { return f.records }
+
+// Name gives the recording its title, if it has none yet.
+func (f *Files) Name(title string) {
+	if f.title.Load() == nil {
+		f.title.CompareAndSwap(nil, new(title))
+	}
+}
+
+// Add takes a frame, on the loop's goroutine.
+func (f *Files) Add(r *loopcore.Report) {
+	if f.queue != nil {
+		f.queue.Push(r)
+		return
+	}
+	f.write(r)
+	f.added++
+	if f.added%flushEvery == 0 {
+		f.flush()
+	}
+}
+
+func (f *Files) write(r *loopcore.Report) {
+	if !f.begun {
+		f.begun = true
+		for _, s := range f.sinks {
+			f.noteFailure(s, s.begin())
+		}
+	}
+	for _, s := range f.sinks {
+		if s.format != nil {
+			s.format.Add(r)
+		}
+	}
+}
+
+func (f *Files) flush() {
+	for _, s := range f.sinks {
+		if s.format != nil {
+			f.noteFailure(s, s.format.Flush())
+		}
+	}
+}
+
+// noteFailure keeps the first error of each file.
+func (f *Files) noteFailure(s *sink, err error) {
+	if err != nil && !s.failed {
+		s.failed = true
+		f.err.Store(new(errors.Join(f.Err(), cannotWrite(s.name, err))))
+	}
+}
+
+// Err returns the first failure of each file so far. It is safe on any goroutine.
+func (f *Files) Err() error {
+	if err := f.err.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
+
+// Close writes what is left. If no frame was added, it leaves every file as it was.
+func (f *Files) Close() error {
+	f.stop()
+	f.flush()
+	for _, s := range f.sinks {
+		f.noteFailure(s, s.close())
+	}
+	f.sinks = nil
+	return f.Err()
+}

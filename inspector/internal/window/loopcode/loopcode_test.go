@@ -1,0 +1,155 @@
+package loopcode
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/loopscope/loopscope/loopcore"
+	"github.com/loopscope/loopscope/loopcore/timestep"
+)
+
+// transcript is what a game is told, in µs and thousandths.
+type transcript struct{ strings.Builder }
+
+func (t *transcript) Update(dt float64) { fmt.Fprintf(t, "u%.0f ", dt*1e6) }
+
+func (t *transcript) Render(_ *loopcore.Canvas, alpha float64) { fmt.Fprintf(t, "r%.0f\n", alpha*1e3) }
+
+func start(name string, game loopcore.Game) *loopcore.Loop {
+	patch := loopcore.Patch{"loop": name, "fps": "0", "step": "1/100", "slow": "2", "max_frame": "100ms"}
+	if name == "throttled" {
+		patch["fps"] = "70"
+	}
+	settings, _ := loopcore.Defaults().Apply(patch)
+	loop, _ := loopcore.New(game, settings)
+	loop.PlayFrames(frames())
+	return loop
+}
+
+// frames is a noisy 60 Hz, with a stall.
+func frames() (times []time.Duration) {
+	for i := range time.Duration(200) {
+		times = append(times, (i+1+i/150*80)*16_666_667+i*i*i*7919%900_001)
+	}
+	return times
+}
+
+// realRun returns the real loop's transcript, and the times as its clock line gives
+// them: smooth's denoise is too long to list, so the listing gets its results.
+func realRun(t *testing.T, name string) (want, times string) {
+	var game transcript
+	loop := start(name, &game)
+	seconds := []string{}
+	loop.Observe(func(r *loopcore.Report) {
+		lead := 2 * loop.Status().Account.Lead
+		seconds = append(seconds, fmt.Sprintf("%.12f", r.Time.Seconds()+lead+1e-10))
+	})
+	length := time.Hour
+	if name == "smooth" {
+		length = 2 * time.Second
+	}
+	loop.RunUntil(t.Context(), length)
+	if name != "smooth" {
+		seconds = nil
+		for _, at := range frames() {
+			seconds = append(seconds, fmt.Sprint(at.Seconds()))
+		}
+	}
+	return game.String(), strings.Join(seconds, ",")
+}
+
+func TestEachListingDoesWhatItsLoopDoes(t *testing.T) {
+	goProgram := `package main
+import "fmt"
+var times []float64
+var at int
+var step, slow, maxFrame, fps, last, acc = 0.01, 2.0, 0.1, 70.0, 0.0, 0.0
+func waitForFrame() bool { at++; return at < len(times) }
+func clock() float64 { return times[at] }
+func denoise(t float64) float64 { return t }
+func update(dt float64) { fmt.Printf("u%.0f ", dt*1e6) }
+func render(alpha float64) { fmt.Printf("r%.0f\n", alpha*1e3) }
+func main() {
+`
+	jsProgram := `const step = 0.01, slow = 2, maxFrame = 0.1, fps = 70, denoise = t => t, clock = () => time;
+const update = dt => process.stdout.write("u" + (dt*1e6).toFixed(0) + " "), render = a => console.log("r" + (a*1e3).toFixed(0));
+let time;
+`
+	var want string
+	for _, name := range slices.Sorted(maps.Keys(listings)) {
+		said, times := realRun(t, name)
+		want += said
+		goProgram += fmt.Sprintf("times, at, last, acc = []float64{%s}, -1, 0, 0\n%s", times, Text(listings[name], false))
+		jsProgram += fmt.Sprintf("{ let last = 0, acc = 0;\n%s for (time of [%s]) frame(); }\n", Text(listings[name], true), times)
+	}
+	for file, c := range map[string]struct{ text, runner string }{"main.go": {text: goProgram + "}\n", runner: "go run"}, "main.js": {text: jsProgram, runner: "node"}} {
+		t.Run(file, func(t *testing.T) {
+			words := strings.Fields(c.runner)
+			if _, err := exec.LookPath(words[0]); err != nil {
+				t.Skip(err)
+			}
+			path := filepath.Join(t.TempDir(), file)
+			if err := os.WriteFile(path, []byte(c.text), 0o644); err != nil {
+				t.Fatal(err)
+			}
+			out, err := exec.Command(words[0], append(words[1:], path)...).CombinedOutput()
+			got := strings.Split(string(out), "\n")
+			for i, line := range strings.Split(want, "\n") {
+				if err != nil || i >= len(got) || got[i] != line {
+					t.Fatalf("%v; frame %d should be %q:\n%.300s", err, i, line, strings.Join(got[min(i, len(got)-1):], "\n"))
+				}
+			}
+		})
+	}
+}
+
+func TestHasAccumulatorAgreesWithTheCode(t *testing.T) {
+	for _, name := range timestep.Names() {
+		lines, _ := Of(name)
+		if want := strings.Contains(Text(lines, false), "acc +="); HasAccumulator(lines) != want {
+			t.Errorf("%s: HasAccumulator should be %v", name, want)
+		}
+	}
+}
+
+func TestSteppingLightsEveryLineAndOnlyOneUpdates(t *testing.T) {
+	for _, name := range timestep.Names() {
+		lines, rule := Of(name)
+		if lines == nil {
+			if rule == "" {
+				t.Errorf("%s has neither code nor a rule", name)
+			}
+			continue
+		}
+		loop := start(name, loopcore.UpdateFunc(func(float64) {}))
+		unlit := map[loopcore.Phase]bool{}
+		for _, l := range lines {
+			unlit[l.Phase] = l.Phase != neverLit
+		}
+		for range 100 {
+			before := loop.Status()
+			if _, listed := unlit[before.Phase]; !listed {
+				t.Fatalf("%s stops in phase %d, which has no line", name, before.Phase)
+			}
+			unlit[before.Phase] = false
+			_ = loop.Do(t.Context(), loopcore.Command{Op: loopcore.StepLine})
+			after := loop.Status()
+			if moved := after.Frame.Tick != before.Frame.Tick; moved != (before.Phase == loopcore.PhaseUpdate) {
+				t.Fatalf("%s: phase %d took the tick from %d to %d", name, before.Phase, before.Frame.Tick, after.Frame.Tick)
+			}
+			if before.Phase == loopcore.PhaseTest && (after.Phase == loopcore.PhaseUpdate) != before.Due {
+				t.Fatalf("%s: the test shows %v, and goes to phase %d", name, before.Due, after.Phase)
+			}
+		}
+		if slices.Contains(slices.Collect(maps.Values(unlit)), true) {
+			t.Errorf("%s: some line is never lit: %v", name, unlit)
+		}
+	}
+}
