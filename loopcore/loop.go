@@ -123,7 +123,7 @@ type Status struct {
 
 // Status describes the loop as it stands.
 func (l *Loop) Status() Status {
-	s := l.reporter.status()
+	s := l.pauseStatus()
 	s.Settings = l.settings
 	s.Params = l.stage.params
 	s.Phase = l.phase

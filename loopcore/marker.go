@@ -197,7 +197,7 @@ func (m *Marker) EndFrame() {
 
 // Status describes the game as it stands.
 func (m *Marker) Status() Status {
-	s := m.reporter.status()
+	s := m.pauseStatus()
 	s.Settings = Defaults()
 	s.Frame = m.last
 	s.OwnLoop = true

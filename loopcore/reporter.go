@@ -115,8 +115,8 @@ func (r *reporter) carryOut(ctx context.Context, target steerable, c Command) (e
 	return err
 }
 
-// status returns the part of a Status that is about the pause.
-func (r *reporter) status() Status {
+// pauseStatus returns the part of a Status that is about the pause.
+func (r *reporter) pauseStatus() Status {
 	return Status{Paused: r.paused, AtBreakpoint: r.reason != "", Reason: cmp.Or(r.refusal, r.reason)}
 }
 

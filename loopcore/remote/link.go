@@ -120,7 +120,7 @@ func (l *link) run(ctx context.Context, addr string, greeting message, ending <-
 		return <-hungUp
 	}
 	_ = conn.Close(websocket.StatusNormalClosure, "the game ended")
-	<-hungUp
+	<-hungUp //nolint:errcheck // We hung up ourselves.
 	return nil
 }
 

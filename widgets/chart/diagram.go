@@ -91,8 +91,8 @@ func Diagram(c *loopcore.Canvas, h *loopcore.History, newest int64, making *loop
 	mark(0, gameX(latest.Game), 0, "current", loopcore.Ink)
 	if making == nil {
 		c.Circle(gameX(latest.Shown), lower, 5, loopcore.Purple)
-		const tenthOfMS = 100 * time.Microsecond
-		behindMS := float64((latest.Game+latest.Held-latest.Shown)/tenthOfMS) / 10
+		const finestTime = 100 * time.Microsecond
+		behindMS := float64((latest.Game+latest.Held-latest.Shown)/finestTime) / 10
 		mark(2, gameX(latest.Shown), 1, "drawn, "+number(behindMS)+" ms behind", loopcore.Purple)
 	}
 }
