@@ -17,38 +17,48 @@ import (
 // slowInterval is how often numbers change on screen. Any faster is a blur.
 const slowInterval = 250 * time.Millisecond
 
+const (
+	// A scale that is fitted to the window is rounded down to one of so many steps per unit.
+	scaleSteps = 20
+	// A presentation is never drawn at a smaller scale than this.
+	leastSlideScale = 0.75
+	histogramBins   = 40
+)
+
 // app is the state of the window. Each panel is a method, in a file of its own.
 type app struct {
 	*session.Session
 	prefs        prefs.Prefs
 	monitorScale float32
 	style        style
-	mono         *imgui.Font // nil in another program's window
+	mono         *imgui.Font // It is nil in another program's window.
 
-	run       int // the session's run that views belongs to
-	views     []*laneView
-	refreshed time.Time
-	touched   time.Time
-	seen      activity
-	differs   []string
-	zoneCosts [][]string
+	runNumber     int // The views belong to this run.
+	views         []*laneView
+	lastRefresh   time.Time
+	lastActive    time.Time // The window last had input, or something new to draw.
+	seen          activity
+	differingKeys []string // In these, the run is not as its preset says.
+	zoneCosts     [][]string
 
-	tuner                      tuner
-	presenting, wholeInspector bool
-	inJavaScript               bool // The code is shown in JavaScript, and not in Go.
+	tuner          tuner
+	presenting     bool
+	wholeInspector bool // A lesson's page is put aside, to show every panel.
+	inJavaScript   bool // The code is shown in JavaScript, and not in Go.
 
-	surface            widgets.Surface
-	sliders            map[string]*widgets.Slider
-	refusals           map[string]string // why a slider's last value was refused
-	fields             map[string]*widgets.Field
-	sideTab, bottomTab string
-	dialog             *dialog
-	dropped            []string
-	hiddenWatches      map[string]bool
-	held               map[string]bool // game keys, by name
+	surface       widgets.Surface
+	sliders       map[string]*widgets.Slider
+	refusals      map[string]string // Each says why a control's last value was refused.
+	fields        map[string]*widgets.Field
+	sideTab       string
+	bottomTab     string
+	dialog        *dialog
+	dropped       []string // These files were dropped on the window.
+	hiddenWatches map[string]bool
+	heldKeys      map[string]bool // These are the game's keys, by name.
 
-	// For tests that drive the window.
-	spots      map[string][2]imgui.Vec2 // where controls are, if not nil
+	// These are for tests that drive the window.
+	spots      map[string][2]imgui.Vec2 // Unless it is nil, it notes where each control is.
 	afterFrame func()
 }
 
@@ -56,14 +66,16 @@ type app struct {
 type laneView struct {
 	*source.Lane
 	graph      widgets.Graph
-	shown      int64 // the position on view, as of the last layOut
-	whole      bool  // the graph keeps all frames in view
-	wholeSpan  float64
-	marked     bool   // the selection follows it
-	breakpoint string // If it stood at one in the last window frame, this describes it.
+	lastShown  int64   // This position was on view at the last layOut.
+	showsAll   bool    // The graph keeps all frames in view.
+	lastSpan   float64 // The last layOut gave the graph this span. Any other is the user's zoom.
+	marksPast  bool    // The selection marks a past frame that is on view, and moves with it.
+	breakpoint string  // If it stood at one in the last window frame, this describes it.
+
+	// These are as of the last refresh, so that they can be read.
 	reading    source.Reading
-	recent     int64           // the newest position, as of the last refresh
-	slowStatus loopcore.Status // as of the last refresh
+	recent     int64 // This position was on view.
+	slowStatus loopcore.Status
 	figures    stats.Figures
 	histogram  stats.Histogram
 }
@@ -77,24 +89,35 @@ type style struct {
 type activity struct {
 	frames, pictures int64
 	notice           session.Notice
-	fault            error
+	presetErr        error
 	reason           string
-	judged           int64
+	framesJudged     int64
 }
 
 func (a *app) activity() activity {
-	_, frames := a.Run.Lane().History.Bounds()
+	lane := a.Run.Lane()
+	_, frames := lane.History.Bounds()
 	return activity{
-		frames: frames, pictures: a.Run.Lane().Pictures, notice: a.Notices.Last(), fault: a.Presets.Err(),
-		reason: a.Run.Lane().Status.Reason, judged: a.Diagnosis.FramesJudged(),
+		frames:       frames,
+		pictures:     lane.Pictures,
+		notice:       a.Notices.Last(),
+		presetErr:    a.Presets.Err(),
+		reason:       lane.Status.Reason,
+		framesJudged: a.Diagnosis.FramesJudged(),
 	}
 }
 
 func newApp(s *session.Session) *app {
 	return &app{
-		Session: s, prefs: prefs.Defaults(), monitorScale: 1, touched: time.Now(),
-		sliders: map[string]*widgets.Slider{}, refusals: map[string]string{}, fields: map[string]*widgets.Field{},
-		hiddenWatches: map[string]bool{}, held: map[string]bool{},
+		Session:       s,
+		prefs:         prefs.Defaults(),
+		monitorScale:  1,
+		lastActive:    time.Now(),
+		sliders:       map[string]*widgets.Slider{},
+		refusals:      map[string]string{},
+		fields:        map[string]*widgets.Field{},
+		hiddenWatches: map[string]bool{},
+		heldKeys:      map[string]bool{},
 	}
 }
 
@@ -106,18 +129,21 @@ func (a *app) Close() error {
 
 // restyle applies a change of theme or scale, between frames.
 func (a *app) restyle() {
-	want := style{a.prefs.Light, a.prefs.Scale * a.monitorScale}
+	want := style{light: a.prefs.Light, scale: a.prefs.Scale * a.monitorScale}
 	size := imgui.CurrentIO().DisplaySize()
-	fitting := func(width, height float32) float32 { return float32(int(20*min(size.X/width, size.Y/height))) / 20 }
+	fitting := func(width, height float32) float32 {
+		exact := min(size.X/width, size.Y/height)
+		return float32(int(scaleSteps*exact)) / scaleSteps
+	}
 	want.scale = min(want.scale, max(fitting(leastWidth, leastHeight), a.monitorScale))
 	if a.presenting {
-		want.scale = max(fitting(slideWidth, slideHeight), 0.75)
+		want.scale = max(fitting(slideWidth, slideHeight), leastSlideScale)
 	}
 	if want == a.style {
 		return
 	}
-	theme := chart.Dark()
 	a.style = want
+	theme := chart.Dark()
 	if want.light {
 		theme = chart.Light()
 	}
@@ -129,7 +155,8 @@ func (a *app) frame() {
 	a.update()
 	imgui.SetNextWindowPos(imgui.Vec2{})
 	imgui.SetNextWindowSize(imgui.CurrentIO().DisplaySize())
-	if imgui.BeginV("loopscope", nil, imgui.WindowFlagsNoDecoration|imgui.WindowFlagsNoMove|imgui.WindowFlagsNoSavedSettings|imgui.WindowFlagsNoScrollWithMouse) {
+	flags := imgui.WindowFlagsNoDecoration | imgui.WindowFlagsNoMove | imgui.WindowFlagsNoSavedSettings | imgui.WindowFlagsNoScrollWithMouse
+	if imgui.BeginV("loopscope", nil, flags) {
 		a.keys()
 		a.layout()
 		a.showDialog()
@@ -155,14 +182,15 @@ func (a *app) update() {
 		}
 		v.breakpoint = breakpoint
 	}
-	io, now := imgui.CurrentIO(), a.activity()
+	io := imgui.CurrentIO()
+	now := a.activity()
 	pointerMoved := io.MouseDelta() != (imgui.Vec2{}) || io.MouseWheel() != 0
 	inUse := imgui.IsAnyItemActive() || imgui.IsMouseDown(imgui.MouseButtonLeft)
 	if now != a.seen || pointerMoved || inUse {
 		a.seen = now
-		a.touched = time.Now()
+		a.lastActive = time.Now()
 	}
-	if time.Since(a.refreshed) >= slowInterval {
+	if time.Since(a.lastRefresh) >= slowInterval {
 		a.refresh()
 	}
 }
@@ -170,28 +198,28 @@ func (a *app) update() {
 // syncViews follows the session to a new source. Any control may cause one, so
 // each panel that uses the views calls it first.
 func (a *app) syncViews() {
-	if a.run == a.Run.Number() {
+	if a.runNumber == a.Run.Number() {
 		return
 	}
-	a.run = a.Run.Number()
+	a.runNumber = a.Run.Number()
 	a.views = nil
 	for _, lane := range a.Run.Lanes() {
-		a.views = append(a.views, &laneView{Lane: lane, whole: a.Run.About().Complete})
+		a.views = append(a.views, &laneView{Lane: lane, showsAll: a.Run.About().Complete})
 	}
 	clear(a.refusals)
 	a.refresh()
 }
 
 func (a *app) refresh() {
-	a.refreshed = time.Now()
+	a.lastRefresh = time.Now()
 	for _, v := range a.views {
 		v.reading = v.Reading()
 		v.figures = v.Totals().Figures()
-		v.histogram = v.Totals().Histogram(40)
+		v.histogram = v.Totals().Histogram(histogramBins)
 		v.recent, _ = v.Now()
 		v.slowStatus = v.Status
 	}
-	a.differs = a.Presets.Differences()
+	a.differingKeys = a.Presets.Differences()
 	a.zoneCosts = nil
 }
 
@@ -203,7 +231,7 @@ func (a *app) view() *laneView {
 
 func (a *app) idle() bool {
 	still := a.Run.Lane().Status.Paused || !a.Run.Can().Pause.OK()
-	return still && time.Since(a.touched) > time.Second
+	return still && time.Since(a.lastActive) > time.Second
 }
 
 // spot notes where the last item is.
@@ -225,7 +253,7 @@ func (a *app) checkbox(label, hint string, on bool) (toggled bool) {
 	return toggled
 }
 
-// field is a box to type in, of a width, with its state kept by ID.
+// field draws a box to type in. Its state is kept under its ID.
 func (a *app) field(id string, width float32, value, placeholder string) (typed string, done bool) {
 	if a.fields[id] == nil {
 		a.fields[id] = new(widgets.Field)
@@ -245,7 +273,9 @@ func label(text string, color loopcore.Color) {
 // besideOrNothing writes on the last item's line, if there is room there.
 func besideOrNothing(text string, color loopcore.Color) bool {
 	gap := 14 * widgets.Scale()
-	if imgui.ItemRectMax().X+gap+widgets.TextWidth(text) > imgui.CursorScreenPos().X+imgui.ContentRegionAvail().X {
+	textEnd := imgui.ItemRectMax().X + gap + widgets.TextWidth(text)
+	lineEnd := imgui.CursorScreenPos().X + imgui.ContentRegionAvail().X
+	if textEnd > lineEnd {
 		return false
 	}
 	imgui.SameLineV(0, gap)

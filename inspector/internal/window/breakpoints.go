@@ -21,13 +21,14 @@ func (a *app) breakpointPanel() {
 	}
 	b := a.Run.Breakpoints()
 	widgets.Text("Pause when...", loopcore.Muted)
-	b.Slower = time.Duration(1e6 * a.numberRow("a frame takes over, ms", "off", readable.MS(b.Slower), 0, 1e7))
+	slowerMS := a.numberRow("a frame takes over, ms", "off", readable.MS(b.Slower), 0, 1e7)
+	b.Slower = time.Duration(slowerMS * float64(time.Millisecond))
 	b.Updates = int(a.numberRow("updates in a frame pass", "off", float64(b.Updates), 0, 1e9))
 	b.Tick = int64(a.numberRow("the tick reaches", "off", float64(b.Tick), 0, 1e15))
 
 	names := []string{"(no watch)"}
-	r, _ := a.view().chosen()
-	for _, w := range r.Watches {
+	report, _ := a.view().chosen()
+	for _, w := range report.Watches {
 		names = append(names, w.Name)
 	}
 	current := b.Watch
@@ -53,27 +54,31 @@ func (a *app) breakpointPanel() {
 
 // numberRow is a label and a box. It returns the value, or a new one that was
 // typed and is within bounds. An empty box is 0.
-func (a *app) numberRow(title, zero string, value, least, most float64) float64 {
-	const box = 76
+func (a *app) numberRow(title, placeholder string, value, least, most float64) float64 {
+	const boxWidth = 76
 	text := ""
 	if value != 0 {
 		text = strconv.FormatFloat(value, 'f', -1, 64)
 	}
 	imgui.AlignTextToFramePadding()
 	widgets.Text(title, loopcore.Ink)
-	widgets.Beside(box * widgets.Scale())
-	imgui.SetCursorPosX(imgui.CursorPosX() + max(imgui.ContentRegionAvail().X-box*widgets.Scale(), 0))
-	typed, done := a.field(title, box, text, zero)
-	widgets.Hint("Type a number and press Enter; empty is " + zero)
+	widgets.Beside(boxWidth * widgets.Scale())
+	imgui.SetCursorPosX(imgui.CursorPosX() + max(imgui.ContentRegionAvail().X-boxWidth*widgets.Scale(), 0))
+	typed, done := a.field(title, boxWidth, text, placeholder)
+	widgets.Hint("Type a number and press Enter; empty is " + placeholder)
 	typed = strings.TrimSpace(typed)
 	if done {
 		delete(a.refusals, title)
-		if i := strings.LastIndex(title, ", "); i >= 0 { // the title ends with the unit, which may be typed too
-			typed = strings.TrimSpace(strings.TrimSuffix(typed, title[i+2:]))
+		// A title may end with the unit, which can be typed too.
+		if comma := strings.LastIndex(title, ", "); comma >= 0 {
+			unit := title[comma+len(", "):]
+			typed = strings.TrimSpace(strings.TrimSuffix(typed, unit))
 		}
-		v, err := strconv.ParseFloat(typed, 64)
-		if typed == "" || err == nil && !math.IsNaN(v) && v >= least && v <= most {
-			return v
+		number, err := strconv.ParseFloat(typed, 64)
+		isNumber := err == nil && !math.IsNaN(number)
+		inBounds := number >= least && number <= most
+		if typed == "" || isNumber && inBounds {
+			return number
 		}
 		a.refusals[title] = fmt.Sprintf("%.20q is not a number from %.8g to %.8g", typed, least, most)
 	}

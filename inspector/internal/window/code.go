@@ -12,16 +12,22 @@ import (
 	"github.com/loopscope/loopscope/widgets/chart"
 )
 
-const gaugeHeight = 58
+const (
+	gaugeHeight = 58
+	codeWidth   = 470 // The code has this width while the diagram is beside it.
+	// In a tab that is narrower than this, the diagram is left out.
+	codeAndDiagramWidth = 700
+	mostDiagramHeight   = 260
+)
 
 // codeTab has the code, and if there is room the time diagram beside it.
 func (a *app) codeTab() {
 	width, height := room()
-	if width < 700 {
+	if width < codeAndDiagramWidth {
 		rest("code", true, a.codePanel)
 		return
 	}
-	child("code", 470, height, true, a.codePanel)
+	child("code", codeWidth, height, true, a.codePanel)
 	imgui.SameLine()
 	rest("diagram", false, a.diagramPanel)
 }
@@ -33,8 +39,8 @@ func (a *app) codePanel() {
 		return
 	}
 	status := &v.Status
-	if !status.Paused { // or the values would be a blur
-		status = &v.slowStatus
+	if !status.Paused {
+		status = &v.slowStatus // The newest values would be a blur.
 	}
 	lines, rule := loopcode.Of(v.Status.Settings.Loop)
 	if lines == nil {
@@ -51,30 +57,35 @@ func (a *app) codePanel() {
 	if a.button(widgets.Button{Label: "JavaScript", Hint: "Show the loop in JavaScript", On: a.inJavaScript, Beside: true}) {
 		a.inJavaScript = true
 	}
-	js := a.inJavaScript
 	if a.button(widgets.Button{Label: "Copy code", Hint: "Put the loop on the clipboard", Beside: true}) {
-		imgui.SetClipboardText(loopcode.Text(lines, js))
+		imgui.SetClipboardText(loopcode.Text(lines, a.inJavaScript))
 	}
 	stepping := status.Paused && a.Run.Can().StepLine.OK()
-	a.drawListing(lines, js, status, stepping)
+	a.drawListing(lines, status, stepping)
 	if stepping {
 		widgets.Paragraph(loopcode.Explain(status.Phase), loopcore.Muted)
 	}
-	if width, height := room(); height >= 2*loopcore.TextHeight && loopcode.HasAccumulator(lines) {
-		frame := max(chart.Budget(status.Settings), status.Frame.Interval).Seconds() / status.Settings.Slow
+	width, height := room()
+	gaugeFits := height >= 2*loopcore.TextHeight
+	if gaugeFits && loopcode.HasAccumulator(lines) {
+		gameTimePerFrame := max(chart.Budget(status.Settings), status.Frame.Interval).Seconds() / status.Settings.Slow
 		a.surface.Draw("##gauge", width, min(gaugeHeight, height), func(c *loopcore.Canvas, _ widgets.Pointer) {
-			chart.Gauge(c, status.Account.Held, status.Account.Step, frame)
+			chart.Gauge(c, status.Account.Held, status.Account.Step, gameTimePerFrame)
 		})
 	}
 }
 
-func (a *app) drawListing(lines []loopcode.Line, js bool, status *loopcore.Status, stepping bool) {
-	const pitch = loopcore.TextHeight + 1
-	text := func(l loopcode.Line) string {
-		if js {
-			return strings.ReplaceAll(l.JS, "\t", " ")
+func (a *app) drawListing(lines []loopcode.Line, status *loopcore.Status, stepping bool) {
+	const (
+		lineHeight = loopcore.TextHeight + 1
+		margin     = 10 // The mark of the lit line goes in it.
+		valueGap   = 10 // A value is shown only if it is this far from its code.
+	)
+	codeOf := func(line loopcode.Line) string {
+		if a.inJavaScript {
+			return strings.ReplaceAll(line.JS, "\t", " ")
 		}
-		return strings.ReplaceAll(l.Go, "\t", "  ")
+		return strings.ReplaceAll(line.Go, "\t", "  ")
 	}
 	width, _ := room()
 	if a.mono != nil {
@@ -82,15 +93,17 @@ func (a *app) drawListing(lines []loopcode.Line, js bool, status *loopcore.Statu
 		defer imgui.PopFont()
 	}
 	measure := func(text string) float64 { return float64(widgets.TextWidth(text) / widgets.Scale()) }
-	a.surface.Draw("##listing", width, float64(len(lines))*pitch, func(c *loopcore.Canvas, _ widgets.Pointer) {
-		for i, l := range lines {
-			y, value := float64(i)*pitch, l.Value(status)
-			if stepping && l.Phase == status.Phase {
-				c.Rect(0, y, width, pitch, loopcore.Blue.Fade(0.25))
+	a.surface.Draw("##listing", width, float64(len(lines))*lineHeight, func(c *loopcore.Canvas, _ widgets.Pointer) {
+		for i, line := range lines {
+			y := float64(i) * lineHeight
+			code := codeOf(line)
+			value := line.Value(status)
+			if stepping && line.Phase == status.Phase {
+				c.Rect(0, y, width, lineHeight, loopcore.Blue.Fade(0.25))
 				c.Text(0, y, ">", loopcore.Ink)
 			}
-			c.Text(10, y, text(l), loopcore.Ink)
-			if 20+measure(text(l))+measure(value) < width {
+			c.Text(margin, y, code, loopcore.Ink)
+			if margin+valueGap+measure(code)+measure(value) < width {
 				c.AlignedText(width-2, y, 1, value, loopcore.Orange)
 			}
 		}
@@ -104,22 +117,26 @@ func (a *app) diagramPanel() {
 		widgets.Paragraph("These frames tell of no updates to draw.", loopcore.Muted)
 		return
 	}
-	var making *loopcore.Frame
+	var unfinished *loopcore.Frame
 	if s := &v.Status; s.Phase != loopcore.PhaseMeasure {
 		f := s.Frame
 		f.Step = s.Account.Step
 		f.Slow = s.Settings.Slow
 		f.Held = time.Duration(s.Account.Held * 1e9)
 		switch s.Phase {
-		case loopcore.PhaseAdd: // the time is measured, but not yet in the accumulator
+		case loopcore.PhaseAdd:
+			// The time is measured, but it is not yet in the accumulator.
 			f.Held += time.Duration(float64(f.Interval) / f.Slow)
-		case loopcore.PhaseSubtract: // the update has run, but is not yet paid for
+		case loopcore.PhaseSubtract:
+			// The update has run, but its step is still in the accumulator.
 			f.Held -= time.Duration(s.DT * 1e9)
 		default:
 		}
-		making = &f
+		unfinished = &f
 	}
 	now, _ := v.Now()
-	a.surface.Draw("##diagram", width, min(height, 260), func(c *loopcore.Canvas, _ widgets.Pointer) { chart.Diagram(c, &v.History, now, making) })
+	a.surface.Draw("##diagram", width, min(height, mostDiagramHeight), func(c *loopcore.Canvas, _ widgets.Pointer) {
+		chart.Diagram(c, &v.History, now, unfinished)
+	})
 	widgets.Hint("Each line joins a frame to an update that it ran. Lower fps, or play a modelled display at 1/20x, to follow it by eye")
 }

@@ -10,6 +10,8 @@ import (
 	"github.com/loopscope/loopscope/widgets"
 )
 
+const dialogWidth = 480
+
 // dialog is a modal box. With act set, it asks for a name or a path, and asks
 // again before act may replace a file.
 type dialog struct {
@@ -19,12 +21,18 @@ type dialog struct {
 	text  string
 	act   func(text string, replace bool) error
 
-	err    error
-	opened bool
+	err         error
+	drawnBefore bool // It is false in the first window frame of the dialog.
 }
 
 func (a *app) ask(title, prompt, verb, text string, act func(text string, replace bool) error) {
-	a.dialog = &dialog{title: title, verb: verb, text: text, act: act, body: func() { widgets.Paragraph(prompt, loopcore.Muted) }}
+	a.dialog = &dialog{
+		title: title,
+		body:  func() { widgets.Paragraph(prompt, loopcore.Muted) },
+		verb:  verb,
+		text:  text,
+		act:   act,
+	}
 }
 
 func (a *app) showDialog() {
@@ -37,27 +45,29 @@ func (a *app) showDialog() {
 	}
 	screen := imgui.CurrentIO().DisplaySize()
 	imgui.SetNextWindowPosV(screen.Mul(0.5), imgui.CondAlways, imgui.Vec2{X: 0.5, Y: 0.5})
-	imgui.SetNextWindowSize(imgui.Vec2{X: min(480*widgets.Scale(), screen.X)})
+	imgui.SetNextWindowSize(imgui.Vec2{X: min(dialogWidth*widgets.Scale(), screen.X)})
 	if !imgui.BeginPopupModalV("##dialog", nil, imgui.WindowFlagsNoTitleBar|imgui.WindowFlagsNoResize|imgui.WindowFlagsNoMove) {
 		return
 	}
 	defer imgui.EndPopup()
 	widgets.Text(d.title, loopcore.Blue)
 	d.body()
-	closing := widgets.Button{Label: "Close"}
-	done := d.opened && d.act == nil && imgui.IsKeyPressedBoolV(imgui.KeyF1, false)
+	closeButton := widgets.Button{Label: "Close"}
+	// F1 closes a dialog that asks nothing, but not the same press that opened it.
+	done := d.drawnBefore && d.act == nil && imgui.IsKeyPressedBoolV(imgui.KeyF1, false)
 	if d.act != nil {
-		done, closing = a.askBody(d), widgets.Button{Label: "Cancel", Beside: true}
+		done = a.askBody(d)
+		closeButton = widgets.Button{Label: "Cancel", Beside: true}
 	}
-	if a.button(closing) || done || imgui.IsKeyPressedBool(imgui.KeyEscape) {
+	if a.button(closeButton) || done || imgui.IsKeyPressedBool(imgui.KeyEscape) {
 		a.dialog = nil
 		imgui.CloseCurrentPopup()
 	}
-	d.opened = true
+	d.drawnBefore = true
 }
 
 func (a *app) askBody(d *dialog) (done bool) {
-	if !d.opened {
+	if !d.drawnBefore {
 		imgui.SetKeyboardFocusHere()
 	}
 	imgui.SetNextItemWidth(-1)
@@ -74,7 +84,9 @@ func (a *app) askBody(d *dialog) (done bool) {
 	} else if d.err != nil {
 		widgets.Paragraph(d.err.Error(), loopcore.Red)
 	}
-	if a.button(confirm) || entered && !exists {
+	// Only the button replaces a file. Enter never does.
+	confirmedByEnter := entered && !exists
+	if a.button(confirm) || confirmedByEnter {
 		d.err = d.act(d.text, exists)
 		return d.err == nil
 	}

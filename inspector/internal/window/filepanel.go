@@ -50,19 +50,25 @@ func (a *app) filePanel() {
 // pastBar says how far back the run can go, or offers a recording to scrub.
 func (a *app) pastBar() {
 	v := a.view()
-	status := &v.Status
-	if !a.Run.Can().Scrub.OK() {
-		if status.CanRewind {
-			text := "Rewind reaches " + readable.Rounded((status.Newest-status.Oldest).Seconds(), 0) + " s back"
-			if status.Rewound {
-				text = fmt.Sprintf("%s in the past; going on replaces what followed", readable.Time(status.Newest-status.Frame.Display))
-			}
-			if besideOrNothing(text, loopcore.Muted) {
-				widgets.Hint(fmt.Sprintf("Click a frame to see the scene as it was. Snapshots and input are kept within %d MiB", a.Run.RewindBudget()>>20))
-			}
-		}
-		return
+	if a.Run.Can().Scrub.OK() {
+		a.scrubBar(v)
+	} else if v.Status.CanRewind {
+		a.rewindReach(&v.Status)
 	}
+}
+
+func (a *app) rewindReach(status *loopcore.Status) {
+	text := "Rewind reaches " + readable.Rounded((status.Newest-status.Oldest).Seconds(), 0) + " s back"
+	if status.Rewound {
+		text = fmt.Sprintf("%s in the past; going on replaces what followed", readable.Time(status.Newest-status.Frame.Display))
+	}
+	if besideOrNothing(text, loopcore.Muted) {
+		budgetMiB := a.Run.RewindBudget() >> 20
+		widgets.Hint(fmt.Sprintf("Click a frame to see the scene as it was. Snapshots and input are kept within %d MiB", budgetMiB))
+	}
+}
+
+func (a *app) scrubBar(v *laneView) {
 	first, end := v.History.Bounds()
 	now, _ := v.Now()
 	at := int32(now - first)

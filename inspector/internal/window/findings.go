@@ -42,19 +42,25 @@ func (a *app) finding(f findings.Finding) {
 	imgui.AlignTextToFramePadding()
 	widgets.Text(f.ID, loopcore.Red)
 	if a.button(widgets.Button{Label: "Show", Hint: "Zoom the graph to the frames concerned", Beside: true}) {
-		g := &a.view().graph
-		g.Show(f.From, f.To)
-		g.Selected, g.HasSelected = f.Focus, true
+		graph := &a.view().graph
+		graph.Show(f.From, f.To)
+		graph.Selected = f.Focus
+		graph.HasSelected = true
 		a.bottomTab = "Frames"
 	}
 	if f.Patch != nil {
 		if a.button(widgets.Button{Label: "Apply", Hint: "Set " + findings.Describe(f.Patch), Disabled: can.Settings.WhyNot(), Beside: true}) {
-			if !a.Notices.Report(a.Settings.Edit(f.Patch)) {
+			failed := a.Notices.Report(a.Settings.Edit(f.Patch))
+			if !failed {
 				a.Notices.Tell("Set " + findings.Describe(f.Patch))
 			}
 			a.follow()
 		}
-		if a.button(widgets.Button{Label: "Compare", Hint: "Run the fix in a lane beside the present settings", Disabled: can.Settings.And(can.Lanes).WhyNot(), Beside: true}) {
+		compare := widgets.Button{
+			Label: "Compare", Hint: "Run the fix in a lane beside the present settings",
+			Disabled: can.Settings.And(can.Lanes).WhyNot(), Beside: true,
+		}
+		if a.button(compare) {
 			a.Notices.Report(a.Settings.AddLane(f.Patch))
 		}
 	}

@@ -17,10 +17,12 @@ import (
 func (v *laneView) chosen() (r loopcore.Report, ok bool) {
 	first, end := v.History.Bounds()
 	at, ok := v.Now()
+	selectedIsKept := v.graph.Selected >= first && v.graph.Selected < end
+	recentIsKept := v.recent >= first && v.recent < at
 	switch {
-	case v.graph.HasSelected && v.graph.Selected >= first && v.graph.Selected < end:
-		at, ok = v.graph.Selected, true
-	case !v.Status.Paused && v.recent >= first && v.recent < at:
+	case v.graph.HasSelected && selectedIsKept:
+		return v.History.Report(v.graph.Selected), true
+	case !v.Status.Paused && recentIsKept:
 		at = v.recent
 	}
 	if !ok {
@@ -69,23 +71,23 @@ func (a *app) figuresPanel() {
 			header = append(header, strconv.Itoa(i+1))
 		}
 	}
-	first := a.views[0].figures
+	firstLane := a.views[0].figures
 	row("fps", func(f stats.Figures) stats.Measure { return f.FPS })
-	if first.LoopFigures != nil {
+	if firstLane.LoopFigures != nil {
 		row("updates/s", func(f stats.Figures) stats.Measure { return f.UPS })
 		row("speed, x", func(f stats.Figures) stats.Measure { return rounded(f.Speed(), 2) })
 		row("judder, ms", func(f stats.Figures) stats.Measure { return rounded(f.JudderMS, 3) })
 		row("dropped, s", func(f stats.Figures) stats.Measure { return f.DroppedS })
 	}
-	if first.HasUpdates() {
+	if firstLane.HasUpdates() {
 		row("frames of 0", func(f stats.Figures) stats.Measure { return stats.Measure(f.UpdatesPerFrame[0]) })
 		row("frames of 1", func(f stats.Figures) stats.Measure { return stats.Measure(f.UpdatesPerFrame[1]) })
 		row("frames of 2+", func(f stats.Figures) stats.Measure {
 			return stats.Measure(f.Frames - f.UpdatesPerFrame[0] - f.UpdatesPerFrame[1])
 		})
 	}
-	if first.LoopFigures != nil {
-		for _, name := range slices.Sorted(maps.Keys(first.Scene)) {
+	if firstLane.LoopFigures != nil {
+		for _, name := range slices.Sorted(maps.Keys(firstLane.Scene)) {
 			cells := []string{name}
 			for _, v := range a.views {
 				cells = append(cells, readable.Number(float64(v.figures.Scene[name])))
@@ -94,7 +96,7 @@ func (a *app) figuresPanel() {
 		}
 	}
 	row("frames", func(f stats.Figures) stats.Measure { return stats.Measure(f.Frames) })
-	if first.FrameMS != nil {
+	if firstLane.FrameMS != nil {
 		row("median, ms", func(f stats.Figures) stats.Measure { return stats.Measure(f.FrameMS.P50) })
 		row("p99, ms", func(f stats.Figures) stats.Measure { return stats.Measure(f.FrameMS.P99) })
 		row("worst, ms", func(f stats.Figures) stats.Measure { return stats.Measure(f.FrameMS.Max) })

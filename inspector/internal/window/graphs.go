@@ -13,8 +13,21 @@ import (
 )
 
 const (
-	leastPlot = 46   // px, for a plot with a title
-	allFrames = 1e12 // a span that any history fits in
+	// A plot with a title needs this height, in our pixels.
+	leastPlot = 46
+	// The plots below the frame times are left out before it gets less height than this.
+	leastFramePlot = 1.3 * leastPlot
+	// Each plot below the frame times takes this share of the height.
+	lowerPlotShare = 0.25
+	// The judder takes this share of its tab's height, and the histogram the rest.
+	judderShare = 0.45
+
+	// Any history fits in this span of frames.
+	allFrames = 1e12
+	// A graph that spans more frames than this counts as zoomed out.
+	zoomedOutSpan = 1000
+	// The zoom buttons get their label only if more than this width is left.
+	zoomLabelRoom = 560
 )
 
 func (a *app) bottomTabs() []tab {
@@ -30,23 +43,26 @@ func (a *app) bottomTabs() []tab {
 }
 
 func (a *app) graphsPanel() {
-	t := a.tabs(&a.bottomTab, a.bottomTabs())
-	g := &a.view().graph
-	if width, _ := room(); width > 560 {
+	current := a.tabs(&a.bottomTab, a.bottomTabs())
+	graph := &a.view().graph
+	if width, _ := room(); width > zoomLabelRoom {
 		label("   zoom:", loopcore.Muted)
 	}
 	if a.button(widgets.Button{Label: "All frames", Hint: "Zoom out to the whole history; each column shows its worst frame", Beside: true}) {
 		for _, v := range a.views {
-			v.graph.Timeline, v.whole = chart.Timeline{}, true
+			v.graph.Timeline = chart.Timeline{}
+			v.showsAll = true
 		}
 	}
-	if (g.Pinned || a.view().whole || g.Span > 1000) && a.button(widgets.Button{Label: "Newest", Hint: "Follow the newest frames again", Beside: true}) {
+	awayFromNewest := graph.Pinned || a.view().showsAll || graph.Span > zoomedOutSpan
+	if awayFromNewest && a.button(widgets.Button{Label: "Newest", Hint: "Follow the newest frames again", Beside: true}) {
 		for _, v := range a.views {
-			v.graph.Timeline, v.whole = chart.Timeline{}, false
+			v.graph.Timeline = chart.Timeline{}
+			v.showsAll = false
 		}
 	}
 	a.pastBar()
-	rest(t.name, false, t.draw)
+	rest(current.name, false, current.draw)
 }
 
 // sideBySide lays out each lane's timeline, and then draws a column for each.
@@ -85,21 +101,31 @@ func (a *app) plot(v *laneView, id string, width, height float64, draw func(*loo
 // layOut fits the timeline, and marks the frame on view if that is not the newest.
 func (v *laneView) layOut(width float64) {
 	_, end := v.History.Bounds()
-	if now, ok := v.Now(); ok && (now < end-1 || v.marked) && now != v.shown {
-		v.graph.Selected = now
-		v.graph.HasSelected = now < end-1
-		v.marked = now < end-1
-		if g := &v.graph; float64(now) < g.Right-g.Span || float64(now) >= g.Right {
-			g.Right, g.Pinned = float64(now)+g.Span/4, true
+	graph := &v.graph
+	now, hasFrame := v.Now()
+	inPast := now < end-1
+	moved := hasFrame && now != v.lastShown
+	if moved && (inPast || v.marksPast) {
+		graph.Selected = now
+		graph.HasSelected = inPast
+		v.marksPast = inPast
+		outOfView := float64(now) < graph.Right-graph.Span || float64(now) >= graph.Right
+		if outOfView {
+			graph.Right = float64(now) + graph.Span/4
+			graph.Pinned = true
 		}
 	}
-	v.shown, _ = v.Now()
-	v.whole = v.whole && (v.graph.Span == 0 || v.graph.Span == v.wholeSpan)
-	if v.whole { // until the user zooms
-		v.graph.Span = allFrames
+	v.lastShown = now
+
+	userZoomed := graph.Span != 0 && graph.Span != v.lastSpan
+	if userZoomed {
+		v.showsAll = false
 	}
-	v.graph.Layout(&v.History, width)
-	v.wholeSpan = v.graph.Span
+	if v.showsAll {
+		graph.Span = allFrames
+	}
+	graph.Layout(&v.History, width)
+	v.lastSpan = graph.Span
 }
 
 func (a *app) axis(v *laneView, width float64) {
@@ -111,33 +137,35 @@ func (a *app) frameGraphs(times, updates bool) {
 	scale := func(v *laneView) float64 { return v.graph.FrameTop(chart.Budget(v.Budgeted())) }
 	a.sideBySide(scale, func(v *laneView, prefix string, width, height, top float64) {
 		height -= textRow
-		small := 0.0 // the height of each of the lower plots
+		lowerHeight := 0.0 // Each lower plot has this height. With 0, there are none.
 		if updates && v.figures.HasUpdates() {
-			small = max(height*0.25, leastPlot)
+			lowerHeight = max(height*lowerPlotShare, leastPlot)
 			if !times {
-				small = height / 2
+				lowerHeight = height / 2
 			}
 		}
 		// A game's own accumulator shows only through its alpha.
-		unknown := v.Status.OwnLoop && v.Status.Frame.Flags&loopcore.Blended == 0 && v.Status.Account.Held == 0
-		both := !unknown && (!times || height-2*small >= 1.3*leastPlot)
-		if !both && height-small < 1.3*leastPlot {
-			small = 0
+		blended := v.Status.Frame.Flags&loopcore.Blended != 0
+		accumulatorKnown := !v.Status.OwnLoop || blended || v.Status.Account.Held != 0
+		accumulatorFits := !times || height-2*lowerHeight >= leastFramePlot
+		withAccumulator := accumulatorKnown && accumulatorFits
+		if !withAccumulator && height-lowerHeight < leastFramePlot {
+			lowerHeight = 0
 		}
 		if times {
-			height -= small
-			if both {
-				height -= small
+			height -= lowerHeight
+			if withAccumulator {
+				height -= lowerHeight
 			}
 			a.plot(v, "frame times", width, height-rowGap, func(c *loopcore.Canvas) {
 				v.graph.FrameTimes(c, prefix+"Frame time, ms", chart.Budget(v.Budgeted()), top)
 			})
 		}
-		if small > 0 {
-			a.plot(v, "updates", width, small-rowGap, v.graph.Updates)
+		if lowerHeight > 0 {
+			a.plot(v, "updates", width, lowerHeight-rowGap, v.graph.Updates)
 		}
-		if small > 0 && both {
-			a.plot(v, "accumulator", width, small-rowGap, func(c *loopcore.Canvas) {
+		if lowerHeight > 0 && withAccumulator {
+			a.plot(v, "accumulator", width, lowerHeight-rowGap, func(c *loopcore.Canvas) {
 				v.graph.Accumulator(c, v.Status.Account.Held, v.Status.Account.Step)
 			})
 		}
@@ -146,9 +174,10 @@ func (a *app) frameGraphs(times, updates bool) {
 }
 
 func (a *app) judderGraphs() {
-	a.sideBySide(func(v *laneView) float64 { return v.graph.JudderTop() }, func(v *laneView, prefix string, width, height, top float64) {
+	scale := func(v *laneView) float64 { return v.graph.JudderTop() }
+	a.sideBySide(scale, func(v *laneView, prefix string, width, height, top float64) {
 		if v.figures.HasJudder() {
-			upper := (height - textRow) * 0.45
+			upper := (height - textRow) * judderShare
 			a.plot(v, "judder", width, upper-rowGap, func(c *loopcore.Canvas) { v.graph.Judder(c, prefix+"Judder, ms", top) })
 			a.axis(v, width)
 			height -= upper + textRow
@@ -169,7 +198,8 @@ func (a *app) watchGraphs() {
 	var names []string
 	for i, w := range report.Watches {
 		imgui.PushIDInt(int32(i))
-		if a.button(widgets.Button{Label: fmt.Sprintf("%.24s", w.Name), Hint: "Show or hide this plot", On: !a.hiddenWatches[w.Name], Beside: i > 0}) {
+		toggle := widgets.Button{Label: fmt.Sprintf("%.24s", w.Name), Hint: "Show or hide this plot", On: !a.hiddenWatches[w.Name], Beside: i > 0}
+		if a.button(toggle) {
 			a.hiddenWatches[w.Name] = !a.hiddenWatches[w.Name]
 		}
 		imgui.PopID()
@@ -177,11 +207,12 @@ func (a *app) watchGraphs() {
 			names = append(names, w.Name)
 		}
 	}
-	a.sideBySide(func(*laneView) float64 { return 0 }, func(v *laneView, _ string, width, height, _ float64) {
+	noSharedScale := func(*laneView) float64 { return 0 }
+	a.sideBySide(noSharedScale, func(v *laneView, _ string, width, height, _ float64) {
 		child("plots", width, height-textRow, true, func() {
-			each := max((height-textRow)/float64(max(len(names), 1))-rowGap, leastPlot)
+			plotHeight := max((height-textRow)/float64(max(len(names), 1))-rowGap, leastPlot)
 			for i, name := range names {
-				a.plot(v, "watch"+strconv.Itoa(i), width, each, func(c *loopcore.Canvas) { v.graph.Watch(c, name) })
+				a.plot(v, "watch"+strconv.Itoa(i), width, plotHeight, func(c *loopcore.Canvas) { v.graph.Watch(c, name) })
 			}
 		})
 		a.axis(v, width)

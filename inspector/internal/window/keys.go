@@ -11,11 +11,12 @@ import (
 )
 
 type shortcut struct {
-	key        imgui.Key
-	name, does string
-	repeats    bool
-	can        source.Ability
-	act        func()
+	key     imgui.Key
+	name    string
+	does    string
+	repeats bool
+	can     source.Ability
+	act     func()
 }
 
 func (a *app) shortcuts() []shortcut {
@@ -31,11 +32,16 @@ func (a *app) shortcuts() []shortcut {
 		{imgui.KeyR, "R", "Reset", false, can.Restart, a.Settings.Reset},
 		{imgui.KeyF1, "F1", "List the keys", false, always, a.showKeys},
 		{imgui.KeyF5, "F5", "Presentation mode, on or off", false, always, func() { a.presenting = !a.presenting }},
-		{imgui.KeyEscape, "Esc", "Leave presentation mode", false, always, func() {
-			a.presenting = a.presenting && imgui.IsPopupOpenStrV("", imgui.PopupFlagsAnyPopup) // that closes first
-		}},
+		{imgui.KeyEscape, "Esc", "Leave presentation mode", false, always, a.leavePresentation},
 		{imgui.KeyPageDown, "PageDown", "Run the page, or go to the next", false, always, a.forward},
 		{imgui.KeyPageUp, "PageUp", "Go to the page before", false, always, func() { a.Lesson.Flip(-1) }},
+	}
+}
+
+// leavePresentation does nothing while a popup is open, as Esc closes that first.
+func (a *app) leavePresentation() {
+	if !imgui.IsPopupOpenStrV("", imgui.PopupFlagsAnyPopup) {
+		a.presenting = false
 	}
 }
 
@@ -50,10 +56,13 @@ var gameKeys = []struct {
 
 func (a *app) keys() {
 	io := imgui.CurrentIO()
-	busy := io.WantTextInput() || a.dialog != nil || io.KeyCtrl() || io.KeyAlt() || io.KeySuper()
+	modifierHeld := io.KeyCtrl() || io.KeyAlt() || io.KeySuper()
+	busy := io.WantTextInput() || a.dialog != nil || modifierHeld
 	for _, k := range gameKeys {
-		if down := imgui.IsKeyDown(k.key) && !busy; down != a.held[k.name] {
-			a.held[k.name], a.touched = down, time.Now()
+		down := imgui.IsKeyDown(k.key) && !busy
+		if down != a.heldKeys[k.name] {
+			a.heldKeys[k.name] = down
+			a.lastActive = time.Now()
 			c := loopcore.Command{Op: loopcore.Input, Name: k.name}
 			if down {
 				c.Value = 1
@@ -65,7 +74,7 @@ func (a *app) keys() {
 		if busy || !imgui.IsKeyPressedBoolV(s.key, s.repeats) {
 			continue
 		}
-		a.touched = time.Now()
+		a.lastActive = time.Now()
 		if !s.can.OK() {
 			a.Notices.Tell(s.does + ": " + s.can.WhyNot())
 		} else {
@@ -80,7 +89,8 @@ func (a *app) showKeys() {
 		for _, s := range a.shortcuts() {
 			rows = append(rows, []string{s.name, s.does})
 		}
-		rows = append(rows, []string{"Arrows, W A S D, Z X", "Go to the game"}, []string{"On a graph", "Click to select, drag to pan, scroll to zoom"})
+		rows = append(rows, []string{"Arrows, W A S D, Z X", "Go to the game"})
+		rows = append(rows, []string{"On a graph", "Click to select, drag to pan, scroll to zoom"})
 		widgets.Table("keys", nil, rows)
 		widgets.Paragraph("Stepping pauses first. Keys do nothing while you type in a box.", loopcore.Muted)
 	}}

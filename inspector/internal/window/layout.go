@@ -13,11 +13,17 @@ const (
 	// The scale gives way, where it would leave less room than this.
 	leastWidth, leastHeight = 640, 400
 	// narrow is the width under which the side panel joins the settings.
-	narrow      = 940
-	leastGraphs = 170 // the height that the scene leaves them, if it can
-	gutter      = 7   // a splitter's width
-	rowGap      = 4   // imgui's spacing between items, as the theme sets it
-	textRow     = loopcore.TextHeight + rowGap
+	narrow = 940
+	// The scene leaves the graphs this height, if it can.
+	leastGraphs = 170
+	// The left and right panels take at most these shares of the width.
+	mostLeftShare, mostRightShare = 0.42, 0.28
+	// The right panel's table of figures has a column of names, and one for each lane.
+	nameColumnWidth, laneColumnWidth = 140, 50
+
+	gutter  = 7 // This is a splitter's width.
+	rowGap  = 4 // This is imgui's spacing between items, as the theme sets it.
+	textRow = loopcore.TextHeight + rowGap
 )
 
 // tab is a panel that shares its place with others.
@@ -64,21 +70,21 @@ func splitter(id string, width, height float64) widgets.Pointer {
 		imgui.SameLineV(0, 0)
 		defer imgui.SameLineV(0, 0)
 	}
-	p := widgets.Area(id, width, height)
+	pointer := widgets.Area(id, width, height)
 	lo, hi := imgui.ItemRectMin(), imgui.ItemRectMax()
 	cursor := imgui.MouseCursorResizeNS
-	if middle := lo.Add(hi).Mul(0.5); upright {
-		lo.X = middle.X
-		hi.X = middle.X
+	middle := lo.Add(hi).Mul(0.5)
+	if upright {
+		lo.X, hi.X = middle.X, middle.X
 		cursor = imgui.MouseCursorResizeEW
 	} else {
 		lo.Y, hi.Y = middle.Y, middle.Y
 	}
 	imgui.WindowDrawList().AddLine(lo, hi, imgui.ColorU32Col(imgui.ColSeparator))
-	if p.Hovered {
+	if pointer.Hovered {
 		imgui.SetMouseCursor(cursor)
 	}
-	return p
+	return pointer
 }
 
 func (a *app) sideTabs() []tab {
@@ -91,8 +97,8 @@ func (a *app) sideTabs() []tab {
 }
 
 func (a *app) sidePanel(tabs []tab) {
-	t := a.tabs(&a.sideTab, tabs)
-	rest(t.name, true, t.draw)
+	current := a.tabs(&a.sideTab, tabs)
+	rest(current.name, true, current.draw)
 }
 
 func (a *app) layout() {
@@ -105,7 +111,9 @@ func (a *app) layout() {
 	width, height := room()
 	height -= a.statusHeight(width)
 	child("body", width, height, false, func() {
-		left, right := min(a.prefs.Left, width*0.42), min(max(a.prefs.Right, 140+50*float64(len(a.views))), width*0.28)
+		left := min(a.prefs.Left, width*mostLeftShare)
+		figuresWidth := nameColumnWidth + laneColumnWidth*float64(len(a.views))
+		right := min(max(a.prefs.Right, figuresWidth), width*mostRightShare)
 		if width < narrow {
 			settings := tab{"Settings", "The sliders and presets", a.settingsPanel}
 			child("left", left, height, false, func() { a.sidePanel(append([]tab{settings}, a.sideTabs()...)) })
@@ -122,17 +130,20 @@ func (a *app) layout() {
 	a.statusLine()
 }
 
+// mainArea draws the scene, the side panel and the graphs. Right is the side
+// panel's width, or 0 if that is drawn elsewhere.
 func (a *app) mainArea(right float64) {
 	width, height := room()
-	upper := min(height*a.prefs.SceneShare, max(height-leastGraphs, height/4))
+	tallestScene := max(height-leastGraphs, height/4)
+	sceneHeight := min(height*a.prefs.SceneShare, tallestScene)
 	if right == 0 {
-		child("scene", width, upper, false, a.scenePanel)
+		child("scene", width, sceneHeight, false, a.scenePanel)
 	} else {
-		child("scene", width-right-gutter, upper, false, a.scenePanel)
-		if drag := splitter("##right", gutter, upper).DragX; drag != 0 {
+		child("scene", width-right-gutter, sceneHeight, false, a.scenePanel)
+		if drag := splitter("##right", gutter, sceneHeight).DragX; drag != 0 {
 			a.prefs.Right = right - drag
 		}
-		child("side", right, upper, false, func() { a.sidePanel(a.sideTabs()) })
+		child("side", right, sceneHeight, false, func() { a.sidePanel(a.sideTabs()) })
 	}
 	a.prefs.SceneShare += splitter("##middle", width, 3).DragY / max(height, 1)
 	rest("graphs", false, a.graphsPanel)

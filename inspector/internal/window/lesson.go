@@ -20,12 +20,28 @@ import (
 // A presentation is laid out in at least this much room, and scaled to the window.
 const slideWidth, slideHeight = 730, 548
 
+const (
+	// A page's words take this share of the width, within these bounds, and never over half.
+	wordsShare                      = 0.38
+	leastWordsWidth, mostWordsWidth = 290, 440
+	// A page's title and text are so many times the usual size.
+	titleSize, proseSize = 1.45, 1.2
+	// A page's meter shows only so many gauges.
+	mostPageGauges = 6
+)
+
 // freePage is what presentation mode shows when there is no lesson.
-var freePage = presets.Page{Show: []string{"scene", "strip", "graph", "meter"}, Controls: []string{"fps", "step", "slow", "loop", "blend"}}
+var freePage = presets.Page{
+	Show:     []string{"scene", "strip", "graph", "meter"},
+	Controls: []string{"fps", "step", "slow", "loop", "blend"},
+}
 
 // page returns nil if the whole inspector is to be shown.
 func (a *app) page() *presets.Page {
-	if page := a.Presets.Page(); page != nil && !a.Run.About().Complete && (!a.wholeInspector || a.presenting) {
+	page := a.Presets.Page()
+	inLesson := page != nil && !a.Run.About().Complete
+	pageWanted := !a.wholeInspector || a.presenting
+	if inLesson && pageWanted {
 		return page
 	}
 	if a.presenting {
@@ -34,7 +50,7 @@ func (a *app) page() *presets.Page {
 	return nil
 }
 
-// forward is the clicker's button: it runs a page that waits, and else turns it.
+// forward is the clicker's button: it runs a page that waits, and otherwise turns it.
 func (a *app) forward() {
 	if a.Lesson.Asking() {
 		a.Lesson.Predict(session.Revealed)
@@ -52,8 +68,9 @@ func (a *app) lessonButtons() {
 	}
 	if beginMenu("lessons") {
 		for _, e := range append(a.Lesson.Course(), presets.Entry{Name: "lecture"}) {
-			picked := imgui.SelectableBool(a.Presets.BuiltinContent(e).Title)
-			widgets.Hint(a.Presets.BuiltinContent(e).Description)
+			content := a.Presets.BuiltinContent(e)
+			picked := imgui.SelectableBool(content.Title)
+			widgets.Hint(content.Description)
 			a.spot(e.Name)
 			if picked {
 				a.openLesson(e)
@@ -61,19 +78,23 @@ func (a *app) lessonButtons() {
 		}
 		imgui.EndPopup()
 	}
-	if a.Presets.Page() != nil && a.wholeInspector && a.button(widgets.Button{Label: "Back to the page", Hint: "Show the lesson again", Beside: true}) {
+	pagePutAside := a.Presets.Page() != nil && a.wholeInspector
+	if pagePutAside && a.button(widgets.Button{Label: "Back to the page", Hint: "Show the lesson again", Beside: true}) {
 		a.wholeInspector = false
 	}
 }
 
 func (a *app) openLesson(e presets.Entry) {
-	a.prefs.Welcomed, a.wholeInspector = true, false
+	a.prefs.Welcomed = true
+	a.wholeInspector = false
 	a.Presets.Pick(e)
 }
 
-// welcome points a newcomer to the course, until they take it up or wave it off.
+// welcome points a newcomer to the course, until they start it or close the offer.
 func (a *app) welcome() {
-	if a.prefs.Welcomed || !a.Settings.Games().Builtin || a.Presets.Page() != nil || a.Run.About().Complete {
+	inLesson := a.Presets.Page() != nil
+	runsOurScene := a.Settings.Games().Builtin && !a.Run.About().Complete
+	if a.prefs.Welcomed || inLesson || !runsOurScene {
 		return
 	}
 	if a.button(widgets.Button{Label: "New to game loops? Start lesson one", Hint: "Three short pages", On: true, Beside: true}) {
@@ -90,19 +111,20 @@ func (a *app) pageLayout(page *presets.Page) {
 	imgui.Separator()
 	width, height := room()
 	_, color := a.status()
-	troubled := color != loopcore.Muted
-	if troubled {
+	showsStatus := color != loopcore.Muted
+	if showsStatus {
 		height -= a.statusHeight(width)
 	}
 	child("page", width, height, false, func() {
-		child("words", min(max(width*0.38, 290), 440, width*0.5), height, true, func() {
+		wordsWidth := min(max(width*wordsShare, leastWordsWidth), mostWordsWidth, width/2)
+		child("words", wordsWidth, height, true, func() {
 			a.pageWords(page)
 			a.noteOverflow()
 		})
 		splitter("##words", 2*gutter, height)
 		rest("stage", true, func() { a.stage(page) })
 	})
-	if troubled {
+	if showsStatus {
 		a.statusLine()
 	}
 }
@@ -154,10 +176,10 @@ func (a *app) pageWords(page *presets.Page) {
 	if !a.presenting {
 		widgets.Paragraph(a.Presets.Content().Title, loopcore.Muted)
 	}
-	imgui.PushFont(imgui.CurrentFont(), loopcore.TextHeight*1.45)
+	imgui.PushFont(imgui.CurrentFont(), loopcore.TextHeight*titleSize)
 	widgets.Paragraph(prose(cmp.Or(page.Title, a.Presets.Content().Title, a.Run.Lane().Title)), loopcore.Blue)
 	imgui.PopFont()
-	imgui.PushFont(imgui.CurrentFont(), loopcore.TextHeight*1.2)
+	imgui.PushFont(imgui.CurrentFont(), loopcore.TextHeight*proseSize)
 	if page.Text != "" {
 		widgets.Paragraph(prose(page.Text), loopcore.Ink)
 	}
@@ -186,7 +208,8 @@ func (a *app) question(page *presets.Page) {
 		widgets.Paragraph("Predict: "+prose(page.Question), loopcore.Orange)
 		for i, choice := range page.Choices {
 			imgui.PushIDInt(int32(i))
-			if a.button(widgets.Button{Label: string(rune('A' + i%26)), Hint: "Choose this, and run"}) {
+			letter := string(rune('A' + i%26))
+			if a.button(widgets.Button{Label: letter, Hint: "Choose this, and run"}) {
 				a.Lesson.Predict(i + 1)
 			}
 			imgui.SameLine()
@@ -199,11 +222,13 @@ func (a *app) question(page *presets.Page) {
 		return
 	}
 	widgets.Paragraph(prose(page.Question), loopcore.Muted)
-	verdict, color := "Answer: ", loopcore.Green
+	verdict := "Answer: "
+	color := loopcore.Green
 	if a.Lesson.Guess() == page.Answer {
 		verdict = "Right: "
 	} else if a.Lesson.Guess() != session.Revealed {
-		verdict, color = "Not so. The answer: ", loopcore.Red
+		verdict = "Not so. The answer: "
+		color = loopcore.Red
 	}
 	widgets.Paragraph(verdict+prose(page.Choices[page.Answer-1]), color)
 	widgets.Paragraph(prose(page.Because), loopcore.Ink)
@@ -211,12 +236,13 @@ func (a *app) question(page *presets.Page) {
 
 func (a *app) task(task *presets.Task) {
 	widgets.Paragraph("Task: "+prose(task.Text), loopcore.Orange)
-	if a.Lesson.Verdict().Known && len(a.Lesson.Verdict().Unmet) == 0 {
+	verdict := a.Lesson.Verdict()
+	if verdict.Known && len(verdict.Unmet) == 0 {
 		widgets.Paragraph("Done.", loopcore.Green)
 		return
 	}
 	imgui.AlignTextToFramePadding()
-	widgets.Paragraph("Not yet: "+strings.Join(a.Lesson.Verdict().Unmet, "; "), loopcore.Muted)
+	widgets.Paragraph("Not yet: "+strings.Join(verdict.Unmet, "; "), loopcore.Muted)
 	if len(task.Solution) > 0 && a.button(widgets.Button{Label: "Solve", Hint: "Apply one solution", Beside: true}) {
 		a.Lesson.Solve()
 	}
@@ -231,27 +257,34 @@ func (a *app) stage(page *presets.Page) {
 	has := func(name string) bool { return slices.Contains(show, name) }
 	if has("meter") {
 		gauges := a.gauges()
-		drawGauges(gauges[:min(len(gauges), 6)])
+		drawGauges(gauges[:min(len(gauges), mostPageGauges)])
 	}
 	type part struct {
-		name          string
-		weight, least float64
-		draw          func()
+		name        string
+		weight      float64
+		leastHeight float64
+		draw        func()
 	}
-	parts := slices.DeleteFunc([]part{
+	parts := []part{
 		{"scene", 0.7 + 0.65*float64(len(a.Run.Lanes())), 80, func() { a.drawLanes(has("strip")) }},
-		{"code", 3, 160, func() { a.codePanel(); a.noteOverflow() }},
+		{"code", 3, 160, func() {
+			a.codePanel()
+			a.noteOverflow()
+		}},
 		{"diagram", 1.5, 150, a.diagramPanel},
 		{"graph", 1.2, 100, func() { a.frameGraphs(true, false) }},
 		{"updates", 1.4, 130, func() { a.frameGraphs(false, true) }},
-	}, func(p part) bool { return !has(p.name) })
+	}
+	parts = slices.DeleteFunc(parts, func(p part) bool { return !has(p.name) })
 	width, height := room()
-	total := 0.0
+	totalWeight := 0.0
 	for _, p := range parts {
-		total += p.weight
+		totalWeight += p.weight
 	}
 	for _, p := range parts {
-		child(p.name, width, max(math.Floor((height+rowGap)*p.weight/total-rowGap), p.least), p.name == "code", p.draw)
+		share := math.Floor((height+rowGap)*p.weight/totalWeight - rowGap)
+		scrolls := p.name == "code"
+		child(p.name, width, max(share, p.leastHeight), scrolls, p.draw)
 	}
 	a.noteOverflow()
 }

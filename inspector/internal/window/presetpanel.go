@@ -30,7 +30,8 @@ func (a *app) presetPanel() {
 	imgui.SetNextItemWidth(-1)
 	i, picked := widgets.Choice("preset", current, func() (options []widgets.Option) {
 		for _, e := range entries {
-			options = append(options, widgets.Option{Label: presetLabel(e), Hint: cmp.Or(e.Path, a.Presets.BuiltinContent(e).Description)})
+			hint := cmp.Or(e.Path, a.Presets.BuiltinContent(e).Description)
+			options = append(options, widgets.Option{Label: presetLabel(e), Hint: hint})
 		}
 		return options
 	})
@@ -45,22 +46,26 @@ func (a *app) presetPanel() {
 	if hasFile {
 		edit = widgets.Button{Label: "Copy path", Hint: "Put this preset's path on the clipboard, for your editor"}
 	}
-	if a.button(edit) && !a.Notices.Report(a.Presets.EditCopy()) {
-		path, hasFile = a.Presets.Path()
-		imgui.SetClipboardText(path)
+	if a.button(edit) {
+		failed := a.Notices.Report(a.Presets.EditCopy())
+		if !failed {
+			path, hasFile = a.Presets.Path()
+			imgui.SetClipboardText(path)
+		}
 	}
 	if a.button(widgets.Button{Label: "Save as", Hint: "Save the present settings as a preset", Disabled: a.Run.Can().Settings.WhyNot(), Beside: true}) {
 		name := active.Name
-		if a.Presets.Page() != nil { // the pages are not saved, so this must not hide the lesson
+		if a.Presets.Page() != nil {
+			// The pages are not saved, so the new preset must not hide the lesson.
 			name += "-settings"
 		}
 		a.ask("Save as a preset", "Its name, in "+a.Presets.Dir(), "Save", name, a.Presets.SaveAs)
 	}
-	if len(a.differs) > 0 && a.Run.Can().Settings.OK() {
+	if len(a.differingKeys) > 0 && a.Run.Can().Settings.OK() {
 		if a.button(widgets.Button{Label: "Revert", Hint: "Go back to the preset's settings, and keep running", Beside: true}) {
 			a.Notices.Report(a.Presets.Revert())
 		}
-		widgets.Paragraph("Differs in: "+strings.Join(a.differs, ", "), loopcore.Orange)
+		widgets.Paragraph("Differs in: "+strings.Join(a.differingKeys, ", "), loopcore.Orange)
 	}
 	if hasFile {
 		widgets.Paragraph(path, loopcore.Muted)

@@ -12,22 +12,22 @@ import (
 
 // status picks the most pressing thing to say.
 func (a *app) status() (string, loopcore.Color) {
-	var stop string
+	var stopReason string
 	for _, lane := range a.Run.Lanes() {
 		if lane.Hang.Stuck {
 			return lane.Hang.Text, loopcore.Red
 		}
-		stop = cmp.Or(stop, lane.Status.Reason)
+		stopReason = cmp.Or(stopReason, lane.Status.Reason)
 	}
 	// An error is shown beside the reason for a stop, and never hidden by it.
 	notice := a.Notices.Last()
 	switch {
 	case a.Presets.Err() != nil:
-		return twoLines("Error: "+a.Presets.Err().Error()+" (the last good settings are still running)", stop), loopcore.Red
+		return twoLines("Error: "+a.Presets.Err().Error()+" (the last good settings are still running)", stopReason), loopcore.Red
 	case notice.IsError:
-		return twoLines("Error: "+notice.Text, stop), loopcore.Red
-	case stop != "":
-		return stop, loopcore.Orange
+		return twoLines("Error: "+notice.Text, stopReason), loopcore.Red
+	case stopReason != "":
+		return stopReason, loopcore.Orange
 	case notice.Text != "":
 		return notice.Text, loopcore.Muted
 	}
@@ -36,11 +36,13 @@ func (a *app) status() (string, loopcore.Color) {
 
 func twoLines(first, second string) string { return strings.TrimSpace(first + "\n" + second) }
 
-// statusHeight allows up to three lines.
+const mostStatusLines = 3
+
+// statusHeight returns the room that the status needs at a width.
 func (a *app) statusHeight(width float64) float64 {
 	text, _ := a.status()
 	height := imgui.CalcTextSizeV(text, false, float32(width)*widgets.Scale()).Y / widgets.Scale()
-	return min(float64(height), 3*loopcore.TextHeight) + rowGap
+	return min(float64(height), mostStatusLines*loopcore.TextHeight) + rowGap
 }
 
 func (a *app) statusLine() {

@@ -20,16 +20,25 @@ import (
 	"github.com/loopscope/loopscope/widgets/chart"
 )
 
+const (
+	limitsWidth = 240
+	// In a narrower tab, the limits go below the results, as the heat map needs the whole width.
+	limitsAndResultsWidth = 860
+	heatMapRowHeight      = 22
+)
+
 // tuner is the state of the Tune tab. A number that is 0 takes its default.
 type tuner struct {
-	costMS, maxCPU, maxLatencyMS float64
-	server                       bool
+	costMS       float64
+	maxCPU       float64
+	maxLatencyMS float64
+	server       bool
 
 	job     session.Job[tuned]
 	options *tune.Options
 	result  *tune.Result
-	blend   loopcore.Blend // of the heat map
-	premise string         // of the result
+	blend   loopcore.Blend // The heat map shows this blend.
+	premise string         // This is what tunerPremise gave for the result.
 }
 
 type tuned struct {
@@ -42,51 +51,55 @@ func (a *app) tunerPremise() string {
 	t := &a.tuner
 	given := lanes.Only(a.Settings.Setup().Shared(), loopcore.InTuning)
 	delete(given, "fps") // Trying a cell sets the cap too.
-	file := 0
+	fileRun := 0
 	if a.Run.About().Complete {
-		file = a.Run.Number()
+		fileRun = a.Run.Number()
 	}
-	return fmt.Sprint(given, file, len(a.Settings.Setup().Frames), t.costMS, t.maxCPU, t.maxLatencyMS, t.server)
+	return fmt.Sprint(given, fileRun, len(a.Settings.Setup().Frames), t.costMS, t.maxCPU, t.maxLatencyMS, t.server)
 }
 
 func (a *app) startTuning() {
-	t, setup := &a.tuner, a.Diagnosis.Tunable()
+	t := &a.tuner
+	setup := a.Diagnosis.Tunable()
 	if t.costMS > 0 {
 		setup = setup.With(loopcore.Patch{"update_cost": readable.Rounded(t.costMS, 6) + "ms"})
 	}
-	o := tune.Defaults(setup)
-	o.Server = t.server
+	options := tune.Defaults(setup)
+	options.Server = t.server
 	if t.maxCPU > 0 {
-		o.MaxCPU = t.maxCPU
+		options.MaxCPU = t.maxCPU
 	}
 	if t.maxLatencyMS > 0 {
-		o.MaxLatency = time.Duration(t.maxLatencyMS * 1e6)
+		options.MaxLatency = time.Duration(t.maxLatencyMS * float64(time.Millisecond))
 	}
-	t.options = o
+	t.options = options
 	t.result = nil
 	t.blend = loopcore.BlendNone
 	t.premise = a.tunerPremise()
 	t.job.Start(func(ctx context.Context) (done tuned) {
-		done.result, done.err = tune.Search(ctx, o)
+		done.result, done.err = tune.Search(ctx, options)
 		return done
 	})
 }
 
 func (a *app) tunePanel() {
 	t := &a.tuner
-	if done, ok := t.job.Take(); ok && !a.Notices.Report(done.err) {
-		t.result = &done.result
+	if done, ok := t.job.Take(); ok {
+		a.Notices.Report(done.err)
+		if done.err == nil {
+			t.result = &done.result
+		}
 	}
 	width, height := room()
-	if t.result != nil && width < 860 { // the heat map needs all of that
+	if t.result != nil && width < limitsAndResultsWidth {
 		rest("results", true, func() {
 			a.tuneResult()
 			imgui.Separator()
-			child("limits", min(width, 240), 6*(textRow+6), false, a.tuneLimits)
+			child("limits", min(width, limitsWidth), 6*(textRow+6), false, a.tuneLimits)
 		})
 		return
 	}
-	child("limits", min(240, width*0.45), height, true, a.tuneLimits)
+	child("limits", min(limitsWidth, width*0.45), height, true, a.tuneLimits)
 	imgui.SameLine()
 	rest("results", true, func() {
 		if t.result == nil {
@@ -112,7 +125,7 @@ func (a *app) tuneLimits() {
 		}
 		return
 	}
-	a.touched = time.Now()
+	a.lastActive = time.Now()
 	if a.button(widgets.Button{Label: "Stop", Hint: "Cancel the search"}) {
 		t.job.Cancel()
 	}
@@ -129,16 +142,16 @@ func (a *app) tuneResult() {
 			a.startTuning()
 			return
 		}
-	} else if r := t.result.Recommended; r != nil {
+	} else if recommended := t.result.Recommended; recommended != nil {
 		imgui.AlignTextToFramePadding()
-		widgets.Paragraph("Recommended: "+findings.Describe(r), loopcore.Green)
+		widgets.Paragraph("Recommended: "+findings.Describe(recommended), loopcore.Green)
 		if a.button(widgets.Button{Label: "Use it", Hint: "Apply these settings", Disabled: a.Run.Can().Settings.WhyNot(), Beside: true}) {
-			a.Notices.Report(a.Settings.Edit(r))
+			a.Notices.Report(a.Settings.Edit(recommended))
 		}
 		if a.button(widgets.Button{Label: "Save it", Hint: "Save it as a preset", Beside: true}) {
-			p := t.options.Preset(*t.result)
+			preset := t.options.Preset(*t.result)
 			a.ask("Save the recommendation", "Its name, in "+a.Presets.Dir(), "Save", "tuned",
-				func(name string, replace bool) error { return a.Presets.Save(p, name, replace) })
+				func(name string, replace bool) error { return a.Presets.Save(preset, name, replace) })
 		}
 	}
 	widgets.Paragraph(t.result.Reason+" An update was taken to cost "+t.options.Cost()+".", loopcore.Ink)
@@ -156,25 +169,28 @@ func (a *app) heatMap() {
 			t.blend = blend
 		}
 	}
-	candidates := slices.DeleteFunc(slices.Clone(t.result.All), func(c tune.Candidate) bool { return c.Blend != t.blend || c.Loop != t.options.Loops[0] })
-	m := chart.HeatMap{
+	notOnMap := func(c tune.Candidate) bool { return c.Blend != t.blend || c.Loop != t.options.Loops[0] }
+	candidates := slices.DeleteFunc(slices.Clone(t.result.All), notOnMap)
+	heat := chart.HeatMap{
 		Title: "Judder, ms", Across: "step rate, Hz", Down: "display, Hz",
 		Value: func(column, row int) float64 { return candidates[column].Displays[row].JudderMS },
 	}
 	for _, c := range candidates {
-		m.Columns = append(m.Columns, c.RateHz)
+		heat.Columns = append(heat.Columns, c.RateHz)
 	}
 	for _, cell := range candidates[0].Displays {
-		m.Rows = append(m.Rows, cell.Refresh)
+		heat.Rows = append(heat.Rows, cell.Refresh)
 	}
 	width, _ := room()
-	a.surface.Draw("##heat", width, float64(len(m.Rows))*22+2*textRow, func(c *loopcore.Canvas, p widgets.Pointer) {
-		column, row, ok := m.Draw(c, p.X, p.Y)
+	height := float64(len(heat.Rows))*heatMapRowHeight + 2*textRow
+	a.surface.Draw("##heat", width, height, func(c *loopcore.Canvas, p widgets.Pointer) {
+		column, row, ok := heat.Draw(c, p.X, p.Y)
 		if !ok || !p.Hovered {
 			return
 		}
 		cell := candidates[column].Displays[row]
-		widgets.Tooltip(fmt.Sprintf("%g Hz steps: judder %.2f ms, latency %.1f ms, %.1f%% of a core.\nClick to try it.", m.Columns[column], cell.JudderMS, cell.LatencyMS, cell.CPUPercent))
+		widgets.Tooltip(fmt.Sprintf("%g Hz steps: judder %.2f ms, latency %.1f ms, %.1f%% of a core.\nClick to try it.",
+			heat.Columns[column], cell.JudderMS, cell.LatencyMS, cell.CPUPercent))
 		if !p.Clicked {
 			return
 		}
@@ -184,9 +200,10 @@ func (a *app) heatMap() {
 			patch["clock"] = string(loopcore.Modelled)
 			patch["fps"] = cmp.Or(t.options.Setup.Shared()["fps"], "0")
 		}
-		current := t.premise == a.tunerPremise()
+		// Trying a cell does not put the result out of date.
+		wasUpToDate := t.premise == a.tunerPremise()
 		a.Notices.Report(a.Settings.Try(patch, t.options.Setup))
-		if current {
+		if wasUpToDate {
 			t.premise = a.tunerPremise()
 		}
 	})

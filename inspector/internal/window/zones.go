@@ -18,13 +18,22 @@ import (
 // zoneFrames is how many frames, up to the chosen one, the table covers.
 const zoneFrames = 300
 
+const (
+	mostZoneRows = 30
+	// The flame chart makes room for zones down to this depth.
+	mostZoneDepth  = 64
+	zoneTableWidth = 340
+	// The frame times take this share of the tab's height.
+	zonePlotShare = 0.3
+)
+
 func (a *app) zonesPanel() {
 	v := a.view()
 	width, height := room()
 	v.layOut(width)
-	if upper := height * 0.3; upper >= leastPlot {
+	if plotHeight := height * zonePlotShare; plotHeight >= leastPlot {
 		budget := chart.Budget(v.Budgeted())
-		a.plot(v, "frame times", width, upper, func(c *loopcore.Canvas) {
+		a.plot(v, "frame times", width, plotHeight, func(c *loopcore.Canvas) {
 			v.graph.FrameTimes(c, "Frame time, ms: click a frame", budget, v.graph.FrameTop(budget))
 		})
 	}
@@ -37,16 +46,18 @@ func (a *app) zonesPanel() {
 	}
 	r, _ := v.chosen()
 	_, height = room()
-	table := min(340, width*0.45)
-	child("flame", width-table-gutter, height, true, func() {
+	tableWidth := min(zoneTableWidth, width*0.45)
+	child("flame", width-tableWidth-gutter, height, true, func() {
 		deepest := 0
 		for _, z := range r.Zones {
-			deepest = max(deepest, min(z.Depth, 64))
+			deepest = max(deepest, min(z.Depth, mostZoneDepth))
 		}
-		inner, _ := room()
-		a.surface.Draw("##flame", inner, max(height, float64(deepest+4)*textRow), func(c *loopcore.Canvas, p widgets.Pointer) {
-			if z := chart.Flame(c, &r, fmt.Sprintf("Zones of frame %d", r.Index), p.X, p.Y); z != nil && p.Hovered {
-				widgets.Tooltip(fmt.Sprintf("%s\n%.3f ms", z.Name, readable.MS(z.Length)))
+		flameWidth, _ := room()
+		flameHeight := max(height, float64(deepest+4)*textRow)
+		a.surface.Draw("##flame", flameWidth, flameHeight, func(c *loopcore.Canvas, p widgets.Pointer) {
+			pointedAt := chart.Flame(c, &r, fmt.Sprintf("Zones of frame %d", r.Index), p.X, p.Y)
+			if pointedAt != nil && p.Hovered {
+				widgets.Tooltip(fmt.Sprintf("%s\n%.3f ms", pointedAt.Name, readable.MS(pointedAt.Length)))
 			}
 		})
 	})
@@ -70,18 +81,23 @@ func zoneCosts(v *laneView) [][]string {
 	for at := first; at < end; at++ {
 		for _, z := range v.History.Report(at).Zones {
 			c := costs[z.Name]
-			costs[z.Name] = cost{c.total + z.Length, max(c.worst, z.Length), c.calls + 1}
+			c.total += z.Length
+			c.worst = max(c.worst, z.Length)
+			c.calls++
+			costs[z.Name] = c
 		}
 	}
 	names := slices.SortedFunc(maps.Keys(costs), func(a, b string) int {
 		return cmp.Or(cmp.Compare(costs[b].total, costs[a].total), cmp.Compare(a, b))
 	})
 	rows := [][]string{}
-	for _, name := range names[:min(len(names), 30)] {
+	for _, name := range names[:min(len(names), mostZoneRows)] {
 		c := costs[name]
 		rows = append(rows, []string{
-			fmt.Sprintf("%.40s", name), fmt.Sprintf("%.3f", readable.MS(c.total)/float64(end-first)),
-			fmt.Sprintf("%.3f", readable.MS(c.worst)), fmt.Sprint(c.calls),
+			fmt.Sprintf("%.40s", name),
+			fmt.Sprintf("%.3f", readable.MS(c.total)/float64(end-first)),
+			fmt.Sprintf("%.3f", readable.MS(c.worst)),
+			fmt.Sprint(c.calls),
 		})
 	}
 	return rows
