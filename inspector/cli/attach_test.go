@@ -103,6 +103,16 @@ func TestAGuardThatJudgedNothingFails(t *testing.T) {
 	}
 }
 
+func TestASecondGameWithNoFrameFailsTheGuard(t *testing.T) {
+	t.Parallel()
+	in := startInspector(t, "--fail-on", "any")
+	in.play(helloFrom("first"), framesAt60(1, 60, oneUpdateEach))
+	in.play(helloFrom("second"))
+	if o := in.finish(); o.status != 1 || !strings.Contains(o.complaints, "1 of 2 games sent no frame") {
+		t.Errorf("%+v", o)
+	}
+}
+
 func TestASecondGameIsARunOfItsOwn(t *testing.T) {
 	t.Parallel()
 	path := filepath.Join(t.TempDir(), "run.lsr")

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/loopscope/loopscope/inspector/internal/in/source"
@@ -28,6 +29,7 @@ type follower struct {
 	game    *source.Attached
 
 	lastTrouble string
+	untaken     []string  // The game had no use for these settings, when it was last connected.
 	endedAt     time.Time // Nothing of the game has been left since then.
 }
 
@@ -59,6 +61,9 @@ func (f *attachFlags) runHeadless(o session.Options) error {
 	for _, notice := range w.game.Poll() {
 		warn(f.cmd, "%s", notice.Text)
 	}
+	if len(w.untaken) > 0 {
+		warn(f.cmd, "Warning: the game does not take %s, so it ran without.", strings.Join(w.untaken, ", "))
+	}
 	// Ctrl-C ends the run, and must not also cut short the proof of a fix.
 	runs, logErr := log.results(context.WithoutCancel(f.cmd.Context()))
 	return errors.Join(gameErr, w.print(runs), logErr, closeErr)
@@ -72,7 +77,10 @@ func (w *follower) print(runs []result) error {
 	if progress.LastRefused || progress.Refusals > 0 && guarding {
 		refused = errors.New("a game was refused, so not all of its frames were judged")
 	}
+	silent := progress.Arrivals - len(runs)
 	switch {
+	case len(runs) > 0 && silent > 0 && guarding:
+		return errors.Join(w.printer.printRuns(runs), refused, fmt.Errorf("--fail-on: %d of %d games sent no frame to judge", silent, progress.Arrivals))
 	case len(runs) > 0:
 		return errors.Join(w.printer.printRuns(runs), refused)
 	case refused != nil:
@@ -96,6 +104,9 @@ func (w *follower) follow() error {
 	for ctx.Err() == nil && !unheard(w.cmd, w.session.Run.FileErr()) {
 		w.session.Poll()
 		w.tellOfTrouble()
+		if w.game.Progress().Connected {
+			w.untaken = w.session.Settings.Untaken()
+		}
 		if w.hasEnded() {
 			if exit := w.game.Progress().Process.Exit; !exit.Success() {
 				return fmt.Errorf("the game failed: %s", exit)

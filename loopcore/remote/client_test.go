@@ -245,7 +245,56 @@ func TestASecondGameTakesThePlaceOfTheFirst(t *testing.T) {
 		}
 	}
 	server.Close()
-	if e.cutOff {
-		t.Error("a game that was sent away counts as cut off")
+	if !e.cutOff {
+		t.Error("nothing says that the first game was sent away in mid-run")
+	}
+}
+
+func TestAGameThatObeysNothingLosesNoFrameNotEvenToTheNextGame(t *testing.T) {
+	const frames = 3000
+	server, e := listen(t)
+	first := dialLines(t, server)
+	fmt.Fprintf(first, `{"type":"hello","version":1,"token":%q,"can":[]}`+"\n", first.token)
+	first.await(t, typeWelcome)
+	e.await(t, "the first game", func() bool { return e.connected })
+	// The inspector is stuck until the first game has gone and the second has come.
+	e.Lock()
+	fmt.Fprint(first, strings.Repeat(`{"type":"frames","frames":[{}]}`+"\n", frames)+`{"type":"bye"}`+"\n")
+	must(t, first.Close())
+	second := dialLines(t, server)
+	second.hello()
+	e.Unlock()
+	second.await(t, typeWelcome)
+	e.with(func() {
+		if e.frames != frames || e.cutOff {
+			t.Errorf("%d frames, cut off %v", e.frames, e.cutOff)
+		}
+	})
+}
+
+func TestAStatusKeepsWhatItLeavesOut(t *testing.T) {
+	game := new(decoder)
+	must(t, game.hello([]byte(`{"type":"hello","version":1,"status":{"settings":{"fps":30},"params":[{"name":"x","value":1}]}}`)))
+	must(t, game.dispatch([]byte(`{"type":"status","status":{"paused":true}}`), Handler{}))
+	if s := game.status; !s.Paused || s.Settings.FPS != 30 || len(s.Params) != 1 || len(game.abilities.Keys) != 1 {
+		t.Errorf("%+v, %+v", s, game.abilities)
+	}
+}
+
+func TestWorkingOutGoesOnAfterARewindAGapAndALateStart(t *testing.T) {
+	const step = `,"step_s":0.01`
+	rewound := decodeFrames(t,
+		`"frame":1,"time_ns":10e6,"updates":1`+step, `"frame":2,"time_ns":20e6,"updates":1`+step,
+		`"frame":3,"time_ns":30e6,"updates":1`+step, `"frame":2,"time_ns":40e6,"updates":1,"flags":8`+step)[3]
+	if rewound.Tick != 2 || rewound.Game != 20e6 || rewound.Interval != 10e6 {
+		t.Errorf("after a rewind: %+v", rewound.Frame)
+	}
+	afterGap := decodeFrames(t, `"frame":1,"game_ns":10e6`+step, `"frame":9,"game_ns":90e6`+step)[1]
+	if afterGap.Updates != 1 || afterGap.Tick != 9 {
+		t.Errorf("after a gap: %+v", afterGap.Frame)
+	}
+	late := decodeFrames(t, `"tick":5000`+step, `"tick":5001`+step)
+	if late[0].Updates != 0 || late[1].Updates != 1 || late[1].Game != 10e6 {
+		t.Errorf("after a late start: %+v", late)
 	}
 }

@@ -137,6 +137,13 @@ func (d *decoder) takeStatus(m *heardMessage) error {
 	if err != nil {
 		return malformed(fmt.Errorf("status.settings: %w", err))
 	}
+	// What a status leaves out stays as it was.
+	if heard.Params == nil {
+		params = d.status.Params
+	}
+	if heard.Settings == nil && d.abilities.Keys != nil {
+		settings, keys = d.status.Settings, d.abilities.Keys
+	}
 	if m.Can != nil {
 		d.abilities.Commands = *m.Can
 	}

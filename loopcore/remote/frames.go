@@ -67,6 +67,8 @@ type frameDecoder struct {
 
 	last        loopcore.Frame
 	summedSteps float64 // This is last.Game in seconds, before rounding.
+	// recent holds the last frames by their numbers, for a rewind to go on from.
+	recent map[int64]loopcore.Frame
 }
 
 func (d *frameDecoder) configure(s *loopcore.Status, keys []string) {
@@ -92,8 +94,11 @@ func (d *frameDecoder) decode(data []byte) (*loopcore.Report, error) {
 	if d.ownLoop {
 		f.Flags |= loopcore.OwnLoop
 	}
-	if f.Flags&(loopcore.Restarted|loopcore.Rewound) != 0 {
+	if f.Flags&loopcore.Restarted != 0 {
 		d.last = loopcore.Frame{}
+		d.recent = nil
+	} else if f.Flags&loopcore.Rewound != 0 {
+		d.goBackBefore(f)
 	}
 	d.fillIndex(f, &heard)
 	if err := d.fillTimes(f, &heard); err != nil {
@@ -102,8 +107,32 @@ func (d *frameDecoder) decode(data []byte) (*loopcore.Report, error) {
 	counted := d.fillCounts(r, &heard)
 	d.fillStep(f, &heard)
 	d.fillGameTime(f, &heard, counted)
-	d.last = *f
+	d.remember(f)
 	return r, r.Check()
+}
+
+// recentFrames is over a minute at 60 fps. After a longer rewind, what one frame leaves out is unknown.
+const recentFrames = 1 << 12
+
+func (d *frameDecoder) remember(f *loopcore.Frame) {
+	d.last = *f
+	if d.recent == nil {
+		d.recent = map[int64]loopcore.Frame{}
+	}
+	d.recent[f.Index%recentFrames] = *f
+}
+
+// goBackBefore makes the frame before a rewound one the last.
+func (d *frameDecoder) goBackBefore(f *loopcore.Frame) {
+	before := d.recent[(f.Index-1)%recentFrames]
+	if before.Index != f.Index-1 {
+		before = loopcore.Frame{}
+	} else if f.Time > d.last.Time {
+		// The game went back, but its clock did not.
+		before.Time, before.Display = d.last.Time, d.last.Display
+	}
+	d.last = before
+	d.summedSteps = before.Game.Seconds()
 }
 
 // report holds the fields as they were given.
@@ -177,7 +206,7 @@ func (d *frameDecoder) fillTimes(f *loopcore.Frame, heard *heardFrame) error {
 // fillCounts reports whether the frame's updates are known.
 func (d *frameDecoder) fillCounts(r *loopcore.Report, heard *heardFrame) (counted bool) {
 	f := &r.Frame
-	hasBase := d.hasLast() || f.Index == 1
+	hasBase := d.hasLast() || heard.Index.value == 1
 	switch {
 	case heard.Updates.given:
 	case heard.Tick.given:
@@ -186,7 +215,7 @@ func (d *frameDecoder) fillCounts(r *loopcore.Report, heard *heardFrame) (counte
 		}
 	case heard.Game.given && heard.Step != nil && *heard.Step > 0:
 		if hasBase {
-			steps := math.Round((f.Game - d.last.Game).Seconds() / *heard.Step)
+			steps := math.Round(time.Duration(share(int64(f.Game-d.last.Game), f)).Seconds() / *heard.Step)
 			f.Updates = int32(min(max(steps, 0), math.MaxInt32))
 		}
 	default:
@@ -197,7 +226,7 @@ func (d *frameDecoder) fillCounts(r *loopcore.Report, heard *heardFrame) (counte
 		}
 	}
 	if !heard.Tick.given {
-		f.Tick = d.last.Tick + int64(f.Updates)
+		f.Tick = d.last.Tick + int64(f.Updates)*(f.Missed+1)
 	}
 	return heard.Updates.given || heard.Tick.given || f.Tick > 0
 }
@@ -232,6 +261,10 @@ func (d *frameDecoder) fillStep(f *loopcore.Frame, heard *heardFrame) {
 func (d *frameDecoder) fillGameTime(f *loopcore.Frame, heard *heardFrame, counted bool) {
 	if !d.hasLast() {
 		d.summedSteps = 0
+		if !heard.Index.given {
+			// We number this frame 1, so the game's earlier updates must not count as its own.
+			d.last.Tick = f.Tick - int64(f.Updates)
+		}
 	}
 	if heard.Game.given {
 		d.summedSteps = f.Game.Seconds()

@@ -30,8 +30,8 @@ type Handler struct {
 	Refused      func(reason string)
 	// Abilities comes just before Connected, and before each Status.
 	Abilities func(Abilities)
-	// CutOff comes just before Disconnected, if the game left without saying
-	// that it had sent all of its frames.
+	// CutOff comes just before Disconnected, if the game left or was replaced
+	// without saying that it had sent all of its frames.
 	CutOff func()
 }
 
@@ -161,10 +161,17 @@ func (s *Server) serveGame(ch channel, tokenInHello bool) {
 		s.refuse(ch, err)
 		return
 	}
-	outbox := s.takeOver(dismiss)
+	s.queueBehindLast(dismiss)
 	s.turn.Lock()
 	defer s.turn.Unlock()
-	s.serving.Go(func() { speak(ctx, ch, outbox) })
+	outbox := s.newOutbox()
+	if len(game.abilities.Commands) == 0 && tokenInHello {
+		// A game that obeys nothing need read no more than this. If it closed its
+		// socket with messages unread, the system would throw away its own last ones.
+		_ = ch.write(message{Type: typeWelcome, Version: version})
+	} else {
+		s.serving.Go(func() { speak(ctx, ch, outbox) })
+	}
 
 	h := s.handler
 	call(h.Abilities, game.abilities)
@@ -178,7 +185,7 @@ func (s *Server) serveGame(ch channel, tokenInHello bool) {
 		}
 	}
 	refused := s.refuse(ch, err)
-	cutOff := !refused && !errors.Is(err, errBye) && ctx.Err() == nil
+	cutOff := !refused && !errors.Is(err, errBye) && s.ctx.Err() == nil
 	if cutOff && h.CutOff != nil {
 		h.CutOff()
 	}
@@ -216,14 +223,23 @@ func (s *Server) refuse(ch channel, err error) (refused bool) {
 	return refused
 }
 
-// takeOver sends the last game away, and returns the outbox for the new one.
-func (s *Server) takeOver(dismiss context.CancelFunc) *loopcore.Mailbox[loopcore.Command] {
+// handoverWait is how long a new game waits for the last one's frames to be read.
+// It is as long as a Go game takes to send them when it ends.
+const handoverWait = parting
+
+// queueBehindLast sends the last game away, unless that ends by itself first.
+func (s *Server) queueBehindLast(dismiss context.CancelFunc) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.dismiss != nil {
-		s.dismiss()
+		time.AfterFunc(handoverWait, s.dismiss)
 	}
 	s.dismiss = dismiss
+}
+
+func (s *Server) newOutbox() *loopcore.Mailbox[loopcore.Command] {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	s.outbox = new(loopcore.Mailbox[loopcore.Command])
 	return s.outbox
 }

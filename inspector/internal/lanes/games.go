@@ -16,6 +16,8 @@ type Games struct {
 	New     func(loopcore.Settings) (loopcore.Game, error)
 	// Params is nil while the game's parameters are not known.
 	Params presets.ParamsFunc
+	// MoreParamsMayCome is set for a game that can tell of a parameter at any time.
+	MoreParamsMayCome bool
 }
 
 // Scenes is the built-in games.

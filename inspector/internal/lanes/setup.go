@@ -80,10 +80,15 @@ func (s Setup) decideParams(settings loopcore.Settings, given loopcore.Patch) (l
 		return nil, err
 	}
 	port := loopcore.NewPort(standIn(params))
-	if err := port.SetParams(given); err != nil {
+	checked := given
+	if s.Games.MoreParamsMayCome {
+		declared := paramPatch(params)
+		checked = without(given, func(key string) bool { return !has(declared, key) })
+	}
+	if err := port.SetParams(checked); err != nil {
 		return nil, err
 	}
-	return paramPatch(port.Params()), nil
+	return without(given, func(key string) bool { return has(checked, key) }).With(paramPatch(port.Params())), nil
 }
 
 // describe names a lane by its loop, and by where it differs from the others.

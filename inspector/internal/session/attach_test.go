@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -181,5 +182,17 @@ func TestAGameGetsOnlyTheControlsThatItSaysItObeys(t *testing.T) {
 	}
 	if !game.Takes("fps").OK() || game.Takes("step").OK() || s.Run.Lane().Knows("step") {
 		t.Errorf("fps: %+v, step: %+v", game.Takes("fps"), game.Takes("step"))
+	}
+
+	// What it tells of later gets the value that the user chose before.
+	must(t, s.Settings.Edit(loopcore.Patch{"slow": "5", "params.speed": "7", "params.typo": "1"}))
+	fmt.Fprintln(conn, `{"type":"status","status":{"settings":{"fps":60,"slow":1},"params":[{"name":"Speed","value":1}]}}`)
+	s.await(t, "the new settings", func() bool { return slices.Equal(s.Settings.Untaken(), []string{"params.typo"}) })
+	commands := bufio.NewScanner(conn)
+	for commands.Scan() && !strings.Contains(commands.Text(), "patch") {
+		continue
+	}
+	if !strings.Contains(commands.Text(), `{"params.speed":"7","slow":"5"}`) {
+		t.Errorf("the game heard %s", commands.Text())
 	}
 }

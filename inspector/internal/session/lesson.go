@@ -115,7 +115,7 @@ func (l *Lesson) poll() {
 		return
 	}
 	task := *page.Task
-	if attempt := fmt.Sprint(l.settings.specs, task); attempt != progress.attempt {
+	if attempt := fmt.Sprint(l.settings.decided(), task); attempt != progress.attempt {
 		progress.attempt = attempt
 		asSet, setup := l.presets.unedited(), l.settings.Setup()
 		l.job.Start(func(ctx context.Context) Verdict { return judge(ctx, task, asSet, setup) })

@@ -35,9 +35,9 @@ type Presets struct {
 	changes      <-chan presets.Change
 	stopWatching context.CancelFunc
 
-	builtin         []presets.Entry
-	builtinContent  map[presets.Entry]presets.Preset
-	builtinArrivals int // The list was made after so many games had connected.
+	builtin        []presets.Entry
+	builtinContent map[presets.Entry]presets.Preset
+	builtinVersion int // The list was made for this version of the game's own settings.
 }
 
 // load reads the preset to start with. A user's game needs none.
@@ -141,18 +141,17 @@ func nearestPage(p presets.Preset, page int) int { return max(min(page, len(p.Pa
 
 // Revert goes back to the preset's settings, and keeps the run if it can.
 func (p *Presets) Revert() error {
-	p.settings.stepFollowsFPS = false
-	return p.settings.apply(p.unedited())
+	return p.settings.revert(p.unedited())
 }
 
 // Differences lists the keys in which the run is not as its preset says.
 func (p *Presets) Differences() []string {
 	wanted, err := p.unedited().Specs()
-	if err != nil || len(wanted) != len(p.settings.specs) {
+	if err != nil || len(wanted) != len(p.settings.decided()) {
 		return []string{"lanes"}
 	}
 	differing := map[string]bool{}
-	for i, spec := range p.settings.specs {
+	for i, spec := range p.settings.decided() {
 		sameScene := spec.Settings.Scene == wanted[i].Settings.Scene
 		for key := range lanes.Changes(wanted[i].Patch(), spec.Patch()) {
 			if sameScene || !lanes.IsParam(key) {
@@ -223,11 +222,7 @@ func (p *Presets) reload(path string, c presets.Change) error {
 		p.run.SetSpeed(p.playback())
 		changed = append(changed, "playback")
 	}
-	if slices.Contains(changed, "step") {
-		p.settings.stepFollowsFPS = false
-	} else if slices.Contains(changed, "fps") && p.settings.stepFollowsFPS {
-		p.settings.FollowFPS(true)
-	}
+	p.settings.followReload(changed)
 	p.tellOfReload(path, changed)
 	return nil
 }
@@ -245,11 +240,11 @@ func (p *Presets) tellOfReload(path string, changed []string) {
 // Builtin lists the built-in presets that suit the game: for a user's own,
 // those that need no built-in scene.
 func (p *Presets) Builtin() []presets.Entry {
-	if p.builtin != nil && p.builtinArrivals == p.settings.arrivals {
+	if p.builtin != nil && p.builtinVersion == p.run.About().OwnVersion {
 		return p.builtin
 	}
 	games := p.settings.Games()
-	p.builtinArrivals = p.settings.arrivals
+	p.builtinVersion = p.run.About().OwnVersion
 	p.builtin = []presets.Entry{}
 	p.builtinContent = map[presets.Entry]presets.Preset{}
 	for _, entry := range presets.Builtin() {

@@ -139,6 +139,9 @@ func (r *Run) welcome() {
 	if r.pauseFirstGame {
 		r.pauseFirstGame = false
 		r.Send(loopcore.Pause)
+		if can := r.Can().Pause; !can.OK() {
+			r.notices.Tell("It is not paused, as " + can.WhyNot() + ".")
+		}
 	}
 }
 

@@ -2,6 +2,7 @@ package session
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/loopscope/loopscope/inspector/internal/in/source"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
@@ -24,7 +25,7 @@ type Settings struct {
 
 	onlySelected   bool // Edits go to the selected lane alone.
 	stepFollowsFPS bool
-	arrivals       int // So many games have been given the settings.
+	ownVersion     int // The game's own layer is from this version of what the source tells.
 }
 
 // Setup returns what is being run.
@@ -82,7 +83,7 @@ func (s *Settings) change(setup lanes.Setup, how intent) error {
 		}
 		c.Patches = append(c.Patches, lanes.Changes(before, spec.Patch()))
 	}
-	if !s.run.source.Configure(c) {
+	if !s.run.Source().Configure(c) {
 		if err := s.run.startLanes(setup, how.paused); err != nil {
 			return err
 		}
@@ -106,21 +107,23 @@ func (s *Settings) startAfresh(setup lanes.Setup, paused bool) error {
 
 // Reset starts the run again with the same settings, paused if it was paused.
 func (s *Settings) Reset() {
-	if !s.run.source.Restart() {
+	if !s.run.Source().Restart() {
 		s.notices.Report(s.run.startLanes(s.setup, s.run.Lane().Status.Paused))
 	}
 }
 
-// poll gives a game that has just connected all that the user has set.
+// poll gives all that the user has set to a game that has just connected, or
+// has told of a new setting.
 func (s *Settings) poll() {
 	about := s.run.About()
-	if about.Arrivals == s.arrivals {
+	if about.OwnVersion == s.ownVersion {
 		return
 	}
-	s.arrivals = about.Arrivals
+	s.ownVersion = about.OwnVersion
 	setup := s.setup
 	setup.Own = about.Own.Settings.Patch()
 	setup.Games.Params = lanes.FixedParams(about.Own.Params)
+	setup.Games.MoreParamsMayCome = true
 
 	// The game starts from its own layer alone, so it is told all the rest.
 	asItCame := setup
@@ -129,8 +132,40 @@ func (s *Settings) poll() {
 		return
 	}
 	if s.notices.Report(s.apply(setup)) {
-		// Those parameters were another game's. The settings are sound.
+		// A parameter is out of this game's range. The settings are sound.
 		s.notices.Report(s.apply(setup.WithoutParams()))
+	}
+}
+
+// Untaken lists what the user has set, and the game has no use for.
+func (s *Settings) Untaken() (keys []string) {
+	if s.run.About().RunsSetup {
+		return nil
+	}
+	chosen := s.setup.Shared().With(s.setup.OfLane(0))
+	for _, key := range chosen.Keys() {
+		if lanes.Applies(key, loopcore.InAttachedGame) && !s.run.Source().Takes(key).OK() {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+// decided returns every lane's settings.
+func (s *Settings) decided() []lanes.Spec { return s.specs }
+
+// revert drops the edits, for a setup that has none.
+func (s *Settings) revert(setup lanes.Setup) error {
+	s.stepFollowsFPS = false
+	return s.apply(setup)
+}
+
+// followReload keeps the rule that step is 1 / fps, unless the file changed the step.
+func (s *Settings) followReload(changed []string) {
+	if slices.Contains(changed, "step") {
+		s.stepFollowsFPS = false
+	} else if slices.Contains(changed, "fps") && s.stepFollowsFPS {
+		s.FollowFPS(true)
 	}
 }
 

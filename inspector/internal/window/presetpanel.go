@@ -67,6 +67,9 @@ func (a *app) presetPanel() {
 		}
 		widgets.Paragraph("Differs in: "+strings.Join(a.differingKeys, ", "), loopcore.Orange)
 	}
+	if untaken := a.Settings.Untaken(); len(untaken) > 0 && a.Run.Can().Settings.OK() {
+		widgets.Paragraph("The game does not take: "+strings.Join(untaken, ", "), loopcore.Orange)
+	}
 	if hasFile {
 		widgets.Paragraph(path, loopcore.Muted)
 	}

@@ -114,8 +114,8 @@ func (a *app) tunePanel() {
 func (a *app) tuneLimits() {
 	t := &a.tuner
 	t.costMS = a.numberRow("update cost, ms", "measured", t.costMS, 0, 1000)
-	t.maxCPU = a.numberRow("most of a core, %", "50", t.maxCPU, 0, 100)
-	t.maxLatencyMS = a.numberRow("most latency, ms", "50", t.maxLatencyMS, 0, 1e6)
+	t.maxCPU = a.numberRow("CPU limit, %", "50", t.maxCPU, 0, 100)
+	t.maxLatencyMS = a.numberRow("latency limit, ms", "50", t.maxLatencyMS, 0, 1e6)
 	if a.checkbox("a server", "Leave displays out, and look at overruns of the tick", t.server) {
 		t.server = !t.server
 	}

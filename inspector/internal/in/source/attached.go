@@ -123,7 +123,7 @@ func (s *Attached) updateLane() {
 
 // About implements Source.
 func (s *Attached) About() About {
-	about := About{Clock: s.describe(), Title: s.lane.Title, Arrivals: s.game.arrivals, Own: s.game.own}
+	about := About{Clock: s.describe(), Title: s.lane.Title, Arrivals: s.game.arrivals, Own: s.game.own, OwnVersion: s.game.ownVersion}
 	if !s.game.connected {
 		about.Invitation = s.Invitation()
 	}
@@ -177,7 +177,7 @@ func (s *Attached) Can() Abilities {
 	if s.game.connected {
 		can.Breakpoints = s.obeys(loopcore.Break, "stop at breakpoints")
 		if len(s.game.abilities.Keys) == 0 && len(s.game.status.Params) == 0 {
-			can.Settings = lacking("the game keeps its own timestep")
+			can.Settings = lacking("the game keeps its own timestep, and tells of no setting")
 		}
 	}
 	if s.launcher == nil {
@@ -192,6 +192,8 @@ func (s *Attached) Takes(key string) Ability {
 	switch {
 	case !lanes.Applies(key, loopcore.InAttachedGame):
 		takes = lacking("the game has its own scene, clock and display")
+	case lanes.IsParam(key) && !hasParam(s.game.status.Params, key):
+		takes = lacking("the game does not have this parameter")
 	case !s.lane.Knows(key):
 		takes = lacking("the game does not have this setting")
 	}

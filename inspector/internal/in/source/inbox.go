@@ -3,8 +3,10 @@ package source
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"sync"
 
+	"github.com/loopscope/loopscope/inspector/internal/lanes"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/loopcore/remote"
 )
@@ -23,7 +25,7 @@ type Observer interface {
 }
 
 // CutOffWarning is what the user is told of such a run.
-const CutOffWarning = "the game left without a goodbye, so its last frames may be missing"
+const CutOffWarning = "the run ended with no goodbye from the game, so its last frames may be missing"
 
 // inbox is what the server's goroutines leave for Poll.
 type inbox struct {
@@ -41,14 +43,44 @@ type inbox struct {
 
 // heard is what is known of the last game to connect.
 type heard struct {
-	arrivals    int
-	connected   bool
-	name        string
-	abilities   remote.Abilities
-	own, status loopcore.Status
+	arrivals  int
+	connected bool
+	name      string
+	abilities remote.Abilities
+	status    loopcore.Status
+
+	own        loopcore.Status
+	ownKeys    []string
+	ownVersion int
 
 	refusals int
 	refusal  *Notice // It is nil once another game has connected.
+}
+
+// takeStatus also notes the settings and parameters that the game tells of for the first time.
+func (h *heard) takeStatus(s loopcore.Status) {
+	h.status = s
+	values := s.Settings.Patch()
+	for _, key := range h.abilities.Keys {
+		if !slices.Contains(h.ownKeys, key) {
+			h.own.Settings, _ = h.own.Settings.Apply(loopcore.Patch{key: values[key]}) // It was read from text.
+			h.ownKeys = append(slices.Clip(h.ownKeys), key)
+			h.ownVersion++
+		}
+	}
+	for _, p := range s.Params {
+		if len(h.own.Params) < mostParams && !hasParam(h.own.Params, lanes.ParamKey(p.Name)) {
+			h.own.Params = append(slices.Clip(h.own.Params), p)
+			h.ownVersion++
+		}
+	}
+}
+
+// mostParams allows for a game whose levels each have parameters of their own.
+const mostParams = 1024
+
+func hasParam(params []loopcore.Param, key string) bool {
+	return slices.ContainsFunc(params, func(p loopcore.Param) bool { return lanes.ParamKey(p.Name) == key })
 }
 
 func newInbox(observer Observer) *inbox { return &inbox{observer: observer} }
@@ -80,7 +112,7 @@ func (b *inbox) tell(n Notice) {
 func (b *inbox) handler() remote.Handler {
 	return remote.Handler{
 		Abilities:    func(a remote.Abilities) { b.locked(func() { b.heard.abilities = a }) },
-		Status:       func(s loopcore.Status) { b.locked(func() { b.heard.status = s }) },
+		Status:       func(s loopcore.Status) { b.locked(func() { b.heard.takeStatus(s) }) },
 		Disconnected: func() { b.locked(func() { b.heard.connected = false }) },
 		Connected:    b.connected,
 		Frame:        b.frame,
@@ -99,6 +131,8 @@ func (b *inbox) connected(name string, s loopcore.Status) {
 		h.connected = true
 		h.name = name
 		h.own, h.status = s, s
+		h.ownKeys = h.abilities.Keys
+		h.ownVersion++
 		h.refusal = nil
 		b.endExpected = false
 		if h.arrivals > 1 {

@@ -55,10 +55,12 @@ type About struct {
 
 	// Invitation, if there is one, is a line that makes a game connect.
 	Invitation string
-	// Arrivals counts the games that have come with settings of their own. Own
-	// is how the last one was set when it came.
+	// Arrivals counts the games that have come with settings of their own.
 	Arrivals int
-	Own      loopcore.Status
+	// Own is each setting and parameter of the last one, as it was when the game
+	// first told of it. OwnVersion changes whenever Own does.
+	Own        loopcore.Status
+	OwnVersion int
 }
 
 // Ability says whether a control works. The zero value says that it does.
