@@ -5,25 +5,28 @@ import "unsafe"
 // batch stores the parts of reports that vary in size, end to end, so that
 // appending allocates only while it grows.
 type batch struct {
-	ends    []batchEnd
-	watches []Watch
-	zones   []Zone
-	events  []Event
-	states  []byte
+	ends     []batchEnd
+	watches  []Watch
+	zones    []Zone
+	events   []Event
+	states   []byte
+	pictures []byte
 }
 
-type batchEnd struct{ watches, zones, events, states int32 }
+type batchEnd struct{ watches, zones, events, states, pictures int32 }
 
 func (b *batch) add(r *Report) {
 	b.watches = append(b.watches, r.Watches...)
 	b.zones = append(b.zones, r.Zones...)
 	b.events = append(b.events, r.Events...)
 	b.states = append(b.states, r.State...)
+	b.pictures = append(b.pictures, r.Picture...)
 	b.ends = append(b.ends, batchEnd{
-		watches: int32(len(b.watches)),
-		zones:   int32(len(b.zones)),
-		events:  int32(len(b.events)),
-		states:  int32(len(b.states)),
+		watches:  int32(len(b.watches)),
+		zones:    int32(len(b.zones)),
+		events:   int32(len(b.events)),
+		states:   int32(len(b.states)),
+		pictures: int32(len(b.pictures)),
 	})
 }
 
@@ -41,6 +44,7 @@ func (b *batch) fill(r *Report, i int) {
 	r.Zones = b.zones[from.zones:to.zones:to.zones]
 	r.Events = b.events[from.events:to.events:to.events]
 	r.State = b.states[from.states:to.states:to.states]
+	r.Picture = b.pictures[from.pictures:to.pictures:to.pictures]
 }
 
 // keep drops all but the first n reports.
@@ -51,9 +55,10 @@ func (b *batch) keep(n int) {
 	b.zones = b.zones[:end.zones]
 	b.events = b.events[:end.events]
 	b.states = b.states[:end.states]
+	b.pictures = b.pictures[:end.pictures]
 }
 
 func (b *batch) size() int {
 	return len(b.ends)*int(unsafe.Sizeof(batchEnd{})) + len(b.watches)*int(unsafe.Sizeof(Watch{})) +
-		len(b.zones)*int(unsafe.Sizeof(Zone{})) + len(b.events)*int(unsafe.Sizeof(Event{})) + len(b.states)
+		len(b.zones)*int(unsafe.Sizeof(Zone{})) + len(b.events)*int(unsafe.Sizeof(Event{})) + len(b.states) + len(b.pictures)
 }

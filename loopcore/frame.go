@@ -76,7 +76,13 @@ type Report struct {
 	// then begin by restating every setting and parameter, so that a replay
 	// can start here.
 	State []byte
+	// Picture, on some frames of an attached game, is a small JPEG of the game
+	// from just before the frame. It has at most MaxPicture bytes.
+	Picture []byte
 }
+
+// MaxPicture is the most bytes that a Report's picture has.
+const MaxPicture = 64 << 10
 
 // largestDT, in seconds, is past any update that a working game makes.
 const largestDT = 1e6
@@ -95,6 +101,9 @@ func (r *Report) Check() error {
 	}
 	if len(r.Zones) > MaxZones || len(r.Watches) > MaxWatches {
 		return fmt.Errorf("a frame has at most %d zones and %d watches", MaxZones, MaxWatches)
+	}
+	if len(r.Picture) > MaxPicture {
+		return fmt.Errorf("a picture has at most %d bytes", MaxPicture)
 	}
 	for _, z := range r.Zones {
 		if z.Depth < 0 || z.Depth > MaxZones {

@@ -1,45 +1,61 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/loopscope/loopscope/inspector/internal/in/probe/web"
 	"github.com/loopscope/loopscope/inspector/internal/in/source"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
 	"github.com/loopscope/loopscope/inspector/internal/out/writers"
 	"github.com/loopscope/loopscope/inspector/internal/session"
 	"github.com/loopscope/loopscope/loopcore"
+	"github.com/loopscope/loopscope/presets"
 )
 
 type attachFlags struct {
 	*settingFlags
 	paths   *writers.Paths
 	printer *printer
+	browser *browserFlags
 
 	headless, paused bool
 	length           duration
 	command          []string
+
+	page     *web.Page // It is nil for any other game.
+	pageSeed int64
+	served   *web.Live // It is nil unless we serve a page to a browser of the user's.
 }
 
 func attachCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "attach [PRESET] [-- COMMAND...]",
-		Short: "Inspect a game that runs in its own process",
-		Long: `Inspect a game that runs in its own process, and calls remote.Attach.
+		Use:   "attach [PRESET] [PAGE] [-- COMMAND...]",
+		Short: "Inspect a browser game, or one that runs in its own process",
+		Long: `Inspect a browser game, or one that runs in its own process.
 
-With a command, loopscope starts the game, and ends it on closing. Without one,
-it prints the address to put in LOOPSCOPE_ADDR. Settings and a preset, if given,
-are sent to the game.`,
-		Example: `  loopscope attach -- go run ./mygame
+A PAGE is a folder with an index.html, an HTML file, or an http address. It is
+opened unchanged in Chrome, Chromium or Edge, with a fresh profile. With
+--browser none, loopscope only prints an address to open in any browser.
+
+Any other game calls remote.Attach. With a command, loopscope starts the game,
+and ends it on closing. Without one, it prints the address to put in
+LOOPSCOPE_ADDR. Settings and a preset, if given, are sent to the game.`,
+		Example: `  loopscope attach ./mygame --refresh 144
+  loopscope attach http://localhost:5173
+  loopscope attach -- go run ./mygame
   loopscope attach --headless --duration 30s --fail-on any -- ./server`,
 	}
 	f := &attachFlags{settingFlags: addSettingFlags(cmd), paths: addOutputFlags(cmd), printer: addPrinter(cmd)}
 	for _, name := range notForAttachedGames() {
-		_ = cmd.Flags().MarkHidden(name) // Each of them exists.
+		cmd.Flags().Lookup(name).Hidden = !slices.Contains(pageKeys, name)
 	}
+	f.browser = addBrowserFlags(cmd)
 	cmd.Flags().BoolVar(&f.headless, "headless", false, "Open no window; print the figures when the game ends")
 	cmd.Flags().BoolVar(&f.paused, "paused", false, "Pause the game when it connects")
 	cmd.Flags().Var(&f.length, "duration", "End after this much real time, counted from now")
@@ -51,6 +67,7 @@ are sent to the game.`,
 		if f.headless {
 			return f.runHeadless(o)
 		}
+		defer f.stopServing()
 		o.Connect = func(files *writers.Files) (source.Source, error) { return f.connect(toFiles{files}) }
 		return openWindow(cmd.Context(), o, time.Duration(f.length))
 	}
@@ -73,6 +90,9 @@ func (f *attachFlags) options(args []string) (o session.Options, err error) {
 		f.command = args[dash:]
 		args = args[:dash]
 	}
+	if args, err = f.takePage(args); err != nil {
+		return o, err
+	}
 	if len(args) > 1 {
 		return o, usagef("put -- before the game's command, as in: loopscope attach -- go run ./mygame")
 	}
@@ -82,7 +102,7 @@ func (f *attachFlags) options(args []string) (o session.Options, err error) {
 	err = errors.Join(
 		f.printer.besides(f.paths),
 		checkOverlap([]string{f.paths.CSV, f.paths.Record}, args...),
-		f.refuse("an attached game, which has its own scene, clock and display", notForAttachedGames()...),
+		f.refuseUnused(),
 	)
 	if err != nil {
 		return o, err
@@ -92,22 +112,108 @@ func (f *attachFlags) options(args []string) (o session.Options, err error) {
 	if len(args) == 1 {
 		o.Preset = args[0]
 	}
-	o.Flags, err = f.patch()
-	return o, err
+	if o.Flags, err = f.patch(); err != nil {
+		return o, err
+	}
+	// A page's seed is given as it loads, and is no setting that it can change.
+	settings, _ := loopcore.Defaults().Apply(o.Flags)
+	f.pageSeed = settings.Seed
+	delete(o.Flags, "seed")
+	return o, nil
+}
+
+// pageKeys are the settings that a page has.
+var pageKeys = []string{"fps", "step", "slow", "refresh", "seed"}
+
+// noBrowser, as --browser, leaves it to the user to open the page.
+const noBrowser = "none"
+
+// takePage takes the page from the arguments, if there is one. A preset's name is
+// still that, even if there is a folder of the same name with no game in it.
+func (f *attachFlags) takePage(args []string) (rest []string, err error) {
+	if len(args) == 0 || len(f.command) > 0 {
+		return args, nil
+	}
+	last := args[len(args)-1]
+	if !web.LooksLikePage(last) {
+		return args, nil
+	}
+	page, err := web.FindPage(last)
+	if err != nil {
+		if entry, presetErr := presets.Find(last, f.dir); presetErr == nil && entry.Path != last {
+			return args, nil
+		}
+		return nil, err
+	}
+	if f.browser.program == noBrowser && !page.IsFile() {
+		return nil, usagef("--browser none needs a folder or a file, as we cannot add the probe to another server's page")
+	}
+	f.page = &page
+	return args[:len(args)-1], nil
+}
+
+func (f *attachFlags) refuseUnused() error {
+	if f.page == nil {
+		return cmp.Or(
+			f.refuse("an attached game, which has its own scene, clock and display", notForAttachedGames()...),
+			f.refuse("a game that is not a page", browserFlagNames...),
+		)
+	}
+	unused := slices.DeleteFunc(append(settingNames(), "process", "page"), func(name string) bool {
+		return name == "param" || slices.Contains(pageKeys, name)
+	})
+	return f.refuse("a page, which has its own loop", unused...)
 }
 
 // connect listens for the game. If we are not to start it, it prints the address.
 func (f *attachFlags) connect(observer source.Observer) (*source.Attached, error) {
-	game, err := source.Attach(f.command, observer)
-	if err != nil || len(f.command) > 0 {
-		return game, err
+	if f.page != nil {
+		return f.connectPage(observer)
 	}
+	game, err := source.Attach(source.Command(f.command), observer)
+	if err == nil && len(f.command) == 0 {
+		f.printInvitation(game.Invitation())
+	}
+	return game, err
+}
+
+func (f *attachFlags) printInvitation(line string) {
 	out := f.cmd.OutOrStdout()
 	if f.printer.json || f.printer.silent {
 		out = f.cmd.ErrOrStderr() // Standard output is taken.
 	}
-	fmt.Fprintln(out, game.Invitation())
-	return game, nil
+	fmt.Fprintln(out, line)
+}
+
+func (f *attachFlags) connectPage(observer source.Observer) (*source.Attached, error) {
+	var live *web.Live
+	game, err := source.Attach(func(link source.Link) (_ source.Launcher, err error) {
+		if f.browser.program == noBrowser {
+			live, err = web.Serve(*f.page, link, f.pageSeed)
+			f.served = live
+			return nil, err
+		}
+		live, err = web.Open(f.cmd.Context(), *f.page, link, f.browser.options(f.headless, f.pageSeed))
+		return live, err
+	}, observer)
+	switch {
+	case err != nil:
+	case f.served != nil:
+		game.Invite("Open this address in a browser:", live.Address)
+		f.printInvitation(live.Address)
+	case f.page.IsFile():
+		game.Invite("Any browser can open it at:", live.Address)
+		warn(f.cmd, "For another browser, open %s", live.Address)
+	default:
+		game.Invite("", "")
+	}
+	return game, err
+}
+
+func (f *attachFlags) stopServing() {
+	if f.served != nil {
+		f.served.Close()
+	}
 }
 
 // toFiles writes an attached game's frames to the output files.

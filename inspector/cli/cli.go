@@ -58,7 +58,7 @@ func rootCommand() *cobra.Command {
 	root := windowCommand()
 	root.AddCommand(
 		runCommand(), compareCommand(), reportCommand(), tuneCommand(),
-		attachCommand(), replayCommand(), exportCommand(), presetsCommand(),
+		attachCommand(), checkCommand(), replayCommand(), exportCommand(), presetsCommand(),
 	)
 	root.Version = buildVersion()
 	root.SilenceErrors = true

@@ -39,6 +39,7 @@ func (f *attachFlags) runHeadless(o session.Options) error {
 		return err
 	}
 	defer log.remove()
+	defer f.stopServing()
 	w := &follower{attachFlags: f}
 	o.OnNotice = func(n session.Notice) {
 		if w.session.Run.FileErr() == nil { // That is told when the files are closed.
@@ -88,6 +89,9 @@ func (w *follower) print(runs []result) error {
 	case progress.Arrivals > 0:
 		return errors.New("the game connected but sent no frame, so nothing was judged")
 	}
+	if w.page != nil {
+		return errors.New("the page never connected: it hangs as it loads, or nobody opened it")
+	}
 	return errors.New("no game connected; it must call remote.Attach, with LOOPSCOPE_ADDR set")
 }
 
@@ -108,8 +112,8 @@ func (w *follower) follow() error {
 			w.untaken = w.session.Settings.Untaken()
 		}
 		if w.hasEnded() {
-			if exit := w.game.Progress().Process.Exit; !exit.Success() {
-				return fmt.Errorf("the game failed: %s", exit)
+			if state := w.game.Progress().Process; state.Failed {
+				return errors.New("the game failed: " + state.How)
 			}
 			return nil
 		}
@@ -141,12 +145,12 @@ func (w *follower) tellOfTrouble() {
 // connected or still to come.
 func (w *follower) hasEnded() bool {
 	p := w.game.Progress()
-	if p.Process.Exit == nil || p.Connected {
+	if !p.Process.Exited || p.Connected {
 		w.endedAt = time.Time{}
 		return false
 	}
 	wait := lastFramesWait
-	if gameMayFollow := p.Process.Exit.Success() && p.Arrivals == 0 && p.Refusals == 0; gameMayFollow {
+	if gameMayFollow := !p.Process.Failed && p.Arrivals == 0 && p.Refusals == 0; gameMayFollow {
 		if p.Process.HasChildren {
 			return false
 		}

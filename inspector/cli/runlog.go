@@ -56,7 +56,9 @@ func (l *runLog) StartRun(game string) {
 func (l *runLog) Add(r *loopcore.Report) {
 	l.files.Add(r)
 	kept := *r
-	kept.State = nil // No figure needs the snapshots, and they are large.
+	// No figure needs these, and they are large.
+	kept.State = nil
+	kept.Picture = nil
 	l.writer.Add(&kept)
 }
 

@@ -15,9 +15,10 @@ const (
 	magic   = "\x89LSR\r\n\x1a\n"
 	version = 1
 
-	chunkHeader = 'H'
-	chunkFrames = 'F'
-	chunkEnd    = 'E'
+	chunkHeader  = 'H'
+	chunkFrames  = 'F'
+	chunkPicture = 'P' // It belongs to the frame that follows it.
+	chunkEnd     = 'E'
 
 	versionBytes = 2
 	// A chunk starts with its length and its checksum, of four bytes each.

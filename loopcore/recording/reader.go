@@ -190,13 +190,17 @@ func (s *scanner) chunk() (kind byte, data []byte) {
 }
 
 func (s *scanner) next() bool {
+	s.report.Picture = s.report.Picture[:0]
 	for s.damage == "" && len(s.codec.data) == 0 {
 		kind, data := s.chunk()
-		if kind == chunkEnd {
+		// A kind that we don't know is passed over.
+		switch kind {
+		case chunkEnd:
 			return false
-		}
-		if kind == chunkFrames { // a kind that we don't know is passed over
+		case chunkFrames:
 			s.unpack(data)
+		case chunkPicture:
+			s.report.Picture = append(s.report.Picture[:0], data...)
 		}
 	}
 	if s.damage != "" {

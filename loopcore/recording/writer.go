@@ -78,6 +78,12 @@ func (w *Writer) Add(r *loopcore.Report) {
 		w.err = cmp.Or(w.err, fmt.Errorf("frame %d cannot be recorded: %w", r.Index, err))
 		return
 	}
+	if len(r.Picture) > 0 {
+		w.writeFrames()
+		w.beginChunk(chunkPicture)
+		w.chunk.Write(r.Picture)
+		w.finishChunk()
+	}
 	w.span += r.Interval
 	if w.span > chunkSpan {
 		w.writeFrames()

@@ -100,7 +100,6 @@ func (d *decoder) dispatch(data []byte, h Handler) error {
 	if err := unmarshal(data, &m); err != nil {
 		return malformed(err)
 	}
-	// A type from a later release is passed over.
 	switch m.Type {
 	case "":
 		return malformed(errors.New("it has no type"))
@@ -119,6 +118,13 @@ func (d *decoder) dispatch(data []byte, h Handler) error {
 				return malformed(fmt.Errorf("frames[%d]: %w", i, err))
 			}
 			call(h.Frame, r)
+		}
+	default:
+		if h.Other == nil {
+			break // It may be of a later release.
+		}
+		if err := h.Other(m.Type, data); err != nil {
+			return malformed(err)
 		}
 	}
 	return nil

@@ -33,6 +33,8 @@ type Handler struct {
 	// CutOff comes just before Disconnected, if the game left or was replaced
 	// without saying that it had sent all of its frames.
 	CutOff func()
+	// Other gets each message of a type that this package does not read. An error refuses the game.
+	Other func(messageType string, message []byte) error
 }
 
 // Abilities is what a game says that it can do.

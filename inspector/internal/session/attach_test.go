@@ -42,7 +42,9 @@ func (unobserved) CutOff()              {}
 
 func attachTo(t *testing.T, command ...string) *Session {
 	t.Helper()
-	return start(t, Options{Connect: func(*writers.Files) (source.Source, error) { return source.Attach(command, unobserved{}) }})
+	return start(t, Options{Connect: func(*writers.Files) (source.Source, error) {
+		return source.Attach(source.Command(command), unobserved{})
+	}})
 }
 
 func (s *Session) newest() (r loopcore.Report) {

@@ -46,6 +46,7 @@ type app struct {
 	wholeInspector bool // A lesson's page is put aside, to show every panel.
 	inJavaScript   bool // The code is shown in JavaScript, and not in Go.
 
+	picture       gamePicture
 	surface       widgets.Surface
 	sliders       map[string]*widgets.Slider
 	refusals      map[string]string // Each says why a control's last value was refused.

@@ -101,7 +101,11 @@ func shortened(text string, width float32) string {
 
 // elsewherePanel stands in for the scene of a game that we cannot draw.
 func (a *app) elsewherePanel(height float64) {
+	// The words and the watches keep two fifths of the width.
+	const pictureShare = 0.6
 	width, _ := room()
+	a.drawPicture(width*pictureShare, height)
+	width, _ = room()
 	child("elsewhere", width, height, true, func() {
 		widgets.Paragraph(a.Run.Lane().Placeholder, loopcore.Ink)
 		about := a.Run.About()

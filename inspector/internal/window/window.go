@@ -110,6 +110,7 @@ func (a *app) runWindow(ctx context.Context, o Options) error {
 	var pace throttle
 	giu.Context.Backend().SetAfterRenderHook(func() {
 		a.restyle()
+		a.picture.load()
 		if a.idle() {
 			a.doze()
 		}

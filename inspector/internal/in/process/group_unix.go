@@ -11,9 +11,9 @@ import (
 // The game leads a process group of its own, which its children join. A signal
 // to a group that has just ended fails, and that is as good as success.
 
-// isolate makes a new session, and not only a group. A background group of our
+// Isolate has a command start a new session, and not only a group. A background group of our
 // own session would be stopped when it read from the terminal.
-func isolate(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} }
+func Isolate(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} }
 
 func lingers(p *os.Process) bool { return syscall.Kill(-p.Pid, 0) == nil }
 
@@ -22,4 +22,5 @@ func ask(p *os.Process) {
 	_ = syscall.Kill(-p.Pid, syscall.SIGCONT)
 }
 
-func kill(p *os.Process) { _ = syscall.Kill(-p.Pid, syscall.SIGKILL) }
+// KillGroup ends a process that was isolated, with all its children.
+func KillGroup(p *os.Process) { _ = syscall.Kill(-p.Pid, syscall.SIGKILL) }

@@ -8,13 +8,15 @@ import (
 
 // taskkill follows the tree of children, for as long as its root lives.
 
-func isolate(*exec.Cmd) {}
+// Isolate has nothing to do here.
+func Isolate(*exec.Cmd) {}
 
 func lingers(*os.Process) bool { return false }
 
 func ask(p *os.Process) { _ = exec.Command("taskkill", "/T", "/PID", strconv.Itoa(p.Pid)).Run() }
 
-func kill(p *os.Process) {
+// KillGroup ends a process with all its children.
+func KillGroup(p *os.Process) {
 	_ = exec.Command("taskkill", "/F", "/T", "/PID", strconv.Itoa(p.Pid)).Run()
 	_ = p.Kill()
 }

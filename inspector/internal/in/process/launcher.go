@@ -22,7 +22,8 @@ type Launcher struct {
 
 // State is how a launched command is doing.
 type State struct {
-	Exit *os.ProcessState // It is nil while the command runs.
+	Exited, Failed bool
+	How            string // This says how it exited.
 	// HasChildren is set if the command has exited, and something that it started has not.
 	HasChildren bool
 	Restarting  bool
@@ -55,7 +56,11 @@ func (l *Launcher) State() State {
 	if l.restarting {
 		return State{Restarting: true}
 	}
-	return State{Exit: l.process.Exit(), HasChildren: l.process.HasChildren(), Err: l.err}
+	exit := l.process.Exit()
+	if exit == nil {
+		return State{}
+	}
+	return State{Exited: true, Failed: !exit.Success(), How: exit.String(), HasChildren: l.process.HasChildren(), Err: l.err}
 }
 
 // Restart ends the game and starts it again, in the background.

@@ -32,7 +32,7 @@ func Start(command []string, variable string, output io.Writer) (*Process, error
 	cmd.Stdin = os.Stdin
 	cmd.Stdout, cmd.Stderr = output, output
 	cmd.WaitDelay = grace
-	isolate(cmd)
+	Isolate(cmd)
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
@@ -77,7 +77,7 @@ func (p *Process) End() {
 		time.Sleep(endPoll)
 	}
 	if p.alive() {
-		kill(p.cmd.Process)
+		KillGroup(p.cmd.Process)
 	}
 	<-p.done
 	p.gone.Store(true)

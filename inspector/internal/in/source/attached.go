@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/loopscope/loopscope/inspector/internal/in/process"
@@ -18,31 +19,68 @@ type Attached struct {
 	lane     Lane
 	inbox    *inbox
 	server   *remote.Server
-	launcher *process.Launcher // It is nil if we did not start the game.
+	launcher Launcher // It is nil if we did not start the game.
+
+	instruction, invitation string
 
 	game         heard     // This is as of the last Poll.
 	lastActivity time.Time // The game last sent a frame then, or was not expected to.
 }
 
-// Attach listens for a game, and starts one if there is a command.
-func Attach(command []string, observer Observer) (*Attached, error) {
+// Launcher is a game that we started: a command, or a page in a browser.
+type Launcher interface {
+	// State and Restart never wait.
+	State() process.State
+	Restart()
+	Close()
+}
+
+// Link is what a Launcher needs of the inspector.
+type Link struct {
+	Address string
+	// A launcher that can see the game answers PictureWanted with ShowPicture.
+	PictureWanted <-chan struct{}
+	ShowPicture   func(jpeg []byte)
+}
+
+// Launch starts a game. It returns no Launcher if the user is to start it.
+type Launch func(Link) (Launcher, error)
+
+// Command launches a program, with the address in its environment.
+func Command(command []string) Launch {
+	return func(link Link) (Launcher, error) {
+		if len(command) == 0 {
+			return nil, nil
+		}
+		return process.Launch(command, remote.AddrVariable+"="+link.Address)
+	}
+}
+
+// Attach listens for a game, and launches it.
+func Attach(launch Launch, observer Observer) (*Attached, error) {
 	s := &Attached{inbox: newInbox(observer)}
 	var err error
 	if s.server, err = remote.Listen(s.inbox.handler()); err != nil {
 		return nil, err
 	}
-	if len(command) > 0 {
-		if s.launcher, err = process.Launch(command, s.Invitation()); err != nil {
-			s.server.Close()
-			return nil, err
-		}
+	s.launcher, err = launch(Link{Address: s.server.Addr(), PictureWanted: s.inbox.pictureWanted, ShowPicture: s.inbox.showPicture})
+	if err != nil {
+		s.server.Close()
+		return nil, err
 	}
-	s.updateLane()
+	s.Invite("To connect a game that calls remote.Attach, start it with:", remote.AddrVariable+"="+s.server.Addr())
 	return s, nil
 }
 
+// Invite sets the line that makes a game connect, and what to do with it.
+func (s *Attached) Invite(instruction, line string) {
+	s.instruction = instruction
+	s.invitation = line
+	s.updateLane()
+}
+
 // Invitation is the line that makes a game connect.
-func (s *Attached) Invitation() string { return remote.AddrVariable + "=" + s.server.Addr() }
+func (s *Attached) Invitation() string { return s.invitation }
 
 // Progress is how far an attached game has got.
 type Progress struct {
@@ -91,6 +129,8 @@ func (s *Attached) updateLane() {
 	lane := &s.lane
 	lane.Title = cmp.Or(s.game.name, unnamedGame)
 	lane.knownKeys = s.game.abilities.Keys
+	lane.newestPicture = s.game.picture
+	lane.Pictures = s.game.pictures
 	lane.Status = s.game.status
 	if s.game.arrivals == 0 {
 		lane.Status = loopcore.Status{Settings: loopcore.Defaults(), OwnLoop: true}
@@ -114,7 +154,7 @@ func (s *Attached) updateLane() {
 	lane.Placeholder = "The game draws in its own window."
 	if !s.game.connected {
 		lane.Status.Reason = ""
-		lane.Placeholder = s.describe() + ". To connect a game that calls remote.Attach, start it with:\n\n" + s.Invitation()
+		lane.Placeholder = strings.TrimSpace(s.describe() + ". " + s.instruction + "\n\n" + s.invitation)
 	}
 	if s.game.refusal != nil {
 		lane.Placeholder += "\n\n" + s.game.refusal.Text
@@ -139,8 +179,8 @@ func (s *Attached) describe() string {
 		return "Attached, live"
 	case state.Err != nil:
 		return state.Err.Error()
-	case state.Exit != nil && !state.HasChildren:
-		return "The game ended: " + state.Exit.String()
+	case state.Exited && !state.HasChildren:
+		return "The game ended: " + state.How
 	case s.game.arrivals > 0:
 		return "The game has gone"
 	}
@@ -190,6 +230,8 @@ func (s *Attached) Can() Abilities {
 func (s *Attached) Takes(key string) Ability {
 	var takes Ability
 	switch {
+	case s.lane.Status.OwnLoop && !lanes.IsParam(key) && s.lane.Knows(key):
+		// It has named this key itself, as a page does its display's rate.
 	case !lanes.Applies(key, loopcore.InAttachedGame):
 		takes = lacking("the game has its own scene, clock and display")
 	case lanes.IsParam(key) && !hasParam(s.game.status.Params, key):
@@ -248,7 +290,7 @@ func (s *Attached) SetView(View) {}
 // Close ends a game that we started, and lets any other go.
 func (s *Attached) Close() {
 	if s.launcher != nil {
-		if s.launcher.State().Exit == nil {
+		if !s.launcher.State().Exited {
 			s.inbox.expectEnd()
 		}
 		s.launcher.Close()

@@ -2,10 +2,14 @@ package source
 
 import (
 	"cmp"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
+	"github.com/loopscope/loopscope/inspector/internal/judge/motion"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/loopcore/remote"
@@ -29,16 +33,21 @@ const CutOffWarning = "the run ended with no goodbye from the game, so its last 
 
 // inbox is what the server's goroutines leave for Poll.
 type inbox struct {
-	queue    loopcore.Queue
-	observer Observer
-	// firstIndex is that of the first frame of this connection, or 0 until it
-	// comes. Only the goroutine that hears the game uses it.
+	queue         loopcore.Queue
+	observer      Observer
+	pictureWanted chan struct{}
+
+	// Only the goroutine that hears the game uses these.
+	meter           *motion.Meter
+	lastPictureWish time.Time
+	// firstIndex is that of the first frame of this connection, or 0 until it comes.
 	firstIndex int64
 
-	mu          sync.Mutex
-	heard       heard
-	notices     []Notice
-	endExpected bool // We are ending the game ourselves.
+	mu                sync.Mutex
+	heard             heard
+	notices           []Notice
+	unrecordedPicture []byte
+	endExpected       bool // We are ending the game ourselves.
 }
 
 // heard is what is known of the last game to connect.
@@ -52,6 +61,9 @@ type heard struct {
 	own        loopcore.Status
 	ownKeys    []string
 	ownVersion int
+
+	picture  []byte
+	pictures int64
 
 	refusals int
 	refusal  *Notice // It is nil once another game has connected.
@@ -83,7 +95,9 @@ func hasParam(params []loopcore.Param, key string) bool {
 	return slices.ContainsFunc(params, func(p loopcore.Param) bool { return lanes.ParamKey(p.Name) == key })
 }
 
-func newInbox(observer Observer) *inbox { return &inbox{observer: observer} }
+func newInbox(observer Observer) *inbox {
+	return &inbox{observer: observer, pictureWanted: make(chan struct{}, 1)}
+}
 
 func (b *inbox) locked(f func()) {
 	b.mu.Lock()
@@ -112,8 +126,9 @@ func (b *inbox) tell(n Notice) {
 func (b *inbox) handler() remote.Handler {
 	return remote.Handler{
 		Abilities:    func(a remote.Abilities) { b.locked(func() { b.heard.abilities = a }) },
-		Status:       func(s loopcore.Status) { b.locked(func() { b.heard.takeStatus(s) }) },
-		Disconnected: func() { b.locked(func() { b.heard.connected = false }) },
+		Status:       b.status,
+		Disconnected: b.disconnected,
+		Other:        b.other,
 		Connected:    b.connected,
 		Frame:        b.frame,
 		CutOff:       b.cutOff,
@@ -124,6 +139,7 @@ func (b *inbox) handler() remote.Handler {
 func (b *inbox) connected(name string, s loopcore.Status) {
 	name = cmp.Or(name, unnamedGame)
 	b.firstIndex = 0
+	b.meter = motion.NewMeter(b.pass)
 	b.observer.StartRun(name)
 	b.locked(func() {
 		h := &b.heard
@@ -141,7 +157,49 @@ func (b *inbox) connected(name string, s loopcore.Status) {
 	})
 }
 
+func (b *inbox) status(s loopcore.Status) {
+	if s.Paused {
+		b.meter.Flush()
+		b.wantPicture()
+	}
+	b.locked(func() { b.heard.takeStatus(s) })
+}
+
+func (b *inbox) disconnected() {
+	b.meter.Flush()
+	b.locked(func() { b.heard.connected = false })
+}
+
+// other reads the messages that tell what a game draws.
+func (b *inbox) other(messageType string, data []byte) error {
+	var m struct {
+		Samples []motion.Sample `json:"samples"`
+		Image   []byte          `json:"image"`
+	}
+	switch messageType {
+	case "drawn":
+		if json.Unmarshal(data, &m) != nil {
+			return errors.New("samples must be an array, each with a whole frame, whole ids, and values")
+		}
+		for _, s := range m.Samples {
+			b.meter.AddSample(s)
+		}
+	case "picture":
+		if json.Unmarshal(data, &m) != nil {
+			return errors.New("image must be a JPEG in base64")
+		}
+		b.showPicture(m.Image)
+	}
+	return nil
+}
+
 func (b *inbox) frame(r *loopcore.Report) {
+	b.addPicture(r)
+	b.meter.Add(r)
+}
+
+// pass takes a frame whose motion has been measured.
+func (b *inbox) pass(r *loopcore.Report) {
 	switch {
 	case b.firstIndex == 0:
 		// This frame starts a run, and must replace no frame of the last game's.

@@ -28,7 +28,8 @@ type Lane struct {
 	Panic string // If the game panicked, this has the message and the stack.
 	Hang  Hang
 
-	meter meter
+	meter         meter
+	newestPicture []byte // It may be in no frame yet.
 	// knownKeys lists the settings that the game has told of. With nil, it is
 	// all of them, or none for a game with its own loop.
 	knownKeys []string

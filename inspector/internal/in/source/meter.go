@@ -56,8 +56,8 @@ type Reading struct {
 
 // sums is what a Reading is made from.
 type sums struct {
-	frames, updates             int64
-	elapsed, work, game, judder time.Duration
+	frames, updates, judderFrames int64
+	elapsed, work, game, judder   time.Duration
 }
 
 // Reading looks back two seconds, or to the last reset or change of settings.
@@ -75,7 +75,7 @@ func (l *Lane) Reading() Reading {
 		UPS:      stats.MeasureIf(timed && known.Updates, float64(s.updates)/seconds),
 		Speed:    stats.MeasureIf(timed && known.GameTime, s.game.Seconds()/seconds),
 		WorkMS:   stats.MeasureIf(known.Work, readable.MS(s.work)/frames),
-		JudderMS: stats.MeasureIf(timed && known.Judder, readable.MS(s.judder)/frames),
+		JudderMS: stats.MeasureIf(timed && known.Judder, readable.MS(s.judder)/float64(s.judderFrames)),
 	}
 }
 
@@ -97,7 +97,10 @@ func (l *Lane) recentSums() (s sums) {
 		s.updates += int64(f.Updates)
 		s.elapsed += f.Interval
 		s.work += f.Work()
-		s.judder += f.Judder.Abs()
+		if stats.HasJudder(new(l.History.Report(at))) {
+			s.judder += f.Judder.Abs()
+			s.judderFrames++
+		}
 		if f.Flags&(loopcore.Changed|loopcore.Restarted) != 0 {
 			break
 		}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/loopscope/loopscope/inspector/internal/in/framefile"
+	"github.com/loopscope/loopscope/inspector/internal/judge/motion"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
 	"github.com/loopscope/loopscope/loopcore"
 )
@@ -120,6 +121,9 @@ func newRecording(s *stored, games lanes.Games) *recorded {
 	lane.cursor = &r.playhead.at
 	lane.Title = cmp.Or(s.file.Recording.Title, filepath.Base(s.file.Path))
 	lane.Placeholder = "This game is not built into this loopscope, so there is no scene. Its frames, zones and watches are all here."
+	if _, drewElsewhere := motion.MovesIn(new(lane.History.Report(0))); drewElsewhere {
+		lane.Placeholder = "The game's pictures are as they were taken, a few times a second."
+	}
 	if s.file.OfScene() {
 		r.newGame = lanes.Scenes().New
 	} else if s.file.Recording.Title == games.Title {

@@ -133,7 +133,7 @@ func (s *stretch) readPattern(from, to int) {
 // of rates would push only one way. If updates are rarer than frames, the
 // pattern is in the frames from one update to the next.
 func flutter(s *stretch) *Finding {
-	if s.updates < flutterUpdates || s.followsFrames() || s.smoothsAndBlends() {
+	if s.fromDrawing || s.updates < flutterUpdates || s.followsFrames() || s.smoothsAndBlends() {
 		return nil
 	}
 	ratio := float64(s.updates) / float64(s.frames)
@@ -182,8 +182,12 @@ func (s *stretch) readJolts(from, to int) {
 }
 
 func beat(s *stretch) *Finding {
+	if s.fromDrawing {
+		return drawnBeat(s)
+	}
 	jolts := &s.jolts
-	if s.blended() || s.frames < fewestFrames || s.followsFrames() || jolts.elapsedMS == 0 {
+	const needs = updateCounts | stepLength
+	if s.facts()&needs != needs || s.blended() || s.frames < fewestFrames || s.followsFrames() || jolts.elapsedMS == 0 {
 		return nil
 	}
 	framesWith := jolts.updatesPerFrame

@@ -32,6 +32,15 @@ const (
 	loopDetail // The frames are no capture, so they may have watches, costs and dropped time.
 )
 
+// These are the IDs that "loopscope check" gives too.
+const (
+	FrameDependent = "frame-dependent"
+	LostTime       = "lost-time"
+	Drift          = "drift"
+	CapAliasing    = "cap-aliasing"
+	Beat           = "beat"
+)
+
 // rule finds one kind of problem.
 type rule struct {
 	id       string
@@ -63,7 +72,7 @@ var rules = [kindCount]rule{
 		advice:   "Make an update cheaper, or its step longer, until it costs well under the time that it covers.",
 	},
 	kindFrameDependent: {
-		id:       "frame-dependent",
+		id:       FrameDependent,
 		needs:    frameTimes | updateCounts | stepLength,
 		detect:   frameDependent,
 		symptoms: []kind{kindFlutter, kindBeat},
@@ -71,7 +80,7 @@ var rules = [kindCount]rule{
 		advice:   "Add each frame's time to an accumulator, and update in fixed steps while it holds one.",
 	},
 	kindLostTime: {
-		id:       "lost-time",
+		id:       LostTime,
 		needs:    frameTimes | loopDetail,
 		detect:   lostTime,
 		count:    countLostTime,
@@ -96,7 +105,7 @@ var rules = [kindCount]rule{
 		advice: "Latch each press when it arrives, and clear it only when an update has read it.",
 	},
 	kindDrift: {
-		id:     "drift",
+		id:     Drift,
 		needs:  gameTime,
 		detect: drift,
 		count:  countDrift,
@@ -104,7 +113,7 @@ var rules = [kindCount]rule{
 		advice: "Keep clocks and positions in float64, or count whole ticks.",
 	},
 	kindCapAliasing: {
-		id:       "cap-aliasing",
+		id:       CapAliasing,
 		needs:    frameTimes | loopDetail,
 		detect:   capAliasing,
 		symptoms: []kind{kindFlutter, kindBeat},
@@ -129,8 +138,8 @@ var rules = [kindCount]rule{
 		onlyPlayerSees: true,
 	},
 	kindBeat: {
-		id:             "beat",
-		needs:          frameTimes | updateCounts | stepLength,
+		id:             Beat,
+		needs:          frameTimes | loopDetail,
 		detect:         beat,
 		cures:          interpolation,
 		advice:         "Keep the previous position, and draw previous + (current - previous) * accumulator / step.",

@@ -78,7 +78,8 @@ func (s *stretch) typical(frame int) float32 {
 
 // stalled reports whether a frame of the window came far later than those around it.
 func (s *stretch) stalled(i int) bool {
-	interval := s.window[i].interval
+	// A game that chose not to draw was not late.
+	interval := s.window[i].interval - s.window[i].waited
 	if interval < shortestStallMS {
 		return false
 	}

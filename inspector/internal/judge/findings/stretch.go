@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/loopscope/loopscope/inspector/internal/judge/motion"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/loopcore/timestep"
 )
@@ -26,8 +27,10 @@ const (
 // sample is what the rules need of a frame. Times are in ms.
 type sample struct {
 	interval, dropped, judder, update, render, step float32
-	updates                                         int32
-	collected                                       bool
+	// These two are 0 unless the game's drawing is measured.
+	waited, movesPerSecond float32
+	updates                int32
+	collected              bool
 }
 
 func (f sample) work() float32 { return f.update + f.render }
@@ -59,6 +62,7 @@ type stretch struct {
 	framesBehind     int  // These frames left more in the accumulator than the one before.
 	notLockstep      bool // Some frame ran no update, or several.
 	alphaSent        bool
+	fromDrawing      bool // Judder is measured from what the game draws.
 
 	startWatches, watches []loopcore.Watch
 	blowUp                *blowUp
@@ -70,6 +74,7 @@ type stretch struct {
 	noise         noiseTally
 	pattern       patternTally
 	jolts         joltTally
+	drawn         drawnTally
 }
 
 func milliseconds(d time.Duration) float32 { return float32(float64(d) / 1e6) }
@@ -87,6 +92,12 @@ func (s *stretch) add(r *loopcore.Report) {
 		step:      float32(r.Step * 1000),
 		updates:   r.Updates,
 		collected: r.Flags&loopcore.Collected != 0,
+	}
+	if moves, fromDrawing := motion.MovesIn(r); fromDrawing {
+		waited, _ := watchValue(r.Watches, motion.WaitedWatch)
+		f.waited = float32(waited)
+		f.movesPerSecond = float32(moves)
+		s.fromDrawing = true
 	}
 	if s.frames > 0 {
 		s.judderMS += math.Abs(float64(f.judder))
@@ -142,6 +153,7 @@ func (s *stretch) readUpTo(end int) {
 	s.readNoise(from, end)
 	s.readPattern(from, end)
 	s.readJolts(from, end)
+	s.readDrawn(from, end)
 }
 
 // standInFrames returns the frames that a stand-in is made from: all, or the first part.

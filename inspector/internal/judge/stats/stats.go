@@ -8,6 +8,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/loopscope/loopscope/inspector/internal/judge/motion"
 	"github.com/loopscope/loopscope/loopcore"
 )
 
@@ -99,7 +100,14 @@ type Known struct {
 	Times, Updates, UpdateTime, Work, GameTime, Judder bool
 }
 
-func (k *Known) note(f *loopcore.Frame) {
+// HasJudder is false for a frame in which nothing that a game drew moved steadily enough to measure.
+func HasJudder(r *loopcore.Report) bool {
+	moves, fromDrawing := motion.MovesIn(r)
+	return !fromDrawing || moves > 0
+}
+
+func (k *Known) note(r *loopcore.Report) {
+	f := &r.Frame
 	if f.Flags&(loopcore.OwnLoop|loopcore.Captured) == 0 {
 		*k = everything
 		return
@@ -109,7 +117,7 @@ func (k *Known) note(f *loopcore.Frame) {
 	k.UpdateTime = k.UpdateTime || f.Update > 0
 	k.Work = k.Work || f.Work() > 0
 	k.GameTime = k.GameTime || f.Game != 0
-	k.Judder = k.Judder || f.Shown != 0 || f.Judder != 0
+	k.Judder = k.Judder || (f.Shown != 0 || f.Judder != 0) && HasJudder(r)
 }
 
 var everything = Known{Times: true, Updates: true, UpdateTime: true, Work: true, GameTime: true, Judder: true}
@@ -153,7 +161,7 @@ func (c *Collector) Known() Known {
 
 // Add counts a frame.
 func (c *Collector) Add(r *loopcore.Report) {
-	c.known.note(&r.Frame)
+	c.known.note(r)
 	isFirst := c.frames == 0
 	c.frames++
 	if r.Flags&loopcore.Captured != 0 {
@@ -176,7 +184,7 @@ func (c *Collector) Add(r *loopcore.Report) {
 	c.updates += int64(r.Updates)
 	c.missed += r.Missed
 	c.dropped += r.Dropped
-	if r.Index > 1 {
+	if r.Index > 1 && HasJudder(r) {
 		c.judderSum += float64(r.Judder.Abs())
 		c.judderFrames++
 	}

@@ -1,0 +1,16 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+export default [
+  js.configs.recommended,
+  {
+    ignores: [".ci/**"],
+    languageOptions: { sourceType: "script", globals: globals.browser },
+    rules: { curly: "error", eqeqeq: "error", "no-var": "error", "prefer-const": "error", "max-statements-per-line": "error" },
+  },
+  {
+    // These files share their top-level names. tsc checks each use of them.
+    files: ["**/probe/web/script/*.js"],
+    rules: { "no-undef": "off", "no-unused-vars": ["error", { vars: "local" }] },
+  },
+];

@@ -1,0 +1,53 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/loopscope/loopscope/inspector/internal/in/probe/web"
+)
+
+// browserFlags are the flags of every command that opens a page.
+type browserFlags struct {
+	program string
+	offline bool
+	size    pageSize
+}
+
+var browserFlagNames = []string{"browser", "offline", "size"}
+
+func addBrowserFlags(cmd *cobra.Command) *browserFlags {
+	f := &browserFlags{size: pageSize{1280, 720}}
+	cmd.Flags().StringVar(&f.program, "browser", "", "The `PATH` of Chrome, Chromium or Edge; "+web.BrowserVariable+" can name it too")
+	cmd.Flags().BoolVar(&f.offline, "offline", false, "Let the page reach only this machine")
+	cmd.Flags().Var(&f.size, "size", "The size of the page, in px")
+	return f
+}
+
+func (f *browserFlags) options(headless bool, seed int64) web.Options {
+	return web.Options{Program: f.program, Headless: headless, Offline: f.offline, Width: f.size.width, Height: f.size.height, Seed: seed}
+}
+
+// pageSize is a flag such as 1280x720.
+type pageSize struct{ width, height int }
+
+func (s *pageSize) Type() string   { return "WxH" }
+func (s *pageSize) String() string { return fmt.Sprintf("%dx%d", s.width, s.height) }
+
+func (s *pageSize) Set(text string) error {
+	var size pageSize
+	_, err := fmt.Sscanf(strings.ToLower(strings.ReplaceAll(text, " ", ""))+"\n", "%dx%d\n", &size.width, &size.height)
+	if err != nil || !size.inRange() {
+		return errors.New(`write a width and a height from 100 to 7680, such as "1280x720"`)
+	}
+	*s = size
+	return nil
+}
+
+// inRange allows anything from a watch's screen to an 8K one.
+func (s pageSize) inRange() bool {
+	return min(s.width, s.height) >= 100 && max(s.width, s.height) <= 7680
+}

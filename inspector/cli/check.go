@@ -1,0 +1,228 @@
+package cli
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/loopscope/loopscope/inspector/internal/in/probe"
+	"github.com/loopscope/loopscope/inspector/internal/in/probe/web"
+	"github.com/loopscope/loopscope/inspector/internal/judge/check"
+	"github.com/loopscope/loopscope/inspector/internal/out/readable"
+)
+
+const (
+	// A slower display gives too few frames to fit, and the refresh setting ends at the faster.
+	slowestDisplay, fastestDisplay = 15, 1000
+	// longestWatch bounds the memory: every refresh of it is kept, for thousands of series.
+	longestWatch = 20 * time.Second
+)
+
+type checkFlags struct {
+	cmd     *cobra.Command
+	browser *browserFlags
+	printer *printer
+
+	displays      []string
+	input         string
+	start, length duration
+	seed          int64
+}
+
+func checkCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "check PAGE...",
+		Short: "Tell whether a browser game runs the same on every display",
+		Long: `Play a browser game on several modelled displays, and tell whether it runs the
+same on all of them. A PAGE is a folder with an index.html, an HTML file, or an
+http address. The exit status is 0 only if every verdict is "same".`,
+		Example: `  loopscope check ./mygame
+  loopscope check ./mygame --input "0.2s press Space; 1s down ArrowRight"
+  loopscope attach ./mygame --record play.lsr && loopscope check ./mygame --input play.lsr`,
+		Args: arguments(1, 1<<20, "a page"),
+	}
+	f := &checkFlags{cmd: cmd, length: duration(check.DefaultDuration)}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringSliceVar(&f.displays, "displays", nil, "The displays' rates in Hz, as `A,B` (default 30,60,75,144,240)")
+	flags.StringVar(&f.input, "input", "", "What the player does: a `SCRIPT` such as \"0.2s press Space; 1s click #start\", or a recording")
+	flags.Var(&f.start, "start", "How long every run plays at 60 Hz first (default: until 0.5s after the last input)")
+	flags.Var(&f.length, "duration", "How long it is then watched")
+	flags.Int64Var(&f.seed, "seed", 1, "Decides the page's random numbers")
+	f.browser = addBrowserFlags(cmd)
+	f.printer = addPrinter(cmd)
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		o, err := f.options()
+		if err != nil {
+			return err
+		}
+		return f.checkAll(args, o)
+	}
+	return cmd
+}
+
+func (f *checkFlags) options() (check.Options, error) {
+	o := check.Options{Displays: []float64{30, 60, 75, 144, 240}, Start: time.Duration(f.start), Duration: time.Duration(f.length)}
+	if err := parseNumbers("--displays", f.displays, "hz", slowestDisplay, fastestDisplay, &o.Displays); err != nil {
+		return o, err
+	}
+	switch {
+	case !slices.ContainsFunc(o.Displays, func(rate float64) bool { return rate != probe.ReferenceRate }):
+		return o, usagef("--displays needs a rate to compare with 60 Hz, which is always played")
+	case o.Duration < check.LeastDuration || o.Duration > longestWatch:
+		return o, usagef("--duration %v is out of range; use %v to %v", o.Duration, check.LeastDuration, longestWatch)
+	case o.Start > probe.LongestPlay:
+		return o, usagef("--start %v is out of range; use at most %v", o.Start, probe.LongestPlay)
+	}
+	var err error
+	if f.cmd.Flags().Changed("input") {
+		o.Script, err = f.script()
+	}
+	o.Width, o.Height = f.browser.size.width, f.browser.size.height
+	return o, err
+}
+
+// script is never nil, so that an empty --input means no input at all.
+func (f *checkFlags) script() (probe.Script, error) {
+	if _, err := os.Stat(f.input); err == nil || strings.HasSuffix(f.input, ".lsr") {
+		return f.recordedScript()
+	}
+	script, err := probe.ParseScript(f.input)
+	if err != nil {
+		return nil, usagef("--input: %w", err)
+	}
+	return append(probe.Script{}, script...), nil
+}
+
+func (f *checkFlags) recordedScript() (probe.Script, error) {
+	file, err := openFile(f.cmd, f.input, "")
+	if err != nil {
+		return nil, fmt.Errorf("%w\n--input takes a script, or a recording made with \"loopscope attach --record\"", err)
+	}
+	defer file.Close()
+	var recorded probe.Recorded
+	if err := file.Each(recorded.Add); err != nil {
+		return nil, err
+	}
+	switch {
+	case len(recorded.Script) == 0:
+		return nil, fmt.Errorf("%s: has no key or click; record one while you play the attached page", f.input)
+	case recorded.Script.End() > probe.LongestPlay:
+		return nil, fmt.Errorf("%s: its input lasts over %v", f.input, probe.LongestPlay)
+	}
+	// Its clicks land where they did only on a page of the same size.
+	if size := (pageSize{recorded.Width, recorded.Height}); size.inRange() && !f.cmd.Flags().Changed("size") {
+		f.browser.size = size
+	}
+	return recorded.Script, nil
+}
+
+func (f *checkFlags) checkAll(games []string, o check.Options) error {
+	browser, err := web.StartBrowser(f.cmd.Context(), f.browser.options(true, f.seed))
+	if err != nil {
+		return err
+	}
+	defer browser.Close()
+	var ids, notSame []string
+	for i, game := range games {
+		r, err := f.checkOne(browser, game, o)
+		if err != nil {
+			return err
+		}
+		if err := withoutClosedPipes(f.print(r, i > 0)); err != nil {
+			return err
+		}
+		for _, finding := range r.Findings {
+			ids = append(ids, finding.ID)
+		}
+		if r.Verdict != check.Same {
+			notSame = append(notSame, fmt.Sprintf("%s: %s", readable.Line(game), r.Verdict))
+		}
+	}
+	err = f.printer.guard(ids)
+	if len(notSame) > 0 {
+		err = errors.Join(fmt.Errorf(`not every verdict is "same" (%s)`, strings.Join(notSame, "; ")), err)
+	}
+	return err
+}
+
+func (f *checkFlags) checkOne(browser *web.Browser, game string, o check.Options) (check.Result, error) {
+	page, err := web.FindPage(game)
+	var player *web.Player
+	if err == nil {
+		player, err = web.NewPlayer(browser, page)
+	}
+	if err != nil {
+		return check.Unplayable(game, err), nil //nolint:nilerr // One missing game must not stop the others.
+	}
+	defer player.Close()
+	bar := progress(1, "")
+	defer func() { _ = bar.Finish() }()
+	o.Progress = func(done, total int, doing string) {
+		bar.ChangeMax(total)
+		bar.Describe(fmt.Sprintf("%.30s: %-11s", readable.Line(page.Name), doing))
+		_ = bar.Set(done)
+	}
+	r, err := check.Run(f.cmd.Context(), player, o)
+	r.Game = game
+	return r, err
+}
+
+// print writes JSON on one line, so that each game's result can be read as it comes.
+func (f *checkFlags) print(r check.Result, afterAnother bool) error {
+	if f.printer.json {
+		data, err := json.Marshal(r)
+		if err == nil {
+			_, err = f.cmd.OutOrStdout().Write(append(readable.JSON(data), '\n'))
+		}
+		return err
+	}
+	var s sheet
+	if afterAnother {
+		s.row()
+	}
+	s.checked(r)
+	return s.flush(f.cmd)
+}
+
+func (s *sheet) checked(r check.Result) {
+	s.row(fmt.Sprintf("%s: %s", r.Game, r.Verdict))
+	s.paragraph("", r.Summary)
+	if r.TriedInput != "" {
+		s.row()
+		s.row("Nothing moved by itself, so it was played with:")
+		s.row("  --input " + shellWord(r.TriedInput))
+	}
+	if len(r.Displays) > 0 {
+		s.row()
+		s.row("display", "fps", "speed", "moves/s", "judder ms", "other speeds")
+	}
+	for _, d := range r.Displays {
+		var others []string
+		for _, g := range d.Groups[min(1, len(d.Groups)):] {
+			others = append(others, fmt.Sprintf("x%.2f at %s", g.Speed, cmp.Or(g.Where, "an unknown line")))
+		}
+		s.row(fmt.Sprintf("%g Hz", d.Refresh), fmt.Sprintf("%.1f", d.FPS), d.Speed.Text("x%.2f"),
+			d.MovesPerS.Text("%.1f"), d.JudderMS.Text("%.2f"), cmp.Or(strings.Join(others, ", "), "none"))
+	}
+	if r.Verdict == check.Unknown {
+		return
+	}
+	s.row()
+	s.findings(r.Findings)
+	if len(r.Findings) > 0 {
+		s.row()
+	}
+	s.paragraph("", r.Stall.Text)
+	for _, warning := range r.Warnings {
+		s.paragraph("", "Warning: "+warning)
+	}
+	s.paragraph("", fmt.Sprintf("This covers only the scene from %.4g s to %.4g s.", r.StartS, r.StartS+r.DurationS))
+}

@@ -1,0 +1,74 @@
+package probe
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+)
+
+// Key is a key of a US keyboard, as a browser tells of it.
+type Key struct {
+	Code    string // This is KeyboardEvent.code.
+	Value   string // This is KeyboardEvent.key.
+	Text    string // The key types this, if anything.
+	Virtual int64  // This is KeyboardEvent.keyCode.
+}
+
+// keys is by code, in lower case.
+var keys = sync.OnceValue(func() map[string]Key {
+	all := map[string]Key{}
+	add := func(code, value string, virtual int) {
+		key := Key{Code: code, Value: value, Virtual: int64(virtual)}
+		if len(value) == 1 {
+			key.Text = value
+		}
+		all[strings.ToLower(code)] = key
+	}
+	for letter := 'A'; letter <= 'Z'; letter++ {
+		add("Key"+string(letter), strings.ToLower(string(letter)), int(letter))
+	}
+	const numpad0, f1 = 96, 112
+	for digit := range 10 {
+		add(fmt.Sprint("Digit", digit), fmt.Sprint(digit), '0'+digit)
+		add(fmt.Sprint("Numpad", digit), fmt.Sprint(digit), numpad0+digit)
+	}
+	for n := range 12 {
+		add(fmt.Sprint("F", n+1), fmt.Sprint("F", n+1), f1+n)
+	}
+	for name, virtual := range map[string]int{
+		"Backspace": 8, "Tab": 9, "Escape": 27, "PageUp": 33, "PageDown": 34, "End": 35, "Home": 36,
+		"ArrowLeft": 37, "ArrowUp": 38, "ArrowRight": 39, "ArrowDown": 40, "Insert": 45, "Delete": 46,
+	} {
+		add(name, name, virtual)
+	}
+	for name, virtual := range map[string]int{"Shift": 16, "Control": 17, "Alt": 18} {
+		add(name+"Left", name, virtual)
+		add(name+"Right", name, virtual)
+	}
+	for _, key := range []struct {
+		code, value string
+		virtual     int
+	}{
+		{"Space", " ", 32}, {"Semicolon", ";", 186}, {"Equal", "=", 187}, {"Comma", ",", 188}, {"Minus", "-", 189},
+		{"Period", ".", 190}, {"Slash", "/", 191}, {"Backquote", "`", 192}, {"BracketLeft", "[", 219},
+		{"Backslash", `\`, 220}, {"BracketRight", "]", 221}, {"Quote", "'", 222},
+	} {
+		add(key.code, key.value, key.virtual)
+	}
+	for _, code := range []string{"Enter", "NumpadEnter"} {
+		all[strings.ToLower(code)] = Key{Code: code, Value: "Enter", Text: "\r", Virtual: 13}
+	}
+	return all
+})
+
+// LookupKey takes a code in any letter case. A letter, a digit or a direction
+// alone can mean only one key, so those are taken too.
+func LookupKey(name string) (Key, error) {
+	for _, prefix := range []string{"", "key", "digit", "arrow"} {
+		if key, ok := keys()[prefix+strings.ToLower(name)]; ok {
+			return key, nil
+		}
+	}
+	return Key{}, errors.New("names no key; use KeyboardEvent.code's names, such as KeyA, Digit1, Space, Enter, ArrowLeft or ShiftLeft")
+}

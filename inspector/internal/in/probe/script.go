@@ -1,0 +1,186 @@
+package probe
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/loopscope/loopscope/loopcore"
+)
+
+// Action is what one input does.
+type Action int
+
+// The actions.
+const (
+	KeyDown Action = iota
+	KeyUp
+	MouseMove
+	MouseDown
+	MouseUp
+)
+
+// Input is one thing that the player does.
+type Input struct {
+	At     time.Duration // It counts from when the game has loaded.
+	Action Action
+	Key    Key
+	Button int // This is MouseEvent.button: 0 is the main one.
+	// A MouseMove goes to the middle of what Selector finds, or else to X and Y.
+	X, Y     float64
+	Selector string
+}
+
+// Script is inputs in the order of their times.
+type Script []Input
+
+const (
+	// pressLength is about as long as a finger takes, so that a game which polls sees the press.
+	pressLength = 80 * time.Millisecond
+	// LongestPlay bounds a script, so that a slip of the unit is refused and not played for hours.
+	LongestPlay = 10 * time.Minute
+)
+
+// End returns the time of the last input that was asked for.
+func (s Script) End() time.Duration {
+	if len(s) == 0 {
+		return 0
+	}
+	return s[len(s)-1].At
+}
+
+// ParseScript reads steps such as "0.2s press Space; 1s click #start".
+func ParseScript(text string) (Script, error) {
+	var script Script
+	for step := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ';' || r == '\n' }) {
+		if strings.TrimSpace(step) == "" {
+			continue
+		}
+		inputs, err := parseStep(strings.Fields(step))
+		if err != nil {
+			return nil, fmt.Errorf("the step %.60q %w", strings.TrimSpace(step), err)
+		}
+		script = append(script, inputs...)
+	}
+	slices.SortStableFunc(script, func(a, b Input) int { return cmp.Compare(a.At, b.At) })
+	return script, nil
+}
+
+func parseStep(words []string) ([]Input, error) {
+	if len(words) < 3 {
+		return nil, errors.New(`needs a time, an action and its target, as in "0.2s press Space"`)
+	}
+	at, err := time.ParseDuration(words[0])
+	if err != nil || at < 0 || at > LongestPlay {
+		return nil, fmt.Errorf(`must start with a time from 0s to %v, with its unit, such as "0.5s"`, LongestPlay)
+	}
+	target := strings.Join(words[2:], " ")
+	action := strings.ToLower(words[1])
+	if action == "click" {
+		return parseClick(at, target)
+	}
+	key, err := LookupKey(target)
+	switch action {
+	case "down":
+		return []Input{{At: at, Action: KeyDown, Key: key}}, err
+	case "up":
+		return []Input{{At: at, Action: KeyUp, Key: key}}, err
+	case "press":
+		return []Input{{At: at, Action: KeyDown, Key: key}, {At: at + pressLength, Action: KeyUp, Key: key}}, err
+	}
+	return nil, errors.New("has no such action; use press, down, up or click")
+}
+
+func parseClick(at time.Duration, target string) ([]Input, error) {
+	move := Input{At: at, Action: MouseMove, Selector: target}
+	// No selector starts as a number does.
+	if strings.ContainsAny(target[:1], "-0123456789") {
+		left, top, _ := strings.Cut(target, ",")
+		x, errX := strconv.ParseFloat(strings.TrimSpace(left), 64)
+		y, errY := strconv.ParseFloat(strings.TrimSpace(top), 64)
+		if errX != nil || errY != nil || !(x >= 0 && y >= 0) || math.IsInf(x+y, 0) {
+			return nil, errors.New(`must click a place, as "300,200", or a selector, as "#start"`)
+		}
+		move = Input{At: at, Action: MouseMove, X: x, Y: y}
+	}
+	return []Input{move, {At: at, Action: MouseDown}, {At: at + pressLength, Action: MouseUp}}, nil
+}
+
+// Recorded gathers the input in a recording of an attached page. Of several
+// runs, it keeps the last that had any.
+type Recorded struct {
+	Script        Script
+	Width, Height int // This was the page's size, or 0 if that is not known.
+
+	run       Script
+	now       time.Duration // This is the page's time since it loaded.
+	pointer   Input
+	runWidth  int
+	runHeight int
+}
+
+// Add takes the next frame.
+func (r *Recorded) Add(frame *loopcore.Report) {
+	if frame.Flags&loopcore.Restarted != 0 {
+		r.run = nil
+		r.now = 0
+	}
+	if frame.Slow > 0 {
+		r.now += time.Duration(float64(frame.Interval) / frame.Slow)
+	}
+	for _, e := range frame.Events {
+		if e.Kind == loopcore.EventInput {
+			r.addEvent(e)
+		}
+	}
+}
+
+func (r *Recorded) addEvent(e loopcore.Event) {
+	switch e.Name {
+	case "page_loaded":
+		r.run = nil
+		r.now = 0
+	case "page_width":
+		r.runWidth = int(e.Value)
+	case "page_height":
+		r.runHeight = int(e.Value)
+	case "mouse_x":
+		r.pointer.X = e.Value
+	case "mouse_y":
+		// Of several moves in one frame, the game sees only the last.
+		if last := len(r.run) - 1; last >= 0 && r.run[last].Action == MouseMove && r.run[last].At == r.now {
+			r.run = r.run[:last]
+		}
+		r.run = append(r.run, Input{At: r.now, Action: MouseMove, X: r.pointer.X, Y: e.Value})
+	default:
+		r.addPress(e)
+	}
+}
+
+func (r *Recorded) addPress(e loopcore.Event) {
+	input := Input{At: r.now}
+	down, up := KeyDown, KeyUp
+	var err error
+	if number, isButton := strings.CutPrefix(e.Name, "mouse_"); isButton {
+		down, up = MouseDown, MouseUp
+		input.Button, err = strconv.Atoi(number)
+	} else {
+		input.Key, err = LookupKey(e.Name)
+	}
+	if err != nil {
+		return // It is a key that we cannot press, such as one for the volume.
+	}
+	input.Action = up
+	if e.Value != 0 {
+		input.Action = down
+	}
+	r.run = append(r.run, input)
+	// The script ends at the last press, and not where the pointer left for the inspector.
+	r.Script = slices.Clip(r.run)
+	r.Width, r.Height = r.runWidth, r.runHeight
+}

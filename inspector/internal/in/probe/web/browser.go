@@ -1,0 +1,229 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"time"
+
+	"github.com/chromedp/cdproto"
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/chromedp"
+	"github.com/coder/websocket"
+	"github.com/coder/websocket/wsjson"
+
+	"github.com/loopscope/loopscope/inspector/internal/in/process"
+)
+
+// BrowserVariable is the environment variable that can name the browser.
+const BrowserVariable = "LOOPSCOPE_BROWSER"
+
+// startLimit is far more than a browser takes to start on a busy machine.
+const startLimit = time.Minute
+
+// Options is how the browser starts.
+type Options struct {
+	Program       string // With none, it is looked for.
+	Headless      bool
+	Offline       bool // Pages can reach only this machine.
+	Width, Height int
+	Seed          int64
+}
+
+// usualBrowsers lists where Chrome, Chromium and Edge are installed.
+func usualBrowsers() []string {
+	names := []string{"google-chrome", "google-chrome-stable", "chromium", "chromium-browser", "microsoft-edge", "microsoft-edge-stable", "chrome", "msedge"}
+	switch runtime.GOOS {
+	case "darwin":
+		for _, app := range []string{"Google Chrome", "Chromium", "Microsoft Edge"} {
+			names = append(names, "/Applications/"+app+".app/Contents/MacOS/"+app)
+		}
+	case "windows":
+		for _, program := range []string{`Google\Chrome\Application\chrome.exe`, `Microsoft\Edge\Application\msedge.exe`} {
+			for _, variable := range []string{"ProgramFiles", "ProgramFiles(x86)", "LocalAppData"} {
+				names = append(names, filepath.Join(os.Getenv(variable), program))
+			}
+		}
+	}
+	return names
+}
+
+func findBrowser(named string) (string, error) {
+	const how = "name Chrome, Chromium or Edge with --browser PATH, or in " + BrowserVariable
+	if named = cmp.Or(named, os.Getenv(BrowserVariable)); named != "" {
+		path, err := exec.LookPath(named)
+		if err != nil {
+			return "", fmt.Errorf("the browser %.200q cannot be run; %s", named, how)
+		}
+		return path, nil
+	}
+	for _, name := range usualBrowsers() {
+		if path, err := exec.LookPath(name); err == nil {
+			return path, nil
+		}
+	}
+	return "", errors.New("no browser was found; install one, or " + how)
+}
+
+// Browser is a browser that we started, with a fresh profile.
+type Browser struct {
+	options Options
+	ctx     context.Context // It is that of the first tab, and ends with the browser.
+	stop    func()
+	folder  string // This holds the profile, and the browser's temporary files.
+	command *exec.Cmd
+}
+
+// StartBrowser starts a browser. The context bounds only the start: call Close.
+func StartBrowser(ctx context.Context, o Options) (*Browser, error) {
+	program, err := findBrowser(o.Program)
+	if err != nil {
+		return nil, err
+	}
+	b := &Browser{options: o}
+	if b.folder, err = os.MkdirTemp("", "loopscope-"); err != nil {
+		return nil, fmt.Errorf("cannot make the browser's profile: %w", err)
+	}
+	allocator, stopAllocator := chromedp.NewExecAllocator(context.WithoutCancel(ctx), b.flags(program)...)
+	silent := func(string, ...any) {}
+	tab, stopTab := chromedp.NewContext(allocator, chromedp.WithLogf(silent), chromedp.WithErrorf(silent), chromedp.WithRuntimeDisabled())
+	b.ctx = tab
+	b.stop = func() {
+		stopAllocator()
+		stopTab()
+	}
+
+	ctx, cancel := context.WithTimeout(ctx, startLimit)
+	defer cancel()
+	keep := context.AfterFunc(ctx, stopAllocator)
+	err = chromedp.Do(tab)
+	if !keep() || err != nil {
+		b.Close()
+		return nil, fmt.Errorf("%s did not start: %w", program, cmp.Or(ctx.Err(), err))
+	}
+	return b, nil
+}
+
+func (b *Browser) flags(program string) []chromedp.ExecAllocatorOption {
+	o := b.options
+	flags := []chromedp.ExecAllocatorOption{
+		chromedp.ExecPath(program),
+		chromedp.UserDataDir(filepath.Join(b.folder, "profile")),
+		chromedp.Env("TMPDIR=" + b.folder),
+		chromedp.WindowSize(o.Width, o.Height),
+		chromedp.Flag("password-store", "basic"),
+		chromedp.Flag("disable-features", "Translate,BackForwardCache,MediaRouter,OptimizationHints"),
+		chromedp.ModifyCmdFunc(func(cmd *exec.Cmd) {
+			b.command = cmd
+			process.Isolate(cmd)
+		}),
+	}
+	switches := []string{
+		"no-first-run", "no-default-browser-check", "use-mock-keychain", "disable-dev-shm-usage", "disable-hang-monitor",
+		"disable-background-networking", "disable-component-update", "disable-sync", "disable-breakpad", "disable-extensions",
+		// Without a graphics card there would be no WebGL at all.
+		"enable-unsafe-swiftshader",
+	}
+	if o.Headless {
+		switches = append(switches, "headless", "mute-audio", "hide-scrollbars", "disable-ipc-flooding-protection")
+	} else {
+		// The inspector's window may cover the game's, which must play on.
+		switches = append(switches, "disable-backgrounding-occluded-windows")
+		// A browser ends with the pipe that drives it. With a socket, the game outlives a killed inspector.
+		flags = append(flags, chromedp.WithDialer(dialBrowser))
+	}
+	if o.Offline {
+		switches = append(switches, "no-proxy-server")
+		flags = append(flags, chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"))
+	}
+	for _, name := range switches {
+		flags = append(flags, chromedp.Flag(name, true))
+	}
+	return flags
+}
+
+// Close ends the browser, and removes its profile.
+func (b *Browser) Close() {
+	b.stop()
+	if b.command != nil && b.command.Process != nil {
+		process.KillGroup(b.command.Process)
+	}
+	// A helper process that is dying can still write to the profile for a moment.
+	const tries, pause = 40, 50 * time.Millisecond
+	for range tries {
+		if os.RemoveAll(b.folder) == nil {
+			return
+		}
+		time.Sleep(pause)
+	}
+}
+
+// prepareTab has the probe run before each document's own scripts.
+func (b *Browser) prepareTab(tab context.Context, c config) error {
+	c.Headless = b.options.Headless
+	c.Seed = foldSeed(b.options.Seed)
+	_, err := chromedp.Call(tab, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: c.script()})
+	if err != nil {
+		return err
+	}
+	if !c.Modelled {
+		// A page's own policy may forbid the probe's connection to the inspector.
+		err = call(tab, page.SetBypassCSP, page.SetBypassCSPParams{Enabled: true})
+	}
+	if !b.options.Headless {
+		return err
+	}
+	size := emulation.SetDeviceMetricsOverrideParams{Width: int64(b.options.Width), Height: int64(b.options.Height), DeviceScaleFactor: 1}
+	return cmp.Or(err,
+		call(tab, emulation.SetDeviceMetricsOverride, size),
+		// Many games pause themselves without the focus.
+		call(tab, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true}),
+	)
+}
+
+// call is for a command with no result.
+func call[P any](tab context.Context, command cdp.Command[P, cdp.Empty], params P) error {
+	_, err := chromedp.Call(tab, command, params)
+	return err
+}
+
+// errNotOpened starts the error for an address that gives no page.
+var errNotOpened = errors.New("the page did not open")
+
+// navigate returns once the new document has begun.
+func navigate(tab context.Context, address string) error {
+	result, err := chromedp.Call(tab, page.Navigate, page.NavigateParams{URL: address})
+	if err == nil && result.ErrorText != "" {
+		return fmt.Errorf("%w: %s", errNotOpened, result.ErrorText)
+	}
+	return err
+}
+
+// socketTransport drives a browser over a WebSocket.
+type socketTransport struct{ conn *websocket.Conn }
+
+func dialBrowser(ctx context.Context, address string) (chromedp.Transport, error) {
+	conn, _, err := websocket.Dial(ctx, address, nil)
+	if err != nil {
+		return nil, err
+	}
+	conn.SetReadLimit(-1)
+	return socketTransport{conn}, nil
+}
+
+func (t socketTransport) Read(ctx context.Context, m *cdproto.Message) error {
+	return wsjson.Read(ctx, t.conn, m)
+}
+
+func (t socketTransport) Write(ctx context.Context, m *cdproto.Message) error {
+	return wsjson.Write(ctx, t.conn, m)
+}
+
+func (t socketTransport) Close() error { return t.conn.CloseNow() }

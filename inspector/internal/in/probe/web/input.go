@@ -1,0 +1,85 @@
+package web
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/chromedp"
+
+	"github.com/loopscope/loopscope/inspector/internal/in/probe"
+)
+
+// pointer is the mouse as the script has left it.
+type pointer struct {
+	X       float64 `json:"x"`
+	Y       float64 `json:"y"`
+	buttons int64   // This is MouseEvent.buttons.
+}
+
+// mouseButtons has each button's name and its bit, in the order of MouseEvent.button.
+var mouseButtons = []struct {
+	name input.MouseButton
+	bit  int64
+}{{input.MouseButtonLeft, 1}, {input.MouseButtonMiddle, 4}, {input.MouseButtonRight, 2}}
+
+// give sends input through the browser, so that the page trusts it as a player's.
+func (r *run) give(in probe.Input) error {
+	if r.cutShort {
+		return nil
+	}
+	if in.Action == probe.MouseMove {
+		if err := r.aim(in); err != nil {
+			return err
+		}
+	}
+	_, err := withinHangLimit(r, func(ctx context.Context) (chromedp.Void, error) {
+		if in.Action == probe.KeyDown || in.Action == probe.KeyUp {
+			return chromedp.Void{}, call(ctx, input.DispatchKeyEvent, keyEvent(in))
+		}
+		return chromedp.Void{}, call(ctx, input.DispatchMouseEvent, r.pointer.event(in))
+	})
+	return err
+}
+
+func (r *run) aim(in probe.Input) error {
+	place := &pointer{X: in.X, Y: in.Y}
+	if in.Selector != "" {
+		var err error
+		place, err = ask[*pointer](r, "locate", in.Selector)
+		if err != nil || place == nil {
+			return probe.Undecided{Reason: fmt.Sprintf("at %v there is no %.60q to click", in.At, in.Selector), InputMissed: true}
+		}
+	}
+	r.pointer.X, r.pointer.Y = place.X, place.Y
+	return nil
+}
+
+func keyEvent(in probe.Input) input.DispatchKeyEventParams {
+	e := input.DispatchKeyEventParams{
+		Type: input.DispatchKeyEventTypeKeyUp, Code: in.Key.Code, Key: in.Key.Value, WindowsVirtualKeyCode: in.Key.Virtual,
+	}
+	if in.Action == probe.KeyDown {
+		e.Type = input.DispatchKeyEventTypeKeyDown
+		e.Text = in.Key.Text
+	}
+	return e
+}
+
+func (p *pointer) event(in probe.Input) input.DispatchMouseEventParams {
+	e := input.DispatchMouseEventParams{Type: input.DispatchMouseEventTypeMouseMoved, X: p.X, Y: p.Y}
+	if in.Action != probe.MouseMove && in.Button >= 0 && in.Button < len(mouseButtons) {
+		button := mouseButtons[in.Button]
+		e.Button = button.name
+		e.ClickCount = 1
+		if in.Action == probe.MouseDown {
+			e.Type = input.DispatchMouseEventTypeMousePressed
+			p.buttons |= button.bit
+		} else {
+			e.Type = input.DispatchMouseEventTypeMouseReleased
+			p.buttons &^= button.bit
+		}
+	}
+	e.Buttons = p.buttons
+	return e
+}

@@ -1,0 +1,155 @@
+package web
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/chromedp"
+
+	"github.com/loopscope/loopscope/inspector/internal/in/process"
+	"github.com/loopscope/loopscope/inspector/internal/in/source"
+)
+
+const (
+	// pictureQuality keeps a picture to about 10 KB.
+	pictureQuality = 60
+	// pictureWait is how long a browser may take to paint one. A hidden tab never does.
+	pictureWait = time.Second
+	// openLimit is how long a server may take to start sending the page.
+	openLimit = 30 * time.Second
+)
+
+// Live is a page that is being played, for an attached source.
+type Live struct {
+	// Address serves the page with the probe in it, for any browser. It is empty
+	// for a page that we do not serve.
+	Address string
+
+	stopServing func()
+	browser     *Browser // It is nil if the user opens the page.
+	tabClosed   atomic.Bool
+	working     sync.WaitGroup
+}
+
+func liveConfig(p Page, link source.Link, seed int64) config {
+	return config{
+		Address: link.Address, Name: p.Name, Seed: foldSeed(seed),
+		PictureSize: source.PictureSize, PictureIntervalMS: source.PictureInterval.Milliseconds(),
+	}
+}
+
+// Serve serves a page with the probe in it, and opens no browser.
+func Serve(p Page, link source.Link, seed int64) (*Live, error) {
+	c := liveConfig(p, link, seed)
+	c.SendsPictures = true
+	address, stop, err := p.open(c.script())
+	if err != nil {
+		return nil, err
+	}
+	l := &Live{stopServing: stop}
+	if p.IsFile() {
+		l.Address = address
+	}
+	return l, nil
+}
+
+// Open serves a page as Serve does, and opens it in a browser of its own.
+func Open(ctx context.Context, p Page, link source.Link, o Options) (*Live, error) {
+	l, err := Serve(p, link, o.Seed)
+	if err != nil {
+		return nil, err
+	}
+	if err := l.openBrowser(ctx, p, link, o); err != nil {
+		l.Close()
+		return nil, err
+	}
+	return l, nil
+}
+
+func (l *Live) openBrowser(ctx context.Context, p Page, link source.Link, o Options) (err error) {
+	if l.browser, err = StartBrowser(ctx, o); err != nil {
+		return err
+	}
+	address := l.Address
+	if !p.IsFile() {
+		address = p.address.String()
+	}
+	tab := l.browser.ctx
+	opening, cancel := context.WithTimeout(tab, openLimit)
+	defer cancel()
+	defer context.AfterFunc(ctx, cancel)()
+	if err := l.browser.prepareTab(opening, liveConfig(p, link, o.Seed)); err != nil {
+		return err
+	}
+	detached, err := chromedp.Detached(tab)
+	if err != nil {
+		return err
+	}
+	l.working.Go(func() { l.photograph(link, detached) })
+	err = navigate(opening, address)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return errors.New("the page's server does not answer")
+	}
+	return err
+}
+
+// photograph takes a picture whenever one is wanted, until the tab closes.
+func (l *Live) photograph(link source.Link, detached <-chan struct{}) {
+	defer l.tabClosed.Store(true)
+	for {
+		select {
+		case <-l.browser.ctx.Done():
+			return
+		case <-detached:
+			return
+		case <-link.PictureWanted:
+			if picture, ok := l.takePicture(); ok {
+				link.ShowPicture(picture)
+			}
+		}
+	}
+}
+
+// takePicture takes one frame of a screencast. Unlike a screenshot, that is made
+// small by the browser's compositor, and does not lay the page out again.
+func (l *Live) takePicture() (jpeg []byte, ok bool) {
+	ctx, cancel := context.WithTimeout(l.browser.ctx, pictureWait)
+	defer cancel()
+	frames := chromedp.Events(ctx, page.ScreencastFrame)
+	err := call(ctx, page.StartScreencast, page.StartScreencastParams{
+		Format: page.StartScreencastFormatJpeg, Quality: new(int64(pictureQuality)),
+		MaxWidth: source.PictureSize, MaxHeight: source.PictureSize,
+	})
+	if err != nil {
+		return nil, false
+	}
+	defer func() { _ = call(l.browser.ctx, page.StopScreencast, cdp.Empty{}) }()
+	for frame, err := range frames {
+		return frame.Data, err == nil
+	}
+	return nil, false
+}
+
+// State implements source.Launcher.
+func (l *Live) State() process.State {
+	return process.State{Exited: l.tabClosed.Load(), How: "its browser was closed"}
+}
+
+// Restart implements source.Launcher, by reloading the page.
+func (l *Live) Restart() {
+	l.working.Go(func() { _ = call(l.browser.ctx, page.Reload, page.ReloadParams{}) })
+}
+
+// Close implements source.Launcher.
+func (l *Live) Close() {
+	if l.browser != nil {
+		l.browser.Close()
+	}
+	l.working.Wait()
+	l.stopServing()
+}

@@ -1,0 +1,51 @@
+// Package web puts our probe into a web page: the script, a server for the page's
+// folder, and the browser.
+package web
+
+import (
+	"embed"
+	"encoding/json"
+	"strings"
+)
+
+//go:embed script/*.js
+var scriptFiles embed.FS
+
+// scriptOrder has each file after those whose values it uses as it loads.
+var scriptOrder = []string{
+	"natives", "sites", "clock", "random", "callbacks", "timers", "display", "animations",
+	"series", "canvas", "webgl", "dom",
+	"timeline", "marks", "breakpoints", "control", "live", "input", "picture", "link",
+	"loading", "modelled", "main",
+}
+
+// scriptName is how the probe knows its own lines in a stack.
+const scriptName = "loopscope-probe.js"
+
+// config is what script/config.d.ts describes.
+type config struct {
+	Modelled          bool   `json:"modelled"`
+	Headless          bool   `json:"headless"`
+	Address           string `json:"address"`
+	Name              string `json:"name"`
+	Seed              int32  `json:"seed"`
+	SendsPictures     bool   `json:"sendsPictures"`
+	PictureSize       int    `json:"pictureSize"`
+	PictureIntervalMS int64  `json:"pictureIntervalMs"`
+}
+
+// foldSeed brings a seed into the 32 bits that the script's generator has.
+func foldSeed(seed int64) int32 { return int32(seed) ^ int32(seed>>32) }
+
+// script joins the files into one function, so that the page sees none of their names.
+func (c config) script() string {
+	settings, _ := json.Marshal(c) // Its fields always encode.
+	var text strings.Builder
+	text.WriteString("(() => {\n\"use strict\";\nconst config = " + string(settings) + ";\n")
+	for _, name := range scriptOrder {
+		data, _ := scriptFiles.ReadFile("script/" + name + ".js") // A test checks the list.
+		text.Write(data)
+	}
+	text.WriteString("})();\n//# sourceURL=" + scriptName + "\n")
+	return text.String()
+}

@@ -1,0 +1,151 @@
+// The page's time, in ms, and every clock through which the page can read it.
+
+// A page that waits by reading the clock would hang a held one. No frame's honest
+// work reads it this often, so from here each read moves it on a little.
+const READS_BEFORE_CREEP = 20000;
+const CREEP_MS = 0.001;
+
+// A modelled page always loads at this time and date, so that each run is the same.
+const MODELLED_START_MS = 100;
+const MODELLED_DATE = Date.UTC(2026, 0, 1, 12);
+
+const clock = {
+  running: false,
+  /** While the clock is held, it stands here. */
+  heldAt: config.modelled ? MODELLED_START_MS : native.now(),
+  /** While the clock runs, it is this far ahead of real time. */
+  lead: 0,
+  readsWhileHeld: 0,
+  dateAtZero: config.modelled ? MODELLED_DATE : Date.now() - native.now(),
+
+  /** @returns {number} The time, for our own use. */
+  peek() {
+    return clock.running ? native.now() + clock.lead : clock.heldAt;
+  },
+
+  /** @returns {number} The time, for the page. */
+  read() {
+    if (!clock.running) {
+      clock.readsWhileHeld++;
+      if (clock.readsWhileHeld > READS_BEFORE_CREEP) {
+        clock.heldAt += CREEP_MS;
+      }
+    }
+    return clock.peek();
+  },
+
+  /** @returns {number} How far the page's time is ahead of real time. */
+  drift() {
+    return clock.running ? clock.lead : clock.heldAt - native.now();
+  },
+
+  run() {
+    clock.lead = clock.drift();
+    clock.running = true;
+  },
+
+  hold() {
+    clock.heldAt = clock.peek();
+    clock.running = false;
+  },
+
+  /**
+   * Holds the clock at a time, unless it is past that already.
+   * @param {number} time
+   */
+  moveTo(time) {
+    clock.hold();
+    clock.heldAt = Math.max(clock.heldAt, time);
+    clock.readsWhileHeld = 0;
+  },
+};
+
+/** @returns {number} */
+function pageDate() {
+  return Math.floor(clock.dateAtZero + clock.read());
+}
+
+/** @param {Global} win */
+function installClocks(win) {
+  replaceMethod(win.Performance.prototype, "now", () => clock.read);
+  replaceAccessor(win.AnimationTimeline?.prototype, "currentTime", "get", () => () => display.lastRefresh);
+  installDate(win);
+  installEventTimes(win);
+  installTemporal(win);
+  installAudioClock(win);
+}
+
+/** @param {Global} win */
+function installDate(win) {
+  const RealDate = win.Date;
+  RealDate.now = pageDate;
+  win.Date = new Proxy(RealDate, {
+    apply: () => new RealDate(pageDate()).toString(),
+    construct: (target, args, newTarget) => Reflect.construct(target, args.length > 0 ? args : [pageDate()], newTarget),
+  });
+  RealDate.prototype.constructor = win.Date;
+}
+
+/** @param {Global} win */
+function installEventTimes(win) {
+  /** @type {WeakMap<Event, number>} */
+  const stamps = new WeakMap();
+  replaceAccessor(win.Event.prototype, "timeStamp", "get", () => function () {
+    if (!stamps.has(this)) {
+      stamps.set(this, clock.read());
+    }
+    return stamps.get(this);
+  });
+}
+
+/** @param {any} win */
+function installTemporal(win) {
+  const now = win.Temporal?.Now;
+  const instant = () => win.Temporal.Instant.fromEpochMilliseconds(pageDate());
+  const zoned = (/** @type {string | undefined} */ zone) => instant().toZonedDateTimeISO(zone ?? now.timeZoneId());
+  replaceMethod(now, "instant", () => instant);
+  replaceMethod(now, "zonedDateTimeISO", () => zoned);
+  replaceMethod(now, "plainDateTimeISO", () => (zone) => zoned(zone).toPlainDateTime());
+  replaceMethod(now, "plainDateISO", () => (zone) => zoned(zone).toPlainDate());
+  replaceMethod(now, "plainTimeISO", () => (zone) => zoned(zone).toPlainTime());
+}
+
+/**
+ * Sound plays in real time. So the page reads its own time from an AudioContext,
+ * and the times at which it schedules sounds are moved back by as much.
+ * @param {Global} win
+ */
+function installAudioClock(win) {
+  /** @type {WeakMap<object, { time: number, drift: number }>} */
+  const firstReads = new WeakMap();
+  let shiftS = 0;
+  replaceAccessor(win.BaseAudioContext?.prototype, "currentTime", "get", (original) => function () {
+    const real = original.call(this);
+    if (!(this instanceof win.AudioContext)) {
+      return real;
+    }
+    const first = firstReads.get(this) ?? { time: clock.peek(), drift: clock.drift() };
+    firstReads.set(this, first);
+    const seconds = config.modelled ? (clock.read() - first.time) / 1000 : real + (clock.drift() - first.drift) / 1000;
+    shiftS = seconds - real;
+    return seconds;
+  });
+
+  /** @type {[object | undefined, string[], number][]} Each has the place of the time among the arguments. */
+  const schedulers = [
+    [win.AudioScheduledSourceNode?.prototype, ["start", "stop"], 0],
+    [win.AudioBufferSourceNode?.prototype, ["start"], 0],
+    [win.AudioParam?.prototype, ["cancelScheduledValues", "cancelAndHoldAtTime"], 0],
+    [win.AudioParam?.prototype, ["setValueAtTime", "setTargetAtTime", "setValueCurveAtTime"], 1],
+    [win.AudioParam?.prototype, ["linearRampToValueAtTime", "exponentialRampToValueAtTime"], 1],
+  ];
+  for (const [owner, names, place] of schedulers) {
+    for (const name of names) {
+      observeMethod(owner, name, (args) => {
+        if (args[place] > 0) {
+          args[place] = Math.max(args[place] - shiftS, 0);
+        }
+      });
+    }
+  }
+}

@@ -1,0 +1,19 @@
+// The Go side joins the scripts of this folder into one function, and defines
+// config above them. So their top-level names are shared, and none reaches the page.
+
+declare const config: {
+  /** If set, time moves only when "loopscope check" plays it. */
+  modelled: boolean;
+  /** A page that nobody sees cannot have its dialogs answered. */
+  headless: boolean;
+  /** The inspector's address, for a page that is not modelled. */
+  address: string;
+  name: string;
+  seed: number;
+  /** If set, the page sends its own picture, as the inspector cannot take one. */
+  sendsPictures: boolean;
+  pictureSize: number;
+  pictureIntervalMs: number;
+};
+
+type Global = Window & typeof globalThis;

@@ -1,0 +1,167 @@
+// What the inspector has told a live page to do, and the status that it gets back.
+
+const control = {
+  fps: 0,
+  slow: 1,
+  refresh: 0,
+
+  paused: false,
+  /** @type {("step-frame" | "step-update")[]} */
+  steps: [],
+  /** So many updates have run in the step that is under way. */
+  steppedUpdates: 0,
+  updatesSoFar: 0,
+  /** @type {string | undefined} A breakpoint was hit in this refresh. */
+  hit: undefined,
+  breakpoint: "",
+  complaint: "",
+  statusIsDue: false,
+  /** This is the real time at which the present refresh began. */
+  frameBeganAt: 0,
+
+  /** @param {any} command */
+  obey(command) {
+    control.complaint = "";
+    switch (command.op) {
+      case "pause":
+      case "resume":
+        control.paused = command.op === "pause";
+        control.steps = [];
+        control.steppedUpdates = 0;
+        control.breakpoint = "";
+        break;
+      case "step-frame":
+      case "step-update":
+        control.paused = true;
+        control.steps.push(command.op);
+        control.breakpoint = "";
+        break;
+      case "break":
+        breakpoints.set(command.breakpoints ?? {});
+        break;
+      case "set":
+        control.set(command.patch ?? {});
+        break;
+    }
+    live.adjust();
+    control.announceSoon();
+  },
+
+  /** @param {Record<string, string>} patch The inspector has checked each value. */
+  set(patch) {
+    for (const [key, text] of Object.entries(patch)) {
+      if (key === "fps" || key === "slow" || key === "refresh") {
+        timeline.flush(); // The frames so far were made with the old value.
+        control[key] = Number(text);
+      } else if (key === "step") {
+        marks.givenStep = parseStep(text);
+      } else if (key.startsWith("params.")) {
+        marks.givenParams.set(key.slice("params.".length), Number(text));
+      }
+    }
+    timeline.nextFlags |= FLAG_CHANGED;
+  },
+
+  /** Lets the page run as it would with no inspector. */
+  leave() {
+    control.set({ fps: "0", slow: "1", refresh: "0" });
+    marks.givenStep = undefined;
+    marks.givenParams.clear();
+    breakpoints.set({});
+    control.obey({ op: "resume" });
+  },
+
+  /** @returns {boolean} It is false for the rest of a frame in which the page has stopped. */
+  allowsUpdate() {
+    const stepIsMade = control.steps[0] === "step-update" && control.steppedUpdates > 0;
+    return control.hit === undefined && !stepIsMade;
+  },
+
+  afterUpdate() {
+    control.updatesSoFar++;
+    if (control.steps.length > 0) {
+      control.steppedUpdates++;
+    }
+    control.hit ??= breakpoints.afterUpdate(control.updatesSoFar);
+  },
+
+  /**
+   * Ends a step, or stops at a breakpoint.
+   * @param {boolean} startsFrame
+   */
+  afterRefresh(startsFrame) {
+    const hit = control.hit;
+    const describeHit = breakpoints.afterRefresh(timeline.current);
+    control.hit = undefined;
+    const step = control.steps[0];
+    const stepEnds = step === "step-frame" ? startsFrame : step === "step-update" && control.steppedUpdates > 0;
+    if (step !== undefined) {
+      timeline.current.flags |= FLAG_STEPPED;
+    }
+    if (stepEnds) {
+      control.steps.shift();
+      control.steppedUpdates = 0;
+      timeline.flush();
+      control.announceSoon();
+    }
+    if (hit !== undefined || describeHit !== undefined) {
+      timeline.flush();
+      control.obey({ op: "pause" });
+      control.breakpoint = "Breakpoint: " + (hit ?? describeHit?.(timeline.index));
+    }
+  },
+
+  /** @param {string} text */
+  complain(text) {
+    if (text !== control.complaint) {
+      control.complaint = text;
+      control.announceSoon();
+    }
+  },
+
+  announceSoon() {
+    control.statusIsDue = true;
+  },
+
+  /** @returns {{ can: string[], status: object }} */
+  describe() {
+    const can = ["pause", "step-frame", "set", "break"];
+    if (marks.marksUpdates) {
+      can.push("step-update");
+    }
+    const step = marks.knownStep();
+    const status = {
+      paused: control.paused || document.hidden,
+      breakpoint: control.breakpoint !== "",
+      reason: control.complaint || control.breakpoint || (document.hidden ? "The tab is hidden, so the browser gives it no frames." : ""),
+      frame: timeline.index,
+      tick: timeline.tick,
+      settings: { fps: control.fps, slow: control.slow, refresh: control.refresh, step: step && formatStep(step) },
+      params: Array.from(marks.params, ([key, p]) => ({ name: p.name, value: marks.valueOf(key, p), min: p.min, max: p.max })),
+    };
+    return { can, status };
+  },
+};
+
+/**
+ * Reads a step as the inspector spells it: "1/60", "59.94hz" or "16.5ms".
+ * @param {string} text
+ * @returns {number} It is in seconds.
+ */
+function parseStep(text) {
+  const [above, below = "1"] = text.split("/");
+  const number = parseFloat(above) / parseFloat(below);
+  if (text.endsWith("hz")) {
+    return 1 / number;
+  }
+  return text.endsWith("ms") ? number / 1000 : number;
+}
+
+/**
+ * @param {number} seconds
+ * @returns {string}
+ */
+function formatStep(seconds) {
+  const rate = Math.round(1 / seconds);
+  return Math.abs(rate * seconds - 1) < 1e-9 ? `1/${rate}` : `${Number((seconds * 1000).toFixed(9))}ms`;
+}

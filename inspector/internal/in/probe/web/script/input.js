@@ -1,0 +1,58 @@
+// Notes the keys and the mouse in a live page's frames, so that "loopscope check"
+// can play them again.
+
+// A paused page has no frames to send its input with, so what it keeps is bounded.
+const MOST_INPUTS_IN_SLICE = 256;
+
+/**
+ * @param {string} name
+ * @param {number} value
+ */
+function noteInput(name, value) {
+  if (timeline.current.events.length < MOST_INPUTS_IN_SLICE) {
+    timeline.current.events.push({ kind: EVENT_INPUT, name, value });
+  }
+}
+
+/**
+ * @param {Global} win
+ * @param {MouseEvent} event
+ */
+function notePointer(win, event) {
+  const frame = win.frameElement?.getBoundingClientRect();
+  noteInput("mouse_x", event.clientX + (frame?.left ?? 0));
+  noteInput("mouse_y", event.clientY + (frame?.top ?? 0));
+}
+
+/** @param {Global} win */
+function installInput(win) {
+  /**
+   * @param {string} type
+   * @param {(event: any) => void} note
+   */
+  const listen = (type, note) => win.addEventListener(type, (event) => {
+    if (event.isTrusted) {
+      note(event);
+    }
+  }, { capture: true, passive: true });
+
+  listen("keydown", (event) => event.repeat || noteInput(event.code, 1));
+  listen("keyup", (event) => noteInput(event.code, 0));
+  listen("pointermove", (event) => control.paused || notePointer(win, event));
+  for (const [type, value] of /** @type {const} */ ([["pointerdown", 1], ["pointerup", 0]])) {
+    listen(type, (event) => {
+      notePointer(win, event);
+      noteInput("mouse_" + event.button, value);
+    });
+  }
+  if (win === window) {
+    // A script's times count from here, and its clicks depend on the page's size.
+    listen("load", (event) => {
+      if (event.target === document) {
+        noteInput("page_width", win.innerWidth);
+        noteInput("page_height", win.innerHeight);
+        noteInput("page_loaded", 1);
+      }
+    });
+  }
+}

@@ -1,0 +1,91 @@
+// Speaks the protocol to the inspector. The page never waits for it.
+
+const SEND_INTERVAL_MS = 30;
+// With this much unsent, the inspector is stuck, and frames are left out. Their numbers tell it how many.
+const MOST_BUFFERED_BYTES = 4 << 20;
+// The inspector sends its settings within a few of its window's frames. If it does
+// not answer at all, the page starts anyway.
+const SETTINGS_WAIT_MS = 150;
+const ANSWER_WAIT_MS = 2000;
+// The inspector speaks each second. After so many silent ones, a page that it paused goes on.
+const PATIENCE_S = 10;
+
+const link = {
+  /** @type {WebSocket | undefined} */
+  socket: undefined,
+  /** @type {object[]} */
+  frames: [],
+  /** @type {object[]} */
+  samples: [],
+  silentSeconds: 0,
+
+  connect() {
+    const socket = new native.WebSocket(config.address);
+    link.socket = socket;
+    socket.onopen = () => link.send({ type: "hello", version: 1, name: config.name, ...control.describe() });
+    socket.onmessage = (event) => link.hear(JSON.parse(event.data));
+    socket.onclose = () => {
+      live.start();
+      control.leave();
+    };
+    native.setTimeout(live.start, ANSWER_WAIT_MS);
+    native.setInterval(link.flush, SEND_INTERVAL_MS);
+    native.setInterval(link.countSecond, 1000);
+    window.addEventListener("pagehide", () => {
+      timeline.flush();
+      link.flush();
+      link.send({ type: "bye" });
+    });
+  },
+
+  /** @param {any} message */
+  hear(message) {
+    link.silentSeconds = 0;
+    if (message.type === "welcome") {
+      native.setTimeout(live.start, SETTINGS_WAIT_MS);
+    } else if (message.type === "command") {
+      control.obey(message.command);
+    }
+  },
+
+  countSecond() {
+    link.silentSeconds++;
+    if (link.silentSeconds >= PATIENCE_S && control.paused) {
+      control.obey({ op: "resume" });
+    }
+  },
+
+  /** @returns {boolean} */
+  hasRoom() {
+    return link.socket?.readyState === native.WebSocket.OPEN && link.socket.bufferedAmount < MOST_BUFFERED_BYTES;
+  },
+
+  /**
+   * @param {object} frame
+   * @param {object} sample
+   */
+  addFrame(frame, sample) {
+    if (link.hasRoom()) {
+      link.frames.push(frame);
+      link.samples.push(sample);
+    }
+  },
+
+  flush() {
+    if (link.frames.length > 0) {
+      link.send({ type: "drawn", samples: link.samples.splice(0) });
+      link.send({ type: "frames", frames: link.frames.splice(0) });
+    }
+    if (control.statusIsDue && link.hasRoom()) {
+      control.statusIsDue = false;
+      link.send({ type: "status", ...control.describe() });
+    }
+  },
+
+  /** @param {object} message */
+  send(message) {
+    if (link.socket?.readyState === native.WebSocket.OPEN) {
+      link.socket.send(native.stringify(message));
+    }
+  },
+};

@@ -1,0 +1,61 @@
+// Puts the probe into the page, before any script of the page's own.
+
+const PROBE = Symbol.for("loopscope.probe");
+
+/** @type {WeakSet<object>} A new document can reuse the window of the blank one before it. */
+const replacedWindows = new WeakSet();
+
+/**
+ * An iframe has clocks of its own, so the top window's probe takes those over too.
+ * @param {Global} win
+ */
+function install(win) {
+  animations.documents.add(win.document);
+  installDOMObserver(win);
+  if (replacedWindows.has(win.Performance)) {
+    return;
+  }
+  replacedWindows.add(win.Performance);
+  installClocks(win);
+  installRandom(win);
+  installTimers(win);
+  installDisplay(win);
+  installCanvas(win);
+  installWebGL(win);
+  installStyles(win);
+  installMarks(win);
+  if (config.headless) {
+    win.alert = () => {};
+    win.confirm = () => true;
+    win.prompt = (_, answer = "") => answer;
+  }
+  if (config.modelled) {
+    installLoading(win);
+    modelled.install(win);
+  } else {
+    installInput(win);
+  }
+}
+
+function main() {
+  if (window !== window.top) {
+    try {
+      /** @type {any} */ (window.top)[PROBE]?.install(window);
+    } catch {
+      // An iframe from another site cannot be reached, and keeps real time.
+    }
+    return;
+  }
+  // The browser and the folder's server may both have put the probe in.
+  if (PROBE in window) {
+    return;
+  }
+  Object.defineProperty(window, PROBE, { value: { install, modelled } });
+  install(window);
+  if (!config.modelled) {
+    live.install();
+    link.connect();
+  }
+}
+
+main();

@@ -1,0 +1,162 @@
+// What a page can add: window.loopscope, and performance.measure. docs/browser.md describes it.
+
+/** @typedef {{ name: string, own: number, min: number, max: number }} Param */
+
+// The protocol allows 64 watches, and three are ours.
+const MOST_WATCHES = 61;
+const MOST_PARAMS = 256;
+// These are the bounds of the step setting, in seconds.
+const SHORTEST_STEP = 1e-4;
+const LONGEST_STEP = 1;
+
+const marks = {
+  marksUpdates: false,
+  /** @type {number | undefined} The page gave this step, in seconds. */
+  ownStep: undefined,
+  /** @type {number | undefined} The user chose this one. */
+  givenStep: undefined,
+  /** @type {Map<string, number>} */
+  watches: new Map(),
+  /** @type {Map<string, Param>} These are by the names that presets use. */
+  params: new Map(),
+  /** @type {Map<string, number>} The user chose these values. */
+  givenParams: new Map(),
+
+  /** @returns {number | undefined} */
+  knownStep() {
+    return marks.ownStep === undefined ? undefined : marks.givenStep ?? marks.ownStep;
+  },
+
+  /** @returns {{ name: string, value: number }[]} */
+  watchList() {
+    return Array.from(marks.watches, ([name, value]) => ({ name, value }));
+  },
+
+  /**
+   * @param {string} key
+   * @param {Param} param
+   * @returns {number}
+   */
+  valueOf(key, param) {
+    return marks.givenParams.get(key) ?? param.own;
+  },
+};
+
+const pageAPI = {
+  /**
+   * Wraps the game's update function, so that it is counted, timed and stepped.
+   * @param {Method} update
+   * @returns {Method}
+   */
+  updates(update) {
+    marks.marksUpdates = true;
+    control.announceSoon();
+    return function (...args) {
+      if (!control.allowsUpdate()) {
+        return undefined;
+      }
+      const began = native.now();
+      try {
+        return update.apply(this, args);
+      } finally {
+        timeline.addZone("update", began, native.now());
+        timeline.current.updateMs += native.now() - began;
+        timeline.current.updates++;
+        control.afterUpdate();
+      }
+    };
+  },
+
+  /**
+   * Returns the step to use, in seconds: the slider's, or else the game's own.
+   * @param {number} own
+   * @returns {number}
+   */
+  step(own) {
+    if (!(own >= SHORTEST_STEP && own <= LONGEST_STEP)) {
+      control.complain(`loopscope.step takes seconds, from ${SHORTEST_STEP} to ${LONGEST_STEP}, and was given ${own}`);
+      return own;
+    }
+    if (own !== marks.ownStep) {
+      marks.ownStep = own;
+      control.announceSoon();
+    }
+    return marks.givenStep ?? own;
+  },
+
+  /**
+   * Wraps a function, so that each call is a zone.
+   * @param {string} name
+   * @param {Method} work
+   * @returns {Method}
+   */
+  zone(name, work) {
+    return function (...args) {
+      const began = native.now();
+      try {
+        return work.apply(this, args);
+      } finally {
+        timeline.addZone(String(name), began, native.now());
+      }
+    };
+  },
+
+  /**
+   * @param {string} name
+   * @param {unknown} value
+   */
+  watch(name, value) {
+    if (marks.watches.size < MOST_WATCHES || marks.watches.has(String(name))) {
+      marks.watches.set(String(name), Number(value));
+    }
+  },
+
+  /**
+   * Returns a parameter's value: the slider's, or else the game's own.
+   * @param {string} name
+   * @param {number} own
+   * @param {number} [min]
+   * @param {number} [max]
+   * @returns {number}
+   */
+  param(name, own, min = 0, max = 0) {
+    const key = String(name).trim().toLowerCase().replaceAll("-", "_");
+    if (!marks.params.has(key) && marks.params.size < MOST_PARAMS && [own, min, max].every(Number.isFinite)) {
+      marks.params.set(key, { name: String(name), own, min, max });
+      control.announceSoon();
+    }
+    return marks.givenParams.get(key) ?? own;
+  },
+};
+
+/** @param {Global} win */
+function installMarks(win) {
+  Object.defineProperty(win, "loopscope", { value: pageAPI, configurable: true, writable: true });
+  replaceMethod(win.Performance.prototype, "measure", (original) => function (name, options, ...rest) {
+    const measure = original.call(this, name, inRealTime(options), ...rest);
+    const began = measure.startTime + win.performance.timeOrigin - performance.timeOrigin;
+    // A measure that began before this frame, as one of loading does, is no zone of it.
+    if (began >= control.frameBeganAt) {
+      timeline.addZone(measure.name, began, began + measure.duration);
+    }
+    return measure;
+  });
+}
+
+/**
+ * Marks are made in real time, so the page's own readings must be moved to match.
+ * @param {any} options
+ * @returns {any}
+ */
+function inRealTime(options) {
+  if (typeof options !== "object" || options === null) {
+    return options;
+  }
+  const moved = { ...options };
+  for (const side of ["start", "end"]) {
+    if (typeof moved[side] === "number") {
+      moved[side] = Math.max(moved[side] - clock.drift(), 0);
+    }
+  }
+  return moved;
+}

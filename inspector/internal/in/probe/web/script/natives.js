@@ -1,0 +1,63 @@
+// The browser's own functions, kept before anything replaces them, and the
+// means to replace them.
+
+const native = {
+  now: performance.now.bind(performance),
+  setTimeout: window.setTimeout.bind(window),
+  clearTimeout: window.clearTimeout.bind(window),
+  setInterval: window.setInterval.bind(window),
+  requestAnimationFrame: window.requestAnimationFrame.bind(window),
+  stringify: JSON.stringify,
+  Promise: window.Promise,
+  WebSocket: window.WebSocket,
+};
+
+/** @typedef {(this: any, ...args: any[]) => any} Method */
+
+/**
+ * Replaces a method, if this browser has it.
+ * @param {any} owner
+ * @param {string} name
+ * @param {(original: Method) => Method} makeReplacement
+ */
+function replaceMethod(owner, name, makeReplacement) {
+  if (typeof owner?.[name] === "function") {
+    owner[name] = makeReplacement(owner[name]);
+  }
+}
+
+/**
+ * Has a function look at each call of a method, before the method runs.
+ * @param {any} owner
+ * @param {string} name
+ * @param {(args: any[], receiver: any) => void} look
+ */
+function observeMethod(owner, name, look) {
+  replaceMethod(owner, name, (original) => function (...args) {
+    look(args, this);
+    return original.apply(this, args);
+  });
+}
+
+/**
+ * Replaces a property's getter or setter, if this browser has it.
+ * @param {any} owner
+ * @param {string} name
+ * @param {"get" | "set"} side
+ * @param {(original: Method) => Method} makeReplacement
+ */
+function replaceAccessor(owner, name, side, makeReplacement) {
+  const descriptor = owner && Object.getOwnPropertyDescriptor(owner, name);
+  if (descriptor?.[side]) {
+    Object.defineProperty(owner, name, { ...descriptor, [side]: makeReplacement(descriptor[side]) });
+  }
+}
+
+/**
+ * Waits in real time.
+ * @param {number} ms
+ * @returns {Promise<void>}
+ */
+function realWait(ms) {
+  return new native.Promise((resolve) => native.setTimeout(resolve, ms));
+}

@@ -1,0 +1,189 @@
+// Turns a live page's refreshes into the protocol's frames.
+//
+// A frame is one drawing. A page that caps itself draws at some refreshes only,
+// and the others are part of the frame before them. A page that is not animating
+// has a frame for each refresh, so that it does not seem to hang.
+
+/** @typedef {{ name: string, began: number, ended: number }} Zone Its times are real ones. */
+
+/**
+ * A slice is all that happens from one refresh to the next.
+ * @typedef {object} Slice
+ * @property {number | undefined} time It is in ms as we report it, and is not known until the refresh.
+ * @property {number} flags
+ * @property {Zone[]} zones
+ * @property {number} workMs
+ * @property {number} updateMs
+ * @property {number} updates
+ * @property {{ kind: number, name: string, value: number }[]} events
+ * @property {{ name: string, value: number }[]} watches
+ * @property {{ ids: number[], values: number[] }} sample
+ */
+
+const FLAG_STEPPED = 1;
+const FLAG_CHANGED = 2;
+const EVENT_INPUT = 3;
+const MOST_ZONES = 4096;
+const NS_PER_MS = 1e6;
+// A page that draws less than five times a second is not animating.
+const LONGEST_FRAME_MS = 200;
+// A series that has stood still for about two seconds makes room for one that moves.
+const STILL_SAMPLES = 120;
+
+/** @returns {Slice} */
+function newSlice() {
+  return {
+    time: undefined, flags: 0, zones: [], workMs: 0, updateMs: 0, updates: 0,
+    events: [], watches: [], sample: { ids: [], values: [] },
+  };
+}
+
+const timeline = {
+  current: newSlice(),
+  /** @type {Slice[]} These come before current, and are not yet sent. */
+  held: [],
+  animating: false,
+  nextFlags: 0,
+
+  /** Reported time leaves out pauses and a hidden tab, and is stretched by the slow factor. */
+  reportedMs: 0,
+  /** @type {number | undefined} */
+  lastPageTime: undefined,
+  refreshIntervalMs: 0,
+  lastDrawnMs: 0,
+
+  index: 0,
+  tick: 0,
+  /** @type {number | undefined} */
+  lastSentMs: undefined,
+  /** @type {number | undefined} After the last frame that was sent, the page first chose not to draw at this time. */
+  waitingSince: undefined,
+
+  /** @param {number} time */
+  beginRefresh(time) {
+    if (config.modelled) {
+      return;
+    }
+    timeline.refreshIntervalMs = (time - (timeline.lastPageTime ?? time)) * control.slow;
+    timeline.reportedMs += timeline.refreshIntervalMs;
+    timeline.lastPageTime = time;
+    if (timeline.current.time !== undefined) {
+      timeline.held.push(timeline.current);
+      timeline.current = newSlice();
+    }
+    timeline.current.time = timeline.reportedMs;
+    timeline.current.flags |= timeline.nextFlags;
+    timeline.nextFlags = 0;
+  },
+
+  /** @returns {boolean} Whether the refresh starts a frame. */
+  endRefresh() {
+    const drawn = series.sample();
+    series.dropStill(STILL_SAMPLES);
+    const finite = series.tracked.filter((s) => Number.isFinite(s.value));
+    timeline.current.sample = { ids: finite.map((s) => s.id), values: finite.map((s) => s.value) };
+    timeline.current.watches = marks.watchList();
+    if (drawn) {
+      timeline.send(timeline.held);
+      timeline.held = [];
+      timeline.animating = true;
+      timeline.lastDrawnMs = timeline.reportedMs;
+    } else if (timeline.reportedMs - timeline.lastDrawnMs > LONGEST_FRAME_MS * control.slow) {
+      timeline.animating = false;
+    }
+    if (!timeline.animating) {
+      for (const slice of timeline.held.splice(0)) {
+        timeline.send([slice]);
+      }
+    }
+    return drawn || !timeline.animating;
+  },
+
+  /** Sends all that there is, as before a pause. */
+  flush() {
+    if (timeline.current.time !== undefined) {
+      timeline.held.push(timeline.current);
+      timeline.current = newSlice();
+    }
+    timeline.send(timeline.held.splice(0));
+  },
+
+  /**
+   * @param {string} name
+   * @param {number} began
+   * @param {number} ended
+   */
+  addZone(name, began, ended) {
+    if (!config.modelled && timeline.current.zones.length < MOST_ZONES) {
+      timeline.current.zones.push({ name, began, ended });
+    }
+  },
+
+  /**
+   * Adds one of the page's callbacks.
+   * @param {string} name
+   * @param {number} began
+   * @param {number} ended
+   */
+  addWork(name, began, ended) {
+    timeline.addZone(name, began, ended);
+    timeline.current.workMs += ended - began;
+  },
+
+  /**
+   * Sends some slices as one frame.
+   * @param {Slice[]} slices
+   */
+  send(slices) {
+    if (slices.length === 0) {
+      return;
+    }
+    const sum = (/** @type {(slice: Slice) => number} */ part) => slices.reduce((total, slice) => total + part(slice), 0);
+    const first = slices[0];
+    const time = first.time ?? 0;
+    const updates = sum((slice) => slice.updates);
+    const updateMs = sum((slice) => slice.updateMs);
+    timeline.index++;
+    timeline.tick += updates;
+    const frame = {
+      frame: timeline.index,
+      time_ns: time * NS_PER_MS,
+      interval_ns: (time - (timeline.lastSentMs ?? time)) * NS_PER_MS,
+      render_ns: Math.max(sum((slice) => slice.workMs) - updateMs, 0) * NS_PER_MS,
+      fps: control.fps,
+      slow: control.slow,
+      flags: slices.reduce((flags, slice) => flags | slice.flags, 0),
+      zones: nestZones(slices.flatMap((slice) => slice.zones).slice(0, MOST_ZONES)),
+      events: slices.flatMap((slice) => slice.events),
+      watches: [{ name: "waited_ms", value: time - (timeline.waitingSince ?? time) }, ...first.watches],
+      ...(marks.marksUpdates && { updates, tick: timeline.tick, update_ns: updateMs * NS_PER_MS, step_s: marks.knownStep() }),
+    };
+    link.addFrame(frame, { frame: timeline.index, ...first.sample });
+    timeline.lastSentMs = time;
+    timeline.waitingSince = slices[1]?.time;
+  },
+};
+
+/**
+ * Gives zones their depths, and starts from the first of them.
+ * @param {Zone[]} zones
+ * @returns {object[]}
+ */
+function nestZones(zones) {
+  // A zone is added when it ends, so of two with the same times the later encloses the other.
+  zones.reverse().sort((a, b) => a.began - b.began || b.ended - a.ended);
+  /** @type {Zone[]} */
+  const open = [];
+  return zones.map((zone) => {
+    while (open.length > 0 && zone.ended > open[open.length - 1].ended) {
+      open.pop();
+    }
+    open.push(zone);
+    return {
+      name: zone.name,
+      start_ns: (zone.began - zones[0].began) * NS_PER_MS,
+      length_ns: Math.max(zone.ended - zone.began, 0) * NS_PER_MS,
+      depth: open.length - 1,
+    };
+  });
+}

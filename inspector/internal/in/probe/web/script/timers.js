@@ -1,0 +1,116 @@
+// setTimeout, setInterval and requestIdleCallback, on the page's time.
+
+/**
+ * @typedef {object} Timer
+ * @property {number} id
+ * @property {Callback} callback
+ * @property {unknown[]} args
+ * @property {number} due
+ * @property {number} delay
+ * @property {number} nesting It counts the timers that led to this one.
+ * @property {boolean} repeats
+ */
+
+// HTML makes a timer that is nested more than five deep wait at least 4 ms.
+const FREE_NESTING = 5;
+const LEAST_NESTED_DELAY_MS = 4;
+// An idle callback is told that it has this long, which fits in a frame at 240 Hz.
+const IDLE_MS = 4;
+
+const timers = {
+  /** @type {Map<number, Timer>} */
+  waiting: new Map(),
+  lastId: 0,
+  nesting: 0,
+  /** @type {() => void} A live page's driver hears of each new timer here. */
+  onAdded: () => {},
+
+  /**
+   * @param {Global} win
+   * @param {unknown} handler
+   * @param {unknown} delay
+   * @param {unknown[]} args
+   * @param {boolean} repeats
+   * @returns {number}
+   */
+  add(win, handler, delay, args, repeats) {
+    const run = typeof handler === "function" ? handler : () => win.eval(String(handler));
+    timers.lastId++;
+    const timer = {
+      id: timers.lastId,
+      callback: callbacks.describe(win, run),
+      args,
+      due: clock.peek(),
+      // Browsers cut a delay to whole ms, so 1000 / 60 is 16.
+      delay: Math.max(Number(delay) | 0, repeats ? 1 : 0),
+      nesting: timers.nesting + 1,
+      repeats,
+    };
+    timer.due += timers.delayOf(timer);
+    timers.waiting.set(timer.id, timer);
+    timers.onAdded();
+    return timer.id;
+  },
+
+  /**
+   * @param {Timer} timer
+   * @returns {number}
+   */
+  delayOf(timer) {
+    return timer.nesting > FREE_NESTING ? Math.max(timer.delay, LEAST_NESTED_DELAY_MS) : timer.delay;
+  },
+
+  /** @returns {Timer | undefined} */
+  earliest() {
+    let earliest;
+    for (const timer of timers.waiting.values()) {
+      if (!earliest || timer.due < earliest.due) {
+        earliest = timer;
+      }
+    }
+    return earliest;
+  },
+
+  /**
+   * Runs the timers that are due by a time. A held clock is moved to each one's time.
+   * @param {number} time
+   * @returns {Promise<void>}
+   */
+  async runUntil(time) {
+    for (let timer = timers.earliest(); timer && timer.due <= time; timer = timers.earliest()) {
+      if (!clock.running) {
+        clock.moveTo(timer.due);
+      }
+      timers.nesting = timer.nesting;
+      timers.reschedule(timer);
+      await callbacks.run(timer.callback, timer.args);
+      timers.nesting = 0;
+    }
+  },
+
+  /** @param {Timer} timer */
+  reschedule(timer) {
+    if (!timer.repeats) {
+      timers.waiting.delete(timer.id);
+      return;
+    }
+    // An interval keeps its phase, and leaves out the runs that it has missed.
+    timer.nesting++;
+    const delay = timers.delayOf(timer);
+    timer.due += delay * (Math.floor(Math.max(clock.peek() - timer.due, 0) / delay) + 1);
+  },
+};
+
+/** @param {Global} win */
+function installTimers(win) {
+  replaceMethod(win, "setTimeout", () => (handler, delay, ...args) => timers.add(win, handler, delay, args, false));
+  replaceMethod(win, "setInterval", () => (handler, delay, ...args) => timers.add(win, handler, delay, args, true));
+  replaceMethod(win, "requestIdleCallback", () => (handler) => {
+    const end = clock.peek() + 2 * IDLE_MS;
+    const deadline = { didTimeout: false, timeRemaining: () => Math.max(end - clock.read(), 0) };
+    return timers.add(win, handler, IDLE_MS, [deadline], false);
+  });
+  for (const name of ["clearTimeout", "clearInterval", "cancelIdleCallback"]) {
+    replaceMethod(win, name, () => (id) => void timers.waiting.delete(Number(id)));
+  }
+}

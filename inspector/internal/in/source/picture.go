@@ -1,0 +1,62 @@
+package source
+
+import (
+	"time"
+
+	"github.com/loopscope/loopscope/loopcore"
+)
+
+// The budget for a game's pictures. With loopcore.MaxPicture, they cost at most 256 KiB a second.
+const (
+	PictureSize     = 400 // This is the longer side, in pixels.
+	PictureInterval = 250 * time.Millisecond
+)
+
+// pictureReach is how many frames back a picture still shows the game: a second's worth at 1000 fps.
+const pictureReach = 1000
+
+// PictureAt returns the last JPEG of the game as of a frame's end, or nil.
+func (l *Lane) PictureAt(position int64) []byte {
+	first, end := l.History.Bounds()
+	if position >= end-1 && l.newestPicture != nil {
+		return l.newestPicture
+	}
+	// A frame carries the picture from just before it.
+	for at := min(position+1, end-1); at >= max(first, position-pictureReach); at-- {
+		if picture := l.History.Report(at).Picture; len(picture) > 0 {
+			return picture
+		}
+	}
+	return nil
+}
+
+func (b *inbox) showPicture(jpeg []byte) {
+	if len(jpeg) == 0 || len(jpeg) > loopcore.MaxPicture {
+		return
+	}
+	b.locked(func() {
+		b.heard.picture = jpeg
+		b.heard.pictures++
+		b.unrecordedPicture = jpeg
+	})
+}
+
+// wantPicture asks the launcher for one, unless it is busy with the last.
+func (b *inbox) wantPicture() {
+	b.lastPictureWish = time.Now()
+	select {
+	case b.pictureWanted <- struct{}{}:
+	default:
+	}
+}
+
+// addPicture gives a frame the picture that came before it, and asks for the next.
+func (b *inbox) addPicture(r *loopcore.Report) {
+	b.locked(func() {
+		r.Picture = b.unrecordedPicture
+		b.unrecordedPicture = nil
+	})
+	if time.Since(b.lastPictureWish) >= PictureInterval {
+		b.wantPicture()
+	}
+}

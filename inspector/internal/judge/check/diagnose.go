@@ -1,0 +1,224 @@
+package check
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/loopscope/loopscope/inspector/internal/in/probe"
+	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
+	"github.com/loopscope/loopscope/inspector/internal/out/readable"
+)
+
+// cause is why a group has the wrong speed.
+type cause int
+
+const (
+	tiedToFrames cause = iota // It moves as far in each frame that is drawn.
+	rounded
+	clamped // It is slow on a slow display alone.
+	unexplained
+)
+
+const (
+	// capShortfall is how far under its rate a cap must fall. Counting frames for
+	// a second and a half is good to about 2%.
+	capShortfall = 0.03
+	// visibleJudderMS is the least mean judder that gets a finding. A clock in whole ms gives about half of it.
+	visibleJudderMS = 1
+)
+
+// diagnosis holds the displays, with the reference among them.
+type diagnosis struct {
+	displays  []Display
+	reference Display
+}
+
+func referenceIn(displays []Display) Display {
+	return displays[slices.IndexFunc(displays, func(d Display) bool { return d.Refresh == probe.ReferenceRate })]
+}
+
+func (c *checker) diagnose(ctx context.Context, displays []Display) ([]findings.Finding, error) {
+	diag := diagnosis{displays: displays, reference: referenceIn(displays)}
+	found := []findings.Finding{}
+	if d, g, ok := diag.worst(tiedToFrames, unexplained); ok {
+		f := diag.frameDependent(d, g)
+		if err := c.proveCap(ctx, displays, &f); err != nil {
+			return nil, err
+		}
+		found = append(found, f)
+	}
+	if d, g, ok := diag.worst(clamped); ok {
+		found = append(found, findings.Finding{
+			ID: findings.LostTime, Evidence: describeSpeed(d, g),
+			Cause:  "Its speed holds on faster displays, so the game limits the time, or the updates, of one frame to less than a slow display needs.",
+			Advice: "Raise that limit to about 0.1 s, or run more updates in a long frame.",
+		})
+	}
+	if d, g, ok := diag.worst(rounded); ok {
+		found = append(found, findings.Finding{
+			ID: findings.Drift, Evidence: describeSpeed(d, g),
+			Cause:  "Its move is rounded to whole pixels in each frame. What is lost or gained adds up, and depends on the frame's length.",
+			Advice: "Keep the position as a float, and round only the copy that you draw.",
+		})
+	}
+	if f, ok := diag.capAliasing(); ok {
+		found = append(found, f)
+	}
+	if f, ok := diag.beat(); ok {
+		found = append(found, f)
+	}
+	return found, nil
+}
+
+func (diag diagnosis) causeOf(d Display, g Group) cause {
+	// On one display a rounded move can happen to match the frames. Motion that is tied to them matches on all.
+	followsFrames := func(other Display) bool {
+		speed, fitted := other.speedOf(g)
+		return !fitted || alike(speed, other.FPS/diag.reference.FPS) || alike(speed, other.Refresh/probe.ReferenceRate)
+	}
+	offWhenFaster := func(other Display) bool {
+		speed, fitted := other.speedOf(g)
+		return fitted && other.Refresh > probe.ReferenceRate && !alike(speed, 1)
+	}
+	switch {
+	case !slices.ContainsFunc(diag.displays, func(other Display) bool { return !followsFrames(other) }):
+		return tiedToFrames
+	case d.Refresh < probe.ReferenceRate && g.Speed < 1 && !slices.ContainsFunc(diag.displays, offWhenFaster):
+		return clamped
+	case g.wholeMoves:
+		return rounded
+	}
+	return unexplained
+}
+
+// speedOf returns the median speed here of another display's group.
+func (d Display) speedOf(g Group) (speed float64, fitted bool) {
+	var speeds []float64
+	for _, subject := range g.members {
+		if speed, ok := d.speeds[subject]; ok {
+			speeds = append(speeds, speed)
+		}
+	}
+	if len(speeds) == 0 {
+		return 0, false
+	}
+	slices.Sort(speeds)
+	return speeds[len(speeds)/2], true
+}
+
+// worst returns the group to tell of, for the first of some causes that has one.
+func (diag diagnosis) worst(causes ...cause) (Display, Group, bool) {
+	for _, wanted := range causes {
+		largest := func(d Display) int {
+			return slices.IndexFunc(d.Groups, func(g Group) bool { return !g.keepsSpeed() && diag.causeOf(d, g) == wanted })
+		}
+		d, ok := telling(diag.displays, func(d Display) float64 {
+			if i := largest(d); i >= 0 {
+				return wrongness(d.Groups[i].Speed)
+			}
+			return 0
+		})
+		if ok {
+			return d, d.Groups[largest(d)], true
+		}
+	}
+	return Display{}, Group{}, false
+}
+
+func (diag diagnosis) frameDependent(d Display, g Group) findings.Finding {
+	f := findings.Finding{
+		ID: findings.FrameDependent, Evidence: describeSpeed(d, g),
+		Cause:  "It moves the same distance in each frame, so its speed follows the frame rate.",
+		Advice: "Multiply each move by the time since the last frame, or update in fixed steps from an accumulator.",
+	}
+	switch {
+	case diag.causeOf(d, g) == unexplained:
+		f.Cause = "Its speed changes with the frame rate, though not in step with it, as when a force or friction is applied once in each frame."
+	case d.skipsRefreshes():
+		f.Cause += fmt.Sprintf(" The game's own cap holds that to %s fps here.", readable.Rounded(d.FPS, 1))
+	}
+	return f
+}
+
+func (d Display) skipsRefreshes() bool { return d.FPS < (1-capShortfall)*d.Refresh }
+
+// proveCap runs a fast display again behind a cap of 60, and offers that if it cures the speed.
+func (c *checker) proveCap(ctx context.Context, displays []Display, f *findings.Finding) error {
+	before, ok := telling(displays, func(d Display) float64 {
+		if d.Refresh > probe.ReferenceRate && d.isOff() {
+			return d.Refresh
+		}
+		return 0
+	})
+	if !ok {
+		return nil
+	}
+	trace, err := c.playDisplay(ctx, before.Refresh, probe.ReferenceRate)
+	if _, undecided := errors.AsType[probe.Undecided](err); undecided {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	after := c.judgeDisplay(before.Refresh, trace)
+	if verdict, _ := verdictOf([]Display{after}); verdict != Same {
+		f.Advice += fmt.Sprintf(" A cap of 60 fps was tried at %g Hz, and does not cure it.", before.Refresh)
+		return nil
+	}
+	costs := []string{fmt.Sprintf("it draws %.0f frames a second and not %.0f", after.FPS, before.FPS)}
+	if after.JudderMS.Known() && before.JudderMS.Known() {
+		costs = append(costs, fmt.Sprintf("judder goes from %.1f ms to %.1f", before.JudderMS, after.JudderMS))
+	}
+	if slices.ContainsFunc(displays, func(d Display) bool { return d.Refresh < probe.ReferenceRate && d.isOff() }) {
+		costs = append(costs, "a slower display stays wrong")
+	}
+	f.Fix = map[string]any{"fps": probe.ReferenceRate}
+	f.Advice += fmt.Sprintf(" A quicker cure is a cap of 60 fps that keeps its remainder: played with that at %g Hz, its speed is right. But %s.",
+		before.Refresh, list(costs))
+	return nil
+}
+
+// capAliasing looks for a game that skips refreshes, and so draws less often than it does on another display.
+func (diag diagnosis) capAliasing() (findings.Finding, bool) {
+	best := slices.MaxFunc(diag.displays, func(a, b Display) int { return int(100 * (a.FPS - b.FPS)) })
+	var short []string
+	for _, d := range diag.displays {
+		if d.FPS > 0 && d.FPS < (1-capShortfall)*min(d.Refresh, best.FPS) {
+			short = append(short, fmt.Sprintf("%s fps at %g Hz", readable.Rounded(d.FPS, 1), d.Refresh))
+		}
+	}
+	return findings.Finding{
+		ID:       findings.CapAliasing,
+		Evidence: fmt.Sprintf("The game draws %s fps at %g Hz, but only %s.", readable.Rounded(best.FPS, 1), best.Refresh, strings.Join(short, ", and ")),
+		Cause:    "Its cap starts its wait afresh at each frame, so every wait is rounded up to a whole refresh.",
+		Advice:   "Move the cap's deadline on by 1/fps after each frame; do not restart it from the frame's time.",
+	}, len(short) > 0
+}
+
+// beat looks for judder in what keeps its speed.
+func (diag diagnosis) beat() (findings.Finding, bool) {
+	steady := func(d Display) Group {
+		if i := slices.IndexFunc(d.Groups, Group.keepsSpeed); i >= 0 && d.Groups[i].JudderMS >= visibleJudderMS {
+			return d.Groups[i]
+		}
+		return Group{}
+	}
+	// A cap's uneven frames make judder too, but that is the cap's, and no step's.
+	d, ok := telling(diag.displays, func(d Display) float64 {
+		if _, _, tied := diag.worst(tiedToFrames); tied && d.skipsRefreshes() {
+			return 0
+		}
+		return float64(steady(d).JudderMS)
+	})
+	g := steady(d)
+	return findings.Finding{
+		ID: findings.Beat,
+		Evidence: fmt.Sprintf("At %g Hz %s moves %.0f times a second, and its judder is %.1f ms.",
+			d.Refresh, g.thing(true), g.MovesPerS, g.JudderMS),
+		Cause:  "The game moves things in steps of its own, which do not line up with the display's frames, and draws the last step as it is.",
+		Advice: "Draw from requestAnimationFrame. Keep the previous position, and draw previous + (current - previous) * accumulator / step.",
+	}, ok
+}

@@ -1,0 +1,190 @@
+package check
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/loopscope/loopscope/inspector/internal/in/probe"
+	"github.com/loopscope/loopscope/inspector/internal/judge/motion"
+	"github.com/loopscope/loopscope/inspector/internal/judge/stats"
+)
+
+const (
+	// tolerance is how far two speeds may differ and count as one. Fits on real
+	// games are good to a few percent, and a player hardly feels less.
+	tolerance = 0.05
+	// An odd speed is believed if so many series share it, and they are this
+	// share of all that were fitted. Any one series may fit one by chance.
+	leastSupport      = 3
+	leastSupportShare = 0.1
+	// judderSeries bounds the work of measuring a group's judder.
+	judderSeries = 32
+)
+
+func alike(a, b float64) bool { return math.Abs(a-b) <= tolerance*b }
+
+func (g Group) keepsSpeed() bool { return alike(g.Speed, 1) }
+
+// fit is one subject's speed on one display.
+type fit struct {
+	subject int
+	motion.Warp
+}
+
+// judgeDisplay takes a trace that follows the subjects.
+func (c *checker) judgeDisplay(rate float64, trace probe.Trace) Display {
+	unknown := stats.MeasureIf(false, 0)
+	d := Display{
+		Refresh: rate, FPS: c.drawnRate(trace), Speed: unknown, MovesPerS: unknown, JudderMS: unknown,
+		Groups: []Group{}, speeds: map[int]float64{},
+	}
+	var fits []fit
+	for i, s := range trace.Series {
+		// A series that is not as in the reference even before the change tells nothing.
+		if was, now := c.subjects[i].atChange, valueAtChange(trace, s); math.Abs(was-now) > 0 {
+			continue
+		}
+		if warp, ok := c.fitSubject(i, rate, c.watched(trace, s)); ok {
+			fits = append(fits, fit{i, warp})
+		} else if c.watched(trace, s).Moves() {
+			d.unfitted++
+		}
+	}
+	for _, cluster := range clusters(fits) {
+		if !believed(cluster, len(fits), rate) {
+			d.unfitted += len(cluster)
+			continue
+		}
+		d.Groups = append(d.Groups, c.group(cluster, trace))
+		for _, f := range cluster {
+			d.speeds[f.subject] = f.Speed
+		}
+	}
+	slices.SortStableFunc(d.Groups, func(a, b Group) int { return b.Count - a.Count })
+	if len(d.Groups) > 0 {
+		largest := d.Groups[0]
+		d.Speed = stats.Measure(largest.Speed)
+		d.MovesPerS, d.JudderMS = largest.MovesPerS, largest.JudderMS
+	}
+	return d
+}
+
+func (c *checker) fitSubject(i int, rate float64, watched motion.Series) (motion.Warp, bool) {
+	if len(watched.Times) == 0 {
+		return motion.Warp{}, false
+	}
+	if rate == probe.ReferenceRate {
+		return motion.Warp{Speed: 1}, true
+	}
+	s := c.subjects[i]
+	likely := []float64{1, rate / probe.ReferenceRate}
+	if warp, ok := motion.FitSpeed(s.reference, watched, likely...); ok {
+		return warp, true
+	}
+	// A move that is rounded down to nothing stops a thing altogether.
+	stopped := !slices.ContainsFunc(watched.Values, func(v float64) bool { return v != s.atChange })
+	if stopped && s.reference.MovesThroughout(c.options.Duration.Seconds()) {
+		return motion.Warp{}, true
+	}
+	// The scene may end sooner at another speed, as when the player dies.
+	half := (settling + c.options.Duration.Seconds()) / 2
+	warp, ok := motion.FitSpeed(s.reference, watched.Between(0, half), likely...)
+	return warp, ok && warp.Cost < motion.ExactCost
+}
+
+// clusters puts fits of like speed together. Those that keep their speed are one cluster.
+func clusters(fits []fit) (all [][]fit) {
+	slices.SortStableFunc(fits, func(a, b fit) int { return cmp.Compare(a.Speed, b.Speed) })
+	for _, f := range fits {
+		last := len(all) - 1
+		if last >= 0 && belongTogether(all[last][0].Speed, f.Speed) {
+			all[last] = append(all[last], f)
+		} else {
+			all = append(all, []fit{f})
+		}
+	}
+	return all
+}
+
+func belongTogether(slowest, speed float64) bool {
+	if alike(slowest, 1) || alike(speed, 1) {
+		return alike(slowest, 1) && alike(speed, 1)
+	}
+	return speed <= slowest*(1+2*tolerance)
+}
+
+func speedOf(cluster []fit) float64 { return cluster[len(cluster)/2].Speed }
+
+// believed keeps even one series at the ratio of the rates, as that is motion tied to frames.
+func believed(cluster []fit, fitted int, rate float64) bool {
+	speed := speedOf(cluster)
+	if alike(speed, 1) || speed == rate/probe.ReferenceRate {
+		return true
+	}
+	isExact := slices.ContainsFunc(cluster, func(f fit) bool { return f.Cost < motion.ExactCost })
+	isCommon := float64(len(cluster)) >= leastSupportShare*float64(fitted)
+	return isCommon && (isExact || len(cluster) >= leastSupport)
+}
+
+func (c *checker) group(cluster []fit, trace probe.Trace) Group {
+	g := Group{Speed: math.Round(speedOf(cluster)*1000) / 1000, Count: len(cluster), wholeMoves: true}
+	var drawn []motion.Series
+	for n, f := range cluster {
+		g.members = append(g.members, f.subject)
+		s := c.drawnFrames(trace, trace.Series[f.subject])
+		g.wholeMoves = g.wholeMoves && movesInWholePixels(s)
+		if n%(len(cluster)/judderSeries+1) == 0 {
+			drawn = append(drawn, s)
+		}
+	}
+	g.Where, g.Name = c.commonestPlace(g.members)
+	measure, measured := motion.MeanMeasure(drawn, settling)
+	g.JudderMS = stats.MeasureIf(measured, measure.Judder*1000)
+	g.MovesPerS = stats.MeasureIf(measured, measure.MovesPerSecond)
+	return g
+}
+
+// commonestPlace returns the line that draws most of some subjects, and what it draws.
+func (c *checker) commonestPlace(members []int) (where, name string) {
+	counts := map[string]int{}
+	best := c.subjects[members[0]]
+	for _, i := range members {
+		s := c.subjects[i]
+		counts[s.Where]++
+		if s.Where != "" && (best.Where == "" || counts[s.Where] > counts[best.Where]) {
+			best = s
+		}
+	}
+	return cmp.Or(best.Where, best.Name), best.Name
+}
+
+// drawnFrames leaves out the refreshes at which the game did not draw, and all after the watch.
+func (c *checker) drawnFrames(t probe.Trace, s probe.Series) (drawn motion.Series) {
+	for i, at := range t.Times {
+		if t.Drawn[i] && at >= 0 && at <= c.options.Duration.Seconds() {
+			drawn.Times = append(drawn.Times, at)
+			drawn.Values = append(drawn.Values, s.Values[i])
+		}
+	}
+	return drawn
+}
+
+func (c *checker) drawnRate(t probe.Trace) float64 {
+	times := c.drawnFrames(t, probe.Series{Values: t.Times}).Between(settling, math.Inf(1)).Times
+	if len(times) < 2 {
+		return 0
+	}
+	rate := float64(len(times)-1) / (times[len(times)-1] - times[0])
+	return math.Round(rate*100) / 100
+}
+
+func movesInWholePixels(s motion.Series) bool {
+	for i := 1; i < len(s.Values); i++ {
+		// A 32-bit float holds a position to about a thousandth of a pixel.
+		if move := s.Values[i] - s.Values[i-1]; math.Abs(move-math.Round(move)) > 1e-3 {
+			return false
+		}
+	}
+	return true
+}

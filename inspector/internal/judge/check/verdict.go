@@ -1,0 +1,138 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/loopscope/loopscope/inspector/internal/in/probe"
+	"github.com/loopscope/loopscope/inspector/internal/out/readable"
+)
+
+// mostUnfitted is the share of moving series that may follow another path in a game
+// that is called the same. Series swap places as things come and go, so some always do.
+const mostUnfitted = 0.6
+
+// commonFastRate is the display that players most often name.
+const commonFastRate = 144
+
+func (d Display) offGroups() []Group {
+	return slices.DeleteFunc(slices.Clone(d.Groups), Group.keepsSpeed)
+}
+
+func (d Display) isOff() bool { return len(d.offGroups()) > 0 }
+
+// offOnlyWhenSlower reports whether the speed is wrong below the reference's rate, and nowhere else.
+func offOnlyWhenSlower(displays []Display) bool {
+	offWhenFaster := slices.ContainsFunc(displays, func(d Display) bool { return d.Refresh > probe.ReferenceRate && d.isOff() })
+	return !offWhenFaster && slices.ContainsFunc(displays, Display.isOff)
+}
+
+func verdictOf(displays []Display) (Verdict, error) {
+	if slices.ContainsFunc(displays, Display.isOff) {
+		if someSeriesKeepsItsSpeed(displays) {
+			return Partly, nil
+		}
+		return Differs, nil
+	}
+	for _, d := range displays {
+		if len(d.speeds) == 0 || float64(d.unfitted) > mostUnfitted*float64(d.unfitted+len(d.speeds)) {
+			return Unknown, probe.Undecided{Reason: fmt.Sprintf(
+				"at %g Hz most of what moves takes another path than at 60 Hz, and not the same path at another speed", d.Refresh)}
+		}
+	}
+	return Same, nil
+}
+
+// someSeriesKeepsItsSpeed looks for one that is seen to keep it wherever others do not.
+func someSeriesKeepsItsSpeed(displays []Display) bool {
+	off := slices.DeleteFunc(slices.Clone(displays), func(d Display) bool { return !d.isOff() })
+	for subject := range off[0].speeds {
+		if !slices.ContainsFunc(off, func(d Display) bool { return !alike(d.speeds[subject], 1) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// telling returns the display to speak of: the common fast one if it shows the
+// fault, and otherwise the one that shows it most.
+func telling(displays []Display, shows func(Display) float64) (best Display, ok bool) {
+	for _, d := range displays {
+		if d.Refresh == commonFastRate && shows(d) > 0 {
+			return d, true
+		}
+		if shows(d) > 0 && (!ok || shows(d) > shows(best)) {
+			best = d
+			ok = true
+		}
+	}
+	return best, ok
+}
+
+// wrongness is how far a speed is from 1. A game at half its speed is as wrong as one at twice.
+func wrongness(speed float64) float64 { return math.Abs(math.Log(max(speed, 0.01))) }
+
+func summarise(v Verdict, displays []Display) string {
+	if v == Same {
+		var rates []string
+		for _, d := range displays {
+			rates = append(rates, readable.Rounded(d.Refresh, 2))
+		}
+		return "What moves in this scene keeps its speed at " + list(rates) + " Hz."
+	}
+	d, _ := telling(displays, func(d Display) (most float64) {
+		for _, g := range d.offGroups() {
+			most = max(most, wrongness(g.Speed))
+		}
+		return most
+	})
+	off := d.offGroups()
+	slices.SortStableFunc(off, func(a, b Group) int { return cmp.Compare(wrongness(b.Speed), wrongness(a.Speed)) })
+	sentences := []string{describeSpeed(d, off[0])}
+	// The table has the rest.
+	const mostNamed = 3
+	for _, g := range off[1:min(len(off), mostNamed)] {
+		sentences = append(sentences, fmt.Sprintf("%s moves at %s times.", sentenceStart(g.thing(true)), readable.Rounded(g.Speed, 2)))
+	}
+	if i := slices.IndexFunc(d.Groups, Group.keepsSpeed); i >= 0 {
+		sentences = append(sentences, sentenceStart(d.Groups[i].thing(true))+" keeps its speed.")
+	}
+	return strings.Join(sentences, " ")
+}
+
+func describeSpeed(d Display, g Group) string {
+	how := fmt.Sprintf("moves %s times as fast as at 60 Hz", readable.Rounded(g.Speed, 2))
+	if g.Speed == 0 {
+		how = "stands still, though it moves at 60 Hz"
+	}
+	text := fmt.Sprintf("At %g Hz %s %s", d.Refresh, g.thing(false), how)
+	if g.Name != "" && g.Where != g.Name {
+		text += "; it is drawn at " + g.Where
+	}
+	return text + "."
+}
+
+// thing names what a group draws.
+func (g Group) thing(withPlace bool) string {
+	switch {
+	case g.Name != "" && withPlace && g.Where != g.Name:
+		return fmt.Sprintf("%q, at %s,", g.Name, g.Where)
+	case g.Name != "":
+		return fmt.Sprintf("%q", g.Name)
+	case g.Where != "":
+		return "what is drawn at " + g.Where
+	}
+	return "part of the scene"
+}
+
+func sentenceStart(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
+
+func list(items []string) string {
+	if last := len(items) - 1; last > 0 {
+		return strings.Join(items[:last], ", ") + " and " + items[last]
+	}
+	return strings.Join(items, "")
+}

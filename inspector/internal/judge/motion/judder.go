@@ -1,0 +1,172 @@
+// Package motion judges series of drawn numbers: how fast each moves against
+// another run, how often it moves, and its judder. It knows no browser.
+package motion
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"sort"
+)
+
+// Series is one drawn number in each frame. Times are in seconds, and rise. A
+// value is NaN in a frame that did not draw it.
+type Series struct {
+	Times, Values []float64
+}
+
+const (
+	// halfWindow, in seconds, is how far to each side of a frame its speed is
+	// taken. It holds two steps of a 15 Hz game, and few things turn round in it.
+	halfWindow = 0.15
+	// leastSide is how many frames a window has on each side, however slow they come.
+	leastSide = 3
+	// leastMoves is two on each side, the fewest that give a speed.
+	leastMoves = 4
+	// steadyRatio is how much faster one half of a window may be than the other.
+	// Steps alone make that 1.5, when three fall in one half and two in the other.
+	steadyRatio = 1.6
+)
+
+// Measure is how one frame moved.
+type Measure struct {
+	// Judder is how much further it moved than its speed gives, in seconds of that speed.
+	Judder float64
+	// MovesPerSecond counts the frames around it in which it moved at all.
+	MovesPerSecond float64
+}
+
+// window returns the frames around the move into frame i. Near an end of the
+// series it keeps its length, and is no longer centred.
+func window(times []float64, i int) (from, to int) {
+	middle := (times[i-1] + times[i]) / 2
+	start := max(min(middle-halfWindow, times[len(times)-1]-2*halfWindow), times[0])
+	from = sort.SearchFloat64s(times, start)
+	to = sort.SearchFloat64s(times, start+2*halfWindow)
+	from = max(min(from, i-leastSide, len(times)-2*leastSide), 0)
+	to = min(max(to, i+leastSide, 2*leastSide), len(times))
+	return from, to
+}
+
+// MeasureFrame measures the move into frame i against the speed around it. It
+// returns false unless the series moves steadily there: a thing that stands
+// still, turns round or is replaced by another has no speed to go by.
+func (s Series) MeasureFrame(i int) (Measure, bool) {
+	if i < 1 {
+		return Measure{}, false
+	}
+	from, to := window(s.Times, i)
+	around := Series{s.Times[from:to], s.Values[from:to]}
+	moves, steady := around.steadyMoves()
+	if !steady {
+		return Measure{}, false
+	}
+	speed := around.slope()
+	judder := around.errorAt(i-from, speed)
+	// Whole pixels cannot be placed more exactly than one pixel.
+	if math.Abs(judder*speed) < 1 && around.isWhole() {
+		judder = 0
+	}
+	// A smooth curve strays from its mean speed too, but only slowly. Judder is
+	// no larger than the roughness from one frame to the next.
+	judder = math.Copysign(min(math.Abs(judder), around.roughness(speed)), judder)
+	return Measure{Judder: judder, MovesPerSecond: float64(moves) / around.span()}, true
+}
+
+func (s Series) span() float64 { return s.Times[len(s.Times)-1] - s.Times[0] }
+
+func (s Series) steadyMoves() (moves int, steady bool) {
+	last := len(s.Values) - 1
+	if last+1 < 2*leastSide {
+		return 0, false
+	}
+	direction := s.Values[last] - s.Values[0]
+	for i := 1; i <= last; i++ {
+		move := s.Values[i] - s.Values[i-1]
+		if !(move*direction >= 0) { // NaN fails this too.
+			return 0, false
+		}
+		if move != 0 {
+			moves++
+		}
+	}
+	middle := last / 2
+	early := (s.Values[middle] - s.Values[0]) / (s.Times[middle] - s.Times[0])
+	late := (s.Values[last] - s.Values[middle]) / (s.Times[last] - s.Times[middle])
+	return moves, moves >= leastMoves && max(early/late, late/early) <= steadyRatio
+}
+
+// slope is that of the line of least squares.
+func (s Series) slope() float64 {
+	meanTime, meanValue := mean(s.Times), mean(s.Values)
+	var products, squares float64
+	for i, t := range s.Times {
+		products += (t - meanTime) * (s.Values[i] - meanValue)
+		squares += (t - meanTime) * (t - meanTime)
+	}
+	return products / squares
+}
+
+func (s Series) errorAt(i int, speed float64) float64 {
+	return (s.Values[i]-s.Values[i-1])/speed - (s.Times[i] - s.Times[i-1])
+}
+
+// roughness is the most by which a frame's error differs from its neighbours' mean.
+func (s Series) roughness(speed float64) (most float64) {
+	for i := 2; i < len(s.Values)-1; i++ {
+		neighbours := (s.errorAt(i-1, speed) + s.errorAt(i+1, speed)) / 2
+		most = max(most, math.Abs(s.errorAt(i, speed)-neighbours))
+	}
+	return most
+}
+
+func (s Series) isWhole() bool {
+	return !slices.ContainsFunc(s.Values, func(v float64) bool { return v != math.Round(v) })
+}
+
+// MeasureTogether gives the median of several series' measures of one frame.
+func MeasureTogether(all []Series, i int) (Measure, bool) {
+	var judders, rates []float64
+	for _, s := range all {
+		if m, ok := s.MeasureFrame(i); ok {
+			judders = append(judders, m.Judder)
+			rates = append(rates, m.MovesPerSecond)
+		}
+	}
+	if len(judders) == 0 {
+		return Measure{}, false
+	}
+	slices.SortFunc(judders, func(a, b float64) int { return cmp.Compare(math.Abs(a), math.Abs(b)) })
+	return Measure{Judder: judders[len(judders)/2], MovesPerSecond: Median(rates)}, true
+}
+
+// MeanMeasure is over the frames from a time on, which the series share. Its
+// judder is the mean size. It returns false if too few frames could be measured.
+func MeanMeasure(all []Series, from float64) (Measure, bool) {
+	var judders, rates []float64
+	times := all[0].Times
+	for i := sort.SearchFloat64s(times, from); i < len(times); i++ {
+		if m, ok := MeasureTogether(all, i); ok {
+			judders = append(judders, math.Abs(m.Judder))
+			rates = append(rates, m.MovesPerSecond)
+		}
+	}
+	if len(judders) < 2*leastSide {
+		return Measure{}, false
+	}
+	return Measure{Judder: mean(judders), MovesPerSecond: mean(rates)}, true
+}
+
+func mean(values []float64) float64 {
+	var sum float64
+	for _, v := range values {
+		sum += v
+	}
+	return sum / float64(len(values))
+}
+
+// Median sorts the values, of which there must be some.
+func Median(values []float64) float64 {
+	slices.Sort(values)
+	return values[len(values)/2]
+}

@@ -1,0 +1,156 @@
+package motion
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"github.com/loopscope/loopscope/loopcore"
+)
+
+// These watches tell the rest of loopscope what a game's drawing showed.
+const (
+	// MovesWatch is how often things moved around a frame, in moves for each
+	// second of the game's time. It is 0 where no judder could be measured.
+	MovesWatch = "moves_per_s"
+	// WaitedWatch is the part of a frame's interval in which the game chose not to draw.
+	WaitedWatch = "waited_ms"
+)
+
+// MovesIn reads MovesWatch. It returns false for a game whose drawing is not measured.
+func MovesIn(r *loopcore.Report) (movesPerSecond float64, fromDrawing bool) {
+	if r.Flags&loopcore.OwnLoop == 0 || len(r.Watches) == 0 || r.Watches[0].Name != MovesWatch {
+		return 0, false
+	}
+	return r.Watches[0].Value, true
+}
+
+// Sample is the numbers that one frame drew. Each ID stands for one series.
+type Sample struct {
+	Frame  int64     `json:"frame"`
+	IDs    []int64   `json:"ids"`
+	Values []float64 `json:"values"`
+}
+
+const (
+	// mostSeries bounds the work for one frame. A median of so many is steady.
+	mostSeries = 64
+	// mostWaiting bounds the samples and frames that are kept: over a second at 1000 fps.
+	mostWaiting = 2048
+	// longestDelay is how long a frame may wait for those after it. In slow motion
+	// it is measured without them, so that the graph does not fall behind.
+	longestDelay = 400 * time.Millisecond
+)
+
+// Meter gives a running game's frames their judder, from what they drew. A frame
+// is passed on a little late, once those after it have shown its speed. Until it
+// is given a sample, a Meter passes frames on untouched.
+type Meter struct {
+	emit    func(*loopcore.Report)
+	samples map[int64]Sample
+
+	frames []meteredFrame
+	unsent int // The frames from this one on have not been passed on.
+	shown  time.Duration
+}
+
+type meteredFrame struct {
+	report *loopcore.Report
+	time   float64 // This is the game's time, in seconds.
+	sample Sample
+}
+
+// NewMeter returns a Meter that passes frames on to emit.
+func NewMeter(emit func(*loopcore.Report)) *Meter { return &Meter{emit: emit} }
+
+// AddSample comes before its frame.
+func (m *Meter) AddSample(s Sample) {
+	if m.samples == nil || len(m.samples) >= mostWaiting {
+		m.samples = map[int64]Sample{}
+	}
+	count := min(len(s.IDs), len(s.Values), mostSeries)
+	s.IDs, s.Values = s.IDs[:count], s.Values[:count]
+	m.samples[s.Frame] = s
+}
+
+// Add takes a frame, which the Meter keeps and changes.
+func (m *Meter) Add(r *loopcore.Report) {
+	if m.samples == nil {
+		m.emit(r)
+		return
+	}
+	f := meteredFrame{report: r, sample: m.samples[r.Index]}
+	delete(m.samples, r.Index)
+	const breaks = loopcore.Changed | loopcore.Gap | loopcore.Restarted | loopcore.Rewound
+	if r.Flags&breaks != 0 || r.Interval == 0 || r.Slow <= 0 {
+		m.Flush()
+		m.frames = nil
+		m.unsent = 0
+	} else if len(m.frames) > 0 {
+		f.time = m.frames[len(m.frames)-1].time + r.Interval.Seconds()/r.Slow
+	}
+	m.frames = append(m.frames, f)
+	for m.unsent < len(m.frames) && m.isRipe(m.unsent) {
+		m.sendNext()
+	}
+	m.forgetOld()
+}
+
+func (m *Meter) isRipe(i int) bool {
+	f, newest := m.frames[i], m.frames[len(m.frames)-1]
+	after := len(m.frames) - 1 - i
+	hasWindow := newest.time-f.time >= halfWindow && after >= leastSide
+	return hasWindow || newest.report.Time-f.report.Time > longestDelay || after > mostWaiting/2
+}
+
+// forgetOld keeps a whole window before the first unsent frame.
+func (m *Meter) forgetOld() {
+	next := m.frames[min(m.unsent, len(m.frames)-1)].time
+	old := 0
+	for m.unsent-old > 2*leastSide && (next-m.frames[old].time > 2*halfWindow || len(m.frames)-old > mostWaiting) {
+		old++
+	}
+	m.frames = slices.Delete(m.frames, 0, old)
+	m.unsent -= old
+}
+
+// Flush passes on every frame now, as when the game pauses or ends.
+func (m *Meter) Flush() {
+	for m.unsent < len(m.frames) {
+		m.sendNext()
+	}
+}
+
+func (m *Meter) sendNext() {
+	r := m.frames[m.unsent].report
+	measure, _ := MeasureTogether(m.seriesOf(m.unsent), m.unsent)
+	m.unsent++
+	r.Judder = time.Duration(measure.Judder * r.Slow * 1e9)
+	if r.Slow > 0 {
+		m.shown += time.Duration(float64(r.Interval+r.Judder) / r.Slow)
+	}
+	r.Shown = m.shown
+	watches := r.Watches[:min(len(r.Watches), loopcore.MaxWatches-1)]
+	r.Watches = slices.Insert(watches, 0, loopcore.Watch{Name: MovesWatch, Value: measure.MovesPerSecond})
+	m.emit(r)
+}
+
+// seriesOf returns each series that a frame drew, over all the frames that are kept.
+func (m *Meter) seriesOf(i int) []Series {
+	times := make([]float64, len(m.frames))
+	for n, f := range m.frames {
+		times[n] = f.time
+	}
+	var all []Series
+	for _, id := range m.frames[i].sample.IDs {
+		values := make([]float64, len(m.frames))
+		for n, f := range m.frames {
+			values[n] = math.NaN()
+			if place := slices.Index(f.sample.IDs, id); place >= 0 {
+				values[n] = f.sample.Values[place]
+			}
+		}
+		all = append(all, Series{times, values})
+	}
+	return all
+}
