@@ -53,8 +53,9 @@ type Display struct {
 	JudderMS  stats.Measure `json:"judder_ms"`
 	Groups    []Group       `json:"groups"` // The largest comes first.
 
-	speeds   map[int]float64 // Each series that was fitted has one, by its place among the subjects.
-	unfitted int             // So many series moved, but along no warp of their path.
+	speeds       map[int]float64 // Each series that was fitted has one, by its place among the subjects.
+	fittedShare  float64         // This share of the paths that moved could be fitted.
+	unfittedPace float64         // The others go about so many times as fast as in the reference.
 }
 
 // Group is the drawn numbers that have one speed.

@@ -168,16 +168,16 @@ func (c *checker) proveCap(ctx context.Context, displays []Display, f *findings.
 		f.Advice += fmt.Sprintf(" A cap of 60 fps was tried at %g Hz, and does not cure it.", before.Refresh)
 		return nil
 	}
-	costs := []string{fmt.Sprintf("it draws %.0f frames a second and not %.0f", after.FPS, before.FPS)}
-	if after.JudderMS.Known() && before.JudderMS.Known() {
+	costs := []string{fmt.Sprintf("it draws %.0f frames a second in place of %.0f", after.FPS, before.FPS)}
+	if after.JudderMS-before.JudderMS >= visibleJudderMS {
 		costs = append(costs, fmt.Sprintf("judder goes from %.1f ms to %.1f", before.JudderMS, after.JudderMS))
 	}
 	if slices.ContainsFunc(displays, func(d Display) bool { return d.Refresh < probe.ReferenceRate && d.isOff() }) {
 		costs = append(costs, "a slower display stays wrong")
 	}
 	f.Fix = map[string]any{"fps": probe.ReferenceRate}
-	f.Advice += fmt.Sprintf(" A quicker cure is a cap of 60 fps that keeps its remainder: played with that at %g Hz, its speed is right. But %s.",
-		before.Refresh, list(costs))
+	f.Advice += fmt.Sprintf(" A quicker cure is a cap of 60 fps that keeps its remainder: played with that at %g Hz, its speed is right. Its cost: %s.",
+		before.Refresh, strings.Join(costs, "; "))
 	return nil
 }
 
@@ -200,25 +200,32 @@ func (diag diagnosis) capAliasing() (findings.Finding, bool) {
 
 // beat looks for judder in what keeps its speed.
 func (diag diagnosis) beat() (findings.Finding, bool) {
-	steady := func(d Display) Group {
-		if i := slices.IndexFunc(d.Groups, Group.keepsSpeed); i >= 0 && d.Groups[i].JudderMS >= visibleJudderMS {
-			return d.Groups[i]
-		}
-		return Group{}
-	}
-	// A cap's uneven frames make judder too, but that is the cap's, and no step's.
+	// What moves in every frame of every display has no steps of its own, however rough its path.
+	hasSteps := slices.ContainsFunc(diag.displays, func(d Display) bool {
+		i := slices.IndexFunc(d.Groups, Group.keepsSpeed)
+		return i >= 0 && float64(d.Groups[i].MovesPerS) < (1-capShortfall)*d.Refresh
+	})
 	d, ok := telling(diag.displays, func(d Display) float64 {
+		// A cap's uneven frames make judder too, but that is the cap's, and no step's.
 		if _, _, tied := diag.worst(tiedToFrames); tied && d.skipsRefreshes() {
 			return 0
 		}
-		return float64(steady(d).JudderMS)
+		return float64(d.judderingGroup().JudderMS)
 	})
-	g := steady(d)
+	g := d.judderingGroup()
 	return findings.Finding{
 		ID: findings.Beat,
 		Evidence: fmt.Sprintf("At %g Hz %s moves %.0f times a second, and its judder is %.1f ms.",
 			d.Refresh, g.thing(true), g.MovesPerS, g.JudderMS),
 		Cause:  "The game moves things in steps of its own, which do not line up with the display's frames, and draws the last step as it is.",
 		Advice: "Draw from requestAnimationFrame. Keep the previous position, and draw previous + (current - previous) * accumulator / step.",
-	}, ok
+	}, ok && hasSteps
+}
+
+// judderingGroup returns the group that keeps its speed, if its judder can be seen.
+func (d Display) judderingGroup() Group {
+	if i := slices.IndexFunc(d.Groups, Group.keepsSpeed); i >= 0 && d.Groups[i].JudderMS >= visibleJudderMS {
+		return d.Groups[i]
+	}
+	return Group{}
 }

@@ -40,37 +40,60 @@ func (c *checker) judgeDisplay(rate float64, trace probe.Trace) Display {
 		Groups: []Group{}, speeds: map[int]float64{},
 	}
 	var fits []fit
+	moving := map[path]bool{}
+	fitted := map[path]bool{}
 	for i, s := range trace.Series {
 		// A series that is not as in the reference even before the change tells nothing.
 		if was, now := c.subjects[i].atChange, valueAtChange(trace, s); math.Abs(was-now) > 0 {
 			continue
 		}
-		if warp, ok := c.fitSubject(i, rate, c.watched(trace, s)); ok {
+		warp, ok := c.fitSubject(i, rate, trace)
+		if ok {
 			fits = append(fits, fit{i, warp})
-		} else if c.watched(trace, s).Moves() {
-			d.unfitted++
+		}
+		if ok || c.watched(trace, s).Moves() {
+			moving[c.subjects[i].path] = true
 		}
 	}
 	for _, cluster := range clusters(fits) {
 		if !believed(cluster, len(fits), rate) {
-			d.unfitted += len(cluster)
 			continue
 		}
 		d.Groups = append(d.Groups, c.group(cluster, trace))
 		for _, f := range cluster {
 			d.speeds[f.subject] = f.Speed
+			fitted[c.subjects[f.subject].path] = true
 		}
 	}
+	d.fittedShare = float64(len(fitted)) / float64(max(len(moving), 1))
+	d.unfittedPace = c.unfittedPace(d, trace)
 	slices.SortStableFunc(d.Groups, func(a, b Group) int { return b.Count - a.Count })
 	if len(d.Groups) > 0 {
 		largest := d.Groups[0]
 		d.Speed = stats.Measure(largest.Speed)
-		d.MovesPerS, d.JudderMS = largest.MovesPerS, largest.JudderMS
+		d.MovesPerS = largest.MovesPerS
+		d.JudderMS = largest.JudderMS
 	}
 	return d
 }
 
-func (c *checker) fitSubject(i int, rate float64, watched motion.Series) (motion.Warp, bool) {
+// unfittedPace is how fast the series with no speed go, roughly, against the reference.
+func (c *checker) unfittedPace(d Display, trace probe.Trace) float64 {
+	var ratios []float64
+	for i, s := range trace.Series {
+		_, fitted := d.speeds[i]
+		if pace := c.watched(trace, s).Pace(); !fitted && pace > 0 && c.subjects[i].pace > 0 {
+			ratios = append(ratios, pace/c.subjects[i].pace)
+		}
+	}
+	if len(ratios) == 0 {
+		return 1
+	}
+	return motion.Median(ratios)
+}
+
+func (c *checker) fitSubject(i int, rate float64, trace probe.Trace) (motion.Warp, bool) {
+	watched := c.watched(trace, trace.Series[i])
 	if len(watched.Times) == 0 {
 		return motion.Warp{}, false
 	}
@@ -90,7 +113,11 @@ func (c *checker) fitSubject(i int, rate float64, watched motion.Series) (motion
 	// The scene may end sooner at another speed, as when the player dies.
 	half := (settling + c.options.Duration.Seconds()) / 2
 	warp, ok := motion.FitSpeed(s.reference, watched.Between(0, half), likely...)
-	return warp, ok && warp.Cost < motion.ExactCost
+	if ok && warp.Cost < motion.ExactCost {
+		return warp, true
+	}
+	whole := motion.Series{Times: trace.Times, Values: trace.Series[i].Values}.Between(0, math.Inf(1))
+	return motion.FitPiece(s.reference, whole, rate, rate/probe.ReferenceRate)
 }
 
 // clusters puts fits of like speed together. Those that keep their speed are one cluster.
@@ -128,22 +155,28 @@ func believed(cluster []fit, fitted int, rate float64) bool {
 }
 
 func (c *checker) group(cluster []fit, trace probe.Trace) Group {
-	g := Group{Speed: math.Round(speedOf(cluster)*1000) / 1000, Count: len(cluster), wholeMoves: true}
-	var drawn []motion.Series
+	g := Group{Speed: thousandths(speedOf(cluster)), Count: len(cluster), wholeMoves: true}
+	var measures []motion.Measure
 	for n, f := range cluster {
 		g.members = append(g.members, f.subject)
 		s := c.drawnFrames(trace, trace.Series[f.subject])
 		g.wholeMoves = g.wholeMoves && movesInWholePixels(s)
-		if n%(len(cluster)/judderSeries+1) == 0 {
-			drawn = append(drawn, s)
+		if n%(len(cluster)/judderSeries+1) != 0 {
+			continue
+		}
+		if m, ok := s.MeanMeasure(settling); ok {
+			measures = append(measures, m)
 		}
 	}
 	g.Where, g.Name = c.commonestPlace(g.members)
-	measure, measured := motion.MeanMeasure(drawn, settling)
-	g.JudderMS = stats.MeasureIf(measured, measure.Judder*1000)
-	g.MovesPerS = stats.MeasureIf(measured, measure.MovesPerSecond)
+	measure, measured := motion.MedianMeasure(measures)
+	g.JudderMS = stats.MeasureIf(measured, thousandths(measure.Judder*1000))
+	g.MovesPerS = stats.MeasureIf(measured, thousandths(measure.MovesPerSecond))
 	return g
 }
+
+// thousandths drops digits that mean nothing.
+func thousandths(v float64) float64 { return math.Round(v*1000) / 1000 }
 
 // commonestPlace returns the line that draws most of some subjects, and what it draws.
 func (c *checker) commonestPlace(members []int) (where, name string) {

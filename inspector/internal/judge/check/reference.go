@@ -29,6 +29,25 @@ type subject struct {
 	probe.Series
 	reference motion.Reference
 	atChange  float64
+	path      path
+	pace      float64
+}
+
+// path is the same for series that move together, as the corners of a sprite do.
+// It is how far the series goes, and how far it ends from its start.
+type path struct{ length, shift float64 }
+
+func pathOf(s motion.Series) path {
+	var p path
+	for i := 1; i < len(s.Values); i++ {
+		if move := s.Values[i] - s.Values[i-1]; !math.IsNaN(move) {
+			p.length += math.Abs(move)
+			p.shift += move
+		}
+	}
+	// Rounding in 32-bit floats must not make one path look like many.
+	const parts = 100
+	return path{math.Round(p.length * parts), math.Round(math.Abs(p.shift) * parts)}
 }
 
 // attempt is an input to try, and how long the game then plays before it is watched.
@@ -130,7 +149,11 @@ func (c *checker) playReference(ctx context.Context) (probe.Trace, error) {
 		values := motion.Series{Times: reference.Times, Values: s.Values}
 		if until >= leastAgreement && values.Between(settling, min(until, c.options.Duration.Seconds())).Moves() {
 			c.subjects = append(c.subjects, subject{
-				Series: s, reference: motion.NewReference(values, probe.ReferenceRate, until), atChange: valueAtChange(reference, s),
+				Series:    s,
+				reference: motion.NewReference(values, probe.ReferenceRate, until),
+				atChange:  valueAtChange(reference, s),
+				pace:      c.watched(reference, s).Pace(),
+				path:      pathOf(c.watched(reference, s)),
 			})
 		}
 	}

@@ -79,7 +79,8 @@ func (c *checker) judgeStall(trace probe.Trace, first int) *Stall {
 			resuming++
 		case ok && least > smallLeap:
 			leaping++
-			if most-least <= smallLeap {
+			// A path that repeats fits a shorter leap too, so a length needs a reference that shows them all.
+			if most-least <= smallLeap && reference.End() >= (stallLength+c.options.Duration).Seconds() {
 				leaps = append(leaps, best)
 			}
 		case jumpsAt(s.Values, first):

@@ -11,9 +11,14 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/out/readable"
 )
 
-// mostUnfitted is the share of moving series that may follow another path in a game
-// that is called the same. Series swap places as things come and go, so some always do.
-const mostUnfitted = 0.6
+const (
+	// Many series of a real game cannot be fitted, as things swap places or collide
+	// otherwise. With under leastFitted of its paths fitted, a game is called the same
+	// only if the rest keep their rough pace: within mostPaceChange times, which is
+	// halfway to what a display of half or twice the rate does to a frame-tied game.
+	leastFitted    = 0.4
+	mostPaceChange = 1.4
+)
 
 // commonFastRate is the display that players most often name.
 const commonFastRate = 144
@@ -37,14 +42,21 @@ func verdictOf(displays []Display) (Verdict, error) {
 		}
 		return Differs, nil
 	}
+	// Whatever depends on the frame rate shows most where that is furthest from the reference's.
+	furthest := slices.MaxFunc(displays, func(a, b Display) int {
+		return cmp.Compare(wrongness(a.FPS/probe.ReferenceRate), wrongness(b.FPS/probe.ReferenceRate))
+	})
 	for _, d := range displays {
-		if len(d.speeds) == 0 || float64(d.unfitted) > mostUnfitted*float64(d.unfitted+len(d.speeds)) {
+		paceChanges := d.Refresh == furthest.Refresh && wrongness(d.unfittedPace) > wrongness(mostPaceChange)
+		if len(d.speeds) == 0 || d.fitsLittle() && paceChanges {
 			return Unknown, probe.Undecided{Reason: fmt.Sprintf(
 				"at %g Hz most of what moves takes another path than at 60 Hz, and not the same path at another speed", d.Refresh)}
 		}
 	}
 	return Same, nil
 }
+
+func (d Display) fitsLittle() bool { return d.fittedShare < leastFitted }
 
 // someSeriesKeepsItsSpeed looks for one that is seen to keep it wherever others do not.
 func someSeriesKeepsItsSpeed(displays []Display) bool {
@@ -57,19 +69,26 @@ func someSeriesKeepsItsSpeed(displays []Display) bool {
 	return false
 }
 
-// telling returns the display to speak of: the common fast one if it shows the
-// fault, and otherwise the one that shows it most.
-func telling(displays []Display, shows func(Display) float64) (best Display, ok bool) {
-	for _, d := range displays {
-		if d.Refresh == commonFastRate && shows(d) > 0 {
-			return d, true
-		}
-		if shows(d) > 0 && (!ok || shows(d) > shows(best)) {
-			best = d
-			ok = true
-		}
+// telling returns the display to speak of. Of those that show a fault, it is the
+// common fast one, or else the one that shows it most. Few players have a display
+// slower than the reference, so such a one comes last.
+func telling(displays []Display, shows func(Display) float64) (Display, bool) {
+	showing := slices.DeleteFunc(slices.Clone(displays), func(d Display) bool { return !(shows(d) > 0) })
+	if len(showing) == 0 {
+		return Display{}, false
 	}
-	return best, ok
+	rank := func(d Display) int {
+		switch {
+		case d.Refresh == commonFastRate:
+			return 2
+		case d.Refresh >= probe.ReferenceRate:
+			return 1
+		}
+		return 0
+	}
+	return slices.MaxFunc(showing, func(a, b Display) int {
+		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(shows(a), shows(b)))
+	}), true
 }
 
 // wrongness is how far a speed is from 1. A game at half its speed is as wrong as one at twice.
@@ -80,6 +99,10 @@ func summarise(v Verdict, displays []Display) string {
 		var rates []string
 		for _, d := range displays {
 			rates = append(rates, readable.Rounded(d.Refresh, 2))
+		}
+		if slices.ContainsFunc(displays, Display.fitsLittle) {
+			return "All that could be followed keeps its speed at " + list(rates) + " Hz. " +
+				"Much else takes another path at about the same pace, as a smoothed camera or things that collide do."
 		}
 		return "What moves in this scene keeps its speed at " + list(rates) + " Hz."
 	}

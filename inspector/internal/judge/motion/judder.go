@@ -124,29 +124,56 @@ func (s Series) isWhole() bool {
 	return !slices.ContainsFunc(s.Values, func(v float64) bool { return v != math.Round(v) })
 }
 
-// MeasureTogether gives the median of several series' measures of one frame.
+// MeasureTogether measures one frame in several series, and returns the measure with the median judder.
 func MeasureTogether(all []Series, i int) (Measure, bool) {
-	var judders, rates []float64
+	var measures []Measure
 	for _, s := range all {
 		if m, ok := s.MeasureFrame(i); ok {
-			judders = append(judders, m.Judder)
-			rates = append(rates, m.MovesPerSecond)
+			measures = append(measures, m)
 		}
 	}
-	if len(judders) == 0 {
-		return Measure{}, false
-	}
-	slices.SortFunc(judders, func(a, b float64) int { return cmp.Compare(math.Abs(a), math.Abs(b)) })
-	return Measure{Judder: judders[len(judders)/2], MovesPerSecond: Median(rates)}, true
+	return MedianMeasure(measures)
 }
 
-// MeanMeasure is over the frames from a time on, which the series share. Its
-// judder is the mean size. It returns false if too few frames could be measured.
-func MeanMeasure(all []Series, from float64) (Measure, bool) {
+// MedianMeasure sorts the measures, and returns the one with the median judder, if there are any.
+func MedianMeasure(measures []Measure) (Measure, bool) {
+	if len(measures) == 0 {
+		return Measure{}, false
+	}
+	slices.SortFunc(measures, func(a, b Measure) int {
+		return cmp.Or(cmp.Compare(math.Abs(a.Judder), math.Abs(b.Judder)), cmp.Compare(b.MovesPerSecond, a.MovesPerSecond))
+	})
+	return measures[len(measures)/2], true
+}
+
+// Pace is how fast a series usually goes while it moves, in its own units a
+// second. It is a rough figure, which needs no fit. It is 0 for a still series.
+func (s Series) Pace() float64 {
+	// A span of this many seconds holds a step of even a slow game.
+	const span = 0.1
+	var paces []float64
+	from := 0
+	for i, t := range s.Times {
+		if t-s.Times[from] < span {
+			continue
+		}
+		if move := math.Abs(s.Values[i] - s.Values[from]); move > 0 {
+			paces = append(paces, move/(t-s.Times[from]))
+		}
+		from = i
+	}
+	if len(paces) == 0 {
+		return 0
+	}
+	return Median(paces)
+}
+
+// MeanMeasure is over the frames from a time on. Its judder is the mean size. It
+// returns false if too few frames could be measured.
+func (s Series) MeanMeasure(from float64) (Measure, bool) {
 	var judders, rates []float64
-	times := all[0].Times
-	for i := sort.SearchFloat64s(times, from); i < len(times); i++ {
-		if m, ok := MeasureTogether(all, i); ok {
+	for i := sort.SearchFloat64s(s.Times, from); i < len(s.Times); i++ {
+		if m, ok := s.MeasureFrame(i); ok {
 			judders = append(judders, math.Abs(m.Judder))
 			rates = append(rates, m.MovesPerSecond)
 		}

@@ -56,6 +56,9 @@ func NewReference(s Series, rate, until float64) Reference {
 	return r
 }
 
+// End returns the time of the reference's last frame.
+func (r Reference) End() float64 { return r.start + float64(len(r.values)-1)*r.interval }
+
 // at is NaN outside the reference.
 func (r Reference) at(t float64) float64 {
 	place := (t - r.start) / r.interval
@@ -68,7 +71,8 @@ func (r Reference) at(t float64) float64 {
 
 // Between returns the frames from one time up to another.
 func (s Series) Between(from, to float64) Series {
-	first, end := sort.SearchFloat64s(s.Times, from), sort.SearchFloat64s(s.Times, to)
+	first := sort.SearchFloat64s(s.Times, from)
+	end := sort.SearchFloat64s(s.Times, to)
 	return Series{s.Times[first:end], s.Values[first:end]}
 }
 
@@ -132,8 +136,7 @@ func newFitter(reference Reference, s Series) *fitter {
 // for more than the spread, so that a jump one frame early spoils nothing.
 func (f *fitter) warp(speed, offset float64) Warp {
 	w := Warp{Speed: speed, Offset: offset, Cost: 1}
-	end := f.reference.start + float64(len(f.reference.values)-1)*f.reference.interval
-	count := sort.SearchFloat64s(f.samples.Times, (end-offset)/speed)
+	count := sort.SearchFloat64s(f.samples.Times, (f.reference.End()-offset)/speed)
 	spread := f.spreads[count]
 	if spread == 0 {
 		return w

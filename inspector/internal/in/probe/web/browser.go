@@ -57,7 +57,8 @@ func usualBrowsers() []string {
 
 func findBrowser(named string) (string, error) {
 	const how = "name Chrome, Chromium or Edge with --browser PATH, or in " + BrowserVariable
-	if named = cmp.Or(named, os.Getenv(BrowserVariable)); named != "" {
+	named = cmp.Or(named, os.Getenv(BrowserVariable))
+	if named != "" {
 		path, err := exec.LookPath(named)
 		if err != nil {
 			return "", fmt.Errorf("the browser %.200q cannot be run; %s", named, how)

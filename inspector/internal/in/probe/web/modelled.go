@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -273,7 +274,7 @@ func (c *collection) trace(cutShort bool) probe.Trace {
 		t.Untimed = errors.New("it keeps time or draws in a worker, whose clocks cannot be modelled")
 	}
 	if c.OtherError != nil {
-		t.Hints = append(t.Hints, "It throws "+*c.OtherError+".")
+		t.Hints = append(t.Hints, "It throws "+strings.TrimSuffix(*c.OtherError, ".")+".")
 	}
 	if c.ForeignFrames > 0 {
 		t.Hints = append(t.Hints, "It has an iframe from another site, which is not seen; check that iframe's address.")
@@ -283,6 +284,9 @@ func (c *collection) trace(cutShort bool) probe.Trace {
 	}
 	return t
 }
+
+// vagueNames follow "draw" or "render" in a function's name, but name no thing.
+var vagueNames = []string{"All", "Default", "Frame", "Game", "Image", "Loop", "Rect", "Scene"}
 
 // thingDrawnBy takes a name from a function's: "Cloud.draw" and "drawCloud" both
 // draw Cloud. It is empty where the function's name tells nothing.
@@ -298,7 +302,7 @@ func thingDrawnBy(caller string) string {
 		caller = method
 	}
 	for _, verb := range []string{"draw", "render", "paint"} {
-		if thing, ok := strings.CutPrefix(caller, verb); ok && len(thing) >= shortestName {
+		if thing, ok := strings.CutPrefix(caller, verb); ok && len(thing) >= shortestName && !slices.Contains(vagueNames, thing) {
 			return strings.TrimPrefix(thing, "_")
 		}
 	}

@@ -66,13 +66,17 @@ const callbacks = {
   },
 };
 
+// An error's text can quote a whole minified script.
+const LONGEST_ERROR = 160;
+
 /**
  * @param {any} error
  * @returns {string}
  */
 function describeError(error) {
   const place = /(https?:\S+?):(\d+):\d+/.exec(String(error?.stack));
-  return place ? `${error} at ${fileName(place[1])}:${place[2]}` : String(error);
+  const text = String(error).slice(0, LONGEST_ERROR);
+  return place ? `${text} at ${fileName(place[1])}:${place[2]}` : text;
 }
 
 // A loop that awaits each frame goes on within this many turns of the microtask queue.

@@ -5,6 +5,8 @@
 const LOAD_LIMIT_MS = 3000;
 // A worker need not answer a message, so its answer is not waited for long.
 const WORKER_LIMIT_MS = 200;
+// A browser may load only the start of a sound, and never say that it can play.
+const MEDIA_LIMIT_MS = 1000;
 // One load often leads to the next by a way that we cannot see, such as import().
 const QUIET_MS = 30;
 
@@ -94,7 +96,31 @@ function installLoading(win) {
       }
     });
   }
+  installMedia(win);
   installWorkers(win);
+}
+
+/**
+ * Many games start only once their sounds can play.
+ * @param {Global} win
+ */
+function installMedia(win) {
+  const expectSound = (/** @type {HTMLMediaElement} */ media) => {
+    if (media.src !== "" && media.preload !== "none" && !modelled.watching) {
+      loading.expectEvent(media, ["canplaythrough", "error"], MEDIA_LIMIT_MS);
+    }
+  };
+  win.Audio = new Proxy(win.Audio, {
+    construct(target, args, newTarget) {
+      const audio = Reflect.construct(target, args, newTarget);
+      expectSound(audio);
+      return audio;
+    },
+  });
+  replaceAccessor(win.HTMLMediaElement.prototype, "src", "set", (original) => function (address) {
+    original.call(this, address);
+    expectSound(this);
+  });
 }
 
 /**

@@ -46,6 +46,12 @@ class Block {
     this.tracked = new Map();
     /** @type {Series[]} The stack of their next draw is wanted. */
     this.unplaced = [];
+    /**
+     * It counts the series that made each move in this sample. Two kinds of thing
+     * may move alike at 60 Hz alone, so a modelled page counts each block apart.
+     * @type {Map<number, number>}
+     */
+    this.moves = config.modelled ? new Map() : series.moves;
     if (config.modelled) {
       series.blocksByKey.set(key, this);
     }
@@ -143,11 +149,31 @@ class Block {
       }
       const move = values[i] - previous[i - searchFrom];
       const isPosition = Math.abs(values[i]) < LARGEST_VALUE && Math.abs(move) > SMALLEST_MOVE;
-      if (isPosition && !this.tracked.has(i) && series.countMove(move) <= MOST_WITH_ONE_MOVE) {
+      if (isPosition && !this.tracked.has(i)) {
         places.push(i);
       }
     }
-    return places;
+    // The background is drawn first and the player last, so both ends are looked at first.
+    const kept = [];
+    for (let n = 0; n < places.length; n++) {
+      const i = places[n % 2 === 0 ? places.length - 1 - n / 2 : (n - 1) / 2];
+      if (this.countMove(values[i] - previous[i - searchFrom]) <= MOST_WITH_ONE_MOVE) {
+        kept.push(i);
+      }
+    }
+    return kept.sort((a, b) => a - b);
+  }
+
+  /**
+   * @param {number} move
+   * @returns {number} How many series have made this move in this sample.
+   */
+  countMove(move) {
+    // Rounding in a 32-bit float must not make one move look like many.
+    const size = Math.abs(move) < 0.1 ? Math.round(move * 1e5) + 0.5 : Math.round(move * 100);
+    const count = (this.moves.get(size) ?? 0) + 1;
+    this.moves.set(size, count);
+    return count;
   }
 
   /** Keeps the values for the next search. A large block is searched a window at a time. */
@@ -220,7 +246,7 @@ const series = {
   lastId: 0,
   samples: 0,
   searching: !config.modelled,
-  /** @type {Map<number, number>} It counts the series that made each move in this sample. */
+  /** @type {Map<number, number>} The blocks of a live page share this count of moves. */
   moves: new Map(),
 
   /** @param {string} owner */
@@ -242,25 +268,15 @@ const series = {
   },
 
   /**
-   * @param {number} move
-   * @returns {number} How many series have made this move in this sample.
-   */
-  countMove(move) {
-    // Rounding in a 32-bit float must not make one move look like many.
-    const size = Math.abs(move) < 0.1 ? Math.round(move * 1e5) + 0.5 : Math.round(move * 100);
-    const count = (series.moves.get(size) ?? 0) + 1;
-    series.moves.set(size, count);
-    return count;
-  },
-
-  /**
    * Ends a frame, and brings the value of each tracked series up to date.
    * @returns {boolean} Whether anything was drawn in the frame.
    */
   sample() {
     dom.read();
     series.samples++;
-    series.moves.clear();
+    for (const block of series.touched) {
+      block.moves.clear();
+    }
     for (const s of series.tracked) {
       series.update(s);
     }
@@ -283,7 +299,7 @@ const series = {
     const value = s.block && s.index < s.block.length ? s.block.values[s.index] : NaN;
     if (Math.abs(value - s.value) > 0) {
       s.lastChange = series.samples;
-      series.countMove(value - s.value);
+      s.block?.countMove(value - s.value);
     }
     s.value = value;
   },

@@ -35,7 +35,7 @@ function callingSite() {
     if (!LIBRARY_FILE.test(match[3])) {
       return site;
     }
-    inLibrary ??= site;
+    inLibrary ??= { ...site, caller: "" }; // A library's names tell nothing of the game.
   }
   return inLibrary;
 }
