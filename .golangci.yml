@@ -59,6 +59,16 @@ linters:
               desc: it needs cgo
             - pkg: github.com/loopscope/loopscope/inspector/internal/window$
               desc: it needs cgo; only cli/gui.go imports it
+        browser-driver:
+          files: [$all, "!**/inspector/internal/in/probe/web/*.go", "!$test"]
+          deny:
+            - pkg: github.com/chromedp
+              desc: only in/probe/web drives a browser
+        judge-without-a-browser:
+          files: ["**/inspector/internal/judge/**", "!$test"]
+          deny:
+            - pkg: github.com/loopscope/loopscope/inspector/internal/in/probe/web
+              desc: a verdict comes from a probe.Player, whatever plays the game
   exclusions:
     rules:
       # What is deprecated as our own plumbing is still ours to use.

@@ -8,9 +8,16 @@ SHELL := bash
 GUI := ./widgets ./inspector ./inspector/internal/window
 PURE = $(shell go list ./... | grep -vE '/(widgets|inspector|window|examples/embed)$$')
 
+SOURCES := cmd inspector loopcore presets widgets
+
 # These are modules of their own.
 EBITENGINE := cmd/examples/ebitengine
 API := cmd/internal/api
+
+# The JavaScript tools. npm writes .package-lock.json last, so that marks a whole install.
+JS := .ci/js
+JS_TOOLS := $(JS)/node_modules/.bin
+JS_INSTALLED := $(JS)/node_modules/.package-lock.json
 
 .PHONY: run build test lint cross bench soak fuzz dist
 
@@ -35,13 +42,16 @@ test:
 	go test $(GUI)
 	cd $(API) && go test -count=1 .
 
-lint: $(LINT)
-	@unformatted=$$(gofmt -l .); [ -z "$$unformatted" ] || { echo "gofmt would change: $$unformatted"; exit 1; }
+# An npm package may hold Go files. The go tools skip .ci for its dot, but gofmt must be given its folders.
+lint: $(LINT) $(JS_INSTALLED)
+	@unformatted=$$(gofmt -l $(SOURCES)); [ -z "$$unformatted" ] || { echo "gofmt would change: $$unformatted"; exit 1; }
 	go vet ./...
-	go run ./cmd/internal/plainlint cmd inspector loopcore presets widgets
+	go run ./cmd/internal/plainlint $(SOURCES)
 	$(LINT) run ./...
 	cd $(EBITENGINE) && CGO_ENABLED=0 go vet . && CGO_ENABLED=0 $(LINT) run .
 	cd $(API) && go vet . && $(LINT) run .
+	$(JS_TOOLS)/tsc -p $(JS)
+	$(JS_TOOLS)/eslint -c $(JS)/eslint.config.js inspector cmd
 
 cross:
 	for target in windows/amd64 windows/arm64 darwin/arm64 linux/arm64; do \
@@ -51,6 +61,10 @@ cross:
 
 $(LINT):
 	GOBIN=$(TOOLS) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
+
+$(JS_INSTALLED): $(JS)/package.json $(JS)/package-lock.json
+	@bash .ci/packages lint
+	cd $(JS) && npm ci --ignore-scripts --no-audit --no-fund --loglevel error
 
 bench:
 	@bash .ci/packages test
