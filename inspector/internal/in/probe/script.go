@@ -98,8 +98,8 @@ func parseStep(words []string) ([]Input, error) {
 
 func parseClick(at time.Duration, target string) ([]Input, error) {
 	move := Input{At: at, Action: MouseMove, Selector: target}
-	// No selector starts as a number does.
-	if strings.ContainsAny(target[:1], "-0123456789") {
+	// No selector starts as a number does, or with a parenthesis.
+	if strings.ContainsAny(target[:1], "(-0123456789") {
 		left, top, _ := strings.Cut(target, ",")
 		x, errX := strconv.ParseFloat(strings.TrimSpace(left), 64)
 		y, errY := strconv.ParseFloat(strings.TrimSpace(top), 64)

@@ -24,7 +24,7 @@ type Page struct {
 
 var (
 	webAddress  = regexp.MustCompile(`(?i)^https?://`)
-	hostAndPort = regexp.MustCompile(`^(localhost|\d+\.\d+\.\d+\.\d+):\d+(/|$)`)
+	hostAndPort = regexp.MustCompile(`^(localhost|\d+\.\d+\.\d+\.\d+):\d+([/?#]|$)`)
 )
 
 func isHTML(path string) bool {

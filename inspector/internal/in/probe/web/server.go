@@ -6,6 +6,7 @@ import (
 	"log"
 	"net"
 	"net/http"
+	"net/url"
 	"os"
 	"path"
 	"path/filepath"
@@ -73,7 +74,8 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	name := path.Clean("/" + r.URL.Path)
 	if info, err := s.root.Stat("." + name); err == nil && info.IsDir() {
 		if !strings.HasSuffix(r.URL.Path, "/") {
-			http.Redirect(w, r, name+"/", http.StatusFound)
+			withSlash := url.URL{Path: name + "/", RawQuery: r.URL.RawQuery}
+			http.Redirect(w, r, withSlash.String(), http.StatusFound)
 			return
 		}
 		name = path.Join(name, indexFile)
