@@ -224,5 +224,6 @@ func (s *sheet) checked(r check.Result) {
 	for _, warning := range r.Warnings {
 		s.paragraph("", "Warning: "+warning)
 	}
-	s.paragraph("", fmt.Sprintf("This covers only the scene from %.4g s to %.4g s.", r.StartS, r.StartS+r.DurationS))
+	s.paragraph("", fmt.Sprintf("This covers only the scene from %.4g s to %.4g s. To judge another, give --input or --start.",
+		r.StartS, r.StartS+r.DurationS))
 }

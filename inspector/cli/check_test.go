@@ -197,6 +197,13 @@ func TestCheckVerdictsOnAllDisplays(t *testing.T) {
 		});`, "same", ""},
 		{"it keeps time by its sound", context2D + `const sound = new AudioContext(); eachFrame(() => pen.fillRect(100 * sound.currentTime, 0, 9, 9));`,
 			"same", ""},
+		{"a timer's game ends early", context2D + `const timer = setInterval(() => { x += 2; pen.fillRect(x, 0, 9, 9); }, 1000 / 30);
+			setTimeout(() => clearInterval(timer), 1500);
+			setInterval(() => pen.fillRect(0, 50, 9, 9), 900);`, "same", "beat"},
+		{"it moves only while it can read its pixels", context2D + `eachFrame(() => {
+			pen.clearRect(0, 0, 300, 150); pen.fillRect(x, 0, 9, 9);
+			x += pen.getImageData(x + 4, 4, 1, 1).data[3] / 255 / 8;
+		});`, "differs", "frame-dependent"},
 		{"it is capped only on a first visit", `const first = !localStorage.seen; localStorage.seen = 1;
 			(first ? loops.variable : loops.perFrame)(painters.canvas());`, "same", ""},
 	}

@@ -195,16 +195,17 @@ func (c *checker) play(ctx context.Context, doing string, plan probe.Plan) (prob
 func (c *checker) playDisplays(ctx context.Context, reference probe.Trace) ([]Display, error) {
 	var displays []Display
 	for _, rate := range c.options.Displays {
-		trace := reference
-		if rate != probe.ReferenceRate {
-			var err error
-			if trace, err = c.playDisplay(ctx, rate, 0); err != nil {
-				return nil, err
-			}
+		if rate == probe.ReferenceRate {
+			continue
+		}
+		trace, err := c.playDisplay(ctx, rate, 0)
+		if err != nil {
+			return nil, err
 		}
 		displays = append(displays, c.judgeDisplay(rate, trace))
 	}
-	return displays, nil
+	place := slices.Index(c.options.Displays, probe.ReferenceRate)
+	return slices.Insert(displays, place, c.judgeReference(reference, displays)), nil
 }
 
 func (c *checker) playDisplay(ctx context.Context, rate, limit float64) (probe.Trace, error) {

@@ -32,13 +32,52 @@ type fit struct {
 	motion.Warp
 }
 
+// newDisplay returns one that has no groups yet.
+func (c *checker) newDisplay(rate float64, trace probe.Trace) Display {
+	unknown := stats.MeasureIf(false, 0)
+	return Display{
+		Refresh: rate, FPS: c.drawnRate(trace), Speed: unknown, MovesPerS: unknown, JudderMS: unknown,
+		Groups: []Group{}, speeds: map[int]float64{}, fittedShare: 1, unfittedPace: 1,
+	}
+}
+
+// add takes a cluster of fits as a group. The display's figures are those of its largest.
+func (d *Display) add(g Group, cluster []fit) {
+	for _, f := range cluster {
+		d.speeds[f.subject] = f.Speed
+	}
+	d.Groups = append(d.Groups, g)
+	slices.SortStableFunc(d.Groups, func(a, b Group) int { return b.Count - a.Count })
+	largest := d.Groups[0]
+	d.Speed = stats.Measure(largest.Speed)
+	d.MovesPerS = largest.MovesPerS
+	d.JudderMS = largest.JudderMS
+}
+
+// judgeReference measures the series that could be fitted on another display. The
+// rest may be several things in turn, whose jumps would count as judder.
+func (c *checker) judgeReference(reference probe.Trace, others []Display) Display {
+	d := c.newDisplay(probe.ReferenceRate, reference)
+	var fits []fit
+	for i := range c.subjects {
+		if slices.ContainsFunc(others, func(other Display) bool { return other.hasSpeedOf(i) }) {
+			fits = append(fits, fit{i, motion.Warp{Speed: 1}})
+		}
+	}
+	if len(fits) > 0 {
+		d.add(c.group(fits, reference), fits)
+	}
+	return d
+}
+
+func (d Display) hasSpeedOf(subject int) bool {
+	_, fitted := d.speeds[subject]
+	return fitted
+}
+
 // judgeDisplay takes a trace that follows the subjects.
 func (c *checker) judgeDisplay(rate float64, trace probe.Trace) Display {
-	unknown := stats.MeasureIf(false, 0)
-	d := Display{
-		Refresh: rate, FPS: c.drawnRate(trace), Speed: unknown, MovesPerS: unknown, JudderMS: unknown,
-		Groups: []Group{}, speeds: map[int]float64{},
-	}
+	d := c.newDisplay(rate, trace)
 	var fits []fit
 	moving := map[path]bool{}
 	fitted := map[path]bool{}
@@ -59,21 +98,13 @@ func (c *checker) judgeDisplay(rate float64, trace probe.Trace) Display {
 		if !believed(cluster, len(fits), rate) {
 			continue
 		}
-		d.Groups = append(d.Groups, c.group(cluster, trace))
+		d.add(c.group(cluster, trace), cluster)
 		for _, f := range cluster {
-			d.speeds[f.subject] = f.Speed
 			fitted[c.subjects[f.subject].path] = true
 		}
 	}
 	d.fittedShare = float64(len(fitted)) / float64(max(len(moving), 1))
 	d.unfittedPace = c.unfittedPace(d, trace)
-	slices.SortStableFunc(d.Groups, func(a, b Group) int { return b.Count - a.Count })
-	if len(d.Groups) > 0 {
-		largest := d.Groups[0]
-		d.Speed = stats.Measure(largest.Speed)
-		d.MovesPerS = largest.MovesPerS
-		d.JudderMS = largest.JudderMS
-	}
 	return d
 }
 
@@ -81,8 +112,7 @@ func (c *checker) judgeDisplay(rate float64, trace probe.Trace) Display {
 func (c *checker) unfittedPace(d Display, trace probe.Trace) float64 {
 	var ratios []float64
 	for i, s := range trace.Series {
-		_, fitted := d.speeds[i]
-		if pace := c.watched(trace, s).Pace(); !fitted && pace > 0 && c.subjects[i].pace > 0 {
+		if pace := c.watched(trace, s).Pace(); !d.hasSpeedOf(i) && pace > 0 && c.subjects[i].pace > 0 {
 			ratios = append(ratios, pace/c.subjects[i].pace)
 		}
 	}
@@ -97,10 +127,10 @@ func (c *checker) fitSubject(i int, rate float64, trace probe.Trace) (motion.War
 	if len(watched.Times) == 0 {
 		return motion.Warp{}, false
 	}
-	if rate == probe.ReferenceRate {
+	s := c.subjects[i]
+	if s.reference.IsRepeatedBy(watched) {
 		return motion.Warp{Speed: 1}, true
 	}
-	s := c.subjects[i]
 	likely := []float64{1, rate / probe.ReferenceRate}
 	if warp, ok := motion.FitSpeed(s.reference, watched, likely...); ok {
 		return warp, true
@@ -203,13 +233,27 @@ func (c *checker) drawnFrames(t probe.Trace, s probe.Series) (drawn motion.Serie
 	return drawn
 }
 
+// drawnRate is the frames a second while the game draws. It may stop, as when it is lost.
 func (c *checker) drawnRate(t probe.Trace) float64 {
+	// A game that draws less than five times a second is not animating.
+	const longestFrame = 0.2
 	times := c.drawnFrames(t, probe.Series{Values: t.Times}).Between(settling, math.Inf(1)).Times
-	if len(times) < 2 {
+	var frames, seconds, allSeconds float64
+	for i := 1; i < len(times); i++ {
+		interval := times[i] - times[i-1]
+		allSeconds += interval
+		if interval <= longestFrame {
+			frames++
+			seconds += interval
+		}
+	}
+	if frames == 0 && allSeconds > 0 {
+		return thousandths(float64(len(times)-1) / allSeconds)
+	}
+	if frames == 0 {
 		return 0
 	}
-	rate := float64(len(times)-1) / (times[len(times)-1] - times[0])
-	return math.Round(rate*100) / 100
+	return math.Round(frames/seconds*100) / 100
 }
 
 func movesInWholePixels(s motion.Series) bool {

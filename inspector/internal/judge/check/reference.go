@@ -22,6 +22,8 @@ const (
 	mostSubjects = 300
 	// afterStarting gives a game that a tried key has started the time for its opening.
 	afterStarting = 2 * time.Second
+	// atOnce is for a game that is lost within its opening if nobody plays it.
+	atOnce = 50 * time.Millisecond
 )
 
 // subject is a series that moves, and that chance has no part in.
@@ -67,6 +69,8 @@ func (c *checker) usualAttempts() []attempt {
 		{"0.5s click button, [id*=start i], [id*=play i]", afterStarting},
 		{"0.5s down ArrowRight; 0.5s down KeyD", afterInput},
 		{"0.5s press Digit1", afterStarting},
+		{"0.5s press Space", atOnce},
+		{"0.5s click canvas", atOnce},
 		{"0.5s press Space; 1s press Enter; 1.5s " + middle + "; 3s down ArrowRight; 3s down KeyD", afterInput},
 	}
 }
@@ -79,7 +83,7 @@ func (c *checker) findMotion(ctx context.Context, r *Result) (probe.Trace, error
 		r.StartS = c.start.Seconds()
 		reference, err := c.playReference(ctx)
 		if err == nil && len(c.subjects) == 0 {
-			err = standsStill(reference, "with that input")
+			err = c.standsStill(reference, "with that input")
 		}
 		return reference, err
 	}
@@ -100,16 +104,20 @@ func (c *checker) findMotion(ctx context.Context, r *Result) (probe.Trace, error
 			liveliest = reference
 		}
 	}
-	return liveliest, standsStill(liveliest, "by itself, or after Space, Enter, 1, the right arrow, D or a click; give it --input")
+	return liveliest, c.standsStill(liveliest, "by itself, or after Space, Enter, 1, the right arrow, D or a click; give it --input")
 }
 
-func standsStill(reference probe.Trace, when string) error {
-	moves := slices.ContainsFunc(reference.Series, func(s probe.Series) bool {
-		return motion.Series{Times: reference.Times, Values: s.Values}.Between(settling, math.Inf(1)).Moves()
-	})
+func (c *checker) standsStill(reference probe.Trace, when string) error {
+	movesBy := func(until float64) bool {
+		return slices.ContainsFunc(reference.Series, func(s probe.Series) bool {
+			return motion.Series{Times: reference.Times, Values: s.Values}.Between(settling, until).Moves()
+		})
+	}
 	switch {
-	case moves:
+	case movesBy(c.options.Duration.Seconds()):
 		return probe.Undecided{Reason: "all that moves does so by chance or in real time, so two runs cannot be compared"}
+	case movesBy(math.Inf(1)):
+		return probe.Undecided{Reason: fmt.Sprintf("things move too seldom to be judged in %v; give a longer --duration", c.options.Duration)}
 	case slices.Contains(reference.Drawn, true):
 		return probe.Undecided{Reason: "nothing that it draws moves " + when}
 	}

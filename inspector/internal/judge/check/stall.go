@@ -61,7 +61,9 @@ func (c *checker) tryStall(ctx context.Context, usualFPS float64) (*Stall, error
 	for i := first; i < len(trace.Times); i++ {
 		trace.Times[i] -= stallLength.Seconds()
 	}
-	if fps := c.drawnRate(trace); fps < usualFPS/2 {
+	// A game that merely stops drawing, as when it is lost, still meets its refreshes.
+	metRefreshes := float64(len(trace.Times)-first) / c.options.Duration.Seconds()
+	if fps := c.drawnRate(trace); metRefreshes < usualFPS/2 && trace.Times[len(trace.Times)-1] > c.options.Duration.Seconds()/2 {
 		return stallResult(Behind, "the game never catches up: it draws %.0f frames a second, and not %.0f.", fps, usualFPS), nil
 	}
 	return c.judgeStall(trace, first), nil

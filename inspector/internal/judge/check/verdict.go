@@ -47,6 +47,9 @@ func verdictOf(displays []Display) (Verdict, error) {
 		return cmp.Compare(wrongness(a.FPS/probe.ReferenceRate), wrongness(b.FPS/probe.ReferenceRate))
 	})
 	for _, d := range displays {
+		if d.Refresh == probe.ReferenceRate {
+			continue
+		}
 		paceChanges := d.Refresh == furthest.Refresh && wrongness(d.unfittedPace) > wrongness(mostPaceChange)
 		if len(d.speeds) == 0 || d.fitsLittle() && paceChanges {
 			return Unknown, probe.Undecided{Reason: fmt.Sprintf(
@@ -120,8 +123,13 @@ func summarise(v Verdict, displays []Display) string {
 	for _, g := range off[1:min(len(off), mostNamed)] {
 		sentences = append(sentences, fmt.Sprintf("%s moves at %s times.", sentenceStart(g.thing(true)), readable.Rounded(g.Speed, 2)))
 	}
-	if i := slices.IndexFunc(d.Groups, Group.keepsSpeed); i >= 0 {
-		sentences = append(sentences, sentenceStart(d.Groups[i].thing(true))+" keeps its speed.")
+	steady := slices.IndexFunc(d.Groups, Group.keepsSpeed)
+	switch {
+	case steady < 0:
+	case d.Groups[steady].Where == off[0].Where:
+		sentences = append(sentences, "Other things that are drawn there keep their speed.")
+	default:
+		sentences = append(sentences, sentenceStart(d.Groups[steady].thing(true))+" keeps its speed.")
 	}
 	return strings.Join(sentences, " ")
 }

@@ -34,6 +34,8 @@ type Measure struct {
 	Judder float64
 	// MovesPerSecond counts the frames around it in which it moved at all.
 	MovesPerSecond float64
+	// Frames is how many a mean measure covers.
+	Frames int
 }
 
 // window returns the frames around the move into frame i. Near an end of the
@@ -62,6 +64,9 @@ func (s Series) MeasureFrame(i int) (Measure, bool) {
 		return Measure{}, false
 	}
 	speed := around.slope()
+	if around.teleports(speed) {
+		return Measure{}, false
+	}
 	judder := around.errorAt(i-from, speed)
 	// Whole pixels cannot be placed more exactly than one pixel.
 	if math.Abs(judder*speed) < 1 && around.isWhole() {
@@ -94,6 +99,21 @@ func (s Series) steadyMoves() (moves int, steady bool) {
 	early := (s.Values[middle] - s.Values[0]) / (s.Times[middle] - s.Times[0])
 	late := (s.Values[last] - s.Values[middle]) / (s.Times[last] - s.Times[middle])
 	return moves, moves >= leastMoves && max(early/late, late/early) <= steadyRatio
+}
+
+// teleports reports whether a move is too far to be one that came late. Such a
+// move makes up for at most the longest wait between two of them.
+func (s Series) teleports(speed float64) bool {
+	var longestWait, furthest float64
+	lastMove := s.Times[0]
+	for i := 1; i < len(s.Values); i++ {
+		longestWait = max(longestWait, s.Times[i]-lastMove)
+		furthest = max(furthest, s.errorAt(i, speed))
+		if s.Values[i] != s.Values[i-1] {
+			lastMove = s.Times[i]
+		}
+	}
+	return furthest > steadyRatio*longestWait
 }
 
 // slope is that of the line of least squares.
@@ -135,11 +155,15 @@ func MeasureTogether(all []Series, i int) (Measure, bool) {
 	return MedianMeasure(measures)
 }
 
-// MedianMeasure sorts the measures, and returns the one with the median judder, if there are any.
+// MedianMeasure returns the measure with the median judder, if there are any. It
+// leaves out those that cover under half as many frames as another: a path that
+// is seldom steady is rough in itself. It reorders the measures.
 func MedianMeasure(measures []Measure) (Measure, bool) {
 	if len(measures) == 0 {
 		return Measure{}, false
 	}
+	steadiest := slices.MaxFunc(measures, func(a, b Measure) int { return a.Frames - b.Frames })
+	measures = slices.DeleteFunc(measures, func(m Measure) bool { return 2*m.Frames < steadiest.Frames })
 	slices.SortFunc(measures, func(a, b Measure) int {
 		return cmp.Or(cmp.Compare(math.Abs(a.Judder), math.Abs(b.Judder)), cmp.Compare(b.MovesPerSecond, a.MovesPerSecond))
 	})
@@ -181,7 +205,7 @@ func (s Series) MeanMeasure(from float64) (Measure, bool) {
 	if len(judders) < 2*leastSide {
 		return Measure{}, false
 	}
-	return Measure{Judder: mean(judders), MovesPerSecond: mean(rates)}, true
+	return Measure{Judder: mean(judders), MovesPerSecond: mean(rates), Frames: len(judders)}, true
 }
 
 func mean(values []float64) float64 {

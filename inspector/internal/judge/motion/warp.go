@@ -73,6 +73,7 @@ func (r Reference) at(t float64) float64 {
 func (s Series) Between(from, to float64) Series {
 	first := sort.SearchFloat64s(s.Times, from)
 	end := sort.SearchFloat64s(s.Times, to)
+	end = max(first, end)
 	return Series{s.Times[first:end], s.Values[first:end]}
 }
 
@@ -250,6 +251,24 @@ func FitLeap(reference Reference, s Series, mostLeap float64) (least, best, most
 	}
 	tried = slices.DeleteFunc(tried, func(w Warp) bool { return !isRival(w.Cost, winner.Cost) })
 	return tried[0].Offset, winner.Offset, tried[len(tried)-1].Offset, true
+}
+
+// IsRepeatedBy reports whether a series has the very values of the reference, each
+// within a frame or so of its time. A game with steps of its own does that on any
+// display, even where its path is too jagged to fit.
+func (r Reference) IsRepeatedBy(s Series) bool {
+	// A step between two of the reference's frames is missed by it.
+	const repeatedShare = 0.95
+	covered := s.Between(r.start+r.interval, r.End()-2*r.interval)
+	var repeated int
+	for i, t := range covered.Times {
+		frame := int((t - r.start) / r.interval)
+		if slices.Contains(r.values[max(frame-1, 0):min(frame+3, len(r.values))], covered.Values[i]) {
+			repeated++
+		}
+	}
+	count := len(covered.Times)
+	return count >= leastSamples && covered.Moves() && float64(repeated) >= repeatedShare*float64(count)
 }
 
 // MovesThroughout reports whether the reference moves in nearly every frame, from the change up to a time.

@@ -134,6 +134,8 @@ func (b *Browser) flags(program string) []chromedp.ExecAllocatorOption {
 	}
 	if o.Headless {
 		switches = append(switches, "headless", "mute-audio", "hide-scrollbars", "disable-ipc-flooding-protection")
+		// Nobody is there to click, and a refused sound stops some games.
+		flags = append(flags, chromedp.Flag("autoplay-policy", "no-user-gesture-required"))
 	} else {
 		// The inspector's window may cover the game's, which must play on.
 		switches = append(switches, "disable-backgrounding-occluded-windows")

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -285,6 +286,9 @@ func (c *collection) trace(cutShort bool) probe.Trace {
 	return t
 }
 
+// drawingName matches drawCloud and draw_cloud, but not drawing.
+var drawingName = regexp.MustCompile(`^(?:draw|render|paint)([A-Z_]\w*)$`)
+
 // vagueNames follow "draw" or "render" in a function's name, but name no thing.
 var vagueNames = []string{"All", "Default", "Frame", "Game", "Image", "Loop", "Rect", "Scene"}
 
@@ -301,9 +305,10 @@ func thingDrawnBy(caller string) string {
 	if isMethod {
 		caller = method
 	}
-	for _, verb := range []string{"draw", "render", "paint"} {
-		if thing, ok := strings.CutPrefix(caller, verb); ok && len(thing) >= shortestName && !slices.Contains(vagueNames, thing) {
-			return strings.TrimPrefix(thing, "_")
+	if match := drawingName.FindStringSubmatch(caller); match != nil {
+		thing := strings.TrimPrefix(match[1], "_")
+		if len(thing) >= shortestName && !slices.Contains(vagueNames, thing) {
+			return thing
 		}
 	}
 	return ""

@@ -16,7 +16,7 @@ var scriptOrder = []string{
 	"natives", "sites", "clock", "random", "callbacks", "timers", "display", "animations",
 	"series", "canvas", "webgl", "dom",
 	"timeline", "marks", "breakpoints", "control", "live", "input", "picture", "link",
-	"loading", "modelled", "main",
+	"painting", "loading", "modelled", "main",
 }
 
 // scriptName is how the probe knows its own lines in a stack.

@@ -20,6 +20,9 @@ function install(win) {
   installRandom(win);
   installTimers(win);
   installDisplay(win);
+  if (config.modelled) {
+    installPainting(win);
+  }
   installCanvas(win);
   installWebGL(win);
   installStyles(win);

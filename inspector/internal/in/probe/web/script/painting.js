@@ -1,0 +1,53 @@
+// Leaves out the painting of a modelled page's canvas, which is most of a run's
+// cost. Some games read their pixels back, and those are painted.
+
+const PAINTING_CALLS = ["clearRect", "drawImage", "fill", "fillRect", "fillText", "stroke", "strokeRect", "strokeText"];
+// A canvas that is drawn in this many frames, and never read, is only for show.
+const FRAMES_BEFORE_SKIPPING = 10;
+
+const painting = {
+  /** @type {WeakMap<object, { frames: number, lastSample: number }>} */
+  drawn: new WeakMap(),
+  /** @type {WeakSet<object>} */
+  read: new WeakSet(),
+  /** A page that reads one canvas may have copied a hidden one to it. */
+  readsAny: false,
+
+  /**
+   * @param {HTMLCanvasElement} canvas
+   * @returns {boolean}
+   */
+  isNeeded(canvas) {
+    const drawn = entry(painting.drawn, canvas, () => ({ frames: 0, lastSample: -1 }));
+    if (drawn.lastSample !== series.samples) {
+      drawn.lastSample = series.samples;
+      drawn.frames++;
+    }
+    return drawn.frames <= FRAMES_BEFORE_SKIPPING || painting.read.has(canvas) || (painting.readsAny && !canvas.isConnected);
+  },
+
+  /** @param {object} canvas */
+  noteRead(canvas) {
+    painting.read.add(canvas);
+    painting.readsAny = true;
+  },
+};
+
+/**
+ * Call it before installCanvas, which must still see each call.
+ * @param {Global} win
+ */
+function installPainting(win) {
+  const context = win.CanvasRenderingContext2D.prototype;
+  for (const name of PAINTING_CALLS) {
+    replaceMethod(context, name, (original) => function (...args) {
+      if (painting.isNeeded(this.canvas)) {
+        original.apply(this, args);
+      }
+    });
+  }
+  observeMethod(context, "getImageData", (_, receiver) => painting.noteRead(receiver.canvas));
+  for (const name of ["toDataURL", "toBlob"]) {
+    observeMethod(win.HTMLCanvasElement.prototype, name, (_, canvas) => painting.noteRead(canvas));
+  }
+}
