@@ -196,8 +196,11 @@ func (f *attachFlags) connectPage(observer source.Observer) (*source.Attached, e
 		live, err = web.Open(f.cmd.Context(), *f.page, link, f.browser.options(f.headless, f.pageSeed))
 		return live, err
 	}, observer)
+	if err != nil {
+		return nil, err
+	}
+	game.GiveCues()
 	switch {
-	case err != nil:
 	case f.served != nil:
 		game.Invite("Open this address in a browser:", live.Address)
 		f.printInvitation(live.Address)
@@ -207,7 +210,7 @@ func (f *attachFlags) connectPage(observer source.Observer) (*source.Attached, e
 	default:
 		game.Invite("", "")
 	}
-	return game, err
+	return game, nil
 }
 
 func (f *attachFlags) stopServing() {

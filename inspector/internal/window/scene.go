@@ -78,7 +78,7 @@ func (a *app) laneHeading(i int, v *laneView) {
 		besideOrNothing(fmt.Sprintf("%.1f fps", v.reading.FPS), loopcore.Muted)
 		besideOrNothing(fmt.Sprintf("speed x%.2f", v.reading.Speed), loopcore.Muted)
 	}
-	if v.figures.HasJudder() {
+	if v.figures.HasJudder() && v.reading.JudderMS.Known() {
 		besideOrNothing(fmt.Sprintf("judder %.2f ms", v.reading.JudderMS), loopcore.Muted)
 	}
 	made, shown := float64(v.reading.FPS), float64(imgui.CurrentIO().Framerate())

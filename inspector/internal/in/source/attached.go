@@ -23,6 +23,9 @@ type Attached struct {
 
 	instruction, invitation string
 
+	givesCues bool
+	lastCued  int // This arrival was the last to get its cue.
+
 	game         heard     // This is as of the last Poll.
 	lastActivity time.Time // The game last sent a frame then, or was not expected to.
 }
@@ -79,6 +82,18 @@ func (s *Attached) Invite(instruction, line string) {
 	s.updateLane()
 }
 
+// GiveCues is for a game that waits to start, as a page does, so that its very
+// first frame has the user's settings, breakpoints and pause.
+func (s *Attached) GiveCues() { s.givesCues = true }
+
+// cue starts a game that the last Poll told of. The caller has sent it everything since.
+func (s *Attached) cue() {
+	if s.givesCues && s.lastCued != s.game.arrivals {
+		s.lastCued = s.game.arrivals
+		s.server.Send(loopcore.Command{Op: loopcore.Input, Name: "start", Value: 1})
+	}
+}
+
 // Invitation is the line that makes a game connect.
 func (s *Attached) Invitation() string { return s.invitation }
 
@@ -107,6 +122,7 @@ func (s *Attached) Lanes() []*Lane { return []*Lane{&s.lane} }
 
 // Poll implements Source.
 func (s *Attached) Poll() []Notice {
+	s.cue()
 	before := s.game
 	var notices []Notice
 	s.game, notices = s.inbox.take()

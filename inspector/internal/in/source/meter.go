@@ -75,7 +75,7 @@ func (l *Lane) Reading() Reading {
 		UPS:      stats.MeasureIf(timed && known.Updates, float64(s.updates)/seconds),
 		Speed:    stats.MeasureIf(timed && known.GameTime, s.game.Seconds()/seconds),
 		WorkMS:   stats.MeasureIf(known.Work, readable.MS(s.work)/frames),
-		JudderMS: stats.MeasureIf(timed && known.Judder, readable.MS(s.judder)/float64(s.judderFrames)),
+		JudderMS: stats.MeasureIf(timed && known.Judder && s.judderFrames > 0, readable.MS(s.judder)/float64(s.judderFrames)),
 	}
 }
 
@@ -86,6 +86,10 @@ func (l *Lane) recentSums() (s sums) {
 	for at := now; at >= oldest && s.elapsed < recentSpan; at-- {
 		f := l.History.Frame(at)
 		if f.Flags&(loopcore.Changed|loopcore.Gap) != 0 && s.frames > 0 {
+			break
+		}
+		// A page's first frame has no interval, and would make its rates too high.
+		if f.Flags&loopcore.OwnLoop != 0 && f.Index == 1 && f.Interval == 0 && s.frames > 0 {
 			break
 		}
 		s.game += f.Game + f.Held

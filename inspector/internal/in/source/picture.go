@@ -15,7 +15,8 @@ const (
 // pictureReach is how many frames back a picture still shows the game: a second's worth at 1000 fps.
 const pictureReach = 1000
 
-// PictureAt returns the last JPEG of the game as of a frame's end, or nil.
+// PictureAt returns the last JPEG of the game as of a frame's end, or else one
+// from just after it, or nil.
 func (l *Lane) PictureAt(position int64) []byte {
 	first, end := l.History.Bounds()
 	if position >= end-1 && l.newestPicture != nil {
@@ -26,6 +27,15 @@ func (l *Lane) PictureAt(position int64) []byte {
 		if picture := l.History.Report(at).Picture; len(picture) > 0 {
 			return picture
 		}
+	}
+	// A recording opens at its first frame, which comes a moment before its first picture.
+	var ahead time.Duration
+	for at := max(position+1, first); at < min(end, position+pictureReach) && ahead < 2*PictureInterval; at++ {
+		r := l.History.Report(at)
+		if len(r.Picture) > 0 {
+			return r.Picture
+		}
+		ahead += r.Interval
 	}
 	return nil
 }

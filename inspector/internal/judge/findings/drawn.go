@@ -3,6 +3,7 @@ package findings
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/loopscope/loopscope/inspector/internal/out/readable"
 )
@@ -15,6 +16,15 @@ const (
 	// Measured judder is noisy, so a beat needs this share of frames to jolt, and a mean of half a jolt.
 	drawnJoltShare = 0.05
 	drawnJudderMS  = visibleJudderMS / 2.0
+
+	// Games step at a rate between these, in Hz. Faster steps cannot be told from noise in the clock.
+	slowestStepRate = 10
+	fastestStepRate = 130
+	// A move is a whole number of steps if it is within this share of one. The speed
+	// that it is measured against is itself off by a few percent.
+	wholeStepTolerance = 0.12
+	// Steps are the cause if this share of the jolts are whole steps. By chance, a quarter are.
+	stepJoltShare = 0.7
 )
 
 // drawnTally sums up the measured frames that came on time.
@@ -23,6 +33,33 @@ type drawnTally struct {
 	judderMS, elapsedMS float64
 	movesPerSecond      float64 // This is a sum too.
 	latestJolt          int
+	// unevenMoves counts the frames that moved things a step more or less than the frame before.
+	unevenMoves int
+	// waits counts the frames before which the game let a refresh pass, as one that draws from a timer does.
+	waits    int
+	waitedMS float64
+	// wholeSteps counts, for each rate, the jolts that moved by a whole number of its steps.
+	wholeSteps [fastestStepRate + 1]int
+}
+
+// addJolt takes how far the frame moved things, in ms of their speed.
+func (d *drawnTally) addJolt(movedMS float64) {
+	d.jolts++
+	for rate := slowestStepRate; rate <= fastestStepRate; rate++ {
+		steps := movedMS * float64(rate) / 1000
+		whole := math.Round(steps)
+		// A short move is near to none of a long step, but only a frame that repeats is none.
+		repeats := movedMS < visibleJudderMS/2.0
+		if repeats || whole >= 1 && math.Abs(steps-whole) <= wholeStepTolerance {
+			d.wholeSteps[rate]++
+		}
+	}
+}
+
+// joltsAreSteps tells a beat from the uneven moves of a game that reads the clock
+// late in each frame. Those are of any size, and interpolation does not cure them.
+func (d *drawnTally) joltsAreSteps() bool {
+	return float64(slices.Max(d.wholeSteps[:])) >= stepJoltShare*float64(d.jolts)
 }
 
 func (s *stretch) readDrawn(from, to int) {
@@ -37,11 +74,40 @@ func (s *stretch) readDrawn(from, to int) {
 		s.drawn.judderMS += judder
 		s.drawn.elapsedMS += float64(f.interval) / s.slow
 		s.drawn.movesPerSecond += float64(f.movesPerSecond)
+		if f.waited > 0 {
+			s.drawn.waits++
+			s.drawn.waitedMS += float64(f.waited) / s.slow
+		}
+		movedMS := float64(f.interval+f.judder) / s.slow
+		before := s.window[i-1]
+		if math.Abs(movedMS-float64(before.interval+before.judder)/s.slow) >= 1000.0/fastestStepRate {
+			s.drawn.unevenMoves++
+		}
 		if judder >= visibleJudderMS {
-			s.drawn.jolts++
+			s.drawn.addJolt(movedMS)
 			s.drawn.latestJolt = s.windowStart + i
 		}
 	}
+}
+
+// pattern says how the steps fall among the frames. It is empty for a game that draws
+// whenever it may and moves things as far each time. Uneven frames make that judder, but it has no beat.
+func (d *drawnTally) pattern() string {
+	frames := float64(d.frames)
+	often := drawnJoltShare * frames
+	frameRate := 1000 * frames / d.elapsedMS
+	// A count over a short window is a little off, but nothing moves more often than it is drawn.
+	moveRate := min(d.movesPerSecond/frames, frameRate)
+	movesAreUneven := float64(d.unevenMoves) >= often
+	switch {
+	case movesAreUneven && moveRate < (1-drawnJoltShare)*frameRate && float64(d.waits) < often:
+		return fmt.Sprintf("Things move %.0f times a second, in %.0f frames.", moveRate, frameRate)
+	case movesAreUneven:
+		return "Things move a whole step further in some frames than in others."
+	case float64(d.waits) >= often:
+		return fmt.Sprintf("Things move %.0f times a second, on a display of %.0f Hz.", moveRate, 1000*frames/(d.elapsedMS-d.waitedMS))
+	}
+	return ""
 }
 
 func drawnBeat(s *stretch) *Finding {
@@ -50,13 +116,16 @@ func drawnBeat(s *stretch) *Finding {
 	if d.frames < leastMeasuredFrames || float64(d.jolts) < drawnJoltShare*frames || d.judderMS < drawnJudderMS*frames {
 		return nil
 	}
+	pattern := d.pattern()
+	if pattern == "" || !d.joltsAreSteps() {
+		return nil
+	}
 	judder := d.judderMS / frames * s.slow
 	return &Finding{
-		Evidence: fmt.Sprintf("Things move %.0f times a second, in %.0f frames. Judder is %s ms, as measured from what is drawn.",
-			d.movesPerSecond/frames, 1000*frames/d.elapsedMS, readable.Rounded(judder, 2)),
-		Cause:  "The game moves things in steps of its own, which do not line up with its frames, and draws the last step as it is.",
-		From:   int64(max(d.latestJolt-framesBeforeJolt, 0)),
-		To:     int64(d.latestJolt),
-		weight: judder,
+		Evidence: fmt.Sprintf("%s Judder is %s ms, as measured from what is drawn.", pattern, readable.Rounded(judder, 2)),
+		Cause:    "The game moves things in steps of its own, which do not line up with its frames, and draws the last step as it is.",
+		From:     int64(max(d.latestJolt-framesBeforeJolt, 0)),
+		To:       int64(d.latestJolt),
+		weight:   judder,
 	}
 }

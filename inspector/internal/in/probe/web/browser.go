@@ -144,6 +144,10 @@ func (b *Browser) flags(program string) []chromedp.ExecAllocatorOption {
 	}
 	if o.Offline {
 		switches = append(switches, "no-proxy-server")
+		if !o.Headless {
+			// Without this, a bar over the game warns of the flag below.
+			switches = append(switches, "test-type")
+		}
 		flags = append(flags, chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"))
 	}
 	for _, name := range switches {

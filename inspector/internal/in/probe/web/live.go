@@ -20,6 +20,8 @@ const (
 	pictureQuality = 60
 	// pictureWait is how long a browser may take to paint one. A hidden tab never does.
 	pictureWait = time.Second
+	// settleWait is longer than the gap between a running page's pictures, so it passes only once the page has stopped.
+	settleWait = 2 * source.PictureInterval
 	// openLimit is how long a server may take to start sending the page.
 	openLimit = 30 * time.Second
 )
@@ -95,12 +97,17 @@ func (l *Live) openBrowser(ctx context.Context, p Page, link source.Link, o Opti
 	if errors.Is(err, context.DeadlineExceeded) {
 		return errors.New("the page's server does not answer")
 	}
+	if err == nil {
+		// Otherwise the player's first keys go to the address bar. A page that hangs does not answer this.
+		l.working.Go(func() { _ = call(tab, page.BringToFront, cdp.Empty{}) })
+	}
 	return err
 }
 
 // photograph takes a picture whenever one is wanted, until the tab closes.
 func (l *Live) photograph(link source.Link, detached <-chan struct{}) {
 	defer l.tabClosed.Store(true)
+	var settled <-chan time.Time
 	for {
 		select {
 		case <-l.browser.ctx.Done():
@@ -108,9 +115,12 @@ func (l *Live) photograph(link source.Link, detached <-chan struct{}) {
 		case <-detached:
 			return
 		case <-link.PictureWanted:
-			if picture, ok := l.takePicture(); ok {
-				link.ShowPicture(picture)
-			}
+			settled = time.After(settleWait)
+		case <-settled:
+			// A step's picture can be taken before the browser has painted the step, so it is taken again.
+		}
+		if picture, ok := l.takePicture(); ok {
+			link.ShowPicture(picture)
 		}
 	}
 }

@@ -1,5 +1,9 @@
 // What the inspector has told a live page to do, and the status that it gets back.
 
+// A step by one update gives up after this much of the page's time, which is twice
+// the longest step. A game on its menu may never update.
+const LONGEST_WAIT_FOR_UPDATE_MS = 2000;
+
 const control = {
   fps: 0,
   slow: 1,
@@ -10,6 +14,8 @@ const control = {
   steps: [],
   /** So many updates have run in the step that is under way. */
   steppedUpdates: 0,
+  /** So much of the page's time has passed in that step. */
+  steppedMs: 0,
   updatesSoFar: 0,
   /** @type {string | undefined} A breakpoint was hit in this refresh. */
   hit: undefined,
@@ -28,6 +34,7 @@ const control = {
         control.paused = command.op === "pause";
         control.steps = [];
         control.steppedUpdates = 0;
+        control.steppedMs = 0;
         control.breakpoint = "";
         break;
       case "step-frame":
@@ -38,6 +45,9 @@ const control = {
         break;
       case "break":
         breakpoints.set(command.breakpoints ?? {});
+        break;
+      case "input":
+        live.start(); // The only input that a page is sent is its cue.
         break;
       case "set":
         control.set(command.patch ?? {});
@@ -93,22 +103,36 @@ const control = {
     const hit = control.hit;
     const describeHit = breakpoints.afterRefresh(timeline.current);
     control.hit = undefined;
-    const step = control.steps[0];
-    const stepEnds = step === "step-frame" ? startsFrame : step === "step-update" && control.steppedUpdates > 0;
-    if (step !== undefined) {
-      timeline.current.flags |= FLAG_STEPPED;
-    }
-    if (stepEnds) {
-      control.steps.shift();
-      control.steppedUpdates = 0;
-      timeline.flush();
-      control.announceSoon();
+    if (control.steps.length > 0) {
+      control.continueStep(startsFrame);
     }
     if (hit !== undefined || describeHit !== undefined) {
       timeline.flush();
       control.obey({ op: "pause" });
       control.breakpoint = "Breakpoint: " + (hit ?? describeHit?.(timeline.index));
     }
+  },
+
+  /**
+   * Counts a refresh towards the step that is under way, and ends the step if it is made.
+   * @param {boolean} startsFrame
+   */
+  continueStep(startsFrame) {
+    timeline.current.flags |= FLAG_STEPPED;
+    control.steppedMs += timeline.refreshIntervalMs;
+    const isMade = control.steps[0] === "step-frame" ? startsFrame : control.steppedUpdates > 0;
+    if (isMade) {
+      control.steps.shift();
+    } else if (control.steppedMs >= LONGEST_WAIT_FOR_UPDATE_MS) {
+      control.steps = [];
+      control.complain(`The page ran no update in ${LONGEST_WAIT_FOR_UPDATE_MS / 1000} s, so the step ended there.`);
+    } else {
+      return;
+    }
+    control.steppedUpdates = 0;
+    control.steppedMs = 0;
+    timeline.flush();
+    control.announceSoon();
   },
 
   /** @param {string} text */

@@ -3,10 +3,9 @@
 const SEND_INTERVAL_MS = 30;
 // With this much unsent, the inspector is stuck, and frames are left out. Their numbers tell it how many.
 const MOST_BUFFERED_BYTES = 4 << 20;
-// The inspector sends its settings within a few of its window's frames. If it does
-// not answer at all, the page starts anyway.
-const SETTINGS_WAIT_MS = 150;
-const ANSWER_WAIT_MS = 2000;
+// The inspector sends its settings and then a cue to start, once its window is open.
+// That can take seconds on a busy machine. If no cue comes, the page starts anyway.
+const CUE_WAIT_MS = 5000;
 // The inspector speaks each second. After so many silent ones, a page that it paused goes on.
 const PATIENCE_S = 10;
 
@@ -28,7 +27,7 @@ const link = {
       live.start();
       control.leave();
     };
-    native.setTimeout(live.start, ANSWER_WAIT_MS);
+    native.setTimeout(live.start, CUE_WAIT_MS);
     native.setInterval(link.flush, SEND_INTERVAL_MS);
     native.setInterval(link.countSecond, 1000);
     window.addEventListener("pagehide", () => {
@@ -41,9 +40,7 @@ const link = {
   /** @param {any} message */
   hear(message) {
     link.silentSeconds = 0;
-    if (message.type === "welcome") {
-      native.setTimeout(live.start, SETTINGS_WAIT_MS);
-    } else if (message.type === "command") {
+    if (message.type === "command") {
       control.obey(message.command);
     }
   },

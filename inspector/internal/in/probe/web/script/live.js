@@ -1,8 +1,11 @@
 // Drives a live page. Left alone, it runs on the real display in real time. With
 // fps, slow or refresh set, or while it is stepped, it runs on a modelled display.
 
-// The real display's rate is the median of this many of its intervals.
-const RATE_SAMPLES = 31;
+// The real display's rate is taken from this many of its intervals.
+const RATE_SAMPLES = 61;
+// A page's first frames are late because it is loading. Until there are this many, its display is taken to be a usual one.
+const FEWEST_RATE_SAMPLES = 8;
+const USUAL_RATE = 60;
 // A page that cannot keep up with its modelled display plays slowly. It is never
 // owed more than this much real time, so the browser still gets to paint.
 const MOST_OWED_MS = 50;
@@ -10,7 +13,7 @@ const MOST_OWED_MS = 50;
 const MOST_REFRESHES_IN_STEP = 16;
 
 const live = {
-  /** The page waits until the inspector has had a moment to send its settings. */
+  /** The page waits until the inspector has sent its settings. */
   started: false,
   busy: false,
   /** @type {number | undefined} */
@@ -19,13 +22,16 @@ const live = {
 
   /** @type {number[]} */
   realIntervals: [],
-  lastRealStamp: 0,
+  /** @type {number | undefined} */
+  lastRealStamp: undefined,
   /** The modelled display is owed this much of the page's time. */
   owedMs: 0,
 
-  /** @type {number | undefined} The tab was hidden at this time of the page's. */
+  /** @type {number | undefined} The tab was hidden at this real time. */
   hiddenSince: undefined,
   hiddenMs: 0,
+  /** The tab has been hidden since the last frame. */
+  wasHidden: false,
 
   install() {
     timers.onAdded = live.planTimers;
@@ -46,11 +52,15 @@ const live = {
 
   /** @returns {number} */
   realRate() {
+    if (live.realIntervals.length < FEWEST_RATE_SAMPLES) {
+      return USUAL_RATE;
+    }
     const sorted = [...live.realIntervals].sort((a, b) => a - b);
-    const median = sorted[sorted.length >> 1];
-    // Time stamps are rounded, so the mean of the usual intervals is closer than their median.
-    const usual = sorted.filter((ms) => Math.abs(ms - median) < median / 10);
-    return usual.length > 0 ? Math.round((1000 * usual.length) / usual.reduce((a, b) => a + b)) : 60;
+    // A busy machine misses many refreshes, so the display's own interval is among the shorter ones.
+    const quartile = sorted[sorted.length >> 2];
+    // Time stamps are rounded, so the mean of the intervals near that one is closer still.
+    const usual = sorted.filter((ms) => Math.abs(ms - quartile) < quartile / 10);
+    return Math.max(Math.round((1000 * usual.length) / usual.reduce((a, b) => a + b)), 1);
   },
 
   /** Follows a change of the settings, or of the pause. */
@@ -116,9 +126,11 @@ const live = {
   /** @param {number} stamp */
   onRealFrame(stamp) {
     native.requestAnimationFrame(live.onRealFrame);
-    const elapsed = stamp - live.lastRealStamp;
+    const elapsed = stamp - (live.lastRealStamp ?? stamp);
     live.lastRealStamp = stamp;
-    live.realIntervals = [...live.realIntervals.slice(1 - RATE_SAMPLES), elapsed];
+    if (elapsed > 0) {
+      live.realIntervals = [...live.realIntervals.slice(1 - RATE_SAMPLES), elapsed];
+    }
     control.frameBeganAt = native.now();
     if (live.inRealTime()) {
       void live.runPage(() => live.playRealFrame(stamp));
@@ -183,6 +195,11 @@ const live = {
     if (document.hidden) {
       timeline.flush();
       live.hiddenSince ??= native.now();
+      live.wasHidden = true;
+    } else if (live.hiddenSince !== undefined) {
+      live.hiddenMs += native.now() - live.hiddenSince;
+      live.hiddenSince = undefined;
+      marks.watches.set("hidden_s", live.hiddenMs / 1000);
     }
     control.announceSoon();
     link.flush();
@@ -194,14 +211,14 @@ const live = {
    * @param {number} time
    */
   leaveOutHiddenTime(time) {
-    if (live.hiddenSince === undefined) {
+    if (!live.wasHidden) {
       return;
     }
-    live.hiddenMs += native.now() - live.hiddenSince;
-    live.hiddenSince = undefined;
-    marks.watches.set("hidden_s", live.hiddenMs / 1000);
-    timeline.current = newSlice(); // The timers that ran meanwhile belong to no frame.
-    timeline.lastPageTime = time - 1000 / live.realRate();
+    live.wasHidden = document.hidden; // A last frame can come just after the tab is hidden.
+    timeline.flush();
+    // The timers that ran meanwhile belong to no frame. A key that was let go still counts.
+    timeline.current = { ...newSlice(), events: timeline.current.events };
+    timeline.lastPageTime = time - 1000 / (control.refresh || live.realRate());
     timeline.nextFlags |= FLAG_CHANGED;
   },
 };

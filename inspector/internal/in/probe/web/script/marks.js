@@ -5,6 +5,8 @@
 // The protocol allows 64 watches, and three are ours.
 const MOST_WATCHES = 61;
 const MOST_PARAMS = 256;
+// A longer name fits no panel, and would be sent again in each frame.
+const LONGEST_NAME = 80;
 // These are the bounds of the step setting, in seconds.
 const SHORTEST_STEP = 1e-4;
 const LONGEST_STEP = 1;
@@ -41,6 +43,14 @@ const marks = {
     return marks.givenParams.get(key) ?? param.own;
   },
 };
+
+/**
+ * @param {unknown} name
+ * @returns {string}
+ */
+function shortName(name) {
+  return String(name).slice(0, LONGEST_NAME);
+}
 
 const pageAPI = {
   /**
@@ -96,7 +106,7 @@ const pageAPI = {
       try {
         return work.apply(this, args);
       } finally {
-        timeline.addZone(String(name), began, native.now());
+        timeline.addZone(shortName(name), began, native.now());
       }
     };
   },
@@ -106,8 +116,8 @@ const pageAPI = {
    * @param {unknown} value
    */
   watch(name, value) {
-    if (marks.watches.size < MOST_WATCHES || marks.watches.has(String(name))) {
-      marks.watches.set(String(name), Number(value));
+    if (marks.watches.size < MOST_WATCHES || marks.watches.has(shortName(name))) {
+      marks.watches.set(shortName(name), Number(value));
     }
   },
 
@@ -134,10 +144,10 @@ function installMarks(win) {
   Object.defineProperty(win, "loopscope", { value: pageAPI, configurable: true, writable: true });
   replaceMethod(win.Performance.prototype, "measure", (original) => function (name, options, ...rest) {
     const measure = original.call(this, name, inRealTime(options), ...rest);
-    const began = measure.startTime + win.performance.timeOrigin - performance.timeOrigin;
+    const began = measure.startTime + (win.performance.timeOrigin - performance.timeOrigin);
     // A measure that began before this frame, as one of loading does, is no zone of it.
-    if (began >= control.frameBeganAt) {
-      timeline.addZone(measure.name, began, began + measure.duration);
+    if (toWholeMicroseconds(began) >= toWholeMicroseconds(control.frameBeganAt)) {
+      timeline.addZone(shortName(measure.name), began, began + measure.duration);
     }
     return measure;
   });

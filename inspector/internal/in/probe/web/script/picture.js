@@ -3,16 +3,21 @@
 
 const PICTURE_QUALITY = 0.6;
 
+// These are kept before the probe watches them, so that our picture is not taken for the page's drawing.
+const { drawImage: nativeDrawImage, fillRect: nativeFillRect } = window.OffscreenCanvasRenderingContext2D?.prototype ?? {};
+
 const picture = {
   lastTaken: -Infinity,
   lastIndex: -1,
-  taking: false,
+  /** Pictures are numbered, so that a slow one is never sent after a newer one. */
+  begun: 0,
+  lastSent: 0,
 
   /** Call it just after the page has drawn, as WebGL clears its canvas once that is shown. */
   takeIfDue() {
-    const isNewStep = control.paused && timeline.index !== picture.lastIndex;
+    const isNewStep = control.paused && control.steps.length === 0 && timeline.index !== picture.lastIndex;
     const isDue = !control.paused && native.now() - picture.lastTaken >= config.pictureIntervalMs;
-    if (!config.sendsPictures || picture.taking || !(isNewStep || isDue)) {
+    if (!config.sendsPictures || !(isNewStep || isDue)) {
       return;
     }
     picture.lastTaken = native.now();
@@ -20,11 +25,8 @@ const picture = {
     const area = (/** @type {HTMLCanvasElement} */ canvas) => canvas.clientWidth * canvas.clientHeight;
     const canvas = [...document.querySelectorAll("canvas")].sort((a, b) => area(b) - area(a))[0];
     if (canvas && area(canvas) > 0) {
-      picture.taking = true;
       // A canvas with another site's image on it cannot be read, and then there is no picture.
-      picture.send(canvas).catch(() => {}).finally(() => {
-        picture.taking = false;
-      });
+      picture.send(canvas).catch(() => {});
     }
   },
 
@@ -33,16 +35,38 @@ const picture = {
    * @returns {Promise<void>}
    */
   async send(canvas) {
+    picture.begun++;
+    const number = picture.begun;
     const scale = Math.min(config.pictureSize / Math.max(canvas.clientWidth, canvas.clientHeight), 1);
     const resizeWidth = Math.ceil(canvas.clientWidth * scale);
     const resizeHeight = Math.ceil(canvas.clientHeight * scale);
     const bitmap = await createImageBitmap(canvas, { resizeWidth, resizeHeight, resizeQuality: "medium" });
     const small = new OffscreenCanvas(resizeWidth, resizeHeight);
-    small.getContext("bitmaprenderer")?.transferFromImageBitmap(bitmap);
+    const context = /** @type {OffscreenCanvasRenderingContext2D} */ (small.getContext("2d"));
+    // A JPEG has no transparency, and would be black wherever the canvas is clear.
+    for (const color of colorsBehind(canvas)) {
+      context.fillStyle = color;
+      nativeFillRect.call(context, 0, 0, resizeWidth, resizeHeight);
+    }
+    Reflect.apply(nativeDrawImage, context, [bitmap, 0, 0]);
+    bitmap.close();
     const blob = await small.convertToBlob({ type: "image/jpeg", quality: PICTURE_QUALITY });
-    link.send({ type: "picture", image: toBase64(new Uint8Array(await blob.arrayBuffer())) });
+    const bytes = new Uint8Array(await blob.arrayBuffer());
+    if (number > picture.lastSent) {
+      picture.lastSent = number;
+      link.send({ type: "picture", image: toBase64(bytes) });
+    }
   },
 };
+
+/**
+ * @param {Element} element
+ * @returns {string[]} The background colours that show through it, the farthest first.
+ */
+function colorsBehind(element) {
+  const farther = element.parentElement ? colorsBehind(element.parentElement) : ["white"];
+  return [...farther, getComputedStyle(element).backgroundColor];
+}
 
 /**
  * @param {Uint8Array} bytes

@@ -49,6 +49,7 @@ const timeline = {
   reportedMs: 0,
   /** @type {number | undefined} */
   lastPageTime: undefined,
+  /** This is in the page's time, so that slow motion is no slow frame. */
   refreshIntervalMs: 0,
   lastDrawnMs: 0,
 
@@ -64,8 +65,8 @@ const timeline = {
     if (config.modelled) {
       return;
     }
-    timeline.refreshIntervalMs = (time - (timeline.lastPageTime ?? time)) * control.slow;
-    timeline.reportedMs += timeline.refreshIntervalMs;
+    timeline.refreshIntervalMs = time - (timeline.lastPageTime ?? time);
+    timeline.reportedMs += timeline.refreshIntervalMs * control.slow;
     timeline.lastPageTime = time;
     if (timeline.current.time !== undefined) {
       timeline.held.push(timeline.current);
@@ -115,7 +116,7 @@ const timeline = {
    */
   addZone(name, began, ended) {
     if (!config.modelled && timeline.current.zones.length < MOST_ZONES) {
-      timeline.current.zones.push({ name, began, ended });
+      timeline.current.zones.push({ name, began: toWholeMicroseconds(began), ended: toWholeMicroseconds(ended) });
     }
   },
 
@@ -150,7 +151,7 @@ const timeline = {
       time_ns: time * NS_PER_MS,
       interval_ns: (time - (timeline.lastSentMs ?? time)) * NS_PER_MS,
       render_ns: Math.max(sum((slice) => slice.workMs) - updateMs, 0) * NS_PER_MS,
-      fps: control.fps,
+      fps: control.fps / control.slow, // The cap is on the page's time, and these times are real ones.
       slow: control.slow,
       flags: slices.reduce((flags, slice) => flags | slice.flags, 0),
       zones: nestZones(slices.flatMap((slice) => slice.zones).slice(0, MOST_ZONES)),
@@ -163,6 +164,16 @@ const timeline = {
     timeline.waitingSince = slices[1]?.time;
   },
 };
+
+/**
+ * A browser's clock is coarse, so a zone often starts or ends with the one around it.
+ * An error in the last bit must not put it outside.
+ * @param {number} ms
+ * @returns {number} It is in ms too.
+ */
+function toWholeMicroseconds(ms) {
+  return Math.round(ms * 1000) / 1000;
+}
 
 /**
  * Gives zones their depths, and starts from the first of them.

@@ -1,0 +1,105 @@
+package findings
+
+import (
+	"math"
+	"math/rand/v2"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/loopscope/loopscope/inspector/internal/judge/motion"
+	"github.com/loopscope/loopscope/loopcore"
+)
+
+// drawnGame is a page that draws one thing.
+type drawnGame struct {
+	fps float64
+	// timeOf gives a frame's time in seconds. With nil, frames come evenly.
+	timeOf func(frame int) float64
+	// skipsRefreshes is set if its long frames are its own choice, on a 60 Hz display.
+	skipsRefreshes bool
+	// shownAt gives the game time that a frame draws.
+	shownAt func(frame int, seconds float64) float64
+}
+
+// beatEvidence is empty if ten seconds of the game have no beat.
+func (g drawnGame) beatEvidence() string {
+	const pixelsPerSecond = 317.3
+	var a Analyzer
+	meter := motion.NewMeter(a.Add)
+	var last time.Duration
+	for frame := 1; frame <= int(10*g.fps); frame++ {
+		seconds := float64(frame) / g.fps
+		if g.timeOf != nil {
+			seconds = g.timeOf(frame)
+		}
+		now := time.Duration(seconds * 1e9)
+		meter.AddSample(motion.Sample{Frame: int64(frame), IDs: []int64{1}, Values: []float64{pixelsPerSecond * g.shownAt(frame, seconds)}})
+		r := &loopcore.Report{Frame: loopcore.Frame{Index: int64(frame), Time: now, Interval: now - last, Slow: 1, Flags: loopcore.OwnLoop}}
+		if g.skipsRefreshes {
+			skipped := math.Round(r.Interval.Seconds()*60) - 1
+			r.Watches = []loopcore.Watch{{Name: motion.WaitedWatch, Value: skipped * 1000 / 60}}
+		}
+		meter.Add(r)
+		last = now
+	}
+	meter.Flush()
+	for _, f := range a.Findings() {
+		if f.ID == Beat {
+			return f.Evidence
+		}
+	}
+	return ""
+}
+
+func TestDrawnStepsThatMissTheFramesAreABeat(t *testing.T) {
+	for _, c := range []struct {
+		stepRate, fps float64
+		want          string
+	}{
+		{50, 60, "50 times a second, in 60 frames"},
+		{25, 60, "times a second, in 60 frames"},
+		{60, 144, "times a second, in 144 frames"},
+		{120, 144, "times a second, in 144 frames"},
+		{50, 30, "a whole step further"},
+		{100, 60, "a whole step further"},
+	} {
+		game := drawnGame{fps: c.fps, shownAt: func(_ int, seconds float64) float64 {
+			return math.Floor(seconds*c.stepRate+0.01) / c.stepRate
+		}}
+		if evidence := game.beatEvidence(); !strings.Contains(evidence, c.want) {
+			t.Errorf("steps of %v Hz at %v fps give %q, want %q", c.stepRate, c.fps, evidence, c.want)
+		}
+	}
+}
+
+func TestAGameThatDrawsFromATimerHasABeat(t *testing.T) {
+	game := drawnGame{
+		fps:            50,
+		skipsRefreshes: true,
+		timeOf:         func(frame int) float64 { return math.Ceil(1.2*float64(frame)-0.01) / 60 },
+		shownAt:        func(frame int, _ float64) float64 { return float64(frame) / 50 },
+	}
+	if evidence := game.beatEvidence(); !strings.Contains(evidence, "50 times a second, on a display of 60 Hz") {
+		t.Errorf("the evidence is %q", evidence)
+	}
+}
+
+func TestUnevenDrawnMotionWithNoStepsIsNoBeat(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for name, game := range map[string]drawnGame{
+		"the clock is read up to 10 ms late": {
+			fps:     60,
+			shownAt: func(_ int, seconds float64) float64 { return seconds + random.Float64()/100 },
+		},
+		"each frame moves as far, at 40 fps on a 60 Hz display": {
+			fps:     40,
+			timeOf:  func(frame int) float64 { return math.Ceil(1.5*float64(frame)) / 60 },
+			shownAt: func(frame int, _ float64) float64 { return float64(frame) / 60 },
+		},
+	} {
+		if evidence := game.beatEvidence(); evidence != "" {
+			t.Errorf("%s: %s", name, evidence)
+		}
+	}
+}
