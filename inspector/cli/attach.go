@@ -45,7 +45,8 @@ opened unchanged in Chrome, Chromium or Edge, with a fresh profile. With
 
 Any other game calls remote.Attach. With a command, loopscope starts the game,
 and ends it on closing. Without one, it prints the address to put in
-LOOPSCOPE_ADDR. Settings and a preset, if given, are sent to the game.`,
+LOOPSCOPE_ADDR. Settings and a preset, if given, are sent to the game.
+Otherwise it keeps its own, whatever the defaults below.`,
 		Example: `  loopscope attach ./mygame --refresh 144
   loopscope attach http://localhost:5173
   loopscope attach -- go run ./mygame

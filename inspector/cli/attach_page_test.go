@@ -26,10 +26,7 @@ const attachedPageLimit = "2m"
 func recordPage(t *testing.T, page string, frames int, flags ...string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "run.lsr")
-	// A browser's socket needs a shorter path than t.TempDir gives.
-	temporary, err := os.MkdirTemp("", "page")
-	must(t, err)
-	defer func() { _ = os.RemoveAll(temporary) }()
+	temporary := browserTempDir(t)
 
 	flags = append(flags, "--record", path, "--duration", attachedPageLimit, filepath.Join("testdata", "attach", page))
 	cmd := command(t, "attach --headless --offline --size 640x200 --csv -", flags...)
@@ -135,7 +132,7 @@ func TestAnAttachedPagesRecordingHasZonesAndPictures(t *testing.T) {
 	pictures := 0
 	eachRecordedFrame(t, recordPage(t, "steps.html", 150), func(r *loopcore.Report) {
 		for _, z := range r.Zones {
-			zones = append(zones, strings.Repeat("> ", int(z.Depth))+z.Name)
+			zones = append(zones, strings.Repeat("> ", z.Depth)+z.Name)
 		}
 		if len(r.Picture) == 0 {
 			return

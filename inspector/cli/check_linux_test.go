@@ -21,10 +21,7 @@ func processesUsing(folder string) (count int) {
 }
 
 func TestCheckLeavesNothingAfterCtrlC(t *testing.T) {
-	// A browser keeps a socket here, whose path must be short.
-	temporary, err := os.MkdirTemp("", "check")
-	must(t, err)
-	defer os.RemoveAll(temporary)
+	temporary := browserTempDir(t)
 	cmd := command(t, "check --offline --json --displays 144", writePage(t, `loops.variable(painters.canvas());`), writePage(t, `for (;;);`))
 	cmd.Env = append(cmd.Env, "TMPDIR="+temporary)
 	out, err := cmd.StdoutPipe()

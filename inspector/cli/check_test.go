@@ -58,6 +58,15 @@ func (c checked) findingIDs() string {
 	return strings.Join(ids, " ")
 }
 
+// browserTempDir is a folder for TMPDIR. A browser keeps a socket there, whose path must be short.
+func browserTempDir(t *testing.T) string {
+	t.Helper()
+	folder, err := os.MkdirTemp("", "page") //nolint:usetesting // The test's own folder has too long a name.
+	must(t, err)
+	t.Cleanup(func() { must(t, os.RemoveAll(folder)) })
+	return folder
+}
+
 // writePage makes a folder whose page runs a script, with testdata's loops and painters at hand.
 func writePage(t testing.TB, script string) string {
 	t.Helper()

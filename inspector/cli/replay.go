@@ -66,7 +66,7 @@ For your own game, call recording.Verify from its tests.`,
 		if f.OfScene() {
 			player.New = scenes.New
 		} else {
-			fault = fmt.Errorf("this is a recording of %.80q, which loopscope does not have, so it was not run again; call recording.Verify from that game's tests", f.Recording.Title)
+			fault = fmt.Errorf("this is a recording of %.80q, which loopscope does not have, so it was not run again; for a Go game, call recording.Verify from its tests, and give a page's recording to check --input", f.Recording.Title)
 		}
 		err = f.Each(func(r *loopcore.Report) {
 			run.add(r)

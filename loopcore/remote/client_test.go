@@ -259,7 +259,9 @@ func TestAGameThatObeysNothingLosesNoFrameNotEvenToTheNextGame(t *testing.T) {
 	e.await(t, "the first game", func() bool { return e.connected })
 	// The inspector is stuck until the first game has gone and the second has come.
 	e.Lock()
-	fmt.Fprint(first, strings.Repeat(`{"type":"frames","frames":[{}]}`+"\n", frames)+`{"type":"bye"}`+"\n")
+	if _, err := fmt.Fprint(first, strings.Repeat(`{"type":"frames","frames":[{}]}`+"\n", frames)+`{"type":"bye"}`+"\n"); err != nil {
+		t.Error(err)
+	}
 	must(t, first.Close())
 	second := dialLines(t, server)
 	second.hello()

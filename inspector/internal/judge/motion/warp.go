@@ -18,15 +18,17 @@ const (
 	leastDistinct = 6
 
 	// A cost is the mean miss, as a share of how far the series itself strays from its mean.
-	// Under GoodCost the two paths are plainly one. Under ExactCost they differ by about a step.
-	GoodCost  = 0.15
+	// Under goodCost the two paths are plainly one.
+	goodCost = 0.15
+	// ExactCost is that of two paths which differ by about a step.
 	ExactCost = 0.04
 	// hopelessCost ends the reckoning of a warp early.
 	hopelessCost = 0.6
 
-	// The search covers a game at a fifth to five times its speed, in steps of 2%.
-	slowest, Fastest = 0.2, 5
-	speedStep        = 1.02
+	// Fastest ends the search, which covers a game at a fifth to five times its speed, in steps of 2%.
+	Fastest   = 5
+	slowest   = 0.2
+	speedStep = 1.02
 	// mostOffset, in seconds, allows for an engine that smooths its dt over ten frames, or a camera's lag.
 	mostOffset = 0.12
 	offsetStep = 0.02
@@ -232,7 +234,7 @@ func FitSpeed(reference Reference, s Series, likely ...float64) (Warp, bool) {
 	hasRival := slices.ContainsFunc(tried, func(w Warp) bool {
 		return max(w.Speed/best.Speed, best.Speed/w.Speed) > distinctSpeeds && isRival(w.Cost, best.Cost)
 	})
-	return best, best.Cost < GoodCost && !hasRival
+	return best, best.Cost < goodCost && !hasRival
 }
 
 // FitLeap finds how far ahead of its reference a series is, at the same speed.
@@ -246,7 +248,7 @@ func FitLeap(reference Reference, s Series, mostLeap float64) (least, best, most
 		tried = append(tried, f.warp(1, offset))
 		winner = better(winner, tried[len(tried)-1])
 	}
-	if winner.Cost >= GoodCost {
+	if winner.Cost >= goodCost {
 		return 0, 0, 0, false
 	}
 	tried = slices.DeleteFunc(tried, func(w Warp) bool { return !isRival(w.Cost, winner.Cost) })
