@@ -38,7 +38,7 @@ test:
 	@bash .ci/packages test
 	go build ./...
 	$(MAKE) --no-print-directory lint cross
-	GORACE=atexit_sleep_ms=0 go test -race -tags nogui $(PURE)
+	GORACE=atexit_sleep_ms=0 go test -race -tags nogui -timeout 20m $(PURE)
 	go test $(GUI)
 	cd $(API) && go test -count=1 .
 

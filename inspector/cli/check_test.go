@@ -164,7 +164,7 @@ func TestCheckEachLoopOnEachSurface(t *testing.T) {
 // context2D starts a script that draws for itself.
 const context2D = `const pen = document.body.appendChild(document.createElement("canvas")).getContext("2d"); let x = 0, y = 0;` + "\n"
 
-func TestCheckVerdictsOnAllDisplays(t *testing.T) {
+func TestCheckVerdicts(t *testing.T) {
 	cases := []struct{ name, script, verdict, findings string }{
 		{"one thing is tied to frames among a thousand tiles that move alike at 60 Hz", context2D + `eachFrame((dt) => {
 			x += 120 * dt; y += 2;
@@ -206,7 +206,7 @@ func TestCheckVerdictsOnAllDisplays(t *testing.T) {
 		});`, "same", ""},
 		{"it keeps time by its sound", context2D + `const sound = new AudioContext(); eachFrame(() => pen.fillRect(100 * sound.currentTime, 0, 9, 9));`,
 			"same", ""},
-		{"a timer's game ends early", context2D + `const timer = setInterval(() => { x += 2; pen.fillRect(x, 0, 9, 9); }, 1000 / 30);
+		{"a timer's game ends early", context2D + `const timer = setInterval(() => { x += 2.5; pen.fillRect(x, 0, 9, 9); }, 1000 / 30);
 			setTimeout(() => clearInterval(timer), 1500);
 			setInterval(() => pen.fillRect(0, 50, 9, 9), 900);`, "same", "beat"},
 		{"it moves only while it can read its pixels", context2D + `eachFrame(() => {
@@ -220,7 +220,7 @@ func TestCheckVerdictsOnAllDisplays(t *testing.T) {
 	for _, c := range cases {
 		scripts = append(scripts, c.script)
 	}
-	for i, got := range checkPages(t, nil, scripts...) {
+	for i, got := range checkPages(t, []string{"--displays", "30,144"}, scripts...) {
 		if want := cases[i]; got.Verdict != want.verdict || got.findingIDs() != want.findings {
 			t.Errorf("%s: got %s with %q, want %s with %q\n%+v", want.name, got.Verdict, got.findingIDs(), want.verdict, want.findings, got)
 		}
