@@ -136,7 +136,8 @@ func (f *attachFlags) takePage(args []string) (rest []string, err error) {
 		return args, nil
 	}
 	last := args[len(args)-1]
-	if !web.LooksLikePage(last) {
+	// A browser's flag shows that a page was meant, even one whose path is mistyped.
+	if !web.LooksLikePage(last) && !slices.ContainsFunc(browserFlagNames, f.cmd.Flags().Changed) {
 		return args, nil
 	}
 	page, err := web.FindPage(last)

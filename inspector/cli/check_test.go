@@ -5,6 +5,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
@@ -31,6 +33,7 @@ type checked struct {
 	Game, Verdict, Reason string
 	TriedInput            string `json:"tried_input"`
 	Displays              []checkedDisplay
+	Warnings              []string
 	Findings              []struct {
 		ID  string
 		Fix map[string]any
@@ -185,10 +188,24 @@ func TestCheckVerdicts(t *testing.T) {
 			if (y > 100) { y = 100; fall = -400; }
 			pen.fillRect(x, y, 9, 9);
 		});`, "same", ""},
-		{"a camera is smoothed in each frame", context2D + `eachFrame((dt) => {
+		{"gravity is added in each frame", context2D + `let fall = 0;
+		eachFrame((dt) => {
+			fall += 30; y += fall * dt; x += 40 * dt;
+			if (y > 0) { y = 0; fall = -700; }
+			pen.fillRect(x, y, 9, 9);
+		});`, "partly", "frame-dependent"},
+		{"a snake moves in every sixth frame", context2D + `eachFrame(() => { y++; if (y % 6 === 0) pen.fillRect(x += 20, 0, 9, 9); });`,
+			"differs", "frame-dependent"},
+		{"the browser rounds each move", `const draw = painters.dom(), box = document.querySelector("#box"); box.style.position = "absolute";
+			eachFrame((dt) => { box.style.left = box.offsetLeft + 100 * dt + "px"; });`, "differs", "drift"},
+		{"a camera that is smoothed in each frame keeps its speed", context2D + `eachFrame((dt) => {
+			x += 100 * dt; y += (x - y) * 0.1;
+			pen.setTransform(1, 0, 0, 1, -y, 0); pen.fillRect(x, 20, 9, 9);
+		});`, "same", ""},
+		{"such a camera gives the player another path on the screen", context2D + `eachFrame((dt) => {
 			x += 100 * dt; y += (x - y) * 0.1;
 			pen.fillRect(-y, 0, 9, 9); pen.fillRect(x - y, 20, 9, 9);
-		});`, "same", ""},
+		});`, "unknown", ""},
 		{"dt is cut to a 60th of a second", context2D + `eachFrame((dt) => { x += 100 * Math.min(dt, 0.017); pen.fillRect(x, 0, 9, 9); });`,
 			"differs", "lost-time"},
 		{"friction is applied in each frame", context2D + `eachFrame((dt) => { y = (y + 900 * dt) * 0.9; x += y * dt; pen.fillRect(x, 0, 9, 9); });`,
@@ -245,6 +262,29 @@ func TestCheckSaysWhyItCannotTell(t *testing.T) {
 	for i, got := range checkPages(t, []string{"--displays", "144", "--input", ""}, scripts...) {
 		if got.Verdict != "unknown" || !strings.Contains(got.Reason, cases[i].reason) {
 			t.Errorf("%s\ngot %s: %s\nwant unknown: %s", cases[i].script, got.Verdict, got.Reason, cases[i].reason)
+		}
+	}
+}
+
+func TestCheckNamesAServersError(t *testing.T) {
+	server := httptest.NewServer(http.NotFoundHandler())
+	defer server.Close()
+	out, err := command(t, "check --offline", server.URL).Output()
+	if err == nil || !bytes.Contains(out, []byte("404 Not Found")) {
+		t.Errorf("got %v and %s", err, out)
+	}
+}
+
+func TestCheckWarnsOfThingsMadeByFrames(t *testing.T) {
+	const spawner = context2D + `const foes = []; eachFrame((dt) => {
+		y += %s;
+		if (y >= 0.25) { y = 0; foes.push({ x: 0 }); }
+		for (const foe of foes) pen.fillRect(foe.x += 40 * dt, 0, 9, 9);
+	});`
+	results := checkPages(t, onlyAt144, fmt.Sprintf(spawner, "1 / 60"), fmt.Sprintf(spawner, "dt"))
+	for i, want := range []bool{true, false} {
+		if warnings := strings.Join(results[i].Warnings, " "); strings.Contains(warnings, "one kind of thing") != want {
+			t.Errorf("page %d is %s, with the warnings %q", i+1, results[i].Verdict, warnings)
 		}
 	}
 }

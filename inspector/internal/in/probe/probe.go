@@ -54,6 +54,8 @@ type Trace struct {
 	Times  []float64 // Each refresh has one, in seconds from the change.
 	Drawn  []bool
 	Series []Series
+	// AddedCalls has, for each Key, how far its calls in a frame grew in the search, or else in the watch.
+	AddedCalls map[string]int
 
 	// Untimed says which part of the game keeps a time that we cannot move. It is
 	// nil if there is none.

@@ -56,6 +56,8 @@ type Display struct {
 	speeds       map[int]float64 // Each series that was fitted has one, by its place among the subjects.
 	fittedShare  float64         // This share of the paths that moved could be fitted.
 	unfittedPace float64         // The others go about so many times as fast as in the reference.
+	strays       map[int]stray
+	addedCalls   map[string]int
 }
 
 // Group is the drawn numbers that have one speed.
@@ -67,8 +69,9 @@ type Group struct {
 	MovesPerS stats.Measure `json:"moves_per_s"`
 	JudderMS  stats.Measure `json:"judder_ms"`
 
-	members    []int
-	wholeMoves bool // Each of its moves is a whole number of pixels.
+	members       []int
+	wholeMoves    bool // Each of its moves is a whole number of pixels.
+	fallsByFrames bool
 }
 
 // Options is what to play.
@@ -121,7 +124,10 @@ func Run(ctx context.Context, player probe.Player, o Options) (Result, error) {
 		r.Summary = r.Reason
 		return r, nil
 	}
-	r.Warnings = c.hints
+	r.Warnings = append(r.Warnings, c.hints...)
+	if o.Script == nil && r.TriedInput == "" && r.Verdict == Same {
+		r.Warnings = append(r.Warnings, "No key was pressed, so a player that moves only on input was not judged.")
+	}
 	return r, err
 }
 
@@ -153,6 +159,9 @@ func (c *checker) judge(ctx context.Context, r *Result) error {
 		return err
 	}
 	r.Summary = summarise(r.Verdict, displays)
+	if warning, ok := crowding(displays); ok && r.Verdict == Same {
+		r.Warnings = append(r.Warnings, warning)
+	}
 	if r.Findings, err = c.diagnose(ctx, displays); err != nil {
 		return err
 	}

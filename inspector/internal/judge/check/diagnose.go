@@ -1,9 +1,12 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -86,7 +89,7 @@ func (diag diagnosis) causeOf(d Display, g Group) cause {
 	switch {
 	case !slices.ContainsFunc(diag.displays, func(other Display) bool { return !followsFrames(other) }):
 		return tiedToFrames
-	case d.Refresh < probe.ReferenceRate && g.Speed < 1 && !slices.ContainsFunc(diag.displays, offWhenFaster):
+	case d.Refresh < probe.ReferenceRate && g.Speed < 1 && g.Speed == d.Groups[0].Speed && !slices.ContainsFunc(diag.displays, offWhenFaster):
 		return clamped
 	case g.wholeMoves:
 		return rounded
@@ -131,19 +134,30 @@ func (diag diagnosis) worst(causes ...cause) (Display, Group, bool) {
 func (diag diagnosis) frameDependent(d Display, g Group) findings.Finding {
 	f := findings.Finding{
 		ID: findings.FrameDependent, Evidence: describeSpeed(d, g),
-		Cause:  "It moves the same distance in each frame, so its speed follows the frame rate.",
+		Cause:  "It is moved once in each frame, however long the frame is, so its speed follows the frame rate.",
 		Advice: "Multiply each move by the time since the last frame, or update in fixed steps from an accumulator.",
 	}
 	switch {
 	case diag.causeOf(d, g) == unexplained:
-		f.Cause = "Its speed changes with the frame rate, though not in step with it, as when a force or friction is applied once in each frame."
-	case d.skipsRefreshes():
+		f.Cause = "Its speed changes with the frame rate, though not in step with it. The cause is not known; " +
+			"usual ones are friction, smoothing, rounding or a trail that works once in each frame."
+		f.Advice = "Update in fixed steps from an accumulator."
+	case g.fallsByFrames:
+		f.Cause = "A force, such as gravity, is added once in each frame, however long the frame is. So a jump's height and length follow the frame rate."
+		f.Advice = "Multiply the force by the time since the last frame, or update in fixed steps from an accumulator."
+	case d.skipsRefreshes() && !d.countsRefreshesAs(diag.reference):
 		f.Cause += fmt.Sprintf(" The game's own cap holds that to %s fps here.", readable.Rounded(d.FPS, 1))
 	}
 	return f
 }
 
 func (d Display) skipsRefreshes() bool { return d.FPS < (1-capShortfall)*d.Refresh }
+
+// countsRefreshesAs reports whether the game draws at the same share of the refreshes on two displays.
+// One that draws at every sixth does, and has no cap.
+func (d Display) countsRefreshesAs(other Display) bool {
+	return math.Abs(d.FPS/d.Refresh/(other.FPS/other.Refresh)-1) <= capShortfall
+}
 
 // proveCap runs a fast display again behind a cap of 60, and offers that if it cures the speed.
 func (c *checker) proveCap(ctx context.Context, displays []Display, f *findings.Finding) error {
@@ -168,7 +182,10 @@ func (c *checker) proveCap(ctx context.Context, displays []Display, f *findings.
 		f.Advice += fmt.Sprintf(" A cap of 60 fps was tried at %g Hz, and does not cure it.", before.Refresh)
 		return nil
 	}
-	costs := []string{fmt.Sprintf("it draws %.0f frames a second in place of %.0f", after.FPS, before.FPS)}
+	var costs []string
+	if after.FPS < before.FPS && !alike(after.FPS, before.FPS) {
+		costs = append(costs, fmt.Sprintf("it draws %.0f frames a second in place of %.0f", after.FPS, before.FPS))
+	}
 	if after.JudderMS-before.JudderMS >= visibleJudderMS {
 		costs = append(costs, fmt.Sprintf("judder goes from %.1f ms to %.1f", before.JudderMS, after.JudderMS))
 	}
@@ -177,7 +194,7 @@ func (c *checker) proveCap(ctx context.Context, displays []Display, f *findings.
 	}
 	f.Fix = map[string]any{"fps": probe.ReferenceRate}
 	f.Advice += fmt.Sprintf(" A quicker cure is a cap of 60 fps that keeps its remainder: played with that at %g Hz, its speed is right. Its cost: %s.",
-		before.Refresh, strings.Join(costs, "; "))
+		before.Refresh, cmp.Or(strings.Join(costs, "; "), "none was seen"))
 	return nil
 }
 
@@ -186,7 +203,7 @@ func (diag diagnosis) capAliasing() (findings.Finding, bool) {
 	best := slices.MaxFunc(diag.displays, func(a, b Display) int { return int(100 * (a.FPS - b.FPS)) })
 	var short []string
 	for _, d := range diag.displays {
-		if d.FPS > 0 && d.FPS < (1-capShortfall)*min(d.Refresh, best.FPS) {
+		if d.FPS > 0 && d.FPS < (1-capShortfall)*min(d.Refresh, best.FPS) && !d.countsRefreshesAs(best) {
 			short = append(short, fmt.Sprintf("%s fps at %g Hz", readable.Rounded(d.FPS, 1), d.Refresh))
 		}
 	}
@@ -228,4 +245,20 @@ func (d Display) judderingGroup() Group {
 		return d.Groups[i]
 	}
 	return Group{}
+}
+
+// crowding looks for a kind of thing of which the fastest display has many more.
+// Each may keep its speed, so this is a warning and no verdict.
+func crowding(displays []Display) (warning string, ok bool) {
+	// Things that come by chance vary, but seldom by both this many times and this many.
+	const times, more = 2, 6
+	fastest := displays[len(displays)-1]
+	usual := referenceIn(displays).addedCalls
+	for _, key := range slices.Sorted(maps.Keys(usual)) {
+		if count := fastest.addedCalls[key]; count >= times*usual[key] && count >= usual[key]+more {
+			return fmt.Sprintf("At %g Hz it adds %d of one kind of thing to the scene, and %d at 60 Hz. "+
+				"If it makes them by counting frames, or by a chance in each frame, a fast display gets more.", fastest.Refresh, count, usual[key]), true
+		}
+	}
+	return "", false
 }

@@ -30,6 +30,7 @@ func (g Group) keepsSpeed() bool { return alike(g.Speed, 1) }
 type fit struct {
 	subject int
 	motion.Warp
+	fallsByFrames bool // Its speed is that of its acceleration.
 }
 
 // newDisplay returns one that has no groups yet.
@@ -37,7 +38,7 @@ func (c *checker) newDisplay(rate float64, trace probe.Trace) Display {
 	unknown := stats.MeasureIf(false, 0)
 	return Display{
 		Refresh: rate, FPS: c.drawnRate(trace), Speed: unknown, MovesPerS: unknown, JudderMS: unknown,
-		Groups: []Group{}, speeds: map[int]float64{}, fittedShare: 1, unfittedPace: 1,
+		Groups: []Group{}, speeds: map[int]float64{}, fittedShare: 1, unfittedPace: 1, addedCalls: trace.AddedCalls,
 	}
 }
 
@@ -61,7 +62,7 @@ func (c *checker) judgeReference(reference probe.Trace, others []Display) Displa
 	var fits []fit
 	for i := range c.subjects {
 		if slices.ContainsFunc(others, func(other Display) bool { return other.hasSpeedOf(i) }) {
-			fits = append(fits, fit{i, motion.Warp{Speed: 1}})
+			fits = append(fits, fit{subject: i, Warp: motion.Warp{Speed: 1}})
 		}
 	}
 	if len(fits) > 0 {
@@ -86,9 +87,9 @@ func (c *checker) judgeDisplay(rate float64, trace probe.Trace) Display {
 		if was, now := c.subjects[i].atChange, valueAtChange(trace, s); math.Abs(was-now) > 0 {
 			continue
 		}
-		warp, ok := c.fitSubject(i, rate, trace)
+		f, ok := c.fitSubject(i, rate, trace)
 		if ok {
-			fits = append(fits, fit{i, warp})
+			fits = append(fits, f)
 		}
 		if ok || c.watched(trace, s).Moves() {
 			moving[c.subjects[i].path] = true
@@ -105,24 +106,23 @@ func (c *checker) judgeDisplay(rate float64, trace probe.Trace) Display {
 	}
 	d.fittedShare = float64(len(fitted)) / float64(max(len(moving), 1))
 	d.unfittedPace = c.unfittedPace(d, trace)
+	d.strays = c.strays(d, trace)
 	return d
 }
 
-// unfittedPace is how fast the series with no speed go, roughly, against the reference.
-func (c *checker) unfittedPace(d Display, trace probe.Trace) float64 {
-	var ratios []float64
-	for i, s := range trace.Series {
-		if pace := c.watched(trace, s).Pace(); !d.hasSpeedOf(i) && pace > 0 && c.subjects[i].pace > 0 {
-			ratios = append(ratios, pace/c.subjects[i].pace)
-		}
+func (c *checker) fitSubject(i int, rate float64, trace probe.Trace) (fit, bool) {
+	// A fall under another gravity can pass for a poor warp, so its acceleration is asked first.
+	fall, falls := c.fitFall(i, rate, trace)
+	if fall.fallsByFrames {
+		return fall, true
 	}
-	if len(ratios) == 0 {
-		return 1
+	if warp, ok := c.fitWarp(i, rate, trace); ok {
+		return fit{subject: i, Warp: warp}, true
 	}
-	return motion.Median(ratios)
+	return fall, falls
 }
 
-func (c *checker) fitSubject(i int, rate float64, trace probe.Trace) (motion.Warp, bool) {
+func (c *checker) fitWarp(i int, rate float64, trace probe.Trace) (motion.Warp, bool) {
 	watched := c.watched(trace, trace.Series[i])
 	if len(watched.Times) == 0 {
 		return motion.Warp{}, false
@@ -185,12 +185,15 @@ func believed(cluster []fit, fitted int, rate float64) bool {
 }
 
 func (c *checker) group(cluster []fit, trace probe.Trace) Group {
-	g := Group{Speed: thousandths(speedOf(cluster)), Count: len(cluster), wholeMoves: true}
+	g := Group{Speed: thousandths(speedOf(cluster)), Count: len(cluster), wholeMoves: true, fallsByFrames: true}
 	var measures []motion.Measure
 	for n, f := range cluster {
 		g.members = append(g.members, f.subject)
 		s := c.drawnFrames(trace, trace.Series[f.subject])
-		g.wholeMoves = g.wholeMoves && movesInWholePixels(s)
+		// The tiles at a screen's edge move in whole pixels too, but only now and then.
+		movesOften := c.subjects[f.subject].reference.MovesThroughout(c.options.Duration.Seconds())
+		g.wholeMoves = g.wholeMoves && movesOften && movesInWholePixels(s.Between(settling, math.Inf(1)))
+		g.fallsByFrames = g.fallsByFrames && f.fallsByFrames
 		if n%(len(cluster)/judderSeries+1) != 0 {
 			continue
 		}

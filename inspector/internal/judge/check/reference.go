@@ -33,6 +33,8 @@ type subject struct {
 	atChange  float64
 	path      path
 	pace      float64
+	// These are 0 for a series that has none.
+	fall, reach float64
 }
 
 // path is the same for series that move together, as the corners of a sprite do.
@@ -156,13 +158,7 @@ func (c *checker) playReference(ctx context.Context) (probe.Trace, error) {
 		until := agreement(reference, s, control, control.Series[i])
 		values := motion.Series{Times: reference.Times, Values: s.Values}
 		if until >= leastAgreement && values.Between(settling, min(until, c.options.Duration.Seconds())).Moves() {
-			c.subjects = append(c.subjects, subject{
-				Series:    s,
-				reference: motion.NewReference(values, probe.ReferenceRate, until),
-				atChange:  valueAtChange(reference, s),
-				pace:      c.watched(reference, s).Pace(),
-				path:      pathOf(c.watched(reference, s)),
-			})
+			c.subjects = append(c.subjects, c.newSubject(reference, s, until))
 		}
 	}
 	c.subjects = thinned(c.subjects)
@@ -173,6 +169,25 @@ func (c *checker) playReference(ctx context.Context) (probe.Trace, error) {
 		}
 	}
 	return reference, nil
+}
+
+// newSubject takes a series that is free of chance until a time.
+func (c *checker) newSubject(reference probe.Trace, s probe.Series, until float64) subject {
+	watched := c.watched(reference, s)
+	made := subject{
+		Series:    s,
+		reference: motion.NewReference(motion.Series{Times: reference.Times, Values: s.Values}, probe.ReferenceRate, until),
+		atChange:  valueAtChange(reference, s),
+		path:      pathOf(watched),
+		pace:      watched.Pace(),
+	}
+	if fall, ok := c.drawnFrames(reference, s).Between(0, until).Fall(); ok {
+		made.fall = fall
+	}
+	if reach, ok := watched.Reach(); ok && until >= c.options.Duration.Seconds() {
+		made.reach = reach
+	}
+	return made
 }
 
 // watched returns the part of a series that is judged.

@@ -108,7 +108,7 @@ func (c *checker) judgeStall(trace probe.Trace, first int) *Stall {
 		result.LeapS = leap
 		return result
 	case float64(leaping+jumping) >= leapingShare*told && (leaping > 0 || resuming == 0):
-		return stallResult(Leaps, "things leap to another place. To avoid that, limit one frame's time to about 0.1 s.")
+		return stallResult(Leaps, "things leap to another place. If one frame's time has no limit yet, give it one of about 0.1 s.")
 	}
 	return stallResult(Resumes, "the game goes on from where it was: nothing leaps, and the time is never made up.")
 }

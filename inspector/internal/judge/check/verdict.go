@@ -56,6 +56,11 @@ func verdictOf(displays []Display) (Verdict, error) {
 				"at %g Hz most of what moves takes another path than at 60 Hz, and not the same path at another speed", d.Refresh)}
 		}
 	}
+	if s, ok := strayWithTheRate(furthest, displays); ok {
+		return Unknown, probe.Undecided{Reason: fmt.Sprintf(
+			"at %g Hz %s takes another path, which reaches %s times as far as at 60 Hz. Look for a force or a smoothing that is applied once in each frame",
+			furthest.Refresh, Group{Where: s.where}.thing(false), readable.Rounded(s.reach, 2))}
+	}
 	return Same, nil
 }
 
@@ -136,6 +141,9 @@ func summarise(v Verdict, displays []Display) string {
 
 func describeSpeed(d Display, g Group) string {
 	how := fmt.Sprintf("moves %s times as fast as at 60 Hz", readable.Rounded(g.Speed, 2))
+	if g.fallsByFrames {
+		how = fmt.Sprintf("gains speed %s times as fast as at 60 Hz", readable.Rounded(g.Speed, 2))
+	}
 	if g.Speed == 0 {
 		how = "stands still, though it moves at 60 Hz"
 	}

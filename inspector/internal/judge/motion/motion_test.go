@@ -110,3 +110,24 @@ func TestCurvesAndTeleportsAreNoJudder(t *testing.T) {
 		}
 	}
 }
+
+func TestFallIsTheAccelerationOfAJumpAlone(t *testing.T) {
+	jumps := func(t float64) float64 {
+		inAir := math.Mod(t, 0.8)
+		return 900 * inAir * (inAir - 0.8)
+	}
+	for _, rate := range []float64{30, 60, 240} {
+		if got, ok := sampled(rate, 2, jumps).Fall(); !ok || math.Abs(got-1800) > 1 {
+			t.Errorf("jumps at %v Hz gave %v, %v", rate, got, ok)
+		}
+		for name, path := range map[string]func(float64) float64{
+			"a walk":   func(t float64) float64 { return 100 * t },
+			"a sway":   func(t float64) float64 { return 100 * math.Sin(5*t) },
+			"a settle": func(t float64) float64 { return 100 * math.Exp(-2*t) },
+		} {
+			if got, ok := sampled(rate, 2, path).Fall(); ok {
+				t.Errorf("%s at %v Hz falls by %v", name, rate, got)
+			}
+		}
+	}
+}

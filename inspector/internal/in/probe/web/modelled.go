@@ -1,12 +1,14 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
+	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -125,9 +127,11 @@ func (r *run) play(b *Browser, address string) (probe.Trace, error) {
 	change := map[string]any{
 		"refresh": plan.Refresh, "cap": plan.Cap, "reseed": plan.Reseed,
 		"stallMs": plan.Stall.Seconds() * 1000, "searchMs": plan.Search.Seconds() * 1000,
+		"countMs": cmp.Or(plan.Search, plan.Watch).Seconds() * 1000,
 	}
 	for _, step := range []func() error{
 		r.awaitDocument,
+		r.checkStatus,
 		func() error { return r.playUntil(plan.Start - probe.Lead) },
 		func() error {
 			r.watching = true
@@ -159,6 +163,15 @@ func (r *run) watch() error {
 		}
 	}
 	return r.playUntil(plan.Start + plan.Stall + plan.Watch)
+}
+
+// checkStatus keeps a server's error page from being judged as the game.
+func (r *run) checkStatus() error {
+	status, err := ask[int](r, "status")
+	if err == nil && status >= http.StatusBadRequest {
+		return probe.Undecided{Reason: fmt.Sprintf("its server answers %d %s", status, http.StatusText(status))}
+	}
+	return r.tab.Err() // Any other failure is a document that went, which the play follows.
 }
 
 // awaitDocument waits for a document that has loaded, and means to stay.
@@ -245,14 +258,16 @@ type collection struct {
 		File   string `json:"file"`
 		Line   string `json:"line"`
 	} `json:"series"`
-	Values        []byte  `json:"values"` // These are 32-bit floats, one series after another.
-	UsesWorker    bool    `json:"usesWorker"`
-	ForeignFrames int     `json:"foreignFrames"`
-	OtherError    *string `json:"otherError"`
+	Values        []byte         `json:"values"` // These are 32-bit floats, one series after another.
+	UsesWorker    bool           `json:"usesWorker"`
+	ForeignFrames int            `json:"foreignFrames"`
+	AddedCalls    map[string]int `json:"addedCalls"`
+	AnimatesByCSS bool           `json:"animatesByCSS"`
+	OtherError    *string        `json:"otherError"`
 }
 
 func (c *collection) trace(cutShort bool) probe.Trace {
-	t := probe.Trace{Times: c.Times, Drawn: c.Drawn}
+	t := probe.Trace{Times: c.Times, Drawn: c.Drawn, AddedCalls: c.AddedCalls}
 	const floatBytes = 4
 	if len(c.Values) != floatBytes*len(c.Times)*len(c.Series) || len(c.Drawn) != len(c.Times) {
 		return probe.Trace{} // The page has tampered with what the probe relies on.
@@ -279,6 +294,9 @@ func (c *collection) trace(cutShort bool) probe.Trace {
 	}
 	if c.ForeignFrames > 0 {
 		t.Hints = append(t.Hints, "It has an iframe from another site, which is not seen; check that iframe's address.")
+	}
+	if c.AnimatesByCSS {
+		t.Hints = append(t.Hints, "It has CSS animations, which keep their speed on any display, and are not judged.")
 	}
 	if cutShort {
 		t.Hints = append(t.Hints, "It tried to load another page while it was watched.")

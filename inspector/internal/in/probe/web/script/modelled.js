@@ -14,6 +14,9 @@ const modelled = {
   /** @type {{ time: number, drawn: boolean, values: Float32Array }[]} */
   rows: [],
   workerMessagesAtChange: 0,
+  /** @type {Map<string, { first: number, most: number }>} It has each block's calls in a frame, from the change until countEnd. */
+  calls: new Map(),
+  countEnd: -Infinity,
 
   /** The page is on its way to another document, or has tried to go while it was watched. */
   leaving: false,
@@ -70,6 +73,12 @@ const modelled = {
 
   noteRefresh() {
     series.searching &&= display.lastRefresh < modelled.searchEnd;
+    if (display.lastRefresh <= modelled.countEnd) {
+      for (const block of series.touched) {
+        const calls = entry(modelled.calls, block.key, () => ({ first: block.calls, most: 0 }));
+        calls.most = Math.max(calls.most, block.calls);
+      }
+    }
     const drawn = series.sample();
     if (modelled.watching) {
       modelled.rows.push({ time: display.lastRefresh, drawn, values: Float32Array.from(series.tracked, (s) => s.value) });
@@ -88,10 +97,11 @@ const modelled = {
     }
   },
 
-  /** @param {{ refresh: number, cap: number, stallMs: number, reseed: boolean, searchMs: number }} change */
+  /** @param {{ refresh: number, cap: number, stallMs: number, reseed: boolean, searchMs: number, countMs: number }} change */
   change(change) {
     modelled.changeTime = display.lastRefresh;
     modelled.searchEnd = modelled.changeTime + change.searchMs;
+    modelled.countEnd = modelled.changeTime + change.countMs;
     modelled.workerMessagesAtChange = loading.workerMessages;
     display.setRate(change.refresh);
     display.setCap(change.cap);
@@ -99,6 +109,12 @@ const modelled = {
     if (change.reseed) {
       random.branch();
     }
+  },
+
+  /** @returns {number} The HTTP status of the document, or 0 if the browser does not tell. */
+  status() {
+    const [navigation] = /** @type {any[]} */ (performance.getEntriesByType("navigation"));
+    return navigation?.responseStatus ?? 0;
   },
 
   /** @returns {number} */
@@ -138,6 +154,8 @@ const modelled = {
       values: toBase64(new Uint8Array(values.buffer)),
       usesWorker: loading.drawsInWorker || loading.workerMessages > modelled.workerMessagesAtChange,
       foreignFrames: [...document.querySelectorAll("iframe")].filter((frame) => !frame.contentDocument).length,
+      addedCalls: Object.fromEntries(Array.from(modelled.calls, ([key, calls]) => [key, calls.most - calls.first])),
+      animatesByCSS: animations.held.size > 0,
       otherError: modelled.otherError,
     };
   },

@@ -36,6 +36,7 @@ class Block {
     this.values = new Float32Array(16);
     this.borrowed = false;
     this.length = 0;
+    this.calls = 0;
     this.pass = -1;
     this.touched = false;
 
@@ -64,6 +65,7 @@ class Block {
       this.borrowed = false;
     }
     this.length = 0;
+    this.calls = 0;
     this.pass = series.pass;
     series.drawn = true;
     if (!this.touched) {
@@ -91,6 +93,7 @@ class Block {
       values[start + i] = numbers[from + i];
     }
     this.length = start + count;
+    this.calls++;
     this.place(start);
   }
 
