@@ -289,6 +289,28 @@ func TestCheckWarnsOfThingsMadeByFrames(t *testing.T) {
 	}
 }
 
+func TestCheckHoldsTimeWhileThePageLoads(t *testing.T) {
+	// This answers after a modelled page could have played many frames.
+	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { time.Sleep(100 * time.Millisecond) }))
+	defer server.Close()
+	// The page moves only if the answer comes within a frame of its own time.
+	const page = `const address = %q; let began;
+		const start = () => Date.now() - began < 20 && loops.variable(painters.canvas());
+		setTimeout(() => { began = Date.now(); %s }, 100);`
+	var scripts []string
+	for _, load := range []string{
+		`const image = new Image(); image.onerror = start; image.src = address;`,
+		`const sound = document.createElement("audio"); sound.onerror = start; sound.setAttribute("src", address);`,
+	} {
+		scripts = append(scripts, fmt.Sprintf(page, server.URL, load))
+	}
+	for i, got := range checkPages(t, []string{"--displays", "144", "--input", ""}, scripts...) {
+		if got.Verdict != "same" {
+			t.Errorf("%s\ngot %s: %s", scripts[i], got.Verdict, got.Reason)
+		}
+	}
+}
+
 func TestCheckStalls(t *testing.T) {
 	results := checkPages(t, onlyAt144,
 		`loops.variable(painters.canvas());`,

@@ -88,38 +88,43 @@ function installLoading(win) {
   for (const name of ["readAsArrayBuffer", "readAsDataURL", "readAsText"]) {
     observeMethod(win.FileReader.prototype, name, (_, reader) => loading.expectEvent(reader, ["loadend"], LOAD_LIMIT_MS));
   }
-  for (const owner of [win.HTMLImageElement.prototype, win.HTMLScriptElement.prototype]) {
-    replaceAccessor(owner, "src", "set", (original) => function (address) {
-      original.call(this, address);
-      if (!this.complete && this.loading !== "lazy") {
-        loading.expectEvent(this, ["load", "error"], LOAD_LIMIT_MS);
-      }
-    });
-  }
-  installMedia(win);
+  installSources(win);
   installWorkers(win);
 }
 
 /**
- * Many games start only once their sounds can play.
+ * Waits for what an element's src loads. Many games start only once their sounds can play.
  * @param {Global} win
  */
-function installMedia(win) {
-  const expectSound = (/** @type {HTMLMediaElement} */ media) => {
-    if (media.src !== "" && media.preload !== "none" && !modelled.watching) {
-      loading.expectEvent(media, ["canplaythrough", "error"], MEDIA_LIMIT_MS);
+function installSources(win) {
+  const expectSource = (/** @type {any} */ element) => {
+    if (element instanceof win.HTMLMediaElement) {
+      if (element.src !== "" && element.preload !== "none" && !modelled.watching) {
+        loading.expectEvent(element, ["canplaythrough", "error"], MEDIA_LIMIT_MS);
+      }
+    } else if (!element.complete && element.loading !== "lazy") {
+      loading.expectEvent(element, ["load", "error"], LOAD_LIMIT_MS);
     }
   };
+  const kinds = [win.HTMLImageElement, win.HTMLScriptElement, win.HTMLMediaElement];
+  for (const kind of kinds) {
+    replaceAccessor(kind.prototype, "src", "set", (original) => function (address) {
+      original.call(this, address);
+      expectSource(this);
+    });
+  }
+  replaceMethod(win.Element.prototype, "setAttribute", (original) => function (...args) {
+    original.apply(this, args);
+    if (args[0] === "src" && kinds.some((kind) => this instanceof kind)) {
+      expectSource(this);
+    }
+  });
   win.Audio = new Proxy(win.Audio, {
     construct(target, args, newTarget) {
       const audio = Reflect.construct(target, args, newTarget);
-      expectSound(audio);
+      expectSource(audio);
       return audio;
     },
-  });
-  replaceAccessor(win.HTMLMediaElement.prototype, "src", "set", (original) => function (address) {
-    original.call(this, address);
-    expectSound(this);
   });
 }
 
