@@ -34,6 +34,9 @@ func TestCheckLeavesNothingAfterCtrlC(t *testing.T) {
 	}
 
 	must(t, cmd.Process.Signal(os.Interrupt))
+	// An impatient second Ctrl-C comes while the browser is being closed.
+	time.Sleep(5 * time.Millisecond)
+	_ = cmd.Process.Signal(os.Interrupt) // The command may have ended already.
 	if cmd.Wait() == nil {
 		t.Error("a check that was cut short passed")
 	}

@@ -10,6 +10,7 @@ import (
 	"os/signal"
 	"runtime/debug"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -26,13 +27,17 @@ func (e usageError) Unwrap() error { return e.error }
 
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
+// timeToTidy is how long after a Ctrl-C a second one starts to kill. Some programs,
+// such as timeout, send two signals at once, and a browser's profile must still be removed.
+const timeToTidy = 2 * time.Second
+
 // Main runs the command with these arguments, the program's name not among
 // them. It returns the exit status: 0, 1 for a failure, or 2 for wrong usage.
 // Call it from the main goroutine, which the window needs.
 func Main(args []string) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	context.AfterFunc(ctx, stop) // A second Ctrl-C kills.
+	context.AfterFunc(ctx, func() { time.AfterFunc(timeToTidy, stop) })
 	// With this, a closed pipe is a write error, and our files get completed.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
