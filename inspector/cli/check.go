@@ -70,7 +70,8 @@ http address. The exit status is 0 only if every verdict is "same".`,
 
 func (f *checkFlags) options() (check.Options, error) {
 	o := check.Options{Displays: []float64{30, 60, 75, 144, 240}, Start: time.Duration(f.start), Duration: time.Duration(f.length)}
-	if err := parseNumbers("--displays", f.displays, "hz", slowestDisplay, fastestDisplay, &o.Displays); err != nil {
+	err := parseNumbers("--displays", f.displays, "hz", slowestDisplay, fastestDisplay, &o.Displays)
+	if err != nil {
 		return o, err
 	}
 	switch {
@@ -81,7 +82,6 @@ func (f *checkFlags) options() (check.Options, error) {
 	case o.Start > probe.LongestPlay:
 		return o, usagef("--start %v is out of range; use at most %v", o.Start, probe.LongestPlay)
 	}
-	var err error
 	if f.cmd.Flags().Changed("input") {
 		o.Script, err = f.script()
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
+	"github.com/loopscope/loopscope/inspector/internal/judge/motion"
 	"github.com/loopscope/loopscope/inspector/internal/out/readable"
 )
 
@@ -108,8 +109,7 @@ func (d Display) speedOf(g Group) (speed float64, fitted bool) {
 	if len(speeds) == 0 {
 		return 0, false
 	}
-	slices.Sort(speeds)
-	return speeds[len(speeds)/2], true
+	return motion.Median(speeds), true
 }
 
 // worst returns the group to tell of, for the first of some causes that has one.

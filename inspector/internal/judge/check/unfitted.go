@@ -1,7 +1,8 @@
 package check
 
 import (
-	"math"
+	"maps"
+	"slices"
 
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 	"github.com/loopscope/loopscope/inspector/internal/judge/motion"
@@ -68,19 +69,16 @@ func (s stray) growsWithRate(d Display) bool {
 // strayWithTheRate returns a thing that goes much further, or less far, on one display,
 // and leans that way with the rate on every other. A collision that happens to end
 // otherwise does not lean so.
-func strayWithTheRate(far Display, displays []Display) (found stray, ok bool) {
-	first := math.MaxInt
-	for i, s := range far.strays {
-		leans := wrongness(s.reach) > wrongness(mostPaceChange)
-		for _, d := range displays {
-			if other, strays := d.strays[i]; strays && other.growsWithRate(d) != s.growsWithRate(far) {
-				leans = false
-			}
-		}
-		if leans && i < first {
-			first = i
-			found = s
+func strayWithTheRate(far Display, displays []Display) (stray, bool) {
+	for _, subject := range slices.Sorted(maps.Keys(far.strays)) {
+		s := far.strays[subject]
+		leansOtherWay := slices.ContainsFunc(displays, func(d Display) bool {
+			other, strays := d.strays[subject]
+			return strays && other.growsWithRate(d) != s.growsWithRate(far)
+		})
+		if wrongness(s.reach) > wrongness(mostPaceChange) && !leansOtherWay {
+			return s, true
 		}
 	}
-	return found, first != math.MaxInt
+	return stray{}, false
 }
