@@ -112,8 +112,10 @@ type Status struct {
 	DT      float64 // The length of the last update, in seconds.
 	Alpha   float64 // What Render was last given.
 
-	// OwnLoop is set for a Marker, which takes no settings.
+	// OwnLoop is set for a game that keeps its own timestep, as with a Marker.
+	// It has only the settings that OwnKeys names.
 	OwnLoop bool
+	OwnKeys []string
 	// CanRewind is set if the display times from Oldest to Newest can be sought.
 	CanRewind      bool
 	Oldest, Newest time.Duration

@@ -29,6 +29,9 @@ type Marker struct {
 	alpha        float64
 	measuring    bool // A frame has begun, and counts.
 	pendingSteps []Op
+
+	settings Settings
+	keys     []string // It has "slow" once the game has called Scaled.
 }
 
 // NewMarker returns a Marker that has seen no frame.
@@ -39,6 +42,7 @@ func (m *Marker) prepare() {
 	if m.reporter.probe == nil {
 		m.reporter.probe = &m.Probe
 		m.frame = Frame{Index: 1, Flags: Restarted}
+		m.settings = Defaults()
 	}
 }
 
@@ -87,7 +91,30 @@ func (m *Marker) readClock() time.Duration {
 	return t
 }
 
-func (m *Marker) values() Patch { return nil }
+// Scaled returns a frame time divided by the slow factor, for the game to add to
+// its accumulator. From the first call on, the game has the slow setting.
+func (m *Marker) Scaled(frameTime float64) float64 {
+	m.prepare()
+	if m.keys == nil {
+		m.keys = []string{"slow"}
+		m.announce(m.Status())
+	}
+	return frameTime / m.settings.Slow
+}
+
+func (m *Marker) values() Patch { return m.settings.only(m.keys) }
+
+func (m *Marker) set(patch Patch) error {
+	if _, err := paramEvents(patch, nil); err != nil {
+		return err
+	}
+	next, err := m.settings.applyOnly(m.keys, patch)
+	if next != m.settings {
+		m.settings = next
+		m.frame.Flags |= Changed
+	}
+	return err
+}
 
 func (m *Marker) do(_ context.Context, c Command) error {
 	switch c.Op {
@@ -101,6 +128,8 @@ func (m *Marker) do(_ context.Context, c Command) error {
 		m.reason = ""
 	case Break:
 		m.setBreakpoints(c.Breakpoints)
+	case Set:
+		return m.set(c.Patch)
 	default:
 		return fmt.Errorf("this game keeps its own loop, and cannot %s", quote(string(c.Op)))
 	}
@@ -121,7 +150,7 @@ func (m *Marker) Update(dt float64, update func(dt float64)) {
 	}
 	if m.tripped {
 		// The game's accumulator gives up this step all the same.
-		f.Dropped += seconds(countedDT)
+		f.Dropped += seconds(countedDT * m.settings.Slow)
 		return
 	}
 	if m.paused && !m.stepWantsUpdate() {
@@ -181,7 +210,7 @@ func (m *Marker) EndFrame() {
 		f.Flags |= Stepped
 	}
 	f.Render = max(monotonic()-m.start-f.Update, 0)
-	f.Slow = 1
+	f.Slow = m.settings.Slow
 	f.Flags |= OwnLoop | m.collections()
 	f.show(m.alpha, &m.last)
 	m.last = *f
@@ -197,9 +226,11 @@ func (m *Marker) EndFrame() {
 
 // Status describes the game as it stands.
 func (m *Marker) Status() Status {
+	m.prepare()
 	s := m.pauseStatus()
-	s.Settings = Defaults()
+	s.Settings = m.settings
 	s.Frame = m.last
 	s.OwnLoop = true
+	s.OwnKeys = m.keys
 	return s
 }

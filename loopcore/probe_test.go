@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -149,6 +150,40 @@ func TestAMarkerCountsTheTimeThatIsGivenUp(t *testing.T) {
 	m.EndFrame()
 	if f := m.Status().Frame; f.Updates != 1 || f.Dropped != 530*time.Millisecond {
 		t.Errorf("%+v", f)
+	}
+}
+
+func TestAMarkerIsSlowedOnlyOnceItAsksForAScaledFrameTime(t *testing.T) {
+	m := loopcore.NewMarker()
+	var announced loopcore.Status
+	m.ObserveStatus(func(s loopcore.Status) { announced = s })
+	set := func(key, value string) {
+		m.Send(loopcore.Command{Op: loopcore.Set, Patch: loopcore.Patch{key: value}, Guest: true})
+		m.BeginFrame()
+	}
+	set("slow", "4")
+	if announced.Reason == "" || len(announced.OwnKeys) != 0 || m.Scaled(0.02) != 0.02 {
+		t.Fatalf("before it asked: %+v", announced)
+	}
+	if !slices.Equal(announced.OwnKeys, []string{"slow"}) {
+		t.Fatalf("after it asked: %+v", announced)
+	}
+
+	set("slow", "4")
+	scaled := m.Scaled(0.02)
+	m.EndFrame()
+	if f := m.Status().Frame; scaled != 0.005 || f.Slow != 4 || f.Flags&loopcore.Changed == 0 {
+		t.Errorf("20 ms became %v s, in %+v", scaled, f)
+	}
+	set("fps", "30")
+	if announced.Reason == "" {
+		t.Error("it took a cap that it cannot keep")
+	}
+
+	m.Send(loopcore.Command{Op: loopcore.Leave})
+	m.BeginFrame()
+	if m.Scaled(0.02) != 0.02 {
+		t.Error("the inspector left, and the game is still slow")
 	}
 }
 

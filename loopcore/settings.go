@@ -111,6 +111,23 @@ func (s Settings) Patch() Patch {
 	return p
 }
 
+// only returns the values of some keys as text.
+func (s Settings) only(names []string) Patch {
+	p := s.Patch()
+	maps.DeleteFunc(p, func(name, _ string) bool { return !slices.Contains(names, name) })
+	return p
+}
+
+// applyOnly is Apply for a game that has only some of the settings.
+func (s Settings) applyOnly(names []string, p Patch) (Settings, error) {
+	for _, name := range p.Keys() {
+		if !strings.HasPrefix(name, ParamPrefix) && !slices.Contains(names, NormalName(name)) {
+			return s, fmt.Errorf("this game keeps its own loop, and has no setting %s", quote(name))
+		}
+	}
+	return s.Apply(p)
+}
+
 // Ignores says why the key has no effect with these settings, or returns "".
 func (s Settings) Ignores(key string) string {
 	kind, _ := timestep.Lookup(s.Loop)

@@ -90,7 +90,7 @@ func (d *decoder) hello(data []byte) error {
 	}
 	d.name = fmt.Sprintf("%.*s", longestName, m.Name)
 	// A game that does not say what it can do is offered every command.
-	d.abilities.Commands = append(steppingCommands(), loopcore.Set)
+	d.abilities.Commands = allCommands()
 	return d.takeStatus(&m)
 }
 

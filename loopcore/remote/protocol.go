@@ -2,7 +2,9 @@ package remote
 
 import (
 	"encoding/json"
+	"maps"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/loopscope/loopscope/loopcore"
@@ -58,23 +60,20 @@ type sentStatus struct {
 	Params       []loopcore.Param `json:"params,omitempty"`
 }
 
-// steppingCommands are those that every Go game obeys. One with a Loop obeys Set too.
-func steppingCommands() []loopcore.Op {
-	return []loopcore.Op{loopcore.Pause, loopcore.Resume, loopcore.StepUpdate, loopcore.StepFrame, loopcore.Break}
+// allCommands are those that every Go game obeys. Its status says what it can set.
+func allCommands() []loopcore.Op {
+	return []loopcore.Op{loopcore.Pause, loopcore.Resume, loopcore.StepUpdate, loopcore.StepFrame, loopcore.Break, loopcore.Set}
 }
 
 func hello(name string, s loopcore.Status) message {
-	m := message{Type: typeHello, Version: version, Name: name, Can: steppingCommands(), Status: encodeStatus(s)}
-	if !s.OwnLoop {
-		m.Can = append(m.Can, loopcore.Set)
-	}
-	return m
+	return message{Type: typeHello, Version: version, Name: name, Can: allCommands(), Status: encodeStatus(s)}
 }
 
 func encodeStatus(s loopcore.Status) *sentStatus {
 	sent := &sentStatus{Paused: s.Paused, AtBreakpoint: s.AtBreakpoint, Reason: s.Reason, Frame: s.Frame.Index, Tick: s.Frame.Tick}
-	if !s.OwnLoop {
-		sent.Settings = s.Settings.Patch()
+	sent.Settings = s.Settings.Patch()
+	if s.OwnLoop {
+		maps.DeleteFunc(sent.Settings, func(key, _ string) bool { return !slices.Contains(s.OwnKeys, key) })
 	}
 	for _, p := range s.Params[:min(len(s.Params), maxParams)] {
 		if finite(*p.Value) && finite(p.Min) && finite(p.Max) {

@@ -35,7 +35,7 @@ func main() {
 	defer remote.Attach(marker)()
 	for {
 		marker.BeginFrame()
-		accumulator += frameTime()
+		accumulator += marker.Scaled(frameTime())
 		for accumulator >= step {
 			marker.Update(step, b.update)
 			accumulator -= step
