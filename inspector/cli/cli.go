@@ -63,7 +63,7 @@ func rootCommand() *cobra.Command {
 	root := windowCommand()
 	root.AddCommand(
 		runCommand(), compareCommand(), reportCommand(), tuneCommand(),
-		attachCommand(), checkCommand(), replayCommand(), exportCommand(), presetsCommand(),
+		attachCommand(), checkCommand(), replayCommand(), exportCommand(), presetsCommand(), clientCommand(),
 	)
 	root.Version = buildVersion()
 	root.SilenceErrors = true
