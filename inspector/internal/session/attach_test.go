@@ -147,14 +147,19 @@ func TestClosingEndsTheGamesChildren(t *testing.T) {
 	})
 }
 
-func TestAHandWrittenLoopIsDiagnosedButTakesNoSettings(t *testing.T) {
+func TestAHandWrittenLoopIsDiagnosedAndTakesOnlyTheSlowFactor(t *testing.T) {
 	s := attachTo(t, buildExample(t, "handwritten"))
 	s.await(t, "its beat", func() bool { return findings.Has(s.Diagnosis.Findings().Findings, "beat") })
 	for _, f := range s.Diagnosis.Findings().Findings {
-		if f.Fix != nil || f.Advice == "" || s.Run.Can().Settings.OK() {
-			t.Errorf("%+v, %+v", f, s.Run.Can())
+		if f.Fix != nil || f.Advice == "" {
+			t.Errorf("%+v", f)
 		}
 	}
+	if game := s.Run.Source(); game.Takes("fps").OK() || game.Takes("step").OK() {
+		t.Errorf("fps: %+v, step: %+v", game.Takes("fps"), game.Takes("step"))
+	}
+	must(t, s.Settings.Edit(loopcore.Patch{"slow": "4"}))
+	s.await(t, "the slow factor", func() bool { return s.newest().Slow == 4 })
 }
 
 func TestResetDoesNotWaitForAGameThatIgnoresTheSignal(t *testing.T) {
