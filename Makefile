@@ -7,11 +7,12 @@ SHELL := bash
 # Only these link giu. The rest are tested with -race, which would build it again.
 GUI := ./widgets ./inspector ./inspector/internal/window
 PURE = $(shell go list ./... | grep -vE '/(widgets|inspector|window|examples/embed)$$')
+# These link Ebitengine. Their tests run the game as a process of its own, which -race would not see.
+EBITENGINE = $(shell go list ./loopcore/ebitenscope ./cmd/examples/ebitengine)
 
 SOURCES := cmd inspector loopcore presets widgets
 
-# These are modules of their own.
-EBITENGINE := cmd/examples/ebitengine
+# This is a module of its own.
 API := cmd/internal/api
 
 # The JavaScript tools. npm writes .package-lock.json last, so that marks a whole install.
@@ -38,7 +39,8 @@ test:
 	@bash .ci/packages test
 	go build ./...
 	$(MAKE) --no-print-directory lint cross
-	GORACE=atexit_sleep_ms=0 go test -race -tags nogui -timeout 20m $(PURE)
+	GORACE=atexit_sleep_ms=0 go test -race -tags nogui -timeout 20m $(filter-out $(EBITENGINE),$(PURE))
+	CGO_ENABLED=0 go test -count=1 $(EBITENGINE)
 	go test $(GUI)
 	cd $(API) && go test -count=1 .
 
@@ -48,7 +50,6 @@ lint: $(LINT) $(JS_INSTALLED)
 	go vet ./...
 	go run ./cmd/internal/plainlint $(SOURCES)
 	$(LINT) run ./...
-	cd $(EBITENGINE) && CGO_ENABLED=0 go vet . && CGO_ENABLED=0 $(LINT) run .
 	cd $(API) && go vet . && $(LINT) run .
 	$(JS_TOOLS)/tsc -p $(JS)
 	$(JS_TOOLS)/eslint -c $(JS)/eslint.config.js inspector cmd

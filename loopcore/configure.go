@@ -27,7 +27,7 @@ func (l *Loop) set(patch Patch) error {
 	if err != nil {
 		return err
 	}
-	c := change{events: slices.DeleteFunc(events, l.paramIsAlready)}
+	c := change{events: slices.DeleteFunc(events, l.stage.port.paramIsAlready)}
 	if next != l.settings {
 		c.settings = &next
 	}
@@ -39,10 +39,6 @@ func (l *Loop) set(patch Patch) error {
 		l.Redraw()
 	}
 	return nil
-}
-
-func (l *Loop) paramIsAlready(e Event) bool {
-	return slices.ContainsFunc(l.stage.port.params, func(p Param) bool { return p.Name == e.Name && *p.Value == e.Value })
 }
 
 // change journals a new edit, and applies it.

@@ -94,7 +94,14 @@ type Port struct {
 //
 // Deprecated: see [Port].
 func NewPort(g Game) *Port {
-	p := &Port{game: g}
+	p := inspect(g)
+	p.game = g
+	return p
+}
+
+// inspect finds the optional parts of any kind of game.
+func inspect(g any) *Port {
+	p := new(Port)
 	p.starter, _ = g.(FrameStarter)
 	p.input, _ = g.(InputHandler)
 	p.saver, _ = g.(Snapshotter)
@@ -129,6 +136,10 @@ func (p *Port) Deliver(e Event) {
 		}
 	case EventSetting:
 	}
+}
+
+func (p *Port) paramIsAlready(e Event) bool {
+	return slices.ContainsFunc(p.params, func(param Param) bool { return param.Name == e.Name && *param.Value == e.Value })
 }
 
 // castagnoli is the CRC that processors have an instruction for.

@@ -22,14 +22,14 @@ type Target interface {
 	isTarget()
 }
 
-// steerable is the part of obeying in which a Loop and a Marker differ.
+// steerable is the part of obeying in which the kinds of Target differ.
 type steerable interface {
 	do(context.Context, Command) error
 	values() Patch
 	Status() Status
 }
 
-// reporter is what a Loop and a Marker share: commands in, reports out, and
+// reporter is what every kind of Target shares: commands in, reports out, and
 // the breakpoints between.
 type reporter struct {
 	breaker
@@ -159,6 +159,7 @@ func (r *reporter) publish(f *Frame) {
 func (r *reporter) clearReport() {
 	r.report.Events = r.report.Events[:0]
 	r.report.State = nil
+	r.report.Picture = nil
 	r.probe.clearZones()
 }
 

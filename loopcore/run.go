@@ -27,6 +27,9 @@ func (l *Loop) Run(ctx context.Context) {
 // Frame is for an engine that owns the main loop, to call once for each of its
 // frames. It obeys Send, runs the updates that are due and renders. It returns
 // false, at once, if the loop is paused or the fps cap skips this frame.
+//
+// Input that the engine holds for one of its own ticks, such as "just pressed",
+// is lost or doubled in these updates. Send it as an [Input] command instead.
 func (l *Loop) Frame() (drawn bool) {
 	before := l.stage.drawings
 	untilMail := l.obey(context.Background())

@@ -16,6 +16,7 @@ import (
 	"github.com/coder/websocket/wsjson"
 
 	"github.com/loopscope/loopscope/loopcore"
+	"github.com/loopscope/loopscope/loopcore/internal/hosting"
 )
 
 const (
@@ -33,6 +34,7 @@ type link struct {
 	steering steering
 	queue    loopcore.Queue
 	unsent   atomic.Pointer[loopcore.Status]
+	picture  atomic.Pointer[[]byte] // It is nil once it has been sent.
 	dead     atomic.Bool
 	hurried  atomic.Bool // There is no time left to send whole frames.
 	missed   int64       // So many frames were left out since the last one sent.
@@ -48,6 +50,9 @@ func connect(t loopcore.Target, name, addr string) (finish func()) {
 		}
 	})
 	t.ObserveStatus(func(s loopcore.Status) { l.unsent.Store(&s) })
+	if source, ok := t.(hosting.PictureSource); ok {
+		source.ObservePictures(func(jpeg []byte) { l.picture.Store(&jpeg) })
+	}
 
 	ctx, cancel := context.WithCancel(context.Background())
 	ending, done := make(chan struct{}), make(chan struct{})
@@ -113,6 +118,9 @@ func (l *link) run(ctx context.Context, addr string, greeting message, ending <-
 			ended = true
 		}
 		err = l.send(ctx, conn)
+		if err == nil && !ended {
+			err = l.sendPicture(ctx, conn)
+		}
 	}
 	if err != nil {
 		// A proper close would tell the inspector that it has every frame.
@@ -172,6 +180,15 @@ func (l *link) send(ctx context.Context, conn *websocket.Conn) error {
 		return batch.err
 	}
 	return wsjson.Write(ctx, conn, message{Type: typeStatus, Status: encodeStatus(*status)})
+}
+
+// sendPicture sends the newest picture, unless that has been sent.
+func (l *link) sendPicture(ctx context.Context, conn *websocket.Conn) error {
+	picture := l.picture.Swap(nil)
+	if picture == nil {
+		return nil
+	}
+	return wsjson.Write(ctx, conn, message{Type: typePicture, Image: *picture})
 }
 
 // add encodes a frame, with the count of those that were left out before it.

@@ -31,6 +31,7 @@ const (
 	typeHello   = "hello"
 	typeStatus  = "status"
 	typeFrames  = "frames"
+	typePicture = "picture"
 	typeBye     = "bye"
 	typeWelcome = "welcome"
 	typeAlive   = "alive"
@@ -46,6 +47,7 @@ type message struct {
 	Can     []loopcore.Op     `json:"can,omitempty"`
 	Frames  []json.RawMessage `json:"frames,omitempty"`
 	Status  *sentStatus       `json:"status,omitempty"`
+	Image   []byte            `json:"image,omitempty"`
 	Command *loopcore.Command `json:"command,omitempty"`
 	Reason  string            `json:"reason,omitempty"`
 }

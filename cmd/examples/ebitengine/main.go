@@ -1,7 +1,8 @@
-// Command ebitengine is an Ebitengine game whose timing loopscope decides:
+// Command ebitengine is an Ebitengine game with all that loopscope can show.
+// Space turns the moon round, and the up and down keys change its orbit.
 //
-//	cd cmd/examples/ebitengine
-//	loopscope attach -- go run .
+//	loopscope attach -- go run ./cmd/examples/ebitengine
+//	loopscope attach --step 25hz --blend none -- go run ./cmd/examples/ebitengine
 package main
 
 import (
@@ -10,10 +11,11 @@ import (
 	"math"
 
 	"github.com/hajimehoshi/ebiten/v2"
+	"github.com/hajimehoshi/ebiten/v2/inpututil"
 	"github.com/hajimehoshi/ebiten/v2/vector"
 
 	"github.com/loopscope/loopscope/loopcore"
-	"github.com/loopscope/loopscope/loopcore/remote"
+	"github.com/loopscope/loopscope/loopcore/ebitenscope"
 )
 
 const (
@@ -21,7 +23,6 @@ const (
 
 	leastOrbit, mostOrbit = 40, 120 // px; clear of the sun, and inside the window
 	steerSpeed            = 80      // px/s
-	moonSpeed             = 200     // px/s, along the orbit
 )
 
 var (
@@ -30,61 +31,54 @@ var (
 	moonColor = color.RGBA{R: 0x56, G: 0xb4, B: 0xe9, A: 0xff}
 )
 
-// world is the game itself: a moon that the up and down keys steer.
-type world struct {
+type game struct {
 	loopcore.Probe
-	screen               *ebiten.Image
 	angle, previousAngle float64
-	orbit                float64
+	orbit, previousOrbit float64
+	speed, direction     float64
 }
 
-func (w *world) Update(dt float64) {
-	defer w.Zone("orbit").End()
+func (g *game) Params() []loopcore.Param {
+	return []loopcore.Param{{Name: "speed", Unit: "px/s", Value: &g.speed, Min: 0, Max: 1000}}
+}
+
+func (g *game) Update() error {
+	defer g.Zone("orbit").End()
+	dt := 1 / float64(ebiten.TPS())
+	g.previousAngle = g.angle
+	g.previousOrbit = g.orbit
+	if inpututil.IsKeyJustPressed(ebiten.KeySpace) {
+		g.direction = -g.direction
+	}
 	if ebiten.IsKeyPressed(ebiten.KeyUp) {
-		w.orbit = min(w.orbit+steerSpeed*dt, mostOrbit)
+		g.orbit = min(g.orbit+steerSpeed*dt, mostOrbit)
 	}
 	if ebiten.IsKeyPressed(ebiten.KeyDown) {
-		w.orbit = max(w.orbit-steerSpeed*dt, leastOrbit)
+		g.orbit = max(g.orbit-steerSpeed*dt, leastOrbit)
 	}
-	w.previousAngle = w.angle
-	w.angle += moonSpeed / w.orbit * dt
-	w.Watch("angle", w.angle)
+	g.angle += g.direction * g.speed / g.orbit * dt
+	g.Watch("angle", g.angle)
+	return nil
 }
 
-func (w *world) Render(_ *loopcore.Canvas, alpha float64) {
-	sin, cos := math.Sincos(w.previousAngle + (w.angle-w.previousAngle)*alpha)
-	w.screen.Fill(skyColor)
-	vector.FillCircle(w.screen, width/2, height/2, 24, sunColor, false)
-	vector.FillCircle(w.screen, float32(width/2+w.orbit*cos), float32(height/2+w.orbit*sin), 9, moonColor, false)
+func (g *game) Draw(screen *ebiten.Image) { g.DrawInterpolated(screen, 1) }
+
+func (g *game) DrawInterpolated(screen *ebiten.Image, alpha float64) {
+	angle := g.previousAngle + (g.angle-g.previousAngle)*alpha
+	orbit := g.previousOrbit + (g.orbit-g.previousOrbit)*alpha
+	sin, cos := math.Sincos(angle)
+	screen.Fill(skyColor)
+	vector.FillCircle(screen, width/2, height/2, 24, sunColor, false)
+	vector.FillCircle(screen, float32(width/2+orbit*cos), float32(height/2+orbit*sin), 9, moonColor, false)
 }
 
-// host hands each of Ebitengine's frames to the loop.
-type host struct {
-	world *world
-	loop  *loopcore.Loop
-}
-
-func (host) Update() error              { return nil }
-func (host) Layout(int, int) (int, int) { return width, height }
-
-func (h host) Draw(screen *ebiten.Image) {
-	h.world.screen = screen
-	h.loop.Frame()
-}
+func (g *game) Layout(int, int) (int, int) { return width, height }
 
 func main() {
-	w := &world{orbit: 100}
-	loop, err := loopcore.New(w, loopcore.Defaults())
-	if err != nil {
-		log.Fatal(err)
-	}
-	defer remote.Attach(loop)()
-	ebiten.SetTPS(ebiten.SyncWithFPS)
-	ebiten.SetScreenClearedEveryFrame(false) // a frame that the loop skips keeps its picture
-
 	ebiten.SetWindowSize(width, height)
 	ebiten.SetWindowTitle("Moon")
-	if err := ebiten.RunGame(host{w, loop}); err != nil {
-		log.Print(err)
+	g := &game{orbit: 100, previousOrbit: 100, speed: 200, direction: 1}
+	if err := ebitenscope.RunGame(g); err != nil {
+		log.Fatal(err)
 	}
 }
