@@ -29,11 +29,13 @@ func TestMain(m *testing.M) {
 	if folder, err = os.MkdirTemp("", "loopscope-clients"); err != nil {
 		panic(err)
 	}
-	defer os.RemoveAll(folder)
 	if err := writeClient("c", filepath.Join(folder, "loopscope.h")); err != nil {
 		panic(err)
 	}
 	m.Run()
+	if err := os.RemoveAll(folder); err != nil {
+		panic(err)
+	}
 }
 
 func must(t *testing.T, err error) {
