@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/loopscope/loopscope/inspector/internal/in/probe/native"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe/web"
 	"github.com/loopscope/loopscope/inspector/internal/in/source"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
@@ -24,9 +25,10 @@ type attachFlags struct {
 	printer *printer
 	browser *browserFlags
 
-	headless, paused bool
-	length           duration
-	command          []string
+	noProbe, noPictures bool
+	headless, paused    bool
+	length              duration
+	command             []string
 
 	page     *web.Page // It is nil for any other game.
 	pageSeed int64
@@ -36,19 +38,24 @@ type attachFlags struct {
 func attachCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "attach [PRESET] [PAGE] [-- COMMAND...]",
-		Short: "Inspect a browser game, or one that runs in its own process",
-		Long: `Inspect a browser game, or one that runs in its own process.
+		Short: "Inspect a browser game, a Linux program, or a game that connects",
+		Long: `Inspect a browser game, a Linux program, or a game that connects.
 
 A PAGE is a folder with an index.html, an HTML file, or an http address. It is
 opened unchanged in Chrome, Chromium or Edge, with a fresh profile. With
 --browser none, loopscope only prints an address to open in any browser.
 
-Any other game calls remote.Attach. With a command, loopscope starts the game,
-and ends it on closing. Without one, it prints the address to put in
+With a command, loopscope starts the game, and ends it on closing. On Linux it
+preloads a probe, so a game that draws with OpenGL or SDL needs no change.
+` + native.AntiCheatWarning + `
+
+A game may also connect by itself, with remote.Attach or a client; the probe
+then stands aside. With no command, loopscope prints the address to put in
 LOOPSCOPE_ADDR. Settings and a preset, if given, are sent to the game.
 Otherwise it keeps its own, whatever the defaults below.`,
 		Example: `  loopscope attach ./mygame --refresh 144
   loopscope attach http://localhost:5173
+  loopscope attach -- love .
   loopscope attach -- go run ./mygame
   loopscope attach --headless --duration 30s --fail-on any -- ./server`,
 	}
@@ -60,6 +67,8 @@ Otherwise it keeps its own, whatever the defaults below.`,
 	cmd.Flags().BoolVar(&f.headless, "headless", false, "Open no window; print the figures when the game ends")
 	cmd.Flags().BoolVar(&f.paused, "paused", false, "Pause the game when it connects")
 	cmd.Flags().Var(&f.length, "duration", "End after this much real time, counted from now")
+	cmd.Flags().BoolVar(&f.noProbe, "no-probe", false, "Preload nothing into the command; it must connect by itself")
+	cmd.Flags().BoolVar(&f.noPictures, "no-pictures", false, "Let the probe take no picture of the command's game")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		o, err := f.options(args)
 		if err != nil {
@@ -154,10 +163,18 @@ func (f *attachFlags) takePage(args []string) (rest []string, err error) {
 	return args[:len(args)-1], nil
 }
 
+func (f *attachFlags) isProbed() bool { return len(f.command) > 0 && !f.noProbe }
+
 func (f *attachFlags) refuseUnused() error {
+	if len(f.command) == 0 {
+		if err := f.refuse("a game that is not started by a command", "no-probe", "no-pictures"); err != nil {
+			return err
+		}
+	}
 	if f.page == nil {
+		unused := slices.DeleteFunc(notForAttachedGames(), func(name string) bool { return name == "refresh" && f.isProbed() })
 		return cmp.Or(
-			f.refuse("an attached game, which has its own scene, clock and display", notForAttachedGames()...),
+			f.refuse("an attached game, which has its own scene, clock and display", unused...),
 			f.refuse("a game that is not a page", browserFlagNames...),
 		)
 	}
@@ -171,6 +188,11 @@ func (f *attachFlags) refuseUnused() error {
 func (f *attachFlags) connect(observer source.Observer) (*source.Attached, error) {
 	if f.page != nil {
 		return f.connectPage(observer)
+	}
+	if f.isProbed() {
+		return source.Attach(func(link source.Link) (source.Launcher, error) {
+			return native.Launch(native.LiveOptions{Command: f.command, Library: native.FindLibrary, NoPictures: f.noPictures}, link)
+		}, observer)
 	}
 	game, err := source.Attach(source.Command(f.command), observer)
 	if err == nil && len(f.command) == 0 {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"slices"
 	"strings"
 	"time"
@@ -13,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
+	"github.com/loopscope/loopscope/inspector/internal/in/probe/native"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe/web"
 	"github.com/loopscope/loopscope/inspector/internal/judge/check"
 	"github.com/loopscope/loopscope/inspector/internal/out/readable"
@@ -38,15 +40,20 @@ type checkFlags struct {
 
 func checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "check PAGE...",
-		Short: "Tell whether a browser game runs the same on every display",
-		Long: `Play a browser game on several modelled displays, and tell whether it runs the
-same on all of them. A PAGE is a folder with an index.html, an HTML file, or an
-http address. The exit status is 0 only if every verdict is "same".`,
+		Use:   "check PAGE... | -- COMMAND...",
+		Short: "Tell whether a game runs the same on every display",
+		Long: `Play a game on several modelled displays, and tell whether it runs the same on
+all of them. The exit status is 0 only if every verdict is "same".
+
+A PAGE is a folder with an index.html, an HTML file, or an http address. A
+COMMAND is a Linux program that draws with OpenGL or SDL. It is started several
+times, with a probe preloaded. Anti-cheat systems forbid that, so do not check
+an online game. With no display, run loopscope under xvfb-run.`,
 		Example: `  loopscope check ./mygame
   loopscope check ./mygame --input "0.2s press Space; 1s down ArrowRight"
+  loopscope check -- love .
   loopscope attach ./mygame --record play.lsr && loopscope check ./mygame --input play.lsr`,
-		Args: arguments(1, 1<<20, "a page"),
+		Args: arguments(1, 1<<20, "a page, or -- and a command"),
 	}
 	f := &checkFlags{cmd: cmd, length: duration(check.DefaultDuration)}
 	flags := cmd.Flags()
@@ -55,7 +62,7 @@ http address. The exit status is 0 only if every verdict is "same".`,
 	flags.StringVar(&f.input, "input", "", "What the player does: a `SCRIPT` such as \"0.2s press Space; 1s click #start\", or a recording")
 	flags.Var(&f.start, "start", "How long every run plays at 60 Hz first (default: until 0.5s after the last input)")
 	flags.Var(&f.length, "duration", "How long it is then watched")
-	flags.Int64Var(&f.seed, "seed", 1, "Decides the page's random numbers")
+	flags.Int64Var(&f.seed, "seed", 1, "Decides the game's random numbers")
 	f.browser = addBrowserFlags(cmd)
 	f.printer = addPrinter(cmd)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
@@ -63,7 +70,13 @@ http address. The exit status is 0 only if every verdict is "same".`,
 		if err != nil {
 			return err
 		}
-		return f.checkAll(args, o)
+		if dash := cmd.ArgsLenAtDash(); dash > 0 && dash < len(args) {
+			return usagef("check takes pages or a command, but not both")
+		}
+		if cmd.ArgsLenAtDash() == 0 && !isPages(args) {
+			return f.checkProgram(args, o)
+		}
+		return f.checkPages(args, o)
 	}
 	return cmd
 }
@@ -124,15 +137,48 @@ func (f *checkFlags) recordedScript() (probe.Script, error) {
 	return recorded.Script, nil
 }
 
-func (f *checkFlags) checkAll(games []string, o check.Options) error {
+// isPages reports whether -- only ended the flags, before pages whose names might have been taken for some.
+func isPages(args []string) bool {
+	return !slices.ContainsFunc(args, func(arg string) bool {
+		_, notProgram := exec.LookPath(arg)
+		return notProgram == nil || !web.LooksLikePage(arg)
+	})
+}
+
+func (f *checkFlags) checkPages(games []string, o check.Options) error {
 	browser, err := web.StartBrowser(f.cmd.Context(), f.browser.options(true, f.seed))
 	if err != nil {
 		return err
 	}
 	defer browser.Close()
+	return f.checkAll(games, func(game string) (check.Result, error) { return f.checkPage(browser, game, o) })
+}
+
+func (f *checkFlags) checkProgram(command []string, o check.Options) error {
+	if i := slices.IndexFunc(browserFlagNames, f.cmd.Flags().Changed); i >= 0 {
+		return usagef("--%s is for a page; give a program its own flags, after its name", browserFlagNames[i])
+	}
+	if err := native.CheckScript(o.Script); err != nil {
+		return usagef("--input: %w", err)
+	}
+	library, err := native.FindLibrary()
+	if err != nil {
+		return err
+	}
+	o.IsProgram = true
+	return f.checkAll([]string{strings.Join(command, " ")}, func(game string) (check.Result, error) {
+		player, err := native.NewPlayer(command, library, f.seed)
+		if err != nil {
+			return check.Unplayable(game, err), nil //nolint:nilerr // As for a page, the verdict tells of it.
+		}
+		return f.play(player, game, game, o)
+	})
+}
+
+func (f *checkFlags) checkAll(games []string, checkOne func(game string) (check.Result, error)) error {
 	var ids, notSame []string
 	for i, game := range games {
-		r, err := f.checkOne(browser, game, o)
+		r, err := checkOne(game)
 		if err != nil {
 			return err
 		}
@@ -146,14 +192,14 @@ func (f *checkFlags) checkAll(games []string, o check.Options) error {
 			notSame = append(notSame, fmt.Sprintf("%s: %s", readable.Line(game), r.Verdict))
 		}
 	}
-	err = f.printer.guard(ids)
+	err := f.printer.guard(ids)
 	if len(notSame) > 0 {
 		err = errors.Join(fmt.Errorf(`not every verdict is "same" (%s)`, strings.Join(notSame, "; ")), err)
 	}
 	return err
 }
 
-func (f *checkFlags) checkOne(browser *web.Browser, game string, o check.Options) (check.Result, error) {
+func (f *checkFlags) checkPage(browser *web.Browser, game string, o check.Options) (check.Result, error) {
 	page, err := web.FindPage(game)
 	var player *web.Player
 	if err == nil {
@@ -163,11 +209,15 @@ func (f *checkFlags) checkOne(browser *web.Browser, game string, o check.Options
 		return check.Unplayable(game, err), nil //nolint:nilerr // One missing game must not stop the others.
 	}
 	defer player.Close()
+	return f.play(player, game, page.Name, o)
+}
+
+func (f *checkFlags) play(player probe.Player, game, shortName string, o check.Options) (check.Result, error) {
 	bar := progress(1, "")
 	defer func() { _ = bar.Finish() }()
 	o.Progress = func(done, total int, doing string) {
 		bar.ChangeMax(total)
-		bar.Describe(fmt.Sprintf("%.30s: %-11s", readable.Line(page.Name), doing))
+		bar.Describe(fmt.Sprintf("%.30s: %-11s", readable.Line(shortName), doing))
 		_ = bar.Set(done)
 	}
 	r, err := check.Run(f.cmd.Context(), player, o)

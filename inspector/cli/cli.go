@@ -65,6 +65,7 @@ func rootCommand() *cobra.Command {
 		runCommand(), compareCommand(), reportCommand(), tuneCommand(),
 		attachCommand(), checkCommand(), replayCommand(), exportCommand(), presetsCommand(), clientCommand(),
 	)
+	root.AddCommand(buildProbeCommand())
 	root.Version = buildVersion()
 	root.SilenceErrors = true
 	root.SilenceUsage = true

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -92,7 +93,12 @@ func (w *follower) print(runs []result) error {
 	if w.page != nil {
 		return errors.New("the page never connected: it hangs as it loads, or nobody opened it")
 	}
-	return errors.New("no game connected; it must call remote.Attach, with LOOPSCOPE_ADDR set")
+	const unconnected = "no game connected; it must call remote.Attach, with LOOPSCOPE_ADDR set"
+	if !w.isProbed() {
+		return errors.New(unconnected)
+	}
+	why := cmp.Or(progress.Process.Unseen, "it sees programs that draw with GLX, EGL, or SDL 2 or 3")
+	return errors.New(unconnected + "\nThe probe saw no frame either: " + why)
 }
 
 // follow waits for the duration, Ctrl-C, or the end of a game that we started.

@@ -9,8 +9,7 @@ import (
 // Launcher keeps a game's command, so that it can start the game again. Ending
 // a game can take a while, so only Close waits for that.
 type Launcher struct {
-	command  []string
-	variable string
+	command  Command
 	restarts sync.WaitGroup
 
 	mu         sync.Mutex
@@ -28,12 +27,14 @@ type State struct {
 	HasChildren bool
 	Restarting  bool
 	Err         error // It could not be started again.
+	// Unseen says why a probe may see none of its frames, if there is a reason to think so.
+	Unseen string
 }
 
-// Launch runs a command with one more environment variable. Its output goes to
-// our standard error.
-func Launch(command []string, variable string) (*Launcher, error) {
-	l := &Launcher{command: command, variable: variable}
+// Launch runs a command with more environment variables. It reads our standard
+// input, and its output goes to our standard error.
+func Launch(command []string, variables ...string) (*Launcher, error) {
+	l := &Launcher{command: Command{Args: command, Variables: variables, Input: os.Stdin, Output: os.Stderr}}
 	var err error
 	if l.process, err = l.start(); err != nil {
 		return nil, err
@@ -42,11 +43,18 @@ func Launch(command []string, variable string) (*Launcher, error) {
 }
 
 func (l *Launcher) start() (*Process, error) {
-	p, err := Start(l.command, l.variable, os.Stderr)
+	p, err := Start(l.command)
 	if err != nil {
 		return nil, fmt.Errorf("cannot start the game: %w", err)
 	}
 	return p, nil
+}
+
+// ID is that of the last process to be started.
+func (l *Launcher) ID() int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.process.ID()
 }
 
 // State never waits.

@@ -25,12 +25,20 @@ type Process struct {
 	gone atomic.Bool
 }
 
-// Start runs a command with our standard input, and one more environment variable.
-func Start(command []string, variable string, output io.Writer) (*Process, error) {
-	cmd := exec.Command(command[0], command[1:]...)
-	cmd.Env = append(os.Environ(), variable)
-	cmd.Stdin = os.Stdin
-	cmd.Stdout, cmd.Stderr = output, output
+// Command is how to start a game.
+type Command struct {
+	Args      []string
+	Variables []string  // These are added to our own environment.
+	Input     io.Reader // With nil, it reads nothing.
+	Output    io.Writer
+}
+
+// Start runs a command.
+func Start(c Command) (*Process, error) {
+	cmd := exec.Command(c.Args[0], c.Args[1:]...)
+	cmd.Env = append(os.Environ(), c.Variables...)
+	cmd.Stdin = c.Input
+	cmd.Stdout, cmd.Stderr = c.Output, c.Output
 	cmd.WaitDelay = grace
 	Isolate(cmd)
 	if err := cmd.Start(); err != nil {
@@ -44,6 +52,9 @@ func Start(command []string, variable string, output io.Writer) (*Process, error
 	}()
 	return p, nil
 }
+
+// ID is that of the command's process, and of its session.
+func (p *Process) ID() int { return p.cmd.Process.Pid }
 
 // Exit returns nil while the command runs.
 func (p *Process) Exit() *os.ProcessState {
@@ -76,6 +87,11 @@ func (p *Process) End() {
 	for p.alive() && time.Now().Before(deadline) {
 		time.Sleep(endPoll)
 	}
+	p.Kill()
+}
+
+// Kill ends the game and its children at once.
+func (p *Process) Kill() {
 	if p.alive() {
 		KillGroup(p.cmd.Process)
 	}

@@ -44,7 +44,13 @@ type Link struct {
 	// A launcher that can see the game answers PictureWanted with ShowPicture.
 	PictureWanted <-chan struct{}
 	ShowPicture   func(jpeg []byte)
+	// Arrivals counts the games that have connected, and Tell gives the user a notice.
+	Arrivals func() int
+	Tell     func(text string)
 }
+
+// Variable is the address as a game's environment has it.
+func (l Link) Variable() string { return remote.AddrVariable + "=" + l.Address }
 
 // Launch starts a game. It returns no Launcher if the user is to start it.
 type Launch func(Link) (Launcher, error)
@@ -55,7 +61,7 @@ func Command(command []string) Launch {
 		if len(command) == 0 {
 			return nil, nil
 		}
-		return process.Launch(command, remote.AddrVariable+"="+link.Address)
+		return process.Launch(command, link.Variable())
 	}
 }
 
@@ -66,12 +72,16 @@ func Attach(launch Launch, observer Observer) (*Attached, error) {
 	if s.server, err = remote.Listen(s.inbox.handler()); err != nil {
 		return nil, err
 	}
-	s.launcher, err = launch(Link{Address: s.server.Addr(), PictureWanted: s.inbox.pictureWanted, ShowPicture: s.inbox.showPicture})
+	link := Link{
+		Address: s.server.Addr(), PictureWanted: s.inbox.pictureWanted, ShowPicture: s.inbox.showPicture,
+		Arrivals: s.inbox.arrivals, Tell: s.inbox.notify,
+	}
+	s.launcher, err = launch(link)
 	if err != nil {
 		s.server.Close()
 		return nil, err
 	}
-	s.Invite("To connect a game that calls remote.Attach, start it with:", remote.AddrVariable+"="+s.server.Addr())
+	s.Invite("To connect a game that calls remote.Attach, start it with:", link.Variable())
 	return s, nil
 }
 
@@ -171,6 +181,9 @@ func (s *Attached) updateLane() {
 	if !s.game.connected {
 		lane.Status.Reason = ""
 		lane.Placeholder = strings.TrimSpace(s.describe() + ". " + s.instruction + "\n\n" + s.invitation)
+	}
+	if unseen := s.Progress().Process.Unseen; unseen != "" && s.game.arrivals == 0 {
+		lane.Placeholder += "\n\nIf no frame comes: " + unseen + "."
 	}
 	if s.game.refusal != nil {
 		lane.Placeholder += "\n\n" + s.game.refusal.Text

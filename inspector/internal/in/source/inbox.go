@@ -116,6 +116,13 @@ func (b *inbox) take() (h heard, notices []Notice) {
 
 func (b *inbox) expectEnd() { b.locked(func() { b.endExpected = true }) }
 
+func (b *inbox) arrivals() (count int) {
+	b.locked(func() { count = b.heard.arrivals })
+	return count
+}
+
+func (b *inbox) notify(text string) { b.locked(func() { b.tell(Notice{Text: text}) }) }
+
 // tell needs the lock held.
 func (b *inbox) tell(n Notice) {
 	if len(b.notices) < mostNotices {

@@ -82,6 +82,8 @@ type Options struct {
 	// Start is 0 for the usual.
 	Start, Duration time.Duration
 	Width, Height   int
+	// IsProgram is set for a desktop game, which has no buttons to find and no browser to blame.
+	IsProgram bool
 	// Progress, if set, hears of each run before it is played.
 	Progress func(done, total int, doing string)
 }
@@ -110,7 +112,7 @@ type checker struct {
 }
 
 // Run gives a verdict, which is Unknown if the game does not allow another. An
-// error is ours or the browser's.
+// error is ours, and not the game's.
 func Run(ctx context.Context, player probe.Player, o Options) (Result, error) {
 	o.Displays = append(slices.Clone(o.Displays), probe.ReferenceRate)
 	slices.Sort(o.Displays)

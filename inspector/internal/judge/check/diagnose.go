@@ -71,7 +71,7 @@ func (c *checker) diagnose(ctx context.Context, displays []Display) ([]findings.
 	if f, ok := diag.capAliasing(); ok {
 		found = append(found, f)
 	}
-	if f, ok := diag.beat(); ok {
+	if f, ok := diag.beat(c.options.IsProgram); ok {
 		found = append(found, f)
 	}
 	return found, nil
@@ -216,11 +216,12 @@ func (diag diagnosis) capAliasing() (findings.Finding, bool) {
 }
 
 // beat looks for judder in what keeps its speed.
-func (diag diagnosis) beat() (findings.Finding, bool) {
+func (diag diagnosis) beat(isProgram bool) (findings.Finding, bool) {
 	// What moves in every frame of every display has no steps of its own, however rough its path.
+	// Nor has what is so slow that it skips frames only to stay on whole pixels, which makes no judder.
 	hasSteps := slices.ContainsFunc(diag.displays, func(d Display) bool {
-		i := slices.IndexFunc(d.Groups, Group.keepsSpeed)
-		return i >= 0 && float64(d.Groups[i].MovesPerS) < (1-capShortfall)*d.Refresh
+		g := d.judderingGroup()
+		return g.Count > 0 && float64(g.MovesPerS) < (1-capShortfall)*d.Refresh
 	})
 	d, ok := telling(diag.displays, func(d Display) float64 {
 		// A cap's uneven frames make judder too, but that is the cap's, and no step's.
@@ -230,13 +231,25 @@ func (diag diagnosis) beat() (findings.Finding, bool) {
 		return float64(d.judderingGroup().JudderMS)
 	})
 	g := d.judderingGroup()
-	return findings.Finding{
+	f := findings.Finding{
 		ID: findings.Beat,
 		Evidence: fmt.Sprintf("At %g Hz %s moves %.0f times a second, and its judder is %.1f ms.",
 			d.Refresh, g.thing(true), g.MovesPerS, g.JudderMS),
 		Cause:  "The game moves things in steps of its own, which do not line up with the display's frames, and draws the last step as it is.",
-		Advice: "Draw from requestAnimationFrame. Keep the previous position, and draw previous + (current - previous) * accumulator / step.",
-	}, ok && hasSteps
+		Advice: "Keep the previous position, and draw previous + (current - previous) * accumulator / step.",
+	}
+	movesInEachFrame := !slices.ContainsFunc(diag.displays, func(d Display) bool {
+		g := d.judderingGroup()
+		return g.Count > 0 && float64(g.MovesPerS) < (1-capShortfall)*d.FPS
+	})
+	switch {
+	case !isProgram:
+		f.Advice = "Draw from requestAnimationFrame. " + f.Advice
+	case movesInEachFrame:
+		f.Cause = "The game draws at a pace of its own, which does not line up with the display's refreshes. So some frames are shown for longer than others."
+		f.Advice = "Draw at every refresh: turn vsync on, and take any cap off. If the game updates in fixed steps, also draw between the last two."
+	}
+	return f, ok && hasSteps
 }
 
 // judderingGroup returns the group that keeps its speed, if its judder can be seen.

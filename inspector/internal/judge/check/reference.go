@@ -62,6 +62,18 @@ type attempt struct {
 
 // usualAttempts lists what starts most games, and then what moves most players.
 func (c *checker) usualAttempts() []attempt {
+	if c.options.IsProgram {
+		return []attempt{
+			{"", afterInput},
+			{"0.5s down ArrowRight; 0.5s down KeyD", afterInput},
+			{"0.5s press Space", afterStarting},
+			{"0.5s press Enter", afterStarting},
+			{"0.5s click window", afterStarting},
+			{"0.5s press Digit1", afterStarting},
+			{"0.5s press Space", atOnce},
+			{"0.5s press Space; 1s press Enter; 1.5s click window; 3s down ArrowRight; 3s down KeyD", afterInput},
+		}
+	}
 	middle := fmt.Sprintf("click %d,%d", c.options.Width/2, c.options.Height/2)
 	return []attempt{
 		{"", afterInput},
@@ -120,7 +132,7 @@ func (c *checker) standsStill(reference probe.Trace, when string) error {
 		return probe.Undecided{Reason: "all that moves does so by chance or in real time, so two runs cannot be compared"}
 	case movesBy(math.Inf(1)):
 		return probe.Undecided{Reason: fmt.Sprintf("things move too seldom to be judged in %v; give a longer --duration", c.options.Duration)}
-	case slices.Contains(reference.Drawn, true):
+	case slices.Contains(reference.Drawn, true) || c.options.IsProgram:
 		return probe.Undecided{Reason: "nothing that it draws moves " + when}
 	}
 	return probe.Undecided{Reason: "it stands still, and draws nothing with canvas 2D, WebGL or styles " + when}

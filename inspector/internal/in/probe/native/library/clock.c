@@ -1,0 +1,218 @@
+// The game's clocks. They are the system's own until the probe first holds them.
+// From then on they all follow one time, which either runs at the real speed or
+// stands still. Slow motion is a run of short holds.
+//
+// The whole state is one word, so any thread or signal handler can read it with no lock.
+
+#include <errno.h>
+#include <pthread.h>
+#include <sys/time.h>
+
+#include "probe.h"
+
+// The two lowest bits of the state are its mode. The rest is a time.
+enum mode {
+    UNTOUCHED,
+    RUNNING,  // The time is how far the game's clock is behind the real one.
+    STOPPING, // The time is as for RUNNING. The next thread to read the clock stops it.
+    HELD,     // The time is the clock's.
+    MODES,
+};
+
+#define UNSTARTED ((int64_t)UNTOUCHED + MODES)
+
+// A modelled game always starts at these times, as many seed their random numbers with them.
+#define MODELLED_UPTIME (1000 * SECOND)
+#define MODELLED_DATE (1767225600 * SECOND)
+
+// A game that reads a held clock so often is waiting for it, so each further read moves it on.
+#define READS_BEFORE_CREEP 1000
+#define CREEP (5 * MICROSECOND)
+
+static _Atomic int64_t state = UNSTARTED;
+// Each clock is so far ahead of CLOCK_MONOTONIC.
+static int64_t leads[CLOCK_TAI + 1];
+static PER_THREAD int reads_while_held;
+
+static enum mode mode_of(int64_t word) {
+    return (enum mode)(word & (MODES - 1));
+}
+
+static int64_t time_of(int64_t word) {
+    return (word - mode_of(word)) / MODES;
+}
+
+static int64_t word_of(enum mode mode, int64_t time) {
+    return time * MODES + mode;
+}
+
+static bool tells_the_date(clockid_t clock) {
+    return clock == CLOCK_REALTIME || clock == CLOCK_REALTIME_COARSE || clock == CLOCK_TAI;
+}
+
+// The other clocks count processor time.
+static bool is_ours(clockid_t clock) {
+    return tells_the_date(clock) || clock == CLOCK_MONOTONIC || clock == CLOCK_MONOTONIC_RAW ||
+           clock == CLOCK_MONOTONIC_COARSE || clock == CLOCK_BOOTTIME;
+}
+
+static bool is_untouched(void) {
+    if (state == UNSTARTED) {
+        clock_start();
+    }
+    return mode_of(state) == UNTOUCHED;
+}
+
+HOOK(int, clock_gettime, (clockid_t clock, struct timespec *time)) {
+    if (is_untouched() || !is_ours(clock)) {
+        int result = REAL(clock_gettime)(clock, time);
+        // If the clocks were held meanwhile, this reading may be later than theirs.
+        if (mode_of(state) == UNTOUCHED || !is_ours(clock)) {
+            return result;
+        }
+    }
+    *time = timespec_of(clock_read(clock));
+    return 0;
+}
+
+HOOK(int, gettimeofday, (struct timeval * time, void *zone)) {
+    if (is_untouched() || zone != NULL || time == NULL) {
+        int result = REAL(gettimeofday)(time, zone);
+        if (mode_of(state) == UNTOUCHED || time == NULL) {
+            return result;
+        }
+    }
+    struct timespec now = timespec_of(clock_read(CLOCK_REALTIME));
+    time->tv_sec = now.tv_sec;
+    time->tv_usec = now.tv_nsec / MICROSECOND;
+    return 0;
+}
+
+HOOK(time_t, time, (time_t * copy)) {
+    if (is_untouched()) {
+        return REAL(time)(copy);
+    }
+    time_t now = clock_read(CLOCK_REALTIME) / SECOND;
+    if (copy != NULL) {
+        *copy = now;
+    }
+    return now;
+}
+
+HOOK(int, timespec_get, (struct timespec * time, int base)) {
+    if (base != TIME_UTC) {
+        return REAL(timespec_get)(time, base);
+    }
+    return wrap_clock_gettime(CLOCK_REALTIME, time) == 0 ? base : 0;
+}
+
+static int64_t read_real(clockid_t clock) {
+    struct timespec time = {0};
+    REAL(clock_gettime)(clock, &time);
+    return time.tv_sec * SECOND + time.tv_nsec;
+}
+
+int64_t real_now(void) {
+    return read_real(CLOCK_MONOTONIC);
+}
+
+int64_t game_now(void) {
+    for (;;) {
+        int64_t word = state;
+        if (mode_of(word) == HELD) {
+            return time_of(word);
+        }
+        int64_t now = real_now() - (mode_of(word) == UNTOUCHED ? 0 : time_of(word));
+        if (mode_of(word) == STOPPING) {
+            // This reading is later than any that was handed out, so no clock goes back.
+            atomic_compare_exchange_strong(&state, &word, word_of(HELD, now));
+        } else if (state == word) {
+            return now;
+        }
+    }
+}
+
+int64_t clock_read(clockid_t clock) {
+    if (is_modelled && is_in_frame()) {
+        if (reads_while_held < READS_BEFORE_CREEP) {
+            reads_while_held++;
+        } else {
+            state = word_of(HELD, game_now() + CREEP);
+        }
+    }
+    return game_now() + leads[clock];
+}
+
+int64_t clock_lag(clockid_t clock) {
+    if (is_untouched() || !is_ours(clock)) {
+        return 0;
+    }
+    int64_t now = game_now() + leads[clock];
+    return read_real(clock) - now;
+}
+
+static void measure_leads(void) {
+    // The monotonic clock is read first, so each lead is a little too large, and no clock goes back.
+    static const clockid_t clocks[] = {CLOCK_REALTIME, CLOCK_MONOTONIC_RAW, CLOCK_BOOTTIME, CLOCK_TAI};
+    for (size_t i = 0; i < sizeof(clocks) / sizeof(clocks[0]); i++) {
+        int64_t now = real_now();
+        leads[clocks[i]] = read_real(clocks[i]) - now;
+    }
+    leads[CLOCK_REALTIME_COARSE] = leads[CLOCK_REALTIME];
+}
+
+void clock_hold(void) {
+    int64_t word = state;
+    if (mode_of(word) == UNTOUCHED) {
+        measure_leads();
+        state = word_of(STOPPING, 0);
+    } else if (mode_of(word) == RUNNING) {
+        state = word_of(STOPPING, time_of(word));
+    }
+    game_now();
+}
+
+void clock_advance_to(int64_t time) {
+    if (time > game_now()) {
+        state = word_of(HELD, time);
+        reads_while_held = 0;
+    }
+}
+
+void clock_run(void) {
+    if (mode_of(state) == HELD || mode_of(state) == STOPPING) {
+        int64_t now = game_now();
+        state = word_of(RUNNING, real_now() - now);
+    }
+}
+
+// The child has only the thread that forked, so nothing else would let its clock go.
+static void after_fork(void) {
+    frame_after_fork();
+    if (!is_modelled) {
+        clock_run();
+    }
+}
+
+// Another library's constructor may read the clock before ours runs, so the first read calls this too.
+__attribute__((constructor)) void clock_start(void) {
+    int64_t unstarted = UNSTARTED;
+    if (!atomic_compare_exchange_strong(&state, &unstarted, word_of(UNTOUCHED, 0))) {
+        return;
+    }
+    int saved_errno = errno;
+    link_open();
+    if (control != NULL && control->plan.is_modelled != 0) {
+        for (clockid_t clock = 0; clock <= CLOCK_TAI; clock++) {
+            leads[clock] = tells_the_date(clock) ? MODELLED_DATE + control->plan.seed * SECOND - MODELLED_UPTIME : 0;
+        }
+        is_modelled = true;
+        leader = &is_presenting;
+        state = word_of(HELD, MODELLED_UPTIME);
+    }
+    errno = saved_errno;
+}
+
+__attribute__((constructor)) static void watch_for_forks(void) {
+    pthread_atfork(NULL, NULL, after_fork);
+}

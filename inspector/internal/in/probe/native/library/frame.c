@@ -1,0 +1,153 @@
+// What happens around each call that shows a frame. A frame starts when the last such call returns.
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "probe.h"
+
+// A picture of more pixels is thinned, so that several fit in the ring. This is 1280 by 900.
+#define MOST_PIXELS 1152000
+// No display is larger than this on either side.
+#define LONGEST_SIDE 16384
+// One thread's frames are followed. Another takes its place once it has drawn nothing for so long.
+#define LEADER_SILENCE (250 * MILLISECOND)
+// A shorter pause is summed, but is too thin to be seen as a zone.
+#define SHORTEST_LISTED_PAUSE (50 * MICROSECOND)
+
+bool *_Atomic leader;
+PER_THREAD bool is_presenting;
+struct frame frame;
+int64_t frame_start;
+
+static struct picture picture;
+static atomic_flag is_busy = ATOMIC_FLAG_INIT;
+static _Atomic int64_t last_presented;
+// It is false for a frame whose start was not seen.
+static bool is_timed;
+
+unsigned char *picture_memory(int width, int height) {
+    static unsigned char *memory;
+    static size_t size;
+    if (width <= 0 || height <= 0 || width > LONGEST_SIDE || height > LONGEST_SIDE) {
+        return NULL;
+    }
+    size_t wanted = 4 * (size_t)width * (size_t)height;
+    if (wanted > size) {
+        free(memory);
+        memory = calloc(1, wanted);
+        size = memory == NULL ? 0 : wanted;
+    }
+    return memory;
+}
+
+// It keeps every so many pixels. That is safe even if the picture is in picture_memory already.
+static void thin_picture(void) {
+    int stride = 1;
+    while ((int64_t)(picture.width / stride) * (picture.height / stride) > MOST_PIXELS) {
+        stride++;
+    }
+    if (stride == 1) {
+        return;
+    }
+    struct picture thin = {.width = picture.width / stride, .height = picture.height / stride};
+    unsigned char *pixels = picture_memory(thin.width, thin.height);
+    if (pixels == NULL) {
+        picture = (struct picture){0};
+        return;
+    }
+    thin.pixels = pixels;
+    thin.pitch = 4 * thin.width;
+    for (ptrdiff_t y = 0; y < thin.height; y++) {
+        for (ptrdiff_t x = 0; x < thin.width; x++) {
+            memmove(pixels + y * thin.pitch + 4 * x, picture.pixels + stride * (y * picture.pitch + 4 * x), 4);
+        }
+    }
+    picture = thin;
+}
+
+void note_pause(enum pause_kind kind, int64_t start, int64_t end) {
+    if (frame.index == 0) {
+        return;
+    }
+    frame.paused[kind] += end - start;
+    int64_t count = frame.pause_count;
+    if (end - start >= SHORTEST_LISTED_PAUSE && count < MOST_PAUSES) {
+        frame.pauses[count] = (struct pause){.kind = kind, .start = start - frame_start, .length = end - start};
+        frame.pause_count = count + 1;
+    }
+}
+
+static void start_frame(void) {
+    frame_start = is_timed && !is_modelled ? frame_start + frame.ended : game_now();
+    frame = (struct frame){.index = frame.index + 1};
+    picture = (struct picture){0};
+}
+
+static bool takes_the_lead(void) {
+    bool was_leading = is_leading();
+    bool may_lead = was_leading || leader == NULL || frame.index == 0 || real_now() - last_presented > LEADER_SILENCE;
+    if (!may_lead || atomic_flag_test_and_set(&is_busy)) {
+        return false;
+    }
+    if (!link_wants_frame()) {
+        leader = NULL;
+        atomic_flag_clear(&is_busy);
+        return false;
+    }
+    is_timed = was_leading && frame.index > 0;
+    leader = &is_presenting;
+    return true;
+}
+
+bool present_begin(const struct presentation *presentation) {
+    if (control == NULL || is_presenting || !takes_the_lead()) {
+        return false;
+    }
+    is_presenting = true;
+    if (!is_timed) {
+        return true;
+    }
+    frame.drawn = game_now() - frame_start;
+    if (presentation->is_software) {
+        frame.flags |= FRAME_SOFTWARE;
+    }
+    if (is_modelled ? modelled_wants_picture(presentation) : live_wants_picture(presentation)) {
+        frame.flags |= presentation->take_picture(presentation->target, &picture);
+        thin_picture();
+    }
+    frame.pictured = game_now() - frame_start;
+    if (!is_modelled) {
+        live_before_swap();
+    }
+    return true;
+}
+
+bool frame_send(void) {
+    static const struct picture none;
+    frame.ended = game_now() - frame_start;
+    // With little room left, a live frame is worth more than its picture.
+    return link_send(&frame, calls_so_far(), &picture) || (!is_modelled && link_send(&frame, calls_so_far(), &none));
+}
+
+void present_end(const struct presentation *presentation) {
+    int saved_errno = errno;
+    frame.swapped = game_now() - frame_start;
+    if (is_modelled) {
+        modelled_after_swap(presentation);
+    } else if (is_timed) {
+        live_after_swap(presentation);
+    }
+    start_frame();
+    last_presented = real_now();
+    is_presenting = false;
+    atomic_flag_clear(&is_busy);
+    errno = saved_errno;
+}
+
+void frame_after_fork(void) {
+    frame.index = 0;
+    is_presenting = false;
+    leader = is_modelled ? &is_presenting : NULL;
+    atomic_flag_clear(&is_busy);
+}

@@ -1,0 +1,109 @@
+// Drives a game that someone is playing. Left alone, it runs on the real display
+// in real time. In slow motion, with a refresh rate set, or while it is stepped,
+// it runs on a modelled display, and its clocks are held while it really waits.
+
+#include "probe.h"
+
+#define MILLION 1000000
+// A game that is held looks this often whether it may go on, and whether loopscope is still there.
+#define LOOK_INTERVAL (2 * MILLISECOND)
+
+static struct display display;
+static bool is_stepped;
+static bool is_on_model;
+static int64_t real_start;
+
+static bool is_too_slow(int64_t length) {
+    int64_t limit = control->break_slower;
+    return limit > 0 && length > limit;
+}
+
+bool live_wants_picture(const struct presentation *presentation) {
+    static int64_t answered;
+    // A pause that comes after this line is for the next frame, so that the last one has its picture.
+    if (frame.index >= control->last_allowed) {
+        frame.flags |= FRAME_STOPPED;
+    }
+    int64_t requests = control->picture_requests;
+    bool is_due = requests != answered || (frame.flags & FRAME_STOPPED) != 0 || is_too_slow(frame.drawn);
+    answered = requests;
+    switch (control->pictures) {
+    case PICTURES_OFF:
+        return false;
+    case PICTURES_ON_REQUEST:
+        return is_due || presentation->is_software;
+    default:
+        return true;
+    }
+}
+
+void live_before_swap(void) {
+    frame.slow_millionths = control->slow_millionths;
+    display.period = control->refresh_period;
+    display.cap_period = control->cap_period;
+    // After a hold, the game is out of step with the real display, so its wait for that would be of any length.
+    is_on_model = is_stepped || frame.slow_millionths != MILLION || display.period != 0;
+    if (is_on_model) {
+        clock_hold();
+    }
+}
+
+static void wait_until(int64_t real_time) {
+    for (int64_t left = real_time - real_now(); left > 0 && link_is_heard(); left = real_time - real_now()) {
+        really_sleep(left < LOOK_INTERVAL ? left : LOOK_INTERVAL);
+    }
+}
+
+static void play_on_model(void) {
+    int64_t ready = game_now();
+    if (display.period == 0 && ready < frame_start + control->usual_period) {
+        ready = frame_start + control->usual_period;
+    }
+    int64_t shown = display_show(&display, ready);
+    clock_advance_to(shown);
+    frame.swapped = shown - frame_start;
+    if (!is_stepped) {
+        wait_until(real_start + (int64_t)((double)frame.swapped * (double)frame.slow_millionths / MILLION));
+    }
+}
+
+static void stand_still(const struct presentation *presentation) {
+    clock_hold();
+    while (frame.index >= control->last_allowed && link_is_heard()) {
+        if (presentation->answer_window != NULL) {
+            presentation->answer_window();
+        }
+        really_sleep(LOOK_INTERVAL);
+    }
+}
+
+void live_after_swap(const struct presentation *presentation) {
+    // The time that our own picture took must not trip a breakpoint.
+    if (is_too_slow(frame.swapped - (frame.pictured - frame.drawn))) {
+        frame.flags |= FRAME_STOPPED | FRAME_BREAKPOINT;
+        control->last_allowed = frame.index;
+    }
+    display.last_shown = frame_start;
+    if (is_on_model) {
+        play_on_model();
+    } else if (display.cap_period != 0) {
+        int64_t now = game_now();
+        wait_until(real_now() + display_show(&display, now) - now);
+    }
+    if (is_stepped && control->last_allowed != INT64_MAX) {
+        frame.flags |= FRAME_STEPPED;
+    }
+    is_stepped = (frame.flags & FRAME_STOPPED) != 0;
+    if (is_stepped) {
+        clock_hold();
+    }
+    // If this frame finds no room, the next one's number shows that it was lost.
+    frame_send();
+    if (is_stepped) {
+        stand_still(presentation);
+    }
+    // Further steps may have been asked for already.
+    is_stepped = is_stepped || (frame.flags & FRAME_STEPPED) != 0;
+    clock_run();
+    real_start = real_now();
+}

@@ -1,0 +1,125 @@
+// The memory that the probe shares with loopscope. memory_linux.go and record.go
+// have the same layouts. They never differ, as the library's name holds a hash of
+// this source. All times are in nanoseconds.
+
+#ifndef LOOPSCOPE_SHARED_H
+#define LOOPSCOPE_SHARED_H
+
+#include <stdint.h>
+
+enum {
+    CONTROL_BYTES = 1 << 20,
+    RING_BYTES = 1 << 25,
+    MOST_INPUTS = 1 << 13,
+    MOST_HOOKS = 256,
+    HOOK_NAME_BYTES = 40,
+    MOST_PAUSES = 16,
+};
+
+enum action { KEY_DOWN, KEY_UP, MOUSE_MOVE, MOUSE_DOWN, MOUSE_UP };
+
+struct input {
+    int64_t at; // It counts from the first frame.
+    int32_t action;
+    int32_t code; // This is an X keysym, or an X button.
+    int32_t x;    // A negative x is the middle of the window.
+    int32_t y;
+};
+
+// A plan is one modelled run. It is written before the game starts.
+struct plan {
+    int64_t is_modelled;
+    int64_t start;
+    int64_t lead;
+    int64_t watch;
+    int64_t first_period;
+    int64_t period;
+    int64_t cap_period;
+    int64_t stall;
+    int64_t seed;
+    int64_t reseeds;
+    int64_t input_count;
+    struct input inputs[MOST_INPUTS];
+};
+
+enum pictures { PICTURES_OFF, PICTURES_ON_REQUEST, PICTURES_ALWAYS };
+
+struct control {
+    int64_t token;
+
+    // Loopscope writes these.
+    _Atomic int64_t heartbeat;
+    _Atomic int64_t stands_aside;
+    _Atomic int64_t cap_period;
+    _Atomic int64_t refresh_period;
+    _Atomic int64_t usual_period;
+    _Atomic int64_t slow_millionths;
+    _Atomic int64_t break_slower;
+    _Atomic int64_t pictures;
+    _Atomic int64_t picture_requests;
+    _Atomic int64_t ring_read;
+
+    // Both sides write these. The game stops once it has drawn last_allowed frames.
+    _Atomic int64_t last_allowed;
+    _Atomic int64_t owner;
+
+    // The probe writes these.
+    _Atomic int64_t ring_writer;
+    _Atomic int64_t ring_written;
+
+    struct plan plan;
+    char hook_names[MOST_HOOKS][HOOK_NAME_BYTES];
+};
+
+_Static_assert(sizeof(struct control) <= CONTROL_BYTES, "the ring starts after the control block");
+
+enum frame_flag {
+    FRAME_STOPPED = 1,    // The game stands still after it.
+    FRAME_BREAKPOINT = 2, // It took longer than break_slower.
+    FRAME_STEPPED = 4,
+    FRAME_CUT_SHORT = 8,   // It drew with more numbers than were kept.
+    FRAME_CHANGES = 16,    // A modelled run changes its display after it.
+    FRAME_INPUT_LOST = 32, // An input was due, and there was no window to send it to.
+    FRAME_SOFTWARE = 64,   // Its pixels are in memory, so they are cheap to copy.
+    FRAME_BOTTOM_UP = 128,
+    FRAME_BLUE_FIRST = 256,
+};
+
+enum pause_kind { PAUSE_SLEEP, PAUSE_WAIT, PAUSE_KINDS };
+
+// A pause is a stretch of a frame in which the drawing thread did no work.
+struct pause {
+    int64_t kind;
+    int64_t start;
+    int64_t length;
+};
+
+// In the ring, each frame is followed by its calls, and then by its pixels, of 4 bytes each.
+// Its times are the game's, and count from the frame's start.
+struct frame {
+    int64_t pid;
+    int64_t index;
+    int64_t flags;
+    int64_t slow_millionths;
+    int64_t shown_at; // This one counts from the first frame, and is set in a modelled run.
+    int64_t drawn;
+    int64_t pictured;
+    int64_t swapped;
+    int64_t ended;
+    int64_t paused[PAUSE_KINDS];
+    int64_t call_bytes;
+    int64_t width;
+    int64_t height;
+    int64_t pause_count;
+    struct pause pauses[MOST_PAUSES];
+};
+
+// A call is followed by its numbers, as floats.
+struct call {
+    uint32_t hook;
+    uint32_t count;
+    uint64_t key;
+    uint64_t site;
+};
+
+#endif

@@ -1,0 +1,237 @@
+package native
+
+import (
+	"math"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/loopscope/loopscope/inspector/internal/in/process"
+	"github.com/loopscope/loopscope/inspector/internal/in/source"
+)
+
+const (
+	// livePoll is well within a frame of the inspector's window.
+	livePoll = 5 * time.Millisecond
+	// lookInterval is how often we look for a reason why a game cannot be seen.
+	lookInterval = time.Second
+)
+
+// LiveOptions says how to attach to a program.
+type LiveOptions struct {
+	Command []string
+	// Library finds the probe. Without it the game still runs, as it may connect by itself.
+	Library    func() (string, error)
+	NoPictures bool
+}
+
+// Live is a program that is being played, for an attached source. It tells the
+// inspector of the game's frames by the protocol, as the game itself might.
+type Live struct {
+	*process.Launcher
+	options LiveOptions
+	link    source.Link
+	memory  *memory // It is nil if the game runs without the probe.
+
+	unseen    atomic.Pointer[string]
+	restarted atomic.Bool
+	closing   chan struct{}
+	working   sync.WaitGroup
+
+	// Only the goroutine that follows the game uses these.
+	relay *relay // It is nil while no process draws.
+	// ownArrivals counts the arrivals that are not of the present game's own making.
+	ownArrivals int
+	hasDrawn    bool
+	nextLook    time.Time
+	noProbe     error
+}
+
+// Launch starts a program with the probe in it.
+func Launch(o LiveOptions, link source.Link) (*Live, error) {
+	l := &Live{options: o, link: link, closing: make(chan struct{})}
+	variables := []string{link.Variable()}
+	l.memory, l.noProbe = prepare(o)
+	if l.noProbe == nil {
+		variables = append(variables, l.memory.environment()...)
+	}
+	var err error
+	if l.Launcher, err = process.Launch(o.Command, variables...); err != nil {
+		l.closeMemory()
+		return nil, err
+	}
+	l.nextLook = time.Now().Add(unseenWait)
+	l.unseen.Store(new(l.look().why))
+	l.working.Go(l.follow)
+	return l, nil
+}
+
+func prepare(o LiveOptions) (*memory, error) {
+	if err := refuseAntiCheat(o.Command); err != nil {
+		return nil, err
+	}
+	library, err := o.Library()
+	if err != nil {
+		return nil, err
+	}
+	m, err := newMemory(library)
+	if err == nil && !o.NoPictures {
+		m.pictures.Store(picturesOnRequest)
+	}
+	return m, err
+}
+
+func (l *Live) closeMemory() {
+	if l.memory != nil {
+		l.memory.close()
+	}
+}
+
+func (l *Live) follow() {
+	ticker := time.NewTicker(livePoll)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-l.closing:
+			l.poll()
+			l.endRun()
+			return
+		case <-ticker.C:
+			l.poll()
+		}
+	}
+}
+
+func (l *Live) poll() {
+	if l.restarted.Swap(false) && l.memory != nil && l.memory.standsAside.Swap(0) != 0 {
+		l.ownArrivals = l.link.Arrivals()
+	}
+	if l.link.Arrivals() > l.ownArrivals {
+		l.standAside()
+		return
+	}
+	if l.memory != nil {
+		l.readFrames()
+	}
+	if !l.hasDrawn && time.Now().After(l.nextLook) {
+		l.tellWhyUnseen()
+	}
+}
+
+// standAside leaves alone a game that speaks the protocol itself.
+func (l *Live) standAside() {
+	if l.memory != nil {
+		l.memory.standsAside.Store(1)
+	}
+	if l.relay != nil {
+		l.relay.abandon()
+		l.relay = nil
+	}
+}
+
+func (l *Live) readFrames() {
+	m := l.memory
+	m.heartbeat.Add(1)
+	// This is asked first, so that the last frames of a game that has ended are still read.
+	isOver := l.relay != nil && hasEnded(l.relay.pid)
+	// A game that draws faster than we read must not keep us from the inspector's commands.
+	for end := m.ringWritten.Load(); m.ringRead.Load() < end; {
+		f, ok := m.next()
+		if !ok {
+			break
+		}
+		if l.relay == nil || !l.relay.continuesWith(&f) {
+			l.endRun()
+			l.relay = newRelay(m, &f, l.options)
+			l.hasDrawn = true
+			isOver = false
+		}
+		l.relay.add(&f)
+	}
+	switch {
+	case isOver:
+		m.owner.CompareAndSwap(l.relay.pid, 0)
+		l.endRun()
+	case l.relay != nil:
+		if l.relay.isReady() {
+			l.connect()
+		}
+		l.relay.exchange()
+	}
+}
+
+func (l *Live) connect() {
+	if l.relay.hasConnected {
+		return
+	}
+	if l.ownArrivals == 0 {
+		l.link.Tell("The probe is preloaded into the game. " + AntiCheatWarning)
+	}
+	if err := l.relay.connect(l.link.Address); err != nil {
+		l.link.Tell("The probe's frames cannot be passed on: " + err.Error())
+		return
+	}
+	l.ownArrivals++
+}
+
+func (l *Live) endRun() {
+	if l.relay != nil {
+		l.connect()
+		l.relay.finish()
+		l.relay = nil
+	}
+}
+
+func (l *Live) look() sight {
+	if l.noProbe != nil {
+		return sight{why: l.noProbe.Error()}
+	}
+	return lookAtGame(l.options.Command[0], l.ID(), l.memory.library.Name())
+}
+
+// tellWhyUnseen tells once.
+func (l *Live) tellWhyUnseen() {
+	l.nextLook = time.Now().Add(lookInterval)
+	s := l.look()
+	if s.why == "" {
+		return
+	}
+	l.unseen.Store(&s.why)
+	if !s.isGo {
+		l.link.Tell("No frame has been seen: " + s.why + ".")
+		l.nextLook = time.Now().Add(math.MaxInt64)
+	}
+}
+
+// State implements source.Launcher.
+func (l *Live) State() process.State {
+	state := l.Launcher.State()
+	state.Unseen = *l.unseen.Load()
+	return state
+}
+
+// release lets the game run, so that it can hear that it is asked to end.
+func (l *Live) release() {
+	if l.memory != nil {
+		l.memory.lastAllowed.Store(math.MaxInt64)
+	}
+}
+
+// Restart implements source.Launcher.
+func (l *Live) Restart() {
+	l.release()
+	l.restarted.Store(true)
+	l.Launcher.Restart()
+}
+
+// Close implements source.Launcher.
+func (l *Live) Close() {
+	if l.memory != nil {
+		// The frames of a game that is shutting down are no part of its play.
+		l.memory.standsAside.Store(1)
+	}
+	l.Launcher.Close()
+	close(l.closing)
+	l.working.Wait()
+	l.closeMemory()
+}

@@ -1,0 +1,139 @@
+package native
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"strings"
+	"sync/atomic"
+	"unsafe"
+)
+
+// These types and numbers mirror library/shared.h, which says what each means.
+const (
+	controlBytes  = 1 << 20
+	ringBytes     = 1 << 25
+	mostInputs    = 1 << 13
+	mostHooks     = 256
+	hookNameBytes = 40
+)
+
+type sharedInput struct {
+	at                 int64
+	action, code, x, y int32
+}
+
+type sharedPlan struct {
+	isModelled, start, lead, watch        int64
+	firstPeriod, period, capPeriod, stall int64
+	seed, reseeds, inputCount             int64
+	inputs                                [mostInputs]sharedInput
+}
+
+const (
+	picturesOff = iota
+	picturesOnRequest
+	picturesAlways
+)
+
+type control struct {
+	token int64
+
+	heartbeat, standsAside                atomic.Int64
+	capPeriod, refreshPeriod, usualPeriod atomic.Int64
+	slowMillionths, breakSlower           atomic.Int64
+	pictures, pictureRequests, ringRead   atomic.Int64
+	lastAllowed, owner                    atomic.Int64
+	_, ringWritten                        atomic.Int64
+
+	plan      sharedPlan
+	hookNames [mostHooks][hookNameBytes]byte
+}
+
+// million is a slow factor of 1.
+const million = 1_000_000
+
+// memory is what we share with a game. It has no name on disk, so nothing is left if we are killed.
+type memory struct {
+	*control
+	file    *os.File
+	mapped  []byte
+	library *os.File
+	scratch []byte
+}
+
+func newMemory(library string) (*memory, error) {
+	opened, err := os.Open(library)
+	if err != nil {
+		return nil, err
+	}
+	file, mapped, err := mapShared(controlBytes + ringBytes)
+	if err != nil {
+		opened.Close()
+		return nil, fmt.Errorf("cannot share memory with the game: %w", err)
+	}
+	m := &memory{control: (*control)(unsafe.Pointer(&mapped[0])), file: file, mapped: mapped, library: opened}
+	m.token = rand.Int64()
+	m.slowMillionths.Store(million)
+	return m, nil
+}
+
+func (m *memory) close() {
+	unmap(m.mapped)
+	m.file.Close()
+	m.library.Close()
+}
+
+// pathOf lets another process open a file that we hold.
+func pathOf(file *os.File) string { return fmt.Sprintf("/proc/%d/fd/%d", os.Getpid(), file.Fd()) }
+
+// environment returns the variables that put the probe into a game and its children.
+func (m *memory) environment() []string {
+	library := m.library.Name()
+	// The loader parts its list at these, and has no way to quote them.
+	if strings.ContainsAny(library, " :$") {
+		library = pathOf(m.library)
+	}
+	return []string{
+		fmt.Sprintf("LOOPSCOPE_PROBE=%d:%s", m.token, pathOf(m.file)),
+		// What the user preloads comes first, so that a sanitizer stays there, and an overlay sees the game's time.
+		"LD_PRELOAD=" + strings.TrimSpace(os.Getenv("LD_PRELOAD")+" "+library),
+		// A game that was built with the address sanitizer would refuse to start after another library.
+		"ASAN_OPTIONS=" + strings.TrimSuffix("verify_asan_link_order=0:"+os.Getenv("ASAN_OPTIONS"), ":"),
+	}
+}
+
+func (m *memory) hookName(number uint32) string {
+	name, _, _ := strings.Cut(string(m.hookNames[number%mostHooks][:]), "\x00")
+	return name
+}
+
+// peek copies the next bytes of the ring. They are good until the next call.
+func (m *memory) peek(length int64) []byte {
+	ring := m.mapped[controlBytes:]
+	start := uint64(m.ringRead.Load()) % ringBytes
+	beforeEnd := min(uint64(length), ringBytes-start)
+	m.scratch = append(m.scratch[:0], ring[start:start+beforeEnd]...)
+	m.scratch = append(m.scratch, ring[:uint64(length)-beforeEnd]...)
+	return m.scratch
+}
+
+// next returns the next frame, which is good until the next call.
+func (m *memory) next() (f frame, ok bool) {
+	written := m.ringWritten.Load()
+	waiting := written - m.ringRead.Load()
+	if waiting < headerBytes {
+		return frame{}, false
+	}
+	f.header = readHeader(m.peek(headerBytes))
+	// A game with a stray pointer can write anything here. Its next frame's number shows what was lost.
+	if !f.isSound() || f.length() > min(waiting, ringBytes) {
+		m.ringRead.Store(written)
+		return frame{}, false
+	}
+	body := m.peek(f.length())[headerBytes:]
+	f.calls = body[:f.CallBytes]
+	f.pixels = body[f.CallBytes:]
+	m.ringRead.Add(f.length())
+	return f, true
+}

@@ -1,0 +1,268 @@
+package native
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/loopscope/loopscope/inspector/internal/in/probe"
+)
+
+// Each place in each kind of call is a series, such as the x of the third
+// SDL_RenderCopy on one line. A series is tracked once it changes.
+
+const (
+	// A thousand tiles that scroll together say no more than a few, and must leave room for the player.
+	mostWithOneMove = 6
+	// Past these, a float is a packed colour or an index, and no position.
+	largestValue = 1e7
+	smallestMove = 1e-6
+	// mostBlocks is far more kinds of call than one scene makes.
+	mostBlocks = 1 << 13
+
+	// An engine hands its shaders the time even when nothing moves. That is known by
+	// rising a second each second, within clockTolerance, over clockEvidence or more.
+	clockTolerance = 0.15
+	clockEvidence  = 100 * time.Millisecond
+	// glUniformBuffer is the target of an upload that holds uniforms. It is the upper half of the upload's key.
+	glUniformBuffer = 0x8A11
+)
+
+// block holds the numbers of one kind of call, in the order of the calls.
+type block struct {
+	key      string
+	function string // It is empty for numbers that were read from the picture.
+	site     site
+	line     string // It describes the site, once that has been asked for.
+
+	values, previous []float32
+	calls            int
+	lastDrawn        int64
+	mayHoldClock     bool
+	tracked          map[int]*series
+}
+
+func (b *block) where(lines *lineBook) string {
+	if b.line == "" {
+		b.line = lines.describe(b.function, b.site)
+	}
+	return b.line
+}
+
+type series struct {
+	probe.SeriesID
+	number     int64
+	block      *block // It is nil until the game draws with it.
+	value      float64
+	lastChange time.Duration
+
+	firstValue float64
+	firstSeen  time.Duration
+}
+
+// limits bounds how many series are tracked, in all and in one block.
+type limits struct{ series, inBlock int }
+
+// tracker follows the series of one process.
+type tracker struct {
+	limits    limits
+	names     func(hook uint32) string
+	addresses addressBook
+	pictures  pictureReader
+
+	byKind map[callKind]*block
+	byKey  map[string]*block
+	drawn  []*block // These were drawn in the last frame.
+
+	tracked    []*series
+	lastNumber int64
+	frames     int64
+	now        time.Duration
+}
+
+func newTracker(pid int64, names func(uint32) string, l limits) *tracker {
+	return &tracker{limits: l, names: names, addresses: addressBook{pid: pid}, byKind: map[callKind]*block{}, byKey: map[string]*block{}}
+}
+
+func (t *tracker) blockNamed(key string) *block {
+	b := t.byKey[key]
+	if b == nil {
+		b = &block{key: key, tracked: map[int]*series{}}
+		t.byKey[key] = b
+	}
+	return b
+}
+
+func (t *tracker) blockOf(kind callKind) *block {
+	if b := t.byKind[kind]; b != nil {
+		return b
+	}
+	function := t.names(kind.hook)
+	place := t.addresses.siteOf(kind.site)
+	b := t.blockNamed(fmt.Sprintf("%s %x %s+%x", function, kind.key, place.path, place.offset))
+	b.function = function
+	b.site = place
+	isUniformUpload := strings.Contains(function, "Buffer") && kind.key>>32 == glUniformBuffer
+	b.mayHoldClock = isUniformUpload || function == "glUniform1f" || function == "glUniform1fv" || function == "glUniform4fv"
+	t.byKind[kind] = b
+	return b
+}
+
+// open readies a block for one more call of this frame.
+func (t *tracker) open(b *block) {
+	if b.lastDrawn != t.frames {
+		b.previous, b.values = b.values, b.previous[:0]
+		b.calls = 0
+		b.lastDrawn = t.frames
+		t.drawn = append(t.drawn, b)
+	}
+	b.calls++
+}
+
+// add takes the next frame, and brings each tracked series up to date.
+func (t *tracker) add(f *frame, now time.Duration) {
+	t.frames++
+	t.now = now
+	t.drawn = t.drawn[:0]
+	if len(t.byKind) > mostBlocks {
+		t.forgetUnusedBlocks()
+	}
+	for kind, floats := range f.eachCall() {
+		b := t.blockOf(kind)
+		t.open(b)
+		b.values = appendFloats(b.values, floats)
+	}
+	if t.pictures.read(f) {
+		t.addFromPicture(edgesKey, t.pictures.edges())
+		t.addFromPicture(brightnessKey, t.pictures.brightness())
+	}
+	for _, s := range t.tracked {
+		t.update(s)
+	}
+}
+
+func (t *tracker) addFromPicture(key string, values []float32) {
+	b := t.blockNamed(key)
+	t.open(b)
+	b.values = append(b.values, values...)
+}
+
+func (t *tracker) forgetUnusedBlocks() {
+	maps.DeleteFunc(t.byKind, func(_ callKind, b *block) bool { return len(b.tracked) == 0 })
+	maps.DeleteFunc(t.byKey, func(_ string, b *block) bool { return len(b.tracked) == 0 })
+}
+
+func (t *tracker) update(s *series) {
+	if s.block == nil {
+		s.block = t.byKey[s.Key]
+	}
+	value := math.NaN()
+	if b := s.block; b != nil && b.lastDrawn == t.frames && s.Index < len(b.values) {
+		value = float64(b.values[s.Index])
+	}
+	if !(math.Abs(value) < largestValue) {
+		value = math.NaN()
+	}
+	if math.Abs(value-s.value) > 0 {
+		s.lastChange = t.now
+	}
+	s.value = value
+}
+
+// track starts to follow a series, which need not have been drawn yet.
+func (t *tracker) track(id probe.SeriesID) *series {
+	t.lastNumber++
+	s := &series{SeriesID: id, number: t.lastNumber, lastChange: t.now, firstSeen: t.now}
+	t.update(s)
+	s.firstValue = s.value
+	t.tracked = append(t.tracked, s)
+	return s
+}
+
+// search tracks the numbers that changed in the last frame, as far as there is room.
+func (t *tracker) search() {
+	// The background is drawn first and the player last, so the search starts from the end.
+	for _, b := range slices.Backward(t.drawn) {
+		room := min(t.limits.series-len(t.tracked), t.limits.inBlock-len(b.tracked))
+		if room <= 0 {
+			continue
+		}
+		places := b.changedPlaces()
+		stride := (len(places) + room - 1) / room
+		for i := 0; i < len(places); i += stride {
+			b.tracked[places[i]] = t.track(probe.SeriesID{Key: b.key, Index: places[i]})
+		}
+	}
+}
+
+// changedPlaces returns the untracked places that have moved, from the last to the first.
+func (b *block) changedPlaces() (places []int) {
+	moves := map[float64]int{}
+	for i := range b.tracked {
+		if size, moved := b.moveAt(i); moved {
+			moves[size]++
+		}
+	}
+	for i := min(len(b.values), len(b.previous)) - 1; i >= 0; i-- {
+		size, moved := b.moveAt(i)
+		if moved && b.tracked[i] == nil && moves[size] < mostWithOneMove {
+			moves[size]++
+			places = append(places, i)
+		}
+	}
+	return places
+}
+
+// moveAt rounds the move's size, so that rounding in a float does not make one move look like many.
+func (b *block) moveAt(i int) (size float64, moved bool) {
+	if i >= len(b.values) || i >= len(b.previous) || b.values[i] == b.previous[i] {
+		return 0, false
+	}
+	move := float64(b.values[i]) - float64(b.previous[i])
+	moved = math.Abs(move) > smallestMove && math.Abs(move) < largestValue && math.Abs(float64(b.values[i])) < largestValue
+	if math.Abs(move) < 0.1 {
+		return math.Round(move*1e5) + 0.5, moved
+	}
+	return math.Round(move * 100), moved
+}
+
+// dropStill makes room, by dropping the series that have not changed for a time.
+func (t *tracker) dropStill(length time.Duration) {
+	t.tracked = slices.DeleteFunc(t.tracked, func(s *series) bool {
+		isStill := t.now-s.lastChange > length
+		if isStill {
+			delete(s.block.tracked, s.Index)
+		}
+		return isStill
+	})
+}
+
+// mayBeClock is true until a series that could be the time has shown that it is not.
+func (t *tracker) mayBeClock(s *series) bool {
+	if s.block == nil || !s.block.mayHoldClock {
+		return false
+	}
+	elapsed := t.now - s.firstSeen
+	return elapsed < clockEvidence || math.Abs((s.value-s.firstValue)/elapsed.Seconds()-1) <= clockTolerance
+}
+
+// changed reports whether the last frame drew anything other than the frame before, but for the time.
+func (t *tracker) changed() bool {
+	if t.pictures.isFresh {
+		return t.pictures.changed
+	}
+	for _, b := range t.drawn {
+		if len(b.values) != len(b.previous) {
+			return true
+		}
+		for i := range b.values {
+			if _, moved := b.moveAt(i); moved && (b.tracked[i] == nil || !t.mayBeClock(b.tracked[i])) {
+				return true
+			}
+		}
+	}
+	return false
+}

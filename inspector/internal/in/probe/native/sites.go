@@ -1,0 +1,123 @@
+package native
+
+import (
+	"debug/dwarf"
+	"debug/elf"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// site is a place in a program or a library. Unlike an address, it is the same in every run.
+type site struct {
+	path   string // It is empty for code that was made while the game ran.
+	offset uint64
+}
+
+// region is a part of a file that a process has mapped.
+type region struct {
+	start, end uint64
+	site
+}
+
+func regionsOf(pid int64) (regions []region) {
+	data, _ := os.ReadFile(fmt.Sprintf("/proc/%d/maps", pid)) // A process that has ended has none.
+	for line := range strings.Lines(string(data)) {
+		var r region
+		var permissions string
+		if _, err := fmt.Sscanf(line, "%x-%x %s %x", &r.start, &r.end, &permissions, &r.offset); err != nil {
+			continue
+		}
+		if slash := strings.IndexByte(line, '/'); slash >= 0 {
+			r.path = strings.TrimSpace(line[slash:])
+		}
+		regions = append(regions, r)
+	}
+	return regions
+}
+
+// addressBook turns one process's addresses into sites.
+type addressBook struct {
+	pid     int64
+	regions []region
+}
+
+func (b *addressBook) siteOf(address uint64) site {
+	holds := func(r region) bool { return address >= r.start && address < r.end }
+	if !slices.ContainsFunc(b.regions, holds) {
+		b.regions = regionsOf(b.pid) // It may have loaded another library.
+	}
+	i := slices.IndexFunc(b.regions, holds)
+	if i < 0 || b.regions[i].path == "" {
+		return site{}
+	}
+	r := b.regions[i]
+	return site{r.path, r.offset + address - r.start}
+}
+
+// lineBook finds lines of source, and reads each file's debug information once.
+type lineBook struct {
+	files map[string]debugFile
+}
+
+type debugFile struct {
+	segments []*elf.Prog
+	data     *dwarf.Data // It is nil if the file has none.
+}
+
+// describe names the line that made a call, or else the function and the file.
+func (b *lineBook) describe(function string, s site) string {
+	if s.path == "" {
+		return "a " + function + " call"
+	}
+	if line, ok := b.open(s.path).lineAt(s.offset); ok {
+		return line
+	}
+	return fmt.Sprintf("a %s call in %s", function, filepath.Base(s.path))
+}
+
+func (b *lineBook) open(path string) debugFile {
+	if known, ok := b.files[path]; ok {
+		return known
+	}
+	var opened debugFile
+	if file, err := elf.Open(path); err == nil {
+		defer file.Close()
+		opened.segments = file.Progs
+		opened.data, _ = file.DWARF() // Most programs are stripped.
+	}
+	if b.files == nil {
+		b.files = map[string]debugFile{}
+	}
+	b.files[path] = opened
+	return opened
+}
+
+func (f debugFile) lineAt(offset uint64) (string, bool) {
+	i := slices.IndexFunc(f.segments, func(p *elf.Prog) bool {
+		return p.Type == elf.PT_LOAD && offset >= p.Off && offset < p.Off+p.Filesz
+	})
+	if i < 0 || f.data == nil {
+		return "", false
+	}
+	// A site is where the call returns to, which may be the next line's start.
+	address := f.segments[i].Vaddr + offset - f.segments[i].Off - 1
+	unit, err := f.data.Reader().SeekPC(address)
+	if err != nil {
+		return "", false
+	}
+	lines, err := f.data.LineReader(unit)
+	if err != nil || lines == nil {
+		return "", false
+	}
+	// The table is not always in order, so it is read whole.
+	var last, entry dwarf.LineEntry
+	for ; lines.Next(&entry) == nil; last = entry {
+		if last.File != nil && !last.EndSequence && last.Address <= address && address < entry.Address {
+			return fmt.Sprintf("%s:%d", filepath.Base(last.File.Name), last.Line), true
+		}
+	}
+	return "", false
+}

@@ -1,0 +1,149 @@
+package native
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+
+	"github.com/loopscope/loopscope/loopcore"
+)
+
+// steering turns the inspector's commands into what the probe reads, and keeps the status.
+type steering struct {
+	control *control
+	// isGo is set for a Go program, whose clocks and sleeps the probe cannot see.
+	isGo bool
+
+	fps, slow, refresh float64
+	// changes counts the changes of those.
+	changes int
+
+	paused     bool
+	standing   bool // The game has stopped, after the last frame.
+	steps      int  // So many steps have been asked for, and not begun.
+	lastIndex  int64
+	breakpoint string
+	hasNews    bool
+
+	breakpoints loopcore.Breakpoints
+	lastWatched float64
+}
+
+func newSteering(m *memory, isGo bool) *steering {
+	s := &steering{control: m.control, isGo: isGo, slow: 1, lastWatched: math.NaN()}
+	s.shareSettings()
+	m.breakSlower.Store(0)
+	return s
+}
+
+func (s *steering) shareSettings() {
+	s.control.capPeriod.Store(int64(periodOf(s.fps)))
+	s.control.refreshPeriod.Store(int64(refreshPeriod(s.refresh)))
+	s.control.slowMillionths.Store(int64(math.Round(s.slow * million)))
+}
+
+func (s *steering) isUntouched() bool {
+	return s.fps == 0 && s.slow == 1 && s.refresh == 0 && !s.paused
+}
+
+// settings gives those that the game has, by their keys.
+func (s *steering) settings() map[string]*float64 {
+	if s.isGo {
+		return map[string]*float64{"fps": &s.fps}
+	}
+	return map[string]*float64{"fps": &s.fps, "slow": &s.slow, "refresh": &s.refresh}
+}
+
+func (s *steering) obey(c loopcore.Command) {
+	s.hasNews = true
+	switch c.Op {
+	case loopcore.Pause:
+		s.pause()
+		s.steps = 0
+	case loopcore.Resume:
+		s.paused = false
+		s.standing = false
+		s.steps = 0
+		s.breakpoint = ""
+		s.control.lastAllowed.Store(math.MaxInt64)
+	case loopcore.StepFrame:
+		s.pause()
+		s.steps++
+		s.breakpoint = ""
+		s.beginStep()
+	case loopcore.Break:
+		s.breakpoints = c.Breakpoints
+		s.lastWatched = math.NaN()
+		s.control.breakSlower.Store(int64(s.breakpoints.Slower))
+	case loopcore.Set:
+		s.set(c.Patch)
+	}
+}
+
+// set takes values that the inspector has checked.
+func (s *steering) set(patch loopcore.Patch) {
+	for key, setting := range s.settings() {
+		if value, err := strconv.ParseFloat(patch[key], 64); err == nil && value != *setting {
+			*setting = value
+			s.changes++
+		}
+	}
+	s.shareSettings()
+}
+
+func (s *steering) pause() {
+	if !s.paused {
+		s.paused = true
+		s.control.lastAllowed.Store(0)
+	}
+}
+
+func (s *steering) beginStep() {
+	if s.standing && s.steps > 0 {
+		s.standing = false
+		s.steps--
+		s.control.lastAllowed.Store(s.lastIndex + 1)
+	}
+}
+
+func (s *steering) afterFrame(f *frame, watches []watch) {
+	s.lastIndex = f.Index
+	if f.has(frameBreakpoint) {
+		s.stopFor("frame %d took %.1f ms", f.Index, milliseconds(f.Swapped-(f.Pictured-f.Drawn)))
+	}
+	for _, w := range watches {
+		if w.Name != s.breakpoints.Watch {
+			continue
+		}
+		level := s.breakpoints.Level
+		if s.lastWatched < level && w.Value >= level || s.lastWatched > level && w.Value <= level {
+			s.stopFor("%s crossed %g, at %.6g", w.Name, level, w.Value)
+		}
+		s.lastWatched = w.Value
+	}
+	if f.has(frameStopped) && s.paused {
+		s.standing = true
+		s.hasNews = true
+		s.beginStep()
+	}
+}
+
+func (s *steering) stopFor(format string, args ...any) {
+	s.pause()
+	s.steps = 0
+	s.breakpoint = "Breakpoint: " + fmt.Sprintf(format, args...)
+	s.hasNews = true
+}
+
+// takeNews reports whether the status has changed since the last call.
+func (s *steering) takeNews() bool {
+	hasNews := s.hasNews
+	s.hasNews = false
+	return hasNews
+}
+
+func (s *steering) status() map[string]any {
+	return map[string]any{
+		"paused": s.paused, "breakpoint": s.breakpoint != "", "reason": s.breakpoint, "frame": s.lastIndex, "settings": s.settings(),
+	}
+}

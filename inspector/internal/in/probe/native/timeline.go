@@ -1,0 +1,274 @@
+package native
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"github.com/loopscope/loopscope/inspector/internal/in/source"
+	"github.com/loopscope/loopscope/inspector/internal/judge/motion"
+	"github.com/loopscope/loopscope/loopcore"
+)
+
+// liveLimits allow as many series as judder is measured from.
+var liveLimits = limits{series: 64, inBlock: 24}
+
+const (
+	// recentSpan is the game time that the watches cover.
+	recentSpan = time.Second
+	// A series that has not changed for stillSpan makes room for another.
+	stillSpan = time.Second
+	// A picture that takes longer than slowPicture could pass for a hitch of the game's.
+	slowPicture = 4 * time.Millisecond
+	// Pictures take at most one part in pictureShare of the game's time.
+	pictureShare = 50
+	// Only a picture that costs less than cheapPicture is ever taken in every frame.
+	cheapPicture = 2 * time.Millisecond
+)
+
+// toldFrame is a frame as the protocol has it. What a probe cannot know is left out.
+type toldFrame struct {
+	Index    int64           `json:"frame"`
+	Time     time.Duration   `json:"time_ns"`
+	Interval time.Duration   `json:"interval_ns"`
+	Render   time.Duration   `json:"render_ns,omitempty"`
+	FPS      float64         `json:"fps"`
+	Slow     float64         `json:"slow"`
+	Flags    loopcore.Flags  `json:"flags"`
+	Zones    []loopcore.Zone `json:"zones"`
+	Watches  []watch         `json:"watches"`
+}
+
+type watch struct {
+	Name  string  `json:"name"`
+	Value float64 `json:"value"`
+}
+
+// telling is all that the inspector hears of one frame.
+type telling struct {
+	frame   toldFrame
+	sample  *motion.Sample
+	picture []byte
+}
+
+// spent is where one frame's time went.
+type spent struct {
+	length, work, sleep, swap time.Duration
+	isNew, isUnsure, isFree   bool
+}
+
+// timeline turns a live process's frames into those of the protocol.
+type timeline struct {
+	control  *control
+	steering *steering
+	tracker  *tracker
+
+	last           header
+	time, gameTime time.Duration
+	changes        int
+	changedUntil   int64 // Frames before this one may have either the old settings or the new.
+
+	recent []spent
+	total  spent // It sums up recent's times.
+
+	pictureDue  time.Time
+	isRequested bool
+}
+
+func newTimeline(m *memory, s *steering, pid int64) *timeline {
+	if m.pictures.Load() == picturesAlways {
+		m.pictures.Store(picturesOnRequest)
+	}
+	return &timeline{control: m.control, steering: s, tracker: newTracker(pid, m.hookName, liveLimits)}
+}
+
+func milliseconds(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }
+
+func (t *timeline) add(f *frame) telling {
+	// A frame's interval is the length of the frame before it.
+	slow := float64(t.last.SlowMillionths) / million
+	if t.last.Index == 0 {
+		slow = 1
+	}
+	interval := time.Duration(float64(t.last.Ended) * slow)
+	t.time += interval
+	t.gameTime += t.last.Ended
+
+	t.tracker.add(f, t.gameTime)
+	t.tracker.dropStill(stillSpan)
+	t.tracker.search()
+	cost := t.remember(f)
+	told := telling{sample: t.sample(f), picture: t.picture(f)}
+	told.frame = toldFrame{
+		Index: f.Index, Time: t.time, Interval: interval, FPS: t.steering.fps, Slow: slow,
+		Flags: t.flags(f), Zones: zonesOf(f, !t.steering.isGo), Watches: t.watches(),
+	}
+	if !t.steering.isGo {
+		told.frame.Render = cost.work
+	}
+	t.last = f.header
+	return told
+}
+
+func (t *timeline) flags(f *frame) loopcore.Flags {
+	flags := loopcore.OwnLoop
+	if f.has(frameStepped) {
+		flags |= loopcore.Stepped
+	}
+	// The probe hears of a change a frame or two after we do, and a frame's interval is the last one's length.
+	const framesToTakeEffect = 3
+	if t.changes != t.steering.changes {
+		t.changes = t.steering.changes
+		t.changedUntil = f.Index + framesToTakeEffect
+	}
+	if f.Index < t.changedUntil {
+		flags |= loopcore.Changed
+	}
+	return flags
+}
+
+func (t *timeline) remember(f *frame) spent {
+	sleep := f.Paused[pauseSleep] + f.Paused[pauseWait]
+	s := spent{
+		length: f.Ended, work: max(f.Drawn-sleep, 0), sleep: sleep, swap: f.Swapped - f.Pictured,
+		isNew: t.tracker.changed(), isFree: t.steering.isUntouched(),
+	}
+	s.isUnsure = !s.isNew && f.has(frameCutShort) && !t.tracker.pictures.isFresh
+	t.recent = append(t.recent, s)
+	t.total.add(s, 1)
+	for len(t.recent) > 1 && t.total.length-t.recent[0].length >= recentSpan {
+		t.total.add(t.recent[0], -1)
+		t.recent = t.recent[1:]
+	}
+	// A game that is stepped or slowed gets the frames that it had while it ran free.
+	const framesBetweenEstimates = 8
+	if s.isFree && (f.Index < graceFrames || f.Index%framesBetweenEstimates == 0) {
+		t.shareUsualPeriod()
+	}
+	return s
+}
+
+func (s *spent) add(other spent, sign time.Duration) {
+	s.length += sign * other.length
+	s.work += sign * other.work
+	s.sleep += sign * other.sleep
+	s.swap += sign * other.swap
+}
+
+func (t *timeline) shareUsualPeriod() {
+	// So many frames give a steady median, and cost nothing to sort.
+	const mostFrames = 61
+	var lengths []float64
+	for _, s := range t.recent[max(len(t.recent)-mostFrames, 0):] {
+		if s.isFree {
+			lengths = append(lengths, float64(s.length))
+		}
+	}
+	t.control.usualPeriod.Store(int64(motion.Median(lengths)))
+}
+
+// newPictures is not known for a game that may have changed something which we do not see.
+func (t *timeline) newPictures() (perSecond float64, known bool) {
+	var count float64
+	for _, s := range t.recent {
+		if s.isUnsure {
+			return 0, false
+		}
+		if s.isNew {
+			count++
+		}
+	}
+	known = t.total.length > 0 && (count > 0 || t.tracker.pictures.isFresh)
+	return count / t.total.length.Seconds(), known
+}
+
+func (t *timeline) watches() (watches []watch) {
+	add := func(name string, value float64) {
+		watches = append(watches, watch{Name: name, Value: math.Round(value*100) / 100})
+	}
+	frames := float64(len(t.recent))
+	if !t.steering.isGo {
+		add("work_ms", milliseconds(t.total.work)/frames)
+		add("sleep_ms", milliseconds(t.total.sleep)/frames)
+	}
+	add("swap_ms", milliseconds(t.total.swap)/frames)
+	if perSecond, known := t.newPictures(); known {
+		add("new_pictures_per_s", perSecond)
+	}
+	if cost := t.last.Pictured - t.last.Drawn; cost > slowPicture {
+		add(motion.WaitedWatch, milliseconds(cost))
+	}
+	return watches
+}
+
+func (t *timeline) sample(f *frame) *motion.Sample {
+	sample := &motion.Sample{Frame: f.Index}
+	for _, s := range t.tracker.tracked {
+		if !math.IsNaN(s.value) && s.Key != brightnessKey && !t.tracker.mayBeClock(s) {
+			sample.IDs = append(sample.IDs, s.number)
+			sample.Values = append(sample.Values, s.value)
+		}
+	}
+	return sample
+}
+
+// picture returns one for the inspector if it is time to, and asks the probe for the next.
+func (t *timeline) picture(f *frame) []byte {
+	isDue := !time.Now().Before(t.pictureDue)
+	if len(f.pixels) == 0 {
+		if isDue && !t.isRequested {
+			t.isRequested = true
+			t.control.pictureRequests.Add(1)
+		}
+		return nil
+	}
+	if !isDue && !f.has(frameStopped) {
+		return nil
+	}
+	cost := f.Pictured - f.Drawn
+	// A game's first picture is slow while its driver gets ready, so the wait has a limit.
+	const longestWait = 2 * time.Second
+	t.pictureDue = time.Now().Add(min(max(source.PictureInterval, pictureShare*cost), longestWait))
+	t.isRequested = false
+	t.chooseHowToSee(cost)
+	return smallJPEG(f)
+}
+
+// chooseHowToSee asks for every frame's picture while that is cheap, and the game moves with no call that shows it.
+func (t *timeline) chooseHowToSee(cost time.Duration) {
+	callsMove := slices.ContainsFunc(t.tracker.tracked, func(s *series) bool { return s.block.function != "" && !t.tracker.mayBeClock(s) })
+	picturesMove := t.tracker.pictures.changed || len(t.tracker.tracked) > 0
+	if !callsMove && picturesMove && cost < cheapPicture && t.gameTime > stillSpan/2 {
+		t.control.pictures.Store(picturesAlways)
+	} else {
+		t.control.pictures.Store(picturesOnRequest)
+	}
+}
+
+func zonesOf(f *frame, seesSleep bool) (zones []loopcore.Zone) {
+	var end time.Duration
+	until := func(name string, to time.Duration) {
+		// A shorter zone is only the time between two readings of the clock.
+		const shortest = 5 * time.Microsecond
+		if to-end >= shortest {
+			zones = append(zones, loopcore.Zone{Name: name, Start: end, Length: to - end})
+		}
+		end = max(end, to)
+	}
+	work := "work"
+	if !seesSleep {
+		work = "work or sleep"
+	}
+	for _, p := range f.Pauses[:f.PauseCount] {
+		until(work, p.Start)
+		name := "sleep"
+		if p.Kind == pauseWait {
+			name = "wait"
+		}
+		until(name, p.Start+p.Length)
+	}
+	until(work, f.Drawn)
+	until("loopscope's picture", f.Pictured)
+	until("swap", f.Swapped)
+	return zones
+}
