@@ -11,6 +11,7 @@ PURE = $(shell go list ./... | grep -vE '/(widgets|inspector|window|examples/emb
 EBITENGINE = $(shell go list ./loopcore/ebitenscope ./cmd/examples/ebitengine)
 
 SOURCES := cmd inspector loopcore presets widgets
+C_FILES = $(shell find $(SOURCES) -name '*.[ch]')
 
 # This is a module of its own.
 API := cmd/internal/api
@@ -46,11 +47,14 @@ test:
 
 # An npm package may hold Go files. The go tools skip .ci for its dot, but gofmt must be given its folders.
 lint: $(LINT) $(JS_INSTALLED)
+	@bash .ci/packages lint
 	@unformatted=$$(gofmt -l $(SOURCES)); [ -z "$$unformatted" ] || { echo "gofmt would change: $$unformatted"; exit 1; }
 	go vet ./...
 	go run ./cmd/internal/plainlint $(SOURCES)
 	$(LINT) run ./...
 	cd $(API) && go vet . && $(LINT) run .
+	clang-format --dry-run --Werror $(C_FILES)
+	cppcheck --quiet --enable=warning,portability --error-exitcode=1 $(filter %.c,$(C_FILES))
 	$(JS_TOOLS)/tsc -p $(JS)
 	$(JS_TOOLS)/eslint -c $(JS)/eslint.config.js inspector cmd
 

@@ -190,9 +190,7 @@ func (f *attachFlags) connect(observer source.Observer) (*source.Attached, error
 		return f.connectPage(observer)
 	}
 	if f.isProbed() {
-		return source.Attach(func(link source.Link) (source.Launcher, error) {
-			return native.Launch(native.LiveOptions{Command: f.command, Library: native.FindLibrary, NoPictures: f.noPictures}, link)
-		}, observer)
+		return native.Attach(native.LiveOptions{Command: f.command, Library: native.FindLibrary, NoPictures: f.noPictures}, observer)
 	}
 	game, err := source.Attach(source.Command(f.command), observer)
 	if err == nil && len(f.command) == 0 {
@@ -223,7 +221,7 @@ func (f *attachFlags) connectPage(observer source.Observer) (*source.Attached, e
 	if err != nil {
 		return nil, err
 	}
-	game.GiveCues()
+	game.GiveCues(func(int) bool { return true })
 	switch {
 	case f.served != nil:
 		game.Invite("Open this address in a browser:", live.Address)

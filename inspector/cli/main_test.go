@@ -36,6 +36,8 @@ func TestScripts(t *testing.T) {
 		Dir: "testdata",
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("XDG_CONFIG_HOME", env.WorkDir+"/config")
+			cache, _ := os.UserCacheDir() // With none, a command runs without the probe.
+			env.Setenv("XDG_CACHE_HOME", cache)
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			return nil
 		},

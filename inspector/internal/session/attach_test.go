@@ -19,6 +19,7 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/source"
 	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
 	"github.com/loopscope/loopscope/inspector/internal/out/writers"
+	"github.com/loopscope/loopscope/inspector/internal/testdisplay"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/loopcore/remote"
 )
@@ -56,16 +57,7 @@ func (s *Session) newest() (r loopcore.Report) {
 
 func TestTheEbitengineExample(t *testing.T) {
 	game := buildExample(t, "ebitengine")
-	xvfb := exec.Command("Xvfb", "-displayfd", "1", "-screen", "0", "640x480x24", "-nolisten", "tcp")
-	out, _ := xvfb.StdoutPipe()
-	must(t, xvfb.Start())
-	t.Cleanup(func() {
-		_ = xvfb.Process.Signal(os.Interrupt)
-		_ = xvfb.Wait()
-	})
-	display, err := bufio.NewReader(out).ReadString('\n')
-	must(t, err)
-	t.Setenv("DISPLAY", ":"+strings.TrimSpace(display))
+	t.Setenv("DISPLAY", testdisplay.Start(t))
 
 	s := attachTo(t, game)
 	s.await(t, "frames with zones", func() bool { return s.tick() > 5 && len(s.newest().Zones) > 0 })

@@ -1,7 +1,6 @@
 package window
 
 import (
-	"bufio"
 	"context"
 	"encoding/json"
 	"flag"
@@ -10,7 +9,6 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -19,6 +17,7 @@ import (
 
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
 	"github.com/loopscope/loopscope/inspector/internal/session"
+	"github.com/loopscope/loopscope/inspector/internal/testdisplay"
 	"github.com/loopscope/loopscope/loopcore"
 )
 
@@ -83,19 +82,7 @@ func must(t testing.TB, err error) {
 
 // startXvfb gives the test a display of its own, and a folder for settings.
 func startXvfb(t testing.TB) {
-	if runtime.GOOS != "linux" {
-		t.Skip("Xvfb is for Linux")
-	}
-	server := exec.Command("Xvfb", "-displayfd", "1", "-screen", "0", "1280x800x24", "-nolisten", "tcp", "-noreset")
-	out, _ := server.StdoutPipe()
-	must(t, server.Start())
-	t.Cleanup(func() {
-		_ = server.Process.Signal(os.Interrupt)
-		_ = server.Wait()
-	})
-	number, err := bufio.NewReader(out).ReadString('\n')
-	must(t, err)
-	t.Setenv("DISPLAY", ":"+strings.TrimSpace(number))
+	t.Setenv("DISPLAY", testdisplay.Start(t))
 	t.Setenv("WAYLAND_DISPLAY", "none")
 	t.Setenv("XDG_CONFIG_HOME", t.TempDir())
 }

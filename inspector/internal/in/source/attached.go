@@ -23,8 +23,8 @@ type Attached struct {
 
 	instruction, invitation string
 
-	givesCues bool
-	lastCued  int // This arrival was the last to get its cue.
+	wantsCue func(arrival int) bool // It is nil if no game does.
+	lastCued int                    // This arrival was the last to get its cue.
 
 	game         heard     // This is as of the last Poll.
 	lastActivity time.Time // The game last sent a frame then, or was not expected to.
@@ -81,7 +81,7 @@ func Attach(launch Launch, observer Observer) (*Attached, error) {
 		s.server.Close()
 		return nil, err
 	}
-	s.Invite("To connect a game that calls remote.Attach, start it with:", link.Variable())
+	s.Invite("To connect a game that has ebitenscope, remote.Attach or a client, start it with:", link.Variable())
 	return s, nil
 }
 
@@ -94,11 +94,11 @@ func (s *Attached) Invite(instruction, line string) {
 
 // GiveCues is for a game that waits to start, as a page does, so that its very
 // first frame has the user's settings, breakpoints and pause.
-func (s *Attached) GiveCues() { s.givesCues = true }
+func (s *Attached) GiveCues(wanted func(arrival int) bool) { s.wantsCue = wanted }
 
 // cue starts a game that the last Poll told of. The caller has sent it everything since.
 func (s *Attached) cue() {
-	if s.givesCues && s.lastCued != s.game.arrivals {
+	if s.wantsCue != nil && s.lastCued != s.game.arrivals && s.wantsCue(s.game.arrivals) {
 		s.lastCued = s.game.arrivals
 		s.server.Send(loopcore.Command{Op: loopcore.Input, Name: "start", Value: 1})
 	}

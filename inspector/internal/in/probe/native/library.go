@@ -80,7 +80,7 @@ func BuildLibrary(folder string, moreFlags ...string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("the probe cannot be built (XDG_CACHE_HOME can name another folder): %w", err)
 	}
-	defer os.RemoveAll(work)
+	defer func() { _ = os.RemoveAll(work) }()
 	sources, _ := fs.Glob(librarySource, "library/*.c") // The pattern is well formed.
 	const built = "probe.so"
 	arguments := slices.Concat(compiler[1:], compilerFlags, moreFlags, sources, []string{"-o", built, "-ldl", "-lpthread"})

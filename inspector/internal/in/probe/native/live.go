@@ -25,18 +25,19 @@ type LiveOptions struct {
 	NoPictures bool
 }
 
-// Live is a program that is being played, for an attached source. It tells the
+// live is a program that is being played, for an attached source. It tells the
 // inspector of the game's frames by the protocol, as the game itself might.
-type Live struct {
+type live struct {
 	*process.Launcher
 	options LiveOptions
 	link    source.Link
 	memory  *memory // It is nil if the game runs without the probe.
 
-	unseen    atomic.Pointer[string]
-	restarted atomic.Bool
-	closing   chan struct{}
-	working   sync.WaitGroup
+	unseen      atomic.Pointer[string]
+	restarted   atomic.Bool
+	lastArrival atomic.Int64 // This arrival was the last that we made.
+	closing     chan struct{}
+	working     sync.WaitGroup
 
 	// Only the goroutine that follows the game uses these.
 	relay *relay // It is nil while no process draws.
@@ -47,9 +48,21 @@ type Live struct {
 	noProbe     error
 }
 
-// Launch starts a program with the probe in it.
-func Launch(o LiveOptions, link source.Link) (*Live, error) {
-	l := &Live{options: o, link: link, closing: make(chan struct{})}
+// Attach starts a program with the probe in it, and listens for it.
+func Attach(o LiveOptions, observer source.Observer) (*source.Attached, error) {
+	var started *live
+	game, err := source.Attach(func(link source.Link) (_ source.Launcher, err error) {
+		started, err = launch(o, link)
+		return started, err
+	}, observer)
+	if err == nil {
+		game.GiveCues(started.wantsCue)
+	}
+	return game, err
+}
+
+func launch(o LiveOptions, link source.Link) (*live, error) {
+	l := &live{options: o, link: link, closing: make(chan struct{})}
 	variables := []string{link.Variable()}
 	l.memory, l.noProbe = prepare(o)
 	if l.noProbe == nil {
@@ -81,13 +94,13 @@ func prepare(o LiveOptions) (*memory, error) {
 	return m, err
 }
 
-func (l *Live) closeMemory() {
+func (l *live) closeMemory() {
 	if l.memory != nil {
 		l.memory.close()
 	}
 }
 
-func (l *Live) follow() {
+func (l *live) follow() {
 	ticker := time.NewTicker(livePoll)
 	defer ticker.Stop()
 	for {
@@ -102,7 +115,7 @@ func (l *Live) follow() {
 	}
 }
 
-func (l *Live) poll() {
+func (l *live) poll() {
 	if l.restarted.Swap(false) && l.memory != nil && l.memory.standsAside.Swap(0) != 0 {
 		l.ownArrivals = l.link.Arrivals()
 	}
@@ -119,7 +132,7 @@ func (l *Live) poll() {
 }
 
 // standAside leaves alone a game that speaks the protocol itself.
-func (l *Live) standAside() {
+func (l *live) standAside() {
 	if l.memory != nil {
 		l.memory.standsAside.Store(1)
 	}
@@ -129,7 +142,7 @@ func (l *Live) standAside() {
 	}
 }
 
-func (l *Live) readFrames() {
+func (l *live) readFrames() {
 	m := l.memory
 	m.heartbeat.Add(1)
 	// This is asked first, so that the last frames of a game that has ended are still read.
@@ -160,13 +173,14 @@ func (l *Live) readFrames() {
 	}
 }
 
-func (l *Live) connect() {
+func (l *live) connect() {
 	if l.relay.hasConnected {
 		return
 	}
 	if l.ownArrivals == 0 {
 		l.link.Tell("The probe is preloaded into the game. " + AntiCheatWarning)
 	}
+	l.lastArrival.Store(int64(l.ownArrivals) + 1)
 	if err := l.relay.connect(l.link.Address); err != nil {
 		l.link.Tell("The probe's frames cannot be passed on: " + err.Error())
 		return
@@ -174,7 +188,7 @@ func (l *Live) connect() {
 	l.ownArrivals++
 }
 
-func (l *Live) endRun() {
+func (l *live) endRun() {
 	if l.relay != nil {
 		l.connect()
 		l.relay.finish()
@@ -182,7 +196,7 @@ func (l *Live) endRun() {
 	}
 }
 
-func (l *Live) look() sight {
+func (l *live) look() sight {
 	if l.noProbe != nil {
 		return sight{why: l.noProbe.Error()}
 	}
@@ -190,7 +204,7 @@ func (l *Live) look() sight {
 }
 
 // tellWhyUnseen tells once.
-func (l *Live) tellWhyUnseen() {
+func (l *live) tellWhyUnseen() {
 	l.nextLook = time.Now().Add(lookInterval)
 	s := l.look()
 	if s.why == "" {
@@ -203,29 +217,32 @@ func (l *Live) tellWhyUnseen() {
 	}
 }
 
+// wantsCue is false for a game that connected by itself, which must hear nothing of the probe.
+func (l *live) wantsCue(arrival int) bool { return l.lastArrival.Load() == int64(arrival) }
+
 // State implements source.Launcher.
-func (l *Live) State() process.State {
+func (l *live) State() process.State {
 	state := l.Launcher.State()
 	state.Unseen = *l.unseen.Load()
 	return state
 }
 
 // release lets the game run, so that it can hear that it is asked to end.
-func (l *Live) release() {
+func (l *live) release() {
 	if l.memory != nil {
 		l.memory.lastAllowed.Store(math.MaxInt64)
 	}
 }
 
 // Restart implements source.Launcher.
-func (l *Live) Restart() {
+func (l *live) Restart() {
 	l.release()
 	l.restarted.Store(true)
 	l.Launcher.Restart()
 }
 
 // Close implements source.Launcher.
-func (l *Live) Close() {
+func (l *live) Close() {
 	if l.memory != nil {
 		// The frames of a game that is shutting down are no part of its play.
 		l.memory.standsAside.Store(1)

@@ -128,7 +128,7 @@ func (p *Player) playOnce(ctx context.Context, plan probe.Plan) (trace probe.Tra
 	if err != nil {
 		return trace, false, err
 	}
-	defer os.RemoveAll(folder)
+	defer func() { _ = os.RemoveAll(folder) }()
 	variables, err := quietEnvironment(folder)
 	if err != nil {
 		return trace, false, err

@@ -20,6 +20,8 @@ const (
 	graceFrames = 10
 	leastGrace  = 250 * time.Millisecond
 	mostGrace   = 1500 * time.Millisecond
+	// longestHold bounds the frames that are held for an inspector that gives no cue.
+	longestHold = 5 * time.Second
 	// partingWait is how long the inspector may take to read a run's last frames.
 	partingWait = time.Second
 )
@@ -32,7 +34,11 @@ type relay struct {
 	steering *steering
 	timeline *timeline
 
-	unsent       bytes.Buffer
+	// The first frames are held until the inspector's cue, which follows its first settings.
+	held, unsent bytes.Buffer
+	isCued       bool
+	// Frames before this one did not have the user's settings, and are left out.
+	firstKept    int64
 	hasConnected bool
 	conn         net.Conn // It is nil until then, and if that failed.
 	commands     chan loopcore.Command
@@ -56,21 +62,42 @@ func (r *relay) isReady() bool {
 	return waited >= mostGrace || waited >= leastGrace && r.timeline.last.Index >= graceFrames
 }
 
-func (r *relay) send(messageType string, fields map[string]any) {
+func write(to *bytes.Buffer, messageType string, fields map[string]any) {
 	fields["type"] = messageType
-	_ = json.NewEncoder(&r.unsent).Encode(fields) // They are plain data, and their numbers are finite.
+	_ = json.NewEncoder(to).Encode(fields) // They are plain data, and their numbers are finite.
+}
+
+func (r *relay) send(messageType string, fields map[string]any) {
+	write(&r.unsent, messageType, fields)
 }
 
 func (r *relay) add(f *frame) {
 	told := r.timeline.add(f)
-	if told.sample != nil {
-		r.send("drawn", map[string]any{"samples": []any{told.sample}})
-	}
-	r.send("frames", map[string]any{"frames": []any{told.frame}})
-	if told.picture != nil {
-		r.send("picture", map[string]any{"image": told.picture})
-	}
 	r.steering.afterFrame(f, told.frame.Watches)
+	if f.Index < r.firstKept && !f.has(frameStopped) {
+		return
+	}
+	r.firstKept = 0
+	to := &r.unsent
+	if !r.isCued {
+		to = &r.held
+	}
+	write(to, "drawn", map[string]any{"samples": []any{told.sample}})
+	write(to, "frames", map[string]any{"frames": []any{told.frame}})
+	if told.picture != nil {
+		write(to, "picture", map[string]any{"image": told.picture})
+	}
+}
+
+// takeCue lets the held frames go. If the user has given settings, they would spoil the run's figures.
+func (r *relay) takeCue() {
+	r.isCued = true
+	if r.steering.changes > 0 && !r.steering.paused {
+		r.firstKept = r.timeline.last.Index + framesToTakeEffect + 1
+	} else {
+		r.unsent.Write(r.held.Bytes())
+	}
+	r.held = bytes.Buffer{}
 }
 
 func (r *relay) connect(address string) error {
@@ -82,13 +109,10 @@ func (r *relay) connect(address string) error {
 	if r.conn, err = net.Dial("tcp", parsed.Host); err != nil {
 		return err
 	}
-	waiting := bytes.Clone(r.unsent.Bytes())
-	r.unsent.Reset()
 	r.send("hello", map[string]any{
 		"version": 1, "token": strings.TrimPrefix(parsed.Path, "/"), "name": r.name,
 		"can": []loopcore.Op{loopcore.Pause, loopcore.StepFrame, loopcore.Set, loopcore.Break}, "status": r.steering.status(),
 	})
-	r.unsent.Write(waiting)
 	// This holds what the inspector sends as a game arrives, between two polls.
 	const mostCommands = 64
 	r.commands = make(chan loopcore.Command, mostCommands)
@@ -117,7 +141,14 @@ func (r *relay) exchange() {
 		return
 	}
 	for len(r.commands) > 0 {
-		r.steering.obey(<-r.commands)
+		command := <-r.commands
+		r.steering.obey(command)
+		if command.Op == loopcore.Input {
+			r.takeCue()
+		}
+	}
+	if !r.isCued && time.Since(r.started) > longestHold {
+		r.takeCue()
 	}
 	if r.steering.takeNews() {
 		r.send("status", map[string]any{"status": r.steering.status()})
@@ -127,7 +158,7 @@ func (r *relay) exchange() {
 
 func (r *relay) flush() {
 	if r.conn != nil {
-		_, _ = r.unsent.WriteTo(r.conn) // If another game has taken our place, Live hears of that.
+		_, _ = r.unsent.WriteTo(r.conn) // If another game has taken our place, live hears of that.
 	}
 	r.unsent.Reset()
 }
@@ -137,8 +168,9 @@ func (r *relay) finish() {
 	if r.conn == nil {
 		return
 	}
-	defer r.conn.Close()
+	defer func() { _ = r.conn.Close() }()
 	_ = r.conn.SetDeadline(time.Now().Add(partingWait))
+	r.unsent.Write(r.held.Bytes())
 	r.send("bye", map[string]any{})
 	r.flush()
 	for command := range r.commands {

@@ -84,7 +84,7 @@ func (b *lineBook) open(path string) debugFile {
 	}
 	var opened debugFile
 	if file, err := elf.Open(path); err == nil {
-		defer file.Close()
+		defer func() { _ = file.Close() }()
 		opened.segments = file.Progs
 		opened.data, _ = file.DWARF() // Most programs are stripped.
 	}

@@ -14,6 +14,8 @@ import (
 var liveLimits = limits{series: 64, inBlock: 24}
 
 const (
+	// The probe hears of a change a frame or two after we do, and a frame's interval is the last one's length.
+	framesToTakeEffect = 3
 	// recentSpan is the game time that the watches cover.
 	recentSpan = time.Second
 	// A series that has not changed for stillSpan makes room for another.
@@ -115,8 +117,6 @@ func (t *timeline) flags(f *frame) loopcore.Flags {
 	if f.has(frameStepped) {
 		flags |= loopcore.Stepped
 	}
-	// The probe hears of a change a frame or two after we do, and a frame's interval is the last one's length.
-	const framesToTakeEffect = 3
 	if t.changes != t.steering.changes {
 		t.changes = t.steering.changes
 		t.changedUntil = f.Index + framesToTakeEffect

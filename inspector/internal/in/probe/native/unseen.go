@@ -52,7 +52,7 @@ func lookAtProgram(path, name string) sight {
 	if err != nil {
 		return sight{} // It is a script.
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }()
 	hasLoader := slices.ContainsFunc(file.Progs, func(p *elf.Prog) bool { return p.Type == elf.PT_INTERP })
 	switch {
 	case isGoProgram(path):

@@ -64,7 +64,7 @@ func (p *livePage) start(o session.Options, launch source.Launch) {
 	o.Connect = func(*writers.Files) (source.Source, error) {
 		game, err := source.Attach(launch, unobservedPage{})
 		if err == nil {
-			game.GiveCues()
+			game.GiveCues(func(int) bool { return true })
 		}
 		return game, err
 	}

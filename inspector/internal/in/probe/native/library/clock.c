@@ -76,9 +76,12 @@ HOOK(int, clock_gettime, (clockid_t clock, struct timespec *time)) {
 }
 
 HOOK(int, gettimeofday, (struct timeval * time, void *zone)) {
-    if (is_untouched() || zone != NULL || time == NULL) {
+    if (time == NULL) {
+        return REAL(gettimeofday)(time, zone);
+    }
+    if (is_untouched() || zone != NULL) {
         int result = REAL(gettimeofday)(time, zone);
-        if (mode_of(state) == UNTOUCHED || time == NULL) {
+        if (mode_of(state) == UNTOUCHED) {
             return result;
         }
     }

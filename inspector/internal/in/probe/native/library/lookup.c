@@ -112,14 +112,25 @@ void *find_real(struct hook *hook) {
     return real;
 }
 
-static struct hook *hook_named(const char *name) {
-    for (struct hook *hook = first_hook; hook < end_of_hooks; hook++) {
-        size_t length = strlen(hook->name);
-        if (strncmp(hook->name, name, length) != 0) {
-            continue;
+// It returns what follows the prefix, or NULL. A game's sanitizer owns strncmp, and is not ready when it calls dlsym.
+UNCHECKED static const char *after_prefix(const char *text, const char *prefix) {
+    for (; *prefix != '\0'; prefix++) {
+        if (*text != *prefix) {
+            return NULL;
         }
+        text++;
+    }
+    return text;
+}
+
+UNCHECKED static struct hook *hook_named(const char *name) {
+    for (struct hook *hook = first_hook; hook != end_of_hooks; hook++) {
+        const char *rest = after_prefix(name, hook->name);
         // Older games use GL's functions under the names that they had as extensions.
-        if (name[length] == '\0' || strcmp(name + length, "ARB") == 0) {
+        if (rest != NULL && *rest != '\0') {
+            rest = after_prefix(rest, "ARB");
+        }
+        if (rest != NULL && *rest == '\0') {
             return hook;
         }
     }
@@ -144,6 +155,10 @@ void *wrap_found(const char *name, void *found, const void *caller) {
     }
     if (passes_on(name, caller)) {
         return found;
+    }
+    // A plug-in may have a function named poll or time, which must not take the place of the system's.
+    if (hook->real == NULL && real_dlsym()(RTLD_NEXT, hook->name) != NULL) {
+        try_real(hook);
     }
     if (hook->real == NULL) {
         find_in_object_of(found, name); // This keeps its library loaded.
@@ -175,7 +190,7 @@ uint32_t number_of(const struct hook *hook) {
 }
 
 void publish_hook_names(void) {
-    for (const struct hook *hook = first_hook; hook < end_of_hooks && number_of(hook) < MOST_HOOKS; hook++) {
+    for (const struct hook *hook = first_hook; hook != end_of_hooks && number_of(hook) < MOST_HOOKS; hook++) {
         snprintf(control->hook_names[number_of(hook)], HOOK_NAME_BYTES, "%s", hook->name);
     }
 }

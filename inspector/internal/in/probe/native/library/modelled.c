@@ -62,6 +62,11 @@ static int64_t time_to_show(const struct presentation *presentation) {
 
 static void send_inputs(void) {
     static int64_t sent;
+    // A game forgets its held keys as it gains the focus, so they wait for the next frame.
+    if (give_focus()) {
+        really_sleep(INPUT_DELIVERY);
+        return;
+    }
     int64_t before = sent;
     while (sent < control->plan.input_count && control->plan.inputs[sent].at <= game_now() - first_shown) {
         if (!send_input(&control->plan.inputs[sent])) {

@@ -189,6 +189,8 @@ void calls_add(const struct hook *hook, uint64_t key, const void *site, const vo
 
 // x11.c
 
+// It tells a new window that it has the focus, and returns false if there is none.
+bool give_focus(void);
 // It returns false if the game has no X window.
 bool send_input(const struct input *input);
 

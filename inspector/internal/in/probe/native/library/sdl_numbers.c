@@ -27,7 +27,8 @@ static void note_place(struct hook *hook, const void *site, uint64_t key, const 
 
 #define SHAPE_HOOK(name, type) AREA_HOOK(name, (void *renderer, const void *area), (renderer, area), type)
 
-#define FILL_HOOK(name) AREA_HOOK(name, (void *surface, const void *area, uint32_t colour), (surface, area, colour), INTS)
+#define FILL_HOOK(name)                                                                                                \
+    AREA_HOOK(name, (void *surface, const void *area, uint32_t colour), (surface, area, colour), INTS)
 
 #define COPY_HOOK(name, type)                                                                                          \
     AREA_HOOK(name, (void *renderer, void *texture, const void *part, const void *area),                               \

@@ -153,7 +153,7 @@ WAIT_HOOK(epoll_wait, (int file, struct epoll_event *events, int count, int time
     HOOK(int, name, parameters) {                                                                                      \
         struct timespec moved;                                                                                         \
         clockid_t its_clock = which_clock;                                                                             \
-        struct wait wait = begin_wait(is_leading() ? time_until(its_clock, deadline) : 0);                               \
+        struct wait wait = begin_wait(is_leading() ? time_until(its_clock, deadline) : 0);                             \
         deadline = real_deadline(its_clock, deadline, &moved);                                                         \
         int result = REAL(name) arguments;                                                                             \
         end_wait(wait, result == ETIMEDOUT || (result == -1 && errno == ETIMEDOUT));                                   \
