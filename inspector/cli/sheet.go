@@ -55,14 +55,23 @@ func (s *sheet) paragraph(indent, text string) {
 
 func (s *sheet) result(r result) {
 	s.WriteString(readable.Lines(r.heading) + "\n\n")
+	s.system(r.System)
 	s.figures(r.Figures)
+	s.display(r)
 	if r.histogram != nil {
 		s.histogram(*r.histogram)
 	}
+	s.zones(r.Zones)
 	s.row()
+	for _, note := range r.Texts {
+		s.paragraph("", note)
+		s.row()
+	}
 	switch {
 	case len(r.Findings) > 0:
 		s.findings(r.Findings)
+	case r.IsSlow:
+		s.row("No findings besides that.")
 	case r.judged():
 		s.row("No findings.")
 	default:
@@ -90,11 +99,16 @@ func (s *sheet) table(results []result) {
 	}
 }
 
+// listedStalls fills a few lines. The JSON has them all.
+const listedStalls = 20
+
 func (s *sheet) findings(found []findings.Finding) {
 	for _, f := range found {
-		s.row("Finding: " + f.ID)
-		for _, text := range []string{f.Evidence, f.Cause, "Fix: " + f.Advice} {
-			s.paragraph("  ", text)
+		s.row(fmt.Sprintf("Finding: %s (%s)", f.ID, f.Title))
+		for _, text := range []string{f.Evidence, f.ListStalls(listedStalls), f.Cause, "Fix: " + f.Advice} {
+			if text != "" {
+				s.paragraph("  ", text)
+			}
 		}
 	}
 }

@@ -4,23 +4,31 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/loopscope/loopscope/inspector/internal/in/captures"
 	"github.com/loopscope/loopscope/inspector/internal/in/framefile"
 	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
 	"github.com/loopscope/loopscope/inspector/internal/judge/stats"
+	"github.com/loopscope/loopscope/inspector/internal/judge/zones"
 	"github.com/loopscope/loopscope/inspector/internal/out/readable"
 	"github.com/loopscope/loopscope/loopcore"
 )
 
 // result is what a command says of one run. Its JSON is a promise to users.
 type result struct {
-	Loop         string   `json:"loop,omitempty"`
-	Lane         string   `json:"lane,omitempty"`
-	Format       string   `json:"format,omitempty"`
-	Application  string   `json:"application,omitempty"`
-	Streams      []stream `json:"streams,omitempty"`
-	UnusableRows int      `json:"unusable_rows,omitempty"`
-	Warning      string   `json:"warning,omitempty"`
+	Loop         string            `json:"loop,omitempty"`
+	Lane         string            `json:"lane,omitempty"`
+	Format       string            `json:"format,omitempty"`
+	Application  string            `json:"application,omitempty"`
+	Streams      []stream          `json:"streams,omitempty"`
+	UnusableRows int               `json:"unusable_rows,omitempty"`
+	Warning      string            `json:"warning,omitempty"`
+	System       map[string]string `json:"system,omitempty"`
 	stats.Figures
+	captures.Display
+	// Judder is the loop's or the capture's. It hides the field of that name in Figures.
+	Judder *stats.Measure `json:"judder_ms,omitempty"`
+	Zones  []zones.Cost   `json:"zones,omitempty"`
+	findings.Notes
 	Findings []findings.Finding `json:"findings"`
 	Replay   *verdict           `json:"replay,omitempty"`
 	// EarlierRuns is of the games that connected before this one.
@@ -42,15 +50,25 @@ type stream struct {
 type tally struct {
 	collector stats.Collector
 	analyzer  findings.Analyzer
+	display   captures.DisplayTally
 }
 
 func (t *tally) add(r *loopcore.Report) {
 	t.collector.Add(r)
 	t.analyzer.Add(r)
+	t.display.Add(r)
 }
 
 func (t *tally) result(ctx context.Context, subject findings.Subject) result {
-	r := result{Figures: t.collector.Figures(), Findings: t.analyzer.Findings()}
+	r := result{
+		Figures: t.collector.Figures(), Display: t.display.Display(),
+		Findings: t.analyzer.Findings(), Notes: t.analyzer.Notes(), Zones: t.analyzer.Zones(),
+	}
+	if r.LoopFigures != nil {
+		r.Judder = &r.LoopFigures.JudderMS
+	} else if r.MeanJudderMS != nil {
+		r.Judder = new(stats.Measure(*r.MeanJudderMS))
+	}
 	findings.Prove(ctx, r.Findings, subject)
 	return r
 }
@@ -80,8 +98,17 @@ func (r *result) describeCapture(f *framefile.File) {
 	r.Application = f.Stream.Application
 	r.UnusableRows = f.Capture.Unusable
 	r.heading += fmt.Sprintf(": a capture, in the %s format", r.Format)
+	if f.Stream.IsLog() {
+		r.heading = readable.Line(f.Path) + ": a log of frames and their updates"
+	}
 	if r.Application != "" {
 		r.heading += "\nTaking " + readable.Line(f.Stream.String())
+	}
+	for _, fact := range f.Capture.System {
+		if r.System == nil {
+			r.System = map[string]string{}
+		}
+		r.System[fact.Name] = fact.Value
 	}
 	for i, s := range f.Capture.Streams {
 		r.Streams = append(r.Streams, stream{

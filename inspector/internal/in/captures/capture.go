@@ -45,6 +45,7 @@ var packedFormats = map[string]string{
 type Capture struct {
 	Format  string
 	Streams []*Stream // in the order of their first rows
+	System  []Fact
 
 	// Unusable counts rows that gave no frame. FirstUnusable says where the
 	// first is, and what is wrong with it.
@@ -59,6 +60,13 @@ type Capture struct {
 type Stream struct {
 	Application, Process, SwapChain string
 	Intervals                       []time.Duration
+
+	// Each of these is nil, or has an item for each interval.
+	details []detail
+	log     []logRow
+
+	reader                          detailReader
+	gpuIsLag, isBlended, stepIsInMS bool
 }
 
 // Read reads a whole capture. An error does not name the file.
@@ -95,6 +103,10 @@ func Read(r io.Reader) (*Capture, error) {
 		return nil, err
 	}
 	c.Streams = slices.DeleteFunc(c.Streams, func(s *Stream) bool { return len(s.Intervals) == 0 })
+	for _, s := range c.Streams {
+		s.dropEmptyColumns()
+		s.settleLog()
+	}
 	switch {
 	case c.frames == 0 && c.Unusable > 0:
 		return nil, fmt.Errorf("has no usable row; the first is %s", c.FirstUnusable)
@@ -106,19 +118,18 @@ func Read(r io.Reader) (*Capture, error) {
 	return c, nil
 }
 
-// add takes a frame time in ms, unless it is one that no frame can have.
-func (c *Capture) add(s *Stream, ms float64) (ok bool, err error) {
-	if !(ms >= 0 && ms <= readable.MS(maxInterval)) {
-		return false, nil
-	}
+func isFrameTime(ms float64) bool { return ms >= 0 && ms <= readable.MS(maxInterval) }
+
+// add takes a frame time in ms.
+func (c *Capture) add(s *Stream, ms float64) error {
 	interval := time.Duration(ms*1e6 + 0.5)
 	c.frames++
 	c.total += interval
 	if c.frames > maxFrames || c.total > maxTotal {
-		return false, fmt.Errorf("is past the limit of %d frames or a year; split it", maxFrames)
+		return fmt.Errorf("is past the limit of %d frames or a year; split it", maxFrames)
 	}
 	s.Intervals = append(s.Intervals, interval)
-	return true, nil
+	return nil
 }
 
 // skip counts a row that gave no frame, and keeps the reason for the first.
@@ -190,12 +201,18 @@ func (s *Stream) Times() []time.Duration {
 // Each hands over the frames in order.
 func (s *Stream) Each(f func(*loopcore.Report)) {
 	r := loopcore.Report{Frame: loopcore.Frame{Flags: loopcore.Captured, Slow: 1}}
-	for _, interval := range s.Intervals {
+	log := logReader{isBlended: s.isBlended}
+	for i, interval := range s.Intervals {
 		r.Index++
 		r.Time += interval
 		r.Interval = interval
 		r.Idle = interval
 		r.Display = r.Time
+		if s.log != nil {
+			r.Frame = log.next(s.log[i], interval)
+		} else if s.details != nil {
+			s.addDetail(&r, s.details[i])
+		}
 		f(&r)
 	}
 }

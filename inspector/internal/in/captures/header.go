@@ -29,6 +29,11 @@ type layout struct {
 	time, wait                      int // the frame time is their sum
 	application, process, swapChain int
 	fps, elapsed                    int
+
+	names []string
+	// At most one of these is set.
+	detail *detailColumns
+	log    *logColumns
 }
 
 func bareLayout(format string, delimiter byte, time int) *layout {
@@ -50,6 +55,26 @@ func (l *layout) cellsNeeded() int {
 	return 1 + max(l.time, l.wait, l.application, l.process, l.swapChain, l.fps, l.elapsed)
 }
 
+// cellsWanted counts those that a row may lack, too.
+func (l *layout) cellsWanted() int {
+	switch {
+	case l.detail != nil:
+		return max(l.cellsNeeded(), 1+l.detail.last())
+	case l.log != nil:
+		return max(l.cellsNeeded(), 1+slices.Max(l.log[:]))
+	}
+	return l.cellsNeeded()
+}
+
+const delimiters = ",;\t|"
+
+func columnNames(line []byte, delimiter byte) (names []string) {
+	for _, cell := range split(nil, line, delimiter, maxColumns) {
+		names = append(names, columnName(cell))
+	}
+	return names
+}
+
 // columnName drops what people and spreadsheets vary: case, spaces, punctuation.
 func columnName(cell []byte) string {
 	return strings.Map(func(r rune) rune {
@@ -64,16 +89,17 @@ func columnName(cell []byte) string {
 // error if it is the header of a file that holds no frames.
 func recognise(line []byte) (*layout, error) {
 	var summary error
-	for _, delimiter := range []byte(",;\t|") {
-		var names []string
-		for _, cell := range split(nil, line, delimiter, maxColumns) {
-			names = append(names, columnName(cell))
+	for _, delimiter := range []byte(delimiters) {
+		names := columnNames(line, delimiter)
+		if isSampled(names) {
+			return nil, errSampled
 		}
 		if l := match(names); l != nil {
+			l.names = names
 			l.delimiter = delimiter
 			l.columns = len(names)
 			if len(names) == 1 {
-				if strings.ContainsAny(string(line), ",;\t|") {
+				if strings.ContainsAny(string(line), delimiters) {
 					continue
 				}
 				l.delimiter = ';' // a comma in the only column is a decimal one
@@ -108,19 +134,37 @@ func match(names []string) *layout {
 		l.time = column("cpubusy", "mscpubusy")
 		l.wait = column("cpuwait", "mscpuwait")
 	case column("framems", "frametimems") != absent:
-		return bareLayout(plainList, 0, column("framems", "frametimems"))
+		l = bareLayout(plainList, 0, column("framems", "frametimems"))
+		l.log = findLog(column)
+		return l
 	case column("frametime") != absent && column("fps") != absent:
 		l = bareLayout(mangoHud, 0, column("frametime"))
 		l.fps = column("fps")
 		l.elapsed = column("elapsed")
+		return l
 	case column("frametime") != absent && column("elapsed") == absent: // with that, it may be MangoHud's µs
-		return bareLayout(plainList, 0, column("frametime"))
+		l = bareLayout(plainList, 0, column("frametime"))
+		l.log = findLog(column)
+		return l
 	case column("frame") != absent && column("timems") != absent:
 		return bareLayout(fraps, 0, column("timems"))
 	default:
 		return nil
 	}
+	l.detail = findDetail(column)
 	return l
+}
+
+var errSampled = errors.New("is a hardware monitor's log (as MSI Afterburner and HWiNFO write), which holds about one sample a second " +
+	"and no frames; record with PresentMon, CapFrameX or MangoHud")
+
+// isSampled knows Afterburner's log by its title or by the 02 that starts its header, and HWiNFO's by its dates.
+func isSampled(names []string) bool {
+	hasOne := func(prefix string) bool {
+		return slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(name, prefix) })
+	}
+	isDated := len(names) > 2 && (names[0] == "02" || names[0] == "2" || names[0] == "date" && names[1] == "time")
+	return hasOne("hardwaremonitoringlog") || isDated && (hasOne("framerate") || hasOne("frametime"))
 }
 
 // whySummary returns an error if the columns are those of a tool's summary file.

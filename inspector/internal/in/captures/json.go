@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
+	"slices"
 	"strings"
 )
 
@@ -15,10 +17,15 @@ type capFrameX struct {
 	in      *io.LimitedReader
 	stream  Stream
 	sawRuns bool
+
+	// These are the arrays of the present run, by their names in lower case.
+	arrays map[string][]float64
+	values int
 }
 
 func (c *Capture) readJSON(r io.Reader, _ []byte) error {
-	j := &capFrameX{Capture: c, in: &io.LimitedReader{R: r}}
+	j := &capFrameX{Capture: c, in: &io.LimitedReader{R: r}, arrays: map[string][]float64{}}
+	j.stream.reader = newDetailReader()
 	j.decoder = json.NewDecoder(j.in)
 	j.decoder.UseNumber()
 	if err := j.value("", 0); err != nil {
@@ -74,24 +81,92 @@ func (j *capFrameX) value(path string, depth int) error {
 			return err
 		}
 	}
-	_, err = j.token()
-	return err
+	if _, err := j.token(); err != nil || path != runData {
+		return err
+	}
+	return j.addRun()
 }
 
+const (
+	runData    = "/runs//capturedata"
+	frameTimes = "msbetweenpresents"
+)
+
+// keptArrays are those that are read. They stand for a table's columns, in this order.
+var keptArrays = []string{frameTimes, "msbetweendisplaychange", "dropped", "msinpresentapi", "msuntilrendercomplete", "gpuactive", "animationerror"}
+
 func (j *capFrameX) scalar(path string, t json.Token) error {
-	switch path {
-	case "/info/processname":
-		j.stream.Application, _ = t.(string)
-	case "/runs//capturedata/msbetweenpresents/":
-		ms, ok := new(numbers).parse(fmt.Append(nil, t))
-		var err error
-		if ok {
-			ok, err = j.add(&j.stream, ms)
+	text, _ := t.(string)
+	if path == "/info/processname" {
+		j.stream.Application = text
+	}
+	if name, ok := strings.CutPrefix(path, "/info/"); ok {
+		j.noteFact(name, []byte(text))
+	}
+	name, isData := strings.CutPrefix(path, runData+"/")
+	name, isItem := strings.CutSuffix(name, "/")
+	if !isData || !isItem || !slices.Contains(keptArrays, name) {
+		return nil
+	}
+	if len(j.arrays[name]) >= maxFrames {
+		return fmt.Errorf("is past the limit of %d frames; split it", maxFrames)
+	}
+	value, ok := new(numbers).parse(fmt.Append(nil, t))
+	switch {
+	case t == true:
+		value = 1
+	case t == false:
+		value = 0
+	case !ok:
+		value = math.NaN()
+	}
+	if name == frameTimes {
+		j.values++
+		if !ok || !isFrameTime(value) {
+			j.skip("value %d of MsBetweenPresents: %.40q is not a frame time", j.values, fmt.Sprint(t))
+			value = math.NaN()
 		}
-		if !ok {
-			j.skip("value %d of MsBetweenPresents: %.40q is not a frame time", j.frames+j.Unusable+1, fmt.Sprint(t))
+	}
+	j.arrays[name] = append(j.arrays[name], value)
+	return nil
+}
+
+// arrayRow is one place in a run's arrays.
+type arrayRow struct {
+	arrays map[string][]float64
+	index  int
+}
+
+func (arrayRow) text(int) []byte { return nil }
+
+func (r arrayRow) number(column int) float64 {
+	if column == absent || r.index >= len(r.arrays[keptArrays[column]]) {
+		return math.NaN()
+	}
+	return r.arrays[keptArrays[column]][r.index]
+}
+
+func (j *capFrameX) addRun() error {
+	defer clear(j.arrays)
+	columns := findDetail(func(spellings ...string) int {
+		// CapFrameX fills an array that it did not measure with zeros.
+		return slices.IndexFunc(keptArrays, func(name string) bool {
+			return slices.Contains(spellings, name) && slices.ContainsFunc(j.arrays[name], func(v float64) bool { return v != 0 })
+		})
+	})
+	for i, ms := range j.arrays[frameTimes] {
+		if math.IsNaN(ms) {
+			continue
 		}
-		return err
+		d := detail{shown: unknown, animationError: unknown, cpu: unknown, gpu: unknown}
+		if columns != nil {
+			d, _, _ = j.stream.reader.read(columns, arrayRow{j.arrays, i}, ms)
+			j.stream.gpuIsLag = columns.gpuIsLag
+		}
+		j.stream.details = append(j.stream.details, d)
+		if err := j.add(&j.stream, ms); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -3,10 +3,14 @@ package captures
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"math"
+	"slices"
+
+	"github.com/loopscope/loopscope/inspector/internal/out/readable"
 )
 
 // headerWithin is how many lines of titles may stand above the header.
@@ -33,6 +37,11 @@ type table struct {
 	cells   [][]byte
 	numbers numbers
 	wrapped bool // each row is one quoted cell
+	// extras reads the other columns, so that they cannot confuse the style of the frame times.
+	extras numbers
+
+	systemNames     []string // The next title line has these.
+	systemDelimiter byte
 
 	streams map[string]*Stream
 	stream  *Stream
@@ -140,6 +149,7 @@ func (t *table) seekHeader(line []byte) (err error) {
 	case bytes.HasPrefix(line, []byte("//GameName")):
 		t.Format = "CapFrameX"
 	}
+	t.noteTitle(line)
 	if blank(line) || comment(line) {
 		return nil
 	}
@@ -178,7 +188,7 @@ func (t *table) row(line []byte, noLineEnd bool) error {
 		line = unwrap(line)
 	}
 	need := t.cellsNeeded()
-	t.cells = split(t.cells[:0], line, t.delimiter, need+1)
+	t.cells = split(t.cells[:0], line, t.delimiter, t.cellsWanted()+1)
 	// The file may have been cut in the middle of the last cell that we read.
 	mayBeCut := noLineEnd && len(t.cells) == need && need < t.columns
 	if len(t.cells) < need || len(t.cells[t.time]) == 0 || mayBeCut {
@@ -222,11 +232,59 @@ func (t *table) row(line []byte, noLineEnd bool) error {
 	if err := t.findStream(); err != nil {
 		return err
 	}
-	ok, err := t.add(t.stream, ms)
-	if !ok && err == nil {
-		t.skip("line %d: %.6g ms is not a possible frame time", t.line, ms)
+	if t.frames == 0 && t.format != mangoHud {
+		t.noteFacts(t.names, line, t.delimiter)
 	}
-	return err
+	// The file may also have been cut in the middle of a cell that we can do without.
+	if noLineEnd && len(t.cells) < t.columns {
+		t.cells = t.cells[:len(t.cells)-1]
+	}
+	return t.addRow(ms)
+}
+
+func (t *table) addRow(ms float64) error {
+	if !isFrameTime(ms) {
+		t.skip("line %d: %.6g ms is not a possible frame time", t.line, ms)
+		return nil
+	}
+	s := t.stream
+	if t.log != nil {
+		s.log = append(s.log, t.log.read(t))
+	}
+	if t.detail != nil {
+		d, wholeMS, isGames := s.reader.read(t.detail, t, ms)
+		if !isGames {
+			return nil
+		}
+		s.details = append(s.details, d)
+		ms = min(wholeMS, readable.MS(maxInterval))
+	}
+	return t.add(s, ms)
+}
+
+func (t *table) text(column int) []byte {
+	if column == absent || column >= len(t.cells) {
+		return nil
+	}
+	return t.cells[column]
+}
+
+func (t *table) number(column int) float64 {
+	cell := t.text(column)
+	if len(cell) == 0 || cell[0] == 'N' {
+		return math.NaN()
+	}
+	// The quick way takes no sign.
+	digits, isNegative := bytes.CutPrefix(cell, []byte("-"))
+	t.extras.point = cmp.Or(t.extras.point, t.numbers.point)
+	value, ok := t.extras.parse(digits)
+	switch {
+	case !ok:
+		return math.NaN()
+	case isNegative:
+		return -value
+	}
+	return value
 }
 
 // shifted reports whether a stray delimiter, such as a decimal comma in a file
@@ -304,6 +362,9 @@ func (t *table) findStream() error {
 	}
 	name := bytes.ReplaceAll(cell(t.application), []byte(`""`), []byte(`"`))
 	t.stream = &Stream{Application: string(name), Process: string(cell(t.process)), SwapChain: string(cell(t.swapChain))}
+	t.stream.reader = newDetailReader()
+	t.stream.stepIsInMS = slices.Contains(t.names, "stepms")
+	t.stream.gpuIsLag = t.detail != nil && t.detail.gpuIsLag
 	t.streams[string(t.key)] = t.stream
 	t.Streams = append(t.Streams, t.stream)
 	return nil

@@ -24,6 +24,8 @@ type File struct {
 	Recording *recording.Recording
 	Capture   *captures.Capture
 	Stream    *captures.Stream
+	// Part limits Each to some of the frames.
+	Part Part
 
 	file *os.File
 }
@@ -92,7 +94,7 @@ func (f *File) Close() { _ = f.file.Close() }
 // format marks by an empty title.
 func (f *File) OfScene() bool { return f.Recording != nil && f.Recording.Title == "" }
 
-// Frames counts the frames that Each hands over.
+// Frames counts the frames of the whole file.
 func (f *File) Frames() int64 {
 	if f.Recording != nil {
 		return f.Recording.Frames
@@ -102,6 +104,20 @@ func (f *File) Frames() int64 {
 
 // Each hands over the frames in order.
 func (f *File) Each(each func(*loopcore.Report)) error {
+	if f.Part == (Part{}) {
+		return f.eachOfAll(each)
+	}
+	cut := cutter{Part: f.Part, each: each}
+	if err := f.eachOfAll(cut.add); err != nil {
+		return err
+	}
+	if !cut.hasBegun {
+		return fmt.Errorf("%s: has no frame in that part; it lasts %.2f s", f.Path, cut.now.Seconds())
+	}
+	return nil
+}
+
+func (f *File) eachOfAll(each func(*loopcore.Report)) error {
 	if f.Recording == nil {
 		f.Stream.Each(each)
 		return nil

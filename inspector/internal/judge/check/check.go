@@ -167,6 +167,9 @@ func (c *checker) judge(ctx context.Context, r *Result) error {
 	if r.Findings, err = c.diagnose(ctx, displays); err != nil {
 		return err
 	}
+	for i, f := range r.Findings {
+		r.Findings[i].Title = findings.TitleOf(f.ID)
+	}
 	r.Stall, err = c.tryStall(ctx, referenceIn(displays).FPS)
 	return err
 }

@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"time"
 
+	"github.com/loopscope/loopscope/inspector/internal/judge/zones"
+	"github.com/loopscope/loopscope/inspector/internal/out/readable"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/loopcore/recording"
 )
@@ -14,6 +17,13 @@ const (
 	defaultPartLength = 1 << 20
 	// maxParams is as many parameters as the protocol allows a game.
 	maxParams = 256
+
+	// A game is starting up until it has played for startUpMS. No frame counts for
+	// more than longestPlayedMS of that, or one stall would end it.
+	startUpMS       = 500
+	longestPlayedMS = 34
+	// A capture starts in the middle of play. Only its first rows are in doubt, as the tool gets going.
+	startUpRows = 5
 )
 
 // Analyzer takes frames one at a time, and judges each stretch in which no
@@ -23,6 +33,8 @@ type Analyzer struct {
 	Settings *loopcore.Settings
 	// DisplayHz is the rate of the chances to draw, if they came from a file.
 	DisplayHz float64
+	// Start is the time of the first frame, if it is from the middle of a file.
+	Start time.Duration
 
 	partLength int // It replaces defaultPartLength, and is a multiple of blockLength.
 	keepStalls bool
@@ -32,6 +44,10 @@ type Analyzer struct {
 	open        *stretch
 	lastWatches []loopcore.Watch // These ended the stretch before the open one.
 	added       int64
+	elapsed     time.Duration
+	startUpLeft float64 // It is in ms.
+	zones       zones.Table
+	longest     *stretch
 
 	heaviest [kindCount]*Finding
 	totals   totals
@@ -40,8 +56,9 @@ type Analyzer struct {
 
 // totals is what the evidence counts over all the stretches of a run.
 type totals struct {
-	lateFrames     int
-	stallDroppedMS float64
+	stalls         []stall
+	unlistedStalls int
+	startUp        []Stall
 
 	droppingFrames    int
 	lostMS, elapsedMS float64
@@ -63,8 +80,30 @@ func (a *Analyzer) Add(r *loopcore.Report) {
 	if a.open == nil {
 		a.open = a.newStretch(r)
 	}
-	a.open.add(r)
+	a.zones.Add(r)
+	if grown, ok := a.zones.Grown(); ok {
+		a.open.grown[int32(a.open.frames)] = grown
+	}
+	a.open.add(r, a.isStartingUp(r))
 	a.added++
+	a.elapsed += r.Interval
+}
+
+// Zones lists what each zone cost, the one with the most own time first.
+func (a *Analyzer) Zones() []zones.Cost { return a.zones.Costs() }
+
+func (a *Analyzer) isStartingUp(r *loopcore.Report) bool {
+	if a.open.captured() {
+		return r.Index <= startUpRows
+	}
+	// A model has nothing to load.
+	isModelled := a.open.settingsKnown && a.open.settings.Clock == loopcore.Modelled
+	if r.Flags&loopcore.Restarted != 0 && !isModelled {
+		a.startUpLeft = startUpMS
+	}
+	isStartingUp := a.startUpLeft > 0
+	a.startUpLeft -= min(readable.MS(r.Interval), longestPlayedMS)
+	return isStartingUp
 }
 
 func (a *Analyzer) followSettings(r *loopcore.Report) {
@@ -82,6 +121,8 @@ func (a *Analyzer) followSettings(r *loopcore.Report) {
 func (a *Analyzer) newStretch(r *loopcore.Report) *stretch {
 	s := &stretch{
 		position:   a.added,
+		startS:     (a.Start + a.elapsed).Seconds(),
+		grown:      map[int32]zones.Growth{},
 		first:      r.Frame,
 		slow:       1,
 		displayHz:  a.DisplayHz,
@@ -110,7 +151,11 @@ func (a *Analyzer) closeStretch() {
 	a.open = nil
 	a.lastWatches = s.watches
 	s.readUpTo(len(s.window))
-	a.stalls = append(a.stalls, s.stalls().indexes...)
+	s.settleStalls()
+	a.stalls = append(a.stalls, s.late.indexes...)
+	if a.longest == nil || s.frames > a.longest.frames {
+		a.longest = s
+	}
 
 	known := s.facts()
 	var explained [kindCount]bool
@@ -144,9 +189,10 @@ func (f *Finding) complete(k kind, s *stretch) {
 	f.ID = r.id
 	f.IsStall = r.isStall
 	f.OnlyPlayerSees = r.onlyPlayerSees
-	f.Advice = r.advice
+	f.Title = r.title
+	f.Advice = cmp.Or(f.Advice, r.advice)
 	if r.onlyPlayerSees && s.lacksBlendedFlag() {
-		f.Advice = missingFlagAdvice + r.advice
+		f.Advice = missingFlagAdvice + f.Advice
 	}
 
 	f.First = s.first.Index + f.From
@@ -154,9 +200,6 @@ func (f *Finding) complete(k kind, s *stretch) {
 	f.From += s.position
 	f.To += s.position
 	f.Focus = f.To
-	if r.isStall && !s.captured() {
-		f.Focus = f.From
-	}
 }
 
 // Findings ends the run, and lists its problems, the worst first. It tries no fix.
@@ -170,7 +213,11 @@ func (a *Analyzer) Findings() []Finding {
 		if f.describe != nil {
 			f.Evidence = f.describe(&a.totals)
 		}
-		found = append(found, *f)
+		if f.split != nil {
+			found = append(found, f.split(*f, &a.totals)...)
+		} else {
+			found = append(found, *f)
+		}
 	}
 	return found
 }

@@ -11,6 +11,7 @@ import (
 // Finding is one diagnosed problem. Its JSON is a promise to users.
 type Finding struct {
 	ID       string         `json:"id"`
+	Title    string         `json:"title"`
 	Evidence string         `json:"evidence"`
 	Cause    string         `json:"cause"`
 	Advice   string         `json:"advice"`
@@ -19,14 +20,22 @@ type Finding struct {
 	First    int64          `json:"first_frame"`        // First and Last number the frames concerned.
 	Last     int64          `json:"last_frame"`
 
+	// These are for a hitch. Garbage has stalls too.
+	Stalls  []Stall `json:"stalls,omitempty"`
+	PeriodS float64 `json:"period_s,omitempty"`
+	Zone    string  `json:"zone,omitempty"`
+	Bound   string  `json:"bound,omitempty"` // This is "cpu" or "gpu".
+	// TickMS is for a coarse timer.
+	TickMS float64 `json:"tick_ms,omitempty"`
+
 	// Patch is Fix, ready to apply.
 	Patch loopcore.Patch `json:"-"`
 	// From and To are the positions of the frames concerned, counting all that were added from 0.
 	From, To int64 `json:"-"`
 	// Focus is the position of the frame to select. For a stall it is the frame
-	// that did the work, unless the frames are a capture. Otherwise it is To.
+	// that the evidence names. Otherwise it is To.
 	Focus int64 `json:"-"`
-	// IsStall is set if frames came late, which no timestep cures.
+	// IsStall is set if the fault is in when the frames came, which no timestep cures.
 	IsStall bool `json:"-"`
 	// OnlyPlayerSees is set if the fault is in the drawing, so that a server cannot have it.
 	OnlyPlayerSees bool `json:"-"`
@@ -36,6 +45,8 @@ type Finding struct {
 	stretch *stretch
 	// describe, if set, writes the Evidence once the whole run has been counted.
 	describe func(*totals) string
+	// split, if set, makes the findings that are reported in place of this one.
+	split func(Finding, *totals) []Finding
 }
 
 // Has reports whether one of the findings is of a kind.

@@ -34,9 +34,9 @@ type Model struct {
 
 // Outcome is what a model's run showed.
 type Outcome struct {
-	Findings []Finding
-	Stalls   []int64 // These are the indexes of the frames that came late.
-	judder   float64
+	Findings               []Finding
+	Stalls                 []int64 // These are the indexes of the frames that came late.
+	judder, fps, lostShare float64
 }
 
 // Run runs the model with a patch on top.
@@ -63,9 +63,10 @@ func (m Model) run(ctx context.Context, patch loopcore.Patch, keepStalls bool, o
 	if a.open == nil {
 		return Outcome{}, fmt.Errorf("no frame comes in %v", m.Length)
 	}
-	judder := a.open.meanJudder()
+	last := a.open
 	found := a.Findings()
-	return Outcome{Findings: found, Stalls: a.stalls, judder: judder}, nil
+	lostShare := last.dropped.Seconds() / last.elapsed.Seconds()
+	return Outcome{Findings: found, Stalls: a.stalls, judder: last.meanJudder(), fps: last.fps(), lostShare: lostShare}, nil
 }
 
 // NewAnalyzer returns an Analyzer for one of our own lanes.

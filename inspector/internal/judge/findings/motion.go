@@ -45,13 +45,13 @@ const (
 
 // regular reports whether a frame of the window came at about the usual interval.
 func (s *stretch) regular(i int) bool {
-	if i == 0 || s.window[i].dropped != 0 {
+	if i == 0 || s.window[i].dropped != 0 || s.window[i].isStepped {
 		return false
 	}
 	return math.Abs(s.intervalError(i)) < regularShare*float64(s.typical(i))
 }
 
-func (s *stretch) intervalError(i int) float64 { return float64(s.window[i].interval - s.typical(i)) }
+func (s *stretch) intervalError(i int) float64 { return float64(s.window[i].read - s.typical(i)) }
 
 // smoothsAndBlends reports whether the loop already does all that cures flutter.
 func (s *stretch) smoothsAndBlends() bool {
@@ -136,6 +136,9 @@ func flutter(s *stretch) *Finding {
 	if s.fromDrawing || s.updates < flutterUpdates || s.followsFrames() || s.smoothsAndBlends() {
 		return nil
 	}
+	if s.extraUpdatesMiss() {
+		return costlyFlutter(s)
+	}
 	ratio := float64(s.updates) / float64(s.frames)
 	pattern := s.pattern.updatesPerFrame
 	usual := math.Round(ratio)
@@ -168,7 +171,7 @@ type joltTally struct {
 func (s *stretch) readJolts(from, to int) {
 	for i := max(from, 1); i < to; i++ {
 		f := s.window[i]
-		if f.dropped > 0 || s.stalled(i) {
+		if f.dropped > 0 || f.isStepped || s.stalled(i) {
 			continue
 		}
 		s.jolts.updatesPerFrame.add(int(f.updates))

@@ -12,12 +12,24 @@ import (
 	"github.com/loopscope/loopscope/presets"
 )
 
+// A fix makes a run much worse if it keeps under keptFPSShare of its frames, loses
+// moreLostShare more of its time, or more than doubles its judder by a visible amount.
+const (
+	keptFPSShare  = 0.75
+	moreLostShare = 0.02
+)
+
+func (o Outcome) isMuchWorseThan(before Outcome) bool {
+	return o.fps < keptFPSShare*before.fps || o.lostShare > before.lostShare+moreLostShare ||
+		o.judder > max(2*before.judder, before.judder+visibleJudderMS)
+}
+
 // leastPrintedJudderMS is the least that does not print as 0 with two decimals.
 const leastPrintedJudderMS = 0.005
 
 // Prove gives a finding a fix only if a model of the run shows the finding,
 // and the same model with the fix does not. It prefers a fix that leaves
-// nothing new, and takes none that brings something worse.
+// nothing new, and takes none that brings a worse finding or makes a figure much worse.
 func Prove(ctx context.Context, found []Finding, subject Subject) {
 	for i := range found {
 		f := &found[i]
@@ -53,7 +65,7 @@ func (f *Finding) try(ctx context.Context, m Model, before Outcome, cures []loop
 				continue
 			}
 			after, err := m.judge(ctx, patch)
-			if err != nil || Has(after.Findings, f.ID) {
+			if err != nil || Has(after.Findings, f.ID) || after.isMuchWorseThan(before) {
 				continue
 			}
 			brought := slices.DeleteFunc(after.Findings, func(g Finding) bool { return Has(before.Findings, g.ID) })

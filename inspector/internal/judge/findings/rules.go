@@ -14,9 +14,16 @@ const (
 	kindLostInput
 	kindDrift
 	kindCapAliasing
+	kindGarbage
 	kindHitch
+	kindSlowdown
+	kindMissedRefresh
+	kindCoarseTimer
+	kindUneven
 	kindFlutter
 	kindBeat
+	kindJudder
+	kindCapRounding
 	kindCount
 )
 
@@ -43,13 +50,13 @@ const (
 
 // rule finds one kind of problem.
 type rule struct {
-	id       string
-	needs    facts
-	detect   func(*stretch) *Finding
-	count    func(*stretch, *totals) // It adds a stretch to the totals that the evidence gives.
-	symptoms []kind                  // These are explained by this problem, and so not reported.
-	cures    func(*stretch) []loopcore.Patch
-	advice   string // It says what to change in the code, where no setting helps.
+	id, title string
+	needs     facts
+	detect    func(*stretch) *Finding
+	count     func(*stretch, *totals) // It adds a stretch to the totals that the evidence gives.
+	symptoms  []kind                  // These are explained by this problem, and so not reported.
+	cures     func(*stretch) []loopcore.Patch
+	advice    string // It says what to change in the code, where no setting helps.
 
 	isStall        bool
 	onlyPlayerSees bool
@@ -58,38 +65,46 @@ type rule struct {
 var rules = [kindCount]rule{
 	kindUnstable: {
 		id:     "unstable",
+		title:  "The simulation blows up",
 		needs:  loopDetail,
 		detect: unstable,
 		cures:  shorterStepOr("integrator", "semi-implicit"),
 		advice: "Use a shorter step, a softer force, or an integrator that updates the speed before the position.",
 	},
 	kindSpiral: {
-		id:       "spiral",
-		needs:    updateCounts | stepLength,
-		detect:   spiral,
-		symptoms: []kind{kindLostTime, kindLostInput, kindHitch, kindCapAliasing, kindFlutter, kindBeat},
-		cures:    longerSteps,
-		advice:   "Make an update cheaper, or its step longer, until it costs well under the time that it covers.",
+		id:     "spiral",
+		title:  "Updates cannot keep up",
+		needs:  updateCounts | stepLength,
+		detect: spiral,
+		symptoms: []kind{
+			kindLostTime, kindLostInput, kindCapAliasing, kindGarbage, kindHitch, kindSlowdown,
+			kindMissedRefresh, kindCoarseTimer, kindUneven, kindFlutter, kindBeat, kindJudder,
+		},
+		cures:  longerSteps,
+		advice: "Make an update cheaper, or its step longer, until it costs well under the time that it covers.",
 	},
 	kindFrameDependent: {
 		id:       FrameDependent,
+		title:    "The game depends on the frame rate",
 		needs:    frameTimes | updateCounts | stepLength,
 		detect:   frameDependent,
-		symptoms: []kind{kindFlutter, kindBeat},
+		symptoms: []kind{kindFlutter, kindBeat, kindJudder},
 		cures:    smoothLoop,
 		advice:   "Add each frame's time to an accumulator, and update in fixed steps while it holds one.",
 	},
 	kindLostTime: {
 		id:       LostTime,
+		title:    "The game runs too slowly",
 		needs:    frameTimes | loopDetail,
 		detect:   lostTime,
 		count:    countLostTime,
-		symptoms: []kind{kindFlutter, kindBeat},
+		symptoms: []kind{kindFlutter, kindBeat, kindJudder},
 		cures:    looserLimits,
 		advice:   "Raise the limit on updates or time in one frame, or use a longer step.",
 	},
 	kindTunnelling: {
 		id:     "tunnelling",
+		title:  "Fast things pass through walls",
 		needs:  loopDetail,
 		detect: tunnelling,
 		count:  countShots,
@@ -98,6 +113,7 @@ var rules = [kindCount]rule{
 	},
 	kindLostInput: {
 		id:     "lost-input",
+		title:  "Key presses get lost",
 		needs:  loopDetail,
 		detect: lostInput,
 		count:  countPresses,
@@ -106,6 +122,7 @@ var rules = [kindCount]rule{
 	},
 	kindDrift: {
 		id:     Drift,
+		title:  "Rounding errors add up",
 		needs:  gameTime,
 		detect: drift,
 		count:  countDrift,
@@ -114,36 +131,98 @@ var rules = [kindCount]rule{
 	},
 	kindCapAliasing: {
 		id:       CapAliasing,
+		title:    "The cap gives fewer frames than it should",
 		needs:    frameTimes | loopDetail,
 		detect:   capAliasing,
-		symptoms: []kind{kindFlutter, kindBeat},
+		symptoms: []kind{kindMissedRefresh, kindCoarseTimer, kindUneven, kindFlutter, kindBeat},
 		cures:    smoothLoop,
 		advice:   "Move the cap's deadline on by 1/fps after each frame; do not restart it from the frame's time.",
 	},
+	kindGarbage: {
+		id:      "garbage",
+		title:   "Garbage collection stalls the game",
+		needs:   frameTimes | loopDetail,
+		detect:  garbage,
+		advice:  "Allocate less in each frame: keep slices and objects, and use them again. A heap profile shows where. A higher GOGC makes collections rarer.",
+		isStall: true,
+	},
 	kindHitch: {
 		id:      "hitch",
+		title:   "The game stalls",
 		needs:   frameTimes,
 		detect:  hitch,
 		count:   countStalls,
-		advice:  "No timestep cures a stall. Find the work in those frames with zones, then spread it out or move it off the loop.",
 		isStall: true,
+	},
+	kindSlowdown: {
+		id:      "slowdown",
+		title:   "The game gets slower and slower",
+		needs:   frameTimes,
+		detect:  slowdown,
+		advice:  "Compare an early and a late part of the run, with --from and --to. Look for things that are added and never removed, and check the temperature.",
+		isStall: true,
+	},
+	kindMissedRefresh: {
+		id:       "missed-refresh",
+		title:    "Frames miss the display's refresh",
+		needs:    frameTimes,
+		detect:   missedRefresh,
+		symptoms: []kind{kindUneven, kindJudder},
+		isStall:  true,
+	},
+	kindCoarseTimer: {
+		id:       "coarse-timer",
+		title:    "The game's timer is too coarse",
+		needs:    frameTimes,
+		detect:   coarseTimer,
+		symptoms: []kind{kindUneven, kindJudder},
+		advice:   "Read the time from a precise clock, such as QueryPerformanceCounter. To wait, use vsync or a high-resolution timer.",
+		isStall:  true,
+	},
+	kindUneven: {
+		id:       "uneven",
+		title:    "Frame times are uneven",
+		needs:    frameTimes,
+		detect:   uneven,
+		symptoms: []kind{kindJudder},
+		advice:   "Spread that work over all frames. Pace frames with one thing only: vsync, or one cap that moves its deadline on evenly.",
+		isStall:  true,
 	},
 	kindFlutter: {
 		id:             "flutter",
+		title:          "Timer noise makes motion shake",
 		needs:          frameTimes | updateCounts | stepLength,
 		detect:         flutter,
-		symptoms:       []kind{kindBeat},
+		symptoms:       []kind{kindBeat, kindJudder},
 		cures:          smoothLoop,
 		advice:         "Smooth the measured time before adding it, as loopcore's smooth loop does, and interpolate when drawing.",
 		onlyPlayerSees: true,
 	},
 	kindBeat: {
 		id:             Beat,
+		title:          "Motion judders",
 		needs:          frameTimes | loopDetail,
 		detect:         beat,
+		symptoms:       []kind{kindJudder},
 		cures:          interpolation,
 		advice:         "Keep the previous position, and draw previous + (current - previous) * accumulator / step.",
 		onlyPlayerSees: true,
+	},
+	kindJudder: {
+		id:      "judder",
+		title:   "Motion is uneven",
+		needs:   frameTimes,
+		detect:  judder,
+		advice:  "Move things on by the time between two pictures on the display. With vsync, smooth the measured time or round it to whole refreshes.",
+		isStall: true,
+	},
+	kindCapRounding: {
+		id:      "cap-rounding",
+		title:   "The cap is rounded to whole milliseconds",
+		needs:   frameTimes,
+		detect:  capRounding,
+		advice:  "Keep the cap's deadline in microseconds or finer, and move it on by 1/fps after each frame. Or use vsync.",
+		isStall: true,
 	},
 }
 
@@ -157,4 +236,14 @@ func IDs() []string {
 		ids[i] = r.id
 	}
 	return ids
+}
+
+// TitleOf gives a kind of finding its plain name.
+func TitleOf(id string) string {
+	for _, r := range rules {
+		if r.id == id {
+			return r.title
+		}
+	}
+	return id
 }

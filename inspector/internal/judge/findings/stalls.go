@@ -1,7 +1,8 @@
 package findings
 
 import (
-	"fmt"
+	"cmp"
+	"math"
 	"slices"
 
 	"github.com/loopscope/loopscope/inspector/internal/out/readable"
@@ -22,8 +23,13 @@ const (
 
 	// farLateRatio is how many times the usual a frame takes when it has missed more than one refresh.
 	farLateRatio = 2.5
-	// If more than one frame in cadenceOneIn is late, a missed refresh is the game's cadence.
+	// If more than one frame in cadenceOneIn is late, only those that are far late are stalls.
 	cadenceOneIn = 3
+	// Among noisy frames, a stall is also noiseDeviations standard deviations out, or else noisiestRatio times the usual.
+	noiseDeviations = 6
+	noisiestRatio   = 4
+	// mostStalls bounds the memory of a list of stalls.
+	mostStalls = 100_000
 
 	// measuredRefreshMargin allows for the error in a refresh that is known only from the frames.
 	measuredRefreshMargin = 1.01
@@ -34,6 +40,7 @@ const (
 // findMedians works out the median frame time of each block of the window.
 func (s *stretch) findMedians() {
 	s.medians = s.medians[:0]
+	s.noises = s.noises[:0]
 	intervals := make([]float32, 0, blockLength)
 	for start := 0; start < len(s.window); start += blockLength {
 		end := min(start+blockLength, len(s.window))
@@ -47,8 +54,33 @@ func (s *stretch) findMedians() {
 		}
 		slices.Sort(intervals)
 		s.medians = append(s.medians, intervals[(len(intervals)-1)/2])
+		s.noises = append(s.noises, noiseOf(intervals))
 	}
 	levelBursts(s.medians)
+}
+
+// noiseOf is the standard deviation of the logarithm of sorted times. It goes by
+// their quicker half, which no stall is in.
+func noiseOf(sorted []float32) float32 {
+	// In a normal distribution, this share of values is one deviation or more under the median.
+	const oneUnder = 0.16
+	quick, median := sorted[int(oneUnder*float64(len(sorted)))], sorted[(len(sorted)-1)/2]
+	if quick <= 0 {
+		return 0
+	}
+	return float32(math.Log(float64(median / quick)))
+}
+
+// lateRatio is how many times the usual a frame of the window must take, to stand out from the noise around it.
+func (s *stretch) lateRatio(frame int) float32 {
+	// One block in which the rate changes seems noisy, so the median of several is taken.
+	const reach = 3
+	block := frame / blockLength
+	var near [2*reach + 1]float32
+	noises := near[:copy(near[:], s.noises[max(block-reach, 0):min(block+reach+1, len(s.noises))])]
+	slices.Sort(noises)
+	ratio := math.Exp(noiseDeviations * float64(noises[len(noises)/2]))
+	return float32(min(max(ratio, stallRatio), noisiestRatio))
 }
 
 // levelBursts lowers a few far slower blocks to the rate on both sides of them.
@@ -80,7 +112,7 @@ func (s *stretch) typical(frame int) float32 {
 func (s *stretch) stalled(i int) bool {
 	// A game that chose not to draw was not late.
 	interval := s.window[i].interval - s.window[i].waited
-	if interval < shortestStallMS {
+	if interval < shortestStallMS || s.window[i].isStepped {
 		return false
 	}
 	typical := s.typical(i)
@@ -88,7 +120,7 @@ func (s *stretch) stalled(i int) bool {
 		return false // The frames around it have no times.
 	}
 	late := interval >= stallRatio*typical && interval >= typical+stallExcessMS
-	return late && !s.heldByCap(i)
+	return late && interval >= s.lateRatio(i)*typical && !s.heldByCap(i)
 }
 
 // heldByCap reports whether a frame is late only because the cap skipped a
@@ -120,93 +152,100 @@ func (s *stretch) hasSimpleCap() bool {
 	return s.settingsKnown && loop.OwnCap
 }
 
-// stall is a late frame.
-type stall struct {
-	at            int // It counts from the start of the stretch.
-	frame, before sample
-	typical       float32
+// stallTally lists late frames.
+type stallTally struct {
+	// Those that are not far late are kept apart, so that they cannot crowd out those that are.
+	far, near stallList
+	// These are in a segment whose cadence explains them, if that is reported in the end.
+	inCadence [cadenceKinds]stallList
+	indexes   []int64 // Every late frame has one, if the stretch has keepStalls.
 }
 
-// stallTally sums up late frames.
-type stallTally struct {
-	count     int
-	droppedMS float64
-	worst     stall
-	indexes   []int64 // They are kept only if the stretch has keepStalls.
+type stallList struct {
+	stalls []stall
+	count  int
 }
 
 func (s *stretch) readStalls(from, to int) {
 	for i := from; i < to; i++ {
+		pattern := s.cadenceAt(i)
 		if !s.stalled(i) {
 			continue
 		}
-		late := stall{at: s.windowStart + i, frame: s.window[i], before: s.window[max(i-1, 0)], typical: s.typical(i)}
-		s.addStall(&s.late, late)
-		if late.frame.interval >= farLateRatio*late.typical {
-			s.addStall(&s.farLate, late)
+		f := s.window[i]
+		list := &s.late.near
+		room := mostStalls
+		if pattern.explains(f.interval) {
+			list = &s.late.inCadence[pattern.kind]
+			room = leastSegments * segmentLength // With more, the cadence is sure to be reported.
+		} else if f.interval >= farLateRatio*s.typical(i) {
+			list = &s.late.far
+		}
+		list.count++
+		if len(list.stalls) < room {
+			list.stalls = append(list.stalls, s.newStall(i))
+		}
+		if s.keepStalls {
+			s.late.indexes = append(s.late.indexes, s.first.Index+int64(f.at))
 		}
 	}
 }
 
-func (s *stretch) addStall(tally *stallTally, late stall) {
-	tally.count++
-	tally.droppedMS += float64(late.frame.dropped)
-	if late.frame.interval > tally.worst.frame.interval {
-		tally.worst = late
+// settleStalls decides which late frames count, once the whole stretch has been read.
+func (s *stretch) settleStalls() {
+	t := &s.late
+	lists := []stallList{t.far}
+	if t.far.count+t.near.count <= len(s.window)/cadenceOneIn+s.windowStart/cadenceOneIn {
+		lists = append(lists, t.near)
 	}
-	if s.keepStalls {
-		tally.indexes = append(tally.indexes, s.first.Index+int64(late.at))
+	var reported []cadence
+	for kind := range cadenceKinds {
+		if tally, ok := s.reported(kind); ok && kind != noCadence {
+			reported = append(reported, tally.sum)
+		} else {
+			lists = append(lists, t.inCadence[kind])
+		}
 	}
+	for _, list := range lists {
+		s.unlistedStalls += list.count - len(list.stalls)
+		s.stalls = append(s.stalls, list.stalls...)
+	}
+	// In a segment where the pattern happens to be rare, its frames are still no stalls.
+	s.stalls = slices.DeleteFunc(s.stalls, func(late stall) bool {
+		return slices.ContainsFunc(reported, func(c cadence) bool { return c.explains(float32(late.MS)) })
+	})
+	slices.SortFunc(s.stalls, func(a, b stall) int { return cmp.Compare(a.lateFrame, b.lateFrame) })
+	s.late = stallTally{indexes: t.indexes}
 }
 
-// stalls returns the late frames that count. If a single missed refresh is the
-// game's cadence, only worse does.
-func (s *stretch) stalls() *stallTally {
-	if s.late.count > s.frames/cadenceOneIn {
-		return &s.farLate
+// playStalls returns a new list of those after the start-up.
+func (s *stretch) playStalls() []stall {
+	return slices.DeleteFunc(slices.Clone(s.stalls), func(late stall) bool { return late.isStartUp })
+}
+
+// hitchStalls leaves out those that are the collector's, too.
+func (s *stretch) hitchStalls() []stall {
+	if s.blamesGarbage() {
+		return slices.DeleteFunc(s.playStalls(), isGarbage)
 	}
-	return &s.late
+	return s.playStalls()
 }
 
 func countStalls(s *stretch, t *totals) {
-	t.lateFrames += s.stalls().count
-	t.stallDroppedMS += s.stalls().droppedMS
+	stalls := s.hitchStalls()
+	room := min(len(stalls), mostStalls-len(t.stalls))
+	t.stalls = append(t.stalls, stalls[:room]...)
+	t.unlistedStalls += s.unlistedStalls + len(stalls) - room
+	for _, late := range s.stalls {
+		if late.isStartUp && len(t.startUp) < mostStalls {
+			t.startUp = append(t.startUp, late.Stall)
+		}
+	}
 }
 
 func hitch(s *stretch) *Finding {
-	if s.stalls().count == 0 {
+	if len(s.hitchStalls()) == 0 {
 		return nil
 	}
-	worst := s.stalls().worst
-	describe := func(t *totals) string {
-		evidence := fmt.Sprintf("%s came late. The worst, frame %d, took %s ms, where %s ms is usual.",
-			readable.Count(t.lateFrames, "frame"), s.first.Index+int64(worst.at), oneDecimal(worst.frame.interval), oneDecimal(worst.typical))
-		if t.stallDroppedMS > 0 {
-			evidence += fmt.Sprintf(" In all, %s s was dropped.", readable.Rounded(t.stallDroppedMS/1000, 2))
-		}
-		return evidence
-	}
-	return &Finding{
-		Cause:    s.causeOf(worst),
-		From:     int64(max(worst.at-1, 0)),
-		To:       int64(worst.at),
-		weight:   float64(worst.frame.interval),
-		describe: describe,
-	}
-}
-
-func (s *stretch) causeOf(late stall) string {
-	half := late.frame.interval / 2
-	switch {
-	case s.captured():
-		return "Something held the game up; a capture does not show what."
-	case late.before.update > half:
-		return fmt.Sprintf("The frame before it spent %s ms updating.", oneDecimal(late.before.update))
-	case late.before.render > half:
-		return fmt.Sprintf("The frame before it spent %s ms rendering, or stalled there.", oneDecimal(late.before.render))
-	case late.before.collected || late.frame.collected:
-		return "The time went outside update and render, and a garbage collection ended then."
-	default:
-		return "The time went outside update and render: to loading, the driver, a debugger or the system."
-	}
+	return &Finding{split: hitches}
 }

@@ -1,11 +1,12 @@
 package findings
 
 import (
+	"maps"
 	"math"
 	"slices"
 	"time"
 
-	"github.com/loopscope/loopscope/inspector/internal/judge/motion"
+	"github.com/loopscope/loopscope/inspector/internal/judge/zones"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/loopcore/timestep"
 )
@@ -24,20 +25,10 @@ const (
 	fewestFrames = 8
 )
 
-// sample is what the rules need of a frame. Times are in ms.
-type sample struct {
-	interval, dropped, judder, update, render, step float32
-	// These two are 0 unless the game's drawing is measured.
-	waited, movesPerSecond float32
-	updates                int32
-	collected              bool
-}
-
-func (f sample) work() float32 { return f.update + f.render }
-
 // stretch is frames with the same settings.
 type stretch struct {
-	position      int64 // The Analyzer had so many frames before this stretch.
+	position      int64   // The Analyzer had so many frames before this stretch.
+	startS        float64 // It had so much time, too.
 	first, last   loopcore.Frame
 	settings      loopcore.Settings
 	settingsKnown bool
@@ -46,59 +37,73 @@ type stretch struct {
 	partLength    int
 	keepStalls    bool
 
-	window      []sample
-	windowStart int       // So many of the stretch's frames come before the window.
-	unread      int       // The tallies hold the window's frames before this one.
-	medians     []float32 // There is one for each block of the window.
-	firstPart   []sample  // It is kept for stand-ins once the window has moved on.
+	window          []sample
+	windowStart     int       // So many of the stretch's frames come before the window.
+	unread          int       // The tallies hold the window's frames before this one.
+	medians, noises []float32 // Each block of the window has one of each.
+	// grown has the zone that grew in a frame, by the frame's place in the stretch.
+	grown     map[int32]zones.Growth
+	firstPart []sample // It is kept for stand-ins once the window has moved on.
 
-	frames           int
-	updates          int64
-	elapsed, dropped time.Duration
-	updateMS         float64
-	judderMS         float64 // It sums the sizes, from the second frame on.
-	step, slow       float64 // These are the last that a frame gave.
-	stepChanges      int
-	framesBehind     int  // These frames left more in the accumulator than the one before.
-	notLockstep      bool // Some frame ran no update, or several.
-	alphaSent        bool
-	fromDrawing      bool // Judder is measured from what the game draws.
+	frames                           int
+	updates                          int64
+	elapsed, dropped                 time.Duration
+	updateMS, renderMS, cpuMS, gpuMS float64
+	judderMS                         float64 // It sums the sizes, from the second frame on.
+	step, slow                       float64 // These are the last that a frame gave.
+	stepChanges                      int
+	framesBehind                     int  // These frames left more in the accumulator than the one before.
+	notLockstep                      bool // Some frame ran no update, or several.
+	alphaSent                        bool
+	fromDrawing                      bool // Judder is measured from what the game draws.
+
+	// These are for a capture that tells of the display.
+	neverShown, framesUntold int
+	skipped                  sample
 
 	startWatches, watches []loopcore.Watch
 	blowUp                *blowUp
 
-	late, farLate stallTally
-	overload      overloadTally
-	loss          lossTally
-	capped        capTally
-	noise         noiseTally
-	pattern       patternTally
-	jolts         joltTally
-	drawn         drawnTally
+	segments       int
+	cadence        cadence // This is the last segment's.
+	cadences       [cadenceKinds]cadenceTally
+	late           stallTally
+	stalls         []stall // These are the late frames that count, once the stretch has ended.
+	unlistedStalls int
+	rate           rateTally
+	errors         errorTally
+	speed          speedTally
+	garbage        garbageTally
+	overload       overloadTally
+	loss           lossTally
+	capped         capTally
+	noise          noiseTally
+	pattern        patternTally
+	jolts          joltTally
+	drawn          drawnTally
 }
 
-func milliseconds(d time.Duration) float32 { return float32(float64(d) / 1e6) }
-
-func (s *stretch) add(r *loopcore.Report) {
+func (s *stretch) add(r *loopcore.Report, isStartUp bool) {
 	if len(s.window) == s.partLength+2*contextLength {
 		s.moveWindow()
 	}
-	f := sample{
-		interval:  milliseconds(r.Interval),
-		dropped:   milliseconds(r.Dropped),
-		judder:    milliseconds(r.Judder),
-		update:    milliseconds(r.Update),
-		render:    milliseconds(r.Render),
-		step:      float32(r.Step * 1000),
-		updates:   r.Updates,
-		collected: r.Flags&loopcore.Collected != 0,
+	f := s.sampleOf(r)
+	f.isStartUp = isStartUp
+	if !f.isStepped && (s.frames > 0 || r.Interval > 0) {
+		s.rate.add(s.frames, float64(f.read))
 	}
-	if moves, fromDrawing := motion.MovesIn(r); fromDrawing {
-		waited, _ := watchValue(r.Watches, motion.WaitedWatch)
-		f.waited = float32(waited)
-		f.movesPerSecond = float32(moves)
-		s.fromDrawing = true
+	if !s.captured() {
+		s.noteLoop(r, f)
+		s.window = append(s.window, f)
+	} else if s.readCaptured(r, &f) {
+		s.window = append(s.window, f)
 	}
+	s.last = r.Frame
+	s.frames++
+	s.elapsed += r.Interval
+}
+
+func (s *stretch) noteLoop(r *loopcore.Report, f sample) {
 	if s.frames > 0 {
 		s.judderMS += math.Abs(float64(f.judder))
 		if f.step != s.window[len(s.window)-1].step {
@@ -117,14 +122,10 @@ func (s *stretch) add(r *loopcore.Report) {
 	s.notLockstep = s.notLockstep || r.Updates != 1
 	s.alphaSent = s.alphaSent || r.Alpha != 0
 	s.noteWatches(r.Watches)
-
-	s.window = append(s.window, f)
-	s.last = r.Frame
-	s.frames++
 	s.updates += int64(r.Updates)
-	s.elapsed += r.Interval
 	s.dropped += r.Dropped
 	s.updateMS += float64(f.update)
+	s.renderMS += float64(f.render)
 }
 
 // moveWindow reads a part, and keeps only the frames around the seam.
@@ -134,6 +135,7 @@ func (s *stretch) moveWindow() {
 		s.firstPart = slices.Clone(s.window)
 	}
 	s.window = slices.Delete(s.window, 0, s.partLength)
+	maps.DeleteFunc(s.grown, func(at int32, _ zones.Growth) bool { return at < s.window[0].at })
 	s.windowStart += s.partLength
 	s.unread -= s.partLength
 }
@@ -144,6 +146,7 @@ func (s *stretch) readUpTo(end int) {
 	s.unread = end
 	s.findMedians()
 	s.readStalls(from, end)
+	s.readErrors(from, end)
 	if s.captured() {
 		return
 	}
@@ -154,6 +157,8 @@ func (s *stretch) readUpTo(end int) {
 	s.readPattern(from, end)
 	s.readJolts(from, end)
 	s.readDrawn(from, end)
+	s.readSpeed(from, end)
+	s.readGarbage(from, end)
 }
 
 // standInFrames returns the frames that a stand-in is made from: all, or the first part.
@@ -221,6 +226,9 @@ func (s *stretch) meanJudder() float64 { return s.judderMS / float64(max(s.frame
 // costs returns the mean of an update, and the median of a render.
 func (s *stretch) costs() (update, render time.Duration) {
 	frames := s.standInFrames()
+	if len(frames) == 0 {
+		return 0, 0 // No frame of this capture was shown.
+	}
 	renders := make([]float32, len(frames))
 	for i, f := range frames {
 		renders[i] = f.render

@@ -109,7 +109,7 @@ func countLostTime(s *stretch, t *totals) {
 
 func lostTime(s *stretch) *Finding {
 	if s.loss.frames < lostFrames || s.loss.lostMS/readable.MS(s.elapsed) < lostShare {
-		return owedTime(s)
+		return cmp.Or(owedTime(s), silentLoss(s))
 	}
 	describe := func(t *totals) string {
 		share := t.lostMS / t.elapsedMS

@@ -1,0 +1,204 @@
+package captures
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"github.com/loopscope/loopscope/loopcore"
+)
+
+// A log is a list of frame times that also counts updates, as our own CSV does,
+// or one that a student prints. Its frames are those of a game with its own loop.
+
+// logField is a column of a log.
+type logField int
+
+const (
+	logFrame logField = iota
+	logUpdates
+	logTick
+	logStep
+	logGame
+	logAlpha
+	logDropped
+	logUpdate
+	logRender
+	logFPS
+	logSlow
+	logStepped
+	logDisplay
+	logJudder
+	logMissed
+	logFields
+)
+
+var logSpellings = [logFields][]string{
+	logFrame: {"frame"}, logUpdates: {"updates", "steps", "updatecount"}, logTick: {"tick", "ticks"},
+	logStep: {"stepms", "steps", "step", "timestep", "fixeddt"}, logGame: {"gamems", "gametimems"}, logAlpha: {"alpha"},
+	logDropped: {"droppedms"}, logUpdate: {"updatems"}, logRender: {"renderms"}, logFPS: {"fps"}, logSlow: {"slow"},
+	logStepped: {"stepped"}, logDisplay: {"displayms"}, logJudder: {"judderms"}, logMissed: {"missed"},
+}
+
+type logColumns [logFields]int
+
+// logRow has NaN for what the log leaves out.
+type logRow [logFields]float64
+
+// findLog returns nil for a table that counts no updates.
+func findLog(column func(...string) int) *logColumns {
+	var c logColumns
+	for field, spellings := range logSpellings {
+		c[field] = column(spellings...)
+	}
+	// Without its punctuation, step_s is spelt as steps is. Beside a count of updates, it is the former.
+	if counts := column("updates", "updatecount", "tick", "ticks"); counts == absent {
+		c[logStep] = column("stepms", "step", "timestep", "fixeddt")
+	} else {
+		c[logUpdates] = column("updates", "updatecount")
+	}
+	// Only our own CSV means the cap by fps. Anyone else means the rate.
+	if c[logSlow] == absent {
+		c[logFPS] = absent
+	}
+	if c[logUpdates] == absent && c[logTick] == absent {
+		return nil
+	}
+	return &c
+}
+
+func (c *logColumns) read(cells row) (r logRow) {
+	for field, column := range c {
+		r[field] = cells.number(column)
+		// No count or time is this large, and sums of smaller ones stay within their types.
+		if !(math.Abs(r[field]) < 1e11) {
+			r[field] = math.NaN()
+		}
+	}
+	return r
+}
+
+func (r *logRow) has(field logField) bool { return !math.IsNaN(r[field]) }
+
+func (r *logRow) size(field logField) float64 {
+	if r[field] > 0 {
+		return r[field]
+	}
+	return 0
+}
+
+func duration(ms float64) time.Duration { return time.Duration(math.Round(ms * 1e6)) }
+
+// IsLog reports whether the frames tell of their updates.
+func (s *Stream) IsLog() bool { return s.log != nil }
+
+// settleLog drops a log that has no update in it, and works out what its columns leave unsaid.
+func (s *Stream) settleLog() {
+	if !slices.ContainsFunc(s.log, func(r logRow) bool { return r[logUpdates] > 0 || r[logTick] > 0 }) {
+		s.log = nil
+		return
+	}
+	// A step has no unit in some logs. One of a second or more, or of under a ms, would be a rare one.
+	if !s.stepIsInMS && !slices.ContainsFunc(s.log, func(r logRow) bool { return r[logStep] >= 1 }) {
+		for i := range s.log {
+			s.log[i][logStep] *= 1000
+		}
+	}
+	s.isBlended = slices.ContainsFunc(s.log, func(r logRow) bool { return r[logAlpha] > 0 })
+	if !s.isBlended || !s.log[0].has(logJudder) {
+		return
+	}
+	// Our own CSV has an alpha even where it is not drawn with. Its judder tells whether it was.
+	var last loopcore.Frame
+	var ifBlended, ifNot time.Duration
+	s.Each(func(r *loopcore.Report) {
+		moved := time.Duration(float64(r.Game-last.Game) * r.Slow)
+		ifNot += (r.Judder - (moved - (r.Display - last.Display))).Abs()
+		moved += duration((r.Alpha - last.Alpha) * r.Step * r.Slow * 1000)
+		ifBlended += (r.Judder - (moved - (r.Display - last.Display))).Abs()
+		last = r.Frame
+	})
+	s.isBlended = ifBlended < ifNot
+}
+
+// logReader makes frames of a log's rows.
+type logReader struct {
+	isBlended bool
+	last      logRow
+	frame     loopcore.Frame
+	gameMS    float64
+}
+
+func (l *logReader) next(row logRow, interval time.Duration) loopcore.Frame {
+	before := l.frame
+	startsRun := before.Index == 0 || row[logFrame] < l.last[logFrame]
+	f := loopcore.Frame{
+		Index: before.Index + 1, Time: before.Time + interval, Interval: interval, Flags: loopcore.OwnLoop,
+		Alpha: row.size(logAlpha), FPS: row.size(logFPS), Slow: 1, Step: row.size(logStep) / 1000,
+		Dropped: duration(row.size(logDropped)), Update: duration(row.size(logUpdate)), Render: duration(row.size(logRender)),
+		Missed: int64(row.size(logMissed)),
+	}
+	if row[logSlow] > 0 {
+		f.Slow = row[logSlow]
+	}
+	f.Display = f.Time
+	if row.has(logDisplay) {
+		f.Display = duration(row.size(logDisplay))
+	}
+	f.Flags |= l.flags(row, startsRun)
+	l.count(&f, row, startsRun)
+
+	f.Shown = f.Game
+	if l.isBlended {
+		f.Shown -= duration((1 - f.Alpha) * f.Step * 1000)
+	}
+	if row.has(logJudder) {
+		f.Judder = duration(row[logJudder])
+	} else if !startsRun && f.Step > 0 {
+		f.Judder = time.Duration(float64(f.Shown-before.Shown)*f.Slow) - interval
+	}
+	l.last = row
+	l.frame = f
+	return f
+}
+
+func (l *logReader) flags(row logRow, startsRun bool) (flags loopcore.Flags) {
+	differs := func(field logField) bool { return row.has(field) && row[field] != l.last[field] }
+	set := func(flag loopcore.Flags, isSet bool) {
+		if isSet {
+			flags |= flag
+		}
+	}
+	set(loopcore.Restarted, startsRun)
+	set(loopcore.Blended, l.isBlended)
+	set(loopcore.Stepped, row[logStepped] > 0)
+	set(loopcore.Gap, row[logMissed] > 0)
+	// Only our own CSV tells of settings. In any other, a step that changes is a delta time.
+	set(loopcore.Changed, !startsRun && row.has(logSlow) && (differs(logSlow) || differs(logFPS)))
+	return flags
+}
+
+// count fills in the updates, and the game time that they cover.
+func (l *logReader) count(f *loopcore.Frame, row logRow, startsRun bool) {
+	updates := row.size(logUpdates)
+	if !row.has(logUpdates) && !startsRun && row[logTick] > l.last[logTick] {
+		updates = row[logTick] - l.last[logTick]
+	}
+	f.Updates = int32(min(updates, math.MaxInt32))
+	f.Tick = l.frame.Tick + int64(f.Updates)
+
+	ranMS := float64(f.Updates) * f.Step * 1000
+	// Game times are printed to a few decimals, so a small difference from the step is only rounding.
+	const sameStep = 0.05
+	if told := row[logGame] - l.last[logGame]; !startsRun && told > 0 && f.Updates > 0 {
+		if math.Abs(told-ranMS) > sameStep*ranMS {
+			f.Step = told / float64(f.Updates) / 1000
+		}
+		ranMS = told
+	}
+	if startsRun {
+		l.gameMS = 0
+	}
+	l.gameMS = min(l.gameMS+ranMS, float64(maxTotal.Milliseconds()))
+	f.Game = duration(l.gameMS)
+}

@@ -1,0 +1,120 @@
+package findings
+
+import (
+	"math"
+	"slices"
+)
+
+// This file finds where one stall's time went.
+
+const (
+	// A culprit has taken at least mostOfIt of the time by which the frame was late.
+	mostOfIt = 0.5
+	// The late frame's own work is blamed only for nearly all of it, as it may only be catching up.
+	nearlyAllOfIt = 0.8
+	// A driver queues up to three frames, so a slow one may be shown, or hold a present up, that much later.
+	queuedFrames = 3
+	// A collection ends within so many frames of the one that it slowed.
+	collectionReach = 3
+	// A frame that allocates so many times the usual has brought its collection on itself.
+	farMoreAllocated = 20
+)
+
+// newStall describes a late frame of the window.
+func (s *stretch) newStall(i int) stall {
+	f := s.window[i]
+	late := stall{lateFrame: s.first.Index + int64(f.at), typical: s.typical(i), dropped: f.dropped, isStartUp: f.isStartUp}
+	late.MS = math.Round(float64(f.interval)*1000) / 1000
+	// A capture's frame time is the frame's own. A loop reads the clock as a frame starts, so its time is the last frame's.
+	slow := i
+	if s.captured() {
+		s.blameProcessor(i, &late)
+	} else {
+		slow = s.blameWork(i, &late)
+		late.collected = s.collectsNear(slow)
+		late.allocatesFar = s.window[slow].allocated > farMoreAllocated*s.usualOf(i, func(f sample) float32 { return f.allocated })
+	}
+	late.Frame = s.first.Index + int64(s.window[slow].at)
+	late.Position = s.position + int64(s.window[slow].at)
+	late.TimeS = math.Round(max(f.timeS-late.MS/1000, 0)*1000) / 1000
+	return late
+}
+
+func (s *stretch) around(i, before, after int) []sample {
+	return s.window[max(i-before, 0):min(i+after+1, len(s.window))]
+}
+
+func (s *stretch) collectsNear(i int) bool {
+	return slices.ContainsFunc(s.around(i, 0, collectionReach), func(f sample) bool { return f.collected })
+}
+
+// usualOf is the median of a field around a frame of the window.
+func (s *stretch) usualOf(i int, field func(sample) float32) float32 {
+	var values []float32
+	for _, f := range s.around(i, blockLength/2, blockLength/2) {
+		values = append(values, field(f))
+	}
+	slices.Sort(values)
+	return values[len(values)/2]
+}
+
+// blameWork returns the frame of the window that took the time.
+func (s *stretch) blameWork(i int, late *stall) (slow int) {
+	excess := s.window[i].interval - late.typical
+	before := max(i-1, 0)
+	if s.blameFrame(before, mostOfIt*excess, late) {
+		return before
+	}
+	// Some games read the clock as a frame ends. Then the next frame is on time, though this one's work was long.
+	nextIsOnTime := i+1 == len(s.window) || !s.stalled(i+1)
+	if s.ownLoop() && nextIsOnTime && s.blameFrame(i, nearlyAllOfIt*excess, late) {
+		return i
+	}
+	late.culprit = outsideTheLoop
+	if s.window[before].work() == 0 && s.ownLoop() {
+		late.culprit = unknownCulprit
+	}
+	return before
+}
+
+func (s *stretch) blameFrame(i int, leastMS float32, late *stall) bool {
+	f := s.window[i]
+	grown, hasGrown := s.grown[f.at]
+	switch {
+	case hasGrown && grown.TotalMS >= leastMS:
+		late.cause = cause{inZone, grown.Path}
+		late.culpritMS, late.usualMS = grown.MS, grown.UsualMS
+	case f.update >= leastMS && f.update-s.usualOf(i, func(f sample) float32 { return f.update }) >= leastMS:
+		late.culprit = inUpdates
+		late.culpritMS = f.update
+	case f.render >= leastMS && f.render-s.usualOf(i, func(f sample) float32 { return f.render }) >= leastMS:
+		late.culprit = inRendering
+		late.culpritMS = f.render
+	default:
+		return false
+	}
+	return true
+}
+
+// blameProcessor asks the GPU first, as a game that waits for it may seem busy too.
+func (s *stretch) blameProcessor(i int, late *stall) {
+	leastMS := mostOfIt * (s.window[i].interval - late.typical)
+	grew := func(field func(sample) float32) bool {
+		late.usualMS = s.usualOf(i, field)
+		late.culpritMS = 0
+		for _, f := range s.around(i, queuedFrames, 1) {
+			late.culpritMS = max(late.culpritMS, field(f))
+		}
+		return late.culpritMS-late.usualMS >= leastMS
+	}
+	switch {
+	case grew(func(f sample) float32 { return f.gpu }):
+		late.culprit = onGPU
+	case grew(func(f sample) float32 { return f.cpu }):
+		late.culprit = onCPU
+	case !grew(func(f sample) float32 { return f.read }):
+		late.culprit = onDisplay
+	default:
+		late.culprit = unknownCulprit
+	}
+}

@@ -1,0 +1,322 @@
+package findings
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/loopscope/loopscope/inspector/internal/out/readable"
+)
+
+// This file groups a run's stalls by their cause, and describes each group.
+
+const (
+	// mostGroups keeps the list of findings readable. The lesser causes are told of together.
+	mostGroups = 6
+	// Late frames that are at most burstFrames apart are one event, when a period is looked for.
+	burstFrames = 3
+	// An event keeps a period if it comes within periodTolerance of it, or within a frame or so.
+	periodTolerance = 0.04
+	// Three events are evenly spaced by chance too often for that, so they must be within this share.
+	threeTolerance = 0.012
+	// The period is looked for among the gaps between so many first events.
+	firstEvents = 12
+	// Stalls are alike if the longest is under this many times the shortest.
+	alikeRatio = 1.5
+)
+
+// Stall is one late frame. Its JSON is a promise to users.
+type Stall struct {
+	Frame int64   `json:"frame"`  // This frame took the time, and has the tall bar in the graph.
+	TimeS float64 `json:"time_s"` // It began then.
+	MS    float64 `json:"ms"`
+
+	Position int64 `json:"-"` // It counts all the frames that were added, from 0.
+}
+
+// culprit is where a stall's time went.
+type culprit int
+
+const (
+	inZone culprit = iota
+	inUpdates
+	inRendering
+	onCPU
+	onGPU
+	onDisplay
+	outsideTheLoop
+	unknownCulprit
+	severalCulprits
+)
+
+// cause is the same for the stalls of one group.
+type cause struct {
+	culprit culprit
+	zone    string
+}
+
+// stall is a late frame, with what is known of why. Times are in ms.
+type stall struct {
+	Stall
+	cause
+	// lateFrame is the frame whose interval was long, which may be the next one.
+	lateFrame                          int64
+	typical, dropped                   float32
+	culpritMS, usualMS                 float32
+	collected, allocatesFar, isStartUp bool
+}
+
+func medianIn(stalls []stall, of func(stall) float64) float64 {
+	values := make([]float64, len(stalls))
+	for i, s := range stalls {
+		values[i] = of(s)
+	}
+	slices.Sort(values)
+	return quantile(values, 0.5)
+}
+
+func totalMS(stalls []stall) (ms float64) {
+	for _, s := range stalls {
+		ms += s.MS
+	}
+	return ms
+}
+
+// group is stalls with one cause.
+type group struct {
+	cause
+	stalls  []stall
+	periodS float64 // It is 0 if they keep none.
+}
+
+// groupsOf returns the groups, the one that took the most time first.
+func groupsOf(stalls []stall) (groups []group) {
+	places := map[cause]int{}
+	for _, s := range stalls {
+		place, isKnown := places[s.cause]
+		if !isKnown {
+			place = len(groups)
+			places[s.cause] = place
+			groups = append(groups, group{cause: s.cause})
+		}
+		groups[place].stalls = append(groups[place].stalls, s)
+	}
+	for i := range len(groups) {
+		if rest := groups[i].findPeriod(); len(rest) > 0 {
+			groups = append(groups, group{cause: groups[i].cause, stalls: rest})
+		}
+	}
+	slices.SortStableFunc(groups, func(a, b group) int { return cmp.Compare(totalMS(b.stalls), totalMS(a.stalls)) })
+	if len(groups) <= mostGroups {
+		return groups
+	}
+	lesser := group{cause: cause{culprit: severalCulprits}}
+	for _, g := range groups[mostGroups-1:] {
+		lesser.stalls = append(lesser.stalls, g.stalls...)
+	}
+	slices.SortFunc(lesser.stalls, func(a, b stall) int { return cmp.Compare(a.Position, b.Position) })
+	return append(groups[:mostGroups-1], lesser)
+}
+
+// findPeriod keeps the stalls that come on a timer, and returns the others. A zone is cause enough to keep them all.
+func (g *group) findPeriod() (rest []stall) {
+	var times []float64
+	eventOf := make([]int, len(g.stalls))
+	for i, s := range g.stalls {
+		if i == 0 || s.Position-g.stalls[i-1].Position > burstFrames {
+			times = append(times, s.TimeS)
+		}
+		eventOf[i] = len(times) - 1
+	}
+	frameS := medianIn(g.stalls, func(s stall) float64 { return float64(s.typical) }) / 1000
+	chain, periodS := longestChain(times, frameS)
+	// Among events at random, a few are evenly spaced by chance. So the fewer keep the period, the larger their share must be.
+	share := float64(len(chain)) / float64(len(times))
+	isTimed := len(chain) >= 3 && share == 1 || len(chain) >= 4 && share >= 0.8 || len(chain) >= 6 && share >= 0.5
+	if !isTimed {
+		return nil
+	}
+	g.periodS = math.Round(periodS*100) / 100
+	if g.culprit == inZone {
+		return nil
+	}
+	var timed []stall
+	for i, s := range g.stalls {
+		if _, isInChain := slices.BinarySearch(chain, eventOf[i]); isInChain {
+			timed = append(timed, s)
+		} else {
+			rest = append(rest, s)
+		}
+	}
+	g.stalls = timed
+	return rest
+}
+
+// longestChain returns the most events that follow one another at one period.
+func longestChain(times []float64, frameS float64) (best []int, periodS float64) {
+	tolerance := periodTolerance
+	if len(times) == 3 {
+		tolerance = threeTolerance
+	}
+	first := min(len(times), firstEvents)
+	for from := range first {
+		for to := from + 1; to < first && len(best) < len(times); to++ {
+			gap := times[to] - times[from]
+			// With more slack than this, dense events would keep any period.
+			const mostSlack = 0.15
+			slack := min(max(tolerance*gap, 1.5*frameS), mostSlack*gap)
+			if chain, periods := chainFrom(times, from, gap, slack); len(chain) > len(best) {
+				best = chain
+				periodS = (times[chain[len(chain)-1]] - times[from]) / periods
+			}
+		}
+	}
+	return best, periodS
+}
+
+// chainFrom lets an event be missing now and then, as when a stall was too short to count.
+func chainFrom(times []float64, from int, gap, slack float64) (chain []int, periods float64) {
+	// So many events must come for each one that is missing.
+	const comingForEachMissing = 3
+	chain = []int{from}
+	for ahead := 1.0; ahead <= 2; {
+		last := times[chain[len(chain)-1]]
+		next := sort.SearchFloat64s(times, last+ahead*gap-slack)
+		if next == len(times) || times[next] > last+ahead*gap+slack {
+			missing := periods + 1 - float64(len(chain))
+			if float64(len(chain)) < comingForEachMissing*(missing+1) {
+				break
+			}
+			ahead++
+			continue
+		}
+		chain = append(chain, next)
+		periods += ahead
+		gap = (times[next] - times[from]) / periods
+		ahead = 1
+	}
+	return chain, periods
+}
+
+// hitches makes a finding of each group. Its model is the finding of the worst stretch.
+func hitches(model Finding, t *totals) (found []Finding) {
+	for i, g := range groupsOf(t.stalls) {
+		f := g.finding(model)
+		if i == 0 && t.unlistedStalls > 0 {
+			f.Evidence += fmt.Sprintf(" The run has %d more, past the limit of what is listed.", t.unlistedStalls)
+		}
+		f.Cause, f.Advice = g.explain()
+		found = append(found, f)
+	}
+	return found
+}
+
+// finding points at the group's worst stall.
+func (g group) finding(f Finding) Finding {
+	worst := slices.MaxFunc(g.stalls, func(a, b stall) int { return cmp.Compare(a.MS, b.MS) })
+	f.To = worst.Position + worst.lateFrame - worst.Frame
+	f.From = max(f.To-1, 0)
+	f.Focus = worst.Position
+	f.Last = worst.lateFrame
+	f.First = f.Last - (f.To - f.From)
+	f.Zone = g.zone
+	f.PeriodS = g.periodS
+	f.Bound = map[culprit]string{onCPU: "cpu", onGPU: "gpu"}[g.culprit]
+	f.Stalls = nil
+	var droppedMS float64
+	for _, s := range g.stalls {
+		f.Stalls = append(f.Stalls, s.Stall)
+		droppedMS += float64(s.dropped)
+	}
+	f.Evidence = fmt.Sprintf("%s. Frame %d took %s ms, where %s ms is usual.", g.headline(), worst.Frame, oneDecimal(worst.MS), oneDecimal(worst.typical))
+	if droppedMS > 0 {
+		f.Evidence += fmt.Sprintf(" In all, %s s was dropped.", readable.Rounded(droppedMS/1000, 2))
+	}
+	return f
+}
+
+// headline reads as "7 stalls, one every 2.5 s, each about 60 ms in autosave > fsync".
+func (g group) headline() string {
+	length := func(s stall) float64 { return s.MS }
+	var where string
+	if g.culprit == inZone {
+		length = func(s stall) float64 { return float64(s.culpritMS) }
+		where = fmt.Sprintf(" in %.200s", g.zone)
+	}
+	byLength := func(a, b stall) int { return cmp.Compare(length(a), length(b)) }
+	shortest, longest := length(slices.MinFunc(g.stalls, byLength)), length(slices.MaxFunc(g.stalls, byLength))
+	parts := []string{readable.Count(len(g.stalls), "stall")}
+	if g.periodS > 0 {
+		parts = append(parts, fmt.Sprintf("one every %s s", readable.Rounded(g.periodS, 2)))
+	}
+	switch {
+	case len(g.stalls) == 1:
+		parts = append(parts, fmt.Sprintf("of %.0f ms", longest))
+	case longest < alikeRatio*shortest:
+		parts = append(parts, fmt.Sprintf("each about %.0f ms", medianIn(g.stalls, length)))
+	default:
+		parts = append(parts, fmt.Sprintf("of %.0f to %.0f ms", shortest, longest))
+	}
+	return strings.Join(parts, ", ") + where
+}
+
+func (g group) explain() (cause, advice string) {
+	took := oneDecimal(medianIn(g.stalls, func(s stall) float64 { return float64(s.culpritMS) }))
+	usual := medianIn(g.stalls, func(s stall) float64 { return float64(s.usualMS) })
+	const spread = "spread it over several frames, or move it off the loop."
+	advice = "Find the work in those frames with zones. Then " + spread
+	switch g.culprit {
+	case inZone:
+		cause = fmt.Sprintf("That zone took %s ms there, and usually takes %s ms.", took, readable.Rounded(usual, 2))
+		if usual == 0 {
+			cause = fmt.Sprintf("That zone took %s ms there, and does not run in a usual frame.", took)
+		}
+		advice = fmt.Sprintf("Make %.200s quicker, %s", g.zone, spread)
+	case inUpdates:
+		cause = fmt.Sprintf("The updates took %s ms there.", took)
+	case inRendering:
+		cause = fmt.Sprintf("The frame spent %s ms rendering, or stalled there.", took)
+	case onCPU:
+		cause = fmt.Sprintf("The stall is the CPU's: the game took %s ms to make the frame, where %s ms is usual.", took, oneDecimal(usual))
+		advice = "Look for loading, saving or shader compiling with a CPU profiler. Then " + spread
+	case onGPU:
+		cause = fmt.Sprintf("The stall is the GPU's: it needed %s ms for a frame, where %s ms is usual.", took, oneDecimal(usual))
+		advice = "Look for large uploads, a costly effect or full video memory, with a GPU profiler."
+	case onDisplay:
+		cause = "The game handed over its frames on time, but they reached the display late."
+		advice = "Look at the compositor, overlays and the driver. Try full screen."
+	case outsideTheLoop:
+		cause = "The time went outside update and render: to loading, the driver, a debugger or the system."
+	case severalCulprits:
+		cause = "These have several lesser causes."
+	case unknownCulprit:
+		cause = "Something held the game up, and the frames do not tell what."
+		advice = "Find the work in those frames with a profiler, or attach the game and add zones. Then " + spread
+	}
+	if !slices.ContainsFunc(g.stalls, func(s stall) bool { return !s.collected }) {
+		cause += " A garbage collection ended then too."
+	}
+	if g.periodS > 0 && g.culprit != inZone {
+		advice = "Look for work on a timer, such as an autosave, a poll or a cache that is swept. " + advice
+	}
+	return cause, "No timestep cures a stall. " + advice
+}
+
+// ListStalls names the first stalls of a finding, in one line. It is empty if the evidence has named them all.
+func (f Finding) ListStalls(most int) string {
+	if len(f.Stalls) < 2 {
+		return ""
+	}
+	var items []string
+	for _, s := range f.Stalls[:min(len(f.Stalls), most)] {
+		items = append(items, fmt.Sprintf("%d (%.1f s, %.0f ms)", s.Frame, s.TimeS, s.MS))
+	}
+	text := "Frames " + strings.Join(items, ", ")
+	if more := len(f.Stalls) - most; more > 0 {
+		text += fmt.Sprintf(", and %d more", more)
+	}
+	return text + "."
+}

@@ -1,0 +1,135 @@
+package findings
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/loopscope/loopscope/inspector/internal/out/readable"
+)
+
+// These rules are about the game time that a game says it has run, and shown.
+
+const (
+	// Judder is reported from a mean of visibleJudderMS, if this share of frames has that much.
+	judderingShare = 0.05
+	// A stall's own errors are in the frames this near it.
+	stallReach = 2
+	// A game that runs no update for restingMS, and restingSteps too, has paused itself.
+	restingMS    = 150
+	restingSteps = 4
+)
+
+// errorTally sums up the animation errors of the frames that have one, and are near no stall.
+type errorTally struct {
+	frames, jolts, repeats int
+	sumMS                  float64
+	latest                 int
+}
+
+func (s *stretch) readErrors(from, to int) {
+	if s.fromDrawing || !s.captured() && !s.ownLoop() {
+		return
+	}
+	for i := from; i < to; i++ {
+		f := s.window[i]
+		if !f.hasJudder || f.isStepped || f.isStartUp || s.isNearStall(i) {
+			continue
+		}
+		size := math.Abs(float64(f.judder))
+		s.errors.frames++
+		s.errors.sumMS += size
+		if size < visibleJudderMS {
+			continue
+		}
+		s.errors.jolts++
+		s.errors.latest = int(f.at)
+		// A picture that moved by under a tenth of its time is the last one again.
+		if isNear(float64(-f.judder), float64(f.interval), 0.1) {
+			s.errors.repeats++
+		}
+	}
+}
+
+func (s *stretch) isNearStall(i int) bool {
+	for n := max(i-stallReach, 0); n <= min(i+stallReach, len(s.window)-1); n++ {
+		if s.stalled(n) {
+			return true
+		}
+	}
+	return false
+}
+
+func judder(s *stretch) *Finding {
+	t := s.errors
+	frames := float64(t.frames)
+	// A game whose time stands still, as on a menu, shows the same picture on purpose.
+	if t.frames < leastMeasuredFrames || t.sumMS < visibleJudderMS*frames*s.slow || float64(t.jolts) < judderingShare*frames || t.repeats == t.frames {
+		return nil
+	}
+	// With its updates and its step, a game that does not blend is the other rules' to judge.
+	const steps = updateCounts | stepLength
+	if s.facts()&steps == steps && !s.blended() {
+		return nil
+	}
+	f := &Finding{
+		Evidence: fmt.Sprintf("Motion is off by %s ms in the mean frame, and by %d ms or more in %s of frames.",
+			readable.Rounded(t.sumMS/frames, 2), visibleJudderMS, percent(float64(t.jolts)/frames)),
+		Cause: "The time by which the game moves things on is not the time that passes between two pictures on the display.",
+		From:  int64(max(t.latest-framesBeforeJolt, 0)), To: int64(t.latest), weight: t.sumMS / frames,
+	}
+	switch {
+	case float64(t.repeats) >= judderingShare*frames:
+		f.Evidence += fmt.Sprintf(" %s of frames repeat the last picture.", percent(float64(t.repeats)/frames))
+		f.Cause = "The game moves things less often than it draws, and then by a larger step."
+		f.Advice = "Update at the display's rate, or draw between the last two updates."
+	case float64(s.neverShown) >= judderingShare*float64(s.frames):
+		f.Cause = fmt.Sprintf("The game draws more often than the display shows, so %s of its frames are skipped, at uneven gaps.",
+			percent(float64(s.neverShown)/float64(s.frames)))
+		f.Advice = "Turn vsync on, or cap the game at the display's rate."
+	}
+	return f
+}
+
+// speedTally compares game time with real time, in ms. It leaves out stalls, and the game's own pauses.
+type speedTally struct {
+	ranMS, givenMS float64
+	idleMS         float64 // So much has been given since the last update.
+	updates        int
+}
+
+func (s *stretch) readSpeed(from, to int) {
+	t := &s.speed
+	for i := max(from, 1); i < to && s.ownLoop(); i++ {
+		f := s.window[i]
+		if s.stalled(i) || f.isStepped || f.isStartUp {
+			continue
+		}
+		t.idleMS += float64(f.interval - f.dropped)
+		if f.ran == 0 {
+			continue
+		}
+		if t.idleMS <= max(restingMS, restingSteps*s.realStep(), 2*float64(f.interval)) {
+			t.ranMS += float64(f.ran) * s.slow
+			t.givenMS += t.idleMS
+			t.updates++
+		}
+		t.idleMS = 0
+	}
+}
+
+// silentLoss looks for a game that falls behind real time, and does not say so.
+func silentLoss(s *stretch) *Finding {
+	t := s.speed
+	lostMS := t.givenMS - t.ranMS
+	// One update in every frame is the rule for frame-dependent.
+	isLockstep := s.updates > 0 && !s.notLockstep && !s.followsFrames()
+	if t.updates < flutterUpdates || isLockstep || lostMS < max(speedTolerance*t.givenMS, speedSlackSteps*s.realStep()) {
+		return nil
+	}
+	f := s.findingAtEnd(lostMS, "The loop throws time away: it may clear its accumulator after an update, limit the updates in a frame, "+
+		"or round the frame's time down. A game that slows its own time on purpose looks the same.")
+	f.Evidence = fmt.Sprintf("In %s s of real time the game ran %s s, so it runs at %s of its speed.",
+		readable.Rounded(t.givenMS/1000, 2), readable.Rounded(t.ranMS/1000, 2), readable.Rounded(t.ranMS/t.givenMS, 2))
+	f.Advice = "Subtract one step from the accumulator after each update, and keep the rest. Update for as long as it holds a step."
+	return f
+}
