@@ -15,7 +15,7 @@ type Flags uint32
 const (
 	Stepped   Flags = 1 << iota // made by stepping while paused
 	Changed                     // a setting or parameter changed since the last frame
-	Collected                   // a garbage collection ended since the last frame
+	Collected                   // a garbage collection ended since the last frame's work did
 	Rewound                     // it replaces this run's frames from its Index on
 	Restarted                   // the first frame of a run
 	Gap                         // frames before it, or some of its events, were lost
@@ -79,6 +79,8 @@ type Report struct {
 	// Picture, on some frames of an attached game, is a small JPEG of the game
 	// from just before the frame. It has at most MaxPicture bytes.
 	Picture []byte
+	// Memory is unknown on the modelled clock.
+	Memory Memory
 }
 
 // MaxPicture is the most bytes that a Report's picture has.
@@ -97,6 +99,9 @@ const (
 // fields as the remote protocol does.
 func (r *Report) Check() error {
 	if err := r.checkNumbers(); err != nil {
+		return err
+	}
+	if err := r.Memory.check(); err != nil {
 		return err
 	}
 	if len(r.Zones) > MaxZones || len(r.Watches) > MaxWatches {

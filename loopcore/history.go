@@ -168,10 +168,11 @@ func (h *History) grow() {
 		// One more snapshot than in the last block restates the settings once more.
 		const spareEvents = 64
 		fresh.batch = batch{
-			ends:    make([]batchEnd, 0, blockFrames),
-			watches: make([]Watch, 0, len(last.watches)),
-			zones:   make([]Zone, 0, len(last.zones)),
-			events:  make([]Event, 0, len(last.events)+spareEvents),
+			ends:     make([]batchEnd, 0, blockFrames),
+			watches:  make([]Watch, 0, len(last.watches)),
+			zones:    make([]Zone, 0, len(last.zones)),
+			events:   make([]Event, 0, len(last.events)+spareEvents),
+			memories: make([]Memory, 0, len(last.memories)),
 		}
 	}
 	for h.detailBytes > historyDetail && h.bareBlocks < len(h.blocks) {

@@ -41,6 +41,8 @@ func newHostedGame(game any, gameTPS int, interpolates bool) hosting.Driver {
 
 func (h *hostedGame) Traced() bool { return h.tracing }
 
+func (h *hostedGame) Unmetered(work func()) { h.memory.leaveOut(work) }
+
 func (h *hostedGame) ObservePictures(f func(jpeg []byte)) {
 	h.pictureObservers = append(h.pictureObservers, f)
 }
@@ -146,7 +148,8 @@ func (h *hostedGame) finishFrame() {
 	f.FPS = h.settings.FPS
 	f.Step = h.step()
 	f.Slow = h.slow()
-	f.Flags |= OwnLoop | h.collections()
+	f.Flags |= OwnLoop
+	h.noteMemory(f)
 	f.Shown = f.Game
 	if h.stepKnown {
 		f.show(h.alpha, &h.last)

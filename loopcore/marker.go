@@ -46,8 +46,8 @@ func (m *Marker) prepare() {
 	}
 }
 
-// Trace adds zones, events and garbage collections to the reports. Call it
-// before the first frame. The function that it returns is safe on any goroutine;
+// Trace adds zones, events, memory and garbage collections to the reports. Call
+// it before the first frame. The function that it returns is safe on any goroutine;
 // when every caller has used theirs, the cost ends.
 func (m *Marker) Trace() (stop func()) {
 	m.prepare()
@@ -211,7 +211,8 @@ func (m *Marker) EndFrame() {
 	}
 	f.Render = max(monotonic()-m.start-f.Update, 0)
 	f.Slow = m.settings.Slow
-	f.Flags |= OwnLoop | m.collections()
+	f.Flags |= OwnLoop
+	m.noteMemory(f)
 	f.show(m.alpha, &m.last)
 	m.last = *f
 	*f = Frame{Index: f.Index + 1, Tick: f.Tick, Game: f.Game, Step: f.Step}

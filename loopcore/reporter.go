@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"runtime"
 	"sync"
 	"sync/atomic"
 )
@@ -45,7 +44,9 @@ type reporter struct {
 	tracers         atomic.Int32
 	tracing         bool
 	needsCheckpoint bool // A trace or a journal has begun, and has no snapshot yet.
-	collectionsSeen int64
+
+	memory        memoryMeter
+	memoryIgnored bool
 }
 
 // Send queues a command for the driving goroutine. It never blocks, and is
@@ -61,15 +62,14 @@ func (r *reporter) Observe(f func(*Report)) { r.observers = append(r.observers, 
 // breakpoint. Call it before the loop runs.
 func (r *reporter) ObserveStatus(f func(Status)) { r.listeners = append(r.listeners, f) }
 
-// Trace adds zones, events, checksums, snapshots and garbage collections to
-// the reports. Call it before the loop runs. The function that it returns is
+// Trace adds zones, events, checksums, snapshots, memory and garbage collections
+// to the reports. Call it before the loop runs. The function that it returns is
 // safe on any goroutine; when every caller has used theirs, the cost ends.
 func (r *reporter) Trace() (stop func()) {
 	r.tracers.Add(1)
 	r.setTracing(true)
 	r.needsCheckpoint = true
-	countCollections()
-	r.collectionsSeen = collectionCount.Load()
+	r.memory.start()
 	return sync.OnceFunc(func() { r.tracers.Add(-1) })
 }
 
@@ -83,6 +83,9 @@ func (*reporter) isTarget() {}
 // perform carries out a command, and tells the listeners how it went. A refusal
 // stays on show until a command other than Pause is obeyed.
 func (r *reporter) perform(ctx context.Context, target steerable, c Command) error {
+	if r.paused && r.tracing {
+		r.memory.start() // What happened in the pause belongs to no frame.
+	}
 	err := r.carryOut(ctx, target, c)
 	if err != nil {
 		r.refusal = err.Error()
@@ -160,6 +163,7 @@ func (r *reporter) clearReport() {
 	r.report.Events = r.report.Events[:0]
 	r.report.State = nil
 	r.report.Picture = nil
+	r.report.Memory = Memory{}
 	r.probe.clearZones()
 }
 
@@ -174,25 +178,16 @@ func (r *reporter) checkUpdate(tick int64) bool {
 
 func (r *reporter) setBreakpoints(b Breakpoints) { r.arm(b, r.probe.watches) }
 
-// collections returns Collected if a collection ended since the last call.
-func (r *reporter) collections() Flags {
-	count := collectionCount.Load()
-	if !r.tracing || count == r.collectionsSeen {
-		return 0
+// noteMemory reads the memory for a frame whose work has just ended.
+func (r *reporter) noteMemory(f *Frame) {
+	if !r.tracing {
+		return
 	}
-	r.collectionsSeen = count
-	return Collected
-}
-
-var collectionCount atomic.Int64
-
-// countCollections leaves garbage whose cleanup counts itself and leaves more.
-// A frame then pays one atomic load, where runtime/metrics would take a lock.
-var countCollections = sync.OnceFunc(leaveCountedGarbage)
-
-func leaveCountedGarbage() {
-	runtime.AddCleanup(new(*int), func(struct{}) {
-		collectionCount.Add(1)
-		leaveCountedGarbage()
-	}, struct{}{})
+	memory, collected := r.memory.read()
+	if collected {
+		f.Flags |= Collected
+	}
+	if !r.memoryIgnored {
+		r.report.Memory = memory
+	}
 }

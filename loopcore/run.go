@@ -130,7 +130,7 @@ func (l *Loop) runPhase(ctx context.Context) bool {
 func (l *Loop) reportFrame() {
 	f := &l.last
 	if l.clock.measuring {
-		f.Flags |= l.collections()
+		l.noteMemory(f)
 	}
 	if l.paused {
 		f.Flags |= Stepped

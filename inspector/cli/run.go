@@ -90,6 +90,7 @@ func runLane(cmd *cobra.Command, setup lanes.Setup, spec lanes.Spec, length time
 	if files != nil {
 		if files.Traced() {
 			loop.Trace()
+			loop.IgnoreMemory()
 		}
 		told := false
 		loop.Observe(func(r *loopcore.Report) {

@@ -172,9 +172,22 @@ func (s *sheet) figures(f stats.Figures) {
 	}
 	s.figure("game time", f.GameS.Known(), "%.3f s: speed %s, with %.3f s dropped", f.GameS, f.Speed().Text("x%.2f"), f.DroppedS)
 	s.figure("judder", f.HasJudder(), "%.3f ms", f.JudderMS)
+	if f.Memory != nil {
+		s.memory(f.Memory)
+	}
 	for _, name := range slices.Sorted(maps.Keys(f.Scene)) {
 		s.row(name, readable.Number(float64(f.Scene[name])))
 	}
+}
+
+func (s *sheet) memory(m *stats.MemoryFigures) {
+	s.rowf("memory", "%s allocated per frame; heap %s, at most %s",
+		readable.Bytes(m.AllocatedPerFrame), readable.Bytes(m.LastHeap), readable.Bytes(m.MostHeap))
+	if m.Collections == 0 {
+		s.row("", "no garbage collection")
+		return
+	}
+	s.rowf("", "%s: paused %.2f ms in all, at most %.2f ms", readable.Count(m.Collections, "collection"), m.PauseMS, m.LongestPauseMS)
 }
 
 func updateCounts(frames map[int32]int64) string {

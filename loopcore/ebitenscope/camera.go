@@ -61,17 +61,18 @@ func (c *camera) resize(size image.Point) {
 	c.pixels = image.NewRGBA(bounds)
 }
 
-// develop moves a picture on by a stage, and returns it when it is finished,
-// unless it is the same as the last. Call it before the game draws, or reading
-// back would wait for that drawing too.
+// readBack fetches an unread picture, and starts to encode it. Call it before the
+// game draws, or it would wait for that drawing too.
+func (c *camera) readBack() {
+	c.unread = false
+	c.small.ReadPixels(c.pixels.Pix)
+	encoded, pixels := make(chan []byte, 1), c.pixels
+	go func() { encoded <- encode(pixels) }()
+	c.encoded = encoded
+}
+
+// develop returns a picture once it is encoded, unless it is the same as the last.
 func (c *camera) develop() []byte {
-	if c.unread {
-		c.unread = false
-		c.small.ReadPixels(c.pixels.Pix)
-		encoded, pixels := make(chan []byte, 1), c.pixels
-		go func() { encoded <- encode(pixels) }()
-		c.encoded = encoded
-	}
 	select {
 	case picture := <-c.encoded:
 		c.encoded = nil

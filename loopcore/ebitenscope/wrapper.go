@@ -26,6 +26,9 @@ func (w *wrapper) Layout(outsideWidth, outsideHeight int) (screenWidth, screenHe
 func (w *wrapper) Update() error { return w.driver.Update(w.game.Update) }
 
 func (w *wrapper) Draw(screen *ebiten.Image) {
+	if w.camera.unread {
+		w.driver.Unmetered(w.camera.readBack)
+	}
 	if jpeg := w.camera.develop(); jpeg != nil {
 		w.driver.ShowPicture(jpeg)
 	}

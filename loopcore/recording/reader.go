@@ -132,6 +132,7 @@ type scanner struct {
 	failure error // of the reading, not of the file
 
 	codec           codec
+	memory          memoryTrack
 	packed, content bytes.Buffer
 	unpacker        io.ReadCloser
 }
@@ -141,6 +142,7 @@ func (rec *Recording) scan() (*scanner, error) {
 		return nil, err
 	}
 	s := &scanner{in: bufio.NewReaderSize(rec.in, 64<<10), codec: codec{reading: true}, unpacker: flate.NewReader(nil)}
+	s.memory.codec.reading = true
 	start, err := s.in.Peek(len(magic) + versionBytes)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
@@ -191,6 +193,9 @@ func (s *scanner) chunk() (kind byte, data []byte) {
 
 func (s *scanner) next() bool {
 	s.report.Picture = s.report.Picture[:0]
+	if len(s.codec.data) == 0 {
+		s.memory.reset(nil)
+	}
 	for s.damage == "" && len(s.codec.data) == 0 {
 		kind, data := s.chunk()
 		// A kind that we don't know is passed over.
@@ -199,6 +204,8 @@ func (s *scanner) next() bool {
 			return false
 		case chunkFrames:
 			s.unpack(data)
+		case chunkMemory:
+			s.memory.reset(bytes.Clone(data))
 		case chunkPicture:
 			s.report.Picture = append(s.report.Picture[:0], data...)
 		}
@@ -207,7 +214,8 @@ func (s *scanner) next() bool {
 		return false
 	}
 	s.codec.report(&s.report)
-	if s.codec.malformed || s.report.Check() != nil {
+	s.report.Memory = s.memory.read()
+	if s.codec.malformed || s.memory.codec.malformed || s.report.Check() != nil {
 		s.damage = fmt.Sprintf("has a malformed frame before byte %d", s.offset)
 	}
 	return s.damage == ""

@@ -32,6 +32,7 @@ type Writer struct {
 	err error
 
 	codec        codec
+	memory       memoryTrack
 	span         time.Duration
 	chunkStarted time.Time
 	packer       *flate.Writer
@@ -93,6 +94,7 @@ func (w *Writer) Add(r *loopcore.Report) {
 		w.span = 0
 	}
 	w.codec.report(r)
+	w.memory.write(r.Memory)
 	if len(w.codec.data) >= chunkBytes {
 		w.writeFrames()
 	}
@@ -102,6 +104,12 @@ func (w *Writer) writeFrames() {
 	if len(w.codec.data) == 0 {
 		return
 	}
+	if w.memory.anyKnown {
+		w.beginChunk(chunkMemory)
+		w.chunk.Write(w.memory.codec.data)
+		w.finishChunk()
+	}
+	w.memory.reset(w.memory.codec.data[:0])
 	w.beginChunk(chunkFrames)
 	w.packer.Reset(&w.chunk)
 	_, _ = w.packer.Write(w.codec.data) // to memory, which cannot fail

@@ -30,6 +30,10 @@ type heardFrame struct {
 	Update   whole `json:"update_ns"`
 	Render   whole `json:"render_ns"`
 
+	Allocated whole `json:"allocated_bytes"`
+	Heap      whole `json:"heap_bytes"`
+	Pause     whole `json:"gc_pause_ns"`
+
 	Alpha float64  `json:"alpha"`
 	FPS   float64  `json:"fps"`
 	Step  *float64 `json:"step_s"`
@@ -145,6 +149,10 @@ func (h *heardFrame) report() (*loopcore.Report, error) {
 		Dropped: h.Dropped.nanoseconds(), Judder: h.Judder.nanoseconds(),
 		Update: h.Update.nanoseconds(), Render: h.Render.nanoseconds(),
 	}}
+	// With one of the three left out, its 0 would pass for a measurement.
+	if h.Allocated.given && h.Heap.given && h.Pause.given {
+		r.Memory = loopcore.Memory{Allocated: h.Allocated.value, Heap: h.Heap.value, Pause: h.Pause.nanoseconds()}
+	}
 	for _, w := range h.Watches {
 		r.Watches = append(r.Watches, loopcore.Watch{Name: w.Name, Value: float64(w.Value)})
 	}

@@ -89,6 +89,8 @@ func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
 
 type sentFrame struct {
 	loopcore.Frame
+	*loopcore.Memory // It is nil if unknown.
+
 	Watches []wireWatch      `json:"watches,omitempty"`
 	Zones   []loopcore.Zone  `json:"zones,omitempty"`
 	Events  []loopcore.Event `json:"events,omitempty"`
@@ -107,6 +109,9 @@ func encodeFrame(r *loopcore.Report) []byte {
 		return nil
 	}
 	sent := sentFrame{Frame: r.Frame, Zones: r.Zones, Events: r.Events}
+	if r.Memory.Known() {
+		sent.Memory = &r.Memory
+	}
 	if len(r.State) <= maxStateBytes {
 		sent.State = r.State
 	}

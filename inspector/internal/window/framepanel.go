@@ -1,6 +1,7 @@
 package window
 
 import (
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -43,11 +44,23 @@ func (a *app) framePanel() {
 	} else if a.button(widgets.Button{Label: "Deselect", Hint: "Show the latest frame again"}) {
 		v.graph.HasSelected = false
 	}
-	rows := widgets.FrameFacts(&r)
+	rows := append(widgets.FrameFacts(&r), memoryFacts(r.Memory)...)
 	for _, w := range r.Watches {
 		rows = append(rows, []string{w.Name, readable.Number(w.Value)})
 	}
 	widgets.Table("frame", nil, rows)
+}
+
+// memoryFacts has no rows for memory that is unknown.
+func memoryFacts(m loopcore.Memory) [][]string {
+	if !m.Known() {
+		return nil
+	}
+	facts := [][]string{{"allocated", readable.Bytes(m.Allocated)}, {"heap", readable.Bytes(m.Heap)}}
+	if m.Pause > 0 {
+		facts = append(facts, []string{"GC pause", fmt.Sprintf("%.3f ms", readable.MS(m.Pause))})
+	}
+	return facts
 }
 
 func (a *app) figuresPanel() {

@@ -23,6 +23,8 @@ type Driver interface {
 
 	// Traced reports whether an inspector or a recording is listening.
 	Traced() bool
+	// Unmetered calls work of our own, and keeps what it allocates out of the game's figures.
+	Unmetered(work func())
 	// ShowPicture takes a JPEG of the game, and keeps the slice.
 	ShowPicture(jpeg []byte)
 }

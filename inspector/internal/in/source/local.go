@@ -71,6 +71,7 @@ func StartLocal(setup lanes.Setup, o LocalOptions) (*Local, error) {
 			return nil, err
 		}
 		loop.Trace()
+		loop.IgnoreMemory()
 		if err := loop.KeepPast(o.Past / len(specs)); err != nil {
 			s.rewind = lacking(err.Error())
 		}

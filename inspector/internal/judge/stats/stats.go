@@ -83,6 +83,7 @@ type LoopFigures struct {
 	UpdatesPerFrame map[int32]int64   `json:"updates_per_frame"` // It is nil if unknown.
 	JudderMS        Measure           `json:"judder_ms"`
 	Scene           map[string]Number `json:"scene"`
+	Memory          *MemoryFigures    `json:"memory,omitempty"` // It is nil if unknown.
 }
 
 // Speed is game time over real time.
@@ -144,6 +145,7 @@ type Collector struct {
 	framesByUsual [usualUpdates]int64
 	framesByRare  map[int32]int64
 	watches       []loopcore.Watch
+	memory        memoryTally
 }
 
 // Approximate returns a Collector that is quick to read, and within 0.1%.
@@ -189,6 +191,7 @@ func (c *Collector) Add(r *loopcore.Report) {
 		c.judderFrames++
 	}
 	c.countUpdates(r.Updates)
+	c.memory.add(r)
 	c.watches = append(c.watches[:0], r.Watches...)
 }
 
@@ -247,6 +250,7 @@ func (c *Collector) loopFigures(known Known, seconds float64) *LoopFigures {
 		DroppedS: MeasureIf(known.GameTime || c.dropped > 0, c.dropped.Seconds()),
 		JudderMS: MeasureIf(known.Judder && known.Times, ratio(c.judderSum/1e6, float64(c.judderFrames))),
 		Scene:    map[string]Number{},
+		Memory:   c.memory.figures(),
 	}
 	if known.UpdateTime {
 		f.UpdateMS = new(c.updateTimes.spread())

@@ -16,6 +16,9 @@ import (
 
 const csvHeader = "frame,time_ms,frame_ms,updates,tick,alpha,game_ms,dropped_ms,update_ms,render_ms,fps,step_ms,slow,stepped,display_ms,judder_ms,missed"
 
+// memoryHeader comes last, after any watches.
+const memoryHeader = "allocated_bytes,heap_bytes,gc_pause_ms"
+
 // bufferSize, in bytes, makes writes to the disk few.
 const bufferSize = 64 << 10
 
@@ -37,6 +40,7 @@ func NewCSV(w io.Writer, watches ...string) *CSV {
 	for _, name := range watches {
 		names = append(names, "watch_"+readable.Line(name))
 	}
+	names = append(names, strings.Split(memoryHeader, ",")...)
 	_ = csv.NewWriter(c.out).WriteAll([][]string{names}) // Flush reports the error.
 	return c
 }
@@ -79,6 +83,7 @@ func (c *CSV) Add(r *loopcore.Report) {
 		}
 		c.row = append(c.row, ',')
 	}
+	c.memoryCells(r.Memory)
 	c.row[len(c.row)-1] = '\n'
 	if c.out.Available() < len(c.row) { // Flushing first means that a kill leaves whole rows.
 		_ = c.Flush()
@@ -101,6 +106,16 @@ func (c *CSV) loopCells(f *loopcore.Frame) {
 	c.ms(f.Display)
 	c.ms(f.Judder)
 	c.integer(f.Missed)
+}
+
+func (c *CSV) memoryCells(m loopcore.Memory) {
+	if !m.Known() {
+		c.row = append(c.row, ",,,"...)
+		return
+	}
+	c.integer(m.Allocated)
+	c.integer(m.Heap)
+	c.ms(m.Pause)
 }
 
 // Flush writes what is buffered, and returns the first error since the start.

@@ -1,0 +1,17 @@
+package readable
+
+import "fmt"
+
+// Bytes gives a size in the largest decimal unit that leaves a whole part.
+func Bytes[N int64 | float64](size N) string {
+	switch n := float64(size); {
+	case n >= 1e9:
+		return fmt.Sprintf("%.2f GB", n/1e9)
+	case n >= 1e6:
+		return fmt.Sprintf("%.1f MB", n/1e6)
+	case n >= 1e3:
+		return fmt.Sprintf("%.1f kB", n/1e3)
+	default:
+		return fmt.Sprintf("%.0f B", n)
+	}
+}
