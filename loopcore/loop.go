@@ -16,6 +16,7 @@ type Loop struct {
 	clock     clock
 	journal   *journal // It is nil unless KeepPast was called.
 	snapshots snapshots
+	costs     []time.Duration // It is empty unless PlayCosts was called.
 }
 
 // state is all that a checkpoint holds, besides the algorithm and the game.
@@ -60,6 +61,10 @@ func New(game Game, s Settings) (*Loop, error) {
 // PlayFrames makes these times, in rising order from zero, the loop's chances
 // to draw, in place of its clock. Call it before the first frame.
 func (l *Loop) PlayFrames(times []time.Duration) { l.clock.playlist = newPlaylist(times) }
+
+// PlayCosts makes the updates cost these times in turn, over and over, in place
+// of the setting update_cost. Call it before the first frame.
+func (l *Loop) PlayCosts(costs []time.Duration) { l.costs = costs }
 
 // DrawTo sets the canvas for the frames to come. With nil, Render is not called.
 func (l *Loop) DrawTo(c *Canvas) { l.stage.canvas = c }

@@ -78,7 +78,11 @@ func (l *Loop) measure(c chance) {
 func (l *Loop) payCost(ctx context.Context) bool {
 	switch l.phase {
 	case PhaseUpdate:
-		return l.clock.spend(ctx, l.settings.UpdateCost, &l.frame.Update)
+		cost := l.settings.UpdateCost
+		if len(l.costs) > 0 {
+			cost = l.costs[l.frame.Tick%int64(len(l.costs))]
+		}
+		return l.clock.spend(ctx, cost, &l.frame.Update)
 	case PhaseDraw:
 		cost := l.settings.RenderCost
 		if l.hitchDue {

@@ -18,6 +18,9 @@ type Setup struct {
 	Games  Games
 	Frames []time.Duration // If not nil, these are the chances to draw, in place of a clock.
 	Window bool            // The clock is live unless something says otherwise.
+
+	// UpdateCosts, if not empty, is what the updates cost in turn, in place of update_cost.
+	UpdateCosts []time.Duration
 }
 
 // Spec is one lane with every setting decided. It is worked out from a Setup,
@@ -120,6 +123,7 @@ func (s Setup) Start(spec Spec) (*loopcore.Loop, error) {
 	if s.Frames != nil {
 		loop.PlayFrames(s.Frames)
 	}
+	loop.PlayCosts(s.UpdateCosts)
 	return loop, nil
 }
 
