@@ -45,9 +45,10 @@ func (s *schedule) moveHitchOn(every time.Duration) {
 	s.nextHitch = (s.chance.display/every + 1) * every
 }
 
-// nth is n / rate, to the nearest nanosecond.
+// nth is n / rate, rounded up to a whole nanosecond. Rounded down, a frame would
+// fall just short of a step of its own length, and run no update.
 func nth(n int64, rate float64) time.Duration {
-	return time.Duration(math.Round(float64(n) * 1e9 / rate))
+	return time.Duration(math.Ceil(float64(n) * 1e9 / rate))
 }
 
 func halfPeriod(rate float64) time.Duration { return time.Duration(0.5e9 / rate) }
