@@ -28,6 +28,9 @@ type Finding struct {
 	// TickMS is for a coarse timer.
 	TickMS float64 `json:"tick_ms,omitempty"`
 
+	// FixAssumed is set if the fix works only if the game draws with alpha, which was not seen.
+	FixAssumed bool `json:"fix_assumed,omitempty"`
+
 	// Patch is Fix, ready to apply.
 	Patch loopcore.Patch `json:"-"`
 	// From and To are the positions of the frames concerned, counting all that were added from 0.

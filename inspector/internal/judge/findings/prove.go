@@ -40,6 +40,7 @@ func Prove(ctx context.Context, found []Finding, subject Subject) {
 		for _, m := range models(f.stretch, subject) {
 			before, err := m.judge(ctx, nil)
 			if err == nil && Has(before.Findings, f.ID) && f.try(ctx, m, before, cures(f.stretch)) {
+				f.doubtBlending(subject)
 				break
 			}
 		}
