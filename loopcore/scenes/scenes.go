@@ -33,6 +33,7 @@ func All() []Scene {
 		{Name: "spring", Shows: "A step that is too large blowing up", build: newSpring},
 		{Name: "input", Shows: "Presses lost or doubled, and latching as the cure", build: newInput},
 		{Name: "drift", Shows: "Rounding error building up in float32", build: newDrift},
+		{Name: "camera", Shows: "Smoothing that depends on the frame rate; a followed player who shakes", build: newCamera},
 		{Name: "swarm", Shows: "Real processor load", LoadOnly: true, build: newSwarm},
 	}
 }

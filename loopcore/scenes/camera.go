@@ -1,0 +1,255 @@
+package scenes
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/loopscope/loopscope/loopcore"
+)
+
+// The choices of the smoothing parameter.
+const (
+	smoothExponential = iota
+	smoothPerFrame
+	smoothTimesDT
+)
+
+const (
+	// followRate, in Hz, is the frame rate for which follow was tuned.
+	followRate = 60
+	// The camera's target jumps once in each jumpPeriod, and the gap is read gapAfter
+	// that. Both are in seconds.
+	jumpPeriod = 1.0
+	gapAfter   = 0.5
+	// timeSlack, in seconds, allows for frame times that were rounded to nanoseconds.
+	timeSlack = 1e-6
+	// furthest bounds a gap or a lag, so that a camera that overshoots more each frame stays finite.
+	furthest = 1e4
+)
+
+// camera has a camera that moves once in each frame, and puts it to two tests:
+// catching up with a target that jumps, and following a player who runs.
+type camera struct {
+	state
+	smoothing, follow, interpolated, speed float64
+
+	ideal, frameDT float64 // The present frame's ideal time, and its length.
+
+	sinceJump float64
+	// gap is the share of the jump still to cover. doubledGap is that of a camera with twice the frame rate.
+	gap, doubledGap         float64
+	gapRead, doubledGapRead float64
+	overshoot               float64
+
+	playerX, previousX, step float64
+	held                     float64 // The scene's own copy of the accumulator, in seconds.
+	cameraX                  float64 // The camera stood here in the last frame.
+	shake                    shakeMeter
+}
+
+func newCamera(int64) loopcore.Game {
+	g := &camera{follow: 0.1, speed: 300, gap: 1, doubledGap: 1, gapRead: 1, doubledGapRead: 1}
+	g.recordWidth = 1
+	g.fields = []*float64{
+		&g.ideal, &g.frameDT, &g.sinceJump, &g.gap, &g.doubledGap, &g.gapRead, &g.doubledGapRead, &g.overshoot,
+		&g.playerX, &g.previousX, &g.step, &g.held, &g.cameraX,
+	}
+	g.fields = append(g.fields, g.shake.fields()...)
+	g.publish()
+	return g
+}
+
+func (g *camera) Params() []loopcore.Param {
+	return []loopcore.Param{
+		{
+			Name: "smoothing", Value: &g.smoothing, Choices: []string{"exponential", "per-frame", "times-dt"},
+			Help: "The share of the gap that a frame covers. exponential: 1 - (1 - follow)^(60 dt); per-frame: follow; times-dt: 60 follow dt",
+		},
+		{Name: "follow", Help: "The share of the gap that the camera covers in 1/60 s", Value: &g.follow, Min: 0.01, Max: 1},
+		{Name: "position", Help: "Where the player is drawn, and the camera aims", Value: &g.interpolated, Choices: []string{"last-update", "interpolated"}},
+		{Name: "speed", Unit: "px/s", Help: "How fast the player runs", Value: &g.speed, Min: 0, Max: 2000},
+	}
+}
+
+func (g *camera) publish() {
+	g.Watch("gap_percent", 100*g.gapRead)
+	g.Watch("true_gap_percent", 100*math.Pow(1-g.follow, followRate*gapAfter))
+	g.Watch("gap_at_double_fps_percent", 100*g.doubledGapRead)
+	g.Watch("overshoot_percent", 100*g.overshoot)
+	g.Watch("shake_px", g.shake.reading)
+}
+
+// kept returns the share of a gap that is left after a frame of dt seconds. It
+// is negative if the camera overshoots.
+func (g *camera) kept(dt float64) float64 {
+	switch g.smoothing {
+	case smoothPerFrame:
+		return 1 - g.follow
+	case smoothTimesDT:
+		return 1 - float64(g.follow*followRate*dt)
+	default:
+		return power(1-g.follow, followRate*dt)
+	}
+}
+
+// power rounds off the last digits of math.Pow, which differ between processors.
+func power(base, exponent float64) float64 { return float64(float32(math.Pow(base, exponent))) }
+
+func bounded(v float64) float64 { return min(max(v, -furthest), furthest) }
+
+func (g *camera) StartFrame(ideal float64) {
+	// A frame's updates come after its start, so only now is it known where the last one left the player.
+	g.finishFollowing()
+	g.frameDT = max(ideal-g.ideal, 0)
+	g.ideal = ideal
+	g.held += g.frameDT
+	g.catchUp(g.frameDT)
+	g.publish()
+}
+
+func (g *camera) Update(dt float64) {
+	g.previousX = g.playerX
+	g.playerX += float64(g.speed * dt)
+	g.step = dt
+	g.held -= dt
+}
+
+// catchUp moves the camera on by one frame toward the target that jumped.
+func (g *camera) catchUp(dt float64) {
+	if g.sinceJump >= jumpPeriod-timeSlack {
+		g.sinceJump = 0
+		g.gap = 1
+		g.doubledGap = 1
+		g.list = g.list[:0]
+	}
+	kept := g.kept(dt)
+	doubledKept := g.kept(dt/2) * g.kept(dt/2)
+	untilRead := gapAfter - g.sinceJump
+	if untilRead > timeSlack && untilRead <= dt+timeSlack {
+		share := min(untilRead/dt, 1)
+		g.gapRead = g.gap * partWay(kept, share)
+		g.doubledGapRead = g.doubledGap * partWay(doubledKept, share)
+	}
+	g.sinceJump += dt
+	g.gap = bounded(g.gap * kept)
+	g.doubledGap = bounded(g.doubledGap * doubledKept)
+	g.overshoot = max(g.overshoot, -g.gap)
+	g.plotGap()
+}
+
+// partWay returns what is left of a gap part of the way through a frame, so that
+// the gap is read at the same time on any display.
+func partWay(kept, share float64) float64 {
+	if kept < 0 {
+		return 1 + float64((kept-1)*share)
+	}
+	return power(kept, share)
+}
+
+// gapPoints is how many gaps the list holds, evenly spread over a jumpPeriod.
+const gapPoints = 60
+
+// plotGap adds the points whose time has come. Those that a long frame passed over show the gap as it was.
+func (g *camera) plotGap() {
+	due := int(min(g.sinceJump/jumpPeriod+timeSlack, 1) * gapPoints)
+	stale := 1.0
+	if len(g.list) > 0 {
+		stale = g.list[len(g.list)-1]
+	}
+	for len(g.list) < due-1 {
+		g.list = append(g.list, stale)
+	}
+	if len(g.list) < due {
+		g.list = append(g.list, g.gap)
+	}
+}
+
+// aim returns where the camera is to look in the present frame. It cannot use the
+// alpha that Render gets, which is no part of a replay.
+func (g *camera) aim() float64 {
+	if g.interpolated == 0 {
+		return g.playerX
+	}
+	return g.playerX + float64((g.heldWithinReach()-g.step)*g.speed)
+}
+
+// heldWithinReach leaves out time that the loop has dropped. It allows a step
+// either side of the usual range, for a loop that smooths its clock.
+func (g *camera) heldWithinReach() float64 { return min(max(g.held, -g.step), 2*g.step) }
+
+// followed returns where the camera stands in the present frame.
+func (g *camera) followed() float64 {
+	aim := g.aim()
+	return aim - bounded((aim-g.cameraX)*g.kept(g.frameDT))
+}
+
+func (g *camera) finishFollowing() {
+	g.held = g.heldWithinReach()
+	g.cameraX = g.followed()
+	g.shake.add(g.aim()-g.cameraX, g.frameDT)
+}
+
+func (g *camera) Render(c *loopcore.Canvas, alpha float64) {
+	const between = 12 // px
+	half := (c.Width - between) / 2
+	g.renderJump(c, half)
+	g.renderRunner(c, half+between, half, alpha)
+}
+
+// renderJump plots the camera's way to its target, over the way that it should take.
+func (g *camera) renderJump(c *loopcore.Canvas, width float64) {
+	const left, headroom = 8, 1.25 // The headroom is for an overshoot.
+	top := 2*loopcore.TextHeight + 6.0
+	bottom := max(c.Height-6, top)
+	x := func(point int) float64 { return left + float64(point)/gapPoints*(width-left) }
+	y := func(gap float64) float64 { return bottom - min(max(1-gap, 0)/headroom, 1)*(bottom-top) }
+	trueGap := func(point int) float64 { return math.Pow(1-g.follow, followRate*jumpPeriod*float64(point)/gapPoints) }
+
+	const readPoint = int(gapPoints * gapAfter / jumpPeriod)
+	c.Line(left, y(0), width, y(0), 1, loopcore.Muted)
+	c.Line(x(readPoint), top, x(readPoint), bottom, 1, loopcore.Muted.Fade(0.5))
+	for i := range gapPoints {
+		c.Line(x(i), y(trueGap(i)), x(i+1), y(trueGap(i+1)), 1.5, loopcore.Muted)
+	}
+	for i, gap := range g.list {
+		c.Circle(x(i+1), y(gap), 2, loopcore.Orange)
+	}
+	c.Circle(x(len(g.list)), y(g.gap), 6, loopcore.Blue)
+	c.Text(6, 2, fmt.Sprintf("gap after 0.5 s: %.2f%%", 100*g.gapRead), loopcore.Orange)
+	c.Text(6, 2+loopcore.TextHeight, fmt.Sprintf("as tuned: %.2f%%", 100*trueGap(readPoint)), loopcore.Muted)
+}
+
+// renderRunner draws what the following camera sees, with the player's last places on screen below, enlarged.
+func (g *camera) renderRunner(c *loopcore.Canvas, left, width, alpha float64) {
+	const postPitch, postHeight, radius, enlargement = 60, 14, 9, 8
+	playerX := g.playerX
+	if g.interpolated != 0 {
+		playerX = lerp(g.previousX, g.playerX, alpha)
+	}
+	cameraX := g.followed()
+	ground := loopcore.TextHeight + 2*radius + 12.0
+	onScreen := func(offset float64) float64 { return left + min(max(width/3+offset, radius), width-radius) }
+
+	c.Text(left, 2, fmt.Sprintf("the player shakes by %.1f px", g.shake.reading), loopcore.Orange)
+	c.Line(left, ground, left+width, ground, 1, loopcore.Muted)
+	for post := wrap(-cameraX, postPitch); post < width; post += postPitch {
+		c.Line(left+post, ground, left+post, ground-postHeight, 2, loopcore.Muted)
+	}
+	c.Circle(onScreen(playerX-cameraX), ground-radius, radius, loopcore.Blue)
+
+	top := ground + loopcore.TextHeight + 8
+	if c.Height < top+loopcore.TextHeight {
+		return
+	}
+	c.Text(left, ground+4, fmt.Sprintf("on screen, frame by frame, x%d", enlargement), loopcore.Muted)
+	places := &g.shake.places
+	middle := g.shake.middle()
+	x := func(i int) float64 { return onScreen(middle + (places[i]-middle)*enlargement) }
+	y := func(i int) float64 { return top + float64(i)/shakePlaces*(c.Height-top) }
+	for i := range places {
+		if i > 0 {
+			c.Line(x(i-1), y(i-1), x(i), y(i), 1, loopcore.Orange.Fade(0.5))
+		}
+		c.Circle(x(i), y(i), 2, loopcore.Orange)
+	}
+}
