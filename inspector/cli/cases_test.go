@@ -141,6 +141,78 @@ func TestNothingIsWrong(t *testing.T) {
 	}
 }
 
+// wantCured checks that a run has just one finding, and that its fix is as given and clears it.
+func wantCured(t *testing.T, line, id, fix string) {
+	t.Helper()
+	s := figures(t, line)
+	if ids(s) != id {
+		t.Fatalf("%s: found %q, want %q", line, ids(s), id)
+	}
+	flags := asFlags(s.Findings[0].Fix)
+	if left := ids(figures(t, line, flags...)); strings.Join(flags, " ") != fix || left != "" {
+		t.Errorf("%s: the fix is %v, and leaves %q", line, flags, left)
+	}
+}
+
+func TestACameraFollowsMoreTightlyOnAFastDisplay(t *testing.T) {
+	const line = usual + "--scene camera --loop variable --param follow=0.1 "
+	for refresh, gap := range map[string]float64{"30": 20.6, "60": 4.24, "144": 0.0508} {
+		perFrame := line + "--param smoothing=per-frame --refresh " + refresh
+		near(t, "the per-frame gap at "+refresh, figures(t, perFrame).Scene["gap_percent"], gap)
+		wantCured(t, perFrame, "frame-dependent", "--param smoothing=exponential")
+	}
+	// At 75 Hz, no frame falls on the half second.
+	for _, refresh := range []string{"30", "60", "75", "144"} {
+		s := figures(t, line+"--param smoothing=exponential --refresh "+refresh)
+		near(t, "the exponential gap at "+refresh, s.Scene["gap_percent"], 4.24)
+	}
+}
+
+func TestACameraThatMultipliesByDTOvershootsAfterALongFrame(t *testing.T) {
+	overshoot := func(flags string) float64 {
+		return figures(t, usual+"--scene camera --loop variable --duration 2s "+flags).Scene["overshoot_percent"]
+	}
+	// The stall is in the frame before the second jump, so one frame of 0.25 s covers 1.5 times the gap.
+	const stall = " --hitch 250ms --hitch-every 1s"
+	near(t, "the overshoot", overshoot("--param smoothing=times-dt"+stall), 50)
+	within(t, "that with no stall", overshoot("--param smoothing=times-dt"), 0, 0)
+	within(t, "that of exponential", overshoot("--param smoothing=exponential"+stall), 0, 0)
+}
+
+func TestAFollowedPlayerShakes(t *testing.T) {
+	const line = usual + "--scene camera --step 50hz --refresh 144"
+	// The player moves 6 px in each of 50 updates, and swings there and back by half of that.
+	within(t, "the shake", figures(t, line).Scene["shake_px"], 6*50.0/144, 0.1)
+	within(t, "the interpolated shake", figures(t, line+" --param position=interpolated").Scene["shake_px"], 0, 0.001)
+	wantCured(t, line, "beat", "--param position=interpolated")
+	if found := ids(figures(t, usual+"--scene camera --hitch 300ms --hitch-every 1.1s")); found != "hitch" {
+		t.Errorf("with stalls, and steps that match the frames: found %q", found)
+	}
+}
+
+func TestAPerfectTimerGivesAPerfectPattern(t *testing.T) {
+	for step, pattern := range map[string][]float64{"1/60": {1}, "1/30": {0, 1}} {
+		updates := columns(t, loopscope(t, usual+"--blend none --csv - --step "+step))["updates"]
+		within(t, "frames", float64(len(updates)), 600, 0)
+		for i, n := range updates {
+			if n != pattern[i%len(pattern)] {
+				t.Fatalf("at step %s, frame %d ran %v updates", step, i+1, n)
+			}
+		}
+	}
+	if found := ids(figures(t, usual+"--blend none")); found != "" {
+		t.Errorf("found %q", found)
+	}
+}
+
+func TestEnginesJudderByDefault(t *testing.T) {
+	for preset, judder := range map[string]float64{"unity": 5.56, "bevy": 1.94} {
+		line := "run " + preset + " --refresh 60"
+		near(t, preset+"'s judder", figures(t, line).Judder, judder)
+		wantCured(t, line, "beat", "--blend interpolate")
+	}
+}
+
 func TestFramesFromAFileGiveTheOriginalsUpdates(t *testing.T) {
 	const file = vectors + "120hz-hitches.csv"
 	data, err := os.ReadFile(file)

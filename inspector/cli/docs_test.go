@@ -53,7 +53,7 @@ func TestTheManualListsTheSettings(t *testing.T) {
 
 func TestTheManualMeasuresTheLoops(t *testing.T) {
 	table := "| Loop | 60 Hz | 59.94 Hz | 120 Hz | 143.9 Hz | 144 Hz | 165 Hz | Odd frames at 60 Hz |\n|---|---|---|---|---|---|---|---|\n"
-	for _, loop := range []string{"smooth", "fixed", "variable", "classic", "ebitengine", "godot3"} {
+	for _, loop := range []string{"smooth", "fixed", "variable", "classic", "ebitengine", "godot3 --blend none", "godot3 --blend interpolate"} {
 		table += "| `" + loop + "` |"
 		var odd float64
 		for _, refresh := range []string{"60", "59.94", "120", "143.9", "144", "165"} {
