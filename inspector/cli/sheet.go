@@ -171,7 +171,11 @@ func (s *sheet) figures(f stats.Figures) {
 		s.spread("update time", f.UpdateMS)
 	}
 	s.figure("game time", f.GameS.Known(), "%.3f s: speed %s, with %.3f s dropped", f.GameS, f.Speed().Text("x%.2f"), f.DroppedS)
-	s.figure("judder", f.HasJudder(), "%.3f ms", f.JudderMS)
+	if f.HasAssumedJudder() {
+		s.rowf("judder", "assumed: %.3f ms if Render uses alpha, %.3f ms if it does not", f.JudderMS, *f.UnblendedJudderMS)
+	} else {
+		s.figure("judder", f.HasJudder(), "%.3f ms", f.JudderMS)
+	}
 	if f.Memory != nil {
 		s.memory(f.Memory)
 	}

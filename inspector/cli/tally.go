@@ -64,6 +64,9 @@ func (t *tally) result(ctx context.Context, subject findings.Subject) result {
 		Figures: t.collector.Figures(), Display: t.display.Display(),
 		Findings: t.analyzer.Findings(), Notes: t.analyzer.Notes(), Zones: t.analyzer.Zones(),
 	}
+	if !subject.Scene {
+		r.Figures = r.OfUnseenDrawing()
+	}
 	if r.LoopFigures != nil {
 		r.Judder = &r.LoopFigures.JudderMS
 	} else if r.MeanJudderMS != nil {

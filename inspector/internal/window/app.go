@@ -216,6 +216,9 @@ func (a *app) refresh() {
 	for _, v := range a.views {
 		v.reading = v.Reading()
 		v.figures = v.Totals().Figures()
+		if !a.Run.About().Builtin {
+			v.figures = v.figures.OfUnseenDrawing()
+		}
 		v.histogram = v.Totals().Histogram(histogramBins)
 		v.recent, _ = v.Now()
 		v.slowStatus = v.Status

@@ -22,6 +22,10 @@ func (a *app) findingsPanel() {
 	switch {
 	case judgement.Frames == 0:
 		widgets.Paragraph("Watching the frames "+scope+"...", loopcore.Muted)
+	case len(judgement.Findings) == 0 && a.view().blendIsAssumed():
+		widgets.Paragraph("No findings, if Render uses alpha", loopcore.Green)
+		widgets.Paragraph(fmt.Sprintf("That is assumed, as the game's drawing is not measured. If Render ignores alpha, judder is %.2f ms.",
+			*a.view().figures.UnblendedJudderMS), loopcore.Orange)
 	case len(judgement.Findings) == 0:
 		widgets.Paragraph("No findings", loopcore.Green)
 		widgets.Paragraph(fmt.Sprintf("Nothing is wrong in the last %d frames %s.", judgement.Frames, scope), loopcore.Muted)
@@ -52,7 +56,7 @@ func (a *app) finding(f findings.Finding) {
 		if a.button(widgets.Button{Label: "Apply", Hint: "Set " + findings.Describe(f.Patch), Disabled: can.Settings.WhyNot(), Beside: true}) {
 			failed := a.Notices.Report(a.Settings.Edit(f.Patch))
 			if !failed {
-				a.Notices.Tell("Set " + findings.Describe(f.Patch))
+				a.Notices.Tell(appliedNotice(f))
 			}
 			a.follow()
 		}
@@ -67,4 +71,12 @@ func (a *app) finding(f findings.Finding) {
 	widgets.Paragraph(f.Evidence, loopcore.Ink)
 	widgets.Paragraph(f.Cause, loopcore.Muted)
 	widgets.Paragraph(f.Advice, loopcore.Green)
+}
+
+func appliedNotice(f findings.Finding) string {
+	notice := "Set " + findings.Describe(f.Patch)
+	if f.FixAssumed {
+		notice += ". That cures the judder only if Render uses alpha."
+	}
+	return notice
 }

@@ -45,6 +45,13 @@ func (a *app) framePanel() {
 		v.graph.HasSelected = false
 	}
 	rows := append(widgets.FrameFacts(&r), memoryFacts(r.Memory)...)
+	if v.figures.HasAssumedJudder() && r.Flags&loopcore.Blended != 0 {
+		for _, row := range rows {
+			if row[0] == "judder" {
+				row[1] += ", assumed"
+			}
+		}
+	}
 	for _, w := range r.Watches {
 		rows = append(rows, []string{w.Name, readable.Number(w.Value)})
 	}
@@ -89,7 +96,13 @@ func (a *app) figuresPanel() {
 	if firstLane.LoopFigures != nil {
 		row("updates/s", func(f stats.Figures) stats.Measure { return f.UPS })
 		row("speed, x", func(f stats.Figures) stats.Measure { return rounded(f.Speed(), 2) })
-		row("judder, ms", func(f stats.Figures) stats.Measure { return rounded(f.JudderMS, 3) })
+		judder := func(f stats.Figures) stats.Measure { return rounded(f.JudderMS, 3) }
+		if slices.ContainsFunc(a.views, func(v *laneView) bool { return v.figures.HasAssumedJudder() }) {
+			row("assumed judder, ms", judder)
+			row("if alpha is ignored", unblendedJudder)
+		} else {
+			row("judder, ms", judder)
+		}
 		row("dropped, s", func(f stats.Figures) stats.Measure { return f.DroppedS })
 	}
 	if firstLane.HasUpdates() {
@@ -117,6 +130,13 @@ func (a *app) figuresPanel() {
 	row("1% low, fps", func(f stats.Figures) stats.Measure { return f.Low1FPS })
 	row("0.1% low, fps", func(f stats.Figures) stats.Measure { return f.Low01FPS })
 	widgets.Table("figures", header, rows)
+}
+
+func unblendedJudder(f stats.Figures) stats.Measure {
+	if !f.HasAssumedJudder() {
+		return rounded(f.JudderMS, 3)
+	}
+	return rounded(stats.Measure(*f.UnblendedJudderMS), 3)
 }
 
 func rounded(m stats.Measure, decimals int) stats.Measure {

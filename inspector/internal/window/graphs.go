@@ -178,7 +178,11 @@ func (a *app) judderGraphs() {
 	a.sideBySide(scale, func(v *laneView, prefix string, width, height, top float64) {
 		if v.figures.HasJudder() {
 			upper := (height - textRow) * judderShare
-			a.plot(v, "judder", width, upper-rowGap, func(c *loopcore.Canvas) { v.graph.Judder(c, prefix+"Judder, ms", top) })
+			title := "Judder, ms"
+			if v.figures.HasAssumedJudder() {
+				title += ", assuming that Render uses alpha"
+			}
+			a.plot(v, "judder", width, upper-rowGap, func(c *loopcore.Canvas) { v.graph.Judder(c, prefix+title, top) })
 			a.axis(v, width)
 			height -= upper + textRow
 		}

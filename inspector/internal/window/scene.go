@@ -79,7 +79,7 @@ func (a *app) laneHeading(i int, v *laneView) {
 		besideOrNothing(fmt.Sprintf("speed x%.2f", v.reading.Speed), loopcore.Muted)
 	}
 	if v.figures.HasJudder() && v.reading.JudderMS.Known() {
-		besideOrNothing(fmt.Sprintf("judder %.2f ms", v.reading.JudderMS), loopcore.Muted)
+		besideOrNothing(v.judderText(), loopcore.Muted)
 	}
 	made, shown := float64(v.reading.FPS), float64(imgui.CurrentIO().Framerate())
 	if a.Run.Can().Playback.OK() {
@@ -88,6 +88,19 @@ func (a *app) laneHeading(i int, v *laneView) {
 	if v.Canvas != nil && !v.Status.Paused && made > shown*1.08 {
 		besideOrNothing(fmt.Sprintf("showing %.0f of %.0f frames a second", shown, made), loopcore.Orange)
 	}
+}
+
+// blendIsAssumed reports whether the lane now hands alpha to a game that may ignore it.
+func (v *laneView) blendIsAssumed() bool {
+	now, ok := v.Now()
+	return ok && v.figures.HasAssumedJudder() && v.History.Frame(now).Flags&loopcore.Blended != 0
+}
+
+func (v *laneView) judderText() string {
+	if !v.blendIsAssumed() {
+		return fmt.Sprintf("judder %.2f ms", v.reading.JudderMS)
+	}
+	return fmt.Sprintf("judder assumed: %.2f ms with alpha, %.2f without", v.reading.JudderMS, *v.figures.UnblendedJudderMS)
 }
 
 func shortened(text string, width float32) string {

@@ -84,6 +84,11 @@ type LoopFigures struct {
 	JudderMS        Measure           `json:"judder_ms"`
 	Scene           map[string]Number `json:"scene"`
 	Memory          *MemoryFigures    `json:"memory,omitempty"` // It is nil if unknown.
+
+	// OfUnseenDrawing sets these two, or neither.
+	JudderAssumed     bool     `json:"judder_assumed,omitempty"`
+	UnblendedJudderMS *float64 `json:"judder_unblended_ms,omitempty"`
+	unblended         unblendedTally
 }
 
 // Speed is game time over real time.
@@ -146,6 +151,7 @@ type Collector struct {
 	framesByRare  map[int32]int64
 	watches       []loopcore.Watch
 	memory        memoryTally
+	unblended     unblendedTally
 }
 
 // Approximate returns a Collector that is quick to read, and within 0.1%.
@@ -192,6 +198,7 @@ func (c *Collector) Add(r *loopcore.Report) {
 	}
 	c.countUpdates(r.Updates)
 	c.memory.add(r)
+	c.unblended.add(&r.Frame)
 	c.watches = append(c.watches[:0], r.Watches...)
 }
 
@@ -244,13 +251,14 @@ func (c *Collector) Figures() Figures {
 
 func (c *Collector) loopFigures(known Known, seconds float64) *LoopFigures {
 	f := &LoopFigures{
-		Updates:  MeasureIf(known.Updates, float64(c.updates)),
-		UPS:      MeasureIf(known.Updates && known.Times, ratio(float64(c.updates-c.untimedUpdates), seconds)),
-		GameS:    MeasureIf(known.GameTime, c.game.Seconds()),
-		DroppedS: MeasureIf(known.GameTime || c.dropped > 0, c.dropped.Seconds()),
-		JudderMS: MeasureIf(known.Judder && known.Times, ratio(c.judderSum/1e6, float64(c.judderFrames))),
-		Scene:    map[string]Number{},
-		Memory:   c.memory.figures(),
+		Updates:   MeasureIf(known.Updates, float64(c.updates)),
+		UPS:       MeasureIf(known.Updates && known.Times, ratio(float64(c.updates-c.untimedUpdates), seconds)),
+		GameS:     MeasureIf(known.GameTime, c.game.Seconds()),
+		DroppedS:  MeasureIf(known.GameTime || c.dropped > 0, c.dropped.Seconds()),
+		JudderMS:  MeasureIf(known.Judder && known.Times, ratio(c.judderSum/1e6, float64(c.judderFrames))),
+		Scene:     map[string]Number{},
+		Memory:    c.memory.figures(),
+		unblended: c.unblended,
 	}
 	if known.UpdateTime {
 		f.UpdateMS = new(c.updateTimes.spread())
