@@ -24,21 +24,23 @@ import (
 
 type tuneFlags struct {
 	*settingFlags
-	rates, displays []string
-	maxCPU, save    string
-	maxLatency      duration
-	server, force   bool
+	rates, displays  []string
+	maxCPU           string
+	save, saveChoice string
+	maxLatency       duration
+	server, force    bool
 }
 
 func tuneCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "tune [PRESET|RECORDING]",
-		Short: "Find the lowest update rate that serves every display",
-		Long: `Find the lowest update rate that has no finding and meets the limits, by
-modelling each step, loop and blend on several displays or on a capture.
+		Short: "Find the update rates that work, and the one to ship",
+		Long: `Find the update rates that have no finding and meet the limits, and the one to
+ship, by modelling each step, loop and blend on several displays or on a capture.
+If no rate works, find a change that would make one work.
 Give the cost of an update with --update-cost, or a recording to measure it in.`,
 		Example: `  loopscope tune --update-cost 4ms
-  loopscope tune --scene bullet --param speed=9000 --update-cost 2ms --save game.toml
+  loopscope tune --scene bullet --param speed=9000 --update-cost 2ms --save-choice game.toml
   loopscope tune --server --update-cost 6ms --rates 20,30,64,128`,
 		Args: arguments(0, 1, "one preset or recording"),
 	}
@@ -50,36 +52,67 @@ Give the cost of an update with --update-cost, or a recording to measure it in.`
 	flags.BoolVar(&f.server, "server", false, "Leave displays out, and look at overruns of the tick")
 	flags.StringVar(&f.maxCPU, "max-cpu", "50%", "The most of one core to use, in `percent`")
 	flags.Var(&f.maxLatency, "max-latency", "The most mean time from an input to the frame that shows it")
-	flags.StringVar(&f.save, "save", "", "Save the recommendation as a preset `FILE`")
-	flags.BoolVar(&f.force, "force", false, "Let --save replace a file")
+	flags.StringVar(&f.save, "save", "", "Save the lowest rate that fits as a preset `FILE`")
+	flags.StringVar(&f.saveChoice, "save-choice", "", "Save the rate to ship as a preset `FILE`")
+	flags.BoolVar(&f.force, "force", false, "Let --save or --save-choice replace a file")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		o, err := f.options(args)
 		if err != nil {
 			return err
 		}
-		if _, err := os.Lstat(f.save); err == nil && !f.force {
-			return fmt.Errorf("%s: %w; --force replaces it", f.save, fs.ErrExist)
+		for _, path := range []string{f.save, f.saveChoice} {
+			if _, err := os.Lstat(path); err == nil && !f.force {
+				return fmt.Errorf("%s: %w; --force replaces it", path, fs.ErrExist)
+			}
 		}
 		r, err := searchWithBar(cmd, o)
 		if err != nil {
 			return err
 		}
-		if err := withoutClosedPipes(printTuning(printer, o, r)); err != nil || f.save == "" {
+		if err := withoutClosedPipes(printTuning(printer, o, r)); err != nil {
 			return err
 		}
-		if r.Recommended == nil {
-			return errors.New("nothing fits, so no preset was saved")
-		}
-		data, err := o.Preset(r).Encode()
-		if err == nil {
-			err = writers.WriteFile(f.save, data, f.force)
-		}
-		if err == nil {
-			warn(cmd, "Saved %s", f.save)
-		}
-		return err
+		return errors.Join(f.saveLowest(o, r), f.saveChosen(o, r))
 	}
 	return cmd
+}
+
+func (f *tuneFlags) saveLowest(o *tune.Options, r tune.Result) error {
+	if f.save == "" {
+		return nil
+	}
+	if r.Recommended == nil {
+		return errors.New("nothing fits, so no preset was saved")
+	}
+	if err := f.write(f.save, o.Preset(r.Recommended, r.Reason)); err != nil {
+		return err
+	}
+	if f.saveChoice == "" && r.Choice != nil && r.Choice.Patch["step"] != r.Recommended["step"] {
+		warn(f.cmd, "It has the lowest rate that fits; --save-choice saves %.6g Hz, the rate to ship.", r.Choice.RateHz)
+	}
+	return nil
+}
+
+func (f *tuneFlags) saveChosen(o *tune.Options, r tune.Result) error {
+	if f.saveChoice == "" {
+		return nil
+	}
+	if r.Choice == nil {
+		return errors.New("no rate works, so no choice was saved")
+	}
+	return f.write(f.saveChoice, o.Preset(r.Choice.Patch, r.Choice.Reason))
+}
+
+func (f *tuneFlags) write(path string, preset presets.Preset) error {
+	data, err := preset.Encode()
+	if err != nil {
+		return err
+	}
+	if err := writers.WriteFile(path, data, f.force); err != nil {
+		return err
+	}
+	warn(f.cmd, "Saved %s", path)
+	return nil
 }
 
 func (f *tuneFlags) options(args []string) (*tune.Options, error) {
@@ -88,7 +121,7 @@ func (f *tuneFlags) options(args []string) (*tune.Options, error) {
 		measuredIn = args[0]
 		args = nil
 	}
-	if err := checkOverlap([]string{f.save}, f.frames, measuredIn); err != nil {
+	if err := checkOverlap([]string{f.save, f.saveChoice}, f.frames, measuredIn); err != nil {
 		return nil, err
 	}
 	setup, err := f.setup(args)
@@ -96,8 +129,9 @@ func (f *tuneFlags) options(args []string) (*tune.Options, error) {
 		return nil, err
 	}
 	setup.Lanes = nil
+	var costs *tune.Costs
 	if measuredIn != "" {
-		if setup, err = f.measure(setup, measuredIn); err != nil {
+		if setup, costs, err = f.measure(setup, measuredIn); err != nil {
 			return nil, err
 		}
 	}
@@ -108,6 +142,8 @@ func (f *tuneFlags) options(args []string) (*tune.Options, error) {
 	}
 	o := tune.Defaults(setup)
 	given := f.cmd.Flags().Changed
+	o.Costs = costs
+	o.RatesGiven = given("rates") || given("step")
 	specs, err := setup.Specs()
 	if err != nil {
 		return nil, usageError{err}
@@ -128,7 +164,8 @@ func (f *tuneFlags) options(args []string) (*tune.Options, error) {
 	if s.UpdateCost == 0 {
 		warn(f.cmd, "No --update-cost is given, so updates count as free.")
 	}
-	o.Server, o.MaxLatency = f.server, time.Duration(f.maxLatency)
+	o.Server = f.server
+	o.MaxLatency = time.Duration(f.maxLatency)
 	cpu := []float64{0}
 	err = errors.Join(
 		parseNumbers("--rates", f.rates, "hz", 1, 10000, &o.Rates),
@@ -140,22 +177,31 @@ func (f *tuneFlags) options(args []string) (*tune.Options, error) {
 
 // measure takes the costs from a recording, where flags give none. A capture
 // that is named in place of a preset becomes the clock.
-func (f *tuneFlags) measure(setup lanes.Setup, path string) (lanes.Setup, error) {
+func (f *tuneFlags) measure(setup lanes.Setup, path string) (lanes.Setup, *tune.Costs, error) {
 	if path == f.frames && !framefile.IsRecording(path) {
-		return setup, nil
+		return setup, nil, nil
 	}
 	file, err := openFile(f.cmd, path, f.process)
 	if err != nil {
-		return setup, err
+		return setup, nil, err
 	}
 	defer file.Close()
 	if file.Recording == nil {
 		setup.Frames, err = file.Times()
-		return setup, err
+		return setup, nil, err
 	}
 	var analyzer findings.Analyzer
-	if err := file.Each(analyzer.Add); err != nil {
-		return setup, err
+	var log tune.CostLog
+	err = file.Each(func(r *loopcore.Report) {
+		analyzer.Add(r)
+		log.Add(&r.Frame)
+	})
+	if err != nil {
+		return setup, nil, err
+	}
+	var costs *tune.Costs
+	if _, costGiven := setup.Shared()["update_cost"]; !costGiven {
+		costs = log.Costs()
 	}
 	measured := analyzer.Game(file.OfScene() && path != f.frames)
 	// What was measured lies under the preset and the flags.
@@ -164,7 +210,7 @@ func (f *tuneFlags) measure(setup lanes.Setup, path string) (lanes.Setup, error)
 	if limit := measured["fps"]; limit != "" && limit == setup.Shared()["fps"] && !f.server {
 		warn(f.cmd, "Its cap of %s fps is kept; --fps 0 lifts it.", limit)
 	}
-	return setup, nil
+	return setup, costs, nil
 }
 
 // parseNumbers leaves the list as it is if there are no texts.
@@ -208,10 +254,14 @@ func searchWithBar(cmd *cobra.Command, o *tune.Options) (r tune.Result, err erro
 
 func printTuning(p *printer, o *tune.Options, r tune.Result) error {
 	value := struct {
+		Range       *tune.Range      `json:"range"`
+		Choice      *tune.Choice     `json:"choice"`
+		Obstacle    string           `json:"obstacle,omitempty"`
+		Changes     []tune.Change    `json:"changes"`
 		Recommended map[string]any   `json:"recommended"`
 		Reason      string           `json:"reason"`
 		Candidates  []tune.Candidate `json:"candidates"`
-	}{nil, r.Reason, r.Candidates}
+	}{Range: r.Range, Choice: r.Choice, Obstacle: r.Obstacle, Changes: r.Changes, Reason: r.Reason, Candidates: r.Candidates}
 	var unavoided []string
 	if r.Recommended != nil {
 		value.Recommended = presets.Values(r.Recommended)
@@ -221,14 +271,40 @@ func printTuning(p *printer, o *tune.Options, r tune.Result) error {
 		}
 	}
 	return errors.Join(p.emit(value, func(s *sheet) {
+		s.tuningAnswer(o, r)
+		s.row()
 		header, rows := o.Table(r)
 		for _, row := range slices.Insert(rows, 0, header) {
 			s.row(row...)
 		}
-		s.row()
 		if r.Recommended != nil {
+			s.row()
+			s.row("For the least CPU, and what --save writes:")
 			s.row("Recommended: " + findings.Describe(r.Recommended))
+			s.paragraph("", readable.Line(r.Reason))
 		}
-		s.paragraph("", readable.Line(r.Reason))
 	}), p.guard(unavoided))
+}
+
+// tuningAnswer writes what to do: the choice and the range, or the changes that would give one.
+func (s *sheet) tuningAnswer(o *tune.Options, r tune.Result) {
+	const indent = "  "
+	if r.Choice == nil {
+		s.paragraph("", r.Obstacle)
+		s.paragraph(indent, o.Cost())
+	} else {
+		s.row(r.Choice.Headline())
+		s.paragraph(indent, r.Choice.Reason+" "+o.Cost())
+		s.row()
+		s.paragraph("", r.Range.Headline())
+		s.paragraph(indent, r.Range.Below.Reason)
+		s.paragraph(indent, r.Range.Above.Reason)
+	}
+	if len(r.Changes) > 0 {
+		s.row()
+		s.row(tune.ChangesHeadline)
+	}
+	for _, change := range r.Changes {
+		s.paragraph(indent, change.Text)
+	}
 }

@@ -147,7 +147,7 @@ func TestTheTunerPanelSearchesAndACellIsTried(t *testing.T) {
 	h.click(t, "Tune")
 	h.click(t, "Search")
 	h.click(t, "Use it")
-	if got := h.Settings.Spec().Settings.Step.String(); got != "1/100" {
+	if got := h.Settings.Spec().Settings.Step.String(); got != "1/120" {
 		t.Errorf("the step is %s", got)
 	}
 	h.click(t, "heat map")

@@ -10,7 +10,6 @@ import (
 
 	"github.com/AllenDang/cimgui-go/imgui"
 
-	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
 	"github.com/loopscope/loopscope/inspector/internal/judge/tune"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
 	"github.com/loopscope/loopscope/inspector/internal/out/readable"
@@ -104,7 +103,7 @@ func (a *app) tunePanel() {
 	rest("results", true, func() {
 		if t.result == nil {
 			widgets.Paragraph("Search models every step from 20 to 480 Hz, with each loop and blend, on displays of 60, 59.94, 120 and 144 Hz, "+
-				"or on a file's frames. It recommends the lowest rate that has no finding and meets your limits.", loopcore.Muted)
+				"or on a file's frames. It gives the rates that have no finding and meet your limits, and the one to ship.", loopcore.Muted)
 			return
 		}
 		a.tuneResult()
@@ -142,24 +141,41 @@ func (a *app) tuneResult() {
 			a.startTuning()
 			return
 		}
-	} else if recommended := t.result.Recommended; recommended != nil {
+	} else if choice := t.result.Choice; choice != nil {
 		imgui.AlignTextToFramePadding()
-		widgets.Paragraph("Recommended: "+findings.Describe(recommended), loopcore.Green)
+		widgets.Paragraph(choice.Headline(), loopcore.Green)
 		if a.button(widgets.Button{Label: "Use it", Hint: "Apply these settings", Disabled: a.Run.Can().Settings.WhyNot(), Beside: true}) {
-			a.Notices.Report(a.Settings.Edit(recommended))
+			a.Notices.Report(a.Settings.Edit(choice.Patch))
 		}
 		if a.button(widgets.Button{Label: "Save it", Hint: "Save it as a preset", Beside: true}) {
-			preset := t.options.Preset(*t.result)
-			a.ask("Save the recommendation", "Its name, in "+a.Presets.Dir(), "Save", "tuned",
+			preset := t.options.Preset(choice.Patch, choice.Reason)
+			a.ask("Save the choice", "Its name, in "+a.Presets.Dir(), "Save", "tuned",
 				func(name string, replace bool) error { return a.Presets.Save(preset, name, replace) })
 		}
 	}
-	widgets.Paragraph(t.result.Reason+" An update was taken to cost "+t.options.Cost()+".", loopcore.Ink)
+	t.explain()
 	if !t.options.Server {
 		a.heatMap()
 	}
 	header, rows := t.options.Table(*t.result)
 	widgets.Table("candidates", header, rows)
+}
+
+// explain gives the range and the reason for the choice, or says what would make a rate work.
+func (t *tuner) explain() {
+	r := t.result
+	if r.Choice == nil {
+		widgets.Paragraph(r.Obstacle+" "+t.options.Cost(), loopcore.Orange)
+	} else {
+		widgets.Paragraph(r.Choice.Reason+" "+t.options.Cost(), loopcore.Ink)
+		widgets.Paragraph(r.Range.Headline()+" "+r.Range.Below.Reason+" "+r.Range.Above.Reason, loopcore.Ink)
+	}
+	if len(r.Changes) > 0 {
+		widgets.Paragraph(tune.ChangesHeadline, loopcore.Muted)
+	}
+	for _, change := range r.Changes {
+		widgets.Paragraph(change.Text, loopcore.Ink)
+	}
 }
 
 func (a *app) heatMap() {
@@ -169,8 +185,8 @@ func (a *app) heatMap() {
 			t.blend = blend
 		}
 	}
-	notOnMap := func(c tune.Candidate) bool { return c.Blend != t.blend || c.Loop != t.options.Loops[0] }
-	candidates := slices.DeleteFunc(slices.Clone(t.result.All), notOnMap)
+	notOnMap := func(c tune.Candidate) bool { return c.Blend != t.blend }
+	candidates := slices.DeleteFunc(slices.Clone(t.result.FirstLoop), notOnMap)
 	heat := chart.HeatMap{
 		Title: "Judder, ms", Across: "step rate, Hz", Down: "display, Hz",
 		Value: func(column, row int) float64 { return candidates[column].Displays[row].JudderMS },

@@ -13,36 +13,66 @@ import (
 // mostRepeatedFrames bounds the work of a run when a file's frames are very short.
 const mostRepeatedFrames = 20000
 
-// stallsGiven reports whether the setup itself may bring stalls.
+// stallsGiven reports whether the frames or the settings may bring stalls.
 func (o *Options) stallsGiven() bool {
-	s, _ := loopcore.Defaults().Apply(o.Setup.Shared())
+	s := o.settings()
 	hitches := s.Hitch > 0 && s.HitchEvery > 0
 	return o.Setup.Frames != nil || hitches
 }
 
-func (o *Options) measure(ctx context.Context, patch loopcore.Patch, refresh float64) (Cell, error) {
+// costsAt returns the recorded costs for one run at a rate, or nil if there are none.
+func (o *Options) costsAt(rate float64) []time.Duration {
+	if o.Costs == nil {
+		return nil
+	}
+	length := modelLength
+	if len(o.frames) > 0 {
+		length = o.frames[len(o.frames)-1]
+	}
+	updates := length.Seconds() * rate / o.settings().Slow
+	return o.Costs.sample(max(int(updates), 1))
+}
+
+// tick is the real time between two updates.
+func (o *Options) tick(rate float64) time.Duration {
+	return time.Duration(o.settings().Slow * float64(time.Second) / rate)
+}
+
+func (o *Options) measure(ctx context.Context, c *Candidate, refresh float64, costs []time.Duration) (Cell, error) {
+	patch := o.Patch(*c)
 	patch["refresh"] = strconv.FormatFloat(refresh, 'f', -1, 64)
 	patch["hitch"] = "0"
 	model := findings.Model{Setup: o.Setup, Length: modelLength}
+	model.Setup.UpdateCosts = costs
 	if o.Setup.Frames != nil {
 		model.Setup.Frames = o.frames
 		model.Length = loopcore.Forever
 	}
 	var m meter
 	outcome, err := model.Run(ctx, patch, m.add)
-	if o.frames == nil {
-		outcome.Stalls = nil
+
+	// Frames that are late or uneven count against a rate only if its own updates stalled them.
+	var givenStalls []int64
+	if o.frames != nil || o.Costs.hasSpikes() {
+		givenStalls = outcome.Stalls
 	}
-	cell := Cell{Refresh: refresh, Measures: m.measures(outcome.Stalls)}
+	rateStalls := len(outcome.Stalls) > len(givenStalls)
+
+	cell := Cell{Refresh: refresh, Measures: m.measures(givenStalls)}
 	for _, f := range outcome.Findings {
-		stallWasGiven := f.IsStall && o.frames != nil
+		noStepCures := f.IsStall && !rateStalls
 		nobodySees := f.OnlyPlayerSees && o.Server
-		if !stallWasGiven && !nobodySees {
+		if !noStepCures && !nobodySees {
 			cell.Findings = append(cell.Findings, f.ID)
 		}
 	}
 	if o.Server {
 		cell.JudderMS = 0
+	}
+	if o.Server && o.Costs != nil {
+		// A spike can be too rare to be in the run's sample of a long recording.
+		room := o.tick(c.RateHz) - o.settings().RenderCost
+		cell.OverrunPercent = max(cell.OverrunPercent, o.Costs.percentOver(room))
 	}
 	return cell, err
 }

@@ -1,29 +1,63 @@
 package tune
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/loopscope/loopscope/inspector/internal/out/readable"
+	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/presets"
 )
 
 // Verdict lists what a candidate fails on, or is "fits".
 func (c Candidate) Verdict() string {
-	if fits(c) {
+	if c.Works {
 		return "fits"
+	}
+	return strings.Join(c.faults(), ", ")
+}
+
+// faults names all that keeps a candidate from working.
+func (c Candidate) faults() []string {
+	if fits(c) && !c.Works {
+		return []string{"overruns"}
 	}
 	limits := c.Fails
 	if len(c.Findings) > 0 {
 		limits = limits[1:] // The first says only that there are findings.
 	}
-	return strings.Join(slices.Concat(c.Findings, limits), ", ")
+	return slices.Concat(c.Findings, limits)
+}
+
+func hertz(rate float64) string { return fmt.Sprintf("%.6g Hz", rate) }
+
+// hertzList writes rates as "30, 60 and 120 Hz".
+func hertzList(rates []float64) string {
+	var numbers []string
+	for _, rate := range rates {
+		numbers = append(numbers, fmt.Sprintf("%.6g", rate))
+	}
+	last := len(numbers) - 1
+	if last == 0 {
+		return numbers[0] + " Hz"
+	}
+	return strings.Join(numbers[:last], ", ") + " and " + numbers[last] + " Hz"
+}
+
+// milliseconds writes a cost, with three significant digits if it is small.
+func milliseconds(d time.Duration) string {
+	if d >= 100*time.Millisecond {
+		return fmt.Sprintf("%.0f ms", readable.MS(d))
+	}
+	return fmt.Sprintf("%.3g ms", readable.MS(d))
 }
 
 // Progress returns the share of the search that is done. It is safe on any goroutine.
 func (o *Options) Progress() float64 {
-	return float64(o.done.Load()) / float64(max(o.total.Load(), 1))
+	share := float64(o.done.Load()) / float64(max(o.total.Load(), 1))
+	return min(share, 1)
 }
 
 // Table lays out the best candidate for each rate, on its worst display.
@@ -45,10 +79,20 @@ func (o *Options) Table(r Result) (header []string, rows [][]string) {
 	return header, rows
 }
 
-// Preset returns what was searched, with the recommendation on top.
-func (o *Options) Preset(r Result) presets.Preset {
-	return presets.Preset{Title: "Tuned", Description: r.Reason, Settings: o.Setup.Shared().With(r.Recommended)}
+// Preset returns what was searched, with some settings on top and the reason for them.
+func (o *Options) Preset(settings loopcore.Patch, reason string) presets.Preset {
+	return presets.Preset{Title: "Tuned", Description: reason, Settings: o.Setup.Shared().With(settings)}
 }
 
-// Cost returns the update cost that the search assumed.
-func (o *Options) Cost() string { return cmp.Or(o.Setup.Shared()["update_cost"], "0") }
+// Cost says what the search took an update to cost, as a sentence.
+func (o *Options) Cost() string {
+	switch {
+	case o.Costs != nil:
+		return fmt.Sprintf("The costs of %s are used as they came: the mean is %s, and the slowest took %s.",
+			readable.Count(len(o.Costs.inOrder), "measured update"), milliseconds(o.Costs.mean), milliseconds(o.Costs.worst()))
+	case o.meanCost() == 0:
+		return "The cost of an update is unknown, and is assumed to be 0."
+	default:
+		return fmt.Sprintf("Every update is assumed to cost %s, with no spikes.", milliseconds(o.meanCost()))
+	}
+}

@@ -1,4 +1,5 @@
-// Package tune searches for the lowest update rate that serves every display.
+// Package tune searches for the update rates that serve a game, and chooses
+// the one to ship. It runs models only, and knows no terminal or window.
 package tune
 
 import (
@@ -26,7 +27,9 @@ const (
 // Options is what to search, and the limits to meet.
 type Options struct {
 	Setup      lanes.Setup // It gives the game, its costs, and perhaps a file's frames.
+	Costs      *Costs      // If not nil, updates cost what these did, in place of update_cost.
 	Rates      []float64
+	RatesGiven bool // The user listed the rates, so each is one that they would ship.
 	Displays   []float64
 	Loops      []string
 	Blends     []loopcore.Blend
@@ -75,15 +78,22 @@ type Candidate struct {
 	Blend  loopcore.Blend `json:"blend"`
 	Measures
 	Fails    []string `json:"fails"` // It has any of "findings", "max-cpu" and "max-latency", in that order.
+	Works    bool     `json:"works"` // It fails on nothing, and on a server no tick overruns.
 	Displays []Cell   `json:"displays"`
 }
 
 // Result is the outcome of a search.
 type Result struct {
-	Recommended loopcore.Patch // It is nil if nothing fits.
-	Reason      string
-	Candidates  []Candidate // These are the best for each rate.
-	All         []Candidate
+	Range  *Range  // It is nil if no rate works.
+	Choice *Choice // It is nil if no rate works.
+	// Obstacle says why no rate works, if none does.
+	Obstacle string
+	Changes  []Change // Each was proved to make a rate work.
+
+	Recommended loopcore.Patch // It is the lowest rate that fits, or nil.
+	Reason      string         // It explains Recommended.
+	Candidates  []Candidate    // These are the best for each rate.
+	FirstLoop   []Candidate    // These are every rate and blend, with the first of the loops.
 }
 
 // Patch returns the settings that make a candidate.
@@ -97,48 +107,111 @@ func (o *Options) Patch(c Candidate) loopcore.Patch {
 
 // Search tries every rate, loop and blend on every display, on all cores.
 func Search(ctx context.Context, o *Options) (Result, error) {
-	if s, _ := loopcore.Defaults().Apply(o.Setup.Shared()); lanes.OnlyCostMatters(s) {
+	if lanes.OnlyCostMatters(o.settings()) {
 		o.Setup.Games.New = lanes.Idle().New
 		o.Setup = o.Setup.WithoutParams()
 		o.Setup.Games.Params = nil
 	}
 	o.frames = repeated(o.Setup.Frames)
-	displays := o.Displays
-	if o.Server || o.Setup.Frames != nil {
-		displays = []float64{0}
+	if o.Setup.Frames != nil && !o.Server {
+		// Given frames have the spikes in them already, so to add them would count each twice.
+		o.Costs = nil
 	}
-	all := o.candidates(len(displays))
-	if err := o.measureAll(ctx, all, displays); err != nil {
+	first := o.candidates()
+	o.total.Store(int64(len(first) * len(o.Loops) * len(o.displays())))
+	if err := o.measureAll(ctx, first); err != nil {
 		return Result{}, err
 	}
-	for i := range all {
-		o.judge(&all[i])
+	tried, err := o.withOtherLoops(ctx, first)
+	if err != nil {
+		return Result{}, err
 	}
-	return o.choose(all), nil
+	r := o.lowest(tried)
+	r.FirstLoop = first
+	r.Range = o.workingRange(r.Candidates)
+	r.Choice = o.choose(r.Candidates)
+	r.Changes, err = o.changes(ctx, r, tried)
+	if r.Choice == nil {
+		r.Obstacle = o.obstacle(r)
+	}
+	return r, err
 }
 
-// candidates lists every choice of settings, by rate, then blend, then loop.
-func (o *Options) candidates(displays int) []Candidate {
-	blends := o.Blends
-	if o.Server {
-		blends = []loopcore.Blend{loopcore.BlendNone}
+// displays returns the refresh rates to model. A 0 stands for no display.
+func (o *Options) displays() []float64 {
+	if o.Server || o.Setup.Frames != nil {
+		return []float64{0}
 	}
+	return o.Displays
+}
+
+func (o *Options) blends() []loopcore.Blend {
+	if o.Server {
+		return []loopcore.Blend{loopcore.BlendNone}
+	}
+	return o.Blends
+}
+
+// settings returns what the setup gives, on top of the defaults.
+func (o *Options) settings() loopcore.Settings {
+	s, _ := loopcore.Defaults().Apply(o.Setup.Shared()) // A bad value fails when it is run.
+	return s
+}
+
+// candidates lists every rate and blend, in that order, with the first loop.
+func (o *Options) candidates() []Candidate {
 	var all []Candidate
 	for _, rate := range slices.Compact(slices.Sorted(slices.Values(o.Rates))) {
-		step := timestep.Hz(rate).String()
-		for _, blend := range blends {
-			for _, loop := range o.Loops {
-				all = append(all, Candidate{RateHz: rate, Step: step, Loop: loop, Blend: blend, Displays: make([]Cell, displays)})
-			}
+		for _, blend := range o.blends() {
+			all = append(all, newCandidate(rate, o.Loops[0], blend))
 		}
 	}
 	return all
 }
 
-// measureAll fills in each candidate's cells, and stops at the first error.
-func (o *Options) measureAll(ctx context.Context, all []Candidate, displays []float64) error {
+func newCandidate(rate float64, loop string, blend loopcore.Blend) Candidate {
+	return Candidate{RateHz: rate, Step: timestep.Hz(rate).String(), Loop: loop, Blend: blend}
+}
+
+// withOtherLoops puts a later loop in place of the first only where it has fewer
+// findings. On an exact clock, rounding can give fixed a little less latency than
+// smooth, which any real timer's noise would turn into flutter.
+func (o *Options) withOtherLoops(ctx context.Context, first []Candidate) ([]Candidate, error) {
+	best := slices.Clone(first)
+	for _, loop := range o.Loops[1:] {
+		var rivals []Candidate
+		var places []int
+		for i, c := range best {
+			if len(c.Findings) > 0 {
+				rivals = append(rivals, newCandidate(c.RateHz, loop, c.Blend))
+				places = append(places, i)
+			}
+		}
+		skipped := len(best) - len(rivals)
+		o.done.Add(int64(skipped * len(o.displays())))
+		if err := o.measureAll(ctx, rivals); err != nil {
+			return nil, err
+		}
+		for i, rival := range rivals {
+			if len(rival.Findings) < len(best[places[i]].Findings) {
+				best[places[i]] = rival
+			}
+		}
+	}
+	return best, nil
+}
+
+// measureAll measures and judges each candidate, and stops at the first error.
+func (o *Options) measureAll(ctx context.Context, all []Candidate) error {
+	displays := o.displays()
+	costs := map[float64][]time.Duration{}
+	for i, c := range all {
+		all[i].Displays = make([]Cell, len(displays))
+		if costs[c.RateHz] == nil {
+			costs[c.RateHz] = o.costsAt(c.RateHz)
+		}
+	}
 	runs := len(all) * len(displays)
-	o.total.Store(int64(runs))
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	var started atomic.Int64
@@ -152,7 +225,7 @@ func (o *Options) measureAll(ctx context.Context, all []Candidate, displays []fl
 				}
 				c := &all[run/len(displays)]
 				display := run % len(displays)
-				cell, err := o.measure(ctx, o.Patch(*c), displays[display])
+				cell, err := o.measure(ctx, c, displays[display], costs[c.RateHz])
 				if err != nil {
 					fail(err)
 				}
@@ -162,5 +235,8 @@ func (o *Options) measureAll(ctx context.Context, all []Candidate, displays []fl
 		})
 	}
 	workers.Wait()
+	for i := range all {
+		o.judge(&all[i])
+	}
 	return context.Cause(ctx)
 }

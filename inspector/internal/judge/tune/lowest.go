@@ -8,55 +8,15 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// judge gives a candidate the worst measures of its cells, and lists what it fails on.
-func (o *Options) judge(c *Candidate) {
-	c.Findings = []string{}
-	c.Fails = []string{}
-	for _, cell := range c.Displays {
-		c.JudderMS = max(c.JudderMS, cell.JudderMS)
-		c.LatencyMS = max(c.LatencyMS, cell.LatencyMS)
-		c.CPUPercent = max(c.CPUPercent, cell.CPUPercent)
-		c.LostPercent = max(c.LostPercent, cell.LostPercent)
-		c.OverrunPercent = max(c.OverrunPercent, cell.OverrunPercent)
-		for _, id := range cell.Findings {
-			if !slices.Contains(c.Findings, id) {
-				c.Findings = append(c.Findings, id)
-			}
-		}
-	}
-	if len(c.Findings) > 0 {
-		c.Fails = append(c.Fails, "findings")
-	}
-	if o.overCPU(*c) {
-		c.Fails = append(c.Fails, "max-cpu")
-	}
-	if !o.quickEnough(*c) {
-		c.Fails = append(c.Fails, "max-latency")
-	}
-}
+const extrapolationWarning = "Only extrapolation is quick enough; it overshoots at turns and collisions, so look at it before you ship it."
 
-func (o *Options) overCPU(c Candidate) bool { return c.CPUPercent > o.MaxCPU }
-
-func (o *Options) quickEnough(c Candidate) bool { return c.LatencyMS <= o.MaxLatency.Seconds()*1000 }
-
-func fits(c Candidate) bool { return len(c.Fails) == 0 }
-
-// withoutLuck keeps a later loop only where it has fewer findings than the
-// first. On an exact clock, rounding can give fixed a little less latency than
-// smooth, which any real timer's noise would turn into flutter.
-func (o *Options) withoutLuck(all []Candidate) (kept []Candidate) {
-	for loops := range slices.Chunk(all, len(o.Loops)) {
-		kept = append(kept, slices.MinFunc(loops, func(a, b Candidate) int { return len(a.Findings) - len(b.Findings) }))
-	}
-	return kept
-}
-
-// choose turns to extrapolation only if nothing else fits. It scores as well as
+// lowest finds the best candidate for each rate, and the lowest of them that fits.
+//
+// It turns to extrapolation only if nothing else fits. That scores as well as
 // interpolation with less latency, but overshoots at every turn and collision,
 // which no measure here sees.
-func (o *Options) choose(all []Candidate) Result {
-	r := Result{All: all}
-	tried := o.withoutLuck(all)
+func (o *Options) lowest(tried []Candidate) Result {
+	var r Result
 	others := slices.DeleteFunc(slices.Clone(tried), func(c Candidate) bool { return c.Blend == loopcore.Extrapolate })
 	onlyExtrapolationFits := len(others) > 0 && !slices.ContainsFunc(others, fits) && slices.ContainsFunc(tried, fits)
 	if len(others) == 0 || onlyExtrapolationFits {
@@ -72,7 +32,7 @@ func (o *Options) choose(all []Candidate) Result {
 	r.Recommended = o.Patch(r.Candidates[i])
 	r.Reason = o.why(r.Candidates, i)
 	if onlyExtrapolationFits {
-		r.Reason += " Only extrapolation is quick enough; it overshoots at turns and collisions, so look at it before you ship it."
+		r.Reason += " " + extrapolationWarning
 	}
 	if o.stallsGiven() {
 		r.Reason += " Stalls that are in the given frames are left out, as no step cures them."

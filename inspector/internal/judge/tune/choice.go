@@ -1,0 +1,189 @@
+package tune
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
+	"github.com/loopscope/loopscope/inspector/internal/out/readable"
+	"github.com/loopscope/loopscope/loopcore"
+	"github.com/loopscope/loopscope/presets"
+)
+
+// These are the rates that engines default to and that games often have, the most common first.
+var (
+	usualGameRates   = []float64{60, 120, 50, 30, 144, 240}
+	usualServerRates = []float64{30, 60, 20, 64, 50, 120, 128}
+)
+
+const (
+	// standardHz is the rate that a game has unless there is a reason for another.
+	standardHz = 60
+	// quickHz is the usual step up from it.
+	quickHz = 120
+	// cheapPercent is the most of a core that updates may take at quickHz for the
+	// step up to be worth it: a machine five times slower still has half a core free.
+	cheapPercent = 10
+	// worthwhileMS is the least latency that the step up must save. It is one frame at 120 Hz.
+	worthwhileMS = 8
+)
+
+// Choice is the rate to ship. Its JSON is a promise to users.
+type Choice struct {
+	RateHz   float64        `json:"rate_hz"`
+	Settings map[string]any `json:"settings"`
+	Reason   string         `json:"reason"`
+	Headroom *Headroom      `json:"headroom,omitempty"` // Only a server whose costs are known has it.
+
+	// Patch is Settings, ready to apply.
+	Patch loopcore.Patch `json:"-"`
+}
+
+// Headroom is how much of a server's tick its slowest update leaves free.
+type Headroom struct {
+	TickMS    float64 `json:"tick_ms"`
+	SlowestMS float64 `json:"slowest_ms"`
+	Percent   float64 `json:"percent"`
+}
+
+// Headline gives the rate and its settings.
+func (c *Choice) Headline() string {
+	return "Ship " + hertz(c.RateHz) + ": " + findings.Describe(c.Patch)
+}
+
+func (o *Options) usualRates() []float64 {
+	if o.Server {
+		return usualServerRates
+	}
+	return usualGameRates
+}
+
+func (o *Options) isUsual(rate float64) bool { return slices.Contains(o.usualRates(), rate) }
+
+// choose returns the rate to ship, or nil if none works. The candidates are in rising order.
+func (o *Options) choose(candidates []Candidate) *Choice {
+	working := slices.DeleteFunc(slices.Clone(candidates), func(c Candidate) bool { return !c.Works })
+	if len(working) == 0 {
+		return nil
+	}
+	usual := slices.DeleteFunc(slices.Clone(working), func(c Candidate) bool { return !o.isUsual(c.RateHz) })
+	if len(usual) == 0 || o.RatesGiven {
+		usual = working
+	}
+	if o.Server {
+		return o.chooseForServer(usual[len(usual)-1], working[len(working)-1])
+	}
+	return o.chooseForGame(usual, candidates)
+}
+
+func (o *Options) newChoice(c Candidate, reason string) *Choice {
+	patch := o.Patch(c)
+	return &Choice{RateHz: c.RateHz, Settings: presets.Values(patch), Reason: reason, Patch: patch}
+}
+
+func (o *Options) chooseForServer(c, highest Candidate) *Choice {
+	kind := "rate tried"
+	if c.RateHz < highest.RateHz {
+		kind = "usual server rate"
+	}
+	choice := o.newChoice(c, fmt.Sprintf("It is the highest %s that holds every tick within the limits.", kind))
+	tick := o.tick(c.RateHz)
+	slowest := o.worstCost() + o.settings().RenderCost
+	if slowest == 0 {
+		choice.Reason += " Its headroom is unknown."
+		return choice
+	}
+	choice.Headroom = &Headroom{
+		TickMS:    roundedRatio(float64(tick), float64(time.Millisecond)),
+		SlowestMS: roundedRatio(float64(slowest), float64(time.Millisecond)),
+		Percent:   roundedRatio(100*float64(tick-slowest), float64(tick)),
+	}
+	choice.Reason += fmt.Sprintf(" The slowest tick takes %s of its %s, which leaves %.0f%% headroom. On average it takes %.1f%% of a core.",
+		milliseconds(slowest), milliseconds(tick), choice.Headroom.Percent, c.CPUPercent)
+	return choice
+}
+
+// chooseForGame takes the standard rate, unless the game needs more, cannot
+// afford it, or can have the quick rate for almost nothing.
+func (o *Options) chooseForGame(shippable, all []Candidate) *Choice {
+	c := shippable[len(shippable)-1]
+	if i := slices.IndexFunc(shippable, func(c Candidate) bool { return c.RateHz >= standardHz }); i >= 0 {
+		c = shippable[i]
+	}
+	standard, standardTried := atRate(all, standardHz)
+	quick, quickWorks := atRate(shippable, quickHz)
+	quickPercent := 100 * float64(o.meanCost()) / float64(o.tick(quickHz))
+	lateFrames := o.missedRefreshes()
+	// Twice the updates would bring twice the spikes, however low the mean is.
+	quickIsCheap := quickPercent > 0 && quickPercent <= cheapPercent && lateFrames == ""
+
+	var reason string
+	switch {
+	case c.RateHz == standardHz && quickWorks && quickIsCheap && c.LatencyMS-quick.LatencyMS >= worthwhileMS:
+		reason = fmt.Sprintf("Updates are so cheap that it is worth twice the usual %s, which has %.1f ms of latency.", hertz(standardHz), c.LatencyMS)
+		c = quick
+	case c.RateHz == standardHz:
+		reason = "It is the most common rate, and nothing in the model calls for another."
+	case standardTried && !standard.Works:
+		reason = "The usual " + o.whatStops(standard) + " This is the " + o.nearestOnItsSide(c) + "."
+	default:
+		reason = "It is the " + o.nearestOnItsSide(c) + "."
+	}
+	reason += fmt.Sprintf(" %s takes %.1f%% of a core, with %.1f ms of latency.", hertz(c.RateHz), c.CPUPercent, c.LatencyMS)
+	if c.RateHz == standardHz && quickWorks && quickPercent > cheapPercent {
+		reason += fmt.Sprintf(" %s would take %.1f%%, for %.1f ms.", hertz(quickHz), quick.CPUPercent, quick.LatencyMS)
+	}
+	reason += lateFrames
+	if o.forcedToExtrapolate(c.Blend) {
+		reason += " " + extrapolationWarning
+	}
+	return o.newChoice(c, reason)
+}
+
+// missedRefreshes warns of updates that do not fit in a frame, which no rate cures.
+// It names the slowest display on which that happens.
+func (o *Options) missedRefreshes() string {
+	for _, refresh := range slices.Sorted(slices.Values(o.displays())) {
+		if refresh == 0 {
+			continue
+		}
+		frameRate := math.Round(refresh)
+		if o.givenCap() > 0 {
+			frameRate = min(frameRate, o.givenCap())
+		}
+		room := time.Duration(float64(time.Second)/frameRate) - o.settings().RenderCost
+		if room <= 0 || o.worstCost() <= room {
+			continue
+		}
+		if o.Costs == nil {
+			return fmt.Sprintf(" An update does not fit in a frame at %g fps, so at any rate some such frames come late.", frameRate)
+		}
+		return fmt.Sprintf(" At %g fps, %s would make a frame late, which no rate cures.", frameRate, readable.Count(o.Costs.countOver(room), "slow update"))
+	}
+	return ""
+}
+
+func (o *Options) nearestOnItsSide(c Candidate) string {
+	kind := "rate tried"
+	if o.isUsual(c.RateHz) && !o.RatesGiven {
+		kind = "usual rate"
+	}
+	if c.RateHz > standardHz {
+		return fmt.Sprintf("lowest %s above %s that works", kind, hertz(standardHz))
+	}
+	return "highest " + kind + " that works"
+}
+
+func (o *Options) forcedToExtrapolate(blend loopcore.Blend) bool {
+	return blend == loopcore.Extrapolate && len(o.Blends) > 1
+}
+
+func atRate(candidates []Candidate, rate float64) (c Candidate, found bool) {
+	i := slices.IndexFunc(candidates, func(c Candidate) bool { return c.RateHz == rate })
+	if i < 0 {
+		return Candidate{}, false
+	}
+	return candidates[i], true
+}

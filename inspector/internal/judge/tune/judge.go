@@ -1,0 +1,43 @@
+package tune
+
+import "slices"
+
+// judge gives a candidate the worst measures of its cells, and lists what it fails on.
+func (o *Options) judge(c *Candidate) {
+	c.Findings = []string{}
+	c.Fails = []string{}
+	for _, cell := range c.Displays {
+		c.JudderMS = max(c.JudderMS, cell.JudderMS)
+		c.LatencyMS = max(c.LatencyMS, cell.LatencyMS)
+		c.CPUPercent = max(c.CPUPercent, cell.CPUPercent)
+		c.LostPercent = max(c.LostPercent, cell.LostPercent)
+		c.OverrunPercent = max(c.OverrunPercent, cell.OverrunPercent)
+		for _, id := range cell.Findings {
+			if !slices.Contains(c.Findings, id) {
+				c.Findings = append(c.Findings, id)
+			}
+		}
+	}
+	if len(c.Findings) > 0 {
+		c.Fails = append(c.Fails, "findings")
+	}
+	if o.overCPU(*c) {
+		c.Fails = append(c.Fails, "max-cpu")
+	}
+	if !o.quickEnough(*c) {
+		c.Fails = append(c.Fails, "max-latency")
+	}
+	c.Works = fits(*c) && !o.overruns(*c)
+}
+
+func (o *Options) overCPU(c Candidate) bool { return c.CPUPercent > o.MaxCPU }
+
+func (o *Options) quickEnough(c Candidate) bool { return c.LatencyMS <= o.MaxLatency.Seconds()*1000 }
+
+// overruns reports whether a server's work is ever longer than its tick. A game
+// with a display runs several updates in a frame by design, so there it is no fault.
+func (o *Options) overruns(c Candidate) bool { return o.Server && c.OverrunPercent > 0 }
+
+func works(c Candidate) bool { return c.Works }
+
+func fits(c Candidate) bool { return len(c.Fails) == 0 }

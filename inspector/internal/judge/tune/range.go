@@ -1,0 +1,147 @@
+package tune
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/loopscope/loopscope/inspector/internal/out/readable"
+)
+
+// Range is the rates that work. Its JSON is a promise to users.
+type Range struct {
+	LowestHz  float64   `json:"lowest_hz"`
+	HighestHz float64   `json:"highest_hz"`
+	UsualHz   []float64 `json:"usual_hz"`  // These work, and are rates that games often have.
+	ExceptHz  []float64 `json:"except_hz"` // These lie between the ends, and do not work.
+	Below     End       `json:"below"`
+	Above     End       `json:"above"`
+
+	working []float64
+}
+
+// End is what stops a range: the first rate past it that was tried, if any was.
+type End struct {
+	RateHz    float64  `json:"rate_hz,omitempty"`
+	StoppedBy []string `json:"stopped_by"` // It has findings' IDs, "max-cpu", "max-latency" or "overruns".
+	Reason    string   `json:"reason"`
+}
+
+func (o *Options) workingRange(candidates []Candidate) *Range {
+	first := slices.IndexFunc(candidates, works)
+	if first < 0 {
+		return nil
+	}
+	last := len(candidates) - 1
+	for !candidates[last].Works {
+		last--
+	}
+	r := &Range{
+		LowestHz:  candidates[first].RateHz,
+		HighestHz: candidates[last].RateHz,
+		UsualHz:   []float64{},
+		ExceptHz:  []float64{},
+		Below:     End{StoppedBy: []string{}, Reason: "No lower rate was tried."},
+		Above:     End{StoppedBy: []string{}, Reason: "No higher rate was tried."},
+	}
+	for _, c := range candidates[first : last+1] {
+		if !c.Works {
+			r.ExceptHz = append(r.ExceptHz, c.RateHz)
+			continue
+		}
+		r.working = append(r.working, c.RateHz)
+		if o.isUsual(c.RateHz) {
+			r.UsualHz = append(r.UsualHz, c.RateHz)
+		}
+	}
+	if first > 0 {
+		r.Below = o.end("Too low: ", candidates[first-1])
+	}
+	if last+1 < len(candidates) {
+		r.Above = o.end("Too high: ", candidates[last+1])
+		if o.Server {
+			r.Above.Reason += o.pastTheLimits(candidates[last+1:])
+		}
+	}
+	return r
+}
+
+func (o *Options) end(label string, c Candidate) End {
+	return End{RateHz: c.RateHz, StoppedBy: c.faults(), Reason: label + o.whatStops(c)}
+}
+
+// whatStops says in a sentence why a candidate does not work.
+func (o *Options) whatStops(c Candidate) string {
+	var faults []string
+	if len(c.Findings) > 0 {
+		faults = append(faults, "has the finding "+strings.Join(c.Findings, " and "))
+	}
+	if o.overruns(c) {
+		faults = append(faults, o.describeOverruns(c))
+	}
+	if o.overCPU(c) {
+		faults = append(faults, fmt.Sprintf("takes %s%% of a core (limit %g%%)", pastLimit(c.CPUPercent, o.MaxCPU), o.MaxCPU))
+	}
+	if !o.quickEnough(c) {
+		limit := readable.MS(o.MaxLatency)
+		faults = append(faults, fmt.Sprintf("has %s ms of latency (limit %g ms)", pastLimit(c.LatencyMS, limit), limit))
+	}
+	return hertz(c.RateHz) + " " + strings.Join(faults, ", and ") + "."
+}
+
+// pastLimit writes a measure with enough decimals to show that it is over its limit.
+func pastLimit(measure, limit float64) string {
+	const oneDecimal = 0.1
+	if measure-limit < oneDecimal {
+		return readable.Rounded(measure, 3)
+	}
+	return fmt.Sprintf("%.1f", measure)
+}
+
+// pastTheLimits says how far a server could go if only its ticks had to hold.
+func (o *Options) pastTheLimits(higher []Candidate) string {
+	for _, c := range slices.Backward(higher) {
+		if len(c.Findings) == 0 && !o.overruns(c) {
+			return fmt.Sprintf(" With no limits, ticks hold up to %s, at %.1f%% of a core.", hertz(c.RateHz), c.CPUPercent)
+		}
+	}
+	return ""
+}
+
+func (o *Options) describeOverruns(c Candidate) string {
+	tick := o.tick(c.RateHz)
+	text := "overruns its tick of " + milliseconds(tick)
+	if o.Costs != nil {
+		if spikes := o.Costs.countOver(tick - o.settings().RenderCost); spikes > 0 {
+			return fmt.Sprintf("%s in %d of the %s", text, spikes, readable.Count(len(o.Costs.inOrder), "measured update"))
+		}
+	}
+	return fmt.Sprintf("%s in %.3g%% of frames", text, c.OverrunPercent)
+}
+
+// obstacle says why no rate works.
+func (o *Options) obstacle(r Result) string {
+	text := r.Reason
+	if lowest := slices.IndexFunc(r.Candidates, fits); lowest >= 0 {
+		text = "No rate holds every tick. Even " + o.whatStops(r.Candidates[lowest])
+	}
+	if len(r.Changes) == 0 {
+		text += " No change that was tried is enough."
+	}
+	return text
+}
+
+// Headline names the rates that work, and the usual ones among them.
+func (r *Range) Headline() string {
+	span := fmt.Sprintf("%.6g to %s", r.LowestHz, hertz(r.HighestHz))
+	switch {
+	case len(r.working) == 1 || len(r.ExceptHz) >= len(r.working):
+		return "Rates that work: only " + hertzList(r.working) + "."
+	case len(r.ExceptHz) > 0:
+		span += ", but not " + hertzList(r.ExceptHz)
+	}
+	if len(r.UsualHz) == 0 {
+		return "Rates that work: " + span + "."
+	}
+	return "Rates that work: " + span + ". Usual among them: " + hertzList(r.UsualHz) + "."
+}
