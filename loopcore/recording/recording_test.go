@@ -287,7 +287,7 @@ func TestAfterAGapTheReplayTakesUpAgain(t *testing.T) {
 
 // Each sample was written by version 1, and must replay in every release.
 func TestVersion1StillReplays(t *testing.T) {
-	for _, scene := range []string{"logo", "bullet", "jump", "spring", "input", "drift", "swarm"} {
+	for _, scene := range []string{"logo", "bullet", "jump", "spring", "input", "drift", "swarm", "camera"} {
 		file, err := os.ReadFile(fmt.Sprintf("testdata/version1-%s.lsr", scene))
 		must(t, err)
 		if rec, player := replay(t, file); rec.Frames != 60 || rec.Damage != "" || player.Checked != 99 {
