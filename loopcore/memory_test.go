@@ -54,13 +54,14 @@ func meteredEngine() meteredGame {
 	driver := hosting.NewDriver(nil, 60, false)
 	engineTPS := 60
 	var next func()
-	update := func() error {
+	// It is made once, so that a frame allocates no closure.
+	update := func() error { //nolint:unparam // The driver sets the signature.
 		next()
 		return nil
 	}
 	return meteredGame{Target: driver.(loopcore.Target), frame: func(work func()) {
-		next = work
 		driver.BeginFrame(60)
+		next = work
 		if engineTPS != 0 {
 			_ = driver.Update(update)
 		}
