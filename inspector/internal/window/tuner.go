@@ -65,6 +65,9 @@ func (a *app) startTuning() {
 	}
 	options := tune.Defaults(setup)
 	options.Server = t.server
+	if t.costMS == 0 {
+		options.Costs = a.Diagnosis.MeasuredCosts()
+	}
 	if t.maxCPU > 0 {
 		options.MaxCPU = t.maxCPU
 	}
