@@ -65,7 +65,12 @@ func (b *breaker) checkFrame(f *Frame, watches []Watch) {
 		took = max(took, f.Interval)
 	}
 	if b.points.Slower > 0 && took > b.points.Slower {
-		b.trip("frame %d took %.1f ms", f.Index, took.Seconds()*1000)
+		// A frame's interval is the time that the frame before it took.
+		slow := f.Index
+		if took > f.Work() {
+			slow = max(f.Index-1, 1)
+		}
+		b.trip("frame %d took %.1f ms", slow, took.Seconds()*1000)
 	}
 	b.lastWorkWasSlow = f.Work() > b.points.Slower
 }

@@ -123,7 +123,7 @@ func TestAwkwardNamesStayText(t *testing.T) {
 	}
 	rows, err := csv.NewReader(bytes.NewReader(outputs["CSV"])).ReadAll()
 	must(t, err)
-	if last := len(rows[0]) - 1; !strings.HasPrefix(rows[0][last], "watch_=") || rows[1][last] != "7" {
+	if i := slices.Index(rows[0], "missed") + 1; !strings.HasPrefix(rows[0][i], "watch_=") || rows[1][i] != "7" {
 		t.Errorf("%q", rows)
 	}
 	var trace struct{ TraceEvents []struct{ Name, Ph string } }

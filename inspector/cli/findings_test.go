@@ -48,6 +48,7 @@ func TestEachProblemGivesItsFindingAndEachFixClearsIt(t *testing.T) {
 		"--loop smooth --fps 59.94 --duration 1m":                    "",
 		"--loop smooth --fps 58 --jitter 1ms":                        "",
 		"--update-cost 16ms --render-cost 10ms":                      "spiral",
+		"--jitter 1ms --update-cost 9ms":                             "flutter",
 		"--update-cost 15ms --fps 10":                                "",
 		"--loop mainloop-js --refresh 30 --step 0.1ms":               "lost-time",
 		"--loop per-frame --refresh 165":                             "frame-dependent",
@@ -95,8 +96,8 @@ func TestStallsAreToldFromARateOrACadence(t *testing.T) {
 	}{
 		"a burst":              {[]float64{600, 16.7, 40, 200, 600, 16.7}, "hitch"},
 		"a slower level":       {[]float64{600, 8, 900, 33, 600, 8}, ""},
-		"a cadence":            {slices.Repeat([]float64{3, 16.7, 2, 33.3}, 100), ""},
-		"a stall in a cadence": {append(slices.Repeat([]float64{3, 16.7, 2, 33.3}, 100), 1, 5000), "hitch"},
+		"a cadence":            {slices.Repeat([]float64{3, 16.7, 2, 33.3}, 100), "missed-refresh"},
+		"a stall in a cadence": {append(slices.Repeat([]float64{3, 16.7, 2, 33.3}, 100), 1, 5000), "hitch missed-refresh"},
 	} {
 		if got := ids(figures(t, "report", capture(t, c.runs...))); got != c.want {
 			t.Errorf("%s: found %q", name, got)

@@ -43,6 +43,7 @@ type subjectKey struct {
 // Judgement is some findings, whose positions are those of the history.
 type Judgement struct {
 	Findings []findings.Finding
+	Notes    findings.Notes
 	Frames   int64 // They rest on so many frames. It is 0 until the first come.
 }
 
@@ -84,8 +85,11 @@ func (d *Diagnosis) poll() {
 			found[i].From += from
 			found[i].To += from
 			found[i].Focus += from
+			for n := range found[i].Stalls {
+				found[i].Stalls[n].Position += from
+			}
 		}
-		return Judgement{Findings: found, Frames: end - from}
+		return Judgement{Findings: found, Notes: analyzer.Notes(), Frames: end - from}
 	})
 }
 
@@ -106,6 +110,9 @@ func (d *Diagnosis) analyze() (a *findings.Analyzer, subject findings.Subject, f
 	from, end := lane.History.Bounds()
 	if !about.Complete {
 		from = recentFrames(lane)
+	}
+	if !about.Complete && from < end {
+		a.Start = lane.History.Frame(from).Time - lane.History.Frame(from).Interval
 	}
 	var r loopcore.Report
 	for at := from; at < end; at++ {

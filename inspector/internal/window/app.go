@@ -180,6 +180,7 @@ func (a *app) update() {
 		}
 		if v.Status.AtBreakpoint && breakpoint != v.breakpoint {
 			a.showPresent() // No older frame may pass for the one that hit it.
+			v.selectSlowFrame(a.Run.Breakpoints().Slower)
 		}
 		v.breakpoint = breakpoint
 	}

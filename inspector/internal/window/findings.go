@@ -26,25 +26,29 @@ func (a *app) findingsPanel() {
 		widgets.Paragraph("No findings, if Render uses alpha", loopcore.Green)
 		widgets.Paragraph(fmt.Sprintf("That is assumed, as the game's drawing is not measured. If Render ignores alpha, judder is %.2f ms.",
 			*a.view().figures.UnblendedJudderMS), loopcore.Orange)
-	case len(judgement.Findings) == 0:
+	case len(judgement.Findings) == 0 && !judgement.Notes.IsSlow:
 		widgets.Paragraph("No findings", loopcore.Green)
 		widgets.Paragraph(fmt.Sprintf("Nothing is wrong in the last %d frames %s.", judgement.Frames, scope), loopcore.Muted)
 		if about := a.Run.About(); about.Builtin && about.RunsSetup {
 			widgets.Paragraph(`To see one, set step to 50 Hz and blend to none, or pick the preset "spiral".`, loopcore.Muted)
 		}
 	}
-	for _, f := range judgement.Findings {
-		imgui.PushIDStr(f.ID)
+	for i, f := range judgement.Findings {
+		imgui.PushIDInt(int32(i))
 		a.finding(f)
 		imgui.PopID()
 		imgui.Separator()
+	}
+	for _, note := range judgement.Notes.Texts {
+		widgets.Paragraph(note, loopcore.Muted)
 	}
 }
 
 func (a *app) finding(f findings.Finding) {
 	can := a.Run.Can()
+	widgets.Paragraph(f.Title, loopcore.Red)
 	imgui.AlignTextToFramePadding()
-	widgets.Text(f.ID, loopcore.Red)
+	widgets.Text(f.ID, loopcore.Muted)
 	if a.button(widgets.Button{Label: "Show", Hint: "Zoom the graph to the frames concerned", Beside: true}) {
 		graph := &a.view().graph
 		graph.Show(f.From, f.To)
@@ -69,6 +73,10 @@ func (a *app) finding(f findings.Finding) {
 		}
 	}
 	widgets.Paragraph(f.Evidence, loopcore.Ink)
+	const listedStalls = 8
+	if list := f.ListStalls(listedStalls); list != "" {
+		widgets.Paragraph(list, loopcore.Muted)
+	}
 	widgets.Paragraph(f.Cause, loopcore.Muted)
 	widgets.Paragraph(f.Advice, loopcore.Green)
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/loopscope/loopscope/inspector/internal/judge/stats"
 	"github.com/loopscope/loopscope/inspector/internal/out/readable"
@@ -30,6 +31,18 @@ func (v *laneView) chosen() (r loopcore.Report, ok bool) {
 		return r, false
 	}
 	return v.History.Report(at), true
+}
+
+// selectSlowFrame is for a breakpoint that was hit by a long interval. That is the time of the frame before.
+func (v *laneView) selectSlowFrame(limit time.Duration) {
+	first, end := v.History.Bounds()
+	if limit == 0 || end-first < 2 {
+		return
+	}
+	if newest := v.History.Frame(end - 1); newest.Interval > limit && newest.Interval > newest.Work() {
+		v.graph.Selected = end - 2
+		v.graph.HasSelected = true
+	}
 }
 
 func (a *app) framePanel() {

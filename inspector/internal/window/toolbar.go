@@ -162,7 +162,10 @@ type gauge struct{ text, widest, hint string }
 func (a *app) gauges() []gauge {
 	v := a.view()
 	r, f := v.reading, v.Status.Frame
-	const recent = ", over the last two seconds"
+	recent := ", over the last two seconds"
+	if a.Run.About().Complete {
+		recent = ", over the whole file"
+	}
 	gauges := []gauge{
 		{r.FPS.Text("%.1f") + " fps", "000.0 fps", "Frames drawn per second" + recent},
 		{"frame " + r.FrameMS.Text("%.2f ms"), "frame 000.00 ms", "Mean time from one frame to the next" + recent},

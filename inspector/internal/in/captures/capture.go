@@ -65,8 +65,9 @@ type Stream struct {
 	details []detail
 	log     []logRow
 
-	reader                          detailReader
-	gpuIsLag, isBlended, stepIsInMS bool
+	reader                 detailReader
+	gpuIsLag, cpuIsTheRest bool
+	isBlended, stepIsInMS  bool
 }
 
 // Read reads a whole capture. An error does not name the file.

@@ -17,8 +17,10 @@ const (
 	ErrorWatch = "animation_error_ms"
 	CPUWatch   = "cpu_ms"
 	GPUWatch   = "gpu_ms"
-	// GPULagWatch is how long after the present the GPU finished. It stands in for a missing GPUWatch.
-	GPULagWatch = "gpu_lag_ms"
+	// Older captures have only these in their place: the time outside the call that presents, with
+	// any sleep, and how long after that call the GPU finished.
+	OutsideWatch = "outside_present_ms"
+	GPULagWatch  = "gpu_lag_ms"
 	// GeneratedWatch counts the frames that the driver made up, and showed before this one.
 	GeneratedWatch = "generated_frames"
 )
@@ -57,7 +59,7 @@ func findDetail(column func(...string) int) *detailColumns {
 	}
 	d.cpuIsTheRest = d.cpu == absent && d.inPresent != absent
 	if d.gpu == absent {
-		d.gpu = column("msuntilrendercomplete")
+		d.gpu = column("msuntilrendercomplete", "msrenderpresentlatency")
 		d.gpuIsLag = true
 	}
 	if d.last() == absent {
@@ -187,7 +189,11 @@ func (s *Stream) addDetail(r *loopcore.Report, d detail) {
 	}
 	add(ShownWatch, d.shown)
 	add(ErrorWatch, d.animationError)
-	add(CPUWatch, d.cpu)
+	if s.cpuIsTheRest {
+		add(OutsideWatch, d.cpu)
+	} else {
+		add(CPUWatch, d.cpu)
+	}
 	if s.gpuIsLag {
 		add(GPULagWatch, d.gpu)
 	} else {

@@ -161,6 +161,7 @@ func (j *capFrameX) addRun() error {
 		d := detail{shown: unknown, animationError: unknown, cpu: unknown, gpu: unknown}
 		if columns != nil {
 			d, _, _ = j.stream.reader.read(columns, arrayRow{j.arrays, i}, ms)
+			j.stream.cpuIsTheRest = columns.cpuIsTheRest
 			j.stream.gpuIsLag = columns.gpuIsLag
 		}
 		j.stream.details = append(j.stream.details, d)

@@ -24,6 +24,14 @@ func (c *Capture) noteFact(name string, value []byte) {
 	ours, known := factNames[name]
 	value = bytes.TrimSpace(value[:min(len(value), maxFactBytes)])
 	isEmpty := slices.Contains([]string{"", "-", "NA"}, string(value))
+	// "GPU #" counts them, and MangoHud gives its memory with no unit.
+	_, isNumber := parsePlain(value)
+	if isNumber && ours == "gpu" {
+		return
+	}
+	if isNumber && name == "ram" {
+		value = slices.Concat(value, []byte(" kB"))
+	}
 	if known && !isEmpty && !slices.ContainsFunc(c.System, func(f Fact) bool { return f.Name == ours }) {
 		c.System = append(c.System, Fact{ours, strings.ToValidUTF8(string(value), "?")})
 	}

@@ -364,6 +364,7 @@ func (t *table) findStream() error {
 	t.stream = &Stream{Application: string(name), Process: string(cell(t.process)), SwapChain: string(cell(t.swapChain))}
 	t.stream.reader = newDetailReader()
 	t.stream.stepIsInMS = slices.Contains(t.names, "stepms")
+	t.stream.cpuIsTheRest = t.detail != nil && t.detail.cpuIsTheRest
 	t.stream.gpuIsLag = t.detail != nil && t.detail.gpuIsLag
 	t.streams[string(t.key)] = t.stream
 	t.Streams = append(t.Streams, t.stream)

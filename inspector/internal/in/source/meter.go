@@ -60,8 +60,11 @@ type sums struct {
 	elapsed, work, game, judder   time.Duration
 }
 
-// Reading looks back two seconds, or to the last reset or change of settings.
+// Reading looks back two seconds, or to the last reset or change of settings. A file's is of all of it.
 func (l *Lane) Reading() Reading {
+	if l.cursor != nil {
+		return l.wholeReading()
+	}
 	s := l.recentSums()
 	if s.frames == 0 {
 		return Reading{}
@@ -77,6 +80,19 @@ func (l *Lane) Reading() Reading {
 		WorkMS:   stats.MeasureIf(known.Work, readable.MS(s.work)/frames),
 		JudderMS: stats.MeasureIf(timed && known.Judder && s.judderFrames > 0, readable.MS(s.judder)/float64(s.judderFrames)),
 	}
+}
+
+func (l *Lane) wholeReading() Reading {
+	totals := l.Totals()
+	f := totals.Figures()
+	unknown := stats.MeasureIf(false, 0)
+	r := Reading{FPS: f.FPS, FrameMS: 1000 / f.FPS, UPS: unknown, Speed: unknown, JudderMS: unknown, WorkMS: totals.WorkMS()}
+	if f.LoopFigures != nil {
+		r.UPS = f.UPS
+		r.Speed = f.Speed()
+		r.JudderMS = f.JudderMS
+	}
+	return r
 }
 
 func (l *Lane) recentSums() (s sums) {

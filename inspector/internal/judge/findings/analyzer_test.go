@@ -80,7 +80,7 @@ func TestCountsCoverEveryStretch(t *testing.T) {
 			r.Watches = []loopcore.Watch{{Name: "shots", Value: float64(r.Index)}, {Name: "tunnelled", Value: float64(r.Index / 100)}}
 		})
 		text := fmt.Sprint(summaries(found))
-		for _, want := range []string{"10 frames came late", "In all, 1", "10 of 1000 shots"} {
+		for _, want := range []string{"10 stalls", "In all, 1", "10 of 1000 shots"} {
 			if !strings.Contains(text, want) {
 				t.Errorf("flag %d: %s lacks %q", flag, text, want)
 			}
@@ -153,6 +153,7 @@ func TestNothingIsReportedFromWhatIsUnknown(t *testing.T) {
 		},
 		"no step": func(r *loopcore.Report) {
 			beating(r)
+			r.Judder = 0 // With no step, a game's judder cannot be worked out.
 			r.Step = 0
 			r.Update = 10 * time.Millisecond
 			r.Watches = []loopcore.Watch{{Name: "clock_error_ms", Value: float64(r.Index) / 100}}

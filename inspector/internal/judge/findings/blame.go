@@ -14,8 +14,8 @@ const (
 	nearlyAllOfIt = 0.8
 	// A driver queues up to three frames, so a slow one may be shown, or hold a present up, that much later.
 	queuedFrames = 3
-	// A collection ends within so many frames of the one that it slowed.
-	collectionReach = 3
+	// Presents are on time if they come, on average, within so many times the usual time on the display.
+	onTimeRatio = 1.1
 	// A frame that allocates so many times the usual has brought its collection on itself.
 	farMoreAllocated = 20
 )
@@ -24,6 +24,7 @@ const (
 func (s *stretch) newStall(i int) stall {
 	f := s.window[i]
 	late := stall{lateFrame: s.first.Index + int64(f.at), typical: s.typical(i), dropped: f.dropped, isStartUp: f.isStartUp}
+	late.untilCollection = math.MaxFloat32
 	late.MS = math.Round(float64(f.interval)*1000) / 1000
 	// A capture's frame time is the frame's own. A loop reads the clock as a frame starts, so its time is the last frame's.
 	slow := i
@@ -31,7 +32,7 @@ func (s *stretch) newStall(i int) stall {
 		s.blameProcessor(i, &late)
 	} else {
 		slow = s.blameWork(i, &late)
-		late.collected = s.collectsNear(slow)
+		late.untilCollection = s.untilCollection(slow)
 		late.allocatesFar = s.window[slow].allocated > farMoreAllocated*s.usualOf(i, func(f sample) float32 { return f.allocated })
 	}
 	late.Frame = s.first.Index + int64(s.window[slow].at)
@@ -42,10 +43,6 @@ func (s *stretch) newStall(i int) stall {
 
 func (s *stretch) around(i, before, after int) []sample {
 	return s.window[max(i-before, 0):min(i+after+1, len(s.window))]
-}
-
-func (s *stretch) collectsNear(i int) bool {
-	return slices.ContainsFunc(s.around(i, 0, collectionReach), func(f sample) bool { return f.collected })
 }
 
 // usualOf is the median of a field around a frame of the window.
@@ -112,9 +109,18 @@ func (s *stretch) blameProcessor(i int, late *stall) {
 		late.culprit = onGPU
 	case grew(func(f sample) float32 { return f.cpu }):
 		late.culprit = onCPU
-	case !grew(func(f sample) float32 { return f.read }):
+	case s.presentsKeepPace(i, late.typical):
 		late.culprit = onDisplay
 	default:
 		late.culprit = unknownCulprit
 	}
+}
+
+func (s *stretch) presentsKeepPace(i int, typical float32) bool {
+	var ms float32
+	queued := s.around(i, queuedFrames, 0)
+	for _, f := range queued {
+		ms += f.read
+	}
+	return ms <= onTimeRatio*typical*float32(len(queued))
 }

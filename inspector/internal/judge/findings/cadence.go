@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/loopscope/loopscope/inspector/internal/out/readable"
+	"github.com/loopscope/loopscope/loopcore"
 )
 
 // These rules are about frame times that follow a pattern. A file may hold a menu
@@ -107,6 +108,10 @@ func (s *stretch) findCadence(frames []sample) cadence {
 		return cadence{}
 	}
 	c := cadenceOf(times, s.knownRefreshMS())
+	// A model's timer is exact. Its costs are too, so they may well add up to whole ticks.
+	if c.kind == onTicks && s.pacesItself() && s.settings.Clock == loopcore.Modelled {
+		c, _ = findCycle(times, slices.Sorted(slices.Values(times)))
+	}
 	// A cap that does not divide the display's rate must skip refreshes. Whoever set it here knows that.
 	isCapped := s.last.FPS > 0 && c.mean <= (1+capTolerance)*1000/s.last.FPS
 	if isCapped && (c.kind == onRefreshes || s.pacesItself()) {
@@ -131,11 +136,12 @@ func cadenceOf(times []float64, refreshMS float64) cadence {
 	cycle, hasCycle := findCycle(times, sorted)
 	g, hasGrid := findGrid(times, sorted)
 	g.cycle = cycle.cycle
+	hasGrid = hasGrid && (!g.mayBeChance() || g.short == 0)
 	switch {
 	case hasGrid && (isNear(g.unit, refreshMS, displayTolerance) || isDisplay(g)):
 		g.kind = onRefreshes
 		return g.cadence
-	case hasGrid && (!hasCycle || g.isSurelyATimer()):
+	case hasGrid && g.isSurelyATimer():
 		g.kind = onTicks
 		return g.cadence
 	case hasCycle:

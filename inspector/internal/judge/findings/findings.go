@@ -1,5 +1,5 @@
 // Package findings names what is wrong with a run from what its frames show,
-// and looks for a setting that cures it. docs/findings.md gives each rule.
+// and looks for a setting that cures it. docs/rules.md gives each rule.
 package findings
 
 import (

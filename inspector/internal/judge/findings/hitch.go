@@ -63,10 +63,11 @@ type stall struct {
 	Stall
 	cause
 	// lateFrame is the frame whose interval was long, which may be the next one.
-	lateFrame                          int64
-	typical, dropped                   float32
-	culpritMS, usualMS                 float32
-	collected, allocatesFar, isStartUp bool
+	lateFrame               int64
+	typical, dropped        float32
+	culpritMS, usualMS      float32
+	untilCollection         float32
+	allocatesFar, isStartUp bool
 }
 
 func medianIn(stalls []stall, of func(stall) float64) float64 {
@@ -283,7 +284,7 @@ func (g group) explain() (cause, advice string) {
 		cause = fmt.Sprintf("The stall is the CPU's: the game took %s ms to make the frame, where %s ms is usual.", took, oneDecimal(usual))
 		advice = "Look for loading, saving or shader compiling with a CPU profiler. Then " + spread
 	case onGPU:
-		cause = fmt.Sprintf("The stall is the GPU's: it needed %s ms for a frame, where %s ms is usual.", took, oneDecimal(usual))
+		cause = fmt.Sprintf("The stall is the GPU's: it took %s ms to finish a frame, where %s ms is usual.", took, oneDecimal(usual))
 		advice = "Look for large uploads, a costly effect or full video memory, with a GPU profiler."
 	case onDisplay:
 		cause = "The game handed over its frames on time, but they reached the display late."
@@ -296,7 +297,7 @@ func (g group) explain() (cause, advice string) {
 		cause = "Something held the game up, and the frames do not tell what."
 		advice = "Find the work in those frames with a profiler, or attach the game and add zones. Then " + spread
 	}
-	if !slices.ContainsFunc(g.stalls, func(s stall) bool { return !s.collected }) {
+	if !slices.ContainsFunc(g.stalls, func(s stall) bool { return s.untilCollection > 0 }) {
 		cause += " A garbage collection ended then too."
 	}
 	if g.periodS > 0 && g.culprit != inZone {

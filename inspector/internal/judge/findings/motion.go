@@ -30,6 +30,7 @@ const (
 	flutterUpdates = 16
 	flutterPairs   = 3
 	flutterOneIn   = 200
+	flutterBalance = 3
 	// The time just after a stall belongs to the hitch: recoveryMS, or one part in
 	// recoveryOneIn of the stretch if that is less.
 	recoveryMS    = 1000
@@ -150,8 +151,10 @@ func flutter(s *stretch) *Finding {
 	}
 	over, under, chances := pattern.around(int(usual))
 	frequent := min(over, under) >= max(flutterPairs, chances/flutterOneIn)
+	// If one way is far commoner, the rates differ, and the few that go the other way are only noise on a beat.
+	linesUp := max(over, under) <= flutterBalance*min(over, under)
 	hidden := s.realStep() < visibleJudderMS || s.blended() && s.timerIsQuiet()
-	if !frequent || hidden {
+	if !frequent || !linesUp || hidden {
 		return nil
 	}
 	share := float64(over+under) / float64(chances)

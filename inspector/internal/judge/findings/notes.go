@@ -69,7 +69,7 @@ func (s *stretch) levels() (levels []Level) {
 	for _, bins := range splitLevels(s.rate.bins, mostLevels) {
 		levels = append(levels, Level{
 			Frame: s.first.Index + int64(bins[0].first), TimeS: math.Round((s.startS+bins[0].startMS/1000)*100) / 100,
-			FPS: math.Round(10_000/joined(bins).mean()) / 10,
+			FPS: math.Round(10_000/medianOf(bins)) / 10,
 		})
 	}
 	if len(levels) == 1 {

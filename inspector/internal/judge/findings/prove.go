@@ -14,12 +14,20 @@ import (
 
 // A fix makes a run much worse if it keeps under keptFPSShare of its frames, loses
 // moreLostShare more of its time, or more than doubles its judder by a visible amount.
+// So does one that makes a fault in the game's results heavierRatio times as bad.
 const (
 	keptFPSShare  = 0.75
 	moreLostShare = 0.02
+	heavierRatio  = 1.5
 )
 
 func (o Outcome) isMuchWorseThan(before Outcome) bool {
+	for _, was := range before.Findings {
+		isCounted := was.kind == kindTunnelling || was.kind == kindLostInput || was.kind == kindDrift
+		if isCounted && slices.ContainsFunc(o.Findings, func(f Finding) bool { return f.kind == was.kind && f.weight > heavierRatio*was.weight }) {
+			return true
+		}
+	}
 	return o.fps < keptFPSShare*before.fps || o.lostShare > before.lostShare+moreLostShare ||
 		o.judder > max(2*before.judder, before.judder+visibleJudderMS)
 }
@@ -60,7 +68,12 @@ func (f *Finding) try(ctx context.Context, m Model, before Outcome, cures []loop
 	var fallback *trial
 	for _, cure := range cures {
 		// A cure may need a loop that keeps to its step, or blending to hide it.
-		for _, patch := range []loopcore.Patch{cure, smoothAndInterpolated.With(cure)} {
+		// It may also need the parameter that cures another finding, which it would make worse.
+		patches := []loopcore.Patch{cure, smoothAndInterpolated.With(cure)}
+		if params := f.paramsForOthers(before.Findings); len(params) > 0 {
+			patches = append(patches, params.With(cure))
+		}
+		for _, patch := range patches {
 			patch = lanes.Changes(m.Setup.Shared(), patch)
 			if len(patch) == 0 {
 				continue
@@ -85,6 +98,22 @@ func (f *Finding) try(ctx context.Context, m Model, before Outcome, cures []loop
 		f.adopt(*fallback)
 	}
 	return fallback != nil
+}
+
+func (f *Finding) paramsForOthers(found []Finding) loopcore.Patch {
+	params := loopcore.Patch{}
+	for _, other := range found {
+		cures := rules[other.kind].cures
+		if other.kind == f.kind || cures == nil {
+			continue
+		}
+		for _, cure := range cures(other.stretch) {
+			if keys := cure.Keys(); len(keys) == 1 && lanes.IsParam(keys[0]) {
+				params = params.With(cure)
+			}
+		}
+	}
+	return params
 }
 
 // Describe spells a patch out for a sentence.

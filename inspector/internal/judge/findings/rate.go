@@ -16,8 +16,9 @@ const (
 	binFrames = 12
 	// mostBins bounds the memory. Past it, neighbours are joined.
 	mostBins = 4096
-	// A frame that is so many times its bin's upper quartile is a stall, and no part of the rate.
-	binStallRatio = 1.6
+	// A frame that is so many times its bin's 90th percentile is a stall, and no part of the rate.
+	// With generated frames, only one present in six may take any time.
+	binStallRatio = 2.2
 
 	// A level lasts levelBins, which is about a second, and differs from the last by levelChange.
 	levelBins   = 4
@@ -25,7 +26,9 @@ const (
 	// It has made suddenShare of that change within levelBins, and the change is levelClearness times the scatter.
 	suddenShare    = 0.6
 	levelClearness = 4
-	mostLevels     = 8
+	// It is also levelErrors standard errors.
+	levelErrors = 6
+	mostLevels  = 8
 
 	// A slowdown lasts slowdownMS, and makes frames slowdownRatio times as long.
 	slowdownMS    = 15_000
@@ -42,13 +45,14 @@ const (
 	capBinMS     = 0.25
 	// Its mean is within capMeanShare of that, or three standard errors if those are under capErrorShare.
 	capMeanShare  = 0.0005
-	capErrorShare = 0.002
+	capErrorShare = 0.0015
 	// A sleep of 16 ms, the commonest by far, is also allowed to wake so many ms late.
 	lateWakeMS = 0.1
 )
 
-// roundedCaps gives, for a whole number of ms, the cap that it is rounded from.
-var roundedCaps = map[float64]float64{4: 240, 6: 144, 7: 144, 8: 120, 9: 120, 11: 90, 13: 75, 16: 60, 17: 60, 33: 30, 34: 30}
+// roundedCaps gives, for a whole number of ms, the cap that it is rounded from. It
+// leaves out 7 ms, as people choose 143 fps on purpose for a 144 Hz display.
+var roundedCaps = map[float64]float64{4: 240, 6: 144, 8: 120, 11: 90, 13: 75, 16: 60, 17: 60, 33: 30}
 
 // bin sums up some frames in a row.
 type bin struct {
@@ -59,6 +63,10 @@ type bin struct {
 }
 
 func (b bin) mean() float64 { return b.sumMS / b.frames }
+
+func (b bin) deviation() float64 { return math.Sqrt(max(b.squares/b.frames-b.mean()*b.mean(), 0)) }
+
+func (b bin) meanError() float64 { return b.deviation() / math.Sqrt(b.frames) }
 
 func (b *bin) join(other bin) {
 	b.frames += other.frames
@@ -91,7 +99,7 @@ func (t *rateTally) add(frame int, ms float64) {
 
 func (t *rateTally) closeBin() {
 	slices.Sort(t.times)
-	limit := binStallRatio * quantile(t.times, 0.75)
+	limit := binStallRatio * quantile(t.times, 0.9)
 	for _, ms := range t.times {
 		if ms <= limit {
 			t.open.join(bin{frames: 1, sumMS: ms, squares: ms * ms})
@@ -156,12 +164,24 @@ func clearestChange(bins []bin) (at int, ok bool) {
 		before, after := bins[max(i-reach, 0):i], bins[i:min(i+reach, len(bins))]
 		change := math.Log(medianOf(after) / medianOf(before))
 		isClear := math.Abs(change) >= max(math.Log(levelChange), levelClearness*(scatter(before)+scatter(after))/2)
-		if isClear && near/change >= suddenShare {
+		// A short run of bins may stray by chance, so the two must also differ by far more than their errors.
+		sureness := math.Abs(medianOf(after)-medianOf(before)) / math.Hypot(errorOf(after), errorOf(before))
+		if isClear && near/change >= suddenShare && sureness >= levelErrors {
 			clearest = math.Abs(near)
 			at = i
 		}
 	}
 	return at, at > 0
+}
+
+// errorOf is about the standard error of the bins' level. A few bins with stalls in them do not add to it.
+func errorOf(bins []bin) float64 {
+	errors := make([]float64, len(bins))
+	for i, b := range bins {
+		errors[i] = b.meanError()
+	}
+	slices.Sort(errors)
+	return quantile(errors, 0.5) / math.Sqrt(float64(len(bins)))
 }
 
 // scatter is how far the bins usually are from their median, as a share of it.
@@ -231,18 +251,18 @@ func capRounding(s *stretch) *Finding {
 		return nil
 	}
 	off := capped.mean() - wholeMS
-	threeErrors := 3 * math.Sqrt(max(capped.squares/capped.frames-capped.mean()*capped.mean(), 0)/capped.frames)
+	threeErrors := 3 * capped.meanError()
 	isOnTime := math.Abs(off) <= max(capMeanShare*wholeMS, min(threeErrors, capErrorShare*wholeMS))
 	wakesLate := wholeMS == 16 && off > 0 && off <= lateWakeMS
 	// Frames that no cap holds may have that mean by chance, but they scatter more.
 	const steadyMS = 0.7
-	isSteady := threeErrors/3*math.Sqrt(capped.frames) <= min(steadyMS, wholeMS/16)
+	isSteady := capped.deviation() <= min(steadyMS, wholeMS/16)
 	if !isOnTime && !wakesLate || !isSteady {
 		return nil
 	}
 	got := 1000 / capped.mean()
 	f := s.findingAtEnd(1, fmt.Sprintf("That is what a cap of %.0f fps gives when its wait, 1000 / %.0f ms, is rounded to whole milliseconds.", meant, meant))
-	f.Evidence = fmt.Sprintf("Frames take %.0f ms each, which is %s fps. On a %.0f Hz display, a picture is then lost or repeated %s times a second.",
-		wholeMS, oneDecimal(got), meant, readable.Rounded(math.Abs(got-meant), 1))
+	f.Evidence = fmt.Sprintf("Frames take %.0f ms each, which is %s fps. On a %.0f Hz display, a picture is then lost or repeated every %s s.",
+		wholeMS, oneDecimal(got), meant, readable.Rounded(1/math.Abs(got-meant), 2))
 	return f
 }

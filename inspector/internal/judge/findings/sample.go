@@ -43,9 +43,11 @@ func (s *stretch) sampleOf(r *loopcore.Report) sample {
 		render:    milliseconds(r.Render),
 		step:      float32(r.Step * 1000),
 		updates:   r.Updates,
+		allocated: float32(r.Memory.Allocated),
 		collected: r.Flags&loopcore.Collected != 0,
 		isStepped: r.Flags&loopcore.Stepped != 0 && s.ownLoop(),
 	}
+	s.tellsOfMemory = s.tellsOfMemory || r.Memory.Known()
 	if moves, fromDrawing := motion.MovesIn(r); fromDrawing {
 		waited, _ := watchValue(r.Watches, motion.WaitedWatch)
 		f.waited = float32(waited)
@@ -54,7 +56,7 @@ func (s *stretch) sampleOf(r *loopcore.Report) sample {
 	}
 	if s.frames > 0 && s.ownLoop() {
 		f.ran = max(milliseconds(r.Game-s.last.Game), 0)
-		f.hasJudder = r.Shown != 0 || r.Judder != 0 || s.last.Judder != 0
+		f.hasJudder = true // A game that does not tell has none.
 		// A game may tell when each frame reached the display.
 		if r.Display != r.Time && r.Display > s.last.Display {
 			f.interval = milliseconds(r.Display - s.last.Display)
@@ -78,6 +80,8 @@ func (s *stretch) readCaptured(r *loopcore.Report, f *sample) bool {
 		case captures.GPUWatch:
 			f.gpu = float32(w.Value)
 			s.gpuMS += w.Value
+		case captures.OutsideWatch:
+			f.cpu = float32(w.Value)
 		case captures.GPULagWatch:
 			f.gpu = float32(w.Value)
 		}

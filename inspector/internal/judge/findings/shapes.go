@@ -53,6 +53,8 @@ func quantile(sorted []float64, share float64) float64 {
 type grid struct {
 	cadence
 	stray float64 // This is how far they are from it, on average.
+	// isPrecise is set if the two levels are one unit apart, as nearly as their noise can tell.
+	isPrecise bool
 }
 
 func isDisplay(g grid) bool {
@@ -61,8 +63,15 @@ func isDisplay(g grid) bool {
 	return g.short > 0 && !isRoundTick && slices.ContainsFunc(displayRates, func(hz float64) bool { return isNear(g.unit, 1000/hz, displayTolerance) })
 }
 
+// mayBeChance is true for a short cycle whose two levels are only near a grid.
+func (g grid) mayBeChance() bool { return g.cycle > 0 && g.cycle <= longestPlainCycle && !g.isPrecise }
+
 func (g grid) isSurelyATimer() bool {
-	return isNear(g.unit, windowsTickMS, displayTolerance) || g.short == 0 || g.cycle > longestPlainCycle || g.cycle > 2 && g.stray < exactMS
+	// Timers tick in whole or half ms, or in Windows's tick or a half of that.
+	const roundShare = 0.003
+	isWindows := isNear(g.unit, windowsTickMS, roundShare) || isNear(g.unit, windowsTickMS/2, roundShare)
+	isRound := isNear(g.unit, math.Round(2*g.unit)/2, roundShare)
+	return isWindows || g.short == 0 || g.cycle == 0 || g.cycle > longestPlainCycle || isRound && (g.cycle > 2 || g.stray < exactMS)
 }
 
 // findGrid looks for the largest unit of which the two commonest times are neighbouring multiples.
@@ -93,7 +102,7 @@ func refine(times []float64, unit float64) float64 {
 	for range 2 {
 		var sum, units float64
 		for _, t := range times {
-			if whole := math.Round(t / unit); math.Abs(t/unit-whole) <= gridTolerance {
+			if whole := math.Round(t / unit); whole > 0 && math.Abs(t/unit-whole) <= gridTolerance {
 				sum += t
 				units += whole
 			}
@@ -147,6 +156,8 @@ func fitGrid(times []float64, unit float64) (grid, bool) {
 	// The tail of a noise reaches the next multiple too, but it does not gather there.
 	const gathered, unsure = 0.08, 1.5
 	isCentred := math.Abs(long.mean()-short.mean()-unit) <= gathered*unit+unsure*g.stray/math.Sqrt(float64(rarer))
+	const precise, threeErrors = 0.004, 5
+	g.isPrecise = math.Abs(long.mean()-short.mean()-unit) <= precise*unit+threeErrors*g.stray/math.Sqrt(float64(rarer))
 	const tight = 0.11
 	isTight := g.stray <= tight*unit && straysBetween(times, g) <= rarer/3
 	return g, isCommon && isCentred && isTight && turns(times, (g.short+g.long)/2) >= leastTurns

@@ -24,6 +24,9 @@ type errorTally struct {
 	frames, jolts, repeats int
 	sumMS                  float64
 	latest                 int
+	// These are the repeated pictures since the last new one, and their time.
+	repeating   int
+	repeatingMS float64
 }
 
 func (s *stretch) readErrors(from, to int) {
@@ -35,18 +38,31 @@ func (s *stretch) readErrors(from, to int) {
 		if !f.hasJudder || f.isStepped || f.isStartUp || s.isNearStall(i) {
 			continue
 		}
-		size := math.Abs(float64(f.judder))
-		s.errors.frames++
-		s.errors.sumMS += size
-		if size < visibleJudderMS {
-			continue
-		}
-		s.errors.jolts++
-		s.errors.latest = int(f.at)
-		// A picture that moved by under a tenth of its time is the last one again.
-		if isNear(float64(-f.judder), float64(f.interval), 0.1) {
-			s.errors.repeats++
-		}
+		s.errors.add(f)
+	}
+}
+
+func (t *errorTally) add(f sample) {
+	size := math.Abs(float64(f.judder))
+	// A picture that moved by under a tenth of its time is the last one again.
+	if size >= visibleJudderMS && isNear(float64(-f.judder), float64(f.interval), 0.1) {
+		t.repeating++
+		t.repeatingMS += size
+		return
+	}
+	// A game whose time stands still for long, as on a menu, shows the same picture on purpose.
+	if t.repeatingMS <= restingMS {
+		t.frames += t.repeating
+		t.jolts += t.repeating
+		t.repeats += t.repeating
+		t.sumMS += t.repeatingMS
+	}
+	t.repeating, t.repeatingMS = 0, 0
+	t.frames++
+	t.sumMS += size
+	if size >= visibleJudderMS {
+		t.jolts++
+		t.latest = int(f.at)
 	}
 }
 
@@ -62,8 +78,7 @@ func (s *stretch) isNearStall(i int) bool {
 func judder(s *stretch) *Finding {
 	t := s.errors
 	frames := float64(t.frames)
-	// A game whose time stands still, as on a menu, shows the same picture on purpose.
-	if t.frames < leastMeasuredFrames || t.sumMS < visibleJudderMS*frames*s.slow || float64(t.jolts) < judderingShare*frames || t.repeats == t.frames {
+	if t.frames < leastMeasuredFrames || t.sumMS < visibleJudderMS*frames*s.slow || float64(t.jolts) < judderingShare*frames {
 		return nil
 	}
 	// With its updates and its step, a game that does not blend is the other rules' to judge.

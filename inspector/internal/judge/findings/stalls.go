@@ -215,6 +215,12 @@ func (s *stretch) settleStalls() {
 		return slices.ContainsFunc(reported, func(c cadence) bool { return c.explains(float32(late.MS)) })
 	})
 	slices.SortFunc(s.stalls, func(a, b stall) int { return cmp.Compare(a.lateFrame, b.lateFrame) })
+	// A capture of a few rows has no play to keep them apart from.
+	if s.captured() && s.frames <= 2*startUpRows {
+		for i := range s.stalls {
+			s.stalls[i].isStartUp = false
+		}
+	}
 	s.late = stallTally{indexes: t.indexes}
 }
 
@@ -225,7 +231,7 @@ func (s *stretch) playStalls() []stall {
 
 // hitchStalls leaves out those that are the collector's, too.
 func (s *stretch) hitchStalls() []stall {
-	if s.blamesGarbage() {
+	if isGarbage := s.garbageTest(); isGarbage != nil {
 		return slices.DeleteFunc(s.playStalls(), isGarbage)
 	}
 	return s.playStalls()

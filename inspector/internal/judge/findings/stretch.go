@@ -54,6 +54,7 @@ type stretch struct {
 	stepChanges                      int
 	framesBehind                     int  // These frames left more in the accumulator than the one before.
 	notLockstep                      bool // Some frame ran no update, or several.
+	tellsOfMemory                    bool
 	alphaSent                        bool
 	fromDrawing                      bool // Judder is measured from what the game draws.
 

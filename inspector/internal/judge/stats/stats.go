@@ -141,6 +141,7 @@ type Collector struct {
 
 	frames, updates, missed int64
 	game, dropped           time.Duration
+	work                    time.Duration
 	lastGame                time.Duration
 	// A run's first frame may come with no interval. Its updates are then in no rate.
 	untimedUpdates int64
@@ -189,6 +190,7 @@ func (c *Collector) Add(r *loopcore.Report) {
 	}
 	c.lastGame = r.Game
 	c.updateTimes.add(r.Update)
+	c.work += r.Work()
 	c.updates += int64(r.Updates)
 	c.missed += r.Missed
 	c.dropped += r.Dropped
@@ -223,6 +225,11 @@ func (c *Collector) countUpdates(updates int32) {
 		c.framesByRare = map[int32]int64{}
 	}
 	c.framesByRare[updates]++
+}
+
+// WorkMS is the mean time that a frame spent updating and rendering.
+func (c *Collector) WorkMS() Measure {
+	return MeasureIf(c.known.Work, ratio(float64(c.work)/1e6, float64(c.frames)))
 }
 
 // Figures sums up the frames so far.

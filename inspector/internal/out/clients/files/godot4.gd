@@ -519,7 +519,9 @@ func _check_frame(work_usec: int) -> void:
 	var took_usec: int = work_usec if _last_work_was_slow else int(max(work_usec, _interval_usec))
 	_last_work_was_slow = limit_usec > 0 and work_usec > limit_usec
 	if limit_usec > 0 and took_usec > limit_usec:
-		_hit("frame %d took %.1f ms" % [_frame_number, took_usec / 1000.0])
+		# A frame's interval is the time that the frame before it took.
+		var back: int = 1 if took_usec > work_usec and _frame_number > 1 else 0
+		_hit("frame %d took %.1f ms" % [_frame_number - back, took_usec / 1000.0])
 
 
 func _obey(command: Dictionary) -> void:

@@ -901,7 +901,9 @@ static void lscope_check_frame(const lscope_frame *frame) {
     bool is_busy = points->updates > 0 && (double)frame->updates > points->updates;
     if (is_slow || is_busy) {
         char subject[LSCOPE_NAME_SIZE];
-        snprintf(subject, sizeof subject, "frame %lld", (long long)frame->number);
+        /* A frame's interval is the time that the frame before it took. */
+        int back = is_slow && took > work && frame->number > 1 ? 1 : 0;
+        snprintf(subject, sizeof subject, "frame %lld", (long long)frame->number - back);
         if (is_slow) {
             lscope_hit(subject, "took", took * 1000, " ms");
         } else {

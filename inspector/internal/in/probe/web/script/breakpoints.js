@@ -31,7 +31,9 @@ const breakpoints = {
     const tookMs = Math.max(slice.workMs, breakpoints.lastWorkWasSlow ? 0 : timeline.refreshIntervalMs);
     breakpoints.lastWorkWasSlow = slice.workMs > limitMs;
     if (tookMs > limitMs) {
-      return (frame) => `frame ${frame} took ${tookMs.toFixed(1)} ms`;
+      // A frame's interval is the time that the frame before it took.
+      const back = tookMs > slice.workMs ? 1 : 0;
+      return (frame) => `frame ${Math.max(frame - back, 1)} took ${tookMs.toFixed(1)} ms`;
     }
     if (slice.updates > (breakpoints.points.updates || Infinity)) {
       return (frame) => `frame ${frame} ran ${slice.updates} updates`;
