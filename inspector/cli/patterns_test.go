@@ -178,7 +178,8 @@ func TestWhatRealCapturesShow(t *testing.T) {
 	within(t, "the judder", d.Judder, 5.51, 0.005)
 
 	farCry := dir + "/capframex-no-time-column-farcry.csv"
-	if d, _ = diagnose(t, "report", farCry); len(d.Levels) != 2 {
+	d, _ = diagnose(t, "report", farCry)
+	if len(d.Levels) != 2 {
 		t.Fatalf("%+v", d.Levels)
 	}
 	near(t, "the first level", d.Levels[0].FPS, 60)

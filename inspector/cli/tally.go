@@ -68,7 +68,7 @@ func (t *tally) result(ctx context.Context, subject findings.Subject) result {
 		r.Figures = r.OfUnseenDrawing()
 	}
 	if r.LoopFigures != nil {
-		r.Judder = &r.LoopFigures.JudderMS
+		r.Judder = &r.JudderMS
 	} else if r.MeanJudderMS != nil {
 		r.Judder = new(stats.Measure(*r.MeanJudderMS))
 	}

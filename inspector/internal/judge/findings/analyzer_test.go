@@ -172,3 +172,14 @@ func TestNothingIsReportedFromWhatIsUnknown(t *testing.T) {
 		}
 	}
 }
+
+func TestStallsAloneMakeNoGameDependOnItsFrames(t *testing.T) {
+	found := judged(400, func(r *loopcore.Report) {
+		if r.Index%100 == 50 {
+			r.Interval *= 10
+		}
+	})
+	if len(found) != 1 || found[0].ID != "hitch" {
+		t.Error(summaries(found))
+	}
+}

@@ -175,7 +175,8 @@ var faults = map[string]func(dice) madeRun{
 		})}
 	},
 	"missed-refresh": func(d dice) madeRun {
-		refresh, share, least := d.refresh(), d.between(0.07, 0.8), d.oneOf(1, 1, 1, 2)
+		refresh, share := d.refresh(), d.between(0.07, 0.8)
+		least := d.oneOf(1, 1, 1, 2)
 		return madeRun{times: d.frames(d.length(), d.between(0, 0.04)*refresh, func(int) float64 {
 			if d.Float64() < share {
 				return (least + 1) * refresh

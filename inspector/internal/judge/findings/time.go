@@ -60,6 +60,10 @@ func frameDependent(s *stretch) *Finding {
 		return variableStep(s, givenMS)
 	}
 	ranMS := float64(s.timedUpdates()) * s.realStep()
+	// The time that stalls take is the hitch's.
+	for _, late := range s.stalls {
+		givenMS -= max(late.MS-float64(late.typical+late.dropped), 0)
+	}
 	tolerance := max(speedTolerance*givenMS, speedSlackSteps*s.realStep())
 	if s.notLockstep || math.Abs(ranMS-givenMS) < tolerance {
 		return nil
