@@ -74,6 +74,9 @@ func (r *relay) send(messageType string, fields map[string]any) {
 func (r *relay) add(f *frame) {
 	told := r.timeline.add(f)
 	r.steering.afterFrame(f, told.frame.Watches)
+	if r.firstKept > 0 && r.steering.isReadingOldFrames() {
+		r.firstKept = f.Index + framesToTakeEffect + 1
+	}
 	if f.Index < r.firstKept && !f.has(frameStopped) {
 		return
 	}

@@ -17,6 +17,8 @@ type steering struct {
 	fps, slow, refresh float64
 	// changes counts the changes of those.
 	changes int
+	// writtenAtChange is how much the game had put in the ring at the last change.
+	writtenAtChange int64
 
 	paused     bool
 	standing   bool // The game has stopped, after the last frame.
@@ -82,6 +84,7 @@ func (s *steering) obey(c loopcore.Command) {
 
 // set takes values that the inspector has checked.
 func (s *steering) set(patch loopcore.Patch) {
+	changesBefore := s.changes
 	for key, setting := range s.settings() {
 		if value, err := strconv.ParseFloat(patch[key], 64); err == nil && value != *setting {
 			*setting = value
@@ -89,6 +92,15 @@ func (s *steering) set(patch loopcore.Patch) {
 		}
 	}
 	s.shareSettings()
+	if s.changes > changesBefore {
+		s.writtenAtChange = s.control.ringWritten.Load()
+	}
+}
+
+// isReadingOldFrames reports whether the frame just read was made before the last change.
+// On a busy machine, many such frames may wait in the ring.
+func (s *steering) isReadingOldFrames() bool {
+	return s.changes > 0 && s.control.ringRead.Load() <= s.writtenAtChange
 }
 
 func (s *steering) pause() {

@@ -117,7 +117,7 @@ func (t *timeline) flags(f *frame) loopcore.Flags {
 	if f.has(frameStepped) {
 		flags |= loopcore.Stepped
 	}
-	if t.changes != t.steering.changes {
+	if t.changes != t.steering.changes || t.steering.isReadingOldFrames() {
 		t.changes = t.steering.changes
 		t.changedUntil = f.Index + framesToTakeEffect
 	}
