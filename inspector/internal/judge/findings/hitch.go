@@ -264,6 +264,14 @@ func (g group) headline() string {
 	return strings.Join(parts, ", ") + where
 }
 
+// adviceForProbeZone covers the zones that the native probe makes up. They are no code of the game's.
+var adviceForProbeZone = map[string]string{
+	"work":  "Find the work in those frames with a CPU profiler. Then spread it over several frames, or move it off the loop.",
+	"swap":  "The game waited for the driver or the display. Look for large uploads or shader compiling, and at the compositor.",
+	"sleep": "The game slept for longer than usual. Look at how it works out its sleep, and at what else the machine was doing.",
+	"wait":  "The game waited for events or for another thread. Find what it waits for, and do not wait for it in the loop.",
+}
+
 func (g group) explain() (cause, advice string) {
 	took := oneDecimal(medianIn(g.stalls, func(s stall) float64 { return float64(s.culpritMS) }))
 	usual := medianIn(g.stalls, func(s stall) float64 { return float64(s.usualMS) })
@@ -275,7 +283,7 @@ func (g group) explain() (cause, advice string) {
 		if usual == 0 {
 			cause = fmt.Sprintf("That zone took %s ms there, and does not run in a usual frame.", took)
 		}
-		advice = fmt.Sprintf("Make %.200s quicker, %s", g.zone, spread)
+		advice = cmp.Or(adviceForProbeZone[g.zone], fmt.Sprintf("Make %.200s quicker, %s", g.zone, spread))
 	case inUpdates:
 		cause = fmt.Sprintf("The updates took %s ms there.", took)
 	case inRendering:
