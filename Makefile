@@ -9,6 +9,8 @@ GUI := ./widgets ./inspector ./inspector/internal/window
 PURE = $(shell go list ./... | grep -vE '/(widgets|inspector|window|examples/embed)$$')
 # These link Ebitengine. Their tests run the game as a process of its own, which -race would not see.
 EBITENGINE = $(shell go list ./loopcore/ebitenscope ./cmd/examples/ebitengine)
+# These only reckon, on one goroutine. Under -race their seeded trials would take minutes, and show nothing more.
+RECKONING = $(shell go list ./inspector/internal/judge/findings ./inspector/internal/judge/diff)
 
 SOURCES := cmd inspector loopcore presets widgets
 C_FILES = $(shell find $(SOURCES) -name '*.[ch]')
@@ -40,7 +42,8 @@ test:
 	@bash .ci/packages test
 	go build ./...
 	$(MAKE) --no-print-directory lint cross
-	GORACE=atexit_sleep_ms=0 go test -race -tags nogui -timeout 20m $(filter-out $(EBITENGINE),$(PURE))
+	GORACE=atexit_sleep_ms=0 go test -race -tags nogui -timeout 20m $(filter-out $(EBITENGINE) $(RECKONING),$(PURE))
+	go test $(RECKONING)
 	CGO_ENABLED=0 go test -count=1 $(EBITENGINE)
 	go test $(GUI)
 	cd $(API) && go test -count=1 .

@@ -5,8 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -18,6 +20,7 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/probe/web"
 	"github.com/loopscope/loopscope/inspector/internal/judge/check"
 	"github.com/loopscope/loopscope/inspector/internal/out/readable"
+	"github.com/loopscope/loopscope/inspector/internal/out/report"
 )
 
 const (
@@ -31,6 +34,7 @@ type checkFlags struct {
 	cmd     *cobra.Command
 	browser *browserFlags
 	printer *printer
+	page    *pageFlag
 
 	displays      []string
 	input         string
@@ -64,10 +68,11 @@ an online game. With no display, run loopscope under xvfb-run.`,
 	flags.Var(&f.length, "duration", "How long it is then watched")
 	flags.Int64Var(&f.seed, "seed", 1, "Decides the game's random numbers")
 	f.browser = addBrowserFlags(cmd)
+	f.page = addPageFlag(cmd)
 	f.printer = addPrinter(cmd)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		o, err := f.options()
-		if err != nil {
+		if err = cmp.Or(err, f.page.check(gameFiles(args)...)); err != nil {
 			return err
 		}
 		if dash := cmd.ArgsLenAtDash(); dash > 0 && dash < len(args) {
@@ -137,6 +142,15 @@ func (f *checkFlags) recordedScript() (probe.Script, error) {
 	return recorded.Script, nil
 }
 
+// gameFiles lists the pages that a report must not be written over.
+func gameFiles(games []string) []string {
+	files := slices.Clone(games)
+	for _, game := range games {
+		files = append(files, filepath.Join(game, "index.html"))
+	}
+	return files
+}
+
 // isPages reports whether -- only ended the flags, before pages whose names might have been taken for some.
 func isPages(args []string) bool {
 	return !slices.ContainsFunc(args, func(arg string) bool {
@@ -177,6 +191,7 @@ func (f *checkFlags) checkProgram(command []string, o check.Options) error {
 
 func (f *checkFlags) checkAll(games []string, checkOne func(game string) (check.Result, error)) error {
 	var ids, notSame []string
+	var results []check.Result
 	for i, game := range games {
 		r, err := checkOne(game)
 		if err != nil {
@@ -185,6 +200,7 @@ func (f *checkFlags) checkAll(games []string, checkOne func(game string) (check.
 		if err := withoutClosedPipes(f.print(r, i > 0)); err != nil {
 			return err
 		}
+		results = append(results, r)
 		for _, finding := range r.Findings {
 			ids = append(ids, finding.ID)
 		}
@@ -192,7 +208,7 @@ func (f *checkFlags) checkAll(games []string, checkOne func(game string) (check.
 			notSame = append(notSame, fmt.Sprintf("%s: %s", readable.Line(game), r.Verdict))
 		}
 	}
-	err := f.printer.guard(ids)
+	err := errors.Join(f.page.write(func(w io.Writer) error { return report.OfChecks(w, results) }), f.printer.guard(ids))
 	if len(notSame) > 0 {
 		err = errors.Join(fmt.Errorf(`not every verdict is "same" (%s)`, strings.Join(notSame, "; ")), err)
 	}
@@ -255,12 +271,8 @@ func (s *sheet) checked(r check.Result) {
 		s.row("display", "fps", "speed", "moves/s", "judder ms", "other speeds")
 	}
 	for _, d := range r.Displays {
-		var others []string
-		for _, g := range d.Groups[min(1, len(d.Groups)):] {
-			others = append(others, fmt.Sprintf("x%.2f at %s", g.Speed, cmp.Or(g.Where, "an unknown line")))
-		}
 		s.row(fmt.Sprintf("%g Hz", d.Refresh), fmt.Sprintf("%.1f", d.FPS), d.Speed.Text("x%.2f"),
-			d.MovesPerS.Text("%.1f"), d.JudderMS.Text("%.2f"), cmp.Or(strings.Join(others, ", "), "none"))
+			d.MovesPerS.Text("%.1f"), d.JudderMS.Text("%.2f"), d.OtherSpeeds())
 	}
 	if r.Verdict == check.Unknown {
 		return

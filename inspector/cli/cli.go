@@ -62,7 +62,7 @@ func Main(args []string) int {
 func rootCommand() *cobra.Command {
 	root := windowCommand()
 	root.AddCommand(
-		runCommand(), compareCommand(), reportCommand(), tuneCommand(),
+		runCommand(), compareCommand(), reportCommand(), diffCommand(), tuneCommand(),
 		attachCommand(), checkCommand(), replayCommand(), exportCommand(), presetsCommand(), clientCommand(),
 	)
 	root.AddCommand(buildProbeCommand())

@@ -4,15 +4,13 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
+	"github.com/loopscope/loopscope/loopcore"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/loopscope/loopscope/inspector/cli"
-	"github.com/loopscope/loopscope/loopcore"
 )
 
 var update = flag.Bool("update", false, "rewrite the generated parts of the manual")
@@ -134,34 +132,18 @@ func TestTheManualsPresetsPassTheCheck(t *testing.T) {
 // BenchmarkTenTimesTheInput gives each command's time on 20 minutes of frames,
 // over its time on 2 minutes.
 func BenchmarkTenTimesTheInput(b *testing.B) {
-	null, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0)
-	if err != nil {
-		b.Fatal(err)
-	}
-	defer null.Close()
-	timed := func(line string, file string) time.Duration {
-		stdout, stderr := os.Stdout, os.Stderr
-		os.Stdout, os.Stderr = null, null
-		began := time.Now()
-		status := cli.Main(append(strings.Fields(line), file))
-		os.Stdout, os.Stderr = stdout, stderr
-		if status != 0 {
-			b.Fatal(line, " failed")
-		}
-		return time.Since(began)
-	}
 	dir := b.TempDir()
 	for _, length := range []string{"2m", "20m"} {
 		for flag, ext := range map[string]string{"--csv": ".csv", "--record": ".lsr"} {
-			timed("run --refresh 144 --jitter 1ms --duration "+length+" "+flag, filepath.Join(dir, length+ext))
+			timedCommand(b, "run --refresh 144 --jitter 1ms --duration "+length+" "+flag, filepath.Join(dir, length+ext))
 		}
 	}
 	for _, c := range [][2]string{{"report", ".csv"}, {"replay", ".lsr"}, {"tune --rates 30,60 --update-cost 1ms --frames", ".csv"}} {
 		b.Run(strings.Fields(c[0])[0], func(b *testing.B) {
 			var small, large time.Duration
 			for b.Loop() {
-				small += timed(c[0], filepath.Join(dir, "2m"+c[1]))
-				large += timed(c[0], filepath.Join(dir, "20m"+c[1]))
+				small += timedCommand(b, c[0], filepath.Join(dir, "2m"+c[1]))
+				large += timedCommand(b, c[0], filepath.Join(dir, "20m"+c[1]))
 			}
 			b.ReportMetric(float64(large)/float64(small), "times")
 		})

@@ -78,8 +78,8 @@ func (f framesFlag) String() string { return *f.path }
 
 func (f framesFlag) Set(path string) error {
 	if *f.path != "" && *f.path != path {
-		return fmt.Errorf("it takes one file, whose frames every loop gets. To compare two files, diff their reports:\n"+
-			"  diff <(loopscope report %s) <(loopscope report %s)", shellWord(*f.path), shellWord(path))
+		return fmt.Errorf("it takes one file, whose frames every loop gets. To compare two files:\n"+
+			"  loopscope diff %s %s", shellWord(*f.path), shellWord(path))
 	}
 	*f.path = path
 	return nil

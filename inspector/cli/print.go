@@ -105,7 +105,7 @@ func (p *printer) emit(value any, text func(*sheet)) error {
 // guardRuns is guard for results. Judging nothing is no pass.
 func (p *printer) guardRuns(results ...result) error {
 	for _, r := range results {
-		if len(p.failOn) > 0 && !r.judged() {
+		if len(p.failOn) > 0 && !r.Judged() {
 			return errors.New("--fail-on: there is no frame with a time to judge")
 		}
 	}

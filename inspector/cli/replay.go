@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
 	"github.com/loopscope/loopscope/inspector/internal/out/readable"
 	"github.com/loopscope/loopscope/inspector/internal/out/writers"
 	"github.com/loopscope/loopscope/loopcore"
@@ -60,7 +61,7 @@ For your own game, call recording.Verify from its tests.`,
 		if err != nil {
 			return err
 		}
-		var run tally
+		var run summary.Tally
 		var player recording.Player
 		var fault error
 		if f.OfScene() {
@@ -69,7 +70,7 @@ For your own game, call recording.Verify from its tests.`,
 			fault = fmt.Errorf("this is a recording of %.80q, which loopscope does not have, so it was not run again; for a Go game, call recording.Verify from its tests, and give a page's recording to check --input", f.Recording.Title)
 		}
 		err = f.Each(func(r *loopcore.Report) {
-			run.add(r)
+			run.Add(r)
 			files.Add(r)
 			if fault == nil {
 				fault = player.Play(r)
@@ -82,7 +83,7 @@ For your own game, call recording.Verify from its tests.`,
 		if fault == nil {
 			fault = player.Err()
 		}
-		r := run.fileResult(cmd.Context(), f)
+		r := fileResult(cmd.Context(), &run, f)
 		r.Replay = &verdict{Agrees: fault == nil, Checked: player.Checked, Unchecked: player.Unchecked}
 		r.Replay.Complete = fault == nil && player.Unchecked == 0 && r.Missed == 0 && f.Recording.Damage == ""
 		if mismatch, ok := errors.AsType[*recording.Mismatch](fault); ok {

@@ -1,12 +1,16 @@
 package cli
 
 import (
+	"cmp"
+	"errors"
+	"io"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/loopscope/loopscope/inspector/internal/in/framefile"
+	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
+	"github.com/loopscope/loopscope/inspector/internal/out/report"
 )
 
 func reportCommand() *cobra.Command {
@@ -21,10 +25,11 @@ times in ms, and tells them apart by their content.`,
 	var process string
 	addProcessFlag(cmd, &process)
 	part := addPartFlags(cmd)
+	page := addPageFlag(cmd)
 	printer := addPrinter(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		chosen, err := part.chosen()
-		if err != nil {
+		if err = cmp.Or(err, page.check(args[0])); err != nil {
 			return err
 		}
 		f, err := openFile(cmd, args[0], process)
@@ -33,20 +38,23 @@ times in ms, and tells them apart by their content.`,
 		}
 		defer f.Close()
 		f.Part = chosen
-		var run tally
-		run.analyzer.Start = chosen.From
-		if err := f.Each(run.add); err != nil {
+		var run summary.Tally
+		run.Analyzer.Start = chosen.From
+		if err := f.Each(run.Add); err != nil {
 			return err
 		}
-		r := run.fileResult(cmd.Context(), f)
-		r.histogram = new(run.collector.Histogram(12))
+		r := fileResult(cmd.Context(), &run, f)
+		r.histogram = new(run.Collector.Histogram(12))
 		if chosen != (framefile.Part{}) {
 			r.heading += "\nOnly " + chosen.String()
 		}
 		if f.Capture != nil {
 			r.footer = whatIsMissing(r, f, process)
 		}
-		return printer.print(r)
+		written := page.write(func(w io.Writer) error {
+			return report.OfRun(w, report.Run{Name: f.Path, Summary: r.Summary, Part: chosen, Frames: f.Each})
+		})
+		return errors.Join(written, printer.print(r))
 	}
 	return cmd
 }
@@ -68,49 +76,6 @@ func whatIsMissing(r result, f *framefile.File, process string) string {
 	}
 	return "A capture holds no update counts, so even a clean one can hide judder. To see what\n" +
 		"a loop does with these frames, give it your game's step:\n" + try + " --loop fixed --step 1/60 --blend none"
-}
-
-// partFlags choose a part of a file.
-type partFlags struct{ from, to moment }
-
-func addPartFlags(cmd *cobra.Command) *partFlags {
-	f := &partFlags{}
-	cmd.Flags().Var(&f.from, "from", "Leave out the frames that start before this time, such as a loading screen's")
-	cmd.Flags().Var(&f.to, "to", "Leave out the frames that start at this time or later")
-	return f
-}
-
-func (f *partFlags) chosen() (framefile.Part, error) {
-	part := framefile.Part{From: f.from.Duration, To: f.to.Duration}
-	if f.to.isSet && part.To <= part.From {
-		return part, usagef("--to %v must be later than --from %v", part.To, part.From)
-	}
-	return part, nil
-}
-
-// moment is a flag for a time from a file's start.
-type moment struct {
-	time.Duration
-	isSet bool
-}
-
-func (m *moment) Type() string { return "D" }
-
-func (m *moment) String() string {
-	if !m.isSet {
-		return ""
-	}
-	return m.Duration.String()
-}
-
-// Set takes 0 too, which is no length but is a time.
-func (m *moment) Set(text string) error {
-	m.isSet = true
-	if zero, err := time.ParseDuration(strings.TrimSpace(text)); err == nil && zero == 0 {
-		m.Duration = 0
-		return nil
-	}
-	return (*duration)(&m.Duration).Set(text)
 }
 
 // shellWord quotes text, if it needs that to be pasted into a shell.

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
+	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
 	"github.com/loopscope/loopscope/inspector/internal/out/writers"
 	"github.com/loopscope/loopscope/loopcore"
@@ -85,8 +86,8 @@ func runLane(cmd *cobra.Command, setup lanes.Setup, spec lanes.Spec, length time
 	} else {
 		loop.DrawTo(nil)
 	}
-	run := tally{analyzer: *findings.NewAnalyzer(setup, spec)}
-	loop.Observe(run.add)
+	run := summary.Tally{Analyzer: *findings.NewAnalyzer(setup, spec)}
+	loop.Observe(run.Add)
 	if files != nil {
 		if files.Traced() {
 			loop.Trace()
@@ -104,7 +105,7 @@ func runLane(cmd *cobra.Command, setup lanes.Setup, spec lanes.Spec, length time
 		})
 	}
 	loop.RunUntil(running, length)
-	r := run.result(ctx, findings.Subject{Scene: true, Setup: &setup, Spec: spec})
+	r := result{Summary: run.Summary(ctx, findings.Subject{Scene: true, Setup: &setup, Spec: spec})}
 	r.Loop = spec.Settings.Loop
 	r.heading = describeRun(setup, spec)
 	return r, nil

@@ -8,6 +8,7 @@ import (
 
 	"github.com/loopscope/loopscope/inspector/internal/in/source"
 	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
+	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
 	"github.com/loopscope/loopscope/inspector/internal/out/readable"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/loopcore/recording"
@@ -107,12 +108,12 @@ func (l *runLog) judge(ctx context.Context, run loggedRun) (result, error) {
 	if err != nil {
 		return result{}, err
 	}
-	var frames tally
+	var frames summary.Tally
 	err = rec.Each(func(r *loopcore.Report) error {
-		frames.add(r)
+		frames.Add(r)
 		return nil
 	})
-	r := frames.result(ctx, findings.Subject{})
+	r := result{Summary: frames.Summary(ctx, findings.Subject{})}
 	r.Application = run.game
 	if run.cutOff {
 		r.Warning = source.CutOffWarning

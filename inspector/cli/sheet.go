@@ -14,6 +14,8 @@ import (
 
 	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
 	"github.com/loopscope/loopscope/inspector/internal/judge/stats"
+	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
+	"github.com/loopscope/loopscope/inspector/internal/judge/zones"
 	"github.com/loopscope/loopscope/inspector/internal/out/readable"
 )
 
@@ -26,8 +28,6 @@ func (s *sheet) row(cells ...string) {
 	}
 	s.WriteString(strings.Join(cells, "\t") + "\n")
 }
-
-func (s *sheet) rowf(label, format string, args ...any) { s.row(label, fmt.Sprintf(format, args...)) }
 
 func (s *sheet) flush(cmd *cobra.Command) error {
 	w := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
@@ -55,9 +55,11 @@ func (s *sheet) paragraph(indent, text string) {
 
 func (s *sheet) result(r result) {
 	s.WriteString(readable.Lines(r.heading) + "\n\n")
-	s.system(r.System)
-	s.figures(r.Figures)
-	s.display(r)
+	if len(r.System) > 0 {
+		s.rows(r.SystemRows())
+		s.row()
+	}
+	s.rows(r.Rows())
 	if r.histogram != nil {
 		s.histogram(*r.histogram)
 	}
@@ -72,7 +74,7 @@ func (s *sheet) result(r result) {
 		s.findings(r.Findings)
 	case r.IsSlow:
 		s.row("No findings besides that.")
-	case r.judged():
+	case r.Judged():
 		s.row("No findings.")
 	default:
 		s.row("Nothing was judged, as there is no frame with a time.")
@@ -131,78 +133,23 @@ func (s *sheet) histogram(h stats.Histogram) {
 	}
 }
 
-// figure writes a row, or says that it is unknown.
-func (s *sheet) figure(label string, known bool, format string, args ...any) {
-	if known {
-		s.rowf(label, format, args...)
-	} else {
-		s.row(label, "unknown")
+func (s *sheet) rows(rows []summary.Row) {
+	for _, r := range rows {
+		s.row(r.Label, r.Text)
 	}
 }
 
-func (s *sheet) spread(label string, t *stats.Spread) {
-	if t == nil {
-		s.row(label, "unknown")
+// listedZones is as many as matter in most games. The JSON has them all.
+const listedZones = 10
+
+func (s *sheet) zones(costs []zones.Cost) {
+	if len(costs) == 0 {
 		return
 	}
-	s.rowf(label, "min %.2f  mean %.2f  p50 %.2f  p95 %.2f  p99 %.2f  max %.2f ms", t.Min, t.Mean, t.P50, t.P95, t.P99, t.Max)
-}
-
-func (s *sheet) figures(f stats.Figures) {
-	if f.FPS.Known() {
-		s.rowf("frames", "%d in %.2f s: %.2f fps", f.Frames, f.DurationS, f.FPS)
-	} else {
-		s.rowf("frames", "%d, at an unknown rate", f.Frames)
+	s.row()
+	s.row("costliest zones", "own ms a frame", "with those within", "worst ms", "in frame", "calls")
+	for _, c := range costs[:min(len(costs), listedZones)] {
+		s.row(fmt.Sprintf("%.60s", c.Path), fmt.Sprintf("%.3f", c.OwnMS), fmt.Sprintf("%.3f", c.MS),
+			fmt.Sprintf("%.2f", c.WorstMS), fmt.Sprint(c.WorstFrame), fmt.Sprint(c.Calls))
 	}
-	if f.Runs > 1 {
-		s.rowf("runs", "%d, one after another; every figure covers them all", f.Runs)
-	}
-	if f.Missed > 0 {
-		s.rowf("not received", "%s, left out of every figure", readable.Count(f.Missed, "frame"))
-	}
-	s.spread("frame time", f.FrameMS)
-	s.figure("lows", f.Low1FPS.Known(), "1%%: %.2f fps  0.1%%: %.2f fps  (1000 / mean ms of the slowest frames)", f.Low1FPS, f.Low01FPS)
-	if f.LoopFigures == nil {
-		return
-	}
-	s.figure("updates", f.HasUpdates(), "%.0f: %s a second", f.Updates, f.UPS.Text("%.2f"))
-	if f.HasUpdates() {
-		s.row("per frame", updateCounts(f.UpdatesPerFrame))
-		s.spread("update time", f.UpdateMS)
-	}
-	s.figure("game time", f.GameS.Known(), "%.3f s: speed %s, with %.3f s dropped", f.GameS, f.Speed().Text("x%.2f"), f.DroppedS)
-	if f.HasAssumedJudder() {
-		s.rowf("judder", "assumed: %.3f ms if Render uses alpha, %.3f ms if it does not", f.JudderMS, *f.UnblendedJudderMS)
-	} else {
-		s.figure("judder", f.HasJudder(), "%.3f ms", f.JudderMS)
-	}
-	if f.Memory != nil {
-		s.memory(f.Memory)
-	}
-	for _, name := range slices.Sorted(maps.Keys(f.Scene)) {
-		s.row(name, readable.Number(float64(f.Scene[name])))
-	}
-}
-
-func (s *sheet) memory(m *stats.MemoryFigures) {
-	s.rowf("memory", "%s allocated per frame; heap %s, at most %s",
-		readable.Bytes(m.AllocatedPerFrame), readable.Bytes(m.LastHeap), readable.Bytes(m.MostHeap))
-	if m.Collections == 0 {
-		s.row("", "no garbage collection")
-		return
-	}
-	s.rowf("", "%s: paused %.2f ms in all, at most %.2f ms", readable.Count(m.Collections, "collection"), m.PauseMS, m.LongestPauseMS)
-}
-
-func updateCounts(frames map[int32]int64) string {
-	const most = 6 // More would not fit on a line.
-	counts := slices.Sorted(maps.Keys(frames))
-	var parts []string
-	for _, n := range counts[:min(len(counts), most)] {
-		parts = append(parts, fmt.Sprintf("%s ran %d", readable.Count(frames[n], "frame"), n))
-	}
-	if len(counts) > most {
-		parts = append(parts, fmt.Sprintf("the rest up to %d", slices.Max(counts)))
-	}
-	return strings.Join(parts, ", ")
 }

@@ -116,7 +116,7 @@ func (d Display) speedOf(g Group) (speed float64, fitted bool) {
 func (diag diagnosis) worst(causes ...cause) (Display, Group, bool) {
 	for _, wanted := range causes {
 		largest := func(d Display) int {
-			return slices.IndexFunc(d.Groups, func(g Group) bool { return !g.keepsSpeed() && diag.causeOf(d, g) == wanted })
+			return slices.IndexFunc(d.Groups, func(g Group) bool { return !g.KeepsSpeed() && diag.causeOf(d, g) == wanted })
 		}
 		d, ok := telling(diag.displays, func(d Display) float64 {
 			if i := largest(d); i >= 0 {
@@ -254,7 +254,7 @@ func (diag diagnosis) beat(isProgram bool) (findings.Finding, bool) {
 
 // judderingGroup returns the group that keeps its speed, if its judder can be seen.
 func (d Display) judderingGroup() Group {
-	if i := slices.IndexFunc(d.Groups, Group.keepsSpeed); i >= 0 && d.Groups[i].JudderMS >= visibleJudderMS {
+	if i := slices.IndexFunc(d.Groups, Group.KeepsSpeed); i >= 0 && d.Groups[i].JudderMS >= visibleJudderMS {
 		return d.Groups[i]
 	}
 	return Group{}

@@ -2,8 +2,10 @@ package check
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 	"github.com/loopscope/loopscope/inspector/internal/judge/motion"
@@ -24,7 +26,17 @@ const (
 
 func alike(a, b float64) bool { return math.Abs(a-b) <= tolerance*b }
 
-func (g Group) keepsSpeed() bool { return alike(g.Speed, 1) }
+// OtherSpeeds describes every group but the largest.
+func (d Display) OtherSpeeds() string {
+	var others []string
+	for _, g := range d.Groups[min(1, len(d.Groups)):] {
+		others = append(others, fmt.Sprintf("x%.2f at %s", g.Speed, cmp.Or(g.Where, "an unknown line")))
+	}
+	return cmp.Or(strings.Join(others, ", "), "none")
+}
+
+// KeepsSpeed reports whether it moves as fast as on the reference display.
+func (g Group) KeepsSpeed() bool { return alike(g.Speed, 1) }
 
 // fit is one subject's speed on one display.
 type fit struct {

@@ -24,7 +24,7 @@ const (
 const commonFastRate = 144
 
 func (d Display) offGroups() []Group {
-	return slices.DeleteFunc(slices.Clone(d.Groups), Group.keepsSpeed)
+	return slices.DeleteFunc(slices.Clone(d.Groups), Group.KeepsSpeed)
 }
 
 func (d Display) isOff() bool { return len(d.offGroups()) > 0 }
@@ -128,7 +128,7 @@ func summarise(v Verdict, displays []Display) string {
 	for _, g := range off[1:min(len(off), mostNamed)] {
 		sentences = append(sentences, fmt.Sprintf("%s moves at %s times.", sentenceStart(g.thing(true)), readable.Rounded(g.Speed, 2)))
 	}
-	steady := slices.IndexFunc(d.Groups, Group.keepsSpeed)
+	steady := slices.IndexFunc(d.Groups, Group.KeepsSpeed)
 	switch {
 	case steady < 0:
 	case d.Groups[steady].Where == off[0].Where:

@@ -89,6 +89,31 @@ func (a *Analyzer) Add(r *loopcore.Report) {
 	a.elapsed += r.Interval
 }
 
+// EachZone hands over the zones of the last frame that was added, with their ms in it.
+func (a *Analyzer) EachZone(each func(path string, ms float64)) { a.zones.EachInFrame(each) }
+
+// LastSettings returns those of the last frames, as far as they are known. Call it before Findings.
+func (a *Analyzer) LastSettings() loopcore.Patch {
+	s := a.open
+	if s == nil || s.captured() {
+		return nil
+	}
+	patch := loopcore.Patch{}
+	if s.settingsKnown {
+		patch = s.settings.Patch()
+	} else {
+		patch["fps"] = readable.Number(s.last.FPS)
+		patch["slow"] = readable.Number(s.slow)
+	}
+	if !s.settingsKnown && s.step > 0 && !s.followsFrames() {
+		patch["step"] = readable.Rounded(s.step*1000, 2) + "ms"
+	}
+	for name, value := range a.params {
+		patch[loopcore.ParamPrefix+name] = readable.Number(value)
+	}
+	return patch
+}
+
 // Zones lists what each zone cost, the one with the most own time first.
 func (a *Analyzer) Zones() []zones.Cost { return a.zones.Costs() }
 

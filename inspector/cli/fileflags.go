@@ -1,0 +1,88 @@
+package cli
+
+import (
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/loopscope/loopscope/inspector/internal/in/framefile"
+	"github.com/loopscope/loopscope/inspector/internal/out/writers"
+)
+
+// partFlags choose a part of a file.
+type partFlags struct{ from, to moment }
+
+func addPartFlags(cmd *cobra.Command) *partFlags {
+	f := &partFlags{}
+	cmd.Flags().Var(&f.from, "from", "Leave out the frames that start before this time, such as a loading screen's")
+	cmd.Flags().Var(&f.to, "to", "Leave out the frames that start at this time or later")
+	return f
+}
+
+func (f *partFlags) chosen() (framefile.Part, error) {
+	part := framefile.Part{From: f.from.Duration, To: f.to.Duration}
+	if f.to.isSet && part.To <= part.From {
+		return part, usagef("--to %v must be later than --from %v", part.To, part.From)
+	}
+	return part, nil
+}
+
+// moment is a flag for a time from a file's start.
+type moment struct {
+	time.Duration
+	isSet bool
+}
+
+func (m *moment) Type() string { return "D" }
+
+func (m *moment) String() string {
+	if !m.isSet {
+		return ""
+	}
+	return m.Duration.String()
+}
+
+// Set takes 0 too, which is no length but is a time.
+func (m *moment) Set(text string) error {
+	m.isSet = true
+	if zero, err := time.ParseDuration(strings.TrimSpace(text)); err == nil && zero == 0 {
+		m.Duration = 0
+		return nil
+	}
+	return (*duration)(&m.Duration).Set(text)
+}
+
+// pageFlag names a report to write.
+type pageFlag struct {
+	cmd  *cobra.Command
+	path string
+}
+
+func addPageFlag(cmd *cobra.Command) *pageFlag {
+	f := &pageFlag{cmd: cmd}
+	cmd.Flags().StringVarP(&f.path, "output", "o", "", "Also write a report to this `FILE.html`, which opens anywhere with no network")
+	return f
+}
+
+// check comes before the work, so that a slip costs no time.
+func (f *pageFlag) check(inputs ...string) error {
+	if f.cmd.Flags().Changed("output") && !slices.Contains([]string{".html", ".htm"}, strings.ToLower(filepath.Ext(f.path))) {
+		return usagef("-o needs a file whose name ends in .html")
+	}
+	return checkOverlap([]string{f.path}, inputs...)
+}
+
+func (f *pageFlag) write(write func(io.Writer) error) error {
+	if f.path == "" {
+		return nil
+	}
+	err := writers.Write(f.path, true, write)
+	if err == nil {
+		warn(f.cmd, "Wrote %s", f.path)
+	}
+	return err
+}

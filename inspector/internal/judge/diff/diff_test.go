@@ -1,0 +1,201 @@
+package diff
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
+	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
+	"github.com/loopscope/loopscope/loopcore"
+)
+
+// game makes frames whose noise wanders. Sizes are shares of a frame.
+type game struct {
+	periodMS, seconds float64
+	noise, wander     float64
+	memory            float64 // Each frame keeps this share of the last one's wander.
+	betweenRuns       float64
+	stallsPerMinute   float64
+	missedShare       float64 // With this set, frames take one refresh or two.
+	// scenes, if set, gives the load at each share of the run.
+	scenes func(share float64) float64
+	edit   func(ms float64, r *loopcore.Report)
+}
+
+func (g game) run(t *testing.T, random *rand.Rand, slowdown float64) *Run {
+	var r reader
+	level := slowdown * math.Exp(g.betweenRuns*random.NormFloat64())
+	drift := g.wander * random.NormFloat64()
+	frame := loopcore.Report{Frame: loopcore.Frame{Flags: loopcore.Captured, Slow: 1}}
+	for frame.Time.Seconds() < g.seconds {
+		drift = g.memory*drift + g.wander*math.Sqrt(1-g.memory*g.memory)*random.NormFloat64()
+		ms := g.periodMS * level * math.Exp(drift+g.noise*random.NormFloat64())
+		if g.scenes != nil {
+			ms *= g.scenes(frame.Time.Seconds() / g.seconds)
+		}
+		if g.missedShare > 0 {
+			ms = g.periodMS * (1 + 0.002*random.NormFloat64())
+			if random.Float64() < g.missedShare*math.Exp(10*drift) {
+				ms *= 2
+			}
+		}
+		if random.Float64() < g.stallsPerMinute*ms/msPerMinute {
+			ms += 40 + 60*random.ExpFloat64()
+		}
+		frame.Index++
+		frame.Interval = time.Duration(ms * 1e6)
+		frame.Time += frame.Interval
+		frame.Display = frame.Time
+		if g.edit != nil {
+			g.edit(ms, &frame)
+		}
+		r.Add(&frame)
+	}
+	return r.finish("run", func() summary.Summary { return r.Summary(t.Context(), findings.Subject{}) })
+}
+
+func (g game) runs(t *testing.T, random *rand.Rand, count int, slowdown float64) (runs []*Run) {
+	for range count {
+		runs = append(runs, g.run(t, random, slowdown))
+	}
+	return runs
+}
+
+// benchmark is a menu, and then a route with light and heavy places.
+func benchmark(share float64) float64 {
+	if share < 0.2 {
+		return 0.6
+	}
+	return 1 + 0.2*math.Sin(25*share)
+}
+
+func withZones(random *rand.Rand) func(float64, *loopcore.Report) {
+	return func(ms float64, r *loopcore.Report) {
+		r.Flags = loopcore.OwnLoop
+		r.Zones = r.Zones[:0]
+		for _, name := range []string{"physics", "ai", "sound"} {
+			r.Zones = append(r.Zones, loopcore.Zone{Name: name, Length: time.Duration(ms * 2e5 * math.Exp(0.2*random.NormFloat64()))})
+		}
+	}
+}
+
+// shares returns how often each verdict came, over every pair of some runs from before and after.
+func shares(t *testing.T, g game, seed uint64, runsOnASide int, slowdown float64) map[Verdict]float64 {
+	const pool, trials = 30, 150
+	random := rand.New(rand.NewPCG(seed, 7))
+	var before, after [pool][]*Run
+	for i := range pool {
+		before[i] = g.runs(t, random, runsOnASide, 1)
+		after[i] = g.runs(t, random, runsOnASide, slowdown)
+	}
+	counts := map[Verdict]float64{}
+	for n := range trials {
+		counts[Compare(before[n%pool], after[(n+n/pool)%pool]).Verdict] += 1.0 / trials
+	}
+	return counts
+}
+
+func TestTwoRunsOfTheSameThingSeldomDiffer(t *testing.T) {
+	usual := game{periodMS: 1000.0 / 60, seconds: 60, noise: 0.05, wander: 0.05, memory: 0.95}
+	cases := map[string]struct {
+		change func(*game)
+		runs   int
+	}{
+		"wandering":              {func(*game) {}, 1},
+		"wandering far":          {func(g *game) { g.wander, g.memory = 0.15, 0.98 }, 1},
+		"wandering slowly":       {func(g *game) { g.wander, g.memory = 0.1, 0.995 }, 1},
+		"short":                  {func(g *game) { g.seconds, g.wander = 8, 0.1 }, 1},
+		"stalls at random":       {func(g *game) { g.stallsPerMinute = 6 }, 1},
+		"a benchmark":            {func(g *game) { g.scenes = benchmark }, 1},
+		"vsync":                  {func(g *game) { g.missedShare = 0.01 }, 1},
+		"zones":                  {func(g *game) { g.edit = withZones(rand.New(rand.NewPCG(1, 1))) }, 1},
+		"runs that differ a lot": {func(g *game) { g.seconds, g.betweenRuns = 10, 0.08 }, 3},
+	}
+	for name, c := range cases {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			g := usual
+			c.change(&g)
+			all := shares(t, g, 1, c.runs, 1)
+			differ := all[Better] + all[Worse] + all[Mixed]
+			t.Logf("%s: they differ in %.1f%%", name, 100*differ)
+			if differ > 0.05 {
+				t.Fail()
+			}
+		})
+	}
+}
+
+func TestASlowdownOfFivePercentIsFoundInAMinute(t *testing.T) {
+	for _, g := range []game{
+		{periodMS: 1000.0 / 60, seconds: 60, noise: 0.05, wander: 0.05, memory: 0.95},
+		{periodMS: 1000.0 / 60, seconds: 60, noise: 0.1, wander: 0.08, memory: 0.9, stallsPerMinute: 3},
+		{periodMS: 1000.0 / 144, seconds: 60, noise: 0.05, wander: 0.03, memory: 0.99},
+		{periodMS: 1000.0 / 60, seconds: 60, noise: 0.05, wander: 0.02, memory: 0.95, scenes: benchmark},
+	} {
+		t.Run(fmt.Sprint(g.wander), func(t *testing.T) {
+			t.Parallel()
+			found := shares(t, g, 2, 1, 1.05)[Worse]
+			t.Logf("%v: found in %.1f%%", g.wander, 100*found)
+			if found < 0.9 {
+				t.Fail()
+			}
+		})
+	}
+}
+
+func TestAChangeUnderTwoPercentIsNoVerdict(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 3))
+	g := game{periodMS: 10, seconds: 30, noise: 0.002}
+	for slowdown, want := range map[float64]Verdict{1.015: Same, 1.025: Worse, 0.975: Better} {
+		r := Compare(g.runs(t, random, 1, 1), g.runs(t, random, 1, slowdown))
+		mean, fps := r.Figures["frame_ms"], r.Figures["fps"]
+		if change := 10 * (slowdown - 1); r.Verdict != want || fps.Verdict != want || float64(mean.Low) > change || float64(mean.High) < change {
+			t.Errorf("%v: %s, %+v", slowdown, r.Verdict, mean)
+		}
+		if change := fps.After - fps.Before; float64(fps.Low) > change || float64(fps.High) < change {
+			t.Errorf("%v: %+v", slowdown, fps)
+		}
+	}
+}
+
+func TestAStallThatIsCuredAndAZoneThatGrows(t *testing.T) {
+	random := rand.New(rand.NewPCG(4, 4))
+	zoned := func(physicsMS float64, saves bool) *Run {
+		g := game{periodMS: 1000.0 / 60, seconds: 20, noise: 0.01, edit: func(_ float64, r *loopcore.Report) {
+			r.Flags = loopcore.OwnLoop
+			r.Zones = []loopcore.Zone{{Name: "physics", Length: time.Duration(physicsMS * 1e6 * (1 + 0.1*random.NormFloat64()))}}
+			if r.Index == 1 {
+				r.Flags |= loopcore.Restarted
+			}
+			if r.Index == 3 {
+				r.Interval = time.Second
+			}
+			if saves && r.Index%150 == 100 {
+				r.Zones = append(r.Zones, loopcore.Zone{Name: "autosave", Start: 1, Length: 60 * time.Millisecond})
+			} else if saves && r.Index%150 == 101 {
+				r.Interval += 50 * time.Millisecond
+			}
+		}}
+		return g.run(t, random, 1)
+	}
+	before := []*Run{zoned(2, true)}
+	r := Compare(before, []*Run{zoned(2, false)})
+	if r.Verdict != Better || r.Figures["stalls_per_min"].Verdict != Better || !slices.Equal(r.FindingsGone, []string{"hitch"}) || len(r.FindingsNew) > 0 {
+		t.Errorf("%+v", r)
+	}
+	if mean := r.Figures["frame_ms"]; r.Zones["autosave"].Verdict != Better || math.Abs(mean.After-1000.0/60) > 0.05 {
+		t.Errorf("the start-up counts, or the zone's going does not: %+v", r)
+	}
+	if r := Compare(before, []*Run{zoned(3, false)}); r.Verdict != Mixed || r.Zones["physics"].Verdict != Worse {
+		t.Errorf("%+v", r)
+	}
+	if _, hasJudder := r.Figures["judder_ms"]; hasJudder || !strings.Contains(r.Warnings[0], "variation between runs is not known") {
+		t.Errorf("%+v", r)
+	}
+}

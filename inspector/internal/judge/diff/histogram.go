@@ -1,0 +1,59 @@
+package diff
+
+import (
+	"maps"
+	"math"
+	"slices"
+)
+
+// binsPerDoubling makes a bin 0.27% wide, which is well under the least change that counts.
+const binsPerDoubling = 256
+
+// histogram counts frame times, in ms, by their logarithm.
+type histogram map[int32]bin
+
+type bin struct{ count, sum float64 }
+
+func (h *histogram) put(key int32, more bin) {
+	if *h == nil {
+		*h = histogram{}
+	}
+	b := (*h)[key]
+	(*h)[key] = bin{b.count + more.count, b.sum + more.sum}
+}
+
+func (h *histogram) add(ms float64) {
+	// Frames under a microsecond share one bin.
+	const shortest = 0.001
+	h.put(int32(math.Floor(binsPerDoubling*math.Log2(max(ms, shortest)))), bin{1, ms})
+}
+
+func (h *histogram) join(other histogram) {
+	for key, b := range other {
+		h.put(key, b)
+	}
+}
+
+// above returns how many frames are in the bins past one, and by how many ms they pass a time.
+func (h histogram) above(key int32, ms float64) (count, excess float64) {
+	for _, k := range h.keys() {
+		if b := h[k]; k > key {
+			count += b.count
+			excess += b.sum - ms*b.count
+		}
+	}
+	return count, excess
+}
+
+func (h histogram) keys() []int32 { return slices.Sorted(maps.Keys(h)) }
+
+// slowest returns the bin that holds the last of so many slowest frames, and its time.
+func (h histogram) slowest(count float64) (key int32, ms float64) {
+	for _, key = range slices.Backward(h.keys()) {
+		count -= h[key].count
+		if count <= 0 {
+			break
+		}
+	}
+	return key, h[key].sum / h[key].count
+}

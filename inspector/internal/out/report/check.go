@@ -1,0 +1,149 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/loopscope/loopscope/inspector/internal/judge/check"
+	"github.com/loopscope/loopscope/inspector/internal/out/readable"
+	"github.com/loopscope/loopscope/loopcore"
+)
+
+// mostDetailed is how many games get more than their row. A class of that many still makes a page under 2 MB.
+const mostDetailed = 60
+
+var checkTones = map[check.Verdict]string{check.Same: "good", check.Partly: "bad", check.Differs: "bad", check.Unknown: "unsure"}
+
+var checkHeadlines = map[check.Verdict]string{
+	check.Same: "It runs the same on every display", check.Partly: "Part of it depends on the display",
+	check.Differs: "Its speed depends on the display", check.Unknown: "No verdict",
+}
+
+// gameName is a page or a command, with no folder in it. An index.html is known by the folder that holds it.
+func gameName(game string) string {
+	if address, err := url.Parse(game); err == nil && address.Host != "" {
+		return address.Host + address.Path
+	}
+	words := strings.Fields(strings.TrimSuffix(withoutFolders(strings.TrimSuffix(game, "/index.html")), "/"))
+	for i, word := range words {
+		words[i] = baseName(word)
+	}
+	return strings.Join(words, " ")
+}
+
+// OfChecks writes the report of one check, or of several.
+func OfChecks(w io.Writer, results []check.Result) error {
+	if len(results) == 1 {
+		r := results[0]
+		p := page{
+			Title: gameName(r.Game), Subtitle: "was played on modelled displays.",
+			Verdict: checkHeadlines[r.Verdict], Tone: checkTones[r.Verdict], Summary: r.Summary, Warnings: r.Warnings,
+		}
+		if len(r.Findings) > 0 {
+			p.Sections = append(p.Sections, section{Heading: "Findings", Findings: r.Findings})
+		}
+		if len(r.Displays) > 0 {
+			p.Sections = append(p.Sections, displaysOf(r))
+		}
+		return p.write(w)
+	}
+	return ofSeveral(results).write(w)
+}
+
+func ofSeveral(results []check.Result) *page {
+	overview := section{Heading: "Games", Table: &table{Head: []string{"game", "findings", "verdict"}}}
+	var details []section
+	var same int
+	for _, r := range results {
+		var ids []string
+		for _, f := range r.Findings {
+			ids = append(ids, f.ID)
+		}
+		cells := []string{gameName(r.Game), cmp.Or(strings.Join(ids, ", "), "none"), string(r.Verdict)}
+		overview.Table.Rows = append(overview.Table.Rows, row{Cells: cells, Tone: checkTones[r.Verdict]})
+		if r.Verdict == check.Same {
+			same++
+		}
+		if len(details) == mostDetailed {
+			overview.Footnote = fmt.Sprintf("Only the first %d are shown in full below.", mostDetailed)
+			continue
+		}
+		s := displaysOf(r)
+		s.Heading = gameName(r.Game)
+		s.Verdict, s.Tone = string(r.Verdict), checkTones[r.Verdict]
+		s.Texts = slices.Concat([]string{r.Summary}, r.Warnings)
+		s.Findings = r.Findings
+		details = append(details, s)
+	}
+	p := &page{
+		Title: readable.Count(len(results), "game"), Subtitle: "were played on modelled displays.", Tone: "bad",
+		Verdict:  fmt.Sprintf("%d of %d run the same on every display", same, len(results)),
+		Summary:  "A verdict covers only the scene that was played.",
+		Sections: append([]section{overview}, details...),
+	}
+	if same == len(results) {
+		p.Tone = "good"
+	}
+	return p
+}
+
+func displaysOf(r check.Result) section {
+	s := section{Heading: "Displays"}
+	if len(r.Displays) == 0 {
+		return s
+	}
+	s.Table = &table{Head: []string{"display", "fps", "speed", "moves a second", "judder", "other speeds"}}
+	for _, d := range r.Displays {
+		s.Table.Rows = append(s.Table.Rows, row{Cells: []string{
+			fmt.Sprintf("%g Hz", d.Refresh), fmt.Sprintf("%.1f", d.FPS), d.Speed.Text("x%.2f"), d.MovesPerS.Text("%.1f"), d.JudderMS.Text("%.2f ms"), d.OtherSpeeds(),
+		}})
+	}
+	s.Charts = []graph{drawn("Speed on each display", func(width float64) []*loopcore.Canvas { return []*loopcore.Canvas{speeds(r.Displays, width)} })}
+	s.Footnote = fmt.Sprintf("This covers only the scene from %.4g s to %.4g s.", r.StartS, r.StartS+r.DurationS)
+	if r.TriedInput != "" {
+		s.Footnote += " It was played with: " + r.TriedInput + "."
+	}
+	if r.Stall != nil {
+		s.Footnote += " " + r.Stall.Text
+	}
+	return s
+}
+
+// speeds has a bar for each group of things that move, on each display.
+func speeds(displays []check.Display, width float64) *loopcore.Canvas {
+	const left, right, top, barPitch, gap, mostGroups = 60, 48, 26, 16, 8, 4
+	c := &loopcore.Canvas{Width: width}
+	c.Text(2, 0, "Speed, against that at 60 Hz", loopcore.Ink)
+	fastest := 1.0
+	for _, d := range displays {
+		for _, g := range d.Groups {
+			fastest = max(fastest, g.Speed)
+		}
+	}
+	scale := (width - left - right) / fastest
+	y := float64(top)
+	for _, d := range displays {
+		c.AlignedText(left-8, y, 1, fmt.Sprintf("%g Hz", d.Refresh), loopcore.Muted)
+		if len(d.Groups) == 0 {
+			c.Text(left+4, y, "unknown", loopcore.Muted)
+			y += barPitch
+		}
+		for _, g := range d.Groups[:min(len(d.Groups), mostGroups)] {
+			color := loopcore.Red
+			if g.KeepsSpeed() {
+				color = loopcore.Blue
+			}
+			c.Rect(left, y+2, g.Speed*scale, barPitch-3, color)
+			c.Text(left+max(g.Speed, 1)*scale+5, y, fmt.Sprintf("x%.2f", g.Speed), color)
+			y += barPitch
+		}
+		y += gap
+	}
+	c.Line(left+scale, top-3, left+scale, y-gap+3, 1, loopcore.Ink)
+	c.Height = y
+	return c
+}

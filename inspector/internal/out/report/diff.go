@@ -1,0 +1,86 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/loopscope/loopscope/inspector/internal/in/framefile"
+	"github.com/loopscope/loopscope/inspector/internal/judge/diff"
+	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
+)
+
+// Side is the runs from before a change, or from after it.
+type Side struct {
+	Name string // Only its last part is shown.
+	Runs []Run
+}
+
+var diffTones = map[diff.Verdict]string{diff.Better: "good", diff.Worse: "bad", diff.Mixed: "unsure", diff.Same: "plain"}
+
+var diffHeadlines = map[diff.Verdict]string{
+	diff.Better: "Better", diff.Worse: "Worse", diff.Mixed: "Mixed: some things are better, and some worse", diff.Same: "The same, as far as can be told",
+}
+
+// OfDiff writes the report of a comparison. The two sides share every axis.
+func OfDiff(w io.Writer, r diff.Result, before, after Side) error {
+	all := slices.Concat(before.Runs, after.Runs)
+	shared := scaleOf(all)
+	sides := []named{{prefix: "Before: "}, {prefix: "After: "}}
+	for i, side := range []Side{before, after} {
+		var err error
+		if sides[i].sketch, err = sketchOf(side.Runs, shared); err != nil {
+			return err
+		}
+	}
+	p := page{
+		Title:    baseName(before.Name) + " → " + baseName(after.Name),
+		Subtitle: fmt.Sprintf("Before: %s. After: %s.", r.Before, r.After),
+		Verdict:  diffHeadlines[r.Verdict], Tone: diffTones[r.Verdict], Summary: r.Summary, Warnings: r.Warnings[:min(len(r.Warnings), mostRows)],
+	}
+	if part := all[0].Part; part != (framefile.Part{}) {
+		p.Subtitle += " This report covers " + part.String() + "."
+	}
+	if len(r.New) > 0 {
+		p.Sections = append(p.Sections, section{Heading: "New findings", Findings: r.New})
+	}
+	if len(r.Gone) > 0 {
+		p.Sections = append(p.Sections, section{Heading: "Findings that have gone", Texts: goneTexts(r.Gone)})
+	}
+	frames := section{Heading: "Frames", Charts: []graph{frameGraph(sides...)}, Footnote: eachColumn}
+	if len(all) > len(sides) {
+		frames.Footnote += " A side's runs lie on top of one another."
+	}
+	if _, hasJudder := r.Figures["judder_ms"]; hasJudder {
+		frames.Charts = append(frames.Charts, judderGraph(sides...))
+	}
+	figures := section{
+		Heading: "Figures", Table: changesOf("figure", r.FigureList),
+		Footnote: "The intervals all hold together, 95 times in 100. A figure gets a verdict if its interval leaves out 0, and it has changed by 2% or more.",
+	}
+	p.Sections = append(p.Sections, figures, frames, section{Heading: "Distribution", Charts: []graph{distribution(sides...)}})
+	p.Sections = slices.Concat(p.Sections, stallsOf("Stalls before", before.Runs), stallsOf("Stalls after", after.Runs))
+	if len(r.ZoneList) > 0 {
+		zones := section{Heading: "Zones, in a frame", Table: changesOf("zone", r.ZoneList)}
+		zones.cut("that changed most")
+		p.Sections = append(p.Sections, zones)
+	}
+	p.Sections = append(p.Sections, picturesOf(sides...)...)
+	return p.write(w)
+}
+
+func goneTexts(gone []findings.Finding) (texts []string) {
+	for _, f := range gone {
+		texts = append(texts, fmt.Sprintf("%s (%s). It was: %s", f.Title, f.ID, f.Evidence))
+	}
+	return texts
+}
+
+func changesOf(what string, figures []diff.Figure) *table {
+	t := &table{Head: []string{what, "before", "after", "change", "95% interval", "verdict"}}
+	for _, f := range figures {
+		before, after, change, interval := f.Texts()
+		t.Rows = append(t.Rows, row{Cells: []string{f.Label, before, after, change, interval, string(f.Verdict)}, Tone: diffTones[f.Verdict]})
+	}
+	return t
+}

@@ -1,0 +1,290 @@
+package report
+
+import (
+	"html/template"
+	"math"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/loopscope/loopscope/inspector/internal/out/pictures"
+	"github.com/loopscope/loopscope/inspector/internal/out/readable"
+	"github.com/loopscope/loopscope/loopcore"
+	"github.com/loopscope/loopscope/widgets/chart"
+)
+
+// Sizes, in px.
+const (
+	// These are the margins that a chart keeps beside its plot.
+	plotLeft, plotRight = 50, 8
+
+	// A run of any length is cut into so many slots of equal time, one for each pixel of a wide plot.
+	slots       = 768
+	wideWidth   = plotLeft + slots + plotRight
+	narrowWidth = 340
+
+	plotHeight      = 150
+	smallPlotHeight = 90
+	plotGap         = 10
+	axisHeight      = 22
+)
+
+// A distribution has about so many bins. A narrow one joins them in pairs.
+const distributionBins = 20
+
+// scale is what the graphs of a page share.
+type scale struct {
+	start, length time.Duration
+	// The distribution's bins, in ms.
+	fromMS, binMS float64
+	bins          int
+}
+
+func roundUp(v float64) float64 {
+	decade := math.Pow10(int(math.Floor(math.Log10(v))))
+	for _, times := range []float64{1, 2, 5} {
+		if decade*times >= v {
+			return decade * times
+		}
+	}
+	return 10 * decade
+}
+
+func scaleOf(runs []Run) scale {
+	s := scale{start: runs[0].Part.From, length: 1}
+	least, most := math.Inf(1), 0.0
+	for _, r := range runs {
+		s.length = max(s.length, time.Duration(float64(r.DurationS)*float64(time.Second)))
+		least = min(least, r.FrameMS.Min)
+		// One stall must not squeeze all the rest into the first bin.
+		most = max(most, min(r.FrameMS.Max, 1.5*r.FrameMS.P99))
+	}
+	// Steady frames must not be spread over bins that differ by next to nothing.
+	const finestShare, finestMS = 0.005, 0.001
+	s.binMS = roundUp(max((most-least)/distributionBins, finestShare*most, finestMS))
+	s.fromMS = math.Floor(least/s.binMS/2) * 2 * s.binMS
+	s.bins = 2 * (int((most-s.fromMS)/s.binMS)/2 + 1)
+	return s
+}
+
+// sketch is what the graphs need of some runs, in memory that does not grow with them.
+type sketch struct {
+	scale
+	// Each slot has the longest frame that touched it, so that no spike is hidden.
+	slots  [slots]loopcore.Frame
+	used   int
+	counts []int64
+	over   int64
+
+	// worst is the longest frame that has zones, and picture the game as of the longest frame.
+	worst        loopcore.Report
+	longest      time.Duration
+	picture      []byte
+	pictureFrame int64
+}
+
+func sketchOf(runs []Run, s scale) (*sketch, error) {
+	k := &sketch{scale: s, counts: make([]int64, s.bins)}
+	for _, run := range runs {
+		if err := k.addRun(run); err != nil {
+			return nil, err
+		}
+	}
+	return k, nil
+}
+
+func (k *sketch) addRun(run Run) error {
+	var now time.Duration
+	var last loopcore.Report
+	var picture []byte
+	err := run.Frames(func(r *loopcore.Report) {
+		k.count(r)
+		// A capture's time is the frame's own. A loop's is that of the frame before, whose work made it.
+		if r.Flags&loopcore.Captured != 0 || last.Index == 0 || r.Flags&loopcore.Restarted != 0 {
+			k.place(loopcore.Frame{Index: r.Index, Idle: r.Interval, Judder: r.Judder, Flags: r.Flags}, now, r.Interval)
+		} else {
+			last.Idle = max(r.Interval-last.Work(), 0)
+			last.Judder = r.Judder
+			k.place(last.Frame, now, r.Interval)
+			k.noteWorst(&last, picture, run)
+		}
+		now += r.Interval
+		if len(r.Picture) > 0 {
+			picture = slices.Clone(r.Picture)
+		}
+		last.Frame = r.Frame
+		last.Zones = append(last.Zones[:0], r.Zones...)
+	})
+	if k.picture == nil {
+		k.picture = picture
+		k.pictureFrame = last.Index
+	}
+	return err
+}
+
+func (k *sketch) count(r *loopcore.Report) {
+	if r.Interval == 0 && r.Flags&loopcore.Restarted != 0 {
+		return // It has no time.
+	}
+	if bin := max((readable.MS(r.Interval)-k.fromMS)/k.binMS, 0); bin < float64(len(k.counts)) {
+		k.counts[int(bin)]++
+	} else {
+		k.over++
+	}
+}
+
+func (k *sketch) place(f loopcore.Frame, start, length time.Duration) {
+	slotAt := func(t time.Duration) int { return min(int(float64(t)/float64(k.length)*slots), slots-1) }
+	first := slotAt(start)
+	end := max(slotAt(start+length), first+1)
+	if start+length >= k.length {
+		end = slots
+	}
+	f.Flags &= loopcore.Captured | loopcore.Collected
+	for i := first; i < end; i++ {
+		slot := &k.slots[i]
+		judder, flags := slot.Judder, slot.Flags
+		if f.Span() >= slot.Span() {
+			*slot = f
+		}
+		slot.Flags = flags | f.Flags
+		slot.Judder = judder
+		if f.Judder.Abs() > judder.Abs() {
+			slot.Judder = f.Judder
+		}
+	}
+	k.used = max(k.used, end)
+}
+
+// noteWorst passes over the start-up, whose frames are often the longest and seldom the point.
+func (k *sketch) noteWorst(r *loopcore.Report, picture []byte, run Run) {
+	if r.Span() <= k.longest || run.isStartUp(r.Index) {
+		return
+	}
+	k.longest = r.Span()
+	k.worst.Frame = r.Frame
+	k.worst.Zones = append(k.worst.Zones[:0], r.Zones...)
+	k.picture = picture
+	k.pictureFrame = r.Index
+}
+
+// timeline has a frame for each slot.
+func (k *sketch) timeline(width float64) *chart.Timeline {
+	var h loopcore.History
+	for _, f := range k.slots[:k.used] {
+		f.Missed = 1 // With this, a history leaves each frame's idle time as it is.
+		h.Append(&loopcore.Report{Frame: f})
+	}
+	// A shorter run takes only its share of the width, so that runs share the axis of time.
+	view := &chart.Timeline{Span: slots}
+	view.Layout(&h, plotLeft+(width-plotLeft-plotRight)*float64(k.used)/slots+plotRight)
+	return view
+}
+
+// timeAxis labels the seconds.
+func (s scale) timeAxis(width float64) *loopcore.Canvas {
+	c := &loopcore.Canvas{Width: width, Height: axisHeight}
+	c.Text(2, 0, "time", loopcore.Muted)
+	const labelPitch, halfLabel = 70, 24
+	plotWidth := width - plotLeft - plotRight
+	start, length := s.start.Seconds(), s.length.Seconds()
+	every := roundUp(length * labelPitch / plotWidth)
+	for n := math.Ceil(start / every); n*every <= start+length; n++ {
+		x := plotLeft + (n*every-start)/length*plotWidth
+		align := 0.5
+		if x > width-halfLabel {
+			align = 1
+		}
+		c.AlignedText(x, 0, align, readable.Rounded(n*every, 4)+" s", loopcore.Muted)
+	}
+	return c
+}
+
+// drawn draws a graph at both widths.
+func drawn(label string, draw func(width float64) []*loopcore.Canvas) graph {
+	// The SVG's own text is escaped as it is written.
+	return graph{Wide: template.HTML(pictures.SVG(label, draw(wideWidth)...)), Narrow: template.HTML(pictures.SVG(label, draw(narrowWidth)...))}
+}
+
+// named is a sketch, with the word that starts its graphs' titles.
+type named struct {
+	prefix string
+	*sketch
+}
+
+// overTime stacks one plot for each sketch, with one scale and one axis.
+func overTime(label string, all []named, height float64, top func(*chart.Timeline) float64, plot func(*chart.Timeline, *loopcore.Canvas, string, float64)) graph {
+	return drawn(label, func(width float64) (canvases []*loopcore.Canvas) {
+		var highest float64
+		for _, k := range all {
+			highest = max(highest, top(k.timeline(width)))
+		}
+		for _, k := range all {
+			c := &loopcore.Canvas{Width: width, Height: height}
+			plot(k.timeline(width), c, k.prefix+label, highest)
+			c.Height += plotGap
+			canvases = append(canvases, c)
+		}
+		canvases[len(all)-1].Height -= plotGap
+		return append(canvases, all[0].timeAxis(width))
+	})
+}
+
+func frameGraph(all ...named) graph {
+	return overTime("Frame time, ms", all, plotHeight,
+		func(t *chart.Timeline) float64 { return t.FrameTop(0) },
+		func(t *chart.Timeline, c *loopcore.Canvas, title string, top float64) { t.FrameTimes(c, title, 0, top) })
+}
+
+func judderGraph(all ...named) graph {
+	return overTime("Judder, ms", all, smallPlotHeight, (*chart.Timeline).JudderTop, (*chart.Timeline).Judder)
+}
+
+func distribution(all ...named) graph {
+	hasOver := slices.ContainsFunc(all, func(k named) bool { return k.over > 0 })
+	return drawn("Frame times", func(width float64) (canvases []*loopcore.Canvas) {
+		joined := 1
+		if width == narrowWidth && all[0].bins > distributionBins/2 {
+			joined = 2
+		}
+		for _, k := range all {
+			counts := make([]int64, len(k.counts)/joined)
+			for i, count := range k.counts {
+				counts[i/joined] += count
+			}
+			// An empty bin in place of the bar for longer frames keeps the bins of both sides in line.
+			if hasOver && k.over == 0 {
+				counts = append(counts, 0)
+			}
+			c := &loopcore.Canvas{Width: width, Height: plotHeight}
+			chart.Histogram(c, k.prefix+"Frame times", k.fromMS, k.binMS*float64(joined), counts, k.over)
+			c.Height += plotGap
+			canvases = append(canvases, c)
+		}
+		return canvases
+	})
+}
+
+// flame returns nothing if the longest frame has no zones.
+func (k named) flame() []graph {
+	// A page of thousands of thin zones would be large, and show nothing more.
+	const mostZones, deepest, rowHeight = 300, 8, loopcore.TextHeight + 4
+	r := k.worst
+	r.Zones = slices.DeleteFunc(slices.Clone(r.Zones), func(z loopcore.Zone) bool { return z.Depth > deepest })
+	slices.SortStableFunc(r.Zones, func(a, b loopcore.Zone) int { return int(b.Length - a.Length) })
+	r.Zones = r.Zones[:min(len(r.Zones), mostZones)]
+	if len(r.Zones) == 0 {
+		return nil
+	}
+	var depth int
+	for i, z := range r.Zones {
+		r.Zones[i].Name = safe(z.Name, mostLabelLetters)
+		depth = max(depth, z.Depth)
+	}
+	title := k.prefix + "The longest frame of play, " + strconv.FormatInt(r.Index, 10)
+	return []graph{drawn(title, func(width float64) []*loopcore.Canvas {
+		c := &loopcore.Canvas{Width: width, Height: float64(depth+4) * rowHeight}
+		chart.Flame(c, &r, title, -1, -1)
+		return []*loopcore.Canvas{c}
+	})}
+}

@@ -1,0 +1,126 @@
+// Package report writes one HTML file that opens anywhere, with no network. Its
+// graphs are those of the window, as SVG.
+package report
+
+import (
+	"bytes"
+	"embed"
+	"encoding/base64"
+	"fmt"
+	"html/template"
+	"image/jpeg"
+	"io"
+	"regexp"
+	"strings"
+
+	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
+	"github.com/loopscope/loopscope/inspector/internal/out/pictures"
+	"github.com/loopscope/loopscope/inspector/internal/out/readable"
+)
+
+//go:embed page.html page.css
+var files embed.FS
+
+// These keep a page under 2 MB, whatever the run.
+const (
+	mostRows    = 100 // of one table
+	mostLetters = 1200
+	// A label is a name, of which a table may have a hundred.
+	mostLabelLetters = 120
+)
+
+// page is what the template shows.
+type page struct {
+	Title, Subtitle string
+	// Tone colours the verdict: good, bad, or unsure.
+	Verdict, Tone, Summary string
+	Warnings               []string
+	Tiles                  []tile
+	Sections               []section
+}
+
+// tile is one large figure.
+type tile struct{ Value, Label string }
+
+// section shows whichever of its parts it has, in this order.
+type section struct {
+	Heading       string
+	Verdict, Tone string
+	Texts         []string
+	Findings      []findings.Finding
+	Charts        []graph
+	Table         *table
+	Pictures      []picture
+	Footnote      string
+}
+
+// graph is drawn twice, as text that is scaled to a phone's width cannot be read.
+type graph struct{ Wide, Narrow template.HTML }
+
+type table struct {
+	Head []string // It is nil for a list of labels and texts.
+	Rows []row
+}
+
+type row struct {
+	Cells []string
+	Tone  string
+}
+
+type picture struct {
+	Source  template.URL
+	Caption string
+}
+
+// pictureOf returns nothing for bytes that are no JPEG.
+func pictureOf(data []byte, caption string) []picture {
+	if _, err := jpeg.DecodeConfig(bytes.NewReader(data)); err != nil {
+		return nil
+	}
+	return []picture{{Source: template.URL("data:image/jpeg;base64," + base64.StdEncoding.EncodeToString(data)), Caption: caption}}
+}
+
+// folders matches the part of an absolute path that leads to its last name. A folder's name may have spaces in it.
+var folders = regexp.MustCompile(`(^|[\s"'(=:])(?:file://)?(?:~?/|[A-Za-z]:\\|\\\\)(?:[^\s/\\":](?:[^/\\":\n]*[^\s/\\":])?[/\\])+`)
+
+// withoutFolders keeps the names of the user's folders out of a file that is sent to others.
+func withoutFolders(text string) string { return folders.ReplaceAllString(text, "$1") }
+
+// baseName is the last name of a path of any system.
+func baseName(path string) string {
+	path = strings.TrimRight(path, `/\`)
+	return path[strings.LastIndexAny(path, `/\`)+1:]
+}
+
+// safe readies users' text. The template escapes it.
+func safe(text string, most int) string {
+	letters := []rune(withoutFolders(readable.Line(text)))
+	if len(letters) > most {
+		return string(letters[:most]) + "…"
+	}
+	return string(letters)
+}
+
+func (p *page) write(w io.Writer) error {
+	style, err := files.ReadFile("page.css")
+	if err != nil {
+		return err
+	}
+	t, err := template.New("page.html").Funcs(template.FuncMap{
+		"text":  func(text string) string { return safe(text, mostLetters) },
+		"label": func(text string) string { return safe(text, mostLabelLetters) },
+		"style": func() template.CSS { return template.CSS(pictures.ThemeCSS() + string(style)) },
+	}).ParseFS(files, "page.html")
+	if err != nil {
+		return err
+	}
+	return t.Execute(w, p)
+}
+
+// cut keeps the first rows of a table, and says so.
+func (s *section) cut(first string) {
+	if all := len(s.Table.Rows); all > mostRows {
+		s.Table.Rows = s.Table.Rows[:mostRows]
+		s.Footnote = fmt.Sprintf("These are the %d %s of %d.", mostRows, first, all)
+	}
+}
