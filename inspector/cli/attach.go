@@ -11,8 +11,8 @@ import (
 
 	"github.com/loopscope/loopscope/inspector/internal/in/probe/native"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe/web"
+	"github.com/loopscope/loopscope/inspector/internal/in/process"
 	"github.com/loopscope/loopscope/inspector/internal/in/source"
-	"github.com/loopscope/loopscope/inspector/internal/lanes"
 	"github.com/loopscope/loopscope/inspector/internal/out/writers"
 	"github.com/loopscope/loopscope/inspector/internal/session"
 	"github.com/loopscope/loopscope/loopcore"
@@ -32,7 +32,6 @@ type attachFlags struct {
 
 	page     *web.Page // It is nil for any other game.
 	pageSeed int64
-	served   *web.Live // It is nil unless we serve a page to a browser of the user's.
 }
 
 func attachCommand() *cobra.Command {
@@ -77,7 +76,8 @@ Otherwise it keeps its own, whatever the defaults below.`,
 		if f.headless {
 			return f.runHeadless(o)
 		}
-		defer f.stopServing()
+		o.Target = f.game().target()
+		o.Finder = gameFinder{browser: *f.browser, noProbe: f.noProbe, noPictures: f.noPictures}
 		o.Connect = func(files *writers.Files) (source.Source, error) { return f.connect(toFiles{files}) }
 		return openWindow(cmd.Context(), o, time.Duration(f.length))
 	}
@@ -117,7 +117,7 @@ func (f *attachFlags) options(args []string) (o session.Options, err error) {
 	if err != nil {
 		return o, err
 	}
-	o = session.Options{Games: lanes.Games{Title: "attached game"}, PresetDir: f.dir, Paused: f.paused, Output: *f.paths}
+	o = session.Options{Games: session.AttachedGames(), PresetDir: f.dir, Paused: f.paused, Output: *f.paths}
 	o.Output.NamedLater = true
 	if len(args) == 1 {
 		o.Preset = args[0]
@@ -163,7 +163,14 @@ func (f *attachFlags) takePage(args []string) (rest []string, err error) {
 	return args[:len(args)-1], nil
 }
 
-func (f *attachFlags) isProbed() bool { return len(f.command) > 0 && !f.noProbe }
+func (f *attachFlags) isProbed() bool { return f.game().isProbed() }
+
+func (f *attachFlags) game() game {
+	return game{
+		page: f.page, command: process.Line{Args: f.command}, browser: *f.browser, seed: f.pageSeed,
+		noProbe: f.noProbe, noPictures: f.noPictures, headless: f.headless, keepsOutput: !f.headless,
+	}
+}
 
 func (f *attachFlags) refuseUnused() error {
 	if len(f.command) == 0 {
@@ -186,17 +193,16 @@ func (f *attachFlags) refuseUnused() error {
 
 // connect listens for the game. If we are not to start it, it prints the address.
 func (f *attachFlags) connect(observer source.Observer) (*source.Attached, error) {
-	if f.page != nil {
-		return f.connectPage(observer)
+	attached, err := f.game().connect(f.cmd.Context(), observer)
+	switch {
+	case err != nil:
+		return nil, err
+	case f.page == nil && len(f.command) == 0, f.browser.program == noBrowser:
+		f.printInvitation(attached.Invitation())
+	case f.page != nil && f.page.IsFile():
+		warn(f.cmd, "For another browser, open %s", attached.Invitation())
 	}
-	if f.isProbed() {
-		return native.Attach(native.LiveOptions{Command: f.command, Library: native.FindLibrary, NoPictures: f.noPictures}, observer)
-	}
-	game, err := source.Attach(source.Command(f.command), observer)
-	if err == nil && len(f.command) == 0 {
-		f.printInvitation(game.Invitation())
-	}
-	return game, err
+	return attached, nil
 }
 
 func (f *attachFlags) printInvitation(line string) {
@@ -205,40 +211,6 @@ func (f *attachFlags) printInvitation(line string) {
 		out = f.cmd.ErrOrStderr() // Standard output is taken.
 	}
 	fmt.Fprintln(out, line)
-}
-
-func (f *attachFlags) connectPage(observer source.Observer) (*source.Attached, error) {
-	var live *web.Live
-	game, err := source.Attach(func(link source.Link) (_ source.Launcher, err error) {
-		if f.browser.program == noBrowser {
-			live, err = web.Serve(*f.page, link, f.pageSeed)
-			f.served = live
-			return nil, err
-		}
-		live, err = web.Open(f.cmd.Context(), *f.page, link, f.browser.options(f.headless, f.pageSeed))
-		return live, err
-	}, observer)
-	if err != nil {
-		return nil, err
-	}
-	game.GiveCues(func(int) bool { return true })
-	switch {
-	case f.served != nil:
-		game.Invite("Open this address in a browser:", live.Address)
-		f.printInvitation(live.Address)
-	case f.page.IsFile():
-		game.Invite("Any browser can open it at:", live.Address)
-		warn(f.cmd, "For another browser, open %s", live.Address)
-	default:
-		game.Invite("", "")
-	}
-	return game, nil
-}
-
-func (f *attachFlags) stopServing() {
-	if f.served != nil {
-		f.served.Close()
-	}
 }
 
 // toFiles writes an attached game's frames to the output files.

@@ -19,8 +19,10 @@ type browserFlags struct {
 
 var browserFlagNames = []string{"browser", "offline", "size"}
 
+var defaultPageSize = pageSize{1280, 720}
+
 func addBrowserFlags(cmd *cobra.Command) *browserFlags {
-	f := &browserFlags{size: pageSize{1280, 720}}
+	f := &browserFlags{size: defaultPageSize}
 	cmd.Flags().StringVar(&f.program, "browser", "", "The `PATH` of Chrome, Chromium or Edge; "+web.BrowserVariable+" can name it too")
 	cmd.Flags().BoolVar(&f.offline, "offline", false, "Let the page reach only this machine")
 	cmd.Flags().Var(&f.size, "size", "The size of the page, in px")

@@ -18,6 +18,7 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe/native"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe/web"
+	"github.com/loopscope/loopscope/inspector/internal/in/process"
 	"github.com/loopscope/loopscope/inspector/internal/judge/check"
 	"github.com/loopscope/loopscope/inspector/internal/out/readable"
 	"github.com/loopscope/loopscope/inspector/internal/out/report"
@@ -66,7 +67,7 @@ an online game. With no display, run loopscope under xvfb-run.`,
 	flags.StringVar(&f.input, "input", "", "What the player does: a `SCRIPT` such as \"0.2s press Space; 1s click #start\", or a recording")
 	flags.Var(&f.start, "start", "How long every run plays at 60 Hz first (default: until 0.5s after the last input)")
 	flags.Var(&f.length, "duration", "How long it is then watched")
-	flags.Int64Var(&f.seed, "seed", 1, "Decides the game's random numbers")
+	flags.Int64Var(&f.seed, "seed", defaultSeed, "Decides the game's random numbers")
 	f.browser = addBrowserFlags(cmd)
 	f.page = addPageFlag(cmd)
 	f.printer = addPrinter(cmd)
@@ -87,7 +88,9 @@ an online game. With no display, run loopscope under xvfb-run.`,
 }
 
 func (f *checkFlags) options() (check.Options, error) {
-	o := check.Options{Displays: []float64{30, 60, 75, 144, 240}, Start: time.Duration(f.start), Duration: time.Duration(f.length)}
+	o := defaultCheckOptions()
+	o.Start = time.Duration(f.start)
+	o.Duration = time.Duration(f.length)
 	err := parseNumbers("--displays", f.displays, "hz", slowestDisplay, fastestDisplay, &o.Displays)
 	if err != nil {
 		return o, err
@@ -165,7 +168,11 @@ func (f *checkFlags) checkPages(games []string, o check.Options) error {
 		return err
 	}
 	defer browser.Close()
-	return f.checkAll(games, func(game string) (check.Result, error) { return f.checkPage(browser, game, o) })
+	return f.checkAll(games, func(game string) (check.Result, error) {
+		page, _ := web.FindPage(game) // The verdict tells of a page that is not there.
+		defer showProgress(&o, page.Name)()
+		return checkPage(f.cmd.Context(), browser, game, o)
+	})
 }
 
 func (f *checkFlags) checkProgram(command []string, o check.Options) error {
@@ -179,15 +186,13 @@ func (f *checkFlags) checkProgram(command []string, o check.Options) error {
 	if err != nil {
 		return err
 	}
-	o.IsProgram = true
-	return f.checkAll([]string{strings.Join(command, " ")}, func(game string) (check.Result, error) {
-		player, err := native.NewPlayer(command, library, f.seed)
-		if err != nil {
-			return check.Unplayable(game, err), nil //nolint:nilerr // As for a page, the verdict tells of it.
-		}
-		return f.play(player, game, game, o)
+	return f.checkAll([]string{commandName(command)}, func(game string) (check.Result, error) {
+		defer showProgress(&o, game)()
+		return checkCommandLine(f.cmd.Context(), process.Line{Args: command}, library, f.seed, o)
 	})
 }
+
+func commandName(command []string) string { return strings.Join(command, " ") }
 
 func (f *checkFlags) checkAll(games []string, checkOne func(game string) (check.Result, error)) error {
 	var ids, notSame []string
@@ -215,30 +220,15 @@ func (f *checkFlags) checkAll(games []string, checkOne func(game string) (check.
 	return err
 }
 
-func (f *checkFlags) checkPage(browser *web.Browser, game string, o check.Options) (check.Result, error) {
-	page, err := web.FindPage(game)
-	var player *web.Player
-	if err == nil {
-		player, err = web.NewPlayer(browser, page)
-	}
-	if err != nil {
-		return check.Unplayable(game, err), nil //nolint:nilerr // One missing game must not stop the others.
-	}
-	defer player.Close()
-	return f.play(player, game, page.Name, o)
-}
-
-func (f *checkFlags) play(player probe.Player, game, shortName string, o check.Options) (check.Result, error) {
+// showProgress has a check draw a bar, until finish is called.
+func showProgress(o *check.Options, shortName string) (finish func()) {
 	bar := progress(1, "")
-	defer func() { _ = bar.Finish() }()
 	o.Progress = func(done, total int, doing string) {
 		bar.ChangeMax(total)
 		bar.Describe(fmt.Sprintf("%.30s: %-11s", readable.Line(shortName), doing))
 		_ = bar.Set(done)
 	}
-	r, err := check.Run(f.cmd.Context(), player, o)
-	r.Game = game
-	return r, err
+	return func() { _ = bar.Finish() }
 }
 
 // print writes JSON on one line, so that each game's result can be read as it comes.

@@ -40,7 +40,6 @@ func (f *attachFlags) runHeadless(o session.Options) error {
 		return err
 	}
 	defer log.remove()
-	defer f.stopServing()
 	w := &follower{attachFlags: f}
 	o.OnNotice = func(n session.Notice) {
 		if w.session.Run.FileErr() == nil { // That is told when the files are closed.

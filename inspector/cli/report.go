@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/loopscope/loopscope/inspector/internal/in/framefile"
+	"github.com/loopscope/loopscope/inspector/internal/in/process"
 	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
 	"github.com/loopscope/loopscope/inspector/internal/out/report"
 )
@@ -79,10 +79,4 @@ func whatIsMissing(r result, f *framefile.File, process string) string {
 }
 
 // shellWord quotes text, if it needs that to be pasted into a shell.
-func shellWord(text string) string {
-	const safe = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-/:+"
-	if !strings.ContainsFunc(text, func(r rune) bool { return !strings.ContainsRune(safe, r) }) {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
-}
+func shellWord(text string) string { return process.Quote(text) }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -61,12 +60,4 @@ capture. Flags override the preset. In the window, F1 lists the keys.`,
 		return openWindow(cmd.Context(), o, time.Duration(length))
 	}
 	return cmd
-}
-
-func openWindow(ctx context.Context, o session.Options, length time.Duration) error {
-	s, err := session.New(o)
-	if err != nil {
-		return err
-	}
-	return showWindow(ctx, s, length)
 }

@@ -23,6 +23,7 @@ type Files struct {
 	run      *Run
 	settings *Settings
 	presets  *Presets
+	game     *Game
 
 	loading Job[loaded]
 	shown   *framefile.File // This was opened last.
@@ -50,9 +51,6 @@ func (f *Files) Open(path string) error {
 			f.presets.Pick(entry)
 		}
 		return err
-	}
-	if can := f.run.Can().OpenFile; !can.OK() {
-		return errors.New(can.WhyNot())
 	}
 	f.notices.Tell("Reading " + path)
 	f.loadInBackground(func(ctx context.Context) (*framefile.File, error) { return framefile.Open(ctx, path, "", nil) })
@@ -89,6 +87,7 @@ func (f *Files) poll() {
 }
 
 func (f *Files) show(l loaded) {
+	f.game.giveWayToFile()
 	f.shown = l.file
 	f.run.closeSource()
 	f.run.show(l.source)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/loopscope/loopscope/inspector/internal/judge/lessons"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
@@ -69,9 +68,7 @@ func (l *Lesson) Asking() bool {
 
 // Course lists the built-in lessons, in their order.
 func (l *Lesson) Course() []presets.Entry {
-	return slices.DeleteFunc(slices.Clone(l.presets.Builtin()), func(e presets.Entry) bool {
-		return !strings.HasPrefix(e.Name, "lesson-")
-	})
+	return slices.DeleteFunc(slices.Clone(l.presets.Builtin()), func(e presets.Entry) bool { return !isInCourse(e) })
 }
 
 // Flip turns a page forwards or back, and at the end of a built-in lesson goes

@@ -59,6 +59,22 @@ func (p *Presets) load(name string, page int, games lanes.Games) error {
 	return err
 }
 
+// startOver goes to the preset that some games start with: the default for our
+// scenes, and none for a user's game. It tells no source.
+func (p *Presets) startOver(games lanes.Games) error {
+	p.active = nil
+	p.content = presets.Preset{}
+	p.neverRead = false
+	p.err = nil
+	p.page = 0
+	p.turns++
+	p.builtin = nil
+	p.run.SetSpeed(1)
+	err := p.load("", 0, games)
+	p.watch()
+	return err
+}
+
 // Dir returns the folder of the user's presets.
 func (p *Presets) Dir() string { return p.dir }
 

@@ -1,6 +1,8 @@
 package session
 
 import (
+	"sync"
+
 	"github.com/loopscope/loopscope/inspector/internal/in/source"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
 	"github.com/loopscope/loopscope/inspector/internal/out/writers"
@@ -14,7 +16,13 @@ type Run struct {
 	output  *writers.Files
 	past    int
 
+	// The output files are of one game: the one attached at the start, or else our own lanes.
+	writesFiles, writesLanes bool
+	// background counts the launches, checks and endings that close waits for.
+	background sync.WaitGroup
+
 	source      source.Source
+	isClosed    bool // The source has been closed, or is being.
 	number      int
 	selected    int
 	view        source.View
@@ -94,8 +102,12 @@ func (r *Run) startLanes(setup lanes.Setup, paused bool) error {
 	// The old run ends first, so that its frames never follow the new one's
 	// into the files.
 	r.closeSource()
+	observe := unrecorded{}.Add
+	if r.writesLanes {
+		observe = r.output.Add
+	}
 	local, err := source.StartLocal(setup, source.LocalOptions{
-		View: r.view, Paused: paused, Past: r.past, Breakpoints: r.breakpoints, Observe: r.output.Add,
+		View: r.view, Paused: paused, Past: r.past, Breakpoints: r.breakpoints, Observe: observe,
 	})
 	if err == nil {
 		r.show(local)
@@ -103,15 +115,30 @@ func (r *Run) startLanes(setup lanes.Setup, paused bool) error {
 	return err
 }
 
+// closeSource does not wait for an attached game, which can take seconds to end.
 func (r *Run) closeSource() {
-	if r.source != nil {
+	if r.source == nil || r.isClosed {
+		return
+	}
+	r.isClosed = true
+	if r.About().Attached {
+		r.background.Go(r.source.Close)
+	} else {
 		r.source.Close()
 	}
+}
+
+// forgetGame drops what was meant for the last game, before another is shown.
+func (r *Run) forgetGame() {
+	r.selected = 0
+	r.breakpoints = loopcore.Breakpoints{}
+	r.pauseFirstGame = false
 }
 
 // show takes a source in the place of one that has been closed.
 func (r *Run) show(next source.Source) {
 	r.source = next
+	r.isClosed = false
 	r.number++
 	r.arrivals = 0
 	r.Select(r.selected)
@@ -147,5 +174,6 @@ func (r *Run) welcome() {
 
 func (r *Run) close() error {
 	r.closeSource()
+	r.background.Wait()
 	return r.output.Close()
 }

@@ -20,7 +20,11 @@ type Options struct {
 	// Connect, if set, makes the first source, in place of local lanes. It must
 	// hand each frame to the output files.
 	Connect func(*writers.Files) (source.Source, error)
-	File    *framefile.File // If set, it is shown in place of a run.
+	// Target describes the game of Connect. Its own Connect is not used.
+	Target Target
+	// Finder lets the user attach other games. It is nil in a program that embeds the inspector.
+	Finder Finder
+	File   *framefile.File // If set, it is shown in place of a run.
 
 	Preset    string // This is a name or a path.
 	PresetDir string
@@ -45,6 +49,8 @@ type Session struct {
 	Presets   *Presets
 	Lesson    *Lesson
 	Diagnosis *Diagnosis
+	Game      *Game
+	Check     *Check
 	Files     *Files
 
 	options Options
@@ -59,7 +65,11 @@ func New(o Options) (*Session, error) {
 	s.Presets = &Presets{notices: s.Notices, run: s.Run, settings: s.Settings, dir: o.PresetDir}
 	s.Lesson = &Lesson{notices: s.Notices, run: s.Run, settings: s.Settings, presets: s.Presets}
 	s.Diagnosis = &Diagnosis{run: s.Run, settings: s.Settings}
-	s.Files = &Files{notices: s.Notices, run: s.Run, settings: s.Settings, presets: s.Presets}
+	s.Game = &Game{notices: s.Notices, run: s.Run, settings: s.Settings, presets: s.Presets, finder: o.Finder, home: homeOf(o)}
+	s.Check = &Check{notices: s.Notices, run: s.Run, settings: s.Settings, game: s.Game}
+	s.Files = &Files{notices: s.Notices, run: s.Run, settings: s.Settings, presets: s.Presets, game: s.Game}
+	// A file that is still being read must not take the place of a later choice.
+	s.Game.onMove = s.Files.loading.Cancel
 
 	if err := s.Presets.load(o.Preset, o.Page, o.Games); err != nil {
 		return nil, err
@@ -88,12 +98,15 @@ func (s *Session) Start() (err error) {
 
 func (s *Session) startSource() error {
 	o := &s.options
+	s.Run.writesFiles = o.Output.Record != "" || o.Output.CSV != ""
+	s.Run.writesLanes = o.Connect == nil
 	switch {
 	case o.Connect != nil:
 		connected, err := o.Connect(s.Run.output)
 		if err == nil {
 			s.Run.pauseFirstGame = o.Paused
 			s.Run.show(connected)
+			s.Game.target = o.Target
 		}
 		return err
 	case o.File != nil:
@@ -110,16 +123,20 @@ func (s *Session) startSource() error {
 func (s *Session) Poll() {
 	s.Presets.poll()
 	s.Files.poll()
+	s.Game.poll()
+	s.Check.poll()
 	s.Run.poll()
 	s.Settings.poll()
 	s.Diagnosis.poll()
 	s.Lesson.poll()
 }
 
-// Close stops everything, and completes the output files.
+// Close stops everything, waits for the games that are still ending, and completes the output files.
 func (s *Session) Close() error {
 	s.Presets.unwatch()
 	s.Files.loading.Cancel()
+	s.Game.launching.Cancel()
+	s.Check.Cancel()
 	s.Diagnosis.job.Cancel()
 	s.Lesson.job.Cancel()
 	return s.Run.close()

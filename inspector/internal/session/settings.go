@@ -105,6 +105,14 @@ func (s *Settings) startAfresh(setup lanes.Setup, paused bool) error {
 	return s.change(setup, intent{afresh: true, paused: paused})
 }
 
+// startOver keeps the setup of another game, and tells no source.
+func (s *Settings) startOver(setup lanes.Setup) error {
+	s.onlySelected = false
+	s.stepFollowsFPS = false
+	s.ownVersion = 0
+	return s.store(setup)
+}
+
 // Reset starts the run again with the same settings, paused if it was paused.
 func (s *Settings) Reset() {
 	if !s.run.Source().Restart() {

@@ -3,6 +3,7 @@ package process
 import (
 	"fmt"
 	"os"
+	"slices"
 	"sync"
 )
 
@@ -11,6 +12,7 @@ import (
 type Launcher struct {
 	command  Command
 	restarts sync.WaitGroup
+	capture  *capture // It is nil if the game writes straight to our standard error.
 
 	mu         sync.Mutex
 	process    *Process
@@ -32,14 +34,36 @@ type State struct {
 }
 
 // Launch runs a command with more environment variables. It reads our standard
-// input, and its output goes to our standard error.
-func Launch(command []string, variables ...string) (*Launcher, error) {
-	l := &Launcher{command: Command{Args: command, Variables: variables, Input: os.Stdin, Output: os.Stderr}}
+// input, and what it writes goes to our standard error, and to output unless that is nil.
+func Launch(line Line, output *Output, variables ...string) (*Launcher, error) {
+	l := &Launcher{command: Command{Args: line.Args, Dir: line.Dir, Variables: variables, Input: os.Stdin, Output: os.Stderr}}
+	if output != nil {
+		l.captureTo(output)
+	}
 	var err error
 	if l.process, err = l.start(); err != nil {
+		l.endCapture()
 		return nil, err
 	}
 	return l, nil
+}
+
+// captureTo lets the game run even if its output cannot be kept.
+func (l *Launcher) captureTo(output *Output) {
+	var err error
+	if l.capture, err = startCapture(output, os.Stderr); err != nil {
+		output.Add("[loopscope cannot keep the game's output: " + err.Error() + "]")
+		return
+	}
+	l.command.Output = l.capture.writer
+	l.command.Variables = slices.Concat(l.command.Variables, unbufferedVariables)
+}
+
+func (l *Launcher) endCapture() {
+	if l.capture != nil {
+		l.capture.close()
+		l.capture = nil
+	}
 }
 
 func (l *Launcher) start() (*Process, error) {
@@ -103,4 +127,5 @@ func (l *Launcher) Close() {
 	l.mu.Unlock()
 	l.restarts.Wait()
 	l.process.End()
+	l.endCapture()
 }

@@ -28,6 +28,7 @@ type Process struct {
 // Command is how to start a game.
 type Command struct {
 	Args      []string
+	Dir       string    // With none, it runs in our own working folder.
 	Variables []string  // These are added to our own environment.
 	Input     io.Reader // With nil, it reads nothing.
 	Output    io.Writer
@@ -36,7 +37,8 @@ type Command struct {
 // Start runs a command.
 func Start(c Command) (*Process, error) {
 	cmd := exec.Command(c.Args[0], c.Args[1:]...)
-	cmd.Env = append(os.Environ(), c.Variables...)
+	cmd.Dir = c.Dir
+	cmd.Env = append(cmd.Environ(), c.Variables...)
 	cmd.Stdin = c.Input
 	cmd.Stdout, cmd.Stderr = c.Output, c.Output
 	cmd.WaitDelay = grace

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/loopscope/loopscope/inspector/internal/in/process"
@@ -16,12 +17,15 @@ import (
 // Attached is a game in another process. Its history outlives it, and a game
 // that connects later goes on in the same lane, as a new run.
 type Attached struct {
-	lane     Lane
-	inbox    *inbox
-	server   *remote.Server
-	launcher Launcher // It is nil if we did not start the game.
+	lane       Lane
+	inbox      *inbox
+	server     *remote.Server
+	launcher   Launcher // It is nil if we did not start the game.
+	output     process.Output
+	afterClose func() // It may be nil.
 
 	instruction, invitation string
+	awaitedArrival          int // A restart is over when so many games have connected.
 
 	wantsCue func(arrival int) bool // It is nil if no game does.
 	lastCued int                    // This arrival was the last to get its cue.
@@ -47,6 +51,8 @@ type Link struct {
 	// Arrivals counts the games that have connected, and Tell gives the user a notice.
 	Arrivals func() int
 	Tell     func(text string)
+	// Output takes what the game prints, if the launcher keeps that.
+	Output *process.Output
 }
 
 // Variable is the address as a game's environment has it.
@@ -56,12 +62,18 @@ func (l Link) Variable() string { return remote.AddrVariable + "=" + l.Address }
 type Launch func(Link) (Launcher, error)
 
 // Command launches a program, with the address in its environment.
-func Command(command []string) Launch {
+func Command(command []string) Launch { return CommandLine(process.Line{Args: command}, false) }
+
+// CommandLine is Command in any folder, and can keep what the program prints.
+func CommandLine(line process.Line, keepOutput bool) Launch {
 	return func(link Link) (Launcher, error) {
-		if len(command) == 0 {
+		if len(line.Args) == 0 {
 			return nil, nil
 		}
-		return process.Launch(command, link.Variable())
+		if !keepOutput {
+			link.Output = nil
+		}
+		return process.Launch(line, link.Output, link.Variable())
 	}
 }
 
@@ -74,7 +86,7 @@ func Attach(launch Launch, observer Observer) (*Attached, error) {
 	}
 	link := Link{
 		Address: s.server.Addr(), PictureWanted: s.inbox.pictureWanted, ShowPicture: s.inbox.showPicture,
-		Arrivals: s.inbox.arrivals, Tell: s.inbox.notify,
+		Arrivals: s.inbox.arrivals, Tell: s.inbox.notify, Output: &s.output,
 	}
 	s.launcher, err = launch(link)
 	if err != nil {
@@ -91,6 +103,9 @@ func (s *Attached) Invite(instruction, line string) {
 	s.invitation = line
 	s.updateLane()
 }
+
+// AfterClose has Close also stop something that only this game needs.
+func (s *Attached) AfterClose(stop func()) { s.afterClose = sync.OnceFunc(stop) }
 
 // GiveCues is for a game that waits to start, as a page does, so that its very
 // first frame has the user's settings, breakpoints and pause.
@@ -143,6 +158,7 @@ func (s *Attached) Poll() []Notice {
 			s.lane.ResetMeter() // The figures are of one run.
 		}
 		s.lane.add(r)
+		s.trackDrawing(r)
 	})
 	if active {
 		s.lastActivity = time.Now()
@@ -157,6 +173,7 @@ func (s *Attached) updateLane() {
 	lane.knownKeys = s.game.abilities.Keys
 	lane.newestPicture = s.game.picture
 	lane.Pictures = s.game.pictures
+	lane.Output, lane.OutputLines = s.output.Lines()
 	lane.Status = s.game.status
 	if s.game.arrivals == 0 {
 		lane.Status = loopcore.Status{Settings: loopcore.Defaults(), OwnLoop: true}
@@ -192,7 +209,14 @@ func (s *Attached) updateLane() {
 
 // About implements Source.
 func (s *Attached) About() About {
-	about := About{Clock: s.describe(), Title: s.lane.Title, Arrivals: s.game.arrivals, Own: s.game.own, OwnVersion: s.game.ownVersion}
+	about := About{Title: s.lane.Title, Arrivals: s.game.arrivals, Own: s.game.own, OwnVersion: s.game.ownVersion}
+	about.Attached = true
+	launched := s.Progress().Process
+	about.State, about.Clock = s.state(launched)
+	if about.State == Ended && launched.Exited {
+		about.Exit = launched.How
+		about.Failed = launched.Failed || launched.Err != nil
+	}
 	if !s.game.connected {
 		about.Invitation = s.Invitation()
 	}
@@ -200,20 +224,28 @@ func (s *Attached) About() About {
 }
 
 func (s *Attached) describe() string {
-	state := s.Progress().Process
+	_, words := s.state(s.Progress().Process)
+	return words
+}
+
+// state also gives the state in words.
+func (s *Attached) state(launched process.State) (State, string) {
+	const restarting = "Starting the game again"
 	switch {
-	case state.Restarting:
-		return "Starting the game again"
+	case launched.Restarting:
+		return Waiting, restarting
 	case s.game.connected:
-		return "Attached, live"
-	case state.Err != nil:
-		return state.Err.Error()
-	case state.Exited && !state.HasChildren:
-		return "The game ended: " + state.How
+		return Live, "Attached, live"
+	case launched.Err != nil:
+		return Ended, launched.Err.Error()
+	case launched.Exited && !launched.HasChildren:
+		return Ended, "The game ended: " + launched.How
+	case s.game.arrivals < s.awaitedArrival:
+		return Waiting, restarting
 	case s.game.arrivals > 0:
-		return "The game has gone"
+		return Ended, "The game has gone"
 	}
-	return "Waiting for a game"
+	return Waiting, "Waiting for a game"
 }
 
 // obeys says whether the game has said that it obeys a command.
@@ -236,7 +268,6 @@ func (s *Attached) Can() Abilities {
 		StepFrame:  s.obeys(loopcore.StepFrame, "step by a frame"),
 		Settings:   s.obeys(loopcore.Set, "change its settings"),
 		Rewind:     lacking("an attached game cannot rewind; record it, and open the recording"),
-		OpenFile:   lacking("this window is attached to a game; open the file in another"),
 		StepLine:   elsewhere,
 		Scrub:      elsewhere,
 		Lanes:      elsewhere,
@@ -305,6 +336,7 @@ func (s *Attached) Configure(c Change) bool {
 func (s *Attached) Restart() bool {
 	if s.launcher != nil {
 		s.inbox.expectEnd()
+		s.awaitedArrival = s.game.arrivals + 1
 		s.launcher.Restart()
 	}
 	return true
@@ -316,7 +348,8 @@ func (s *Attached) Visit(int, int64) {}
 // SetView implements Source.
 func (s *Attached) SetView(View) {}
 
-// Close ends a game that we started, and lets any other go.
+// Close ends a game that we started, and lets any other go. It may be called on
+// another goroutine, once the source is no longer used.
 func (s *Attached) Close() {
 	if s.launcher != nil {
 		if !s.launcher.State().Exited {
@@ -325,4 +358,7 @@ func (s *Attached) Close() {
 		s.launcher.Close()
 	}
 	s.server.Close()
+	if s.afterClose != nil {
+		s.afterClose()
+	}
 }

@@ -42,12 +42,14 @@ type inbox struct {
 	lastPictureWish time.Time
 	// firstIndex is that of the first frame of this connection, or 0 until it comes.
 	firstIndex int64
+	newNames   map[int64]string
 
 	mu                sync.Mutex
 	heard             heard
 	notices           []Notice
 	unrecordedPicture []byte
-	endExpected       bool // We are ending the game ourselves.
+	drawings          map[frameKey]motion.Drawing // These are of the frames in the queue.
+	endExpected       bool                        // We are ending the game ourselves.
 }
 
 // heard is what is known of the last game to connect.
@@ -146,6 +148,7 @@ func (b *inbox) handler() remote.Handler {
 func (b *inbox) connected(name string, s loopcore.Status) {
 	name = cmp.Or(name, unnamedGame)
 	b.firstIndex = 0
+	b.newNames = nil
 	b.meter = motion.NewMeter(b.pass)
 	b.observer.StartRun(name)
 	b.locked(func() {
@@ -181,12 +184,17 @@ func (b *inbox) disconnected() {
 func (b *inbox) other(messageType string, data []byte) error {
 	var m struct {
 		Samples []motion.Sample `json:"samples"`
+		Names   json.RawMessage `json:"names"`
 		Image   []byte          `json:"image"`
 	}
 	switch messageType {
 	case "drawn":
 		if json.Unmarshal(data, &m) != nil {
 			return errors.New("samples must be an array, each with a whole frame, whole ids, and values")
+		}
+		var names map[int64]string
+		if json.Unmarshal(m.Names, &names) == nil { // Names are only a help, so a game is not refused for them.
+			b.noteNames(names)
 		}
 		for _, s := range m.Samples {
 			b.meter.AddSample(s)
@@ -217,6 +225,7 @@ func (b *inbox) pass(r *loopcore.Report) {
 		r.Flags |= loopcore.Restarted
 		b.firstIndex = r.Index
 	}
+	b.leaveDrawing(r)
 	b.queue.Push(r)
 	b.observer.Add(r)
 }

@@ -5,6 +5,7 @@ import (
 	"sort"
 	"time"
 
+	"github.com/loopscope/loopscope/inspector/internal/judge/motion"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
 	"github.com/loopscope/loopscope/loopcore"
 )
@@ -28,8 +29,14 @@ type Lane struct {
 	Panic string // If the game panicked, this has the message and the stack.
 	Hang  Hang
 
+	// Output is the last lines that a game of our launching printed, logged or
+	// threw, made safe to show. OutputLines counts all of them so far.
+	Output      []string
+	OutputLines int64
+
 	meter         meter
-	newestPicture []byte // It may be in no frame yet.
+	track         *motion.Track // It is nil unless the game tells what it draws.
+	newestPicture []byte        // It may be in no frame yet.
 	// knownKeys lists the settings that the game has told of. With nil, it is
 	// all of them, or none for a game with its own loop.
 	knownKeys []string

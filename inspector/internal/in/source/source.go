@@ -42,6 +42,13 @@ type About struct {
 	Title   string
 	Builtin bool
 
+	State State
+	// Attached is set if the game runs in another process.
+	Attached bool
+	// Exit says how that process ended, such as "exit status 3". It is empty while the game runs.
+	Exit   string
+	Failed bool
+
 	// RunsSetup is set if the lanes are exactly what the settings say, so that
 	// they can be modelled again. Otherwise each lane's status tells its settings.
 	RunsSetup bool
@@ -62,6 +69,16 @@ type About struct {
 	Own        loopcore.Status
 	OwnVersion int
 }
+
+// State says whether an attached game is there. Any other source is always Live.
+type State int
+
+// The states.
+const (
+	Live    State = iota
+	Waiting       // No game has connected yet, or it is starting again.
+	Ended         // The game has ended, or has gone.
+)
 
 // Ability says whether a control works. The zero value says that it does.
 type Ability struct {
@@ -93,7 +110,6 @@ type Abilities struct {
 	Lanes                                  Ability // More can be added, on modelled displays.
 	Playback                               Ability // It can be played slower or faster.
 	Record                                 Ability // Its history is worth saving.
-	OpenFile                               Ability // A file can take its place.
 }
 
 // Change is new settings for every lane.

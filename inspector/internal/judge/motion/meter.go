@@ -49,9 +49,10 @@ type Meter struct {
 	emit    func(*loopcore.Report)
 	samples map[int64]Sample
 
-	frames []meteredFrame
-	unsent int // The frames from this one on have not been passed on.
-	shown  time.Duration
+	frames  []meteredFrame
+	unsent  int // The frames from this one on have not been passed on.
+	shown   time.Duration
+	passing Sample
 }
 
 type meteredFrame struct {
@@ -72,6 +73,10 @@ func (m *Meter) AddSample(s Sample) {
 	s.IDs, s.Values = s.IDs[:count], s.Values[:count]
 	m.samples[s.Frame] = s
 }
+
+// Passing returns the sample of the frame that emit is being given. It returns
+// false for a game that has sent none.
+func (m *Meter) Passing() (Sample, bool) { return m.passing, m.samples != nil }
 
 // Add takes a frame, which the Meter keeps and changes.
 func (m *Meter) Add(r *loopcore.Report) {
@@ -123,6 +128,7 @@ func (m *Meter) Flush() {
 
 func (m *Meter) sendNext() {
 	r := m.frames[m.unsent].report
+	m.passing = m.frames[m.unsent].sample
 	measure, _ := MeasureTogether(m.seriesOf(m.unsent), m.unsent)
 	m.unsent++
 	r.Judder = time.Duration(measure.Judder * r.Slow * 1e9)

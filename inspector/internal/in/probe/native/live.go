@@ -20,10 +20,14 @@ const (
 // LiveOptions says how to attach to a program.
 type LiveOptions struct {
 	Command []string
+	Dir     string // With none, it runs in our own working folder.
 	// Library finds the probe. Without it the game still runs, as it may connect by itself.
 	Library    func() (string, error)
 	NoPictures bool
+	KeepOutput bool // What the game prints is kept for its lane.
 }
+
+func (o LiveOptions) line() process.Line { return process.Line{Args: o.Command, Dir: o.Dir} }
 
 // live is a program that is being played, for an attached source. It tells the
 // inspector of the game's frames by the protocol, as the game itself might.
@@ -68,8 +72,11 @@ func launch(o LiveOptions, link source.Link) (*live, error) {
 	if l.noProbe == nil {
 		variables = append(variables, l.memory.environment()...)
 	}
+	if !o.KeepOutput {
+		link.Output = nil
+	}
 	var err error
-	if l.Launcher, err = process.Launch(o.Command, variables...); err != nil {
+	if l.Launcher, err = process.Launch(o.line(), link.Output, variables...); err != nil {
 		l.closeMemory()
 		return nil, err
 	}
@@ -80,7 +87,7 @@ func launch(o LiveOptions, link source.Link) (*live, error) {
 }
 
 func prepare(o LiveOptions) (*memory, error) {
-	if err := refuseAntiCheat(o.Command); err != nil {
+	if err := refuseAntiCheat(o.line()); err != nil {
 		return nil, err
 	}
 	library, err := o.Library()

@@ -38,7 +38,7 @@ const (
 
 // Player plays a program on modelled displays. It starts it afresh for each run.
 type Player struct {
-	command []string
+	command process.Line
 	library string
 	seed    int64
 	lines   lineBook
@@ -47,8 +47,8 @@ type Player struct {
 }
 
 // NewPlayer takes the path that FindLibrary gives.
-func NewPlayer(command []string, library string, seed int64) (*Player, error) {
-	if _, err := exec.LookPath(command[0]); err != nil {
+func NewPlayer(command process.Line, library string, seed int64) (*Player, error) {
+	if _, err := exec.LookPath(command.Args[0]); err != nil {
 		return nil, fmt.Errorf("cannot start the game: %w", err)
 	}
 	// The seed moves the game's date, which must stay a sensible one.
@@ -134,7 +134,7 @@ func (p *Player) playOnce(ctx context.Context, plan probe.Plan) (trace probe.Tra
 		return trace, false, err
 	}
 	r := &run{player: p, plan: plan, memory: m}
-	r.game, err = process.Start(process.Command{Args: p.command, Variables: slices.Concat(m.environment(), variables), Output: &r.output})
+	r.game, err = process.Start(process.Command{Args: p.command.Args, Dir: p.command.Dir, Variables: slices.Concat(m.environment(), variables), Output: &r.output})
 	if err != nil {
 		return trace, false, probe.Undecided{Reason: "it cannot be started: " + err.Error()}
 	}
@@ -217,7 +217,7 @@ func (r *run) take(f *frame) error {
 }
 
 func (r *run) whyUnseen() string {
-	return lookAtGame(r.player.command[0], r.game.ID(), r.player.library).why
+	return lookAtGame(r.player.command.Args[0], r.game.ID(), r.player.library).why
 }
 
 // giveUp returns nil if the game has played long enough to be judged all the same.

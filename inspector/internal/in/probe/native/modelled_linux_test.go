@@ -10,13 +10,14 @@ import (
 
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe/native"
+	"github.com/loopscope/loopscope/inspector/internal/in/process"
 	"github.com/loopscope/loopscope/inspector/internal/judge/check"
 	"github.com/loopscope/loopscope/inspector/internal/testdisplay"
 )
 
 func (b build) check(t *testing.T, input string, command ...string) check.Result {
 	t.Helper()
-	player, err := native.NewPlayer(command, b.library(t), 1)
+	player, err := native.NewPlayer(process.Line{Args: command}, b.library(t), 1)
 	must(t, err)
 	script, err := probe.ParseScript(input)
 	must(t, err)

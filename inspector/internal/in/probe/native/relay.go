@@ -24,6 +24,8 @@ const (
 	longestHold = 5 * time.Second
 	// partingWait is how long the inspector may take to read a run's last frames.
 	partingWait = time.Second
+	// namesEvery, in frames, names a series before it has moved for long enough to be shown.
+	namesEvery = 10
 )
 
 // relay is one process's run. It speaks the protocol on that process's behalf.
@@ -85,7 +87,11 @@ func (r *relay) add(f *frame) {
 	if !r.isCued {
 		to = &r.held
 	}
-	write(to, "drawn", map[string]any{"samples": []any{told.sample}})
+	drawn := map[string]any{"samples": []any{told.sample}}
+	if f.Index%namesEvery == 0 {
+		drawn["names"] = r.timeline.tracker.seriesNames()
+	}
+	write(to, "drawn", drawn)
 	write(to, "frames", map[string]any{"frames": []any{told.frame}})
 	if told.picture != nil {
 		write(to, "picture", map[string]any{"image": told.picture})

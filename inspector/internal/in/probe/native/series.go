@@ -240,6 +240,18 @@ func (t *tracker) dropStill(length time.Duration) {
 	})
 }
 
+// seriesNames gives the call that draws each series. Its line would take reading
+// the debug information, which a live game must not wait for.
+func (t *tracker) seriesNames() map[int64]string {
+	names := map[int64]string{}
+	for _, s := range t.tracked {
+		if s.block != nil && s.block.function != "" {
+			names[s.number] = s.block.function
+		}
+	}
+	return names
+}
+
 // mayBeClock is true until a series that could be the time has shown that it is not.
 func (t *tracker) mayBeClock(s *series) bool {
 	if s.block == nil || !s.block.mayHoldClock {

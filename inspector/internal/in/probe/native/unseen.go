@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/loopscope/loopscope/inspector/internal/in/process"
 )
 
 // This file says why the probe sees no frame of a game, and what to do instead.
@@ -116,8 +118,11 @@ func lookAtGame(command string, session int, library string) sight {
 const AntiCheatWarning = "Anti-cheat systems forbid preloading, and may ban your account. For an online game, use --no-probe."
 
 // refuseAntiCheat looks for the folders that the two common systems keep beside a game.
-func refuseAntiCheat(command []string) error {
-	for _, word := range command {
+func refuseAntiCheat(command process.Line) error {
+	for _, word := range command.Args {
+		if !filepath.IsAbs(word) {
+			word = filepath.Join(command.Dir, word)
+		}
 		if !isFile(word) {
 			continue
 		}

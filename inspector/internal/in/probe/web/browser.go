@@ -33,6 +33,7 @@ type Options struct {
 	Program       string // With none, it is looked for.
 	Headless      bool
 	Offline       bool // Pages can reach only this machine.
+	KeepConsole   bool // What a live page logs or throws is kept for its lane.
 	Width, Height int
 	Seed          int64
 }

@@ -88,6 +88,11 @@ func (l *Live) openBrowser(ctx context.Context, p Page, link source.Link, o Opti
 	if err := l.browser.prepareTab(opening, liveConfig(p, link, o.Seed)); err != nil {
 		return err
 	}
+	if o.KeepConsole {
+		if err := l.followConsole(opening, link.Output); err != nil {
+			return err
+		}
+	}
 	detached, err := chromedp.Detached(tab)
 	if err != nil {
 		return err

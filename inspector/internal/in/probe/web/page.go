@@ -36,7 +36,12 @@ func isHTML(path string) bool {
 func LooksLikePage(argument string) bool {
 	info, err := os.Stat(argument)
 	isFolder := err == nil && info.IsDir()
-	return isFolder || isHTML(argument) || webAddress.MatchString(argument) || hostAndPort.MatchString(argument)
+	return isFolder || isHTML(argument) || IsAddress(argument)
+}
+
+// IsAddress reports whether an argument is meant as an http address.
+func IsAddress(argument string) bool {
+	return webAddress.MatchString(argument) || hostAndPort.MatchString(argument)
 }
 
 // FindPage takes a folder with an index.html, an HTML file, or an http address.
@@ -74,6 +79,17 @@ func FindPage(argument string) (Page, error) {
 		page.Name = filepath.Base(page.folder)
 	}
 	return page, nil
+}
+
+// Location is what FindPage takes to find the page again, from any working folder.
+func (p Page) Location() string {
+	switch {
+	case !p.IsFile():
+		return p.address.String()
+	case p.file == indexFile:
+		return p.folder
+	}
+	return filepath.Join(p.folder, p.file)
 }
 
 // IsFile reports whether we serve the page ourselves.

@@ -70,7 +70,7 @@ const link = {
 
   flush() {
     if (link.frames.length > 0) {
-      link.send({ type: "drawn", samples: link.samples.splice(0) });
+      link.send({ type: "drawn", samples: link.samples.splice(0), names: series.takeNewNames() });
       link.send({ type: "frames", frames: link.frames.splice(0) });
     }
     if (control.statusIsDue && link.hasRoom()) {

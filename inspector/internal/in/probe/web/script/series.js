@@ -11,6 +11,7 @@
  * @property {number} value
  * @property {number} lastChange The sample in which it last changed.
  * @property {Site | undefined} site
+ * @property {string} [toldName] The inspector has been told this name for it.
  */
 
 // A live page pays for the search in each frame, and needs few series for its judder.
@@ -322,9 +323,7 @@ const series = {
       s.block = block;
       s.value = block.values[s.index];
       block.tracked.set(s.index, s);
-      if (config.modelled) {
-        block.unplaced.push(s);
-      }
+      block.unplaced.push(s);
     }
     block.remember();
   },
@@ -336,10 +335,25 @@ const series = {
   dropStill(samples) {
     series.tracked = series.tracked.filter((s) => {
       const isStill = series.samples - s.lastChange > samples;
-      if (isStill) {
-        s.block?.tracked.delete(s.index);
+      if (isStill && s.block) {
+        s.block.tracked.delete(s.index);
+        s.block.unplaced = s.block.unplaced.filter((other) => other !== s);
       }
       return !isStill;
     });
+  },
+
+  /** @returns {Record<number, string>} The names that the inspector has not been told yet, by the ids of their series. */
+  takeNewNames() {
+    /** @type {Record<number, string>} */
+    const names = {};
+    for (const s of series.tracked) {
+      const name = s.site ? `${s.site.file}:${s.site.line}` : s.block?.name;
+      if (name && name !== s.toldName) {
+        s.toldName = name;
+        names[s.id] = name;
+      }
+    }
+    return names;
   },
 };

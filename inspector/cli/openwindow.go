@@ -1,0 +1,27 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/loopscope/loopscope/inspector/internal/session"
+	"github.com/loopscope/loopscope/loopcore"
+)
+
+func openWindow(ctx context.Context, o session.Options, length time.Duration) error {
+	s, err := session.New(forWindow(o))
+	if err != nil {
+		return err
+	}
+	return showWindow(ctx, s, length)
+}
+
+// forWindow lets the window move to any game or to our scenes, whatever it starts with.
+func forWindow(o session.Options) session.Options {
+	if o.Finder == nil {
+		o.Finder = gameFinder{browser: browserFlags{size: defaultPageSize}}
+	}
+	o.Past = cmp.Or(o.Past, loopcore.DefaultPast)
+	return o
+}

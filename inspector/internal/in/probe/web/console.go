@@ -1,0 +1,117 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/chromedp"
+
+	"github.com/loopscope/loopscope/inspector/internal/in/process"
+)
+
+// releaseEvery, in messages, is how often the browser is told to let go of the
+// objects that were logged. It would otherwise keep them all for us.
+const releaseEvery = 1000
+
+// followConsole adds what the page logs or throws to output, until the tab closes.
+func (l *Live) followConsole(opening context.Context, output *process.Output) error {
+	tab := l.browser.ctx
+	calls := chromedp.Events(tab, runtime.ConsoleAPICalled)
+	exceptions := chromedp.Events(tab, runtime.ExceptionThrown)
+	l.working.Go(func() {
+		count := 0
+		for event, err := range calls {
+			if err != nil {
+				return
+			}
+			output.Add(describeCall(event))
+			count++
+			if count%releaseEvery == 0 {
+				// This fails only if the tab has gone.
+				_ = call(tab, runtime.ReleaseObjectGroup, runtime.ReleaseObjectGroupParams{ObjectGroup: "console"})
+			}
+		}
+	})
+	l.working.Go(func() {
+		for event, err := range exceptions {
+			if err != nil {
+				return
+			}
+			output.Add(describeException(event.ExceptionDetails))
+		}
+	})
+	return call(opening, runtime.Enable, cdp.Empty{})
+}
+
+func describeCall(event runtime.EventConsoleAPICalled) string {
+	var words []string
+	for _, arg := range event.Args {
+		words = append(words, describeValue(arg))
+	}
+	text := fillFormat(words)
+	if event.Type == "error" || event.Type == "warning" {
+		return string(event.Type) + ": " + text
+	}
+	return text
+}
+
+// fillFormat puts the later words in the place of the first one's %s and the like, and drops the styles of %c.
+func fillFormat(words []string) string {
+	if len(words) == 0 {
+		return ""
+	}
+	format, rest := words[0], words[1:]
+	var text strings.Builder
+	for i := 0; i < len(format); i++ {
+		isPlace := format[i] == '%' && i+1 < len(format) && strings.IndexByte("sdifoOc", format[i+1]) >= 0
+		if !isPlace || len(rest) == 0 {
+			text.WriteByte(format[i])
+			continue
+		}
+		i++
+		if format[i] != 'c' {
+			text.WriteString(rest[0])
+		}
+		rest = rest[1:]
+	}
+	return strings.Join(append([]string{text.String()}, rest...), " ")
+}
+
+func describeException(details *runtime.ExceptionDetails) string {
+	if details == nil {
+		return "Uncaught exception"
+	}
+	text := details.Text
+	if details.Exception != nil {
+		text += " " + describeValue(details.Exception)
+	}
+	// A syntax error, or a thrown string, has no stack to tell where it was.
+	if !strings.Contains(text, "\n") && details.URL != "" {
+		text += fmt.Sprintf(" (%s:%d)", details.URL, details.LineNumber+1)
+	}
+	return text
+}
+
+func describeValue(value *runtime.RemoteObject) string {
+	var text string
+	if value.Type == "string" && json.Unmarshal(value.Value, &text) == nil {
+		return text
+	}
+	isPlain := value.Subtype == "" || value.Subtype == "array"
+	if value.Preview == nil || !isPlain {
+		return cmp.Or(value.Description, string(value.Value), string(value.Type))
+	}
+	var fields []string
+	for _, property := range value.Preview.Properties {
+		fields = append(fields, property.Name+": "+property.Value)
+	}
+	if value.Preview.Overflow {
+		fields = append(fields, "...")
+	}
+	return value.Description + " {" + strings.Join(fields, ", ") + "}"
+}

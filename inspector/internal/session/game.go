@@ -1,0 +1,197 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/loopscope/loopscope/inspector/internal/in/source"
+	"github.com/loopscope/loopscope/inspector/internal/judge/check"
+	"github.com/loopscope/loopscope/inspector/internal/lanes"
+	"github.com/loopscope/loopscope/loopcore"
+	"github.com/loopscope/loopscope/presets"
+)
+
+// Finder knows the kinds of game that can be attached. It is handed in, so that
+// a program that embeds the inspector links no browser driver.
+type Finder interface {
+	// Find reads what the user has typed. It starts nothing.
+	Find(text string) (Target, error)
+	LooksLikeGame(path string) bool
+}
+
+// Target is a game that can be attached. Its functions run in the background.
+type Target struct {
+	// Text finds the same game again, from any working folder.
+	Text string
+	// Connect launches the game. The context bounds only the launch.
+	Connect func(context.Context, source.Observer) (source.Source, error)
+	// Check plays a separate copy. It is nil for a game that cannot be checked.
+	Check func(ctx context.Context, progress func(done, total int, doing string)) (check.Result, error)
+}
+
+// AttachedGames stands for a game in another process, until it tells of its parameters.
+func AttachedGames() lanes.Games { return lanes.Games{Title: "attached game"} }
+
+// Game moves between our own scenes and attached games. Each starts with none
+// of the settings of the last.
+type Game struct {
+	notices  *Notices
+	run      *Run
+	settings *Settings
+	presets  *Presets
+	finder   Finder
+
+	// home is what Leave goes back to: our scenes, or an embedding program's game.
+	home lanes.Setup
+	// onMove hears that the user has asked for another source.
+	onMove func()
+
+	target    Target // It is the zero value unless a game is attached.
+	launching Job[launched]
+	lessons   []LessonEntry
+}
+
+// launched is the outcome of a launch.
+type launched struct {
+	target Target
+	source source.Source
+	err    error
+}
+
+func homeOf(o Options) lanes.Setup {
+	if o.Games.New == nil {
+		return lanes.Setup{Games: lanes.Scenes(), Window: true}
+	}
+	return lanes.Setup{Games: o.Games, Window: true, Layers: lanes.Layers{Own: o.Own}}
+}
+
+// CanAttach is false in a program that embeds the inspector.
+func (g *Game) CanAttach() bool { return g.finder != nil }
+
+// LooksLikeGame reports whether a dropped path is a page, an address or a program.
+func (g *Game) LooksLikeGame(path string) bool { return g.CanAttach() && g.finder.LooksLikeGame(path) }
+
+// Text returns the attached game as Attach takes it, or "".
+func (g *Game) Text() string { return g.target.Text }
+
+// Starting reports whether a game is being launched.
+func (g *Game) Starting() bool { return g.launching.Running() }
+
+// Attach launches a page or a command line in the background. With no text, it
+// waits for a game that connects by itself. The present source stays until the
+// launch has worked; if that fails, there is a notice.
+func (g *Game) Attach(text string) error {
+	if !g.CanAttach() {
+		return errors.New("this program inspects only its own game; use loopscope to attach another")
+	}
+	target, err := g.finder.Find(text)
+	if err != nil {
+		return err
+	}
+	g.onMove()
+	if target.Text != "" {
+		g.notices.Tell("Starting " + target.Text)
+	}
+	// The launch counts as background work until its outcome is taken or discarded.
+	background := &g.run.background
+	background.Add(1)
+	g.launching.Discard = func(l launched) {
+		defer background.Done()
+		if l.err == nil {
+			l.source.Close()
+		}
+	}
+	g.launching.Start(func(ctx context.Context) launched {
+		connected, err := target.Connect(ctx, unrecorded{})
+		return launched{target: target, source: connected, err: err}
+	})
+	return nil
+}
+
+func (g *Game) poll() {
+	l, ok := g.launching.Take()
+	if !ok {
+		return
+	}
+	g.run.background.Done()
+	if g.notices.Report(l.err) {
+		return
+	}
+	g.run.closeSource()
+	g.run.show(l.source)
+	g.startOver(lanes.Setup{Games: AttachedGames(), Window: true})
+	g.target = l.target
+	text := "Started " + l.target.Text
+	if l.target.Text == "" {
+		text = "Waiting for a game to connect"
+	}
+	if g.run.writesFiles {
+		text += ". It is not written to the files of --record or --csv, which are for what loopscope started with"
+	}
+	g.notices.Tell(text)
+}
+
+// Leave ends or lets go the game, or closes the file. Our own scenes then run
+// with the default preset, or an embedding program's game with its own settings.
+func (g *Game) Leave() {
+	g.onMove()
+	g.launching.Cancel()
+	g.startOver(g.home)
+	g.notices.post(Notice{}) // The last one was about what has gone.
+	g.notices.Report(g.run.startLanes(g.settings.Setup(), false))
+}
+
+// giveWayToFile comes before a file is shown. From a file, the tuner and the
+// presets start our own scenes, so an attached game's settings must go.
+func (g *Game) giveWayToFile() {
+	g.launching.Cancel()
+	if g.run.source != nil && g.run.About().Attached {
+		g.startOver(g.home)
+	}
+}
+
+// startOver forgets all that was chosen for the last game. It tells no source.
+func (g *Game) startOver(setup lanes.Setup) {
+	g.target = Target{}
+	g.run.forgetGame()
+	g.notices.Report(g.presets.startOver(setup.Games))
+	g.notices.Report(g.settings.startOver(g.presets.asWritten(setup)))
+}
+
+// LessonEntry is a built-in lesson, for a list of them.
+type LessonEntry struct {
+	presets.Entry
+	Title, Description string
+}
+
+// Lessons lists the course and then the lecture, whatever is on view. It is
+// empty in a program that embeds the inspector.
+func (g *Game) Lessons() []LessonEntry {
+	if g.lessons != nil || !g.home.Games.Builtin {
+		return g.lessons
+	}
+	course := slices.DeleteFunc(presets.Builtin(), func(e presets.Entry) bool { return !isInCourse(e) })
+	for _, entry := range append(course, presets.Entry{Name: "lecture"}) {
+		if content, err := entry.Load(g.home.Games.Params); err == nil {
+			g.lessons = append(g.lessons, LessonEntry{Entry: entry, Title: content.Title, Description: content.Description})
+		}
+	}
+	return g.lessons
+}
+
+func isInCourse(e presets.Entry) bool { return strings.HasPrefix(e.Name, "lesson-") }
+
+// Learn leaves whatever is on view, and picks a built-in preset.
+func (g *Game) Learn(entry presets.Entry) {
+	g.Leave()
+	g.presets.Pick(entry)
+}
+
+// unrecorded is the observer of a game whose frames go to no output file.
+type unrecorded struct{}
+
+func (unrecorded) StartRun(string)      {}
+func (unrecorded) Add(*loopcore.Report) {}
+func (unrecorded) CutOff()              {}
