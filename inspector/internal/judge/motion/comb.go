@@ -29,6 +29,10 @@ type Comb struct {
 
 // combsOf takes the paths oldest first, which is also the order of groups of one size.
 func combsOf(paths []path, lastNames []string) (combs []Comb) {
+	// A thing that stops while others go on is no stutter. If all stop at once, the game has.
+	if slices.ContainsFunc(paths, func(p path) bool { return !p.hasStopped }) {
+		paths = slices.DeleteFunc(paths, func(p path) bool { return p.hasStopped })
+	}
 	groups := groupAlike(paths)
 	slices.SortStableFunc(groups, func(a, b []path) int { return len(b) - len(a) })
 	for _, group := range groups[:min(len(groups), mostCombs)] {

@@ -28,6 +28,8 @@ type path struct {
 	// relative has each move as a share of those near it, which a change of speed leaves alone.
 	relative []float64
 	start    int // The stretch begins with this move.
+	// hasStopped is set if it has stood still at the end for longer than its steps explain.
+	hasStopped bool
 }
 
 // newPath takes one interval fewer than values. It returns false unless the number moves on at the end.
@@ -45,7 +47,7 @@ func newPath(values, intervals []float64) (path, bool) {
 	}
 	stretch := moves[start:]
 	made := len(sizesOf(stretch))
-	if made < leastMoves || len(stretch) < min(leastPathMoves, len(moves)) {
+	if made < movesNeeded(intervals) || len(stretch) < min(leastPathMoves, len(moves)) {
 		return path{}, false
 	}
 	breaks := blankWraps(stretch, intervals[start:]) + blankTurns(stretch)
@@ -53,7 +55,7 @@ func newPath(values, intervals []float64) (path, bool) {
 		return path{}, false
 	}
 
-	p := path{moves: moves, relative: make([]float64, len(moves)), start: start}
+	p := path{moves: moves, relative: make([]float64, len(moves)), start: start, hasStopped: endsStill(stretch)}
 	meanMove := meanSize(stretch)
 	for i := range moves {
 		moves[i] = math.Abs(moves[i]) / meanMove
@@ -65,6 +67,28 @@ func newPath(values, intervals []float64) (path, bool) {
 		}
 	}
 	return p, true
+}
+
+// movesNeeded asks less of a game so fast that all these frames hold only a few of its steps.
+func movesNeeded(intervals []float64) int {
+	if mean(intervals)*float64(len(intervals)) < restLength {
+		return leastMoves / 2
+	}
+	return leastMoves
+}
+
+// endsStill compares the last wait with twice the longest before it, and a frame more, which a late step can take.
+func endsStill(moves []float64) bool {
+	var wait, longestWait int
+	for _, move := range moves {
+		if move == 0 {
+			wait++
+			continue
+		}
+		longestWait = max(longestWait, wait)
+		wait = 0
+	}
+	return wait > 2*longestWait+1
 }
 
 // isMove is false for NaN too.
