@@ -21,11 +21,13 @@ type gameFinder struct {
 	// These come from the command line, and hold for every game of the window.
 	browser             browserFlags
 	noProbe, noPictures bool
+	headless            bool
 }
 
 // Find implements session.Finder.
 func (f gameFinder) Find(text string) (session.Target, error) {
 	g := game{browser: f.browser, noProbe: f.noProbe, noPictures: f.noPictures, seed: defaultSeed, keepsOutput: true}
+	g.headless = f.headless
 	text = strings.TrimSpace(text)
 	if text == "" {
 		return g.target(), nil
