@@ -144,7 +144,8 @@ bool link_send(struct frame *sent, const void *calls, const struct picture *pict
     return has_room;
 }
 
-// Loopscope keeps a game's output in a file. The C library would hold lines back from that, as it does not from a terminal.
+// Loopscope keeps a game's output in a file. The C library would hold lines back from that, as it does not from a
+// terminal.
 __attribute__((constructor)) static void flush_each_line(void) {
     if (getenv("LOOPSCOPE_LINE_BUFFERED") != NULL) {
         (void)setvbuf(stdout, NULL, _IOLBF, 0);
