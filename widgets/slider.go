@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"strconv"
+	"strings"
 
 	"github.com/AllenDang/cimgui-go/imgui"
 
@@ -13,10 +14,23 @@ import (
 // zeroNotch is the share of a slider's track that stands for 0.
 const zeroNotch = 0.05
 
+// A slider's sizes, in px.
+const (
+	leastBoxWidth  = 76
+	gripRadius     = 8
+	trackThickness = 4
+	chipHeight     = 22
+	chipPadding    = 6
+	sliderRowGap   = 2
+	// smallText is the size of the caption and the shortcuts, as a share of the usual.
+	smallText = 0.875
+)
+
 // Shortcut is a common value of a Slider, one click away.
 type Shortcut struct {
 	Label string
 	Text  string
+	On    bool // It is drawn as chosen, even if Text is not the slider's.
 }
 
 // Slider is a track with a box to type in, a reset, and common values. Values
@@ -25,6 +39,10 @@ type Slider struct {
 	Label    string
 	Hint     string
 	Disabled string // why it is greyed out, if it is
+
+	Caption string         // a line under the label, or ""
+	Color   loopcore.Color // of the grip; 0 is blue
+	Font    *imgui.Font    // of the label; nil is the present one
 
 	// The track is logarithmic if Min is above 0, and otherwise linear.
 	Min, Max float64
@@ -37,7 +55,7 @@ type Slider struct {
 
 	Value float64 // where the grip stands
 	Text  string  // the value, as it would be typed
-	Shown string  // the value with its units, on the track
+	Shown string  // the value with its units, in the box while nobody types there
 
 	Field Field // state; keep it from frame to frame
 }
@@ -49,47 +67,132 @@ func (s *Slider) Draw(id string) (text string, changed bool) {
 			text, changed = t, true
 		}
 	}
-	hint := cmp.Or(s.Disabled, s.Hint)
 	imgui.PushIDStr(id)
 	defer imgui.PopID()
 	imgui.BeginGroup()
 	defer imgui.EndGroup()
+	imgui.PushStyleVarVec2(imgui.StyleVarItemSpacing, imgui.Vec2{X: sliderRowGap * Scale(), Y: sliderRowGap * Scale()})
+	defer imgui.PopStyleVar()
 	Greyed(s.Disabled, func() {
-		left := imgui.CursorScreenPos().X
-		width := imgui.ContentRegionAvail().X
-		boxWidth := 62 * Scale()
-		boxAndReset := boxWidth + TextWidth("reset") + 18*Scale()
-		imgui.AlignTextToFramePadding()
-		Text(s.Label, loopcore.Ink)
-		Hint(hint)
-		Beside(boxAndReset)
-		imgui.SetCursorScreenPos(imgui.Vec2{X: left + max(width-boxAndReset, 0), Y: imgui.CursorScreenPos().Y})
-		imgui.SetNextItemWidth(boxWidth)
-		offer(s.Field.Draw("typed", s.Text, ""))
-		Hint(cmp.Or(s.Disabled, "Type an exact value, and press Enter"))
-		imgui.SameLine()
-		reset := Button{Label: "reset", Hint: "Back to " + s.Default}
-		offer(s.Default, reset.Draw())
-
-		place := float32(s.place(s.Value))
-		imgui.SetNextItemWidth(max(width, 1))
-		if imgui.SliderFloatV("##track", &place, 0, 1, "", imgui.SliderFlagsNoInput|imgui.SliderFlagsNoRoundToFormat) {
-			offer(s.Format(s.value(float64(place))), true)
+		offer(s.drawHeading())
+		if s.Caption != "" {
+			pushSmallFont()
+			Paragraph(s.Caption, loopcore.Muted)
+			imgui.PopFont()
+			Hint(s.hint())
 		}
-		align := float32(0)
-		if place < 0.5 { // away from the grip
-			align = 1
-		}
-		writeOver(s.Shown, align)
-		if !imgui.IsItemActive() {
-			Hint(hint)
-		}
+		offer(s.drawTrack())
 		for i, shortcut := range s.Shortcuts {
-			button := Button{Label: shortcut.Label, Hint: hint, On: shortcut.Text == s.Text, Beside: i > 0}
-			offer(shortcut.Text, button.Draw())
+			offer(shortcut.Text, s.chip(shortcut.Label, shortcut.On || shortcut.Text == s.Text, i > 0))
 		}
 	})
 	return text, changed
+}
+
+func (s *Slider) hint() string { return cmp.Or(s.Disabled, s.Hint) }
+
+func (s *Slider) color() loopcore.Color {
+	if s.Disabled != "" {
+		return loopcore.Muted
+	}
+	return cmp.Or(s.Color, loopcore.Blue)
+}
+
+func pushSmallFont() {
+	imgui.PushFont(imgui.CurrentFont(), imgui.CurrentStyle().FontSizeBase()*smallText)
+}
+
+// drawHeading draws the label and the box, and between them the reset if that has anything to do.
+func (s *Slider) drawHeading() (text string, changed bool) {
+	start := imgui.CursorScreenPos()
+	width := imgui.ContentRegionAvail().X
+	padding := imgui.CurrentStyle().FramePadding().X
+	boxWidth := min(max(leastBoxWidth*Scale(), TextWidth(s.Shown)+2*padding), width/2)
+	boxLeft := start.X + width - boxWidth
+
+	imgui.PushClipRect(start, imgui.Vec2{X: boxLeft - padding, Y: start.Y + imgui.FrameHeight()}, true)
+	imgui.PushFont(cmp.Or(s.Font, imgui.CurrentFont()), 0)
+	imgui.AlignTextToFramePadding()
+	Text(s.Label, loopcore.Ink)
+	imgui.PopFont()
+	imgui.PopClipRect()
+	Hint(s.hint())
+
+	resetLeft := boxLeft - TextWidth("reset")*smallText - (2*chipPadding+sliderRowGap)*Scale()
+	if s.Default != "" && s.Default != s.Text && resetLeft > imgui.ItemRectMax().X {
+		imgui.SetCursorScreenPos(imgui.Vec2{X: resetLeft, Y: start.Y + (imgui.FrameHeight()-chipHeight*Scale())/2})
+		if s.chip("reset", false, false) {
+			text, changed = s.Default, true
+		}
+	}
+
+	imgui.SetCursorScreenPos(imgui.Vec2{X: boxLeft, Y: start.Y})
+	imgui.SetNextItemWidth(max(boxWidth, 1))
+	showsUnits := !s.Field.typing && s.Shown != ""
+	if showsUnits {
+		imgui.PushStyleColorU32(imgui.ColText, 0)
+	}
+	if typed, done := s.Field.Draw("typed", s.Text, ""); done {
+		text, changed = typed, true
+	}
+	if showsUnits {
+		imgui.PopStyleColor()
+		writeOver(s.Shown, 1)
+	}
+	Hint(cmp.Or(s.Disabled, "Click to type an exact value, and press Enter"))
+	return text, changed
+}
+
+func (s *Slider) drawTrack() (text string, changed bool) {
+	radius := gripRadius * Scale()
+	imgui.InvisibleButton("##track", imgui.Vec2{X: max(imgui.ContentRegionAvail().X, 1), Y: 2*radius + sliderRowGap*Scale()})
+	lo, hi := imgui.ItemRectMin(), imgui.ItemRectMax()
+	length := max(hi.X-lo.X-2*radius, 1)
+	place := float32(s.place(s.Value))
+	if !imgui.IsItemActive() {
+		Hint(s.hint())
+	} else if imgui.IsMouseDown(imgui.MouseButtonLeft) {
+		pointed := min(max((imgui.MousePos().X-lo.X-radius)/length, 0), 1)
+		// A click on the grip must not round an exact value.
+		isOnGrip := math.Abs(float64((pointed-place)*length)) <= float64(radius)
+		if imgui.IsMouseDragging(imgui.MouseButtonLeft) || imgui.IsItemActivated() && !isOnGrip {
+			place = pointed
+			text, changed = s.Format(s.value(float64(place))), true
+		}
+	}
+	grip := imgui.Vec2{X: lo.X + radius + place*length, Y: (lo.Y + hi.Y) / 2}
+	half := trackThickness * Scale() / 2
+	list := imgui.WindowDrawList()
+	start := imgui.Vec2{X: lo.X, Y: grip.Y - half}
+	list.AddRectFilledV(start, imgui.Vec2{X: hi.X, Y: grip.Y + half}, Packed(loopcore.Faint), half, 0)
+	list.AddRectFilledV(start, imgui.Vec2{X: grip.X, Y: grip.Y + half}, Packed(s.color()), half, 0)
+	list.AddCircleFilled(grip, radius, Packed(s.color()))
+	return text, changed
+}
+
+// chip is a small, round button.
+func (s *Slider) chip(label string, on, beside bool) (clicked bool) {
+	scale := Scale()
+	pushSmallFont()
+	size := imgui.Vec2{X: max(TextWidth(label)+2*chipPadding*scale, chipHeight*scale), Y: chipHeight * scale}
+	if beside {
+		Beside(size.X)
+	}
+	imgui.PushIDStr(strings.ReplaceAll(label, "#", "+"))
+	clicked = imgui.InvisibleButton("##chip", size)
+	imgui.PopID()
+	lo := imgui.ItemRectMin()
+	ink, fill := loopcore.Muted, loopcore.Ink.Fade(0)
+	if on {
+		ink, fill = s.color(), s.color().Fade(0.18)
+	} else if imgui.IsItemHovered() {
+		ink, fill = loopcore.Ink, loopcore.Ink.Fade(0.08)
+	}
+	list := imgui.WindowDrawList()
+	list.AddRectFilledV(lo, lo.Add(size), Packed(fill), size.Y/2, 0)
+	list.AddTextVec2(lo.Add(size.Sub(imgui.Vec2{X: TextWidth(label), Y: imgui.FontSize()}).Mul(0.5)), Packed(ink), printable(label))
+	imgui.PopFont()
+	return clicked
 }
 
 // ends returns the part of the track that runs from Min to Max.

@@ -66,7 +66,7 @@ func paint(c *loopcore.Canvas, lo, hi imgui.Vec2) {
 	for i := range c.Shapes {
 		s := &c.Shapes[i]
 		p := at(s.X, s.Y)
-		color := packed(s.Color)
+		color := Packed(s.Color)
 		switch s.Kind {
 		case loopcore.ShapeRect:
 			list.AddRectFilled(p, at(s.X2, s.Y2), color)

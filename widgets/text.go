@@ -29,7 +29,7 @@ func TextWidth(text string) float32 { return imgui.CalcTextSizeV(printable(text)
 
 // Text writes a line.
 func Text(text string, color loopcore.Color) {
-	imgui.PushStyleColorU32(imgui.ColText, packed(color))
+	imgui.PushStyleColorU32(imgui.ColText, Packed(color))
 	imgui.TextUnformatted(printable(text))
 	imgui.PopStyleColor()
 }

@@ -21,8 +21,8 @@ var theme = chart.Dark()
 // Deprecated: Scale is plumbing for loopscope's own window. It goes on working.
 func Scale() float32 { return imgui.FontSize() / loopcore.TextHeight }
 
-// packed returns a colour of the theme in imgui's byte order.
-func packed(c loopcore.Color) uint32 {
+// Packed returns a colour of the theme, as imgui's draw lists take it.
+func Packed(c loopcore.Color) uint32 {
 	rgba := theme.Resolve(c)
 	return uint32(rgba.A)<<24 | uint32(rgba.B)<<16 | uint32(rgba.G)<<8 | uint32(rgba.R)
 }

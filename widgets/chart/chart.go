@@ -156,6 +156,13 @@ func (l *labels) key(text string, swatch loopcore.Color) {
 	l.c.Rect(x, l.y+4, swatchSize, swatchSize, swatch)
 }
 
+func outline(c *loopcore.Canvas, left, top, right, bottom float64, color loopcore.Color) {
+	c.Line(left, top, right, top, 1, color)
+	c.Line(left, bottom, right, bottom, 1, color)
+	c.Line(left, top, left, bottom, 1, color)
+	c.Line(right, top, right, bottom, 1, color)
+}
+
 func dashed(c *loopcore.Canvas, x, y, x2, y2 float64, color loopcore.Color) {
 	length := math.Hypot(x2-x, y2-y)
 	for at := 0.0; at < length; at += dashPitch {

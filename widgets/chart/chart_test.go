@@ -37,7 +37,7 @@ func TestOneSpikeShowsAtAnyZoomAndFlattensNothing(t *testing.T) {
 		for _, s := range c.Shapes {
 			labelled = labelled || s.Text == "60000 ms"
 		}
-		at, _ := view.FrameAt(view.x(spike + 0.5))
+		at, _ := view.FrameAt(view.X(spike + 0.5))
 		if top > 30 || !labelled || at != spike || len(view.columns) > 800 {
 			t.Errorf("span %d: top %v, labelled %v, a click finds %d, %d columns", span, top, labelled, at, len(view.columns))
 		}
@@ -68,7 +68,7 @@ func TestTheGaugeDrainsByOneStepsWidth(t *testing.T) {
 	for _, held := range []float64{0.3, 0.25, 0.2, 0.15, 0.05} {
 		c := &loopcore.Canvas{Width: 408, Height: 58}
 		Gauge(c, held, 0.1, 0.25)
-		bar := c.Shapes[slices.IndexFunc(c.Shapes, func(s loopcore.Shape) bool { return s.Color == loopcore.Green })]
+		bar := c.Shapes[slices.IndexFunc(c.Shapes, func(s loopcore.Shape) bool { return s.Color == loopcore.Purple })]
 		if width := float64(bar.X2 - bar.X); math.Abs(width-1000*held) > 0.01 {
 			t.Errorf("%v s is %v px", held, width)
 		}

@@ -2,6 +2,8 @@ package chart
 
 import (
 	"hash/crc32"
+	"math"
+	"strconv"
 	"time"
 
 	"github.com/loopscope/loopscope/loopcore"
@@ -10,36 +12,92 @@ import (
 const (
 	flameRow        = lineHeight + 4
 	leastNamedWidth = 20 // px; a narrower zone has no room for its name
+	// shortestFlame is the closest zoom. A zone's own clock reads take about a tenth of it.
+	shortestFlame = time.Microsecond
 )
 
 // Flame draws a frame's zones under one another, by depth. It returns the zone
 // at x, y, if there is one.
 func Flame(c *loopcore.Canvas, r *loopcore.Report, title string, x, y float64) (hovered *loopcore.Zone) {
-	var length time.Duration
-	for _, z := range r.Zones {
-		length = max(length, z.Start+z.Length)
+	return new(FlameView).Draw(c, r, title, x, y)
+}
+
+// FlameView is a [Flame] that zooms and pans. The zero value shows the whole frame.
+type FlameView struct {
+	// From and Span are the stretch in view, from the frame's start. A Span of 0 is all of it.
+	From, Span time.Duration
+	// Scrolled moves the rows up by some px, to show the deeper ones.
+	Scrolled float64
+
+	// These are as of the last Draw.
+	length, shown time.Duration
+	width         float64
+}
+
+// Zoom multiplies the span, and keeps the moment at x in place.
+func (v *FlameView) Zoom(x, factor float64) {
+	span := max(time.Duration(float64(v.shown)*factor), shortestFlame)
+	v.From += time.Duration(float64(v.shown-span) * (x - marginRight) / max(v.width, 1))
+	v.Span = span
+	if span >= v.length {
+		v.Span = 0
 	}
-	length = max(length, r.Work(), 1)
-	scale := (c.Width - 2*marginRight) / float64(length)
+}
+
+// Pan drags the view by some pixels.
+func (v *FlameView) Pan(dx float64) {
+	v.From -= time.Duration(dx / max(v.width, 1) * float64(v.shown))
+}
+
+func (v *FlameView) fit(c *loopcore.Canvas, r *loopcore.Report) {
+	v.length = max(r.Work(), 1)
+	for _, z := range r.Zones {
+		v.length = max(v.length, z.Start+z.Length)
+	}
+	v.shown = v.length
+	if v.Span > 0 {
+		v.shown = min(v.Span, v.length)
+	}
+	v.From = min(max(v.From, 0), v.length-v.shown)
+	v.width = c.Width - 2*marginRight
+}
+
+// Draw is as [Flame], for the stretch in view.
+func (v *FlameView) Draw(c *loopcore.Canvas, r *loopcore.Report, title string, x, y float64) (hovered *loopcore.Zone) {
+	v.fit(c, r)
+	place := func(at time.Duration) float64 { return marginRight + float64(at-v.From)/float64(v.shown)*v.width }
 	c.Text(2, 0, shorten(title, c.Width), loopcore.Ink)
 	axis := labels{c: c, y: lineHeight, stopX: c.Width}
 	for i := range 5 {
-		at := time.Duration(i) * length / 4
-		axis.write(marginRight+float64(at)*scale, float64(i)/4, number(ms(at))+" ms", loopcore.Muted)
+		at := v.From + time.Duration(i)*v.shown/4
+		axis.write(place(at), float64(i)/4, msWithin(at, v.shown/4), loopcore.Muted)
 	}
 	// box draws a zone, and reports whether x, y is on it.
 	box := func(z loopcore.Zone, color loopcore.Color) bool {
-		left, top := marginRight+float64(z.Start)*scale, float64(2*lineHeight+2+(z.Depth+1)*flameRow)
-		width := max(float64(z.Length)*scale-1, 1)
+		left, right := max(place(z.Start), marginRight), min(place(z.Start+z.Length), marginRight+v.width)
+		const firstRow = 2*lineHeight + 2
+		top := firstRow + (float64(z.Depth+1)-math.Round(v.Scrolled/flameRow))*flameRow
+		if right < left || top < firstRow {
+			return false
+		}
+		width := max(right-left-1, 1)
 		c.Rect(left, top, width, flameRow-2, color)
 		if width > leastNamedWidth {
-			c.Text(left+3, top+1, shorten(z.Name, width-6), loopcore.Paper)
+			name := z.Name + "  " + number(ms(z.Length)) + " ms"
+			if textWidth(name) > width-6 {
+				name = shorten(z.Name, width-6)
+			}
+			c.Text(left+3, top+1, name, loopcore.Paper)
 		}
 		return x >= left && x <= left+width+1 && y >= top && y < top+flameRow
 	}
-	box(loopcore.Zone{Name: "update", Length: r.Update, Depth: -1}, loopcore.Orange)
-	box(loopcore.Zone{Name: "render", Start: r.Update, Length: r.Render, Depth: -1}, loopcore.Blue)
-	colors := [...]loopcore.Color{loopcore.Green, loopcore.Purple, loopcore.Muted}
+	if r.Update > 0 {
+		box(loopcore.Zone{Name: "update", Length: r.Update, Depth: -1}, loopcore.Orange)
+	}
+	if r.Render > 0 {
+		box(loopcore.Zone{Name: "render", Start: r.Update, Length: r.Render, Depth: -1}, loopcore.Blue)
+	}
+	colors := [...]loopcore.Color{loopcore.Purple, loopcore.Muted, loopcore.Purple.Fade(0.8), loopcore.Ink.Fade(0.85)}
 	for i, z := range r.Zones {
 		// A zone's colour comes from its name, so it is the same in every frame.
 		color := colors[crc32.ChecksumIEEE([]byte(z.Name))%uint32(len(colors))]
@@ -49,4 +107,11 @@ func Flame(c *loopcore.Canvas, r *loopcore.Report, title string, x, y float64) (
 		}
 	}
 	return hovered
+}
+
+// msWithin writes a time with enough decimals to tell it from one that is so far apart.
+func msWithin(at, apart time.Duration) string {
+	const finest = 6 // decimals, which is 1 ns
+	decimals := min(max(1-int(math.Floor(math.Log10(ms(max(apart, 1))))), 0), finest)
+	return strconv.FormatFloat(ms(at), 'f', decimals, 64) + " ms"
 }

@@ -1,7 +1,9 @@
 package chart
 
 import (
+	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -16,7 +18,8 @@ const (
 )
 
 const (
-	annotationWidth = 160 // px; a longer label is cut
+	annotationWidth = 200 // px; a longer label is cut
+	mostAnnotations = 64  // more than fit on any plot
 	mostChanges     = 8   // a report with more than these restates all the settings
 )
 
@@ -42,6 +45,9 @@ func (t *Timeline) FrameTop(budget time.Duration) float64 {
 	for i := range t.columns {
 		worst = max(worst, t.columns[i].Span)
 		sample[i*len(sample)/len(t.columns)] = t.columns[i].Span
+	}
+	if t.Unfinished != nil {
+		budget = max(budget, t.Unfinished.Interval)
 	}
 	slices.Sort(sample[:])
 	filled := min(len(t.columns), len(sample))
@@ -69,12 +75,17 @@ func (t *Timeline) FrameTimes(c *loopcore.Canvas, title string, budget time.Dura
 			p.bar(col, 0, update, loopcore.Orange)
 		}
 		if col.Flags&loopcore.Collected != 0 {
-			c.Circle(col.x+col.width/2, p.bottom-7, 3, loopcore.Green)
+			c.Circle(col.x+col.width/2, p.bottom-7, 3, loopcore.Purple)
 		}
 	}
 	if flags&loopcore.Captured == 0 {
-		p.title.key("update", loopcore.Orange)
-		p.title.key("render", loopcore.Blue)
+		// A game with its own loop may tell of only one kind of work.
+		if flags&loopcore.OwnLoop == 0 || slices.ContainsFunc(t.columns, func(col column) bool { return col.Update > 0 }) {
+			p.title.key("update", loopcore.Orange)
+		}
+		if flags&loopcore.OwnLoop == 0 || slices.ContainsFunc(t.columns, func(col column) bool { return col.Render > 0 }) {
+			p.title.key("render", loopcore.Blue)
+		}
 		p.title.key("idle", loopcore.Muted.Fade(0.3))
 	}
 	if budget > 0 && ms(budget) <= top {
@@ -84,58 +95,109 @@ func (t *Timeline) FrameTimes(c *loopcore.Canvas, title string, budget time.Dura
 	if flags&loopcore.Collected != 0 {
 		written := p.title.next("    garbage collection", loopcore.Muted)
 		if written {
-			c.Circle(p.title.freeX-labelGap-textWidth("  garbage collection"), lineHeight/2, 3, loopcore.Green)
+			c.Circle(p.title.freeX-labelGap-textWidth("  garbage collection"), lineHeight/2, 3, loopcore.Purple)
 		}
 	}
-	if len(t.columns) == 0 {
+	if t.Unfinished != nil {
+		t.drawUnfinished(&p)
+	} else if len(t.columns) == 0 {
 		c.Text(marginLeft+8, p.bottom-lineHeight-2, shorten("No frames yet", c.Width-marginLeft-8), loopcore.Muted)
 	}
 	t.annotate(&p)
 	t.markSelected(&p)
 }
 
-// annotate marks spikes that leave the plot, changes of settings, and gaps.
-func (t *Timeline) annotate(p *plot) {
-	row := labels{c: p.Canvas, y: p.top + 1, freeX: marginLeft + 2, stopX: p.Width - marginRight}
-	var worst time.Duration // of the spikes that stand too close for a label each
-	for i := range t.columns {
-		col := &t.columns[i]
-		text, color := "", loopcore.Purple
-		if col.Flags&(loopcore.Changed|loopcore.Gap|loopcore.Restarted) != 0 && col.from > 0 {
-			dashed(p.Canvas, col.x, p.top, col.x, p.bottom, color)
-			if col.x >= row.freeX {
-				text = t.describe(col)
-			}
-		}
-		if ms(col.Span) > p.high {
-			p.Rect(col.x-1, p.top-4, col.width+2, 7, loopcore.Red)
-			worst = max(worst, col.Span)
-			if t.spikeFollows(i, p.high) {
-				continue
-			}
-			text = number(ms(worst)) + " ms"
-			color = loopcore.Red
-			worst = 0
-		}
-		text = shorten(text, annotationWidth)
-		if col.x+col.width+3+textWidth(text) > row.stopX {
-			row.write(col.x-3, 1, text, color)
-		} else if text != "" {
-			row.write(col.x+col.width+3, 0, text, color)
+func (t *Timeline) drawUnfinished(p *plot) {
+	left, right, ok := t.outlineUnfinished(p, ms(t.Unfinished.Interval), loopcore.Ink)
+	if ok {
+		row := annotations{plot: p}
+		row.write(left, right, "frame "+strconv.FormatInt(t.Unfinished.Index, 10)+", in progress", loopcore.Ink)
+	}
+}
+
+// annotations writes labels along the top of a plot. One that would cover an earlier one is left out.
+type annotations struct {
+	*plot
+	taken [][2]float64
+}
+
+// write puts a label to the right of a column, or else to its left.
+func (a *annotations) write(left, right float64, text string, color loopcore.Color) {
+	const gap = 4 // px
+	text = shorten(text, annotationWidth)
+	width := textWidth(text)
+	for _, x := range []float64{right + gap, left - gap - width} {
+		covers := func(span [2]float64) bool { return x < span[1]+labelGap && x+width > span[0]-labelGap }
+		if text != "" && x >= marginLeft && x+width <= a.Width-marginRight && !slices.ContainsFunc(a.taken, covers) {
+			a.Text(x, a.top+1, text, color)
+			a.taken = append(a.taken, [2]float64{min(x, left), max(x+width, right)})
+			return
 		}
 	}
 }
 
-// spikeFollows reports whether another spike stands where a column's label would.
-func (t *Timeline) spikeFollows(i int, top float64) bool {
-	const labelWidth = 64 // px
-	labelEnd := t.columns[i].x + t.columns[i].width + labelWidth
-	for j := i + 1; j < len(t.columns) && t.columns[j].x < labelEnd; j++ {
-		if ms(t.columns[j].Span) > top {
-			return true
+// markIn returns the mark on a column's worst frame, or else its first.
+func (t *Timeline) markIn(col *column) (Mark, bool) {
+	byPosition := func(m Mark, position int64) int { return cmp.Compare(m.Position, position) }
+	if i, found := slices.BinarySearchFunc(t.Marks, col.Worst, byPosition); found {
+		return t.Marks[i], true
+	}
+	if i, _ := slices.BinarySearchFunc(t.Marks, col.from, byPosition); i < len(t.Marks) && t.Marks[i].Position < col.to {
+		return t.Marks[i], true
+	}
+	return Mark{}, false
+}
+
+// spike is the columns of one long frame, or of several that stand together.
+type spike struct {
+	left, right float64
+	length      time.Duration
+	label       string
+}
+
+// markSpikes caps the columns that are marked or that leave the plot, and returns them, the longest first.
+func (t *Timeline) markSpikes(p *plot) (spikes []spike) {
+	const together = 2 * labelGap // px
+	for i := range t.columns {
+		col := &t.columns[i]
+		mark, isMarked := t.markIn(col)
+		if !isMarked && ms(col.Span) <= p.high {
+			continue
+		}
+		p.Rect(col.x-1, p.top-4, col.width+2, 7, loopcore.Red)
+		if len(spikes) == 0 || col.x-spikes[len(spikes)-1].right > together {
+			spikes = append(spikes, spike{left: col.x})
+		}
+		s := &spikes[len(spikes)-1]
+		s.right = col.x + col.width
+		s.length = max(s.length, col.Span, mark.Length)
+		s.label = cmp.Or(s.label, mark.Label)
+	}
+	slices.SortStableFunc(spikes, func(a, b spike) int { return cmp.Compare(b.length, a.length) })
+	return spikes
+}
+
+// annotate labels stalls, spikes that leave the plot, changes of settings, and gaps.
+func (t *Timeline) annotate(p *plot) {
+	spikes := t.markSpikes(p)
+	row := annotations{plot: p}
+	for _, s := range spikes[:min(len(spikes), mostAnnotations)] {
+		text := number(ms(s.length)) + " ms"
+		if s.label != "" {
+			text = shorten(s.label, annotationWidth-textWidth(", "+text)) + ", " + text
+		}
+		row.write(s.left, s.right, text, loopcore.Red)
+	}
+	tried := 0
+	for i := range t.columns {
+		if col := &t.columns[i]; col.Flags&(loopcore.Changed|loopcore.Gap|loopcore.Restarted) != 0 && col.from > 0 {
+			dashed(p.Canvas, col.x, p.top, col.x, p.bottom, loopcore.Purple)
+			tried++
+			if tried <= mostAnnotations {
+				row.write(col.x, col.x+col.width, t.describe(col), loopcore.Purple)
+			}
 		}
 	}
-	return false
 }
 
 func (t *Timeline) describe(col *column) string {

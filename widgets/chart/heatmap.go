@@ -13,6 +13,8 @@ type HeatMap struct {
 	Title, Across, Down string
 	Columns, Rows       []float64
 	Value               func(column, row int) float64
+	// Chosen is the rate of a column to outline, or 0.
+	Chosen float64
 }
 
 // Draw returns the cell at x, y, if there is one.
@@ -30,7 +32,12 @@ func (m HeatMap) Draw(c *loopcore.Canvas, x, y float64) (column, row int, ok boo
 	axis := labels{c: c, y: top + height*float64(len(m.Rows)), stopX: c.Width}
 	for i, rate := range m.Columns {
 		cellX := left + float64(i)*width
-		axis.write(cellX+width/2, 0.5, number(rate), loopcore.Muted)
+		crowdsChosen := i+1 < len(m.Columns) && m.Columns[i+1] == m.Chosen && textWidth(number(m.Chosen))+labelGap > width
+		if rate == m.Chosen {
+			axis.write(cellX+width/2, 0.5, number(rate), loopcore.Blue)
+		} else if !crowdsChosen {
+			axis.write(cellX+width/2, 0.5, number(rate), loopcore.Muted)
+		}
 		axis.freeX -= 4
 		for j, display := range m.Rows {
 			cellY := top + float64(j)*height
@@ -56,6 +63,9 @@ func (m HeatMap) Draw(c *loopcore.Canvas, x, y float64) (column, row int, ok boo
 				column, row = i, j
 				ok = true
 			}
+		}
+		if rate == m.Chosen {
+			outline(c, cellX, top, cellX+width-1, axis.y-1, loopcore.Blue)
 		}
 	}
 	return column, row, ok

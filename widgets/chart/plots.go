@@ -31,7 +31,13 @@ func (t *Timeline) Updates(c *loopcore.Canvas) {
 	for i := range t.columns {
 		most = max(most, float64(t.columns[i].MaxUpdates))
 	}
+	if t.Unfinished != nil {
+		most = max(most, float64(t.Unfinished.Updates))
+	}
 	p := newPlot(c, "Updates per frame", 0, 2*math.Ceil(axisTop(most)/2))
+	if t.Unfinished != nil {
+		t.outlineUnfinished(&p, float64(t.Unfinished.Updates), loopcore.Orange)
+	}
 	for i := range t.columns {
 		col := &t.columns[i]
 		if col.MaxUpdates > 0 {
@@ -56,19 +62,25 @@ func (t *Timeline) Accumulator(c *loopcore.Canvas, held, step float64) {
 	} else {
 		low = 0
 	}
+	if t.Unfinished != nil && step > 0 {
+		high = max(high, held/step)
+	}
 	p := newPlot(c, "Accumulator, in steps", low, axisTop(high-heldSlackAbove))
+	if step > 0 {
+		t.outlineUnfinished(&p, held/step, loopcore.Purple)
+	}
 	const gaugeWidth = 120 // px
 	if x := p.title.freeX + 8; step > 0 && x+gaugeWidth < c.Width {
 		c.Rect(x, 3, gaugeWidth, lineHeight-5, loopcore.Faint)
-		c.Rect(x, 3, gaugeWidth*min(max(held/step, 0), 1), lineHeight-5, loopcore.Green)
+		c.Rect(x, 3, gaugeWidth*min(max(held/step, 0), 1), lineHeight-5, loopcore.Purple)
 		p.title.freeX = x + gaugeWidth + 8
 		p.title.next("now "+number(math.Round(held*1e5)/100)+" of "+number(step*1000)+" ms", loopcore.Muted)
 	}
 	for i := range t.columns {
 		col := &t.columns[i]
-		p.bar(col, 0, float64(col.MaxHeld), loopcore.Green.Fade(0.35))
+		p.bar(col, 0, float64(col.MaxHeld), loopcore.Purple.Fade(0.35))
 		top := p.y(float64(col.MaxHeld))
-		c.Rect(col.x, top-1, col.width, p.y(float64(col.MinHeld))-top+2, loopcore.Green)
+		c.Rect(col.x, top-1, col.width, p.y(float64(col.MinHeld))-top+2, loopcore.Purple)
 	}
 	t.markSelected(&p)
 }
@@ -190,7 +202,7 @@ func Gauge(c *loopcore.Canvas, held, step, frame float64) {
 	top := lineHeight + 4.0
 	height := min(max(c.Height-top-lineHeight-2, 8), 26)
 	c.Rect(2, top, width, height, loopcore.Faint)
-	c.Rect(2, top, max(held/step, 0)/steps*width, height, loopcore.Green)
+	c.Rect(2, top, max(held/step, 0)/steps*width, height, loopcore.Purple)
 	for i := 1.0; i < steps && i < mostGaugeMarks; i++ {
 		c.Line(2+i/steps*width, top-2, 2+i/steps*width, top+height+2, 1.5, loopcore.Ink)
 	}

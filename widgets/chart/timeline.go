@@ -3,6 +3,7 @@ package chart
 import (
 	"math"
 	"strconv"
+	"time"
 
 	"github.com/loopscope/loopscope/loopcore"
 )
@@ -38,11 +39,25 @@ type Timeline struct {
 	Selected    int64 // a position
 	HasSelected bool
 
-	chosen  float64 // the span that the view last chose
+	// Marks are frames to point out, in the order of their positions.
+	Marks []Mark
+	// Unfinished, if set, is a frame in the making. It stands after the newest, in outline.
+	Unfinished *loopcore.Frame
+
+	whole   *Timeline // This is the view that Overview draws.
+	chosen  float64   // the span that the view last chose
 	history *loopcore.History
 	left    float64 // the position at the left edge
 	width   float64 // px
 	columns []column
+}
+
+// Mark is a frame that stands out, such as a stall. Its label may be empty.
+type Mark struct {
+	Position int64
+	Label    string
+	// Length is written beside the label, if it is more than the frame's own time.
+	Length time.Duration
 }
 
 type column struct {
@@ -53,7 +68,11 @@ type column struct {
 
 // Layout fits the view to a history and a canvas width. Call it before the plots.
 func (t *Timeline) Layout(h *loopcore.History, canvasWidth float64) {
-	first, end := h.Bounds()
+	first, finished := h.Bounds()
+	end := finished
+	if t.Unfinished != nil {
+		end++
+	}
 	if t.Span == 0 || t.Span == t.chosen { // each frame is a bar of its own
 		t.chosen = max(min(math.Floor((canvasWidth-marginLeft)/barPitch), usualSpan, float64(end-first)), firstSpan)
 		t.Span = t.chosen
@@ -65,7 +84,7 @@ func (t *Timeline) Layout(h *loopcore.History, canvasWidth float64) {
 		t.Right = float64(end)
 	}
 	t.Right = max(min(t.Right, float64(end)), float64(first)+t.Span)
-	t.HasSelected = t.HasSelected && t.Selected >= first && t.Selected < end
+	t.HasSelected = t.HasSelected && t.Selected >= first && t.Selected < finished
 	t.history = h
 	t.left = t.Right - t.Span
 	t.width = max(canvasWidth-marginLeft-marginRight, 1)
@@ -76,13 +95,13 @@ func (t *Timeline) Layout(h *loopcore.History, canvasWidth float64) {
 	}
 	t.columns = t.columns[:0]
 	start := int64(t.left) / perColumn * perColumn
-	for at := start; at < end && float64(at) < t.Right; at += perColumn {
-		col := column{from: max(at, first), to: min(at+perColumn, end)}
+	for at := start; at < finished && float64(at) < t.Right; at += perColumn {
+		col := column{from: max(at, first), to: min(at+perColumn, finished)}
 		if col.from >= col.to {
 			continue
 		}
-		col.x = max(t.x(float64(at)), marginLeft)
-		col.width = min(t.x(float64(at+perColumn)), marginLeft+t.width) - col.x
+		col.x = max(t.X(float64(at)), marginLeft)
+		col.width = min(t.X(float64(at+perColumn)), marginLeft+t.width) - col.x
 		if col.width > barPitch-1 { // there is room for a gap
 			col.width--
 		}
@@ -91,11 +110,15 @@ func (t *Timeline) Layout(h *loopcore.History, canvasWidth float64) {
 	}
 }
 
-func (t *Timeline) x(position float64) float64 { return marginLeft + (position-t.left)/t.Span*t.width }
+// X returns where the frame at a position starts on the canvas.
+func (t *Timeline) X(position float64) float64 { return marginLeft + (position-t.left)/t.Span*t.width }
+
+// PositionAt is the inverse of X, for any x. Its result may be outside the history.
+func (t *Timeline) PositionAt(x float64) float64 { return t.left + (x-marginLeft)/t.width*t.Span }
 
 // FrameAt returns the worst frame of the column at x.
 func (t *Timeline) FrameAt(x float64) (position int64, ok bool) {
-	at := int64(math.Floor(t.left + (x-marginLeft)/t.width*t.Span))
+	at := int64(math.Floor(t.PositionAt(x)))
 	for i := range t.columns {
 		if col := &t.columns[i]; at >= col.from && at < col.to && x >= marginLeft {
 			return col.Worst, true
@@ -143,7 +166,7 @@ func (t *Timeline) Axis(c *loopcore.Canvas) {
 		if at >= first {
 			f := t.history.Frame(at)
 			text := strconv.FormatInt(f.Index, 10) + " (" + strconv.FormatFloat(f.Time.Seconds(), 'f', 1, 64) + " s)"
-			row.write(t.x(float64(at)+0.5), 0.5, text, loopcore.Muted)
+			row.write(t.X(float64(at)+0.5), 0.5, text, loopcore.Muted)
 		}
 	}
 }
@@ -189,9 +212,23 @@ func (p *plot) bar(col *column, from, to float64, color loopcore.Color) {
 	p.Rect(col.x, top, col.width, max(p.y(min(from, to))-top, 1), color)
 }
 
+// outlineUnfinished draws the frame in the making, up to a value. It returns
+// where it stands, and false if there is none in view.
+func (t *Timeline) outlineUnfinished(p *plot, value float64, color loopcore.Color) (left, right float64, ok bool) {
+	_, end := t.history.Bounds()
+	if t.Unfinished == nil || float64(end) >= t.Right {
+		return 0, 0, false
+	}
+	left, right = t.X(float64(end)), t.X(float64(end+1))-1
+	top := p.y(value)
+	p.Rect(left, top, right-left, p.bottom-top, color.Fade(0.35))
+	outline(p.Canvas, left, top, right, p.bottom, color)
+	return left, right, true
+}
+
 func (t *Timeline) markSelected(p *plot) {
 	if at := float64(t.Selected) + 0.5; t.HasSelected && at >= t.left && at <= t.Right {
-		p.Line(t.x(at), p.top-3, t.x(at), p.bottom, 1.5, loopcore.Ink)
-		p.Circle(t.x(at), p.top-3, 3, loopcore.Ink)
+		p.Line(t.X(at), p.top-3, t.X(at), p.bottom, 1.5, loopcore.Ink)
+		p.Circle(t.X(at), p.top-3, 3, loopcore.Ink)
 	}
 }

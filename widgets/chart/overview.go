@@ -1,0 +1,50 @@
+package chart
+
+import (
+	"math"
+
+	"github.com/loopscope/loopscope/loopcore"
+)
+
+// leastWindowWidth keeps the part in view visible, in px, however long the history.
+const leastWindowWidth = 6
+
+// Overview draws the whole history as a strip, with the marks, and a box around the part in view.
+func (t *Timeline) Overview(c *loopcore.Canvas) {
+	if t.whole == nil {
+		t.whole = new(Timeline)
+	}
+	whole := t.whole
+	whole.Span = math.MaxFloat64 // Layout cuts it to the history.
+	whole.Marks = t.Marks
+	whole.Layout(t.history, c.Width)
+
+	c.AlignedText(marginLeft-5, (c.Height-lineHeight)/2, 1, "all", loopcore.Muted)
+	c.Rect(marginLeft, 0, whole.width, c.Height, loopcore.Faint.Fade(0.3))
+	// The usual frame takes about a third of the height, so that a stall stands out.
+	top := 1.5 * whole.FrameTop(0)
+	for i := range whole.columns {
+		col := &whole.columns[i]
+		height := max(min(ms(col.Span)/top, 1)*c.Height, 1)
+		c.Rect(col.x, c.Height-height, col.width, height, loopcore.Muted.Fade(0.4))
+		if _, isMarked := whole.markIn(col); isMarked {
+			c.Rect(col.x, 2, max(min(col.width, 3), 2), c.Height-2, loopcore.Red)
+		}
+	}
+
+	right := min(whole.X(t.Right), marginLeft+whole.width)
+	left := max(min(whole.X(t.left), right-leastWindowWidth), marginLeft)
+	right = max(right, left+leastWindowWidth)
+	c.Rect(left, 0, right-left, c.Height, loopcore.Blue.Fade(0.14))
+	outline(c, left, 0.5, right, c.Height-0.5, loopcore.Blue)
+}
+
+// CenterOn moves the view to the frames at x on the last Overview.
+func (t *Timeline) CenterOn(x float64) {
+	if t.whole == nil {
+		return
+	}
+	_, end := t.history.Bounds()
+	t.Right = t.whole.PositionAt(x) + t.Span/2
+	t.Pinned = t.Right < float64(end)
+}

@@ -1,0 +1,126 @@
+package chart
+
+import (
+	"math"
+	"slices"
+
+	"github.com/loopscope/loopscope/loopcore"
+)
+
+const (
+	// A Series remembers the highest value of each so many frames, so that a wide view reads few of them.
+	seriesBlock = 32
+	// A track's axis ends at this many times its usual value. A rarer spike is capped.
+	trackHeadroom = 3
+)
+
+// Series is a number, not below 0, that frames may have. Use one for only one history.
+type Series struct {
+	Name  string
+	Color loopcore.Color
+	Bars  bool // It is drawn as bars, and not as a line.
+	Value func(*loopcore.Report) (value float64, known bool)
+
+	peaks  map[int64]float32 // These are by block.
+	end    int64             // The history ended here when it was last drawn.
+	report loopcore.Report
+}
+
+// unknownPeak is below every value.
+const unknownPeak = -1
+
+func (s *Series) scan(h *loopcore.History, from, to int64) float32 {
+	peak := float32(unknownPeak)
+	for at := from; at < to; at++ {
+		s.report = h.Report(at)
+		if value, known := s.Value(&s.report); known && value >= 0 && value <= math.MaxFloat32 {
+			peak = max(peak, float32(value))
+		}
+	}
+	return peak
+}
+
+// peak returns the highest value from one position up to another.
+func (s *Series) peak(h *loopcore.History, from, to int64) float64 {
+	peak := float32(unknownPeak)
+	for from < to {
+		block := from / seriesBlock
+		next := min((block+1)*seriesBlock, to)
+		value, remembered := s.peaks[block]
+		if isWhole := next-from == seriesBlock; !isWhole || !remembered {
+			value = s.scan(h, from, next)
+			if isWhole {
+				s.peaks[block] = value
+			}
+		}
+		peak = max(peak, value)
+		from = next
+	}
+	return float64(peak)
+}
+
+func (s *Series) columns(t *Timeline) []float64 {
+	first, end := t.history.Bounds()
+	wasRewound := end < s.end
+	hasForgottenFrames := int64(len(s.peaks)) > 2*(end-first)/seriesBlock
+	if s.peaks == nil || wasRewound || hasForgottenFrames {
+		s.peaks = map[int64]float32{}
+	}
+	s.end = end
+	values := make([]float64, len(t.columns))
+	for i := range t.columns {
+		values[i] = s.peak(t.history, t.columns[i].from, t.columns[i].to)
+	}
+	return values
+}
+
+// Track plots series on one axis. Each column shows its highest value, so no spike is hidden.
+func (t *Timeline) Track(c *loopcore.Canvas, title string, all ...*Series) {
+	values := make([][]float64, len(all))
+	top := 0.0
+	for i, s := range all {
+		values[i] = s.columns(t)
+		top = max(top, usualTop(values[i]))
+	}
+	p := newPlot(c, title, 0, axisTop(top))
+	for i, s := range all {
+		if len(all) > 1 {
+			p.title.key(s.Name, s.Color)
+		}
+		t.plotSeries(&p, s, values[i])
+	}
+	t.markSelected(&p)
+}
+
+func usualTop(values []float64) float64 {
+	sorted := slices.DeleteFunc(slices.Clone(values), func(v float64) bool { return v <= 0 })
+	if len(sorted) == 0 {
+		return 0
+	}
+	slices.Sort(sorted)
+	usual := sorted[len(sorted)*9/10]
+	return min(sorted[len(sorted)-1], trackHeadroom*usual)
+}
+
+func (t *Timeline) plotSeries(p *plot, s *Series, values []float64) {
+	highest := -1
+	for i, value := range values {
+		col := &t.columns[i]
+		switch {
+		case value == unknownPeak:
+		case s.Bars:
+			p.bar(col, 0, value, s.Color.Fade(0.7))
+		case i > 0 && values[i-1] != unknownPeak:
+			p.Line(t.columns[i-1].x+col.width/2, p.y(values[i-1]), col.x+col.width/2, p.y(value), 1.5, s.Color)
+		}
+		if value > p.high {
+			p.Rect(col.x-1, p.top-4, col.width+2, 5, s.Color)
+			if highest < 0 || value > values[highest] {
+				highest = i
+			}
+		}
+	}
+	if highest >= 0 {
+		p.title.next("peak "+number(values[highest]), s.Color)
+	}
+}
