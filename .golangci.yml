@@ -49,7 +49,7 @@ linters:
             - pkg: github.com/loopscope/loopscope/inspector
               desc: imports go cmd -> inspector -> widgets, presets -> loopcore
         without-cgo:
-          files: ["**/loopcore/**", "**/presets/**", "**/widgets/chart/**", "**/inspector/internal/**", "**/inspector/cli/**", "!**/inspector/cli/gui.go", "!**/inspector/internal/window/*.go"]
+          files: ["**/loopcore/**", "**/presets/**", "**/widgets/chart/**", "**/inspector/internal/**", "**/inspector/cli/**", "!**/inspector/cli/gui.go", "!**/inspector/internal/window/*.go", "!**/inspector/internal/window/ui/*.go"]
           deny:
             - pkg: github.com/AllenDang
               desc: only widgets and the window touch giu
@@ -59,6 +59,8 @@ linters:
               desc: it needs cgo
             - pkg: github.com/loopscope/loopscope/inspector/internal/window$
               desc: it needs cgo; only cli/gui.go imports it
+            - pkg: github.com/loopscope/loopscope/inspector/internal/window/ui$
+              desc: it needs cgo
         browser-driver:
           files: [$all, "!**/inspector/internal/in/probe/web/*.go", "!$test"]
           deny:

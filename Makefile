@@ -5,8 +5,8 @@ SHELL := bash
 .SHELLFLAGS := -o pipefail -c
 
 # Only these link giu. The rest are tested with -race, which would build it again.
-GUI := ./widgets ./inspector ./inspector/internal/window
-PURE = $(shell go list ./... | grep -vE '/(widgets|inspector|window|examples/embed)$$')
+GUI := ./widgets ./inspector ./inspector/internal/window ./inspector/internal/window/ui
+PURE = $(shell go list ./... | grep -vE '/(widgets|inspector|window|window/ui|examples/embed)$$')
 # These link Ebitengine. Their tests run the game as a process of its own, which -race would not see.
 EBITENGINE = $(shell go list ./loopcore/ebitenscope ./cmd/examples/ebitengine)
 # These only reckon, on one goroutine. Under -race their seeded trials would take minutes, and show nothing more.
@@ -23,7 +23,7 @@ JS := .ci/js
 JS_TOOLS := $(JS)/node_modules/.bin
 JS_INSTALLED := $(JS)/node_modules/.package-lock.json
 
-.PHONY: run build test lint cross bench soak fuzz dist
+.PHONY: run build test lint cross bench soak fuzz dist pictures
 
 run:
 	@if [ "$$(uname)" = Linux ] && [ -z "$$DISPLAY$$WAYLAND_DISPLAY" ]; then \
@@ -93,3 +93,7 @@ fuzz:
 dist:
 	@bash .ci/packages run
 	bash .ci/dist
+
+pictures: build
+	@bash .ci/packages pictures
+	bash .ci/pictures

@@ -2,10 +2,8 @@ package cli
 
 import (
 	"bytes"
-	"cmp"
 	"io"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -99,24 +97,11 @@ func (f *exportFlags) table(args []string, ext string) error {
 	})
 }
 
-// mostWatchColumns allows for a recording of several games, each with its own watches.
-const mostWatchColumns = 4 * loopcore.MaxWatches
-
 func writeFrames(w io.Writer, ext, path string, each func(func(*loopcore.Report)) error) error {
 	if ext == ".json" {
-		trace := writers.NewTrace(w, filepath.Base(path))
-		return cmp.Or(each(trace.Add), trace.Close())
+		return writers.WholeTrace(w, filepath.Base(path), each)
 	}
-	var watches []string
-	err := each(func(r *loopcore.Report) {
-		for _, watch := range r.Watches {
-			if len(watches) < mostWatchColumns && !slices.Contains(watches, watch.Name) {
-				watches = append(watches, watch.Name)
-			}
-		}
-	})
-	csv := writers.NewCSV(w, watches...)
-	return cmp.Or(err, each(csv.Add), csv.Flush())
+	return writers.WholeCSV(w, each)
 }
 
 func (f *exportFlags) pictures(args []string, ext string) error {

@@ -35,6 +35,7 @@ func (g game) target() session.Target {
 	}}
 	if g.page != nil {
 		target.Text = g.page.Location()
+		target.IsPage = true
 	} else if len(g.command.Args) > 0 {
 		target.Text = portableText(g.command)
 	}

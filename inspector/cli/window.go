@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"os"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -13,16 +14,18 @@ import (
 
 func windowCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "loopscope [PRESET|FILE]",
+		Use:   "loopscope [PRESET|FILE|BEFORE AFTER]",
 		Short: "A debugger for time in games",
 		Long: `loopscope is a debugger for time in games.
 
 With no command it opens the window, on a preset, a lesson, a recording or a
-capture. Flags override the preset. In the window, F1 lists the keys.`,
+capture. With two files or folders of runs, it compares them. Flags override the
+preset. In the window, F1 lists the keys.`,
 		Example: `  loopscope
   loopscope judder
-  loopscope my-preset.toml --fps 25 --paused`,
-		Args:                       arguments(0, 1, "one preset or file"),
+  loopscope my-preset.toml --fps 25 --paused
+  loopscope before.lsr after.lsr`,
+		Args:                       arguments(0, 2, "one preset or file, or two files to compare"),
 		SuggestionsMinimumDistance: 2,
 	}
 	settings, paths := addSettingFlags(cmd), addOutputFlags(cmd)
@@ -38,7 +41,14 @@ capture. Flags override the preset. In the window, F1 lists the keys.`,
 			Games: lanes.Scenes(), PresetDir: settings.dir, Page: settings.page - 1,
 			Paused: paused, Past: loopcore.DefaultPast, Output: *paths,
 		}
-		if len(args) > 0 && framefile.HoldsFrames(args[0], settings.dir) {
+		if len(args) == 2 {
+			if err := checkComparable(cmd, args, settings.dir); err != nil {
+				return err
+			}
+			o.Before, o.After = args[0], args[1]
+			o.Process = settings.process
+			args = nil
+		} else if len(args) > 0 && framefile.HoldsFrames(args[0], settings.dir) {
 			file, err := openFile(cmd, args[0], settings.process)
 			if err != nil {
 				return err
@@ -60,4 +70,18 @@ capture. Flags override the preset. In the window, F1 lists the keys.`,
 		return openWindow(cmd.Context(), o, time.Duration(length))
 	}
 	return cmd
+}
+
+// checkComparable tells two files from a slip, such as a mistyped command and its argument.
+func checkComparable(cmd *cobra.Command, args []string, presetDir string) error {
+	for _, path := range args {
+		if info, err := os.Stat(path); err == nil && info.IsDir() || framefile.HoldsFrames(path, presetDir) {
+			continue
+		}
+		if suggestions := cmd.SuggestionsFor(path); len(suggestions) > 0 {
+			return usagef("%.60q is no file to compare; did you mean the command %q?", path, suggestions[0])
+		}
+		return usagef("%.60q is no recording or capture; with two arguments, loopscope compares two of those", path)
+	}
+	return nil
 }

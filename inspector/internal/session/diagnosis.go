@@ -1,11 +1,15 @@
 package session
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/loopscope/loopscope/inspector/internal/in/source"
 	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
+	"github.com/loopscope/loopscope/inspector/internal/judge/stats"
+	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
 	"github.com/loopscope/loopscope/loopcore"
 )
@@ -19,6 +23,9 @@ const (
 	diagnosisSpan   = time.Minute
 )
 
+// HistogramBins is about as many as a panel has room to label.
+const HistogramBins = 40
+
 // Diagnosis is the findings of the selected lane. They are kept up to date in
 // the background, for as long as somebody asks for them.
 type Diagnosis struct {
@@ -29,6 +36,7 @@ type Diagnosis struct {
 	subject subjectKey
 	latest  Judgement
 	job     Job[Judgement]
+	stalls  []Stall
 
 	lastEnd   int64 // The last job had the frames up to this position.
 	lastStart time.Time
@@ -38,13 +46,21 @@ type Diagnosis struct {
 type subjectKey struct {
 	run, lane int
 	since     int64 // This is the position of the first frame with the present settings.
+	selection Span
 }
 
-// Judgement is some findings, whose positions are those of the history.
+// Judgement is what is said of some frames. Its positions are those of the history.
+// Its Frames are 0 until the first judgement comes.
 type Judgement struct {
-	Findings []findings.Finding
-	Notes    findings.Notes
-	Frames   int64 // They rest on so many frames. It is 0 until the first come.
+	summary.Summary
+	Span
+	Histogram stats.Histogram
+}
+
+// Stall is a late frame that was found, with the zone that took the time if that is known.
+type Stall struct {
+	findings.Stall
+	Zone string
 }
 
 // Findings returns the latest judgement, and asks for a newer one.
@@ -56,73 +72,163 @@ func (d *Diagnosis) Findings() Judgement {
 // FramesJudged changes when there is a new judgement. It asks for none.
 func (d *Diagnosis) FramesJudged() int64 { return d.latest.Frames }
 
-func (d *Diagnosis) poll() {
+// Stalls lists, in order, those of every judgement of this lane so far.
+func (d *Diagnosis) Stalls() []Stall { return d.stalls }
+
+// Selection returns the frames that the user has chosen to be judged, if any.
+func (d *Diagnosis) Selection() Span { return d.subject.selection }
+
+// Select has only these frames judged, until another lane or source is on view.
+// An empty span goes back to the usual frames.
+func (d *Diagnosis) Select(frames Span) { d.follow(frames) }
+
+// follow drops what is out of date.
+func (d *Diagnosis) follow(selection Span) {
 	lane := d.run.Lane()
-	if key := (subjectKey{run: d.run.Number(), lane: d.run.Selected(), since: lane.Since}); key != d.subject {
-		d.job.Cancel()
-		d.subject = key
-		d.latest = Judgement{}
-		d.lastEnd = 0
-		// The first judgement comes in half the usual time.
+	key := subjectKey{run: d.run.Number(), lane: d.run.Selected(), since: lane.Since}
+	first, end := lane.History.Bounds()
+	if selection.From >= first && selection.To <= end && !selection.IsEmpty() {
+		key.selection = selection
+	}
+	if key == d.subject {
+		return
+	}
+	if key.run != d.subject.run || key.lane != d.subject.lane {
+		d.stalls = nil
+	} else if key.since != d.subject.since {
+		// A rewind may have replaced these frames.
+		d.stalls = slices.DeleteFunc(d.stalls, func(s Stall) bool { return s.Position >= key.since })
+	}
+	d.job.Cancel()
+	d.subject = key
+	d.latest = Judgement{}
+	d.lastEnd = 0
+	d.lastStart = time.Time{}
+	// A running game is first judged after half the usual time.
+	if key.selection.IsEmpty() && !d.run.About().Complete {
 		d.lastStart = time.Now().Add(-diagnosisInterval / 2)
+	}
+}
+
+func (d *Diagnosis) poll() {
+	if d.run.Number() == d.subject.run && d.run.Selected() == d.subject.lane {
+		d.follow(d.subject.selection)
+	} else {
+		d.follow(Span{})
 	}
 	if judgement, ok := d.job.Take(); ok {
 		d.latest = judgement
+		d.noteStalls(judgement)
 	}
 	wanted := d.wanted
 	d.wanted = false
-	_, end := lane.History.Bounds()
-	if !wanted || d.job.Running() || end == d.lastEnd || time.Since(d.lastStart) < diagnosisInterval {
+	if !wanted || d.job.Running() || time.Since(d.lastStart) < diagnosisInterval {
 		return
 	}
-	d.lastEnd = end
+	frames := d.frames()
+	if frames.To == d.lastEnd || frames.IsEmpty() {
+		return
+	}
+	d.lastEnd = frames.To
 	d.lastStart = time.Now()
-	analyzer, subject, from := d.analyze()
+	d.start(frames)
+}
+
+func (d *Diagnosis) start(frames Span) {
+	tally, subject := d.newTally(frames)
+	feed := d.feeder(tally, frames)
+	// A file's history never changes, so it can be read in the background.
+	isFile := d.run.About().Complete
+	if !isFile {
+		feed(context.Background())
+	}
 	d.job.Start(func(ctx context.Context) Judgement {
-		found := analyzer.Findings()
-		findings.Prove(ctx, found, subject)
-		for i := range found {
-			found[i].From += from
-			found[i].To += from
-			found[i].Focus += from
-			for n := range found[i].Stalls {
-				found[i].Stalls[n].Position += from
-			}
+		if isFile {
+			feed(ctx)
 		}
-		return Judgement{Findings: found, Notes: analyzer.Notes(), Frames: end - from}
+		j := Judgement{Summary: tally.Summary(ctx, subject), Span: frames, Histogram: tally.Collector.Histogram(HistogramBins)}
+		j.movePositions(frames.From)
+		return j
 	})
 }
 
-// analyze copies the frames that matter now: all of a file, and of a running
-// game those since the last change.
-func (d *Diagnosis) analyze() (a *findings.Analyzer, subject findings.Subject, from int64) {
+func (j *Judgement) movePositions(by int64) {
+	for i := range j.Findings {
+		f := &j.Findings[i]
+		f.From += by
+		f.To += by
+		f.Focus += by
+		f.Stalls = slices.Clone(f.Stalls)
+		for n := range f.Stalls {
+			f.Stalls[n].Position += by
+		}
+	}
+	for i := range j.Zones {
+		j.Zones[i].WorstPosition += by
+	}
+}
+
+func (d *Diagnosis) noteStalls(j Judgement) {
+	var found []Stall
+	for _, f := range j.Findings {
+		for _, s := range f.Stalls {
+			found = append(found, Stall{Stall: s, Zone: f.Zone})
+		}
+	}
+	first, _ := d.run.Lane().History.Bounds()
+	found = slices.DeleteFunc(append(found, d.stalls...), func(s Stall) bool { return s.Position < first })
+	slices.SortStableFunc(found, func(a, b Stall) int { return cmp.Compare(a.Position, b.Position) })
+	d.stalls = slices.CompactFunc(found, func(a, b Stall) bool { return a.Position == b.Position })
+}
+
+// frames returns those that matter now: the selection, or all of a file, and of
+// a running game those since the last change.
+func (d *Diagnosis) frames() Span {
+	if !d.subject.selection.IsEmpty() {
+		return d.subject.selection
+	}
+	first, end := d.run.Lane().History.Bounds()
+	if !d.run.About().Complete {
+		first = recentFrames(d.run.Lane())
+	}
+	return Span{From: first, To: end}
+}
+
+// newTally returns an empty tally that knows what the frames were run with.
+func (d *Diagnosis) newTally(frames Span) (*summary.Tally, findings.Subject) {
 	lane, about := d.run.Lane(), d.run.About()
-	a = new(findings.Analyzer)
-	subject.Scene = about.Builtin
+	tally := new(summary.Tally)
+	subject := findings.Subject{Scene: about.Builtin}
 	switch {
+	case about.Complete || frames.From < lane.Since:
+		// The frames themselves tell their settings, which are not the present ones.
 	case about.RunsSetup:
 		subject.Setup = new(d.settings.Setup())
 		subject.Spec = d.settings.Spec()
-		a = findings.NewAnalyzer(*subject.Setup, subject.Spec)
-	case !about.Complete && !lane.Status.OwnLoop:
-		a.Settings = new(lane.Status.Settings)
+		tally.Analyzer = *findings.NewAnalyzer(*subject.Setup, subject.Spec)
+	case !lane.Status.OwnLoop:
+		tally.Analyzer.Settings = new(lane.Status.Settings)
 	}
-	from, end := lane.History.Bounds()
-	if !about.Complete {
-		from = recentFrames(lane)
+	if first, _ := lane.History.Bounds(); !frames.IsEmpty() && (frames.From > first || !about.Complete) {
+		f := lane.History.Frame(frames.From)
+		tally.Analyzer.Start = f.Time - f.Interval
 	}
-	if !about.Complete && from < end {
-		a.Start = lane.History.Frame(from).Time - lane.History.Frame(from).Interval
+	return tally, subject
+}
+
+// feeder returns a function that gives a tally its frames.
+func (d *Diagnosis) feeder(tally *summary.Tally, frames Span) func(context.Context) {
+	history := &d.run.Lane().History
+	settingsAreKnown := tally.Analyzer.Settings != nil
+	needsEarlierSettings := !settingsAreKnown && frames == d.subject.selection
+	return func(ctx context.Context) {
+		frames.each(ctx, history, needsEarlierSettings, func(r *loopcore.Report) {
+			if settingsAreKnown {
+				r.Events = nil // They would only tell the settings again.
+			}
+			tally.Add(r)
+		})
 	}
-	var r loopcore.Report
-	for at := from; at < end; at++ {
-		r = lane.History.Report(at)
-		if a.Settings != nil {
-			r.Events = nil // They would only tell the settings again.
-		}
-		a.Add(&r)
-	}
-	return a, subject, from
 }
 
 func recentFrames(lane *source.Lane) (from int64) {
@@ -153,8 +259,10 @@ func (d *Diagnosis) Tunable() lanes.Setup {
 		h := &d.run.Lane().History
 		setup.Frames = h.Times(h.Bounds())
 	case !about.RunsSetup || spec.Settings.Clock == loopcore.Live:
-		analyzer, _, _ := d.analyze()
-		setup = setup.With(analyzer.Game(about.Builtin && !about.RunsSetup))
+		frames := d.frames()
+		tally, _ := d.newTally(frames)
+		d.feeder(tally, frames)(context.Background())
+		setup = setup.With(tally.Analyzer.Game(about.Builtin && !about.RunsSetup))
 	}
 	setup.Edits = lanes.Only(setup.Edits, loopcore.InTuning)
 	// A cap counts only if somebody chose it, as on the command line.

@@ -1,23 +1,17 @@
 package session
 
 import (
-	"bytes"
 	"context"
-	"errors"
-	"fmt"
-	"path/filepath"
-	"strings"
+	"os"
 
 	"github.com/loopscope/loopscope/inspector/internal/in/captures"
 	"github.com/loopscope/loopscope/inspector/internal/in/framefile"
 	"github.com/loopscope/loopscope/inspector/internal/in/source"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
-	"github.com/loopscope/loopscope/inspector/internal/out/writers"
-	"github.com/loopscope/loopscope/loopcore/recording"
 	"github.com/loopscope/loopscope/presets"
 )
 
-// Files opens recordings and captures, and saves recordings.
+// Files opens recordings and captures, alone or two together.
 type Files struct {
 	notices  *Notices
 	run      *Run
@@ -27,6 +21,10 @@ type Files struct {
 
 	loading Job[loaded]
 	shown   *framefile.File // This was opened last.
+
+	comparing  Job[compared]
+	comparison *Comparison
+	shownInRun int // Run.Number was this when shown or comparison came on view.
 }
 
 // loaded is the outcome of reading a file.
@@ -44,12 +42,15 @@ func load(f *framefile.File, games lanes.Games) loaded {
 // Open shows a preset, a recording or a capture. The last two are read in the
 // background, and shown when they are ready.
 func (f *Files) Open(path string) error {
-	path = strings.Trim(strings.TrimSpace(path), `"'`)
+	path = unquoted(path)
 	if !framefile.HoldsFrames(path, f.presets.Dir()) {
 		entry, err := presets.Find(path, f.presets.Dir())
 		if err == nil {
 			f.presets.Pick(entry)
 		}
+		return err
+	}
+	if _, err := os.Stat(path); err != nil {
 		return err
 	}
 	f.notices.Tell("Reading " + path)
@@ -65,6 +66,7 @@ func (f *Files) ChooseStream(stream *captures.Stream) {
 }
 
 func (f *Files) loadInBackground(open func(context.Context) (*framefile.File, error)) {
+	f.cancel()
 	games := f.settings.Games()
 	f.loading.Discard = func(l loaded) {
 		if l.err == nil {
@@ -80,10 +82,30 @@ func (f *Files) loadInBackground(open func(context.Context) (*framefile.File, er
 	})
 }
 
+// cancel drops what is being read.
+func (f *Files) cancel() {
+	f.loading.Cancel()
+	f.comparing.Cancel()
+}
+
 func (f *Files) poll() {
 	if l, ok := f.loading.Take(); ok && !f.notices.Report(l.err) {
 		f.show(l)
 	}
+	if c, ok := f.comparing.Take(); ok && !f.notices.Report(c.err) {
+		f.showComparison(c)
+	}
+}
+
+// Loading reports whether a file is being read.
+func (f *Files) Loading() bool { return f.loading.Running() || f.comparing.Running() }
+
+// Shown returns the file on view, or nil. Of two, it is the later.
+func (f *Files) Shown() *framefile.File {
+	if f.shownInRun != f.run.Number() {
+		return nil
+	}
+	return f.shown
 }
 
 func (f *Files) show(l loaded) {
@@ -91,39 +113,11 @@ func (f *Files) show(l loaded) {
 	f.shown = l.file
 	f.run.closeSource()
 	f.run.show(l.source)
+	f.shownInRun = f.run.Number()
+	f.comparison = nil
 	text := "Opened " + l.file.Path
 	if warning := l.file.Warning(); warning != "" {
 		text += ", but " + warning
 	}
 	f.notices.Tell(text)
-}
-
-// SaveRecording saves the selected lane's history. Unless replace is set, an
-// existing file gives fs.ErrExist.
-func (f *Files) SaveRecording(path string, replace bool) error {
-	if can := f.run.Can().Record; !can.OK() {
-		return errors.New(can.WhyNot())
-	}
-	if strings.TrimSpace(path) == "" {
-		return errors.New("the recording needs a file name")
-	}
-	h := &f.run.Lane().History
-	first, end := h.Bounds()
-	if end == first {
-		return errors.New("there is no frame to save yet")
-	}
-	var data bytes.Buffer
-	w := recording.NewWriter(&data, f.run.About().Title)
-	for at := first; at < end; at++ {
-		w.Add(new(h.Report(at)))
-	}
-	if err := w.Close(); err != nil {
-		return err
-	}
-	if err := writers.WriteFile(path, data.Bytes(), replace); err != nil {
-		return err
-	}
-	path, _ = filepath.Abs(path)
-	f.notices.Tell(fmt.Sprintf("Saved %d frames to %s", end-first, path))
-	return nil
 }

@@ -24,7 +24,8 @@ type Finder interface {
 // Target is a game that can be attached. Its functions run in the background.
 type Target struct {
 	// Text finds the same game again, from any working folder.
-	Text string
+	Text   string
+	IsPage bool
 	// Connect launches the game. The context bounds only the launch.
 	Connect func(context.Context, source.Observer) (source.Source, error)
 	// Check plays a separate copy. It is nil for a game that cannot be checked.
@@ -75,6 +76,9 @@ func (g *Game) LooksLikeGame(path string) bool { return g.CanAttach() && g.finde
 
 // Text returns the attached game as Attach takes it, or "".
 func (g *Game) Text() string { return g.target.Text }
+
+// IsPage reports whether the attached game runs in a browser.
+func (g *Game) IsPage() bool { return g.target.IsPage }
 
 // Starting reports whether a game is being launched.
 func (g *Game) Starting() bool { return g.launching.Running() }

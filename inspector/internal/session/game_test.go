@@ -137,7 +137,7 @@ func TestNoSettingFollowsAMoveBetweenSources(t *testing.T) {
 	s.wantGameAsItCame(t, "second")
 
 	path := filepath.Join(t.TempDir(), "game.lsr")
-	must(t, s.Files.SaveRecording(path, false))
+	s.export(t, Recording, path)
 	must(t, s.Settings.Edit(loopcore.Patch{"slow": "3"}))
 	must(t, s.Files.Open(path))
 	s.await(t, "the file", func() bool { return s.Run.About().Complete })

@@ -37,6 +37,14 @@ func (j *Job[T]) Take() (result T, ok bool) {
 	}
 }
 
+// Wait is Take for work that is running, and that must not be dropped.
+func (j *Job[T]) Wait() T {
+	result := <-j.result
+	j.cancel()
+	j.result = nil
+	return result
+}
+
 // Cancel drops the work and its result.
 func (j *Job[T]) Cancel() {
 	if !j.Running() {

@@ -30,6 +30,7 @@ type Presets struct {
 	err       error
 	page      int
 	turns     int // It counts each fresh start from a page.
+	reload    Reload
 
 	own          []presets.Entry
 	changes      <-chan presets.Change
@@ -97,6 +98,19 @@ func (p *Presets) Content() presets.Preset { return p.content }
 
 // Err says why the active preset's file does not read now.
 func (p *Presets) Err() error { return p.err }
+
+// Reload is a save of a preset that was applied.
+type Reload struct {
+	Path    string
+	At      time.Time
+	Changed []string // These are the keys that it changed.
+}
+
+// LastReload returns false until the active preset has been saved while it was watched.
+func (p *Presets) LastReload() (Reload, bool) {
+	path, hasFile := p.Path()
+	return p.reload, hasFile && path == p.reload.Path
+}
 
 // Own lists the presets in the user's folder.
 func (p *Presets) Own() []presets.Entry { return p.own }
@@ -197,14 +211,14 @@ func (p *Presets) poll() {
 	case c := <-p.changes:
 		p.own = c.Entries
 		if path, watched := p.Path(); watched {
-			p.err = p.reload(path, c)
+			p.err = p.applyFile(path, c)
 		}
 	default:
 	}
 }
 
-// reload applies the keys in which the file differs from what it was.
-func (p *Presets) reload(path string, c presets.Change) error {
+// applyFile applies the keys in which the file differs from what it was.
+func (p *Presets) applyFile(path string, c presets.Change) error {
 	if c.Err != nil {
 		return c.Err
 	}
@@ -245,12 +259,15 @@ func (p *Presets) reload(path string, c presets.Change) error {
 
 // tellOfReload is silent about a save that changes nothing and mends nothing.
 func (p *Presets) tellOfReload(path string, changed []string) {
-	text := fmt.Sprintf("%s reloaded at %s", filepath.Base(path), time.Now().Format(time.TimeOnly))
-	if len(changed) > 0 {
-		p.notices.Tell(text + ": " + strings.Join(changed, ", "))
-	} else if p.err != nil {
-		p.notices.Tell(text)
+	if len(changed) == 0 && p.err == nil {
+		return
 	}
+	p.reload = Reload{Path: path, At: time.Now(), Changed: changed}
+	text := fmt.Sprintf("%s reloaded at %s", filepath.Base(path), p.reload.At.Format(time.TimeOnly))
+	if len(changed) > 0 {
+		text += ": " + strings.Join(changed, ", ")
+	}
+	p.notices.Tell(text)
 }
 
 // Builtin lists the built-in presets that suit the game: for a user's own,

@@ -4,6 +4,7 @@
 package session
 
 import (
+	"context"
 	"errors"
 	"time"
 
@@ -25,6 +26,9 @@ type Options struct {
 	// Finder lets the user attach other games. It is nil in a program that embeds the inspector.
 	Finder Finder
 	File   *framefile.File // If set, it is shown in place of a run.
+	// Before and After, if set, are two files or folders to compare in place of a run.
+	Before, After string
+	Process       string // It picks a capture's stream for that.
 
 	Preset    string // This is a name or a path.
 	PresetDir string
@@ -52,6 +56,7 @@ type Session struct {
 	Game      *Game
 	Check     *Check
 	Files     *Files
+	Exports   *Exports
 
 	options Options
 }
@@ -69,7 +74,8 @@ func New(o Options) (*Session, error) {
 	s.Check = &Check{notices: s.Notices, run: s.Run, settings: s.Settings, game: s.Game}
 	s.Files = &Files{notices: s.Notices, run: s.Run, settings: s.Settings, presets: s.Presets, game: s.Game}
 	// A file that is still being read must not take the place of a later choice.
-	s.Game.onMove = s.Files.loading.Cancel
+	s.Game.onMove = s.Files.cancel
+	s.Exports = &Exports{notices: s.Notices, run: s.Run, diagnosis: s.Diagnosis, files: s.Files}
 
 	if err := s.Presets.load(o.Preset, o.Page, o.Games); err != nil {
 		return nil, err
@@ -109,6 +115,12 @@ func (s *Session) startSource() error {
 			s.Game.target = o.Target
 		}
 		return err
+	case o.Before != "":
+		c := compare(context.Background(), o.Before, o.After, o.Process)
+		if c.err == nil {
+			s.Files.showComparison(c)
+		}
+		return c.err
 	case o.File != nil:
 		l := load(o.File, o.Games)
 		if l.err == nil {
@@ -129,15 +141,16 @@ func (s *Session) Poll() {
 	s.Settings.poll()
 	s.Diagnosis.poll()
 	s.Lesson.poll()
+	s.Exports.poll()
 }
 
 // Close stops everything, waits for the games that are still ending, and completes the output files.
 func (s *Session) Close() error {
 	s.Presets.unwatch()
-	s.Files.loading.Cancel()
+	s.Files.cancel()
 	s.Game.launching.Cancel()
 	s.Check.Cancel()
 	s.Diagnosis.job.Cancel()
 	s.Lesson.job.Cancel()
-	return s.Run.close()
+	return errors.Join(s.Exports.finish(), s.Run.close())
 }

@@ -224,7 +224,7 @@ func openRecordingOf(t *testing.T, replayed func(loopcore.Game) loopcore.Game) *
 	s := start(t, Options{Games: games, Flags: loopcore.Patch{"clock": "modelled"}})
 	s.await(t, "frames", func() bool { return s.tick() > 10 })
 	path := filepath.Join(t.TempDir(), "run.lsr")
-	must(t, s.Files.SaveRecording(path, false))
+	s.export(t, Recording, path)
 	recorded.Store(true)
 	must(t, s.Files.Open(path))
 	s.await(t, "the recording", func() bool { return s.Run.About().Complete })
@@ -363,8 +363,8 @@ func TestASavedRunOpensToScrubAndStep(t *testing.T) {
 	logo := slices.Clone(s.Run.Lane().Canvas.Shapes)
 
 	path := filepath.Join(t.TempDir(), "run.lsr")
-	must(t, s.Files.SaveRecording(path, false))
-	if err := s.Files.SaveRecording(path, false); !errors.Is(err, fs.ErrExist) {
+	s.export(t, Recording, path)
+	if err := s.Exports.Write(Recording, path, false); !errors.Is(err, fs.ErrExist) {
 		t.Errorf("saving over it: %v", err)
 	}
 	must(t, s.Files.Open(path))

@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"os/exec"
 	"slices"
 	"syscall"
 	"testing"
@@ -47,7 +48,7 @@ func pacing(b *testing.B, a *app, rate int) []stage {
 	ticks := make(chan []time.Duration, 1)
 	return []stage{
 		func(time.Duration) bool {
-			must(b, a.Settings.Edit(loopcore.Patch{"fps": fmt.Sprint(rate)}))
+			must(b, a.session.Settings.Edit(loopcore.Patch{"fps": fmt.Sprint(rate)}))
 			go func() {
 				var times []time.Duration
 				began, ticker := time.Now(), time.NewTicker(time.Second/time.Duration(rate))
@@ -62,8 +63,8 @@ func pacing(b *testing.B, a *app, rate int) []stage {
 		},
 		func(time.Duration) bool { return len(ticks) > 0 },
 		func(time.Duration) bool {
-			_, end := a.Run.Lane().History.Bounds()
-			ours := a.Run.Lane().History.Times(a.Run.Lane().Since+1, end)
+			_, end := a.session.Run.Lane().History.Bounds()
+			ours := a.session.Run.Lane().History.Times(a.session.Run.Lane().Since+1, end)
 			b.ReportMetric(medianError(<-ticks, rate)/medianError(ours, rate), fmt.Sprintf("ticker/median@%d", rate))
 			return true
 		},
@@ -81,12 +82,12 @@ func idling(b *testing.B, a *app) []stage {
 		}
 	}
 	return []stage{
-		after(0, func() { must(b, a.Settings.Edit(loopcore.Patch{"fps": "60"})); began = processorTime() }),
-		after(5*time.Second, func() { running = processorTime() - began; a.Run.Send(loopcore.Pause) }),
+		after(0, func() { must(b, a.session.Settings.Edit(loopcore.Patch{"fps": "60"})); began = processorTime() }),
+		after(5*time.Second, func() { running = processorTime() - began; a.session.Run.Send(loopcore.Pause) }),
 		after(4*time.Second, func() { began = processorTime() }),
 		after(5*time.Second, func() {
 			b.ReportMetric(float64(processorTime()-began)/float64(running), "paused/running")
-			a.Run.Send(loopcore.Resume)
+			a.session.Run.Send(loopcore.Resume)
 		}),
 	}
 }
@@ -96,16 +97,16 @@ func idling(b *testing.B, a *app) []stage {
 func soaking(b *testing.B, a *app) []stage {
 	var samples []float64
 	speed := func(x float64, clock string) {
-		view := a.Run.View()
+		view := a.session.Run.View()
 		view.Speed = x
-		a.Run.SetView(view)
-		must(b, a.Settings.Edit(loopcore.Patch{"fps": "500", "clock": clock}))
+		a.session.Run.SetView(view)
+		must(b, a.session.Settings.Edit(loopcore.Patch{"fps": "500", "clock": clock}))
 	}
 	return []stage{
 		func(time.Duration) bool { speed(200, "modelled"); return true },
 		func(time.Duration) bool {
-			first, _ := a.Run.Lane().History.Bounds()
-			return first > 0 && a.Run.Lane().Status.Oldest > 0
+			first, _ := a.session.Run.Lane().History.Bounds()
+			return first > 0 && a.session.Run.Lane().Status.Oldest > 0
 		},
 		func(time.Duration) bool { speed(1, "live"); return true },
 		func(elapsed time.Duration) bool {
@@ -144,5 +145,35 @@ func BenchmarkRealWindow(b *testing.B) {
 		}
 	}
 	must(b, a.runWindow(ctx, Options{}))
+	b.ReportMetric(0, "ns/op")
+}
+
+// BenchmarkFirstKey presses a key in a window that has come to rest, and in one that has just drawn.
+// Both times run from before xdotool starts to the end of the frame that has acted on the key.
+func BenchmarkFirstKey(b *testing.B) {
+	startXvfb(b)
+	s := openSubject(b, "default")
+	s.xdotool("key", "space")
+	s.await("a pause", func() bool { return s.now.Paused })
+	press := func(after time.Duration) time.Duration {
+		time.Sleep(after)
+		tick, began := s.now.Tick, time.Now()
+		must(b, exec.Command("xdotool", "key", "--delay", "0", "period").Run())
+		for s.now.Tick == tick {
+			s.now = <-s.sightings
+		}
+		return s.now.At.Sub(began)
+	}
+	var rested, awake []time.Duration
+	for i := range 12 {
+		// The rests differ, so that the key comes at any point of the window's doze.
+		rested = append(rested, press(restAfter+time.Duration(300+23*i)*time.Millisecond))
+		awake = append(awake, press(100*time.Millisecond))
+	}
+	slices.Sort(rested)
+	slices.Sort(awake)
+	b.ReportMetric(rested[len(rested)/2].Seconds()*1000, "median-ms")
+	b.ReportMetric(slices.Max(rested).Seconds()*1000, "worst-ms")
+	b.ReportMetric(float64(rested[len(rested)/2])/float64(awake[len(awake)/2]), "rested/awake")
 	b.ReportMetric(0, "ns/op")
 }

@@ -6,79 +6,217 @@ import (
 	"github.com/AllenDang/cimgui-go/imgui"
 
 	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
+	"github.com/loopscope/loopscope/inspector/internal/out/readable"
+	"github.com/loopscope/loopscope/inspector/internal/session"
+	"github.com/loopscope/loopscope/inspector/internal/window/ui"
 	"github.com/loopscope/loopscope/loopcore"
-	"github.com/loopscope/loopscope/widgets"
 )
 
-func (a *app) findingsPanel() {
-	judgement := a.Diagnosis.Findings()
-	scope := "since the last change"
-	if a.Run.About().Complete {
-		scope = "of the file"
-	}
-	if len(a.Run.Lanes()) > 1 {
-		widgets.Paragraph(fmt.Sprintf("Of lane %d. Click another to see its own.", a.Run.Selected()+1), loopcore.Muted)
-	}
+// The ways to start are listed under the findings only if those leave room.
+const findingsAndWelcomeHeight, usualCardHeight = 360, 200
+
+// findingsPanel has a card for each finding.
+type findingsPanel struct {
+	run       *session.Run
+	diagnosis *session.Diagnosis
+	settings  *session.Settings
+	notices   *session.Notices
+	views     *views
+	displays  *displaysPanel
+	welcome   *welcome
+
+	listed         string // The finding with this ID and zone lists all its stalls.
+	welcomeDrawnIn int32  // The ways to start were last drawn in this window frame.
+}
+
+func (p *findingsPanel) count() int {
+	return len(p.diagnosis.Findings().Findings) + len(p.displays.found())
+}
+
+// showsWelcome reports whether it had the ways to start in the last window frame.
+func (p *findingsPanel) showsWelcome() bool { return p.welcomeDrawnIn >= imgui.FrameCount()-1 }
+
+func (p *findingsPanel) scope() string {
 	switch {
-	case judgement.Frames == 0:
-		widgets.Paragraph("Watching the frames "+scope+"...", loopcore.Muted)
-	case len(judgement.Findings) == 0 && a.view().blendIsAssumed():
-		widgets.Paragraph("No findings, if Render uses alpha", loopcore.Green)
-		widgets.Paragraph(fmt.Sprintf("That is assumed, as the game's drawing is not measured. If Render ignores alpha, judder is %.2f ms.",
-			*a.view().figures.UnblendedJudderMS), loopcore.Orange)
-	case len(judgement.Findings) == 0 && !judgement.Notes.IsSlow:
-		widgets.Paragraph("No findings", loopcore.Green)
-		widgets.Paragraph(fmt.Sprintf("Nothing is wrong in the last %d frames %s.", judgement.Frames, scope), loopcore.Muted)
-		if about := a.Run.About(); about.Builtin && about.RunsSetup {
-			widgets.Paragraph(`To see one, set step to 50 Hz and blend to none, or pick the preset "spiral".`, loopcore.Muted)
+	case !p.diagnosis.Selection().IsEmpty():
+		return "of the selection"
+	case p.run.About().Complete:
+		return "of the file"
+	}
+	return "since the last change"
+}
+
+func (p *findingsPanel) draw(r ui.Rect) {
+	if p.welcome.isWanted() && r.Height >= findingsAndWelcomeHeight+float64(p.count())*usualCardHeight {
+		p.welcome.draw(r.CutBottom(p.welcome.height()))
+		p.welcomeDrawnIn = imgui.FrameCount()
+	}
+	judgement := p.diagnosis.Findings()
+	ui.Scroll("findings", r, func() {
+		if len(p.run.Lanes()) > 1 {
+			ui.Small.Paragraph(fmt.Sprintf("Of lane %d. Click another to see its own.", p.run.Selected()+1), ui.Muted)
 		}
-	}
-	for i, f := range judgement.Findings {
-		imgui.PushIDInt(int32(i))
-		a.finding(f)
-		imgui.PopID()
-		imgui.Separator()
-	}
-	for _, note := range judgement.Notes.Texts {
-		widgets.Paragraph(note, loopcore.Muted)
+		if !p.diagnosis.Selection().IsEmpty() && len(judgement.Findings) > 0 {
+			ui.Small.Paragraph("Of the selected frames only.", ui.Accent)
+		}
+		for i, f := range p.displays.found() {
+			findingCard(fmt.Sprint("checked", i), f, func() { p.drawCheckButtons(f) })
+		}
+		for i, f := range judgement.Findings {
+			findingCard(fmt.Sprint("found", i), f, func() { p.drawButtons(f) })
+		}
+		if len(judgement.Findings) == 0 {
+			p.drawNone(judgement)
+		}
+		for _, note := range judgement.Texts {
+			ui.Small.Paragraph(note, ui.Muted)
+		}
+	})
+}
+
+func (p *findingsPanel) drawNone(judgement session.Judgement) {
+	v := p.views.selected()
+	switch {
+	case !v.hasFrames():
+		ui.Body.Paragraph("There is no frame to judge yet.", ui.Muted)
+	case judgement.Frames == 0:
+		ui.Body.Paragraph("Judging the frames "+p.scope()+"...", ui.Muted)
+	case v.blendIsAssumed():
+		ui.Tile("none", ui.Notice, func() {
+			ui.Heading.Paragraph("No findings, if Render uses alpha", ui.Ink)
+			ui.Body.Paragraph(fmt.Sprintf("That is assumed, as the game's drawing is not measured. If Render ignores alpha, judder is %.2f ms.",
+				*v.figures.UnblendedJudderMS), ui.Muted)
+		})
+	case !judgement.IsSlow:
+		ui.Tile("none", 0, func() {
+			title := "No findings"
+			if len(p.displays.found()) > 0 {
+				title = "No findings on this display"
+			}
+			ui.Heading.Paragraph(title, ui.Ink)
+			ui.Body.Paragraph(fmt.Sprintf("Nothing was found in %s %s.", readable.Count(judgement.Frames, "frame"), p.scope()), ui.Muted)
+			if about := p.run.About(); about.Builtin && about.RunsSetup && len(p.run.Lanes()) == 1 {
+				p.drawExample()
+			}
+		})
 	}
 }
 
-func (a *app) finding(f findings.Finding) {
-	can := a.Run.Can()
-	widgets.Paragraph(f.Title, loopcore.Red)
-	imgui.AlignTextToFramePadding()
-	widgets.Text(f.ID, loopcore.Muted)
-	if a.button(widgets.Button{Label: "Show", Hint: "Zoom the graph to the frames concerned", Beside: true}) {
-		graph := &a.view().graph
+func (p *findingsPanel) drawExample() {
+	if (ui.Button{Label: "Make it judder", Hint: "Set the step to 50 Hz, and turn blending off", Kind: ui.Link}).Draw() {
+		p.notices.Report(p.settings.Edit(loopcore.Patch{"step": "1/50", "blend": string(loopcore.BlendNone)}))
+	}
+}
+
+func findingCard(id string, f findings.Finding, drawButtons func()) {
+	ui.Tile(id, ui.Fault, func() {
+		corner := ui.Room()
+		ui.Heading.Paragraph(f.Title, ui.Ink)
+		if ui.Heading.Width(f.Title)+ui.Gap+ui.SmallCode.Width(f.ID) <= corner.Width {
+			ui.SmallCode.WriteIn(corner.CutTop(ui.Heading.Size), ui.Right, f.ID, ui.Muted)
+		} else {
+			ui.SmallCode.Line(f.ID, ui.Muted)
+		}
+		ui.Body.Paragraph(f.Evidence, ui.Ink)
+		ui.Body.Paragraph(f.Cause, ui.Muted)
+		switch {
+		case f.FixAssumed:
+			ui.Body.Paragraph(f.Advice, ui.Notice)
+		case f.Patch != nil:
+			ui.Body.Paragraph(f.Advice, ui.Proved)
+		default:
+			ui.Body.Paragraph(f.Advice, ui.Ink)
+		}
+		if drawButtons != nil {
+			ui.Space(ui.Gap - 2)
+			drawButtons()
+		}
+	})
+}
+
+func (p *findingsPanel) drawCheckButtons(f findings.Finding) {
+	rate := p.displays.tellingRate(f)
+	if (ui.Button{Label: fmt.Sprintf("Try %g Hz", rate), Hint: "Play the game as on that display", Kind: ui.Primary}).Draw() {
+		p.displays.play(rate)
+	}
+	if (ui.Button{Label: "Show", Hint: "Show the check's table", Beside: true}).Draw() {
+		p.views.mainTab = displaysTab
+	}
+}
+
+func (p *findingsPanel) drawButtons(f findings.Finding) {
+	can := p.run.Can()
+	canApply := f.Patch != nil && can.Settings.OK()
+	if canApply && (ui.Button{Label: "Apply", Hint: "Set " + findings.Describe(f.Patch), Kind: ui.Primary}).Draw() {
+		if failed := p.notices.Report(p.settings.Edit(f.Patch)); !failed {
+			p.notices.Tell(appliedNotice(f))
+		}
+		p.diagnosis.Select(session.Span{})
+		p.views.follow()
+	}
+	compare := ui.Button{Label: "Compare", Hint: "Run the fix in a lane beside the present settings", Beside: true}
+	if canApply && can.Lanes.OK() && compare.Draw() {
+		p.notices.Report(p.settings.AddLane(f.Patch))
+	}
+	if len(f.Stalls) > 0 {
+		p.drawStalls(f, canApply)
+	} else if (ui.Button{Label: "Show", Hint: "Zoom the timeline to the frames concerned", Beside: canApply}).Draw() {
+		graph := &p.views.selected().graph
 		graph.Show(f.From, f.To)
 		graph.Selected = f.Focus
 		graph.HasSelected = true
-		a.bottomTab = "Frames"
+		p.views.mainTab = timelineTab
 	}
-	if f.Patch != nil {
-		if a.button(widgets.Button{Label: "Apply", Hint: "Set " + findings.Describe(f.Patch), Disabled: can.Settings.WhyNot(), Beside: true}) {
-			failed := a.Notices.Report(a.Settings.Edit(f.Patch))
-			if !failed {
-				a.Notices.Tell(appliedNotice(f))
-			}
-			a.follow()
-		}
-		compare := widgets.Button{
-			Label: "Compare", Hint: "Run the fix in a lane beside the present settings",
-			Disabled: can.Settings.And(can.Lanes).WhyNot(), Beside: true,
-		}
-		if a.button(compare) {
-			a.Notices.Report(a.Settings.AddLane(f.Patch))
-		}
+}
+
+func (p *findingsPanel) drawStalls(f findings.Finding, isSecond bool) {
+	next := ui.Button{Label: "Next stall", Hint: "Go to the next of these stalls. J goes to the next of any", Beside: isSecond}
+	if !isSecond {
+		next.Kind = ui.Primary
 	}
-	widgets.Paragraph(f.Evidence, loopcore.Ink)
-	const listedStalls = 8
-	if list := f.ListStalls(listedStalls); list != "" {
-		widgets.Paragraph(list, loopcore.Muted)
+	if len(f.Stalls) == 1 {
+		next.Label = "Show the stall"
 	}
-	widgets.Paragraph(f.Cause, loopcore.Muted)
-	widgets.Paragraph(f.Advice, loopcore.Green)
+	if next.Draw() {
+		var positions []int64
+		for _, s := range f.Stalls {
+			positions = append(positions, s.Position)
+		}
+		p.views.jumpToStall(positions, true)
+	}
+	if len(f.Stalls) == 1 {
+		return
+	}
+	name := f.ID + f.Zone + f.Bound
+	list := ui.Button{Label: fmt.Sprint("List all ", len(f.Stalls)), Name: "List all", Beside: true}
+	if p.listed == name {
+		list.Label = "Hide the list"
+	}
+	if list.Draw() {
+		p.listed = unless(p.listed == name, name)
+	}
+	if p.listed == name {
+		p.drawList(f.Stalls)
+	}
+}
+
+func (p *findingsPanel) drawList(stalls []findings.Stall) {
+	// More would slow the window, and J still reaches each one.
+	const mostListed = 200
+	graph := &p.views.selected().graph
+	table := ui.Table{ID: "stalls", Clickable: true, Columns: []ui.Column{{Title: "frame"}, {Title: "at, s"}, {Title: "took, ms"}}}
+	for _, s := range stalls[:min(len(stalls), mostListed)] {
+		table.Rows = append(table.Rows, ui.Row{
+			Cells:  []string{fmt.Sprint(s.Frame), fmt.Sprintf("%.2f", s.TimeS), fmt.Sprintf("%.1f", s.MS)},
+			Chosen: graph.HasSelected && graph.Selected == s.Position,
+		})
+	}
+	if row, _ := table.Draw(); row != ui.None {
+		p.views.jumpTo(stalls[row].Position)
+	}
+	if len(stalls) > mostListed {
+		ui.Small.Paragraph(fmt.Sprintf("And %d more.", len(stalls)-mostListed), ui.Muted)
+	}
 }
 
 func appliedNotice(f findings.Finding) string {

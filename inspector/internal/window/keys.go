@@ -1,97 +1,65 @@
 package window
 
 import (
-	"time"
+	"strings"
 
 	"github.com/AllenDang/cimgui-go/imgui"
 
-	"github.com/loopscope/loopscope/inspector/internal/in/source"
+	"github.com/loopscope/loopscope/inspector/internal/session"
 	"github.com/loopscope/loopscope/loopcore"
-	"github.com/loopscope/loopscope/widgets"
 )
 
-type shortcut struct {
-	key     imgui.Key
-	name    string
-	does    string
-	repeats bool
-	can     source.Ability
-	act     func()
-}
-
-func (a *app) shortcuts() []shortcut {
-	can := a.Run.Can()
-	var always source.Ability
-	step := func(op loopcore.Op) func() { return func() { a.step(op) } }
-	return []shortcut{
-		{imgui.KeySpace, "Space", "Pause or resume", false, can.Pause, a.togglePause},
-		{imgui.KeyPeriod, ".", "Step one update", true, can.StepUpdate, step(loopcore.StepUpdate)},
-		{imgui.KeyN, "N", "Step one frame", true, can.StepFrame, step(loopcore.StepFrame)},
-		{imgui.KeyComma, ",", "Step back one update", true, can.Rewind, step(loopcore.StepBack)},
-		{imgui.KeyL, "L", "Step one line of the loop's code", true, can.StepLine, step(loopcore.StepLine)},
-		{imgui.KeyR, "R", "Reset", false, can.Restart, a.Settings.Reset},
-		{imgui.KeyF1, "F1", "List the keys", false, always, a.showKeys},
-		{imgui.KeyF5, "F5", "Presentation mode, on or off", false, always, func() { a.presenting = !a.presenting }},
-		{imgui.KeyEscape, "Esc", "Leave presentation mode", false, always, a.leavePresentation},
-		{imgui.KeyPageDown, "PageDown", "Run the page, or go to the next", false, always, a.forward},
-		{imgui.KeyPageUp, "PageUp", "Go to the page before", false, always, func() { a.Lesson.Flip(-1) }},
-	}
-}
-
-// leavePresentation does nothing while a popup is open, as Esc closes that first.
-func (a *app) leavePresentation() {
-	if !imgui.IsPopupOpenStrV("", imgui.PopupFlagsAnyPopup) {
-		a.presenting = false
-	}
+type key struct {
+	code              imgui.Key
+	name              string
+	withCtrl, repeats bool
 }
 
 // gameKeys go to the game as input, under these names.
-var gameKeys = []struct {
-	key  imgui.Key
-	name string
-}{
-	{imgui.KeyLeftArrow, "left"}, {imgui.KeyRightArrow, "right"}, {imgui.KeyUpArrow, "up"}, {imgui.KeyDownArrow, "down"},
-	{imgui.KeyW, "w"}, {imgui.KeyA, "a"}, {imgui.KeyS, "s"}, {imgui.KeyD, "d"}, {imgui.KeyZ, "z"}, {imgui.KeyX, "x"},
+var gameKeys = []key{
+	{code: imgui.KeyLeftArrow, name: "left"}, {code: imgui.KeyRightArrow, name: "right"},
+	{code: imgui.KeyUpArrow, name: "up"}, {code: imgui.KeyDownArrow, name: "down"},
+	{code: imgui.KeyW, name: "w"}, {code: imgui.KeyA, name: "a"}, {code: imgui.KeyS, name: "s"}, {code: imgui.KeyD, name: "d"},
+	{code: imgui.KeyZ, name: "z"}, {code: imgui.KeyX, name: "x"},
 }
 
-func (a *app) keys() {
-	io := imgui.CurrentIO()
-	modifierHeld := io.KeyCtrl() || io.KeyAlt() || io.KeySuper()
-	busy := io.WantTextInput() || a.dialog != nil || modifierHeld
-	for _, k := range gameKeys {
-		down := imgui.IsKeyDown(k.key) && !busy
-		if down != a.heldKeys[k.name] {
-			a.heldKeys[k.name] = down
-			a.lastActive = time.Now()
-			c := loopcore.Command{Op: loopcore.Input, Name: k.name}
-			if down {
-				c.Value = 1
-			}
-			a.Run.Source().Send(a.Run.Selected(), c)
-		}
-	}
-	for _, s := range a.shortcuts() {
-		if busy || !imgui.IsKeyPressedBoolV(s.key, s.repeats) {
+// keyboard turns keys into commands, and into the game's input.
+type keyboard struct {
+	run      *session.Run
+	notices  *session.Notices
+	commands *commands
+	dialogs  *dialogs
+
+	held map[string]bool // These are the game's keys, by name.
+}
+
+// take reports whether a key did anything.
+func (k *keyboard) take() (acted bool) {
+	input := imgui.CurrentIO()
+	busy := input.WantTextInput() || k.dialogs.isOpen() || input.KeyAlt() || input.KeySuper()
+	for _, game := range gameKeys {
+		down := imgui.IsKeyDown(game.code) && !busy && !input.KeyCtrl()
+		if down == k.held[game.name] {
 			continue
 		}
-		a.lastActive = time.Now()
-		if !s.can.OK() {
-			a.Notices.Tell(s.does + ": " + s.can.WhyNot())
+		k.held[game.name] = down
+		acted = true
+		c := loopcore.Command{Op: loopcore.Input, Name: game.name}
+		if down {
+			c.Value = 1
+		}
+		k.run.Source().Send(k.run.Selected(), c)
+	}
+	for _, c := range k.commands.withKeys() {
+		if busy || !imgui.IsKeyPressedBoolV(c.key.code, c.key.repeats) || c.key.withCtrl != input.KeyCtrl() {
+			continue
+		}
+		acted = true
+		if c.applies() {
+			c.do()
 		} else {
-			s.act()
+			k.notices.Tell(strings.TrimSuffix(c.label, "...") + ": " + c.whyNot)
 		}
 	}
-}
-
-func (a *app) showKeys() {
-	a.dialog = &dialog{title: "Keys", body: func() {
-		var rows [][]string
-		for _, s := range a.shortcuts() {
-			rows = append(rows, []string{s.name, s.does})
-		}
-		rows = append(rows, []string{"Arrows, W A S D, Z X", "Go to the game"})
-		rows = append(rows, []string{"On a graph", "Click to select, drag to pan, scroll to zoom"})
-		widgets.Table("keys", nil, rows)
-		widgets.Paragraph("Stepping pauses first. Keys do nothing while you type in a box.", loopcore.Muted)
-	}}
+	return acted
 }

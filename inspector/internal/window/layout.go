@@ -1,150 +1,237 @@
 package window
 
 import (
-	"slices"
-
-	"github.com/AllenDang/cimgui-go/imgui"
-
-	"github.com/loopscope/loopscope/loopcore"
-	"github.com/loopscope/loopscope/widgets"
+	"github.com/loopscope/loopscope/inspector/internal/in/source"
+	"github.com/loopscope/loopscope/inspector/internal/session"
+	"github.com/loopscope/loopscope/inspector/internal/window/prefs"
+	"github.com/loopscope/loopscope/inspector/internal/window/ui"
 )
 
 const (
-	// The scale gives way, where it would leave less room than this.
-	leastWidth, leastHeight = 640, 400
-	// narrow is the width under which the side panel joins the settings.
-	narrow = 940
-	// The scene leaves the graphs this height, if it can.
-	leastGraphs = 170
-	// The left and right panels take at most these shares of the width.
-	mostLeftShare, mostRightShare = 0.42, 0.28
-	// The right panel's table of figures has a column of names, and one for each lane.
-	nameColumnWidth, laneColumnWidth = 140, 50
-
-	gutter  = 7 // This is a splitter's width.
-	rowGap  = 4 // This is imgui's spacing between items, as the theme sets it.
-	textRow = loopcore.TextHeight + rowGap
+	// In a window that is narrower than this, the findings join the settings in one card.
+	narrowWidth = 940
+	// The left and right cards take at most these shares of the width.
+	mostLeftShare, mostRightShare = 0.4, 0.3
+	// leastMainHeight is that of the tabs and one plot with its axis.
+	leastMainHeight = 150
+	// A top panel with less height than this would show nothing of use, so it is left out.
+	leastTopHeight = 72
 )
 
-// tab is a panel that shares its place with others.
-type tab struct {
-	name, hint string
-	draw       func()
+// screen is how the user has arranged the window.
+type screen struct {
+	prefs          *prefs.Prefs
+	presenting     bool
+	wholeInspector bool // A lesson's page is put aside, to show every panel.
 }
 
-// child draws a panel of a size. One that scrolls gets a scroll bar when it needs one.
-func child(id string, width, height float64, scrolls bool, draw func()) {
-	flags := imgui.WindowFlagsNoScrollbar | imgui.WindowFlagsNoScrollWithMouse
-	if scrolls {
-		flags = 0
-	}
-	scale := widgets.Scale()
-	size := imgui.Vec2{X: max(float32(width)*scale, 1), Y: max(float32(height)*scale, 1)}
-	if imgui.BeginChildStrV(id, size, 0, flags) {
-		draw()
-	}
-	imgui.EndChild()
+// layout places the panels. It picks them by what the source has and can do, so that each job gets its own.
+type layout struct {
+	run    *session.Run
+	files  *session.Files
+	views  *views
+	screen *screen
+
+	menus   *menuBar
+	header  *header
+	status  *statusBar
+	welcome *welcome
+	lesson  *lessonPanel
+
+	settings    *settingsPanel
+	breakpoints *breakpointPanel
+
+	scene    *scenePanel
+	game     *gamePanel
+	fileBar  *fileBar
+	compared *comparePanel
+
+	timeline *timelinePanel
+	motion   *motionPanel
+	zones    *zonesPanel
+	watches  *watchesPanel
+	code     *codePanel
+	displays *displaysPanel
+	output   *outputPanel
+	tuner    *tunerPanel
+
+	findings *findingsPanel
+	figures  *figuresPanel
+	frame    *framePanel
 }
 
-// rest draws a panel in the space that is left.
-func rest(id string, scrolls bool, draw func()) {
-	width, height := room()
-	child(id, width, height, scrolls, draw)
-}
-
-// tabs draws a row of buttons, and returns the chosen one's panel.
-func (a *app) tabs(chosen *string, tabs []tab) tab {
-	current := max(slices.IndexFunc(tabs, func(t tab) bool { return t.name == *chosen }), 0)
-	for i, t := range tabs {
-		if a.button(widgets.Button{Label: t.name, Hint: t.hint, On: i == current, Beside: i > 0}) {
-			*chosen = t.name
-		}
+func (l *layout) draw(r ui.Rect) {
+	_, color := l.status.message()
+	if !l.screen.presenting {
+		l.menus.draw(r.CutTop(ui.MenuHeight))
 	}
-	return tabs[current]
-}
-
-// splitter is a line between panels. It returns how far it was dragged.
-func splitter(id string, width, height float64) widgets.Pointer {
-	upright := height > width
-	if upright {
-		imgui.SameLineV(0, 0)
-		defer imgui.SameLineV(0, 0)
+	page := l.lesson.page()
+	if !l.screen.presenting || color == ui.Fault {
+		l.drawStatus(r.CutBottom(l.status.height(r.Width)), page == nil)
 	}
-	pointer := widgets.Area(id, width, height)
-	lo, hi := imgui.ItemRectMin(), imgui.ItemRectMax()
-	cursor := imgui.MouseCursorResizeNS
-	middle := lo.Add(hi).Mul(0.5)
-	if upright {
-		lo.X, hi.X = middle.X, middle.X
-		cursor = imgui.MouseCursorResizeEW
-	} else {
-		lo.Y, hi.Y = middle.Y, middle.Y
-	}
-	imgui.WindowDrawList().AddLine(lo, hi, imgui.ColorU32Col(imgui.ColSeparator))
-	if pointer.Hovered {
-		imgui.SetMouseCursor(cursor)
-	}
-	return pointer
-}
-
-func (a *app) sideTabs() []tab {
-	return []tab{
-		{"Findings", "What is wrong, and the setting that cures it", a.findingsPanel},
-		{"Figures", "Statistics since the meter was reset, for each lane", a.figuresPanel},
-		{"Frame", "The selected frame's numbers and watches", a.framePanel},
-		{"Break", "Pause when something happens", a.breakpointPanel},
-	}
-}
-
-func (a *app) sidePanel(tabs []tab) {
-	current := a.tabs(&a.sideTab, tabs)
-	rest(current.name, true, current.draw)
-}
-
-func (a *app) layout() {
-	if page := a.page(); page != nil {
-		a.pageLayout(page)
+	r = r.Inset(ui.Gap, 0)
+	if page != nil {
+		ui.Panel("lesson", r, func() { l.lesson.draw(r, page) })
 		return
 	}
-	a.toolbar()
-	imgui.Separator()
-	width, height := room()
-	height -= a.statusHeight(width)
-	child("body", width, height, false, func() {
-		left := min(a.prefs.Left, width*mostLeftShare)
-		figuresWidth := nameColumnWidth + laneColumnWidth*float64(len(a.views))
-		right := min(max(a.prefs.Right, figuresWidth), width*mostRightShare)
-		if width < narrow {
-			settings := tab{"Settings", "The sliders and presets", a.settingsPanel}
-			child("left", left, height, false, func() { a.sidePanel(append([]tab{settings}, a.sideTabs()...)) })
-			right = 0
-		} else {
-			child("left", left, height, true, a.settingsPanel)
-		}
-		if drag := splitter("##left", gutter, height).DragX; drag != 0 {
-			a.prefs.Left = left + drag
-		}
-		rest("main", false, func() { a.mainArea(right) })
-	})
-	a.prefs = a.prefs.Clamped()
-	a.statusLine()
+	l.header.draw(r.CutTop(headerHeight))
+	l.drawBody(r)
+	*l.screen.prefs = l.screen.prefs.Clamped()
 }
 
-// mainArea draws the scene, the side panel and the graphs. Right is the side
-// panel's width, or 0 if that is drawn elsewhere.
-func (a *app) mainArea(right float64) {
-	width, height := room()
-	tallestScene := max(height-leastGraphs, height/4)
-	sceneHeight := min(height*a.prefs.SceneShare, tallestScene)
-	if right == 0 {
-		child("scene", width, sceneHeight, false, a.scenePanel)
+func (l *layout) drawStatus(r ui.Rect, mayWelcome bool) {
+	text, _ := l.status.message()
+	if mayWelcome && text == "" && l.welcome.isWanted() && !l.findings.showsWelcome() {
+		l.status.drawPlayback(r.CutRight(l.status.playbackWidth()))
+		l.welcome.drawInLine(r)
 	} else {
-		child("scene", width-right-gutter, sceneHeight, false, a.scenePanel)
-		if drag := splitter("##right", gutter, sceneHeight).DragX; drag != 0 {
-			a.prefs.Right = right - drag
-		}
-		child("side", right, sceneHeight, false, func() { a.sidePanel(a.sideTabs()) })
+		l.status.draw(r)
 	}
-	a.prefs.SceneShare += splitter("##middle", width, 3).DragY / max(height, 1)
-	rest("graphs", false, a.graphsPanel)
+}
+
+func (l *layout) drawBody(r ui.Rect) {
+	about := l.run.About()
+	if about.Attached && !l.views.selected().hasFrames() && about.State != source.Live {
+		l.drawWaiting(r)
+		return
+	}
+	p := l.screen.prefs
+	width := r.Width
+	hasSettings := !about.Complete && !p.HideSettings
+	hasDetails := !p.HideDetails
+	if hasSettings {
+		left := r.CutLeft(min(p.Left, width*mostLeftShare))
+		ui.PaintCard(left)
+		if hasDetails && width < narrowWidth {
+			settings := ui.Tab{Name: "Settings", Hint: "The sliders and the preset", Draw: l.settings.draw}
+			ui.Tabs("side", left, &l.views.sideTab, append([]ui.Tab{settings}, l.sideTabs()...))
+			hasDetails = false
+		} else {
+			ui.Panel("left", left, func() { l.settings.draw(left) })
+		}
+		if drag := ui.Splitter("left edge", r.CutLeft(ui.Gap)); drag != 0 {
+			p.Left = left.Width + drag
+		}
+	}
+	if hasDetails {
+		share := mostLeftShare
+		if hasSettings {
+			share = mostRightShare
+		}
+		right := r.CutRight(min(p.Right, width*share))
+		ui.PaintCard(right)
+		ui.Tabs("side", right, &l.views.sideTab, l.sideTabs())
+		if drag := ui.Splitter("right edge", r.CutRight(ui.Gap)); drag != 0 {
+			p.Right = right.Width - drag
+		}
+	}
+	l.drawCenter(r)
+}
+
+// drawWaiting is for a game that has sent no frame. Its output may say why.
+func (l *layout) drawWaiting(r ui.Rect) {
+	if l.output.applies() {
+		output := r.CutBottom(r.Height / 2)
+		r.CutBottom(ui.Gap)
+		ui.PaintCard(output)
+		ui.Tabs("main", output, new(string), []ui.Tab{l.outputTab()})
+	}
+	ui.PaintCard(r)
+	l.game.drawWaiting(r)
+}
+
+// top returns the panel over the tabs, with its share of the height. It is nil if there is none.
+func (l *layout) top() (draw func(ui.Rect), share *float64) {
+	p, v := l.screen.prefs, l.views.selected()
+	switch {
+	case l.files.Comparison() != nil:
+		return l.compared.drawFigures, &p.SceneShare
+	case v.Canvas != nil && l.run.About().RunsSetup:
+		return l.scene.draw, &p.SceneShare
+	case v.Canvas != nil || v.Panic != "":
+		return l.scene.draw, &p.GameShare
+	case l.game.applies():
+		return l.game.draw, &p.GameShare
+	}
+	return nil, nil
+}
+
+func (l *layout) drawCenter(r ui.Rect) {
+	p := l.screen.prefs
+	height := r.Height
+	isStepping := l.scene.isStepping() && height >= leastTopHeight+moveHeight+leastMainHeight
+	kept := float64(ui.Gap + leastMainHeight)
+	if isStepping {
+		kept += moveHeight
+	}
+	if l.fileBar.applies() && !p.HideScene {
+		bar := r.CutTop(fileBarHeight)
+		r.CutTop(ui.Gap)
+		ui.PaintCard(bar)
+		ui.Panel("file", bar, func() { l.fileBar.draw(bar) })
+	}
+	if draw, share := l.top(); draw != nil && !p.HideScene {
+		if topHeight := min(height**share, r.Height-kept); topHeight >= leastTopHeight {
+			top := r.CutTop(topHeight)
+			ui.PaintCard(top)
+			ui.Panel("top", top, func() { draw(top) })
+			if drag := ui.Splitter("top edge", r.CutTop(ui.Gap)); drag != 0 {
+				*share = max(topHeight+drag, leastTopHeight+1) / height
+			}
+		}
+	}
+	if isStepping {
+		step := r.CutTop(moveHeight)
+		r.CutTop(ui.Gap)
+		ui.PaintCard(step)
+		l.scene.drawStep(step)
+	}
+	ui.PaintCard(r)
+	ui.Tabs("main", r, &l.views.mainTab, l.mainTabs())
+}
+
+func (l *layout) outputTab() ui.Tab {
+	return ui.Tab{Name: outputTab, Hint: "What the game has printed, and how it ended", Draw: l.output.draw}
+}
+
+func (l *layout) mainTabs() (tabs []ui.Tab) {
+	add := func(applies bool, name, hint string, draw func(ui.Rect)) {
+		if applies {
+			tabs = append(tabs, ui.Tab{Name: name, Hint: hint, Draw: draw})
+		}
+	}
+	if l.files.Comparison() != nil {
+		add(true, timelineTab, "Both runs' frame times, on shared axes", l.compared.drawTimeline)
+		add(true, "Distribution", "How often each frame time came, in both runs", l.compared.drawDistribution)
+		return tabs
+	}
+	v, about := l.views.selected(), l.run.About()
+	motion := "Distribution"
+	if v.figures.HasJudder() {
+		motion = "Judder"
+	}
+	add(true, timelineTab, "Each frame's time, and what went with it", l.timeline.draw)
+	add(l.code.applies(), "Code", "The loop as code to step through", l.code.drawWithDiagram)
+	add(v.figures.HasUpdates(), "Diagram", "Real time and game time, with the frame that ran each update", l.code.drawDiagram)
+	add(true, motion, "How even the frames are", l.motion.draw)
+	add(v.has.zones, zonesTab, "Where the time went, by zone", l.zones.draw)
+	add(len(v.has.watches) > 0 && !about.TimesOnly, "Watches", "The game's own numbers over time", l.watches.draw)
+	add(l.displays.applies(), displaysTab, "Whether the game runs the same on every display", l.displays.draw)
+	if l.output.applies() {
+		tabs = append(tabs, l.outputTab())
+	}
+	add(true, tuneTab, "Search for the best step", l.tuner.draw)
+	return tabs
+}
+
+func (l *layout) sideTabs() []ui.Tab {
+	frame := ui.Tab{Name: frameTab, Hint: "The selected frame's numbers and watches", Draw: l.frame.draw}
+	if l.files.Comparison() != nil {
+		return []ui.Tab{{Name: "Verdict", Hint: "Whether the change helped", Draw: l.compared.drawVerdict}, frame}
+	}
+	return []ui.Tab{
+		{Name: findingsTab, Hint: "What is wrong, and what cures it", Count: l.findings.count(), Draw: l.findings.draw},
+		{Name: "Figures", Hint: "Statistics of the run, or of the selection", Draw: l.figures.draw},
+		frame,
+	}
 }

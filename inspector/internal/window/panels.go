@@ -1,6 +1,11 @@
 package window
 
-import "github.com/loopscope/loopscope/inspector/internal/session"
+import (
+	"github.com/AllenDang/cimgui-go/imgui"
+
+	"github.com/loopscope/loopscope/inspector/internal/session"
+	"github.com/loopscope/loopscope/inspector/internal/window/ui"
+)
 
 // Panels is the window's parts, for another program's window to place.
 type Panels struct{ app *app }
@@ -11,30 +16,68 @@ func NewPanels(s *session.Session) Panels { return Panels{newApp(s)} }
 // Update takes in the game's news and the keys, and shows any dialog.
 func (p Panels) Update() {
 	p.app.update()
-	p.app.keys()
-	p.app.showDialog()
+	p.app.takeKeys()
+	p.app.dialogs.draw()
 }
 
 // Toolbar draws the buttons for pausing and stepping, the meter and the status.
 func (p Panels) Toolbar() {
-	p.app.runButtons()
-	p.app.clockBadge()
-	p.app.fileButtons()
-	p.app.meter()
-	p.app.statusLine()
+	l := p.app.layout
+	r := ui.Room()
+	r.Height = headerControls + ui.Tight + l.status.height(r.Width)
+	ui.Panel("toolbar", r, func() {
+		top := r.CutTop(headerControls + ui.Tight)
+		file := ui.Button{Label: "File", Icon: ui.Unfolded, Kind: ui.Quiet}
+		if file.DrawIn(r.CutLeft(file.Width())) {
+			imgui.OpenPopupStr("file")
+		}
+		ui.Popup("file", l.menus.fileItems)
+		l.header.draw(top)
+		l.status.draw(r)
+	})
+}
+
+func fill(id string, draw func(ui.Rect)) {
+	r := ui.Room()
+	ui.Panel(id, r, func() { draw(r) })
 }
 
 // Settings draws the sliders and the presets.
-func (p Panels) Settings() { p.app.settingsPanel() }
+func (p Panels) Settings() { fill("settings", p.app.layout.settings.draw) }
 
 // Scene draws the game.
-func (p Panels) Scene() { p.app.scenePanel() }
+func (p Panels) Scene() {
+	l := p.app.layout
+	fill("scene", func(r ui.Rect) {
+		if l.fileBar.applies() {
+			l.fileBar.draw(r.CutTop(fileBarHeight))
+		}
+		if draw, _ := l.top(); draw != nil {
+			draw(r)
+		}
+	})
+}
 
 // Graphs draws the frame-time graph, and the tabs beside it.
-func (p Panels) Graphs() { p.app.graphsPanel() }
+func (p Panels) Graphs() {
+	l := p.app.layout
+	fill("graphs", func(r ui.Rect) {
+		if l.scene.isStepping() {
+			l.scene.drawStep(r.CutTop(moveHeight))
+		}
+		ui.Tabs("main", r, &l.views.mainTab, l.mainTabs())
+	})
+}
 
 // Details draws the findings, the figures, the selected frame and the breakpoints.
-func (p Panels) Details() { p.app.sidePanel(p.app.sideTabs()) }
+func (p Panels) Details() {
+	l := p.app.layout
+	tabs := l.sideTabs()
+	if l.breakpoints.applies() {
+		tabs = append(tabs, ui.Tab{Name: "Break", Hint: "Pause when something happens", Draw: func(r ui.Rect) { ui.Scroll("break", r, l.breakpoints.draw) }})
+	}
+	ui.Tabs("side", ui.Room(), &p.app.views.sideTab, tabs)
+}
 
 // Close ends the session.
 func (p Panels) Close() error { return p.app.Close() }

@@ -10,6 +10,7 @@ import (
 	"github.com/AllenDang/giu"
 
 	"github.com/loopscope/loopscope/inspector/internal/in/source"
+	"github.com/loopscope/loopscope/inspector/internal/window/ui"
 	"github.com/loopscope/loopscope/widgets"
 )
 
@@ -55,22 +56,17 @@ func decodePicture(data []byte) (*image.RGBA, bool) {
 	return pixels, true
 }
 
-// drawPicture shows the game as of the frame on view, if it has sent pictures,
-// and leaves the cursor beside it.
-func (a *app) drawPicture(width, height float64) {
-	v := a.view()
-	position, _ := v.Now()
-	if v.graph.HasSelected {
-		position = v.graph.Selected
+// draw shows a JPEG at the left of a place, and returns the part that it took.
+func (p *gamePicture) draw(jpeg []byte, r ui.Rect) ui.Rect {
+	p.wanted = jpeg
+	if jpeg == nil || p.texture == nil {
+		return ui.Rect{X: r.X, Y: r.Y}
 	}
-	a.picture.wanted = v.PictureAt(position)
-	if a.picture.wanted == nil || a.picture.texture == nil {
-		return
-	}
-	size := a.picture.size
-	scale := min(float32(width)/size.X, float32(height)/size.Y) * widgets.Scale()
-	imgui.Image(*a.picture.texture, size.Mul(scale))
-	a.spot("picture")
-	widgets.Hint("The game, a few times a second and at each step")
-	imgui.SameLine()
+	zoom := min(r.Width/float64(p.size.X), r.Height/float64(p.size.Y))
+	r = r.Centered(float64(p.size.Y) * zoom)
+	r.Width = float64(p.size.X) * zoom
+	ui.MoveTo(r)
+	imgui.Image(*p.texture, p.size.Mul(float32(zoom)*widgets.Scale()))
+	ui.Spot("picture")
+	return r
 }

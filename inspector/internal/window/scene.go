@@ -3,97 +3,129 @@ package window
 import (
 	"fmt"
 	"math"
-	"sort"
-	"strconv"
 
 	"github.com/AllenDang/cimgui-go/imgui"
 
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
-	"github.com/loopscope/loopscope/inspector/internal/out/readable"
+	"github.com/loopscope/loopscope/inspector/internal/session"
+	"github.com/loopscope/loopscope/inspector/internal/window/glossary"
+	"github.com/loopscope/loopscope/inspector/internal/window/ui"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/widgets"
 	"github.com/loopscope/loopscope/widgets/chart"
 )
 
-const stripHint = "The last frames, magnified: a mark where each drew a steadily moving thing. " +
-	"Even gaps are smooth motion. A thick mark is a repeated frame, and a bar across a gap is a skip."
+const (
+	laneHeadingHeight = 22
+	// A lane needs these heights for one comb under its scene, and for two.
+	oneCombHeight, twoCombsHeight = 84, 150
+	// The window counts as behind the game once it shows this share fewer frames.
+	behindShare = 0.08
+)
 
-func (a *app) scenePanel() {
-	steadyScene := lanes.MovesSteadily(a.Settings.Spec().Settings)
-	a.drawLanes(a.Run.Lane().Canvas == nil || !a.Settings.Games().Builtin || steadyScene)
+// scenePanel draws the lanes of a game that we run or replay.
+type scenePanel struct {
+	run      *session.Run
+	settings *session.Settings
+	views    *views
+
+	isOnSlide bool // A class has no use for a note on the window's own frame rate.
+	stepping  stepView
+	surface   widgets.Surface
 }
 
-func (a *app) drawLanes(withStrip bool) {
-	a.syncViews()
-	for _, v := range a.views {
+func (p *scenePanel) draw(r ui.Rect) {
+	steadyScene := lanes.MovesSteadily(p.settings.Spec().Settings)
+	p.isOnSlide = false
+	r = r.Inset(ui.Pad, ui.Gap)
+	v := p.views.selected()
+	if v.hasAccumulator() && r.Height >= oneCombHeight+accumulatorHeight {
+		p.stepping.drawAccumulator(r.CutBottom(accumulatorHeight), v)
+	}
+	p.drawLanes(r, !p.run.About().Builtin || steadyScene)
+}
+
+// isStepping reports whether there is a step to show. Call it once in each window frame.
+func (p *scenePanel) isStepping() bool {
+	v := p.views.selected()
+	return v.Canvas != nil && p.stepping.follow(v)
+}
+
+func (p *scenePanel) drawStep(r ui.Rect) { p.stepping.drawMove(r, p.views.selected()) }
+
+func (p *scenePanel) drawOnSlide(r ui.Rect, withComb bool) {
+	p.isOnSlide = true
+	p.drawLanes(r.Inset(ui.Pad, ui.Gap), withComb)
+}
+
+func (p *scenePanel) drawLanes(r ui.Rect, withComb bool) {
+	all := p.views.all()
+	for _, v := range all {
 		if v.Panic != "" {
-			a.panicPanel(v.Panic)
+			drawPanic(r, v.Panic)
 			return
 		}
 	}
-	width, height := room()
-	each := (height+rowGap)/float64(len(a.views)) - rowGap
-	strip := 0.0
+	each := r.Height / float64(len(all))
+	combHeight := 0.0
 	switch {
-	case !withStrip || each < 84:
-	case each < 150:
-		strip = chart.StripRow
+	case !withComb || each < oneCombHeight:
+	case each < twoCombsHeight:
+		combHeight = chart.StripRow
 	default:
-		strip = 2 * chart.StripRow
+		combHeight = 2 * chart.StripRow
 	}
-	view := a.Run.View()
-	view.Width, view.Height = math.Floor(width), max(math.Floor(each-textRow-strip), 1)
-	a.Run.SetView(view)
-	for i, v := range a.views {
-		child("lane"+strconv.Itoa(i), width, each, false, func() {
-			a.laneHeading(i, v)
-			if v.Canvas == nil {
-				a.elsewherePanel(view.Height - rowGap)
-			} else if widgets.Picture("##canvas", width, view.Height, v.Canvas).Clicked {
-				a.Run.Select(i)
-			}
-			if now, ok := v.Now(); ok && strip > 0 && v.figures.HasJudder() {
-				imgui.SetCursorPosY(float32(each-strip) * widgets.Scale())
-				a.surface.Draw("##strip", width, strip, func(c *loopcore.Canvas, _ widgets.Pointer) { chart.Strip(c, &v.History, now) })
-				widgets.Hint(stripHint)
-			}
-		})
+	view := p.run.View()
+	view.Width, view.Height = math.Floor(r.Width), max(math.Floor(each-laneHeadingHeight-combHeight), 1)
+	p.run.SetView(view)
+	for i, v := range all {
+		lane := r.CutTop(each)
+		imgui.PushIDInt(int32(i))
+		p.drawHeading(lane.CutTop(laneHeadingHeight), i, v)
+		ui.MoveTo(lane.CutTop(view.Height))
+		if v.Canvas != nil && widgets.Picture("##canvas", lane.Width, view.Height, v.Canvas).Clicked {
+			p.run.Select(i)
+		}
+		if now, ok := v.Now(); ok && combHeight > 0 && v.figures.HasJudder() {
+			ui.MoveTo(lane)
+			p.surface.Draw("##comb", lane.Width, combHeight, func(c *loopcore.Canvas, _ widgets.Pointer) { chart.Strip(c, &v.History, now) })
+			widgets.Hint(glossary.Comb.String())
+		}
+		imgui.PopID()
 	}
 }
 
-func (a *app) laneHeading(i int, v *laneView) {
-	title, color := v.Title, loopcore.Ink
-	if len(a.views) > 1 {
-		title = fmt.Sprintf("%d  %s", i+1, title)
-		if i == a.Run.Selected() {
-			title, color = "> "+title, loopcore.Blue
+func (p *scenePanel) drawHeading(r ui.Rect, i int, v *laneView) {
+	hasOthers := len(p.views.all()) > 1
+	title, color := "What the player sees", ui.Ink
+	if hasOthers {
+		title = fmt.Sprintf("%d: %s", i+1, v.Title)
+		if i == p.run.Selected() {
+			color = ui.Accent
 		}
 	}
-	cut := shortened(title, imgui.ContentRegionAvail().X)
-	widgets.Text(cut, color)
-	if cut != title {
-		widgets.Hint(title)
+	ui.Strong.WriteIn(r.CutLeft(ui.Strong.Width(title)), ui.Left, title, color)
+	note := func(text, hint string) {
+		if width := ui.Small.Width(text) + ui.Wide; width <= r.Width {
+			place := r.CutLeft(width)
+			ui.Small.WriteIn(place, ui.Right, text, ui.Muted)
+			ui.HintOver(place, hint)
+		}
 	}
-	if len(a.views) > 1 {
-		besideOrNothing(fmt.Sprintf("%.1f fps", v.reading.FPS), loopcore.Muted)
-		besideOrNothing(fmt.Sprintf("speed x%.2f", v.reading.Speed), loopcore.Muted)
-	}
-	if v.figures.HasJudder() && v.reading.JudderMS.Known() {
-		besideOrNothing(v.judderText(), loopcore.Muted)
+	if hasOthers && v.hasFrames() {
+		if v.figures.HasJudder() && v.reading.JudderMS.Known() {
+			note(v.judderText(), glossary.Judder.String())
+		}
+		note(fmt.Sprintf("speed x%.2f", v.reading.Speed), glossary.Speed.String())
+		note(fmt.Sprintf("%.1f fps", v.reading.FPS), "Frames drawn in each second")
 	}
 	made, shown := float64(v.reading.FPS), float64(imgui.CurrentIO().Framerate())
-	if a.Run.Can().Playback.OK() {
-		made *= a.Run.View().Speed
+	if p.run.Can().Playback.OK() {
+		made *= p.run.View().Speed
 	}
-	if v.Canvas != nil && !v.Status.Paused && made > shown*1.08 {
-		besideOrNothing(fmt.Sprintf("showing %.0f of %.0f frames a second", shown, made), loopcore.Orange)
+	if !p.isOnSlide && !v.Status.Paused && made > shown*(1+behindShare) {
+		note(fmt.Sprintf("showing %.0f of %.0f frames a second", shown, made), "This window draws less often than the game. The graphs have every frame")
 	}
-}
-
-// blendIsAssumed reports whether the lane now hands alpha to a game that may ignore it.
-func (v *laneView) blendIsAssumed() bool {
-	now, ok := v.Now()
-	return ok && v.figures.HasAssumedJudder() && v.History.Frame(now).Flags&loopcore.Blended != 0
 }
 
 func (v *laneView) judderText() string {
@@ -103,46 +135,12 @@ func (v *laneView) judderText() string {
 	return fmt.Sprintf("judder assumed: %.2f ms with alpha, %.2f without", v.reading.JudderMS, *v.figures.UnblendedJudderMS)
 }
 
-func shortened(text string, width float32) string {
-	if widgets.TextWidth(text) <= width {
-		return text
-	}
-	runes := []rune(text)
-	tooMany := sort.Search(len(runes), func(n int) bool { return widgets.TextWidth(string(runes[:n])+"...") > width })
-	return string(runes[:max(tooMany-1, 0)]) + "..."
-}
-
-// elsewherePanel stands in for the scene of a game that we cannot draw.
-func (a *app) elsewherePanel(height float64) {
-	// The words and the watches keep two fifths of the width.
-	const pictureShare = 0.6
-	width, _ := room()
-	a.drawPicture(width*pictureShare, height)
-	width, _ = room()
-	child("elsewhere", width, height, true, func() {
-		widgets.Paragraph(a.Run.Lane().Placeholder, loopcore.Ink)
-		about := a.Run.About()
-		if about.Invitation != "" && a.button(widgets.Button{Label: "Copy", Hint: "Put that line on the clipboard"}) {
-			imgui.SetClipboardText(about.Invitation)
+func drawPanic(r ui.Rect, stack string) {
+	ui.Scroll("stack", r, func() {
+		ui.Body.Paragraph("The game panicked, and is paused. Its history is intact: step back, or restart.", ui.Fault)
+		if (ui.Button{Label: "Copy the stack", Hint: "Put it on the clipboard"}).Draw() {
+			imgui.SetClipboardText(stack)
 		}
-		if about.Complete {
-			a.filePanel()
-		}
-		var rows [][]string
-		r, _ := a.view().chosen()
-		for _, w := range r.Watches {
-			rows = append(rows, []string{w.Name, readable.Number(w.Value)})
-		}
-		if len(rows) > 0 {
-			widgets.Table("watches", []string{"watch", fmt.Sprint("in frame ", r.Index)}, rows)
-		}
+		ui.SmallCode.Paragraph(stack, ui.Ink)
 	})
-}
-
-func (a *app) panicPanel(stack string) {
-	widgets.Paragraph("The game panicked, and is paused. Its history is intact: step back, or reset.", loopcore.Red)
-	if a.button(widgets.Button{Label: "Copy the stack", Hint: "Put it on the clipboard"}) {
-		imgui.SetClipboardText(stack)
-	}
-	rest("stack", true, func() { widgets.Paragraph(stack, loopcore.Ink) })
 }

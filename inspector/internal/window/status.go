@@ -4,48 +4,103 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/AllenDang/cimgui-go/imgui"
-
+	"github.com/loopscope/loopscope/inspector/internal/session"
+	"github.com/loopscope/loopscope/inspector/internal/window/ui"
 	"github.com/loopscope/loopscope/loopcore"
-	"github.com/loopscope/loopscope/widgets"
 )
 
-// status picks the most pressing thing to say.
-func (a *app) status() (string, loopcore.Color) {
+const mostStatusLines = 3
+
+var playbackSpeeds = []struct {
+	label string
+	value float64
+}{{"1x", 1}, {"1/4x", 0.25}, {"1/20x", 0.05}}
+
+const playbackHint = "Playback speed. Unlike the slow factor, it changes no result"
+
+// statusBar has the last news or error, and the speed of playback.
+type statusBar struct {
+	run       *session.Run
+	notices   *session.Notices
+	presets   *session.Presets
+	diagnosis *session.Diagnosis
+}
+
+// message picks the most pressing thing to say. It is empty if there is no news.
+func (s *statusBar) message() (string, loopcore.Color) {
 	var stopReason string
-	for _, lane := range a.Run.Lanes() {
+	for _, lane := range s.run.Lanes() {
 		if lane.Hang.Stuck {
-			return lane.Hang.Text, loopcore.Red
+			return lane.Hang.Text, ui.Fault
 		}
 		stopReason = cmp.Or(stopReason, lane.Status.Reason)
 	}
 	// An error is shown beside the reason for a stop, and never hidden by it.
-	notice := a.Notices.Last()
+	notice := s.notices.Last()
 	switch {
-	case a.Presets.Err() != nil:
-		return twoLines("Error: "+a.Presets.Err().Error()+" (the last good settings are still running)", stopReason), loopcore.Red
+	case s.presets.Err() != nil:
+		return twoLines("Error: "+s.presets.Err().Error()+" (the last good settings are still running)", stopReason), ui.Fault
 	case notice.IsError:
-		return twoLines("Error: "+notice.Text, stopReason), loopcore.Red
+		return twoLines("Error: "+notice.Text, stopReason), ui.Fault
 	case stopReason != "":
-		return stopReason, loopcore.Orange
-	case notice.Text != "":
-		return notice.Text, loopcore.Muted
+		return stopReason, ui.Notice
 	}
-	return "Drag a slider and watch. Rest the pointer on anything for a hint; F1 lists the keys.", loopcore.Muted
+	return notice.Text, ui.Muted
 }
 
 func twoLines(first, second string) string { return strings.TrimSpace(first + "\n" + second) }
 
-const mostStatusLines = 3
-
-// statusHeight returns the room that the status needs at a width.
-func (a *app) statusHeight(width float64) float64 {
-	text, _ := a.status()
-	height := imgui.CalcTextSizeV(text, false, float32(width)*widgets.Scale()).Y / widgets.Scale()
-	return min(float64(height), mostStatusLines*loopcore.TextHeight) + rowGap
+func (s *statusBar) tip() string {
+	switch {
+	case s.presets.Page() != nil:
+		return "PageDown goes on, and PageUp goes back. F5 presents."
+	case len(s.diagnosis.Stalls()) > 0:
+		return "J and K go to the next stall and the one before. F1 lists the keys."
+	case s.run.About().RunsSetup:
+		return "Drag a slider and watch. Rest the pointer on anything for a hint."
+	}
+	return "Rest the pointer on anything for a hint. F1 lists the keys."
 }
 
-func (a *app) statusLine() {
-	text, color := a.status()
-	widgets.Paragraph(text, color)
+// playbackWidth is the room for the speeds, where there are any.
+func (s *statusBar) playbackWidth() float64 {
+	if !s.run.Can().Playback.OK() {
+		return 0
+	}
+	width := ui.Small.Width("Playback") + ui.Wide + ui.Tight
+	for _, speed := range playbackSpeeds {
+		width += ui.Button{Label: speed.label, Kind: ui.Chip}.Width()
+	}
+	return width
+}
+
+// height lets only a warning or an error take more than one line.
+func (s *statusBar) height(width float64) float64 {
+	lines := 1
+	if text, color := s.message(); color != ui.Muted {
+		lines = min(len(ui.Small.Wrap(text, width-2*ui.Pad-s.playbackWidth())), mostStatusLines)
+	}
+	return ui.Pad + float64(lines)*ui.Small.LineHeight()
+}
+
+func (s *statusBar) draw(r ui.Rect) {
+	text, color := s.message()
+	r = r.Inset(ui.Pad, 0)
+	s.drawPlayback(r.CutRight(s.playbackWidth()))
+	ui.Small.WriteWrapped(r, cmp.Or(text, s.tip()), color)
+}
+
+func (s *statusBar) drawPlayback(r ui.Rect) {
+	if r.Width == 0 {
+		return
+	}
+	r = r.Centered(ui.RowHeight)
+	ui.Small.WriteIn(r.CutLeft(ui.Small.Width("Playback")+ui.Wide), ui.Right, "Playback", ui.Muted)
+	r.CutLeft(ui.Tight)
+	for _, speed := range playbackSpeeds {
+		chip := ui.Button{Label: speed.label, Hint: playbackHint, Kind: ui.Chip, On: s.run.View().Speed == speed.value}
+		if chip.DrawIn(r.CutLeft(chip.Width())) {
+			s.run.SetSpeed(speed.value)
+		}
+	}
 }

@@ -8,36 +8,44 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/AllenDang/cimgui-go/imgui"
-
+	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
 	"github.com/loopscope/loopscope/inspector/internal/judge/tune"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
 	"github.com/loopscope/loopscope/inspector/internal/out/readable"
 	"github.com/loopscope/loopscope/inspector/internal/session"
+	"github.com/loopscope/loopscope/inspector/internal/window/ui"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/widgets"
 	"github.com/loopscope/loopscope/widgets/chart"
 )
 
 const (
-	limitsWidth = 240
-	// In a narrower tab, the limits go below the results, as the heat map needs the whole width.
-	limitsAndResultsWidth = 860
-	heatMapRowHeight      = 22
+	limitsWidth      = 300
+	heatMapRowHeight = 22
 )
 
-// tuner is the state of the Tune tab. A number that is 0 takes its default.
-type tuner struct {
+// tunerPanel searches for the best step, and shows the rates that work.
+type tunerPanel struct {
+	run       *session.Run
+	settings  *session.Settings
+	presets   *session.Presets
+	diagnosis *session.Diagnosis
+	notices   *session.Notices
+	dialogs   *dialogs
+
+	// A limit that is 0 takes its default.
 	costMS       float64
 	maxCPU       float64
 	maxLatencyMS float64
 	server       bool
+	rows         numberRows
 
 	job     session.Job[tuned]
 	options *tune.Options
 	result  *tune.Result
 	blend   loopcore.Blend // The heat map shows this blend.
-	premise string         // This is what tunerPremise gave for the result.
+	premise string         // This is what presentPremise gave for the result.
+	surface widgets.Surface
 }
 
 type tuned struct {
@@ -45,28 +53,26 @@ type tuned struct {
 	err    error
 }
 
-// tunerPremise changes with all that a search takes as given.
-func (a *app) tunerPremise() string {
-	t := &a.tuner
-	given := lanes.Only(a.Settings.Setup().Shared(), loopcore.InTuning)
+// presentPremise changes with all that a search takes as given.
+func (t *tunerPanel) presentPremise() string {
+	given := lanes.Only(t.settings.Setup().Shared(), loopcore.InTuning)
 	delete(given, "fps") // Trying a cell sets the cap too.
-	fileRun := 0
-	if a.Run.About().Complete {
-		fileRun = a.Run.Number()
+	otherRun := 0
+	if !t.run.About().RunsSetup {
+		otherRun = t.run.Number()
 	}
-	return fmt.Sprint(given, fileRun, len(a.Settings.Setup().Frames), t.costMS, t.maxCPU, t.maxLatencyMS, t.server)
+	return fmt.Sprint(given, otherRun, len(t.settings.Setup().Frames), t.costMS, t.maxCPU, t.maxLatencyMS, t.server)
 }
 
-func (a *app) startTuning() {
-	t := &a.tuner
-	setup := a.Diagnosis.Tunable()
+func (t *tunerPanel) start() {
+	setup := t.diagnosis.Tunable()
 	if t.costMS > 0 {
 		setup = setup.With(loopcore.Patch{"update_cost": readable.Rounded(t.costMS, 6) + "ms"})
 	}
 	options := tune.Defaults(setup)
 	options.Server = t.server
 	if t.costMS == 0 {
-		options.Costs = a.Diagnosis.MeasuredCosts()
+		options.Costs = t.diagnosis.MeasuredCosts()
 	}
 	if t.maxCPU > 0 {
 		options.MaxCPU = t.maxCPU
@@ -76,123 +82,161 @@ func (a *app) startTuning() {
 	}
 	t.options = options
 	t.result = nil
-	t.blend = loopcore.BlendNone
-	t.premise = a.tunerPremise()
+	t.premise = t.presentPremise()
 	t.job.Start(func(ctx context.Context) (done tuned) {
 		done.result, done.err = tune.Search(ctx, options)
 		return done
 	})
 }
 
-func (a *app) tunePanel() {
-	t := &a.tuner
-	if done, ok := t.job.Take(); ok {
-		a.Notices.Report(done.err)
-		if done.err == nil {
-			t.result = &done.result
-		}
-	}
-	width, height := room()
-	if t.result != nil && width < limitsAndResultsWidth {
-		rest("results", true, func() {
-			a.tuneResult()
-			imgui.Separator()
-			child("limits", min(width, limitsWidth), 6*(textRow+6), false, a.tuneLimits)
-		})
+func (t *tunerPanel) poll() {
+	done, ok := t.job.Take()
+	if !ok || t.notices.Report(done.err) {
 		return
 	}
-	child("limits", min(limitsWidth, width*0.45), height, true, a.tuneLimits)
-	imgui.SameLine()
-	rest("results", true, func() {
+	t.result = &done.result
+	t.blend = t.options.Blends[0]
+	if choice := t.result.Choice; choice != nil {
+		t.blend = loopcore.Blend(choice.Patch["blend"])
+	}
+}
+
+func (t *tunerPanel) draw(r ui.Rect) {
+	ui.Scroll("tuner", r, func() {
 		if t.result == nil {
-			widgets.Paragraph("Search models every step from 20 to 480 Hz, with each loop and blend, on displays of 60, 59.94, 120 and 144 Hz, "+
-				"or on a file's frames. It gives the rates that have no finding and meet your limits, and the one to ship.", loopcore.Muted)
+			t.drawOffer()
 			return
 		}
-		a.tuneResult()
+		if t.premise != t.presentPremise() {
+			ui.Heading.Paragraph("Out of date: the game or the limits have changed", ui.Notice)
+			if (ui.Button{Label: "Search again", Hint: "Model the game as it is now", Kind: ui.Primary}).Draw() {
+				t.start()
+				return
+			}
+		} else {
+			t.drawChoice()
+		}
+		t.drawResult()
+		if ui.Section("Limits", "", false) {
+			t.drawLimits()
+		}
+		if ui.Section("Every rate", "", false) {
+			header, rows := t.options.Table(*t.result)
+			widgets.Table("candidates", header, rows)
+		}
 	})
 }
 
-func (a *app) tuneLimits() {
-	t := &a.tuner
-	t.costMS = a.numberRow("update cost, ms", "measured", t.costMS, 0, 1000)
-	t.maxCPU = a.numberRow("CPU limit, %", "50", t.maxCPU, 0, 100)
-	t.maxLatencyMS = a.numberRow("latency limit, ms", "50", t.maxLatencyMS, 0, 1e6)
-	if a.checkbox("a server", "Leave displays out, and look at overruns of the tick", t.server) {
-		t.server = !t.server
-	}
-	if !t.job.Running() {
-		if a.button(widgets.Button{Label: "Search", Hint: "Model every choice, on all cores"}) {
-			a.startTuning()
+func (t *tunerPanel) drawOffer() {
+	ui.Heading.Line("Which step should this game have?", ui.Ink)
+	if t.job.Running() {
+		ui.Body.Paragraph("Modelling every rate, loop and blend...", ui.Muted)
+		ui.Progress(t.options.Progress())
+		if (ui.Button{Label: "Stop", Hint: "Cancel the search"}).Draw() {
+			t.job.Cancel()
 		}
 		return
 	}
-	a.lastActive = time.Now()
-	if a.button(widgets.Button{Label: "Stop", Hint: "Cancel the search"}) {
-		t.job.Cancel()
+	ui.Body.Paragraph("The search models every step from 20 to 480 Hz, with each loop and blend, on displays of 60, 59.94, 120 and 144 Hz, "+
+		"or on a file's frames. It gives the rates that have no finding and meet your limits, and the one to ship.", ui.Muted)
+	if (ui.Button{Label: "Search", Hint: "Model every choice, on all cores", Kind: ui.Primary}).Draw() {
+		t.start()
 	}
-	imgui.SameLine()
-	imgui.ProgressBar(float32(t.options.Progress()))
+	ui.Space(ui.Gap)
+	t.drawLimits()
 }
 
-func (a *app) tuneResult() {
-	t := &a.tuner
-	if t.premise != a.tunerPremise() {
-		imgui.AlignTextToFramePadding()
-		widgets.Paragraph("Out of date: the game or the limits have changed.", loopcore.Orange)
-		if a.button(widgets.Button{Label: "Search again", Hint: "Model the game as it is now", Beside: true}) {
-			a.startTuning()
-			return
+func (t *tunerPanel) drawLimits() {
+	const rows = 4
+	r := ui.Room()
+	r.Width = min(r.Width, limitsWidth)
+	// The spare row is for a refusal.
+	r.Height = (rows + 1) * (ui.ControlHeight + ui.Tight)
+	ui.Panel("limits", r, func() {
+		t.costMS = t.rows.draw(numberRow{title: "Cost of an update", unit: "ms", placeholder: "measured", most: 1000}, t.costMS)
+		t.maxCPU = t.rows.draw(numberRow{title: "CPU limit", unit: "%", placeholder: "50 %", most: 100}, t.maxCPU)
+		t.maxLatencyMS = t.rows.draw(numberRow{title: "Latency limit", unit: "ms", placeholder: "50 ms", most: 1e6}, t.maxLatencyMS)
+		if ui.Checkbox("It is a server", "Leave displays out, and look at overruns of the tick", t.server) {
+			t.server = !t.server
 		}
-	} else if choice := t.result.Choice; choice != nil {
-		imgui.AlignTextToFramePadding()
-		widgets.Paragraph(choice.Headline(), loopcore.Green)
-		if a.button(widgets.Button{Label: "Use it", Hint: "Apply these settings", Disabled: a.Run.Can().Settings.WhyNot(), Beside: true}) {
-			a.Notices.Report(a.Settings.Edit(choice.Patch))
-		}
-		if a.button(widgets.Button{Label: "Save it", Hint: "Save it as a preset", Beside: true}) {
-			preset := t.options.Preset(choice.Patch, choice.Reason)
-			a.ask("Save the choice", "Its name, in "+a.Presets.Dir(), "Save", "tuned",
-				func(name string, replace bool) error { return a.Presets.Save(preset, name, replace) })
-		}
-	}
-	t.explain()
-	if !t.options.Server {
-		a.heatMap()
-	}
-	header, rows := t.options.Table(*t.result)
-	widgets.Table("candidates", header, rows)
+	})
 }
 
-// explain gives the range and the reason for the choice, or says what would make a rate work.
-func (t *tuner) explain() {
+func (t *tunerPanel) drawChoice() {
+	choice := t.result.Choice
+	if choice == nil {
+		ui.Heading.Paragraph("No rate works", ui.Fault)
+		return
+	}
+	row := ui.Reserve(ui.ControlHeight + ui.Tight).Centered(ui.ControlHeight)
+	if rightButton(&row, ui.Button{Label: "Save it", Hint: "Save it as a preset"}) {
+		preset := t.options.Preset(choice.Patch, choice.Reason)
+		t.dialogs.askForName("Save the choice", "It goes in "+t.presets.Dir(), "tuned",
+			func(name string, replace bool) error { return t.presets.Save(preset, name, replace) })
+	}
+	if t.run.Can().Settings.OK() && rightButton(&row, ui.Button{Label: "Use it", Hint: "Apply these settings", Kind: ui.Primary}) {
+		t.notices.Report(t.settings.Edit(choice.Patch))
+	}
+	title := fmt.Sprintf("Ship %.6g Hz", choice.RateHz)
+	ui.SlideTitle.WriteIn(row.CutLeft(ui.SlideTitle.Width(title)+ui.Pad), ui.Left, title, ui.Ink)
+	ui.Body.WriteIn(row, ui.Left, findings.Describe(choice.Patch), ui.Muted)
+}
+
+// drawResult gives the range and the reason for the choice, or says what would make a rate work.
+func (t *tunerPanel) drawResult() {
 	r := t.result
 	if r.Choice == nil {
-		widgets.Paragraph(r.Obstacle+" "+t.options.Cost(), loopcore.Orange)
+		ui.Body.Paragraph(r.Obstacle, ui.Ink)
 	} else {
-		widgets.Paragraph(r.Choice.Reason+" "+t.options.Cost(), loopcore.Ink)
-		widgets.Paragraph(r.Range.Headline()+" "+r.Range.Below.Reason+" "+r.Range.Above.Reason, loopcore.Ink)
+		ui.Body.Paragraph(r.Range.Headline(), ui.Ink)
 	}
+	t.drawRange()
+	if r.Choice != nil {
+		ui.Body.Paragraph(r.Choice.Reason, ui.Ink)
+		ui.Small.Paragraph(r.Range.Below.Reason+" "+r.Range.Above.Reason, ui.Muted)
+	}
+	ui.Small.Paragraph(t.options.Cost(), ui.Muted)
 	if len(r.Changes) > 0 {
-		widgets.Paragraph(tune.ChangesHeadline, loopcore.Muted)
+		ui.Strong.Paragraph(tune.ChangesHeadline, ui.Ink)
 	}
 	for _, change := range r.Changes {
-		widgets.Paragraph(change.Text, loopcore.Ink)
+		ui.Body.Paragraph(change.Text, ui.Proved)
+	}
+	if !t.options.Server {
+		ui.Space(ui.Gap)
+		t.drawHeatMap()
 	}
 }
 
-func (a *app) heatMap() {
-	t := &a.tuner
-	for i, blend := range t.options.Blends {
-		if a.button(widgets.Button{Label: string(blend), Hint: "Show the judder with this blend", On: blend == t.blend, Beside: i > 0}) {
-			t.blend = blend
+// drawRange has a cell for each rate. Those that work are lit, and the choice is solid.
+func (t *tunerPanel) drawRange() {
+	row := ui.Reserve(ui.ControlHeight)
+	width := row.Width / float64(len(t.result.Candidates))
+	for _, c := range t.result.Candidates {
+		cell := row.CutLeft(width).Inset(1, 0)
+		fill, ink := ui.Well(), ui.Muted
+		if choice := t.result.Choice; choice != nil && choice.RateHz == c.RateHz {
+			fill, ink = ui.Accent, ui.Card
+		} else if c.Works {
+			fill, ink = ui.Accent.Fade(0.22), ui.Ink
 		}
+		ui.Fill(cell, fill, ui.Tight)
+		rate := fmt.Sprintf("%.6g", c.RateHz)
+		if ui.Small.Width(rate) <= cell.Width {
+			ui.Small.WriteIn(cell, ui.Center, rate, ink)
+		}
+		ui.HintOver(cell, rate+" Hz: "+c.Verdict())
 	}
-	notOnMap := func(c tune.Candidate) bool { return c.Blend != t.blend }
-	candidates := slices.DeleteFunc(slices.Clone(t.result.FirstLoop), notOnMap)
+}
+
+func (t *tunerPanel) drawHeatMap() {
+	candidates := slices.DeleteFunc(slices.Clone(t.result.EveryBlend), func(c tune.Candidate) bool { return c.Blend != t.blend })
 	heat := chart.HeatMap{
-		Title: "Judder, ms", Across: "step rate, Hz", Down: "display, Hz",
+		Title: "Judder with blend " + string(t.blend) + ", ms", Across: "step, Hz", Down: "display, Hz",
 		Value: func(column, row int) float64 { return candidates[column].Displays[row].JudderMS },
+	}
+	if choice := t.result.Choice; choice != nil && choice.Patch["blend"] == string(t.blend) {
+		heat.Chosen = choice.RateHz
 	}
 	for _, c := range candidates {
 		heat.Columns = append(heat.Columns, c.RateHz)
@@ -200,31 +244,39 @@ func (a *app) heatMap() {
 	for _, cell := range candidates[0].Displays {
 		heat.Rows = append(heat.Rows, cell.Refresh)
 	}
-	width, _ := room()
-	height := float64(len(heat.Rows))*heatMapRowHeight + 2*textRow
-	a.surface.Draw("##heat", width, height, func(c *loopcore.Canvas, p widgets.Pointer) {
+	height := float64(len(heat.Rows))*heatMapRowHeight + 2*ui.Body.LineHeight() + ui.Tight
+	t.surface.Draw("##heat", ui.Room().Width, height, func(c *loopcore.Canvas, p widgets.Pointer) {
 		column, row, ok := heat.Draw(c, p.X, p.Y)
 		if !ok || !p.Hovered {
 			return
 		}
 		cell := candidates[column].Displays[row]
-		widgets.Tooltip(fmt.Sprintf("%g Hz steps: judder %.2f ms, latency %.1f ms, %.1f%% of a core.\nClick to try it.",
-			heat.Columns[column], cell.JudderMS, cell.LatencyMS, cell.CPUPercent))
-		if !p.Clicked {
-			return
-		}
-		patch := t.options.Patch(candidates[column])
-		if cell.Refresh > 0 && a.Run.Can().Lanes.OK() {
-			patch["refresh"] = strconv.FormatFloat(cell.Refresh, 'f', -1, 64)
-			patch["clock"] = string(loopcore.Modelled)
-			patch["fps"] = cmp.Or(t.options.Setup.Shared()["fps"], "0")
-		}
-		// Trying a cell does not put the result out of date.
-		wasUpToDate := t.premise == a.tunerPremise()
-		a.Notices.Report(a.Settings.Try(patch, t.options.Setup))
-		if wasUpToDate {
-			t.premise = a.tunerPremise()
+		widgets.Tooltip(fmt.Sprintf("%g Hz steps with the %s loop: judder %.2f ms, latency %.1f ms, %.1f%% of a core.\nClick to try it.",
+			heat.Columns[column], candidates[column].Loop, cell.JudderMS, cell.LatencyMS, cell.CPUPercent))
+		if p.Clicked {
+			t.try(candidates[column], cell.Refresh)
 		}
 	})
-	a.spot("heat map")
+	ui.Spot("heat map")
+	for i, blend := range t.options.Blends {
+		chip := ui.Button{Label: "blend " + string(blend), Hint: "Show the judder with this blend", Kind: ui.Chip, On: blend == t.blend, Beside: i > 0}
+		if chip.Draw() {
+			t.blend = blend
+		}
+	}
+}
+
+func (t *tunerPanel) try(c tune.Candidate, refresh float64) {
+	patch := t.options.Patch(c)
+	if refresh > 0 && t.run.Can().Lanes.OK() {
+		patch["refresh"] = strconv.FormatFloat(refresh, 'f', -1, 64)
+		patch["clock"] = string(loopcore.Modelled)
+		patch["fps"] = cmp.Or(t.options.Setup.Shared()["fps"], "0")
+	}
+	// Trying a cell does not put the result out of date.
+	wasUpToDate := t.premise == t.presentPremise()
+	t.notices.Report(t.settings.Try(patch, t.options.Setup))
+	if wasUpToDate {
+		t.premise = t.presentPremise()
+	}
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
 	"github.com/loopscope/loopscope/inspector/internal/session"
 	"github.com/loopscope/loopscope/inspector/internal/testdisplay"
+	"github.com/loopscope/loopscope/inspector/internal/window/ui"
 	"github.com/loopscope/loopscope/loopcore"
 )
 
@@ -26,18 +27,22 @@ import (
 const subjectVariable = "LOOPSCOPE_TEST_WINDOW"
 
 var (
-	monkeys       = flag.Int("monkeys", 3, "how many seeds TestMonkey tries")
-	packageDir, _ = os.Getwd()
+	monkeys        = flag.Int("monkeys", 3, "how many seeds TestMonkey tries")
+	packageDir, _  = os.Getwd()
+	testProgram, _ = os.Executable()
 )
 
 type sighting struct {
-	Count  int // of window frames
-	Spots  map[string][2]imgui.Vec2
-	Paused bool
-	Typing bool
-	Last   loopcore.Frame // the newest that the loop reported
-	Tick   int64
-	Status string
+	Count    int // of window frames
+	Spots    map[string][2]imgui.Vec2
+	Paused   bool
+	Typing   bool
+	Last     loopcore.Frame // the newest that the loop reported
+	Tick     int64
+	Status   string
+	State    string
+	Selected int64 // It is the selected frame's number, or 0.
+	At       time.Time
 }
 
 func TestMain(m *testing.M) {
@@ -52,21 +57,26 @@ func TestMain(m *testing.M) {
 }
 
 func beSubject(preset string) error {
-	s, err := session.New(session.Options{Games: lanes.Scenes(), Preset: preset, Past: loopcore.DefaultPast})
+	s, err := session.New(session.Options{Games: lanes.Scenes(), Preset: preset, Past: loopcore.DefaultPast, Finder: testGames{}})
 	if err != nil {
 		return err
 	}
 	a, count := newApp(s), 0
-	a.spots = map[string][2]imgui.Vec2{}
+	ui.Spots = map[string][2]imgui.Vec2{}
 	a.afterFrame = func() {
 		count++
-		now := sighting{Count: count, Spots: a.spots, Paused: a.Run.Lane().Status.Paused, Typing: imgui.CurrentIO().WantTextInput(), Tick: a.Run.Lane().Status.Frame.Tick}
-		now.Status, _ = a.status()
-		if at, ok := a.Run.Lane().Now(); ok {
-			now.Last = *a.Run.Lane().History.Frame(at)
+		now := sighting{Count: count, Spots: ui.Spots, Paused: a.session.Run.Lane().Status.Paused, Typing: imgui.CurrentIO().WantTextInput(), Tick: a.session.Run.Lane().Status.Frame.Tick}
+		now.Status, _ = a.layout.status.message()
+		if at, ok := a.session.Run.Lane().Now(); ok {
+			now.Last = *a.session.Run.Lane().History.Frame(at)
+		}
+		now.State = stateOf(s.Run, s.Files, s.Game).text
+		now.At = time.Now()
+		if v := a.views.selected(); v.graph.HasSelected {
+			now.Selected = v.History.Frame(v.graph.Selected).Index
 		}
 		_ = json.NewEncoder(os.Stdout).Encode(now)
-		clear(a.spots)
+		clear(ui.Spots)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
@@ -88,13 +98,13 @@ func startXvfb(t testing.TB) {
 }
 
 type subject struct {
-	*testing.T
+	testing.TB
 	sightings <-chan sighting
 	now       sighting
 }
 
-func openSubject(t *testing.T, preset string) *subject {
-	cmd := exec.Command(os.Args[0])
+func openSubject(t testing.TB, preset string) *subject {
+	cmd := exec.Command(testProgram)
 	cmd.Env, cmd.Stderr = append(os.Environ(), subjectVariable+"="+preset), os.Stderr
 	out, _ := cmd.StdoutPipe()
 	must(t, cmd.Start())
@@ -118,7 +128,7 @@ func openSubject(t *testing.T, preset string) *subject {
 			t.Errorf("after Ctrl-C: %v", err)
 		}
 	})
-	s := &subject{T: t, sightings: sightings}
+	s := &subject{TB: t, sightings: sightings}
 	s.await("the first frames", func() bool { return s.now.Last.Index > 2 })
 	s.xdotool("search", "--sync", "--name", "loopscope", "windowmove", "0", "0", "windowfocus", "--sync")
 	return s
@@ -174,9 +184,9 @@ func (s *subject) click(name string, x, y float32) {
 
 func (s *subject) drag(slider string, from, to float32) {
 	s.Helper()
-	s.point(slider, from, 0.5)
+	s.point(slider, from, 0.6)
 	s.xdotool("mousedown", 1)
-	s.point(slider, to, 0.5)
+	s.point(slider, to, 0.6)
 	s.xdotool("mouseup", 1)
 }
 
@@ -197,7 +207,7 @@ func TestTheRealWindow(t *testing.T) {
 	s.await("slow motion, so few updates", func() bool { return last.Slow > 20 && last.Updates < 5 })
 
 	// Typing sets an exact value, and its keys are no shortcuts.
-	s.click("slow", 0.7, 0.15)
+	s.click("slow", 0.85, 0.15)
 	s.await("the box takes keys", func() bool { return s.now.Typing })
 	s.xdotool("type", "1.0 ")
 	s.xdotool("key", "Return")
@@ -236,4 +246,40 @@ func TestTheRealWindow(t *testing.T) {
 	s.await("the past, from a click on the graph", func() bool { return s.now.Paused && last.FPS != 77 })
 	s.xdotool("key", "r")
 	s.await("a reset", func() bool { return s.now.Tick == 0 })
+}
+
+func TestTheRealWindowGoesFromAFileToTwoAndToAGame(t *testing.T) {
+	startXvfb(t)
+	t.Chdir(t.TempDir())
+	writeStallingRun(t, "before.lsr", true)
+	writeStallingRun(t, "after.lsr", false)
+	s := openSubject(t, "default")
+	click := func(name string) { s.click(name, 0.5, 0.5) }
+	awaitState := func(state string) { s.await(state, func() bool { return s.now.State == state }) }
+
+	s.xdotool("key", "ctrl+o")
+	click("file: before.lsr")
+	click("Confirm")
+	click("Next stall")
+	s.await("the first stall", func() bool { return s.now.Selected == stallEvery })
+	s.xdotool("key", "j")
+	s.await("the second", func() bool { return s.now.Selected == 2*stallEvery })
+
+	click("File")
+	click("Compare two files...")
+	click("file: after.lsr")
+	click("Confirm")
+	awaitState("Two files, compared")
+
+	s.xdotool("key", "ctrl+g")
+	s.await("the box takes keys", func() bool { return s.now.Typing })
+	s.xdotool("type", "game")
+	s.xdotool("key", "Return")
+	awaitState("Running live")
+	click("Check every display")
+	s.point("displays: 144 Hz", 0.5, 0.5)
+
+	click("File")
+	click("Leave the game")
+	s.point("Step back", 0.5, 0.5)
 }

@@ -3,102 +3,102 @@ package window
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
-	"time"
 
-	"github.com/AllenDang/cimgui-go/imgui"
-
+	"github.com/loopscope/loopscope/inspector/internal/judge/zones"
 	"github.com/loopscope/loopscope/inspector/internal/out/readable"
-	"github.com/loopscope/loopscope/loopcore"
-	"github.com/loopscope/loopscope/widgets"
-	"github.com/loopscope/loopscope/widgets/chart"
+	"github.com/loopscope/loopscope/inspector/internal/session"
+	"github.com/loopscope/loopscope/inspector/internal/window/glossary"
+	"github.com/loopscope/loopscope/inspector/internal/window/ui"
 )
-
-// zoneFrames is how many frames, up to the chosen one, the table covers.
-const zoneFrames = 300
 
 const (
-	mostZoneRows = 30
-	// The flame chart makes room for zones down to this depth.
-	mostZoneDepth  = 64
-	zoneTableWidth = 340
-	// The frame times take this share of the tab's height.
-	zonePlotShare = 0.3
+	// More rows would slow the window, and each would be of next to no time.
+	mostZoneRows = 200
+	// In a tab of this height, the frame times are over the flame chart, to pick a frame from.
+	roomyZonesHeight = 400
 )
 
-func (a *app) zonesPanel() {
-	v := a.view()
-	width, height := room()
-	v.layOut(width)
-	if plotHeight := height * zonePlotShare; plotHeight >= leastPlot {
-		budget := chart.Budget(v.Budgeted())
-		a.plot(v, "frame times", width, plotHeight, func(c *loopcore.Canvas) {
-			v.graph.FrameTimes(c, "Frame time, ms: click a frame", budget, v.graph.FrameTop(budget))
-		})
-	}
-	if a.zoneCosts == nil {
-		a.zoneCosts = zoneCosts(v)
-	}
-	if len(a.zoneCosts) == 0 {
-		widgets.Paragraph(`No zones. Embed loopcore.Probe in the game, and write: defer g.Zone("physics").End()`, loopcore.Muted)
-		return
-	}
-	r, _ := v.chosen()
-	_, height = room()
-	tableWidth := min(zoneTableWidth, width*0.45)
-	child("flame", width-tableWidth-gutter, height, true, func() {
-		deepest := 0
-		for _, z := range r.Zones {
-			deepest = max(deepest, min(z.Depth, mostZoneDepth))
-		}
-		flameWidth, _ := room()
-		flameHeight := max(height, float64(deepest+4)*textRow)
-		a.surface.Draw("##flame", flameWidth, flameHeight, func(c *loopcore.Canvas, p widgets.Pointer) {
-			pointedAt := chart.Flame(c, &r, fmt.Sprintf("Zones of frame %d", r.Index), p.X, p.Y)
-			if pointedAt != nil && p.Hovered {
-				widgets.Tooltip(fmt.Sprintf("%s\n%.3f ms", pointedAt.Name, readable.MS(pointedAt.Length)))
-			}
-		})
-	})
-	imgui.SameLine()
-	rest("costs", true, func() {
-		widgets.Table("costs", []string{"costliest zones", "ms a frame", "worst ms", "calls"}, a.zoneCosts)
-	})
+// zoneColumn is a column of the table of zones.
+type zoneColumn struct {
+	ui.Column
+	value  func(zones.Cost) float64
+	format string
 }
 
-func zoneCosts(v *laneView) [][]string {
-	type cost struct {
-		total, worst time.Duration
-		calls        int
+var zoneColumns = []zoneColumn{
+	{Column: ui.Column{Title: "zone", Hint: glossary.Zone.String()}},
+	{ui.Column{Title: "own", Hint: glossary.OwnTime.String() + " This is its mean over all frames."}, func(c zones.Cost) float64 { return c.OwnMS }, "%.3f"},
+	{ui.Column{Title: "worst", Hint: "Its most in one frame"}, func(c zones.Cost) float64 { return c.WorstMS }, "%.2f"},
+	{ui.Column{Title: "total", Hint: "Its mean over all frames, with the zones within it"}, func(c zones.Cost) float64 { return c.MS }, "%.3f"},
+	{ui.Column{Title: "calls"}, func(c zones.Cost) float64 { return float64(c.Calls) }, "%.0f"},
+}
+
+// zonesPanel has a frame's zones over a table of all zones.
+type zonesPanel struct {
+	diagnosis *session.Diagnosis
+	views     *views
+	plots     *plots
+	flame     *flamePane
+
+	sortedBy  int
+	ascending bool
+}
+
+func (p *zonesPanel) draw(r ui.Rect) {
+	v := p.views.selected()
+	r.CutTop(ui.Gap)
+	if r.Height >= roomyZonesHeight {
+		p.plots.sideBySide(r.CutTop(leastFrameTimes+ui.Gap).Inset(ui.Gap, 0), frameTop, func(c column) { p.plots.frameTimes(c, c.Rect) })
 	}
-	costs := map[string]cost{}
-	first, end := v.History.Bounds()
-	if v.graph.HasSelected {
-		end = v.graph.Selected + 1
+	if height := min(p.flame.height(v), r.Height/2); height >= leastFlameHeight {
+		p.flame.draw(r.CutTop(height).Inset(ui.Gap, 0), v)
 	}
-	first = max(first, end-zoneFrames)
-	for at := first; at < end; at++ {
-		for _, z := range v.History.Report(at).Zones {
-			c := costs[z.Name]
-			c.total += z.Length
-			c.worst = max(c.worst, z.Length)
-			c.calls++
-			costs[z.Name] = c
+	ui.Scroll("zones", r, func() { p.drawTable(v) })
+}
+
+func (p *zonesPanel) inOrder(a, b zones.Cost) int {
+	order := cmp.Compare(a.Path, b.Path)
+	if value := zoneColumns[p.sortedBy].value; value != nil {
+		order = cmp.Or(cmp.Compare(value(a), value(b)), -order)
+	}
+	if p.ascending {
+		return order
+	}
+	return -order
+}
+
+func (p *zonesPanel) drawTable(v *laneView) {
+	judgement := p.diagnosis.Findings()
+	if judgement.Frames == 0 {
+		ui.Body.Paragraph("Summing up the zones...", ui.Muted)
+		return
+	}
+	span := "the last " + readable.Count(judgement.Frames, "frame")
+	if first, _ := v.History.Bounds(); judgement.From == first || !p.diagnosis.Selection().IsEmpty() {
+		span = readable.Count(judgement.Frames, "frame")
+	}
+	ui.Small.Paragraph("In ms, over "+span+". Click a zone to go to its worst frame, or a title to sort.", ui.Muted)
+	costs := slices.SortedFunc(slices.Values(judgement.Zones), p.inOrder)
+	table := ui.Table{ID: "zones", Sorted: true, SortedBy: p.sortedBy, Ascending: p.ascending, Clickable: true}
+	for _, column := range zoneColumns {
+		table.Columns = append(table.Columns, column.Column)
+	}
+	for _, cost := range costs[:min(len(costs), mostZoneRows)] {
+		row := ui.Row{Cells: []string{cost.Path}, Chosen: v.graph.HasSelected && v.graph.Selected == cost.WorstPosition}
+		for _, column := range zoneColumns[1:] {
+			row.Cells = append(row.Cells, fmt.Sprintf(column.format, column.value(cost)))
 		}
+		table.Rows = append(table.Rows, row)
 	}
-	names := slices.SortedFunc(maps.Keys(costs), func(a, b string) int {
-		return cmp.Or(cmp.Compare(costs[b].total, costs[a].total), cmp.Compare(a, b))
-	})
-	rows := [][]string{}
-	for _, name := range names[:min(len(names), mostZoneRows)] {
-		c := costs[name]
-		rows = append(rows, []string{
-			fmt.Sprintf("%.40s", name),
-			fmt.Sprintf("%.3f", readable.MS(c.total)/float64(end-first)),
-			fmt.Sprintf("%.3f", readable.MS(c.worst)),
-			fmt.Sprint(c.calls),
-		})
+	row, column := table.Draw()
+	if row != ui.None {
+		p.views.jumpTo(costs[row].WorstPosition)
 	}
-	return rows
+	if column == p.sortedBy {
+		p.ascending = !p.ascending
+	} else if column != ui.None {
+		p.sortedBy = column
+		p.ascending = zoneColumns[column].value == nil
+	}
 }

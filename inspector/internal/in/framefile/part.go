@@ -26,8 +26,7 @@ type cutter struct {
 	each     func(*loopcore.Report)
 	now      time.Duration
 	hasBegun bool
-	// settings holds the last event for each setting and parameter, from the frames before the part.
-	settings []loopcore.Event
+	settings EarlierSettings
 }
 
 func (c *cutter) add(r *loopcore.Report) {
@@ -35,7 +34,7 @@ func (c *cutter) add(r *loopcore.Report) {
 	c.now += r.Interval
 	switch {
 	case start < c.From:
-		c.keepSettings(r.Events)
+		c.settings.Keep(r.Events)
 	case c.To != 0 && start >= c.To:
 	case !c.hasBegun:
 		c.hasBegun = true
@@ -47,7 +46,12 @@ func (c *cutter) add(r *loopcore.Report) {
 	}
 }
 
-func (c *cutter) keepSettings(events []loopcore.Event) {
+// EarlierSettings holds the last event for each setting and parameter, from the
+// frames before a part. They belong before the events of its first frame.
+type EarlierSettings []loopcore.Event
+
+// Keep takes the events of the next frame.
+func (s *EarlierSettings) Keep(events []loopcore.Event) {
 	// A setting's event is named key=value.
 	keyOf := func(e loopcore.Event) string {
 		key, _, _ := strings.Cut(e.Name, "=")
@@ -55,8 +59,8 @@ func (c *cutter) keepSettings(events []loopcore.Event) {
 	}
 	for _, e := range events {
 		if e.Kind == loopcore.EventSetting || e.Kind == loopcore.EventParam {
-			c.settings = slices.DeleteFunc(c.settings, func(old loopcore.Event) bool { return old.Kind == e.Kind && keyOf(old) == keyOf(e) })
-			c.settings = append(c.settings, e)
+			*s = slices.DeleteFunc(*s, func(old loopcore.Event) bool { return old.Kind == e.Kind && keyOf(old) == keyOf(e) })
+			*s = append(*s, e)
 		}
 	}
 }

@@ -181,7 +181,7 @@ func hangInCall(stuck time.Duration) Hang {
 	if stuck <= hungAfter {
 		return Hang{}
 	}
-	return Hang{true, fmt.Sprintf("The game has not returned from a call for %.0f s. Reset starts a new one.", stuck.Seconds())}
+	return Hang{true, fmt.Sprintf("The game has not returned from a call for %.0f s. Restart begins a new one.", stuck.Seconds())}
 }
 
 // Send implements Source.

@@ -93,7 +93,7 @@ type Result struct {
 	Recommended loopcore.Patch // It is the lowest rate that fits, or nil.
 	Reason      string         // It explains Recommended.
 	Candidates  []Candidate    // These are the best for each rate.
-	FirstLoop   []Candidate    // These are every rate and blend, with the first of the loops.
+	EveryBlend  []Candidate    // These are every rate and blend, each with its best loop.
 }
 
 // Patch returns the settings that make a candidate.
@@ -127,7 +127,7 @@ func Search(ctx context.Context, o *Options) (Result, error) {
 		return Result{}, err
 	}
 	r := o.lowest(tried)
-	r.FirstLoop = first
+	r.EveryBlend = tried
 	r.Range = o.workingRange(r.Candidates)
 	r.Choice = o.choose(r.Candidates)
 	r.Changes, err = o.changes(ctx, r, tried)

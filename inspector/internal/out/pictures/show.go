@@ -136,6 +136,14 @@ func OfFile(f *framefile.File, o Options) (*Show, error) {
 	return s, nil
 }
 
+// OfLanes is a still of all the frames of lanes that nothing else uses.
+func OfLanes(all []*source.Lane, o Options) *Show {
+	return &Show{
+		Options: o, lanes: all, span: 1e12, strip: all[0].Totals().Figures().HasJudder(),
+		advance: func(context.Context, time.Duration) {},
+	}
+}
+
 // layout calls place with each part of the picture, and returns the height.
 func (s *Show) layout(caption string, place func(c *loopcore.Canvas, top float64)) (top float64) {
 	part := func(height float64, draw func(*loopcore.Canvas)) {

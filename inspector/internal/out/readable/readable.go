@@ -90,3 +90,14 @@ func JSON(data []byte) []byte {
 	}
 	return out
 }
+
+// RoundUp returns the least of 1, 2 or 5 times a power of ten that is not below a positive value.
+func RoundUp(v float64) float64 {
+	decade := math.Pow10(int(math.Floor(math.Log10(v))))
+	for _, times := range []float64{1, 2, 5} {
+		if decade*times >= v {
+			return decade * times
+		}
+	}
+	return 10 * decade
+}

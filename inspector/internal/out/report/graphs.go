@@ -40,16 +40,6 @@ type scale struct {
 	bins          int
 }
 
-func roundUp(v float64) float64 {
-	decade := math.Pow10(int(math.Floor(math.Log10(v))))
-	for _, times := range []float64{1, 2, 5} {
-		if decade*times >= v {
-			return decade * times
-		}
-	}
-	return 10 * decade
-}
-
 func scaleOf(runs []Run) scale {
 	s := scale{start: runs[0].Part.From, length: 1}
 	least, most := math.Inf(1), 0.0
@@ -61,7 +51,7 @@ func scaleOf(runs []Run) scale {
 	}
 	// Steady frames must not be spread over bins that differ by next to nothing.
 	const finestShare, finestMS = 0.005, 0.001
-	s.binMS = roundUp(max((most-least)/distributionBins, finestShare*most, finestMS))
+	s.binMS = readable.RoundUp(max((most-least)/distributionBins, finestShare*most, finestMS))
 	s.fromMS = math.Floor(least/s.binMS/2) * 2 * s.binMS
 	s.bins = 2 * (int((most-s.fromMS)/s.binMS)/2 + 1)
 	return s
@@ -188,7 +178,7 @@ func (s scale) timeAxis(width float64) *loopcore.Canvas {
 	const labelPitch, halfLabel = 70, 24
 	plotWidth := width - plotLeft - plotRight
 	start, length := s.start.Seconds(), s.length.Seconds()
-	every := roundUp(length * labelPitch / plotWidth)
+	every := readable.RoundUp(length * labelPitch / plotWidth)
 	for n := math.Ceil(start / every); n*every <= start+length; n++ {
 		x := plotLeft + (n*every-start)/length*plotWidth
 		align := 0.5

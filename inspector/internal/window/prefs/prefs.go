@@ -6,6 +6,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"reflect"
+	"slices"
 
 	"github.com/loopscope/loopscope/inspector/internal/out/writers"
 	"github.com/loopscope/loopscope/presets"
@@ -23,12 +25,51 @@ type Prefs struct {
 	SceneShare float64 `json:"scene_share"` // of the height
 	Width      int     `json:"width"`
 	Height     int     `json:"height"`
-	Welcomed   bool    `json:"welcomed"` // the pointer to lesson one was answered
+	Welcomed   bool    `json:"welcomed"` // the first run's ways on were put away
+
+	GameShare    float64 `json:"game_share"` // of the height, for a game that draws elsewhere
+	HideSettings bool    `json:"hide_settings,omitempty"`
+	HideScene    bool    `json:"hide_scene,omitempty"`
+	HideDetails  bool    `json:"hide_details,omitempty"`
+
+	RecentFiles Recent `json:"recent_files,omitempty"`
+	RecentGames Recent `json:"recent_games,omitempty"`
+}
+
+// Recent is what was opened, the latest first.
+type Recent []string
+
+// These keep a list to a short menu, and the file far under maxBytes.
+const (
+	mostRecent    = 8
+	longestRecent = 500
+)
+
+// Add puts an entry first.
+func (r *Recent) Add(entry string) {
+	if entry == "" || len(entry) > longestRecent {
+		return
+	}
+	others := slices.DeleteFunc(slices.Clone(*r), func(old string) bool { return old == entry })
+	*r = append(Recent{entry}, others[:min(len(others), mostRecent-1)]...)
+}
+
+// Equal reports whether nothing differs.
+func (p Prefs) Equal(other Prefs) bool { return reflect.DeepEqual(p, other) }
+
+// ResetLayout gives each panel its first size, and shows them all.
+func (p *Prefs) ResetLayout() {
+	first := Defaults()
+	p.Left, p.Right = first.Left, first.Right
+	p.SceneShare, p.GameShare = first.SceneShare, first.GameShare
+	p.HideSettings = false
+	p.HideScene = false
+	p.HideDetails = false
 }
 
 // Defaults is how the window first looks.
 func Defaults() Prefs {
-	return Prefs{Scale: 1, Left: 290, Right: 300, SceneShare: 0.5, Width: 1280, Height: 800}
+	return Prefs{Scale: 1, Left: 260, Right: 296, SceneShare: 0.44, GameShare: 0.28, Width: 1280, Height: 800}
 }
 
 // Path returns "" if the system has no configuration folder.
@@ -48,7 +89,7 @@ func Load(path string) Prefs {
 	defer f.Close()
 	p := Defaults()
 	err = json.NewDecoder(io.LimitReader(f, maxBytes)).Decode(&p)
-	if err != nil || p != p.Clamped() {
+	if err != nil || !p.Equal(p.Clamped()) {
 		return Defaults()
 	}
 	return p
@@ -60,6 +101,7 @@ func (p Prefs) Clamped() Prefs {
 	p.Left = min(max(p.Left, 240), 600)
 	p.Right = min(max(p.Right, 220), 700)
 	p.SceneShare = min(max(p.SceneShare, 0.2), 0.8)
+	p.GameShare = min(max(p.GameShare, 0.15), 0.8)
 	p.Width = min(max(p.Width, 640), 8192)
 	p.Height = min(max(p.Height, 400), 8192)
 	return p

@@ -3,6 +3,7 @@ package prefs
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -12,11 +13,13 @@ func TestRememberedOrElseTheDefaults(t *testing.T) {
 	p.Light = true
 	p.Scale = 1.5
 	p.Left = 333
-	if err := p.Save(path); err != nil || Load(path) != p {
+	p.HideScene = true
+	p.RecentGames.Add("love .")
+	if err := p.Save(path); err != nil || !Load(path).Equal(p) {
 		t.Fatalf("%v, %+v", err, Load(path))
 	}
 	for _, damaged := range []string{"", `{"light": true, "sca`, `{"light": true, "scale": 0}`, `{"width": -5}`, "\x00\x01", `[1]`} {
-		if err := os.WriteFile(path, []byte(damaged), 0o644); err != nil || Load(path) != Defaults() {
+		if err := os.WriteFile(path, []byte(damaged), 0o644); err != nil || !Load(path).Equal(Defaults()) {
 			t.Errorf("%q: %v, %+v", damaged, err, Load(path))
 		}
 	}
@@ -24,7 +27,19 @@ func TestRememberedOrElseTheDefaults(t *testing.T) {
 
 func TestVersion1StillOpensWhole(t *testing.T) {
 	want := Prefs{Light: true, Scale: 1.25, Left: 333, Right: 280, SceneShare: 0.4, Width: 1500, Height: 900, Welcomed: true}
-	if got := Load("testdata/version1.json"); got != want {
+	want.GameShare = Defaults().GameShare
+	if got := Load("testdata/version1.json"); !got.Equal(want) {
 		t.Errorf("%+v", got)
+	}
+}
+
+func TestRecentKeepsTheLatestOnceEach(t *testing.T) {
+	var r Recent
+	for _, entry := range strings.Split("a b c d e f g h i c", " ") {
+		r.Add(entry)
+	}
+	r.Add("")
+	if got := strings.Join(r, " "); got != "c i h g f e d b" {
+		t.Error(got)
 	}
 }

@@ -1,0 +1,161 @@
+package window
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/loopscope/loopscope/inspector/internal/judge/check"
+	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
+	"github.com/loopscope/loopscope/inspector/internal/session"
+	"github.com/loopscope/loopscope/inspector/internal/window/glossary"
+	"github.com/loopscope/loopscope/inspector/internal/window/ui"
+)
+
+// displaysPanel checks an attached game on every display, and plays it as on one of them.
+type displaysPanel struct {
+	check    *session.Check
+	notices  *session.Notices
+	commands *commands
+}
+
+func (p *displaysPanel) applies() bool { return p.check.Can() }
+
+// drawOffer starts a check, or shows how far it has got.
+func (p *displaysPanel) drawOffer() {
+	if p.check.Running() {
+		share, doing := p.check.Progress()
+		ui.Small.Line("Checking a copy: "+doing, ui.Muted)
+		ui.Progress(share)
+		ui.Small.Paragraph("It takes CPU time, so the game on view may stall meanwhile.", ui.Muted)
+		if (ui.Button{Label: "Stop the check"}).Draw() {
+			p.check.Cancel()
+		}
+	} else {
+		ui.Small.Paragraph("Play a copy of this game at 30 to 240 Hz, and compare what moves.", ui.Muted)
+		if c := p.commands.checkDisplays(); (ui.Button{Label: c.label, Hint: c.hint}).Draw() {
+			c.do()
+		}
+	}
+	ui.Space(ui.Pad)
+}
+
+var verdictWords = map[check.Verdict]string{
+	check.Same:    "It runs the same on every display",
+	check.Partly:  "Some things change speed with the display",
+	check.Differs: "Its speed depends on the display",
+	check.Unknown: "The check could not tell",
+}
+
+func (p *displaysPanel) draw(r ui.Rect) {
+	result := p.check.Result()
+	ui.Scroll("displays", r, func() {
+		if result == nil || p.check.Running() {
+			ui.Heading.Line("Does it run the same on every display?", ui.Ink)
+			p.drawOffer()
+			return
+		}
+		color := ui.Fault
+		switch result.Verdict {
+		case check.Same:
+			color = ui.Ink
+		case check.Unknown:
+			color = ui.Notice
+		default:
+		}
+		ui.Heading.Paragraph(verdictWords[result.Verdict], color)
+		ui.Body.Paragraph(result.Summary, ui.Ink)
+		p.drawTable(result)
+		p.drawButtons(result)
+		p.drawNotes(result)
+	})
+}
+
+func (p *displaysPanel) drawTable(result *check.Result) {
+	table := ui.Table{ID: "displays", Clickable: true, Columns: []ui.Column{
+		{Title: "display"}, {Title: "speed", Hint: "Of the largest group of moving things, against 60 Hz"},
+		{Title: "other things", Hint: "The speeds of the other groups"}, {Title: "fps"},
+		{Title: "judder, ms", Hint: glossary.Judder.String()}, {Title: "moves/s", Hint: "Frames in each second in which things moved"},
+	}}
+	for _, d := range result.Displays {
+		row := ui.Row{Hint: "Click to play the game at this rate.\nOther speeds: " + d.OtherSpeeds(), Chosen: d.Refresh == p.check.Playing()}
+		if slices.ContainsFunc(d.Groups, func(g check.Group) bool { return !g.KeepsSpeed() }) {
+			row.Color = ui.Fault
+		}
+		row.Cells = []string{
+			fmt.Sprintf("%g Hz", d.Refresh), d.Speed.Text("x%.2f"), otherSpeeds(d),
+			fmt.Sprintf("%.1f", d.FPS), d.JudderMS.Text("%.2f"), d.MovesPerS.Text("%.1f"),
+		}
+		table.Rows = append(table.Rows, row)
+	}
+	if row, _ := table.Draw(); row != ui.None {
+		p.play(result.Displays[row].Refresh)
+	}
+}
+
+func otherSpeeds(d check.Display) string {
+	// The row's hint has them all.
+	const mostShown = 2
+	var speeds []string
+	for i := 1; i < len(d.Groups) && i <= mostShown; i++ {
+		speeds = append(speeds, fmt.Sprintf("x%.2f", d.Groups[i].Speed))
+	}
+	return strings.Join(speeds, ", ")
+}
+
+func (p *displaysPanel) play(refresh float64) {
+	if failed := p.notices.Report(p.check.Play(refresh)); !failed && refresh > 0 {
+		p.notices.Tell(fmt.Sprintf("The game now plays as on a %g Hz display. Look at its own window.", refresh))
+	}
+}
+
+func (p *displaysPanel) drawButtons(result *check.Result) {
+	if (ui.Button{Label: "Check again"}).Draw() {
+		p.check.Start()
+	}
+	if (ui.Button{Label: "Export", Hint: "Write this check as a report", Beside: true}).Draw() {
+		p.commands.files.askToExportCheck(*result)
+	}
+	if p.check.Playing() > 0 && (ui.Button{Label: "Back to the real display", Beside: true}).Draw() {
+		p.play(0)
+	}
+}
+
+func (p *displaysPanel) drawNotes(result *check.Result) {
+	if result.Verdict == check.Unknown {
+		ui.Small.Paragraph(`To get past a menu, give it input on the command line: loopscope check GAME --input "0.2s press Space"`, ui.Muted)
+		return
+	}
+	ui.Small.Paragraph("Click a row to play the game at that rate.", ui.Muted)
+	if result.TriedInput != "" {
+		ui.Small.Paragraph("Nothing moved by itself, so it was played with: "+result.TriedInput, ui.Muted)
+	}
+	for _, warning := range result.Warnings {
+		ui.Small.Paragraph(warning, ui.Notice)
+	}
+	ui.Small.Paragraph(fmt.Sprintf("%s This covers only the game from %.4g s to %.4g s.", result.Stall.Text, result.StartS, result.StartS+result.DurationS), ui.Muted)
+}
+
+// found lists what the last check found.
+func (p *displaysPanel) found() []findings.Finding {
+	if result := p.check.Result(); result != nil {
+		return result.Findings
+	}
+	return nil
+}
+
+// tellingRate is the display on which a finding shows most: the one with the most judder,
+// or else the fastest usual one on which something changes speed.
+func (p *displaysPanel) tellingRate(f findings.Finding) float64 {
+	const fastestUsual = 144
+	displays := p.check.Result().Displays
+	if f.ID != "beat" {
+		for _, d := range slices.Backward(displays) {
+			if d.Refresh <= fastestUsual && slices.ContainsFunc(d.Groups, func(g check.Group) bool { return !g.KeepsSpeed() }) {
+				return d.Refresh
+			}
+		}
+	}
+	return slices.MaxFunc(displays, func(a, b check.Display) int { return cmp.Compare(a.JudderMS, b.JudderMS) }).Refresh
+}

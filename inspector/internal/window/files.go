@@ -1,0 +1,140 @@
+package window
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/loopscope/loopscope/inspector/internal/judge/check"
+	"github.com/loopscope/loopscope/inspector/internal/session"
+	"github.com/loopscope/loopscope/inspector/internal/window/folders"
+	"github.com/loopscope/loopscope/inspector/internal/window/prefs"
+)
+
+// fileDialogs asks what to open, attach, compare or export, and remembers that.
+type fileDialogs struct {
+	dialogs *dialogs
+	prefs   *prefs.Prefs
+	files   *session.Files
+	game    *session.Game
+	exports *session.Exports
+
+	browser browser // Each dialog starts where the last one ended.
+}
+
+func endsIn(endings ...string) func(name string) bool {
+	return func(name string) bool { return slices.Contains(endings, strings.ToLower(filepath.Ext(name))) }
+}
+
+var runEndings = []string{".lsr", ".csv", ".json", ".txt"}
+
+func never(string) bool { return false }
+
+func holdsPage(folder string) bool {
+	_, err := os.Stat(filepath.Join(folder, "index.html"))
+	return err == nil
+}
+
+func (f *fileDialogs) ask(title, verb string, d *pathDialog, act func(replace bool) error) {
+	if f.browser.folder == "" {
+		f.browser.folder, _ = os.Getwd()
+	}
+	f.browser.wanted = d.wanted
+	f.browser.goTo(f.browser.folder)
+	d.browser = &f.browser
+	d.confirmation = confirmation{verb: verb, act: act}
+	f.dialogs.show(&dialog{title: title, width: dialogWidth, height: dialogHeight, draw: d.draw})
+}
+
+func (f *fileDialogs) askToOpen() {
+	d := &pathDialog{
+		prompt: "A recording, a preset, or a capture from PresentMon, CapFrameX, MangoHud and the like. You can also drop it on the window.",
+		boxes:  []pathBox{{label: "Path", placeholder: "Pick a file below, or type its path"}},
+		recent: f.prefs.RecentFiles, takesFolder: never, wanted: endsIn(append(runEndings, ".toml")...),
+	}
+	f.ask("Open a file", "Open", d, func(bool) error {
+		if d.path(0) == "" {
+			return errors.New("pick a file, or type its path")
+		}
+		return f.files.Open(d.path(0))
+	})
+}
+
+func (f *fileDialogs) askToAttach() {
+	d := &pathDialog{
+		prompt: "A web game's folder or address, or the command that starts a desktop game. The game needs no change. " +
+			"With an empty box, loopscope waits for a game that connects by itself.",
+		boxes:  []pathBox{{label: "Game", placeholder: "Pick a folder below, or type an address or a command, such as: love mygame"}},
+		recent: f.prefs.RecentGames, takesFolder: holdsPage,
+		wanted: endsIn(".html", ".htm", "", ".sh", ".exe", ".x86_64", ".appimage"),
+	}
+	f.ask("Attach a game", "Attach", d, func(bool) error { return f.game.Attach(d.path(0)) })
+}
+
+func (f *fileDialogs) askToCompare() {
+	d := &pathDialog{
+		prompt: "Two recordings or captures, from before a change and after it. You can also type two folders of runs, or drop two files on the window.",
+		boxes:  []pathBox{{label: "Before", placeholder: "Pick a file below"}, {label: "After", placeholder: "Then pick the other"}},
+		recent: f.prefs.RecentFiles, takesFolder: folders.IsFolder, wanted: endsIn(runEndings...),
+	}
+	if shown := f.files.Shown(); shown != nil && f.files.Comparison() == nil {
+		d.boxes[0].text, _ = filepath.Abs(shown.Path)
+		d.active = 1
+	}
+	f.ask("Compare two files", "Compare", d, func(bool) error { return f.files.Compare(d.path(0), d.path(1)) })
+}
+
+func (f *fileDialogs) askToWrite(title, prompt string, format session.Format, write func(path string, replace bool) error) {
+	d := &pathDialog{
+		prompt: prompt, boxes: []pathBox{{label: "Name", text: time.Now().Format("run-20060102-150405") + string(format)}},
+		takesFolder: never, keepsName: true, wanted: endsIn(string(format)),
+	}
+	f.ask(title, "Save", d, func(replace bool) error { return write(d.path(0), replace) })
+}
+
+func (f *fileDialogs) askToExport(title, about string, format session.Format) {
+	if format != session.Recording && f.exports.IsOfSelection() {
+		about += ". It covers only the selected frames"
+	}
+	f.askToWrite(title, about+".", format, func(path string, replace bool) error { return f.exports.Write(format, path, replace) })
+}
+
+func (f *fileDialogs) askToExportCheck(result check.Result) {
+	f.askToWrite("Export the check", "One HTML file that opens anywhere, with no network.", session.Report,
+		func(path string, replace bool) error { return f.exports.WriteCheck(result, path, replace) })
+}
+
+// openDropped attaches a game, opens a file, or compares two, of which the older is from before.
+func (f *fileDialogs) openDropped(paths []string) error {
+	switch {
+	case len(paths) > 2:
+		return errors.New("drop one file or game, or two files to compare")
+	case len(paths) == 2 && changed(paths[1]).Before(changed(paths[0])):
+		return f.files.Compare(paths[1], paths[0])
+	case len(paths) == 2:
+		return f.files.Compare(paths[0], paths[1])
+	case f.game.CanAttach() && (f.game.LooksLikeGame(paths[0]) || folders.IsFolder(paths[0])):
+		return f.game.Attach(paths[0])
+	}
+	return f.files.Open(paths[0])
+}
+
+func changed(path string) time.Time {
+	if info, err := os.Stat(path); err == nil {
+		return info.ModTime()
+	}
+	return time.Time{}
+}
+
+// noteRecent remembers what has just come on view.
+func (f *fileDialogs) noteRecent() {
+	f.prefs.RecentGames.Add(f.game.Text())
+	for _, path := range f.files.Paths() {
+		if whole, err := filepath.Abs(path); err == nil {
+			f.prefs.RecentFiles.Add(whole)
+		}
+	}
+}

@@ -1,0 +1,155 @@
+package window
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/AllenDang/cimgui-go/imgui"
+
+	"github.com/loopscope/loopscope/inspector/internal/in/source"
+	"github.com/loopscope/loopscope/inspector/internal/judge/motion"
+	"github.com/loopscope/loopscope/inspector/internal/judge/stats"
+	"github.com/loopscope/loopscope/inspector/internal/out/readable"
+	"github.com/loopscope/loopscope/inspector/internal/session"
+	"github.com/loopscope/loopscope/inspector/internal/window/glossary"
+	"github.com/loopscope/loopscope/inspector/internal/window/ui"
+	"github.com/loopscope/loopscope/loopcore"
+	"github.com/loopscope/loopscope/widgets"
+	"github.com/loopscope/loopscope/widgets/chart"
+)
+
+const (
+	// The picture takes at most this share of the panel's width.
+	pictureShare = 0.45
+	groupHeight  = 42
+	combPitch    = 12 // This is the gap between the marks of evenly moving frames.
+	// A frame has skipped if it moved this many times as far as usual: halfway to a double move.
+	skipFactor = 1.5
+	// combInterval is how often the combs of a running game change. Any faster is a blur.
+	combInterval = 100 * time.Millisecond
+)
+
+// gamePanel shows a game that draws elsewhere: its picture, and how its things move.
+type gamePanel struct {
+	run      *session.Run
+	views    *views
+	commands *commands
+
+	picture gamePicture
+	combs   []motion.Comb
+	combsOf struct {
+		lane     *laneView
+		position int64
+		at       time.Time
+	}
+	surface widgets.Surface
+}
+
+func (p *gamePanel) applies() bool {
+	v := p.views.selected()
+	return v.has.pictures || v.Pictures > 0 || p.run.About().Attached && v.figures.HasJudder() && v.hasFrames()
+}
+
+// drawWaiting says what the game is waiting for, or how it ended.
+func (p *gamePanel) drawWaiting(r ui.Rect) {
+	const widest = 640 // A longer line is hard to read.
+	about := p.run.About()
+	title, text, _ := strings.Cut(p.run.Lane().Placeholder, ". ")
+	ui.Scroll("waiting", r.Inset(max(r.Width-widest, 0)/2, r.Height/8), func() {
+		ui.SlideTitle.Paragraph(strings.TrimSuffix(title, "."), ui.Ink)
+		ui.Space(ui.Gap)
+		ui.Body.Paragraph(text, ui.Muted)
+		ui.Space(ui.Pad)
+		if about.Invitation != "" && (ui.Button{Label: "Copy that line", Hint: "Put it on the clipboard"}).Draw() {
+			imgui.SetClipboardText(about.Invitation)
+		}
+		if attach := p.commands.attach(); attach.applies() && (ui.Button{Label: "Attach another game", Beside: about.Invitation != ""}).Draw() {
+			attach.do()
+		}
+	})
+}
+
+func (p *gamePanel) draw(r ui.Rect) {
+	v := p.views.selected()
+	position, ok := v.Now()
+	if !ok {
+		ui.Empty(r, "Waiting for the first frame.")
+		return
+	}
+	if v.graph.HasSelected {
+		position = v.graph.Selected
+	}
+	r = r.Inset(ui.Pad, ui.Pad)
+	shown := p.picture.draw(v.PictureAt(position), ui.Rect{X: r.X, Y: r.Y, Width: r.Width * pictureShare, Height: r.Height})
+	if shown.Width > 0 {
+		widgets.Hint("The last picture up to this frame. One is taken a few times a second, and at each step")
+		r.CutLeft(shown.Width + ui.Wide)
+		labelPicture(shown, v, position, p.run.About().Attached && p.run.About().State == source.Live)
+	}
+	p.drawMotion(r, v, position)
+}
+
+func labelPicture(picture ui.Rect, v *laneView, position int64, isLive bool) {
+	text := "live"
+	if v.graph.HasSelected || v.Status.Paused || v.Hang.Stuck || !isLive {
+		text = fmt.Sprint("frame ", v.History.Frame(position).Index)
+	}
+	tag := ui.Rect{X: picture.X + ui.Tight, Y: picture.Y + ui.Tight, Width: ui.Small.Width(text) + ui.Pad, Height: ui.Small.LineHeight() + 2}
+	if tag.Width < picture.Width {
+		ui.Fill(tag, ui.Card.Fade(0.85), ui.Tight)
+		ui.Small.WriteIn(tag, ui.Center, text, ui.Ink)
+	}
+}
+
+func (p *gamePanel) drawMotion(r ui.Rect, v *laneView, position int64) {
+	heading := r.CutTop(ui.Body.LineHeight() + ui.Tight)
+	ui.Strong.WriteIn(heading, ui.Left, "What moves", ui.Ink)
+	ui.HintOver(r, glossary.Comb.String())
+	if last := &p.combsOf; last.lane != v || last.position != position && time.Since(last.at) >= combInterval {
+		p.combs = v.Combs(position)
+		last.lane, last.position = v, position
+		last.at = time.Now()
+	}
+	if r.Height >= float64(max(len(p.combs), 1))*groupHeight+ui.Small.LineHeight() {
+		ui.Small.WriteIn(r.CutBottom(ui.Small.LineHeight()), ui.Left, "A mark is a frame. Even is smooth.", ui.Muted)
+	}
+	for i, comb := range p.combs {
+		if i == 0 || r.Height >= groupHeight {
+			drawComb(r.CutTop(groupHeight), comb)
+		}
+	}
+	switch {
+	case len(p.combs) > 0:
+	case v.figures.HasJudder() && stats.HasJudder(new(v.History.Report(position))):
+		// The numbers that were drawn are not kept for this frame, but its judder is.
+		ui.MoveTo(r)
+		p.surface.Draw("##comb", r.Width, min(r.Height, chart.StripRow), func(c *loopcore.Canvas, _ widgets.Pointer) { chart.Strip(c, &v.History, position) })
+	default:
+		ui.Small.WriteWrapped(r.CutTop(groupHeight), "Nothing moves steadily at this frame. Play the game, and its moving things show here.", ui.Muted)
+	}
+}
+
+func drawComb(r ui.Rect, comb motion.Comb) {
+	caption := r.CutTop(ui.Small.LineHeight() + 2)
+	count := readable.Count(comb.Count, "moving value")
+	ui.Small.WriteIn(caption.CutLeft(ui.Small.Width(count)+ui.Pad), ui.Left, count, ui.Ink)
+	ui.SmallCode.WriteIn(caption, ui.Right, comb.Name, ui.Accent)
+	row := r.CutTop(ui.Wide)
+	places := comb.Places
+	x := func(i int) float64 { return row.Right() - ui.Tight - (places[len(places)-1]-places[i])*combPitch }
+	// A frame that moved less than this share of the usual shows the same picture again.
+	const stillShare = 0.01
+	for i := len(places) - 1; i >= 0 && x(i) >= row.X+2; i-- {
+		mark := ui.Rect{X: x(i) - 1, Y: row.Y + 2, Width: 2, Height: row.Height - 4}
+		ui.Fill(mark, ui.Accent, 0)
+		if i+1 == len(places) {
+			continue
+		}
+		if move := places[i+1] - places[i]; move < stillShare {
+			ui.Fill(mark.Inset(-1, -2), ui.Fault, 0)
+		} else if move > skipFactor {
+			ui.Fill(ui.Rect{X: x(i) + 3, Y: row.Y, Width: move*combPitch - 6, Height: row.Height}.Centered(3), ui.Fault, 0)
+		}
+	}
+}

@@ -1,0 +1,199 @@
+package window
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/loopscope/loopscope/inspector/internal/in/source"
+	"github.com/loopscope/loopscope/inspector/internal/judge/stats"
+	"github.com/loopscope/loopscope/inspector/internal/out/readable"
+	"github.com/loopscope/loopscope/inspector/internal/session"
+	"github.com/loopscope/loopscope/loopcore"
+	"github.com/loopscope/loopscope/loopcore/timestep"
+	"github.com/loopscope/loopscope/widgets/chart"
+)
+
+// laneView is what the window keeps of one lane.
+type laneView struct {
+	*source.Lane
+	graph      chart.Timeline
+	series     series
+	lastShown  int64   // This position was on view at the last layOut.
+	showsAll   bool    // The graph keeps all frames in view.
+	lastSpan   float64 // The last layOut gave the graph this span. Any other is the user's zoom.
+	marksPast  bool    // The selection marks a past frame that is on view, and moves with it.
+	breakpoint string  // If it stood at one in the last window frame, this describes it.
+
+	// These are as of the last refresh, so that they can be read.
+	reading    source.Reading
+	recent     int64 // This position was on view.
+	slowStatus loopcore.Status
+	figures    stats.Figures
+	histogram  stats.Histogram
+
+	has     contents
+	scanned int64 // The frames before this position are in that.
+
+	hasResetFigures bool
+}
+
+// contents is what a lane's frames have told of, so that panels with nothing to show can be left out.
+type contents struct {
+	zones, memory, pictures bool
+	watches                 []string
+}
+
+func (v *laneView) refresh(isOurScene bool) {
+	v.reading = v.Reading()
+	v.figures = v.Totals().Figures()
+	if !isOurScene {
+		v.figures = v.figures.OfUnseenDrawing()
+	}
+	v.histogram = v.Totals().Histogram(session.HistogramBins)
+	v.recent, _ = v.Now()
+	v.slowStatus = v.Status
+	v.scan()
+}
+
+func (v *laneView) scan() {
+	// This many frames take about a millisecond, so a long file is looked through a part at a time.
+	const mostAtOnce = 1 << 14
+	first, end := v.History.Bounds()
+	from := min(max(v.scanned, first), end)
+	v.scanned = min(end, from+mostAtOnce)
+	for at := from; at < v.scanned; at++ {
+		r := v.History.Report(at)
+		v.has.zones = v.has.zones || len(r.Zones) > 0
+		v.has.memory = v.has.memory || r.Memory.Known()
+		v.has.pictures = v.has.pictures || len(r.Picture) > 0
+		for _, w := range r.Watches {
+			if len(v.has.watches) < loopcore.MaxWatches && !slices.Contains(v.has.watches, w.Name) {
+				v.has.watches = append(v.has.watches, w.Name)
+			}
+		}
+	}
+}
+
+func (v *laneView) hasFrames() bool {
+	first, end := v.History.Bounds()
+	return end > first
+}
+
+func (v *laneView) markStalls(stalls []session.Stall) {
+	v.graph.Marks = v.graph.Marks[:0]
+	for _, s := range stalls {
+		v.graph.Marks = append(v.graph.Marks, markOf(s, &v.History))
+	}
+}
+
+func markOf(s session.Stall, h *loopcore.History) chart.Mark {
+	// Of a path such as "autosave > fsync", the last name says most.
+	names := strings.Split(s.Zone, " > ")
+	mark := chart.Mark{Position: s.Position, Label: names[len(names)-1]}
+	if first, end := h.Bounds(); s.Position < first || s.Position >= end {
+		return mark
+	}
+	// A capture's frame can be made on time, and reach the display late.
+	const lateFactor = 1.5
+	if f := h.Frame(s.Position); f.Flags&loopcore.Captured != 0 && s.MS > lateFactor*readable.MS(f.Span()) {
+		mark.Label = "displayed late"
+		mark.Length = time.Duration(s.MS * float64(time.Millisecond))
+	}
+	return mark
+}
+
+// chosenPosition is that of the selected frame, or else of a recent one that
+// changes slowly enough to be read.
+func (v *laneView) chosenPosition() (position int64, ok bool) {
+	first, end := v.History.Bounds()
+	now, ok := v.Now()
+	selectedIsKept := v.graph.Selected >= first && v.graph.Selected < end
+	recentIsKept := v.recent >= first && v.recent < now
+	switch {
+	case v.graph.HasSelected && selectedIsKept:
+		return v.graph.Selected, true
+	case !v.Status.Paused && recentIsKept:
+		return v.recent, ok
+	}
+	return now, ok
+}
+
+func (v *laneView) chosen() (r loopcore.Report, ok bool) {
+	position, ok := v.chosenPosition()
+	if !ok {
+		return r, false
+	}
+	return v.History.Report(position), true
+}
+
+// selectSlowFrame is for a breakpoint that was hit by a long interval. That is the time of the frame before.
+func (v *laneView) selectSlowFrame(limit time.Duration) {
+	first, end := v.History.Bounds()
+	if limit == 0 || end-first < 2 {
+		return
+	}
+	if newest := v.History.Frame(end - 1); newest.Interval > limit && newest.Interval > newest.Work() {
+		v.graph.Selected = end - 2
+		v.graph.HasSelected = true
+	}
+}
+
+// isInFrame reports whether the loop stands between two phases of a frame.
+func (v *laneView) isInFrame() bool {
+	return v.Status.Paused && v.Status.Phase != loopcore.PhaseMeasure
+}
+
+// layOut fits the timeline, and marks the frame on view if that is not the newest.
+func (v *laneView) layOut(width float64) {
+	_, end := v.History.Bounds()
+	graph := &v.graph
+	now, hasFrame := v.Now()
+	inPast := now < end-1
+	moved := hasFrame && now != v.lastShown
+	if moved && (inPast || v.marksPast) {
+		graph.Selected = now
+		graph.HasSelected = inPast
+		v.marksPast = inPast
+		outOfView := float64(now) < graph.Right-graph.Span || float64(now) >= graph.Right
+		if outOfView {
+			graph.Right = float64(now) + graph.Span/4
+			graph.Pinned = true
+		}
+	}
+	v.lastShown = now
+
+	graph.Unfinished = nil
+	if v.isInFrame() && !inPast {
+		graph.Unfinished = &v.Status.Frame
+	}
+	userZoomed := graph.Span != 0 && graph.Span != v.lastSpan
+	if userZoomed {
+		v.showsAll = false
+	}
+	if v.showsAll {
+		graph.Span = allFrames
+	}
+	graph.Layout(&v.History, width)
+	v.lastSpan = graph.Span
+}
+
+func (v *laneView) budget() time.Duration { return chart.Budget(v.Budgeted()) }
+
+// blendIsAssumed reports whether the lane now hands alpha to a game that may ignore it.
+func (v *laneView) blendIsAssumed() bool {
+	now, ok := v.Now()
+	return ok && v.figures.HasAssumedJudder() && v.History.Frame(now).Flags&loopcore.Blended != 0
+}
+
+// hasAccumulator is false for a loop that keeps none. A game's own shows only through its alpha.
+func (v *laneView) hasAccumulator() bool {
+	if !v.figures.HasUpdates() {
+		return false
+	}
+	if v.Status.OwnLoop {
+		return v.Status.Frame.Flags&loopcore.Blended != 0 || v.Status.Account.Held != 0
+	}
+	kind, _ := timestep.Lookup(v.Status.Settings.Loop)
+	return !kind.NoStep && !kind.NoClock
+}

@@ -1,0 +1,157 @@
+package window
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/AllenDang/cimgui-go/imgui"
+
+	"github.com/loopscope/loopscope/inspector/internal/lanes"
+	"github.com/loopscope/loopscope/inspector/internal/session"
+	"github.com/loopscope/loopscope/inspector/internal/window/glossary"
+	"github.com/loopscope/loopscope/inspector/internal/window/ui"
+)
+
+// The first section starts open in a panel of this height, which has room for it under the sliders.
+const roomyHeight = 620
+
+// stepLine gives a page the step's slider.
+const stepLine = "const step = window.loopscope?.step(1 / 60) ?? 1 / 60;"
+
+// settingsPanel has the three sliders, the rest of the settings folded away, and the preset at its foot.
+type settingsPanel struct {
+	run      *session.Run
+	settings *session.Settings
+	notices  *session.Notices
+	game     *session.Game
+
+	controls    *controls
+	preset      *presetPanel
+	breakpoints *breakpointPanel
+	displays    *displaysPanel
+}
+
+func (p *settingsPanel) draw(r ui.Rect) {
+	isRoomy := r.Height >= roomyHeight
+	if p.run.Can().Settings.OK() {
+		foot := r.CutBottom(presetHeight)
+		ui.Panel("preset", foot, func() { p.preset.draw(foot) })
+	}
+	ui.Scroll("settings", r, func() {
+		p.drawLaneChips()
+		p.drawSliders()
+		p.drawSections(isRoomy)
+	})
+}
+
+func (p *settingsPanel) drawSliders() {
+	if can := p.run.Can().Settings; !can.OK() {
+		ui.Strong.Line("No settings", ui.Muted)
+		ui.Small.Paragraph(sentence(can.WhyNot()), ui.Muted)
+		ui.Space(ui.Gap)
+		return
+	}
+	if p.settings.Setup().Frames != nil && p.run.About().RunsSetup {
+		ui.Small.Paragraph("The frame times come from a file.", ui.Muted)
+		if (ui.Button{Label: "Run on a clock again", Kind: ui.Link}).Draw() {
+			p.settings.DropFrames()
+		}
+		ui.Space(ui.Gap)
+	}
+	main := []string{"fps", "step", "slow"}
+	for _, key := range main {
+		p.controls.draw(key)
+	}
+	for _, key := range main {
+		if !p.controls.applies(key) {
+			p.explainMissing(key)
+		}
+	}
+}
+
+func (p *settingsPanel) explainMissing(key string) {
+	ui.Strong.Line(labelOf(key), ui.Muted)
+	switch {
+	case key == "step" && p.game.IsPage():
+		ui.Small.Paragraph("The page sets its own step. Add one line to control it from here.", ui.Muted)
+		if (ui.Button{Label: "Copy the line", Hint: stepLine, Kind: ui.Link}).Draw() {
+			imgui.SetClipboardText(stepLine)
+			p.notices.Tell("Copied. Run it in each frame, and use its step: " + stepLine)
+		}
+	case key == "step" && p.run.About().Attached:
+		ui.Small.Paragraph(`The game sets its own step. To control it from here, add a client: see "loopscope client".`, ui.Muted)
+	default:
+		ui.Small.Paragraph(sentence(p.controls.whyNot(key)), ui.Muted)
+	}
+	ui.Space(ui.Gap)
+}
+
+// section is left out if none of its settings applies.
+func (p *settingsPanel) section(title, summary string, open bool, keys ...string) {
+	if !slices.ContainsFunc(keys, p.controls.applies) || !ui.Section(title, summary, open) {
+		return
+	}
+	for _, key := range keys {
+		p.controls.draw(key)
+	}
+	ui.Space(ui.Gap)
+}
+
+func (p *settingsPanel) drawSections(isRoomy bool) {
+	about := p.run.About()
+	if p.displays.applies() && ui.Section("Other displays", "", true) {
+		p.displays.drawOffer()
+		p.controls.draw("refresh")
+	}
+	p.section("Loop and scene", p.settings.Spec().Settings.Loop, isRoomy && about.RunsSetup, "loop", "blend", "scene")
+	var params []string
+	for _, param := range p.run.Lane().Status.Params {
+		params = append(params, lanes.ParamKey(param.Name))
+	}
+	p.section("Parameters", "", !about.Builtin, params...)
+	if !p.displays.applies() {
+		p.section("Display", "", false, "clock", "refresh", "jitter", "seed")
+	}
+	p.section("Costs and stalls", "", false, "update_cost", "render_cost", "hitch", "hitch_every")
+	p.section("Limits", "", false, "max_frame", "max_updates")
+	if p.breakpoints.applies() && ui.Section("Breakpoints", p.breakpoints.summary(), false) {
+		p.breakpoints.draw()
+		ui.Space(ui.Gap)
+	}
+	if p.run.Can().Lanes.OK() && ui.Section("Lanes", "to compare settings", false) {
+		p.drawLaneControls()
+	}
+}
+
+// drawLaneChips picks the lane that the controls show.
+func (p *settingsPanel) drawLaneChips() {
+	if len(p.run.Lanes()) == 1 {
+		return
+	}
+	for i, lane := range p.run.Lanes() {
+		chip := ui.Button{Label: fmt.Sprint("Lane ", i+1), Hint: lane.Title, Kind: ui.Chip, On: i == p.run.Selected()}
+		if i > 0 {
+			imgui.SameLineV(0, 0)
+		}
+		if chip.Draw() {
+			p.run.Select(i)
+		}
+	}
+}
+
+func (p *settingsPanel) drawLaneControls() {
+	ui.Small.Paragraph(glossary.Lane.Meaning, ui.Muted)
+	if (ui.Button{Label: "Add a lane", Hint: "Run a copy of this lane below it, on the same modelled frames"}).Draw() {
+		p.notices.Report(p.settings.AddLane(nil))
+		p.settings.SetOnlySelected(true)
+	}
+	if len(p.run.Lanes()) == 1 {
+		return
+	}
+	if (ui.Button{Label: "Remove", Hint: "Remove the selected lane", Beside: true}).Draw() {
+		p.settings.RemoveLane()
+	}
+	if ui.Checkbox("Change this lane only", "Otherwise a setting that the lanes share changes in all of them", p.settings.OnlySelected()) {
+		p.settings.SetOnlySelected(!p.settings.OnlySelected())
+	}
+}

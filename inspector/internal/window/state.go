@@ -1,0 +1,77 @@
+package window
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/loopscope/loopscope/inspector/internal/in/source"
+	"github.com/loopscope/loopscope/inspector/internal/session"
+	"github.com/loopscope/loopscope/inspector/internal/window/ui"
+	"github.com/loopscope/loopscope/loopcore"
+)
+
+// state is what the source is doing, for the pill in the header.
+type state struct {
+	text  string
+	icon  ui.Icon
+	color loopcore.Color
+}
+
+func stateOf(run *session.Run, files *session.Files, game *session.Game) state {
+	about := run.About()
+	switch {
+	case files.Loading():
+		return state{"Reading the file", ui.Dot, ui.Wait}
+	case game.Starting():
+		return state{"Starting the game", ui.Dot, ui.Wait}
+	case about.State == source.Waiting:
+		return state{about.Clock, ui.Dot, ui.Wait}
+	case about.State == source.Ended && about.Failed:
+		return state{about.Clock, ui.Stop, ui.Fault}
+	case about.State == source.Ended:
+		return state{about.Clock, ui.Stop, ui.Muted}
+	case files.Comparison() != nil:
+		return state{"Two files, compared", ui.File, ui.Muted}
+	case about.Complete && !run.Can().Pause.OK():
+		return state{"A capture", ui.File, ui.Muted}
+	}
+	for _, lane := range run.Lanes() {
+		switch {
+		case lane.Panic != "":
+			return state{"Stopped: the game panicked", ui.Stop, ui.Fault}
+		case lane.Hang.Stuck:
+			return state{"Not responding", ui.Stop, ui.Fault}
+		case lane.Status.AtBreakpoint:
+			return state{"Stopped: " + strings.TrimPrefix(lane.Status.Reason, "Breakpoint: "), ui.Stop, ui.Fault}
+		}
+	}
+	if status := &run.Lane().Status; status.Paused {
+		return state{pausedWhere(status), ui.Dot, ui.Notice}
+	}
+	return state{runningHow(run), ui.Dot, ui.Accent}
+}
+
+func pausedWhere(status *loopcore.Status) string {
+	switch {
+	case status.Frame.Index == 0:
+		return "Paused at the start"
+	case status.Phase != loopcore.PhaseMeasure:
+		return fmt.Sprint("Paused in frame ", status.Frame.Index)
+	case status.Rewound:
+		return fmt.Sprint("Rewound to frame ", status.Frame.Index)
+	}
+	return fmt.Sprint("Paused at frame ", status.Frame.Index)
+}
+
+func runningHow(run *session.Run) string {
+	about, lane := run.About(), run.Lane()
+	switch {
+	case about.Complete:
+		return "Playing"
+	case run.Can().Playback.OK():
+		return "Running, modelled"
+	case about.Attached && lane.Knows("refresh") && lane.Status.OwnLoop && lane.Status.Settings.Refresh > 0:
+		return fmt.Sprintf("Running as on %g Hz", lane.Status.Settings.Refresh)
+	}
+	return "Running live"
+}

@@ -1,0 +1,159 @@
+package window
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/loopscope/loopscope/inspector/internal/out/readable"
+	"github.com/loopscope/loopscope/inspector/internal/session"
+	"github.com/loopscope/loopscope/inspector/internal/window/glossary"
+	"github.com/loopscope/loopscope/inspector/internal/window/ui"
+	"github.com/loopscope/loopscope/loopcore"
+	"github.com/loopscope/loopscope/widgets"
+)
+
+const (
+	overviewHeight = 26
+	// The frame times are this many times as tall as each track under them, if there is room.
+	frameTimesWeight = 2.4
+	// Other parts are left out before the frame times get less height than this.
+	leastFrameTimes = 84
+	// No track gains from more height than this.
+	tallestTrack = 130
+)
+
+// timelinePanel shows each frame's time, with the tracks that go with it, and the selected frame's zones.
+type timelinePanel struct {
+	run       *session.Run
+	diagnosis *session.Diagnosis
+	views     *views
+	plots     *plots
+	flame     *flamePane
+
+	surface widgets.Surface
+}
+
+func (p *timelinePanel) draw(r ui.Rect) {
+	r = r.Inset(ui.Gap, ui.Tight)
+	v := p.views.selected()
+	p.drawBar(r.CutTop(ui.RowHeight+ui.Tight).Inset(ui.Tight, 0))
+	spare := r.Height - leastFrameTimes - axisHeight
+	hasOverview := spare >= overviewHeight+ui.Gap
+	spare -= overviewHeight + 2*ui.Gap
+	if height := min(p.flame.height(v), spare, r.Height/2); v.has.zones && height >= leastFlameHeight {
+		p.flame.draw(r.CutBottom(height), v)
+		r.CutBottom(ui.Gap)
+	} else if advice := p.zonesAdvice(v); advice != "" && spare >= 2*leastPlot {
+		ui.Small.WriteIn(r.CutBottom(ui.RowHeight).Inset(ui.Tight, 0), ui.Left, advice, ui.Muted)
+	}
+	p.plots.sideBySide(r, frameTop, func(c column) {
+		if hasOverview {
+			drawOverview(&p.surface, &c.graph, c.CutTop(overviewHeight))
+			c.CutTop(ui.Gap)
+		}
+		p.drawTracks(c, true, c.tracks())
+	})
+}
+
+// zonesAdvice says how a game that has no zones gets some.
+func (p *timelinePanel) zonesAdvice(v *laneView) string {
+	if about := p.run.About(); v.has.zones || about.Builtin || about.Complete || !v.hasFrames() {
+		return ""
+	}
+	return `To see where a frame's time goes, add zones. In Go: defer g.Zone("physics").End()`
+}
+
+// drawOnSlide has only the frame times, or only the updates.
+func (p *timelinePanel) drawOnSlide(r ui.Rect, times bool) {
+	p.plots.sideBySide(r.Inset(ui.Gap, ui.Tight), frameTop, func(c column) {
+		if times {
+			p.drawTracks(c, true, nil)
+		} else {
+			p.drawTracks(c, false, c.updateTracks())
+		}
+	})
+}
+
+// drawTracks leaves out the last tracks if they do not fit.
+func (p *timelinePanel) drawTracks(c column, withTimes bool, tracks []track) {
+	p.plots.axis(c.laneView, c.CutBottom(axisHeight))
+	height := c.Height / float64(max(len(tracks), 1))
+	if withTimes {
+		tracks = tracks[:min(len(tracks), max(int((c.Height-leastFrameTimes)/leastPlot), 0))]
+		count := float64(len(tracks))
+		height = min(max(c.Height/(frameTimesWeight+count), leastPlot), tallestTrack)
+		p.plots.frameTimes(c, c.CutTop(c.Height-count*height))
+	}
+	for _, t := range tracks {
+		p.plots.plot(c.laneView, t.name, t.hint, c.CutTop(height), t.draw)
+	}
+}
+
+func (p *timelinePanel) drawBar(r ui.Rect) {
+	r = r.CutTop(ui.RowHeight)
+	v := p.views.selected()
+	chip := func(b ui.Button) bool {
+		b.Kind = ui.Chip
+		return b.DrawIn(r.CutRight(b.Width()))
+	}
+	isNewest := !v.graph.Pinned && !v.showsAll && v.graph.Span <= zoomedOutSpan
+	if !p.run.About().Complete && chip(ui.Button{Label: "Newest", Hint: "Follow the newest frames (End)", On: isNewest}) {
+		p.views.zoomTo(false)
+	}
+	if chip(ui.Button{Label: "All", Hint: "Zoom out to every frame. Each column shows its worst (Home)", On: v.showsAll}) {
+		p.views.zoomTo(true)
+	}
+	if stalls := p.diagnosis.Stalls(); len(stalls) > 0 {
+		r.CutRight(ui.Gap)
+		if chip(ui.Button{Name: "Stall after", Hint: "The next stall (J)", Icon: ui.Next}) {
+			p.views.jumpToStall(p.views.stalls(), true)
+		}
+		text := readable.Count(len(stalls), "stall")
+		if i := slices.IndexFunc(stalls, func(s session.Stall) bool { return s.Position == v.graph.Selected }); i >= 0 && v.graph.HasSelected {
+			text = fmt.Sprintf("stall %d of %d", i+1, len(stalls))
+		}
+		place := r.CutRight(ui.Small.Width(text))
+		ui.Small.WriteIn(place, ui.Left, text, ui.Fault)
+		ui.HintOver(place, glossary.Stall.String())
+		if chip(ui.Button{Name: "Stall before", Hint: "The stall before (K)", Icon: ui.Previous}) {
+			p.views.jumpToStall(p.views.stalls(), false)
+		}
+	}
+	r.CutRight(ui.Gap)
+	p.drawSelection(r, v)
+}
+
+// drawSelection names the frames that are selected, or else says what the pointer can do.
+func (p *timelinePanel) drawSelection(r ui.Rect, v *laneView) {
+	frames := p.diagnosis.Selection()
+	if first, end := v.History.Bounds(); frames.IsEmpty() || frames.From < first || frames.To > end {
+		for _, tip := range p.tips(&v.Status) {
+			if ui.Small.Width(tip) <= r.Width {
+				ui.Small.WriteIn(r, ui.Left, tip, ui.Muted)
+				break
+			}
+		}
+		return
+	}
+	from, to := v.History.Frame(frames.From), v.History.Frame(frames.To-1)
+	chip := ui.Button{
+		Label: fmt.Sprintf("Frames %d to %d", from.Index, to.Index), Name: "Clear the selection", Icon: ui.Close, Kind: ui.Chip, On: true,
+		Hint: "The figures, findings and zones are of these frames. Click to clear (Esc)",
+	}
+	if chip.DrawIn(r.CutLeft(chip.Width())) {
+		p.diagnosis.Select(session.Span{})
+	}
+}
+
+// tips has the longest wording first.
+func (p *timelinePanel) tips(status *loopcore.Status) []string {
+	switch {
+	case status.Rewound:
+		past := readable.Time(status.Newest-status.Frame.Display) + " in the past."
+		return []string{past + " Going on replaces what followed.", past}
+	case status.CanRewind && status.Oldest > 0:
+		reach := "Rewind reaches " + readable.Rounded((status.Newest-status.Oldest).Seconds(), 0) + " s back."
+		return []string{reach + " Drag to select a range, and scroll to zoom.", reach}
+	}
+	return []string{"Click a frame, drag to select a range, or scroll to zoom.", "Drag to select. Scroll to zoom.", "Drag to select."}
+}

@@ -1,0 +1,182 @@
+package window
+
+import (
+	"slices"
+	"time"
+
+	"github.com/loopscope/loopscope/inspector/internal/session"
+)
+
+// slowInterval is how often numbers change on screen. Any faster is a blur.
+const slowInterval = 250 * time.Millisecond
+
+const (
+	// Any history fits in this span of frames.
+	allFrames = 1e12
+	// A graph that spans more frames than this counts as zoomed out.
+	zoomedOutSpan = 1000
+	// A jump to a frame shows so many on each side of it: a second, at 60 fps.
+	framesAround = 60
+)
+
+// The names of the tabs that one panel may turn another to.
+const (
+	timelineTab = "Timeline"
+	zonesTab    = "Zones"
+	displaysTab = "Displays"
+	outputTab   = "Output"
+	tuneTab     = "Tune"
+	findingsTab = "Findings"
+	frameTab    = "Frame"
+)
+
+// views is what the user is looking at, which all panels share: each lane's zoom
+// and selected frame, and the tabs that are open.
+type views struct {
+	run       *session.Run
+	diagnosis *session.Diagnosis
+
+	mainTab, sideTab string
+
+	runNumber   int // The lanes belong to this run.
+	lanes       []*laneView
+	lastRefresh time.Time
+	wasOwnRun   bool
+}
+
+// all follows the session to a new source, which any control may cause.
+func (vs *views) all() []*laneView {
+	if vs.runNumber == vs.run.Number() {
+		return vs.lanes
+	}
+	vs.runNumber = vs.run.Number()
+	vs.lanes = nil
+	about := vs.run.About()
+	for _, lane := range vs.run.Lanes() {
+		vs.lanes = append(vs.lanes, &laneView{Lane: lane, showsAll: about.Complete, series: newSeries()})
+	}
+	// A reset or another lane keeps the tabs, but a new subject starts from the first.
+	if !about.RunsSetup || !vs.wasOwnRun {
+		vs.mainTab, vs.sideTab = "", ""
+	}
+	vs.wasOwnRun = about.RunsSetup
+	vs.refresh()
+	return vs.lanes
+}
+
+func (vs *views) selected() *laneView { return vs.all()[vs.run.Selected()] }
+
+func (vs *views) update() {
+	for _, v := range vs.all() {
+		breakpoint := ""
+		if v.Status.AtBreakpoint {
+			breakpoint = v.Status.Reason
+		}
+		if v.Status.AtBreakpoint && breakpoint != v.breakpoint {
+			vs.showPresent() // No older frame may pass for the one that hit it.
+			v.selectSlowFrame(vs.run.Breakpoints().Slower)
+		}
+		v.breakpoint = breakpoint
+	}
+	if time.Since(vs.lastRefresh) >= slowInterval {
+		vs.refresh()
+	}
+}
+
+func (vs *views) refresh() {
+	vs.lastRefresh = time.Now()
+	for i, v := range vs.lanes {
+		v.refresh(vs.run.About().Builtin)
+		if i == vs.run.Selected() {
+			v.markStalls(vs.diagnosis.Stalls())
+		}
+	}
+}
+
+func (vs *views) resetFigures() {
+	for _, v := range vs.all() {
+		v.ResetMeter()
+		v.hasResetFigures = true
+	}
+	vs.refresh()
+}
+
+// follow has the graphs keep up with the newest frame again.
+func (vs *views) follow() {
+	for _, v := range vs.all() {
+		v.graph.Pinned = false
+		v.graph.HasSelected = false
+	}
+}
+
+// zoomTo shows every frame, or else the newest at the usual zoom.
+func (vs *views) zoomTo(all bool) {
+	for _, v := range vs.all() {
+		v.graph.Span = 0
+		v.graph.Pinned = false
+		v.showsAll = all
+	}
+}
+
+// showPresent turns every panel to the frame at which the loop stands.
+func (vs *views) showPresent() {
+	for _, v := range vs.all() {
+		v.graph.HasSelected = false
+		if !v.Status.Rewound && !vs.run.About().Complete {
+			v.graph.Pinned = false
+		}
+	}
+}
+
+// selectFrame shows a frame of the selected lane in every panel.
+func (vs *views) selectFrame(position int64) {
+	v := vs.selected()
+	if first, end := v.History.Bounds(); position < first || position >= end {
+		return
+	}
+	v.graph.Selected = position
+	v.graph.HasSelected = true
+	v.graph.Pinned = true
+	vs.run.Source().Visit(vs.run.Selected(), position)
+}
+
+// jumpTo also zooms the timeline to that frame.
+func (vs *views) jumpTo(position int64) {
+	v := vs.selected()
+	v.graph.Show(position-framesAround, position+framesAround)
+	v.showsAll = false
+	vs.selectFrame(position)
+}
+
+// jumpToStall goes to the stall after the selected frame, or before it, and round from the last to the first.
+func (vs *views) jumpToStall(stalls []int64, forwards bool) {
+	if len(stalls) == 0 {
+		return
+	}
+	graph := &vs.selected().graph
+	// With no frame selected, it starts from the edge of the view.
+	here := int64(graph.Right)
+	if graph.HasSelected {
+		here = graph.Selected
+	} else if forwards {
+		here = int64(graph.Right-graph.Span) - 1
+	}
+	i, isOnOne := slices.BinarySearch(stalls, here)
+	if !forwards {
+		i += len(stalls) - 1
+	} else if isOnOne {
+		i++
+	}
+	vs.jumpTo(stalls[i%len(stalls)])
+	if vs.mainTab != zonesTab {
+		vs.mainTab = timelineTab
+	}
+}
+
+// stalls lists the positions of all that were found in the selected lane.
+func (vs *views) stalls() (positions []int64) {
+	for _, s := range vs.diagnosis.Stalls() {
+		positions = append(positions, s.Position)
+	}
+	return positions
+}
