@@ -43,9 +43,14 @@ func Paragraph(text string, color loopcore.Color) {
 
 // Hint shows text while the pointer rests on the last item, even a greyed one.
 func Hint(text string) {
-	if text != "" && imgui.IsItemHoveredV(imgui.HoveredFlagsForTooltip|imgui.HoveredFlagsAllowWhenDisabled) {
+	if text != "" && imgui.IsItemHoveredV(imgui.HoveredFlagsForTooltip|imgui.HoveredFlagsAllowWhenDisabled) && hasMovedSinceClick() {
 		Tooltip(text)
 	}
+}
+
+// hasMovedSinceClick keeps a hint from covering what a click has just brought.
+func hasMovedSinceClick() bool {
+	return imgui.MousePos() != imgui.CurrentIO().MouseClickedPos()[imgui.MouseButtonLeft]
 }
 
 // Tooltip shows text at the pointer now.

@@ -109,7 +109,8 @@ func (t *Timeline) FrameTimes(c *loopcore.Canvas, title string, budget time.Dura
 
 func (t *Timeline) drawUnfinished(p *plot) {
 	left, right, ok := t.outlineUnfinished(p, ms(t.Unfinished.Interval), loopcore.Ink)
-	if ok {
+	// On a lower plot, the label would lie over the bars.
+	if ok && p.bottom-p.top > 3*lineHeight {
 		row := annotations{plot: p}
 		row.write(left, right, "frame "+strconv.FormatInt(t.Unfinished.Index, 10)+", in progress", loopcore.Ink)
 	}
@@ -172,6 +173,9 @@ func (t *Timeline) markSpikes(p *plot) (spikes []spike) {
 		s.right = col.x + col.width
 		s.length = max(s.length, col.Span, mark.Length)
 		s.label = cmp.Or(s.label, mark.Label)
+		if f := t.history.Frame(col.Worst); s.label == "" && f.Index == 1 && f.Flags&loopcore.Restarted != 0 {
+			s.label = "start-up"
+		}
 	}
 	slices.SortStableFunc(spikes, func(a, b spike) int { return cmp.Compare(b.length, a.length) })
 	return spikes

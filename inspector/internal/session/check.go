@@ -14,15 +14,18 @@ import (
 // Check plays a separate copy of the attached game on several modelled displays,
 // in the background. The attached game plays on meanwhile.
 type Check struct {
-	notices  *Notices
-	run      *Run
-	settings *Settings
-	game     *Game
+	notices   *Notices
+	run       *Run
+	settings  *Settings
+	game      *Game
+	diagnosis *Diagnosis
 
 	runNumber int // The job and the result are of this source.
 	job       Job[checked]
 	progress  *atomic.Pointer[checkProgress] // Each job has its own.
 	result    *check.Result
+	// isDisturbing is set from the start of a check until the frames that ran beside it have been put aside.
+	isDisturbing bool
 }
 
 // checked is the outcome of a check.
@@ -51,6 +54,7 @@ func (c *Check) Start() {
 	progress := new(atomic.Pointer[checkProgress])
 	progress.Store(&checkProgress{doing: "starting"})
 	c.progress = progress
+	c.isDisturbing = true
 	play := c.game.target.Check
 	background := &c.run.background
 	background.Add(1)
@@ -116,12 +120,19 @@ func (c *Check) followSource() {
 		c.runNumber = c.run.Number()
 		c.job.Cancel()
 		c.result = nil
+		c.isDisturbing = false
 	}
 }
 
 func (c *Check) poll() {
 	c.followSource()
 	outcome, ok := c.job.Take()
+	// The check takes CPU time from the attached game, whose stalls are then not its own.
+	c.diagnosis.isHeld = c.job.Running()
+	if c.isDisturbing && !c.job.Running() {
+		c.isDisturbing = false
+		c.run.Lane().StartJudging()
+	}
 	if !ok {
 		return
 	}

@@ -33,6 +33,7 @@ type Diagnosis struct {
 	settings *Settings
 
 	wanted  bool // Findings was called since the last poll.
+	isHeld  bool // No new judgement is made meanwhile.
 	subject subjectKey
 	latest  Judgement
 	job     Job[Judgement]
@@ -122,7 +123,7 @@ func (d *Diagnosis) poll() {
 	}
 	wanted := d.wanted
 	d.wanted = false
-	if !wanted || d.job.Running() || time.Since(d.lastStart) < diagnosisInterval {
+	if !wanted || d.isHeld || d.job.Running() || time.Since(d.lastStart) < diagnosisInterval {
 		return
 	}
 	frames := d.frames()

@@ -71,7 +71,7 @@ func New(o Options) (*Session, error) {
 	s.Lesson = &Lesson{notices: s.Notices, run: s.Run, settings: s.Settings, presets: s.Presets}
 	s.Diagnosis = &Diagnosis{run: s.Run, settings: s.Settings}
 	s.Game = &Game{notices: s.Notices, run: s.Run, settings: s.Settings, presets: s.Presets, finder: o.Finder, home: homeOf(o)}
-	s.Check = &Check{notices: s.Notices, run: s.Run, settings: s.Settings, game: s.Game}
+	s.Check = &Check{notices: s.Notices, run: s.Run, settings: s.Settings, diagnosis: s.Diagnosis, game: s.Game}
 	s.Files = &Files{notices: s.Notices, run: s.Run, settings: s.Settings, presets: s.Presets, game: s.Game}
 	// A file that is still being read must not take the place of a later choice.
 	s.Game.onMove = s.Files.cancel

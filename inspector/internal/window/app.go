@@ -78,7 +78,7 @@ func newApp(s *session.Session) *app {
 	views := &views{run: s.Run, diagnosis: s.Diagnosis}
 	a.views = views
 	screen := &screen{prefs: &a.prefs}
-	files := &fileDialogs{dialogs: a.dialogs, prefs: &a.prefs, files: s.Files, game: s.Game, exports: s.Exports}
+	files := &fileDialogs{dialogs: a.dialogs, prefs: &a.prefs, run: s.Run, files: s.Files, game: s.Game, exports: s.Exports}
 	a.tuner = &tunerPanel{run: s.Run, settings: s.Settings, presets: s.Presets, diagnosis: s.Diagnosis, notices: s.Notices, dialogs: a.dialogs}
 	commands := &commands{
 		run: s.Run, settings: s.Settings, lesson: s.Lesson, game: s.Game, check: s.Check,

@@ -92,7 +92,10 @@ func settingSlider(key loopcore.Key, settings loopcore.Settings) widgets.Slider 
 	case key.Name == "step":
 		s.Shown = readable.Number(1/v) + " Hz"
 		s.Caption += ": " + readable.Rounded(v*1000, 2) + " ms"
-		s.Format = func(seconds float64) string { return timestep.Hz(twoDigits(1 / seconds)).String() }
+		// The track is in Hz, as the box and the shortcuts are.
+		s.Min, s.Max = 1/key.Max, 1/key.Min
+		s.Value = 1 / v
+		s.Format = func(rate float64) string { return timestep.Hz(rate).String() }
 	case key.Name == "slow":
 		s.Shown = readable.Number(v)
 	case key.Unit == "s" && v < 1:
@@ -102,11 +105,6 @@ func settingSlider(key loopcore.Key, settings loopcore.Settings) widgets.Slider 
 		s.Format = func(v float64) string { return key.Format(math.Round(v)) }
 	}
 	return s
-}
-
-func twoDigits(v float64) float64 {
-	v, _ = strconv.ParseFloat(strconv.FormatFloat(v, 'g', 2, 64), 64)
-	return v
 }
 
 func paramSlider(p loopcore.Param, text, usualText string) widgets.Slider {

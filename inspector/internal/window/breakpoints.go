@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/loopscope/loopscope/inspector/internal/judge/motion"
 	"github.com/loopscope/loopscope/inspector/internal/out/readable"
 	"github.com/loopscope/loopscope/inspector/internal/session"
 	"github.com/loopscope/loopscope/inspector/internal/window/ui"
@@ -37,6 +38,9 @@ func (p *breakpointPanel) draw() {
 	ui.Small.Line("Pause when...", ui.Muted)
 	slowerMS := p.rows.draw(numberRow{title: "a frame takes over", unit: "ms", placeholder: "off", most: 1e7}, readable.MS(b.Slower))
 	b.Slower = time.Duration(slowerMS * float64(time.Millisecond))
+	if b.Slower > 0 && slices.Contains(v.has.watches, motion.WaitedWatch) {
+		ui.Small.Paragraph("A refresh in which the page chooses not to draw does not count.", ui.Muted)
+	}
 	if v.figures.HasUpdates() || b.Updates > 0 || b.Tick > 0 {
 		b.Updates = int(p.rows.draw(numberRow{title: "its updates pass", placeholder: "off", most: 1e9}, float64(b.Updates)))
 		b.Tick = int64(p.rows.draw(numberRow{title: "the tick reaches", placeholder: "off", most: 1e15}, float64(b.Tick)))

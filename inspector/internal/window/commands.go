@@ -159,7 +159,7 @@ func (c *commands) leave() command {
 		label = "Leave the game"
 	}
 	return command{
-		label: label, hint: "Go back to the running loop. A game that loopscope started is ended",
+		label: label, hint: "Go back to the built-in loop. A game that loopscope started is ended",
 		whyNot: unless(!c.run.About().RunsSetup, "nothing is open"), do: c.game.Leave,
 	}
 }

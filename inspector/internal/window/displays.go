@@ -1,7 +1,6 @@
 package window
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -28,7 +27,7 @@ func (p *displaysPanel) drawOffer() {
 		share, doing := p.check.Progress()
 		ui.Small.Line("Checking a copy: "+doing, ui.Muted)
 		ui.Progress(share)
-		ui.Small.Paragraph("It takes CPU time, so the game on view may stall meanwhile.", ui.Muted)
+		ui.Small.Paragraph("That takes CPU time, so the game on view is not judged meanwhile.", ui.Muted)
 		if (ui.Button{Label: "Stop the check"}).Draw() {
 			p.check.Cancel()
 		}
@@ -42,7 +41,7 @@ func (p *displaysPanel) drawOffer() {
 }
 
 var verdictWords = map[check.Verdict]string{
-	check.Same:    "It runs the same on every display",
+	check.Same:    "It runs at the same speed on every display",
 	check.Partly:  "Some things change speed with the display",
 	check.Differs: "Its speed depends on the display",
 	check.Unknown: "The check could not tell",
@@ -89,6 +88,13 @@ func (p *displaysPanel) drawTable(result *check.Result) {
 		}
 		table.Rows = append(table.Rows, row)
 	}
+	if !slices.ContainsFunc(result.Displays, func(d check.Display) bool { return len(d.Groups) > 1 }) {
+		const othersColumn = 2
+		table.Columns = slices.Delete(table.Columns, othersColumn, othersColumn+1)
+		for i := range table.Rows {
+			table.Rows[i].Cells = slices.Delete(table.Rows[i].Cells, othersColumn, othersColumn+1)
+		}
+	}
 	if row, _ := table.Draw(); row != ui.None {
 		p.play(result.Displays[row].Refresh)
 	}
@@ -129,12 +135,12 @@ func (p *displaysPanel) drawNotes(result *check.Result) {
 	}
 	ui.Small.Paragraph("Click a row to play the game at that rate.", ui.Muted)
 	if result.TriedInput != "" {
-		ui.Small.Paragraph("Nothing moved by itself, so it was played with: "+result.TriedInput, ui.Muted)
+		ui.Small.Paragraph("Nothing moved by itself, so the copy was given this input: "+result.TriedInput, ui.Muted)
 	}
 	for _, warning := range result.Warnings {
 		ui.Small.Paragraph(warning, ui.Notice)
 	}
-	ui.Small.Paragraph(fmt.Sprintf("%s This covers only the game from %.4g s to %.4g s.", result.Stall.Text, result.StartS, result.StartS+result.DurationS), ui.Muted)
+	ui.Small.Paragraph(fmt.Sprintf("The copy was also stalled on purpose. %s The check covers only the game from %.4g s to %.4g s.", result.Stall.Text, result.StartS, result.StartS+result.DurationS), ui.Muted)
 }
 
 // found lists what the last check found.
@@ -143,19 +149,4 @@ func (p *displaysPanel) found() []findings.Finding {
 		return result.Findings
 	}
 	return nil
-}
-
-// tellingRate is the display on which a finding shows most: the one with the most judder,
-// or else the fastest usual one on which something changes speed.
-func (p *displaysPanel) tellingRate(f findings.Finding) float64 {
-	const fastestUsual = 144
-	displays := p.check.Result().Displays
-	if f.ID != "beat" {
-		for _, d := range slices.Backward(displays) {
-			if d.Refresh <= fastestUsual && slices.ContainsFunc(d.Groups, func(g check.Group) bool { return !g.KeepsSpeed() }) {
-				return d.Refresh
-			}
-		}
-	}
-	return slices.MaxFunc(displays, func(a, b check.Display) int { return cmp.Compare(a.JudderMS, b.JudderMS) }).Refresh
 }

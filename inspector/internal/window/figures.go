@@ -28,7 +28,7 @@ func (p *figuresPanel) draw(r ui.Rect) {
 	span := "Of the whole run."
 	for _, v := range p.views.all() {
 		table.columns = append(table.columns, v.figures)
-		if v.hasResetFigures {
+		if v.MeterWasReset() {
 			span = "Since the figures were reset."
 		}
 	}

@@ -23,7 +23,7 @@ func (b *fileBar) applies() bool { return b.files.Shown() != nil && b.files.Comp
 func (b *fileBar) draw(r ui.Rect) {
 	about, file := b.run.About(), b.files.Shown()
 	r = r.Inset(ui.Pad, 0).Centered(ui.ControlHeight)
-	asClock := ui.Button{Label: "Use as the clock", Hint: "Run a loop on these frame times, and try settings on them"}
+	asClock := ui.Button{Label: "Try a loop on it", Hint: "Run a loop on these frame times, and try settings on them"}
 	if about.TimesOnly {
 		asClock.Hint = "A capture holds no update counts, so a clean one can still hide judder. " + asClock.Hint
 	}

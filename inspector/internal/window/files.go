@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/loopscope/loopscope/inspector/internal/in/source"
 	"github.com/loopscope/loopscope/inspector/internal/judge/check"
 	"github.com/loopscope/loopscope/inspector/internal/session"
 	"github.com/loopscope/loopscope/inspector/internal/window/folders"
@@ -18,6 +19,7 @@ import (
 type fileDialogs struct {
 	dialogs *dialogs
 	prefs   *prefs.Prefs
+	run     *session.Run
 	files   *session.Files
 	game    *session.Game
 	exports *session.Exports
@@ -46,6 +48,9 @@ func (f *fileDialogs) ask(title, verb string, d *pathDialog, act func(replace bo
 	f.browser.goTo(f.browser.folder)
 	d.browser = &f.browser
 	d.confirmation = confirmation{verb: verb, act: act}
+	if !d.keepsName && f.run.About().Attached && f.run.About().State == source.Live {
+		d.warning = strings.TrimSpace("This leaves the attached game, and drops its frames. To keep them, save a recording first. " + d.warning)
+	}
 	f.dialogs.show(&dialog{title: title, width: dialogWidth, height: dialogHeight, draw: d.draw})
 }
 
@@ -67,8 +72,9 @@ func (f *fileDialogs) askToAttach() {
 	d := &pathDialog{
 		prompt: "A web game's folder or address, or the command that starts a desktop game. The game needs no change. " +
 			"With an empty box, loopscope waits for a game that connects by itself.",
-		boxes:  []pathBox{{label: "Game", placeholder: "Pick a folder below, or type an address or a command, such as: love mygame"}},
-		recent: f.prefs.RecentGames, takesFolder: holdsPage,
+		boxes:   []pathBox{{label: "Game", placeholder: "Pick a folder below, or type an address or a command, such as: love mygame"}},
+		warning: "A command gets a probe preloaded. Anti-cheat systems forbid that, so do not attach an online game.",
+		recent:  f.prefs.RecentGames, takesFolder: holdsPage,
 		wanted: endsIn(".html", ".htm", "", ".sh", ".exe", ".x86_64", ".appimage"),
 	}
 	f.ask("Attach a game", "Attach", d, func(bool) error { return f.game.Attach(d.path(0)) })

@@ -79,6 +79,8 @@ func (p *findingsPanel) drawNone(judgement session.Judgement) {
 	switch {
 	case !v.hasFrames():
 		ui.Body.Paragraph("There is no frame to judge yet.", ui.Muted)
+	case p.displays.check.Running():
+		ui.Body.Paragraph("The game is judged again once the check is over.", ui.Muted)
 	case judgement.Frames == 0:
 		ui.Body.Paragraph("Judging the frames "+p.scope()+"...", ui.Muted)
 	case v.blendIsAssumed():
@@ -135,8 +137,8 @@ func findingCard(id string, f findings.Finding, drawButtons func()) {
 }
 
 func (p *findingsPanel) drawCheckButtons(f findings.Finding) {
-	rate := p.displays.tellingRate(f)
-	if (ui.Button{Label: fmt.Sprintf("Try %g Hz", rate), Hint: "Play the game as on that display", Kind: ui.Primary}).Draw() {
+	rate := f.RefreshHz
+	if rate > 0 && (ui.Button{Label: fmt.Sprintf("Try %g Hz", rate), Hint: "Play the game as on that display", Kind: ui.Primary}).Draw() {
 		p.displays.play(rate)
 	}
 	if (ui.Button{Label: "Show", Hint: "Show the check's table", Beside: true}).Draw() {

@@ -56,6 +56,12 @@ func (p *gamePanel) drawWaiting(r ui.Rect) {
 	const widest = 640 // A longer line is hard to read.
 	about := p.run.About()
 	title, text, _ := strings.Cut(p.run.Lane().Placeholder, ". ")
+	if about.State == source.Ended && about.Exit != "" {
+		text = "It ended before loopscope saw a frame."
+		_, unseen, _ := strings.Cut(p.run.Lane().Placeholder, source.IfNoFrameComes)
+		text = strings.TrimSpace(text + " " + sentence(unseen))
+		about.Invitation = ""
+	}
 	ui.Scroll("waiting", r.Inset(max(r.Width-widest, 0)/2, r.Height/8), func() {
 		ui.SlideTitle.Paragraph(strings.TrimSuffix(title, "."), ui.Ink)
 		ui.Space(ui.Gap)
@@ -112,7 +118,7 @@ func (p *gamePanel) drawMotion(r ui.Rect, v *laneView, position int64) {
 		last.at = time.Now()
 	}
 	if r.Height >= float64(max(len(p.combs), 1))*groupHeight+ui.Small.LineHeight() {
-		ui.Small.WriteIn(r.CutBottom(ui.Small.LineHeight()), ui.Left, "A mark is a frame. Even is smooth.", ui.Muted)
+		ui.Small.WriteIn(r.CutBottom(ui.Small.LineHeight()), ui.Left, "Marks are frames. Red is uneven.", ui.Muted)
 	}
 	for i, comb := range p.combs {
 		if i == 0 || r.Height >= groupHeight {
@@ -134,7 +140,7 @@ func drawComb(r ui.Rect, comb motion.Comb) {
 	caption := r.CutTop(ui.Small.LineHeight() + 2)
 	count := readable.Count(comb.Count, "moving value")
 	ui.Small.WriteIn(caption.CutLeft(ui.Small.Width(count)+ui.Pad), ui.Left, count, ui.Ink)
-	ui.SmallCode.WriteIn(caption, ui.Right, comb.Name, ui.Accent)
+	ui.SmallCode.WriteIn(caption, ui.Right, comb.Name, ui.Muted)
 	row := r.CutTop(ui.Wide)
 	places := comb.Places
 	x := func(i int) float64 { return row.Right() - ui.Tight - (places[len(places)-1]-places[i])*combPitch }

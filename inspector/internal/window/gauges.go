@@ -48,7 +48,7 @@ func (h *header) gauges() []gauge {
 	judgement := h.diagnosis.Findings()
 	reading, figures := v.reading, v.figures
 	recent, whole := "last 2 s", "whole run"
-	if v.hasResetFigures {
+	if v.MeterWasReset() {
 		whole = "since reset"
 	}
 	if !v.hasFrames() {
@@ -109,6 +109,10 @@ func readingOf(f stats.Figures) source.Reading {
 }
 
 func comparedGauges(c *session.Comparison) (all []gauge) {
+	span := ", before and after"
+	if len(c.Sides[0].Runs[0].StartUp)+len(c.Sides[1].Runs[0].StartUp) > 0 {
+		span = ", without start-up"
+	}
 	for rank, which := range []struct{ name, caption, hint string }{
 		{"fps", "drawn", "Frames drawn in each second"},
 		{"low_1_fps", "1% low", glossary.Low.String()},
@@ -116,8 +120,8 @@ func comparedGauges(c *session.Comparison) (all []gauge) {
 	} {
 		if f, ok := c.Figures[which.name]; ok {
 			all = append(all, gauge{
-				value: fmt.Sprintf("%.1f → %.1f", f.Before, f.After), unit: f.Unit, caption: which.caption + ", before and after",
-				hint: which.hint, isBad: f.Verdict == diff.Worse, rank: rank,
+				value: fmt.Sprintf("%.1f → %.1f", f.Before, f.After), unit: f.Unit, caption: which.caption + span,
+				hint: which.hint + "\nThe first figure is from before, and the second from after.", isBad: f.Verdict == diff.Worse, rank: rank,
 			})
 		}
 	}

@@ -30,15 +30,19 @@ type keyboard struct {
 	commands *commands
 	dialogs  *dialogs
 
-	held map[string]bool // These are the game's keys, by name.
+	held        map[string]bool // These are the game's keys, by name.
+	ctrlWasDown bool
 }
 
 // take reports whether a key did anything.
 func (k *keyboard) take() (acted bool) {
 	input := imgui.CurrentIO()
 	busy := input.WantTextInput() || k.dialogs.isOpen() || input.KeyAlt() || input.KeySuper()
+	// In a quick chord, Ctrl can go up in the same frame as the other key goes down.
+	withCtrl := input.KeyCtrl() || k.ctrlWasDown
+	k.ctrlWasDown = input.KeyCtrl()
 	for _, game := range gameKeys {
-		down := imgui.IsKeyDown(game.code) && !busy && !input.KeyCtrl()
+		down := imgui.IsKeyDown(game.code) && !busy && !withCtrl
 		if down == k.held[game.name] {
 			continue
 		}
@@ -51,7 +55,7 @@ func (k *keyboard) take() (acted bool) {
 		k.run.Source().Send(k.run.Selected(), c)
 	}
 	for _, c := range k.commands.withKeys() {
-		if busy || !imgui.IsKeyPressedBoolV(c.key.code, c.key.repeats) || c.key.withCtrl != input.KeyCtrl() {
+		if busy || !imgui.IsKeyPressedBoolV(c.key.code, c.key.repeats) || c.key.withCtrl != withCtrl {
 			continue
 		}
 		acted = true

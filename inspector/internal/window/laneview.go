@@ -34,8 +34,6 @@ type laneView struct {
 
 	has     contents
 	scanned int64 // The frames before this position are in that.
-
-	hasResetFigures bool
 }
 
 // contents is what a lane's frames have told of, so that panels with nothing to show can be left out.

@@ -214,3 +214,15 @@ func TestOneUpdateIsPlainToSee(t *testing.T) {
 		t.Errorf("the frame in progress is %+v, and the header says %q", f, h.state().text)
 	}
 }
+
+func TestAChordCountsIfCtrlGoesUpFirst(t *testing.T) {
+	h := withFiles(t)
+	h.io.AddKeyEvent(imgui.ModCtrl, true)
+	h.frames(1)
+	h.io.AddKeyEvent(imgui.KeyO, true)
+	h.io.AddKeyEvent(imgui.ModCtrl, false)
+	h.frames(1)
+	if !h.dialogs.isOpen() {
+		t.Error("Ctrl+O was lost")
+	}
+}

@@ -17,10 +17,10 @@ const recentWidth = 210
 
 // pathDialog asks for one or two paths, with a browser and the recent ones.
 type pathDialog struct {
-	prompt string
-	boxes  []pathBox
-	recent []string
-	wanted func(name string) bool // The browser lists these files.
+	prompt, warning string
+	boxes           []pathBox
+	recent          []string
+	wanted          func(name string) bool // The browser lists these files.
 	// takesFolder says whether Enter on a folder confirms it. Otherwise the browser goes into it.
 	takesFolder func(path string) bool
 	// keepsName is for a file to write: the browser gives the folder, and the box only the name.
@@ -46,6 +46,9 @@ func (d *pathDialog) path(box int) string {
 
 func (d *pathDialog) draw(r ui.Rect, isNew bool) (done bool) {
 	ui.Small.WriteWrapped(r.CutTop(ui.Small.Height(d.prompt, r.Width)), d.prompt, ui.Muted)
+	if d.warning != "" {
+		ui.Small.WriteWrapped(r.CutTop(ui.Small.Height(d.warning, r.Width)), d.warning, ui.Notice)
+	}
 	r.CutTop(ui.Gap)
 	confirmed := d.drawBoxes(&r, isNew)
 	foot := r.CutBottom(confirmationHeight)

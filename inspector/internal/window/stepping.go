@@ -147,10 +147,14 @@ func (s *stepView) drawMove(r ui.Rect, v *laneView) {
 		detail = fmt.Sprintf("Tick %d, at %s of game time.", v.Status.Frame.Tick, readable.Time(v.Status.Frame.Game))
 	}
 	progress := progressOf(&v.Status)
+	hasRuler := len(s.moves) > 0 && r.Width-ui.Small.Width(detail) > magnifiedMove+3*ui.Wide
+	if len(s.moves) > 0 && !hasRuler {
+		detail = fmt.Sprintf("It moved %.2f px.", s.moves[len(s.moves)-1])
+	}
 	words := r.CutLeft(max(ui.Strong.Width(progress), ui.Small.Width(detail)) + ui.Wide)
 	ui.Strong.WriteIn(words.CutTop(words.Height/2+2), ui.Left, progress, ui.Ink)
 	ui.Small.WriteIn(words, ui.Left, detail, ui.Muted)
-	if len(s.moves) > 0 {
+	if hasRuler {
 		s.drawRuler(r, zoom)
 	}
 }

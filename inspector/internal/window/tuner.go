@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"time"
@@ -179,7 +180,11 @@ func (t *tunerPanel) drawChoice() {
 	}
 	title := fmt.Sprintf("Ship %.6g Hz", choice.RateHz)
 	ui.SlideTitle.WriteIn(row.CutLeft(ui.SlideTitle.Width(title)+ui.Pad), ui.Left, title, ui.Ink)
-	ui.Body.WriteIn(row, ui.Left, findings.Describe(choice.Patch), ui.Muted)
+	if settings := findings.Describe(choice.Patch); ui.Body.Width(settings) <= row.Width {
+		ui.Body.WriteIn(row, ui.Left, settings, ui.Muted)
+	} else {
+		ui.Body.Paragraph(settings, ui.Muted)
+	}
 }
 
 // drawResult gives the range and the reason for the choice, or says what would make a rate work.
@@ -210,9 +215,16 @@ func (t *tunerPanel) drawResult() {
 
 // drawRange has a cell for each rate. Those that work are lit, and the choice is solid.
 func (t *tunerPanel) drawRange() {
-	row := ui.Reserve(ui.ControlHeight)
-	width := row.Width / float64(len(t.result.Candidates))
-	for _, c := range t.result.Candidates {
+	all := t.result.Candidates
+	// In a narrow tab they take several rows, so that each has room for its number.
+	lines := math.Ceil(float64(len(all)) * (ui.Small.Width("000") + ui.Tight) / max(ui.Room().Width, 1))
+	perLine := int(math.Ceil(float64(len(all)) / lines))
+	width := ui.Room().Width / float64(perLine)
+	var row ui.Rect
+	for i, c := range all {
+		if i%perLine == 0 {
+			row = ui.Reserve(ui.ControlHeight)
+		}
 		cell := row.CutLeft(width).Inset(1, 0)
 		fill, ink := ui.Well(), ui.Muted
 		if choice := t.result.Choice; choice != nil && choice.RateHz == c.RateHz {

@@ -96,7 +96,6 @@ func (vs *views) refresh() {
 func (vs *views) resetFigures() {
 	for _, v := range vs.all() {
 		v.ResetMeter()
-		v.hasResetFigures = true
 	}
 	vs.refresh()
 }

@@ -201,7 +201,7 @@ func TestTheRealWindow(t *testing.T) {
 	s.await("about 10 frames a second, of about 6 updates", func() bool {
 		return last.FPS > 8 && last.FPS < 13 && last.Interval > 70*time.Millisecond && last.Updates >= 4
 	})
-	s.drag("step", 0.55, 0.3)
+	s.drag("step", 0.45, 0.72)
 	s.await("a step of under 2 ms, so 35 updates in a frame", func() bool { return last.Step < 0.002 && last.Updates > 35 })
 	s.drag("slow", 0.33, 0.85)
 	s.await("slow motion, so few updates", func() bool { return last.Slow > 20 && last.Updates < 5 })

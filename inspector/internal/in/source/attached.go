@@ -34,6 +34,9 @@ type Attached struct {
 	lastActivity time.Time // The game last sent a frame then, or was not expected to.
 }
 
+// IfNoFrameComes starts the part of a placeholder that says why a probe may see nothing.
+const IfNoFrameComes = "If no frame comes: "
+
 // Launcher is a game that we started: a command, or a page in a browser.
 type Launcher interface {
 	// State and Restart never wait.
@@ -200,7 +203,7 @@ func (s *Attached) updateLane() {
 		lane.Placeholder = strings.TrimSpace(s.describe() + ". " + s.instruction + "\n\n" + s.invitation)
 	}
 	if unseen := s.Progress().Process.Unseen; unseen != "" && s.game.arrivals == 0 {
-		lane.Placeholder += "\n\nIf no frame comes: " + unseen + "."
+		lane.Placeholder += "\n\n" + IfNoFrameComes + unseen + "."
 	}
 	if s.game.refusal != nil {
 		lane.Placeholder += "\n\n" + s.game.refusal.Text

@@ -37,6 +37,20 @@ func (l *Lane) ResetMeter() {
 	l.meter = meter{from: end}
 }
 
+// StartJudging leaves the frames so far out of the figures and the findings.
+func (l *Lane) StartJudging() {
+	l.ResetMeter()
+	l.Since = l.meter.from
+}
+
+// MeterWasReset reports whether the figures leave out some of the present run.
+func (l *Lane) MeterWasReset() bool {
+	first, end := l.History.Bounds()
+	from := l.meter.from
+	startsRun := from >= first && from < end && l.History.Frame(from).Flags&loopcore.Restarted != 0
+	return from > 0 && !startsRun
+}
+
 // Totals covers the frames since the meter was reset.
 func (l *Lane) Totals() *stats.Collector {
 	if l.meter.totals == nil {

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/loopscope/loopscope/inspector/internal/in/framefile"
-	"github.com/loopscope/loopscope/inspector/internal/judge/motion"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
 	"github.com/loopscope/loopscope/loopcore"
 )
@@ -75,8 +74,6 @@ func newCapture(s *stored) capture {
 	lane.Title = s.file.Stream.String()
 	lane.Status.Settings = loopcore.Defaults()
 	lane.Status.OwnLoop = true
-	lane.Placeholder = "A capture (" + s.file.Capture.Format + ") holds frame times, but no update counts, so a clean one can still hide judder. " +
-		"Use it as the clock to see what a loop would do with these frames."
 	return capture{s}
 }
 
@@ -120,10 +117,6 @@ func newRecording(s *stored, games lanes.Games) *recorded {
 	lane := &s.lane
 	lane.cursor = &r.playhead.at
 	lane.Title = cmp.Or(s.file.Recording.Title, filepath.Base(s.file.Path))
-	lane.Placeholder = "This game is not built into this loopscope, so there is no scene. Its frames, zones and watches are all here."
-	if _, drewElsewhere := motion.MovesIn(new(lane.History.Report(0))); drewElsewhere {
-		lane.Placeholder = "The game's pictures are as they were taken, a few times a second."
-	}
 	if s.file.OfScene() {
 		r.newGame = lanes.Scenes().New
 	} else if s.file.Recording.Title == games.Title {

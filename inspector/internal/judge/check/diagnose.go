@@ -56,14 +56,14 @@ func (c *checker) diagnose(ctx context.Context, displays []Display) ([]findings.
 	}
 	if d, g, ok := diag.worst(clamped); ok {
 		found = append(found, findings.Finding{
-			ID: findings.LostTime, Evidence: describeSpeed(d, g),
+			ID: findings.LostTime, RefreshHz: d.Refresh, Evidence: describeSpeed(d, g),
 			Cause:  "Its speed holds on faster displays, so the game limits the time, or the updates, of one frame to less than a slow display needs.",
 			Advice: "Raise that limit to about 0.1 s, or run more updates in a long frame.",
 		})
 	}
 	if d, g, ok := diag.worst(rounded); ok {
 		found = append(found, findings.Finding{
-			ID: findings.Drift, Evidence: describeSpeed(d, g),
+			ID: findings.Drift, RefreshHz: d.Refresh, Evidence: describeSpeed(d, g),
 			Cause:  "Its move is rounded to whole pixels in each frame. What is lost or gained adds up, and depends on the frame's length.",
 			Advice: "Keep the position as a float, and round only the copy that you draw.",
 		})
@@ -133,7 +133,7 @@ func (diag diagnosis) worst(causes ...cause) (Display, Group, bool) {
 
 func (diag diagnosis) frameDependent(d Display, g Group) findings.Finding {
 	f := findings.Finding{
-		ID: findings.FrameDependent, Evidence: describeSpeed(d, g),
+		ID: findings.FrameDependent, RefreshHz: d.Refresh, Evidence: describeSpeed(d, g),
 		Cause:  "It is moved once in each frame, however long the frame is, so its speed follows the frame rate.",
 		Advice: "Multiply each move by the time since the last frame, or update in fixed steps from an accumulator.",
 	}
@@ -202,16 +202,19 @@ func (c *checker) proveCap(ctx context.Context, displays []Display, f *findings.
 func (diag diagnosis) capAliasing() (findings.Finding, bool) {
 	best := slices.MaxFunc(diag.displays, func(a, b Display) int { return int(100 * (a.FPS - b.FPS)) })
 	var short []string
+	var fastestShort float64
 	for _, d := range diag.displays {
 		if d.FPS > 0 && d.FPS < (1-capShortfall)*min(d.Refresh, best.FPS) && !d.countsRefreshesAs(best) {
 			short = append(short, fmt.Sprintf("%s fps at %g Hz", readable.Rounded(d.FPS, 1), d.Refresh))
+			fastestShort = d.Refresh
 		}
 	}
 	return findings.Finding{
-		ID:       findings.CapAliasing,
-		Evidence: fmt.Sprintf("The game draws %s fps at %g Hz, but only %s.", readable.Rounded(best.FPS, 1), best.Refresh, strings.Join(short, ", and ")),
-		Cause:    "Its cap starts its wait afresh at each frame, so every wait is rounded up to a whole refresh.",
-		Advice:   "Move the cap's deadline on by 1/fps after each frame; do not restart it from the frame's time.",
+		ID:        findings.CapAliasing,
+		RefreshHz: fastestShort,
+		Evidence:  fmt.Sprintf("The game draws %s fps at %g Hz, but only %s.", readable.Rounded(best.FPS, 1), best.Refresh, strings.Join(short, ", and ")),
+		Cause:     "Its cap starts its wait afresh at each frame, so every wait is rounded up to a whole refresh.",
+		Advice:    "Move the cap's deadline on by 1/fps after each frame; do not restart it from the frame's time.",
 	}, len(short) > 0
 }
 
@@ -232,7 +235,7 @@ func (diag diagnosis) beat(isProgram bool) (findings.Finding, bool) {
 	})
 	g := d.judderingGroup()
 	f := findings.Finding{
-		ID: findings.Beat,
+		ID: findings.Beat, RefreshHz: d.Refresh,
 		Evidence: fmt.Sprintf("At %g Hz %s moves %.0f times a second, and its judder is %.1f ms.",
 			d.Refresh, g.thing(true), g.MovesPerS, g.JudderMS),
 		Cause:  "The game moves things in steps of its own, which do not line up with the display's frames, and draws the last step as it is.",

@@ -38,6 +38,8 @@ type Finding struct {
 	// Focus is the position of the frame to select. For a stall it is the frame
 	// that the evidence names. Otherwise it is To.
 	Focus int64 `json:"-"`
+	// RefreshHz is the display that a check's evidence names.
+	RefreshHz float64 `json:"-"`
 	// IsStall is set if the fault is in when the frames came, which no timestep cures.
 	IsStall bool `json:"-"`
 	// OnlyPlayerSees is set if the fault is in the drawing, so that a server cannot have it.

@@ -41,8 +41,8 @@ func (o *Options) workingRange(candidates []Candidate) *Range {
 		HighestHz: candidates[last].RateHz,
 		UsualHz:   []float64{},
 		ExceptHz:  []float64{},
-		Below:     End{StoppedBy: []string{}, Reason: "No lower rate was tried."},
-		Above:     End{StoppedBy: []string{}, Reason: "No higher rate was tried."},
+		Below:     End{StoppedBy: []string{}, Reason: "It works at the lowest rate that was tried."},
+		Above:     End{StoppedBy: []string{}, Reason: "It works at the highest rate that was tried."},
 	}
 	for _, c := range candidates[first : last+1] {
 		if !c.Works {
