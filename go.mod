@@ -42,7 +42,7 @@ require (
 	github.com/sahilm/fuzzy v0.1.2 // indirect
 	golang.design/x/hotkey v0.4.1 // indirect
 	golang.design/x/mainthread v0.3.0 // indirect
-	golang.org/x/sync v0.25.0 // indirect
+	golang.org/x/sync v0.25.0
 	golang.org/x/tools v0.52.0 // indirect
 	gopkg.in/eapache/queue.v1 v1.1.0 // indirect
 )

@@ -86,7 +86,9 @@ func (l *Loop) step(ctx context.Context, op Op) {
 	l.run(ctx, Forever, func() bool {
 		switch op {
 		case StepLine:
-			return l.phase != phase && l.hasLine()
+			// A loop with its own cap has a line that skips a refresh, and that is a step too.
+			hasSkipped := l.kind.OwnCap && l.settings.Refresh > 0 && l.skippedAt() > 0
+			return l.phase != phase && l.hasLine() || hasSkipped
 		case StepFrame:
 			return l.frame.Index > before.Index
 		default:
@@ -118,4 +120,12 @@ func (s *state) hasLine() bool {
 	default:
 		return true
 	}
+}
+
+// skippedAt returns when the last chance to draw was, if a cap has skipped it, or else 0.
+func (s *state) skippedAt() time.Duration {
+	if s.phase != PhaseMeasure || s.chance.display <= s.last.Display {
+		return 0
+	}
+	return s.chance.display
 }

@@ -116,6 +116,8 @@ type Status struct {
 	Due     bool    // An update is due.
 	DT      float64 // The length of the last update, in seconds.
 	Alpha   float64 // What Render was last given.
+	// SkippedAt is when the last chance to draw was, if a cap has skipped it. Otherwise it is 0.
+	SkippedAt time.Duration
 
 	// OwnLoop is set for a game that keeps its own timestep, as with a Marker.
 	// It has only the settings that OwnKeys names.
@@ -136,6 +138,7 @@ func (l *Loop) Status() Status {
 	s.Phase = l.phase
 	s.Account = l.algorithm.State()
 	s.DT = l.dt
+	s.SkippedAt = l.skippedAt()
 	s.Alpha = l.stage.alpha
 	_, s.Due = l.algorithm.Next()
 	s.Frame = l.frame

@@ -1,10 +1,12 @@
 package presets
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/loopscope/loopscope/loopcore"
 )
@@ -18,17 +20,25 @@ type Page struct {
 	Text     string
 	Settings loopcore.Patch
 	Lanes    []Lane
-	Show     []string // panels: scene, strip, graph, updates, code, diagram, meter
+	Show     []string // panels: scene, strip, graph, updates, code, diagram, meter, race, ledge, refreshes
 	Controls []string // the settings that the page offers
 	Paused   bool     // it opens paused
 	Playback float64  // the speed of a modelled display; 0 is real speed
 	Line     int      // where the page starts in its file
+	Notes    string   // for the speaker; the class does not see them
+
+	// Stops has the run stop when it is as long as the one that claims and tasks are measured on.
+	Stops bool
+	// StepFrames is how many frames a clicker steps through on a paused page with code. 0 is the usual number.
+	StepFrames int
 
 	// A page with a Question waits for a prediction before it runs.
 	Question string
 	Choices  []string
 	Answer   int // the right choice, from 1
 	Because  string
+	// AnswerAfter is how much of the run is shown before the answer. 0 is a few seconds of the viewer's time.
+	AnswerAfter time.Duration
 
 	Task *Task
 }
@@ -39,12 +49,15 @@ type Task struct {
 	Goals    []string // such as "tunnelled == 0"
 	Keep     []string // keys that must stay as the page set them
 	Solution loopcore.Patch
+	Hint     string
+	Why      string           // It is shown once the task is done.
+	Wrong    []loopcore.Patch // These answers must not pass.
 }
 
 // slowestPlayback is the least Playback that a page may ask for.
 const slowestPlayback = 0.01
 
-var panels = []string{"scene", "strip", "graph", "updates", "code", "diagram", "meter"}
+var panels = []string{"scene", "strip", "graph", "updates", "code", "diagram", "meter", "race", "ledge", "refreshes"}
 
 func (s *scope) pages(f field) ([]Page, error) {
 	var pages []Page
@@ -82,11 +95,15 @@ func (p *Page) read(f field, s *scope) (err error) {
 		text, err = f.text()
 		p.Answer, _ = strconv.Atoi(strings.TrimSpace(text)) // pages checks it
 	case "paused":
-		text, _ = f.text()
-		p.Paused, err = strconv.ParseBool(text)
-		if err != nil {
-			err = f.errorf("paused must be true or false")
-		}
+		p.Paused, err = f.truth()
+	case "stops":
+		p.Stops, err = f.truth()
+	case "notes":
+		p.Notes, err = f.text()
+	case "step_frames":
+		p.StepFrames, err = f.stepFrames()
+	case "answer_after":
+		p.AnswerAfter, err = f.answerAfter()
 	case "playback":
 		text, _ = f.text()
 		p.Playback, err = strconv.ParseFloat(text, 64)
@@ -105,9 +122,64 @@ func (p *Page) read(f field, s *scope) (err error) {
 	case "task":
 		p.Task, err = s.task(f)
 	default:
-		err = s.setting(f, "title", "text", "question", "because", "choices", "answer", "paused", "playback", "from", "show", "controls", "lane", "task")
+		err = s.setting(f, "title", "text", "question", "because", "choices", "answer", "paused", "playback", "from", "show", "controls", "lane", "task",
+			"notes", "stops", "step_frames", "answer_after")
 	}
 	return err
+}
+
+func (f field) truth() (bool, error) {
+	text, _ := f.text()
+	value, err := strconv.ParseBool(text)
+	if err != nil {
+		return false, f.errorf("%s must be true or false", f.key)
+	}
+	return value, nil
+}
+
+func (f field) stepFrames() (int, error) {
+	// Each frame takes several clicks, so a class would not sit through more.
+	const most = 100
+	text, _ := f.text()
+	frames, err := strconv.Atoi(strings.TrimSpace(text))
+	if err != nil || frames < 1 || frames > most {
+		return 0, f.errorf("step_frames must be a whole number from 1 to %d", most)
+	}
+	return frames, nil
+}
+
+func (f field) answerAfter() (time.Duration, error) {
+	text, _ := f.text()
+	length, err := time.ParseDuration(strings.ReplaceAll(text, " ", ""))
+	if err != nil || length <= 0 {
+		return 0, f.errorf(`answer_after must be a time with its unit, such as "4s"`)
+	}
+	return length, nil
+}
+
+// numberedLecturePages is what "lecture/1" and so on mean. Stored lessons use these
+// numbers, so they do not follow the lecture's own order.
+var numberedLecturePages = []string{
+	"lesson-01/1", "lesson-02/1", "lesson-03/2", "lesson-04/1", "lesson-05/1", "lesson-06/1",
+	"lesson-06/3", "lesson-08/1", "lesson-09/3", "lesson-11/1", "lesson-12/1", "lesson-13/2",
+}
+
+// findPage takes a lesson's name, and a page's number or title.
+func findPage(reference string) (lesson Preset, index int, ok bool) {
+	name, page, _ := strings.Cut(reference, "/")
+	number, err := strconv.Atoi(page)
+	if name == "lecture" && err == nil {
+		if number < 1 || number > len(numberedLecturePages) {
+			return lesson, 0, false
+		}
+		return findPage(numberedLecturePages[number-1])
+	}
+	lesson, loadErr := Entry{Name: name}.Load(nil)
+	index = number - 1
+	if err != nil {
+		index = slices.IndexFunc(lesson.Pages, func(p Page) bool { return strings.EqualFold(p.Title, strings.TrimSpace(page)) })
+	}
+	return lesson, index, loadErr == nil && index >= 0 && index < len(lesson.Pages)
 }
 
 // borrow takes a page of a built-in lesson. Its other keys change the copy.
@@ -116,14 +188,12 @@ func (p *Page) borrow(f field, s *scope) error {
 	if err != nil {
 		return err
 	}
-	name, number, _ := strings.Cut(text, "/")
-	n, _ := strconv.Atoi(number)
-	lesson, err := Entry{Name: name}.Load(nil)
-	if err != nil || n < 1 || n > len(lesson.Pages) {
-		return f.errorf(`%.40q is no page of a built-in lesson; write it as "lesson-06/2"`, text)
+	lesson, index, ok := findPage(text)
+	if !ok {
+		return f.errorf(`%.40q is no page of a built-in lesson; write it as "lesson-06/2" or "lecture/Summary"`, text)
 	}
 	line := p.Line
-	*p = lesson.Pages[n-1]
+	*p = lesson.Pages[index]
 	maps.Copy(s.patch, lesson.Settings.With(p.Settings))
 	p.Settings = s.patch
 	p.Line = line
@@ -159,9 +229,18 @@ func (f field) keys() ([]string, error) {
 	return names, err
 }
 
+// answer reads the settings of a task's solution, or of a wrong answer.
+func (s *scope) answer(f field) (loopcore.Patch, error) {
+	inner := newScope(s)
+	return inner.patch, f.each(func(f field) error { return inner.setting(f) })
+}
+
 func (s *scope) task(f field) (*Task, error) {
-	solution := newScope(s)
-	task := &Task{Solution: solution.patch}
+	// This drops the task of a borrowed page.
+	if f.value == false {
+		return nil, nil
+	}
+	task := &Task{Solution: loopcore.Patch{}}
 	err := f.each(func(f field) (err error) {
 		switch f.key {
 		case "text":
@@ -171,9 +250,19 @@ func (s *scope) task(f field) (*Task, error) {
 		case "keep":
 			task.Keep, err = f.keys()
 		case "solution":
-			err = f.each(func(f field) error { return solution.setting(f) })
+			task.Solution, err = s.answer(f)
+		case "hint":
+			task.Hint, err = f.text()
+		case "why":
+			task.Why, err = f.text()
+		case "wrong":
+			for _, item := range f.items() {
+				wrong, wrongErr := s.answer(item)
+				task.Wrong = append(task.Wrong, wrong)
+				err = cmp.Or(err, wrongErr)
+			}
 		default:
-			err = f.errorf("unknown key %.40q; a task has text, goals, keep and solution", f.raw)
+			err = f.errorf("unknown key %.40q; a task has text, goals, keep, solution, hint, why and wrong", f.raw)
 		}
 		return err
 	})

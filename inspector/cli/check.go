@@ -222,7 +222,7 @@ func (f *checkFlags) checkAll(games []string, checkOne func(game string) (check.
 
 // showProgress has a check draw a bar, until finish is called.
 func showProgress(o *check.Options, shortName string) (finish func()) {
-	bar := progress(1, "")
+	bar := progressBar(1, "")
 	o.Progress = func(done, total int, doing string) {
 		bar.ChangeMax(total)
 		bar.Describe(fmt.Sprintf("%.30s: %-11s", readable.Line(shortName), doing))

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
+	"fmt"
 	"io"
 	"path/filepath"
 	"strings"
@@ -10,9 +12,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/loopscope/loopscope/inspector/internal/in/framefile"
+	"github.com/loopscope/loopscope/inspector/internal/judge/lessons"
+	"github.com/loopscope/loopscope/inspector/internal/lanes"
+	"github.com/loopscope/loopscope/inspector/internal/out/handout"
 	"github.com/loopscope/loopscope/inspector/internal/out/pictures"
 	"github.com/loopscope/loopscope/inspector/internal/out/writers"
 	"github.com/loopscope/loopscope/loopcore"
+	"github.com/loopscope/loopscope/presets"
 )
 
 type exportFlags struct {
@@ -25,16 +31,18 @@ type exportFlags struct {
 
 func exportCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "export PRESET|FILE -o OUT.{gif,png,csv,json}",
-		Short: "Write a picture for slides, a CSV, or a trace for Perfetto",
+		Use:   "export PRESET|FILE -o OUT.{gif,png,csv,json,html}",
+		Short: "Write a picture for slides, a handout, a CSV, or a trace for Perfetto",
 		Long: `Write a preset's run, a recording or a capture to a file. No display is needed.
 
   .gif   an animation of the lanes and the graph
   .png   the last moment of that
   .csv   a row for each frame
-  .json  a Chrome trace, which Perfetto opens`,
+  .json  a Chrome trace, which Perfetto opens
+  .html  a handout of a lesson, with every page`,
 		Example: `  loopscope export judder -o judder.gif
   loopscope export lecture --page 3 --light -o slide.png
+  loopscope export lecture -o handout.html
   loopscope export run.lsr -o trace.json`,
 		Args: arguments(1, 1, "one preset or file"),
 	}
@@ -66,8 +74,10 @@ func exportCommand() *cobra.Command {
 			return f.table(args, ext)
 		case ".gif", ".png":
 			return f.pictures(args, ext)
+		case ".html", ".htm":
+			return f.handout(args[0])
 		}
-		return usagef("-o needs a file whose name ends in .gif, .png, .csv or .json")
+		return usagef("-o needs a file whose name ends in .gif, .png, .csv, .json or .html")
 	}
 	return cmd
 }
@@ -137,4 +147,33 @@ func (f *exportFlags) pictures(args []string, ext string) error {
 		return err
 	}
 	return writers.WriteFile(f.out, data.Bytes(), true)
+}
+
+func (f *exportFlags) handout(name string) error {
+	if f.ofFile {
+		return usagef("a handout is of a lesson; for a page about this file, run: loopscope report %s -o %s", shellWord(name), shellWord(f.out))
+	}
+	if err := f.refuse("a handout, which has every page as it is written", append(settingNames(), "page", "width", "light", "duration", "process")...); err != nil {
+		return err
+	}
+	entry, err := presets.Find(name, f.dir)
+	if err != nil {
+		return err
+	}
+	lesson, err := entry.Load(lanes.Scenes().Params)
+	if err != nil {
+		return err
+	}
+	if len(lesson.Pages) == 0 {
+		return fmt.Errorf("%s has no pages, so it is no lesson; write a .gif or a .png of it", name)
+	}
+	if faults := lessons.Check(f.cmd.Context(), name, lesson, lanes.Scenes()); faults != nil && f.cmd.Context().Err() == nil {
+		warn(f.cmd, `This lesson has faults. To list them, run: loopscope presets check %s`, shellWord(name))
+	}
+	lesson.Title = cmp.Or(lesson.Title, entry.Name)
+	bar := progressBar(int64(len(lesson.Pages)), "Drawing")
+	defer func() { _ = bar.Finish() }()
+	return writers.Write(f.out, true, func(w io.Writer) error {
+		return handout.Write(f.cmd.Context(), w, lesson, func() { _ = bar.Add(1) })
+	})
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/framefile"
 )
 
-// progress returns a bar on standard error, which is silent unless that is a terminal.
-func progress(total int64, what string, options ...progressbar.Option) *progressbar.ProgressBar {
+// progressBar returns a bar on standard error, which is silent unless that is a terminal.
+func progressBar(total int64, what string, options ...progressbar.Option) *progressbar.ProgressBar {
 	return progressbar.NewOptions64(total, append(options,
 		progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetVisibility(term.IsTerminal(int(os.Stderr.Fd()))),
 		progressbar.OptionSetDescription(what), progressbar.OptionClearOnFinish(), progressbar.OptionThrottle(100*time.Millisecond),
@@ -25,7 +25,7 @@ func openFile(cmd *cobra.Command, path, process string) (*framefile.File, error)
 	if info, err := os.Stat(path); err == nil && info.Size() > 0 {
 		size = info.Size()
 	}
-	bar := progress(size, "Reading", progressbar.OptionShowBytes(true))
+	bar := progressBar(size, "Reading", progressbar.OptionShowBytes(true))
 	f, err := framefile.Open(cmd.Context(), path, process, func(n int) { _ = bar.Add(n) }) // Overrunning the bar does no harm.
 	_ = bar.Finish()
 	if err == nil && f.Warning() != "" {

@@ -5,11 +5,13 @@ import (
 	"context"
 	"time"
 
+	"github.com/loopscope/loopscope/inspector/internal/progress"
 	"github.com/loopscope/loopscope/inspector/internal/session"
 	"github.com/loopscope/loopscope/loopcore"
 )
 
 func openWindow(ctx context.Context, o session.Options, length time.Duration) error {
+	o.ProgressPath = progress.Path()
 	s, err := session.New(forWindow(o))
 	if err != nil {
 		return err

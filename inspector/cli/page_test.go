@@ -129,6 +129,34 @@ func TestEachReportLoadsByItself(t *testing.T) {
 	})
 }
 
+func TestAHandoutHasEachPageAndLoadsByItself(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	lesson := "title = '" + markup + "'\nrefresh = 10\nloop = 'fixed'\n[[page]]\nshow = 'code'\nnotes = 'a secret'\n" +
+		"text = \"\"\"**Bold** and `code`\n- " + markup + "\n```\n" + markup + "\n```\"\"\"\n" +
+		"question = 'Is it {10=fps}?'\nchoices = ['No', 'Yes']\nanswer = 2\nbecause = 'the reason'\n"
+	must(t, os.WriteFile(dir+"/mine.toml", []byte(lesson), 0o600))
+	loopscope(t, "export -o", dir+"/mine.html", dir+"/mine.toml")
+	tab := openBrowser(t)
+	must(t, chromedp.Do(tab, chromedp.EmulateViewport(360, 800), chromedp.Navigate("file://"+dir+"/mine.html")))
+	got, err := chromedp.Run(tab, chromedp.Evaluate[map[string]string](`({
+		Text: document.body.innerText, Marks: [...document.querySelectorAll("section p b, section p code, ul li")].map((e) => e.tagName).join(),
+		Scripts: String(document.scripts.length), Overflow: String(document.documentElement.scrollWidth - innerWidth),
+		Pictures: [...document.images].map((image) => image.currentSrc.slice(0, 14) + " " + (image.naturalWidth > 0)).join(),
+	})`))
+	must(t, err)
+	text := got["Text"]
+	if strings.Count(text, markup) != 3 || !strings.Contains(text, "Is it 10?") || !strings.Contains(text, "requestAnimationFrame(frame);") {
+		t.Errorf("it reads: %s", text)
+	}
+	if strings.Contains(text, "the reason") || strings.Contains(text, "a secret") {
+		t.Errorf("the answer or the notes are on view: %s", text)
+	}
+	if got["Scripts"] != "0" || got["Overflow"] != "0" || got["Pictures"] != "data:image/gif true" || !strings.HasPrefix(got["Marks"], "B,CODE,LI") {
+		t.Errorf("%+v", got)
+	}
+}
+
 func TestALongRunsReportIsSmallAndShowsEachSpike(t *testing.T) {
 	t.Parallel()
 	var frames strings.Builder

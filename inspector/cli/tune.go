@@ -238,7 +238,7 @@ func searchWithBar(cmd *cobra.Command, o *tune.Options) (r tune.Result, err erro
 		defer close(done)
 		r, err = tune.Search(cmd.Context(), o)
 	}()
-	bar := progress(100, "Searching")
+	bar := progressBar(100, "Searching")
 	ticker := time.NewTicker(100 * time.Millisecond)
 	defer ticker.Stop()
 	for {

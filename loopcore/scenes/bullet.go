@@ -14,6 +14,7 @@ const (
 	mostFiringTime = 1000 // seconds; bounds the shots that one huge update fires
 	exampleLife    = 1    // seconds after which any shot replaces the example
 	mostStrides    = 200  // bounds the drawing of a slow example shot
+	labelledHeight = 60   // px; a lower canvas has no room for the widths
 	verdictWidth   = 380  // px; a narrower canvas has no room for the verdict
 )
 
@@ -113,14 +114,18 @@ func (g *bullet) Render(c *loopcore.Canvas, alpha float64) {
 		if g.list[i] >= wallAt {
 			color = loopcore.Red
 		}
-		shot(lerp(g.list[i+1], g.list[i], alpha), top+height*0.28, color)
+		shot(lerp(g.list[i+1], g.list[i], alpha), top+height*0.36, color)
 	}
-	c.Text(6, 2, fmt.Sprintf("%.0f of %.0f tunnelled", g.tunnelled, g.shots), loopcore.Ink)
+	if height > labelledHeight {
+		c.Text((wallAt+g.wall)*scale+4, top, fmt.Sprintf("wall: %.0f px", g.wall), loopcore.Muted)
+		c.Text(6, top, fmt.Sprintf("shot: %.0f px", g.size), loopcore.Blue)
+	}
+	c.Text(6, 2, fmt.Sprintf("%.0f of %.0f went through", g.tunnelled, g.shots), loopcore.Ink)
 	if g.exampleTravel == 0 {
 		return
 	}
 	y := top + height*0.72
-	verdict, color := "hits", loopcore.Green
+	verdict, color := "hits", loopcore.Blue
 	if g.pastWall(g.exampleTip) && g.swept == 0 {
 		verdict, color = "misses", loopcore.Red
 	}
@@ -135,6 +140,6 @@ func (g *bullet) Render(c *loopcore.Canvas, alpha float64) {
 	}
 	shot(g.exampleTip, y, color)
 	if c.Width > verdictWidth {
-		c.AlignedText(c.Width-6, 2, 1, fmt.Sprintf("in %.0f px strides, a shot %s", g.exampleTravel, verdict), color)
+		c.AlignedText(c.Width-6, 2, 1, fmt.Sprintf("%.0f px in each update: it %s", g.exampleTravel, verdict), color)
 	}
 }

@@ -44,6 +44,7 @@ func (g *jump) flight() float64   { return 2 * g.speed / g.gravity }
 func (g *jump) publish() {
 	g.Watch("apex_px", g.apex)
 	g.Watch("true_apex_px", g.trueApex())
+	g.Watch("height_px", g.y)
 }
 
 func (g *jump) Update(dt float64) {

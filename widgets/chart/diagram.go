@@ -80,7 +80,7 @@ func Diagram(c *loopcore.Canvas, h *loopcore.History, newest int64, making *loop
 	}
 	c.AlignedText(c.Width-left, lineHeight, 1, "updates", loopcore.Muted)
 	c.Rect(gameX(latest.Game), lower-2, max(gameX(latest.Game+latest.Held)-gameX(latest.Game), 0), 4, loopcore.Purple)
-	c.AlignedText(c.Width-left, lower-lineHeight-4, 1, "in the accumulator", loopcore.Purple)
+	c.AlignedText(c.Width-left, lower-lineHeight-4, 1, "left over", loopcore.Purple)
 
 	mark := func(row, x, align float64, text string, color loopcore.Color) {
 		y := lower + 6 + row*lineHeight

@@ -34,6 +34,7 @@ const (
 	Picture   Format = ".png"
 	CSV       Format = ".csv"
 	Trace     Format = ".json"
+	Text      Format = ".txt"
 )
 
 // pictureWidth is sharp on a slide.
@@ -85,6 +86,18 @@ func (e *Exports) WriteCheck(r check.Result, path string, replace bool) error {
 	path, err := e.checkPath(Report, path, replace)
 	if err == nil {
 		e.start(path, replace, func(_ context.Context, w io.Writer) error { return report.OfChecks(w, []check.Result{r}) })
+	}
+	return err
+}
+
+// WriteText starts to write some text.
+func (e *Exports) WriteText(text, path string, replace bool) error {
+	path, err := e.checkPath(Text, path, replace)
+	if err == nil {
+		e.start(path, replace, func(_ context.Context, w io.Writer) error {
+			_, err := io.WriteString(w, text)
+			return err
+		})
 	}
 	return err
 }

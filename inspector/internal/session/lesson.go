@@ -1,12 +1,15 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/loopscope/loopscope/inspector/internal/judge/lessons"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
+	"github.com/loopscope/loopscope/inspector/internal/progress"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/presets"
 )
@@ -14,23 +17,36 @@ import (
 // Revealed is the guess of a page that was run with no prediction.
 const Revealed = -1
 
+const (
+	// usualWatch is how long a viewer watches a run before its answer comes.
+	usualWatch = 3 * time.Second
+	// usualStepFrames shows what one frame leaves for the next.
+	usualStepFrames = 2
+)
+
 // Lesson is the student's way through the pages.
 type Lesson struct {
 	notices  *Notices
 	run      *Run
 	settings *Settings
 	presets  *Presets
+	record   *Progress
 
-	onPage progress
+	onPage visit
 	job    Job[Verdict]
+	review review
 }
 
-// progress is how far the student is on one page.
-type progress struct {
-	turn    int // It belongs to this start of a page.
-	guess   int // It counts from 1, and is 0 while the page waits for one.
-	verdict Verdict
-	attempt string // The verdict is, or will be, of these settings and this task.
+// visit is how far the student is on one page.
+type visit struct {
+	turn       int // It belongs to this start of a page.
+	guess      int // It counts from 1, and is 0 while the page waits for one.
+	isAnswered bool
+
+	verdict      Verdict
+	attempt      string // The verdict is, or will be, of these settings and this task.
+	hasTried     bool
+	usedSolution bool
 }
 
 // Verdict is the state of the page's task.
@@ -39,31 +55,84 @@ type Verdict struct {
 	Unmet []string
 }
 
-// progress forgets the last page when another has been started.
-func (l *Lesson) progress() *progress {
+// IsMet reports whether the task is done.
+func (v Verdict) IsMet() bool { return v.Known && len(v.Unmet) == 0 }
+
+// visit forgets the last page when another has been started.
+func (l *Lesson) visit() *visit {
 	if l.onPage.turn != l.presets.turns {
 		l.job.Cancel()
-		l.onPage = progress{turn: l.presets.turns}
+		l.onPage = visit{turn: l.presets.turns}
 	}
 	return &l.onPage
 }
 
+// page returns nil unless a lesson's page is running.
+func (l *Lesson) page() *presets.Page {
+	if l.run.About().Complete {
+		return nil
+	}
+	return l.presets.Page()
+}
+
 // Guess returns the choice that the student predicted, from 1, or Revealed.
-func (l *Lesson) Guess() int { return l.progress().guess }
+func (l *Lesson) Guess() int { return l.visit().guess }
 
 // Verdict is of the present settings, once that is known.
-func (l *Lesson) Verdict() Verdict { return l.progress().verdict }
+func (l *Lesson) Verdict() Verdict { return l.visit().verdict }
 
 // Predict takes the student's guess, and runs the page.
 func (l *Lesson) Predict(guess int) {
-	l.progress().guess = guess
+	l.visit().guess = guess
 	l.run.Send(loopcore.Resume)
 }
 
 // Asking reports whether the page still waits for a prediction.
 func (l *Lesson) Asking() bool {
-	page := l.presets.Page()
+	page := l.page()
 	return page != nil && page.Question != "" && l.Guess() == 0
+}
+
+// Watching reports whether the page runs after a prediction, with its answer still to come.
+func (l *Lesson) Watching() bool { return l.Guess() != 0 && !l.visit().isAnswered }
+
+// Answer ends the watching.
+func (l *Lesson) Answer() { l.visit().isAnswered = true }
+
+// StepsCode reports whether the clicker steps the code now, and does not turn the page.
+func (l *Lesson) StepsCode() bool {
+	page, lane := l.page(), l.run.Lane()
+	if page == nil || !page.Paused || !slices.Contains(page.Show, "code") || !lane.Status.Paused || !l.run.Can().StepLine.OK() {
+		return false
+	}
+	_, finished := lane.History.Bounds()
+	return finished < int64(cmp.Or(page.StepFrames, usualStepFrames))
+}
+
+// Forward is the clicker's button. It does the next thing that the page has, and then turns it.
+func (l *Lesson) Forward() {
+	switch {
+	case l.Asking():
+		l.Predict(Revealed)
+	case l.Watching():
+		l.Answer()
+	case l.StepsCode():
+		l.run.Send(loopcore.StepLine)
+	default:
+		l.Flip(1)
+	}
+}
+
+// HasStopped reports whether the run has come to the end that its page sets.
+func (l *Lesson) HasStopped() bool {
+	status, until := &l.run.Lane().Status, l.run.View().Until
+	return until > 0 && status.Paused && status.Frame.Display+status.Frame.Interval > until
+}
+
+// RunAgain starts the page's run afresh, with the student's settings.
+func (l *Lesson) RunAgain() {
+	l.settings.Reset()
+	l.run.Send(loopcore.Resume)
 }
 
 // Course lists the built-in lessons, in their order.
@@ -92,28 +161,93 @@ func (l *Lesson) Flip(by int) {
 	}
 }
 
-// Solve applies the task's solution.
-func (l *Lesson) Solve() {
-	l.notices.Report(l.settings.apply(l.presets.unedited().Overruled(l.presets.Page().Task.Solution)))
+// CanSolve is true once the student has tried, if the task has a solution.
+func (l *Lesson) CanSolve() bool {
+	page := l.page()
+	return page != nil && page.Task != nil && len(page.Task.Solution) > 0 && l.visit().hasTried
 }
 
-// poll models the task again whenever the settings or the task change.
+// UsedSolution reports whether the task was solved by Solve.
+func (l *Lesson) UsedSolution() bool { return l.visit().usedSolution }
+
+// Solve applies the task's solution, if CanSolve.
+func (l *Lesson) Solve() {
+	if !l.CanSolve() {
+		return
+	}
+	l.visit().usedSolution = true
+	l.note(progress.Page{Task: progress.ByButton})
+	l.notices.Report(l.settings.apply(l.presets.unedited().Overruled(l.page().Task.Solution)))
+}
+
+// note adds to the student's progress. A lecture is the teacher's, and counts for nothing.
+func (l *Lesson) note(done progress.Page) {
+	active, _ := l.presets.Active()
+	if active.Name == "lecture" || l.presets.neverRead {
+		return
+	}
+	content := l.presets.Content()
+	lesson := progress.Lesson{Title: content.Title, PageCount: len(content.Pages), Pages: map[int]progress.Page{l.presets.PageIndex() + 1: done}}
+	for _, page := range content.Pages {
+		if page.Task != nil {
+			lesson.TaskCount++
+		}
+	}
+	l.record.add(active.Name, lesson)
+}
+
 func (l *Lesson) poll() {
-	progress := l.progress()
+	visit, page := l.visit(), l.page()
+	view := l.run.View()
+	view.Until = 0
+	if page != nil && page.Stops {
+		view.Until = lessons.PageLength
+	}
+	if view != l.run.View() {
+		l.run.SetView(view)
+	}
+	l.review.poll(l.presets, l.settings.Games())
+	if page == nil {
+		return
+	}
+	watch := cmp.Or(page.AnswerAfter, time.Duration(float64(usualWatch)*l.presets.playback()))
+	if l.Watching() && (l.run.Lane().Status.Frame.Display >= watch || l.HasStopped()) {
+		l.Answer()
+	}
+	var done progress.Page
+	if visit.guess == page.Answer && visit.guess > 0 {
+		done.Prediction = progress.Right
+	} else if visit.guess > 0 {
+		done.Prediction = progress.Wrong
+	}
+	if page.Task != nil {
+		l.judgeTask(page)
+	}
+	if visit.verdict.IsMet() && visit.hasTried {
+		done.Task = progress.Solved
+	}
+	l.note(done)
+}
+
+// judgeTask models the task again whenever the settings or the task change.
+func (l *Lesson) judgeTask(page *presets.Page) {
+	visit := l.visit()
 	if verdict, ok := l.job.Take(); ok {
-		justMet := len(progress.verdict.Unmet) > 0 && len(verdict.Unmet) == 0
-		progress.verdict = verdict
-		if justMet && l.run.About().RunsSetup {
+		hadVerdict := visit.verdict.Known
+		justMet := hadVerdict && !visit.verdict.IsMet() && verdict.IsMet()
+		visit.verdict = verdict
+		switch {
+		case !l.run.About().RunsSetup || l.Asking():
+		case page.Stops && hadVerdict:
+			l.RunAgain() // The scene then counts the very run that was judged.
+		case justMet:
 			l.settings.Reset() // The scene would still show the harm done before.
 		}
 	}
-	page := l.presets.Page()
-	if page == nil || page.Task == nil {
-		return
-	}
 	task := *page.Task
-	if attempt := fmt.Sprint(l.settings.decided(), task); attempt != progress.attempt {
-		progress.attempt = attempt
+	if attempt := fmt.Sprint(l.settings.decided(), task); attempt != visit.attempt {
+		visit.attempt = attempt
+		visit.hasTried = visit.hasTried || len(l.presets.Differences()) > 0
 		asSet, setup := l.presets.unedited(), l.settings.Setup()
 		l.job.Start(func(ctx context.Context) Verdict { return judge(ctx, task, asSet, setup) })
 	}

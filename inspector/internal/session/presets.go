@@ -29,6 +29,7 @@ type Presets struct {
 	neverRead bool
 	err       error
 	page      int
+	loads     int // It counts each new content.
 	turns     int // It counts each fresh start from a page.
 	reload    Reload
 
@@ -154,6 +155,7 @@ func (p *Presets) Pick(entry presets.Entry) {
 	p.neverRead = err != nil
 	if err == nil {
 		p.content = content
+		p.loads++
 		p.Turn(0)
 		p.notices.Tell(strings.TrimSpace(entry.Name + ": " + content.Description))
 	}
@@ -226,6 +228,7 @@ func (p *Presets) applyFile(path string, c presets.Change) error {
 	if err != nil {
 		return err
 	}
+	p.loads++
 	if p.neverRead {
 		p.content = content
 		p.neverRead = false

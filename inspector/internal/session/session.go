@@ -40,6 +40,8 @@ type Options struct {
 	Paused bool
 	Past   int // So many bytes are kept for rewinding.
 	Output writers.Paths
+	// ProgressPath is the file that keeps a student's progress. With "", none is kept.
+	ProgressPath string
 	// OnNotice, if set, hears every notice. The window shows only the last.
 	OnNotice func(Notice)
 }
@@ -51,6 +53,7 @@ type Session struct {
 	Run       *Run
 	Settings  *Settings
 	Presets   *Presets
+	Progress  *Progress
 	Lesson    *Lesson
 	Diagnosis *Diagnosis
 	Game      *Game
@@ -68,7 +71,8 @@ func New(o Options) (*Session, error) {
 	s.Run = newRun(s.Notices, o.Past)
 	s.Settings = &Settings{notices: s.Notices, run: s.Run}
 	s.Presets = &Presets{notices: s.Notices, run: s.Run, settings: s.Settings, dir: o.PresetDir}
-	s.Lesson = &Lesson{notices: s.Notices, run: s.Run, settings: s.Settings, presets: s.Presets}
+	s.Progress = &Progress{notices: s.Notices, path: o.ProgressPath}
+	s.Lesson = &Lesson{notices: s.Notices, run: s.Run, settings: s.Settings, presets: s.Presets, record: s.Progress}
 	s.Diagnosis = &Diagnosis{run: s.Run, settings: s.Settings}
 	s.Game = &Game{notices: s.Notices, run: s.Run, settings: s.Settings, presets: s.Presets, finder: o.Finder, home: homeOf(o)}
 	s.Check = &Check{notices: s.Notices, run: s.Run, settings: s.Settings, diagnosis: s.Diagnosis, game: s.Game}
@@ -141,6 +145,7 @@ func (s *Session) Poll() {
 	s.Settings.poll()
 	s.Diagnosis.poll()
 	s.Lesson.poll()
+	s.Progress.poll()
 	s.Exports.poll()
 }
 
@@ -152,5 +157,6 @@ func (s *Session) Close() error {
 	s.Check.Cancel()
 	s.Diagnosis.job.Cancel()
 	s.Lesson.job.Cancel()
-	return errors.Join(s.Exports.finish(), s.Run.close())
+	s.Lesson.review.job.Cancel()
+	return errors.Join(s.Exports.finish(), s.Progress.finish(), s.Run.close())
 }

@@ -115,6 +115,8 @@ func TestATaskThatIsMetStartsTheRunAgain(t *testing.T) {
 	s := start(t, Options{Preset: "lesson-06", Page: 2})
 	s.await(t, "a verdict", func() bool { return len(s.Lesson.Verdict().Unmet) > 0 })
 	runs := s.Run.Number()
+	must(t, s.Settings.Edit(loopcore.Patch{"step": "1/70"}))
+	s.Poll()
 	s.Lesson.Solve()
 	s.await(t, "done", func() bool { return len(s.Lesson.Verdict().Unmet) == 0 })
 	if s.Run.Number() != runs+1 {

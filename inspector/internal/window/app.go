@@ -8,6 +8,7 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/session"
 	"github.com/loopscope/loopscope/inspector/internal/window/prefs"
 	"github.com/loopscope/loopscope/inspector/internal/window/ui"
+	"github.com/loopscope/loopscope/loopcore"
 )
 
 const (
@@ -56,6 +57,8 @@ type activity struct {
 	presetErr                error
 	state                    state
 	framesJudged             int64
+	phase                    loopcore.Phase
+	skippedAt                time.Duration
 }
 
 func (a *app) activity() activity {
@@ -69,6 +72,8 @@ func (a *app) activity() activity {
 		notice:       s.Notices.Last(),
 		presetErr:    s.Presets.Err(),
 		state:        stateOf(s.Run, s.Files, s.Game),
+		phase:        lane.Status.Phase,
+		skippedAt:    lane.Status.SkippedAt,
 		framesJudged: s.Diagnosis.FramesJudged(),
 	}
 }
@@ -95,13 +100,13 @@ func newApp(s *session.Session) *app {
 	status := &statusBar{run: s.Run, notices: s.Notices, presets: s.Presets, diagnosis: s.Diagnosis}
 	scene := &scenePanel{run: s.Run, settings: s.Settings, views: views}
 	timeline := &timelinePanel{run: s.Run, diagnosis: s.Diagnosis, views: views, plots: plots, flame: flame}
-	code := &codePanel{run: s.Run, views: views}
+	code := &codePanel{run: s.Run, settings: s.Settings, views: views}
 	displays := &displaysPanel{check: s.Check, notices: s.Notices, commands: commands}
 	breakpoints := &breakpointPanel{run: s.Run, views: views}
 	welcome := &welcome{prefs: &a.prefs, run: s.Run, commands: commands}
 	a.layout = &layout{
 		run: s.Run, files: s.Files, views: views, screen: screen,
-		menus:  &menuBar{run: s.Run, presets: s.Presets, game: s.Game, notices: s.Notices, screen: screen, commands: commands},
+		menus:  &menuBar{run: s.Run, presets: s.Presets, progress: s.Progress, game: s.Game, notices: s.Notices, screen: screen, commands: commands},
 		header: header, status: status, welcome: welcome, scene: scene, game: a.game, timeline: timeline, code: code,
 		displays: displays, tuner: a.tuner, breakpoints: breakpoints,
 		settings: &settingsPanel{
@@ -122,7 +127,8 @@ func newApp(s *session.Session) *app {
 		},
 		lesson: &lessonPanel{
 			run: s.Run, presets: s.Presets, lesson: s.Lesson, screen: screen,
-			header: header, controls: controls, scene: scene, game: a.game, timeline: timeline, code: code,
+			header: header, words: &wordsPanel{presets: s.Presets, lesson: s.Lesson, screen: screen, controls: controls},
+			scene: scene, game: a.game, timeline: timeline, code: code,
 		},
 	}
 	return a

@@ -1,14 +1,15 @@
 package window
 
 import (
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/AllenDang/cimgui-go/imgui"
 
+	"github.com/loopscope/loopscope/inspector/internal/out/loopcode"
 	"github.com/loopscope/loopscope/inspector/internal/session"
 	"github.com/loopscope/loopscope/inspector/internal/window/glossary"
-	"github.com/loopscope/loopscope/inspector/internal/window/loopcode"
 	"github.com/loopscope/loopscope/inspector/internal/window/ui"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/widgets"
@@ -25,11 +26,12 @@ const (
 
 // codePanel shows the loop as code with its live values, and as a diagram of time.
 type codePanel struct {
-	run   *session.Run
-	views *views
+	run      *session.Run
+	settings *session.Settings
+	views    *views
 
-	inJavaScript bool // The code is shown in JavaScript, and not in Go.
-	surface      widgets.Surface
+	inGo    bool // The code is shown in Go, and not in JavaScript.
+	surface widgets.Surface
 }
 
 func (p *codePanel) applies() bool { return !p.views.selected().Status.OwnLoop }
@@ -38,10 +40,19 @@ func (p *codePanel) drawWithDiagram(r ui.Rect) {
 	if r.Width >= codeAndDiagramWidth {
 		p.drawDiagram(r.CutRight(r.Width - codeWidth))
 	}
-	p.draw(r)
+	p.draw(r, loopcode.Unused{}, true)
 }
 
-func (p *codePanel) draw(r ui.Rect) {
+// drawOnSlide shows a lesson only the parts of the loop that its page uses.
+func (p *codePanel) drawOnSlide(r ui.Rect, isLesson, withButtons bool) {
+	var unused loopcode.Unused
+	if isLesson {
+		unused = loopcode.UnusedIn(p.views.selected().Status.Settings, p.settings.Setup().Given(p.run.Selected()))
+	}
+	p.draw(r, unused, withButtons)
+}
+
+func (p *codePanel) draw(r ui.Rect, unused loopcode.Unused, withButtons bool) {
 	v := p.views.selected()
 	status := &v.Status
 	if !status.Paused {
@@ -54,11 +65,14 @@ func (p *codePanel) draw(r ui.Rect) {
 			ui.Table{ID: "state", Rows: plainRows(loopcode.State(status))}.Draw()
 			return
 		}
-		p.drawButtons(lines)
+		lines = loopcode.Without(lines, unused)
+		if withButtons {
+			p.drawButtons(lines, status.Settings)
+		}
 		stepping := status.Paused && p.run.Can().StepLine.OK()
 		p.drawListing(lines, status, stepping)
 		if stepping {
-			ui.Body.Paragraph(loopcode.Explain(status.Phase), ui.Muted)
+			ui.Body.Paragraph(loopcode.Explain(status), ui.Muted)
 		}
 		room := ui.Room()
 		if gaugeFits := room.Height >= 2*loopcore.TextHeight; gaugeFits && loopcode.HasAccumulator(lines) {
@@ -71,7 +85,7 @@ func (p *codePanel) draw(r ui.Rect) {
 	})
 }
 
-func (p *codePanel) drawButtons(lines []loopcode.Line) {
+func (p *codePanel) drawButtons(lines []loopcode.Line, settings loopcore.Settings) {
 	row := ui.Reserve(ui.ControlHeight)
 	step := ui.Button{Label: "Step line", Hint: "Run the lit line (L)", Icon: ui.StepOn}
 	if p.run.Can().StepLine.OK() && step.DrawIn(row.CutLeft(step.Width())) {
@@ -80,33 +94,43 @@ func (p *codePanel) drawButtons(lines []loopcode.Line) {
 	}
 	copyCode := ui.Button{Label: "Copy", Hint: "Put the loop on the clipboard", Kind: ui.Quiet}
 	if copyCode.DrawIn(row.CutRight(copyCode.Width())) {
-		imgui.SetClipboardText(loopcode.Text(lines, p.inJavaScript))
+		imgui.SetClipboardText(loopcode.Text(lines, !p.inGo, settings))
 	}
-	for _, language := range []string{"JavaScript", "Go"} {
-		chip := ui.Button{Label: language, Hint: "Show the loop in " + language, Kind: ui.Chip, On: p.inJavaScript == (language == "JavaScript")}
+	for _, language := range []string{"Go", "JavaScript"} {
+		chip := ui.Button{Label: language, Hint: "Show the loop in " + language, Kind: ui.Chip, On: p.inGo == (language == "Go")}
 		if chip.DrawIn(row.CutRight(chip.Width()).Centered(ui.RowHeight)) {
-			p.inJavaScript = language == "JavaScript"
+			p.inGo = language == "Go"
 		}
 	}
 }
 
 func (p *codePanel) drawListing(lines []loopcode.Line, status *loopcore.Status, stepping bool) {
-	const lineHeight = loopcore.TextHeight + 1
-	listing := ui.Reserve(float64(len(lines)) * lineHeight)
-	for _, line := range lines {
-		row := listing.CutTop(lineHeight)
-		code, value := strings.ReplaceAll(line.Go, "\t", "  "), line.Value(status)
-		if p.inJavaScript {
-			code = strings.ReplaceAll(line.JS, "\t", " ")
+	codeOf := func(line loopcode.Line) string { return strings.ReplaceAll(line.In(!p.inGo), "\t", "  ") }
+	lines = slices.DeleteFunc(slices.Clone(lines), func(line loopcode.Line) bool { return codeOf(line) == "" })
+	// The type is the largest that leaves room for the values beside the lines, and for the accumulator under them.
+	room := ui.Room()
+	room.CutBottom(ui.ControlHeight + gaugeHeight)
+	var text ui.Type
+	for _, text = range []ui.Type{ui.ProseCode, ui.Code, ui.SmallCode} {
+		isTooWide := func(line loopcode.Line) bool {
+			return text.Width(codeOf(line)+strings.Repeat(" ", line.ValueLetters()))+ui.Pad > room.Width
 		}
+		if float64(len(lines))*(text.Size+1) <= room.Height && !slices.ContainsFunc(lines, isTooWide) {
+			break
+		}
+	}
+	listing := ui.Reserve(float64(len(lines)) * (text.Size + 1))
+	for _, line := range lines {
+		row := listing.CutTop(text.Size + 1)
+		code, value := codeOf(line), line.Value(status)
 		isLit := stepping && line.Phase == status.Phase
 		ui.PaintRow(row, isLit, false)
 		if mark := row.CutLeft(ui.Pad); isLit {
 			ui.Folded.Draw(mark, ui.Accent)
 		}
-		ui.Code.WriteIn(row.CutLeft(ui.Code.Width(code)), ui.Left, code, ui.Ink)
-		if ui.Code.Width(value)+ui.Gap <= row.Width {
-			ui.Code.WriteIn(row, ui.Right, value, loopcore.Orange)
+		text.WriteIn(row.CutLeft(text.Width(code)+1), ui.Left, code, ui.Ink)
+		if text.Width(value)+ui.Gap <= row.Width {
+			text.WriteIn(row, ui.Right, value, loopcore.Orange)
 		}
 	}
 }

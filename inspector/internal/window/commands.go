@@ -63,8 +63,10 @@ func (c *commands) pause() command {
 
 func (c *commands) togglePause() {
 	switch {
-	case c.lesson.Asking() && c.run.About().RunsSetup:
-		c.forward()
+	case c.lesson.Asking():
+		c.lesson.Forward()
+	case c.lesson.HasStopped():
+		c.lesson.RunAgain()
 	case c.run.Lane().Status.Paused:
 		c.run.Send(loopcore.Resume)
 		c.views.follow()
@@ -218,15 +220,6 @@ func (c *commands) learn(lesson session.LessonEntry) command {
 	}}
 }
 
-// forward is the clicker's button: it runs a page that waits, and otherwise turns it.
-func (c *commands) forward() {
-	if c.lesson.Asking() {
-		c.lesson.Predict(session.Revealed)
-	} else {
-		c.lesson.Flip(1)
-	}
-}
-
 func (c *commands) present() command {
 	return command{
 		label: "Present", hint: "Large type, and only what the page needs", key: key{code: imgui.KeyF5, name: "F5"},
@@ -252,7 +245,7 @@ func (c *commands) withKeys() []command {
 	return slices.Concat(c.running(), c.moving(), []command{
 		c.open(), c.attach(), c.compare(), c.saveRecording(), c.listKeys(), c.present(),
 		{label: "Stop presenting, or clear the selection", key: key{code: imgui.KeyEscape, name: "Esc"}, do: c.escape},
-		{label: "Run a lesson's page, or go to the next", key: key{code: imgui.KeyPageDown, name: "PageDown"}, whyNot: noLesson, do: c.forward},
+		{label: "Go on in a lesson: run, answer, step or turn the page", key: key{code: imgui.KeyPageDown, name: "PageDown"}, whyNot: noLesson, do: c.lesson.Forward},
 		{label: "Go to the page before", key: key{code: imgui.KeyPageUp, name: "PageUp"}, whyNot: noLesson, do: func() { c.lesson.Flip(-1) }},
 	})
 }

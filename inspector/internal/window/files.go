@@ -94,8 +94,12 @@ func (f *fileDialogs) askToCompare() {
 }
 
 func (f *fileDialogs) askToWrite(title, prompt string, format session.Format, write func(path string, replace bool) error) {
+	name := "run"
+	if format == session.Text {
+		name = "lessons"
+	}
 	d := &pathDialog{
-		prompt: prompt, boxes: []pathBox{{label: "Name", text: time.Now().Format("run-20060102-150405") + string(format)}},
+		prompt: prompt, boxes: []pathBox{{label: "Name", text: name + time.Now().Format("-20060102-150405") + string(format)}},
 		takesFolder: never, keepsName: true, wanted: endsIn(string(format)),
 	}
 	f.ask(title, "Save", d, func(replace bool) error { return write(d.path(0), replace) })
@@ -111,6 +115,11 @@ func (f *fileDialogs) askToExport(title, about string, format session.Format) {
 func (f *fileDialogs) askToExportCheck(result check.Result) {
 	f.askToWrite("Export the check", "One HTML file that opens anywhere, with no network.", session.Report,
 		func(path string, replace bool) error { return f.exports.WriteCheck(result, path, replace) })
+}
+
+func (f *fileDialogs) askToSaveSummary(summary string) {
+	f.askToWrite("Save a summary", "Your progress through the lessons, as a text file to hand in. Put your name in the file's name.", session.Text,
+		func(path string, replace bool) error { return f.exports.WriteText(summary, path, replace) })
 }
 
 // openDropped attaches a game, opens a file, or compares two, of which the older is from before.

@@ -74,6 +74,8 @@ func (h *header) mainButton() (ui.Button, command) {
 		return ui.Button{Label: "Export a report"}, c.exportReport()
 	case !h.run.Lane().Status.Paused:
 		return ui.Button{Label: "Pause", Icon: ui.Pause}, c.pause()
+	case c.lesson.HasStopped():
+		return ui.Button{Label: "Again", Icon: ui.Restart}, c.pause()
 	case about.Complete:
 		return ui.Button{Label: "Play", Icon: ui.Play}, c.pause()
 	}

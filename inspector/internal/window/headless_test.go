@@ -2,9 +2,12 @@ package window
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -14,6 +17,7 @@ import (
 	"github.com/AllenDang/giu"
 
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
+	"github.com/loopscope/loopscope/inspector/internal/progress"
 	"github.com/loopscope/loopscope/inspector/internal/session"
 	"github.com/loopscope/loopscope/inspector/internal/window/ui"
 	"github.com/loopscope/loopscope/loopcore"
@@ -140,40 +144,120 @@ func TestEveryPageFitsItsSlide(t *testing.T) {
 	h.layout.screen.presenting = true
 	for _, size := range []imgui.Vec2{{X: 1024, Y: 768}, {X: 1920, Y: 1080}} {
 		h.io.SetDisplaySize(size)
-		for _, lesson := range h.session.Lesson.Course() {
-			h.session.Presets.Pick(lesson)
+		for _, lesson := range h.session.Game.Lessons() {
+			h.session.Presets.Pick(lesson.Entry)
 			for page := range h.session.Presets.Content().Pages {
 				h.session.Presets.Turn(page)
-				for _, state := range []string{"asking", "answered"} {
-					if h.session.Presets.Page().Task != nil {
-						h.await(t, "a verdict", func() bool { return h.session.Lesson.Verdict().Known })
-					}
-					h.frames(4)
-					if panels := slices.Concat(spotsWith(ui.Clipped), spotsWith(ui.Scrolls)); len(panels) > 0 {
-						t.Errorf("%s, page %d, %s: %v at %v", lesson.Name, page+1, state, panels, size)
-					}
-					if h.session.Lesson.Asking() {
-						h.session.Lesson.Predict(h.session.Presets.Page().Answer%2 + 1)
-					}
-				}
+				h.checkEachStateOfThePage(t, fmt.Sprintf("%s, page %d, at %v", lesson.Name, page+1, size))
 			}
 		}
 	}
 }
 
-func TestAStudentPredictsAndSolvesWithTheClicker(t *testing.T) {
+func (h headless) checkEachStateOfThePage(t *testing.T, name string) {
+	lesson, page := h.session.Lesson, h.session.Presets.Page()
+	check := func(state string) {
+		h.frames(4)
+		if panels := slices.Concat(spotsWith(ui.Clipped), spotsWith(ui.Scrolls)); len(panels) > 0 {
+			t.Errorf("%s, %s: %v", name, state, panels)
+		}
+	}
+	if page.Question != "" {
+		check("asking")
+		lesson.Predict(page.Answer%2 + 1)
+		lesson.Answer()
+	}
+	if page.Task == nil {
+		check("answered")
+		return
+	}
+	h.await(t, "a verdict", func() bool { return lesson.Verdict().Known })
+	h.layout.lesson.words.hinted = page.Task
+	check("with its hint")
+	must(t, h.session.Settings.Edit(page.Task.Solution))
+	h.await(t, "a met task", func() bool { return lesson.Verdict().IsMet() })
+	check("solved")
+}
+
+func TestAClickerRunsAnswersAndStepsBeforeItTurnsThePage(t *testing.T) {
 	h := newHeadless(t, session.Options{})
 	h.click(t, "Start: Learn")
-	for range 5 { // two pages, a question and its page, and a question
-		h.key(imgui.KeyPageDown)
+	h.key(imgui.KeyF5)
+	h.frames(2)
+	if isOnView("File") || isOnView("Pause") {
+		t.Error("a presentation has a toolbar")
 	}
-	if active, _ := h.session.Presets.Active(); active.Name != "lesson-02" || h.session.Presets.PageIndex() != 0 || h.session.Lesson.Asking() {
-		t.Fatalf("on %s, page %d", active.Name, h.session.Presets.PageIndex()+1)
+	lesson, page := h.session.Lesson, h.session.Presets.PageIndex
+	h.key(imgui.KeyPageDown)
+	// The loop has three lines, and the page steps through two frames.
+	for click := range 6 {
+		before := h.session.Run.Lane().Status.Phase
+		h.key(imgui.KeyPageDown)
+		if page() != 1 {
+			t.Fatalf("click %d turned the page", click+1)
+		}
+		h.await(t, "the next line", func() bool { return h.session.Run.Lane().Status.Phase != before })
+	}
+	h.await(t, "the last line", func() bool { return !lesson.StepsCode() })
+	h.key(imgui.KeyPageDown)
+	h.session.Run.SetSpeed(0) // The run must not bring the answer by itself.
+	h.key(imgui.KeyPageDown)
+	if page() != 2 || !lesson.Watching() {
+		t.Fatalf("on page %d, the answer came with the run", page()+1)
 	}
 	h.key(imgui.KeyPageDown)
-	h.await(t, "an unmet task", func() bool { return len(h.session.Lesson.Verdict().Unmet) == 1 })
-	h.click(t, "Solve")
-	h.await(t, "a met task", func() bool { return len(h.session.Lesson.Verdict().Unmet) == 0 })
+	if page() != 2 || lesson.Watching() {
+		t.Errorf("on page %d, the click brought no answer", page()+1)
+	}
+}
+
+func TestTheSolutionComesAfterATryAndIsRemembered(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "progress.json")
+	h := newHeadless(t, session.Options{Preset: "lesson-02", ProgressPath: path})
+	h.click(t, "Choice B")
+	h.click(t, "Next page")
+	h.click(t, "Show a hint")
+	if isOnView("Show the solution") {
+		t.Error("the solution is offered before a try")
+	}
+	must(t, h.session.Settings.Edit(loopcore.Patch{"step": "1/30"}))
+	h.click(t, "Show the solution")
+	h.await(t, "the saved progress", func() bool {
+		book, _ := progress.Load(path)
+		return maps.Equal(book["lesson-02"].Pages, map[int]progress.Page{1: {Prediction: progress.Wrong}, 2: {Task: progress.ByButton}})
+	})
+	h.await(t, "a met task", func() bool { return h.session.Lesson.Verdict().IsMet() })
+	if state := h.session.Progress.Book()["lesson-02"].State(); state != "done, with help" {
+		t.Errorf("the menu says %q", state)
+	}
+}
+
+func TestATaskAndItsSceneShowTheSameCounts(t *testing.T) {
+	h := newHeadless(t, session.Options{Preset: "lesson-06", Page: 2})
+	h.session.Run.SetSpeed(100)
+	lesson := h.session.Lesson
+	for _, step := range []string{"1/60", "1/80"} {
+		before := lesson.Verdict()
+		must(t, h.session.Settings.Edit(loopcore.Patch{"step": step}))
+		h.await(t, "the end of the run", func() bool { return !slices.Equal(lesson.Verdict().Unmet, before.Unmet) && lesson.HasStopped() })
+		counts := regexp.MustCompile(`\d+ of \d+`).FindString(lesson.Verdict().Unmet[0])
+		if !slices.ContainsFunc(h.session.Run.Lane().Canvas.Shapes, func(s loopcore.Shape) bool { return s.Text == counts+" went through" }) {
+			t.Errorf("at %s, the scene does not say %q", step, counts)
+		}
+	}
+}
+
+func TestAnAuthorSeesAFalseClaimButTheClassDoesNot(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "mine.toml")
+	must(t, os.WriteFile(path, []byte("[[page]]\ntext = 'It is {59=fps}.'"), 0o644))
+	h := newHeadless(t, session.Options{Preset: path})
+	h.await(t, "the fault", func() bool { return isOnView("fault") })
+	h.key(imgui.KeyF5)
+	if isOnView("fault") {
+		t.Error("the class sees it")
+	}
+	must(t, os.WriteFile(path, []byte("[[page]]\ntext = 'It is {60=fps}.'"), 0o644))
+	h.await(t, "no fault", func() bool { return reflect.DeepEqual(h.session.Lesson.Faults(), [][]string{nil}) })
 }
 
 func TestTheTunerPanelSearchesAndACellIsTried(t *testing.T) {

@@ -61,14 +61,11 @@ type layout struct {
 }
 
 func (l *layout) draw(r ui.Rect) {
-	_, color := l.status.message()
 	if !l.screen.presenting {
 		l.menus.draw(r.CutTop(ui.MenuHeight))
+		l.drawStatus(r.CutBottom(l.status.height(r.Width)), l.lesson.page() == nil)
 	}
 	page := l.lesson.page()
-	if !l.screen.presenting || color == ui.Fault {
-		l.drawStatus(r.CutBottom(l.status.height(r.Width)), page == nil)
-	}
 	r = r.Inset(ui.Gap, 0)
 	if page != nil {
 		ui.Panel("lesson", r, func() { l.lesson.draw(r, page) })

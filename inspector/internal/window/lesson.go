@@ -7,9 +7,12 @@ import (
 	"strings"
 
 	"github.com/loopscope/loopscope/inspector/internal/judge/lessons"
+	"github.com/loopscope/loopscope/inspector/internal/out/slides"
 	"github.com/loopscope/loopscope/inspector/internal/session"
 	"github.com/loopscope/loopscope/inspector/internal/window/ui"
+	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/presets"
+	"github.com/loopscope/loopscope/widgets"
 )
 
 // A presentation is laid out in at least this much room, and scaled to the window.
@@ -36,11 +39,13 @@ type lessonPanel struct {
 	screen  *screen
 
 	header   *header
-	controls *controls
+	words    *wordsPanel
 	scene    *scenePanel
 	game     *gamePanel
 	timeline *timelinePanel
 	code     *codePanel
+
+	surface widgets.Surface
 }
 
 // page returns nil if the whole inspector is to be shown.
@@ -68,7 +73,7 @@ func (p *lessonPanel) draw(r ui.Rect, page *presets.Page) {
 	if p.screen.presenting {
 		ui.Small.WriteIn(words.CutBottom(ui.ControlHeight).Inset(ui.Pad, 0), ui.Left, p.footer(page), ui.Muted)
 	}
-	ui.Scroll("words", words, func() { p.drawWords(page) })
+	ui.Scroll("words", words, func() { p.words.draw(page, cmp.Or(page.Title, p.presets.Content().Title, p.run.Lane().Title)) })
 	p.drawStage(r, page)
 }
 
@@ -79,6 +84,9 @@ func (p *lessonPanel) place() string {
 func (p *lessonPanel) footer(page *presets.Page) string {
 	if page == &freePage {
 		return "Space pauses. Esc leaves."
+	}
+	if p.lesson.StepsCode() {
+		return p.place() + ". Each click runs one line."
 	}
 	return p.place()
 }
@@ -112,84 +120,6 @@ func (p *lessonPanel) drawBar(r ui.Rect) {
 	p.header.drawControls(r, width)
 }
 
-// prose joins the lines of each paragraph, as the file wraps them for its own width.
-func prose(text string) string {
-	paragraphs := strings.Split(lessons.Plain(text), "\n\n")
-	for i, p := range paragraphs {
-		paragraphs[i] = strings.Join(strings.Fields(p), " ")
-	}
-	return strings.Join(paragraphs, "\n\n")
-}
-
-func (p *lessonPanel) drawWords(page *presets.Page) {
-	ui.SlideTitle.Paragraph(prose(cmp.Or(page.Title, p.presets.Content().Title, p.run.Lane().Title)), ui.Ink)
-	ui.Prose.Paragraph(prose(page.Text), ui.Ink)
-	if page.Question != "" {
-		ui.Rule()
-		p.drawQuestion(page)
-	}
-	if p.lesson.Asking() {
-		return
-	}
-	if page.Task != nil {
-		ui.Rule()
-		p.drawTask(page.Task)
-	}
-	if len(page.Controls) > 0 {
-		ui.Rule()
-	}
-	for _, key := range page.Controls {
-		p.controls.draw(key)
-	}
-}
-
-func (p *lessonPanel) drawQuestion(page *presets.Page) {
-	if p.lesson.Asking() {
-		ui.Prose.Paragraph("Predict: "+prose(page.Question), ui.Notice)
-		for i, choice := range page.Choices {
-			if drawChoice(string(rune('A'+i%26)), prose(choice)) {
-				p.lesson.Predict(i + 1)
-			}
-		}
-		return
-	}
-	ui.Body.Paragraph(prose(page.Question), ui.Muted)
-	verdict, color := "Answer: ", ui.Accent
-	if p.lesson.Guess() == page.Answer {
-		verdict = "Right: "
-	} else if p.lesson.Guess() != session.Revealed {
-		verdict, color = "Not so. The answer: ", ui.Fault
-	}
-	ui.Prose.Paragraph(verdict+prose(page.Choices[page.Answer-1]), color)
-	ui.Prose.Paragraph(prose(page.Because), ui.Ink)
-}
-
-func drawChoice(letter, text string) (clicked bool) {
-	const letterWidth = 26
-	r := ui.Room()
-	r.Height = ui.Prose.Height(text, r.Width-letterWidth-2*ui.Gap) + ui.Pad
-	clicked, hovered := ui.Clickable("Choice "+letter, r)
-	ui.Fill(r, ui.Well(), ui.ControlRadius)
-	ui.PaintRow(r, false, hovered)
-	r = r.Inset(ui.Gap, 0)
-	ui.ProseBold.WriteIn(r.CutLeft(letterWidth), ui.Left, letter, ui.Accent)
-	ui.Prose.WriteWrapped(r, text, ui.Ink)
-	return clicked
-}
-
-func (p *lessonPanel) drawTask(task *presets.Task) {
-	ui.Prose.Paragraph("Task: "+prose(task.Text), ui.Notice)
-	verdict := p.lesson.Verdict()
-	if verdict.Known && len(verdict.Unmet) == 0 {
-		ui.ProseBold.Paragraph("Done.", ui.Proved)
-		return
-	}
-	ui.Body.Paragraph("Not yet: "+strings.Join(verdict.Unmet, "; "), ui.Muted)
-	if len(task.Solution) > 0 && (ui.Button{Label: "Solve", Hint: "Apply one solution"}).Draw() {
-		p.lesson.Solve()
-	}
-}
-
 // stagePart is a panel that a page can name.
 type stagePart struct {
 	name   string
@@ -199,24 +129,24 @@ type stagePart struct {
 
 // drawStage stacks the page's panels.
 func (p *lessonPanel) drawStage(r ui.Rect, page *presets.Page) {
-	show := page.Show
-	if len(show) == 0 {
-		show = freePage.Show
-	}
+	show := slides.Shown(page)
 	has := func(name string) bool { return slices.Contains(show, name) }
 	if has("meter") {
 		meter := r.CutTop(slideMeterHeight)
 		r.CutTop(ui.Gap)
 		ui.PaintCard(meter)
-		drawGauges(meter.Inset(ui.Pad, 0), p.header.gauges(), ui.Left)
+		drawGauges(meter.Inset(ui.Pad, 0), p.taughtGauges(page), ui.Left)
 	}
 	scene := stagePart{"scene", 0.7 + 0.65*float64(len(p.run.Lanes())), func(r ui.Rect) { p.scene.drawOnSlide(r, has("strip")) }}
 	if p.run.Lane().Canvas == nil {
 		scene.draw = p.game.draw
 	}
+	picture := func(name string, weight float64) stagePart {
+		return stagePart{name, weight, func(r ui.Rect) { p.drawPicture(r, name) }}
+	}
 	parts := []stagePart{
-		scene,
-		{"code", 3, p.code.draw},
+		scene, picture("race", 3), picture("ledge", 3), picture("refreshes", 1.1),
+		{"code", 3.6, func(r ui.Rect) { p.code.drawOnSlide(r, page != &freePage, !p.screen.presenting) }},
 		{"diagram", 1.5, p.code.drawDiagram},
 		{"graph", 1.2, func(r ui.Rect) { p.timeline.drawOnSlide(r, true) }},
 		{"updates", 1.4, func(r ui.Rect) { p.timeline.drawOnSlide(r, false) }},
@@ -233,4 +163,19 @@ func (p *lessonPanel) drawStage(r ui.Rect, page *presets.Page) {
 		ui.PaintCard(card)
 		ui.Panel(part.name, card, func() { part.draw(card) })
 	}
+}
+
+func (p *lessonPanel) drawPicture(r ui.Rect, name string) {
+	r = r.Inset(ui.Pad, ui.Gap)
+	ui.MoveTo(r)
+	p.surface.Draw("##"+name, r.Width, r.Height, func(c *loopcore.Canvas, _ widgets.Pointer) { slides.Named(name)(c, p.run.Lanes()) })
+}
+
+// taughtGauges leaves out the figures whose names a class may not know, unless the page speaks of them.
+func (p *lessonPanel) taughtGauges(page *presets.Page) []gauge {
+	said := strings.ToLower(strings.Join(lessons.Texts(*page), " "))
+	return slices.DeleteFunc(p.header.gauges(), func(g gauge) bool {
+		name, _, _ := strings.Cut(g.caption, ",")
+		return page != &freePage && slices.Contains([]string{"updates", "judder", "1% low"}, name) && !strings.Contains(said, strings.TrimSuffix(name, "s"))
+	})
 }

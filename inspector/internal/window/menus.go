@@ -15,6 +15,7 @@ import (
 type menuBar struct {
 	run      *session.Run
 	presets  *session.Presets
+	progress *session.Progress
 	game     *session.Game
 	notices  *session.Notices
 	screen   *screen
@@ -152,9 +153,18 @@ func (m *menuBar) learnMenu(lessons []session.LessonEntry) {
 		items(command{label: "Back to the page", hint: "Show the lesson again", do: func() { m.screen.wholeInspector = false }})
 		imgui.Separator()
 	}
+	book := m.progress.Book()
 	for _, lesson := range lessons {
-		items(m.commands.learn(lesson))
+		c, done := m.commands.learn(lesson), book[lesson.Name]
+		if (ui.MenuItem{Label: c.label, Hint: c.hint, Key: done.State(), Ticked: done.IsDone()}).Draw() {
+			c.do()
+		}
 	}
+	files := m.commands.files
+	group(command{
+		label: "Save a summary...", hint: "Your progress as a text file, to hand in",
+		do: func() { files.askToSaveSummary(m.progress.Summary(lessons)) },
+	})
 }
 
 func (m *menuBar) helpMenu() {

@@ -113,7 +113,7 @@ func (p *scenePanel) drawHeading(r ui.Rect, i int, v *laneView) {
 		}
 	}
 	if hasOthers && v.hasFrames() {
-		if v.figures.HasJudder() && v.reading.JudderMS.Known() {
+		if !p.isOnSlide && v.figures.HasJudder() && v.reading.JudderMS.Known() {
 			note(v.judderText(), glossary.Judder.String())
 		}
 		note(fmt.Sprintf("speed x%.2f", v.reading.Speed), glossary.Speed.String())

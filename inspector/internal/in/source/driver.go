@@ -157,7 +157,12 @@ func (d *driver) play(ctx context.Context) {
 		d.playhead += time.Duration(float64(min(now.Sub(d.lastPlay), playbackReach)) * d.view.Speed)
 	}
 	d.lastPlay = now
+	isOver := d.view.Until > 0 && d.playhead >= d.view.Until
+	if isOver {
+		d.playhead = d.view.Until
+	}
 	d.catchUp(ctx, d.playhead)
+	d.paused = d.paused || isOver && ctx.Err() == nil
 }
 
 // catchUp runs the lanes to a time. A breakpoint in one stops the later ones

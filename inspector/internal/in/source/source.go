@@ -7,6 +7,8 @@
 package source
 
 import (
+	"time"
+
 	"github.com/loopscope/loopscope/inspector/internal/in/captures"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
 	"github.com/loopscope/loopscope/loopcore"
@@ -126,6 +128,8 @@ type Change struct {
 type View struct {
 	Width, Height float64 // This is the size of one lane's canvas.
 	Speed         float64 // This is the speed of playback, for any clock but the live one.
+	// Until, if set, pauses a modelled run once it has got that far.
+	Until time.Duration
 }
 
 // Notice is something worth telling the user.

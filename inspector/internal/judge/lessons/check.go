@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
 	"github.com/loopscope/loopscope/inspector/internal/out/readable"
 	"github.com/loopscope/loopscope/presets"
@@ -27,11 +28,11 @@ const floatError = 1e-9
 // Plain returns a page's text as it is shown: each claim as its number.
 func Plain(text string) string { return strings.TrimSpace(claim.ReplaceAllString(text, "$1")) }
 
-// Texts returns all that a page says.
+// Texts returns all that a page says to the class.
 func Texts(page presets.Page) []string {
 	texts := append([]string{page.Title, page.Text, page.Question, page.Because}, page.Choices...)
 	if page.Task != nil {
-		texts = append(texts, page.Task.Text)
+		texts = append(texts, page.Task.Text, page.Task.Hint, page.Task.Why)
 	}
 	return texts
 }
@@ -47,11 +48,16 @@ func roundsTo(v float64, number string) bool {
 func Check(ctx context.Context, name string, p presets.Preset, games lanes.Games) error {
 	var faults []error
 	for i, page := range p.Pages {
-		for _, err := range checkPage(ctx, page, lanes.Setup{Games: games}.From(p, i)) {
+		for _, err := range CheckPage(ctx, p, i, games) {
 			faults = append(faults, fmt.Errorf("%s:%d: page %d: %w", name, page.Line, i+1, err))
 		}
 	}
 	return errors.Join(faults...)
+}
+
+// CheckPage is Check for one page, which counts from 0.
+func CheckPage(ctx context.Context, p presets.Preset, page int, games lanes.Games) []error {
+	return checkPage(ctx, p.Pages[page], lanes.Setup{Games: games}.From(p, page))
 }
 
 func checkPage(ctx context.Context, page presets.Page, setup lanes.Setup) []error {
@@ -62,12 +68,13 @@ func checkPage(ctx context.Context, page presets.Page, setup lanes.Setup) []erro
 	faults := slices.Concat(checkClaims(page, run), checkKeys(page, setup))
 	if page.Task != nil {
 		faults = append(faults, checkTask(ctx, *page.Task, setup)...)
+		faults = append(faults, checkControls(page)...)
 	}
 	return faults
 }
 
 func checkClaims(page presets.Page, run figures) (faults []error) {
-	text := strings.Join(Texts(page), "\n")
+	text := strings.Join(append(Texts(page), page.Notes), "\n")
 	for _, m := range claim.FindAllStringSubmatch(text, -1) {
 		number, name := m[1], m[2]
 		v, err := run.get(name)
@@ -106,13 +113,33 @@ func checkTask(ctx context.Context, task presets.Task, setup lanes.Setup) (fault
 	if len(unmet) == 0 {
 		faults = append(faults, errors.New("its task is done before the student starts"))
 	}
+	for _, wrong := range task.Wrong {
+		if unmet, err := Judge(ctx, task, setup, setup.Overruled(wrong)); err != nil {
+			faults = append(faults, err)
+		} else if len(unmet) == 0 {
+			faults = append(faults, fmt.Errorf("its task passes the wrong answer %s", findings.Describe(wrong)))
+		}
+	}
 	if len(task.Solution) == 0 {
-		return faults
+		return append(faults, errors.New(`its task has no solution, so nothing shows that it can be done; add one, such as solution = { step = "1/100" }`))
 	}
 	unmet, err = Judge(ctx, task, setup, setup.Overruled(task.Solution))
 	if err != nil || len(unmet) > 0 {
 		cause := errors.Join(err, errors.New(strings.Join(unmet, "; ")))
 		faults = append(faults, fmt.Errorf("its solution fails: %w", cause))
+	}
+	return faults
+}
+
+// checkControls makes sure that the page offers what its task needs.
+func checkControls(page presets.Page) (faults []error) {
+	if len(page.Controls) == 0 {
+		return []error{errors.New(`it has a task but no controls, so the student can change nothing; add some, such as controls = ["step"]`)}
+	}
+	for _, key := range page.Task.Solution.Keys() {
+		if !slices.Contains(page.Controls, key) {
+			faults = append(faults, fmt.Errorf("its solution sets %.40q, which is not among its controls", key))
+		}
 	}
 	return faults
 }

@@ -18,8 +18,8 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// pageLength is how long a page is modelled, as by "loopscope run".
-const pageLength = 10 * time.Second
+// PageLength is how long a page is modelled, as by "loopscope run".
+const PageLength = 10 * time.Second
 
 // figures is each lane's numbers, by name. docs/teaching.md lists them.
 type figures []map[string]float64
@@ -33,7 +33,7 @@ func measure(ctx context.Context, setup lanes.Setup) (figures, error) {
 	for _, spec := range specs {
 		var c stats.Collector
 		analyzer := findings.NewAnalyzer(setup, spec)
-		if err := setup.Model(ctx, spec, pageLength, c.Add, analyzer.Add); err != nil {
+		if err := setup.Model(ctx, spec, PageLength, c.Add, analyzer.Add); err != nil {
 			return nil, err
 		}
 		named := nameFigures(c.Figures(), spec)
@@ -61,6 +61,7 @@ func nameFigures(f stats.Figures, spec lanes.Spec) map[string]float64 {
 		"none_percent": share(withNoUpdate),
 		"one_percent":  share(withOneUpdate),
 		"more_percent": share(f.Frames - withNoUpdate - withOneUpdate),
+		"refresh_ms":   millisecondsAt(spec.Settings.Refresh),
 		"step_hz":      spec.Settings.Step.Rate(),
 	}
 	for _, key := range loopcore.Keys() {
@@ -68,6 +69,7 @@ func nameFigures(f stats.Figures, spec lanes.Spec) map[string]float64 {
 		switch {
 		case key.Name == "fps":
 			named["cap"] = v
+			named["cap_ms"] = millisecondsAt(v)
 		case key.Unit == "s":
 			named[key.Name+"_s"] = v
 			named[key.Name+"_ms"] = v * 1000
@@ -84,6 +86,14 @@ func nameFigures(f stats.Figures, spec lanes.Spec) map[string]float64 {
 		named[result] = float64(v)
 	}
 	return named
+}
+
+// millisecondsAt gives 0 for no rate.
+func millisecondsAt(rate float64) float64 {
+	if rate == 0 {
+		return 0
+	}
+	return 1000 / rate
 }
 
 var laneAndName = regexp.MustCompile(`^(?:(\d)\.)?(.+)$`)

@@ -1,7 +1,6 @@
 package lessons
 
 import (
-	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,8 +14,6 @@ func TestEveryPageSaysWhatItsRunGives(t *testing.T) {
 	// A digit outside a claim would be a number that nothing checks.
 	unchecked := regexp.MustCompile(`\d`)
 	names := strings.NewReplacer("float32", "", "float64", "", "godot3", "", "1% low", "")
-	var course []presets.Page
-	var lecture presets.Preset
 	for _, e := range presets.Builtin() {
 		p, err := e.Load(lanes.Scenes().Params)
 		if err == nil {
@@ -25,11 +22,6 @@ func TestEveryPageSaysWhatItsRunGives(t *testing.T) {
 		if err != nil {
 			t.Error(err)
 		}
-		if e.Name == "lecture" {
-			lecture = p
-			continue
-		}
-		course = append(course, p.Pages...)
 		if len(p.Pages) > 0 && !slices.ContainsFunc(p.Pages, func(page presets.Page) bool { return page.Question != "" }) {
 			t.Errorf("%s asks for no prediction", e.Name)
 		}
@@ -37,18 +29,52 @@ func TestEveryPageSaysWhatItsRunGives(t *testing.T) {
 			if text := names.Replace(claim.ReplaceAllString(strings.Join(Texts(page), "\n"), "")); unchecked.MatchString(text) {
 				t.Errorf("%s has a number that is no claim: %s", e.Name, text)
 			}
-			if page.Task != nil && len(page.Task.Solution) == 0 {
-				t.Errorf("%s: %s has no solution", e.Name, page.Title)
+			if task := page.Task; task != nil && (task.Hint == "" || task.Why == "" || len(task.Wrong) < 2) {
+				t.Errorf("%s: the task of %q needs a hint, a reason and two wrong answers", e.Name, page.Title)
 			}
 		}
-	}
-	for _, page := range lecture.Pages {
-		if !slices.ContainsFunc(course, func(other presets.Page) bool { return reflect.DeepEqual(Texts(other), Texts(page)) }) {
-			t.Errorf("the lecture's %q is in no lesson", page.Title)
+		if isLesson := strings.HasPrefix(e.Name, "lesson-"); isLesson && !slices.ContainsFunc(p.Pages, func(page presets.Page) bool { return page.Task != nil }) {
+			t.Errorf("%s has no task", e.Name)
 		}
 	}
-	if n := len(lecture.Pages); n == 0 || n > 12 {
-		t.Errorf("the lecture has %d pages", n)
+}
+
+func TestTheLectureUsesNoWordBeforeItExplainsIt(t *testing.T) {
+	lecture, err := presets.Entry{Name: "lecture"}.Load(nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	// A page explains a word by giving it in bold.
+	for _, word := range []string{
+		"frame", "update", "render", "refresh", "fps", "hz", "step", "dt", "stall", "cap", "tunnelling", "accumulator", "game time",
+		"judder", "alpha", "interpolation", "requestanimationframe", "setinterval", "settimeout", "spiral of death",
+	} {
+		uses := regexp.MustCompile(`(?i)\b` + word + `(s|es)?\b`)
+		first := slices.IndexFunc(lecture.Pages, func(p presets.Page) bool { return uses.MatchString(Plain(strings.Join(Texts(p), "\n"))) })
+		if first < 0 {
+			t.Errorf("the lecture never comes to %q", word)
+		} else if page := lecture.Pages[first]; !strings.Contains(strings.ToLower(strings.Join(Texts(page), "\n")), "**"+word) {
+			t.Errorf("page %d, %q, uses %q and does not explain it", first+1, page.Title, word)
+		}
+	}
+}
+
+func TestFeedbackIsInWords(t *testing.T) {
+	const page = "[[page]]\nloop = 'fixed'\nblend = 'none'\nstep = '1/50'\nrefresh = 60\n[page.task]\ntext = 't'\ngoals = "
+	for goal, want := range map[string]string{
+		"judder_ms < 0.1":                          "The judder is 5.5 ms, and should be under 0.1 ms.",
+		"step_ms <= frame_ms":                      "The step is 20 ms, and should be at most 16.7 ms.",
+		"fps > 50 with refresh = 30":               "With refresh = 30, the frame rate is 30 fps, and should be over 50 fps.",
+		"judder_ms < 0.1: Off by {} of {step_ms}.": "Off by 5.5 of 20.",
+	} {
+		p, err := presets.Parse("l.toml", []byte(page+"'"+goal+"'"), nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		setup := lanes.Setup{Games: lanes.Scenes()}.From(p, 0)
+		if unmet, err := Judge(t.Context(), *p.Pages[0].Task, setup, setup); !slices.Equal(unmet, []string{want}) {
+			t.Errorf("%s: %q, %v", goal, unmet, err)
+		}
 	}
 }
 
@@ -61,8 +87,13 @@ func TestAFaultyLessonIsCaught(t *testing.T) {
 		"text = '{60=fsp}'":                                `no figure "fsp"`,
 		"controls = ['params.wall']":                       "no parameter",
 		task + "goals = 'fps > 1'":                         "done before",
-		task + "goals = 'fps is 1'":                        "is not like",
-		task + "goals = 'fps ~ 30'\nsolution = {fps = 31}": "fps is 31",
+		task + "goals = 'fps ~ 30'":                        "has no solution",
+		task + "goals = 'fps ~ 30'\nsolution = {fps = 30}": "no controls",
+		task + "goals = 'fps < 40'\nwrong = {fps = 1}":     "passes the wrong answer fps = 1",
+		task + "goals = 'fps ~ 30: It is {fsp}.'":          `no figure "fsp"`,
+		"controls = 'slow'\n" + task + "goals = 'fps ~ 30'\nsolution = {fps = 30}": "not among its controls",
+		task + "goals = 'fps is 1'":                                             "is not like",
+		task + "goals = 'fps ~ 30'\nsolution = {fps = 31}":                      "frame rate is 31",
 		task + "goals = 'fps ~ 30'\nkeep = 'slow'\nsolution = {fps=30, slow=2}": "slow must stay at 1",
 	} {
 		p, err := presets.Parse("l.toml", []byte("[[page]]\n"+text), nil)

@@ -1,6 +1,7 @@
 package lessons
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"regexp"
@@ -8,12 +9,9 @@ import (
 	"strings"
 
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
-	"github.com/loopscope/loopscope/inspector/internal/out/readable"
+	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/presets"
 )
-
-// goalPattern matches a figure, a relation and a number, as in "tunnelled == 0".
-var goalPattern = regexp.MustCompile(`^\s*([\w.]+)\s*(==|<=|>=|<|>|~)\s*(-?\d+(?:\.\d+)?)\s*$`)
 
 // relation is how a goal compares a figure with a number, as that was written.
 type relation struct {
@@ -31,11 +29,64 @@ var relations = map[string]relation{
 }
 
 func valueOf(number string) float64 {
-	value, _ := strconv.ParseFloat(number, 64) // The patterns allow only numbers.
+	value, _ := strconv.ParseFloat(number, 64) // It has been matched as one, or written by us.
 	return value
 }
 
-// Judge models an attempt at a task, and says what is not yet as it should be.
+// goalPattern matches a figure, a relation, and a number or another figure, as in "tunnelled == 0".
+// Other settings to judge it with may follow, and then a colon and what to say while it is not met.
+var goalPattern = regexp.MustCompile(`(?s)^\s*([\w.]+)\s*(==|<=|>=|<|>|~)\s*(-?[\w.]+)\s*(?:\swith\s+([^:]+?))?\s*(?::(.*))?$`)
+
+var plainNumber = regexp.MustCompile(`^-?\d+(?:\.\d+)?$`)
+
+// goal is one thing that a task asks for.
+type goal struct {
+	figure, target string
+	relation
+	with     loopcore.Patch
+	feedback string
+}
+
+func parseGoal(text string) (goal, error) {
+	m := goalPattern.FindStringSubmatch(text)
+	if m == nil {
+		return goal{}, fmt.Errorf(`the goal %.40q is not like "tunnelled == 0"; use ==, ~, <, <=, > or >=`, text)
+	}
+	g := goal{figure: m[1], relation: relations[m[2]], target: m[3], with: loopcore.Patch{}, feedback: strings.TrimSpace(m[5])}
+	for setting := range strings.SplitSeq(m[4], ",") {
+		key, value, ok := strings.Cut(setting, "=")
+		if !ok && m[4] != "" {
+			return g, fmt.Errorf(`the goal %.40q needs settings after "with", such as "with refresh = 30"`, text)
+		} else if ok {
+			g.with[loopcore.NormalName(strings.TrimSpace(key))] = strings.TrimSpace(value)
+		}
+	}
+	return g, nil
+}
+
+// judge returns what to say of a run, or "" if the goal is met.
+func (g goal) judge(run figures) (string, error) {
+	value, err := run.get(g.figure)
+	if err != nil {
+		return "", err
+	}
+	target, shownTarget := g.target, g.target
+	if !plainNumber.MatchString(target) {
+		other, err := run.get(target)
+		if err != nil {
+			return "", err
+		}
+		target, shownTarget = strconv.FormatFloat(other, 'f', -1, 64), spell(other)
+	}
+	// The feedback is filled in even for a goal that is met, so that a slip in it is always found.
+	feedback, err := run.fill(g.feedback, value)
+	if err != nil || g.holds(value, target) {
+		return "", err
+	}
+	return cmp.Or(feedback, g.usualFeedback(value, shownTarget)), nil
+}
+
+// Judge models an attempt at a task, and says in sentences what is not yet as it should be.
 func Judge(ctx context.Context, task presets.Task, asSet, attempt lanes.Setup) (unmet []string, err error) {
 	run, err := measure(ctx, attempt)
 	if err != nil {
@@ -49,25 +100,29 @@ func Judge(ctx context.Context, task presets.Task, asSet, attempt lanes.Setup) (
 	for _, key := range append([]string{"scene"}, task.Keep...) {
 		for i := range min(len(before), len(after)) {
 			if want := before[i].Patch()[key]; after[i].Patch()[key] != want {
-				return []string{fmt.Sprintf("%s must stay at %s", strings.TrimPrefix(key, "params."), want)}, nil
+				return []string{fmt.Sprintf("For this task, %s must stay at %s.", inWords(key), want)}, nil
 			}
 		}
 	}
 	for _, text := range task.Goals {
-		m := goalPattern.FindStringSubmatch(text)
-		if m == nil {
-			return nil, fmt.Errorf(`the goal %.40q is not like "tunnelled == 0"; use ==, ~, <, <=, > or >=`, text)
-		}
-		name := m[1]
-		wanted := relations[m[2]]
-		number := m[3]
-		v, err := run.get(name)
+		feedback, err := judgeGoal(ctx, text, attempt, run)
 		if err != nil {
 			return nil, err
 		}
-		if !wanted.holds(v, number) {
-			unmet = append(unmet, fmt.Sprintf("%s is %s, and should be %s%s", name, readable.Number(v), wanted.words, number))
+		if feedback != "" {
+			unmet = append(unmet, feedback)
 		}
 	}
 	return unmet, nil
+}
+
+func judgeGoal(ctx context.Context, text string, attempt lanes.Setup, run figures) (string, error) {
+	g, err := parseGoal(text)
+	if err == nil && len(g.with) > 0 {
+		run, err = measure(ctx, attempt.Overruled(g.with))
+	}
+	if err != nil {
+		return "", err
+	}
+	return g.judge(run)
 }

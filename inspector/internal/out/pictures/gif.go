@@ -116,6 +116,10 @@ func (s *Show) animate(ctx context.Context, w io.Writer) error {
 	if !ok {
 		return fmt.Errorf("there are too few frames in %v to animate; give a longer --duration", s.end-s.start)
 	}
+	return s.play(ctx, w, plan, plan.caption())
+}
+
+func (s *Show) play(ctx context.Context, w io.Writer, plan schedule, caption string) error {
 	s.advance(ctx, plan.times[0])
 	p := s.newPainter()
 	if size := p.image.Rect.Size(); len(plan.times) > maxFrames || len(plan.times)*size.X*size.Y > maxPixels {
@@ -129,7 +133,7 @@ func (s *Show) animate(ctx context.Context, w io.Writer) error {
 			return ctx.Err()
 		}
 		p.clear()
-		s.layout(plan.caption(), p.paint)
+		s.layout(caption, p.paint)
 		out.Image = append(out.Image, colors.next(p.image))
 	}
 	return gif.EncodeAll(w, out)

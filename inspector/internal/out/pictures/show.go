@@ -27,6 +27,9 @@ const (
 	smallGraph  = 58
 )
 
+// Any history fits in this span of frames.
+const allFrames = 1e12
+
 // Options is how a picture looks.
 type Options struct {
 	Width    int
@@ -44,13 +47,20 @@ type Show struct {
 	times      func(ctx context.Context) ([][]time.Duration, error)
 	start, end time.Duration
 	strip      bool
-	span       float64 // So many frames are in the graphs. It is 0 for the usual.
-	close      func()  // It is nil if nothing needs closing.
+	span       float64  // So many frames are in the graphs. It is 0 for the usual.
+	panels     []string // If a page has named these, the picture has only them.
+	// whole has a page's finished run, for its graphs. Graphs that scrolled would make its file several times as large.
+	whole *Show
+	close func() // It is nil if nothing needs closing.
 }
 
 // OfSetup shows a setup's lanes on the modelled clock. An animation starts a
 // second in, when there is something in its graphs.
 func OfSetup(setup lanes.Setup, o Options) (*Show, error) {
+	return ofSetup(setup, o, layoutWidth, sceneHeight)
+}
+
+func ofSetup(setup lanes.Setup, o Options, sceneWidth, sceneHeight float64) (*Show, error) {
 	setup = setup.With(loopcore.Patch{"clock": string(loopcore.Modelled)})
 	specs, err := setup.Specs()
 	if err != nil {
@@ -68,7 +78,7 @@ func OfSetup(setup lanes.Setup, o Options) (*Show, error) {
 		if err != nil {
 			return nil, err
 		}
-		lane := &source.Lane{Title: spec.Title, Status: loop.Status(), Canvas: &loopcore.Canvas{Width: layoutWidth, Height: sceneHeight}}
+		lane := &source.Lane{Title: spec.Title, Status: loop.Status(), Canvas: &loopcore.Canvas{Width: sceneWidth, Height: sceneHeight}}
 		var trail lanes.Trail
 		loop.DrawTo(lane.Canvas)
 		loop.Redraw()
@@ -81,8 +91,9 @@ func OfSetup(setup lanes.Setup, o Options) (*Show, error) {
 		loops, s.lanes = append(loops, loop), append(s.lanes, lane)
 	}
 	s.advance = func(ctx context.Context, t time.Duration) {
-		for _, loop := range loops {
+		for i, loop := range loops {
 			loop.RunUntil(ctx, t)
+			s.lanes[i].Status = loop.Status()
 		}
 	}
 	s.times = func(ctx context.Context) (times [][]time.Duration, err error) {
@@ -114,7 +125,7 @@ func OfFile(f *framefile.File, o Options) (*Show, error) {
 	lane := stored.Lanes()[0]
 	first, end := lane.History.Bounds()
 	times := lane.History.Times(first, end)
-	s := &Show{Options: o, lanes: stored.Lanes(), end: cmp.Or(o.Length, loopcore.Forever), span: 1e12, strip: lane.Totals().Figures().HasJudder()}
+	s := &Show{Options: o, lanes: stored.Lanes(), end: cmp.Or(o.Length, loopcore.Forever), span: allFrames, strip: lane.Totals().Figures().HasJudder()}
 	if o.Animated {
 		s.end, s.span = cmp.Or(o.Length, 2*time.Second), 60
 	}
@@ -139,13 +150,16 @@ func OfFile(f *framefile.File, o Options) (*Show, error) {
 // OfLanes is a still of all the frames of lanes that nothing else uses.
 func OfLanes(all []*source.Lane, o Options) *Show {
 	return &Show{
-		Options: o, lanes: all, span: 1e12, strip: all[0].Totals().Figures().HasJudder(),
+		Options: o, lanes: all, span: allFrames, strip: all[0].Totals().Figures().HasJudder(),
 		advance: func(context.Context, time.Duration) {},
 	}
 }
 
 // layout calls place with each part of the picture, and returns the height.
 func (s *Show) layout(caption string, place func(c *loopcore.Canvas, top float64)) (top float64) {
+	if s.panels != nil {
+		return s.layoutPage(place)
+	}
 	part := func(height float64, draw func(*loopcore.Canvas)) {
 		c := &loopcore.Canvas{Width: layoutWidth, Height: height}
 		draw(c)
@@ -169,15 +183,7 @@ func (s *Show) layout(caption string, place func(c *loopcore.Canvas, top float64
 			part(chart.StripRow+4, func(c *loopcore.Canvas) { chart.Strip(c, &lane.History, now) })
 		}
 	}
-	part(graphHeight+6, func(c *loopcore.Canvas) {
-		budget, highest := func(lane int) time.Duration { return chart.Budget(s.lanes[lane].Budgeted()) }, 0.0
-		s.graphs(c, func(_ *loopcore.Canvas, t *chart.Timeline, lane int) {
-			highest = max(highest, t.FrameTop(budget(lane)))
-		})
-		s.graphs(c, func(c *loopcore.Canvas, t *chart.Timeline, lane int) {
-			t.FrameTimes(c, s.number(lane)+"Frame time, ms", budget(lane), highest)
-		})
-	})
+	part(graphHeight+6, s.frameTimes)
 	if s.strip || s.lanes[0].Canvas != nil {
 		part(smallGraph, func(c *loopcore.Canvas) {
 			s.graphs(c, func(c *loopcore.Canvas, t *chart.Timeline, _ int) { t.Updates(c) })
@@ -187,6 +193,17 @@ func (s *Show) layout(caption string, place func(c *loopcore.Canvas, top float64
 		s.graphs(c, func(c *loopcore.Canvas, t *chart.Timeline, _ int) { t.Axis(c) })
 	})
 	return top
+}
+
+// frameTimes gives all lanes one scale.
+func (s *Show) frameTimes(c *loopcore.Canvas) {
+	budget, highest := func(lane int) time.Duration { return chart.Budget(s.lanes[lane].Budgeted()) }, 0.0
+	s.graphs(c, func(_ *loopcore.Canvas, t *chart.Timeline, lane int) {
+		highest = max(highest, t.FrameTop(budget(lane)))
+	})
+	s.graphs(c, func(c *loopcore.Canvas, t *chart.Timeline, lane int) {
+		t.FrameTimes(c, s.number(lane)+"Frame time, ms", budget(lane), highest)
+	})
 }
 
 func (s *Show) number(lane int) string {
@@ -217,6 +234,9 @@ func (s *Show) graphs(c *loopcore.Canvas, draw func(*loopcore.Canvas, *chart.Tim
 
 func (s *Show) newPainter() *painter {
 	theme, scale := chart.Dark(), float64(s.Width)/layoutWidth
+	if s.panels != nil {
+		scale = float64(s.Width) / pageWidth
+	}
 	if s.Light {
 		theme = chart.Light()
 	}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -22,8 +23,14 @@ func (t *transcript) Update(dt float64) { fmt.Fprintf(t, "u%.0f ", dt*1e6) }
 
 func (t *transcript) Render(_ *loopcore.Canvas, alpha float64) { fmt.Fprintf(t, "r%.0f\n", alpha*1e3) }
 
-func start(name string, game loopcore.Game) *loopcore.Loop {
-	patch := loopcore.Patch{"loop": name, "fps": "0", "step": "1/100", "slow": "2", "max_frame": "100ms"}
+// The settings that use every part of a loop, and those of a first lesson, which use none.
+var (
+	everything = loopcore.Patch{"slow": "2", "max_frame": "100ms"}
+	basics     = loopcore.Patch{"blend": "none"}
+)
+
+func start(name string, given loopcore.Patch, game loopcore.Game) *loopcore.Loop {
+	patch := loopcore.Patch{"loop": name, "fps": "0", "step": "1/100", "max_frame": "60s"}.With(given)
 	if name == "throttled" {
 		patch["fps"] = "70"
 	}
@@ -43,12 +50,13 @@ func frames() (times []time.Duration) {
 
 // realRun returns the real loop's transcript, and the times as its clock line gives
 // them: smooth's denoise is too long to list, so the listing gets its results.
-func realRun(t *testing.T, name string) (want, times string) {
+func realRun(t *testing.T, name string, given loopcore.Patch) (want, times string, settings loopcore.Settings) {
 	var game transcript
-	loop := start(name, &game)
+	loop := start(name, given, &game)
+	settings = loop.Status().Settings
 	seconds := []string{}
 	loop.Observe(func(r *loopcore.Report) {
-		lead := 2 * loop.Status().Account.Lead
+		lead := settings.Slow * loop.Status().Account.Lead
 		seconds = append(seconds, fmt.Sprintf("%.12f", r.Time.Seconds()+lead+1e-10))
 	})
 	length := time.Hour
@@ -62,7 +70,7 @@ func realRun(t *testing.T, name string) (want, times string) {
 			seconds = append(seconds, fmt.Sprint(at.Seconds()))
 		}
 	}
-	return game.String(), strings.Join(seconds, ",")
+	return game.String(), strings.Join(seconds, ","), settings
 }
 
 func TestEachListingDoesWhatItsLoopDoes(t *testing.T) {
@@ -70,24 +78,31 @@ func TestEachListingDoesWhatItsLoopDoes(t *testing.T) {
 import "fmt"
 var times []float64
 var at int
-var step, slow, maxFrame, fps, last, acc = 0.01, 2.0, 0.1, 70.0, 0.0, 0.0
+var last, acc float64
 func waitForFrame() bool { at++; return at < len(times) }
 func clock() float64 { return times[at] }
 func denoise(t float64) float64 { return t }
 func update(dt float64) { fmt.Printf("u%.0f ", dt*1e6) }
-func render(alpha float64) { fmt.Printf("r%.0f\n", alpha*1e3) }
+func render(alpha ...float64) { fmt.Printf("r%.0f\n", append(alpha, 1)[0]*1e3) }
 func main() {
 `
-	jsProgram := `const step = 0.01, slow = 2, maxFrame = 0.1, fps = 70, denoise = t => t, clock = () => time;
-const update = dt => process.stdout.write("u" + (dt*1e6).toFixed(0) + " "), render = a => console.log("r" + (a*1e3).toFixed(0));
-let time;
+	// The JavaScript gets only what a browser gives it, and the game's two functions.
+	jsProgram := `const update = dt => process.stdout.write("u" + (dt*1e6).toFixed(0) + " "), render = (a = 1) => console.log("r" + (a*1e3).toFixed(0));
+const performance = { now: () => 0 }, requestAnimationFrame = (callback) => waiting.push(callback), waiting = [];
+const play = (times) => { for (const time of times) waiting.splice(0).forEach((callback) => callback(time * 1000)); waiting.length = 0; };
 `
 	var want string
 	for _, name := range slices.Sorted(maps.Keys(listings)) {
-		said, times := realRun(t, name)
-		want += said
-		goProgram += fmt.Sprintf("times, at, last, acc = []float64{%s}, -1, 0, 0\n%s", times, Text(listings[name], false))
-		jsProgram += fmt.Sprintf("{ let last = 0, acc = 0;\n%s for (time of [%s]) frame(); }\n", Text(listings[name], true), times)
+		for _, given := range []loopcore.Patch{everything, basics} {
+			said, times, settings := realRun(t, name, given)
+			want += said
+			lines := Without(listings[name], UnusedIn(settings, given))
+			goProgram += fmt.Sprintf("{ times, at, last, acc = []float64{%s}, -1, 0, 0\n%s}\n", times, Text(lines, false, settings))
+			jsProgram += fmt.Sprintf("{\n%s play([%s]); }\n", Text(lines, true, settings), times)
+			if code := Text(lines, true, settings); given["blend"] == "none" && regexp.MustCompile(`slow|maxFrame|render\([^)]`).MatchString(code) {
+				t.Errorf("%s shows what has not been taught:\n%s", name, code)
+			}
+		}
 	}
 	for file, c := range map[string]struct{ text, runner string }{"main.go": {text: goProgram + "}\n", runner: "go run"}, "main.js": {text: jsProgram, runner: "node"}} {
 		t.Run(file, func(t *testing.T) {
@@ -113,7 +128,7 @@ let time;
 func TestHasAccumulatorAgreesWithTheCode(t *testing.T) {
 	for _, name := range timestep.Names() {
 		lines, _ := Of(name)
-		if want := strings.Contains(Text(lines, false), "acc +="); HasAccumulator(lines) != want {
+		if want := strings.Contains(Text(lines, false, loopcore.Defaults()), "acc +="); HasAccumulator(lines) != want {
 			t.Errorf("%s: HasAccumulator should be %v", name, want)
 		}
 	}
@@ -128,7 +143,7 @@ func TestSteppingLightsEveryLineAndOnlyOneUpdates(t *testing.T) {
 			}
 			continue
 		}
-		loop := start(name, loopcore.UpdateFunc(func(float64) {}))
+		loop := start(name, everything, loopcore.UpdateFunc(func(float64) {}))
 		unlit := map[loopcore.Phase]bool{}
 		for _, l := range lines {
 			unlit[l.Phase] = l.Phase != neverLit
@@ -151,5 +166,20 @@ func TestSteppingLightsEveryLineAndOnlyOneUpdates(t *testing.T) {
 		if slices.Contains(slices.Collect(maps.Values(unlit)), true) {
 			t.Errorf("%s: some line is never lit: %v", name, unlit)
 		}
+	}
+}
+
+func TestSteppingStopsAtEachRefreshThatTheSimpleCapSkips(t *testing.T) {
+	settings, _ := loopcore.Defaults().Apply(loopcore.Patch{"loop": "throttled", "clock": "modelled", "refresh": "50", "fps": "20"})
+	loop, _ := loopcore.New(loopcore.UpdateFunc(func(float64) {}), settings)
+	var skips []time.Duration
+	for loop.Status().Frame.Index < 2 {
+		_ = loop.Do(t.Context(), loopcore.Command{Op: loopcore.StepLine})
+		if at := loop.Status().SkippedAt; at > 0 {
+			skips = append(skips, at/time.Millisecond)
+		}
+	}
+	if !slices.Equal(skips, []time.Duration{20, 40, 80, 100}) {
+		t.Errorf("it stops at skips at %d ms", skips)
 	}
 }

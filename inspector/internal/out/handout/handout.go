@@ -1,0 +1,102 @@
+// Package handout writes a lesson as one HTML file, which opens and prints anywhere with no network and no script.
+package handout
+
+import (
+	"context"
+	_ "embed"
+	"encoding/base64"
+	"fmt"
+	"html/template"
+	"io"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
+	"github.com/loopscope/loopscope/inspector/internal/judge/lessons"
+	"github.com/loopscope/loopscope/inspector/internal/lanes"
+	"github.com/loopscope/loopscope/inspector/internal/out/loopcode"
+	"github.com/loopscope/loopscope/inspector/internal/out/markup"
+	"github.com/loopscope/loopscope/inspector/internal/out/pictures"
+	"github.com/loopscope/loopscope/inspector/internal/out/readable"
+	"github.com/loopscope/loopscope/presets"
+)
+
+//go:embed handout.html
+var pageTemplate string
+
+// pictureWidth is sharp on a laptop, and small enough to send twenty of.
+const pictureWidth = 550
+
+// sheet is one page of the lesson, as the template shows it.
+type sheet struct {
+	*presets.Page
+	Number int
+	Code   string
+	// These are data addresses. Moving is empty if nothing moves.
+	Moving template.Srcset
+	Still  template.URL
+	Speed  string
+}
+
+// RightChoice is for a page with a question.
+func (s sheet) RightChoice() string { return s.Choices[s.Answer-1] }
+
+// RightLetter names that choice.
+func (s sheet) RightLetter() string { return string(rune('A' + (s.Answer-1)%26)) }
+
+func dataAddress(kind string, data []byte) string {
+	if data == nil {
+		return ""
+	}
+	return "data:image/" + kind + ";base64," + base64.StdEncoding.EncodeToString(data)
+}
+
+func sheetOf(ctx context.Context, lesson presets.Preset, index int) (sheet, error) {
+	page := &lesson.Pages[index]
+	setup := lanes.Setup{Games: lanes.Scenes()}.From(lesson, index)
+	picture, err := pictures.OfPage(ctx, setup, page, pictureWidth)
+	if err != nil {
+		return sheet{}, fmt.Errorf("page %d: %w", index+1, err)
+	}
+	s := sheet{Page: page, Number: index + 1, Speed: picture.Speed}
+	s.Moving = template.Srcset(dataAddress("gif", picture.GIF))
+	s.Still = template.URL(dataAddress("png", picture.PNG))
+	specs, _ := setup.Specs() // The picture has found them sound.
+	settings := specs[0].Settings
+	if lines, _ := loopcode.Of(settings.Loop); lines != nil && slices.Contains(page.Show, "code") {
+		s.Code = loopcode.Text(loopcode.Without(lines, loopcode.UnusedIn(settings, setup.Given(0))), true, settings)
+	}
+	return s, nil
+}
+
+// Write draws the pages on all cores, and calls drawn after each. The speaker's notes are left out.
+func Write(ctx context.Context, w io.Writer, lesson presets.Preset, drawn func()) error {
+	sheets := make([]sheet, len(lesson.Pages))
+	drawing, ctx := errgroup.WithContext(ctx)
+	drawing.SetLimit(runtime.GOMAXPROCS(0))
+	for i := range sheets {
+		drawing.Go(func() (err error) {
+			defer drawn()
+			sheets[i], err = sheetOf(ctx, lesson, i)
+			return err
+		})
+	}
+	if err := drawing.Wait(); err != nil {
+		return err
+	}
+	t, err := template.New("handout").Funcs(template.FuncMap{
+		"plain":    func(text string) string { return readable.Line(markup.Plain(lessons.Plain(text))) },
+		"marked":   marked,
+		"inline":   func(text string) template.HTML { return template.HTML(inline(text)) },
+		"settings": findings.Describe,
+	}).Parse(pageTemplate)
+	if err != nil {
+		return err
+	}
+	return t.Execute(w, struct {
+		Title  string
+		Sheets []sheet
+	}{lesson.Title, sheets})
+}

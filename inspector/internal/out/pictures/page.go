@@ -1,0 +1,171 @@
+package pictures
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/loopscope/loopscope/inspector/internal/judge/lessons"
+	"github.com/loopscope/loopscope/inspector/internal/lanes"
+	"github.com/loopscope/loopscope/inspector/internal/out/readable"
+	"github.com/loopscope/loopscope/inspector/internal/out/slides"
+	"github.com/loopscope/loopscope/loopcore"
+	"github.com/loopscope/loopscope/presets"
+	"github.com/loopscope/loopscope/widgets/chart"
+)
+
+// A page's picture is laid out this narrow, so that its text can be read on a phone.
+const pageWidth = 440
+
+const (
+	pageSceneHeight = 124
+	// usualPageLength is how long a viewer watches a page that does not say.
+	usualPageLength = 2 * time.Second
+	// longestPage bounds the work for a page that asks for a long run.
+	longestPage = 10 * time.Second
+	// mostPagePictures keeps a page's animation to a few hundred kB.
+	mostPagePictures = 150
+	// A run with more frames than that is sampled, at most this often.
+	sampleInterval = 40 * time.Millisecond
+	// lastPictureHold is how long the result stays before the animation starts again, in gifUnits.
+	lastPictureHold = 150
+)
+
+// pageHeights has each panel that a picture can show, but for the scene and its strip.
+var pageHeights = map[string]float64{"ledge": 280, "refreshes": 110, "diagram": 130, "graph": graphHeight, "updates": smallGraph}
+
+// Page is the picture of a lesson's page.
+type Page struct {
+	GIF []byte // It is nil if nothing moves.
+	PNG []byte // This is the end of the run, for print.
+	// Speed says how the animation's time differs from the run's.
+	Speed string
+}
+
+// OfPage draws the panels that a page names, from its start until its answer. The setup is that page's.
+func OfPage(ctx context.Context, setup lanes.Setup, page *presets.Page, width int) (Page, error) {
+	playback := cmp.Or(page.Playback, 1)
+	length := min(cmp.Or(page.AnswerAfter, time.Duration(playback*float64(usualPageLength))), longestPage)
+	s, err := ofSetup(setup, Options{Width: width, Light: true, Length: length}, pageWidth, pageSceneHeight)
+	if err != nil {
+		return Page{}, err
+	}
+	s.panels = slides.Shown(page)
+	if s.whole, err = OfSetup(setup, Options{Length: length}); err != nil {
+		return Page{}, err
+	}
+	s.whole.span = allFrames
+	s.whole.advance(ctx, length)
+	// A page that shows only code or figures still needs a picture.
+	if s.layoutPage(func(*loopcore.Canvas, float64) {}) == 0 {
+		s.panels = []string{"scene"}
+	}
+	times, err := s.times(ctx)
+	if err != nil {
+		return Page{}, err
+	}
+	var picture Page
+	if plan, ok := pageSchedule(times, length, playback); ok {
+		var moving bytes.Buffer
+		if err := s.play(ctx, &moving, plan, ""); err != nil {
+			return Page{}, err
+		}
+		picture.GIF = moving.Bytes()
+		picture.Speed = "It plays at " + readable.Rounded(plan.speed, 2) + " times its real speed."
+		if plan.speed == 1 {
+			picture.Speed = "It plays at its real speed."
+		}
+		if plan.rounded > 0 {
+			picture.Speed += " It does not show every frame."
+		}
+	}
+	// A run that stops shows the counts that its page speaks of.
+	if page.Stops {
+		s.end = lessons.PageLength
+	}
+	var still bytes.Buffer
+	err = s.Write(ctx, &still)
+	picture.PNG = still.Bytes()
+	return picture, err
+}
+
+// pageSchedule gives every frame its true share of the time if there are few enough, and otherwise samples the run.
+func pageSchedule(lanes [][]time.Duration, length time.Duration, playback float64) (schedule, bool) {
+	plan, ok := newSchedule(lanes)
+	if !ok {
+		return plan, false
+	}
+	if len(plan.times) > mostPagePictures || plan.rounded > 0 {
+		every := max(sampleInterval, (length/mostPagePictures/gifUnit+1)*gifUnit)
+		plan = schedule{speed: 1, rounded: every}
+		for t := time.Duration(0); t <= length; t += every {
+			plan.times = append(plan.times, t)
+			plan.delays = append(plan.delays, int(every/gifUnit))
+		}
+	}
+	slower := max(math.Round(plan.speed/playback), 1)
+	plan.speed /= slower
+	for i := range plan.delays {
+		plan.delays[i] = min(plan.delays[i]*int(slower), math.MaxUint16)
+	}
+	plan.delays[len(plan.delays)-1] = lastPictureHold
+	return plan, true
+}
+
+// layoutPage is layout for the panels that a page names.
+func (s *Show) layoutPage(place func(c *loopcore.Canvas, top float64)) (top float64) {
+	part := func(height float64, draw func(*loopcore.Canvas)) {
+		c := &loopcore.Canvas{Width: pageWidth, Height: height}
+		draw(c)
+		place(c, top)
+		top += height
+	}
+	has := func(name string) bool { return slices.Contains(s.panels, name) }
+	for _, lane := range s.lanes {
+		if has("scene") && len(s.lanes) > 1 {
+			part(heading, func(c *loopcore.Canvas) { c.Text(6, 4, lane.Title, loopcore.Ink) })
+		}
+		if has("scene") {
+			part(pageSceneHeight, func(c *loopcore.Canvas) { c.Shapes = lane.Canvas.Shapes })
+		}
+		if now, ok := lane.Now(); has("strip") {
+			part(chart.StripRow+4, func(c *loopcore.Canvas) {
+				if ok {
+					chart.Strip(c, &lane.History, now)
+				}
+			})
+		}
+	}
+	const raceTrackHeight = 70
+	if has("race") {
+		part(raceTrackHeight*float64(len(s.lanes))+heading, func(c *loopcore.Canvas) { slides.Named("race")(c, s.lanes) })
+	}
+	for _, name := range []string{"ledge", "refreshes", "diagram", "graph", "updates"} {
+		if has(name) {
+			part(pageHeights[name], func(c *loopcore.Canvas) { s.drawPanel(c, name) })
+		}
+	}
+	if has("graph") || has("updates") {
+		part(heading, func(c *loopcore.Canvas) {
+			s.whole.graphs(c, func(c *loopcore.Canvas, t *chart.Timeline, _ int) { t.Axis(c) })
+		})
+	}
+	return top
+}
+
+func (s *Show) drawPanel(c *loopcore.Canvas, name string) {
+	switch name {
+	case "diagram":
+		now, _ := s.lanes[0].Now()
+		chart.Diagram(c, &s.lanes[0].History, now, nil)
+	case "graph":
+		s.whole.frameTimes(c)
+	case "updates":
+		s.whole.graphs(c, func(c *loopcore.Canvas, t *chart.Timeline, _ int) { t.Updates(c) })
+	default:
+		slides.Named(name)(c, s.lanes)
+	}
+}

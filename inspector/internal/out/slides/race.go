@@ -1,0 +1,66 @@
+package slides
+
+import (
+	"fmt"
+	"math"
+	"sort"
+	"time"
+
+	"github.com/loopscope/loopscope/inspector/internal/in/source"
+	"github.com/loopscope/loopscope/loopcore"
+)
+
+const (
+	// raceLength is the game time from the start to the finish. At half speed, a class waits for twice that.
+	raceLength = 3 * time.Second
+	// A sum of steps can fall short of the whole by rounding.
+	raceSlack = time.Millisecond
+	// Each runner leaves a mark for so many of its last frames, to show the length of its moves.
+	raceMarks = 12
+
+	runnerRadius   = 14
+	tallestTrack   = 130
+	chequerSize    = 7
+	raceEndsMargin = runnerRadius + 6
+)
+
+// race has a track for each lane, with one finish line. A runner's place is the game time that its frame shows.
+func race(c *loopcore.Canvas, lanes []*source.Lane) {
+	height := min((c.Height-lineHeight)/float64(len(lanes)), tallestTrack)
+	top := (c.Height - lineHeight - height*float64(len(lanes))) / 2
+	bottom := top + height*float64(len(lanes))
+	start, finish := float64(raceEndsMargin), c.Width-2*raceEndsMargin
+	c.Line(start, top+lineHeight+4, start, bottom, 1, loopcore.Faint)
+	for row := 0.0; top+(row+1)*chequerSize <= bottom; row++ {
+		c.Rect(finish+math.Mod(row, 2)*chequerSize, top+row*chequerSize, chequerSize, chequerSize, loopcore.Muted)
+	}
+	c.AlignedText(start, bottom, 0.5, "start", loopcore.Muted)
+	c.AlignedText(finish+chequerSize, bottom, 0.5, "finish", loopcore.Muted)
+	place := func(f *loopcore.Frame) float64 {
+		return start + (finish-start)*min(max(float64(f.Shown)/float64(raceLength), 0), 1)
+	}
+	for i, lane := range lanes {
+		color, y := colorOf(i), top+float64(i)*height
+		c.Text(2, y, lane.Title, color)
+		middle := y + lineHeight + (height-lineHeight)/2
+		c.Line(start, middle, finish, middle, 1, loopcore.Faint)
+		x := start
+		first, end := framesSoFar(lane)
+		if at, hasFinished := finishOf(lane); hasFinished {
+			end = at + 1
+			c.AlignedText(finish-6, y, 1, fmt.Sprintf("finished in %.1f s", lane.History.Frame(at).Display.Seconds()), color)
+		}
+		for at := max(first, end-raceMarks); at < end; at++ {
+			x = place(lane.History.Frame(at))
+			c.Line(x, middle-runnerRadius/2, x, middle+runnerRadius/2, 1, color.Fade(0.6))
+		}
+		c.Circle(x, middle, min(runnerRadius, height/4), color)
+	}
+}
+
+// finishOf returns the position of the frame that crossed the line.
+func finishOf(lane *source.Lane) (position int64, ok bool) {
+	first, end := framesSoFar(lane)
+	before := sort.Search(int(end-first), func(i int) bool { return lane.History.Frame(first+int64(i)).Shown >= raceLength-raceSlack })
+	return first + int64(before), first+int64(before) < end
+}

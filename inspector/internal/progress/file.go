@@ -1,0 +1,74 @@
+package progress
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/loopscope/loopscope/inspector/internal/out/writers"
+	"github.com/loopscope/loopscope/presets"
+)
+
+const (
+	version = 1
+	// maxBytes is far above the size of a real file, and bounds what is read.
+	maxBytes = 1 << 22
+)
+
+type file struct {
+	Version int  `json:"version"`
+	Lessons Book `json:"lessons"`
+}
+
+// Path returns "" if the system has no configuration folder.
+func Path() string {
+	if presets.UserDir() == "" {
+		return ""
+	}
+	return filepath.Join(filepath.Dir(presets.UserDir()), "progress.json")
+}
+
+// Load gives an empty book for a file that is missing, and with an error.
+func Load(path string) (Book, error) {
+	opened, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return Book{}, nil
+	} else if err != nil {
+		return Book{}, err
+	}
+	defer opened.Close()
+	stored := file{Lessons: Book{}}
+	// An editor may have added a byte order mark.
+	text := transform.NewReader(io.LimitReader(opened, maxBytes), unicode.BOMOverride(transform.Nop))
+	if err := json.NewDecoder(text).Decode(&stored); err != nil || stored.Lessons == nil {
+		return Book{}, fmt.Errorf("%s is damaged, so no progress is saved; mend it, or delete it to start again", path)
+	}
+	if stored.Version > version {
+		return Book{}, fmt.Errorf("%s is from a newer loopscope, so no progress is saved", path)
+	}
+	return stored.Lessons, nil
+}
+
+// Save adds a book to what the file has, as another window may have written it
+// meanwhile. A file that does not read is left as it is.
+func Save(path string, more Book) error {
+	book, err := Load(path)
+	if err != nil {
+		return err
+	}
+	for name, lesson := range more {
+		book.Add(name, lesson)
+	}
+	data, err := json.MarshalIndent(file{Version: version, Lessons: book}, "", "  ")
+	if err != nil {
+		return err
+	}
+	return writers.WriteFile(path, append(data, '\n'), true)
+}
