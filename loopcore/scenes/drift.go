@@ -81,6 +81,6 @@ func (g *drift) Render(c *loopcore.Canvas, _ float64) {
 	row(c.Height*0.7, "exact", g.elapsed, loopcore.Blue)
 	const noteHeight = 110 // px; a lower canvas has no room above the rows
 	if c.Height > noteHeight {
-		c.Text(6, 2, fmt.Sprintf("a %s position is %.0f px out", name, math.Abs(px-g.elapsed*driftSpeed)), loopcore.Muted)
+		c.Text(6, 2, fmt.Sprintf("a %s position is off by %.0f px", name, math.Abs(px-g.elapsed*driftSpeed)), loopcore.Muted)
 	}
 }

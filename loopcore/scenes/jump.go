@@ -90,7 +90,7 @@ func (g *jump) Render(c *loopcore.Canvas, alpha float64) {
 	c.Circle(x(lerp(g.previousT, g.t, alpha)), y(lerp(g.previousY, g.y, alpha)), 7, loopcore.Blue)
 	if g.apex > 0 {
 		c.Line(left, y(g.apex), c.Width, y(g.apex), 1, loopcore.Orange)
-		c.Text(6, 2, fmt.Sprintf("apex %.1f px", g.apex), loopcore.Orange)
+		c.Text(6, 2, fmt.Sprintf("height %.1f px", g.apex), loopcore.Orange)
 	}
-	c.Text(6, 2+loopcore.TextHeight, fmt.Sprintf("true arc %.1f px", g.trueApex()), loopcore.Muted)
+	c.Text(6, 2+loopcore.TextHeight, fmt.Sprintf("perfect: %.1f px", g.trueApex()), loopcore.Muted)
 }

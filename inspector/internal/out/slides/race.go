@@ -36,12 +36,19 @@ func race(c *loopcore.Canvas, lanes []*source.Lane) {
 	}
 	c.AlignedText(start, bottom, 0.5, "start", loopcore.Muted)
 	c.AlignedText(finish+chequerSize, bottom, 0.5, "finish", loopcore.Muted)
-	place := func(f *loopcore.Frame) float64 {
-		return start + (finish-start)*min(max(float64(f.Shown)/float64(raceLength), 0), 1)
+	place := func(t time.Duration) float64 {
+		return start + (finish-start)*min(max(float64(t)/float64(raceLength), 0), 1)
+	}
+	// A runner alone races against the clock.
+	if clock := place(lanes[0].Status.Frame.Display); len(lanes) == 1 {
+		c.Line(clock, top+lineHeight+4, clock, bottom, 1, loopcore.Muted)
+		c.AlignedText(c.Width/2, bottom, 0.5, fmt.Sprintf("At the right speed, it takes %.0f s.", raceLength.Seconds()), loopcore.Muted)
 	}
 	for i, lane := range lanes {
 		color, y := colorOf(i), top+float64(i)*height
-		c.Text(2, y, lane.Title, color)
+		if len(lanes) > 1 {
+			c.Text(2, y, lane.Title, color)
+		}
 		middle := y + lineHeight + (height-lineHeight)/2
 		c.Line(start, middle, finish, middle, 1, loopcore.Faint)
 		x := start
@@ -51,7 +58,7 @@ func race(c *loopcore.Canvas, lanes []*source.Lane) {
 			c.AlignedText(finish-6, y, 1, fmt.Sprintf("finished in %.1f s", lane.History.Frame(at).Display.Seconds()), color)
 		}
 		for at := max(first, end-raceMarks); at < end; at++ {
-			x = place(lane.History.Frame(at))
+			x = place(lane.History.Frame(at).Shown)
 			c.Line(x, middle-runnerRadius/2, x, middle+runnerRadius/2, 1, color.Fade(0.6))
 		}
 		c.Circle(x, middle, min(runnerRadius, height/4), color)
