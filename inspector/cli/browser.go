@@ -14,10 +14,11 @@ import (
 type browserFlags struct {
 	program string
 	offline bool
+	isolate bool // Only check has this.
 	size    pageSize
 }
 
-var browserFlagNames = []string{"browser", "offline", "size"}
+var browserFlagNames = []string{"browser", "offline", "isolate", "size"}
 
 var defaultPageSize = pageSize{1280, 720}
 
@@ -30,7 +31,7 @@ func addBrowserFlags(cmd *cobra.Command) *browserFlags {
 }
 
 func (f *browserFlags) options(headless bool, seed int64) web.Options {
-	return web.Options{Program: f.program, Headless: headless, Offline: f.offline, Width: f.size.width, Height: f.size.height, Seed: seed}
+	return web.Options{Program: f.program, Headless: headless, Offline: f.offline, Isolate: f.isolate, Width: f.size.width, Height: f.size.height, Seed: seed}
 }
 
 // pageSize is a flag such as 1280x720.

@@ -69,6 +69,7 @@ an online game. With no display, run loopscope under xvfb-run.`,
 	flags.Var(&f.length, "duration", "How long it is then watched")
 	flags.Int64Var(&f.seed, "seed", defaultSeed, "Decides the game's random numbers")
 	f.browser = addBrowserFlags(cmd)
+	flags.BoolVar(&f.browser.isolate, "isolate", false, "Keep each page to its own folder, with no network; use it for other people's code")
 	f.page = addPageFlag(cmd)
 	f.printer = addPrinter(cmd)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {

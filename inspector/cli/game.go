@@ -69,6 +69,7 @@ func (g game) connectPage(ctx context.Context, observer source.Observer) (*sourc
 		}
 		options := g.browserOptions(g.headless, g.seed)
 		options.KeepConsole = g.keepsOutput
+		options.Reloads = !g.headless
 		live, err = web.Open(ctx, *g.page, link, options)
 		return live, err
 	}, observer)

@@ -54,6 +54,8 @@ type Link struct {
 	// Arrivals counts the games that have connected, and Tell gives the user a notice.
 	Arrivals func() int
 	Tell     func(text string)
+	// Reloading says why the game is about to start again. That is the notice when it has.
+	Reloading func(why string)
 	// Output takes what the game prints, if the launcher keeps that.
 	Output *process.Output
 }
@@ -89,7 +91,7 @@ func Attach(launch Launch, observer Observer) (*Attached, error) {
 	}
 	link := Link{
 		Address: s.server.Addr(), PictureWanted: s.inbox.pictureWanted, ShowPicture: s.inbox.showPicture,
-		Arrivals: s.inbox.arrivals, Tell: s.inbox.notify, Output: &s.output,
+		Arrivals: s.inbox.arrivals, Tell: s.inbox.notify, Reloading: s.inbox.expectReload, Output: &s.output,
 	}
 	s.launcher, err = launch(link)
 	if err != nil {

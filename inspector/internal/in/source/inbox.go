@@ -49,7 +49,8 @@ type inbox struct {
 	notices           []Notice
 	unrecordedPicture []byte
 	drawings          map[frameKey]motion.Drawing // These are of the frames in the queue.
-	endExpected       bool                        // We are ending the game ourselves.
+	whyReloaded       string
+	endExpected       bool // We are ending the game ourselves.
 }
 
 // heard is what is known of the last game to connect.
@@ -118,6 +119,13 @@ func (b *inbox) take() (h heard, notices []Notice) {
 
 func (b *inbox) expectEnd() { b.locked(func() { b.endExpected = true }) }
 
+func (b *inbox) expectReload(why string) {
+	b.locked(func() {
+		b.endExpected = true
+		b.whyReloaded = why
+	})
+}
+
 func (b *inbox) arrivals() (count int) {
 	b.locked(func() { count = b.heard.arrivals })
 	return count
@@ -162,8 +170,10 @@ func (b *inbox) connected(name string, s loopcore.Status) {
 		h.refusal = nil
 		b.endExpected = false
 		if h.arrivals > 1 {
-			b.tell(Notice{Text: fmt.Sprintf("Run %d starts: %s has connected, in place of the last game.", h.arrivals, name)})
+			why := cmp.Or(b.whyReloaded, name+" has connected, in place of the last game.")
+			b.tell(Notice{Text: fmt.Sprintf("Run %d starts: %s", h.arrivals, why)})
 		}
+		b.whyReloaded = ""
 	})
 }
 

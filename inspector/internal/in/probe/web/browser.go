@@ -33,6 +33,8 @@ type Options struct {
 	Program       string // With none, it is looked for.
 	Headless      bool
 	Offline       bool // Pages can reach only this machine.
+	Isolate       bool // A page that is checked reaches only its own folder.
+	Reloads       bool // A live page reloads when a file that it has loaded is saved.
 	KeepConsole   bool // What a live page logs or throws is kept for its lane.
 	Width, Height int
 	Seed          int64
@@ -143,7 +145,10 @@ func (b *Browser) flags(program string) []chromedp.ExecAllocatorOption {
 		// A browser ends with the pipe that drives it. With a socket, the game outlives a killed inspector.
 		flags = append(flags, chromedp.WithDialer(dialBrowser))
 	}
-	if o.Offline {
+	if o.Isolate {
+		flags = append(flags, isolationFlags...)
+	}
+	if o.Offline || o.Isolate {
 		switches = append(switches, "no-proxy-server")
 		if !o.Headless {
 			// Without this, a bar over the game warns of the flag below.

@@ -3,6 +3,8 @@ package web
 import (
 	"context"
 	"errors"
+	"fmt"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -32,10 +34,10 @@ type Live struct {
 	// for a page that we do not serve.
 	Address string
 
-	stopServing func()
-	browser     *Browser // It is nil if the user opens the page.
-	tabClosed   atomic.Bool
-	working     sync.WaitGroup
+	server    *server  // It is nil for a page that we do not serve.
+	browser   *Browser // It is nil if the user opens the page.
+	tabClosed atomic.Bool
+	working   sync.WaitGroup
 }
 
 func liveConfig(p Page, link source.Link, seed int64) config {
@@ -49,11 +51,11 @@ func liveConfig(p Page, link source.Link, seed int64) config {
 func Serve(p Page, link source.Link, seed int64) (*Live, error) {
 	c := liveConfig(p, link, seed)
 	c.SendsPictures = true
-	address, stop, err := p.open(c.script())
+	address, server, err := p.open(c.script())
 	if err != nil {
 		return nil, err
 	}
-	l := &Live{stopServing: stop}
+	l := &Live{server: server}
 	if p.IsFile() {
 		l.Address = address
 	}
@@ -98,6 +100,9 @@ func (l *Live) openBrowser(ctx context.Context, p Page, link source.Link, o Opti
 		return err
 	}
 	l.working.Go(func() { l.photograph(link, detached) })
+	if o.Reloads && l.server != nil {
+		l.working.Go(func() { l.server.watchSaves(tab, func(names []string) { l.reloadFor(names, link) }) })
+	}
 	err = navigate(opening, address)
 	if errors.Is(err, context.DeadlineExceeded) {
 		return errors.New("the page's server does not answer")
@@ -107,6 +112,11 @@ func (l *Live) openBrowser(ctx context.Context, p Page, link source.Link, o Opti
 		l.working.Go(func() { _ = call(tab, page.BringToFront, cdp.Empty{}) })
 	}
 	return err
+}
+
+func (l *Live) reloadFor(saved []string, link source.Link) {
+	link.Reloading(fmt.Sprintf("%s was saved at %s, so the page has reloaded.", strings.TrimPrefix(saved[0], "/"), time.Now().Format(time.TimeOnly)))
+	l.Restart()
 }
 
 // photograph takes a picture whenever one is wanted, until the tab closes.
@@ -166,5 +176,5 @@ func (l *Live) Close() {
 		l.browser.Close()
 	}
 	l.working.Wait()
-	l.stopServing()
+	l.server.close()
 }

@@ -303,6 +303,33 @@ func TestALivePageFollowsItsPresetAndAReloadIsANewRun(t *testing.T) {
 	p.await("the preset in the second run", runsWith(50, 0.02))
 }
 
+func TestSavingAFileThatThePageLoadedReloadsIt(t *testing.T) {
+	folder := folderWith(t, map[string]string{"index.html": `<script src="loop.js"></script>`, "loop.js": "var edition = 1;"})
+	p := &livePage{t: t}
+	var live *Live
+	p.start(session.Options{}, func(link source.Link) (_ source.Launcher, err error) {
+		page, _ := FindPage(folder)
+		options := liveOptions
+		options.Reloads = true
+		live, err = Open(t.Context(), page, link, options)
+		return live, err
+	})
+	p.tab = live.browser.ctx
+	p.await("the page", func() bool { return p.Run.About().Arrivals == 1 && p.number("globalThis.edition") == 1 })
+
+	p.must(os.WriteFile(filepath.Join(folder, "run.lsr"), []byte("not the page's"), 0o644))
+	if changed := live.server.changedFiles(); len(changed) > 0 {
+		t.Errorf("these count as saved: %v", changed)
+	}
+	// As editors save: a new file, renamed over the old.
+	p.must(os.WriteFile(filepath.Join(folder, "loop.js~"), []byte("var edition = 22;"), 0o644))
+	p.must(os.Rename(filepath.Join(folder, "loop.js~"), filepath.Join(folder, "loop.js")))
+	p.await("the reload", func() bool { return p.Run.About().Arrivals == 2 && p.number("globalThis.edition") == 22 })
+	if notice := p.Notices.Last().Text; !strings.Contains(notice, "loop.js was saved") {
+		t.Errorf("the notice is %q", notice)
+	}
+}
+
 func TestALivePagesFramesGiveAScriptOfItsInput(t *testing.T) {
 	p := openLivePage(t, "marked.html", session.Options{})
 	p.await("the load", func() bool { return p.number(`Number(document.readyState === "complete")`) == 1 })
@@ -395,9 +422,9 @@ func BenchmarkAttachedPage(b *testing.B) {
 	const rounds, roundLength = 9, time.Second
 
 	bare := &livePage{t: b}
-	address, stop, err := bare.find("crowd.html").open("")
+	address, server, err := bare.find("crowd.html").open("")
 	bare.must(err)
-	defer stop()
+	defer server.close()
 	bare.browse(address)
 	probed := openLivePage(b, "crowd.html", session.Options{})
 	for _, p := range []*livePage{bare, probed} {

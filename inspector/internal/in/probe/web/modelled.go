@@ -37,23 +37,39 @@ const (
 type Player struct {
 	browser *Browser
 	address string
-	stop    func()
+	server  *server
 }
 
 // NewPlayer serves the page until Close.
 func NewPlayer(b *Browser, p Page) (*Player, error) {
-	address, stop, err := p.open("")
-	return &Player{browser: b, address: address, stop: stop}, err
+	if b.options.Isolate && !p.IsFile() {
+		return nil, errors.New("--isolate keeps a page to its folder, so it takes no address")
+	}
+	address, server, err := p.open("")
+	return &Player{browser: b, address: address, server: server}, err
 }
 
 // Close stops serving the page.
-func (p *Player) Close() { p.stop() }
+func (p *Player) Close() { p.server.close() }
+
+func (p *Player) newTab() (tab context.Context, closeTab func(), err error) {
+	var options []chromedp.CreateBrowserContextOption
+	if p.browser.options.Isolate {
+		options = append(options, throughOwnServer(p.address))
+	}
+	tab, closeTab = chromedp.NewContext(p.browser.ctx, chromedp.WithNewBrowserContext(options...), chromedp.WithRuntimeDisabled())
+	err = chromedp.Do(tab)
+	if err == nil && p.browser.options.Isolate {
+		err = refuseDownloads(tab)
+	}
+	return tab, closeTab, err
+}
 
 // Play implements probe.Player.
 func (p *Player) Play(ctx context.Context, plan probe.Plan) (probe.Trace, error) {
-	tab, closeTab := chromedp.NewContext(p.browser.ctx, chromedp.WithNewBrowserContext(), chromedp.WithRuntimeDisabled())
+	tab, closeTab, err := p.newTab()
 	defer closeTab()
-	if err := chromedp.Do(tab); err != nil {
+	if err != nil {
 		return probe.Trace{}, fmt.Errorf("the browser opens no tab: %w", err)
 	}
 	limit := runLimit + slowestPlay*(plan.Start+plan.Watch)

@@ -95,15 +95,14 @@ func (p Page) Location() string {
 // IsFile reports whether we serve the page ourselves.
 func (p Page) IsFile() bool { return p.address == nil }
 
-// open returns the page's address, and a way to stop serving it. If script is not
-// empty, a page that we serve gets it as its first script.
-func (p Page) open(script string) (address string, stop func(), err error) {
+// open returns the page's address, and its server if that is ours. If script is
+// not empty, a page that we serve gets it as its first script.
+func (p Page) open(script string) (address string, s *server, err error) {
 	if !p.IsFile() {
-		return p.address.String(), func() {}, nil
+		return p.address.String(), nil, nil
 	}
-	s, err := serveFolder(p.folder, script)
-	if err != nil {
+	if s, err = serveFolder(p.folder, script); err != nil {
 		return "", nil, err
 	}
-	return s.origin + "/" + url.PathEscape(p.file), s.close, nil
+	return s.origin + "/" + url.PathEscape(p.file), s, nil
 }

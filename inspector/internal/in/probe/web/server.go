@@ -29,6 +29,7 @@ type server struct {
 	origin string
 	hosts  []string
 	http   *http.Server
+	served servedFiles
 }
 
 func serveFolder(folder, script string) (*server, error) {
@@ -53,14 +54,18 @@ func serveFolder(folder, script string) (*server, error) {
 	return s, nil
 }
 
+// close does nothing for a page that has no server of ours.
 func (s *server) close() {
+	if s == nil {
+		return
+	}
 	_ = s.http.Close()
 	_ = s.root.Close()
 }
 
 func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	// Another site can point a name of its own at loopback, or load our files into its pages.
-	if !slices.Contains(s.hosts, r.Host) {
+	if !slices.Contains(s.hosts, r.Host) || r.Method == http.MethodConnect {
 		http.Error(w, "this server answers only to "+s.origin, http.StatusForbidden)
 		return
 	}
@@ -108,6 +113,9 @@ func (s *server) serveFile(w http.ResponseWriter, r *http.Request, name string) 
 		return
 	}
 	defer file.Close()
+	if info, err := file.Stat(); err == nil {
+		s.served.note(name, versionOf(info))
+	}
 	if !isHTML(name) {
 		// A system's own table may call a script plain text, which no browser runs as a module.
 		if extension := path.Ext(name); extension == ".js" || extension == ".mjs" {

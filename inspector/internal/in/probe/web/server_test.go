@@ -217,14 +217,14 @@ func TestAPageIsAFolderOrAFile(t *testing.T) {
 		if err != nil || !page.IsFile() || !LooksLikePage(argument) {
 			t.Fatalf("%s gives %+v, %v", argument, page, err)
 		}
-		address, stop, err := page.open("")
+		address, s, err := page.open("")
 		if err != nil {
 			t.Fatal(err)
 		}
 		if got := fetchAs(t, "", address).body; page.Name != want.name || got != want.body {
 			t.Errorf("%s is named %q, and serves %q; want %+v", argument, page.Name, got, want)
 		}
-		stop()
+		s.close()
 	}
 }
 
