@@ -42,6 +42,9 @@ type Result struct {
 	Findings []findings.Finding `json:"findings"`
 	Stall    *Stall             `json:"stall,omitempty"`
 	Warnings []string           `json:"warnings,omitempty"`
+
+	// Stages is set only for the homework.
+	Stages []Stage `json:"stages,omitempty"`
 }
 
 // Display is how the game ran on one display.

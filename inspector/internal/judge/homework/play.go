@@ -1,0 +1,87 @@
+package homework
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/loopscope/loopscope/inspector/internal/in/probe"
+)
+
+const (
+	// The slow display needs several updates in a frame. The fast one is no multiple of
+	// the usual steps, so it shows time that is lost, and an alpha that is not used.
+	slowRate, fastRate = 30, 144
+
+	// start is how long each run plays at 60 Hz first, so that a loop's odd first frame is not judged.
+	start = 500 * time.Millisecond
+	// settling is left out after a change of display, for a loop that smooths its dt.
+	settling = 500 * time.Millisecond
+	// watch leaves 45 frames of the slow display to judge, after settling.
+	watch = 2 * time.Second
+	// stall is about what a glance at another tab takes.
+	stall = 5 * time.Second
+
+	// hangLimit is real time, and over ten times what a run takes, so that a busy machine fails nobody.
+	hangLimit = 8 * time.Second
+)
+
+// run is the loop's behaviour on one display.
+type run struct {
+	rate    float64
+	all     readings
+	settled readings // These come after any stall, and after settling.
+}
+
+// play returns a probe.Undecided error for a loop that cannot be judged.
+func play(ctx context.Context, player probe.Player, rate float64, stall time.Duration) (run, error) {
+	limited, cancel := context.WithTimeout(ctx, hangLimit)
+	defer cancel()
+	trace, err := player.Play(limited, probe.Plan{Start: start, Watch: watch, Refresh: rate, Stall: stall, Follow: recordedSeries()})
+	if ctx.Err() == nil && errors.Is(err, context.DeadlineExceeded) {
+		reason := fmt.Sprintf("it hangs: it had not finished after %.0f s. Look for a loop that never ends", hangLimit.Seconds())
+		return run{}, probe.Undecided{Reason: reason}
+	}
+	if err != nil {
+		return run{}, err
+	}
+	if trace.Untimed != nil {
+		return run{}, probe.Undecided{Reason: trace.Untimed.Error()}
+	}
+	all, isWhole := readingsOf(trace)
+	r := run{rate: rate, all: all, settled: all.after((stall + settling).Seconds())}
+	const leastForALine = 2
+	problem := "it could not be watched to the end."
+	if isWhole && len(r.settled) >= leastForALine {
+		problem = r.whyNotRunning()
+	}
+	if problem != "" {
+		// A hint may name an error in the loop's file, which is then the cause.
+		return run{}, probe.Undecided{Reason: strings.Join(append(trace.Hints, sentence(problem)), " ")}
+	}
+	return r, nil
+}
+
+// whyNotRunning is empty for a loop that has a speed to judge.
+func (r run) whyNotRunning() string {
+	total := r.all.last()
+	switch {
+	case total.updates == 0:
+		return "the loop never calls game.update, so nothing moves. Does it start, and is dt a number in the very first frame?"
+	case total.badSteps > 0:
+		return "the loop gives game.update a dt that is not a number. What is dt in the very first frame?"
+	case total.renders == 0:
+		return "the loop never calls game.render, so nothing is drawn."
+	}
+	return ""
+}
+
+// sentence gives a text its capital letter and its full stop.
+func sentence(text string) string {
+	if !strings.HasSuffix(text, "?") {
+		text = strings.TrimSuffix(text, ".") + "."
+	}
+	return strings.ToUpper(text[:1]) + text[1:]
+}

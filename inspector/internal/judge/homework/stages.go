@@ -1,0 +1,151 @@
+package homework
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/loopscope/loopscope/inspector/internal/judge/check"
+	"github.com/loopscope/loopscope/inspector/internal/out/readable"
+)
+
+// Each function here says why its stage is not met, or returns "" if it is. The words
+// tell what was seen and what to think about, and never give the code.
+
+// The names of the stages, in their order.
+const (
+	SameSpeed     = "same speed"
+	SurvivesStall = "survives a stall"
+	FixedStep     = "fixed step"
+	SmoothMotion  = "smooth motion"
+)
+
+// StageNames lists the stages in their order.
+func StageNames() []string { return []string{SameSpeed, SurvivesStall, FixedStep, SmoothMotion} }
+
+// These times are in seconds.
+const (
+	// speedTolerance is half of the least error that an emptied accumulator makes: 4%, with a 30 Hz step at 144 Hz.
+	speedTolerance = 0.02
+	// wrongUnit is a speed that no mistake reaches but one between seconds and milliseconds.
+	wrongUnit = 100
+	// longestLeap is the half second that the instructions allow, and one step more.
+	longestLeap = 0.55
+	// A step may be a little outside 1/240 to 1/30, as one in whole milliseconds is.
+	shortestStep, longestStep = 1.0 / 260, 1.0 / 28
+	// stepTolerance is the share by which rounding may change a fixed step.
+	stepTolerance = 0.001
+	// largestMoveError lies between the 1 ms of a clock in whole milliseconds, and the 2.8 ms of a 240 Hz step with no alpha.
+	largestMoveError = 0.0015
+)
+
+func stageOf(name, whyNot string) check.Stage {
+	return check.Stage{Name: name, Met: whyNot == "", Why: whyNot}
+}
+
+func isRealSpeed(speed float64) bool { return math.Abs(speed-1) <= speedTolerance }
+
+func whyNotSameSpeed(slow, fast run) string {
+	slowSpeed, fastSpeed := slow.settled.speed(), fast.settled.speed()
+	if slow.settled.growth().renders == 0 || fast.settled.growth().renders == 0 {
+		return "The loop stops drawing. Does every frame ask for the next one?"
+	}
+	if isRealSpeed(slowSpeed) && isRealSpeed(fastSpeed) {
+		return ""
+	}
+	seen := fmt.Sprintf("One real second is %s s of game time at %g Hz, and %s s at %g Hz. ",
+		readable.Rounded(slowSpeed, 2), slow.rate, readable.Rounded(fastSpeed, 2), fast.rate)
+	isSlowOnlyWhenSlow := slowSpeed < 1 && isRealSpeed(fastSpeed)
+	isFixed := hasOneStep(slow, fast)
+	switch {
+	case fastSpeed > wrongUnit || fastSpeed > 0 && fastSpeed < 1.0/wrongUnit:
+		return seen + "Look at your units. The browser's clocks count milliseconds, and game.update takes seconds."
+	case slowSpeed > 0 && isRealSpeed(fastSpeed/slowSpeed*slow.rate/fast.rate):
+		return seen + "Each frame adds the same game time, so more frames make a faster game. How much real time has passed since the last frame?"
+	case isSlowOnlyWhenSlow && isFixed && slow.all.mostUpdates() <= 1:
+		return seen + "No frame runs more than one update. A slow frame can hold several steps. Can your loop run them all, and does your cap on dt let them in?"
+	case isSlowOnlyWhenSlow:
+		return seen + "A slow frame loses some of its time. A frame at 30 Hz takes 33 ms. Is your cap on dt, or on updates, lower than that?"
+	case isFixed && fastSpeed > 0 && fastSpeed < 1:
+		return seen + "Some time is lost. A frame is seldom a whole number of steps. What happens to the time that is left in the accumulator?"
+	}
+	return seen + "Both must be 1. Is each piece of real time given to game.update once, and only once?"
+}
+
+// aroundStall returns the last reading before the stall, and the first after it.
+func (r run) aroundStall() (before, after reading) {
+	later := r.all.after(0)
+	return r.all[max(len(r.all)-len(later)-1, 0)], later[0]
+}
+
+// leap is the game time that was made up for the stall, at once or over the next frames.
+func (r run) leap() float64 {
+	before, _ := r.aroundStall()
+	return r.settled.last().lead() - before.lead() + stall.Seconds()
+}
+
+func whyNotSurvivesStall(stalled run) (string, check.Outcome) {
+	seen := fmt.Sprintf("After a stall of %.0f s, ", stall.Seconds())
+	speed := stalled.settled.speed()
+	switch {
+	case speed > 1+speedTolerance:
+		return seen + fmt.Sprintf("the game runs at %s times its speed, to catch up. Does it need to make up all of that time?",
+			readable.Rounded(speed, 2)), check.Behind
+	case speed < 1-speedTolerance || stalled.settled.growth().renders == 0:
+		return seen + "the game does not go on as before. After a very long frame, does your loop note the time, and ask for the next frame?", check.StallUnknown
+	case stalled.leap() > longestLeap:
+		return seen + fmt.Sprintf("the game jumps forward by %s s, and half a second is the most allowed. The player cannot react to that. Think about a cap on dt.",
+			readable.Rounded(stalled.leap(), 1)), check.Leaps
+	}
+	return "", check.Resumes
+}
+
+func stepRange(runs ...run) (shortest, longest float64) {
+	shortest = math.Inf(1)
+	for _, r := range runs {
+		shortest = min(shortest, r.all.last().shortestStep)
+		longest = max(longest, r.all.last().longestStep)
+	}
+	return shortest, longest
+}
+
+func hasOneStep(runs ...run) bool {
+	shortest, longest := stepRange(runs...)
+	return longest-shortest <= stepTolerance*longest
+}
+
+func milliseconds(seconds float64) string { return readable.Rounded(seconds*1000, 1) + " ms" }
+
+func whyNotFixedStep(slow, fast, stalled run) string {
+	shortest, longest := stepRange(slow, fast, stalled)
+	// A 30 Hz step needs only one update in a frame on each display. So only the stall shows whether the loop can run more.
+	_, afterStall := stalled.aroundStall()
+	madeUpLater := stalled.settled.mean(reading.lead) - afterStall.lead()
+	switch {
+	case !hasOneStep(slow, fast, stalled):
+		return fmt.Sprintf("The dt of an update changes, from %s to %s, so the physics depends on the display. "+
+			"Every update must get the same step. An accumulator can hold the time that is not used yet.", milliseconds(shortest), milliseconds(longest))
+	case longest < shortestStep || longest > longestStep:
+		return fmt.Sprintf("The step is fixed, but it is %s. Choose one from 1/240 to 1/30 of a second.", milliseconds(longest))
+	case stalled.all.mostUpdates() <= 1 && madeUpLater > longest:
+		return "After a long frame the accumulator holds several steps, but no frame runs more than one update. Can your loop run them all?"
+	}
+	return ""
+}
+
+func whyNotSmooth(runs ...run) string {
+	for _, r := range runs {
+		growth := r.settled.growth()
+		worst, _ := r.settled.moveErrors()
+		switch {
+		case growth.badAlphas > 0:
+			return "The loop gives game.render an alpha that is not a number."
+		case worst <= largestMoveError:
+		case growth.renders < float64(len(r.settled)-1):
+			return fmt.Sprintf("At %g Hz some frames are not drawn. A frame with no update still needs a new picture.", r.rate)
+		default:
+			return fmt.Sprintf("At %g Hz the motion is uneven: a frame is off by up to %s. That is judder, and interpolation removes it. "+
+				"Alpha goes from 0 to 1. What share of a step is left in the accumulator when you draw?", r.rate, milliseconds(worst))
+		}
+	}
+	return ""
+}

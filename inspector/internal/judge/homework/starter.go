@@ -1,0 +1,71 @@
+// Package homework is the course's assignment: a page whose loop a student mends in
+// four stages. It writes the starter, recognises a submission, and marks it by how it
+// behaves. It imports no browser driver. docs/homework.md gives the method.
+package homework
+
+import (
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// A submission's page and game are compared with these. So a change to either of
+// them fails every submission that began from an earlier release.
+//
+//go:embed starter
+var starter embed.FS
+
+// The files of the assignment.
+const (
+	LoopFile         = "loop.js" // The student edits only this one.
+	InstructionsFile = "README.txt"
+	pageFile         = "index.html"
+	gameFile         = "game.js"
+)
+
+var starterFiles = []string{pageFile, gameFile, LoopFile, InstructionsFile}
+
+func starterFile(name string) []byte {
+	data, _ := starter.ReadFile("starter/" + name) // Each of starterFiles is embedded.
+	return data
+}
+
+// WriteStarter writes the assignment into a folder, which it makes if need be. If one
+// of its files is there already, it writes nothing, and the error is fs.ErrExist.
+func WriteStarter(dir string) error {
+	for _, name := range starterFiles {
+		path := filepath.Join(dir, name)
+		if _, err := os.Lstat(path); err == nil {
+			return fmt.Errorf("%s: %w", path, fs.ErrExist)
+		}
+	}
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	for i, name := range starterFiles {
+		if err := writeNew(filepath.Join(dir, name), starterFile(name)); err != nil {
+			// Half a starter would be in the way of the next try.
+			for _, written := range starterFiles[:i] {
+				_ = os.Remove(filepath.Join(dir, written))
+			}
+			return err
+		}
+	}
+	return nil
+}
+
+// writeNew never replaces a file, and leaves none behind if it fails.
+func writeNew(path string, data []byte) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(data)
+	if err = errors.Join(err, file.Close()); err != nil {
+		_ = os.Remove(path)
+	}
+	return err
+}

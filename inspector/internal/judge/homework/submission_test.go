@@ -1,0 +1,57 @@
+package homework
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestAnExistingFileStopsTheWholeStarter(t *testing.T) {
+	dir := t.TempDir()
+	must(t, os.WriteFile(filepath.Join(dir, LoopFile), []byte("mine"), 0o600))
+	if err := WriteStarter(dir); !errors.Is(err, fs.ErrExist) {
+		t.Errorf("the error is %v", err)
+	}
+	entries, _ := os.ReadDir(dir)
+	loop, _ := os.ReadFile(filepath.Join(dir, LoopFile))
+	if len(entries) != 1 || string(loop) != "mine" {
+		t.Errorf("the folder has %v, and the loop is %q", entries, loop)
+	}
+}
+
+func TestOnlyOneCopyWithItsOwnGameCanBeMarked(t *testing.T) {
+	dir := t.TempDir()
+	expect := func(problem string) {
+		t.Helper()
+		submission, found := Find(dir)
+		_, err := submission.readLoop()
+		if !found || (err == nil) != (problem == "") || err != nil && !strings.Contains(err.Error(), problem) {
+			t.Errorf("found is %v and the error is %v, want %q", found, err, problem)
+		}
+	}
+	if _, found := Find(dir); found {
+		t.Error("an empty folder is taken for the assignment")
+	}
+	inner := filepath.Join(dir, "unzipped")
+	must(t, WriteStarter(inner))
+	expect("")
+	must(t, os.WriteFile(filepath.Join(inner, gameFile), bytes.ReplaceAll(starterFile(gameFile), []byte("\n"), []byte("\r\n")), 0o600))
+	expect("")
+	must(t, os.Remove(filepath.Join(inner, LoopFile)))
+	expect("loop.js is missing")
+	must(t, os.WriteFile(filepath.Join(inner, pageFile), []byte("<p>"), 0o600))
+	expect("index.html was changed")
+	must(t, WriteStarter(filepath.Join(dir, "another")))
+	expect("2 copies")
+}
