@@ -20,8 +20,10 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/probe/web"
 	"github.com/loopscope/loopscope/inspector/internal/in/process"
 	"github.com/loopscope/loopscope/inspector/internal/judge/check"
+	"github.com/loopscope/loopscope/inspector/internal/judge/homework"
 	"github.com/loopscope/loopscope/inspector/internal/out/readable"
 	"github.com/loopscope/loopscope/inspector/internal/out/report"
+	"github.com/loopscope/loopscope/inspector/internal/out/writers"
 )
 
 const (
@@ -41,6 +43,7 @@ type checkFlags struct {
 	input         string
 	start, length duration
 	seed          int64
+	csv           string
 }
 
 func checkCommand() *cobra.Command {
@@ -53,10 +56,14 @@ all of them. The exit status is 0 only if every verdict is "same".
 A PAGE is a folder with an index.html, an HTML file, or an http address. A
 COMMAND is a Linux program that draws with OpenGL or SDL. It is started several
 times, with a probe preloaded. Anti-cheat systems forbid that, so do not check
-an online game. With no display, run loopscope under xvfb-run.`,
+an online game. With no display, run loopscope under xvfb-run.
+
+The course's homework (see "loopscope homework") is marked by its four stages, and
+the exit status is 0 only if all are met. Give several folders to mark a class.`,
 		Example: `  loopscope check ./mygame
   loopscope check ./mygame --input "0.2s press Space; 1s down ArrowRight"
   loopscope check -- love .
+  loopscope check submissions/* --csv marks.csv
   loopscope attach ./mygame --record play.lsr && loopscope check ./mygame --input play.lsr`,
 		Args: arguments(1, 1<<20, "a page, or -- and a command"),
 	}
@@ -68,13 +75,14 @@ an online game. With no display, run loopscope under xvfb-run.`,
 	flags.Var(&f.start, "start", "How long every run plays at 60 Hz first (default: until 0.5s after the last input)")
 	flags.Var(&f.length, "duration", "How long it is then watched")
 	flags.Int64Var(&f.seed, "seed", defaultSeed, "Decides the game's random numbers")
+	flags.StringVar(&f.csv, "csv", "", "Also write the homework's marks to this `FILE`, a row for each; - is standard output")
 	f.browser = addBrowserFlags(cmd)
 	flags.BoolVar(&f.browser.isolate, "isolate", false, "Keep each page to its own folder, with no network; use it for other people's code")
 	f.page = addPageFlag(cmd)
 	f.printer = addPrinter(cmd)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		o, err := f.options()
-		if err = cmp.Or(err, f.page.check(gameFiles(args)...)); err != nil {
+		if err = cmp.Or(err, f.page.check(gameFiles(args)...), f.checkCSV(args)); err != nil {
 			return err
 		}
 		if dash := cmd.ArgsLenAtDash(); dash > 0 && dash < len(args) {
@@ -146,11 +154,19 @@ func (f *checkFlags) recordedScript() (probe.Script, error) {
 	return recorded.Script, nil
 }
 
+// checkCSV comes before the work, so that a slip costs no time.
+func (f *checkFlags) checkCSV(games []string) error {
+	if f.csv == "-" && f.printer.json {
+		return usagef("--csv - and --json both write to standard output; give --csv a file")
+	}
+	return checkOverlap([]string{f.page.path, f.csv}, gameFiles(games)...)
+}
+
 // gameFiles lists the pages that a report must not be written over.
 func gameFiles(games []string) []string {
 	files := slices.Clone(games)
 	for _, game := range games {
-		files = append(files, filepath.Join(game, "index.html"))
+		files = append(files, filepath.Join(game, "index.html"), filepath.Join(game, homework.LoopFile))
 	}
 	return files
 }
@@ -164,6 +180,10 @@ func isPages(args []string) bool {
 }
 
 func (f *checkFlags) checkPages(games []string, o check.Options) error {
+	playFlags := []string{"displays", "input", "start", "duration"}
+	if i := slices.IndexFunc(playFlags, f.cmd.Flags().Changed); i >= 0 && slices.ContainsFunc(games, isSubmission) {
+		warn(f.cmd, "The homework is always marked in the same way, so --%s does not apply to it.", playFlags[i])
+	}
 	browser, err := web.StartBrowser(f.cmd.Context(), f.browser.options(true, f.seed))
 	if err != nil {
 		return err
@@ -171,7 +191,7 @@ func (f *checkFlags) checkPages(games []string, o check.Options) error {
 	defer browser.Close()
 	return f.checkAll(games, func(game string) (check.Result, error) {
 		page, _ := web.FindPage(game) // The verdict tells of a page that is not there.
-		defer showProgress(&o, page.Name)()
+		defer showProgress(&o, cmp.Or(page.Name, filepath.Base(game)))()
 		return checkPage(f.cmd.Context(), browser, game, o)
 	})
 }
@@ -196,27 +216,69 @@ func (f *checkFlags) checkProgram(command []string, o check.Options) error {
 func commandName(command []string) string { return strings.Join(command, " ") }
 
 func (f *checkFlags) checkAll(games []string, checkOne func(game string) (check.Result, error)) error {
-	var ids, notSame []string
+	// A class is shown as one table, once all its rows are known.
+	showsClass := len(games) > 1 && !f.printer.json && slices.ContainsFunc(games, isSubmission)
+	showsEach := !showsClass && f.csv != "-"
+	var ids []string
 	var results []check.Result
 	for i, game := range games {
 		r, err := checkOne(game)
 		if err != nil {
 			return err
 		}
-		if err := withoutClosedPipes(f.print(r, i > 0)); err != nil {
-			return err
+		if showsEach {
+			if err := withoutClosedPipes(f.print(r, i > 0)); err != nil {
+				return err
+			}
 		}
 		results = append(results, r)
 		for _, finding := range r.Findings {
 			ids = append(ids, finding.ID)
 		}
-		if r.Verdict != check.Same {
-			notSame = append(notSame, fmt.Sprintf("%s: %s", readable.Line(game), r.Verdict))
+	}
+	var printErr error
+	if showsClass && f.csv != "-" {
+		var s sheet
+		s.class(results)
+		printErr = s.flush(f.cmd)
+	}
+	pageErr := f.page.write(func(w io.Writer) error { return report.OfChecks(w, results) })
+	return errors.Join(failuresIn(results), printErr, pageErr, f.writeCSV(results), f.printer.guard(ids))
+}
+
+// failuresIn is nil if every game passes.
+func failuresIn(results []check.Result) error {
+	var notSame []string
+	var incomplete int
+	for _, r := range results {
+		switch {
+		case r.Passes():
+		case r.IsAssignment():
+			incomplete++
+		default:
+			notSame = append(notSame, fmt.Sprintf("%s: %s", readable.Line(r.Game), r.Verdict))
 		}
 	}
-	err := errors.Join(f.page.write(func(w io.Writer) error { return report.OfChecks(w, results) }), f.printer.guard(ids))
+	var err error
+	if incomplete > 0 {
+		err = fmt.Errorf("not every stage is met, in %s", readable.Count(incomplete, "submission"))
+	}
 	if len(notSame) > 0 {
-		err = errors.Join(fmt.Errorf(`not every verdict is "same" (%s)`, strings.Join(notSame, "; ")), err)
+		err = errors.Join(err, fmt.Errorf(`not every verdict is "same" (%s)`, strings.Join(notSame, "; ")))
+	}
+	return err
+}
+
+func (f *checkFlags) writeCSV(results []check.Result) error {
+	switch f.csv {
+	case "":
+		return nil
+	case "-":
+		return writeMarks(f.cmd.OutOrStdout(), results)
+	}
+	err := writers.Write(f.csv, true, func(w io.Writer) error { return writeMarks(w, results) })
+	if err == nil {
+		warn(f.cmd, "Wrote %s", f.csv)
 	}
 	return err
 }
@@ -245,7 +307,11 @@ func (f *checkFlags) print(r check.Result, afterAnother bool) error {
 	if afterAnother {
 		s.row()
 	}
-	s.checked(r)
+	if r.IsAssignment() {
+		s.stages(r)
+	} else {
+		s.checked(r)
+	}
 	return s.flush(f.cmd)
 }
 

@@ -65,7 +65,7 @@ func rootCommand() *cobra.Command {
 		runCommand(), compareCommand(), reportCommand(), diffCommand(), tuneCommand(),
 		attachCommand(), checkCommand(), replayCommand(), exportCommand(), presetsCommand(), clientCommand(),
 	)
-	root.AddCommand(buildProbeCommand())
+	root.AddCommand(homeworkCommand(), buildProbeCommand())
 	root.Version = buildVersion()
 	root.SilenceErrors = true
 	root.SilenceUsage = true

@@ -10,6 +10,7 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/process"
 	"github.com/loopscope/loopscope/inspector/internal/in/source"
 	"github.com/loopscope/loopscope/inspector/internal/judge/check"
+	"github.com/loopscope/loopscope/inspector/internal/judge/homework"
 	"github.com/loopscope/loopscope/inspector/internal/session"
 )
 
@@ -126,6 +127,11 @@ func defaultCheckOptions() check.Options {
 }
 
 func checkPage(ctx context.Context, browser *web.Browser, name string, o check.Options) (check.Result, error) {
+	if submission, ok := homework.Find(name); ok {
+		r, err := markSubmission(ctx, browser, submission, o)
+		r.Game = name
+		return r, err
+	}
 	page, err := web.FindPage(name)
 	var player *web.Player
 	if err == nil {

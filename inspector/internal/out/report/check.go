@@ -37,6 +37,12 @@ func gameName(game string) string {
 
 // OfChecks writes the report of one check, or of several.
 func OfChecks(w io.Writer, results []check.Result) error {
+	if slices.ContainsFunc(results, check.Result.IsAssignment) {
+		if len(results) == 1 {
+			return ofAssignment(results[0]).write(w)
+		}
+		return ofClass(results).write(w)
+	}
 	if len(results) == 1 {
 		r := results[0]
 		p := page{

@@ -1,0 +1,141 @@
+package cli_test
+
+import (
+	"bytes"
+	"encoding/csv"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/loopscope/loopscope/inspector/internal/judge/check"
+	"github.com/loopscope/loopscope/inspector/internal/judge/homework"
+)
+
+const rightLoop = `
+const STEP = 1 / 60;
+let last, acc = 0;
+function frame(now) {
+  acc += Math.min((now - (last ?? now)) / 1000, 0.25);
+  last = now;
+  while (acc >= STEP) { game.update(STEP); acc -= STEP; }
+  game.render(acc / STEP);
+  requestAnimationFrame(frame);
+}
+requestAnimationFrame(frame);`
+
+const rightLoopInMilliseconds = `
+alert("Hello");
+let last = performance.now(), lag = 0;
+(function frame() {
+  requestAnimationFrame(frame);
+  const now = performance.now();
+  for (lag += Math.min(now - last, 100); lag >= 4; lag -= 4) game.update(0.004);
+  last = now;
+  game.render(lag / 4);
+})();`
+
+// changedLoop is the right loop with some mistakes, each a pair of the right text and the wrong one.
+func changedLoop(pairs ...string) string { return strings.NewReplacer(pairs...).Replace(rightLoop) }
+
+// writeSubmission writes the starter with a loop of its own. With none, the starter is untouched.
+func writeSubmission(t *testing.T, folder, loop string) {
+	t.Helper()
+	must(t, homework.WriteStarter(folder))
+	if loop != "" {
+		must(t, os.WriteFile(filepath.Join(folder, homework.LoopFile), []byte(loop), 0o600))
+	}
+}
+
+func TestAClassIsMarkedByBehaviour(t *testing.T) {
+	t.Parallel()
+	// A mark has the number of each stage that is met. The problem is a part of the first reason.
+	class := []struct{ name, loop, mark, problem string }{
+		{"hangs", "for (;;) {}", "----", "It hangs"},
+		{"=right", rightLoop, "1234", ""},
+		{"nested", rightLoopInMilliseconds, "1234", ""},
+		{"starter", "", "----", "more frames make a faster game"},
+		{"emptied", changedLoop("acc -= STEP", "acc = 0", "1 / 60", "1 / 30"), "----", "left in the accumulator"},
+		{"if", changedLoop("while", "if"), "----", "more than one update"},
+		{"if-at-30", changedLoop("while", "if", "1 / 60", "1 / 30"), "12--", "more than one update"},
+		{"low-cap", changedLoop("0.25", "0.02"), "----", "cap on dt"},
+		{"no-cap", changedLoop("0.25", "Infinity"), "1-34", "jumps forward by 5 s"},
+		{"variable", changedLoop("while (acc >= STEP) { game.update(STEP); acc -= STEP; }", "game.update(acc); acc = 0;"), "12--", "same step"},
+		{"no-alpha", changedLoop("acc / STEP", "1", "1 / 60", "1 / 240"), "123-", "uneven"},
+		{"no-update", changedLoop("game.update(STEP);", ""), "----", "never calls game.update"},
+		{"endless", changedLoop("acc -= STEP;", ""), "----", "without end"},
+		{"throws", changedLoop("last = now", "last = nov"), "----", "nov is not defined at loop.js:6"},
+		{"edited", rightLoop, "----", "game.js was changed"},
+		{"missing", "", "", "no such folder"},
+	}
+	dir := t.TempDir()
+	var names []string
+	for _, student := range class {
+		names = append(names, student.name)
+		switch student.name {
+		case "missing":
+		case "nested":
+			writeSubmission(t, filepath.Join(dir, "nested", "homework"), student.loop)
+		default:
+			writeSubmission(t, filepath.Join(dir, student.name), student.loop)
+		}
+	}
+	must(t, os.WriteFile(filepath.Join(dir, "edited", "game.js"), []byte("const game = { update() {}, render() {} };"), 0o600))
+
+	var complaints bytes.Buffer
+	cmd := command(t, "check --offline --json --csv marks.csv -o marks.html", names...)
+	cmd.Dir = dir
+	cmd.Stderr = &complaints
+	out, _ := cmd.Output() // The status is looked at below.
+	results := bytes.Split(bytes.TrimSpace(out), []byte("\n"))
+	if len(results) != len(class) || cmd.ProcessState.ExitCode() != 1 {
+		t.Fatalf("%d results, with status %d\n%s%s", len(results), cmd.ProcessState.ExitCode(), out, &complaints)
+	}
+	marks, err := os.ReadFile(filepath.Join(dir, "marks.csv"))
+	must(t, err)
+	rows, err := csv.NewReader(bytes.NewReader(marks)).ReadAll()
+	must(t, err)
+	for i, student := range class {
+		var result struct{ Stages []check.Stage }
+		must(t, json.Unmarshal(results[i], &result))
+		mark := []byte(strings.Repeat("-", len(result.Stages)))
+		for n, stage := range result.Stages {
+			if stage.Met {
+				mark[n] = "1234"[n]
+			}
+		}
+		problem := rows[i+1][8]
+		if string(mark) != student.mark || !strings.Contains(problem, student.problem) {
+			t.Errorf("%s has %q and %q, want %q and %q", student.name, mark, problem, student.mark, student.problem)
+		}
+	}
+	for _, want := range []string{
+		"submission,verdict,complete,stages_met,same_speed,survives_a_stall,fixed_step,smooth_motion,problem\n",
+		"\n'=right,same,yes,4,yes,yes,yes,yes,\n",
+	} {
+		if !bytes.Contains(marks, []byte(want)) {
+			t.Errorf("the CSV lacks %q:\n%s", want, marks)
+		}
+	}
+	page, err := os.ReadFile(filepath.Join(dir, "marks.html"))
+	must(t, err)
+	if !bytes.Contains(page, []byte("2 of 16 meet every stage")) || !bytes.Contains(page, []byte("Stage 2, survives a stall: After")) {
+		t.Errorf("the report lacks the count or a reason:\n%s", page)
+	}
+}
+
+func TestAStudentGoesFromTheStarterToAPass(t *testing.T) {
+	t.Parallel()
+	dir := filepath.Join(t.TempDir(), "work")
+	if out := loopscope(t, "homework", dir); !bytes.Contains(out, []byte("loopscope check ")) {
+		t.Errorf("it does not say what to do next:\n%s", out)
+	}
+	must(t, os.WriteFile(filepath.Join(dir, homework.LoopFile), []byte(rightLoop), 0o600))
+	if err := command(t, "homework", dir).Run(); err == nil {
+		t.Error("the starter was written a second time")
+	}
+	if out := loopscope(t, "check --offline", dir); !bytes.Contains(out, []byte("Stage 4, smooth motion: met")) {
+		t.Errorf("the stages are not shown:\n%s", out)
+	}
+}

@@ -1,0 +1,78 @@
+package cli
+
+import (
+	"encoding/csv"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/loopscope/loopscope/inspector/internal/judge/check"
+	"github.com/loopscope/loopscope/inspector/internal/judge/homework"
+	"github.com/loopscope/loopscope/inspector/internal/out/readable"
+)
+
+// stages shows one student's result.
+func (s *sheet) stages(r check.Result) {
+	s.row(r.Game + ": " + r.Outcome())
+	s.row()
+	for i, stage := range r.Stages {
+		if stage.Met {
+			s.row(fmt.Sprintf("Stage %d, %s: met", i+1, stage.Name))
+			continue
+		}
+		s.row(fmt.Sprintf("Stage %d, %s: not met", i+1, stage.Name))
+		s.paragraph("  ", stage.Why)
+	}
+}
+
+// class has a row for each submission, and then the first problem of each that falls short.
+func (s *sheet) class(results []check.Result) {
+	names := homework.StageNames()
+	s.row(slices.Concat([]string{"submission"}, names, []string{"met"})...)
+	var complete int
+	for _, r := range results {
+		met := fmt.Sprintf("%d/%d", r.StagesMet(), len(names))
+		s.row(slices.Concat([]string{r.Game}, r.StageCells(len(names)), []string{met})...)
+	}
+	for _, r := range results {
+		if r.IsCompleteAssignment() {
+			complete++
+			continue
+		}
+		s.row()
+		s.row(r.Game)
+		s.paragraph("  ", r.FirstProblem())
+	}
+	s.row()
+	s.row(fmt.Sprintf("%d of %d meet every stage.", complete, len(results)))
+}
+
+// writeMarks writes a CSV with a row for each result. Its columns are a promise to users.
+func writeMarks(w io.Writer, results []check.Result) error {
+	names := homework.StageNames()
+	header := []string{"submission", "verdict", "complete", "stages_met"}
+	for _, name := range names {
+		header = append(header, strings.ReplaceAll(name, " ", "_"))
+	}
+	rows := [][]string{append(header, "problem")}
+	for _, r := range results {
+		complete := "no"
+		if r.IsCompleteAssignment() {
+			complete = "yes"
+		}
+		cells := []string{withoutFormulas(r.Game), string(r.Verdict), complete, strconv.Itoa(r.StagesMet())}
+		rows = append(rows, slices.Concat(cells, r.StageCells(len(names)), []string{withoutFormulas(r.FirstProblem())}))
+	}
+	return csv.NewWriter(w).WriteAll(rows)
+}
+
+// formulaStart also looks after a semicolon, where a spreadsheet in many countries starts a new cell.
+var formulaStart = regexp.MustCompile(`(^|;)([\s"]*[=+\-@])`)
+
+// withoutFormulas makes a spreadsheet take a student's text as text.
+func withoutFormulas(text string) string {
+	return formulaStart.ReplaceAllString(readable.Line(text), "$1'$2")
+}

@@ -1,0 +1,67 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/loopscope/loopscope/inspector/internal/judge/check"
+	"github.com/loopscope/loopscope/inspector/internal/judge/homework"
+	"github.com/loopscope/loopscope/inspector/internal/out/readable"
+)
+
+func markTone(isGood bool) string {
+	if isGood {
+		return "good"
+	}
+	return "bad"
+}
+
+func ofAssignment(r check.Result) *page {
+	p := &page{
+		Title: gameName(r.Game), Subtitle: "was marked on modelled displays.",
+		Verdict: r.Outcome(), Tone: markTone(r.Passes()), Summary: "The homework is done when every stage is met.",
+	}
+	for i, stage := range r.Stages {
+		s := section{Heading: fmt.Sprintf("Stage %d: %s", i+1, stage.Name), Verdict: "met", Tone: markTone(stage.Met)}
+		if !stage.Met {
+			s.Verdict = "not met"
+			s.Texts = []string{stage.Why}
+		}
+		p.Sections = append(p.Sections, s)
+	}
+	return p
+}
+
+// ofClass has a row for each submission, and then the reasons of those that fall short.
+func ofClass(results []check.Result) *page {
+	names := homework.StageNames()
+	overview := section{Heading: "Marks", Table: &table{Head: slices.Concat([]string{"submission"}, names, []string{"stages met"})}}
+	var details []section
+	for _, r := range results {
+		met := fmt.Sprintf("%d of %d", r.StagesMet(), len(names))
+		cells := slices.Concat([]string{gameName(r.Game)}, r.StageCells(len(names)), []string{met})
+		overview.Table.Rows = append(overview.Table.Rows, row{Cells: cells, Tone: markTone(r.IsCompleteAssignment())})
+		if !r.IsCompleteAssignment() {
+			details = append(details, section{Heading: gameName(r.Game), Verdict: met, Tone: "bad", Texts: reasonsOf(r)})
+		}
+	}
+	return &page{
+		Title: readable.Count(len(results), "submission"), Subtitle: "were marked on modelled displays.",
+		Verdict: fmt.Sprintf("%d of %d meet every stage", len(results)-len(details), len(results)), Tone: markTone(len(details) == 0),
+		Summary:  "Each loop is judged by how it behaves, and not by its code.",
+		Sections: append([]section{overview}, details...),
+	}
+}
+
+func reasonsOf(r check.Result) []string {
+	if r.Verdict == check.Unknown || !r.IsAssignment() {
+		return []string{r.FirstProblem()}
+	}
+	var reasons []string
+	for i, stage := range r.Stages {
+		if !stage.Met {
+			reasons = append(reasons, fmt.Sprintf("Stage %d, %s: %s", i+1, stage.Name, stage.Why))
+		}
+	}
+	return reasons
+}
