@@ -8,6 +8,7 @@ import (
 
 	"github.com/loopscope/loopscope/inspector/internal/in/source"
 	"github.com/loopscope/loopscope/inspector/internal/judge/check"
+	"github.com/loopscope/loopscope/inspector/internal/judge/homework"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/presets"
@@ -112,6 +113,19 @@ func (g *Game) Attach(text string) error {
 		return launched{target: target, source: connected, err: err}
 	})
 	return nil
+}
+
+// AttachHomework writes the homework's starter into a folder, unless that has it already, and attaches it.
+func (g *Game) AttachHomework(folder string) error {
+	if folder == "" {
+		return errors.New("name a folder")
+	}
+	if _, begun := homework.Find(folder); !begun {
+		if err := homework.WriteStarter(folder); err != nil {
+			return err
+		}
+	}
+	return g.Attach(folder)
 }
 
 func (g *Game) poll() {

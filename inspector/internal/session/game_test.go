@@ -229,3 +229,22 @@ func TestAnEmbeddingProgramGoesBackToItsOwnGame(t *testing.T) {
 		t.Errorf("%+v, %+v", s.running(), s.Run.About())
 	}
 }
+
+func TestHomeworkIsWrittenOnceAndThenOnlyOpened(t *testing.T) {
+	s := start(t, Options{Finder: newFakeGames(t)})
+	folder := filepath.Join(t.TempDir(), "homework")
+	loop := filepath.Join(folder, "loop.js")
+	must(t, s.Game.AttachHomework(folder))
+	s.await(t, "the homework", func() bool { return s.Game.Text() == folder })
+	must(t, os.WriteFile(loop, []byte("mine"), 0o644))
+	must(t, s.Game.AttachHomework(folder))
+	if kept, _ := os.ReadFile(loop); string(kept) != "mine" {
+		t.Errorf("the student's loop is now %q", kept)
+	}
+
+	otherGame := t.TempDir()
+	must(t, os.WriteFile(filepath.Join(otherGame, "index.html"), []byte("<canvas>"), 0o644))
+	if err := s.Game.AttachHomework(otherGame); !errors.Is(err, os.ErrExist) {
+		t.Errorf("in another game's folder: %v", err)
+	}
+}

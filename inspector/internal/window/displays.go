@@ -55,6 +55,10 @@ func (p *displaysPanel) draw(r ui.Rect) {
 			p.drawOffer()
 			return
 		}
+		if result.IsAssignment() {
+			p.drawStages(result)
+			return
+		}
 		color := ui.Fault
 		switch result.Verdict {
 		case check.Same:
@@ -69,6 +73,24 @@ func (p *displaysPanel) draw(r ui.Rect) {
 		p.drawButtons(result)
 		p.drawNotes(result)
 	})
+}
+
+func (p *displaysPanel) drawStages(result *check.Result) {
+	ui.Heading.Paragraph("Homework: "+result.Outcome(), ui.Ink)
+	p.drawButtons(result)
+	for i, stage := range result.Stages {
+		name := fmt.Sprintf("Stage %d, %s: ", i+1, stage.Name)
+		if stage.Met {
+			ui.Strong.Paragraph(name+"met", ui.Ink)
+			continue
+		}
+		ui.Strong.Paragraph(name+"not met", ui.Fault)
+		ui.Body.Paragraph(stage.Why, ui.Ink)
+	}
+	if len(result.Displays) > 0 {
+		p.drawTable(result)
+	}
+	ui.Small.Paragraph("This is the result of the last check. After you save loop.js, check again.", ui.Muted)
 }
 
 func (p *displaysPanel) drawTable(result *check.Result) {

@@ -122,6 +122,15 @@ func (f *fileDialogs) askToSaveSummary(summary string) {
 		func(path string, replace bool) error { return f.exports.WriteText(summary, path, replace) })
 }
 
+func (f *fileDialogs) askForHomework() {
+	d := &pathDialog{
+		prompt: "Name a folder for the homework: a small browser game whose loop is wrong. Its README.txt has the four stages. " +
+			"If the folder has your homework already, that opens, and no file is replaced.",
+		boxes: []pathBox{{label: "Folder", text: "homework"}}, takesFolder: holdsPage, wanted: never,
+	}
+	f.ask("Homework", "Open", d, func(bool) error { return f.game.AttachHomework(d.path(0)) })
+}
+
 // openDropped attaches a game, opens a file, or compares two, of which the older is from before.
 func (f *fileDialogs) openDropped(paths []string) error {
 	switch {

@@ -162,6 +162,9 @@ func (m *menuBar) learnMenu(lessons []session.LessonEntry) {
 	}
 	files := m.commands.files
 	group(command{
+		label: "Homework...", hint: "A game whose loop you fix, in four stages",
+		whyNot: m.commands.attach().whyNot, do: files.askForHomework,
+	}, command{
 		label: "Save a summary...", hint: "Your progress as a text file, to hand in",
 		do: func() { files.askToSaveSummary(m.progress.Summary(lessons)) },
 	})

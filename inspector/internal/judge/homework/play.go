@@ -24,8 +24,8 @@ const (
 	// stall is about what a glance at another tab takes.
 	stall = 5 * time.Second
 
-	// hangLimit is real time, and over ten times what a run takes, so that a busy machine fails nobody.
-	hangLimit = 8 * time.Second
+	// hangLimit is real time. A run takes under a second, or some seconds on a busy machine, which must fail nobody.
+	hangLimit = 20 * time.Second
 )
 
 // run is the loop's behaviour on one display.
