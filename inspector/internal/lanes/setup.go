@@ -127,6 +127,9 @@ func (s Setup) Start(spec Spec) (*loopcore.Loop, error) {
 	return loop, nil
 }
 
+// PageLength is how long a lesson's page is modelled, as by "loopscope run".
+const PageLength = 10 * time.Second
+
 // Model runs a lane flat out on the modelled clock, with no drawing, and hands
 // each frame to the observers.
 func (s Setup) Model(ctx context.Context, spec Spec, length time.Duration, observers ...func(*loopcore.Report)) error {

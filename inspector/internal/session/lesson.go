@@ -201,7 +201,7 @@ func (l *Lesson) poll() {
 	view := l.run.View()
 	view.Until = 0
 	if page != nil && page.Stops {
-		view.Until = lessons.PageLength
+		view.Until = lanes.PageLength
 	}
 	if view != l.run.View() {
 		l.run.SetView(view)

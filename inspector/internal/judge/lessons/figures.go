@@ -10,16 +10,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
 	"github.com/loopscope/loopscope/inspector/internal/judge/stats"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
 	"github.com/loopscope/loopscope/loopcore"
 )
-
-// PageLength is how long a page is modelled, as by "loopscope run".
-const PageLength = 10 * time.Second
 
 // figures is each lane's numbers, by name. docs/teaching.md lists them.
 type figures []map[string]float64
@@ -33,7 +29,7 @@ func measure(ctx context.Context, setup lanes.Setup) (figures, error) {
 	for _, spec := range specs {
 		var c stats.Collector
 		analyzer := findings.NewAnalyzer(setup, spec)
-		if err := setup.Model(ctx, spec, PageLength, c.Add, analyzer.Add); err != nil {
+		if err := setup.Model(ctx, spec, lanes.PageLength, c.Add, analyzer.Add); err != nil {
 			return nil, err
 		}
 		named := nameFigures(c.Figures(), spec)

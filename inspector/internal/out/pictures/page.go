@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/loopscope/loopscope/inspector/internal/judge/lessons"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
 	"github.com/loopscope/loopscope/inspector/internal/out/readable"
 	"github.com/loopscope/loopscope/inspector/internal/out/slides"
@@ -84,7 +83,7 @@ func OfPage(ctx context.Context, setup lanes.Setup, page *presets.Page, width in
 	}
 	// A run that stops shows the counts that its page speaks of.
 	if page.Stops {
-		s.end = lessons.PageLength
+		s.end = lanes.PageLength
 	}
 	var still bytes.Buffer
 	err = s.Write(ctx, &still)
