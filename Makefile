@@ -13,17 +13,20 @@ EBITENGINE = $(shell go list ./loopcore/ebitenscope ./cmd/examples/ebitengine)
 RECKONING = $(shell go list ./inspector/internal/judge/findings ./inspector/internal/judge/diff)
 
 SOURCES := cmd inspector loopcore presets widgets
-C_FILES = $(shell find $(SOURCES) -name '*.[ch]')
+C_FILES = $(shell find $(SOURCES) .ci/wine -name '*.[ch]')
 
 # This is a module of its own.
 API := cmd/internal/api
+
+# giu's libraries need macOS 15.0. Without this, a program would demand the builder's own version.
+export MACOSX_DEPLOYMENT_TARGET ?= 15.0
 
 # The JavaScript tools. npm writes .package-lock.json last, so that marks a whole install.
 JS := .ci/js
 JS_TOOLS := $(JS)/node_modules/.bin
 JS_INSTALLED := $(JS)/node_modules/.package-lock.json
 
-.PHONY: run build test lint cross bench soak fuzz dist pictures
+.PHONY: run build test test-windows lint cross bench soak fuzz dist pictures
 
 run:
 	@if [ "$$(uname)" = Linux ] && [ -z "$$DISPLAY$$WAYLAND_DISPLAY" ]; then \
@@ -48,11 +51,17 @@ test:
 	go test $(GUI)
 	cd $(API) && go test -count=1 .
 
+test-windows:
+	@bash .ci/packages wine
+	@echo "The first build of the window for Windows takes about 10 minutes."
+	xvfb-run --auto-servernum bash .ci/test-windows $(PURE)
+
 # An npm package may hold Go files. The go tools skip .ci for its dot, but gofmt must be given its folders.
 lint: $(LINT) $(JS_INSTALLED)
 	@bash .ci/packages lint
 	@unformatted=$$(gofmt -l $(SOURCES)); [ -z "$$unformatted" ] || { echo "gofmt would change: $$unformatted"; exit 1; }
 	go vet ./...
+	CGO_ENABLED=0 GOOS=windows go vet $(PURE)
 	go run ./cmd/internal/plainlint $(SOURCES)
 	$(LINT) run ./...
 	cd $(API) && go vet . && $(LINT) run .
@@ -90,9 +99,10 @@ fuzz:
 	go test -run '^$$' -fuzz FuzzRead $(FUZZ) ./loopcore/recording
 	go test -run '^$$' -fuzz FuzzMessages $(FUZZ) ./loopcore/remote
 
+# "make dist SYSTEM=windows" builds the Windows archive on Linux.
 dist:
-	@bash .ci/packages run
-	bash .ci/dist
+	@bash .ci/packages $(if $(filter windows,$(SYSTEM)),windows,run)
+	bash .ci/dist $(SYSTEM)
 
 pictures: build
 	@bash .ci/packages pictures

@@ -259,3 +259,40 @@ func BenchmarkZone(b *testing.B) {
 		})
 	}
 }
+
+// shortWorker has a zone of some tens of microseconds.
+type shortWorker struct {
+	loopcore.Probe
+	sum float64
+}
+
+func (g *shortWorker) Update(float64) {
+	defer g.Zone("short").End()
+	for i := range 20000 {
+		g.sum += math.Sqrt(float64(i))
+	}
+}
+
+func (*shortWorker) Render(*loopcore.Canvas, float64) {}
+
+// A clock that moves in ticks gives a short zone either nothing or a whole tick.
+func TestAShortZoneIsNeitherNothingNorATick(t *testing.T) {
+	r := newRig(t, &shortWorker{}, "fps=60 loop=fixed")
+	r.Trace()
+	var lengths []time.Duration
+	r.Observe(func(report *loopcore.Report) {
+		for _, z := range report.Zones {
+			lengths = append(lengths, z.Length)
+		}
+	})
+	r.RunUntil(background, 5*time.Second)
+	if len(lengths) == 0 || slices.Min(lengths) <= 0 {
+		t.Errorf("the zones took %v", lengths)
+	}
+}
+
+func TestTheClockAllocatesNothing(t *testing.T) {
+	if count := testing.AllocsPerRun(100, func() { loopcore.Monotonic() }); count != 0 {
+		t.Errorf("a read makes %v allocations", count)
+	}
+}

@@ -1,10 +1,16 @@
-//go:build !linux
+//go:build !linux && !windows
 
 package loopcore
 
 import "time"
 
-// spinMargin covers the half millisecond by which Windows's timers can be late.
-const spinMargin = 600 * time.Microsecond
+// These are assumed, and not measured. They allow for a timer that wakes in whole milliseconds.
+const (
+	goTimerLateness = 2500 * time.Microsecond
+	widestMargin    = 2 * time.Millisecond
+)
 
-func sleep(d time.Duration) { time.Sleep(d) }
+// sleeper uses Go's timers. The zero value is ready.
+type sleeper struct{}
+
+func (*sleeper) sleep(d time.Duration) { time.Sleep(d) }

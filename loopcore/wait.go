@@ -6,53 +6,67 @@ import (
 	"time"
 )
 
-var epoch = time.Now()
-
-// monotonic is one read of the clock; time.Now is two.
-func monotonic() time.Duration { return time.Since(epoch) }
-
 const (
-	// coarseMargin is how late a Go timer can be.
-	coarseMargin = 2500 * time.Microsecond
-	// coarseLeast is the shortest wait that is worth a timer's extra wake-up.
-	// A command is heard this much later at worst.
-	coarseLeast = 5 * time.Millisecond
+	// longestSleep is how long a command can go unheard. It is also under the
+	// 10 ms after which Go's runtime takes an interest in a sleeping thread.
+	longestSleep = 5 * time.Millisecond
+	// longWait is the time from which one Go timer costs less than a row of sleeps.
+	longWait = goTimerLateness + 4*longestSleep
 )
 
-// waiter meets deadlines in three stages: a timer that a context can cut
-// short, a precise sleep, and a short spin.
-type waiter struct{ timer *time.Timer }
+// waiter meets deadlines. It sleeps for as long as it dares, and spins for the rest.
+type waiter struct {
+	timer   *time.Timer
+	sleeper sleeper
+	margin  margin
+}
 
 // until returns the time at which it stopped waiting, and false if that was
 // because the context ended.
 func (w *waiter) until(ctx context.Context, deadline time.Duration) (time.Duration, bool) {
 	now := monotonic()
-	if deadline-now > 2*spinMargin {
-		// A goroutine that never yields is preempted every 10 ms, which sets the
-		// runtime's monitor polling and doubles the processor time.
-		runtime.Gosched()
+	if deadline-now > longWait {
+		if !w.doze(ctx, deadline-now-goTimerLateness) {
+			return monotonic(), false
+		}
 		now = monotonic()
 	}
-	if deadline-now > coarseLeast {
-		coarse := deadline - now - coarseMargin
-		if w.timer == nil {
-			w.timer = time.NewTimer(coarse)
-		} else {
-			w.timer.Reset(coarse)
+	for wake := deadline - w.margin.length(); now < wake; now = monotonic() {
+		if wake-now > longestSleep && ctx.Err() != nil {
+			return now, false
 		}
-		select {
-		case <-w.timer.C:
-			now = monotonic()
-		case <-ctx.Done():
-			w.timer.Stop()
-			return monotonic(), false
+		runtime.Gosched()
+		now = monotonic()
+		if wake-now > longestSleep {
+			w.sleeper.sleep(longestSleep)
+		} else if wake > now {
+			w.sleeper.sleep(wake - now)
+			w.margin.learn(monotonic() - wake)
 		}
 	}
 	for now < deadline {
-		if rest := deadline - now - spinMargin; rest > 0 {
-			sleep(rest)
-		}
 		now = monotonic()
 	}
 	return now, true
 }
+
+// doze waits roughly, and returns false if the context ended first.
+func (w *waiter) doze(ctx context.Context, length time.Duration) bool {
+	if w.timer == nil {
+		w.timer = time.NewTimer(length)
+	} else {
+		w.timer.Reset(length)
+	}
+	select {
+	case <-w.timer.C:
+		return true
+	case <-ctx.Done():
+		w.timer.Stop()
+		return false
+	}
+}
+
+type margin struct{}
+
+func (*margin) length() time.Duration { return widestMargin }
+func (*margin) learn(time.Duration)   {}

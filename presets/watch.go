@@ -76,12 +76,26 @@ func (w *watch) look() Change {
 	return c
 }
 
+// drain turns any number of events into one hint, until the watcher is closed. It needs
+// a goroutine of its own: on Windows, Add and Close wait while events are unread.
+func drain(watcher *fsnotify.Watcher, hints chan<- struct{}) {
+	for isOpen := true; isOpen; {
+		select {
+		case _, isOpen = <-watcher.Events:
+		case _, isOpen = <-watcher.Errors: //nolint:errcheck // An overflow is as good a hint as any.
+		}
+		select {
+		case hints <- struct{}{}:
+		default:
+		}
+	}
+}
+
 // run sends each new state once it has stayed the same for long enough.
 func (w *watch) run(ctx context.Context, changes chan<- Change) {
-	var events <-chan fsnotify.Event
-	var errs <-chan error
+	hints := make(chan struct{}, 1)
 	if w.notify != nil {
-		events, errs = w.notify.Events, w.notify.Errors
+		go drain(w.notify, hints)
 	}
 	var sent, seen *Change
 	var seenSince time.Time
@@ -92,8 +106,7 @@ func (w *watch) run(ctx context.Context, changes chan<- Change) {
 		select {
 		case <-ctx.Done():
 			return
-		case <-events:
-		case <-errs: //nolint:errcheck // an overflow, or the like: a hint as good as any other
+		case <-hints:
 		case <-timer.C:
 			now := w.look()
 			if seen == nil || !now.equal(*seen) {

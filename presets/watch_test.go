@@ -94,6 +94,22 @@ func TestAFloodOfEventsHidesNothing(t *testing.T) {
 	await(t, changes, reads("last"))
 }
 
+// On Windows, the watch would hang if it added a folder while events were unread.
+func TestBurstsOfChangesDoNotStopTheWatch(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "p.toml")
+	changes := presets.Watch(t.Context(), filepath.Dir(file), file)
+	for burst := range 5 {
+		// This lasts through several looks at the folder.
+		for began := time.Now(); time.Since(began) < 150*time.Millisecond; {
+			for i := range 100 {
+				write(t, file+strconv.Itoa(i), "noise")
+			}
+		}
+		write(t, file, strconv.Itoa(burst))
+		await(t, changes, reads(strconv.Itoa(burst)))
+	}
+}
+
 func TestTheListAndAMissingFileAreReported(t *testing.T) {
 	file, changes := watchLink(t)
 	write(t, filepath.Join(filepath.Dir(file), "new.toml"), "")

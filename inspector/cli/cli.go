@@ -41,6 +41,8 @@ func Main(args []string) int {
 	// With this, a closed pipe is a write error, and our files get completed.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
+	// On Windows, cobra would otherwise refuse a double click.
+	cobra.MousetrapHelpText = ""
 	root := rootCommand()
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(ctx)
@@ -51,7 +53,9 @@ func Main(args []string) int {
 	if errors.Is(err, context.Canceled) {
 		err = errors.New("interrupted")
 	}
-	fmt.Fprintln(os.Stderr, "loopscope:", readable.Lines(err.Error()))
+	message := readable.Lines(err.Error())
+	fmt.Fprintln(os.Stderr, "loopscope:", message)
+	showFailure(message)
 	if _, ok := errors.AsType[usageError](err); ok {
 		fmt.Fprintf(os.Stderr, "See \"%s --help\".\n", cmd.CommandPath())
 		return 2
@@ -76,7 +80,7 @@ func rootCommand() *cobra.Command {
 // withoutClosedPipes keeps the failures among errors. That the reader of our
 // output has seen enough is none.
 func withoutClosedPipes(err error) error {
-	if !errors.Is(err, syscall.EPIPE) {
+	if !isClosedPipe(err) {
 		return err
 	}
 	var rest error
@@ -90,7 +94,7 @@ func withoutClosedPipes(err error) error {
 
 // unheard reports whether a run may stop, as its pipe is closed and no verdict is due.
 func unheard(cmd *cobra.Command, err error) bool {
-	return errors.Is(err, syscall.EPIPE) && !cmd.Flags().Changed("fail-on")
+	return isClosedPipe(err) && !cmd.Flags().Changed("fail-on")
 }
 
 func buildVersion() string {

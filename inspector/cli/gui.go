@@ -12,5 +12,6 @@ import (
 
 // showWindow is the commands' only link to giu. With a length of 0, the window stays open.
 func showWindow(ctx context.Context, s *session.Session, length time.Duration) error {
+	leaveOwnConsole()
 	return window.Show(ctx, s, window.Options{Duration: length})
 }

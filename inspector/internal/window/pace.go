@@ -1,8 +1,9 @@
 package window
 
-// GLFW is linked in with giu's backend, which does not hand this function on.
+// GLFW is linked in with giu's backend, which does not hand these functions on.
 
 // void glfwWaitEventsTimeout(double seconds);
+// double glfwGetTime(void);
 import "C"
 
 import (
@@ -29,15 +30,22 @@ func (a *app) doze() {
 
 // throttle holds the window to 60 frames a second, unless vsync paces it.
 type throttle struct {
-	last   time.Time
+	last   time.Duration
 	probes []time.Duration
 	floor  time.Duration
 }
 
 const vsyncProbes = 40
 
+// preciseTime reads GLFW's clock. On Windows, Go's is too coarse to recognise a monitor's rate.
+func preciseTime() time.Duration {
+	return time.Duration(float64(C.glfwGetTime()) * float64(time.Second))
+}
+
 func (t *throttle) wait() {
-	took, floor := time.Since(t.last), t.floor
+	now := preciseTime()
+	took := now - t.last
+	floor := t.floor
 	if len(t.probes) < vsyncProbes {
 		t.probes = append(t.probes, took)
 		if len(t.probes) == vsyncProbes {
@@ -45,11 +53,11 @@ func (t *throttle) wait() {
 		}
 	}
 	if took >= floor {
-		t.last = time.Now()
+		t.last = now
 		return
 	}
 	time.Sleep(floor - took)
-	t.last = t.last.Add(floor)
+	t.last += floor
 }
 
 // floorAfter looks at unthrottled frames. If they keep to the rate of a monitor,

@@ -76,11 +76,10 @@ func (a *app) runWindow(ctx context.Context, o Options) error {
 	if err != nil {
 		return err
 	}
+	restoreTimers := sharpenTimers()
+	defer restoreTimers()
 	setUpImgui()
-	a.monitorScale = max(imgui.CurrentStyle().FontScaleDpi(), 1)
-	if runtime.GOOS == "darwin" { // it scales the whole framebuffer itself
-		a.monitorScale = 1
-	}
+	a.monitorScale = scaleOfMonitor()
 	if a.monitorScale > 1 {
 		w.SetSize(int(float32(a.prefs.Width)*a.monitorScale), int(float32(a.prefs.Height)*a.monitorScale))
 	}

@@ -1,22 +1,122 @@
 package process
 
 import (
+	"errors"
+	"fmt"
 	"os"
 	"os/exec"
+	"runtime"
 	"strconv"
+	"syscall"
+	"unsafe"
+
+	"golang.org/x/sys/windows"
 )
 
-// taskkill follows the tree of children, for as long as its root lives.
+// group is a game and its children, held in a job. The job does not end them
+// when it is closed, so the game runs on if we die.
+type group struct {
+	leader *os.Process
+	job    windows.Handle
+}
 
-// Isolate has nothing to do here.
-func Isolate(*exec.Cmd) {}
+// Isolate keeps our Ctrl-C from a command, and lets it be asked to stop by itself.
+func Isolate(cmd *exec.Cmd) {
+	flags := uint32(windows.CREATE_NEW_PROCESS_GROUP)
+	if !hasConsole() {
+		// A console program would otherwise open an empty console of its own.
+		flags |= windows.CREATE_NO_WINDOW
+	}
+	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: flags}
+}
 
-func lingers(*os.Process) bool { return false }
+// startGroup holds the game still until it is in the job, so that no child is missed.
+func startGroup(cmd *exec.Cmd) (*group, error) {
+	job, err := windows.CreateJobObject(nil, nil)
+	if err != nil {
+		return nil, fmt.Errorf("cannot make a job for its processes: %w", err)
+	}
+	g := &group{job: job}
+	runtime.AddCleanup(g, func(h windows.Handle) { _ = windows.CloseHandle(h) }, job)
+	Isolate(cmd)
+	cmd.SysProcAttr.CreationFlags |= windows.CREATE_SUSPENDED
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+	g.leader = cmd.Process
+	_ = cmd.Process.WithHandle(func(handle uintptr) {
+		// If the job refuses it, the game itself can still be ended.
+		_ = windows.AssignProcessToJobObject(job, windows.Handle(handle))
+	})
+	if err := resume(cmd.Process.Pid); err != nil {
+		g.kill()
+		_ = cmd.Wait() // It has been killed.
+		return nil, fmt.Errorf("cannot let it run: %w", err)
+	}
+	return g, nil
+}
 
-func ask(p *os.Process) { _ = exec.Command("taskkill", "/T", "/PID", strconv.Itoa(p.Pid)).Run() }
+// resume starts the one thread of a process that was made suspended.
+func resume(id int) error {
+	snapshot, err := windows.CreateToolhelp32Snapshot(windows.TH32CS_SNAPTHREAD, 0)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = windows.CloseHandle(snapshot) }()
+	entry := windows.ThreadEntry32{Size: uint32(unsafe.Sizeof(windows.ThreadEntry32{}))}
+	err = windows.Thread32First(snapshot, &entry)
+	for err == nil && int(entry.OwnerProcessID) != id {
+		err = windows.Thread32Next(snapshot, &entry)
+	}
+	if err != nil {
+		return err
+	}
+	thread, err := windows.OpenThread(windows.THREAD_SUSPEND_RESUME, false, entry.ThreadID)
+	if err != nil {
+		return err
+	}
+	_, err = windows.ResumeThread(thread)
+	return errors.Join(err, windows.CloseHandle(thread))
+}
 
-// KillGroup ends a process with all its children.
+// members returns the IDs of the processes that still run.
+func (g *group) members() []uintptr {
+	defer runtime.KeepAlive(g)
+	// This is JOBOBJECT_BASIC_PROCESS_ID_LIST, with room for far more processes than a game starts.
+	var list struct {
+		assigned, listed uint32
+		ids              [1024]uintptr
+	}
+	// With too many, it fails, but still lists as many as fit.
+	_ = windows.QueryInformationJobObject(g.job, windows.JobObjectBasicProcessIdList,
+		uintptr(unsafe.Pointer(&list)), uint32(unsafe.Sizeof(list)), nil)
+	return list.ids[:list.listed]
+}
+
+func (g *group) lingers() bool { return len(g.members()) > 0 }
+
+// ask closes the game's windows, as its player would. Ctrl-Break kills a program that
+// does not expect it, so only a game with no window gets that.
+func (g *group) ask() {
+	members := g.members()
+	if !closeWindowsOf(members) {
+		sendBreak(g.leader.Pid, members)
+	}
+}
+
+func (g *group) kill() {
+	defer runtime.KeepAlive(g)
+	_ = windows.TerminateJobObject(g.job, 1)
+	_ = g.leader.Kill()
+}
+
+// KillGroup ends a process that was isolated, with the children that it has while it lives.
 func KillGroup(p *os.Process) {
-	_ = exec.Command("taskkill", "/F", "/T", "/PID", strconv.Itoa(p.Pid)).Run()
+	// While the handle is open, the ID cannot have passed to another process.
+	_ = p.WithHandle(func(uintptr) {
+		killer := exec.Command("taskkill", "/F", "/T", "/PID", strconv.Itoa(p.Pid))
+		Isolate(killer)
+		_ = killer.Run()
+	})
 	_ = p.Kill()
 }

@@ -19,8 +19,9 @@ const (
 
 // Process is a game that was started. Its methods are safe on any goroutine.
 type Process struct {
-	cmd  *exec.Cmd
-	done chan struct{}
+	cmd   *exec.Cmd
+	group *group
+	done  chan struct{}
 	// gone is set once nothing of it is left. Its ID may then be someone else's.
 	gone atomic.Bool
 }
@@ -42,15 +43,15 @@ func Start(c Command) (*Process, error) {
 	cmd.Stdin = c.Input
 	cmd.Stdout, cmd.Stderr = c.Output, c.Output
 	cmd.WaitDelay = grace
-	Isolate(cmd)
-	if err := cmd.Start(); err != nil {
+	started, err := startGroup(cmd)
+	if err != nil {
 		return nil, err
 	}
-	p := &Process{cmd: cmd, done: make(chan struct{})}
+	p := &Process{cmd: cmd, group: started, done: make(chan struct{})}
 	go func() {
 		defer close(p.done)
 		_ = cmd.Wait() // Exit tells how it went.
-		p.gone.Store(!lingers(cmd.Process))
+		p.gone.Store(!p.group.lingers())
 	}()
 	return p, nil
 }
@@ -73,7 +74,7 @@ func (p *Process) HasChildren() bool {
 	if p.Exit() == nil || p.gone.Load() {
 		return false
 	}
-	p.gone.Store(!lingers(p.cmd.Process))
+	p.gone.Store(!p.group.lingers())
 	return !p.gone.Load()
 }
 
@@ -84,7 +85,7 @@ func (p *Process) End() {
 	if !p.alive() {
 		return
 	}
-	ask(p.cmd.Process)
+	p.group.ask()
 	deadline := time.Now().Add(grace)
 	for p.alive() && time.Now().Before(deadline) {
 		time.Sleep(endPoll)
@@ -95,7 +96,7 @@ func (p *Process) End() {
 // Kill ends the game and its children at once.
 func (p *Process) Kill() {
 	if p.alive() {
-		KillGroup(p.cmd.Process)
+		p.group.kill()
 	}
 	<-p.done
 	p.gone.Store(true)

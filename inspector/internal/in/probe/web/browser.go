@@ -49,9 +49,12 @@ func usualBrowsers() []string {
 			names = append(names, "/Applications/"+app+".app/Contents/MacOS/"+app)
 		}
 	case "windows":
-		for _, program := range []string{`Google\Chrome\Application\chrome.exe`, `Microsoft\Edge\Application\msedge.exe`} {
+		for _, program := range []string{`Google\Chrome\Application\chrome.exe`, `Chromium\Application\chrome.exe`, `Microsoft\Edge\Application\msedge.exe`} {
 			for _, variable := range []string{"ProgramFiles", "ProgramFiles(x86)", "LocalAppData"} {
-				names = append(names, filepath.Join(os.Getenv(variable), program))
+				// With no folder, the path would be looked for under our working folder.
+				if folder := os.Getenv(variable); folder != "" {
+					names = append(names, filepath.Join(folder, program))
+				}
 			}
 		}
 	}
@@ -117,13 +120,18 @@ func StartBrowser(ctx context.Context, o Options) (*Browser, error) {
 
 func (b *Browser) flags(program string) []chromedp.ExecAllocatorOption {
 	o := b.options
+	disabledFeatures := "Translate,BackForwardCache,MediaRouter,OptimizationHints"
+	if o.Offline || o.Isolate {
+		// WebRTC would otherwise announce names to the local network.
+		disabledFeatures += ",WebRtcHideLocalIpsWithMdns"
+	}
 	flags := []chromedp.ExecAllocatorOption{
 		chromedp.ExecPath(program),
 		chromedp.UserDataDir(filepath.Join(b.folder, "profile")),
 		chromedp.Env("TMPDIR=" + b.folder),
 		chromedp.WindowSize(o.Width, o.Height),
 		chromedp.Flag("password-store", "basic"),
-		chromedp.Flag("disable-features", "Translate,BackForwardCache,MediaRouter,OptimizationHints"),
+		chromedp.Flag("disable-features", disabledFeatures),
 		chromedp.ModifyCmdFunc(func(cmd *exec.Cmd) {
 			b.command = cmd
 			process.Isolate(cmd)

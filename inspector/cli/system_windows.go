@@ -1,0 +1,47 @@
+package cli
+
+import (
+	"errors"
+	"os"
+	"unsafe"
+
+	"github.com/inconshreveable/mousetrap"
+	"golang.org/x/sys/windows"
+	"golang.org/x/term"
+)
+
+// The program is built for the console, so that a terminal waits for it and gets
+// its output and its status. After a double click, it lets its console go.
+
+func isClosedPipe(err error) bool {
+	return errors.Is(err, windows.ERROR_BROKEN_PIPE) || errors.Is(err, windows.ERROR_NO_DATA)
+}
+
+// showFailure puts a message in a box after a double click, as no terminal will stay to show it.
+func showFailure(message string) {
+	if mousetrap.StartedByExplorer() {
+		_, _ = windows.MessageBox(0, windows.StringToUTF16Ptr(message), windows.StringToUTF16Ptr("loopscope"), windows.MB_ICONERROR)
+	}
+}
+
+// leaveOwnConsole closes a console that was opened for us alone. A terminal's is shared with its shell, and stays.
+func leaveOwnConsole() {
+	kernel32 := windows.NewLazySystemDLL("kernel32.dll")
+	var first uint32
+	users, _, _ := kernel32.NewProc("GetConsoleProcessList").Call(uintptr(unsafe.Pointer(&first)), 1)
+	if users != 1 {
+		return
+	}
+	// A game inherits these, and would not start with handles that have been closed.
+	nowhere, err := os.OpenFile(os.DevNull, os.O_RDWR, 0)
+	if err != nil {
+		return
+	}
+	for _, stream := range []**os.File{&os.Stdin, &os.Stdout, &os.Stderr} {
+		if term.IsTerminal(int((*stream).Fd())) {
+			_ = (*stream).Close()
+			*stream = nowhere
+		}
+	}
+	_, _, _ = kernel32.NewProc("FreeConsole").Call()
+}
