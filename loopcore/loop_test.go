@@ -275,15 +275,15 @@ func (f frameSignal) StartFrame(float64) {
 
 func TestPausedTimeIsNeverCredited(t *testing.T) {
 	r := newRig(t, nil, "clock=live fps=500")
-	began := time.Now()
+	began := loopcore.Monotonic()
 	r.RunUntil(background, 10*time.Millisecond)
 	r.do(t, loopcore.Pause)
-	paused := time.Now()
+	paused := loopcore.Monotonic()
 	time.Sleep(50 * time.Millisecond)
-	away := time.Since(paused)
+	away := loopcore.Monotonic() - paused
 	r.do(t, loopcore.Resume)
 	r.RunUntil(background, r.Status().Frame.Time+10*time.Millisecond)
-	if got, most := r.Status().Frame.Time, time.Since(began)-away; got > most {
+	if got, most := r.Status().Frame.Time, loopcore.Monotonic()-began-away; got > most {
 		t.Errorf("the loop counts %v, but ran for at most %v", got, most)
 	}
 }

@@ -3,6 +3,7 @@ package presets_test
 import (
 	"os"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"testing"
 	"time"
@@ -37,7 +38,17 @@ func reads(text string) func(presets.Change) bool {
 	return func(c presets.Change) bool { return string(c.Data) == text }
 }
 
-// saves are the ways in which a file gets new content. It starts as a link.
+// link returns false on a Windows that refuses links, and under Wine, which only pretends to make them.
+func link(t testing.TB, target, name string) bool {
+	err := os.Symlink(target, name)
+	if runtime.GOOS != "windows" {
+		must(t, err)
+	}
+	_, err = os.Readlink(name)
+	return err == nil
+}
+
+// saves are the ways in which a file gets new content. It starts as a link, where there are links.
 var saves = map[string]func(t testing.TB, file, text string){
 	"a write through a link": write,
 	"a rename over it": func(t testing.TB, file, text string) {
@@ -51,12 +62,19 @@ var saves = map[string]func(t testing.TB, file, text string){
 	"a link swapped": func(t testing.TB, file, text string) {
 		target := filepath.Join(t.TempDir(), "other")
 		write(t, target, text)
-		must(t, os.Symlink(target, file+"~"))
+		if !link(t, target, file+"~") {
+			t.Skip("this system makes no links")
+		}
 		must(t, os.Rename(file+"~", file))
 	},
 	"the folder made anew": func(t testing.TB, file, text string) {
 		must(t, os.RemoveAll(filepath.Dir(file)))
-		must(t, os.Mkdir(filepath.Dir(file), 0o755))
+		// Windows can keep the old folder's name until the watch has let go of it.
+		for deadline := time.Now().Add(30 * time.Second); os.Mkdir(filepath.Dir(file), 0o755) != nil; time.Sleep(time.Millisecond) {
+			if time.Now().After(deadline) {
+				t.Fatal("the folder cannot be made again")
+			}
+		}
 		write(t, file, text)
 	},
 }
@@ -65,7 +83,9 @@ func watchLink(t testing.TB) (file string, changes <-chan presets.Change) {
 	file = filepath.Join(t.TempDir(), "p.toml")
 	target := filepath.Join(t.TempDir(), "target")
 	write(t, target, "first")
-	must(t, os.Symlink(target, file))
+	if !link(t, target, file) {
+		write(t, file, "first")
+	}
 	changes = presets.Watch(t.Context(), filepath.Dir(file), file)
 	await(t, changes, reads("first"))
 	return file, changes

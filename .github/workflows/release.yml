@@ -10,24 +10,46 @@ permissions:
   contents: read
 
 jobs:
-  build:
+  # Debian 12 has glibc 2.36, so the Linux program runs on that and later. Windows is built from Linux too.
+  from-debian:
     strategy:
       fail-fast: false
       matrix:
-        # The oldest Ubuntu on offer, so that the program runs on its glibc and later.
-        os: [ubuntu-22.04, windows-latest, macos-latest, macos-15-intel]
+        system: [linux, windows]
+    runs-on: ubuntu-latest
+    container: debian:12
+    timeout-minutes: 60
+    steps:
+      - run: apt-get update -qq && apt-get install -y -qq --no-install-recommends ca-certificates git make
+      - uses: actions/checkout@v4
+      # The checkout belongs to another user, and Go asks git for its version.
+      - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
+      - uses: actions/setup-go@v5
+        with:
+          go-version-file: go.mod
+      - run: make dist SYSTEM=${{ matrix.system }}
+        env:
+          VERSION: ${{ github.ref_name }}
+      - uses: actions/upload-artifact@v4
+        with:
+          name: ${{ matrix.system }}
+          path: |
+            dist/*.tar.gz
+            dist/*.zip
+
+  macos:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [macos-latest, macos-15-intel]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 60
-    defaults:
-      run:
-        shell: bash
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-go@v5
         with:
           go-version-file: go.mod
-      - run: bash .ci/packages run
-      - run: bash .ci/dist
+      - run: make dist
         env:
           VERSION: ${{ github.ref_name }}
       - uses: actions/upload-artifact@v4
@@ -36,7 +58,7 @@ jobs:
           path: dist/*.tar.gz
 
   publish:
-    needs: build
+    needs: [from-debian, macos]
     runs-on: ubuntu-latest
     permissions:
       contents: write
@@ -44,7 +66,7 @@ jobs:
       - uses: actions/download-artifact@v4
         with:
           merge-multiple: true
-      - run: gh release create "$GITHUB_REF_NAME" ./*.tar.gz --repo "$GITHUB_REPOSITORY" --draft --notes "$NOTES"
+      - run: gh release create "$GITHUB_REF_NAME" ./*.tar.gz ./*.zip --repo "$GITHUB_REPOSITORY" --draft --notes "$NOTES"
         env:
           GH_TOKEN: ${{ github.token }}
-          NOTES: The window has been run on Linux on amd64 only. The Windows and macOS builds are untested, and unsigned.
+          NOTES: The Linux build is tested on amd64, and the Windows build under Wine. The macOS builds are untested. None is signed.

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/loopscope/loopscope/inspector/internal/testneeds"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/loopcore/remote"
 	"github.com/loopscope/loopscope/loopcore/scenes"
@@ -43,6 +44,7 @@ func (in *inspector) play(messages ...string) {
 }
 
 func TestTheProtocolsLeastFramesGiveNoFindingAndSilenceIsAHang(t *testing.T) {
+	testneeds.Interrupt(t)
 	t.Parallel()
 	path := filepath.Join(t.TempDir(), "run.lsr")
 	in := startInspector(t, "--record", path)

@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/loopscope/loopscope/inspector/internal/testneeds"
 )
 
 // These are timestep problems of kinds that game developers report, reduced to
@@ -242,6 +244,7 @@ func TestTheSameSeedGivesTheSameBytes(t *testing.T) {
 }
 
 func TestCtrlCLeavesCompleteFiles(t *testing.T) {
+	testneeds.Interrupt(t)
 	cmd := command(t, "run --live --duration 1h --csv -")
 	pipe, _ := cmd.StdoutPipe()
 	if err := cmd.Start(); err != nil {

@@ -17,6 +17,7 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe/web"
 	"github.com/loopscope/loopscope/inspector/internal/judge/check"
+	"github.com/loopscope/loopscope/inspector/internal/testneeds"
 )
 
 type checkedDisplay struct {
@@ -90,6 +91,7 @@ func writePage(t testing.TB, script string) string {
 // checkPages checks a page for each script in one browser, and the exit status against the verdicts.
 func checkPages(t *testing.T, flags []string, scripts ...string) []checked {
 	t.Helper()
+	testneeds.Browser(t)
 	args := slices.Clone(flags)
 	for _, script := range scripts {
 		args = append(args, writePage(t, script))
@@ -267,6 +269,7 @@ func TestCheckSaysWhyItCannotTell(t *testing.T) {
 }
 
 func TestCheckNamesAServersError(t *testing.T) {
+	testneeds.Browser(t)
 	server := httptest.NewServer(http.NotFoundHandler())
 	defer server.Close()
 	out, err := command(t, "check --offline", server.URL).Output()
@@ -358,6 +361,7 @@ func TestCheckGetsPastTheTitle(t *testing.T) {
 }
 
 func TestCheckRepeatsWithItsSeed(t *testing.T) {
+	testneeds.Browser(t)
 	// The seed decides the step, and so the judder.
 	page := writePage(t, context2D+`const step = 0.015 + Math.random() / 50;
 		eachFrame((dt) => { y += dt; pen.fillRect(100.5 * step * Math.floor(y / step), 0, 9, 9); });`)
@@ -374,6 +378,7 @@ func TestCheckRepeatsWithItsSeed(t *testing.T) {
 }
 
 func TestReadmeShowsTheExamplesVerdict(t *testing.T) {
+	testneeds.Browser(t)
 	readme, err := os.ReadFile("../../README.md")
 	must(t, err)
 	_, shown, found := strings.Cut(string(readme), "```\n$ loopscope check cmd/examples/browser\n")

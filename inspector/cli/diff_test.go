@@ -102,7 +102,7 @@ func TestDiffOfFoldersAndOfRunsThatAreNotAlike(t *testing.T) {
 		"too few frames to judge":   {"--fail-on", "worse", dir + "/old", short},
 		"takes only":                {"--fail-on", "hitch", short, short},
 		"no capture or recording":   {dir + "/empty", short},
-		"no such file":              {short, dir + "/missing.csv"},
+		"missing.csv: ":             {short, dir + "/missing.csv"},
 		"ends in .html":             {"-o", short, short, short},
 		"has no frame in that part": {"--from", "1h", short, short},
 	} {

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/loopscope/loopscope/inspector/internal/testneeds"
 )
 
 var update = flag.Bool("update", false, "rewrite the generated parts of the manual")
@@ -110,6 +112,7 @@ func TestTheGuideQuotesCodeThatCompiles(t *testing.T) {
 }
 
 func TestTheProtocolsPythonGameWorks(t *testing.T) {
+	testneeds.Program(t, "python3")
 	t.Parallel()
 	var s summary
 	out := loopscope(t, "attach --headless --json -- python3 -c", blocks(read(t, "docs/protocol.md"), "python")[0])

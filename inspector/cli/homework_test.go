@@ -11,6 +11,7 @@ import (
 
 	"github.com/loopscope/loopscope/inspector/internal/judge/check"
 	"github.com/loopscope/loopscope/inspector/internal/judge/homework"
+	"github.com/loopscope/loopscope/inspector/internal/testneeds"
 )
 
 const rightLoop = `
@@ -49,6 +50,7 @@ func writeSubmission(t *testing.T, folder, loop string) {
 }
 
 func TestAClassIsMarkedByBehaviour(t *testing.T) {
+	testneeds.Browser(t)
 	t.Parallel()
 	// A mark has the number of each stage that is met. The problem is a part of the first reason.
 	class := []struct{ name, loop, mark, problem string }{
@@ -126,6 +128,7 @@ func TestAClassIsMarkedByBehaviour(t *testing.T) {
 }
 
 func TestAStudentGoesFromTheStarterToAPass(t *testing.T) {
+	testneeds.Browser(t)
 	t.Parallel()
 	dir := filepath.Join(t.TempDir(), "work")
 	if out := loopscope(t, "homework", dir); !bytes.Contains(out, []byte("loopscope check ")) {

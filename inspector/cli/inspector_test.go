@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"os/signal"
 	"slices"
 	"strings"
 	"testing"
@@ -24,21 +23,18 @@ import (
 // inspector is "attach --headless", for a test that plays the game's part. Its
 // command is a launcher that lives until finish, so no test waits a fixed time.
 type inspector struct {
-	t        *testing.T
-	cmd      *exec.Cmd
-	address  string
-	out      bytes.Buffer
-	stderr   *bufio.Reader
-	launcher *os.Process
+	t       *testing.T
+	cmd     *exec.Cmd
+	address string
+	out     bytes.Buffer
+	stderr  *bufio.Reader
+	stdin   io.Closer // The launcher reads this.
 }
 
-// launcherMain stands in for a game: it tells the test the address and its own
-// ID, and ends well when it is interrupted.
+// launcherMain stands in for a game: it tells the test the address, and ends well when its input does.
 func launcherMain() {
-	interrupted := make(chan os.Signal, 1)
-	signal.Notify(interrupted, os.Interrupt)
-	fmt.Println(os.Getenv(remote.AddrVariable), os.Getpid())
-	<-interrupted
+	fmt.Println(os.Getenv(remote.AddrVariable))
+	_, _ = io.Copy(io.Discard, os.Stdin)
 }
 
 func startInspector(t *testing.T, flags ...string) *inspector {
@@ -47,14 +43,13 @@ func startInspector(t *testing.T, flags ...string) *inspector {
 	in.cmd.Stdout = &in.out
 	pipe, err := in.cmd.StderrPipe()
 	must(t, err)
+	in.stdin, err = in.cmd.StdinPipe()
+	must(t, err)
 	must(t, in.cmd.Start())
+	t.Cleanup(func() { _ = in.stdin.Close() })
 	in.stderr = bufio.NewReader(pipe)
-	var id int
-	_, err = fmt.Fscanln(in.stderr, &in.address, &id)
+	_, err = fmt.Fscanln(in.stderr, &in.address)
 	must(t, err)
-	in.launcher, err = os.FindProcess(id)
-	must(t, err)
-	t.Cleanup(func() { _ = in.launcher.Kill() })
 	return in
 }
 
@@ -68,7 +63,7 @@ type outcome struct {
 // finish ends the launcher, and with that the inspector.
 func (in *inspector) finish() outcome {
 	in.t.Helper()
-	must(in.t, in.launcher.Signal(os.Interrupt))
+	must(in.t, in.stdin.Close())
 	return in.wait()
 }
 

@@ -36,6 +36,7 @@ func TestScripts(t *testing.T) {
 		Dir: "testdata",
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("XDG_CONFIG_HOME", env.WorkDir+"/config")
+			env.Setenv("AppData", env.WorkDir+"/config")
 			cache, _ := os.UserCacheDir() // With none, a command runs without the probe.
 			env.Setenv("XDG_CACHE_HOME", cache)
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
@@ -58,7 +59,8 @@ func TestScripts(t *testing.T) {
 
 func command(t *testing.T, line string, more ...string) *exec.Cmd {
 	cmd := exec.CommandContext(t.Context(), "loopscope", append(strings.Fields(line), more...)...)
-	cmd.Env = append(os.Environ(), "XDG_CONFIG_HOME="+t.TempDir(), "GORACE=atexit_sleep_ms=0")
+	config := t.TempDir()
+	cmd.Env = append(os.Environ(), "XDG_CONFIG_HOME="+config, "AppData="+config, "GORACE=atexit_sleep_ms=0")
 	return cmd
 }
 

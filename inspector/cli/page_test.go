@@ -17,6 +17,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"github.com/loopscope/loopscope/inspector/internal/testneeds"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/loopcore/recording"
 )
@@ -181,6 +182,7 @@ func TestALongRunsReportIsSmallAndShowsEachSpike(t *testing.T) {
 }
 
 func openBrowser(t *testing.T) context.Context {
+	testneeds.Browser(t)
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.Flag("disable-component-update", true))
 	if os.Geteuid() == 0 {
 		options = append(options, chromedp.NoSandbox)

@@ -19,9 +19,12 @@ func isClosedPipe(err error) bool {
 
 // showFailure puts a message in a box after a double click, as no terminal will stay to show it.
 func showFailure(message string) {
-	if mousetrap.StartedByExplorer() {
-		_, _ = windows.MessageBox(0, windows.StringToUTF16Ptr(message), windows.StringToUTF16Ptr("loopscope"), windows.MB_ICONERROR)
+	if !mousetrap.StartedByExplorer() {
+		return
 	}
+	leaveOwnConsole()
+	title := windows.StringToUTF16Ptr("loopscope cannot go on")
+	_, _ = windows.MessageBox(0, windows.StringToUTF16Ptr(message), title, windows.MB_ICONERROR)
 }
 
 // leaveOwnConsole closes a console that was opened for us alone. A terminal's is shared with its shell, and stays.

@@ -208,6 +208,20 @@ func (p *Presets) unwatch() {
 	}
 }
 
+// close waits until the watch has let go of its folders, which Windows cannot remove before then.
+func (p *Presets) close() {
+	p.unwatch()
+	// A watch that is stuck on a network drive must not keep the program open.
+	patience := time.After(2 * time.Second)
+	for isOpen := p.changes != nil; isOpen; {
+		select {
+		case _, isOpen = <-p.changes:
+		case <-patience:
+			return
+		}
+	}
+}
+
 func (p *Presets) poll() {
 	select {
 	case c := <-p.changes:

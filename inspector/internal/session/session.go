@@ -151,7 +151,7 @@ func (s *Session) Poll() {
 
 // Close stops everything, waits for the games that are still ending, and completes the output files.
 func (s *Session) Close() error {
-	s.Presets.unwatch()
+	s.Presets.close()
 	s.Files.cancel()
 	s.Game.launching.Cancel()
 	s.Check.Cancel()

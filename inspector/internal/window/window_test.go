@@ -5,9 +5,9 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
-	"os/signal"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -78,8 +78,13 @@ func beSubject(preset string) error {
 		_ = json.NewEncoder(os.Stdout).Encode(now)
 		clear(ui.Spots)
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	// The end of its input closes it, as a signal would not reach it under Wine.
+	ctx, stop := context.WithCancel(context.Background())
 	defer stop()
+	go func() {
+		_, _ = io.Copy(io.Discard, os.Stdin)
+		stop()
+	}()
 	return a.runWindow(ctx, Options{})
 }
 
@@ -104,9 +109,13 @@ type subject struct {
 }
 
 func openSubject(t testing.TB, preset string) *subject {
-	cmd := exec.Command(testProgram)
+	return openSubjectWith(t, exec.Command(testProgram), preset)
+}
+
+func openSubjectWith(t testing.TB, cmd *exec.Cmd, preset string) *subject {
 	cmd.Env, cmd.Stderr = append(os.Environ(), subjectVariable+"="+preset), os.Stderr
 	out, _ := cmd.StdoutPipe()
+	in, _ := cmd.StdinPipe()
 	must(t, cmd.Start())
 	sightings := make(chan sighting, 1<<14)
 	go func() {
@@ -120,12 +129,12 @@ func openSubject(t testing.TB, preset string) *subject {
 		}
 	}()
 	t.Cleanup(func() {
-		_ = cmd.Process.Signal(os.Interrupt)
+		_ = in.Close()
 		for range sightings {
 			continue
 		}
 		if err := cmd.Wait(); err != nil {
-			t.Errorf("after Ctrl-C: %v", err)
+			t.Errorf("after closing: %v", err)
 		}
 	})
 	s := &subject{TB: t, sightings: sightings}
@@ -195,6 +204,12 @@ func TestTheRealWindow(t *testing.T) {
 	preset := filepath.Join(t.TempDir(), "mine.toml")
 	must(t, os.WriteFile(preset, []byte("loop = 'fixed'\n"), 0o644))
 	s := openSubject(t, preset)
+	s.dragStepAndReload(preset)
+}
+
+// dragStepAndReload works the window as a user would. It was opened on a preset that holds only "loop = 'fixed'".
+func (s *subject) dragStepAndReload(preset string) {
+	t := s.TB
 	last := &s.now.Last
 
 	s.drag("fps", 0.56, 0.32)

@@ -18,6 +18,9 @@ const partVariable = "LOOPSCOPE_TEST_PART"
 // otherParts are those that only one system can play.
 var otherParts = map[string]func(){}
 
+// answer is what a game with no window says when it is asked to stop.
+var answer = "asked\n"
+
 func TestMain(m *testing.M) {
 	part := os.Getenv(partVariable)
 	if part == "" {
@@ -85,9 +88,12 @@ func startPart(t *testing.T, part string) (p *Process, lastWords func() string) 
 }
 
 func TestAGameThatIsAskedEndsByItself(t *testing.T) {
+	if answer == "" {
+		t.Skip("this system cannot ask a game with no window")
+	}
 	p, lastWords := startPart(t, "polite")
 	p.group.ask()
-	if said := lastWords(); said != "asked\n" || !p.Exit().Success() {
+	if said := lastWords(); said != answer || !p.Exit().Success() {
 		t.Errorf("it said %q, and ended with %v", said, p.Exit())
 	}
 }
@@ -95,7 +101,7 @@ func TestAGameThatIsAskedEndsByItself(t *testing.T) {
 func TestAGameThatRefusesIsAskedAndThenKilled(t *testing.T) {
 	p, lastWords := startPart(t, "stubborn")
 	p.End()
-	if said := lastWords(); said != "asked\n" || p.Exit().Success() {
+	if said := lastWords(); said != answer || p.Exit().Success() {
 		t.Errorf("it said %q, and ended with %v", said, p.Exit())
 	}
 }
@@ -104,7 +110,7 @@ func TestTheChildOfALauncherIsEndedToo(t *testing.T) {
 	p, lastWords := startPart(t, "launcher")
 	await(t, "the launcher leave its child", p.HasChildren)
 	p.End()
-	if said := lastWords(); said != "asked\n" {
+	if said := lastWords(); said != answer {
 		t.Errorf("the child said %q", said)
 	}
 }

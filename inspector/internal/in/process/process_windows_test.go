@@ -10,7 +10,12 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-func init() { otherParts["windowed"] = playInAWindow }
+func init() {
+	otherParts["windowed"] = playInAWindow
+	if windows.NewLazySystemDLL("ntdll.dll").NewProc("wine_get_version").Find() == nil {
+		answer = "" // Wine hands Ctrl-Break to no program.
+	}
+}
 
 // playInAWindow ends when its window is closed. It does not expect Ctrl-Break.
 func playInAWindow() {

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/loopscope/loopscope/inspector/internal/testneeds"
 	"github.com/loopscope/loopscope/loopcore"
 )
 
@@ -42,7 +43,8 @@ func TestWriteFileReplacesOnlyWhenTold(t *testing.T) {
 func TestWriteKeepsLinksModesAndOnFailureTheOldFile(t *testing.T) {
 	dir := t.TempDir()
 	path, link := filepath.Join(dir, "private"), filepath.Join(dir, "link")
-	if err := errors.Join(os.WriteFile(path, nil, 0o600), os.Symlink(path, link), WriteFile(link, []byte("good"), true)); err != nil {
+	testneeds.Symlink(t, path, link)
+	if err := errors.Join(os.WriteFile(path, nil, 0o600), WriteFile(link, []byte("good"), true)); err != nil {
 		t.Fatal(err)
 	}
 	err := Write(link, true, func(w io.Writer) error {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
+	"github.com/loopscope/loopscope/inspector/internal/testneeds"
 )
 
 // reachingPage tries each way to the test's own two servers, and also loads a file of its own.
@@ -27,6 +28,7 @@ requestAnimationFrame(function frame() { draw(); requestAnimationFrame(frame); }
 
 // reached plays that page until it has been heard in every way, or for some runs, and lists the ways.
 func reached(t *testing.T, isolate bool, mostRuns int) (ways []string, runs int) {
+	testneeds.Browser(t)
 	var heard sync.Map
 	other := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { heard.Store(r.URL.Path, true) }))
 	defer other.Close()

@@ -26,6 +26,7 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/judge/motion"
 	"github.com/loopscope/loopscope/inspector/internal/out/writers"
 	"github.com/loopscope/loopscope/inspector/internal/session"
+	"github.com/loopscope/loopscope/inspector/internal/testneeds"
 	"github.com/loopscope/loopscope/loopcore"
 )
 
@@ -78,6 +79,7 @@ func (p *livePage) start(o session.Options, launch source.Launch) {
 
 // openLivePage opens a page in the inspector's own browser.
 func openLivePage(t testing.TB, name string, o session.Options) *livePage {
+	testneeds.Browser(t)
 	p := &livePage{t: t}
 	p.start(o, func(link source.Link) (source.Launcher, error) {
 		live, err := Open(t.Context(), p.find(name), link, liveOptions)
@@ -105,6 +107,7 @@ func serveLivePage(t testing.TB, name string, o session.Options) *livePage {
 }
 
 func (p *livePage) browse(address string) {
+	testneeds.Browser(p.t)
 	b, err := StartBrowser(p.t.Context(), liveOptions)
 	p.must(err)
 	p.t.Cleanup(b.Close)
@@ -304,6 +307,7 @@ func TestALivePageFollowsItsPresetAndAReloadIsANewRun(t *testing.T) {
 }
 
 func TestSavingAFileThatThePageLoadedReloadsIt(t *testing.T) {
+	testneeds.Browser(t)
 	folder := folderWith(t, map[string]string{"index.html": `<script src="loop.js"></script>`, "loop.js": "var edition = 1;"})
 	p := &livePage{t: t}
 	var live *Live

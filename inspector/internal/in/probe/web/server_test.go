@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/loopscope/loopscope/inspector/internal/testneeds"
 )
 
 const (
@@ -133,9 +135,7 @@ func TestTheServerFollowsOnlyLinksThatStayInItsFolder(t *testing.T) {
 		"env.txt":      ".env",
 		"near.png":     "ship.png",
 	} {
-		if err := os.Symlink(target, filepath.Join(game, name)); err != nil {
-			t.Skip("this system makes no links:", err)
-		}
+		testneeds.Symlink(t, target, filepath.Join(game, name))
 	}
 	s := serverOf(t, game, "")
 	for _, path := range []string{"/relative.txt", "/absolute.txt", "/parent/secret.txt", "/env.txt"} {
