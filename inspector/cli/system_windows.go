@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"maps"
 	"os"
 	"unsafe"
 
@@ -27,6 +28,10 @@ func showFailure(message string) {
 	_, _ = windows.MessageBox(0, windows.StringToUTF16Ptr(message), title, windows.MB_ICONERROR)
 }
 
+// retiredStreams keeps the console's files from the collector. It would close their
+// handles, whose numbers may belong to other files once the console has gone.
+var retiredStreams []*os.File
+
 // leaveOwnConsole closes a console that was opened for us alone. A terminal's is shared with its shell, and stays.
 func leaveOwnConsole() {
 	kernel32 := windows.NewLazySystemDLL("kernel32.dll")
@@ -35,16 +40,21 @@ func leaveOwnConsole() {
 	if users != 1 {
 		return
 	}
-	// A game inherits these, and would not start with handles that have been closed.
+	// A game inherits our streams, and would not start with those of a console that has gone.
 	nowhere, err := os.OpenFile(os.DevNull, os.O_RDWR, 0)
 	if err != nil {
 		return
 	}
-	for _, stream := range []**os.File{&os.Stdin, &os.Stdout, &os.Stderr} {
-		if term.IsTerminal(int((*stream).Fd())) {
-			_ = (*stream).Close()
-			*stream = nowhere
-		}
+	streams := map[uint32]**os.File{
+		windows.STD_INPUT_HANDLE:  &os.Stdin,
+		windows.STD_OUTPUT_HANDLE: &os.Stdout,
+		windows.STD_ERROR_HANDLE:  &os.Stderr,
 	}
+	maps.DeleteFunc(streams, func(_ uint32, stream **os.File) bool { return !term.IsTerminal(int((*stream).Fd())) })
 	_, _, _ = kernel32.NewProc("FreeConsole").Call()
+	for number, stream := range streams {
+		retiredStreams = append(retiredStreams, *stream)
+		*stream = nowhere
+		_ = windows.SetStdHandle(number, windows.Handle(nowhere.Fd())) // Only a crash report would use it.
+	}
 }

@@ -257,6 +257,8 @@ func (s *subject) dragStepAndReload(preset string) {
 	must(t, os.WriteFile(preset, []byte("\nfps = fast\n"), 0o644))
 	s.await("the error", func() bool { return strings.Contains(s.now.Status, "mine.toml:2") && last.FPS == 77 })
 
+	// On a slow machine, the frames from before the reload have scrolled out of view.
+	s.xdotool("key", "Home")
 	s.click("frame times", 0.1, 0.7)
 	s.await("the past, from a click on the graph", func() bool { return s.now.Paused && last.FPS != 77 })
 	s.xdotool("key", "r")
