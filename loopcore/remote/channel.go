@@ -101,6 +101,10 @@ func wholeLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
 
 func (c *lineChannel) read() ([]byte, error) {
 	for c.lines.Scan() {
+		// The scanner has room for a carriage return, which a line need not end with.
+		if len(c.lines.Bytes()) > maxMessage {
+			return nil, errTooLarge
+		}
 		if line := bytes.TrimSpace(bytes.TrimPrefix(c.lines.Bytes(), []byte(byteOrderMark))); len(line) > 0 {
 			return line, nil
 		}

@@ -31,11 +31,11 @@ type opening struct {
 
 // heardMessage is any message from a game.
 type heardMessage struct {
-	Type   string                `json:"type"`
-	Name   string                `json:"name"`
-	Can    *list[loopcore.Op]    `json:"can"`
-	Frames list[json.RawMessage] `json:"frames"`
-	Status *heardStatus          `json:"status"`
+	Type   string                   `json:"type"`
+	Name   string                   `json:"name"`
+	Can    *list[loopcore.Op]       `json:"can"`
+	Frames anyList[json.RawMessage] `json:"frames"`
+	Status *heardStatus             `json:"status"`
 }
 
 type heardStatus struct {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/loopscope/loopscope/loopcore"
@@ -154,23 +155,36 @@ func (h *heardFrame) report() (*loopcore.Report, error) {
 		r.Memory = loopcore.Memory{Allocated: h.Allocated.value, Heap: h.Heap.value, Pause: h.Pause.nanoseconds()}
 	}
 	for _, w := range h.Watches {
-		r.Watches = append(r.Watches, loopcore.Watch{Name: w.Name, Value: float64(w.Value)})
+		r.Watches = append(r.Watches, loopcore.Watch{Name: shortened(w.Name), Value: float64(w.Value)})
 	}
 	for _, z := range h.Zones {
-		r.Zones = append(r.Zones, loopcore.Zone{Name: z.Name, Start: z.Start.nanoseconds(), Length: z.Length.nanoseconds(), Depth: int(z.Depth.int32())})
+		r.Zones = append(r.Zones, loopcore.Zone{Name: shortened(z.Name), Start: z.Start.nanoseconds(), Length: z.Length.nanoseconds(), Depth: int(z.Depth.int32())})
 	}
 	for _, e := range h.Events {
 		if e.Kind.value > int64(loopcore.EventSetting) {
 			continue // It is of a later release.
 		}
 		kind := loopcore.EventKind(max(e.Kind.value, 0))
-		r.Events = append(r.Events, loopcore.Event{Kind: kind, Sum: uint32(e.Sum.value), Value: e.Value, Name: e.Name})
+		r.Events = append(r.Events, loopcore.Event{Kind: kind, Sum: uint32(e.Sum.value), Value: e.Value, Name: shortened(e.Name)})
 	}
 	var err error
 	if r.State, err = base64.StdEncoding.DecodeString(h.State); err != nil {
 		return nil, errors.New("state must be base64")
 	}
 	return r, nil
+}
+
+// longestDetailName, in bytes, is as much of a name as a recording keeps. The
+// history's budget leaves names out, so they must be small.
+const longestDetailName = 1 << 10
+
+// shortened cuts the name of a zone, a watch or an event.
+func shortened(name string) string {
+	if len(name) <= longestDetailName {
+		return name
+	}
+	// The copy lets go of the rest.
+	return strings.Clone(strings.ToValidUTF8(name[:longestDetailName], ""))
 }
 
 // hasLast reports whether there is a frame of this run before the present one.

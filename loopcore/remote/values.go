@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -89,15 +90,45 @@ func (s *settingText) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// list is an array. Lua writes an empty one as {}.
-type list[T any] []T
+// anyList is an array of any length. Lua writes an empty one as {}.
+type anyList[T any] []T
 
-func (l *list[T]) UnmarshalJSON(data []byte) error {
+func (l *anyList[T]) UnmarshalJSON(data []byte) error {
 	if isEmpty(data) {
-		*l = list[T]{}
+		*l = anyList[T]{}
 		return nil
 	}
 	return json.Unmarshal(data, (*[]T)(l))
+}
+
+// mostListed is as many events as a recording keeps of one frame, and no other list
+// may be as long. An item can take 3 bytes in a message and 100 once it is read.
+const mostListed = 1 << 17
+
+// list is an array of at most mostListed items.
+type list[T any] []T
+
+func (l *list[T]) UnmarshalJSON(data []byte) error {
+	if isOverlong(data) {
+		return wrongType[overlongList](data)
+	}
+	return (*anyList[T])(l).UnmarshalJSON(data)
+}
+
+// overlongList marks the error for a list that is over its limit.
+type overlongList struct{}
+
+// unreadItem takes no memory, so a list of them is only counted.
+type unreadItem struct{}
+
+func (*unreadItem) UnmarshalJSON([]byte) error { return nil }
+
+func isOverlong(data []byte) bool {
+	if bytes.Count(data, []byte(",")) < mostListed {
+		return false
+	}
+	var items []unreadItem
+	return json.Unmarshal(data, &items) == nil && len(items) > mostListed
 }
 
 // settingsObject is settings by key. Some libraries write an empty one as [].
@@ -137,6 +168,9 @@ func unmarshal(data []byte, into any) error {
 	}
 	if wrong.Field == "" {
 		return errors.New("it must be a JSON object")
+	}
+	if wrong.Type == reflect.TypeFor[overlongList]() {
+		return fmt.Errorf("%s is over the limit of %d items", wrong.Field, mostListed)
 	}
 	return fmt.Errorf("%s must be %s (got %s)", wrong.Field, describeType(wrong.Type), wrong.Value)
 }
