@@ -2,20 +2,14 @@ package window
 
 import (
 	"bytes"
-	"image"
-	"image/draw"
-	"image/jpeg"
 
 	"github.com/AllenDang/cimgui-go/imgui"
 	"github.com/AllenDang/giu"
 
-	"github.com/loopscope/loopscope/inspector/internal/in/source"
+	"github.com/loopscope/loopscope/inspector/internal/in/gamepicture"
 	"github.com/loopscope/loopscope/inspector/internal/window/ui"
 	"github.com/loopscope/loopscope/widgets"
 )
-
-// largestPicture, in pixels on a side, keeps a damaged file from asking for a huge texture.
-const largestPicture = 4 * source.PictureSize
 
 // gamePicture is the picture of a game that draws elsewhere.
 type gamePicture struct {
@@ -35,25 +29,11 @@ func (p *gamePicture) load() {
 		giu.Context.Backend().DeleteTexture(*p.texture)
 		p.texture = nil
 	}
-	if pixels, ok := decodePicture(p.loaded); ok {
+	if pixels, err := gamepicture.Decode(p.loaded); err == nil {
 		size := pixels.Bounds().Size()
 		p.texture = new(giu.Context.Backend().CreateTextureRgba(pixels, size.X, size.Y))
 		p.size = imgui.Vec2{X: float32(size.X), Y: float32(size.Y)}
 	}
-}
-
-func decodePicture(data []byte) (*image.RGBA, bool) {
-	config, err := jpeg.DecodeConfig(bytes.NewReader(data))
-	if err != nil || max(config.Width, config.Height) > largestPicture {
-		return nil, false
-	}
-	decoded, err := jpeg.Decode(bytes.NewReader(data))
-	if err != nil || decoded.Bounds().Empty() {
-		return nil, false
-	}
-	pixels := image.NewRGBA(decoded.Bounds())
-	draw.Draw(pixels, pixels.Bounds(), decoded, image.Point{}, draw.Src)
-	return pixels, true
 }
 
 // draw shows a JPEG at the left of a place, and returns the part that it took.

@@ -1,6 +1,9 @@
 package source
 
 import (
+	"encoding/json"
+	"errors"
+	"fmt"
 	"strings"
 	"time"
 
@@ -16,12 +19,59 @@ const (
 	mostNewNames = 256
 	// longestName, in bytes, holds a path and a line.
 	longestName = 120
+	// mostSamples, in one message, is half a minute at 1000 fps. A sample can take 3
+	// bytes in a message and 56 once it is read.
+	mostSamples = 1 << 15
 )
 
 // frameKey tells a frame from that of the same number in another run.
 type frameKey struct {
 	index int64
 	time  time.Duration
+}
+
+// unreadSample takes no memory, so a list of them is only counted.
+type unreadSample struct{}
+
+func (*unreadSample) UnmarshalJSON([]byte) error { return nil }
+
+var errBadSamples = errors.New("samples must be an array, each with a whole frame, whole ids, and values")
+
+func checkSampleCount(data []byte) error {
+	if len(data) <= mostSamples {
+		return nil // A sample takes more than a byte.
+	}
+	var m struct {
+		Samples []unreadSample `json:"samples"`
+	}
+	if json.Unmarshal(data, &m) != nil {
+		return errBadSamples
+	}
+	if len(m.Samples) > mostSamples {
+		return fmt.Errorf("samples is over the limit of %d items", mostSamples)
+	}
+	return nil
+}
+
+func (b *inbox) readDrawn(data []byte) error {
+	if err := checkSampleCount(data); err != nil {
+		return err
+	}
+	var m struct {
+		Samples []motion.Sample `json:"samples"`
+		Names   json.RawMessage `json:"names"`
+	}
+	if json.Unmarshal(data, &m) != nil {
+		return errBadSamples
+	}
+	var names map[int64]string
+	if json.Unmarshal(m.Names, &names) == nil { // Names are only a help, so a game is not refused for them.
+		b.noteNames(names)
+	}
+	for _, s := range m.Samples {
+		b.meter.AddSample(s)
+	}
+	return nil
 }
 
 // noteNames keeps the names of a "drawn" message for the next frame that is passed on.

@@ -2,8 +2,6 @@ package source
 
 import (
 	"cmp"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -48,6 +46,7 @@ type inbox struct {
 	heard             heard
 	notices           []Notice
 	unrecordedPicture []byte
+	toldOfBadPicture  bool
 	drawings          map[frameKey]motion.Drawing // These are of the frames in the queue.
 	whyReloaded       string
 	endExpected       bool // We are ending the game ourselves.
@@ -169,6 +168,7 @@ func (b *inbox) connected(name string, s loopcore.Status) {
 		h.ownVersion++
 		h.refusal = nil
 		b.endExpected = false
+		b.toldOfBadPicture = false
 		if h.arrivals > 1 {
 			why := cmp.Or(b.whyReloaded, name+" has connected, in place of the last game.")
 			b.tell(Notice{Text: fmt.Sprintf("Run %d starts: %s", h.arrivals, why)})
@@ -192,28 +192,11 @@ func (b *inbox) disconnected() {
 
 // other reads the messages that tell what a game draws.
 func (b *inbox) other(messageType string, data []byte) error {
-	var m struct {
-		Samples []motion.Sample `json:"samples"`
-		Names   json.RawMessage `json:"names"`
-		Image   []byte          `json:"image"`
-	}
 	switch messageType {
 	case "drawn":
-		if json.Unmarshal(data, &m) != nil {
-			return errors.New("samples must be an array, each with a whole frame, whole ids, and values")
-		}
-		var names map[int64]string
-		if json.Unmarshal(m.Names, &names) == nil { // Names are only a help, so a game is not refused for them.
-			b.noteNames(names)
-		}
-		for _, s := range m.Samples {
-			b.meter.AddSample(s)
-		}
+		return b.readDrawn(data)
 	case "picture":
-		if json.Unmarshal(data, &m) != nil {
-			return errors.New("image must be a JPEG in base64")
-		}
-		b.showPicture(m.Image)
+		return b.readPicture(data)
 	}
 	return nil
 }

@@ -1,8 +1,11 @@
 package source
 
 import (
+	"encoding/json"
+	"errors"
 	"time"
 
+	"github.com/loopscope/loopscope/inspector/internal/in/gamepicture"
 	"github.com/loopscope/loopscope/loopcore"
 )
 
@@ -40,14 +43,39 @@ func (l *Lane) PictureAt(position int64) []byte {
 	return nil
 }
 
+func (b *inbox) readPicture(data []byte) error {
+	var m struct {
+		Image []byte `json:"image"`
+	}
+	if json.Unmarshal(data, &m) != nil {
+		return errors.New("image must be a JPEG in base64")
+	}
+	b.showPicture(m.Image)
+	return nil
+}
+
 func (b *inbox) showPicture(jpeg []byte) {
-	if len(jpeg) == 0 || len(jpeg) > loopcore.MaxPicture {
+	if len(jpeg) == 0 {
+		return
+	}
+	if err := gamepicture.Check(jpeg); err != nil {
+		b.ignorePicture(err)
 		return
 	}
 	b.locked(func() {
 		b.heard.picture = jpeg
 		b.heard.pictures++
 		b.unrecordedPicture = jpeg
+	})
+}
+
+// ignorePicture tells why only once in a run, as the next pictures are likely to be the same.
+func (b *inbox) ignorePicture(why error) {
+	b.locked(func() {
+		if !b.toldOfBadPicture {
+			b.toldOfBadPicture = true
+			b.tell(Notice{Text: "Warning: a picture of the game was ignored: " + why.Error() + "."})
+		}
 	})
 }
 

@@ -75,8 +75,14 @@ func (s Series) MeasureFrame(i int) (Measure, bool) {
 	// A smooth curve strays from its mean speed too, but only slowly. Judder is
 	// no larger than the roughness from one frame to the next.
 	judder = math.Copysign(min(math.Abs(judder), around.roughness(speed)), judder)
+	// Values near the ends of a float's range overflow in the sums, and then nothing is known.
+	if !isFinite(speed) || !isFinite(judder) {
+		return Measure{}, false
+	}
 	return Measure{Judder: judder, MovesPerSecond: float64(moves) / around.span()}, true
 }
+
+func isFinite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
 
 func (s Series) span() float64 { return s.Times[len(s.Times)-1] - s.Times[0] }
 

@@ -70,7 +70,9 @@ func (m *Meter) AddSample(s Sample) {
 		m.samples = map[int64]Sample{}
 	}
 	count := min(len(s.IDs), len(s.Values), mostSeries)
-	s.IDs, s.Values = s.IDs[:count], s.Values[:count]
+	// The copies let go of any numbers beyond those that are read.
+	s.IDs = slices.Clone(s.IDs[:count])
+	s.Values = slices.Clone(s.Values[:count])
 	m.samples[s.Frame] = s
 }
 

@@ -3,16 +3,15 @@
 package report
 
 import (
-	"bytes"
 	"embed"
 	"encoding/base64"
 	"fmt"
 	"html/template"
-	"image/jpeg"
 	"io"
 	"regexp"
 	"strings"
 
+	"github.com/loopscope/loopscope/inspector/internal/in/gamepicture"
 	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
 	"github.com/loopscope/loopscope/inspector/internal/out/pictures"
 	"github.com/loopscope/loopscope/inspector/internal/out/readable"
@@ -72,9 +71,9 @@ type picture struct {
 	Caption string
 }
 
-// pictureOf returns nothing for bytes that are no JPEG.
+// pictureOf returns nothing for bytes that are no JPEG within the limits.
 func pictureOf(data []byte, caption string) []picture {
-	if _, err := jpeg.DecodeConfig(bytes.NewReader(data)); err != nil {
+	if gamepicture.Check(data) != nil {
 		return nil
 	}
 	return []picture{{Source: template.URL("data:image/jpeg;base64," + base64.StdEncoding.EncodeToString(data)), Caption: caption}}
