@@ -142,10 +142,10 @@ func (f *checkFlags) recordedScript() (probe.Script, error) {
 		return nil, err
 	}
 	switch {
+	case recorded.Err != nil:
+		return nil, fmt.Errorf("%s: %w", f.input, recorded.Err)
 	case len(recorded.Script) == 0:
 		return nil, fmt.Errorf("%s: has no key or click; record one while you play the attached page", f.input)
-	case recorded.Script.End() > probe.LongestPlay:
-		return nil, fmt.Errorf("%s: its input lasts over %v", f.input, probe.LongestPlay)
 	}
 	// Its clicks land where they did only on a page of the same size.
 	if size := (pageSize{recorded.Width, recorded.Height}); size.inRange() && !f.cmd.Flags().Changed("size") {

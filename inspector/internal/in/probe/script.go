@@ -44,6 +44,14 @@ const (
 	pressLength = 80 * time.Millisecond
 	// LongestPlay bounds a script, so that a slip of the unit is refused and not played for hours.
 	LongestPlay = 10 * time.Minute
+	// longestScript, in bytes, holds about 3,000 steps, which is five a second for the longest play.
+	longestScript = 64 << 10
+	// mostRecorded allows a move of the mouse in each frame of the longest play, at 360 fps.
+	mostRecorded = 1 << 18
+	// FurthestPlace is in pixels. It is the largest of X's coordinates, and is past the edge of any page.
+	FurthestPlace = 1<<15 - 1
+	// lastButton is the largest number that a browser gives a button: that of a pen's eraser.
+	lastButton = 5
 )
 
 // End returns the time of the last input that was asked for.
@@ -56,6 +64,9 @@ func (s Script) End() time.Duration {
 
 // ParseScript reads steps such as "0.2s press Space; 1s click #start".
 func ParseScript(text string) (Script, error) {
+	if len(text) > longestScript {
+		return nil, fmt.Errorf("the script has %d bytes, over the limit of %d KiB; give a recording in its place", len(text), longestScript>>10)
+	}
 	var script Script
 	for step := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ';' || r == '\n' }) {
 		if strings.TrimSpace(step) == "" {
@@ -103,8 +114,11 @@ func parseClick(at time.Duration, target string) ([]Input, error) {
 		left, top, _ := strings.Cut(target, ",")
 		x, errX := strconv.ParseFloat(strings.TrimSpace(left), 64)
 		y, errY := strconv.ParseFloat(strings.TrimSpace(top), 64)
-		if errX != nil || errY != nil || !(x >= 0 && y >= 0) || math.IsInf(x+y, 0) {
+		if errX != nil || errY != nil || !(x >= 0 && y >= 0) {
 			return nil, errors.New(`must click a place, as "300,200", or a selector, as "#start"`)
+		}
+		if max(x, y) > FurthestPlace {
+			return nil, fmt.Errorf(`must click a place within %d px, as "300,200"`, FurthestPlace)
 		}
 		move = Input{At: at, Action: MouseMove, X: x, Y: y}
 	}
@@ -116,8 +130,11 @@ func parseClick(at time.Duration, target string) ([]Input, error) {
 type Recorded struct {
 	Script        Script
 	Width, Height int // This was the page's size, or 0 if that is not known.
+	// Err says why that run cannot be played. Script is then empty.
+	Err error
 
 	run       Script
+	runErr    error         // Once this is set, no more of the run is kept.
 	now       time.Duration // This is the page's time since it loaded.
 	pointer   Input
 	runWidth  int
@@ -127,11 +144,13 @@ type Recorded struct {
 // Add takes the next frame.
 func (r *Recorded) Add(frame *loopcore.Report) {
 	if frame.Flags&loopcore.Restarted != 0 {
-		r.run = nil
-		r.now = 0
+		r.startRun()
 	}
 	if frame.Slow > 0 {
-		r.now += time.Duration(float64(frame.Interval) / frame.Slow)
+		// The time stops just past the limit, so that it cannot overflow.
+		const tooLate = LongestPlay + 1
+		elapsed := min(float64(frame.Interval)/frame.Slow, float64(tooLate))
+		r.now = min(r.now+time.Duration(elapsed), tooLate)
 	}
 	for _, e := range frame.Events {
 		if e.Kind == loopcore.EventInput {
@@ -140,11 +159,31 @@ func (r *Recorded) Add(frame *loopcore.Report) {
 	}
 }
 
+func (r *Recorded) startRun() {
+	r.run = nil
+	r.runErr = nil
+	r.now = 0
+}
+
+// keep adds an input to the run, unless the run is past a limit.
+func (r *Recorded) keep(input Input) {
+	switch {
+	case r.runErr != nil:
+	case input.At > LongestPlay:
+		r.runErr = fmt.Errorf("its input lasts over %v", LongestPlay)
+	case len(r.run) >= mostRecorded:
+		r.runErr = fmt.Errorf("its keys, clicks and moves are over the limit of %d", mostRecorded)
+	case !(max(math.Abs(input.X), math.Abs(input.Y)) <= FurthestPlace): // NaN fails this too.
+		r.runErr = fmt.Errorf("its mouse moves to %g,%g, which is not within %d px", input.X, input.Y, FurthestPlace)
+	default:
+		r.run = append(r.run, input)
+	}
+}
+
 func (r *Recorded) addEvent(e loopcore.Event) {
 	switch e.Name {
 	case "page_loaded":
-		r.run = nil
-		r.now = 0
+		r.startRun()
 	case "page_width":
 		r.runWidth = int(e.Value)
 	case "page_height":
@@ -156,7 +195,7 @@ func (r *Recorded) addEvent(e loopcore.Event) {
 		if last := len(r.run) - 1; last >= 0 && r.run[last].Action == MouseMove && r.run[last].At == r.now {
 			r.run = r.run[:last]
 		}
-		r.run = append(r.run, Input{At: r.now, Action: MouseMove, X: r.pointer.X, Y: e.Value})
+		r.keep(Input{At: r.now, Action: MouseMove, X: r.pointer.X, Y: e.Value})
 	default:
 		r.addPress(e)
 	}
@@ -172,14 +211,19 @@ func (r *Recorded) addPress(e loopcore.Event) {
 	} else {
 		input.Key, err = LookupKey(e.Name)
 	}
-	if err != nil {
-		return // It is a key that we cannot press, such as one for the volume.
+	if err != nil || input.Button < 0 || input.Button > lastButton {
+		return // It is a key or a button that we cannot press, such as one for the volume.
 	}
 	input.Action = up
 	if e.Value != 0 {
 		input.Action = down
 	}
-	r.run = append(r.run, input)
+	r.keep(input)
+	r.Err = r.runErr
+	if r.Err != nil {
+		r.Script = nil
+		return
+	}
 	// The script ends at the last press, and not where the pointer left for the inspector.
 	r.Script = slices.Clip(r.run)
 	r.Width, r.Height = r.runWidth, r.runHeight

@@ -45,10 +45,12 @@ func CheckScript(script probe.Script) error {
 	return nil
 }
 
+// coordinateOf is never negative, which the probe would take for the middle of the
+// window. A recorded drag can leave the page on any side.
+func coordinateOf(place float64) int32 { return int32(min(max(place, 0), probe.FurthestPlace)) }
+
 func sharedInputOf(input probe.Input) sharedInput {
-	// X's coordinates have 16 bits.
-	const furthest = 1<<15 - 1
-	shared := sharedInput{at: int64(input.At), action: int32(input.Action), x: int32(min(input.X, furthest)), y: int32(min(input.Y, furthest))}
+	shared := sharedInput{at: int64(input.At), action: int32(input.Action), x: coordinateOf(input.X), y: coordinateOf(input.Y)}
 	switch input.Action {
 	case probe.KeyDown, probe.KeyUp:
 		shared.code = keysymOf(input.Key)

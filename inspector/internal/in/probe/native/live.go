@@ -46,10 +46,11 @@ type live struct {
 	// Only the goroutine that follows the game uses these.
 	relay *relay // It is nil while no process draws.
 	// ownArrivals counts the arrivals that are not of the present game's own making.
-	ownArrivals int
-	hasDrawn    bool
-	nextLook    time.Time
-	noProbe     error
+	ownArrivals  int
+	hasDrawn     bool
+	toldOfDamage bool
+	nextLook     time.Time
+	noProbe      error
 }
 
 // Attach starts a program with the probe in it, and listens for it.
@@ -156,17 +157,21 @@ func (l *live) readFrames() {
 	isOver := l.relay != nil && hasEnded(l.relay.pid)
 	// A game that draws faster than we read must not keep us from the inspector's commands.
 	for end := m.ringWritten.Load(); m.ringRead.Load() < end; {
-		f, ok := m.next()
-		if !ok {
+		f, err := m.next()
+		if err != nil && !l.toldOfDamage {
+			l.toldOfDamage = true
+			l.link.Tell("Frames were lost, as " + err.Error() + ".")
+		}
+		if f == nil {
 			break
 		}
-		if l.relay == nil || !l.relay.continuesWith(&f) {
+		if l.relay == nil || !l.relay.continuesWith(f) {
 			l.endRun()
-			l.relay = newRelay(m, &f, l.options)
+			l.relay = newRelay(m, f, l.options)
 			l.hasDrawn = true
 			isOver = false
 		}
-		l.relay.add(&f)
+		l.relay.add(f)
 	}
 	switch {
 	case isOver:

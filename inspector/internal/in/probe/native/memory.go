@@ -118,22 +118,37 @@ func (m *memory) peek(length int64) []byte {
 	return m.scratch
 }
 
-// next returns the next frame, which is good until the next call.
-func (m *memory) next() (f frame, ok bool) {
+// next returns the next frame, which is good until the next call, or nil if none
+// is waiting. After an error, all that was waiting has been passed over.
+func (m *memory) next() (*frame, error) {
 	written := m.ringWritten.Load()
 	waiting := written - m.ringRead.Load()
-	if waiting < headerBytes {
-		return frame{}, false
+	if waiting == 0 {
+		return nil, nil
 	}
-	f.header = readHeader(m.peek(headerBytes))
-	// A game with a stray pointer can write anything here. Its next frame's number shows what was lost.
-	if !f.isSound() || f.length() > min(waiting, ringBytes) {
+	f, err := m.read(waiting)
+	if err != nil {
 		m.ringRead.Store(written)
-		return frame{}, false
+		return nil, fmt.Errorf("the memory that the game shares with the probe is damaged: %w", err)
+	}
+	m.ringRead.Add(f.length())
+	return f, nil
+}
+
+// read relies on the probe counting a frame as written only once all of it is.
+func (m *memory) read(waiting int64) (*frame, error) {
+	if waiting < headerBytes || waiting > ringBytes {
+		return nil, fmt.Errorf("%d bytes are said to be waiting, and frames take from %d to %d", waiting, headerBytes, ringBytes)
+	}
+	f := &frame{header: readHeader(m.peek(headerBytes))}
+	if err := f.check(); err != nil {
+		return nil, err
+	}
+	if f.length() > waiting {
+		return nil, fmt.Errorf("a frame has %d bytes, and only %d were written", f.length(), waiting)
 	}
 	body := m.peek(f.length())[headerBytes:]
 	f.calls = body[:f.CallBytes]
 	f.pixels = body[f.CallBytes:]
-	m.ringRead.Add(f.length())
-	return f, true
+	return f, nil
 }

@@ -168,9 +168,13 @@ func (r *run) follow(ctx context.Context) error {
 	for ctx.Err() == nil {
 		// This is asked first, so that the last frames of a game that has ended are still read.
 		isOver := r.game.Exit() != nil && !r.game.HasChildren()
-		if f, ok := r.memory.next(); ok {
+		f, err := r.memory.next()
+		if err != nil {
+			return probe.Undecided{Reason: err.Error()}
+		}
+		if f != nil {
 			lastFrame = time.Now()
-			if err := r.take(&f); err != nil || r.untimed != nil || r.recorder.isDone() {
+			if err := r.take(f); err != nil || r.untimed != nil || r.recorder.isDone() {
 				return err
 			}
 			continue
@@ -210,6 +214,9 @@ func (r *run) take(f *frame) error {
 			Reason:      "keys and clicks can be sent only to a window that Xlib has opened, and the game has none; run it under xvfb-run, with SDL_VIDEODRIVER unset",
 			InputMissed: true,
 		}
+	}
+	if f.ShownAt < r.recorder.played {
+		return probe.Undecided{Reason: fmt.Sprintf("its frames go back in time, from %v to %v", r.recorder.played, f.ShownAt)}
 	}
 	r.sawPictures = r.sawPictures || len(f.pixels) > 0
 	r.recorder.add(f)

@@ -2,6 +2,7 @@ package native
 
 import (
 	"encoding/binary"
+	"fmt"
 	"iter"
 	"math"
 	"time"
@@ -53,9 +54,49 @@ func readHeader(data []byte) (h header) {
 	return h
 }
 
-func (h *header) isSound() bool {
-	inRange := func(n, most int64) bool { return n >= 0 && n <= most }
-	return inRange(h.CallBytes, ringBytes) && inRange(h.Width, ringBytes) && inRange(h.Height, ringBytes) && inRange(h.PauseCount, mostPauses)
+// The probe never writes more than these.
+const (
+	mostCallBytes = 1 << 21   // This is MODELLED_BYTES in library/calls.c.
+	mostPixels    = 1_152_000 // This is MOST_PIXELS in library/frame.c.
+	// mostSlow is ten times the setting's own limit.
+	mostSlow = 1000 * million
+	// longestTime is more than any machine stays up, and the sum of a frame's times cannot overflow.
+	longestTime = int64(10 * 365 * 24 * time.Hour)
+)
+
+// check says what is impossible about a header. A game with a stray pointer can write anything there.
+func (h *header) check() error {
+	type field struct {
+		name               string
+		value, least, most int64
+	}
+	fields := [...]field{
+		{"process id", h.PID, 1, math.MaxInt32},
+		{"number", h.Index, 0, longestTime},
+		{"slow factor in millionths", h.SlowMillionths, 0, mostSlow},
+		{"size of calls in bytes", h.CallBytes, 0, mostCallBytes},
+		{"width", h.Width, 0, mostPixels},
+		{"height", h.Height, 0, mostPixels},
+		{"count of pixels", h.Width * h.Height, 0, mostPixels},
+		{"count of pauses", h.PauseCount, 0, mostPauses},
+		{"length in ns", int64(h.Ended), 0, longestTime},
+		{"time in ns", int64(h.ShownAt), 0, longestTime},
+	}
+	for _, f := range fields {
+		if f.value < f.least || f.value > f.most {
+			return fmt.Errorf("a frame's %s is %d, and must be from %d to %d", f.name, f.value, f.least, f.most)
+		}
+	}
+	parts := []time.Duration{h.Drawn, h.Pictured, h.Swapped, h.Paused[pauseSleep], h.Paused[pauseWait]}
+	for _, p := range h.Pauses[:h.PauseCount] {
+		parts = append(parts, p.Start, p.Length)
+	}
+	for _, part := range parts {
+		if int64(part.Abs()) > longestTime {
+			return fmt.Errorf("a part of a frame takes %d ns, over the limit of %d", part, longestTime)
+		}
+	}
+	return nil
 }
 
 func (h *header) length() int64 { return headerBytes + h.CallBytes + pixelBytes*h.Width*h.Height }

@@ -11,7 +11,7 @@ import (
 )
 
 // modelledLimits are those of a page's probe.
-var modelledLimits = limits{series: 4000, inBlock: 600}
+var modelledLimits = limits{series: probe.MostSeries, inBlock: 600}
 
 // noiseRoughness parts chance from motion. Random numbers move about 1.3 times their
 // spread in each frame. A swing that is this rough goes to and fro ten times a second.
@@ -100,7 +100,8 @@ func (r *recorder) refreshes() (times []time.Duration) {
 			times = append(times, -n*before)
 		}
 	}
-	last := r.played - r.changedAt
+	// A sleep takes no real time here, so the last frame may come days after the one before it.
+	last := min(r.played-r.changedAt, r.plan.Stall+r.plan.Watch+probe.Overrun)
 	for at := (r.plan.Stall/after + 1) * after; at <= last; at += after {
 		times = append(times, at)
 	}

@@ -127,6 +127,7 @@ func (t *tracker) add(f *frame, now time.Duration) {
 	t.frames++
 	t.now = now
 	t.drawn = t.drawn[:0]
+	t.addresses.isFresh = false
 	if len(t.byKind) > mostBlocks {
 		t.forgetUnusedBlocks()
 	}

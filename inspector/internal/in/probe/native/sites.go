@@ -42,12 +42,16 @@ func regionsOf(pid int64) (regions []region) {
 type addressBook struct {
 	pid     int64
 	regions []region
+	// isFresh is set once the regions have been read for the present frame. Reading
+	// them again for each of its calls could take seconds.
+	isFresh bool
 }
 
 func (b *addressBook) siteOf(address uint64) site {
 	holds := func(r region) bool { return address >= r.start && address < r.end }
-	if !slices.ContainsFunc(b.regions, holds) {
+	if !b.isFresh && !slices.ContainsFunc(b.regions, holds) {
 		b.regions = regionsOf(b.pid) // It may have loaded another library.
+		b.isFresh = true
 	}
 	i := slices.IndexFunc(b.regions, holds)
 	if i < 0 || b.regions[i].path == "" {

@@ -165,7 +165,14 @@ func (r *run) play(b *Browser, address string) (probe.Trace, error) {
 		return probe.Trace{}, err
 	}
 	collected, err := ask[collection](r, "collect")
-	return collected.trace(r.cutShort), err
+	if err != nil {
+		return probe.Trace{}, err
+	}
+	trace, err := collected.trace(r.plan, r.cutShort)
+	if err != nil {
+		return probe.Trace{}, probe.Undecided{Reason: "it may have changed something that the probe relies on, as the probe's report cannot be used: " + err.Error()}
+	}
+	return trace, nil
 }
 
 func (r *run) watch() error {
@@ -282,11 +289,14 @@ type collection struct {
 	OtherError    *string        `json:"otherError"`
 }
 
-func (c *collection) trace(cutShort bool) probe.Trace {
+func (c *collection) trace(plan probe.Plan, cutShort bool) (probe.Trace, error) {
+	if err := probe.CheckSize(len(c.Times), len(c.Series)); err != nil {
+		return probe.Trace{}, err
+	}
 	t := probe.Trace{Times: c.Times, Drawn: c.Drawn, AddedCalls: c.AddedCalls}
 	const floatBytes = 4
-	if len(c.Values) != floatBytes*len(c.Times)*len(c.Series) || len(c.Drawn) != len(c.Times) {
-		return probe.Trace{} // The page has tampered with what the probe relies on.
+	if len(c.Values) != floatBytes*len(c.Times)*len(c.Series) {
+		return probe.Trace{}, errors.New("its values do not match its refreshes and its drawn numbers")
 	}
 	for n, heard := range c.Series {
 		s := probe.Series{SeriesID: probe.SeriesID{Key: heard.Key, Index: heard.Index}, Name: heard.Name}
@@ -317,7 +327,7 @@ func (c *collection) trace(cutShort bool) probe.Trace {
 	if cutShort {
 		t.Hints = append(t.Hints, "It tried to load another page while it was watched.")
 	}
-	return t
+	return t, t.Check(plan)
 }
 
 // drawingName matches drawCloud and draw_cloud, but not drawing.

@@ -1,0 +1,59 @@
+package probe
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"time"
+)
+
+const (
+	// MostSeries is as many as a probe follows in one run.
+	MostSeries = 4000
+	// MostRefreshes is six times those of the longest watch, 20 s, on the fastest display, 1000 Hz.
+	MostRefreshes = 1 << 17
+	// Overrun is how far past its plan a trace may go, as its last frame may be a long one.
+	Overrun = 10 * time.Second
+	// shortestRefresh, in seconds, is a tenth of the fastest display's. Rates are reckoned by dividing by it.
+	shortestRefresh = 1e-4
+)
+
+// CheckSize says whether a trace would be too large, before it is made.
+func CheckSize(refreshes, series int) error {
+	if refreshes > MostRefreshes {
+		return fmt.Errorf("it has %d refreshes, over the limit of %d", refreshes, MostRefreshes)
+	}
+	if series > MostSeries {
+		return fmt.Errorf("it has %d drawn numbers, over the limit of %d", series, MostSeries)
+	}
+	return nil
+}
+
+// Check says why a trace cannot have come from a plan. A probe runs inside the
+// game, which can change what it tells, and the judges rely on all of this.
+func (t *Trace) Check(plan Plan) error {
+	if err := CheckSize(len(t.Times), len(t.Series)); err != nil {
+		return err
+	}
+	if plan.Follow != nil && len(t.Series) != len(plan.Follow) {
+		return fmt.Errorf("it has %d drawn numbers, and %d were asked for", len(t.Series), len(plan.Follow))
+	}
+	if len(t.Drawn) != len(t.Times) {
+		return errors.New("it does not say of each refresh whether it was drawn")
+	}
+	for _, s := range t.Series {
+		if len(s.Values) != len(t.Times) {
+			return errors.New("a drawn number does not have one value for each refresh")
+		}
+	}
+	furthest := (plan.Start + plan.Stall + plan.Watch + Overrun).Seconds()
+	for i, at := range t.Times {
+		if !(math.Abs(at) <= furthest) { // NaN fails this too.
+			return fmt.Errorf("it has a refresh at %g s, outside the run", at)
+		}
+		if i > 0 && at-t.Times[i-1] < shortestRefresh {
+			return errors.New("its times do not rise")
+		}
+	}
+	return nil
+}
