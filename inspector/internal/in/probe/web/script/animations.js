@@ -6,13 +6,20 @@ const animations = {
   /** @type {Map<Animation, number>} Each that we hold has its own playback rate here. */
   held: new Map(),
 
-  /** Stops every animation, so that only advance moves it. */
-  hold() {
-    const present = new Set();
+  /** Lets go of the documents of iframes that have been removed, or have moved on. */
+  forgetClosedDocuments() {
     for (const owner of animations.documents) {
       if (!owner.defaultView) {
         animations.documents.delete(owner);
       }
+    }
+  },
+
+  /** Stops every animation, so that only advance moves it. */
+  hold() {
+    const present = new Set();
+    animations.forgetClosedDocuments();
+    for (const owner of animations.documents) {
       for (const animation of owner.getAnimations()) {
         present.add(animation);
         if (animation.playState === "running" && animation.playbackRate !== 0 && animation.timeline === owner.timeline) {

@@ -10,6 +10,8 @@ const CANVAS_CALLS = [
 ];
 // Sprites are told apart by their size on the sheet, unless that changes all the time.
 const MOST_SPRITE_SIZES = 64;
+// One scene draws with far fewer images and uniforms. A page that keeps making new ones must not fill the memory with them.
+const MOST_CHANNELS = 2048;
 
 /** @type {Map<string, Channel>} All windows share these. */
 const channels = new Map();
@@ -19,6 +21,10 @@ const channels = new Map();
  * @returns {Channel}
  */
 function channelFor(key) {
+  // An image or a uniform that is still in use holds its own channel. A modelled run is short, and needs each key to stay.
+  if (channels.size >= MOST_CHANNELS && !config.modelled) {
+    channels.clear();
+  }
   return entry(channels, key, () => new Channel(key));
 }
 

@@ -13,8 +13,8 @@ const dom = {
   counts: new Map(),
   /** @type {Set<Element>} */
   changed: new Set(),
-  /** @type {MutationObserver[]} */
-  observers: [],
+  /** @type {Map<Document, MutationObserver>} */
+  observers: new Map(),
 
   /** @param {MutationRecord[]} records */
   noteChanges(records) {
@@ -47,8 +47,11 @@ const dom = {
 
   /** Reads the elements that have changed since the last frame. */
   read() {
-    for (const observer of dom.observers) {
+    for (const [owner, observer] of dom.observers) {
       dom.noteChanges(observer.takeRecords());
+      if (!owner.defaultView) {
+        dom.observers.delete(owner); // Its iframe has been removed, or has moved on.
+      }
     }
     for (const element of dom.changed) {
       const numbers = [];
@@ -76,7 +79,7 @@ const dom = {
 function installDOMObserver(win) {
   const observer = new MutationObserver(dom.noteChanges);
   observer.observe(win.document, { subtree: true, attributeFilter: PLACING_ATTRIBUTES });
-  dom.observers.push(observer);
+  dom.observers.set(win.document, observer);
 }
 
 /**

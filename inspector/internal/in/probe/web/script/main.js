@@ -10,6 +10,7 @@ const replacedWindows = new WeakSet();
  * @param {Global} win
  */
 function install(win) {
+  animations.forgetClosedDocuments();
   animations.documents.add(win.document);
   installDOMObserver(win);
   if (replacedWindows.has(win.Performance)) {
