@@ -81,6 +81,7 @@ bench:
 soak:
 	@bash .ci/packages test
 	go test -run '^$$' -bench RealWindow -timeout 40m ./inspector/internal/window -soak 20m
+	go test -v -run '^$$' -bench AttachedMemory -timeout 20m ./inspector/internal/in/probe/web -soak 10m
 
 FUZZ := -fuzztime 3m -fuzzminimizetime 1s
 fuzz:
@@ -89,6 +90,13 @@ fuzz:
 	go test -run '^$$' -fuzz FuzzJSON $(FUZZ) ./inspector/internal/in/captures
 	go test -run '^$$' -fuzz FuzzRead $(FUZZ) ./loopcore/recording
 	go test -run '^$$' -fuzz FuzzMessages $(FUZZ) ./loopcore/remote
+	go test -run '^$$' -fuzz FuzzLines $(FUZZ) ./loopcore/remote
+	go test -run '^$$' -fuzz FuzzPicture $(FUZZ) ./inspector/internal/in/gamepicture
+	go test -run '^$$' -fuzz FuzzDrawn $(FUZZ) ./inspector/internal/in/source
+	go test -run '^$$' -fuzz FuzzScript $(FUZZ) ./inspector/internal/in/probe
+	go test -run '^$$' -fuzz FuzzRecorded $(FUZZ) ./inspector/internal/in/probe
+	go test -run '^$$' -fuzz FuzzCollection $(FUZZ) ./inspector/internal/in/probe/web
+	go test -run '^$$' -fuzz FuzzRing $(FUZZ) ./inspector/internal/in/probe/native
 
 dist:
 	@bash .ci/packages run
