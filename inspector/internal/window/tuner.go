@@ -72,6 +72,7 @@ func (t *tunerPanel) start() {
 	}
 	options := tune.Defaults(setup)
 	options.Server = t.server
+	options.EveryBlend = true
 	if t.costMS == 0 {
 		options.Costs = t.diagnosis.MeasuredCosts()
 	}

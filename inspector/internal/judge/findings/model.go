@@ -49,15 +49,32 @@ func (m Model) judge(ctx context.Context, patch loopcore.Patch) (Outcome, error)
 	return m.run(ctx, patch, false, nil)
 }
 
-func (m Model) run(ctx context.Context, patch loopcore.Patch, keepStalls bool, observers []func(*loopcore.Report)) (Outcome, error) {
+// BeatsWithin reports whether the model's first frames show a beat that no later
+// frame can undo. The whole run then has that finding, or a worse one that explains it.
+func (m Model) BeatsWithin(ctx context.Context, patch loopcore.Patch, length time.Duration) (bool, error) {
+	m.Length = min(m.Length, length)
+	a, err := m.play(ctx, patch, false, nil)
+	if err != nil || a.open == nil {
+		return false, err
+	}
+	return a.open.isSureToBeat(), nil
+}
+
+// play returns an Analyzer that has taken all the frames, and has not yet judged them.
+func (m Model) play(ctx context.Context, patch loopcore.Patch, keepStalls bool, observers []func(*loopcore.Report)) (*Analyzer, error) {
 	setup := m.Setup.With(patch)
 	specs, err := setup.Specs()
 	if err != nil {
-		return Outcome{}, err
+		return nil, err
 	}
 	a := NewAnalyzer(setup, specs[0])
 	a.keepStalls = keepStalls
-	if err := setup.Model(ctx, specs[0], m.Length, append(observers, a.Add)...); err != nil {
+	return a, setup.Model(ctx, specs[0], m.Length, append(observers, a.Add)...)
+}
+
+func (m Model) run(ctx context.Context, patch loopcore.Patch, keepStalls bool, observers []func(*loopcore.Report)) (Outcome, error) {
+	a, err := m.play(ctx, patch, keepStalls, observers)
+	if err != nil {
 		return Outcome{}, err
 	}
 	if a.open == nil {

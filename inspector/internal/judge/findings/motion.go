@@ -227,3 +227,12 @@ func beat(s *stretch) *Finding {
 		weight: s.meanJudder(),
 	}
 }
+
+// isSureToBeat reports whether the stretch would have a beat however it went on, as
+// its jolts only add up. No frame may be added afterwards.
+func (s *stretch) isSureToBeat() bool {
+	// Later frames could change which of the newest count as stalls.
+	s.readUpTo(max(len(s.window)-contextLength, s.unread))
+	mayComeToFollowFrames := !s.settingsKnown || s.kind().CutsSteps
+	return !mayComeToFollowFrames && !s.fromDrawing && beat(s) != nil
+}

@@ -38,8 +38,9 @@ func (o *Options) tick(rate float64) time.Duration {
 	return time.Duration(o.settings().Slow * float64(time.Second) / rate)
 }
 
-func (o *Options) measure(ctx context.Context, c *Candidate, refresh float64, costs []time.Duration) (Cell, error) {
-	patch := o.Patch(*c)
+// modelOf returns the run of a candidate on one display, and the settings to run it with.
+func (o *Options) modelOf(c Candidate, refresh float64, costs []time.Duration) (findings.Model, loopcore.Patch) {
+	patch := o.Patch(c)
 	patch["refresh"] = strconv.FormatFloat(refresh, 'f', -1, 64)
 	patch["hitch"] = "0"
 	model := findings.Model{Setup: o.Setup, Length: modelLength}
@@ -48,6 +49,11 @@ func (o *Options) measure(ctx context.Context, c *Candidate, refresh float64, co
 		model.Setup.Frames = o.frames
 		model.Length = loopcore.Forever
 	}
+	return model, patch
+}
+
+func (o *Options) measure(ctx context.Context, c *Candidate, refresh float64, costs []time.Duration) (Cell, error) {
+	model, patch := o.modelOf(*c, refresh, costs)
 	var m meter
 	outcome, err := model.Run(ctx, patch, m.add)
 

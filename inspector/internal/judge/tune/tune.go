@@ -36,6 +36,8 @@ type Options struct {
 	Server     bool
 	MaxCPU     float64 // It is in percent of a core.
 	MaxLatency time.Duration
+	// EveryBlend asks for Result.EveryBlend. Without it, runs that cannot change the answer are left out.
+	EveryBlend bool
 
 	frames      []time.Duration // These are the setup's, repeated for long enough.
 	done, total atomic.Int64    // They count runs.
@@ -93,7 +95,7 @@ type Result struct {
 	Recommended loopcore.Patch // It is the lowest rate that fits, or nil.
 	Reason      string         // It explains Recommended.
 	Candidates  []Candidate    // These are the best for each rate.
-	EveryBlend  []Candidate    // These are every rate and blend, each with its best loop.
+	EveryBlend  []Candidate    // If asked for, these are every rate and blend, each with its best loop.
 }
 
 // Patch returns the settings that make a candidate.
@@ -105,7 +107,7 @@ func (o *Options) Patch(c Candidate) loopcore.Patch {
 	return patch
 }
 
-// Search tries every rate, loop and blend on every display, on all cores.
+// Search finds the best loop and blend for every rate on every display, on all cores.
 func Search(ctx context.Context, o *Options) (Result, error) {
 	if lanes.OnlyCostMatters(o.settings()) {
 		o.Setup.Games.New = lanes.Idle().New
@@ -117,17 +119,14 @@ func Search(ctx context.Context, o *Options) (Result, error) {
 		// Given frames have the spikes in them already, so to add them would count each twice.
 		o.Costs = nil
 	}
-	first := o.candidates()
-	o.total.Store(int64(len(first) * len(o.Loops) * len(o.displays())))
-	if err := o.measureAll(ctx, first); err != nil {
-		return Result{}, err
-	}
-	tried, err := o.withOtherLoops(ctx, first)
+	tried, err := o.tryBlends(ctx)
 	if err != nil {
 		return Result{}, err
 	}
 	r := o.lowest(tried)
-	r.EveryBlend = tried
+	if o.EveryBlend {
+		r.EveryBlend = tried
+	}
 	r.Range = o.workingRange(r.Candidates)
 	r.Choice = o.choose(r.Candidates)
 	r.Changes, err = o.changes(ctx, r, tried)
@@ -156,17 +155,6 @@ func (o *Options) blends() []loopcore.Blend {
 func (o *Options) settings() loopcore.Settings {
 	s, _ := loopcore.Defaults().Apply(o.Setup.Shared()) // A bad value fails when it is run.
 	return s
-}
-
-// candidates lists every rate and blend, in that order, with the first loop.
-func (o *Options) candidates() []Candidate {
-	var all []Candidate
-	for _, rate := range slices.Compact(slices.Sorted(slices.Values(o.Rates))) {
-		for _, blend := range o.blends() {
-			all = append(all, newCandidate(rate, o.Loops[0], blend))
-		}
-	}
-	return all
 }
 
 func newCandidate(rate float64, loop string, blend loopcore.Blend) Candidate {
