@@ -32,7 +32,7 @@ linters:
         loopcore:
           list-mode: strict
           files: ["**/loopcore/*.go", "!$test"]
-          allow: [$gostd, golang.org/x/sys, github.com/loopscope/loopscope/loopcore/timestep, github.com/loopscope/loopscope/loopcore/internal]
+          allow: [$gostd, golang.org/x/sys, github.com/loopscope/loopscope/loopcore/timestep, github.com/loopscope/loopscope/loopcore/internal, github.com/loopscope/loopscope/internal]
         below-the-widgets:
           files: ["**/loopcore/**", "**/presets/**"]
           deny:

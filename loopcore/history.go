@@ -9,13 +9,17 @@ import (
 const (
 	// HistoryFrames is how many frames a History keeps, at the least.
 	HistoryFrames = 1 << 20
-	// historyDetail is the memory for zones, watches, events and snapshots.
-	// Past it, the oldest frames lose theirs.
+	// historyDetail is the memory for zones, watches, events and snapshots, before
+	// packing. Past it, the oldest frames lose theirs.
 	historyDetail = 128 << 20
 
 	blockFrames = 1 << 10
 	leafFrames  = 8
 	blockLeaves = blockFrames / leafFrames
+
+	// openBlocks is how many of the newest blocks are not packed. They hold more
+	// than a graph's usual view, which is read again for each drawing.
+	openBlocks = 8
 )
 
 // History keeps the newest frames, and can sum up any stretch of them in a few
@@ -30,19 +34,6 @@ type History struct {
 	first, end  int64
 	bareBlocks  int // So many of the oldest blocks have lost their detail.
 	detailBytes int // These are counted in full blocks only.
-}
-
-type block struct {
-	*page
-	batch
-}
-
-// page holds no pointer, so the collector never scans it.
-type page struct {
-	frames [blockFrames]Frame
-	// tree is a binary heap: node 1 sums up the block, and each leaf a few
-	// frames. A node is written once the frame after its last has arrived.
-	tree [2 * blockLeaves]Summary
 }
 
 // Summary describes a stretch of frames by its extremes, so that none is hidden.
@@ -94,19 +85,20 @@ func (h *History) locate(position int64) (*block, int) {
 
 // Frame returns the frame at a position within Bounds. Do not change it.
 func (h *History) Frame(position int64) *Frame {
+	// This is short enough to inline, so the copy is seldom allocated.
+	return new(h.frame(position))
+}
+
+func (h *History) frame(position int64) Frame {
 	b, i := h.locate(position)
-	return &b.frames[i]
+	return b.frame(i)
 }
 
 // Report returns a frame with as much of its detail as is still kept. The
 // slices are good until the next Append.
 func (h *History) Report(position int64) Report {
 	b, i := h.locate(position)
-	r := Report{Frame: b.frames[i]}
-	if i < len(b.ends) {
-		b.fill(&r, i)
-	}
-	return r
+	return b.report(i)
 }
 
 // Append adds a frame. A Rewound frame first removes those that it replaces.
@@ -115,7 +107,9 @@ func (h *History) Append(r *Report) {
 		h.cut(r.Index)
 	}
 	if h.end > h.first {
-		last := h.Frame(h.end - 1)
+		b, i := h.locate(h.end - 1)
+		b.open()
+		last := &b.frames[i]
 		followsLast := r.Flags&Restarted == 0 && r.Missed == 0
 		if followsLast && last.Flags&Captured == 0 {
 			last.Idle = max(r.Interval-last.Work(), 0)
@@ -128,11 +122,11 @@ func (h *History) Append(r *Report) {
 	b, i := h.locate(h.end)
 	b.frames[i] = r.Frame
 	// A rewind can lead into a block that had lost its detail.
-	for len(b.ends) < i {
-		b.add(&Report{})
+	for len(b.detail.ends) < i {
+		b.detail.add(&Report{})
 	}
-	if b.size() < historyDetail {
-		b.add(r)
+	if b.detail.size() < historyDetail {
+		b.detail.add(r)
 	}
 	h.end++
 }
@@ -148,26 +142,27 @@ func (h *History) cut(index int64) {
 	used := int((h.end - h.first) / blockFrames)
 	if used < len(h.blocks) {
 		b, i := h.locate(h.end)
-		b.keep(min(i, len(b.ends)))
+		b.open()
+		b.detail.keep(min(i, len(b.detail.ends)))
 		clear(h.blocks[used+1:])
 		h.blocks = h.blocks[:used+1]
 	}
 	h.bareBlocks = min(h.bareBlocks, used)
 	h.detailBytes = 0
 	for _, b := range h.blocks[:max(len(h.blocks)-1, 0)] {
-		h.detailBytes += b.size()
+		h.detailBytes += b.detailSize()
 	}
 }
 
-// grow adds a block, with the page of the oldest one if the history is full.
+// grow adds a block, packs an earlier one, and forgets the oldest if the history is full.
 func (h *History) grow() {
-	fresh := &block{}
+	fresh := &block{frames: new([blockFrames]Frame), tree: new([2 * blockLeaves]Summary)}
 	if n := len(h.blocks); n > 0 {
-		last := h.blocks[n-1]
+		last := &h.blocks[n-1].detail
 		h.detailBytes += last.size()
 		// One more snapshot than in the last block restates the settings once more.
 		const spareEvents = 64
-		fresh.batch = batch{
+		fresh.detail = batch{
 			ends:     make([]batchEnd, 0, blockFrames),
 			watches:  make([]Watch, 0, len(last.watches)),
 			zones:    make([]Zone, 0, len(last.zones)),
@@ -176,26 +171,25 @@ func (h *History) grow() {
 		}
 	}
 	for h.detailBytes > historyDetail && h.bareBlocks < len(h.blocks) {
-		h.detailBytes -= h.blocks[h.bareBlocks].size()
-		h.blocks[h.bareBlocks].batch = batch{}
+		h.detailBytes -= h.blocks[h.bareBlocks].detailSize()
+		h.blocks[h.bareBlocks].dropDetail()
 		h.bareBlocks++
 	}
 	if h.end-h.first-blockFrames >= cmp.Or(h.limit, HistoryFrames) {
-		fresh.page = h.forgetOldest()
-	} else {
-		fresh.page = new(page)
+		h.forgetOldest()
+	}
+	if n := len(h.blocks); n >= openBlocks {
+		h.blocks[n-openBlocks].pack()
 	}
 	h.blocks = append(h.blocks, fresh)
 }
 
-func (h *History) forgetOldest() *page {
-	oldest := h.blocks[0]
-	h.detailBytes -= oldest.size()
+func (h *History) forgetOldest() {
+	h.detailBytes -= h.blocks[0].detailSize()
 	h.blocks[0] = nil
 	h.blocks = h.blocks[1:]
 	h.first += blockFrames
 	h.bareBlocks = max(h.bareBlocks-1, 0)
-	return oldest.page
 }
 
 // seal writes the nodes that end with the frame at position.
@@ -232,7 +226,7 @@ func (h *History) Summary(from, to int64) Summary {
 		}
 		var part Summary
 		if size == 1 {
-			part = summarise(&b.frames[i], at)
+			part = summarise(new(b.frame(i)), at)
 		} else {
 			part = b.tree[(blockFrames+i)/size]
 		}

@@ -38,7 +38,7 @@ type segment struct {
 	game      []byte
 	params    []Param
 	watches   []Watch
-	chances   []chance
+	chances   chanceList
 	changes   []change
 }
 
@@ -55,11 +55,12 @@ const (
 	changeBytes    = 256
 )
 
+// size is what the segment takes of the budget. Packing does not lessen that.
 func (s *segment) size() int {
 	size := int(unsafe.Sizeof(*s)) + algorithmBytes + cap(s.game)
 	size += cap(s.watches) * int(unsafe.Sizeof(Watch{}))
 	size += len(s.params) * int(unsafe.Sizeof(Param{}))
-	size += cap(s.chances) * int(unsafe.Sizeof(chance{}))
+	size += s.chances.room() * int(unsafe.Sizeof(chance{}))
 	return size + len(s.changes)*changeBytes
 }
 
@@ -75,7 +76,7 @@ func (j *journal) reach() (oldest, newest time.Duration) {
 
 func (j *journal) noteChance(c chance) {
 	s := j.lastSegment()
-	s.chances = append(s.chances, c)
+	s.chances.open = append(s.chances.open, c)
 	j.newest = c.display
 }
 
@@ -87,8 +88,10 @@ func (j *journal) noteChange(c change) {
 // add starts a segment, and forgets the oldest ones that are over the budget.
 func (j *journal) add(s *segment) {
 	if len(j.segments) > 0 {
-		s.chances = make([]chance, 0, len(j.lastSegment().chances)+1)
-		j.closedSize += j.lastSegment().size()
+		closed := j.lastSegment()
+		s.chances.open = make([]chance, 0, closed.chances.count()+1)
+		closed.chances.pack()
+		j.closedSize += closed.size()
 	}
 	j.segments = append(j.segments, s)
 	for len(j.segments) > 1 && j.closedSize+s.size() > j.budget {
@@ -105,7 +108,7 @@ func (j *journal) discardFuture(now time.Duration) {
 	}
 	j.segments = slices.Delete(j.segments, j.cursor.segment+1, len(j.segments))
 	s := j.lastSegment()
-	s.chances = s.chances[:j.cursor.chances]
+	s.chances.keep(j.cursor.chances)
 	s.changes = s.changes[:j.cursor.changes]
 	j.rewound = false
 	j.newest = now
@@ -144,11 +147,11 @@ func (j *journal) readChange(phasesRun int64) (change, bool) {
 
 func (j *journal) readChance() chance {
 	j.cursor.chances++
-	return j.segments[j.cursor.segment].chances[j.cursor.chances-1]
+	return j.segments[j.cursor.segment].chances.at(j.cursor.chances - 1)
 }
 
 // hasChanceBy reports whether the segment has an unread chance at or before t.
 func (j *journal) hasChanceBy(t time.Duration) bool {
-	unread := j.segments[j.cursor.segment].chances[j.cursor.chances:]
-	return len(unread) > 0 && unread[0].display <= t
+	chances := &j.segments[j.cursor.segment].chances
+	return j.cursor.chances < chances.count() && chances.at(j.cursor.chances).display <= t
 }

@@ -10,6 +10,8 @@ import (
 const (
 	// A Series remembers the highest value of each so many frames, so that a wide view reads few of them.
 	seriesBlock = 32
+	// It also remembers the narrower pieces that columns cover, up to those of several views.
+	mostPieces = 1 << 14
 	// A track's axis ends at this many times its usual value. A rarer spike is capped.
 	trackHeadroom = 3
 )
@@ -21,10 +23,14 @@ type Series struct {
 	Bars  bool // It is drawn as bars, and not as a line.
 	Value func(*loopcore.Report) (value float64, known bool)
 
-	peaks  map[int64]float32 // These are by block.
-	end    int64             // The history ended here when it was last drawn.
+	peaks  map[piece]float32
+	end    int64          // The history ended here when it was last drawn.
+	newest loopcore.Frame // This frame came just before that end.
 	report loopcore.Report
 }
+
+// piece is the frames from one position up to another, within one block.
+type piece struct{ from, to int64 }
 
 // unknownPeak is below every value.
 const unknownPeak = -1
@@ -44,14 +50,11 @@ func (s *Series) scan(h *loopcore.History, from, to int64) float32 {
 func (s *Series) peak(h *loopcore.History, from, to int64) float64 {
 	peak := float32(unknownPeak)
 	for from < to {
-		block := from / seriesBlock
-		next := min((block+1)*seriesBlock, to)
-		value, remembered := s.peaks[block]
-		if isWhole := next-from == seriesBlock; !isWhole || !remembered {
+		next := min((from/seriesBlock+1)*seriesBlock, to)
+		value, remembered := s.peaks[piece{from, next}]
+		if !remembered {
 			value = s.scan(h, from, next)
-			if isWhole {
-				s.peaks[block] = value
-			}
+			s.peaks[piece{from, next}] = value
 		}
 		peak = max(peak, value)
 		from = next
@@ -59,14 +62,25 @@ func (s *Series) peak(h *loopcore.History, from, to int64) float64 {
 	return float64(peak)
 }
 
+// frameBefore leaves out the idle time, which a frame gets only when the next has come.
+func frameBefore(h *loopcore.History, end int64) loopcore.Frame {
+	if first, _ := h.Bounds(); end <= first {
+		return loopcore.Frame{}
+	}
+	f := *h.Frame(end - 1)
+	f.Idle = 0
+	return f
+}
+
 func (s *Series) columns(t *Timeline) []float64 {
 	first, end := t.history.Bounds()
-	wasRewound := end < s.end
-	hasForgottenFrames := int64(len(s.peaks)) > 2*(end-first)/seriesBlock
-	if s.peaks == nil || wasRewound || hasForgottenFrames {
-		s.peaks = map[int64]float32{}
+	wasRewound := end < s.end || frameBefore(t.history, s.end) != s.newest
+	hasTooMany := int64(len(s.peaks)) > 2*(end-first)/seriesBlock+mostPieces
+	if s.peaks == nil || wasRewound || hasTooMany {
+		s.peaks = map[piece]float32{}
 	}
 	s.end = end
+	s.newest = frameBefore(t.history, end)
 	values := make([]float64, len(t.columns))
 	for i := range t.columns {
 		values[i] = s.peak(t.history, t.columns[i].from, t.columns[i].to)

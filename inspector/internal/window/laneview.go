@@ -55,7 +55,7 @@ func (v *laneView) refresh(isOurScene bool) {
 }
 
 func (v *laneView) scan() {
-	// This many frames take about a millisecond, so a long file is looked through a part at a time.
+	// This many frames take a few milliseconds, so a long file is looked through a part at a time.
 	const mostAtOnce = 1 << 14
 	first, end := v.History.Bounds()
 	from := min(max(v.scanned, first), end)

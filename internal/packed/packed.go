@@ -1,0 +1,112 @@
+// Package packed stores tables of whole numbers in few bytes, with no loss, and
+// reads any row at once. It imports only the standard library.
+//
+// The numbers that describe frames are mostly constant, or rise steadily, or
+// stay near one value. So each column is kept as a straight line, and each row
+// holds only how far it lies above the lines, in as few bytes as its column needs.
+package packed
+
+import (
+	"encoding/binary"
+	"math/bits"
+)
+
+// Table is rows of numbers. It is never changed, so any goroutine may read it.
+// A nil Table has no rows. Its layout is no file format, and may change.
+type Table []byte
+
+// A Table has its head, then a line for each column, then the rows, then padding.
+const (
+	headBytes = 8  // It has the count of rows, and the bytes in one.
+	lineBytes = 17 // It has the start, the slope, and the bytes of a distance.
+	// wordBytes is read or written for every distance, so the padding is this long.
+	wordBytes = 8
+)
+
+var order = binary.LittleEndian
+
+// line lies at or under every value of a column. Its sums may wrap around,
+// which loses nothing, as reading wraps them back.
+type line struct {
+	start, slope  int64
+	distanceBytes int
+}
+
+// Pack takes rows that lie end to end, each of so many columns.
+func Pack(values []int64, columns int) Table {
+	rows := len(values) / columns
+	if rows == 0 {
+		return nil
+	}
+	lines := make([]line, columns)
+	rowBytes := 0
+	for column := range lines {
+		lines[column] = bestLine(values[column:], columns, rows)
+		rowBytes += lines[column].distanceBytes
+	}
+	t := make(Table, 0, headBytes+columns*lineBytes+rows*rowBytes+wordBytes)
+	t = order.AppendUint32(t, uint32(rows))
+	t = order.AppendUint32(t, uint32(rowBytes))
+	for _, l := range lines {
+		t = order.AppendUint64(t, uint64(l.start))
+		t = order.AppendUint64(t, uint64(l.slope))
+		t = append(t, byte(l.distanceBytes))
+	}
+	at := len(t)
+	t = t[:cap(t)]
+	for row := range rows {
+		for column, l := range lines {
+			distance := values[row*columns+column] - l.start - l.slope*int64(row)
+			order.PutUint64(t[at:], uint64(distance))
+			at += l.distanceBytes
+		}
+	}
+	return t
+}
+
+// bestLine takes a level line, unless one that joins the column's ends lies closer.
+func bestLine(values []int64, stride, rows int) line {
+	level := lineUnder(values, stride, rows, 0)
+	if level.distanceBytes == 0 {
+		return level
+	}
+	rise := values[(rows-1)*stride] - values[0]
+	sloping := lineUnder(values, stride, rows, rise/int64(rows-1))
+	if sloping.distanceBytes < level.distanceBytes {
+		return sloping
+	}
+	return level
+}
+
+func lineUnder(values []int64, stride, rows int, slope int64) line {
+	least, most := values[0], values[0]
+	for row := range rows {
+		value := values[row*stride] - slope*int64(row)
+		least = min(least, value)
+		most = max(most, value)
+	}
+	distanceBits := bits.Len64(uint64(most - least))
+	return line{start: least, slope: slope, distanceBytes: (distanceBits + 7) / 8}
+}
+
+// Len counts the rows.
+func (t Table) Len() int {
+	if len(t) == 0 {
+		return 0
+	}
+	return int(order.Uint32(t))
+}
+
+// Read fills in a row, which must have as many columns as were packed.
+func (t Table) Read(row int, into []int64) {
+	rowBytes := int(order.Uint32(t[4:]))
+	at := headBytes + len(into)*lineBytes + row*rowBytes
+	for column := range into {
+		l := (*[lineBytes]byte)(t[headBytes+column*lineBytes:])
+		start, slope := order.Uint64(l[:]), order.Uint64(l[8:])
+		distanceBytes := uint(l[16])
+		distance := order.Uint64(t[at:]) & (1<<(8*distanceBytes) - 1)
+		into[column] = int64(start + slope*uint64(row) + distance)
+		at += int(distanceBytes)
+	}
+}
