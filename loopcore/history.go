@@ -85,13 +85,13 @@ func (h *History) locate(position int64) (*block, int) {
 
 // Frame returns the frame at a position within Bounds. Do not change it.
 func (h *History) Frame(position int64) *Frame {
-	// This is short enough to inline, so the copy is seldom allocated.
-	return new(h.frame(position))
+	// This is short enough to inline, so the room for a packed frame is seldom allocated.
+	return h.frame(position, new(Frame))
 }
 
-func (h *History) frame(position int64) Frame {
+func (h *History) frame(position int64, room *Frame) *Frame {
 	b, i := h.locate(position)
-	return b.frame(i)
+	return b.frame(i, room)
 }
 
 // Report returns a frame with as much of its detail as is still kept. The
@@ -156,7 +156,7 @@ func (h *History) cut(index int64) {
 
 // grow adds a block, packs an earlier one, and forgets the oldest if the history is full.
 func (h *History) grow() {
-	fresh := &block{frames: new([blockFrames]Frame), tree: new([2 * blockLeaves]Summary)}
+	fresh := &block{page: new(page)}
 	if n := len(h.blocks); n > 0 {
 		last := &h.blocks[n-1].detail
 		h.detailBytes += last.size()
@@ -226,9 +226,9 @@ func (h *History) Summary(from, to int64) Summary {
 		}
 		var part Summary
 		if size == 1 {
-			part = summarise(new(b.frame(i)), at)
+			part = summarise(b.frame(i, new(Frame)), at)
 		} else {
-			part = b.tree[(blockFrames+i)/size]
+			part = b.node((blockFrames + i) / size)
 		}
 		if at == from {
 			sum = part

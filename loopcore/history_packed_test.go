@@ -66,9 +66,15 @@ func TestOldFramesComeBackAsTheyWereEvenAfterARewind(t *testing.T) {
 			}
 		}
 		for from := 1; from < len(want)-100; from += 997 {
-			most := slices.MaxFunc(want[from:from+100], func(a, b loopcore.Report) int { return int(a.Updates) - int(b.Updates) })
-			if got := h.Summary(int64(from), int64(from+100)); got.MaxUpdates != most.Updates {
-				t.Fatalf("from %d, the most updates are %d, want %d", from, got.MaxUpdates, most.Updates)
+			// A history this short packs nothing, and the rewinds have not touched it.
+			var short loopcore.History
+			for _, r := range want[from : from+100] {
+				short.Append(&r)
+			}
+			got, sum := h.Summary(int64(from), int64(from+100)), short.Summary(0, 100)
+			sum.Worst += int64(from)
+			if got != sum {
+				t.Fatalf("from %d, the summary is\n%+v, want\n%+v", from, got, sum)
 			}
 		}
 	}

@@ -16,7 +16,14 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-var soak = flag.Duration("soak", 0, "how long BenchmarkRealWindow watches memory, with the history full")
+var soak = flag.Duration("soak", 0, "how long BenchmarkRealWindow watches memory, with the history full, in place of its other figures")
+
+const (
+	// shortSoak is enough to see the resident memory, though not whether it creeps.
+	shortSoak = 10 * time.Second
+	// fullHistoryMB is the most resident memory that the window should take.
+	fullHistoryMB = 250
+)
 
 // stage is a stretch of the benchmark. It ends when its step returns true.
 type stage func(elapsed time.Duration) (done bool)
@@ -94,7 +101,7 @@ func idling(b *testing.B, a *app) []stage {
 
 // soaking fills the history and the past from a fast modelled display, and then
 // samples the resident memory of a live run once a second.
-func soaking(b *testing.B, a *app) []stage {
+func soaking(b *testing.B, a *app, length time.Duration) []stage {
 	var samples []float64
 	speed := func(x float64, clock string) {
 		view := a.session.Run.View()
@@ -113,10 +120,15 @@ func soaking(b *testing.B, a *app) []stage {
 			if elapsed.Seconds() >= float64(len(samples)) {
 				samples = append(samples, residentMB())
 			}
-			if elapsed < *soak {
+			if elapsed < length {
 				return false
 			}
+			lane := a.session.Run.Lane()
+			first, end := lane.History.Bounds()
+			b.ReportMetric(float64(end-first), "frames")
+			b.ReportMetric((lane.Status.Newest - lane.Status.Oldest).Minutes(), "rewind-minutes")
 			b.ReportMetric(slices.Max(samples), "MB")
+			b.ReportMetric(slices.Max(samples)/fullHistoryMB, "resident/target")
 			b.ReportMetric(slices.Max(samples)/slices.Min(samples), "most/least-MB")
 			b.ReportMetric(samples[len(samples)-1]/samples[0], "last/first-MB")
 			return true
@@ -130,9 +142,9 @@ func BenchmarkRealWindow(b *testing.B) {
 	s, err := session.New(session.Options{Games: lanes.Scenes(), Past: loopcore.DefaultPast})
 	must(b, err)
 	a := newApp(s)
-	stages := slices.Concat(pacing(b, a, 60), pacing(b, a, 144), pacing(b, a, 240), idling(b, a))
+	stages := slices.Concat(pacing(b, a, 60), pacing(b, a, 144), pacing(b, a, 240), idling(b, a), soaking(b, a, shortSoak))
 	if *soak > 0 {
-		stages = soaking(b, a)
+		stages = soaking(b, a, *soak)
 	}
 	ctx, stop := context.WithCancel(b.Context())
 	defer stop()
