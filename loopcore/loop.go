@@ -60,7 +60,15 @@ func New(game Game, s Settings) (*Loop, error) {
 
 // PlayFrames makes these times, in rising order from zero, the loop's chances
 // to draw, in place of its clock. Call it before the first frame.
-func (l *Loop) PlayFrames(times []time.Duration) { l.clock.playlist = newPlaylist(times) }
+func (l *Loop) PlayFrames(times []time.Duration) {
+	l.PlayFramesFunc(len(times), func(i int) time.Duration { return times[i] })
+}
+
+// PlayFramesFunc is PlayFrames for times that are too many to hold in memory.
+// The loop asks timeOf for each of the count times, mostly in rising order.
+func (l *Loop) PlayFramesFunc(count int, timeOf func(i int) time.Duration) {
+	l.clock.playlist = newPlaylist(count, timeOf)
+}
 
 // PlayCosts makes the updates cost these times in turn, over and over, in place
 // of the setting update_cost. Call it before the first frame.

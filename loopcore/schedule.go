@@ -167,25 +167,26 @@ func noise(seed, number int64, jitter time.Duration) time.Duration {
 
 // playlist is frame times from a file.
 type playlist struct {
-	times []time.Duration
-	slack time.Duration
+	count  int
+	timeOf func(i int) time.Duration
+	slack  time.Duration
 }
 
 // playlistSample is enough intervals for a steady median, and few enough to sort at once.
 const playlistSample = 1000
 
 // newPlaylist takes the median of a sample of the intervals as the refresh.
-func newPlaylist(times []time.Duration) *playlist {
+func newPlaylist(count int, timeOf func(i int) time.Duration) *playlist {
 	var sample []time.Duration
-	stride := len(times)/playlistSample + 1
-	for i := 0; i < len(times); i += stride {
-		interval := times[i]
+	stride := count/playlistSample + 1
+	for i := 0; i < count; i += stride {
+		interval := timeOf(i)
 		if i > 0 {
-			interval -= times[i-1]
+			interval -= timeOf(i - 1)
 		}
 		sample = append(sample, interval)
 	}
-	p := &playlist{times: times, slack: 1}
+	p := &playlist{count: count, timeOf: timeOf, slack: 1}
 	if len(sample) > 0 {
 		slices.Sort(sample)
 		p.slack = max(sample[len(sample)/2]/2, 1)
@@ -195,8 +196,8 @@ func newPlaylist(times []time.Duration) *playlist {
 
 // next passes over rows that go by while the last frame is still at work.
 func (p *playlist) next(s *state) (chance, bool) {
-	for i := s.chance.number; i < int64(len(p.times)); i++ {
-		if t := p.times[i]; t >= s.workEnd {
+	for i := s.chance.number; i < int64(p.count); i++ {
+		if t := p.timeOf(int(i)); t >= s.workEnd {
 			return chance{read: t, display: t, number: i + 1, slack: p.slack}, true
 		}
 	}

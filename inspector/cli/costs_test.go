@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/loopscope/loopscope/inspector/cli"
 )
 
 // writeFrameTimes writes a list of noisy frames at 144 fps, with a stall about every minute.
@@ -37,19 +39,71 @@ func processorTime(b *testing.B, line string, files ...string) time.Duration {
 	return cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 }
 
-// BenchmarkTuneBesideCompare gives the processor time of tune on ten minutes of
-// frames, over that of compare. No rate can afford the last of the costs.
+// BenchmarkTuneBesideCompare gives the processor time of tune on ten minutes of frames, over that of compare.
 func BenchmarkTuneBesideCompare(b *testing.B) {
 	path := filepath.Join(b.TempDir(), "frames.csv")
 	writeFrameTimes(b, path, 10*time.Minute)
-	for _, cost := range []string{"0ms", "1ms", "4ms", "30ms"} {
-		b.Run(cost, func(b *testing.B) {
+	for _, c := range []struct{ name, cost, limits string }{
+		{name: "free", cost: "0"},
+		{name: "1ms", cost: "1ms"},
+		{name: "4ms", cost: "4ms"},
+		{name: "no-rate-works", cost: "1ms", limits: "--max-latency 1ms"},
+	} {
+		b.Run(c.name, func(b *testing.B) {
 			var tune, compare time.Duration
 			for b.Loop() {
-				tune += processorTime(b, "tune --update-cost "+cost+" --frames", path)
-				compare += processorTime(b, "compare --update-cost "+cost+" --frames", path)
+				tune += processorTime(b, "tune "+c.limits+" --update-cost "+c.cost+" --frames", path)
+				compare += processorTime(b, "compare --update-cost "+c.cost+" --frames", path)
 			}
 			b.ReportMetric(float64(tune)/float64(compare), "tune/compare")
+		})
+	}
+}
+
+// peakMain is loopscope, but ends by printing what Linux knows of its process. The
+// figure that a parent can ask for would include the parent's own memory.
+func peakMain() {
+	status := cli.Main(os.Args[1:])
+	facts, _ := os.ReadFile("/proc/self/status")
+	fmt.Fprintf(os.Stderr, "%s", facts)
+	os.Exit(status)
+}
+
+// peakMB runs a command in a process of its own, and returns its highest resident memory.
+func peakMB(b *testing.B, line string) float64 {
+	out, err := exec.CommandContext(b.Context(), "loopscope-peak", strings.Fields(line)...).CombinedOutput()
+	if err != nil {
+		b.Fatalf("loopscope %s: %v\n%s", line, err, out)
+	}
+	_, rest, _ := strings.Cut(string(out), "VmHWM:")
+	var kibibytes float64
+	if _, err := fmt.Sscan(rest, &kibibytes); err != nil {
+		b.Skip("this system does not tell a process's peak memory")
+	}
+	return kibibytes * 1024 / 1e6
+}
+
+// BenchmarkPeakMemory gives each command's peak on ten hours at 144 fps, over its peak on one hour.
+func BenchmarkPeakMemory(b *testing.B) {
+	b.Chdir(b.TempDir())
+	writeFrameTimes(b, "1h.csv", time.Hour)
+	writeFrameTimes(b, "10h.csv", 10*time.Hour)
+	// Each lane takes as long again, so three stand for the ten. One of them has a fix to prove.
+	const compare = "compare --loops smooth,fixed,ebitengine"
+	for _, c := range []struct{ name, line string }{
+		{"run", "run --refresh 144 --jitter 1ms --duration LENGTH"},
+		{"run-frames", "run --frames LENGTH.csv"},
+		{"compare-frames", compare + " --frames LENGTH.csv"},
+		{"report", "report LENGTH.csv"},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			var short, long float64
+			for b.Loop() {
+				short = max(short, peakMB(b, strings.ReplaceAll(c.line, "LENGTH", "1h")))
+				long = max(long, peakMB(b, strings.ReplaceAll(c.line, "LENGTH", "10h")))
+			}
+			b.ReportMetric(long/short, "10h/1h")
+			b.ReportMetric(long, "10h-MB")
 		})
 	}
 }

@@ -19,6 +19,7 @@ import (
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){
 		"loopscope":      func() { os.Exit(cli.Main(os.Args[1:])) },
+		"loopscope-peak": peakMain,
 		"launcher":       launcherMain,
 		"rewinding-game": rewindingGameMain,
 	})

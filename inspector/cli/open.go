@@ -9,6 +9,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/loopscope/loopscope/inspector/internal/in/framefile"
+	"github.com/loopscope/loopscope/inspector/internal/in/spool"
 )
 
 // progressBar returns a bar on standard error, which is silent unless that is a terminal.
@@ -34,7 +35,7 @@ func openFile(cmd *cobra.Command, path, process string) (*framefile.File, error)
 	return f, err
 }
 
-func frameTimes(cmd *cobra.Command, path, process string) ([]time.Duration, error) {
+func frameTimes(cmd *cobra.Command, path, process string) (*spool.Times, error) {
 	f, err := openFile(cmd, path, process)
 	if err != nil {
 		return nil, err

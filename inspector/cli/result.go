@@ -60,7 +60,7 @@ func (r *result) describeCapture(f *framefile.File) {
 	}
 	for i, s := range f.Capture.Streams {
 		r.Streams = append(r.Streams, stream{
-			Application: s.Application, Process: s.Process, SwapChain: s.SwapChain, Frames: len(s.Intervals), Taken: s == f.Stream,
+			Application: s.Application, Process: s.Process, SwapChain: s.SwapChain, Frames: s.Len(), Taken: s == f.Stream,
 		})
 		if s != f.Stream && i < listedStreams {
 			r.heading += "\n  also " + readable.Line(s.String())

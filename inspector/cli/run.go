@@ -105,6 +105,9 @@ func runLane(cmd *cobra.Command, setup lanes.Setup, spec lanes.Spec, length time
 		})
 	}
 	loop.RunUntil(running, length)
+	if err := setup.Frames.Err(); err != nil {
+		return result{}, err
+	}
 	r := result{Summary: run.Summary(ctx, findings.Subject{Scene: true, Setup: &setup, Spec: spec})}
 	r.Loop = spec.Settings.Loop
 	r.heading = describeRun(setup, spec)

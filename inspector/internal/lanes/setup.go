@@ -3,12 +3,14 @@
 package lanes
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/loopscope/loopscope/inspector/internal/in/spool"
 	"github.com/loopscope/loopscope/loopcore"
 )
 
@@ -16,8 +18,8 @@ import (
 type Setup struct {
 	Layers
 	Games  Games
-	Frames []time.Duration // If not nil, these are the chances to draw, in place of a clock.
-	Window bool            // The clock is live unless something says otherwise.
+	Frames *spool.Times // If not nil, these are the chances to draw, in place of a clock.
+	Window bool         // The clock is live unless something says otherwise.
 
 	// UpdateCosts, if not empty, is what the updates cost in turn, in place of update_cost.
 	UpdateCosts []time.Duration
@@ -121,7 +123,7 @@ func (s Setup) Start(spec Spec) (*loopcore.Loop, error) {
 		return nil, fmt.Errorf("%s: %w", spec.Title, err)
 	}
 	if s.Frames != nil {
-		loop.PlayFrames(s.Frames)
+		loop.PlayFramesFunc(s.Frames.Len(), s.Frames.Reader())
 	}
 	loop.PlayCosts(s.UpdateCosts)
 	return loop, nil
@@ -143,5 +145,5 @@ func (s Setup) Model(ctx context.Context, spec Spec, length time.Duration, obser
 		loop.Observe(observe)
 	}
 	loop.RunUntil(ctx, length)
-	return ctx.Err()
+	return cmp.Or(ctx.Err(), s.Frames.Err())
 }

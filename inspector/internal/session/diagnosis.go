@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/loopscope/loopscope/inspector/internal/in/source"
+	"github.com/loopscope/loopscope/inspector/internal/in/spool"
 	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
 	"github.com/loopscope/loopscope/inspector/internal/judge/stats"
 	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
@@ -258,7 +259,7 @@ func (d *Diagnosis) Tunable() lanes.Setup {
 	switch {
 	case about.TimesOnly:
 		h := &d.run.Lane().History
-		setup.Frames = h.Times(h.Bounds())
+		setup.Frames = spool.TimesOf(h.Times(h.Bounds()))
 	case !about.RunsSetup || spec.Settings.Clock == loopcore.Live:
 		frames := d.frames()
 		tally, _ := d.newTally(frames)

@@ -6,10 +6,10 @@ package session
 import (
 	"context"
 	"errors"
-	"time"
 
 	"github.com/loopscope/loopscope/inspector/internal/in/framefile"
 	"github.com/loopscope/loopscope/inspector/internal/in/source"
+	"github.com/loopscope/loopscope/inspector/internal/in/spool"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
 	"github.com/loopscope/loopscope/inspector/internal/out/writers"
 	"github.com/loopscope/loopscope/loopcore"
@@ -35,7 +35,7 @@ type Options struct {
 	Page      int            // A lesson's pages count from 0 here.
 	Own       loopcore.Patch // These are the game's own settings.
 	Flags     loopcore.Patch
-	Frames    []time.Duration
+	Frames    *spool.Times
 
 	Paused bool
 	Past   int // So many bytes are kept for rewinding.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/loopscope/loopscope/inspector/internal/in/source"
+	"github.com/loopscope/loopscope/inspector/internal/in/spool"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/loopcore/timestep"
@@ -271,7 +272,7 @@ func (s *Settings) DefaultParam(key string) string {
 func (s *Settings) PlayAsClock() {
 	h := &s.run.Lane().History
 	setup := s.setup
-	setup.Frames = h.Times(h.Bounds())
+	setup.Frames = spool.TimesOf(h.Times(h.Bounds()))
 	s.notices.Report(s.change(setup, intent{afresh: true}))
 }
 

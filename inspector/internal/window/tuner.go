@@ -62,7 +62,7 @@ func (t *tunerPanel) presentPremise() string {
 	if !t.run.About().RunsSetup {
 		otherRun = t.run.Number()
 	}
-	return fmt.Sprint(given, otherRun, len(t.settings.Setup().Frames), t.costMS, t.maxCPU, t.maxLatencyMS, t.server)
+	return fmt.Sprint(given, otherRun, t.settings.Setup().Frames.Len(), t.costMS, t.maxCPU, t.maxLatencyMS, t.server)
 }
 
 func (t *tunerPanel) start() {

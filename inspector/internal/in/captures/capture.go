@@ -1,10 +1,11 @@
 // Package captures reads the frame-time files of other tools, told apart by
-// their content. It streams, so memory follows the frames and not the file.
+// their content. It streams, and spools the frames, so a long file takes little memory.
 package captures
 
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -14,6 +15,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/loopscope/loopscope/inspector/internal/in/spool"
 	"github.com/loopscope/loopscope/inspector/internal/out/readable"
 	"github.com/loopscope/loopscope/loopcore"
 )
@@ -59,15 +61,16 @@ type Capture struct {
 // Stream is the frames of one application, process and swap chain.
 type Stream struct {
 	Application, Process, SwapChain string
-	Intervals                       []time.Duration
 
-	// Each of these is nil, or has an item for each interval.
-	details []detail
-	log     []logRow
+	intervals spool.List
+	// Each of these is empty, or has a row for each interval.
+	details, log spool.List
+	measured     measuredColumns
+	logShows     logSigns
 
-	reader                 detailReader
-	gpuIsLag, cpuIsTheRest bool
-	isBlended, stepIsInMS  bool
+	reader                       detailReader
+	gpuIsLag, cpuIsTheRest       bool
+	isLog, isBlended, stepIsInMS bool
 }
 
 // Read reads a whole capture. An error does not name the file.
@@ -103,10 +106,11 @@ func Read(r io.Reader) (*Capture, error) {
 	if err := read(in, start); err != nil {
 		return nil, err
 	}
-	c.Streams = slices.DeleteFunc(c.Streams, func(s *Stream) bool { return len(s.Intervals) == 0 })
+	c.Streams = slices.DeleteFunc(c.Streams, func(s *Stream) bool { return s.Len() == 0 })
 	for _, s := range c.Streams {
-		s.dropEmptyColumns()
-		s.settleLog()
+		if err := s.settleLog(); err != nil {
+			return nil, err
+		}
 	}
 	switch {
 	case c.frames == 0 && c.Unusable > 0:
@@ -129,7 +133,7 @@ func (c *Capture) add(s *Stream, ms float64) error {
 	if c.frames > maxFrames || c.total > maxTotal {
 		return fmt.Errorf("is past the limit of %d frames or a year; split it", maxFrames)
 	}
-	s.Intervals = append(s.Intervals, interval)
+	s.intervals.Add(int64(interval))
 	return nil
 }
 
@@ -159,7 +163,7 @@ func (c *Capture) Choose(process string) (*Stream, error) {
 		if process != "" {
 			wanted = name(s.Application) == name(process) || s.Process == process
 		}
-		if wanted && (best == nil || len(s.Intervals) > len(best.Intervals)) {
+		if wanted && (best == nil || s.Len() > best.Len()) {
 			best = s
 		}
 	}
@@ -187,33 +191,32 @@ func (s *Stream) String() string {
 	if s.SwapChain != "" {
 		text += ", swap chain " + s.SwapChain
 	}
-	return text + ", " + readable.Count(len(s.Intervals), "frame")
+	return text + ", " + readable.Count(s.Len(), "frame")
 }
 
-// Times returns when each frame came, counting from 0.
-func (s *Stream) Times() []time.Duration {
-	times := slices.Clone(s.Intervals)
-	for i := 1; i < len(times); i++ {
-		times[i] += times[i-1]
-	}
-	return times
-}
+// Len counts the frames.
+func (s *Stream) Len() int { return s.intervals.Len() }
 
-// Each hands over the frames in order.
-func (s *Stream) Each(f func(*loopcore.Report)) {
+// Each hands over the frames in order. It fails only if the spool's file does.
+func (s *Stream) Each(f func(*loopcore.Report)) error {
 	r := loopcore.Report{Frame: loopcore.Frame{Flags: loopcore.Captured, Slow: 1}}
 	log := logReader{isBlended: s.isBlended}
-	for i, interval := range s.Intervals {
+	intervals := s.intervals.Reader()
+	details := s.details.Reader()
+	logRows := s.log.Reader()
+	for i := range s.Len() {
+		interval := time.Duration(intervals.Row(i)[0])
 		r.Index++
 		r.Time += interval
 		r.Interval = interval
 		r.Idle = interval
 		r.Display = r.Time
-		if s.log != nil {
-			r.Frame = log.next(s.log[i], interval)
-		} else if s.details != nil {
-			s.addDetail(&r, s.details[i])
+		if s.isLog {
+			r.Frame = log.next(s.logRowOf(logRows.Row(i)), interval)
+		} else if s.details.Len() > 0 {
+			s.addDetail(&r, s.detailOf(details.Row(i)))
 		}
 		f(&r)
 	}
+	return cmp.Or(s.intervals.Err(), s.details.Err(), s.log.Err())
 }

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/loopscope/loopscope/loopcore"
 )
 
 // Each of these holds the same three frames.
@@ -32,6 +34,14 @@ var samples = map[string]string{
 const sampleJSON = `{"Hash":"x","Info":{"ProcessName":"g"},"Runs":[{"CaptureData":{"TimeInSeconds":null,"MsBetweenPresents":[16.5,17.25]}},
 	{"CaptureData":{"MsBetweenPresents":null}},{},{"CaptureData":{"MsBetweenPresents":[1200.5]}}]}`
 
+func intervalsOf(t *testing.T, s *Stream) (intervals []time.Duration) {
+	t.Helper()
+	if err := s.Each(func(r *loopcore.Report) { intervals = append(intervals, r.Interval) }); err != nil {
+		t.Fatal(err)
+	}
+	return intervals
+}
+
 func expectSample(t *testing.T, name, text string) {
 	t.Helper()
 	c, err := Read(strings.NewReader(text))
@@ -40,8 +50,8 @@ func expectSample(t *testing.T, name, text string) {
 		return
 	}
 	s, _ := c.Choose("")
-	if want := []time.Duration{16500e3, 17250e3, 1200500e3}; !slices.Equal(s.Intervals, want) || c.Unusable > 0 {
-		t.Errorf("%s: %v; %s", name, s.Intervals, c.Warning())
+	if want := []time.Duration{16500e3, 17250e3, 1200500e3}; !slices.Equal(intervalsOf(t, s), want) || c.Unusable > 0 {
+		t.Errorf("%s: %v; %s", name, intervalsOf(t, s), c.Warning())
 	}
 }
 
@@ -122,7 +132,7 @@ func fuzz(f *testing.F) {
 			return
 		}
 		s, err := c.Choose("")
-		if err != nil || len(s.Intervals) == 0 || !slices.IsSorted(s.Times()) {
+		if err != nil || s.Len() == 0 || slices.Min(intervalsOf(t, s)) < 0 {
 			t.Fatalf("it opens, but gives %v, %v", s, err)
 		}
 	})

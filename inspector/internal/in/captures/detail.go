@@ -163,20 +163,32 @@ func (r *detailReader) read(c *detailColumns, cells row, ms float64) (d detail, 
 	return d, wholeMS, true
 }
 
-// dropEmptyColumns forgets a column that is there, but was not measured. No GPU does a whole run in no time.
-func (s *Stream) dropEmptyColumns() {
-	for _, field := range []func(*detail) *float32{
-		func(d *detail) *float32 { return &d.shown },
-		func(d *detail) *float32 { return &d.cpu },
-		func(d *detail) *float32 { return &d.gpu },
-	} {
-		isMeasured := false
-		for i := 0; i < len(s.details) && !isMeasured; i++ {
-			isMeasured = *field(&s.details[i]) > 0
+// measuredColumns tells which columns ever had a time. One that is there may not
+// have been measured, and no GPU does a whole run in no time.
+type measuredColumns struct{ shown, cpu, gpu bool }
+
+func (s *Stream) keepDetail(d detail) {
+	s.measured.shown = s.measured.shown || d.shown > 0
+	s.measured.cpu = s.measured.cpu || d.cpu > 0
+	s.measured.gpu = s.measured.gpu || d.gpu > 0
+	bitsOf := func(ms float32) int64 { return int64(math.Float32bits(ms)) }
+	s.details.Add(bitsOf(d.shown), bitsOf(d.animationError), bitsOf(d.cpu), bitsOf(d.gpu), int64(d.generated))
+}
+
+// detailOf reads a row that keepDetail wrote.
+func (s *Stream) detailOf(row []int64) detail {
+	msOf := func(bits int64, isMeasured bool) float32 {
+		if !isMeasured {
+			return unknown
 		}
-		for i := 0; i < len(s.details) && !isMeasured; i++ {
-			*field(&s.details[i]) = unknown
-		}
+		return math.Float32frombits(uint32(bits))
+	}
+	return detail{
+		shown:          msOf(row[0], s.measured.shown),
+		animationError: msOf(row[1], true),
+		cpu:            msOf(row[2], s.measured.cpu),
+		gpu:            msOf(row[3], s.measured.gpu),
+		generated:      uint16(row[4]),
 	}
 }
 

@@ -8,6 +8,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/loopscope/loopscope/inspector/internal/in/spool"
 )
 
 // capFrameX walks CapFrameX's JSON token by token. All its runs make one stream.
@@ -19,12 +21,44 @@ type capFrameX struct {
 	sawRuns bool
 
 	// These are the arrays of the present run, by their names in lower case.
-	arrays map[string][]float64
+	arrays map[string]*array
 	values int
 }
 
+// array is the numbers of one of a run's arrays.
+type array struct {
+	numbers    spool.List
+	hasNonZero bool
+	reader     *spool.Reader // It is nil until the first read.
+}
+
+func (a *array) add(value float64) {
+	a.numbers.Add(int64(math.Float64bits(value)))
+	a.hasNonZero = a.hasNonZero || value != 0
+}
+
+// at is NaN past the end.
+func (a *array) at(i int) float64 {
+	if i >= a.numbers.Len() {
+		return math.NaN()
+	}
+	if a.reader == nil {
+		a.reader = a.numbers.Reader()
+	}
+	return math.Float64frombits(uint64(a.reader.Row(i)[0]))
+}
+
+// emptyArrays has one for each that is kept.
+func emptyArrays() map[string]*array {
+	arrays := map[string]*array{}
+	for _, name := range keptArrays {
+		arrays[name] = new(array)
+	}
+	return arrays
+}
+
 func (c *Capture) readJSON(r io.Reader, _ []byte) error {
-	j := &capFrameX{Capture: c, in: &io.LimitedReader{R: r}, arrays: map[string][]float64{}}
+	j := &capFrameX{Capture: c, in: &io.LimitedReader{R: r}, arrays: emptyArrays()}
 	j.stream.reader = newDetailReader()
 	j.decoder = json.NewDecoder(j.in)
 	j.decoder.UseNumber()
@@ -108,7 +142,7 @@ func (j *capFrameX) scalar(path string, t json.Token) error {
 	if !isData || !isItem || !slices.Contains(keptArrays, name) {
 		return nil
 	}
-	if len(j.arrays[name]) >= maxFrames {
+	if j.arrays[name].numbers.Len() >= maxFrames {
 		return fmt.Errorf("is past the limit of %d frames; split it", maxFrames)
 	}
 	value, ok := new(numbers).parse(fmt.Append(nil, t))
@@ -127,34 +161,35 @@ func (j *capFrameX) scalar(path string, t json.Token) error {
 			value = math.NaN()
 		}
 	}
-	j.arrays[name] = append(j.arrays[name], value)
+	j.arrays[name].add(value)
 	return nil
 }
 
 // arrayRow is one place in a run's arrays.
 type arrayRow struct {
-	arrays map[string][]float64
+	arrays map[string]*array
 	index  int
 }
 
 func (arrayRow) text(int) []byte { return nil }
 
 func (r arrayRow) number(column int) float64 {
-	if column == absent || r.index >= len(r.arrays[keptArrays[column]]) {
+	if column == absent {
 		return math.NaN()
 	}
-	return r.arrays[keptArrays[column]][r.index]
+	return r.arrays[keptArrays[column]].at(r.index)
 }
 
 func (j *capFrameX) addRun() error {
-	defer clear(j.arrays)
+	defer func() { j.arrays = emptyArrays() }()
 	columns := findDetail(func(spellings ...string) int {
 		// CapFrameX fills an array that it did not measure with zeros.
 		return slices.IndexFunc(keptArrays, func(name string) bool {
-			return slices.Contains(spellings, name) && slices.ContainsFunc(j.arrays[name], func(v float64) bool { return v != 0 })
+			return slices.Contains(spellings, name) && j.arrays[name].hasNonZero
 		})
 	})
-	for i, ms := range j.arrays[frameTimes] {
+	for i := range j.arrays[frameTimes].numbers.Len() {
+		ms := j.arrays[frameTimes].at(i)
 		if math.IsNaN(ms) {
 			continue
 		}
@@ -164,8 +199,13 @@ func (j *capFrameX) addRun() error {
 			j.stream.cpuIsTheRest = columns.cpuIsTheRest
 			j.stream.gpuIsLag = columns.gpuIsLag
 		}
-		j.stream.details = append(j.stream.details, d)
+		j.stream.keepDetail(d)
 		if err := j.add(&j.stream, ms); err != nil {
+			return err
+		}
+	}
+	for _, a := range j.arrays {
+		if err := a.numbers.Err(); err != nil {
 			return err
 		}
 	}

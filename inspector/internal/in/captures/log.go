@@ -2,7 +2,6 @@ package captures
 
 import (
 	"math"
-	"slices"
 	"time"
 
 	"github.com/loopscope/loopscope/loopcore"
@@ -90,28 +89,53 @@ func (r *logRow) size(field logField) float64 {
 func duration(ms float64) time.Duration { return time.Duration(math.Round(ms * 1e6)) }
 
 // IsLog reports whether the frames tell of their updates.
-func (s *Stream) IsLog() bool { return s.log != nil }
+func (s *Stream) IsLog() bool { return s.isLog }
 
-// settleLog drops a log that has no update in it, and works out what its columns leave unsaid.
-func (s *Stream) settleLog() {
-	if !slices.ContainsFunc(s.log, func(r logRow) bool { return r[logUpdates] > 0 || r[logTick] > 0 }) {
-		s.log = nil
-		return
+// logSigns is what has been seen in a log's rows.
+type logSigns struct {
+	update, alpha, stepOfOneOrMore bool
+	judderAtFirst                  bool
+}
+
+func (s *Stream) keepLogRow(r logRow) {
+	signs := &s.logShows
+	signs.update = signs.update || r[logUpdates] > 0 || r[logTick] > 0
+	signs.alpha = signs.alpha || r[logAlpha] > 0
+	signs.stepOfOneOrMore = signs.stepOfOneOrMore || r[logStep] >= 1
+	if s.log.Len() == 0 {
+		signs.judderAtFirst = r.has(logJudder)
 	}
+	var row [logFields]int64
+	for field, value := range r {
+		row[field] = int64(math.Float64bits(value))
+	}
+	s.log.Add(row[:]...)
+}
+
+// logRowOf reads a row that keepLogRow wrote, and gives its step in ms.
+func (s *Stream) logRowOf(row []int64) (r logRow) {
+	for field, bits := range row {
+		r[field] = math.Float64frombits(uint64(bits))
+	}
+	if !s.stepIsInMS {
+		r[logStep] *= 1000
+	}
+	return r
+}
+
+// settleLog passes over a log that has no update in it, and works out what its columns leave unsaid.
+func (s *Stream) settleLog() error {
+	s.isLog = s.logShows.update
 	// A step has no unit in some logs. One of a second or more, or of under a ms, would be a rare one.
-	if !s.stepIsInMS && !slices.ContainsFunc(s.log, func(r logRow) bool { return r[logStep] >= 1 }) {
-		for i := range s.log {
-			s.log[i][logStep] *= 1000
-		}
-	}
-	s.isBlended = slices.ContainsFunc(s.log, func(r logRow) bool { return r[logAlpha] > 0 })
-	if !s.isBlended || !s.log[0].has(logJudder) {
-		return
+	s.stepIsInMS = s.stepIsInMS || s.logShows.stepOfOneOrMore
+	s.isBlended = s.isLog && s.logShows.alpha
+	if !s.isBlended || !s.logShows.judderAtFirst {
+		return nil
 	}
 	// Our own CSV has an alpha even where it is not drawn with. Its judder tells whether it was.
 	var last loopcore.Frame
 	var ifBlended, ifNot time.Duration
-	s.Each(func(r *loopcore.Report) {
+	err := s.Each(func(r *loopcore.Report) {
 		moved := time.Duration(float64(r.Game-last.Game) * r.Slow)
 		ifNot += (r.Judder - (moved - (r.Display - last.Display))).Abs()
 		moved += duration((r.Alpha - last.Alpha) * r.Step * r.Slow * 1000)
@@ -119,6 +143,7 @@ func (s *Stream) settleLog() {
 		last = r.Frame
 	})
 	s.isBlended = ifBlended < ifNot
+	return err
 }
 
 // logReader makes frames of a log's rows.

@@ -9,6 +9,7 @@ import (
 	"io"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/loopscope/loopscope/inspector/internal/out/readable"
 )
@@ -129,11 +130,13 @@ func (t *table) finish(err error) error {
 
 // countsUp reports whether the whole ms of the frames go up by one each time.
 func countsUp(s *Stream) bool {
-	if s == nil || len(s.Intervals) < leastCountingRows {
+	if s == nil || s.Len() < leastCountingRows {
 		return false
 	}
-	for i, interval := range s.Intervals {
-		if interval.Milliseconds() != s.Intervals[0].Milliseconds()+int64(i) {
+	intervals := s.intervals.Reader()
+	wholeMS := func(i int) int64 { return time.Duration(intervals.Row(i)[0]).Milliseconds() }
+	for i := 1; i < s.Len(); i++ {
+		if wholeMS(i-1)+1 != wholeMS(i) {
 			return false
 		}
 	}
@@ -249,14 +252,14 @@ func (t *table) addRow(ms float64) error {
 	}
 	s := t.stream
 	if t.log != nil {
-		s.log = append(s.log, t.log.read(t))
+		s.keepLogRow(t.log.read(t))
 	}
 	if t.detail != nil {
 		d, wholeMS, isGames := s.reader.read(t.detail, t, ms)
 		if !isGames {
 			return nil
 		}
-		s.details = append(s.details, d)
+		s.keepDetail(d)
 		ms = min(wholeMS, readable.MS(maxInterval))
 	}
 	return t.add(s, ms)

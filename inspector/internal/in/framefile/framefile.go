@@ -10,9 +10,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/loopscope/loopscope/inspector/internal/in/captures"
+	"github.com/loopscope/loopscope/inspector/internal/in/spool"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/loopcore/recording"
 	"github.com/loopscope/loopscope/presets"
@@ -99,7 +99,7 @@ func (f *File) Frames() int64 {
 	if f.Recording != nil {
 		return f.Recording.Frames
 	}
-	return int64(len(f.Stream.Intervals))
+	return int64(f.Stream.Len())
 }
 
 // Each hands over the frames in order.
@@ -119,8 +119,7 @@ func (f *File) Each(each func(*loopcore.Report)) error {
 
 func (f *File) eachOfAll(each func(*loopcore.Report)) error {
 	if f.Recording == nil {
-		f.Stream.Each(each)
-		return nil
+		return f.Stream.Each(each)
 	}
 	return f.Recording.Each(func(r *loopcore.Report) error {
 		each(r)
@@ -129,13 +128,10 @@ func (f *File) eachOfAll(each func(*loopcore.Report)) error {
 }
 
 // Times returns the frames as chances to draw.
-func (f *File) Times() (times []time.Duration, err error) {
-	var now time.Duration
-	err = f.Each(func(r *loopcore.Report) {
-		now += r.Interval
-		times = append(times, now)
-	})
-	if err == nil && len(times) == 0 {
+func (f *File) Times() (*spool.Times, error) {
+	times := new(spool.Times)
+	err := f.Each(func(r *loopcore.Report) { times.Add(times.Last() + r.Interval) })
+	if err == nil && times.Len() == 0 {
 		err = fmt.Errorf("%s: has no frames", f.Path)
 	}
 	return times, err

@@ -62,7 +62,7 @@ func StartLocal(setup lanes.Setup, o LocalOptions) (*Local, error) {
 	}
 	s := &Local{
 		orders: new(loopcore.Mailbox[order]), done: make(chan struct{}),
-		games: setup.Games, fileFrames: len(setup.Frames), view: o.View,
+		games: setup.Games, fileFrames: setup.Frames.Len(), view: o.View,
 	}
 	d := &driver{orders: s.orders, view: o.View, inputs: map[string]float64{}}
 	for _, spec := range specs {

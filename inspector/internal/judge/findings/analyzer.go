@@ -14,7 +14,8 @@ import (
 
 const (
 	// defaultPartLength, in frames, bounds the memory. A longer stretch is read in parts.
-	defaultPartLength = 1 << 20
+	// Even at 1000 fps the first part outlasts the 20 s that make the full recoveryMS.
+	defaultPartLength = 1 << 15
 	// maxParams is as many parameters as the protocol allows a game.
 	maxParams = 256
 
@@ -38,6 +39,7 @@ type Analyzer struct {
 
 	partLength int // It replaces defaultPartLength, and is a multiple of blockLength.
 	keepStalls bool
+	isTrial    bool // The frames are a model's, so no fix will be tried on them.
 
 	follower    recording.Player
 	params      map[string]float64
@@ -154,6 +156,7 @@ func (a *Analyzer) newStretch(r *loopcore.Report) *stretch {
 		params:     maps.Clone(a.params),
 		partLength: cmp.Or(a.partLength, defaultPartLength),
 		keepStalls: a.keepStalls,
+		isTrial:    a.isTrial,
 	}
 	s.settings, s.settingsKnown = a.follower.Settings()
 	if a.Settings != nil {

@@ -67,7 +67,7 @@ func shorterStepOr(name, value string) func(*stretch) []loopcore.Patch {
 }
 
 func longerSteps(s *stretch) (patches []loopcore.Patch) {
-	update, _ := s.costs()
+	update := s.updateCost()
 	for _, rate := range fallingRates {
 		longer := rate < 1/s.step
 		affordable := update.Seconds()*rate/s.slow < busiestShare

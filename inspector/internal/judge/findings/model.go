@@ -69,6 +69,7 @@ func (m Model) play(ctx context.Context, patch loopcore.Patch, keepStalls bool, 
 	}
 	a := NewAnalyzer(setup, specs[0])
 	a.keepStalls = keepStalls
+	a.isTrial = true
 	return a, setup.Model(ctx, specs[0], m.Length, append(observers, a.Add)...)
 }
 
@@ -89,8 +90,8 @@ func (m Model) run(ctx context.Context, patch loopcore.Patch, keepStalls bool, o
 // NewAnalyzer returns an Analyzer for one of our own lanes.
 func NewAnalyzer(setup lanes.Setup, spec lanes.Spec) *Analyzer {
 	a := &Analyzer{Settings: &spec.Settings}
-	if n := len(setup.Frames); n > 0 {
-		a.DisplayHz = float64(n) / setup.Frames[n-1].Seconds()
+	if n := setup.Frames.Len(); n > 0 {
+		a.DisplayHz = float64(n) / setup.Frames.Last().Seconds()
 	}
 	return a
 }
@@ -99,10 +100,10 @@ func NewAnalyzer(setup lanes.Setup, spec lanes.Spec) *Analyzer {
 func models(s *stretch, subject Subject) []Model {
 	setup := lanes.Setup{Games: lanes.Idle()}
 	settings := s.settings.Patch()
-	frames := s.standInFrames()
+	frames := s.standInLength()
 	length := s.elapsed + modelSlack
-	if len(frames) < s.frames { // One part is enough to try a fix on.
-		length = time.Duration(float64(length) * float64(len(frames)) / float64(s.frames))
+	if frames < s.frames { // The first frames are enough to try a fix on.
+		length = time.Duration(float64(length) * float64(frames) / float64(s.frames))
 	}
 	if subject.Setup != nil {
 		settings = subject.Spec.Patch()
@@ -123,12 +124,7 @@ func models(s *stretch, subject Subject) []Model {
 	}
 
 	replayed := setup.With(loopcore.Patch{"update_cost": "0", "render_cost": "0", "hitch": "0", "fps": "0"})
-	replayed.Frames = make([]time.Duration, len(frames))
-	var now time.Duration
-	for i, f := range frames {
-		now += time.Duration(float64(f.interval) * 1e6)
-		replayed.Frames[i] = now
-	}
+	replayed.Frames = s.standInTimes()
 	return []Model{
 		{Setup: setup.With(s.costPatch()), Length: length, standIn: true},
 		{Setup: replayed, Length: loopcore.Forever, standIn: true},
@@ -138,8 +134,7 @@ func models(s *stretch, subject Subject) []Model {
 func (s *stretch) costPatch() loopcore.Patch {
 	key, _ := loopcore.LookupKey("update_cost")
 	text := func(d time.Duration) string { return key.Format(min(d.Round(time.Microsecond).Seconds(), key.Max)) }
-	update, render := s.costs()
-	return loopcore.Patch{"update_cost": text(update), "render_cost": text(render)}
+	return loopcore.Patch{"update_cost": text(s.updateCost()), "render_cost": text(s.renderCost())}
 }
 
 // Game returns the measured costs and the cap of the last stretch of frames, and

@@ -38,21 +38,34 @@ const leastPrintedJudderMS = 0.005
 // Prove gives a finding a fix only if a model of the run shows the finding,
 // and the same model with the fix does not. It prefers a fix that leaves
 // nothing new, and takes none that brings a worse finding or makes a figure much worse.
+//
+// The findings then let go of their frames, so they can be proved only once.
 func Prove(ctx context.Context, found []Finding, subject Subject) {
 	for i := range found {
-		f := &found[i]
-		cures := rules[f.kind].cures
-		if cures == nil || f.stretch.ownLoop() || !f.stretch.settingsKnown {
-			continue
-		}
-		for _, m := range models(f.stretch, subject) {
-			before, err := m.judge(ctx, nil)
-			if err == nil && Has(before.Findings, f.ID) && f.try(ctx, m, before, cures(f.stretch)) {
-				f.doubtBlending(subject)
-				break
-			}
+		found[i].prove(ctx, subject)
+		found[i].dropFrames()
+	}
+}
+
+func (f *Finding) prove(ctx context.Context, subject Subject) {
+	cures := rules[f.kind].cures
+	if cures == nil || f.stretch.ownLoop() || !f.stretch.settingsKnown {
+		return
+	}
+	for _, m := range models(f.stretch, subject) {
+		before, err := m.judge(ctx, nil)
+		if err == nil && Has(before.Findings, f.ID) && f.try(ctx, m, before, cures(f.stretch)) {
+			f.doubtBlending(subject)
+			return
 		}
 	}
+}
+
+// dropFrames frees the stretch, which the two functions may hold too.
+func (f *Finding) dropFrames() {
+	f.stretch = nil
+	f.describe = nil
+	f.split = nil
 }
 
 // trial is a run of a model in which a patch removed the finding.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/loopscope/loopscope/inspector/internal/in/spool"
 	"github.com/loopscope/loopscope/inspector/internal/judge/zones"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/loopcore/timestep"
@@ -36,14 +37,15 @@ type stretch struct {
 	displayHz     float64
 	partLength    int
 	keepStalls    bool
+	isTrial       bool
 
 	window          []sample
 	windowStart     int       // So many of the stretch's frames come before the window.
 	unread          int       // The tallies hold the window's frames before this one.
 	medians, noises []float32 // Each block of the window has one of each.
 	// grown has the zone that grew in a frame, by the frame's place in the stretch.
-	grown     map[int32]zones.Growth
-	firstPart []sample // It is kept for stand-ins once the window has moved on.
+	grown   map[int32]zones.Growth
+	earlier spool.List // It has what a stand-in needs of the frames before the window.
 
 	frames                           int
 	updates                          int64
@@ -132,9 +134,7 @@ func (s *stretch) noteLoop(r *loopcore.Report, f sample) {
 // moveWindow reads a part, and keeps only the frames around the seam.
 func (s *stretch) moveWindow() {
 	s.readUpTo(len(s.window) - contextLength)
-	if s.firstPart == nil {
-		s.firstPart = slices.Clone(s.window)
-	}
+	s.keepForStandIn(s.window[:s.partLength])
 	s.window = slices.Delete(s.window, 0, s.partLength)
 	maps.DeleteFunc(s.grown, func(at int32, _ zones.Growth) bool { return at < s.window[0].at })
 	s.windowStart += s.partLength
@@ -160,14 +160,6 @@ func (s *stretch) readUpTo(end int) {
 	s.readDrawn(from, end)
 	s.readSpeed(from, end)
 	s.readGarbage(from, end)
-}
-
-// standInFrames returns the frames that a stand-in is made from: all, or the first part.
-func (s *stretch) standInFrames() []sample {
-	if s.firstPart != nil {
-		return s.firstPart
-	}
-	return s.window
 }
 
 func (s *stretch) captured() bool { return s.first.Flags&loopcore.Captured != 0 }
@@ -223,22 +215,6 @@ func (s *stretch) realStep() float64 { return s.step * s.slow * 1000 }
 
 // meanJudder is in ms.
 func (s *stretch) meanJudder() float64 { return s.judderMS / float64(max(s.frames-1, 1)) }
-
-// costs returns the mean of an update, and the median of a render.
-func (s *stretch) costs() (update, render time.Duration) {
-	frames := s.standInFrames()
-	if len(frames) == 0 {
-		return 0, 0 // No frame of this capture was shown.
-	}
-	renders := make([]float32, len(frames))
-	for i, f := range frames {
-		renders[i] = f.render
-	}
-	slices.Sort(renders)
-	update = time.Duration(s.updateMS * 1e6 / float64(max(s.updates, 1)))
-	render = time.Duration(renders[len(renders)/2] * 1e6)
-	return update, render
-}
 
 // findingAtEnd makes a finding that concerns all of the stretch, and points at its end.
 func (s *stretch) findingAtEnd(weight float64, cause string) *Finding {

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"time"
+
+	"github.com/loopscope/loopscope/internal/packed"
 )
 
 // exactUpTo is how many values a sample keeps one by one.
@@ -29,7 +31,8 @@ type sample struct {
 	sum         float64
 	least, most time.Duration
 
-	exact   []time.Duration
+	runs    []packed.Table
+	exact   []time.Duration // These came after the runs.
 	binned  bool
 	octaves [64]*[binsPerOctave]bin
 }
@@ -47,18 +50,22 @@ func (s *sample) add(d time.Duration) {
 	s.count++
 	s.sum += float64(d)
 	s.most = max(s.most, d)
-	if !s.binned && len(s.exact) == exactUpTo {
-		for _, earlier := range s.exact {
+	if !s.binned && s.count > exactUpTo {
+		for earlier := range s.exactDescending {
 			s.bin(earlier)
 		}
+		s.runs = nil
 		s.exact = nil
 		s.binned = true
 	}
 	if s.binned {
 		s.bin(d)
-	} else {
-		s.exact = append(s.exact, d)
+		return
 	}
+	if len(s.exact) == runLength {
+		s.packRun()
+	}
+	s.exact = append(s.exact, d)
 }
 
 func (s *sample) bin(d time.Duration) {
@@ -75,6 +82,9 @@ func (s *sample) bin(d time.Duration) {
 // sort is a radix sort. On a long run, slices.Sort would cost a fifth of the
 // modelling itself, and more for each frame the more there are.
 func (s *sample) sort() {
+	if slices.IsSorted(s.exact) {
+		return
+	}
 	const digitBits = 9 // three passes sort times of up to 134 ms
 	const radix = 1 << digitBits
 	other := make([]time.Duration, len(s.exact))
@@ -98,10 +108,7 @@ func (s *sample) sort() {
 
 // descending yields each value in ns and how often it came, the largest first.
 func (s *sample) descending(yield func(value float64, count int64) bool) {
-	if !slices.IsSorted(s.exact) {
-		s.sort()
-	}
-	for _, d := range slices.Backward(s.exact) {
+	for d := range s.exactDescending {
 		if !yield(float64(d), 1) {
 			return
 		}

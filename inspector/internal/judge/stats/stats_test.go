@@ -53,8 +53,25 @@ func TestPastAMillionMemoryIsBoundedAndFiguresClose(t *testing.T) {
 			t.Errorf("%s is %v, want %v", name, pair[0], pair[1])
 		}
 	}
-	if c.intervals.exact != nil {
+	if c.intervals.exact != nil || c.intervals.runs != nil {
 		t.Error("every value is still kept")
+	}
+}
+
+func TestUpToAMillionEveryValueIsKept(t *testing.T) {
+	for _, count := range []int{runLength, runLength + 1, exactUpTo} {
+		var s sample
+		random := rand.New(rand.NewPCG(1, 1))
+		want := make([]time.Duration, count)
+		for i := range want {
+			want[i] = time.Duration(random.Int64() >> random.IntN(64))
+			s.add(want[i])
+		}
+		slices.Sort(want)
+		slices.Reverse(want)
+		if !slices.Equal(slices.Collect(s.exactDescending), want) {
+			t.Errorf("%d values do not come back in order", count)
+		}
 	}
 }
 

@@ -75,7 +75,7 @@ func (o *Options) couldBeChosen(ctx context.Context, c Candidate, tried []Candid
 
 // beatsAtAGlance reports whether the start of a long file shows a beat with every loop.
 func (o *Options) beatsAtAGlance(ctx context.Context, c Candidate) bool {
-	if len(o.frames) == 0 || o.frames[len(o.frames)-1] < shortestGlancedAt {
+	if o.frames.Last() < shortestGlancedAt {
 		return false
 	}
 	for _, loop := range o.Loops {

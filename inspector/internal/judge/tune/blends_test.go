@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/loopscope/loopscope/inspector/internal/in/spool"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
 	"github.com/loopscope/loopscope/loopcore"
 )
@@ -18,7 +19,7 @@ func onLongFile(game loopcore.Patch, noise time.Duration) *Options {
 		now += time.Second / 60
 		times = append(times, now+time.Duration(random.Float64()*float64(noise)))
 	}
-	o := Defaults(lanes.Setup{Games: lanes.Scenes(), Frames: times}.With(game))
+	o := Defaults(lanes.Setup{Games: lanes.Scenes(), Frames: spool.TimesOf(times)}.With(game))
 	o.Rates = []float64{20, 30, 50, 60, 144, 240}
 	return o
 }

@@ -2,10 +2,10 @@ package tune
 
 import (
 	"context"
-	"slices"
 	"strconv"
 	"time"
 
+	"github.com/loopscope/loopscope/inspector/internal/in/spool"
 	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
 	"github.com/loopscope/loopscope/loopcore"
 )
@@ -26,8 +26,8 @@ func (o *Options) costsAt(rate float64) []time.Duration {
 		return nil
 	}
 	length := modelLength
-	if len(o.frames) > 0 {
-		length = o.frames[len(o.frames)-1]
+	if o.frames.Len() > 0 {
+		length = o.frames.Last()
 	}
 	updates := length.Seconds() * rate / o.settings().Slow
 	return o.Costs.sample(max(int(updates), 1))
@@ -84,12 +84,17 @@ func (o *Options) measure(ctx context.Context, c *Candidate, refresh float64, co
 }
 
 // repeated plays a short file over again, for as long as a display is modelled.
-func repeated(times []time.Duration) []time.Duration {
-	n := len(times)
-	all := slices.Clone(times)
-	for n > 0 && len(all) < mostRepeatedFrames && all[len(all)-1] < modelLength {
-		for _, t := range all[len(all)-n:] {
-			all = append(all, t+times[n-1])
+func repeated(times *spool.Times) *spool.Times {
+	isShort := func(t *spool.Times) bool { return t.Len() < mostRepeatedFrames && t.Last() < modelLength }
+	if times.Len() == 0 || !isShort(times) {
+		return times
+	}
+	all := new(spool.Times)
+	timeOf := times.Reader()
+	for isShort(all) {
+		start := all.Last()
+		for i := range times.Len() {
+			all.Add(start + timeOf(i))
 		}
 	}
 	return all

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/loopscope/loopscope/inspector/internal/in/spool"
 	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
 	"github.com/loopscope/loopscope/loopcore"
@@ -39,8 +40,8 @@ type Options struct {
 	// EveryBlend asks for Result.EveryBlend. Without it, runs that cannot change the answer are left out.
 	EveryBlend bool
 
-	frames      []time.Duration // These are the setup's, repeated for long enough.
-	done, total atomic.Int64    // They count runs.
+	frames      *spool.Times // These are the setup's, repeated for long enough.
+	done, total atomic.Int64 // They count runs.
 }
 
 // Defaults returns the usual search of a setup.

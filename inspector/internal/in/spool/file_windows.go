@@ -1,0 +1,16 @@
+package spool
+
+import (
+	"crypto/rand"
+	"os"
+	"path/filepath"
+
+	"golang.org/x/sys/windows"
+)
+
+// namelessFile returns a temporary file that is gone once it is closed, or we are.
+// Windows cannot remove the name of an open file, but has a flag for this.
+func namelessFile() (*os.File, error) {
+	path := filepath.Join(os.TempDir(), "loopscope-frames-"+rand.Text())
+	return os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL|windows.O_FILE_FLAG_DELETE_ON_CLOSE, 0o600)
+}

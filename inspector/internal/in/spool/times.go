@@ -1,0 +1,54 @@
+package spool
+
+import "time"
+
+// Times is when each frame of a file came, in rising order. A nil *Times has none.
+type Times struct {
+	list List
+	last time.Duration
+}
+
+// TimesOf copies some times.
+func TimesOf(times []time.Duration) *Times {
+	t := new(Times)
+	for _, at := range times {
+		t.Add(at)
+	}
+	return t
+}
+
+// Add appends a time.
+func (t *Times) Add(at time.Duration) {
+	t.list.Add(int64(at))
+	t.last = at
+}
+
+// Len counts the times.
+func (t *Times) Len() int {
+	if t == nil {
+		return 0
+	}
+	return t.list.Len()
+}
+
+// Last returns the latest time, or 0 if there is none.
+func (t *Times) Last() time.Duration {
+	if t == nil {
+		return 0
+	}
+	return t.last
+}
+
+// Reader returns a function that gives the i'th time, for one goroutine.
+func (t *Times) Reader() func(i int) time.Duration {
+	reader := t.list.Reader()
+	return func(i int) time.Duration { return time.Duration(reader.Row(i)[0]) }
+}
+
+// Err is not nil if some times could not be read back.
+func (t *Times) Err() error {
+	if t == nil {
+		return nil
+	}
+	return t.list.Err()
+}

@@ -1,0 +1,71 @@
+package findings
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"github.com/loopscope/loopscope/inspector/internal/in/spool"
+)
+
+// A stand-in for a game is made from the first frames of a stretch, so a little
+// of each is kept when it leaves the window.
+
+// mostStandInFrames bounds the work of trying a fix. It is about two hours at 144 fps.
+const mostStandInFrames = 1<<20 + 2*contextLength
+
+// keepForStandIn takes frames that are about to leave the window.
+func (s *stretch) keepForStandIn(frames []sample) {
+	if s.isTrial || s.captured() {
+		return // No stand-in is made of these.
+	}
+	room := mostStandInFrames - s.earlier.Len()
+	for _, f := range frames[:min(len(frames), room)] {
+		s.earlier.Add(int64(math.Float32bits(f.interval)), int64(math.Float32bits(f.render)))
+	}
+}
+
+func (s *stretch) standInLength() int { return min(s.earlier.Len()+len(s.window), mostStandInFrames) }
+
+// standInFrames yields each frame's interval and its time in rendering, in ms.
+func (s *stretch) standInFrames(yield func(interval, render float32) bool) {
+	reader := s.earlier.Reader()
+	for i := range s.earlier.Len() {
+		row := reader.Row(i)
+		if !yield(math.Float32frombits(uint32(row[0])), math.Float32frombits(uint32(row[1]))) {
+			return
+		}
+	}
+	for _, f := range s.window[:s.standInLength()-s.earlier.Len()] {
+		if !yield(f.interval, f.render) {
+			return
+		}
+	}
+}
+
+// standInTimes returns those frames as chances to draw.
+func (s *stretch) standInTimes() *spool.Times {
+	times := new(spool.Times)
+	for interval := range s.standInFrames {
+		times.Add(times.Last() + time.Duration(float64(interval)*1e6))
+	}
+	return times
+}
+
+// updateCost is the mean of an update.
+func (s *stretch) updateCost() time.Duration {
+	return time.Duration(s.updateMS * 1e6 / float64(max(s.updates, 1)))
+}
+
+// renderCost is the median of a render.
+func (s *stretch) renderCost() time.Duration {
+	renders := make([]float32, 0, s.standInLength())
+	for _, render := range s.standInFrames {
+		renders = append(renders, render)
+	}
+	if len(renders) == 0 {
+		return 0 // No frame of this capture was shown.
+	}
+	slices.Sort(renders)
+	return time.Duration(renders[len(renders)/2] * 1e6)
+}
