@@ -87,7 +87,7 @@ func runLane(cmd *cobra.Command, setup lanes.Setup, spec lanes.Spec, length time
 		loop.DrawTo(nil)
 	}
 	run := summary.Tally{Analyzer: *findings.NewAnalyzer(setup, spec)}
-	loop.Observe(run.Add)
+	finishTally := observe(loop, spec.Settings.Clock, run.Add)
 	if files != nil {
 		if files.Traced() {
 			loop.Trace()
@@ -105,6 +105,7 @@ func runLane(cmd *cobra.Command, setup lanes.Setup, spec lanes.Spec, length time
 		})
 	}
 	loop.RunUntil(running, length)
+	finishTally()
 	if err := setup.Frames.Err(); err != nil {
 		return result{}, err
 	}
@@ -112,4 +113,16 @@ func runLane(cmd *cobra.Command, setup lanes.Setup, spec lanes.Spec, length time
 	r.Loop = spec.Settings.Loop
 	r.heading = describeRun(setup, spec)
 	return r, nil
+}
+
+// observe hands each frame to add, and returns a function that waits for the last.
+// A tally now and then works for some ms, which must not hold a live loop up.
+func observe(loop *loopcore.Loop, clock loopcore.Clock, add func(*loopcore.Report)) (finish func()) {
+	if clock != loopcore.Live {
+		loop.Observe(add)
+		return func() {}
+	}
+	queue := new(loopcore.Queue)
+	loop.Observe(queue.Push)
+	return queue.Serve(add, func() {})
 }

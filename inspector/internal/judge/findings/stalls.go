@@ -195,7 +195,7 @@ func (s *stretch) readStalls(from, to int) {
 func (s *stretch) settleStalls() {
 	t := &s.late
 	lists := []stallList{t.far}
-	if t.far.count+t.near.count <= len(s.window)/cadenceOneIn+s.windowStart/cadenceOneIn {
+	if t.far.count+t.near.count <= (s.windowStart+len(s.window))/cadenceOneIn {
 		lists = append(lists, t.near)
 	}
 	var reported []cadence

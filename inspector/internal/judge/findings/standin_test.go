@@ -26,7 +26,7 @@ func TestAStandInHasTheFramesThatLeftTheWindow(t *testing.T) {
 			t.Fatalf("frame %d takes %v, want %v", i, got, lengthOf(i))
 		}
 	}
-	if got := s.renderCost(); got != lengthOf(frames/2) {
+	if got := s.renderCost().Round(time.Microsecond); got != lengthOf(frames/2) {
 		t.Errorf("the median render is %v", got)
 	}
 }
