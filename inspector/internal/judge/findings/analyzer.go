@@ -39,6 +39,7 @@ type Analyzer struct {
 
 	partLength int // It replaces defaultPartLength, and is a multiple of blockLength.
 	keepStalls bool
+	kindsOnly  bool // Nobody reads the evidence, so no totals are counted for it.
 	isTrial    bool // The frames are a model's, so no fix will be tried on them.
 
 	follower    recording.Player
@@ -192,7 +193,7 @@ func (a *Analyzer) closeStretch() {
 		if explained[k] || known&r.needs != r.needs {
 			continue
 		}
-		if r.count != nil {
+		if r.count != nil && !a.kindsOnly {
 			r.count(s, &a.totals)
 		}
 		f := r.detect(s)
@@ -207,6 +208,7 @@ func (a *Analyzer) closeStretch() {
 			a.heaviest[k] = f
 		}
 	}
+	s.stalls = nil // The totals have those that are still needed.
 }
 
 // complete fills in what a rule leaves out. A rule counts From and To from the start of its stretch.
@@ -236,6 +238,10 @@ func (a *Analyzer) Findings() []Finding {
 	found := []Finding{}
 	for _, f := range a.heaviest {
 		if f == nil {
+			continue
+		}
+		if a.kindsOnly {
+			found = append(found, *f)
 			continue
 		}
 		if f.describe != nil {

@@ -47,7 +47,7 @@ func (s *stretch) around(i, before, after int) []sample {
 
 // usualOf is the median of a field around a frame of the window.
 func (s *stretch) usualOf(i int, field func(sample) float32) float32 {
-	var values []float32
+	values := make([]float32, 0, blockLength+1)
 	for _, f := range s.around(i, blockLength/2, blockLength/2) {
 		values = append(values, field(f))
 	}

@@ -44,7 +44,7 @@ func (m Model) Run(ctx context.Context, patch loopcore.Patch, observers ...func(
 	return m.run(ctx, patch, true, observers)
 }
 
-// judge is Run without the list of stalls, which would grow with the run.
+// judge is Run without the evidence and the lists of stalls, which would grow with the run.
 func (m Model) judge(ctx context.Context, patch loopcore.Patch) (Outcome, error) {
 	return m.run(ctx, patch, false, nil)
 }
@@ -69,6 +69,7 @@ func (m Model) play(ctx context.Context, patch loopcore.Patch, keepStalls bool, 
 	}
 	a := NewAnalyzer(setup, specs[0])
 	a.keepStalls = keepStalls
+	a.kindsOnly = !keepStalls
 	a.isTrial = true
 	return a, setup.Model(ctx, specs[0], m.Length, append(observers, a.Add)...)
 }

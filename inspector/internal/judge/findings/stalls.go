@@ -229,28 +229,29 @@ func (s *stretch) playStalls() []stall {
 	return slices.DeleteFunc(slices.Clone(s.stalls), func(late stall) bool { return late.isStartUp })
 }
 
-// hitchStalls leaves out those that are the collector's, too.
-func (s *stretch) hitchStalls() []stall {
-	if isGarbage := s.garbageTest(); isGarbage != nil {
-		return slices.DeleteFunc(s.playStalls(), isGarbage)
-	}
-	return s.playStalls()
+// hitchTest returns what tells the stalls that are neither the start-up's nor the collector's.
+func (s *stretch) hitchTest() func(stall) bool {
+	isGarbage := s.garbageTest()
+	return func(late stall) bool { return !late.isStartUp && (isGarbage == nil || !isGarbage(late)) }
 }
 
 func countStalls(s *stretch, t *totals) {
-	stalls := s.hitchStalls()
-	room := min(len(stalls), mostStalls-len(t.stalls))
-	t.stalls = append(t.stalls, stalls[:room]...)
-	t.unlistedStalls += s.unlistedStalls + len(stalls) - room
+	isHitch := s.hitchTest()
+	t.unlistedStalls += s.unlistedStalls
 	for _, late := range s.stalls {
-		if late.isStartUp && len(t.startUp) < mostStalls {
+		switch {
+		case isHitch(late) && len(t.stalls) < mostStalls:
+			t.stalls = append(t.stalls, late)
+		case isHitch(late):
+			t.unlistedStalls++
+		case late.isStartUp && len(t.startUp) < mostStalls:
 			t.startUp = append(t.startUp, late.Stall)
 		}
 	}
 }
 
 func hitch(s *stretch) *Finding {
-	if len(s.hitchStalls()) == 0 {
+	if !slices.ContainsFunc(s.stalls, s.hitchTest()) {
 		return nil
 	}
 	return &Finding{split: hitches}
