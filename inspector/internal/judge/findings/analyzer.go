@@ -14,7 +14,8 @@ import (
 
 const (
 	// defaultPartLength, in frames, bounds the memory. A longer stretch is read in parts.
-	defaultPartLength = 1 << 20
+	// Even at 1000 fps the first part outlasts the 20 s that make the full recoveryMS.
+	defaultPartLength = 1 << 15
 	// maxParams is as many parameters as the protocol allows a game.
 	maxParams = 256
 
@@ -38,6 +39,8 @@ type Analyzer struct {
 
 	partLength int // It replaces defaultPartLength, and is a multiple of blockLength.
 	keepStalls bool
+	kindsOnly  bool // Nobody reads the evidence, so no totals are counted for it.
+	isTrial    bool // The frames are a model's, so no fix will be tried on them.
 
 	follower    recording.Player
 	params      map[string]float64
@@ -154,6 +157,7 @@ func (a *Analyzer) newStretch(r *loopcore.Report) *stretch {
 		params:     maps.Clone(a.params),
 		partLength: cmp.Or(a.partLength, defaultPartLength),
 		keepStalls: a.keepStalls,
+		isTrial:    a.isTrial,
 	}
 	s.settings, s.settingsKnown = a.follower.Settings()
 	if a.Settings != nil {
@@ -189,7 +193,7 @@ func (a *Analyzer) closeStretch() {
 		if explained[k] || known&r.needs != r.needs {
 			continue
 		}
-		if r.count != nil {
+		if r.count != nil && !a.kindsOnly {
 			r.count(s, &a.totals)
 		}
 		f := r.detect(s)
@@ -204,6 +208,7 @@ func (a *Analyzer) closeStretch() {
 			a.heaviest[k] = f
 		}
 	}
+	s.stalls = nil // The totals have those that are still needed.
 }
 
 // complete fills in what a rule leaves out. A rule counts From and To from the start of its stretch.
@@ -233,6 +238,10 @@ func (a *Analyzer) Findings() []Finding {
 	found := []Finding{}
 	for _, f := range a.heaviest {
 		if f == nil {
+			continue
+		}
+		if a.kindsOnly {
+			found = append(found, *f)
 			continue
 		}
 		if f.describe != nil {

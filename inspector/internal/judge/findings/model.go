@@ -44,20 +44,39 @@ func (m Model) Run(ctx context.Context, patch loopcore.Patch, observers ...func(
 	return m.run(ctx, patch, true, observers)
 }
 
-// judge is Run without the list of stalls, which would grow with the run.
+// judge is Run without the evidence and the lists of stalls, which would grow with the run.
 func (m Model) judge(ctx context.Context, patch loopcore.Patch) (Outcome, error) {
 	return m.run(ctx, patch, false, nil)
 }
 
-func (m Model) run(ctx context.Context, patch loopcore.Patch, keepStalls bool, observers []func(*loopcore.Report)) (Outcome, error) {
+// BeatsWithin reports whether the model's first frames show a beat that no later
+// frame can undo. The whole run then has that finding, or a worse one that explains it.
+func (m Model) BeatsWithin(ctx context.Context, patch loopcore.Patch, length time.Duration) (bool, error) {
+	m.Length = min(m.Length, length)
+	a, err := m.play(ctx, patch, false, nil)
+	if err != nil || a.open == nil {
+		return false, err
+	}
+	return a.open.isSureToBeat(), nil
+}
+
+// play returns an Analyzer that has taken all the frames, and has not yet judged them.
+func (m Model) play(ctx context.Context, patch loopcore.Patch, keepStalls bool, observers []func(*loopcore.Report)) (*Analyzer, error) {
 	setup := m.Setup.With(patch)
 	specs, err := setup.Specs()
 	if err != nil {
-		return Outcome{}, err
+		return nil, err
 	}
 	a := NewAnalyzer(setup, specs[0])
 	a.keepStalls = keepStalls
-	if err := setup.Model(ctx, specs[0], m.Length, append(observers, a.Add)...); err != nil {
+	a.kindsOnly = !keepStalls
+	a.isTrial = true
+	return a, setup.Model(ctx, specs[0], m.Length, append(observers, a.Add)...)
+}
+
+func (m Model) run(ctx context.Context, patch loopcore.Patch, keepStalls bool, observers []func(*loopcore.Report)) (Outcome, error) {
+	a, err := m.play(ctx, patch, keepStalls, observers)
+	if err != nil {
 		return Outcome{}, err
 	}
 	if a.open == nil {
@@ -72,8 +91,8 @@ func (m Model) run(ctx context.Context, patch loopcore.Patch, keepStalls bool, o
 // NewAnalyzer returns an Analyzer for one of our own lanes.
 func NewAnalyzer(setup lanes.Setup, spec lanes.Spec) *Analyzer {
 	a := &Analyzer{Settings: &spec.Settings}
-	if n := len(setup.Frames); n > 0 {
-		a.DisplayHz = float64(n) / setup.Frames[n-1].Seconds()
+	if n := setup.Frames.Len(); n > 0 {
+		a.DisplayHz = float64(n) / setup.Frames.Last().Seconds()
 	}
 	return a
 }
@@ -82,10 +101,10 @@ func NewAnalyzer(setup lanes.Setup, spec lanes.Spec) *Analyzer {
 func models(s *stretch, subject Subject) []Model {
 	setup := lanes.Setup{Games: lanes.Idle()}
 	settings := s.settings.Patch()
-	frames := s.standInFrames()
+	frames := s.standInLength()
 	length := s.elapsed + modelSlack
-	if len(frames) < s.frames { // One part is enough to try a fix on.
-		length = time.Duration(float64(length) * float64(len(frames)) / float64(s.frames))
+	if frames < s.frames { // The first frames are enough to try a fix on.
+		length = time.Duration(float64(length) * float64(frames) / float64(s.frames))
 	}
 	if subject.Setup != nil {
 		settings = subject.Spec.Patch()
@@ -106,12 +125,7 @@ func models(s *stretch, subject Subject) []Model {
 	}
 
 	replayed := setup.With(loopcore.Patch{"update_cost": "0", "render_cost": "0", "hitch": "0", "fps": "0"})
-	replayed.Frames = make([]time.Duration, len(frames))
-	var now time.Duration
-	for i, f := range frames {
-		now += time.Duration(float64(f.interval) * 1e6)
-		replayed.Frames[i] = now
-	}
+	replayed.Frames = s.standInTimes()
 	return []Model{
 		{Setup: setup.With(s.costPatch()), Length: length, standIn: true},
 		{Setup: replayed, Length: loopcore.Forever, standIn: true},
@@ -121,8 +135,7 @@ func models(s *stretch, subject Subject) []Model {
 func (s *stretch) costPatch() loopcore.Patch {
 	key, _ := loopcore.LookupKey("update_cost")
 	text := func(d time.Duration) string { return key.Format(min(d.Round(time.Microsecond).Seconds(), key.Max)) }
-	update, render := s.costs()
-	return loopcore.Patch{"update_cost": text(update), "render_cost": text(render)}
+	return loopcore.Patch{"update_cost": text(s.updateCost()), "render_cost": text(s.renderCost())}
 }
 
 // Game returns the measured costs and the cap of the last stretch of frames, and
