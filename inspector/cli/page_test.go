@@ -15,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 
 	"github.com/loopscope/loopscope/inspector/internal/testneeds"
@@ -138,12 +139,14 @@ func TestAHandoutHasEachPageAndLoadsByItself(t *testing.T) {
 		"question = 'Is it {10=fps}?'\nchoices = ['No', 'Yes']\nanswer = 2\nbecause = 'the reason'\n"
 	must(t, os.WriteFile(dir+"/mine.toml", []byte(lesson), 0o600))
 	loopscope(t, "export -o", dir+"/mine.html", dir+"/mine.toml")
+	const shownPictures = `[...document.images].filter((image) => image.offsetWidth > 0)
+		.map((image) => image.currentSrc.slice(0, 14) + " " + (image.naturalWidth > 0)).join()`
 	tab := openBrowser(t)
 	must(t, chromedp.Do(tab, chromedp.EmulateViewport(360, 800), chromedp.Navigate("file://"+dir+"/mine.html")))
 	got, err := chromedp.Run(tab, chromedp.Evaluate[map[string]string](`({
 		Text: document.body.innerText, Marks: [...document.querySelectorAll("section p b, section p code, ul li")].map((e) => e.tagName).join(),
 		Scripts: String(document.scripts.length), Overflow: String(document.documentElement.scrollWidth - innerWidth),
-		Pictures: [...document.images].map((image) => image.currentSrc.slice(0, 14) + " " + (image.naturalWidth > 0)).join(),
+		Pictures: `+shownPictures+`,
 	})`))
 	must(t, err)
 	text := got["Text"]
@@ -155,6 +158,12 @@ func TestAHandoutHasEachPageAndLoadsByItself(t *testing.T) {
 	}
 	if got["Scripts"] != "0" || got["Overflow"] != "0" || got["Pictures"] != "data:image/gif true" || !strings.HasPrefix(got["Marks"], "B,CODE,LI") {
 		t.Errorf("%+v", got)
+	}
+	_, err = chromedp.Call(tab, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Media: "print"})
+	must(t, err)
+	printed, err := chromedp.Run(tab, chromedp.Evaluate[string](shownPictures))
+	if printed != "data:image/png true" {
+		t.Errorf("on paper it has %q, %v", printed, err)
 	}
 }
 

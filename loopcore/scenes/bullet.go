@@ -15,7 +15,7 @@ const (
 	exampleLife    = 1    // seconds after which any shot replaces the example
 	mostStrides    = 200  // bounds the drawing of a slow example shot
 	labelledHeight = 60   // px; a lower canvas has no room for the widths
-	verdictWidth   = 380  // px; a narrower canvas has no room for the verdict
+	verdictWidth   = 420  // px; a narrower canvas has no room for the verdict
 )
 
 // bullet fires at a wall. The list holds each shot's tip, now and before.
@@ -127,7 +127,7 @@ func (g *bullet) Render(c *loopcore.Canvas, alpha float64) {
 	y := top + height*0.72
 	verdict, color := "hits", loopcore.Blue
 	if g.pastWall(g.exampleTip) && g.swept == 0 {
-		verdict, color = "misses", loopcore.Red
+		verdict, color = "goes through", loopcore.Red
 	}
 	if g.swept != 0 {
 		c.Line((g.exampleTip-g.exampleTravel)*scale, y, g.exampleTip*scale, y, 2, color)

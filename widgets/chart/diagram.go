@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"slices"
 	"strconv"
 	"time"
 
@@ -79,8 +80,12 @@ func Diagram(c *loopcore.Canvas, h *loopcore.History, newest int64, making *loop
 		}
 	}
 	c.AlignedText(c.Width-left, lineHeight, 1, "updates", loopcore.Muted)
-	c.Rect(gameX(latest.Game), lower-2, max(gameX(latest.Game+latest.Held)-gameX(latest.Game), 0), 4, loopcore.Purple)
-	c.AlignedText(c.Width-left, lower-lineHeight-4, 1, "left over", loopcore.Purple)
+	// A game with its own loop need not tell what it has left over, or how far behind it draws.
+	knowsAccumulator := latest.Flags&loopcore.OwnLoop == 0 || slices.ContainsFunc(frames, func(f loopcore.Frame) bool { return f.Held != 0 })
+	if knowsAccumulator {
+		c.Rect(gameX(latest.Game), lower-2, max(gameX(latest.Game+latest.Held)-gameX(latest.Game), 0), 4, loopcore.Purple)
+		c.AlignedText(c.Width-left, lower-lineHeight-4, 1, "left over", loopcore.Purple)
+	}
 
 	mark := func(row, x, align float64, text string, color loopcore.Color) {
 		y := lower + 6 + row*lineHeight
@@ -89,7 +94,7 @@ func Diagram(c *loopcore.Canvas, h *loopcore.History, newest int64, making *loop
 	}
 	mark(1, gameX(latest.Game-step), 1, "previous", loopcore.Muted)
 	mark(0, gameX(latest.Game), 0, "current", loopcore.Ink)
-	if making == nil {
+	if making == nil && knowsAccumulator {
 		c.Circle(gameX(latest.Shown), lower, 5, loopcore.Purple)
 		const finestTime = 100 * time.Microsecond
 		behindMS := float64((latest.Game+latest.Held-latest.Shown)/finestTime) / 10

@@ -39,9 +39,10 @@ type Lesson struct {
 
 // visit is how far the student is on one page.
 type visit struct {
-	turn       int // It belongs to this start of a page.
-	guess      int // It counts from 1, and is 0 while the page waits for one.
-	isAnswered bool
+	turn         int // It belongs to this start of a page.
+	guess        int // It counts from 1, and is 0 while the page waits for one.
+	isAnswered   bool
+	clickedLines int // The clicker has run so many lines of the code.
 
 	verdict      Verdict
 	attempt      string // The verdict is, or will be, of these settings and this task.
@@ -117,9 +118,25 @@ func (l *Lesson) Forward() {
 	case l.Watching():
 		l.Answer()
 	case l.StepsCode():
+		l.visit().clickedLines++
 		l.run.Send(loopcore.StepLine)
 	default:
 		l.Flip(1)
+	}
+}
+
+// Back is the clicker's other button. It takes back a line that the clicker ran, or else turns back a page.
+func (l *Lesson) Back() {
+	visit := l.visit()
+	if visit.clickedLines == 0 || !l.run.Lane().Status.Paused {
+		l.Flip(-1)
+		return
+	}
+	// A loop cannot step back by a line, but it does the same each time from its start.
+	visit.clickedLines--
+	l.settings.Reset()
+	for range visit.clickedLines {
+		l.run.Send(loopcore.StepLine)
 	}
 }
 

@@ -99,7 +99,7 @@ func newApp(s *session.Session) *app {
 	header := &header{run: s.Run, files: s.Files, game: s.Game, diagnosis: s.Diagnosis, views: views, commands: commands}
 	status := &statusBar{run: s.Run, notices: s.Notices, presets: s.Presets, diagnosis: s.Diagnosis}
 	scene := &scenePanel{run: s.Run, settings: s.Settings, views: views}
-	timeline := &timelinePanel{run: s.Run, diagnosis: s.Diagnosis, views: views, plots: plots, flame: flame}
+	timeline := &timelinePanel{run: s.Run, diagnosis: s.Diagnosis, game: s.Game, views: views, plots: plots, flame: flame}
 	code := &codePanel{run: s.Run, settings: s.Settings, views: views}
 	displays := &displaysPanel{check: s.Check, notices: s.Notices, commands: commands}
 	breakpoints := &breakpointPanel{run: s.Run, views: views}
@@ -128,7 +128,7 @@ func newApp(s *session.Session) *app {
 		lesson: &lessonPanel{
 			run: s.Run, presets: s.Presets, lesson: s.Lesson, screen: screen,
 			header: header, words: &wordsPanel{presets: s.Presets, lesson: s.Lesson, screen: screen, controls: controls},
-			scene: scene, game: a.game, timeline: timeline, code: code,
+			scene: scene, game: a.game, timeline: timeline, code: code, displays: displays,
 		},
 	}
 	return a

@@ -246,6 +246,6 @@ func (c *commands) withKeys() []command {
 		c.open(), c.attach(), c.compare(), c.saveRecording(), c.listKeys(), c.present(),
 		{label: "Stop presenting, or clear the selection", key: key{code: imgui.KeyEscape, name: "Esc"}, do: c.escape},
 		{label: "Go on in a lesson: run, answer, step or turn the page", key: key{code: imgui.KeyPageDown, name: "PageDown"}, whyNot: noLesson, do: c.lesson.Forward},
-		{label: "Go to the page before", key: key{code: imgui.KeyPageUp, name: "PageUp"}, whyNot: noLesson, do: func() { c.lesson.Flip(-1) }},
+		{label: "Go back a line of code, or a page", key: key{code: imgui.KeyPageUp, name: "PageUp"}, whyNot: noLesson, do: c.lesson.Back},
 	})
 }

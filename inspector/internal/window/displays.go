@@ -75,6 +75,17 @@ func (p *displaysPanel) draw(r ui.Rect) {
 	})
 }
 
+// drawOnSlide gives the last check's verdict, if there is one.
+func (p *displaysPanel) drawOnSlide() {
+	result := p.check.Result()
+	if result == nil || result.IsAssignment() {
+		return
+	}
+	ui.Rule()
+	ui.Heading.Paragraph(verdictWords[result.Verdict], ui.Ink)
+	ui.Body.Paragraph(result.Summary, ui.Ink)
+}
+
 func (p *displaysPanel) drawStages(result *check.Result) {
 	ui.Heading.Paragraph("Homework: "+result.Outcome(), ui.Ink)
 	p.drawButtons(result)

@@ -76,7 +76,12 @@ func (p *gamePanel) drawWaiting(r ui.Rect) {
 	})
 }
 
-func (p *gamePanel) draw(r ui.Rect) {
+func (p *gamePanel) draw(r ui.Rect) { p.drawArranged(r, false) }
+
+// drawOnSlide has the picture as large as it can be, over one comb.
+func (p *gamePanel) drawOnSlide(r ui.Rect) { p.drawArranged(r, true) }
+
+func (p *gamePanel) drawArranged(r ui.Rect, isStacked bool) {
 	v := p.views.selected()
 	position, ok := v.Now()
 	if !ok {
@@ -87,10 +92,19 @@ func (p *gamePanel) draw(r ui.Rect) {
 		position = v.graph.Selected
 	}
 	r = r.Inset(ui.Pad, ui.Pad)
-	shown := p.picture.draw(v.PictureAt(position), ui.Rect{X: r.X, Y: r.Y, Width: r.Width * pictureShare, Height: r.Height})
+	place := ui.Rect{X: r.X, Y: r.Y, Width: r.Width * pictureShare, Height: r.Height}
+	if isStacked {
+		place = r
+		place.CutBottom(ui.Gap + ui.Body.LineHeight() + ui.Tight + groupHeight)
+	}
+	shown := p.picture.draw(v.PictureAt(position), place)
 	if shown.Width > 0 {
 		widgets.Hint("The last picture up to this frame. One is taken a few times a second, and at each step")
-		r.CutLeft(shown.Width + ui.Wide)
+		if isStacked {
+			r.CutTop(place.Height + ui.Gap)
+		} else {
+			r.CutLeft(shown.Width + ui.Wide)
+		}
 		labelPicture(shown, v, position, p.run.About().Attached && p.run.About().State == source.Live)
 	}
 	p.drawMotion(r, v, position)

@@ -199,6 +199,13 @@ func TestAClickerRunsAnswersAndStepsBeforeItTurnsThePage(t *testing.T) {
 		h.await(t, "the next line", func() bool { return h.session.Run.Lane().Status.Phase != before })
 	}
 	h.await(t, "the last line", func() bool { return !lesson.StepsCode() })
+	h.key(imgui.KeyPageUp)
+	h.await(t, "the line before it", func() bool {
+		status := h.session.Run.Lane().Status
+		return page() == 1 && status.Phase == loopcore.PhaseDraw && status.Frame.Index == 2
+	})
+	h.key(imgui.KeyPageDown)
+	h.await(t, "the last line again", func() bool { return !lesson.StepsCode() })
 	h.key(imgui.KeyPageDown)
 	h.session.Run.SetSpeed(0) // The run must not bring the answer by itself.
 	h.key(imgui.KeyPageDown)

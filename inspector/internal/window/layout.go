@@ -209,7 +209,7 @@ func (l *layout) mainTabs() (tabs []ui.Tab) {
 	}
 	add(true, timelineTab, "Each frame's time, and what went with it", l.timeline.draw)
 	add(l.code.applies(), "Code", "The loop as code to step through", l.code.drawWithDiagram)
-	add(v.figures.HasUpdates(), "Diagram", "Real time and game time, with the frame that ran each update", l.code.drawDiagram)
+	add(v.figures.HasUpdates() && v.figures.GameS.Known(), "Diagram", "Real time and game time, with the frame that ran each update", l.code.drawDiagram)
 	add(true, motion, "How even the frames are", l.motion.draw)
 	add(v.has.zones, zonesTab, "Where the time went, by zone", l.zones.draw)
 	add(len(v.has.watches) > 0 && !about.TimesOnly, "Watches", "The game's own numbers over time", l.watches.draw)

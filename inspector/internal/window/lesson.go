@@ -31,6 +31,15 @@ var freePage = presets.Page{
 	Controls: []string{"fps", "step", "slow", "loop", "blend"},
 }
 
+// gamePage is the same for an attached game, whose picture gets most of the room.
+var gamePage = presets.Page{
+	Show:     []string{"scene", "graph"},
+	Controls: []string{"refresh", "slow", "fps", "step"},
+}
+
+// isLessonPage is false for the pages that stand in when there is no lesson.
+func isLessonPage(page *presets.Page) bool { return page != &freePage && page != &gamePage }
+
 // lessonPanel shows a page's words and controls, and only the panels that it names.
 type lessonPanel struct {
 	run     *session.Run
@@ -44,6 +53,7 @@ type lessonPanel struct {
 	game     *gamePanel
 	timeline *timelinePanel
 	code     *codePanel
+	displays *displaysPanel
 
 	surface widgets.Surface
 }
@@ -54,6 +64,9 @@ func (p *lessonPanel) page() *presets.Page {
 	inLesson := page != nil && !p.run.About().Complete
 	if inLesson && (!p.screen.wholeInspector || p.screen.presenting) {
 		return page
+	}
+	if p.screen.presenting && p.run.About().Attached {
+		return &gamePage
 	}
 	if p.screen.presenting {
 		return &freePage
@@ -73,7 +86,12 @@ func (p *lessonPanel) draw(r ui.Rect, page *presets.Page) {
 	if p.screen.presenting {
 		ui.Small.WriteIn(words.CutBottom(ui.ControlHeight).Inset(ui.Pad, 0), ui.Left, p.footer(page), ui.Muted)
 	}
-	ui.Scroll("words", words, func() { p.words.draw(page, cmp.Or(page.Title, p.presets.Content().Title, p.run.Lane().Title)) })
+	ui.Scroll("words", words, func() {
+		p.words.draw(page, cmp.Or(page.Title, p.presets.Content().Title, p.run.Lane().Title))
+		if page == &gamePage {
+			p.displays.drawOnSlide()
+		}
+	})
 	p.drawStage(r, page)
 }
 
@@ -82,7 +100,10 @@ func (p *lessonPanel) place() string {
 }
 
 func (p *lessonPanel) footer(page *presets.Page) string {
-	if page == &freePage {
+	if !isLessonPage(page) && p.run.Lane().Status.Paused {
+		return "N steps one frame. Space resumes."
+	}
+	if !isLessonPage(page) {
 		return "Space pauses. Esc leaves."
 	}
 	if p.lesson.StepsCode() {
@@ -131,6 +152,9 @@ type stagePart struct {
 func (p *lessonPanel) drawStage(r ui.Rect, page *presets.Page) {
 	show := slides.Shown(page)
 	has := func(name string) bool { return slices.Contains(show, name) }
+	if page == &gamePage && p.game.views.selected().figures.HasUpdates() {
+		show = []string{"scene", "updates"}
+	}
 	if has("meter") {
 		meter := r.CutTop(slideMeterHeight)
 		r.CutTop(ui.Gap)
@@ -139,14 +163,14 @@ func (p *lessonPanel) drawStage(r ui.Rect, page *presets.Page) {
 	}
 	scene := stagePart{"scene", 0.7 + 0.65*float64(len(p.run.Lanes())), func(r ui.Rect) { p.scene.drawOnSlide(r, has("strip")) }}
 	if p.run.Lane().Canvas == nil {
-		scene.draw = p.game.draw
+		scene = stagePart{"scene", 3.2, p.game.drawOnSlide}
 	}
 	picture := func(name string, weight float64) stagePart {
 		return stagePart{name, weight, func(r ui.Rect) { p.drawPicture(r, name) }}
 	}
 	parts := []stagePart{
 		scene, picture("race", 1+float64(len(p.run.Lanes()))/2), picture("ledge", 3), picture("refreshes", 1.1),
-		{"code", 3.6, func(r ui.Rect) { p.code.drawOnSlide(r, page != &freePage, !p.screen.presenting) }},
+		{"code", 3.6, func(r ui.Rect) { p.code.drawOnSlide(r, isLessonPage(page), !p.screen.presenting) }},
 		{"diagram", 1.5, p.code.drawDiagram},
 		{"graph", 1.2, func(r ui.Rect) { p.timeline.drawOnSlide(r, true) }},
 		{"updates", 1.4, func(r ui.Rect) { p.timeline.drawOnSlide(r, false) }},
@@ -176,6 +200,6 @@ func (p *lessonPanel) taughtGauges(page *presets.Page) []gauge {
 	said := strings.ToLower(strings.Join(lessons.Texts(*page), " "))
 	return slices.DeleteFunc(p.header.gauges(), func(g gauge) bool {
 		name, _, _ := strings.Cut(g.caption, ",")
-		return page != &freePage && slices.Contains([]string{"updates", "judder", "1% low"}, name) && !strings.Contains(said, strings.TrimSuffix(name, "s"))
+		return isLessonPage(page) && slices.Contains([]string{"updates", "judder", "1% low"}, name) && !strings.Contains(said, strings.TrimSuffix(name, "s"))
 	})
 }

@@ -26,6 +26,7 @@ const (
 type timelinePanel struct {
 	run       *session.Run
 	diagnosis *session.Diagnosis
+	game      *session.Game
 	views     *views
 	plots     *plots
 	flame     *flamePane
@@ -59,6 +60,9 @@ func (p *timelinePanel) draw(r ui.Rect) {
 func (p *timelinePanel) zonesAdvice(v *laneView) string {
 	if about := p.run.About(); v.has.zones || about.Builtin || about.Complete || !v.hasFrames() {
 		return ""
+	}
+	if p.game.IsPage() {
+		return `To see where a frame's time goes, add zones, with performance.measure or loopscope.zone.`
 	}
 	return `To see where a frame's time goes, add zones. In Go: defer g.Zone("physics").End()`
 }

@@ -193,7 +193,7 @@ func (c *checker) proveCap(ctx context.Context, displays []Display, f *findings.
 		costs = append(costs, "a slower display stays wrong")
 	}
 	f.Fix = map[string]any{"fps": probe.ReferenceRate}
-	f.Advice += fmt.Sprintf(" A quicker cure is a cap of 60 fps that keeps its remainder: played with that at %g Hz, its speed is right. Its cost: %s.",
+	f.Advice += fmt.Sprintf(" A quicker cure is to cap the game at 60 fps, moving the cap's deadline on by 1/60 s after each frame. We tried that at %g Hz, and the speed was right. The cost: %s.",
 		before.Refresh, cmp.Or(strings.Join(costs, "; "), "none was seen"))
 	return nil
 }

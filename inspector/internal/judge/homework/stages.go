@@ -60,7 +60,8 @@ func whyNotSameSpeed(slow, fast run) string {
 	case fastSpeed > wrongUnit || fastSpeed > 0 && fastSpeed < 1.0/wrongUnit:
 		return seen + "Look at your units. The browser's clocks count milliseconds, and game.update takes seconds."
 	case slowSpeed > 0 && isRealSpeed(fastSpeed/slowSpeed*slow.rate/fast.rate):
-		return seen + "Each frame adds the same game time, so more frames make a faster game. How much real time has passed since the last frame?"
+		return seen + "Each frame adds the same game time, so more frames make a faster game. How much real time has passed since the last frame? " +
+			"If you measure that already, is it in the same unit as your cap on dt?"
 	case isSlowOnlyWhenSlow && isFixed && slow.all.mostUpdates() <= 1:
 		return seen + "No frame runs more than one update. A slow frame can hold several steps. Can your loop run them all, and does your cap on dt let them in?"
 	case isSlowOnlyWhenSlow:
@@ -93,7 +94,7 @@ func whyNotSurvivesStall(stalled run) (string, check.Outcome) {
 	case speed < 1-speedTolerance || stalled.settled.growth().renders == 0:
 		return seen + "the game does not go on as before. After a very long frame, does your loop note the time, and ask for the next frame?", check.StallUnknown
 	case stalled.leap() > longestLeap:
-		return seen + fmt.Sprintf("the game jumps forward by %s s, and half a second is the most allowed. The player cannot react to that. Think about a cap on dt.",
+		return seen + fmt.Sprintf("the game jumps forward by %s s, and half a second is the most allowed. The player cannot react to that. Think about a cap on dt. If you have one, is it in the same unit as dt?",
 			readable.Rounded(stalled.leap(), 1)), check.Leaps
 	}
 	return "", check.Resumes

@@ -35,7 +35,7 @@ type sheet struct {
 	Number int
 	Code   string
 	// These are data addresses. Moving is empty if nothing moves.
-	Moving template.Srcset
+	Moving template.URL
 	Still  template.URL
 	Speed  string
 }
@@ -61,7 +61,7 @@ func sheetOf(ctx context.Context, lesson presets.Preset, index int) (sheet, erro
 		return sheet{}, fmt.Errorf("page %d: %w", index+1, err)
 	}
 	s := sheet{Page: page, Number: index + 1, Speed: picture.Speed}
-	s.Moving = template.Srcset(dataAddress("gif", picture.GIF))
+	s.Moving = template.URL(dataAddress("gif", picture.GIF))
 	s.Still = template.URL(dataAddress("png", picture.PNG))
 	specs, _ := setup.Specs() // The picture has found them sound.
 	settings := specs[0].Settings

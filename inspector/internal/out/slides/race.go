@@ -30,7 +30,6 @@ func race(c *loopcore.Canvas, lanes []*source.Lane) {
 	top := (c.Height - lineHeight - height*float64(len(lanes))) / 2
 	bottom := top + height*float64(len(lanes))
 	start, finish := float64(raceEndsMargin), c.Width-2*raceEndsMargin
-	c.Line(start, top+lineHeight+4, start, bottom, 1, loopcore.Faint)
 	for row := 0.0; top+(row+1)*chequerSize <= bottom; row++ {
 		c.Rect(finish+math.Mod(row, 2)*chequerSize, top+row*chequerSize, chequerSize, chequerSize, loopcore.Muted)
 	}
@@ -46,22 +45,26 @@ func race(c *loopcore.Canvas, lanes []*source.Lane) {
 	}
 	for i, lane := range lanes {
 		color, y := colorOf(i), top+float64(i)*height
-		if len(lanes) > 1 {
-			c.Text(2, y, lane.Title, color)
-		}
 		middle := y + lineHeight + (height-lineHeight)/2
+		radius := min(runnerRadius, height/4)
+		// A label stands just over its own runner, however tall the track.
+		labelY := max(y, middle-radius-lineHeight-2)
+		if len(lanes) > 1 {
+			c.Text(2, labelY, lane.Title, color)
+		}
+		c.Line(start, middle-radius, start, y+height-lineHeight/2, 1, loopcore.Faint)
 		c.Line(start, middle, finish, middle, 1, loopcore.Faint)
 		x := start
 		first, end := framesSoFar(lane)
 		if at, hasFinished := finishOf(lane); hasFinished {
 			end = at + 1
-			c.AlignedText(finish-6, y, 1, fmt.Sprintf("finished in %.1f s", lane.History.Frame(at).Display.Seconds()), color)
+			c.AlignedText(finish-6, labelY, 1, fmt.Sprintf("finished in %.1f s", lane.History.Frame(at).Display.Seconds()), color)
 		}
 		for at := max(first, end-raceMarks); at < end; at++ {
 			x = place(lane.History.Frame(at).Shown)
 			c.Line(x, middle-runnerRadius/2, x, middle+runnerRadius/2, 1, color.Fade(0.6))
 		}
-		c.Circle(x, middle, min(runnerRadius, height/4), color)
+		c.Circle(x, middle, radius, color)
 	}
 }
 

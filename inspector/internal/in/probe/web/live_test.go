@@ -398,6 +398,24 @@ func TestAHiddenLivePageIsMarkedAndLeavesNoLongFrame(t *testing.T) {
 	}
 }
 
+func TestALivePageIsNotToldThatItLostTheFocus(t *testing.T) {
+	p := openLivePage(t, "marked.html", session.Options{})
+	// The focus goes to a box and then to an iframe, which takes it from the window as another program would.
+	heard := p.number(`(() => {
+		let heard = 0;
+		const box = document.body.appendChild(document.createElement("input"));
+		const other = document.body.appendChild(document.createElement("iframe"));
+		box.addEventListener("blur", () => { heard += 1; });
+		window.addEventListener("blur", () => { heard += 10; });
+		box.focus();
+		other.contentWindow.focus();
+		return heard;
+	})()`)
+	if heard != 1 {
+		t.Errorf("got %v, want only the box's own blur", heard)
+	}
+}
+
 // pageWork is how long a page's thread has worked, and how many frames crowd.html has drawn.
 type pageWork struct{ ms, frames float64 }
 

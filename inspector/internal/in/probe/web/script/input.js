@@ -1,5 +1,5 @@
 // Notes the keys and the mouse in a live page's frames, so that "loopscope check"
-// can play them again.
+// can play them again, and keeps the focus from leaving the page.
 
 // A paused page has no frames to send its input with, so what it keeps is bounded.
 const MOST_INPUTS_IN_SLICE = 256;
@@ -22,6 +22,22 @@ function notePointer(win, event) {
   const frame = win.frameElement?.getBoundingClientRect();
   noteInput("mouse_x", event.clientX + (frame?.left ?? 0));
   noteInput("mouse_y", event.clientY + (frame?.top ?? 0));
+}
+
+/**
+ * Many games stop when they lose the focus, and a click on the inspector takes it.
+ * So a page that is on view is told that it still has it.
+ * @param {Global} win
+ */
+function keepFocus(win) {
+  win.addEventListener("blur", (event) => {
+    if (event.target === win && !win.document.hidden) {
+      event.stopImmediatePropagation();
+    }
+  }, { capture: true });
+  replaceMethod(win.Document.prototype, "hasFocus", () => function () {
+    return !this.hidden;
+  });
 }
 
 /** @param {Global} win */

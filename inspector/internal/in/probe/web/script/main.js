@@ -38,6 +38,7 @@ function install(win) {
     modelled.install(win);
   } else {
     installInput(win);
+    keepFocus(win);
   }
 }
 
