@@ -90,7 +90,9 @@ func Find(nameOrPath, dir string) (Entry, error) {
 			return entry, nil
 		}
 	}
-	if info, err := os.Stat(nameOrPath); err == nil && !info.IsDir() {
+	if info, err := os.Stat(nameOrPath); err == nil && info.IsDir() {
+		return Entry{}, fmt.Errorf("%.60q is a folder; name one file in it", nameOrPath)
+	} else if err == nil {
 		return Entry{nameOf(nameOrPath), nameOrPath}, nil
 	}
 	return Entry{}, fmt.Errorf(`there is no preset or file named %.60q; "loopscope presets list" shows the presets`, nameOrPath)

@@ -139,7 +139,7 @@ func (s *sheet) comparison(r diff.Result, before, after string) {
 		}
 		s.changes(listed)
 		if more := len(r.ZoneList) - len(listed); more > 0 {
-			s.row(fmt.Sprintf("  %d more are the same; --json has them all.", more))
+			s.row(fmt.Sprintf("  %d more show no clear change; --json has them all.", more))
 		}
 	}
 	s.changedFindings("Gone", r.Gone)
@@ -156,7 +156,7 @@ func (s *sheet) comparison(r diff.Result, before, after string) {
 func (s *sheet) changes(figures []diff.Figure) {
 	for _, f := range figures {
 		before, after, change, interval := f.Texts()
-		s.row(f.Label, before, after, change, interval, string(f.Verdict))
+		s.row(f.Label, before, after, change, interval, f.VerdictText())
 	}
 }
 

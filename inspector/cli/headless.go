@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -64,6 +65,9 @@ func (f *attachFlags) runHeadless(o session.Options) error {
 	}
 	if len(w.untaken) > 0 {
 		warn(f.cmd, "Warning: the game does not take %s, so it ran without.", strings.Join(w.untaken, ", "))
+	}
+	if slices.Contains(w.untaken, "step") {
+		warn(f.cmd, "A page takes the step once it calls window.loopscope.step, and a C game once it calls loopscope_step.")
 	}
 	// Ctrl-C ends the run, and must not also cut short the proof of a fix.
 	runs, logErr := log.results(context.WithoutCancel(f.cmd.Context()))

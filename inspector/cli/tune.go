@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/loopscope/loopscope/inspector/internal/in/framefile"
+	"github.com/loopscope/loopscope/inspector/internal/in/process"
 	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
 	"github.com/loopscope/loopscope/inspector/internal/judge/tune"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
@@ -112,6 +113,7 @@ func (f *tuneFlags) write(path string, preset presets.Preset) error {
 		return err
 	}
 	warn(f.cmd, "Saved %s", path)
+	warn(f.cmd, "To try it on your game: loopscope attach %s GAME", process.Quote(path))
 	return nil
 }
 
@@ -192,9 +194,11 @@ func (f *tuneFlags) measure(setup lanes.Setup, path string) (lanes.Setup, *tune.
 	}
 	var analyzer findings.Analyzer
 	var log tune.CostLog
+	hasUpdateTimes := false
 	err = file.Each(func(r *loopcore.Report) {
 		analyzer.Add(r)
 		log.Add(&r.Frame)
+		hasUpdateTimes = hasUpdateTimes || r.Updates > 0 || r.Update > 0
 	})
 	if err != nil {
 		return setup, nil, err
@@ -206,7 +210,12 @@ func (f *tuneFlags) measure(setup lanes.Setup, path string) (lanes.Setup, *tune.
 	measured := analyzer.Game(file.OfScene() && path != f.frames)
 	// What was measured lies under the preset and the flags.
 	setup.Layers = lanes.Layers{Preset: measured, Flags: setup.Shared()}
-	warn(f.cmd, "Measured in %s: an update costs %s, and a render %s.", path, measured["update_cost"], measured["render_cost"])
+	if hasUpdateTimes {
+		warn(f.cmd, "Measured in %s: an update costs %s, and a render %s.", path, measured["update_cost"], measured["render_cost"])
+	} else {
+		warn(f.cmd, "%s has no update times, so all its work counts as a render of %s. A page tells them with window.loopscope.updates, and other games with a client.",
+			path, measured["render_cost"])
+	}
 	if limit := measured["fps"]; limit != "" && limit == setup.Shared()["fps"] && !f.server {
 		warn(f.cmd, "Its cap of %s fps is kept; --fps 0 lifts it.", limit)
 	}
@@ -282,6 +291,11 @@ func printTuning(p *printer, o *tune.Options, r tune.Result) error {
 			s.row("For the least CPU, and what --save writes:")
 			s.row("Recommended: " + findings.Describe(r.Recommended))
 			s.paragraph("", readable.Line(r.Reason))
+			// The table pushes the answer off the screen, and the last lines must not pass for it.
+			if r.Choice != nil && r.Choice.Patch["step"] != r.Recommended["step"] {
+				s.row()
+				s.row(fmt.Sprintf("The rate to ship is %.6g Hz, as above. --save-choice writes that.", r.Choice.RateHz))
+			}
 		}
 	}), p.guard(unavoided))
 }
@@ -295,6 +309,7 @@ func (s *sheet) tuningAnswer(o *tune.Options, r tune.Result) {
 	} else {
 		s.row(r.Choice.Headline())
 		s.paragraph(indent, r.Choice.Reason+" "+o.Cost())
+		s.paragraph(indent, tune.StepCaution)
 		s.row()
 		s.paragraph("", r.Range.Headline())
 		s.paragraph(indent, r.Range.Below.Reason)

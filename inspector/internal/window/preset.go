@@ -59,6 +59,7 @@ func (p *presetPanel) draw(r ui.Rect) {
 	r.CutTop(ui.Tight)
 	text, color := p.news()
 	ui.Small.WriteIn(r, ui.Left, text, color)
+	ui.HintOver(r, text) // A long list of keys is cut short.
 }
 
 func (p *presetPanel) drawList() {
@@ -103,7 +104,7 @@ func (p *presetPanel) news() (string, loopcore.Color) {
 	if _, hasFile := p.presets.Path(); hasFile {
 		return "Reloads when you save its file", color
 	}
-	return "Not from a file. Edit it to reload live", color
+	return "For live reload, choose Edit in a file", color
 }
 
 func (p *presetPanel) actions() []command {

@@ -200,6 +200,7 @@ func (t *tunerPanel) drawResult() {
 	if r.Choice != nil {
 		ui.Body.Paragraph(r.Choice.Reason, ui.Ink)
 		ui.Small.Paragraph(r.Range.Below.Reason+" "+r.Range.Above.Reason, ui.Muted)
+		ui.Small.Paragraph(tune.StepCaution, ui.Notice)
 	}
 	ui.Small.Paragraph(t.options.Cost(), ui.Muted)
 	if len(r.Changes) > 0 {

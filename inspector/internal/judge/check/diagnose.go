@@ -247,7 +247,7 @@ func (diag diagnosis) beat(isProgram bool) (findings.Finding, bool) {
 	})
 	switch {
 	case !isProgram:
-		f.Advice = "Draw from requestAnimationFrame. " + f.Advice
+		f.Advice = "Draw in every call of requestAnimationFrame, even one with no update. " + f.Advice
 	case movesInEachFrame:
 		f.Cause = "The game draws at a pace of its own, which does not line up with the display's refreshes. So some frames are shown for longer than others."
 		f.Advice = "Draw at every refresh: turn vsync on, and take any cap off. If the game updates in fixed steps, also draw between the last two."

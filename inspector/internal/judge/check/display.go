@@ -214,7 +214,7 @@ func (c *checker) group(cluster []fit, trace probe.Trace) Group {
 		}
 	}
 	g.Where, g.Name = c.commonestPlace(g.members)
-	measure, measured := motion.MedianMeasure(measures)
+	measure, measured := motion.MedianMeasure(motion.WithoutTheTooSlow(measures))
 	g.JudderMS = stats.MeasureIf(measured, thousandths(measure.Judder*1000))
 	g.MovesPerS = stats.MeasureIf(measured, thousandths(measure.MovesPerSecond))
 	return g

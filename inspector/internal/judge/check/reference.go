@@ -118,7 +118,7 @@ func (c *checker) findMotion(ctx context.Context, r *Result) (probe.Trace, error
 			liveliest = reference
 		}
 	}
-	return liveliest, c.standsStill(liveliest, "by itself, or after Space, Enter, 1, the right arrow, D or a click; give it --input")
+	return liveliest, c.standsStill(liveliest, "by itself, or after Space, Enter, 1, the right arrow, D or a click; give it --input, which for a page can be a recording of your own play, from attach --record")
 }
 
 func (c *checker) standsStill(reference probe.Trace, when string) error {

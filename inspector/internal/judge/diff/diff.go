@@ -49,6 +49,8 @@ type Figure struct {
 
 	Label string `json:"-"`
 	Unit  string `json:"-"`
+
+	isTiny bool // The change is too small to matter, whatever its share.
 }
 
 // Side tells what was compared.
@@ -167,6 +169,11 @@ func Compare(before, after []*Run) Result {
 		r.Zones[z.Label] = z
 	}
 	r.Gone, r.New = onlyIn(before, after), onlyIn(after, before)
+	for i, f := range r.New {
+		if f.ID == findings.Hitch && slices.ContainsFunc(before, hasStalls) {
+			r.New[i].Title = "The game stalls in another place than before"
+		}
+	}
 	r.FindingsGone, r.FindingsNew = idsOf(r.Gone), idsOf(r.New)
 	r.Warnings = c.warnings()
 	r.Verdict = verdictOf(slices.Concat(r.FigureList, r.ZoneList))
@@ -198,7 +205,8 @@ func (c comparison) figure(m measure) Figure {
 	hasInterval := !c.isTooShort && !math.IsInf(high-low, 0) && !math.IsNaN(high-low)
 
 	size := math.Abs(f.After - f.Before)
-	if hasInterval && size >= max(leastChange*f.Before, m.least) && size > 0 {
+	f.isTiny = size < max(leastChange*f.Before, m.least) || size == 0
+	if hasInterval && !f.isTiny {
 		if low > 0 {
 			f.Verdict = Worse
 		} else if high < 0 {
@@ -287,6 +295,10 @@ func onlyIn(runs, others []*Run) (found []findings.Finding) {
 		}
 	}
 	return found
+}
+
+func hasStalls(run *Run) bool {
+	return slices.ContainsFunc(run.Findings, func(f findings.Finding) bool { return f.ID == findings.Hitch })
 }
 
 func isLike(a, b findings.Finding) bool { return a.ID == b.ID && a.Zone == b.Zone }

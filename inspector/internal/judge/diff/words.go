@@ -61,6 +61,17 @@ func (f Figure) Texts() (before, after, change, interval string) {
 	return f.value(f.Before), f.value(f.After), withoutNegativeZero(change), withoutNegativeZero(interval)
 }
 
+// VerdictText is a figure's verdict as a table shows it. A large change that the noise could explain is not called the same.
+func (f Figure) VerdictText() string {
+	// A player can feel a change of a tenth.
+	const largePercent = 10
+	isLarge := math.Abs(float64(f.ChangePercent)) >= largePercent && !f.isTiny
+	if f.Verdict == Same && isLarge {
+		return "unclear"
+	}
+	return string(f.Verdict)
+}
+
 func (s Side) String() string {
 	return fmt.Sprintf("%s, %s in %.1f s", readable.Count(s.Runs, "run"), readable.Count(s.Frames, "frame"), s.DurationS)
 }

@@ -25,6 +25,7 @@ func (s *stretch) newStall(i int) stall {
 	f := s.window[i]
 	late := stall{lateFrame: s.first.Index + int64(f.at), typical: s.typical(i), dropped: f.dropped, isStartUp: f.isStartUp}
 	late.untilCollection = math.MaxFloat32
+	late.isOfDisplay = math.Abs(float64(f.interval-f.read)) > 1 // A smaller difference is rounded away in the text.
 	late.MS = math.Round(float64(f.interval)*1000) / 1000
 	// A capture's frame time is the frame's own. A loop reads the clock as a frame starts, so its time is the last frame's.
 	slow := i

@@ -68,6 +68,8 @@ type stall struct {
 	culpritMS, usualMS      float32
 	untilCollection         float32
 	allocatesFar, isStartUp bool
+	// isOfDisplay is set if its length is the time on the display, and the game read another.
+	isOfDisplay bool
 }
 
 func medianIn(stalls []stall, of func(stall) float64) float64 {
@@ -233,6 +235,9 @@ func (g group) finding(f Finding) Finding {
 		droppedMS += float64(s.dropped)
 	}
 	f.Evidence = fmt.Sprintf("%s. Frame %d took %s ms, where %s ms is usual.", g.headline(), worst.Frame, oneDecimal(worst.MS), oneDecimal(worst.typical))
+	if worst.isOfDisplay {
+		f.Evidence += " That is the time on the display, which differs from the game's own frame time."
+	}
 	if droppedMS > 0 {
 		f.Evidence += fmt.Sprintf(" In all, %s s was dropped.", readable.Rounded(droppedMS/1000, 2))
 	}
@@ -275,17 +280,21 @@ var adviceForProbeZone = map[string]string{
 func (g group) explain() (cause, advice string) {
 	took := oneDecimal(medianIn(g.stalls, func(s stall) float64 { return float64(s.culpritMS) }))
 	usual := medianIn(g.stalls, func(s stall) float64 { return float64(s.usualMS) })
+	there := "there"
+	if len(g.stalls) > 1 {
+		there = "in a typical one of them"
+	}
 	const spread = "spread it over several frames, or move it off the loop."
 	advice = "Find the work in those frames with zones. Then " + spread
 	switch g.culprit {
 	case inZone:
-		cause = fmt.Sprintf("That zone took %s ms there, and usually takes %s ms.", took, readable.Rounded(usual, 2))
+		cause = fmt.Sprintf("That zone took %s ms %s, and usually takes %s ms.", took, there, readable.Rounded(usual, 2))
 		if usual == 0 {
-			cause = fmt.Sprintf("That zone took %s ms there, and does not run in a usual frame.", took)
+			cause = fmt.Sprintf("That zone took %s ms %s, and does not run in a usual frame.", took, there)
 		}
 		advice = cmp.Or(adviceForProbeZone[g.zone], fmt.Sprintf("Make %.200s quicker, %s", g.zone, spread))
 	case inUpdates:
-		cause = fmt.Sprintf("The updates took %s ms there.", took)
+		cause = fmt.Sprintf("The updates took %s ms %s.", took, there)
 	case inRendering:
 		cause = fmt.Sprintf("The frame spent %s ms rendering, or stalled there.", took)
 	case onCPU:
@@ -311,7 +320,27 @@ func (g group) explain() (cause, advice string) {
 	if g.periodS > 0 && g.culprit != inZone {
 		advice = "Look for work on a timer, such as an autosave, a poll or a cache that is swept. " + advice
 	}
+	if g.feedsOnItself() {
+		cause += " Several come in a row, each longer than the last, as when a loop runs more and more updates to catch up."
+		return cause, "If your loop catches up, limit the time that one frame may add to about 0.1 s, and make an update cheaper. " + advice
+	}
 	return cause, "No timestep cures a stall. " + advice
+}
+
+// feedsOnItself reports whether the stalls include a row of frames that keep growing.
+func (g group) feedsOnItself() bool {
+	// Five frames are in rising order by chance once in 120 times, and seldom triple as well.
+	const leastInARow, leastGrowth = 5, 3
+	first := 0
+	for i := 1; i < len(g.stalls); i++ {
+		before, now := g.stalls[i-1], g.stalls[i]
+		if now.Position != before.Position+1 || now.MS <= before.MS {
+			first = i
+		} else if i-first+1 >= leastInARow && now.MS >= leastGrowth*g.stalls[first].MS {
+			return true
+		}
+	}
+	return false
 }
 
 // ListStalls names the first stalls of a finding, in one line. It is empty if the evidence has named them all.

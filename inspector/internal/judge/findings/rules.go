@@ -46,6 +46,7 @@ const (
 	Drift          = "drift"
 	CapAliasing    = "cap-aliasing"
 	Beat           = "beat"
+	Hitch          = "hitch"
 )
 
 // rule finds one kind of problem.
@@ -147,7 +148,7 @@ var rules = [kindCount]rule{
 		isStall: true,
 	},
 	kindHitch: {
-		id:      "hitch",
+		id:      Hitch,
 		title:   "The game stalls",
 		needs:   frameTimes,
 		detect:  hitch,

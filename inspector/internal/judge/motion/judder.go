@@ -34,6 +34,8 @@ type Measure struct {
 	Judder float64
 	// MovesPerSecond counts the frames around it in which it moved at all.
 	MovesPerSecond float64
+	// hidden is the error that was not counted, as it is under one whole pixel.
+	hidden float64
 	// Frames is how many a mean measure covers.
 	Frames int
 }
@@ -69,7 +71,9 @@ func (s Series) MeasureFrame(i int) (Measure, bool) {
 	}
 	judder := around.errorAt(i-from, speed)
 	// Whole pixels cannot be placed more exactly than one pixel.
+	var hidden float64
 	if math.Abs(judder*speed) < 1 && around.isWhole() {
+		hidden = math.Abs(judder)
 		judder = 0
 	}
 	// A smooth curve strays from its mean speed too, but only slowly. Judder is
@@ -79,7 +83,7 @@ func (s Series) MeasureFrame(i int) (Measure, bool) {
 	if !isFinite(speed) || !isFinite(judder) {
 		return Measure{}, false
 	}
-	return Measure{Judder: judder, MovesPerSecond: float64(moves) / around.span()}, true
+	return Measure{Judder: judder, MovesPerSecond: float64(moves) / around.span(), hidden: hidden}, true
 }
 
 func isFinite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
@@ -176,6 +180,20 @@ func MedianMeasure(measures []Measure) (Measure, bool) {
 	return measures[len(measures)/2], true
 }
 
+// WithoutTheTooSlow leaves out the mean measures of things that move too slowly for whole
+// pixels to show their judder. Their zeros would outvote the things that do show it.
+func WithoutTheTooSlow(measures []Measure) []Measure {
+	// Less than a millisecond is no judder, hidden or not.
+	const leastHidden = 0.001
+	// Fewer than three things, or than a quarter of them, may only have rough paths.
+	const fewestLeft, leastShareLeft = 3, 0.25
+	left := slices.DeleteFunc(slices.Clone(measures), func(m Measure) bool { return m.hidden > max(m.Judder, leastHidden) })
+	if len(left) < fewestLeft || float64(len(left)) < leastShareLeft*float64(len(measures)) {
+		return measures
+	}
+	return left
+}
+
 // Pace is how fast a series usually goes while it moves, in its own units a
 // second. It is a rough figure, which needs no fit. It is 0 for a still series.
 func (s Series) Pace() float64 {
@@ -201,17 +219,18 @@ func (s Series) Pace() float64 {
 // MeanMeasure is over the frames from a time on. Its judder is the mean size. It
 // returns false if too few frames could be measured.
 func (s Series) MeanMeasure(from float64) (Measure, bool) {
-	var judders, rates []float64
+	var judders, rates, hidden []float64
 	for i := sort.SearchFloat64s(s.Times, from); i < len(s.Times); i++ {
 		if m, ok := s.MeasureFrame(i); ok {
 			judders = append(judders, math.Abs(m.Judder))
 			rates = append(rates, m.MovesPerSecond)
+			hidden = append(hidden, m.hidden)
 		}
 	}
 	if len(judders) < 2*leastSide {
 		return Measure{}, false
 	}
-	return Measure{Judder: mean(judders), MovesPerSecond: mean(rates), Frames: len(judders)}, true
+	return Measure{Judder: mean(judders), MovesPerSecond: mean(rates), Frames: len(judders), hidden: mean(hidden)}, true
 }
 
 func mean(values []float64) float64 {

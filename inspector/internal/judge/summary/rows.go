@@ -44,12 +44,12 @@ func (s *rows) figure(label string, known bool, format string, args ...any) {
 	}
 }
 
-func (s *rows) spread(label string, t *stats.Spread) {
+func (s *rows) spread(label string, t *stats.Spread, ending string) {
 	if t == nil {
 		s.row(label, "unknown")
 		return
 	}
-	s.rowf(label, "min %.2f  mean %.2f  p50 %.2f  p95 %.2f  p99 %.2f  max %.2f ms", t.Min, t.Mean, t.P50, t.P95, t.P99, t.Max)
+	s.rowf(label, "min %.2f  mean %.2f  p50 %.2f  p95 %.2f  p99 %.2f  max %.2f ms%s", t.Min, t.Mean, t.P50, t.P95, t.P99, t.Max, ending)
 }
 
 func (s *rows) figures(f stats.Figures) {
@@ -64,7 +64,7 @@ func (s *rows) figures(f stats.Figures) {
 	if f.Missed > 0 {
 		s.rowf("not received", "%s, left out of every figure", readable.Count(f.Missed, "frame"))
 	}
-	s.spread("frame time", f.FrameMS)
+	s.spread("frame time", f.FrameMS, "")
 	s.figure("lows", f.Low1FPS.Known(), "1%%: %.2f fps  0.1%%: %.2f fps  (1000 / mean ms of the slowest frames)", f.Low1FPS, f.Low01FPS)
 	if f.LoopFigures == nil {
 		return
@@ -72,7 +72,7 @@ func (s *rows) figures(f stats.Figures) {
 	s.figure("updates", f.HasUpdates(), "%.0f: %s a second", f.Updates, f.UPS.Text("%.2f"))
 	if f.HasUpdates() {
 		s.row("per frame", updateCounts(f.UpdatesPerFrame))
-		s.spread("update time", f.UpdateMS)
+		s.spread("update time", f.UpdateMS, " in a frame")
 	}
 	s.figure("game time", f.GameS.Known(), "%.3f s: speed %s, with %.3f s dropped", f.GameS, f.Speed().Text("x%.2f"), f.DroppedS)
 	if f.HasAssumedJudder() {

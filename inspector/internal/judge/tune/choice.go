@@ -122,10 +122,10 @@ func (o *Options) chooseForGame(shippable, all []Candidate) *Choice {
 	var reason string
 	switch {
 	case c.RateHz == standardHz && quickWorks && quickIsCheap && c.LatencyMS-quick.LatencyMS >= worthwhileMS:
-		reason = fmt.Sprintf("Updates are so cheap that it is worth twice the usual %s, which has %.1f ms of latency.", hertz(standardHz), c.LatencyMS)
+		reason = fmt.Sprintf("Updates are cheap, so a higher rate is worth its cost. The usual %s has %.1f ms of latency.", hertz(standardHz), c.LatencyMS)
 		c = quick
 	case c.RateHz == standardHz:
-		reason = "It is the most common rate, and nothing in the model calls for another."
+		reason = "This is the most common rate, and nothing in the model calls for another."
 	case standardTried && !standard.Works:
 		reason = "The usual " + o.whatStops(standard) + " This is the " + o.nearestOnItsSide(c) + "."
 	default:

@@ -84,6 +84,10 @@ func (o *Options) Preset(settings loopcore.Patch, reason string) presets.Preset 
 	return presets.Preset{Title: "Tuned", Description: reason, Settings: o.Setup.Shared().With(settings)}
 }
 
+// StepCaution goes with every choice, as the model cannot see a game's own arithmetic.
+const StepCaution = "This assumes that your update scales all motion by its step. " +
+	"If you change your rate, check that speeds and jump heights stay the same."
+
 // Cost says what the search took an update to cost, as a sentence.
 func (o *Options) Cost() string {
 	switch {

@@ -80,7 +80,7 @@ func changesOf(what string, figures []diff.Figure) *table {
 	t := &table{Head: []string{what, "before", "after", "change", "95% interval", "verdict"}}
 	for _, f := range figures {
 		before, after, change, interval := f.Texts()
-		t.Rows = append(t.Rows, row{Cells: []string{f.Label, before, after, change, interval, string(f.Verdict)}, Tone: diffTones[f.Verdict]})
+		t.Rows = append(t.Rows, row{Cells: []string{f.Label, before, after, change, interval, f.VerdictText()}, Tone: diffTones[f.Verdict]})
 	}
 	return t
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"image/jpeg"
+	"maps"
 	"math"
 	"os"
 	"path/filepath"
@@ -413,6 +414,33 @@ func TestALivePageIsNotToldThatItLostTheFocus(t *testing.T) {
 	})()`)
 	if heard != 1 {
 		t.Errorf("got %v, want only the box's own blur", heard)
+	}
+}
+
+func TestShortCallsInARowAreNotNestedInEachOther(t *testing.T) {
+	p := openLivePage(t, "marked.html", session.Options{})
+	p.number(`(() => {
+		const short = window.loopscope.zone("short", () => {});
+		requestAnimationFrame(function again() {
+			for (let i = 0; i < 20; i++) short();
+			requestAnimationFrame(again);
+		});
+		return 0;
+	})()`)
+	depths := map[int]int{}
+	p.await("the zones", func() bool {
+		p.eachFrame(func(r *loopcore.Report) {
+			for _, z := range r.Zones {
+				if z.Name == "short" {
+					depths[int(z.Depth)]++
+				}
+			}
+		})
+		return len(depths) > 0
+	})
+	// A callback that ends as this one starts can add one level, which the clock cannot rule out.
+	if deepest := slices.Max(slices.Collect(maps.Keys(depths))); deepest > 3 {
+		t.Errorf("the calls at each depth are %v", depths)
 	}
 }
 

@@ -30,7 +30,7 @@ const callbacks = {
       const name = String(run.name).replace(/^(bound )+/, "") || "anonymous";
       const source = name + Function.prototype.toString.call(run);
       owner = callbacks.ownersBySource.get(source);
-      owner ??= { key: `${name}:${source.length}`, label: `${name} (${callingSite()?.file ?? "unknown file"})` };
+      owner ??= { key: `${name}:${source.length}`, label: `${name} (${callingFile() ?? "unknown file"})` };
       if (callbacks.ownersBySource.size < MOST_OWNERS) {
         callbacks.ownersBySource.set(source, owner);
       }

@@ -41,6 +41,16 @@ function callingSite() {
 }
 
 /**
+ * Returns the file of the nearest call, even if that is a library's.
+ * @returns {string | undefined}
+ */
+function callingFile() {
+  const calls = takeStack().split("\n").map((line) => STACK_LINE.exec(line));
+  const nearest = calls.find((match) => match && !match[3].includes(PROBE_FILE));
+  return nearest ? fileName(nearest[3]) : undefined;
+}
+
+/**
  * Shortens an address to its path from the root of its server.
  * @param {string} address
  * @returns {string}

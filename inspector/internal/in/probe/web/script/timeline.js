@@ -189,7 +189,13 @@ function nestZones(zones) {
     while (open.length > 0 && zone.ended > open[open.length - 1].ended) {
       open.pop();
     }
-    open.push(zone);
+    // Calls that the clock cannot tell apart all have the same times. One of them is no part of another.
+    const sameCall = zone.ended === zone.began ? open.findIndex((outer) => outer.name === zone.name) : -1;
+    if (sameCall >= 0) {
+      open.length = sameCall + 1;
+    } else {
+      open.push(zone);
+    }
     return {
       name: zone.name,
       start_ns: (zone.began - zones[0].began) * NS_PER_MS,
