@@ -39,7 +39,7 @@ const (
 	loopDetail // The frames are no capture, so they may have watches, costs and dropped time.
 )
 
-// These are the IDs that "loopscope check" gives too.
+// These are the IDs that other packages give too, or look for.
 const (
 	FrameDependent = "frame-dependent"
 	LostTime       = "lost-time"

@@ -432,7 +432,7 @@ func TestShortCallsInARowAreNotNestedInEachOther(t *testing.T) {
 		p.eachFrame(func(r *loopcore.Report) {
 			for _, z := range r.Zones {
 				if z.Name == "short" {
-					depths[int(z.Depth)]++
+					depths[z.Depth]++
 				}
 			}
 		})
