@@ -129,7 +129,7 @@ func TestAMarkerGoesOnAfterTheStallThatPausedIt(t *testing.T) {
 	}
 	m.Send(loopcore.Command{Op: loopcore.Resume})
 	turn()
-	time.Sleep(30 * time.Millisecond)
+	sleepAtLeast(30 * time.Millisecond)
 	turn()
 	m.Send(loopcore.Command{Op: loopcore.Pause})
 	m.Send(loopcore.Command{Op: loopcore.Resume})
@@ -294,5 +294,12 @@ func TestAShortZoneIsNeitherNothingNorATick(t *testing.T) {
 func TestTheClockAllocatesNothing(t *testing.T) {
 	if count := testing.AllocsPerRun(100, func() { loopcore.Monotonic() }); count != 0 {
 		t.Errorf("a read makes %v allocations", count)
+	}
+}
+
+// sleepAtLeast goes by the loop's clock. On Windows, time.Sleep goes by a coarser one, and can end early.
+func sleepAtLeast(d time.Duration) {
+	for end := loopcore.Monotonic() + d; loopcore.Monotonic() < end; {
+		time.Sleep(end - loopcore.Monotonic())
 	}
 }
