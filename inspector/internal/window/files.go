@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -76,6 +77,10 @@ func (f *fileDialogs) askToAttach() {
 		warning: "A command gets a probe preloaded. Anti-cheat systems forbid that, so do not attach an online game.",
 		recent:  f.prefs.RecentGames, takesFolder: holdsPage,
 		wanted: endsIn(".html", ".htm", "", ".sh", ".exe", ".x86_64", ".appimage"),
+	}
+	if runtime.GOOS != "linux" {
+		d.prompt = "A web game's folder or address. The game needs no change. With an empty box, loopscope waits for a game that connects by itself."
+		d.warning = `On this system, a command works only for a game with a client: see "loopscope client". For any other, open a PresentMon capture.`
 	}
 	f.ask("Attach a game", "Attach", d, func(bool) error { return f.game.Attach(d.path(0)) })
 }

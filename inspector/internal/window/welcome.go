@@ -29,7 +29,7 @@ func (w *welcome) ways() []way {
 	c := w.commands
 	all := []way{
 		{"Open a file", "A capture or a recording that stutters", c.open()},
-		{"Attach a game", "A web or desktop game, unchanged", c.attach()},
+		{"Attach a game", "A web or Linux game, unchanged", c.attach()},
 		{"Tune", "Measure which step suits a game", c.tune()},
 	}
 	if lessons := c.game.Lessons(); len(lessons) > 0 {
