@@ -108,6 +108,7 @@ fuzz:
 	go test -run '^$$' -fuzz FuzzRing $(FUZZ) ./inspector/internal/in/probe/native
 
 # "make dist SYSTEM=windows" builds the Windows archive on Linux.
+SYSTEM ?= $(GOOS)
 dist:
 	@bash .ci/packages $(if $(filter windows,$(SYSTEM)),windows,run)
 	bash .ci/dist $(SYSTEM)
