@@ -401,6 +401,7 @@ func TestAHiddenLivePageIsMarkedAndLeavesNoLongFrame(t *testing.T) {
 
 func TestALivePageIsNotToldThatItLostTheFocus(t *testing.T) {
 	p := openLivePage(t, "marked.html", session.Options{})
+	p.awaitFrames(5) // A page connects before it has a body.
 	// The focus goes to a box and then to an iframe, which takes it from the window as another program would.
 	heard := p.number(`(() => {
 		let heard = 0;
@@ -419,6 +420,7 @@ func TestALivePageIsNotToldThatItLostTheFocus(t *testing.T) {
 
 func TestShortCallsInARowAreNotNestedInEachOther(t *testing.T) {
 	p := openLivePage(t, "marked.html", session.Options{})
+	p.awaitFrames(5) // A page connects before it has a body.
 	p.number(`(() => {
 		const short = window.loopscope.zone("short", () => {});
 		requestAnimationFrame(function again() {
