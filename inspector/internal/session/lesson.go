@@ -103,11 +103,13 @@ func (l *Lesson) Answer() { l.visit().isAnswered = true }
 // StepsCode reports whether the clicker steps the code now, and does not turn the page.
 func (l *Lesson) StepsCode() bool {
 	page, lane := l.page(), l.run.Lane()
-	if page == nil || !page.Paused || !slices.Contains(page.Show, "code") || !lane.Status.Paused || !l.run.Can().StepLine.OK() {
+	if page == nil || !page.Paused || !slices.Contains(page.Show, "code") || !l.run.Can().StepLine.OK() {
 		return false
 	}
 	_, finished := lane.History.Bounds()
-	return finished < int64(cmp.Or(page.StepFrames, usualStepFrames))
+	// A page that has just opened has not yet told that it is paused, and a quick click must not skip it.
+	isPaused := lane.Status.Paused || finished == 0
+	return isPaused && finished < int64(cmp.Or(page.StepFrames, usualStepFrames))
 }
 
 // Forward is the clicker's button. It does the next thing that the page has, and then turns it.
