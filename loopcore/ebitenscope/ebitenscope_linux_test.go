@@ -74,7 +74,7 @@ func TestAPressInAPauseReachesOneOfTheUpdatesAfterIt(t *testing.T) {
 
 func TestAParameterShowsInThePictureOfAPausedGame(t *testing.T) {
 	r := attached(t)
-	r.await("a zone", func(h heard) bool { return len(h.last.Zones) > 0 && h.last.Zones[0].Name == "input" })
+	r.await("a zone", func(h heard) bool { return slices.Contains(h.zones, "input") })
 	r.pause()
 	r.set(loopcore.Patch{"params.red": "255"})
 	r.await("a red picture", func(h heard) bool {

@@ -61,6 +61,19 @@ type heard struct {
 	last    loopcore.Report
 	picture []byte
 	output  string
+	// zones has the name of every zone in any frame. A test cannot look for them
+	// in the last frame: frames come in batches, whose beat can keep step with
+	// the ticks, so that no batch ever ends on a frame that has an update.
+	zones []string
+}
+
+func (h *heard) takeFrame(report *loopcore.Report) {
+	h.last = *report
+	for _, zone := range report.Zones {
+		if !slices.Contains(h.zones, zone.Name) {
+			h.zones = append(h.zones, zone.Name)
+		}
+	}
 }
 
 func (h heard) watch(name string) int {
@@ -93,7 +106,7 @@ func attached(t *testing.T, args ...string) *rig {
 	r.server, err = remote.Listen(remote.Handler{
 		Abilities: func(a remote.Abilities) { r.hear(func(h *heard) { h.keys = a.Keys }) },
 		Status:    func(s loopcore.Status) { r.hear(func(h *heard) { h.status = s }) },
-		Frame:     func(f *loopcore.Report) { r.hear(func(h *heard) { h.last = *f }) },
+		Frame:     func(f *loopcore.Report) { r.hear(func(h *heard) { h.takeFrame(f) }) },
 		Other: func(_ string, data []byte) error {
 			var message struct{ Image []byte }
 			err := json.Unmarshal(data, &message)

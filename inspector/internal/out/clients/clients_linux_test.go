@@ -84,7 +84,9 @@ func TestFramesCarryWhatTheGameMarked(t *testing.T) {
 		in := inspectTestGame(t, e)
 		in.until("20 updates", func(h heard) bool { return h.last().Tick >= 20 })
 		in.set(loopcore.Patch{"params.blend": "1"})
-		in.until("a blended frame", func(h heard) bool { return h.last().Flags&loopcore.Blended != 0 && h.last().Alpha > 0 })
+		in.until("a blended frame", func(h heard) bool {
+			return h.hasFrame(func(r loopcore.Report) bool { return r.Flags&loopcore.Blended != 0 && r.Alpha > 0 })
+		})
 		in.set(loopcore.Patch{"params.quit": "1"})
 		h := in.awaitEnd()
 
@@ -328,7 +330,8 @@ func TestTheManualsExamplesRun(t *testing.T) {
 	writeExample(t, "gdscript", filepath.Join(project, "game.gd"))
 	for _, command := range [][]string{{program}, {"godot3-server", "--path", project}} {
 		inspect(t, command).until("the example to move", func(h heard) bool {
-			return watched(h.last(), "x") > 0 && len(h.last().Zones) > 0 && hasParam(h, "speed") && len(h.keys) == 3
+			hasMoved := h.hasFrame(func(r loopcore.Report) bool { return watched(r, "x") > 0 && len(r.Zones) > 0 })
+			return hasMoved && hasParam(h, "speed") && len(h.keys) == 3
 		})
 	}
 }

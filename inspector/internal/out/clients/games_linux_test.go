@@ -191,6 +191,12 @@ type heard struct {
 
 func (h heard) last() loopcore.Report { return h.frames[len(h.frames)-1] }
 
+// hasFrame finds what only some frames have. Frames come in batches, whose beat
+// can keep step with the game's, so such a frame may never be the last.
+func (h heard) hasFrame(isWanted func(loopcore.Report) bool) bool {
+	return slices.ContainsFunc(h.frames, isWanted)
+}
+
 // inspected is a game with the inspector's own server listening to it.
 type inspected struct {
 	*game
