@@ -32,7 +32,7 @@ linters:
         loopcore:
           list-mode: strict
           files: ["**/loopcore/*.go", "!$test"]
-          allow: [$gostd, golang.org/x/sys, github.com/loopscope/loopscope/loopcore/timestep, github.com/loopscope/loopscope/loopcore/internal, github.com/loopscope/loopscope/internal]
+          allow: [$gostd, golang.org/x/sys, github.com/loopscope/loopscope/loopcore/timestep, github.com/loopscope/loopscope/loopcore/internal, github.com/loopscope/loopscope/loopcore/packed]
         below-the-widgets:
           files: ["**/loopcore/**", "**/presets/**"]
           deny:
@@ -76,6 +76,8 @@ linters:
       # What is deprecated as our own plumbing is still ours to use.
       - linters: [staticcheck]
         text: 'SA1019: (.*/)?\(?\*?(loopcore|remote|widgets)\.'
+      - linters: [staticcheck]
+        text: 'SA1019: .*/loopcore/packed"? is deprecated'
 
 issues:
   max-issues-per-linter: 0

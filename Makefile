@@ -12,7 +12,7 @@ EBITENGINE = $(shell go list ./loopcore/ebitenscope ./cmd/examples/ebitengine)
 # These only reckon, on one goroutine. Under -race their seeded trials would take minutes, and show nothing more.
 RECKONING = $(shell go list ./inspector/internal/judge/findings ./inspector/internal/judge/diff)
 
-SOURCES := cmd inspector internal loopcore presets widgets
+SOURCES := cmd inspector loopcore presets widgets
 C_FILES = $(shell find $(SOURCES) .ci/wine -name '*.[ch]')
 
 # This is a module of its own.

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"time"
 
-	"github.com/loopscope/loopscope/internal/packed"
+	"github.com/loopscope/loopscope/loopcore/packed"
 )
 
 // packedBatch is a batch that no longer changes, in less memory and with hardly

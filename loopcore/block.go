@@ -1,7 +1,7 @@
 package loopcore
 
 import (
-	"github.com/loopscope/loopscope/internal/packed"
+	"github.com/loopscope/loopscope/loopcore/packed"
 )
 
 // block is some frames in a row of a History. It is open while it may change,

@@ -3,7 +3,7 @@ package loopcore
 import (
 	"time"
 
-	"github.com/loopscope/loopscope/internal/packed"
+	"github.com/loopscope/loopscope/loopcore/packed"
 )
 
 // chanceList is a segment's chances to draw. It is packed once the next segment has begun.

@@ -11,5 +11,5 @@
 // not yet updated, and alpha is its share of a step.
 //
 // The package needs no cgo, and imports only the standard library,
-// golang.org/x/sys and its own timestep and internal packages.
+// golang.org/x/sys and its own timestep, packed and internal packages.
 package loopcore

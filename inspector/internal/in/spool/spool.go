@@ -1,6 +1,6 @@
 // Package spool keeps long lists of numbers in little memory. It packs them, and
 // moves what is past a limit to a temporary file that vanishes with the list.
-// It imports nothing of ours but internal/packed.
+// It imports nothing of ours but loopcore/packed.
 package spool
 
 import (
@@ -8,7 +8,7 @@ import (
 	"os"
 	"sync/atomic"
 
-	"github.com/loopscope/loopscope/internal/packed"
+	"github.com/loopscope/loopscope/loopcore/packed"
 )
 
 const (

@@ -3,7 +3,7 @@ package stats
 import (
 	"time"
 
-	"github.com/loopscope/loopscope/internal/packed"
+	"github.com/loopscope/loopscope/loopcore/packed"
 )
 
 // A sample's exact values are sorted and packed a run at a time, and the runs are

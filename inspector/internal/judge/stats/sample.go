@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/loopscope/loopscope/internal/packed"
+	"github.com/loopscope/loopscope/loopcore/packed"
 )
 
 // exactUpTo is how many values a sample keeps one by one.

@@ -4,6 +4,9 @@
 // The numbers that describe frames are mostly constant, or rise steadily, or
 // stay near one value. So each column is kept as a straight line, and each row
 // holds only how far it lies above the lines, in as few bytes as its column needs.
+//
+// Deprecated: this package is plumbing that the loop and loopscope's own
+// inspector share. It goes on working, but a game has no use for it.
 package packed
 
 import (
