@@ -13,7 +13,7 @@ func init() { hosting.NewDriver = newHostedGame }
 // hosted_plan.go decides what the next one does, and hosted_settings.go has the
 // settings.
 type hostedGame struct {
-	reporter
+	follower
 	hostedSettings
 	hostedPlan
 

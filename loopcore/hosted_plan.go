@@ -11,9 +11,8 @@ import (
 // hostedPlan is what decides when a hosted game's next frame comes, and its ticks.
 // Commands are obeyed only between frames, before the engine counts those ticks.
 type hostedPlan struct {
-	pendingSteps []Op
-	waiter       waiter
-	released     time.Duration // The cap let the last frame go then, by monotonic.
+	waiter   waiter
+	released time.Duration // The cap let the last frame go then, by monotonic.
 	// clearsEngine is set if the next frame is to run no ticks, which empties the engine's account.
 	clearsEngine bool
 }
@@ -39,20 +38,10 @@ func (h *hostedGame) obey() context.Context {
 }
 
 func (h *hostedGame) do(_ context.Context, c Command) error {
-	switch c.Op {
-	case Pause, Resume:
-		h.paused = c.Op == Pause
-		h.pendingSteps = nil
-		h.reason = ""
-	case StepUpdate, StepFrame:
-		h.paused = true
-		h.pendingSteps = append(h.pendingSteps, c.Op)
-		h.reason = ""
-	case Break:
-		h.setBreakpoints(c.Breakpoints)
-	case Set:
+	if c.Op == Set {
 		return h.set(c.Patch)
-	default:
+	}
+	if !h.pauseOrStep(c) {
 		return fmt.Errorf("this game's engine keeps the loop, and cannot %s", quote(string(c.Op)))
 	}
 	return nil
@@ -100,14 +89,6 @@ func (h *hostedGame) planTicks() int {
 	default:
 		return h.account.TPS(h.expectedInterval(), h.rate())
 	}
-}
-
-// nextStep returns the step that is under way, or "".
-func (h *hostedGame) nextStep() Op {
-	if len(h.pendingSteps) == 0 {
-		return ""
-	}
-	return h.pendingSteps[0]
 }
 
 func (h *hostedGame) updatesOfStep() int {

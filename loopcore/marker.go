@@ -21,14 +21,13 @@ import (
 // another goroutine. The zero value is ready, and must not be copied once used.
 type Marker struct {
 	Probe
-	reporter
+	follower
 
-	stopwatch    stopwatch
-	pulse        pulse
-	frame, last  Frame
-	alpha        float64
-	measuring    bool // A frame has begun, and counts.
-	pendingSteps []Op
+	stopwatch   stopwatch
+	pulse       pulse
+	frame, last Frame
+	alpha       float64
+	measuring   bool // A frame has begun, and counts.
 
 	settings Settings
 	keys     []string // It has "slow" once the game has called Scaled.
@@ -117,20 +116,10 @@ func (m *Marker) set(patch Patch) error {
 }
 
 func (m *Marker) do(_ context.Context, c Command) error {
-	switch c.Op {
-	case Pause, Resume:
-		m.paused = c.Op == Pause
-		m.pendingSteps = nil
-		m.reason = ""
-	case StepUpdate, StepFrame:
-		m.paused = true
-		m.pendingSteps = append(m.pendingSteps, c.Op)
-		m.reason = ""
-	case Break:
-		m.setBreakpoints(c.Breakpoints)
-	case Set:
+	if c.Op == Set {
 		return m.set(c.Patch)
-	default:
+	}
+	if !m.pauseOrStep(c) {
 		return fmt.Errorf("this game keeps its own loop, and cannot %s", quote(string(c.Op)))
 	}
 	if m.paused {
@@ -168,10 +157,8 @@ func (m *Marker) Update(dt float64, update func(dt float64)) {
 }
 
 func (m *Marker) stepWantsUpdate() bool {
-	if len(m.pendingSteps) == 0 {
-		return false
-	}
-	return m.pendingSteps[0] == StepFrame || m.frame.Updates == 0
+	step := m.nextStep()
+	return step == StepFrame || step == StepUpdate && m.frame.Updates == 0
 }
 
 // Dropped says that the game gave up so many seconds of real time in this
@@ -203,7 +190,7 @@ func (m *Marker) EndFrame() {
 	m.measuring = false
 	stepped := len(m.pendingSteps) > 0
 	if stepped {
-		if m.pendingSteps[0] == StepUpdate && f.Updates == 0 {
+		if m.nextStep() == StepUpdate && f.Updates == 0 {
 			return // The step goes on until the game's loop runs an update.
 		}
 		m.pendingSteps = m.pendingSteps[1:]
