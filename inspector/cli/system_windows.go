@@ -2,13 +2,11 @@ package cli
 
 import (
 	"errors"
-	"maps"
-	"os"
-	"unsafe"
 
 	"github.com/inconshreveable/mousetrap"
 	"golang.org/x/sys/windows"
-	"golang.org/x/term"
+
+	"github.com/loopscope/loopscope/inspector/internal/in/process"
 )
 
 // The program is built for the console, so that a terminal waits for it and gets
@@ -28,33 +26,4 @@ func showFailure(message string) {
 	_, _ = windows.MessageBox(0, windows.StringToUTF16Ptr(message), title, windows.MB_ICONERROR)
 }
 
-// retiredStreams keeps the console's files from the collector. It would close their
-// handles, whose numbers may belong to other files once the console has gone.
-var retiredStreams []*os.File
-
-// leaveOwnConsole closes a console that was opened for us alone. A terminal's is shared with its shell, and stays.
-func leaveOwnConsole() {
-	kernel32 := windows.NewLazySystemDLL("kernel32.dll")
-	var first uint32
-	users, _, _ := kernel32.NewProc("GetConsoleProcessList").Call(uintptr(unsafe.Pointer(&first)), 1)
-	if users != 1 {
-		return
-	}
-	// A game inherits our streams, and would not start with those of a console that has gone.
-	nowhere, err := os.OpenFile(os.DevNull, os.O_RDWR, 0)
-	if err != nil {
-		return
-	}
-	streams := map[uint32]**os.File{
-		windows.STD_INPUT_HANDLE:  &os.Stdin,
-		windows.STD_OUTPUT_HANDLE: &os.Stdout,
-		windows.STD_ERROR_HANDLE:  &os.Stderr,
-	}
-	maps.DeleteFunc(streams, func(_ uint32, stream **os.File) bool { return !term.IsTerminal(int((*stream).Fd())) })
-	_, _, _ = kernel32.NewProc("FreeConsole").Call()
-	for number, stream := range streams {
-		retiredStreams = append(retiredStreams, *stream)
-		*stream = nowhere
-		_ = windows.SetStdHandle(number, windows.Handle(nowhere.Fd())) // Only a crash report would use it.
-	}
-}
+func leaveOwnConsole() { process.LeaveOwnConsole() }

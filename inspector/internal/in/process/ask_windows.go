@@ -3,29 +3,11 @@ package process
 import (
 	"slices"
 	"sync"
-	"unsafe"
 
 	"golang.org/x/sys/windows"
 )
 
-var (
-	kernel32              = windows.NewLazySystemDLL("kernel32.dll")
-	attachConsole         = kernel32.NewProc("AttachConsole")
-	freeConsole           = kernel32.NewProc("FreeConsole")
-	getConsoleProcessList = kernel32.NewProc("GetConsoleProcessList")
-	postMessage           = windows.NewLazySystemDLL("user32.dll").NewProc("PostMessageW")
-)
-
-// borrowingConsole is held while we may be in a game's console, and not in our own.
-var borrowingConsole sync.Mutex
-
-func hasConsole() bool {
-	borrowingConsole.Lock()
-	defer borrowingConsole.Unlock()
-	var first uint32
-	count, _, _ := getConsoleProcessList.Call(uintptr(unsafe.Pointer(&first)), 1)
-	return count > 0
-}
+var postMessage = windows.NewLazySystemDLL("user32.dll").NewProc("PostMessageW")
 
 // sendBreak sends Ctrl-Break to a leader's process group. That works only from
 // within its console, so if we have none we join it for a moment.

@@ -23,7 +23,7 @@ type group struct {
 // Isolate keeps our Ctrl-C from a command, and lets it be asked to stop by itself.
 func Isolate(cmd *exec.Cmd) {
 	flags := uint32(windows.CREATE_NEW_PROCESS_GROUP)
-	if !hasConsole() {
+	if consoleUsers() == 0 {
 		// A console program would otherwise open an empty console of its own.
 		flags |= windows.CREATE_NO_WINDOW
 	}
