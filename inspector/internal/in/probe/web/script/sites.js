@@ -9,14 +9,26 @@ const LIBRARY_FILE = /node_modules|\.min\.js|\/(phaser|pixi|three|p5)[\w.-]*\.m?
 // An engine's draw call lies about this many calls below the game's own code.
 const STACK_DEPTH = 24;
 
-/** @returns {string} */
-function takeStack() {
+/**
+ * Returns the calls that led here, the nearest first, without the probe's own.
+ * @returns {{ site: Site, isLibrary: boolean }[]}
+ */
+function takeCalls() {
   const errors = /** @type {{ stackTraceLimit?: number }} */ (Error);
   const limit = errors.stackTraceLimit;
   errors.stackTraceLimit = STACK_DEPTH;
   const stack = String(new Error().stack);
   errors.stackTraceLimit = limit;
-  return stack;
+
+  const calls = [];
+  for (const line of stack.split("\n")) {
+    const match = STACK_LINE.exec(line);
+    if (match && !match[3].includes(PROBE_FILE)) {
+      const site = { caller: match[1] ?? match[2] ?? "", file: fileName(match[3]), line: match[4] };
+      calls.push({ site, isLibrary: LIBRARY_FILE.test(match[3]) });
+    }
+  }
+  return calls;
 }
 
 /**
@@ -24,20 +36,13 @@ function takeStack() {
  * @returns {Site | undefined}
  */
 function callingSite() {
-  /** @type {Site | undefined} */
-  let inLibrary;
-  for (const line of takeStack().split("\n")) {
-    const match = STACK_LINE.exec(line);
-    if (!match || match[3].includes(PROBE_FILE)) {
-      continue;
-    }
-    const site = { caller: match[1] ?? match[2] ?? "", file: fileName(match[3]), line: match[4] };
-    if (!LIBRARY_FILE.test(match[3])) {
-      return site;
-    }
-    inLibrary ??= { ...site, caller: "" }; // A library's names tell nothing of the game.
+  const calls = takeCalls();
+  const own = calls.find((call) => !call.isLibrary);
+  if (own) {
+    return own.site;
   }
-  return inLibrary;
+  // A library's names tell nothing of the game.
+  return calls.length > 0 ? { ...calls[0].site, caller: "" } : undefined;
 }
 
 /**
@@ -45,9 +50,7 @@ function callingSite() {
  * @returns {string | undefined}
  */
 function callingFile() {
-  const calls = takeStack().split("\n").map((line) => STACK_LINE.exec(line));
-  const nearest = calls.find((match) => match && !match[3].includes(PROBE_FILE));
-  return nearest ? fileName(nearest[3]) : undefined;
+  return takeCalls().at(0)?.site.file;
 }
 
 /**
