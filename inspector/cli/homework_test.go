@@ -52,23 +52,24 @@ func writeSubmission(t *testing.T, folder, loop string) {
 func TestAClassIsMarkedByBehaviour(t *testing.T) {
 	testneeds.Browser(t)
 	t.Parallel()
-	// A mark has the number of each stage that is met. The problem is a part of the first reason.
+	// A mark has the number of each stage that is met, and "?" for one that is not judged.
+	// The problem is a part of the first reason.
 	class := []struct{ name, loop, mark, problem string }{
-		{"hangs", "for (;;) {}", "----", "It hangs"},
+		{"hangs", "for (;;) {}", "-???", "It hangs"},
 		{"=right", rightLoop, "1234", ""},
 		{"nested", rightLoopInMilliseconds, "1234", ""},
-		{"starter", "", "----", "more frames make a faster game"},
-		{"emptied", changedLoop("acc -= STEP", "acc = 0", "1 / 60", "1 / 30"), "----", "left in the accumulator"},
-		{"if", changedLoop("while", "if"), "----", "more than one update"},
-		{"if-at-30", changedLoop("while", "if", "1 / 60", "1 / 30"), "12--", "more than one update"},
-		{"low-cap", changedLoop("0.25", "0.02"), "----", "cap on dt"},
+		{"starter", "", "-???", "more frames make a faster game"},
+		{"emptied", changedLoop("acc -= STEP", "acc = 0", "1 / 60", "1 / 30"), "-???", "left in the accumulator"},
+		{"if", changedLoop("while", "if"), "-???", "more than one update"},
+		{"if-at-30", changedLoop("while", "if", "1 / 60", "1 / 30"), "12-?", "more than one update"},
+		{"low-cap", changedLoop("0.25", "0.02"), "-???", "cap on dt"},
 		{"no-cap", changedLoop("0.25", "Infinity"), "1-34", "jumps forward by 5 s"},
-		{"variable", changedLoop("while (acc >= STEP) { game.update(STEP); acc -= STEP; }", "game.update(acc); acc = 0;"), "12--", "same step"},
+		{"variable", changedLoop("while (acc >= STEP) { game.update(STEP); acc -= STEP; }", "game.update(acc); acc = 0;"), "12-?", "same step"},
 		{"no-alpha", changedLoop("acc / STEP", "1", "1 / 60", "1 / 240"), "123-", "uneven"},
-		{"no-update", changedLoop("game.update(STEP);", ""), "----", "never calls game.update"},
-		{"endless", changedLoop("acc -= STEP;", ""), "----", "without end"},
-		{"throws", changedLoop("last = now", "last = nov"), "----", "nov is not defined at loop.js:6"},
-		{"edited", rightLoop, "----", "game.js was changed"},
+		{"no-update", changedLoop("game.update(STEP);", ""), "-???", "never calls game.update"},
+		{"endless", changedLoop("acc -= STEP;", ""), "-???", "without end"},
+		{"throws", changedLoop("last = now", "last = nov"), "-???", "nov is not defined at loop.js:6"},
+		{"edited", rightLoop, "-???", "game.js was changed"},
 		{"missing", "", "", "no such folder"},
 	}
 	dir := t.TempDir()
@@ -106,6 +107,9 @@ func TestAClassIsMarkedByBehaviour(t *testing.T) {
 			if stage.Met {
 				mark[n] = "1234"[n]
 			}
+			if stage.NotJudged {
+				mark[n] = '?'
+			}
 		}
 		problem := rows[i+1][8]
 		if string(mark) != student.mark || !strings.Contains(problem, student.problem) {
@@ -115,6 +119,7 @@ func TestAClassIsMarkedByBehaviour(t *testing.T) {
 	for _, want := range []string{
 		"submission,verdict,complete,stages_met,same_speed,survives_a_stall,fixed_step,smooth_motion,problem\n",
 		"\n'=right,same,yes,4,yes,yes,yes,yes,\n",
+		"\nvariable,same,no,2,yes,yes,no,not judged,",
 	} {
 		if !bytes.Contains(marks, []byte(want)) {
 			t.Errorf("the CSV lacks %q:\n%s", want, marks)

@@ -19,12 +19,10 @@ func (s *sheet) stages(r check.Result) {
 	s.row(r.Game + ": " + r.Outcome())
 	s.row()
 	for i, stage := range r.Stages {
-		if stage.Met {
-			s.row(fmt.Sprintf("Stage %d, %s: met", i+1, stage.Name))
-			continue
+		s.row(fmt.Sprintf("Stage %d, %s: %s", i+1, stage.Name, stage.Mark()))
+		if !stage.Met {
+			s.paragraph("  ", stage.Why)
 		}
-		s.row(fmt.Sprintf("Stage %d, %s: not met", i+1, stage.Name))
-		s.paragraph("  ", stage.Why)
 	}
 }
 

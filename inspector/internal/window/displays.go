@@ -90,13 +90,17 @@ func (p *displaysPanel) drawStages(result *check.Result) {
 	ui.Heading.Paragraph("Homework: "+result.Outcome(), ui.Ink)
 	p.drawButtons(result)
 	for i, stage := range result.Stages {
-		name := fmt.Sprintf("Stage %d, %s: ", i+1, stage.Name)
-		if stage.Met {
-			ui.Strong.Paragraph(name+"met", ui.Ink)
-			continue
+		mark := fmt.Sprintf("Stage %d, %s: %s", i+1, stage.Name, stage.Mark())
+		switch {
+		case stage.Met:
+			ui.Strong.Paragraph(mark, ui.Ink)
+		case stage.NotJudged:
+			ui.Strong.Paragraph(mark, ui.Muted)
+			ui.Body.Paragraph(stage.Why, ui.Muted)
+		default:
+			ui.Strong.Paragraph(mark, ui.Fault)
+			ui.Body.Paragraph(stage.Why, ui.Ink)
 		}
-		ui.Strong.Paragraph(name+"not met", ui.Fault)
-		ui.Body.Paragraph(stage.Why, ui.Ink)
 	}
 	if len(result.Displays) > 0 {
 		p.drawTable(result)

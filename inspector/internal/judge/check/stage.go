@@ -7,6 +7,19 @@ type Stage struct {
 	Name string `json:"name"`
 	Met  bool   `json:"met"`
 	Why  string `json:"why,omitempty"` // This says why it is not met.
+	// NotJudged is set if an earlier problem hides whether the loop would meet the stage.
+	NotJudged bool `json:"not_judged,omitempty"`
+}
+
+// Mark is the stage's result in words.
+func (s Stage) Mark() string {
+	switch {
+	case s.Met:
+		return "met"
+	case s.NotJudged:
+		return "not judged"
+	}
+	return "not met"
 }
 
 // IsAssignment reports whether the game is the homework.
@@ -59,13 +72,17 @@ func (r Result) FirstProblem() string {
 	return ""
 }
 
-// StageCells has "yes" or "no" for each of so many stages. For another game the cells are empty.
+// StageCells has "yes", "no" or "not judged" for each of so many stages. For another game the cells are empty.
 func (r Result) StageCells(stages int) []string {
 	cells := make([]string, stages)
 	for i, stage := range r.Stages {
-		cells[i] = "no"
-		if stage.Met {
+		switch {
+		case stage.Met:
 			cells[i] = "yes"
+		case stage.NotJudged:
+			cells[i] = stage.Mark()
+		default:
+			cells[i] = "no"
 		}
 	}
 	return cells

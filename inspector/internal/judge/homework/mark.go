@@ -58,11 +58,11 @@ func unmarked(why error) check.Result {
 	return r
 }
 
-// failingFirstStage fails the later stages too. A loop that ignores time would meet some of them by doing nothing.
+// failingFirstStage leaves the later stages unjudged. A loop that ignores time would meet some of them by doing nothing.
 func failingFirstStage(why string) []check.Stage {
 	stages := []check.Stage{stageOf(SameSpeed, why)}
 	for _, name := range StageNames()[1:] {
-		stages = append(stages, stageOf(name, "Meet stage 1 first."))
+		stages = append(stages, stageAfter(name, 1))
 	}
 	return stages
 }
@@ -124,11 +124,11 @@ func (m *marker) judgeLaterStages(ctx context.Context, slow, fast run, r *check.
 	}
 	whyStep := whyNotFixedStep(slow, fast, stalled)
 	// A variable step is smooth with no interpolation, which is not what the last stage teaches.
-	whySmooth := "Meet stage 3 first."
+	smooth := stageAfter(SmoothMotion, 3)
 	if whyStep == "" {
-		whySmooth = whyNotSmooth(fast, slow)
+		smooth = stageOf(SmoothMotion, whyNotSmooth(fast, slow))
 	}
-	r.Stages = []check.Stage{stageOf(SameSpeed, ""), stageOf(SurvivesStall, whyStall), stageOf(FixedStep, whyStep), stageOf(SmoothMotion, whySmooth)}
+	r.Stages = []check.Stage{stageOf(SameSpeed, ""), stageOf(SurvivesStall, whyStall), stageOf(FixedStep, whyStep), smooth}
 	return nil
 }
 

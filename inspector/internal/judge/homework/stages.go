@@ -42,6 +42,11 @@ func stageOf(name, whyNot string) check.Stage {
 	return check.Stage{Name: name, Met: whyNot == "", Why: whyNot}
 }
 
+// stageAfter is a stage that cannot be judged until an earlier one is met.
+func stageAfter(name string, needed int) check.Stage {
+	return check.Stage{Name: name, NotJudged: true, Why: fmt.Sprintf("Meet stage %d first.", needed)}
+}
+
 func isRealSpeed(speed float64) bool { return math.Abs(speed-1) <= speedTolerance }
 
 func whyNotSameSpeed(slow, fast run) string {

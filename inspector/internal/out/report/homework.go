@@ -22,9 +22,11 @@ func ofAssignment(r check.Result) *page {
 		Verdict: r.Outcome(), Tone: markTone(r.Passes()), Summary: "The homework is done when every stage is met.",
 	}
 	for i, stage := range r.Stages {
-		s := section{Heading: fmt.Sprintf("Stage %d: %s", i+1, stage.Name), Verdict: "met", Tone: markTone(stage.Met)}
+		s := section{Heading: fmt.Sprintf("Stage %d: %s", i+1, stage.Name), Verdict: stage.Mark()}
+		if !stage.NotJudged {
+			s.Tone = markTone(stage.Met)
+		}
 		if !stage.Met {
-			s.Verdict = "not met"
 			s.Texts = []string{stage.Why}
 		}
 		p.Sections = append(p.Sections, s)
@@ -59,7 +61,7 @@ func reasonsOf(r check.Result) []string {
 	}
 	var reasons []string
 	for i, stage := range r.Stages {
-		if !stage.Met {
+		if !stage.Met && !stage.NotJudged {
 			reasons = append(reasons, fmt.Sprintf("Stage %d, %s: %s", i+1, stage.Name, stage.Why))
 		}
 	}
