@@ -57,7 +57,7 @@ type Task struct {
 // slowestPlayback is the least Playback that a page may ask for.
 const slowestPlayback = 0.01
 
-var panels = []string{"scene", "strip", "graph", "updates", "code", "diagram", "meter", "race", "ledge", "refreshes"}
+var panels = []string{"scene", "strip", "graph", "updates", "code", "diagram", "meter", "race", "ledge", "leap", "refreshes"}
 
 func (s *scope) pages(f field) ([]Page, error) {
 	var pages []Page

@@ -3,6 +3,7 @@ package cli
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -16,6 +17,7 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
 	"github.com/loopscope/loopscope/inspector/internal/out/handout"
 	"github.com/loopscope/loopscope/inspector/internal/out/pictures"
+	"github.com/loopscope/loopscope/inspector/internal/out/slides"
 	"github.com/loopscope/loopscope/inspector/internal/out/writers"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/presets"
@@ -136,10 +138,13 @@ func (f *exportFlags) pictures(args []string, ext string) error {
 		}
 	} else {
 		setup, err := f.setup(args)
-		if err == nil {
-			show, err = pictures.OfSetup(setup, f.picture)
-		}
 		if err != nil {
+			return err
+		}
+		if f.lessonPage != nil && slides.HasPicture(f.lessonPage) {
+			return f.pagePicture(setup)
+		}
+		if show, err = pictures.OfSetup(setup, f.picture); err != nil {
 			return err
 		}
 	}
@@ -147,6 +152,31 @@ func (f *exportFlags) pictures(args []string, ext string) error {
 		return err
 	}
 	return writers.WriteFile(f.out, data.Bytes(), true)
+}
+
+// pagePicture draws a page as the lesson shows it, where the lanes and graphs would miss its point.
+func (f *exportFlags) pagePicture(setup lanes.Setup) error {
+	ctx := f.cmd.Context()
+	page, err := pictures.OfPage(ctx, setup, f.lessonPage, f.picture)
+	if err != nil {
+		return err
+	}
+	if !f.picture.Animated {
+		still, err := page.Still(ctx)
+		if err != nil {
+			return err
+		}
+		return writers.WriteFile(f.out, still, true)
+	}
+	moving, speed, err := page.Moving(ctx)
+	if err != nil {
+		return err
+	}
+	if moving == nil {
+		return errors.New("the run has too few frames to animate; give a longer --duration, or write a .png")
+	}
+	warn(f.cmd, "%s", speed)
+	return writers.WriteFile(f.out, moving, true)
 }
 
 func (f *exportFlags) handout(name string) error {

@@ -28,6 +28,8 @@ type settingFlags struct {
 	page            int
 	dir             string
 	frames, process string
+
+	lessonPage *presets.Page // The method setup finds it. It is nil for a preset with no pages.
 }
 
 func flagName(key string) string { return strings.ReplaceAll(key, "_", "-") }
@@ -177,6 +179,9 @@ func (f *settingFlags) setup(args []string) (lanes.Setup, error) {
 			return setup, usagef("--page %d is out of range; %s has %s", f.page, args[0], readable.Count(len(p.Pages), "page"))
 		}
 		setup = setup.From(p, f.page-1)
+		if len(p.Pages) > 0 {
+			f.lessonPage = &p.Pages[f.page-1]
+		}
 	}
 	setup.Flags = patch
 	if _, err := setup.Specs(); err != nil {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"image"
 	"image/jpeg"
+	"image/png"
+	"math"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -165,6 +167,10 @@ func TestAHandoutHasEachPageAndLoadsByItself(t *testing.T) {
 	if printed != "data:image/png true" {
 		t.Errorf("on paper it has %q, %v", printed, err)
 	}
+	isWithAnswers, err := chromedp.Run(tab, chromedp.Evaluate[bool](`document.querySelector(".printed img").offsetWidth > 0`))
+	if !isWithAnswers {
+		t.Errorf("on paper, the picture that tells the answer is not with the answers: %v", err)
+	}
 }
 
 func TestALongRunsReportIsSmallAndShowsEachSpike(t *testing.T) {
@@ -205,4 +211,22 @@ func openBrowser(t *testing.T) context.Context {
 	t.Cleanup(closeTab)
 	must(t, chromedp.Do(tab))
 	return tab
+}
+
+func TestAPagesOwnPictureIsExported(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	shapeOf := func(show string) float64 {
+		must(t, os.WriteFile(dir+"/mine.toml", []byte("scene = 'jump'\n[[page]]\nshow = '"+show+"'\n"), 0o600))
+		loopscope(t, "export -o", dir+"/slide.png", dir+"/mine.toml")
+		data, err := os.ReadFile(dir + "/slide.png")
+		must(t, err)
+		size, err := png.DecodeConfig(bytes.NewReader(data))
+		must(t, err)
+		return float64(size.Height) / float64(size.Width)
+	}
+	// The ledge is drawn 440 wide and 280 high. The lanes and graphs are much flatter.
+	if ledge, usual := shapeOf("ledge"), shapeOf("scene"); math.Abs(ledge-280.0/440) > 0.01 || usual > 0.5 {
+		t.Errorf("the ledge's height is %.2f of its width, and the scene's %.2f", ledge, usual)
+	}
 }

@@ -169,7 +169,7 @@ func (p *lessonPanel) drawStage(r ui.Rect, page *presets.Page) {
 		return stagePart{name, weight, func(r ui.Rect) { p.drawPicture(r, name) }}
 	}
 	parts := []stagePart{
-		scene, picture("race", 1+float64(len(p.run.Lanes()))/2), picture("ledge", 3), picture("refreshes", 1.1),
+		scene, picture("race", 1+float64(len(p.run.Lanes()))/2), picture("ledge", 3), picture("leap", 1.5), picture("refreshes", 1.1),
 		{"code", 3.6, func(r ui.Rect) { p.code.drawOnSlide(r, isLessonPage(page), !p.screen.presenting) }},
 		{"diagram", 1.5, p.code.drawDiagram},
 		{"graph", 1.2, func(r ui.Rect) { p.timeline.drawOnSlide(r, true) }},

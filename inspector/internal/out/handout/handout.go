@@ -53,16 +53,29 @@ func dataAddress(kind string, data []byte) string {
 	return "data:image/" + kind + ";base64," + base64.StdEncoding.EncodeToString(data)
 }
 
+func (s *sheet) draw(ctx context.Context, setup lanes.Setup) error {
+	picture, err := pictures.OfPage(ctx, setup, s.Page, pictures.Options{Width: pictureWidth, Light: true})
+	if err != nil {
+		return err
+	}
+	moving, speed, err := picture.Moving(ctx)
+	if err != nil {
+		return err
+	}
+	still, err := picture.Still(ctx)
+	s.Speed = speed
+	s.Moving = template.URL(dataAddress("gif", moving))
+	s.Still = template.URL(dataAddress("png", still))
+	return err
+}
+
 func sheetOf(ctx context.Context, lesson presets.Preset, index int) (sheet, error) {
 	page := &lesson.Pages[index]
 	setup := lanes.Setup{Games: lanes.Scenes()}.From(lesson, index)
-	picture, err := pictures.OfPage(ctx, setup, page, pictureWidth)
-	if err != nil {
-		return sheet{}, fmt.Errorf("page %d: %w", index+1, err)
+	s := sheet{Page: page, Number: index + 1}
+	if err := s.draw(ctx, setup); err != nil {
+		return sheet{}, fmt.Errorf("page %d: %w", s.Number, err)
 	}
-	s := sheet{Page: page, Number: index + 1, Speed: picture.Speed}
-	s.Moving = template.URL(dataAddress("gif", picture.GIF))
-	s.Still = template.URL(dataAddress("png", picture.PNG))
 	specs, _ := setup.Specs() // The picture has found them sound.
 	settings := specs[0].Settings
 	if lines, _ := loopcode.Of(settings.Loop); lines != nil && slices.Contains(page.Show, "code") {

@@ -34,61 +34,74 @@ const (
 )
 
 // pageHeights has each panel that a picture can show, but for the scene and its strip.
-var pageHeights = map[string]float64{"ledge": 280, "refreshes": 110, "diagram": 130, "graph": graphHeight, "updates": smallGraph}
+var pageHeights = map[string]float64{"ledge": 280, "leap": 130, "refreshes": 110, "diagram": 130, "graph": graphHeight, "updates": smallGraph}
 
-// Page is the picture of a lesson's page.
+// Page is a lesson's page that is ready to be drawn. It can only go forwards, so its Still comes last.
 type Page struct {
-	GIF []byte // It is nil if nothing moves.
-	PNG []byte // This is the end of the run, for print.
-	// Speed says how the animation's time differs from the run's.
-	Speed string
+	show     *Show
+	length   time.Duration
+	playback float64
+	stops    bool
 }
 
-// OfPage draws the panels that a page names, from its start until its answer. The setup is that page's.
-func OfPage(ctx context.Context, setup lanes.Setup, page *presets.Page, width int) (Page, error) {
-	playback := cmp.Or(page.Playback, 1)
-	length := min(cmp.Or(page.AnswerAfter, time.Duration(playback*float64(usualPageLength))), longestPage)
-	s, err := ofSetup(setup, Options{Width: width, Light: true, Length: length}, pageWidth, pageSceneHeight)
+// OfPage shows the panels that a page names, from its start until its answer. The setup is that page's.
+func OfPage(ctx context.Context, setup lanes.Setup, page *presets.Page, o Options) (*Page, error) {
+	p := &Page{length: o.Length, playback: cmp.Or(page.Playback, 1)}
+	if p.length == 0 {
+		p.length = min(cmp.Or(page.AnswerAfter, time.Duration(p.playback*float64(usualPageLength))), longestPage)
+		p.stops = page.Stops
+	}
+	s, err := ofSetup(setup, Options{Width: o.Width, Light: o.Light, Length: p.length}, pageWidth, pageSceneHeight)
 	if err != nil {
-		return Page{}, err
+		return nil, err
 	}
 	s.panels = slides.Shown(page)
-	if s.whole, err = OfSetup(setup, Options{Length: length}); err != nil {
-		return Page{}, err
+	if s.whole, err = OfSetup(setup, Options{Length: p.length}); err != nil {
+		return nil, err
 	}
 	s.whole.span = allFrames
-	s.whole.advance(ctx, length)
+	s.whole.advance(ctx, p.length)
 	// A page that shows only code or figures still needs a picture.
 	if s.layoutPage(func(*loopcore.Canvas, float64) {}) == 0 {
 		s.panels = []string{"scene"}
 	}
-	times, err := s.times(ctx)
+	p.show = s
+	return p, nil
+}
+
+// Moving returns a GIF, and a sentence on how its time differs from the run's. Both are empty if nothing moves.
+func (p *Page) Moving(ctx context.Context) (gif []byte, speed string, err error) {
+	times, err := p.show.times(ctx)
 	if err != nil {
-		return Page{}, err
+		return nil, "", err
 	}
-	var picture Page
-	if plan, ok := pageSchedule(times, length, playback); ok {
-		var moving bytes.Buffer
-		if err := s.play(ctx, &moving, plan, ""); err != nil {
-			return Page{}, err
-		}
-		picture.GIF = moving.Bytes()
-		picture.Speed = "It plays at " + readable.Rounded(plan.speed, 2) + " times its real speed."
-		if plan.speed == 1 {
-			picture.Speed = "It plays at its real speed."
-		}
-		if plan.rounded > 0 {
-			picture.Speed += " It does not show every frame."
-		}
+	plan, moves := pageSchedule(times, p.length, p.playback)
+	if !moves {
+		return nil, "", nil
 	}
+	var moving bytes.Buffer
+	if err := p.show.play(ctx, &moving, plan, ""); err != nil {
+		return nil, "", err
+	}
+	speed = "It plays at " + readable.Rounded(plan.speed, 2) + " times its real speed."
+	if plan.speed == 1 {
+		speed = "It plays at its real speed."
+	}
+	if plan.rounded > 0 {
+		speed += " It does not show every frame."
+	}
+	return moving.Bytes(), speed, nil
+}
+
+// Still returns a PNG of the end of the run.
+func (p *Page) Still(ctx context.Context) ([]byte, error) {
 	// A run that stops shows the counts that its page speaks of.
-	if page.Stops {
-		s.end = lanes.PageLength
+	if p.stops {
+		p.show.end = lanes.PageLength
 	}
 	var still bytes.Buffer
-	err = s.Write(ctx, &still)
-	picture.PNG = still.Bytes()
-	return picture, err
+	err := p.show.Write(ctx, &still)
+	return still.Bytes(), err
 }
 
 // pageSchedule gives every frame its true share of the time if there are few enough, and otherwise samples the run.
@@ -142,7 +155,7 @@ func (s *Show) layoutPage(place func(c *loopcore.Canvas, top float64)) (top floa
 	if has("race") {
 		part(raceTrackHeight*float64(len(s.lanes))+heading, func(c *loopcore.Canvas) { slides.Named("race")(c, s.lanes) })
 	}
-	for _, name := range []string{"ledge", "refreshes", "diagram", "graph", "updates"} {
+	for _, name := range []string{"ledge", "leap", "refreshes", "diagram", "graph", "updates"} {
 		if has(name) {
 			part(pageHeights[name], func(c *loopcore.Canvas) { s.drawPanel(c, name) })
 		}

@@ -3,6 +3,8 @@
 package slides
 
 import (
+	"slices"
+
 	"github.com/loopscope/loopscope/inspector/internal/in/source"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/presets"
@@ -13,7 +15,12 @@ type Picture func(c *loopcore.Canvas, lanes []*source.Lane)
 
 // Named returns the picture that a page asks for by a name in its list of panels, or nil.
 func Named(name string) Picture {
-	return map[string]Picture{"race": race, "ledge": ledge, "refreshes": refreshes}[name]
+	return map[string]Picture{"race": race, "ledge": ledge, "leap": leap, "refreshes": refreshes}[name]
+}
+
+// HasPicture reports whether a page makes its point with one of these pictures.
+func HasPicture(page *presets.Page) bool {
+	return slices.ContainsFunc(page.Show, func(name string) bool { return Named(name) != nil })
 }
 
 // Shown returns the panels of a page, which has the usual ones if it names none.
