@@ -62,6 +62,9 @@ func TestAClassIsMarkedByBehaviour(t *testing.T) {
 		{"emptied", changedLoop("acc -= STEP", "acc = 0", "1 / 60", "1 / 30"), "-???", "left in the accumulator"},
 		{"if", changedLoop("while", "if"), "-???", "more than one update"},
 		{"if-at-30", changedLoop("while", "if", "1 / 60", "1 / 30"), "12-?", "more than one update"},
+		{"if-low-cap", changedLoop("while", "if", "1 / 60", "1 / 30", "0.25", "0.04"), "12-?", "more than one update"},
+		{"while-low-cap", changedLoop("1 / 60", "1 / 30", "0.25", "0.034"), "1234", ""},
+		{"ahead", changedLoop("acc / STEP", "acc / STEP + 1"), "123-", "from 0 to 1"},
 		{"low-cap", changedLoop("0.25", "0.02"), "-???", "cap on dt"},
 		{"no-cap", changedLoop("0.25", "Infinity"), "1-34", "jumps forward by 5 s"},
 		{"variable", changedLoop("while (acc >= STEP) { game.update(STEP); acc -= STEP; }", "game.update(acc); acc = 0;"), "12-?", "same step"},
@@ -127,7 +130,7 @@ func TestAClassIsMarkedByBehaviour(t *testing.T) {
 	}
 	page, err := os.ReadFile(filepath.Join(dir, "marks.html"))
 	must(t, err)
-	if !bytes.Contains(page, []byte("2 of 16 meet every stage")) || !bytes.Contains(page, []byte("Stage 2, survives a stall: After")) {
+	if !bytes.Contains(page, []byte("3 of 19 meet every stage")) || !bytes.Contains(page, []byte("Stage 2, survives a stall: After")) {
 		t.Errorf("the report lacks the count or a reason:\n%s", page)
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
 	"github.com/loopscope/loopscope/inspector/internal/judge/stats"
+	"github.com/loopscope/loopscope/inspector/internal/out/readable"
 )
 
 // Verdict is the answer for one game.
@@ -125,7 +126,7 @@ func Run(ctx context.Context, player probe.Player, o Options) (Result, error) {
 	err := c.judge(ctx, &r)
 	if undecided, ok := errors.AsType[probe.Undecided](err); ok {
 		r.Verdict = Unknown
-		r.Reason = strings.Join(append([]string{sentence(undecided.Reason)}, c.hints...), " ")
+		r.Reason = strings.Join(append([]string{readable.Sentence(undecided.Reason)}, c.hints...), " ")
 		r.Summary = r.Reason
 		return r, nil
 	}
@@ -140,8 +141,6 @@ func Run(ctx context.Context, player probe.Player, o Options) (Result, error) {
 func Unplayable(game string, why error) Result {
 	return Result{Game: game, Verdict: Unknown, Reason: why.Error(), Summary: why.Error(), Displays: []Display{}, Findings: []findings.Finding{}}
 }
-
-func sentence(text string) string { return sentenceStart(strings.TrimSuffix(text, ".")) + "." }
 
 func (c *checker) judge(ctx context.Context, r *Result) error {
 	reference, err := c.findMotion(ctx, r)

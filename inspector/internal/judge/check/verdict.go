@@ -126,7 +126,7 @@ func summarise(v Verdict, displays []Display) string {
 	// The table has the rest.
 	const mostNamed = 3
 	for _, g := range off[1:min(len(off), mostNamed)] {
-		sentences = append(sentences, fmt.Sprintf("%s moves at %s times.", sentenceStart(g.thing(true)), readable.Rounded(g.Speed, 2)))
+		sentences = append(sentences, fmt.Sprintf("%s moves at %s times.", readable.Capital(g.thing(true)), readable.Rounded(g.Speed, 2)))
 	}
 	steady := slices.IndexFunc(d.Groups, Group.KeepsSpeed)
 	switch {
@@ -134,7 +134,7 @@ func summarise(v Verdict, displays []Display) string {
 	case d.Groups[steady].Where == off[0].Where:
 		sentences = append(sentences, "Other things that are drawn there keep their speed.")
 	default:
-		sentences = append(sentences, sentenceStart(d.Groups[steady].thing(true))+" keeps its speed.")
+		sentences = append(sentences, readable.Capital(d.Groups[steady].thing(true))+" keeps its speed.")
 	}
 	return strings.Join(sentences, " ")
 }
@@ -166,8 +166,6 @@ func (g Group) thing(withPlace bool) string {
 	}
 	return "part of the scene"
 }
-
-func sentenceStart(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
 
 func list(items []string) string {
 	if last := len(items) - 1; last > 0 {

@@ -12,6 +12,7 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/judge/check"
 	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
 	"github.com/loopscope/loopscope/inspector/internal/judge/stats"
+	"github.com/loopscope/loopscope/inspector/internal/out/readable"
 )
 
 // Options is what marking needs from its caller.
@@ -52,7 +53,7 @@ func Mark(ctx context.Context, s Submission, o Options) (check.Result, error) {
 
 // unmarked is the result for work that cannot be judged at all.
 func unmarked(why error) check.Result {
-	r := check.Unplayable("", errors.New(sentence(why.Error())))
+	r := check.Unplayable("", errors.New(readable.Sentence(why.Error())))
 	r.Stages = failingFirstStage(r.Reason)
 	r.Summary = summarise(r)
 	return r
@@ -75,9 +76,9 @@ type marker struct {
 }
 
 func (m *marker) play(ctx context.Context, doing string, rate float64, stall time.Duration) (run, error) {
-	const total = 3 // The runs are the slow display, the fast one and the stall.
+	const usualRuns = 3 // They are the slow display, the fast one and the stall.
 	if m.progress != nil {
-		m.progress(m.done, total, doing)
+		m.progress(m.done, max(usualRuns, m.done+1), doing)
 	}
 	m.done++
 	return play(ctx, m.player, rate, stall)
@@ -111,7 +112,7 @@ func (m *marker) judgeLaterStages(ctx context.Context, slow, fast run, r *check.
 	var whyStall string
 	stalled, err := m.play(ctx, "a stall", probe.ReferenceRate, stall)
 	if undecided, ok := errors.AsType[probe.Undecided](err); ok {
-		whyStall = "A stall breaks the loop. " + sentence(undecided.Reason)
+		whyStall = "A stall breaks the loop. " + readable.Sentence(undecided.Reason)
 		stalled = fast // The other stages can be judged without the stall.
 	} else if err != nil {
 		return err
@@ -123,6 +124,16 @@ func (m *marker) judgeLaterStages(ctx context.Context, slow, fast run, r *check.
 		r.Stall.Text = fmt.Sprintf("After a stall of %.0f s, the game goes on at its usual speed.", stall.Seconds())
 	}
 	whyStep := whyNotFixedStep(slow, fast, stalled)
+	// A long step with a low cap on dt hides a loop that runs one update at most, until the display is slower still.
+	if whyStep == "" && stalled.all.mostUpdates() <= 1 && fast.settled.growth().badAlphas == 0 {
+		slowest, err := m.play(ctx, fmt.Sprint(slowestRate, " Hz"), slowestRate, 0)
+		if err != nil {
+			return err
+		}
+		if slowest.piles() {
+			whyStep = oneUpdateOnly
+		}
+	}
 	// A variable step is smooth with no interpolation, which is not what the last stage teaches.
 	smooth := stageAfter(SmoothMotion, 3)
 	if whyStep == "" {

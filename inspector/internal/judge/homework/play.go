@@ -8,12 +8,15 @@ import (
 	"time"
 
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
+	"github.com/loopscope/loopscope/inspector/internal/out/readable"
 )
 
 const (
 	// The slow display needs several updates in a frame. The fast one is no multiple of
 	// the usual steps, so it shows time that is lost, and an alpha that is not used.
 	slowRate, fastRate = 30, 144
+	// slowestRate needs several updates in a frame even with the longest step that is allowed.
+	slowestRate = 20
 
 	// start is how long each run plays at 60 Hz first, so that a loop's odd first frame is not judged.
 	start = 500 * time.Millisecond
@@ -59,7 +62,7 @@ func play(ctx context.Context, player probe.Player, rate float64, stall time.Dur
 	}
 	if problem != "" {
 		// A hint may name an error in the loop's file, which is then the cause.
-		return run{}, probe.Undecided{Reason: strings.Join(append(trace.Hints, sentence(problem)), " ")}
+		return run{}, probe.Undecided{Reason: strings.Join(append(trace.Hints, readable.Sentence(problem)), " ")}
 	}
 	return r, nil
 }
@@ -76,12 +79,4 @@ func (r run) whyNotRunning() string {
 		return "the loop never calls game.render, so nothing is drawn."
 	}
 	return ""
-}
-
-// sentence gives a text its capital letter and its full stop.
-func sentence(text string) string {
-	if !strings.HasSuffix(text, "?") {
-		text = strings.TrimSuffix(text, ".") + "."
-	}
-	return strings.ToUpper(text[:1]) + text[1:]
 }

@@ -28,7 +28,7 @@ type reading struct {
 	shownTime                 float64
 	updates, renders          float64
 	shortestStep, longestStep float64
-	// These count the calls whose argument was not a number.
+	// These count the calls whose dt was not a number, and those whose alpha was not one from 0 to 1.
 	badSteps, badAlphas float64
 }
 

@@ -6,6 +6,9 @@
   // A loop that catches up on the whole stall with the shortest step makes 1,500 updates. One that goes far past that never ends.
   const MOST_UPDATES_AT_ONCE = 50000;
 
+  // Rounding can leave a right alpha a little outside 0 to 1.
+  const ALPHA_SLACK = 0.01;
+
   const element = document.createElement("div");
   element.id = "loopscope-readings";
   element.hidden = true;
@@ -64,7 +67,9 @@
     renders++;
     if (Number.isFinite(alpha)) {
       shownTime = gameTime - (1 - alpha) * lastStep;
-    } else {
+    }
+    const isInRange = alpha >= -ALPHA_SLACK && alpha <= 1 + ALPHA_SLACK;
+    if (!Number.isFinite(alpha) || !isInRange) {
       badAlphas++;
     }
     render(alpha);

@@ -133,10 +133,15 @@ func whyNotFixedStep(slow, fast, stalled run) string {
 	case longest < shortestStep || longest > longestStep:
 		return fmt.Sprintf("The step is fixed, but it is %s. Choose one from 1/240 to 1/30 of a second.", milliseconds(longest))
 	case stalled.all.mostUpdates() <= 1 && madeUpLater > longest:
-		return "After a long frame the accumulator holds several steps, but no frame runs more than one update. Can your loop run them all?"
+		return oneUpdateOnly
 	}
 	return ""
 }
+
+const oneUpdateOnly = "After a long frame the accumulator holds several steps, but no frame runs more than one update. Can your loop run them all?"
+
+// piles reports whether whole steps are left in the accumulator, as its alpha tells.
+func (r run) piles() bool { return r.all.mostUpdates() <= 1 && r.settled.growth().badAlphas > 0 }
 
 func whyNotSmooth(runs ...run) string {
 	for _, r := range runs {
@@ -144,7 +149,7 @@ func whyNotSmooth(runs ...run) string {
 		worst, _ := r.settled.moveErrors()
 		switch {
 		case growth.badAlphas > 0:
-			return "The loop gives game.render an alpha that is not a number."
+			return "The loop gives game.render an alpha that is not a number from 0 to 1. What share of a step is left in the accumulator when you draw?"
 		case worst <= largestMoveError:
 		case growth.renders < float64(len(r.settled)-1):
 			return fmt.Sprintf("At %g Hz some frames are not drawn. A frame with no update still needs a new picture.", r.rate)

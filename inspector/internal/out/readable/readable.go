@@ -101,3 +101,20 @@ func RoundUp(v float64) float64 {
 	}
 	return 10 * decade
 }
+
+// Capital starts a text with a capital letter.
+func Capital(text string) string {
+	first, size := utf8.DecodeRuneInString(text)
+	if size == 0 {
+		return ""
+	}
+	return string(unicode.ToUpper(first)) + text[size:]
+}
+
+// Sentence also ends a text with a full stop, unless it is empty or a question.
+func Sentence(text string) string {
+	if text == "" || strings.HasSuffix(text, "?") {
+		return Capital(text)
+	}
+	return Capital(strings.TrimSuffix(text, ".")) + "."
+}
