@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
+	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/presets"
 )
 
@@ -102,6 +103,23 @@ func TestAFaultyLessonIsCaught(t *testing.T) {
 		}
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: %v, want %s", text, err, want)
+		}
+	}
+}
+
+func TestAFigureIsAboutAnotherWhateverItsDigits(t *testing.T) {
+	for _, c := range []struct {
+		goal     string
+		settings loopcore.Patch
+		isMet    bool
+	}{
+		{"speed ~ slow", loopcore.Patch{"loop": "per-frame", "fps": "40", "step": "1/60"}, false},
+		{"frame_ms ~ cap_ms", loopcore.Patch{"fps": "45", "jitter": "1ms"}, true},
+	} {
+		setup := lanes.Setup{Games: lanes.Scenes()}.With(c.settings)
+		unmet, err := Judge(t.Context(), presets.Task{Goals: []string{c.goal}}, setup, setup)
+		if err != nil || (len(unmet) == 0) != c.isMet {
+			t.Errorf("%+v: %q, %v", c, unmet, err)
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -17,11 +18,18 @@ import (
 type relation struct {
 	words string
 	holds func(figure float64, number string) bool
+	// holdsOfFigures, if set, takes its place when the target is another figure, which has no digits to round to.
+	holdsOfFigures func(a, b float64) bool
 }
+
+// nearShare is about the last digit that feedback gives of a figure.
+const nearShare = 0.01
+
+func areNear(a, b float64) bool { return math.Abs(a-b) <= nearShare*math.Abs(b)+floatError }
 
 var relations = map[string]relation{
 	"==": {holds: func(v float64, number string) bool { return v == valueOf(number) }},
-	"~":  {words: "about ", holds: roundsTo},
+	"~":  {words: "about ", holds: roundsTo, holdsOfFigures: areNear},
 	"<":  {words: "under ", holds: func(v float64, number string) bool { return v < valueOf(number) }},
 	"<=": {words: "at most ", holds: func(v float64, number string) bool { return v <= valueOf(number) }},
 	">":  {words: "over ", holds: func(v float64, number string) bool { return v > valueOf(number) }},
@@ -29,7 +37,7 @@ var relations = map[string]relation{
 }
 
 func valueOf(number string) float64 {
-	value, _ := strconv.ParseFloat(number, 64) // It has been matched as one, or written by us.
+	value, _ := strconv.ParseFloat(number, 64) // The result for a figure's name is never used.
 	return value
 }
 
@@ -70,17 +78,22 @@ func (g goal) judge(run figures) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	target, shownTarget := g.target, g.target
-	if !plainNumber.MatchString(target) {
-		other, err := run.get(target)
+	shownTarget := g.target
+	isMet := g.holds(value, g.target)
+	if !plainNumber.MatchString(g.target) {
+		other, err := run.get(g.target)
 		if err != nil {
 			return "", err
 		}
-		target, shownTarget = strconv.FormatFloat(other, 'f', -1, 64), spell(other)
+		shownTarget = spell(other)
+		isMet = g.holds(value, strconv.FormatFloat(other, 'f', -1, 64))
+		if g.holdsOfFigures != nil {
+			isMet = g.holdsOfFigures(value, other)
+		}
 	}
 	// The feedback is filled in even for a goal that is met, so that a slip in it is always found.
 	feedback, err := run.fill(g.feedback, value)
-	if err != nil || g.holds(value, target) {
+	if err != nil || isMet {
 		return "", err
 	}
 	return cmp.Or(feedback, g.usualFeedback(value, shownTarget)), nil
