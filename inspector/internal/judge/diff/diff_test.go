@@ -199,3 +199,21 @@ func TestAStallThatIsCuredAndAZoneThatGrows(t *testing.T) {
 		t.Errorf("%+v", r)
 	}
 }
+
+func TestAddingZonesDoesNotMoveAStall(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 5))
+	g := game{periodMS: 10, seconds: 60, noise: 0.01, stallsPerMinute: 20}
+	before := g.runs(t, random, 1, 1)
+	g.edit = func(ms float64, r *loopcore.Report) {
+		r.Flags = loopcore.OwnLoop
+		r.Render = r.Interval
+		r.Zones = []loopcore.Zone{{Name: "save", Length: time.Duration((ms - 9) * 1e6)}}
+	}
+	after := g.runs(t, random, 1, 1)
+	if !hasStalls(before[0]) || !slices.ContainsFunc(after[0].Findings, func(f findings.Finding) bool { return f.Zone == "save" }) {
+		t.Fatalf("the findings are %+v and %+v", before[0].Findings, after[0].Findings)
+	}
+	if r := Compare(before, after); len(r.Gone)+len(r.New) > 0 {
+		t.Errorf("%v went, and %v came", r.FindingsGone, r.FindingsNew)
+	}
+}
