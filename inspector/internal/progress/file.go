@@ -47,11 +47,13 @@ func Load(path string) (Book, error) {
 	stored := file{Lessons: Book{}}
 	// An editor may have added a byte order mark.
 	text := transform.NewReader(io.LimitReader(opened, maxBytes), unicode.BOMOverride(transform.Nop))
-	if err := json.NewDecoder(text).Decode(&stored); err != nil || stored.Lessons == nil {
-		return Book{}, fmt.Errorf("%s is damaged, so no progress is saved; mend it, or delete it to start again", path)
-	}
+	err = json.NewDecoder(text).Decode(&stored)
+	// A newer file may have another shape. The decoder still reads its version.
 	if stored.Version > version {
 		return Book{}, fmt.Errorf("%s is from a newer loopscope, so no progress is saved", path)
+	}
+	if err != nil || stored.Lessons == nil {
+		return Book{}, fmt.Errorf("%s is damaged, so no progress is saved; mend it, or delete it to start again", path)
 	}
 	return stored.Lessons, nil
 }

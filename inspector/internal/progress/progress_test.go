@@ -31,12 +31,14 @@ func TestVersion1OpensWholeAndOnlyAFirstAnswerCounts(t *testing.T) {
 
 func TestAFileThatDoesNotReadIsNeverReplaced(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "progress.json")
-	for _, text := range []string{`{"lessons": {"a`, `{"version": 2}`, `{"lessons": null}`} {
+	for text, cause := range map[string]string{
+		`{"lessons": {"a`: "damaged", `{"lessons": null}`: "damaged", `{"version": 2}`: "newer", `{"lessons": [], "version": 2}`: "newer",
+	} {
 		if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
 			t.Fatal(err)
 		}
 		err := Save(path, Book{"a": {}})
-		if kept, _ := os.ReadFile(path); err == nil || string(kept) != text {
+		if kept, _ := os.ReadFile(path); err == nil || !strings.Contains(err.Error(), cause) || string(kept) != text {
 			t.Errorf("%s: %v, and it is now %s", text, err, kept)
 		}
 	}
