@@ -190,7 +190,9 @@ function nestZones(zones) {
       open.pop();
     }
     // Calls that the clock cannot tell apart all have the same times. One of them is no part of another.
-    const sameCall = zone.ended === zone.began ? open.findIndex((outer) => outer.name === zone.name) : -1;
+    // A call well inside another of its name is a true recursion.
+    const touches = (/** @type {Zone} */ outer) => outer.name === zone.name && (zone.began === outer.began || zone.began === outer.ended);
+    const sameCall = zone.ended === zone.began ? open.findIndex(touches) : -1;
     if (sameCall >= 0) {
       open.length = sameCall + 1;
     } else {
