@@ -98,6 +98,7 @@ func (p *Page) Still(ctx context.Context) ([]byte, error) {
 	// A run that stops shows the counts that its page speaks of.
 	if p.stops {
 		p.show.end = lanes.PageLength
+		p.show.whole.advance(ctx, p.show.end)
 	}
 	var still bytes.Buffer
 	err := p.show.Write(ctx, &still)

@@ -88,7 +88,8 @@ func ofSetup(setup lanes.Setup, o Options, sceneWidth, sceneHeight float64) (*Sh
 			trail.Note(lane.Canvas)
 			trail.AddGhosts(lane.Canvas)
 		})
-		loops, s.lanes = append(loops, loop), append(s.lanes, lane)
+		loops = append(loops, loop)
+		s.lanes = append(s.lanes, lane)
 	}
 	s.advance = func(ctx context.Context, t time.Duration) {
 		for i, loop := range loops {
@@ -197,7 +198,8 @@ func (s *Show) layout(caption string, place func(c *loopcore.Canvas, top float64
 
 // frameTimes gives all lanes one scale.
 func (s *Show) frameTimes(c *loopcore.Canvas) {
-	budget, highest := func(lane int) time.Duration { return chart.Budget(s.lanes[lane].Budgeted()) }, 0.0
+	budget := func(lane int) time.Duration { return chart.Budget(s.lanes[lane].Budgeted()) }
+	var highest float64
 	s.graphs(c, func(_ *loopcore.Canvas, t *chart.Timeline, lane int) {
 		highest = max(highest, t.FrameTop(budget(lane)))
 	})
@@ -218,7 +220,8 @@ func (s *Show) graphs(c *loopcore.Canvas, draw func(*loopcore.Canvas, *chart.Tim
 	width := c.Width / float64(len(s.lanes))
 	for i, lane := range s.lanes {
 		now, _ := lane.Now()
-		timeline, own := chart.Timeline{Span: min(s.span, max(float64(now+1), 60)), Right: float64(now + 1), Pinned: true}, &loopcore.Canvas{Width: width, Height: c.Height}
+		timeline := chart.Timeline{Span: min(s.span, max(float64(now+1), 60)), Right: float64(now + 1), Pinned: true}
+		own := &loopcore.Canvas{Width: width, Height: c.Height}
 		timeline.Layout(&lane.History, width)
 		draw(own, &timeline, i)
 		for _, shape := range own.Shapes {
