@@ -1,6 +1,7 @@
 package source
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -38,8 +39,8 @@ func (*unreadSample) UnmarshalJSON([]byte) error { return nil }
 var errBadSamples = errors.New("samples must be an array, each with a whole frame, whole ids, and values")
 
 func checkSampleCount(data []byte) error {
-	if len(data) <= mostSamples {
-		return nil // A sample takes more than a byte.
+	if bytes.Count(data, []byte(",")) < mostSamples {
+		return nil // A comma follows each sample but the last.
 	}
 	var m struct {
 		Samples []unreadSample `json:"samples"`

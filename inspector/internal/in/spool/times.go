@@ -39,7 +39,7 @@ func (t *Times) Last() time.Duration {
 	return t.last
 }
 
-// Reader returns a function that gives the i'th time, for one goroutine.
+// Reader returns a function that gives the i'th time, for one goroutine. It needs some times.
 func (t *Times) Reader() func(i int) time.Duration {
 	reader := t.list.Reader()
 	return func(i int) time.Duration { return time.Duration(reader.Row(i)[0]) }

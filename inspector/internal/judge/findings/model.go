@@ -126,8 +126,12 @@ func models(s *stretch, subject Subject) []Model {
 
 	replayed := setup.With(loopcore.Patch{"update_cost": "0", "render_cost": "0", "hitch": "0", "fps": "0"})
 	replayed.Frames = s.standInTimes()
+	costed := setup.With(s.costPatch())
+	if s.earlier.Err() != nil {
+		return nil // Frames that could not be read back would prove nothing.
+	}
 	return []Model{
-		{Setup: setup.With(s.costPatch()), Length: length, standIn: true},
+		{Setup: costed, Length: length, standIn: true},
 		{Setup: replayed, Length: loopcore.Forever, standIn: true},
 	}
 }

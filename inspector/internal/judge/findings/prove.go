@@ -39,7 +39,7 @@ const leastPrintedJudderMS = 0.005
 // and the same model with the fix does not. It prefers a fix that leaves
 // nothing new, and takes none that brings a worse finding or makes a figure much worse.
 //
-// The findings then let go of their frames, so they can be proved only once.
+// The findings then let go of their frames, so a second call proves nothing more.
 func Prove(ctx context.Context, found []Finding, subject Subject) {
 	for i := range found {
 		found[i].prove(ctx, subject)
@@ -49,7 +49,7 @@ func Prove(ctx context.Context, found []Finding, subject Subject) {
 
 func (f *Finding) prove(ctx context.Context, subject Subject) {
 	cures := rules[f.kind].cures
-	if cures == nil || f.stretch.ownLoop() || !f.stretch.settingsKnown {
+	if cures == nil || f.stretch == nil || f.stretch.ownLoop() || !f.stretch.settingsKnown {
 		return
 	}
 	for _, m := range models(f.stretch, subject) {

@@ -62,6 +62,8 @@ const (
 	mostSlow = 1000 * million
 	// longestTime is more than any machine stays up, and the sum of a frame's times cannot overflow.
 	longestTime = int64(10 * 365 * 24 * time.Hour)
+	// mostFrames allows a frame in every ns of that.
+	mostFrames = longestTime
 )
 
 // check says what is impossible about a header. A game with a stray pointer can write anything there.
@@ -72,7 +74,7 @@ func (h *header) check() error {
 	}
 	fields := [...]field{
 		{"process id", h.PID, 1, math.MaxInt32},
-		{"number", h.Index, 0, longestTime},
+		{"number", h.Index, 0, mostFrames},
 		{"slow factor in millionths", h.SlowMillionths, 0, mostSlow},
 		{"size of calls in bytes", h.CallBytes, 0, mostCallBytes},
 		{"width", h.Width, 0, mostPixels},
