@@ -10,7 +10,7 @@ import (
 const (
 	// A Series remembers the highest value of each so many frames, so that a wide view reads few of them.
 	seriesBlock = 32
-	// It also remembers the narrower pieces that columns cover, up to those of several views.
+	// It also remembers what each column covers, and its parts, up to those of several views.
 	mostPieces = 1 << 14
 	// A track's axis ends at this many times its usual value. A rarer spike is capped.
 	trackHeadroom = 3
@@ -29,7 +29,7 @@ type Series struct {
 	report loopcore.Report
 }
 
-// piece is the frames from one position up to another, within one block.
+// piece is the frames from one position up to another.
 type piece struct{ from, to int64 }
 
 // unknownPeak is below every value.
@@ -47,19 +47,23 @@ func (s *Series) scan(h *loopcore.History, from, to int64) float32 {
 }
 
 // peak returns the highest value from one position up to another.
-func (s *Series) peak(h *loopcore.History, from, to int64) float64 {
-	peak := float32(unknownPeak)
-	for from < to {
-		next := min((from/seriesBlock+1)*seriesBlock, to)
-		value, remembered := s.peaks[piece{from, next}]
-		if !remembered {
-			value = s.scan(h, from, next)
-			s.peaks[piece{from, next}] = value
-		}
-		peak = max(peak, value)
-		from = next
+func (s *Series) peak(h *loopcore.History, from, to int64) float32 {
+	peak, remembered := s.peaks[piece{from, to}]
+	if remembered {
+		return peak
 	}
-	return float64(peak)
+	peak = unknownPeak
+	if isInOneBlock := from/seriesBlock >= (to-1)/seriesBlock; isInOneBlock {
+		peak = s.scan(h, from, to)
+	} else {
+		for at := from; at < to; {
+			next := min((at/seriesBlock+1)*seriesBlock, to)
+			peak = max(peak, s.peak(h, at, next))
+			at = next
+		}
+	}
+	s.peaks[piece{from, to}] = peak
+	return peak
 }
 
 // frameBefore leaves out the idle time, which a frame gets only when the next has come.
@@ -83,7 +87,7 @@ func (s *Series) columns(t *Timeline) []float64 {
 	s.newest = frameBefore(t.history, end)
 	values := make([]float64, len(t.columns))
 	for i := range t.columns {
-		values[i] = s.peak(t.history, t.columns[i].from, t.columns[i].to)
+		values[i] = float64(s.peak(t.history, t.columns[i].from, t.columns[i].to))
 	}
 	return values
 }
