@@ -102,6 +102,7 @@ func (h *History) Report(position int64) Report {
 }
 
 // Append adds a frame. A Rewound frame first removes those that it replaces.
+// The frame before gets its idle time from this one, unless that has Missed or Restarted.
 func (h *History) Append(r *Report) {
 	if r.Flags&Rewound != 0 {
 		h.cut(r.Index)

@@ -26,6 +26,7 @@ type Check struct {
 	result    *check.Result
 	// isDisturbing is set from the start of a check until the frames that ran beside it have been put aside.
 	isDisturbing bool
+	endAtStart   int64 // The game's history ended here when the check began.
 }
 
 // checked is the outcome of a check.
@@ -55,6 +56,7 @@ func (c *Check) Start() {
 	progress.Store(&checkProgress{doing: "starting"})
 	c.progress = progress
 	c.isDisturbing = true
+	_, c.endAtStart = c.run.Lane().History.Bounds()
 	play := c.game.target.Check
 	background := &c.run.background
 	background.Add(1)
@@ -131,7 +133,10 @@ func (c *Check) poll() {
 	c.diagnosis.isHeld = c.job.Running()
 	if c.isDisturbing && !c.job.Running() {
 		c.isDisturbing = false
-		c.run.Lane().StartJudging()
+		// A game that was paused, or had ended, was not disturbed.
+		if _, end := c.run.Lane().History.Bounds(); end != c.endAtStart {
+			c.run.Lane().StartJudging()
+		}
 	}
 	if !ok {
 		return

@@ -50,7 +50,6 @@ type compared struct {
 
 // Compare reads two files or folders of runs in the background, and shows them when they are ready.
 func (f *Files) Compare(before, after string) error {
-	before, after = unquoted(before), unquoted(after)
 	if before == "" || after == "" {
 		return errors.New("choose a file from before the change, and one from after it")
 	}

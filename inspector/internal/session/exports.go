@@ -9,7 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
+	"sync"
 	"time"
 
 	"github.com/loopscope/loopscope/inspector/internal/in/framefile"
@@ -104,7 +104,6 @@ func (e *Exports) WriteText(text, path string, replace bool) error {
 
 // checkPath returns the whole path, with the format's ending if it had none.
 func (e *Exports) checkPath(format Format, path string, replace bool) (string, error) {
-	path = unquoted(path)
 	if e.Writing() {
 		return "", errors.New("the last file is still being written")
 	}
@@ -150,16 +149,23 @@ func (e *Exports) finish() error {
 	return e.writing.Wait().err
 }
 
-// copyOf returns some of a lane's frames, for another goroutine.
-func copyOf(lane *source.Lane, frames Span) *source.Lane {
+// copierOf returns a function that gives a copy of some of a lane's frames, on any goroutine.
+func (e *Exports) copierOf(lane *source.Lane, frames Span) func() *source.Lane {
 	first, end := lane.History.Bounds()
 	if frames.IsEmpty() {
 		frames = Span{From: first, To: end}
 	}
 	kept := &source.Lane{Title: lane.Title, Status: loopcore.Status{Settings: lane.Status.Settings, OwnLoop: lane.Status.OwnLoop}}
-	kept.History.Keep(frames.To - frames.From)
-	frames.each(context.Background(), &lane.History, true, kept.History.Append)
-	return kept
+	copied := sync.OnceValue(func() *source.Lane {
+		kept.History.Keep(frames.To - frames.From)
+		frames.each(context.Background(), &lane.History, true, kept.History.Append)
+		return kept
+	})
+	// A file's history never changes, so its copy can wait. A running game's cannot.
+	if !e.run.About().Complete {
+		copied()
+	}
+	return copied
 }
 
 func framesOf(ctx context.Context, lane *source.Lane) writers.Frames {
@@ -183,11 +189,12 @@ func (e *Exports) writerOf(format Format) writer {
 	}
 	about, file := e.run.About(), e.files.Shown()
 	lane := e.run.Lane()
-	// A file's history never changes, so all of it needs no copy.
-	if !about.Complete || !selection.IsEmpty() {
-		lane = copyOf(lane, selection)
-	}
+	copied := e.copierOf(lane, selection)
 	return func(ctx context.Context, w io.Writer) error {
+		// All of a file needs no copy.
+		if !about.Complete || !selection.IsEmpty() {
+			lane = copied()
+		}
 		frames := framesOf(ctx, lane)
 		switch format {
 		case Recording:
@@ -232,23 +239,20 @@ func writeReport(ctx context.Context, w io.Writer, run report.Run, about source.
 }
 
 func (e *Exports) pictureWriter() writer {
-	var all []*source.Lane
+	var copiers []func() *source.Lane
 	for i, lane := range e.run.Lanes() {
 		var frames Span
 		if i == e.run.Selected() {
 			frames = e.diagnosis.Selection()
 		}
-		all = append(all, copyOf(lane, frames))
+		copiers = append(copiers, e.copierOf(lane, frames))
 	}
-	return pictures.OfLanes(all, pictures.Options{Width: pictureWidth, Light: e.Light}).Write
-}
-
-// unquoted takes a path as it was typed, or as a file manager copied it.
-func unquoted(path string) string {
-	path = strings.Trim(strings.TrimSpace(path), `"'`)
-	rest, startsAtHome := strings.CutPrefix(path, "~/")
-	if home, err := os.UserHomeDir(); startsAtHome && err == nil {
-		return filepath.Join(home, rest)
+	options := pictures.Options{Width: pictureWidth, Light: e.Light}
+	return func(ctx context.Context, w io.Writer) error {
+		var all []*source.Lane
+		for _, copied := range copiers {
+			all = append(all, copied())
+		}
+		return pictures.OfLanes(all, options).Write(ctx, w)
 	}
-	return path
 }

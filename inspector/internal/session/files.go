@@ -42,11 +42,10 @@ func load(f *framefile.File, games lanes.Games) loaded {
 // Open shows a preset, a recording or a capture. The last two are read in the
 // background, and shown when they are ready.
 func (f *Files) Open(path string) error {
-	path = unquoted(path)
 	if !framefile.HoldsFrames(path, f.presets.Dir()) {
 		entry, err := presets.Find(path, f.presets.Dir())
 		if err == nil {
-			f.presets.Pick(entry)
+			f.game.openPreset(entry)
 		}
 		return err
 	}

@@ -3,15 +3,12 @@ package session
 import (
 	"context"
 	"errors"
-	"slices"
-	"strings"
 
 	"github.com/loopscope/loopscope/inspector/internal/in/source"
 	"github.com/loopscope/loopscope/inspector/internal/judge/check"
 	"github.com/loopscope/loopscope/inspector/internal/judge/homework"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
 	"github.com/loopscope/loopscope/loopcore"
-	"github.com/loopscope/loopscope/presets"
 )
 
 // Finder knows the kinds of game that can be attached. It is handed in, so that
@@ -162,10 +159,10 @@ func (g *Game) Leave() {
 }
 
 // giveWayToFile comes before a file is shown. From a file, the tuner and the
-// presets start our own scenes, so an attached game's settings must go.
+// presets start our own scenes, so an attached game's settings must go, and so must a lesson.
 func (g *Game) giveWayToFile() {
 	g.launching.Cancel()
-	if g.run.source != nil && g.run.About().Attached {
+	if g.run.source != nil && (g.run.About().Attached || g.presets.Page() != nil) {
 		g.startOver(g.home)
 	}
 }
@@ -176,35 +173,6 @@ func (g *Game) startOver(setup lanes.Setup) {
 	g.run.forgetGame()
 	g.notices.Report(g.presets.startOver(setup.Games))
 	g.notices.Report(g.settings.startOver(g.presets.asWritten(setup)))
-}
-
-// LessonEntry is a built-in lesson, for a list of them.
-type LessonEntry struct {
-	presets.Entry
-	Title, Description string
-}
-
-// Lessons lists the course and then the lecture, whatever is on view. It is
-// empty in a program that embeds the inspector.
-func (g *Game) Lessons() []LessonEntry {
-	if g.lessons != nil || !g.home.Games.Builtin {
-		return g.lessons
-	}
-	course := slices.DeleteFunc(presets.Builtin(), func(e presets.Entry) bool { return !isInCourse(e) })
-	for _, entry := range append(course, presets.Entry{Name: "lecture"}) {
-		if content, err := entry.Load(g.home.Games.Params); err == nil {
-			g.lessons = append(g.lessons, LessonEntry{Entry: entry, Title: content.Title, Description: content.Description})
-		}
-	}
-	return g.lessons
-}
-
-func isInCourse(e presets.Entry) bool { return strings.HasPrefix(e.Name, "lesson-") }
-
-// Learn leaves whatever is on view, and picks a built-in preset.
-func (g *Game) Learn(entry presets.Entry) {
-	g.Leave()
-	g.presets.Pick(entry)
 }
 
 // unrecorded is the observer of a game whose frames go to no output file.

@@ -71,7 +71,7 @@ func (g *fakeGames) launch(link source.Link) (source.Launcher, error) {
 	go func() {
 		defer close(game.done)
 		defer detach()
-		loop.RunUntil(ctx, loopcore.Forever)
+		loop.Run(ctx)
 	}()
 	return game, nil
 }
@@ -246,5 +246,44 @@ func TestHomeworkIsWrittenOnceAndThenOnlyOpened(t *testing.T) {
 	must(t, os.WriteFile(filepath.Join(otherGame, "index.html"), []byte("<canvas>"), 0o644))
 	if err := s.Game.AttachHomework(otherGame); !errors.Is(err, os.ErrExist) {
 		t.Errorf("in another game's folder: %v", err)
+	}
+}
+
+func TestACheckOfAPausedGameKeepsItsFrames(t *testing.T) {
+	s := start(t, Options{Finder: newFakeGames(t)})
+	s.attachFake(t, "first")
+	s.Run.Send(loopcore.Pause)
+	s.await(t, "the pause", func() bool { return s.Run.Lane().Status.Paused })
+	frames := s.Run.Lane().Totals().Figures().Frames
+	s.Check.Start()
+	s.await(t, "the result", func() bool { return s.Check.Result() != nil })
+	if after := s.Run.Lane().Totals().Figures().Frames; after != frames {
+		t.Errorf("the figures had %d frames, and now have %d", frames, after)
+	}
+	s.Run.Lane().ResetMeter()
+	if r := s.Run.Lane().Reading(); r.FPS.Known() || r.Speed.Known() || r.JudderMS.Known() {
+		t.Errorf("no frame gives the reading %+v", r)
+	}
+}
+
+func TestLessonsFilesAndGamesTakeEachOthersPlace(t *testing.T) {
+	capture := filepath.Join(t.TempDir(), "capture.csv")
+	must(t, os.WriteFile(capture, []byte(strings.Repeat("16\n", 100)), 0o644))
+	s := start(t, Options{Finder: newFakeGames(t)})
+	s.attachFake(t, "first")
+	must(t, s.Files.Open("cap-10"))
+	if !s.Run.About().Attached {
+		t.Error("a preset of settings ended the game")
+	}
+	must(t, s.Files.Open(capture))
+	must(t, s.Files.Open("lesson-02"))
+	if s.Run.About().Attached || !s.Lesson.IsOnView() || s.Files.Loading() {
+		t.Errorf("the lesson did not replace the game and the file: %+v", s.Run.About())
+	}
+	must(t, s.Files.Open(capture))
+	s.await(t, "the file", func() bool { return s.Files.Shown() != nil })
+	s.Settings.PlayAsClock()
+	if s.Lesson.IsOnView() || len(s.Run.Lanes()) != 1 {
+		t.Error("the lesson came back on the file's frames")
 	}
 }

@@ -76,6 +76,9 @@ func (l *Lesson) page() *presets.Page {
 	return l.presets.Page()
 }
 
+// IsOnView reports whether a lesson's page is running.
+func (l *Lesson) IsOnView() bool { return l.page() != nil }
+
 // Guess returns the choice that the student predicted, from 1, or Revealed.
 func (l *Lesson) Guess() int { return l.visit().guess }
 
@@ -155,9 +158,7 @@ func (l *Lesson) RunAgain() {
 }
 
 // Course lists the built-in lessons, in their order.
-func (l *Lesson) Course() []presets.Entry {
-	return slices.DeleteFunc(slices.Clone(l.presets.Builtin()), func(e presets.Entry) bool { return !isInCourse(e) })
-}
+func (l *Lesson) Course() []presets.Entry { return courseIn(l.presets.Builtin()) }
 
 // Flip turns a page forwards or back, and at the end of a built-in lesson goes
 // on into its neighbour.

@@ -20,6 +20,7 @@ type Presets struct {
 	run      *Run
 	settings *Settings
 	dir      string
+	onPick   func() // It hears that the user has chosen a preset.
 
 	// active is nil while a user's game runs on its own settings.
 	active *presets.Entry
@@ -148,6 +149,7 @@ func (p *Presets) playback() float64 {
 // Pick starts afresh from a preset. If its file is broken, the run goes on as
 // it is until the file is mended.
 func (p *Presets) Pick(entry presets.Entry) {
+	p.onPick()
 	p.active = &entry
 	p.watch()
 	content, err := entry.Load(p.settings.Games().Params)
@@ -299,14 +301,18 @@ func (p *Presets) Builtin() []presets.Entry {
 	p.builtinContent = map[presets.Entry]presets.Preset{}
 	for _, entry := range presets.Builtin() {
 		content, err := entry.Load(games.Params)
-		_, namesScene := content.Settings["scene"]
-		needsScene := namesScene || len(content.Pages) > 0
-		if err == nil && (games.Builtin || !needsScene) {
+		if err == nil && (games.Builtin || !needsScene(content)) {
 			p.builtin = append(p.builtin, entry)
 			p.builtinContent[entry] = content
 		}
 	}
 	return p.builtin
+}
+
+// needsScene reports whether a preset is for our own scenes, and not for any game.
+func needsScene(content presets.Preset) bool {
+	_, namesScene := content.Settings["scene"]
+	return namesScene || len(content.Pages) > 0
 }
 
 // BuiltinContent returns the content of one of Builtin.

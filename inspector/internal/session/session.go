@@ -79,6 +79,7 @@ func New(o Options) (*Session, error) {
 	s.Files = &Files{notices: s.Notices, run: s.Run, settings: s.Settings, presets: s.Presets, game: s.Game}
 	// A file that is still being read must not take the place of a later choice.
 	s.Game.onMove = s.Files.cancel
+	s.Presets.onPick = s.Files.cancel
 	s.Exports = &Exports{notices: s.Notices, run: s.Run, diagnosis: s.Diagnosis, files: s.Files}
 
 	if err := s.Presets.load(o.Preset, o.Page, o.Games); err != nil {

@@ -3,6 +3,7 @@ package window
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -37,7 +38,7 @@ func (p *breakpointPanel) draw() {
 	b, v := p.run.Breakpoints(), p.views.selected()
 	ui.Small.Line("Pause when...", ui.Muted)
 	slowerMS := p.rows.draw(numberRow{title: "a frame takes over", unit: "ms", placeholder: "off", most: 1e7}, readable.MS(b.Slower))
-	b.Slower = time.Duration(slowerMS * float64(time.Millisecond))
+	b.Slower = time.Duration(math.Round(slowerMS * float64(time.Millisecond)))
 	if b.Slower > 0 && slices.Contains(v.has.watches, motion.WaitedWatch) {
 		ui.Small.Paragraph("A refresh in which the page chooses not to draw does not count.", ui.Muted)
 	}

@@ -113,9 +113,14 @@ func (c *commands) running() []command {
 	return []command{c.pause(), c.stepUpdate(), c.stepFrame(), c.stepLine(), c.stepBack(), c.restart()}
 }
 
+// needsOneRun says why a command does not apply while two files are compared.
+func (c *commands) needsOneRun() string {
+	return unless(c.files.files.Comparison() == nil, "two files are on view; open one of them alone")
+}
+
 func (c *commands) stall(label string, k key, forwards bool) command {
 	return command{
-		label: label, key: k, whyNot: unless(len(c.views.diagnosis.Stalls()) > 0, "no stall has been found"),
+		label: label, key: k, whyNot: cmp.Or(c.needsOneRun(), unless(len(c.views.diagnosis.Stalls()) > 0, "no stall has been found")),
 		do: func() { c.views.jumpToStall(c.views.stalls(), forwards) },
 	}
 }
@@ -128,8 +133,8 @@ func (c *commands) moving() []command {
 	return []command{
 		c.nextStall(),
 		c.stall("Go to the stall before", key{code: imgui.KeyK, name: "K", repeats: true}, false),
-		{label: "Show all frames", key: key{code: imgui.KeyHome, name: "Home"}, do: func() { c.views.zoomTo(true) }},
-		{label: "Show the newest frames", key: key{code: imgui.KeyEnd, name: "End"}, do: func() { c.views.zoomTo(false) }},
+		{label: "Show all frames", key: key{code: imgui.KeyHome, name: "Home"}, whyNot: c.needsOneRun(), do: func() { c.views.zoomTo(true) }},
+		{label: "Show the newest frames", key: key{code: imgui.KeyEnd, name: "End"}, whyNot: c.needsOneRun(), do: func() { c.views.zoomTo(false) }},
 	}
 }
 
@@ -206,7 +211,7 @@ func (c *commands) checkDisplays() command {
 }
 
 func (c *commands) tune() command {
-	return command{label: "Tune the step", hint: "Search for the step that suits this game", do: func() {
+	return command{label: "Tune the step", hint: "Search for the step that suits this game", whyNot: c.needsOneRun(), do: func() {
 		c.screen.wholeInspector = true
 		c.views.mainTab = tuneTab
 		c.tuner.start()
@@ -241,7 +246,7 @@ func (c *commands) escape() {
 
 // withKeys lists every command that has a key.
 func (c *commands) withKeys() []command {
-	noLesson := unless(c.run.About().RunsSetup, "no lesson is on view")
+	noLesson := unless(c.lesson.IsOnView(), "no lesson is on view")
 	return slices.Concat(c.running(), c.moving(), []command{
 		c.open(), c.attach(), c.compare(), c.saveRecording(), c.listKeys(), c.present(),
 		{label: "Stop presenting, or clear the selection", key: key{code: imgui.KeyEscape, name: "Esc"}, do: c.escape},

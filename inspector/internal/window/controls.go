@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/AllenDang/cimgui-go/imgui"
 
@@ -160,13 +157,4 @@ func (c *controls) choice(key, title, hint, current string, options []widgets.Op
 	if i, ok := ui.Dropdown(key, current, hint, func() []widgets.Option { return options }); ok {
 		c.edit(key, options[i].Label)
 	}
-}
-
-// sentence starts a reason with a capital, and ends it with a full stop.
-func sentence(text string) string {
-	first, size := utf8.DecodeRuneInString(text)
-	if size == 0 {
-		return ""
-	}
-	return string(unicode.ToUpper(first)) + strings.TrimSuffix(text[size:], ".") + "."
 }

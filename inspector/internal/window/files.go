@@ -50,7 +50,8 @@ func (f *fileDialogs) ask(title, verb string, d *pathDialog, act func(replace bo
 	d.browser = &f.browser
 	d.confirmation = confirmation{verb: verb, act: act}
 	if !d.keepsName && f.run.About().Attached && f.run.About().State == source.Live {
-		d.warning = strings.TrimSpace("This leaves the attached game, and drops its frames. To keep them, save a recording first. " + d.warning)
+		const leaves = "This leaves the attached game, and drops its frames. To keep them, save a recording first."
+		d.warning = strings.TrimSpace(leaves + " " + d.keepsGame + d.warning)
 	}
 	f.dialogs.show(&dialog{title: title, width: dialogWidth, height: dialogHeight, draw: d.draw})
 }
@@ -60,6 +61,7 @@ func (f *fileDialogs) askToOpen() {
 		prompt: "A recording, a preset, or a capture from PresentMon, CapFrameX, MangoHud and the like. You can also drop it on the window.",
 		boxes:  []pathBox{{label: "Path", placeholder: "Pick a file below, or type its path"}},
 		recent: f.prefs.RecentFiles, takesFolder: never, wanted: endsIn(append(runEndings, ".toml")...),
+		takesText: true, keepsGame: "A preset that has only settings is applied to the game, which stays.",
 	}
 	f.ask("Open a file", "Open", d, func(bool) error {
 		if d.path(0) == "" {
@@ -75,7 +77,7 @@ func (f *fileDialogs) askToAttach() {
 			"With an empty box, loopscope waits for a game that connects by itself.",
 		boxes:   []pathBox{{label: "Game", placeholder: "Pick a folder below, or type an address or a command, such as: love mygame"}},
 		warning: "A command gets a probe preloaded. Anti-cheat systems forbid that, so do not attach an online game.",
-		recent:  f.prefs.RecentGames, takesFolder: holdsPage,
+		recent:  f.prefs.RecentGames, takesFolder: holdsPage, takesText: true,
 		wanted: endsIn(".html", ".htm", "", ".sh", ".exe", ".x86_64", ".appimage"),
 	}
 	if runtime.GOOS != "linux" {

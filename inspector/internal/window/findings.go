@@ -81,6 +81,8 @@ func (p *findingsPanel) drawNone(judgement session.Judgement) {
 		ui.Body.Paragraph("There is no frame to judge yet.", ui.Muted)
 	case p.displays.check.Running():
 		ui.Body.Paragraph("The game is judged again once the check is over.", ui.Muted)
+	case v.AwaitsJudging():
+		ui.Body.Paragraph("The check took CPU time from the game, so its frames until now are not judged. Let it run on.", ui.Muted)
 	case judgement.Frames == 0:
 		ui.Body.Paragraph("Judging the frames "+p.scope()+"...", ui.Muted)
 	case v.blendIsAssumed():
@@ -191,11 +193,13 @@ func (p *findingsPanel) drawStalls(f findings.Finding, isSecond bool) {
 	}
 	name := f.ID + f.Zone + f.Bound
 	list := ui.Button{Label: fmt.Sprint("List all ", len(f.Stalls)), Name: "List all", Beside: true}
+	afterClick := name
 	if p.listed == name {
 		list.Label = "Hide the list"
+		afterClick = ""
 	}
 	if list.Draw() {
-		p.listed = unless(p.listed == name, name)
+		p.listed = afterClick
 	}
 	if p.listed == name {
 		p.drawList(f.Stalls)

@@ -2,6 +2,7 @@ package window
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -55,17 +56,21 @@ func (p *gamePanel) applies() bool {
 func (p *gamePanel) drawWaiting(r ui.Rect) {
 	const widest = 640 // A longer line is hard to read.
 	about := p.run.About()
-	title, text, _ := strings.Cut(p.run.Lane().Placeholder, ". ")
+	paragraphs := []string{about.Instruction, about.Invitation}
+	unseen := "If no frame comes: " + about.Unseen
 	if about.State == source.Ended && about.Exit != "" {
-		text = "It ended before loopscope saw a frame."
-		_, unseen, _ := strings.Cut(p.run.Lane().Placeholder, source.IfNoFrameComes)
-		text = strings.TrimSpace(text + " " + sentence(unseen))
+		paragraphs = []string{"It ended before loopscope saw a frame."}
+		unseen = about.Unseen
 		about.Invitation = ""
 	}
+	if about.Unseen != "" {
+		paragraphs = append(paragraphs, readable.Sentence(unseen))
+	}
+	paragraphs = slices.DeleteFunc(append(paragraphs, about.Refusal), func(text string) bool { return text == "" })
 	ui.Scroll("waiting", r.Inset(max(r.Width-widest, 0)/2, r.Height/8), func() {
-		ui.SlideTitle.Paragraph(strings.TrimSuffix(title, "."), ui.Ink)
+		ui.SlideTitle.Paragraph(about.Clock, ui.Ink)
 		ui.Space(ui.Gap)
-		ui.Body.Paragraph(text, ui.Muted)
+		ui.Body.Paragraph(strings.Join(paragraphs, "\n\n"), ui.Muted)
 		ui.Space(ui.Pad)
 		if about.Invitation != "" && (ui.Button{Label: "Copy that line", Hint: "Put it on the clipboard"}).Draw() {
 			imgui.SetClipboardText(about.Invitation)

@@ -18,8 +18,9 @@ type gauge struct {
 	value, unit string
 	caption     string // It says what the figure is, and what span it covers.
 	hint        string
-	isBad       bool // A finding is about it.
-	rank        int  // Where room is short, the highest is left out first.
+	jargon      string // A class must have met this word to read the gauge. It is empty for a plain one.
+	isBad       bool   // A finding is about it.
+	rank        int    // Where room is short, the highest is left out first.
 }
 
 // leastGaugeWidth has room for any usual value, so that none moves its neighbours.
@@ -51,14 +52,11 @@ func (h *header) gauges() []gauge {
 	if v.MeterWasReset() {
 		whole = "since reset"
 	}
-	if !v.hasFrames() {
-		reading = readingOf(stats.Figures{FPS: stats.MeasureIf(false, 0)})
-	}
 	switch {
 	case !h.diagnosis.Selection().IsEmpty() && judgement.Frames > 0:
 		recent, whole = "selection", "selection"
 		figures = judgement.Figures
-		reading = readingOf(figures)
+		reading = source.ReadingOf(figures)
 	case h.run.About().Complete:
 		recent, whole = "whole file", "whole file"
 	}
@@ -67,9 +65,12 @@ func (h *header) gauges() []gauge {
 	}
 	all := []gauge{{value: shownValue(reading.FPS, "%.1f"), unit: "fps", caption: "drawn, " + recent, hint: "Frames drawn in each second"}}
 	if figures.HasUpdates() {
-		all = append(all, gauge{value: shownValue(reading.UPS, "%.1f"), unit: "/s", caption: "updates, " + recent, hint: glossary.Update.String(), rank: 3})
+		all = append(all, gauge{
+			value: shownValue(reading.UPS, "%.1f"), unit: "/s", caption: "updates, " + recent, hint: glossary.Update.String(), rank: 3,
+			jargon: "update",
+		})
 	}
-	if figures.LoopFigures != nil && (reading.Speed.Known() || !v.hasFrames()) {
+	if figures.LoopFigures != nil && (reading.Speed.Known() || figures.Frames == 0) {
 		all = append(all, gauge{
 			value: shownValue(reading.Speed, "x%.2f"), caption: "speed, " + recent, hint: glossary.Speed.String(), rank: 4,
 			isBad: found("spiral", "lost-time", "slowdown", "frame-dependent"),
@@ -78,7 +79,7 @@ func (h *header) gauges() []gauge {
 	if figures.HasJudder() {
 		judder := gauge{
 			value: shownValue(reading.JudderMS, "%.1f"), unit: "ms", caption: "judder, " + recent, hint: glossary.Judder.String(), rank: 2,
-			isBad: found("beat", "flutter", "judder"),
+			isBad: found("beat", "flutter", "judder"), jargon: "judder",
 		}
 		if v.blendIsAssumed() {
 			judder.unit = "ms, assumed"
@@ -87,25 +88,16 @@ func (h *header) gauges() []gauge {
 		all = append(all, judder)
 	}
 	hasStalls := found("hitch", "garbage")
-	if figures.FrameMS != nil && len(all) < 3 {
+	if figures.FrameMS != nil && figures.Frames > 0 && len(all) < 3 {
 		all = append(all, gauge{
 			value: fmt.Sprintf("%.1f", figures.FrameMS.Max), unit: "ms", caption: "worst, " + whole, hint: "The longest frame time", rank: 5, isBad: hasStalls,
 		})
 	}
+	low := stats.MeasureIf(figures.Frames > 0, float64(figures.Low1FPS))
 	return append(all, gauge{
-		value: shownValue(figures.Low1FPS, "%.0f"), unit: "fps", caption: "1% low, " + whole, hint: glossary.Low.String(), rank: 1, isBad: hasStalls,
+		value: shownValue(low, "%.0f"), unit: "fps", caption: "1% low, " + whole, hint: glossary.Low.String(), rank: 1, isBad: hasStalls,
+		jargon: "1% low",
 	})
-}
-
-func readingOf(f stats.Figures) source.Reading {
-	unknown := stats.MeasureIf(false, 0)
-	r := source.Reading{FPS: f.FPS, UPS: unknown, Speed: unknown, JudderMS: unknown}
-	if f.LoopFigures != nil {
-		r.UPS = f.UPS
-		r.Speed = f.Speed()
-		r.JudderMS = f.JudderMS
-	}
-	return r
 }
 
 func comparedGauges(c *session.Comparison) (all []gauge) {

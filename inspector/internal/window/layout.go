@@ -168,7 +168,8 @@ func (l *layout) drawCenter(r ui.Rect) {
 		ui.Panel("file", bar, func() { l.fileBar.draw(bar) })
 	}
 	if draw, share := l.top(); draw != nil && !p.HideScene {
-		if topHeight := min(height**share, r.Height-kept); topHeight >= leastTopHeight {
+		wanted := *share * height
+		if topHeight := min(wanted, r.Height-kept); topHeight >= leastTopHeight {
 			top := r.CutTop(topHeight)
 			ui.PaintCard(top)
 			ui.Panel("top", top, func() { draw(top) })

@@ -79,6 +79,7 @@ func (p *lessonPanel) draw(r ui.Rect, page *presets.Page) {
 		r = r.Inset(0, ui.Gap)
 	} else {
 		p.drawBar(r.CutTop(headerHeight))
+		page = cmp.Or(p.page(), page) // The bar may have turned it.
 	}
 	words := r.CutLeft(min(max(r.Width*wordsShare, leastWordsWidth), mostWordsWidth, r.Width/2))
 	r.CutLeft(ui.Gap)
@@ -199,7 +200,6 @@ func (p *lessonPanel) drawPicture(r ui.Rect, name string) {
 func (p *lessonPanel) taughtGauges(page *presets.Page) []gauge {
 	said := strings.ToLower(strings.Join(lessons.Texts(*page), " "))
 	return slices.DeleteFunc(p.header.gauges(), func(g gauge) bool {
-		name, _, _ := strings.Cut(g.caption, ",")
-		return isLessonPage(page) && slices.Contains([]string{"updates", "judder", "1% low"}, name) && !strings.Contains(said, strings.TrimSuffix(name, "s"))
+		return isLessonPage(page) && !strings.Contains(said, g.jargon)
 	})
 }

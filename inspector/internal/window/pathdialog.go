@@ -25,6 +25,10 @@ type pathDialog struct {
 	takesFolder func(path string) bool
 	// keepsName is for a file to write: the browser gives the folder, and the box only the name.
 	keepsName bool
+	// takesText is for a box that may hold something other than a path, such as a command.
+	takesText bool
+	// keepsGame says when an attached game stays, if it may.
+	keepsGame string
 
 	browser      *browser
 	confirmation confirmation
@@ -37,11 +41,10 @@ type pathBox struct{ label, placeholder, text string }
 // path returns what a box names.
 func (d *pathDialog) path(box int) string {
 	text := strings.TrimSpace(d.boxes[box].text)
-	path := folders.Resolve(text, d.browser.folder)
-	if isBareName := path == text && !filepath.IsAbs(text) && !strings.HasPrefix(text, "~"); d.keepsName && isBareName && text != "" {
-		return filepath.Join(d.browser.folder, text)
+	if d.takesText {
+		return folders.Resolve(text, d.browser.folder)
 	}
-	return path
+	return folders.Locate(text, d.browser.folder)
 }
 
 func (d *pathDialog) draw(r ui.Rect, isNew bool) (done bool) {

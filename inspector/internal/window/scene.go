@@ -116,8 +116,8 @@ func (p *scenePanel) drawHeading(r ui.Rect, i int, v *laneView) {
 		if !p.isOnSlide && v.figures.HasJudder() && v.reading.JudderMS.Known() {
 			note(v.judderText(), glossary.Judder.String())
 		}
-		note(fmt.Sprintf("speed x%.2f", v.reading.Speed), glossary.Speed.String())
-		note(fmt.Sprintf("%.1f fps", v.reading.FPS), "Frames drawn in each second")
+		note("speed "+shownValue(v.reading.Speed, "x%.2f"), glossary.Speed.String())
+		note(shownValue(v.reading.FPS, "%.1f")+" fps", "Frames drawn in each second")
 	}
 	made, shown := float64(v.reading.FPS), float64(imgui.CurrentIO().Framerate())
 	if p.run.Can().Playback.OK() {

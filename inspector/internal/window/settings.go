@@ -7,6 +7,7 @@ import (
 	"github.com/AllenDang/cimgui-go/imgui"
 
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
+	"github.com/loopscope/loopscope/inspector/internal/out/readable"
 	"github.com/loopscope/loopscope/inspector/internal/session"
 	"github.com/loopscope/loopscope/inspector/internal/window/glossary"
 	"github.com/loopscope/loopscope/inspector/internal/window/ui"
@@ -47,7 +48,7 @@ func (p *settingsPanel) draw(r ui.Rect) {
 func (p *settingsPanel) drawSliders() {
 	if can := p.run.Can().Settings; !can.OK() {
 		ui.Strong.Line("No settings", ui.Muted)
-		ui.Small.Paragraph(sentence(can.WhyNot()), ui.Muted)
+		ui.Small.Paragraph(readable.Sentence(can.WhyNot()), ui.Muted)
 		ui.Space(ui.Gap)
 		return
 	}
@@ -81,7 +82,7 @@ func (p *settingsPanel) explainMissing(key string) {
 	case key == "step" && p.run.About().Attached:
 		ui.Small.Paragraph(`The game sets its own step. To control it from here, add a client: see "loopscope client".`, ui.Muted)
 	default:
-		ui.Small.Paragraph(sentence(p.controls.whyNot(key)), ui.Muted)
+		ui.Small.Paragraph(readable.Sentence(p.controls.whyNot(key)), ui.Muted)
 	}
 	ui.Space(ui.Gap)
 }

@@ -68,6 +68,10 @@ func (vs *views) selected() *laneView { return vs.all()[vs.run.Selected()] }
 
 func (vs *views) update() {
 	for _, v := range vs.all() {
+		// The history may have forgotten the selected frame, while no graph was on view to notice.
+		if first, end := v.History.Bounds(); v.graph.Selected < first || v.graph.Selected >= end {
+			v.graph.HasSelected = false
+		}
 		breakpoint := ""
 		if v.Status.AtBreakpoint {
 			breakpoint = v.Status.Reason

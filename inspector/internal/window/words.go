@@ -6,6 +6,7 @@ import (
 
 	"github.com/loopscope/loopscope/inspector/internal/judge/lessons"
 	"github.com/loopscope/loopscope/inspector/internal/out/markup"
+	"github.com/loopscope/loopscope/inspector/internal/out/readable"
 	"github.com/loopscope/loopscope/inspector/internal/session"
 	"github.com/loopscope/loopscope/inspector/internal/window/ui"
 	"github.com/loopscope/loopscope/loopcore"
@@ -153,7 +154,7 @@ func (p *wordsPanel) drawNotes(page *presets.Page) {
 			ui.Tile("faults", ui.Fault, func() {
 				ui.Strong.Line("For the author: this page has a fault", ui.Ink)
 				for _, fault := range faults {
-					ui.Body.Paragraph(sentence(fault), ui.Ink)
+					ui.Body.Paragraph(readable.Sentence(fault), ui.Ink)
 				}
 			})
 			ui.Spot("fault")

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -33,9 +32,6 @@ type Attached struct {
 	game         heard     // This is as of the last Poll.
 	lastActivity time.Time // The game last sent a frame then, or was not expected to.
 }
-
-// IfNoFrameComes starts the part of a placeholder that says why a probe may see nothing.
-const IfNoFrameComes = "If no frame comes: "
 
 // Launcher is a game that we started: a command, or a page in a browser.
 type Launcher interface {
@@ -160,7 +156,7 @@ func (s *Attached) Poll() []Notice {
 	s.inbox.queue.Drain(func(r *loopcore.Report) {
 		active = true
 		if r.Flags&(loopcore.Restarted|loopcore.Rewound) == loopcore.Restarted {
-			s.lane.ResetMeter() // The figures are of one run.
+			s.lane.restartMeter() // The figures are of one run.
 		}
 		s.lane.add(r)
 		s.trackDrawing(r)
@@ -199,16 +195,8 @@ func (s *Attached) updateLane() {
 		lane.Hang = Hang{true, fmt.Sprintf("The game has sent no frame for %.0f s.", silence.Seconds())}
 	}
 
-	lane.Placeholder = "The game draws in its own window."
 	if !s.game.connected {
 		lane.Status.Reason = ""
-		lane.Placeholder = strings.TrimSpace(s.describe() + ". " + s.instruction + "\n\n" + s.invitation)
-	}
-	if unseen := s.Progress().Process.Unseen; unseen != "" && s.game.arrivals == 0 {
-		lane.Placeholder += "\n\n" + IfNoFrameComes + unseen + "."
-	}
-	if s.game.refusal != nil {
-		lane.Placeholder += "\n\n" + s.game.refusal.Text
 	}
 }
 
@@ -223,14 +211,16 @@ func (s *Attached) About() About {
 		about.Failed = launched.Failed || launched.Err != nil
 	}
 	if !s.game.connected {
+		about.Instruction = s.instruction
 		about.Invitation = s.Invitation()
 	}
+	if s.game.arrivals == 0 {
+		about.Unseen = launched.Unseen
+	}
+	if s.game.refusal != nil {
+		about.Refusal = s.game.refusal.Text
+	}
 	return about
-}
-
-func (s *Attached) describe() string {
-	_, words := s.state(s.Progress().Process)
-	return words
 }
 
 // state also gives the state in words.

@@ -22,9 +22,8 @@ type Lane struct {
 	// Since is the position of the last frame that changed a setting or began a run.
 	Since int64
 
-	Canvas      *loopcore.Canvas // It is nil if the game draws elsewhere.
-	Placeholder string           // This is said in the place of a missing canvas.
-	Pictures    int64            // It counts the canvases that reached the window.
+	Canvas   *loopcore.Canvas // It is nil if the game draws elsewhere.
+	Pictures int64            // It counts the canvases that reached the window.
 
 	Panic string // If the game panicked, this has the message and the stack.
 	Hang  Hang

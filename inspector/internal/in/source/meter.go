@@ -20,6 +20,8 @@ const (
 type meter struct {
 	from   int64            // This is the position of its first frame.
 	totals *stats.Collector // It is nil when the frames must be summed up again.
+	// wasReset is set if the figures leave out some of the present run.
+	wasReset bool
 }
 
 func (m *meter) add(r *loopcore.Report) {
@@ -33,6 +35,12 @@ func (m *meter) add(r *loopcore.Report) {
 
 // ResetMeter forgets all frames so far.
 func (l *Lane) ResetMeter() {
+	l.restartMeter()
+	l.meter.wasReset = l.meter.from > 0
+}
+
+// restartMeter comes before the first frame of a run.
+func (l *Lane) restartMeter() {
 	_, end := l.History.Bounds()
 	l.meter = meter{from: end}
 }
@@ -43,19 +51,21 @@ func (l *Lane) StartJudging() {
 	l.Since = l.meter.from
 }
 
-// MeterWasReset reports whether the figures leave out some of the present run.
-func (l *Lane) MeterWasReset() bool {
-	first, end := l.History.Bounds()
-	from := l.meter.from
-	startsRun := from >= first && from < end && l.History.Frame(from).Flags&loopcore.Restarted != 0
-	return from > 0 && !startsRun
+// AwaitsJudging reports whether no frame has come since StartJudging.
+func (l *Lane) AwaitsJudging() bool {
+	_, end := l.History.Bounds()
+	return l.Since == end
 }
+
+// MeterWasReset reports whether the figures leave out some of the present run.
+func (l *Lane) MeterWasReset() bool { return l.meter.wasReset }
 
 // Totals covers the frames since the meter was reset.
 func (l *Lane) Totals() *stats.Collector {
 	if l.meter.totals == nil {
 		first, end := l.History.Bounds()
-		l.meter = meter{from: min(l.meter.from, end), totals: stats.Approximate()}
+		l.meter.from = min(l.meter.from, end)
+		l.meter.totals = stats.Approximate()
 		for at := max(first, l.meter.from); at < end; at++ {
 			l.meter.totals.Add(new(l.History.Report(at)))
 		}
@@ -81,7 +91,7 @@ func (l *Lane) Reading() Reading {
 	}
 	s := l.recentSums()
 	if s.frames == 0 {
-		return Reading{}
+		return ReadingOf(stats.Figures{})
 	}
 	known := l.Totals().Known()
 	frames, seconds := float64(s.frames), s.elapsed.Seconds()
@@ -97,10 +107,20 @@ func (l *Lane) Reading() Reading {
 }
 
 func (l *Lane) wholeReading() Reading {
-	totals := l.Totals()
-	f := totals.Figures()
+	r := ReadingOf(l.Totals().Figures())
+	r.WorkMS = l.Totals().WorkMS()
+	return r
+}
+
+// ReadingOf takes the rates from some frames' figures, which do not tell WorkMS. With no frames, all are unknown.
+func ReadingOf(f stats.Figures) Reading {
 	unknown := stats.MeasureIf(false, 0)
-	r := Reading{FPS: f.FPS, FrameMS: 1000 / f.FPS, UPS: unknown, Speed: unknown, JudderMS: unknown, WorkMS: totals.WorkMS()}
+	r := Reading{FPS: unknown, FrameMS: unknown, UPS: unknown, Speed: unknown, JudderMS: unknown, WorkMS: unknown}
+	if f.Frames == 0 {
+		return r
+	}
+	r.FPS = f.FPS
+	r.FrameMS = 1000 / f.FPS
 	if f.LoopFigures != nil {
 		r.UPS = f.UPS
 		r.Speed = f.Speed()

@@ -62,6 +62,10 @@ type About struct {
 	Streams []*captures.Stream
 	Stream  *captures.Stream
 
+	// Instruction says how to make a game connect, while none is connected.
+	Instruction string
+	// Unseen says why the probe may see no frame, and Refusal why the last game was refused. Either may be empty.
+	Unseen, Refusal string
 	// Invitation, if there is one, is a line that makes a game connect.
 	Invitation string
 	// Arrivals counts the games that have come with settings of their own.

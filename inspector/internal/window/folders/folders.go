@@ -70,16 +70,23 @@ func inOrder(a, b Entry) int {
 	return cmp.Or(cmp.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)), cmp.Compare(a.Name, b.Name))
 }
 
-// Resolve returns a typed path as a whole one, if it names something in the folder on view.
-// Otherwise it returns the text, which may be a preset's name, an address or a command.
-func Resolve(typed, folder string) string {
+// Locate returns a typed path as a whole one, from the folder on view. The path need
+// not exist. It may have the quotes that a file manager copies, and start with ~.
+func Locate(typed, folder string) string {
 	path := strings.Trim(strings.TrimSpace(typed), `"'`)
 	if home, err := os.UserHomeDir(); err == nil && (path == "~" || strings.HasPrefix(path, "~/")) {
-		path = filepath.Join(home, path[1:])
+		return filepath.Join(home, path[1:])
 	}
-	if path != "" && !filepath.IsAbs(path) {
-		path = filepath.Join(folder, path)
+	if path == "" || filepath.IsAbs(path) {
+		return path
 	}
+	return filepath.Join(folder, path)
+}
+
+// Resolve is Locate for a path that exists. Otherwise it returns the text, which
+// may be a preset's name, an address or a command.
+func Resolve(typed, folder string) string {
+	path := Locate(typed, folder)
 	if _, err := os.Stat(path); err != nil {
 		return typed
 	}

@@ -35,3 +35,18 @@ func TestFoldersComeFirstAndHiddenOnesAreLeftOut(t *testing.T) {
 		}
 	}
 }
+
+func TestANewPathIsInTheFolderOnViewUnlessItSaysWhere(t *testing.T) {
+	root, elsewhere := t.TempDir(), filepath.Join(t.TempDir(), "new.csv")
+	home, err := os.UserHomeDir()
+	if err != nil {
+		t.Skip(err)
+	}
+	for typed, want := range map[string]string{
+		"new": filepath.Join(root, "new"), "~/new": filepath.Join(home, "new"), `"` + elsewhere + `"`: elsewhere, " ": "",
+	} {
+		if got := Locate(typed, root); got != want {
+			t.Errorf("%q gives %q, want %q", typed, got, want)
+		}
+	}
+}

@@ -87,9 +87,6 @@ func Screen() Rect { return fromScreen(imgui.Vec2{}, imgui.CurrentIO().DisplaySi
 // Room returns the space that is left in the panel.
 func Room() Rect { return fromScreen(imgui.CursorScreenPos(), imgui.ContentRegionAvail()) }
 
-// LastItem returns where the last control is.
-func LastItem() Rect { return fromScreen(imgui.ItemRectMin(), imgui.ItemRectSize()) }
-
 // MoveTo puts the next control at a place's corner. A control must follow.
 func MoveTo(r Rect) { imgui.SetCursorScreenPos(onScreen(r.X, r.Y)) }
 

@@ -229,8 +229,8 @@ func TestWhatCannotBeSeenIsNamed(t *testing.T) {
 	}
 	for why, i := range inspectors {
 		i.await("a notice", func() bool { return len(i.notices) > 0 })
-		if !strings.Contains(i.notices[0], why) || !strings.Contains(i.Lanes()[0].Placeholder, why) {
-			t.Errorf("want %q in %q, and in %q", why, i.notices, i.Lanes()[0].Placeholder)
+		if !strings.Contains(i.notices[0], why) || !strings.Contains(i.About().Unseen, why) {
+			t.Errorf("want %q in %q, and in %q", why, i.notices, i.About().Unseen)
 		}
 	}
 }

@@ -1,0 +1,51 @@
+package session
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/loopscope/loopscope/presets"
+)
+
+// LessonEntry is a built-in lesson, for a list of them.
+type LessonEntry struct {
+	presets.Entry
+	Title, Description string
+}
+
+// Lessons lists the course and then the lecture, whatever is on view. It is
+// empty in a program that embeds the inspector.
+func (g *Game) Lessons() []LessonEntry {
+	if g.lessons != nil || !g.home.Games.Builtin {
+		return g.lessons
+	}
+	for _, entry := range append(courseIn(presets.Builtin()), presets.Entry{Name: "lecture"}) {
+		if content, err := entry.Load(g.home.Games.Params); err == nil {
+			g.lessons = append(g.lessons, LessonEntry{Entry: entry, Title: content.Title, Description: content.Description})
+		}
+	}
+	return g.lessons
+}
+
+// courseIn picks out the course's lessons, in their order.
+func courseIn(entries []presets.Entry) []presets.Entry {
+	return slices.DeleteFunc(slices.Clone(entries), func(e presets.Entry) bool { return !isInCourse(e) })
+}
+
+func isInCourse(e presets.Entry) bool { return strings.HasPrefix(e.Name, "lesson-") }
+
+// Learn leaves whatever is on view, and picks a preset that is for our own scenes.
+func (g *Game) Learn(entry presets.Entry) {
+	g.Leave()
+	g.presets.Pick(entry)
+}
+
+// openPreset gives a preset to the game on view, unless that is attached and cannot run it.
+func (g *Game) openPreset(entry presets.Entry) {
+	content, err := entry.Load(nil)
+	if err == nil && g.run.About().Attached && needsScene(content) {
+		g.Learn(entry)
+		return
+	}
+	g.presets.Pick(entry)
+}
