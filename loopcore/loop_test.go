@@ -3,6 +3,7 @@ package loopcore_test
 import (
 	"context"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -326,6 +327,22 @@ func TestRunTakesAnyContext(t *testing.T) {
 	cancel()
 	if untilMail.Err() == nil {
 		t.Error("it outlived its parent")
+	}
+}
+
+func TestOnlyTheMailInFrontOfAnUrgentMessageIsHurried(t *testing.T) {
+	var mail loopcore.Mailbox[string]
+	for _, message := range []string{"step", "pause", "later step"} {
+		mail.Send(message, message == "pause")
+	}
+	var hurried []string
+	mail.Deliver(background, func(ctx context.Context, message string) {
+		if _, hasDeadline := ctx.Deadline(); hasDeadline {
+			hurried = append(hurried, message)
+		}
+	})
+	if !slices.Equal(hurried, []string{"step"}) {
+		t.Errorf("%q are hurried", hurried)
 	}
 }
 

@@ -57,11 +57,9 @@ func (l *Loop) Frame() (drawn bool) {
 
 // obey carries out what was sent, and returns a context that the next Send ends.
 func (l *Loop) obey(ctx context.Context) context.Context {
-	commands, untilMail, untilUrgent := l.mail.Take(ctx)
-	for _, c := range commands {
+	return l.mail.Deliver(ctx, func(untilUrgent context.Context, c Command) {
 		_ = l.Do(untilUrgent, c) // A refusal is in the status.
-	}
-	return untilMail
+	})
 }
 
 // RunUntil runs the frames that are shown at or before t, unless the context

@@ -106,11 +106,12 @@ func (d *driver) run(ctx context.Context) {
 	timer := time.NewTimer(playbackTick)
 	defer timer.Stop()
 	for ctx.Err() == nil {
-		orders, untilMail, untilUrgent := d.orders.Take(ctx)
-		for _, o := range orders {
+		hasObeyed := false
+		untilMail := d.orders.Deliver(ctx, func(untilUrgent context.Context, o order) {
 			o(untilUrgent, d)
-		}
-		if len(orders) > 0 {
+			hasObeyed = true
+		})
+		if hasObeyed {
 			d.show(ctx)
 		}
 		lead := d.runners[0]
