@@ -9,6 +9,18 @@ const WORKER_LIMIT_MS = 200;
 const MEDIA_LIMIT_MS = 1000;
 // One load often leads to the next by a way that we cannot see, such as import().
 const QUIET_MS = 30;
+// A limit is waited out in parts, so that one stall of the whole machine cannot use it up.
+const LIMIT_PARTS = 4;
+
+/**
+ * @param {number} limitMs
+ * @returns {Promise<void>}
+ */
+async function waitOut(limitMs) {
+  for (let part = 0; part < LIMIT_PARTS; part++) {
+    await realWait(limitMs / LIMIT_PARTS);
+  }
+}
 
 const loading = {
   /** @type {Set<Promise<unknown>>} */
@@ -27,7 +39,7 @@ const loading = {
   expect(done, limitMs) {
     const ended = new native.Promise((resolve) => {
       done.then(resolve, resolve);
-      native.setTimeout(resolve, limitMs);
+      void waitOut(limitMs).then(resolve);
     });
     loading.pending.add(ended);
     void ended.then(() => loading.pending.delete(ended));
