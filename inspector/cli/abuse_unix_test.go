@@ -183,8 +183,9 @@ func TestALaunchedGameGetsStandardInput(t *testing.T) {
 func TestAGameMayConnectAfterItsLauncherHasExited(t *testing.T) {
 	t.Parallel()
 	// The game starts once its launcher is gone, and later than frames on their way would be.
-	const launcher = `(while kill -0 $$ 2>/dev/null; do sleep 0.05; done; sleep 0.5; rewinding-game) &`
-	out, err := command(t, "attach --headless -- sh -c", launcher).CombinedOutput()
+	const launcher = `(while kill -0 $$ 2>/dev/null; do sleep 0.05; done; sleep 0.5; rewinding-game "$0") &`
+	rows := filepath.Join(t.TempDir(), "frames.csv")
+	out, err := command(t, "attach --headless --csv", rows, "--", "sh", "-c", launcher, rows).CombinedOutput()
 	if err != nil || !bytes.Contains(out, []byte("Attached to rewinding-game")) {
 		t.Errorf("%v\n%s", err, out)
 	}

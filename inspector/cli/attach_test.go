@@ -158,7 +158,18 @@ func TestANewlineInAGamesNameStaysOnItsLine(t *testing.T) {
 	}
 }
 
+// awaitRows returns when a CSV has so many rows, or else after a minute.
+func awaitRows(path string, rows int) {
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+		if data, _ := os.ReadFile(path); bytes.Count(data, []byte("\n")) > rows {
+			return
+		}
+	}
+}
+
 // rewindingGameMain plays two seconds, goes back one, and plays on to the third.
+// Its argument is the inspector's CSV. It ends when that has all its frames, as
+// a game that is ending gives a slow inspector only a second.
 func rewindingGameMain() {
 	settings := loopcore.Defaults()
 	settings.Clock = loopcore.Modelled
@@ -171,13 +182,15 @@ func rewindingGameMain() {
 	_ = loop.Do(ctx, loopcore.Command{Op: loopcore.Seek, Time: time.Second})
 	_ = loop.Do(ctx, loopcore.Command{Op: loopcore.Resume})
 	loop.RunUntil(ctx, 3*time.Second)
+	awaitRows(os.Args[1], 240)
 }
 
 func TestAGameThatRewindsItselfIsJudgedAsInItsOwnRecording(t *testing.T) {
 	t.Parallel()
 	path := filepath.Join(t.TempDir(), "run.lsr")
+	rows := filepath.Join(t.TempDir(), "frames.csv")
 	var s summary
-	must(t, json.Unmarshal(loopscope(t, "attach --headless --json --record", path, "--", "rewinding-game"), &s))
+	must(t, json.Unmarshal(loopscope(t, "attach --headless --json --record", path, "--csv", rows, "--", "rewinding-game", rows), &s))
 	if s.Frames != 180 || s.Updates != 180 {
 		t.Errorf("%+v", s)
 	}

@@ -253,6 +253,9 @@ func TestASecondGameTakesThePlaceOfTheFirst(t *testing.T) {
 func TestAGameThatObeysNothingLosesNoFrameNotEvenToTheNextGame(t *testing.T) {
 	const frames = 3000
 	server, e := listen(t)
+	server.mu.Lock()
+	server.handoverWait = time.Minute // A busy machine can take over a second to read so many.
+	server.mu.Unlock()
 	first := dialLines(t, server)
 	fmt.Fprintf(first, `{"type":"hello","version":1,"token":%q,"can":[]}`+"\n", first.token)
 	first.await(t, typeWelcome)

@@ -67,9 +67,11 @@ type Server struct {
 
 	turn sync.Mutex // It is held while a game is being heard.
 
-	mu      sync.Mutex
-	dismiss context.CancelFunc // It sends the present game away.
-	outbox  *loopcore.Mailbox[loopcore.Command]
+	mu sync.Mutex
+	// handoverWait is how long a new game waits for the last one's frames to be read.
+	handoverWait time.Duration
+	dismiss      context.CancelFunc // It sends the present game away.
+	outbox       *loopcore.Mailbox[loopcore.Command]
 }
 
 // Listen serves on loopback, on a free port, with a random token.
@@ -82,6 +84,7 @@ func Listen(h Handler) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{token: rand.Text(), handler: h, listener: listener}
+	s.handoverWait = parting // A Go game takes at most that long to send its frames when it ends.
 	s.addr = "ws://" + listener.Addr().String() + "/" + s.token
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	s.web = webListener{conns: make(chan net.Conn), closed: s.ctx.Done(), addr: listener.Addr()}
@@ -225,16 +228,12 @@ func (s *Server) refuse(ch channel, err error) (refused bool) {
 	return refused
 }
 
-// handoverWait is how long a new game waits for the last one's frames to be read.
-// It is as long as a Go game takes to send them when it ends.
-const handoverWait = parting
-
 // queueBehindLast sends the last game away, unless that ends by itself first.
 func (s *Server) queueBehindLast(dismiss context.CancelFunc) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.dismiss != nil {
-		time.AfterFunc(handoverWait, s.dismiss)
+		time.AfterFunc(s.handoverWait, s.dismiss)
 	}
 	s.dismiss = dismiss
 }

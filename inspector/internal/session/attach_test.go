@@ -55,12 +55,23 @@ func (s *Session) newest() (r loopcore.Report) {
 	return r
 }
 
+// hasZones looks at every frame, as no batch need ever end on one that has an update.
+func (s *Session) hasZones() bool {
+	history := &s.Run.Lane().History
+	for at, end := history.Bounds(); at < end; at++ {
+		if len(history.Report(at).Zones) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
 func TestTheEbitengineExample(t *testing.T) {
 	game := buildExample(t, "ebitengine")
 	t.Setenv("DISPLAY", testdisplay.Start(t))
 
 	s := attachTo(t, game)
-	s.await(t, "frames with zones", func() bool { return s.tick() > 5 && len(s.newest().Zones) > 0 })
+	s.await(t, "frames with zones", func() bool { return s.tick() > 5 && s.hasZones() })
 	must(t, s.Settings.Edit(loopcore.Patch{"fps": "10", "step": "1/40", "slow": "2"}))
 	s.await(t, "all three sliders", func() bool {
 		f := s.newest()

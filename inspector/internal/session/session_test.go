@@ -114,9 +114,10 @@ func TestReloadGoesOnAfterChangesByHand(t *testing.T) {
 func TestATaskThatIsMetStartsTheRunAgain(t *testing.T) {
 	s := start(t, Options{Preset: "lesson-06", Page: 2})
 	s.await(t, "a verdict", func() bool { return len(s.Lesson.Verdict().Unmet) > 0 })
-	runs := s.Run.Number()
+	first := s.Lesson.Verdict().Unmet
 	must(t, s.Settings.Edit(loopcore.Patch{"step": "1/70"}))
-	s.Poll()
+	s.await(t, "the verdict on a try", func() bool { return !slices.Equal(s.Lesson.Verdict().Unmet, first) })
+	runs := s.Run.Number()
 	s.Lesson.Solve()
 	s.await(t, "done", func() bool { return len(s.Lesson.Verdict().Unmet) == 0 })
 	if s.Run.Number() != runs+1 {

@@ -241,6 +241,7 @@ func TestTheSolutionComesAfterATryAndIsRemembered(t *testing.T) {
 
 func TestATaskAndItsSceneShowTheSameCounts(t *testing.T) {
 	h := newHeadless(t, session.Options{Preset: "lesson-06", Page: 2})
+	h.frames(1) // This tells the run where to stop.
 	h.session.Run.SetSpeed(100)
 	lesson := h.session.Lesson
 	for _, step := range []string{"1/60", "1/80"} {

@@ -133,7 +133,13 @@ func (i *inspector) awaitPicture(width, height int) {
 func TestEachProcessThatDrawsIsARun(t *testing.T) {
 	t.Parallel()
 	game := plain.command(t, "clock_game")[0]
-	i := plain.attach(t, "sh", "-c", `"$0" 5; "$0" 30 &`, game)
+	// A game's name can be read only while it runs.
+	mayEnd := filepath.Join(t.TempDir(), "may-end")
+	i := plain.attach(t, "sh", "-c", `"$0" 5; "$0" 30 "$1" &`, game, mayEnd)
+	i.await("the second game", func() bool { return len(i.runs) == 2 })
+	if err := os.WriteFile(mayEnd, nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
 	i.await("the second game to end", func() bool { return len(i.runs) == 2 && i.last().Index == 29 && !i.Progress().Connected })
 	if len(i.frames) != 29 || i.runs[1] != "plain-clock_game" {
 		t.Errorf("%s sent %d frames", i.runs[1], len(i.frames))

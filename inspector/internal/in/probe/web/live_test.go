@@ -340,16 +340,16 @@ func TestALivePagesFramesGiveAScriptOfItsInput(t *testing.T) {
 	p.await("the load", func() bool { return p.number(`Number(document.readyState === "complete")`) == 1 })
 	key, err := probe.LookupKey("Space")
 	p.must(err)
-	for _, action := range []probe.Action{probe.KeyDown, probe.KeyUp} {
-		p.awaitFrames(2)
-		p.must(call(p.tab, input.DispatchKeyEvent, keyEvent(probe.Input{Action: action, Key: key})))
-	}
+	p.awaitFrames(2)
 	var recorded probe.Recorded
-	p.await("both halves of the press", func() bool {
-		recorded = probe.Recorded{}
-		p.eachFrame(recorded.Add)
-		return len(recorded.Script) == 2
-	})
+	for i, action := range []probe.Action{probe.KeyDown, probe.KeyUp} {
+		p.must(call(p.tab, input.DispatchKeyEvent, keyEvent(probe.Input{Action: action, Key: key})))
+		p.await("that half of the press", func() bool {
+			recorded = probe.Recorded{}
+			p.eachFrame(recorded.Add)
+			return len(recorded.Script) == i+1
+		})
+	}
 	down, up := recorded.Script[0], recorded.Script[1]
 	if down.Action != probe.KeyDown || up.Action != probe.KeyUp || down.Key != key || up.At <= down.At || recorded.Width != liveOptions.Width {
 		t.Errorf("%+v", recorded)

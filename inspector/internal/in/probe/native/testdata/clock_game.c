@@ -1,7 +1,8 @@
-// Usage: clock_game [FRAMES]
+// Usage: clock_game [FRAMES [FILE]]
 // A game with no window. It fails if a clock goes back, on any thread or between
 // two, or if a timed wait ends early. Each frame works, and then sleeps for 2 ms.
 // If CLOCK_GAME_LOG names a file, that gets its ID, and then a byte for each frame.
+// With a FILE, it ends only once that is there.
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -127,6 +128,9 @@ int main(int argc, char **argv) {
         require(errno == EDOM, "errno has changed");
         fputc('.', log);
         fflush(log);
+    }
+    while (argc > 2 && access(argv[2], F_OK) != 0) {
+        usleep(2000);
     }
     return 0;
 }
