@@ -99,6 +99,7 @@ func (f *checkFlags) options() (check.Options, error) {
 	o := defaultCheckOptions()
 	o.Start = time.Duration(f.start)
 	o.Duration = time.Duration(f.length)
+	o.WantsPicture = f.page.path != ""
 	err := parseNumbers("--displays", f.displays, "hz", slowestDisplay, fastestDisplay, &o.Displays)
 	if err != nil {
 		return o, err
@@ -183,6 +184,8 @@ func (f *checkFlags) checkPages(games []string, o check.Options) error {
 	if i := slices.IndexFunc(playFlags, f.cmd.Flags().Changed); i >= 0 && slices.ContainsFunc(games, isSubmission) {
 		warn(f.cmd, "The homework is always marked in the same way, so --%s does not apply to it.", playFlags[i])
 	}
+	// The report of several games has no room for their pictures.
+	o.WantsPicture = o.WantsPicture && len(games) == 1
 	browser, err := web.StartBrowser(f.cmd.Context(), f.browser.options(true, f.seed))
 	if err != nil {
 		return err

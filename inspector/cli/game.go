@@ -100,6 +100,7 @@ func (g game) browserOptions(headless bool, seed int64) web.Options {
 // check plays the game as the check command does with no flags, but for those of the browser.
 func (g game) check(ctx context.Context, progress func(done, total int, doing string)) (check.Result, error) {
 	o := defaultCheckOptions()
+	o.WantsPicture = true // The window can export the report.
 	o.Width, o.Height = g.browser.size.width, g.browser.size.height
 	o.Progress = progress
 	if g.page == nil {

@@ -63,7 +63,7 @@ const describePage = `({
 	Title: document.title, Text: document.body.innerText, First: document.querySelector("h1, h2").innerText,
 	Scripts: document.scripts.length,
 	Graphs: [...document.querySelectorAll("svg")].filter((svg) => svg.checkVisibility()).length,
-	Pictures: [...document.images].filter((image) => image.naturalWidth === 40).length,
+	Pictures: [...document.images].filter((image) => [40, 400].includes(image.naturalWidth)).length,
 	Overflow: document.documentElement.scrollWidth - innerWidth,
 	SmallestText: Math.min(...[...document.querySelectorAll("svg text")].map((text) => text.getBoundingClientRect().height || 99)),
 })`
@@ -80,6 +80,7 @@ func TestEachReportLoadsByItself(t *testing.T) {
 	must(t, err)
 	// The verdicts are not all "same", and the report is written all the same.
 	_ = command(t, "check --displays 144 --duration 1s -o", dir+"/check.html", game, dir+"/missing").Run()
+	_ = command(t, "check --displays 144 --duration 1s -o", dir+"/one.html", game).Run()
 
 	// Without its policy, a page would show what it asks for to this server.
 	var asked sync.Map
@@ -95,6 +96,7 @@ func TestEachReportLoadsByItself(t *testing.T) {
 		"report": {First: "The game stalls", Text: markup, Graphs: 3, Pictures: 1},
 		"diff":   {First: "The same", Text: markup, Graphs: 2, Pictures: 2},
 		"check":  {First: "0 of 2 run the same", Text: "game.js:71", Graphs: 1},
+		"one":    {Text: "The scene that was judged", Graphs: 1, Pictures: 1},
 	} {
 		data, err := os.ReadFile(dir + "/" + name + ".html")
 		must(t, err)

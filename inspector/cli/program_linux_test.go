@@ -1,7 +1,9 @@
 package cli_test
 
 import (
+	"bytes"
 	"encoding/json"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -19,14 +21,26 @@ func TestALinuxProgram(t *testing.T) {
 	display := "DISPLAY=" + testdisplay.Start(t)
 
 	var result struct{ Game, Verdict string }
-	must(t, json.Unmarshal(loopscope(t, "check --json --displays 144 --duration 1s -- env", display, game, "surface", "dt"), &result))
+	report := filepath.Join(t.TempDir(), "check.html")
+	must(t, json.Unmarshal(loopscope(t, "check --json --displays 144 --duration 1s -o", report, "--", "env", display, game, "surface", "dt"), &result))
+	if page, _ := os.ReadFile(report); !bytes.Contains(page, []byte("data:image/jpeg")) {
+		t.Error("the report has no picture")
+	}
 	if result.Verdict != "same" || !strings.HasSuffix(result.Game, "game surface dt") {
 		t.Errorf("%+v", result)
 	}
 
 	// Only frames with the preset's and the flags' settings count.
+	rows := filepath.Join(t.TempDir(), "frames.csv")
+	attached := command(t, "attach --headless --json --refresh 20 --slow 2 --csv", rows, "--", "env", display, game, "surface", "dt", "1")
+	var printed bytes.Buffer
+	attached.Stdout = &printed
+	must(t, attached.Start())
+	awaitRows(rows, 20)
+	must(t, attached.Process.Signal(os.Interrupt))
+	must(t, attached.Wait())
 	var s summary
-	must(t, json.Unmarshal(loopscope(t, "attach --headless --json --duration 6s --refresh 20 --slow 2 -- env", display, game, "surface", "dt", "1"), &s))
+	must(t, json.Unmarshal(printed.Bytes(), &s))
 	within(t, "the shortest frame", s.FrameMS["min"], 100, 0.01)
 
 	for line, complaint := range map[string]string{

@@ -33,6 +33,9 @@ type Plan struct {
 	// the change are found, and the run ends there if there are none.
 	Follow []SeriesID
 	Search time.Duration
+
+	// WantsPicture asks for a picture from within the watch. That can change what is drawn, so such a run is not to be judged.
+	WantsPicture bool
 }
 
 // SeriesID names the same drawn number in every run.
@@ -62,6 +65,8 @@ type Trace struct {
 	Untimed error
 	// Hints may explain why nothing moved.
 	Hints []string
+
+	Picture []byte // This JPEG is nil unless the plan wants one, and one could be taken.
 }
 
 // Undecided says why a run gives no verdict. It is the game's doing, not ours.

@@ -46,6 +46,9 @@ type Result struct {
 
 	// Stages is set only for the homework.
 	Stages []Stage `json:"stages,omitempty"`
+
+	// Picture is a JPEG of the scene that was judged, or nil.
+	Picture []byte `json:"-"`
 }
 
 // Display is how the game ran on one display.
@@ -88,6 +91,8 @@ type Options struct {
 	Width, Height   int
 	// IsProgram is set for a desktop game, which has no buttons to find and no browser to blame.
 	IsProgram bool
+	// WantsPicture costs one more short run.
+	WantsPicture bool
 	// Progress, if set, hears of each run before it is played.
 	Progress func(done, total int, doing string)
 }
@@ -173,7 +178,20 @@ func (c *checker) judge(ctx context.Context, r *Result) error {
 		r.Findings[i].Title = findings.TitleOf(f.ID)
 	}
 	r.Stall, err = c.tryStall(ctx, referenceIn(displays).FPS)
+	if err == nil && c.options.WantsPicture {
+		r.Picture, err = c.takePicture(ctx)
+	}
 	return err
+}
+
+// takePicture shows the scene as the watch begins. It returns nil if the game allows no picture.
+func (c *checker) takePicture(ctx context.Context) ([]byte, error) {
+	plan := probe.Plan{Refresh: probe.ReferenceRate, Watch: probe.Lead, Follow: c.followed(), WantsPicture: true}
+	trace, err := c.play(ctx, "a picture", plan)
+	if _, isUndecided := errors.AsType[probe.Undecided](err); isUndecided {
+		return nil, nil
+	}
+	return trace.Picture, err
 }
 
 // judgeWhenWarm plays everything again from a later start. An engine that clamps

@@ -55,6 +55,9 @@ func OfChecks(w io.Writer, results []check.Result) error {
 		if len(r.Displays) > 0 {
 			p.Sections = append(p.Sections, displaysOf(r))
 		}
+		if scene := pictureOf(r.Picture, fmt.Sprintf("The scene that was judged, just after %.4g s", r.StartS)); scene != nil {
+			p.Sections = append(p.Sections, section{Heading: "The game", Pictures: scene})
+		}
 		return p.write(w)
 	}
 	return ofSeveral(results).write(w)
@@ -105,7 +108,7 @@ func displaysOf(r check.Result) section {
 	s.Table = &table{Head: []string{"display", "fps", "speed", "moves a second", "judder", "other speeds"}}
 	for _, d := range r.Displays {
 		s.Table.Rows = append(s.Table.Rows, row{Cells: []string{
-			fmt.Sprintf("%g Hz", d.Refresh), fmt.Sprintf("%.1f", d.FPS), d.Speed.Text("x%.2f"), d.MovesPerS.Text("%.1f"), d.JudderMS.Text("%.2f ms"), d.OtherSpeeds(),
+			fmt.Sprintf("%g\u00a0Hz", d.Refresh), fmt.Sprintf("%.1f", d.FPS), d.Speed.Text("x%.2f"), d.MovesPerS.Text("%.1f"), d.JudderMS.Text("%.2f\u00a0ms"), d.OtherSpeeds(),
 		}})
 	}
 	s.Charts = []graph{drawn("Speed on each display", func(width float64) []*loopcore.Canvas { return []*loopcore.Canvas{speeds(r.Displays, width)} })}

@@ -91,7 +91,7 @@ func (p *Player) share(m *memory, plan probe.Plan) {
 	for i, input := range plan.Script {
 		m.plan.inputs[i] = sharedInputOf(input)
 	}
-	if p.byPictures {
+	if p.byPictures || plan.WantsPicture {
 		m.pictures.Store(picturesAlways)
 	}
 }
@@ -142,7 +142,9 @@ func (p *Player) playOnce(ctx context.Context, plan probe.Plan) (trace probe.Tra
 	if err := r.follow(ctx); err != nil || r.untimed != nil {
 		return probe.Trace{Untimed: r.untimed}, false, err
 	}
-	return r.recorder.trace(&p.lines), r.sawPictures, nil
+	trace = r.recorder.trace(&p.lines)
+	trace.Picture = r.picture
+	return trace, r.sawPictures, nil
 }
 
 // run is one play of the program.
@@ -157,6 +159,7 @@ type run struct {
 	pid         int64
 	untimed     error
 	sawPictures bool
+	picture     []byte // This JPEG is taken as the display changes, if the plan wants one.
 }
 
 // follow returns when there is enough to judge, or there never will be.
@@ -219,6 +222,9 @@ func (r *run) take(f *frame) error {
 		return probe.Undecided{Reason: fmt.Sprintf("its frames go back in time, from %v to %v", r.recorder.played, f.ShownAt)}
 	}
 	r.sawPictures = r.sawPictures || len(f.pixels) > 0
+	if r.plan.WantsPicture && r.picture == nil && len(f.pixels) > 0 && f.ShownAt >= r.plan.Start {
+		r.picture = smallJPEG(f)
+	}
 	r.recorder.add(f)
 	return nil
 }

@@ -122,7 +122,10 @@ func (l *Live) reloadFor(saved []string, link source.Link) {
 // photograph takes a picture whenever one is wanted, until the tab closes.
 func (l *Live) photograph(link source.Link, detached <-chan struct{}) {
 	defer l.tabClosed.Store(true)
+	// A stopped page asks for no more pictures, so one that is missed is tried again. A hidden tab misses them all.
+	const mostRetries = 5
 	var settled <-chan time.Time
+	var retries int
 	for {
 		select {
 		case <-l.browser.ctx.Done():
@@ -131,33 +134,17 @@ func (l *Live) photograph(link source.Link, detached <-chan struct{}) {
 			return
 		case <-link.PictureWanted:
 			settled = time.After(settleWait)
+			retries = 0
 		case <-settled:
 			// A step's picture can be taken before the browser has painted the step, so it is taken again.
 		}
-		if picture, ok := l.takePicture(); ok {
+		if picture, ok := takePicture(l.browser.ctx); ok {
 			link.ShowPicture(picture)
+		} else if retries < mostRetries {
+			retries++
+			settled = time.After(settleWait)
 		}
 	}
-}
-
-// takePicture takes one frame of a screencast. Unlike a screenshot, that is made
-// small by the browser's compositor, and does not lay the page out again.
-func (l *Live) takePicture() (jpeg []byte, ok bool) {
-	ctx, cancel := context.WithTimeout(l.browser.ctx, pictureWait)
-	defer cancel()
-	frames := chromedp.Events(ctx, page.ScreencastFrame)
-	err := call(ctx, page.StartScreencast, page.StartScreencastParams{
-		Format: page.StartScreencastFormatJpeg, Quality: new(int64(pictureQuality)),
-		MaxWidth: source.PictureSize, MaxHeight: source.PictureSize,
-	})
-	if err != nil {
-		return nil, false
-	}
-	defer func() { _ = call(l.browser.ctx, page.StopScreencast, cdp.Empty{}) }()
-	for frame, err := range frames {
-		return frame.Data, err == nil
-	}
-	return nil, false
 }
 
 // State implements source.Launcher.
