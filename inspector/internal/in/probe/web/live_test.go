@@ -418,6 +418,23 @@ func TestALivePageIsNotToldThatItLostTheFocus(t *testing.T) {
 	}
 }
 
+func TestAKeyIsLetGoWhenALivePageLosesTheFocus(t *testing.T) {
+	p := openLivePage(t, "marked.html", session.Options{})
+	p.awaitFrames(5) // A page connects before it has a body.
+	p.number(`(() => {
+		globalThis.heldKey = 0;
+		document.addEventListener("keydown", (event) => { heldKey += event.keyCode; });
+		document.addEventListener("keyup", (event) => { heldKey -= event.keyCode; });
+		return 0;
+	})()`)
+	key, err := probe.LookupKey("ArrowRight")
+	p.must(err)
+	p.must(call(p.tab, input.DispatchKeyEvent, keyEvent(probe.Input{Action: probe.KeyDown, Key: key})))
+	p.await("the press", func() bool { return p.number("heldKey") == 39 })
+	p.number(`(document.body.appendChild(document.createElement("iframe")).contentWindow.focus(), 0)`)
+	p.await("the release", func() bool { return p.number("heldKey") == 0 })
+}
+
 func TestShortCallsInARowAreNotNestedInEachOther(t *testing.T) {
 	p := openLivePage(t, "marked.html", session.Options{})
 	p.awaitFrames(5) // A page connects before it has a body.

@@ -25,15 +25,41 @@ function notePointer(win, event) {
 }
 
 /**
+ * @param {Global} win
+ * @param {KeyboardEvent} press
+ */
+function releaseKey(win, press) {
+  const { code, key, keyCode, which, location } = press;
+  noteInput(code, 0);
+  press.target?.dispatchEvent(new win.KeyboardEvent("keyup", { code, key, keyCode, which, location, bubbles: true }));
+}
+
+/**
  * Many games stop when they lose the focus, and a click on the inspector takes it.
- * So a page that is on view is told that it still has it.
+ * So a page that is on view is told that it still has it. The keys that it holds
+ * are let go for it, as their real release will go to another window.
  * @param {Global} win
  */
 function keepFocus(win) {
-  win.addEventListener("blur", (event) => {
-    if (event.target === win && !win.document.hidden) {
-      event.stopImmediatePropagation();
+  /** @type {Map<string, KeyboardEvent>} */
+  const held = new Map();
+  win.addEventListener("keydown", (event) => {
+    if (event.isTrusted) {
+      held.set(event.code, event);
     }
+  }, { capture: true });
+  win.addEventListener("keyup", (event) => held.delete(event.code), { capture: true });
+  win.addEventListener("blur", (event) => {
+    if (event.target !== win) {
+      return;
+    }
+    if (!win.document.hidden) {
+      event.stopImmediatePropagation();
+      for (const press of [...held.values()]) {
+        releaseKey(win, press);
+      }
+    }
+    held.clear();
   }, { capture: true });
   replaceMethod(win.Document.prototype, "hasFocus", () => function () {
     return !this.hidden;
