@@ -42,6 +42,8 @@ func (p *findingsPanel) scope() string {
 		return "of the selection"
 	case p.run.About().Complete:
 		return "of the file"
+	case p.run.Lane().SinceCheck:
+		return "since the check"
 	}
 	return "since the last change"
 }

@@ -57,6 +57,9 @@ func (p *gamePanel) drawWaiting(r ui.Rect) {
 	const widest = 640 // A longer line is hard to read.
 	about := p.run.About()
 	paragraphs := []string{about.Instruction, about.Invitation}
+	if isCommand := p.commands.game.Text() != "" && !p.commands.game.IsPage(); isCommand && about.State == source.Waiting {
+		paragraphs = slices.Insert(paragraphs, 0, "The command is running, and no frame has come from it yet.")
+	}
 	unseen := "If no frame comes: " + about.Unseen
 	if about.State == source.Ended && about.Exit != "" {
 		paragraphs = []string{"It ended before loopscope saw a frame."}

@@ -21,6 +21,8 @@ type Lane struct {
 	Status  loopcore.Status
 	// Since is the position of the last frame that changed a setting or began a run.
 	Since int64
+	// SinceCheck is set while Since is instead the first frame after a check.
+	SinceCheck bool
 
 	Canvas   *loopcore.Canvas // It is nil if the game draws elsewhere.
 	Pictures int64            // It counts the canvases that reached the window.
@@ -54,6 +56,7 @@ func (l *Lane) add(r *loopcore.Report) {
 	if r.Flags&(loopcore.Changed|loopcore.Restarted|loopcore.Rewound) != 0 {
 		_, end := l.History.Bounds()
 		l.Since = end - 1
+		l.SinceCheck = false
 	}
 }
 

@@ -45,10 +45,11 @@ func (l *Lane) restartMeter() {
 	l.meter = meter{from: end}
 }
 
-// StartJudging leaves the frames so far out of the figures and the findings.
+// StartJudging comes after a check, and leaves the frames so far out of the figures and the findings.
 func (l *Lane) StartJudging() {
 	l.ResetMeter()
 	l.Since = l.meter.from
+	l.SinceCheck = true
 }
 
 // AwaitsJudging reports whether no frame has come since StartJudging.
