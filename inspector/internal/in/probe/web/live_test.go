@@ -435,6 +435,40 @@ func TestAKeyIsLetGoWhenALivePageLosesTheFocus(t *testing.T) {
 	p.await("the release", func() bool { return p.number("heldKey") == 0 })
 }
 
+func TestAQuickRecursiveCallKeepsTheZonesAfterItNested(t *testing.T) {
+	p := openLivePage(t, "marked.html", session.Options{})
+	p.awaitFrames(5) // A page connects before it has a body.
+	p.number(`(() => {
+		const work = () => { for (const end = performance.now() + 1; performance.now() < end;); };
+		const sprites = window.loopscope.zone("sprites", work);
+		const children = window.loopscope.zone("children", () => { work(); node(false); work(); sprites(); work(); });
+		const node = window.loopscope.zone("node", (hasChildren) => { if (hasChildren) { work(); children(); work(); } });
+		requestAnimationFrame(function again() {
+			node(true);
+			requestAnimationFrame(again);
+		});
+		return 0;
+	})()`)
+	// A call is quick only if the clock does not tick in it, so many frames are looked at.
+	p.await("many frames with the zones", func() bool {
+		var frames int
+		p.eachFrame(func(r *loopcore.Report) {
+			depths := map[string]int{}
+			for _, z := range r.Zones {
+				depths[z.Name] = z.Depth
+			}
+			if _, hasSprites := depths["sprites"]; !hasSprites {
+				return
+			}
+			frames++
+			if depths["sprites"] != depths["children"]+1 {
+				t.Fatalf("the zones are %+v", r.Zones)
+			}
+		})
+		return frames >= 20
+	})
+}
+
 func TestShortCallsInARowAreNotNestedInEachOther(t *testing.T) {
 	p := openLivePage(t, "marked.html", session.Options{})
 	p.awaitFrames(5) // A page connects before it has a body.

@@ -173,7 +173,7 @@ func (r *run) play(b *Browser, address string) (probe.Trace, error) {
 		return probe.Trace{}, probe.Undecided{Reason: "it may have changed something that the probe relies on, as the probe's report cannot be used: " + err.Error()}
 	}
 	if plan.WantsPicture {
-		trace.Picture, _ = takePicture(r.tab) // A report can do without it.
+		trace.Picture, _ = takePicture(r.tab, hangLimit) // A report can do without it.
 	}
 	return trace, nil
 }

@@ -2,6 +2,7 @@ package web
 
 import (
 	"context"
+	"time"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/page"
@@ -12,8 +13,8 @@ import (
 
 // takePicture takes one frame of a screencast. Unlike a screenshot, that is made
 // small by the browser's compositor, and does not lay the page out again.
-func takePicture(tab context.Context) (jpeg []byte, ok bool) {
-	ctx, cancel := context.WithTimeout(tab, pictureWait)
+func takePicture(tab context.Context, wait time.Duration) (jpeg []byte, ok bool) {
+	ctx, cancel := context.WithTimeout(tab, wait)
 	defer cancel()
 	frames := chromedp.Events(ctx, page.ScreencastFrame)
 	err := call(ctx, page.StartScreencast, page.StartScreencastParams{
