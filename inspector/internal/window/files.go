@@ -82,6 +82,7 @@ func (f *fileDialogs) askToAttach() {
 	}
 	if runtime.GOOS != "linux" {
 		d.prompt = "A web game's folder or address. The game needs no change. With an empty box, loopscope waits for a game that connects by itself."
+		d.boxes[0].placeholder = "Pick a folder below, or type an address or a command"
 		d.warning = `On this system, a command works only for a game with a client: see "loopscope client". For any other, open a PresentMon capture.`
 	}
 	f.ask("Attach a game", "Attach", d, func(bool) error { return f.game.Attach(d.path(0)) })
