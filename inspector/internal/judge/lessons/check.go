@@ -38,10 +38,15 @@ func Texts(page presets.Page) []string {
 }
 
 // roundsTo reports whether v, to as many decimals as were written, is the number.
-func roundsTo(v float64, number string) bool {
+func roundsTo(v float64, number string) bool { return isWithin(v, valueOf(number), roundingOf(number)) }
+
+// roundingOf is half of a number's last digit.
+func roundingOf(number string) float64 {
 	_, decimals, _ := strings.Cut(number, ".")
-	return math.Abs(v-valueOf(number)) <= 0.5*math.Pow10(-len(decimals))+floatError
+	return 0.5 * math.Pow10(-len(decimals))
 }
+
+func isWithin(v, target, slack float64) bool { return math.Abs(v-target) <= slack+floatError }
 
 // Check runs every page. Each claim must be what the run gives, and each task
 // must fail as set and pass with its solution. Name starts each error.

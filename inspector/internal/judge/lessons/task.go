@@ -14,30 +14,26 @@ import (
 	"github.com/loopscope/loopscope/presets"
 )
 
-// relation is how a goal compares a figure with a number, as that was written.
+// relation is how a goal compares a figure with its target. Only "~" uses the slack.
 type relation struct {
 	words string
-	holds func(figure float64, number string) bool
-	// holdsOfFigures, if set, takes its place when the target is another figure, which has no digits to round to.
-	holdsOfFigures func(a, b float64) bool
+	holds func(figure, target, slack float64) bool
 }
-
-// nearShare is about the last digit that feedback gives of a figure.
-const nearShare = 0.01
-
-func areNear(a, b float64) bool { return math.Abs(a-b) <= nearShare*math.Abs(b)+floatError }
 
 var relations = map[string]relation{
-	"==": {holds: func(v float64, number string) bool { return v == valueOf(number) }},
-	"~":  {words: "about ", holds: roundsTo, holdsOfFigures: areNear},
-	"<":  {words: "under ", holds: func(v float64, number string) bool { return v < valueOf(number) }},
-	"<=": {words: "at most ", holds: func(v float64, number string) bool { return v <= valueOf(number) }},
-	">":  {words: "over ", holds: func(v float64, number string) bool { return v > valueOf(number) }},
-	">=": {words: "at least ", holds: func(v float64, number string) bool { return v >= valueOf(number) }},
+	"==": {holds: func(v, target, _ float64) bool { return v == target }},
+	"~":  {words: "about ", holds: isWithin},
+	"<":  {words: "under ", holds: func(v, target, _ float64) bool { return v < target }},
+	"<=": {words: "at most ", holds: func(v, target, _ float64) bool { return v <= target }},
+	">":  {words: "over ", holds: func(v, target, _ float64) bool { return v > target }},
+	">=": {words: "at least ", holds: func(v, target, _ float64) bool { return v >= target }},
 }
 
+// nearShare is the slack of a target that is a figure. It is about the last digit that feedback gives of one.
+const nearShare = 0.01
+
 func valueOf(number string) float64 {
-	value, _ := strconv.ParseFloat(number, 64) // The result for a figure's name is never used.
+	value, _ := strconv.ParseFloat(number, 64) // It has been matched as one.
 	return value
 }
 
@@ -72,31 +68,36 @@ func parseGoal(text string) (goal, error) {
 	return g, nil
 }
 
+// target is what a figure is compared with.
+type target struct {
+	value, slack float64
+	shown        string
+}
+
+func (g goal) targetIn(run figures) (target, error) {
+	if plainNumber.MatchString(g.target) {
+		return target{value: valueOf(g.target), slack: roundingOf(g.target), shown: g.target}, nil
+	}
+	other, err := run.get(g.target)
+	return target{value: other, slack: nearShare * math.Abs(other), shown: spell(other)}, err
+}
+
 // judge returns what to say of a run, or "" if the goal is met.
 func (g goal) judge(run figures) (string, error) {
 	value, err := run.get(g.figure)
 	if err != nil {
 		return "", err
 	}
-	shownTarget := g.target
-	isMet := g.holds(value, g.target)
-	if !plainNumber.MatchString(g.target) {
-		other, err := run.get(g.target)
-		if err != nil {
-			return "", err
-		}
-		shownTarget = spell(other)
-		isMet = g.holds(value, strconv.FormatFloat(other, 'f', -1, 64))
-		if g.holdsOfFigures != nil {
-			isMet = g.holdsOfFigures(value, other)
-		}
+	target, err := g.targetIn(run)
+	if err != nil {
+		return "", err
 	}
 	// The feedback is filled in even for a goal that is met, so that a slip in it is always found.
 	feedback, err := run.fill(g.feedback, value)
-	if err != nil || isMet {
+	if err != nil || g.holds(value, target.value, target.slack) {
 		return "", err
 	}
-	return cmp.Or(feedback, g.usualFeedback(value, shownTarget)), nil
+	return cmp.Or(feedback, g.usualFeedback(value, target.shown)), nil
 }
 
 // Judge models an attempt at a task, and says in sentences what is not yet as it should be.
