@@ -197,7 +197,7 @@ func believed(cluster []fit, fitted int, rate float64) bool {
 }
 
 func (c *checker) group(cluster []fit, trace probe.Trace) Group {
-	g := Group{Speed: thousandths(speedOf(cluster)), Count: len(cluster), wholeMoves: true, fallsByFrames: true}
+	g := Group{Speed: stats.Thousandths(speedOf(cluster)), Count: len(cluster), wholeMoves: true, fallsByFrames: true}
 	var measures []motion.Measure
 	for n, f := range cluster {
 		g.members = append(g.members, f.subject)
@@ -215,13 +215,10 @@ func (c *checker) group(cluster []fit, trace probe.Trace) Group {
 	}
 	g.Where, g.Name = c.commonestPlace(g.members)
 	measure, measured := motion.MedianMeasure(motion.WithoutTheTooSlow(measures))
-	g.JudderMS = stats.MeasureIf(measured, thousandths(measure.Judder*1000))
-	g.MovesPerS = stats.MeasureIf(measured, thousandths(measure.MovesPerSecond))
+	g.JudderMS = stats.MeasureIf(measured, stats.Thousandths(measure.Judder*1000))
+	g.MovesPerS = stats.MeasureIf(measured, stats.Thousandths(measure.MovesPerSecond))
 	return g
 }
-
-// thousandths drops digits that mean nothing.
-func thousandths(v float64) float64 { return math.Round(v*1000) / 1000 }
 
 // commonestPlace returns the line that draws most of some subjects, and what it draws.
 func (c *checker) commonestPlace(members []int) (where, name string) {
@@ -263,7 +260,7 @@ func (c *checker) drawnRate(t probe.Trace) float64 {
 		}
 	}
 	if frames == 0 && allSeconds > 0 {
-		return thousandths(float64(len(times)-1) / allSeconds)
+		return stats.Thousandths(float64(len(times)-1) / allSeconds)
 	}
 	if frames == 0 {
 		return 0

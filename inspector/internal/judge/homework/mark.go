@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"os"
 	"time"
 
@@ -146,19 +145,16 @@ func (m *marker) judgeLaterStages(ctx context.Context, slow, fast run, r *check.
 func (r run) display() check.Display {
 	growth := r.settled.growth()
 	_, judder := r.settled.moveErrors()
-	speed := thousandths(r.settled.speed())
+	speed := stats.Thousandths(r.settled.speed())
 	group := check.Group{
 		Speed: speed, Count: 1, Where: gameFile,
-		MovesPerS: stats.Measure(thousandths(r.settled.movesPerS())), JudderMS: stats.Measure(thousandths(judder * 1000)),
+		MovesPerS: stats.Measure(stats.Thousandths(r.settled.movesPerS())), JudderMS: stats.Measure(stats.Thousandths(judder * 1000)),
 	}
 	return check.Display{
-		Refresh: r.rate, FPS: thousandths(min(growth.renders/growth.realTime, r.rate)), Speed: stats.Measure(speed),
+		Refresh: r.rate, FPS: stats.Thousandths(min(growth.renders/growth.realTime, r.rate)), Speed: stats.Measure(speed),
 		MovesPerS: group.MovesPerS, JudderMS: group.JudderMS, Groups: []check.Group{group},
 	}
 }
-
-// thousandths drops digits that mean nothing.
-func thousandths(v float64) float64 { return math.Round(v*1000) / 1000 }
 
 func summarise(r check.Result) string {
 	if r.Passes() {

@@ -23,6 +23,9 @@ func MeasureIf(known bool, value float64) Measure {
 	return Measure(value)
 }
 
+// Thousandths drops digits that mean nothing.
+func Thousandths(v float64) float64 { return math.Round(v*1000) / 1000 }
+
 // Known reports whether there is a value.
 func (m Measure) Known() bool { return !math.IsNaN(float64(m)) }
 
