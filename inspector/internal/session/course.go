@@ -42,10 +42,11 @@ func (g *Game) Learn(entry presets.Entry) {
 
 // openPreset gives a preset to the game on view, unless that is attached and cannot run it.
 func (g *Game) openPreset(entry presets.Entry) {
-	content, err := entry.Load(nil)
-	if err == nil && g.run.About().Attached && needsScene(content) {
-		g.Learn(entry)
-		return
+	if g.run.About().Attached {
+		if content, err := entry.Load(nil); err == nil && needsScene(content) {
+			g.Learn(entry)
+			return
+		}
 	}
 	g.presets.Pick(entry)
 }
