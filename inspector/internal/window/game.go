@@ -2,7 +2,6 @@ package window
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -56,24 +55,14 @@ func (p *gamePanel) applies() bool {
 func (p *gamePanel) drawWaiting(r ui.Rect) {
 	const widest = 640 // A longer line is hard to read.
 	about := p.run.About()
-	paragraphs := []string{about.Instruction, about.Invitation}
-	if isCommand := p.commands.game.Text() != "" && !p.commands.game.IsPage(); isCommand && about.State == source.Waiting {
-		paragraphs = slices.Insert(paragraphs, 0, "The command is running, and no frame has come from it yet.")
-	}
-	unseen := "If no frame comes: " + about.Unseen
-	if about.State == source.Ended && about.Exit != "" {
-		paragraphs = []string{"It ended before loopscope saw a frame."}
-		unseen = about.Unseen
+	hasExited := about.State == source.Ended && about.Exit != ""
+	if hasExited {
 		about.Invitation = ""
 	}
-	if about.Unseen != "" {
-		paragraphs = append(paragraphs, readable.Sentence(unseen))
-	}
-	paragraphs = slices.DeleteFunc(append(paragraphs, about.Refusal), func(text string) bool { return text == "" })
 	ui.Scroll("waiting", r.Inset(max(r.Width-widest, 0)/2, r.Height/8), func() {
 		ui.SlideTitle.Paragraph(about.Clock, ui.Ink)
 		ui.Space(ui.Gap)
-		ui.Body.Paragraph(strings.Join(paragraphs, "\n\n"), ui.Muted)
+		ui.Body.Paragraph(p.waitingText(about, hasExited), ui.Muted)
 		ui.Space(ui.Pad)
 		if about.Invitation != "" && (ui.Button{Label: "Copy that line", Hint: "Put it on the clipboard"}).Draw() {
 			imgui.SetClipboardText(about.Invitation)
@@ -82,6 +71,24 @@ func (p *gamePanel) drawWaiting(r ui.Rect) {
 			attach.do()
 		}
 	})
+}
+
+func (p *gamePanel) waitingText(about source.About, hasExited bool) string {
+	var paragraphs []string
+	add := func(applies bool, text string) {
+		if applies && text != "" {
+			paragraphs = append(paragraphs, text)
+		}
+	}
+	isCommand := p.commands.game.Text() != "" && !p.commands.game.IsPage()
+	add(isCommand && about.State == source.Waiting, "The command is running, and no frame has come from it yet.")
+	add(!hasExited, about.Instruction)
+	add(!hasExited, about.Invitation)
+	add(!hasExited && about.Unseen != "", readable.Sentence("If no frame comes: "+about.Unseen))
+	add(hasExited, "It ended before loopscope saw a frame.")
+	add(hasExited, readable.Sentence(about.Unseen))
+	add(true, about.Refusal)
+	return strings.Join(paragraphs, "\n\n")
 }
 
 func (p *gamePanel) draw(r ui.Rect) { p.drawArranged(r, false) }
