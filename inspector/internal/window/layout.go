@@ -128,7 +128,8 @@ func (l *layout) drawBody(r ui.Rect) {
 // drawWaiting is for a game that has sent no frame. Its output may say why.
 func (l *layout) drawWaiting(r ui.Rect) {
 	if l.output.applies() {
-		output := r.CutBottom(r.Height / 2)
+		// A third leaves room for the words and their buttons, even in a window 600 px high.
+		output := r.CutBottom(r.Height / 3)
 		r.CutBottom(ui.Gap)
 		ui.PaintCard(output)
 		ui.Tabs("main", output, new(string), []ui.Tab{l.outputTab()})
