@@ -7,11 +7,9 @@ import (
 	"time"
 
 	"github.com/loopscope/loopscope/inspector/internal/in/source"
-	"github.com/loopscope/loopscope/inspector/internal/in/spool"
 	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
 	"github.com/loopscope/loopscope/inspector/internal/judge/stats"
 	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
-	"github.com/loopscope/loopscope/inspector/internal/lanes"
 	"github.com/loopscope/loopscope/loopcore"
 )
 
@@ -241,36 +239,4 @@ func recentFrames(lane *source.Lane) (from int64) {
 		span += lane.History.Frame(from - 1).Interval
 	}
 	return from
-}
-
-// Tunable returns a setup for the tuner to search: the selected lane, or a
-// stand-in with the costs that were measured in it.
-func (d *Diagnosis) Tunable() lanes.Setup {
-	about, spec := d.run.About(), d.settings.Spec()
-	running := d.settings.Setup()
-	setup := lanes.Setup{Games: lanes.Scenes(), Frames: running.Frames}
-	if about.RunsSetup {
-		setup = setup.With(spec.Patch())
-	}
-	if !about.Builtin {
-		setup = setup.WithoutParams()
-		setup.Games = lanes.Idle()
-	}
-	switch {
-	case about.TimesOnly:
-		h := &d.run.Lane().History
-		setup.Frames = spool.TimesOf(h.Times(h.Bounds()))
-	case !about.RunsSetup || spec.Settings.Clock == loopcore.Live:
-		frames := d.frames()
-		tally, _ := d.newTally(frames)
-		d.feeder(tally, frames)(context.Background())
-		setup = setup.With(tally.Analyzer.Game(about.Builtin && !about.RunsSetup))
-	}
-	setup.Edits = lanes.Only(setup.Edits, loopcore.InTuning)
-	// A cap counts only if somebody chose it, as on the command line.
-	_, capGiven := running.Given(d.run.Selected())["fps"]
-	if about.RunsSetup && !capGiven && !d.settings.IsPerLane("fps") {
-		delete(setup.Edits, "fps")
-	}
-	return setup
 }

@@ -136,7 +136,7 @@ func newApp(s *session.Session) *app {
 
 // Close ends the session, and the window's own work in the background.
 func (a *app) Close() error {
-	a.tuner.job.Cancel()
+	a.tuner.stop()
 	return a.session.Close()
 }
 

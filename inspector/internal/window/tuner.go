@@ -41,7 +41,10 @@ type tunerPanel struct {
 	server       bool
 	rows         numberRows
 
-	job     session.Job[tuned]
+	// A search follows the measuring of the game.
+	measuring session.Job[session.Tunable]
+	searching session.Job[tuned]
+
 	options *tune.Options
 	result  *tune.Result
 	blend   loopcore.Blend // The heat map shows this blend.
@@ -66,7 +69,19 @@ func (t *tunerPanel) presentPremise() string {
 }
 
 func (t *tunerPanel) start() {
-	setup := t.diagnosis.Tunable()
+	t.stop()
+	t.result = nil
+	t.premise = t.presentPremise()
+	t.diagnosis.MeasureForTuner(&t.measuring)
+}
+
+func (t *tunerPanel) stop() {
+	t.measuring.Cancel()
+	t.searching.Cancel()
+}
+
+func (t *tunerPanel) search(game session.Tunable) {
+	setup := game.Setup
 	if t.costMS > 0 {
 		setup = setup.With(loopcore.Patch{"update_cost": readable.Rounded(t.costMS, 6) + "ms"})
 	}
@@ -74,7 +89,7 @@ func (t *tunerPanel) start() {
 	options.Server = t.server
 	options.EveryBlend = true
 	if t.costMS == 0 {
-		options.Costs = t.diagnosis.MeasuredCosts()
+		options.Costs = game.Costs
 	}
 	if t.maxCPU > 0 {
 		options.MaxCPU = t.maxCPU
@@ -83,16 +98,17 @@ func (t *tunerPanel) start() {
 		options.MaxLatency = time.Duration(t.maxLatencyMS * float64(time.Millisecond))
 	}
 	t.options = options
-	t.result = nil
-	t.premise = t.presentPremise()
-	t.job.Start(func(ctx context.Context) (done tuned) {
+	t.searching.Start(func(ctx context.Context) (done tuned) {
 		done.result, done.err = tune.Search(ctx, options)
 		return done
 	})
 }
 
 func (t *tunerPanel) poll() {
-	done, ok := t.job.Take()
+	if game, ok := t.measuring.Take(); ok {
+		t.search(game)
+	}
+	done, ok := t.searching.Take()
 	if !ok || t.notices.Report(done.err) {
 		return
 	}
@@ -131,12 +147,12 @@ func (t *tunerPanel) draw(r ui.Rect) {
 
 func (t *tunerPanel) drawOffer() {
 	ui.Heading.Line("Which step should this game have?", ui.Ink)
-	if t.job.Running() {
-		ui.Body.Paragraph("Modelling every rate, loop and blend...", ui.Muted)
-		ui.Progress(t.options.Progress())
-		if (ui.Button{Label: "Stop", Hint: "Cancel the search"}).Draw() {
-			t.job.Cancel()
-		}
+	if t.measuring.Running() {
+		t.drawProgress("Reading the frames...", 0)
+		return
+	}
+	if t.searching.Running() {
+		t.drawProgress("Modelling every rate, loop and blend...", t.options.Progress())
 		return
 	}
 	ui.Body.Paragraph("The search models every step from 20 to 480 Hz, with each loop and blend, on displays of 60, 59.94, 120 and 144 Hz, "+
@@ -146,6 +162,14 @@ func (t *tunerPanel) drawOffer() {
 	}
 	ui.Space(ui.Gap)
 	t.drawLimits()
+}
+
+func (t *tunerPanel) drawProgress(activity string, shareDone float64) {
+	ui.Body.Paragraph(activity, ui.Muted)
+	ui.Progress(shareDone)
+	if (ui.Button{Label: "Stop", Hint: "Cancel the search"}).Draw() {
+		t.stop()
+	}
 }
 
 func (t *tunerPanel) drawLimits() {
