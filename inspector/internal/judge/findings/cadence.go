@@ -21,6 +21,7 @@ const (
 	leastSegments = 3
 	segmentsOneIn = 4
 	// A game that lets refreshes pass in this share of its frames has chosen its cadence.
+	// If our pictures lengthen as many, the cadence is not the game's own.
 	waitingShare = 0.05
 	// The mean is the cap's if it is within this share of it.
 	capTolerance = 0.03
@@ -100,7 +101,7 @@ func (s *stretch) findCadence(frames []sample) cadence {
 		if !f.isStepped && (f.at > 0 || !s.firstUntimed()) {
 			times = append(times, float64(f.interval))
 		}
-		if f.waited > 0 {
+		if f.waited > 0 || f.pictured > 0 {
 			waits++
 		}
 	}

@@ -23,8 +23,16 @@ const (
 	// A move is a whole number of steps if it is within this share of one. The speed
 	// that it is measured against is itself off by a few percent.
 	wholeStepTolerance = 0.12
+	// Two equal moves can seem to differ by nearly this share, as each is measured against a speed
+	// of its own. In a long frame, that is more than a step.
+	unevenMoveShare = 0.15
 	// Steps are the cause if this share of the jolts are whole steps. By chance, a quarter are.
 	stepJoltShare = 0.7
+
+	// A frame's speed is taken from at least this many frames on each side.
+	pictureReach = 3
+	// Up to a quarter of a picture's time then shows as judder in each of them.
+	longPictureMS = 4 * visibleJudderMS
 )
 
 // drawnTally sums up the measured frames that came on time.
@@ -62,11 +70,24 @@ func (d *drawnTally) joltsAreSteps() bool {
 	return float64(slices.Max(d.wholeSteps[:])) >= stepJoltShare*float64(d.jolts)
 }
 
+// spoiledByPicture reports whether a frame's judder may be the doing of a picture that we took.
+func (s *stretch) spoiledByPicture(i int) bool {
+	if s.window[i].pictured > 0 {
+		return true
+	}
+	from := max(i-pictureReach, 0)
+	to := min(i+pictureReach+1, len(s.window))
+	return slices.ContainsFunc(s.window[from:to], func(f sample) bool { return f.pictured >= longPictureMS })
+}
+
 func (s *stretch) readDrawn(from, to int) {
 	for i := max(from, 1); i < to; i++ {
 		f := s.window[i]
 		// A late frame spoils the motion around it too, but that is the stall's doing.
 		if f.movesPerSecond == 0 || s.stalled(i) || s.stalled(i-1) {
+			continue
+		}
+		if s.spoiledByPicture(i) {
 			continue
 		}
 		judder := math.Abs(float64(f.judder)) / s.slow
@@ -80,7 +101,9 @@ func (s *stretch) readDrawn(from, to int) {
 		}
 		movedMS := float64(f.interval+f.judder) / s.slow
 		before := s.window[i-1]
-		if math.Abs(movedMS-float64(before.interval+before.judder)/s.slow) >= 1000.0/fastestStepRate {
+		movedBeforeMS := float64(before.interval+before.judder) / s.slow
+		leastStepMS := max(1000.0/fastestStepRate, unevenMoveShare*movedMS)
+		if math.Abs(movedMS-movedBeforeMS) >= leastStepMS {
 			s.drawn.unevenMoves++
 		}
 		if judder >= visibleJudderMS {

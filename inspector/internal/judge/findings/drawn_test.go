@@ -18,12 +18,14 @@ type drawnGame struct {
 	timeOf func(frame int) float64
 	// skipsRefreshes is set if its long frames are its own choice, on a 60 Hz display.
 	skipsRefreshes bool
+	// pictureMS gives the time that our picture took in a frame. With nil, none is taken.
+	pictureMS func(frame int) float64
 	// shownAt gives the game time that a frame draws.
 	shownAt func(frame int, seconds float64) float64
 }
 
-// beatEvidence is empty if ten seconds of the game have no beat.
-func (g drawnGame) beatEvidence() string {
+// findings are those of ten seconds of the game.
+func (g drawnGame) findings() []Finding {
 	const pixelsPerSecond = 317.3
 	var a Analyzer
 	meter := motion.NewMeter(a.Add)
@@ -40,11 +42,19 @@ func (g drawnGame) beatEvidence() string {
 			skipped := math.Round(r.Interval.Seconds()*60) - 1
 			r.Watches = []loopcore.Watch{{Name: motion.WaitedWatch, Value: skipped * 1000 / 60}}
 		}
+		if g.pictureMS != nil {
+			r.Watches = []loopcore.Watch{{Name: motion.PictureWatch, Value: g.pictureMS(frame)}}
+		}
 		meter.Add(r)
 		last = now
 	}
 	meter.Flush()
-	for _, f := range a.Findings() {
+	return a.Findings()
+}
+
+// beatEvidence is empty if the game has no beat.
+func (g drawnGame) beatEvidence() string {
+	for _, f := range g.findings() {
 		if f.ID == Beat {
 			return f.Evidence
 		}
@@ -63,6 +73,7 @@ func TestDrawnStepsThatMissTheFramesAreABeat(t *testing.T) {
 		{120, 144, "times a second, in 144 frames"},
 		{50, 30, "a whole step further"},
 		{100, 60, "a whole step further"},
+		{50, 15, "a whole step further"},
 	} {
 		game := drawnGame{fps: c.fps, shownAt: func(_ int, seconds float64) float64 {
 			return math.Floor(seconds*c.stepRate+0.01) / c.stepRate
@@ -100,6 +111,60 @@ func TestUnevenDrawnMotionWithNoStepsIsNoBeat(t *testing.T) {
 	} {
 		if evidence := game.beatEvidence(); evidence != "" {
 			t.Errorf("%s: %s", name, evidence)
+		}
+	}
+}
+
+// withPictures lengthens every tenth frame by a picture.
+func (g drawnGame) withPictures(pictureMS float64) drawnGame {
+	const framesPerPicture = 10
+	g.timeOf = func(frame int) float64 {
+		pictures := frame / framesPerPicture
+		return float64(frame)/g.fps + float64(pictures)*pictureMS/1000
+	}
+	g.pictureMS = func(frame int) float64 {
+		if frame%framesPerPicture == 0 {
+			return pictureMS
+		}
+		return 0
+	}
+	return g
+}
+
+func TestOurOwnPicturesAreNoFaultOfTheGame(t *testing.T) {
+	for _, c := range []struct{ fps, pictureMS float64 }{{6, 80}, {30, 5}, {30, 20}, {30, 60}, {60, 7}, {60, 30}} {
+		game := drawnGame{fps: c.fps, shownAt: func(frame int, _ float64) float64 { return float64(frame) / c.fps }}
+		for _, f := range game.withPictures(c.pictureMS).findings() {
+			t.Errorf("pictures of %v ms at %v fps give %s: %s", c.pictureMS, c.fps, f.ID, f.Evidence)
+		}
+	}
+}
+
+func TestOurOwnPicturesHideNoBeat(t *testing.T) {
+	game := drawnGame{fps: 60, shownAt: func(_ int, seconds float64) float64 { return math.Floor(seconds*50+0.01) / 50 }}
+	for _, pictureMS := range []float64{5, 20} {
+		if game.withPictures(pictureMS).beatEvidence() == "" {
+			t.Errorf("pictures of %v ms hide the beat", pictureMS)
+		}
+	}
+}
+
+func TestSlowUnevenFramesThatEachMoveAsFarAreNoBeat(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for _, fps := range []float64{4, 6, 8, 12, 20, 30} {
+		for range 20 {
+			var now float64
+			game := drawnGame{
+				fps: fps,
+				timeOf: func(int) float64 {
+					now += (0.8 + 0.4*random.Float64()) / fps
+					return now
+				},
+				shownAt: func(frame int, _ float64) float64 { return float64(frame) / fps },
+			}
+			if evidence := game.beatEvidence(); evidence != "" {
+				t.Errorf("at %v fps: %s", fps, evidence)
+			}
 		}
 	}
 }

@@ -17,8 +17,8 @@ type sample struct {
 	interval, read                        float32
 	dropped, judder, update, render, step float32
 	ran                                   float32 // This is the game time that it updated.
-	// These two are 0 unless the game's drawing is measured.
-	waited, movesPerSecond float32
+	// These three are 0 unless the game's drawing is measured.
+	waited, pictured, movesPerSecond float32
 	// These two are 0 unless a capture tells them.
 	cpu, gpu  float32
 	allocated float32 // This one is in bytes.
@@ -51,6 +51,8 @@ func (s *stretch) sampleOf(r *loopcore.Report) sample {
 	if moves, fromDrawing := motion.MovesIn(r); fromDrawing {
 		waited, _ := watchValue(r.Watches, motion.WaitedWatch)
 		f.waited = float32(waited)
+		pictured, _ := watchValue(r.Watches, motion.PictureWatch)
+		f.pictured = float32(pictured)
 		f.movesPerSecond = float32(moves)
 		s.fromDrawing = true
 	}

@@ -110,8 +110,8 @@ func (s *stretch) typical(frame int) float32 {
 
 // stalled reports whether a frame of the window came far later than those around it.
 func (s *stretch) stalled(i int) bool {
-	// A game that chose not to draw was not late.
-	interval := s.window[i].interval - s.window[i].waited
+	// A game that chose not to draw was not late, nor was one that our picture held up.
+	interval := s.window[i].interval - s.window[i].waited - s.window[i].pictured
 	if interval < shortestStallMS || s.window[i].isStepped {
 		return false
 	}

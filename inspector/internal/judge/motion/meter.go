@@ -15,6 +15,8 @@ const (
 	MovesWatch = "moves_per_s"
 	// WaitedWatch is the part of a frame's interval in which the game chose not to draw.
 	WaitedWatch = "waited_ms"
+	// PictureWatch is the part of a frame's interval that went to taking our picture of the game.
+	PictureWatch = "picture_ms"
 )
 
 // MovesIn reads MovesWatch. It returns false for a game whose drawing is not measured.

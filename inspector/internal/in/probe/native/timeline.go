@@ -196,7 +196,7 @@ func (t *timeline) watches() (watches []watch) {
 		add("new_pictures_per_s", perSecond)
 	}
 	if cost := t.last.Pictured - t.last.Drawn; cost > slowPicture {
-		add(motion.WaitedWatch, milliseconds(cost))
+		add(motion.PictureWatch, milliseconds(cost))
 	}
 	return watches
 }
