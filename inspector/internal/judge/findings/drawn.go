@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/loopscope/loopscope/inspector/internal/judge/motion"
 	"github.com/loopscope/loopscope/inspector/internal/out/readable"
 )
 
@@ -29,9 +30,7 @@ const (
 	// Steps are the cause if this share of the jolts are whole steps. By chance, a quarter are.
 	stepJoltShare = 0.7
 
-	// A frame's speed is taken from at least this many frames on each side.
-	pictureReach = 3
-	// Up to a quarter of a picture's time then shows as judder in each of them.
+	// Up to a quarter of a picture's time shows as judder in each frame whose speed is taken across it.
 	longPictureMS = 4 * visibleJudderMS
 )
 
@@ -75,8 +74,8 @@ func (s *stretch) spoiledByPicture(i int) bool {
 	if s.window[i].pictured > 0 {
 		return true
 	}
-	from := max(i-pictureReach, 0)
-	to := min(i+pictureReach+1, len(s.window))
+	from := max(i-motion.LeastSide, 0)
+	to := min(i+motion.LeastSide+1, len(s.window))
 	return slices.ContainsFunc(s.window[from:to], func(f sample) bool { return f.pictured >= longPictureMS })
 }
 

@@ -19,8 +19,8 @@ const (
 	// halfWindow, in seconds, is how far to each side of a frame its speed is
 	// taken. It holds two steps of a 15 Hz game, and few things turn round in it.
 	halfWindow = 0.15
-	// leastSide is how many frames a window has on each side, however slow they come.
-	leastSide = 3
+	// LeastSide is how many frames a window has on each side, however slow they come.
+	LeastSide = 3
 	// leastMoves is two on each side, the fewest that give a speed.
 	leastMoves = 4
 	// steadyRatio is how much faster one half of a window may be than the other.
@@ -47,8 +47,8 @@ func window(times []float64, i int) (from, to int) {
 	start := max(min(middle-halfWindow, times[len(times)-1]-2*halfWindow), times[0])
 	from = sort.SearchFloat64s(times, start)
 	to = sort.SearchFloat64s(times, start+2*halfWindow)
-	from = max(min(from, i-leastSide, len(times)-2*leastSide), 0)
-	to = min(max(to, i+leastSide, 2*leastSide), len(times))
+	from = max(min(from, i-LeastSide, len(times)-2*LeastSide), 0)
+	to = min(max(to, i+LeastSide, 2*LeastSide), len(times))
 	return from, to
 }
 
@@ -92,7 +92,7 @@ func (s Series) span() float64 { return s.Times[len(s.Times)-1] - s.Times[0] }
 
 func (s Series) steadyMoves() (moves int, steady bool) {
 	last := len(s.Values) - 1
-	if last+1 < 2*leastSide {
+	if last+1 < 2*LeastSide {
 		return 0, false
 	}
 	direction := s.Values[last] - s.Values[0]
@@ -227,7 +227,7 @@ func (s Series) MeanMeasure(from float64) (Measure, bool) {
 			hidden = append(hidden, m.hidden)
 		}
 	}
-	if len(judders) < 2*leastSide {
+	if len(judders) < 2*LeastSide {
 		return Measure{}, false
 	}
 	return Measure{Judder: mean(judders), MovesPerSecond: mean(rates), Frames: len(judders), hidden: mean(hidden)}, true

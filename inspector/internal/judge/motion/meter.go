@@ -108,7 +108,7 @@ func (m *Meter) Add(r *loopcore.Report) {
 func (m *Meter) isRipe(i int) bool {
 	f, newest := m.frames[i], m.frames[len(m.frames)-1]
 	after := len(m.frames) - 1 - i
-	hasWindow := newest.time-f.time >= halfWindow && after >= leastSide
+	hasWindow := newest.time-f.time >= halfWindow && after >= LeastSide
 	return hasWindow || newest.report.Time-f.report.Time > longestDelay || after > mostWaiting/2
 }
 
@@ -116,7 +116,7 @@ func (m *Meter) isRipe(i int) bool {
 func (m *Meter) forgetOld() {
 	next := m.frames[min(m.unsent, len(m.frames)-1)].time
 	old := 0
-	for m.unsent-old > 2*leastSide && (next-m.frames[old].time > 2*halfWindow || len(m.frames)-old > mostWaiting) {
+	for m.unsent-old > 2*LeastSide && (next-m.frames[old].time > 2*halfWindow || len(m.frames)-old > mostWaiting) {
 		old++
 	}
 	m.frames = slices.Delete(m.frames, 0, old)

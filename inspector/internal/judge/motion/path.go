@@ -128,7 +128,7 @@ func stretchStart(moves, intervals []float64) int {
 		}
 		stillFrames++
 		stillTime += intervals[i]
-		if stillTime > restLength && stillFrames > leastSide {
+		if stillTime > restLength && stillFrames > LeastSide {
 			return start
 		}
 	}
