@@ -136,20 +136,23 @@ func (d *Diagnosis) poll() {
 
 func (d *Diagnosis) start(frames Span) {
 	tally, subject := d.newTally(frames)
-	feed := d.feeder(tally, frames)
-	// A file's history never changes, so it can be read in the background.
-	isFile := d.run.About().Complete
-	if !isFile {
-		feed(context.Background())
-	}
+	finishReading := d.beginReading(d.feeder(tally, frames))
 	d.job.Start(func(ctx context.Context) Judgement {
-		if isFile {
-			feed(ctx)
-		}
+		finishReading(ctx)
 		j := Judgement{Summary: tally.Summary(ctx, subject), Span: frames, Histogram: tally.Collector.Histogram(HistogramBins)}
 		j.movePositions(frames.From)
 		return j
 	})
+}
+
+// beginReading reads a running game's history at once. A file's history never
+// changes, so reading it is left to finish, which a job calls in the background.
+func (d *Diagnosis) beginReading(read func(context.Context)) (finish func(context.Context)) {
+	if d.run.About().Complete {
+		return read
+	}
+	read(context.Background())
+	return func(context.Context) {}
 }
 
 func (j *Judgement) movePositions(by int64) {

@@ -20,13 +20,12 @@ type Tunable struct {
 // MeasureForTuner starts a job that reads the selected lane.
 func (d *Diagnosis) MeasureForTuner(job *Job[Tunable]) {
 	measure := d.measurer()
-	// A file's history never changes, so it can be read in the background.
-	if d.run.About().Complete {
-		job.Start(measure)
-		return
-	}
-	measured := measure(context.Background())
-	job.Start(func(context.Context) Tunable { return measured })
+	var game Tunable
+	finishReading := d.beginReading(func(ctx context.Context) { game = measure(ctx) })
+	job.Start(func(ctx context.Context) Tunable {
+		finishReading(ctx)
+		return game
+	})
 }
 
 // measurer returns a function that reads the lane's history, and nothing else of the session.
