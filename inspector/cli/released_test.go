@@ -1,6 +1,7 @@
 package cli_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -14,6 +15,10 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/loopscope/loopscope/inspector/cli"
+	"github.com/loopscope/loopscope/inspector/internal/in/framefile"
+	"github.com/loopscope/loopscope/inspector/internal/in/probe"
+	"github.com/loopscope/loopscope/inspector/internal/testneeds"
+	"github.com/loopscope/loopscope/loopcore"
 )
 
 // The files in testdata/released list what scripts can rely on, one promise to
@@ -98,6 +103,9 @@ func TestReleasedJSONFieldsAreKept(t *testing.T) {
 	// One checksum in this recording is wrong, so its replay exits 1.
 	differing, _ := command(t, "replay --json "+releasedDir+"differs.lsr").Output()
 	attached, _, _ := playTranscript(t, "go-game.jsonl")
+	before, after := filepath.Join(t.TempDir(), "before.lsr"), filepath.Join(t.TempDir(), "after.lsr")
+	loopscope(t, "run --duration 30s"+beating+" --record", before)
+	loopscope(t, "run --duration 30s --step 50hz --refresh 60 --record", after)
 	outputs := map[string][]byte{
 		"run":               loopscope(t, "run --json"+beating),
 		"compare":           loopscope(t, "compare --json --loops fixed"+beating),
@@ -108,25 +116,61 @@ func TestReleasedJSONFieldsAreKept(t *testing.T) {
 		"replay(differing)": differing,
 		"attach":            attached,
 		"export(trace)":     traceData,
+		"diff":              loopscope(t, "diff --json", before, after),
+		"report(page)":      loopscope(t, "report --json "+releasedDir+"page.lsr"),
+		"report(stalls)":    loopscope(t, "report --json "+releasedDir+"stalls.csv"),
 	}
 	var present []string
 	for name, data := range outputs {
-		var value any
-		if err := json.Unmarshal(data, &value); err != nil {
-			t.Fatalf("%s: %v", name, err)
-		}
-		present = append(present, fieldLines(name+" ", value)...)
+		present = append(present, fieldsOf(t, name, data)...)
 	}
 	keepsPromises(t, "json.txt", present)
 }
 
+func fieldsOf(t *testing.T, name string, data []byte) []string {
+	t.Helper()
+	var value any
+	if err := json.Unmarshal(data, &value); err != nil {
+		t.Fatalf("%s: %v", name, err)
+	}
+	return fieldLines(name+" ", value)
+}
+
+// The homework here is the starter as it was released, which a student may have begun from.
+func TestReleasedFieldsAndColumnsOfCheckAreKept(t *testing.T) {
+	testneeds.Browser(t)
+	t.Parallel()
+	games := []string{"page", "homework", "missing"}
+	marksPath := filepath.Join(t.TempDir(), "marks.csv")
+	cmd := command(t, "check --offline --json --displays 144 --duration 1s --csv "+marksPath, games...)
+	cmd.Dir = releasedDir
+	out, _ := cmd.Output() // None of them passes, so the status is 1.
+	results := slices.Collect(bytes.Lines(out))
+	if len(results) != len(games) {
+		t.Fatalf("%d results for %d games:\n%s", len(results), len(games), out)
+	}
+	var fields []string
+	for i, game := range games {
+		fields = append(fields, fieldsOf(t, "check("+game+")", results[i])...)
+	}
+	keepsPromises(t, "check-json.txt", fields)
+	marks := lines(t, marksPath)
+	keepsPromises(t, "marks-csv.txt", columnLines(marks[0]))
+	if !strings.Contains(marks[2], "more frames make a faster game") {
+		t.Errorf("the released starter is not marked by its loop: %s", marks[2])
+	}
+}
+
+func columnLines(header string) (found []string) {
+	for i, name := range strings.Split(header, ",") {
+		found = append(found, fmt.Sprintf("%02d %s", i+1, name))
+	}
+	return found
+}
+
 func TestReleasedCSVColumnsKeepTheirPlaces(t *testing.T) {
 	header, _, _ := strings.Cut(string(loopscope(t, "run --duration 50ms --csv -")), "\n")
-	var present []string
-	for i, name := range strings.Split(header, ",") {
-		present = append(present, fmt.Sprintf("%02d %s", i+1, name))
-	}
-	keepsPromises(t, "csv.txt", present)
+	keepsPromises(t, "csv.txt", columnLines(header))
 }
 
 // playTranscript sends all that a game once sent, and returns the JSON that
@@ -165,5 +209,37 @@ func TestTheTranscriptOfAVersion1ScriptedGame(t *testing.T) {
 	near(t, "game time", s.Game, 1)
 	if s.Frames != 60 || s.Updates != 50 || len(s.Findings) != 1 || s.Findings[0].ID != "beat" {
 		t.Errorf("%+v", s)
+	}
+}
+
+// The page moves a box in steps of 50 Hz on a 60 Hz display. It was clicked once, and Space was pressed.
+func TestTheTranscriptAndTheRecordingOfAVersion1Page(t *testing.T) {
+	_, heard, _ := playTranscript(t, "page-game.jsonl")
+	for name, s := range map[string]summary{"transcript": heard, "recording": figures(t, "report", releasedDir+"page.lsr")} {
+		// Of each six frames, one repeats a picture, and five move 20 ms where 16.67 ms have passed.
+		near(t, name+"'s judder", s.Judder, (50.0/3+5*10.0/3)/6)
+		if s.Frames != 123 || len(s.Findings) != 1 || s.Findings[0].ID != "beat" {
+			t.Errorf("%s: %+v", name, s)
+		}
+	}
+	file, err := framefile.Open(t.Context(), releasedDir+"page.lsr", "", nil)
+	must(t, err)
+	defer file.Close()
+	var play probe.Recorded
+	var pictures int
+	must(t, file.Each(func(r *loopcore.Report) {
+		play.Add(r)
+		if len(r.Picture) > 0 {
+			pictures++
+		}
+	}))
+	var actions []probe.Action
+	for _, input := range play.Script {
+		if input.Action != probe.MouseMove {
+			actions = append(actions, input.Action)
+		}
+	}
+	if !slices.Equal(actions, []probe.Action{probe.MouseDown, probe.MouseUp, probe.KeyDown, probe.KeyUp}) || pictures == 0 {
+		t.Errorf("the recording has the actions %v, and %d pictures", actions, pictures)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -41,5 +42,17 @@ func TestAFileThatDoesNotReadIsNeverReplaced(t *testing.T) {
 		if kept, _ := os.ReadFile(path); err == nil || !strings.Contains(err.Error(), cause) || string(kept) != text {
 			t.Errorf("%s: %v, and it is now %s", text, err, kept)
 		}
+	}
+}
+
+func TestTheFileOfRelease2b3393aOpensWhole(t *testing.T) {
+	want := Book{
+		"lesson-01": {Title: "One", PageCount: 3, TaskCount: 2, Pages: map[int]Page{
+			1: {Prediction: Right}, 2: {Prediction: Wrong, Task: Solved}, 3: {Task: ByButton},
+		}},
+		"mine": {Title: "Mine", PageCount: 2, Pages: map[int]Page{1: {}}},
+	}
+	if got, err := Load("testdata/2b3393a.json"); err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("%+v, %v", got, err)
 	}
 }

@@ -43,3 +43,14 @@ func TestRecentKeepsTheLatestOnceEach(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestTheFileOfRelease2b3393aOpensWhole(t *testing.T) {
+	want := Prefs{
+		Light: true, Scale: 1.5, Left: 300, Right: 320, SceneShare: 0.5, Width: 1600, Height: 1000, Welcomed: true,
+		GameShare: 0.35, HideSettings: true, HideScene: true, HideDetails: true,
+		RecentFiles: Recent{"runs/before.lsr"}, RecentGames: Recent{"http://localhost:5173", "love ."},
+	}
+	if got := Load("testdata/2b3393a.json"); !got.Equal(want) {
+		t.Errorf("%+v", got)
+	}
+}
