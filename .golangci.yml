@@ -66,11 +66,62 @@ linters:
           deny:
             - pkg: github.com/chromedp
               desc: only in/probe/web drives a browser
-        judge-without-a-browser:
+        # Inside inspector/internal, each of these layers imports only those before it:
+        # base, lanes, in, judge, out, game, progress, session, window.
+        below-lanes:
+          files: ["**/inspector/internal/base/**", "!$test"]
+          deny:
+            - pkg: github.com/loopscope/loopscope/inspector/internal/lanes
+              desc: a layer imports only those before it; see docs/architecture.md
+        below-in:
+          files: ["**/inspector/internal/base/**", "**/inspector/internal/lanes/**", "!$test"]
+          deny:
+            - pkg: github.com/loopscope/loopscope/inspector/internal/in
+              desc: a layer imports only those before it; see docs/architecture.md
+        below-judge:
+          files: ["**/inspector/internal/base/**", "**/inspector/internal/lanes/**", "**/inspector/internal/in/**", "!$test"]
+          deny:
+            - pkg: github.com/loopscope/loopscope/inspector/internal/judge
+              desc: a layer imports only those before it; see docs/architecture.md
+        below-out:
+          files: ["**/inspector/internal/base/**", "**/inspector/internal/lanes/**", "**/inspector/internal/in/**", "**/inspector/internal/judge/**", "!$test"]
+          deny:
+            - pkg: github.com/loopscope/loopscope/inspector/internal/out
+              desc: a layer imports only those before it; see docs/architecture.md
+        below-game:
+          files: ["**/inspector/internal/base/**", "**/inspector/internal/lanes/**", "**/inspector/internal/in/**", "**/inspector/internal/judge/**", "**/inspector/internal/out/**", "!$test"]
+          deny:
+            - pkg: github.com/loopscope/loopscope/inspector/internal/game
+              desc: a layer imports only those before it; see docs/architecture.md
+        below-progress:
+          files: ["**/inspector/internal/base/**", "**/inspector/internal/lanes/**", "**/inspector/internal/in/**", "**/inspector/internal/judge/**", "**/inspector/internal/out/**", "**/inspector/internal/game/**", "!$test"]
+          deny:
+            - pkg: github.com/loopscope/loopscope/inspector/internal/progress
+              desc: a layer imports only those before it; see docs/architecture.md
+        below-session:
+          files: ["**/inspector/internal/base/**", "**/inspector/internal/lanes/**", "**/inspector/internal/in/**", "**/inspector/internal/judge/**", "**/inspector/internal/out/**", "**/inspector/internal/game/**", "**/inspector/internal/progress/**", "!$test"]
+          deny:
+            - pkg: github.com/loopscope/loopscope/inspector/internal/session
+              desc: a layer imports only those before it; see docs/architecture.md
+        below-window:
+          files: ["**/inspector/internal/base/**", "**/inspector/internal/lanes/**", "**/inspector/internal/in/**", "**/inspector/internal/judge/**", "**/inspector/internal/out/**", "**/inspector/internal/game/**", "**/inspector/internal/progress/**", "**/inspector/internal/session/**", "!$test"]
+          deny:
+            - pkg: github.com/loopscope/loopscope/inspector/internal/window
+              desc: a layer imports only those before it; see docs/architecture.md
+        judge-starts-nothing:
           files: ["**/inspector/internal/judge/**", "!$test"]
           deny:
-            - pkg: github.com/loopscope/loopscope/inspector/internal/in/probe/web
+            - pkg: github.com/loopscope/loopscope/inspector/internal/in/probe/
               desc: a verdict comes from a probe.Player, whatever plays the game
+            - pkg: github.com/loopscope/loopscope/inspector/internal/in/process
+              desc: only in/ and game start a process
+            - pkg: os/exec
+              desc: only in/ and game start a process
+        flags-stay-in-cli:
+          files: ["**/inspector/internal/**"]
+          deny:
+            - pkg: github.com/spf13
+              desc: cli turns flags into plain values
   exclusions:
     rules:
       # What is deprecated as our own plumbing is still ours to use.

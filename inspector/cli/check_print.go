@@ -4,8 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/judge/check"
-	"github.com/loopscope/loopscope/inspector/internal/out/readable"
 )
 
 // print writes JSON on one line, so that each game's result can be read as it comes.

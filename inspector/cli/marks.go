@@ -9,9 +9,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/judge/check"
 	"github.com/loopscope/loopscope/inspector/internal/judge/homework"
-	"github.com/loopscope/loopscope/inspector/internal/out/readable"
 )
 
 // stages shows one student's result.

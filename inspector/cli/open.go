@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/loopscope/loopscope/inspector/internal/base/spool"
 	"github.com/loopscope/loopscope/inspector/internal/in/framefile"
-	"github.com/loopscope/loopscope/inspector/internal/in/spool"
 )
 
 // progressBar returns a bar on standard error, which is silent unless that is a terminal.

@@ -4,10 +4,10 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/loopscope/loopscope/inspector/internal/base/readable"
+	"github.com/loopscope/loopscope/inspector/internal/base/stats"
 	"github.com/loopscope/loopscope/inspector/internal/in/framefile"
-	"github.com/loopscope/loopscope/inspector/internal/judge/stats"
 	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
-	"github.com/loopscope/loopscope/inspector/internal/out/readable"
 )
 
 // result is what a command says of one run. Its JSON is a promise to users.

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/loopscope/loopscope/inspector/internal/in/spool"
+	"github.com/loopscope/loopscope/inspector/internal/base/spool"
 	"github.com/loopscope/loopscope/loopcore"
 )
 

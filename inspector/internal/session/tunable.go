@@ -3,7 +3,7 @@ package session
 import (
 	"context"
 
-	"github.com/loopscope/loopscope/inspector/internal/in/spool"
+	"github.com/loopscope/loopscope/inspector/internal/base/spool"
 	"github.com/loopscope/loopscope/inspector/internal/judge/tune"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
 	"github.com/loopscope/loopscope/loopcore"

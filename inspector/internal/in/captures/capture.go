@@ -15,8 +15,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/loopscope/loopscope/inspector/internal/in/spool"
-	"github.com/loopscope/loopscope/inspector/internal/out/readable"
+	"github.com/loopscope/loopscope/inspector/internal/base/readable"
+	"github.com/loopscope/loopscope/inspector/internal/base/spool"
 	"github.com/loopscope/loopscope/loopcore"
 )
 

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/loopscope/loopscope/inspector/internal/in/spool"
+	"github.com/loopscope/loopscope/inspector/internal/base/spool"
 )
 
 // capFrameX walks CapFrameX's JSON token by token. All its runs make one stream.

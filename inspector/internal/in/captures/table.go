@@ -11,7 +11,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/loopscope/loopscope/inspector/internal/out/readable"
+	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 )
 
 // headerWithin is how many lines of titles may stand above the header.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/loopscope/loopscope/inspector/internal/out/readable"
+	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 )
 
 const (

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/loopscope/loopscope/inspector/internal/judge/motion"
-	"github.com/loopscope/loopscope/inspector/internal/out/readable"
+	"github.com/loopscope/loopscope/inspector/internal/base/motion"
+	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/loopcore"
 )
 

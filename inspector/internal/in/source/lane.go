@@ -5,7 +5,7 @@ import (
 	"sort"
 	"time"
 
-	"github.com/loopscope/loopscope/inspector/internal/judge/motion"
+	"github.com/loopscope/loopscope/inspector/internal/base/motion"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
 	"github.com/loopscope/loopscope/loopcore"
 )

@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/loopscope/loopscope/inspector/internal/base/motion"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
-	"github.com/loopscope/loopscope/inspector/internal/judge/motion"
 )
 
 // This file judges the series that no warp of time fits.

@@ -8,8 +8,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/loopscope/loopscope/inspector/internal/base/stats"
 	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
-	"github.com/loopscope/loopscope/inspector/internal/judge/stats"
 )
 
 // Verdict is the answer for one figure, or for all.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/loopscope/loopscope/inspector/internal/out/readable"
+	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/loopcore"
 )
 

@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/loopscope/loopscope/inspector/internal/judge/motion"
-	"github.com/loopscope/loopscope/inspector/internal/out/readable"
+	"github.com/loopscope/loopscope/inspector/internal/base/motion"
+	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 )
 
 // This rule is for a game whose judder is measured from what it draws.

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/loopscope/loopscope/inspector/internal/judge/motion"
+	"github.com/loopscope/loopscope/inspector/internal/base/motion"
 	"github.com/loopscope/loopscope/loopcore"
 )
 

@@ -8,7 +8,7 @@ import (
 	"sort"
 	"strings"
 
-	"github.com/loopscope/loopscope/inspector/internal/out/readable"
+	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 )
 
 // This file groups a run's stalls by their cause, and describes each group.

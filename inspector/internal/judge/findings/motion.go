@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/loopscope/loopscope/inspector/internal/out/readable"
+	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 )
 
 // These rules are about motion that looks uneven although no time is lost.

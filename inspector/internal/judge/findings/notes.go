@@ -5,7 +5,7 @@ import (
 	"math"
 	"strings"
 
-	"github.com/loopscope/loopscope/inspector/internal/out/readable"
+	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/loopscope/loopscope/inspector/internal/out/readable"
+	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 )
 
 // These rules are about the rate at which the game draws, whatever the display then shows.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/loopscope/loopscope/inspector/internal/in/spool"
+	"github.com/loopscope/loopscope/inspector/internal/base/spool"
 )
 
 // A stand-in for a game is made from the first frames of a stretch, so a little

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/loopscope/loopscope/inspector/internal/in/spool"
+	"github.com/loopscope/loopscope/inspector/internal/base/spool"
 	"github.com/loopscope/loopscope/inspector/internal/judge/zones"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/loopcore/timestep"

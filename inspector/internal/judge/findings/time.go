@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/loopscope/loopscope/inspector/internal/out/readable"
+	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 )
 
 // These rules are about time that is lost, or comes at the wrong rate.

@@ -7,11 +7,11 @@ import (
 	"os"
 	"time"
 
+	"github.com/loopscope/loopscope/inspector/internal/base/readable"
+	"github.com/loopscope/loopscope/inspector/internal/base/stats"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 	"github.com/loopscope/loopscope/inspector/internal/judge/check"
 	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
-	"github.com/loopscope/loopscope/inspector/internal/judge/stats"
-	"github.com/loopscope/loopscope/inspector/internal/out/readable"
 )
 
 // Options is what marking needs from its caller.

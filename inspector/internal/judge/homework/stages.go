@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/judge/check"
-	"github.com/loopscope/loopscope/inspector/internal/out/readable"
 )
 
 // Each function here says why its stage is not met, or returns "" if it is. The words

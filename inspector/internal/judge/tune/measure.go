@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/loopscope/loopscope/inspector/internal/in/spool"
+	"github.com/loopscope/loopscope/inspector/internal/base/spool"
 	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
 	"github.com/loopscope/loopscope/loopcore"
 )

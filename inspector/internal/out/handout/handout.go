@@ -13,13 +13,13 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
 	"github.com/loopscope/loopscope/inspector/internal/judge/lessons"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
 	"github.com/loopscope/loopscope/inspector/internal/out/loopcode"
 	"github.com/loopscope/loopscope/inspector/internal/out/markup"
 	"github.com/loopscope/loopscope/inspector/internal/out/pictures"
-	"github.com/loopscope/loopscope/inspector/internal/out/readable"
 	"github.com/loopscope/loopscope/presets"
 )
 

@@ -4,9 +4,9 @@ import (
 	"html/template"
 	"strings"
 
+	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/judge/lessons"
 	"github.com/loopscope/loopscope/inspector/internal/out/markup"
-	"github.com/loopscope/loopscope/inspector/internal/out/readable"
 )
 
 func escaped(text string) string { return template.HTMLEscapeString(readable.Lines(text)) }

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/judge/check"
 	"github.com/loopscope/loopscope/inspector/internal/judge/homework"
-	"github.com/loopscope/loopscope/inspector/internal/out/readable"
 )
 
 func markTone(isGood bool) string {

@@ -11,10 +11,10 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/in/gamepicture"
 	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
 	"github.com/loopscope/loopscope/inspector/internal/out/pictures"
-	"github.com/loopscope/loopscope/inspector/internal/out/readable"
 )
 
 //go:embed page.html page.css

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/loopscope/loopscope/inspector/internal/base/motion"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
-	"github.com/loopscope/loopscope/inspector/internal/judge/motion"
 )
 
 // modelledLimits are those of a page's probe.

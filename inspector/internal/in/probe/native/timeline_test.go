@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/loopscope/loopscope/inspector/internal/judge/motion"
+	"github.com/loopscope/loopscope/inspector/internal/base/motion"
 )
 
 func TestASlowPictureIsToldAsOursAndNotAsTheGamesWait(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"math"
 	"testing"
 
-	"github.com/loopscope/loopscope/inspector/internal/judge/motion"
+	"github.com/loopscope/loopscope/inspector/internal/base/motion"
 )
 
 // steppedOn144 is a thing that moves so many whole pixels in each 60 Hz step, drawn at the next refresh of 144 Hz.

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/loopscope/loopscope/inspector/internal/judge/motion"
+	"github.com/loopscope/loopscope/inspector/internal/base/motion"
 )
 
 // trackOf draws some numbers at 60 fps. Their ids count from 0.
