@@ -38,7 +38,7 @@ func checkPage(ctx context.Context, browser *web.Browser, name string, o check.O
 
 func checkCommandLine(ctx context.Context, line process.Line, library string, seed int64, o check.Options) (check.Result, error) {
 	name := commandName(line.Args)
-	player, err := native.NewPlayer(line, library, seed)
+	player, err := native.NewPlayer(line, library, seed, probe.DefaultTimeout)
 	if err != nil {
 		return check.Unplayable(name, err), nil //nolint:nilerr // As for a page, the verdict tells of it.
 	}

@@ -13,6 +13,9 @@ const ReferenceRate = 60
 // Lead is how long before the change of display a run's values are kept from.
 const Lead = 250 * time.Millisecond
 
+// DefaultTimeout is how long a game may stay silent before it is said to hang. It allows for loading a large level.
+const DefaultTimeout = 30 * time.Second
+
 // Player plays one game. The same plan gives the same trace.
 type Player interface {
 	// Play returns an Undecided error for a game that does not play to the end.

@@ -18,10 +18,6 @@ import (
 )
 
 const (
-	// startLimit is how long a game may load before its first frame.
-	startLimit = 30 * time.Second
-	// hangLimit is how long it may then take over one frame, which may load a level.
-	hangLimit = 15 * time.Second
 	// unseenWait is how long a game has to draw, before we look for a reason why it cannot be seen.
 	unseenWait = 5 * time.Second
 	// A run may take runLimit, and slowestPlay times the game's time besides.
@@ -41,19 +37,20 @@ type Player struct {
 	command process.Line
 	library string
 	seed    int64
+	timeout time.Duration
 	lines   lineBook
 	// byPictures is set for a game whose calls show no motion, though its pictures do.
 	byPictures bool
 }
 
-// NewPlayer takes the path that FindLibrary gives.
-func NewPlayer(command process.Line, library string, seed int64) (*Player, error) {
+// NewPlayer takes the path that FindLibrary gives. The timeout is how long the game may draw nothing.
+func NewPlayer(command process.Line, library string, seed int64, timeout time.Duration) (*Player, error) {
 	if _, err := exec.LookPath(command.Args[0]); err != nil {
 		return nil, fmt.Errorf("cannot start the game: %w", err)
 	}
 	// The seed moves the game's date, which must stay a sensible one.
 	const seeds = 1 << 20
-	return &Player{command: command, library: library, seed: int64(uint64(seed) % seeds)}, refuseAntiCheat(command)
+	return &Player{command: command, library: library, seed: int64(uint64(seed) % seeds), timeout: timeout}, refuseAntiCheat(command)
 }
 
 // Play implements probe.Player.
@@ -186,10 +183,10 @@ func (r *run) follow(ctx context.Context) error {
 		switch {
 		case isOver:
 			return r.giveUp("it ended (" + r.game.Exit().String() + ")")
-		case r.recorder != nil && silence > hangLimit:
-			return r.giveUp(fmt.Sprintf("it drew nothing for %.0f s", hangLimit.Seconds()))
-		case r.recorder == nil && silence > startLimit:
-			return r.giveUp(fmt.Sprintf("it ran for %.0f s", startLimit.Seconds()))
+		case r.recorder != nil && silence > r.player.timeout:
+			return r.giveUp(fmt.Sprintf("it drew nothing for %.0f s", r.player.timeout.Seconds()))
+		case r.recorder == nil && silence > r.player.timeout:
+			return r.giveUp(fmt.Sprintf("it ran for %.0f s", r.player.timeout.Seconds()))
 		case time.Since(started) > limit:
 			return probe.Undecided{Reason: fmt.Sprintf("it is too slow to play here: one run took over %.0f s", limit.Seconds())}
 		case r.recorder == nil && silence > unseenWait && !hasLooked:

@@ -17,7 +17,7 @@ import (
 
 func (b build) check(t *testing.T, input string, command ...string) check.Result {
 	t.Helper()
-	player, err := native.NewPlayer(process.Line{Args: command}, b.library(t), 1)
+	player, err := native.NewPlayer(process.Line{Args: command}, b.library(t), 1, probe.DefaultTimeout)
 	must(t, err)
 	script, err := probe.ParseScript(input)
 	must(t, err)
