@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/loopscope/loopscope/inspector/internal/game"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe/native"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe/web"
 	"github.com/loopscope/loopscope/inspector/internal/in/process"
@@ -25,10 +26,9 @@ type attachFlags struct {
 	printer *printer
 	browser *browserFlags
 
-	noProbe, noPictures bool
-	headless, paused    bool
-	length              duration
-	command             []string
+	paused  bool
+	length  duration
+	command []string
 
 	page     *web.Page // It is nil for any other game.
 	pageSeed int64
@@ -63,21 +63,22 @@ Otherwise it keeps its own, whatever the defaults below.`,
 		cmd.Flags().Lookup(name).Hidden = !slices.Contains(pageKeys, name)
 	}
 	f.browser = addBrowserFlags(cmd)
-	cmd.Flags().BoolVar(&f.headless, "headless", false, "Open no window; print the figures when the game ends")
+	cmd.Flags().BoolVar(&f.browser.Headless, "headless", false, "Open no window; print the figures when the game ends")
 	cmd.Flags().BoolVar(&f.paused, "paused", false, "Pause the game when it connects")
 	cmd.Flags().Var(&f.length, "duration", "End after this much real time, counted from now")
-	cmd.Flags().BoolVar(&f.noProbe, "no-probe", false, "Preload nothing into the command; it must connect by itself")
-	cmd.Flags().BoolVar(&f.noPictures, "no-pictures", false, "Let the probe take no picture of the command's game")
+	cmd.Flags().BoolVar(&f.browser.NoProbe, "no-probe", false, "Preload nothing into the command; it must connect by itself")
+	cmd.Flags().BoolVar(&f.browser.NoPictures, "no-pictures", false, "Let the probe take no picture of the command's game")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		o, err := f.options(args)
 		if err != nil {
 			return err
 		}
-		if f.headless {
+		if f.browser.Headless {
 			return f.runHeadless(o)
 		}
-		o.Target = f.game().target()
-		o.Finder = gameFinder{browser: *f.browser, noProbe: f.noProbe, noPictures: f.noPictures}
+		g := f.game()
+		o.Target = targetOf(g)
+		o.Finder = finder{options: g.Options, play: g.Play}
 		o.Connect = func(files *writers.Files) (source.Source, error) { return f.connect(toFiles{files}) }
 		return openWindow(cmd.Context(), o, time.Duration(f.length))
 	}
@@ -106,7 +107,7 @@ func (f *attachFlags) options(args []string) (o session.Options, err error) {
 	if len(args) > 1 {
 		return o, usagef("put -- before the game's command, as in: loopscope attach -- go run ./mygame")
 	}
-	if !f.headless && (f.printer.json || len(f.printer.failOn) > 0) {
+	if !f.browser.Headless && (f.printer.json || len(f.printer.failOn) > 0) {
 		return o, usagef("--json and --fail-on need --headless")
 	}
 	err = errors.Join(
@@ -135,9 +136,6 @@ func (f *attachFlags) options(args []string) (o session.Options, err error) {
 // pageKeys are the settings that a page has.
 var pageKeys = []string{"fps", "step", "slow", "refresh", "seed"}
 
-// noBrowser, as --browser, leaves it to the user to open the page.
-const noBrowser = "none"
-
 // takePage takes the page from the arguments, if there is one. A preset's name is
 // still that, even if there is a folder of the same name with no game in it.
 func (f *attachFlags) takePage(args []string) (rest []string, err error) {
@@ -156,20 +154,22 @@ func (f *attachFlags) takePage(args []string) (rest []string, err error) {
 		}
 		return nil, err
 	}
-	if f.browser.program == noBrowser && !page.IsFile() {
+	if f.browser.Browser == game.NoBrowser && !page.IsFile() {
 		return nil, usagef("--browser none needs a folder or a file, as we cannot add the probe to another server's page")
+	}
+	if page, err = page.Under(f.browser.Root); err != nil {
+		return nil, err
 	}
 	f.page = &page
 	return args[:len(args)-1], nil
 }
 
-func (f *attachFlags) isProbed() bool { return f.game().isProbed() }
+func (f *attachFlags) isProbed() bool { return f.game().IsProbed() }
 
-func (f *attachFlags) game() game {
-	return game{
-		page: f.page, command: process.Line{Args: f.command}, browser: *f.browser, seed: f.pageSeed,
-		noProbe: f.noProbe, noPictures: f.noPictures, headless: f.headless, keepsOutput: !f.headless,
-	}
+func (f *attachFlags) game() game.Game {
+	g := game.Game{Page: f.page, Command: process.Line{Args: f.command}, Options: f.browser.Options, Play: f.browser.play(f.pageSeed)}
+	g.KeepsOutput = !g.Headless
+	return g
 }
 
 func (f *attachFlags) refuseUnused() error {
@@ -193,11 +193,11 @@ func (f *attachFlags) refuseUnused() error {
 
 // connect listens for the game. If we are not to start it, it prints the address.
 func (f *attachFlags) connect(observer source.Observer) (*source.Attached, error) {
-	attached, err := f.game().connect(f.cmd.Context(), observer)
+	attached, err := f.game().Attach(f.cmd.Context(), observer)
 	switch {
 	case err != nil:
 		return nil, err
-	case f.page == nil && len(f.command) == 0, f.browser.program == noBrowser:
+	case f.page == nil && len(f.command) == 0, f.browser.Browser == game.NoBrowser:
 		f.printInvitation(attached.Invitation())
 	case f.page != nil && f.page.IsFile():
 		warn(f.cmd, "For another browser, open %s", attached.Invitation())

@@ -7,31 +7,34 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/loopscope/loopscope/inspector/internal/game"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe/web"
 )
 
 // browserFlags are the flags of every command that opens a page.
 type browserFlags struct {
-	program string
-	offline bool
-	isolate bool // Only check has this.
-	size    pageSize
+	game.Options
+	size pageSize
 }
 
-var browserFlagNames = []string{"browser", "offline", "isolate", "size"}
-
-var defaultPageSize = pageSize{1280, 720}
+var browserFlagNames = []string{"browser", "offline", "isolate", "size", "root"}
 
 func addBrowserFlags(cmd *cobra.Command) *browserFlags {
-	f := &browserFlags{size: defaultPageSize}
-	cmd.Flags().StringVar(&f.program, "browser", "", "The `PATH` of Chrome, Chromium or Edge; "+web.BrowserVariable+" can name it too")
-	cmd.Flags().BoolVar(&f.offline, "offline", false, "Let the page reach only this machine")
+	usual := game.DefaultPlay()
+	f := &browserFlags{size: pageSize{usual.Width, usual.Height}}
+	cmd.Flags().StringVar(&f.Browser, "browser", "", "The `PATH` of Chrome, Chromium or Edge; "+web.BrowserVariable+" can name it too")
+	cmd.Flags().StringVar(&f.Root, "root", "", "Serve this `DIR`, for a page that loads files from above its own folder")
+	cmd.Flags().BoolVar(&f.Offline, "offline", false, "Let the page reach only this machine")
 	cmd.Flags().Var(&f.size, "size", "The size of the page, in px")
 	return f
 }
 
-func (f *browserFlags) options(headless bool, seed int64) web.Options {
-	return web.Options{Program: f.program, Headless: headless, Offline: f.offline, Isolate: f.isolate, Width: f.size.width, Height: f.size.height, Seed: seed}
+// play is the default one, on a page of the chosen size.
+func (f *browserFlags) play(seed int64) game.Play {
+	play := game.DefaultPlay()
+	play.Width, play.Height = f.size.width, f.size.height
+	play.Seed = seed
+	return play
 }
 
 // pageSize is a flag such as 1280x720.

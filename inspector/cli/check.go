@@ -15,12 +15,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
+	"github.com/loopscope/loopscope/inspector/internal/game"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe/native"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe/web"
 	"github.com/loopscope/loopscope/inspector/internal/in/process"
 	"github.com/loopscope/loopscope/inspector/internal/judge/check"
 	"github.com/loopscope/loopscope/inspector/internal/judge/homework"
+	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
 	"github.com/loopscope/loopscope/inspector/internal/out/report"
 	"github.com/loopscope/loopscope/inspector/internal/out/writers"
 )
@@ -30,6 +32,8 @@ const (
 	slowestDisplay, fastestDisplay = 15, 1000
 	// longestWatch bounds the memory: every refresh of it is kept, for thousands of series.
 	longestWatch = 20 * time.Second
+	// A sound page takes a quarter of a second to answer, and a timeout of hours is a slip of the unit.
+	shortestTimeout, longestTimeout = time.Second, time.Hour
 )
 
 type checkFlags struct {
@@ -41,6 +45,7 @@ type checkFlags struct {
 	displays      []string
 	input         string
 	start, length duration
+	timeout       duration
 	seed          int64
 	csv           string
 }
@@ -66,21 +71,23 @@ the exit status is 0 only if all are met. Give several folders to mark a class.`
   loopscope attach ./mygame --record play.lsr && loopscope check ./mygame --input play.lsr`,
 		Args: arguments(1, 1<<20, "a page, or -- and a command"),
 	}
-	f := &checkFlags{cmd: cmd, length: duration(check.DefaultDuration)}
+	usual := game.DefaultPlay()
+	f := &checkFlags{cmd: cmd, length: duration(usual.Duration), timeout: duration(usual.Timeout)}
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringSliceVar(&f.displays, "displays", nil, "The displays' rates in Hz, as `A,B` (default 30,60,75,144,240)")
 	flags.StringVar(&f.input, "input", "", "What the player does: a `SCRIPT` such as \"0.2s press Space; 1s click #start\", or a recording")
 	flags.Var(&f.start, "start", "How long every run plays at 60 Hz first (default: until 0.5s after the last input)")
 	flags.Var(&f.length, "duration", "How long it is then watched")
-	flags.Int64Var(&f.seed, "seed", defaultSeed, "Decides the game's random numbers")
+	flags.Var(&f.timeout, "timeout", "How long the game may stay silent, before it is said to hang")
+	flags.Int64Var(&f.seed, "seed", usual.Seed, "Decides the game's random numbers")
 	flags.StringVar(&f.csv, "csv", "", "Also write the homework's marks to this `FILE`, a row for each; - is standard output")
 	f.browser = addBrowserFlags(cmd)
-	flags.BoolVar(&f.browser.isolate, "isolate", false, "Keep each page to its own folder, with no network; use it for other people's code")
+	flags.BoolVar(&f.browser.Isolate, "isolate", false, "Keep each page to its own folder, with no network; use it for other people's code")
 	f.page = addPageFlag(cmd)
 	f.printer = addPrinter(cmd)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		o, err := f.options()
+		play, err := f.play()
 		if err = cmp.Or(err, f.page.check(gameFiles(args)...), f.checkCSV(args)); err != nil {
 			return err
 		}
@@ -88,35 +95,41 @@ the exit status is 0 only if all are met. Give several folders to mark a class.`
 			return usagef("check takes pages or a command, but not both")
 		}
 		if cmd.ArgsLenAtDash() == 0 && !isPages(args) {
-			return f.checkProgram(args, o)
+			return f.checkProgram(args, play)
 		}
-		return f.checkPages(args, o)
+		return f.checkPages(args, play)
 	}
 	return cmd
 }
 
-func (f *checkFlags) options() (check.Options, error) {
-	o := defaultCheckOptions()
-	o.Start = time.Duration(f.start)
-	o.Duration = time.Duration(f.length)
-	o.WantsPicture = f.page.path != ""
-	err := parseNumbers("--displays", f.displays, "hz", slowestDisplay, fastestDisplay, &o.Displays)
-	if err != nil {
-		return o, err
+func (f *checkFlags) play() (play game.Play, err error) {
+	// The script comes first, as a recording brings its page's size.
+	var script probe.Script
+	if f.cmd.Flags().Changed("input") {
+		if script, err = f.script(); err != nil {
+			return play, err
+		}
+	}
+	play = f.browser.play(f.seed)
+	play.Script = script
+	play.Start = time.Duration(f.start)
+	play.Duration = time.Duration(f.length)
+	play.Timeout = time.Duration(f.timeout)
+	play.WantsPicture = f.page.path != ""
+	if err := parseNumbers("--displays", f.displays, "hz", slowestDisplay, fastestDisplay, &play.Displays); err != nil {
+		return play, err
 	}
 	switch {
-	case !slices.ContainsFunc(o.Displays, func(rate float64) bool { return rate != probe.ReferenceRate }):
-		return o, usagef("--displays needs a rate to compare with 60 Hz, which is always played")
-	case o.Duration < check.LeastDuration || o.Duration > longestWatch:
-		return o, usagef("--duration %v is out of range; use %v to %v", o.Duration, check.LeastDuration, longestWatch)
-	case o.Start > probe.LongestPlay:
-		return o, usagef("--start %v is out of range; use at most %v", o.Start, probe.LongestPlay)
+	case !slices.ContainsFunc(play.Displays, func(rate float64) bool { return rate != probe.ReferenceRate }):
+		err = usagef("--displays needs a rate to compare with 60 Hz, which is always played")
+	case play.Duration < check.LeastDuration || play.Duration > longestWatch:
+		err = usagef("--duration %v is out of range; use %v to %v", play.Duration, check.LeastDuration, longestWatch)
+	case play.Start > probe.LongestPlay:
+		err = usagef("--start %v is out of range; use at most %v", play.Start, probe.LongestPlay)
+	case play.Timeout < shortestTimeout || play.Timeout > longestTimeout:
+		err = usagef("--timeout %v is out of range; use %v to %v", play.Timeout, shortestTimeout, longestTimeout)
 	}
-	if f.cmd.Flags().Changed("input") {
-		o.Script, err = f.script()
-	}
-	o.Width, o.Height = f.browser.size.width, f.browser.size.height
-	return o, err
+	return play, err
 }
 
 // script is never nil, so that an empty --input means no input at all.
@@ -165,8 +178,11 @@ func (f *checkFlags) checkCSV(games []string) error {
 // gameFiles lists the pages that a report must not be written over.
 func gameFiles(games []string) []string {
 	files := slices.Clone(games)
-	for _, game := range games {
-		files = append(files, filepath.Join(game, "index.html"), filepath.Join(game, homework.LoopFile))
+	for _, name := range games {
+		files = append(files, filepath.Join(name, homework.LoopFile))
+		if page, err := web.FindPage(name); err == nil && page.IsFile() {
+			files = append(files, page.Path())
+		}
 	}
 	return files
 }
@@ -179,52 +195,48 @@ func isPages(args []string) bool {
 	})
 }
 
-func (f *checkFlags) checkPages(games []string, o check.Options) error {
+func (f *checkFlags) checkPages(games []string, play game.Play) error {
 	playFlags := []string{"displays", "input", "start", "duration"}
 	if i := slices.IndexFunc(playFlags, f.cmd.Flags().Changed); i >= 0 && slices.ContainsFunc(games, isSubmission) {
 		warn(f.cmd, "The homework is always marked in the same way, so --%s does not apply to it.", playFlags[i])
 	}
 	// The report of several games has no room for their pictures.
-	o.WantsPicture = o.WantsPicture && len(games) == 1
-	browser, err := web.StartBrowser(f.cmd.Context(), f.browser.options(true, f.seed))
+	play.WantsPicture = play.WantsPicture && len(games) == 1
+	checker, err := game.NewPageChecker(f.cmd.Context(), f.browser.Options, play)
 	if err != nil {
 		return err
 	}
-	defer browser.Close()
-	return f.checkAll(games, func(game string) (check.Result, error) {
-		page, _ := web.FindPage(game) // The verdict tells of a page that is not there.
-		defer showProgress(&o, cmp.Or(page.Name, filepath.Base(game)))()
-		return checkPage(f.cmd.Context(), browser, game, o)
+	defer checker.Close()
+	return f.checkAll(games, func(name string) (summary.Check, error) {
+		page, _ := web.FindPage(name) // The verdict tells of a page that is not there.
+		progress, finish := showProgress(cmp.Or(page.Name, filepath.Base(name)))
+		defer finish()
+		return checker.Check(f.cmd.Context(), name, progress)
 	})
 }
 
-func (f *checkFlags) checkProgram(command []string, o check.Options) error {
+func (f *checkFlags) checkProgram(command []string, play game.Play) error {
 	if i := slices.IndexFunc(browserFlagNames, f.cmd.Flags().Changed); i >= 0 {
 		return usagef("--%s is for a page; give a program its own flags, after its name", browserFlagNames[i])
 	}
-	if err := native.CheckScript(o.Script); err != nil {
+	if err := native.CheckScript(play.Script); err != nil {
 		return usagef("--input: %w", err)
 	}
-	library, err := native.FindLibrary()
-	if err != nil {
-		return err
-	}
-	return f.checkAll([]string{commandName(command)}, func(game string) (check.Result, error) {
-		defer showProgress(&o, game)()
-		return checkCommandLine(f.cmd.Context(), process.Line{Args: command}, library, f.seed, o)
+	return f.checkAll([]string{strings.Join(command, " ")}, func(name string) (summary.Check, error) {
+		progress, finish := showProgress(name)
+		defer finish()
+		return game.CheckProgram(f.cmd.Context(), process.Line{Args: command}, play, progress)
 	})
 }
 
-func commandName(command []string) string { return strings.Join(command, " ") }
-
-func (f *checkFlags) checkAll(games []string, checkOne func(game string) (check.Result, error)) error {
+func (f *checkFlags) checkAll(games []string, checkOne func(name string) (summary.Check, error)) error {
 	// A class is shown as one table, once all its rows are known.
 	showsClass := len(games) > 1 && !f.printer.json && slices.ContainsFunc(games, isSubmission)
 	showsEach := !showsClass && f.csv != "-"
 	var ids []string
-	var results []check.Result
-	for i, game := range games {
-		r, err := checkOne(game)
+	var results []summary.Check
+	for i, name := range games {
+		r, err := checkOne(name)
 		if err != nil {
 			return err
 		}
@@ -249,7 +261,7 @@ func (f *checkFlags) checkAll(games []string, checkOne func(game string) (check.
 }
 
 // failuresIn is nil if every game passes.
-func failuresIn(results []check.Result) error {
+func failuresIn(results []summary.Check) error {
 	var notSame []string
 	var incomplete int
 	for _, r := range results {
@@ -271,7 +283,7 @@ func failuresIn(results []check.Result) error {
 	return err
 }
 
-func (f *checkFlags) writeCSV(results []check.Result) error {
+func (f *checkFlags) writeCSV(results []summary.Check) error {
 	switch f.csv {
 	case "":
 		return nil
@@ -285,13 +297,13 @@ func (f *checkFlags) writeCSV(results []check.Result) error {
 	return err
 }
 
-// showProgress has a check draw a bar, until finish is called.
-func showProgress(o *check.Options, shortName string) (finish func()) {
+// showProgress draws a bar for a check, until finish is called.
+func showProgress(shortName string) (progress game.Progress, finish func()) {
 	bar := progressBar(1, "")
-	o.Progress = func(done, total int, doing string) {
+	progress = func(done, total int, doing string) {
 		bar.ChangeMax(total)
 		bar.Describe(fmt.Sprintf("%.30s: %-11s", readable.Line(shortName), doing))
 		_ = bar.Set(done)
 	}
-	return func() { _ = bar.Finish() }
+	return progress, func() { _ = bar.Finish() }
 }

@@ -6,10 +6,11 @@ import (
 
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/judge/check"
+	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
 )
 
 // print writes JSON on one line, so that each game's result can be read as it comes.
-func (f *checkFlags) print(r check.Result, afterAnother bool) error {
+func (f *checkFlags) print(r summary.Check, afterAnother bool) error {
 	if f.printer.json {
 		data, err := json.Marshal(r)
 		if err == nil {
@@ -24,7 +25,7 @@ func (f *checkFlags) print(r check.Result, afterAnother bool) error {
 	if r.IsAssignment() {
 		s.stages(r)
 	} else {
-		s.checked(r)
+		s.checked(r.Result)
 	}
 	return s.flush(f.cmd)
 }
@@ -46,6 +47,7 @@ func (s *sheet) checked(r check.Result) {
 			d.MovesPerS.Text("%.1f"), d.JudderMS.Text("%.2f"), d.OtherSpeeds())
 	}
 	if r.Verdict == check.Unknown {
+		s.warnings(r.Warnings)
 		return
 	}
 	s.row()
@@ -54,9 +56,13 @@ func (s *sheet) checked(r check.Result) {
 		s.row()
 	}
 	s.paragraph("", r.Stall.Text)
-	for _, warning := range r.Warnings {
-		s.paragraph("", "Warning: "+warning)
-	}
+	s.warnings(r.Warnings)
 	s.paragraph("", fmt.Sprintf("This covers only the scene from %.4g s to %.4g s. To judge another, give --input or --start.",
 		r.StartS, r.StartS+r.DurationS))
+}
+
+func (s *sheet) warnings(warnings []string) {
+	for _, warning := range warnings {
+		s.paragraph("", "Warning: "+warning)
+	}
 }

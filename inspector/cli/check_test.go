@@ -414,7 +414,7 @@ func BenchmarkCheckALightGame(b *testing.B) {
 		if err != nil {
 			b.Fatal(err)
 		}
-		player, err := web.NewPlayer(browser, page)
+		player, err := web.NewPlayer(browser, page, probe.DefaultTimeout)
 		if err != nil {
 			b.Fatal(err)
 		}

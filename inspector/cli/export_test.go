@@ -1,6 +1,9 @@
 package cli
 
-import "github.com/loopscope/loopscope/inspector/internal/session"
+import (
+	"github.com/loopscope/loopscope/inspector/internal/game"
+	"github.com/loopscope/loopscope/inspector/internal/session"
+)
 
 // RootCommand lets a test list every command and flag, the hidden ones too.
 var RootCommand = rootCommand
@@ -10,5 +13,5 @@ var ForWindow = forWindow
 
 // HeadlessFinder is the window's finder, with a browser that needs no display and stays on this machine.
 func HeadlessFinder() session.Finder {
-	return gameFinder{browser: browserFlags{size: defaultPageSize, offline: true}, headless: true}
+	return finder{options: game.Options{Offline: true, Headless: true}, play: game.DefaultPlay()}
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -9,9 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/loopscope/loopscope/inspector/internal/in/probe"
-	"github.com/loopscope/loopscope/inspector/internal/in/probe/web"
-	"github.com/loopscope/loopscope/inspector/internal/judge/check"
 	"github.com/loopscope/loopscope/inspector/internal/judge/homework"
 )
 
@@ -49,21 +45,6 @@ stages. DIR is "homework" unless you name another. No file is ever replaced.
 			return s.flush(cmd)
 		},
 	}
-}
-
-func markSubmission(ctx context.Context, browser *web.Browser, submission homework.Submission, o check.Options) (check.Result, error) {
-	open := func(folder string) (probe.Player, func(), error) {
-		page, err := web.FindPage(folder)
-		if err != nil {
-			return nil, nil, err
-		}
-		player, err := web.NewPlayer(browser, page)
-		if err != nil {
-			return nil, nil, err
-		}
-		return player, player.Close, nil
-	}
-	return homework.Mark(ctx, submission, homework.Options{Open: open, Progress: o.Progress})
 }
 
 func isSubmission(game string) bool {

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/loopscope/loopscope/inspector/internal/judge/check"
 	"github.com/loopscope/loopscope/inspector/internal/judge/homework"
 	"github.com/loopscope/loopscope/inspector/internal/testneeds"
 )
@@ -103,7 +102,7 @@ func TestAClassIsMarkedByBehaviour(t *testing.T) {
 	rows, err := csv.NewReader(bytes.NewReader(marks)).ReadAll()
 	must(t, err)
 	for i, student := range class {
-		var result struct{ Stages []check.Stage }
+		var result struct{ Stages homework.Stages }
 		must(t, json.Unmarshal(results[i], &result))
 		mark := []byte(strings.Repeat("-", len(result.Stages)))
 		for n, stage := range result.Stages {

@@ -10,12 +10,12 @@ import (
 	"strings"
 
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
-	"github.com/loopscope/loopscope/inspector/internal/judge/check"
 	"github.com/loopscope/loopscope/inspector/internal/judge/homework"
+	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
 )
 
 // stages shows one student's result.
-func (s *sheet) stages(r check.Result) {
+func (s *sheet) stages(r summary.Check) {
 	s.row(r.Game + ": " + r.Outcome())
 	s.row()
 	for i, stage := range r.Stages {
@@ -27,16 +27,16 @@ func (s *sheet) stages(r check.Result) {
 }
 
 // class has a row for each submission, and then the first problem of each that falls short.
-func (s *sheet) class(results []check.Result) {
+func (s *sheet) class(results []summary.Check) {
 	names := homework.StageNames()
 	s.row(slices.Concat([]string{"submission"}, names, []string{"met"})...)
 	var complete int
 	for _, r := range results {
-		met := fmt.Sprintf("%d/%d", r.StagesMet(), len(names))
-		s.row(slices.Concat([]string{r.Game}, r.StageCells(len(names)), []string{met})...)
+		met := fmt.Sprintf("%d/%d", r.Stages.CountMet(), len(names))
+		s.row(slices.Concat([]string{r.Game}, r.Stages.Cells(), []string{met})...)
 	}
 	for _, r := range results {
-		if r.IsCompleteAssignment() {
+		if r.Stages.AreAllMet() {
 			complete++
 			continue
 		}
@@ -49,7 +49,7 @@ func (s *sheet) class(results []check.Result) {
 }
 
 // writeMarks writes a CSV with a row for each result. Its columns are a promise to users.
-func writeMarks(w io.Writer, results []check.Result) error {
+func writeMarks(w io.Writer, results []summary.Check) error {
 	names := homework.StageNames()
 	header := []string{"submission", "verdict", "complete", "stages_met"}
 	for _, name := range names {
@@ -58,11 +58,11 @@ func writeMarks(w io.Writer, results []check.Result) error {
 	rows := [][]string{append(header, "problem")}
 	for _, r := range results {
 		complete := "no"
-		if r.IsCompleteAssignment() {
+		if r.Stages.AreAllMet() {
 			complete = "yes"
 		}
-		cells := []string{withoutFormulas(r.Game), string(r.Verdict), complete, strconv.Itoa(r.StagesMet())}
-		rows = append(rows, slices.Concat(cells, r.StageCells(len(names)), []string{withoutFormulas(r.FirstProblem())}))
+		cells := []string{withoutFormulas(r.Game), string(r.Verdict), complete, strconv.Itoa(r.Stages.CountMet())}
+		rows = append(rows, slices.Concat(cells, r.Stages.Cells(), []string{withoutFormulas(r.FirstProblem())}))
 	}
 	return csv.NewWriter(w).WriteAll(rows)
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/loopscope/loopscope/inspector/internal/game"
 	"github.com/loopscope/loopscope/inspector/internal/progress"
 	"github.com/loopscope/loopscope/inspector/internal/session"
 	"github.com/loopscope/loopscope/loopcore"
@@ -22,7 +23,7 @@ func openWindow(ctx context.Context, o session.Options, length time.Duration) er
 // forWindow lets the window move to any game or to our scenes, whatever it starts with.
 func forWindow(o session.Options) session.Options {
 	if o.Finder == nil {
-		o.Finder = gameFinder{browser: browserFlags{size: defaultPageSize}}
+		o.Finder = finder{play: game.DefaultPlay()}
 	}
 	o.Past = cmp.Or(o.Past, loopcore.DefaultPast)
 	return o

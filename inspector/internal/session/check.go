@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"sync/atomic"
 
-	"github.com/loopscope/loopscope/inspector/internal/judge/check"
+	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
 	"github.com/loopscope/loopscope/loopcore"
 )
 
@@ -23,7 +23,7 @@ type Check struct {
 	runNumber int // The job and the result are of this source.
 	job       Job[checked]
 	progress  *atomic.Pointer[checkProgress] // Each job has its own.
-	result    *check.Result
+	result    *summary.Check
 	// isDisturbing is set from the start of a check until the frames that ran beside it have been put aside.
 	isDisturbing bool
 	endAtStart   int64 // The game's history ended here when the check began.
@@ -31,7 +31,7 @@ type Check struct {
 
 // checked is the outcome of a check.
 type checked struct {
-	result check.Result
+	result summary.Check
 	err    error
 }
 
@@ -88,7 +88,7 @@ func (c *Check) Progress() (share float64, doing string) {
 }
 
 // Result is nil until a check of the present source has ended.
-func (c *Check) Result() *check.Result {
+func (c *Check) Result() *summary.Check {
 	c.followSource()
 	return c.result
 }

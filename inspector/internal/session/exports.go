@@ -14,7 +14,6 @@ import (
 
 	"github.com/loopscope/loopscope/inspector/internal/in/framefile"
 	"github.com/loopscope/loopscope/inspector/internal/in/source"
-	"github.com/loopscope/loopscope/inspector/internal/judge/check"
 	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
 	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
 	"github.com/loopscope/loopscope/inspector/internal/out/pictures"
@@ -82,10 +81,10 @@ func (e *Exports) Write(format Format, path string, replace bool) error {
 }
 
 // WriteCheck starts to write the report of a check.
-func (e *Exports) WriteCheck(r check.Result, path string, replace bool) error {
+func (e *Exports) WriteCheck(r summary.Check, path string, replace bool) error {
 	path, err := e.checkPath(Report, path, replace)
 	if err == nil {
-		e.start(path, replace, func(_ context.Context, w io.Writer) error { return report.OfChecks(w, []check.Result{r}) })
+		e.start(path, replace, func(_ context.Context, w io.Writer) error { return report.OfChecks(w, []summary.Check{r}) })
 	}
 	return err
 }

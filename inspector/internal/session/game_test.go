@@ -12,6 +12,7 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/process"
 	"github.com/loopscope/loopscope/inspector/internal/in/source"
 	"github.com/loopscope/loopscope/inspector/internal/judge/check"
+	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
 	"github.com/loopscope/loopscope/inspector/internal/out/writers"
 	"github.com/loopscope/loopscope/loopcore"
@@ -37,12 +38,12 @@ func (g *fakeGames) Find(text string) (Target, error) {
 		}
 		return source.Attach(g.launch, observer)
 	}
-	play := func(ctx context.Context, progress func(int, int, string)) (check.Result, error) {
+	play := func(ctx context.Context, progress func(int, int, string)) (summary.Check, error) {
 		progress(1, 4, "30 Hz")
 		if text == "endless" {
 			<-ctx.Done()
 		}
-		return check.Result{Game: text}, ctx.Err()
+		return summary.Check{Result: check.Result{Game: text}}, ctx.Err()
 	}
 	return Target{Text: text, Connect: connect, Check: play}, nil
 }

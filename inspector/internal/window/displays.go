@@ -7,6 +7,7 @@ import (
 
 	"github.com/loopscope/loopscope/inspector/internal/judge/check"
 	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
+	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
 	"github.com/loopscope/loopscope/inspector/internal/session"
 	"github.com/loopscope/loopscope/inspector/internal/window/glossary"
 	"github.com/loopscope/loopscope/inspector/internal/window/ui"
@@ -86,7 +87,7 @@ func (p *displaysPanel) drawOnSlide() {
 	ui.Body.Paragraph(result.Summary, ui.Ink)
 }
 
-func (p *displaysPanel) drawStages(result *check.Result) {
+func (p *displaysPanel) drawStages(result *summary.Check) {
 	ui.Heading.Paragraph("Homework: "+result.Outcome(), ui.Ink)
 	p.drawButtons(result)
 	for i, stage := range result.Stages {
@@ -108,7 +109,7 @@ func (p *displaysPanel) drawStages(result *check.Result) {
 	ui.Small.Paragraph("This is the result of the last check. After you save loop.js, check again.", ui.Muted)
 }
 
-func (p *displaysPanel) drawTable(result *check.Result) {
+func (p *displaysPanel) drawTable(result *summary.Check) {
 	table := ui.Table{ID: "displays", Clickable: true, Columns: []ui.Column{
 		{Title: "display"}, {Title: "speed", Hint: "Of the largest group of moving things, against 60 Hz"},
 		{Title: "other things", Hint: "The speeds of the other groups"}, {Title: "fps"},
@@ -153,7 +154,7 @@ func (p *displaysPanel) play(refresh float64) {
 	}
 }
 
-func (p *displaysPanel) drawButtons(result *check.Result) {
+func (p *displaysPanel) drawButtons(result *summary.Check) {
 	if (ui.Button{Label: "Check again"}).Draw() {
 		p.check.Start()
 	}
@@ -165,7 +166,7 @@ func (p *displaysPanel) drawButtons(result *check.Result) {
 	}
 }
 
-func (p *displaysPanel) drawNotes(result *check.Result) {
+func (p *displaysPanel) drawNotes(result *summary.Check) {
 	if result.Verdict == check.Unknown {
 		ui.Small.Paragraph(`To get past a menu, give it input on the command line: loopscope check GAME --input "0.2s press Space"`, ui.Muted)
 		return

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/loopscope/loopscope/inspector/internal/in/source"
-	"github.com/loopscope/loopscope/inspector/internal/judge/check"
+	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
 	"github.com/loopscope/loopscope/inspector/internal/session"
 	"github.com/loopscope/loopscope/inspector/internal/window/folders"
 	"github.com/loopscope/loopscope/inspector/internal/window/prefs"
@@ -120,7 +120,7 @@ func (f *fileDialogs) askToExport(title, about string, format session.Format) {
 	f.askToWrite(title, about+".", format, func(path string, replace bool) error { return f.exports.Write(format, path, replace) })
 }
 
-func (f *fileDialogs) askToExportCheck(result check.Result) {
+func (f *fileDialogs) askToExportCheck(result summary.Check) {
 	f.askToWrite("Export the check", "One HTML file that opens anywhere, with no network.", session.Report,
 		func(path string, replace bool) error { return f.exports.WriteCheck(result, path, replace) })
 }

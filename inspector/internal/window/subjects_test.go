@@ -14,6 +14,7 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/source"
 	"github.com/loopscope/loopscope/inspector/internal/judge/check"
 	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
+	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
 	"github.com/loopscope/loopscope/inspector/internal/session"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/loopcore/recording"
@@ -62,14 +63,14 @@ func (g testGames) Find(text string) (session.Target, error) {
 		Connect: func(_ context.Context, observer source.Observer) (source.Source, error) {
 			return source.Attach(func(link source.Link) (source.Launcher, error) { return launchTestGame(link, text == "crash") }, observer)
 		},
-		Check: func(context.Context, func(int, int, string)) (check.Result, error) {
+		Check: func(context.Context, func(int, int, string)) (summary.Check, error) {
 			display := func(rate float64) check.Display {
 				return check.Display{Refresh: rate, FPS: rate, Speed: stats.Measure(rate / 60), Groups: []check.Group{{Speed: rate / 60}, {Speed: 1}}}
 			}
-			return check.Result{
+			return summary.Check{Result: check.Result{
 				Game: text, Verdict: check.Partly, Summary: awkward, Stall: &check.Stall{}, Displays: []check.Display{display(60), display(144)},
 				Findings: []findings.Finding{{ID: "frame-dependent", Title: "The game depends on the frame rate", Evidence: awkward}},
-			}, nil
+			}}, nil
 		},
 	}, nil
 }

@@ -273,6 +273,12 @@ func (r Reference) IsRepeatedBy(s Series) bool {
 	return count >= leastSamples && covered.Moves() && float64(repeated) >= repeatedShare*float64(count)
 }
 
+// IsKeptTo reports whether a series is so near the reference, at the same speed, that no other speed need be tried.
+func (r Reference) IsKeptTo(s Series) bool {
+	f := newFitter(r, s)
+	return f.atSpeed(1, offsetStep/8).Cost < tiedPieceCost
+}
+
 // MovesThroughout reports whether the reference moves in nearly every frame, from the change up to a time.
 func (r Reference) MovesThroughout(until float64) bool {
 	// This allows for steps that are a little rarer than frames.

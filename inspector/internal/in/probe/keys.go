@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -62,11 +63,22 @@ var keys = sync.OnceValue(func() map[string]Key {
 	return all
 })
 
-// LookupKey takes a code in any letter case. A letter, a digit or a direction
-// alone can mean only one key, so those are taken too.
+// otherNames has what people call a key, or see on it, in place of its code.
+var otherNames = map[string]string{
+	"esc": "escape", "return": "enter", "spacebar": "space", "space bar": "space",
+	"shift": "shiftleft", "ctrl": "controlleft", "control": "controlleft", "alt": "altleft",
+	"del": "delete", "ins": "insert", "pgup": "pageup", "pgdn": "pagedown",
+	"=": "equal", ",": "comma", "-": "minus", ".": "period", "/": "slash", "`": "backquote",
+	"[": "bracketleft", "]": "bracketright", `\`: "backslash", "'": "quote",
+}
+
+// LookupKey takes a code in any letter case. A letter, a digit, a direction or a
+// usual name such as Esc can mean only one key, so those are taken too.
 func LookupKey(name string) (Key, error) {
+	name = strings.ToLower(name)
+	name = cmp.Or(otherNames[name], name)
 	for _, prefix := range []string{"", "key", "digit", "arrow"} {
-		if key, ok := keys()[prefix+strings.ToLower(name)]; ok {
+		if key, ok := keys()[prefix+name]; ok {
 			return key, nil
 		}
 	}

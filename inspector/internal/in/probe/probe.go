@@ -19,6 +19,7 @@ const DefaultTimeout = 30 * time.Second
 // Player plays one game. The same plan gives the same trace.
 type Player interface {
 	// Play returns an Undecided error for a game that does not play to the end.
+	// The trace may then still have its Unseen and its Hints.
 	Play(context.Context, Plan) (Trace, error)
 }
 
@@ -36,23 +37,18 @@ type Plan struct {
 	// the change are found, and the run ends there if there are none.
 	Follow []SeriesID
 	Search time.Duration
+	// SnapshotsAt lists times from the change, in their order, at which to keep every number.
+	SnapshotsAt []time.Duration
 
 	// WantsPicture asks for a picture from within the watch. That can change what is drawn, so such a run is not to be judged.
 	WantsPicture bool
 }
 
-// SeriesID names the same drawn number in every run.
-type SeriesID struct {
-	Key   string `json:"key"`
-	Index int    `json:"index"`
-}
-
-// Series is one drawn number at each refresh. It is NaN where it was not drawn.
-type Series struct {
-	SeriesID
-	Name   string // It names the thing that was drawn, if anything does.
-	Where  string // This is the file and line that drew it, if that is known.
-	Values []float64
+// RunLimit is how long one run may take in all, even though it never stays silent for the timeout.
+func (p Plan) RunLimit(timeout time.Duration) time.Duration {
+	// These allow for a large download, and for a game that draws in software on a busy machine.
+	const timeouts, slowestPlay = 20, 5
+	return timeouts*timeout + slowestPlay*(p.Start+p.Watch)
 }
 
 // Trace is what a run drew.
@@ -60,13 +56,18 @@ type Trace struct {
 	Times  []float64 // Each refresh has one, in seconds from the change.
 	Drawn  []bool
 	Series []Series
+	// Snapshots has one for each of the plan's times that the run reached.
+	Snapshots []Snapshot
 	// AddedCalls has, for each Key, how far its calls in a frame grew in the search, or else in the watch.
 	AddedCalls map[string]int
 
 	// Untimed says which part of the game keeps a time that we cannot move. It is
 	// nil if there is none.
 	Untimed error
-	// Hints may explain why nothing moved.
+	// Unseen has a sentence for each part of the game that did not run, or could not be
+	// watched. A game with such a part cannot pass.
+	Unseen []string
+	// Hints has a sentence for each smaller thing that was left out, or that may explain why nothing moved.
 	Hints []string
 
 	Picture []byte // This JPEG is nil unless the plan wants one, and one could be taken.

@@ -46,6 +46,9 @@ func (t *Trace) Check(plan Plan) error {
 			return errors.New("a drawn number does not have one value for each refresh")
 		}
 	}
+	if len(t.Snapshots) > len(plan.SnapshotsAt) {
+		return fmt.Errorf("it has %d snapshots, and %d were asked for", len(t.Snapshots), len(plan.SnapshotsAt))
+	}
 	furthest := (plan.Start + plan.Stall + plan.Watch + Overrun).Seconds()
 	for i, at := range t.Times {
 		if !(math.Abs(at) <= furthest) { // NaN fails this too.

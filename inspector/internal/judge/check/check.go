@@ -1,5 +1,6 @@
-// Package check plays one game on several modelled displays, and says whether it
-// runs the same on all of them. docs/browser.md gives the method.
+// Package check plays one game on several modelled displays, and says whether it runs
+// the same on all of them. It knows the game only as a probe.Player. Start at
+// comparisons.go, which has the ways in which two runs are compared.
 package check
 
 import (
@@ -11,86 +12,20 @@ import (
 	"time"
 
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
-	"github.com/loopscope/loopscope/inspector/internal/base/stats"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
 )
 
-// Verdict is the answer for one game.
-type Verdict string
-
-// The verdicts.
-const (
-	Same    Verdict = "same"
-	Partly  Verdict = "partly" // Some motion keeps its speed, and some does not.
-	Differs Verdict = "differs"
-	Unknown Verdict = "unknown"
-)
-
-// Result is what is said of one game. Its JSON is a promise to users.
-type Result struct {
-	Game    string  `json:"game"`
-	Verdict Verdict `json:"verdict"`
-	Reason  string  `json:"reason,omitempty"` // This says why the verdict is unknown.
-	Summary string  `json:"summary"`
-
-	// TriedInput is the script that we chose, if the game stood still without one.
-	TriedInput string  `json:"tried_input,omitempty"`
-	StartS     float64 `json:"start_s"`
-	DurationS  float64 `json:"duration_s"`
-
-	Displays []Display          `json:"displays"`
-	Findings []findings.Finding `json:"findings"`
-	Stall    *Stall             `json:"stall,omitempty"`
-	Warnings []string           `json:"warnings,omitempty"`
-
-	// Stages is set only for the homework.
-	Stages []Stage `json:"stages,omitempty"`
-
-	// Picture is a JPEG of the scene that was judged, or nil.
-	Picture []byte `json:"-"`
-}
-
-// Display is how the game ran on one display.
-type Display struct {
-	Refresh   float64       `json:"refresh"`
-	FPS       float64       `json:"fps"`
-	Speed     stats.Measure `json:"speed"` // It is that of the largest group.
-	MovesPerS stats.Measure `json:"moves_per_s"`
-	JudderMS  stats.Measure `json:"judder_ms"`
-	Groups    []Group       `json:"groups"` // The largest comes first.
-
-	speeds       map[int]float64 // Each series that was fitted has one, by its place among the subjects.
-	fittedShare  float64         // This share of the paths that moved could be fitted.
-	unfittedPace float64         // The others go about so many times as fast as in the reference.
-	strays       map[int]stray
-	addedCalls   map[string]int
-}
-
-// Group is the drawn numbers that have one speed.
-type Group struct {
-	Speed     float64       `json:"speed"`
-	Count     int           `json:"count"`
-	Where     string        `json:"where"`
-	Name      string        `json:"name,omitempty"`
-	MovesPerS stats.Measure `json:"moves_per_s"`
-	JudderMS  stats.Measure `json:"judder_ms"`
-
-	members       []int
-	wholeMoves    bool // Each of its moves is a whole number of pixels.
-	fallsByFrames bool
-}
-
 // Options is what to play.
 type Options struct {
 	Displays []float64
-	// Script is nil if the usual inputs are to be tried on a game that stands still.
-	Script probe.Script
+	// With a nil Script, a game that stands still is given each of the Attempts, until it moves.
+	Script   probe.Script
+	Attempts []Attempt
 	// Start is 0 for the usual.
 	Start, Duration time.Duration
-	Width, Height   int
-	// IsProgram is set for a desktop game, which has no buttons to find and no browser to blame.
-	IsProgram bool
+	// PacesItself is set for a game that chooses when to draw, as a desktop game does. A page is called at each refresh.
+	PacesItself bool
 	// WantsPicture costs one more short run.
 	WantsPicture bool
 	// Progress, if set, hears of each run before it is played.
@@ -102,10 +37,13 @@ const (
 	DefaultDuration = 2 * time.Second
 	// LeastDuration leaves enough frames of a 30 Hz display for a fit.
 	LeastDuration = time.Second
-	// afterInput is how long a game plays on after its last input, by default.
-	afterInput = 500 * time.Millisecond
+	// AfterInput is how long a game plays on after its last input, by default.
+	AfterInput = 500 * time.Millisecond
 	// warmUp is more than the 120 frames in which Phaser, for one, clamps its dt.
 	warmUp = 3 * time.Second
+	// mostTries is how often a run is played, if it does not begin as the reference did.
+	// A busy machine seldom spoils the same run twice.
+	mostTries = 3
 )
 
 // checker holds what the runs of one game share.
@@ -114,10 +52,18 @@ type checker struct {
 	options Options
 	done    int
 
-	script   probe.Script
-	start    time.Duration
-	subjects []subject
-	hints    []string
+	script probe.Script
+	start  time.Duration
+	// These are what the probe said of the runs that decide the verdict.
+	unseen, hints []string
+}
+
+// outcome is a reference, and each display as compared with it.
+type outcome struct {
+	reference *reference
+	runs      []run
+	displays  []Display // The reference's is among them.
+	survey    survey
 }
 
 // Run gives a verdict, which is Unknown if the game does not allow another. An
@@ -131,62 +77,91 @@ func Run(ctx context.Context, player probe.Player, o Options) (Result, error) {
 	err := c.judge(ctx, &r)
 	if undecided, ok := errors.AsType[probe.Undecided](err); ok {
 		r.Verdict = Unknown
-		r.Reason = strings.Join(append([]string{readable.Sentence(undecided.Reason)}, c.hints...), " ")
+		// What did not run is the likeliest cause of whatever else went wrong, so it comes first.
+		r.Reason = strings.Join(slices.Concat(c.unseen, []string{readable.Sentence(undecided.Reason)}, c.hints), " ")
 		r.Summary = r.Reason
 		return r, nil
 	}
-	r.Warnings = append(r.Warnings, c.hints...)
+	r.Warnings = slices.Concat(c.unseen, r.Warnings, c.hints)
 	if o.Script == nil && r.TriedInput == "" && r.Verdict == Same {
 		r.Warnings = append(r.Warnings, "No key was pressed, so a player that moves only on input was not judged.")
 	}
 	return r, err
 }
 
-// Unplayable is the result for a game that could not be opened.
-func Unplayable(game string, why error) Result {
-	return Result{Game: game, Verdict: Unknown, Reason: why.Error(), Summary: why.Error(), Displays: []Display{}, Findings: []findings.Finding{}}
-}
-
 func (c *checker) judge(ctx context.Context, r *Result) error {
-	reference, err := c.findMotion(ctx, r)
+	first, err := c.findMotion(ctx, r)
 	if err != nil {
 		return err
 	}
 	r.StartS = c.start.Seconds()
-	displays, err := c.playDisplays(ctx, reference)
+	o, err := c.compareAll(ctx, first)
 	if err != nil {
 		return err
 	}
-	if c.options.Start == 0 && c.start < warmUp && offOnlyWhenSlower(displays) {
-		if displays, err = c.judgeWhenWarm(ctx); err != nil {
+	r.StartS = c.start.Seconds()
+	r.DurationS = o.watchedSeconds()
+	r.Displays = o.displays
+	if r.Verdict, err = verdictOf(o.displays); err != nil {
+		return err
+	}
+	if r.Verdict == Same {
+		if err := c.whyNoPass(); err != nil {
 			return err
 		}
-		r.StartS = c.start.Seconds()
 	}
-	r.Displays = displays
-	if r.Verdict, err = verdictOf(displays); err != nil {
+	r.Summary = summarise(r.Verdict, o.displays)
+	r.Warnings = o.warnings(r.Verdict)
+	if r.Findings, err = c.diagnose(ctx, o); err != nil {
 		return err
 	}
-	r.Summary = summarise(r.Verdict, displays)
-	if warning, ok := crowding(displays); ok && r.Verdict == Same {
-		r.Warnings = append(r.Warnings, warning)
-	}
-	if r.Findings, err = c.diagnose(ctx, displays); err != nil {
+	if r.Stall, err = c.tryStall(ctx, o); err != nil {
 		return err
+	}
+	if leap, ok := r.Stall.finding(); ok {
+		r.Findings = append(r.Findings, leap)
 	}
 	for i, f := range r.Findings {
 		r.Findings[i].Title = findings.TitleOf(f.ID)
 	}
-	r.Stall, err = c.tryStall(ctx, referenceIn(displays).FPS)
-	if err == nil && c.options.WantsPicture {
-		r.Picture, err = c.takePicture(ctx)
+	if c.options.WantsPicture {
+		r.Picture, err = c.takePicture(ctx, o.reference)
 	}
 	return err
 }
 
+// compareAll plays every display, and plays again where that leaves a doubt which another look can settle.
+func (c *checker) compareAll(ctx context.Context, ref *reference) (outcome, error) {
+	o, err := c.playDisplays(ctx, ref)
+	if err == nil && c.options.Start == 0 && c.start < warmUp && offOnlyWhenSlower(o.displays) {
+		o, err = c.judgeWhenWarm(ctx)
+	}
+	if err != nil {
+		return o, err
+	}
+	o.survey = o.reference.survey(o.furthestRun())
+	if slices.ContainsFunc(o.displays, Display.isOff) {
+		return o, nil
+	}
+	return c.lookCloser(ctx, o)
+}
+
+// whyNoPass is for a game in which nothing was seen to be wrong. Judging nothing is no pass.
+func (c *checker) whyNoPass() error {
+	if len(c.unseen) > 0 {
+		return probe.Undecided{Reason: "all else keeps its speed, but the game cannot pass while a part of it is not judged"}
+	}
+	// A rate within twice the tolerance of the reference's changes a speed too little to be sure of.
+	canShowFault := func(rate float64) bool { return wrongness(rate/probe.ReferenceRate) > wrongness(1+2*tolerance) }
+	if !slices.ContainsFunc(c.options.Displays, canShowFault) {
+		return probe.Undecided{Reason: "rates so near 60 Hz cannot show a fault; add one such as 144 to --displays"}
+	}
+	return nil
+}
+
 // takePicture shows the scene as the watch begins. It returns nil if the game allows no picture.
-func (c *checker) takePicture(ctx context.Context) ([]byte, error) {
-	plan := probe.Plan{Refresh: probe.ReferenceRate, Watch: probe.Lead, Follow: c.followed(), WantsPicture: true}
+func (c *checker) takePicture(ctx context.Context, ref *reference) ([]byte, error) {
+	plan := probe.Plan{Refresh: probe.ReferenceRate, Watch: probe.Lead, Follow: ref.followed(), WantsPicture: true}
 	trace, err := c.play(ctx, "a picture", plan)
 	if _, isUndecided := errors.AsType[probe.Undecided](err); isUndecided {
 		return nil, nil
@@ -196,17 +171,17 @@ func (c *checker) takePicture(ctx context.Context) ([]byte, error) {
 
 // judgeWhenWarm plays everything again from a later start. An engine that clamps
 // its dt while it warms up is slow on a slow display only until then.
-func (c *checker) judgeWhenWarm(ctx context.Context) ([]Display, error) {
+func (c *checker) judgeWhenWarm(ctx context.Context) (outcome, error) {
 	c.start = warmUp
-	reference, err := c.playReference(ctx)
+	ref, err := c.playReference(ctx, nil)
 	if err != nil {
-		return nil, err
+		return outcome{}, err
 	}
-	if len(c.subjects) == 0 {
-		return nil, probe.Undecided{Reason: fmt.Sprintf(
+	if !ref.hasMotion() {
+		return outcome{}, probe.Undecided{Reason: fmt.Sprintf(
 			"it is slower on a slow display in its first seconds, which may be its engine warming up, and stands still after %v", warmUp)}
 	}
-	return c.playDisplays(ctx, reference)
+	return c.playDisplays(ctx, ref)
 }
 
 // play fills in what all runs share.
@@ -226,28 +201,58 @@ func (c *checker) play(ctx context.Context, doing string, plan probe.Plan) (prob
 	return trace, err
 }
 
-func (c *checker) playDisplays(ctx context.Context, reference probe.Trace) ([]Display, error) {
-	var displays []Display
+// heed keeps what the probe says of a run that decides the verdict.
+func (c *checker) heed(trace probe.Trace) {
+	c.unseen = withNew(c.unseen, trace.Unseen)
+	c.hints = withNew(c.hints, trace.Hints)
+}
+
+func withNew(known, sentences []string) []string {
+	for _, sentence := range sentences {
+		if !slices.Contains(known, sentence) {
+			known = append(known, sentence)
+		}
+	}
+	return known
+}
+
+func (c *checker) playDisplays(ctx context.Context, ref *reference) (outcome, error) {
+	o := outcome{reference: ref}
 	for _, rate := range c.options.Displays {
 		if rate == probe.ReferenceRate {
 			continue
 		}
-		trace, err := c.playDisplay(ctx, rate, 0)
+		played, err := c.playDisplay(ctx, ref, rate, 0)
+		c.heed(played.Trace)
 		if err != nil {
-			return nil, err
+			return o, err
 		}
-		displays = append(displays, c.judgeDisplay(rate, trace))
+		o.runs = append(o.runs, played)
 	}
+	others := ref.judge(o.runs...)
 	place := slices.Index(c.options.Displays, probe.ReferenceRate)
-	return slices.Insert(displays, place, c.judgeReference(reference, displays)), nil
+	o.displays = slices.Insert(slices.Clone(others), place, ref.display(others))
+	return o, nil
 }
 
-func (c *checker) playDisplay(ctx context.Context, rate, limit float64) (probe.Trace, error) {
-	plan := probe.Plan{Refresh: rate, Cap: limit, Watch: c.options.Duration, Follow: c.followed()}
-	trace, err := c.play(ctx, fmt.Sprintf("%g Hz", rate), plan)
-	if undecided, ok := errors.AsType[probe.Undecided](err); ok {
-		undecided.Reason = fmt.Sprintf("at %g Hz %s", rate, undecided.Reason)
-		return trace, undecided
+// playDisplay follows the reference's subjects on one display, behind a cap unless that is 0.
+func (c *checker) playDisplay(ctx context.Context, ref *reference, rate, limit float64) (run, error) {
+	duration := c.options.Duration
+	plan := probe.Plan{Refresh: rate, Cap: limit, Search: duration, Watch: max(duration, timeToSettle(rate)), Follow: ref.followed()}
+	if rate == furthestRate(c.options.Displays) && limit == 0 {
+		plan.SnapshotsAt = snapshotTimes(duration)
 	}
-	return trace, err
+	played := run{rate: rate, duration: duration.Seconds()}
+	for range mostTries {
+		var err error
+		played.Trace, err = c.play(ctx, fmt.Sprintf("%g Hz", rate), plan)
+		if undecided, ok := errors.AsType[probe.Undecided](err); ok {
+			undecided.Reason = fmt.Sprintf("at %g Hz %s", rate, undecided.Reason)
+			return played, undecided
+		}
+		if err != nil || !ref.isRepeatable() || ref.beginsAs(played) {
+			return played, err
+		}
+	}
+	return played, nil
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -44,12 +43,12 @@ func referenceIn(displays []Display) Display {
 	return displays[slices.IndexFunc(displays, func(d Display) bool { return d.Refresh == probe.ReferenceRate })]
 }
 
-func (c *checker) diagnose(ctx context.Context, displays []Display) ([]findings.Finding, error) {
-	diag := diagnosis{displays: displays, reference: referenceIn(displays)}
+func (c *checker) diagnose(ctx context.Context, o outcome) ([]findings.Finding, error) {
+	diag := diagnosis{displays: o.displays, reference: referenceIn(o.displays)}
 	found := []findings.Finding{}
 	if d, g, ok := diag.worst(tiedToFrames, unexplained); ok {
 		f := diag.frameDependent(d, g)
-		if err := c.proveCap(ctx, displays, &f); err != nil {
+		if err := c.proveCap(ctx, o, &f); err != nil {
 			return nil, err
 		}
 		found = append(found, f)
@@ -71,17 +70,19 @@ func (c *checker) diagnose(ctx context.Context, displays []Display) ([]findings.
 	if f, ok := diag.capAliasing(); ok {
 		found = append(found, f)
 	}
-	if f, ok := diag.beat(c.options.IsProgram); ok {
+	if f, ok := diag.beat(c.options.PacesItself); ok {
 		found = append(found, f)
 	}
 	return found, nil
 }
 
 func (diag diagnosis) causeOf(d Display, g Group) cause {
-	// On one display a rounded move can happen to match the frames. Motion that is tied to them matches on all.
+	// On one display a rounded move can happen to match the frames. Motion that is tied to them
+	// matches on all, though an engine that takes bigger steps when it must is right on a slow one.
 	followsFrames := func(other Display) bool {
 		speed, fitted := other.speedOf(g)
-		return !fitted || alike(speed, other.FPS/diag.reference.FPS) || alike(speed, other.Refresh/probe.ReferenceRate)
+		isRightWhenSlow := other.Refresh < probe.ReferenceRate && alike(speed, 1)
+		return !fitted || isRightWhenSlow || alike(speed, other.FPS/diag.reference.FPS) || alike(speed, other.Refresh/probe.ReferenceRate)
 	}
 	offWhenFaster := func(other Display) bool {
 		speed, fitted := other.speedOf(g)
@@ -118,7 +119,7 @@ func (diag diagnosis) worst(causes ...cause) (Display, Group, bool) {
 		largest := func(d Display) int {
 			return slices.IndexFunc(d.Groups, func(g Group) bool { return !g.KeepsSpeed() && diag.causeOf(d, g) == wanted })
 		}
-		d, ok := telling(diag.displays, func(d Display) float64 {
+		d, ok := displayToReport(diag.displays, func(d Display) float64 {
 			if i := largest(d); i >= 0 {
 				return wrongness(d.Groups[i].Speed)
 			}
@@ -134,17 +135,13 @@ func (diag diagnosis) worst(causes ...cause) (Display, Group, bool) {
 func (diag diagnosis) frameDependent(d Display, g Group) findings.Finding {
 	f := findings.Finding{
 		ID: findings.FrameDependent, RefreshHz: d.Refresh, Evidence: describeSpeed(d, g),
-		Cause:  "It is moved once in each frame, however long the frame is, so its speed follows the frame rate.",
-		Advice: "Multiply each move by the time since the last frame, or update in fixed steps from an accumulator.",
+		Cause: g.words.cause, Advice: g.words.advice,
 	}
 	switch {
 	case diag.causeOf(d, g) == unexplained:
 		f.Cause = "Its speed changes with the frame rate, though not in step with it. The cause is not known; " +
 			"usual ones are friction, smoothing, rounding or a trail that works once in each frame."
 		f.Advice = "Update in fixed steps from an accumulator."
-	case g.fallsByFrames:
-		f.Cause = "A force, such as gravity, is added once in each frame, however long the frame is. So a jump's height and length follow the frame rate."
-		f.Advice = "Multiply the force by the time since the last frame, or update in fixed steps from an accumulator."
 	case d.skipsRefreshes() && !d.countsRefreshesAs(diag.reference):
 		f.Cause += fmt.Sprintf(" The game's own cap holds that to %s fps here.", readable.Rounded(d.FPS, 1))
 	}
@@ -160,8 +157,9 @@ func (d Display) countsRefreshesAs(other Display) bool {
 }
 
 // proveCap runs a fast display again behind a cap of 60, and offers that if it cures the speed.
-func (c *checker) proveCap(ctx context.Context, displays []Display, f *findings.Finding) error {
-	before, ok := telling(displays, func(d Display) float64 {
+func (c *checker) proveCap(ctx context.Context, o outcome, f *findings.Finding) error {
+	displays := o.displays
+	before, ok := displayToReport(displays, func(d Display) float64 {
 		if d.Refresh > probe.ReferenceRate && d.isOff() {
 			return d.Refresh
 		}
@@ -170,14 +168,14 @@ func (c *checker) proveCap(ctx context.Context, displays []Display, f *findings.
 	if !ok {
 		return nil
 	}
-	trace, err := c.playDisplay(ctx, before.Refresh, probe.ReferenceRate)
+	capped, err := c.playDisplay(ctx, o.reference, before.Refresh, probe.ReferenceRate)
 	if _, undecided := errors.AsType[probe.Undecided](err); undecided {
 		return nil
 	}
 	if err != nil {
 		return err
 	}
-	after := c.judgeDisplay(before.Refresh, trace)
+	after := o.reference.judge(capped)[0]
 	if verdict, _ := verdictOf([]Display{after}); verdict != Same {
 		f.Advice += fmt.Sprintf(" A cap of 60 fps was tried at %g Hz, and does not cure it.", before.Refresh)
 		return nil
@@ -219,14 +217,14 @@ func (diag diagnosis) capAliasing() (findings.Finding, bool) {
 }
 
 // beat looks for judder in what keeps its speed.
-func (diag diagnosis) beat(isProgram bool) (findings.Finding, bool) {
+func (diag diagnosis) beat(pacesItself bool) (findings.Finding, bool) {
 	// What moves in every frame of every display has no steps of its own, however rough its path.
 	// Nor has what is so slow that it skips frames only to stay on whole pixels, which makes no judder.
 	hasSteps := slices.ContainsFunc(diag.displays, func(d Display) bool {
 		g := d.judderingGroup()
 		return g.Count > 0 && float64(g.MovesPerS) < (1-capShortfall)*d.Refresh
 	})
-	d, ok := telling(diag.displays, func(d Display) float64 {
+	d, ok := displayToReport(diag.displays, func(d Display) float64 {
 		// A cap's uneven frames make judder too, but that is the cap's, and no step's.
 		if _, _, tied := diag.worst(tiedToFrames); tied && d.skipsRefreshes() {
 			return 0
@@ -241,14 +239,14 @@ func (diag diagnosis) beat(isProgram bool) (findings.Finding, bool) {
 		Cause:  "The game moves things in steps of its own, which do not line up with the display's frames, and draws the last step as it is.",
 		Advice: "Keep the previous position, and draw previous + (current - previous) * accumulator / step.",
 	}
-	movesInEachFrame := !slices.ContainsFunc(diag.displays, func(d Display) bool {
+	movesAtEachDraw := !slices.ContainsFunc(diag.displays, func(d Display) bool {
 		g := d.judderingGroup()
 		return g.Count > 0 && float64(g.MovesPerS) < (1-capShortfall)*d.FPS
 	})
 	switch {
-	case !isProgram:
+	case !pacesItself:
 		f.Advice = "Draw in every call of requestAnimationFrame, even one with no update. " + f.Advice
-	case movesInEachFrame:
+	case movesAtEachDraw:
 		f.Cause = "The game draws at a pace of its own, which does not line up with the display's refreshes. So some frames are shown for longer than others."
 		f.Advice = "Draw at every refresh: turn vsync on, and take any cap off. If the game updates in fixed steps, also draw between the last two."
 	}
@@ -261,20 +259,4 @@ func (d Display) judderingGroup() Group {
 		return d.Groups[i]
 	}
 	return Group{}
-}
-
-// crowding looks for a kind of thing of which the fastest display has many more.
-// Each may keep its speed, so this is a warning and no verdict.
-func crowding(displays []Display) (warning string, ok bool) {
-	// Things that come by chance vary, but seldom by both this many times and this many.
-	const times, more = 2, 6
-	fastest := displays[len(displays)-1]
-	usual := referenceIn(displays).addedCalls
-	for _, key := range slices.Sorted(maps.Keys(usual)) {
-		if count := fastest.addedCalls[key]; count >= times*usual[key] && count >= usual[key]+more {
-			return fmt.Sprintf("At %g Hz it adds %d of one kind of thing to the scene, and %d at 60 Hz. "+
-				"If it makes them by counting frames, or by a chance in each frame, a fast display gets more.", fastest.Refresh, count, usual[key]), true
-		}
-	}
-	return "", false
 }

@@ -2,10 +2,8 @@ package check
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/loopscope/loopscope/inspector/internal/base/motion"
 	"github.com/loopscope/loopscope/inspector/internal/base/stats"
@@ -16,8 +14,8 @@ const (
 	// tolerance is how far two speeds may differ and count as one. Fits on real
 	// games are good to a few percent, and a player hardly feels less.
 	tolerance = 0.05
-	// An odd speed is believed if so many series share it, and they are this
-	// share of all that were fitted. Any one series may fit one by chance.
+	// An odd speed is common if so many series share it, and they are this
+	// share of all that have a speed. Any one series may fit one by chance.
 	leastSupport      = 3
 	leastSupportShare = 0.1
 	// judderSeries bounds the work of measuring a group's judder.
@@ -26,38 +24,18 @@ const (
 
 func alike(a, b float64) bool { return math.Abs(a-b) <= tolerance*b }
 
-// OtherSpeeds describes every group but the largest.
-func (d Display) OtherSpeeds() string {
-	var others []string
-	for _, g := range d.Groups[min(1, len(d.Groups)):] {
-		others = append(others, fmt.Sprintf("x%.2f at %s", g.Speed, cmp.Or(g.Where, "an unknown line")))
-	}
-	return cmp.Or(strings.Join(others, ", "), "none")
-}
-
-// KeepsSpeed reports whether it moves as fast as on the reference display.
-func (g Group) KeepsSpeed() bool { return alike(g.Speed, 1) }
-
-// fit is one subject's speed on one display.
-type fit struct {
-	subject int
-	motion.Warp
-	fallsByFrames bool // Its speed is that of its acceleration.
-}
-
-// newDisplay returns one that has no groups yet.
-func (c *checker) newDisplay(rate float64, trace probe.Trace) Display {
+func newDisplay(r run) Display {
 	unknown := stats.MeasureIf(false, 0)
 	return Display{
-		Refresh: rate, FPS: c.drawnRate(trace), Speed: unknown, MovesPerS: unknown, JudderMS: unknown,
-		Groups: []Group{}, speeds: map[int]float64{}, fittedShare: 1, unfittedPace: 1, addedCalls: trace.AddedCalls,
+		Refresh: r.rate, FPS: r.fps(), Speed: unknown, MovesPerS: unknown, JudderMS: unknown,
+		Groups: []Group{}, speeds: map[int]float64{}, fittedShare: 1,
 	}
 }
 
-// add takes a cluster of fits as a group. The display's figures are those of its largest.
-func (d *Display) add(g Group, cluster []fit) {
-	for _, f := range cluster {
-		d.speeds[f.subject] = f.Speed
+// add takes a cluster as a group. The display's figures are those of its largest.
+func (d *Display) add(g Group, cluster []difference) {
+	for _, each := range cluster {
+		d.speeds[each.subject] = each.ratio
 	}
 	d.Groups = append(d.Groups, g)
 	slices.SortStableFunc(d.Groups, func(a, b Group) int { return b.Count - a.Count })
@@ -67,110 +45,88 @@ func (d *Display) add(g Group, cluster []fit) {
 	d.JudderMS = largest.JudderMS
 }
 
-// judgeReference measures the series that could be fitted on another display. The
-// rest may be several things in turn, whose jumps would count as judder.
-func (c *checker) judgeReference(reference probe.Trace, others []Display) Display {
-	d := c.newDisplay(probe.ReferenceRate, reference)
-	var fits []fit
-	for i := range c.subjects {
-		if slices.ContainsFunc(others, func(other Display) bool { return other.hasSpeedOf(i) }) {
-			fits = append(fits, fit{subject: i, Warp: motion.Warp{Speed: 1}})
-		}
-	}
-	if len(fits) > 0 {
-		d.add(c.group(fits, reference), fits)
-	}
-	return d
-}
-
 func (d Display) hasSpeedOf(subject int) bool {
-	_, fitted := d.speeds[subject]
-	return fitted
+	_, has := d.speeds[subject]
+	return has
 }
 
-// judgeDisplay takes a trace that follows the subjects.
-func (c *checker) judgeDisplay(rate float64, trace probe.Trace) Display {
-	d := c.newDisplay(rate, trace)
-	var fits []fit
-	moving := map[path]bool{}
-	fitted := map[path]bool{}
-	for i, s := range trace.Series {
-		// A series that is not as in the reference even before the change tells nothing.
-		if was, now := c.subjects[i].atChange, valueAtChange(trace, s); math.Abs(was-now) > 0 {
-			continue
-		}
-		f, ok := c.fitSubject(i, rate, trace)
-		if ok {
-			fits = append(fits, f)
-		}
-		if ok || c.watched(trace, s).Moves() {
-			moving[c.subjects[i].path] = true
+// display measures the reference's own, from the series that have a speed on another. The
+// rest may be several things in turn, whose jumps would count as judder.
+func (ref *reference) display(others []Display) Display {
+	d := newDisplay(ref.run)
+	var cluster []difference
+	for i := range ref.subjects {
+		if slices.ContainsFunc(others, func(other Display) bool { return other.hasSpeedOf(i) }) {
+			cluster = append(cluster, difference{subject: i, ratio: 1, by: comparisons[0]})
 		}
 	}
-	for _, cluster := range clusters(fits) {
-		if !believed(cluster, len(fits), rate) {
-			continue
-		}
-		d.add(c.group(cluster, trace), cluster)
-		for _, f := range cluster {
-			fitted[c.subjects[f.subject].path] = true
-		}
+	if len(cluster) > 0 {
+		d.add(ref.group(cluster, ref.run), cluster)
 	}
-	d.fittedShare = float64(len(fitted)) / float64(max(len(moving), 1))
-	d.unfittedPace = c.unfittedPace(d, trace)
-	d.strays = c.strays(d, trace)
 	return d
 }
 
-func (c *checker) fitSubject(i int, rate float64, trace probe.Trace) (fit, bool) {
-	// A fall under another gravity can pass for a poor warp, so its acceleration is asked first.
-	fall, falls := c.fitFall(i, rate, trace)
-	if fall.fallsByFrames {
-		return fall, true
+// judge compares runs that follow the subjects. It takes them together, as one display can bear another out.
+func (ref *reference) judge(runs ...run) (displays []Display) {
+	var speeds [][]difference
+	for _, r := range runs {
+		speeds = append(speeds, ref.speedsIn(r))
 	}
-	if warp, ok := c.fitWarp(i, rate, trace); ok {
-		return fit{subject: i, Warp: warp}, true
+	for n, r := range runs {
+		d := newDisplay(r)
+		isBorneOut := func(each difference) bool { return each.isExact && isOffOnItsSide(each.subject, r, runs, speeds) }
+		for _, cluster := range clusters(speeds[n]) {
+			if hasEnoughEvidence(cluster, len(speeds[n])) || slices.ContainsFunc(cluster, isBorneOut) {
+				d.add(ref.group(cluster, r), cluster)
+			}
+		}
+		d.fittedShare = ref.fittedShare(d, r)
+		d.signs = ref.signsIn(r, d)
+		displays = append(displays, d)
 	}
-	return fall, falls
+	return displays
 }
 
-func (c *checker) fitWarp(i int, rate float64, trace probe.Trace) (motion.Warp, bool) {
-	watched := c.watched(trace, trace.Series[i])
-	if len(watched.Times) == 0 {
-		return motion.Warp{}, false
+// isOffOnItsSide reports whether a subject's speed is plainly wrong on two of the displays that lie on
+// one side of the reference, or on the only one. A fault shows on both, and a chance fit seldom does.
+func isOffOnItsSide(subject int, r run, runs []run, speeds [][]difference) bool {
+	var displays, off int
+	for n, other := range runs {
+		if (other.rate > probe.ReferenceRate) != (r.rate > probe.ReferenceRate) {
+			continue
+		}
+		displays++
+		if slices.ContainsFunc(speeds[n], func(d difference) bool { return d.subject == subject && d.isExact && !alike(d.ratio, 1) }) {
+			off++
+		}
 	}
-	s := c.subjects[i]
-	if s.reference.IsRepeatedBy(watched) {
-		return motion.Warp{Speed: 1}, true
-	}
-	likely := []float64{1, rate / probe.ReferenceRate}
-	if warp, ok := motion.FitSpeed(s.reference, watched, likely...); ok {
-		return warp, true
-	}
-	// A move that is rounded down to nothing stops a thing altogether.
-	stopped := !slices.ContainsFunc(watched.Values, func(v float64) bool { return v != s.atChange })
-	if stopped && s.reference.MovesThroughout(c.options.Duration.Seconds()) {
-		return motion.Warp{}, true
-	}
-	// The scene may end sooner at another speed, as when the player dies.
-	half := (settling + c.options.Duration.Seconds()) / 2
-	warp, ok := motion.FitSpeed(s.reference, watched.Between(0, half), likely...)
-	if ok && warp.Cost < motion.ExactCost {
-		return warp, true
-	}
-	whole := motion.Series{Times: trace.Times, Values: trace.Series[i].Values}.Between(0, math.Inf(1))
-	return motion.FitPiece(s.reference, whole, rate, rate/probe.ReferenceRate)
+	return off >= min(displays, 2)
 }
 
-// clusters puts fits of like speed together. Those that keep their speed are one cluster.
-func clusters(fits []fit) (all [][]fit) {
-	slices.SortStableFunc(fits, func(a, b fit) int { return cmp.Compare(a.Speed, b.Speed) })
-	for _, f := range fits {
+func (ref *reference) fittedShare(d Display, r run) float64 {
+	moving, fitted := map[path]bool{}, map[path]bool{}
+	for i, s := range ref.subjects {
+		switch {
+		case s.nature != fittable:
+		case d.hasSpeedOf(i):
+			fitted[s.path] = true
+			moving[s.path] = true
+		case r.watched(i).Moves():
+			moving[s.path] = true
+		}
+	}
+	return float64(len(fitted)) / float64(max(len(moving), 1))
+}
+
+// clusters puts like speeds together. Those that are kept are one cluster.
+func clusters(speeds []difference) (all [][]difference) {
+	slices.SortStableFunc(speeds, func(a, b difference) int { return cmp.Compare(a.ratio, b.ratio) })
+	for _, d := range speeds {
 		last := len(all) - 1
-		if last >= 0 && belongTogether(all[last][0].Speed, f.Speed) {
-			all[last] = append(all[last], f)
+		if last >= 0 && belongTogether(all[last][0].ratio, d.ratio) {
+			all[last] = append(all[last], d)
 		} else {
-			all = append(all, []fit{f})
+			all = append(all, []difference{d})
 		}
 	}
 	return all
@@ -183,89 +139,74 @@ func belongTogether(slowest, speed float64) bool {
 	return speed <= slowest*(1+2*tolerance)
 }
 
-func speedOf(cluster []fit) float64 { return cluster[len(cluster)/2].Speed }
+func speedOf(cluster []difference) float64 { return cluster[len(cluster)/2].ratio }
 
-// believed keeps even one series at the ratio of the rates, as that is motion tied to frames.
-func believed(cluster []fit, fitted int, rate float64) bool {
-	speed := speedOf(cluster)
-	if alike(speed, 1) || speed == rate/probe.ReferenceRate {
+// hasEnoughEvidence reports whether a cluster can be believed on one display alone.
+func hasEnoughEvidence(cluster []difference, withSpeed int) bool {
+	if alike(speedOf(cluster), 1) || slices.ContainsFunc(cluster, func(d difference) bool { return d.isProof }) {
 		return true
 	}
-	isExact := slices.ContainsFunc(cluster, func(f fit) bool { return f.Cost < motion.ExactCost })
-	isCommon := float64(len(cluster)) >= leastSupportShare*float64(fitted)
-	return isCommon && (isExact || len(cluster) >= leastSupport)
+	isCommon := float64(len(cluster)) >= leastSupportShare*float64(withSpeed)
+	return isCommon && (len(cluster) >= leastSupport || slices.ContainsFunc(cluster, func(d difference) bool { return d.isExact }))
 }
 
-func (c *checker) group(cluster []fit, trace probe.Trace) Group {
-	g := Group{Speed: stats.Thousandths(speedOf(cluster)), Count: len(cluster), wholeMoves: true, fallsByFrames: true}
+func (ref *reference) group(cluster []difference, r run) Group {
+	var members, fitted []int
+	words := cluster[0].by.words
+	for _, d := range cluster {
+		members = append(members, d.subject)
+		if ref.subjects[d.subject].nature == fittable {
+			fitted = append(fitted, d.subject)
+		}
+		if d.by.words != words {
+			words = movesInEachFrame
+		}
+	}
+	g := ref.commonestPlace(members)
+	g.Speed = stats.Thousandths(speedOf(cluster))
+	g.Count = len(cluster)
+	g.members = members
+	g.words = words
+
+	// Chance would count as judder, so only the fitted are measured.
+	g.wholeMoves = len(fitted) > 0
 	var measures []motion.Measure
-	for n, f := range cluster {
-		g.members = append(g.members, f.subject)
-		s := c.drawnFrames(trace, trace.Series[f.subject])
+	for n, i := range fitted {
+		s := r.drawn(r.Series[i].Values)
 		// The tiles at a screen's edge move in whole pixels too, but only now and then.
-		movesOften := c.subjects[f.subject].reference.MovesThroughout(c.options.Duration.Seconds())
+		movesOften := ref.subjects[i].reference.MovesThroughout(r.duration)
 		g.wholeMoves = g.wholeMoves && movesOften && movesInWholePixels(s.Between(settling, math.Inf(1)))
-		g.fallsByFrames = g.fallsByFrames && f.fallsByFrames
-		if n%(len(cluster)/judderSeries+1) != 0 {
+		if n%(len(fitted)/judderSeries+1) != 0 {
 			continue
 		}
 		if m, ok := s.MeanMeasure(settling); ok {
 			measures = append(measures, m)
 		}
 	}
-	g.Where, g.Name = c.commonestPlace(g.members)
 	measure, measured := motion.MedianMeasure(motion.WithoutTheTooSlow(measures))
 	g.JudderMS = stats.MeasureIf(measured, stats.Thousandths(measure.Judder*1000))
 	g.MovesPerS = stats.MeasureIf(measured, stats.Thousandths(measure.MovesPerSecond))
 	return g
 }
 
+// placeOf is a group that has only its name and its place.
+func placeOf(name string, site probe.Site) Group {
+	return Group{Name: name, Site: site, Where: cmp.Or(site.String(), name)}
+}
+
 // commonestPlace returns the line that draws most of some subjects, and what it draws.
-func (c *checker) commonestPlace(members []int) (where, name string) {
+func (ref *reference) commonestPlace(members []int) Group {
 	counts := map[string]int{}
-	best := c.subjects[members[0]]
+	best := ref.subjects[members[0]]
 	for _, i := range members {
-		s := c.subjects[i]
-		counts[s.Where]++
-		if s.Where != "" && (best.Where == "" || counts[s.Where] > counts[best.Where]) {
+		s := ref.subjects[i]
+		line, bestLine := s.Site.String(), best.Site.String()
+		counts[line]++
+		if line != "" && (bestLine == "" || counts[line] > counts[bestLine]) {
 			best = s
 		}
 	}
-	return cmp.Or(best.Where, best.Name), best.Name
-}
-
-// drawnFrames leaves out the refreshes at which the game did not draw, and all after the watch.
-func (c *checker) drawnFrames(t probe.Trace, s probe.Series) (drawn motion.Series) {
-	for i, at := range t.Times {
-		if t.Drawn[i] && at >= 0 && at <= c.options.Duration.Seconds() {
-			drawn.Times = append(drawn.Times, at)
-			drawn.Values = append(drawn.Values, s.Values[i])
-		}
-	}
-	return drawn
-}
-
-// drawnRate is the frames a second while the game draws. It may stop, as when it is lost.
-func (c *checker) drawnRate(t probe.Trace) float64 {
-	// A game that draws less than five times a second is not animating.
-	const longestFrame = 0.2
-	times := c.drawnFrames(t, probe.Series{Values: t.Times}).Between(settling, math.Inf(1)).Times
-	var frames, seconds, allSeconds float64
-	for i := 1; i < len(times); i++ {
-		interval := times[i] - times[i-1]
-		allSeconds += interval
-		if interval <= longestFrame {
-			frames++
-			seconds += interval
-		}
-	}
-	if frames == 0 && allSeconds > 0 {
-		return stats.Thousandths(float64(len(times)-1) / allSeconds)
-	}
-	if frames == 0 {
-		return 0
-	}
-	return math.Round(frames/seconds*100) / 100
+	return placeOf(best.Name, best.Site)
 }
 
 func movesInWholePixels(s motion.Series) bool {

@@ -1,10 +1,7 @@
 package check
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"math"
 	"slices"
 	"time"
@@ -14,27 +11,36 @@ import (
 )
 
 const (
-	// settling, in seconds, is left out after the change of display. Engines smooth their dt over some frames.
-	settling = 0.35
-	// leastAgreement, in seconds, is how long a series must be free of chance to be judged at all.
+	// leastAgreement, in seconds, is how long a series must be free of chance to be fitted.
 	leastAgreement = settling + 0.4
-	// mostSubjects keeps the fitting to about a second for each display.
+	// mostSubjects keeps the fitting to about a second for each display. As many again
+	// are followed that cannot be fitted, and a survey covers the rest.
 	mostSubjects = 300
-	// afterStarting gives a game that a tried key has started the time for its opening.
-	afterStarting = 2 * time.Second
-	// atOnce is for a game that is lost within its opening if nobody plays it.
-	atOnce = 50 * time.Millisecond
+	// leastChanges keeps out what is merely put in another place, once or twice.
+	leastChanges = 3
 )
 
-// subject is a series that moves, and that chance has no part in.
+// nature is what two runs on the reference display show of a series.
+type nature int
+
+const (
+	fittable     nature = iota // It moves, and chance has no part in it.
+	seldom                     // It takes too few values for a fit.
+	byChance                   // It follows the game's random numbers.
+	unrepeatable               // It differs even before those do, so it follows something that we do not control.
+)
+
+// subject is a series that is followed on every display.
 type subject struct {
 	probe.Series
-	reference motion.Reference
-	atChange  float64
-	path      path
-	pace      float64
-	// These are 0 for a series that has none.
-	fall, reach float64
+	nature nature
+	// speed is the one that it holds from before the change, whatever the random numbers. It is 0 if there is none.
+	speed float64
+
+	// Only a fittable subject has these. Its fall and its reach may be 0, for none.
+	reference         motion.Reference
+	path              path
+	pace, fall, reach float64
 }
 
 // path is the same for series that move together, as the corners of a sprite do.
@@ -54,211 +60,203 @@ func pathOf(s motion.Series) path {
 	return path{math.Round(p.length * parts), math.Round(math.Abs(p.shift) * parts)}
 }
 
-// attempt is an input to try, and how long the game then plays before it is watched.
-type attempt struct {
-	script string
-	wait   time.Duration
+// reference is the run on the reference display, which every other is compared with.
+type reference struct {
+	run      // Its series are those of the subjects.
+	subjects []subject
+
+	found run // This has all the series that the probe gave.
+	// controlSnapshots are those of the same run with other random numbers.
+	controlSnapshots []probe.Snapshot
 }
 
-// usualAttempts lists what starts most games, and then what moves most players.
-func (c *checker) usualAttempts() []attempt {
-	if c.options.IsProgram {
-		return []attempt{
-			{"", afterInput},
-			{"0.5s down ArrowRight; 0.5s down KeyD", afterInput},
-			{"0.5s press Space", afterStarting},
-			{"0.5s press Enter", afterStarting},
-			{"0.5s click window", afterStarting},
-			{"0.5s press Digit1", afterStarting},
-			{"0.5s press Space", atOnce},
-			{"0.5s press Space; 1s press Enter; 1.5s click window; 3s down ArrowRight; 3s down KeyD", afterInput},
-		}
-	}
-	middle := fmt.Sprintf("click %d,%d", c.options.Width/2, c.options.Height/2)
-	return []attempt{
-		{"", afterInput},
-		{"0.5s press Space", afterStarting},
-		{"0.5s press Enter", afterStarting},
-		{"0.5s " + middle, afterStarting},
-		{"0.5s click button, [id*=start i], [id*=play i]", afterStarting},
-		{"0.5s down ArrowRight; 0.5s down KeyD", afterInput},
-		{"0.5s press Digit1", afterStarting},
-		{"0.5s press Space", atOnce},
-		{"0.5s click canvas", atOnce},
-		{"0.5s press Space; 1s press Enter; 1.5s " + middle + "; 3s down ArrowRight; 3s down KeyD", afterInput},
-	}
+func (ref *reference) has(wanted nature) bool {
+	return slices.ContainsFunc(ref.subjects, func(s subject) bool { return s.nature == wanted })
 }
 
-// findMotion settles the script and the start, and plays the reference.
-func (c *checker) findMotion(ctx context.Context, r *Result) (probe.Trace, error) {
-	if c.options.Script != nil {
-		c.script = c.options.Script
-		c.start = cmp.Or(c.options.Start, c.script.End()+afterInput)
-		r.StartS = c.start.Seconds()
-		reference, err := c.playReference(ctx)
-		if err == nil && len(c.subjects) == 0 {
-			err = c.standsStill(reference, "with that input")
-		}
-		return reference, err
-	}
-	var liveliest probe.Trace
-	for _, a := range c.usualAttempts() {
-		c.script, _ = probe.ParseScript(a.script) // A test plays each of them.
-		c.start = cmp.Or(c.options.Start, c.script.End()+a.wait)
-		c.done = 0
-		reference, err := c.playReference(ctx)
-		if undecided, ok := errors.AsType[probe.Undecided](err); ok && undecided.InputMissed {
-			continue
-		}
-		if err != nil || len(c.subjects) > 0 {
-			r.TriedInput = a.script
-			return reference, err
-		}
-		if len(reference.Series) >= len(liveliest.Series) {
-			liveliest = reference
+func (ref *reference) hasMotion() bool    { return ref.has(fittable) }
+func (ref *reference) isRepeatable() bool { return !ref.has(unrepeatable) }
+
+// beginsAs reports whether another run had reached the very same scene at the change.
+func (ref *reference) beginsAs(other run) bool {
+	for i := range ref.subjects {
+		if !ref.startsAlike(i, other) {
+			return false
 		}
 	}
-	return liveliest, c.standsStill(liveliest, "by itself, or after Space, Enter, 1, the right arrow, D or a click; give it --input, which for a page can be a recording of your own play, from attach --record")
+	return true
 }
 
-func (c *checker) standsStill(reference probe.Trace, when string) error {
-	movesBy := func(until float64) bool {
-		return slices.ContainsFunc(reference.Series, func(s probe.Series) bool {
-			return motion.Series{Times: reference.Times, Values: s.Values}.Between(settling, until).Moves()
-		})
-	}
-	switch {
-	case movesBy(c.options.Duration.Seconds()):
-		return probe.Undecided{Reason: "all that moves does so by chance or in real time, so two runs cannot be compared"}
-	case movesBy(math.Inf(1)):
-		return probe.Undecided{Reason: fmt.Sprintf("things move too seldom to be judged in %v; give a longer --duration", c.options.Duration)}
-	case slices.Contains(reference.Drawn, true) || c.options.IsProgram:
-		return probe.Undecided{Reason: "nothing that it draws moves " + when}
-	}
-	return probe.Undecided{Reason: "it stands still, and draws nothing with canvas 2D, WebGL or styles " + when}
+func (ref *reference) startsAlike(i int, other run) bool {
+	return sameValue(ref.valueAtChange(i), other.valueAtChange(i))
 }
 
-// playReference plays the reference display twice, the second time with other
-// random numbers, and keeps as subjects the series in which the two agree.
-func (c *checker) playReference(ctx context.Context) (probe.Trace, error) {
+func (ref *reference) followed() []probe.SeriesID { return idsOf(ref.Series) }
+
+func idsOf(series []probe.Series) (ids []probe.SeriesID) {
+	for _, s := range series {
+		ids = append(ids, s.SeriesID)
+	}
+	return ids
+}
+
+// playReference follows some series, or with nil finds those that move.
+func (c *checker) playReference(ctx context.Context, follow []probe.SeriesID) (*reference, error) {
+	ref, err := c.playPair(ctx, follow)
+	if err == nil && !ref.isRepeatable() {
+		// Something that the probe does not wait for may have come late, on a busy machine.
+		return c.playPair(ctx, follow)
+	}
+	return ref, err
+}
+
+// playPair plays the reference display twice. The second run, the control, has other random numbers after the change.
+func (c *checker) playPair(ctx context.Context, follow []probe.SeriesID) (*reference, error) {
+	duration := c.options.Duration
 	// A game that is tied to frames gets this far on the fastest display, and one that leaps over the stall as far.
-	fastest := slices.Max(c.options.Displays) / probe.ReferenceRate
-	length := max(time.Duration(float64(c.options.Duration)*min(fastest, motion.Fastest)), stallLength+c.options.Duration) + probe.Lead
-	plan := probe.Plan{Refresh: probe.ReferenceRate, Watch: length, Search: c.options.Duration}
-	c.subjects = nil
-	reference, err := c.play(ctx, "60 Hz", plan)
-	c.hints = reference.Hints
-	if err != nil {
-		return reference, err
+	fastest := min(slices.Max(c.options.Displays)/probe.ReferenceRate, motion.Fastest)
+	length := max(time.Duration(float64(duration)*fastest), stallLength+duration) + probe.Lead
+	plan := probe.Plan{Refresh: probe.ReferenceRate, Watch: length, Search: duration, Follow: follow, SnapshotsAt: snapshotTimes(duration)}
+	trace, err := c.play(ctx, "60 Hz", plan)
+	if follow == nil {
+		// What was said of another input, or another start, no longer holds.
+		c.unseen, c.hints = nil, nil
 	}
-	moving := slices.DeleteFunc(slices.Clone(reference.Series), func(s probe.Series) bool {
-		return !c.watched(reference, s).Moves()
+	c.heed(trace)
+	ref := &reference{found: run{Trace: trace, rate: probe.ReferenceRate, duration: duration.Seconds()}}
+	ref.run = ref.found
+	ref.Series = nil
+	if err != nil || follow == nil && !ref.found.anyMoves() {
+		return ref, err
+	}
+
+	changing := ref.found
+	changing.Series = slices.DeleteFunc(slices.Clone(trace.Series), func(s probe.Series) bool {
+		return motion.Series{Times: trace.Times, Values: s.Values}.Between(0, math.Inf(1)).Changes() < leastChanges
 	})
-	if len(moving) == 0 {
-		return reference, nil
+	if len(changing.Series) == 0 {
+		return ref, nil
 	}
-
 	plan.Reseed = true
-	for _, s := range moving {
-		plan.Follow = append(plan.Follow, s.SeriesID)
+	plan.Follow = idsOf(changing.Series)
+	control := changing
+	control.Trace, err = c.play(ctx, "60 Hz again", plan)
+	c.heed(control.Trace)
+	if err != nil {
+		return ref, err
 	}
-	control, err := c.play(ctx, "60 Hz again", plan)
-	if err != nil || len(control.Series) != len(moving) {
-		return reference, err
+	ref.controlSnapshots = control.Snapshots
+	ref.subjects = chooseSubjects(changing, control)
+	for _, s := range ref.subjects {
+		ref.Series = append(ref.Series, s.Series)
 	}
-	for i, s := range moving {
-		until := agreement(reference, s, control, control.Series[i])
-		values := motion.Series{Times: reference.Times, Values: s.Values}
-		if until >= leastAgreement && values.Between(settling, min(until, c.options.Duration.Seconds())).Moves() {
-			c.subjects = append(c.subjects, c.newSubject(reference, s, until))
-		}
-	}
-	c.subjects = thinned(c.subjects)
-	if len(c.subjects) > 0 {
-		reference.Series = nil
-		for _, s := range c.subjects {
-			reference.Series = append(reference.Series, s.Series)
-		}
-	}
-	return reference, nil
+	return ref, nil
 }
 
-// newSubject takes a series that is free of chance until a time.
-func (c *checker) newSubject(reference probe.Trace, s probe.Series, until float64) subject {
-	watched := c.watched(reference, s)
-	made := subject{
-		Series:    s,
-		reference: motion.NewReference(motion.Series{Times: reference.Times, Values: s.Values}, probe.ReferenceRate, until),
-		atChange:  valueAtChange(reference, s),
-		path:      pathOf(watched),
-		pace:      watched.Pace(),
+func (r run) anyMoves() bool {
+	for i := range r.Series {
+		if r.watched(i).Moves() {
+			return true
+		}
 	}
-	if fall, ok := c.drawnFrames(reference, s).Between(0, until).Fall(); ok {
-		made.fall = fall
-	}
-	if reach, ok := watched.Reach(); ok && until >= c.options.Duration.Seconds() {
-		made.reach = reach
-	}
-	return made
+	return false
 }
 
-// watched returns the part of a series that is judged.
-func (c *checker) watched(t probe.Trace, s probe.Series) motion.Series {
-	return motion.Series{Times: t.Times, Values: s.Values}.Between(settling, c.options.Duration.Seconds())
+func chooseSubjects(first, control run) []subject {
+	var fitted, others []subject
+	for i := range first.Series {
+		// The first run has no value for a series until it has seen that move, and the control has.
+		values := first.Series[i].Values
+		for row := 0; row < min(len(values), len(control.Times)) && math.IsNaN(values[row]); row++ {
+			values[row] = control.Series[i].Values[row]
+		}
+		if s := newSubject(first, control, i); s.nature == fittable {
+			fitted = append(fitted, s)
+		} else {
+			others = append(others, s)
+		}
+	}
+	return append(thinned(fitted), thinned(others)...)
+}
+
+func newSubject(first, control run, i int) subject {
+	s := subject{Series: first.Series[i], speed: heldSpeed(first, control, i)}
+	until := agreement(first.whole(i), control.whole(i))
+	switch {
+	case until < 0:
+		s.nature = unrepeatable
+	case until >= leastAgreement && first.whole(i).Between(settling, min(until, first.duration)).Moves():
+		s.nature = fittable
+	case until < min(first.duration, first.end(), control.end()):
+		s.nature = byChance
+	default:
+		s.nature = seldom
+	}
+	if s.nature != fittable {
+		return s
+	}
+	watched := first.watched(i)
+	s.reference = motion.NewReference(first.whole(i), probe.ReferenceRate, until)
+	s.path = pathOf(watched)
+	s.pace = watched.Pace()
+	if fall, ok := first.drawn(s.Values).Between(0, until).Fall(); ok {
+		s.fall = fall
+	}
+	if reach, ok := watched.Reach(); ok && until >= first.duration {
+		s.reach = reach
+	}
+	return s
 }
 
 // agreement returns the time up to which a series is the same in two runs.
-func agreement(a probe.Trace, inA probe.Series, b probe.Trace, inB probe.Series) float64 {
+func agreement(a, b motion.Series) float64 {
 	until := math.Inf(-1)
-	for i := range min(len(a.Times), len(b.Times)) {
-		// The first run has no value for a series until it has seen that move.
-		if !math.IsNaN(inA.Values[i]) && inA.Values[i] != inB.Values[i] {
+	for row := range min(len(a.Times), len(b.Times)) {
+		if !sameValue(a.Values[row], b.Values[row]) {
 			break
 		}
-		until = a.Times[i]
+		until = a.Times[row]
 	}
 	return until
 }
 
-func valueAtChange(t probe.Trace, s probe.Series) float64 {
-	if i, found := slices.BinarySearch(t.Times, 0); found {
-		return s.Values[i]
-	}
-	return math.NaN()
-}
-
-// thinned keeps up to mostSubjects. Each line of the game gets an equal share,
-// so that one player is not crowded out by a thousand particles.
+// thinned keeps up to mostSubjects. Each kind of call on each line takes its turn, and the
+// lines that draw least go first. So one player is not crowded out by a thousand particles.
 func thinned(subjects []subject) []subject {
 	if len(subjects) <= mostSubjects {
 		return subjects
 	}
-	type line struct{ key, where string }
-	var order []line
-	byLine := map[line][]subject{}
-	for _, s := range subjects {
-		l := line{s.Key, s.Where}
-		if byLine[l] == nil {
-			order = append(order, l)
-		}
-		byLine[l] = append(byLine[l], s)
+	type call struct {
+		key  string
+		site probe.Site
 	}
-	slices.SortStableFunc(order, func(a, b line) int { return len(byLine[a]) - len(byLine[b]) })
+	var order []call
+	byCall := map[call][]subject{}
+	drawnAt := map[probe.Site]int{}
+	for _, s := range subjects {
+		made := call{s.Key, s.Site}
+		if byCall[made] == nil {
+			order = append(order, made)
+		}
+		byCall[made] = append(byCall[made], s)
+		drawnAt[s.Site]++
+	}
+	slices.SortStableFunc(order, func(a, b call) int { return drawnAt[a.site] - drawnAt[b.site] })
+	shares := map[call]int{}
+	for given := 0; given < mostSubjects; {
+		for _, made := range order {
+			if given < mostSubjects && shares[made] < len(byCall[made]) {
+				shares[made]++
+				given++
+			}
+		}
+	}
 	var kept []subject
-	for n, l := range order {
-		all := byLine[l]
-		share := min(len(all), (mostSubjects-len(kept))/(len(order)-n))
-		for i := range share {
-			kept = append(kept, all[len(all)-1-i*len(all)/share])
+	for _, made := range order {
+		all := byCall[made]
+		for i := range shares[made] {
+			kept = append(kept, all[len(all)-1-i*len(all)/shares[made]])
 		}
 	}
 	return kept
-}
-
-func (c *checker) followed() []probe.SeriesID {
-	var ids []probe.SeriesID
-	for _, s := range c.subjects {
-		ids = append(ids, s.SeriesID)
-	}
-	return ids
 }

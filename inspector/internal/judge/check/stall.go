@@ -9,7 +9,9 @@ import (
 	"time"
 
 	"github.com/loopscope/loopscope/inspector/internal/base/motion"
+	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
+	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
 )
 
 const (
@@ -21,6 +23,8 @@ const (
 	leapingShare = 0.25
 	// rushing is a speed well past any error of the fit.
 	rushing = 1.2
+	// harmfulLeap, in seconds, is more than the longest usual limit on one frame's time, which is a second.
+	harmfulLeap = 1.5
 )
 
 // Outcome is what a game does after a stall.
@@ -39,14 +43,27 @@ type Stall struct {
 	Outcome Outcome `json:"outcome"`
 	LeapS   float64 `json:"leap_s,omitempty"` // Things leapt by so many seconds of motion, if that is known.
 	Text    string  `json:"text"`
+
+	// madeUp is how many seconds of the stall the game was seen to make up.
+	madeUp float64
+}
+
+// finding is for a game that makes up so much that the player cannot react.
+func (s *Stall) finding() (findings.Finding, bool) {
+	return findings.Finding{
+		ID: findings.Leap, RefreshHz: probe.ReferenceRate,
+		Evidence: fmt.Sprintf("It makes up %s s of a stall of %.0f s.", readable.Rounded(s.madeUp, 1), stallLength.Seconds()),
+		Cause:    "It takes all the time since its last frame, however long that is. A hidden tab, a breakpoint or a slow load then moves things on while the player cannot react.",
+		Advice:   "Limit one frame's time to about 0.1 s, and drop the rest.",
+	}, s.madeUp > harmfulLeap
 }
 
 func stallResult(outcome Outcome, format string, args ...any) *Stall {
 	return &Stall{Outcome: outcome, Text: fmt.Sprintf("After a stall of %.0f s, ", stallLength.Seconds()) + fmt.Sprintf(format, args...)}
 }
 
-func (c *checker) tryStall(ctx context.Context, usualFPS float64) (*Stall, error) {
-	plan := probe.Plan{Refresh: probe.ReferenceRate, Stall: stallLength, Watch: c.options.Duration, Follow: c.followed()}
+func (c *checker) tryStall(ctx context.Context, o outcome) (*Stall, error) {
+	plan := probe.Plan{Refresh: probe.ReferenceRate, Stall: stallLength, Watch: c.options.Duration, Follow: o.reference.followed()}
 	trace, err := c.play(ctx, "a stall", plan)
 	if undecided, ok := errors.AsType[probe.Undecided](err); ok {
 		return stallResult(StallUnknown, "%s.", undecided.Reason), nil
@@ -61,56 +78,93 @@ func (c *checker) tryStall(ctx context.Context, usualFPS float64) (*Stall, error
 	for i := first; i < len(trace.Times); i++ {
 		trace.Times[i] -= stallLength.Seconds()
 	}
+	stalled := run{Trace: trace, rate: probe.ReferenceRate, duration: o.reference.duration}
 	// A game that merely stops drawing, as when it is lost, still meets its refreshes.
-	metRefreshes := float64(len(trace.Times)-first) / c.options.Duration.Seconds()
-	if fps := c.drawnRate(trace); metRefreshes < usualFPS/2 && trace.Times[len(trace.Times)-1] > c.options.Duration.Seconds()/2 {
-		return stallResult(Behind, "the game never catches up: it draws %.0f frames a second, and not %.0f.", fps, usualFPS), nil
+	metRefreshes := float64(len(trace.Times)-first) / stalled.duration
+	if usualFPS := referenceIn(o.displays).FPS; metRefreshes < usualFPS/2 && stalled.end() > stalled.duration/2 {
+		return stallResult(Behind, "the game never catches up: it draws %.0f frames a second, and not %.0f.", stalled.fps(), usualFPS), nil
 	}
-	return c.judgeStall(trace, first), nil
+	return o.reference.tallyStall(stalled, first).result(o.reference), nil
 }
 
-// judgeStall takes a trace whose times leave the stall out. Its row first is the one after it.
-func (c *checker) judgeStall(trace probe.Trace, first int) *Stall {
-	var leaps, speeds []float64
-	var resuming, leaping, jumping int
-	for i, s := range trace.Series {
-		reference, watched := c.subjects[i].reference, c.watched(trace, s)
-		least, best, most, ok := motion.FitLeap(reference, watched, stallLength.Seconds())
+// stallTally counts what each subject did after the stall.
+type stallTally struct {
+	resuming, leaping, jumping int
+	leaps                      []float64 // These are the lengths that are known, in seconds.
+	leastLeaps                 []float64 // Each subject that leapt or jumped made up at least so much.
+	speeds                     []float64 // These are of the subjects that rush.
+	wholeLeapers               []int     // These leapt over all of the stall.
+}
+
+// tallyStall takes a run whose times leave the stall out. Its row first is the one after it.
+func (ref *reference) tallyStall(stalled run, first int) (t stallTally) {
+	isWhole := func(leap float64) bool { return math.Abs(leap-stallLength.Seconds()) <= smallLeap }
+	for i, s := range ref.subjects {
+		if s.nature != fittable {
+			continue
+		}
+		values, watched := stalled.Series[i].Values, stalled.watched(i)
+		jumps := jumpsAt(values, first)
+		var jumped float64 // The jump is so many seconds of its usual motion.
+		if jumps && s.pace > 0 {
+			jumped = math.Abs(values[first]-values[first-1]) / s.pace
+		}
+		least, best, most, ok := motion.FitLeap(s.reference, watched, stallLength.Seconds())
 		switch {
 		case ok && best <= smallLeap && most <= 2*smallLeap:
-			resuming++
+			t.resuming++
 		case ok && least > smallLeap:
-			leaping++
+			t.leaping++
+			t.leastLeaps = append(t.leastLeaps, least)
 			// A path that repeats fits a shorter leap too, so a length needs a reference that shows them all.
-			if most-least <= smallLeap && reference.End() >= (stallLength+c.options.Duration).Seconds() {
-				leaps = append(leaps, best)
+			if most-least <= smallLeap && s.reference.End() >= stallLength.Seconds()+stalled.duration {
+				t.leaps = append(t.leaps, best)
 			}
-		case jumpsAt(s.Values, first):
-			jumping++
+			if jumps && isWhole(most) {
+				t.wholeLeapers = append(t.wholeLeapers, i)
+			}
+		case jumps:
+			t.jumping++
+			t.leastLeaps = append(t.leastLeaps, min(jumped, stallLength.Seconds()))
+			if isWhole(jumped) {
+				t.wholeLeapers = append(t.wholeLeapers, i)
+			}
 		case ok:
-			resuming++ // Its path repeats, but it made no jump.
+			t.resuming++ // Its path repeats, but it made no jump.
 		default:
-			if warp, ok := motion.FitSpeed(reference, watched); ok && warp.Speed > rushing {
-				speeds = append(speeds, warp.Speed)
+			if warp, ok := motion.FitSpeed(s.reference, watched); ok && warp.Speed > rushing {
+				t.speeds = append(t.speeds, warp.Speed)
 			}
 		}
 	}
-	told := float64(resuming + leaping + jumping + len(speeds))
+	return t
+}
+
+func (t stallTally) result(ref *reference) (result *Stall) {
+	const cure = "To avoid that, limit one frame's time to about 0.1 s."
+	told := float64(t.resuming + t.leaping + t.jumping + len(t.speeds))
 	switch {
 	case told == 0:
 		return stallResult(StallUnknown, "what the game does cannot be told from what it draws.")
-	case float64(len(speeds)) >= leapingShare*told:
-		return stallResult(Behind, "the game runs at %.1f times its speed, and has not caught up %v later. Drop the time that is still owed.",
-			motion.Median(speeds), c.options.Duration)
-	case float64(leaping) >= leapingShare*told && len(leaps) > 0:
-		leap := math.Round(motion.Median(leaps)*10) / 10
-		result := stallResult(Leaps, "things leap ahead by %g s of their motion. To avoid that, limit one frame's time to about 0.1 s.", leap)
+	case float64(len(t.speeds)) >= leapingShare*told:
+		speed := motion.Median(t.speeds)
+		result = stallResult(Behind, "the game runs at %.1f times its speed, and has not caught up %gs later. Drop the time that is still owed.", speed, ref.duration)
+		result.madeUp = min((speed-1)*ref.duration, stallLength.Seconds())
+	case float64(t.leaping) >= leapingShare*told && len(t.leaps) > 0:
+		leap := math.Round(motion.Median(t.leaps)*10) / 10
+		result = stallResult(Leaps, "things leap ahead by %g s of their motion. %s", leap, cure)
 		result.LeapS = leap
-		return result
-	case float64(leaping+jumping) >= leapingShare*told && (leaping > 0 || resuming == 0):
-		return stallResult(Leaps, "things leap to another place. If one frame's time has no limit yet, give it one of about 0.1 s.")
+		result.madeUp = leap
+	case len(t.wholeLeapers) > 0:
+		result = stallResult(Leaps, "%s leaps over all of it. %s", ref.commonestPlace(t.wholeLeapers).thing(true), cure)
+		result.madeUp = stallLength.Seconds()
+	case float64(t.leaping+t.jumping) >= leapingShare*told && (t.leaping > 0 || t.resuming == 0):
+		result = stallResult(Leaps, "things leap to another place. If one frame's time has no limit yet, give it one of about 0.1 s.")
+		result.madeUp = motion.Median(t.leastLeaps)
+	default:
+		return stallResult(Resumes, "the game goes on from where it was: nothing leaps, and the time is never made up.")
 	}
-	return stallResult(Resumes, "the game goes on from where it was: nothing leaps, and the time is never made up.")
+	return result
 }
 
 // jumpsAt reports whether a series moves further into one row than it does in the smallLeap after it.

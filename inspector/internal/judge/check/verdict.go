@@ -2,22 +2,10 @@ package check
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
-	"strings"
 
-	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
-)
-
-const (
-	// Many series of a real game cannot be fitted, as things swap places or collide
-	// otherwise. With under leastFitted of its paths fitted, a game is called the same
-	// only if the rest keep their rough pace: within mostPaceChange times, which is
-	// halfway to what a display of half or twice the rate does to a frame-tied game.
-	leastFitted    = 0.4
-	mostPaceChange = 1.4
 )
 
 // commonFastRate is the display that players most often name.
@@ -42,29 +30,21 @@ func verdictOf(displays []Display) (Verdict, error) {
 		}
 		return Differs, nil
 	}
-	// Whatever depends on the frame rate shows most where that is furthest from the reference's.
-	furthest := slices.MaxFunc(displays, func(a, b Display) int {
-		return cmp.Compare(wrongness(a.FPS/probe.ReferenceRate), wrongness(b.FPS/probe.ReferenceRate))
-	})
 	for _, d := range displays {
-		if d.Refresh == probe.ReferenceRate {
-			continue
-		}
-		paceChanges := d.Refresh == furthest.Refresh && wrongness(d.unfittedPace) > wrongness(mostPaceChange)
-		if len(d.speeds) == 0 || d.fitsLittle() && paceChanges {
-			return Unknown, probe.Undecided{Reason: fmt.Sprintf(
-				"at %g Hz most of what moves takes another path than at 60 Hz, and not the same path at another speed", d.Refresh)}
+		if d.Refresh != probe.ReferenceRate && len(d.speeds) == 0 {
+			return Unknown, probe.Undecided{Reason: anotherPath(d)}
 		}
 	}
-	if s, ok := strayWithTheRate(furthest, displays); ok {
-		return Unknown, probe.Undecided{Reason: fmt.Sprintf(
-			"at %g Hz %s takes another path, which reaches %s times as far as at 60 Hz. Look for a force or a smoothing that is applied once in each frame",
-			furthest.Refresh, Group{Where: s.where}.thing(false), readable.Rounded(s.reach, 2))}
+	for _, c := range comparisons {
+		if c.doubt == nil {
+			continue
+		}
+		if reason := c.doubt(c, displays); reason != "" {
+			return Unknown, probe.Undecided{Reason: reason}
+		}
 	}
 	return Same, nil
 }
-
-func (d Display) fitsLittle() bool { return d.fittedShare < leastFitted }
 
 // someSeriesKeepsItsSpeed looks for one that is seen to keep it wherever others do not.
 func someSeriesKeepsItsSpeed(displays []Display) bool {
@@ -77,10 +57,10 @@ func someSeriesKeepsItsSpeed(displays []Display) bool {
 	return false
 }
 
-// telling returns the display to speak of. Of those that show a fault, it is the
+// displayToReport returns the display to speak of. Of those that show a fault, it is the
 // common fast one, or else the one that shows it most. Few players have a display
 // slower than the reference, so such a one comes last.
-func telling(displays []Display, shows func(Display) float64) (Display, bool) {
+func displayToReport(displays []Display, shows func(Display) float64) (Display, bool) {
 	showing := slices.DeleteFunc(slices.Clone(displays), func(d Display) bool { return !(shows(d) > 0) })
 	if len(showing) == 0 {
 		return Display{}, false
@@ -101,75 +81,3 @@ func telling(displays []Display, shows func(Display) float64) (Display, bool) {
 
 // wrongness is how far a speed is from 1. A game at half its speed is as wrong as one at twice.
 func wrongness(speed float64) float64 { return math.Abs(math.Log(max(speed, 0.01))) }
-
-func summarise(v Verdict, displays []Display) string {
-	if v == Same {
-		var rates []string
-		for _, d := range displays {
-			rates = append(rates, readable.Rounded(d.Refresh, 2))
-		}
-		if slices.ContainsFunc(displays, Display.fitsLittle) {
-			return "All that could be followed keeps its speed at " + list(rates) + " Hz. " +
-				"Much else takes another path at about the same pace, as a smoothed camera or things that collide do."
-		}
-		return "What moves in this scene keeps its speed at " + list(rates) + " Hz."
-	}
-	d, _ := telling(displays, func(d Display) (most float64) {
-		for _, g := range d.offGroups() {
-			most = max(most, wrongness(g.Speed))
-		}
-		return most
-	})
-	off := d.offGroups()
-	slices.SortStableFunc(off, func(a, b Group) int { return cmp.Compare(wrongness(b.Speed), wrongness(a.Speed)) })
-	sentences := []string{describeSpeed(d, off[0])}
-	// The table has the rest.
-	const mostNamed = 3
-	for _, g := range off[1:min(len(off), mostNamed)] {
-		sentences = append(sentences, fmt.Sprintf("%s moves at %s times.", readable.Capital(g.thing(true)), readable.Rounded(g.Speed, 2)))
-	}
-	steady := slices.IndexFunc(d.Groups, Group.KeepsSpeed)
-	switch {
-	case steady < 0:
-	case d.Groups[steady].Where == off[0].Where:
-		sentences = append(sentences, "Other things that are drawn there keep their speed.")
-	default:
-		sentences = append(sentences, readable.Capital(d.Groups[steady].thing(true))+" keeps its speed.")
-	}
-	return strings.Join(sentences, " ")
-}
-
-func describeSpeed(d Display, g Group) string {
-	how := fmt.Sprintf("moves %s times as fast as at 60 Hz", readable.Rounded(g.Speed, 2))
-	if g.fallsByFrames {
-		how = fmt.Sprintf("gains speed %s times as fast as at 60 Hz", readable.Rounded(g.Speed, 2))
-	}
-	if g.Speed == 0 {
-		how = "stands still, though it moves at 60 Hz"
-	}
-	text := fmt.Sprintf("At %g Hz %s %s", d.Refresh, g.thing(false), how)
-	if g.Name != "" && g.Where != g.Name {
-		text += "; it is drawn at " + g.Where
-	}
-	return text + "."
-}
-
-// thing names what a group draws.
-func (g Group) thing(withPlace bool) string {
-	switch {
-	case g.Name != "" && withPlace && g.Where != g.Name:
-		return fmt.Sprintf("%q, at %s,", g.Name, g.Where)
-	case g.Name != "":
-		return fmt.Sprintf("%q", g.Name)
-	case g.Where != "":
-		return "what is drawn at " + g.Where
-	}
-	return "part of the scene"
-}
-
-func list(items []string) string {
-	if last := len(items) - 1; last > 0 {
-		return strings.Join(items[:last], ", ") + " and " + items[last]
-	}
-	return strings.Join(items, "")
-}

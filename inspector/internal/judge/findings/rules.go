@@ -47,6 +47,8 @@ const (
 	CapAliasing    = "cap-aliasing"
 	Beat           = "beat"
 	Hitch          = "hitch"
+	// Leap has no rule here, as only a check can stall a game on purpose.
+	Leap = "leap"
 )
 
 // rule finds one kind of problem.
@@ -236,11 +238,14 @@ func IDs() []string {
 	for i, r := range rules {
 		ids[i] = r.id
 	}
-	return ids
+	return append(ids, Leap)
 }
 
 // TitleOf gives a kind of finding its plain name.
 func TitleOf(id string) string {
+	if id == Leap {
+		return "The game leaps ahead after a stall"
+	}
 	for _, r := range rules {
 		if r.id == id {
 			return r.title

@@ -22,45 +22,45 @@ type Options struct {
 	Progress func(done, total int, doing string)
 }
 
-// Mark says which stages a submission meets. The result always has every stage, and
+// Mark says which stages a submission meets. It returns every stage, and a result with
 // no Game. An error is ours, and not the student's.
-func Mark(ctx context.Context, s Submission, o Options) (check.Result, error) {
+func Mark(ctx context.Context, s Submission, o Options) (check.Result, Stages, error) {
 	loop, err := s.readLoop()
 	if err != nil {
-		return unmarked(err), nil //nolint:nilerr // The result tells the student.
+		return unmarked(err)
 	}
 	folder, err := os.MkdirTemp("", "loopscope-homework-")
 	if err != nil {
-		return check.Result{}, err
+		return check.Result{}, nil, err
 	}
 	defer func() { _ = os.RemoveAll(folder) }()
 	if err := writeMarkingPage(folder, loop); err != nil {
-		return check.Result{}, err
+		return check.Result{}, nil, err
 	}
 	player, closePlayer, err := o.Open(folder)
 	if err != nil {
-		return check.Result{}, err
+		return check.Result{}, nil, err
 	}
 	defer closePlayer()
 	m := &marker{player: player, progress: o.Progress}
-	result, err := m.judge(ctx)
+	result, stages, err := m.judge(ctx)
 	if undecided, ok := errors.AsType[probe.Undecided](err); ok {
-		return unmarked(undecided), nil
+		return unmarked(undecided)
 	}
-	return result, err
+	return result, stages, err
 }
 
-// unmarked is the result for work that cannot be judged at all.
-func unmarked(why error) check.Result {
-	r := check.Unplayable("", errors.New(readable.Sentence(why.Error())))
-	r.Stages = failingFirstStage(r.Reason)
-	r.Summary = summarise(r)
-	return r
+// unmarked is what Mark returns for work that cannot be judged at all.
+func unmarked(why error) (check.Result, Stages, error) {
+	r := check.Unplayable(errors.New(readable.Sentence(why.Error())))
+	stages := failingFirstStage(r.Reason)
+	r.Summary = summarise(stages)
+	return r, stages, nil
 }
 
 // failingFirstStage leaves the later stages unjudged. A loop that ignores time would meet some of them by doing nothing.
-func failingFirstStage(why string) []check.Stage {
-	stages := []check.Stage{stageOf(SameSpeed, why)}
+func failingFirstStage(why string) Stages {
+	stages := Stages{stageOf(SameSpeed, why)}
 	for _, name := range StageNames()[1:] {
 		stages = append(stages, stageAfter(name, 1))
 	}
@@ -83,51 +83,53 @@ func (m *marker) play(ctx context.Context, doing string, rate float64, stall tim
 	return play(ctx, m.player, rate, stall)
 }
 
-func (m *marker) judge(ctx context.Context) (check.Result, error) {
+func (m *marker) judge(ctx context.Context) (check.Result, Stages, error) {
 	slow, err := m.play(ctx, fmt.Sprint(slowRate, " Hz"), slowRate, 0)
 	if err != nil {
-		return check.Result{}, err
+		return check.Result{}, nil, err
 	}
 	fast, err := m.play(ctx, fmt.Sprint(fastRate, " Hz"), fastRate, 0)
 	if err != nil {
-		return check.Result{}, err
+		return check.Result{}, nil, err
 	}
 	r := check.Result{
 		Verdict: check.Same, StartS: start.Seconds(), DurationS: watch.Seconds(),
 		Displays: []check.Display{slow.display(), fast.display()}, Findings: []findings.Finding{},
 		Stall: &check.Stall{Outcome: check.StallUnknown, Text: "A stall is judged once stage 1 is met."},
 	}
+	var stages Stages
 	if why := whyNotSameSpeed(slow, fast); why != "" {
 		r.Verdict = check.Differs
-		r.Stages = failingFirstStage(why)
-	} else if err := m.judgeLaterStages(ctx, slow, fast, &r); err != nil {
-		return check.Result{}, err
+		stages = failingFirstStage(why)
+	} else if stages, err = m.judgeLaterStages(ctx, slow, fast, r.Stall); err != nil {
+		return check.Result{}, nil, err
 	}
-	r.Summary = summarise(r)
-	return r, nil
+	r.Summary = summarise(stages)
+	return r, stages, nil
 }
 
-func (m *marker) judgeLaterStages(ctx context.Context, slow, fast run, r *check.Result) error {
+// judgeLaterStages also fills in what came of the stall.
+func (m *marker) judgeLaterStages(ctx context.Context, slow, fast run, afterStall *check.Stall) (Stages, error) {
 	var whyStall string
 	stalled, err := m.play(ctx, "a stall", probe.ReferenceRate, stall)
 	if undecided, ok := errors.AsType[probe.Undecided](err); ok {
 		whyStall = "A stall breaks the loop. " + readable.Sentence(undecided.Reason)
 		stalled = fast // The other stages can be judged without the stall.
 	} else if err != nil {
-		return err
+		return nil, err
 	} else {
-		whyStall, r.Stall.Outcome = whyNotSurvivesStall(stalled)
+		whyStall, afterStall.Outcome = whyNotSurvivesStall(stalled)
 	}
-	r.Stall.Text = whyStall
+	afterStall.Text = whyStall
 	if whyStall == "" {
-		r.Stall.Text = fmt.Sprintf("After a stall of %.0f s, the game goes on at its usual speed.", stall.Seconds())
+		afterStall.Text = fmt.Sprintf("After a stall of %.0f s, the game goes on at its usual speed.", stall.Seconds())
 	}
 	whyStep := whyNotFixedStep(slow, fast, stalled)
 	// A long step with a low cap on dt hides a loop that runs one update at most, until the display is slower still.
 	if whyStep == "" && stalled.all.mostUpdates() <= 1 && fast.settled.growth().badAlphas == 0 {
 		slowest, err := m.play(ctx, fmt.Sprint(slowestRate, " Hz"), slowestRate, 0)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		if slowest.piles() {
 			whyStep = oneUpdateOnly
@@ -138,8 +140,7 @@ func (m *marker) judgeLaterStages(ctx context.Context, slow, fast run, r *check.
 	if whyStep == "" {
 		smooth = stageOf(SmoothMotion, whyNotSmooth(fast, slow))
 	}
-	r.Stages = []check.Stage{stageOf(SameSpeed, ""), stageOf(SurvivesStall, whyStall), stageOf(FixedStep, whyStep), smooth}
-	return nil
+	return Stages{stageOf(SameSpeed, ""), stageOf(SurvivesStall, whyStall), stageOf(FixedStep, whyStep), smooth}, nil
 }
 
 func (r run) display() check.Display {
@@ -156,9 +157,9 @@ func (r run) display() check.Display {
 	}
 }
 
-func summarise(r check.Result) string {
-	if r.Passes() {
+func summarise(stages Stages) string {
+	if stages.AreAllMet() {
 		return "All four stages are met."
 	}
-	return fmt.Sprintf("Stages met: %d of %d. %s", r.StagesMet(), len(r.Stages), r.FirstProblem())
+	return fmt.Sprintf("Stages met: %d of %d. %s", stages.CountMet(), len(stages), stages.FirstProblem())
 }

@@ -2,8 +2,7 @@ package homework
 
 import (
 	"context"
-	"errors"
-	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -26,9 +25,6 @@ const (
 	watch = 2 * time.Second
 	// stall is about what a glance at another tab takes.
 	stall = 5 * time.Second
-
-	// hangLimit is real time. A run takes under a second, or some seconds on a busy machine, which must fail nobody.
-	hangLimit = 20 * time.Second
 )
 
 // run is the loop's behaviour on one display.
@@ -40,13 +36,7 @@ type run struct {
 
 // play returns a probe.Undecided error for a loop that cannot be judged.
 func play(ctx context.Context, player probe.Player, rate float64, stall time.Duration) (run, error) {
-	limited, cancel := context.WithTimeout(ctx, hangLimit)
-	defer cancel()
-	trace, err := player.Play(limited, probe.Plan{Start: start, Watch: watch, Refresh: rate, Stall: stall, Follow: recordedSeries()})
-	if ctx.Err() == nil && errors.Is(err, context.DeadlineExceeded) {
-		reason := fmt.Sprintf("it hangs: it had not finished after %.0f s. Look for a loop that never ends", hangLimit.Seconds())
-		return run{}, probe.Undecided{Reason: reason}
-	}
+	trace, err := player.Play(ctx, probe.Plan{Start: start, Watch: watch, Refresh: rate, Stall: stall, Follow: recordedSeries()})
 	if err != nil {
 		return run{}, err
 	}
@@ -62,7 +52,7 @@ func play(ctx context.Context, player probe.Player, rate float64, stall time.Dur
 	}
 	if problem != "" {
 		// A hint may name an error in the loop's file, which is then the cause.
-		return run{}, probe.Undecided{Reason: strings.Join(append(trace.Hints, readable.Sentence(problem)), " ")}
+		return run{}, probe.Undecided{Reason: strings.Join(slices.Concat(trace.Unseen, trace.Hints, []string{readable.Sentence(problem)}), " ")}
 	}
 	return r, nil
 }

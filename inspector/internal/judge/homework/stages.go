@@ -38,13 +38,13 @@ const (
 	largestMoveError = 0.0015
 )
 
-func stageOf(name, whyNot string) check.Stage {
-	return check.Stage{Name: name, Met: whyNot == "", Why: whyNot}
+func stageOf(name, whyNot string) Stage {
+	return Stage{Name: name, Met: whyNot == "", Why: whyNot}
 }
 
 // stageAfter is a stage that cannot be judged until an earlier one is met.
-func stageAfter(name string, needed int) check.Stage {
-	return check.Stage{Name: name, NotJudged: true, Why: fmt.Sprintf("Meet stage %d first.", needed)}
+func stageAfter(name string, needed int) Stage {
+	return Stage{Name: name, NotJudged: true, Why: fmt.Sprintf("Meet stage %d first.", needed)}
 }
 
 func isRealSpeed(speed float64) bool { return math.Abs(speed-1) <= speedTolerance }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/judge/check"
+	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
 	"github.com/loopscope/loopscope/loopcore"
 )
 
@@ -36,8 +37,8 @@ func gameName(game string) string {
 }
 
 // OfChecks writes the report of one check, or of several.
-func OfChecks(w io.Writer, results []check.Result) error {
-	if slices.ContainsFunc(results, check.Result.IsAssignment) {
+func OfChecks(w io.Writer, results []summary.Check) error {
+	if slices.ContainsFunc(results, summary.Check.IsAssignment) {
 		if len(results) == 1 {
 			return ofAssignment(results[0]).write(w)
 		}
@@ -53,7 +54,7 @@ func OfChecks(w io.Writer, results []check.Result) error {
 			p.Sections = append(p.Sections, section{Heading: "Findings", Findings: r.Findings})
 		}
 		if len(r.Displays) > 0 {
-			p.Sections = append(p.Sections, displaysOf(r))
+			p.Sections = append(p.Sections, displaysOf(r.Result))
 		}
 		if scene := pictureOf(r.Picture, fmt.Sprintf("The scene that was judged, just after %.4g s", r.StartS)); scene != nil {
 			p.Sections = append(p.Sections, section{Heading: "The game", Pictures: scene})
@@ -63,7 +64,7 @@ func OfChecks(w io.Writer, results []check.Result) error {
 	return ofSeveral(results).write(w)
 }
 
-func ofSeveral(results []check.Result) *page {
+func ofSeveral(results []summary.Check) *page {
 	overview := section{Heading: "Games", Table: &table{Head: []string{"game", "findings", "verdict"}}}
 	var details []section
 	var same int
@@ -81,7 +82,7 @@ func ofSeveral(results []check.Result) *page {
 			overview.Footnote = fmt.Sprintf("Only the first %d are shown in full below.", mostDetailed)
 			continue
 		}
-		s := displaysOf(r)
+		s := displaysOf(r.Result)
 		s.Heading = gameName(r.Game)
 		s.Verdict, s.Tone = string(r.Verdict), checkTones[r.Verdict]
 		s.Texts = slices.Concat([]string{r.Summary}, r.Warnings)

@@ -7,6 +7,7 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/judge/check"
 	"github.com/loopscope/loopscope/inspector/internal/judge/homework"
+	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
 )
 
 func markTone(isGood bool) string {
@@ -16,7 +17,7 @@ func markTone(isGood bool) string {
 	return "bad"
 }
 
-func ofAssignment(r check.Result) *page {
+func ofAssignment(r summary.Check) *page {
 	p := &page{
 		Title: gameName(r.Game), Subtitle: "was marked on modelled displays.",
 		Verdict: r.Outcome(), Tone: markTone(r.Passes()), Summary: "The homework is done when every stage is met.",
@@ -35,15 +36,15 @@ func ofAssignment(r check.Result) *page {
 }
 
 // ofClass has a row for each submission, and then the reasons of those that fall short.
-func ofClass(results []check.Result) *page {
+func ofClass(results []summary.Check) *page {
 	names := homework.StageNames()
 	overview := section{Heading: "Marks", Table: &table{Head: slices.Concat([]string{"submission"}, names, []string{"stages met"})}}
 	var details []section
 	for _, r := range results {
-		met := fmt.Sprintf("%d of %d", r.StagesMet(), len(names))
-		cells := slices.Concat([]string{gameName(r.Game)}, r.StageCells(len(names)), []string{met})
-		overview.Table.Rows = append(overview.Table.Rows, row{Cells: cells, Tone: markTone(r.IsCompleteAssignment())})
-		if !r.IsCompleteAssignment() {
+		met := fmt.Sprintf("%d of %d", r.Stages.CountMet(), len(names))
+		cells := slices.Concat([]string{gameName(r.Game)}, r.Stages.Cells(), []string{met})
+		overview.Table.Rows = append(overview.Table.Rows, row{Cells: cells, Tone: markTone(r.Stages.AreAllMet())})
+		if !r.Stages.AreAllMet() {
 			details = append(details, section{Heading: gameName(r.Game), Verdict: met, Tone: "bad", Texts: reasonsOf(r)})
 		}
 	}
@@ -55,7 +56,7 @@ func ofClass(results []check.Result) *page {
 	}
 }
 
-func reasonsOf(r check.Result) []string {
+func reasonsOf(r summary.Check) []string {
 	if r.Verdict == check.Unknown || !r.IsAssignment() {
 		return []string{r.FirstProblem()}
 	}

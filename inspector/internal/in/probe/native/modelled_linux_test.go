@@ -21,7 +21,7 @@ func (b build) check(t *testing.T, input string, command ...string) check.Result
 	must(t, err)
 	script, err := probe.ParseScript(input)
 	must(t, err)
-	o := check.Options{Displays: []float64{144}, Duration: check.LeastDuration, Script: append(probe.Script{}, script...), IsProgram: true}
+	o := check.Options{Displays: []float64{144}, Duration: check.LeastDuration, Script: append(probe.Script{}, script...), PacesItself: true}
 	r, err := check.Run(t.Context(), player, o)
 	must(t, err)
 	return r

@@ -31,6 +31,7 @@ type recorder struct {
 	rows  [][]float32
 
 	callsAtChange, addedCalls map[string]int
+	snapshots                 []probe.Snapshot
 }
 
 func newRecorder(plan probe.Plan, t *tracker) *recorder {
@@ -74,6 +75,9 @@ func (r *recorder) add(f *frame) {
 			t.search()
 		}
 	}
+	for len(r.snapshots) < len(r.plan.SnapshotsAt) && r.watched() >= r.plan.SnapshotsAt[len(r.snapshots)] {
+		r.snapshots = append(r.snapshots, t.snapshot())
+	}
 	row := make([]float32, len(t.tracked))
 	for i, s := range t.tracked {
 		row[i] = float32(s.value)
@@ -110,7 +114,7 @@ func (r *recorder) refreshes() (times []time.Duration) {
 
 // trace has a row for each refresh, with the last frame that was shown by then.
 func (r *recorder) trace(lines *lineBook) probe.Trace {
-	trace := probe.Trace{AddedCalls: r.addedCalls}
+	trace := probe.Trace{AddedCalls: r.addedCalls, Snapshots: r.snapshots}
 	var shown []int
 	for _, at := range r.refreshes() {
 		later, _ := slices.BinarySearch(r.times, r.changedAt+at+1)
@@ -129,7 +133,7 @@ func (r *recorder) trace(lines *lineBook) probe.Trace {
 			continue
 		}
 		if s.block != nil && s.block.function != "" {
-			drawn.Where = s.block.where(lines)
+			drawn.Site = s.block.where(lines)
 		}
 		trace.Series = append(trace.Series, drawn)
 	}

@@ -12,13 +12,13 @@ import (
 )
 
 // Each place in each kind of call is a series, such as the x of the third
-// SDL_RenderCopy on one line. A series is tracked once it changes.
+// SDL_RenderCopy on one line. A series is tracked once it changes. The contract
+// of this tracker is in probe/series.go.
 
 const (
 	// A thousand tiles that scroll together say no more than a few, and must leave room for the player.
 	mostWithOneMove = 6
-	// Past these, a float is a packed colour or an index, and no position.
-	largestValue = 1e7
+	// A smaller move is the rounding of a float, and no motion.
 	smallestMove = 1e-6
 	// mostBlocks is far more kinds of call than one scene makes.
 	mostBlocks = 1 << 13
@@ -36,17 +36,18 @@ type block struct {
 	key      string
 	function string // It is empty for numbers that were read from the picture.
 	site     site
-	line     string // It describes the site, once that has been asked for.
+	line     probe.Site // It describes the site, once that has been asked for.
 
 	values, previous []float32
 	calls            int
 	lastDrawn        int64
 	mayHoldClock     bool
+	isState          bool // It keeps its numbers in the frames that do not set them.
 	tracked          map[int]*series
 }
 
-func (b *block) where(lines *lineBook) string {
-	if b.line == "" {
+func (b *block) where(lines *lineBook) probe.Site {
+	if b.line == (probe.Site{}) {
 		b.line = lines.describe(b.function, b.site)
 	}
 	return b.line
@@ -107,6 +108,7 @@ func (t *tracker) blockOf(kind callKind) *block {
 	b.site = place
 	isUniformUpload := strings.Contains(function, "Buffer") && kind.key>>32 == glUniformBuffer
 	b.mayHoldClock = isUniformUpload || function == "glUniform1f" || function == "glUniform1fv" || function == "glUniform4fv"
+	b.isState = strings.HasPrefix(function, "glUniform")
 	t.byKind[kind] = b
 	return b
 }
@@ -124,9 +126,7 @@ func (t *tracker) open(b *block) {
 
 // add takes the next frame, and brings each tracked series up to date.
 func (t *tracker) add(f *frame, now time.Duration) {
-	t.frames++
-	t.now = now
-	t.drawn = t.drawn[:0]
+	t.beginFrame(now)
 	t.addresses.isFresh = false
 	if len(t.byKind) > mostBlocks {
 		t.forgetUnusedBlocks()
@@ -137,15 +137,39 @@ func (t *tracker) add(f *frame, now time.Duration) {
 		b.values = appendFloats(b.values, floats)
 	}
 	if t.pictures.read(f) {
-		t.addFromPicture(edgesKey, t.pictures.edges())
-		t.addFromPicture(brightnessKey, t.pictures.brightness())
+		t.addNumbers(edgesKey, t.pictures.edges())
+		t.addNumbers(brightnessKey, t.pictures.brightness())
 	}
+	t.endFrame()
+}
+
+func (t *tracker) beginFrame(now time.Duration) {
+	t.frames++
+	t.now = now
+	t.drawn = t.drawn[:0]
+}
+
+func (t *tracker) endFrame() {
 	for _, s := range t.tracked {
 		t.update(s)
 	}
 }
 
-func (t *tracker) addFromPicture(key string, values []float32) {
+// isOnView reports whether a block's numbers are those of the last frame's picture.
+func (t *tracker) isOnView(b *block) bool { return b.isState || b.lastDrawn == t.frames }
+
+// snapshot leaves out what is read from the picture, which has a place only while it moves.
+func (t *tracker) snapshot() probe.Snapshot {
+	all := probe.Snapshot{}
+	for key, b := range t.byKey {
+		if t.isOnView(b) && b.function != "" {
+			all[key] = slices.Clone(b.values)
+		}
+	}
+	return all
+}
+
+func (t *tracker) addNumbers(key string, values []float32) {
 	b := t.blockNamed(key)
 	t.open(b)
 	b.values = append(b.values, values...)
@@ -161,10 +185,10 @@ func (t *tracker) update(s *series) {
 		s.block = t.byKey[s.Key]
 	}
 	value := math.NaN()
-	if b := s.block; b != nil && b.lastDrawn == t.frames && s.Index < len(b.values) {
+	if b := s.block; b != nil && t.isOnView(b) && s.Index < len(b.values) {
 		value = float64(b.values[s.Index])
 	}
-	if !(math.Abs(value) < largestValue) {
+	if !(math.Abs(value) < probe.LargestValue) {
 		value = math.NaN()
 	}
 	if math.Abs(value-s.value) > 0 {
@@ -207,13 +231,25 @@ func (b *block) changedPlaces() (places []int) {
 			moves[size]++
 		}
 	}
-	for i := min(len(b.values), len(b.previous)) - 1; i >= 0; i-- {
-		size, moved := b.moveAt(i)
-		if moved && b.tracked[i] == nil && moves[size] < mostWithOneMove {
+	var moving []int
+	for i := range min(len(b.values), len(b.previous)) {
+		if _, moved := b.moveAt(i); moved && b.tracked[i] == nil {
+			moving = append(moving, i)
+		}
+	}
+	for n := range moving {
+		// The last and the first take turns.
+		i := moving[n/2]
+		if n%2 == 0 {
+			i = moving[len(moving)-1-n/2]
+		}
+		if size, _ := b.moveAt(i); moves[size] < mostWithOneMove {
 			moves[size]++
 			places = append(places, i)
 		}
 	}
+	slices.Sort(places)
+	slices.Reverse(places)
 	return places
 }
 
@@ -223,11 +259,11 @@ func (b *block) moveAt(i int) (size float64, moved bool) {
 		return 0, false
 	}
 	move := float64(b.values[i]) - float64(b.previous[i])
-	moved = math.Abs(move) > smallestMove && math.Abs(move) < largestValue && math.Abs(float64(b.values[i])) < largestValue
+	moved = math.Abs(move) > smallestMove && math.Abs(float64(b.previous[i])) < probe.LargestValue && math.Abs(float64(b.values[i])) < probe.LargestValue
 	if math.Abs(move) < 0.1 {
-		return math.Round(move*1e5) + 0.5, moved
+		return math.Floor(move*1e5+0.5) + 0.5, moved
 	}
-	return math.Round(move * 100), moved
+	return math.Floor(move*100 + 0.5), moved
 }
 
 // dropStill makes room, by dropping the series that have not changed for a time.

@@ -5,9 +5,10 @@ import (
 	"debug/elf"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 )
 
 // site is a place in a program or a library. Unlike an address, it is the same in every run.
@@ -71,15 +72,16 @@ type debugFile struct {
 	data     *dwarf.Data // It is nil if the file has none.
 }
 
-// describe names the line that made a call, or else the function and the file.
-func (b *lineBook) describe(function string, s site) string {
-	if s.path == "" {
-		return "a " + function + " call"
+// describe finds the line that called a function, or else the file.
+func (b *lineBook) describe(function string, s site) probe.Site {
+	found := probe.Site{URL: s.path}
+	if s.path != "" {
+		if line, ok := b.open(s.path).lineAt(s.offset); ok {
+			found = line
+		}
 	}
-	if line, ok := b.open(s.path).lineAt(s.offset); ok {
-		return line
-	}
-	return fmt.Sprintf("a %s call in %s", function, filepath.Base(s.path))
+	found.Callee = function
+	return found
 }
 
 func (b *lineBook) open(path string) debugFile {
@@ -99,29 +101,47 @@ func (b *lineBook) open(path string) debugFile {
 	return opened
 }
 
-func (f debugFile) lineAt(offset uint64) (string, bool) {
+func (f debugFile) lineAt(offset uint64) (probe.Site, bool) {
 	i := slices.IndexFunc(f.segments, func(p *elf.Prog) bool {
 		return p.Type == elf.PT_LOAD && offset >= p.Off && offset < p.Off+p.Filesz
 	})
 	if i < 0 || f.data == nil {
-		return "", false
+		return probe.Site{}, false
 	}
 	// A site is where the call returns to, which may be the next line's start.
 	address := f.segments[i].Vaddr + offset - f.segments[i].Off - 1
 	unit, err := f.data.Reader().SeekPC(address)
 	if err != nil {
-		return "", false
+		return probe.Site{}, false
 	}
 	lines, err := f.data.LineReader(unit)
 	if err != nil || lines == nil {
-		return "", false
+		return probe.Site{}, false
 	}
 	// The table is not always in order, so it is read whole.
 	var last, entry dwarf.LineEntry
 	for ; lines.Next(&entry) == nil; last = entry {
 		if last.File != nil && !last.EndSequence && last.Address <= address && address < entry.Address {
-			return fmt.Sprintf("%s:%d", filepath.Base(last.File.Name), last.Line), true
+			return probe.Site{URL: last.File.Name, Line: last.Line, Column: last.Column, Function: f.functionAt(unit, address)}, true
 		}
 	}
-	return "", false
+	return probe.Site{}, false
+}
+
+// functionAt is empty if the debug information names no function there.
+func (f debugFile) functionAt(unit *dwarf.Entry, address uint64) string {
+	entries := f.data.Reader()
+	entries.Seek(unit.Offset)
+	_, _ = entries.Next() // This is the unit itself.
+	for entry, err := entries.Next(); err == nil && entry != nil && entry.Tag != dwarf.TagCompileUnit; entry, err = entries.Next() {
+		if entry.Tag != dwarf.TagSubprogram {
+			continue
+		}
+		ranges, _ := f.data.Ranges(entry) // A function that was only declared has none.
+		if slices.ContainsFunc(ranges, func(r [2]uint64) bool { return address >= r[0] && address < r[1] }) {
+			name, _ := entry.Val(dwarf.AttrName).(string)
+			return name
+		}
+	}
+	return ""
 }

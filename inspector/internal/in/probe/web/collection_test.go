@@ -26,7 +26,7 @@ func (p reportingPlayer) Play(_ context.Context, plan probe.Plan) (probe.Trace, 
 	}
 	// Each run has times of its own, which the judge may change.
 	collected.Times = slices.Clone(collected.Times)
-	trace, err := collected.trace(plan, false)
+	trace, err := collected.trace(plan)
 	if err != nil {
 		return probe.Trace{}, probe.Undecided{Reason: err.Error()}
 	}
@@ -43,7 +43,7 @@ func steadyReport(rate int, unitsPerSecond float64) (report, values []byte) {
 	}
 	report, _ = json.Marshal(map[string]any{
 		"times": times, "drawn": slices.Repeat([]bool{true}, len(times)), "addedCalls": map[string]int{"fillRect": 1},
-		"series": []any{map[string]any{"key": "fillRect", "index": 0, "caller": "drawCloud", "file": "game.js", "line": "7"}},
+		"series": []any{map[string]any{"key": "fillRect", "index": 0, "caller": "drawCloud", "url": "http://localhost/game.js", "line": 7}},
 	})
 	return report, values
 }

@@ -2,6 +2,7 @@ package web
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/chromedp/cdproto/input"
@@ -33,7 +34,7 @@ func (r *run) give(in probe.Input) error {
 			return err
 		}
 	}
-	_, err := withinHangLimit(r, func(ctx context.Context) (chromedp.Void, error) {
+	_, err := unlessSilent(r, func(ctx context.Context) (chromedp.Void, error) {
 		if in.Action == probe.KeyDown || in.Action == probe.KeyUp {
 			return chromedp.Void{}, call(ctx, input.DispatchKeyEvent, keyEvent(in))
 		}
@@ -47,6 +48,9 @@ func (r *run) aim(in probe.Input) error {
 	if in.Selector != "" {
 		var err error
 		place, err = ask[*pointer](r, "locate", in.Selector)
+		if _, hangs := errors.AsType[probe.Undecided](err); hangs {
+			return err
+		}
 		if err != nil || place == nil {
 			return probe.Undecided{Reason: fmt.Sprintf("at %v there is no %.60q to click", in.At, in.Selector), InputMissed: true}
 		}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/inspector"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
@@ -37,6 +38,7 @@ type Live struct {
 	server    *server  // It is nil for a page that we do not serve.
 	browser   *Browser // It is nil if the user opens the page.
 	tabClosed atomic.Bool
+	crashed   atomic.Bool
 	working   sync.WaitGroup
 }
 
@@ -99,6 +101,7 @@ func (l *Live) openBrowser(ctx context.Context, p Page, link source.Link, o Opti
 	if err != nil {
 		return err
 	}
+	l.followCrashes()
 	l.working.Go(func() { l.photograph(link, detached) })
 	if o.Reloads && l.server != nil {
 		l.working.Go(func() { l.server.watchSaves(tab, func(names []string) { l.reloadFor(names, link) }) })
@@ -112,6 +115,26 @@ func (l *Live) openBrowser(ctx context.Context, p Page, link source.Link, o Opti
 		l.working.Go(func() { _ = call(tab, page.BringToFront, cdp.Empty{}) })
 	}
 	return err
+}
+
+// followCrashes notes when the page's process dies, and when a reload has given it another.
+func (l *Live) followCrashes() {
+	crashes := chromedp.Events(l.browser.ctx, inspector.TargetCrashed)
+	reloads := chromedp.Events(l.browser.ctx, inspector.TargetReloadedAfterCrash)
+	l.working.Go(func() {
+		for _, err := range crashes {
+			if err == nil {
+				l.crashed.Store(true)
+			}
+		}
+	})
+	l.working.Go(func() {
+		for _, err := range reloads {
+			if err == nil {
+				l.crashed.Store(false)
+			}
+		}
+	})
 }
 
 func (l *Live) reloadFor(saved []string, link source.Link) {
@@ -149,6 +172,9 @@ func (l *Live) photograph(link source.Link, detached <-chan struct{}) {
 
 // State implements source.Launcher.
 func (l *Live) State() process.State {
+	if l.crashed.Load() {
+		return process.State{Exited: true, Failed: true, How: crashReason}
+	}
 	return process.State{Exited: l.tabClosed.Load(), How: "its browser was closed"}
 }
 

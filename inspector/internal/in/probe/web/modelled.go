@@ -3,15 +3,10 @@ package web
 import (
 	"cmp"
 	"context"
-	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"net/http"
-	"regexp"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/chromedp/chromedp"
@@ -20,86 +15,26 @@ import (
 )
 
 const (
-	// hangLimit is how long one call into a page may take. The probe answers
-	// several times a second, and waits at most 3 s for what is loading.
-	hangLimit = 15 * time.Second
-	// A run may take runLimit, and slowestPlay times the game's time besides.
-	runLimit    = time.Minute
-	slowestPlay = 5
 	// mostNavigations allows for a page that leads to a menu and then to the game.
 	mostNavigations = 5
-	// navigationPoll is how often we look whether the next document has come.
-	navigationPoll = 20 * time.Millisecond
+	// loadPoll is how often we look whether a document or a script has come.
+	loadPoll = 5 * time.Millisecond
+	// slice is how long the script's ready waits for a page to load, before it answers.
+	slice = 250 * time.Millisecond
+	// paintedBeforePicture is long enough for a level's background, which may be drawn only once.
+	paintedBeforePicture = 5 * time.Second
 )
-
-// Player plays a page on modelled displays. Each run has a browser context of
-// its own, so that nothing which one run saves changes the next.
-type Player struct {
-	browser *Browser
-	address string
-	server  *server
-}
-
-// NewPlayer serves the page until Close.
-func NewPlayer(b *Browser, p Page) (*Player, error) {
-	if b.options.Isolate && !p.IsFile() {
-		return nil, errors.New("--isolate keeps a page to its folder, so it takes no address")
-	}
-	address, server, err := p.open("")
-	return &Player{browser: b, address: address, server: server}, err
-}
-
-// Close stops serving the page.
-func (p *Player) Close() { p.server.close() }
-
-func (p *Player) newTab() (tab context.Context, closeTab func(), err error) {
-	var options []chromedp.CreateBrowserContextOption
-	if p.browser.options.Isolate {
-		options = append(options, throughOwnServer(p.address))
-	}
-	tab, closeTab = chromedp.NewContext(p.browser.ctx, chromedp.WithNewBrowserContext(options...), chromedp.WithRuntimeDisabled())
-	err = chromedp.Do(tab)
-	if err == nil && p.browser.options.Isolate {
-		err = refuseDownloads(tab)
-	}
-	return tab, closeTab, err
-}
-
-// Play implements probe.Player.
-func (p *Player) Play(ctx context.Context, plan probe.Plan) (probe.Trace, error) {
-	tab, closeTab, err := p.newTab()
-	defer closeTab()
-	if err != nil {
-		return probe.Trace{}, fmt.Errorf("the browser opens no tab: %w", err)
-	}
-	limit := runLimit + slowestPlay*(plan.Start+plan.Watch)
-	limited, cancel := context.WithTimeout(tab, limit)
-	defer cancel()
-	defer context.AfterFunc(ctx, cancel)()
-
-	r := &run{tab: limited, plan: plan, unplayed: plan.Script}
-	trace, err := r.play(p.browser, p.address)
-	_, isUndecided := errors.AsType[probe.Undecided](err)
-	switch {
-	case ctx.Err() != nil:
-		err = ctx.Err()
-	case err == nil || isUndecided:
-	case p.browser.ctx.Err() != nil:
-		err = errors.New("the browser has ended")
-	case errors.Is(limited.Err(), context.DeadlineExceeded):
-		err = probe.Undecided{Reason: fmt.Sprintf("it is too slow to play here: one run took over %.0f s", limit.Seconds())}
-	default:
-		err = probe.Undecided{Reason: err.Error()}
-	}
-	return trace, err
-}
 
 // run is one play of the page.
 type run struct {
+	player   *Player
 	tab      context.Context
 	plan     probe.Plan
 	unplayed probe.Script
 	pointer  pointer
+
+	requests *requests
+	told     requestCounts // The page's probe has been told of so much.
 
 	now         time.Duration // So much has been played.
 	loadedAt    time.Duration // The present document began then.
@@ -112,19 +47,9 @@ type run struct {
 func ask[T any](r *run, method string, args ...any) (T, error) {
 	encoded, _ := json.Marshal(append([]any{}, args...)) // They are plain data.
 	expression := fmt.Sprintf(`globalThis[Symbol.for("loopscope.probe")].modelled.%s(...%s)`, method, encoded)
-	return withinHangLimit(r, func(ctx context.Context) (T, error) {
+	return unlessSilent(r, func(ctx context.Context) (T, error) {
 		return chromedp.Run(ctx, chromedp.Evaluate[T](expression, chromedp.EvalAwaitPromise))
 	})
-}
-
-func withinHangLimit[T any](r *run, work func(context.Context) (T, error)) (T, error) {
-	ctx, cancel := context.WithTimeout(r.tab, hangLimit)
-	defer cancel()
-	result, err := work(ctx)
-	if err != nil && ctx.Err() != nil && r.tab.Err() == nil {
-		err = probe.Undecided{Reason: fmt.Sprintf("it hangs: it gave no answer for %.0f s, after %.1f s of play", hangLimit.Seconds(), r.now.Seconds())}
-	}
-	return result, err
 }
 
 func tell(r *run, method string, args ...any) error {
@@ -132,50 +57,77 @@ func tell(r *run, method string, args ...any) error {
 	return err
 }
 
-func (r *run) play(b *Browser, address string) (probe.Trace, error) {
-	_, err := withinHangLimit(r, func(ctx context.Context) (chromedp.Void, error) {
-		if err := b.prepareTab(ctx, config{Modelled: true}); err != nil {
-			return chromedp.Void{}, err
+func milliseconds(d time.Duration) float64 { return d.Seconds() * 1000 }
+
+func (r *run) play() (probe.Trace, error) {
+	for _, step := range []func() error{r.open, r.awaitDocument, r.checkStatus, r.playLeadIn, r.changeDisplay, r.watch} {
+		if err := step(); err != nil {
+			return probe.Trace{}, err
 		}
-		return chromedp.Void{}, navigate(ctx, address)
-	})
-	plan := &r.plan
-	change := map[string]any{
-		"refresh": plan.Refresh, "cap": plan.Cap, "reseed": plan.Reseed,
-		"stallMs": plan.Stall.Seconds() * 1000, "searchMs": plan.Search.Seconds() * 1000,
-		"countMs": cmp.Or(plan.Search, plan.Watch).Seconds() * 1000,
-	}
-	for _, step := range []func() error{
-		r.awaitDocument,
-		r.checkStatus,
-		func() error { return r.playUntil(plan.Start - probe.Lead) },
-		func() error {
-			r.watching = true
-			return tell(r, "watch", plan.Follow)
-		},
-		func() error { return r.playUntil(plan.Start) },
-		func() error { return tell(r, "change", change) },
-		r.watch,
-	} {
-		if err == nil {
-			err = step()
-		}
-	}
-	if err != nil {
-		return probe.Trace{}, err
 	}
 	collected, err := ask[collection](r, "collect")
 	if err != nil {
 		return probe.Trace{}, err
 	}
-	trace, err := collected.trace(r.plan, r.cutShort)
+	trace, err := collected.trace(r.plan)
 	if err != nil {
 		return probe.Trace{}, probe.Undecided{Reason: "it may have changed something that the probe relies on, as the probe's report cannot be used: " + err.Error()}
 	}
-	if plan.WantsPicture {
-		trace.Picture, _ = takePicture(r.tab, hangLimit) // A report can do without it.
+	r.requests.addFailedScripts(collected.FailedScripts)
+	if r.cutShort {
+		trace.Hints = append(trace.Hints, "It tried to load another page while it was watched.")
+	}
+	if r.plan.WantsPicture {
+		trace.Picture, _ = takePicture(r.tab, r.player.timeout) // A report can do without it.
 	}
 	return trace, nil
+}
+
+func (r *run) open() error {
+	p := r.player
+	_, err := unlessSilent(r, func(ctx context.Context) (chromedp.Void, error) {
+		if err := p.browser.prepareTab(ctx, config{Modelled: true, TimeoutMS: p.timeout.Milliseconds()}); err != nil {
+			return chromedp.Void{}, err
+		}
+		return chromedp.Void{}, navigate(ctx, p.address)
+	})
+	if _, isSilent := errors.AsType[probe.Undecided](err); isSilent {
+		return probe.Undecided{Reason: fmt.Sprintf("its server gave no answer for %v; if it is only slow, give a longer --timeout", p.timeout)}
+	}
+	return err
+}
+
+// checkStatus keeps a server's error page from being judged as the game.
+func (r *run) checkStatus() error {
+	status, err := ask[int](r, "status")
+	if err == nil && status >= http.StatusBadRequest {
+		return probe.Undecided{Reason: fmt.Sprintf("its server answers %d %s", status, http.StatusText(status))}
+	}
+	return r.tab.Err() // Any other failure is a document that went, which the play follows.
+}
+
+// playLeadIn plays on the reference display, up to the change.
+func (r *run) playLeadIn() error {
+	if err := r.playUntil(r.plan.Start - probe.Lead); err != nil {
+		return err
+	}
+	r.watching = true
+	if err := tell(r, "watch", r.plan.Follow); err != nil {
+		return err
+	}
+	return r.playUntil(r.plan.Start)
+}
+
+func (r *run) changeDisplay() error {
+	plan := &r.plan
+	snapshots := []float64{}
+	for _, at := range plan.SnapshotsAt {
+		snapshots = append(snapshots, milliseconds(at))
+	}
+	return tell(r, "change", map[string]any{
+		"refresh": plan.Refresh, "cap": plan.Cap, "reseed": plan.Reseed, "snapshotsMs": snapshots,
+		"stallMs": milliseconds(plan.Stall), "searchMs": milliseconds(plan.Search), "countMs": milliseconds(cmp.Or(plan.Search, plan.Watch)),
+	})
 }
 
 func (r *run) watch() error {
@@ -191,28 +143,75 @@ func (r *run) watch() error {
 	return r.playUntil(plan.Start + plan.Stall + plan.Watch)
 }
 
-// checkStatus keeps a server's error page from being judged as the game.
-func (r *run) checkStatus() error {
-	status, err := ask[int](r, "status")
-	if err == nil && status >= http.StatusBadRequest {
-		return probe.Undecided{Reason: fmt.Sprintf("its server answers %d %s", status, http.StatusText(status))}
-	}
-	return r.tab.Err() // Any other failure is a document that went, which the play follows.
+// news is what the page's probe cannot see of the network for itself.
+type news struct {
+	// Downloading is set if more of a file has come, so that waiting for it is worth while.
+	Downloading bool `json:"downloading"`
+	// NewCode is set if a script has come, which may not have run yet.
+	NewCode bool `json:"newCode"`
 }
 
-// awaitDocument waits for a document that has loaded, and means to stay.
+func (r *run) takeNews() news {
+	before := r.told
+	r.told = r.requests.count()
+	return news{Downloading: r.told.progress > before.progress, NewCode: r.told.code > before.code}
+}
+
+// awaitDocument waits for a document that has loaded, has all its code, and means to stay.
 func (r *run) awaitDocument() error {
-	deadline := time.Now().Add(hangLimit)
-	for {
-		ready, err := ask[bool](r, "ready")
-		if _, hangs := errors.AsType[probe.Undecided](err); ready || hangs || r.tab.Err() != nil {
+	var idle time.Duration
+	for idle < r.player.timeout {
+		if err := r.awaitCode(); err != nil {
 			return err
 		}
-		if time.Now().After(deadline) {
-			return probe.Undecided{Reason: "it never settles on one page"}
+		latest := r.takeNews()
+		state, err := ask[string](r, "ready", latest)
+		if _, hangs := errors.AsType[probe.Undecided](err); hangs || r.tab.Err() != nil {
+			return err
 		}
-		time.Sleep(navigationPoll)
+		switch {
+		case state == "ready" && r.requests.count().code == r.told.code:
+			return nil
+		case state == "ready" || state == "waiting" || latest.Downloading:
+			idle = 0 // The probe has limits of its own for what it waits for.
+		case state == "loading":
+			idle += slice
+		default:
+			// The document has gone, or is about to.
+			time.Sleep(loadPoll)
+			idle += loadPoll
+		}
 	}
+	if address, ok := r.requests.awaited(func(*request) bool { return true }); ok {
+		return r.neverCame(address)
+	}
+	return probe.Undecided{Reason: "it never settles on one page"}
+}
+
+// awaitCode waits for the scripts, style sheets and documents that are on their way, while more of them comes.
+func (r *run) awaitCode() error {
+	before := r.requests.count()
+	for idle := time.Duration(0); r.tab.Err() == nil; idle += loadPoll {
+		address, waiting := r.requests.awaited((*request).holdsTime)
+		if !waiting {
+			return nil
+		}
+		if latest := r.requests.count(); latest != before {
+			before = latest
+			idle = 0
+		}
+		if idle >= r.player.timeout {
+			// A page that hangs takes in no more of its files, so it is asked first.
+			return cmp.Or(tell(r, "status"), r.neverCame(address))
+		}
+		time.Sleep(loadPoll)
+	}
+	return r.tab.Err()
+}
+
+func (r *run) neverCame(address string) error {
+	return probe.Undecided{Reason: fmt.Sprintf("it does not finish loading: nothing of %.200s came for %v; if that is only slow, give a longer --timeout",
+		address, r.player.timeout)}
 }
 
 // playUntil plays to a time, and gives the input on the way.
@@ -230,17 +229,34 @@ func (r *run) playUntil(until time.Duration) error {
 	return r.advance(until)
 }
 
-func (r *run) advance(until time.Duration) error {
-	type progress struct {
-		PlayedMS float64 `json:"playedMs"`
-		Done     bool    `json:"done"`
-		Leaving  bool    `json:"leaving"`
-		Error    *string `json:"error"`
+// progress is what the script's play returns.
+type progress struct {
+	PlayedMS float64 `json:"playedMs"`
+	Done     bool    `json:"done"`
+	Leaving  bool    `json:"leaving"`
+	Error    *string `json:"error"`
+}
+
+// playSlice plays for a moment, or for one frame.
+func (r *run) playSlice(until time.Duration) (progress, error) {
+	if err := r.awaitCode(); err != nil {
+		return progress{}, err
 	}
+	paints := r.plan.WantsPicture && until >= r.plan.Start-paintedBeforePicture
+	p, err := ask[progress](r, "play", map[string]any{
+		"untilMs": milliseconds(until - r.loadedAt), "oneFrame": r.player.isStepwise, "paints": paints, "news": r.takeNews(),
+	})
+	if err == nil && !p.Leaving && !r.player.isStepwise && r.requests.count().code > r.told.code {
+		err = errLateCode
+	}
+	return p, err
+}
+
+func (r *run) advance(until time.Duration) error {
 	for !r.cutShort {
-		p, err := ask[progress](r, "play", (until-r.loadedAt).Seconds()*1000)
-		_, hangs := errors.AsType[probe.Undecided](err)
-		if hangs || r.tab.Err() != nil || err != nil && r.watching {
+		p, err := r.playSlice(until)
+		_, isUndecided := errors.AsType[probe.Undecided](err)
+		if isUndecided || errors.Is(err, errLateCode) || r.tab.Err() != nil || err != nil && r.watching {
 			return err
 		}
 		if p.Error != nil {
@@ -270,93 +286,4 @@ func (r *run) followNavigation() error {
 	}
 	r.loadedAt = r.now
 	return r.awaitDocument()
-}
-
-// collection is what the script's collect returns.
-type collection struct {
-	Times  []float64 `json:"times"`
-	Drawn  []bool    `json:"drawn"`
-	Series []struct {
-		Key    string `json:"key"`
-		Index  int    `json:"index"`
-		Name   string `json:"name"`
-		Caller string `json:"caller"`
-		File   string `json:"file"`
-		Line   string `json:"line"`
-	} `json:"series"`
-	Values        []byte         `json:"values"` // These are 32-bit floats, one series after another.
-	UsesWorker    bool           `json:"usesWorker"`
-	ForeignFrames int            `json:"foreignFrames"`
-	AddedCalls    map[string]int `json:"addedCalls"`
-	AnimatesByCSS bool           `json:"animatesByCSS"`
-	OtherError    *string        `json:"otherError"`
-}
-
-func (c *collection) trace(plan probe.Plan, cutShort bool) (probe.Trace, error) {
-	if err := probe.CheckSize(len(c.Times), len(c.Series)); err != nil {
-		return probe.Trace{}, err
-	}
-	t := probe.Trace{Times: c.Times, Drawn: c.Drawn, AddedCalls: c.AddedCalls}
-	const floatBytes = 4
-	if len(c.Values) != floatBytes*len(c.Times)*len(c.Series) {
-		return probe.Trace{}, errors.New("its values do not match its refreshes and its drawn numbers")
-	}
-	for n, heard := range c.Series {
-		s := probe.Series{SeriesID: probe.SeriesID{Key: heard.Key, Index: heard.Index}, Name: heard.Name}
-		if heard.File != "" {
-			s.Where = heard.File + ":" + heard.Line
-		}
-		if s.Name == "" {
-			s.Name = thingDrawnBy(heard.Caller)
-		}
-		for i := range c.Times {
-			bits := binary.LittleEndian.Uint32(c.Values[floatBytes*(n*len(c.Times)+i):])
-			s.Values = append(s.Values, float64(math.Float32frombits(bits)))
-		}
-		t.Series = append(t.Series, s)
-	}
-	if c.UsesWorker {
-		t.Untimed = errors.New("it keeps time or draws in a worker, whose clocks cannot be modelled")
-	}
-	if c.OtherError != nil {
-		t.Hints = append(t.Hints, "It throws "+strings.TrimSuffix(*c.OtherError, ".")+".")
-	}
-	if c.ForeignFrames > 0 {
-		t.Hints = append(t.Hints, "It has an iframe from another site, which is not seen; check that iframe's address.")
-	}
-	if c.AnimatesByCSS {
-		t.Hints = append(t.Hints, "It has CSS animations, which keep their speed on any display, and are not judged.")
-	}
-	if cutShort {
-		t.Hints = append(t.Hints, "It tried to load another page while it was watched.")
-	}
-	return t, t.Check(plan)
-}
-
-// drawingName matches drawCloud and draw_cloud, but not drawing.
-var drawingName = regexp.MustCompile(`^(?:draw|render|paint)([A-Z_]\w*)$`)
-
-// vagueNames follow "draw" or "render" in a function's name, but name no thing.
-var vagueNames = []string{"All", "Default", "Frame", "Game", "Image", "Loop", "Rect", "Scene"}
-
-// thingDrawnBy takes a name from a function's: "Cloud.draw" and "drawCloud" both
-// draw Cloud. It is empty where the function's name tells nothing.
-func thingDrawnBy(caller string) string {
-	caller, _, _ = strings.Cut(caller, " [as ")
-	owner, method, isMethod := strings.Cut(caller, ".")
-	// A minifier's names are shorter than any word that a person would choose.
-	const shortestName = 3
-	if isMethod && owner != "Object" && owner != "Window" && len(owner) >= shortestName && !strings.Contains(owner, "<") {
-		return owner
-	}
-	if isMethod {
-		caller = method
-	}
-	if match := drawingName.FindStringSubmatch(caller); match != nil {
-		thing := strings.TrimPrefix(match[1], "_")
-		if len(thing) >= shortestName && !slices.Contains(vagueNames, thing) {
-			return thing
-		}
-	}
-	return ""
 }

@@ -8,18 +8,37 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 )
 
+// indexFile is what a folder's page is usually called.
 const indexFile = "index.html"
+
+// indexIn returns the name of the page among a folder's files. Files from Windows may have it in capitals.
+func indexIn(folder fs.FS) (name string, ok bool) {
+	entries, _ := fs.ReadDir(folder, ".") // A folder that cannot be read has no page.
+	// The names are sorted, so going backwards finds one in lower case first.
+	for _, wanted := range []string{indexFile, "index.htm"} {
+		for _, entry := range slices.Backward(entries) {
+			if strings.EqualFold(entry.Name(), wanted) {
+				return entry.Name(), true
+			}
+		}
+	}
+	return "", false
+}
 
 // Page is a game as the user names it: a file in a folder that we serve, or an
 // address that somebody else does.
 type Page struct {
 	Name string
 
-	folder, file string
-	address      *url.URL // It is nil for a file.
+	root string // This folder is served.
+	file string // This is the page's path in it, with slashes.
+	// isFolder is set if the folder was named. It is then opened as one, as a page with a router expects.
+	isFolder bool
+	address  *url.URL // It is nil for a file.
 }
 
 var (
@@ -67,16 +86,17 @@ func FindPage(argument string) (Page, error) {
 	case err != nil:
 		return Page{}, err
 	case info.IsDir():
-		if _, err := os.Stat(filepath.Join(path, indexFile)); err != nil {
+		index, ok := indexIn(os.DirFS(path))
+		if !ok {
 			return Page{}, fmt.Errorf("%s: has no %s; name the game's HTML file", argument, indexFile)
 		}
-		return Page{Name: filepath.Base(path), folder: path, file: indexFile}, nil
+		return Page{Name: filepath.Base(path), root: path, file: index, isFolder: true}, nil
 	case !isHTML(path):
 		return Page{}, fmt.Errorf("%s: is not an HTML file; name the page that loads it", argument)
 	}
-	page := Page{Name: filepath.Base(path), folder: filepath.Dir(path), file: filepath.Base(path)}
-	if page.file == indexFile {
-		page.Name = filepath.Base(page.folder)
+	page := Page{Name: filepath.Base(path), root: filepath.Dir(path), file: filepath.Base(path)}
+	if strings.EqualFold(page.file, indexFile) {
+		page.Name = filepath.Base(page.root)
 	}
 	return page, nil
 }
@@ -86,10 +106,51 @@ func (p Page) Location() string {
 	switch {
 	case !p.IsFile():
 		return p.address.String()
-	case p.file == indexFile:
-		return p.folder
+	case p.isFolder:
+		return filepath.Dir(p.Path())
 	}
-	return filepath.Join(p.folder, p.file)
+	return p.Path()
+}
+
+// Path is that of the HTML file, for a page that we serve.
+func (p Page) Path() string { return filepath.Join(p.root, filepath.FromSlash(p.file)) }
+
+// Root is the folder that is served. It is empty for an address.
+func (p Page) Root() string { return p.root }
+
+// Under returns the page as it is served from a folder above its own. An empty root changes nothing.
+func (p Page) Under(root string) (Page, error) {
+	if root == "" {
+		return p, nil
+	}
+	if !p.IsFile() {
+		return Page{}, errors.New("--root is for a folder or a file, as an address has its own server")
+	}
+	folder, err := filepath.Abs(root)
+	if info, statErr := os.Stat(folder); err != nil || statErr != nil || !info.IsDir() {
+		return Page{}, fmt.Errorf("--root %s: there is no such folder", root)
+	}
+	file, err := filepath.Rel(folder, p.Path())
+	if err != nil || !filepath.IsLocal(file) {
+		return Page{}, fmt.Errorf("--root %s: the page %s is not in that folder", root, p.Name)
+	}
+	p.root = folder
+	p.file = filepath.ToSlash(file)
+	return p, nil
+}
+
+// rootThatHas looks a few folders above the served one, for a path that the page asked for in vain.
+func (p Page) rootThatHas(path string) (root string, ok bool) {
+	// A demo or an example is seldom deeper than this in its project.
+	const mostLevels = 4
+	root = p.root
+	for range mostLevels {
+		root = filepath.Dir(root)
+		if _, err := fs.Stat(os.DirFS(root), strings.TrimPrefix(path, "/")); err == nil {
+			return root, true
+		}
+	}
+	return "", false
 }
 
 // IsFile reports whether we serve the page ourselves.
@@ -101,8 +162,12 @@ func (p Page) open(script string) (address string, s *server, err error) {
 	if !p.IsFile() {
 		return p.address.String(), nil, nil
 	}
-	if s, err = serveFolder(p.folder, script); err != nil {
+	if s, err = serveFolder(p.root, script); err != nil {
 		return "", nil, err
 	}
-	return s.origin + "/" + url.PathEscape(p.file), s, nil
+	opened := url.URL{Path: "/" + p.file}
+	if p.isFolder {
+		opened.Path = opened.Path[:strings.LastIndex(opened.Path, "/")+1]
+	}
+	return s.origin + opened.EscapedPath(), s, nil
 }

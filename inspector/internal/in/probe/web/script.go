@@ -13,9 +13,9 @@ var scriptFiles embed.FS
 
 // scriptOrder has each file after those whose values it uses as it loads.
 var scriptOrder = []string{
-	"natives", "sites", "clock", "random", "callbacks", "timers", "display", "animations",
-	"series", "canvas", "webgl", "dom",
-	"timeline", "marks", "breakpoints", "control", "live", "input", "picture", "link",
+	"natives", "sites", "errors", "clock", "random", "callbacks", "timers", "display", "animations",
+	"series", "canvas", "webgl", "dom", "pixels",
+	"timeline", "marks", "breakpoints", "control", "checkpoints", "live", "input", "picture", "link",
 	"painting", "loading", "modelled", "main",
 }
 
@@ -29,6 +29,7 @@ type config struct {
 	Address           string `json:"address"`
 	Name              string `json:"name"`
 	Seed              int32  `json:"seed"`
+	TimeoutMS         int64  `json:"timeoutMs"`
 	SendsPictures     bool   `json:"sendsPictures"`
 	PictureSize       int    `json:"pictureSize"`
 	PictureIntervalMS int64  `json:"pictureIntervalMs"`

@@ -2,8 +2,11 @@ package web
 
 import (
 	"bytes"
+	"cmp"
 	"io"
+	"io/fs"
 	"log"
+	"mime"
 	"net"
 	"net/http"
 	"net/url"
@@ -70,6 +73,9 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	w.Header().Set("Cross-Origin-Resource-Policy", "same-origin")
+	// A page gets SharedArrayBuffer, which an engine's threads need, only with these two.
+	w.Header().Set("Cross-Origin-Opener-Policy", "same-origin")
+	w.Header().Set("Cross-Origin-Embedder-Policy", "credentialless")
 	// A reload must show what was just saved.
 	w.Header().Set("Cache-Control", "no-store")
 	if r.URL.Path == scriptPath && s.script != "" {
@@ -83,13 +89,42 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			http.Redirect(w, r, withSlash.String(), http.StatusFound)
 			return
 		}
-		name = path.Join(name, indexFile)
+		folder, _ := fs.Sub(s.root.FS(), path.Clean("."+name)) // The name is clean, and so valid.
+		index, _ := indexIn(folder)
+		name = path.Join(name, index)
 	}
-	if !s.mayServe(name) {
-		http.NotFound(w, r)
-		return
+	// A build may have only a compressed copy of the file that its page asks for.
+	for _, stored := range []string{name, name + ".br", name + ".gz"} {
+		if s.mayServe(stored) {
+			s.serveFile(w, r, stored, stored != name)
+			return
+		}
 	}
-	s.serveFile(w, r, name)
+	http.NotFound(w, r)
+}
+
+var encodings = map[string]string{".gz": "gzip", ".br": "br"}
+
+// buildTypes has the types of an engine's own files. A system's table may lack them,
+// or call a script plain text, which no browser runs as a module.
+var buildTypes = map[string]string{
+	".js": "text/javascript", ".mjs": "text/javascript", ".wasm": "application/wasm", ".data": "application/octet-stream",
+}
+
+// describeContent has the browser unpack a compressed build, as Unity asks. Any other
+// archive that the page asks for by name, such as level.json.gz, is the page's to unpack.
+func describeContent(header http.Header, name string, isStandIn bool) {
+	if encoding, ok := encodings[path.Ext(name)]; ok {
+		unpacked := strings.TrimSuffix(name, path.Ext(name))
+		if isStandIn || buildTypes[path.Ext(unpacked)] != "" {
+			header.Set("Content-Encoding", encoding)
+			header.Set("Content-Type", cmp.Or(mime.TypeByExtension(path.Ext(unpacked)), "application/octet-stream"))
+			name = unpacked
+		}
+	}
+	if known, ok := buildTypes[strings.ToLower(path.Ext(name))]; ok {
+		header.Set("Content-Type", known)
+	}
 }
 
 // mayServe allows only a regular file that is no dotfile, by its own name or by where its links lead.
@@ -106,7 +141,8 @@ func (s *server) mayServe(name string) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-func (s *server) serveFile(w http.ResponseWriter, r *http.Request, name string) {
+// serveFile is told whether the file stands in for one of another name.
+func (s *server) serveFile(w http.ResponseWriter, r *http.Request, name string, isStandIn bool) {
 	file, err := s.root.Open("." + name)
 	if err != nil {
 		http.NotFound(w, r)
@@ -117,10 +153,7 @@ func (s *server) serveFile(w http.ResponseWriter, r *http.Request, name string) 
 		s.served.note(name, versionOf(info))
 	}
 	if !isHTML(name) {
-		// A system's own table may call a script plain text, which no browser runs as a module.
-		if extension := path.Ext(name); extension == ".js" || extension == ".mjs" {
-			w.Header().Set("Content-Type", "text/javascript")
-		}
+		describeContent(w.Header(), name, isStandIn)
 		http.ServeContent(w, r, name, time.Time{}, file)
 		return
 	}

@@ -39,7 +39,7 @@ const animations = {
     const isNew = !animations.held.has(animation);
     animations.held.set(animation, animation.playbackRate);
     if (config.modelled && isNew && animation.playbackRate > 0) {
-      animation.currentTime = 0; // The real time since it began is not the page's.
+      native.setAnimationTime.call(animation, 0); // The real time since it began is not the page's.
     }
     animation.playbackRate = 0;
   },
@@ -74,7 +74,7 @@ const animations = {
         animation.finish();
         anyEnded = true;
       } else {
-        animation.currentTime = time;
+        native.setAnimationTime.call(animation, time);
       }
     }
     if (anyEnded && config.modelled) {

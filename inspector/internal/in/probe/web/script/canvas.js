@@ -2,62 +2,111 @@
 
 /** @type {[string, number, number][]} Each has a method, its first number's place, and how many numbers it has. */
 const CANVAS_CALLS = [
-  ["fillRect", 0, 4], ["strokeRect", 0, 4], ["rect", 0, 4], ["roundRect", 0, 4],
+  ["strokeRect", 0, 4], ["rect", 0, 4], ["roundRect", 0, 4],
   ["arc", 0, 5], ["ellipse", 0, 5], ["moveTo", 0, 2], ["lineTo", 0, 2],
   ["quadraticCurveTo", 0, 4], ["bezierCurveTo", 0, 6], ["arcTo", 0, 4],
   ["fillText", 1, 2], ["strokeText", 1, 2], ["putImageData", 1, 2],
   ["translate", 0, 2], ["rotate", 0, 1], ["scale", 0, 2], ["transform", 0, 6],
+  ["createLinearGradient", 0, 4], ["createRadialGradient", 0, 6], ["createConicGradient", 0, 3],
 ];
+const CANVAS_PROPERTIES = ["globalAlpha", "lineDashOffset", "lineWidth"];
 // Sprites are told apart by their size on the sheet, unless that changes all the time.
 const MOST_SPRITE_SIZES = 64;
-// One scene draws with far fewer images and uniforms. A page that keeps making new ones must not fill the memory with them.
-const MOST_CHANNELS = 2048;
 
-/** @type {Map<string, Channel>} All windows share these. */
-const channels = new Map();
+const canvases = {
+  /** @type {WeakMap<object, Surface>} */
+  surfaces: new WeakMap(),
+  count: 0,
+  /** @type {WeakMap<object, { key: string, sprites: Map<number, string> }>} */
+  sheets: new WeakMap(),
+
+  /**
+   * A canvas on the page is known by the order in which it was first drawn on.
+   * @param {any} context This may also be a Path2D.
+   * @returns {Surface}
+   */
+  surfaceOf(context) {
+    let surface = canvases.surfaces.get(context);
+    if (surface === undefined && context.canvas?.isConnected) {
+      canvases.count++;
+      surface = new Surface(` on canvas ${canvases.count}`);
+      canvases.surfaces.set(context, surface);
+    }
+    return surface ?? lasting;
+  },
+
+  /**
+   * @param {any} context
+   * @param {string} name
+   * @returns {Block}
+   */
+  blockOf(context, name) {
+    const surface = canvases.surfaceOf(context);
+    surface.lastDrawn = series.samples;
+    return surface.channel(name).block();
+  },
+};
 
 /**
- * @param {string} key
- * @returns {Channel}
+ * A rectangle over the whole canvas wipes it, unless it lies over the frame's drawing, as a fade does.
+ * @param {string} name
+ * @param {any[]} args
+ * @param {any} context
  */
-function channelFor(key) {
-  // An image or a uniform that is still in use holds its own channel. A modelled run is short, and needs each key to stay.
-  if (channels.size >= MOST_CHANNELS && !config.modelled) {
-    channels.clear();
+function noteRectangle(name, args, context) {
+  const surface = canvases.surfaceOf(context);
+  const isBackground = name === "clearRect" || surface.lastDrawn !== series.samples;
+  if (surface !== lasting && isBackground && args[2] >= context.canvas.width && args[3] >= context.canvas.height) {
+    series.wiped.add(surface);
   }
-  return entry(channels, key, () => new Channel(key));
+  if (name === "clearRect") {
+    noteDrawing();
+  } else {
+    canvases.blockOf(context, name).add(args, 0, 4);
+  }
 }
 
-/** @type {WeakMap<object, { key: string, sprites: Map<number, Channel> }>} */
-const sheets = new WeakMap();
+/**
+ * @param {any} image
+ * @returns {string} It tells images apart, and is the same in every run.
+ */
+function imageKey(image) {
+  // A blob's address is made up afresh in each run. A data address can be very long.
+  const hasAddress = typeof image.src === "string" && !image.src.startsWith("blob:");
+  return hasAddress ? image.src.slice(-60) : `${image.width}x${image.height}`;
+}
 
 /**
  * Each sprite is counted apart, so that one which comes or goes does not move the others' places.
  * @param {any[]} args The arguments of drawImage.
+ * @param {any} context
  */
-function noteImage(args) {
+function noteImage(args, context) {
   const image = args[0];
   if (typeof image !== "object" || image === null) {
     return;
   }
-  let sheet = sheets.get(image);
-  if (!sheet) {
-    // The end of an address tells images apart, and a data address can be very long.
-    const key = typeof image.src === "string" ? image.src.slice(-60) : `${image.width}x${image.height}`;
-    sheet = { key, sprites: new Map() };
-    sheets.set(image, sheet);
-  }
+  const sheet = entry(canvases.sheets, image, () => ({ key: imageKey(image), sprites: new Map() }));
   const isCut = args.length === 9;
   let size = isCut ? Math.round(args[3]) * 65536 + Math.round(args[4]) : 0;
   if (!sheet.sprites.has(size)) {
     size = sheet.sprites.size < MOST_SPRITE_SIZES ? size : 0;
-    sheet.sprites.set(size, channelFor(`drawImage ${sheet.key} ${size}`));
+    sheet.sprites.set(size, `drawImage ${sheet.key} ${size}`);
   }
-  const block = /** @type {Channel} */ (sheet.sprites.get(size)).block();
-  block.add(args, 1, 2);
+  const block = canvases.blockOf(context, /** @type {string} */ (sheet.sprites.get(size)));
   if (isCut) {
-    block.add(args, 5, 2);
+    block.add([args[1], args[2], args[5], args[6], args[7], args[8]], 0, 6);
+  } else {
+    block.add(args, 1, 4);
   }
+}
+
+/**
+ * @param {any} matrix
+ * @returns {number[]}
+ */
+function numbersOfMatrix(matrix) {
+  return [matrix.a, matrix.b, matrix.c, matrix.d, matrix.e ?? matrix.m41, matrix.f ?? matrix.m42];
 }
 
 /** @param {Global} win */
@@ -65,26 +114,41 @@ function installCanvas(win) {
   const contexts = [win.CanvasRenderingContext2D?.prototype, win.OffscreenCanvasRenderingContext2D?.prototype];
   for (const owner of [...contexts, win.Path2D?.prototype]) {
     for (const [name, from, count] of CANVAS_CALLS) {
-      const channel = channelFor(name);
-      observeMethod(owner, name, (args) => channel.block().add(args, from, count));
+      observeMethod(owner, name, (args, context) => canvases.blockOf(context, name).add(args, from, count));
     }
   }
-  const transforms = channelFor("setTransform");
-  const opacities = channelFor("globalAlpha");
+  for (const owner of [...contexts, win.CanvasPattern?.prototype]) {
+    observeMethod(owner, "setTransform", (args, context) => {
+      canvases.blockOf(context, "setTransform").add(args.length === 1 && args[0] ? numbersOfMatrix(args[0]) : args, 0, 6);
+    });
+  }
   for (const owner of contexts) {
     observeMethod(owner, "drawImage", noteImage);
-    observeMethod(owner, "setTransform", (args) => {
-      const m = args[0];
-      transforms.block().add(args.length === 1 && m ? [m.a, m.b, m.c, m.d, m.e, m.f] : args, 0, 6);
-    });
-    replaceAccessor(owner, "globalAlpha", "set", (original) => function (value) {
-      opacities.block().add([value], 0, 1);
-      original.call(this, value);
-    });
-    for (const name of ["clearRect", "fill", "stroke"]) {
+    for (const name of ["clearRect", "fillRect"]) {
+      observeMethod(owner, name, (args, context) => noteRectangle(name, args, context));
+    }
+    for (const name of CANVAS_PROPERTIES) {
+      observeSetter(owner, name, (value, context) => canvases.blockOf(context, name).add([value], 0, 1));
+    }
+    for (const name of ["fill", "stroke"]) {
       observeMethod(owner, name, noteDrawing);
     }
   }
+  observeMethod(win.Path2D?.prototype, "addPath", (args) => noteNumbers("addPath", numbersOfMatrix(args[1] ?? {})));
+  observeConstructor(win, "Path2D", (args) => {
+    if (typeof args[0] === "string" && config.modelled) {
+      noteNumbers("Path2D", numbersIn(args[0]));
+    }
+  });
+}
+
+/**
+ * Takes the numbers of a call that belongs to no canvas.
+ * @param {string} name
+ * @param {ArrayLike<any>} numbers
+ */
+function noteNumbers(name, numbers) {
+  lasting.channel(name).block().add(numbers, 0, numbers.length);
 }
 
 /** Notes a call that draws, but has no numbers of its own. */

@@ -9,6 +9,9 @@ const CREEP_MS = 0.001;
 const MODELLED_START_MS = 100;
 const MODELLED_DATE = Date.UTC(2026, 0, 1, 12);
 
+// So many changes of the clock are kept, to date an event that is read late. That is over ten seconds of a modelled display.
+const KEPT_CLOCK_CHANGES = 4096;
+
 const clock = {
   running: false,
   /** While the clock is held, it stands here. */
@@ -17,6 +20,8 @@ const clock = {
   lead: 0,
   readsWhileHeld: 0,
   dateAtZero: config.modelled ? MODELLED_DATE : Date.now() - native.now(),
+  /** @type {{ from: number, running: boolean, time: number }[]} The clock showed each time at each real one. */
+  changes: [],
 
   /** @returns {number} The time, for our own use. */
   peek() {
@@ -39,14 +44,40 @@ const clock = {
     return clock.running ? clock.lead : clock.heldAt - native.now();
   },
 
+  /**
+   * @param {number} realTime
+   * @returns {number} What the clock showed then.
+   */
+  at(realTime) {
+    let i = clock.changes.length - 1;
+    while (i > 0 && clock.changes[i].from > realTime) {
+      i--;
+    }
+    const { from, running, time } = clock.changes[i];
+    return running ? time + realTime - from : time;
+  },
+
+  noteChange() {
+    if (clock.changes.length >= 2 * KEPT_CLOCK_CHANGES) {
+      clock.changes.splice(0, KEPT_CLOCK_CHANGES);
+    }
+    clock.changes.push({ from: native.now(), running: clock.running, time: clock.peek() });
+  },
+
   run() {
-    clock.lead = clock.drift();
-    clock.running = true;
+    if (!clock.running) {
+      clock.lead = clock.drift();
+      clock.running = true;
+      clock.noteChange();
+    }
   },
 
   hold() {
-    clock.heldAt = clock.peek();
-    clock.running = false;
+    if (clock.running) {
+      clock.heldAt = clock.peek();
+      clock.running = false;
+      clock.noteChange();
+    }
   },
 
   /**
@@ -57,8 +88,10 @@ const clock = {
     clock.hold();
     clock.heldAt = Math.max(clock.heldAt, time);
     clock.readsWhileHeld = 0;
+    clock.noteChange();
   },
 };
+clock.noteChange();
 
 /** @returns {number} */
 function pageDate() {
@@ -69,6 +102,9 @@ function pageDate() {
 function installClocks(win) {
   replaceMethod(win.Performance.prototype, "now", () => clock.read);
   replaceAccessor(win.AnimationTimeline?.prototype, "currentTime", "get", () => () => display.lastRefresh);
+  if (config.modelled) {
+    replaceAccessor(win.Performance.prototype, "timeOrigin", "get", () => () => clock.dateAtZero);
+  }
   installDate(win);
   installEventTimes(win);
   installTemporal(win);
@@ -90,11 +126,10 @@ function installDate(win) {
 function installEventTimes(win) {
   /** @type {WeakMap<Event, number>} */
   const stamps = new WeakMap();
-  replaceAccessor(win.Event.prototype, "timeStamp", "get", () => function () {
-    if (!stamps.has(this)) {
-      stamps.set(this, clock.read());
-    }
-    return stamps.get(this);
+  // An iframe's own real time starts later than the page's.
+  const startedAt = win === window ? 0 : native.timeOrigin.call(win.performance) - native.timeOrigin.call(performance);
+  replaceAccessor(win.Event.prototype, "timeStamp", "get", (original) => function () {
+    return entry(stamps, this, () => clock.at(startedAt + original.call(this)));
   });
 }
 
@@ -129,6 +164,9 @@ function installAudioClock(win) {
     const seconds = config.modelled ? (clock.read() - first.time) / 1000 : real + (clock.drift() - first.drift) / 1000;
     shiftS = seconds - real;
     return seconds;
+  });
+  replaceMethod(win.AudioContext?.prototype, "getOutputTimestamp", () => function () {
+    return { contextTime: this.currentTime, performanceTime: clock.read() };
   });
 
   /** @type {[object | undefined, string[], number][]} Each has the place of the time among the arguments. */

@@ -10,6 +10,8 @@ declare const config: {
   address: string;
   name: string;
   seed: number;
+  /** A modelled page may stay silent for this long. */
+  timeoutMs: number;
   /** If set, the page sends its own picture, as the inspector cannot take one. */
   sendsPictures: boolean;
   pictureSize: number;
@@ -17,3 +19,6 @@ declare const config: {
 };
 
 type Global = Window & typeof globalThis;
+
+/** What the Go side has seen of the network since its last call. */
+type News = { downloading: boolean; newCode: boolean };

@@ -8,6 +8,8 @@ const display = {
   /** @type {Map<number, Callback>} */
   requests: new Map(),
   lastId: 0,
+  /** @type {() => void} A live page's driver hears of each new request here. */
+  onRequested: () => {},
 
   periodMs: (1000 / 60) * PERIOD_STRETCH,
   /** The page loads halfway between two refreshes, which keeps it off that threshold too. */
@@ -78,12 +80,24 @@ const display = {
     timeline.beginRefresh(time);
     // A callback may cancel a later one, and what it requests is for the next frame.
     for (const id of [...display.requests.keys()]) {
-      const callback = display.requests.get(id);
-      display.requests.delete(id);
-      if (callback) {
+      const callback = display.takeRequest(id);
+      if (callback && !callbacks.isOrphan(callback)) {
         await callbacks.run(callback, [time]);
       }
     }
+  },
+
+  /**
+   * @param {number} id
+   * @returns {Callback | undefined}
+   */
+  takeRequest(id) {
+    const callback = display.requests.get(id);
+    if (callback) {
+      display.requests.delete(id);
+      callbacks.release(callback);
+    }
+    return callback;
   },
 };
 
@@ -95,11 +109,12 @@ function installDisplay(win) {
         return original.call(win, run); // It throws as the page expects.
       }
       display.lastId++;
-      display.requests.set(display.lastId, callbacks.describe(win, run));
+      display.requests.set(display.lastId, callbacks.schedule(win, run));
+      display.onRequested();
       return display.lastId;
     });
   }
   for (const name of ["cancelAnimationFrame", "webkitCancelAnimationFrame"]) {
-    replaceMethod(win, name, () => (id) => void display.requests.delete(Number(id)));
+    replaceMethod(win, name, () => (id) => void display.takeRequest(Number(id)));
   }
 }

@@ -1,99 +1,271 @@
-// Takes the numbers in elements' styles, and in the attributes that place SVG shapes.
+// Takes the numbers in elements' styles, in the attributes that shape SVG, and in the other
+// ways in which a page moves its elements.
 
-const PLACING_ATTRIBUTES = ["style", "transform", "x", "y", "cx", "cy", "x1", "y1", "x2", "y2"];
+const SVG_ATTRIBUTES = [
+  "transform", "x", "y", "cx", "cy", "x1", "y1", "x2", "y2", "dx", "dy", "r", "rx", "ry", "width", "height",
+  "d", "points", "viewBox", "offset", "opacity", "stroke-dashoffset", "patternTransform", "gradientTransform",
+];
+const NUMBER = /-?\d*\.?\d+(?:e[-+]?\d+)?/gi;
 // The digits in an address, or in a name such as translate3d, are no number.
 const NUMBER_IN_STYLE = /url\([^)]*\)|[a-z#][\w-]*|(-?\d*\.?\d+(?:e[-+]?\d+)?)[a-z]*/gi;
 // Reading an element's style takes some µs, so a live page has only so many read in a frame.
-const MOST_ELEMENTS = config.modelled ? 2000 : 48;
+const MOST_ELEMENTS = config.modelled ? Infinity : 48;
+
+/** @typedef {Element | CSSStyleRule} Styled */
+
+/**
+ * @param {string} text
+ * @returns {number[]}
+ */
+function numbersIn(text) {
+  return Array.from(text.match(NUMBER) ?? [], Number);
+}
+
+/**
+ * @param {string} text
+ * @returns {number[]}
+ */
+function numbersInStyle(text) {
+  const numbers = [];
+  for (const match of text.matchAll(NUMBER_IN_STYLE)) {
+    if (match[1] !== undefined) {
+      numbers.push(Number(match[1]));
+    }
+  }
+  return numbers;
+}
+
+/**
+ * @param {Styled} styled
+ * @returns {number[]}
+ */
+function numbersOf(styled) {
+  if ("selectorText" in styled) {
+    return numbersInStyle(styled.cssText);
+  }
+  const numbers = numbersInStyle((styled.localName === "style" ? styled.textContent : styled.getAttribute("style")) ?? "");
+  if (!("ownerSVGElement" in styled)) {
+    return numbers;
+  }
+  const shaping = styled.getAttributeNames().filter((name) => SVG_ATTRIBUTES.includes(name));
+  return numbers.concat(shaping.flatMap((name) => numbersIn(styled.getAttribute(name) ?? "")));
+}
+
+/**
+ * @param {Styled} styled
+ * @returns {string}
+ */
+function nameOf(styled) {
+  if ("selectorText" in styled) {
+    return styled.selectorText;
+  }
+  const className = styled.classList[0] ? "." + styled.classList[0] : "";
+  return styled.id ? "#" + styled.id : styled.localName + className;
+}
 
 const dom = {
-  /** @type {WeakMap<Element, Block>} */
+  /** @type {WeakMap<Styled, Block>} */
   blocks: new WeakMap(),
   /** @type {Map<string, number>} It counts the elements seen with each name. */
   counts: new Map(),
-  /** @type {Set<Element>} */
+  /** @type {Set<Styled>} */
   changed: new Set(),
   /** @type {Map<Document, MutationObserver>} */
   observers: new Map(),
 
+  // The rest is only for a modelled page.
+
+  /** @type {Set<Styled>} These have changed, but nothing wants their numbers yet. */
+  unread: new Set(),
+  /** @type {Set<CSSStyleRule>} No observer tells of a change to a rule, so these are read in each frame. */
+  rules: new Set(),
+  /** @type {WeakSet<Styled>} These have kept the style with which they came. */
+  unchanged: new WeakSet(),
+  /** @type {Element[]} */
+  removed: [],
+  /** So many times, a class has changed while the page was watched. */
+  classChanges: 0,
+
   /** @param {MutationRecord[]} records */
   noteChanges(records) {
-    series.drawn ||= records.length > 0;
     for (const record of records) {
-      if (dom.changed.size >= MOST_ELEMENTS) {
-        break;
+      const target = /** @type {Element} */ (record.target);
+      if (record.type === "childList") {
+        dom.noteChildren(record);
+      } else if (record.attributeName === "class") {
+        dom.classChanges += Number(modelled.watching);
+      } else if (dom.changed.size < MOST_ELEMENTS) {
+        noteDrawing();
+        dom.changed.add(target);
+        dom.unchanged.delete(target);
       }
+    }
+  },
+
+  /** @param {MutationRecord} record */
+  noteChildren(record) {
+    if (record.target.nodeName === "STYLE") {
       dom.changed.add(/** @type {Element} */ (record.target));
+    }
+    for (const element of elementsIn(record.removedNodes)) {
+      dom.removed.push(element);
+    }
+    for (const element of elementsIn(record.addedNodes)) {
+      loading.noteElement(element);
+      if (element.hasAttribute("style") || "ownerSVGElement" in element) {
+        if (!dom.blocks.has(element)) {
+          dom.unchanged.add(element);
+        }
+        dom.changed.add(element);
+      }
     }
   },
 
   /**
-   * @param {Element} element
-   * @returns {Block}
+   * Empties the blocks of elements that have gone. A page that makes its elements afresh in each frame
+   * never changes one, so the block of such an element is handed on to the next of its name.
+   * @returns {Map<string, Block[]>} The blocks to hand on, by name, with the first one last.
    */
-  blockOf(element) {
-    return entry(dom.blocks, element, () => {
-      const className = element.classList[0] ? "." + element.classList[0] : "";
-      const name = element.id ? "#" + element.id : element.localName + className;
-      const count = (dom.counts.get(name) ?? 0) + 1;
-      if (config.modelled) {
-        dom.counts.set(name, count);
+  forgetRemoved() {
+    /** @type {Map<string, Block[]>} */
+    const spare = new Map();
+    for (const element of dom.removed.splice(0).reverse()) {
+      const block = dom.blocks.get(element);
+      if (!block || element.isConnected) {
+        continue;
       }
-      const block = new Block(`${name} ${count}`);
-      block.name = name;
-      return block;
-    });
+      block.length = 0;
+      dom.changed.delete(element);
+      dom.unread.delete(element);
+      if (dom.unchanged.has(element)) {
+        dom.blocks.delete(element);
+        entry(spare, block.name, () => /** @type {Block[]} */ ([])).push(block);
+      }
+    }
+    return spare;
   },
 
-  /** Reads the elements that have changed since the last frame. */
-  read() {
+  /**
+   * @param {string} name
+   * @returns {Block}
+   */
+  newBlock(name) {
+    const count = (dom.counts.get(name) ?? 0) + 1;
+    if (config.modelled) {
+      dom.counts.set(name, count);
+    }
+    const block = new Block(`${name} ${count}`);
+    block.name = name;
+    return block;
+  },
+
+  /**
+   * Reads the elements that have changed since the last frame.
+   * @param {boolean} wantsAll Without this, it reads only those that have a tracked series.
+   */
+  read(wantsAll) {
     for (const [owner, observer] of dom.observers) {
       dom.noteChanges(observer.takeRecords());
       if (!owner.defaultView) {
         dom.observers.delete(owner); // Its iframe has been removed, or has moved on.
       }
     }
-    for (const element of dom.changed) {
-      const numbers = [];
-      const attributes = "ownerSVGElement" in element ? PLACING_ATTRIBUTES : ["style"];
-      for (const name of attributes) {
-        for (const match of (element.getAttribute(name) ?? "").matchAll(NUMBER_IN_STYLE)) {
-          if (match[1] !== undefined) {
-            numbers.push(Number(match[1]));
-          }
-        }
+    const spare = dom.forgetRemoved();
+    for (const styled of new Set([...(wantsAll ? dom.unread : []), ...dom.changed, ...dom.rules])) {
+      const block = entry(dom.blocks, styled, () => spare.get(nameOf(styled))?.pop() ?? dom.newBlock(nameOf(styled)));
+      if (wantsAll || block.tracked.size > 0) {
+        dom.unread.delete(styled);
+        const numbers = numbersOf(styled);
+        block.restart();
+        // The present stack is ours. The page's is taken when it next reaches for the style.
+        block.append(numbers, 0, numbers.length);
+      } else {
+        dom.unread.add(styled);
       }
-      const block = dom.blockOf(element);
-      // The present stack is ours. The page's is taken when it next reaches for the style.
-      const unplaced = block.unplaced;
-      block.unplaced = [];
-      block.restart();
-      block.add(numbers, 0, numbers.length);
-      block.unplaced = unplaced;
     }
     dom.changed.clear();
   },
+
+  /**
+   * @param {Document} owner
+   * @param {Node} root
+   */
+  observe(owner, root) {
+    const attributeFilter = ["style", ...SVG_ATTRIBUTES, ...(config.modelled ? ["class"] : [])];
+    const observer = entry(dom.observers, owner, () => new MutationObserver(dom.noteChanges));
+    observer.observe(root, { subtree: true, childList: config.modelled, attributeFilter });
+  },
 };
 
-/** @param {Global} win */
-function installDOMObserver(win) {
-  const observer = new MutationObserver(dom.noteChanges);
-  observer.observe(win.document, { subtree: true, attributeFilter: PLACING_ATTRIBUTES });
-  dom.observers.set(win.document, observer);
+/**
+ * @param {NodeList} nodes
+ * @returns {Element[]} The elements among them, and all within those.
+ */
+function elementsIn(nodes) {
+  const elements = /** @type {Element[]} */ ([...nodes].filter((node) => node.nodeType === Node.ELEMENT_NODE));
+  return elements.flatMap((element) => [element, ...element.querySelectorAll("*")]);
 }
 
-/**
- * A style that is set to what it was is no mutation, but it is a frame that repeats a picture.
- * @param {Global} win
- */
+/** @param {Global} win */
 function installStyles(win) {
+  /** @param {Styled} styled */
+  const notePlace = (styled) => config.modelled && dom.blocks.get(styled)?.place(0);
+  // A style that is set to what it was is no mutation, but it is a frame that repeats a picture.
   for (const owner of [win.HTMLElement.prototype, win.SVGElement.prototype]) {
     replaceAccessor(owner, "style", "get", (original) => function () {
       noteDrawing();
-      if (config.modelled) {
-        dom.blocks.get(this)?.place(0);
-      }
+      notePlace(this);
       return original.call(this);
     });
+  }
+  observeMethod(win.Element.prototype, "setAttribute", (_, element) => notePlace(element));
+  replaceMethod(win.Element.prototype, "attachShadow", (original) => function (...args) {
+    const root = original.apply(this, args);
+    dom.observe(this.ownerDocument, root);
+    return root;
+  });
+  if (config.modelled) {
+    installOtherMoves(win);
+  }
+}
+
+/**
+ * These move an element, and change none of its attributes.
+ * @param {Global} win
+ */
+function installOtherMoves(win) {
+  for (const name of ["style", "styleMap"]) {
+    replaceAccessor(win.CSSStyleRule.prototype, name, "get", (original) => function () {
+      dom.rules.add(this);
+      dom.blocks.get(this)?.place(0);
+      return original.call(this);
+    });
+  }
+  /** @type {[object, string[]][]} */
+  const properties = [
+    [win.Element.prototype, ["scrollLeft", "scrollTop"]],
+    [win.SVGLength.prototype, ["value", "valueInSpecifiedUnits"]],
+    [win.SVGPoint.prototype, ["x", "y"]],
+    [win.SVGMatrix.prototype, ["e", "f"]],
+    [win.HTMLProgressElement.prototype, ["value"]],
+    [win.HTMLMeterElement.prototype, ["value"]],
+    [win.Animation.prototype, ["currentTime"]],
+  ];
+  for (const [owner, names] of properties) {
+    for (const name of names) {
+      observeSetter(owner, name, (value) => noteNumbers(name, [Number(value)]));
+    }
+  }
+  /** @type {[object, string[]][]} */
+  const methods = [
+    [win, ["scroll", "scrollTo"]],
+    [win.Element.prototype, ["scroll", "scrollTo", "animate"]],
+    [win.SVGTransform.prototype, ["setTranslate", "setRotate", "setScale"]],
+    [win.CSSStyleSheet.prototype, ["replaceSync"]],
+  ];
+  for (const [owner, names] of methods) {
+    for (const name of names) {
+      observeMethod(owner, name, (args) => noteNumbers(name, numbersInStyle(native.stringify(args))));
+    }
   }
 }

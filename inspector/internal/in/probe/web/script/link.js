@@ -17,10 +17,14 @@ const link = {
   /** @type {object[]} */
   samples: [],
   silentSeconds: 0,
+  errorIsDue: false,
 
   connect() {
     const socket = new native.WebSocket(config.address);
     link.socket = socket;
+    errors.onNoted = () => {
+      link.errorIsDue = true;
+    };
     socket.onopen = () => link.send({ type: "hello", version: 1, name: config.name, ...control.describe() });
     socket.onmessage = (event) => link.hear(JSON.parse(event.data));
     socket.onclose = () => {
@@ -76,6 +80,23 @@ const link = {
     if (control.statusIsDue && link.hasRoom()) {
       control.statusIsDue = false;
       link.send({ type: "status", ...control.describe() });
+    }
+    if (link.errorIsDue && link.hasRoom()) {
+      link.errorIsDue = false;
+      link.sendError();
+    }
+  },
+
+  /** Tells of the first error, and whether the page's loop has ended with it. */
+  sendError() {
+    const script = [...errors.failedScripts].find((address) => new URL(address).origin === location.origin);
+    let text = errors.first && `the page throws ${errors.first}`;
+    if (script) {
+      text = `the page's script ${fileName(script)}, or a module that it imports, did not load. If it is above the page's folder, give --root`;
+    }
+    const stopped = errors.inLoop !== undefined && display.requests.size === 0 && timers.waiting.size === 0;
+    if (text) {
+      link.send({ type: "error", text, stopped });
     }
   },
 

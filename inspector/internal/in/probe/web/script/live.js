@@ -11,6 +11,8 @@ const USUAL_RATE = 60;
 const MOST_OWED_MS = 50;
 // A step gives up after so many refreshes in one real frame, and goes on in the next.
 const MOST_REFRESHES_IN_STEP = 16;
+// A browser may wake us this much before a timer is due. Waiting again would take 4 ms.
+const EARLY_WAKE_MS = 1;
 
 const live = {
   /** The page waits until the inspector has sent its settings. */
@@ -35,6 +37,8 @@ const live = {
 
   install() {
     timers.onAdded = live.planTimers;
+    display.onRequested = checkpoints.provide;
+    callbacks.settle = checkpoints.settle;
     document.addEventListener("visibilitychange", live.onVisibility);
     native.requestAnimationFrame(live.onRealFrame);
   },
@@ -112,20 +116,30 @@ const live = {
     }
     native.clearTimeout(live.timerHandle);
     live.timerDue = due;
-    if (due < Infinity) {
+    if (due <= clock.peek() + EARLY_WAKE_MS) {
+      // A timer of the browser's would wait 4 ms, as ours are nested.
+      void nextTask().then(live.onTimer);
+    } else if (due < Infinity) {
       live.timerHandle = native.setTimeout(live.onTimer, Math.ceil(due - clock.peek()));
     }
   },
 
   onTimer() {
     live.timerDue = Infinity;
-    // A browser may wake us a fraction of a ms early. Waiting again would take 4 ms.
-    void live.runPage(() => timers.runUntil(clock.peek() + 1));
+    // Only one is run, as the browser must run all its promises before the next.
+    void live.runPage(async () => {
+      const timer = timers.earliest();
+      if (timer && timer.due <= clock.peek() + EARLY_WAKE_MS && live.inRealTime()) {
+        await timers.runOne(timer);
+      }
+    });
   },
 
   /** @param {number} stamp */
   onRealFrame(stamp) {
     native.requestAnimationFrame(live.onRealFrame);
+    checkpoints.beginFrame();
+    checkpoints.provide();
     const elapsed = stamp - (live.lastRealStamp ?? stamp);
     live.lastRealStamp = stamp;
     if (elapsed > 0) {

@@ -1,32 +1,28 @@
 // Knows what a modelled page is waiting for. Its time stands still until that has
 // come, so a run does not depend on how fast the machine loads.
 
-// What takes longer than this is a stream or a long poll, and is not waited for.
-const LOAD_LIMIT_MS = 3000;
+// A request that is silent for longer than this is a stream or a long poll, and is not waited for.
+const NETWORK_LIMIT_MS = 3000;
 // A worker need not answer a message, so its answer is not waited for long.
 const WORKER_LIMIT_MS = 200;
+// Starting one takes longer than that on a busy machine.
+const WORKER_START_LIMIT_MS = 1000;
 // A browser may load only the start of a sound, and never say that it can play.
 const MEDIA_LIMIT_MS = 1000;
-// One load often leads to the next by a way that we cannot see, such as import().
+// A script that has come must still be compiled, and we cannot see the end of that.
 const QUIET_MS = 30;
-// A limit is waited out in parts, so that one stall of the whole machine cannot use it up.
-const LIMIT_PARTS = 4;
+// A limit is waited out in parts this long, so that one stall of the whole machine cannot use it up.
+const WAIT_PART_MS = 50;
 
-/**
- * @param {number} limitMs
- * @returns {Promise<void>}
- */
-async function waitOut(limitMs) {
-  for (let part = 0; part < LIMIT_PARTS; part++) {
-    await realWait(limitMs / LIMIT_PARTS);
-  }
-}
+/** @typedef {{ ended: Promise<unknown>, limitMs: number, waitedMs: number, what: string }} Expected */
 
 const loading = {
-  /** @type {Set<Promise<unknown>>} */
+  /** @type {Set<Expected>} */
   pending: new Set(),
   /** Something has been loaded since the last quiet spell. */
   stirred: true,
+  /** @type {string | undefined} We played on without this. */
+  givenUp: undefined,
 
   workers: 0,
   workerMessages: 0,
@@ -35,73 +31,161 @@ const loading = {
   /**
    * @param {PromiseLike<unknown>} done
    * @param {number} limitMs
+   * @param {string} what It is told if it does not come. It is empty for what often does not.
    */
-  expect(done, limitMs) {
-    const ended = new native.Promise((resolve) => {
-      done.then(resolve, resolve);
-      void waitOut(limitMs).then(resolve);
-    });
-    loading.pending.add(ended);
-    void ended.then(() => loading.pending.delete(ended));
+  expect(done, limitMs, what) {
+    const ended = new native.Promise((resolve) => done.then(resolve, resolve));
+    const expected = { ended, limitMs, waitedMs: 0, what };
+    loading.pending.add(expected);
+    void ended.then(() => loading.pending.delete(expected));
   },
 
   /**
    * @param {EventTarget} target
    * @param {string[]} types
    * @param {number} limitMs
+   * @param {string} what
    */
-  expectEvent(target, types, limitMs) {
+  expectEvent(target, types, limitMs, what) {
     loading.expect(new native.Promise((resolve) => {
       for (const type of types) {
         target.addEventListener(type, resolve, { once: true });
       }
-    }), limitMs);
+    }), limitMs, what);
+  },
+
+  /** @param {News} news */
+  hear(news) {
+    loading.stirred ||= news.newCode;
+    for (const expected of news.downloading ? loading.pending : []) {
+      expected.waitedMs = 0;
+    }
+  },
+
+  /**
+   * Waits for what an element that has just been added loads. The Go side waits for scripts.
+   * @param {any} element
+   */
+  noteElement(element) {
+    if (element.localName === "img" && !element.complete && element.loading !== "lazy") {
+      loading.expectEvent(element, ["load", "error"], NETWORK_LIMIT_MS, "an image");
+    }
+    const isLateFrame = element.localName === "iframe" && element.ownerDocument.readyState === "complete";
+    if (isLateFrame && (element.src || element.srcdoc) && element.loading !== "lazy") {
+      loading.expectEvent(element, ["load"], NETWORK_LIMIT_MS, "an iframe");
+    }
+  },
+
+  /**
+   * @param {number} deadline This is a real time.
+   * @returns {Promise<boolean>} It is false if the page is still waiting by then.
+   */
+  async finish(deadline) {
+    while (loading.pending.size > 0 || loading.stirred) {
+      if (native.now() >= deadline) {
+        return false;
+      }
+      if (loading.pending.size > 0) {
+        await loading.waitOnePart();
+      } else {
+        loading.stirred = false;
+        await realWait(QUIET_MS);
+      }
+    }
+    return true;
   },
 
   /** @returns {Promise<void>} */
-  async finish() {
-    // A page that loads without end must still get its frames.
-    const deadline = native.now() + LOAD_LIMIT_MS;
-    while ((loading.pending.size > 0 || loading.stirred) && native.now() < deadline) {
-      await native.Promise.all(loading.pending);
-      const wasStirred = loading.stirred;
-      loading.stirred = false;
-      await (wasStirred ? realWait(QUIET_MS) : nextTask());
+  async waitOnePart() {
+    const awaited = [...loading.pending];
+    await native.Promise.race([native.Promise.all(awaited.map((expected) => expected.ended)), realWait(WAIT_PART_MS)]);
+    await nextTask(); // What the page does with it may start another load.
+    for (const expected of awaited.filter((each) => loading.pending.has(each))) {
+      expected.waitedMs += WAIT_PART_MS;
+      if (expected.waitedMs >= expected.limitMs) {
+        loading.pending.delete(expected);
+        loading.givenUp ||= expected.what;
+      }
     }
   },
 };
 
-/** @param {Global} win */
+/** @param {any} win */
 function installLoading(win) {
   new win.PerformanceObserver(() => {
     loading.stirred = true;
   }).observe({ type: "resource" });
 
-  /** @type {[object | undefined, string[]][]} */
+  // The machine's own work always ends, however busy that is, so it is waited for as long as a page may be silent.
+  const ownWork = config.timeoutMs;
+  /** @type {[object | undefined, string[], number][]} */
   const promising = [
-    [win, ["fetch", "createImageBitmap"]],
-    [win.Response.prototype, ["arrayBuffer", "blob", "json", "text"]],
-    [win.Blob.prototype, ["arrayBuffer", "text"]],
-    [win.HTMLImageElement.prototype, ["decode"]],
-    [win.BaseAudioContext?.prototype, ["decodeAudioData"]],
-    [win.FontFace?.prototype, ["load"]],
-    [win.WebAssembly, ["compile", "compileStreaming", "instantiate", "instantiateStreaming"]],
+    [win, ["fetch"], NETWORK_LIMIT_MS],
+    [win.Response.prototype, ["arrayBuffer", "blob", "bytes", "json", "text"], NETWORK_LIMIT_MS],
+    [win.FontFace?.prototype, ["load"], NETWORK_LIMIT_MS],
+    [win.FontFaceSet?.prototype, ["load"], NETWORK_LIMIT_MS],
+    [win.ServiceWorkerContainer?.prototype, ["register"], NETWORK_LIMIT_MS],
+    [win.AudioContext?.prototype, ["resume"], MEDIA_LIMIT_MS],
+    [win.HTMLMediaElement.prototype, ["play"], MEDIA_LIMIT_MS],
+    [win, ["createImageBitmap"], ownWork],
+    [win.Blob.prototype, ["arrayBuffer", "bytes", "text"], ownWork],
+    [win.HTMLImageElement.prototype, ["decode"], ownWork],
+    [win.OffscreenCanvas?.prototype, ["convertToBlob"], ownWork],
+    [win.BaseAudioContext?.prototype, ["decodeAudioData"], ownWork],
+    [win.OfflineAudioContext?.prototype, ["startRendering"], ownWork],
+    [win.Worklet?.prototype, ["addModule"], ownWork],
+    [win.WebAssembly, ["compile", "compileStreaming", "instantiate", "instantiateStreaming"], ownWork],
+    [win.CacheStorage?.prototype, ["open", "match", "has", "keys", "delete"], ownWork],
+    [win.Cache?.prototype, ["match", "matchAll", "add", "addAll", "put", "keys", "delete"], ownWork],
+    [win.StorageManager?.prototype, ["estimate", "persist", "persisted", "getDirectory"], ownWork],
+    [win.FileSystemDirectoryHandle?.prototype, ["getFileHandle", "getDirectoryHandle"], ownWork],
+    [win.FileSystemFileHandle?.prototype, ["getFile"], ownWork],
+    [win.SubtleCrypto?.prototype, ["digest", "importKey", "generateKey", "encrypt", "decrypt"], ownWork],
+    [win.IDBFactory?.prototype, ["databases"], ownWork],
+    [win.GPU?.prototype, ["requestAdapter"], ownWork],
   ];
-  for (const [owner, names] of promising) {
+  for (const [owner, names, limitMs] of promising) {
     for (const name of names) {
-      replaceMethod(owner, name, (original) => function (...args) {
-        const result = original.apply(this, args);
-        loading.expect(result, LOAD_LIMIT_MS);
-        return result;
+      observeResult(owner, name, (result) => loading.expect(result, limitMs, limitMs === MEDIA_LIMIT_MS ? "" : `a call of ${name}`));
+    }
+  }
+  /** @type {[object | undefined, string[], string[], number][]} Each method's result, or else its receiver, tells of the end. */
+  const announcing = [
+    [win.XMLHttpRequest.prototype, ["send"], ["loadend"], NETWORK_LIMIT_MS],
+    [win.FileReader.prototype, ["readAsArrayBuffer", "readAsDataURL", "readAsText"], ["loadend"], ownWork],
+    [win.IDBFactory?.prototype, ["open", "deleteDatabase"], ["success", "error", "blocked"], ownWork],
+    [win.IDBDatabase?.prototype, ["transaction"], ["complete", "abort"], ownWork],
+  ];
+  for (const [owner, names, types, limitMs] of announcing) {
+    for (const name of names) {
+      observeResult(owner, name, (result, receiver) => {
+        // A request that is not asynchronous has ended already.
+        if (result || receiver.readyState !== receiver.DONE) {
+          loading.expectEvent(result ?? receiver, types, limitMs, `a call of ${name}`);
+        }
       });
     }
   }
-  observeMethod(win.XMLHttpRequest.prototype, "send", (_, request) => loading.expectEvent(request, ["loadend"], LOAD_LIMIT_MS));
-  for (const name of ["readAsArrayBuffer", "readAsDataURL", "readAsText"]) {
-    observeMethod(win.FileReader.prototype, name, (_, reader) => loading.expectEvent(reader, ["loadend"], LOAD_LIMIT_MS));
-  }
+  installDownloads(win);
   installSources(win);
   installWorkers(win);
+}
+
+/**
+ * An engine reads its download piece by piece, to show its progress. A copy tells when all of it has come.
+ * @param {Global} win
+ */
+function installDownloads(win) {
+  /** @type {WeakSet<Response>} */
+  const copied = new WeakSet();
+  replaceAccessor(win.Response.prototype, "body", "get", (original) => function () {
+    const hasEnd = this.headers.has("Content-Length") || this.headers.has("Content-Encoding");
+    if (hasEnd && !copied.has(this) && !this.bodyUsed && !original.call(this)?.locked) {
+      copied.add(this);
+      this.clone().blob().catch(() => {}); // The page hears of a failure from its own copy.
+    }
+    return original.call(this);
+  });
 }
 
 /**
@@ -112,13 +196,13 @@ function installSources(win) {
   const expectSource = (/** @type {any} */ element) => {
     if (element instanceof win.HTMLMediaElement) {
       if (element.src !== "" && element.preload !== "none" && !modelled.watching) {
-        loading.expectEvent(element, ["canplaythrough", "error"], MEDIA_LIMIT_MS);
+        loading.expectEvent(element, ["canplaythrough", "error"], MEDIA_LIMIT_MS, "");
       }
     } else if (!element.complete && element.loading !== "lazy") {
-      loading.expectEvent(element, ["load", "error"], LOAD_LIMIT_MS);
+      loading.expectEvent(element, ["load", "error"], NETWORK_LIMIT_MS, "an image");
     }
   };
-  const kinds = [win.HTMLImageElement, win.HTMLScriptElement, win.HTMLMediaElement];
+  const kinds = [win.HTMLImageElement, win.HTMLMediaElement];
   for (const kind of kinds) {
     replaceAccessor(kind.prototype, "src", "set", (original) => function (address) {
       original.call(this, address);
@@ -131,13 +215,7 @@ function installSources(win) {
       expectSource(this);
     }
   });
-  win.Audio = new Proxy(win.Audio, {
-    construct(target, args, newTarget) {
-      const audio = Reflect.construct(target, args, newTarget);
-      expectSource(audio);
-      return audio;
-    },
-  });
+  observeConstructor(win, "Audio", (_, audio) => expectSource(audio));
 }
 
 /**
@@ -145,19 +223,15 @@ function installSources(win) {
  * @param {Global} win
  */
 function installWorkers(win) {
-  win.Worker = new Proxy(win.Worker, {
-    construct(target, args, newTarget) {
-      const worker = Reflect.construct(target, args, newTarget);
-      loading.workers++;
-      worker.addEventListener("message", () => loading.workerMessages++);
-      loading.expectEvent(worker, ["message", "error"], WORKER_LIMIT_MS);
-      return worker;
-    },
+  observeConstructor(win, "Worker", (_, worker) => {
+    loading.workers++;
+    worker.addEventListener("message", () => loading.workerMessages++);
+    loading.expectEvent(worker, ["message", "error"], WORKER_START_LIMIT_MS, "");
   });
   observeMethod(win.Worker.prototype, "postMessage", (_, worker) => {
     // Once the page is watched, its workers are no longer loading.
     if (!modelled.watching) {
-      loading.expectEvent(worker, ["message", "error"], WORKER_LIMIT_MS);
+      loading.expectEvent(worker, ["message", "error"], WORKER_LIMIT_MS, "");
     }
   });
   observeMethod(win.HTMLCanvasElement.prototype, "transferControlToOffscreen", () => {

@@ -12,11 +12,12 @@ const replacedWindows = new WeakSet();
 function install(win) {
   animations.forgetClosedDocuments();
   animations.documents.add(win.document);
-  installDOMObserver(win);
+  dom.observe(win.document, win.document);
   if (replacedWindows.has(win.Performance)) {
     return;
   }
   replacedWindows.add(win.Performance);
+  installErrors(win);
   installClocks(win);
   installRandom(win);
   installTimers(win);
@@ -34,6 +35,7 @@ function install(win) {
     win.prompt = (_, answer = "") => answer;
   }
   if (config.modelled) {
+    installPixels(win);
     installLoading(win);
     modelled.install(win);
   } else {

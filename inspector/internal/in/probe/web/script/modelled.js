@@ -5,6 +5,10 @@
 const SLICE_MS = 250;
 // A worker that keeps time speaks at least once in this long.
 const WORKER_WAIT_MS = 300;
+// A snapshot of this many numbers takes a fraction of a second to hand over.
+const MOST_IN_SNAPSHOT = 1 << 21;
+// A page whose classes change this often may be animating with them. It is as many values as the Go side needs to call a number moving.
+const LEAST_CLASS_CHANGES = 6;
 
 const modelled = {
   watching: false,
@@ -13,6 +17,10 @@ const modelled = {
   searchEnd: Infinity,
   /** @type {{ time: number, drawn: boolean, values: Float32Array }[]} */
   rows: [],
+  /** @type {number[]} A snapshot is still to be taken at each of these times. */
+  snapshotTimes: [],
+  /** @type {Record<string, string>[]} */
+  snapshots: [],
   workerMessagesAtChange: 0,
   /** @type {Map<string, { first: number, most: number }>} It has each block's calls in a frame, from the change until countEnd. */
   calls: new Map(),
@@ -20,17 +28,9 @@ const modelled = {
 
   /** The page is on its way to another document, or has tried to go while it was watched. */
   leaving: false,
-  /** @type {string | undefined} This was thrown outside the page's timers and frames. */
-  otherError: undefined,
 
   /** @param {any} win */
   install(win) {
-    win.addEventListener("error", (/** @type {ErrorEvent} */ event) => {
-      modelled.otherError ??= describeError(event.error ?? event.message);
-    });
-    win.addEventListener("unhandledrejection", (/** @type {PromiseRejectionEvent} */ event) => {
-      modelled.otherError ??= describeError(event.reason);
-    });
     if (win !== window) {
       return;
     }
@@ -45,35 +45,54 @@ const modelled = {
     });
   },
 
-  /** @returns {Promise<boolean>} It is false if this document is on its way out. */
-  async ready() {
+  /**
+   * Waits a moment for the document, and then for all else that the page is loading.
+   * @param {News} news
+   * @returns {Promise<"loading" | "waiting" | "leaving" | "ready">}
+   */
+  async ready(news) {
+    loading.hear(news);
     if (document.readyState !== "complete") {
-      await new native.Promise((resolve) => window.addEventListener("load", resolve));
+      const loaded = new native.Promise((resolve) => window.addEventListener("load", resolve, { once: true }));
+      await native.Promise.race([loaded, realWait(SLICE_MS)]);
     }
-    await loading.finish();
+    if (document.readyState !== "complete") {
+      return "loading";
+    }
+    if (!await loading.finish(native.now() + SLICE_MS)) {
+      return "waiting";
+    }
     await realFrame();
-    return !modelled.leaving;
+    return modelled.leaving ? "leaving" : "ready";
   },
 
   /**
    * Plays towards a time, in ms from the page's loading.
-   * @param {number} untilMs
+   * @param {{ untilMs: number, oneFrame: boolean, paints: boolean, news: News }} order
    * @returns {Promise<{ playedMs: number, done: boolean, leaving: boolean, error: string | undefined }>}
    */
-  async play(untilMs) {
-    const began = native.now();
+  async play({ untilMs, oneFrame, paints, news }) {
+    loading.hear(news);
+    painting.isForPicture = paints;
+    const deadline = native.now() + SLICE_MS;
     const reached = () => display.nextRefresh() > MODELLED_START_MS + untilMs;
-    while (!reached() && !modelled.leaving && callbacks.firstError === undefined && native.now() - began < SLICE_MS) {
-      await loading.finish();
+    while (!reached() && !modelled.leaving && errors.inLoop === undefined && await loading.finish(deadline)) {
       await display.playRefresh();
       modelled.noteRefresh();
+      if (oneFrame || native.now() >= deadline) {
+        break;
+      }
     }
-    return { playedMs: display.lastRefresh - MODELLED_START_MS, done: reached(), leaving: modelled.leaving, error: callbacks.firstError };
+    return { playedMs: display.lastRefresh - MODELLED_START_MS, done: reached(), leaving: modelled.leaving, error: errors.inLoop };
   },
 
   noteRefresh() {
-    series.searching &&= display.lastRefresh < modelled.searchEnd;
-    if (display.lastRefresh <= modelled.countEnd) {
+    const time = display.lastRefresh;
+    series.searching &&= time < modelled.searchEnd;
+    // This is the refresh that is nearest to a snapshot's time.
+    const isSnapshotDue = () => modelled.snapshotTimes[0] < time + display.periodMs / 2;
+    dom.read(series.searching || isSnapshotDue());
+    if (time <= modelled.countEnd) {
       for (const block of series.touched) {
         const calls = entry(modelled.calls, block.key, () => ({ first: block.calls, most: 0 }));
         calls.most = Math.max(calls.most, block.calls);
@@ -81,8 +100,27 @@ const modelled = {
     }
     const drawn = series.sample();
     if (modelled.watching) {
-      modelled.rows.push({ time: display.lastRefresh, drawn, values: Float32Array.from(series.tracked, (s) => s.value) });
+      modelled.rows.push({ time, drawn, values: Float32Array.from(series.tracked, (s) => s.value) });
     }
+    while (isSnapshotDue()) {
+      modelled.snapshotTimes.shift();
+      modelled.takeSnapshot();
+    }
+  },
+
+  takeSnapshot() {
+    /** @type {Record<string, string>} */
+    const snapshot = {};
+    let room = MOST_IN_SNAPSHOT;
+    for (const [key, block] of series.blocksByKey) {
+      const length = Math.min(block.length, room);
+      series.hasOverflowed ||= length < block.length;
+      room -= length;
+      if (length > 0) {
+        snapshot[key] = toBase64(new Uint8Array(block.values.buffer, 0, length * Float32Array.BYTES_PER_ELEMENT));
+      }
+    }
+    modelled.snapshots.push(snapshot);
   },
 
   /**
@@ -95,13 +133,15 @@ const modelled = {
     for (const { key, index } of follow ?? []) {
       series.track(key, index);
     }
+    dom.read(true);
   },
 
-  /** @param {{ refresh: number, cap: number, stallMs: number, reseed: boolean, searchMs: number, countMs: number }} change */
+  /** @param {{ refresh: number, cap: number, stallMs: number, reseed: boolean, searchMs: number, countMs: number, snapshotsMs: number[] }} change */
   change(change) {
     modelled.changeTime = display.lastRefresh;
     modelled.searchEnd = modelled.changeTime + change.searchMs;
     modelled.countEnd = modelled.changeTime + change.countMs;
+    modelled.snapshotTimes = change.snapshotsMs.map((ms) => modelled.changeTime + ms);
     modelled.workerMessagesAtChange = loading.workerMessages;
     display.setRate(change.refresh);
     display.setCap(change.cap);
@@ -153,10 +193,34 @@ const modelled = {
       series: series.tracked.map((s) => ({ key: s.key, index: s.index, name: s.block?.name, ...s.site })),
       values: toBase64(new Uint8Array(values.buffer)),
       usesWorker: loading.drawsInWorker || loading.workerMessages > modelled.workerMessagesAtChange,
-      foreignFrames: [...document.querySelectorAll("iframe")].filter((frame) => !frame.contentDocument).length,
       addedCalls: Object.fromEntries(Array.from(modelled.calls, ([key, calls]) => [key, calls.most - calls.first])),
-      animatesByCSS: animations.held.size > 0,
-      otherError: modelled.otherError,
+      snapshots: modelled.snapshots,
+      failedScripts: [...errors.failedScripts],
+      unseen: modelled.unseen(),
+      hints: modelled.hints(),
     };
+  },
+
+  /** @returns {string[]} A sentence for each part of the page that did not run, or that we cannot watch. */
+  unseen() {
+    const thrown = errors.first === undefined ? [] : [`It throws ${errors.first.replace(/\.$/, "")}.`];
+    return [...thrown, ...pixels.unseen()];
+  },
+
+  /** @returns {string[]} A sentence for each smaller thing that is left out. */
+  hints() {
+    const hasForeignFrame = [...document.querySelectorAll("iframe")].some((frame) => !frame.contentDocument);
+    /** @type {[unknown, string][]} */
+    const all = [
+      [errors.refusal, `The browser refused it something: ${errors.refusal?.replace(/\.$/, "")}.`],
+      [loading.givenUp, `It was played on while it still waited for ${loading.givenUp}, which may be a stream.`],
+      [hasForeignFrame, "It has a sandboxed iframe, or one from another site, which is not seen; check that iframe's address."],
+      [pixels.asksForWebGPU && !pixels.usesWebGPU, "It asks for WebGPU, which is not watched, and which this browser may not have."],
+      [loading.workers > 0, "It has a worker, which keeps real time, and is not seen."],
+      [animations.held.size > 0, "It has CSS animations, which keep their speed on any display, and are not judged."],
+      [dom.classChanges >= LEAST_CLASS_CHANGES, "It keeps changing the classes of its elements. What that moves or shows is not judged."],
+      [series.hasOverflowed, "It draws over a million numbers in a frame, and the last of those are not judged."],
+    ];
+    return all.filter(([holds]) => holds).map(([, sentence]) => sentence);
   },
 };

@@ -7,6 +7,8 @@ const native = {
   clearTimeout: window.clearTimeout.bind(window),
   setInterval: window.setInterval.bind(window),
   requestAnimationFrame: window.requestAnimationFrame.bind(window),
+  setAnimationTime: /** @type {Method} */ (Object.getOwnPropertyDescriptor(Animation.prototype, "currentTime")?.set),
+  timeOrigin: /** @type {Method} */ (Object.getOwnPropertyDescriptor(Performance.prototype, "timeOrigin")?.get),
   stringify: JSON.stringify,
   Promise: window.Promise,
   WebSocket: window.WebSocket,
@@ -36,6 +38,49 @@ function observeMethod(owner, name, look) {
   replaceMethod(owner, name, (original) => function (...args) {
     look(args, this);
     return original.apply(this, args);
+  });
+}
+
+/**
+ * Has a function look at what each call of a method returns.
+ * @param {any} owner
+ * @param {string} name
+ * @param {(result: any, receiver: any) => void} look
+ */
+function observeResult(owner, name, look) {
+  replaceMethod(owner, name, (original) => function (...args) {
+    const result = original.apply(this, args);
+    look(result, this);
+    return result;
+  });
+}
+
+/**
+ * Has a function look at each object that a constructor makes.
+ * @param {any} win
+ * @param {string} name
+ * @param {(args: any[], made: any) => void} look
+ */
+function observeConstructor(win, name, look) {
+  replaceMethod(win, name, (original) => new Proxy(original, {
+    construct(target, args, newTarget) {
+      const made = Reflect.construct(target, args, newTarget);
+      look(args, made);
+      return made;
+    },
+  }));
+}
+
+/**
+ * Has a function look at each value that a property is given.
+ * @param {any} owner
+ * @param {string} name
+ * @param {(value: any, receiver: any) => void} look
+ */
+function observeSetter(owner, name, look) {
+  replaceAccessor(owner, name, "set", (original) => function (value) {
+    look(value, this);
+    original.call(this, value);
   });
 }
 

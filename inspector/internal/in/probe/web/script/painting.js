@@ -6,6 +6,8 @@ const PAINTING_CALLS = ["clearRect", "drawImage", "fill", "fillRect", "fillText"
 const FRAMES_BEFORE_SKIPPING = 10;
 
 const painting = {
+  /** Everything is painted from a little before a picture is taken. */
+  isForPicture: false,
   /** @type {WeakMap<object, { frames: number, lastSample: number }>} */
   drawn: new WeakMap(),
   /** @type {WeakSet<object>} */
@@ -23,7 +25,8 @@ const painting = {
       drawn.lastSample = series.samples;
       drawn.frames++;
     }
-    return drawn.frames <= FRAMES_BEFORE_SKIPPING || painting.read.has(canvas) || (painting.readsAny && !canvas.isConnected);
+    const isRead = painting.read.has(canvas) || (painting.readsAny && !canvas.isConnected);
+    return drawn.frames <= FRAMES_BEFORE_SKIPPING || isRead || painting.isForPicture;
   },
 
   /** @param {object} canvas */

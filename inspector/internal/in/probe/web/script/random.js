@@ -34,4 +34,7 @@ function installRandom(win) {
     }
     return array;
   });
+  replaceMethod(win.Crypto.prototype, "randomUUID", () => () => {
+    return "xxxxxxxx-xxxx-4xxx-8xxx-xxxxxxxxxxxx".replace(/x/g, () => (random.nextWord() % 16).toString(16));
+  });
 }

@@ -1,6 +1,6 @@
-// The numbers that the page draws with. Each place in each kind of draw call is
-// a series, such as the x of the third drawImage of one sprite. A series is
-// tracked once it changes, and the Go side judges it.
+// The numbers that the page draws with. Each place in each kind of draw call is a series,
+// such as the x of the third drawImage of one sprite. A series is tracked once it changes,
+// and the Go side judges it. The contract of this tracker is in probe/series.go.
 
 /**
  * @typedef {object} Series
@@ -22,15 +22,21 @@ const LIMITS = config.modelled
 const MOST_WITH_ONE_MOVE = 6;
 // A block may grow to so many numbers: 65,536 draws of 16 each.
 const MOST_IN_BLOCK = 1 << 20;
+// From this many numbers on, one copy of them all is quicker than a loop.
+const LEAST_FOR_COPY = 64;
 // Past these, a float is a packed colour or an index, and no position.
 const LARGEST_VALUE = 1e7;
 const SMALLEST_MOVE = 1e-6;
 
 /** Block holds the numbers of one kind of call, in the order of the calls. */
 class Block {
-  /** @param {string} key */
-  constructor(key) {
+  /**
+   * @param {string} key
+   * @param {Surface} [surface] With none, the block is state, which keeps its numbers until they are set again.
+   */
+  constructor(key, surface) {
     this.key = key;
+    this.surface = surface;
     /** It names the thing drawn, where the call itself tells. */
     this.name = "";
     /** @type {Float32Array} */
@@ -41,21 +47,15 @@ class Block {
     this.pass = -1;
     this.touched = false;
 
-    /** These are the values from searchFrom on, as they were in the last sample. */
+    /** These are the values from searchFrom on, as they were when it was last drawn. */
     this.previous = new Float32Array(0);
     this.searchFrom = 0;
     /** @type {Map<number, Series>} */
     this.tracked = new Map();
-    /** @type {Series[]} The stack of their next draw is wanted. */
-    this.unplaced = [];
-    /**
-     * It counts the series that made each move in this sample. Two kinds of thing
-     * may move alike at 60 Hz alone, so a modelled page counts each block apart.
-     * @type {Map<number, number>}
-     */
-    this.moves = config.modelled ? new Map() : series.moves;
+    /** @type {Map<number, Series>} The stack of their next draw is wanted. */
+    this.unplaced = new Map();
     if (config.modelled) {
-      series.blocksByKey.set(key, this);
+      series.adopt(this);
     }
   }
 
@@ -72,11 +72,12 @@ class Block {
     if (!this.touched) {
       this.touched = true;
       series.touched.push(this);
+      this.surface?.shown.add(this);
     }
   }
 
   /**
-   * Adds the numbers of one call.
+   * Adds the numbers of one call, which is being made now.
    * @param {ArrayLike<any>} numbers
    * @param {number} from
    * @param {number} count
@@ -86,20 +87,38 @@ class Block {
       this.restart();
     }
     const start = this.length;
-    if (start + count > this.values.length && !this.grow(start + count)) {
-      return;
-    }
-    const values = this.values;
-    for (let i = 0; i < count; i++) {
-      values[start + i] = numbers[from + i];
-    }
-    this.length = start + count;
-    this.calls++;
+    this.append(numbers, from, count);
     this.place(start);
   }
 
   /**
-   * Takes an array that is too large to copy in each frame. It is read at the frame's end.
+   * @param {ArrayLike<any>} numbers
+   * @param {number} from
+   * @param {number} count
+   */
+  append(numbers, from, count) {
+    const start = this.length;
+    const kept = Math.min(count, MOST_IN_BLOCK - start);
+    series.hasOverflowed ||= kept < count;
+    if (start + kept > this.values.length) {
+      const larger = new Float32Array(2 * (start + kept));
+      larger.set(this.values);
+      this.values = larger;
+    }
+    const values = this.values;
+    if (kept >= LEAST_FOR_COPY && numbers instanceof Float32Array) {
+      values.set(numbers.subarray(from, from + kept), start);
+    } else {
+      for (let i = 0; i < kept; i++) {
+        values[start + i] = numbers[from + i];
+      }
+    }
+    this.length = start + kept;
+    this.calls++;
+  }
+
+  /**
+   * Takes an array that is too large for a live page to copy in each frame. It is read at the frame's end.
    * @param {Float32Array} numbers
    */
   borrow(numbers) {
@@ -111,73 +130,80 @@ class Block {
   }
 
   /**
-   * @param {number} length
-   * @returns {boolean}
-   */
-  grow(length) {
-    if (length > MOST_IN_BLOCK) {
-      return false;
-    }
-    const larger = new Float32Array(2 * length);
-    larger.set(this.values);
-    this.values = larger;
-    return true;
-  }
-
-  /**
    * Gives the present stack to the series that the last call drew.
    * @param {number} start
    */
   place(start) {
-    if (this.unplaced.length === 0) {
+    if (this.unplaced.size === 0) {
       return;
     }
-    const inCall = (/** @type {Series} */ s) => s.index >= start && s.index < this.length;
-    if (this.unplaced.some(inCall)) {
-      const site = callingSite();
-      for (const s of this.unplaced.filter(inCall)) {
+    const isShortCall = this.length - start < this.unplaced.size;
+    const indexes = isShortCall ? Array.from({ length: this.length - start }, (_, i) => start + i) : this.unplaced.keys();
+    let site;
+    for (const index of indexes) {
+      const s = this.unplaced.get(index);
+      if (s && index >= start && index < this.length) {
+        site ??= callingSite();
         s.site = site;
+        this.unplaced.delete(index);
       }
-      this.unplaced = this.unplaced.filter((s) => !inCall(s));
     }
   }
 
-  /** @returns {number[]} The untracked places that have changed since the last sample. */
-  changedPlaces() {
-    const { values, previous, searchFrom } = this;
-    const places = [];
-    const end = Math.min(this.length, searchFrom + previous.length);
-    for (let i = searchFrom; i < end; i++) {
-      if (values[i] === previous[i - searchFrom]) {
-        continue;
-      }
-      const move = values[i] - previous[i - searchFrom];
-      const isPosition = Math.abs(values[i]) < LARGEST_VALUE && Math.abs(move) > SMALLEST_MOVE;
-      if (isPosition && !this.tracked.has(i)) {
-        places.push(i);
-      }
-    }
-    // The background is drawn first and the player last, so both ends are looked at first.
-    const kept = [];
-    for (let n = 0; n < places.length; n++) {
-      const i = places[n % 2 === 0 ? places.length - 1 - n / 2 : (n - 1) / 2];
-      if (this.countMove(values[i] - previous[i - searchFrom]) <= MOST_WITH_ONE_MOVE) {
-        kept.push(i);
-      }
-    }
-    return kept.sort((a, b) => a - b);
+  /** @param {Series} s */
+  take(s) {
+    s.block = this;
+    this.tracked.set(s.index, s);
+    this.unplaced.set(s.index, s);
   }
 
   /**
-   * @param {number} move
-   * @returns {number} How many series have made this move in this sample.
+   * @param {number} index
+   * @returns {number} It is NaN if there is no position there.
    */
-  countMove(move) {
-    // Rounding in a 32-bit float must not make one move look like many.
-    const size = Math.abs(move) < 0.1 ? Math.round(move * 1e5) + 0.5 : Math.round(move * 100);
-    const count = (this.moves.get(size) ?? 0) + 1;
-    this.moves.set(size, count);
-    return count;
+  valueAt(index) {
+    return index < this.length && Math.abs(this.values[index]) < LARGEST_VALUE ? this.values[index] : NaN;
+  }
+
+  /**
+   * @param {number} index
+   * @returns {number | undefined} The size of its move, rounded so that the errors of 32-bit floats do not make one look like many.
+   */
+  moveAt(index) {
+    const before = this.previous[index - this.searchFrom];
+    const move = this.valueAt(index) - before;
+    if (!(Math.abs(move) > SMALLEST_MOVE && Math.abs(before) < LARGEST_VALUE)) {
+      return undefined;
+    }
+    return Math.abs(move) < 0.1 ? Math.floor(move * 1e5 + 0.5) + 0.5 : Math.floor(move * 100 + 0.5);
+  }
+
+  /** @returns {number[]} The untracked places that have moved, from the last to the first. */
+  changedPlaces() {
+    const { values, previous, searchFrom } = this;
+    /** @type {Map<number, number>} */
+    const moves = new Map();
+    const places = [];
+    const end = Math.min(this.length, searchFrom + previous.length);
+    for (let i = searchFrom; i < end; i++) {
+      const size = values[i] === previous[i - searchFrom] ? undefined : this.moveAt(i);
+      if (size !== undefined && this.tracked.has(i)) {
+        moves.set(size, (moves.get(size) ?? 0) + 1);
+      } else if (size !== undefined) {
+        places.push(i);
+      }
+    }
+    const kept = [];
+    for (let n = 0; n < places.length; n++) {
+      const i = places[n % 2 === 0 ? places.length - 1 - n / 2 : (n - 1) / 2];
+      const size = /** @type {number} */ (this.moveAt(i));
+      const count = moves.get(size) ?? 0;
+      if (count < MOST_WITH_ONE_MOVE) {
+        moves.set(size, count + 1);
+        kept.push(i);
+      }
+    }
+    return kept.sort((a, b) => b - a);
   }
 
   /** Keeps the values for the next search. A large block is searched a window at a time. */
@@ -197,9 +223,13 @@ class Block {
 
 /** Channel is one kind of call. Each callback that makes it has a block of its own. */
 class Channel {
-  /** @param {string} key */
-  constructor(key) {
+  /**
+   * @param {string} key
+   * @param {Surface} [surface]
+   */
+  constructor(key, surface) {
     this.key = key;
+    this.surface = surface;
     /** @type {Map<string, Block>} */
     this.blocks = new Map();
     this.owner = "";
@@ -211,11 +241,59 @@ class Channel {
   block() {
     if (this.current === undefined || this.owner !== series.owner) {
       this.owner = series.owner;
-      this.current = entry(this.blocks, this.owner, () => new Block(`${this.key}|${this.owner}`));
+      this.current = entry(this.blocks, this.owner, () => new Block(`${this.key}|${this.owner}`, this.surface));
     }
     return this.current;
   }
 }
+
+// One scene draws with far fewer images and uniforms. A page that keeps making new ones must not fill the memory with them.
+const MOST_CHANNELS = 2048;
+
+/** Surface is a picture that can be wiped, such as a canvas. */
+class Surface {
+  /** @param {string} key */
+  constructor(key) {
+    this.key = key;
+    /** @type {Map<string, Channel>} */
+    this.channels = new Map();
+    /** @type {Set<Block>} These have been drawn since it was last wiped. */
+    this.shown = new Set();
+    /** It was last drawn on in this sample. */
+    this.lastDrawn = -1;
+  }
+
+  /**
+   * @param {string} name
+   * @returns {Channel}
+   */
+  channel(name) {
+    let channel = this.channels.get(name);
+    if (channel === undefined) {
+      // A modelled run is short, and needs each key to stay.
+      if (this.channels.size >= MOST_CHANNELS && !config.modelled) {
+        this.channels.clear();
+        this.shown.clear();
+      }
+      channel = new Channel(name + this.key, this);
+      this.channels.set(name, channel);
+    }
+    return channel;
+  }
+
+  /** Empties the blocks that the last frame has not drawn. */
+  forgetUndrawn() {
+    for (const block of this.shown) {
+      if (!block.touched) {
+        block.length = 0;
+        this.shown.delete(block);
+      }
+    }
+  }
+}
+
+/** This is never wiped. It has all that is state, and the canvases that are not on the page. */
+const lasting = new Surface("");
 
 /**
  * Returns a map's value, and makes it if it is missing.
@@ -242,16 +320,20 @@ const series = {
   drawn: false,
   /** @type {Block[]} */
   touched: [],
-  /** @type {Map<string, Block>} */
+  /** @type {Set<Surface>} */
+  wiped: new Set(),
+  /** @type {Map<string, Block>} A modelled page has all its blocks here. */
   blocksByKey: new Map(),
+  /** Some numbers found no room in their block. */
+  hasOverflowed: false,
 
   /** @type {Series[]} */
   tracked: [],
+  /** @type {Map<string, Series[]>} These are followed, but their blocks have not been drawn yet. */
+  awaited: new Map(),
   lastId: 0,
   samples: 0,
   searching: !config.modelled,
-  /** @type {Map<number, number>} The blocks of a live page share this count of moves. */
-  moves: new Map(),
 
   /** @param {string} owner */
   beginPass(owner) {
@@ -259,16 +341,31 @@ const series = {
     series.owner = owner;
   },
 
+  /** @param {Block} block */
+  adopt(block) {
+    series.blocksByKey.set(block.key, block);
+    for (const s of series.awaited.get(block.key) ?? []) {
+      block.take(s);
+    }
+    series.awaited.delete(block.key);
+  },
+
   /**
+   * Starts to follow a series, which need not have been drawn yet.
    * @param {string} key
    * @param {number} index
-   * @returns {Series}
+   * @param {Block | undefined} block
    */
-  track(key, index) {
+  track(key, index, block = series.blocksByKey.get(key)) {
     series.lastId++;
-    const s = { id: series.lastId, key, index, block: undefined, value: NaN, lastChange: series.samples, site: undefined };
+    const value = block?.valueAt(index) ?? NaN;
+    const s = { id: series.lastId, key, index, block, value, lastChange: series.samples, site: undefined };
     series.tracked.push(s);
-    return s;
+    if (block) {
+      block.take(s);
+    } else {
+      entry(series.awaited, key, () => /** @type {Series[]} */ ([])).push(s);
+    }
   },
 
   /**
@@ -276,15 +373,15 @@ const series = {
    * @returns {boolean} Whether anything was drawn in the frame.
    */
   sample() {
-    dom.read();
     series.samples++;
-    for (const block of series.touched) {
-      block.moves.clear();
+    for (const surface of series.wiped) {
+      surface.forgetUndrawn();
     }
+    series.wiped.clear();
     for (const s of series.tracked) {
       series.update(s);
     }
-    for (const block of series.touched) {
+    for (const block of series.touched.reverse()) {
       block.touched = false;
       if (series.searching) {
         series.search(block);
@@ -299,11 +396,9 @@ const series = {
 
   /** @param {Series} s */
   update(s) {
-    s.block ??= series.blocksByKey.get(s.key);
-    const value = s.block && s.index < s.block.length ? s.block.values[s.index] : NaN;
+    const value = s.block?.valueAt(s.index) ?? NaN;
     if (Math.abs(value - s.value) > 0) {
       s.lastChange = series.samples;
-      s.block?.countMove(value - s.value);
     }
     s.value = value;
   },
@@ -311,19 +406,10 @@ const series = {
   /** @param {Block} block */
   search(block) {
     const room = Math.min(LIMITS.series - series.tracked.length, LIMITS.seriesInBlock - block.tracked.size);
-    if (room <= 0) {
-      block.previous = block.previous.subarray(0, 0);
-      return;
-    }
-    // With too many to track, take them evenly. Start from the last, as the player is often drawn there.
-    const places = block.changedPlaces();
+    const places = room > 0 ? block.changedPlaces() : [];
     const stride = Math.ceil(places.length / room);
-    for (let i = places.length - 1; i >= 0; i -= stride) {
-      const s = series.track(block.key, places[i]);
-      s.block = block;
-      s.value = block.values[s.index];
-      block.tracked.set(s.index, s);
-      block.unplaced.push(s);
+    for (let i = 0; i < places.length; i += stride) {
+      series.track(block.key, places[i], block);
     }
     block.remember();
   },
@@ -335,9 +421,9 @@ const series = {
   dropStill(samples) {
     series.tracked = series.tracked.filter((s) => {
       const isStill = series.samples - s.lastChange > samples;
-      if (isStill && s.block) {
-        s.block.tracked.delete(s.index);
-        s.block.unplaced = s.block.unplaced.filter((other) => other !== s);
+      if (isStill) {
+        s.block?.tracked.delete(s.index);
+        s.block?.unplaced.delete(s.index);
       }
       return !isStill;
     });
@@ -348,7 +434,7 @@ const series = {
     /** @type {Record<number, string>} */
     const names = {};
     for (const s of series.tracked) {
-      const name = s.site ? `${s.site.file}:${s.site.line}` : s.block?.name;
+      const name = s.site ? `${fileName(s.site.url)}:${s.site.line}` : s.block?.name;
       if (name && name !== s.toldName) {
         s.toldName = name;
         names[s.id] = name;

@@ -1,34 +1,38 @@
 // Finds the line of the page that called us.
 
-/** @typedef {{ caller: string, file: string, line: string }} Site */
+/** @typedef {{ url: string, line: number, column: number, caller: string }} Site */
 
 // Chromium writes "at caller (address:line:column)", and other browsers "caller@address:line:column".
-const STACK_LINE = /^\s*(?:at (?:async |new )?(?:(.*?) \()?|(.*?)@)(.*?):(\d+):\d+\)?$/;
+const STACK_LINE = /^\s*(?:at (?:async |new )?(?:(.*?) \()?|(.*?)@)(.*?):(\d+):(\d+)\)?$/;
 const PROBE_FILE = "loopscope-probe.js";
 const LIBRARY_FILE = /node_modules|\.min\.js|\/(phaser|pixi|three|p5)[\w.-]*\.m?js/i;
 // An engine's draw call lies about this many calls below the game's own code.
 const STACK_DEPTH = 24;
 
 /**
- * Returns the calls that led here, the nearest first, without the probe's own.
- * @returns {{ site: Site, isLibrary: boolean }[]}
+ * Returns the calls in a stack, the nearest first, without the probe's own.
+ * @param {string} stack
+ * @returns {Site[]}
  */
-function takeCalls() {
-  const errors = /** @type {{ stackTraceLimit?: number }} */ (Error);
-  const limit = errors.stackTraceLimit;
-  errors.stackTraceLimit = STACK_DEPTH;
-  const stack = String(new Error().stack);
-  errors.stackTraceLimit = limit;
-
+function parseCalls(stack) {
   const calls = [];
   for (const line of stack.split("\n")) {
     const match = STACK_LINE.exec(line);
     if (match && !match[3].includes(PROBE_FILE)) {
-      const site = { caller: match[1] ?? match[2] ?? "", file: fileName(match[3]), line: match[4] };
-      calls.push({ site, isLibrary: LIBRARY_FILE.test(match[3]) });
+      calls.push({ url: match[3], line: Number(match[4]), column: Number(match[5]), caller: match[1] ?? match[2] ?? "" });
     }
   }
   return calls;
+}
+
+/** @returns {Site[]} The calls that led here. */
+function takeCalls() {
+  const settings = /** @type {{ stackTraceLimit?: number }} */ (Error);
+  const limit = settings.stackTraceLimit;
+  settings.stackTraceLimit = STACK_DEPTH;
+  const stack = String(new Error().stack);
+  settings.stackTraceLimit = limit;
+  return parseCalls(stack);
 }
 
 /**
@@ -37,20 +41,18 @@ function takeCalls() {
  */
 function callingSite() {
   const calls = takeCalls();
-  const own = calls.find((call) => !call.isLibrary);
+  const own = calls.find((call) => !LIBRARY_FILE.test(call.url));
   if (own) {
-    return own.site;
+    return own;
   }
   // A library's names tell nothing of the game.
-  return calls.length > 0 ? { ...calls[0].site, caller: "" } : undefined;
+  return calls.length > 0 ? { ...calls[0], caller: "" } : undefined;
 }
 
-/**
- * Returns the file of the nearest call, even if that is a library's.
- * @returns {string | undefined}
- */
+/** @returns {string} The file of the nearest call, even if that is a library's. */
 function callingFile() {
-  return takeCalls().at(0)?.site.file;
+  const call = takeCalls().at(0);
+  return call ? fileName(call.url) : "unknown file";
 }
 
 /**

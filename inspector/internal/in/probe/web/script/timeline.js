@@ -79,6 +79,7 @@ const timeline = {
 
   /** @returns {boolean} Whether the refresh starts a frame. */
   endRefresh() {
+    dom.read(true);
     const drawn = series.sample();
     series.dropStill(STILL_SAMPLES);
     const finite = series.tracked.filter((s) => Number.isFinite(s.value));

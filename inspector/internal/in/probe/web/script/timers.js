@@ -1,4 +1,4 @@
-// setTimeout, setInterval and requestIdleCallback, on the page's time.
+// setTimeout, setInterval, requestIdleCallback and the other ways to wait, on the page's time.
 
 /**
  * @typedef {object} Timer
@@ -38,7 +38,7 @@ const timers = {
     timers.lastId++;
     const timer = {
       id: timers.lastId,
-      callback: callbacks.describe(win, run),
+      callback: callbacks.schedule(win, run),
       args,
       due: clock.peek(),
       // Browsers cut a delay to whole ms, so 1000 / 60 is 16.
@@ -78,20 +78,41 @@ const timers = {
    */
   async runUntil(time) {
     for (let timer = timers.earliest(); timer && timer.due <= time; timer = timers.earliest()) {
-      if (!clock.running) {
-        clock.moveTo(timer.due);
-      }
-      timers.nesting = timer.nesting;
-      timers.reschedule(timer);
-      await callbacks.run(timer.callback, timer.args);
-      timers.nesting = 0;
+      await timers.runOne(timer);
+    }
+  },
+
+  /**
+   * @param {Timer} timer
+   * @returns {Promise<void>}
+   */
+  async runOne(timer) {
+    if (callbacks.isOrphan(timer.callback)) {
+      timers.remove(timer.id);
+      return;
+    }
+    if (!clock.running) {
+      clock.moveTo(timer.due);
+    }
+    timers.nesting = timer.nesting;
+    timers.reschedule(timer);
+    await callbacks.run(timer.callback, timer.args);
+    timers.nesting = 0;
+  },
+
+  /** @param {number} id */
+  remove(id) {
+    const timer = timers.waiting.get(id);
+    if (timer) {
+      timers.waiting.delete(id);
+      callbacks.release(timer.callback);
     }
   },
 
   /** @param {Timer} timer */
   reschedule(timer) {
     if (!timer.repeats) {
-      timers.waiting.delete(timer.id);
+      timers.remove(timer.id);
       return;
     }
     // An interval keeps its phase, and leaves out the runs that it has missed.
@@ -111,6 +132,30 @@ function installTimers(win) {
     return timers.add(win, handler, IDLE_MS, [deadline], false);
   });
   for (const name of ["clearTimeout", "clearInterval", "cancelIdleCallback"]) {
-    replaceMethod(win, name, () => (id) => void timers.waiting.delete(Number(id)));
+    replaceMethod(win, name, () => (id) => timers.remove(Number(id)));
   }
+  installOtherWaits(win);
+}
+
+/** @param {any} win */
+function installOtherWaits(win) {
+  replaceMethod(win.Scheduler?.prototype, "postTask", (original) => function (run, options) {
+    if (typeof run !== "function" || !(options?.delay > 0) || options.signal?.aborted) {
+      return original.call(this, run, options);
+    }
+    return new win.Promise((/** @type {Method} */ resolve, /** @type {Method} */ reject) => {
+      // An error in a task rejects its promise, and is not thrown.
+      const task = () => resolve(new win.Promise((/** @type {Method} */ settle) => settle(run())));
+      const id = timers.add(win, task, options.delay, [], false);
+      options.signal?.addEventListener("abort", () => {
+        timers.remove(id);
+        reject(options.signal.reason);
+      });
+    });
+  });
+  replaceMethod(win.AbortSignal, "timeout", () => (delay) => {
+    const controller = new win.AbortController();
+    timers.add(win, () => controller.abort(new win.DOMException("signal timed out", "TimeoutError")), delay, [], false);
+    return controller.signal;
+  });
 }

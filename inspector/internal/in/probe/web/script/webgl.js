@@ -1,18 +1,20 @@
 // Takes WebGL's uniforms and vertex data.
 
-// A longer array of uniforms is a table, whose start stands for the rest.
-const MOST_UNIFORM_NUMBERS = 64;
-// Copying more floats than this in each upload would show in the frame time.
-const MOST_COPIED_FLOATS = 1 << 15;
+// A live page needs few numbers for its judder, so the start of a longer array of uniforms stands for the rest.
+const MOST_UNIFORM_NUMBERS = config.modelled ? Infinity : 64;
+// Copying more floats than this in each upload would show in a live page's frame time.
+const MOST_COPIED_FLOATS = config.modelled ? Infinity : 1 << 15;
 // A buffer that is filled a piece at a time has a channel for each piece, up to this many.
 const MOST_BUFFER_PIECES = 256;
 
+// These place a thing with no uniform and no buffer.
+const WEBGL_PLACINGS = ["viewport", "scissor", ...[1, 2, 3, 4].flatMap((count) => [`vertexAttrib${count}f`, `vertexAttrib${count}fv`])];
 const WEBGL_DRAWS = ["clear", "drawArrays", "drawElements", "drawArraysInstanced", "drawElementsInstanced", "drawRangeElements"];
 
 const webgl = {
   /** Painting is most of a modelled run's cost, so it is left out until the page reads pixels back. */
   paints: !config.modelled,
-  /** @type {WeakMap<object, number>} Programs and buffers are known by the order in which they were made. */
+  /** @type {WeakMap<object, number>} Programs, buffers and textures are known by the order in which they were made. */
   numbers: new WeakMap(),
   made: 0,
   /** @type {WeakMap<object, Channel>} */
@@ -57,7 +59,7 @@ const webgl = {
 /**
  * Engines upload mixed vertices as bytes, in which positions are 32-bit floats.
  * @param {any[]} source
- * @returns {Float32Array | Int16Array | undefined}
+ * @returns {Float32Array | Int16Array | Int32Array | undefined}
  */
 function asNumbers([data, offset = 0, length = 0]) {
   if (typeof data !== "object" || data === null) {
@@ -68,7 +70,8 @@ function asNumbers([data, offset = 0, length = 0]) {
   const buffer = isView ? data.buffer : data;
   const start = (isView ? data.byteOffset : 0) + offset * size;
   const bytes = Math.min(length * size || Infinity, data.byteLength - offset * size);
-  const View = size === Int16Array.BYTES_PER_ELEMENT ? Int16Array : Float32Array;
+  const FourByteView = data[Symbol.toStringTag] === "Int32Array" ? Int32Array : Float32Array;
+  const View = size === Int16Array.BYTES_PER_ELEMENT ? Int16Array : FourByteView;
   if (!(bytes > 0) || start % View.BYTES_PER_ELEMENT !== 0) {
     return undefined;
   }
@@ -79,7 +82,7 @@ function asNumbers([data, offset = 0, length = 0]) {
 function installWebGL(win) {
   for (const gl of [win.WebGLRenderingContext?.prototype, win.WebGL2RenderingContext?.prototype]) {
     installUniforms(gl);
-    for (const name of ["createProgram", "createBuffer"]) {
+    for (const name of ["createProgram", "createBuffer", "createTexture"]) {
       replaceMethod(gl, name, (original) => function () {
         const made = original.call(this);
         if (made) {
@@ -91,13 +94,16 @@ function installWebGL(win) {
     }
     observeMethod(gl, "bufferData", (args, context) => webgl.noteUpload(context, args[0], 0, [args[1], args[3], args[4]]));
     observeMethod(gl, "bufferSubData", (args, context) => webgl.noteUpload(context, args[0], args[1], args.slice(2)));
+    for (const name of WEBGL_PLACINGS) {
+      observeMethod(gl, name, (args) => config.modelled && noteNumbers(name, name.endsWith("v") ? args[1] : args));
+    }
     observeMethod(gl, "readPixels", () => {
       webgl.paints = true;
     });
     for (const name of WEBGL_DRAWS) {
       replaceMethod(gl, name, (original) => function (...args) {
         noteDrawing();
-        if (webgl.paints) {
+        if (webgl.paints || painting.isForPicture) {
           original.apply(this, args);
         }
       });
@@ -110,12 +116,16 @@ function installUniforms(gl) {
   replaceMethod(gl, "getUniformLocation", (original) => function (program, name) {
     const location = original.call(this, program, name);
     if (location) {
-      webgl.uniforms.set(location, channelFor(`uniform ${webgl.numbers.get(program)} ${name}`));
+      webgl.uniforms.set(location, lasting.channel(`uniform ${webgl.numbers.get(program)} ${name}`));
     }
     return location;
   });
   for (const count of [1, 2, 3, 4]) {
     observeMethod(gl, `uniform${count}f`, (args) => webgl.noteUniform(args[0], args, 1, count));
+    // One whole number is a texture's unit or a frame's number, and several are a place.
+    if (count > 1) {
+      observeMethod(gl, `uniform${count}i`, (args) => webgl.noteUniform(args[0], args, 1, count));
+    }
     observeMethod(gl, `uniform${count}fv`, (args) => webgl.noteUniform(args[0], args[1], args[2] ?? 0, args[3] || (args[1]?.length ?? 0)));
     observeMethod(gl, `uniformMatrix${count}fv`, (args) => webgl.noteUniform(args[0], args[2], args[3] ?? 0, args[4] || (args[2]?.length ?? 0)));
   }

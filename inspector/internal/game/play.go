@@ -1,0 +1,73 @@
+package game
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/loopscope/loopscope/inspector/internal/in/probe"
+	"github.com/loopscope/loopscope/inspector/internal/judge/check"
+)
+
+// Play is one way to play a game for a check. The flags and the window each fill one in.
+type Play struct {
+	Displays []float64 // These rates are in Hz.
+	// Script is nil if the usual inputs are to be tried on a game that stands still.
+	Script probe.Script
+	// Start is 0 for the usual.
+	Start, Duration time.Duration
+	Seed            int64
+	Width, Height   int // This is a page's size, in px.
+	// Timeout is how long the game may stay silent.
+	Timeout time.Duration
+	// WantsPicture costs one more short run.
+	WantsPicture bool
+}
+
+// DefaultPlay is what is played unless the user says otherwise.
+func DefaultPlay() Play {
+	return Play{
+		Displays: []float64{30, 60, 75, 144, 240}, Duration: check.DefaultDuration,
+		Seed: 1, Width: 1280, Height: 720, Timeout: probe.DefaultTimeout,
+	}
+}
+
+func (p Play) checkOptions(attempts []check.Attempt, progress Progress) check.Options {
+	return check.Options{
+		Displays: p.Displays, Script: p.Script, Attempts: attempts, Start: p.Start, Duration: p.Duration,
+		WantsPicture: p.WantsPicture, Progress: progress,
+	}
+}
+
+const (
+	// afterStarting gives a game that a tried key has started the time for its opening.
+	afterStarting = 2 * time.Second
+	// atOnce is for a game that is lost within its opening if nobody plays it.
+	atOnce = 50 * time.Millisecond
+)
+
+// pageAttempts lists what starts most pages, and then what moves most players.
+func (p Play) pageAttempts() []check.Attempt {
+	middle := fmt.Sprintf("click %d,%d", p.Width/2, p.Height/2)
+	return []check.Attempt{
+		{Script: "0.5s press Space", Wait: afterStarting},
+		{Script: "0.5s press Enter", Wait: afterStarting},
+		{Script: "0.5s " + middle, Wait: afterStarting},
+		{Script: "0.5s click button, [id*=start i], [id*=play i]", Wait: afterStarting},
+		{Script: "0.5s down ArrowRight; 0.5s down KeyD", Wait: check.AfterInput},
+		{Script: "0.5s press Digit1", Wait: afterStarting},
+		{Script: "0.5s press Space", Wait: atOnce},
+		{Script: "0.5s click canvas", Wait: atOnce},
+		{Script: "0.5s press Space; 1s press Enter; 1.5s " + middle + "; 3s down ArrowRight; 3s down KeyD", Wait: check.AfterInput},
+	}
+}
+
+// programAttempts is the like for a desktop game, which has no buttons to find.
+var programAttempts = []check.Attempt{
+	{Script: "0.5s down ArrowRight; 0.5s down KeyD", Wait: check.AfterInput},
+	{Script: "0.5s press Space", Wait: afterStarting},
+	{Script: "0.5s press Enter", Wait: afterStarting},
+	{Script: "0.5s click window", Wait: afterStarting},
+	{Script: "0.5s press Digit1", Wait: afterStarting},
+	{Script: "0.5s press Space", Wait: atOnce},
+	{Script: "0.5s press Space; 1s press Enter; 1.5s click window; 3s down ArrowRight; 3s down KeyD", Wait: check.AfterInput},
+}

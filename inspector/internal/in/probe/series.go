@@ -1,0 +1,41 @@
+package probe
+
+// A probe's tracker finds the drawn numbers that move. There is one in JavaScript for
+// pages, and one in Go for programs. Both keep this contract, and both are tested on
+// the vectors in testdata/tracker.json.
+//
+//  1. A block holds the numbers of one kind of call, in the order of a frame's calls.
+//     A series is one index in one block.
+//  2. A series has no value while its block is too short for it, or while its number
+//     is 10,000,000 or more in size. Such a number is a packed colour or an index.
+//  3. A frame that wipes the picture empties the blocks that it does not draw. Every
+//     frame of a program does that. A block of state, such as a uniform or an element's
+//     style, keeps its numbers until they are set again.
+//  4. A search tracks the numbers that have moved by over a millionth since their block
+//     was last drawn.
+//  5. In one block, at most six series make the same move, counting those that are tracked.
+//  6. The background is drawn first and the player last. So a search takes the last block
+//     first, and in a block it takes the last number and the first in turn.
+//  7. If there is no room for all of a block's numbers, they are taken evenly, from the last.
+//
+// What a search leaves out is still in a run's snapshots.
+
+// SeriesID names the same drawn number in every run.
+type SeriesID struct {
+	Key   string `json:"key"`
+	Index int    `json:"index"`
+}
+
+// Series is one drawn number at each refresh. It is NaN where it was not drawn.
+type Series struct {
+	SeriesID
+	Name   string // It names the thing that was drawn, if anything does.
+	Site   Site   // It was drawn here.
+	Values []float64
+}
+
+// Snapshot is every number on view at one moment, by the key of its block.
+type Snapshot map[string][]float32
+
+// LargestValue is the size from which a number is no position.
+const LargestValue = 1e7

@@ -1,0 +1,107 @@
+package web
+
+import (
+	"encoding/binary"
+	"errors"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/loopscope/loopscope/inspector/internal/in/probe"
+)
+
+// collection is what the script's collect returns.
+type collection struct {
+	Times      []float64           `json:"times"`
+	Drawn      []bool              `json:"drawn"`
+	Series     []collectedSeries   `json:"series"`
+	Values     []byte              `json:"values"` // These are 32-bit floats, one series after another.
+	Snapshots  []map[string][]byte `json:"snapshots"`
+	AddedCalls map[string]int      `json:"addedCalls"`
+	UsesWorker bool                `json:"usesWorker"`
+	Unseen     []string            `json:"unseen"`
+	Hints      []string            `json:"hints"`
+	// FailedScripts has the address of each script element that did not run.
+	FailedScripts []string `json:"failedScripts"`
+}
+
+type collectedSeries struct {
+	probe.SeriesID
+	Name   string `json:"name"`
+	URL    string `json:"url"`
+	Line   int    `json:"line"`
+	Column int    `json:"column"`
+	Caller string `json:"caller"`
+}
+
+const floatBytes = 4
+
+func floatsIn(data []byte) []float32 {
+	floats := make([]float32, len(data)/floatBytes)
+	for i := range floats {
+		floats[i] = math.Float32frombits(binary.LittleEndian.Uint32(data[floatBytes*i:]))
+	}
+	return floats
+}
+
+func (c *collection) trace(plan probe.Plan) (probe.Trace, error) {
+	if err := probe.CheckSize(len(c.Times), len(c.Series)); err != nil {
+		return probe.Trace{}, err
+	}
+	if len(c.Values) != floatBytes*len(c.Times)*len(c.Series) {
+		return probe.Trace{}, errors.New("its values do not match its refreshes and its drawn numbers")
+	}
+	t := probe.Trace{Times: c.Times, Drawn: c.Drawn, AddedCalls: c.AddedCalls, Unseen: c.Unseen, Hints: c.Hints}
+	values := floatsIn(c.Values)
+	for n, heard := range c.Series {
+		s := probe.Series{SeriesID: heard.SeriesID, Name: heard.Name, Values: make([]float64, len(c.Times))}
+		s.Site = probe.Site{URL: heard.URL, Line: heard.Line, Column: heard.Column, Function: heard.Caller}
+		if s.Name == "" {
+			s.Name = thingDrawnBy(heard.Caller)
+		}
+		for i := range s.Values {
+			s.Values[i] = float64(values[n*len(c.Times)+i])
+		}
+		t.Series = append(t.Series, s)
+	}
+	for _, heard := range c.Snapshots {
+		snapshot := probe.Snapshot{}
+		for key, data := range heard {
+			snapshot[key] = floatsIn(data)
+		}
+		t.Snapshots = append(t.Snapshots, snapshot)
+	}
+	if c.UsesWorker {
+		t.Untimed = errors.New("it keeps time or draws in a worker, whose clocks cannot be modelled")
+	}
+	return t, t.Check(plan)
+}
+
+// drawingName matches drawCloud and draw_cloud, but not drawing.
+var drawingName = regexp.MustCompile(`^(?:draw|render|paint)([A-Z_]\w*)$`)
+
+// vagueNames follow "draw" or "render" in a function's name, but name no thing.
+var vagueNames = []string{"All", "Default", "Frame", "Game", "Image", "Loop", "Rect", "Scene"}
+
+// thingDrawnBy takes a name from a function's: "Cloud.draw" and "drawCloud" both
+// draw Cloud. It is empty where the function's name tells nothing.
+func thingDrawnBy(caller string) string {
+	caller, _, _ = strings.Cut(caller, " [as ")
+	owner, method, isMethod := strings.Cut(caller, ".")
+	// A minifier's names are shorter than any word that a person would choose.
+	const shortestName = 3
+	if isMethod && owner != "Object" && owner != "Window" && len(owner) >= shortestName && !strings.Contains(owner, "<") {
+		return owner
+	}
+	if isMethod {
+		caller = method
+	}
+	if match := drawingName.FindStringSubmatch(caller); match != nil {
+		thing := strings.TrimPrefix(match[1], "_")
+		if len(thing) >= shortestName && !slices.Contains(vagueNames, thing) {
+			return thing
+		}
+	}
+	return ""
+}

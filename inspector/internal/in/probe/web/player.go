@@ -1,0 +1,121 @@
+package web
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"strings"
+	"time"
+
+	"github.com/chromedp/cdproto/inspector"
+	"github.com/chromedp/chromedp"
+
+	"github.com/loopscope/loopscope/inspector/internal/in/probe"
+)
+
+const crashReason = "the page crashed: the browser's process for it died, as it does when a page runs out of memory"
+
+var (
+	errCrashed = probe.Undecided{Reason: crashReason}
+	// errLateCode ends a run that loaded code while its time ran on.
+	errLateCode = errors.New("the page loads code while it plays")
+)
+
+// Player plays a page on modelled displays. Each run has a browser context of
+// its own, so that nothing which one run saves changes the next.
+type Player struct {
+	browser *Browser
+	page    Page
+	address string
+	server  *server
+	timeout time.Duration
+	// isStepwise is set for a page that loads code as it plays. Only the browser can tell us
+	// of an import(), so such a page is played a frame at a time, which is slower.
+	isStepwise bool
+}
+
+// NewPlayer serves the page until Close. The timeout is how long the page may stay silent.
+func NewPlayer(b *Browser, p Page, timeout time.Duration) (*Player, error) {
+	if b.options.Isolate && !p.IsFile() {
+		return nil, errors.New("--isolate keeps a page to its folder, so it takes no address")
+	}
+	address, server, err := p.open("")
+	return &Player{browser: b, page: p, address: address, server: server, timeout: timeout}, err
+}
+
+// Close stops serving the page.
+func (p *Player) Close() { p.server.close() }
+
+// newTab has the listener hear each event before any answer that follows it.
+func (p *Player) newTab(listener func(event any)) (tab context.Context, closeTab func(), err error) {
+	var options []chromedp.CreateBrowserContextOption
+	if p.browser.options.Isolate {
+		options = append(options, throughOwnServer(p.address))
+	}
+	tab, closeTab = chromedp.NewContext(p.browser.ctx,
+		chromedp.WithNewBrowserContext(options...), chromedp.WithRuntimeDisabled(), chromedp.WithListener(listener))
+	err = chromedp.Do(tab)
+	if err == nil && p.browser.options.Isolate {
+		err = refuseDownloads(tab)
+	}
+	return tab, closeTab, err
+}
+
+// Play implements probe.Player.
+func (p *Player) Play(ctx context.Context, plan probe.Plan) (probe.Trace, error) {
+	trace, err := p.playOnce(ctx, plan)
+	if errors.Is(err, errLateCode) {
+		p.isStepwise = true
+		return p.playOnce(ctx, plan)
+	}
+	return trace, err
+}
+
+func (p *Player) playOnce(ctx context.Context, plan probe.Plan) (probe.Trace, error) {
+	limit := plan.RunLimit(p.timeout)
+	tooSlow := probe.Undecided{Reason: fmt.Sprintf("it is too slow to play here: one run took over %.0f s; a longer --timeout allows more", limit.Seconds())}
+	running, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	defer time.AfterFunc(limit, func() { stop(tooSlow) }).Stop()
+
+	r := &run{player: p, plan: plan, unplayed: plan.Script, requests: newRequests()}
+	tab, closeTab, err := p.newTab(func(event any) {
+		if _, crashed := event.(*inspector.EventTargetCrashed); crashed {
+			stop(errCrashed)
+		}
+		r.requests.hear(event)
+	})
+	defer closeTab()
+	if err != nil {
+		return probe.Trace{}, fmt.Errorf("the browser opens no tab: %w", err)
+	}
+	var endTab context.CancelFunc
+	r.tab, endTab = context.WithCancel(tab)
+	defer endTab()
+	defer context.AfterFunc(running, endTab)()
+
+	trace, err := r.play()
+	_, isUndecided := errors.AsType[probe.Undecided](err)
+	switch {
+	case running.Err() != nil:
+		err = context.Cause(running)
+	case err == nil || isUndecided || errors.Is(err, errLateCode):
+	case p.browser.ctx.Err() != nil:
+		err = errors.New("the browser has ended")
+	default:
+		err = probe.Undecided{Reason: err.Error()}
+	}
+	p.nameTheIndex(trace.Series)
+	p.tellOfFailures(r.requests.failures(), &trace)
+	return trace, err
+}
+
+// nameTheIndex gives the sites in a folder's page its file's true name, which its address does not have.
+func (p *Player) nameTheIndex(series []probe.Series) {
+	for i, s := range series {
+		if p.page.isFolder && s.Site.URL == p.address && strings.HasSuffix(p.address, "/") {
+			series[i].Site.URL += path.Base(p.page.file)
+		}
+	}
+}

@@ -1,0 +1,96 @@
+// Notes the ways of drawing whose numbers we cannot read, so that a modelled page which uses one does not pass.
+
+// Pixels that change this often are an animation. It is as many values as the Go side needs to call a number moving.
+const LEAST_PIXEL_CHANGES = 6;
+
+const pixels = {
+  /** @type {Map<string, { sum: number, changes: number, place: string }>} It has each area that the page fills with pixels of its own. */
+  areas: new Map(),
+  usesWebGPU: false,
+  asksForWebGPU: false,
+
+  /**
+   * @param {string} area
+   * @param {Uint8Array | Uint8ClampedArray} bytes
+   */
+  note(area, bytes) {
+    // One run is enough to tell, and summing a picture in each frame is slow.
+    if (!series.searching) {
+      return;
+    }
+    const known = pixels.areas.get(area);
+    if (known && known.changes >= LEAST_PIXEL_CHANGES) {
+      return;
+    }
+    let sum = 0;
+    for (let i = 0; i < bytes.length; i++) {
+      sum = (Math.imul(sum, 31) + bytes[i]) | 0;
+    }
+    if (!known) {
+      const site = callingSite();
+      pixels.areas.set(area, { sum, changes: 0, place: site ? `, at ${fileName(site.url)}:${site.line}` : "" });
+    } else if (sum !== known.sum) {
+      known.sum = sum;
+      known.changes++;
+    }
+  },
+
+  /** @returns {string[]} */
+  unseen() {
+    const sentences = [];
+    const animated = [...pixels.areas.values()].find((area) => area.changes >= LEAST_PIXEL_CHANGES);
+    if (animated) {
+      sentences.push(`It writes its own pixels${animated.place}, and what moves in those cannot be followed.`);
+    }
+    if (pixels.usesWebGPU) {
+      sentences.push("It draws with WebGPU, which is not watched.");
+    }
+    return sentences;
+  },
+};
+
+/**
+ * @param {string} name
+ * @param {any[]} args These are of texImage2D or texSubImage2D, in their long forms.
+ * @param {WebGL2RenderingContext} gl
+ */
+function noteTexture(name, args, gl) {
+  const [data, offset = 0] = args.slice(8);
+  if (!ArrayBuffer.isView(data)) {
+    return;
+  }
+  const [width, height] = name === "texImage2D" ? args.slice(3, 5) : args.slice(4, 6);
+  const area = `texture ${webgl.numbers.get(gl.getParameter(gl.TEXTURE_BINDING_2D))} ${args.slice(1, 6)}`;
+  // An engine may hand over its whole memory. A pixel has at most four channels.
+  const end = offset + 4 * width * height;
+  if (args[7] === gl.FLOAT) {
+    // Such a texture holds positions, such as those of bones.
+    noteNumbers(area, /** @type {Float32Array} */ (data).subarray(offset, end));
+  } else {
+    const used = /** @type {Uint8Array} */ (data).subarray(offset, end);
+    pixels.note(area, used);
+  }
+}
+
+/** @param {any} win */
+function installPixels(win) {
+  for (const owner of [win.CanvasRenderingContext2D.prototype, win.OffscreenCanvasRenderingContext2D?.prototype]) {
+    observeMethod(owner, "putImageData", ([image, x, y]) => pixels.note(`canvas ${[x, y, image?.width, image?.height]}`, image?.data ?? []));
+  }
+  observeMethod(win, "createImageBitmap", ([image]) => {
+    if (image instanceof win.ImageData) {
+      pixels.note(`bitmap ${image.width}x${image.height}`, image.data);
+    }
+  });
+  for (const gl of [win.WebGLRenderingContext?.prototype, win.WebGL2RenderingContext?.prototype]) {
+    for (const name of ["texImage2D", "texSubImage2D"]) {
+      observeMethod(gl, name, (args, context) => noteTexture(name, args, context));
+    }
+  }
+  observeMethod(win.GPU?.prototype, "requestAdapter", () => {
+    pixels.asksForWebGPU = true;
+  });
+  observeMethod(win.GPUCanvasContext?.prototype, "configure", () => {
+    pixels.usesWebGPU = true;
+  });
+}

@@ -1,0 +1,75 @@
+package check
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/loopscope/loopscope/inspector/internal/in/probe"
+)
+
+// Attempt is an input to try, and how long the game then plays before it is watched.
+type Attempt struct {
+	Script string
+	Wait   time.Duration
+}
+
+// findMotion settles the script and the start, and plays the reference.
+func (c *checker) findMotion(ctx context.Context, r *Result) (*reference, error) {
+	if c.options.Script != nil {
+		c.script = c.options.Script
+		c.start = cmp.Or(c.options.Start, c.script.End()+AfterInput)
+		r.StartS = c.start.Seconds()
+		ref, err := c.playReference(ctx, nil)
+		if err == nil && !ref.hasMotion() {
+			err = c.standsStill(ref.found, "with that input")
+		}
+		return ref, err
+	}
+	var liveliest run
+	for _, a := range append([]Attempt{{Wait: AfterInput}}, c.options.Attempts...) {
+		var err error
+		if c.script, err = probe.ParseScript(a.Script); err != nil {
+			return nil, err
+		}
+		c.start = cmp.Or(c.options.Start, c.script.End()+a.Wait)
+		c.done = 0
+		ref, err := c.playReference(ctx, nil)
+		if undecided, ok := errors.AsType[probe.Undecided](err); ok && undecided.InputMissed {
+			continue
+		}
+		if err != nil || ref.hasMotion() {
+			r.TriedInput = a.Script
+			return ref, err
+		}
+		if len(ref.found.Series) >= len(liveliest.Series) {
+			liveliest = ref.found
+		}
+	}
+	return nil, c.standsStill(liveliest,
+		"by itself, or after Space, Enter, 1, the right arrow, D or a click; give it --input, which for a page can be a recording of your own play, from attach --record")
+}
+
+func (c *checker) standsStill(found run, when string) error {
+	movesBy := func(until float64) bool {
+		for i := range found.Series {
+			if found.whole(i).Between(settling, until).Moves() {
+				return true
+			}
+		}
+		return false
+	}
+	switch {
+	case movesBy(c.options.Duration.Seconds()):
+		return probe.Undecided{Reason: "all that moves does so by chance or in real time, so two runs cannot be compared"}
+	case movesBy(math.Inf(1)):
+		return probe.Undecided{Reason: fmt.Sprintf("things move too seldom to be judged in %v; give a longer --duration", c.options.Duration)}
+	case slices.Contains(found.Drawn, true) || c.options.PacesItself:
+		return probe.Undecided{Reason: "nothing that it draws moves " + when}
+	}
+	return probe.Undecided{Reason: "it stands still, and draws nothing with canvas 2D, WebGL or styles " + when}
+}

@@ -1,0 +1,128 @@
+package check
+
+import "github.com/loopscope/loopscope/inspector/internal/in/probe"
+
+// difference is how one subject on another display compares with itself on the reference display.
+type difference struct {
+	subject int
+	// ratio is what the comparison measures there, over the same at 60 Hz. With 1, nothing differs.
+	ratio float64
+	// isExact is set if the ratio explains the subject's path to within about a step.
+	isExact bool
+	// isProof is set if only a fault can give it, so that it needs no support from other subjects or displays.
+	isProof bool
+
+	// These name what is drawn, and the comparison that found the difference.
+	name string
+	site probe.Site
+	by   *comparison
+}
+
+// comparison is one way to compare two runs. It has one of words, doubt and warning.
+type comparison struct {
+	// compare looks at some of the subjects, and leaves out those of which it can tell nothing.
+	compare func(ref *reference, other run, subjects []int) []difference
+
+	// A comparison with words gives speeds, which make the groups and decide the verdict.
+	// It is handed the subjects that no comparison before it has given one.
+	words *wording
+	// The others are handed the subjects that are in no group. They come into it only if
+	// no speed is wrong. A doubt then makes the verdict unknown, and a warning is only said.
+	doubt, warning func(*comparison, []Display) string
+}
+
+// wording says what is wrong with a thing whose ratio follows the frame rate.
+type wording struct{ verb, cause, advice string }
+
+var (
+	movesInEachFrame = &wording{
+		verb:   "moves",
+		cause:  "It is moved once in each frame, however long the frame is, so its speed follows the frame rate.",
+		advice: "Multiply each move by the time since the last frame, or update in fixed steps from an accumulator.",
+	}
+	fallsInEachFrame = &wording{
+		verb:   "gains speed",
+		cause:  "A force, such as gravity, is added once in each frame, however long the frame is. So a jump's height and length follow the frame rate.",
+		advice: "Multiply the force by the time since the last frame, or update in fixed steps from an accumulator.",
+	}
+)
+
+// comparisons has the surest first.
+var comparisons = []*comparison{
+	{compare: sameFrames, words: movesInEachFrame},
+	// A fall under another gravity can pass for a poor warp of time, so it is asked for before any of those.
+	{compare: eachFitted(forceInEachFrame), words: fallsInEachFrame},
+	{compare: eachFitted(samePath), words: movesInEachFrame},
+	{compare: eachFitted(settledSpeed), words: movesInEachFrame},
+	{compare: sameFirstFrames, words: movesInEachFrame},
+	{compare: eachFitted(warpedPath), words: movesInEachFrame},
+	{compare: eachFitted(warpedFall), words: movesInEachFrame},
+	{compare: heldSpeeds, words: movesInEachFrame},
+
+	{compare: eachFitted(roughPace), doubt: doubtOfPace},
+	{compare: eachFitted(reachOfPath), doubt: doubtOfReach},
+	{compare: addedThings, warning: warningOfThings},
+}
+
+// eachFitted makes a comparison from a function that looks at one fittable subject.
+func eachFitted(look func(s *subject, other run, i int) (difference, bool)) func(*reference, run, []int) []difference {
+	return func(ref *reference, other run, subjects []int) (found []difference) {
+		for _, i := range subjects {
+			// A series that is not as in the reference even before the change tells nothing.
+			if ref.subjects[i].nature != fittable || !ref.startsAlike(i, other) {
+				continue
+			}
+			if d, ok := look(&ref.subjects[i], other, i); ok {
+				d.subject = i
+				found = append(found, d)
+			}
+		}
+		return found
+	}
+}
+
+// apply runs one comparison, and fills in what all its differences share.
+func (c *comparison) apply(ref *reference, other run, subjects []int) []difference {
+	found := c.compare(ref, other, subjects)
+	for n, d := range found {
+		found[n].by = c
+		found[n].name = ref.subjects[d.subject].Name
+		found[n].site = ref.subjects[d.subject].Site
+	}
+	return found
+}
+
+// speedsIn gives each subject the speed of the first comparison that has one for it.
+func (ref *reference) speedsIn(other run) (all []difference) {
+	hasSpeed := map[int]bool{}
+	for _, c := range comparisons {
+		if c.words == nil {
+			continue
+		}
+		for _, d := range c.apply(ref, other, ref.subjectsBut(func(i int) bool { return hasSpeed[i] })) {
+			hasSpeed[d.subject] = true
+			all = append(all, d)
+		}
+	}
+	return all
+}
+
+// signsIn runs the other comparisons, on the subjects that are in none of a display's groups.
+func (ref *reference) signsIn(other run, d Display) map[*comparison][]difference {
+	signs := map[*comparison][]difference{}
+	for _, c := range comparisons {
+		if c.words == nil {
+			signs[c] = c.apply(ref, other, ref.subjectsBut(d.hasSpeedOf))
+		}
+	}
+	return signs
+}
+
+func (ref *reference) subjectsBut(isLeftOut func(int) bool) (subjects []int) {
+	for i := range ref.subjects {
+		if !isLeftOut(i) {
+			subjects = append(subjects, i)
+		}
+	}
+	return subjects
+}

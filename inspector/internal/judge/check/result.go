@@ -1,0 +1,92 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/loopscope/loopscope/inspector/internal/base/stats"
+	"github.com/loopscope/loopscope/inspector/internal/in/probe"
+	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
+)
+
+// Verdict is the answer for one game.
+type Verdict string
+
+// The verdicts.
+const (
+	Same    Verdict = "same"
+	Partly  Verdict = "partly" // Some motion keeps its speed, and some does not.
+	Differs Verdict = "differs"
+	Unknown Verdict = "unknown"
+)
+
+// Result is what is said of one game. Its JSON is a promise to users.
+type Result struct {
+	Game    string  `json:"game"`
+	Verdict Verdict `json:"verdict"`
+	Reason  string  `json:"reason,omitempty"` // This says why the verdict is unknown.
+	Summary string  `json:"summary"`
+
+	// TriedInput is the script that we chose, if the game stood still without one.
+	TriedInput string  `json:"tried_input,omitempty"`
+	StartS     float64 `json:"start_s"`
+	DurationS  float64 `json:"duration_s"`
+
+	Displays []Display          `json:"displays"`
+	Findings []findings.Finding `json:"findings"`
+	Stall    *Stall             `json:"stall,omitempty"`
+	Warnings []string           `json:"warnings,omitempty"`
+
+	// Picture is a JPEG of the scene that was judged, or nil.
+	Picture []byte `json:"-"`
+}
+
+// Unplayable is the result for a game that could not be played at all.
+func Unplayable(why error) Result {
+	return Result{Verdict: Unknown, Reason: why.Error(), Summary: why.Error(), Displays: []Display{}, Findings: []findings.Finding{}}
+}
+
+// Display is how the game ran on one display.
+type Display struct {
+	Refresh   float64       `json:"refresh"`
+	FPS       float64       `json:"fps"`
+	Speed     stats.Measure `json:"speed"` // It is that of the largest group.
+	MovesPerS stats.Measure `json:"moves_per_s"`
+	JudderMS  stats.Measure `json:"judder_ms"`
+	Groups    []Group       `json:"groups"` // The largest comes first.
+
+	speeds map[int]float64 // Each subject that is in a group has one.
+	// fittedShare is the share of the paths that moved, and could be fitted, which are in a group.
+	fittedShare float64
+	// signs has what each comparison that gives no speed found among the other subjects.
+	signs map[*comparison][]difference
+}
+
+// OtherSpeeds describes every group but the largest.
+func (d Display) OtherSpeeds() string {
+	var others []string
+	for _, g := range d.Groups[min(1, len(d.Groups)):] {
+		others = append(others, fmt.Sprintf("x%.2f at %s", g.Speed, cmp.Or(g.Where, "an unknown line")))
+	}
+	return cmp.Or(strings.Join(others, ", "), "none")
+}
+
+// Group is the drawn numbers that have one speed.
+type Group struct {
+	Speed     float64       `json:"speed"`
+	Count     int           `json:"count"`
+	Where     string        `json:"where"` // This is Site as text, or else Name.
+	Name      string        `json:"name,omitempty"`
+	MovesPerS stats.Measure `json:"moves_per_s"`
+	JudderMS  stats.Measure `json:"judder_ms"`
+	// Site is the place that draws most of them.
+	Site probe.Site `json:"-"`
+
+	members    []int
+	wholeMoves bool // Each of its moves is a whole number of pixels.
+	words      *wording
+}
+
+// KeepsSpeed reports whether it moves as fast as on the reference display.
+func (g Group) KeepsSpeed() bool { return alike(g.Speed, 1) }

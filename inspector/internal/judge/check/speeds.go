@@ -1,0 +1,150 @@
+package check
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"github.com/loopscope/loopscope/inspector/internal/base/motion"
+	"github.com/loopscope/loopscope/inspector/internal/in/probe"
+)
+
+// These comparisons fit a subject's path on one display to its path on the reference display.
+
+const (
+	// longestHistory is how many frames an engine may take its dt from. Matter takes the least of the last hundred.
+	longestHistory = 120
+	// settledSpan, in seconds, is the end of a run that shows its speed once that history has passed.
+	settledSpan = 0.8
+	// mostLag, in seconds, is the most that a game gains or loses meanwhile.
+	mostLag = 4
+	// leastLag, in seconds, is two frames of a 30 Hz display. A thing within that of its reference has gained or lost nothing.
+	leastLag = 0.06
+	// leastHeld, in seconds, is how long a speed must be held to be measured with no fit.
+	leastHeld = 0.5
+)
+
+// timeToSettle is how long a display is watched, so that the game has forgotten the frames of the one before.
+func timeToSettle(rate float64) time.Duration {
+	// The reference must reach further, and it is as long as the stall and the shortest watch.
+	return min(time.Duration((longestHistory/rate+settledSpan)*float64(time.Second)), stallLength+LeastDuration)
+}
+
+// samePath is the quick way for a thing that is right.
+func samePath(s *subject, other run, i int) (difference, bool) {
+	watched := other.watched(i)
+	return difference{ratio: 1, isExact: true}, s.reference.IsRepeatedBy(watched) || s.reference.IsKeptTo(watched)
+}
+
+// settledSpeed finds a thing that has its right speed at the end of the run, but has gained or lost time
+// on the way. Its engine was still going by the frames of the lead-in, which a real display does not have.
+func settledSpeed(s *subject, other run, i int) (difference, bool) {
+	end := other.whole(i).Between(other.end()-settledSpan, math.Inf(1))
+	// A fast display gains time, and a slow one loses it.
+	leastOffset := 0.0
+	if other.rate < probe.ReferenceRate {
+		leastOffset = -mostLag
+	}
+	least, best, most, ok := motion.FitLeap(s.reference, end.Shifted(leastOffset), mostLag)
+	if !ok || least+leastOffset < leastLag && most+leastOffset > -leastLag {
+		return difference{}, false
+	}
+	warp, ok := motion.FitSpeed(s.reference, end.Shifted(leastOffset+best), 1)
+	return difference{ratio: 1, isExact: true}, ok && warp.Speed == 1 && warp.Cost < motion.ExactCost
+}
+
+// warpedPath finds the speed at which the reference's path must be played to give this one.
+func warpedPath(s *subject, other run, i int) (difference, bool) {
+	warp, ok := fitWarp(s, other, i)
+	return difference{ratio: warp.Speed, isExact: warp.Cost < motion.ExactCost, isProof: warp.Speed == other.frameRatio()}, ok
+}
+
+func fitWarp(s *subject, other run, i int) (motion.Warp, bool) {
+	watched := other.watched(i)
+	if len(watched.Times) == 0 {
+		return motion.Warp{}, false
+	}
+	likely := []float64{1, other.frameRatio()}
+	if warp, ok := motion.FitSpeed(s.reference, watched, likely...); ok {
+		return warp, true
+	}
+	// A move that is rounded down to nothing stops a thing altogether.
+	atChange := other.valueAtChange(i)
+	stopped := !slices.ContainsFunc(watched.Values, func(v float64) bool { return v != atChange })
+	if stopped && s.reference.MovesThroughout(other.duration) {
+		return motion.Warp{}, true
+	}
+	// The scene may end sooner at another speed, as when the player dies.
+	half := (settling + other.duration) / 2
+	warp, ok := motion.FitSpeed(s.reference, watched.Between(0, half), likely...)
+	if ok && warp.Cost < motion.ExactCost {
+		return warp, true
+	}
+	return motion.FitPiece(s.reference, other.whole(i).Between(0, other.duration), other.rate, other.frameRatio())
+}
+
+// fallRatio compares the acceleration of a thing that falls. It is 0 for any other.
+func fallRatio(s *subject, other run, i int) float64 {
+	if s.fall == 0 {
+		return 0
+	}
+	if fall, ok := other.drawn(other.Series[i].Values).Fall(); ok {
+		return fall / s.fall
+	}
+	return 0
+}
+
+// forceInEachFrame finds a thing whose move follows the time, but whose gravity does not.
+func forceInEachFrame(s *subject, other run, i int) (difference, bool) {
+	ratio := fallRatio(s, other, i)
+	return difference{ratio: other.frameRatio(), isExact: true, isProof: true}, !alike(ratio, 1) && alike(ratio, other.frameRatio())
+}
+
+// warpedFall takes only the ratios that have a cause, so that two unlike things in one place give no answer.
+func warpedFall(s *subject, other run, i int) (difference, bool) {
+	ratio := fallRatio(s, other, i)
+	if alike(ratio, 1) {
+		return difference{ratio: 1, isExact: true}, true
+	}
+	frames := other.frameRatio()
+	return difference{ratio: frames, isExact: true, isProof: true}, alike(ratio, frames*frames)
+}
+
+// speedFromChange is the speed that a series holds from the change until it first jumps. It is 0 if there is none.
+func speedFromChange(r run, i int) float64 {
+	opening := r.whole(i).Between(0, r.duration).UntilJump()
+	if len(opening.Times) == 0 || opening.Times[len(opening.Times)-1] < leastHeld {
+		return 0
+	}
+	return opening.SteadyPace()
+}
+
+// heldSpeed is the speed that a series has before the change, if it holds that in both runs on the reference display.
+func heldSpeed(first, control run, i int) float64 {
+	speed := speedFromChange(first, i)
+	before := first.whole(i).Between(math.Inf(-1), 0).Pace()
+	if motion.IsNear(before, speed) && motion.IsNear(speedFromChange(control, i), speed) {
+		return speed
+	}
+	return 0
+}
+
+// heldSpeeds compares speeds, and not paths. So it can judge a thing that has
+// some chance in it, or that did not start from the same place in each run.
+func heldSpeeds(ref *reference, other run, subjects []int) (found []difference) {
+	for _, i := range subjects {
+		usual := ref.subjects[i].speed
+		if usual == 0 {
+			continue
+		}
+		speed := speedFromChange(other, i)
+		switch {
+		case speed == 0:
+		case motion.IsNear(speed, usual):
+			found = append(found, difference{subject: i, ratio: 1})
+		default:
+			found = append(found, difference{subject: i, ratio: speed / usual, isExact: true})
+		}
+	}
+	return found
+}

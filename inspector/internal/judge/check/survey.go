@@ -1,0 +1,174 @@
+package check
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/loopscope/loopscope/inspector/internal/in/probe"
+)
+
+// Only some hundreds of series can be followed in each frame, and the faulty one may be any of
+// thousands. So every number is also compared at a few moments. Those that move otherwise on
+// another display are suspects, and are followed in a second look.
+
+// leastSuspicion is the share by which a number's moves must differ. A thing that is
+// tied to frames differs by a fifth even at 75 Hz, and a snapshot is good to one frame.
+const leastSuspicion = 0.1
+
+// snapshotTimes has gaps of unlike lengths, so that no cycle hides in them all.
+func snapshotTimes(duration time.Duration) (times []time.Duration) {
+	for _, share := range []float64{0, 0.23, 0.52, 0.9} {
+		seconds := settling + share*(duration.Seconds()-settling)
+		times = append(times, time.Duration(seconds*float64(time.Second)))
+	}
+	return times
+}
+
+// furthestRate is the display on which a fault shows most.
+func furthestRate(rates []float64) float64 {
+	return slices.MaxFunc(rates, func(a, b float64) int {
+		return cmp.Compare(wrongness(a/probe.ReferenceRate), wrongness(b/probe.ReferenceRate))
+	})
+}
+
+func (o outcome) furthestRun() run {
+	var rates []float64
+	for _, r := range o.runs {
+		rates = append(rates, r.rate)
+	}
+	return o.runs[slices.Index(rates, furthestRate(rates))]
+}
+
+// survey is what the snapshots show of the numbers that move, and are not followed.
+type survey struct {
+	moving   int
+	byChance int
+	suspects []probe.SeriesID // The likeliest comes first.
+	// cleared is how many of the suspects a second look showed to keep their speed.
+	cleared int
+}
+
+func (ref *reference) survey(other run) (s survey) {
+	moments := min(len(ref.Snapshots), len(ref.controlSnapshots), len(other.Snapshots))
+	isFollowed := map[probe.SeriesID]bool{}
+	for _, id := range ref.followed() {
+		isFollowed[id] = true
+	}
+	lengths := map[string]int{}
+	for _, snapshot := range ref.Snapshots[:moments] {
+		for key, numbers := range snapshot {
+			lengths[key] = max(lengths[key], len(numbers))
+		}
+	}
+	suspicions := map[probe.SeriesID]float64{}
+	for _, key := range slices.Sorted(maps.Keys(lengths)) {
+		usual, control, there := blockIn(ref.Snapshots[:moments], key), blockIn(ref.controlSnapshots, key), blockIn(other.Snapshots, key)
+		for index := range lengths[key] {
+			id := probe.SeriesID{Key: key, Index: index}
+			suspicion, moves := suspicionOf(usual, control, there, index)
+			if !moves || isFollowed[id] {
+				continue
+			}
+			s.moving++
+			if math.IsNaN(suspicion) {
+				s.byChance++
+			} else if suspicion > leastSuspicion {
+				suspicions[id] = suspicion
+				s.suspects = append(s.suspects, id)
+			}
+		}
+	}
+	slices.SortStableFunc(s.suspects, func(a, b probe.SeriesID) int { return cmp.Compare(suspicions[b], suspicions[a]) })
+	return s
+}
+
+// moments is one block in each snapshot.
+type moments [][]float32
+
+func blockIn(snapshots []probe.Snapshot, key string) (block moments) {
+	for _, snapshot := range snapshots {
+		block = append(block, snapshot[key])
+	}
+	return block
+}
+
+// moveInto is a number's move from one snapshot to the next. It is NaN if either has no position for it.
+func (m moments) moveInto(moment, index int) float64 {
+	value := func(numbers []float32) float64 {
+		if index < len(numbers) && math.Abs(float64(numbers[index])) < probe.LargestValue {
+			return float64(numbers[index])
+		}
+		return math.NaN()
+	}
+	return value(m[moment]) - value(m[moment-1])
+}
+
+// suspicionOf is the mean share by which a number's moves differ on another display, from 0 to 1.
+// It counts only the moves that chance has no part in, and is NaN if there are none.
+func suspicionOf(usual, control, there moments, index int) (suspicion float64, moves bool) {
+	var sum, count float64
+	for moment := 1; moment < len(usual); moment++ {
+		move := usual.moveInto(moment, index)
+		if !(math.Abs(move) > 0) {
+			continue
+		}
+		moves = true
+		if move != control.moveInto(moment, index) {
+			continue
+		}
+		moveThere := there.moveInto(moment, index)
+		share := math.Abs(moveThere-move) / max(math.Abs(moveThere), math.Abs(move))
+		if !(share < 1) { // A number that is not drawn there differs wholly too.
+			share = 1
+		}
+		sum += share
+		count++
+	}
+	return sum / count, moves
+}
+
+// lookCloser follows the suspects on the furthest display. If any has a wrong speed there,
+// every display is played again with those among the subjects.
+func (c *checker) lookCloser(ctx context.Context, o outcome) (outcome, error) {
+	suspects := o.survey.suspects
+	if len(suspects) == 0 {
+		return o, nil
+	}
+	closer, err := c.playReference(ctx, suspects[:min(len(suspects), mostSubjects)])
+	if err != nil || len(closer.subjects) == 0 {
+		return o, err
+	}
+	played, err := c.playDisplay(ctx, closer, o.furthestRun().rate, 0)
+	if err != nil {
+		return o, err
+	}
+	var wrong []probe.SeriesID
+	for _, d := range closer.speedsIn(played) {
+		if alike(d.ratio, 1) {
+			o.survey.cleared++
+		} else if d.isExact {
+			wrong = append(wrong, closer.subjects[d.subject].SeriesID)
+		}
+	}
+	if len(wrong) == 0 {
+		return o, nil
+	}
+	// A few are enough to name the fault. Some of the first subjects make way, so that none of those few is thinned out.
+	const mostWrong = 20
+	wrong = wrong[:min(len(wrong), mostWrong)]
+	followed := o.reference.followed()
+	ref, err := c.playReference(ctx, slices.Concat(followed[:min(len(followed), mostSubjects-len(wrong))], wrong))
+	if err != nil || !ref.hasMotion() {
+		return o, err
+	}
+	again, err := c.playDisplays(ctx, ref)
+	if err != nil || !slices.ContainsFunc(again.displays, Display.isOff) {
+		return o, err
+	}
+	again.survey = ref.survey(again.furthestRun())
+	return again, nil
+}

@@ -1,0 +1,63 @@
+package homework
+
+// Stage is one part of the homework. Its JSON is a promise to users.
+type Stage struct {
+	Name string `json:"name"`
+	Met  bool   `json:"met"`
+	Why  string `json:"why,omitempty"` // This says why it is not met.
+	// NotJudged is set if an earlier problem hides whether the loop would meet the stage.
+	NotJudged bool `json:"not_judged,omitempty"`
+}
+
+// Mark is the stage's result in words.
+func (s Stage) Mark() string {
+	switch {
+	case s.Met:
+		return "met"
+	case s.NotJudged:
+		return "not judged"
+	}
+	return "not met"
+}
+
+// Stages is a submission's marks. It is empty for a game that is not the homework.
+type Stages []Stage
+
+// CountMet counts the stages that are met.
+func (stages Stages) CountMet() (met int) {
+	for _, stage := range stages {
+		if stage.Met {
+			met++
+		}
+	}
+	return met
+}
+
+// AreAllMet is false for a game that is not the homework.
+func (stages Stages) AreAllMet() bool { return len(stages) > 0 && stages.CountMet() == len(stages) }
+
+// FirstProblem says why the first stage that is not met is not. It is empty if there is none.
+func (stages Stages) FirstProblem() string {
+	for _, stage := range stages {
+		if !stage.Met {
+			return stage.Why
+		}
+	}
+	return ""
+}
+
+// Cells has "yes", "no" or "not judged" for each of StageNames. For another game the cells are empty.
+func (stages Stages) Cells() []string {
+	cells := make([]string, len(StageNames()))
+	for i, stage := range stages {
+		switch {
+		case stage.Met:
+			cells[i] = "yes"
+		case stage.NotJudged:
+			cells[i] = stage.Mark()
+		default:
+			cells[i] = "no"
+		}
+	}
+	return cells
+}
