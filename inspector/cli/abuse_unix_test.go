@@ -52,18 +52,71 @@ func TestASuspendedRunDropsAndCountsTheTime(t *testing.T) {
 }
 
 func TestAfterKill9TheRecordingOpens(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "run.lsr")
-	cmd, next := liveRun(t, "--record", path)
-	var seen float64
-	for seen < 2000 {
-		seen = next()["time_ms"][0]
+	t.Parallel()
+	for name, replaces := range map[string]bool{"a new file": false, "over an old file": true} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			path := filepath.Join(t.TempDir(), "run.lsr")
+			flags := []string{"--record", path}
+			if replaces {
+				must(t, os.WriteFile(path, []byte("old"), 0o644))
+				flags = append(flags, "--force")
+			}
+			cmd, next := liveRun(t, flags...)
+			var seen float64
+			for seen < 2000 {
+				seen = next()["time_ms"][0]
+			}
+			must(t, cmd.Process.Kill())
+			out := loopscope(t, "replay --json", path)
+			var s summary
+			must(t, json.Unmarshal(out, &s))
+			if !bytes.Contains(out, []byte("cut short")) || !bytes.Contains(out, []byte(`"agrees": true`)) || s.Duration*1000+s.FrameMS["max"] < seen-1000 {
+				t.Errorf("after %v ms:\n%s", seen, out)
+			}
+		})
 	}
-	must(t, cmd.Process.Kill())
-	out := loopscope(t, "replay --json", path)
-	var s summary
-	must(t, json.Unmarshal(out, &s))
-	if !bytes.Contains(out, []byte("cut short")) || !bytes.Contains(out, []byte(`"agrees": true`)) || s.Duration*1000+s.FrameMS["max"] < seen-1000 {
-		t.Errorf("after %v ms:\n%s", seen, out)
+}
+
+func TestAFullDiskLeavesTheOldFile(t *testing.T) {
+	t.Parallel()
+	input := filepath.Join(t.TempDir(), "input.lsr")
+	loopscope(t, "run --duration 2s --record", input)
+	for _, line := range []string{
+		"run --csv old.csv", "run --force --record old.lsr", "run --live --duration 300ms --fps 200 --csv old.csv",
+		`replay "$0" --csv old.csv`, `export "$0" -o old.csv`, `export "$0" -o old.json`, `report "$0" -o old.html`,
+		"export classic --duration 100ms -o old.png", "client c --force -o old.h",
+	} {
+		dir := t.TempDir()
+		name := line[strings.Index(line, "old."):]
+		must(t, os.WriteFile(filepath.Join(dir, name), []byte("precious"), 0o644))
+		// A limit of one block on a file's size fails a write partway, as a full disk does.
+		cmd := exec.CommandContext(t.Context(), "sh", "-c", "ulimit -f 1 && exec loopscope "+line, input)
+		cmd.Env = command(t, "").Env
+		cmd.Dir = dir
+		out, _ := cmd.CombinedOutput() // The status is checked below.
+		if cmd.ProcessState.ExitCode() != 1 || !bytes.Contains(out, []byte("cannot write "+name+": file too large; the old file is kept")) {
+			t.Errorf("%s exits %d, and ends with: %s", line, cmd.ProcessState.ExitCode(), out[max(len(out)-100, 0):])
+		}
+		kept, err := os.ReadFile(filepath.Join(dir, name))
+		must(t, err)
+		if left, _ := os.ReadDir(dir); string(kept) != "precious" || len(left) != 1 {
+			t.Errorf("%s leaves %.20q among %v", line, kept, left)
+		}
+	}
+}
+
+func TestTheCSVCanGoToALogThroughDevStdout(t *testing.T) {
+	t.Parallel()
+	path := filepath.Join(t.TempDir(), "log")
+	const script = `(echo before; loopscope run --duration 50ms --csv /dev/stdout; echo after) >> "$0"`
+	cmd := exec.CommandContext(t.Context(), "sh", "-c", script, path)
+	cmd.Env = command(t, "").Env
+	must(t, cmd.Run())
+	log, err := os.ReadFile(path)
+	must(t, err)
+	if !bytes.Contains(log, []byte("frame,time_ms")) || !bytes.HasSuffix(log, []byte("after\n")) {
+		t.Errorf("%s", log)
 	}
 }
 

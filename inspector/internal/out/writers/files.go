@@ -36,12 +36,11 @@ type format interface {
 
 // sink is one file to write.
 type sink struct {
-	name   string
 	target *target // It is nil for standard output.
 	// newFormat writes the header. It is called at the first frame.
 	newFormat func() format
-	format    format // It is nil until then, and stays so if the file cannot be made.
-	failed    bool
+	format    format // It is nil until then, and again once the sink has finished.
+	finished  bool
 }
 
 func (s *sink) begin() error {
@@ -54,12 +53,20 @@ func (s *sink) begin() error {
 	return nil
 }
 
-func (s *sink) close() error {
-	var err error
+// finish ends the file, after a failure or with none. It returns the error to tell the user.
+func (s *sink) finish(failure error) error {
 	if closer, ok := s.format.(io.Closer); ok {
-		err = closer.Close()
+		failure = cmp.Or(failure, closer.Close())
 	}
-	return cmp.Or(err, s.target.close())
+	s.format = nil
+	s.finished = true
+	if s.target != nil {
+		return s.target.finish(failure)
+	}
+	if failure != nil {
+		return cannotWrite("standard output", failure)
+	}
+	return nil
 }
 
 // Files is the files of a run.
@@ -74,7 +81,7 @@ type Files struct {
 	err     atomic.Pointer[error]
 }
 
-// Open checks that the files can be written. None is made or emptied until the
+// Open checks that the files can be written. None is made or replaced until the
 // first frame is added, so a run that never starts costs no file. For a live loop
 // they are written on a goroutine of their own, so that a slow disk loses frames
 // and never holds the loop up.
@@ -92,13 +99,13 @@ func Open(p Paths, live bool) (*Files, error) {
 			f.Name("no game")
 			return recording.NewWriter(record.file, *f.title.Load())
 		}
-		f.sinks = append(f.sinks, &sink{name: p.Record, target: record, newFormat: newRecording})
+		f.sinks = append(f.sinks, &sink{target: record, newFormat: newRecording})
 	}
 	if csv != nil {
-		f.sinks = append(f.sinks, &sink{name: p.CSV, target: csv, newFormat: func() format { return NewCSV(csv.file) }})
+		f.sinks = append(f.sinks, &sink{target: csv, newFormat: func() format { return NewCSV(csv.file) }})
 	}
 	if p.CSV == stdoutPath {
-		f.sinks = append(f.sinks, &sink{name: "standard output", newFormat: func() format { return NewCSV(p.Stdout) }})
+		f.sinks = append(f.sinks, &sink{newFormat: func() format { return NewCSV(p.Stdout) }})
 	}
 	if live && len(f.sinks) > 0 {
 		f.queue = new(loopcore.Queue)
@@ -134,7 +141,9 @@ func (f *Files) write(r *loopcore.Report) {
 	if !f.begun {
 		f.begun = true
 		for _, s := range f.sinks {
-			f.noteFailure(s, s.begin())
+			if err := s.begin(); err != nil {
+				f.finish(s, err)
+			}
 		}
 	}
 	for _, s := range f.sinks {
@@ -146,17 +155,19 @@ func (f *Files) write(r *loopcore.Report) {
 
 func (f *Files) flush() {
 	for _, s := range f.sinks {
-		if s.format != nil {
-			f.noteFailure(s, s.format.Flush())
+		if s.format == nil {
+			continue
+		}
+		if err := s.format.Flush(); err != nil {
+			f.finish(s, err)
 		}
 	}
 }
 
-// noteFailure keeps the first error of each file.
-func (f *Files) noteFailure(s *sink, err error) {
-	if err != nil && !s.failed {
-		s.failed = true
-		f.err.Store(new(errors.Join(f.Err(), cannotWrite(s.name, err))))
+// finish ends one file and keeps its error. The other files go on.
+func (f *Files) finish(s *sink, failure error) {
+	if err := s.finish(failure); err != nil {
+		f.err.Store(new(errors.Join(f.Err(), err)))
 	}
 }
 
@@ -173,7 +184,9 @@ func (f *Files) Close() error {
 	f.stop()
 	f.flush()
 	for _, s := range f.sinks {
-		f.noteFailure(s, s.close())
+		if !s.finished {
+			f.finish(s, nil)
+		}
 	}
 	f.sinks = nil
 	return f.Err()

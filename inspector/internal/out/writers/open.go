@@ -1,6 +1,7 @@
 package writers
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -14,6 +15,9 @@ const (
 	newFolderMode = 0o777
 )
 
+// createOnlyFlags make a file, and fail if there is one already.
+const createOnlyFlags = os.O_WRONLY | os.O_CREATE | os.O_EXCL
+
 // target is a file that was found writable, and is left as it is until create.
 type target struct {
 	path    string
@@ -25,6 +29,8 @@ type target struct {
 	info fs.FileInfo
 	// trialPath is the file that was made to see whether it can be, if any.
 	trialPath string
+	// old is the file that create moved out of the way, if any.
+	old *oldFile
 }
 
 // checkTargets refuses what cannot be written, and leaves every file as it was.
@@ -87,15 +93,39 @@ func (t *target) openFlags() int {
 	if t.replace {
 		return os.O_WRONLY | os.O_CREATE
 	}
-	return os.O_WRONLY | os.O_CREATE | os.O_EXCL
+	return createOnlyFlags
 }
 
-// create makes or empties the file. A device or a pipe needs neither.
+// create makes the file, and keeps any old one until finish. A device or a pipe is open already.
 func (t *target) create() (err error) {
-	if t.file == nil {
+	if t.file != nil {
+		return nil
+	}
+	if t.replace {
+		if t.old, err = moveAside(t.path); err != nil {
+			return err
+		}
+	}
+	if t.old == nil {
 		t.file, err = os.OpenFile(t.path, t.openFlags()|os.O_TRUNC, newFileMode)
+	} else {
+		t.file, err = createWithMode(t.old.path, t.old.mode)
 	}
 	return err
+}
+
+// finish closes the file. After a failure, whether the one given or its own, it
+// puts any old file back. Otherwise it removes that.
+func (t *target) finish(failure error) error {
+	if t.old != nil && failure == nil {
+		failure = t.file.Sync() // Some file systems tell of a full disk only now.
+	}
+	failure = cmp.Or(failure, t.close())
+	if failure == nil {
+		t.old.remove()
+		return nil
+	}
+	return t.old.putBack(cannotWrite(t.path, failure))
 }
 
 // close does nothing for a nil target, or one that is not open.

@@ -92,6 +92,44 @@ func TestNoFileChangesBeforeTheFirstFrame(t *testing.T) {
 	}
 }
 
+func TestAFileThatFailsGivesWayToTheOldOneAtOnce(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if err := errors.Join(WriteFile("recording", []byte("precious"), false), WriteFile("csv", []byte("precious"), false)); err != nil {
+		t.Fatal(err)
+	}
+	files, err := Open(Paths{Record: "recording", Force: true, CSV: "csv"}, false)
+	if err != nil {
+		t.Fatal(err)
+	}
+	unrecordable := loopcore.Report{} // A recording counts frames from 1.
+	for range flushEvery {
+		files.Add(&unrecordable)
+	}
+	if files.Err() == nil || content("recording") != "precious" {
+		t.Errorf("during the run: %v, leaving %.20q", files.Err(), content("recording"))
+	}
+	files.Add(&unrecordable)
+	err = files.Close()
+	if left, _ := os.ReadDir("."); err == nil || content("recording") != "precious" || len(left) != 2 {
+		t.Errorf("after the run: %v, leaving %.20q among %v", err, content("recording"), left)
+	}
+	if lines := strings.Count(content("csv"), "\n"); lines != flushEvery+2 {
+		t.Errorf("the CSV, which did not fail, has %d lines", lines)
+	}
+}
+
+func TestAFileThatCannotBeMovedAsideIsWrittenInPlace(t *testing.T) {
+	// Most file systems allow a name 255 bytes, so nothing can be added to this one.
+	path := filepath.Join(t.TempDir(), strings.Repeat("n", 250))
+	if err := os.WriteFile(path, []byte("old"), 0o644); err != nil {
+		t.Skip(err)
+	}
+	writeRun(t, Paths{CSV: path}, false, 2)
+	if csv := content(path); !strings.HasPrefix(csv, csvHeader) || strings.Count(csv, "\n") != 3 {
+		t.Error(csv)
+	}
+}
+
 func TestARecordingThatAppearsAfterOpenIsKept(t *testing.T) {
 	t.Chdir(t.TempDir())
 	files, err := Open(Paths{Record: "new"}, false)

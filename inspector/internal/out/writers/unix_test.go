@@ -16,7 +16,7 @@ func TestNewFilesFollowTheUmaskAndOldOnesKeepTheirMode(t *testing.T) {
 		t.Chdir(t.TempDir())
 		before := syscall.Umask(int(umask))
 		t.Cleanup(func() { syscall.Umask(before) })
-		err := errors.Join(WriteFile("folder/new", nil, false), WriteFile("old", nil, false), os.Chmod("old", 0o646), WriteFile("old", nil, true))
+		err := errors.Join(WriteFile("folder/new", nil, false), WriteFile("old", nil, false), os.Chmod("old", 0o646), WriteFile("old", []byte("text"), true))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -55,5 +55,17 @@ func TestALinkToNothingStaysSoWithoutAFrame(t *testing.T) {
 	writeRun(t, Paths{CSV: "link"}, false, 0)
 	if left, _ := os.ReadDir("."); len(left) != 1 || left[0].Name() != "link" {
 		t.Error(left)
+	}
+}
+
+func TestARunReplacesTheFileThatALinkLeadsTo(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if err := errors.Join(WriteFile("old", []byte("text"), false), os.Symlink("old", "link")); err != nil {
+		t.Fatal(err)
+	}
+	writeRun(t, Paths{CSV: "link"}, false, 2)
+	leadsTo, _ := os.Readlink("link")
+	if left, _ := os.ReadDir("."); leadsTo != "old" || !strings.HasPrefix(content("old"), csvHeader) || len(left) != 2 {
+		t.Errorf("the link leads to %q, leaving %.20q among %v", leadsTo, content("old"), left)
 	}
 }

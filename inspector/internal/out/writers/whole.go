@@ -31,36 +31,47 @@ func Write(path string, replace bool, write func(io.Writer) error) error {
 	path = followLinks(path)
 	old, err := os.Stat(path)
 	replacing := err == nil
-	mode := fs.FileMode(newFileMode)
-	if replacing {
-		if !old.Mode().IsRegular() {
-			return fmt.Errorf("%s: is not a regular file", path)
-		}
-		mode = old.Mode().Perm()
+	if replacing && !old.Mode().IsRegular() {
+		return fmt.Errorf("%s: is not a regular file", path)
 	}
 	folder := filepath.Dir(path)
 	if err := os.MkdirAll(folder, newFolderMode); err != nil {
 		return err
 	}
 	// os.CreateTemp takes no mode, so its file would not follow the umask.
-	temp, err := os.OpenFile(filepath.Join(folder, ".loopscope-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err != nil {
-		return cannotWrite(path, err)
-	}
-	err = cmp.Or(write(temp), temp.Sync(), temp.Close())
-	if err == nil && replacing {
-		err = os.Chmod(temp.Name(), old.Mode()) // The umask may have taken some of it away.
+	tempPath := filepath.Join(folder, ".loopscope-"+rand.Text())
+	var temp *os.File
+	if replacing {
+		temp, err = createWithMode(tempPath, old.Mode())
+	} else {
+		temp, err = os.OpenFile(tempPath, createOnlyFlags, newFileMode)
 	}
 	if err == nil {
-		err = atomic.ReplaceFile(temp.Name(), path)
+		err = cmp.Or(write(temp), temp.Sync(), temp.Close())
+	}
+	if err == nil {
+		err = atomic.ReplaceFile(tempPath, path)
 	}
 	if err != nil {
-		_ = os.Remove(temp.Name())
+		_ = os.Remove(tempPath)
 	}
-	if cause, ok := errors.AsType[*os.PathError](err); ok && cause.Path == temp.Name() {
-		return cannotWrite(path, err)
+	cause, ok := errors.AsType[*os.PathError](err)
+	if !ok || cause.Path != tempPath {
+		return err
 	}
-	return err
+	if replacing {
+		return withOldFileKept(cannotWrite(path, err))
+	}
+	return cannotWrite(path, err)
+}
+
+// createWithMode makes a new file with exactly this mode, whatever the umask.
+func createWithMode(path string, mode fs.FileMode) (*os.File, error) {
+	file, err := os.OpenFile(path, createOnlyFlags, mode.Perm())
+	if err == nil {
+		_ = file.Chmod(mode) // A file system that has no modes, such as FAT, may refuse this.
+	}
+	return file, err
 }
 
 // cannotWrite names the file as the user knows it.
