@@ -5,15 +5,18 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/loopscope/loopscope/inspector/internal/out/clients"
 )
 
 const clientFiles = "inspector/internal/out/clients/files/"
 
 func TestEachClientIsPrintedAsItIs(t *testing.T) {
 	t.Parallel()
-	for name, file := range map[string]string{"c": "loopscope.h", "godot3": "godot3.gd", "godot4": "godot4.gd"} {
-		if string(loopscope(t, "client", name)) != read(t, clientFiles+file) {
-			t.Errorf("client %s does not print %s", name, file)
+	for _, name := range []string{"c", "godot3", "godot4"} {
+		client, found := clients.Find(name)
+		if !found || string(loopscope(t, "client", name)) != client.Source {
+			t.Errorf("client %s does not print its source", name)
 		}
 	}
 }

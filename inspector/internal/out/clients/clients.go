@@ -2,15 +2,41 @@
 // to the inspector, over the protocol's plain TCP. It imports nothing of ours.
 package clients
 
-import _ "embed" // The clients are part of the program.
+import (
+	_ "embed" // The clients are part of the program.
+	"strings"
+)
 
 var (
 	//go:embed files/loopscope.h
 	cHeader string
-	//go:embed files/godot3.gd
-	godot3Autoload string
-	//go:embed files/godot4.gd
-	godot4Autoload string
+	// godotSource is both autoloads, written with Godot 4's names. A line "#if godot3"
+	// or "#if godot4" starts a part that only that one has, up to the next "#if" or "#end".
+	//
+	//go:embed files/godot.gd
+	godotSource string
+)
+
+// godot3Names turns Godot 4's names into Godot 3's.
+var godot3Names = strings.NewReplacer(
+	"Array[PackedByteArray]", "Array",
+	"Array[String]", "Array",
+	"Array[Dictionary]", "Array",
+	"PackedByteArray", "PoolByteArray",
+	"PackedStringArray", "PoolStringArray",
+	".is_empty()", ".empty()",
+	".is_valid_int()", ".is_valid_integer()",
+	".to_utf8_buffer()", ".to_utf8()",
+	`",".join(items)`, `items.join(",")`,
+	`" ".unicode_at(0)`, `ord(" ")`,
+	"String.chr(", "char(",
+	"Engine.max_fps", "Engine.target_fps",
+	"Engine.physics_ticks_per_second", "Engine.iterations_per_second",
+	"Time.get_ticks_usec", "OS.get_ticks_usec",
+	"process_mode = Node.PROCESS_MODE_ALWAYS", "pause_mode = PAUSE_MODE_PROCESS",
+	"TYPE_FLOAT", "TYPE_REAL",
+	"TYPE_STRING, TYPE_STRING_NAME", "TYPE_STRING",
+	"(value: Variant)", "(value)",
 )
 
 // Client is one file for a game to take into its own source.
@@ -23,8 +49,8 @@ type Client struct {
 func All() []Client {
 	return []Client{
 		{Name: "c", Source: cHeader},
-		{Name: "godot3", Source: godot3Autoload},
-		{Name: "godot4", Source: godot4Autoload},
+		{Name: "godot3", Source: godot3Names.Replace(godotLines("godot3"))},
+		{Name: "godot4", Source: godotLines("godot4")},
 	}
 }
 
@@ -36,4 +62,21 @@ func Find(name string) (Client, bool) {
 		}
 	}
 	return Client{}, false
+}
+
+// godotLines returns the lines of godotSource that one client has.
+func godotLines(client string) string {
+	var script strings.Builder
+	isWanted := true
+	for line := range strings.Lines(godotSource) {
+		switch text := strings.TrimSpace(line); {
+		case strings.HasPrefix(text, "#if "):
+			isWanted = text == "#if "+client
+		case text == "#end":
+			isWanted = true
+		case isWanted:
+			script.WriteString(line)
+		}
+	}
+	return script.String()
 }

@@ -312,6 +312,18 @@ func TestBothAutoloadsHaveTheSameFunctionsAndConstants(t *testing.T) {
 	}
 }
 
+func TestEachAutoloadIsAPlainScriptForItsOwnEngine(t *testing.T) {
+	for name, unwanted := range map[string]string{
+		"godot3": `(?m)^\s*#(if|end)|Godot 4|Packed\w+Array|is_empty`,
+		"godot4": `(?m)^\s*#(if|end)|Godot 3|Pool\w+Array|\.empty\(|target_fps|iterations_per_second|pause_mode|TYPE_REAL`,
+	} {
+		client, _ := clients.Find(name)
+		if found := regexp.MustCompile(unwanted).FindAllString(client.Source, -1); found != nil {
+			t.Errorf("%s has %q", name, found)
+		}
+	}
+}
+
 // writeExample writes the manual's first block in a language to a file.
 func writeExample(t *testing.T, language, path string) {
 	page, err := os.ReadFile("../../../../docs/clients.md")

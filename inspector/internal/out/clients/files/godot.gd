@@ -1,9 +1,21 @@
+#if godot3
 # This autoload connects a Godot 3 game to the loopscope inspector.
 # "loopscope client godot3" writes this file, and docs/clients.md is its manual.
+#if godot4
+# This autoload connects a Godot 4 game to the loopscope inspector.
+# "loopscope client godot4" writes this file, and docs/clients.md is its manual.
+#end
 #
+#if godot3
 # Add it under Project Settings, AutoLoad, with the name Loopscope. Without
 # LOOPSCOPE_ADDR in the environment it does nothing. Use it from the main thread only.
 # It is tested with Godot 3.2.3 on Linux.
+#if godot4
+# Add it under Project Settings, Globals, Autoload, with the name Loopscope.
+# Without LOOPSCOPE_ADDR in the environment it does nothing. Use it from the main thread only.
+#
+# It is UNTESTED: it is written from Godot 4's documentation, and has never been run.
+#end
 extends Node
 
 # These three are the protocol's limits.
@@ -27,6 +39,14 @@ const _LOWEST_SLOW: float = 0.1
 const _HIGHEST_SLOW: float = 100.0
 # Below this time scale, a day of play is under a second of game time, so the game stands still.
 const _LEAST_TIME_SCALE: float = 0.00001
+#if godot4
+# These three are the protocol's budget for pictures.
+const _PICTURE_SIZE: int = 400
+const _MOST_PICTURE_BYTES: int = 64 << 10
+const _PICTURE_INTERVAL_USEC: int = 250000
+# At this quality, a busy picture of that size should fit in the budget.
+const _PICTURE_QUALITY: float = 0.6
+#end
 # No game has a higher priority, so this node's _process ends the frame.
 const _LAST_PRIORITY: int = 1 << 30
 
@@ -37,20 +57,27 @@ const _NEWLINE: int = 10
 
 # Set this if the game draws between physics ticks by itself, or moves everything in _process.
 var interpolated: bool = false
+#if godot4
+# Reading the picture back waits for the GPU, four times a second. Clear this if that disturbs the frames.
+var sends_pictures: bool = true
+#end
 
 # This is null while there is no inspector.
 var _link: StreamPeerTCP = null
-var _outbox: Array = []
+var _outbox: Array[PackedByteArray] = []
 var _unsent_bytes: int = 0
-var _inbox: PoolByteArray = PoolByteArray()
+var _inbox: PackedByteArray = PackedByteArray()
 var _silence_usec: int = 0
 var _status_is_due: bool = false
 var _lost_frame: Dictionary = {}
+#if godot4
+var _last_picture_usec: int = 0
+#end
 
 var _is_paused: bool = false
 var _holds_tree: bool = false
 var _game_is_stopped: bool = false
-var _steps: Array = []
+var _steps: Array[String] = []
 var _breakpoints: Dictionary = {}
 var _is_at_breakpoint: bool = false
 var _hit_in_this_frame: bool = false
@@ -82,8 +109,8 @@ var _time_usec: int = 0
 var _game_seconds: float = 0.0
 var _step_seconds: float = 0.0
 
-var _zones: Array = []
-var _open_zones: Array = []
+var _zones: Array[Dictionary] = []
+var _open_zones: Array[Dictionary] = []
 var _watches: Dictionary = {}
 var _checked_watches: Dictionary = {}
 var _params: Dictionary = {}
@@ -105,7 +132,7 @@ func begin_zone(zone_name: String) -> void:
 
 # Ends the zone that began last.
 func end_zone() -> void:
-	if _is_measuring and not _open_zones.empty():
+	if _is_measuring and not _open_zones.is_empty():
 		var zone: Dictionary = _open_zones.pop_back()
 		zone["length_ns"] = (_now_usec() - _frame_began_usec) * 1000 - zone["start_ns"]
 
@@ -142,7 +169,7 @@ func param(param_name: String, own_value: float, lowest: float, highest: float) 
 
 
 func _enter_tree() -> void:
-	pause_mode = PAUSE_MODE_PROCESS
+	process_mode = Node.PROCESS_MODE_ALWAYS
 	process_priority = _LAST_PRIORITY
 
 
@@ -151,8 +178,13 @@ func _ready() -> void:
 	set_process(_link != null)
 	if _link != null:
 		# Both signals come before any node's callback.
+#if godot3
 		var _physics_error: int = get_tree().connect("physics_frame", self, "_before_physics")
 		var _process_error: int = get_tree().connect("idle_frame", self, "_before_process")
+#if godot4
+		get_tree().physics_frame.connect(_before_physics)
+		get_tree().process_frame.connect(_before_process)
+#end
 
 
 func _exit_tree() -> void:
@@ -192,6 +224,9 @@ func _before_process() -> void:
 func _process(_delta: float) -> void:
 	if not _is_in_frame:
 		return
+#if godot4
+	_queue_picture()
+#end
 	_end_frame()
 	_silence_usec += int(min(_interval_usec, _MOST_SILENCE_PER_FRAME_USEC))
 	if not _receive():
@@ -201,7 +236,7 @@ func _process(_delta: float) -> void:
 		_set_paused(false)
 	_apply_settings()
 	_notice_the_games_own_pause()
-	_hold_tree(_is_paused and _steps.empty())
+	_hold_tree(_is_paused and _steps.is_empty())
 	if _status_is_due:
 		_status_is_due = not _queue({"type": "status", "status": _status()})
 	_send()
@@ -257,7 +292,7 @@ func _end_frame() -> void:
 
 func _describe_frame(alpha: float, work_usec: int) -> Dictionary:
 	var flags: int = 0
-	if not _steps.empty():
+	if not _steps.is_empty():
 		flags |= _FLAG_STEPPED
 	if _setting_changed:
 		flags |= _FLAG_CHANGED
@@ -300,31 +335,60 @@ func _dropped_updates(alpha: float) -> int:
 	return dropped
 
 
+#if godot4
+# Sends what the last frame drew. The time that this takes shows as a zone.
+func _queue_picture() -> void:
+	var is_due: bool = _now_usec() - _last_picture_usec >= _PICTURE_INTERVAL_USEC
+	if not sends_pictures or not is_due or Engine.get_frames_drawn() == 0 or DisplayServer.get_name() == "headless":
+		return
+	_last_picture_usec = _now_usec()
+	begin_zone("loopscope's picture")
+	var image: Image = get_viewport().get_texture().get_image()
+	if image != null and not image.is_empty():
+		var shrink: float = minf(float(_PICTURE_SIZE) / maxi(image.get_width(), image.get_height()), 1.0)
+		image.resize(maxi(int(image.get_width() * shrink), 1), maxi(int(image.get_height() * shrink), 1))
+		image.convert(Image.FORMAT_RGB8)
+		var jpeg: PackedByteArray = image.save_jpg_to_buffer(_PICTURE_QUALITY)
+		if not jpeg.is_empty() and jpeg.size() <= _MOST_PICTURE_BYTES:
+			_queue({"type": "picture", "image": Marshalls.raw_to_base64(jpeg)})
+	end_zone()
+
+
+#end
 # ---- The engine's own names ----
 
 
 func _now_usec() -> int:
-	return OS.get_ticks_usec()
+	return Time.get_ticks_usec()
 
 
+#if godot3
 # The engine has this limit built in.
 func _most_updates_per_frame() -> int:
 	return 8
+#if godot4
+func _most_updates_per_frame() -> int:
+	return Engine.max_physics_steps_per_frame
+#end
 
 
+#if godot3
 # Godot 3.5 is the first to have physics interpolation.
+#if godot4
+# Godot 4.3 is the first to have physics interpolation.
+#end
 func _engine_interpolates() -> bool:
 	return get_tree().get("physics_interpolation") == true
 
 
 func _engine_settings() -> Dictionary:
-	return {"fps": Engine.target_fps, "rate": Engine.iterations_per_second, "time_scale": Engine.time_scale}
+	return {"fps": Engine.max_fps, "rate": Engine.physics_ticks_per_second, "time_scale": Engine.time_scale}
 
 
 func _set_engine_settings(fps: int, rate: int, time_scale: float) -> void:
-	if Engine.target_fps != fps:
-		Engine.target_fps = fps
-	Engine.iterations_per_second = rate
+	if Engine.max_fps != fps:
+		Engine.max_fps = fps
+	Engine.physics_ticks_per_second = rate
 	Engine.time_scale = time_scale
 
 
@@ -358,7 +422,7 @@ func _apply_settings() -> void:
 	_set_engine_settings(fps, real_rate, _own_settings["time_scale"] * speed)
 
 	var applied: Dictionary = _engine_settings()
-	if not _applied_settings.empty() and applied.values() != _applied_settings.values():
+	if not _applied_settings.is_empty() and applied.values() != _applied_settings.values():
 		_setting_changed = true
 		_status_is_due = true
 	_applied_settings = applied
@@ -405,7 +469,7 @@ func _give(key: String, text: String) -> bool:
 
 # Reads a step as the inspector spells it: "1/60", "59.94hz" or "16.5ms". It returns 0 for any other text.
 func _parse_step(text: String) -> float:
-	var parts: PoolStringArray = text.rstrip("hzms").split("/")
+	var parts: PackedStringArray = text.rstrip("hzms").split("/")
 	var above: float = parts[0].to_float()
 	var below: float = parts[1].to_float() if parts.size() > 1 else 1.0
 	if above <= 0.0 or below <= 0.0:
@@ -451,7 +515,7 @@ func _set_paused(is_paused: bool) -> void:
 
 
 func _present_step() -> String:
-	return "" if _steps.empty() else _steps[0]
+	return "" if _steps.is_empty() else _steps[0]
 
 
 # Returns a breakpoint's number, or 0 if it is off.
@@ -525,8 +589,8 @@ func _apply_patch(patch: Dictionary) -> void:
 func _connect_to_inspector(address: String) -> void:
 	if address == "":
 		return
-	var parts: PoolStringArray = address.trim_prefix("ws://").replace(":", "/").split("/")
-	if parts.size() != 3 or not parts[0].is_valid_ip_address() or not parts[1].is_valid_integer():
+	var parts: PackedStringArray = address.trim_prefix("ws://").replace(":", "/").split("/")
+	if parts.size() != 3 or not parts[0].is_valid_ip_address() or not parts[1].is_valid_int():
 		printerr("loopscope: LOOPSCOPE_ADDR must look like ws://127.0.0.1:PORT/TOKEN")
 		return
 	var link: StreamPeerTCP = StreamPeerTCP.new()
@@ -568,15 +632,18 @@ func _say_goodbye() -> void:
 	var has_said_bye: bool = false
 	# The inspector closes first. Closing with its messages unread could lose our own last ones.
 	while _now_usec() < deadline and _receive():
-		if _outbox.empty() and not has_said_bye:
+		if _outbox.is_empty() and not has_said_bye:
 			# The last frame's number counts those that were lost before it.
-			var frames: Array = [] if _lost_frame.empty() else [_lost_frame]
+			var frames: Array = [] if _lost_frame.is_empty() else [_lost_frame]
 			has_said_bye = _queue({"type": "frames", "frames": frames}) and _queue({"type": "bye"})
 		_send()
 		OS.delay_msec(1)
 
 
 func _link_status() -> int:
+#if godot4
+	_link.poll()
+#end
 	return _link.get_status()
 
 
@@ -595,17 +662,24 @@ func _receive() -> bool:
 	for byte in result[1]:
 		if byte == _NEWLINE:
 			_hear(_inbox.get_string_from_utf8())
-			_inbox = PoolByteArray()
+			_inbox = PackedByteArray()
 		else:
 			_inbox.append(byte)
 	return true
 
 
 func _hear(line: String) -> void:
+#if godot3
 	var parsed: JSONParseResult = JSON.parse(line)
 	if parsed.error != OK or not parsed.result is Dictionary:
 		return
 	var message: Dictionary = parsed.result
+#if godot4
+	var parsed: Variant = JSON.parse_string(line)
+	if typeof(parsed) != TYPE_DICTIONARY:
+		return
+	var message: Dictionary = parsed
+#end
 	if message.get("type", "") == "command":
 		_obey(message.get("command", {}))
 	elif message.get("type", "") == "refused":
@@ -616,7 +690,7 @@ func _hear(line: String) -> void:
 func _queue(message: Dictionary) -> bool:
 	if _unsent_bytes >= _MOST_UNSENT_BYTES:
 		return false
-	var bytes: PoolByteArray = (_to_json(message) + "\n").to_utf8()
+	var bytes: PackedByteArray = (_to_json(message) + "\n").to_utf8_buffer()
 	_outbox.append(bytes)
 	_unsent_bytes += bytes.size()
 	return true
@@ -624,15 +698,19 @@ func _queue(message: Dictionary) -> bool:
 
 # Sends as much as the socket takes at once.
 func _send() -> void:
-	while not _outbox.empty() and _link_status() == StreamPeerTCP.STATUS_CONNECTED:
-		var bytes: PoolByteArray = _outbox[0]
+	while not _outbox.is_empty() and _link_status() == StreamPeerTCP.STATUS_CONNECTED:
+		var bytes: PackedByteArray = _outbox[0]
 		var result: Array = _link.put_partial_data(bytes)
 		var sent: int = result[1]
 		if result[0] != OK or sent == 0:
 			return
 		_unsent_bytes -= sent
 		if sent < bytes.size():
+#if godot3
 			_outbox[0] = bytes.subarray(sent, bytes.size() - 1)
+#if godot4
+			_outbox[0] = bytes.slice(sent)
+#end
 			return
 		_outbox.pop_front()
 
@@ -640,20 +718,20 @@ func _send() -> void:
 # ---- JSON. The engine's own writer rounds numbers, and lets NaN and control characters through. ----
 
 
-func _to_json(value) -> String:
-	var items: PoolStringArray = PoolStringArray()
+func _to_json(value: Variant) -> String:
+	var items: PackedStringArray = PackedStringArray()
 	match typeof(value):
 		TYPE_DICTIONARY:
 			for key in value:
 				items.append('"' + key + '":' + _to_json(value[key]))
-			return "{" + items.join(",") + "}"
+			return "{" + ",".join(items) + "}"
 		TYPE_ARRAY:
 			for item in value:
 				items.append(_to_json(item))
-			return "[" + items.join(",") + "]"
-		TYPE_STRING:
+			return "[" + ",".join(items) + "]"
+		TYPE_STRING, TYPE_STRING_NAME:
 			return _text_to_json(value)
-		TYPE_REAL:
+		TYPE_FLOAT:
 			return _number_to_json(value)
 		TYPE_BOOL:
 			return "true" if value else "false"
@@ -664,8 +742,8 @@ func _text_to_json(text: String) -> String:
 	var escaped: String = text.replace("\\", "\\\\").replace('"', '\\"')
 	if escaped.strip_escapes() != escaped:
 		# JSON forbids every character that comes before the space.
-		for code in range(1, ord(" ")):
-			escaped = escaped.replace(char(code), "\\u%04x" % code)
+		for code in range(1, " ".unicode_at(0)):
+			escaped = escaped.replace(String.chr(code), "\\u%04x" % code)
 	return '"' + escaped + '"'
 
 
