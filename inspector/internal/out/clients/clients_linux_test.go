@@ -279,6 +279,25 @@ func TestGodotsPhysicsServerStepsWithTheGame(t *testing.T) {
 	}
 }
 
+func TestGodotsTimersStandStillInAPause(t *testing.T) {
+	t.Parallel()
+	in := inspectTestGame(t, godot3)
+	before := in.pause().last()
+	// Each answer takes the engine's loop at least one more turn, of 10 ms or longer.
+	for _, fps := range []float64{70, 80, 90} {
+		in.set(loopcore.Patch{"fps": fmt.Sprint(fps)})
+		in.until("an answer", func(h heard) bool { return h.status.Settings.FPS == fps })
+	}
+	in.send(loopcore.StepFrame)
+	in.send(loopcore.StepFrame)
+	after := in.until("two frames", func(h heard) bool { return h.last().Index == before.Index+2 }).last()
+	// The timer is a float32, which rounds by far less than this in two frames.
+	const toleranceSeconds = 0.001
+	if ran := watched(before, "timer and play") - watched(after, "timer and play"); math.Abs(ran) > toleranceSeconds || after.Slow != 1 {
+		t.Errorf("the timer ran for %v s more than the game, which is slowed by %v", ran, after.Slow)
+	}
+}
+
 func TestWhatAGodotGameChoosesItselfStays(t *testing.T) {
 	t.Parallel()
 	in := inspectTestGame(t, godot3)
@@ -321,6 +340,16 @@ func TestEachAutoloadIsAPlainScriptForItsOwnEngine(t *testing.T) {
 		if found := regexp.MustCompile(unwanted).FindAllString(client.Source, -1); found != nil {
 			t.Errorf("%s has %q", name, found)
 		}
+	}
+}
+
+// Godot 4 is not run here, so this holds its script to what the engine's manual asks for.
+func TestGodot4TurnsAnHDRPictureToSRGB(t *testing.T) {
+	client, _ := clients.Find("godot4")
+	// The engine converts only an 8-bit image. A direct call would fail before Godot 4.4, which lacks the method.
+	inOrder := regexp.MustCompile(`(?s)convert\(Image.FORMAT_RGB8\).*has_method\("linear_to_srgb"\).*call\("linear_to_srgb"\).*save_jpg_to_buffer`)
+	if !inOrder.MatchString(client.Source) {
+		t.Errorf("the script does not match %s", inOrder)
 	}
 }
 

@@ -39,6 +39,8 @@ const _LOWEST_SLOW: float = 0.1
 const _HIGHEST_SLOW: float = 100.0
 # Below this time scale, a day of play is under a second of game time, so the game stands still.
 const _LEAST_TIME_SCALE: float = 0.00001
+# At this time scale, a day's pause is under 0.1 ms of game time. It is not 0, as a node that runs in a pause may divide by delta.
+const _PAUSED_TIME_SCALE: float = 0.000000001
 #if godot4
 # These three are the protocol's budget for pictures.
 const _PICTURE_SIZE: int = 400
@@ -76,6 +78,8 @@ var _last_picture_usec: int = 0
 
 var _is_paused: bool = false
 var _holds_tree: bool = false
+var _holds_timers: bool = false
+var _time_scale_before_hold: float = 1.0
 var _game_is_stopped: bool = false
 var _steps: Array[String] = []
 var _breakpoints: Dictionary = {}
@@ -228,6 +232,7 @@ func _process(_delta: float) -> void:
 	_queue_picture()
 #end
 	_end_frame()
+	_release_timers()
 	_silence_usec += int(min(_interval_usec, _MOST_SILENCE_PER_FRAME_USEC))
 	if not _receive():
 		_disconnect_from_inspector()
@@ -237,6 +242,8 @@ func _process(_delta: float) -> void:
 	_apply_settings()
 	_notice_the_games_own_pause()
 	_hold_tree(_is_paused and _steps.is_empty())
+	if _holds_tree:
+		_hold_timers()
 	if _status_is_due:
 		_status_is_due = not _queue({"type": "status", "status": _status()})
 	_send()
@@ -348,10 +355,19 @@ func _queue_picture() -> void:
 		var shrink: float = minf(float(_PICTURE_SIZE) / maxi(image.get_width(), image.get_height()), 1.0)
 		image.resize(maxi(int(image.get_width() * shrink), 1), maxi(int(image.get_height() * shrink), 1))
 		image.convert(Image.FORMAT_RGB8)
+		# Godot 4.4 is the first to have this method.
+		if _picture_is_linear() and image.has_method("linear_to_srgb"):
+			image.call("linear_to_srgb")
 		var jpeg: PackedByteArray = image.save_jpg_to_buffer(_PICTURE_QUALITY)
 		if not jpeg.is_empty() and jpeg.size() <= _MOST_PICTURE_BYTES:
 			_queue({"type": "picture", "image": Marshalls.raw_to_base64(jpeg)})
 	end_zone()
+
+
+# With HDR 2D, which came in Godot 4.2, the picture has linear colours, and would look too dark.
+# The Compatibility renderer, which has no rendering device, gives sRGB even then.
+func _picture_is_linear() -> bool:
+	return get_viewport().get("use_hdr_2d") == true and RenderingServer.get_rendering_device() != null
 
 
 #end
@@ -492,6 +508,21 @@ func _hold_tree(holds: bool) -> void:
 		_holds_tree = false
 
 
+# A timer from create_timer runs on in a paused tree, so only the time scale can stop it.
+func _hold_timers() -> void:
+	_holds_timers = true
+	_time_scale_before_hold = Engine.time_scale
+	Engine.time_scale = _PAUSED_TIME_SCALE
+
+
+# Call this before reading the engine's settings. A time scale that the game has set meanwhile stays.
+func _release_timers() -> void:
+	# The engine may keep the scale with fewer digits, so an exact comparison could fail.
+	if _holds_timers and is_equal_approx(Engine.time_scale / _PAUSED_TIME_SCALE, 1.0):
+		Engine.time_scale = _time_scale_before_hold
+	_holds_timers = false
+
+
 func _game_holds_tree() -> bool:
 	return get_tree().paused and not _holds_tree
 
@@ -622,6 +653,7 @@ func _disconnect_from_inspector() -> void:
 	_given.clear()
 	_is_measuring = false
 	_is_updating = false
+	_release_timers()
 	_apply_settings()
 	_hold_tree(false)
 	set_process(false)

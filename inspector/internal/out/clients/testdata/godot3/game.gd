@@ -4,6 +4,8 @@ extends Node2D
 
 var updates: int = 0
 var body: RigidBody2D = RigidBody2D.new()
+var timer: SceneTreeTimer = null
+var played_seconds: float = 0.0
 
 
 func _ready() -> void:
@@ -11,6 +13,7 @@ func _ready() -> void:
 	body.linear_damp = 0.0
 	body.linear_velocity = Vector2(100, 0)
 	add_child(body)
+	timer = get_tree().create_timer(1000)
 
 
 func _physics_process(delta: float) -> void:
@@ -28,7 +31,10 @@ func _physics_process(delta: float) -> void:
 	print("update %d: step %.0f us, speed %.0f%%, fps %d, time %.0f%%" % values)
 
 
-func _process(_delta: float) -> void:
+func _process(delta: float) -> void:
+	# This sum stays the same for as long as the timer counts only the frames that the game plays.
+	Loopscope.watch("timer and play", timer.time_left + played_seconds)
+	played_seconds += delta
 	Loopscope.interpolated = Loopscope.param("blend", 0, 0, 1) > 0
 	if Loopscope.param("flood", 0, 0, 1) > 0:
 		for _i in range(5000):
