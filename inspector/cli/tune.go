@@ -192,25 +192,19 @@ func (f *tuneFlags) measure(setup lanes.Setup, path string) (lanes.Setup, *tune.
 		setup.Frames, err = file.Times()
 		return setup, nil, err
 	}
-	var analyzer findings.Analyzer
-	var log tune.CostLog
-	hasUpdateTimes := false
-	err = file.Each(func(r *loopcore.Report) {
-		analyzer.Add(r)
-		log.Add(&r.Frame)
-		hasUpdateTimes = hasUpdateTimes || r.Updates > 0 || r.Update > 0
-	})
-	if err != nil {
+	var profiler tune.Profiler
+	if err := file.Each(profiler.Add); err != nil {
 		return setup, nil, err
 	}
+	profile := profiler.Profile(file.OfScene() && path != f.frames)
 	var costs *tune.Costs
 	if _, costGiven := setup.Shared()["update_cost"]; !costGiven {
-		costs = log.Costs()
+		costs = profile.Costs
 	}
-	measured := analyzer.Game(file.OfScene() && path != f.frames)
+	measured := profile.Settings
 	// What was measured lies under the preset and the flags.
 	setup.Layers = lanes.Layers{Preset: measured, Flags: setup.Shared()}
-	if hasUpdateTimes {
+	if profile.HasUpdateTimes {
 		warn(f.cmd, "Measured in %s: an update costs %s, and a render %s.", path, measured["update_cost"], measured["render_cost"])
 	} else {
 		warn(f.cmd, "%s has no update times, so all its work counts as a render of %s. A page tells them with window.loopscope.updates, and other games with a client.",

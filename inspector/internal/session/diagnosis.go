@@ -136,7 +136,7 @@ func (d *Diagnosis) poll() {
 
 func (d *Diagnosis) start(frames Span) {
 	tally, subject := d.newTally(frames)
-	finishReading := d.beginReading(d.feeder(tally, frames))
+	finishReading := d.beginReading(d.feeder(frames, &tally.Analyzer, tally.Add))
 	d.job.Start(func(ctx context.Context) Judgement {
 		finishReading(ctx)
 		j := Judgement{Summary: tally.Summary(ctx, subject), Span: frames, Histogram: tally.Collector.Histogram(HistogramBins)}
@@ -219,17 +219,17 @@ func (d *Diagnosis) newTally(frames Span) (*summary.Tally, findings.Subject) {
 	return tally, subject
 }
 
-// feeder returns a function that gives a tally its frames.
-func (d *Diagnosis) feeder(tally *summary.Tally, frames Span) func(context.Context) {
+// feeder returns a function that hands the frames to add, which passes them to the analyzer.
+func (d *Diagnosis) feeder(frames Span, analyzer *findings.Analyzer, add func(*loopcore.Report)) func(context.Context) {
 	history := &d.run.Lane().History
-	settingsAreKnown := tally.Analyzer.Settings != nil
+	settingsAreKnown := analyzer.Settings != nil
 	needsEarlierSettings := !settingsAreKnown && frames == d.subject.selection
 	return func(ctx context.Context) {
 		frames.each(ctx, history, needsEarlierSettings, func(r *loopcore.Report) {
 			if settingsAreKnown {
 				r.Events = nil // They would only tell the settings again.
 			}
-			tally.Add(r)
+			add(r)
 		})
 	}
 }

@@ -56,6 +56,7 @@ type Session struct {
 	Progress  *Progress
 	Lesson    *Lesson
 	Diagnosis *Diagnosis
+	Tuner     *Tuner
 	Game      *Game
 	Check     *Check
 	Files     *Files
@@ -74,6 +75,7 @@ func New(o Options) (*Session, error) {
 	s.Progress = &Progress{notices: s.Notices, path: o.ProgressPath}
 	s.Lesson = &Lesson{notices: s.Notices, run: s.Run, settings: s.Settings, presets: s.Presets, record: s.Progress}
 	s.Diagnosis = &Diagnosis{run: s.Run, settings: s.Settings}
+	s.Tuner = &Tuner{notices: s.Notices, run: s.Run, settings: s.Settings, diagnosis: s.Diagnosis}
 	s.Game = &Game{notices: s.Notices, run: s.Run, settings: s.Settings, presets: s.Presets, finder: o.Finder, home: homeOf(o)}
 	s.Check = &Check{notices: s.Notices, run: s.Run, settings: s.Settings, diagnosis: s.Diagnosis, game: s.Game}
 	s.Files = &Files{notices: s.Notices, run: s.Run, settings: s.Settings, presets: s.Presets, game: s.Game}
@@ -145,6 +147,7 @@ func (s *Session) Poll() {
 	s.Run.poll()
 	s.Settings.poll()
 	s.Diagnosis.poll()
+	s.Tuner.poll()
 	s.Lesson.poll()
 	s.Progress.poll()
 	s.Exports.poll()
@@ -157,6 +160,7 @@ func (s *Session) Close() error {
 	s.Game.launching.Cancel()
 	s.Check.Cancel()
 	s.Diagnosis.job.Cancel()
+	s.Tuner.Stop()
 	s.Lesson.job.Cancel()
 	s.Lesson.review.job.Cancel()
 	return errors.Join(s.Exports.finish(), s.Progress.finish(), s.Run.close())

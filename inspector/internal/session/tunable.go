@@ -9,58 +9,70 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// Tunable is what the tuner searches.
-type Tunable struct {
-	// Setup is the selected lane, or a stand-in with the costs that were measured in it.
-	Setup lanes.Setup
-	// Costs are those of its updates. They are nil for a capture, and on the modelled clock.
-	Costs *tune.Costs
+// tunable is what the tuner searches.
+type tunable struct {
+	// setup is the selected lane, or a stand-in with the costs that were measured in it.
+	setup lanes.Setup
+	// costs are those of its updates. They are nil for a capture, and on the modelled clock.
+	costs *tune.Costs
 }
 
-// MeasureForTuner starts a job that reads the selected lane.
-func (d *Diagnosis) MeasureForTuner(job *Job[Tunable]) {
-	measure := d.measurer()
-	var game Tunable
-	finishReading := d.beginReading(func(ctx context.Context) { game = measure(ctx) })
-	job.Start(func(ctx context.Context) Tunable {
+// beginMeasuring measures the selected lane. The function that it returns does
+// the rest of that on any goroutine, even if another source is on view by then.
+func (t *Tuner) beginMeasuring() (finish func(context.Context) tunable) {
+	about := t.run.About()
+	history := &t.run.Lane().History
+	setup := t.standIn()
+	keepsCap := t.keepsCap()
+	switch {
+	case about.TimesOnly:
+		finishReading := t.diagnosis.beginReading(func(context.Context) {
+			setup.Frames = spool.TimesOf(history.Times(history.Bounds()))
+		})
+		return func(ctx context.Context) tunable {
+			finishReading(ctx)
+			return tunable{setup: withTuningEdits(setup, keepsCap)}
+		}
+	case about.RunsSetup && t.settings.Spec().Settings.Clock != loopcore.Live:
+		return func(context.Context) tunable {
+			return tunable{setup: withTuningEdits(setup, keepsCap)}
+		}
+	}
+	profiler, finishReading := t.beginProfiling()
+	return func(ctx context.Context) tunable {
 		finishReading(ctx)
-		return game
+		profile := profiler.Profile(about.Builtin && !about.RunsSetup)
+		return tunable{setup: withTuningEdits(setup.With(profile.Settings), keepsCap), costs: profile.Costs}
+	}
+}
+
+// beginProfiling takes the mean costs from the frames that the findings are of.
+// It takes each update's cost from the whole history, as a spike may be rare.
+func (t *Tuner) beginProfiling() (profiler *tune.Profiler, finishReading func(context.Context)) {
+	history := &t.run.Lane().History
+	judged := t.diagnosis.frames()
+	tally, _ := t.diagnosis.newTally(judged)
+	profiler = &tune.Profiler{Analyzer: tally.Analyzer}
+	addJudged := t.diagnosis.feeder(judged, &profiler.Analyzer, profiler.Add)
+	addCosts := func(ctx context.Context, from, to int64) {
+		for at := from; at < to && ctx.Err() == nil; at++ {
+			profiler.AddCosts(history.Frame(at))
+		}
+	}
+	first, end := history.Bounds()
+	return profiler, t.diagnosis.beginReading(func(ctx context.Context) {
+		addCosts(ctx, first, judged.From)
+		addJudged(ctx)
+		addCosts(ctx, judged.To, end)
 	})
 }
 
-// measurer returns a function that reads the lane's history, and nothing else of the session.
-func (d *Diagnosis) measurer() func(context.Context) Tunable {
-	about := d.run.About()
-	history := &d.run.Lane().History
-	setup := d.standIn()
-	keepsCap := d.tunerKeepsCap()
-	switch {
-	case about.TimesOnly:
-		return func(context.Context) Tunable {
-			setup.Frames = spool.TimesOf(history.Times(history.Bounds()))
-			return Tunable{Setup: withTuningEdits(setup, keepsCap)}
-		}
-	case about.RunsSetup && d.settings.Spec().Settings.Clock != loopcore.Live:
-		return func(context.Context) Tunable {
-			return Tunable{Setup: withTuningEdits(setup, keepsCap)}
-		}
-	}
-	frames := d.frames()
-	tally, _ := d.newTally(frames)
-	feed := d.feeder(tally, frames)
-	return func(ctx context.Context) Tunable {
-		feed(ctx)
-		measured := setup.With(tally.Analyzer.Game(about.Builtin && !about.RunsSetup))
-		return Tunable{Setup: withTuningEdits(measured, keepsCap), Costs: updateCosts(ctx, history)}
-	}
-}
-
 // standIn returns the selected lane's setup. A game that is not one of our scenes is replaced by an idle one.
-func (d *Diagnosis) standIn() lanes.Setup {
-	about := d.run.About()
-	setup := lanes.Setup{Games: lanes.Scenes(), Frames: d.settings.Setup().Frames}
+func (t *Tuner) standIn() lanes.Setup {
+	about := t.run.About()
+	setup := lanes.Setup{Games: lanes.Scenes(), Frames: t.settings.Setup().Frames}
 	if about.RunsSetup {
-		setup = setup.With(d.settings.Spec().Patch())
+		setup = setup.With(t.settings.Spec().Patch())
 	}
 	if !about.Builtin {
 		setup = setup.WithoutParams()
@@ -69,10 +81,10 @@ func (d *Diagnosis) standIn() lanes.Setup {
 	return setup
 }
 
-// tunerKeepsCap is false for the default cap. A cap counts only if somebody chose it, as on the command line.
-func (d *Diagnosis) tunerKeepsCap() bool {
-	_, capGiven := d.settings.Setup().Given(d.run.Selected())["fps"]
-	return !d.run.About().RunsSetup || capGiven || d.settings.IsPerLane("fps")
+// keepsCap is false for the default cap. A cap counts only if somebody chose it, as on the command line.
+func (t *Tuner) keepsCap() bool {
+	_, capGiven := t.settings.Setup().Given(t.run.Selected())["fps"]
+	return !t.run.About().RunsSetup || capGiven || t.settings.IsPerLane("fps")
 }
 
 // withTuningEdits drops the settings that a search does not take as given.
@@ -82,13 +94,4 @@ func withTuningEdits(setup lanes.Setup, keepsCap bool) lanes.Setup {
 		delete(setup.Edits, "fps")
 	}
 	return setup
-}
-
-func updateCosts(ctx context.Context, history *loopcore.History) *tune.Costs {
-	var log tune.CostLog
-	first, end := history.Bounds()
-	for at := first; at < end && ctx.Err() == nil; at++ {
-		log.Add(history.Frame(at))
-	}
-	return log.Costs()
 }

@@ -84,10 +84,10 @@ func newApp(s *session.Session) *app {
 	a.views = views
 	screen := &screen{prefs: &a.prefs}
 	files := &fileDialogs{dialogs: a.dialogs, prefs: &a.prefs, run: s.Run, files: s.Files, game: s.Game, exports: s.Exports}
-	a.tuner = &tunerPanel{run: s.Run, settings: s.Settings, presets: s.Presets, diagnosis: s.Diagnosis, notices: s.Notices, dialogs: a.dialogs}
+	a.tuner = &tunerPanel{tuner: s.Tuner, run: s.Run, settings: s.Settings, presets: s.Presets, notices: s.Notices, dialogs: a.dialogs}
 	commands := &commands{
 		run: s.Run, settings: s.Settings, lesson: s.Lesson, game: s.Game, check: s.Check,
-		views: views, screen: screen, files: files, dialogs: a.dialogs, tuner: a.tuner,
+		views: views, screen: screen, files: files, dialogs: a.dialogs, tuner: s.Tuner,
 	}
 	a.commands = commands
 	a.keyboard = &keyboard{run: s.Run, notices: s.Notices, commands: commands, dialogs: a.dialogs, held: map[string]bool{}}
@@ -134,11 +134,8 @@ func newApp(s *session.Session) *app {
 	return a
 }
 
-// Close ends the session, and the window's own work in the background.
-func (a *app) Close() error {
-	a.tuner.stop()
-	return a.session.Close()
-}
+// Close ends the session.
+func (a *app) Close() error { return a.session.Close() }
 
 // restyle applies a change of theme or scale, between frames.
 func (a *app) restyle() {
@@ -192,7 +189,6 @@ func (a *app) update() {
 	a.dropped = nil
 	s.Exports.Light = a.prefs.Light
 	s.Poll()
-	a.tuner.poll()
 	a.views.update()
 	if a.notedRun != s.Run.Number() {
 		a.notedRun = s.Run.Number()

@@ -24,7 +24,7 @@ type commands struct {
 	screen  *screen
 	files   *fileDialogs
 	dialogs *dialogs
-	tuner   *tunerPanel
+	tuner   *session.Tuner
 
 	quitWanted bool
 }
@@ -214,7 +214,7 @@ func (c *commands) tune() command {
 	return command{label: "Tune the step", hint: "Search for the step that suits this game", whyNot: c.needsOneRun(), do: func() {
 		c.screen.wholeInspector = true
 		c.views.mainTab = tuneTab
-		c.tuner.start()
+		c.tuner.Start()
 	}}
 }
 

@@ -284,11 +284,11 @@ func TestTheTunerPanelSearchesAndACellIsTried(t *testing.T) {
 	h.frames(2)
 	h.click(t, "blend none")
 	h.click(t, "heat map")
-	if s := h.session.Settings.Spec().Settings; s.Refresh == 0 || s.Blend != loopcore.BlendNone || h.tuner.premise != h.tuner.presentPremise() {
+	if s := h.session.Settings.Spec().Settings; s.Refresh == 0 || s.Blend != loopcore.BlendNone || h.session.Tuner.IsOutOfDate() {
 		t.Errorf("%+v", s)
 	}
 	must(t, h.session.Settings.Edit(loopcore.Patch{"update_cost": "3ms"}))
-	if h.tuner.premise == h.tuner.presentPremise() {
+	if !h.session.Tuner.IsOutOfDate() {
 		t.Error("a result for another cost passes for current")
 	}
 }

@@ -1,18 +1,12 @@
 package window
 
 import (
-	"cmp"
-	"context"
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
-	"time"
 
-	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
 	"github.com/loopscope/loopscope/inspector/internal/judge/tune"
-	"github.com/loopscope/loopscope/inspector/internal/lanes"
 	"github.com/loopscope/loopscope/inspector/internal/session"
 	"github.com/loopscope/loopscope/inspector/internal/window/ui"
 	"github.com/loopscope/loopscope/loopcore"
@@ -25,110 +19,44 @@ const (
 	heatMapRowHeight = 22
 )
 
-// tunerPanel searches for the best step, and shows the rates that work.
+// tunerPanel offers the search for the best step, and shows the rates that work.
 type tunerPanel struct {
-	run       *session.Run
-	settings  *session.Settings
-	presets   *session.Presets
-	diagnosis *session.Diagnosis
-	notices   *session.Notices
-	dialogs   *dialogs
+	tuner    *session.Tuner
+	run      *session.Run
+	settings *session.Settings
+	presets  *session.Presets
+	notices  *session.Notices
+	dialogs  *dialogs
 
-	// A limit that is 0 takes its default.
-	costMS       float64
-	maxCPU       float64
-	maxLatencyMS float64
-	server       bool
-	rows         numberRows
-
-	// A search follows the measuring of the game.
-	measuring session.Job[session.Tunable]
-	searching session.Job[tuned]
-
-	options *tune.Options
-	result  *tune.Result
-	blend   loopcore.Blend // The heat map shows this blend.
-	premise string         // This is what presentPremise gave for the result.
+	rows    numberRows
+	result  *session.Tuning // This is the one that was last drawn.
+	blend   loopcore.Blend  // The heat map shows this blend.
 	surface widgets.Surface
 }
 
-type tuned struct {
-	result tune.Result
-	err    error
-}
-
-// presentPremise changes with all that a search takes as given.
-func (t *tunerPanel) presentPremise() string {
-	given := lanes.Only(t.settings.Setup().Shared(), loopcore.InTuning)
-	delete(given, "fps") // Trying a cell sets the cap too.
-	otherRun := 0
-	if !t.run.About().RunsSetup {
-		otherRun = t.run.Number()
+// followResult starts the heat map of a new result at the blend of its choice.
+func (t *tunerPanel) followResult() {
+	result := t.tuner.Tuning()
+	if result != nil && result != t.result {
+		t.blend = result.Options.Blends[0]
+		if result.Choice != nil {
+			t.blend = loopcore.Blend(result.Choice.Patch["blend"])
+		}
 	}
-	return fmt.Sprint(given, otherRun, t.settings.Setup().Frames.Len(), t.costMS, t.maxCPU, t.maxLatencyMS, t.server)
-}
-
-func (t *tunerPanel) start() {
-	t.stop()
-	t.result = nil
-	t.premise = t.presentPremise()
-	t.diagnosis.MeasureForTuner(&t.measuring)
-}
-
-func (t *tunerPanel) stop() {
-	t.measuring.Cancel()
-	t.searching.Cancel()
-}
-
-func (t *tunerPanel) search(game session.Tunable) {
-	setup := game.Setup
-	if t.costMS > 0 {
-		setup = setup.With(loopcore.Patch{"update_cost": readable.Rounded(t.costMS, 6) + "ms"})
-	}
-	options := tune.Defaults(setup)
-	options.Server = t.server
-	options.EveryBlend = true
-	if t.costMS == 0 {
-		options.Costs = game.Costs
-	}
-	if t.maxCPU > 0 {
-		options.MaxCPU = t.maxCPU
-	}
-	if t.maxLatencyMS > 0 {
-		options.MaxLatency = time.Duration(t.maxLatencyMS * float64(time.Millisecond))
-	}
-	t.options = options
-	t.searching.Start(func(ctx context.Context) (done tuned) {
-		done.result, done.err = tune.Search(ctx, options)
-		return done
-	})
-}
-
-func (t *tunerPanel) poll() {
-	if game, ok := t.measuring.Take(); ok {
-		t.search(game)
-	}
-	done, ok := t.searching.Take()
-	if !ok || t.notices.Report(done.err) {
-		return
-	}
-	t.result = &done.result
-	t.blend = t.options.Blends[0]
-	if choice := t.result.Choice; choice != nil {
-		t.blend = loopcore.Blend(choice.Patch["blend"])
-	}
+	t.result = result
 }
 
 func (t *tunerPanel) draw(r ui.Rect) {
+	t.followResult()
 	ui.Scroll("tuner", r, func() {
 		if t.result == nil {
 			t.drawOffer()
 			return
 		}
-		if t.premise != t.presentPremise() {
+		if t.tuner.IsOutOfDate() {
 			ui.Heading.Paragraph("Out of date: the game or the limits have changed", ui.Notice)
 			if (ui.Button{Label: "Search again", Hint: "Model the game as it is now", Kind: ui.Primary}).Draw() {
-				t.start()
+				t.tuner.Start()
 				return
 			}
 		} else {
@@ -139,7 +67,7 @@ func (t *tunerPanel) draw(r ui.Rect) {
 			t.drawLimits()
 		}
 		if ui.Section("Every rate", "", false) {
-			header, rows := t.options.Table(*t.result)
+			header, rows := t.result.Options.Table(t.result.Result)
 			widgets.Table("candidates", header, rows)
 		}
 	})
@@ -147,18 +75,18 @@ func (t *tunerPanel) draw(r ui.Rect) {
 
 func (t *tunerPanel) drawOffer() {
 	ui.Heading.Line("Which step should this game have?", ui.Ink)
-	if t.measuring.Running() {
+	if t.tuner.IsMeasuring() {
 		t.drawProgress("Reading the frames...", 0)
 		return
 	}
-	if t.searching.Running() {
-		t.drawProgress("Modelling every rate, loop and blend...", t.options.Progress())
+	if shareDone, isSearching := t.tuner.Progress(); isSearching {
+		t.drawProgress("Modelling every rate, loop and blend...", shareDone)
 		return
 	}
 	ui.Body.Paragraph("The search models every step from 20 to 480 Hz, with each loop and blend, on displays of 60, 59.94, 120 and 144 Hz, "+
 		"or on a file's frames. It gives the rates that have no finding and meet your limits, and the one to ship.", ui.Muted)
 	if (ui.Button{Label: "Search", Hint: "Model every choice, on all cores", Kind: ui.Primary}).Draw() {
-		t.start()
+		t.tuner.Start()
 	}
 	ui.Space(ui.Gap)
 	t.drawLimits()
@@ -168,7 +96,7 @@ func (t *tunerPanel) drawProgress(activity string, shareDone float64) {
 	ui.Body.Paragraph(activity, ui.Muted)
 	ui.Progress(shareDone)
 	if (ui.Button{Label: "Stop", Hint: "Cancel the search"}).Draw() {
-		t.stop()
+		t.tuner.Stop()
 	}
 }
 
@@ -178,12 +106,13 @@ func (t *tunerPanel) drawLimits() {
 	r.Width = min(r.Width, limitsWidth)
 	// The spare row is for a refusal.
 	r.Height = (rows + 1) * (ui.ControlHeight + ui.Tight)
+	limits := &t.tuner.Limits
 	ui.Panel("limits", r, func() {
-		t.costMS = t.rows.draw(numberRow{title: "Cost of an update", unit: "ms", placeholder: "measured", most: 1000}, t.costMS)
-		t.maxCPU = t.rows.draw(numberRow{title: "CPU limit", unit: "%", placeholder: "50 %", most: 100}, t.maxCPU)
-		t.maxLatencyMS = t.rows.draw(numberRow{title: "Latency limit", unit: "ms", placeholder: "50 ms", most: 1e6}, t.maxLatencyMS)
-		if ui.Checkbox("It is a server", "Leave displays out, and look at overruns of the tick", t.server) {
-			t.server = !t.server
+		limits.UpdateCostMS = t.rows.draw(numberRow{title: "Cost of an update", unit: "ms", placeholder: "measured", most: 1000}, limits.UpdateCostMS)
+		limits.MaxCPUPercent = t.rows.draw(numberRow{title: "CPU limit", unit: "%", placeholder: "50 %", most: 100}, limits.MaxCPUPercent)
+		limits.MaxLatencyMS = t.rows.draw(numberRow{title: "Latency limit", unit: "ms", placeholder: "50 ms", most: 1e6}, limits.MaxLatencyMS)
+		if ui.Checkbox("It is a server", "Leave displays out, and look at overruns of the tick", limits.Server) {
+			limits.Server = !limits.Server
 		}
 	})
 }
@@ -196,7 +125,7 @@ func (t *tunerPanel) drawChoice() {
 	}
 	row := ui.Reserve(ui.ControlHeight + ui.Tight).Centered(ui.ControlHeight)
 	if rightButton(&row, ui.Button{Label: "Save it", Hint: "Save it as a preset"}) {
-		preset := t.options.Preset(choice.Patch, choice.Reason)
+		preset := t.result.Options.Preset(choice.Patch, choice.Reason)
 		t.dialogs.askForName("Save the choice", "It goes in "+t.presets.Dir(), "tuned",
 			func(name string, replace bool) error { return t.presets.Save(preset, name, replace) })
 	}
@@ -226,14 +155,14 @@ func (t *tunerPanel) drawResult() {
 		ui.Small.Paragraph(r.Range.Below.Reason+" "+r.Range.Above.Reason, ui.Muted)
 		ui.Small.Paragraph(tune.StepCaution, ui.Notice)
 	}
-	ui.Small.Paragraph(t.options.Cost(), ui.Muted)
+	ui.Small.Paragraph(t.result.Options.Cost(), ui.Muted)
 	if len(r.Changes) > 0 {
 		ui.Strong.Paragraph(tune.ChangesHeadline, ui.Ink)
 	}
 	for _, change := range r.Changes {
 		ui.Body.Paragraph(change.Text, ui.Proved)
 	}
-	if !t.options.Server {
+	if !t.result.Options.Server {
 		ui.Space(ui.Gap)
 		t.drawHeatMap()
 	}
@@ -292,29 +221,14 @@ func (t *tunerPanel) drawHeatMap() {
 		widgets.Tooltip(fmt.Sprintf("%g Hz steps with the %s loop: judder %.2f ms, latency %.1f ms, %.1f%% of a core.\nClick to try it.",
 			heat.Columns[column], candidates[column].Loop, cell.JudderMS, cell.LatencyMS, cell.CPUPercent))
 		if p.Clicked {
-			t.try(candidates[column], cell.Refresh)
+			t.notices.Report(t.tuner.Try(candidates[column], cell.Refresh))
 		}
 	})
 	ui.Spot("heat map")
-	for i, blend := range t.options.Blends {
+	for i, blend := range t.result.Options.Blends {
 		chip := ui.Button{Label: "blend " + string(blend), Hint: "Show the judder with this blend", Kind: ui.Chip, On: blend == t.blend, Beside: i > 0}
 		if chip.Draw() {
 			t.blend = blend
 		}
-	}
-}
-
-func (t *tunerPanel) try(c tune.Candidate, refresh float64) {
-	patch := t.options.Patch(c)
-	if refresh > 0 && t.run.Can().Lanes.OK() {
-		patch["refresh"] = strconv.FormatFloat(refresh, 'f', -1, 64)
-		patch["clock"] = string(loopcore.Modelled)
-		patch["fps"] = cmp.Or(t.options.Setup.Shared()["fps"], "0")
-	}
-	// Trying a cell does not put the result out of date.
-	wasUpToDate := t.premise == t.presentPremise()
-	t.notices.Report(t.settings.Try(patch, t.options.Setup))
-	if wasUpToDate {
-		t.premise = t.presentPremise()
 	}
 }

@@ -21,15 +21,15 @@ const (
 	spikeRatio = 2
 )
 
-// CostLog collects what a game's updates cost, since its settings last changed.
-type CostLog struct {
+// costLog collects what a game's updates cost, since its settings last changed.
+type costLog struct {
 	costs  []time.Duration
 	rateHz float64
 }
 
-// Add takes the next frame. A frame tells only the sum of its updates' costs, so
+// add takes the next frame. A frame tells only the sum of its updates' costs, so
 // they are assumed to share it equally.
-func (l *CostLog) Add(f *loopcore.Frame) {
+func (l *costLog) add(f *loopcore.Frame) {
 	if f.Flags&(loopcore.Changed|loopcore.Restarted) != 0 {
 		l.costs = l.costs[:0]
 	}
@@ -48,8 +48,8 @@ func (l *CostLog) Add(f *loopcore.Frame) {
 	}
 }
 
-// Costs returns what was collected, or nil if the game told no cost.
-func (l *CostLog) Costs() *Costs {
+// ranked returns what was collected, or nil if the game told no cost.
+func (l *costLog) ranked() *Costs {
 	if len(l.costs) == 0 || slices.Max(l.costs) == 0 {
 		return nil
 	}

@@ -36,15 +36,15 @@ func search(t *testing.T, o *Options) Result {
 // spiky is the costs of a 60 Hz game whose updates take 1 to 2 ms, but for some spikes.
 func spiky(updates int, spike time.Duration, spikesAt ...int) *Costs {
 	random := rand.New(rand.NewPCG(1, 2))
-	var log CostLog
+	var log costLog
 	for i := range updates {
 		frame := loopcore.Frame{Updates: 1, Step: 1.0 / 60, Update: ms + time.Duration(random.Int64N(int64(ms)))}
 		if slices.Contains(spikesAt, i) {
 			frame.Update = spike
 		}
-		log.Add(&frame)
+		log.add(&frame)
 	}
-	return log.Costs()
+	return log.ranked()
 }
 
 func recordedServer(costs *Costs) *Options {
@@ -208,15 +208,15 @@ func TestASampleKeepsTheShareOfSpikesAndTheOrder(t *testing.T) {
 }
 
 func TestALogStartsAgainAtAChangeAndSharesOutAFrame(t *testing.T) {
-	var log CostLog
-	log.Add(&loopcore.Frame{Updates: 1})
-	if log.Costs() != nil {
+	var log costLog
+	log.add(&loopcore.Frame{Updates: 1})
+	if log.ranked() != nil {
 		t.Error("a game that tells no cost has costs")
 	}
-	log.Add(&loopcore.Frame{Updates: 1, Update: 90 * ms})
-	log.Add(&loopcore.Frame{Updates: 2, Update: 6 * ms, Flags: loopcore.Changed})
-	log.Add(&loopcore.Frame{})
-	if got := log.Costs().inOrder; !slices.Equal(got, []time.Duration{3 * ms, 3 * ms}) {
+	log.add(&loopcore.Frame{Updates: 1, Update: 90 * ms})
+	log.add(&loopcore.Frame{Updates: 2, Update: 6 * ms, Flags: loopcore.Changed})
+	log.add(&loopcore.Frame{})
+	if got := log.ranked().inOrder; !slices.Equal(got, []time.Duration{3 * ms, 3 * ms}) {
 		t.Error(got)
 	}
 }
