@@ -67,10 +67,9 @@ func (s *Session) hasZones() bool {
 }
 
 func TestTheEbitengineExample(t *testing.T) {
+	t.Parallel()
 	game := buildExample(t, "ebitengine")
-	t.Setenv("DISPLAY", testdisplay.Start(t))
-
-	s := attachTo(t, game)
+	s := attachTo(t, "env", "DISPLAY="+testdisplay.Start(t), game)
 	s.await(t, "frames with zones", func() bool { return s.tick() > 5 && s.hasZones() })
 	must(t, s.Settings.Edit(loopcore.Patch{"fps": "10", "step": "1/40", "slow": "2"}))
 	s.await(t, "all three sliders", func() bool {
@@ -97,6 +96,7 @@ func pidIn(t *testing.T, s *Session, path string) (pid int) {
 }
 
 func TestAGameThatFreezesOrDiesKeepsItsHistory(t *testing.T) {
+	t.Parallel()
 	pidFile := filepath.Join(t.TempDir(), "pid")
 	s := attachTo(t, "sh", "-c", `echo $$ >"$1"; exec "$0"`, buildExample(t, "server"), pidFile)
 	s.await(t, "frames", func() bool { return s.tick() > 3 })
@@ -140,6 +140,7 @@ func TestASliderWinsOverWhatTheGameSetItself(t *testing.T) {
 }
 
 func TestClosingEndsTheGamesChildren(t *testing.T) {
+	t.Parallel()
 	pidFile := filepath.Join(t.TempDir(), "pid")
 	s := attachTo(t, "sh", "-c", `trap "" TERM; sleep 600 & echo $! >"$0"; wait`, pidFile)
 	child := pidIn(t, s, pidFile)
@@ -151,6 +152,7 @@ func TestClosingEndsTheGamesChildren(t *testing.T) {
 }
 
 func TestAHandWrittenLoopIsDiagnosedAndTakesOnlyTheSlowFactor(t *testing.T) {
+	t.Parallel()
 	s := attachTo(t, buildExample(t, "handwritten"))
 	s.await(t, "its beat", func() bool { return findings.Has(s.Diagnosis.Findings().Findings, "beat") })
 	for _, f := range s.Diagnosis.Findings().Findings {
@@ -166,6 +168,7 @@ func TestAHandWrittenLoopIsDiagnosedAndTakesOnlyTheSlowFactor(t *testing.T) {
 }
 
 func TestResetDoesNotWaitForAGameThatIgnoresTheSignal(t *testing.T) {
+	t.Parallel()
 	pidFile := filepath.Join(t.TempDir(), "pid")
 	s := attachTo(t, "sh", "-c", `trap "" TERM; echo $$ >"$0"; exec sleep 600`, pidFile)
 	first := pidIn(t, s, pidFile)

@@ -61,6 +61,7 @@ func (s *Session) path() string {
 func (s *Session) tick() int64 { return s.Run.Lane().Status.Frame.Tick }
 
 func TestReloadAppliesOnlyWhatChanged(t *testing.T) {
+	t.Parallel()
 	path := filepath.Join(t.TempDir(), "p.toml")
 	save := func(text string) { must(t, os.WriteFile(path, []byte(text), 0o644)) }
 	save("fps = 30\nslow = 2\nblend = 'none'\nmax_updates = 9")
@@ -253,6 +254,7 @@ type stuck struct {
 func (g stuck) Update(float64) { <-g.release }
 
 func TestAHangInARecordedGameIsReportedAndResetGetsPastIt(t *testing.T) {
+	t.Parallel()
 	release := make(chan struct{})
 	defer close(release)
 	var hung atomic.Bool
@@ -289,6 +291,7 @@ func ownGame(update func(tick int)) lanes.Games {
 }
 
 func TestAPanicPausesWithItsStackAndTheHistory(t *testing.T) {
+	t.Parallel()
 	s := start(t, Options{Games: ownGame(func(tick int) {
 		if tick == 30 {
 			panic("out of cheese")
@@ -342,6 +345,7 @@ func TestAPanicWhileATaskIsJudgedIsItsVerdict(t *testing.T) {
 }
 
 func TestAHangIsReportedAndResetGetsPastIt(t *testing.T) {
+	t.Parallel()
 	release := make(chan struct{})
 	defer close(release)
 	var hung atomic.Bool
@@ -356,6 +360,7 @@ func TestAHangIsReportedAndResetGetsPastIt(t *testing.T) {
 }
 
 func TestASavedRunOpensToScrubAndStep(t *testing.T) {
+	t.Parallel()
 	s := start(t, Options{Flags: loopcore.Patch{"clock": "modelled", "fps": "30"}, Paused: true})
 	for range 40 {
 		s.Run.Send(loopcore.StepFrame)
@@ -392,6 +397,7 @@ func TestASavedRunOpensToScrubAndStep(t *testing.T) {
 }
 
 func TestAFixIsFoundAndApplied(t *testing.T) {
+	t.Parallel()
 	s := start(t, Options{Flags: loopcore.Patch{"refresh": "60", "step": "1/50", "blend": "none"}})
 	var found Judgement
 	s.await(t, "a beat", func() bool {
