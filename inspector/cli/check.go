@@ -202,16 +202,13 @@ func (f *checkFlags) checkPages(games []string, play game.Play) error {
 	}
 	// The report of several games has no room for their pictures.
 	play.WantsPicture = play.WantsPicture && len(games) == 1
-	checker, err := game.NewPageChecker(f.cmd.Context(), f.browser.Options, play)
-	if err != nil {
-		return err
-	}
+	checker := game.NewPageChecker(f.browser.Options)
 	defer checker.Close()
 	return f.checkAll(games, func(name string) (summary.Check, error) {
 		page, _ := web.FindPage(name) // The verdict tells of a page that is not there.
 		progress, finish := showProgress(cmp.Or(page.Name, filepath.Base(name)))
 		defer finish()
-		return checker.Check(f.cmd.Context(), name, progress)
+		return checker.Check(f.cmd.Context(), name, play, progress)
 	})
 }
 

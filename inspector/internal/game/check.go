@@ -24,12 +24,9 @@ func (g Game) Check(ctx context.Context, progress Progress) (summary.Check, erro
 	}
 	options := g.Options
 	options.Root = g.Page.Root()
-	checker, err := NewPageChecker(ctx, options, g.Play)
-	if err != nil {
-		return summary.Check{}, err
-	}
+	checker := NewPageChecker(options)
 	defer checker.Close()
-	return checker.Check(ctx, g.Page.Location(), progress)
+	return checker.Check(ctx, g.Page.Location(), g.Play, progress)
 }
 
 // CheckProgram checks a Linux program. An error is ours, and not the game's.
@@ -53,22 +50,11 @@ func CheckProgram(ctx context.Context, command process.Line, play Play, progress
 // PageChecker checks pages one after another, in one browser.
 type PageChecker struct {
 	options Options
-	play    Play
-	browser *web.Browser // It is nil after a failure, until the next page needs it.
+	browser *web.Browser // It is nil until a page needs it.
 }
 
-// NewPageChecker starts the browser. The context bounds only that: call Close.
-func NewPageChecker(ctx context.Context, options Options, play Play) (*PageChecker, error) {
-	c := &PageChecker{options: options, play: play}
-	return c, c.startBrowser(ctx)
-}
-
-func (c *PageChecker) startBrowser(ctx context.Context) (err error) {
-	if c.browser == nil {
-		c.browser, err = web.StartBrowser(ctx, c.options.browserOptions(c.play))
-	}
-	return err
-}
+// NewPageChecker starts nothing yet. Call Close at the end.
+func NewPageChecker(options Options) *PageChecker { return &PageChecker{options: options} }
 
 // Close ends the browser.
 func (c *PageChecker) Close() {
@@ -79,9 +65,17 @@ func (c *PageChecker) Close() {
 }
 
 // Check checks a page, or marks it if it is the homework. One page must not stop the
-// others, so whatever goes wrong is in its result. The only error is the context's.
-func (c *PageChecker) Check(ctx context.Context, name string, progress Progress) (summary.Check, error) {
-	result, err := c.check(ctx, name, progress)
+// others, so whatever goes wrong with it is in its result. An error is the context's, or says
+// that there is no browser.
+func (c *PageChecker) Check(ctx context.Context, name string, play Play, progress Progress) (summary.Check, error) {
+	if c.browser == nil {
+		browser, err := web.StartBrowser(ctx, c.options.browserOptions())
+		if err != nil {
+			return summary.Check{}, err
+		}
+		c.browser = browser
+	}
+	result, err := c.check(ctx, name, play, progress)
 	if ctx.Err() != nil {
 		return summary.Check{}, ctx.Err()
 	}
@@ -93,25 +87,22 @@ func (c *PageChecker) Check(ctx context.Context, name string, progress Progress)
 	return result, nil
 }
 
-func (c *PageChecker) check(ctx context.Context, name string, progress Progress) (summary.Check, error) {
-	if err := c.startBrowser(ctx); err != nil {
-		return summary.Check{}, err
-	}
+func (c *PageChecker) check(ctx context.Context, name string, play Play, progress Progress) (summary.Check, error) {
 	if submission, ok := homework.Find(name); ok {
-		open := func(folder string) (probe.Player, func(), error) { return c.open(folder, "") }
+		open := func(folder string) (probe.Player, func(), error) { return c.open(folder, "", play) }
 		result, stages, err := homework.Mark(ctx, submission, homework.Options{Open: open, Progress: progress})
 		return summary.Check{Result: result, Stages: stages}, err
 	}
-	player, closePlayer, err := c.open(name, c.options.Root)
+	player, closePlayer, err := c.open(name, c.options.Root, play)
 	if err != nil {
 		return summary.Check{Result: check.Unplayable(err)}, nil //nolint:nilerr // The verdict tells of it.
 	}
 	defer closePlayer()
-	result, err := check.Run(ctx, player, c.play.checkOptions(c.play.pageAttempts(), progress))
+	result, err := check.Run(ctx, player, play.checkOptions(play.pageAttempts(), progress))
 	return summary.Check{Result: result}, err
 }
 
-func (c *PageChecker) open(name, root string) (_ probe.Player, closePlayer func(), err error) {
+func (c *PageChecker) open(name, root string, play Play) (_ probe.Player, closePlayer func(), err error) {
 	page, err := web.FindPage(name)
 	if err == nil {
 		page, err = page.Under(root)
@@ -119,7 +110,7 @@ func (c *PageChecker) open(name, root string) (_ probe.Player, closePlayer func(
 	if err != nil {
 		return nil, nil, err
 	}
-	player, err := web.NewPlayer(c.browser, page, c.play.Timeout)
+	player, err := web.NewPlayer(c.browser, page, play.pageSetup(), play.Timeout)
 	if err != nil {
 		return nil, nil, err
 	}

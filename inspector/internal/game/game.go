@@ -76,7 +76,8 @@ func (g Game) attachPage(ctx context.Context, observer source.Observer) (*source
 			live, err = web.Serve(*g.Page, link, g.Play.Seed)
 			return nil, err
 		}
-		options := g.browserOptions(g.Play)
+		options := g.browserOptions()
+		options.Setup = g.Play.pageSetup()
 		options.Headless = g.Headless
 		options.KeepConsole = g.KeepsOutput
 		options.Reloads = !g.Headless
@@ -100,11 +101,8 @@ func (g Game) attachPage(ctx context.Context, observer source.Observer) (*source
 }
 
 // browserOptions is for work that needs a browser of ours, even with NoBrowser.
-func (o Options) browserOptions(play Play) web.Options {
-	options := web.Options{
-		Program: o.Browser, Headless: true, Offline: o.Offline, Isolate: o.Isolate,
-		Width: play.Width, Height: play.Height, Seed: play.Seed,
-	}
+func (o Options) browserOptions() web.Options {
+	options := web.Options{Program: o.Browser, Headless: true, Offline: o.Offline, Isolate: o.Isolate}
 	if options.Program == NoBrowser {
 		options.Program = ""
 	}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
+	"github.com/loopscope/loopscope/inspector/internal/in/probe/web"
 	"github.com/loopscope/loopscope/inspector/internal/judge/check"
 )
 
@@ -30,6 +31,8 @@ func DefaultPlay() Play {
 		Seed: 1, Width: 1280, Height: 720, Timeout: probe.DefaultTimeout,
 	}
 }
+
+func (p Play) pageSetup() web.Setup { return web.Setup{Width: p.Width, Height: p.Height, Seed: p.Seed} }
 
 func (p Play) checkOptions(attempts []check.Attempt, progress Progress) check.Options {
 	return check.Options{

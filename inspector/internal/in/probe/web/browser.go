@@ -30,13 +30,19 @@ const startLimit = time.Minute
 
 // Options is how the browser starts.
 type Options struct {
-	Program       string // With none, it is looked for.
-	Headless      bool
-	Offline       bool // Pages can reach only this machine.
-	Isolate       bool // A page that is checked reaches only its own folder.
-	Reloads       bool // A live page reloads when a file that it has loaded is saved.
-	KeepConsole   bool // What a live page logs or throws is kept for its lane.
-	Width, Height int
+	Program     string // With none, it is looked for.
+	Headless    bool
+	Offline     bool // Pages can reach only this machine.
+	Isolate     bool // A page that is checked reaches only its own folder.
+	Reloads     bool // A live page reloads when a file that it has loaded is saved.
+	KeepConsole bool // What a live page logs or throws is kept for its lane.
+	// Setup is that of a live page. A Player has its own.
+	Setup
+}
+
+// Setup is what a page is given as it opens.
+type Setup struct {
+	Width, Height int // These are in px.
 	Seed          int64
 }
 
@@ -125,17 +131,24 @@ func (b *Browser) flags(program string) []chromedp.ExecAllocatorOption {
 		// WebRTC would otherwise announce names to the local network.
 		disabledFeatures += ",WebRtcHideLocalIpsWithMdns"
 	}
+	if o.Headless {
+		// Each run of a check opens a window. These would each start a process for it, which is half of a run's cost.
+		disabledFeatures += ",WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton" +
+			",PreloadTopChromeWebUI,SpareRendererForSitePerProcess"
+	}
 	flags := []chromedp.ExecAllocatorOption{
 		chromedp.ExecPath(program),
 		chromedp.UserDataDir(filepath.Join(b.folder, "profile")),
 		chromedp.Env("TMPDIR=" + b.folder),
-		chromedp.WindowSize(o.Width, o.Height),
 		chromedp.Flag("password-store", "basic"),
 		chromedp.Flag("disable-features", disabledFeatures),
 		chromedp.ModifyCmdFunc(func(cmd *exec.Cmd) {
 			b.command = cmd
 			process.Isolate(cmd)
 		}),
+	}
+	if o.Width > 0 {
+		flags = append(flags, chromedp.WindowSize(o.Width, o.Height))
 	}
 	switches := []string{
 		"no-first-run", "no-default-browser-check", "use-mock-keychain", "disable-dev-shm-usage", "disable-hang-monitor",
@@ -187,9 +200,9 @@ func (b *Browser) Close() {
 }
 
 // prepareTab has the probe run before each document's own scripts.
-func (b *Browser) prepareTab(tab context.Context, c config) error {
+func (b *Browser) prepareTab(tab context.Context, c config, setup Setup) error {
 	c.Headless = b.options.Headless
-	c.Seed = foldSeed(b.options.Seed)
+	c.Seed = foldSeed(setup.Seed)
 	_, err := chromedp.Call(tab, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: c.script()})
 	if err != nil {
 		return err
@@ -201,7 +214,7 @@ func (b *Browser) prepareTab(tab context.Context, c config) error {
 	if !b.options.Headless {
 		return err
 	}
-	size := emulation.SetDeviceMetricsOverrideParams{Width: int64(b.options.Width), Height: int64(b.options.Height), DeviceScaleFactor: 1}
+	size := emulation.SetDeviceMetricsOverrideParams{Width: int64(setup.Width), Height: int64(setup.Height), DeviceScaleFactor: 1}
 	return cmp.Or(err,
 		call(tab, emulation.SetDeviceMetricsOverride, size),
 		// Many games pause themselves without the focus.

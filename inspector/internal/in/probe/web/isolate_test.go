@@ -53,7 +53,7 @@ func reached(t *testing.T, isolate bool, mostRuns int) (ways []string, runs int)
 		t.Fatal(err)
 	}
 	defer b.Close()
-	player, err := NewPlayer(b, page, probe.DefaultTimeout)
+	player, err := NewPlayer(b, page, liveOptions.Setup, probe.DefaultTimeout)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -83,7 +83,7 @@ func TestAnIsolatedPageReachesOnlyItsOwnFolder(t *testing.T) {
 		t.Errorf("it reached %v", ways)
 	}
 	address, _ := FindPage("http://127.0.0.1:1/")
-	if _, err := NewPlayer(&Browser{options: Options{Isolate: true}}, address, probe.DefaultTimeout); err == nil {
+	if _, err := NewPlayer(&Browser{options: Options{Isolate: true}}, address, liveOptions.Setup, probe.DefaultTimeout); err == nil {
 		t.Error("an address is taken, though it has no folder")
 	}
 }

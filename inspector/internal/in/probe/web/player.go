@@ -29,6 +29,7 @@ type Player struct {
 	page    Page
 	address string
 	server  *server
+	setup   Setup
 	timeout time.Duration
 	// isStepwise is set for a page that loads code as it plays. Only the browser can tell us
 	// of an import(), so such a page is played a frame at a time, which is slower.
@@ -36,12 +37,12 @@ type Player struct {
 }
 
 // NewPlayer serves the page until Close. The timeout is how long the page may stay silent.
-func NewPlayer(b *Browser, p Page, timeout time.Duration) (*Player, error) {
+func NewPlayer(b *Browser, p Page, setup Setup, timeout time.Duration) (*Player, error) {
 	if b.options.Isolate && !p.IsFile() {
 		return nil, errors.New("--isolate keeps a page to its folder, so it takes no address")
 	}
 	address, server, err := p.open("")
-	return &Player{browser: b, page: p, address: address, server: server, timeout: timeout}, err
+	return &Player{browser: b, page: p, address: address, server: server, setup: setup, timeout: timeout}, err
 }
 
 // Close stops serving the page.

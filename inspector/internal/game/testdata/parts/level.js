@@ -1,0 +1,2 @@
+// This stands for a part of a game that is loaded apart.
+window.level = "first level";
