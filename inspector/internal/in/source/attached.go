@@ -44,6 +44,8 @@ type Launcher interface {
 // Link is what a Launcher needs of the inspector.
 type Link struct {
 	Address string
+	// OpenFeed starts a run of a game that the launcher speaks for. It returns nil while a game is connected by itself.
+	OpenFeed func(name string, abilities remote.Abilities, status loopcore.Status) *Feed
 	// A launcher that can see the game answers PictureWanted with ShowPicture.
 	PictureWanted <-chan struct{}
 	ShowPicture   func(jpeg []byte)
@@ -86,7 +88,7 @@ func Attach(launch Launch, observer Observer) (*Attached, error) {
 		return nil, err
 	}
 	link := Link{
-		Address: s.server.Addr(), PictureWanted: s.inbox.pictureWanted, ShowPicture: s.inbox.showPicture,
+		Address: s.server.Addr(), OpenFeed: s.inbox.openFeed, PictureWanted: s.inbox.pictureWanted, ShowPicture: s.inbox.showPicture,
 		Arrivals: s.inbox.arrivals, Tell: s.inbox.notify, Reloading: s.inbox.expectReload, Output: &s.output,
 	}
 	s.launcher, err = launch(link)
@@ -109,14 +111,25 @@ func (s *Attached) Invite(instruction, line string) {
 func (s *Attached) AfterClose(stop func()) { s.afterClose = sync.OnceFunc(stop) }
 
 // GiveCues is for a game that waits to start, as a page does, so that its very
-// first frame has the user's settings, breakpoints and pause.
+// first frame has the user's settings, breakpoints and pause. A Feed always gets its cue.
 func (s *Attached) GiveCues(wanted func(arrival int) bool) { s.wantsCue = wanted }
 
 // cue starts a game that the last Poll told of. The caller has sent it everything since.
 func (s *Attached) cue() {
-	if s.wantsCue != nil && s.lastCued != s.game.arrivals && s.wantsCue(s.game.arrivals) {
+	if s.lastCued == s.game.arrivals {
+		return
+	}
+	if s.game.feed != nil || s.wantsCue != nil && s.wantsCue(s.game.arrivals) {
 		s.lastCued = s.game.arrivals
-		s.server.Send(loopcore.Command{Op: loopcore.Input, Name: "start", Value: 1})
+		s.command(loopcore.Command{Op: loopcore.Input, Name: "start", Value: 1})
+	}
+}
+
+func (s *Attached) command(c loopcore.Command) {
+	if s.game.feed != nil {
+		s.game.feed.send(c)
+	} else {
+		s.server.Send(c)
 	}
 }
 
@@ -301,7 +314,7 @@ func (s *Attached) Takes(key string) Ability {
 func (s *Attached) Send(_ int, c loopcore.Command) {
 	// The game has a window of its own for input.
 	if c.Op != loopcore.Input && slices.Contains(s.game.abilities.Commands, obeyedAs(c.Op)) {
-		s.server.Send(c)
+		s.command(c)
 	}
 }
 
@@ -322,7 +335,7 @@ func (s *Attached) Configure(c Change) bool {
 		}
 	}
 	if len(patch) > 0 {
-		s.server.Send(loopcore.Command{Op: loopcore.Set, Patch: patch})
+		s.command(loopcore.Command{Op: loopcore.Set, Patch: patch})
 	}
 	return true
 }

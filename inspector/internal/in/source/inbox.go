@@ -18,7 +18,7 @@ const unnamedGame = "a game"
 // mostNotices bounds what piles up between polls, as from a game that is refused in a loop.
 const mostNotices = 64
 
-// Observer hears of an attached game's runs, on the server's goroutines.
+// Observer hears of an attached game's runs, on the goroutine of the server or of a Feed.
 type Observer interface {
 	StartRun(game string)
 	Add(*loopcore.Report)
@@ -29,11 +29,16 @@ type Observer interface {
 // CutOffWarning is what the user is told of such a run.
 const CutOffWarning = "the run ended with no goodbye from the game, so its last frames may be missing"
 
-// inbox is what the server's goroutines leave for Poll.
+// inbox is what the server's goroutines, or a Feed, leave for Poll.
 type inbox struct {
 	queue         loopcore.Queue
 	observer      Observer
 	pictureWanted chan struct{}
+
+	// One game is heard at a time: a client of the server, or else a feed.
+	turn      sync.Mutex
+	hasClient bool
+	feed      *Feed
 
 	// Only the goroutine that hears the game uses these.
 	meter           *motion.Meter
@@ -56,6 +61,7 @@ type inbox struct {
 type heard struct {
 	arrivals  int
 	connected bool
+	feed      *Feed // It is nil for a client of the server.
 	name      string
 	abilities remote.Abilities
 	status    loopcore.Status
@@ -141,14 +147,20 @@ func (b *inbox) tell(n Notice) {
 
 func (b *inbox) handler() remote.Handler {
 	return remote.Handler{
-		Abilities:    func(a remote.Abilities) { b.locked(func() { b.heard.abilities = a }) },
-		Status:       b.status,
-		Disconnected: b.disconnected,
-		Other:        b.other,
-		Connected:    b.connected,
-		Frame:        b.frame,
-		CutOff:       b.cutOff,
-		Refused:      b.refused,
+		Abilities: func(a remote.Abilities) {
+			b.setHasClient(true) // This is the first that is heard of a client.
+			b.locked(func() { b.heard.abilities = a })
+		},
+		Disconnected: func() {
+			b.disconnected()
+			b.setHasClient(false)
+		},
+		Status:    b.status,
+		Other:     b.other,
+		Connected: b.connected,
+		Frame:     b.frame,
+		CutOff:    b.cutOff,
+		Refused:   b.refused,
 	}
 }
 
@@ -162,6 +174,7 @@ func (b *inbox) connected(name string, s loopcore.Status) {
 		h := &b.heard
 		h.arrivals++
 		h.connected = true
+		h.feed = b.feed
 		h.name = name
 		h.own, h.status = s, s
 		h.ownKeys = h.abilities.Keys

@@ -29,19 +29,17 @@ type LiveOptions struct {
 
 func (o LiveOptions) line() process.Line { return process.Line{Args: o.Command, Dir: o.Dir} }
 
-// live is a program that is being played, for an attached source. It tells the
-// inspector of the game's frames by the protocol, as the game itself might.
+// live is a program that is being played, for an attached source.
 type live struct {
 	*process.Launcher
 	options LiveOptions
 	link    source.Link
 	memory  *memory // It is nil if the game runs without the probe.
 
-	unseen      atomic.Pointer[string]
-	restarted   atomic.Bool
-	lastArrival atomic.Int64 // This arrival was the last that we made.
-	closing     chan struct{}
-	working     sync.WaitGroup
+	unseen    atomic.Pointer[string]
+	restarted atomic.Bool
+	closing   chan struct{}
+	working   sync.WaitGroup
 
 	// Only the goroutine that follows the game uses these.
 	relay *relay // It is nil while no process draws.
@@ -55,15 +53,7 @@ type live struct {
 
 // Attach starts a program with the probe in it, and listens for it.
 func Attach(o LiveOptions, observer source.Observer) (*source.Attached, error) {
-	var started *live
-	game, err := source.Attach(func(link source.Link) (_ source.Launcher, err error) {
-		started, err = launch(o, link)
-		return started, err
-	}, observer)
-	if err == nil {
-		game.GiveCues(started.wantsCue)
-	}
-	return game, err
+	return source.Attach(func(link source.Link) (source.Launcher, error) { return launch(o, link) }, observer)
 }
 
 func launch(o LiveOptions, link source.Link) (*live, error) {
@@ -145,7 +135,7 @@ func (l *live) standAside() {
 		l.memory.standsAside.Store(1)
 	}
 	if l.relay != nil {
-		l.relay.abandon()
+		l.relay.finish()
 		l.relay = nil
 	}
 }
@@ -158,10 +148,7 @@ func (l *live) readFrames() {
 	// A game that draws faster than we read must not keep us from the inspector's commands.
 	for end := m.ringWritten.Load(); m.ringRead.Load() < end; {
 		f, err := m.next()
-		if err != nil && !l.toldOfDamage {
-			l.toldOfDamage = true
-			l.link.Tell("Frames were lost, as " + err.Error() + ".")
-		}
+		l.tellOfDamage(err)
 		if f == nil {
 			break
 		}
@@ -171,7 +158,7 @@ func (l *live) readFrames() {
 			l.hasDrawn = true
 			isOver = false
 		}
-		l.relay.add(f)
+		l.tellOfDamage(l.relay.add(f))
 	}
 	switch {
 	case isOver:
@@ -179,30 +166,39 @@ func (l *live) readFrames() {
 		l.endRun()
 	case l.relay != nil:
 		if l.relay.isReady() {
-			l.connect()
+			l.openFeed()
 		}
 		l.relay.exchange()
 	}
 }
 
-func (l *live) connect() {
-	if l.relay.hasConnected {
+// tellOfDamage tells once, and does nothing with nil.
+func (l *live) tellOfDamage(err error) {
+	if err != nil && !l.toldOfDamage {
+		l.toldOfDamage = true
+		l.link.Tell("Frames were lost, as " + err.Error() + ".")
+	}
+}
+
+func (l *live) openFeed() {
+	r := l.relay
+	if r.feed != nil {
+		return
+	}
+	r.feed = l.link.OpenFeed(r.name, r.steering.abilities(), r.steering.status())
+	if r.feed == nil {
+		r.held = nil // They must not pile up while a game that connected by itself is shown.
 		return
 	}
 	if l.ownArrivals == 0 {
 		l.link.Tell("The probe is preloaded into the game. " + AntiCheatWarning)
-	}
-	l.lastArrival.Store(int64(l.ownArrivals) + 1)
-	if err := l.relay.connect(l.link.Address); err != nil {
-		l.link.Tell("The probe's frames cannot be passed on: " + err.Error())
-		return
 	}
 	l.ownArrivals++
 }
 
 func (l *live) endRun() {
 	if l.relay != nil {
-		l.connect()
+		l.openFeed()
 		l.relay.finish()
 		l.relay = nil
 	}
@@ -228,9 +224,6 @@ func (l *live) tellWhyUnseen() {
 		l.nextLook = time.Now().Add(math.MaxInt64)
 	}
 }
-
-// wantsCue is false for a game that connected by itself, which must hear nothing of the probe.
-func (l *live) wantsCue(arrival int) bool { return l.lastArrival.Load() == int64(arrival) }
 
 // State implements source.Launcher.
 func (l *live) State() process.State {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/loopscope/loopscope/inspector/internal/in/gamepicture"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
+	"github.com/loopscope/loopscope/inspector/internal/in/source"
 )
 
 // absentPID is above any that Linux gives out, so nothing is read from a real process.
@@ -70,21 +71,21 @@ func movingFrames(count int64) (frames []*frame) {
 // shortPlan is over within a few frames.
 var shortPlan = probe.Plan{Refresh: probe.ReferenceRate, Search: 100 * time.Millisecond, Watch: 120 * time.Millisecond}
 
-// checkTelling checks what would be passed on of a live frame.
-func checkTelling(t *testing.T, told telling) {
-	if _, err := json.Marshal([]any{told.frame, told.sample}); err != nil {
-		t.Fatalf("%+v cannot be sent: %v", told.frame, err)
+// checkFed checks what would be passed on of a live frame.
+func checkFed(t *testing.T, fed source.FedFrame) {
+	if _, err := json.Marshal([]any{fed.Report, fed.Sample}); err != nil {
+		t.Fatalf("%+v has a number that is not finite: %v", fed.Report, err)
 	}
-	if len(told.sample.IDs) > liveLimits.series || told.frame.Render < 0 {
-		t.Fatalf("%+v has the sample %+v", told.frame, told.sample)
+	if len(fed.Sample.IDs) > liveLimits.series || fed.Report.Render < 0 {
+		t.Fatalf("%+v has the sample %+v", fed.Report, fed.Sample)
 	}
-	for _, zone := range told.frame.Zones {
+	for _, zone := range fed.Report.Zones {
 		if zone.Length <= 0 {
 			t.Fatalf("a zone is %+v", zone)
 		}
 	}
-	if told.picture != nil && gamepicture.Check(told.picture) != nil {
-		t.Fatalf("the picture is ignored, as %v", gamepicture.Check(told.picture))
+	if fed.Picture != nil && gamepicture.Check(fed.Picture) != nil {
+		t.Fatalf("the picture is ignored, as %v", gamepicture.Check(fed.Picture))
 	}
 }
 
@@ -116,7 +117,7 @@ func FuzzRing(f *testing.F) {
 
 			// A frame's process is looked up, and must not be a real one.
 			next.PID = absentPID + next.PID%2
-			checkTelling(t, live.add(next))
+			checkFed(t, live.add(next))
 			isModelling = isModelling && modelled.take(next) == nil
 			if isModelling && modelled.recorder.isDone() {
 				isModelling = false

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/loopscope/loopscope/loopcore"
+	"github.com/loopscope/loopscope/loopcore/remote"
 )
 
 // steering turns the inspector's commands into what the probe reads, and keeps the status.
@@ -118,7 +119,7 @@ func (s *steering) beginStep() {
 	}
 }
 
-func (s *steering) afterFrame(f *frame, watches []watch) {
+func (s *steering) afterFrame(f *frame, watches []loopcore.Watch) {
 	s.lastIndex = f.Index
 	if f.has(frameBreakpoint) {
 		s.stopFor("frame %d took %.1f ms", f.Index, milliseconds(f.Swapped-(f.Pictured-f.Drawn)))
@@ -154,8 +155,25 @@ func (s *steering) takeNews() bool {
 	return hasNews
 }
 
-func (s *steering) status() map[string]any {
-	return map[string]any{
-		"paused": s.paused, "breakpoint": s.breakpoint != "", "reason": s.breakpoint, "frame": s.lastIndex, "settings": s.settings(),
+func (s *steering) abilities() remote.Abilities {
+	can := remote.Abilities{Commands: []loopcore.Op{loopcore.Pause, loopcore.StepFrame, loopcore.Set, loopcore.Break}}
+	for _, key := range loopcore.Keys() {
+		if s.settings()[key.Name] != nil {
+			can.Keys = append(can.Keys, key.Name)
+		}
+	}
+	return can
+}
+
+func (s *steering) status() loopcore.Status {
+	settings := loopcore.Defaults()
+	settings.FPS = s.fps
+	if !s.isGo {
+		settings.Slow = s.slow
+		settings.Refresh = s.refresh
+	}
+	return loopcore.Status{
+		Settings: settings, OwnLoop: true, Frame: loopcore.Frame{Index: s.lastIndex},
+		Paused: s.paused, AtBreakpoint: s.breakpoint != "", Reason: s.breakpoint,
 	}
 }

@@ -28,38 +28,13 @@ const (
 	cheapPicture = 2 * time.Millisecond
 )
 
-// toldFrame is a frame as the protocol has it. What a probe cannot know is left out.
-type toldFrame struct {
-	Index    int64           `json:"frame"`
-	Time     time.Duration   `json:"time_ns"`
-	Interval time.Duration   `json:"interval_ns"`
-	Render   time.Duration   `json:"render_ns,omitempty"`
-	FPS      float64         `json:"fps"`
-	Slow     float64         `json:"slow"`
-	Flags    loopcore.Flags  `json:"flags"`
-	Zones    []loopcore.Zone `json:"zones"`
-	Watches  []watch         `json:"watches"`
-}
-
-type watch struct {
-	Name  string  `json:"name"`
-	Value float64 `json:"value"`
-}
-
-// telling is all that the inspector hears of one frame.
-type telling struct {
-	frame   toldFrame
-	sample  *motion.Sample
-	picture []byte
-}
-
 // spent is where one frame's time went.
 type spent struct {
 	length, work, sleep, swap time.Duration
 	isNew, isUnsure, isFree   bool
 }
 
-// timeline turns a live process's frames into those of the protocol.
+// timeline turns a live process's frames into the inspector's. What a probe cannot know is left at 0.
 type timeline struct {
 	control  *control
 	steering *steering
@@ -86,7 +61,7 @@ func newTimeline(m *memory, s *steering, pid int64) *timeline {
 
 func milliseconds(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }
 
-func (t *timeline) add(f *frame) telling {
+func (t *timeline) add(f *frame) source.FedFrame {
 	// A frame's interval is the length of the frame before it.
 	slow := float64(t.last.SlowMillionths) / million
 	if t.last.Index == 0 {
@@ -100,16 +75,18 @@ func (t *timeline) add(f *frame) telling {
 	t.tracker.dropStill(stillSpan)
 	t.tracker.search()
 	cost := t.remember(f)
-	told := telling{sample: t.sample(f), picture: t.picture(f)}
-	told.frame = toldFrame{
-		Index: f.Index, Time: t.time, Interval: interval, FPS: t.steering.fps, Slow: slow,
-		Flags: t.flags(f), Zones: zonesOf(f, !t.steering.isGo), Watches: t.watches(),
+	fed := source.FedFrame{Sample: t.sample(f), Picture: t.picture(f)}
+	fed.Report = &loopcore.Report{
+		Frame: loopcore.Frame{
+			Index: f.Index, Time: t.time, Display: t.time, Interval: interval, FPS: t.steering.fps, Slow: slow, Flags: t.flags(f),
+		},
+		Zones: zonesOf(f, !t.steering.isGo), Watches: t.watches(),
 	}
 	if !t.steering.isGo {
-		told.frame.Render = cost.work
+		fed.Report.Render = cost.work
 	}
 	t.last = f.header
-	return told
+	return fed
 }
 
 func (t *timeline) flags(f *frame) loopcore.Flags {
@@ -182,9 +159,9 @@ func (t *timeline) newPictures() (perSecond float64, known bool) {
 	return count / t.total.length.Seconds(), known
 }
 
-func (t *timeline) watches() (watches []watch) {
+func (t *timeline) watches() (watches []loopcore.Watch) {
 	add := func(name string, value float64) {
-		watches = append(watches, watch{Name: name, Value: math.Round(value*100) / 100})
+		watches = append(watches, loopcore.Watch{Name: name, Value: math.Round(value*100) / 100})
 	}
 	frames := float64(len(t.recent))
 	if !t.steering.isGo {
@@ -201,8 +178,8 @@ func (t *timeline) watches() (watches []watch) {
 	return watches
 }
 
-func (t *timeline) sample(f *frame) *motion.Sample {
-	sample := &motion.Sample{Frame: f.Index}
+func (t *timeline) sample(f *frame) motion.Sample {
+	sample := motion.Sample{Frame: f.Index}
 	for _, s := range t.tracker.tracked {
 		if !math.IsNaN(s.value) && s.Key != brightnessKey && !t.tracker.mayBeClock(s) {
 			sample.IDs = append(sample.IDs, s.number)
