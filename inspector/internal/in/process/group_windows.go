@@ -93,6 +93,9 @@ func (g *group) members() []uintptr {
 	return list.ids[:list.listed]
 }
 
+// adopt has nothing to do, as no process can leave the job.
+func (*group) adopt(int) {}
+
 func (g *group) lingers() bool { return len(g.members()) > 0 }
 
 // ask closes the game's windows, as its player would. Ctrl-Break kills a program that

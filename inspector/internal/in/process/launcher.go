@@ -81,6 +81,13 @@ func (l *Launcher) ID() int {
 	return l.process.ID()
 }
 
+// Adopt counts one of the game's processes among its children, though it has left their group.
+func (l *Launcher) Adopt(id int) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.process.group.adopt(id)
+}
+
 // State never waits.
 func (l *Launcher) State() State {
 	l.mu.Lock()

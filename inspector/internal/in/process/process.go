@@ -5,7 +5,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"sync/atomic"
 	"time"
 )
 
@@ -22,8 +21,6 @@ type Process struct {
 	cmd   *exec.Cmd
 	group *group
 	done  chan struct{}
-	// gone is set once nothing of it is left. Its ID may then be someone else's.
-	gone atomic.Bool
 }
 
 // Command is how to start a game.
@@ -50,8 +47,8 @@ func Start(c Command) (*Process, error) {
 	p := &Process{cmd: cmd, group: started, done: make(chan struct{})}
 	go func() {
 		defer close(p.done)
-		_ = cmd.Wait() // Exit tells how it went.
-		p.gone.Store(!p.group.lingers())
+		_ = cmd.Wait()    // Exit tells how it went.
+		p.group.lingers() // This forgets a group that has ended.
 	}()
 	return p, nil
 }
@@ -70,13 +67,7 @@ func (p *Process) Exit() *os.ProcessState {
 }
 
 // HasChildren reports whether the command has exited, and left something running.
-func (p *Process) HasChildren() bool {
-	if p.Exit() == nil || p.gone.Load() {
-		return false
-	}
-	p.gone.Store(!p.group.lingers())
-	return !p.gone.Load()
-}
+func (p *Process) HasChildren() bool { return p.Exit() != nil && p.group.lingers() }
 
 func (p *Process) alive() bool { return p.Exit() == nil || p.HasChildren() }
 
@@ -99,5 +90,4 @@ func (p *Process) Kill() {
 		p.group.kill()
 	}
 	<-p.done
-	p.gone.Store(true)
 }

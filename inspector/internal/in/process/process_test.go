@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"runtime"
 	"syscall"
 	"testing"
 	"time"
@@ -65,6 +66,10 @@ func await(t *testing.T, what string, done func() bool) {
 
 // startPart returns once the game is ready. Its lastWords returns once the game and its children have all gone.
 func startPart(t *testing.T, part string) (p *Process, lastWords func() string) {
+	// These tests mostly wait. Windows asks a game through the console, which they would share.
+	if runtime.GOOS != "windows" {
+		t.Parallel()
+	}
 	reader, writer, err := os.Pipe()
 	if err != nil {
 		t.Fatal(err)

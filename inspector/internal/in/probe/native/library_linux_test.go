@@ -21,7 +21,13 @@ func TestTheLibraryIsBuiltOnceIntoTheCache(t *testing.T) {
 	if _, err := FindLibrary(); err == nil || !strings.Contains(err.Error(), "false could not build the probe") {
 		t.Fatalf("with a broken compiler: %v", err)
 	}
+	// The other tests compile the library for real, so here the compiler only leaves a file.
+	compilers := t.TempDir()
+	if err := os.WriteFile(filepath.Join(compilers, "cc"), []byte("#!/bin/sh\necho built >probe.so\n"), 0o700); err != nil {
+		t.Fatal(err)
+	}
 	t.Setenv("CC", "")
+	t.Setenv("PATH", compilers)
 	first, err := FindLibrary()
 	if err != nil {
 		t.Fatal(err)
@@ -50,6 +56,9 @@ func TestTheLayoutsAgree(t *testing.T) {
 		"sizeof(struct call)":                    callBytes,
 		"RING_BYTES":                             ringBytes,
 		"FRAME_BLUE_FIRST":                       frameBlueFirst,
+		"FRAME_PICTURE_THINNED":                  framePictureThinned,
+		"ENDED_BY_EXEC":                          endedByExec,
+		"offsetof(struct control, endings)":      unsafe.Offsetof(c.endings),
 		"MOUSE_UP":                               uintptr(probe.MouseUp),
 	} {
 		program += fmt.Sprintf("_Static_assert(%s == %d, %q);\n", expression, value, expression)

@@ -1,11 +1,13 @@
 package native
 
 import (
+	"cmp"
 	"math"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 	"github.com/loopscope/loopscope/inspector/internal/in/process"
 	"github.com/loopscope/loopscope/inspector/internal/in/source"
 )
@@ -13,8 +15,8 @@ import (
 const (
 	// livePoll is well within a frame of the inspector's window.
 	livePoll = 5 * time.Millisecond
-	// lookInterval is how often we look for a reason why a game cannot be seen.
-	lookInterval = time.Second
+	// We look for a reason why a game cannot be seen so often in each unseenWait, which is usually once a second.
+	looksInUnseenWait = 5
 )
 
 // LiveOptions says how to attach to a program.
@@ -25,6 +27,12 @@ type LiveOptions struct {
 	Library    func() (string, error)
 	NoPictures bool
 	KeepOutput bool // What the game prints is kept for its lane.
+	// Timeout is as for a Player, and 0 is the usual. It only decides how soon a game that draws nothing is looked into.
+	Timeout time.Duration
+}
+
+func (o LiveOptions) unseenWait() time.Duration {
+	return unseenWait(cmp.Or(o.Timeout, probe.DefaultTimeout))
 }
 
 func (o LiveOptions) line() process.Line { return process.Line{Args: o.Command, Dir: o.Dir} }
@@ -71,7 +79,7 @@ func launch(o LiveOptions, link source.Link) (*live, error) {
 		l.closeMemory()
 		return nil, err
 	}
-	l.nextLook = time.Now().Add(unseenWait)
+	l.nextLook = time.Now().Add(o.unseenWait())
 	l.unseen.Store(new(l.look().why))
 	l.working.Go(l.follow)
 	return l, nil
@@ -155,6 +163,7 @@ func (l *live) readFrames() {
 		if l.relay == nil || !l.relay.continuesWith(f) {
 			l.endRun()
 			l.relay = newRelay(m, f, l.options)
+			l.adopt(f.PID)
 			l.hasDrawn = true
 			isOver = false
 		}
@@ -169,6 +178,14 @@ func (l *live) readFrames() {
 			l.openFeed()
 		}
 		l.relay.exchange()
+	}
+}
+
+// adopt has a process end with the game, even if it has left the game's group by
+// setsid. A damaged frame may name any process, so it must be seen to be the game's.
+func (l *live) adopt(pid int64) {
+	if l.memory.isSharedWith(pid) {
+		l.Adopt(int(pid))
 	}
 }
 
@@ -208,12 +225,12 @@ func (l *live) look() sight {
 	if l.noProbe != nil {
 		return sight{why: l.noProbe.Error()}
 	}
-	return lookAtGame(l.options.Command[0], l.ID(), l.memory.library.Name())
+	return lookAtGame(l.options.line(), process.InSession(l.ID()), l.memory.library.Name())
 }
 
 // tellWhyUnseen tells once.
 func (l *live) tellWhyUnseen() {
-	l.nextLook = time.Now().Add(lookInterval)
+	l.nextLook = time.Now().Add(l.options.unseenWait() / looksInUnseenWait)
 	s := l.look()
 	if s.why == "" {
 		return

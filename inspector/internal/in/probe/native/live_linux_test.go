@@ -23,6 +23,7 @@ import (
 
 // The game fails, and the test with it, if a clock goes back or a wait ends early.
 func TestSteering(t *testing.T) {
+	t.Parallel()
 	inEachBuild(t, func(t *testing.T, b build) {
 		i := b.attach(t, b.command(t, "clock_game")...)
 		i.awaitFrames(20)
@@ -67,6 +68,15 @@ func TestSteering(t *testing.T) {
 	})
 }
 
+func TestSlowMotionWithVsyncThatALibraryFakes(t *testing.T) {
+	t.Parallel()
+	i := plain.attach(t, plain.command(t, "plain_game dt fake-vsync")...)
+	i.awaitFrames(1)
+	i.set(loopcore.Patch{"slow": "2"})
+	i.await("slow motion", func() bool { return i.last().Slow == 2 })
+	i.awaitFrames(5)
+}
+
 func TestPicturesAndTheBeat(t *testing.T) {
 	t.Setenv("DISPLAY", testdisplay.Start(t))
 	for _, game := range []string{
@@ -74,6 +84,7 @@ func TestPicturesAndTheBeat(t *testing.T) {
 		"gl glx transform fixed", "gl egl mapped fixed",
 	} {
 		t.Run(game, func(t *testing.T) {
+			t.Parallel()
 			inEachBuild(t, func(t *testing.T, b build) {
 				i := b.attach(t, b.command(t, game)...)
 				i.awaitFrames(1)
@@ -91,6 +102,7 @@ func TestPicturesAndTheBeat(t *testing.T) {
 		})
 	}
 	t.Run("a large window", func(t *testing.T) {
+		t.Parallel()
 		inEachBuild(t, func(t *testing.T, b build) {
 			i := b.attach(t, b.command(t, "gl glx transform dt 6")...)
 			i.awaitPicture(400, 150)
@@ -184,6 +196,7 @@ func pauseForEver(library string) {
 }
 
 func TestTheGameRunsOnIfWeDie(t *testing.T) {
+	t.Parallel()
 	inEachBuild(t, func(t *testing.T, b build) {
 		log := filepath.Join(t.TempDir(), "frames")
 		ours := exec.Command(os.Args[0], b.command(t, "clock_game")...)
@@ -218,7 +231,7 @@ func TestTheGameRunsOnIfWeDie(t *testing.T) {
 
 func TestWhatCannotBeSeenIsNamed(t *testing.T) {
 	t.Parallel()
-	vulkan := plain.compile(t, "vulkan.so", "empty_gl.c", "-shared", "-fPIC")
+	vulkan := plain.compile(t, "empty_gl.so", "empty_gl.c", "-shared", "-fPIC")
 	library := filepath.Join(t.TempDir(), "libvulkan.so.1")
 	data, err := os.ReadFile(vulkan)
 	must(t, errors.Join(err, os.WriteFile(library, data, 0o600)))
@@ -226,11 +239,11 @@ func TestWhatCannotBeSeenIsNamed(t *testing.T) {
 	must(t, errors.Join(os.WriteFile(guarded, []byte(`sleep 100`), 0o600), os.Mkdir(filepath.Dir(guarded)+"/EasyAntiCheat", 0o700)))
 
 	inspectors := map[string]*inspector{
-		"draw with Vulkan":                 plain.attach(t, "sh", "-c", `LD_PRELOAD="$LD_PRELOAD $0" exec sleep 100`, library),
-		"has cleared LD_PRELOAD":           plain.attach(t, "env", "-u", "LD_PRELOAD", "sleep", "100"),
-		"EasyAntiCheat is beside the game": plain.attach(t, "sh", guarded),
+		"draw with Vulkan":                 plain.attachBriefly(t, "sh", "-c", `LD_PRELOAD="$LD_PRELOAD $0" exec sleep 100`, library),
+		"has cleared LD_PRELOAD":           plain.attachBriefly(t, "env", "-u", "LD_PRELOAD", "sleep", "100"),
+		"EasyAntiCheat is beside the game": plain.attachBriefly(t, "sh", guarded),
 		"no compiler": attach(t, native.LiveOptions{
-			Command: []string{"sleep", "100"}, Library: func() (string, error) { return "", errors.New("no compiler") },
+			Command: []string{"sleep", "100"}, Timeout: shortTimeout, Library: func() (string, error) { return "", errors.New("no compiler") },
 		}),
 	}
 	for why, i := range inspectors {

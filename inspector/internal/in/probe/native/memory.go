@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"unsafe"
@@ -45,6 +46,7 @@ type control struct {
 	pictures, pictureRequests, ringRead   atomic.Int64
 	lastAllowed, owner                    atomic.Int64
 	_, ringWritten                        atomic.Int64
+	endings                               [mostEndings]atomic.Int64
 
 	plan      sharedPlan
 	hookNames [mostHooks][hookNameBytes]byte
@@ -87,6 +89,10 @@ func (m *memory) close() {
 // pathOf lets another process open a file that we hold.
 func pathOf(file *os.File) string { return fmt.Sprintf("/proc/%d/fd/%d", os.Getpid(), file.Fd()) }
 
+func (m *memory) variable() string {
+	return fmt.Sprintf("LOOPSCOPE_PROBE=%d:%s", m.token, pathOf(m.file))
+}
+
 // environment returns the variables that put the probe into a game and its children.
 func (m *memory) environment() []string {
 	library := m.library.Name()
@@ -95,12 +101,18 @@ func (m *memory) environment() []string {
 		library = pathOf(m.library)
 	}
 	return []string{
-		fmt.Sprintf("LOOPSCOPE_PROBE=%d:%s", m.token, pathOf(m.file)),
+		m.variable(),
 		// What the user preloads comes first, so that a sanitizer stays there, and an overlay sees the game's time.
 		"LD_PRELOAD=" + strings.TrimSpace(os.Getenv("LD_PRELOAD")+" "+library),
 		// A game that was built with the address sanitizer would refuse to start after another library.
 		"ASAN_OPTIONS=" + strings.TrimSuffix("verify_asan_link_order=0:"+os.Getenv("ASAN_OPTIONS"), ":"),
 	}
+}
+
+// isSharedWith reports whether another process was started with this memory's variable.
+func (m *memory) isSharedWith(pid int64) bool {
+	variables, _ := os.ReadFile(fmt.Sprintf("/proc/%d/environ", pid)) // It may have just ended.
+	return slices.Contains(strings.Split(string(variables), "\x00"), m.variable())
 }
 
 func (m *memory) hookName(number uint32) string {

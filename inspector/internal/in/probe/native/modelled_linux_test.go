@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe/native"
@@ -45,11 +46,14 @@ func TestVerdicts(t *testing.T) {
 		{"sdl2 texture dt", "", check.Same, 144, 1, "", ""},
 		{"sdl3 surface frame", "", check.Differs, 144, 2.4, "frame-dependent", ""},
 		{"sdl3 renderer key", "0.1s down ArrowUp", check.Same, 144, 1, "", "sdl_game.c:"},
+		{"sdl3 vsync dt", "", check.Same, 144, 1, "", "sdl_game.c:"},
+		{"sdl3 vsync frame", "", check.Differs, 144, 2.4, "frame-dependent", "sdl_game.c:"},
 		{"sdl3 texture dt", "", check.Same, 144, 1, "", ""},
 		{"gl glx mapped frame", "", check.Differs, 144, 2.4, "frame-dependent", "gl_game.c:"},
 		{"gl egl array dt", "", check.Same, 144, 1, "", "gl_game.c:"},
 	} {
 		t.Run(c.game, func(t *testing.T) {
+			t.Parallel()
 			inEachBuild(t, func(t *testing.T, b build) {
 				r := b.check(t, c.input, b.command(t, c.game)...)
 				if r.Verdict != c.verdict {
@@ -76,12 +80,12 @@ func TestVerdicts(t *testing.T) {
 
 func TestWhyThereIsNoVerdict(t *testing.T) {
 	t.Setenv("DISPLAY", testdisplay.Start(t))
-	static := plain.compile(t, "static", "bench_game.c", "testdata/empty_gl.c", "-static", "-w")
+	static := plain.compile(t, "static", "plain_game.c", "testdata/empty_gl.c", "-static", "-w", "-lpthread")
 	for reason, command := range map[string][]string{
 		"Nothing that it draws moves":     plain.command(t, "sdl2 surface key"),
 		`exit status 7), and no frame`:    {"sh", "-c", "echo no level >&2; exit 7"},
 		`Its output ends: "no level"`:     {"sh", "-c", "echo no level >&2; exit 7"},
-		"is linked statically":            {static},
+		"is linked statically":            {static, "dt", "none", "quit", "0"},
 		"is a Go program":                 {os.Args[0], "-test.run", "^$"},
 		"only to a window that Xlib has":  slices.Concat([]string{"env", "SDL_VIDEODRIVER=dummy"}, plain.command(t, "sdl2 surface key")),
 		"It ended (exit status 0) after ": plain.command(t, "clock_game 20"),
@@ -96,6 +100,17 @@ func TestWhyThereIsNoVerdict(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAKeyThatTheKeyboardLacksIsNotLostInSilence(t *testing.T) {
+	t.Setenv("DISPLAY", testdisplay.Start(t))
+	player, err := native.NewPlayer(process.Line{Args: plain.command(t, "sdl2 surface dt")}, plain.library(t), 1, probe.DefaultTimeout)
+	must(t, err)
+	plan := usualPlan
+	// X's usual layout has no key for F35.
+	plan.Script = probe.Script{{At: 100 * time.Millisecond, Action: probe.KeyDown, Key: probe.Key{Code: "F35"}}}
+	_, err = player.Play(t.Context(), plan)
+	wantUndecided(t, err, "keyboard layout lacks")
 }
 
 func TestACheckLeavesSavedGamesAlone(t *testing.T) {

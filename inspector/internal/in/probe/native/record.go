@@ -20,6 +20,13 @@ const (
 	frameSoftware
 	frameBottomUp
 	frameBlueFirst
+	frameKeyMissing
+	frameLongArray
+	frameVerticesUnread
+	frameOtherThread
+	frameRealTimer
+	framePictureMissing
+	framePictureThinned
 )
 
 const (

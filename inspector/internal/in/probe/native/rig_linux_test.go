@@ -1,6 +1,7 @@
 package native_test
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"os/exec"
@@ -11,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe/native"
 	"github.com/loopscope/loopscope/inspector/internal/in/source"
 	"github.com/loopscope/loopscope/loopcore"
@@ -24,6 +26,10 @@ var folder string
 func TestMain(m *testing.M) {
 	if library := os.Getenv(inspectorVariable); library != "" {
 		pauseForEver(library)
+	}
+	if library := os.Getenv(playerVariable); library != "" {
+		_, err := playWith(context.Background(), library, probe.DefaultTimeout, os.Args[1:])
+		panic(fmt.Sprint("the play was to be killed, and ended with ", err))
 	}
 	var err error
 	if folder, err = os.MkdirTemp("", "a folder: "); err != nil {
@@ -110,7 +116,7 @@ func (b build) command(t testing.TB, line string) []string {
 		words[0] = b.compile(t, name, "gl_game.c", "-lGL", "-lEGL", "-lX11")
 	default:
 		emptyGL := plain.compile(t, "empty_gl.so", "empty_gl.c", "-shared", "-fPIC")
-		words[0] = b.compile(t, name, name+".c", emptyGL, "-lpthread", "-ldl")
+		words[0] = b.compile(t, name, name+".c", emptyGL, "-lpthread", "-ldl", "-lrt")
 	}
 	return words
 }
@@ -155,6 +161,13 @@ func (b build) attach(t testing.TB, command ...string) *inspector {
 	t.Helper()
 	library := b.library(t)
 	return attach(t, native.LiveOptions{Command: command, Library: func() (string, error) { return library, nil }})
+}
+
+// attachBriefly is for a game that is never seen, so that the reason is soon looked for.
+func (b build) attachBriefly(t testing.TB, command ...string) *inspector {
+	t.Helper()
+	library := b.library(t)
+	return attach(t, native.LiveOptions{Command: command, Timeout: shortTimeout, Library: func() (string, error) { return library, nil }})
 }
 
 // patience is far more than any wait takes, even on a busy machine.

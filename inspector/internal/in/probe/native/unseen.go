@@ -10,8 +10,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
+	"time"
 
 	"github.com/loopscope/loopscope/inspector/internal/in/process"
 )
@@ -23,6 +23,13 @@ const (
 		"use ebitenscope.RunGame or a loopcore.Marker, as docs/your-game.md shows"
 	recordInstead = "record it with MangoHud and open that file"
 )
+
+// unseenWait is how long a game has to draw, before we look for a reason why it cannot be seen.
+func unseenWait(timeout time.Duration) time.Duration {
+	// This gives 5 s of the usual timeout, by when a game has loaded its libraries.
+	const parts = 6
+	return timeout / parts
+}
 
 // sight is what is wrong with one program, if anything is known to be.
 type sight struct {
@@ -51,10 +58,17 @@ func isGoProgram(path string) bool {
 
 func lookAtProgram(path, name string) sight {
 	file, err := elf.Open(path)
-	if err != nil {
-		return sight{} // It is a script.
+	if err == nil {
+		defer func() { _ = file.Close() }()
 	}
-	defer func() { _ = file.Close() }()
+	// A script gains no privilege. A program that does may be one that we can run, but not read.
+	isProgram := err == nil || errors.Is(err, fs.ErrPermission)
+	if privilege := privilegeOf(path, os.Getuid(), os.Getgid()); isProgram && privilege != "" {
+		return sight{why: name + " " + privilege + ", so the system preloads no probe into it; start a copy of it made with cp, or " + useAClient}
+	}
+	if err != nil {
+		return sight{}
+	}
 	hasLoader := slices.ContainsFunc(file.Progs, func(p *elf.Prog) bool { return p.Type == elf.PT_INTERP })
 	switch {
 	case isGoProgram(path):
@@ -67,8 +81,23 @@ func lookAtProgram(path, name string) sight {
 	return sight{}
 }
 
-func lookAtProcess(pid int64, library string) sight {
+// findProgram returns "" if there is no such program.
+func findProgram(name, dir string) string {
+	if strings.Contains(name, "/") && !filepath.IsAbs(name) && dir != "" {
+		name = filepath.Join(dir, name)
+	}
+	path, _ := exec.LookPath(name)
+	return path
+}
+
+func lookAtProcess(pid int64, dir, library string) sight {
 	name := nameOf(pid)
+	if name == "" {
+		// Of a process with privileges, the system shows us only its command line.
+		line, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid)) // It may have just ended.
+		program, _, _ := strings.Cut(string(line), "\x00")
+		return lookAtProgram(findProgram(program, dir), filepath.Base(program))
+	}
 	if s := lookAtProgram(programOf(pid), name); s.why != "" {
 		return s
 	}
@@ -87,31 +116,14 @@ func lookAtProcess(pid int64, library string) sight {
 	return sight{}
 }
 
-// processesIn lists the processes of a session. A game that we start leads one of its own.
-func processesIn(session int) (pids []int64) {
-	paths, _ := filepath.Glob("/proc/[0-9]*/stat") // The pattern is well formed.
-	for _, path := range paths {
-		data, _ := os.ReadFile(path) // It may have just ended.
-		// The fields after the name, which may hold anything, are the state, the parent, the group and the session.
-		fields := strings.Fields(string(data[strings.LastIndexByte(string(data), ')')+1:]))
-		pid, err := strconv.ParseInt(filepath.Base(filepath.Dir(path)), 10, 64)
-		if err == nil && len(fields) > 3 && fields[3] == strconv.Itoa(session) {
-			pids = append(pids, pid)
-		}
-	}
-	slices.Sort(pids)
-	return pids
-}
-
 // lookAtGame looks at a running game's processes, from the newest, and then at its command.
-func lookAtGame(command string, session int, library string) sight {
-	for _, pid := range slices.Backward(processesIn(session)) {
-		if s := lookAtProcess(pid, library); s.why != "" {
+func lookAtGame(command process.Line, pids []int, library string) sight {
+	for _, pid := range slices.Backward(pids) {
+		if s := lookAtProcess(int64(pid), command.Dir, library); s.why != "" {
 			return s
 		}
 	}
-	path, _ := exec.LookPath(command) // It was started, so it is there.
-	return lookAtProgram(path, filepath.Base(command))
+	return lookAtProgram(findProgram(command.Args[0], command.Dir), filepath.Base(command.Args[0]))
 }
 
 // AntiCheatWarning is told whenever the probe is in a game.

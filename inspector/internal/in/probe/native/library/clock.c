@@ -7,6 +7,9 @@
 #include <errno.h>
 #include <pthread.h>
 #include <sys/time.h>
+#include <sys/timeb.h>
+#include <sys/times.h>
+#include <unistd.h>
 
 #include "probe.h"
 
@@ -33,6 +36,13 @@ static _Atomic int64_t state = UNSTARTED;
 // Each clock is so far ahead of CLOCK_MONOTONIC.
 static int64_t leads[CLOCK_TAI + 1];
 static PER_THREAD int reads_while_held;
+
+// These are for the real call that presents a frame, while the clock is held.
+static PER_THREAD struct {
+    bool is_held;
+    int reads;
+    int64_t lent; // This thread's clocks are so far ahead until the call returns.
+} swap;
 
 static enum mode mode_of(int64_t word) {
     return (enum mode)(word & (MODES - 1));
@@ -109,6 +119,28 @@ HOOK(int, timespec_get, (struct timespec * time, int base)) {
     return wrap_clock_gettime(CLOCK_REALTIME, time) == 0 ? base : 0;
 }
 
+HOOK(int, ftime, (struct timeb * time)) {
+    struct timespec now;
+    int result = wrap_clock_gettime(CLOCK_REALTIME, &now);
+    *time = (struct timeb){.time = now.tv_sec, .millitm = (unsigned short)(now.tv_nsec / MILLISECOND)};
+    return result;
+}
+
+// It returns the real time in ticks, from a start that the system chooses.
+HOOK(clock_t, times, (struct tms * used)) {
+    static _Atomic int64_t lead;
+    clock_t real = REAL(times)(used);
+    if (is_untouched()) {
+        return real;
+    }
+    int64_t tick = SECOND / sysconf(_SC_CLK_TCK);
+    if (lead == 0 && !is_modelled) {
+        // Two more ticks allow for the rounding of both clocks, so that this one never goes back.
+        lead = real - real_now() / tick + 2;
+    }
+    return (clock_t)(clock_read(CLOCK_MONOTONIC) / tick + lead);
+}
+
 static int64_t read_real(clockid_t clock) {
     struct timespec time = {0};
     REAL(clock_gettime)(clock, &time);
@@ -142,15 +174,39 @@ int64_t clock_read(clockid_t clock) {
         } else {
             state = word_of(HELD, game_now() + CREEP);
         }
+    } else if (swap.is_held) {
+        if (swap.reads < READS_BEFORE_CREEP) {
+            swap.reads++;
+        } else {
+            swap.lent += CREEP;
+        }
     }
-    return game_now() + leads[clock];
+    return game_now() + leads[clock] + swap.lent;
+}
+
+void clock_begin_swap(void) {
+    swap.is_held = mode_of(state) == HELD;
+}
+
+void clock_end_swap(void) {
+    swap.is_held = false;
+    swap.reads = 0;
+    swap.lent = 0;
+}
+
+bool clock_is_held_in_swap(void) {
+    return swap.is_held;
+}
+
+void clock_lend(int64_t length) {
+    swap.lent += length;
 }
 
 int64_t clock_lag(clockid_t clock) {
     if (is_untouched() || !is_ours(clock)) {
         return 0;
     }
-    int64_t now = game_now() + leads[clock];
+    int64_t now = game_now() + leads[clock] + swap.lent;
     return read_real(clock) - now;
 }
 
@@ -192,6 +248,7 @@ void clock_run(void) {
 // The child has only the thread that forked, so nothing else would let its clock go.
 static void after_fork(void) {
     frame_after_fork();
+    clock_end_swap();
     if (!is_modelled) {
         clock_run();
     }
@@ -210,6 +267,7 @@ __attribute__((constructor)) void clock_start(void) {
             leads[clock] = tells_the_date(clock) ? MODELLED_DATE + control->plan.seed * SECOND - MODELLED_UPTIME : 0;
         }
         is_modelled = true;
+        ending_note_exec();
         leader = &is_presenting;
         state = word_of(HELD, MODELLED_UPTIME);
     }

@@ -50,6 +50,7 @@ static void thin_picture(void) {
     if (stride == 1) {
         return;
     }
+    note_omission(FRAME_PICTURE_THINNED);
     struct picture thin = {.width = picture.width / stride, .height = picture.height / stride};
     unsigned char *pixels = picture_memory(thin.width, thin.height);
     if (pixels == NULL) {
@@ -87,6 +88,9 @@ static void start_frame(void) {
 static bool takes_the_lead(void) {
     bool was_leading = is_leading();
     bool may_lead = was_leading || leader == NULL || frame.index == 0 || real_now() - last_presented > LEADER_SILENCE;
+    if (!was_leading && leader != NULL && frame.index > 0) {
+        note_omission(FRAME_OTHER_THREAD);
+    }
     if (!may_lead || atomic_flag_test_and_set(&is_busy)) {
         return false;
     }
@@ -100,14 +104,7 @@ static bool takes_the_lead(void) {
     return true;
 }
 
-bool present_begin(const struct presentation *presentation) {
-    if (control == NULL || is_presenting || !takes_the_lead()) {
-        return false;
-    }
-    is_presenting = true;
-    if (!is_timed) {
-        return true;
-    }
+static void end_drawing(const struct presentation *presentation) {
     frame.drawn = game_now() - frame_start;
     if (presentation->is_software) {
         frame.flags |= FRAME_SOFTWARE;
@@ -115,11 +112,28 @@ bool present_begin(const struct presentation *presentation) {
     if (is_modelled ? modelled_wants_picture(presentation) : live_wants_picture(presentation)) {
         frame.flags |= presentation->take_picture(presentation->target, &picture);
         thin_picture();
+        if (picture.pixels == NULL) {
+            note_omission(FRAME_PICTURE_MISSING);
+        }
     }
     frame.pictured = game_now() - frame_start;
     if (!is_modelled) {
         live_before_swap();
     }
+}
+
+bool present_begin(const struct presentation *presentation) {
+    if (control == NULL || is_presenting || !takes_the_lead()) {
+        return false;
+    }
+    is_presenting = true;
+    if (is_modelled && frame.index == 0) {
+        ending_watch();
+    }
+    if (is_timed) {
+        end_drawing(presentation);
+    }
+    clock_begin_swap();
     return true;
 }
 
@@ -132,6 +146,7 @@ bool frame_send(void) {
 
 void present_end(const struct presentation *presentation) {
     int saved_errno = errno;
+    clock_end_swap();
     frame.swapped = game_now() - frame_start;
     if (is_modelled) {
         modelled_after_swap(presentation);

@@ -16,6 +16,14 @@ static uint64_t uniform_key(int location) {
     return (uint64_t)program << 32 | (uint32_t)location;
 }
 
+static size_t numbers_kept(int64_t count) {
+    if (count <= MOST_UNIFORM_NUMBERS) {
+        return (size_t)count;
+    }
+    note_omission(FRAME_LONG_ARRAY);
+    return MOST_UNIFORM_NUMBERS;
+}
+
 // NUMBERS_HOOK keeps some of a call's parameters.
 #define NUMBERS_HOOK(name, parameters, arguments, key, ...)                                                            \
     HOOK(void, name, parameters) {                                                                                     \
@@ -28,8 +36,7 @@ static uint64_t uniform_key(int location) {
     HOOK(void, name, parameters) {                                                                                     \
         int64_t floats = length;                                                                                       \
         if (is_in_frame() && floats > 0) {                                                                             \
-            calls_add(&hook_##name, key, CALLER, values,                                                               \
-                      floats < MOST_UNIFORM_NUMBERS ? (size_t)floats : MOST_UNIFORM_NUMBERS);                          \
+            calls_add(&hook_##name, key, CALLER, values, numbers_kept(floats));                                        \
         }                                                                                                              \
         REAL(name) arguments;                                                                                          \
     }

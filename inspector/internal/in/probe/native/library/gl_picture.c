@@ -108,6 +108,7 @@ static void read_pixels(struct abilities can, struct picture *picture) {
 }
 
 static void read_smaller(struct abilities can, struct picture *picture) {
+    note_omission(FRAME_PICTURE_THINNED);
     struct picture whole = *picture;
     picture->width = SMALLER_WIDTH;
     picture->height = whole.height * SMALLER_WIDTH / whole.width + 1;

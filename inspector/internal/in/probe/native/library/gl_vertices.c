@@ -26,6 +26,7 @@ struct mapping {
 
 // This is where the vertices' x and y are. The start is an offset in the buffer, or an address if the buffer is 0.
 struct positions {
+    bool are_set;
     bool are_floats;
     unsigned buffer;
     uintptr_t start;
@@ -42,6 +43,9 @@ static PER_THREAD unsigned brief_target;
 // the last thread to make one, and only until another thread may have ended one.
 static PER_THREAD struct mapping mappings[MOST_MAPPINGS];
 static struct mapping *_Atomic good_mappings;
+
+// It is set once the game has had more mappings than are kept.
+static _Atomic bool has_lost_mappings;
 
 static _Atomic bool game_reads_pixels;
 
@@ -125,6 +129,8 @@ HOOK(void *, glMapBufferRange, (unsigned target, ptrdiff_t offset, ptrdiff_t len
         struct mapping *free_place = mapping_of(0);
         if (free_place != NULL) {
             *free_place = made;
+        } else {
+            has_lost_mappings = true;
         }
     }
     return memory;
@@ -162,6 +168,7 @@ HOOK(void, glDeleteBuffers, (int count, const unsigned *buffers)) {
 }
 
 static void point_at(int size, unsigned type, int stride, const void *start) {
+    positions.are_set = true;
     positions.are_floats = type == GL_FLOAT && size >= 2 && size <= 4 && stride >= 0;
     positions.buffer = array_buffer;
     positions.start = (uintptr_t)start;
@@ -201,7 +208,15 @@ static const unsigned char *bytes_at(unsigned buffer, uintptr_t start, size_t le
 }
 
 static bool can_read_positions(void) {
-    return is_in_frame() && positions.are_floats && (positions.buffer == 0 || mapping_of(positions.buffer) != NULL);
+    if (!is_in_frame()) {
+        return false;
+    }
+    bool is_in_reach = positions.buffer == 0 || mapping_of(positions.buffer) != NULL;
+    // The vertices of a buffer that is not mapped were taken as they were uploaded.
+    if (positions.are_set && (is_in_reach ? !positions.are_floats : has_lost_mappings)) {
+        note_omission(FRAME_VERTICES_UNREAD);
+    }
+    return is_in_reach && positions.are_floats;
 }
 
 // The background is drawn first and the player last, so of too many vertices the last are kept.
@@ -214,6 +229,7 @@ static void note_positions(const struct hook *hook, const void *site, size_t fir
     uintptr_t start = positions.start + (first + count - kept) * positions.stride;
     const unsigned char *bytes = bytes_at(positions.buffer, start, (kept - 1) * positions.stride + sizeof(points[0]));
     if (bytes == NULL) {
+        note_omission(FRAME_VERTICES_UNREAD);
         return;
     }
     for (size_t i = 0; i < kept; i++) {
@@ -227,8 +243,12 @@ static size_t vertices_used(size_t count, unsigned type, const void *indices) {
     size_t size = type == GL_UNSIGNED_INT ? 4 : type == GL_UNSIGNED_SHORT ? 2 : 1;
     size_t read = count < LAST_INDICES ? count : LAST_INDICES;
     const unsigned char *bytes = bytes_at(index_buffer, (uintptr_t)indices + (count - read) * size, read * size);
+    if (bytes == NULL) {
+        note_omission(FRAME_VERTICES_UNREAD);
+        return 0;
+    }
     size_t used = 0;
-    for (size_t i = 0; bytes != NULL && i < read; i++) {
+    for (size_t i = 0; i < read; i++) {
         uint32_t index = 0;
         memcpy(&index, bytes + i * size, size);
         used = index >= used ? (size_t)index + 1 : used;

@@ -91,9 +91,12 @@ void *find_beside(struct hook *hook, const char *name) {
 
 static void *try_real(struct hook *hook) {
     void *real = hook->real;
-    // This one has an older version too, which a plain lookup may give.
+    // These have an older version too, which a plain lookup may give.
     if (real == NULL && strcmp(hook->name, "pthread_cond_timedwait") == 0) {
         real = dlvsym(RTLD_NEXT, hook->name, "GLIBC_2.3.2");
+    }
+    if (real == NULL && strcmp(hook->name, "timer_settime") == 0) {
+        real = dlvsym(RTLD_NEXT, hook->name, "GLIBC_2.3.3");
     }
     if (real == NULL) {
         real = find_anywhere(hook->name);

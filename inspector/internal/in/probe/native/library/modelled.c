@@ -22,11 +22,22 @@
 // Some engines read their input on another thread, which is given this much real time for it.
 #define INPUT_DELIVERY (20 * MILLISECOND)
 
+// Loopscope looks a process up as it reads its first draw calls. Once it has read
+// the frame after those, it has done so, and the game is free to end.
+#define AWAITED_FRAMES 2
+
 bool is_modelled;
 
 static struct display display;
 static int64_t first_shown;
 static int64_t changed_at; // It is 0 until the display changes.
+static _Atomic int64_t omissions;
+
+void note_omission(enum frame_flag flag) {
+    if (is_modelled) {
+        omissions |= flag;
+    }
+}
 
 bool modelled_wants_picture(const struct presentation *presentation) {
     bool is_watched = game_now() - first_shown >= control->plan.start - 2 * control->plan.lead;
@@ -49,6 +60,8 @@ static bool waits_for_display(const struct presentation *presentation) {
 static int64_t time_to_show(const struct presentation *presentation) {
     int64_t ready = game_now();
     if (frame.index == 0) {
+        // A forked child starts its own run.
+        changed_at = 0;
         first_shown = (ready / FIRST_FRAME_GRID + 1) * FIRST_FRAME_GRID;
         display = (struct display){.period = control->plan.first_period, .last_shown = first_shown};
         return first_shown;
@@ -100,6 +113,23 @@ static void wait_a_moment(void) {
     really_sleep(MILLISECOND);
 }
 
+static void send_frame(void) {
+    static int awaited;
+    if (frame.index == 0) {
+        awaited = 0;
+    }
+    frame.flags |= atomic_exchange(&omissions, 0);
+    while (!frame_send()) {
+        wait_a_moment();
+    }
+    if (awaited < AWAITED_FRAMES && frame.call_bytes > 0) {
+        awaited++;
+        for (int64_t end = control->ring_written; control->ring_read < end;) {
+            wait_a_moment();
+        }
+    }
+}
+
 void modelled_after_swap(const struct presentation *presentation) {
     const struct plan *plan = &control->plan;
     clock_advance_to(time_to_show(presentation));
@@ -111,9 +141,7 @@ void modelled_after_swap(const struct presentation *presentation) {
     if (frame.shown_at < plan->start - 2 * plan->lead) {
         frame.call_bytes = 0;
     }
-    while (!frame_send()) {
-        wait_a_moment();
-    }
+    send_frame();
     if ((frame.flags & FRAME_CHANGES) != 0) {
         change_display();
     }

@@ -88,6 +88,13 @@ void clock_start(void);
 void clock_hold(void);
 void clock_advance_to(int64_t time);
 void clock_run(void);
+// A library may wait for the clock inside its present, as SDL 3 does to fake vsync. A held
+// clock would never get there, and moving it would tie the game to that library's rate.
+// So between these two calls, the thread's waits move only what it reads itself.
+void clock_begin_swap(void);
+void clock_end_swap(void);
+bool clock_is_held_in_swap(void);
+void clock_lend(int64_t length);
 // It returns 0 for a clock that the probe has not moved.
 int64_t clock_lag(clockid_t clock);
 int64_t clock_read(clockid_t clock);
@@ -159,6 +166,15 @@ extern bool is_modelled;
 
 bool modelled_wants_picture(const struct presentation *presentation);
 void modelled_after_swap(const struct presentation *presentation);
+// It gives the next frame of a modelled run a flag. Any thread may call it.
+void note_omission(enum frame_flag flag);
+
+// ending.c
+
+// It is called as a modelled game first draws.
+void ending_watch(void);
+// It is called as a modelled program starts, which may be in the place of one that drew.
+void ending_note_exec(void);
 
 // display.c
 

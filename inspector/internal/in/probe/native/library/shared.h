@@ -1,4 +1,4 @@
-// The memory that the probe shares with loopscope. memory_linux.go and record.go
+// The memory that the probe shares with loopscope. memory.go, record.go and ending.go
 // have the same layouts. They never differ, as the library's name holds a hash of
 // this source. All times are in nanoseconds.
 
@@ -14,6 +14,7 @@ enum {
     MOST_HOOKS = 256,
     HOOK_NAME_BYTES = 40,
     MOST_PAUSES = 16,
+    MOST_ENDINGS = 1 << 10,
 };
 
 enum action { KEY_DOWN, KEY_UP, MOUSE_MOVE, MOUSE_DOWN, MOUSE_UP };
@@ -44,6 +45,8 @@ struct plan {
 
 enum pictures { PICTURES_OFF, PICTURES_ON_REQUEST, PICTURES_ALWAYS };
 
+enum ending_kind { ENDED_BY_EXIT = 1, ENDED_BY_SIGNAL, ENDED_BY_EXEC };
+
 struct control {
     int64_t token;
 
@@ -66,6 +69,9 @@ struct control {
     // The probe writes these.
     _Atomic int64_t ring_writer;
     _Atomic int64_t ring_written;
+    // A process notes its ending at its ID modulo MOST_ENDINGS. From the highest bits,
+    // the word has that ID, a byte for the kind, and a byte for the status or the signal.
+    _Atomic int64_t endings[MOST_ENDINGS];
 
     struct plan plan;
     char hook_names[MOST_HOOKS][HOOK_NAME_BYTES];
@@ -83,6 +89,15 @@ enum frame_flag {
     FRAME_SOFTWARE = 64,   // Its pixels are in memory, so they are cheap to copy.
     FRAME_BOTTOM_UP = 128,
     FRAME_BLUE_FIRST = 256,
+
+    // Only a modelled run has these. Each says what the probe could not do.
+    FRAME_KEY_MISSING = 1 << 9,      // A key was due that the keyboard's layout lacks.
+    FRAME_LONG_ARRAY = 1 << 10,      // Only the start of an array of uniforms was kept.
+    FRAME_VERTICES_UNREAD = 1 << 11, // A draw call's vertices could not be read.
+    FRAME_OTHER_THREAD = 1 << 12,    // Another thread has presented a frame.
+    FRAME_REAL_TIMER = 1 << 13,      // The game has set a short timer, which keeps real time.
+    FRAME_PICTURE_MISSING = 1 << 14,
+    FRAME_PICTURE_THINNED = 1 << 15,
 };
 
 enum pause_kind { PAUSE_SLEEP, PAUSE_WAIT, PAUSE_KINDS };

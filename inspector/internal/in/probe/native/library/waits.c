@@ -11,6 +11,7 @@
 #include <sys/epoll.h>
 #include <sys/select.h>
 #include <sys/syscall.h>
+#include <sys/time.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
 
@@ -19,6 +20,12 @@
 // A deadline past this is a date, as no machine has been running for ten years.
 #define LONGEST_UPTIME (10 * 365 * 86400 * SECOND)
 #define FOR_EVER (-1)
+// A timer that is slower than 10 Hz paces no game's frames.
+#define LONGEST_FRAME_TIMER (100 * MILLISECOND)
+// These are from <threads.h>, which an older glibc lacks.
+#define C11_INTERRUPTED (-1)
+#define C11_FAILED (-2)
+#define C11_TIMED_OUT 4
 
 struct wait {
     bool is_timed;
@@ -36,6 +43,9 @@ static struct wait begin_wait(int64_t timeout) {
 
 // A wait that has run its full time is a sleep. One that ends sooner was a wait for something else.
 static void end_wait(struct wait wait, bool has_timed_out) {
+    if (has_timed_out && wait.timeout > 0 && clock_is_held_in_swap()) {
+        clock_lend(wait.timeout);
+    }
     if (!wait.is_timed) {
         return;
     }
@@ -119,14 +129,25 @@ HOOK(unsigned, sleep, (unsigned seconds)) {
     return wrap_nanosleep(&time, &time) == 0 ? 0 : (unsigned)time.tv_sec;
 }
 
-// WAIT_HOOK is for a call that returns 0 when its time is up.
-#define WAIT_HOOK(name, parameters, arguments, length)                                                                 \
+HOOK(int, thrd_sleep, (const struct timespec *length, struct timespec *left)) {
+    int error = wrap_clock_nanosleep(CLOCK_REALTIME, 0, length, left);
+    if (error == 0) {
+        return 0;
+    }
+    return error == EINTR ? C11_INTERRUPTED : C11_FAILED;
+}
+
+// TIMEOUT_HOOK is for a call that is given a length of time. has_timed_out may read its result.
+#define TIMEOUT_HOOK(name, parameters, arguments, length, has_timed_out)                                               \
     HOOK(int, name, parameters) {                                                                                      \
         struct wait wait = begin_wait(length);                                                                         \
         int result = REAL(name) arguments;                                                                             \
-        end_wait(wait, result == 0);                                                                                   \
+        end_wait(wait, has_timed_out);                                                                                 \
         return result;                                                                                                 \
     }
+
+// WAIT_HOOK is for a call that returns 0 when its time is up.
+#define WAIT_HOOK(name, parameters, arguments, length) TIMEOUT_HOOK(name, parameters, arguments, length, result == 0)
 
 static int64_t length_of(const struct timespec *timeout) {
     return timeout == NULL ? FOR_EVER : nanoseconds_of(timeout);
@@ -148,17 +169,44 @@ WAIT_HOOK(select, (int count, fd_set *reads, fd_set *writes, fd_set *errors, str
 WAIT_HOOK(epoll_wait, (int file, struct epoll_event *events, int count, int timeout), (file, events, count, timeout),
           (MILLISECOND * timeout))
 
-// DEADLINE_HOOK is for a call that has a parameter named deadline.
-#define DEADLINE_HOOK(name, parameters, arguments, which_clock)                                                        \
-    HOOK(int, name, parameters) {                                                                                      \
+WAIT_HOOK(pselect,
+          (int count, fd_set *reads, fd_set *writes, fd_set *errors, const struct timespec *timeout,
+           const sigset_t *mask),
+          (count, reads, writes, errors, timeout, mask), length_of(timeout))
+WAIT_HOOK(epoll_pwait, (int file, struct epoll_event *events, int count, int timeout, const sigset_t *mask),
+          (file, events, count, timeout, mask), (MILLISECOND * timeout))
+WAIT_HOOK(epoll_pwait2,
+          (int file, struct epoll_event *events, int count, const struct timespec *timeout, const sigset_t *mask),
+          (file, events, count, timeout, mask), length_of(timeout))
+
+// A game that was built with _FORTIFY_SOURCE calls these in place of poll and ppoll.
+WAIT_HOOK(__poll_chk, (struct pollfd * files, nfds_t count, int timeout, size_t size), (files, count, timeout, size),
+          (MILLISECOND * timeout))
+WAIT_HOOK(__ppoll_chk,
+          (struct pollfd * files, nfds_t count, const struct timespec *timeout, const sigset_t *mask, size_t size),
+          (files, count, timeout, mask, size), length_of(timeout))
+
+TIMEOUT_HOOK(sigtimedwait, (const sigset_t *signals, siginfo_t *info, const struct timespec *timeout),
+             (signals, info, timeout), length_of(timeout), result == -1 && errno == EAGAIN)
+TIMEOUT_HOOK(semtimedop, (int set, void *operations, size_t count, const struct timespec *timeout),
+             (set, operations, count, timeout), length_of(timeout), result == -1 && errno == EAGAIN)
+
+// UNTIL_HOOK is for a call that has a parameter named deadline. has_timed_out may read its result.
+#define UNTIL_HOOK(type, name, parameters, arguments, which_clock, has_timed_out)                                      \
+    HOOK(type, name, parameters) {                                                                                     \
         struct timespec moved;                                                                                         \
         clockid_t its_clock = which_clock;                                                                             \
         struct wait wait = begin_wait(is_leading() ? time_until(its_clock, deadline) : 0);                             \
         deadline = real_deadline(its_clock, deadline, &moved);                                                         \
-        int result = REAL(name) arguments;                                                                             \
-        end_wait(wait, result == ETIMEDOUT || (result == -1 && errno == ETIMEDOUT));                                   \
+        type result = REAL(name) arguments;                                                                            \
+        end_wait(wait, has_timed_out);                                                                                 \
         return result;                                                                                                 \
     }
+
+// DEADLINE_HOOK is for such a call of POSIX, which returns its error or sets errno.
+#define DEADLINE_HOOK(name, parameters, arguments, which_clock)                                                        \
+    UNTIL_HOOK(int, name, parameters, arguments, which_clock,                                                          \
+               result == ETIMEDOUT || (result == -1 && errno == ETIMEDOUT))
 
 DEADLINE_HOOK(pthread_cond_timedwait,
               (pthread_cond_t * condition, pthread_mutex_t *mutex, const struct timespec *deadline),
@@ -173,27 +221,110 @@ DEADLINE_HOOK(sem_timedwait, (sem_t * semaphore, const struct timespec *deadline
 DEADLINE_HOOK(sem_clockwait, (sem_t * semaphore, clockid_t clock, const struct timespec *deadline),
               (semaphore, clock, deadline), clock)
 
-HOOK(int, timerfd_settime, (int file, int flags, const struct itimerspec *setting, struct itimerspec *old)) {
+DEADLINE_HOOK(pthread_mutex_clocklock, (pthread_mutex_t * mutex, clockid_t clock, const struct timespec *deadline),
+              (mutex, clock, deadline), clock)
+DEADLINE_HOOK(pthread_rwlock_timedrdlock, (pthread_rwlock_t * lock, const struct timespec *deadline), (lock, deadline),
+              CLOCK_REALTIME)
+DEADLINE_HOOK(pthread_rwlock_timedwrlock, (pthread_rwlock_t * lock, const struct timespec *deadline), (lock, deadline),
+              CLOCK_REALTIME)
+DEADLINE_HOOK(pthread_rwlock_clockrdlock, (pthread_rwlock_t * lock, clockid_t clock, const struct timespec *deadline),
+              (lock, clock, deadline), clock)
+DEADLINE_HOOK(pthread_rwlock_clockwrlock, (pthread_rwlock_t * lock, clockid_t clock, const struct timespec *deadline),
+              (lock, clock, deadline), clock)
+DEADLINE_HOOK(pthread_timedjoin_np, (pthread_t thread, void **value, const struct timespec *deadline),
+              (thread, value, deadline), CLOCK_REALTIME)
+DEADLINE_HOOK(pthread_clockjoin_np, (pthread_t thread, void **value, clockid_t clock, const struct timespec *deadline),
+              (thread, value, clock, deadline), clock)
+DEADLINE_HOOK(mq_timedsend,
+              (int queue, const char *message, size_t length, unsigned priority, const struct timespec *deadline),
+              (queue, message, length, priority, deadline), CLOCK_REALTIME)
+UNTIL_HOOK(ssize_t, mq_timedreceive,
+           (int queue, char *message, size_t length, unsigned *priority, const struct timespec *deadline),
+           (queue, message, length, priority, deadline), CLOCK_REALTIME, result == -1 && errno == ETIMEDOUT)
+UNTIL_HOOK(int, cnd_timedwait, (void *condition, void *mutex, const struct timespec *deadline),
+           (condition, mutex, deadline), CLOCK_REALTIME, result == C11_TIMED_OUT)
+UNTIL_HOOK(int, mtx_timedlock, (void *mutex, const struct timespec *deadline), (mutex, deadline), CLOCK_REALTIME,
+           result == C11_TIMED_OUT)
+
+// A wait for a timer cannot be told from any other, so it does not move a modelled clock.
+static void note_timer(int64_t first, int64_t interval) {
+    int64_t period = interval > 0 ? interval : first;
+    if (first > 0 && period <= LONGEST_FRAME_TIMER) {
+        note_omission(FRAME_REAL_TIMER);
+    }
+}
+
+// It returns the setting on the system's clock.
+static struct itimerspec real_timer(const struct itimerspec *setting, bool is_deadline) {
+    struct itimerspec real = *setting;
+    int64_t first = nanoseconds_of(&setting->it_value);
     // A deadline of 0 turns the timer off.
-    if ((flags & TFD_TIMER_ABSTIME) == 0 || setting == NULL || nanoseconds_of(&setting->it_value) == 0) {
+    if (is_deadline && first != 0) {
+        clockid_t clock = clock_of(&setting->it_value);
+        first = time_until(clock, &setting->it_value);
+        real_deadline(clock, &setting->it_value, &real.it_value);
+    }
+    note_timer(first, nanoseconds_of(&setting->it_interval));
+    return real;
+}
+
+HOOK(int, setitimer, (int which, const struct itimerval *setting, struct itimerval *old)) {
+    if (which == ITIMER_REAL && setting != NULL) {
+        note_timer(length_of_timeval(&setting->it_value), length_of_timeval(&setting->it_interval));
+    }
+    return REAL(setitimer)(which, setting, old);
+}
+
+HOOK(int, timer_settime, (timer_t timer, int flags, const struct itimerspec *setting, struct itimerspec *old)) {
+    if (setting == NULL) {
+        return REAL(timer_settime)(timer, flags, setting, old);
+    }
+    struct itimerspec real = real_timer(setting, (flags & TIMER_ABSTIME) != 0);
+    return REAL(timer_settime)(timer, flags, &real, old);
+}
+
+HOOK(int, timerfd_settime, (int file, int flags, const struct itimerspec *setting, struct itimerspec *old)) {
+    if (setting == NULL) {
         return REAL(timerfd_settime)(file, flags, setting, old);
     }
-    struct itimerspec real = *setting;
-    real_deadline(clock_of(&setting->it_value), &setting->it_value, &real.it_value);
+    struct itimerspec real = real_timer(setting, (flags & TFD_TIMER_ABSTIME) != 0);
     return REAL(timerfd_settime)(file, flags, &real, old);
 }
 
-// Rust and C++ wait for a deadline by this call. It takes six words, whichever it is asked to do.
-HOOK(long, syscall, (long number, long first, long operation, long third, long fourth, long fifth, long sixth)) {
-    if (number != SYS_futex || (operation & FUTEX_CMD_MASK) != FUTEX_WAIT_BITSET || fourth == 0) {
-        return REAL(syscall)(number, first, operation, third, fourth, fifth, sixth);
+static long wait_on_futex(long word, long operation, long value, const struct timespec *time, long other, long mask);
+
+// Rust and C++ wait by this call. It takes six words, whichever it is asked to do.
+HOOK(long, syscall, (long number, long first, long second, long third, long fourth, long fifth, long sixth)) {
+    long command = second & FUTEX_CMD_MASK;
+    if (number == SYS_futex && fourth != 0 && (command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET)) {
+        return wait_on_futex(first, second, third, (const struct timespec *)fourth, fifth, sixth);
     }
+    if (number == SYS_nanosleep) {
+        return wrap_nanosleep((const struct timespec *)first, (struct timespec *)second);
+    }
+    if (number == SYS_clock_nanosleep) {
+        int error = wrap_clock_nanosleep((clockid_t)first, (int)second, (const struct timespec *)third,
+                                         (struct timespec *)fourth);
+        if (error == 0) {
+            return 0;
+        }
+        errno = error;
+        return -1;
+    }
+    return REAL(syscall)(number, first, second, third, fourth, fifth, sixth);
+}
+
+// The time is a length for FUTEX_WAIT, and a deadline for FUTEX_WAIT_BITSET.
+static long wait_on_futex(long word, long operation, long value, const struct timespec *time, long other, long mask) {
     struct timespec moved;
-    const struct timespec *deadline = (const struct timespec *)fourth;
-    clockid_t clock = (operation & FUTEX_CLOCK_REALTIME) != 0 ? CLOCK_REALTIME : CLOCK_MONOTONIC;
-    struct wait wait = begin_wait(is_leading() ? time_until(clock, deadline) : 0);
-    deadline = real_deadline(clock, deadline, &moved);
-    long result = REAL(syscall)(number, first, operation, third, (long)deadline, fifth, sixth);
+    int64_t timeout = nanoseconds_of(time);
+    if ((operation & FUTEX_CMD_MASK) == FUTEX_WAIT_BITSET) {
+        clockid_t clock = (operation & FUTEX_CLOCK_REALTIME) != 0 ? CLOCK_REALTIME : CLOCK_MONOTONIC;
+        timeout = is_leading() ? time_until(clock, time) : 0;
+        time = real_deadline(clock, time, &moved);
+    }
+    struct wait wait = begin_wait(timeout);
+    long result = REAL(syscall)(SYS_futex, word, operation, value, (long)time, other, mask);
     end_wait(wait, result == -1 && errno == ETIMEDOUT);
     return result;
 }

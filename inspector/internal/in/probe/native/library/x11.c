@@ -132,6 +132,9 @@ bool send_input(const struct input *input) {
     event.is_on_screen = 1;
     if (input->action == KEY_DOWN || input->action == KEY_UP) {
         event.code = code_of(event.display, (unsigned long)input->code);
+        if (event.code == 0) {
+            note_omission(FRAME_KEY_MISSING);
+        }
     } else if (input->action == MOUSE_MOVE) {
         move_pointer(&event, input);
     }

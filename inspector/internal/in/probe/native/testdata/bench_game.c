@@ -8,12 +8,11 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "empty_gl.h"
+
 #define FRAMES 600
 #define DRAWS 100
 #define READS 1000
-
-void glXSwapBuffers(void *display, unsigned long drawable);
-void glUniform4f(int location, float x, float y, float z, float w);
 
 static double real_time(void) {
     struct timespec now;

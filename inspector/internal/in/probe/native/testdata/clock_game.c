@@ -18,11 +18,10 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "empty_gl.h"
+
 #define MILLISECOND 1000000LL
 #define SECOND 1000000000LL
-
-void glXSwapBuffers(void *display, unsigned long drawable);
-int finds_later_swap(void);
 
 static void require(int condition, const char *complaint) {
     if (!condition) {

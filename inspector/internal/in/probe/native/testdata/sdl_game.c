@@ -1,4 +1,4 @@
-// Usage: sdl_game surface|pixels|renderer|texture dt|frame|fixed|key|still [MILLISECONDS OF SLEEP]
+// Usage: sdl_game surface|pixels|renderer|vsync|texture dt|frame|fixed|key|still [MILLISECONDS OF SLEEP]
 // It draws an orange square in the top half of a blue window, with SDL 2 or 3.
 
 #include <stdlib.h>
@@ -39,19 +39,21 @@ static void draw_on_surface(SDL_Window *window, bool by_pixels, int x) {
     SDL_UpdateWindowSurface(window);
 }
 
-static void draw_with_renderer(SDL_Window *window, bool by_texture, double x) {
+static void draw_with_renderer(SDL_Window *window, const char *drawing, double x) {
+    bool has_vsync = strcmp(drawing, "vsync") == 0;
     static SDL_Renderer *renderer;
     static SDL_Texture *texture;
     static Uint32 pixels[WIDTH * HEIGHT];
     if (renderer == NULL) {
 #ifdef SDL3
         renderer = SDL_CreateRenderer(window, NULL);
+        SDL_SetRenderVSync(renderer, has_vsync);
 #else
-        renderer = SDL_CreateRenderer(window, -1, 0);
+        renderer = SDL_CreateRenderer(window, -1, has_vsync ? SDL_RENDERER_PRESENTVSYNC : 0);
 #endif
         texture = SDL_CreateTexture(renderer, SDL_PIXELFORMAT_ARGB8888, SDL_TEXTUREACCESS_STREAMING, WIDTH, HEIGHT);
     }
-    if (by_texture) {
+    if (strcmp(drawing, "texture") == 0) {
         paint(pixels, sizeof(Uint32[WIDTH]), (int)x);
         SDL_UpdateTexture(texture, NULL, pixels, sizeof(Uint32[WIDTH]));
         SDL_RenderCopy(renderer, texture, NULL, NULL);
@@ -92,7 +94,7 @@ int main(int argc, char **argv) {
         if (strcmp(drawing, "surface") == 0 || strcmp(drawing, "pixels") == 0) {
             draw_on_surface(window, strcmp(drawing, "pixels") == 0, (int)x);
         } else {
-            draw_with_renderer(window, strcmp(drawing, "texture") == 0, x);
+            draw_with_renderer(window, drawing, x);
         }
         if (argc > 3) {
             SDL_Delay((Uint32)atoi(argv[3]));

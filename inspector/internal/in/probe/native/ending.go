@@ -1,0 +1,51 @@
+package native
+
+import (
+	"fmt"
+	"syscall"
+
+	"github.com/loopscope/loopscope/inspector/internal/in/process"
+)
+
+// These numbers mirror library/shared.h, which says what each means.
+const (
+	endedByExit = iota + 1
+	endedBySignal
+	endedByExec
+
+	mostEndings = 1 << 10
+)
+
+// ending is how a process stopped drawing.
+type ending struct {
+	process.Exit
+	isExec bool
+}
+
+func (e ending) String() string {
+	switch {
+	case e.isExec:
+		return "it started a program in its own place (exec)"
+	case e.Signal != 0:
+		return fmt.Sprintf("it crashed (%v)", e.Exit)
+	}
+	return fmt.Sprintf("it ended (%v)", e.Exit)
+}
+
+// endingOf returns what the probe noted as a process of a modelled run ended.
+func (c *control) endingOf(pid int64) (_ ending, isKnown bool) {
+	word := c.endings[pid%mostEndings].Load()
+	if word>>16 != pid {
+		return ending{}, false
+	}
+	kind, code := uint8(word>>8), uint8(word)
+	switch kind {
+	case endedByExit:
+		return ending{Exit: process.Exit{Status: int(code)}}, true
+	case endedBySignal:
+		return ending{Exit: process.Exit{Signal: syscall.Signal(code)}}, true
+	case endedByExec:
+		return ending{isExec: true}, true
+	}
+	return ending{}, false
+}

@@ -1,0 +1,30 @@
+package native
+
+import "golang.org/x/sys/unix"
+
+// heedsPrivileges is false on a disk that is mounted nosuid, and in many sandboxes.
+func heedsPrivileges(path string) bool {
+	var disk unix.Statfs_t
+	gainsNone, _ := unix.PrctlRetInt(unix.PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) // A kernel that cannot tell has no such setting.
+	return unix.Statfs(path, &disk) == nil && disk.Flags&unix.ST_NOSUID == 0 && gainsNone != 1
+}
+
+// privilegeOf says what a program gains when this user starts it, or returns "" if
+// it gains nothing. The loader preloads no library of ours into one that does.
+func privilegeOf(path string, user, group int) string {
+	var file unix.Stat_t
+	if unix.Stat(path, &file) != nil || !heedsPrivileges(path) {
+		return ""
+	}
+	const setgid = unix.S_ISGID | unix.S_IXGRP
+	_, noCapabilities := unix.Getxattr(path, "security.capability", nil)
+	switch {
+	case file.Mode&unix.S_ISUID != 0 && int(file.Uid) != user:
+		return "is setuid"
+	case file.Mode&setgid == setgid && int(file.Gid) != group:
+		return "is setgid"
+	case noCapabilities == nil && user != 0:
+		return "has file capabilities"
+	}
+	return ""
+}

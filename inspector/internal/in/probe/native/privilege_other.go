@@ -1,0 +1,5 @@
+//go:build !linux
+
+package native
+
+func privilegeOf(string, int, int) string { return "" }

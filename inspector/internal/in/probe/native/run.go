@@ -1,0 +1,290 @@
+package native
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/loopscope/loopscope/inspector/internal/in/probe"
+	"github.com/loopscope/loopscope/inspector/internal/in/process"
+)
+
+const (
+	// A game that keeps drawing is given up only after so many timeouts, and slowestPlay
+	// times its game time besides. That is far more than a busy machine needs.
+	timeoutsInRun = 20
+	slowestPlay   = 5
+	// ringPoll keeps the ring from filling: a game takes longer than this to fill it with pictures.
+	ringPoll = 2 * time.Millisecond
+	// leastWatched is enough of a game that quits by itself, as when it is lost, to fit a speed.
+	leastWatched = 800 * time.Millisecond
+)
+
+// omissions says what the probe left out of a frame, for each flag that tells of that.
+var omissions = []struct {
+	flag int64
+	hint string
+}{
+	{frameCutShort, "It draws with more numbers than the probe keeps (2 MiB in a frame, 1 MiB in an upload, or 8,192 vertices in a draw call), so some were not judged."},
+	{frameLongArray, "Of an array of uniforms, only the first 64 numbers were judged."},
+	{frameVerticesUnread, "Some of its vertices could not be read, so they were not judged."},
+	{frameOtherThread, "It presents frames from more than one thread, and only one thread at a time was judged."},
+	{frameRealTimer, "It sets a system timer, which keeps real time. If that paces its frames, the verdict may be wrong."},
+}
+
+// run is one play of the program.
+type run struct {
+	player *Player
+	plan   probe.Plan
+	memory *memory
+	game   *process.Kept // It is nil if the frames come from no process.
+	output lastOutput
+
+	recorder    *recorder // It is nil until the first frame.
+	pid         int64
+	untimed     error
+	sawPictures bool
+	picture     []byte // This JPEG is taken as the display changes, if the plan wants one.
+
+	flags        int64         // These are of all the frames that may be judged.
+	longestFrame time.Duration // This is in the game's time, and within the watch.
+	hasMovedOn   bool          // An earlier process was being watched when this one began to draw.
+}
+
+// follow returns nil when there is enough to judge.
+func (r *run) follow(ctx context.Context) error {
+	timeout := r.player.timeout
+	limit := timeoutsInRun*timeout + slowestPlay*(r.plan.Start+r.plan.Stall+r.plan.Watch)
+	started := time.Now()
+	quiet := silence{queueTimes: func() map[string]time.Duration { return queueTimesOf(r.game.Processes()) }}
+	quiet.restart(started)
+	hasLooked := false
+	for ctx.Err() == nil {
+		if time.Since(started) > limit {
+			return probe.Undecided{Reason: fmt.Sprintf("it is too slow to play here: one run took over %.0f s; a longer --timeout allows more", limit.Seconds())}
+		}
+		// These are asked first, so that the last frames of a game that has ended are still read.
+		isOver := r.game.IsOver()
+		hasFailed := r.hasFailed()
+		f, err := r.memory.next()
+		if err != nil {
+			return probe.Undecided{Reason: err.Error()}
+		}
+		if f != nil {
+			quiet.restart(time.Now())
+			if err := r.take(f); err != nil || r.untimed != nil {
+				return err
+			}
+			if r.longestFrame > timeout {
+				return r.undecided(fmt.Sprintf("it hangs: it drew nothing for %.1f s of its own time", r.longestFrame.Seconds()), mayBeSlow)
+			}
+			if r.recorder.isDone() {
+				return nil
+			}
+			continue
+		}
+		silent := quiet.lengthAt(time.Now())
+		switch {
+		case isOver || hasFailed || silent > timeout:
+			return r.judgeEnd(isOver)
+		case r.recorder == nil && silent > unseenWait(timeout) && !hasLooked:
+			hasLooked = true
+			if why := r.whyUnseen(); why != "" {
+				return probe.Undecided{Reason: "no frame was seen: " + why}
+			}
+		}
+		time.Sleep(ringPoll)
+	}
+	return ctx.Err()
+}
+
+func (r *run) take(f *frame) error {
+	// A launcher may draw before the game does. The run is that of the last process to start drawing.
+	if f.PID != r.pid || f.Index == 0 {
+		if err := r.moveOnTo(f.PID); err != nil {
+			return err
+		}
+	}
+	if f.has(frameInputLost) {
+		return probe.Undecided{
+			Reason:      "keys and clicks can be sent only to a window that Xlib has opened, and the game has none; run it under xvfb-run, with SDL_VIDEODRIVER unset",
+			InputMissed: true,
+		}
+	}
+	if f.has(frameKeyMissing) {
+		return probe.Undecided{Reason: "the input has a key that this display's keyboard layout lacks; choose another key, or run it under xvfb-run", InputMissed: true}
+	}
+	if f.ShownAt < r.recorder.played {
+		return probe.Undecided{Reason: fmt.Sprintf("its frames go back in time, from %v to %v", r.recorder.played, f.ShownAt)}
+	}
+	r.sawPictures = r.sawPictures || len(f.pixels) > 0
+	if r.plan.WantsPicture && r.picture == nil && len(f.pixels) > 0 && f.ShownAt >= r.plan.Start {
+		r.picture = smallJPEG(f)
+	}
+	if f.ShownAt >= r.plan.Start-probe.Lead {
+		r.flags |= f.Flags
+	}
+	// A timer that repeats is set only once, and perhaps long before the watch.
+	r.flags |= f.Flags & frameRealTimer
+	if r.isWatching() {
+		r.longestFrame = max(r.longestFrame, f.Drawn)
+	}
+	r.recorder.add(f)
+	return nil
+}
+
+// moveOnTo starts the record again for another process, unless the last one went wrong.
+func (r *run) moveOnTo(pid int64) error {
+	if r.recorder != nil {
+		end, isKnown := r.ending()
+		if pid == r.pid {
+			end = ending{isExec: true}
+		}
+		switch {
+		case r.isFailure(end):
+			return r.undecided(end.String(), "")
+		case !isKnown && r.isWatching() && hasEnded(r.pid):
+			return r.undecided(endedUnseen, "")
+		}
+		r.hasMovedOn = r.hasMovedOn || r.isWatching()
+	}
+	r.pid = pid
+	r.recorder = newRecorder(r.plan, newTracker(pid, r.memory.hookName, modelledLimits))
+	r.flags = 0
+	r.picture = nil
+	if isGoProgram(programOf(pid)) {
+		r.untimed = errors.New("it " + goClocks)
+	}
+	return nil
+}
+
+func (r *run) isWatching() bool { return r.recorder != nil && r.recorder.hasChanged }
+
+// ending tells of the process that draws. Its exit is not known while it runs, nor
+// if it is a launcher's child that was killed or called _exit.
+func (r *run) ending() (_ ending, isKnown bool) {
+	noted, isNoted := r.memory.endingOf(r.pid)
+	if noted.isExec && r.isWatching() || r.game == nil {
+		return noted, isNoted
+	}
+	if exit, ok := r.game.ExitOf(int(r.pid)); ok {
+		return ending{Exit: exit}, true
+	}
+	return noted, isNoted && !noted.isExec
+}
+
+// isFailure allows an exec before the watch, as that is how many launchers start a game.
+func (r *run) isFailure(end ending) bool { return end.Failed() || end.isExec && r.isWatching() }
+
+func (r *run) hasFailed() bool {
+	end, _ := r.ending()
+	return r.recorder != nil && r.isFailure(end)
+}
+
+const (
+	endedUnseen = "it ended without calling exit, so it may have crashed or been killed"
+	mayBeSlow   = "; if it only needs longer, give a longer --timeout"
+)
+
+// judgeEnd is for a game that will draw no more. It returns nil only for one
+// that has quit with status 0, after enough play to be judged all the same.
+func (r *run) judgeEnd(isOver bool) error {
+	command, hasExited := r.game.ExitOf(r.game.ID())
+	if r.recorder == nil {
+		why := cmp.Or(r.whyUnseen(), usualReasonUnseen())
+		if isOver {
+			return r.withOutput(fmt.Sprintf("%v, and no frame was seen: %s", ending{Exit: command}, why))
+		}
+		return r.withOutput(fmt.Sprintf("it ran for %g s, and no frame was seen: %s%s", r.player.timeout.Seconds(), why, mayBeSlow))
+	}
+	end, isKnown := r.ending()
+	switch {
+	case r.isFailure(end):
+		return r.undecided(end.String(), "")
+	case !isOver && !hasEnded(r.pid):
+		return r.undecided(fmt.Sprintf("it hangs: it drew nothing for %g s", r.player.timeout.Seconds()), mayBeSlow)
+	case hasExited && command.Failed():
+		return r.undecided(fmt.Sprintf("its launcher ended (%v)", command), "")
+	case !isKnown:
+		return r.undecided(endedUnseen, "")
+	case r.recorder.watched() < leastWatched:
+		return r.undecided(end.String(), "")
+	}
+	return nil
+}
+
+func (r *run) undecided(what, advice string) error {
+	return r.withOutput(fmt.Sprintf("%s after %.1f s of play%s", what, r.recorder.played.Seconds(), advice))
+}
+
+// withOutput ends the game first, so that its last words have been read.
+func (r *run) withOutput(reason string) error {
+	if r.game != nil {
+		r.game.Close()
+	}
+	return probe.Undecided{Reason: reason + r.output.quote()}
+}
+
+func (r *run) whyUnseen() string {
+	return lookAtGame(r.player.command, r.game.Processes(), r.player.library).why
+}
+
+func usualReasonUnseen() string {
+	if os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") == "" {
+		return "there is no display, so try xvfb-run"
+	}
+	return "the probe sees GLX, EGL, and SDL 2 and 3"
+}
+
+// hints says what a trace leaves out.
+func (r *run) hints(trace probe.Trace) (hints []string) {
+	for _, o := range omissions {
+		if r.flags&o.flag != 0 {
+			hints = append(hints, o.hint)
+		}
+	}
+	// A series that a call drew has that call's place.
+	usesPictures := !slices.ContainsFunc(trace.Series, func(s probe.Series) bool { return s.Where != "" })
+	if usesPictures && r.flags&framePictureMissing != 0 {
+		hints = append(hints, "Its picture could not be read, so only its draw calls were looked at.")
+	}
+	if usesPictures && r.flags&framePictureThinned != 0 {
+		hints = append(hints, "Its picture was made smaller before it was judged, so a small move may have been missed.")
+	}
+	if r.hasMovedOn {
+		hints = append(hints, "More than one of its processes draws, and only the last to start was judged.")
+	}
+	return hints
+}
+
+// lastOutput keeps the end of what a game prints.
+type lastOutput struct {
+	mu   sync.Mutex
+	text []byte
+}
+
+func (o *lastOutput) Write(data []byte) (int, error) {
+	// This holds the last lines of an error, and keeps a verdict short.
+	const kept = 300
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.text = append(o.text, data...)
+	o.text = slices.Delete(o.text, 0, max(len(o.text)-kept, 0))
+	return len(data), nil
+}
+
+func (o *lastOutput) quote() string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	words := strings.Fields(strings.ToValidUTF8(string(o.text), ""))
+	if len(words) == 0 {
+		return ""
+	}
+	return `. Its output ends: "` + strings.Join(words, " ") + `"`
+}

@@ -1,0 +1,157 @@
+package process
+
+import (
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"runtime"
+	"sync"
+	"syscall"
+)
+
+// keeperName is the whole command line of a keeper. It does not hold our own
+// name, so that killing every process of that name leaves the keeper to clean up.
+const keeperName = "game-keeper"
+
+// keeperOrder is the first and only thing that a keeper reads.
+type keeperOrder struct {
+	Args, Variables, FolderVariables []string
+	Dir                              string
+}
+
+// keeperNews first tells of the command's start, and then of each process that ends.
+type keeperNews struct {
+	ID      int
+	Exit    Exit
+	Problem string // The command could not be started.
+}
+
+// Exit is how a process ended.
+type Exit struct {
+	Status int
+	Signal syscall.Signal // It is 0 unless a signal ended the process.
+}
+
+// Failed is false only for exit status 0.
+func (e Exit) Failed() bool { return e != Exit{} }
+
+func (e Exit) String() string {
+	if e.Signal != 0 {
+		return fmt.Sprintf("signal %d: %v", int(e.Signal), e.Signal)
+	}
+	return fmt.Sprintf("exit status %d", e.Status)
+}
+
+// Kept is a game that cannot outlive us, even if we are killed. It runs under a
+// keeper, which is a second process of our own program; see keeper_linux.go.
+// Its methods are safe on any goroutine.
+type Kept struct {
+	id, keeperID int
+	lifeline     io.Closer // The keeper ends the game when this closes.
+	over         chan struct{}
+
+	mu    sync.Mutex
+	exits map[int]Exit
+}
+
+// Keep runs a command, which reads no input. Each of folderVariables is set to a
+// new, empty folder, and those are removed once the game has ended.
+func Keep(c Command, folderVariables ...string) (*Kept, error) {
+	if runtime.GOOS != "linux" {
+		return nil, errors.ErrUnsupported
+	}
+	newsReader, newsWriter, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	keeper := &exec.Cmd{
+		Path: "/proc/self/exe", Args: []string{keeperName}, ExtraFiles: []*os.File{newsWriter},
+		Stderr: c.Output, WaitDelay: grace,
+	}
+	Isolate(keeper)
+	lifeline, err := keeper.StdinPipe()
+	if err == nil {
+		err = keeper.Start()
+	}
+	newsWriter.Close()
+	if err != nil {
+		newsReader.Close()
+		return nil, err
+	}
+
+	k := &Kept{keeperID: keeper.Process.Pid, lifeline: lifeline, over: make(chan struct{}), exits: map[int]Exit{}}
+	news := gob.NewDecoder(newsReader)
+	err = k.start(keeperOrder{Args: c.Args, Dir: c.Dir, Variables: c.Variables, FolderVariables: folderVariables}, lifeline, news)
+	go func() {
+		defer close(k.over)
+		defer newsReader.Close()
+		k.noteExits(news)
+		_ = keeper.Wait() // Only the game's exits matter.
+	}()
+	if err != nil {
+		k.Close()
+		return nil, err
+	}
+	return k, nil
+}
+
+func (k *Kept) start(order keeperOrder, lifeline io.Writer, news *gob.Decoder) error {
+	var started keeperNews
+	err := gob.NewEncoder(lifeline).Encode(order)
+	if err == nil {
+		err = news.Decode(&started)
+	}
+	if err != nil {
+		return fmt.Errorf("the process that looks after it has failed: %w", err)
+	}
+	if started.Problem != "" {
+		return errors.New(started.Problem)
+	}
+	k.id = started.ID
+	return nil
+}
+
+func (k *Kept) noteExits(news *gob.Decoder) {
+	for {
+		var ended keeperNews
+		if news.Decode(&ended) != nil {
+			return
+		}
+		k.mu.Lock()
+		k.exits[ended.ID] = ended.Exit
+		k.mu.Unlock()
+	}
+}
+
+// ID is that of the command's process.
+func (k *Kept) ID() int { return k.id }
+
+// ExitOf knows of the command's process, and of any other that has outlived its parent.
+func (k *Kept) ExitOf(id int) (exit Exit, isKnown bool) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	exit, isKnown = k.exits[id]
+	return exit, isKnown
+}
+
+// Processes lists those of the game that are left, in order of their IDs.
+func (k *Kept) Processes() []int { return descendantsOf(k.keeperID) }
+
+// IsOver reports whether every process of the game has ended, and all its output has been read.
+func (k *Kept) IsOver() bool {
+	select {
+	case <-k.over:
+		return true
+	default:
+		return false
+	}
+}
+
+// Close kills what is left of the game, and returns once it is over. It may be called again.
+func (k *Kept) Close() {
+	_ = k.lifeline.Close() // It is closed already if the keeper has ended.
+	<-k.over
+}
