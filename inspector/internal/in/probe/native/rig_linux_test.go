@@ -2,6 +2,7 @@ package native_test
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -39,6 +40,8 @@ func TestMain(m *testing.M) {
 	// The test games never free anything.
 	_ = os.Setenv("ASAN_OPTIONS", "detect_leaks=0")
 	_ = os.Setenv("LP_NUM_THREADS", "1")
+	// The live games mostly sleep, so more tests than processors can run at once. The flag can still say otherwise.
+	_ = flag.Set("test.parallel", "4")
 	m.Run()
 }
 

@@ -54,9 +54,8 @@ func launched(script string, game []string) []string {
 func TestAGameThatGoesWrongIsNoPass(t *testing.T) {
 	t.Parallel()
 	const (
-		direct  = `exec "$@"`
-		hiding  = `"$@" || true`
-		leaving = `"$@" &`
+		direct = `exec "$@"`
+		hiding = `"$@" || true`
 	)
 	for _, c := range []struct{ launcher, act, reason string }{
 		{direct, "segfault", "it crashed (signal 11: segmentation fault) after 1.5 s of play"},
@@ -69,7 +68,6 @@ func TestAGameThatGoesWrongIsNoPass(t *testing.T) {
 		{hiding, "segfault", "signal 11: segmentation fault"},
 		{hiding, "fail", "exit status 3"},
 		{hiding, "kill", "it may have crashed or been killed"},
-		{leaving, "kill", "signal 9: killed"},
 		{`"$@"; exit 5`, "quit", "its launcher ended (exit status 5)"},
 		{`"$@"; sleep 100`, "segfault", "signal 11"},
 		{`"$@"; "$1" dt`, "segfault", "signal 11"},
@@ -80,6 +78,10 @@ func TestAGameThatGoesWrongIsNoPass(t *testing.T) {
 			wantUndecided(t, err, c.reason)
 		})
 	}
+	t.Run("with no parent left", func(t *testing.T) {
+		_, err := plain.play(t, probe.DefaultTimeout, plain.command(t, "plain_game dt setsid kill 90")...)
+		wantUndecided(t, err, "signal 9: killed")
+	})
 }
 
 func TestAGameThatQuitsGivesAShorterTrace(t *testing.T) {

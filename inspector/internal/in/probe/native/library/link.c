@@ -90,8 +90,8 @@ bool link_wants_frame(void) {
     // The frame's index is 0 in a process that has not drawn yet, even one that was forked.
     if (frame.index == 0) {
         if (ring == NULL) {
-            // With the pages mapped now, no later frame pays for touching them.
-            ring = map_memory(RING_BYTES, CONTROL_BYTES, MAP_POPULATE);
+            // With the pages mapped now, no live frame pays for touching them. A modelled run seldom needs many.
+            ring = map_memory(RING_BYTES, CONTROL_BYTES, is_modelled ? 0 : MAP_POPULATE);
         }
         if (ring == NULL) {
             return false;
