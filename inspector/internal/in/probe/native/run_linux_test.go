@@ -148,7 +148,7 @@ func TestVsyncThatALibraryFakes(t *testing.T) {
 func TestWhatIsLeftOutIsSaid(t *testing.T) {
 	t.Parallel()
 	for habit, hint := range map[string]string{
-		"large-upload":          "more numbers than the probe keeps",
+		"none large-upload 60":  "more numbers than the probe keeps",
 		"long-array":            "only the first 64 numbers",
 		"short-vertices":        "vertices could not be read",
 		"wide-vertices":         "vertices could not be read",

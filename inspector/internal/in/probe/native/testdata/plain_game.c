@@ -19,6 +19,8 @@
 #define GL_FLOAT 0x1406
 #define GL_TRIANGLES 4
 
+static float zeros[300000];
+
 static bool is(const char *word, const char *other) {
     return strcmp(word, other) == 0;
 }
@@ -32,6 +34,18 @@ static double seconds(void) {
 static void *present(void *unused) {
     glXSwapBuffers(NULL, 0);
     return unused;
+}
+
+// Only the drawing thread's sleeps are modelled, so this takes real time.
+static void *load(void *unused) {
+    usleep(10000);
+    return unused;
+}
+
+static void on_another_thread(void *(*work)(void *)) {
+    pthread_t thread;
+    pthread_create(&thread, NULL, work, NULL);
+    pthread_join(thread, NULL);
 }
 
 static void start_habit(const char *habit) {
@@ -49,10 +63,7 @@ static void start_habit(const char *habit) {
 }
 
 static void keep_habit(const char *habit) {
-    static float zeros[300000];
-    if (is(habit, "large-upload")) {
-        glBufferData(GL_ARRAY_BUFFER, sizeof(zeros), zeros, 0);
-    } else if (is(habit, "long-array")) {
+    if (is(habit, "long-array")) {
         glUniform4fv(1, 17, zeros);
     } else if (is(habit, "short-vertices")) {
         glVertexPointer(2, GL_SHORT, 0, zeros);
@@ -61,9 +72,7 @@ static void keep_habit(const char *habit) {
         glVertexPointer(2, GL_FLOAT, 128, zeros);
         glDrawArrays(GL_TRIANGLES, 0, 6000);
     } else if (is(habit, "slow")) {
-        // The probe leaves this clock alone, so each frame really takes so long.
-        for (clock_t start = clock(); clock() - start < CLOCKS_PER_SEC / 100;) {
-        }
+        on_another_thread(load);
     }
 }
 
@@ -95,9 +104,9 @@ static void do_act(const char *act, char *program) {
     } else if (is(act, "exec-true")) {
         execlp("true", "true", NULL);
     } else if (is(act, "second-thread")) {
-        pthread_t thread;
-        pthread_create(&thread, NULL, present, NULL);
-        pthread_join(thread, NULL);
+        on_another_thread(present);
+    } else if (is(act, "large-upload")) {
+        glBufferData(GL_ARRAY_BUFFER, sizeof(zeros), zeros, 0);
     } else if (is(act, "sleep")) {
         sleep(100);
     } else if (is(act, "hang")) {
