@@ -1,11 +1,13 @@
 package native
 
 import (
+	"cmp"
 	"math"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 	"github.com/loopscope/loopscope/inspector/internal/in/process"
 	"github.com/loopscope/loopscope/inspector/internal/in/source"
 )
@@ -13,8 +15,8 @@ import (
 const (
 	// livePoll is well within a frame of the inspector's window.
 	livePoll = 5 * time.Millisecond
-	// lookInterval is how often we look for a reason why a game cannot be seen.
-	lookInterval = time.Second
+	// We look for a reason why a game cannot be seen so often in each unseenWait, which is usually once a second.
+	looksInUnseenWait = 5
 )
 
 // LiveOptions says how to attach to a program.
@@ -25,23 +27,27 @@ type LiveOptions struct {
 	Library    func() (string, error)
 	NoPictures bool
 	KeepOutput bool // What the game prints is kept for its lane.
+	// Timeout is as for a Player, and 0 is the usual. It only decides how soon a game that draws nothing is looked into.
+	Timeout time.Duration
+}
+
+func (o LiveOptions) unseenWait() time.Duration {
+	return unseenWait(cmp.Or(o.Timeout, probe.DefaultTimeout))
 }
 
 func (o LiveOptions) line() process.Line { return process.Line{Args: o.Command, Dir: o.Dir} }
 
-// live is a program that is being played, for an attached source. It tells the
-// inspector of the game's frames by the protocol, as the game itself might.
+// live is a program that is being played, for an attached source.
 type live struct {
 	*process.Launcher
 	options LiveOptions
 	link    source.Link
 	memory  *memory // It is nil if the game runs without the probe.
 
-	unseen      atomic.Pointer[string]
-	restarted   atomic.Bool
-	lastArrival atomic.Int64 // This arrival was the last that we made.
-	closing     chan struct{}
-	working     sync.WaitGroup
+	unseen    atomic.Pointer[string]
+	restarted atomic.Bool
+	closing   chan struct{}
+	working   sync.WaitGroup
 
 	// Only the goroutine that follows the game uses these.
 	relay *relay // It is nil while no process draws.
@@ -55,15 +61,7 @@ type live struct {
 
 // Attach starts a program with the probe in it, and listens for it.
 func Attach(o LiveOptions, observer source.Observer) (*source.Attached, error) {
-	var started *live
-	game, err := source.Attach(func(link source.Link) (_ source.Launcher, err error) {
-		started, err = launch(o, link)
-		return started, err
-	}, observer)
-	if err == nil {
-		game.GiveCues(started.wantsCue)
-	}
-	return game, err
+	return source.Attach(func(link source.Link) (source.Launcher, error) { return launch(o, link) }, observer)
 }
 
 func launch(o LiveOptions, link source.Link) (*live, error) {
@@ -81,7 +79,7 @@ func launch(o LiveOptions, link source.Link) (*live, error) {
 		l.closeMemory()
 		return nil, err
 	}
-	l.nextLook = time.Now().Add(unseenWait)
+	l.nextLook = time.Now().Add(o.unseenWait())
 	l.unseen.Store(new(l.look().why))
 	l.working.Go(l.follow)
 	return l, nil
@@ -145,7 +143,7 @@ func (l *live) standAside() {
 		l.memory.standsAside.Store(1)
 	}
 	if l.relay != nil {
-		l.relay.abandon()
+		l.relay.finish()
 		l.relay = nil
 	}
 }
@@ -158,20 +156,18 @@ func (l *live) readFrames() {
 	// A game that draws faster than we read must not keep us from the inspector's commands.
 	for end := m.ringWritten.Load(); m.ringRead.Load() < end; {
 		f, err := m.next()
-		if err != nil && !l.toldOfDamage {
-			l.toldOfDamage = true
-			l.link.Tell("Frames were lost, as " + err.Error() + ".")
-		}
+		l.tellOfDamage(err)
 		if f == nil {
 			break
 		}
 		if l.relay == nil || !l.relay.continuesWith(f) {
 			l.endRun()
 			l.relay = newRelay(m, f, l.options)
+			l.adopt(f.PID)
 			l.hasDrawn = true
 			isOver = false
 		}
-		l.relay.add(f)
+		l.tellOfDamage(l.relay.add(f))
 	}
 	switch {
 	case isOver:
@@ -179,30 +175,47 @@ func (l *live) readFrames() {
 		l.endRun()
 	case l.relay != nil:
 		if l.relay.isReady() {
-			l.connect()
+			l.openFeed()
 		}
 		l.relay.exchange()
 	}
 }
 
-func (l *live) connect() {
-	if l.relay.hasConnected {
+// adopt has a process end with the game, even if it has left the game's group by
+// setsid. A damaged frame may name any process, so it must be seen to be the game's.
+func (l *live) adopt(pid int64) {
+	if l.memory.isSharedWith(pid) {
+		l.Adopt(int(pid))
+	}
+}
+
+// tellOfDamage tells once, and does nothing with nil.
+func (l *live) tellOfDamage(err error) {
+	if err != nil && !l.toldOfDamage {
+		l.toldOfDamage = true
+		l.link.Tell("Frames were lost, as " + err.Error() + ".")
+	}
+}
+
+func (l *live) openFeed() {
+	r := l.relay
+	if r.feed != nil {
+		return
+	}
+	r.feed = l.link.OpenFeed(r.name, r.steering.abilities(), r.steering.status())
+	if r.feed == nil {
+		r.held = nil // They must not pile up while a game that connected by itself is shown.
 		return
 	}
 	if l.ownArrivals == 0 {
 		l.link.Tell("The probe is preloaded into the game. " + AntiCheatWarning)
-	}
-	l.lastArrival.Store(int64(l.ownArrivals) + 1)
-	if err := l.relay.connect(l.link.Address); err != nil {
-		l.link.Tell("The probe's frames cannot be passed on: " + err.Error())
-		return
 	}
 	l.ownArrivals++
 }
 
 func (l *live) endRun() {
 	if l.relay != nil {
-		l.connect()
+		l.openFeed()
 		l.relay.finish()
 		l.relay = nil
 	}
@@ -212,12 +225,12 @@ func (l *live) look() sight {
 	if l.noProbe != nil {
 		return sight{why: l.noProbe.Error()}
 	}
-	return lookAtGame(l.options.Command[0], l.ID(), l.memory.library.Name())
+	return lookAtGame(l.options.line(), process.InSession(l.ID()), l.memory.library.Name())
 }
 
 // tellWhyUnseen tells once.
 func (l *live) tellWhyUnseen() {
-	l.nextLook = time.Now().Add(lookInterval)
+	l.nextLook = time.Now().Add(l.options.unseenWait() / looksInUnseenWait)
 	s := l.look()
 	if s.why == "" {
 		return
@@ -228,9 +241,6 @@ func (l *live) tellWhyUnseen() {
 		l.nextLook = time.Now().Add(math.MaxInt64)
 	}
 }
-
-// wantsCue is false for a game that connected by itself, which must hear nothing of the probe.
-func (l *live) wantsCue(arrival int) bool { return l.lastArrival.Load() == int64(arrival) }
 
 // State implements source.Launcher.
 func (l *live) State() process.State {

@@ -1,6 +1,8 @@
 package native_test
 
 import (
+	"context"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -11,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe/native"
 	"github.com/loopscope/loopscope/inspector/internal/in/source"
 	"github.com/loopscope/loopscope/loopcore"
@@ -25,6 +28,10 @@ func TestMain(m *testing.M) {
 	if library := os.Getenv(inspectorVariable); library != "" {
 		pauseForEver(library)
 	}
+	if library := os.Getenv(playerVariable); library != "" {
+		_, err := playWith(context.Background(), library, probe.DefaultTimeout, os.Args[1:])
+		panic(fmt.Sprint("the play was to be killed, and ended with ", err))
+	}
 	var err error
 	if folder, err = os.MkdirTemp("", "a folder: "); err != nil {
 		panic(err)
@@ -33,6 +40,8 @@ func TestMain(m *testing.M) {
 	// The test games never free anything.
 	_ = os.Setenv("ASAN_OPTIONS", "detect_leaks=0")
 	_ = os.Setenv("LP_NUM_THREADS", "1")
+	// The live games mostly sleep, so more tests than processors can run at once. The flag can still say otherwise.
+	_ = flag.Set("test.parallel", "4")
 	m.Run()
 }
 
@@ -110,7 +119,7 @@ func (b build) command(t testing.TB, line string) []string {
 		words[0] = b.compile(t, name, "gl_game.c", "-lGL", "-lEGL", "-lX11")
 	default:
 		emptyGL := plain.compile(t, "empty_gl.so", "empty_gl.c", "-shared", "-fPIC")
-		words[0] = b.compile(t, name, name+".c", emptyGL, "-lpthread", "-ldl")
+		words[0] = b.compile(t, name, name+".c", emptyGL, "-lpthread", "-ldl", "-lrt")
 	}
 	return words
 }
@@ -155,6 +164,13 @@ func (b build) attach(t testing.TB, command ...string) *inspector {
 	t.Helper()
 	library := b.library(t)
 	return attach(t, native.LiveOptions{Command: command, Library: func() (string, error) { return library, nil }})
+}
+
+// attachBriefly is for a game that is never seen, so that the reason is soon looked for.
+func (b build) attachBriefly(t testing.TB, command ...string) *inspector {
+	t.Helper()
+	library := b.library(t)
+	return attach(t, native.LiveOptions{Command: command, Timeout: shortTimeout, Library: func() (string, error) { return library, nil }})
 }
 
 // patience is far more than any wait takes, even on a busy machine.
