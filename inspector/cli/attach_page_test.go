@@ -152,3 +152,17 @@ func TestAnAttachedPagesRecordingHasZonesAndPictures(t *testing.T) {
 		t.Error("no frame has a picture")
 	}
 }
+
+func TestAnAttachedPageThatFailsFailsTheCommand(t *testing.T) {
+	t.Parallel()
+	for want, script := range map[string]string{
+		"the page throws TypeError: Cannot read properties of null (reading 'y') at game.js:1": `let frames = 0; eachFrame(() => { if (frames++ > 9) null.y; });`,
+		// No browser can make so long an array, so the page's process ends.
+		"the page crashed": `let frames = 0; eachFrame(() => { if (frames++ > 9) "x".repeat(2 ** 28).split(""); });`,
+	} {
+		cmd := command(t, "attach --headless --offline --duration "+attachedPageLimit, writePage(t, script))
+		if out, _ := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != 1 || !bytes.Contains(out, []byte("the game failed: "+want)) {
+			t.Errorf("status %d, want 1 with %q\n%s", cmd.ProcessState.ExitCode(), want, out)
+		}
+	}
+}

@@ -3,21 +3,26 @@ package cli_test
 import (
 	"bufio"
 	"bytes"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"strconv"
+	"syscall"
 	"testing"
 	"time"
 )
 
-// processesUsing counts the processes whose command line names a folder.
-func processesUsing(folder string) (count int) {
+// processesUsing lists the processes whose command line names a folder.
+func processesUsing(folder string) (ids []int) {
 	lines, _ := filepath.Glob("/proc/*/cmdline") // The pattern is well formed.
 	for _, name := range lines {
 		if line, err := os.ReadFile(name); err == nil && bytes.Contains(line, []byte(folder)) {
-			count++
+			id, _ := strconv.Atoi(filepath.Base(filepath.Dir(name)))
+			ids = append(ids, id)
 		}
 	}
-	return count
+	return ids
 }
 
 func TestCheckLeavesNothingAfterCtrlC(t *testing.T) {
@@ -29,7 +34,7 @@ func TestCheckLeavesNothingAfterCtrlC(t *testing.T) {
 	must(t, cmd.Start())
 	_, err = bufio.NewReader(out).ReadString('\n')
 	must(t, err)
-	if processesUsing(temporary) == 0 {
+	if len(processesUsing(temporary)) == 0 {
 		t.Error("no browser runs between the two pages")
 	}
 
@@ -45,10 +50,30 @@ func TestCheckLeavesNothingAfterCtrlC(t *testing.T) {
 	}
 	// A killed process takes a moment to go.
 	deadline := time.Now().Add(30 * time.Second)
-	for processesUsing(temporary) > 0 {
+	for len(processesUsing(temporary)) > 0 {
 		if time.Now().After(deadline) {
 			t.Fatal("the browser still runs")
 		}
 		time.Sleep(50 * time.Millisecond)
+	}
+}
+
+func TestOnePageThatEndsTheBrowserDoesNotStopTheOthers(t *testing.T) {
+	t.Parallel()
+	temporary := browserTempDir(t)
+	// This stands for whatever ends a browser, such as a lack of memory. Only the command's own browser names its folder.
+	fatal := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
+		for _, id := range processesUsing(temporary) {
+			_ = syscall.Kill(id, syscall.SIGKILL)
+		}
+	}))
+	defer fatal.Close()
+	submission := filepath.Join(t.TempDir(), "work")
+	writeSubmission(t, submission, rightLoop)
+	cmd := command(t, "check --offline --csv -", fatal.URL, submission)
+	cmd.Env = append(cmd.Env, "TMPDIR="+temporary)
+	out, _ := cmd.Output() // The status is looked at below.
+	if cmd.ProcessState.ExitCode() != 1 || !bytes.Contains(out, []byte(fatal.URL+",unknown,no,0")) || !bytes.Contains(out, []byte("work,same,yes,4")) {
+		t.Errorf("status %d\n%s", cmd.ProcessState.ExitCode(), out)
 	}
 }

@@ -12,6 +12,9 @@ var RootCommand = rootCommand
 var ForWindow = forWindow
 
 // HeadlessFinder is the window's finder, with a browser that needs no display and stays on this machine.
-func HeadlessFinder() session.Finder {
-	return finder{options: game.Options{Offline: true, Headless: true}, play: game.DefaultPlay()}
+func HeadlessFinder(seed int64) session.Finder {
+	play := game.DefaultPlay()
+	play.Seed = seed
+	play.Displays = []float64{144}
+	return finder{options: game.Options{Offline: true, Headless: true}, play: play}
 }

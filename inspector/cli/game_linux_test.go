@@ -4,6 +4,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -99,13 +100,18 @@ function draw() {
 }
 draw();
 console.log("%cready in %d", "color: red", 5, {lives: 3});
+const first = Math.random();
+console.log(first);
 throw new Error("oops");
 </script>`
+
+func firstRandom(text string) string { return regexp.MustCompile(`0\.\d{6,}`).FindString(text) }
 
 func TestTheWindowAttachesAndChecksAPage(t *testing.T) {
 	folder := t.TempDir()
 	must(t, os.WriteFile(filepath.Join(folder, "index.html"), []byte(pageTiedToFrames), 0o600))
-	s := windowSession(t, session.Options{Finder: cli.HeadlessFinder()})
+	const seed = 7
+	s := windowSession(t, session.Options{Finder: cli.HeadlessFinder(seed)})
 	must(t, s.Game.Attach(folder))
 	pollUntil(t, s, "a named comb", func() bool {
 		now, _ := s.Run.Lane().Now()
@@ -117,17 +123,22 @@ func TestTheWindowAttachesAndChecksAPage(t *testing.T) {
 	})
 	pollUntil(t, s, "its console", func() bool {
 		output := s.Run.Lane().Output
-		return slices.Contains(output, "ready in 5 Object {lives: 3}") && slices.Contains(output, "Uncaught Error: oops")
+		return slices.Contains(output, "ready in 5 Object {lives: 3}") && slices.Contains(output, "Uncaught Error: oops") && firstRandom(strings.Join(output, " ")) != ""
 	})
 	must(t, s.Check.Play(30))
 	pollUntil(t, s, "the modelled display", func() bool { return s.Check.Playing() == 30 })
 	must(t, s.Check.Play(0))
 	pollUntil(t, s, "the real display", func() bool { return s.Check.Playing() == 0 })
 
-	must(t, os.WriteFile(filepath.Join(folder, "index.html"), []byte(strings.Replace(pageTiedToFrames, "throw", "//", 1)), 0o600))
+	// The copy tells its first random number by the name of a file that it does not find.
+	attached := firstRandom(strings.Join(s.Run.Lane().Output, " "))
+	must(t, os.WriteFile(filepath.Join(folder, "index.html"), []byte(strings.Replace(pageTiedToFrames, "throw", "new Image().src = first; //", 1)), 0o600))
 	s.Check.Start()
 	pollUntil(t, s, "the check", func() bool { return !s.Check.Running() })
 	if r := s.Check.Result(); r == nil || r.Verdict != check.Differs || r.Game != folder {
-		t.Errorf("%+v, %v", r, s.Notices.Last())
+		t.Fatalf("%+v, %v", r, s.Notices.Last())
+	}
+	if checked := firstRandom(strings.Join(s.Check.Result().Warnings, " ")); checked != attached || attached == "" {
+		t.Errorf("with the seed %d, the attached page drew %q, and its copy %q", seed, attached, checked)
 	}
 }

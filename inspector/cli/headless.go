@@ -71,6 +71,9 @@ func (f *attachFlags) runHeadless(o session.Options) error {
 	}
 	// Ctrl-C ends the run, and must not also cut short the proof of a fix.
 	runs, logErr := log.results(context.WithoutCancel(f.cmd.Context()))
+	if text := w.game.Progress().Error; text != "" {
+		gameErr = errors.Join(gameErr, errors.New("the game failed: "+text))
+	}
 	return errors.Join(gameErr, w.print(runs), logErr, closeErr)
 }
 
@@ -104,7 +107,7 @@ func (w *follower) print(runs []result) error {
 	return errors.New(unconnected + "\nThe probe saw no frame either: " + why)
 }
 
-// follow waits for the duration, Ctrl-C, or the end of a game that we started.
+// follow waits for the duration, Ctrl-C, an error that stops the game, or the end of a game that we started.
 func (w *follower) follow() error {
 	ctx := w.cmd.Context()
 	if w.length > 0 {
@@ -119,6 +122,9 @@ func (w *follower) follow() error {
 		w.tellOfTrouble()
 		if w.game.Progress().Connected {
 			w.untaken = w.session.Settings.Untaken()
+		}
+		if w.game.Progress().HasStopped {
+			return nil
 		}
 		if w.hasEnded() {
 			if state := w.game.Progress().Process; state.Failed {

@@ -89,7 +89,7 @@ func TestAClassIsMarkedByBehaviour(t *testing.T) {
 	must(t, os.WriteFile(filepath.Join(dir, "edited", "game.js"), []byte("const game = { update() {}, render() {} };"), 0o600))
 
 	var complaints bytes.Buffer
-	cmd := command(t, "check --offline --json --csv marks.csv -o marks.html", names...)
+	cmd := command(t, "check --offline --timeout 5s --json --csv marks.csv -o marks.html", names...)
 	cmd.Dir = dir
 	cmd.Stderr = &complaints
 	out, _ := cmd.Output() // The status is looked at below.

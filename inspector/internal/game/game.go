@@ -87,7 +87,7 @@ func (g Game) attachPage(ctx context.Context, observer source.Observer) (*source
 	if err != nil {
 		return nil, err
 	}
-	attached.GiveCues(func(int) bool { return true })
+	attached.GiveCues()
 	switch {
 	case onlyServed:
 		attached.AfterClose(live.Close)

@@ -60,42 +60,11 @@ window.loops = {
     });
   },
 
-  /** Its cap keeps the remainder. */
-  capped(draw) {
-    let x = 0;
-    let waited = 0;
-    window.eachFrame((dt) => {
-      waited += dt;
-      if (waited >= 1 / 60) {
-        waited %= 1 / 60;
-        x += SPEED / 60;
-        draw(x);
-      }
-    });
-  },
-
   interval(draw) {
     let x = 0;
     setInterval(() => {
       x += SPEED / 60;
       draw(x);
     }, 1000 / 60);
-  },
-
-  timeout(draw) {
-    const began = Date.now();
-    (function tick() {
-      draw((SPEED * (Date.now() - began)) / 1000);
-      setTimeout(tick, 20);
-    })();
-  },
-
-  /** It goes at 360 px a second, and loses the fraction of each move. */
-  rounded(draw) {
-    let x = 0;
-    window.eachFrame((dt) => {
-      x += Math.floor(361 * dt);
-      draw(x);
-    });
   },
 };

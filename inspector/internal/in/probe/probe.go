@@ -48,7 +48,7 @@ type Plan struct {
 func (p Plan) RunLimit(timeout time.Duration) time.Duration {
 	// These allow for a large download, and for a game that draws in software on a busy machine.
 	const timeouts, slowestPlay = 20, 5
-	return timeouts*timeout + slowestPlay*(p.Start+p.Watch)
+	return timeouts*timeout + slowestPlay*(p.Start+p.Stall+p.Watch)
 }
 
 // Trace is what a run drew.

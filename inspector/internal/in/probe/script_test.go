@@ -206,3 +206,13 @@ func TestARecordingGivesTheLastRunThatHadInput(t *testing.T) {
 		t.Errorf("the page is %d wide", got.Width)
 	}
 }
+
+func TestAKeyMayHaveItsEverydayName(t *testing.T) {
+	for name, code := range map[string]string{
+		"Esc": "Escape", "Return": "Enter", "Shift": "ShiftLeft", "spacebar": "Space", "space bar": "Space", "CTRL": "ControlLeft", "Del": "Delete", ",": "Comma",
+	} {
+		if got := parse(t, "1s down "+name)[0].Key.Code; got != code {
+			t.Errorf("%s is %s, want %s", name, got, code)
+		}
+	}
+}

@@ -26,8 +26,8 @@ type Attached struct {
 	instruction, invitation string
 	awaitedArrival          int // A restart is over when so many games have connected.
 
-	wantsCue func(arrival int) bool // It is nil if no game does.
-	lastCued int                    // This arrival was the last to get its cue.
+	wantsCue bool
+	lastCued int // This arrival was the last to get its cue.
 
 	game         heard     // This is as of the last Poll.
 	lastActivity time.Time // The game last sent a frame then, or was not expected to.
@@ -112,14 +112,14 @@ func (s *Attached) AfterClose(stop func()) { s.afterClose = sync.OnceFunc(stop) 
 
 // GiveCues is for a game that waits to start, as a page does, so that its very
 // first frame has the user's settings, breakpoints and pause. A Feed always gets its cue.
-func (s *Attached) GiveCues(wanted func(arrival int) bool) { s.wantsCue = wanted }
+func (s *Attached) GiveCues() { s.wantsCue = true }
 
-// cue starts a game that the last Poll told of. The caller has sent it everything since.
+// cue tells a waiting game to start, now that it has its settings.
 func (s *Attached) cue() {
 	if s.lastCued == s.game.arrivals {
 		return
 	}
-	if s.game.feed != nil || s.wantsCue != nil && s.wantsCue(s.game.arrivals) {
+	if s.game.feed != nil || s.wantsCue {
 		s.lastCued = s.game.arrivals
 		s.command(loopcore.Command{Op: loopcore.Input, Name: "start", Value: 1})
 	}
@@ -145,11 +145,16 @@ type Progress struct {
 	Refusals    int
 	LastRefused bool
 	Process     process.State
+	// Error is the first that any run told of. HasStopped is set if the last run's loop has ended with one.
+	Error      string
+	HasStopped bool
 }
 
 // Progress is as of the last Poll, but for the process.
 func (s *Attached) Progress() Progress {
 	p := Progress{Arrivals: s.game.arrivals, Connected: s.game.connected, Refusals: s.game.refusals, LastRefused: s.game.refusal != nil}
+	p.Error = s.game.firstError
+	p.HasStopped = s.game.hasStopped
 	if s.launcher != nil {
 		p.Process = s.launcher.State()
 	}

@@ -2,12 +2,14 @@ package source
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/loopscope/loopscope/inspector/internal/base/motion"
+	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/loopcore/remote"
@@ -72,6 +74,10 @@ type heard struct {
 
 	picture  []byte
 	pictures int64
+
+	firstError string // It is that of the first run that had one.
+	lastError  string // It is empty while the present run has had none.
+	hasStopped bool
 
 	refusals int
 	refusal  *Notice // It is nil once another game has connected.
@@ -180,6 +186,8 @@ func (b *inbox) connected(name string, s loopcore.Status) {
 		h.ownKeys = h.abilities.Keys
 		h.ownVersion++
 		h.refusal = nil
+		h.lastError = ""
+		h.hasStopped = false
 		b.endExpected = false
 		b.toldOfBadPicture = false
 		if h.arrivals > 1 {
@@ -203,14 +211,40 @@ func (b *inbox) disconnected() {
 	b.locked(func() { b.heard.connected = false })
 }
 
-// other reads the messages that tell what a game draws.
+// other reads the messages that tell what a game draws, and what goes wrong in it.
 func (b *inbox) other(messageType string, data []byte) error {
 	switch messageType {
 	case "drawn":
 		return b.readDrawn(data)
 	case "picture":
 		return b.readPicture(data)
+	case "error":
+		return b.readError(data)
 	}
+	return nil
+}
+
+// readError takes an error that the game did not catch. A game may tell of the same one again.
+func (b *inbox) readError(data []byte) error {
+	var m struct {
+		Text    string `json:"text"`
+		Stopped bool   `json:"stopped"`
+	}
+	// An older game may have a message of its own with this type, which was ignored.
+	if json.Unmarshal(data, &m) != nil || m.Text == "" {
+		return nil //nolint:nilerr // See above.
+	}
+	// This fills a few lines of the window.
+	text := fmt.Sprintf("%.400s", m.Text)
+	b.locked(func() {
+		h := &b.heard
+		if text != h.lastError {
+			b.tell(Notice{Text: readable.Sentence(text), IsError: true})
+		}
+		h.firstError = cmp.Or(h.firstError, text)
+		h.lastError = text
+		h.hasStopped = m.Stopped
+	})
 	return nil
 }
 

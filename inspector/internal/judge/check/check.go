@@ -105,17 +105,17 @@ func (c *checker) judge(ctx context.Context, r *Result) error {
 	if r.Verdict, err = verdictOf(o.displays); err != nil {
 		return err
 	}
-	if r.Verdict == Same {
-		if err := c.whyNoPass(); err != nil {
-			return err
-		}
+	stall, err := c.tryStall(ctx, o)
+	if err != nil {
+		return err
 	}
+	if err := c.whyNoPass(stall); err != nil && r.Verdict == Same {
+		return err
+	}
+	r.Stall = stall
 	r.Summary = summarise(r.Verdict, o.displays)
 	r.Warnings = o.warnings(r.Verdict)
 	if r.Findings, err = c.diagnose(ctx, o); err != nil {
-		return err
-	}
-	if r.Stall, err = c.tryStall(ctx, o); err != nil {
 		return err
 	}
 	if leap, ok := r.Stall.finding(); ok {
@@ -147,7 +147,10 @@ func (c *checker) compareAll(ctx context.Context, ref *reference) (outcome, erro
 }
 
 // whyNoPass is for a game in which nothing was seen to be wrong. Judging nothing is no pass.
-func (c *checker) whyNoPass() error {
+func (c *checker) whyNoPass(stall *Stall) error {
+	if stall.breaksGame {
+		return probe.Undecided{Reason: stall.Text}
+	}
 	if len(c.unseen) > 0 {
 		return probe.Undecided{Reason: "all else keeps its speed, but the game cannot pass while a part of it is not judged"}
 	}
@@ -250,8 +253,12 @@ func (c *checker) playDisplay(ctx context.Context, ref *reference, rate, limit f
 			undecided.Reason = fmt.Sprintf("at %g Hz %s", rate, undecided.Reason)
 			return played, undecided
 		}
-		if err != nil || !ref.isRepeatable() || ref.beginsAs(played) {
+		if err != nil {
 			return played, err
+		}
+		played = ref.withThreads(played)
+		if !ref.isRepeatable() || ref.beginsAs(played) {
+			break
 		}
 	}
 	return played, nil

@@ -1,6 +1,10 @@
 package check
 
-import "github.com/loopscope/loopscope/inspector/internal/in/probe"
+import (
+	"slices"
+
+	"github.com/loopscope/loopscope/inspector/internal/in/probe"
+)
 
 // difference is how one subject on another display compares with itself on the reference display.
 type difference struct {
@@ -11,6 +15,8 @@ type difference struct {
 	isExact bool
 	// isProof is set if only a fault can give it, so that it needs no support from other subjects or displays.
 	isProof bool
+	// isVoid is set if the run cannot tell of the subject, so that no later comparison may.
+	isVoid bool
 
 	// These name what is drawn, and the comparison that found the difference.
 	name string
@@ -53,7 +59,7 @@ var comparisons = []*comparison{
 	// A fall under another gravity can pass for a poor warp of time, so it is asked for before any of those.
 	{compare: eachFitted(forceInEachFrame), words: fallsInEachFrame},
 	{compare: eachFitted(samePath), words: movesInEachFrame},
-	{compare: eachFitted(settledSpeed), words: movesInEachFrame},
+	{compare: settledSpeeds, words: movesInEachFrame},
 	{compare: sameFirstFrames, words: movesInEachFrame},
 	{compare: eachFitted(warpedPath), words: movesInEachFrame},
 	{compare: eachFitted(warpedFall), words: movesInEachFrame},
@@ -83,7 +89,11 @@ func eachFitted(look func(s *subject, other run, i int) (difference, bool)) func
 
 // apply runs one comparison, and fills in what all its differences share.
 func (c *comparison) apply(ref *reference, other run, subjects []int) []difference {
-	found := c.compare(ref, other, subjects)
+	// A thread may have hopped to another thing, which then gives it any speed at all. So it is heard only on these two.
+	found := slices.DeleteFunc(c.compare(ref, other, subjects), func(d difference) bool {
+		isClear := c.words != nil && (alike(d.ratio, 1) || alike(d.ratio, other.frameRatio()))
+		return ref.subjects[d.subject].isThread && !isClear && !d.isVoid
+	})
 	for n, d := range found {
 		found[n].by = c
 		found[n].name = ref.subjects[d.subject].Name
@@ -94,14 +104,16 @@ func (c *comparison) apply(ref *reference, other run, subjects []int) []differen
 
 // speedsIn gives each subject the speed of the first comparison that has one for it.
 func (ref *reference) speedsIn(other run) (all []difference) {
-	hasSpeed := map[int]bool{}
+	isAnswered := map[int]bool{}
 	for _, c := range comparisons {
 		if c.words == nil {
 			continue
 		}
-		for _, d := range c.apply(ref, other, ref.subjectsBut(func(i int) bool { return hasSpeed[i] })) {
-			hasSpeed[d.subject] = true
-			all = append(all, d)
+		for _, d := range c.apply(ref, other, ref.subjectsBut(func(i int) bool { return isAnswered[i] })) {
+			isAnswered[d.subject] = true
+			if !d.isVoid {
+				all = append(all, d)
+			}
 		}
 	}
 	return all

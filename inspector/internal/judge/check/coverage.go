@@ -50,7 +50,7 @@ func (o outcome) thinning(v Verdict) string {
 	if s.moving == 0 {
 		return ""
 	}
-	followed := len(o.reference.subjects)
+	followed := len(o.reference.followed())
 	text := fmt.Sprintf("It draws %d numbers that move, and %d of them were followed in each frame.", followed+s.moving, followed)
 	if v != Same {
 		return text
@@ -76,7 +76,7 @@ func (o outcome) leftOut() string {
 	var byNature [len(whyLeftOut)][]int
 	var count int
 	for i, s := range o.reference.subjects {
-		if !far.hasSpeedOf(i) {
+		if !far.hasSpeedOf(i) && !s.isThread {
 			byNature[s.nature] = append(byNature[s.nature], i)
 			count++
 		}
@@ -95,5 +95,5 @@ func (o outcome) leftOut() string {
 		}
 		parts = append(parts, part)
 	}
-	return fmt.Sprintf("Of the %d numbers that were followed, no speed was found for %d: %s.", len(o.reference.subjects), count, list(parts))
+	return fmt.Sprintf("Of the %d numbers that were followed, no speed was found for %d: %s.", len(o.reference.followed()), count, list(parts))
 }

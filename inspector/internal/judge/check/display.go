@@ -107,7 +107,7 @@ func (ref *reference) fittedShare(d Display, r run) float64 {
 	moving, fitted := map[path]bool{}, map[path]bool{}
 	for i, s := range ref.subjects {
 		switch {
-		case s.nature != fittable:
+		case s.nature != fittable || s.isThread:
 		case d.hasSpeedOf(i):
 			fitted[s.path] = true
 			moving[s.path] = true

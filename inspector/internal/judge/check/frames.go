@@ -1,9 +1,6 @@
 package check
 
 import (
-	"math"
-	"slices"
-
 	"github.com/loopscope/loopscope/inspector/internal/base/motion"
 )
 
@@ -17,14 +14,7 @@ const (
 	leastFirstMoves = 12
 	// framesPerTurn keeps out a number that flips to and fro, as noise does, or a buffer that is used in turn.
 	framesPerTurn = 5
-	// leastMovingShare is how many of its frames a thing must move in, to be followed from one series to another.
-	leastMovingShare = 0.75
-	// moveSlack is the share by which a move may differ from the one before it, and be the same thing's.
-	moveSlack = 0.25
 )
-
-// otherLags are so many frames. None is a multiple of another, so no cycle repeats at them all.
-var otherLags = []int{7, 13, 29}
 
 // match is how long one thing has the same values, frame by frame, in two runs.
 type match struct {
@@ -44,9 +34,11 @@ func (m match) lasts() bool {
 
 // sameFrames finds the things that match for as long as they can be followed.
 func sameFrames(ref *reference, other run, subjects []int) (found []difference) {
-	drawn := valuesByRow{run: other, rows: map[int]map[float64]bool{}}
 	for _, i := range subjects {
-		if ref.startsAlike(i, other) && (matchInPlace(ref.run, other, i).lasts() || matchAnywhere(ref.run, drawn, i).lasts()) {
+		m := matchOf(ref.run, other, i)
+		// All displays draw the same random numbers in their nth frame. So rare events can match, though their chance follows the time.
+		isEvents := ref.subjects[i].nature == byChance && !m.isMotion(len(m.values.Values)/2)
+		if ref.startsAlike(i, other) && m.lasts() && !isEvents {
 			found = append(found, difference{subject: i, ratio: other.frameRatio(), isExact: true, isProof: true})
 		}
 	}
@@ -57,7 +49,7 @@ func sameFrames(ref *reference, other run, subjects []int) (found []difference) 
 // now and then gives one too, so this comes after the comparison that knows those.
 func sameFirstFrames(ref *reference, other run, subjects []int) (found []difference) {
 	for _, i := range subjects {
-		if ref.subjects[i].nature == fittable && ref.startsAlike(i, other) && matchInPlace(ref.run, other, i).isMotion(leastFirstMoves) {
+		if ref.subjects[i].nature == fittable && ref.startsAlike(i, other) && matchOf(ref.run, other, i).isMotion(leastFirstMoves) {
 			found = append(found, difference{subject: i, ratio: other.frameRatio(), isExact: true, isProof: true})
 		}
 	}
@@ -74,8 +66,8 @@ func (r run) firstMove(i int) int {
 	return min(row, len(values))
 }
 
-// matchInPlace counts frames from a series' first move, which a timer may have set off.
-func matchInPlace(ref, other run, i int) match {
+// matchOf counts frames from a series' first move, which a timer may have set off.
+func matchOf(ref, other run, i int) match {
 	expected := ref.Series[i].Values[ref.firstMove(i):]
 	first := other.firstMove(i)
 	values := other.Series[i].Values[first:]
@@ -86,87 +78,4 @@ func matchInPlace(ref, other run, i int) match {
 	m := match{values: motion.Series{Times: other.Times[first : first+count], Values: values[:count]}}
 	m.isWhole = count == min(len(expected), len(values)) || m.values.WouldJumpTo(expected[count]) || m.values.WouldJumpTo(values[count])
 	return m
-}
-
-// valuesByRow tells which values a run drew in a frame, in any of its series.
-type valuesByRow struct {
-	run
-	rows map[int]map[float64]bool
-}
-
-func (v valuesByRow) has(row int, value float64) bool {
-	if v.rows[row] == nil {
-		v.rows[row] = map[float64]bool{}
-		for _, s := range v.Series {
-			v.rows[row][s.Values[row]] = true
-		}
-	}
-	return v.rows[row][value]
-}
-
-// matchAnywhere is for a thing that changes its place in the list of draws, as others come and go. It follows
-// the thing through the reference by its speed, and looks for each of its values anywhere in the other run.
-func matchAnywhere(ref run, other valuesByRow, i int) match {
-	start, otherStart := ref.changeRow(), other.changeRow()
-	frames := min(len(ref.Times)-start, len(other.Times)-otherStart)
-	if start < 1 || frames < 1 {
-		return match{}
-	}
-	thing := follower{run: ref, series: i, value: ref.Series[i].Values[start]}
-	thing.move = thing.value - ref.Series[i].Values[start-1]
-	m := match{isWhole: true}
-	for n := 1; n < frames && thing.advance(start+n); n++ {
-		if !other.has(otherStart+n, thing.value) {
-			return match{}
-		}
-		m.values.Times = append(m.values.Times, other.Times[otherStart+n])
-		m.values.Values = append(m.values.Values, thing.value)
-	}
-	if !m.isMotion(max(leastFirstMoves, int(leastMovingShare*float64(len(m.values.Values))))) {
-		return match{}
-	}
-	// In a crowd, every value is drawn by something. That shows as a match with the wrong frames too.
-	matchesAt := func(lag int) bool {
-		var found int
-		for n, value := range m.values.Values {
-			if other.has(otherStart+(n+1+lag)%frames, value) {
-				found++
-			}
-		}
-		return 2*found > len(m.values.Values)
-	}
-	if slices.ContainsFunc(otherLags, matchesAt) {
-		return match{}
-	}
-	return m
-}
-
-// follower keeps to one thing in a run, whichever series has it.
-type follower struct {
-	run
-	series      int
-	value, move float64
-}
-
-// advance returns false if no series goes on as the thing did. It has then gone, turned or jumped.
-func (f *follower) advance(row int) bool {
-	miss := func(series int) float64 { return math.Abs(f.Series[series].Values[row] - (f.value + f.move)) }
-	slack := moveSlack * math.Abs(f.move)
-	if !(slack > 0) {
-		return false
-	}
-	if !(miss(f.series) <= slack) {
-		for series := range f.Series {
-			if miss(series) <= slack && !(miss(f.series) <= miss(series)) {
-				f.series = series
-			}
-		}
-	}
-	if !(miss(f.series) <= slack) {
-		return false
-	}
-	next := f.Series[f.series].Values[row]
-	f.move = next - f.value
-	f.value = next
-	return true
 }

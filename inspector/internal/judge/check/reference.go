@@ -33,7 +33,8 @@ const (
 // subject is a series that is followed on every display.
 type subject struct {
 	probe.Series
-	nature nature
+	nature   nature
+	isThread bool
 	// speed is the one that it holds from before the change, whatever the random numbers. It is 0 if there is none.
 	speed float64
 
@@ -64,6 +65,8 @@ func pathOf(s motion.Series) path {
 type reference struct {
 	run      // Its series are those of the subjects.
 	subjects []subject
+	// threadStarts has the series at which each thread starts. The threads are the last of the subjects.
+	threadStarts []int
 
 	found run // This has all the series that the probe gave.
 	// controlSnapshots are those of the same run with other random numbers.
@@ -91,7 +94,9 @@ func (ref *reference) startsAlike(i int, other run) bool {
 	return sameValue(ref.valueAtChange(i), other.valueAtChange(i))
 }
 
-func (ref *reference) followed() []probe.SeriesID { return idsOf(ref.Series) }
+func (ref *reference) followed() []probe.SeriesID {
+	return idsOf(ref.Series[:len(ref.Series)-len(ref.threadStarts)])
+}
 
 func idsOf(series []probe.Series) (ids []probe.SeriesID) {
 	for _, s := range series {
@@ -147,9 +152,16 @@ func (c *checker) playPair(ctx context.Context, follow []probe.SeriesID) (*refer
 	}
 	ref.controlSnapshots = control.Snapshots
 	ref.subjects = chooseSubjects(changing, control)
+	inControl := map[probe.SeriesID]probe.Series{}
+	for i, id := range plan.Follow {
+		inControl[id] = control.Series[i]
+	}
+	control.Series = nil
 	for _, s := range ref.subjects {
 		ref.Series = append(ref.Series, s.Series)
+		control.Series = append(control.Series, inControl[s.SeriesID])
 	}
+	ref.addThreads(control)
 	return ref, nil
 }
 
@@ -208,11 +220,20 @@ func newSubject(first, control run, i int) subject {
 	return s
 }
 
-// agreement returns the time up to which a series is the same in two runs.
+// agreement returns the time up to which a series is the same in two runs. After the change it may
+// be a few frames early or late, so that a little chance in its moves does not hide its speed.
 func agreement(a, b motion.Series) float64 {
+	// So many frames are well within the offset that a fit allows.
+	const slack = 3
 	until := math.Inf(-1)
 	for row := range min(len(a.Times), len(b.Times)) {
-		if !sameValue(a.Values[row], b.Values[row]) {
+		value := b.Values[row]
+		nearby := a.Values[max(row-slack, 0):min(row+slack+1, len(a.Values))]
+		least, most := slices.Min(nearby), slices.Max(nearby)
+		// One run may catch a turn nearer to its tip, by up to half a move.
+		margin := (most - least) / slack / 2
+		isNear := a.Times[row] > 0 && value >= least-margin && value <= most+margin
+		if !sameValue(a.Values[row], value) && !isNear {
 			break
 		}
 		until = a.Times[row]

@@ -36,6 +36,30 @@ func samePath(s *subject, other run, i int) (difference, bool) {
 	return difference{ratio: 1, isExact: true}, s.reference.IsRepeatedBy(watched) || s.reference.IsKeptTo(watched)
 }
 
+// settledSpeeds also knows what follows if many things were still off their speed as the watch began.
+// The game's own clock was off then, so a wrong speed in this run is no evidence against the others.
+func settledSpeeds(ref *reference, other run, subjects []int) []difference {
+	settled := eachFitted(settledSpeed)(ref, other, subjects)
+	isSettled := map[int]bool{}
+	var late int
+	for _, d := range settled {
+		isSettled[d.subject] = true
+		earlyPace := func(r run) float64 { return r.whole(d.subject).Between(settling, settling+leastHeld).Pace() }
+		if !alike(earlyPace(other), earlyPace(ref.run)) {
+			late++
+		}
+	}
+	if late == 0 || float64(late) < leastSupportShare*float64(len(ref.subjects)) {
+		return settled
+	}
+	for _, i := range subjects {
+		if !isSettled[i] {
+			settled = append(settled, difference{subject: i, isVoid: true})
+		}
+	}
+	return settled
+}
+
 // settledSpeed finds a thing that has its right speed at the end of the run, but has gained or lost time
 // on the way. Its engine was still going by the frames of the lead-in, which a real display does not have.
 func settledSpeed(s *subject, other run, i int) (difference, bool) {
@@ -56,7 +80,8 @@ func settledSpeed(s *subject, other run, i int) (difference, bool) {
 // warpedPath finds the speed at which the reference's path must be played to give this one.
 func warpedPath(s *subject, other run, i int) (difference, bool) {
 	warp, ok := fitWarp(s, other, i)
-	return difference{ratio: warp.Speed, isExact: warp.Cost < motion.ExactCost, isProof: warp.Speed == other.frameRatio()}, ok
+	// A poor fit seldom gives the very ratio of the rates by chance.
+	return difference{ratio: warp.Speed, isExact: warp.Cost < motion.ExactCost || warp.Speed == other.frameRatio()}, ok
 }
 
 func fitWarp(s *subject, other run, i int) (motion.Warp, bool) {
@@ -97,7 +122,7 @@ func fallRatio(s *subject, other run, i int) float64 {
 // forceInEachFrame finds a thing whose move follows the time, but whose gravity does not.
 func forceInEachFrame(s *subject, other run, i int) (difference, bool) {
 	ratio := fallRatio(s, other, i)
-	return difference{ratio: other.frameRatio(), isExact: true, isProof: true}, !alike(ratio, 1) && alike(ratio, other.frameRatio())
+	return difference{ratio: other.frameRatio(), isExact: true}, !alike(ratio, 1) && alike(ratio, other.frameRatio())
 }
 
 // warpedFall takes only the ratios that have a cause, so that two unlike things in one place give no answer.
@@ -107,7 +132,7 @@ func warpedFall(s *subject, other run, i int) (difference, bool) {
 		return difference{ratio: 1, isExact: true}, true
 	}
 	frames := other.frameRatio()
-	return difference{ratio: frames, isExact: true, isProof: true}, alike(ratio, frames*frames)
+	return difference{ratio: frames, isExact: true}, alike(ratio, frames*frames)
 }
 
 // speedFromChange is the speed that a series holds from the change until it first jumps. It is 0 if there is none.

@@ -46,6 +46,8 @@ type Stall struct {
 
 	// madeUp is how many seconds of the stall the game was seen to make up.
 	madeUp float64
+	// breaksGame is set if the game did not play to the end after it, as when it crashes.
+	breaksGame bool
 }
 
 // finding is for a game that makes up so much that the player cannot react.
@@ -66,11 +68,14 @@ func (c *checker) tryStall(ctx context.Context, o outcome) (*Stall, error) {
 	plan := probe.Plan{Refresh: probe.ReferenceRate, Stall: stallLength, Watch: c.options.Duration, Follow: o.reference.followed()}
 	trace, err := c.play(ctx, "a stall", plan)
 	if undecided, ok := errors.AsType[probe.Undecided](err); ok {
-		return stallResult(StallUnknown, "%s.", undecided.Reason), nil
+		broken := stallResult(StallUnknown, "%s.", undecided.Reason)
+		broken.breaksGame = true
+		return broken, nil
 	}
 	if err != nil {
 		return nil, err
 	}
+	c.heed(trace)
 	first := slices.IndexFunc(trace.Times, func(t float64) bool { return t > 0 })
 	if first < 1 {
 		return stallResult(StallUnknown, "the game could not be watched."), nil
@@ -100,7 +105,7 @@ type stallTally struct {
 func (ref *reference) tallyStall(stalled run, first int) (t stallTally) {
 	isWhole := func(leap float64) bool { return math.Abs(leap-stallLength.Seconds()) <= smallLeap }
 	for i, s := range ref.subjects {
-		if s.nature != fittable {
+		if s.nature != fittable || s.isThread {
 			continue
 		}
 		values, watched := stalled.Series[i].Values, stalled.watched(i)

@@ -67,18 +67,26 @@ func (ref *reference) survey(other run) (s survey) {
 	suspicions := map[probe.SeriesID]float64{}
 	for _, key := range slices.Sorted(maps.Keys(lengths)) {
 		usual, control, there := blockIn(ref.Snapshots[:moments], key), blockIn(ref.controlSnapshots, key), blockIn(other.Snapshots, key)
-		for index := range lengths[key] {
+		// If things come and go in a block, those after them keep their place only when counted from its end.
+		first := 0
+		if slices.ContainsFunc(slices.Concat(usual, control, there), func(numbers []float32) bool { return len(numbers) != lengths[key] }) {
+			first = -lengths[key]
+		}
+		for index := first; index < lengths[key]; index++ {
 			id := probe.SeriesID{Key: key, Index: index}
 			suspicion, moves := suspicionOf(usual, control, there, index)
 			if !moves || isFollowed[id] {
 				continue
 			}
-			s.moving++
-			if math.IsNaN(suspicion) {
-				s.byChance++
-			} else if suspicion > leastSuspicion {
+			if suspicion > leastSuspicion {
 				suspicions[id] = suspicion
 				s.suspects = append(s.suspects, id)
+			}
+			if index >= 0 {
+				s.moving++
+			}
+			if index >= 0 && math.IsNaN(suspicion) {
+				s.byChance++
 			}
 		}
 	}
@@ -98,17 +106,19 @@ func blockIn(snapshots []probe.Snapshot, key string) (block moments) {
 
 // moveInto is a number's move from one snapshot to the next. It is NaN if either has no position for it.
 func (m moments) moveInto(moment, index int) float64 {
-	value := func(numbers []float32) float64 {
-		if index < len(numbers) && math.Abs(float64(numbers[index])) < probe.LargestValue {
-			return float64(numbers[index])
-		}
-		return math.NaN()
+	return probe.ValueAt(m[moment], index) - probe.ValueAt(m[moment-1], index)
+}
+
+// shareApart is how far two moves differ, from 0 to 1. A number that is not drawn differs wholly.
+func shareApart(a, b float64) float64 {
+	if share := math.Abs(a-b) / max(math.Abs(a), math.Abs(b)); share < 1 {
+		return share
 	}
-	return value(m[moment]) - value(m[moment-1])
+	return 1
 }
 
 // suspicionOf is the mean share by which a number's moves differ on another display, from 0 to 1.
-// It counts only the moves that chance has no part in, and is NaN if there are none.
+// It counts only the moves that chance has little part in, and is NaN if there are none.
 func suspicionOf(usual, control, there moments, index int) (suspicion float64, moves bool) {
 	var sum, count float64
 	for moment := 1; moment < len(usual); moment++ {
@@ -117,16 +127,10 @@ func suspicionOf(usual, control, there moments, index int) (suspicion float64, m
 			continue
 		}
 		moves = true
-		if move != control.moveInto(moment, index) {
-			continue
+		if shareApart(move, control.moveInto(moment, index)) <= leastSuspicion {
+			sum += shareApart(move, there.moveInto(moment, index))
+			count++
 		}
-		moveThere := there.moveInto(moment, index)
-		share := math.Abs(moveThere-move) / max(math.Abs(moveThere), math.Abs(move))
-		if !(share < 1) { // A number that is not drawn there differs wholly too.
-			share = 1
-		}
-		sum += share
-		count++
 	}
 	return sum / count, moves
 }
@@ -148,10 +152,12 @@ func (c *checker) lookCloser(ctx context.Context, o outcome) (outcome, error) {
 	}
 	var wrong []probe.SeriesID
 	for _, d := range closer.speedsIn(played) {
-		if alike(d.ratio, 1) {
+		switch s := closer.subjects[d.subject]; {
+		case s.isThread:
+		case alike(d.ratio, 1):
 			o.survey.cleared++
-		} else if d.isExact {
-			wrong = append(wrong, closer.subjects[d.subject].SeriesID)
+		case d.isExact:
+			wrong = append(wrong, s.SeriesID)
 		}
 	}
 	if len(wrong) == 0 {

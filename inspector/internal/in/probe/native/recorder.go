@@ -11,7 +11,7 @@ import (
 )
 
 // modelledLimits are those of a page's probe.
-var modelledLimits = limits{series: probe.MostSeries, inBlock: 600}
+var modelledLimits = limits{series: probe.MostSeries, inBlock: 600, fromEnd: true}
 
 // noiseRoughness parts chance from motion. Random numbers move about 1.3 times their
 // spread in each frame. A swing that is this rough goes to and fro ten times a second.

@@ -16,10 +16,6 @@ import (
 )
 
 const (
-	// A game that keeps drawing is given up only after so many timeouts, and slowestPlay
-	// times its game time besides. That is far more than a busy machine needs.
-	timeoutsInRun = 20
-	slowestPlay   = 5
 	// ringPoll keeps the ring from filling: a game takes longer than this to fill it with pictures.
 	ringPoll = 2 * time.Millisecond
 	// leastWatched is enough of a game that quits by itself, as when it is lost, to fit a speed.
@@ -60,7 +56,7 @@ type run struct {
 // follow returns nil when there is enough to judge.
 func (r *run) follow(ctx context.Context) error {
 	timeout := r.player.timeout
-	limit := timeoutsInRun*timeout + slowestPlay*(r.plan.Start+r.plan.Stall+r.plan.Watch)
+	limit := r.plan.RunLimit(timeout)
 	started := time.Now()
 	quiet := silence{queueTimes: func() map[string]time.Duration { return queueTimesOf(r.game.Processes()) }}
 	quiet.restart(started)
@@ -250,7 +246,7 @@ func (r *run) hints(trace probe.Trace) (hints []string) {
 		}
 	}
 	// A series that a call drew has that call's place.
-	usesPictures := !slices.ContainsFunc(trace.Series, func(s probe.Series) bool { return s.Where != "" })
+	usesPictures := !slices.ContainsFunc(trace.Series, func(s probe.Series) bool { return s.Site != probe.Site{} })
 	if usesPictures && r.flags&framePictureMissing != 0 {
 		hints = append(hints, "Its picture could not be read, so only its draw calls were looked at.")
 	}

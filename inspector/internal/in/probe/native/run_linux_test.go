@@ -91,7 +91,7 @@ func TestAGameThatQuitsGivesAShorterTrace(t *testing.T) {
 		must(t, err)
 		last := trace.Times[len(trace.Times)-1]
 		// The line is known only if the process was looked up before it ended.
-		if math.Abs(last-1) > 0.02 || len(trace.Series) != 1 || !strings.HasPrefix(trace.Series[0].Where, "plain_game.c:") || len(trace.Hints) > 0 {
+		if math.Abs(last-1) > 0.02 || len(trace.Series) != 1 || !strings.HasPrefix(trace.Series[0].Site.String(), "plain_game.c:") || len(trace.Hints) > 0 {
 			t.Errorf("%s: it ends at %v s, with %+v and the hints %q", launcher, last, trace.Series, trace.Hints)
 		}
 	}

@@ -42,6 +42,7 @@ type block struct {
 	calls            int
 	lastDrawn        int64
 	mayHoldClock     bool
+	hasResized       bool
 	isState          bool // It keeps its numbers in the frames that do not set them.
 	tracked          map[int]*series
 }
@@ -65,7 +66,10 @@ type series struct {
 }
 
 // limits bounds how many series are tracked, in all and in one block.
-type limits struct{ series, inBlock int }
+type limits struct {
+	series, inBlock int
+	fromEnd         bool // A block whose length changes is also searched from its end.
+}
 
 // tracker follows the series of one process.
 type tracker struct {
@@ -185,11 +189,8 @@ func (t *tracker) update(s *series) {
 		s.block = t.byKey[s.Key]
 	}
 	value := math.NaN()
-	if b := s.block; b != nil && t.isOnView(b) && s.Index < len(b.values) {
-		value = float64(b.values[s.Index])
-	}
-	if !(math.Abs(value) < probe.LargestValue) {
-		value = math.NaN()
+	if s.block != nil && t.isOnView(s.block) {
+		value = probe.ValueAt(s.block.values, s.Index)
 	}
 	if math.Abs(value-s.value) > 0 {
 		s.lastChange = t.now
@@ -211,29 +212,45 @@ func (t *tracker) track(id probe.SeriesID) *series {
 func (t *tracker) search() {
 	// The background is drawn first and the player last, so the search starts from the end.
 	for _, b := range slices.Backward(t.drawn) {
-		room := min(t.limits.series-len(t.tracked), t.limits.inBlock-len(b.tracked))
-		if room <= 0 {
-			continue
-		}
-		places := b.changedPlaces()
-		stride := (len(places) + room - 1) / room
-		for i := 0; i < len(places); i += stride {
-			b.tracked[places[i]] = t.track(probe.SeriesID{Key: b.key, Index: places[i]})
+		b.hasResized = b.hasResized || len(b.previous) > 0 && len(b.previous) != len(b.values)
+		t.searchFrom(b, 0)
+		if t.limits.fromEnd && b.hasResized {
+			t.searchFrom(b, -b.shared())
 		}
 	}
 }
 
-// changedPlaces returns the untracked places that have moved, from the last to the first.
-func (b *block) changedPlaces() (places []int) {
-	moves := map[float64]int{}
-	for i := range b.tracked {
-		if size, moved := b.moveAt(i); moved {
-			moves[size]++
+// shared is how many numbers the block has had in both of its last two frames.
+func (b *block) shared() int { return min(len(b.values), len(b.previous)) }
+
+// searchFrom looks at a block's indexes from the first, which is 0 or counts from the end.
+func (t *tracker) searchFrom(b *block, first int) {
+	room := t.limits.inBlock
+	for index := range b.tracked {
+		if (index < 0) == (first < 0) {
+			room--
 		}
 	}
+	room = min(room, t.limits.series-len(t.tracked))
+	if room <= 0 {
+		return
+	}
+	places := b.changedPlaces(first)
+	stride := (len(places) + room - 1) / room
+	for i := 0; i < len(places); i += stride {
+		b.tracked[places[i]] = t.track(probe.SeriesID{Key: b.key, Index: places[i]})
+	}
+}
+
+// changedPlaces returns the untracked places that have moved, from the last to the first.
+func (b *block) changedPlaces(first int) (places []int) {
+	moves := map[float64]int{}
 	var moving []int
-	for i := range min(len(b.values), len(b.previous)) {
-		if _, moved := b.moveAt(i); moved && b.tracked[i] == nil {
+	for i := first; i < first+b.shared(); i++ {
+		size, moved := b.moveAt(i)
+		if moved && b.tracked[i] != nil {
+			moves[size]++
+		} else if moved {
 			moving = append(moving, i)
 		}
 	}
@@ -255,11 +272,8 @@ func (b *block) changedPlaces() (places []int) {
 
 // moveAt rounds the move's size, so that rounding in a float does not make one move look like many.
 func (b *block) moveAt(i int) (size float64, moved bool) {
-	if i >= len(b.values) || i >= len(b.previous) || b.values[i] == b.previous[i] {
-		return 0, false
-	}
-	move := float64(b.values[i]) - float64(b.previous[i])
-	moved = math.Abs(move) > smallestMove && math.Abs(float64(b.previous[i])) < probe.LargestValue && math.Abs(float64(b.values[i])) < probe.LargestValue
+	move := probe.ValueAt(b.values, i) - probe.ValueAt(b.previous, i)
+	moved = math.Abs(move) > smallestMove
 	if math.Abs(move) < 0.1 {
 		return math.Floor(move*1e5+0.5) + 0.5, moved
 	}

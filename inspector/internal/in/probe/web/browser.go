@@ -135,6 +135,8 @@ func (b *Browser) flags(program string) []chromedp.ExecAllocatorOption {
 		// Each run of a check opens a window. These would each start a process for it, which is half of a run's cost.
 		disabledFeatures += ",WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton" +
 			",PreloadTopChromeWebUI,SpareRendererForSitePerProcess"
+		// A script that is compiled as it comes tells of no progress until its end.
+		disabledFeatures += ",ScriptStreaming,BackgroundResourceFetch"
 	}
 	flags := []chromedp.ExecAllocatorOption{
 		chromedp.ExecPath(program),

@@ -66,7 +66,7 @@ func (p *livePage) start(o session.Options, launch source.Launch) {
 	o.Connect = func(*writers.Files) (source.Source, error) {
 		game, err := source.Attach(launch, unobservedPage{})
 		if err == nil {
-			game.GiveCues(func(int) bool { return true })
+			game.GiveCues()
 		}
 		return game, err
 	}
@@ -552,4 +552,43 @@ func BenchmarkAttachedPage(b *testing.B) {
 	b.ReportMetric(motion.Median(addedMS), "ms-added/frame")
 	b.ReportMetric(motion.Median(bareMS), "ms-without-probe/frame")
 	b.ReportMetric(0, "ns/op")
+}
+
+func TestALivePagesEventLoopIsTheBrowsers(t *testing.T) {
+	p := openLivePage(t, "marked.html", session.Options{})
+	p.awaitFrames(2)
+	const script = `{
+		globalThis.seen = { order: [] };
+		const first = (name) => async () => {
+			for (let turn = 0; turn < 30; turn++) await 0;
+			seen.order.push(name);
+		};
+		setTimeout(first("timer"), 20);
+		setTimeout(() => {
+			seen.order.push("next timer");
+			requestAnimationFrame(first("frame"));
+			requestAnimationFrame(() => seen.order.push("next frame"));
+		}, 20);
+
+		const before = performance.now(), event = new Event("made"), after = performance.now();
+		const frame = document.body.appendChild(document.createElement("iframe"));
+		frame.srcdoc = "<script>setInterval(() => parent.seen.calls++, 5); (function f() { parent.seen.calls++; requestAnimationFrame(f); })()</" + "script>";
+		frame.onload = () => setTimeout(() => {
+			frame.remove();
+			seen.calls = 0;
+			setTimeout(() => { seen.stampError = Math.max(before - event.timeStamp, event.timeStamp - after, 0); }, 100);
+		}, 100);
+	}`
+	for _, slow := range []string{"1", "1.5"} {
+		p.must(p.Settings.Edit(loopcore.Patch{"slow": slow}))
+		p.await("the setting", func() bool { return fmt.Sprint(p.newest().Slow) == slow })
+		p.run(script)
+		p.await("its end", func() bool { return p.number("Number('stampError' in seen && seen.order.length === 4)") == 1 })
+		order, err := chromedp.Run(p.tab, chromedp.Evaluate[string]("seen.order.join()"))
+		p.must(err)
+		// A browser's clocks are rounded to a tenth of a ms at most.
+		if calls, late := p.number("seen.calls"), p.number("seen.stampError"); order != "timer,next timer,frame,next frame" || calls != 0 || late > 1 {
+			t.Errorf("slowed %s times: the order is %s, a removed iframe ran %v times, and a time stamp is %v ms off", slow, order, calls, late)
+		}
+	}
 }

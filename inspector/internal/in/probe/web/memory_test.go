@@ -134,7 +134,7 @@ func BenchmarkAttachedMemory(b *testing.B) {
 	p := &livePage{t: b}
 	game, err := FindPage(*soakPage)
 	p.must(err)
-	options := Options{Headless: true, Offline: true, KeepConsole: true, Width: 1280, Height: 720}
+	options := Options{Headless: true, Offline: true, KeepConsole: true, Setup: Setup{Width: 1280, Height: 720}}
 	p.start(session.Options{}, func(link source.Link) (source.Launcher, error) {
 		live, err := Open(b.Context(), game, link, options)
 		if err == nil {

@@ -4,6 +4,7 @@ import (
 	"io"
 	"io/fs"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
@@ -294,4 +295,71 @@ func TestTheProbeHasEachOfItsFilesOnce(t *testing.T) {
 	if !slices.Equal(listed, files) {
 		t.Errorf("scriptOrder has\n%v\nbut the files are\n%v", listed, files)
 	}
+}
+
+func TestAFoldersPageMayHaveAnyUsualName(t *testing.T) {
+	for _, name := range []string{"index.html", "INDEX.HTML", "index.htm", "Index.Htm"} {
+		page := mustFind(t, folderWith(t, map[string]string{name: "home", "about.html": "about"}))
+		address, s, err := page.open("")
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := fetchAs(t, "", address).body; got != "home" || address != s.origin+"/" {
+			t.Errorf("with %s, %s gives %q", name, address, got)
+		}
+		s.close()
+	}
+}
+
+func TestAPageIsServedFromARootAboveIt(t *testing.T) {
+	t.Chdir(folderWith(t, map[string]string{"demos/first #1/index.html": "home", "other/index.html": ""}))
+	for argument, path := range map[string]string{"demos/first #1": "/demos/first%20%231/", "demos/first #1/index.html": "/demos/first%20%231/index.html"} {
+		found := mustFind(t, argument)
+		page, err := found.Under(".")
+		if err != nil {
+			t.Fatal(err)
+		}
+		address, s, err := page.open("")
+		if err != nil || address != s.origin+path || fetchAs(t, "", address).body != "home" || page.Location() != found.Location() {
+			t.Errorf("%s is at %s, and is found again by %s: %v", argument, address, page.Location(), err)
+		}
+		s.close()
+	}
+	for root, want := range map[string]string{"demos": "is not in that folder", "nowhere": "no such folder", "other/index.html": "no such folder"} {
+		if _, err := mustFind(t, "other").Under(root); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("the root %s gives %v; want %q", root, err, want)
+		}
+	}
+	if _, err := mustFind(t, "localhost:5173").Under("."); err == nil {
+		t.Error("an address takes a root")
+	}
+}
+
+func TestACompressedBuildIsServedAsItsEngineAsks(t *testing.T) {
+	s := serverOf(t, folderWith(t, map[string]string{
+		"game.wasm.br": "", "game.framework.js.gz": "", "game.data.gz": "", "level.json.gz": "", "plain.wasm": "",
+	}), "")
+	for path, want := range map[string][2]string{
+		"/game.wasm.br":         {"br", "application/wasm"},
+		"/game.wasm":            {"br", "application/wasm"},
+		"/game.framework.js.gz": {"gzip", "text/javascript"},
+		"/game.data.gz":         {"gzip", "application/octet-stream"},
+		"/level.json":           {"gzip", "application/json"},
+		"/plain.wasm":           {"", "application/wasm"},
+	} {
+		header := headerOf(t, s, path)
+		if got := [2]string{header.Get("Content-Encoding"), header.Get("Content-Type")}; got != want {
+			t.Errorf("%s has %q, want %q", path, got, want)
+		}
+	}
+	if encoding := headerOf(t, s, "/level.json.gz").Get("Content-Encoding"); encoding != "" {
+		t.Errorf("an archive that the page unpacks itself has the encoding %q", encoding)
+	}
+}
+
+// headerOf asks the server itself, as a client would unpack the answer and drop its encoding.
+func headerOf(t *testing.T, s *server, path string) http.Header {
+	recorder := httptest.NewRecorder()
+	s.ServeHTTP(recorder, httptest.NewRequestWithContext(t.Context(), http.MethodGet, s.origin+path, nil))
+	return recorder.Header()
 }

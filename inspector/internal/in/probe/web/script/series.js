@@ -16,8 +16,8 @@
 
 // A live page pays for the search in each frame, and needs few series for its judder.
 const LIMITS = config.modelled
-  ? { series: 4000, seriesInBlock: 600, searchWindow: 1 << 20 }
-  : { series: 64, seriesInBlock: 24, searchWindow: 1 << 14 };
+  ? { series: 4000, seriesInBlock: 600, searchWindow: 1 << 20, fromEnd: true }
+  : { series: 64, seriesInBlock: 24, searchWindow: 1 << 14, fromEnd: false };
 // A thousand tiles that scroll together say no more than a few, and must leave room for the player.
 const MOST_WITH_ONE_MOVE = 6;
 // A block may grow to so many numbers: 65,536 draws of 16 each.
@@ -43,6 +43,9 @@ class Block {
     this.values = new Float32Array(16);
     this.borrowed = false;
     this.length = 0;
+    /** This was its length when it was last drawn. */
+    this.lastLength = 0;
+    this.hasResized = false;
     this.calls = 0;
     this.pass = -1;
     this.touched = false;
@@ -54,6 +57,9 @@ class Block {
     this.tracked = new Map();
     /** @type {Map<number, Series>} The stack of their next draw is wanted. */
     this.unplaced = new Map();
+    /** @type {Series[]} These count from the end, and were given a site in this frame. */
+    this.placedFromEnd = [];
+    this.trackedFromEnd = 0;
     if (config.modelled) {
       series.adopt(this);
     }
@@ -137,23 +143,51 @@ class Block {
     if (this.unplaced.size === 0) {
       return;
     }
-    const isShortCall = this.length - start < this.unplaced.size;
-    const indexes = isShortCall ? Array.from({ length: this.length - start }, (_, i) => start + i) : this.unplaced.keys();
     let site;
-    for (const index of indexes) {
-      const s = this.unplaced.get(index);
-      if (s && index >= start && index < this.length) {
-        site ??= callingSite();
-        s.site = site;
-        this.unplaced.delete(index);
+    for (const s of this.unplacedFrom(start)) {
+      site ??= callingSite();
+      s.site = site;
+      this.unplaced.delete(s.index);
+      if (s.index < 0) {
+        this.placedFromEnd.push(s);
       }
     }
+  }
+
+  /**
+   * Where the block's end will be is not known yet, so it is taken to be where it was.
+   * @param {number} start
+   * @returns {Series[]} The unplaced series from an index on. It goes through them, or through the indexes, whichever are fewer.
+   */
+  unplacedFrom(start) {
+    if (this.unplaced.size <= this.length - start) {
+      const indexOf = (/** @type {Series} */ s) => (s.index < 0 ? this.lastLength + s.index : s.index);
+      return [...this.unplaced.values()].filter((s) => indexOf(s) >= start && indexOf(s) < this.length);
+    }
+    const found = [];
+    for (let i = start; i < this.length; i++) {
+      found.push(this.unplaced.get(i), i < this.lastLength ? this.unplaced.get(i - this.lastLength) : undefined);
+    }
+    return found.filter((s) => s !== undefined);
+  }
+
+  /** Notes the length at the end of a frame. If that has changed, the sites that counted on it are taken again. */
+  noteLength() {
+    const isResized = this.lastLength > 0 && this.length !== this.lastLength;
+    for (const s of this.placedFromEnd.splice(0)) {
+      if (isResized) {
+        this.unplaced.set(s.index, s);
+      }
+    }
+    this.hasResized ||= isResized;
+    this.lastLength = this.length;
   }
 
   /** @param {Series} s */
   take(s) {
     s.block = this;
     this.tracked.set(s.index, s);
+    this.trackedFromEnd += Number(s.index < 0);
     this.unplaced.set(s.index, s);
   }
 
@@ -162,7 +196,8 @@ class Block {
    * @returns {number} It is NaN if there is no position there.
    */
   valueAt(index) {
-    return index < this.length && Math.abs(this.values[index]) < LARGEST_VALUE ? this.values[index] : NaN;
+    const place = index < 0 ? this.length + index : index;
+    return place < this.length && Math.abs(this.values[place]) < LARGEST_VALUE ? this.values[place] : NaN;
   }
 
   /**
@@ -170,7 +205,7 @@ class Block {
    * @returns {number | undefined} The size of its move, rounded so that the errors of 32-bit floats do not make one look like many.
    */
   moveAt(index) {
-    const before = this.previous[index - this.searchFrom];
+    const before = this.previous[index < 0 ? this.previous.length + index : index - this.searchFrom];
     const move = this.valueAt(index) - before;
     if (!(Math.abs(move) > SMALLEST_MOVE && Math.abs(before) < LARGEST_VALUE)) {
       return undefined;
@@ -178,15 +213,18 @@ class Block {
     return Math.abs(move) < 0.1 ? Math.floor(move * 1e5 + 0.5) + 0.5 : Math.floor(move * 100 + 0.5);
   }
 
-  /** @returns {number[]} The untracked places that have moved, from the last to the first. */
-  changedPlaces() {
-    const { values, previous, searchFrom } = this;
+  /**
+   * @param {boolean} fromEnd
+   * @returns {number[]} The untracked places that have moved, from the last to the first.
+   */
+  changedPlaces(fromEnd) {
     /** @type {Map<number, number>} */
     const moves = new Map();
     const places = [];
-    const end = Math.min(this.length, searchFrom + previous.length);
-    for (let i = searchFrom; i < end; i++) {
-      const size = values[i] === previous[i - searchFrom] ? undefined : this.moveAt(i);
+    const shared = Math.min(this.length - this.searchFrom, this.previous.length);
+    const first = fromEnd ? -shared : this.searchFrom;
+    for (let i = first; i < first + shared; i++) {
+      const size = this.moveAt(i);
       if (size !== undefined && this.tracked.has(i)) {
         moves.set(size, (moves.get(size) ?? 0) + 1);
       } else if (size !== undefined) {
@@ -383,6 +421,7 @@ const series = {
     }
     for (const block of series.touched.reverse()) {
       block.touched = false;
+      block.noteLength();
       if (series.searching) {
         series.search(block);
       }
@@ -405,13 +444,25 @@ const series = {
 
   /** @param {Block} block */
   search(block) {
-    const room = Math.min(LIMITS.series - series.tracked.length, LIMITS.seriesInBlock - block.tracked.size);
-    const places = room > 0 ? block.changedPlaces() : [];
+    series.searchSide(block, false);
+    if (LIMITS.fromEnd && block.hasResized) {
+      series.searchSide(block, true);
+    }
+    block.remember();
+  },
+
+  /**
+   * @param {Block} block
+   * @param {boolean} fromEnd
+   */
+  searchSide(block, fromEnd) {
+    const taken = fromEnd ? block.trackedFromEnd : block.tracked.size - block.trackedFromEnd;
+    const room = Math.min(LIMITS.series - series.tracked.length, LIMITS.seriesInBlock - taken);
+    const places = room > 0 ? block.changedPlaces(fromEnd) : [];
     const stride = Math.ceil(places.length / room);
     for (let i = 0; i < places.length; i += stride) {
       series.track(block.key, places[i], block);
     }
-    block.remember();
   },
 
   /**
