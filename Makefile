@@ -26,7 +26,7 @@ JS := .ci/js
 JS_TOOLS := $(JS)/node_modules/.bin
 JS_INSTALLED := $(JS)/node_modules/.package-lock.json
 
-.PHONY: run build test test-windows lint cross bench soak fuzz dist pictures
+.PHONY: run build test test-windows lint cross trials bench soak fuzz dist pictures
 
 run:
 	@if [ "$$(uname)" = Linux ] && [ -z "$$DISPLAY$$WAYLAND_DISPLAY" ]; then \
@@ -82,6 +82,11 @@ $(LINT):
 $(JS_INSTALLED): $(JS)/package.json $(JS)/package-lock.json
 	@bash .ci/packages lint
 	cd $(JS) && npm ci --ignore-scripts --no-audit --no-fund --loglevel error
+
+# "make trials FIRST=301" takes other pages.
+trials:
+	@bash .ci/packages test
+	CGO_ENABLED=0 go test -v -run Generated -timeout 2h ./inspector/internal/game -pages 300 -first $(or $(FIRST),1) | grep -vE '^(=== | *--- PASS)'
 
 bench:
 	@bash .ci/packages test

@@ -39,7 +39,7 @@ type form struct {
 
 var (
 	canvasPainters  = []string{"fillRect", "wholePixels", "fillText", "arc", "translate", "sprite", "backBuffer", "uniform", "vertexBuffer"}
-	elementPainters = []string{"pathText", "left", "variables", "shadow", "rules", "innerHTML", "svgCircle", "svgBaseVal", "svgPath"}
+	elementPainters = []string{"pathText", "left", "pooled", "variables", "shadow", "rules", "innerHTML", "svgCircle", "svgBaseVal", "svgPath"}
 )
 
 func pick[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN(len(choices))] }

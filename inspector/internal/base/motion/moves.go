@@ -1,7 +1,6 @@
 package motion
 
 import (
-	"cmp"
 	"math"
 	"slices"
 )
@@ -49,16 +48,6 @@ func (s Series) Turns() (count int) {
 		}
 	}
 	return count
-}
-
-// UsualMove is the median of the series' moves, with its sign. It is 0 for one that stands still.
-func (s Series) UsualMove() float64 {
-	moves := slices.DeleteFunc(s.moves(), func(move float64) bool { return !isMove(move) })
-	if len(moves) == 0 {
-		return 0
-	}
-	slices.SortFunc(moves, func(a, b float64) int { return cmp.Compare(math.Abs(a), math.Abs(b)) })
-	return moves[(len(moves)-1)/2]
 }
 
 // isJump is true of a move too far to be motion, and of one into or out of view.

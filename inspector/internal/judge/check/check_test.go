@@ -80,19 +80,20 @@ func TestOneThingThatIsTiedToFramesIsFound(t *testing.T) {
 	const line = 9
 	tied := moving(line, byFrame)
 	for name, g := range map[string]game{
-		"beside one that is right":       together(scenery, tied),
-		"among 310 lines":                together(tied, crowd(310, func(n int) int { return 10 + n })),
-		"amid thousands on its own line": together(crowd(1501, onLine(line)), tied, crowd(1500, onLine(line))),
-		"after sparks and a crowd":       together(sparks(line), crowd(400, onLine(line)), tied, crowd(400, onLine(line))),
-		"between two lists of sparks":    together(scenery, sparks(line), tied, sparks(line)),
-		"it hops twice a second":         together(scenery, counting(func(f *frame, n int) { f.draw(line, float64(n/30*20)) })),
-		"it cycles through four sprites": together(scenery, counting(func(f *frame, n int) { f.draw(line, float64(n/6%4*16)) })),
-		"it moves by chance":             together(scenery, moving(line, func(f *frame) float64 { return 4 * f.random.Float64() })),
-		"it jitters, among sparks":       together(scenery, sparks(2), moving(line, func(f *frame) float64 { return 1.6 + 0.8*f.random.Float64() })),
-		"a timer sets it off":            together(scenery, moving(line, func(f *frame) float64 { return 2 * math.Min(math.Floor(f.now/1.4), 1) })),
-		"a timer turns it round":         together(scenery, moving(line, func(f *frame) float64 { return math.Copysign(2, math.Sin(4*f.now)) })),
-		"its engine smooths dt":          smoothed(together(scenery, tied), 60, mean),
-		"its gravity is added":           together(scenery, bouncing(line, func(*frame) float64 { return 30 })),
+		"beside one that is right":           together(scenery, tied),
+		"among 310 lines":                    together(tied, crowd(310, func(n int) int { return 10 + n })),
+		"among more lines than are followed": together(crowd(900, func(n int) int { return 10 + n }), tied),
+		"amid thousands on its own line":     together(crowd(1501, onLine(line)), tied, crowd(1500, onLine(line))),
+		"after sparks and a crowd":           together(sparks(line), crowd(400, onLine(line)), tied, crowd(400, onLine(line))),
+		"between two lists of sparks":        together(scenery, sparks(line), tied, sparks(line)),
+		"it hops twice a second":             together(scenery, counting(func(f *frame, n int) { f.draw(line, float64(n/30*20)) })),
+		"it cycles through four sprites":     together(scenery, counting(func(f *frame, n int) { f.draw(line, float64(n/6%4*16)) })),
+		"it moves by chance":                 together(scenery, moving(line, func(f *frame) float64 { return 4 * f.random.Float64() })),
+		"it jitters, among sparks":           together(scenery, sparks(2), moving(line, func(f *frame) float64 { return 1.6 + 0.8*f.random.Float64() })),
+		"a timer sets it off":                together(scenery, moving(line, func(f *frame) float64 { return 2 * math.Min(math.Floor(f.now/1.4), 1) })),
+		"a timer turns it round":             together(scenery, moving(line, func(f *frame) float64 { return math.Copysign(2, math.Sin(4*f.now)) })),
+		"its engine smooths dt":              smoothed(together(scenery, tied), 60, mean),
+		"its gravity is added":               together(scenery, bouncing(line, func(*frame) float64 { return 30 })),
 	} {
 		r := judge(t, g)
 		wrong := slices.DeleteFunc(displayAt(t, r, 144).Groups, check.Group.KeepsSpeed)
@@ -201,7 +202,7 @@ func TestAPassSaysWhatItLeftOut(t *testing.T) {
 	quits := stateless(func(f *frame) { f.quits = f.now > 2 })
 	realClock := stateless(func(f *frame) { f.draw(2, math.Sin(9*f.now+float64(f.run))) })
 	for warning, g := range map[string]game{
-		"It draws 1000 numbers that move, and 300 of them were followed in each frame. The others were compared": crowd(1000, onLine(1)),
+		"It draws 1000 numbers that move, and 800 of them were followed in each frame. The others were compared": crowd(1000, onLine(1)),
 		"for chance (game.js:2)": together(scenery, sparks(2)),
 		"1 for a clock or an input that we do not control (game.js:2)": together(scenery, realClock),
 		"The game ended after 1.5 s of the 2 s":                        together(scenery, quits),

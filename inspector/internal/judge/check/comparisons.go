@@ -6,17 +6,23 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 )
 
+// evidence is how much a difference can show. display.go has what each kind needs, to be believed.
+type evidence int
+
+const (
+	void  evidence = iota // The run cannot tell of the subject, and no later comparison may.
+	loose                 // A path fits poorly. Many must agree.
+	rough                 // A speed was measured with no fit. Another display must bear it out.
+	exact                 // A path fits to within about a step. Either support will do.
+	proof                 // Only a fault can give it.
+)
+
 // difference is how one subject on another display compares with itself on the reference display.
 type difference struct {
 	subject int
 	// ratio is what the comparison measures there, over the same at 60 Hz. With 1, nothing differs.
-	ratio float64
-	// isExact is set if the ratio explains the subject's path to within about a step.
-	isExact bool
-	// isProof is set if only a fault can give it, so that it needs no support from other subjects or displays.
-	isProof bool
-	// isVoid is set if the run cannot tell of the subject, so that no later comparison may.
-	isVoid bool
+	ratio    float64
+	evidence evidence
 
 	// These name what is drawn, and the comparison that found the difference.
 	name string
@@ -92,7 +98,7 @@ func (c *comparison) apply(ref *reference, other run, subjects []int) []differen
 	// A thread may have hopped to another thing, which then gives it any speed at all. So it is heard only on these two.
 	found := slices.DeleteFunc(c.compare(ref, other, subjects), func(d difference) bool {
 		isClear := c.words != nil && (alike(d.ratio, 1) || alike(d.ratio, other.frameRatio()))
-		return ref.subjects[d.subject].isThread && !isClear && !d.isVoid
+		return ref.subjects[d.subject].isThread && !isClear && d.evidence != void
 	})
 	for n, d := range found {
 		found[n].by = c
@@ -111,7 +117,7 @@ func (ref *reference) speedsIn(other run) (all []difference) {
 		}
 		for _, d := range c.apply(ref, other, ref.subjectsBut(func(i int) bool { return isAnswered[i] })) {
 			isAnswered[d.subject] = true
-			if !d.isVoid {
+			if d.evidence != void {
 				all = append(all, d)
 			}
 		}

@@ -75,8 +75,14 @@ func (o outcome) leftOut() string {
 	far := furthestDisplay(o.displays)
 	var byNature [len(whyLeftOut)][]int
 	var count int
-	for i, s := range o.reference.subjects {
-		if !far.hasSpeedOf(i) && !s.isThread {
+	// A series counts as judged if the thing that it had at the change was.
+	followed := len(o.reference.followed())
+	isThreadJudged := map[int]bool{}
+	for n, start := range o.reference.threadStarts {
+		isThreadJudged[start] = far.hasSpeedOf(followed + n)
+	}
+	for i, s := range o.reference.subjects[:followed] {
+		if !far.hasSpeedOf(i) && !isThreadJudged[i] {
 			byNature[s.nature] = append(byNature[s.nature], i)
 			count++
 		}
@@ -95,5 +101,5 @@ func (o outcome) leftOut() string {
 		}
 		parts = append(parts, part)
 	}
-	return fmt.Sprintf("Of the %d numbers that were followed, no speed was found for %d: %s.", len(o.reference.followed()), count, list(parts))
+	return fmt.Sprintf("Of the %d numbers that were followed, no speed was found for %d: %s.", followed, count, list(parts))
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/loopscope/loopscope/inspector/internal/base/motion"
 	"github.com/loopscope/loopscope/inspector/internal/base/stats"
@@ -68,13 +69,17 @@ func (ref *reference) display(others []Display) Display {
 
 // judge compares runs that follow the subjects. It takes them together, as one display can bear another out.
 func (ref *reference) judge(runs ...run) (displays []Display) {
-	var speeds [][]difference
-	for _, r := range runs {
-		speeds = append(speeds, ref.speedsIn(r))
+	speeds := make([][]difference, len(runs))
+	var fitting sync.WaitGroup
+	for n, r := range runs {
+		fitting.Go(func() { speeds[n] = ref.speedsIn(r) })
 	}
+	fitting.Wait()
 	for n, r := range runs {
 		d := newDisplay(r)
-		isBorneOut := func(each difference) bool { return each.isExact && isOffOnItsSide(each.subject, r, runs, speeds) }
+		isBorneOut := func(each difference) bool {
+			return each.evidence > loose && isOffOnItsSide(each.subject, r, runs, speeds)
+		}
 		for _, cluster := range clusters(speeds[n]) {
 			if hasEnoughEvidence(cluster, len(speeds[n])) || slices.ContainsFunc(cluster, isBorneOut) {
 				d.add(ref.group(cluster, r), cluster)
@@ -96,7 +101,7 @@ func isOffOnItsSide(subject int, r run, runs []run, speeds [][]difference) bool 
 			continue
 		}
 		displays++
-		if slices.ContainsFunc(speeds[n], func(d difference) bool { return d.subject == subject && d.isExact && !alike(d.ratio, 1) }) {
+		if slices.ContainsFunc(speeds[n], func(d difference) bool { return d.subject == subject && d.evidence > loose && !alike(d.ratio, 1) }) {
 			off++
 		}
 	}
@@ -143,11 +148,12 @@ func speedOf(cluster []difference) float64 { return cluster[len(cluster)/2].rati
 
 // hasEnoughEvidence reports whether a cluster can be believed on one display alone.
 func hasEnoughEvidence(cluster []difference, withSpeed int) bool {
-	if alike(speedOf(cluster), 1) || slices.ContainsFunc(cluster, func(d difference) bool { return d.isProof }) {
+	if alike(speedOf(cluster), 1) || slices.ContainsFunc(cluster, func(d difference) bool { return d.evidence == proof }) {
 		return true
 	}
-	isCommon := float64(len(cluster)) >= leastSupportShare*float64(withSpeed)
-	return isCommon && (len(cluster) >= leastSupport || slices.ContainsFunc(cluster, func(d difference) bool { return d.isExact }))
+	fits := slices.DeleteFunc(slices.Clone(cluster), func(d difference) bool { return d.evidence == rough })
+	isCommon := float64(len(fits)) >= leastSupportShare*float64(withSpeed)
+	return isCommon && (len(fits) >= leastSupport || slices.ContainsFunc(fits, func(d difference) bool { return d.evidence == exact }))
 }
 
 func (ref *reference) group(cluster []difference, r run) Group {

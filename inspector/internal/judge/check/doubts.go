@@ -36,7 +36,7 @@ func anotherPath(d Display) string {
 
 func roughPace(s *subject, other run, i int) (difference, bool) {
 	pace := other.watched(i).Pace()
-	return difference{ratio: pace / s.pace}, pace > 0 && s.pace > 0
+	return difference{ratio: pace / s.pace, evidence: rough}, pace > 0 && s.pace > 0
 }
 
 func doubtOfPace(c *comparison, displays []Display) string {
@@ -54,7 +54,7 @@ func doubtOfPace(c *comparison, displays []Display) string {
 // reachOfPath compares how far a thing goes, if there is no jump in its path.
 func reachOfPath(s *subject, other run, i int) (difference, bool) {
 	reach, isSmooth := other.watched(i).Reach()
-	return difference{ratio: reach / s.reach}, isSmooth && s.reach > 0
+	return difference{ratio: reach / s.reach, evidence: rough}, isSmooth && s.reach > 0
 }
 
 // doubtOfReach looks for a thing that goes much further, or less far, on one display, and leans
@@ -87,7 +87,7 @@ func addedThings(ref *reference, other run, _ []int) (found []difference) {
 		usual, count := ref.AddedCalls[s.Key], other.AddedCalls[s.Key]
 		if !told[s.Key] && count >= times*usual && count >= usual+more {
 			told[s.Key] = true
-			found = append(found, difference{subject: i, ratio: float64(count) / float64(max(usual, 1))})
+			found = append(found, difference{subject: i, ratio: float64(count) / float64(max(usual, 1)), evidence: rough})
 		}
 	}
 	return found

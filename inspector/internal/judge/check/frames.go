@@ -39,7 +39,7 @@ func sameFrames(ref *reference, other run, subjects []int) (found []difference) 
 		// All displays draw the same random numbers in their nth frame. So rare events can match, though their chance follows the time.
 		isEvents := ref.subjects[i].nature == byChance && !m.isMotion(len(m.values.Values)/2)
 		if ref.startsAlike(i, other) && m.lasts() && !isEvents {
-			found = append(found, difference{subject: i, ratio: other.frameRatio(), isExact: true, isProof: true})
+			found = append(found, difference{subject: i, ratio: other.frameRatio(), evidence: proof})
 		}
 	}
 	return found
@@ -50,7 +50,7 @@ func sameFrames(ref *reference, other run, subjects []int) (found []difference) 
 func sameFirstFrames(ref *reference, other run, subjects []int) (found []difference) {
 	for _, i := range subjects {
 		if ref.subjects[i].nature == fittable && ref.startsAlike(i, other) && matchOf(ref.run, other, i).isMotion(leastFirstMoves) {
-			found = append(found, difference{subject: i, ratio: other.frameRatio(), isExact: true, isProof: true})
+			found = append(found, difference{subject: i, ratio: other.frameRatio(), evidence: proof})
 		}
 	}
 	return found

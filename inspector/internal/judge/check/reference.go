@@ -13,9 +13,9 @@ import (
 const (
 	// leastAgreement, in seconds, is how long a series must be free of chance to be fitted.
 	leastAgreement = settling + 0.4
-	// mostSubjects keeps the fitting to about a second for each display. As many again
+	// mostSubjects keeps the fitting to a few seconds for each display. As many again
 	// are followed that cannot be fitted, and a survey covers the rest.
-	mostSubjects = 300
+	mostSubjects = 800
 	// leastChanges keeps out what is merely put in another place, once or twice.
 	leastChanges = 3
 )

@@ -33,7 +33,7 @@ func timeToSettle(rate float64) time.Duration {
 // samePath is the quick way for a thing that is right.
 func samePath(s *subject, other run, i int) (difference, bool) {
 	watched := other.watched(i)
-	return difference{ratio: 1, isExact: true}, s.reference.IsRepeatedBy(watched) || s.reference.IsKeptTo(watched)
+	return difference{ratio: 1, evidence: exact}, s.reference.IsRepeatedBy(watched) || s.reference.IsKeptTo(watched)
 }
 
 // settledSpeeds also knows what follows if many things were still off their speed as the watch began.
@@ -54,7 +54,7 @@ func settledSpeeds(ref *reference, other run, subjects []int) []difference {
 	}
 	for _, i := range subjects {
 		if !isSettled[i] {
-			settled = append(settled, difference{subject: i, isVoid: true})
+			settled = append(settled, difference{subject: i, evidence: void})
 		}
 	}
 	return settled
@@ -74,14 +74,17 @@ func settledSpeed(s *subject, other run, i int) (difference, bool) {
 		return difference{}, false
 	}
 	warp, ok := motion.FitSpeed(s.reference, end.Shifted(leastOffset+best), 1)
-	return difference{ratio: 1, isExact: true}, ok && warp.Speed == 1 && warp.Cost < motion.ExactCost
+	return difference{ratio: 1, evidence: exact}, ok && warp.Speed == 1 && warp.Cost < motion.ExactCost
 }
 
 // warpedPath finds the speed at which the reference's path must be played to give this one.
 func warpedPath(s *subject, other run, i int) (difference, bool) {
 	warp, ok := fitWarp(s, other, i)
 	// A poor fit seldom gives the very ratio of the rates by chance.
-	return difference{ratio: warp.Speed, isExact: warp.Cost < motion.ExactCost || warp.Speed == other.frameRatio()}, ok
+	if warp.Cost < motion.ExactCost || warp.Speed == other.frameRatio() {
+		return difference{ratio: warp.Speed, evidence: exact}, ok
+	}
+	return difference{ratio: warp.Speed, evidence: loose}, ok
 }
 
 func fitWarp(s *subject, other run, i int) (motion.Warp, bool) {
@@ -122,17 +125,17 @@ func fallRatio(s *subject, other run, i int) float64 {
 // forceInEachFrame finds a thing whose move follows the time, but whose gravity does not.
 func forceInEachFrame(s *subject, other run, i int) (difference, bool) {
 	ratio := fallRatio(s, other, i)
-	return difference{ratio: other.frameRatio(), isExact: true}, !alike(ratio, 1) && alike(ratio, other.frameRatio())
+	return difference{ratio: other.frameRatio(), evidence: exact}, !alike(ratio, 1) && alike(ratio, other.frameRatio())
 }
 
 // warpedFall takes only the ratios that have a cause, so that two unlike things in one place give no answer.
 func warpedFall(s *subject, other run, i int) (difference, bool) {
 	ratio := fallRatio(s, other, i)
 	if alike(ratio, 1) {
-		return difference{ratio: 1, isExact: true}, true
+		return difference{ratio: 1, evidence: exact}, true
 	}
 	frames := other.frameRatio()
-	return difference{ratio: frames, isExact: true}, alike(ratio, frames*frames)
+	return difference{ratio: frames, evidence: exact}, alike(ratio, frames*frames)
 }
 
 // speedFromChange is the speed that a series holds from the change until it first jumps. It is 0 if there is none.
@@ -166,9 +169,9 @@ func heldSpeeds(ref *reference, other run, subjects []int) (found []difference) 
 		switch {
 		case speed == 0:
 		case motion.IsNear(speed, usual):
-			found = append(found, difference{subject: i, ratio: 1})
+			found = append(found, difference{subject: i, ratio: 1, evidence: rough})
 		default:
-			found = append(found, difference{subject: i, ratio: speed / usual, isExact: true})
+			found = append(found, difference{subject: i, ratio: speed / usual, evidence: rough})
 		}
 	}
 	return found

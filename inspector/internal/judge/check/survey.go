@@ -156,7 +156,7 @@ func (c *checker) lookCloser(ctx context.Context, o outcome) (outcome, error) {
 		case s.isThread:
 		case alike(d.ratio, 1):
 			o.survey.cleared++
-		case d.isExact:
+		case d.evidence > loose:
 			wrong = append(wrong, s.SeriesID)
 		}
 	}

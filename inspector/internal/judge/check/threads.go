@@ -1,9 +1,11 @@
 package check
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
+	"github.com/loopscope/loopscope/inspector/internal/base/motion"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 )
 
@@ -11,82 +13,125 @@ import (
 // from one series to another. A thread goes with it: it starts as one series, and hops to
 // whichever goes on from where the thing was.
 
-const (
-	// A thing's next move is at most this many times its last ones. A game with steps of its own may make two in place of one.
-	mostSpeedUp = 2.2
-	// recentMoves is how many moves tell how fast a thing goes. One of them may be cut short by a turn.
-	recentMoves = 4
-)
+// leastGain is how many times nearer another series must be, to be the same thing. A thing's own
+// moves are far smaller than the gaps between things.
+const leastGain = 3
 
-// thread is one thing, followed through a run.
-type thread struct {
+// threader finds where things go in one run.
+type threader struct {
 	run
-	series int
-	value  float64
-	moves  []float64 // These are its last ones, without the frames in which it stood still.
+	// partners has the series before and after each in its block, where those are followed. One of
+	// them is the same thing's other coordinate, which tells two things at one x apart.
+	partners [][2]int
+	byValue  []int // These are the series that the present row draws, in the order of their values.
 }
 
-// threadFrom follows the thing that a series has at the change. It also says whether that ever left the series.
-func (r run) threadFrom(i int) (s probe.Series, hops bool) {
-	s = r.Series[i]
-	start := r.changeRow()
-	if start >= len(r.Times) || math.IsNaN(s.Values[start]) {
-		return s, false
+// noPartner stands for a series that is not followed.
+const noPartner = -1
+
+func newThreader(r run) *threader {
+	t := &threader{run: r}
+	places := map[probe.SeriesID]int{}
+	for i, s := range r.Series {
+		places[s.SeriesID] = i
 	}
-	t := thread{run: r, series: i, value: s.Values[start]}
-	// The lead-in may have jumps too, so its median move stands for the thing's.
-	if usual := r.whole(i).Between(math.Inf(-1), 0).UsualMove(); usual != 0 {
-		// A slower display's first frames are longer.
-		t.moves = []float64{usual * max(1/r.frameRatio(), 1)}
+	for _, s := range r.Series {
+		partners := [2]int{noPartner, noPartner}
+		for side, index := range []int{s.Index - 1, s.Index + 1} {
+			if i, ok := places[probe.SeriesID{Key: s.Key, Index: index}]; ok && (index < 0) == (s.Index < 0) {
+				partners[side] = i
+			}
+		}
+		t.partners = append(t.partners, partners)
 	}
-	s.Values = slices.Clone(s.Values)
-	for row := start + 1; row < len(r.Times); row++ {
-		t.advance(row)
-		s.Values[row] = t.value
-		hops = hops || t.series != i && r.Times[row] <= r.duration
-	}
-	return s, hops
+	return t
 }
 
-func (t *thread) advance(row int) {
-	var reach float64
-	for _, move := range t.moves {
-		reach = max(reach, mostSpeedUp*math.Abs(move))
+// distance is how far one series is in a row from where another was in the row before. It is infinite if either is not drawn.
+func (t *threader) distance(from, to, row int) float64 {
+	distance := math.Abs(t.Series[to].Values[row] - t.Series[from].Values[row-1])
+	if math.IsNaN(distance) {
+		return math.Inf(1)
 	}
-	if !(math.Abs(t.Series[t.series].Values[row]-t.value) <= reach) {
-		t.hop(row, reach)
-	}
-	next := t.Series[t.series].Values[row]
-	// A jump that no series explains is a wrap, or another thing. It tells nothing of the speed.
-	if move := next - t.value; math.Abs(move) > 0 && (math.Abs(move) <= reach || reach == 0) {
-		t.moves = append(t.moves[max(len(t.moves)+1-recentMoves, 0):], move)
-	}
-	t.value = next
+	return distance
 }
 
-// hop goes to the series that has just jumped to where the thing should be, if there is one.
-func (t *thread) hop(row int, reach float64) {
-	expected := t.value
-	if len(t.moves) > 0 {
-		expected += t.moves[len(t.moves)-1]
-	}
+// cost adds the distance of the partners that fit best. A series that has none is judged alone.
+func (t *threader) cost(from, to, row int) float64 {
 	least := math.Inf(1)
-	for i, s := range t.Series {
-		distance := math.Abs(s.Values[row] - t.value)
-		isOwnMove := math.Abs(s.Values[row]-s.Values[row-1]) <= distance
-		// It may also have stood still, between two steps.
-		miss := min(distance, math.Abs(s.Values[row]-expected))
-		if distance <= reach && !isOwnMove && miss < least {
-			least = miss
-			t.series = i
+	for side, partner := range t.partners[from] {
+		if partner != noPartner && t.partners[to][side] != noPartner {
+			least = min(least, t.distance(partner, t.partners[to][side], row))
 		}
 	}
+	if t.partners[from] == [2]int{noPartner, noPartner} {
+		least = 0
+	}
+	return t.distance(from, to, row) + least
+}
+
+// next returns the series that has, in a row, the thing which another had in the row before.
+func (t *threader) next(from, row int) int {
+	value := t.Series[from].Values[row-1]
+	best, least := from, t.cost(from, from, row)/leastGain
+	if math.IsNaN(value) {
+		return from
+	}
+	middle, _ := slices.BinarySearchFunc(t.byValue, value, func(i int, value float64) int { return cmp.Compare(t.Series[i].Values[row], value) })
+	for _, side := range []struct{ first, step int }{{middle, 1}, {middle - 1, -1}} {
+		for n := side.first; n >= 0 && n < len(t.byValue) && t.distance(from, t.byValue[n], row) < least; n += side.step {
+			// A series that has only made a move of its own is another thing, passing by.
+			to := t.byValue[n]
+			if cost := t.cost(from, to, row); cost < least && cost*leastGain < t.cost(to, to, row) {
+				best, least = to, cost
+			}
+		}
+	}
+	return best
+}
+
+// threads follows the things that some series have at the change. It also says which ever left their series.
+func (r run) threads(starts []int) (threads []probe.Series, hops []bool) {
+	t := newThreader(r)
+	places := slices.Clone(starts)
+	hops = make([]bool, len(starts))
+	for _, i := range starts {
+		s := r.Series[i]
+		s.Values = slices.Clone(s.Values)
+		threads = append(threads, s)
+	}
+	for row := r.changeRow() + 1; row < len(r.Times) && len(starts) > 0; row++ {
+		t.sortRow(row)
+		for n := range places {
+			places[n] = t.next(places[n], row)
+			threads[n].Values[row] = r.Series[places[n]].Values[row]
+			hops[n] = hops[n] || places[n] != starts[n] && r.Times[row] <= r.duration
+		}
+	}
+	return threads, hops
+}
+
+func (t *threader) sortRow(row int) {
+	t.byValue = t.byValue[:0]
+	for i, s := range t.Series {
+		if !math.IsNaN(s.Values[row]) {
+			t.byValue = append(t.byValue, i)
+		}
+	}
+	slices.SortFunc(t.byValue, func(a, b int) int { return cmp.Compare(t.Series[a].Values[row], t.Series[b].Values[row]) })
 }
 
 // addThreads makes a subject of each thing that changes its series. Both runs have the subjects' series.
 func (ref *reference) addThreads(control run) {
+	var drawn []int
 	for i := range ref.Series {
-		if _, hops := ref.threadFrom(i); hops {
+		if !math.IsNaN(ref.valueAtChange(i)) {
+			drawn = append(drawn, i)
+		}
+	}
+	threads, hops := ref.threads(drawn)
+	for n, i := range drawn {
+		if hops[n] && (motion.Series{Times: ref.Times, Values: threads[n].Values}).Between(0, ref.duration).Changes() >= leastChanges {
 			ref.threadStarts = append(ref.threadStarts, i)
 		}
 	}
@@ -101,11 +146,7 @@ func (ref *reference) addThreads(control run) {
 
 // withThreads gives a run that follows the reference's series one more for each thread.
 func (ref *reference) withThreads(r run) run {
-	all := slices.Clone(r.Series)
-	for _, i := range ref.threadStarts {
-		s, _ := r.threadFrom(i)
-		all = append(all, s)
-	}
-	r.Series = all
+	threads, _ := r.threads(ref.threadStarts)
+	r.Series = slices.Concat(r.Series, threads)
 	return r
 }

@@ -1,4 +1,4 @@
-// Each painter sets the page up, and returns how to begin a frame, draw its nth box at a place, and end it.
+// Each painter sets the page up, and returns how to begin a frame, draw a box at a place, and end it.
 
 function add(tag, parent = document.body) {
   return parent.appendChild(document.createElement(tag));
@@ -13,16 +13,31 @@ function onCanvas(drawBox, canvas = addCanvas()) {
   return { begin: () => pen.clearRect(0, 0, 640, 360), box: (_, x, y) => drawBox(pen, x, y) };
 }
 
-/** Keeps an element for each box, and removes those that a frame has no use for. */
+/** Keeps an element for each box, and removes those whose boxes have gone. */
 function withElements(make, place) {
-  const elements = [];
+  const elements = new Map();
+  const drawn = new Set();
   return {
-    box(n, x, y) {
-      elements[n] ??= make(n);
-      place(elements[n], x, y);
+    box(id, x, y) {
+      if (!elements.has(id)) {
+        elements.set(id, make(elements.size));
+      }
+      drawn.add(id);
+      place(elements.get(id), x, y);
     },
-    end: (count) => elements.splice(count).forEach((element) => element.remove?.()),
+    end() {
+      for (const [id, element] of elements) {
+        if (!drawn.delete(id)) {
+          element.remove?.();
+        }
+      }
+    },
   };
+}
+
+function placeByLeft(box, x, y) {
+  box.style.left = `${x}px`;
+  box.style.top = `${y}px`;
 }
 
 function newBox(parent = document.body) {
@@ -84,10 +99,23 @@ window.painters = {
     return { ...onCanvas((pen, x, y) => pen.fillRect(x, y, 8, 8), hidden), end: () => shown.drawImage(hidden, 0, 0) };
   },
 
-  left: () => withElements(() => newBox(), (box, x, y) => {
-    box.style.left = `${x}px`;
-    box.style.top = `${y}px`;
-  }),
+  left: () => withElements(() => newBox(), placeByLeft),
+
+  /** Its nth element shows whichever box is nth, as a list with no keys does. */
+  pooled() {
+    const elements = [];
+    let count = 0;
+    return {
+      box(_, x, y) {
+        elements[count] ??= newBox();
+        placeByLeft(elements[count++], x, y);
+      },
+      end() {
+        elements.splice(count).forEach((element) => element.remove());
+        count = 0;
+      },
+    };
+  },
 
   variables: () => withElements(() => newBox(), (box, x, y) => {
     box.style.setProperty("--x", x);
@@ -97,7 +125,7 @@ window.painters = {
   shadow() {
     const root = add("div").attachShadow({ mode: "closed" });
     return withElements(() => newBox(root), (box, x, y) => {
-      box.style.transform = `translate3d(${x}px, ${y}px, 0)`;
+      box.style.transform = `translate(${x}px, ${y}px)`;
     });
   },
 
@@ -161,9 +189,9 @@ window.painters = {
     const places = [];
     return {
       box: (_, x, y) => places.push(x, y),
-      end(count) {
-        gl.bufferData(gl.ARRAY_BUFFER, new Float32Array(places.splice(0)), gl.DYNAMIC_DRAW);
-        gl.drawArrays(gl.POINTS, 0, count);
+      end() {
+        gl.bufferData(gl.ARRAY_BUFFER, new Float32Array(places), gl.DYNAMIC_DRAW);
+        gl.drawArrays(gl.POINTS, 0, places.splice(0).length / 2);
       },
     };
   },

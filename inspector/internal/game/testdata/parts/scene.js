@@ -62,26 +62,21 @@ class Scene {
     return this.form.speed * (this.form.moveAlike ? 1 : 1 + ((n * 0.618) % 1));
   }
 
-  places() {
-    const { count, fault, faultyBox, path } = this.form;
-    const places = this.passing.map((box) => [box.speed * (this.seconds - box.born), box.row]);
-    for (let n = 0; n < count; n++) {
-      const far = fault && n === faultyBox ? this.faultyFar : this.speedOf(n) * this.seconds;
-      places.push(paths[path](far + 7.3 * n, 30 + ((n * 37) % 300)));
-    }
-    return places;
-  }
-
+  /** Draws one of some equal parts of the boxes. Those that come and go are drawn before all others. */
   drawPart(part, parts) {
-    const places = this.places();
+    const { count, fault, faultyBox, path } = this.form;
     if (part === 0) {
       this.painter.begin?.();
+      for (const box of this.passing) {
+        this.painter.box(box, box.speed * (this.seconds - box.born), box.row);
+      }
     }
-    for (let n = Math.floor((part * places.length) / parts); n < Math.floor(((part + 1) * places.length) / parts); n++) {
-      this.painter.box(n, ...places[n]);
+    for (let n = Math.floor((part * count) / parts); n < Math.floor(((part + 1) * count) / parts); n++) {
+      const far = fault && n === faultyBox ? this.faultyFar : this.speedOf(n) * this.seconds;
+      this.painter.box(n, ...paths[path](far + 7.3 * n, 30 + ((n * 37) % 300)));
     }
     if (part === parts - 1) {
-      this.painter.end?.(places.length);
+      this.painter.end?.();
     }
   }
 

@@ -13,6 +13,8 @@ import (
 
 	"github.com/chromedp/cdproto"
 	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/css"
+	"github.com/chromedp/cdproto/dom"
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
@@ -207,6 +209,10 @@ func (b *Browser) prepareTab(tab context.Context, c config, setup Setup) error {
 	c.Seed = foldSeed(setup.Seed)
 	_, err := chromedp.Call(tab, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: c.script()})
 	if err != nil {
+		return err
+	}
+	// The driver turns these on, and they would tell us of every style that a game changes.
+	if err := cmp.Or(call(tab, css.Disable, cdp.Empty{}), call(tab, dom.Disable, cdp.Empty{})); err != nil {
 		return err
 	}
 	if !c.Modelled {

@@ -83,6 +83,8 @@ const dom = {
   unchanged: new WeakSet(),
   /** @type {Element[]} */
   removed: [],
+  /** @type {Map<string, Block[]>} These blocks are to be handed on, by name, with the first one last. */
+  spare: new Map(),
   /** So many times, a class has changed while the page was watched. */
   classChanges: 0,
 
@@ -124,11 +126,8 @@ const dom = {
   /**
    * Empties the blocks of elements that have gone. A page that makes its elements afresh in each frame
    * never changes one, so the block of such an element is handed on to the next of its name.
-   * @returns {Map<string, Block[]>} The blocks to hand on, by name, with the first one last.
    */
   forgetRemoved() {
-    /** @type {Map<string, Block[]>} */
-    const spare = new Map();
     for (const element of dom.removed.splice(0).reverse()) {
       const block = dom.blocks.get(element);
       if (!block || element.isConnected) {
@@ -139,10 +138,9 @@ const dom = {
       dom.unread.delete(element);
       if (dom.unchanged.has(element)) {
         dom.blocks.delete(element);
-        entry(spare, block.name, () => /** @type {Block[]} */ ([])).push(block);
+        entry(dom.spare, block.name, () => /** @type {Block[]} */ ([])).push(block);
       }
     }
-    return spare;
   },
 
   /**
@@ -170,9 +168,9 @@ const dom = {
         dom.observers.delete(owner); // Its iframe has been removed, or has moved on.
       }
     }
-    const spare = dom.forgetRemoved();
+    dom.forgetRemoved();
     for (const styled of new Set([...(wantsAll ? dom.unread : []), ...dom.changed, ...dom.rules])) {
-      const block = entry(dom.blocks, styled, () => spare.get(nameOf(styled))?.pop() ?? dom.newBlock(nameOf(styled)));
+      const block = entry(dom.blocks, styled, () => dom.spare.get(nameOf(styled))?.pop() ?? dom.newBlock(nameOf(styled)));
       if (wantsAll || block.tracked.size > 0) {
         dom.unread.delete(styled);
         const numbers = numbersOf(styled);
