@@ -170,7 +170,12 @@ func (ref *reference) group(cluster []difference, r run) Group {
 	}
 	g := ref.commonestPlace(members)
 	g.Speed = stats.Thousandths(speedOf(cluster))
-	g.Count = len(cluster)
+	// A thread is the same number as the series that it starts from.
+	numbers := map[probe.SeriesID]bool{}
+	for _, i := range members {
+		numbers[ref.subjects[i].SeriesID] = true
+	}
+	g.Count = len(numbers)
 	g.members = members
 	g.words = words
 

@@ -136,9 +136,7 @@ func (c *checker) playPair(ctx context.Context, follow []probe.SeriesID) (*refer
 	}
 
 	changing := ref.found
-	changing.Series = slices.DeleteFunc(slices.Clone(trace.Series), func(s probe.Series) bool {
-		return motion.Series{Times: trace.Times, Values: s.Values}.Between(0, math.Inf(1)).Changes() < leastChanges
-	})
+	changing.Series = slices.DeleteFunc(slices.Clone(trace.Series), func(s probe.Series) bool { return !ref.found.changesOften(s) })
 	if len(changing.Series) == 0 {
 		return ref, nil
 	}
@@ -163,6 +161,10 @@ func (c *checker) playPair(ctx context.Context, follow []probe.SeriesID) (*refer
 	}
 	ref.addThreads(control)
 	return ref, nil
+}
+
+func (r run) changesOften(s probe.Series) bool {
+	return motion.Series{Times: r.Times, Values: s.Values}.Between(0, math.Inf(1)).Changes() >= leastChanges
 }
 
 func (r run) anyMoves() bool {

@@ -64,6 +64,12 @@ func settledSpeeds(ref *reference, other run, subjects []int) []difference {
 // on the way. Its engine was still going by the frames of the lead-in, which a real display does not have.
 func settledSpeed(s *subject, other run, i int) (difference, bool) {
 	end := other.whole(i).Between(other.end()-settledSpan, math.Inf(1))
+	// A ball that bounces keeps to no path once its steps have changed, but it falls as it should.
+	if fall, falls := end.Fall(); falls && s.fall != 0 && alike(fall/s.fall, 1) {
+		if early := fallRatio(s, other, i); early != 0 && !alike(early, 1) {
+			return difference{ratio: 1, evidence: loose}, true
+		}
+	}
 	// A fast display gains time, and a slow one loses it.
 	leastOffset := 0.0
 	if other.rate < probe.ReferenceRate {
@@ -74,7 +80,7 @@ func settledSpeed(s *subject, other run, i int) (difference, bool) {
 		return difference{}, false
 	}
 	warp, ok := motion.FitSpeed(s.reference, end.Shifted(leastOffset+best), 1)
-	return difference{ratio: 1, evidence: exact}, ok && warp.Speed == 1 && warp.Cost < motion.ExactCost
+	return difference{ratio: 1, evidence: loose}, ok && alike(warp.Speed, 1)
 }
 
 // warpedPath finds the speed at which the reference's path must be played to give this one.

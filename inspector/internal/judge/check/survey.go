@@ -58,6 +58,10 @@ func (ref *reference) survey(other run) (s survey) {
 	for _, id := range ref.followed() {
 		isFollowed[id] = true
 	}
+	for _, s := range ref.found.Series {
+		// This was followed for long enough to know that it hardly moves.
+		isFollowed[s.SeriesID] = isFollowed[s.SeriesID] || !ref.found.changesOften(s)
+	}
 	lengths := map[string]int{}
 	for _, snapshot := range ref.Snapshots[:moments] {
 		for key, numbers := range snapshot {

@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/loopscope/loopscope/inspector/internal/base/motion"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 )
 
@@ -131,7 +130,7 @@ func (ref *reference) addThreads(control run) {
 	}
 	threads, hops := ref.threads(drawn)
 	for n, i := range drawn {
-		if hops[n] && (motion.Series{Times: ref.Times, Values: threads[n].Values}).Between(0, ref.duration).Changes() >= leastChanges {
+		if hops[n] && ref.changesOften(threads[n]) {
 			ref.threadStarts = append(ref.threadStarts, i)
 		}
 	}

@@ -107,6 +107,7 @@ const dom = {
   /** @param {MutationRecord} record */
   noteChildren(record) {
     if (record.target.nodeName === "STYLE") {
+      noteDrawing();
       dom.changed.add(/** @type {Element} */ (record.target));
     }
     for (const element of elementsIn(record.removedNodes)) {
@@ -118,6 +119,7 @@ const dom = {
         if (!dom.blocks.has(element)) {
           dom.unchanged.add(element);
         }
+        noteDrawing();
         dom.changed.add(element);
       }
     }
@@ -174,6 +176,7 @@ const dom = {
       if (wantsAll || block.tracked.size > 0) {
         dom.unread.delete(styled);
         const numbers = numbersOf(styled);
+        series.drawn ||= "selectorText" in styled && numbers.some((number, i) => Math.fround(number) !== block.values[i]);
         block.restart();
         // The present stack is ours. The page's is taken when it next reaches for the style.
         block.append(numbers, 0, numbers.length);

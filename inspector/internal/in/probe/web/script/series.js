@@ -74,7 +74,6 @@ class Block {
     this.length = 0;
     this.calls = 0;
     this.pass = series.pass;
-    series.drawn = true;
     if (!this.touched) {
       this.touched = true;
       series.touched.push(this);
@@ -92,6 +91,7 @@ class Block {
     if (this.pass !== series.pass || this.borrowed) {
       this.restart();
     }
+    series.drawn = true;
     const start = this.length;
     this.append(numbers, from, count);
     this.place(start);
@@ -129,6 +129,7 @@ class Block {
    */
   borrow(numbers) {
     this.restart();
+    series.drawn = true;
     this.values = numbers;
     this.borrowed = true;
     this.length = numbers.length;
