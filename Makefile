@@ -9,8 +9,8 @@ GUI := ./widgets ./inspector ./inspector/internal/window ./inspector/internal/wi
 PURE = $(shell go list ./... | grep -vE '/(widgets|inspector|window|window/ui|examples/embed)$$')
 # These link Ebitengine. Their tests run the game as a process of its own, which -race would not see.
 EBITENGINE = $(shell go list ./loopcore/ebitenscope ./cmd/examples/ebitengine)
-# These only reckon, on one goroutine. Under -race their seeded trials would take minutes, and show nothing more.
-RECKONING = $(shell go list ./inspector/internal/judge/findings ./inspector/internal/judge/diff)
+# The tests of these mostly reckon, and would take minutes under -race. The commands' tests run their goroutines under it.
+RECKONING = $(shell go list $(addprefix ./inspector/internal/,judge/findings judge/diff judge/check in/source))
 
 SOURCES := cmd inspector loopcore presets widgets
 C_FILES = $(shell find $(SOURCES) .ci/wine -name '*.[ch]')
