@@ -12,7 +12,7 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/source"
 )
 
-// NoBrowser, as Options.Browser, leaves it to the user to open an attached page.
+// NoBrowser is the Options.Browser that leaves it to the user to open an attached page.
 const NoBrowser = "none"
 
 // Options is how games are started. It holds for every game of one command or window.

@@ -54,7 +54,7 @@ type Stall struct {
 func (s *Stall) finding() (findings.Finding, bool) {
 	return findings.Finding{
 		ID: findings.Leap, RefreshHz: probe.ReferenceRate,
-		Evidence: fmt.Sprintf("It makes up %s s of a stall of %.0f s.", readable.Rounded(s.madeUp, 1), stallLength.Seconds()),
+		Evidence: fmt.Sprintf("A stall of %.0f s moves things on by about %s s of their motion.", stallLength.Seconds(), readable.Rounded(s.madeUp, 1)),
 		Cause:    "It takes all the time since its last frame, however long that is. A hidden tab, a breakpoint or a slow load then moves things on while the player cannot react.",
 		Advice:   "Limit one frame's time to about 0.1 s, and drop the rest.",
 	}, s.madeUp > harmfulLeap
@@ -110,9 +110,9 @@ func (ref *reference) tallyStall(stalled run, first int) (t stallTally) {
 		}
 		values, watched := stalled.Series[i].Values, stalled.watched(i)
 		jumps := jumpsAt(values, first)
-		var jumped float64 // The jump is so many seconds of its usual motion.
-		if jumps && s.pace > 0 {
-			jumped = math.Abs(values[first]-values[first-1]) / s.pace
+		var jumped float64 // A jump the way that it was going is so many seconds of its usual motion.
+		if move := values[first] - values[first-1]; jumps && s.pace > 0 && move*(values[first-1]-values[max(first-2, 0)]) > 0 {
+			jumped = math.Abs(move) / s.pace
 		}
 		least, best, most, ok := motion.FitLeap(s.reference, watched, stallLength.Seconds())
 		switch {

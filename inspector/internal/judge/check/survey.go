@@ -53,7 +53,7 @@ type survey struct {
 }
 
 func (ref *reference) survey(other run) (s survey) {
-	moments := min(len(ref.Snapshots), len(ref.controlSnapshots), len(other.Snapshots))
+	count := min(len(ref.Snapshots), len(ref.controlSnapshots), len(other.Snapshots))
 	isFollowed := map[probe.SeriesID]bool{}
 	for _, id := range ref.followed() {
 		isFollowed[id] = true
@@ -63,14 +63,15 @@ func (ref *reference) survey(other run) (s survey) {
 		isFollowed[s.SeriesID] = isFollowed[s.SeriesID] || !ref.found.changesOften(s)
 	}
 	lengths := map[string]int{}
-	for _, snapshot := range ref.Snapshots[:moments] {
+	for _, snapshot := range ref.Snapshots[:count] {
 		for key, numbers := range snapshot {
 			lengths[key] = max(lengths[key], len(numbers))
 		}
 	}
 	suspicions := map[probe.SeriesID]float64{}
 	for _, key := range slices.Sorted(maps.Keys(lengths)) {
-		usual, control, there := blockIn(ref.Snapshots[:moments], key), blockIn(ref.controlSnapshots, key), blockIn(other.Snapshots, key)
+		usual := blockIn(ref.Snapshots[:count], key)
+		control, there := blockIn(ref.controlSnapshots, key), blockIn(other.Snapshots, key)
 		// If things come and go in a block, those after them keep their place only when counted from its end.
 		first := 0
 		if slices.ContainsFunc(slices.Concat(usual, control, there), func(numbers []float32) bool { return len(numbers) != lengths[key] }) {
