@@ -6,6 +6,7 @@ import (
 
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/judge/check"
+	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
 	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
 )
 
@@ -55,7 +56,9 @@ func (s *sheet) checked(r check.Result) {
 	if len(r.Findings) > 0 {
 		s.row()
 	}
-	s.paragraph("", r.Stall.Text)
+	if !findings.Has(r.Findings, findings.Leap) {
+		s.paragraph("", r.Stall.Text)
+	}
 	s.warnings(r.Warnings)
 	s.paragraph("", fmt.Sprintf("This covers only the scene from %.4g s to %.4g s. To judge another, give --input or --start.",
 		r.StartS, r.StartS+r.DurationS))

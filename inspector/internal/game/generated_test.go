@@ -53,7 +53,7 @@ func formOf(seed uint64) form {
 		Loader: pick(random, "nothing", "load", "timer", "fetch", "module", "lateModule", "wasm", "cache", "stream",
 			"request", "lateScript", "image", "database"),
 		Path:      pick(random, "straight", "wrapping", "bouncing", "circling"),
-		Extra:     pick(random, "none", "none", "shots", "sparks"),
+		Extra:     pick(random, "none", "none", "none", "shots", "sparks", "rain"),
 		Count:     pick(random, 1, 2, 2, 5, 5, 30, 30, 310, 2500),
 		Speed:     pick(random, 25, 60, 130),
 		MoveAlike: random.IntN(3) == 0,

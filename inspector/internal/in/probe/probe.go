@@ -28,6 +28,9 @@ type Plan struct {
 	Script       Script
 	Start, Watch time.Duration
 
+	// HasNoLeadIn puts the game on its display from its start. It then reaches another scene than other runs do, if it depends on the display.
+	HasNoLeadIn bool
+
 	// These make the change. With a Cap of 0, frames come at each refresh.
 	Refresh, Cap float64
 	Stall        time.Duration
@@ -42,6 +45,14 @@ type Plan struct {
 
 	// WantsPicture asks for a picture from within the watch. That can change what is drawn, so such a run is not to be judged.
 	WantsPicture bool
+}
+
+// FirstRefresh is the rate of the display before the change.
+func (p Plan) FirstRefresh() float64 {
+	if p.HasNoLeadIn {
+		return p.Refresh
+	}
+	return ReferenceRate
 }
 
 // RunLimit is how long one run may take in all, even though it never stays silent for the timeout.

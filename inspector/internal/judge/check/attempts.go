@@ -64,12 +64,14 @@ func (c *checker) standsStill(found run, when string) error {
 		return false
 	}
 	switch {
+	case len(c.unseen) > 0 && !movesBy(math.Inf(1)):
+		return probe.Undecided{Reason: "nothing else was seen to move"}
 	case movesBy(c.options.Duration.Seconds()):
 		return probe.Undecided{Reason: "all that moves does so by chance or in real time, so two runs cannot be compared"}
 	case movesBy(math.Inf(1)):
 		return probe.Undecided{Reason: fmt.Sprintf("things move too seldom to be judged in %v; give a longer --duration", c.options.Duration)}
 	case slices.Contains(found.Drawn, true) || c.options.PacesItself:
-		return probe.Undecided{Reason: "nothing that it draws moves " + when}
+		return probe.Undecided{Reason: "nothing that it draws was seen to move " + when}
 	}
-	return probe.Undecided{Reason: "it stands still, and draws nothing with canvas 2D, WebGL or styles " + when}
+	return probe.Undecided{Reason: "it draws nothing with canvas 2D, WebGL or styles " + when}
 }

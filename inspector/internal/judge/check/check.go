@@ -232,7 +232,10 @@ func (c *checker) playDisplays(ctx context.Context, ref *reference) (outcome, er
 		}
 		o.runs = append(o.runs, played)
 	}
-	others := ref.judge(o.runs...)
+	others, err := c.judgeWithRetrials(ctx, ref, o.runs)
+	if err != nil {
+		return o, err
+	}
 	place := slices.Index(c.options.Displays, probe.ReferenceRate)
 	o.displays = slices.Insert(slices.Clone(others), place, ref.display(others))
 	return o, nil

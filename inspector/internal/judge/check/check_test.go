@@ -61,11 +61,12 @@ func TestAGameThatIsRightPasses(t *testing.T) {
 		"sparks come and go before it":      together(sparks(1), scenery),
 		"sparks come and go on both sides":  together(sparks(1), scenery, sparks(1)),
 		"a ball bounces":                    together(scenery, bouncing(2, func(f *frame) float64 { return 1800 * min(f.dt, longestFrame) })),
-		"a smoothed camera keeps its speed": followedByCamera(func(f *frame, player, camera float64) { f.draw(1, player, -camera) }),
+		"a smoothed camera keeps its speed": followedByCamera(0.1, func(f *frame, player, camera float64) { f.draw(1, player, -camera) }),
 		"dt is the mean of 10 frames":       smoothed(scenery, 10, mean),
 		"dt is the mean of 100 frames":      smoothed(scenery, 100, mean),
 		"dt is the least of 60 frames":      smoothed(scenery, 60, slices.Min),
 		"such an engine fires shots":        smoothed(together(crowd(5, onLine(2)), shots(1), crowd(5, onLine(1))), 60, mean),
+		"rain has random speeds":            together(scenery, rain(2)),
 		"a light flickers in each frame":    together(scenery, stateless(func(f *frame) { f.draw(2, f.random.Float64()) })),
 		"two buffers are used in turn":      together(scenery, counting(func(f *frame, n int) { f.draw(2, float64(n%2*512)) })),
 		"there are thousands of things":     crowd(3000, onLine(1)),
@@ -134,8 +135,10 @@ func TestOtherFaultsHaveTheirCauses(t *testing.T) {
 		"dt is cut to a 60th of a second":   {moving(1, func(f *frame) float64 { return 100 * min(f.dt, 0.017) }), check.Differs, "lost-time"},
 		"friction is applied in each frame": {friction, check.Differs, "frame-dependent"},
 		"one thing in a crowd is rounded":   {together(crowd(50, onLine(1)), rounded), check.Partly, "drift"},
+		"a slow camera trails by another distance": {
+			followedByCamera(0.03, func(f *frame, _, camera float64) { f.draw(1, -camera) }), check.Unknown, ""},
 		"a camera gives the player another path on the screen": {
-			followedByCamera(func(f *frame, player, camera float64) { f.draw(1, -camera, player-camera) }), check.Unknown, ""},
+			followedByCamera(0.1, func(f *frame, player, camera float64) { f.draw(1, -camera, player-camera) }), check.Unknown, ""},
 	} {
 		o := usualOptions()
 		o.Displays = []float64{30, 144}
@@ -152,6 +155,19 @@ func TestASlowDisplayIsJudgedOnceTheLeadInIsForgotten(t *testing.T) {
 	slow, fast := displayAt(t, r, 30).Speed, displayAt(t, r, 144).Speed
 	if slow != 1 || fast != 2.4 || idsOf(r) != "frame-dependent" {
 		t.Errorf("got x%v at 30 Hz and x%v at 144 Hz, with %q", slow, fast, idsOf(r))
+	}
+}
+
+func TestASceneThatEndsBeforeItsEngineHasSettledIsPlayedWithNoLeadIn(t *testing.T) {
+	if r := judge(t, smoothed(landing, 100, mean)); r.Verdict != check.Same || r.StartS != 0.5 {
+		t.Errorf("got %s from %v s: %s", r.Verdict, r.StartS, r.Summary)
+	}
+}
+
+func TestWhatCountsFramesIsNotSaidToMove(t *testing.T) {
+	r := judge(t, together(scenery, counting(func(f *frame, n int) { f.draw(2, float64(n/6%4*16)) })))
+	if !strings.Contains(r.Summary, "game.js:2 changes 2.4 times as fast") || !strings.Contains(r.Findings[0].Cause, "a count of frames") {
+		t.Errorf("%s\n%+v", r.Summary, r.Findings)
 	}
 }
 
@@ -179,10 +195,10 @@ func TestWhyThereIsNoVerdictIsSaid(t *testing.T) {
 		game   game
 		reason string
 	}{
-		{stateless(func(f *frame) { f.draw(1, 5) }), "Nothing that it draws moves"},
+		{stateless(func(f *frame) { f.draw(1, 5) }), "Nothing that it draws was seen to move"},
 		{stateless(func(f *frame) { f.draw(1, f.random.Float64()) }), "by chance"},
 		{stateless(func(f *frame) { f.draw(1, math.Floor(f.now)) }), "too seldom"},
-		{stateless(loseScript), unseen + " It stands still"},
+		{stateless(loseScript), unseen + " Nothing else was seen to move."},
 		{when(func(*frame) bool { return true }, loseScript), unseen + " All else keeps its speed"},
 		{when(isFast, loseScript), unseen},
 		{when(isFast, throw), "At 240 Hz it throws Error."},

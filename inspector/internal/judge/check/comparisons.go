@@ -52,6 +52,11 @@ var (
 		cause:  "It is moved once in each frame, however long the frame is, so its speed follows the frame rate.",
 		advice: "Multiply each move by the time since the last frame, or update in fixed steps from an accumulator.",
 	}
+	countsFrames = &wording{
+		verb:   "changes",
+		cause:  "It changes after a count of frames, and not after a time. It may be an animation, a timer, or something that adds things to the scene.",
+		advice: "Add up the time since the last frame in place of that count, or update in fixed steps from an accumulator.",
+	}
 	fallsInEachFrame = &wording{
 		verb:   "gains speed",
 		cause:  "A force, such as gravity, is added once in each frame, however long the frame is. So a jump's height and length follow the frame rate.",
@@ -59,18 +64,24 @@ var (
 	}
 )
 
+var settles = &comparison{compare: settledSpeeds, words: movesInEachFrame}
+
 // comparisons has the surest first.
 var comparisons = []*comparison{
+	{compare: eachFitted(samePathFromStart), words: movesInEachFrame},
+	{compare: eachFitted(trailsFromStart), words: movesInEachFrame},
+	{compare: seldomInSameFrames, words: countsFrames},
 	{compare: sameFrames, words: movesInEachFrame},
 	// A fall under another gravity can pass for a poor warp of time, so it is asked for before any of those.
 	{compare: eachFitted(forceInEachFrame), words: fallsInEachFrame},
 	{compare: eachFitted(samePath), words: movesInEachFrame},
-	{compare: settledSpeeds, words: movesInEachFrame},
+	settles,
 	{compare: sameFirstFrames, words: movesInEachFrame},
 	{compare: eachFitted(warpedPath), words: movesInEachFrame},
 	{compare: eachFitted(warpedFall), words: movesInEachFrame},
 	{compare: heldSpeeds, words: movesInEachFrame},
 
+	{compare: eachFitted(trailsFromStart), doubt: doubtOfTrailing},
 	{compare: eachFitted(roughPace), doubt: doubtOfPace},
 	{compare: eachFitted(reachOfPath), doubt: doubtOfReach},
 	{compare: addedThings, warning: warningOfThings},
@@ -95,10 +106,10 @@ func eachFitted(look func(s *subject, other run, i int) (difference, bool)) func
 
 // apply runs one comparison, and fills in what all its differences share.
 func (c *comparison) apply(ref *reference, other run, subjects []int) []difference {
-	// A thread may have hopped to another thing, which then gives it any speed at all. So it is heard only on these two.
+	// An uncertain subject may show any speed at all, so it is heard only on these two.
 	found := slices.DeleteFunc(c.compare(ref, other, subjects), func(d difference) bool {
 		isClear := c.words != nil && (alike(d.ratio, 1) || alike(d.ratio, other.frameRatio()))
-		return ref.subjects[d.subject].isThread && !isClear && d.evidence != void
+		return ref.subjects[d.subject].isUncertain && !isClear && (d.evidence != void || c.words == nil)
 	})
 	for n, d := range found {
 		found[n].by = c

@@ -58,7 +58,7 @@ func (ref *reference) display(others []Display) Display {
 	var cluster []difference
 	for i := range ref.subjects {
 		if slices.ContainsFunc(others, func(other Display) bool { return other.hasSpeedOf(i) }) {
-			cluster = append(cluster, difference{subject: i, ratio: 1, by: comparisons[0]})
+			cluster = append(cluster, difference{subject: i, ratio: 1, by: settles})
 		}
 	}
 	if len(cluster) > 0 {
@@ -78,13 +78,14 @@ func (ref *reference) judge(runs ...run) (displays []Display) {
 	for n, r := range runs {
 		d := newDisplay(r)
 		isBorneOut := func(each difference) bool {
-			return each.evidence > loose && isOffOnItsSide(each.subject, r, runs, speeds)
+			return each.evidence > loose && ref.isOffElsewhere(each.subject, r, runs, speeds)
 		}
 		for _, cluster := range clusters(speeds[n]) {
 			if hasEnoughEvidence(cluster, len(speeds[n])) || slices.ContainsFunc(cluster, isBorneOut) {
 				d.add(ref.group(cluster, r), cluster)
 			}
 		}
+		d.hasSettled = slices.ContainsFunc(speeds[n], func(each difference) bool { return each.by == settles })
 		d.fittedShare = ref.fittedShare(d, r)
 		d.signs = ref.signsIn(r, d)
 		displays = append(displays, d)
@@ -92,12 +93,14 @@ func (ref *reference) judge(runs ...run) (displays []Display) {
 	return displays
 }
 
-// isOffOnItsSide reports whether a subject's speed is plainly wrong on two of the displays that lie on
+// isOffElsewhere reports whether a subject's speed is plainly wrong on two of the displays that lie on
 // one side of the reference, or on the only one. A fault shows on both, and a chance fit seldom does.
-func isOffOnItsSide(subject int, r run, runs []run, speeds [][]difference) bool {
+// For an uncertain subject, the only one on its side is not enough.
+func (ref *reference) isOffElsewhere(subject int, r run, runs []run, speeds [][]difference) bool {
 	var displays, off int
 	for n, other := range runs {
-		if (other.rate > probe.ReferenceRate) != (r.rate > probe.ReferenceRate) {
+		isOnOtherSide := (other.rate > probe.ReferenceRate) != (r.rate > probe.ReferenceRate)
+		if isOnOtherSide && !ref.subjects[subject].isUncertain {
 			continue
 		}
 		displays++

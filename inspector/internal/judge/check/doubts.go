@@ -34,6 +34,16 @@ func anotherPath(d Display) string {
 	return fmt.Sprintf("at %g Hz most of what moves takes another path than at 60 Hz, and not the same path at another speed", d.Refresh)
 }
 
+func doubtOfTrailing(c *comparison, displays []Display) string {
+	for _, d := range slices.Backward(displays) {
+		if signs := d.signs[c]; len(signs) > 0 {
+			return fmt.Sprintf("at %g Hz %s has its speed in the end, but follows at another distance than at 60 Hz. Look for a smoothing that is applied once in each frame",
+				d.Refresh, placeOf(signs[0].name, signs[0].site).thing(false))
+		}
+	}
+	return ""
+}
+
 func roughPace(s *subject, other run, i int) (difference, bool) {
 	pace := other.watched(i).Pace()
 	return difference{ratio: pace / s.pace, evidence: rough}, pace > 0 && s.pace > 0

@@ -2,6 +2,7 @@ package check
 
 import (
 	"github.com/loopscope/loopscope/inspector/internal/base/motion"
+	"slices"
 )
 
 // A thing that is moved once in each frame has the very same value in its nth frame on every
@@ -43,6 +44,11 @@ func sameFrames(ref *reference, other run, subjects []int) (found []difference) 
 		}
 	}
 	return found
+}
+
+// seldomInSameFrames is sameFrames for what changes only now and then, which is to be told in other words.
+func seldomInSameFrames(ref *reference, other run, subjects []int) []difference {
+	return sameFrames(ref, other, slices.DeleteFunc(slices.Clone(subjects), func(i int) bool { return ref.subjects[i].nature != seldom }))
 }
 
 // sameFirstFrames takes a match that ends early. An engine that measures its rate

@@ -79,6 +79,38 @@ func sparks(line int) game {
 	}
 }
 
+// rain has drops that start again at the top, each time with a random speed.
+func rain(line int) game {
+	const drops, height = 300, 200
+	return func() func(*frame) {
+		var y, speed [drops]float64
+		return func(f *frame) {
+			for i := range drops {
+				y[i] += speed[i] * min(f.dt, longestFrame)
+				if speed[i] == 0 {
+					y[i] = height * f.random.Float64()
+				}
+				if speed[i] == 0 || y[i] > height {
+					y[i] = math.Mod(y[i], height)
+					speed[i] = 40 + 160*f.random.Float64()
+				}
+				f.draw(line, y[i])
+			}
+		}
+	}
+}
+
+// landing falls for a second and a half, in steps of 60 Hz, and then lies still.
+func landing() func(*frame) {
+	var owed, steps float64
+	return func(f *frame) {
+		for owed += f.dt; owed >= 1.0/60; owed -= 1.0 / 60 {
+			steps = min(steps+1, 90)
+		}
+		f.draw(1, steps*steps/20)
+	}
+}
+
 // shots come at even times, and live for a second.
 func shots(line int) game {
 	const gap = 0.13
@@ -169,13 +201,13 @@ func bouncing(line int, gain func(*frame) float64) game {
 	}
 }
 
-// followedByCamera moves rightly, and has a camera that closes a tenth of the gap in each frame.
-func followedByCamera(draw func(f *frame, player, camera float64)) game {
+// followedByCamera moves rightly, and has a camera that closes a share of the gap in each frame.
+func followedByCamera(share float64, draw func(f *frame, player, camera float64)) game {
 	return func() func(*frame) {
 		var player, camera float64
 		return func(f *frame) {
 			player += byTime(f)
-			camera += (player - camera) * 0.1
+			camera += (player - camera) * share
 			draw(f, player, camera)
 		}
 	}

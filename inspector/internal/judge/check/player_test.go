@@ -86,7 +86,7 @@ func (p *player) Play(_ context.Context, plan probe.Plan) (probe.Trace, error) {
 func (p *player) playRows(plan probe.Plan, trace *probe.Trace) (rows []probe.Snapshot, err error) {
 	// As a probe's is, the display is a little slow, and the game loads between two refreshes.
 	const stretch = 1.00001
-	period := stretch / probe.ReferenceRate
+	period := stretch / plan.FirstRefresh()
 	before := math.Floor(plan.Start.Seconds()/period - 0.5)
 	changeAt := (before + 0.5) * period
 	var times []float64

@@ -18,6 +18,8 @@ const (
 	mostSubjects = 800
 	// leastChanges keeps out what is merely put in another place, once or twice.
 	leastChanges = 3
+	// slackFrames keeps a little chance in a thing's moves from hiding its speed. It is well within the offset that a fit allows.
+	slackFrames = 3
 )
 
 // nature is what two runs on the reference display show of a series.
@@ -35,6 +37,8 @@ type subject struct {
 	probe.Series
 	nature   nature
 	isThread bool
+	// isUncertain is set if the control only came near it. That can be luck, as when two random speeds are alike.
+	isUncertain bool
 	// speed is the one that it holds from before the change, whatever the random numbers. It is 0 if there is none.
 	speed float64
 
@@ -195,11 +199,18 @@ func chooseSubjects(first, control run) []subject {
 
 func newSubject(first, control run, i int) subject {
 	s := subject{Series: first.Series[i], speed: heldSpeed(first, control, i)}
-	until := agreement(first.whole(i), control.whole(i))
+	canFitUntil := func(until float64) bool {
+		return until >= leastAgreement && first.whole(i).Between(settling, min(until, first.duration)).Moves()
+	}
+	until := agreement(first.whole(i), control.whole(i), 0)
+	if roughly := agreement(first.whole(i), control.whole(i), slackFrames); !canFitUntil(until) && canFitUntil(roughly) {
+		until = roughly
+		s.isUncertain = true
+	}
 	switch {
 	case until < 0:
 		s.nature = unrepeatable
-	case until >= leastAgreement && first.whole(i).Between(settling, min(until, first.duration)).Moves():
+	case canFitUntil(until):
 		s.nature = fittable
 	case until < min(first.duration, first.end(), control.end()):
 		s.nature = byChance
@@ -222,18 +233,15 @@ func newSubject(first, control run, i int) subject {
 	return s
 }
 
-// agreement returns the time up to which a series is the same in two runs. After the change it may
-// be a few frames early or late, so that a little chance in its moves does not hide its speed.
-func agreement(a, b motion.Series) float64 {
-	// So many frames are well within the offset that a fit allows.
-	const slack = 3
+// agreement returns the time up to which a series is the same in two runs. After the change it may be so many frames early or late.
+func agreement(a, b motion.Series, slack int) float64 {
 	until := math.Inf(-1)
 	for row := range min(len(a.Times), len(b.Times)) {
 		value := b.Values[row]
 		nearby := a.Values[max(row-slack, 0):min(row+slack+1, len(a.Values))]
 		least, most := slices.Min(nearby), slices.Max(nearby)
 		// One run may catch a turn nearer to its tip, by up to half a move.
-		margin := (most - least) / slack / 2
+		margin := (most - least) / slackFrames / 2
 		isNear := a.Times[row] > 0 && value >= least-margin && value <= most+margin
 		if !sameValue(a.Values[row], value) && !isNear {
 			break

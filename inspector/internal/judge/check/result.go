@@ -59,6 +59,8 @@ type Display struct {
 	speeds map[int]float64 // Each subject that is in a group has one.
 	// fittedShare is the share of the paths that moved, and could be fitted, which are in a group.
 	fittedShare float64
+	// hasSettled is set if something had its speed only at the end of the run.
+	hasSettled bool
 	// signs has what each comparison that gives no speed found among the other subjects.
 	signs map[*comparison][]difference
 }

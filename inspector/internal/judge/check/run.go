@@ -17,6 +17,8 @@ type run struct {
 	probe.Trace
 	rate     float64
 	duration float64 // So many seconds after the change are judged. The trace may be longer.
+	// fromStart is a run on the same display that had no lead-in at 60 Hz. It is nil unless that was needed.
+	fromStart *run
 }
 
 // frameRatio is the speed of a thing that moves as far at each refresh, whatever the display.

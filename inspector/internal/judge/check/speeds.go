@@ -20,6 +20,8 @@ const (
 	mostLag = 4
 	// leastLag, in seconds, is two frames of a 30 Hz display. A thing within that of its reference has gained or lost nothing.
 	leastLag = 0.06
+	// visibleLag, in seconds, is more than a camera gains or loses that closes a tenth of its gap in each frame, as many do.
+	visibleLag = 0.25
 	// leastHeld, in seconds, is how long a speed must be held to be measured with no fit.
 	leastHeld = 0.5
 )
@@ -34,6 +36,23 @@ func timeToSettle(rate float64) time.Duration {
 func samePath(s *subject, other run, i int) (difference, bool) {
 	watched := other.watched(i)
 	return difference{ratio: 1, evidence: exact}, s.reference.IsRepeatedBy(watched) || s.reference.IsKeptTo(watched)
+}
+
+// samePathFromStart clears a thing whose speed was wrong only because its display had changed, which no player's does.
+func samePathFromStart(s *subject, other run, i int) (difference, bool) {
+	if other.fromStart == nil {
+		return difference{}, false
+	}
+	return samePath(s, *other.fromStart, i)
+}
+
+// trailsFromStart finds a thing that has its speed in the end, but is far behind or ahead even with no lead-in.
+func trailsFromStart(s *subject, other run, i int) (difference, bool) {
+	if other.fromStart == nil {
+		return difference{}, false
+	}
+	lag, ok := lagAtEnd(s, *other.fromStart, i)
+	return difference{evidence: void}, ok && math.Abs(lag) > visibleLag
 }
 
 // settledSpeeds also knows what follows if many things were still off their speed as the watch began.
@@ -63,13 +82,23 @@ func settledSpeeds(ref *reference, other run, subjects []int) []difference {
 // settledSpeed finds a thing that has its right speed at the end of the run, but has gained or lost time
 // on the way. Its engine was still going by the frames of the lead-in, which a real display does not have.
 func settledSpeed(s *subject, other run, i int) (difference, bool) {
-	end := other.whole(i).Between(other.end()-settledSpan, math.Inf(1))
 	// A ball that bounces keeps to no path once its steps have changed, but it falls as it should.
-	if fall, falls := end.Fall(); falls && s.fall != 0 && alike(fall/s.fall, 1) {
+	if fall, falls := other.lastPart(i).Fall(); falls && s.fall != 0 && alike(fall/s.fall, 1) {
 		if early := fallRatio(s, other, i); early != 0 && !alike(early, 1) {
 			return difference{ratio: 1, evidence: loose}, true
 		}
 	}
+	_, ok := lagAtEnd(s, other, i)
+	return difference{ratio: 1, evidence: loose}, ok
+}
+
+func (r run) lastPart(i int) motion.Series {
+	return r.whole(i).Between(r.end()-settledSpan, math.Inf(1))
+}
+
+// lagAtEnd is the time that a thing has gained, if it has gained or lost any, and has its right speed at the end of the run.
+func lagAtEnd(s *subject, other run, i int) (seconds float64, ok bool) {
+	end := other.lastPart(i)
 	// A fast display gains time, and a slow one loses it.
 	leastOffset := 0.0
 	if other.rate < probe.ReferenceRate {
@@ -77,10 +106,10 @@ func settledSpeed(s *subject, other run, i int) (difference, bool) {
 	}
 	least, best, most, ok := motion.FitLeap(s.reference, end.Shifted(leastOffset), mostLag)
 	if !ok || least+leastOffset < leastLag && most+leastOffset > -leastLag {
-		return difference{}, false
+		return 0, false
 	}
 	warp, ok := motion.FitSpeed(s.reference, end.Shifted(leastOffset+best), 1)
-	return difference{ratio: 1, evidence: loose}, ok && alike(warp.Speed, 1)
+	return leastOffset + best, ok && alike(warp.Speed, 1)
 }
 
 // warpedPath finds the speed at which the reference's path must be played to give this one.

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/loopscope/loopscope/inspector/internal/base/motion"
-	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
 )
@@ -44,6 +43,7 @@ type Stall struct {
 	LeapS   float64 `json:"leap_s,omitempty"` // Things leapt by so many seconds of motion, if that is known.
 	Text    string  `json:"text"`
 
+	seen string // This is Text without the cure.
 	// madeUp is how many seconds of the stall the game was seen to make up.
 	madeUp float64
 	// breaksGame is set if the game did not play to the end after it, as when it crashes.
@@ -54,14 +54,15 @@ type Stall struct {
 func (s *Stall) finding() (findings.Finding, bool) {
 	return findings.Finding{
 		ID: findings.Leap, RefreshHz: probe.ReferenceRate,
-		Evidence: fmt.Sprintf("A stall of %.0f s moves things on by about %s s of their motion.", stallLength.Seconds(), readable.Rounded(s.madeUp, 1)),
+		Evidence: s.seen,
 		Cause:    "It takes all the time since its last frame, however long that is. A hidden tab, a breakpoint or a slow load then moves things on while the player cannot react.",
 		Advice:   "Limit one frame's time to about 0.1 s, and drop the rest.",
 	}, s.madeUp > harmfulLeap
 }
 
 func stallResult(outcome Outcome, format string, args ...any) *Stall {
-	return &Stall{Outcome: outcome, Text: fmt.Sprintf("After a stall of %.0f s, ", stallLength.Seconds()) + fmt.Sprintf(format, args...)}
+	seen := fmt.Sprintf("After a stall of %.0f s, ", stallLength.Seconds()) + fmt.Sprintf(format, args...)
+	return &Stall{Outcome: outcome, Text: seen, seen: seen}
 }
 
 func (c *checker) tryStall(ctx context.Context, o outcome) (*Stall, error) {
@@ -146,29 +147,32 @@ func (ref *reference) tallyStall(stalled run, first int) (t stallTally) {
 }
 
 func (t stallTally) result(ref *reference) (result *Stall) {
-	const cure = "To avoid that, limit one frame's time to about 0.1 s."
+	cure := "To avoid that, limit one frame's time to about 0.1 s."
 	told := float64(t.resuming + t.leaping + t.jumping + len(t.speeds))
 	switch {
 	case told == 0:
 		return stallResult(StallUnknown, "what the game does cannot be told from what it draws.")
 	case float64(len(t.speeds)) >= leapingShare*told:
 		speed := motion.Median(t.speeds)
-		result = stallResult(Behind, "the game runs at %.1f times its speed, and has not caught up %gs later. Drop the time that is still owed.", speed, ref.duration)
+		result = stallResult(Behind, "the game runs at %.1f times its speed, and has not caught up %gs later.", speed, ref.duration)
+		cure = "Drop the time that is still owed."
 		result.madeUp = min((speed-1)*ref.duration, stallLength.Seconds())
 	case float64(t.leaping) >= leapingShare*told && len(t.leaps) > 0:
 		leap := math.Round(motion.Median(t.leaps)*10) / 10
-		result = stallResult(Leaps, "things leap ahead by %g s of their motion. %s", leap, cure)
+		result = stallResult(Leaps, "things leap ahead by %g s of their motion.", leap)
 		result.LeapS = leap
 		result.madeUp = leap
 	case len(t.wholeLeapers) > 0:
-		result = stallResult(Leaps, "%s leaps over all of it. %s", ref.commonestPlace(t.wholeLeapers).thing(true), cure)
+		result = stallResult(Leaps, "%s leaps over all of it.", ref.commonestPlace(t.wholeLeapers).thing(true))
 		result.madeUp = stallLength.Seconds()
 	case float64(t.leaping+t.jumping) >= leapingShare*told && (t.leaping > 0 || t.resuming == 0):
-		result = stallResult(Leaps, "things leap to another place. If one frame's time has no limit yet, give it one of about 0.1 s.")
+		result = stallResult(Leaps, "things leap to another place.")
+		cure = "If one frame's time has no limit yet, give it one of about 0.1 s."
 		result.madeUp = motion.Median(t.leastLeaps)
 	default:
 		return stallResult(Resumes, "the game goes on from where it was: nothing leaps, and the time is never made up.")
 	}
+	result.Text += " " + cure
 	return result
 }
 

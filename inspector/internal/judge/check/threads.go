@@ -139,6 +139,7 @@ func (ref *reference) addThreads(control run) {
 	for i := len(ref.subjects); i < len(ref.Series); i++ {
 		s := newSubject(ref.run, control, i)
 		s.isThread = true
+		s.isUncertain = true // It may have hopped to another thing.
 		ref.subjects = append(ref.subjects, s)
 	}
 }

@@ -27,6 +27,14 @@ const extras = {
     }
   },
 
+  /** Twenty drops start again in turn, each time with a random speed. */
+  rain(scene) {
+    while (scene.passing.length < 20) {
+      const born = scene.frames === 0 ? scene.seconds - Math.random() : scene.seconds;
+      scene.passing.push({ born, speed: 50 + 200 * Math.random(), row: 360 * Math.random() });
+    }
+  },
+
   sparks(scene, dt) {
     if (Math.random() < 12 * dt) {
       scene.passing.push({ born: scene.seconds, speed: 50 + 200 * Math.random(), row: 360 * Math.random() });

@@ -63,7 +63,7 @@ func refreshPeriod(rate float64) time.Duration { return periodOf(rate / periodSt
 func (p *Player) share(m *memory, plan probe.Plan) {
 	m.plan = sharedPlan{
 		isModelled: 1, start: int64(plan.Start), lead: int64(probe.Lead), watch: int64(plan.Watch),
-		firstPeriod: int64(refreshPeriod(probe.ReferenceRate)), period: int64(refreshPeriod(plan.Refresh)),
+		firstPeriod: int64(refreshPeriod(plan.FirstRefresh())), period: int64(refreshPeriod(plan.Refresh)),
 		capPeriod: int64(periodOf(plan.Cap)), stall: int64(plan.Stall), seed: p.seed, inputCount: int64(len(plan.Script)),
 	}
 	if plan.Reseed {

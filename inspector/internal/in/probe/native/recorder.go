@@ -98,7 +98,7 @@ func (r *recorder) countCalls(f *frame) {
 
 // refreshes returns when the display refreshed, from the change, but for those in the stall.
 func (r *recorder) refreshes() (times []time.Duration) {
-	before, after := refreshPeriod(probe.ReferenceRate), refreshPeriod(r.plan.Refresh)
+	before, after := refreshPeriod(r.plan.FirstRefresh()), refreshPeriod(r.plan.Refresh)
 	for n := probe.Lead / before; n >= 0; n-- {
 		if r.changedAt-n*before >= r.times[0] {
 			times = append(times, -n*before)

@@ -86,7 +86,8 @@ func (r *run) play() (probe.Trace, error) {
 func (r *run) open() error {
 	p := r.player
 	_, err := unlessSilent(r, func(ctx context.Context) (chromedp.Void, error) {
-		if err := p.browser.prepareTab(ctx, config{Modelled: true, TimeoutMS: p.timeout.Milliseconds()}, p.setup); err != nil {
+		c := config{Modelled: true, FirstRefresh: r.plan.FirstRefresh(), TimeoutMS: p.timeout.Milliseconds()}
+		if err := p.browser.prepareTab(ctx, c, p.setup); err != nil {
 			return chromedp.Void{}, err
 		}
 		return chromedp.Void{}, navigate(ctx, p.address)

@@ -24,15 +24,16 @@ const scriptName = "loopscope-probe.js"
 
 // config is what script/config.d.ts describes.
 type config struct {
-	Modelled          bool   `json:"modelled"`
-	Headless          bool   `json:"headless"`
-	Address           string `json:"address"`
-	Name              string `json:"name"`
-	Seed              int32  `json:"seed"`
-	TimeoutMS         int64  `json:"timeoutMs"`
-	SendsPictures     bool   `json:"sendsPictures"`
-	PictureSize       int    `json:"pictureSize"`
-	PictureIntervalMS int64  `json:"pictureIntervalMs"`
+	Modelled          bool    `json:"modelled"`
+	Headless          bool    `json:"headless"`
+	Address           string  `json:"address"`
+	Name              string  `json:"name"`
+	Seed              int32   `json:"seed"`
+	FirstRefresh      float64 `json:"firstRefresh"`
+	TimeoutMS         int64   `json:"timeoutMs"`
+	SendsPictures     bool    `json:"sendsPictures"`
+	PictureSize       int     `json:"pictureSize"`
+	PictureIntervalMS int64   `json:"pictureIntervalMs"`
 }
 
 // foldSeed brings a seed into the 32 bits that the script's generator has.

@@ -10,6 +10,8 @@ declare const config: {
   address: string;
   name: string;
   seed: number;
+  /** A modelled page starts on a display of this rate. */
+  firstRefresh: number;
   /** A modelled page may stay silent for this long. */
   timeoutMs: number;
   /** If set, the page sends its own picture, as the inspector cannot take one. */

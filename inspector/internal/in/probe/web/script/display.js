@@ -3,6 +3,8 @@
 // A perfect 60 Hz display would sit exactly on the threshold of a 60 Hz accumulator,
 // where rounding alone makes judder. No real one does, so ours is a little slow.
 const PERIOD_STRETCH = 1.00001;
+// A live page is taken to have a usual display, until its own has been measured.
+const FIRST_PERIOD_MS = 1000 / (config.modelled ? config.firstRefresh : 60);
 
 const display = {
   /** @type {Map<number, Callback>} */
@@ -11,9 +13,9 @@ const display = {
   /** @type {() => void} A live page's driver hears of each new request here. */
   onRequested: () => {},
 
-  periodMs: (1000 / 60) * PERIOD_STRETCH,
+  periodMs: FIRST_PERIOD_MS * PERIOD_STRETCH,
   /** The page loads halfway between two refreshes, which keeps it off that threshold too. */
-  lastRefresh: clock.peek() - 1000 / 60 / 2,
+  lastRefresh: clock.peek() - FIRST_PERIOD_MS / 2,
 
   /** With 0, there is no cap. */
   capFps: 0,

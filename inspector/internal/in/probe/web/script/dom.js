@@ -87,6 +87,8 @@ const dom = {
   spare: new Map(),
   /** So many times, a class has changed while the page was watched. */
   classChanges: 0,
+  /** So many times, a text has. */
+  textChanges: 0,
 
   /** @param {MutationRecord[]} records */
   noteChanges(records) {
@@ -94,6 +96,8 @@ const dom = {
       const target = /** @type {Element} */ (record.target);
       if (record.type === "childList") {
         dom.noteChildren(record);
+      } else if (record.type === "characterData") {
+        dom.textChanges += Number(modelled.watching);
       } else if (record.attributeName === "class") {
         dom.classChanges += Number(modelled.watching);
       } else if (dom.changed.size < MOST_ELEMENTS) {
@@ -106,6 +110,7 @@ const dom = {
 
   /** @param {MutationRecord} record */
   noteChildren(record) {
+    dom.textChanges += Number(modelled.watching && record.addedNodes[0]?.nodeType === Node.TEXT_NODE);
     if (record.target.nodeName === "STYLE") {
       noteDrawing();
       dom.changed.add(/** @type {Element} */ (record.target));
@@ -194,7 +199,7 @@ const dom = {
   observe(owner, root) {
     const attributeFilter = ["style", ...SVG_ATTRIBUTES, ...(config.modelled ? ["class"] : [])];
     const observer = entry(dom.observers, owner, () => new MutationObserver(dom.noteChanges));
-    observer.observe(root, { subtree: true, childList: config.modelled, attributeFilter });
+    observer.observe(root, { subtree: true, childList: config.modelled, characterData: config.modelled, attributeFilter });
   },
 };
 

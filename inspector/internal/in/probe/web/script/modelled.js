@@ -7,8 +7,8 @@ const SLICE_MS = 250;
 const WORKER_WAIT_MS = 300;
 // A snapshot of this many numbers takes a fraction of a second to hand over.
 const MOST_IN_SNAPSHOT = 1 << 21;
-// A page whose classes change this often may be animating with them. It is as many values as the Go side needs to call a number moving.
-const LEAST_CLASS_CHANGES = 6;
+// A page whose classes or texts change this often may be animating with them. It is as many values as the Go side needs to call a number moving.
+const LEAST_CHANGES = 6;
 
 const modelled = {
   watching: false,
@@ -192,13 +192,18 @@ const modelled = {
       drawn: rows.map((row) => row.drawn),
       series: series.tracked.map((s) => ({ key: s.key, index: s.index, name: s.block?.name, ...s.site })),
       values: toBase64(new Uint8Array(values.buffer)),
-      usesWorker: loading.drawsInWorker || loading.workerMessages > modelled.workerMessagesAtChange,
+      usesWorker: modelled.usesWorker(),
       addedCalls: Object.fromEntries(Array.from(modelled.calls, ([key, calls]) => [key, calls.most - calls.first])),
       snapshots: modelled.snapshots,
       failedScripts: [...errors.failedScripts],
       unseen: modelled.unseen(),
       hints: modelled.hints(),
     };
+  },
+
+  /** @returns {boolean} Whether a worker has a part in what is watched. */
+  usesWorker() {
+    return loading.drawsInWorker || loading.workerMessages > modelled.workerMessagesAtChange;
   },
 
   /** @returns {string[]} A sentence for each part of the page that did not run, or that we cannot watch. */
@@ -216,9 +221,11 @@ const modelled = {
       [loading.givenUp, `It was played on while it still waited for ${loading.givenUp}, which may be a stream.`],
       [hasForeignFrame, "It has a sandboxed iframe, or one from another site, which is not seen; check that iframe's address."],
       [pixels.asksForWebGPU && !pixels.usesWebGPU, "It asks for WebGPU, which is not watched, and which this browser may not have."],
-      [loading.workers > 0, "It has a worker, which keeps real time, and is not seen."],
+      [loading.workers > 0 && !modelled.usesWorker(), "It has a worker, which keeps real time, and is not seen."],
       [animations.held.size > 0, "It has CSS animations, which keep their speed on any display, and are not judged."],
-      [dom.classChanges >= LEAST_CLASS_CHANGES, "It keeps changing the classes of its elements. What that moves or shows is not judged."],
+      [dom.classChanges >= LEAST_CHANGES, "It keeps changing the classes of its elements. What that moves or shows is not judged."],
+      // Most games have a score, so this is said only where it may be all that there is.
+      [dom.textChanges >= LEAST_CHANGES && series.tracked.length === 0, "It keeps changing its text, which is not judged."],
       [series.hasOverflowed, "It draws over a million numbers in a frame, and the last of those are not judged."],
     ];
     return all.filter(([holds]) => holds).map(([, sentence]) => sentence);
