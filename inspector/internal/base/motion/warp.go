@@ -273,6 +273,16 @@ func (r Reference) IsRepeatedBy(s Series) bool {
 	return count >= leastSamples && covered.Moves() && float64(repeated) >= repeatedShare*float64(count)
 }
 
+// IsRepeatedNearlyBy is IsRepeatedBy for a series that may be as early or as late as a fit allows.
+func (r Reference) IsRepeatedNearlyBy(s Series) bool {
+	for offset := -mostOffset; offset <= mostOffset; offset += r.interval {
+		if r.IsRepeatedBy(s.Shifted(offset)) {
+			return true
+		}
+	}
+	return false
+}
+
 // IsKeptTo reports whether a series is so near the reference, at the same speed, that no other speed need be tried.
 func (r Reference) IsKeptTo(s Series) bool {
 	f := newFitter(r, s)

@@ -51,7 +51,7 @@ func (c *checker) findMotion(ctx context.Context, r *Result) (*reference, error)
 		}
 	}
 	return nil, c.standsStill(liveliest,
-		"by itself, or after Space, Enter, 1, the right arrow, D or a click; give it --input, which for a page can be a recording of your own play, from attach --record")
+		"by itself, or after the usual keys and clicks; give it --input, which for a page can be a recording of your own play, from attach --record")
 }
 
 func (c *checker) standsStill(found run, when string) error {

@@ -58,8 +58,8 @@ type checker struct {
 	unseen, hints []string
 }
 
-// outcome is a reference, and each display as compared with it.
-type outcome struct {
+// comparedRuns is a reference, and each display as compared with it.
+type comparedRuns struct {
 	reference *reference
 	runs      []run
 	displays  []Display // The reference's is among them.
@@ -109,7 +109,7 @@ func (c *checker) judge(ctx context.Context, r *Result) error {
 	if err != nil {
 		return err
 	}
-	if err := c.whyNoPass(stall); err != nil && r.Verdict == Same {
+	if err := c.whyNoPass(o, stall); err != nil && r.Verdict == Same {
 		return err
 	}
 	r.Stall = stall
@@ -131,7 +131,7 @@ func (c *checker) judge(ctx context.Context, r *Result) error {
 }
 
 // compareAll plays every display, and plays again where that leaves a doubt which another look can settle.
-func (c *checker) compareAll(ctx context.Context, ref *reference) (outcome, error) {
+func (c *checker) compareAll(ctx context.Context, ref *reference) (comparedRuns, error) {
 	o, err := c.playDisplays(ctx, ref)
 	if err == nil && c.options.Start == 0 && c.start < warmUp && offOnlyWhenSlower(o.displays) {
 		o, err = c.judgeWhenWarm(ctx)
@@ -147,12 +147,15 @@ func (c *checker) compareAll(ctx context.Context, ref *reference) (outcome, erro
 }
 
 // whyNoPass is for a game in which nothing was seen to be wrong. Judging nothing is no pass.
-func (c *checker) whyNoPass(stall *Stall) error {
+func (c *checker) whyNoPass(o comparedRuns, stall *Stall) error {
 	if stall.breaksGame {
 		return probe.Undecided{Reason: stall.Text}
 	}
 	if len(c.unseen) > 0 {
 		return probe.Undecided{Reason: "all else keeps its speed, but the game cannot pass while a part of it is not judged"}
+	}
+	if r, ok := o.endsEarly(); ok {
+		return probe.Undecided{Reason: fmt.Sprintf("at %g Hz it ends after %.1f s, sooner than at 60 Hz. Look for something that counts frames", r.rate, r.end())}
 	}
 	// A rate within twice the tolerance of the reference's changes a speed too little to be sure of.
 	canShowFault := func(rate float64) bool { return wrongness(rate/probe.ReferenceRate) > wrongness(1+2*tolerance) }
@@ -174,14 +177,14 @@ func (c *checker) takePicture(ctx context.Context, ref *reference) ([]byte, erro
 
 // judgeWhenWarm plays everything again from a later start. An engine that clamps
 // its dt while it warms up is slow on a slow display only until then.
-func (c *checker) judgeWhenWarm(ctx context.Context) (outcome, error) {
+func (c *checker) judgeWhenWarm(ctx context.Context) (comparedRuns, error) {
 	c.start = warmUp
 	ref, err := c.playReference(ctx, nil)
 	if err != nil {
-		return outcome{}, err
+		return comparedRuns{}, err
 	}
 	if !ref.hasMotion() {
-		return outcome{}, probe.Undecided{Reason: fmt.Sprintf(
+		return comparedRuns{}, probe.Undecided{Reason: fmt.Sprintf(
 			"it is slower on a slow display in its first seconds, which may be its engine warming up, and stands still after %v", warmUp)}
 	}
 	return c.playDisplays(ctx, ref)
@@ -204,8 +207,8 @@ func (c *checker) play(ctx context.Context, doing string, plan probe.Plan) (prob
 	return trace, err
 }
 
-// heed keeps what the probe says of a run that decides the verdict.
-func (c *checker) heed(trace probe.Trace) {
+// keepNotes keeps what the probe says of a run that decides the verdict.
+func (c *checker) keepNotes(trace probe.Trace) {
 	c.unseen = withNew(c.unseen, trace.Unseen)
 	c.hints = withNew(c.hints, trace.Hints)
 }
@@ -219,14 +222,14 @@ func withNew(known, sentences []string) []string {
 	return known
 }
 
-func (c *checker) playDisplays(ctx context.Context, ref *reference) (outcome, error) {
-	o := outcome{reference: ref}
+func (c *checker) playDisplays(ctx context.Context, ref *reference) (comparedRuns, error) {
+	o := comparedRuns{reference: ref}
 	for _, rate := range c.options.Displays {
 		if rate == probe.ReferenceRate {
 			continue
 		}
 		played, err := c.playDisplay(ctx, ref, rate, 0)
-		c.heed(played.Trace)
+		c.keepNotes(played.Trace)
 		if err != nil {
 			return o, err
 		}
@@ -259,7 +262,7 @@ func (c *checker) playDisplay(ctx context.Context, ref *reference, rate, limit f
 		if err != nil {
 			return played, err
 		}
-		played = ref.withThreads(played)
+		played = ref.withTrails(played)
 		if !ref.isRepeatable() || ref.beginsAs(played) {
 			break
 		}

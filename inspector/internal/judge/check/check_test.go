@@ -68,6 +68,7 @@ func TestAGameThatIsRightPasses(t *testing.T) {
 		"such an engine fires shots":        smoothed(together(crowd(5, onLine(2)), shots(1), crowd(5, onLine(1))), 60, mean),
 		"rain has random speeds":            together(scenery, rain(2)),
 		"a light flickers in each frame":    together(scenery, stateless(func(f *frame) { f.draw(2, f.random.Float64()) })),
+		"it has its own random numbers":     together(scenery, counting(func(f *frame, n int) { f.draw(2, math.Mod(math.Sin(float64(n))*43758, 1)) })),
 		"two buffers are used in turn":      together(scenery, counting(func(f *frame, n int) { f.draw(2, float64(n%2*512)) })),
 		"there are thousands of things":     crowd(3000, onLine(1)),
 	} {
@@ -92,6 +93,7 @@ func TestOneThingThatIsTiedToFramesIsFound(t *testing.T) {
 		"it moves by chance":                 together(scenery, moving(line, func(f *frame) float64 { return 4 * f.random.Float64() })),
 		"it jitters, among sparks":           together(scenery, sparks(2), moving(line, func(f *frame) float64 { return 1.6 + 0.8*f.random.Float64() })),
 		"a timer sets it off":                together(scenery, moving(line, func(f *frame) float64 { return 2 * math.Min(math.Floor(f.now/1.4), 1) })),
+		"a count of frames sets it off":      together(scenery, counting(func(f *frame, n int) { f.draw(line, float64(2*max(n-200, 0))) })),
 		"a timer turns it round":             together(scenery, moving(line, func(f *frame) float64 { return math.Copysign(2, math.Sin(4*f.now)) })),
 		"its engine smooths dt":              smoothed(together(scenery, tied), 60, mean),
 		"its gravity is added":               together(scenery, bouncing(line, func(*frame) float64 { return 30 })),
@@ -201,6 +203,7 @@ func TestWhyThereIsNoVerdictIsSaid(t *testing.T) {
 		{stateless(loseScript), unseen + " Nothing else was seen to move."},
 		{when(func(*frame) bool { return true }, loseScript), unseen + " All else keeps its speed"},
 		{when(isFast, loseScript), unseen},
+		{together(scenery, counting(func(f *frame, n int) { f.quits = n > 300 })), "At 240 Hz it ends after 1.1 s"},
 		{when(isFast, throw), "At 240 Hz it throws Error."},
 		{when(func(f *frame) bool { return f.dt > 1 }, throw), "After a stall of 5 s, it throws Error."},
 	} {
@@ -225,7 +228,7 @@ func TestAPassSaysWhatItLeftOut(t *testing.T) {
 		"of one kind of thing":                                         spawning(func(*frame) float64 { return 1.0 / 60 }),
 	} {
 		if r := judge(t, g); r.Verdict != check.Same || !strings.Contains(strings.Join(r.Warnings, " "), warning) {
-			t.Errorf("got %s with %q; want %q", r.Verdict, r.Warnings, warning)
+			t.Errorf("got %s with %q; want %q. %s", r.Verdict, r.Warnings, warning, r.Reason)
 		}
 	}
 	if r := judge(t, together(scenery, quits)); !isWithin(r.DurationS, 1.5, 0.02) {

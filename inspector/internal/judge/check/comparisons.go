@@ -11,8 +11,8 @@ type evidence int
 
 const (
 	void  evidence = iota // The run cannot tell of the subject, and no later comparison may.
-	loose                 // A path fits poorly. Many must agree.
-	rough                 // A speed was measured with no fit. Another display must bear it out.
+	loose                 // A path fits poorly. Many subjects must agree, and other displays are no help.
+	rough                 // A speed was measured with no fit. The displays on its side of 60 Hz must bear it out.
 	exact                 // A path fits to within about a step. Either support will do.
 	proof                 // Only a fault can give it.
 )
@@ -136,15 +136,15 @@ func (ref *reference) speedsIn(other run) (all []difference) {
 	return all
 }
 
-// signsIn runs the other comparisons, on the subjects that are in none of a display's groups.
-func (ref *reference) signsIn(other run, d Display) map[*comparison][]difference {
-	signs := map[*comparison][]difference{}
+// otherDifferencesIn runs the other comparisons, on the subjects that are in none of a display's groups.
+func (ref *reference) otherDifferencesIn(other run, d Display) map[*comparison][]difference {
+	otherDifferences := map[*comparison][]difference{}
 	for _, c := range comparisons {
 		if c.words == nil {
-			signs[c] = c.apply(ref, other, ref.subjectsBut(d.hasSpeedOf))
+			otherDifferences[c] = c.apply(ref, other, ref.subjectsBut(d.hasSpeedOf))
 		}
 	}
-	return signs
+	return otherDifferences
 }
 
 func (ref *reference) subjectsBut(isLeftOut func(int) bool) (subjects []int) {

@@ -2,27 +2,39 @@ package check
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/base/stats"
 )
 
+// endSlack, in seconds, is more than one frame of the slowest display. A run ends at its last refresh.
+const endSlack = 0.1
+
+// endsEarly returns a run that the game ended, while it played on in the reference.
+func (o comparedRuns) endsEarly() (run, bool) {
+	for _, r := range slices.Backward(o.runs) {
+		if r.end() < min(o.reference.end(), o.reference.duration)-endSlack {
+			return r, true
+		}
+	}
+	return run{}, false
+}
+
 // watchedSeconds is how much of the watch every run reached. A game may end, or leave its page, before the end.
-func (o outcome) watchedSeconds() float64 {
-	// A run ends at its last refresh, and this is more than one frame of the slowest display.
-	const slack = 0.1
+func (o comparedRuns) watchedSeconds() float64 {
 	watched := o.reference.end()
 	for _, r := range o.runs {
 		watched = min(watched, r.end())
 	}
-	if watched < o.reference.duration-slack {
+	if watched < o.reference.duration-endSlack {
 		return stats.Thousandths(watched)
 	}
 	return o.reference.duration
 }
 
 // warnings says what a verdict does not cover.
-func (o outcome) warnings(v Verdict) (warnings []string) {
+func (o comparedRuns) warnings(v Verdict) (warnings []string) {
 	add := func(warning string) {
 		if warning != "" {
 			warnings = append(warnings, warning)
@@ -45,9 +57,9 @@ func (o outcome) warnings(v Verdict) (warnings []string) {
 }
 
 // thinning tells of the numbers that were not followed in each frame.
-func (o outcome) thinning(v Verdict) string {
+func (o comparedRuns) thinning(v Verdict) string {
 	s := o.survey
-	if s.moving == 0 {
+	if s.moving+len(s.suspects) == 0 {
 		return ""
 	}
 	followed := len(o.reference.followed())
@@ -57,7 +69,10 @@ func (o outcome) thinning(v Verdict) string {
 	}
 	text += fmt.Sprintf(" The others were compared at %d moments.", len(o.reference.Snapshots))
 	if unjudged := s.byChance + len(s.suspects) - s.cleared; unjudged > 0 {
-		text += fmt.Sprintf(" That left %d unjudged, as they move by chance or take another path.", unjudged)
+		text += fmt.Sprintf(" That left %d unjudged: they move by chance, or differ with no clear speed.", unjudged)
+	}
+	if unseen := len(s.suspects) + len(s.early) - mostSubjects; unseen > 0 {
+		text += fmt.Sprintf(" Of those that differ, %d were too many to look at.", unseen)
 	}
 	return text
 }
@@ -71,18 +86,18 @@ var whyLeftOut = [...]string{
 }
 
 // leftOut tells of the subjects that have no speed on the display where a fault would show most.
-func (o outcome) leftOut() string {
+func (o comparedRuns) leftOut() string {
 	far := furthestDisplay(o.displays)
 	var byNature [len(whyLeftOut)][]int
 	var count int
 	// A series counts as judged if the thing that it had at the change was.
 	followed := len(o.reference.followed())
-	isThreadJudged := map[int]bool{}
-	for n, start := range o.reference.threadStarts {
-		isThreadJudged[start] = far.hasSpeedOf(followed + n)
+	isTrailJudged := map[int]bool{}
+	for n, start := range o.reference.trailStarts {
+		isTrailJudged[start] = far.hasSpeedOf(followed + n)
 	}
 	for i, s := range o.reference.subjects[:followed] {
-		if !far.hasSpeedOf(i) && !isThreadJudged[i] {
+		if !far.hasSpeedOf(i) && !isTrailJudged[i] {
 			byNature[s.nature] = append(byNature[s.nature], i)
 			count++
 		}

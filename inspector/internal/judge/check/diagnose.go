@@ -43,7 +43,7 @@ func referenceIn(displays []Display) Display {
 	return displays[slices.IndexFunc(displays, func(d Display) bool { return d.Refresh == probe.ReferenceRate })]
 }
 
-func (c *checker) diagnose(ctx context.Context, o outcome) ([]findings.Finding, error) {
+func (c *checker) diagnose(ctx context.Context, o comparedRuns) ([]findings.Finding, error) {
 	diag := diagnosis{displays: o.displays, reference: referenceIn(o.displays)}
 	found := []findings.Finding{}
 	if d, g, ok := diag.worst(tiedToFrames, unexplained); ok {
@@ -157,7 +157,7 @@ func (d Display) countsRefreshesAs(other Display) bool {
 }
 
 // proveCap runs a fast display again behind a cap of 60, and offers that if it cures the speed.
-func (c *checker) proveCap(ctx context.Context, o outcome, f *findings.Finding) error {
+func (c *checker) proveCap(ctx context.Context, o comparedRuns, f *findings.Finding) error {
 	displays := o.displays
 	before, ok := displayToReport(displays, func(d Display) float64 {
 		if d.Refresh > probe.ReferenceRate && d.isOff() {

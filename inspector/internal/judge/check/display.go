@@ -87,7 +87,7 @@ func (ref *reference) judge(runs ...run) (displays []Display) {
 		}
 		d.hasSettled = slices.ContainsFunc(speeds[n], func(each difference) bool { return each.by == settles })
 		d.fittedShare = ref.fittedShare(d, r)
-		d.signs = ref.signsIn(r, d)
+		d.otherDifferences = ref.otherDifferencesIn(r, d)
 		displays = append(displays, d)
 	}
 	return displays
@@ -115,7 +115,7 @@ func (ref *reference) fittedShare(d Display, r run) float64 {
 	moving, fitted := map[path]bool{}, map[path]bool{}
 	for i, s := range ref.subjects {
 		switch {
-		case s.nature != fittable || s.isThread:
+		case s.nature != fittable || s.isTrail:
 		case d.hasSpeedOf(i):
 			fitted[s.path] = true
 			moving[s.path] = true
@@ -173,7 +173,7 @@ func (ref *reference) group(cluster []difference, r run) Group {
 	}
 	g := ref.commonestPlace(members)
 	g.Speed = stats.Thousandths(speedOf(cluster))
-	// A thread is the same number as the series that it starts from.
+	// A trail is the same number as the series that it starts from.
 	numbers := map[probe.SeriesID]bool{}
 	for _, i := range members {
 		numbers[ref.subjects[i].SeriesID] = true

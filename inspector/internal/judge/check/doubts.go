@@ -36,9 +36,9 @@ func anotherPath(d Display) string {
 
 func doubtOfTrailing(c *comparison, displays []Display) string {
 	for _, d := range slices.Backward(displays) {
-		if signs := d.signs[c]; len(signs) > 0 {
+		if otherDifferences := d.otherDifferences[c]; len(otherDifferences) > 0 {
 			return fmt.Sprintf("at %g Hz %s has its speed in the end, but follows at another distance than at 60 Hz. Look for a smoothing that is applied once in each frame",
-				d.Refresh, placeOf(signs[0].name, signs[0].site).thing(false))
+				d.Refresh, placeOf(otherDifferences[0].name, otherDifferences[0].site).thing(false))
 		}
 	}
 	return ""
@@ -52,7 +52,7 @@ func roughPace(s *subject, other run, i int) (difference, bool) {
 func doubtOfPace(c *comparison, displays []Display) string {
 	far := furthestDisplay(displays)
 	var ratios []float64
-	for _, d := range far.signs[c] {
+	for _, d := range far.otherDifferences[c] {
 		ratios = append(ratios, d.ratio)
 	}
 	if len(ratios) > 0 && far.fitsLittle() && wrongness(motion.Median(ratios)) > wrongness(mostPaceChange) {
@@ -72,9 +72,9 @@ func reachOfPath(s *subject, other run, i int) (difference, bool) {
 func doubtOfReach(c *comparison, displays []Display) string {
 	growsWithRate := func(on Display, d difference) bool { return (on.Refresh > probe.ReferenceRate) == (d.ratio > 1) }
 	far := furthestDisplay(displays)
-	for _, d := range far.signs[c] {
+	for _, d := range far.otherDifferences[c] {
 		leansOtherWay := slices.ContainsFunc(displays, func(on Display) bool {
-			return slices.ContainsFunc(on.signs[c], func(there difference) bool {
+			return slices.ContainsFunc(on.otherDifferences[c], func(there difference) bool {
 				return there.subject == d.subject && growsWithRate(on, there) != growsWithRate(far, d)
 			})
 		})
@@ -105,10 +105,10 @@ func addedThings(ref *reference, other run, _ []int) (found []difference) {
 
 func warningOfThings(c *comparison, displays []Display) string {
 	fastest := displays[len(displays)-1]
-	if len(fastest.signs[c]) == 0 {
+	if len(fastest.otherDifferences[c]) == 0 {
 		return ""
 	}
 	return fmt.Sprintf("At %g Hz it adds %s times as many of one kind of thing to the scene as at 60 Hz. "+
 		"If it makes them by counting frames, or by a chance in each frame, a fast display gets more.",
-		fastest.Refresh, readable.Rounded(fastest.signs[c][0].ratio, 1))
+		fastest.Refresh, readable.Rounded(fastest.otherDifferences[c][0].ratio, 1))
 }

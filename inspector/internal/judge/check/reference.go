@@ -35,8 +35,8 @@ const (
 // subject is a series that is followed on every display.
 type subject struct {
 	probe.Series
-	nature   nature
-	isThread bool
+	nature  nature
+	isTrail bool
 	// isUncertain is set if the control only came near it. That can be luck, as when two random speeds are alike.
 	isUncertain bool
 	// speed is the one that it holds from before the change, whatever the random numbers. It is 0 if there is none.
@@ -69,8 +69,8 @@ func pathOf(s motion.Series) path {
 type reference struct {
 	run      // Its series are those of the subjects.
 	subjects []subject
-	// threadStarts has the series at which each thread starts. The threads are the last of the subjects.
-	threadStarts []int
+	// trailStarts has the series at which each trail starts. The trails are the last of the subjects.
+	trailStarts []int
 
 	found run // This has all the series that the probe gave.
 	// controlSnapshots are those of the same run with other random numbers.
@@ -99,7 +99,7 @@ func (ref *reference) startsAlike(i int, other run) bool {
 }
 
 func (ref *reference) followed() []probe.SeriesID {
-	return idsOf(ref.Series[:len(ref.Series)-len(ref.threadStarts)])
+	return idsOf(ref.Series[:len(ref.Series)-len(ref.trailStarts)])
 }
 
 func idsOf(series []probe.Series) (ids []probe.SeriesID) {
@@ -131,7 +131,7 @@ func (c *checker) playPair(ctx context.Context, follow []probe.SeriesID) (*refer
 		// What was said of another input, or another start, no longer holds.
 		c.unseen, c.hints = nil, nil
 	}
-	c.heed(trace)
+	c.keepNotes(trace)
 	ref := &reference{found: run{Trace: trace, rate: probe.ReferenceRate, duration: duration.Seconds()}}
 	ref.run = ref.found
 	ref.Series = nil
@@ -148,7 +148,7 @@ func (c *checker) playPair(ctx context.Context, follow []probe.SeriesID) (*refer
 	plan.Follow = idsOf(changing.Series)
 	control := changing
 	control.Trace, err = c.play(ctx, "60 Hz again", plan)
-	c.heed(control.Trace)
+	c.keepNotes(control.Trace)
 	if err != nil {
 		return ref, err
 	}
@@ -163,7 +163,7 @@ func (c *checker) playPair(ctx context.Context, follow []probe.SeriesID) (*refer
 		ref.Series = append(ref.Series, s.Series)
 		control.Series = append(control.Series, inControl[s.SeriesID])
 	}
-	ref.addThreads(control)
+	ref.addTrails(control)
 	return ref, nil
 }
 
@@ -210,6 +210,8 @@ func newSubject(first, control run, i int) subject {
 	switch {
 	case until < 0:
 		s.nature = unrepeatable
+	case isNoise(first.watched(i)):
+		s.nature = byChance
 	case canFitUntil(until):
 		s.nature = fittable
 	case until < min(first.duration, first.end(), control.end()):
@@ -232,6 +234,10 @@ func newSubject(first, control run, i int) subject {
 	}
 	return s
 }
+
+// isNoise finds random numbers from a game's own generator, which the control cannot change. A new one
+// in each frame would look like motion tied to frames. Noise turns round in two frames of three.
+func isNoise(s motion.Series) bool { return 2*s.Turns() > len(s.Values) }
 
 // agreement returns the time up to which a series is the same in two runs. After the change it may be so many frames early or late.
 func agreement(a, b motion.Series, slack int) float64 {

@@ -61,8 +61,8 @@ type Display struct {
 	fittedShare float64
 	// hasSettled is set if something had its speed only at the end of the run.
 	hasSettled bool
-	// signs has what each comparison that gives no speed found among the other subjects.
-	signs map[*comparison][]difference
+	// otherDifferences has what each comparison that gives no speed found among the other subjects.
+	otherDifferences map[*comparison][]difference
 }
 
 // OtherSpeeds describes every group but the largest.

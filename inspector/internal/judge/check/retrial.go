@@ -4,12 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 )
 
-// judgeWithRetrials plays a display again with no lead-in, if something is off there, or was at first. An engine
+// judgeWithRetrials plays a display again with no lead-in, if something is off or in doubt there. An engine
 // that takes its dt from its last frames is misled by the change of display, and a player never has one.
 func (c *checker) judgeWithRetrials(ctx context.Context, ref *reference, runs []run) ([]Display, error) {
 	displays := ref.judge(runs...)
@@ -18,8 +17,10 @@ func (c *checker) judgeWithRetrials(ctx context.Context, ref *reference, runs []
 	isHopeless := map[bool]bool{}
 	for n, d := range displays {
 		isFaster := d.Refresh > probe.ReferenceRate
-		mayTrail := d.hasSettled && d.Refresh == furthestRate(c.options.Displays)
-		if !mayTrail && (!d.isOff() || isHopeless[isFaster]) {
+		unclear := ref.subjectsBut(func(i int) bool { return ref.subjects[i].nature != fittable || alike(d.speeds[i], 1) })
+		isInDoubt := d.Refresh == furthestRate(c.options.Displays) && (d.hasSettled || len(unclear) > 0)
+		isWrong := d.isOff() || len(d.speeds) == 0
+		if isHopeless[isFaster] || !isWrong && !isInDoubt {
 			continue
 		}
 		again := runs[n]
@@ -32,18 +33,13 @@ func (c *checker) judgeWithRetrials(ctx context.Context, ref *reference, runs []
 			return nil, err
 		}
 		again.Trace = trace
-		runs[n].fromStart = new(ref.withThreads(again))
-		clears := ref.clearsAny(d, runs[n])
-		isHopeless[isFaster] = !clears
-		isChanged = isChanged || clears || mayTrail
+		runs[n].fromStart = new(ref.withTrails(again))
+		clears := len(eachFitted(samePathFromStart)(ref, runs[n], unclear)) > 0
+		isHopeless[isFaster] = d.isOff() && !clears
+		isChanged = isChanged || clears || d.hasSettled
 	}
 	if isChanged {
 		displays = ref.judge(runs...)
 	}
 	return displays, nil
-}
-
-// clearsAny reports whether a subject that is off on a display keeps to its path there, when it has no lead-in.
-func (ref *reference) clearsAny(d Display, r run) bool {
-	return slices.ContainsFunc(d.offGroups(), func(g Group) bool { return len(eachFitted(samePathFromStart)(ref, r, g.members)) > 0 })
 }

@@ -43,16 +43,23 @@ func samePathFromStart(s *subject, other run, i int) (difference, bool) {
 	if other.fromStart == nil {
 		return difference{}, false
 	}
-	return samePath(s, *other.fromStart, i)
+	if d, ok := samePath(s, *other.fromStart, i); ok {
+		return d, true
+	}
+	// Such an engine may be a few steps ahead or behind, from how it rounds its first frames.
+	return difference{ratio: 1, evidence: exact}, s.reference.IsRepeatedNearlyBy(other.fromStart.watched(i))
 }
 
 // trailsFromStart finds a thing that has its speed in the end, but is far behind or ahead even with no lead-in.
 func trailsFromStart(s *subject, other run, i int) (difference, bool) {
-	if other.fromStart == nil {
+	// With a jump in its path, it may be several things in turn.
+	if other.fromStart == nil || s.reach == 0 {
 		return difference{}, false
 	}
 	lag, ok := lagAtEnd(s, *other.fromStart, i)
-	return difference{evidence: void}, ok && math.Abs(lag) > visibleLag
+	// A smoothing ends at one distance, whatever came before. A thing that merely set off sooner does not.
+	lagAfterLeadIn, _ := lagAtEnd(s, other, i)
+	return difference{evidence: void}, ok && math.Abs(lag) > visibleLag && math.Abs(lag-lagAfterLeadIn) < leastLag
 }
 
 // settledSpeeds also knows what follows if many things were still off their speed as the watch began.

@@ -65,7 +65,7 @@ func stallResult(outcome Outcome, format string, args ...any) *Stall {
 	return &Stall{Outcome: outcome, Text: seen, seen: seen}
 }
 
-func (c *checker) tryStall(ctx context.Context, o outcome) (*Stall, error) {
+func (c *checker) tryStall(ctx context.Context, o comparedRuns) (*Stall, error) {
 	plan := probe.Plan{Refresh: probe.ReferenceRate, Stall: stallLength, Watch: c.options.Duration, Follow: o.reference.followed()}
 	trace, err := c.play(ctx, "a stall", plan)
 	if undecided, ok := errors.AsType[probe.Undecided](err); ok {
@@ -76,7 +76,7 @@ func (c *checker) tryStall(ctx context.Context, o outcome) (*Stall, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.heed(trace)
+	c.keepNotes(trace)
 	first := slices.IndexFunc(trace.Times, func(t float64) bool { return t > 0 })
 	if first < 1 {
 		return stallResult(StallUnknown, "the game could not be watched."), nil
@@ -106,7 +106,7 @@ type stallTally struct {
 func (ref *reference) tallyStall(stalled run, first int) (t stallTally) {
 	isWhole := func(leap float64) bool { return math.Abs(leap-stallLength.Seconds()) <= smallLeap }
 	for i, s := range ref.subjects {
-		if s.nature != fittable || s.isThread {
+		if s.nature != fittable || s.isTrail {
 			continue
 		}
 		values, watched := stalled.Series[i].Values, stalled.watched(i)

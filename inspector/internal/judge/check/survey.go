@@ -35,7 +35,7 @@ func furthestRate(rates []float64) float64 {
 	})
 }
 
-func (o outcome) furthestRun() run {
+func (o comparedRuns) furthestRun() run {
 	var rates []float64
 	for _, r := range o.runs {
 		rates = append(rates, r.rate)
@@ -48,6 +48,7 @@ type survey struct {
 	moving   int
 	byChance int
 	suspects []probe.SeriesID // The likeliest comes first.
+	early    []probe.SeriesID // These move on the other display, but not yet on the reference.
 	// cleared is how many of the suspects a second look showed to keep their speed.
 	cleared int
 }
@@ -63,7 +64,7 @@ func (ref *reference) survey(other run) (s survey) {
 		isFollowed[s.SeriesID] = isFollowed[s.SeriesID] || !ref.found.changesOften(s)
 	}
 	lengths := map[string]int{}
-	for _, snapshot := range ref.Snapshots[:count] {
+	for _, snapshot := range slices.Concat(ref.Snapshots[:count], other.Snapshots[:count]) {
 		for key, numbers := range snapshot {
 			lengths[key] = max(lengths[key], len(numbers))
 		}
@@ -80,7 +81,14 @@ func (ref *reference) survey(other run) (s survey) {
 		for index := first; index < lengths[key]; index++ {
 			id := probe.SeriesID{Key: key, Index: index}
 			suspicion, moves := suspicionOf(usual, control, there, index)
-			if !moves || isFollowed[id] {
+			if isFollowed[id] {
+				continue
+			}
+			if !moves {
+				// A count of frames may set it off, later than the reference was searched.
+				if !control[:count].moves(index) && there[:count].moves(index) {
+					s.early = append(s.early, id)
+				}
 				continue
 			}
 			if suspicion > leastSuspicion {
@@ -95,7 +103,11 @@ func (ref *reference) survey(other run) (s survey) {
 			}
 		}
 	}
-	slices.SortStableFunc(s.suspects, func(a, b probe.SeriesID) int { return cmp.Compare(suspicions[b], suspicions[a]) })
+	// A number that has merely changed its place differs wholly. One that is tied to frames differs by just this much.
+	tiedShare := shareApart(1, other.frameRatio())
+	slices.SortStableFunc(s.suspects, func(a, b probe.SeriesID) int {
+		return cmp.Compare(math.Abs(suspicions[a]-tiedShare), math.Abs(suspicions[b]-tiedShare))
+	})
 	return s
 }
 
@@ -112,6 +124,15 @@ func blockIn(snapshots []probe.Snapshot, key string) (block moments) {
 // moveInto is a number's move from one snapshot to the next. It is NaN if either has no position for it.
 func (m moments) moveInto(moment, index int) float64 {
 	return probe.ValueAt(m[moment], index) - probe.ValueAt(m[moment-1], index)
+}
+
+func (m moments) moves(index int) bool {
+	for moment := 1; moment < len(m); moment++ {
+		if math.Abs(m.moveInto(moment, index)) > 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // shareApart is how far two moves differ, from 0 to 1. A number that is not drawn differs wholly.
@@ -142,8 +163,8 @@ func suspicionOf(usual, control, there moments, index int) (suspicion float64, m
 
 // lookCloser follows the suspects on the furthest display. If any has a wrong speed there,
 // every display is played again with those among the subjects.
-func (c *checker) lookCloser(ctx context.Context, o outcome) (outcome, error) {
-	suspects := o.survey.suspects
+func (c *checker) lookCloser(ctx context.Context, o comparedRuns) (comparedRuns, error) {
+	suspects := slices.Concat(o.survey.suspects, o.survey.early)
 	if len(suspects) == 0 {
 		return o, nil
 	}
@@ -158,9 +179,9 @@ func (c *checker) lookCloser(ctx context.Context, o outcome) (outcome, error) {
 	var wrong []probe.SeriesID
 	for _, d := range closer.speedsIn(played) {
 		switch s := closer.subjects[d.subject]; {
-		case s.isThread:
+		case s.isTrail:
 		case alike(d.ratio, 1):
-			o.survey.cleared++
+			o.survey.cleared = min(o.survey.cleared+1, len(o.survey.suspects))
 		case d.evidence > loose:
 			wrong = append(wrong, s.SeriesID)
 		}

@@ -28,6 +28,7 @@ func (b build) check(t *testing.T, input string, command ...string) check.Result
 	return r
 }
 
+// None of the games limits its dt, so each that keeps time leaps after a stall.
 func TestVerdicts(t *testing.T) {
 	t.Setenv("DISPLAY", testdisplay.Start(t))
 	for _, c := range []struct {
@@ -38,19 +39,19 @@ func TestVerdicts(t *testing.T) {
 		where       string
 	}{
 		{"sdl2 surface frame", "", check.Differs, 144, 2.4, "frame-dependent", ""},
-		{"sdl2 pixels dt", "", check.Same, 144, 1, "", ""},
+		{"sdl2 pixels dt", "", check.Same, 144, 1, "leap", ""},
 		// With no vsync, a game that sleeps keeps its own pace on any display.
 		{"sdl2 pixels frame 16", "", check.Same, 62.5, 1, "", ""},
-		{"sdl2 renderer fixed", "", check.Same, 144, 1, "beat", "sdl_game.c:"},
-		{"sdl2 surface key", "0.1s down ArrowUp", check.Same, 144, 1, "", ""},
-		{"sdl2 texture dt", "", check.Same, 144, 1, "", ""},
+		{"sdl2 renderer fixed", "", check.Same, 144, 1, "beat,leap", "sdl_game.c:"},
+		{"sdl2 surface key", "0.1s down ArrowUp", check.Same, 144, 1, "leap", ""},
+		{"sdl2 texture dt", "", check.Same, 144, 1, "leap", ""},
 		{"sdl3 surface frame", "", check.Differs, 144, 2.4, "frame-dependent", ""},
-		{"sdl3 renderer key", "0.1s down ArrowUp", check.Same, 144, 1, "", "sdl_game.c:"},
-		{"sdl3 vsync dt", "", check.Same, 144, 1, "", "sdl_game.c:"},
+		{"sdl3 renderer key", "0.1s down ArrowUp", check.Same, 144, 1, "leap", "sdl_game.c:"},
+		{"sdl3 vsync dt", "", check.Same, 144, 1, "leap", "sdl_game.c:"},
 		{"sdl3 vsync frame", "", check.Differs, 144, 2.4, "frame-dependent", "sdl_game.c:"},
-		{"sdl3 texture dt", "", check.Same, 144, 1, "", ""},
+		{"sdl3 texture dt", "", check.Same, 144, 1, "leap", ""},
 		{"gl glx mapped frame", "", check.Differs, 144, 2.4, "frame-dependent", "gl_game.c:"},
-		{"gl egl array dt", "", check.Same, 144, 1, "", "gl_game.c:"},
+		{"gl egl array dt", "", check.Same, 144, 1, "leap", "gl_game.c:"},
 	} {
 		t.Run(c.game, func(t *testing.T) {
 			t.Parallel()
@@ -82,7 +83,7 @@ func TestWhyThereIsNoVerdict(t *testing.T) {
 	t.Setenv("DISPLAY", testdisplay.Start(t))
 	static := plain.compile(t, "static", "plain_game.c", "testdata/empty_gl.c", "-static", "-w", "-lpthread")
 	for reason, command := range map[string][]string{
-		"Nothing that it draws moves":     plain.command(t, "sdl2 surface key"),
+		"was seen to move":                plain.command(t, "sdl2 surface key"),
 		`exit status 7), and no frame`:    {"sh", "-c", "echo no level >&2; exit 7"},
 		`Its output ends: "no level"`:     {"sh", "-c", "echo no level >&2; exit 7"},
 		"is linked statically":            {static, "dt", "none", "quit", "0"},

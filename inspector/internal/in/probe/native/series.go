@@ -185,8 +185,9 @@ func (t *tracker) forgetUnusedBlocks() {
 }
 
 func (t *tracker) update(s *series) {
-	if s.block == nil {
+	if s.block == nil && t.byKey[s.Key] != nil {
 		s.block = t.byKey[s.Key]
+		s.block.tracked[s.Index] = s
 	}
 	value := math.NaN()
 	if s.block != nil && t.isOnView(s.block) {
@@ -199,13 +200,12 @@ func (t *tracker) update(s *series) {
 }
 
 // track starts to follow a series, which need not have been drawn yet.
-func (t *tracker) track(id probe.SeriesID) *series {
+func (t *tracker) track(id probe.SeriesID) {
 	t.lastNumber++
 	s := &series{SeriesID: id, number: t.lastNumber, lastChange: t.now, firstSeen: t.now}
 	t.update(s)
 	s.firstValue = s.value
 	t.tracked = append(t.tracked, s)
-	return s
 }
 
 // search tracks the numbers that changed in the last frame, as far as there is room.
@@ -238,7 +238,7 @@ func (t *tracker) searchFrom(b *block, first int) {
 	places := b.changedPlaces(first)
 	stride := (len(places) + room - 1) / room
 	for i := 0; i < len(places); i += stride {
-		b.tracked[places[i]] = t.track(probe.SeriesID{Key: b.key, Index: places[i]})
+		t.track(probe.SeriesID{Key: b.key, Index: places[i]})
 	}
 }
 

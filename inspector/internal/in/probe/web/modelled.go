@@ -19,8 +19,8 @@ const (
 	mostNavigations = 5
 	// loadPoll is how often we look whether a document or a script has come.
 	loadPoll = 5 * time.Millisecond
-	// slice is how long the script's ready waits for a page to load, before it answers.
-	slice = 250 * time.Millisecond
+	// readyWait is how long the script's ready waits for a page to load, before it answers.
+	readyWait = 250 * time.Millisecond
 	// paintedBeforePicture is long enough for a level's background, which may be drawn only once.
 	paintedBeforePicture = 5 * time.Second
 )
@@ -176,7 +176,7 @@ func (r *run) awaitDocument() error {
 		case state == "ready" || state == "waiting" || latest.Downloading:
 			idle = 0 // The probe has limits of its own for what it waits for.
 		case state == "loading":
-			idle += slice
+			idle += readyWait
 		default:
 			// The document has gone, or is about to.
 			time.Sleep(loadPoll)

@@ -139,6 +139,19 @@ func TestEachWayToKeepTimeAndToDrawIsFollowed(t *testing.T) {
 	}
 }
 
+func TestAFunctionThatIsSometimesAskedForTwiceKeepsItsSeries(t *testing.T) {
+	t.Parallel()
+	page := pageWith(t, `
+		let x = 0;
+		const draw = () => { pen.clearRect(0, 0, 300, 150); box(x); };
+		setInterval(() => { x++; requestAnimationFrame(draw); }, 8);`)
+	trace, err := playPage(t, page, atTwiceTheRate, probe.DefaultTimeout)
+	isAlwaysDrawn := func(s probe.Series) bool { return !slices.ContainsFunc(s.Values[len(s.Values)/2:], math.IsNaN) }
+	if err != nil || !slices.ContainsFunc(trace.Series, isAlwaysDrawn) {
+		t.Errorf("got %v, with %v", trace.Series, err)
+	}
+}
+
 func TestASiteHasItsAddressLineColumnAndFunction(t *testing.T) {
 	t.Parallel()
 	page := mustFind(t, folderWith(t, map[string]string{"INDEX.HTM": pageStart + "<script>start()</script>"}))
@@ -240,6 +253,15 @@ func TestAPageIsWaitedForWhileMoreOfItComes(t *testing.T) {
 	}
 }
 
+func TestAPageThatPollsWithoutEndIsPlayedOn(t *testing.T) {
+	t.Parallel()
+	page := pageWith(t, `(async () => { for (;;) await new Blob(["a"]).text(); })(); start();`)
+	trace, err := playPage(t, page, atTwiceTheRate, 2*time.Second)
+	if err != nil || !hasSpeeds(trace, 100) || !strings.Contains(strings.Join(trace.Hints, " "), "requests that never end") {
+		t.Errorf("got the speeds %v, with %v and %q", speedsIn(trace), err, trace.Hints)
+	}
+}
+
 func TestOnlyTheTimeThatAPageHadCountsAsSilence(t *testing.T) {
 	for used, want := range map[time.Duration]time.Duration{
 		0:                      time.Second, // It waits for something else.
@@ -247,7 +269,7 @@ func TestOnlyTheTimeThatAPageHadCountsAsSilence(t *testing.T) {
 		2 * time.Second:        time.Second,
 		20 * time.Millisecond:  100 * time.Millisecond,
 	} {
-		if got := timeHad(used, time.Second); got != want {
+		if got := countedSilence(used, time.Second); got != want {
 			t.Errorf("with %v of a processor in a second, %v counts; want %v", used, got, want)
 		}
 	}
@@ -280,12 +302,19 @@ func TestARunThatCannotEndSaysWhy(t *testing.T) {
 
 func TestWhatIsNotSeenIsSaid(t *testing.T) {
 	t.Parallel()
-	other := httptest.NewServer(http.NotFoundHandler())
+	files := http.NewServeMux()
+	files.HandleFunc("/throws.js", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "text/javascript")
+		_, _ = fmt.Fprint(w, "missing();")
+	})
+	other := httptest.NewServer(files)
 	defer other.Close()
 	const addScript = `document.body.appendChild(document.createElement("script")).src = `
 	for _, c := range []struct{ script, unseen, hint string }{
 		{script: `missing();`, unseen: "It throws ReferenceError: missing is not defined at game.js:1."},
 		{script: `(async () => { await 0; null.x; })();`, unseen: "It throws TypeError"},
+		{script: `(async () => { await 0; pen.arc(0, 0, -1, 0, 1); })();`, unseen: "It throws IndexSizeError"},
+		{script: addScript + fmt.Sprintf("%q", other.URL+"/throws.js"), hint: "A script from another site throws"},
 		{script: "\n{", unseen: "It throws SyntaxError: Unexpected end of input at game.js:2."},
 		{script: `import("./player.js").catch(() => {});`, unseen: "did not load: player.js (404 Not Found)."},
 		{script: `const image = pen.createImageData(9, 9); eachFrame(() => { image.data[0]++; pen.putImageData(image, 0, 0); });`,

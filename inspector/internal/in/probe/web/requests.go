@@ -65,8 +65,10 @@ func (r *requests) hear(event any) {
 			r.counts.progress++
 		}
 	case *network.EventLoadingFinished:
+		if r.open[e.RequestID] != nil {
+			r.counts.progress++
+		}
 		delete(r.open, e.RequestID)
-		r.counts.progress++
 	case *network.EventLoadingFailed:
 		if asked := r.open[e.RequestID]; asked != nil && !e.Canceled {
 			r.fail(asked, e.ErrorText)

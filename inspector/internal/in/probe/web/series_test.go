@@ -21,7 +21,7 @@ series.searching = true;
 vector.frames.forEach((frame, n) => {
   series.wiped.add(canvas);
   for (const { key, numbers } of frame.draws) {
-    entry(blocks, key, () => new Block(key, vector.state?.includes(key) ? lasting : canvas)).add(numbers, 0, numbers.length);
+    entry(blocks, key, () => new Block(key, vector.state?.includes(key) ? neverWiped : canvas)).add(numbers, 0, numbers.length);
   }
   series.sample();
   const got = Object.fromEntries(series.tracked.map((s) => [s.key + " " + s.index, Number.isNaN(s.value) ? null : s.value]));

@@ -113,10 +113,11 @@ var buildTypes = map[string]string{
 
 // describeContent has the browser unpack a compressed build, as Unity asks. Any other
 // archive that the page asks for by name, such as level.json.gz, is the page's to unpack.
-func describeContent(header http.Header, name string, isStandIn bool) {
+func (s *server) describeContent(header http.Header, r *http.Request, name string, isStandIn bool) {
 	if encoding, ok := encodings[path.Ext(name)]; ok {
 		unpacked := strings.TrimSuffix(name, path.Ext(name))
-		if isStandIn || buildTypes[path.Ext(unpacked)] != "" {
+		isScript := r.Header.Get("Sec-Fetch-Dest") == "script"
+		if isStandIn || isScript || buildTypes[path.Ext(unpacked)] != "" && (encoding == "br" || !s.pageUnpacks()) {
 			header.Set("Content-Encoding", encoding)
 			header.Set("Content-Type", cmp.Or(mime.TypeByExtension(path.Ext(unpacked)), "application/octet-stream"))
 			name = unpacked
@@ -125,6 +126,21 @@ func describeContent(header http.Header, name string, isStandIn bool) {
 	if known, ok := buildTypes[strings.ToLower(path.Ext(name))]; ok {
 		header.Set("Content-Type", known)
 	}
+}
+
+var unpacker = regexp.MustCompile(`DecompressionStream|\bpako\b|\bfflate\b`)
+
+// pageUnpacks reports whether the code that the page has loaded can unpack gzip, as a build for a plain file server does.
+func (s *server) pageUnpacks() bool {
+	for name := range s.served.all() {
+		// Unity's loader may hold such code, but uses it only for files of another name.
+		if isCode := isHTML(name) || path.Ext(name) == ".js"; isCode && !strings.HasSuffix(name, ".loader.js") {
+			if text, err := s.root.ReadFile("." + name); err == nil && unpacker.Match(text) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // mayServe allows only a regular file that is no dotfile, by its own name or by where its links lead.
@@ -153,7 +169,7 @@ func (s *server) serveFile(w http.ResponseWriter, r *http.Request, name string, 
 		s.served.note(name, versionOf(info))
 	}
 	if !isHTML(name) {
-		describeContent(w.Header(), name, isStandIn)
+		s.describeContent(w.Header(), r, name, isStandIn)
 		http.ServeContent(w, r, name, time.Time{}, file)
 		return
 	}

@@ -337,7 +337,7 @@ func TestAPageIsServedFromARootAboveIt(t *testing.T) {
 
 func TestACompressedBuildIsServedAsItsEngineAsks(t *testing.T) {
 	s := serverOf(t, folderWith(t, map[string]string{
-		"game.wasm.br": "", "game.framework.js.gz": "", "game.data.gz": "", "level.json.gz": "", "plain.wasm": "",
+		"game.wasm.br": "", "game.framework.js.gz": "", "game.data.gz": "", "level.json.gz": "", "plain.wasm": "", "unpack.js": "pako.inflate(build)",
 	}), "")
 	for path, want := range map[string][2]string{
 		"/game.wasm.br":         {"br", "application/wasm"},
@@ -354,6 +354,10 @@ func TestACompressedBuildIsServedAsItsEngineAsks(t *testing.T) {
 	}
 	if encoding := headerOf(t, s, "/level.json.gz").Get("Content-Encoding"); encoding != "" {
 		t.Errorf("an archive that the page unpacks itself has the encoding %q", encoding)
+	}
+	fetchFrom(t, s, "/unpack.js")
+	if encoding := headerOf(t, s, "/game.data.gz").Get("Content-Encoding"); encoding != "" {
+		t.Errorf("a build that the page unpacks itself has the encoding %q", encoding)
 	}
 }
 

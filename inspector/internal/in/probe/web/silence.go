@@ -50,14 +50,14 @@ func (r *run) watchSilence(ctx context.Context, giveUp func()) {
 		case <-ticker.C:
 		}
 		used := r.player.browser.processorTime(ctx)
-		silence += timeHad(used-usedBefore, silencePoll)
+		silence += countedSilence(used-usedBefore, silencePoll)
 		usedBefore = used
 	}
 	giveUp()
 }
 
-// timeHad is how much of some real time counts for a page that used so much of a processor in it.
-func timeHad(used, elapsed time.Duration) time.Duration {
+// countedSilence is how much of some real time counts for a page that used so much of a processor in it.
+func countedSilence(used, elapsed time.Duration) time.Duration {
 	share := float64(used) / float64(elapsed)
 	if share < idleShare {
 		return elapsed

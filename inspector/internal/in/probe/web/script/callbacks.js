@@ -1,23 +1,23 @@
 // Runs the page's callbacks, each as a named zone.
 
 /**
- * A source stands for one function of the page, even if the page makes a new closure of it for each frame.
+ * A kind stands for one function of the page, even if the page makes a new closure of it for each frame.
  * Several loops can share one, as all bound functions and all objects of one class do. So each callback
- * that is waiting has a lane of its source, and a loop keeps its lane from frame to frame.
- * @typedef {{ key: string, label: string, taken: Set<number>, lowestFree: number }} Source
+ * that is waiting has a slot of its kind, and a loop keeps its slot from frame to frame.
+ * @typedef {{ key: string, label: string, taken: Set<number>, lowestFree: number }} CallbackKind
  */
-/** @typedef {{ win: Global, document: Document, run: Function, source: Source, lane: number }} Callback */
+/** @typedef {{ win: Global, document: Document, run: Function, kind: CallbackKind, slot: number }} Callback */
 
 // A page that writes its functions at run time must not fill the memory with them.
-const MOST_SOURCES = 1000;
+const MOST_KINDS = 1000;
 
 const callbacks = {
-  /** @type {WeakMap<Function, { source: Source, lane: number }>} This has how each function was last scheduled. */
+  /** @type {WeakMap<Function, { kind: CallbackKind, slot: number }>} This has how each function was first scheduled. */
   known: new WeakMap(),
-  /** @type {Map<string, Source>} */
-  sources: new Map(),
-  /** A new function goes on in the lane of the callback that schedules it. */
-  runningLane: 0,
+  /** @type {Map<string, CallbackKind>} */
+  kinds: new Map(),
+  /** A new function goes on in the slot of the callback that schedules it. */
+  runningSlot: 0,
   /** @type {() => Promise<void>} It waits until a callback's promises have run. A live page's driver has its own. */
   settle: nextTask,
 
@@ -30,38 +30,38 @@ const callbacks = {
    */
   schedule(win, run) {
     const known = callbacks.known.get(run);
-    const source = known?.source ?? callbacks.sourceOf(run);
-    let lane = known?.lane ?? callbacks.runningLane;
-    if (source.taken.has(lane)) {
-      while (source.taken.has(source.lowestFree)) {
-        source.lowestFree++;
+    const kind = known?.kind ?? callbacks.kindOf(run);
+    let slot = known?.slot ?? callbacks.runningSlot;
+    if (kind.taken.has(slot)) {
+      while (kind.taken.has(kind.lowestFree)) {
+        kind.lowestFree++;
       }
-      lane = source.lowestFree;
+      slot = kind.lowestFree;
     }
-    source.taken.add(lane);
-    callbacks.known.set(run, { source, lane });
-    return { win, document: win.document, run, source, lane };
+    kind.taken.add(slot);
+    callbacks.known.set(run, known ?? { kind, slot });
+    return { win, document: win.document, run, kind, slot };
   },
 
   /** @param {Callback} callback */
-  release({ source, lane }) {
-    source.taken.delete(lane);
-    source.lowestFree = Math.min(source.lowestFree, lane);
+  release({ kind, slot }) {
+    kind.taken.delete(slot);
+    kind.lowestFree = Math.min(kind.lowestFree, slot);
   },
 
   /**
    * @param {Function} run
-   * @returns {Source}
+   * @returns {CallbackKind}
    */
-  sourceOf(run) {
+  kindOf(run) {
     const name = String(run.name).replace(/^(bound )+/, "") || "anonymous";
     const text = name + Function.prototype.toString.call(run);
-    let source = callbacks.sources.get(text);
-    source ??= { key: `${name}:${hashOf(text)}`, label: `${name} (${callingFile()})`, taken: new Set(), lowestFree: 0 };
-    if (callbacks.sources.size < MOST_SOURCES) {
-      callbacks.sources.set(text, source);
+    let kind = callbacks.kinds.get(text);
+    kind ??= { key: `${name}:${hashOf(text)}`, label: `${name} (${callingFile()})`, taken: new Set(), lowestFree: 0 };
+    if (callbacks.kinds.size < MOST_KINDS) {
+      callbacks.kinds.set(text, kind);
     }
-    return source;
+    return kind;
   },
 
   /**
@@ -84,8 +84,8 @@ const callbacks = {
     if (!config.modelled) {
       clock.run(); // Its work takes the time that it really takes.
     }
-    series.beginPass(`${callback.source.key}#${callback.lane}`);
-    callbacks.runningLane = callback.lane;
+    series.beginPass(`${callback.kind.key}#${callback.slot}`);
+    callbacks.runningSlot = callback.slot;
     const began = native.now();
     try {
       callback.run.apply(callback.win, args);
@@ -94,8 +94,8 @@ const callbacks = {
       callback.win.reportError(error);
     }
     await callbacks.settle();
-    callbacks.runningLane = 0;
-    timeline.addWork(callback.source.label, began, native.now());
+    callbacks.runningSlot = 0;
+    timeline.addWork(callback.kind.label, began, native.now());
     if (!wasRunning) {
       clock.hold();
     }

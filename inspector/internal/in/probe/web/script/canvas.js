@@ -32,7 +32,7 @@ const canvases = {
       surface = new Surface(` on canvas ${canvases.count}`);
       canvases.surfaces.set(context, surface);
     }
-    return surface ?? lasting;
+    return surface ?? neverWiped;
   },
 
   /**
@@ -56,7 +56,7 @@ const canvases = {
 function noteRectangle(name, args, context) {
   const surface = canvases.surfaceOf(context);
   const isBackground = name === "clearRect" || surface.lastDrawn !== series.samples;
-  if (surface !== lasting && isBackground && args[2] >= context.canvas.width && args[3] >= context.canvas.height) {
+  if (surface !== neverWiped && isBackground && args[2] >= context.canvas.width && args[3] >= context.canvas.height) {
     series.wiped.add(surface);
   }
   if (name === "clearRect") {
@@ -148,7 +148,7 @@ function installCanvas(win) {
  * @param {ArrayLike<any>} numbers
  */
 function noteNumbers(name, numbers) {
-  lasting.channel(name).block().add(numbers, 0, numbers.length);
+  neverWiped.channel(name).block().add(numbers, 0, numbers.length);
 }
 
 /** Notes a call that draws, but has no numbers of its own. */

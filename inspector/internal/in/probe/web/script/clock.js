@@ -165,8 +165,10 @@ function installAudioClock(win) {
     shiftS = seconds - real;
     return seconds;
   });
-  replaceMethod(win.AudioContext?.prototype, "getOutputTimestamp", () => function () {
-    return { contextTime: this.currentTime, performanceTime: clock.read() };
+  replaceMethod(win.AudioContext?.prototype, "getOutputTimestamp", (original) => function () {
+    // A live page may need to know how late its sound is heard. A modelled one must not depend on that.
+    const contextTime = this.currentTime;
+    return { contextTime: config.modelled ? contextTime : original.call(this).contextTime + shiftS, performanceTime: clock.read() };
   });
 
   /** @type {[object | undefined, string[], number][]} Each has the place of the time among the arguments. */

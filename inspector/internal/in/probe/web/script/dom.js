@@ -271,7 +271,21 @@ function installOtherMoves(win) {
   ];
   for (const [owner, names] of methods) {
     for (const name of names) {
-      observeMethod(owner, name, (args) => noteNumbers(name, numbersInStyle(native.stringify(args))));
+      observeMethod(owner, name, (args) => noteNumbers(name, numbersInArguments(args)));
     }
+  }
+  observeResult(win, "scrollBy", () => noteNumbers("scrollBy", [win.scrollX, win.scrollY]));
+  observeResult(win.Element.prototype, "scrollBy", (_, element) => noteNumbers("scrollBy", [element.scrollLeft, element.scrollTop]));
+}
+
+/**
+ * @param {unknown[]} args
+ * @returns {number[]}
+ */
+function numbersInArguments(args) {
+  try {
+    return numbersInStyle(native.stringify(args));
+  } catch {
+    return []; // The browser takes an object with a cycle, so we must not throw for one.
   }
 }

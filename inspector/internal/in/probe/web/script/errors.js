@@ -4,6 +4,8 @@
 const LONGEST_ERROR = 160;
 // Browsers report these as errors, but no code has stopped: a layout took another round, or the network is away.
 const HARMLESS_ERROR = /^ResizeObserver loop|^TypeError: (Failed to fetch|NetworkError when attempting to fetch resource\.)$/;
+// A browser refuses a sound, the whole screen or storage with these. Any other of its errors is the page's own mistake.
+const REFUSALS = ["NotAllowedError", "AbortError", "NotSupportedError", "SecurityError", "WrongDocumentError"];
 
 const errors = {
   /** @type {string | undefined} This is the first error that stopped some of the page's code. */
@@ -12,17 +14,28 @@ const errors = {
   inLoop: undefined,
   /** @type {string | undefined} The browser refused this, as it may refuse to play a sound. The page need not care. */
   refusal: undefined,
+  /** @type {string | undefined} Another site's script threw this, as an advert's may. */
+  foreign: undefined,
   /** @type {Set<string>} */
   failedScripts: new Set(),
   /** @type {() => void} A live page's link hears of each here. */
   onNoted: () => {},
 
-  /** @param {unknown} error */
-  note(error) {
-    if (!HARMLESS_ERROR.test(textOf(error))) {
-      errors.first ??= describeError(error);
-      errors.onNoted();
+  /**
+   * @param {unknown} error
+   * @param {(string | undefined)[]} addresses These are of the scripts that had a part in it. With none, it counts as the page's own.
+   */
+  note(error, addresses) {
+    if (HARMLESS_ERROR.test(textOf(error))) {
+      return;
     }
+    const isForeign = (/** @type {string | undefined} */ address) => /^https?:/.test(address ?? "") && !address?.startsWith(location.origin + "/");
+    if (addresses.length > 0 && addresses.every(isForeign)) {
+      errors.foreign ??= describeError(error);
+    } else {
+      errors.first ??= describeError(error);
+    }
+    errors.onNoted();
   },
 };
 
@@ -47,6 +60,14 @@ function describeError(error) {
   return place ? `${textOf(error)} at ${fileName(place.url)}:${place.line}` : textOf(error);
 }
 
+/**
+ * @param {any} error
+ * @returns {string[]}
+ */
+function addressesIn(error) {
+  return parseCalls(String(error?.stack)).map((call) => call.url);
+}
+
 /** @param {Global} win */
 function installErrors(win) {
   // An element's error does not bubble, so it is heard on its way down.
@@ -55,17 +76,25 @@ function installErrors(win) {
       errors.failedScripts.add(event.target.src || win.location.href);
       errors.onNoted();
     } else if (event instanceof win.ErrorEvent) {
-      // A syntax error has no stack, so the event's place stands in for it.
-      const hasPlace = parseCalls(String(event.error?.stack)).length > 0 || !event.filename;
+      // A syntax error has no stack, so the event's place stands in for it. An error from another site has
+      // neither, so it is laid on the script that is being run, which may have called an engine from there.
+      const stack = addressesIn(event.error);
+      const running = /** @type {HTMLScriptElement | null} */ (win.document.currentScript);
       const error = event.error ?? event.message;
-      errors.note(hasPlace ? error : `${textOf(error)} at ${fileName(event.filename)}:${event.lineno}`);
+      if (stack.length > 0) {
+        errors.note(error, stack);
+      } else if (event.filename) {
+        errors.note(`${textOf(error)} at ${fileName(event.filename)}:${event.lineno}`, [event.filename]);
+      } else {
+        errors.note(error, running ? [running.src] : []);
+      }
     }
   }, { capture: true });
   win.addEventListener("unhandledrejection", (event) => {
-    if (event.reason instanceof win.DOMException) {
+    if (event.reason instanceof win.DOMException && REFUSALS.includes(event.reason.name)) {
       errors.refusal ??= describeError(event.reason);
     } else {
-      errors.note(event.reason);
+      errors.note(event.reason, addressesIn(event.reason));
     }
   });
 }

@@ -90,11 +90,12 @@ const link = {
   /** Tells of the first error, and whether the page's loop has ended with it. */
   sendError() {
     const script = [...errors.failedScripts].find((address) => new URL(address).origin === location.origin);
-    let text = errors.first && `the page throws ${errors.first}`;
+    const stopped = errors.inLoop !== undefined && display.requests.size === 0 && timers.waiting.size === 0;
+    const thrown = errors.first ?? (stopped ? errors.inLoop : undefined);
+    let text = thrown && `the page throws ${thrown}`;
     if (script) {
       text = `the page's script ${fileName(script)}, or a module that it imports, did not load. If it is above the page's folder, give --root`;
     }
-    const stopped = errors.inLoop !== undefined && display.requests.size === 0 && timers.waiting.size === 0;
     if (text) {
       link.send({ type: "error", text, stopped });
     }

@@ -13,6 +13,8 @@ const MEDIA_LIMIT_MS = 1000;
 const QUIET_MS = 30;
 // A limit is waited out in parts this long, so that one stall of the whole machine cannot use it up.
 const WAIT_PART_MS = 50;
+// A page that has begun this many loads one after another, for longer than it may be silent, is retrying or polling.
+const MOST_LOADS_IN_A_ROW = 400;
 
 /** @typedef {{ ended: Promise<unknown>, limitMs: number, waitedMs: number, what: string }} Expected */
 
@@ -20,9 +22,13 @@ const loading = {
   /** @type {Set<Expected>} */
   pending: new Set(),
   /** Something has been loaded since the last quiet spell. */
-  stirred: true,
+  loadedSinceQuiet: true,
   /** @type {string | undefined} We played on without this. */
   givenUp: undefined,
+  /** So many rounds of loading have ended since the page last had nothing to wait for, which was at this real time. */
+  rounds: 0,
+  lastIdle: native.now(),
+  isEndless: false,
 
   workers: 0,
   workerMessages: 0,
@@ -56,7 +62,7 @@ const loading = {
 
   /** @param {News} news */
   hear(news) {
-    loading.stirred ||= news.newCode;
+    loading.loadedSinceQuiet ||= news.newCode;
     for (const expected of news.downloading ? loading.pending : []) {
       expected.waitedMs = 0;
     }
@@ -81,18 +87,29 @@ const loading = {
    * @returns {Promise<boolean>} It is false if the page is still waiting by then.
    */
   async finish(deadline) {
-    while (loading.pending.size > 0 || loading.stirred) {
+    while (!loading.isEndless && (loading.pending.size > 0 || loading.loadedSinceQuiet)) {
       if (native.now() >= deadline) {
         return false;
       }
       if (loading.pending.size > 0) {
         await loading.waitOnePart();
       } else {
-        loading.stirred = false;
+        loading.loadedSinceQuiet = false;
         await realWait(QUIET_MS);
+        loading.noteRound();
       }
     }
+    loading.rounds = 0;
+    loading.lastIdle = native.now();
     return true;
+  },
+
+  noteRound() {
+    loading.rounds++;
+    if (loading.rounds > MOST_LOADS_IN_A_ROW && native.now() - loading.lastIdle > config.timeoutMs) {
+      loading.isEndless = true;
+      loading.givenUp = "requests that never end";
+    }
   },
 
   /** @returns {Promise<void>} */
@@ -100,7 +117,11 @@ const loading = {
     const awaited = [...loading.pending];
     await native.Promise.race([native.Promise.all(awaited.map((expected) => expected.ended)), realWait(WAIT_PART_MS)]);
     await nextTask(); // What the page does with it may start another load.
-    for (const expected of awaited.filter((each) => loading.pending.has(each))) {
+    const left = awaited.filter((each) => loading.pending.has(each));
+    if (left.length === 0) {
+      loading.noteRound();
+    }
+    for (const expected of left) {
       expected.waitedMs += WAIT_PART_MS;
       if (expected.waitedMs >= expected.limitMs) {
         loading.pending.delete(expected);
@@ -113,7 +134,7 @@ const loading = {
 /** @param {any} win */
 function installLoading(win) {
   new win.PerformanceObserver(() => {
-    loading.stirred = true;
+    loading.loadedSinceQuiet = true;
   }).observe({ type: "resource" });
 
   // The machine's own work always ends, however busy that is, so it is waited for as long as a page may be silent.

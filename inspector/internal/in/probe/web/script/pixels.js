@@ -51,16 +51,21 @@ const pixels = {
 
 /**
  * @param {string} name
- * @param {any[]} args These are of texImage2D or texSubImage2D, in their long forms.
+ * @param {any[]} args These are of texImage2D or texSubImage2D.
  * @param {WebGL2RenderingContext} gl
  */
 function noteTexture(name, args, gl) {
+  const texture = () => `texture ${webgl.numbers.get(gl.getParameter(gl.TEXTURE_BINDING_2D))}`;
+  const image = args.at(-1);
+  if (image?.[Symbol.toStringTag] === "ImageData") {
+    pixels.note(texture(), image.data);
+  }
   const [data, offset = 0] = args.slice(8);
   if (!ArrayBuffer.isView(data)) {
     return;
   }
   const [width, height] = name === "texImage2D" ? args.slice(3, 5) : args.slice(4, 6);
-  const area = `texture ${webgl.numbers.get(gl.getParameter(gl.TEXTURE_BINDING_2D))} ${args.slice(1, 6)}`;
+  const area = `${texture()} ${args.slice(1, 6)}`;
   // An engine may hand over its whole memory. A pixel has at most four channels.
   const end = offset + 4 * width * height;
   if (args[7] === gl.FLOAT) {

@@ -332,7 +332,7 @@ class Surface {
 }
 
 /** This is never wiped. It has all that is state, and the canvases that are not on the page. */
-const lasting = new Surface("");
+const neverWiped = new Surface("");
 
 /**
  * Returns a map's value, and makes it if it is missing.

@@ -16,6 +16,8 @@ const FREE_NESTING = 5;
 const LEAST_NESTED_DELAY_MS = 4;
 // An idle callback is told that it has this long, which fits in a frame at 240 Hz.
 const IDLE_MS = 4;
+// A timer's delay has 32 bits, and wraps round past this. That of the other waits does not.
+const LONGEST_DELAY_MS = 2 ** 31 - 1;
 
 const timers = {
   /** @type {Map<number, Timer>} */
@@ -145,17 +147,22 @@ function installOtherWaits(win) {
     }
     return new win.Promise((/** @type {Method} */ resolve, /** @type {Method} */ reject) => {
       // An error in a task rejects its promise, and is not thrown.
-      const task = () => resolve(new win.Promise((/** @type {Method} */ settle) => settle(run())));
-      const id = timers.add(win, task, options.delay, [], false);
-      options.signal?.addEventListener("abort", () => {
+      const task = () => {
+        options.signal?.removeEventListener("abort", abort);
+        resolve(new win.Promise((/** @type {Method} */ settle) => settle(run())));
+      };
+      const id = timers.add(win, task, Math.min(options.delay, LONGEST_DELAY_MS), [], false);
+      const abort = () => {
         timers.remove(id);
         reject(options.signal.reason);
-      });
+      };
+      options.signal?.addEventListener("abort", abort);
     });
   });
   replaceMethod(win.AbortSignal, "timeout", () => (delay) => {
     const controller = new win.AbortController();
-    timers.add(win, () => controller.abort(new win.DOMException("signal timed out", "TimeoutError")), delay, [], false);
+    const abort = () => controller.abort(new win.DOMException("signal timed out", "TimeoutError"));
+    timers.add(win, abort, Math.min(delay, LONGEST_DELAY_MS), [], false);
     return controller.signal;
   });
 }

@@ -116,7 +116,7 @@ function installUniforms(gl) {
   replaceMethod(gl, "getUniformLocation", (original) => function (program, name) {
     const location = original.call(this, program, name);
     if (location) {
-      webgl.uniforms.set(location, lasting.channel(`uniform ${webgl.numbers.get(program)} ${name}`));
+      webgl.uniforms.set(location, neverWiped.channel(`uniform ${webgl.numbers.get(program)} ${name}`));
     }
     return location;
   });

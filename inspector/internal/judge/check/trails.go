@@ -9,15 +9,15 @@ import (
 )
 
 // A series is one place in a list of draws. When things before it come and go, a thing moves
-// from one series to another. A thread goes with it: it starts as one series, and hops to
+// from one series to another. A trail goes with it: it starts as one series, and hops to
 // whichever goes on from where the thing was.
 
 // leastGain is how many times nearer another series must be, to be the same thing. A thing's own
 // moves are far smaller than the gaps between things.
 const leastGain = 3
 
-// threader finds where things go in one run.
-type threader struct {
+// trailFinder finds where things go in one run.
+type trailFinder struct {
 	run
 	// partners has the series before and after each in its block, where those are followed. One of
 	// them is the same thing's other coordinate, which tells two things at one x apart.
@@ -28,8 +28,8 @@ type threader struct {
 // noPartner stands for a series that is not followed.
 const noPartner = -1
 
-func newThreader(r run) *threader {
-	t := &threader{run: r}
+func newTrailFinder(r run) *trailFinder {
+	t := &trailFinder{run: r}
 	places := map[probe.SeriesID]int{}
 	for i, s := range r.Series {
 		places[s.SeriesID] = i
@@ -47,7 +47,7 @@ func newThreader(r run) *threader {
 }
 
 // distance is how far one series is in a row from where another was in the row before. It is infinite if either is not drawn.
-func (t *threader) distance(from, to, row int) float64 {
+func (t *trailFinder) distance(from, to, row int) float64 {
 	distance := math.Abs(t.Series[to].Values[row] - t.Series[from].Values[row-1])
 	if math.IsNaN(distance) {
 		return math.Inf(1)
@@ -56,7 +56,7 @@ func (t *threader) distance(from, to, row int) float64 {
 }
 
 // cost adds the distance of the partners that fit best. A series that has none is judged alone.
-func (t *threader) cost(from, to, row int) float64 {
+func (t *trailFinder) cost(from, to, row int) float64 {
 	least := math.Inf(1)
 	for side, partner := range t.partners[from] {
 		if partner != noPartner && t.partners[to][side] != noPartner {
@@ -70,7 +70,7 @@ func (t *threader) cost(from, to, row int) float64 {
 }
 
 // next returns the series that has, in a row, the thing which another had in the row before.
-func (t *threader) next(from, row int) int {
+func (t *trailFinder) next(from, row int) int {
 	value := t.Series[from].Values[row-1]
 	best, least := from, t.cost(from, from, row)/leastGain
 	if math.IsNaN(value) {
@@ -89,28 +89,28 @@ func (t *threader) next(from, row int) int {
 	return best
 }
 
-// threads follows the things that some series have at the change. It also says which ever left their series.
-func (r run) threads(starts []int) (threads []probe.Series, hops []bool) {
-	t := newThreader(r)
+// trails follows the things that some series have at the change. It also says which ever left their series.
+func (r run) trails(starts []int) (trails []probe.Series, hops []bool) {
+	t := newTrailFinder(r)
 	places := slices.Clone(starts)
 	hops = make([]bool, len(starts))
 	for _, i := range starts {
 		s := r.Series[i]
 		s.Values = slices.Clone(s.Values)
-		threads = append(threads, s)
+		trails = append(trails, s)
 	}
 	for row := r.changeRow() + 1; row < len(r.Times) && len(starts) > 0; row++ {
 		t.sortRow(row)
 		for n := range places {
 			places[n] = t.next(places[n], row)
-			threads[n].Values[row] = r.Series[places[n]].Values[row]
+			trails[n].Values[row] = r.Series[places[n]].Values[row]
 			hops[n] = hops[n] || places[n] != starts[n] && r.Times[row] <= r.duration
 		}
 	}
-	return threads, hops
+	return trails, hops
 }
 
-func (t *threader) sortRow(row int) {
+func (t *trailFinder) sortRow(row int) {
 	t.byValue = t.byValue[:0]
 	for i, s := range t.Series {
 		if !math.IsNaN(s.Values[row]) {
@@ -120,33 +120,33 @@ func (t *threader) sortRow(row int) {
 	slices.SortFunc(t.byValue, func(a, b int) int { return cmp.Compare(t.Series[a].Values[row], t.Series[b].Values[row]) })
 }
 
-// addThreads makes a subject of each thing that changes its series. Both runs have the subjects' series.
-func (ref *reference) addThreads(control run) {
+// addTrails makes a subject of each thing that changes its series. Both runs have the subjects' series.
+func (ref *reference) addTrails(control run) {
 	var drawn []int
 	for i := range ref.Series {
 		if !math.IsNaN(ref.valueAtChange(i)) {
 			drawn = append(drawn, i)
 		}
 	}
-	threads, hops := ref.threads(drawn)
+	trails, hops := ref.trails(drawn)
 	for n, i := range drawn {
-		if hops[n] && ref.changesOften(threads[n]) {
-			ref.threadStarts = append(ref.threadStarts, i)
+		if hops[n] && ref.changesOften(trails[n]) {
+			ref.trailStarts = append(ref.trailStarts, i)
 		}
 	}
-	ref.run = ref.withThreads(ref.run)
-	control = ref.withThreads(control)
+	ref.run = ref.withTrails(ref.run)
+	control = ref.withTrails(control)
 	for i := len(ref.subjects); i < len(ref.Series); i++ {
 		s := newSubject(ref.run, control, i)
-		s.isThread = true
+		s.isTrail = true
 		s.isUncertain = true // It may have hopped to another thing.
 		ref.subjects = append(ref.subjects, s)
 	}
 }
 
-// withThreads gives a run that follows the reference's series one more for each thread.
-func (ref *reference) withThreads(r run) run {
-	threads, _ := r.threads(ref.threadStarts)
-	r.Series = slices.Concat(r.Series, threads)
+// withTrails gives a run that follows the reference's series one more for each trail.
+func (ref *reference) withTrails(r run) run {
+	trails, _ := r.trails(ref.trailStarts)
+	r.Series = slices.Concat(r.Series, trails)
 	return r
 }
