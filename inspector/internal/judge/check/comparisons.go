@@ -106,9 +106,10 @@ func eachFitted(look func(s *subject, other run, i int) (difference, bool)) func
 
 // apply runs one comparison, and fills in what all its differences share.
 func (c *comparison) apply(ref *reference, other run, subjects []int) []difference {
-	// An uncertain subject may show any speed at all, so it is heard only on these two.
+	// An uncertain subject may show any speed at all, so it is heard only on those that have a cause.
+	speeds := []float64{1, other.frameRatio(), other.fps() / ref.fps()}
 	found := slices.DeleteFunc(c.compare(ref, other, subjects), func(d difference) bool {
-		isClear := c.words != nil && (alike(d.ratio, 1) || alike(d.ratio, other.frameRatio()))
+		isClear := c.words != nil && slices.ContainsFunc(speeds, func(speed float64) bool { return alike(d.ratio, speed) })
 		return ref.subjects[d.subject].isUncertain && !isClear && (d.evidence != void || c.words == nil)
 	})
 	for n, d := range found {

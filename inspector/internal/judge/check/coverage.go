@@ -59,7 +59,8 @@ func (o comparedRuns) warnings(v Verdict) (warnings []string) {
 // thinning tells of the numbers that were not followed in each frame.
 func (o comparedRuns) thinning(v Verdict) string {
 	s := o.survey
-	if s.moving+len(s.suspects) == 0 {
+	// With none of these, each suspect is a number that was followed, counted from the other end of its list.
+	if s.moving == 0 {
 		return ""
 	}
 	followed := len(o.reference.followed())

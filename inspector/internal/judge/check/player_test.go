@@ -2,11 +2,11 @@ package check_test
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"testing"
 
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
@@ -29,7 +29,7 @@ type frame struct {
 
 // draw adds numbers to a block. Each block is drawn on the line of game.js that has its number.
 func (f *frame) draw(line int, numbers ...float64) {
-	key := fmt.Sprint(line)
+	key := strconv.Itoa(line)
 	for _, number := range numbers {
 		f.drawn[key] = append(f.drawn[key], float32(number))
 	}
@@ -73,7 +73,7 @@ func (p *player) Play(_ context.Context, plan probe.Plan) (probe.Trace, error) {
 	}
 	for _, id := range follow {
 		s := probe.Series{SeriesID: id, Site: probe.Site{URL: "http://localhost/game.js"}}
-		_, _ = fmt.Sscan(id.Key, &s.Site.Line)
+		s.Site.Line, _ = strconv.Atoi(id.Key)
 		for _, row := range rows {
 			s.Values = append(s.Values, probe.ValueAt(row[id.Key], id.Index))
 		}

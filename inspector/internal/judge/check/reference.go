@@ -37,7 +37,8 @@ type subject struct {
 	probe.Series
 	nature  nature
 	isTrail bool
-	// isUncertain is set if the control only came near it. That can be luck, as when two random speeds are alike.
+	// isUncertain is set if it may not be one thing, or if the control only came near it. That
+	// can be luck, as when two random speeds are alike.
 	isUncertain bool
 	// speed is the one that it holds from before the change, whatever the random numbers. It is 0 if there is none.
 	speed float64
@@ -144,8 +145,16 @@ func (c *checker) playPair(ctx context.Context, follow []probe.SeriesID) (*refer
 	if len(changing.Series) == 0 {
 		return ref, nil
 	}
-	plan.Reseed = true
 	plan.Follow = idsOf(changing.Series)
+	if follow == nil && changing.hasLateSeries() {
+		// A search has no value for a series until it has seen that move, so it misses where things come into view.
+		if changing.Trace, err = c.play(ctx, "60 Hz", plan); err != nil {
+			return ref, err
+		}
+		ref.run = changing
+		ref.Series = nil
+	}
+	plan.Reseed = true
 	control := changing
 	control.Trace, err = c.play(ctx, "60 Hz again", plan)
 	c.keepNotes(control.Trace)
@@ -171,6 +180,16 @@ func (r run) changesOften(s probe.Series) bool {
 	return motion.Series{Times: r.Times, Values: s.Values}.Between(0, math.Inf(1)).Changes() >= leastChanges
 }
 
+// hasLateSeries reports whether any series has its first value after the change.
+func (r run) hasLateSeries() bool {
+	for i := range r.Series {
+		if math.IsNaN(r.valueAtChange(i)) {
+			return true
+		}
+	}
+	return false
+}
+
 func (r run) anyMoves() bool {
 	for i := range r.Series {
 		if r.watched(i).Moves() {
@@ -183,9 +202,9 @@ func (r run) anyMoves() bool {
 func chooseSubjects(first, control run) []subject {
 	var fitted, others []subject
 	for i := range first.Series {
-		// The first run has no value for a series until it has seen that move, and the control has.
+		// A search lacks a series' first values before the change. The control has the same ones.
 		values := first.Series[i].Values
-		for row := 0; row < min(len(values), len(control.Times)) && math.IsNaN(values[row]); row++ {
+		for row := 0; row < min(first.changeRow(), len(control.Times)) && math.IsNaN(values[row]); row++ {
 			values[row] = control.Series[i].Values[row]
 		}
 		if s := newSubject(first, control, i); s.nature == fittable {

@@ -132,6 +132,7 @@ func (ref *reference) addTrails(control run) {
 	for n, i := range drawn {
 		if hops[n] && ref.changesOften(trails[n]) {
 			ref.trailStarts = append(ref.trailStarts, i)
+			ref.subjects[i].isUncertain = true // It is several things in turn.
 		}
 	}
 	ref.run = ref.withTrails(ref.run)
