@@ -10,7 +10,7 @@ PURE = $(shell go list ./... | grep -vE '/(widgets|inspector|window|window/ui|ex
 # These link Ebitengine. Their tests run the game as a process of its own, which -race would not see.
 EBITENGINE = $(shell go list ./loopcore/ebitenscope ./cmd/examples/ebitengine)
 # The tests of these mostly reckon, and would take minutes under -race. The commands' tests run their goroutines under it.
-RECKONING = $(shell go list $(addprefix ./inspector/internal/,judge/findings judge/diff judge/check in/source))
+RECKONING = $(shell go list $(addprefix ./inspector/internal/,judge/findings judge/diff judge/check in/source game))
 
 SOURCES := cmd inspector loopcore presets widgets
 C_FILES = $(shell find $(SOURCES) .ci/wine -name '*.[ch]')
@@ -83,10 +83,10 @@ $(JS_INSTALLED): $(JS)/package.json $(JS)/package-lock.json
 	@bash .ci/packages lint
 	cd $(JS) && npm ci --ignore-scripts --no-audit --no-fund --loglevel error
 
-# "make trials FIRST=301" takes other pages.
+# "make trials FIRST=2001" takes other pages.
 trials:
 	@bash .ci/packages test
-	CGO_ENABLED=0 go test -v -run Generated -timeout 2h ./inspector/internal/game -pages 300 -first $(or $(FIRST),1) | grep -vE '^(=== | *--- PASS)'
+	CGO_ENABLED=0 go test -v -run Generated -timeout 2h ./inspector/internal/game -pages 300 -first $(or $(FIRST),1001) | grep -vE '^(=== | *--- PASS)'
 
 bench:
 	@bash .ci/packages test

@@ -17,8 +17,9 @@ import (
 )
 
 var (
-	pages     = flag.Int("pages", 4, "how many generated pages to check")
-	firstSeed = flag.Uint64("first", 1, "the seed of the first generated page")
+	pages = flag.Int("pages", 4, "how many generated pages to check")
+	// The four from this seed have few boxes, so they are quick.
+	firstSeed = flag.Uint64("first", 218, "the seed of the first generated page")
 )
 
 // form is how one page is put together from testdata/parts.

@@ -69,11 +69,12 @@ func (t *trailFinder) cost(from, to, row int) float64 {
 	return t.distance(from, to, row) + least
 }
 
-// next returns the series that has, in a row, the thing which another had in the row before.
-func (t *trailFinder) next(from, row int) int {
+// next returns the series that has, in a row, the thing which another had in the row before. It
+// is given the cost of the thing's last move, as one like that needs no other series to explain it.
+func (t *trailFinder) next(from, row int, lastMove float64) int {
 	value := t.Series[from].Values[row-1]
 	best, least := from, t.cost(from, from, row)/leastGain
-	if math.IsNaN(value) {
+	if math.IsNaN(value) || least <= lastMove {
 		return from
 	}
 	middle, _ := slices.BinarySearchFunc(t.byValue, value, func(i int, value float64) int { return cmp.Compare(t.Series[i].Values[row], value) })
@@ -94,6 +95,7 @@ func (r run) trails(starts []int) (trails []probe.Series, hops []bool) {
 	t := newTrailFinder(r)
 	places := slices.Clone(starts)
 	hops = make([]bool, len(starts))
+	lastMoves := make([]float64, len(starts))
 	for _, i := range starts {
 		s := r.Series[i]
 		s.Values = slices.Clone(s.Values)
@@ -102,7 +104,12 @@ func (r run) trails(starts []int) (trails []probe.Series, hops []bool) {
 	for row := r.changeRow() + 1; row < len(r.Times) && len(starts) > 0; row++ {
 		t.sortRow(row)
 		for n := range places {
-			places[n] = t.next(places[n], row)
+			next := t.next(places[n], row, lastMoves[n])
+			// Between two steps of its own, a thing stands still.
+			if cost := t.cost(places[n], next, row); cost > 0 && !math.IsInf(cost, 1) {
+				lastMoves[n] = cost
+			}
+			places[n] = next
 			trails[n].Values[row] = r.Series[places[n]].Values[row]
 			hops[n] = hops[n] || places[n] != starts[n] && r.Times[row] <= r.duration
 		}

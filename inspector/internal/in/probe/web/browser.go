@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto"
+	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/css"
 	"github.com/chromedp/cdproto/dom"
@@ -185,6 +186,14 @@ func (b *Browser) flags(program string) []chromedp.ExecAllocatorOption {
 		flags = append(flags, chromedp.Flag(name, true))
 	}
 	return flags
+}
+
+// answers is false for a browser that has ended, even before its context says so.
+func (b *Browser) answers() bool {
+	ctx, cancel := context.WithTimeout(b.ctx, startLimit)
+	defer cancel()
+	_, err := chromedp.CallBrowser(ctx, browser.GetVersion, cdp.Empty{})
+	return err == nil
 }
 
 // Close ends the browser, and removes its profile.

@@ -102,7 +102,7 @@ func (p *Player) playOnce(ctx context.Context, plan probe.Plan) (probe.Trace, er
 	case running.Err() != nil:
 		err = context.Cause(running)
 	case err == nil || isUndecided || errors.Is(err, errLateCode):
-	case p.browser.ctx.Err() != nil:
+	case !p.browser.answers():
 		err = errors.New("the browser has ended")
 	default:
 		err = probe.Undecided{Reason: err.Error()}
