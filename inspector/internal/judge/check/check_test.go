@@ -134,9 +134,10 @@ func TestOtherFaultsHaveTheirCauses(t *testing.T) {
 				f.draw(1, float64(n/6*20))
 			}
 		}), check.Differs, "frame-dependent"},
-		"dt is cut to a 60th of a second":   {moving(1, func(f *frame) float64 { return 100 * min(f.dt, 0.017) }), check.Differs, "lost-time"},
-		"friction is applied in each frame": {friction, check.Differs, "frame-dependent"},
-		"one thing in a crowd is rounded":   {together(crowd(50, onLine(1)), rounded), check.Partly, "drift"},
+		"dt is cut to a 60th of a second":          {moving(1, func(f *frame) float64 { return 100 * min(f.dt, 0.017) }), check.Differs, "lost-time"},
+		"friction is applied in each frame":        {friction, check.Differs, "frame-dependent"},
+		"a cap lets a seventh more frames through": {moving(1, func(f *frame) float64 { return byTime(f) * min(max(1/f.dt/60, 1), 1.14) }), check.Differs, "frame-dependent"},
+		"one thing in a crowd is rounded":          {together(crowd(50, onLine(1)), rounded), check.Partly, "drift"},
 		"a slow camera trails by another distance": {
 			followedByCamera(0.03, func(f *frame, _, camera float64) { f.draw(1, -camera) }), check.Unknown, ""},
 		"a camera gives the player another path on the screen": {

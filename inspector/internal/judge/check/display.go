@@ -80,8 +80,12 @@ func (ref *reference) judge(runs ...run) (displays []Display) {
 		isBorneOut := func(each difference) bool {
 			return each.evidence > loose && ref.isOffElsewhere(each.subject, r, runs, speeds)
 		}
-		for _, cluster := range clusters(speeds[n]) {
-			if hasEnoughEvidence(cluster, len(speeds[n])) || slices.ContainsFunc(cluster, isBorneOut) {
+		// An uncertain subject gets no support from others, and gives none.
+		heard := slices.DeleteFunc(slices.Clone(speeds[n]), func(each difference) bool {
+			return ref.subjects[each.subject].isUncertain && !alike(each.ratio, 1) && !isBorneOut(each)
+		})
+		for _, cluster := range clusters(heard) {
+			if hasEnoughEvidence(cluster, len(heard)) || slices.ContainsFunc(cluster, isBorneOut) {
 				d.add(ref.group(cluster, r), cluster)
 			}
 		}

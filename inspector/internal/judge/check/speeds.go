@@ -116,7 +116,7 @@ func lagAtEnd(s *subject, other run, i int) (seconds float64, ok bool) {
 		return 0, false
 	}
 	warp, ok := motion.FitSpeed(s.reference, end.Shifted(leastOffset+best), 1)
-	return leastOffset + best, ok && alike(warp.Speed, 1)
+	return leastOffset + best, ok && warp.Speed == 1 && warp.Cost < motion.ExactCost
 }
 
 // warpedPath finds the speed at which the reference's path must be played to give this one.
@@ -208,11 +208,8 @@ func heldSpeeds(ref *reference, other run, subjects []int) (found []difference) 
 			continue
 		}
 		speed := speedFromChange(other, i)
-		switch {
-		case speed == 0:
-		case motion.IsNear(speed, usual):
-			found = append(found, difference{subject: i, ratio: 1, evidence: rough})
-		default:
+		// This is too rough to tell a speed that is a little wrong from one that is right.
+		if speed > 0 && (alike(speed, usual) || !motion.IsNear(speed, usual)) {
 			found = append(found, difference{subject: i, ratio: speed / usual, evidence: rough})
 		}
 	}

@@ -96,7 +96,10 @@ func (r run) trails(starts []int) (trails []probe.Series, hops []bool) {
 	places := slices.Clone(starts)
 	hops = make([]bool, len(starts))
 	lastMoves := make([]float64, len(starts))
-	for _, i := range starts {
+	for n, i := range starts {
+		if row := r.changeRow(); row > 0 && row < len(r.Times) && !math.IsInf(t.cost(i, i, row), 1) {
+			lastMoves[n] = t.cost(i, i, row)
+		}
 		s := r.Series[i]
 		s.Values = slices.Clone(s.Values)
 		trails = append(trails, s)
