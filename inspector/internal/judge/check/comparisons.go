@@ -64,12 +64,14 @@ var (
 	}
 )
 
+// settles has a name, as a display on which it finds anything may be played again.
 var settles = &comparison{compare: settledSpeeds, words: movesInEachFrame}
 
 // comparisons has the surest first.
 var comparisons = []*comparison{
+	// These two have something to say only after a run with no lead-in. The second leaves what it finds to its doubt.
 	{compare: eachFitted(samePathFromStart), words: movesInEachFrame},
-	{compare: eachFitted(trailsFromStart), words: movesInEachFrame},
+	{compare: eachFitted(lagsFromStart), words: movesInEachFrame},
 	{compare: seldomInSameFrames, words: countsFrames},
 	{compare: sameFrames, words: movesInEachFrame},
 	// A fall under another gravity can pass for a poor warp of time, so it is asked for before any of those.
@@ -81,7 +83,7 @@ var comparisons = []*comparison{
 	{compare: eachFitted(warpedFall), words: movesInEachFrame},
 	{compare: heldSpeeds, words: movesInEachFrame},
 
-	{compare: eachFitted(trailsFromStart), doubt: doubtOfTrailing},
+	{compare: eachFitted(lagsFromStart), doubt: doubtOfLag},
 	{compare: eachFitted(roughPace), doubt: doubtOfPace},
 	{compare: eachFitted(reachOfPath), doubt: doubtOfReach},
 	{compare: addedThings, warning: warningOfThings},

@@ -34,7 +34,7 @@ func anotherPath(d Display) string {
 	return fmt.Sprintf("at %g Hz most of what moves takes another path than at 60 Hz, and not the same path at another speed", d.Refresh)
 }
 
-func doubtOfTrailing(c *comparison, displays []Display) string {
+func doubtOfLag(c *comparison, displays []Display) string {
 	for _, d := range slices.Backward(displays) {
 		if otherDifferences := d.otherDifferences[c]; len(otherDifferences) > 0 {
 			return fmt.Sprintf("at %g Hz %s has its speed in the end, but follows at another distance than at 60 Hz. Look for a smoothing that is applied once in each frame",

@@ -50,8 +50,8 @@ func samePathFromStart(s *subject, other run, i int) (difference, bool) {
 	return difference{ratio: 1, evidence: exact}, s.reference.IsRepeatedNearlyBy(other.fromStart.watched(i))
 }
 
-// trailsFromStart finds a thing that has its speed in the end, but is far behind or ahead even with no lead-in.
-func trailsFromStart(s *subject, other run, i int) (difference, bool) {
+// lagsFromStart finds a thing that has its speed in the end, but is far behind or ahead even with no lead-in.
+func lagsFromStart(s *subject, other run, i int) (difference, bool) {
 	// With a jump in its path, it may be several things in turn.
 	if other.fromStart == nil || s.reach == 0 {
 		return difference{}, false
