@@ -127,6 +127,16 @@ func TestEachWayToKeepTimeAndToDrawIsFollowed(t *testing.T) {
 		"an element is made afresh in each frame": {`
 			const stage = document.body.appendChild(document.createElement("div")).attachShadow({ mode: "closed" });
 			eachFrame((seconds) => { stage.innerHTML = '<p style="left: ' + 100 * seconds + 'px"></p>'; });`, []float64{100}},
+		"it moves a shadow and a hole, and grows a font": {`
+			eachFrame((seconds) => {
+				pen.shadowOffsetX = 25 * seconds;
+				pen.font = 50 * seconds + "px serif";
+				pen.clearRect(100 * seconds, 0, 9, 9);
+			});`, []float64{25, 50, 100}},
+		"it moves a slider, and widens an image": {`
+			const slider = Object.assign(document.createElement("input"), { type: "range" });
+			const image = document.body.appendChild(new Image());
+			eachFrame((seconds) => { slider.value = 50 * seconds; image.width = 100 * seconds; });`, []float64{50, 100}},
 		"it scrolls, and changes a rule": {`
 			const sheet = document.head.appendChild(document.createElement("style")).sheet;
 			const style = sheet.cssRules[sheet.insertRule("p {}")].style;

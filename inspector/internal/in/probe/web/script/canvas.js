@@ -9,7 +9,9 @@ const CANVAS_CALLS = [
   ["translate", 0, 2], ["rotate", 0, 1], ["scale", 0, 2], ["transform", 0, 6],
   ["createLinearGradient", 0, 4], ["createRadialGradient", 0, 6], ["createConicGradient", 0, 3],
 ];
-const CANVAS_PROPERTIES = ["globalAlpha", "lineDashOffset", "lineWidth"];
+const CANVAS_PROPERTIES = ["globalAlpha", "lineDashOffset", "lineWidth", "shadowOffsetX", "shadowOffsetY", "shadowBlur"];
+// These hold their numbers in a text, which only a modelled page has the time to read.
+const CANVAS_TEXT_PROPERTIES = config.modelled ? ["font", "filter"] : [];
 // Sprites are told apart by their size on the sheet, unless that changes all the time.
 const MOST_SPRITE_SIZES = 64;
 
@@ -56,13 +58,16 @@ const canvases = {
 function noteRectangle(name, args, context) {
   const surface = canvases.surfaceOf(context);
   const isBackground = name === "clearRect" || surface.lastDrawn !== series.samples;
-  if (surface !== neverWiped && isBackground && args[2] >= context.canvas.width && args[3] >= context.canvas.height) {
+  const coversCanvas = args[2] >= context.canvas.width && args[3] >= context.canvas.height;
+  if (surface !== neverWiped && isBackground && coversCanvas) {
     series.wiped.add(surface);
   }
-  if (name === "clearRect") {
-    noteDrawing();
-  } else {
+  if (name === "fillRect") {
     canvases.blockOf(context, name).add(args, 0, 4);
+  } else if (config.modelled && !coversCanvas) {
+    noteNumbers(name, args); // A hole that moves is seen as a thing is.
+  } else {
+    noteDrawing();
   }
 }
 
@@ -129,6 +134,9 @@ function installCanvas(win) {
     }
     for (const name of CANVAS_PROPERTIES) {
       observeSetter(owner, name, (value, context) => canvases.blockOf(context, name).add([value], 0, 1));
+    }
+    for (const name of CANVAS_TEXT_PROPERTIES) {
+      observeSetter(owner, name, (value) => noteNumbers(name, numbersInStyle(String(value))));
     }
     for (const name of ["fill", "stroke"]) {
       observeMethod(owner, name, noteDrawing);

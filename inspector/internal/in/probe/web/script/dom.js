@@ -1,7 +1,7 @@
-// Takes the numbers in elements' styles, in the attributes that shape SVG, and in the other
+// Takes the numbers in elements' styles, in the attributes that shape them, and in the other
 // ways in which a page moves its elements.
 
-const SVG_ATTRIBUTES = [
+const SHAPING_ATTRIBUTES = [
   "transform", "x", "y", "cx", "cy", "x1", "y1", "x2", "y2", "dx", "dy", "r", "rx", "ry", "width", "height",
   "d", "points", "viewBox", "offset", "opacity", "stroke-dashoffset", "patternTransform", "gradientTransform",
 ];
@@ -44,10 +44,7 @@ function numbersOf(styled) {
     return numbersInStyle(styled.cssText);
   }
   const numbers = numbersInStyle((styled.localName === "style" ? styled.textContent : styled.getAttribute("style")) ?? "");
-  if (!("ownerSVGElement" in styled)) {
-    return numbers;
-  }
-  const shaping = styled.getAttributeNames().filter((name) => SVG_ATTRIBUTES.includes(name));
+  const shaping = styled.getAttributeNames().filter((name) => SHAPING_ATTRIBUTES.includes(name));
   return numbers.concat(shaping.flatMap((name) => numbersIn(styled.getAttribute(name) ?? "")));
 }
 
@@ -197,7 +194,7 @@ const dom = {
    * @param {Node} root
    */
   observe(owner, root) {
-    const attributeFilter = ["style", ...SVG_ATTRIBUTES, ...(config.modelled ? ["class"] : [])];
+    const attributeFilter = ["style", ...SHAPING_ATTRIBUTES, ...(config.modelled ? ["class"] : [])];
     const observer = entry(dom.observers, owner, () => new MutationObserver(dom.noteChanges));
     observer.observe(root, { subtree: true, childList: config.modelled, characterData: config.modelled, attributeFilter });
   },
@@ -261,6 +258,9 @@ function installOtherMoves(win) {
     for (const name of names) {
       observeSetter(owner, name, (value) => noteNumbers(name, [Number(value)]));
     }
+  }
+  for (const name of ["value", "valueAsNumber"]) {
+    observeSetter(win.HTMLInputElement.prototype, name, (value, input) => input.type === "range" && noteNumbers("slider", [Number(value)]));
   }
   /** @type {[object, string[]][]} */
   const methods = [
