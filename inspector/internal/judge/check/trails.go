@@ -19,17 +19,23 @@ const leastGain = 3
 // trailFinder finds where things go in one run.
 type trailFinder struct {
 	run
+	step int // It is onwards or back. The row before another is the one that was reached first.
 	// partners has the series before and after each in its block, where those are followed. One of
 	// them is the same thing's other coordinate, which tells two things at one x apart.
 	partners [][2]int
 	byValue  []int // These are the series that the present row draws, in the order of their values.
 }
 
+const (
+	onwards = 1
+	back    = -1
+)
+
 // noPartner stands for a series that is not followed.
 const noPartner = -1
 
-func newTrailFinder(r run) *trailFinder {
-	t := &trailFinder{run: r}
+func newTrailFinder(r run, step int) *trailFinder {
+	t := &trailFinder{run: r, step: step}
 	places := map[probe.SeriesID]int{}
 	for i, s := range r.Series {
 		places[s.SeriesID] = i
@@ -48,7 +54,7 @@ func newTrailFinder(r run) *trailFinder {
 
 // distance is how far one series is in a row from where another was in the row before. It is infinite if either is not drawn.
 func (t *trailFinder) distance(from, to, row int) float64 {
-	distance := math.Abs(t.Series[to].Values[row] - t.Series[from].Values[row-1])
+	distance := math.Abs(t.Series[to].Values[row] - t.Series[from].Values[row-t.step])
 	if math.IsNaN(distance) {
 		return math.Inf(1)
 	}
@@ -72,7 +78,7 @@ func (t *trailFinder) cost(from, to, row int) float64 {
 // next returns the series that has, in a row, the thing which another had in the row before. It
 // is given the cost of the thing's last move, as one like that needs no other series to explain it.
 func (t *trailFinder) next(from, row int, lastMove float64) int {
-	value := t.Series[from].Values[row-1]
+	value := t.Series[from].Values[row-t.step]
 	best, least := from, t.cost(from, from, row)/leastGain
 	if math.IsNaN(value) || least <= lastMove {
 		return from
@@ -90,34 +96,59 @@ func (t *trailFinder) next(from, row int, lastMove float64) int {
 	return best
 }
 
-// trails follows the things that some series have at the change. It also says which ever left their series.
+// trails follows the things that some series have at the change, both onwards and back
+// from there. It also says which left their series before the watch had ended.
 func (r run) trails(starts []int) (trails []probe.Series, hops []bool) {
-	t := newTrailFinder(r)
-	places := slices.Clone(starts)
-	hops = make([]bool, len(starts))
-	lastMoves := make([]float64, len(starts))
-	for n, i := range starts {
-		if row := r.changeRow(); row > 0 && row < len(r.Times) && !math.IsInf(t.cost(i, i, row), 1) {
-			lastMoves[n] = t.cost(i, i, row)
-		}
+	for _, i := range starts {
 		s := r.Series[i]
 		s.Values = slices.Clone(s.Values)
 		trails = append(trails, s)
 	}
-	for row := r.changeRow() + 1; row < len(r.Times) && len(starts) > 0; row++ {
-		t.sortRow(row)
-		for n := range places {
-			next := t.next(places[n], row, lastMoves[n])
-			// Between two steps of its own, a thing stands still.
-			if cost := t.cost(places[n], next, row); cost > 0 && !math.IsInf(cost, 1) {
-				lastMoves[n] = cost
+	hops = make([]bool, len(starts))
+	change := r.changeRow()
+	if len(starts) == 0 || change == len(r.Times) {
+		return trails, hops
+	}
+	// A thing's move into the change is known once its trail has gone back a row.
+	movesIntoChange := make([]float64, len(starts))
+	for _, step := range []int{back, onwards} {
+		t := newTrailFinder(r, step)
+		places := slices.Clone(starts)
+		lastMoves := slices.Clone(movesIntoChange)
+		for row := change + step; row >= 0 && row < len(r.Times); row += step {
+			t.sortRow(row)
+			for n := range places {
+				next := t.next(places[n], row, lastMoves[n])
+				// Between two steps of its own, a thing stands still.
+				if cost := t.cost(places[n], next, row); cost > 0 && !math.IsInf(cost, 1) {
+					lastMoves[n] = cost
+				}
+				places[n] = next
+				trails[n].Values[row] = r.Series[next].Values[row]
+				hops[n] = hops[n] || next != starts[n] && r.Times[row] <= r.duration
 			}
-			places[n] = next
-			trails[n].Values[row] = r.Series[places[n]].Values[row]
-			hops[n] = hops[n] || places[n] != starts[n] && r.Times[row] <= r.duration
+			if row == change+back {
+				copy(movesIntoChange, lastMoves)
+			}
 		}
 	}
 	return trails, hops
+}
+
+// trailStartsIn finds the series that have the trails' things at the change, in a run that came to it another way.
+func (ref *reference) trailStartsIn(other run) (starts []int) {
+	// This run goes from the reference's scene to the other's, in one row.
+	var both run
+	for i, s := range other.Series {
+		s.Values = []float64{ref.valueAtChange(i), other.valueAtChange(i)}
+		both.Series = append(both.Series, s)
+	}
+	t := newTrailFinder(both, onwards)
+	t.sortRow(1)
+	for _, i := range ref.trailStarts {
+		starts = append(starts, t.next(i, 1, 0))
+	}
+	return starts
 }
 
 func (t *trailFinder) sortRow(row int) {
@@ -157,7 +188,7 @@ func (ref *reference) addTrails(control run) {
 
 // withTrails gives a run that follows the reference's series one more for each trail.
 func (ref *reference) withTrails(r run) run {
-	trails, _ := r.trails(ref.trailStarts)
+	trails, _ := r.trails(ref.trailStartsIn(r))
 	r.Series = slices.Concat(r.Series, trails)
 	return r
 }
