@@ -127,6 +127,9 @@ func TestEachWayToKeepTimeAndToDrawIsFollowed(t *testing.T) {
 		"an element is made afresh in each frame": {`
 			const stage = document.body.appendChild(document.createElement("div")).attachShadow({ mode: "closed" });
 			eachFrame((seconds) => { stage.innerHTML = '<p style="left: ' + 100 * seconds + 'px"></p>'; });`, []float64{100}},
+		"an element is made afresh more often than it is shown": {`
+			const stage = document.body.appendChild(document.createElement("div"));
+			setInterval(() => { stage.innerHTML = '<p style="left: ' + performance.now() / 10 + 'px"></p>'; }, 5);`, []float64{100}},
 		"it moves a shadow and a hole, and grows a font": {`
 			eachFrame((seconds) => {
 				pen.shadowOffsetX = 25 * seconds;

@@ -133,13 +133,16 @@ const dom = {
    */
   forgetRemoved() {
     for (const element of dom.removed.splice(0).reverse()) {
-      const block = dom.blocks.get(element);
-      if (!block || element.isConnected) {
+      if (element.isConnected) {
         continue;
       }
-      block.length = 0;
       dom.changed.delete(element);
       dom.unread.delete(element);
+      const block = dom.blocks.get(element);
+      if (!block) {
+        continue; // It came and went between two refreshes.
+      }
+      block.length = 0;
       if (dom.unchanged.has(element)) {
         dom.blocks.delete(element);
         entry(dom.spare, block.name, () => /** @type {Block[]} */ ([])).push(block);
