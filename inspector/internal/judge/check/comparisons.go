@@ -82,6 +82,7 @@ var comparisons = []*comparison{
 	{compare: eachFitted(warpedPath), words: movesInEachFrame},
 	{compare: eachFitted(warpedFall), words: movesInEachFrame},
 	{compare: heldSpeeds, words: movesInEachFrame},
+	{compare: sameHops, words: countsFrames},
 
 	{compare: eachFitted(lagsFromStart), doubt: doubtOfLag},
 	{compare: eachFitted(roughPace), doubt: doubtOfPace},

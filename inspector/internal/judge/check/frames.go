@@ -1,8 +1,10 @@
 package check
 
 import (
-	"github.com/loopscope/loopscope/inspector/internal/base/motion"
+	"math"
 	"slices"
+
+	"github.com/loopscope/loopscope/inspector/internal/base/motion"
 )
 
 // A thing that is moved once in each frame has the very same value in its nth frame on every
@@ -13,8 +15,12 @@ const (
 	leastSpan = 0.3
 	// leastFirstMoves is how many moves must match, if the runs then part, as they do when a timer turns the thing round.
 	leastFirstMoves = 12
+	// leastFirstFrames will do instead, for a thing that hops. One that follows the time is 15 frames off by then, even at 75 Hz.
+	leastFirstFrames = 60
 	// framesPerTurn keeps out a number that flips to and fro, as noise does, or a buffer that is used in turn.
 	framesPerTurn = 5
+	// leastRegularShare of a thing's hops must be alike, to make a rhythm. The rest allow for a pause, or a jump to the other edge.
+	leastRegularShare = 0.6
 )
 
 // match is how long one thing has the same values, frame by frame, in two runs.
@@ -31,6 +37,10 @@ func (m match) isMotion(leastMoves int) bool {
 func (m match) lasts() bool {
 	times := m.values.Times
 	return m.isWhole && m.isMotion(leastChanges) && times[len(times)-1]-times[0] >= leastSpan
+}
+
+func (m match) isLongEnough() bool {
+	return m.isMotion(leastFirstMoves) || m.isMotion(leastChanges) && len(m.values.Values) >= leastFirstFrames
 }
 
 // sameFrames finds the things that match for as long as they can be followed.
@@ -55,8 +65,46 @@ func seldomInSameFrames(ref *reference, other run, subjects []int) []difference 
 // now and then gives one too, so this comes after the comparison that knows those.
 func sameFirstFrames(ref *reference, other run, subjects []int) (found []difference) {
 	for _, i := range subjects {
-		if ref.subjects[i].nature == fittable && ref.startsAlike(i, other) && matchOf(ref.run, other, i).isMotion(leastFirstMoves) {
+		if ref.subjects[i].nature == fittable && ref.startsAlike(i, other) && matchOf(ref.run, other, i).isLongEnough() {
 			found = append(found, difference{subject: i, ratio: other.frameRatio(), evidence: proof})
+		}
+	}
+	return found
+}
+
+// hop is a move, and the frames since the one before it.
+type hop struct {
+	frames int
+	size   float64
+}
+
+// usualHop is the one that a series mostly makes, if it rests between its moves. It is zero for any other series.
+func (r run) usualHop(i int) hop {
+	values := r.Series[i].Values
+	counts := map[hop]int{}
+	var all int
+	last := r.firstMove(i)
+	for row := last + 1; row < len(values); row++ {
+		if size := math.Abs(values[row] - values[row-1]); size > 0 {
+			// A 32-bit float holds a position to about a thousandth of a pixel.
+			counts[hop{row - last, math.Round(size*100) / 100}]++
+			all++
+			last = row
+		}
+	}
+	for h, count := range counts {
+		if h.frames > 1 && h.size > 0 && count >= leastChanges && float64(count) >= leastRegularShare*float64(all) {
+			return h
+		}
+	}
+	return hop{}
+}
+
+// sameHops finds a thing that hops as far, after as many frames, on both displays. A timer or chance may steer it.
+func sameHops(ref *reference, other run, subjects []int) (found []difference) {
+	for _, i := range subjects {
+		if usual := ref.usualHop(i); usual != (hop{}) && usual == other.usualHop(i) {
+			found = append(found, difference{subject: i, ratio: other.frameRatio(), evidence: rough})
 		}
 	}
 	return found

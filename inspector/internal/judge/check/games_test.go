@@ -79,6 +79,52 @@ func sparks(line int) game {
 	}
 }
 
+// hoppingToAndFro hops in every twentieth frame, and is turned round by the time.
+func hoppingToAndFro(line int) game {
+	return func() func(*frame) {
+		var frames int
+		var x float64
+		return func(f *frame) {
+			frames++
+			if frames%20 == 0 {
+				x += math.Copysign(20, math.Sin(2.4*f.now))
+			}
+			f.draw(line, x)
+		}
+	}
+}
+
+// hoppingThenGliding hops in every twentieth frame for a while, and then moves by the time.
+func hoppingThenGliding(line int) game {
+	return func() func(*frame) {
+		var frames int
+		var x float64
+		return func(f *frame) {
+			frames++
+			switch {
+			case frames > 130:
+				x += byTime(f) * f.random.Float64()
+			case frames%20 == 0:
+				x += 20
+			}
+			f.draw(line, x)
+		}
+	}
+}
+
+// wandering hops one way or the other, each time that a count reaches one.
+func wandering(line int, count func(*frame) float64) game {
+	return func() func(*frame) {
+		var counted, x float64
+		return func(f *frame) {
+			for counted += count(f); counted >= 1; counted-- {
+				x += math.Copysign(20, math.Sin(1000*f.now*f.random.Float64()))
+			}
+			f.draw(line, x)
+		}
+	}
+}
+
 // rain has drops that start again at the top, each time with a random speed.
 func rain(line int) game {
 	const drops, height = 300, 200

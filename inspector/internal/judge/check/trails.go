@@ -69,7 +69,7 @@ func (t *trailFinder) cost(from, to, row int) float64 {
 			least = min(least, t.distance(partner, t.partners[to][side], row))
 		}
 	}
-	if t.partners[from] == [2]int{noPartner, noPartner} {
+	if alone := [2]int{noPartner, noPartner}; t.partners[from] == alone || t.partners[to] == alone {
 		least = 0
 	}
 	return t.distance(from, to, row) + least
@@ -78,22 +78,52 @@ func (t *trailFinder) cost(from, to, row int) float64 {
 // next returns the series that has, in a row, the thing which another had in the row before. It
 // is given the cost of the thing's last move, as one like that needs no other series to explain it.
 func (t *trailFinder) next(from, row int, lastMove float64) int {
-	value := t.Series[from].Values[row-t.step]
-	best, least := from, t.cost(from, from, row)/leastGain
-	if math.IsNaN(value) || least <= lastMove {
+	limit := t.cost(from, from, row) / leastGain
+	if limit <= lastMove {
 		return from
 	}
+	// A series that has only made a move of its own is another thing, passing by.
+	return t.nearest(from, row, limit, func(to int, cost float64) bool { return cost*leastGain < t.cost(to, to, row) })
+}
+
+// nearest returns the allowed series that costs least, and under a limit. With none, the thing stays in its own.
+func (t *trailFinder) nearest(from, row int, limit float64, isAllowed func(to int, cost float64) bool) int {
+	value := t.Series[from].Values[row-t.step]
+	best := from
 	middle, _ := slices.BinarySearchFunc(t.byValue, value, func(i int, value float64) int { return cmp.Compare(t.Series[i].Values[row], value) })
 	for _, side := range []struct{ first, step int }{{middle, 1}, {middle - 1, -1}} {
-		for n := side.first; n >= 0 && n < len(t.byValue) && t.distance(from, t.byValue[n], row) < least; n += side.step {
-			// A series that has only made a move of its own is another thing, passing by.
+		for n := side.first; n >= 0 && n < len(t.byValue) && t.distance(from, t.byValue[n], row) < limit; n += side.step {
 			to := t.byValue[n]
-			if cost := t.cost(from, to, row); cost < least && cost*leastGain < t.cost(to, to, row) {
-				best, least = to, cost
+			if cost := t.cost(from, to, row); cost < limit && isAllowed(to, cost) {
+				best = to
+				limit = cost
 			}
 		}
 	}
 	return best
+}
+
+// nextOfAll is next for several things. If two would go to one series, the nearer has it, and the other
+// takes the nearest that is left.
+func (t *trailFinder) nextOfAll(places []int, row int, lastMoves []float64) []int {
+	t.sortRow(row)
+	next := make([]int, len(places))
+	leastCosts := map[int]float64{}
+	isTaken := map[int]bool{}
+	for n, from := range places {
+		to := t.next(from, row, lastMoves[n])
+		if cost := t.cost(from, to, row); !isTaken[to] || cost < leastCosts[to] {
+			leastCosts[to] = cost
+		}
+		isTaken[to] = true
+		next[n] = to
+	}
+	for n, from := range places {
+		if t.cost(from, next[n], row) > leastCosts[next[n]] {
+			next[n] = t.nearest(from, row, math.Inf(1), func(to int, _ float64) bool { return !isTaken[to] })
+		}
+	}
+	return next
 }
 
 // trails follows the things that some series have at the change, both onwards and back
@@ -116,9 +146,7 @@ func (r run) trails(starts []int) (trails []probe.Series, hops []bool) {
 		places := slices.Clone(starts)
 		lastMoves := slices.Clone(movesIntoChange)
 		for row := change + step; row >= 0 && row < len(r.Times); row += step {
-			t.sortRow(row)
-			for n := range places {
-				next := t.next(places[n], row, lastMoves[n])
+			for n, next := range t.nextOfAll(places, row, lastMoves) {
 				// Between two steps of its own, a thing stands still.
 				if cost := t.cost(places[n], next, row); cost > 0 && !math.IsInf(cost, 1) {
 					lastMoves[n] = cost
@@ -136,19 +164,15 @@ func (r run) trails(starts []int) (trails []probe.Series, hops []bool) {
 }
 
 // trailStartsIn finds the series that have the trails' things at the change, in a run that came to it another way.
-func (ref *reference) trailStartsIn(other run) (starts []int) {
+func (ref *reference) trailStartsIn(other run) []int {
 	// This run goes from the reference's scene to the other's, in one row.
 	var both run
 	for i, s := range other.Series {
 		s.Values = []float64{ref.valueAtChange(i), other.valueAtChange(i)}
 		both.Series = append(both.Series, s)
 	}
-	t := newTrailFinder(both, onwards)
-	t.sortRow(1)
-	for _, i := range ref.trailStarts {
-		starts = append(starts, t.next(i, 1, 0))
-	}
-	return starts
+	noMoves := make([]float64, len(ref.trailStarts))
+	return newTrailFinder(both, onwards).nextOfAll(ref.trailStarts, 1, noMoves)
 }
 
 func (t *trailFinder) sortRow(row int) {
