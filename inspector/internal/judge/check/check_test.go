@@ -102,6 +102,7 @@ func TestOneThingThatIsTiedToFramesIsFound(t *testing.T) {
 		"a count of frames sets it off":         together(scenery, counting(func(f *frame, n int) { f.draw(line, float64(2*max(n-200, 0))) })),
 		"a timer turns it round":                together(scenery, moving(line, func(f *frame) float64 { return math.Copysign(2, math.Sin(4*f.now)) })),
 		"its engine smooths dt":                 smoothed(together(scenery, tied), 60, mean),
+		"its engine smooths dt, and halts it":   smoothed(together(crowd(5, onLine(1)), halting(line)), 60, mean),
 		"its gravity is added":                  together(scenery, bouncing(line, func(*frame) float64 { return 30 })),
 	} {
 		r := judge(t, g)

@@ -77,12 +77,13 @@ var comparisons = []*comparison{
 	// A fall under another gravity can pass for a poor warp of time, so it is asked for before any of those.
 	{compare: eachFitted(forceInEachFrame), words: fallsInEachFrame},
 	{compare: eachFitted(samePath), words: movesInEachFrame},
+	{compare: sameHops(hop.isInEachFrame), words: movesInEachFrame},
 	settles,
 	{compare: sameFirstFrames, words: movesInEachFrame},
 	{compare: eachFitted(warpedPath), words: movesInEachFrame},
 	{compare: eachFitted(warpedFall), words: movesInEachFrame},
 	{compare: heldSpeeds, words: movesInEachFrame},
-	{compare: sameHops, words: countsFrames},
+	{compare: sameHops(hop.followsRest), words: countsFrames},
 
 	{compare: eachFitted(lagsFromStart), doubt: doubtOfLag},
 	{compare: eachFitted(roughPace), doubt: doubtOfPace},

@@ -78,9 +78,12 @@ type hop struct {
 	size   float64
 }
 
-// usualHop is the one that a series mostly makes, if it rests between its moves. It is zero for any other series.
+// usualHop is the one that a series mostly makes, for more frames than any engine remembers. It is zero if there is none.
 func (r run) usualHop(i int) hop {
 	values := r.Series[i].Values
+	if !(match{values: r.whole(i)}).isMotion(leastChanges) {
+		return hop{}
+	}
 	counts := map[hop]int{}
 	var all int
 	last := r.firstMove(i)
@@ -93,22 +96,32 @@ func (r run) usualHop(i int) hop {
 		}
 	}
 	for h, count := range counts {
-		if h.frames > 1 && h.size > 0 && count >= leastChanges && float64(count) >= leastRegularShare*float64(all) {
+		isUsual := count >= leastChanges && float64(count) >= leastRegularShare*float64(all)
+		if isUsual && h.size > 0 && count*h.frames > longestHistory {
 			return h
 		}
 	}
 	return hop{}
 }
 
-// sameHops finds a thing that hops as far, after as many frames, on both displays. A timer or chance may steer it.
-func sameHops(ref *reference, other run, subjects []int) (found []difference) {
-	for _, i := range subjects {
-		if usual := ref.usualHop(i); usual != (hop{}) && usual == other.usualHop(i) {
-			found = append(found, difference{subject: i, ratio: other.frameRatio(), evidence: rough})
+// sameHops finds a thing that goes as far, after as many frames, on both displays. A timer or chance may steer it.
+func sameHops(isWanted func(hop) bool) func(*reference, run, []int) []difference {
+	return func(ref *reference, other run, subjects []int) (found []difference) {
+		// On a display that is near the reference's rate, a right game's steps mostly fall in as many frames.
+		if wrongness(other.frameRatio()) < wrongness(2) {
+			return nil
 		}
+		for _, i := range subjects {
+			if usual := ref.usualHop(i); isWanted(usual) && usual == other.usualHop(i) {
+				found = append(found, difference{subject: i, ratio: other.frameRatio(), evidence: rough})
+			}
+		}
+		return found
 	}
-	return found
 }
+
+func (h hop) isInEachFrame() bool { return h.frames == 1 }
+func (h hop) followsRest() bool   { return h.frames > 1 }
 
 // firstMove is the row in which a series first changes, or comes into view, after the change of display.
 func (r run) firstMove(i int) int {

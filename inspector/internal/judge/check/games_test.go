@@ -112,6 +112,20 @@ func hoppingThenGliding(line int) game {
 	}
 }
 
+// halting moves in each frame, but for a fifth of each second of the game's time. It wraps round.
+func halting(line int) game {
+	return func() func(*frame) {
+		var seconds, far float64
+		return func(f *frame) {
+			seconds += f.dt
+			if math.Mod(seconds+0.2, 1) < 0.8 {
+				far += 2 * byFrame(f)
+			}
+			f.draw(line, math.Mod(far, 240))
+		}
+	}
+}
+
 // wandering hops one way or the other, each time that a count reaches one.
 func wandering(line int, count func(*frame) float64) game {
 	return func() func(*frame) {
