@@ -83,10 +83,10 @@ $(JS_INSTALLED): $(JS)/package.json $(JS)/package-lock.json
 	@bash .ci/packages lint
 	cd $(JS) && npm ci --ignore-scripts --no-audit --no-fund --loglevel error
 
-# "make trials FIRST=3001" takes other pages.
+# "make trials FIRST=5001" takes other pages.
 trials:
 	@bash .ci/packages test
-	CGO_ENABLED=0 go test -v -run Generated -timeout 2h ./inspector/internal/game -pages 300 -first $(or $(FIRST),2001) | grep -vE '^(=== | *--- PASS)'
+	CGO_ENABLED=0 go test -v -run Generated -timeout 2h ./inspector/internal/game -pages 300 -first $(or $(FIRST),4001) | grep -vE '^(=== | *--- PASS)'
 
 bench:
 	@bash .ci/packages test
