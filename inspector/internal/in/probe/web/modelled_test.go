@@ -130,6 +130,13 @@ func TestEachWayToKeepTimeAndToDrawIsFollowed(t *testing.T) {
 		"an element is made afresh more often than it is shown": {`
 			const stage = document.body.appendChild(document.createElement("div"));
 			setInterval(() => { stage.innerHTML = '<p style="left: ' + performance.now() / 10 + 'px"></p>'; }, 5);`, []float64{100}},
+		"a thing is given a new element now and then": {`
+			const stage = document.body.appendChild(document.createElement("div"));
+			let frames = 0;
+			eachFrame((seconds) => {
+				if (frames++ % 20 === 0) stage.innerHTML = "<p></p>";
+				stage.firstChild.style.left = 100 * seconds + "px";
+			});`, []float64{100}},
 		"it moves a shadow and a hole, and grows a font": {`
 			eachFrame((seconds) => {
 				pen.shadowOffsetX = 25 * seconds;
