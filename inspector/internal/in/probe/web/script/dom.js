@@ -76,6 +76,8 @@ const dom = {
   unread: new Set(),
   /** @type {Set<CSSStyleRule>} No observer tells of a change to a rule, so these are read in each frame. */
   rules: new Set(),
+  /** @type {WeakSet<Styled>} These have kept the style with which they came. */
+  unchanged: new WeakSet(),
   /** @type {Element[]} */
   removed: [],
   /** @type {Map<string, Block[]>} These blocks are to be handed on, by name, with the first one last. */
@@ -98,6 +100,7 @@ const dom = {
       } else if (dom.changed.size < MOST_ELEMENTS) {
         noteDrawing();
         dom.changed.add(target);
+        dom.unchanged.delete(target);
       }
     }
   },
@@ -115,6 +118,9 @@ const dom = {
     for (const element of elementsIn(record.addedNodes)) {
       loading.noteElement(element);
       if (element.hasAttribute("style") || "ownerSVGElement" in element) {
+        if (!dom.blocks.has(element)) {
+          dom.unchanged.add(element);
+        }
         noteDrawing();
         dom.changed.add(element);
       }
@@ -122,8 +128,9 @@ const dom = {
   },
 
   /**
-   * Empties the blocks of elements that have gone, and hands each on to the next element of its name.
-   * So a thing stays among the followed series, though the page makes a new element for it.
+   * Empties the blocks of elements that have gone. A page that makes its elements afresh in each frame
+   * never changes one, so the block of such an element is handed on to the next of its name. So is that of
+   * the newest, as a pool of elements shrinks and grows at its end. Any other has been one thing, and keeps its block.
    */
   forgetRemoved() {
     for (const element of dom.removed.splice(0).reverse()) {
@@ -137,8 +144,12 @@ const dom = {
         continue; // It came and went between two refreshes.
       }
       block.length = 0;
-      dom.blocks.delete(element);
-      entry(dom.spare, block.name, () => /** @type {Block[]} */ ([])).push(block);
+      const spare = entry(dom.spare, block.name, () => /** @type {Block[]} */ ([]));
+      const isNewest = block.key === `${block.name} ${(dom.counts.get(block.name) ?? 0) - spare.length}`;
+      if (dom.unchanged.has(element) || isNewest) {
+        dom.blocks.delete(element);
+        spare.push(block);
+      }
     }
   },
 
