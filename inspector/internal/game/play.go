@@ -22,6 +22,8 @@ type Play struct {
 	Timeout time.Duration
 	// WantsPicture costs one more short run.
 	WantsPicture bool
+	// WantsPatch has a patch made and proved, for a page with lines to change.
+	WantsPatch bool
 }
 
 // DefaultPlay is what is played unless the user says otherwise.
@@ -37,7 +39,7 @@ func (p Play) pageSetup() web.Setup { return web.Setup{Width: p.Width, Height: p
 func (p Play) checkOptions(attempts []check.Attempt, progress Progress) check.Options {
 	return check.Options{
 		Displays: p.Displays, Script: p.Script, Attempts: attempts, Start: p.Start, Duration: p.Duration,
-		WantsPicture: p.WantsPicture, Progress: progress,
+		WantsPicture: p.WantsPicture, WantsPatch: p.WantsPatch, Progress: progress,
 	}
 }
 

@@ -28,6 +28,8 @@ type Options struct {
 	PacesItself bool
 	// WantsPicture costs one more short run.
 	WantsPicture bool
+	// WantsPatch costs another whole check for each patch that is tried.
+	WantsPatch bool
 	// Progress, if set, hears of each run before it is played.
 	Progress func(done, total int, doing string)
 }
@@ -73,7 +75,8 @@ func Run(ctx context.Context, player probe.Player, o Options) (Result, error) {
 	slices.Sort(o.Displays)
 	o.Displays = slices.Compact(o.Displays)
 	c := &checker{player: player, options: o}
-	r := Result{DurationS: o.Duration.Seconds(), Displays: []Display{}, Findings: []findings.Finding{}}
+	r := newResult()
+	r.DurationS = o.Duration.Seconds()
 	err := c.judge(ctx, &r)
 	if undecided, ok := errors.AsType[probe.Undecided](err); ok {
 		r.Verdict = Unknown

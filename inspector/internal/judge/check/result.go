@@ -8,6 +8,7 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/base/stats"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
+	"github.com/loopscope/loopscope/inspector/internal/judge/lines"
 )
 
 // Verdict is the answer for one game.
@@ -33,6 +34,14 @@ type Result struct {
 	StartS     float64 `json:"start_s"`
 	DurationS  float64 `json:"duration_s"`
 
+	// Lines has the lines to change, the worst first.
+	Lines []lines.Line `json:"lines"`
+	// Loop is set if the whole game is tied to frames. The lines are then told under it.
+	Loop     *lines.Diagnostic `json:"loop,omitempty"`
+	Outcomes []lines.Outcome   `json:"outcomes"`
+	// Patch is set only if one was asked for, and the game has a line to change.
+	Patch *Patch `json:"patch,omitempty"`
+
 	Displays []Display          `json:"displays"`
 	Findings []findings.Finding `json:"findings"`
 	Stall    *Stall             `json:"stall,omitempty"`
@@ -42,9 +51,31 @@ type Result struct {
 	Picture []byte `json:"-"`
 }
 
+// Patch is what came of playing the game with its lines changed. Its JSON is a promise to users.
+type Patch struct {
+	// Verdict is that of the patched game. It is Unknown if no patch could be made.
+	Verdict  Verdict `json:"verdict"`
+	SameAt60 bool    `json:"same_at_60"`
+	// Text says in whole sentences what was proved and what is left, or why no patch is offered.
+	Text string `json:"text"`
+	// Left has the lines that the patch does not cure.
+	Left []lines.Line `json:"left,omitempty"`
+	// Diff is a unified diff. It is empty if no patch is offered.
+	Diff string `json:"-"`
+}
+
+// newResult has empty lists, so that its JSON has no null.
+func newResult() Result {
+	return Result{Lines: []lines.Line{}, Outcomes: []lines.Outcome{}, Displays: []Display{}, Findings: []findings.Finding{}}
+}
+
 // Unplayable is the result for a game that could not be played at all.
 func Unplayable(why error) Result {
-	return Result{Verdict: Unknown, Reason: why.Error(), Summary: why.Error(), Displays: []Display{}, Findings: []findings.Finding{}}
+	r := newResult()
+	r.Verdict = Unknown
+	r.Reason = why.Error()
+	r.Summary = why.Error()
+	return r
 }
 
 // Display is how the game ran on one display.

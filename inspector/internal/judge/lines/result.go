@@ -1,0 +1,72 @@
+package lines
+
+import (
+	"fmt"
+	"strconv"
+)
+
+// Kind is how a line depends on the frame rate.
+type Kind string
+
+// The kinds.
+const (
+	Add     Kind = "add"    // It is a move, a count or a timer.
+	Scale   Kind = "scale"  // It is friction.
+	Smooth  Kind = "smooth" // It is a lerp.
+	Chance  Kind = "chance"
+	Round   Kind = "round"
+	DtTwice Kind = "dt-twice"
+	Input   Kind = "input" // It is a mouse move times dt.
+)
+
+// Diagnostic is a place in the author's own source, and what is wrong there. Its JSON is a promise to users.
+type Diagnostic struct {
+	File   string `json:"file"`
+	Line   int    `json:"line"`
+	Column int    `json:"column"`
+	// Code is the source's line with no indent. Of a minified line, it is only the statement.
+	Code string `json:"code"`
+	// Text is a clause, as a compiler would write it: it has no capital and no full stop.
+	Text string `json:"text"`
+}
+
+// Where is the place as a compiler prints it, such as "src/Gun.ts:9:5".
+func (d Diagnostic) Where() string { return fmt.Sprintf("%s:%d:%d", d.File, d.Line, d.Column) }
+
+// Line is a line to change. Its JSON is a promise to users.
+type Line struct {
+	Diagnostic
+	Kind Kind `json:"kind"`
+	// Replacement is Code as it should be, if that is known.
+	Replacement string `json:"replacement,omitempty"`
+}
+
+// What is the kind of an outcome.
+type What string
+
+// The kinds of outcome.
+const (
+	Reach What = "reach" // This is how far a jump or a slide goes, in the game's own units.
+	Rate  What = "rate"  // This is how many times a second a thing appears.
+	Text  What = "text"  // This is a number on the screen, as the play ends.
+)
+
+// Outcome is something other than a speed that a player would notice. Its JSON is a promise to users.
+type Outcome struct {
+	Name string `json:"name"` // It is the game's own, such as "Player.y".
+	What What   `json:"what"`
+	// ByDisplay has a figure for each rate in Hz, written as in "144". A display on which it was not seen has none.
+	ByDisplay map[string]float64 `json:"by_display"`
+	// Label heads its row in a table, as "Player.y, height of a jump" does.
+	Label string `json:"-"`
+	// Text says in whole sentences what differs.
+	Text string `json:"text"`
+}
+
+// On returns the figure for one display.
+func (o Outcome) On(rate float64) (figure float64, ok bool) {
+	figure, ok = o.ByDisplay[displayKey(rate)]
+	return figure, ok
+}
+
+func displayKey(rate float64) string { return strconv.FormatFloat(rate, 'g', -1, 64) }
