@@ -1,0 +1,2 @@
+export const WIDTH = 480;
+export const HEIGHT = 270;
