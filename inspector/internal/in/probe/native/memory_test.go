@@ -99,7 +99,7 @@ func FuzzRing(f *testing.F) {
 		shared.fill(data)
 		m := &shared.memory
 		live := newTimeline(m, newSteering(m, false), absentPID)
-		modelled := &run{plan: shortPlan, memory: m}
+		modelled := &run{plan: shortPlan, memory: m, lines: new(lineBook)}
 		isModelling := true
 		for unread := data; len(unread) > 0; {
 			next, err := m.next()
@@ -121,7 +121,7 @@ func FuzzRing(f *testing.F) {
 			isModelling = isModelling && modelled.take(next) == nil
 			if isModelling && modelled.recorder.isDone() {
 				isModelling = false
-				trace := modelled.recorder.trace(new(lineBook))
+				trace := modelled.recorder.trace()
 				if err := trace.Check(shortPlan); err != nil {
 					t.Fatalf("the trace cannot be judged: %v", err)
 				}
@@ -182,7 +182,7 @@ func TestALongSleepDoesNotMakeALongTrace(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	times := modelled.recorder.trace(new(lineBook)).Times
+	times := modelled.recorder.trace().Times
 	if last := times[len(times)-1]; math.Abs(last-(shortPlan.Watch+probe.Overrun).Seconds()) > 1.0/probe.ReferenceRate {
 		t.Errorf("it has %d refreshes, up to %v s", len(times), last)
 	}

@@ -101,7 +101,7 @@ func (p *Player) playOnce(ctx context.Context, plan probe.Plan) (trace probe.Tra
 	}
 	defer m.close()
 	p.share(m, plan)
-	r := &run{player: p, plan: plan, memory: m}
+	r := &run{player: p, plan: plan, memory: m, lines: &p.lines}
 	command := process.Command{Args: p.command.Args, Dir: p.command.Dir, Variables: slices.Concat(m.environment(), quietEnvironment()), Output: &r.output}
 	if r.game, err = process.Keep(command, saveVariables...); err != nil {
 		return trace, false, probe.Undecided{Reason: "it cannot be started: " + err.Error()}
@@ -110,7 +110,7 @@ func (p *Player) playOnce(ctx context.Context, plan probe.Plan) (trace probe.Tra
 	if err := r.follow(ctx); err != nil || r.untimed != nil {
 		return probe.Trace{Untimed: r.untimed}, false, err
 	}
-	trace = r.recorder.trace(&p.lines)
+	trace = r.recorder.trace()
 	trace.Picture = r.picture
 	trace.Hints = append(trace.Hints, r.hints(trace)...)
 	return trace, r.sawPictures, nil

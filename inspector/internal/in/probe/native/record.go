@@ -36,11 +36,12 @@ const (
 )
 
 const (
-	mostPauses  = 16
-	headerBytes = int64(unsafe.Sizeof(header{}))
-	callBytes   = 24
-	pixelBytes  = 4
-	floatBytes  = 4
+	mostPauses   = 16
+	headerBytes  = int64(unsafe.Sizeof(header{}))
+	callBytes    = 24
+	addressBytes = 8
+	pixelBytes   = 4
+	floatBytes   = 4
 )
 
 type pause struct {
@@ -118,25 +119,39 @@ type frame struct {
 	calls, pixels []byte
 }
 
-// callKind is the same for calls of one function, from one place, on one thing.
-type callKind struct {
-	hook      uint32
-	key, site uint64
+// call is one draw call. Its return addresses and its floats are still bytes.
+type call struct {
+	hook              uint32
+	key, stack        uint64
+	addresses, floats []byte
 }
 
-// eachCall yields the calls, with their floats still as bytes.
-func (f *frame) eachCall() iter.Seq2[callKind, []byte] {
-	return func(yield func(callKind, []byte) bool) {
+func (f *frame) eachCall() iter.Seq[call] {
+	return func(yield func(call) bool) {
 		order := binary.NativeEndian
 		for rest := f.calls; len(rest) >= callBytes; {
-			kind := callKind{hook: order.Uint32(rest), key: order.Uint64(rest[8:]), site: order.Uint64(rest[16:])}
-			end := min(callBytes+floatBytes*int(order.Uint32(rest[4:])), len(rest))
-			if !yield(kind, rest[callBytes:end]) {
+			c := call{hook: uint32(order.Uint16(rest)), key: order.Uint64(rest[8:]), stack: order.Uint64(rest[16:])}
+			floatsAt := min(callBytes+addressBytes*int(order.Uint16(rest[2:])), len(rest))
+			end := min(floatsAt+floatBytes*int(order.Uint32(rest[4:])), len(rest))
+			c.addresses = rest[callBytes:floatsAt]
+			c.floats = rest[floatsAt:end]
+			if !yield(c) {
 				return
 			}
 			rest = rest[end:]
 		}
 	}
+}
+
+// returnAddresses is for the first call of a frame with its stack. It gives at least one, the innermost first.
+func (c call) returnAddresses() (addresses []uint64) {
+	if len(c.addresses) < addressBytes {
+		return []uint64{c.stack}
+	}
+	for rest := c.addresses; len(rest) >= addressBytes; rest = rest[addressBytes:] {
+		addresses = append(addresses, binary.NativeEndian.Uint64(rest))
+	}
+	return addresses
 }
 
 func appendFloats(values []float32, data []byte) []float32 {

@@ -65,6 +65,7 @@ func (r *recorder) add(f *frame) {
 	}
 	t := r.tracker
 	t.add(f, f.ShownAt)
+	markSharedHelpers(t.drawn)
 	if f.has(frameChanges) {
 		r.hasChanged = true
 		r.changedAt = f.ShownAt
@@ -113,7 +114,7 @@ func (r *recorder) refreshes() (times []time.Duration) {
 }
 
 // trace has a row for each refresh, with the last frame that was shown by then.
-func (r *recorder) trace(lines *lineBook) probe.Trace {
+func (r *recorder) trace() probe.Trace {
 	trace := probe.Trace{AddedCalls: r.addedCalls, Snapshots: r.snapshots}
 	var shown []int
 	for _, at := range r.refreshes() {
@@ -133,7 +134,7 @@ func (r *recorder) trace(lines *lineBook) probe.Trace {
 			continue
 		}
 		if s.block != nil && s.block.function != "" {
-			drawn.Site = s.block.where(lines)
+			drawn.Site = s.block.origin.where(s.block.function)
 		}
 		trace.Series = append(trace.Series, drawn)
 	}

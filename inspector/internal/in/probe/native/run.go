@@ -39,6 +39,7 @@ type run struct {
 	player *Player
 	plan   probe.Plan
 	memory *memory
+	lines  *lineBook
 	game   *process.Kept // It is nil if the frames come from no process.
 	output lastOutput
 
@@ -151,7 +152,7 @@ func (r *run) moveOnTo(pid int64) error {
 		r.hasMovedOn = r.hasMovedOn || r.isWatching()
 	}
 	r.pid = pid
-	r.recorder = newRecorder(r.plan, newTracker(pid, r.memory.hookName, modelledLimits))
+	r.recorder = newRecorder(r.plan, newTracker(newOriginBook(pid, r.lines), r.memory.hookName, modelledLimits))
 	r.flags = 0
 	r.picture = nil
 	if isGoProgram(programOf(pid)) {

@@ -12,7 +12,7 @@ import (
 )
 
 // Each place in each kind of call is a series, such as the x of the third
-// SDL_RenderCopy on one line. A series is tracked once it changes. The contract
+// SDL_RenderCopy from one origin. A series is tracked once it changes. The contract
 // of this tracker is in probe/series.go.
 
 const (
@@ -34,9 +34,8 @@ const (
 // block holds the numbers of one kind of call, in the order of the calls.
 type block struct {
 	key      string
-	function string // It is empty for numbers that were read from the picture.
-	site     site
-	line     probe.Site // It describes the site, once that has been asked for.
+	function string  // It is empty for numbers that were read from the picture.
+	origin   *origin // It is nil for those too.
 
 	values, previous []float32
 	calls            int
@@ -47,11 +46,11 @@ type block struct {
 	tracked          map[int]*series
 }
 
-func (b *block) where(lines *lineBook) probe.Site {
-	if b.line == (probe.Site{}) {
-		b.line = lines.describe(b.function, b.site)
-	}
-	return b.line
+// callKind is the same for calls of one function, from one origin, on one thing.
+type callKind struct {
+	hook   uint32
+	key    uint64
+	origin *origin
 }
 
 type series struct {
@@ -73,10 +72,10 @@ type limits struct {
 
 // tracker follows the series of one process.
 type tracker struct {
-	limits    limits
-	names     func(hook uint32) string
-	addresses addressBook
-	pictures  pictureReader
+	limits   limits
+	names    func(hook uint32) string
+	origins  *originBook
+	pictures pictureReader
 
 	byKind map[callKind]*block
 	byKey  map[string]*block
@@ -88,8 +87,8 @@ type tracker struct {
 	now        time.Duration
 }
 
-func newTracker(pid int64, names func(uint32) string, l limits) *tracker {
-	return &tracker{limits: l, names: names, addresses: addressBook{pid: pid}, byKind: map[callKind]*block{}, byKey: map[string]*block{}}
+func newTracker(origins *originBook, names func(uint32) string, l limits) *tracker {
+	return &tracker{limits: l, names: names, origins: origins, byKind: map[callKind]*block{}, byKey: map[string]*block{}}
 }
 
 func (t *tracker) blockNamed(key string) *block {
@@ -101,15 +100,15 @@ func (t *tracker) blockNamed(key string) *block {
 	return b
 }
 
-func (t *tracker) blockOf(kind callKind) *block {
+func (t *tracker) blockOf(c call) *block {
+	kind := callKind{hook: c.hook, key: c.key, origin: t.origins.originOf(c)}
 	if b := t.byKind[kind]; b != nil {
 		return b
 	}
 	function := t.names(kind.hook)
-	place := t.addresses.siteOf(kind.site)
-	b := t.blockNamed(fmt.Sprintf("%s %x %s+%x", function, kind.key, place.path, place.offset))
+	b := t.blockNamed(fmt.Sprintf("%s %x %s", function, kind.key, kind.origin.key))
 	b.function = function
-	b.site = place
+	b.origin = kind.origin
 	isUniformUpload := strings.Contains(function, "Buffer") && kind.key>>32 == glUniformBuffer
 	b.mayHoldClock = isUniformUpload || function == "glUniform1f" || function == "glUniform1fv" || function == "glUniform4fv"
 	b.isState = strings.HasPrefix(function, "glUniform")
@@ -131,14 +130,14 @@ func (t *tracker) open(b *block) {
 // add takes the next frame, and brings each tracked series up to date.
 func (t *tracker) add(f *frame, now time.Duration) {
 	t.beginFrame(now)
-	t.addresses.isFresh = false
+	t.origins.beginFrame()
 	if len(t.byKind) > mostBlocks {
 		t.forgetUnusedBlocks()
 	}
-	for kind, floats := range f.eachCall() {
-		b := t.blockOf(kind)
+	for c := range f.eachCall() {
+		b := t.blockOf(c)
 		t.open(b)
-		b.values = appendFloats(b.values, floats)
+		b.values = appendFloats(b.values, c.floats)
 	}
 	if t.pictures.read(f) {
 		t.addNumbers(edgesKey, t.pictures.edges())

@@ -37,7 +37,7 @@ func TestTheTrackerKeepsItsContract(t *testing.T) {
 		t.Fatalf("the vectors cannot be read: %v", err)
 	}
 	for _, v := range vectors {
-		tracker := newTracker(0, nil, limits{series: v.Limits.Series, inBlock: v.Limits.SeriesInBlock, fromEnd: v.Limits.FromEnd})
+		tracker := newTracker(nil, nil, limits{series: v.Limits.Series, inBlock: v.Limits.SeriesInBlock, fromEnd: v.Limits.FromEnd})
 		for _, key := range v.State {
 			tracker.blockNamed(key).isState = true
 		}

@@ -56,7 +56,7 @@ func newTimeline(m *memory, s *steering, pid int64) *timeline {
 	if m.pictures.Load() == picturesAlways {
 		m.pictures.Store(picturesOnRequest)
 	}
-	return &timeline{control: m.control, steering: s, tracker: newTracker(pid, m.hookName, liveLimits)}
+	return &timeline{control: m.control, steering: s, tracker: newTracker(newOriginBook(pid, nil), m.hookName, liveLimits)}
 }
 
 func milliseconds(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }

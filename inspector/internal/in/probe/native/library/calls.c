@@ -7,6 +7,8 @@
 // Copying this much takes a live game about 2 µs, and holds a thousand sprites.
 #define LIVE_BYTES (1 << 15)
 #define MODELLED_BYTES (1 << 21)
+// A frame has some hundreds of call stacks. Two that share an entry are only sent more often.
+#define SENT_STACK_BITS 12
 
 static unsigned char calls[MODELLED_BYTES];
 
@@ -16,7 +18,8 @@ const void *calls_so_far(void) {
 
 size_t calls_room(size_t count) {
     int64_t limit = is_modelled ? MODELLED_BYTES : LIVE_BYTES;
-    int64_t left = limit - frame.call_bytes - (int64_t)sizeof(struct call);
+    size_t before_numbers = sizeof(struct call) + (is_modelled ? sizeof(uint64_t[MOST_STACK_DEPTH]) : 0);
+    int64_t left = limit - frame.call_bytes - (int64_t)before_numbers;
     // One large upload must leave room for the calls after it.
     int64_t bytes = left < limit / 2 ? left : limit / 2;
     size_t room = bytes > 0 ? (size_t)bytes / sizeof(float) : 0;
@@ -27,16 +30,51 @@ size_t calls_room(size_t count) {
     return count;
 }
 
+// It gives a call the hash of its stack, and a depth if the frame does not have that stack yet.
+static void identify_stack(struct call *call, const struct stack *stack) {
+    static struct {
+        uint64_t hash;
+        uint64_t frame_serial;
+    } sent[1 << SENT_STACK_BITS];
+    // Unlike the frame's index, this does not start again in a forked child.
+    static uint64_t frame_serial;
+    if (frame.call_bytes == 0) {
+        frame_serial++;
+    }
+    call->stack = 0;
+    for (size_t i = 0; i < stack->depth; i++) {
+        call->stack = mix_hash(call->stack, stack->addresses[i]);
+    }
+    size_t entry = call->stack >> (64 - SENT_STACK_BITS);
+    if (sent[entry].hash != call->stack || sent[entry].frame_serial != frame_serial) {
+        sent[entry].hash = call->stack;
+        sent[entry].frame_serial = frame_serial;
+        call->depth = stack->depth;
+    }
+}
+
 void calls_add(const struct hook *hook, uint64_t key, const void *site, const void *floats, size_t count) {
     count = floats == NULL ? 0 : calls_room(count);
-    // The place is read once and checked, as another thread may be taking the lead just now.
-    size_t place = (size_t)frame.call_bytes;
-    size_t end = place + sizeof(struct call) + count * sizeof(float);
-    if (count == 0 || end > sizeof(calls)) {
+    if (count == 0) {
         return;
     }
-    struct call call = {.hook = number_of(hook), .count = (uint32_t)count, .key = key, .site = (uintptr_t)site};
+    struct call call = {.hook = number_of(hook), .count = (uint32_t)count, .key = key, .stack = (uintptr_t)site};
+    struct stack stack;
+    if (is_modelled) {
+        stack_read(&stack, site);
+        identify_stack(&call, &stack);
+    }
+    size_t stack_bytes = call.depth * sizeof(stack.addresses[0]);
+    // The place is read once and checked, as another thread may be taking the lead just now.
+    size_t place = (size_t)frame.call_bytes;
+    size_t end = place + sizeof(call) + stack_bytes + count * sizeof(float);
+    if (end > sizeof(calls)) {
+        return;
+    }
     memcpy(calls + place, &call, sizeof(call));
-    memcpy(calls + place + sizeof(call), floats, count * sizeof(float));
+    if (stack_bytes > 0) {
+        memcpy(calls + place + sizeof(call), stack.addresses, stack_bytes);
+    }
+    memcpy(calls + place + sizeof(call) + stack_bytes, floats, count * sizeof(float));
     frame.call_bytes = (int64_t)end;
 }

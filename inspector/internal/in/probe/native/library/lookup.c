@@ -16,8 +16,6 @@ extern struct hook end_of_hooks[] __asm__("__stop_loopscope_hooks") __attribute_
 typedef void *lookup_function(void *handle, const char *name);
 
 // The address sanitizer looks functions up before it can check any.
-#define UNCHECKED __attribute__((no_sanitize_address))
-
 UNCHECKED static lookup_function *real_dlsym(void) {
     static lookup_function *_Atomic found;
     static const char *const versions[] = {"GLIBC_2.34", "GLIBC_2.17", "GLIBC_2.2.5"};

@@ -22,6 +22,7 @@
 // The usual model may allocate on first use, which is not safe in a clock.
 #define PER_THREAD _Thread_local __attribute__((tls_model("initial-exec")))
 #define CALLER __builtin_return_address(0)
+#define UNCHECKED __attribute__((no_sanitize_address))
 
 // lookup.c
 
@@ -186,6 +187,25 @@ struct display {
 };
 
 int64_t display_show(struct display *display, int64_t ready);
+
+// stack.c
+
+// This reaches the game's code through an engine's helpers, even in a build that inlines none of them.
+#define MOST_STACK_DEPTH 16
+
+// A stack has return addresses, the innermost first.
+struct stack {
+    uint16_t depth;
+    uint64_t addresses[MOST_STACK_DEPTH];
+};
+
+// The site is where the present hook returns to. It is the first address, and the only one if no more can be read.
+void stack_read(struct stack *stack, const void *site);
+
+// The highest bits of the result are the best mixed. The factor is 2^64 divided by the golden ratio.
+static inline uint64_t mix_hash(uint64_t hash, uint64_t value) {
+    return (hash ^ hash >> 32 ^ value) * 0x9E3779B97F4A7C15;
+}
 
 // calls.c
 

@@ -129,12 +129,15 @@ struct frame {
     struct pause pauses[MOST_PAUSES];
 };
 
-// A call is followed by its numbers, as floats.
+// A call is followed by depth return addresses of 8 bytes, the innermost first, and then by count floats.
 struct call {
-    uint32_t hook;
+    uint16_t hook;
+    uint16_t depth;
     uint32_t count;
     uint64_t key;
-    uint64_t site;
+    // In a live run, this is the call's return address, and the depth is 0. In a modelled run, it is
+    // a hash of the call stack. The depth is then 0 only if an earlier call of the frame had that stack.
+    uint64_t stack;
 };
 
 #endif

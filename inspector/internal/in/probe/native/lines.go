@@ -1,0 +1,207 @@
+package native
+
+import (
+	"debug/dwarf"
+	"debug/elf"
+	"path/filepath"
+	"slices"
+
+	"github.com/loopscope/loopscope/inspector/internal/in/probe"
+)
+
+// sourceLine is a line that makes a call.
+type sourceLine struct {
+	probe.Site
+	// binary and functionEntry identify its function, whose name may be that of an overload or of another class's method.
+	binary        string
+	functionEntry dwarf.Offset
+	hasSource     bool // Its source file is on this machine.
+}
+
+// lineBook finds lines of source, and reads each part of a file's debug information once.
+type lineBook struct {
+	files map[string]*debugFile
+	found map[site][]sourceLine
+}
+
+// linesAt returns the line that makes the call before a site, and then each line
+// into which that was inlined. It returns none without debug information.
+func (b *lineBook) linesAt(s site) []sourceLine {
+	if lines, ok := b.found[s]; ok || s.path == "" {
+		return lines
+	}
+	if b.files == nil {
+		b.files = map[string]*debugFile{}
+		b.found = map[site][]sourceLine{}
+	}
+	if b.files[s.path] == nil {
+		b.files[s.path] = openDebugFile(s.path)
+	}
+	b.found[s] = b.files[s.path].linesAt(s.offset)
+	return b.found[s]
+}
+
+type debugFile struct {
+	path     string
+	segments []*elf.Prog
+	data     *dwarf.Data // It is nil if the file has none.
+	units    map[dwarf.Offset]*compileUnit
+}
+
+func openDebugFile(path string) *debugFile {
+	opened := &debugFile{path: path, units: map[dwarf.Offset]*compileUnit{}}
+	if file, err := elf.Open(path); err == nil {
+		defer func() { _ = file.Close() }()
+		opened.segments = file.Progs
+		opened.data, _ = file.DWARF() // Most programs are stripped.
+	}
+	return opened
+}
+
+func (f *debugFile) linesAt(offset uint64) (lines []sourceLine) {
+	i := slices.IndexFunc(f.segments, func(p *elf.Prog) bool {
+		return p.Type == elf.PT_LOAD && offset >= p.Off && offset < p.Off+p.Filesz
+	})
+	if i < 0 || f.data == nil {
+		return nil
+	}
+	// A site is where the call returns to, which may be the next line's start.
+	address := f.segments[i].Vaddr + offset - f.segments[i].Off - 1
+	entry, err := f.data.Reader().SeekPC(address)
+	if err != nil {
+		return nil
+	}
+	if f.units[entry.Offset] == nil {
+		f.units[entry.Offset] = readUnit(f.data, entry)
+	}
+	unit := f.units[entry.Offset]
+	// The table is not always in order.
+	row := slices.IndexFunc(unit.rows, func(r lineRow) bool { return r.holds(address) })
+	if row < 0 {
+		return nil
+	}
+	at := unit.rows[row].position
+	for _, function := range unit.functionsAt(address) {
+		// Line 0 stands for code that the compiler has merged from several lines.
+		if at.file != nil && at.line > 0 {
+			line := sourceLine{Site: probe.Site{URL: unit.pathOf(at.file), Line: at.line, Column: at.column}, binary: f.path}
+			line.Function, line.functionEntry = f.declarationOf(function.entry)
+			line.hasSource = isFile(line.URL)
+			lines = append(lines, line)
+		}
+		at = function.inlinedAt
+	}
+	return lines
+}
+
+// declarationOf follows a copy of a function to the entry that has its name. That is empty if none has.
+func (f *debugFile) declarationOf(offset dwarf.Offset) (name string, declaration dwarf.Offset) {
+	// A copy leads to its original, and that to a declaration in a class. A damaged file could lead round for ever.
+	const mostEntries = 8
+	entries := f.data.Reader()
+	for range mostEntries {
+		entries.Seek(offset)
+		entry, err := entries.Next()
+		if err != nil || entry == nil {
+			break
+		}
+		if name, ok := entry.Val(dwarf.AttrName).(string); ok {
+			return name, offset
+		}
+		if original, ok := entry.Val(dwarf.AttrAbstractOrigin).(dwarf.Offset); ok {
+			offset = original
+		} else if declared, ok := entry.Val(dwarf.AttrSpecification).(dwarf.Offset); ok {
+			offset = declared
+		} else {
+			break
+		}
+	}
+	return "", offset
+}
+
+// compileUnit is the debug information of one source file, with what it includes.
+type compileUnit struct {
+	folder    string // The compiler ran here.
+	rows      []lineRow
+	functions []functionCode // A function comes before those that were inlined into it.
+}
+
+type position struct {
+	file         *dwarf.LineFile
+	line, column int
+}
+
+// codeRange has the address at which some code starts, and the one after its end.
+type codeRange [2]uint64
+
+func (r codeRange) holds(address uint64) bool { return address >= r[0] && address < r[1] }
+
+type lineRow struct {
+	codeRange
+	position
+}
+
+// functionCode is one stretch of a function's code, or of an inlined copy of it.
+type functionCode struct {
+	codeRange
+	entry     dwarf.Offset
+	inlinedAt position // It has no file unless the function was inlined.
+}
+
+func readUnit(data *dwarf.Data, root *dwarf.Entry) *compileUnit {
+	unit := &compileUnit{}
+	unit.folder, _ = root.Val(dwarf.AttrCompDir).(string)
+	table, err := data.LineReader(root)
+	if err != nil || table == nil {
+		return unit
+	}
+	var last, row dwarf.LineEntry
+	for ; table.Next(&row) == nil; last = row {
+		if last.File != nil && !last.EndSequence && last.Address < row.Address {
+			unit.rows = append(unit.rows, lineRow{codeRange{last.Address, row.Address}, position{last.File, last.Line, last.Column}})
+		}
+	}
+	entries := data.Reader()
+	entries.Seek(root.Offset)
+	_, _ = entries.Next() // This is the unit itself.
+	for entry, err := entries.Next(); err == nil && entry != nil && entry.Tag != dwarf.TagCompileUnit; entry, err = entries.Next() {
+		if entry.Tag != dwarf.TagSubprogram && entry.Tag != dwarf.TagInlinedSubroutine {
+			continue
+		}
+		ranges, _ := data.Ranges(entry) // A function that was only declared has none.
+		for _, r := range ranges {
+			unit.functions = append(unit.functions, functionCode{r, entry.Offset, inlinedAt(entry, table.Files())})
+		}
+	}
+	return unit
+}
+
+func inlinedAt(entry *dwarf.Entry, files []*dwarf.LineFile) position {
+	file, ok := entry.Val(dwarf.AttrCallFile).(int64)
+	if !ok || file < 0 || file >= int64(len(files)) {
+		return position{}
+	}
+	line, _ := entry.Val(dwarf.AttrCallLine).(int64)
+	column, _ := entry.Val(dwarf.AttrCallColumn).(int64)
+	return position{files[file], int(line), int(column)}
+}
+
+// functionsAt gives the innermost first. Where the unit has only lines, it gives one that has no entry.
+func (u *compileUnit) functionsAt(address uint64) (found []functionCode) {
+	for _, function := range slices.Backward(u.functions) {
+		if function.holds(address) {
+			found = append(found, function)
+		}
+	}
+	if len(found) == 0 {
+		return []functionCode{{}}
+	}
+	return found
+}
+
+func (u *compileUnit) pathOf(file *dwarf.LineFile) string {
+	if filepath.IsAbs(file.Name) {
+		return filepath.Clean(file.Name)
+	}
+	return filepath.Join(u.folder, file.Name)
+}
