@@ -102,6 +102,11 @@ func (b build) compile(t testing.TB, name, file string, more ...string) string {
 	})
 }
 
+func emptyGL(t testing.TB) string {
+	t.Helper()
+	return plain.compile(t, "empty_gl.so", "empty_gl.c", "-shared", "-fPIC")
+}
+
 // command builds the game that a line starts with.
 func (b build) command(t testing.TB, line string) []string {
 	t.Helper()
@@ -118,8 +123,7 @@ func (b build) command(t testing.TB, line string) []string {
 	case "gl":
 		words[0] = b.compile(t, name, "gl_game.c", "-lGL", "-lEGL", "-lX11")
 	default:
-		emptyGL := plain.compile(t, "empty_gl.so", "empty_gl.c", "-shared", "-fPIC")
-		words[0] = b.compile(t, name, name+".c", emptyGL, "-lpthread", "-ldl", "-lrt")
+		words[0] = b.compile(t, name, name+".c", emptyGL(t), "-lpthread", "-ldl", "-lrt")
 	}
 	return words
 }
