@@ -37,6 +37,8 @@ func stepOf(in probe.Input) string {
 		return fmt.Sprintf("%v down %s", in.At, in.Key.Code)
 	case in.Action == probe.KeyUp:
 		return fmt.Sprintf("%v up %s", in.At, in.Key.Code)
+	case in.IsRelative:
+		return fmt.Sprintf("%v move %v,%v", in.At, in.X, in.Y)
 	case in.Action == probe.MouseMove && in.Selector != "":
 		return fmt.Sprintf("%v click %s", in.At, in.Selector)
 	case in.Action == probe.MouseMove:
@@ -50,6 +52,7 @@ func FuzzScript(f *testing.F) {
 	f.Add("10m press a; 1h press a")
 	f.Add("1s click 1e300,0x1p4")
 	f.Add("1s click 1,NaN")
+	f.Add("1s move -40,0.5; 2s move 0,0")
 	f.Fuzz(func(t *testing.T, text string) {
 		script, err := probe.ParseScript(text)
 		if err != nil {

@@ -34,6 +34,8 @@ type Input struct {
 	// A MouseMove goes to the middle of what Selector finds, or else to X and Y.
 	X, Y     float64
 	Selector string
+	// IsRelative is set if X and Y count from where the mouse is. Until it is placed, that is the middle of the page.
+	IsRelative bool
 }
 
 // Script is inputs in the order of their times.
@@ -92,8 +94,11 @@ func parseStep(words []string) ([]Input, error) {
 	}
 	target := strings.Join(words[2:], " ")
 	action := strings.ToLower(words[1])
-	if action == "click" {
+	switch action {
+	case "click":
 		return parseClick(at, target)
+	case "move":
+		return parseMove(at, target)
 	}
 	key, err := LookupKey(target)
 	switch action {
@@ -104,17 +109,15 @@ func parseStep(words []string) ([]Input, error) {
 	case "press":
 		return []Input{{At: at, Action: KeyDown, Key: key}, {At: at + pressLength, Action: KeyUp, Key: key}}, err
 	}
-	return nil, errors.New("has no such action; use press, down, up or click")
+	return nil, errors.New("has no such action; use press, down, up, click or move")
 }
 
 func parseClick(at time.Duration, target string) ([]Input, error) {
 	move := Input{At: at, Action: MouseMove, Selector: target}
 	// No selector starts as a number does, or with a parenthesis.
 	if strings.ContainsAny(target[:1], "(-0123456789") {
-		left, top, _ := strings.Cut(target, ",")
-		x, errX := strconv.ParseFloat(strings.TrimSpace(left), 64)
-		y, errY := strconv.ParseFloat(strings.TrimSpace(top), 64)
-		if errX != nil || errY != nil || !(x >= 0 && y >= 0) {
+		x, y, ok := parsePair(target)
+		if !ok || x < 0 || y < 0 {
 			return nil, errors.New(`must click a place, as "300,200", or a selector, as "#start"`)
 		}
 		if max(x, y) > FurthestPlace {
@@ -123,6 +126,25 @@ func parseClick(at time.Duration, target string) ([]Input, error) {
 		move = Input{At: at, Action: MouseMove, X: x, Y: y}
 	}
 	return []Input{move, {At: at, Action: MouseDown}, {At: at + pressLength, Action: MouseUp}}, nil
+}
+
+func parseMove(at time.Duration, target string) ([]Input, error) {
+	x, y, ok := parsePair(target)
+	if !ok {
+		return nil, errors.New(`must say how many px the mouse moves to the right and down, as "40,0" or "0,-25"`)
+	}
+	if max(math.Abs(x), math.Abs(y)) > FurthestPlace {
+		return nil, fmt.Errorf(`must move the mouse by at most %d px, as "40,0"`, FurthestPlace)
+	}
+	return []Input{{At: at, Action: MouseMove, X: x, Y: y, IsRelative: true}}, nil
+}
+
+// parsePair reads two numbers, such as "300,200".
+func parsePair(text string) (x, y float64, ok bool) {
+	first, second, _ := strings.Cut(text, ",")
+	x, errX := strconv.ParseFloat(strings.TrimSpace(first), 64)
+	y, errY := strconv.ParseFloat(strings.TrimSpace(second), 64)
+	return x, y, errX == nil && errY == nil && !math.IsNaN(x) && !math.IsNaN(y)
 }
 
 // Recorded gathers the input in a recording of an attached page. Of several

@@ -49,6 +49,16 @@ func TestAScriptBecomesInputsInTheOrderOfTheirTimes(t *testing.T) {
 	}
 }
 
+func TestAMoveCountsFromWhereTheMouseIs(t *testing.T) {
+	want := probe.Script{
+		{At: 1000 * ms, Action: probe.MouseMove, X: 40, IsRelative: true},
+		{At: 2000 * ms, Action: probe.MouseMove, X: -5, Y: -2.5, IsRelative: true},
+	}
+	if diff := cmp.Diff(want, parse(t, "2s MOVE -5, -2.5; 1s move 40,0")); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestAScriptMayBeTypedInManyWays(t *testing.T) {
 	want := parse(t, "0.5s press Space; 1s click 300,200")
 	for _, text := range []string{
@@ -85,10 +95,14 @@ func TestABadStepIsNamedWithItsCure(t *testing.T) {
 		"-1s press Space":                  "from 0s",
 		"200m press Space":                 "to 10m",
 		"press Space 1s":                   "must start with a time",
-		"1s hold Space":                    "use press, down, up or click",
+		"1s hold Space":                    "use press, down, up, click or move",
 		"1s press Spcae":                   "names no key",
 		"1s down Arrow Left":               "names no key",
 		"1s press Space, 2s press Enter":   "names no key",
+		"1s move 40":                       `"40,0"`,
+		"1s move #start":                   `"40,0"`,
+		"1s move NaN,0":                    `"40,0"`,
+		"1s move 0,-32768":                 "at most 32767 px",
 		"1s click 300":                     `"300,200"`,
 		"1s click 300 200":                 `"300,200"`,
 		"1s click 300px,200px":             `"300,200"`,

@@ -1,6 +1,7 @@
 package native
 
 import (
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -38,6 +39,9 @@ func CheckScript(script probe.Script) error {
 		return fmt.Errorf("a program can be given at most %d inputs, and this has %d", mostInputs, len(script))
 	}
 	for _, input := range script {
+		if input.IsRelative {
+			return errors.New(`only a page can be given "move"; to put a program's mouse somewhere, click a place, as "300,200"`)
+		}
 		if input.Selector != "" && input.Selector != MiddleOfWindow {
 			return fmt.Errorf(`only a page has selectors such as %.60q; click a place, as "300,200", or %q for its middle`, input.Selector, MiddleOfWindow)
 		}

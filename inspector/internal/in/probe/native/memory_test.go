@@ -202,3 +202,10 @@ func TestAMoveOffTheWindowStopsAtItsEdge(t *testing.T) {
 		t.Errorf("it goes to %d,%d", got.x, got.y)
 	}
 }
+
+func TestAProgramIsNotGivenAMoveByADistance(t *testing.T) {
+	err := CheckScript(probe.Script{{Action: probe.MouseMove, X: 40, IsRelative: true}})
+	if err == nil || !strings.Contains(err.Error(), `only a page can be given "move"`) {
+		t.Errorf("got %v", err)
+	}
+}

@@ -16,6 +16,9 @@ type pointer struct {
 	X       float64 `json:"x"`
 	Y       float64 `json:"y"`
 	buttons int64   // This is MouseEvent.buttons.
+	// isPlaced is set once the mouse has moved. The page had then navigated navigationsAtMove times.
+	isPlaced          bool
+	navigationsAtMove int
 }
 
 // mouseButtons has each button's name and its bit, in the order of MouseEvent.button.
@@ -28,6 +31,13 @@ var mouseButtons = []struct {
 func (r *run) give(in probe.Input) error {
 	if r.cutShort {
 		return nil
+	}
+	if in.IsRelative {
+		if err := r.showPointer(); err != nil {
+			return err
+		}
+		in.X += r.pointer.X
+		in.Y += r.pointer.Y
 	}
 	if in.Action == probe.MouseMove {
 		if err := r.aim(in); err != nil {
@@ -43,6 +53,20 @@ func (r *run) give(in probe.Input) error {
 	return err
 }
 
+// showPointer tells a document where the mouse is, unless it knows. The browser works out
+// movementX from the move before, so it is 0 in the first move that a document gets.
+func (r *run) showPointer() error {
+	if r.pointer.isPlaced && r.pointer.navigationsAtMove == r.navigations {
+		return nil
+	}
+	move := probe.Input{Action: probe.MouseMove, X: r.pointer.X, Y: r.pointer.Y}
+	if !r.pointer.isPlaced {
+		move.X = float64(r.player.setup.Width / 2)
+		move.Y = float64(r.player.setup.Height / 2)
+	}
+	return r.give(move)
+}
+
 func (r *run) aim(in probe.Input) error {
 	place := &pointer{X: in.X, Y: in.Y}
 	if in.Selector != "" {
@@ -56,6 +80,8 @@ func (r *run) aim(in probe.Input) error {
 		}
 	}
 	r.pointer.X, r.pointer.Y = place.X, place.Y
+	r.pointer.isPlaced = true
+	r.pointer.navigationsAtMove = r.navigations
 	return nil
 }
 
