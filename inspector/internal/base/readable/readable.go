@@ -34,6 +34,14 @@ func Lines(text string) string {
 	return strings.Join(lines, "\n")
 }
 
+// Shortened keeps so many letters at most, and marks where it cuts.
+func Shortened(text string, most int) string {
+	if letters := []rune(text); len(letters) > most {
+		return string(letters[:most]) + "…"
+	}
+	return text
+}
+
 // Number has about four significant digits, and no trailing zeros.
 func Number(v float64) string {
 	size := math.Abs(v)

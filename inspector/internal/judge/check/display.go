@@ -55,6 +55,7 @@ func (d Display) hasSpeedOf(subject int) bool {
 // rest may be several things in turn, whose jumps would count as judder.
 func (ref *reference) display(others []Display) Display {
 	d := newDisplay(ref.run)
+	d.origins = ref.origins()
 	var cluster []difference
 	for i := range ref.subjects {
 		if slices.ContainsFunc(others, func(other Display) bool { return other.hasSpeedOf(i) }) {

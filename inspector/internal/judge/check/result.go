@@ -88,6 +88,8 @@ type Display struct {
 	Groups    []Group       `json:"groups"` // The largest comes first.
 
 	speeds map[int]float64 // Each subject that is in a group has one.
+	// origins has one for each subject. Only the reference display has it.
+	origins []origin
 	// fittedShare is the share of the paths that moved, and could be fitted, which are in a group.
 	fittedShare float64
 	// hasSettled is set if something had its speed only at the end of the run.

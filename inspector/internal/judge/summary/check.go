@@ -3,8 +3,10 @@ package summary
 import (
 	"fmt"
 
+	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/judge/check"
 	"github.com/loopscope/loopscope/inspector/internal/judge/homework"
+	"github.com/loopscope/loopscope/inspector/internal/judge/lines"
 )
 
 // Check is all that is said of a checked game. Its JSON is a promise to users.
@@ -42,4 +44,21 @@ func (c Check) FirstProblem() string {
 		return "It was not marked: " + c.Reason
 	}
 	return "This is another game, and not the assignment."
+}
+
+// Fold parts the lines to change into those that are shown in full, and those that are folded under them.
+type Fold struct {
+	Unfolded, Folded []lines.Line
+	Title            string // It stands for the folded lines.
+}
+
+// FoldLines leaves so many lines unfolded at most. If the whole game is tied to frames,
+// its loop is the only unfolded line, and all the others are folded under it.
+func (c Check) FoldLines(mostUnfolded int) Fold {
+	if c.Loop != nil {
+		loop := lines.Line{Diagnostic: *c.Loop}
+		return Fold{Unfolded: []lines.Line{loop}, Folded: c.Lines, Title: readable.Count(len(c.Lines), "line") + " that this loop runs"}
+	}
+	count := min(len(c.Lines), mostUnfolded)
+	return Fold{Unfolded: c.Lines[:count], Folded: c.Lines[count:], Title: readable.Count(len(c.Lines)-count, "more line")}
 }
