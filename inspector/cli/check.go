@@ -47,7 +47,9 @@ type checkFlags struct {
 	start, length duration
 	timeout       duration
 	seed          int64
-	csv           string
+	csv, patch    string
+
+	isProgram bool // The game is a command, and not a page.
 }
 
 func checkCommand() *cobra.Command {
@@ -66,6 +68,7 @@ The course's homework (see "loopscope homework") is marked by its four stages, a
 the exit status is 0 only if all are met. Give several folders to mark a class.`,
 		Example: `  loopscope check ./mygame
   loopscope check ./mygame --input "0.2s press Space; 1s down ArrowRight"
+  loopscope check ./mygame --patch fix.patch
   loopscope check -- love .
   loopscope check submissions/* --csv marks.csv
   loopscope attach ./mygame --record play.lsr && loopscope check ./mygame --input play.lsr`,
@@ -81,20 +84,22 @@ the exit status is 0 only if all are met. Give several folders to mark a class.`
 	flags.Var(&f.length, "duration", "How long it is then watched")
 	flags.Var(&f.timeout, "timeout", "How long the game may stay silent, before it is said to hang")
 	flags.Int64Var(&f.seed, "seed", usual.Seed, "Decides the game's random numbers")
+	flags.StringVar(&f.patch, "patch", "", "Write the lines to change to this `FILE` as a diff, and test the patched game; - is standard output")
 	flags.StringVar(&f.csv, "csv", "", "Also write the homework's marks to this `FILE`, a row for each; - is standard output")
 	f.browser = addBrowserFlags(cmd)
 	flags.BoolVar(&f.browser.Isolate, "isolate", false, "Keep each page to its own folder, with no network; use it for other people's code")
 	f.page = addPageFlag(cmd)
 	f.printer = addPrinter(cmd)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		f.isProgram = cmd.ArgsLenAtDash() == 0 && !isPages(args)
 		play, err := f.play()
-		if err = cmp.Or(err, f.page.check(gameFiles(args)...), f.checkCSV(args)); err != nil {
+		if err = cmp.Or(err, f.page.check(gameFiles(args)...), f.checkPatch(args), f.checkOutputs(args)); err != nil {
 			return err
 		}
 		if dash := cmd.ArgsLenAtDash(); dash > 0 && dash < len(args) {
 			return usagef("check takes pages or a command, but not both")
 		}
-		if cmd.ArgsLenAtDash() == 0 && !isPages(args) {
+		if f.isProgram {
 			return f.checkProgram(args, play)
 		}
 		return f.checkPages(args, play)
@@ -116,6 +121,7 @@ func (f *checkFlags) play() (play game.Play, err error) {
 	play.Duration = time.Duration(f.length)
 	play.Timeout = time.Duration(f.timeout)
 	play.WantsPicture = f.page.path != ""
+	play.WantsPatch = f.patch != ""
 	if err := parseNumbers("--displays", f.displays, "hz", slowestDisplay, fastestDisplay, &play.Displays); err != nil {
 		return play, err
 	}
@@ -167,12 +173,12 @@ func (f *checkFlags) recordedScript() (probe.Script, error) {
 	return recorded.Script, nil
 }
 
-// checkCSV comes before the work, so that a slip costs no time.
-func (f *checkFlags) checkCSV(games []string) error {
+// checkOutputs comes before the work, so that a slip costs no time.
+func (f *checkFlags) checkOutputs(games []string) error {
 	if f.csv == "-" && f.printer.json {
 		return usagef("--csv - and --json both write to standard output; give --csv a file")
 	}
-	return checkOverlap([]string{f.page.path, f.csv}, gameFiles(games)...)
+	return checkOverlap([]string{f.page.path, f.csv, f.patch}, gameFiles(games)...)
 }
 
 // gameFiles lists the pages that a report must not be written over.
@@ -229,7 +235,7 @@ func (f *checkFlags) checkProgram(command []string, play game.Play) error {
 func (f *checkFlags) checkAll(games []string, checkOne func(name string) (summary.Check, error)) error {
 	// A class is shown as one table, once all its rows are known.
 	showsClass := len(games) > 1 && !f.printer.json && slices.ContainsFunc(games, isSubmission)
-	showsEach := !showsClass && f.csv != "-"
+	showsEach := !showsClass && !f.pipesAFile()
 	var ids []string
 	var results []summary.Check
 	for i, name := range games {
@@ -253,8 +259,10 @@ func (f *checkFlags) checkAll(games []string, checkOne func(name string) (summar
 		s.class(results)
 		printErr = s.flush(f.cmd)
 	}
+	// A patch is only ever asked for with one game.
+	patchErr := f.writePatch(results[0])
 	pageErr := f.page.write(func(w io.Writer) error { return report.OfChecks(w, results) })
-	return errors.Join(failuresIn(results), printErr, pageErr, f.writeCSV(results), f.printer.guard(ids))
+	return errors.Join(failuresIn(results), printErr, patchErr, pageErr, f.writeCSV(results), f.printer.guard(ids))
 }
 
 // failuresIn is nil if every game passes.

@@ -3,11 +3,21 @@ package cli
 import (
 	"encoding/json"
 	"fmt"
+	"strings"
 
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/judge/check"
 	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
+	"github.com/loopscope/loopscope/inspector/internal/judge/lines"
 	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
+)
+
+// These keep the lines to change to about one screen. The JSON has them all.
+const (
+	mostDiagnostics = 5
+	mostShortLines  = 5
+	// mostShortCode, in letters, leaves a short line room for its place.
+	mostShortCode = 60
 )
 
 // print writes JSON on one line, so that each game's result can be read as it comes.
@@ -26,27 +36,26 @@ func (f *checkFlags) print(r summary.Check, afterAnother bool) error {
 	if r.IsAssignment() {
 		s.stages(r)
 	} else {
-		s.checked(r.Result)
+		s.checked(r, f.patch == "" && !f.isProgram)
 	}
 	return s.flush(f.cmd)
 }
 
-func (s *sheet) checked(r check.Result) {
+func (s *sheet) checked(r summary.Check, offersPatch bool) {
 	s.row(fmt.Sprintf("%s: %s", r.Game, r.Verdict))
 	s.paragraph("", r.Summary)
+	s.linesToChange(r)
+	s.outcomes(r.Outcomes)
+	if len(r.Lines) > 0 && offersPatch {
+		s.row()
+		s.row("To get the changes as a tested diff, check this game with --patch FILE.")
+	}
 	if r.TriedInput != "" {
 		s.row()
 		s.row("Nothing moved by itself, so it was played with:")
 		s.row("  --input " + shellWord(r.TriedInput))
 	}
-	if len(r.Displays) > 0 {
-		s.row()
-		s.row("display", "fps", "speed", "moves/s", "judder ms", "other speeds")
-	}
-	for _, d := range r.Displays {
-		s.row(fmt.Sprintf("%g Hz", d.Refresh), fmt.Sprintf("%.1f", d.FPS), d.Speed.Text("x%.2f"),
-			d.MovesPerS.Text("%.1f"), d.JudderMS.Text("%.2f"), d.OtherSpeeds())
-	}
+	s.displays(r.Table())
 	if r.Verdict == check.Unknown {
 		s.warnings(r.Warnings)
 		return
@@ -56,12 +65,70 @@ func (s *sheet) checked(r check.Result) {
 	if len(r.Findings) > 0 {
 		s.row()
 	}
-	if !findings.Has(r.Findings, findings.Leap) {
+	if r.Stall != nil && !findings.Has(r.Findings, findings.Leap) {
 		s.paragraph("", r.Stall.Text)
 	}
 	s.warnings(r.Warnings)
 	s.paragraph("", fmt.Sprintf("This covers only the scene from %.4g s to %.4g s. To judge another, give --input or --start.",
 		r.StartS, r.StartS+r.DurationS))
+}
+
+func (s *sheet) linesToChange(r summary.Check) {
+	fold := r.FoldLines(mostDiagnostics)
+	for _, line := range fold.Unfolded {
+		s.row()
+		s.diagnostic(line)
+	}
+	if len(fold.Folded) == 0 {
+		return
+	}
+	if r.Loop == nil {
+		s.row()
+	}
+	s.row(fold.Title + ":")
+	s.shortLines(fold.Folded)
+}
+
+// diagnostic is laid out as a compiler's, so that an editor can go to its place. Nothing in it is wrapped.
+func (s *sheet) diagnostic(line lines.Line) {
+	s.row(line.Where() + ": " + line.Text)
+	margin := fmt.Sprintf("%5d", line.Line)
+	for _, code := range []string{line.Code, line.Replacement} {
+		for text := range strings.Lines(code) {
+			s.row(margin + " |     " + strings.TrimRight(text, "\r\n"))
+			margin = strings.Repeat(" ", len(margin))
+		}
+	}
+}
+
+// shortLines gives the place and the code of the first few lines.
+func (s *sheet) shortLines(all []lines.Line) {
+	for _, line := range all[:min(len(all), mostShortLines)] {
+		s.row("  "+line.Where(), readable.Shortened(line.Code, mostShortCode))
+	}
+	if more := len(all) - mostShortLines; more > 0 {
+		s.row(fmt.Sprintf("  and %d more; --json has them all", more))
+	}
+}
+
+func (s *sheet) outcomes(outcomes []lines.Outcome) {
+	if len(outcomes) > 0 {
+		s.row()
+	}
+	for _, outcome := range outcomes {
+		s.paragraph("", outcome.Text)
+	}
+}
+
+func (s *sheet) displays(table check.Table) {
+	if len(table.Rows) == 0 {
+		return
+	}
+	s.row()
+	s.row(table.Titles()...)
+	for _, row := range table.Rows {
+		s.row(row.Texts()...)
+	}
 }
 
 func (s *sheet) warnings(warnings []string) {

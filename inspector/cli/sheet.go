@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"io"
 	"maps"
 	"math"
 	"slices"
@@ -29,8 +30,10 @@ func (s *sheet) row(cells ...string) {
 	s.WriteString(strings.Join(cells, "\t") + "\n")
 }
 
-func (s *sheet) flush(cmd *cobra.Command) error {
-	w := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
+func (s *sheet) flush(cmd *cobra.Command) error { return s.flushTo(cmd.OutOrStdout()) }
+
+func (s *sheet) flushTo(out io.Writer) error {
+	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	if _, err := s.WriteTo(w); err != nil {
 		return err
 	}
