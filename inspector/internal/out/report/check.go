@@ -50,11 +50,18 @@ func OfChecks(w io.Writer, results []summary.Check) error {
 			Title: gameName(r.Game), Subtitle: "was played on modelled displays.",
 			Verdict: checkHeadlines[r.Verdict], Tone: checkTones[r.Verdict], Summary: r.Summary, Warnings: r.Warnings,
 		}
+		if found := linesOf(r, mostRows); found != nil {
+			s := section{Heading: "Lines to change", Changes: found, Patch: patchOf(r.Patch)}
+			if len(found.Unfolded) == 0 {
+				s.Heading = "What differs"
+			}
+			p.Sections = append(p.Sections, s)
+		}
 		if len(r.Findings) > 0 {
 			p.Sections = append(p.Sections, section{Heading: "Findings", Findings: r.Findings})
 		}
-		if len(r.Displays) > 0 {
-			p.Sections = append(p.Sections, displaysOf(r.Result))
+		if displays := displaysOf(r.Result); displays.Table != nil {
+			p.Sections = append(p.Sections, displays)
 		}
 		if scene := pictureOf(r.Picture, fmt.Sprintf("The scene that was judged, just after %.4g s", r.StartS)); scene != nil {
 			p.Sections = append(p.Sections, section{Heading: "The game", Pictures: scene})
@@ -86,6 +93,7 @@ func ofSeveral(results []summary.Check) *page {
 		s.Heading = gameName(r.Game)
 		s.Verdict, s.Tone = string(r.Verdict), checkTones[r.Verdict]
 		s.Texts = slices.Concat([]string{r.Summary}, r.Warnings)
+		s.Changes = linesOf(r, mostLinesOfEach)
 		s.Findings = r.Findings
 		details = append(details, s)
 	}
@@ -103,16 +111,24 @@ func ofSeveral(results []summary.Check) *page {
 
 func displaysOf(r check.Result) section {
 	s := section{Heading: "Displays"}
-	if len(r.Displays) == 0 {
+	measured := r.Table()
+	if len(measured.Rows) == 0 {
 		return s
 	}
-	s.Table = &table{Head: []string{"display", "fps", "speed", "moves a second", "judder", "other speeds"}}
-	for _, d := range r.Displays {
-		s.Table.Rows = append(s.Table.Rows, row{Cells: []string{
-			fmt.Sprintf("%g\u00a0Hz", d.Refresh), fmt.Sprintf("%.1f", d.FPS), d.Speed.Text("x%.2f"), d.MovesPerS.Text("%.1f"), d.JudderMS.Text("%.2f\u00a0ms"), d.OtherSpeeds(),
-		}})
+	s.Table = &table{Head: measured.Titles()}
+	for i, title := range s.Table.Head {
+		s.Table.Head[i] = strings.ReplaceAll(title, " ", "\u00a0") // A rate stays on one line with its unit.
 	}
-	s.Charts = []graph{drawn("Speed on each display", func(width float64) []*loopcore.Canvas { return []*loopcore.Canvas{speeds(r.Displays, width)} })}
+	for _, each := range measured.Rows {
+		isWrong := map[int]bool{}
+		for n, cell := range each.Cells {
+			isWrong[1+n] = cell.IsWrong
+		}
+		s.Table.Rows = append(s.Table.Rows, row{Cells: each.Texts(), IsWrong: isWrong})
+	}
+	if len(r.Displays) > 0 {
+		s.Charts = []graph{drawn("Speed on each display", func(width float64) []*loopcore.Canvas { return []*loopcore.Canvas{speeds(r.Displays, width)} })}
+	}
 	s.Footnote = fmt.Sprintf("This covers only the scene from %.4g s to %.4g s.", r.StartS, r.StartS+r.DurationS)
 	if r.TriedInput != "" {
 		s.Footnote += " It was played with: " + r.TriedInput + "."

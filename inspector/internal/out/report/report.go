@@ -46,6 +46,8 @@ type section struct {
 	Heading       string
 	Verdict, Tone string
 	Texts         []string
+	Changes       *changes
+	Patch         *patch
 	Findings      []findings.Finding
 	Charts        []graph
 	Table         *table
@@ -64,6 +66,8 @@ type table struct {
 type row struct {
 	Cells []string
 	Tone  string
+	// IsWrong marks cells, by their index.
+	IsWrong map[int]bool
 }
 
 type picture struct {
@@ -93,11 +97,7 @@ func baseName(path string) string {
 
 // safe readies users' text. The template escapes it.
 func safe(text string, most int) string {
-	letters := []rune(withoutFolders(readable.Line(text)))
-	if len(letters) > most {
-		return string(letters[:most]) + "…"
-	}
-	return string(letters)
+	return readable.Shortened(withoutFolders(readable.Line(text)), most)
 }
 
 func (p *page) write(w io.Writer) error {
@@ -108,6 +108,7 @@ func (p *page) write(w io.Writer) error {
 	t, err := template.New("page.html").Funcs(template.FuncMap{
 		"text":  func(text string) string { return safe(text, mostLetters) },
 		"label": func(text string) string { return safe(text, mostLabelLetters) },
+		"code":  safeCode,
 		"style": func() template.CSS { return template.CSS(pictures.ThemeCSS() + string(style)) },
 	}).ParseFS(files, "page.html")
 	if err != nil {
