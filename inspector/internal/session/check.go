@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"sync/atomic"
 
+	"github.com/loopscope/loopscope/inspector/internal/judge/check"
 	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
 	"github.com/loopscope/loopscope/loopcore"
 )
@@ -24,6 +25,7 @@ type Check struct {
 	job       Job[checked]
 	progress  *atomic.Pointer[checkProgress] // Each job has its own.
 	result    *summary.Check
+	table     check.Table // It is the result's, kept so that it is not worked out in each frame.
 	// isDisturbing is set from the start of a check until the frames that ran beside it have been put aside.
 	isDisturbing bool
 	endAtStart   int64 // The game's history ended here when the check began.
@@ -93,6 +95,14 @@ func (c *Check) Result() *summary.Check {
 	return c.result
 }
 
+// Table is that of the Result. It has no rows while there is none.
+func (c *Check) Table() check.Table {
+	if c.Result() == nil {
+		return check.Table{}
+	}
+	return c.table
+}
+
 // Play runs the attached game on a modelled display of some rate, or with 0 on the real one.
 func (c *Check) Play(refresh float64) error {
 	if !c.run.About().Attached {
@@ -146,4 +156,5 @@ func (c *Check) poll() {
 		return
 	}
 	c.result = &outcome.result
+	c.table = outcome.result.Table()
 }

@@ -2,8 +2,6 @@ package window
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/loopscope/loopscope/inspector/internal/judge/check"
 	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
@@ -11,6 +9,7 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/session"
 	"github.com/loopscope/loopscope/inspector/internal/window/glossary"
 	"github.com/loopscope/loopscope/inspector/internal/window/ui"
+	"github.com/loopscope/loopscope/loopcore"
 )
 
 // displaysPanel checks an attached game on every display, and plays it as on one of them.
@@ -43,7 +42,7 @@ func (p *displaysPanel) drawOffer() {
 
 var verdictWords = map[check.Verdict]string{
 	check.Same:    "It runs at the same speed on every display",
-	check.Partly:  "Some things change speed with the display",
+	check.Partly:  "Part of it depends on the display",
 	check.Differs: "Its speed depends on the display",
 	check.Unknown: "The check could not tell",
 }
@@ -70,8 +69,9 @@ func (p *displaysPanel) draw(r ui.Rect) {
 		}
 		ui.Heading.Paragraph(verdictWords[result.Verdict], color)
 		ui.Body.Paragraph(result.Summary, ui.Ink)
-		p.drawTable(result)
 		p.drawButtons(result)
+		p.drawLines(result)
+		p.drawTable()
 		p.drawNotes(result)
 	})
 }
@@ -103,49 +103,41 @@ func (p *displaysPanel) drawStages(result *summary.Check) {
 			ui.Body.Paragraph(stage.Why, ui.Ink)
 		}
 	}
-	if len(result.Displays) > 0 {
-		p.drawTable(result)
-	}
+	p.drawTable()
 	ui.Small.Paragraph("This is the result of the last check. After you save loop.js, check again.", ui.Muted)
 }
 
-func (p *displaysPanel) drawTable(result *summary.Check) {
-	table := ui.Table{ID: "displays", Clickable: true, Columns: []ui.Column{
-		{Title: "display"}, {Title: "speed", Hint: "Of the largest group of moving things, against 60 Hz"},
-		{Title: "other things", Hint: "The speeds of the other groups"}, {Title: "fps"},
-		{Title: "judder, ms", Hint: glossary.Judder.String()}, {Title: "moves/s", Hint: "Frames in each second in which things moved"},
-	}}
-	for _, d := range result.Displays {
-		row := ui.Row{Hint: "Click to play the game at this rate.\nOther speeds: " + d.OtherSpeeds(), Chosen: d.Refresh == p.check.Playing()}
-		if slices.ContainsFunc(d.Groups, func(g check.Group) bool { return !g.KeepsSpeed() }) {
-			row.Color = ui.Fault
-		}
-		row.Cells = []string{
-			fmt.Sprintf("%g Hz", d.Refresh), d.Speed.Text("x%.2f"), otherSpeeds(d),
-			fmt.Sprintf("%.1f", d.FPS), d.JudderMS.Text("%.2f"), d.MovesPerS.Text("%.1f"),
+var rowHints = map[string]string{
+	check.MovesLabel:  "Frames in each second in which things moved",
+	check.JudderLabel: glossary.Judder.String(),
+}
+
+func (p *displaysPanel) drawTable() {
+	measured := p.check.Table()
+	if len(measured.Rows) == 0 {
+		return
+	}
+	table := ui.Table{ID: "displays", WrapsNames: true}
+	for _, title := range measured.Titles() {
+		table.Columns = append(table.Columns, ui.Column{Title: title})
+	}
+	for _, each := range measured.Rows {
+		row := ui.Row{Cells: each.Texts(), Hint: rowHints[each.Label], CellColors: map[int]loopcore.Color{}}
+		for n, cell := range each.Cells {
+			if cell.IsWrong {
+				row.CellColors[1+n] = ui.Fault
+			}
 		}
 		table.Rows = append(table.Rows, row)
 	}
-	if !slices.ContainsFunc(result.Displays, func(d check.Display) bool { return len(d.Groups) > 1 }) {
-		const othersColumn = 2
-		table.Columns = slices.Delete(table.Columns, othersColumn, othersColumn+1)
-		for i := range table.Rows {
-			table.Rows[i].Cells = slices.Delete(table.Rows[i].Cells, othersColumn, othersColumn+1)
+	table.Draw()
+	for i, rate := range measured.Rates {
+		chip := ui.Button{Label: fmt.Sprintf("Play at %g Hz", rate), Kind: ui.Chip, On: rate == p.check.Playing(), Beside: i > 0}
+		chip.Hint = "Play the attached game as on a display of this rate"
+		if chip.Draw() {
+			p.play(rate)
 		}
 	}
-	if row, _ := table.Draw(); row != ui.None {
-		p.play(result.Displays[row].Refresh)
-	}
-}
-
-func otherSpeeds(d check.Display) string {
-	// The row's hint has them all.
-	const mostShown = 2
-	var speeds []string
-	for i := 1; i < len(d.Groups) && i <= mostShown; i++ {
-		speeds = append(speeds, fmt.Sprintf("x%.2f", d.Groups[i].Speed))
-	}
-	return strings.Join(speeds, ", ")
 }
 
 func (p *displaysPanel) play(refresh float64) {
@@ -171,14 +163,16 @@ func (p *displaysPanel) drawNotes(result *summary.Check) {
 		ui.Small.Paragraph(`To get past a menu, give it input on the command line: loopscope check GAME --input "0.2s press Space"`, ui.Muted)
 		return
 	}
-	ui.Small.Paragraph("Click a row to play the game at that rate.", ui.Muted)
 	if result.TriedInput != "" {
 		ui.Small.Paragraph("Nothing moved by itself, so the copy was given this input: "+result.TriedInput, ui.Muted)
 	}
 	for _, warning := range result.Warnings {
 		ui.Small.Paragraph(warning, ui.Notice)
 	}
-	ui.Small.Paragraph(fmt.Sprintf("The copy was also stalled on purpose. %s The check covers only the game from %.4g s to %.4g s.", result.Stall.Text, result.StartS, result.StartS+result.DurationS), ui.Muted)
+	if result.Stall != nil {
+		ui.Small.Paragraph("The copy was also stalled on purpose. "+result.Stall.Text, ui.Muted)
+	}
+	ui.Small.Paragraph(fmt.Sprintf("The check covers only the game from %.4g s to %.4g s.", result.StartS, result.StartS+result.DurationS), ui.Muted)
 }
 
 // found lists what the last check found.

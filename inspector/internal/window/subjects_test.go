@@ -14,6 +14,7 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/source"
 	"github.com/loopscope/loopscope/inspector/internal/judge/check"
 	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
+	"github.com/loopscope/loopscope/inspector/internal/judge/lines"
 	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
 	"github.com/loopscope/loopscope/inspector/internal/session"
 	"github.com/loopscope/loopscope/loopcore"
@@ -69,6 +70,8 @@ func (g testGames) Find(text string) (session.Target, error) {
 			}
 			return summary.Check{Result: check.Result{
 				Game: text, Verdict: check.Partly, Summary: awkward, Stall: &check.Stall{}, Displays: []check.Display{display(60), display(144)},
+				Lines:    []lines.Line{{Diagnostic: lines.Diagnostic{File: "src/Gun.ts", Line: 9, Column: 5, Code: awkward, Text: awkward}, Replacement: awkward}},
+				Outcomes: []lines.Outcome{{Label: awkward, Text: awkward, ByDisplay: map[string]float64{"60": 162, "144": 342}}},
 				Findings: []findings.Finding{{ID: "frame-dependent", Title: "The game depends on the frame rate", Evidence: awkward}},
 			}}, nil
 		},

@@ -295,6 +295,7 @@ func TestTheRealWindowGoesFromAFileToTwoAndToAGame(t *testing.T) {
 	awaitState("Running live")
 	click("Check every display")
 	s.point("displays: 144 Hz", 0.5, 0.5)
+	s.point("Play at 144 Hz", 0.5, 0.5)
 
 	click("File")
 	click("Leave the game")

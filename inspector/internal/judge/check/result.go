@@ -1,10 +1,6 @@
 package check
 
 import (
-	"cmp"
-	"fmt"
-	"strings"
-
 	"github.com/loopscope/loopscope/inspector/internal/base/stats"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
@@ -96,15 +92,6 @@ type Display struct {
 	hasSettled bool
 	// otherDifferences has what each comparison that gives no speed found among the other subjects.
 	otherDifferences map[*comparison][]difference
-}
-
-// OtherSpeeds describes every group but the largest.
-func (d Display) OtherSpeeds() string {
-	var others []string
-	for _, g := range d.Groups[min(1, len(d.Groups)):] {
-		others = append(others, fmt.Sprintf("x%.2f at %s", g.Speed, cmp.Or(g.Where, "an unknown line")))
-	}
-	return cmp.Or(strings.Join(others, ", "), "none")
 }
 
 // Group is the drawn numbers that have one speed.

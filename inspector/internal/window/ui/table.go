@@ -22,6 +22,8 @@ type Table struct {
 	SortedBy  int
 	Ascending bool
 	Clickable bool // Its rows can be clicked.
+	// If WrapsNames is set, a name that does not fit makes its row taller, and is not cut.
+	WrapsNames bool
 }
 
 // Column is a title, and what that means.
@@ -33,6 +35,8 @@ type Row struct {
 	Hint   string
 	Color  loopcore.Color // It is that of the values. With 0, they are in Ink.
 	Chosen bool
+	// CellColors has the cells that take another colour, by their index.
+	CellColors map[int]loopcore.Color
 }
 
 // None stands for no row or column.
@@ -150,6 +154,9 @@ func (t Table) drawArrow(cell Rect, column int) {
 func (t Table) drawRow(row Row, widths []float64, isStriped bool) (clicked bool) {
 	r := Room()
 	r.Height = RowHeight
+	if t.WrapsNames {
+		r.Height += Body.Height(row.Cells[0], widths[0]) - Body.LineHeight()
+	}
 	clicked, hovered := Clickable(t.ID+": "+row.Cells[0], r)
 	if !imgui.IsItemVisible() {
 		return false
@@ -161,11 +168,15 @@ func (t Table) drawRow(row Row, widths []float64, isStriped bool) (clicked bool)
 	PaintRow(r, row.Chosen, hovered && t.Clickable)
 	r = r.Inset(Tight, 0)
 	for i, width := range widths {
-		color := cmp.Or(row.Color, Ink)
+		color := cmp.Or(row.CellColors[i], row.Color, Ink)
 		if i == 0 && !t.Clickable {
 			color = Muted
 		}
-		Body.WriteIn(r.CutLeft(width), alignmentOf(i), row.Cells[i], color)
+		if i == 0 && t.WrapsNames {
+			Body.WriteWrapped(r.CutLeft(width), row.Cells[i], color)
+		} else {
+			Body.WriteIn(r.CutLeft(width), alignmentOf(i), row.Cells[i], color)
+		}
 	}
 	return clicked && t.Clickable
 }
