@@ -1,10 +1,6 @@
 package check
 
 import (
-	"cmp"
-	"fmt"
-	"strings"
-
 	"github.com/loopscope/loopscope/inspector/internal/base/stats"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
@@ -88,21 +84,14 @@ type Display struct {
 	Groups    []Group       `json:"groups"` // The largest comes first.
 
 	speeds map[int]float64 // Each subject that is in a group has one.
+	// origins has one for each subject. Only the reference display has it.
+	origins []origin
 	// fittedShare is the share of the paths that moved, and could be fitted, which are in a group.
 	fittedShare float64
 	// hasSettled is set if something had its speed only at the end of the run.
 	hasSettled bool
 	// otherDifferences has what each comparison that gives no speed found among the other subjects.
 	otherDifferences map[*comparison][]difference
-}
-
-// OtherSpeeds describes every group but the largest.
-func (d Display) OtherSpeeds() string {
-	var others []string
-	for _, g := range d.Groups[min(1, len(d.Groups)):] {
-		others = append(others, fmt.Sprintf("x%.2f at %s", g.Speed, cmp.Or(g.Where, "an unknown line")))
-	}
-	return cmp.Or(strings.Join(others, ", "), "none")
 }
 
 // Group is the drawn numbers that have one speed.
