@@ -98,7 +98,9 @@ func (c *PageChecker) check(ctx context.Context, name string, play Play, progres
 		return summary.Check{Result: check.Unplayable(err)}, nil //nolint:nilerr // The verdict tells of it.
 	}
 	defer closePlayer()
-	result, err := check.Run(ctx, player, play.checkOptions(play.pageAttempts(), progress))
+	options := play.checkOptions(play.pageAttempts(), progress)
+	options.WatchesState = true
+	result, err := check.Run(ctx, player, options)
 	return summary.Check{Result: result}, err
 }
 

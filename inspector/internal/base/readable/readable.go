@@ -126,3 +126,11 @@ func Sentence(text string) string {
 	}
 	return Capital(strings.TrimSuffix(text, ".")) + "."
 }
+
+// List joins items as a sentence does: "a, b and c".
+func List(items []string) string {
+	if last := len(items) - 1; last > 0 {
+		return strings.Join(items[:last], ", ") + " and " + items[last]
+	}
+	return strings.Join(items, "")
+}

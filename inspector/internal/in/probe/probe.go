@@ -5,6 +5,8 @@ package probe
 import (
 	"context"
 	"time"
+
+	"github.com/loopscope/loopscope/inspector/internal/in/code"
 )
 
 // ReferenceRate is the display on which every run starts, in Hz.
@@ -45,6 +47,11 @@ type Plan struct {
 
 	// WantsPicture asks for a picture from within the watch. That can change what is drawn, so such a run is not to be judged.
 	WantsPicture bool
+
+	// State, if set, has the game's own variables watched too. Only a page allows that.
+	State *StatePlan
+	// Patch is applied to a page's scripts as they are served.
+	Patch []code.Edit
 }
 
 // FirstRefresh is the rate of the display before the change.
@@ -71,6 +78,12 @@ type Trace struct {
 	Snapshots []Snapshot
 	// AddedCalls has, for each Key, how far its calls in a frame grew in the search, or else in the watch.
 	AddedCalls map[string]int
+
+	// Texts has the numbers that a page shows as text. Their times count from the page's loading, as does ChangedAt.
+	Texts     []Text
+	ChangedAt float64
+	// State is nil unless the plan asks for it.
+	State *State
 
 	// Untimed says which part of the game keeps a time that we cannot move. It is
 	// nil if there is none.

@@ -1,6 +1,9 @@
 package probe
 
-import "math"
+import (
+	"math"
+	"regexp"
+)
 
 // A probe's tracker finds the drawn numbers that move. There is one in JavaScript for
 // pages, and one in Go for programs. Both keep this contract, and both are tested on
@@ -29,6 +32,12 @@ type SeriesID struct {
 	Key   string `json:"key"`
 	Index int    `json:"index"`
 }
+
+// codeHash is the part of a page's key that comes from the text of the callback which draws.
+var codeHash = regexp.MustCompile(`:\d+(#\d+)$`)
+
+// KeyAcrossPatches is the same for a block before and after the game's code is patched. Two blocks may share one.
+func KeyAcrossPatches(key string) string { return codeHash.ReplaceAllString(key, "$1") }
 
 // Series is one drawn number at each refresh. It is NaN where it was not drawn.
 type Series struct {

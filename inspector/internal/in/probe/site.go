@@ -15,10 +15,15 @@ type Site struct {
 	Function     string // The place is in this function, if that is known.
 	// Callee is the function that is called there. It stands for a place that has no line.
 	Callee string
+	// Source is the file's path in its project, where that is known better than the URL tells.
+	Source string
 }
 
 // File is a script's path from the root of its server, or else the file's own name.
 func (s Site) File() string {
+	if s.Source != "" {
+		return s.Source
+	}
 	address, err := url.Parse(s.URL)
 	if err != nil || address.Host == "" {
 		return path.Base(s.URL)

@@ -23,14 +23,15 @@ func (c *checker) findMotion(ctx context.Context, r *Result) (*reference, error)
 	if c.options.Script != nil {
 		c.script = c.options.Script
 		c.start = cmp.Or(c.options.Start, c.script.End()+AfterInput)
-		r.StartS = c.start.Seconds()
 		ref, err := c.playReference(ctx, nil)
 		if err == nil && !ref.hasMotion() {
 			err = c.standsStill(ref.found, "with that input")
 		}
 		return ref, err
 	}
-	var liveliest run
+	var liveliest *reference
+	var liveliestScript probe.Script
+	var liveliestStart time.Duration
 	for _, a := range append([]Attempt{{Wait: AfterInput}}, c.options.Attempts...) {
 		var err error
 		if c.script, err = probe.ParseScript(a.Script); err != nil {
@@ -46,15 +47,22 @@ func (c *checker) findMotion(ctx context.Context, r *Result) (*reference, error)
 			r.TriedInput = a.Script
 			return ref, err
 		}
-		if len(ref.found.Series) >= len(liveliest.Series) {
-			liveliest = ref.found
+		if liveliest == nil || len(ref.found.Series)+len(ref.Texts) > len(liveliest.found.Series)+len(liveliest.Texts) {
+			liveliest = ref
+			liveliestScript = c.script
+			liveliestStart = c.start
 		}
 	}
-	return nil, c.standsStill(liveliest,
+	// Its state may still change, so the play that showed most is kept.
+	c.reference = liveliest
+	c.script = liveliestScript
+	c.start = liveliestStart
+	return liveliest, c.standsStill(liveliest.found,
 		"by itself, or after the usual keys and clicks; give it --input, which for a page can be a recording of your own play, from attach --record")
 }
 
 func (c *checker) standsStill(found run, when string) error {
+	c.isStill = true
 	movesBy := func(until float64) bool {
 		for i := range found.Series {
 			if found.whole(i).Between(settling, until).Moves() {

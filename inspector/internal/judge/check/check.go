@@ -1,6 +1,7 @@
 // Package check plays one game on several modelled displays, and says whether it runs
 // the same on all of them. It knows the game only as a probe.Player. Start at
-// comparisons.go, which has the ways in which two runs are compared.
+// comparisons.go, which has the ways in which two runs are compared. A page's state is
+// watched as well, in state.go, and package lines judges that.
 package check
 
 import (
@@ -12,8 +13,10 @@ import (
 	"time"
 
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
+	"github.com/loopscope/loopscope/inspector/internal/in/code"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
+	"github.com/loopscope/loopscope/inspector/internal/judge/lines"
 )
 
 // Options is what to play.
@@ -26,6 +29,8 @@ type Options struct {
 	Start, Duration time.Duration
 	// PacesItself is set for a game that chooses when to draw, as a desktop game does. A page is called at each refresh.
 	PacesItself bool
+	// WatchesState is set for a game whose variables the player can watch, which is a page. That player is used by two goroutines.
+	WatchesState bool
 	// WantsPicture costs one more short run.
 	WantsPicture bool
 	// WantsPatch costs another whole check for each patch that is tried.
@@ -56,6 +61,11 @@ type checker struct {
 
 	script probe.Script
 	start  time.Duration
+	patch  []code.Edit // The game is played with these edits.
+	// reference is that of the latest search for what moves.
+	reference *reference
+	// isStill is set for a game that plays to the end, and draws nothing that can be given a speed.
+	isStill bool
 	// These are what the probe said of the runs that decide the verdict.
 	unseen, hints []string
 }
@@ -76,28 +86,61 @@ func Run(ctx context.Context, player probe.Player, o Options) (Result, error) {
 	o.Displays = slices.Compact(o.Displays)
 	c := &checker{player: player, options: o}
 	r := newResult()
-	r.DurationS = o.Duration.Seconds()
-	err := c.judge(ctx, &r)
-	if undecided, ok := errors.AsType[probe.Undecided](err); ok {
-		r.Verdict = Unknown
-		// What did not run is the likeliest cause of whatever else went wrong, so it comes first.
-		r.Reason = strings.Join(slices.Concat(c.unseen, []string{readable.Sentence(undecided.Reason)}, c.hints), " ")
-		r.Summary = r.Reason
-		return r, nil
-	}
-	r.Warnings = slices.Concat(c.unseen, r.Warnings, c.hints)
-	if o.Script == nil && r.TriedInput == "" && r.Verdict == Same {
-		r.Warnings = append(r.Warnings, "No key was pressed, so a player that moves only on input was not judged.")
+	first, err := c.findMotion(ctx, &r)
+	report, err := c.judge(ctx, &r, first, err)
+	if err == nil && o.WantsPatch && len(r.Lines) > 0 {
+		r.Patch, err = c.provePatch(ctx, r, report)
 	}
 	return r, err
 }
 
-func (c *checker) judge(ctx context.Context, r *Result) error {
-	first, err := c.findMotion(ctx, r)
-	if err != nil {
-		return err
-	}
+// judge goes on from the search for what moves, which may have given an error. It judges what is drawn and the state side by side.
+func (c *checker) judge(ctx context.Context, r *Result, first *reference, err error) (lines.Report, error) {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
 	r.StartS = c.start.Seconds()
+	r.DurationS = c.options.Duration.Seconds()
+	awaitState := func() (watched, error) { return watched{}, nil }
+	if c.options.WatchesState && (err == nil || c.isStill) && c.canShowFault() {
+		awaitState = c.startWatching(ctx, first)
+	}
+	if err == nil {
+		err = c.judgeDrawing(ctx, r, first)
+	}
+	undecided, isUndecided := errors.AsType[probe.Undecided](err)
+	if err != nil && !isUndecided {
+		stop()
+		_, _ = awaitState() // Its runs must not outlast the check.
+		return lines.Report{}, err
+	}
+	state, err := awaitState()
+	if err != nil {
+		return lines.Report{}, err
+	}
+	if isUndecided {
+		r.Verdict = Unknown
+	}
+	report := r.addState(state)
+	if err := c.findLeap(ctx, r, first, state); err != nil {
+		return report, err
+	}
+	for i, f := range r.Findings {
+		r.Findings[i].Title = findings.TitleOf(f.ID)
+	}
+	if r.Verdict == Unknown {
+		// What did not run is the likeliest cause of whatever else went wrong, so it comes first.
+		r.Reason = strings.Join(slices.Concat(c.unseen, []string{readable.Sentence(undecided.Reason)}, c.hints), " ")
+		r.Summary = r.Reason
+		return report, nil
+	}
+	r.Warnings = slices.Concat(c.unseen, r.Warnings, c.hints)
+	if c.options.Script == nil && len(c.script) == 0 && r.Verdict == Same {
+		r.Warnings = append(r.Warnings, "No key was pressed, so a player that moves only on input was not judged.")
+	}
+	return report, nil
+}
+
+func (c *checker) judgeDrawing(ctx context.Context, r *Result, first *reference) error {
 	o, err := c.compareAll(ctx, first)
 	if err != nil {
 		return err
@@ -120,12 +163,6 @@ func (c *checker) judge(ctx context.Context, r *Result) error {
 	r.Warnings = o.warnings(r.Verdict)
 	if r.Findings, err = c.diagnose(ctx, o); err != nil {
 		return err
-	}
-	if leap, ok := r.Stall.finding(); ok {
-		r.Findings = append(r.Findings, leap)
-	}
-	for i, f := range r.Findings {
-		r.Findings[i].Title = findings.TitleOf(f.ID)
 	}
 	if c.options.WantsPicture {
 		r.Picture, err = c.takePicture(ctx, o.reference)
@@ -160,12 +197,15 @@ func (c *checker) whyNoPass(o comparedRuns, stall *Stall) error {
 	if r, ok := o.endsEarly(); ok {
 		return probe.Undecided{Reason: fmt.Sprintf("at %g Hz it ends after %.1f s, sooner than at 60 Hz. Look for something that counts frames", r.rate, r.end())}
 	}
-	// A rate within twice the tolerance of the reference's changes a speed too little to be sure of.
-	canShowFault := func(rate float64) bool { return wrongness(rate/probe.ReferenceRate) > wrongness(1+2*tolerance) }
-	if !slices.ContainsFunc(c.options.Displays, canShowFault) {
+	if !c.canShowFault() {
 		return probe.Undecided{Reason: "rates so near 60 Hz cannot show a fault; add one such as 144 to --displays"}
 	}
 	return nil
+}
+
+// canShowFault is false if every rate is within twice the tolerance of the reference's, which changes a speed too little to be sure of.
+func (c *checker) canShowFault() bool {
+	return wrongness(furthestRate(c.options.Displays)/probe.ReferenceRate) > wrongness(1+2*tolerance)
 }
 
 // takePicture shows the scene as the watch begins. It returns nil if the game allows no picture.
@@ -203,6 +243,7 @@ func (c *checker) play(ctx context.Context, doing string, plan probe.Plan) (prob
 	c.done++
 	plan.Script = c.script
 	plan.Start = c.start
+	plan.Patch = c.patch
 	trace, err := c.player.Play(ctx, plan)
 	if err == nil && trace.Untimed != nil {
 		err = probe.Undecided{Reason: trace.Untimed.Error()}

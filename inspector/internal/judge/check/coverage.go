@@ -117,5 +117,5 @@ func (o comparedRuns) leftOut() string {
 		}
 		parts = append(parts, part)
 	}
-	return fmt.Sprintf("Of the %d numbers that were followed, no speed was found for %d: %s.", followed, count, list(parts))
+	return fmt.Sprintf("Of the %d numbers that were followed, no speed was found for %d: %s.", followed, count, readable.List(parts))
 }

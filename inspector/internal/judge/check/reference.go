@@ -115,7 +115,10 @@ func (c *checker) playReference(ctx context.Context, follow []probe.SeriesID) (*
 	ref, err := c.playPair(ctx, follow)
 	if err == nil && !ref.isRepeatable() {
 		// Something that the probe does not wait for may have come late, on a busy machine.
-		return c.playPair(ctx, follow)
+		ref, err = c.playPair(ctx, follow)
+	}
+	if follow == nil {
+		c.reference = ref
 	}
 	return ref, err
 }

@@ -45,6 +45,9 @@ type Result struct {
 
 	// Picture is a JPEG of the scene that was judged, or nil.
 	Picture []byte `json:"-"`
+
+	// smallErrors has those of the warnings that tell of an outcome which differs too little to count.
+	smallErrors []string
 }
 
 // Patch is what came of playing the game with its lines changed. Its JSON is a promise to users.

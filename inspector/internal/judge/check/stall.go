@@ -24,6 +24,7 @@ const (
 	rushing = 1.2
 	// harmfulLeap, in seconds, is more than the longest usual limit on one frame's time, which is a second.
 	harmfulLeap = 1.5
+	leapCure    = "To avoid that, limit one frame's time to about 0.1 s."
 )
 
 // Outcome is what a game does after a stall.
@@ -90,7 +91,11 @@ func (c *checker) tryStall(ctx context.Context, o comparedRuns) (*Stall, error) 
 	if usualFPS := referenceIn(o.displays).FPS; metRefreshes < usualFPS/2 && stalled.end() > stalled.duration/2 {
 		return stallResult(Behind, "the game never catches up: it draws %.0f frames a second, and not %.0f.", stalled.fps(), usualFPS), nil
 	}
-	return o.reference.tallyStall(stalled, first).result(o.reference), nil
+	stall := o.reference.tallyStall(stalled, first).result(o.reference)
+	if inText, ok := o.reference.leapInText(trace); ok && stall.madeUp <= harmfulLeap {
+		return inText, nil
+	}
+	return stall, nil
 }
 
 // stallTally counts what each subject did after the stall.
@@ -147,7 +152,7 @@ func (ref *reference) tallyStall(stalled run, first int) (t stallTally) {
 }
 
 func (t stallTally) result(ref *reference) (result *Stall) {
-	cure := "To avoid that, limit one frame's time to about 0.1 s."
+	cure := leapCure
 	told := float64(t.resuming + t.leaping + t.jumping + len(t.speeds))
 	switch {
 	case told == 0:

@@ -16,10 +16,10 @@ func summarise(v Verdict, displays []Display) string {
 			rates = append(rates, readable.Rounded(d.Refresh, 2))
 		}
 		if slices.ContainsFunc(displays, Display.fitsLittle) {
-			return "All that could be followed keeps its speed at " + list(rates) + " Hz. " +
+			return "All that could be followed keeps its speed at " + readable.List(rates) + " Hz. " +
 				"Much else takes another path at about the same pace, as a smoothed camera or things that collide do."
 		}
-		return "What moves in this scene keeps its speed at " + list(rates) + " Hz."
+		return "What moves in this scene keeps its speed at " + readable.List(rates) + " Hz."
 	}
 	d, _ := displayToReport(displays, func(d Display) (most float64) {
 		for _, g := range d.offGroups() {
@@ -69,11 +69,4 @@ func (g Group) thing(withPlace bool) string {
 		return "what is drawn at " + g.Where
 	}
 	return "part of the scene"
-}
-
-func list(items []string) string {
-	if last := len(items) - 1; last > 0 {
-		return strings.Join(items[:last], ", ") + " and " + items[last]
-	}
-	return strings.Join(items, "")
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/loopscope/loopscope/inspector/internal/in/code"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 )
 
@@ -24,11 +25,21 @@ type collection struct {
 	Hints      []string            `json:"hints"`
 	// FailedScripts has the address of each script element that did not run.
 	FailedScripts []string `json:"failedScripts"`
+
+	Stacks    [][]stackCall   `json:"stacks"`
+	Texts     []probe.Text    `json:"texts"`
+	ChangedAt float64         `json:"changedAt"`
+	State     *collectedState `json:"state"`
 }
 
 type collectedSeries struct {
 	probe.SeriesID
-	Name   string `json:"name"`
+	Name string `json:"name"`
+	// Stack is the place in Stacks of the calls that drew it.
+	Stack int `json:"stack"`
+}
+
+type stackCall struct {
 	URL    string `json:"url"`
 	Line   int    `json:"line"`
 	Column int    `json:"column"`
@@ -45,20 +56,26 @@ func floatsIn(data []byte) []float32 {
 	return floats
 }
 
-func (c *collection) trace(plan probe.Plan) (probe.Trace, error) {
+func (c *collection) trace(plan probe.Plan, catalog *code.Catalog) (probe.Trace, error) {
 	if err := probe.CheckSize(len(c.Times), len(c.Series)); err != nil {
 		return probe.Trace{}, err
 	}
 	if len(c.Values) != floatBytes*len(c.Times)*len(c.Series) {
 		return probe.Trace{}, errors.New("its values do not match its refreshes and its drawn numbers")
 	}
-	t := probe.Trace{Times: c.Times, Drawn: c.Drawn, AddedCalls: c.AddedCalls, Unseen: c.Unseen, Hints: c.Hints}
+	t := probe.Trace{Times: c.Times, Drawn: c.Drawn, AddedCalls: c.AddedCalls, Unseen: c.Unseen, Hints: c.Hints, Texts: c.Texts, ChangedAt: c.ChangedAt}
+	sites := make([]probe.Site, len(c.Stacks))
+	for i, stack := range c.Stacks {
+		sites[i] = authorsSite(stack, catalog)
+	}
 	values := floatsIn(c.Values)
 	for n, heard := range c.Series {
 		s := probe.Series{SeriesID: heard.SeriesID, Name: heard.Name, Values: make([]float64, len(c.Times))}
-		s.Site = probe.Site{URL: heard.URL, Line: heard.Line, Column: heard.Column, Function: heard.Caller}
+		if heard.Stack >= 0 && heard.Stack < len(sites) {
+			s.Site = sites[heard.Stack]
+		}
 		if s.Name == "" {
-			s.Name = thingDrawnBy(heard.Caller)
+			s.Name = thingDrawnBy(s.Site.Function)
 		}
 		for i := range s.Values {
 			s.Values[i] = float64(values[n*len(c.Times)+i])
@@ -74,6 +91,12 @@ func (c *collection) trace(plan probe.Plan) (probe.Trace, error) {
 	}
 	if c.UsesWorker {
 		t.Untimed = errors.New("it keeps time or draws in a worker, whose clocks cannot be modelled")
+	}
+	if plan.State != nil {
+		var err error
+		if t.State, err = c.State.state(catalog); err != nil {
+			return probe.Trace{}, err
+		}
 	}
 	return t, t.Check(plan)
 }

@@ -4,12 +4,14 @@ import (
 	"context"
 	"encoding/binary"
 	"encoding/json"
+	"io/fs"
 	"math"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/loopscope/loopscope/inspector/internal/in/code"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 	"github.com/loopscope/loopscope/inspector/internal/judge/check"
 )
@@ -26,7 +28,7 @@ func (p reportingPlayer) Play(_ context.Context, plan probe.Plan) (probe.Trace, 
 	}
 	// Each run has times of its own, which the judge may change.
 	collected.Times = slices.Clone(collected.Times)
-	trace, err := collected.trace(plan)
+	trace, err := collected.trace(plan, code.NewCatalog(code.Options{Fetch: func(string) (string, error) { return "", fs.ErrNotExist }}))
 	if err != nil {
 		return probe.Trace{}, probe.Undecided{Reason: err.Error()}
 	}
@@ -43,7 +45,8 @@ func steadyReport(rate int, unitsPerSecond float64) (report, values []byte) {
 	}
 	report, _ = json.Marshal(map[string]any{
 		"times": times, "drawn": slices.Repeat([]bool{true}, len(times)), "addedCalls": map[string]int{"fillRect": 1},
-		"series": []any{map[string]any{"key": "fillRect", "index": 0, "caller": "drawCloud", "url": "http://localhost/game.js", "line": 7}},
+		"series": []any{map[string]any{"key": "fillRect", "index": 0, "stack": 0}},
+		"stacks": []any{[]any{map[string]any{"caller": "drawCloud", "url": "/game.js", "line": 7}}},
 	})
 	return report, values
 }

@@ -32,7 +32,10 @@ type run struct {
 	plan     probe.Plan
 	unplayed probe.Script
 	pointer  pointer
+	// isStepwise has the page played a frame at a time.
+	isStepwise bool
 
+	scripts  *rewriter
 	requests *requests
 	told     requestCounts // The page's probe has been told of so much.
 
@@ -69,9 +72,12 @@ func (r *run) play() (probe.Trace, error) {
 	if err != nil {
 		return probe.Trace{}, err
 	}
-	trace, err := collected.trace(r.plan)
+	trace, err := collected.trace(r.plan, r.player.catalog)
 	if err != nil {
 		return probe.Trace{}, probe.Undecided{Reason: "it may have changed something that the probe relies on, as the probe's report cannot be used: " + err.Error()}
+	}
+	if trace.State != nil {
+		trace.State.Unwatched = append(trace.State.Unwatched, r.scripts.unwatched()...)
 	}
 	r.requests.addFailedScripts(collected.FailedScripts)
 	if r.cutShort {
@@ -86,8 +92,8 @@ func (r *run) play() (probe.Trace, error) {
 func (r *run) open() error {
 	p := r.player
 	_, err := unlessSilent(r, func(ctx context.Context) (chromedp.Void, error) {
-		c := config{Modelled: true, FirstRefresh: r.plan.FirstRefresh(), TimeoutMS: p.timeout.Milliseconds()}
-		if err := p.browser.prepareTab(ctx, c, p.setup); err != nil {
+		c := config{Modelled: true, FirstRefresh: r.plan.FirstRefresh(), TimeoutMS: p.timeout.Milliseconds(), State: stateConfigOf(r.plan)}
+		if err := cmp.Or(p.browser.prepareTab(ctx, c, p.setup), r.scripts.begin(r.tab)); err != nil {
 			return chromedp.Void{}, err
 		}
 		return chromedp.Void{}, navigate(ctx, p.address)
@@ -220,14 +226,14 @@ func (r *run) playUntil(until time.Duration) error {
 	for len(r.unplayed) > 0 && r.unplayed[0].At <= until {
 		input := r.unplayed[0]
 		r.unplayed = r.unplayed[1:]
-		if err := r.advance(input.At); err != nil {
+		if err := r.advance(input.At, true); err != nil {
 			return err
 		}
 		if err := r.give(input); err != nil {
 			return err
 		}
 	}
-	return r.advance(until)
+	return r.advance(until, false)
 }
 
 // progress is what the script's play returns.
@@ -239,23 +245,23 @@ type progress struct {
 }
 
 // playSlice plays for a moment, or for one frame.
-func (r *run) playSlice(until time.Duration) (progress, error) {
+func (r *run) playSlice(until time.Duration, isForInput bool) (progress, error) {
 	if err := r.awaitCode(); err != nil {
 		return progress{}, err
 	}
 	paints := r.plan.WantsPicture && until >= r.plan.Start-paintedBeforePicture
 	p, err := ask[progress](r, "play", map[string]any{
-		"untilMs": milliseconds(until - r.loadedAt), "oneFrame": r.player.isStepwise, "paints": paints, "news": r.takeNews(),
+		"untilMs": milliseconds(until - r.loadedAt), "oneFrame": r.isStepwise, "isForInput": isForInput, "paints": paints, "news": r.takeNews(),
 	})
-	if err == nil && !p.Leaving && !r.player.isStepwise && r.requests.count().code > r.told.code {
+	if err == nil && !p.Leaving && !r.isStepwise && r.requests.count().code > r.told.code {
 		err = errLateCode
 	}
 	return p, err
 }
 
-func (r *run) advance(until time.Duration) error {
+func (r *run) advance(until time.Duration, isForInput bool) error {
 	for !r.cutShort {
-		p, err := r.playSlice(until)
+		p, err := r.playSlice(until, isForInput)
 		_, isUndecided := errors.AsType[probe.Undecided](err)
 		if isUndecided || errors.Is(err, errLateCode) || r.tab.Err() != nil || err != nil && r.watching {
 			return err

@@ -4,13 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
-	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/chromedp/cdproto/inspector"
 	"github.com/chromedp/chromedp"
 
+	"github.com/loopscope/loopscope/inspector/internal/in/code"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 )
 
@@ -23,17 +23,18 @@ var (
 )
 
 // Player plays a page on modelled displays. Each run has a browser context of
-// its own, so that nothing which one run saves changes the next.
+// its own, so that nothing which one run saves changes the next. Several runs may be played at once.
 type Player struct {
 	browser *Browser
 	page    Page
 	address string
 	server  *server
+	catalog *code.Catalog
 	setup   Setup
 	timeout time.Duration
 	// isStepwise is set for a page that loads code as it plays. Only the browser can tell us
 	// of an import(), so such a page is played a frame at a time, which is slower.
-	isStepwise bool
+	isStepwise atomic.Bool
 }
 
 // NewPlayer serves the page until Close. The timeout is how long the page may stay silent.
@@ -42,7 +43,8 @@ func NewPlayer(b *Browser, p Page, setup Setup, timeout time.Duration) (*Player,
 		return nil, errors.New("--isolate keeps a page to its folder, so it takes no address")
 	}
 	address, server, err := p.open("")
-	return &Player{browser: b, page: p, address: address, server: server, setup: setup, timeout: timeout}, err
+	catalog := p.catalog(address, b.options.Isolate)
+	return &Player{browser: b, page: p, address: address, server: server, catalog: catalog, setup: setup, timeout: timeout}, err
 }
 
 // Close stops serving the page.
@@ -67,7 +69,7 @@ func (p *Player) newTab(listener func(event any)) (tab context.Context, closeTab
 func (p *Player) Play(ctx context.Context, plan probe.Plan) (probe.Trace, error) {
 	trace, err := p.playOnce(ctx, plan)
 	if errors.Is(err, errLateCode) {
-		p.isStepwise = true
+		p.isStepwise.Store(true)
 		return p.playOnce(ctx, plan)
 	}
 	return trace, err
@@ -80,7 +82,8 @@ func (p *Player) playOnce(ctx context.Context, plan probe.Plan) (probe.Trace, er
 	defer stop(nil)
 	defer time.AfterFunc(limit, func() { stop(tooSlow) }).Stop()
 
-	r := &run{player: p, plan: plan, unplayed: plan.Script, requests: newRequests()}
+	r := &run{player: p, plan: plan, unplayed: plan.Script, requests: newRequests(), isStepwise: p.isStepwise.Load()}
+	r.scripts = &rewriter{catalog: p.catalog, plan: plan}
 	tab, closeTab, err := p.newTab(func(event any) {
 		if _, crashed := event.(*inspector.EventTargetCrashed); crashed {
 			stop(errCrashed)
@@ -107,16 +110,6 @@ func (p *Player) playOnce(ctx context.Context, plan probe.Plan) (probe.Trace, er
 	default:
 		err = probe.Undecided{Reason: err.Error()}
 	}
-	p.nameTheIndex(trace.Series)
 	p.tellOfFailures(r.requests.failures(), &trace)
 	return trace, err
-}
-
-// nameTheIndex gives the sites in a folder's page its file's true name, which its address does not have.
-func (p *Player) nameTheIndex(series []probe.Series) {
-	for i, s := range series {
-		if p.page.isFolder && s.Site.URL == p.address && strings.HasSuffix(p.address, "/") {
-			series[i].Site.URL += path.Base(p.page.file)
-		}
-	}
 }

@@ -16,7 +16,7 @@ var scriptOrder = []string{
 	"natives", "sites", "errors", "clock", "random", "callbacks", "timers", "display", "animations",
 	"series", "canvas", "webgl", "dom", "pixels",
 	"timeline", "marks", "breakpoints", "control", "checkpoints", "live", "input", "picture", "link",
-	"painting", "loading", "modelled", "main",
+	"painting", "loading", "texts", "scene", "state", "hooks", "modelled", "main",
 }
 
 // scriptName is how the probe knows its own lines in a stack.
@@ -24,16 +24,25 @@ const scriptName = "loopscope-probe.js"
 
 // config is what script/config.d.ts describes.
 type config struct {
-	Modelled          bool    `json:"modelled"`
-	Headless          bool    `json:"headless"`
-	Address           string  `json:"address"`
-	Name              string  `json:"name"`
-	Seed              int32   `json:"seed"`
-	FirstRefresh      float64 `json:"firstRefresh"`
-	TimeoutMS         int64   `json:"timeoutMs"`
-	SendsPictures     bool    `json:"sendsPictures"`
-	PictureSize       int     `json:"pictureSize"`
-	PictureIntervalMS int64   `json:"pictureIntervalMs"`
+	Modelled          bool         `json:"modelled"`
+	Headless          bool         `json:"headless"`
+	Address           string       `json:"address"`
+	Name              string       `json:"name"`
+	Seed              int32        `json:"seed"`
+	FirstRefresh      float64      `json:"firstRefresh"`
+	TimeoutMS         int64        `json:"timeoutMs"`
+	SendsPictures     bool         `json:"sendsPictures"`
+	PictureSize       int          `json:"pictureSize"`
+	PictureIntervalMS int64        `json:"pictureIntervalMs"`
+	State             *stateConfig `json:"state"`
+}
+
+type stateConfig struct {
+	FromMS float64 `json:"fromMs"`
+	// Rates has the displays that take turns, BlockFrames frames at a time. It has one for a steady display.
+	Rates       []float64 `json:"rates"`
+	BlockFrames int       `json:"blockFrames"`
+	Exaggerated []int     `json:"exaggerated"`
 }
 
 // foldSeed brings a seed into the 32 bits that the script's generator has.

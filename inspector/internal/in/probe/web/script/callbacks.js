@@ -6,7 +6,7 @@
  * that is waiting has a slot of its kind, and a loop keeps its slot from frame to frame.
  * @typedef {{ key: string, label: string, taken: Set<number>, lowestFree: number }} CallbackKind
  */
-/** @typedef {{ win: Global, document: Document, run: Function, kind: CallbackKind, slot: number }} Callback */
+/** @typedef {{ win: Global, document: Document, run: Function, kind: CallbackKind, slot: number, origin: number }} Callback */
 
 // A page that writes its functions at run time must not fill the memory with them.
 const MOST_KINDS = 1000;
@@ -40,7 +40,7 @@ const callbacks = {
     }
     kind.taken.add(slot);
     callbacks.known.set(run, known ?? { kind, slot });
-    return { win, document: win.document, run, kind, slot };
+    return { win, document: win.document, run, kind, slot, origin: state.originOfCallback() };
   },
 
   /** @param {Callback} callback */
@@ -86,6 +86,7 @@ const callbacks = {
     }
     series.beginPass(`${callback.kind.key}#${callback.slot}`);
     callbacks.runningSlot = callback.slot;
+    state.beginCallback(callback.origin);
     const began = native.now();
     try {
       callback.run.apply(callback.win, args);
@@ -95,6 +96,7 @@ const callbacks = {
     }
     await callbacks.settle();
     callbacks.runningSlot = 0;
+    state.beginCallback(0);
     timeline.addWork(callback.kind.label, began, native.now());
     if (!wasRunning) {
       clock.hold();

@@ -18,6 +18,8 @@ declare const config: {
   sendsPictures: boolean;
   pictureSize: number;
   pictureIntervalMs: number;
+  /** If set, the page's scripts have hooks, and its state is watched from a time after its loading. */
+  state: { fromMs: number; rates: number[]; blockFrames: number; exaggerated: number[] | null } | null;
 };
 
 type Global = Window & typeof globalThis;

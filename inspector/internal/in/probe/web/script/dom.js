@@ -84,20 +84,20 @@ const dom = {
   spare: new Map(),
   /** So many times, a class has changed while the page was watched. */
   classChanges: 0,
-  /** So many times, a text has. */
-  textChanges: 0,
 
   /** @param {MutationRecord[]} records */
   noteChanges(records) {
     for (const record of records) {
       const target = /** @type {Element} */ (record.target);
+      if (config.modelled) {
+        texts.noteChange(record);
+        scene.noteChange(record);
+      }
       if (record.type === "childList") {
         dom.noteChildren(record);
-      } else if (record.type === "characterData") {
-        dom.textChanges += Number(modelled.watching);
       } else if (record.attributeName === "class") {
         dom.classChanges += Number(modelled.watching);
-      } else if (dom.changed.size < MOST_ELEMENTS) {
+      } else if (record.type === "attributes" && dom.changed.size < MOST_ELEMENTS) {
         noteDrawing();
         dom.changed.add(target);
         dom.unchanged.delete(target);
@@ -107,7 +107,6 @@ const dom = {
 
   /** @param {MutationRecord} record */
   noteChildren(record) {
-    dom.textChanges += Number(modelled.watching && record.addedNodes[0]?.nodeType === Node.TEXT_NODE);
     if (record.target.nodeName === "STYLE") {
       noteDrawing();
       dom.changed.add(/** @type {Element} */ (record.target));

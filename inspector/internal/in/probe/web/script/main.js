@@ -37,6 +37,8 @@ function install(win) {
   if (config.modelled) {
     installPixels(win);
     installLoading(win);
+    installTexts(win);
+    installState(win);
     modelled.install(win);
   } else {
     installInput(win);

@@ -7,7 +7,7 @@ const SLICE_MS = 250;
 const WORKER_WAIT_MS = 300;
 // A snapshot of this many numbers takes a fraction of a second to hand over.
 const MOST_IN_SNAPSHOT = 1 << 21;
-// A page whose classes or texts change this often may be animating with them. It is as many values as the Go side needs to call a number moving.
+// A page whose classes change this often may be animating with them. It is as many values as the Go side needs to call a number moving.
 const LEAST_CHANGES = 6;
 
 const modelled = {
@@ -68,14 +68,17 @@ const modelled = {
 
   /**
    * Plays towards a time, in ms from the page's loading.
-   * @param {{ untilMs: number, oneFrame: boolean, paints: boolean, news: News }} order
+   * @param {{ untilMs: number, isForInput: boolean, oneFrame: boolean, paints: boolean, news: News }} order
    * @returns {Promise<{ playedMs: number, done: boolean, leaving: boolean, error: string | undefined }>}
    */
-  async play({ untilMs, oneFrame, paints, news }) {
+  async play({ untilMs, isForInput, oneFrame, paints, news }) {
     loading.hear(news);
     painting.isForPicture = paints;
     const deadline = native.now() + SLICE_MS;
-    const reached = () => display.nextRefresh() > MODELLED_START_MS + untilMs;
+    const reached = () => {
+      state.setNextFrame(isForInput ? untilMs : Infinity);
+      return display.nextRefresh() > MODELLED_START_MS + untilMs;
+    };
     while (!reached() && !modelled.leaving && errors.inLoop === undefined && await loading.finish(deadline)) {
       await display.playRefresh();
       modelled.noteRefresh();
@@ -98,6 +101,7 @@ const modelled = {
         calls.most = Math.max(calls.most, block.calls);
       }
     }
+    state.endFrame();
     const drawn = series.sample();
     if (modelled.watching) {
       modelled.rows.push({ time, drawn, values: Float32Array.from(series.tracked, (s) => s.value) });
@@ -187,10 +191,17 @@ const modelled = {
     rows.forEach((row, i) => row.values.forEach((value, s) => {
       values[s * rows.length + i] = value;
     }));
+    /** @type {Map<string, number>} */
+    const stacks = new Map();
+    const stackIndex = (/** @type {Site | undefined} */ site) => entry(stacks, native.stringify(site?.calls ?? []), () => stacks.size);
     return {
       times: rows.map((row) => (row.time - modelled.changeTime) / 1000),
       drawn: rows.map((row) => row.drawn),
-      series: series.tracked.map((s) => ({ key: s.key, index: s.index, name: s.block?.name, ...s.site })),
+      series: series.tracked.map((s) => ({ key: s.key, index: s.index, name: s.block?.name, stack: stackIndex(s.site) })),
+      stacks: [...stacks.keys()].map((stack) => JSON.parse(stack)),
+      texts: texts.collect(),
+      changedAt: (modelled.changeTime - MODELLED_START_MS) / 1000,
+      state: config.state && state.collect(),
       values: toBase64(new Uint8Array(values.buffer)),
       usesWorker: modelled.usesWorker(),
       addedCalls: Object.fromEntries(Array.from(modelled.calls, ([key, calls]) => [key, calls.most - calls.first])),
@@ -225,8 +236,6 @@ const modelled = {
       [loading.workers > 0 && !modelled.usesWorker(), "It has a worker, which keeps real time, and is not seen."],
       [animations.held.size > 0, "It has CSS animations, which keep their speed on any display, and are not judged."],
       [dom.classChanges >= LEAST_CHANGES, "It keeps changing the classes of its elements. What that moves or shows is not judged."],
-      // Most games have a score, so this is said only where it may be all that there is.
-      [dom.textChanges >= LEAST_CHANGES && series.tracked.length === 0, "It keeps changing its text, which is not judged."],
       [series.hasOverflowed, "It draws over a million numbers in a frame, and the last of those are not judged."],
     ];
     return all.filter(([holds]) => holds).map(([, sentence]) => sentence);

@@ -1,6 +1,6 @@
 // Finds the line of the page that called us.
 
-/** @typedef {{ url: string, line: number, column: number, caller: string }} Site */
+/** @typedef {{ url: string, line: number, column: number, caller: string, calls?: Site[] }} Site */
 
 // Chromium writes "at caller (address:line:column)", and other browsers "caller@address:line:column".
 const STACK_LINE = /^\s*(?:at (?:async |new )?(?:(.*?) \()?|(.*?)@)(.*?):(\d+):(\d+)\)?$/;
@@ -36,17 +36,18 @@ function takeCalls() {
 }
 
 /**
- * Returns the nearest call in the game's own code, or else in a library.
+ * Returns the nearest call in the game's own code, or else in a library. It has the whole stack
+ * too, as only a source map can tell those apart in a bundle.
  * @returns {Site | undefined}
  */
 function callingSite() {
   const calls = takeCalls();
   const own = calls.find((call) => !LIBRARY_FILE.test(call.url));
   if (own) {
-    return own;
+    return { ...own, calls };
   }
   // A library's names tell nothing of the game.
-  return calls.length > 0 ? { ...calls[0], caller: "" } : undefined;
+  return calls.length > 0 ? { ...calls[0], caller: "", calls } : undefined;
 }
 
 /** @returns {string} The file of the nearest call, even if that is a library's. */

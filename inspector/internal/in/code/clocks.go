@@ -1,0 +1,95 @@
+package code
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/grafana/sobek/ast"
+	"github.com/grafana/sobek/token"
+)
+
+// A name only makes a variable a candidate. The probe measures whether it does hold the frame's time.
+var clockName = regexp.MustCompile(`(?i)^_?(dt\w{0,7}|\w*delta(time|t|ms|s|sec\w*)?|elapsed\w*|frame(s|time|scale|factor)|time(scale|step)|(milli)?seconds|secs|ms)$`)
+
+// IsClockName reports whether a name suggests the frame's time.
+func IsClockName(name string) bool { return clockName.MatchString(name) }
+
+var anyName = regexp.MustCompile(`[\w$]+`)
+
+// RoundsTime reports whether what a term rounds has a variable in it whose name suggests the frame's time.
+func (s *Site) RoundsTime() bool {
+	return slices.ContainsFunc(anyName.FindAllStringIndex(s.Script.Text[s.Rounding.Start:s.Rounding.End], -1), func(name []int) bool {
+		return IsClockName(s.Script.WordAt(s.Rounding.Start + name[0]))
+	})
+}
+
+func (f *finder) isClock(name Span) bool {
+	return !f.isLibraryAt(name.Start) && IsClockName(f.script.WordAt(name.Start))
+}
+
+func (f *finder) findClockParameters(body ast.Node) {
+	var reads []string
+	for _, name := range f.scope.function.Parameters {
+		if name == (Span{}) {
+			continue
+		}
+		var member string
+		if strings.EqualFold(f.script.WordAt(name.Start), "ticker") {
+			member = ".deltaTime" // PixiJS hands its callbacks the ticker.
+		} else if !f.isClock(name) {
+			continue
+		}
+		site := f.newSite(Clock, name)
+		site.Member = member
+		site.Visible = f.scope.function.Whole
+		read := f.text[name.Start:name.End] + strings.Replace(member, ".", "?.", 1)
+		reads = append(reads, fmt.Sprintf("%s.clock(%s,%d)", hookName, read, site.ID))
+	}
+	if len(reads) == 0 {
+		return
+	}
+	switch body := body.(type) {
+	case *ast.BlockStatement:
+		f.insert(f.afterDirectives(body.List, f.offset(body.LeftBrace)+1), ";"+strings.Join(reads, ";")+";")
+	case *ast.ExpressionBody:
+		f.surround(f.span(body.Expression), outerHook, "("+strings.Join(reads, ",")+",", ")")
+	}
+}
+
+func (f *finder) findDeclaredClock(binding *ast.Binding) {
+	name, ok := binding.Target.(*ast.Identifier)
+	if !ok || !f.isClock(f.span(name)) || !mayBeNumber(binding.Initializer) {
+		return
+	}
+	value := f.span(binding.Initializer)
+	site := f.newSite(Clock, f.span(name))
+	site.Visible = Span{value.End, f.blockEnd}
+	f.wrap(value, outerHook, "clock", site.ID)
+}
+
+// findAssignedClock takes "dt = ...", for a variable that is declared further out.
+func (f *finder) findAssignedClock(assignment *ast.AssignExpression) {
+	name, ok := assignment.Left.(*ast.Identifier)
+	if !ok || assignment.Operator != token.ASSIGN || !f.isClock(f.span(name)) || !mayBeNumber(assignment.Right) {
+		return
+	}
+	declaring := f.scope
+	for declaring.outer != nil && declaring.locals[name.Name.String()] == nil {
+		declaring = declaring.outer
+	}
+	site := f.newSite(Clock, f.span(name))
+	site.Visible = declaring.function.Whole
+	site.IsGlobal = declaring.outer == nil && len(f.program.ImportEntries)+len(f.program.ExportEntries) == 0
+	f.wrap(f.span(assignment), outerHook, "clock", site.ID)
+}
+
+// mayBeNumber is false for what takes its name from the variable that it is given to, as a hook round it would change that.
+func mayBeNumber(e ast.Expression) bool {
+	switch e.(type) {
+	case *ast.FunctionLiteral, *ast.ArrowFunctionLiteral, *ast.ClassLiteral:
+		return false
+	}
+	return true
+}

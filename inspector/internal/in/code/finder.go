@@ -1,0 +1,281 @@
+package code
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/grafana/sobek/ast"
+	"github.com/grafana/sobek/token"
+)
+
+// finder walks one part of a script, and gives it its sites and their hooks.
+type finder struct {
+	*tree
+	script *Script
+	scope  *scope
+	// blockEnd is where the innermost block ends.
+	blockEnd int
+	// taken has the amounts that are a term's already. One sum may be stored in two places.
+	taken map[Span]bool
+	// unwrapped has the nodes that a hook round them would change: a link of a?.b(), and what new is applied to.
+	unwrapped map[ast.Node]bool
+}
+
+func (f *finder) findAll() {
+	f.taken = map[Span]bool{}
+	f.unwrapped = map[ast.Node]bool{}
+	f.blockEnd = f.part.End
+	f.scope = &scope{function: &Function{Script: f.script, Whole: f.part}, locals: map[string]*local{}, keepsLocals: true}
+	f.insert(f.afterDirectives(f.program.Body, f.part.Start), workerHooks)
+	for _, statement := range f.program.Body {
+		f.visit(statement)
+	}
+}
+
+// afterDirectives is the first place for a statement of ours, as "use strict" must stay first.
+func (f *finder) afterDirectives(body []ast.Statement, start int) int {
+	for _, statement := range body {
+		expression, ok := statement.(*ast.ExpressionStatement)
+		if !ok {
+			break
+		}
+		directive, ok := expression.Expression.(*ast.StringLiteral)
+		if !ok {
+			break
+		}
+		_, start = f.closersAfter(f.span(directive).End)
+	}
+	if strings.HasPrefix(f.text[start:], "#!") {
+		start += strings.IndexByte(f.text[start:], '\n') + 1
+	}
+	return min(start, f.part.End)
+}
+
+func (f *finder) newSite(role Role, whole Span) *Site {
+	site := &Site{Role: role, Script: f.script, Function: f.scope.function, Whole: whole, Parameter: -1, IsLibrary: f.isLibraryAt(whole.Start)}
+	f.script.catalog.register(site)
+	return site
+}
+
+func (f *finder) isLibraryAt(offset int) bool {
+	return f.scope.isLibrary || f.scope.outer == nil && f.script.isLibraryAt(offset)
+}
+
+func (f *finder) visit(n ast.Node) {
+	switch n := n.(type) {
+	case *ast.FunctionLiteral:
+		f.visitFunction(n, n.ParameterList, n.Body, n.Async || n.Generator)
+		return
+	case *ast.ArrowFunctionLiteral:
+		f.visitFunction(n, n.ParameterList, n.Body, n.Async)
+		return
+	case *ast.BlockStatement:
+		defer func(outer int) { f.blockEnd = outer }(f.blockEnd)
+		f.blockEnd = f.offset(n.RightBrace)
+	case *ast.ForStatement:
+		// A loop's own counter is no state, so its header is left as it is.
+		f.declareAll(n.Initializer)
+		f.visit(n.Body)
+		return
+	case *ast.ObjectPattern, *ast.ArrayPattern:
+		return // What looks like an assignment in one is a default.
+	case *ast.ForDeclaration:
+		f.scope.declare(n.Target, local{parameter: -1})
+	case *ast.Binding:
+		f.visitBinding(n)
+		return
+	case *ast.IfStatement:
+		f.findGate(n.Test)
+		f.findChances(n.Test, n.Consequent)
+	case *ast.ExpressionStatement:
+		f.findGuards(n.Expression)
+	case *ast.OptionalChain:
+		f.keepUnwrapped(n.Expression)
+	case *ast.NewExpression:
+		f.keepUnwrapped(n.Callee)
+		f.findCall(n, n.Callee, n.ArgumentList, f.offset(n.RightParenthesis))
+	case *ast.CallExpression:
+		f.findCall(n, n.Callee, n.ArgumentList, f.offset(n.RightParenthesis))
+		f.findSetter(n)
+	case *ast.AssignExpression:
+		f.findAssignedClock(n)
+		f.findAssignment(n)
+	case *ast.UnaryExpression:
+		f.findCount(n)
+	case *ast.PropertyKeyed:
+		f.findCopy(n)
+	}
+	eachChild(n, f.visit)
+}
+
+func (f *finder) declareAll(initializer ast.ForLoopInitializer) {
+	var bindings []*ast.Binding
+	switch initializer := initializer.(type) {
+	case *ast.ForLoopInitializerVarDeclList:
+		bindings = initializer.List
+	case *ast.ForLoopInitializerLexicalDecl:
+		bindings = initializer.LexicalDeclaration.List
+	}
+	// A minifier moves the declarations before a loop into its header.
+	for _, binding := range bindings {
+		f.visitBinding(binding)
+	}
+}
+
+func (f *finder) visitBinding(binding *ast.Binding) {
+	if binding.Initializer != nil {
+		f.findDeclaredClock(binding)
+		f.visit(binding.Initializer)
+	}
+	f.scope.declare(binding.Target, local{parameter: -1, initial: binding.Initializer})
+}
+
+// keepUnwrapped marks each link of a chain of members and calls.
+func (f *finder) keepUnwrapped(e ast.Expression) {
+	for e != nil {
+		f.unwrapped[e] = true
+		switch link := e.(type) {
+		case *ast.CallExpression:
+			e = link.Callee
+		case *ast.Optional:
+			e = link.Expression
+		default:
+			e = ownerOf(e)
+		}
+	}
+}
+
+var frameRequest = regexp.MustCompile(`(?i)requestAnim\w*Frame`)
+
+// longestLoop, in bytes, is more than a function that runs a game's frames takes. A longer one holds a whole program.
+const longestLoop = 20_000
+
+func (f *finder) visitFunction(n ast.Node, parameters *ast.ParameterList, body ast.Node, keepsLocals bool) {
+	whole := f.span(n)
+	outerEnd := f.blockEnd
+	f.blockEnd = whole.End
+	f.scope = &scope{
+		outer: f.scope, function: &Function{Script: f.script, Whole: whole}, locals: map[string]*local{}, keepsLocals: keepsLocals,
+		// A source map has surely left the code before a function by the end of it.
+		isLibrary: f.script.isLibraryAt(f.firstCodeIn(body)),
+	}
+	f.scope.asksFrame = !f.scope.isLibrary && whole.End-whole.Start < longestLoop && frameRequest.MatchString(f.text[whole.Start:whole.End])
+	for i, parameter := range parameters.List {
+		f.scope.declare(parameter.Target, local{parameter: i})
+		var name Span
+		if identifier, ok := parameter.Target.(*ast.Identifier); ok {
+			name = f.span(identifier)
+		}
+		f.scope.function.Parameters = append(f.scope.function.Parameters, name)
+	}
+	if !f.scope.isLibrary {
+		f.noteStatements(body)
+		f.findClockParameters(body)
+	}
+	if concise, ok := body.(*ast.ExpressionBody); ok {
+		f.findGuards(concise.Expression)
+	}
+	f.visit(body)
+	for _, u := range f.scope.localUpdates {
+		if u.variable.isStored {
+			f.hook(u)
+		}
+	}
+	f.scope = f.scope.outer
+	f.blockEnd = outerEnd
+}
+
+// firstCodeIn is the offset of a body's first token, which a source map is sure to have.
+func (f *finder) firstCodeIn(body ast.Node) int {
+	if block, ok := body.(*ast.BlockStatement); ok {
+		return skipTrivia(f.text, f.offset(block.LeftBrace)+1)
+	}
+	return f.offset(body.Idx0())
+}
+
+func (f *finder) noteStatements(body ast.Node) {
+	block, ok := body.(*ast.BlockStatement)
+	if !ok {
+		return
+	}
+	function := f.scope.function
+	function.End = f.offset(block.RightBrace)
+	for _, statement := range block.List {
+		expression, ok := statement.(*ast.ExpressionStatement)
+		if !ok {
+			function.Statements = append(function.Statements, f.offset(statement.Idx0()))
+			continue
+		}
+		for _, part := range partsOf(expression.Expression) {
+			function.Statements = append(function.Statements, f.startOfFirst(f.span(part)))
+		}
+	}
+}
+
+func partsOf(e ast.Expression) []ast.Expression {
+	if sequence, ok := e.(*ast.SequenceExpression); ok {
+		return sequence.Sequence
+	}
+	return []ast.Expression{e}
+}
+
+// findGuards takes "test && action" for an if, as a minifier writes it.
+func (f *finder) findGuards(statement ast.Expression) {
+	for _, part := range partsOf(statement) {
+		if guard, ok := part.(*ast.BinaryExpression); ok && (guard.Operator == token.LOGICAL_AND || guard.Operator == token.LOGICAL_OR) {
+			f.findGate(guard.Left)
+			f.findChances(guard.Left, guard.Right)
+			f.findGuards(guard.Right)
+		}
+	}
+}
+
+// findGate watches a test that may be a cap on the frame rate.
+func (f *finder) findGate(test ast.Expression) {
+	if f.scope.asksFrame && contains(test, isOrdering) {
+		site := f.newSite(Gate, f.span(test))
+		f.wrap(site.Whole, outerHook, "gate", site.ID)
+	}
+}
+
+func isOrdering(n ast.Node) bool {
+	comparison, ok := n.(*ast.BinaryExpression)
+	if !ok {
+		return false
+	}
+	switch comparison.Operator {
+	case token.LESS, token.LESS_OR_EQUAL, token.GREATER, token.GREATER_OR_EQUAL:
+		return true
+	}
+	return false
+}
+
+// findCall has the probe keep a stack of the author's own calls. The last argument is the last thing to run before the callee.
+func (f *finder) findCall(call, callee ast.Expression, arguments []ast.Expression, closing int) {
+	_, isSuper := callee.(*ast.SuperExpression)
+	_, isImport := callee.(*ast.DynamicImportExpression)
+	hasParentheses := closing >= f.part.Start
+	// With a spread among its arguments, eval may no longer see the caller's variables.
+	isPlumbing := lastName(rootOf(callee)) == "Math" || lastName(callee) == "eval" || isSuper || isImport
+	if f.scope.isLibrary || f.unwrapped[call] || !hasParentheses || isPlumbing || f.isLibraryAt(closing) {
+		return
+	}
+	site := f.newSite(Call, f.span(call))
+	site.Subject = f.span(callee)
+	site.Property = lastName(callee)
+	_, site.IsNew = call.(*ast.NewExpression)
+	for _, argument := range arguments {
+		parameter := -1
+		if variable := f.scope.localOf(argument); variable != nil {
+			parameter = variable.parameter
+		}
+		site.Arguments = append(site.Arguments, Argument{Span: f.span(argument), Parameter: parameter})
+	}
+	f.wrap(site.Whole, callHook, "leave", site.ID)
+	if len(arguments) == 0 {
+		f.insert(closing, fmt.Sprintf("...%s.enter([],%d)", hookName, site.ID))
+	} else {
+		f.wrap(site.Arguments[len(arguments)-1].Span, outerHook, "enter", site.ID)
+	}
+}

@@ -1,0 +1,69 @@
+package code
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+)
+
+// A hook is a call of the probe that returns its first argument, so the code computes what it did before.
+// Text is only ever added, on the same line, and between two marks. The probe's script/state.js has the
+// hooks, and takes the marked text out again where a page asks for a function's source.
+const (
+	hookName    = "$loopscope"
+	openingMark = " /*<ls*/"
+	closingMark = "/*ls>*/"
+	// workerHooks are for a script that a worker loads, as no probe runs there.
+	workerHooks = ";globalThis." + hookName + "??=new Proxy({},{get:(_,name)=>name==='extra'?()=>0:value=>value});"
+)
+
+// layer decides which of two hooks round the same text is the inner one.
+type layer int
+
+const (
+	callHook layer = iota
+	storeHook
+	amountHook
+	valueHook
+	outerHook
+)
+
+// insertion is one half of a hook, or text that stands alone.
+type insertion struct {
+	at   int
+	text string
+	// order sorts those at one offset. What closes comes before what opens, and a hook round less text is further in.
+	order [4]int
+}
+
+func (f *finder) insert(at int, text string) {
+	f.script.insertions = append(f.script.insertions, insertion{at: at, text: text, order: [4]int{1}})
+}
+
+func (f *finder) surround(s Span, l layer, opening, closing string) {
+	length, serial := s.End-s.Start, len(f.script.insertions)
+	f.script.insertions = append(f.script.insertions,
+		insertion{at: s.Start, text: opening, order: [4]int{2, -length, -int(l), -serial}},
+		insertion{at: s.End, text: closing, order: [4]int{0, length, int(l), serial}},
+	)
+}
+
+// wrap hands an expression to a hook. The parentheses keep "a, b" one argument.
+func (f *finder) wrap(s Span, l layer, hook string, arguments ...any) {
+	encoded, _ := json.Marshal(arguments) // They are plain data.
+	f.surround(s, l, hookName+"."+hook+"((", "),"+string(encoded[1:len(encoded)-1])+")")
+}
+
+func withInsertions(text string, insertions []insertion) string {
+	slices.SortFunc(insertions, func(a, b insertion) int { return cmp.Or(a.at-b.at, slices.Compare(a.order[:], b.order[:])) })
+	var watched strings.Builder
+	var copied int
+	for _, each := range insertions {
+		watched.WriteString(text[copied:each.at])
+		watched.WriteString(openingMark + each.text + closingMark)
+		copied = each.at
+	}
+	watched.WriteString(text[copied:])
+	return watched.String()
+}

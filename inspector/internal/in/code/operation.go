@@ -1,0 +1,154 @@
+package code
+
+import (
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/grafana/sobek/ast"
+)
+
+// operation is a site's expression in one file: the served script, or the author's source.
+type operation struct {
+	*tree
+	file *File
+	// path leads from the whole expression down to the amount.
+	path []ast.Node
+}
+
+func (o operation) whole() ast.Node  { return o.path[0] }
+func (o operation) amount() ast.Node { return o.path[len(o.path)-1] }
+
+// parent is what the amount is an operand or an argument of.
+func (o operation) parent() ast.Node { return o.path[max(len(o.path)-2, 0)] }
+
+func (o operation) replace(n ast.Node, text string) Edit {
+	return Edit{File: o.file, Span: o.span(n), New: text}
+}
+
+// typeSyntax finds TypeScript's "x!" and "x as number", which is nearly all of its syntax that an expression has.
+var typeSyntax = []*regexp.Regexp{regexp.MustCompile(`[\w)\]](!)(?:[^=]|$)`), regexp.MustCompile(`(\sas\s+[\w.]+(?:\[\])?)`)}
+
+func parseExpression(text string, part Span) (t *tree, e ast.Node, ok bool) {
+	source := text[part.Start:part.End]
+	for _, pattern := range typeSyntax {
+		source = blanked(source, pattern)
+	}
+	t, err := parse(text[:part.Start]+source, part)
+	if err != nil || len(t.program.Body) != 1 {
+		return nil, nil, false
+	}
+	statement, ok := t.program.Body[0].(*ast.ExpressionStatement)
+	if !ok {
+		return nil, nil, false
+	}
+	t.text = text
+	return t, statement.Expression, true
+}
+
+func childrenOf(n ast.Node) (children []ast.Node) {
+	eachChild(n, func(child ast.Node) { children = append(children, child) })
+	return children
+}
+
+// pathTo lists the nodes that hold an offset, from the outermost.
+func (t *tree) pathTo(n ast.Node, offset int) (path []ast.Node) {
+	for candidates := []ast.Node{n}; ; {
+		i := slices.IndexFunc(candidates, func(each ast.Node) bool { return t.span(each).Has(offset) })
+		if i < 0 {
+			return path
+		}
+		path = append(path, candidates[i])
+		candidates = childrenOf(candidates[i])
+	}
+}
+
+// servedOperation parses a site's own text again. An empty amount stands for the whole.
+func (s *Script) servedOperation(whole, amount Span) (operation, bool) {
+	before := func(span Span) Span { return Span{offsetBefore(span.Start, s.patch), offsetBefore(span.End, s.patch)} }
+	t, e, ok := parseExpression(s.Served.Text, before(whole))
+	if !ok || amount == (Span{}) {
+		return operation{tree: t, file: s.Served, path: []ast.Node{e}}, ok
+	}
+	amount = before(amount)
+	// An amount may start with a parenthesis, which belongs to no node but itself.
+	path := t.pathTo(e, amount.Start)
+	last := slices.IndexFunc(path, func(n ast.Node) bool { return t.span(n) == amount })
+	return operation{tree: t, file: s.Served, path: path[:last+1]}, last > 0
+}
+
+// authorsOperation finds the same expression in the source. A source map has only where tokens
+// start, and a minifier reorders operands and puts constants in place of their names. So the source is
+// parsed from there, and the expression is found by what it holds.
+func (s *Script) authorsOperation(served operation) (operation, bool) {
+	placeOf := func(n ast.Node) Place { return s.origins.placeAt(served.offset(n.Idx0())) }
+	anchor := served.whole()
+	if children := childrenOf(anchor); len(children) > 0 {
+		anchor = children[max(slices.IndexFunc(children, func(n ast.Node) bool { return !slices.Contains(served.path, n) }), 0)]
+	}
+	start, anchored, amount := placeOf(served.whole()), placeOf(anchor), placeOf(served.amount())
+	file := anchored.File
+	if amount.File != file {
+		amount.Offset = -1
+	}
+	starts := []int{anchored.Offset}
+	if start.File == file && start.Line == anchored.Line {
+		starts = append(starts, start.Offset)
+	}
+	if amount.File == file && amount.Line == anchored.Line {
+		starts = append(starts, amount.Offset)
+	}
+	for from := slices.Min(starts); ; from = len(trimTrivia(file.Text[:from])) - 1 {
+		if t, e, ok := parseExpression(file.Text, Span{from, endOfExpression(file.Text, from)}); ok {
+			found := operation{tree: t, file: file}
+			if found.match(served, t.pathTo(e, anchored.Offset), amount.Offset) {
+				return found, true
+			}
+		}
+		// The expression may start further left, as "(a - b) * k" and "++x" do.
+		if before := trimTrivia(file.Text[:from]); before == "" || !strings.ContainsAny(before[len(before)-1:], "(+-~") {
+			return operation{}, false
+		}
+	}
+}
+
+// match takes the innermost node of the served one's kind, and goes down from it as far as the served path does.
+func (o *operation) match(served operation, ancestors []ast.Node, amountOffset int) bool {
+	for _, candidate := range slices.Backward(ancestors) {
+		isAmountElsewhere := o.part.Has(amountOffset) && !o.span(candidate).Has(amountOffset)
+		if !isSameKind(candidate, served.whole()) || isAmountElsewhere && len(served.path) > 1 {
+			continue
+		}
+		o.path = []ast.Node{candidate}
+		for depth, step := range served.path[1:] {
+			children := childrenOf(o.amount())
+			place := slices.IndexFunc(children, func(n ast.Node) bool { return o.span(n).Has(amountOffset) })
+			if place < 0 {
+				place = slices.Index(childrenOf(served.path[depth]), step)
+			}
+			if place >= len(children) {
+				return false
+			}
+			o.path = append(o.path, children[place])
+		}
+		return true
+	}
+	return false
+}
+
+func isSameKind(a, b ast.Node) bool {
+	if reflect.TypeOf(a) != reflect.TypeOf(b) {
+		return false
+	}
+	switch a := a.(type) {
+	case *ast.BinaryExpression:
+		other := b.(*ast.BinaryExpression)
+		return a.Operator == other.Operator || a.Comparison && other.Comparison
+	case *ast.AssignExpression:
+		return a.Operator == b.(*ast.AssignExpression).Operator
+	case *ast.UnaryExpression:
+		return a.Operator == b.(*ast.UnaryExpression).Operator
+	}
+	return true
+}

@@ -1,0 +1,174 @@
+package code
+
+import (
+	"encoding/base64"
+	"io/fs"
+	"net/url"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/go-sourcemap/sourcemap"
+)
+
+// origins leads from a served script to the files that it was built from.
+type origins struct {
+	catalog *Catalog
+	address string
+	served  *File
+	// sourceMap returns nil for a script that has none that can be read.
+	sourceMap func() *sourcemap.Consumer
+	sources   sync.Map // It has the *File of each source, by its name in the map.
+}
+
+func newOrigins(c *Catalog, address string, served *File) *origins {
+	o := &origins{catalog: c, address: address, served: served}
+	o.sourceMap = sync.OnceValue(o.readMap)
+	return o
+}
+
+var mapComment = regexp.MustCompile(`^//[#@] sourceMappingURL=(\S+)\s*(//.*\s*)*$`)
+
+func (o *origins) readMap() *sourcemap.Consumer {
+	text := o.served.Text
+	at := strings.LastIndex(text, " sourceMappingURL=") - len("//#")
+	if at < 0 {
+		return nil
+	}
+	match := mapComment.FindStringSubmatch(text[at:])
+	if match == nil {
+		return nil
+	}
+	data, address, err := o.fetchMap(match[1])
+	if err != nil {
+		return nil
+	}
+	consumer, err := sourcemap.Parse(address, data)
+	if err != nil {
+		return nil
+	}
+	return consumer
+}
+
+// fetchMap also returns the address from which the map's sources count.
+func (o *origins) fetchMap(link string) (data []byte, address string, err error) {
+	if _, encoded, isInline := strings.Cut(link, ";base64,"); isInline {
+		data, err = base64.StdEncoding.DecodeString(encoded)
+		return data, o.address, err
+	}
+	script, err := url.Parse(o.address)
+	if err != nil {
+		return nil, "", err
+	}
+	linked, err := script.Parse(link)
+	if err != nil {
+		return nil, "", err
+	}
+	text, err := o.catalog.fetch(linked.String())
+	return []byte(text), linked.String(), err
+}
+
+// fetch asks only the page's own server, whatever a script's text says.
+func (c *Catalog) fetch(address string) (string, error) {
+	if !c.isOwnHost(address) {
+		return "", fs.ErrPermission
+	}
+	return c.options.Fetch(address)
+}
+
+func (o *origins) placeAt(offset int) Place {
+	line, column := o.served.position(offset)
+	served := Place{File: o.served, Offset: offset, Line: line, Column: column + 1}
+	if o.sourceMap() == nil {
+		return served
+	}
+	name, line, column, ok := o.lookUp(line, column)
+	if !ok || name == "" {
+		return served
+	}
+	known, isKnown := o.sources.Load(name)
+	if !isKnown {
+		known, _ = o.sources.LoadOrStore(name, o.catalog.source(name, o.sourceMap().SourceContent(name)))
+	}
+	source := known.(*File)
+	offset, _ = source.offset(line, column)
+	return Place{File: source, Offset: offset, Line: line, Column: column + 1}
+}
+
+func (o *origins) lookUp(line, column int) (name string, sourceLine, sourceColumn int, ok bool) {
+	// The library panics on a map that names a source which it does not list.
+	defer func() { ok = recover() == nil && ok }()
+	name, _, sourceLine, sourceColumn, ok = o.sourceMap().Source(line, column)
+	return name, sourceLine, sourceColumn, ok
+}
+
+// source returns one File for a source, however many scripts were built from it.
+func (c *Catalog) source(name, text string) *File {
+	file := name
+	if parsed, err := url.Parse(name); err == nil {
+		// This drops the "webpack://game" of a name, and the query of one.
+		file = parsed.Path
+	}
+	file = strings.TrimPrefix(path.Clean("/"+file), "/")
+	isLibrary := isLibraryPath(file) || strings.Contains(name, "://webpack/")
+	if !isLibrary && text == "" {
+		text, _ = c.fetch(name) // It may still be on the disk.
+	}
+	if !isLibrary {
+		file, text = c.findOnDisk(file, text)
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	key := servedKey{file, text}
+	if c.sources[key] == nil {
+		c.sources[key] = newFile(file, text)
+		c.sources[key].IsLibrary = isLibrary
+	}
+	return c.sources[key]
+}
+
+var sourceExtension = regexp.MustCompile(`\.[cm]?[jt]sx?$`)
+
+// findOnDisk gives a source the path that it has in its project, as bundlers differ in where they count from.
+// A file is taken for it only if it has the same text, where the map holds that.
+func (c *Catalog) findOnDisk(file, text string) (foundFile, foundText string) {
+	if c.options.Folder == "" || !sourceExtension.MatchString(file) {
+		return file, text
+	}
+	// A build is seldom deeper than this in its project.
+	const mostLevels = 3
+	for rest, hasRest := file, true; hasRest; _, rest, hasRest = strings.Cut(rest, "/") {
+		project := c.options.Folder
+		for range mostLevels {
+			for _, candidate := range []string{rest, "src/" + rest} {
+				data, err := fs.ReadFile(os.DirFS(project), candidate)
+				if err == nil && (string(data) == text || text == "" && candidate == file) {
+					return candidate, string(data)
+				}
+			}
+			project = filepath.Dir(project)
+		}
+	}
+	return file, text
+}
+
+// PlaceOf takes a place in a stack, whose line and column count from 1. It fetches the script if it has to.
+func (c *Catalog) PlaceOf(address string, line, column int) Place {
+	o := c.fetched(address)
+	if offset, ok := o.served.offset(line, column-1); ok && o.served.Text != "" {
+		return o.placeAt(offset)
+	}
+	return Place{File: o.served, Line: line, Column: column}
+}
+
+func (c *Catalog) fetched(address string) *origins {
+	known, ok := c.byAddress.Load(address)
+	if !ok {
+		text, _ := c.fetch(address) // With no text, a place stays as the stack has it.
+		known, _ = c.byAddress.LoadOrStore(address, c.originsOf(address, text))
+	}
+	return known.(*origins)
+}

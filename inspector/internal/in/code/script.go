@@ -1,0 +1,125 @@
+package code
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/net/html"
+)
+
+// largestScript, in bytes, is twice the largest engine's unminified build. Parsing takes about 50 times a script's size in memory.
+const largestScript = 24 << 20
+
+// Script is a script or a page, as the browser gets it.
+type Script struct {
+	// Served is the file with no patch. Text is what is played.
+	Served *File
+	Text   string
+	// Order rises with the time at which a page first asked for the script.
+	Order int
+
+	isPage  bool
+	catalog *Catalog
+	patch   []Edit
+	origins *origins
+
+	watch      sync.Once
+	insertions []insertion
+	watched    string
+	err        error
+}
+
+// Watched returns the text with its hooks. With an error, a part of it has none.
+func (s *Script) Watched() (string, error) {
+	s.watch.Do(func() {
+		for _, part := range s.parts() {
+			s.err = cmp.Or(s.err, s.findSites(part))
+		}
+		s.watched = withInsertions(s.Text, s.insertions)
+		s.insertions = nil
+	})
+	return s.watched, s.err
+}
+
+func (s *Script) findSites(part Span) (err error) {
+	if part.End-part.Start > largestScript {
+		return fmt.Errorf("it is over the limit of %d MiB", largestScript>>20)
+	}
+	before := len(s.insertions)
+	defer func() {
+		// The parser says that it is a work in progress, and one odd script must not end the check.
+		if failure := recover(); failure != nil {
+			err = fmt.Errorf("the parser failed: %v", failure)
+		}
+		if err != nil {
+			s.insertions = s.insertions[:before]
+		}
+	}()
+	t, err := parse(s.Text, part)
+	if err != nil {
+		return err
+	}
+	(&finder{tree: t, script: s}).findAll()
+	return t.err
+}
+
+func (s *Script) parts() []Span {
+	if s.isPage {
+		return scriptsIn(s.Text)
+	}
+	return []Span{{len(s.Text) - len(strings.TrimPrefix(s.Text, byteOrderMark)), len(s.Text)}}
+}
+
+var scriptTypes = []string{"", "module", "text/javascript", "application/javascript"}
+
+// scriptsIn finds the JavaScript in a page.
+func scriptsIn(page string) (parts []Span) {
+	tokens := html.NewTokenizer(strings.NewReader(page))
+	var at int
+	var isInScript bool
+	for kind := tokens.Next(); kind != html.ErrorToken; kind = tokens.Next() {
+		part := Span{at, at + len(tokens.Raw())}
+		at = part.End
+		if kind == html.TextToken && isInScript {
+			// Old pages hide their script from older browsers with "<!--", which counts as a comment of one line.
+			part.Start += len(oldComment.FindString(page[part.Start:part.End]))
+			parts = append(parts, part)
+		}
+		isInScript = kind == html.StartTagToken && runsItsText(tokens.Token())
+	}
+	return parts
+}
+
+var oldComment = regexp.MustCompile(`^\s*<!--.*\n`)
+
+func runsItsText(tag html.Token) bool {
+	return tag.Data == "script" && !slices.ContainsFunc(tag.Attr, func(a html.Attribute) bool {
+		return a.Key == "src" || a.Key == "type" && !slices.Contains(scriptTypes, strings.ToLower(strings.TrimSpace(a.Val)))
+	})
+}
+
+// PlaceAt leads an offset in the script's text to the author's own source.
+func (s *Script) PlaceAt(offset int) Place { return s.origins.placeAt(offsetBefore(offset, s.patch)) }
+
+// IsMapped reports whether a source map leads from the script to other files.
+func (s *Script) IsMapped() bool { return s.origins.sourceMap() != nil }
+
+func (s *Script) isLibraryAt(offset int) bool {
+	return s.Served.IsLibrary || s.PlaceAt(offset).File.IsLibrary
+}
+
+var word = regexp.MustCompile(`^[\p{L}\p{N}_$]+`)
+
+// WordAt is the author's own name for the variable at an offset.
+func (s *Script) WordAt(offset int) string {
+	own := word.FindString(s.Text[offset:])
+	if s.Served.IsLibrary || !s.IsMapped() {
+		return own
+	}
+	place := s.PlaceAt(offset)
+	return cmp.Or(word.FindString(place.File.Text[place.Offset:]), own)
+}

@@ -1,0 +1,132 @@
+package code
+
+import (
+	"slices"
+	"sort"
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+// File is a text with a name: a script as it is served, or a source that a map leads to.
+type File struct {
+	// Path is from the served folder, or from the project's where a source map leads there.
+	Path string
+	// Text is empty if a source map names the file, and it cannot be found.
+	Text      string
+	IsLibrary bool
+
+	lineStarts []int
+	// wide has each character that takes more bytes than the UTF-16 units in which browsers and source maps count.
+	wide []wideCharacter
+}
+
+type wideCharacter struct{ end, extraSoFar int }
+
+const byteOrderMark = "\ufeff"
+
+func newFile(path, text string) *File {
+	f := &File{Path: path, Text: text, lineStarts: []int{len(text) - len(strings.TrimPrefix(text, byteOrderMark))}}
+	var extra int
+	for at := 0; at < len(text); {
+		character, size := utf8.DecodeRuneInString(text[at:])
+		at += size
+		if character == '\n' {
+			f.lineStarts = append(f.lineStarts, at)
+		} else if size > 1 {
+			extra += size - utf16.RuneLen(character)
+			f.wide = append(f.wide, wideCharacter{end: at, extraSoFar: extra})
+		}
+	}
+	return f
+}
+
+// units is the length in UTF-16 of the text before an offset.
+func (f *File) units(offset int) int {
+	passed := sort.Search(len(f.wide), func(i int) bool { return f.wide[i].end > offset })
+	if passed == 0 {
+		return offset
+	}
+	return offset - f.wide[passed-1].extraSoFar
+}
+
+// position returns a line that counts from 1 and a column that counts from 0, as source maps have them.
+func (f *File) position(offset int) (line, column int) {
+	line = max(sort.SearchInts(f.lineStarts, offset+1), 1)
+	return line, max(f.units(offset)-f.units(f.lineStarts[line-1]), 0)
+}
+
+// offset is the reverse of position. It stays within the line, and is false if there is no such line.
+func (f *File) offset(line, column int) (offset int, ok bool) {
+	if line < 1 || line > len(f.lineStarts) {
+		return 0, false
+	}
+	whole := f.lineAt(f.lineStarts[line-1])
+	wanted := f.units(whole.Start) + column
+	offset = whole.Start + sort.Search(whole.End-whole.Start, func(i int) bool {
+		return utf8.RuneStart(f.Text[whole.Start+i]) && f.units(whole.Start+i) >= wanted || f.units(whole.Start+i) > wanted+utf8.UTFMax
+	})
+	return offset, true
+}
+
+// lineAt is the line that holds an offset, without its ending.
+func (f *File) lineAt(offset int) Span {
+	line, _ := f.position(offset)
+	whole := Span{f.lineStarts[line-1], len(f.Text)}
+	if line < len(f.lineStarts) {
+		whole.End = f.lineStarts[line] - 1
+	}
+	whole.End = whole.Start + len(strings.TrimSuffix(f.Text[whole.Start:whole.End], "\r"))
+	return whole
+}
+
+// Edit puts new text in place of a span of a file.
+type Edit struct {
+	File *File
+	Span
+	New string
+}
+
+// sortedEdits keeps the order of edits at one offset, and leaves out any that would overlap an earlier one.
+func sortedEdits(edits []Edit) (kept []Edit) {
+	edits = slices.Clone(edits)
+	slices.SortStableFunc(edits, func(a, b Edit) int { return a.Start - b.Start })
+	for _, e := range edits {
+		if last := len(kept) - 1; last < 0 || e.Start >= kept[last].End && e != kept[last] {
+			kept = append(kept, e)
+		}
+	}
+	return kept
+}
+
+// Edited returns a span of the file, with those of the edits that lie in it.
+func (f *File) Edited(part Span, edits []Edit) string {
+	var text strings.Builder
+	copied := part.Start
+	for _, e := range sortedEdits(f.own(edits)) {
+		if e.Start >= part.Start && e.End <= part.End {
+			text.WriteString(f.Text[copied:e.Start] + e.New)
+			copied = e.End
+		}
+	}
+	return text.String() + f.Text[copied:part.End]
+}
+
+func (f *File) own(edits []Edit) []Edit {
+	return slices.DeleteFunc(slices.Clone(edits), func(e Edit) bool { return e.File != f })
+}
+
+// offsetBefore leads an offset in an edited text back to the file. One in new text goes to where that was put.
+func offsetBefore(offset int, sorted []Edit) int {
+	for _, e := range sorted {
+		switch {
+		case offset < e.Start:
+			return offset
+		case offset < e.Start+len(e.New):
+			return e.Start
+		}
+		// Later edits are still at their old offsets, so the offset is brought into line with them.
+		offset -= len(e.New) - (e.End - e.Start)
+	}
+	return offset
+}

@@ -1,0 +1,105 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/chromedp/cdproto/fetch"
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/chromedp"
+
+	"github.com/loopscope/loopscope/inspector/internal/in/code"
+	"github.com/loopscope/loopscope/inspector/internal/in/probe"
+)
+
+// rewriter gives one run's scripts their patch and their hooks, on their way from any server to the page.
+type rewriter struct {
+	catalog *code.Catalog
+	plan    probe.Plan
+
+	mu       sync.Mutex
+	failures []string
+}
+
+// begin does nothing for a run that needs no change. The rewriting ends with the tab.
+func (w *rewriter) begin(tab context.Context) error {
+	if w.plan.State == nil && len(w.plan.Patch) == 0 {
+		return nil
+	}
+	responses := chromedp.Events(tab, fetch.RequestPaused)
+	go func() {
+		for response, err := range responses {
+			if err == nil {
+				go w.answer(tab, response)
+			}
+		}
+	}()
+	var patterns []*fetch.RequestPattern
+	for _, kind := range []network.ResourceType{network.ResourceTypeDocument, network.ResourceTypeScript} {
+		patterns = append(patterns, &fetch.RequestPattern{ResourceType: kind, RequestStage: fetch.RequestStageResponse})
+	}
+	return cmp.Or(
+		// A page's policy may allow only scripts with a known hash.
+		call(tab, page.SetBypassCSP, page.SetBypassCSPParams{Enabled: true}),
+		call(tab, fetch.Enable, fetch.EnableParams{Patterns: patterns}),
+	)
+}
+
+// answer ignores errors, as those come only once the page has gone or has given up the request.
+func (w *rewriter) answer(tab context.Context, response fetch.EventRequestPaused) {
+	var body fetch.GetResponseBodyResult
+	if response.ResponseStatusCode == http.StatusOK && response.Request != nil {
+		body, _ = chromedp.Call(tab, fetch.GetResponseBody, fetch.GetResponseBodyParams{RequestID: response.RequestID})
+	}
+	if len(body.Body) == 0 {
+		_ = call(tab, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: response.RequestID})
+		return
+	}
+	// The body has been unpacked, and has another length now.
+	headers := slices.DeleteFunc(response.ResponseHeaders, func(h *fetch.HeaderEntry) bool {
+		return strings.EqualFold(h.Name, "Content-Length") || strings.EqualFold(h.Name, "Content-Encoding")
+	})
+	text := string(body.Body)
+	isJSON := slices.ContainsFunc(headers, func(h *fetch.HeaderEntry) bool {
+		return strings.EqualFold(h.Name, "Content-Type") && strings.Contains(h.Value, "json")
+	})
+	if !isJSON {
+		text = w.rewrite(response.Request.URL, text, response.ResourceType == network.ResourceTypeDocument)
+	}
+	_ = call(tab, fetch.FulfillRequest, fetch.FulfillRequestParams{
+		RequestID: response.RequestID, ResponseCode: http.StatusOK, ResponseHeaders: headers, Body: []byte(text),
+	})
+}
+
+// integrity is the attribute that has a browser refuse a script which was changed.
+var integrity = regexp.MustCompile(`(?i)(<(?:script|link)\s[^>]*\b)integrity(\s*=)`)
+
+func (w *rewriter) rewrite(address, text string, isPage bool) string {
+	script := w.catalog.Script(address, text, isPage, w.plan.Patch)
+	text = script.Text
+	if w.plan.State != nil {
+		var err error
+		if text, err = script.Watched(); err != nil {
+			w.mu.Lock()
+			w.failures = append(w.failures, fmt.Sprintf("%.200s could not be parsed (%v), so it is judged only by what it draws.", script.Served.Path, err))
+			w.mu.Unlock()
+		}
+	}
+	if isPage {
+		text = integrity.ReplaceAllString(text, "${1}data-hash${2}")
+	}
+	return text
+}
+
+func (w *rewriter) unwatched() []string {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return slices.Sorted(slices.Values(w.failures))
+}

@@ -1,0 +1,289 @@
+// Watches the game's own variables, through the hooks in hooks.js. What a track holds is told in probe/state.go.
+
+// Values are compared as 32-bit floats, and only so many of one update in a frame, which bounds the cost of a crowd.
+const MOST_VALUES_KEPT = 64;
+// A value may pass through so many other updates in a frame, as a velocity does through gravity, thrust and drag.
+const LONGEST_CHAIN = 6;
+// Past these, a call or a site has no track of its own. They bound recursion, and the memory.
+const DEEPEST_CALL = 12;
+const MOST_TRACKS = 50000;
+const MOST_TRACK_FRAMES = 1 << 24;
+// A call that may make something for the player to see, as a push does, is worth sending if it pauses this often.
+const LEAST_PAUSES = 2;
+// A game's loop is at most so many calls deep. Which of its statements draw decides where a fixed step can go.
+const DEEPEST_LOOP = 3;
+
+/** Recent keeps what was noted in the present frame, and in the last frame that noted anything. */
+class Recent {
+  constructor() {
+    this.frame = -1;
+    /** @type {Map<number, number>} */
+    this.present = new Map();
+    /** @type {Map<number, number>} */
+    this.last = new Map();
+  }
+
+  /** @returns {Recent} */
+  updated() {
+    if (this.frame !== state.frames.length) {
+      this.frame = state.frames.length;
+      this.last = this.present;
+      this.present = new Map();
+    }
+    return this;
+  }
+}
+
+class Track {
+  /**
+   * @param {number} site
+   * @param {Track} [caller]
+   */
+  constructor(site, caller) {
+    this.site = site;
+    this.caller = caller;
+    this.depth = depthUnder(caller);
+    this.origin = 0;
+    /** @type {Map<number, Track> | undefined} A call has the tracks of the sites that ran under it. */
+    this.inner = undefined;
+    /** @type {number[]} */
+    this.rows = [];
+    this.frame = -1;
+    this.pauses = 0;
+    /** @type {Recent | undefined} */
+    this.results = undefined;
+    this.carried = 0;
+    this.carriedFrame = -1;
+    this.isCall = false;
+    /** An update that is never carried is of no interest, unless it is rounded to nothing, or only the mouse drives it. */
+    this.isWanted = true;
+    this.isWhole = true;
+    this.draws = false;
+    this.vector = "";
+  }
+
+  /**
+   * @param {number} amount
+   * @param {number} before
+   * @param {number} after
+   */
+  note(amount, before, after) {
+    const frame = state.frames.length;
+    if (this.frame !== frame) {
+      this.pauses += Number(this.frame < frame - 1);
+      this.frame = frame;
+      this.origin = state.origin;
+      this.rows.push(frame, 0, 0, before, after);
+    }
+    const row = this.rows.length - 5;
+    this.rows[row + 1]++;
+    this.rows[row + 2] += amount;
+    this.isWhole &&= Number.isInteger(amount);
+  }
+
+  /**
+   * Looks whether an old value is one that this track made in an earlier frame, or is made from one.
+   * @param {number} before
+   * @param {number} after
+   * @param {Recent} sources It has the old value of each new one, for all state of the same name.
+   */
+  noteCarrying(before, after, sources) {
+    const results = (this.results ??= new Recent()).updated();
+    if (results.present.size >= MOST_VALUES_KEPT) {
+      return;
+    }
+    /** @type {number | undefined} */
+    let value = before;
+    for (let links = 0; links < LONGEST_CHAIN && value !== undefined && !results.present.has(value) && this.carriedFrame !== this.frame; links++) {
+      if (results.last.has(value)) {
+        this.carried++;
+        this.carriedFrame = this.frame;
+      }
+      value = sources.present.get(value) ?? sources.last.get(value);
+    }
+    results.present.set(after, before);
+    sources.present.set(after, before);
+  }
+}
+
+/** @typedef {{ before: number, operand: number, terms: number[], amounts: number[], isRounded: boolean }} Update This is a statement that is being run. */
+
+const state = {
+  isWatching: false,
+  /** @type {{ time: number, length: number, scene: number, mouseMoved: boolean }[]} */
+  frames: [],
+  frameStart: 0,
+  mouseMoved: false,
+  exaggerated: new Set(config.state?.exaggerated),
+  /** @type {Set<string>} */
+  unwatched: new Set(),
+
+  /** @type {Track[]} */
+  tracks: [],
+  /** @type {Track | undefined} This is the call that is running. */
+  call: undefined,
+  /** @type {Map<number, Track>} These ran under no call of the author's. */
+  outermost: new Map(),
+  /** @type {{ site: number, outer: Track | undefined, wasDrawn: boolean }[]} */
+  stack: [],
+  origin: 0,
+  /** @type {Map<number, Update>} */
+  updates: new Map(),
+  /** @type {Map<string, Recent>} */
+  sources: new Map(),
+
+  /** @returns {number} The call that asks for a callback. An engine's loop keeps that of the call which started it. */
+  originOfCallback() {
+    return state.stack.at(-1)?.site ?? state.origin;
+  },
+
+  /** @param {number} origin */
+  beginCallback(origin) {
+    state.origin = origin;
+    state.stack.length = 0;
+    state.call = undefined;
+  },
+
+  /**
+   * @param {number} site
+   * @returns {Track | undefined}
+   */
+  trackOf(site) {
+    const call = state.call;
+    const tracks = call ? (call.inner ??= new Map()) : state.outermost;
+    let track = tracks.get(site);
+    if (track === undefined && state.isWatching && state.tracks.length < MOST_TRACKS) {
+      track = new Track(site, call);
+      tracks.set(site, track);
+      state.tracks.push(track);
+    }
+    return track;
+  },
+
+  /**
+   * @param {number} id
+   * @returns {Update}
+   */
+  updateOf(id) {
+    return entry(state.updates, id, newUpdate);
+  },
+
+  /**
+   * @param {Update} update
+   * @param {number} before
+   * @param {number} after
+   * @param {string} name
+   */
+  noteUpdate(update, before, after, name) {
+    for (let i = 0; i < update.terms.length && Number.isFinite(before + after); i++) {
+      const track = state.trackOf(update.terms[i]);
+      // A scale or a lerp does nothing to a value that is at its goal.
+      const amount = update.amounts[i] < 0 && before === after ? 0 : Math.abs(update.amounts[i]);
+      if (track && Number.isFinite(amount)) {
+        const wasWanted = track.isWanted && track.frame >= 0;
+        track.note(amount, before, after);
+        if (amount > 0) {
+          track.noteCarrying(Math.fround(before), Math.fround(after), entry(state.sources, name, newRecent).updated());
+        }
+        track.isWanted = wasWanted || track.carried > 0 || update.isRounded || amount > 0 && state.mouseMoved;
+      }
+    }
+    update.terms.length = 0;
+    update.amounts.length = 0;
+  },
+
+  /**
+   * Sets the display for the next frame. A steady display has one frame stretched or cut before an input, so that
+   * the input comes when it does at 60 Hz. Otherwise a key would be held for longer on one display than on another.
+   * @param {number} inputMs
+   */
+  setNextFrame(inputMs) {
+    if (!config.state) {
+      return;
+    }
+    if (!state.isWatching && display.nextRefresh() >= MODELLED_START_MS + config.state.fromMs) {
+      state.isWatching = true;
+      state.frameStart = display.lastRefresh;
+    }
+    const rates = config.state.rates;
+    const rate = rates[Math.floor(state.frames.length / config.state.blockFrames) % rates.length];
+    if (!state.isWatching) {
+      return;
+    }
+    display.setRate(rate);
+    const period = (1000 / 60) * PERIOD_STRETCH;
+    const firstRefresh = MODELLED_START_MS - 1000 / 120;
+    const left = firstRefresh + Math.floor((MODELLED_START_MS + inputMs - firstRefresh) / period) * period - display.lastRefresh;
+    if (rates.length > 1 || rate === 60 || !(left < 1.5 * display.periodMs)) {
+      return;
+    }
+    // Once it is there, no frame of a faster display may slip in before the input.
+    display.periodMs = left > 0.01 ? left : period;
+  },
+
+  endFrame() {
+    if (!config.state) {
+      return;
+    }
+    const frame = {
+      time: (display.lastRefresh - MODELLED_START_MS) / 1000, length: (display.lastRefresh - state.frameStart) / 1000,
+      scene: scene.take(), mouseMoved: state.mouseMoved,
+    };
+    if (state.isWatching) {
+      state.frames.push(frame);
+    }
+    state.frameStart = display.lastRefresh;
+    state.mouseMoved = false;
+  },
+
+  /** @returns {object} */
+  collect() {
+    /** @type {Set<Track>} */
+    const wanted = new Set();
+    for (const track of state.tracks) {
+      const isWorthSending = track.isCall ? track.pauses >= LEAST_PAUSES || track.draws && track.depth <= DEEPEST_LOOP : track.isWanted;
+      for (let each = isWorthSending ? track : undefined; each; each = each.caller) {
+        wanted.add(each);
+      }
+    }
+    const room = Math.floor(MOST_TRACK_FRAMES / Math.max(state.frames.length, 1));
+    if (wanted.size > room || state.tracks.length >= MOST_TRACKS) {
+      state.unwatched.add("It has more state than can be watched, so a part of that is judged only by what it draws.");
+    }
+    const sent = [...wanted].sort((a, b) => Number(a.isCall) - Number(b.isCall)).slice(0, room);
+    return { frames: state.frames, tracks: sent.map(describeTrack), unwatched: [...state.unwatched] };
+  },
+};
+
+/**
+ * @param {Track | undefined} caller
+ * @returns {number}
+ */
+function depthUnder(caller) {
+  return caller ? caller.depth + 1 : 0;
+}
+
+/** @returns {Update} */
+function newUpdate() {
+  return { before: NaN, operand: NaN, terms: [], amounts: [], isRounded: false };
+}
+
+/** @returns {Recent} */
+function newRecent() {
+  return new Recent();
+}
+
+/**
+ * @param {Track} track
+ * @returns {object}
+ */
+function describeTrack(track) {
+  const calls = [];
+  for (let call = track.caller; call; call = call.caller) {
+    calls.unshift(call.site);
+  }
+  // What ran after the last refresh belongs to no frame.
+  const rows = Float32Array.from(track.frame === state.frames.length ? track.rows.slice(0, -5) : track.rows);
+  const { site, origin, carried, isWhole, draws, vector } = track;
+  return { site, calls, origin, carried, isWhole, draws, vector, rows: toBase64(new Uint8Array(rows.buffer)) };
+}

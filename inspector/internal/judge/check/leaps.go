@@ -1,0 +1,67 @@
+package check
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/loopscope/loopscope/inspector/internal/in/probe"
+	"github.com/loopscope/loopscope/inspector/internal/judge/lines"
+)
+
+// findLeap adds the finding, and names the variable that takes the whole stall. A game that moves nothing but text has had no stall yet.
+func (c *checker) findLeap(ctx context.Context, r *Result, first *reference, state watched) error {
+	mayLeapInText := r.Stall == nil && first != nil && len(first.Texts) > 0
+	leaps := r.Stall != nil && r.Stall.madeUp > harmfulLeap
+	var stalled probe.Trace
+	if state.analysis != nil && (leaps || mayLeapInText) {
+		var err error
+		stalled, err = c.play(ctx, "a stall", probe.Plan{
+			Refresh: probe.ReferenceRate, Stall: stallLength, Watch: probe.Lead, Follow: []probe.SeriesID{}, State: &probe.StatePlan{From: c.start - probe.Lead},
+		})
+		if _, isUndecided := errors.AsType[probe.Undecided](err); err != nil && !isUndecided {
+			return err
+		}
+	}
+	if mayLeapInText {
+		r.Stall, _ = c.reference.leapInText(stalled)
+	}
+	if r.Stall == nil {
+		return nil
+	}
+	leap, ok := r.Stall.finding()
+	if !ok {
+		return nil
+	}
+	if place, ok := state.analysis.ClockThatTakes(stalled.State, harmfulLeap); ok {
+		leap.Advice += fmt.Sprintf(" That time is taken at %s:%d.", place.File.Path, place.Line)
+	}
+	r.Findings = append(r.Findings, leap)
+	return nil
+}
+
+// leapInText looks for a number on the screen that goes on over a stall, as money does that is paid by the second.
+func (ref *reference) leapInText(stalled probe.Trace) (*Stall, bool) {
+	for _, text := range stalled.Texts {
+		i := slices.IndexFunc(ref.Texts, func(usual probe.Text) bool { return usual.Key == text.Key })
+		if i < 0 || !lines.IsRunning(ref.Texts[i]) {
+			continue
+		}
+		before, wasShown := text.At(stalled.ChangedAt)
+		after, _ := text.At(stalled.ChangedAt + stallLength.Seconds() + smallLeap/2)
+		from, _ := ref.Texts[i].At(ref.ChangedAt)
+		to, _ := ref.Texts[i].At(ref.ChangedAt + ref.end())
+		pace := (to - from) / ref.end()
+		// A clock on the screen, in seconds or in ms, is right to go on.
+		isClock := math.Abs(math.Abs(pace)-1) < 0.2 || alike(math.Abs(pace), 1000)
+		if seconds := (after - before) / pace; wasShown && pace != 0 && !isClock && seconds > harmfulLeap {
+			stall := stallResult(Leaps, "the number in %q leaps from %g to %g.", text.Label, before, after)
+			stall.Text += " " + leapCure
+			stall.madeUp = min(seconds, stallLength.Seconds())
+			return stall, true
+		}
+	}
+	return nil, false
+}

@@ -1,0 +1,206 @@
+package check
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/loopscope/loopscope/inspector/internal/in/probe"
+	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
+	"github.com/loopscope/loopscope/inspector/internal/judge/lines"
+)
+
+// mostMovedShare of the drawn numbers may be elsewhere after a patch, as things that come a frame later take other places in a list.
+const mostMovedShare = 0.03
+
+// provePatch plays the game with each patch in turn. It takes the first that cures the game, or else the one that leaves least.
+func (c *checker) provePatch(ctx context.Context, before Result, report lines.Report) (*Patch, error) {
+	best := &Patch{Verdict: Unknown, Text: "No patch is offered, as no edit is known for these lines, or their source was not found."}
+	for i, candidate := range report.Patches() {
+		patch, err := c.tryPatch(ctx, before, candidate)
+		if err != nil {
+			return nil, err
+		}
+		isBetter := patch.Diff != "" && (best.Diff == "" || patch.Verdict == Same || len(patch.Left) < len(best.Left))
+		if i == 0 || isBetter {
+			best = patch
+		}
+		if best.Diff != "" && best.Verdict == Same {
+			break
+		}
+	}
+	return best, nil
+}
+
+// tryPatch leaves the diff out if the patch is not to be offered.
+func (c *checker) tryPatch(ctx context.Context, before Result, candidate lines.Patch) (*Patch, error) {
+	patched := &checker{player: c.player, options: c.options, script: c.script, start: c.start, patch: candidate.Edits}
+	patched.options.WantsPicture = false
+	refuse := func(patch *Patch, why string) (*Patch, error) {
+		patch.Text = fmt.Sprintf("No patch is offered. One was tried that %s, but %s.", candidate.Does, strings.TrimSuffix(why, "."))
+		return patch, nil
+	}
+	first, err := patched.playReference(ctx, nil)
+	if undecided, ok := errors.AsType[probe.Undecided](err); ok {
+		return refuse(&Patch{Verdict: Unknown}, "with it "+undecided.Reason)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if !first.hasMotion() || !c.reference.hasMotion() {
+		return refuse(&Patch{Verdict: Unknown}, "nothing moves by which to prove it")
+	}
+	if change := c.reference.changeIn(first); change != "" {
+		return refuse(&Patch{Verdict: Unknown}, "with it "+change+" at 60 Hz")
+	}
+	after := newResult()
+	if _, err := patched.judge(ctx, &after, first, nil); err != nil {
+		return nil, err
+	}
+	patch := &Patch{Verdict: after.Verdict, SameAt60: true, Left: after.Lines}
+	if harm := harmIn(before, after); harm != "" {
+		return refuse(patch, harm)
+	}
+	patch.Diff = candidate.Diff
+	patch.Text = describePatch(candidate, after)
+	return patch, nil
+}
+
+// harmIn says what makes a patched game no better, or in any way worse.
+func harmIn(before, after Result) string {
+	isNew := func(line lines.Line) bool {
+		return !slices.ContainsFunc(before.Lines, func(old lines.Line) bool { return old.File == line.File && old.Line == line.Line })
+	}
+	switch {
+	case after.Verdict == Unknown:
+		return "with it the game gets no verdict: " + after.Reason
+	case after.Verdict != Same && len(after.Lines) >= len(before.Lines):
+		return "it cures no line"
+	case slices.ContainsFunc(after.Lines, isNew):
+		line := after.Lines[slices.IndexFunc(after.Lines, isNew)]
+		return fmt.Sprintf("with it %s:%d goes wrong", line.File, line.Line)
+	case findings.Has(after.Findings, findings.Leap) && !findings.Has(before.Findings, findings.Leap):
+		return "with it things leap after a stall, as the game's frame time has no limit. Limit that to about 0.1 s, and check again"
+	case worstSpeed(after.Displays) > max(worstSpeed(before.Displays), wrongness(1+tolerance))+wrongness(1+tolerance) && before.Verdict != Differs:
+		return "with it a speed is further off than before"
+	}
+	return ""
+}
+
+func worstSpeed(displays []Display) (worst float64) {
+	for _, d := range displays {
+		for _, g := range d.Groups {
+			worst = max(worst, wrongness(g.Speed))
+		}
+	}
+	return worst
+}
+
+func describePatch(candidate lines.Patch, after Result) string {
+	sentences := []string{"The patch " + candidate.Does + "."}
+	if after.Verdict == Same {
+		sentences = append(sentences, "With it, the game is the same on every display, and at 60 Hz is as it was.")
+	} else {
+		sentences = append(sentences, fmt.Sprintf("With it, the game at 60 Hz is as it was, and the verdict is %q.", after.Verdict), after.Summary)
+	}
+	for _, outcome := range after.Outcomes {
+		sentences = append(sentences, outcome.Text)
+	}
+	sentences = append(sentences, after.smallErrors...)
+	if findings.Has(after.Findings, findings.Beat) {
+		sentences = append(sentences, "Some judder is left, as things move in steps that do not line up with a display's frames; to cure that, draw between the last two steps.")
+	}
+	if candidate.IsBuilt {
+		sentences = append(sentences, "The diff is of your source, and the proof was of the built code with the same edits, so build it and check again.")
+	}
+	return strings.Join(sentences, " ")
+}
+
+// changeIn says how the same play at 60 Hz differs with a patch. It is empty if it does not.
+func (ref *reference) changeIn(patched *reference) string {
+	for _, text := range patched.Texts {
+		i := slices.IndexFunc(ref.Texts, func(usual probe.Text) bool { return usual.Key == text.Key })
+		isBroken := func(value float64) bool { return value != math.Trunc(value) }
+		if i >= 0 && slices.ContainsFunc(text.Values, isBroken) && !slices.ContainsFunc(ref.Texts[i].Values, isBroken) {
+			return fmt.Sprintf("the number in %q is no longer whole", text.Label)
+		}
+	}
+	blocks := make([]map[string][][]float32, len(patched.Snapshots))
+	for moment, snapshot := range patched.Snapshots {
+		blocks[moment] = map[string][][]float32{}
+		for key, block := range snapshot {
+			key = probe.KeyAcrossPatches(key)
+			blocks[moment][key] = append(blocks[moment][key], block)
+		}
+	}
+	var compared, moved []int
+	for i, s := range ref.subjects[:len(ref.followed())] {
+		switch ref.keepsToPath(i, blocks) {
+		case lost:
+			return placeOf(s.Name, s.Site).thing(true) + " is no longer drawn"
+		case elsewhere:
+			moved = append(moved, i)
+			compared = append(compared, i)
+		case kept:
+			compared = append(compared, i)
+		}
+	}
+	if float64(len(moved)) > mostMovedShare*float64(len(compared)) {
+		return ref.commonestPlace(moved).thing(true) + " moves otherwise"
+	}
+	return ""
+}
+
+// keeping is what has become of one subject in a patched game.
+type keeping int
+
+const (
+	untold keeping = iota
+	kept
+	elsewhere
+	lost
+)
+
+// keepsToPath allows a subject to be a few frames early or late, as a game's first frame has no time.
+func (ref *reference) keepsToPath(i int, blocks []map[string][][]float32) keeping {
+	s := ref.subjects[i]
+	key := probe.KeyAcrossPatches(s.Key)
+	var shown, absent, near, far int
+	for moment, at := range snapshotTimes(time.Duration(ref.duration * float64(time.Second)))[:len(blocks)] {
+		const slack = (slackFrames + 0.5) / probe.ReferenceRate
+		nearby := ref.whole(i).Between(at.Seconds()-slack, at.Seconds()+slack).Values
+		if len(nearby) == 0 || slices.ContainsFunc(nearby, math.IsNaN) {
+			continue
+		}
+		shown++
+		if len(blocks[moment][key]) == 0 {
+			absent++
+		}
+		// The modelled display is a hundred-thousandth slow, which a frame time now takes in.
+		margin := 1e-3 * (math.Abs(nearby[0]) + slices.Max(nearby) - slices.Min(nearby))
+		isNear := func(block []float32) bool {
+			value := probe.ValueAt(block, s.Index)
+			return value >= slices.Min(nearby)-margin && value <= slices.Max(nearby)+margin
+		}
+		switch {
+		case s.nature != fittable || at.Seconds() > s.reference.End():
+		case slices.ContainsFunc(blocks[moment][key], isNear):
+			near++
+		default:
+			far++
+		}
+	}
+	switch {
+	case shown > 1 && absent == shown:
+		return lost
+	case far > near:
+		return elsewhere
+	case near > 0:
+		return kept
+	}
+	return untold
+}

@@ -1,0 +1,155 @@
+package lines
+
+import (
+	"math"
+	"slices"
+
+	"github.com/loopscope/loopscope/inspector/internal/base/motion"
+	"github.com/loopscope/loopscope/inspector/internal/in/probe"
+)
+
+// Run is a play on one steady display, with its state watched.
+type Run struct {
+	Rate float64
+	probe.Trace
+}
+
+func (r Run) end() float64 { return r.State.Frames[len(r.State.Frames)-1].Time }
+
+func (r Run) seconds() float64 { return r.end() - r.State.Frames[0].Time + r.State.Frames[0].Length }
+
+// history is what some tracks did together in one run.
+type history struct {
+	frames      []probe.Frame
+	runs, total []float64
+	// first is the track that ran in most frames. It is nil if none ran.
+	first   *probe.Track
+	carried int
+	isWhole bool
+}
+
+func newHistory(frames []probe.Frame) history {
+	return history{frames: frames, runs: make([]float64, len(frames)), total: make([]float64, len(frames)), isWhole: true}
+}
+
+func (h *history) add(track *probe.Track) {
+	for i := range h.frames {
+		h.runs[i] += float64(track.Runs[i])
+		h.total[i] += float64(track.Total[i])
+	}
+	if h.first == nil || countAboveZero(track.Runs) > countAboveZero(h.first.Runs) {
+		h.first = track
+	}
+	h.carried = max(h.carried, track.Carried)
+	h.isWhole = h.isWhole && track.IsWhole
+}
+
+func countAboveZero[N float32 | float64](values []N) (count int) {
+	for _, value := range values {
+		if value > 0 {
+			count++
+		}
+	}
+	return count
+}
+
+// activeFrames counts the frames in which it had an effect.
+func (h history) activeFrames() int { return countAboveZero(h.total) }
+
+// streakReach is how many frames on each side must have run too, for a frame to be in a streak. At 144 Hz,
+// a fixed step of up to 110 Hz never runs in five frames on end.
+const streakReach = 2
+
+// isInStreak reports whether it ran in a frame and in all those round it.
+func (h history) isInStreak(frame int) bool {
+	return frame >= streakReach && frame+streakReach < len(h.runs) && !slices.Contains(h.runs[frame-streakReach:frame+streakReach+1], 0)
+}
+
+// perSecond is the amount in a second, over the streaks' frames for which a test holds. It is NaN if there are none.
+func (h history) perSecond(counts func(probe.Frame) bool) float64 {
+	var total, seconds float64
+	for i, frame := range h.frames {
+		if h.isInStreak(i) && counts(frame) {
+			total += h.total[i]
+			seconds += frame.Length
+		}
+	}
+	return total / seconds
+}
+
+func anyFrame(probe.Frame) bool { return true }
+
+// usualTotal is the median amount of a frame in a streak. It is NaN if there is none.
+func (h history) usualTotal() float64 {
+	var totals []float64
+	for i, total := range h.total {
+		if h.isInStreak(i) {
+			totals = append(totals, total)
+		}
+	}
+	if len(totals) == 0 {
+		return math.NaN()
+	}
+	return motion.Median(totals)
+}
+
+// largestAmount is that of one run of the term, in the frames that have the display's own length.
+func (h history) largestAmount(rate float64) (largest float64) {
+	for i, frame := range h.frames {
+		if h.runs[i] > 0 && isNear(frame.Length*rate, 1, 0.01) {
+			largest = max(largest, h.total[i]/h.runs[i])
+		}
+	}
+	return largest
+}
+
+// sumBetween is the amount between two times.
+func (h history) sumBetween(from, to float64) (sum float64) {
+	for i, frame := range h.frames {
+		if frame.Time > from && frame.Time <= to {
+			sum += h.total[i]
+		}
+	}
+	return sum
+}
+
+// followsMouse reports whether it has an effect, and only in a frame in which the mouse has moved, or in the next.
+func (h history) followsMouse() bool {
+	for i, frame := range h.frames {
+		if h.total[i] > 0 && !frame.MouseMoved && (i == 0 || !h.frames[i-1].MouseMoved) {
+			return false
+		}
+	}
+	return h.activeFrames() > 0
+}
+
+// power is how an amount follows the frame time in an alternating run: 0 if it does not, 1 if it is in
+// proportion, and 2 if it is so twice. It compares the last frame of each block with the one that is so many
+// frames into the next. The mean of the two directions cancels a trend. It is NaN if nothing can be compared.
+func (h history) power(into int) (power float64, samples int) {
+	var byDirection [2][]float64
+	for first := probe.BlockFrames; first+into < len(h.frames); first += probe.BlockFrames {
+		before, after := first-1, first+into
+		lengths := h.frames[after].Length / h.frames[before].Length
+		if !h.isInStreak(first) || h.total[before] == 0 || h.total[after] == 0 || isNear(lengths, 1, 0.5) {
+			continue
+		}
+		direction := first / probe.BlockFrames % 2
+		byDirection[direction] = append(byDirection[direction], math.Log(h.total[after]/h.total[before])/math.Log(lengths))
+	}
+	var directions float64
+	for _, powers := range byDirection {
+		if len(powers) > 0 {
+			samples += len(powers)
+			power += motion.Median(powers)
+			directions++
+		}
+	}
+	return power / directions, samples
+}
+
+// isNear reports whether a value is within a share of another. It is false for NaN.
+func isNear(value, other, share float64) bool { return math.Abs(value-other) <= share*math.Abs(other) }
+
+// differs reports whether the larger of two amounts is over a share more than the smaller. It is false for NaN.
+func differs(a, b, share float64) bool { return max(a, b) > min(a, b)*(1+share) }

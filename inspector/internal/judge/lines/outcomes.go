@@ -1,0 +1,219 @@
+package lines
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/loopscope/loopscope/inspector/internal/base/readable"
+	"github.com/loopscope/loopscope/inspector/internal/in/code"
+	"github.com/loopscope/loopscope/inspector/internal/in/probe"
+)
+
+const (
+	// A count or a score varies with chance, and with timers that drop their remainder. A fault changes it by more than this share.
+	countTolerance = 0.25
+	// mostOutcomes of each kind are told. The rest mostly follow from those.
+	mostOutcomes = 3
+)
+
+// figures has one measure for each run, in the order of their rates. It is NaN where a run has none.
+type figures struct {
+	rates, values []float64
+}
+
+func measure(runs []Run, of func(Run) float64) (f figures) {
+	for _, r := range runs {
+		f.rates = append(f.rates, r.Rate)
+		f.values = append(f.values, of(r))
+	}
+	return f
+}
+
+func (f figures) atReference() float64 { return f.values[slices.Index(f.rates, probe.ReferenceRate)] }
+
+// differsBy reports whether any display's figure differs from that at 60 Hz by over a share.
+func (f figures) differsBy(share float64) bool {
+	return slices.ContainsFunc(f.values, func(value float64) bool { return differs(math.Abs(value), math.Abs(f.atReference()), share) })
+}
+
+// leansWithRate reports whether the figures only rise with the rate, or only fall, give or take a share. Chance does not order them so.
+func (f figures) leansWithRate(slack float64) bool {
+	known := slices.DeleteFunc(slices.Clone(f.values), math.IsNaN)
+	rises, falls := true, true
+	for i := 1; i < len(known); i++ {
+		margin := slack * math.Abs(known[i-1])
+		rises = rises && known[i] >= known[i-1]-margin
+		falls = falls && known[i] <= known[i-1]+margin
+	}
+	return (rises || falls) && 2*len(known) > len(f.values)
+}
+
+// outcome ends a sentence with the figures.
+func (f figures) outcome(what What, name, label, opening string) Outcome {
+	o := Outcome{Name: name, What: what, Label: label, ByDisplay: map[string]float64{}}
+	var parts []string
+	for i, value := range f.values {
+		if !math.IsNaN(value) {
+			o.ByDisplay[displayKey(f.rates[i])] = inThreeDigits(value)
+			parts = append(parts, fmt.Sprintf("%s at %g Hz", readable.Number(inThreeDigits(value)), f.rates[i]))
+		}
+	}
+	o.Text = opening + " " + readable.List(parts) + "."
+	return o
+}
+
+// inThreeDigits keeps all of a whole part that is longer.
+func inThreeDigits(value float64) float64 {
+	if value == 0 {
+		return 0
+	}
+	scale := math.Pow(10, max(2-math.Floor(math.Log10(math.Abs(value))), 0))
+	return math.Round(value*scale) / scale
+}
+
+// MayHaveOutcomes reports whether the other displays are worth playing.
+func (a *Analysis) MayHaveOutcomes() bool {
+	pair := []Run{a.reference, a.other}
+	slices.SortFunc(pair, func(x, y Run) int { return cmp.Compare(x.Rate, y.Rate) })
+	return len(a.legsToCompare()) > 0 || len(a.rates(pair, 0)) > 0 || len(a.texts(pair)) > 0
+}
+
+// Outcomes compares runs, which are in the order of their rates. A note tells of a difference that is too small to count.
+// With hasHarmless, a line was cleared that may drive a call which no player sees.
+func (r Report) Outcomes(runs []Run, hasHarmless bool) (outcomes []Outcome, notes []string) {
+	a := r.analysis
+	outcomes, notes = a.reaches(runs, len(r.Lines) > 0)
+	// These are the logs of odds of 20 to 1 and of 1000 to 1. With no line to explain it, a count needs more.
+	const withLine, withNone = 3, 7
+	switch {
+	case len(r.Lines) > 0:
+		outcomes = append(outcomes, a.rates(runs, withLine)...)
+	case !hasHarmless:
+		outcomes = append(outcomes, a.rates(runs, withNone)...)
+	}
+	return append(append([]Outcome{}, outcomes...), a.texts(runs)...), notes
+}
+
+var makerName = regexp.MustCompile(`^(push|unshift)$|^(spawn|create|shoot|fire|emit|launch)`)
+
+// rates finds the calls that make something now and then, and do so more often the more frames there are.
+func (a *Analysis) rates(runs []Run, leastOdds float64) (outcomes []Outcome) {
+	occasions := map[float64]map[*code.Site]float64{}
+	makers := map[*code.Site]bool{}
+	for _, r := range runs {
+		occasions[r.Rate] = occasionsIn(r.State)
+		for site := range occasions[r.Rate] {
+			makers[site] = true
+		}
+	}
+	// Of several calls that make one thing, the name of its list says most.
+	sites := slices.SortedFunc(maps.Keys(makers), func(x, y *code.Site) int {
+		return cmp.Or(cmp.Compare(namingRank(y), namingRank(x)), comparePlaces(x.Place(), y.Place()))
+	})
+	told := map[string]bool{}
+	for _, site := range sites {
+		counts := measure(runs, func(r Run) float64 { return occasions[r.Rate][site] })
+		perSecond := measure(runs, func(r Run) float64 { return occasions[r.Rate][site] / r.seconds() })
+		key := fmt.Sprint(counts.values)
+		if told[key] || counts.atReference() == 0 || !counts.differsBy(countTolerance) || oddsOfFollowingRate(counts) <= leastOdds {
+			continue
+		}
+		told[key] = true
+		name := strings.TrimSuffix(strings.TrimSuffix(site.Script.TitleAt(site.Subject), ".push"), ".unshift")
+		outcomes = append(outcomes, perSecond.outcome(Rate, name, name+", new each second", "In a second, "+name+" gains"))
+	}
+	return outcomes[:min(len(outcomes), mostOutcomes)]
+}
+
+func namingRank(maker *code.Site) int {
+	switch {
+	case maker.Property == "push" || maker.Property == "unshift":
+		return 2
+	case maker.IsNew:
+		return 0 // It may make only a part, such as a vector.
+	}
+	return 1
+}
+
+// occasionsIn counts how often each maker ran after a frame in which it did not. So a burst counts once, and so does work that is done in each frame.
+func occasionsIn(state *probe.State) map[*code.Site]float64 {
+	ran := map[*code.Site]*history{}
+	for i, track := range state.Tracks {
+		if site := track.Site; site.Role == code.Call && (site.IsNew || makerName.MatchString(site.Property)) {
+			if ran[site] == nil {
+				ran[site] = new(newHistory(state.Frames))
+			}
+			ran[site].add(&state.Tracks[i])
+		}
+	}
+	occasions := map[*code.Site]float64{}
+	for site, h := range ran {
+		for i := 1; i < len(h.runs); i++ {
+			if h.runs[i] > 0 && h.runs[i-1] == 0 {
+				occasions[site]++
+			}
+		}
+		// What runs in every step of a fixed step pauses at every other frame of a fast display, and never at 60 Hz.
+		if 2*countAboveZero(h.runs) > len(h.runs) {
+			occasions[site] = 0
+		}
+	}
+	return occasions
+}
+
+// oddsOfFollowingRate is the log of how much likelier counts of random events are if they follow the rate, than if they do not.
+func oddsOfFollowingRate(counts figures) (odds float64) {
+	var sum float64
+	for _, rate := range counts.rates {
+		sum += rate
+	}
+	for i, count := range counts.values {
+		odds += count * math.Log(counts.rates[i]/sum*float64(len(counts.rates)))
+	}
+	return odds
+}
+
+// leastTextChanges tells a number that runs from one that counts a few events, which chance may decide.
+const leastTextChanges = 6
+
+// rises reports whether a number changes often, and always the same way.
+func rises(text probe.Text) bool {
+	isFalling := slices.IsSortedFunc(text.Values, func(x, y float64) int { return cmp.Compare(y, x) })
+	return len(text.Values) > leastTextChanges && (slices.IsSorted(text.Values) || isFalling)
+}
+
+// IsRunning reports whether a text is a number that keeps changing, and no meter's by its label.
+func IsRunning(text probe.Text) bool {
+	return len(text.Values) > leastTextChanges && !meterLabel.MatchString(text.Label)
+}
+
+// texts finds the numbers on the screen that run faster or slower with the rate.
+func (a *Analysis) texts(runs []Run) (outcomes []Outcome) {
+	for _, text := range a.reference.Texts {
+		if !rises(text) || a.isMeterText(text) {
+			continue
+		}
+		shown := measure(runs, func(r Run) float64 {
+			if value, ok := textIn(r, text.Key).At(r.end()); ok {
+				return value
+			}
+			return math.NaN()
+		})
+		gone := figures{rates: shown.rates}
+		for _, value := range shown.values {
+			gone.values = append(gone.values, value-text.Values[0])
+		}
+		// An engine that is still warming up is slow on a slow display, so a faster one must differ.
+		isOffWhenFaster := differs(math.Abs(gone.values[len(runs)-1]), math.Abs(gone.atReference()), countTolerance)
+		if gone.leansWithRate(0) && (isOffWhenFaster || a.other.Rate < a.reference.Rate && gone.differsBy(countTolerance)) {
+			opening := fmt.Sprintf("After %.1f s, the number in %q is", a.reference.end(), text.Label)
+			outcomes = append(outcomes, shown.outcome(Text, text.Label, fmt.Sprintf("%q at the end", text.Label), opening))
+		}
+	}
+	return outcomes[:min(len(outcomes), mostOutcomes)]
+}

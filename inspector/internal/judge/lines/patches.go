@@ -1,0 +1,140 @@
+package lines
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/loopscope/loopscope/inspector/internal/in/code"
+)
+
+// Patch is a set of cures that is yet to be proved.
+type Patch struct {
+	// Does says what it does, as in "It updates the game in fixed steps".
+	Does string
+	// Edits are those of the served scripts, and Diff is of the author's source.
+	Edits []code.Edit
+	Diff  string
+	// IsBuilt is set if those are not the same files.
+	IsBuilt bool
+}
+
+// Patches lists the patches to try, the best first.
+func (r Report) Patches() (patches []Patch) {
+	add := func(does string, changes []code.Change) {
+		patch := newPatch(does, changes)
+		if patch.Diff != "" && !slices.ContainsFunc(patches, func(other Patch) bool { return other.Diff == patch.Diff }) {
+			patches = append(patches, patch)
+		}
+	}
+	if r.Loop != nil {
+		for _, each := range r.analysis.fixedSteps(*r.loop, r.suspects) {
+			if change, ok := r.loop.function.FixedStep(each.first, each.last); ok {
+				add("runs the game's update 60 times a second on every display, from an accumulator", []code.Change{change})
+			}
+		}
+	}
+	if gate, _, _ := r.analysis.findCap(); gate != nil && len(r.Lines) > len(r.suspects) {
+		if change, ok := gate.ReplaceCap(); ok {
+			add("puts an accumulator in place of the cap", []code.Change{change})
+		}
+	}
+	const does = "has each line follow the frame's time"
+	add(does, r.lineCures(false, func(*Suspect) bool { return true }))
+	add(does, r.lineCures(true, func(*Suspect) bool { return true }))
+	// A count that is no longer whole may break what reads it, as an index does.
+	add(does, r.lineCures(true, func(s *Suspect) bool { return !s.IsCounter }))
+	return patches
+}
+
+func (r Report) lineCures(keepsRounding bool, isWanted func(*Suspect) bool) (all []code.Change) {
+	var needingClock []*code.Site
+	for _, s := range r.suspects {
+		changes, needsTime := r.analysis.curesOf(s, code.OwnFrameTime, keepsRounding)
+		if !isWanted(s) || len(changes) == 0 || s.site.Place().IsMinified() {
+			continue
+		}
+		all = append(all, changes...)
+		if needsTime {
+			needingClock = append(needingClock, s.site)
+		}
+	}
+	// Plain scripts share one scope, so only the first that the page loads may declare the clock.
+	slices.SortStableFunc(needingClock, func(a, b *code.Site) int { return a.Script.Order - b.Script.Order })
+	firstShared := slices.IndexFunc(needingClock, (*code.Site).SharesScope)
+	for i, site := range needingClock {
+		if !site.SharesScope() || i == firstShared {
+			all = append(all, site.FrameClock())
+		}
+	}
+	return all
+}
+
+// curesOf also reports whether the cures use the stand-in, as the line can see no frame time of the game's.
+func (a *Analysis) curesOf(s *Suspect, standIn code.FrameTime, keepsRounding bool) (changes []code.Change, needsTime bool) {
+	type amount struct {
+		site     *code.Site
+		argument int
+	}
+	isCured := map[amount]bool{}
+	for _, u := range s.usages {
+		fault := code.Fault{Site: a.blamed(u), Argument: u.argument, Role: u.term.Role, Vector: u.vector}
+		fault.IsLikely = u.term.Role == code.Chance && slices.Max(u.anyTrack().After) > 0.5
+		if fault.Site.Role != code.Call {
+			fault.Argument = 0
+		}
+		remedy := remedyFor(u.fault, keepsRounding)
+		times := a.frameTimesAt(fault.Site)
+		lacksTime := len(times) == 0 && remedy == code.ByFrameTime
+		if len(times) == 0 {
+			times = []code.FrameTime{standIn}
+		}
+		if isCured[amount{fault.Site, fault.Argument}] || u.countsFrames() && u.reference.isWhole && u.term.IsComparedExactly() {
+			continue
+		}
+		isCured[amount{fault.Site, fault.Argument}] = true
+		if change, ok := fault.Cure(remedy, times); ok {
+			changes = append(changes, change)
+			needsTime = needsTime || lacksTime
+		}
+	}
+	return changes, needsTime
+}
+
+func remedyFor(f fault, keepsRounding bool) code.Remedy {
+	switch {
+	case f == usesTimeTwice || f == scalesMouse:
+		return code.OneLessFrameTime
+	case f == losesByRounding && keepsRounding:
+		return code.RoundAt60
+	case f == losesByRounding:
+		return code.Unround
+	}
+	return code.ByFrameTime
+}
+
+func newPatch(does string, changes []code.Change) Patch {
+	patch := Patch{Does: does}
+	var source []code.Edit
+	files := map[*code.File]bool{}
+	for _, change := range changes {
+		source = append(source, change.Source...)
+		patch.Edits = append(patch.Edits, change.Served...)
+		patch.IsBuilt = patch.IsBuilt || change.Source[0].File != change.Served[0].File
+		files[change.Source[0].File] = true
+	}
+	var diff strings.Builder
+	for _, file := range slices.SortedFunc(maps.Keys(files), func(a, b *code.File) int { return cmp.Compare(a.Path, b.Path) }) {
+		// A name with a space in it is read whole only if a tab ends it.
+		name := file.Path
+		if strings.Contains(name, " ") {
+			name += "\t"
+		}
+		diff.WriteString(udiff.Unified("a/"+name, "b/"+name, file.Text, file.Edited(code.Span{End: len(file.Text)}, source)))
+	}
+	patch.Diff = diff.String()
+	return patch
+}

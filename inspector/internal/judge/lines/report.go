@@ -1,0 +1,236 @@
+package lines
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/loopscope/loopscope/inspector/internal/base/readable"
+	"github.com/loopscope/loopscope/inspector/internal/in/code"
+	"github.com/loopscope/loopscope/inspector/internal/in/probe"
+)
+
+// Report is what is said of a game's lines.
+type Report struct {
+	Lines []Line
+	// Loop is set if the whole game is tied to frames.
+	Loop *Diagnostic
+
+	analysis *Analysis
+	suspects []*Suspect
+	loop     *loop
+}
+
+// Report takes the suspects that matter. A cap and an engine are blamed only for a speed that was seen to be wrong.
+func (a *Analysis) Report(suspects []*Suspect, isSpeedWrong bool) Report {
+	rank(suspects)
+	r := Report{Lines: []Line{}, analysis: a, suspects: suspects}
+	for _, s := range suspects {
+		r.Lines = append(r.Lines, a.lineOf(s))
+	}
+	if isSpeedWrong {
+		if line, ok := a.engineLine(); ok && len(suspects) == 0 {
+			r.Lines = append(r.Lines, line)
+		}
+		if line, ok := a.capLine(); ok {
+			r.Lines = slices.Insert(r.Lines, 0, line)
+		}
+	}
+	if r.loop = a.loopOf(suspects); r.loop != nil && a.isTiedThroughout(suspects) {
+		r.Loop = new(diagnosticAt(r.loop.place(), "the whole game is updated once in each frame, so it runs "+a.timesAs(a.frameRatio(), "fast")))
+	}
+	return r
+}
+
+func diagnosticAt(place code.Place, text string) Diagnostic {
+	shown := place.Excerpt()
+	return Diagnostic{File: place.File.Path, Line: place.Line, Column: place.Column, Code: place.File.Text[shown.Start:shown.End], Text: text}
+}
+
+func (a *Analysis) frameRatio() float64 { return a.other.Rate / a.reference.Rate }
+
+func (a *Analysis) timesAs(ratio float64, adverb string) string {
+	return fmt.Sprintf("%s times as %s at %g Hz", readable.Rounded(ratio, 2), adverb, a.other.Rate)
+}
+
+// isTiedThroughout reports whether there are several such lines, and hardly any of the author's that follows the time.
+func (a *Analysis) isTiedThroughout(suspects []*Suspect) bool {
+	// A game with no frame time at all may still have a clock or a fade that follows it.
+	const leastLines, linesToOneRight = 2, 4
+	var tied int
+	for _, s := range suspects {
+		if s.usages[0].fault == ignoresTime {
+			tied++
+		}
+	}
+	right := map[*code.Site]bool{}
+	for _, u := range a.usages {
+		if !u.isEngines() && u.term.Role == code.Add && (u.fault == followsTime || u.fault == unjudged && u.isStepped()) {
+			right[a.blamed(u)] = true
+		}
+	}
+	return tied >= leastLines && tied >= linesToOneRight*len(right)
+}
+
+// isStepped reports whether it runs in most frames at 60 Hz. If it was not judged, it is then in a fixed step or behind a cap.
+func (u *usage) isStepped() bool {
+	return u.isState() && 4*u.reference.activeFrames() > len(u.reference.frames)
+}
+
+func (a *Analysis) lineOf(s *Suspect) Line {
+	u := s.usages[0]
+	place := placeOfFault(s.site, u)
+	line := Line{Diagnostic: diagnosticAt(place, a.textOf(s, u)), Kind: u.kind()}
+	changes, needsTime := a.curesOf(s, code.FrameTime{Source: "dt", Served: "dt", PerSecond: 1}, false)
+	var edits []code.Edit
+	for _, change := range changes {
+		edits = append(edits, change.Source...)
+	}
+	if cured := place.File.Edited(place.Excerpt(), edits); cured != line.Code {
+		line.Replacement = cured
+		if needsTime {
+			line.Text += "; it needs the frame's time in seconds, as dt"
+		}
+	}
+	return line
+}
+
+func (u *usage) kind() Kind {
+	switch {
+	case u.fault == usesTimeTwice:
+		return DtTwice
+	case u.fault == losesByRounding:
+		return Round
+	case u.fault == scalesMouse:
+		return Input
+	case u.term.Role.IsChance():
+		return Chance
+	case u.term.Role == code.Add:
+		return Add
+	case u.term.Role == code.Scale && !u.term.Follows:
+		return Scale
+	}
+	return Smooth
+}
+
+// nameOf is the author's name for what a line changes. For a call, that is what the method is called on, or else the call.
+func nameOf(site *code.Site) string {
+	name := site.Script.TitleAt(site.Subject)
+	if site.Role != code.Call {
+		return name
+	}
+	if dot := strings.LastIndexByte(name, '.'); dot > 0 && strings.Contains(name[:dot], ".") {
+		return name[:dot]
+	}
+	return "what " + name + " changes"
+}
+
+func (a *Analysis) textOf(s *Suspect, u *usage) string {
+	name := nameOf(s.site)
+	ratio := a.frameRatio()
+	switch u.kind() {
+	case DtTwice:
+		return fmt.Sprintf("the frame's time is applied twice to %s, so it changes %s", name, a.timesAs(1/ratio, "fast"))
+	case Round:
+		ratio = u.other.perSecond(anyFrame) / u.reference.perSecond(anyFrame)
+		switch {
+		case ratio == 0:
+			return fmt.Sprintf("the change of %s is rounded in each frame, so it stands still at %g Hz", name, a.other.Rate)
+		case math.IsNaN(ratio) || math.IsInf(ratio, 0):
+			return fmt.Sprintf("the change of %s is rounded in each frame, so its speed depends on the display", name)
+		}
+		return fmt.Sprintf("the change of %s is rounded in each frame, so it changes %s", name, a.timesAs(ratio, "fast"))
+	case Input:
+		ratio = u.other.sumBetween(0, math.Inf(1)) / u.reference.sumBetween(0, math.Inf(1))
+		return fmt.Sprintf("a mouse move is a distance, but is multiplied by the frame's time, so it takes %s %s", name, a.timesAs(ratio, "far"))
+	case Chance:
+		return "this chance is tried once in each frame, so it comes up " + a.timesAs(ratio, "often")
+	case Scale:
+		return fmt.Sprintf("%s is multiplied once in each frame, so that acts %s", name, a.timesAs(ratio, "fast"))
+	case Smooth:
+		return fmt.Sprintf("%s goes a fixed share of the way in each frame, so it catches up %s", name, a.timesAs(ratio, "fast"))
+	}
+	switch {
+	case u.fault == lacksSecondTime:
+		return fmt.Sprintf("%s is a distance for each frame, so what is added to it needs the frame's time twice; it pulls %s", name, a.timesAs(ratio, "hard"))
+	case u.countsFrames() && !isPosition(u.term.Property):
+		return fmt.Sprintf("%s counts frames, so it runs %s", name, a.timesAs(ratio, "fast"))
+	}
+	return fmt.Sprintf("%s changes once in each frame, however long that is, so it changes %s", name, a.timesAs(ratio, "fast"))
+}
+
+func isPosition(property string) bool { return property == "x" || property == "y" || property == "z" }
+
+// engineLine finds an engine that takes a step of a fixed length in each frame, and the author's call that set it going.
+func (a *Analysis) engineLine() (Line, bool) {
+	var found *usage
+	for _, u := range a.usages {
+		if u.isEngines() && u.fault == ignoresTime && (found == nil || u.reference.activeFrames() > found.reference.activeFrames()) {
+			found = u
+		}
+	}
+	if found == nil {
+		return Line{}, false
+	}
+	track := found.anyTrack()
+	starter := track.Origin
+	if len(track.Calls) > 0 {
+		starter = track.Calls[len(track.Calls)-1]
+	}
+	own := found.term.Place()
+	how := fmt.Sprintf("takes a step of one length in each frame (%s:%d), so it runs %s; set it up to use the time that has passed",
+		own.File.Path, own.Line, a.timesAs(a.frameRatio(), "fast"))
+	if starter == nil {
+		return Line{Diagnostic: diagnosticAt(own, "the engine "+how), Kind: Add}, true
+	}
+	return Line{Diagnostic: diagnosticAt(starter.Place(), "the engine that is started here "+how), Kind: Add}, true
+}
+
+// capLine finds a test that skips frames, and so sets a pace for the game's updates which differs from display to display.
+func (a *Analysis) capLine() (Line, bool) {
+	gate, atReference, atOther := a.findCap()
+	if gate == nil {
+		return Line{}, false
+	}
+	text := fmt.Sprintf("this cap lets %.0f updates a second through at %g Hz, and %.0f at 60 Hz, so the game runs %s times as fast",
+		atOther, a.other.Rate, atReference, readable.Rounded(atOther/atReference, 2))
+	return Line{Diagnostic: diagnosticAt(gate.Place(), text), Kind: Add}, true
+}
+
+// findCap also returns the updates in a second on each display.
+func (a *Analysis) findCap() (gate *code.Site, atReference, atOther float64) {
+	for _, u := range a.usages {
+		if u.isEngines() || u.fault != unjudged || !u.isStepped() || u.other.first == nil {
+			continue
+		}
+		atReference = float64(countAboveZero(u.reference.runs)) / a.reference.seconds()
+		atOther = float64(countAboveZero(u.other.runs)) / a.other.seconds()
+		isSameStep := isNear(u.other.largestAmount(a.other.Rate), u.reference.largestAmount(a.reference.Rate), tolerance)
+		i := slices.IndexFunc(a.other.State.Tracks, func(track probe.Track) bool { return decides(track, u.other.runs) })
+		if isSameStep && differs(atReference, atOther, tolerance) && i >= 0 {
+			return a.other.State.Tracks[i].Site, atReference, atOther
+		}
+	}
+	return nil, 0, 0
+}
+
+// decides reports whether a test goes one way in just those frames in which something runs.
+func decides(track probe.Track, runs []float64) bool {
+	if track.Site.Role != code.Gate {
+		return false
+	}
+	var holds, fails int
+	for i, count := range runs {
+		switch {
+		case track.Runs[i] == 0:
+		case (track.Total[i] > 0) == (count > 0):
+			holds++
+		default:
+			fails++
+		}
+	}
+	// The first frames of a game may be other than the rest.
+	const mostExceptions = 0.02
+	return 2*(holds+fails) > len(runs) && float64(min(holds, fails)) <= mostExceptions*float64(len(runs)) && countAboveZero(runs) < holds+fails
+}

@@ -1,0 +1,209 @@
+package lines
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+
+	"github.com/loopscope/loopscope/inspector/internal/in/code"
+	"github.com/loopscope/loopscope/inspector/internal/in/probe"
+)
+
+// Suspect is a line of the author's that depends on the frame rate. It counts only if it also matters.
+type Suspect struct {
+	// site is the term itself, or the call that hands it a wrong amount.
+	site   *code.Site
+	usages []*usage
+
+	// IsCounter is set for a count of frames, which is often only for a game's own books.
+	IsCounter bool
+	// IsSeen is set once the line is known to change what is drawn.
+	IsSeen bool
+}
+
+// Terms lists the IDs of the terms to exaggerate, to find out whether the line matters.
+func (s *Suspect) Terms() (ids []int) {
+	for _, u := range s.usages {
+		ids = append(ids, u.term.ID)
+	}
+	return ids
+}
+
+// Suspects leaves out an engine's own lines, and the meters of the frame rate.
+func (a *Analysis) Suspects() (suspects []*Suspect) {
+	type line struct {
+		file   *code.File
+		number int
+		// Each statement of a minified line is a line of its own.
+		offset int
+	}
+	byLine := map[line]*Suspect{}
+	for _, u := range a.usages {
+		if !u.fault.isFault() || u.isEngines() || a.isMeter(u) || a.isCallRight(u) {
+			continue
+		}
+		site := a.blamed(u)
+		place := placeOfFault(site, u)
+		key := line{place.File, place.Line, place.Excerpt().Start}
+		s := byLine[key]
+		if s == nil {
+			s = &Suspect{site: site, IsCounter: true}
+			byLine[key] = s
+			suspects = append(suspects, s)
+		}
+		s.usages = append(s.usages, u)
+		s.IsCounter = s.IsCounter && u.countsFrames()
+		s.IsSeen = s.IsSeen || a.isDrawn(u)
+	}
+	return suspects
+}
+
+// blamed is the term's own line, unless the term is a helper that only does as it is told.
+func (a *Analysis) blamed(u *usage) *code.Site {
+	if u.call == nil {
+		return u.term
+	}
+	var isShared, isRightElsewhere bool
+	for _, other := range a.usages {
+		if other.term == u.term && other.call != u.call {
+			isShared = true
+			isRightElsewhere = isRightElsewhere || other.fault == followsTime
+		}
+	}
+	parameter := u.term.Function.Parameters[u.term.Parameter]
+	wantsTime := parameter != (code.Span{}) && code.IsClockName(u.term.Script.WordAt(parameter.Start))
+	if u.term.IsLibrary || wantsTime || isRightElsewhere || isShared && u.term.IsHandedIn {
+		return u.call
+	}
+	return u.term
+}
+
+// isCallRight finds a call such as world.step(dt). The engine does much else in each such call, but is handed the frame's time.
+func (a *Analysis) isCallRight(u *usage) bool {
+	return u.term.IsLibrary && slices.ContainsFunc(a.usages, func(other *usage) bool {
+		return other.call == u.call && other.term.Function != u.term.Function && other.fault == followsTime
+	})
+}
+
+func placeOfFault(site *code.Site, u *usage) code.Place {
+	if u.fault == losesByRounding && site.Rounding != (code.Span{}) {
+		return site.Script.PlaceAt(site.Rounding.Start)
+	}
+	return site.Place()
+}
+
+// countsFrames reports whether it adds one frame at a time, in any unit.
+func (u *usage) countsFrames() bool {
+	amount := max(u.reference.largestAmount(probe.ReferenceRate), u.alternating.largestAmount(probe.ReferenceRate))
+	// People write a sixtieth of a second as 0.016, and as 17 ms.
+	isOneFrame := amount == 1 || isNear(amount, 1.0/60, 0.05) || isNear(amount, 1000.0/60, 0.05)
+	return u.fault == ignoresTime && u.term.Role == code.Add && isOneFrame
+}
+
+// isDrawn reports whether the last values of the state are themselves among the drawn numbers.
+func (a *Analysis) isDrawn(u *usage) bool {
+	// A value can equal a drawn number by chance, but not so many that differ.
+	const compared = 3
+	track := u.reference.first
+	if track == nil || len(track.After) < compared || len(a.reference.Times) < compared {
+		return false
+	}
+	state := track.After[len(track.After)-compared:]
+	return state[0] != state[1] && slices.ContainsFunc(a.reference.Series, func(s probe.Series) bool {
+		return slices.EqualFunc(state, s.Values[len(s.Values)-compared:], func(own float32, drawn float64) bool { return float64(own) == drawn })
+	})
+}
+
+var (
+	meterName  = regexp.MustCompile(`(?i)fps|frame_?rate|frames_?per`)
+	meterLabel = regexp.MustCompile(`(?i)fps|frame|hz\b`)
+)
+
+// isMeter finds the state behind an FPS meter. It differs from display to display, as it should.
+func (a *Analysis) isMeter(u *usage) bool {
+	if u.term.IsLibrary || u.term.Role.IsChance() {
+		return false
+	}
+	name := u.term.Script.TitleAt(u.term.Subject)
+	if meterName.MatchString(name) {
+		return true
+	}
+	if u.reference.first == nil || u.other.first == nil {
+		return false
+	}
+	last := func(h history) float64 { return float64(h.first.After[len(h.first.After)-1]) }
+	if u.term.Role != code.Add && a.showsRate(last(u.reference), last(u.other)) {
+		return true
+	}
+	// A meter's count is cleared by the clock, so it gets as much further as there are more frames.
+	atReference, atOther := peaksOf(u.reference.first), peaksOf(u.other.first)
+	isCleared := len(atReference) > 0 && len(atOther) > 0 && isNear(slices.Max(atOther)/slices.Max(atReference), a.other.Rate/a.reference.Rate, 0.1)
+	return u.countsFrames() && isCleared && (meterLabel.MatchString(name) || slices.ContainsFunc(a.reference.Texts, a.isMeterText))
+}
+
+// showsRate reports whether a value is the frame rate on both displays, or the frame's time.
+func (a *Analysis) showsRate(reference, other float64) bool {
+	const share = 0.2 // A meter that smooths its figure may not have settled.
+	return slices.ContainsFunc([]func(float64) float64{
+		func(rate float64) float64 { return rate },
+		func(rate float64) float64 { return 1 / rate },
+		func(rate float64) float64 { return 1000 / rate },
+	}, func(figure func(float64) float64) bool {
+		return isNear(reference, figure(a.reference.Rate), share) && isNear(other, figure(a.other.Rate), share)
+	})
+}
+
+// peaksOf lists the values that a count had reached, each time that it was cleared.
+func peaksOf(track *probe.Track) (peaks []float64) {
+	for i := 1; i < len(track.After); i++ {
+		if track.Runs[i] > 0 && track.Before[i] < track.After[i-1] {
+			peaks = append(peaks, float64(track.After[i-1]))
+		}
+	}
+	return peaks
+}
+
+// isMeterText takes a text of the 60 Hz run.
+func (a *Analysis) isMeterText(text probe.Text) bool {
+	atReference, _ := text.At(a.reference.end())
+	atOther, _ := textIn(a.other, text.Key).At(a.other.end())
+	isSteady := !rises(text)
+	return meterLabel.MatchString(text.Label) || isSteady && a.showsRate(atReference, atOther)
+}
+
+// textIn returns a text with no values, if the run never changes it.
+func textIn(r Run, key string) probe.Text {
+	if i := slices.IndexFunc(r.Texts, func(t probe.Text) bool { return t.Key == key }); i >= 0 {
+		return r.Texts[i]
+	}
+	return probe.Text{}
+}
+
+// IsChangedIn reports whether a run at 60 Hz shows anything that the reference does not, but for a meter's figure.
+func (a *Analysis) IsChangedIn(trace probe.Trace) bool {
+	sameScene := func(x, y probe.Frame) bool { return x.Scene == y.Scene }
+	if !slices.EqualFunc(a.reference.State.Frames, trace.State.Frames, sameScene) {
+		return true
+	}
+	return slices.ContainsFunc(slices.Concat(a.reference.Texts, trace.Texts), func(text probe.Text) bool {
+		own := textIn(a.reference, text.Key)
+		isSame := slices.Equal(own.Values, textIn(Run{Trace: trace}, text.Key).Values)
+		return !isSame && !meterLabel.MatchString(text.Label) && !a.isMeterText(own)
+	})
+}
+
+// rank puts the worst first: what is known to be seen, then what moves things, and then what acts for longest.
+func rank(suspects []*Suspect) {
+	score := func(s *Suspect) (score int) {
+		if s.IsSeen {
+			score += 2
+		}
+		if !s.IsCounter {
+			score++
+		}
+		return score
+	}
+	slices.SortStableFunc(suspects, func(x, y *Suspect) int {
+		return cmp.Or(score(y)-score(x), y.usages[0].reference.activeFrames()-x.usages[0].reference.activeFrames())
+	})
+}

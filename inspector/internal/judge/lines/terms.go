@@ -1,0 +1,200 @@
+package lines
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/loopscope/loopscope/inspector/internal/base/motion"
+	"github.com/loopscope/loopscope/inspector/internal/in/code"
+	"github.com/loopscope/loopscope/inspector/internal/in/probe"
+)
+
+// use is a term as one caller uses it. A helper such as position.add(v) may be right for one caller, and wrong for the next.
+type use struct {
+	term *code.Site
+	// call hands the term its amount, as this argument. It is nil if the term makes its own.
+	call     *code.Site
+	argument int
+}
+
+// usage is what one use did in each of the three runs.
+type usage struct {
+	use
+	reference, other, alternating history
+	// vector is the kind of the call's argument, if that is known.
+	vector code.Vector
+	fault  fault
+}
+
+// anyTrack returns one of its tracks, from whichever run has any.
+func (u *usage) anyTrack() *probe.Track {
+	for _, h := range []history{u.alternating, u.reference, u.other} {
+		if h.first != nil {
+			return h.first
+		}
+	}
+	return nil
+}
+
+// isEngines reports whether it is an engine's own work, to which the author hands no amount.
+func (u *usage) isEngines() bool { return u.term.IsLibrary && u.call == nil }
+
+// Analysis holds what three runs tell of a game's state.
+type Analysis struct {
+	reference, other Run
+	alternating      *probe.State
+
+	usages []*usage
+	// clocks has the variables that hold the frame's time, and how many of their units make a second.
+	clocks map[*code.Site]int
+	// vectors has the kind of each call's last argument.
+	vectors map[*code.Site]code.Vector
+}
+
+// Analyse takes the same play at 60 Hz, on another display, and in an alternating run.
+func Analyse(reference, other Run, alternating *probe.State) *Analysis {
+	a := &Analysis{reference: reference, other: other, alternating: alternating, vectors: map[*code.Site]code.Vector{}}
+	a.clocks = clocksIn(reference.State, other.State)
+	states := []*probe.State{reference.State, other.State, alternating}
+	for _, state := range states {
+		for _, track := range state.Tracks {
+			if track.Vector != "" {
+				a.vectors[track.Site] = track.Vector
+			}
+		}
+	}
+	byUse := map[use]*usage{}
+	for n, state := range states {
+		for i, track := range state.Tracks {
+			if !track.Site.Role.IsTerm() {
+				continue
+			}
+			key := a.useOf(track)
+			if byUse[key] == nil {
+				byUse[key] = a.newUsage(key)
+			}
+			u := byUse[key]
+			[]*history{&u.reference, &u.other, &u.alternating}[n].add(&state.Tracks[i])
+		}
+	}
+	// The order in which scripts are read varies, and with it the order of their sites.
+	slices.SortStableFunc(a.usages, func(x, y *usage) int { return comparePlaces(x.term.Place(), y.term.Place()) })
+	a.findFaults()
+	return a
+}
+
+func (a *Analysis) newUsage(key use) *usage {
+	u := &usage{
+		use: key, reference: newHistory(a.reference.State.Frames), other: newHistory(a.other.State.Frames), alternating: newHistory(a.alternating.Frames),
+	}
+	// An argument before a number is taken to be one too, as in add(x, y).
+	if kind := a.vectors[key.call]; key.call != nil && (key.argument == len(key.call.Arguments)-1 || kind == code.NoVector) {
+		u.vector = kind
+	}
+	a.usages = append(a.usages, u)
+	return u
+}
+
+// useOf follows a term's amount up through the calls that hand it on.
+func (a *Analysis) useOf(track probe.Track) use {
+	found := use{term: track.Site}
+	function, parameter := track.Site.Function, track.Site.Parameter
+	for _, call := range slices.Backward(track.Calls) {
+		last := len(call.Arguments) - 1
+		// An engine's term may lie several calls below the author's, with other parameters.
+		if found.call == nil && track.Site.IsLibrary && parameter >= 0 && len(function.Parameters) != len(call.Arguments) {
+			parameter = last
+		}
+		isAmount := parameter >= 0 && (parameter < last || parameter == last && a.vectors[call] != "")
+		if !isAmount || a.isFrameTime(function, parameter) {
+			break
+		}
+		found.call = call
+		found.argument = parameter
+		function = call.Function
+		parameter = call.Arguments[parameter].Parameter
+	}
+	return found
+}
+
+func (a *Analysis) isFrameTime(function *code.Function, parameter int) bool {
+	for clock := range a.clocks {
+		if clock.Function == function && parameter < len(function.Parameters) && clock.Whole == function.Parameters[parameter] {
+			return true
+		}
+	}
+	return false
+}
+
+// clocksIn finds the variables that hold the frame's time on both displays.
+func clocksIn(reference, other *probe.State) map[*code.Site]int {
+	atReference := unitsIn(reference)
+	clocks := map[*code.Site]int{}
+	for site, perSecond := range unitsIn(other) {
+		if atReference[site] == perSecond {
+			clocks[site] = perSecond
+		}
+	}
+	return clocks
+}
+
+func unitsIn(state *probe.State) map[*code.Site]int {
+	units := map[*code.Site]int{}
+	for _, track := range state.Tracks {
+		if track.Site.Role != code.Clock {
+			continue
+		}
+		var ratios []float64
+		for i, frame := range state.Frames {
+			if track.Runs[i] > 0 {
+				ratios = append(ratios, float64(track.After[i])/frame.Length)
+			}
+		}
+		for _, perSecond := range []int{1, 60, 1000} {
+			// A clock in whole ms is 4% off at 240 Hz.
+			if len(ratios) > 0 && math.Abs(motion.Median(ratios)/float64(perSecond)-1) < 0.1 {
+				units[track.Site] = perSecond
+			}
+		}
+	}
+	return units
+}
+
+// frameTimesAt lists the frame times that a site can read, the nearest first.
+func (a *Analysis) frameTimesAt(site *code.Site) (times []code.FrameTime) {
+	var visible []*code.Site
+	for clock := range a.clocks {
+		if site.Sees(clock) {
+			visible = append(visible, clock)
+		}
+	}
+	slices.SortFunc(visible, func(x, y *code.Site) int {
+		return cmp.Or(y.Visible.Start-x.Visible.Start, comparePlaces(y.Place(), x.Place()))
+	})
+	for _, clock := range visible {
+		times = append(times, clock.FrameTime(a.clocks[clock]))
+	}
+	return times
+}
+
+func comparePlaces(a, b code.Place) int {
+	return cmp.Or(cmp.Compare(a.File.Path, b.File.Path), a.Line-b.Line, a.Column-b.Column)
+}
+
+// OtherRate is the display whose figures the lines are told with.
+func (a *Analysis) OtherRate() float64 { return a.other.Rate }
+
+// ClockThatTakes finds where the frame's time is worked out, in a run in which that was over so many seconds. Either may be nil.
+func (a *Analysis) ClockThatTakes(stalled *probe.State, seconds float64) (code.Place, bool) {
+	if a == nil || stalled == nil {
+		return code.Place{}, false
+	}
+	// A track is made when its site first runs, so the first is where the time comes from.
+	for _, track := range stalled.Tracks {
+		if perSecond := a.clocks[track.Site]; perSecond > 0 && float64(slices.Max(track.After)) > seconds*float64(perSecond) {
+			return track.Site.Place(), true
+		}
+	}
+	return code.Place{}, false
+}
