@@ -54,6 +54,8 @@ type Link struct {
 	Tell     func(text string)
 	// Reloading says why the game is about to start again. That is the notice when it has.
 	Reloading func(why string)
+	// NamePlaces is for a game whose texts hold stacks. newNamer is called for each run, as a reload can change the code.
+	NamePlaces func(newNamer func() Namer)
 	// Output takes what the game prints, if the launcher keeps that.
 	Output *process.Output
 }
@@ -90,6 +92,7 @@ func Attach(launch Launch, observer Observer) (*Attached, error) {
 	link := Link{
 		Address: s.server.Addr(), OpenFeed: s.inbox.openFeed, PictureWanted: s.inbox.pictureWanted, ShowPicture: s.inbox.showPicture,
 		Arrivals: s.inbox.arrivals, Tell: s.inbox.notify, Reloading: s.inbox.expectReload, Output: &s.output,
+		NamePlaces: s.inbox.namePlaces,
 	}
 	s.launcher, err = launch(link)
 	if err != nil {

@@ -67,8 +67,9 @@ func (b *inbox) readDrawn(data []byte) error {
 	}
 	var names map[int64]string
 	if json.Unmarshal(m.Names, &names) == nil { // Names are only a help, so a game is not refused for them.
-		b.noteNames(names)
+		b.names.series.add(names, mostNewNames)
 	}
+	b.noteNames(b.names.series.take(b.names.namer))
 	for _, s := range m.Samples {
 		b.meter.AddSample(s)
 	}
@@ -78,8 +79,8 @@ func (b *inbox) readDrawn(data []byte) error {
 // noteNames keeps the names of a "drawn" message for the next frame that is passed on.
 func (b *inbox) noteNames(names map[int64]string) {
 	for id, name := range names {
-		if len(b.newNames) >= mostNewNames {
-			return
+		if _, isKnown := b.newNames[id]; !isKnown && len(b.newNames) >= mostNewNames {
+			continue
 		}
 		if b.newNames == nil {
 			b.newNames = map[int64]string{}

@@ -48,6 +48,7 @@ type inbox struct {
 	// firstIndex is that of the first frame of this connection, or 0 until it comes.
 	firstIndex int64
 	newNames   map[int64]string
+	names      runNames
 
 	mu                sync.Mutex
 	heard             heard
@@ -56,7 +57,8 @@ type inbox struct {
 	toldOfBadPicture  bool
 	drawings          map[frameKey]motion.Drawing // These are of the frames in the queue.
 	whyReloaded       string
-	endExpected       bool // We are ending the game ourselves.
+	newNamer          func() Namer // It is nil for a game whose texts are printed as they come.
+	endExpected       bool         // We are ending the game ourselves.
 }
 
 // heard is what is known of the last game to connect.
@@ -174,6 +176,7 @@ func (b *inbox) connected(name string, s loopcore.Status) {
 	name = cmp.Or(name, unnamedGame)
 	b.firstIndex = 0
 	b.newNames = nil
+	b.startNaming()
 	b.meter = motion.NewMeter(b.pass)
 	b.observer.StartRun(name)
 	b.locked(func() {
@@ -216,6 +219,8 @@ func (b *inbox) other(messageType string, data []byte) error {
 	switch messageType {
 	case "drawn":
 		return b.readDrawn(data)
+	case "labels":
+		b.readLabels(data)
 	case "picture":
 		return b.readPicture(data)
 	case "error":
@@ -234,8 +239,9 @@ func (b *inbox) readError(data []byte) error {
 	if json.Unmarshal(data, &m) != nil || m.Text == "" {
 		return nil //nolint:nilerr // See above.
 	}
+	text := b.names.nameError(m.Text)
 	// This fills a few lines of the window.
-	text := fmt.Sprintf("%.400s", m.Text)
+	text = fmt.Sprintf("%.400s", text)
 	b.locked(func() {
 		h := &b.heard
 		if text != h.lastError {
@@ -249,6 +255,7 @@ func (b *inbox) readError(data []byte) error {
 }
 
 func (b *inbox) frame(r *loopcore.Report) {
+	b.names.labelZones(r.Zones)
 	b.addPicture(r)
 	b.meter.Add(r)
 }

@@ -66,7 +66,7 @@ func (c *collection) trace(plan probe.Plan, catalog *code.Catalog) (probe.Trace,
 	t := probe.Trace{Times: c.Times, Drawn: c.Drawn, AddedCalls: c.AddedCalls, Unseen: c.Unseen, Hints: c.Hints, Texts: c.Texts, ChangedAt: c.ChangedAt}
 	sites := make([]probe.Site, len(c.Stacks))
 	for i, stack := range c.Stacks {
-		sites[i] = authorsSite(stack, catalog)
+		sites[i] = authorsSite(stack, placeFinder{catalog: catalog})
 	}
 	values := floatsIn(c.Values)
 	for n, heard := range c.Series {
@@ -107,13 +107,14 @@ var drawingName = regexp.MustCompile(`^(?:draw|render|paint)([A-Z_]\w*)$`)
 // vagueNames follow "draw" or "render" in a function's name, but name no thing.
 var vagueNames = []string{"All", "Default", "Frame", "Game", "Image", "Loop", "Rect", "Scene"}
 
+// A minifier's names are mostly shorter than any word that a person would choose.
+const shortestName = 3
+
 // thingDrawnBy takes a name from a function's: "Cloud.draw" and "drawCloud" both
 // draw Cloud. It is empty where the function's name tells nothing.
 func thingDrawnBy(caller string) string {
 	caller, _, _ = strings.Cut(caller, " [as ")
 	owner, method, isMethod := strings.Cut(caller, ".")
-	// A minifier's names are shorter than any word that a person would choose.
-	const shortestName = 3
 	if isMethod && owner != "Object" && owner != "Window" && len(owner) >= shortestName && !strings.Contains(owner, "<") {
 		return owner
 	}

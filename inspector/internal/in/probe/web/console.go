@@ -11,25 +11,26 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 
-	"github.com/loopscope/loopscope/inspector/internal/in/process"
+	"github.com/loopscope/loopscope/inspector/internal/in/source"
 )
 
 // releaseEvery, in messages, is how often the browser is told to let go of the
 // objects that were logged. It would otherwise keep them all for us.
 const releaseEvery = 1000
 
-// followConsole adds what the page logs or throws to output, until the tab closes.
-func (l *Live) followConsole(opening context.Context, output *process.Output) error {
+// followConsole adds what the page logs or throws to the link's output, until the tab closes.
+func (l *Live) followConsole(opening context.Context, link source.Link) error {
 	tab := l.browser.ctx
 	calls := chromedp.Events(tab, runtime.ConsoleAPICalled)
 	exceptions := chromedp.Events(tab, runtime.ExceptionThrown)
 	l.working.Go(func() {
 		count := 0
+		write := l.consoleWriter(link)
 		for event, err := range calls {
 			if err != nil {
 				return
 			}
-			output.Add(describeCall(event))
+			write(describeCall(event), event.ExecutionContextID)
 			count++
 			if count%releaseEvery == 0 {
 				// This fails only if the tab has gone.
@@ -38,14 +39,41 @@ func (l *Live) followConsole(opening context.Context, output *process.Output) er
 		}
 	})
 	l.working.Go(func() {
+		write := l.consoleWriter(link)
 		for event, err := range exceptions {
 			if err != nil {
 				return
 			}
-			output.Add(describeException(event.ExceptionDetails))
+			if details := event.ExceptionDetails; details != nil {
+				write(describeException(details), details.ExecutionContextID)
+			}
 		}
 	})
 	return call(opening, runtime.Enable, cdp.Empty{})
+}
+
+// consoleWriter returns a function, for one goroutine, that adds a document's message to the output.
+func (l *Live) consoleWriter(link source.Link) func(text string, document runtime.ExecutionContextID) {
+	// A page can log before its probe has connected, and after a crash the browser numbers its documents anew.
+	// So it takes both to tell that the page has reloaded, and may have other maps.
+	type load struct {
+		document runtime.ExecutionContextID
+		arrivals int
+	}
+	var last load
+	names := l.newNamer()
+	return func(text string, document runtime.ExecutionContextID) {
+		if !printedCall.MatchString(text) {
+			link.Output.Add(text)
+			return
+		}
+		if present := (load{document, link.Arrivals()}); present != last {
+			last = present
+			names = l.newNamer()
+		}
+		mapped, _ := names.rewrite(text, mapPrintedCalls)
+		link.Output.Add(mapped)
+	}
 }
 
 func describeCall(event runtime.EventConsoleAPICalled) string {
@@ -83,16 +111,13 @@ func fillFormat(words []string) string {
 }
 
 func describeException(details *runtime.ExceptionDetails) string {
-	if details == nil {
-		return "Uncaught exception"
-	}
 	text := details.Text
 	if details.Exception != nil {
 		text += " " + describeValue(details.Exception)
 	}
 	// A syntax error, or a thrown string, has no stack to tell where it was.
 	if !strings.Contains(text, "\n") && details.URL != "" {
-		text += fmt.Sprintf(" (%s:%d)", details.URL, details.LineNumber+1)
+		text += fmt.Sprintf(" (%s:%d:%d)", details.URL, details.LineNumber+1, details.ColumnNumber+1)
 	}
 	return text
 }

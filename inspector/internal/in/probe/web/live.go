@@ -37,6 +37,7 @@ type Live struct {
 
 	server    *server  // It is nil for a page that we do not serve.
 	browser   *Browser // It is nil if the user opens the page.
+	newNamer  func() *namer
 	tabClosed atomic.Bool
 	crashed   atomic.Bool
 	working   sync.WaitGroup
@@ -58,6 +59,8 @@ func Serve(p Page, link source.Link, seed int64) (*Live, error) {
 		return nil, err
 	}
 	l := &Live{server: server}
+	l.newNamer = func() *namer { return newNamer(p, address) }
+	link.NamePlaces(func() source.Namer { return l.newNamer().fillPlaceholders })
 	if p.IsFile() {
 		l.Address = address
 	}
@@ -93,7 +96,7 @@ func (l *Live) openBrowser(ctx context.Context, p Page, link source.Link, o Opti
 		return err
 	}
 	if o.KeepConsole {
-		if err := l.followConsole(opening, link.Output); err != nil {
+		if err := l.followConsole(opening, link); err != nil {
 			return err
 		}
 	}

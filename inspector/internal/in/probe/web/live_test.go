@@ -36,8 +36,9 @@ var liveOptions = Options{Headless: true, Offline: true, Setup: Setup{Width: 320
 // livePage is the inspector without its window, attached to a test page.
 type livePage struct {
 	*session.Session
-	t   testing.TB
-	tab context.Context
+	t        testing.TB
+	tab      context.Context
+	attached *source.Attached
 	// closeInspector may be called more than once.
 	closeInspector func() error
 }
@@ -67,6 +68,7 @@ func (p *livePage) start(o session.Options, launch source.Launch) {
 		game, err := source.Attach(launch, unobservedPage{})
 		if err == nil {
 			game.GiveCues()
+			p.attached = game
 		}
 		return game, err
 	}

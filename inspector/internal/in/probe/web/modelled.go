@@ -60,6 +60,11 @@ func tell(r *run, method string, args ...any) error {
 	return err
 }
 
+// withPlaces fills in the placeholders of a text from this run, whose scripts may have a patch and hooks.
+func (r *run) withPlaces(text string) string {
+	return fillPlaceholders(text, placeFinder{catalog: r.player.catalog, patch: r.plan.Patch, hasHooks: r.plan.State != nil})
+}
+
 func milliseconds(d time.Duration) float64 { return d.Seconds() * 1000 }
 
 func (r *run) play() (probe.Trace, error) {
@@ -75,6 +80,11 @@ func (r *run) play() (probe.Trace, error) {
 	trace, err := collected.trace(r.plan, r.player.catalog)
 	if err != nil {
 		return probe.Trace{}, probe.Undecided{Reason: "it may have changed something that the probe relies on, as the probe's report cannot be used: " + err.Error()}
+	}
+	for _, sentences := range [][]string{trace.Unseen, trace.Hints} {
+		for i, sentence := range sentences {
+			sentences[i] = r.withPlaces(sentence)
+		}
 	}
 	if trace.State != nil {
 		trace.State.Unwatched = append(trace.State.Unwatched, r.scripts.unwatched()...)
@@ -267,7 +277,7 @@ func (r *run) advance(until time.Duration, isForInput bool) error {
 			return err
 		}
 		if p.Error != nil {
-			return probe.Undecided{Reason: "it throws " + *p.Error}
+			return probe.Undecided{Reason: "it throws " + r.withPlaces(*p.Error)}
 		}
 		r.now = max(r.now, r.loadedAt+time.Duration(p.PlayedMS*1e6))
 		// A call fails when its document goes.

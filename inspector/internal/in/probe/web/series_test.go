@@ -38,7 +38,7 @@ func TestTheTrackerKeepsItsContract(t *testing.T) {
 	}
 	tracker, _ := scriptFiles.ReadFile("script/series.js")
 	node := exec.CommandContext(t.Context(), "node", "-")
-	node.Stdin = strings.NewReader(`const config = { modelled: true }, callingSite = () => undefined;
+	node.Stdin = strings.NewReader(`const config = { modelled: true }, takeCalls = () => [];
 		for (const vector of ` + string(vectors) + ") {\n" + string(tracker) + playVector + "}\nconsole.log('done');")
 	if out, err := node.CombinedOutput(); err != nil || strings.TrimSpace(string(out)) != "done" {
 		t.Errorf("%v\n%s", err, out)

@@ -165,7 +165,8 @@ func (s *server) serveFile(w http.ResponseWriter, r *http.Request, name string, 
 		return
 	}
 	defer file.Close()
-	if info, err := file.Stat(); err == nil {
+	// Our own reading of a script must not hide that it was saved after the page loaded it.
+	if info, err := file.Stat(); err == nil && r.UserAgent() != fetchAgent {
 		s.served.note(name, versionOf(info))
 	}
 	if !isHTML(name) {

@@ -4,7 +4,7 @@
  * A kind stands for one function of the page, even if the page makes a new closure of it for each frame.
  * Several loops can share one, as all bound functions and all objects of one class do. So each callback
  * that is waiting has a slot of its kind, and a loop keeps its slot from frame to frame.
- * @typedef {{ key: string, label: string, taken: Set<number>, lowestFree: number }} CallbackKind
+ * @typedef {{ key: string, zoneName: string, taken: Set<number>, lowestFree: number }} CallbackKind
  */
 /** @typedef {{ win: Global, document: Document, run: Function, kind: CallbackKind, slot: number, origin: number }} Callback */
 
@@ -16,6 +16,8 @@ const callbacks = {
   known: new WeakMap(),
   /** @type {Map<string, CallbackKind>} */
   kinds: new Map(),
+  /** @type {[string, string][]} The inspector has not been told these labels yet. Each follows its zone's name. */
+  newLabels: [],
   /** A new function goes on in the slot of the callback that schedules it. */
   runningSlot: 0,
   /** @type {() => Promise<void>} It waits until a callback's promises have run. A live page's driver has its own. */
@@ -56,10 +58,18 @@ const callbacks = {
   kindOf(run) {
     const name = String(run.name).replace(/^(bound )+/, "") || "anonymous";
     const text = name + Function.prototype.toString.call(run);
-    let kind = callbacks.kinds.get(text);
-    kind ??= { key: `${name}:${hashOf(text)}`, label: `${name} (${callingFile()})`, taken: new Set(), lowestFree: 0 };
-    if (callbacks.kinds.size < MOST_KINDS) {
+    const known = callbacks.kinds.get(text);
+    if (known) {
+      return known;
+    }
+    const key = `${name}:${hashOf(text)}`;
+    const isKept = callbacks.kinds.size < MOST_KINDS;
+    const kind = { key, zoneName: isKept ? key : name, taken: new Set(), lowestFree: 0 };
+    if (isKept) {
       callbacks.kinds.set(text, kind);
+    }
+    if (isKept && !config.modelled) {
+      callbacks.newLabels.push([key, placeholder(takeCalls(), name)]);
     }
     return kind;
   },
@@ -97,7 +107,7 @@ const callbacks = {
     await callbacks.settle();
     callbacks.runningSlot = 0;
     state.beginCallback(0);
-    timeline.addWork(callback.kind.label, began, native.now());
+    timeline.addWork(callback.kind.zoneName, began, native.now());
     if (!wasRunning) {
       clock.hold();
     }

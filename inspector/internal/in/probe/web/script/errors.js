@@ -24,16 +24,17 @@ const errors = {
   /**
    * @param {unknown} error
    * @param {(string | undefined)[]} addresses These are of the scripts that had a part in it. With none, it counts as the page's own.
+   * @param {Site[]} calls These tell its place.
    */
-  note(error, addresses) {
+  note(error, addresses, calls = callsIn(error)) {
     if (HARMLESS_ERROR.test(textOf(error))) {
       return;
     }
     const isForeign = (/** @type {string | undefined} */ address) => /^https?:/.test(address ?? "") && !address?.startsWith(location.origin + "/");
     if (addresses.length > 0 && addresses.every(isForeign)) {
-      errors.foreign ??= describeError(error);
+      errors.foreign ??= describeError(error, calls);
     } else {
-      errors.first ??= describeError(error);
+      errors.first ??= describeError(error, calls);
     }
     errors.onNoted();
   },
@@ -53,11 +54,19 @@ function textOf(error) {
 
 /**
  * @param {any} error
+ * @returns {Site[]}
+ */
+function callsIn(error) {
+  return parseCalls(String(error?.stack));
+}
+
+/**
+ * @param {unknown} error
+ * @param {Site[]} calls
  * @returns {string}
  */
-function describeError(error) {
-  const place = parseCalls(String(error?.stack))[0];
-  return place ? `${textOf(error)} at ${fileName(place.url)}:${place.line}` : textOf(error);
+function describeError(error, calls = callsIn(error)) {
+  return calls.length > 0 ? `${textOf(error)} at ${placeholder(calls)}` : textOf(error);
 }
 
 /**
@@ -65,7 +74,7 @@ function describeError(error) {
  * @returns {string[]}
  */
 function addressesIn(error) {
-  return parseCalls(String(error?.stack)).map((call) => call.url);
+  return callsIn(error).map((call) => call.url);
 }
 
 /** @param {Global} win */
@@ -84,7 +93,7 @@ function installErrors(win) {
       if (stack.length > 0) {
         errors.note(error, stack);
       } else if (event.filename) {
-        errors.note(`${textOf(error)} at ${fileName(event.filename)}:${event.lineno}`, [event.filename]);
+        errors.note(error, [event.filename], [{ url: event.filename, line: event.lineno, column: event.colno, caller: "" }]);
       } else {
         errors.note(error, running ? [running.src] : []);
       }

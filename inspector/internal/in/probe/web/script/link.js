@@ -73,6 +73,9 @@ const link = {
   },
 
   flush() {
+    if (link.frames.length > 0 && callbacks.newLabels.length > 0) {
+      link.send({ type: "labels", labels: Object.fromEntries(callbacks.newLabels.splice(0)) });
+    }
     if (link.frames.length > 0) {
       link.send({ type: "drawn", samples: link.samples.splice(0), names: series.takeNewNames() });
       link.send({ type: "frames", frames: link.frames.splice(0) });

@@ -193,11 +193,11 @@ const modelled = {
     }));
     /** @type {Map<string, number>} */
     const stacks = new Map();
-    const stackIndex = (/** @type {Site | undefined} */ site) => entry(stacks, native.stringify(site?.calls ?? []), () => stacks.size);
+    const stackIndex = (/** @type {Site[] | undefined} */ stack) => entry(stacks, native.stringify(stack ?? []), () => stacks.size);
     return {
       times: rows.map((row) => (row.time - modelled.changeTime) / 1000),
       drawn: rows.map((row) => row.drawn),
-      series: series.tracked.map((s) => ({ key: s.key, index: s.index, name: s.block?.name, stack: stackIndex(s.site) })),
+      series: series.tracked.map((s) => ({ key: s.key, index: s.index, name: s.block?.name, stack: stackIndex(s.stack) })),
       stacks: [...stacks.keys()].map((stack) => JSON.parse(stack)),
       texts: texts.collect(),
       changedAt: (modelled.changeTime - MODELLED_START_MS) / 1000,

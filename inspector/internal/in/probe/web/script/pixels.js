@@ -27,8 +27,8 @@ const pixels = {
       sum = (Math.imul(sum, 31) + bytes[i]) | 0;
     }
     if (!known) {
-      const site = callingSite();
-      pixels.areas.set(area, { sum, changes: 0, place: site ? `, at ${fileName(site.url)}:${site.line}` : "" });
+      const calls = takeCalls();
+      pixels.areas.set(area, { sum, changes: 0, place: calls.length > 0 ? `, at ${placeholder(calls)}` : "" });
     } else if (sum !== known.sum) {
       known.sum = sum;
       known.changes++;

@@ -10,8 +10,8 @@
  * @property {Block | undefined} block
  * @property {number} value
  * @property {number} lastChange The sample in which it last changed.
- * @property {Site | undefined} site
- * @property {string} [toldName] The inspector has been told this name for it.
+ * @property {Site[] | undefined} stack These calls drew it.
+ * @property {Site[] | string} [told] The inspector has been told this stack or name for it.
  */
 
 // A live page pays for the search in each frame, and needs few series for its judder.
@@ -144,10 +144,10 @@ class Block {
     if (this.unplaced.size === 0) {
       return;
     }
-    let site;
+    let stack;
     for (const s of this.unplacedFrom(start)) {
-      site ??= callingSite();
-      s.site = site;
+      stack ??= takeCalls();
+      s.stack = stack;
       this.unplaced.delete(s.index);
       if (s.index < 0) {
         this.placedFromEnd.push(s);
@@ -398,7 +398,7 @@ const series = {
   track(key, index, block = series.blocksByKey.get(key)) {
     series.lastId++;
     const value = block?.valueAt(index) ?? NaN;
-    const s = { id: series.lastId, key, index, block, value, lastChange: series.samples, site: undefined };
+    const s = { id: series.lastId, key, index, block, value, lastChange: series.samples, stack: undefined };
     series.tracked.push(s);
     if (block) {
       block.take(s);
@@ -486,10 +486,10 @@ const series = {
     /** @type {Record<number, string>} */
     const names = {};
     for (const s of series.tracked) {
-      const name = s.site ? `${fileName(s.site.url)}:${s.site.line}` : s.block?.name;
-      if (name && name !== s.toldName) {
-        s.toldName = name;
-        names[s.id] = name;
+      const origin = s.stack?.length ? s.stack : s.block?.name;
+      if (origin && origin !== s.told) {
+        s.told = origin;
+        names[s.id] = typeof origin === "string" ? origin : placeholder(origin);
       }
     }
     return names;

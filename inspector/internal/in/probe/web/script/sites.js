@@ -1,11 +1,10 @@
-// Finds the line of the page that called us.
+// Gathers the calls that led to us. The Go side finds the author's own file and line among them, as it has the source maps.
 
-/** @typedef {{ url: string, line: number, column: number, caller: string, calls?: Site[] }} Site */
+/** @typedef {{ url: string, line: number, column: number, caller: string }} Site */
 
 // Chromium writes "at caller (address:line:column)", and other browsers "caller@address:line:column".
 const STACK_LINE = /^\s*(?:at (?:async |new )?(?:(.*?) \()?|(.*?)@)(.*?):(\d+):(\d+)\)?$/;
 const PROBE_FILE = "loopscope-probe.js";
-const LIBRARY_FILE = /node_modules|\.min\.js|\/(phaser|pixi|three|p5)[\w.-]*\.m?js/i;
 // An engine's draw call lies about this many calls below the game's own code.
 const STACK_DEPTH = 24;
 
@@ -36,24 +35,14 @@ function takeCalls() {
 }
 
 /**
- * Returns the nearest call in the game's own code, or else in a library. It has the whole stack
- * too, as only a source map can tell those apart in a bundle.
- * @returns {Site | undefined}
+ * Returns a placeholder to put in a text. The Go side prints a place such as "src/game.ts:12" for it.
+ * @param {Site[]} calls
+ * @param {string} [zoneFunction] With this, it prints the label of that function's zone.
+ * @returns {string}
  */
-function callingSite() {
-  const calls = takeCalls();
-  const own = calls.find((call) => !LIBRARY_FILE.test(call.url));
-  if (own) {
-    return { ...own, calls };
-  }
-  // A library's names tell nothing of the game.
-  return calls.length > 0 ? { ...calls[0], caller: "", calls } : undefined;
-}
-
-/** @returns {string} The file of the nearest call, even if that is a library's. */
-function callingFile() {
-  const call = takeCalls().at(0);
-  return call ? fileName(call.url) : "unknown file";
+function placeholder(calls, zoneFunction) {
+  // JSON has no control character in it, so these two cannot be mistaken.
+  return `\u0002${native.stringify({ calls, zoneFunction })}\u0003`;
 }
 
 /**

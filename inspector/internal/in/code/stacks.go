@@ -1,0 +1,78 @@
+package code
+
+import (
+	"regexp"
+	"strings"
+)
+
+// PlaceOfRewritten is PlaceOf for a run in which the scripts had a patch, or hooks. Those
+// move the columns, by which a source map is read.
+func (c *Catalog) PlaceOfRewritten(address string, line, column int, patch []Edit, hasHooks bool) Place {
+	o := c.fetched(address)
+	if len(patch) == 0 && !hasHooks || o.sourceMap() == nil {
+		return c.PlaceOf(address, line, column)
+	}
+	script := c.Script(address, o.served.Text, false, patch)
+	played := script.Text
+	if hasHooks {
+		played, _ = script.Watched() // The page got this text, even with an error.
+	}
+	offset, ok := newFile("", played).offset(line, column-1)
+	if !ok {
+		return Place{File: o.served, Line: line, Column: column}
+	}
+	return script.PlaceAt(lengthWithoutHooks(played[:offset]))
+}
+
+// lengthWithoutHooks takes the start of a watched text, which may end within a hook.
+func lengthWithoutHooks(text string) (length int) {
+	for text != "" {
+		own, hookAndRest, _ := strings.Cut(text, openingMark)
+		length += len(own)
+		_, text, _ = strings.Cut(hookAndRest, closingMark)
+	}
+	return length
+}
+
+// IsSource reports whether a source map led to a file.
+func (c *Catalog) IsSource(file *File) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.sources[servedKey{file.Path, file.Text}] == file
+}
+
+// Class is the last class that starts before the place. It is empty if there is none.
+func (p Place) Class() string {
+	owners := owner.FindAllStringSubmatch(p.File.Text[:p.Offset], -1)
+	if len(owners) == 0 || p.IsMinified() {
+		return ""
+	}
+	return strings.Join(owners[len(owners)-1][1:], "")
+}
+
+var (
+	// calledName matches the start of a call, such as "scene.drawCloud(".
+	calledName = regexp.MustCompile(`^(?:[\w$]+\.)*([\w$]+)\s*\(`)
+	// passedName matches the start of a call's arguments, such as "this.step.bind(this)," or "function step(".
+	passedName = regexp.MustCompile(`^\s*(?:(?:async\s+)?function\s+([\w$]+)|(?:[\w$]+\.)*?([\w$]+)(?:\.bind\(|\s*[,)]))`)
+)
+
+// Callee is the name of the function that is called at the place, or else empty.
+func (p Place) Callee() string {
+	match := calledName.FindStringSubmatch(p.File.Text[p.Offset:])
+	if match == nil {
+		return ""
+	}
+	return match[1]
+}
+
+// FirstArgument is the name of the function that is passed to the call at the place, or else empty.
+func (p Place) FirstArgument() string {
+	text := p.File.Text[p.Offset:]
+	call := calledName.FindString(text)
+	match := passedName.FindStringSubmatch(text[len(call):])
+	if call == "" || match == nil {
+		return ""
+	}
+	return match[1] + match[2]
+}

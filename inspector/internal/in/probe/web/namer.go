@@ -1,0 +1,60 @@
+package web
+
+import (
+	"io/fs"
+	"time"
+
+	"github.com/loopscope/loopscope/inspector/internal/in/code"
+)
+
+// mostMapWait is how long a page's messages are held back while a source map is read, so that the first
+// frames have the same labels as the rest. The map of a bundle with an engine in it takes less than
+// half of this, and the window takes a game to hang only after twice as long.
+const mostMapWait = time.Second
+
+// namer finds the places of one load of a live page. It is safe for concurrent use.
+type namer struct {
+	wait time.Duration
+	// mapped may have to fetch. served never does, and gives a place as the stack has it.
+	mapped, served placeFinder
+	// busy is full while mapped is in use.
+	busy chan struct{}
+}
+
+// newNamer fetches nothing yet.
+func newNamer(p Page, address string) *namer {
+	withoutMaps := p.catalogOptions(address)
+	withoutMaps.Fetch = func(string) (string, error) { return "", fs.ErrNotExist }
+	return &namer{
+		wait:   mostMapWait,
+		mapped: placeFinder{catalog: p.catalog(address, false), isOwnServer: p.IsFile()},
+		served: placeFinder{catalog: code.NewCatalog(withoutMaps), isOwnServer: p.IsFile()},
+		busy:   make(chan struct{}, 1),
+	}
+}
+
+// fillPlaceholders is a source.Namer.
+func (n *namer) fillPlaceholders(text string) (named string, isFinal bool) {
+	return n.rewrite(text, fillPlaceholders)
+}
+
+// rewrite does without the maps if they are slow to come, and does not wait again while they are still being read.
+func (n *namer) rewrite(text string, fill func(string, placeFinder) string) (named string, isFinal bool) {
+	select {
+	case n.busy <- struct{}{}:
+	default:
+		return fill(text, n.served), false
+	}
+	done := make(chan string, 1)
+	go func() { // It ends by itself, as each fetch has a time limit.
+		filled := fill(text, n.mapped)
+		<-n.busy
+		done <- filled
+	}()
+	select {
+	case filled := <-done:
+		return filled, true
+	case <-time.After(n.wait):
+		return fill(text, n.served), false
+	}
+}
