@@ -65,8 +65,20 @@ func (f *finder) findDeclaredClock(binding *ast.Binding) {
 	}
 	value := f.span(binding.Initializer)
 	site := f.newSite(Clock, f.span(name))
-	site.Visible = Span{value.End, f.blockEnd}
+	site.Visible = Span{value.End, f.block.End}
 	f.wrap(value, outerHook, "clock", site.ID)
+}
+
+// findClockMembers takes a factor such as this.game.loop.delta.
+func (f *finder) findClockMembers(product *ast.BinaryExpression) {
+	for _, side := range bothOrders(product) {
+		member, ok := side.first.(*ast.DotExpression)
+		if ok && product.Operator == token.MULTIPLY && IsClockName(lastName(member)) && !f.scope.isLibrary && f.nameOf(member, 0) != "" {
+			site := f.newSite(Clock, f.span(member))
+			site.Visible = f.block
+			f.wrap(site.Whole, callHook, "clock", site.ID)
+		}
+	}
 }
 
 // findAssignedClock takes "dt = ...", for a variable that is declared further out.

@@ -2,6 +2,7 @@ package code
 
 import (
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -37,7 +38,7 @@ type FrameTime struct {
 
 // FrameTime takes a Clock that was measured to hold the frame's time.
 func (s *Site) FrameTime(perSecond int) FrameTime {
-	return FrameTime{Source: s.Script.WordAt(s.Whole.Start) + s.Member, Served: s.Script.Text[s.Whole.Start:s.Whole.End] + s.Member, PerSecond: perSecond}
+	return FrameTime{Source: s.Script.NameAt(s.Whole) + s.Member, Served: s.Script.Text[s.Whole.Start:s.Whole.End] + s.Member, PerSecond: perSecond}
 }
 
 // Sees reports whether a Clock can be read at the site.
@@ -72,6 +73,14 @@ type Fault struct {
 	IsLikely bool
 }
 
+// Rounding is what rounds the amount. It is empty if nothing does in the site's own function.
+func (f Fault) Rounding() Span {
+	if f.Site.Role == Call {
+		return f.Site.Arguments[f.Argument].Rounding
+	}
+	return f.Site.Rounding
+}
+
 // Cure returns false if it knows no edit. The first of the frame times is the one to bring in.
 func (f Fault) Cure(remedy Remedy, times []FrameTime) (Change, bool) {
 	site := f.Site
@@ -79,8 +88,9 @@ func (f Fault) Cure(remedy Remedy, times []FrameTime) (Change, bool) {
 	if site.Role == Call {
 		amount = site.Arguments[f.Argument].Span
 	}
-	if site.Role != Call && (remedy == Unround || remedy == RoundAt60) {
-		whole, amount = site.Rounding, Span{}
+	if remedy == Unround || remedy == RoundAt60 {
+		whole = f.Rounding()
+		amount = Span{}
 	}
 	served, ok := site.Script.servedOperation(whole, amount)
 	if !ok || len(times) == 0 {
@@ -131,7 +141,7 @@ func (c curer) edits(remedy Remedy) []Edit {
 		return nil
 	case RoundAt60:
 		edits := c.withOneLessFrameTime(amount)
-		if _, isCall := amount.(*ast.CallExpression); !isCall || edits == nil || c.fault.Site.Rounding.Has(c.fault.Site.Whole.Start) {
+		if _, isCall := amount.(*ast.CallExpression); !isCall || edits == nil || c.fault.Rounding().Has(c.fault.Site.Whole.Start) {
 			return nil
 		}
 		return []Edit{c.replace(amount, c.file.Edited(c.span(amount), edits)+" * "+c.frames())}
@@ -244,43 +254,67 @@ func (c curer) scaledVector(vector ast.Node) []Edit {
 	return nil
 }
 
-// withOneLessFrameTime changes the last use of a frame time in an expression.
-func (c curer) withOneLessFrameTime(e ast.Node) (edits []Edit) {
+// withOneLessFrameTime puts its value at 60 Hz in place of the last use of a frame time in an expression.
+func (c curer) withOneLessFrameTime(e ast.Node) []Edit {
+	var use ast.Node
 	var time FrameTime
-	last := -1
 	contains(e, func(n ast.Node) bool {
-		i := slices.IndexFunc(c.times, func(t FrameTime) bool { return lastName(n) != "" && c.source(n) == c.nameOf(t) })
-		if i >= 0 && c.span(n).Start > last {
+		if i := slices.IndexFunc(c.times, func(t FrameTime) bool { return lastName(n) != "" && c.source(n) == c.nameOf(t) }); i >= 0 {
+			use = n
 			time = c.times[i]
-			last = c.span(n).Start
 		}
 		return false
 	})
-	if last < 0 {
+	if use == nil {
 		return nil
 	}
-	use := Span{last, last + len(c.nameOf(time))}
-	before := strings.TrimRight(c.text[:use.Start], " ")
-	sixtieth := map[int]string{1: "1 / 60", 60: "1", 1000: "1000 / 60"}[time.PerSecond]
-	edit := Edit{File: c.file, Span: use, New: "(" + sixtieth + ")"}
-	switch {
-	case use == c.span(e):
-		edit.New = sixtieth
-	case !strings.HasSuffix(before, "*") || strings.HasSuffix(before, "**") || time.PerSecond == 1000:
-	default:
-		// The "*" goes too, and so does a "* 60" that only turned seconds into frames.
-		edit.Start = len(strings.TrimRight(before[:len(before)-1], " "))
-		edit.New = ""
-		if sixty := timesSixty.FindStringSubmatch(c.text[use.End:]); time.PerSecond == 1 && sixty != nil {
-			edit.End += len(sixty[1])
-		} else if time.PerSecond == 1 {
-			edit.New = " / 60"
+	// The numbers that only turn it into frames go with it, as in "speed * (delta * 60 / 1000)" and "speed * dt * 60".
+	path := c.pathTo(e, c.span(use).Start)
+	first := slices.Index(path, use)
+	value := float64(time.PerSecond) / 60
+	var before ast.Expression
+	for last := first - 1; last >= 0; last-- {
+		product, ok := path[last].(*ast.BinaryExpression)
+		if !ok || product.Operator != token.MULTIPLY && product.Operator != token.SLASH {
+			break
+		}
+		number, isNumber := constantIn(product.Right)
+		isLastFactor := product.Right == path[last+1] && product.Operator == token.MULTIPLY && before == nil
+		if !isLastFactor && !isNumber {
+			break
+		}
+		switch {
+		case isLastFactor:
+			before = product.Left
+		case product.Operator == token.MULTIPLY:
+			value *= number
+		default:
+			value /= number
+		}
+		if before != nil && math.Abs(value-1) < 1e-3 { // People write a sixtieth of a second as 16.67 ms.
+			return []Edit{c.replace(product, c.asFactor(before))}
+		}
+		if before == nil && math.Abs(value-1) < 1e-3 && last == 0 {
+			return []Edit{c.replace(product, "1")}
 		}
 	}
-	return []Edit{edit}
+	sixtieth := map[int]string{1: "1 / 60", 60: "1", 1000: "1000 / 60"}[time.PerSecond]
+	if use == e || time.PerSecond == 60 {
+		return []Edit{c.replace(use, sixtieth)}
+	}
+	return []Edit{c.replaceGrouped(use, sixtieth)}
 }
 
-var timesSixty = regexp.MustCompile(`^( *\* *60)(?:[^\w.]|$)`)
+// constantIn takes a number, or a quotient of two.
+func constantIn(e ast.Expression) (value float64, ok bool) {
+	quotient, ok := e.(*ast.BinaryExpression)
+	if !ok || quotient.Operator != token.SLASH {
+		return numberIn(e)
+	}
+	dividend, isNumber := numberIn(quotient.Left)
+	divisor, isOtherNumber := numberIn(quotient.Right)
+	return dividend / divisor, isNumber && isOtherNumber
+}
 
 // asFactor is an expression's text, safe to put before a "*".
 func (c curer) asFactor(e ast.Node) string {

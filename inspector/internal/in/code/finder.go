@@ -14,8 +14,8 @@ type finder struct {
 	*tree
 	script *Script
 	scope  *scope
-	// blockEnd is where the innermost block ends.
-	blockEnd int
+	// block is the innermost one.
+	block Span
 	// taken has the amounts that are a term's already. One sum may be stored in two places.
 	taken map[Span]bool
 	// unwrapped has the nodes that a hook round them would change: a link of a?.b(), and what new is applied to.
@@ -25,7 +25,7 @@ type finder struct {
 func (f *finder) findAll() {
 	f.taken = map[Span]bool{}
 	f.unwrapped = map[ast.Node]bool{}
-	f.blockEnd = f.part.End
+	f.block = f.part
 	f.scope = &scope{function: &Function{Script: f.script, Whole: f.part}, locals: map[string]*local{}, keepsLocals: true}
 	f.insert(f.afterDirectives(f.program.Body, f.part.Start), workerHooks)
 	for _, statement := range f.program.Body {
@@ -71,8 +71,8 @@ func (f *finder) visit(n ast.Node) {
 		f.visitFunction(n, n.ParameterList, n.Body, n.Async)
 		return
 	case *ast.BlockStatement:
-		defer func(outer int) { f.blockEnd = outer }(f.blockEnd)
-		f.blockEnd = f.offset(n.RightBrace)
+		defer func(outer Span) { f.block = outer }(f.block)
+		f.block = f.span(n)
 	case *ast.ForStatement:
 		// A loop's own counter is no state, so its header is left as it is.
 		f.declareAll(n.Initializer)
@@ -103,6 +103,8 @@ func (f *finder) visit(n ast.Node) {
 		f.findAssignment(n)
 	case *ast.UnaryExpression:
 		f.findCount(n)
+	case *ast.BinaryExpression:
+		f.findClockMembers(n)
 	case *ast.PropertyKeyed:
 		f.findCopy(n)
 	}
@@ -153,8 +155,8 @@ const longestLoop = 20_000
 
 func (f *finder) visitFunction(n ast.Node, parameters *ast.ParameterList, body ast.Node, keepsLocals bool) {
 	whole := f.span(n)
-	outerEnd := f.blockEnd
-	f.blockEnd = whole.End
+	outer := f.block
+	f.block = whole
 	f.scope = &scope{
 		outer: f.scope, function: &Function{Script: f.script, Whole: whole}, locals: map[string]*local{}, keepsLocals: keepsLocals,
 		// A source map has surely left the code before a function by the end of it.
@@ -183,7 +185,7 @@ func (f *finder) visitFunction(n ast.Node, parameters *ast.ParameterList, body a
 		}
 	}
 	f.scope = f.scope.outer
-	f.blockEnd = outerEnd
+	f.block = outer
 }
 
 // firstCodeIn is the offset of a body's first token, which a source map is sure to have.
@@ -265,12 +267,16 @@ func (f *finder) findCall(call, callee ast.Expression, arguments []ast.Expressio
 	site.Subject = f.span(callee)
 	site.Property = lastName(callee)
 	_, site.IsNew = call.(*ast.NewExpression)
+	_, site.IsOnScratch = f.scope.valueOf(ownerOf(callee)).(*ast.ArrayLiteral)
 	for _, argument := range arguments {
-		parameter := -1
+		each := Argument{Span: f.span(argument), Parameter: -1}
 		if variable := f.scope.localOf(argument); variable != nil {
-			parameter = variable.parameter
+			each.Parameter = variable.parameter
 		}
-		site.Arguments = append(site.Arguments, Argument{Span: f.span(argument), Parameter: parameter})
+		if value := f.scope.valueOf(argument); roundedBy(value) != nil {
+			each.Rounding = f.span(value)
+		}
+		site.Arguments = append(site.Arguments, each)
 	}
 	f.wrap(site.Whole, callHook, "leave", site.ID)
 	if len(arguments) == 0 {

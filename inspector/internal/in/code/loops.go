@@ -3,6 +3,7 @@ package code
 import (
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -81,13 +82,13 @@ func insertAtTop(file *File, part Span, code string) Edit {
 	code = s.applyTo(code, file.indentAt(first))
 	if at > part.Start {
 		// The code takes over the ending of the line that it follows.
-		return Edit{File: file, Span: Span{at, at}, New: s.newline + s.newline + strings.TrimSuffix(code, s.newline)}
+		return Edit{File: file, Span: Span{at, at}, New: s.newline + s.newline + strings.TrimSuffix(code, s.newline), isOurCode: true}
 	}
 	at += len(header.FindString(text[at:first]))
 	if line := file.lineAt(at); at != line.Start && at == line.End {
 		at += len(s.newline) // A page's script starts at the end of its tag's line.
 	}
-	return Edit{File: file, Span: Span{at, at}, New: code + s.newline}
+	return Edit{File: file, Span: Span{at, at}, New: code + s.newline, isOurCode: true}
 }
 
 // style is how a file is written.
@@ -149,6 +150,18 @@ func (f *File) indentAt(offset int) string {
 	return text[:len(text)-len(strings.TrimLeft(text, " \t"))]
 }
 
+// indentOfBlock is how much further in a line is than the last one before it that is less so.
+func (f *File) indentOfBlock(offset int, usual string) string {
+	own := f.indentAt(offset)
+	for line, _ := f.position(offset); line > 0; line-- {
+		start := f.lineStarts[line-1]
+		if step, ok := strings.CutPrefix(own, f.indentAt(start)); ok && step != "" && f.lineAt(start).End > start+len(own) {
+			return step
+		}
+	}
+	return usual
+}
+
 // StatementAt returns the place among the function's statements of the one that holds an offset.
 func (f *Function) StatementAt(offset int) int {
 	place, isStart := slices.BinarySearch(f.Statements, offset)
@@ -158,16 +171,26 @@ func (f *Function) StatementAt(offset int) int {
 	return place - 1
 }
 
-// FixedStep runs some of a function's statements 60 times a second, from an accumulator.
-func (f *Function) FixedStep(first, last int) (Change, bool) {
+var fixedStepName = regexp.MustCompile(`UPDATE_MS|updateAccumulator|lastUpdateTime|updatesDue`)
+
+// FixedStep runs some of a function's statements 60 times a second, from an accumulator. Each loop
+// of one game has another serial number, from 0, so that their accumulators have other names.
+func (f *Function) FixedStep(first, last, serial int) (Change, bool) {
+	named := func(code string) string {
+		if serial == 0 {
+			return code
+		}
+		return fixedStepName.ReplaceAllString(code, "${0}"+strconv.Itoa(serial+1))
+	}
+	opening := named(fixedStepLoop)
 	script := f.Script
 	body := Span{f.Statements[first], f.End}
 	if last+1 < len(f.Statements) {
 		body.End = f.Statements[last+1]
 	}
-	change := script.withCode(body.Start, fixedStepCode)
+	change := script.withCode(body.Start, named(fixedStepCode))
 	if !script.IsMapped() && !script.PlaceAt(body.Start).IsMinified() {
-		change.Source = append(change.Source, script.Served.inLoop(body))
+		change.Source = append(change.Source, script.Served.inLoop(body, opening)...)
 		change.Served = change.Source
 		return change, true
 	}
@@ -182,37 +205,45 @@ func (f *Function) FixedStep(first, last int) (Change, bool) {
 		return Change{}, false
 	}
 	lines.Start = skipTrivia(source.Text, lines.Start)
-	change.Source = append(change.Source, source.inLoop(lines))
-	change.Served = append(change.Served, script.Served.inMinifiedLoop(body))
+	change.Source = append(change.Source, source.inLoop(lines, opening)...)
+	change.Served = append(change.Served, script.Served.inMinifiedLoop(body, opening)...)
 	return change, true
 }
 
-// inLoop takes a span that ends where the next statement starts.
-func (f *File) inLoop(body Span) Edit {
+// inLoop takes a span that ends where the next statement starts. It only adds text, so that each place in the loop can still be found.
+func (f *File) inLoop(body Span, opening string) []Edit {
 	body.End = len(trimTrivia(f.Text[:body.End]))
 	s := styleOf(f.Text)
-	opening := s.applyTo(fixedStepLoop, "")
+	opening = s.applyTo(opening, "")
 	firstLine, lastLine := f.lineAt(body.Start), f.lineAt(body.End)
 	margin := f.indentAt(body.Start)
 	if firstLine.Start+len(margin) != body.Start || skipTrivia(f.Text, body.End) < lastLine.End {
-		return Edit{File: f, Span: body, New: opening + " " + f.Text[body.Start:body.End] + " }"}
+		return []Edit{f.insertion(body.Start, opening+" "), f.insertion(body.End, " }")}
 	}
-	lines := Span{firstLine.Start, lastLine.End}
-	return Edit{File: f, Span: lines, New: margin + opening + s.newline + indented(f.Text[lines.Start:lines.End], s.indent) + s.newline + margin + "}"}
+	edits := []Edit{f.insertion(firstLine.Start, margin+opening+s.newline)}
+	indent := f.indentOfBlock(body.Start, s.indent)
+	at := firstLine.Start
+	for line := range strings.Lines(f.Text[firstLine.Start:lastLine.End]) {
+		if strings.TrimSpace(line) != "" {
+			edits = append(edits, f.insertion(at, indent))
+		}
+		at += len(line)
+	}
+	return append(edits, f.insertion(lastLine.End, s.newline+margin+"}"))
 }
 
 // inMinifiedLoop takes statements that may be joined to their neighbours by commas. A 0 stands in for them there.
-func (f *File) inMinifiedLoop(body Span) Edit {
-	statements := trimTrivia(f.Text[body.Start:body.End])
-	var before, after string
-	if strings.HasSuffix(trimTrivia(f.Text[:body.Start]), ",") {
-		before = "0;"
+func (f *File) inMinifiedLoop(body Span, opening string) []Edit {
+	before := trimTrivia(f.Text[:body.Start])
+	if strings.HasSuffix(before, ",") {
+		opening = "0;" + opening
 	}
-	if cut, isJoined := strings.CutSuffix(statements, ","); isJoined {
-		statements = cut
-		after = "0,"
+	statements, isJoined := strings.CutSuffix(trimTrivia(f.Text[:body.End]), ",")
+	closing := "}"
+	if isJoined {
+		closing = "}0"
 	}
-	return Edit{File: f, Span: body, New: before + fixedStepLoop + statements + "}" + after}
+	return []Edit{f.insertion(body.Start, opening), f.insertion(len(statements), closing)}
 }
 
 var (
@@ -239,9 +270,12 @@ func (s *Site) ReplaceCap() (Change, bool) {
 	case !skips:
 		edits = append(edits, Edit{File: file, Span: test, New: strings.TrimSuffix(styleOf(file.Text).applyTo(fixedStepLoop, ""), " {")})
 	case place+1 < len(f.Statements):
-		rest := file.inLoop(Span{f.Statements[place+1], f.End})
-		rest.Start = min(file.lineAt(start).Start, rest.Start)
-		edits = append(edits, rest)
+		rest := file.inLoop(Span{f.Statements[place+1], f.End}, fixedStepLoop)
+		removal := Edit{File: file, Span: Span{start, rest[0].Start}}
+		if line := file.lineAt(rest[0].Start); rest[0].Start == line.Start {
+			removal.Start = file.lineAt(start).Start
+		}
+		edits = slices.Concat(edits, []Edit{removal}, rest)
 	}
 	return Change{Source: edits, Served: edits}, len(edits) > 1
 }

@@ -87,16 +87,18 @@ func (s *Script) authorsOperation(served operation) (operation, bool) {
 	if children := childrenOf(anchor); len(children) > 0 {
 		anchor = children[max(slices.IndexFunc(children, func(n ast.Node) bool { return !slices.Contains(served.path, n) }), 0)]
 	}
-	start, anchored, amount := placeOf(served.whole()), placeOf(anchor), placeOf(served.amount())
+	start, anchored := placeOf(served.whole()), placeOf(anchor)
+	amount := placeOf(served.amount())
 	file := anchored.File
-	if amount.File != file {
+	// Some maps have only where each statement starts.
+	if amount.File != file || amount.Offset == anchored.Offset {
 		amount.Offset = -1
 	}
 	starts := []int{anchored.Offset}
 	if start.File == file && start.Line == anchored.Line {
 		starts = append(starts, start.Offset)
 	}
-	if amount.File == file && amount.Line == anchored.Line {
+	if amount.Offset >= 0 && amount.Line == anchored.Line {
 		starts = append(starts, amount.Offset)
 	}
 	for from := slices.Min(starts); ; from = len(trimTrivia(file.Text[:from])) - 1 {

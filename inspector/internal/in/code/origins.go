@@ -95,6 +95,11 @@ func (o *origins) placeAt(offset int) Place {
 	}
 	source := known.(*File)
 	offset, _ = source.offset(line, column)
+	// Some maps have only lines.
+	if indent := len(source.indentAt(offset)); column < indent {
+		offset += indent - column
+		column = indent
+	}
 	return Place{File: source, Offset: offset, Line: line, Column: column + 1}
 }
 

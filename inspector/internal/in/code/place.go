@@ -12,14 +12,14 @@ type Place struct {
 	Line, Column int // These count from 1.
 }
 
-// longestLine, in bytes, is more than a person writes. A longer line is minified.
+// longestLine, in bytes, is more than a person writes at the left margin. A longer line there is minified.
 const longestLine = 200
 
 // Excerpt is the span to show for a place: its line with no indent, or of a minified line its expression.
 func (p Place) Excerpt() Span {
 	text := p.File.Text
 	line := p.File.lineAt(p.Offset)
-	if line.End-line.Start > longestLine {
+	if p.IsMinified() || line.End-line.Start > longestLine && p.File.indentAt(p.Offset) == "" {
 		return Span{p.Offset, min(endOfExpression(text, p.Offset), line.End, p.Offset+longestLine)}
 	}
 	shown := strings.TrimLeft(text[line.Start:line.End], whitespace)
@@ -92,7 +92,8 @@ func endsInOperator(text string) bool {
 func endOfBlock(text string, start int) int {
 	var depth int
 	for at := skipTrivia(text, start); at < len(text); at = skipTrivia(text, endOfToken(text, at)) {
-		if depth += bracketDepth(text[at]); depth < 0 {
+		depth += bracketDepth(text[at])
+		if depth < 0 {
 			return at
 		}
 	}

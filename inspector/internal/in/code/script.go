@@ -109,7 +109,8 @@ func (s *Script) PlaceAt(offset int) Place { return s.origins.placeAt(offsetBefo
 func (s *Script) IsMapped() bool { return s.origins.sourceMap() != nil }
 
 func (s *Script) isLibraryAt(offset int) bool {
-	return s.Served.IsLibrary || s.PlaceAt(offset).File.IsLibrary
+	_, edit := editAt(offset, s.patch)
+	return s.Served.IsLibrary || edit.isOurCode || s.PlaceAt(offset).File.IsLibrary
 }
 
 var word = regexp.MustCompile(`^[\p{L}\p{N}_$]+`)

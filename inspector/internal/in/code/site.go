@@ -67,6 +67,8 @@ type Site struct {
 	// Arguments are those of a call.
 	Arguments []Argument
 	IsNew     bool
+	// IsOnScratch is set for a method of a list that the function has just made.
+	IsOnScratch bool
 
 	// A clock can be read within Visible. With IsGlobal, other scripts can read it too.
 	Visible  Span
@@ -80,6 +82,7 @@ type Argument struct {
 	Span
 	// Parameter is the place of the calling function's own parameter, if that is handed on as it is. Otherwise it is -1.
 	Parameter int
+	Rounding  Span
 }
 
 // Function is the function that holds some sites, or the top level of a script.

@@ -85,6 +85,12 @@ type Edit struct {
 	File *File
 	Span
 	New string
+	// isOurCode is set for whole functions that a patch brings in. They are not judged as the author's.
+	isOurCode bool
+}
+
+func (f *File) insertion(at int, text string) Edit {
+	return Edit{File: f, Span: Span{at, at}, New: text}
 }
 
 // sortedEdits keeps the order of edits at one offset, and leaves out any that would overlap an earlier one.
@@ -92,7 +98,7 @@ func sortedEdits(edits []Edit) (kept []Edit) {
 	edits = slices.Clone(edits)
 	slices.SortStableFunc(edits, func(a, b Edit) int { return a.Start - b.Start })
 	for _, e := range edits {
-		if last := len(kept) - 1; last < 0 || e.Start >= kept[last].End && e != kept[last] {
+		if last := len(kept) - 1; last < 0 || e.Start >= kept[last].End && !slices.Contains(kept, e) {
 			kept = append(kept, e)
 		}
 	}
@@ -118,15 +124,21 @@ func (f *File) own(edits []Edit) []Edit {
 
 // offsetBefore leads an offset in an edited text back to the file. One in new text goes to where that was put.
 func offsetBefore(offset int, sorted []Edit) int {
+	offset, _ = editAt(offset, sorted)
+	return offset
+}
+
+// editAt also returns the edit whose new text holds the offset, or else none.
+func editAt(offset int, sorted []Edit) (before int, within Edit) {
 	for _, e := range sorted {
 		switch {
 		case offset < e.Start:
-			return offset
+			return offset, Edit{}
 		case offset < e.Start+len(e.New):
-			return e.Start
+			return e.Start, e
 		}
 		// Later edits are still at their old offsets, so the offset is brought into line with them.
 		offset -= len(e.New) - (e.End - e.Start)
 	}
-	return offset
+	return offset, Edit{}
 }

@@ -336,7 +336,8 @@ func (f *finder) add(u update) {
 	name := f.nameOf(u.subject, 0)
 	u.property = cmp.Or(strings.TrimRight(name[strings.LastIndexByte(name, '.')+1:], "]"), lastName(u.subject))
 	u.property, _, _ = strings.Cut(u.property, "[")
-	if u.variable = f.scope.localOf(u.subject); u.variable != nil {
+	u.variable = f.scope.localOf(u.subject)
+	if u.variable != nil {
 		f.scope.localUpdates = append(f.scope.localUpdates, u)
 	} else {
 		f.hook(u)

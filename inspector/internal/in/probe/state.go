@@ -46,8 +46,8 @@ type Track struct {
 	Site *code.Site
 	// Calls led to it, from the outermost.
 	Calls []*code.Site
-	// Origin is the author's call that asked for the first frame or timer of those in which it ran. It may be nil.
-	Origin *code.Site
+	// Origin has the author's calls that asked for the frame or the timer in which it last ran. In an engine's loop, they are those that started that.
+	Origin []*code.Site
 
 	// Runs has how often it ran in each frame, and Total the sum of its amounts there. A scale's amount is
 	// |ln k| and a lerp's |ln (1 - k)|, so that each doubles with the frame's time when the code is right.

@@ -4,18 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
 	"github.com/loopscope/loopscope/inspector/internal/judge/lines"
 )
-
-// mostMovedShare of the drawn numbers may be elsewhere after a patch, as things that come a frame later take other places in a list.
-const mostMovedShare = 0.03
 
 // provePatch plays the game with each patch in turn. It takes the first that cures the game, or else the one that leaves least.
 func (c *checker) provePatch(ctx context.Context, before Result, report lines.Report) (*Patch, error) {
@@ -76,8 +71,10 @@ func harmIn(before, after Result) string {
 		return !slices.ContainsFunc(before.Lines, func(old lines.Line) bool { return old.File == line.File && old.Line == line.Line })
 	}
 	switch {
-	case after.Verdict == Unknown:
-		return "with it the game gets no verdict: " + after.Reason
+	case after.Verdict == Unknown && !keepsSpeedWhenFaster(after.Displays):
+		return "with it the game gets no verdict. " + after.Reason
+	case before.Loop != nil && len(after.Lines) > 0:
+		return "it cures only a part, which would then be out of step with the rest"
 	case after.Verdict != Same && len(after.Lines) >= len(before.Lines):
 		return "it cures no line"
 	case slices.ContainsFunc(after.Lines, isNew):
@@ -89,6 +86,12 @@ func harmIn(before, after Result) string {
 		return "with it a speed is further off than before"
 	}
 	return ""
+}
+
+// keepsSpeedWhenFaster reports whether the game is right on the displays that most players have, whatever a slow one does to it.
+func keepsSpeedWhenFaster(displays []Display) bool {
+	faster := slices.DeleteFunc(slices.Clone(displays), func(d Display) bool { return d.Refresh <= probe.ReferenceRate })
+	return len(faster) > 0 && !slices.ContainsFunc(faster, func(d Display) bool { return d.isOff() || len(d.Groups) == 0 })
 }
 
 func worstSpeed(displays []Display) (worst float64) {
@@ -118,89 +121,4 @@ func describePatch(candidate lines.Patch, after Result) string {
 		sentences = append(sentences, "The diff is of your source, and the proof was of the built code with the same edits, so build it and check again.")
 	}
 	return strings.Join(sentences, " ")
-}
-
-// changeIn says how the same play at 60 Hz differs with a patch. It is empty if it does not.
-func (ref *reference) changeIn(patched *reference) string {
-	for _, text := range patched.Texts {
-		i := slices.IndexFunc(ref.Texts, func(usual probe.Text) bool { return usual.Key == text.Key })
-		isBroken := func(value float64) bool { return value != math.Trunc(value) }
-		if i >= 0 && slices.ContainsFunc(text.Values, isBroken) && !slices.ContainsFunc(ref.Texts[i].Values, isBroken) {
-			return fmt.Sprintf("the number in %q is no longer whole", text.Label)
-		}
-	}
-	blocks := make([]map[string][][]float32, len(patched.Snapshots))
-	for moment, snapshot := range patched.Snapshots {
-		blocks[moment] = map[string][][]float32{}
-		for key, block := range snapshot {
-			key = probe.KeyAcrossPatches(key)
-			blocks[moment][key] = append(blocks[moment][key], block)
-		}
-	}
-	var compared, moved []int
-	for i, s := range ref.subjects[:len(ref.followed())] {
-		switch ref.keepsToPath(i, blocks) {
-		case lost:
-			return placeOf(s.Name, s.Site).thing(true) + " is no longer drawn"
-		case elsewhere:
-			moved = append(moved, i)
-			compared = append(compared, i)
-		case kept:
-			compared = append(compared, i)
-		}
-	}
-	if float64(len(moved)) > mostMovedShare*float64(len(compared)) {
-		return ref.commonestPlace(moved).thing(true) + " moves otherwise"
-	}
-	return ""
-}
-
-// keeping is what has become of one subject in a patched game.
-type keeping int
-
-const (
-	untold keeping = iota
-	kept
-	elsewhere
-	lost
-)
-
-// keepsToPath allows a subject to be a few frames early or late, as a game's first frame has no time.
-func (ref *reference) keepsToPath(i int, blocks []map[string][][]float32) keeping {
-	s := ref.subjects[i]
-	key := probe.KeyAcrossPatches(s.Key)
-	var shown, absent, near, far int
-	for moment, at := range snapshotTimes(time.Duration(ref.duration * float64(time.Second)))[:len(blocks)] {
-		const slack = (slackFrames + 0.5) / probe.ReferenceRate
-		nearby := ref.whole(i).Between(at.Seconds()-slack, at.Seconds()+slack).Values
-		if len(nearby) == 0 || slices.ContainsFunc(nearby, math.IsNaN) {
-			continue
-		}
-		shown++
-		if len(blocks[moment][key]) == 0 {
-			absent++
-		}
-		// The modelled display is a hundred-thousandth slow, which a frame time now takes in.
-		margin := 1e-3 * (math.Abs(nearby[0]) + slices.Max(nearby) - slices.Min(nearby))
-		isNear := func(block []float32) bool {
-			value := probe.ValueAt(block, s.Index)
-			return value >= slices.Min(nearby)-margin && value <= slices.Max(nearby)+margin
-		}
-		switch {
-		case s.nature != fittable || at.Seconds() > s.reference.End():
-		case slices.ContainsFunc(blocks[moment][key], isNear):
-			near++
-		default:
-			far++
-		}
-	}
-	switch {
-	case shown > 1 && absent == shown:
-		return lost
-	case far > near:
-		return elsewhere
-	case near > 0:
-		return kept
-	}
-	return untold
 }

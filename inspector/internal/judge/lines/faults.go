@@ -43,28 +43,47 @@ const (
 )
 
 func (a *Analysis) findFaults() {
-	// perFrame has the names of the velocities that are kept in units a frame, whatever the frame's length.
-	perFrame := map[string]bool{}
 	for _, u := range a.usages {
 		u.fault = a.faultOf(u)
-		if u.fault == ignoresTime && a.shrinksWithFrame(u) {
-			u.fault = followsTime
-			for _, name := range u.term.Reads {
-				perFrame[name] = true
+	}
+	pulls := map[*usage]bool{}
+	for _, move := range a.usages {
+		if move.fault == unjudged || !a.shrinksWithFrame(move.other.largestAmount(a.other.Rate), move.reference.largestAmount(a.reference.Rate)) {
+			continue
+		}
+		// The amount is right on a steady display, though it may have been made from an earlier frame's time, as a jump's speed is.
+		if move.fault == ignoresTime {
+			move.fault = followsTime
+		}
+		for _, pull := range a.usages {
+			if a.pullsOnPerFrameVelocity(pull, move) {
+				move.fault = followsTime
+				pulls[pull] = true
 			}
 		}
 	}
 	for _, u := range a.usages {
-		isPull := perFrame[u.term.Property] && u.term.Role == code.Add && !slices.Contains(u.term.Reads, u.term.Property)
 		switch {
-		case isPull && u.fault == usesTimeTwice:
+		case pulls[u] && u.fault == usesTimeTwice:
 			u.fault = followsTime
-		case isPull && u.fault != unjudged:
+		case pulls[u]:
 			u.fault = lacksSecondTime
 		case u.fault == ignoresTime && a.keepsPace(u), u.fault == usesTimeTwice && a.hasSibling(u):
 			u.fault = followsTime
 		}
 	}
+}
+
+// pullsOnPerFrameVelocity reports whether a term adds to the velocity of a move, and that velocity is kept in units a frame.
+func (a *Analysis) pullsOnPerFrameVelocity(pull, move *usage) bool {
+	isVelocity := slices.Contains(move.term.Reads, pull.term.Property) && pull.term.Property != move.term.Property
+	if !isVelocity || pull.term.Role != code.Add || move.term.Role != code.Add || pull.fault == unjudged {
+		return false
+	}
+	// Then the move is the velocity itself, on both displays.
+	const share = 0.25 // The two are taken a frame apart.
+	return isNear(pull.reference.largestValue(), move.reference.largestAmount(a.reference.Rate), share) &&
+		isNear(pull.other.largestValue(), move.other.largestAmount(a.other.Rate), share)
 }
 
 func (a *Analysis) faultOf(u *usage) fault {
@@ -133,10 +152,9 @@ func (u *usage) isRoundedAway() bool {
 	return !ignoresTime && differs(short, long, tolerance) && differs(u.reference.perSecond(anyFrame), u.other.perSecond(anyFrame), tolerance)
 }
 
-// shrinksWithFrame finds an amount that was made from an earlier frame's time, such as the speed of a jump.
-func (a *Analysis) shrinksWithFrame(u *usage) bool {
-	power := a.powerOf(u.other.largestAmount(a.other.Rate), u.reference.largestAmount(a.reference.Rate))
-	return math.Abs(power-1) < 0.3 // Rounding to whole pixels makes it so rough.
+// shrinksWithFrame reports whether an amount's values on the two steady displays are in proportion to the frame's time.
+func (a *Analysis) shrinksWithFrame(other, reference float64) bool {
+	return math.Abs(a.powerOf(other, reference)-1) < 0.3 // Rounding to whole pixels makes it so rough.
 }
 
 // keepsPace finds an amount that is right by the end of a run, as it is in a game that measures its frame rate once a second.

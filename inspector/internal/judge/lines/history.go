@@ -103,6 +103,17 @@ func (h history) largestAmount(rate float64) (largest float64) {
 	return largest
 }
 
+// largestValue is the largest size that the state has had. It is 0 if it never changed.
+func (h history) largestValue() (largest float64) {
+	if h.first == nil {
+		return 0
+	}
+	for _, value := range h.first.Before {
+		largest = max(largest, math.Abs(float64(value)))
+	}
+	return largest
+}
+
 // sumBetween is the amount between two times.
 func (h history) sumBetween(from, to float64) (sum float64) {
 	for i, frame := range h.frames {

@@ -31,25 +31,28 @@ func ownSites(track *probe.Track) []*code.Site {
 
 func loopRunning(track *probe.Track) loop {
 	sites := ownSites(track)
-	if request := track.Origin; request != nil && slices.ContainsFunc(sites, func(s *code.Site) bool { return s.Function == request.Function }) {
-		return loop{function: request.Function, request: request}
+	for _, request := range slices.Backward(track.Origin) {
+		if slices.ContainsFunc(sites, func(s *code.Site) bool { return s.Function == request.Function }) {
+			return loop{function: request.Function, request: request}
+		}
 	}
 	// An engine's callback may do no more than call the function that does the work.
 	working := max(slices.IndexFunc(sites, func(s *code.Site) bool { return len(s.Function.Statements) > 0 }), 0)
 	return loop{function: sites[working].Function}
 }
 
-// loopOf returns the loop that runs most of the suspects, or nil if there are none.
-func (a *Analysis) loopOf(suspects []*Suspect) (commonest *loop) {
+// loopsOf lists the loops that run the suspects. The one that runs most comes first.
+func loopsOf(suspects []*Suspect) (loops []loop) {
 	counts := map[loop]int{}
 	for _, s := range suspects {
 		each := loopRunning(s.usages[0].anyTrack())
 		counts[each]++
-		if commonest == nil || counts[each] > counts[*commonest] {
-			commonest = &each
+		if counts[each] == 1 {
+			loops = append(loops, each)
 		}
 	}
-	return commonest
+	slices.SortStableFunc(loops, func(x, y loop) int { return counts[y] - counts[x] })
+	return loops
 }
 
 // statements is a range of a function's statements, with both ends in it.
@@ -57,56 +60,59 @@ type statements struct{ first, last int }
 
 func (s statements) has(statement int) bool { return statement >= s.first && statement <= s.last }
 
-// statementsRunning is the range of the loop's statements under which the tracks ran that pass a test. It is empty if none did.
-func (a *Analysis) statementsRunning(l loop, counts func(*probe.Track) bool) statements {
-	found := statements{first: len(l.function.Statements), last: -1}
+// statementsRunning lists, in their order, the loop's statements under which the tracks ran that pass a test.
+func (a *Analysis) statementsRunning(l loop, counts func(*probe.Track) bool) (found []int) {
 	for _, state := range []*probe.State{a.reference.State, a.alternating} {
 		for i := range state.Tracks {
 			sites := ownSites(&state.Tracks[i])
 			inLoop := slices.IndexFunc(sites, func(s *code.Site) bool { return s.Function == l.function })
 			if inLoop >= 0 && counts(&state.Tracks[i]) {
-				statement := l.function.StatementAt(sites[inLoop].Whole.Start)
-				found = statements{first: min(found.first, statement), last: max(found.last, statement)}
+				found = append(found, l.function.StatementAt(sites[inLoop].Whole.Start))
 			}
 		}
 	}
-	return found
+	slices.Sort(found)
+	return slices.Compact(found)
 }
 
 // fixedSteps lists the ranges of the loop that could go into a fixed step, the best first.
-func (a *Analysis) fixedSteps(l loop, suspects []*Suspect) (ranges []statements) {
+func (a *Analysis) fixedSteps(l loop, suspects []*Suspect) []statements {
 	var terms []int
 	for _, s := range suspects {
 		terms = append(terms, s.Terms()...)
 	}
-	updating := a.statementsRunning(l, func(track *probe.Track) bool { return slices.Contains(terms, track.Site.ID) })
-	drawing := a.statementsRunning(l, func(track *probe.Track) bool { return track.Draws })
-	if updating.first < 0 || updating.last < updating.first {
+	updates := a.statementsRunning(l, func(track *probe.Track) bool { return slices.Contains(terms, track.Site.ID) })
+	draws := a.statementsRunning(l, func(track *probe.Track) bool { return track.Draws })
+	if len(updates) == 0 || updates[0] < 0 {
 		return nil
 	}
-	// What was not played may be tied to frames too, so all goes in that is not drawing, up to the request for the next frame.
-	free := statements{first: 0, last: len(l.function.Statements) - 1}
+	updating := statements{updates[0], updates[len(updates)-1]}
+	// The request for the next frame must stay out of the step, and so must all that lies beyond it.
+	free := statements{0, len(l.function.Statements) - 1}
 	if l.request != nil {
 		request := l.function.StatementAt(l.request.Whole.Start)
-		switch {
-		case updating.has(request):
+		if updating.has(request) {
 			return nil
-		case request < updating.first:
-			free.first = request + 1
-		default:
-			free.last = request - 1
 		}
+		free = free.short(updating, request)
 	}
-	switch {
-	case drawing.last < drawing.first:
-		ranges = []statements{free, updating}
-	case drawing.first > updating.last:
-		ranges = []statements{{free.first, min(drawing.first-1, free.last)}, updating, free}
-	case drawing.last < updating.first:
-		ranges = []statements{{max(drawing.last+1, free.first), free.last}, updating, free}
-	case free.has(drawing.first) && free.has(drawing.last):
+	if slices.ContainsFunc(draws, updating.has) {
 		// Drawing is mixed with updating. A frame with no update then draws nothing, and the canvas keeps its picture.
-		ranges = []statements{free, {min(updating.first, drawing.first), max(updating.last, drawing.last)}}
+		drawing := statements{max(min(updating.first, draws[0]), free.first), min(max(updating.last, draws[len(draws)-1]), free.last)}
+		return slices.Compact([]statements{free, drawing})
 	}
-	return slices.Compact(ranges)
+	// What was not played may be tied to frames too, so all goes in that is not drawing.
+	widest := free
+	for _, drawing := range draws {
+		widest = widest.short(updating, drawing)
+	}
+	return slices.Compact([]statements{widest, updating, free})
+}
+
+// short is the range cut back so that it leaves out a statement, and keeps a core.
+func (s statements) short(core statements, statement int) statements {
+	if statement < core.first {
+		return statements{max(s.first, statement+1), s.last}
+	}
+	return statements{s.first, min(s.last, statement-1)}
 }

@@ -99,7 +99,18 @@ func (r Report) Outcomes(runs []Run, hasHarmless bool) (outcomes []Outcome, note
 	return append(append([]Outcome{}, outcomes...), a.texts(runs)...), notes
 }
 
-var makerName = regexp.MustCompile(`^(push|unshift)$|^(spawn|create|shoot|fire|emit|launch)`)
+var (
+	makerName = regexp.MustCompile(`^(push|unshift|create|appendChild|addChild)$|^(spawn|shoot|fire|launch)`)
+	// valueName is that of a class whose objects are values, and no things.
+	valueName = regexp.MustCompile(`(?i)vec|point|pos|date|colou?r|matrix|rect|array|map|set|promise|event`)
+)
+
+func isMaker(call *code.Site) bool {
+	if call.IsNew {
+		return !valueName.MatchString(call.Script.NameAt(call.Subject))
+	}
+	return call.Role == code.Call && makerName.MatchString(call.Property) && !call.IsOnScratch
+}
 
 // rates finds the calls that make something now and then, and do so more often the more frames there are.
 func (a *Analysis) rates(runs []Run, leastOdds float64) (outcomes []Outcome) {
@@ -144,7 +155,7 @@ func namingRank(maker *code.Site) int {
 func occasionsIn(state *probe.State) map[*code.Site]float64 {
 	ran := map[*code.Site]*history{}
 	for i, track := range state.Tracks {
-		if site := track.Site; site.Role == code.Call && (site.IsNew || makerName.MatchString(site.Property)) {
+		if site := track.Site; isMaker(site) {
 			if ran[site] == nil {
 				ran[site] = new(newHistory(state.Frames))
 			}
@@ -158,8 +169,8 @@ func occasionsIn(state *probe.State) map[*code.Site]float64 {
 				occasions[site]++
 			}
 		}
-		// What runs in every step of a fixed step pauses at every other frame of a fast display, and never at 60 Hz.
-		if 2*countAboveZero(h.runs) > len(h.runs) {
+		// What runs in every step of a fixed step pauses on a fast display, but at 60 Hz runs in frame after frame.
+		if float64(countAboveZero(h.runs)) > 2*occasions[site] {
 			occasions[site] = 0
 		}
 	}

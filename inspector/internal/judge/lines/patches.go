@@ -30,12 +30,14 @@ func (r Report) Patches() (patches []Patch) {
 			patches = append(patches, patch)
 		}
 	}
-	if r.Loop != nil {
-		for _, each := range r.analysis.fixedSteps(*r.loop, r.suspects) {
-			if change, ok := r.loop.function.FixedStep(each.first, each.last); ok {
-				add("runs the game's update 60 times a second on every display, from an accumulator", []code.Change{change})
-			}
+	loops := loopsOf(r.suspects)
+	addFixedSteps := func() {
+		for choice := range mostFixedSteps {
+			add("runs the game's update 60 times a second on every display, from an accumulator", r.fixedSteps(loops, choice))
 		}
+	}
+	if r.Loop != nil && len(loops) == 1 {
+		addFixedSteps()
 	}
 	if gate, _, _ := r.analysis.findCap(); gate != nil && len(r.Lines) > len(r.suspects) {
 		if change, ok := gate.ReplaceCap(); ok {
@@ -47,7 +49,31 @@ func (r Report) Patches() (patches []Patch) {
 	add(does, r.lineCures(true, func(*Suspect) bool { return true }))
 	// A count that is no longer whole may break what reads it, as an index does.
 	add(does, r.lineCures(true, func(s *Suspect) bool { return !s.IsCounter }))
+	// An accumulator for each of several loops is much to add, so it comes last.
+	if r.Loop != nil {
+		addFixedSteps()
+	}
 	return patches
+}
+
+// mostFixedSteps is how many ranges of a loop are tried: all that does not draw, only what was seen to update, and all.
+const mostFixedSteps = 3
+
+// fixedSteps takes one choice of range in each loop. It returns nil unless every loop can have a fixed step.
+func (r Report) fixedSteps(loops []loop, choice int) (changes []code.Change) {
+	for i, l := range loops {
+		ranges := r.analysis.fixedSteps(l, r.suspects)
+		if len(ranges) == 0 {
+			return nil
+		}
+		chosen := ranges[min(choice, len(ranges)-1)]
+		change, ok := l.function.FixedStep(chosen.first, chosen.last, i)
+		if !ok {
+			return nil
+		}
+		changes = append(changes, change)
+	}
+	return changes
 }
 
 func (r Report) lineCures(keepsRounding bool, isWanted func(*Suspect) bool) (all []code.Change) {
@@ -92,7 +118,7 @@ func (a *Analysis) curesOf(s *Suspect, standIn code.FrameTime, keepsRounding boo
 		if len(times) == 0 {
 			times = []code.FrameTime{standIn}
 		}
-		if isCured[amount{fault.Site, fault.Argument}] || u.countsFrames() && u.reference.isWhole && u.term.IsComparedExactly() {
+		if isCured[amount{fault.Site, fault.Argument}] || u.term.Role == code.Add && u.reference.isWhole && u.fault == ignoresTime && u.term.IsComparedExactly() {
 			continue
 		}
 		isCured[amount{fault.Site, fault.Argument}] = true

@@ -49,9 +49,10 @@ func firstLeg(track *probe.Track, frames []probe.Frame) (leg, bool) {
 		for i := top + 1; i < end; i++ {
 			found.length += math.Abs(move(i))
 		}
-		// The frame at top speed is part of a move that starts with it, and not of one that was driven until then.
-		if move(top-1)*move(top) <= 0 || speed(top-1) < speed(top)/2 {
-			found.length += math.Abs(move(top))
+		// A jump counts from its start, and so does a slide that starts with a kick. Any other counts from where it was let go.
+		wasKicked := speed(top-1) < speed(top)/2
+		for i := top; i >= 0 && move(i)*move(top) > 0 && (found.isJump || wasKicked && i == top); i-- {
+			found.length += math.Abs(move(i))
 		}
 		// A bounce off a wall turns round too, but at speed.
 		hasSlowed := speed(end-1) < 2*(speed(end-2)-speed(end-1))

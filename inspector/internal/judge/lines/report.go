@@ -19,7 +19,6 @@ type Report struct {
 
 	analysis *Analysis
 	suspects []*Suspect
-	loop     *loop
 }
 
 // Report takes the suspects that matter. A cap and an engine are blamed only for a speed that was seen to be wrong.
@@ -37,8 +36,8 @@ func (a *Analysis) Report(suspects []*Suspect, isSpeedWrong bool) Report {
 			r.Lines = slices.Insert(r.Lines, 0, line)
 		}
 	}
-	if r.loop = a.loopOf(suspects); r.loop != nil && a.isTiedThroughout(suspects) {
-		r.Loop = new(diagnosticAt(r.loop.place(), "the whole game is updated once in each frame, so it runs "+a.timesAs(a.frameRatio(), "fast")))
+	if a.isTiedThroughout(suspects) {
+		r.Loop = new(diagnosticAt(loopsOf(suspects)[0].place(), "the whole game is updated once in each frame, so it runs "+a.timesAs(a.frameRatio(), "fast")))
 	}
 	return r
 }
@@ -80,7 +79,7 @@ func (u *usage) isStepped() bool {
 
 func (a *Analysis) lineOf(s *Suspect) Line {
 	u := s.usages[0]
-	place := placeOfFault(s.site, u)
+	place := placeOfFault(a.blamed(u), u)
 	line := Line{Diagnostic: diagnosticAt(place, a.textOf(s, u)), Kind: u.kind()}
 	changes, needsTime := a.curesOf(s, code.FrameTime{Source: "dt", Served: "dt", PerSecond: 1}, false)
 	var edits []code.Edit
@@ -123,11 +122,14 @@ func nameOf(site *code.Site) string {
 	if dot := strings.LastIndexByte(name, '.'); dot > 0 && strings.Contains(name[:dot], ".") {
 		return name[:dot]
 	}
-	return "what " + name + " changes"
+	return "the state behind " + name
 }
 
 func (a *Analysis) textOf(s *Suspect, u *usage) string {
 	name := nameOf(s.site)
+	if !u.term.IsLibrary {
+		name = nameOf(u.term)
+	}
 	ratio := a.frameRatio()
 	switch u.kind() {
 	case DtTwice:
@@ -147,7 +149,7 @@ func (a *Analysis) textOf(s *Suspect, u *usage) string {
 	case Chance:
 		return "this chance is tried once in each frame, so it comes up " + a.timesAs(ratio, "often")
 	case Scale:
-		return fmt.Sprintf("%s is multiplied once in each frame, so that acts %s", name, a.timesAs(ratio, "fast"))
+		return fmt.Sprintf("%s is multiplied once in each frame, so it changes %s", name, a.timesAs(ratio, "fast"))
 	case Smooth:
 		return fmt.Sprintf("%s goes a fixed share of the way in each frame, so it catches up %s", name, a.timesAs(ratio, "fast"))
 	}
@@ -157,7 +159,7 @@ func (a *Analysis) textOf(s *Suspect, u *usage) string {
 	case u.countsFrames() && !isPosition(u.term.Property):
 		return fmt.Sprintf("%s counts frames, so it runs %s", name, a.timesAs(ratio, "fast"))
 	}
-	return fmt.Sprintf("%s changes once in each frame, however long that is, so it changes %s", name, a.timesAs(ratio, "fast"))
+	return fmt.Sprintf("%s takes one step in each frame, so it changes %s", name, a.timesAs(ratio, "fast"))
 }
 
 func isPosition(property string) bool { return property == "x" || property == "y" || property == "z" }
@@ -174,17 +176,14 @@ func (a *Analysis) engineLine() (Line, bool) {
 		return Line{}, false
 	}
 	track := found.anyTrack()
-	starter := track.Origin
-	if len(track.Calls) > 0 {
-		starter = track.Calls[len(track.Calls)-1]
-	}
+	starters := slices.Concat(track.Origin, track.Calls)
 	own := found.term.Place()
 	how := fmt.Sprintf("takes a step of one length in each frame (%s:%d), so it runs %s; set it up to use the time that has passed",
 		own.File.Path, own.Line, a.timesAs(a.frameRatio(), "fast"))
-	if starter == nil {
+	if len(starters) == 0 {
 		return Line{Diagnostic: diagnosticAt(own, "the engine "+how), Kind: Add}, true
 	}
-	return Line{Diagnostic: diagnosticAt(starter.Place(), "the engine that is started here "+how), Kind: Add}, true
+	return Line{Diagnostic: diagnosticAt(starters[len(starters)-1].Place(), "the engine that is started here "+how), Kind: Add}, true
 }
 
 // capLine finds a test that skips frames, and so sets a pace for the game's updates which differs from display to display.

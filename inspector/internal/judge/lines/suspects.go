@@ -86,8 +86,9 @@ func (a *Analysis) isCallRight(u *usage) bool {
 }
 
 func placeOfFault(site *code.Site, u *usage) code.Place {
-	if u.fault == losesByRounding && site.Rounding != (code.Span{}) {
-		return site.Script.PlaceAt(site.Rounding.Start)
+	rounding := code.Fault{Site: site, Argument: u.argument}.Rounding()
+	if u.fault == losesByRounding && rounding != (code.Span{}) {
+		return site.Script.PlaceAt(rounding.Start)
 	}
 	return site.Place()
 }
@@ -167,7 +168,9 @@ func peaksOf(track *probe.Track) (peaks []float64) {
 func (a *Analysis) isMeterText(text probe.Text) bool {
 	atReference, _ := text.At(a.reference.end())
 	atOther, _ := textIn(a.other, text.Key).At(a.other.end())
-	isSteady := !rises(text)
+	// A meter may still be settling, but a score that only happens to be near the rate goes on rising.
+	earlier, _ := text.At(0.7 * a.reference.end())
+	isSteady := isNear(earlier, atReference, 0.2)
 	return meterLabel.MatchString(text.Label) || isSteady && a.showsRate(atReference, atOther)
 }
 

@@ -147,6 +147,10 @@ func unitsIn(state *probe.State) map[*code.Site]int {
 		}
 		var ratios []float64
 		for i, frame := range state.Frames {
+			// An event comes before its frame, and sees the time of the last.
+			if frame.MouseMoved && i > 0 && track.Runs[i-1] == 0 {
+				frame = state.Frames[i-1]
+			}
 			if track.Runs[i] > 0 {
 				ratios = append(ratios, float64(track.After[i])/frame.Length)
 			}

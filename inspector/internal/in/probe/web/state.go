@@ -2,6 +2,7 @@ package web
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/loopscope/loopscope/inspector/internal/in/code"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
@@ -31,7 +32,7 @@ type collectedState struct {
 type collectedTrack struct {
 	Site    int         `json:"site"`
 	Calls   []int       `json:"calls"`
-	Origin  int         `json:"origin"`
+	Origin  []int       `json:"origin"`
 	Carried int         `json:"carried"`
 	IsWhole bool        `json:"isWhole"`
 	Draws   bool        `json:"draws"`
@@ -58,16 +59,15 @@ func (c *collectedState) state(catalog *code.Catalog) (*probe.State, error) {
 }
 
 func (c collectedTrack) track(catalog *code.Catalog, frames int) (probe.Track, error) {
-	t := probe.Track{Site: catalog.Site(c.Site), Origin: catalog.Site(c.Origin), Carried: c.Carried, IsWhole: c.IsWhole, Draws: c.Draws, Vector: c.Vector}
-	if t.Site == nil {
-		return t, errBadState
-	}
+	t := probe.Track{Site: catalog.Site(c.Site), Carried: c.Carried, IsWhole: c.IsWhole, Draws: c.Draws, Vector: c.Vector}
 	for _, id := range c.Calls {
-		call := catalog.Site(id)
-		if call == nil {
-			return t, errBadState
-		}
-		t.Calls = append(t.Calls, call)
+		t.Calls = append(t.Calls, catalog.Site(id))
+	}
+	for _, id := range c.Origin {
+		t.Origin = append(t.Origin, catalog.Site(id))
+	}
+	if t.Site == nil || slices.Contains(t.Calls, nil) || slices.Contains(t.Origin, nil) {
+		return t, errBadState
 	}
 	columns := []*[]float32{&t.Runs, &t.Total, &t.Before, &t.After}
 	for _, column := range columns {

@@ -6,7 +6,7 @@
  * that is waiting has a slot of its kind, and a loop keeps its slot from frame to frame.
  * @typedef {{ key: string, zoneName: string, taken: Set<number>, lowestFree: number }} CallbackKind
  */
-/** @typedef {{ win: Global, document: Document, run: Function, kind: CallbackKind, slot: number, origin: number }} Callback */
+/** @typedef {{ win: Global, document: Document, run: Function, kind: CallbackKind, slot: number, origin: number[] }} Callback */
 
 // A page that writes its functions at run time must not fill the memory with them.
 const MOST_KINDS = 1000;
@@ -106,7 +106,7 @@ const callbacks = {
     }
     await callbacks.settle();
     callbacks.runningSlot = 0;
-    state.beginCallback(0);
+    state.beginCallback([]);
     timeline.addWork(callback.kind.zoneName, began, native.now());
     if (!wasRunning) {
       clock.hold();

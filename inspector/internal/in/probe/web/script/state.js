@@ -43,7 +43,7 @@ class Track {
     this.site = site;
     this.caller = caller;
     this.depth = depthUnder(caller);
-    this.origin = 0;
+    this.origin = state.origin;
     /** @type {Map<number, Track> | undefined} A call has the tracks of the sites that ran under it. */
     this.inner = undefined;
     /** @type {number[]} */
@@ -126,18 +126,19 @@ const state = {
   outermost: new Map(),
   /** @type {{ site: number, outer: Track | undefined, wasDrawn: boolean }[]} */
   stack: [],
-  origin: 0,
+  /** @type {number[]} */
+  origin: [],
   /** @type {Map<number, Update>} */
   updates: new Map(),
   /** @type {Map<string, Recent>} */
   sources: new Map(),
 
-  /** @returns {number} The call that asks for a callback. An engine's loop keeps that of the call which started it. */
+  /** @returns {number[]} The calls that ask for a callback. An engine's loop keeps those that started it. */
   originOfCallback() {
-    return state.stack.at(-1)?.site ?? state.origin;
+    return state.stack.length > 0 ? state.stack.slice(-DEEPEST_CALL).map((call) => call.site) : state.origin;
   },
 
-  /** @param {number} origin */
+  /** @param {number[]} origin */
   beginCallback(origin) {
     state.origin = origin;
     state.stack.length = 0;

@@ -1,0 +1,85 @@
+package check
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/loopscope/loopscope/inspector/internal/in/probe"
+)
+
+// A patch must leave the game as it was at 60 Hz. But a game's first frame has no time, so a patched line
+// may be a frame late ever after. That gives other random numbers, and other places in a list. So moves
+// are compared, and not places: each that was made must still be made by something that is drawn in the same way.
+
+const (
+	// moveFrames is how long a move is. In a fifth of a second, few things change their place in a list.
+	moveFrames = 12
+	// moveTolerance allows for a clock in whole ms, which is 3% off in one frame at 60 Hz, and far less over a move.
+	moveTolerance = 0.01
+	// mostChangedPaths is the share of the paths that may be lost, as those of things with a random speed are.
+	mostChangedPaths = 0.03
+)
+
+// changeIn says how the same play at 60 Hz differs with a patch. It is empty if it does not.
+func (ref *reference) changeIn(patched *reference) string {
+	for _, text := range patched.Texts {
+		i := slices.IndexFunc(ref.Texts, func(usual probe.Text) bool { return usual.Key == text.Key })
+		isBroken := func(value float64) bool { return value != math.Trunc(value) }
+		if i >= 0 && slices.ContainsFunc(text.Values, isBroken) && !slices.ContainsFunc(ref.Texts[i].Values, isBroken) {
+			return fmt.Sprintf("the number in %q is no longer whole", text.Label)
+		}
+	}
+	byKey := map[string][]probe.Series{}
+	for _, s := range slices.Concat(patched.found.Series, patched.Series) {
+		key := probe.KeyAcrossPatches(s.Key)
+		byKey[key] = append(byKey[key], s)
+	}
+	var compared int
+	var changed []int
+	for i, s := range ref.subjects[:len(ref.followed())] {
+		candidates := byKey[probe.KeyAcrossPatches(s.Key)]
+		if s.nature != fittable {
+			continue
+		}
+		if len(candidates) == 0 {
+			return placeOf(s.Name, s.Site).thing(true) + " no longer moves"
+		}
+		made, missed := ref.movesMadeBy(i, candidates)
+		compared += min(made+missed, 1)
+		if missed > made {
+			changed = append(changed, i)
+		}
+	}
+	if float64(len(changed)) > mostChangedPaths*float64(compared) {
+		return ref.commonestPlace(changed).thing(true) + " moves otherwise"
+	}
+	return ""
+}
+
+// movesMadeBy counts the moves of a subject that one of some other series makes too, up to a few frames early or late, and those that none does.
+func (ref *reference) movesMadeBy(subject int, others []probe.Series) (made, missed int) {
+	s := ref.subjects[subject]
+	until := min(ref.duration, s.reference.End())
+	for row := ref.changeRow() + slackFrames; row+moveFrames < len(ref.Times) && ref.Times[row+moveFrames] <= until; row += moveFrames {
+		part := ref.whole(subject).Between(ref.Times[row], ref.Times[row+moveFrames])
+		move := s.Values[row+moveFrames] - s.Values[row]
+		if !(math.Abs(move) > 0) || len(part.UntilJump().Values) < len(part.Values) {
+			continue
+		}
+		makesIt := func(other probe.Series) bool {
+			for from := row - slackFrames; from <= row+slackFrames && from+moveFrames < len(other.Values); from++ {
+				if math.Abs(other.Values[from+moveFrames]-other.Values[from]-move) <= moveTolerance*math.Abs(move) {
+					return true
+				}
+			}
+			return false
+		}
+		if slices.ContainsFunc(others, makesIt) {
+			made++
+		} else {
+			missed++
+		}
+	}
+	return made, missed
+}
