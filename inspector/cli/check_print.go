@@ -3,6 +3,7 @@ package cli
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
@@ -60,9 +61,15 @@ func (s *sheet) checked(r summary.Check, offersPatch bool) {
 		s.warnings(r.Warnings)
 		return
 	}
+	// The lines and the outcomes have said that, and more exactly.
+	others := slices.DeleteFunc(slices.Clone(r.Findings), func(f findings.Finding) bool {
+		return f.ID == findings.FrameDependent && len(r.Lines)+len(r.Outcomes) > 0
+	})
 	s.row()
-	s.findings(r.Findings)
-	if len(r.Findings) > 0 {
+	if len(others) > 0 || len(r.Findings) == 0 {
+		s.findings(others)
+	}
+	if len(others) > 0 {
 		s.row()
 	}
 	if r.Stall != nil && !findings.Has(r.Findings, findings.Leap) {

@@ -32,6 +32,8 @@ type Plan struct {
 
 	// HasNoLeadIn puts the game on its display from its start. It then reaches another scene than other runs do, if it depends on the display.
 	HasNoLeadIn bool
+	// HasOtherSeed gives a page other random numbers from its start.
+	HasOtherSeed bool
 
 	// These make the change. With a Cap of 0, frames come at each refresh.
 	Refresh, Cap float64

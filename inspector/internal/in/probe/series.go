@@ -33,11 +33,11 @@ type SeriesID struct {
 	Index int    `json:"index"`
 }
 
-// codeHash is the part of a page's key that comes from the text of the callback which draws.
-var codeHash = regexp.MustCompile(`:\d+(#\d+)$`)
+// A page's keys have a hash of the code that draws, and the serial numbers of its elements, shaders and buffers.
+var numberInKey = regexp.MustCompile(`\d+`)
 
-// KeyAcrossPatches is the same for a block before and after the game's code is patched. Two blocks may share one.
-func KeyAcrossPatches(key string) string { return codeHash.ReplaceAllString(key, "$1") }
+// KeyAcrossPatches is the same for a block before and after the game's code is patched. Several blocks may share one.
+func KeyAcrossPatches(key string) string { return numberInKey.ReplaceAllString(key, "") }
 
 // Series is one drawn number at each refresh. It is NaN where it was not drawn.
 type Series struct {

@@ -14,7 +14,7 @@ import (
 
 // provePatch plays the game with each patch in turn. It takes the first that cures the game, or else the one that leaves least.
 func (c *checker) provePatch(ctx context.Context, before Result, report lines.Report) (*Patch, error) {
-	best := &Patch{Verdict: Unknown, Text: "No patch is offered, as no edit is known for these lines, or their source was not found."}
+	best := &Patch{Verdict: Unknown, Text: "No edit is known for these lines, or their source was not found."}
 	for i, candidate := range report.Patches() {
 		patch, err := c.tryPatch(ctx, before, candidate)
 		if err != nil {
@@ -36,7 +36,7 @@ func (c *checker) tryPatch(ctx context.Context, before Result, candidate lines.P
 	patched := &checker{player: c.player, options: c.options, script: c.script, start: c.start, patch: candidate.Edits}
 	patched.options.WantsPicture = false
 	refuse := func(patch *Patch, why string) (*Patch, error) {
-		patch.Text = fmt.Sprintf("No patch is offered. One was tried that %s, but %s.", candidate.Does, strings.TrimSuffix(why, "."))
+		patch.Text = fmt.Sprintf("A patch was tried that %s, but %s.", candidate.Does, strings.TrimSuffix(why, "."))
 		return patch, nil
 	}
 	first, err := patched.playReference(ctx, nil)
@@ -46,10 +46,17 @@ func (c *checker) tryPatch(ctx context.Context, before Result, candidate lines.P
 	if err != nil {
 		return nil, err
 	}
-	if !first.hasMotion() || !c.reference.hasMotion() {
+	if len(patched.unseen) > len(c.unseen) {
+		return refuse(&Patch{Verdict: Unknown}, "it breaks the game. "+strings.Join(patched.unseen, " "))
+	}
+	if !c.reference.hasMotion() {
 		return refuse(&Patch{Verdict: Unknown}, "nothing moves by which to prove it")
 	}
-	if change := c.reference.changeIn(first); change != "" {
+	change, err := c.changeAt60(ctx, first)
+	if err != nil {
+		return nil, err
+	}
+	if change != "" {
 		return refuse(&Patch{Verdict: Unknown}, "with it "+change+" at 60 Hz")
 	}
 	after := newResult()

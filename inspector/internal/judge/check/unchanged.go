@@ -1,6 +1,8 @@
 package check
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -9,52 +11,66 @@ import (
 )
 
 // A patch must leave the game as it was at 60 Hz. But a game's first frame has no time, so a patched line
-// may be a frame late ever after. That gives other random numbers, and other places in a list. So moves
-// are compared, and not places: each that was made must still be made by something that is drawn in the same way.
+// may be a frame late ever after. That gives other random numbers, and other places in a list. So moves are
+// compared, and not places: each move that the game makes whatever its seed must still be made.
 
 const (
 	// moveFrames is how long a move is. In a fifth of a second, few things change their place in a list.
 	moveFrames = 12
 	// moveTolerance allows for a clock in whole ms, which is 3% off in one frame at 60 Hz, and far less over a move.
 	moveTolerance = 0.01
-	// mostChangedPaths is the share of the paths that may be lost, as those of things with a random speed are.
-	mostChangedPaths = 0.03
+	// mostChangedPaths is the share of the paths that may be lost, as a search does not follow every number of a crowd.
+	mostChangedPaths = 0.02
 )
 
-// changeIn says how the same play at 60 Hz differs with a patch. It is empty if it does not.
-func (ref *reference) changeIn(patched *reference) string {
+// changeAt60 says how the same play at 60 Hz differs with a patch. It is empty if it does not.
+func (c *checker) changeAt60(ctx context.Context, patched *reference) (string, error) {
+	ref := c.reference
 	for _, text := range patched.Texts {
 		i := slices.IndexFunc(ref.Texts, func(usual probe.Text) bool { return usual.Key == text.Key })
 		isBroken := func(value float64) bool { return value != math.Trunc(value) }
 		if i >= 0 && slices.ContainsFunc(text.Values, isBroken) && !slices.ContainsFunc(ref.Texts[i].Values, isBroken) {
-			return fmt.Sprintf("the number in %q is no longer whole", text.Label)
+			return fmt.Sprintf("the number in %q is no longer whole", text.Label), nil
 		}
 	}
+	kept, changed := ref.pathsIn(slices.Concat(patched.found.Series, patched.Series))
+	if len(changed) > 0 {
+		duration := c.options.Duration
+		otherSeed, err := c.play(ctx, "60 Hz again", probe.Plan{Refresh: probe.ReferenceRate, Search: duration, Watch: duration + probe.Lead, HasOtherSeed: true})
+		if _, isUndecided := errors.AsType[probe.Undecided](err); err != nil && !isUndecided {
+			return "", err
+		}
+		_, byChance := ref.pathsIn(otherSeed.Series)
+		changed = slices.DeleteFunc(changed, func(i int) bool { return err == nil && slices.Contains(byChance, i) })
+	}
+	switch {
+	case float64(len(changed)) > mostChangedPaths*float64(len(kept)):
+		return ref.commonestPlace(changed).thing(true) + " moves otherwise", nil
+	case len(kept) == 0:
+		return "nothing is seen to move as it did", nil
+	}
+	return "", nil
+}
+
+// pathsIn sorts the subjects by whether most of their moves are made in another run, by something that is drawn in the same way.
+func (ref *reference) pathsIn(others []probe.Series) (kept, changed []int) {
 	byKey := map[string][]probe.Series{}
-	for _, s := range slices.Concat(patched.found.Series, patched.Series) {
+	for _, s := range others {
 		key := probe.KeyAcrossPatches(s.Key)
 		byKey[key] = append(byKey[key], s)
 	}
-	var compared int
-	var changed []int
 	for i, s := range ref.subjects[:len(ref.followed())] {
-		candidates := byKey[probe.KeyAcrossPatches(s.Key)]
 		if s.nature != fittable {
 			continue
 		}
-		if len(candidates) == 0 {
-			return placeOf(s.Name, s.Site).thing(true) + " no longer moves"
-		}
-		made, missed := ref.movesMadeBy(i, candidates)
-		compared += min(made+missed, 1)
+		made, missed := ref.movesMadeBy(i, byKey[probe.KeyAcrossPatches(s.Key)])
 		if missed > made {
 			changed = append(changed, i)
+		} else if made > 0 {
+			kept = append(kept, i)
 		}
 	}
-	if float64(len(changed)) > mostChangedPaths*float64(compared) {
-		return ref.commonestPlace(changed).thing(true) + " moves otherwise"
-	}
-	return ""
+	return kept, changed
 }
 
 // movesMadeBy counts the moves of a subject that one of some other series makes too, up to a few frames early or late, and those that none does.

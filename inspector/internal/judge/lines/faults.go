@@ -96,7 +96,7 @@ func (a *Analysis) faultOf(u *usage) fault {
 	if !u.isState() {
 		return unjudged
 	}
-	if u.isRoundedAway() {
+	if a.isRoundedAway(u) {
 		return losesByRounding
 	}
 	// The second frame of a block allows for a game that uses the last frame's time, and the last for one that smooths it.
@@ -139,17 +139,16 @@ func (u *usage) isState() bool {
 }
 
 // isRoundedAway finds whole amounts that follow the frame time, but whose sum over a second does not stay the same.
-func (u *usage) isRoundedAway() bool {
+func (a *Analysis) isRoundedAway(u *usage) bool {
 	isWhole := u.reference.isWhole && u.other.isWhole && u.alternating.isWhole
 	if u.term.Role != code.Add || !isWhole || !differs(u.reference.usualTotal(), u.other.usualTotal(), tolerance) {
 		return false
 	}
-	isShort := func(frame probe.Frame) bool { return frame.Length < 1.5/probe.AlternateRate }
-	short := u.alternating.perSecond(isShort)
-	long := u.alternating.perSecond(func(frame probe.Frame) bool { return !isShort(frame) })
+	short := u.alternating.perSecondAt(probe.AlternateRate)
+	long := u.alternating.perSecondAt(probe.ReferenceRate)
 	// A whole amount that ignores the frame time adds up in proportion to the frames.
 	ignoresTime := short > long*probe.AlternateRate/probe.ReferenceRate*(1-tolerance)
-	return !ignoresTime && differs(short, long, tolerance) && differs(u.reference.perSecond(anyFrame), u.other.perSecond(anyFrame), tolerance)
+	return !ignoresTime && differs(short, long, tolerance) && differs(u.reference.perSecondAt(a.reference.Rate), u.other.perSecondAt(a.other.Rate), tolerance)
 }
 
 // shrinksWithFrame reports whether an amount's values on the two steady displays are in proportion to the frame's time.

@@ -65,19 +65,20 @@ func (h history) isInStreak(frame int) bool {
 	return frame >= streakReach && frame+streakReach < len(h.runs) && !slices.Contains(h.runs[frame-streakReach:frame+streakReach+1], 0)
 }
 
-// perSecond is the amount in a second, over the streaks' frames for which a test holds. It is NaN if there are none.
-func (h history) perSecond(counts func(probe.Frame) bool) float64 {
+// isAt reports whether a frame has a display's own length. One that comes before an input may not.
+func isAt(frame probe.Frame, rate float64) bool { return isNear(frame.Length*rate, 1, 0.01) }
+
+// perSecondAt is the amount in a second, over the streaks' frames on a display. It is NaN if there are none.
+func (h history) perSecondAt(rate float64) float64 {
 	var total, seconds float64
 	for i, frame := range h.frames {
-		if h.isInStreak(i) && counts(frame) {
+		if h.isInStreak(i) && isAt(frame, rate) {
 			total += h.total[i]
 			seconds += frame.Length
 		}
 	}
 	return total / seconds
 }
-
-func anyFrame(probe.Frame) bool { return true }
 
 // usualTotal is the median amount of a frame in a streak. It is NaN if there is none.
 func (h history) usualTotal() float64 {
@@ -96,7 +97,7 @@ func (h history) usualTotal() float64 {
 // largestAmount is that of one run of the term, in the frames that have the display's own length.
 func (h history) largestAmount(rate float64) (largest float64) {
 	for i, frame := range h.frames {
-		if h.runs[i] > 0 && isNear(frame.Length*rate, 1, 0.01) {
+		if h.runs[i] > 0 && isAt(frame, rate) {
 			largest = max(largest, h.total[i]/h.runs[i])
 		}
 	}

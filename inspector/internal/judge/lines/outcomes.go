@@ -135,15 +135,22 @@ func (a *Analysis) rates(runs []Run, leastOdds float64) (outcomes []Outcome) {
 			continue
 		}
 		told[key] = true
-		name := strings.TrimSuffix(strings.TrimSuffix(site.Script.TitleAt(site.Subject), ".push"), ".unshift")
-		outcomes = append(outcomes, perSecond.outcome(Rate, name, name+", new each second", "In a second, "+name+" gains"))
+		name := site.Script.TitleAt(site.Subject)
+		opening := "In a second, the calls of " + name + " number"
+		if isList(site) {
+			name = strings.TrimSuffix(name, "."+site.Property)
+			opening = "In a second, " + name + " gains"
+		}
+		outcomes = append(outcomes, perSecond.outcome(Rate, name, name+", a second", opening))
 	}
 	return outcomes[:min(len(outcomes), mostOutcomes)]
 }
 
+func isList(maker *code.Site) bool { return maker.Property == "push" || maker.Property == "unshift" }
+
 func namingRank(maker *code.Site) int {
 	switch {
-	case maker.Property == "push" || maker.Property == "unshift":
+	case isList(maker):
 		return 2
 	case maker.IsNew:
 		return 0 // It may make only a part, such as a vector.

@@ -106,9 +106,9 @@ func (a *Analysis) reaches(runs []Run, hasLines bool) (outcomes []Outcome, notes
 			continue
 		}
 		name := nameOfState(track)
-		outcome, limit := lengths.outcome(Reach, name, name+", length of a slide", name+" slides"), slideTolerance
+		outcome, limit := lengths.outcome(Reach, name, name+", length of a slide", "A slide of "+name+" goes"), slideTolerance
 		if usual.isJump {
-			outcome, limit = lengths.outcome(Reach, name, name+", reach of a jump", name+" turns round after"), tolerance
+			outcome, limit = lengths.outcome(Reach, name, name+", reach of a jump", "A jump of "+name+" reaches"), tolerance
 		}
 		if !hasLines {
 			outcome.Text += " Its speed changes once in each frame, so a longer frame makes a larger error. Move it by the mean of its old and its new speed, or update in fixed steps."

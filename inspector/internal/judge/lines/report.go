@@ -135,7 +135,7 @@ func (a *Analysis) textOf(s *Suspect, u *usage) string {
 	case DtTwice:
 		return fmt.Sprintf("the frame's time is applied twice to %s, so it changes %s", name, a.timesAs(1/ratio, "fast"))
 	case Round:
-		ratio = u.other.perSecond(anyFrame) / u.reference.perSecond(anyFrame)
+		ratio = u.other.perSecondAt(a.other.Rate) / u.reference.perSecondAt(a.reference.Rate)
 		switch {
 		case ratio == 0:
 			return fmt.Sprintf("the change of %s is rounded in each frame, so it stands still at %g Hz", name, a.other.Rate)

@@ -103,7 +103,11 @@ func (r *run) open() error {
 	p := r.player
 	_, err := unlessSilent(r, func(ctx context.Context) (chromedp.Void, error) {
 		c := config{Modelled: true, FirstRefresh: r.plan.FirstRefresh(), TimeoutMS: p.timeout.Milliseconds(), State: stateConfigOf(r.plan)}
-		if err := cmp.Or(p.browser.prepareTab(ctx, c, p.setup), r.scripts.begin(r.tab)); err != nil {
+		setup := p.setup
+		if r.plan.HasOtherSeed {
+			setup.Seed++
+		}
+		if err := cmp.Or(p.browser.prepareTab(ctx, c, setup), r.scripts.begin(r.tab)); err != nil {
 			return chromedp.Void{}, err
 		}
 		return chromedp.Void{}, navigate(ctx, p.address)
