@@ -26,7 +26,7 @@ JS := .ci/js
 JS_TOOLS := $(JS)/node_modules/.bin
 JS_INSTALLED := $(JS)/node_modules/.package-lock.json
 
-.PHONY: run build test test-windows lint cross trials bench soak fuzz dist pictures
+.PHONY: run build test test-windows lint cross trials engines bench soak fuzz dist pictures
 
 run:
 	@if [ "$$(uname)" = Linux ] && [ -z "$$DISPLAY$$WAYLAND_DISPLAY" ]; then \
@@ -87,6 +87,10 @@ $(JS_INSTALLED): $(JS)/package.json $(JS)/package-lock.json
 trials:
 	@bash .ci/packages test
 	CGO_ENABLED=0 go test -v -run Generated -timeout 2h ./inspector/internal/game -pages 300 -first $(or $(FIRST),4001) | grep -vE '^(=== | *--- PASS)'
+
+engines:
+	@bash .ci/packages test
+	CGO_ENABLED=0 go test -v -run EngineGames -timeout 1h ./inspector/internal/game -engines | grep -vE '^=== '
 
 bench:
 	@bash .ci/packages test

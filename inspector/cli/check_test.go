@@ -248,3 +248,33 @@ func BenchmarkCheckALightGame(b *testing.B) {
 	}
 	b.ReportMetric(b.Elapsed().Seconds()/timed.played.Seconds(), "x-game-time")
 }
+
+// BenchmarkNamingLines should take at most 1.5 times as long as a check of only what is drawn.
+func BenchmarkNamingLines(b *testing.B) {
+	browser, err := web.StartBrowser(b.Context(), web.Options{Headless: true, Offline: true})
+	if err != nil {
+		b.Fatal(err)
+	}
+	defer browser.Close()
+	page, err := web.FindPage("../../cmd/examples/browser")
+	if err != nil {
+		b.Fatal(err)
+	}
+	took := map[bool]time.Duration{}
+	for b.Loop() {
+		for _, watchesState := range []bool{false, true} {
+			player, err := web.NewPlayer(browser, page, web.Setup{Width: 1280, Height: 720}, probe.DefaultTimeout)
+			if err != nil {
+				b.Fatal(err)
+			}
+			began := time.Now()
+			result, err := check.Run(b.Context(), player, check.Options{Displays: []float64{30, 75, 144, 240}, Duration: check.DefaultDuration, WatchesState: watchesState})
+			took[watchesState] += time.Since(began)
+			player.Close()
+			if err != nil || (len(result.Lines) == 1) != watchesState {
+				b.Fatal(result.Lines, err)
+			}
+		}
+	}
+	b.ReportMetric(took[true].Seconds()/took[false].Seconds(), "x-drawing-only")
+}

@@ -78,9 +78,8 @@ func (ref *reference) movesMadeBy(subject int, others []probe.Series) (made, mis
 	s := ref.subjects[subject]
 	until := min(ref.duration, s.reference.End())
 	for row := ref.changeRow() + slackFrames; row+moveFrames < len(ref.Times) && ref.Times[row+moveFrames] <= until; row += moveFrames {
-		part := ref.whole(subject).Between(ref.Times[row], ref.Times[row+moveFrames])
 		move := s.Values[row+moveFrames] - s.Values[row]
-		if !(math.Abs(move) > 0) || len(part.UntilJump().Values) < len(part.Values) {
+		if !isOneMove(s.Values[row : row+moveFrames+1]) {
 			continue
 		}
 		makesIt := func(other probe.Series) bool {
@@ -98,4 +97,16 @@ func (ref *reference) movesMadeBy(subject int, others []probe.Series) (made, mis
 		}
 	}
 	return made, missed
+}
+
+// isOneMove is false for a number that stands still, turns round, or leaps, as it does when another thing takes its place.
+func isOneMove(values []float64) bool {
+	whole := math.Abs(values[len(values)-1] - values[0])
+	for i := 1; i < len(values); i++ {
+		// A thing that falls from rest makes a sixth of its way in the last frame.
+		if !(math.Abs(values[i]-values[i-1]) < whole/3) {
+			return false
+		}
+	}
+	return true
 }

@@ -126,10 +126,10 @@ func (a *Analysis) reaches(runs []Run, hasLines bool) (outcomes []Outcome, notes
 
 // nameOfState names a vector's part by the call, as the engine's own name for it is "this.y".
 func nameOfState(track *probe.Track) string {
-	if track.Site.IsLibrary {
-		return nameOf(track.Calls[len(track.Calls)-1]) + "." + track.Site.Property
+	if len(track.Calls) > 0 && (track.Site.IsLibrary || track.Site.IsHandedIn) {
+		return nameOf(track.Site, track.Calls[len(track.Calls)-1]) + "." + track.Site.Property
 	}
-	return nameOf(track.Site)
+	return nameOf(track.Site, track.Site)
 }
 
 // followsFrameTime reports whether the figures lie on a straight line over the frame's time, as the error of a step does.

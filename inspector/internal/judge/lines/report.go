@@ -80,7 +80,7 @@ func (u *usage) isStepped() bool {
 func (a *Analysis) lineOf(s *Suspect) Line {
 	u := s.usages[0]
 	place := placeOfFault(a.blamed(u), u)
-	line := Line{Diagnostic: diagnosticAt(place, a.textOf(s, u)), Kind: u.kind()}
+	line := Line{Diagnostic: diagnosticAt(place, a.textOf(u)), Kind: u.kind()}
 	changes, needsTime := a.curesOf(s, code.FrameTime{Source: "dt", Served: "dt", PerSecond: 1}, false)
 	var edits []code.Edit
 	for _, change := range changes {
@@ -113,23 +113,21 @@ func (u *usage) kind() Kind {
 	return Smooth
 }
 
-// nameOf is the author's name for what a line changes. For a call, that is what the method is called on, or else the call.
-func nameOf(site *code.Site) string {
-	name := site.Script.TitleAt(site.Subject)
-	if site.Role != code.Call {
-		return name
+// nameOf is the author's name for what a term changes. In a helper such as position.add(v), that is what the helper is called on.
+func nameOf(term, blamed *code.Site) string {
+	own := term.Script.NameAt(term.Subject)
+	if blamed == term || !term.IsLibrary && !strings.HasPrefix(own, "this.") {
+		return term.Script.TitleAt(term.Subject)
 	}
-	if dot := strings.LastIndexByte(name, '.'); dot > 0 && strings.Contains(name[:dot], ".") {
-		return name[:dot]
+	called := blamed.Script.TitleAt(blamed.Subject)
+	if dot := strings.LastIndexByte(called, '.'); dot > 0 {
+		return called[:dot]
 	}
-	return "the state behind " + name
+	return "the state behind " + called
 }
 
-func (a *Analysis) textOf(s *Suspect, u *usage) string {
-	name := nameOf(s.site)
-	if !u.term.IsLibrary {
-		name = nameOf(u.term)
-	}
+func (a *Analysis) textOf(u *usage) string {
+	name := nameOf(u.term, a.blamed(u))
 	ratio := a.frameRatio()
 	switch u.kind() {
 	case DtTwice:

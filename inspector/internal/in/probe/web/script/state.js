@@ -194,7 +194,7 @@ const state = {
   },
 
   /**
-   * Sets the display for the next frame. A steady display has one frame stretched or cut before an input, so that
+   * Sets the display for the next frame. A steady display has a frame or two cut short before an input, so that
    * the input comes when it does at 60 Hz. Otherwise a key would be held for longer on one display than on another.
    * @param {number} inputMs
    */
@@ -218,8 +218,12 @@ const state = {
     if (rates.length > 1 || rate === 60 || !(left < 1.5 * display.periodMs)) {
       return;
     }
-    // Once it is there, no frame of a faster display may slip in before the input.
-    display.periodMs = left > 0.01 ? left : period;
+    if (left < 0.01) {
+      display.periodMs = period; // No frame of a faster display may slip in before the input.
+    } else {
+      // A longer frame would make the game's own errors look larger than they are.
+      display.periodMs = left > 1.001 * display.periodMs ? left / 2 : left;
+    }
   },
 
   endFrame() {
