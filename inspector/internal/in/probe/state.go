@@ -53,7 +53,7 @@ type Track struct {
 	// |ln k| and a lerp's |ln (1 - k)|, so that each doubles with the frame's time when the code is right.
 	// A chance's is that of its rarer side, a gate's is 1 when it holds, and a clock's is its value.
 	Runs, Total []float32
-	// Before and After are the state that its first run in a frame changed. After is a chance's probability.
+	// Before and After are the state that its first run in a frame changed. After is a chance's probability, and a call's result.
 	Before, After []float32
 	// Carried counts the frames in which it built on its own result from an earlier frame.
 	Carried int

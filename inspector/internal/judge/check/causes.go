@@ -49,7 +49,7 @@ func (r *Result) describeCause() string {
 	case len(r.Lines) > 1:
 		return fmt.Sprintf("%d lines depend on the frame rate.", len(r.Lines))
 	}
-	return "No line was found that ignores the frame's time, but the play ends otherwise on another display."
+	return "No faulty line was found, but the same play has another outcome on another display."
 }
 
 func (r *Result) findingOfState(rate float64) findings.Finding {

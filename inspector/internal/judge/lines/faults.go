@@ -46,38 +46,61 @@ func (a *Analysis) findFaults() {
 	for _, u := range a.usages {
 		u.fault = a.faultOf(u)
 	}
-	pulls := map[*usage]bool{}
+	// Each of these looks at the faults as they were measured, so they are all asked before any is changed.
+	verdicts := map[*usage]fault{}
+	for _, u := range a.usages {
+		if u.fault.isFault() && a.isMadeUpFor(u) {
+			verdicts[u] = followsTime
+		}
+	}
 	for _, move := range a.usages {
-		if move.fault == unjudged || !a.shrinksWithFrame(move.other.largestAmount(a.other.Rate), move.reference.largestAmount(a.reference.Rate)) {
+		if move.fault == unjudged || !a.shrinksWithFrame(move) {
 			continue
 		}
-		// The amount is right on a steady display, though it may have been made from an earlier frame's time, as a jump's speed is.
-		if move.fault == ignoresTime {
-			move.fault = followsTime
-		}
 		for _, pull := range a.usages {
-			if a.pullsOnPerFrameVelocity(pull, move) {
-				move.fault = followsTime
-				pulls[pull] = true
+			if !a.pullsOnPerFrameVelocity(pull, move) {
+				continue
+			}
+			verdicts[move] = followsTime
+			verdicts[pull] = lacksSecondTime
+			if pull.fault == usesTimeTwice {
+				verdicts[pull] = followsTime
 			}
 		}
 	}
-	for _, u := range a.usages {
-		switch {
-		case pulls[u] && u.fault == usesTimeTwice:
-			u.fault = followsTime
-		case pulls[u]:
-			u.fault = lacksSecondTime
-		case u.fault == ignoresTime && a.keepsPace(u), u.fault == usesTimeTwice && a.hasSibling(u):
-			u.fault = followsTime
-		}
+	for u, verdict := range verdicts {
+		u.fault = verdict
 	}
+}
+
+// isMadeUpFor reports whether the steady runs show that an amount does no harm, though it does not follow the frame's time by itself.
+func (a *Analysis) isMadeUpFor(u *usage) bool {
+	switch {
+	case u.fault == scalesMouse:
+		return false
+	case u.term.Role == code.Add && u.other.keepsToPathOf(u.reference):
+		return true
+	case u.fault == usesTimeTwice:
+		// The push out of a floor is as deep as one frame's fall, and names no frame time.
+		return a.hasSibling(u) || !u.namesFrameTime()
+	}
+	// A follower's moves add up as its leader's do, whatever its own faults.
+	isDrivenByFrames := slices.ContainsFunc(a.usages, func(driver *usage) bool { return driver.fault == ignoresTime && u.reads(driver) })
+	return u.fault == ignoresTime && !isDrivenByFrames && (a.shrinksWithFrame(u) || a.keepsPace(u))
+}
+
+// reads reports whether the amount is made from the state that another term changes, as a move is from a velocity.
+func (u *usage) reads(other *usage) bool {
+	return slices.Contains(u.term.Reads, other.term.Property) && other.term.Property != u.term.Property
+}
+
+func (u *usage) namesFrameTime() bool {
+	return u.term.NamesTimeIn(u.term.Amount) || u.call != nil && u.call.NamesTimeIn(u.call.Arguments[u.argument].Span)
 }
 
 // pullsOnPerFrameVelocity reports whether a term adds to the velocity of a move, and that velocity is kept in units a frame.
 func (a *Analysis) pullsOnPerFrameVelocity(pull, move *usage) bool {
-	isVelocity := slices.Contains(move.term.Reads, pull.term.Property) && pull.term.Property != move.term.Property
-	if !isVelocity || pull.term.Role != code.Add || move.term.Role != code.Add || pull.fault == unjudged {
+	if !move.reads(pull) || pull.term.Role != code.Add || move.term.Role != code.Add || pull.fault == unjudged || pull.fault == ignoresTime {
 		return false
 	}
 	// Then the move is the velocity itself, on both displays.
@@ -108,13 +131,13 @@ func (a *Analysis) faultOf(u *usage) fault {
 		settled = math.NaN()
 	}
 	switch {
-	case math.IsNaN(atOnce):
-		return unjudged
+	case math.IsNaN(atOnce) || atOnce < -halfPower:
+		return unjudged // An amount that falls with the frame's time is a rate.
 	case samples >= 2 && (atOnce > oneAndAHalfPower || atOnce > flatPower && atOnce < halfPower && settled > oneAndAHalfPower):
 		return usesTimeTwice
 	case math.Abs(atOnce) > flatPower && !(atOnce < halfPower && settled < halfPower):
 		return followsTime
-	case u.term.RoundsTime():
+	case u.term.NamesTimeIn(u.term.Rounding):
 		return losesByRounding // It is rounded up to the same step on every display.
 	}
 	return ignoresTime
@@ -151,9 +174,11 @@ func (a *Analysis) isRoundedAway(u *usage) bool {
 	return !ignoresTime && differs(short, long, tolerance) && differs(u.reference.perSecondAt(a.reference.Rate), u.other.perSecondAt(a.other.Rate), tolerance)
 }
 
-// shrinksWithFrame reports whether an amount's values on the two steady displays are in proportion to the frame's time.
-func (a *Analysis) shrinksWithFrame(other, reference float64) bool {
-	return math.Abs(a.powerOf(other, reference)-1) < 0.3 // Rounding to whole pixels makes it so rough.
+// shrinksWithFrame finds an amount that is in proportion to the frame's time on a steady display. It may have been
+// made from an earlier frame's time, as a jump's speed is.
+func (a *Analysis) shrinksWithFrame(u *usage) bool {
+	power := a.powerOf(u.other.largestAmount(a.other.Rate), u.reference.largestAmount(a.reference.Rate))
+	return math.Abs(power-1) < 0.3 // Rounding to whole pixels makes it so rough.
 }
 
 // keepsPace finds an amount that is right by the end of a run, as it is in a game that measures its frame rate once a second.

@@ -65,6 +65,16 @@ func (h history) isInStreak(frame int) bool {
 	return frame >= streakReach && frame+streakReach < len(h.runs) && !slices.Contains(h.runs[frame-streakReach:frame+streakReach+1], 0)
 }
 
+func (h history) isMostlyInStreaks() bool {
+	var inStreaks int
+	for i := range h.runs {
+		if h.isInStreak(i) {
+			inStreaks++
+		}
+	}
+	return 2*inStreaks > countAboveZero(h.runs)
+}
+
 // isAt reports whether a frame has a display's own length. One that comes before an input may not.
 func isAt(frame probe.Frame, rate float64) bool { return isNear(frame.Length*rate, 1, 0.01) }
 
@@ -113,6 +123,38 @@ func (h history) largestValue() (largest float64) {
 		largest = max(largest, math.Abs(float64(value)))
 	}
 	return largest
+}
+
+// keepsToPathOf reports whether the state has, in nearly every frame, a value that it has about then in another run.
+func (h history) keepsToPathOf(reference history) bool {
+	if h.first == nil || reference.first == nil {
+		return false
+	}
+	// A player does not notice two frames at 60 Hz. A few frames may be odd, as those at a start or at a bounce are.
+	const slack, mostOddShare = 2.0 / probe.ReferenceRate, 0.02
+	var compared, odd float64
+	var from int
+	for i, frame := range h.frames {
+		for from < len(reference.frames) && reference.frames[from].Time < frame.Time-slack {
+			from++
+		}
+		least, most := math.Inf(1), math.Inf(-1)
+		for n := from; n < len(reference.frames) && reference.frames[n].Time <= frame.Time+slack; n++ {
+			if reference.first.Runs[n] > 0 {
+				least = min(least, float64(reference.first.After[n]))
+				most = max(most, float64(reference.first.After[n]))
+			}
+		}
+		if value := float64(h.first.After[i]); h.first.Runs[i] > 0 {
+			compared++
+			if margin := (most - least) / 2; !(value >= least-margin && value <= most+margin) {
+				odd++
+			}
+		}
+	}
+	// One thing that stands still says nothing of the others that the line moves.
+	isOneThing := slices.Max(h.runs) == 1
+	return isOneThing && odd <= mostOddShare*compared && differs(float64(countAboveZero(h.runs)), float64(countAboveZero(reference.runs)), tolerance)
 }
 
 // sumBetween is the amount between two times.

@@ -55,6 +55,14 @@ func loopsOf(suspects []*Suspect) (loops []loop) {
 	return loops
 }
 
+// followsTimeIn reports whether any line of the author's that one of some loops runs follows the frame's time.
+func (a *Analysis) followsTimeIn(loops []loop) bool {
+	return slices.ContainsFunc(a.usages, func(u *usage) bool {
+		usesTime := u.fault != unjudged && u.fault != ignoresTime || u.fault == unjudged && u.isStepped()
+		return usesTime && !u.isEngines() && slices.Contains(loops, loopRunning(u.anyTrack()))
+	})
+}
+
 // statements is a range of a function's statements, with both ends in it.
 type statements struct{ first, last int }
 

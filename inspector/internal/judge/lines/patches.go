@@ -31,26 +31,28 @@ func (r Report) Patches() (patches []Patch) {
 		}
 	}
 	loops := loopsOf(r.suspects)
+	// Code that was written with no frame time may rely on equal steps, as a bounce that turns a speed round does.
+	suitsFixedStep := len(loops) > 0 && (r.Loop != nil || !r.analysis.followsTimeIn(loops))
 	addFixedSteps := func() {
 		for choice := range mostFixedSteps {
 			add("runs the game's update 60 times a second on every display, from an accumulator", r.fixedSteps(loops, choice))
 		}
 	}
-	if r.Loop != nil && len(loops) == 1 {
+	if suitsFixedStep && len(loops) == 1 {
 		addFixedSteps()
 	}
-	if gate, _, _ := r.analysis.findCap(); gate != nil && len(r.Lines) > len(r.suspects) {
-		if change, ok := gate.ReplaceCap(); ok {
+	if r.cap != nil {
+		if change, ok := r.cap.ReplaceCap(); ok {
 			add("puts an accumulator in place of the cap", []code.Change{change})
 		}
 	}
-	const does = "has each line follow the frame's time"
+	const does = "makes lines follow the frame's time"
 	add(does, r.lineCures(false, func(*Suspect) bool { return true }))
 	add(does, r.lineCures(true, func(*Suspect) bool { return true }))
 	// A count that is no longer whole may break what reads it, as an index does.
 	add(does, r.lineCures(true, func(s *Suspect) bool { return !s.IsCounter }))
 	// An accumulator for each of several loops is much to add, so it comes last.
-	if r.Loop != nil {
+	if suitsFixedStep {
 		addFixedSteps()
 	}
 	return patches
@@ -78,10 +80,18 @@ func (r Report) fixedSteps(loops []loop, choice int) (changes []code.Change) {
 
 func (r Report) lineCures(keepsRounding bool, isWanted func(*Suspect) bool) (all []code.Change) {
 	var needingClock []*code.Site
+	var fixedSteps int
 	for _, s := range r.suspects {
-		changes, needsTime := r.analysis.curesOf(s, code.OwnFrameTime, keepsRounding)
-		if !isWanted(s) || len(changes) == 0 || s.site.Place().IsMinified() {
+		if !isWanted(s) || s.site.Place().IsMinified() {
 			continue
+		}
+		changes, needsTime := r.analysis.curesOf(s, code.OwnFrameTime, keepsRounding)
+		// A count that must stay whole gets a fixed step of its own, if nothing else shares that accumulator.
+		if len(changes) == 0 && s.IsCounter && slices.Max(s.usages[0].other.runs) == 1 {
+			if change, ok := s.usages[0].term.CountInFixedStep(fixedSteps); ok {
+				changes = []code.Change{change}
+				fixedSteps++
+			}
 		}
 		all = append(all, changes...)
 		if needsTime {

@@ -82,12 +82,19 @@ func (a *Analysis) legsToCompare() (tracks []*probe.Track) {
 	return tracks
 }
 
-func legIn(r Run, like *probe.Track) (leg, bool) {
+func sameTrackIn(r Run, like *probe.Track) (*probe.Track, bool) {
 	i := slices.IndexFunc(r.State.Tracks, func(track probe.Track) bool { return track.Site == like.Site && slices.Equal(track.Calls, like.Calls) })
 	if i < 0 {
-		return leg{}, false
+		return nil, false
 	}
-	return firstLeg(&r.State.Tracks[i], r.State.Frames)
+	return &r.State.Tracks[i], true
+}
+
+func legIn(r Run, like *probe.Track) (leg, bool) {
+	if track, ok := sameTrackIn(r, like); ok {
+		return firstLeg(track, r.State.Frames)
+	}
+	return leg{}, false
 }
 
 // reaches compares each first leg. With no faulty line, what is left can only be the error of the game's own steps.

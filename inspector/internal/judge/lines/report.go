@@ -8,7 +8,6 @@ import (
 
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/in/code"
-	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 )
 
 // Report is what is said of a game's lines.
@@ -19,6 +18,7 @@ type Report struct {
 
 	analysis *Analysis
 	suspects []*Suspect
+	cap *code.Site // It is nil unless a cap is blamed.
 }
 
 // Report takes the suspects that matter. A cap and an engine are blamed only for a speed that was seen to be wrong.
@@ -28,12 +28,16 @@ func (a *Analysis) Report(suspects []*Suspect, isSpeedWrong bool) Report {
 	for _, s := range suspects {
 		r.Lines = append(r.Lines, a.lineOf(s))
 	}
+	if !a.isTiedThroughout(suspects) {
+		r.Lines = append(r.Lines, a.emitterLines()...)
+	}
 	if isSpeedWrong {
-		if line, ok := a.engineLine(); ok && len(suspects) == 0 {
+		if line, ok := a.engineLine(); ok && len(r.Lines) == 0 {
 			r.Lines = append(r.Lines, line)
 		}
 		if line, ok := a.capLine(); ok {
 			r.Lines = slices.Insert(r.Lines, 0, line)
+			r.cap, _, _ = a.findCap()
 		}
 	}
 	if a.isTiedThroughout(suspects) {
@@ -161,73 +165,3 @@ func (a *Analysis) textOf(u *usage) string {
 }
 
 func isPosition(property string) bool { return property == "x" || property == "y" || property == "z" }
-
-// engineLine finds an engine that takes a step of a fixed length in each frame, and the author's call that set it going.
-func (a *Analysis) engineLine() (Line, bool) {
-	var found *usage
-	for _, u := range a.usages {
-		if u.isEngines() && u.fault == ignoresTime && (found == nil || u.reference.activeFrames() > found.reference.activeFrames()) {
-			found = u
-		}
-	}
-	if found == nil {
-		return Line{}, false
-	}
-	track := found.anyTrack()
-	starters := slices.Concat(track.Origin, track.Calls)
-	own := found.term.Place()
-	how := fmt.Sprintf("takes a step of one length in each frame (%s:%d), so it runs %s; set it up to use the time that has passed",
-		own.File.Path, own.Line, a.timesAs(a.frameRatio(), "fast"))
-	if len(starters) == 0 {
-		return Line{Diagnostic: diagnosticAt(own, "the engine "+how), Kind: Add}, true
-	}
-	return Line{Diagnostic: diagnosticAt(starters[len(starters)-1].Place(), "the engine that is started here "+how), Kind: Add}, true
-}
-
-// capLine finds a test that skips frames, and so sets a pace for the game's updates which differs from display to display.
-func (a *Analysis) capLine() (Line, bool) {
-	gate, atReference, atOther := a.findCap()
-	if gate == nil {
-		return Line{}, false
-	}
-	text := fmt.Sprintf("this cap lets %.0f updates a second through at %g Hz, and %.0f at 60 Hz, so the game runs %s times as fast",
-		atOther, a.other.Rate, atReference, readable.Rounded(atOther/atReference, 2))
-	return Line{Diagnostic: diagnosticAt(gate.Place(), text), Kind: Add}, true
-}
-
-// findCap also returns the updates in a second on each display.
-func (a *Analysis) findCap() (gate *code.Site, atReference, atOther float64) {
-	for _, u := range a.usages {
-		if u.isEngines() || u.fault != unjudged || !u.isStepped() || u.other.first == nil {
-			continue
-		}
-		atReference = float64(countAboveZero(u.reference.runs)) / a.reference.seconds()
-		atOther = float64(countAboveZero(u.other.runs)) / a.other.seconds()
-		isSameStep := isNear(u.other.largestAmount(a.other.Rate), u.reference.largestAmount(a.reference.Rate), tolerance)
-		i := slices.IndexFunc(a.other.State.Tracks, func(track probe.Track) bool { return decides(track, u.other.runs) })
-		if isSameStep && differs(atReference, atOther, tolerance) && i >= 0 {
-			return a.other.State.Tracks[i].Site, atReference, atOther
-		}
-	}
-	return nil, 0, 0
-}
-
-// decides reports whether a test goes one way in just those frames in which something runs.
-func decides(track probe.Track, runs []float64) bool {
-	if track.Site.Role != code.Gate {
-		return false
-	}
-	var holds, fails int
-	for i, count := range runs {
-		switch {
-		case track.Runs[i] == 0:
-		case (track.Total[i] > 0) == (count > 0):
-			holds++
-		default:
-			fails++
-		}
-	}
-	// The first frames of a game may be other than the rest.
-	const mostExceptions = 0.02
-	return 2*(holds+fails) > len(runs) && float64(min(holds, fails)) <= mostExceptions*float64(len(runs)) && countAboveZero(runs) < holds+fails
-}

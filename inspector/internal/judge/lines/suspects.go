@@ -39,7 +39,7 @@ func (a *Analysis) Suspects() (suspects []*Suspect) {
 	}
 	byLine := map[line]*Suspect{}
 	for _, u := range a.usages {
-		if !u.fault.isFault() || u.isEngines() || a.isMeter(u) || a.isCallRight(u) {
+		if !u.fault.isFault() || u.isEngines() || a.isPartOfMeter(u) || a.isCallRight(u) {
 			continue
 		}
 		site := a.blamed(u)
@@ -133,13 +133,23 @@ func (a *Analysis) isMeter(u *usage) bool {
 		return false
 	}
 	last := func(h history) float64 { return float64(h.first.After[len(h.first.After)-1]) }
-	if u.term.Role != code.Add && a.showsRate(last(u.reference), last(u.other)) {
+	if !u.countsFrames() && a.showsRate(last(u.reference), last(u.other)) {
 		return true
 	}
 	// A meter's count is cleared by the clock, so it gets as much further as there are more frames.
 	atReference, atOther := peaksOf(u.reference.first), peaksOf(u.other.first)
 	isCleared := len(atReference) > 0 && len(atOther) > 0 && isNear(slices.Max(atOther)/slices.Max(atReference), a.other.Rate/a.reference.Rate, 0.1)
-	return u.countsFrames() && isCleared && (meterLabel.MatchString(name) || slices.ContainsFunc(a.reference.Texts, a.isMeterText))
+	return u.countsFrames() && isCleared && (a.showsRate(slices.Max(atReference), slices.Max(atOther)) || meterLabel.MatchString(name) || slices.ContainsFunc(a.reference.Texts, a.isMeterText))
+}
+
+var meterClass = regexp.MustCompile(`(?i)^\w*(meter|stats|perf|monitor|graph)\w*\.`)
+
+// isPartOfMeter also takes the rest of a meter's class, such as the place in its graph. A game's own power meter has no frame rate in it.
+func (a *Analysis) isPartOfMeter(u *usage) bool {
+	if u.term.IsLibrary || !meterClass.MatchString(u.term.Script.TitleAt(u.term.Subject)) {
+		return a.isMeter(u)
+	}
+	return slices.ContainsFunc(a.usages, func(other *usage) bool { return other.term.Function == u.term.Function && a.isMeter(other) })
 }
 
 // showsRate reports whether a value is the frame rate on both displays, or the frame's time.

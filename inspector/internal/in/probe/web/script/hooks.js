@@ -121,8 +121,10 @@ const hooks = {
     const update = state.updateOf(site);
     const after = asNumber(value);
     const before = valueBefore(operator, after, update);
-    update.isRounded = isRounded;
-    if (isRounded && update.terms.length > 0) {
+    // A helper may round it, too. A value that stays whole, and is nearly where its amount would take it, has been.
+    const lost = Math.abs(Math.abs(after - before) - update.amounts[0]);
+    update.isRounded = isRounded || update.terms.length === 1 && Number.isInteger(before) && Number.isInteger(after) && update.amounts[0] > 0 && lost > 0 && lost < 1;
+    if (update.isRounded && update.terms.length > 0) {
       update.amounts[0] = Math.abs(after - before);
     }
     state.noteUpdate(update, before, after, name);
@@ -186,6 +188,9 @@ const hooks = {
   leave(value, site) {
     // An error that the game has caught leaves calls on the stack, above this one.
     let entered;
+    if (typeof value === "number" && state.call?.site === site) {
+      state.call.noteResult(value);
+    }
     do {
       entered = state.stack.pop();
       if (state.call && series.drawn) {

@@ -8,8 +8,10 @@ const LONGEST_CHAIN = 6;
 const DEEPEST_CALL = 12;
 const MOST_TRACKS = 50000;
 const MOST_TRACK_FRAMES = 1 << 24;
-// A call that may make something for the player to see, as a push does, is worth sending if it pauses this often.
+// A call that may make something for the player to see, as a push does, is worth sending if it pauses this often,
+// or if it returns a length from this on.
 const LEAST_PAUSES = 2;
+const SHORTEST_CROWD = 8;
 // A game's loop is at most so many calls deep. Which of its statements draw decides where a fixed step can go.
 const DEEPEST_LOOP = 3;
 
@@ -59,6 +61,7 @@ class Track {
     this.isWanted = true;
     this.isWhole = true;
     this.draws = false;
+    this.largestResult = 0;
     this.vector = "";
   }
 
@@ -79,6 +82,12 @@ class Track {
     this.rows[row + 1]++;
     this.rows[row + 2] += amount;
     this.isWhole &&= Number.isInteger(amount);
+  }
+
+  /** @param {number} result A push returns its list's length. */
+  noteResult(result) {
+    this.rows[this.rows.length - 1] = result;
+    this.largestResult = Math.max(this.largestResult, result);
   }
 
   /**
@@ -246,7 +255,8 @@ const state = {
     /** @type {Set<Track>} */
     const wanted = new Set();
     for (const track of state.tracks) {
-      const isWorthSending = track.isCall ? track.pauses >= LEAST_PAUSES || track.draws && track.depth <= DEEPEST_LOOP : track.isWanted;
+      const mayMake = track.pauses >= LEAST_PAUSES || Number.isInteger(track.largestResult) && track.largestResult >= SHORTEST_CROWD;
+      const isWorthSending = track.isCall ? mayMake || track.draws && track.depth <= DEEPEST_LOOP : track.isWanted;
       for (let each = isWorthSending ? track : undefined; each; each = each.caller) {
         wanted.add(each);
       }

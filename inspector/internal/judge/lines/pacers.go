@@ -1,0 +1,112 @@
+package lines
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/loopscope/loopscope/inspector/internal/base/readable"
+	"github.com/loopscope/loopscope/inspector/internal/in/code"
+	"github.com/loopscope/loopscope/inspector/internal/in/probe"
+)
+
+// These lines have no amount of their own. They set the pace at which other things happen: an engine's step, a cap, and an emitter.
+
+// engineLine finds an engine that takes a step of a fixed length in each frame, and the author's call that set it going.
+func (a *Analysis) engineLine() (Line, bool) {
+	var found *usage
+	for _, u := range a.usages {
+		if u.isEngines() && u.fault == ignoresTime && (found == nil || u.reference.activeFrames() > found.reference.activeFrames()) {
+			found = u
+		}
+	}
+	if found == nil {
+		return Line{}, false
+	}
+	track := found.anyTrack()
+	starters := slices.Concat(track.Origin, track.Calls)
+	own := found.term.Place()
+	how := fmt.Sprintf("takes a step of one length in each frame (%s:%d), so it runs %s; set it up to use the time that has passed",
+		own.File.Path, own.Line, a.timesAs(a.frameRatio(), "fast"))
+	if len(starters) == 0 {
+		return Line{Diagnostic: diagnosticAt(own, "the engine "+how), Kind: Add}, true
+	}
+	return Line{Diagnostic: diagnosticAt(starters[len(starters)-1].Place(), "the engine that is started here "+how), Kind: Add}, true
+}
+
+// capLine finds a test that skips frames, and so sets a pace for the game's updates which differs from display to display.
+func (a *Analysis) capLine() (Line, bool) {
+	gate, atReference, atOther := a.findCap()
+	if gate == nil {
+		return Line{}, false
+	}
+	text := fmt.Sprintf("this cap lets %.0f updates a second through at %g Hz, and %.0f at 60 Hz, so the game runs %s times as fast",
+		atOther, a.other.Rate, atReference, readable.Rounded(atOther/atReference, 2))
+	return Line{Diagnostic: diagnosticAt(gate.Place(), text), Kind: Add}, true
+}
+
+// findCap also returns the updates in a second on each display.
+func (a *Analysis) findCap() (gate *code.Site, atReference, atOther float64) {
+	for _, u := range a.usages {
+		if u.isEngines() || u.fault != unjudged || !u.isStepped() || u.other.first == nil {
+			continue
+		}
+		atReference = float64(countAboveZero(u.reference.runs)) / a.reference.seconds()
+		atOther = float64(countAboveZero(u.other.runs)) / a.other.seconds()
+		isSameStep := isNear(u.other.largestAmount(a.other.Rate), u.reference.largestAmount(a.reference.Rate), tolerance)
+		i := slices.IndexFunc(a.other.State.Tracks, func(track probe.Track) bool { return decides(track, u.other.runs) })
+		if isSameStep && differs(atReference, atOther, tolerance) && i >= 0 {
+			return a.other.State.Tracks[i].Site, atReference, atOther
+		}
+	}
+	return nil, 0, 0
+}
+
+// decides reports whether a test goes one way in just those frames in which something runs.
+func decides(track probe.Track, runs []float64) bool {
+	if track.Site.Role != code.Gate {
+		return false
+	}
+	var holds, fails int
+	for i, count := range runs {
+		switch {
+		case track.Runs[i] == 0:
+		case (track.Total[i] > 0) == (count > 0):
+			holds++
+		default:
+			fails++
+		}
+	}
+	// The first frames of a game may be other than the rest.
+	const mostExceptions = 0.02
+	return 2*(holds+fails) > len(runs) && float64(min(holds, fails)) <= mostExceptions*float64(len(runs)) && countAboveZero(runs) < holds+fails
+}
+
+// emitterLines finds the lists that gain a thing in every frame, and whose things then live on, as a rocket's exhaust does.
+// The points of a trail are only kept and drawn, so no term runs for each of them.
+func (a *Analysis) emitterLines() (found []Line) {
+	var told []*code.Site
+	for _, list := range a.other.State.Tracks {
+		usual, isPlayed := sameTrackIn(a.reference, &list)
+		if !isList(list.Site) || !isPlayed || slices.Contains(told, list.Site) {
+			continue
+		}
+		ratio := float64(slices.Max(list.After) / slices.Max(usual.After))
+		pushes := float64(countAboveZero(list.Runs)) / float64(countAboveZero(usual.Runs))
+		livesOn := slices.ContainsFunc(a.usages, func(u *usage) bool {
+			return u.fault == followsTime && !u.isEngines() && isNear(slices.Max(u.other.runs), float64(slices.Max(list.After)), tolerance) &&
+				isNear(slices.Max(u.reference.runs), float64(slices.Max(usual.After)), tolerance)
+		})
+		h := newHistory(a.other.State.Frames)
+		h.add(&list)
+		// Lifetimes that are random, and a play that is short, make the ratio so rough.
+		const share = 0.2
+		if h.isMostlyInStreaks() && livesOn && isNear(ratio, a.frameRatio(), share) && isNear(pushes, a.frameRatio(), share) {
+			told = append(told, list.Site)
+			name := strings.TrimSuffix(list.Site.Script.TitleAt(list.Site.Subject), "."+list.Site.Property)
+			text := fmt.Sprintf("%s gains a thing in each frame, so it has %s; add them by the time that has passed", name, a.timesAs(ratio, "many"))
+			found = append(found, Line{Diagnostic: diagnosticAt(list.Site.Place(), text), Kind: Add})
+		}
+	}
+	return found
+}
