@@ -110,6 +110,7 @@ fuzz:
 	go test -run '^$$' -fuzz FuzzScript $(FUZZ) ./inspector/internal/in/probe
 	go test -run '^$$' -fuzz FuzzRecorded $(FUZZ) ./inspector/internal/in/probe
 	go test -run '^$$' -fuzz FuzzCollection $(FUZZ) ./inspector/internal/in/probe/web
+	go test -run '^$$' -fuzz FuzzWatched $(FUZZ) ./inspector/internal/in/code
 	go test -run '^$$' -fuzz FuzzRing $(FUZZ) ./inspector/internal/in/probe/native
 
 # "make dist SYSTEM=windows" builds the Windows archive on Linux.

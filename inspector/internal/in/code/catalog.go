@@ -27,7 +27,7 @@ type Options struct {
 	Page, Index string
 	// Fetch gets a file from the page's own server.
 	Fetch func(address string) (string, error)
-	// Folder is the one that is served. If it is set, the sources that a map names are looked for in it and above it.
+	// Folder is the one that is served. If it is set, the sources that a map names are looked for in it, and above it within its project.
 	Folder string
 }
 

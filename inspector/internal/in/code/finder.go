@@ -1,12 +1,10 @@
 package code
 
 import (
-	"fmt"
 	"regexp"
 	"strings"
 
 	"github.com/grafana/sobek/ast"
-	"github.com/grafana/sobek/token"
 )
 
 // finder walks one part of a script, and gives it its sites and their hooks.
@@ -27,10 +25,22 @@ func (f *finder) findAll() {
 	f.unwrapped = map[ast.Node]bool{}
 	f.block = f.part
 	f.scope = &scope{function: &Function{Script: f.script, Whole: f.part}, locals: map[string]*local{}, keepsLocals: true}
-	f.insert(f.afterDirectives(f.program.Body, f.part.Start), workerHooks)
+	if len(f.program.Body) == 0 {
+		return
+	}
+	f.insert(f.afterDirectives(f.program.Body, afterShebang(f.text, f.part.Start)), workerHooks)
 	for _, statement := range f.program.Body {
 		f.visit(statement)
 	}
+}
+
+// afterShebang skips a first line such as "#!/usr/bin/env node".
+func afterShebang(text string, start int) int {
+	if !strings.HasPrefix(text[start:], "#!") {
+		return start
+	}
+	_, rest, _ := strings.Cut(text[start:], "\n")
+	return len(text) - len(rest)
 }
 
 // afterDirectives is the first place for a statement of ours, as "use strict" must stay first.
@@ -46,9 +56,6 @@ func (f *finder) afterDirectives(body []ast.Statement, start int) int {
 		}
 		_, start = f.closersAfter(f.span(directive).End)
 	}
-	if strings.HasPrefix(f.text[start:], "#!") {
-		start += strings.IndexByte(f.text[start:], '\n') + 1
-	}
 	return min(start, f.part.End)
 }
 
@@ -63,6 +70,7 @@ func (f *finder) isLibraryAt(offset int) bool {
 }
 
 func (f *finder) visit(n ast.Node) {
+	f.keepStatementEnd(n)
 	switch n := n.(type) {
 	case *ast.FunctionLiteral:
 		f.visitFunction(n, n.ParameterList, n.Body, n.Async || n.Generator)
@@ -111,6 +119,25 @@ func (f *finder) visit(n ast.Node) {
 	eachChild(n, f.visit)
 }
 
+// keepStatementEnd writes out a semicolon that is only implied. A line that starts with "(" cannot
+// go on from x++, but it would go on from the parenthesis that closes a hook.
+func (f *finder) keepStatementEnd(n ast.Node) {
+	var marks string
+	switch n := n.(type) {
+	case *ast.UnaryExpression:
+		if n.Postfix {
+			marks = "([`"
+		}
+	case *ast.ArrowFunctionLiteral:
+		marks = continuingMarks
+	case *ast.YieldExpression:
+		marks = continuingMarks
+	}
+	if marks != "" && nextIsOneOf(f.text[:f.part.End], f.span(n).End, marks) {
+		f.insert(f.span(n).End, ";")
+	}
+}
+
 func (f *finder) declareAll(initializer ast.ForLoopInitializer) {
 	var bindings []*ast.Binding
 	switch initializer := initializer.(type) {
@@ -135,13 +162,15 @@ func (f *finder) visitBinding(binding *ast.Binding) {
 
 // keepUnwrapped marks each link of a chain of members and calls.
 func (f *finder) keepUnwrapped(e ast.Expression) {
-	for e != nil {
+	for e != nil && !f.unwrapped[e] {
 		f.unwrapped[e] = true
 		switch link := e.(type) {
 		case *ast.CallExpression:
 			e = link.Callee
 		case *ast.Optional:
 			e = link.Expression
+		case *ast.TemplateLiteral:
+			e = link.Tag
 		default:
 			e = ownerOf(e)
 		}
@@ -209,7 +238,12 @@ func (f *finder) noteStatements(body ast.Node) {
 			function.Statements = append(function.Statements, f.offset(statement.Idx0()))
 			continue
 		}
-		for _, part := range partsOf(expression.Expression) {
+		parts := partsOf(expression.Expression)
+		if closers, _ := f.closersAfter(f.span(expression.Expression).End); closers > 0 {
+			// Nothing can be put between the parts of "(a(), b())".
+			parts = []ast.Expression{expression.Expression}
+		}
+		for _, part := range parts {
 			function.Statements = append(function.Statements, f.startOfFirst(f.span(part)))
 		}
 	}
@@ -220,68 +254,4 @@ func partsOf(e ast.Expression) []ast.Expression {
 		return sequence.Sequence
 	}
 	return []ast.Expression{e}
-}
-
-// findGuards takes "test && action" for an if, as a minifier writes it.
-func (f *finder) findGuards(statement ast.Expression) {
-	for _, part := range partsOf(statement) {
-		if guard, ok := part.(*ast.BinaryExpression); ok && (guard.Operator == token.LOGICAL_AND || guard.Operator == token.LOGICAL_OR) {
-			f.findGate(guard.Left)
-			f.findChances(guard.Left, guard.Right)
-			f.findGuards(guard.Right)
-		}
-	}
-}
-
-// findGate watches a test that may be a cap on the frame rate.
-func (f *finder) findGate(test ast.Expression) {
-	if f.scope.asksFrame && contains(test, isOrdering) {
-		site := f.newSite(Gate, f.span(test))
-		f.wrap(site.Whole, outerHook, "gate", site.ID)
-	}
-}
-
-func isOrdering(n ast.Node) bool {
-	comparison, ok := n.(*ast.BinaryExpression)
-	if !ok {
-		return false
-	}
-	switch comparison.Operator {
-	case token.LESS, token.LESS_OR_EQUAL, token.GREATER, token.GREATER_OR_EQUAL:
-		return true
-	}
-	return false
-}
-
-// findCall has the probe keep a stack of the author's own calls. The last argument is the last thing to run before the callee.
-func (f *finder) findCall(call, callee ast.Expression, arguments []ast.Expression, closing int) {
-	_, isSuper := callee.(*ast.SuperExpression)
-	_, isImport := callee.(*ast.DynamicImportExpression)
-	hasParentheses := closing >= f.part.Start
-	// With a spread among its arguments, eval may no longer see the caller's variables.
-	isPlumbing := lastName(rootOf(callee)) == "Math" || lastName(callee) == "eval" || isSuper || isImport
-	if f.scope.isLibrary || f.unwrapped[call] || !hasParentheses || isPlumbing || f.isLibraryAt(closing) {
-		return
-	}
-	site := f.newSite(Call, f.span(call))
-	site.Subject = f.span(callee)
-	site.Property = lastName(callee)
-	_, site.IsNew = call.(*ast.NewExpression)
-	_, site.IsOnScratch = f.scope.valueOf(ownerOf(callee)).(*ast.ArrayLiteral)
-	for _, argument := range arguments {
-		each := Argument{Span: f.span(argument), Parameter: -1}
-		if variable := f.scope.localOf(argument); variable != nil {
-			each.Parameter = variable.parameter
-		}
-		if value := f.scope.valueOf(argument); roundedBy(value) != nil {
-			each.Rounding = f.span(value)
-		}
-		site.Arguments = append(site.Arguments, each)
-	}
-	f.wrap(site.Whole, callHook, "leave", site.ID)
-	if len(arguments) == 0 {
-		f.insert(closing, fmt.Sprintf("...%s.enter([],%d)", hookName, site.ID))
-	} else {
-		f.wrap(site.Arguments[len(arguments)-1].Span, outerHook, "enter", site.ID)
-	}
 }

@@ -49,119 +49,6 @@ func (s *Site) SharesScope() bool {
 	return !s.Script.IsMapped() && !moduleKeyword.MatchString(s.Script.Text)
 }
 
-// withCode puts code at the top of the file that holds an offset.
-func (s *Script) withCode(offset int, code string) Change {
-	part := Span{0, len(s.Text)}
-	for _, each := range s.parts() {
-		if each.Has(offset) {
-			part = each
-		}
-	}
-	served := []Edit{insertAtTop(s.Served, part, code)}
-	if !s.IsMapped() {
-		return Change{Source: served, Served: served}
-	}
-	source := s.PlaceAt(offset).File
-	return Change{Source: []Edit{insertAtTop(source, Span{source.lineStarts[0], len(source.Text)}, code)}, Served: served}
-}
-
-var (
-	preamble = regexp.MustCompile(`^(import\b[^;'"()]*['"][^'"\n]+['"]|['"]use \w+['"]|(const|var|let)\s[^;=]+=\s*require\([^()]+\));?`)
-	// header is a comment at the very top that has an empty line after it.
-	header = regexp.MustCompile(`^(?s:\s*/\*.*?\*/|(?:\s*//[^\n]*)+?)[ \t]*\r?\n[ \t]*\r?\n`)
-)
-
-func insertAtTop(file *File, part Span, code string) Edit {
-	text := file.Text[:part.End]
-	at := part.Start
-	for next := skipTrivia(text, at); preamble.MatchString(text[next:]); next = skipTrivia(text, at) {
-		at = next + len(preamble.FindString(text[next:]))
-	}
-	first := skipTrivia(text, part.Start)
-	s := styleOf(text[part.Start:])
-	code = s.applyTo(code, file.indentAt(first))
-	if at > part.Start {
-		// The code takes over the ending of the line that it follows.
-		return Edit{File: file, Span: Span{at, at}, New: s.newline + s.newline + strings.TrimSuffix(code, s.newline), isOurCode: true}
-	}
-	at += len(header.FindString(text[at:first]))
-	if line := file.lineAt(at); at != line.Start && at == line.End {
-		at += len(s.newline) // A page's script starts at the end of its tag's line.
-	}
-	return Edit{File: file, Span: Span{at, at}, New: code + s.newline, isOurCode: true}
-}
-
-// style is how a file is written.
-type style struct {
-	indent, newline string
-	// A file with no let or const may be built for old browsers.
-	hasSemicolons, hasLet bool
-}
-
-var (
-	firstIndent = regexp.MustCompile(`(?m)^([ \t]*)[^\s*/].*\{[ \t]*\r?\n+([ \t]+)[^\s*]`)
-	letKeyword  = regexp.MustCompile(`\b(let|const)\s+[\w{\[]`)
-	semicolon   = regexp.MustCompile(`(?m);[ \t]*(//.*)?\r?$`)
-)
-
-func styleOf(text string) style {
-	s := style{indent: "  ", newline: "\n", hasLet: letKeyword.MatchString(text)}
-	if strings.Contains(text, "\r\n") {
-		s.newline = "\r\n"
-	}
-	for _, match := range firstIndent.FindAllStringSubmatch(text, -1) {
-		if step, ok := strings.CutPrefix(match[2], match[1]); ok && step != "" {
-			s.indent = step
-			break
-		}
-	}
-	// Where semicolons are used, about half of all lines end in one. A minified script is one line.
-	const fewestShare = 0.1
-	s.hasSemicolons = float64(len(semicolon.FindAllStringIndex(text, -1))) >= fewestShare*float64(strings.Count(text, "\n")) || !strings.Contains(text, "\n ")
-	return s
-}
-
-func (s style) applyTo(code, margin string) string {
-	if !s.hasSemicolons {
-		code = strings.ReplaceAll(code, ";\n", "\n")
-	}
-	if !s.hasLet {
-		code = strings.NewReplacer("let ", "var ", "const ", "var ").Replace(code)
-	}
-	code = indented(strings.ReplaceAll(code, "\t", s.indent), margin)
-	return strings.ReplaceAll(code, "\n", s.newline)
-}
-
-// indented leaves empty lines empty.
-func indented(text, margin string) string {
-	var all strings.Builder
-	for line := range strings.Lines(text) {
-		if strings.TrimSpace(line) != "" {
-			all.WriteString(margin)
-		}
-		all.WriteString(line)
-	}
-	return all.String()
-}
-
-func (f *File) indentAt(offset int) string {
-	line := f.lineAt(offset)
-	text := f.Text[line.Start:line.End]
-	return text[:len(text)-len(strings.TrimLeft(text, " \t"))]
-}
-
-// indentOfBlock is how much further in a line is than the last one before it that is less so.
-func (f *File) indentOfBlock(offset int, usual string) string {
-	own := f.indentAt(offset)
-	for line, _ := f.position(offset); line > 0; line-- {
-		start := f.lineStarts[line-1]
-		if step, ok := strings.CutPrefix(own, f.indentAt(start)); ok && step != "" && f.lineAt(start).End > start+len(own) {
-			return step
-		}
-	}
-	return usual
-}
-
 // StatementAt returns the place among the function's statements of the one that holds an offset.
 func (f *Function) StatementAt(offset int) int {
 	place, isStart := slices.BinarySearch(f.Statements, offset)
@@ -169,6 +56,14 @@ func (f *Function) StatementAt(offset int) int {
 		return place
 	}
 	return place - 1
+}
+
+// statement runs from the start of one to the start of the next.
+func (f *Function) statement(place int) Span {
+	if place+1 < len(f.Statements) {
+		return Span{f.Statements[place], f.Statements[place+1]}
+	}
+	return Span{f.Statements[place], f.End}
 }
 
 var fixedStepName = regexp.MustCompile(`UPDATE_MS|updateAccumulator|lastUpdateTime|updatesDue`)
@@ -184,98 +79,110 @@ func (f *Function) FixedStep(first, last, serial int) (Change, bool) {
 	}
 	opening := named(fixedStepLoop)
 	script := f.Script
-	body := Span{f.Statements[first], f.End}
-	if last+1 < len(f.Statements) {
-		body.End = f.Statements[last+1]
-	}
+	body := Span{f.statement(first).Start, f.statement(last).End}
 	change := script.withCode(body.Start, named(fixedStepCode))
-	if !script.IsMapped() && !script.PlaceAt(body.Start).IsMinified() {
-		change.Source = append(change.Source, script.Served.inLoop(body, opening)...)
+	if !script.IsMapped() {
+		isJoinedBefore, isJoinedAfter := f.joints(body)
+		if script.PlaceAt(body.Start).IsMinified() || isJoinedBefore || isJoinedAfter {
+			return Change{}, false
+		}
+		change.Source = append(change.Source, script.Served.inLoop(body, opening, script.partAt(body.Start))...)
 		change.Served = change.Source
 		return change, true
 	}
-	start, end := script.PlaceAt(body.Start), script.PlaceAt(body.End)
-	source := start.File
-	// A declaration's place may be that of its name, so whole lines are taken.
-	lines := Span{source.lineAt(start.Offset).Start, source.lineAt(end.Offset).Start}
-	if body.End == f.End {
-		lines.End = endOfBlock(source.Text, lines.Start)
-	}
-	if !script.IsMapped() || source.Text == "" || lines.End <= lines.Start || endOfBlock(source.Text, lines.Start) < lines.End {
+	source, lines, ok := f.sourceLines(body)
+	if !ok {
 		return Change{}, false
 	}
-	lines.Start = skipTrivia(source.Text, lines.Start)
-	change.Source = append(change.Source, source.inLoop(lines, opening)...)
-	change.Served = append(change.Served, script.Served.inMinifiedLoop(body, opening)...)
+	change.Source = append(change.Source, source.inLoop(lines, opening, Span{0, len(source.Text)})...)
+	change.Served = append(change.Served, f.inMinifiedLoop(body, opening)...)
 	return change, true
 }
 
-// inLoop takes a span that ends where the next statement starts. It only adds text, so that each place in the loop can still be found.
-func (f *File) inLoop(body Span, opening string) []Edit {
-	body.End = len(trimTrivia(f.Text[:body.End]))
-	s := styleOf(f.Text)
+// sourceLines leads some statements to the author's source. A declaration's place may be that of its
+// name, so whole lines are taken. It is false if those hold anything but whole statements of one block.
+func (f *Function) sourceLines(body Span) (source *File, lines Span, ok bool) {
+	start := f.Script.PlaceAt(body.Start)
+	source = start.File
+	if source.Text == "" || !startsLine(start) {
+		return nil, Span{}, false
+	}
+	lines.Start = skipTrivia(source.Text, source.lineAt(start.Offset).Start)
+	lines.End = endOfBlock(source.Text, lines.Start)
+	ok = nextIsOneOf(source.Text, lines.End, "}")
+	if body.End != f.End {
+		next := f.Script.PlaceAt(body.End)
+		lines.End = source.lineAt(next.Offset).Start
+		ok = ok && next.File == source && startsLine(next)
+	}
+	return source, lines, ok && lines.End > lines.Start && isBalanced(source.Text, lines)
+}
+
+// startsLine reports whether a place is in the first statement of its line.
+func startsLine(p Place) bool {
+	start := min(p.File.lineAt(p.Offset).Start, p.Offset)
+	before := p.File.Text[start:p.Offset]
+	return !strings.ContainsAny(before, "{};") && !strings.Contains(before, "=>")
+}
+
+// inLoop takes a span that ends where the next statement starts, and the JavaScript that holds it.
+// It only adds text, so that each place in the loop can still be found.
+func (f *File) inLoop(body Span, opening string, part Span) []Edit {
+	body.End = lastTokenIn(f.Text, body).End
+	s := styleOf(f.Text[part.Start:part.End])
 	opening = s.applyTo(opening, "")
 	firstLine, lastLine := f.lineAt(body.Start), f.lineAt(body.End)
 	margin := f.indentAt(body.Start)
-	if firstLine.Start+len(margin) != body.Start || skipTrivia(f.Text, body.End) < lastLine.End {
+	if firstLine.Start+len(margin) != body.Start || !restOfLine.MatchString(f.Text[body.End:]) {
 		return []Edit{f.insertion(body.Start, opening+" "), f.insertion(body.End, " }")}
 	}
 	edits := []Edit{f.insertion(firstLine.Start, margin+opening+s.newline)}
 	indent := f.indentOfBlock(body.Start, s.indent)
-	at := firstLine.Start
-	for line := range strings.Lines(f.Text[firstLine.Start:lastLine.End]) {
-		if strings.TrimSpace(line) != "" {
-			edits = append(edits, f.insertion(at, indent))
-		}
-		at += len(line)
+	for _, at := range f.linesToIndent(Span{firstLine.Start, lastLine.End}) {
+		edits = append(edits, f.insertion(at, indent))
 	}
 	return append(edits, f.insertion(lastLine.End, s.newline+margin+"}"))
 }
 
-// inMinifiedLoop takes statements that may be joined to their neighbours by commas. A 0 stands in for them there.
-func (f *File) inMinifiedLoop(body Span, opening string) []Edit {
-	before := trimTrivia(f.Text[:body.Start])
-	if strings.HasSuffix(before, ",") {
-		opening = "0;" + opening
+// linesToIndent has the start of each line, but for empty ones and those that start within a template or a string.
+func (f *File) linesToIndent(lines Span) (starts []int) {
+	var literals []Span
+	for at, token := range tokensFrom(f.Text[:lines.End], lines.Start) {
+		if strings.Contains(token, "\n") {
+			literals = append(literals, Span{at + 1, at + len(token)})
+		}
 	}
-	statements, isJoined := strings.CutSuffix(trimTrivia(f.Text[:body.End]), ",")
-	closing := "}"
-	if isJoined {
-		closing = "}0"
+	at := lines.Start
+	for line := range strings.Lines(f.Text[lines.Start:lines.End]) {
+		isInLiteral := slices.ContainsFunc(literals, func(literal Span) bool { return literal.Has(at) })
+		if strings.TrimSpace(line) != "" && !isInLiteral {
+			starts = append(starts, at)
+		}
+		at += len(line)
 	}
-	return []Edit{f.insertion(body.Start, opening), f.insertion(len(statements), closing)}
+	return starts
 }
 
-var (
-	ifOpening   = regexp.MustCompile(`^if\s*\(`)
-	earlyReturn = regexp.MustCompile(`^\s*(return\b;?|\{\s*return\b;?\s*\})`)
-)
+// joints reports at which of their ends some statements are joined to their neighbours by a comma.
+func (f *Function) joints(body Span) (isJoinedBefore, isJoinedAfter bool) {
+	text := f.Script.Text
+	endsInComma := func(end int) bool {
+		last := lastTokenIn(text, Span{f.Statements[0], end})
+		return text[last.Start:last.End] == ","
+	}
+	return endsInComma(body.Start), endsInComma(body.End)
+}
 
-// ReplaceCap puts an accumulator in place of a Gate that is one of its function's own statements.
-func (s *Site) ReplaceCap() (Change, bool) {
-	f, file := s.Function, s.Script.Served
-	place := f.StatementAt(s.Whole.Start)
-	if place < 0 || s.Script.IsMapped() || s.Place().IsMinified() {
-		return Change{}, false
+// inMinifiedLoop takes statements that may be joined to their neighbours by commas. A 0 stands in for them there.
+func (f *Function) inMinifiedLoop(body Span, opening string) []Edit {
+	file := f.Script.Served
+	isJoinedBefore, isJoinedAfter := f.joints(body)
+	if isJoinedBefore {
+		opening = "0;" + opening
 	}
-	start := f.Statements[place]
-	opening := ifOpening.FindString(file.Text[start:])
-	test := Span{start, endOfBlock(file.Text, start+len(opening)) + 1}
-	if opening == "" || !test.Has(s.Whole.Start) || test.End > len(file.Text) {
-		return Change{}, false
+	last := lastTokenIn(file.Text, body)
+	if isJoinedAfter {
+		return []Edit{file.insertion(body.Start, opening), file.insertion(last.Start, "}0")}
 	}
-	edits := s.Script.withCode(start, fixedStepCode).Source
-	skips := earlyReturn.MatchString(file.Text[test.End:])
-	switch {
-	case !skips:
-		edits = append(edits, Edit{File: file, Span: test, New: strings.TrimSuffix(styleOf(file.Text).applyTo(fixedStepLoop, ""), " {")})
-	case place+1 < len(f.Statements):
-		rest := file.inLoop(Span{f.Statements[place+1], f.End}, fixedStepLoop)
-		removal := Edit{File: file, Span: Span{start, rest[0].Start}}
-		if line := file.lineAt(rest[0].Start); rest[0].Start == line.Start {
-			removal.Start = file.lineAt(start).Start
-		}
-		edits = slices.Concat(edits, []Edit{removal}, rest)
-	}
-	return Change{Source: edits, Served: edits}, len(edits) > 1
+	return []Edit{file.insertion(body.Start, opening), file.insertion(last.End, "}")}
 }

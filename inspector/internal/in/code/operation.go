@@ -13,6 +13,8 @@ import (
 type operation struct {
 	*tree
 	file *File
+	// codeStart is where the JavaScript that holds it starts. That is not 0 in a page.
+	codeStart int
 	// path leads from the whole expression down to the amount.
 	path []ast.Node
 }
@@ -22,10 +24,6 @@ func (o operation) amount() ast.Node { return o.path[len(o.path)-1] }
 
 // parent is what the amount is an operand or an argument of.
 func (o operation) parent() ast.Node { return o.path[max(len(o.path)-2, 0)] }
-
-func (o operation) replace(n ast.Node, text string) Edit {
-	return Edit{File: o.file, Span: o.span(n), New: text}
-}
 
 // typeSyntax finds TypeScript's "x!" and "x as number", which is nearly all of its syntax that an expression has.
 var typeSyntax = []*regexp.Regexp{regexp.MustCompile(`[\w)\]](!)(?:[^=]|$)`), regexp.MustCompile(`(\sas\s+[\w.]+(?:\[\])?)`)}
@@ -47,11 +45,6 @@ func parseExpression(text string, part Span) (t *tree, e ast.Node, ok bool) {
 	return t, statement.Expression, true
 }
 
-func childrenOf(n ast.Node) (children []ast.Node) {
-	eachChild(n, func(child ast.Node) { children = append(children, child) })
-	return children
-}
-
 // pathTo lists the nodes that hold an offset, from the outermost.
 func (t *tree) pathTo(n ast.Node, offset int) (path []ast.Node) {
 	for candidates := []ast.Node{n}; ; {
@@ -68,14 +61,16 @@ func (t *tree) pathTo(n ast.Node, offset int) (path []ast.Node) {
 func (s *Script) servedOperation(whole, amount Span) (operation, bool) {
 	before := func(span Span) Span { return Span{offsetBefore(span.Start, s.patch), offsetBefore(span.End, s.patch)} }
 	t, e, ok := parseExpression(s.Served.Text, before(whole))
+	found := operation{tree: t, file: s.Served, codeStart: before(s.partAt(whole.Start)).Start, path: []ast.Node{e}}
 	if !ok || amount == (Span{}) {
-		return operation{tree: t, file: s.Served, path: []ast.Node{e}}, ok
+		return found, ok
 	}
 	amount = before(amount)
 	// An amount may start with a parenthesis, which belongs to no node but itself.
 	path := t.pathTo(e, amount.Start)
 	last := slices.IndexFunc(path, func(n ast.Node) bool { return t.span(n) == amount })
-	return operation{tree: t, file: s.Served, path: path[:last+1]}, last > 0
+	found.path = path[:last+1]
+	return found, last > 0
 }
 
 // authorsOperation finds the same expression in the source. A source map has only where tokens
@@ -101,15 +96,16 @@ func (s *Script) authorsOperation(served operation) (operation, bool) {
 	if amount.Offset >= 0 && amount.Line == anchored.Line {
 		starts = append(starts, amount.Offset)
 	}
-	for from := slices.Min(starts); ; from = len(trimTrivia(file.Text[:from])) - 1 {
+	for from := slices.Min(starts); ; {
 		if t, e, ok := parseExpression(file.Text, Span{from, endOfExpression(file.Text, from)}); ok {
-			found := operation{tree: t, file: file}
+			found := operation{tree: t, file: file, codeStart: file.lineStarts[0]}
 			if found.match(served, t.pathTo(e, anchored.Offset), amount.Offset) {
 				return found, true
 			}
 		}
 		// The expression may start further left, as "(a - b) * k" and "++x" do.
-		if before := trimTrivia(file.Text[:from]); before == "" || !strings.ContainsAny(before[len(before)-1:], "(+-~") {
+		from = len(strings.TrimRightFunc(file.Text[:from], isSpace)) - 1
+		if from < 0 || strings.IndexByte("(+-~", file.Text[from]) < 0 {
 			return operation{}, false
 		}
 	}

@@ -4,9 +4,7 @@ import (
 	"encoding/base64"
 	"io/fs"
 	"net/url"
-	"os"
 	"path"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"sync"
@@ -33,6 +31,8 @@ func newOrigins(c *Catalog, address string, served *File) *origins {
 var mapComment = regexp.MustCompile(`^//[#@] sourceMappingURL=(\S+)\s*(//.*\s*)*$`)
 
 func (o *origins) readMap() *sourcemap.Consumer {
+	// The library panics on a section that has no map. This function then returns nil.
+	defer func() { _ = recover() }()
 	text := o.served.Text
 	at := strings.LastIndex(text, " sourceMappingURL=") - len("//#")
 	if at < 0 {
@@ -86,7 +86,7 @@ func (o *origins) placeAt(offset int) Place {
 		return served
 	}
 	name, line, column, ok := o.lookUp(line, column)
-	if !ok || name == "" {
+	if !ok || name == "" || line < 1 || column < 0 {
 		return served
 	}
 	known, isKnown := o.sources.Load(name)
@@ -94,9 +94,9 @@ func (o *origins) placeAt(offset int) Place {
 		known, _ = o.sources.LoadOrStore(name, o.catalog.source(name, o.sourceMap().SourceContent(name)))
 	}
 	source := known.(*File)
-	offset, _ = source.offset(line, column)
+	offset, hasLine := source.offset(line, column)
 	// Some maps have only lines.
-	if indent := len(source.indentAt(offset)); column < indent {
+	if indent := len(source.indentAt(offset)); hasLine && column < indent {
 		offset += indent - column
 		column = indent
 	}
@@ -133,31 +133,6 @@ func (c *Catalog) source(name, text string) *File {
 		c.sources[key].IsLibrary = isLibrary
 	}
 	return c.sources[key]
-}
-
-var sourceExtension = regexp.MustCompile(`\.[cm]?[jt]sx?$`)
-
-// findOnDisk gives a source the path that it has in its project, as bundlers differ in where they count from.
-// A file is taken for it only if it has the same text, where the map holds that.
-func (c *Catalog) findOnDisk(file, text string) (foundFile, foundText string) {
-	if c.options.Folder == "" || !sourceExtension.MatchString(file) {
-		return file, text
-	}
-	// A build is seldom deeper than this in its project.
-	const mostLevels = 3
-	for rest, hasRest := file, true; hasRest; _, rest, hasRest = strings.Cut(rest, "/") {
-		project := c.options.Folder
-		for range mostLevels {
-			for _, candidate := range []string{rest, "src/" + rest} {
-				data, err := fs.ReadFile(os.DirFS(project), candidate)
-				if err == nil && (string(data) == text || text == "" && candidate == file) {
-					return candidate, string(data)
-				}
-			}
-			project = filepath.Dir(project)
-		}
-	}
-	return file, text
 }
 
 // PlaceOf takes a place in a stack, whose line and column count from 1. It fetches the script if it has to.

@@ -22,9 +22,9 @@ func (p Place) Excerpt() Span {
 	if p.IsMinified() || line.End-line.Start > longestLine && p.File.indentAt(p.Offset) == "" {
 		return Span{p.Offset, min(endOfExpression(text, p.Offset), line.End, p.Offset+longestLine)}
 	}
-	shown := strings.TrimLeft(text[line.Start:line.End], whitespace)
+	shown := strings.TrimLeftFunc(text[line.Start:line.End], isSpace)
 	start := line.End - len(shown)
-	return Span{start, start + len(strings.TrimRight(shown, whitespace))}
+	return Span{start, start + len(strings.TrimRightFunc(shown, isSpace))}
 }
 
 // IsMinified reports whether the place is in code that nobody would edit.
@@ -57,72 +57,18 @@ func (s *Script) TitleAt(subject Span) string {
 	if !isOwn {
 		return name
 	}
-	place := s.PlaceAt(subject.Start)
-	owners := owner.FindAllStringSubmatch(place.File.Text[:place.Offset], -1)
-	if len(owners) == 0 || place.IsMinified() {
+	class := s.PlaceAt(subject.Start).Class()
+	if class == "" {
 		return name
 	}
-	return strings.Join(owners[len(owners)-1][1:], "") + "." + member
+	return class + "." + member
 }
 
-// endOfExpression scans text that cannot be parsed as a whole, such as TypeScript. It stops at
-// a comma, a semicolon or a line's end outside all brackets, or at a bracket that it did not open.
-func endOfExpression(text string, start int) int {
-	end := start
-	var depth int
-	for at := skipTrivia(text, start); at < len(text); at = skipTrivia(text, end) {
-		character := text[at]
-		isOnNewLine := at > start && strings.Contains(text[end:at], "\n")
-		goesOn := strings.IndexByte("+-*/%.?:&|<>=", character) >= 0 && !strings.HasPrefix(text[at:], "++") && !strings.HasPrefix(text[at:], "--")
-		if depth == 0 && (strings.IndexByte(",;)]}", character) >= 0 || isOnNewLine && !goesOn && !endsInOperator(text[start:end])) {
-			break
-		}
-		end = endOfToken(text, at)
-		depth += bracketDepth(character)
+// Class is the last class that starts before the place. It is empty if there is none.
+func (p Place) Class() string {
+	owners := owner.FindAllStringSubmatch(p.File.Text[:p.Offset], -1)
+	if len(owners) == 0 || p.IsMinified() {
+		return ""
 	}
-	return end
-}
-
-func endsInOperator(text string) bool {
-	isCount := strings.HasSuffix(text, "++") || strings.HasSuffix(text, "--")
-	return text != "" && strings.IndexByte("+-*/%.?:&|<>=", text[len(text)-1]) >= 0 && !isCount
-}
-
-// endOfBlock returns the offset of the bracket that closes the block in which an offset lies.
-func endOfBlock(text string, start int) int {
-	var depth int
-	for at := skipTrivia(text, start); at < len(text); at = skipTrivia(text, endOfToken(text, at)) {
-		depth += bracketDepth(text[at])
-		if depth < 0 {
-			return at
-		}
-	}
-	return len(text)
-}
-
-func bracketDepth(character byte) int {
-	switch character {
-	case '(', '[', '{':
-		return 1
-	case ')', ']', '}':
-		return -1
-	}
-	return 0
-}
-
-// endOfToken takes a string as one token, and any other byte as one.
-func endOfToken(text string, start int) int {
-	quote := text[start]
-	if quote != '"' && quote != '\'' && quote != '`' {
-		return start + 1
-	}
-	for at := start + 1; at < len(text); at++ {
-		switch text[at] {
-		case '\\':
-			at++
-		case quote:
-			return at + 1
-		}
-	}
-	return len(text)
+	return strings.Join(owners[len(owners)-1][1:], "")
 }

@@ -2,6 +2,7 @@ package code
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -64,6 +65,11 @@ func (s *Script) findSites(part Span) (err error) {
 		return err
 	}
 	(&finder{tree: t, script: s}).findAll()
+	for _, each := range s.insertions[before:] {
+		if each.at < part.Start || each.at > part.End {
+			return errors.New("the parser gave a place outside the script")
+		}
+	}
 	return t.err
 }
 
@@ -72,6 +78,16 @@ func (s *Script) parts() []Span {
 		return scriptsIn(s.Text)
 	}
 	return []Span{{len(s.Text) - len(strings.TrimPrefix(s.Text, byteOrderMark)), len(s.Text)}}
+}
+
+// partAt is the JavaScript that holds an offset.
+func (s *Script) partAt(offset int) Span {
+	for _, part := range s.parts() {
+		if part.Has(offset) {
+			return part
+		}
+	}
+	return Span{0, len(s.Text)}
 }
 
 var scriptTypes = []string{"", "module", "text/javascript", "application/javascript"}

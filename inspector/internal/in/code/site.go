@@ -1,7 +1,8 @@
 // Package code reads a page's JavaScript. It finds the statements that build on their own
 // last value, adds hooks that let the probe watch them, leads each place back through
 // source maps to the author's own text, and writes the edits that cure one. Start at
-// updates.go, which has the shapes that are looked for. It may import only base.
+// updates.go, which has the shapes that are looked for. terms.go hooks them, cure.go and
+// loops.go write the edits, and origins.go reads source maps. It may import only base.
 package code
 
 // Span is a range of bytes in a text.

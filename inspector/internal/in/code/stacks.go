@@ -41,15 +41,6 @@ func (c *Catalog) IsSource(file *File) bool {
 	return c.sources[servedKey{file.Path, file.Text}] == file
 }
 
-// Class is the last class that starts before the place. It is empty if there is none.
-func (p Place) Class() string {
-	owners := owner.FindAllStringSubmatch(p.File.Text[:p.Offset], -1)
-	if len(owners) == 0 || p.IsMinified() {
-		return ""
-	}
-	return strings.Join(owners[len(owners)-1][1:], "")
-}
-
 var (
 	// calledName matches the start of a call, such as "scene.drawCloud(".
 	calledName = regexp.MustCompile(`^(?:[\w$]+\.)*([\w$]+)\s*\(`)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"reflect"
 	"regexp"
 	"strings"
 	"unicode/utf8"
@@ -21,17 +20,29 @@ type tree struct {
 	program *ast.Program
 	// err is set if a node's parentheses could not be found.
 	err error
+
+	// spans keeps each that was found, or a long chain of operations would be gone through again for each link.
+	spans map[ast.Node]Span
+	// openers has, by a token's offset, that of the "(" before it, where spaces or comments come between.
+	openers map[int]int
 }
 
 // importAttributes finds the "with { type: 'json' }" of an import, which the parser does not know.
 var importAttributes = regexp.MustCompile(`["'][ \t]*((?:with|assert)\s*\{\s*type\s*:[^{}]*\})`)
+
+// importCall finds the start of import("a"). The parser does not know where one starts, or that it may
+// have two arguments. So it is shown a call of importStandIn, which has the same length.
+var importCall = regexp.MustCompile(`import((?:\s|/\*(?s:.*?)\*/|//.*\n)*\()`)
+
+const importStandIn = "imp0rt"
 
 var moduleKeyword = regexp.MustCompile(`(?m)(^|[;}])\s*(import\s*[\w{*"']|export\s*[\w{*])`)
 
 // parse reads a part of a text as a script, or else as a module.
 func parse(text string, part Span) (t *tree, err error) {
 	source := blanked(asUTF8(text[part.Start:part.End]), importAttributes)
-	t = &tree{text: text, part: part}
+	source = importCall.ReplaceAllString(source, importStandIn+"$1")
+	t = &tree{text: text, part: part, spans: map[ast.Node]Span{}}
 	attempts := [][]parser.Option{{parser.WithDisableSourceMaps}, {parser.WithDisableSourceMaps, parser.IsModule}}
 	if moduleKeyword.MatchString(source) {
 		attempts[0], attempts[1] = attempts[1], attempts[0]
@@ -56,8 +67,8 @@ func asUTF8(source string) string {
 		return source
 	}
 	bytes := []byte(source)
-	for i, b := range bytes {
-		if b >= utf8.RuneSelf {
+	for i, character := range source {
+		if character == utf8.RuneError && !strings.HasPrefix(source[i:], "\ufffd") {
 			bytes[i] = '_'
 		}
 	}
@@ -87,7 +98,28 @@ func (t *tree) source(n ast.Node) string {
 // span is a node's text, with no parentheses round it. The parser keeps none, so
 // its own range for "(a + b) * c" starts at a.
 func (t *tree) span(n ast.Node) Span {
+	span, isKnown := t.spans[n]
+	if !isKnown {
+		span = t.findSpan(n)
+		t.spans[n] = span
+	}
+	return span
+}
+
+// nameAt is the span of a name, which is longer than the parser says if it has an escape in it.
+func (t *tree) nameAt(index file.Idx) Span {
+	start := t.offset(index)
+	letters := start
+	if t.text[start] == '#' {
+		letters++
+	}
+	return Span{start, endOfWord(t.text[:t.part.End], letters)}
+}
+
+func (t *tree) findSpan(n ast.Node) Span {
 	switch n := n.(type) {
+	case *ast.Identifier:
+		return t.nameAt(n.Idx)
 	case *ast.BinaryExpression:
 		return t.joined(n.Left, n.Right)
 	case *ast.AssignExpression:
@@ -99,9 +131,9 @@ func (t *tree) span(n ast.Node) Span {
 	case *ast.CallExpression:
 		return Span{t.startOfFirst(t.span(n.Callee)), t.offset(n.RightParenthesis) + 1}
 	case *ast.DotExpression:
-		return Span{t.startOfFirst(t.span(n.Left)), t.offset(n.Idx1())}
+		return Span{t.startOfFirst(t.span(n.Left)), t.nameAt(n.Identifier.Idx).End}
 	case *ast.PrivateDotExpression:
-		return Span{t.startOfFirst(t.span(n.Left)), t.offset(n.Idx1())}
+		return Span{t.startOfFirst(t.span(n.Left)), t.nameAt(n.Identifier.Idx).End}
 	case *ast.BracketExpression:
 		return Span{t.startOfFirst(t.span(n.Left)), t.offset(n.Idx1())}
 	case *ast.Optional:
@@ -166,14 +198,34 @@ func (t *tree) startOfFirst(operand Span) int {
 	closers, _ := t.closersAfter(operand.End)
 	start := operand.Start
 	for range closers {
-		before := trimTrivia(t.text[:start])
-		if !strings.HasSuffix(before, "(") {
-			t.err = errors.New("a comment hides where an expression starts")
+		opener, ok := t.openerBefore(start)
+		if !ok {
+			t.err = errors.New("the start of an expression in parentheses could not be found")
 			return operand.Start
 		}
-		start = len(before) - 1
+		start = opener
 	}
 	return start
+}
+
+// openerBefore finds the "(" that is the last token before an offset. Comments cannot be read backwards, so the part is scanned once.
+func (t *tree) openerBefore(offset int) (opener int, ok bool) {
+	if strings.HasSuffix(t.text[:offset], "(") {
+		return offset - 1, true
+	}
+	if t.openers == nil {
+		t.openers = map[int]int{}
+		for at, token := range tokensFrom(t.text[:t.part.End], t.part.Start) {
+			if token != "(" {
+				continue
+			}
+			if next := skipTrivia(t.text, at+1); next > at+1 {
+				t.openers[next] = at
+			}
+		}
+	}
+	opener, ok = t.openers[offset]
+	return opener, ok
 }
 
 // endOfLast takes an operand that follows an operator. Each parenthesis that opens between them is its own.
@@ -185,157 +237,4 @@ func (t *tree) endOfLast(from int, operand Span) int {
 		}
 	}
 	return end
-}
-
-// skipTrivia returns the offset of the first thing that is no space and no comment.
-func skipTrivia(text string, at int) int {
-	for at < len(text) {
-		rest := text[at:]
-		var ending string
-		switch {
-		case strings.HasPrefix(rest, "//"):
-			ending = "\n"
-		case strings.HasPrefix(rest, "/*"):
-			ending = "*/"
-		default:
-			spaces := len(rest) - len(strings.TrimLeft(rest, whitespace))
-			if spaces == 0 {
-				return at
-			}
-			at += spaces
-			continue
-		}
-		length := strings.Index(rest[2:], ending)
-		if length < 0 {
-			return len(text)
-		}
-		at += 2 + length + len(ending)
-	}
-	return at
-}
-
-const whitespace = " \t\r\n\v\f\u00a0\ufeff"
-
-// lineComment finds one that is alone on its line, or that follows a mark which ends or opens something.
-var lineComment = regexp.MustCompile(`(?:^|[(;{})])\s*(//.*)$`)
-
-// trimTrivia cuts the spaces and the comments from the end of a text.
-func trimTrivia(text string) string {
-	for {
-		trimmed := strings.TrimRight(text, whitespace)
-		lastLine := trimmed[strings.LastIndexByte(trimmed, '\n')+1:]
-		var comment []int
-		if strings.Contains(text[len(trimmed):], "\n") {
-			comment = lineComment.FindStringSubmatchIndex(lastLine)
-		}
-		opener := -1
-		if strings.HasSuffix(trimmed, "*/") {
-			opener = strings.LastIndex(trimmed, "/*")
-		}
-		switch {
-		case comment != nil:
-			text = trimmed[:len(trimmed)-len(lastLine)+comment[2]]
-		case opener >= 0:
-			text = trimmed[:opener]
-		default:
-			return trimmed
-		}
-	}
-}
-
-// hoistedList is a list in which the parser repeats what is already in the tree.
-var hoistedList = reflect.TypeFor[[]*ast.VariableDeclaration]()
-
-// eachChild visits the nodes directly under one, in the order of their fields. The parser has no walk of its own.
-func eachChild(parent any, visit func(ast.Node)) {
-	fields := reflect.ValueOf(parent).Elem()
-	if fields.Kind() != reflect.Struct {
-		return
-	}
-	for i := range fields.NumField() {
-		visitField(fields.Field(i), visit)
-	}
-}
-
-func visitField(field reflect.Value, visit func(ast.Node)) {
-	switch field.Kind() {
-	case reflect.Slice:
-		if field.Type() == hoistedList {
-			return
-		}
-		for i := range field.Len() {
-			visitField(field.Index(i), visit)
-		}
-	case reflect.Interface:
-		visitField(field.Elem(), visit)
-	case reflect.Pointer:
-		if field.IsNil() || !field.CanInterface() {
-			return
-		}
-		if node, ok := field.Interface().(ast.Node); ok {
-			visit(node)
-		} else {
-			eachChild(field.Interface(), visit)
-		}
-	}
-}
-
-// contains reports whether a test holds for a node, or for any under it.
-func contains(n ast.Node, test func(ast.Node) bool) bool {
-	found := test(n)
-	eachChild(n, func(child ast.Node) { found = found || contains(child, test) })
-	return found
-}
-
-// lastName is the name at the end of an expression, as "y" is of this.y. It is empty if there is none.
-func lastName(e ast.Node) string {
-	switch e := e.(type) {
-	case *ast.Identifier:
-		return e.Name.String()
-	case *ast.DotExpression:
-		return e.Identifier.Name.String()
-	case *ast.PrivateDotExpression:
-		return e.Identifier.Name.String()
-	case *ast.BracketExpression:
-		return lastName(e.Left)
-	case *ast.SequenceExpression:
-		// A bundler writes an imported function as (0, module.name).
-		return lastName(e.Sequence[len(e.Sequence)-1])
-	}
-	return ""
-}
-
-// ownerOf returns what a member is taken from, or nil if the expression is no member.
-func ownerOf(e ast.Node) ast.Expression {
-	switch e := e.(type) {
-	case *ast.DotExpression:
-		return e.Left
-	case *ast.PrivateDotExpression:
-		return e.Left
-	case *ast.BracketExpression:
-		return e.Left
-	}
-	return nil
-}
-
-// rootOf is what a chain of members starts from, as player is of player.body.x.
-func rootOf(e ast.Expression) ast.Expression {
-	for ownerOf(e) != nil {
-		e = ownerOf(e)
-	}
-	return e
-}
-
-func numberIn(e ast.Node) (value float64, ok bool) {
-	literal, ok := e.(*ast.NumberLiteral)
-	if !ok {
-		return 0, false
-	}
-	switch number := literal.Value.(type) {
-	case int64:
-		return float64(number), true
-	case float64:
-		return number, true
-	}
-	return 0, false
 }

@@ -63,10 +63,12 @@ func (f *File) offset(line, column int) (offset int, ok bool) {
 	}
 	whole := f.lineAt(f.lineStarts[line-1])
 	wanted := f.units(whole.Start) + column
-	offset = whole.Start + sort.Search(whole.End-whole.Start, func(i int) bool {
-		return utf8.RuneStart(f.Text[whole.Start+i]) && f.units(whole.Start+i) >= wanted || f.units(whole.Start+i) > wanted+utf8.UTFMax
-	})
-	return offset, true
+	passed := sort.Search(len(f.wide), func(i int) bool { return f.wide[i].end-f.wide[i].extraSoFar > wanted })
+	offset = wanted
+	if passed > 0 {
+		offset += f.wide[passed-1].extraSoFar
+	}
+	return min(max(offset, whole.Start), whole.End), true
 }
 
 // lineAt is the line that holds an offset, without its ending.

@@ -1,0 +1,40 @@
+package code
+
+import (
+	"fmt"
+
+	"github.com/grafana/sobek/ast"
+)
+
+// findCall has the probe keep a stack of the author's own calls. The last argument is the last thing to run before the callee.
+func (f *finder) findCall(call, callee ast.Expression, arguments []ast.Expression, closing int) {
+	_, isSuper := callee.(*ast.SuperExpression)
+	isImport := lastName(callee) == importStandIn
+	hasParentheses := closing >= f.part.Start
+	// With a spread among its arguments, eval may no longer see the caller's variables.
+	isPlumbing := lastName(rootOf(callee)) == "Math" || lastName(callee) == "eval" || isSuper || isImport
+	if f.scope.isLibrary || f.unwrapped[call] || !hasParentheses || isPlumbing || f.isLibraryAt(closing) {
+		return
+	}
+	site := f.newSite(Call, f.span(call))
+	site.Subject = f.span(callee)
+	site.Property = lastName(callee)
+	_, site.IsNew = call.(*ast.NewExpression)
+	_, site.IsOnScratch = f.scope.valueOf(ownerOf(callee)).(*ast.ArrayLiteral)
+	for _, argument := range arguments {
+		each := Argument{Span: f.span(argument), Parameter: -1}
+		if variable := f.scope.localOf(argument); variable != nil {
+			each.Parameter = variable.parameter
+		}
+		if value := f.scope.valueOf(argument); roundedBy(value) != nil {
+			each.Rounding = f.span(value)
+		}
+		site.Arguments = append(site.Arguments, each)
+	}
+	f.wrap(site.Whole, callHook, "leave", site.ID)
+	if len(arguments) == 0 {
+		f.insert(closing, fmt.Sprintf("...%s.enter([],%d)", hookName, site.ID))
+	} else {
+		f.wrap(site.Arguments[len(arguments)-1].Span, outerHook, "enter", site.ID)
+	}
+}

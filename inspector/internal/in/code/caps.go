@@ -1,0 +1,54 @@
+package code
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var (
+	ifOpening   = regexp.MustCompile(`^if\s*\(`)
+	earlyReturn = regexp.MustCompile(`^\s*(return\b;?|\{\s*return\b;?\s*\})`)
+)
+
+// ReplaceCap puts an accumulator in place of a Gate that is one of its function's own statements.
+func (s *Site) ReplaceCap() (Change, bool) {
+	f, file := s.Function, s.Script.Served
+	place := f.StatementAt(s.Whole.Start)
+	if place < 0 || s.Script.IsMapped() || s.Place().IsMinified() {
+		return Change{}, false
+	}
+	start := f.Statements[place]
+	opening := ifOpening.FindString(file.Text[start:])
+	test := Span{start, endOfBlock(file.Text, start+len(opening)) + 1}
+	if opening == "" || !test.Has(s.Whole.Start) || test.End > len(file.Text) || hasElse(file.Text, f.statement(place)) {
+		return Change{}, false
+	}
+	edits := s.Script.withCode(start, fixedStepCode).Source
+	part := s.Script.partAt(start)
+	skips := earlyReturn.MatchString(file.Text[test.End:])
+	switch {
+	case !skips:
+		edits = append(edits, Edit{File: file, Span: test, New: strings.TrimSuffix(styleOf(file.Text[part.Start:part.End]).applyTo(fixedStepLoop, ""), " {")})
+	case place+1 < len(f.Statements):
+		rest := file.inLoop(Span{f.Statements[place+1], f.End}, fixedStepLoop, part)
+		removal := Edit{File: file, Span: Span{start, rest[0].Start}}
+		if line := file.lineAt(rest[0].Start); rest[0].Start == line.Start {
+			removal.Start = file.lineAt(start).Start
+		}
+		edits = slices.Concat(edits, []Edit{removal}, rest)
+	}
+	return Change{Source: edits, Served: edits}, len(edits) > 1
+}
+
+// hasElse takes an if statement. A loop cannot take the place of one that has an else.
+func hasElse(text string, statement Span) bool {
+	var depth int
+	for _, token := range tokensFrom(text[:statement.End], statement.Start) {
+		depth += depthChange(token)
+		if depth == 0 && token == "else" {
+			return true
+		}
+	}
+	return false
+}
