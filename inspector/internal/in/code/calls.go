@@ -2,6 +2,7 @@ package code
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/grafana/sobek/ast"
 )
@@ -17,6 +18,7 @@ func (f *finder) findCall(call, callee ast.Expression, arguments []ast.Expressio
 		return
 	}
 	site := f.newSite(Call, f.span(call))
+	f.calls = append(f.calls, site)
 	site.Subject = f.span(callee)
 	site.Property = lastName(callee)
 	_, site.IsNew = call.(*ast.NewExpression)
@@ -36,5 +38,15 @@ func (f *finder) findCall(call, callee ast.Expression, arguments []ast.Expressio
 		f.insert(closing, fmt.Sprintf("...%s.enter([],%d)", hookName, site.ID))
 	} else {
 		f.wrap(site.Arguments[len(arguments)-1].Span, outerHook, "enter", site.ID)
+	}
+}
+
+func (f *finder) markFeedback() {
+	slices.SortFunc(f.calls, func(a, b *Site) int { return a.Whole.Start - b.Whole.Start })
+	for _, span := range f.feedback {
+		first, _ := slices.BinarySearchFunc(f.calls, span.Start, func(call *Site, start int) int { return call.Whole.Start - start })
+		for i := first; i < len(f.calls) && span.Has(f.calls[i].Whole.Start); i++ {
+			f.calls[i].FeedsBack = true
+		}
 	}
 }

@@ -89,6 +89,10 @@ func (f *finder) addChance(comparison *ast.BinaryExpression, side operands, rand
 	site.Subject = f.span(side.first)
 	site.Amount = f.span(amount)
 	f.taken[site.Amount] = true
+	if variable := f.scope.localOf(amount); variable != nil {
+		site.Parameter = variable.parameter
+		site.IsHandedIn = variable.parameter >= 0
+	}
 	if !random.isWhole {
 		site.Range = limit
 	}

@@ -18,10 +18,10 @@ func IsClockName(name string) bool { return clockName.MatchString(name) }
 
 var anyName = regexp.MustCompile(`[\w$]+`)
 
-// RoundsTime reports whether what a term rounds has a variable in it whose name suggests the frame's time.
-func (s *Site) RoundsTime() bool {
-	return slices.ContainsFunc(anyName.FindAllStringIndex(s.Script.Text[s.Rounding.Start:s.Rounding.End], -1), func(name []int) bool {
-		return IsClockName(s.Script.WordAt(s.Rounding.Start + name[0]))
+// NamesTimeIn reports whether a part of the site has a variable in it whose name suggests the frame's time.
+func (s *Site) NamesTimeIn(part Span) bool {
+	return slices.ContainsFunc(anyName.FindAllStringIndex(s.Script.Text[part.Start:part.End], -1), func(name []int) bool {
+		return IsClockName(s.Script.WordAt(part.Start + name[0]))
 	})
 }
 

@@ -65,6 +65,8 @@ type Fault struct {
 	Vector   Vector
 	// IsLikely is set for a chance of over a half, whose opposite is the rare event.
 	IsLikely bool
+	// Range is that of a helper's chance.
+	Range float64
 }
 
 // Rounding is what rounds the amount. It is empty if nothing does in the site's own function.

@@ -18,6 +18,9 @@ type finder struct {
 	taken map[Span]bool
 	// unwrapped has the nodes that a hook round them would change: a link of a?.b(), and what new is applied to.
 	unwrapped map[ast.Node]bool
+	// The calls that lie in a span of feedback are marked at the end, as a value may be stored long after it is made.
+	calls    []*Site
+	feedback []Span
 }
 
 func (f *finder) findAll() {
@@ -32,6 +35,7 @@ func (f *finder) findAll() {
 	for _, statement := range f.program.Body {
 		f.visit(statement)
 	}
+	f.markFeedback()
 }
 
 // afterShebang skips a first line such as "#!/usr/bin/env node".
@@ -98,6 +102,11 @@ func (f *finder) visit(n ast.Node) {
 		f.findChances(n.Test, n.Consequent)
 	case *ast.ExpressionStatement:
 		f.findGuards(n.Expression)
+	case *ast.ReturnStatement:
+		f.findResults(n.Argument)
+	case *ast.ExpressionBody:
+		f.findGuards(n.Expression)
+		f.findResults(n.Expression)
 	case *ast.OptionalChain:
 		f.keepUnwrapped(n.Expression)
 	case *ast.NewExpression:
@@ -204,9 +213,6 @@ func (f *finder) visitFunction(n ast.Node, parameters *ast.ParameterList, body a
 		f.noteStatements(body)
 		f.findClockParameters(body)
 	}
-	if concise, ok := body.(*ast.ExpressionBody); ok {
-		f.findGuards(concise.Expression)
-	}
 	f.visit(body)
 	for _, u := range f.scope.localUpdates {
 		if u.variable.isStored {
@@ -229,6 +235,13 @@ func (f *finder) noteStatements(body ast.Node) {
 	block, ok := body.(*ast.BlockStatement)
 	if !ok {
 		return
+	}
+	// An async function's frame is one round of the loop in which it waits.
+	for _, statement := range block.List {
+		if loop, ok := statement.(*ast.WhileStatement); ok && f.scope.keepsLocals {
+			f.noteStatements(loop.Body)
+			return
+		}
 	}
 	function := f.scope.function
 	function.End = f.offset(block.RightBrace)

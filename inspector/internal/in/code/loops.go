@@ -99,6 +99,27 @@ func (f *Function) FixedStep(first, last, serial int) (Change, bool) {
 	return change, true
 }
 
+// CountInFixedStep keeps a count whole. It puts it in a fixed step, with the statements up to the last that reads it.
+func (s *Site) CountInFixedStep(serial int) (Change, bool) {
+	f := s.Function
+	first := f.StatementAt(s.Whole.Start)
+	if first < 0 {
+		return Change{}, false
+	}
+	name := s.Script.Text[s.Subject.Start:s.Subject.End]
+	last := first
+	for place := range f.Statements {
+		statement := f.statement(place)
+		text := s.Script.Text[statement.Start:statement.End]
+		mentions := slices.ContainsFunc(anyName.FindAllString(text, -1), func(word string) bool { return word == name })
+		if mentions || strings.Contains(name, ".") && strings.Contains(text, name) {
+			first = min(first, place)
+			last = max(last, place)
+		}
+	}
+	return f.FixedStep(first, last, serial)
+}
+
 // sourceLines leads some statements to the author's source. A declaration's place may be that of its
 // name, so whole lines are taken. It is false if those hold anything but whole statements of one block.
 func (f *Function) sourceLines(body Span) (source *File, lines Span, ok bool) {

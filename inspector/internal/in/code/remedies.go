@@ -1,6 +1,7 @@
 package code
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/grafana/sobek/ast"
@@ -98,7 +99,7 @@ func (c curer) byFrameTime(amount ast.Node) []Edit {
 
 // scaledChance keeps the mean rate of the rare event. A whole random number cannot be compared with a share of one.
 func (c curer) scaledChance(threshold ast.Node) []Edit {
-	limit := c.fault.Site.Range
+	limit := cmp.Or(c.fault.Range, c.fault.Site.Range)
 	switch {
 	case limit == 0:
 		return nil
@@ -141,11 +142,37 @@ func (c curer) counted(count *ast.UnaryExpression) []Edit {
 	return []Edit{c.replace(count, text)}
 }
 
+// scaledParts takes a vector that is written out, as "{ x: 2, y: 0 }" and "new Vector(2, 0)" are. It returns nil for any other.
+func (c curer) scaledParts(vector ast.Node) (edits []Edit) {
+	var parts []ast.Expression
+	switch vector := vector.(type) {
+	case *ast.NewExpression:
+		parts = vector.ArgumentList
+	case *ast.ObjectLiteral:
+		for _, property := range vector.Value {
+			keyed, ok := property.(*ast.PropertyKeyed)
+			if !ok {
+				return nil
+			}
+			parts = append(parts, keyed.Value)
+		}
+	}
+	for _, part := range parts {
+		if number, isNumber := numberIn(part); !isNumber || number != 0 {
+			edits = append(edits, c.replace(part, c.scaled(part)))
+		}
+	}
+	return edits
+}
+
 func (c curer) scaledVector(vector ast.Node) []Edit {
 	text := c.asOperand(vector)
 	call, ok := c.parent().(*ast.CallExpression)
 	if !ok {
 		return nil
+	}
+	if edits := c.scaledParts(vector); edits != nil {
+		return edits
 	}
 	method, isMethod := call.Callee.(*ast.DotExpression)
 	switch kind := c.fault.Vector; {

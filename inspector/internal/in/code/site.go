@@ -58,6 +58,8 @@ type Site struct {
 	Parameter int
 	// IsHandedIn is set if the amount is made of parameters alone.
 	IsHandedIn bool
+	// IsReturned is set for a term in a function's result. It changes state only under a call that FeedsBack.
+	IsReturned bool
 	// Follows is set for a scale that is really a lerp, as in x = x * 0.9 + target * 0.1.
 	Follows bool
 	// Rounding is what rounds a term's amount or its result, if anything there does.
@@ -68,6 +70,8 @@ type Site struct {
 	// Arguments are those of a call.
 	Arguments []Argument
 	IsNew     bool
+	// FeedsBack is set if the call's result replaces what it was given, as in position = position.plus(move).
+	FeedsBack bool
 	// IsOnScratch is set for a method of a list that the function has just made.
 	IsOnScratch bool
 

@@ -17,7 +17,7 @@ func (f *finder) add(u update) {
 	}
 	u.property = cmp.Or(propertyIn(f.nameOf(u.subject, 0)), lastName(u.subject))
 	u.variable = f.scope.localOf(u.subject)
-	if u.variable != nil {
+	if u.variable != nil && !u.isReturned {
 		f.scope.localUpdates = append(f.scope.localUpdates, u)
 	} else {
 		f.hook(u)
@@ -75,6 +75,7 @@ func (f *finder) termSite(u update, each term) *Site {
 	site.Subject = f.span(u.subject)
 	site.Property = u.property
 	site.Follows = each.follows
+	site.IsReturned = u.isReturned
 	if u.rounding != nil {
 		site.Rounding = f.span(u.rounding)
 	}

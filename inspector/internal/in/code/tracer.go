@@ -40,22 +40,24 @@ func (t *tracer) follow(stored ast.Expression) {
 			variable.isStored = true
 		}
 	}
-	t.terms = slices.DeleteFunc(t.terms, func(each term) bool { return !each.follows && t.isUndone(each, stored) })
+	all := slices.Clone(t.terms)
+	t.terms = slices.DeleteFunc(t.terms, func(each term) bool { return !each.follows && t.isUndone(each, stored, all) })
 	t.add(t.update)
 }
 
-// isUndone finds an amount that is taken out again, as the width is in (x + width) % width.
-func (t *tracer) isUndone(each term, stored ast.Expression) bool {
+// isUndone finds an amount that is taken out again, as the width is in (x + width) % width. The other half may be
+// a term in another statement, as in "const gap = x - target; x = target + gap * k".
+func (t *tracer) isUndone(each term, stored ast.Expression, all []term) bool {
+	own, isBinary := each.whole.(*ast.BinaryExpression)
 	amount := t.source(each.amount)
-	return contains(stored, func(n ast.Node) bool {
+	undoes := func(n ast.Node) bool {
 		other, ok := n.(*ast.BinaryExpression)
-		own, isBinary := each.whole.(*ast.BinaryExpression)
-		if !ok || !isBinary || other.Operator == own.Operator || t.source(other.Right) != amount && t.source(other.Left) != amount {
-			return false
-		}
-		isNested := t.span(other).Has(t.span(own).Start) || t.span(own).Has(t.span(other).Start)
-		return isNested && !t.span(each.amount).Has(t.span(other).Start) && !isOrdering(other)
-	})
+		return ok && other.Operator != own.Operator && !isOrdering(other) && (t.source(other.Right) == amount || t.source(other.Left) == amount)
+	}
+	undoesHere := func(n ast.Node) bool {
+		return undoes(n) && (t.span(n).Has(t.span(own).Start) || t.span(own).Has(t.span(n).Start)) && !t.span(each.amount).Has(t.span(n).Start)
+	}
+	return isBinary && (contains(stored, undoesHere) || slices.ContainsFunc(all, func(other term) bool { return undoes(other.whole) }))
 }
 
 // trace reports whether an expression is made from the old value, and notes the terms on the way.

@@ -14,7 +14,7 @@ import (
 //	vy = Math.min(top, vy + gravity);     x += (target - x) * 0.1;
 //	const next = this.x + speed;          this.x = next;
 //	body.setVelocityX(body.velocity.x * 0.9);
-//	return { ...state, x: state.x + 2 };
+//	return { ...state, x: state.x + 2 };  return new Vector(this.x + other.x, this.y + other.y);
 //
 // Its terms are the amounts on the way from the old value to the new. The text only says where to
 // look. The probe measures whether a value is carried from frame to frame, and how each amount
@@ -32,7 +32,8 @@ type update struct {
 	property string
 	terms    []term
 	// rounding is what rounds the new value or the amount. It may be nil.
-	rounding ast.Expression
+	rounding   ast.Expression
+	isReturned bool
 }
 
 type term struct {
@@ -73,6 +74,7 @@ func (f *finder) findAssignment(assignment *ast.AssignExpression) {
 	switch assignment.Operator {
 	case token.ASSIGN:
 		t.follow(assignment.Right)
+		f.noteFeedback(assignment.Right, t.isOld)
 		return
 	case token.PLUS, token.MINUS:
 		t.addSum(assignment, assignment.Right)
@@ -102,7 +104,51 @@ func (f *finder) findSetter(call *ast.CallExpression) {
 		}}
 		if _, isSpread := argument.(*ast.SpreadElement); !isSpread {
 			t.follow(argument)
+			f.noteFeedback(argument, t.isOld)
 		}
+	}
+}
+
+// findResults takes the sums that a function returns, alone or as the parts of a new value.
+func (f *finder) findResults(result ast.Expression) {
+	if f.scope.isLibrary || result == nil {
+		return
+	}
+	f.findChances(result, result)
+	parts := []ast.Expression{result}
+	switch result := result.(type) {
+	case *ast.NewExpression:
+		parts = result.ArgumentList
+	case *ast.ArrayLiteral:
+		parts = result.Value
+	}
+	for _, part := range parts {
+		// The old value is the first thing in it that the function was given.
+		var old string
+		isOld := func(e ast.Expression) bool {
+			_, isThis := rootOf(e).(*ast.ThisExpression)
+			if old == "" && lastName(e) != "" && (isThis || f.scope.parameterOf(e) >= 0) {
+				old = f.nameOf(e, 0)
+			}
+			return old != "" && f.nameOf(e, 0) == old
+		}
+		if _, isSpread := part.(*ast.SpreadElement); part != nil && !isSpread {
+			(&tracer{finder: f, update: update{isReturned: true}, isOld: isOld}).follow(part)
+		}
+	}
+}
+
+// noteFeedback keeps a stored value that is made from the old one in any way, so that the calls in it can be marked.
+func (f *finder) noteFeedback(stored ast.Expression, isOld func(ast.Expression) bool) {
+	stored = f.scope.valueOf(stored)
+	_, isCall := stored.(*ast.CallExpression)
+	hasOld := func(n ast.Node) bool {
+		e, ok := n.(ast.Expression)
+		return ok && lastName(e) != "" && isOld(e)
+	}
+	// A longer call holds a whole module, which it would be slow to search.
+	if span := f.span(stored); isCall && !f.scope.isLibrary && span.End-span.Start < longestLine*10 && contains(stored, hasOld) {
+		f.feedback = append(f.feedback, span)
 	}
 }
 

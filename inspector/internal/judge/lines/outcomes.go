@@ -146,7 +146,9 @@ func (a *Analysis) rates(runs []Run, leastOdds float64) (outcomes []Outcome) {
 	return outcomes[:min(len(outcomes), mostOutcomes)]
 }
 
-func isList(maker *code.Site) bool { return maker.Role == code.Call && (maker.Property == "push" || maker.Property == "unshift") }
+func isList(maker *code.Site) bool {
+	return maker.Role == code.Call && (maker.Property == "push" || maker.Property == "unshift")
+}
 
 func namingRank(maker *code.Site) int {
 	switch {

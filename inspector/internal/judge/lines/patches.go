@@ -117,7 +117,7 @@ func (a *Analysis) curesOf(s *Suspect, standIn code.FrameTime, keepsRounding boo
 	}
 	isCured := map[amount]bool{}
 	for _, u := range s.usages {
-		fault := code.Fault{Site: a.blamed(u), Argument: u.argument, Role: u.term.Role, Vector: u.vector}
+		fault := code.Fault{Site: a.blamed(u), Argument: u.argument, Role: u.term.Role, Vector: u.vector, Range: u.term.Range}
 		fault.IsLikely = u.term.Role == code.Chance && slices.Max(u.anyTrack().After) > 0.5
 		if fault.Site.Role != code.Call {
 			fault.Argument = 0

@@ -18,7 +18,7 @@ type Report struct {
 
 	analysis *Analysis
 	suspects []*Suspect
-	cap *code.Site // It is nil unless a cap is blamed.
+	cap      *code.Site // It is nil unless a cap is blamed.
 }
 
 // Report takes the suspects that matter. A cap and an engine are blamed only for a speed that was seen to be wrong.

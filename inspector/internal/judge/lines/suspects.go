@@ -72,7 +72,7 @@ func (a *Analysis) blamed(u *usage) *code.Site {
 	}
 	parameter := u.term.Function.Parameters[u.term.Parameter]
 	wantsTime := parameter != (code.Span{}) && code.IsClockName(u.term.Script.WordAt(parameter.Start))
-	if u.term.IsLibrary || wantsTime || isRightElsewhere || isShared && u.term.IsHandedIn {
+	if u.term.IsLibrary || wantsTime || isRightElsewhere || (isShared || u.term.IsReturned || u.term.Role.IsChance()) && u.term.IsHandedIn {
 		return u.call
 	}
 	return u.term

@@ -67,7 +67,8 @@ func Analyse(reference, other Run, alternating *probe.State) *Analysis {
 	byUse := map[use]*usage{}
 	for n, state := range states {
 		for i, track := range state.Tracks {
-			if !track.Site.Role.IsTerm() {
+			isFedBack := slices.ContainsFunc(track.Calls, func(call *code.Site) bool { return call.FeedsBack })
+			if !track.Site.Role.IsTerm() || track.Site.IsReturned && !isFedBack {
 				continue
 			}
 			key := a.useOf(track)

@@ -65,12 +65,6 @@ const hideHookText = `{
   Function.prototype.toString = function () { return original.call(this).replace(/ \/\*<ls\*\/.*?(\/\*ls>\*\/|$)/g, ""); };
 }`
 
-// hideCutHook does what hooks.js does not: the source of an arrow function may end within a hook.
-const hideCutHook = `{
-  const original = Function.prototype.toString;
-  Function.prototype.toString = function () { return original.call(this).replace(/ \/\*<ls\*\/(?!.*ls>).*$/, ""); };
-}`
-
 // grammar has the ways to write each of its symbols, with a space between tokens. A "~" stands where
 // no line may end. TARGET is the same throughout one rule, so that an update reads what it writes.
 var grammar = map[string][]string{
@@ -299,7 +293,7 @@ func TestWatchedCodeComputesWhatPlainCodeDoes(t *testing.T) {
 	setRapidFlag(t, "checks", "300")
 	setRapidFlag(t, "nofailfile", "true")
 	run := startRunner(t)
-	withHooks := world + realHooks(t) + hideCutHook
+	withHooks := world + realHooks(t)
 	ways := []struct{ name, address, setup string }{
 		{"as the author's code", "http://game/game.js", withHooks},
 		{"as a library", "http://game/vendor/engine.js", withHooks},

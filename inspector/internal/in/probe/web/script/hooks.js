@@ -2,7 +2,8 @@
 
 // An exaggerated term acts this many times as strongly. That ends a wait of a minute within a few seconds.
 const EXAGGERATION = 20;
-const HOOK_TEXT = / \/\*<ls\*\/.*?\/\*ls>\*\//g;
+// The source of an arrow function may end within a hook, before the closing mark.
+const HOOK_TEXT = / \/\*<ls\*\/.*?(?:\/\*ls>\*\/|$)/g;
 
 /**
  * Looks only at the names of properties, so that none of the game's getters runs.
@@ -13,13 +14,17 @@ function vectorKindOf(argument) {
   if (typeof argument === "number") {
     return "number";
   }
-  if (typeof argument !== "object" || argument === null || !("x" in argument && "y" in argument)) {
-    return "";
+  try {
+    if (typeof argument !== "object" || argument === null || !("x" in argument && "y" in argument)) {
+      return "";
+    }
+    if ("clone" in argument) {
+      return ["multiplyScalar", "scale"].find((method) => method in argument) ?? "xy";
+    }
+    return "copy" in argument && "mult" in argument ? "mult" : "xy";
+  } catch {
+    return ""; // Another site's window may not be looked at.
   }
-  if ("clone" in argument) {
-    return ["multiplyScalar", "scale"].find((method) => method in argument) ?? "xy";
-  }
-  return "copy" in argument && "mult" in argument ? "mult" : "xy";
 }
 
 /**
