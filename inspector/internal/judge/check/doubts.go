@@ -37,7 +37,7 @@ func anotherPath(d Display) string {
 func doubtOfLag(c *comparison, displays []Display) string {
 	for _, d := range slices.Backward(displays) {
 		if otherDifferences := d.otherDifferences[c]; len(otherDifferences) > 0 {
-			return fmt.Sprintf("at %g Hz %s has its speed in the end, but follows at another distance than at 60 Hz. Look for a smoothing that is applied once in each frame",
+			return fmt.Sprintf("at %g Hz %s has its speed in the end, but follows at another distance than at 60 Hz. Look for a smoothing or a trail that works once in each frame",
 				d.Refresh, placeOf(otherDifferences[0].name, otherDifferences[0].site).thing(false))
 		}
 	}

@@ -47,6 +47,7 @@ type subject struct {
 	reference         motion.Reference
 	path              path
 	pace, fall, reach float64
+	comesToRest       bool
 }
 
 // path is the same for series that move together, as the corners of a sprite do.
@@ -248,6 +249,10 @@ func newSubject(first, control run, i int) subject {
 	s.reference = motion.NewReference(first.whole(i), probe.ReferenceRate, until)
 	s.path = pathOf(watched)
 	s.pace = watched.Pace()
+	half := (settling + first.duration) / 2
+	// Friction of 3% a frame leaves about this share of a speed after half the usual watch.
+	const restingShare = 0.25
+	s.comesToRest = watched.Between(half, first.duration).Pace() < restingShare*watched.Between(settling, half).Pace()
 	if fall, ok := first.drawn(s.Values).Between(0, until).Fall(); ok {
 		s.fall = fall
 	}

@@ -122,6 +122,11 @@ func lagAtEnd(s *subject, other run, i int) (seconds float64, ok bool) {
 // warpedPath finds the speed at which the reference's path must be played to give this one.
 func warpedPath(s *subject, other run, i int) (difference, bool) {
 	warp, ok := fitWarp(s, other, i)
+	// A slide that ends a little further on fits as a faster one, though only its reach differs.
+	const smallWarp = 1.25
+	if ok && s.comesToRest && !alike(warp.Speed, 1) && wrongness(warp.Speed) < wrongness(smallWarp) && warp.Speed != other.frameRatio() {
+		return difference{}, false
+	}
 	// A poor fit seldom gives the very ratio of the rates by chance.
 	if warp.Cost < motion.ExactCost || warp.Speed == other.frameRatio() {
 		return difference{ratio: warp.Speed, evidence: exact}, ok

@@ -17,8 +17,6 @@ const (
 	leastStateWatch = 3500 * time.Millisecond
 	// longestStateWatch bounds the memory. Of a longer play, only the end is watched.
 	longestStateWatch = 25 * time.Second
-	// mostExperiments is how many runs may go into finding out which lines matter.
-	mostExperiments = 4
 	// A run has gone another way if over this share of its drawn numbers differ. A few may follow a clock that is not ours.
 	mostChangedShare = 0.1
 	// leastStateRatio is how far from 60 Hz a display must be, for amounts on it to tell one power of the frame time from the next.
@@ -93,11 +91,10 @@ func (w *watcher) analyse(ctx context.Context) (result watched, err error) {
 		return result, err
 	}
 	result = watched{analysis: lines.Analyse(reference, other, alternating.State), warnings: reference.State.Unwatched, runs: []lines.Run{reference, other}}
-	suspects := result.analysis.Suspects()
-	if result.suspects, err = w.thoseThatMatter(ctx, result.analysis, suspects); err != nil {
+	result.suspects = result.analysis.Suspects()
+	if err := w.dropHarmless(ctx, &result); err != nil {
 		return result, err
 	}
-	result.hasHarmless = len(result.suspects) < len(suspects)
 	if result.analysis.MayHaveOutcomes() {
 		result.runs, err = w.withOtherDisplays(ctx, result.runs)
 	}
@@ -155,54 +152,6 @@ func (ref *reference) isDrawnAgainBy(trace probe.Trace) bool {
 		}
 	}
 	return changed <= mostChangedShare*compared
-}
-
-// thoseThatMatter exaggerates lines at 60 Hz, and keeps those that then change what is shown. Counters are tried
-// first, as they are what most often does no harm. Where there are too many to try one by one, a kind is tried together.
-func (w *watcher) thoseThatMatter(ctx context.Context, analysis *lines.Analysis, suspects []*lines.Suspect) ([]*lines.Suspect, error) {
-	var counters, others []*lines.Suspect
-	for _, s := range suspects {
-		switch {
-		case s.IsSeen:
-		case s.IsCounter:
-			counters = append(counters, s)
-		default:
-			others = append(others, s)
-		}
-	}
-	var groups [][]*lines.Suspect
-	for _, kind := range []struct {
-		members  []*lines.Suspect
-		reserved int
-	}{{counters, min(len(others), 1)}, {others, 0}} {
-		if len(groups)+len(kind.members)+kind.reserved <= mostExperiments {
-			groups = slices.AppendSeq(groups, slices.Chunk(kind.members, 1))
-		} else {
-			groups = append(groups, kind.members)
-		}
-	}
-	kept := slices.Clone(suspects)
-	for _, group := range groups {
-		matters, err := w.matters(ctx, analysis, group)
-		if err != nil {
-			return nil, err
-		}
-		group[0].IsSeen = matters && len(group) == 1
-		kept = slices.DeleteFunc(kept, func(s *lines.Suspect) bool { return !matters && slices.Contains(group, s) })
-	}
-	return kept, nil
-}
-
-func (w *watcher) matters(ctx context.Context, analysis *lines.Analysis, group []*lines.Suspect) (bool, error) {
-	state := probe.StatePlan{From: w.plan.State.From}
-	for _, s := range group {
-		state.Exaggerated = append(state.Exaggerated, s.Terms()...)
-	}
-	r, err := w.play(ctx, probe.ReferenceRate, state, nil)
-	if _, isBroken := errors.AsType[probe.Undecided](err); isBroken {
-		return true, nil
-	}
-	return err == nil && analysis.IsChangedIn(r.Trace), err
 }
 
 // withOtherDisplays leaves out a display on which the play does not reach its end.

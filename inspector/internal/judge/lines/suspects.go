@@ -2,6 +2,7 @@ package lines
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
 
@@ -29,6 +30,11 @@ func (s *Suspect) Terms() (ids []int) {
 	return ids
 }
 
+// Where is its file and its line.
+func (s *Suspect) Where() string {
+	return fmt.Sprintf("%s:%d", s.site.Place().File.Path, s.site.Place().Line)
+}
+
 // Suspects leaves out an engine's own lines, and the meters of the frame rate.
 func (a *Analysis) Suspects() (suspects []*Suspect) {
 	type line struct {
@@ -53,7 +59,8 @@ func (a *Analysis) Suspects() (suspects []*Suspect) {
 		}
 		s.usages = append(s.usages, u)
 		s.IsCounter = s.IsCounter && u.countsFrames()
-		s.IsSeen = s.IsSeen || a.isDrawn(u)
+		// A right thing that goes 60 px a second is where a count of frames is.
+		s.IsSeen = s.IsSeen || !u.countsFrames() && a.isDrawn(u)
 	}
 	return suspects
 }
