@@ -119,7 +119,7 @@ func TestAGameThatIsTiedThroughoutGetsAFixedStepRoundItsUpdate(t *testing.T) {
 	if r.Loop == nil || r.Loop.Code != "requestAnimationFrame(frame);" {
 		t.Errorf("the loop is %+v", r.Loop)
 	}
-	wantOutcome(t, r, "Score #", lines.Text, map[float64]float64{30: 3.5 * 30, 60: 3.5 * 60, 144: 3.5 * 144})
+	wantOutcome(t, r, "Score #", lines.Text, map[float64]float64{60: 3.5 * 60, 144: 3.5 * 144})
 	applyProvedPatch(t, folder, r)
 	patched, err := os.ReadFile(filepath.Join(folder, "game.js"))
 	must(t, err)

@@ -15,7 +15,14 @@ func (r *Result) addState(state watched) lines.Report {
 	if state.analysis == nil {
 		return lines.Report{}
 	}
-	report := state.analysis.Report(state.suspects, slices.ContainsFunc(r.Displays, Display.isOff))
+	isSpeedWrong := slices.ContainsFunc(r.Displays, Display.isOff)
+	if len(state.suspects) == 0 && isSpeedWrong {
+		state.suspects = state.untested // Nothing else can explain that speed.
+	} else if len(state.untested) > 0 {
+		r.Warnings = append(r.Warnings, fmt.Sprintf(
+			"Frames are counted at %s. Whether that matters is not known, as no two runs of the game show just the same.", state.untested[0].Where()))
+	}
+	report := state.analysis.Report(state.suspects, isSpeedWrong)
 	r.Lines = report.Lines
 	r.Loop = report.Loop
 	r.Outcomes, r.smallErrors = report.Outcomes(state.runs, state.hasHarmless)

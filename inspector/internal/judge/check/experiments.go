@@ -3,7 +3,6 @@ package check
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
@@ -62,8 +61,7 @@ func (w *watcher) dropHarmless(ctx context.Context, result *watched) error {
 	changesAnyway, err := w.changesScene(ctx, result.analysis, nil)
 	if changesAnyway {
 		result.drop(counters)
-		result.warnings = append(result.warnings, fmt.Sprintf(
-			"Frames are counted at %s. Whether that matters is not known, as no two runs of the game show just the same.", counters[0].Where()))
+		result.untested = counters
 	}
 	return err
 }

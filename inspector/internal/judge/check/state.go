@@ -37,6 +37,8 @@ type watched struct {
 	// analysis is nil if the state could not be watched.
 	analysis *lines.Analysis
 	suspects []*lines.Suspect
+	// untested has the counters that may or may not matter, in a game of which no two runs show the same.
+	untested []*lines.Suspect
 	// hasHarmless is set if a suspect was found not to matter.
 	hasHarmless bool
 	runs        []lines.Run
@@ -95,7 +97,7 @@ func (w *watcher) analyse(ctx context.Context) (result watched, err error) {
 	if err := w.dropHarmless(ctx, &result); err != nil {
 		return result, err
 	}
-	if result.analysis.MayHaveOutcomes() {
+	if result.analysis.WantsOtherDisplays(result.suspects) {
 		result.runs, err = w.withOtherDisplays(ctx, result.runs)
 	}
 	slices.SortFunc(result.runs, func(a, b lines.Run) int { return cmp.Compare(a.Rate, b.Rate) })

@@ -78,13 +78,14 @@ func (ref *reference) movesMadeBy(subject int, others []probe.Series) (made, mis
 	s := ref.subjects[subject]
 	until := min(ref.duration, s.reference.End())
 	for row := ref.changeRow() + slackFrames; row+moveFrames < len(ref.Times) && ref.Times[row+moveFrames] <= until; row += moveFrames {
-		move := s.Values[row+moveFrames] - s.Values[row]
-		if !isOneMove(s.Values[row : row+moveFrames+1]) {
+		move := s.Values[row : row+moveFrames+1]
+		length, isOneMove := lengthOf(move)
+		if !isOneMove {
 			continue
 		}
 		makesIt := func(other probe.Series) bool {
 			for from := row - slackFrames; from <= row+slackFrames && from+moveFrames < len(other.Values); from++ {
-				if math.Abs(other.Values[from+moveFrames]-other.Values[from]-move) <= moveTolerance*math.Abs(move) {
+				if largestGap(move, other.Values[from:]) <= moveTolerance*length {
 					return true
 				}
 			}
@@ -99,14 +100,22 @@ func (ref *reference) movesMadeBy(subject int, others []probe.Series) (made, mis
 	return made, missed
 }
 
-// isOneMove is false for a number that stands still, turns round, or leaps, as it does when another thing takes its place.
-func isOneMove(values []float64) bool {
-	whole := math.Abs(values[len(values)-1] - values[0])
+// lengthOf is how far a number goes. It is false for one that stands still, or that leaps, as it does when another thing takes its place.
+func lengthOf(values []float64) (length float64, isOneMove bool) {
+	var longest float64
 	for i := 1; i < len(values); i++ {
-		// A thing that falls from rest makes a sixth of its way in the last frame.
-		if !(math.Abs(values[i]-values[i-1]) < whole/3) {
-			return false
-		}
+		step := math.Abs(values[i] - values[i-1])
+		length += step
+		longest = max(longest, step)
 	}
-	return true
+	// A thing that falls from rest makes a sixth of its way in the last frame.
+	return length, longest < length/3
+}
+
+// largestGap lays two moves over each other from their starts, and compares their middles and their ends.
+func largestGap(move, other []float64) (gap float64) {
+	for i := moveFrames / 2; i < len(move); i += moveFrames / 2 {
+		gap = max(gap, math.Abs(move[i]-move[0]-(other[i]-other[0])))
+	}
+	return gap
 }

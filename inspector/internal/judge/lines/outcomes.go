@@ -76,8 +76,12 @@ func inThreeDigits(value float64) float64 {
 	return math.Round(value*scale) / scale
 }
 
-// MayHaveOutcomes reports whether the other displays are worth playing.
-func (a *Analysis) MayHaveOutcomes() bool {
+// WantsOtherDisplays reports whether an outcome may differ, so that the other displays are worth playing.
+// In a game that is tied to frames throughout, everything differs, and two displays show that.
+func (a *Analysis) WantsOtherDisplays(suspects []*Suspect) bool {
+	if a.isTiedThroughout(suspects) {
+		return false
+	}
 	pair := []Run{a.reference, a.other}
 	slices.SortFunc(pair, func(x, y Run) int { return cmp.Compare(x.Rate, y.Rate) })
 	return len(a.legsToCompare()) > 0 || len(a.rates(pair, 0)) > 0 || len(a.texts(pair)) > 0
@@ -134,8 +138,12 @@ func (a *Analysis) rates(runs []Run, leastOdds float64) (outcomes []Outcome) {
 		if told[key] || counts.atReference() == 0 || !counts.differsBy(countTolerance) || oddsOfFollowingRate(counts) <= leastOdds {
 			continue
 		}
-		told[key] = true
 		name := site.Script.TitleAt(site.Subject)
+		if told[name] {
+			continue
+		}
+		told[key] = true
+		told[name] = true
 		opening := "In a second, the calls of " + name + " number"
 		if isList(site) {
 			name = strings.TrimSuffix(name, "."+site.Property)

@@ -16,7 +16,7 @@ import (
 func (a *Analysis) engineLine() (Line, bool) {
 	var found *usage
 	for _, u := range a.usages {
-		if u.isEngines() && u.fault == ignoresTime && (found == nil || u.reference.activeFrames() > found.reference.activeFrames()) {
+		if u.isEngines() && u.fault == ignoresTime && !a.isMeter(u) && (found == nil || u.reference.activeFrames() > found.reference.activeFrames()) {
 			found = u
 		}
 	}

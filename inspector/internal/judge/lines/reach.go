@@ -109,7 +109,8 @@ func (a *Analysis) reaches(runs []Run, hasLines bool) (outcomes []Outcome, notes
 			}
 			return math.NaN()
 		})
-		if !lengths.differsBy(leastNoted) || !lengths.leansWithRate(leastNoted) || !hasLines && !lengths.followsFrameTime() {
+		_, isOnOther := legIn(a.other, track)
+		if !isOnOther || !lengths.differsBy(leastNoted) || !lengths.leansWithRate(leastNoted) || !hasLines && !lengths.followsFrameTime() {
 			continue
 		}
 		name := nameOfState(track)

@@ -124,12 +124,16 @@ func (a *Analysis) isDrawn(u *usage) bool {
 
 var (
 	meterName  = regexp.MustCompile(`(?i)fps|frame_?rate|frames_?per`)
+	meterFile  = regexp.MustCompile(`(?i)fps|\bstats\b`)
 	meterLabel = regexp.MustCompile(`(?i)fps|frame|hz\b`)
 )
 
 // isMeter finds the state behind an FPS meter. It differs from display to display, as it should.
 func (a *Analysis) isMeter(u *usage) bool {
-	if u.term.IsLibrary || u.term.Role.IsChance() {
+	if u.term.IsLibrary {
+		return meterFile.MatchString(u.term.Place().File.Path)
+	}
+	if u.term.Role.IsChance() {
 		return false
 	}
 	name := u.term.Script.TitleAt(u.term.Subject)
@@ -201,8 +205,16 @@ func textIn(r Run, key string) probe.Text {
 
 // IsChangedIn reports whether a run at 60 Hz shows anything that the reference does not, but for a meter's figure.
 func (a *Analysis) IsChangedIn(trace probe.Trace) bool {
-	sameScene := func(x, y probe.Frame) bool { return x.Scene == y.Scene }
-	if !slices.EqualFunc(a.reference.State.Frames, trace.State.Frames, sameScene) {
+	usual, frames := a.reference.State.Frames, trace.State.Frames
+	changed := max(len(usual), len(frames)) - min(len(usual), len(frames))
+	for i := range min(len(usual), len(frames)) {
+		if usual[i].Scene != frames[i].Scene {
+			changed++
+		}
+	}
+	// A frame in which a page is built has all of that in it, in pieces that depend on the network.
+	const mostLoadingFrames = 2
+	if changed > mostLoadingFrames {
 		return true
 	}
 	return slices.ContainsFunc(slices.Concat(a.reference.Texts, trace.Texts), func(text probe.Text) bool {
