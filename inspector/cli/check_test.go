@@ -196,17 +196,20 @@ func TestCheckRepeatsWithItsSeed(t *testing.T) {
 	}
 }
 
-func TestReadmeShowsTheExamplesVerdict(t *testing.T) {
+func TestReadmeShowsTheExamplesLineAndPatch(t *testing.T) {
 	testneeds.Browser(t)
 	t.Parallel()
 	readme, err := os.ReadFile("../../README.md")
 	must(t, err)
-	_, shown, found := strings.Cut(string(readme), "```\n$ loopscope check cmd/examples/browser\n")
-	shown, _, _ = strings.Cut(shown, "```")
-	cmd := command(t, "check --offline cmd/examples/browser")
-	cmd.Dir = "../.."
+	_, shown, found := strings.Cut(string(readme), "```\n$ loopscope check cmd/examples/browser --patch fix.diff\n")
+	shown, _, _ = strings.Cut(shown, "\n$ patch")
+	beginning, later, _ := strings.Cut(shown, "...\n")
+	cmd := command(t, "check --offline cmd/examples/browser --patch fix.diff")
+	cmd.Dir = t.TempDir()
+	must(t, os.CopyFS(filepath.Join(cmd.Dir, "cmd", "examples", "browser"), os.DirFS("../../cmd/examples/browser")))
 	out, _ := cmd.Output() // The example is too fast, so the status is 1.
-	if !found || !strings.Contains(shown, "240 Hz") || !strings.HasPrefix(string(out), shown) {
+	isShown := strings.HasPrefix(string(out), beginning) && later != "" && strings.Contains(string(out), later)
+	if !found || !strings.Contains(beginning, "240 Hz") || !isShown {
 		t.Errorf("the README shows\n%s\nbut the output is\n%s", shown, out)
 	}
 }

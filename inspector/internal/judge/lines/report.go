@@ -3,6 +3,7 @@ package lines
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -81,11 +82,17 @@ func (u *usage) isStepped() bool {
 	return u.isState() && 4*u.reference.activeFrames() > len(u.reference.frames)
 }
 
+var dtWord = regexp.MustCompile(`\bdt\b`)
+
 func (a *Analysis) lineOf(s *Suspect) Line {
 	u := s.usages[0]
 	place := placeOfFault(a.blamed(u), u)
 	line := Line{Diagnostic: diagnosticAt(place, a.textOf(u)), Kind: u.kind()}
-	changes, needsTime := a.curesOf(s, code.FrameTime{Source: "dt", Served: "dt", PerSecond: 1}, false)
+	standIn := "dt"
+	if dtWord.MatchString(line.Code) {
+		standIn = "frameSeconds" // The line's own dt holds something else.
+	}
+	changes, needsTime := a.curesOf(s, code.FrameTime{Source: standIn, Served: standIn, PerSecond: 1}, false)
 	var edits []code.Edit
 	for _, change := range changes {
 		edits = append(edits, change.Source...)
@@ -93,7 +100,7 @@ func (a *Analysis) lineOf(s *Suspect) Line {
 	if cured := place.File.Edited(place.Excerpt(), edits); cured != line.Code {
 		line.Replacement = cured
 		if needsTime {
-			line.Text += "; it needs the frame's time in seconds, as dt"
+			line.Text += "; it needs the frame's time in seconds, as " + standIn
 		}
 	}
 	return line
