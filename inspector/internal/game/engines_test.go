@@ -105,7 +105,8 @@ func TestEngineGamesAreRightFromViteAndFromItsBuild(t *testing.T) {
 				}
 				applyProvedPatch(t, folder, r)
 				runIn(t, project, "node", "node_modules/typescript/bin/tsc", "--noEmit")
-				if r = checkBuilt(t, false); r.Verdict != check.Same {
+				r = checkBuilt(t, false)
+				if r.Verdict != check.Same {
 					t.Errorf("built from the patched source, it is %s: %s", r.Verdict, r.Summary)
 				}
 			})

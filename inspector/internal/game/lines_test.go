@@ -53,6 +53,15 @@ func playWith(t *testing.T, script string, wantsPatch bool) game.Play {
 	return play
 }
 
+const engine = `window.runEngine = (setUp) => {
+  const frame = () => {
+    setUp.ball.x += 90 * setUp.step;
+    setUp.draw();
+    requestAnimationFrame(frame);
+  };
+  requestAnimationFrame(frame);
+};`
+
 // checkScript checks a script of testdata/lines on two displays, which is quicker than on five, and compares its lines with its marks.
 func checkScript(t *testing.T, name, before string, play game.Play) (r summary.Check, folder string) {
 	t.Helper()
@@ -61,7 +70,7 @@ func checkScript(t *testing.T, name, before string, play game.Play) (r summary.C
 	must(t, err)
 	sources := map[string]string{"game.js": string(text)}
 	page := `<!doctype html><canvas width="640" height="360"></canvas>` + before + `<script src="game.js"></script>`
-	folder = folderWith(t, map[string]string{"index.html": page, "game.js": string(text)})
+	folder = folderWith(t, map[string]string{"index.html": page, "game.js": string(text), "vendor/engine.js": engine})
 	play.Displays = []float64{30, 144}
 	r = checkPage(t, folder, play)
 	if diff := cmp.Diff(wantedLines(sources), slices.Sorted(slices.Values(namedLines(r)))); diff != "" {
@@ -141,5 +150,27 @@ func TestAJumpsHeightAndALeapInATextAreToldWithNoLine(t *testing.T) {
 	isUnparsed := func(warning string) bool { return strings.HasPrefix(warning, "index.html could not be parsed") }
 	if r.Verdict != check.Partly || !slices.ContainsFunc(r.Warnings, isUnparsed) {
 		t.Errorf("the verdict is %s, with the warnings %q", r.Verdict, r.Warnings)
+	}
+}
+
+func TestARightGameGetsNoLine(t *testing.T) {
+	if r, _ := checkScript(t, "right.js", "", playWith(t, "", false)); r.Verdict != check.Same {
+		t.Errorf("%s: %s %+v", r.Verdict, r.Summary, r.Outcomes)
+	}
+}
+
+func TestFaultsBehindHelpersAndResultsAreNamed(t *testing.T) {
+	checkScript(t, "hidden.js", "", playWith(t, "", false))
+}
+
+func TestACapIsNamedAndReplaced(t *testing.T) {
+	r, folder := checkScript(t, "capped.js", "", playWith(t, "", true))
+	applyProvedPatch(t, folder, r)
+}
+
+func TestTheCallThatStartsAnEngineIsNamed(t *testing.T) {
+	r, _ := checkScript(t, "engine.js", `<script src="vendor/engine.js"></script>`, playWith(t, "", false))
+	if len(r.Lines) > 0 && !strings.Contains(r.Lines[0].Text, "vendor/engine.js:3") {
+		t.Errorf("the engine's own line is not in %q", r.Lines[0].Text)
 	}
 }

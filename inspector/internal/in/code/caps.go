@@ -8,7 +8,7 @@ import (
 
 var (
 	ifOpening   = regexp.MustCompile(`^if\s*\(`)
-	earlyReturn = regexp.MustCompile(`^\s*(return\b;?|\{\s*return\b;?\s*\})`)
+	earlyReturn = regexp.MustCompile(`^(return;?|\{return;?\})$`)
 )
 
 // ReplaceCap puts an accumulator in place of a Gate that is one of its function's own statements.
@@ -26,9 +26,12 @@ func (s *Site) ReplaceCap() (Change, bool) {
 	}
 	edits := s.Script.withCode(start, fixedStepCode).Source
 	part := s.Script.partAt(start)
-	skips := earlyReturn.MatchString(file.Text[test.End:])
+	var action strings.Builder
+	for _, token := range tokensFrom(file.Text[:f.statement(place).End], test.End) {
+		action.WriteString(token)
+	}
 	switch {
-	case !skips:
+	case !earlyReturn.MatchString(action.String()):
 		edits = append(edits, Edit{File: file, Span: test, New: strings.TrimSuffix(styleOf(file.Text[part.Start:part.End]).applyTo(fixedStepLoop, ""), " {")})
 	case place+1 < len(f.Statements):
 		rest := file.inLoop(Span{f.Statements[place+1], f.End}, fixedStepLoop, part)

@@ -6,9 +6,9 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/code"
 )
 
+// An alternating run has blocks of BlockFrames frames, on the reference display and at AlternateRate in turn.
+// A block must outlast an engine's smoothing of its dt, which in Phaser is over 10 frames.
 const (
-	// An alternating run has blocks of BlockFrames frames, on the reference display and at AlternateRate in turn.
-	// A block must outlast an engine's smoothing of its dt, which in Phaser is over 10 frames.
 	BlockFrames   = 16
 	AlternateRate = 240
 )
