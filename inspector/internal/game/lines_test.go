@@ -116,7 +116,7 @@ func TestEachKindOfFaultIsNamedAndCured(t *testing.T) {
 	applyProvedPatch(t, folder, r)
 	patched, err := os.ReadFile(filepath.Join(folder, "game.js"))
 	must(t, err)
-	for _, cure := range []string{"world.cooldown -= dt;", "world.aim += mouseMove;", "puck.speed *= Math.pow(0.95, dt * 60);", "world.cloud += 60 * dt;"} {
+	for _, cure := range []string{"world.cooldown -= dt;", "world.aim += mouseMove;", "puck.speed *= Math.pow(0.95, dt * 60);", "world.cloud += Math.round(70 * (1 / 60)) * dt * 60;"} {
 		if !strings.Contains(string(patched), cure) {
 			t.Errorf("the patched game lacks %q:\n%s", cure, r.Patch.Diff)
 		}

@@ -119,6 +119,10 @@ func (c *Catalog) source(name, text string) *File {
 	}
 	file = strings.TrimPrefix(path.Clean("/"+file), "/")
 	isLibrary := isLibraryPath(file) || strings.Contains(name, "://webpack/")
+	// A dev server names a package by its whole path on the disk.
+	if packages := strings.Index(file, "node_modules/"); packages > 0 {
+		file = file[packages:]
+	}
 	if !isLibrary && text == "" {
 		text, _ = c.fetch(name) // It may still be on the disk.
 	}

@@ -51,12 +51,7 @@ func (ref *reference) leapInText(stalled probe.Trace) (*Stall, bool) {
 		}
 		before, wasShown := text.At(stalled.ChangedAt)
 		after, _ := text.At(stalled.ChangedAt + stallLength.Seconds() + smallLeap/2)
-		from, _ := ref.Texts[i].At(ref.ChangedAt)
-		to, _ := ref.Texts[i].At(ref.ChangedAt + ref.end())
-		pace := (to - from) / ref.end()
-		// A clock on the screen, in seconds or in ms, is right to go on.
-		isClock := math.Abs(math.Abs(pace)-1) < 0.2 || alike(math.Abs(pace), 1000)
-		if seconds := (after - before) / pace; wasShown && pace != 0 && !isClock && seconds > harmfulLeap {
+		if seconds, ok := timeToRun(ref.Texts[i], ref.ChangedAt, after); wasShown && ok && seconds > harmfulLeap {
 			stall := stallResult(Leaps, "the number in %q leaps from %g to %g.", text.Label, before, after)
 			stall.Text += " " + leapCure
 			stall.madeUp = min(seconds, stallLength.Seconds())
@@ -64,4 +59,30 @@ func (ref *reference) leapInText(stalled probe.Trace) (*Stall, bool) {
 		}
 	}
 	return nil, false
+}
+
+// timeToRun is how long a number takes to run to a value, from a time on. It is false
+// if it gets there by turns or in a few steps, and for a clock, which is right to go on.
+func timeToRun(text probe.Text, from, goal float64) (seconds float64, ok bool) {
+	start, _ := text.At(from)
+	last := start
+	var changes int
+	for i := range min(len(text.Times), len(text.Values)) {
+		if text.Times[i] <= from {
+			continue
+		}
+		if (text.Values[i]-last)*(goal-start) <= 0 {
+			return 0, false
+		}
+		last = text.Values[i]
+		changes++
+		if (last-goal)*(goal-start) >= 0 {
+			seconds = text.Times[i] - from
+			pace := math.Abs(last-start) / seconds
+			// A clock that shows whole seconds may be nearly one off, which is a fifth of the stall.
+			isClock := math.Abs(pace-1) < 0.25 || alike(pace, 1000)
+			return seconds, changes >= leastChanges && !isClock
+		}
+	}
+	return 0, false
 }

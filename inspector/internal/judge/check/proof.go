@@ -16,7 +16,7 @@ import (
 func (c *checker) provePatch(ctx context.Context, before Result, report lines.Report) (*Patch, error) {
 	best := &Patch{Verdict: Unknown, Text: "No edit is known for these lines, or their source was not found."}
 	for i, candidate := range report.Patches() {
-		patch, err := c.tryPatch(ctx, before, candidate)
+		patch, err := c.tryPatch(ctx, before, report, candidate)
 		if err != nil {
 			return nil, err
 		}
@@ -32,7 +32,7 @@ func (c *checker) provePatch(ctx context.Context, before Result, report lines.Re
 }
 
 // tryPatch leaves the diff out if the patch is not to be offered.
-func (c *checker) tryPatch(ctx context.Context, before Result, candidate lines.Patch) (*Patch, error) {
+func (c *checker) tryPatch(ctx context.Context, before Result, report lines.Report, candidate lines.Patch) (*Patch, error) {
 	patched := &checker{player: c.player, options: c.options, script: c.script, start: c.start, patch: candidate.Edits}
 	patched.options.WantsPicture = false
 	refuse := func(patch *Patch, why string) (*Patch, error) {
@@ -60,8 +60,12 @@ func (c *checker) tryPatch(ctx context.Context, before Result, candidate lines.P
 		return refuse(&Patch{Verdict: Unknown}, "with it "+change+" at 60 Hz")
 	}
 	after := newResult()
-	if _, err := patched.judge(ctx, &after, first, nil); err != nil {
+	reportAfter, err := patched.judge(ctx, &after, first, nil)
+	if err != nil {
 		return nil, err
+	}
+	if where, isChanged := report.SpeedChangedIn(reportAfter); isChanged && candidate.Unrounds {
+		return refuse(&Patch{Verdict: after.Verdict}, "with it "+where+" has another speed at 60 Hz")
 	}
 	patch := &Patch{Verdict: after.Verdict, SameAt60: true, Left: after.Lines}
 	if harm := harmIn(before, after); harm != "" {

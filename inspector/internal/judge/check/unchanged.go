@@ -43,13 +43,40 @@ func (c *checker) changeAt60(ctx context.Context, patched *reference) (string, e
 		_, byChance := ref.pathsIn(otherSeed.Series)
 		changed = slices.DeleteFunc(changed, func(i int) bool { return err == nil && slices.Contains(byChance, i) })
 	}
+	// Things that come and go are followed only in part, so of those it is enough that most are as they were.
+	lasting := slices.DeleteFunc(slices.Clone(changed), func(i int) bool { return !ref.lasts(i) })
 	switch {
-	case float64(len(changed)) > mostChangedPaths*float64(len(kept)):
+	case float64(len(lasting)) > mostChangedPaths*float64(len(kept)):
+		return ref.commonestPlace(lasting).thing(true) + " moves otherwise", nil
+	case len(changed) > len(kept):
 		return ref.commonestPlace(changed).thing(true) + " moves otherwise", nil
 	case len(kept) == 0:
 		return "nothing is seen to move as it did", nil
 	}
 	return "", nil
+}
+
+// lasts reports whether a subject is one thing that moves for much of the watch. It may leap once, as at the screen's edge.
+func (ref *reference) lasts(subject int) bool {
+	var moves, leaps int
+	for _, row := range ref.movesOf(subject) {
+		length, isOneMove := lengthOf(ref.subjects[subject].Values[row : row+moveFrames+1])
+		if isOneMove {
+			moves++
+		} else if length != 0 {
+			leaps++
+		}
+	}
+	return moves >= leastChanges && leaps <= 1
+}
+
+// movesOf lists the rows at which a subject's moves start, while chance has no part in it.
+func (ref *reference) movesOf(subject int) (rows []int) {
+	until := min(ref.duration, ref.subjects[subject].reference.End())
+	for row := ref.changeRow() + slackFrames; row+moveFrames < len(ref.Times) && ref.Times[row+moveFrames] <= until; row += moveFrames {
+		rows = append(rows, row)
+	}
+	return rows
 }
 
 // pathsIn sorts the subjects by whether most of their moves are made in another run, by something that is drawn in the same way.
@@ -75,10 +102,8 @@ func (ref *reference) pathsIn(others []probe.Series) (kept, changed []int) {
 
 // movesMadeBy counts the moves of a subject that one of some other series makes too, up to a few frames early or late, and those that none does.
 func (ref *reference) movesMadeBy(subject int, others []probe.Series) (made, missed int) {
-	s := ref.subjects[subject]
-	until := min(ref.duration, s.reference.End())
-	for row := ref.changeRow() + slackFrames; row+moveFrames < len(ref.Times) && ref.Times[row+moveFrames] <= until; row += moveFrames {
-		move := s.Values[row : row+moveFrames+1]
+	for _, row := range ref.movesOf(subject) {
+		move := ref.subjects[subject].Values[row : row+moveFrames+1]
 		length, isOneMove := lengthOf(move)
 		if !isOneMove {
 			continue

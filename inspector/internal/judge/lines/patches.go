@@ -2,6 +2,7 @@ package lines
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/loopscope/loopscope/inspector/internal/in/code"
+	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 )
 
 // Patch is a set of cures that is yet to be proved.
@@ -20,6 +22,8 @@ type Patch struct {
 	Diff  string
 	// IsBuilt is set if those are not the same files.
 	IsBuilt bool
+	// Unrounds is set if it takes a rounding out, which may change a speed at 60 Hz too.
+	Unrounds bool
 }
 
 // Patches lists the patches to try, the best first.
@@ -47,7 +51,11 @@ func (r Report) Patches() (patches []Patch) {
 		}
 	}
 	const does = "makes lines follow the frame's time"
+	count := len(patches)
 	add(does, r.lineCures(false, func(*Suspect) bool { return true }))
+	if len(patches) > count {
+		patches[count].Unrounds = slices.ContainsFunc(r.Lines, func(line Line) bool { return line.Kind == Round })
+	}
 	add(does, r.lineCures(true, func(*Suspect) bool { return true }))
 	// A count that is no longer whole may break what reads it, as an index does.
 	add(does, r.lineCures(true, func(s *Suspect) bool { return !s.IsCounter }))
@@ -138,6 +146,29 @@ func (a *Analysis) curesOf(s *Suspect, standIn code.FrameTime, keepsRounding boo
 		}
 	}
 	return changes, needsTime
+}
+
+// SpeedChangedIn finds a line that was rounded, and that adds another amount in a second at 60 Hz in the patched game.
+func (r Report) SpeedChangedIn(patched Report) (where string, ok bool) {
+	lineOf := func(site *code.Site) string {
+		if site == nil {
+			return ""
+		}
+		return fmt.Sprint(site.Place().File.Path, site.Place().Line, site.Property)
+	}
+	for _, s := range r.suspects {
+		for _, before := range s.usages {
+			isAsItWas := func(after *usage) bool {
+				const share = 0.01 // A clock in whole ms is as near over a second.
+				return lineOf(after.term) == lineOf(before.term) && lineOf(after.call) == lineOf(before.call) &&
+					isNear(after.reference.perSecondAt(probe.ReferenceRate), before.reference.perSecondAt(probe.ReferenceRate), share)
+			}
+			if before.fault == losesByRounding && (patched.analysis == nil || !slices.ContainsFunc(patched.analysis.usages, isAsItWas)) {
+				return s.Where(), true
+			}
+		}
+	}
+	return "", false
 }
 
 func remedyFor(f fault, keepsRounding bool) code.Remedy {

@@ -33,7 +33,7 @@ function update(dt) {
   puck.speed *= 0.95; // want scale
   puck.x += puck.speed * dt;
   world.camera += (100 * Math.sin(world.time) - world.camera) * 0.1; // want smooth
-  world.cloud += Math.round(60 * dt); // want round
+  world.cloud += Math.round(70 * dt); // want round
   const cometStep = 50 * dt;
   world.comet += cometStep * dt * 60; // want dt-twice
   world.aim += mouseMove * dt * 60; // want input
