@@ -43,7 +43,7 @@ func (p *displaysPanel) drawOffer() {
 var verdictWords = map[check.Verdict]string{
 	check.Same:    "It runs at the same speed on every display",
 	check.Partly:  "Part of it depends on the display",
-	check.Differs: "Its speed depends on the display",
+	check.Differs: "It depends on the display",
 	check.Unknown: "The check could not tell",
 }
 

@@ -173,7 +173,8 @@ func (t thing) knownSpeeds() (count int) {
 // includes reports whether a subject belongs in the thing's row. A fit can fail on
 // one display, so a speed that the subject lacks does not make it another thing.
 func (t thing) includes(subject thing) bool {
-	if t.origin != subject.origin {
+	// A thing with a name may be drawn by several lines.
+	if t.name != subject.name || t.name == "" && t.place != subject.place {
 		return false
 	}
 	if t.worstError() == 0 && subject.worstError() == 0 {

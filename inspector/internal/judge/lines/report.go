@@ -127,8 +127,16 @@ func (u *usage) kind() Kind {
 // nameOf is the author's name for what a term changes. In a helper such as position.add(v), that is what the helper is called on.
 func nameOf(term, blamed *code.Site) string {
 	own := term.Script.NameAt(term.Subject)
-	if blamed == term || !term.IsLibrary && !strings.HasPrefix(own, "this.") {
+	if blamed == term {
 		return term.Script.TitleAt(term.Subject)
+	}
+	if root, member, _ := strings.Cut(own, "."); !term.IsLibrary && root != "this" {
+		// The "thing.x" of move(thing, distance) is "cloud.x" to a caller that hands it a cloud.
+		i := slices.IndexFunc(term.Function.Parameters, func(p code.Span) bool { return p != (code.Span{}) && term.Script.WordAt(p.Start) == root })
+		if i < 0 || member == "" || len(blamed.Arguments) != len(term.Function.Parameters) {
+			return own
+		}
+		return blamed.Script.TitleAt(blamed.Arguments[i].Span) + "." + member
 	}
 	called := blamed.Script.TitleAt(blamed.Subject)
 	if dot := strings.LastIndexByte(called, '.'); dot > 0 {

@@ -21,7 +21,7 @@ var checkTones = map[check.Verdict]string{check.Same: "good", check.Partly: "bad
 
 var checkHeadlines = map[check.Verdict]string{
 	check.Same: "It runs the same on every display", check.Partly: "Part of it depends on the display",
-	check.Differs: "Its speed depends on the display", check.Unknown: "No verdict",
+	check.Differs: "It depends on the display", check.Unknown: "No verdict",
 }
 
 // gameName is a page or a command, with no folder in it. An index.html is known by the folder that holds it.
