@@ -107,7 +107,9 @@ func (a *Analysis) useOf(track probe.Track) use {
 		if found.call == nil && track.Site.IsLibrary && parameter >= 0 && len(function.Parameters) != len(call.Arguments) {
 			parameter = last
 		}
-		isAmount := parameter >= 0 && (parameter < last || parameter == last && a.vectors[call] != "")
+		// Only what is added can be a vector. An engine scales vectors of its own in a call such as lookAt(target).
+		kind := a.vectors[call]
+		isAmount := parameter >= 0 && (parameter < last || parameter == last && (kind == code.NoVector || kind != "" && track.Site.Role == code.Add))
 		if !isAmount || a.isFrameTime(function, parameter) {
 			break
 		}
