@@ -122,7 +122,8 @@ func (f *checkFlags) play() (play game.Play, err error) {
 	play.Timeout = time.Duration(f.timeout)
 	play.WantsPicture = f.page.path != ""
 	play.WantsPatch = f.patch != ""
-	if err := parseNumbers("--displays", f.displays, "hz", slowestDisplay, fastestDisplay, &play.Displays); err != nil {
+	err = parseNumbers("--displays", f.displays, "hz", slowestDisplay, fastestDisplay, &play.Displays)
+	if err != nil {
 		return play, err
 	}
 	switch {

@@ -75,6 +75,16 @@ type Text struct {
 	Values []float64 `json:"values"`
 }
 
+// TextOf returns a text with no values, if the run never changes it.
+func (t *Trace) TextOf(key string) Text {
+	for _, text := range t.Texts {
+		if text.Key == key {
+			return text
+		}
+	}
+	return Text{}
+}
+
 // At returns what was shown at a time.
 func (t Text) At(time float64) (value float64, ok bool) {
 	for i := range min(len(t.Times), len(t.Values)) {

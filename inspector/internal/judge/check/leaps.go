@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 	"github.com/loopscope/loopscope/inspector/internal/judge/lines"
@@ -45,13 +44,13 @@ func (c *checker) findLeap(ctx context.Context, r *Result, first *reference, sta
 // leapInText looks for a number on the screen that goes on over a stall, as money does that is paid by the second.
 func (ref *reference) leapInText(stalled probe.Trace) (*Stall, bool) {
 	for _, text := range stalled.Texts {
-		i := slices.IndexFunc(ref.Texts, func(usual probe.Text) bool { return usual.Key == text.Key })
-		if i < 0 || !lines.IsRunning(ref.Texts[i]) {
+		usual := ref.TextOf(text.Key)
+		if !lines.IsRunning(usual) {
 			continue
 		}
 		before, wasShown := text.At(stalled.ChangedAt)
 		after, _ := text.At(stalled.ChangedAt + stallLength.Seconds() + smallLeap/2)
-		if seconds, ok := timeToRun(ref.Texts[i], ref.ChangedAt, after); wasShown && ok && seconds > harmfulLeap {
+		if seconds, ok := timeToRun(usual, ref.ChangedAt, after); wasShown && ok && seconds > harmfulLeap {
 			stall := stallResult(Leaps, "the number in %q leaps from %g to %g.", text.Label, before, after)
 			stall.Text += " " + leapCure
 			stall.madeUp = min(seconds, stallLength.Seconds())

@@ -27,9 +27,9 @@ const (
 func (c *checker) changeAt60(ctx context.Context, patched *reference) (string, error) {
 	ref := c.reference
 	for _, text := range patched.Texts {
-		i := slices.IndexFunc(ref.Texts, func(usual probe.Text) bool { return usual.Key == text.Key })
+		usual := ref.TextOf(text.Key).Values
 		isBroken := func(value float64) bool { return value != math.Trunc(value) }
-		if i >= 0 && slices.ContainsFunc(text.Values, isBroken) && !slices.ContainsFunc(ref.Texts[i].Values, isBroken) {
+		if len(usual) > 0 && slices.ContainsFunc(text.Values, isBroken) && !slices.ContainsFunc(usual, isBroken) {
 			return fmt.Sprintf("the number in %q is no longer whole", text.Label), nil
 		}
 	}

@@ -34,8 +34,11 @@ const (
 	tolerance = 0.05
 	// A value is carried if it builds on itself in this share of its frames. A sum that starts afresh does so only by chance.
 	leastCarriedShare = 0.3
-	// Powers are 0, 1 or 2, so the limits lie halfway. Under flatPower, an amount does not move at all as the display changes.
-	halfPower, oneAndAHalfPower, flatPower = 0.5, 1.5, 0.03
+	// Powers are 0, 1 or 2, so the limits lie halfway.
+	halfPower        = 0.5
+	oneAndAHalfPower = 1.5
+	// Under flatPower, an amount does not move at all as the display changes.
+	flatPower = 0.03
 	// commonChance is the probability from which a test is a toss between two ways, and no wait for an event.
 	commonChance = 0.35
 	// A scale takes away at most so much in a frame, as |ln k|. A stronger one is a change of unit, or a bounce.
@@ -157,7 +160,7 @@ func (u *usage) isState() bool {
 	isCarried := func(h history) bool {
 		return h.carried > 0 && float64(h.carried) >= leastCarriedShare*float64(h.activeFrames())
 	}
-	// What is rounded to nothing at 60 Hz has moved in no run but one on a slower display.
+	// Any one run will do, as an amount may be rounded to nothing on some displays.
 	return (u.term.Role == code.Add || largest < strongestScale) && slices.ContainsFunc([]history{u.alternating, u.reference, u.other}, isCarried)
 }
 
@@ -184,7 +187,11 @@ func (a *Analysis) shrinksWithFrame(u *usage) bool {
 // keepsPace finds an amount that is right by the end of a run, as it is in a game that measures its frame rate once a second.
 func (a *Analysis) keepsPace(u *usage) bool {
 	// A window has 7 or 8 frames at 30 Hz, and the share allows for that.
-	const windows, seconds, share = 4, 0.25, 0.15
+	const (
+		windows = 4
+		seconds = 0.25
+		share   = 0.15
+	)
 	for i := range windows {
 		to := min(a.reference.end(), a.other.end()) - float64(i)*seconds
 		atReference := u.reference.sumBetween(to-seconds, to)

@@ -227,7 +227,7 @@ func (a *Analysis) texts(runs []Run) (outcomes []Outcome) {
 			continue
 		}
 		shown := measure(runs, func(r Run) float64 {
-			if value, ok := textIn(r, text.Key).At(r.end()); ok {
+			if value, ok := r.TextOf(text.Key).At(r.end()); ok {
 				return value
 			}
 			return math.NaN()

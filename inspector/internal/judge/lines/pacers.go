@@ -35,14 +35,15 @@ func (a *Analysis) engineLine() (Line, bool) {
 }
 
 // capLine finds a test that skips frames, and so sets a pace for the game's updates which differs from display to display.
-func (a *Analysis) capLine() (Line, bool) {
+// It also returns that test, which is nil if there is none.
+func (a *Analysis) capLine() (Line, *code.Site) {
 	gate, atReference, atOther := a.findCap()
 	if gate == nil {
-		return Line{}, false
+		return Line{}, nil
 	}
 	text := fmt.Sprintf("this cap lets %.0f updates a second through at %g Hz, and %.0f at 60 Hz, so the game runs %s times as fast",
 		atOther, a.other.Rate, atReference, readable.Rounded(atOther/atReference, 2))
-	return Line{Diagnostic: diagnosticAt(gate.Place(), text), Kind: Add}, true
+	return Line{Diagnostic: diagnosticAt(gate.Place(), text), Kind: Add}, gate
 }
 
 // findCap also returns the updates in a second on each display.

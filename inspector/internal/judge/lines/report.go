@@ -29,20 +29,19 @@ func (a *Analysis) Report(suspects []*Suspect, isSpeedWrong bool) Report {
 	for _, s := range suspects {
 		r.Lines = append(r.Lines, a.lineOf(s))
 	}
-	if !a.isTiedThroughout(suspects) {
+	if a.isTiedThroughout(suspects) {
+		r.Loop = new(diagnosticAt(loopsOf(suspects)[0].place(), "the whole game is updated once in each frame, so it runs "+a.timesAs(a.frameRatio(), "fast")))
+	} else {
 		r.Lines = append(r.Lines, a.emitterLines()...)
 	}
 	if isSpeedWrong {
 		if line, ok := a.engineLine(); ok && len(r.Lines) == 0 {
 			r.Lines = append(r.Lines, line)
 		}
-		if line, ok := a.capLine(); ok {
+		if line, gate := a.capLine(); gate != nil {
 			r.Lines = slices.Insert(r.Lines, 0, line)
-			r.cap, _, _ = a.findCap()
+			r.cap = gate
 		}
-	}
-	if a.isTiedThroughout(suspects) {
-		r.Loop = new(diagnosticAt(loopsOf(suspects)[0].place(), "the whole game is updated once in each frame, so it runs "+a.timesAs(a.frameRatio(), "fast")))
 	}
 	return r
 }
@@ -77,7 +76,7 @@ func (a *Analysis) isTiedThroughout(suspects []*Suspect) bool {
 	return tied >= leastLines && tied >= linesToOneRight*len(right)
 }
 
-// isStepped reports whether it runs in most frames at 60 Hz. If it was not judged, it is then in a fixed step or behind a cap.
+// isStepped reports whether it runs in over a quarter of the frames at 60 Hz. If it was not judged, it is then in a fixed step or behind a cap.
 func (u *usage) isStepped() bool {
 	return u.isState() && 4*u.reference.activeFrames() > len(u.reference.frames)
 }

@@ -188,19 +188,11 @@ func peaksOf(track *probe.Track) (peaks []float64) {
 // isMeterText takes a text of the 60 Hz run.
 func (a *Analysis) isMeterText(text probe.Text) bool {
 	atReference, _ := text.At(a.reference.end())
-	atOther, _ := textIn(a.other, text.Key).At(a.other.end())
+	atOther, _ := a.other.TextOf(text.Key).At(a.other.end())
 	// A meter may still be settling, but a score that only happens to be near the rate goes on rising.
 	earlier, _ := text.At(0.7 * a.reference.end())
 	isSteady := isNear(earlier, atReference, 0.2)
 	return meterLabel.MatchString(text.Label) || isSteady && a.showsRate(atReference, atOther)
-}
-
-// textIn returns a text with no values, if the run never changes it.
-func textIn(r Run, key string) probe.Text {
-	if i := slices.IndexFunc(r.Texts, func(t probe.Text) bool { return t.Key == key }); i >= 0 {
-		return r.Texts[i]
-	}
-	return probe.Text{}
 }
 
 // IsChangedIn reports whether a run at 60 Hz shows anything that the reference does not, but for a meter's figure.
@@ -218,8 +210,8 @@ func (a *Analysis) IsChangedIn(trace probe.Trace) bool {
 		return true
 	}
 	return slices.ContainsFunc(slices.Concat(a.reference.Texts, trace.Texts), func(text probe.Text) bool {
-		own := textIn(a.reference, text.Key)
-		isSame := slices.Equal(own.Values, textIn(Run{Trace: trace}, text.Key).Values)
+		own := a.reference.TextOf(text.Key)
+		isSame := slices.Equal(own.Values, trace.TextOf(text.Key).Values)
 		return !isSame && !meterLabel.MatchString(text.Label) && !a.isMeterText(own)
 	})
 }

@@ -39,11 +39,7 @@ func hertzList(rates []float64) string {
 	for _, rate := range rates {
 		numbers = append(numbers, fmt.Sprintf("%.6g", rate))
 	}
-	last := len(numbers) - 1
-	if last == 0 {
-		return numbers[0] + " Hz"
-	}
-	return strings.Join(numbers[:last], ", ") + " and " + numbers[last] + " Hz"
+	return readable.List(numbers) + " Hz"
 }
 
 // milliseconds writes a cost, with three significant digits if it is small.
