@@ -14,6 +14,10 @@ type Play struct {
 	Displays []float64 // These rates are in Hz.
 	// Script is nil if the usual inputs are to be tried on a game that stands still.
 	Script probe.Script
+	// Refreshes has the times of the frames of a recorded play. It is nil for any other.
+	Refreshes []time.Duration
+	// With an Until, the play is judged throughout from From to then, and Start is not used.
+	From, Until time.Duration
 	// Start is 0 for the usual.
 	Start, Duration time.Duration
 	Seed            int64

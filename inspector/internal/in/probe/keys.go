@@ -14,6 +14,8 @@ type Key struct {
 	Value   string // This is KeyboardEvent.key.
 	Text    string // The key types this, if anything.
 	Virtual int64  // This is KeyboardEvent.keyCode.
+	// IsShifted is set for a letter that is typed with Shift held.
+	IsShifted bool
 }
 
 // keys is by code, in lower case.
@@ -83,4 +85,31 @@ func LookupKey(name string) (Key, error) {
 		}
 	}
 	return Key{}, errors.New("names no key; use KeyboardEvent.code's names, such as KeyA, Digit1, Space, Enter, ArrowLeft or ShiftLeft")
+}
+
+// Each sign of shiftedSigns is typed with Shift, and the key that is in the same place of unshiftedSigns.
+const (
+	shiftedSigns   = `~!@#$%^&*()_+{}|:"<>?`
+	unshiftedSigns = "`1234567890-=[]\\;',./"
+)
+
+// keyThatTypes returns a key with no Code for a letter that a US keyboard lacks.
+func keyThatTypes(letter rune) Key {
+	text := string(letter)
+	unshifted := text
+	if place := strings.IndexRune(shiftedSigns, letter); place >= 0 {
+		unshifted = unshiftedSigns[place : place+1]
+	} else if letter >= 'A' && letter <= 'Z' {
+		unshifted = strings.ToLower(text)
+	}
+	var typed Key
+	for _, key := range keys() {
+		if key.Text == unshifted && !strings.HasPrefix(key.Code, "Numpad") {
+			typed = key
+		}
+	}
+	typed.Value = text
+	typed.Text = text
+	typed.IsShifted = unshifted != text
+	return typed
 }

@@ -29,6 +29,9 @@ type Player interface {
 type Plan struct {
 	Script       Script
 	Start, Watch time.Duration
+	// Refreshes has the times of a recorded play's frames, from the page's loading. A page's lead-in
+	// follows them in place of the reference display, so that it comes to where the player was.
+	Refreshes []time.Duration
 
 	// HasNoLeadIn puts the game on its display from its start. It then reaches another scene than other runs do, if it depends on the display.
 	HasNoLeadIn bool

@@ -88,6 +88,8 @@ func Run(ctx context.Context, player probe.Player, o Options) (Result, error) {
 	r := newResult()
 	first, err := c.findMotion(ctx, &r)
 	report, err := c.judge(ctx, &r, first, err)
+	r.Played = probe.Plan{Script: c.script, Start: c.start, Watch: o.Duration}
+	r.Stretches = []Stretch{{StartS: r.StartS, DurationS: r.DurationS, Verdict: r.Verdict}}
 	if err == nil && o.WantsPatch && len(r.Lines) > 0 {
 		r.Patch, err = c.provePatch(ctx, r, report)
 	}

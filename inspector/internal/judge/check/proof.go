@@ -72,6 +72,7 @@ func (c *checker) tryPatch(ctx context.Context, before Result, report lines.Repo
 		return refuse(patch, harm)
 	}
 	patch.Diff = candidate.Diff
+	patch.Edits = candidate.Edits
 	patch.Text = describePatch(candidate, after)
 	return patch, nil
 }

@@ -2,6 +2,7 @@ package check
 
 import (
 	"github.com/loopscope/loopscope/inspector/internal/base/stats"
+	"github.com/loopscope/loopscope/inspector/internal/in/code"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
 	"github.com/loopscope/loopscope/inspector/internal/judge/lines"
@@ -20,7 +21,9 @@ const (
 
 // Result is what is said of one game. Its JSON is a promise to users.
 type Result struct {
-	Game    string  `json:"game"`
+	Game string `json:"game"`
+	// Play is the name that a project file gives the play.
+	Play    string  `json:"play,omitempty"`
 	Verdict Verdict `json:"verdict"`
 	Reason  string  `json:"reason,omitempty"` // This says why the verdict is unknown.
 	Summary string  `json:"summary"`
@@ -29,6 +32,12 @@ type Result struct {
 	TriedInput string  `json:"tried_input,omitempty"`
 	StartS     float64 `json:"start_s"`
 	DurationS  float64 `json:"duration_s"`
+	// Covered says how much of the game was judged. It is nil if the game could not be played.
+	Covered *Covered `json:"covered,omitempty"`
+	// Stretches has each part of the play that was judged, in the order of their times. StartS is that of the worst.
+	Stretches []Stretch `json:"stretches,omitempty"`
+	// Played has the Script, the Refreshes, the Start and the Watch of the worst stretch, so that it can be played again.
+	Played probe.Plan `json:"-"`
 
 	// Lines has the lines to change, the worst first.
 	Lines []lines.Line `json:"lines"`
@@ -50,6 +59,26 @@ type Result struct {
 	smallErrors []string
 }
 
+// Covered is how much of a game a check has seen. Its JSON is a promise to users.
+type Covered struct {
+	// Ran counts the game's own state-changing lines that were played, and Of all that it has. Both are nil if its lines cannot be watched.
+	Ran *int `json:"ran,omitempty"`
+	Of  *int `json:"of,omitempty"`
+	// MayMissPlay is set if the game may never have left its title.
+	MayMissPlay bool `json:"may_miss_play"`
+	// Text says in whole sentences which times were judged, and how many lines ran.
+	Text string `json:"text"`
+	// LengthS is how long the whole play is.
+	LengthS float64 `json:"-"`
+}
+
+// Stretch is a part of a play, for which the displays part from one common state. Its JSON is a promise to users.
+type Stretch struct {
+	StartS    float64 `json:"start_s"`
+	DurationS float64 `json:"duration_s"`
+	Verdict   Verdict `json:"verdict"`
+}
+
 // Patch is what came of playing the game with its lines changed. Its JSON is a promise to users.
 type Patch struct {
 	// Verdict is that of the patched game. It is Unknown if no patch could be made.
@@ -61,6 +90,8 @@ type Patch struct {
 	Left []lines.Line `json:"left,omitempty"`
 	// Diff is a unified diff. It is empty if no patch is offered.
 	Diff string `json:"-"`
+	// Edits makes the same changes to the scripts that are served.
+	Edits []code.Edit `json:"-"`
 }
 
 // newResult has empty lists, so that its JSON has no null.

@@ -39,6 +39,10 @@ type Line struct {
 	Kind Kind `json:"kind"`
 	// Replacement is Code as it should be, if that is known.
 	Replacement string `json:"replacement,omitempty"`
+	// Accepted is why a project file lets the line stay. Such a line is still shown, and does not fail the game.
+	Accepted string `json:"accepted,omitempty"`
+	// AtS is a time of the play, in seconds, from which the line is seen to act.
+	AtS float64 `json:"-"`
 }
 
 // What is the kind of an outcome.

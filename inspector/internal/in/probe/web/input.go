@@ -89,6 +89,10 @@ func keyEvent(in probe.Input) input.DispatchKeyEventParams {
 	e := input.DispatchKeyEventParams{
 		Type: input.DispatchKeyEventTypeKeyUp, Code: in.Key.Code, Key: in.Key.Value, WindowsVirtualKeyCode: in.Key.Virtual,
 	}
+	if in.Key.IsShifted {
+		const shiftBit = 8
+		e.Modifiers = shiftBit
+	}
 	if in.Action == probe.KeyDown {
 		e.Type = input.DispatchKeyEventTypeKeyDown
 		e.Text = in.Key.Text

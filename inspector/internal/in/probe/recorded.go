@@ -1,0 +1,140 @@
+package probe
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/loopscope/loopscope/loopcore"
+)
+
+const (
+	// mostRecorded allows a move of the mouse in each frame of the longest play, at 360 fps.
+	mostRecorded = 1 << 18
+	// lastButton is the largest number that a browser gives a button: that of a pen's eraser.
+	lastButton = 5
+)
+
+// Recorded gathers the input in a recording of an attached page. Of several
+// runs, it keeps the last that had any.
+type Recorded struct {
+	Script Script
+	// Refreshes has the time of each frame of that run, to its end.
+	Refreshes     []time.Duration
+	Width, Height int // This was the page's size, or 0 if that is not known.
+	// Err says why that run cannot be played. Script is then empty.
+	Err error
+
+	run          Script
+	runRefreshes []time.Duration
+	// isRunKept is set once the run has had a key or a click.
+	isRunKept bool
+	runErr    error         // Once this is set, no more of the run is kept.
+	now       time.Duration // This is the page's time since it loaded.
+	pointer   Input
+	runWidth  int
+	runHeight int
+}
+
+// Add takes the next frame.
+func (r *Recorded) Add(frame *loopcore.Report) {
+	if frame.Flags&loopcore.Restarted != 0 {
+		r.startRun()
+	}
+	if frame.Slow > 0 {
+		// The time stops just past the limit, so that it cannot overflow.
+		const tooLate = LongestPlay + 1
+		elapsed := min(float64(frame.Interval)/frame.Slow, float64(tooLate))
+		r.now = min(r.now+time.Duration(elapsed), tooLate)
+	}
+	for _, e := range frame.Events {
+		if e.Kind == loopcore.EventInput {
+			r.addEvent(e)
+		}
+	}
+	if r.now <= LongestPlay && len(r.runRefreshes) < mostRecorded {
+		r.runRefreshes = append(r.runRefreshes, r.now)
+	}
+	if r.isRunKept {
+		r.Refreshes = slices.Clip(r.runRefreshes)
+	}
+}
+
+// Now is the time of the last frame that was added, from its page's loading.
+func (r *Recorded) Now() time.Duration { return r.now }
+
+func (r *Recorded) startRun() {
+	r.run = nil
+	r.runRefreshes = nil
+	r.isRunKept = false
+	r.runErr = nil
+	r.now = 0
+}
+
+// keep adds an input to the run, unless the run is past a limit.
+func (r *Recorded) keep(input Input) {
+	switch {
+	case r.runErr != nil:
+	case input.At > LongestPlay:
+		r.runErr = fmt.Errorf("its input lasts over %v", LongestPlay)
+	case len(r.run) >= mostRecorded:
+		r.runErr = fmt.Errorf("its keys, clicks and moves are over the limit of %d", mostRecorded)
+	case !(max(math.Abs(input.X), math.Abs(input.Y)) <= FurthestPlace): // NaN fails this too.
+		r.runErr = fmt.Errorf("its mouse moves to %g,%g, which is not within %d px", input.X, input.Y, FurthestPlace)
+	default:
+		r.run = append(r.run, input)
+	}
+}
+
+func (r *Recorded) addEvent(e loopcore.Event) {
+	switch e.Name {
+	case "page_loaded":
+		r.startRun()
+	case "page_width":
+		r.runWidth = int(e.Value)
+	case "page_height":
+		r.runHeight = int(e.Value)
+	case "mouse_x":
+		r.pointer.X = e.Value
+	case "mouse_y":
+		// Of several moves in one frame, the game sees only the last.
+		if last := len(r.run) - 1; last >= 0 && r.run[last].Action == MouseMove && r.run[last].At == r.now {
+			r.run = r.run[:last]
+		}
+		r.keep(Input{At: r.now, Action: MouseMove, X: r.pointer.X, Y: e.Value})
+	default:
+		r.addPress(e)
+	}
+}
+
+func (r *Recorded) addPress(e loopcore.Event) {
+	input := Input{At: r.now}
+	down, up := KeyDown, KeyUp
+	var err error
+	if number, isButton := strings.CutPrefix(e.Name, "mouse_"); isButton {
+		down, up = MouseDown, MouseUp
+		input.Button, err = strconv.Atoi(number)
+	} else {
+		input.Key, err = LookupKey(e.Name)
+	}
+	if err != nil || input.Button < 0 || input.Button > lastButton {
+		return // It is a key or a button that we cannot press, such as one for the volume.
+	}
+	input.Action = up
+	if e.Value != 0 {
+		input.Action = down
+	}
+	r.keep(input)
+	r.Err = r.runErr
+	if r.Err != nil {
+		r.Script = nil
+		return
+	}
+	// The script ends at the last press, and not where the pointer left for the inspector.
+	r.Script = slices.Clip(r.run)
+	r.isRunKept = true
+	r.Width, r.Height = r.runWidth, r.runHeight
+}
