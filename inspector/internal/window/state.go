@@ -45,10 +45,14 @@ func stateOf(run *session.Run, files *session.Files, game *session.Game) state {
 			return state{"Stopped: " + strings.TrimPrefix(lane.Status.Reason, "Breakpoint: "), ui.Stop, ui.Fault}
 		}
 	}
-	if status := &run.Lane().Status; status.Paused {
-		return state{pausedWhere(status), ui.Dot, ui.Notice}
+	var patched string
+	if game.IsPatched() {
+		patched = ", with the patch"
 	}
-	return state{runningHow(run), ui.Dot, ui.Accent}
+	if status := &run.Lane().Status; status.Paused {
+		return state{pausedWhere(status) + patched, ui.Dot, ui.Notice}
+	}
+	return state{runningHow(run) + patched, ui.Dot, ui.Accent}
 }
 
 func pausedWhere(status *loopcore.Status) string {

@@ -120,8 +120,9 @@ func (f *File) Edited(part Span, edits []Edit) string {
 	return text.String() + f.Text[copied:part.End]
 }
 
+// own goes by the path and the text, so that a patch from one catalog can be played with another.
 func (f *File) own(edits []Edit) []Edit {
-	return slices.DeleteFunc(slices.Clone(edits), func(e Edit) bool { return e.File != f })
+	return slices.DeleteFunc(slices.Clone(edits), func(e Edit) bool { return e.File.Path != f.Path || e.File.Text != f.Text })
 }
 
 // offsetBefore leads an offset in an edited text back to the file. One in new text goes to where that was put.

@@ -225,6 +225,7 @@ func (s *Attached) updateLane() {
 func (s *Attached) About() About {
 	about := About{Title: s.lane.Title, Arrivals: s.game.arrivals, Own: s.game.own, OwnVersion: s.game.ownVersion}
 	about.Attached = true
+	about.Page = s.page()
 	launched := s.Progress().Process
 	about.State, about.Clock = s.state(launched)
 	if about.State == Ended && launched.Exited {

@@ -50,6 +50,8 @@ type About struct {
 	// Exit says how that process ended, such as "exit status 3". It is empty while the game runs.
 	Exit   string
 	Failed bool
+	// Page is nil unless the game is a page in a browser of ours.
+	Page Page
 
 	// RunsSetup is set if the lanes are exactly what the settings say, so that
 	// they can be modelled again. Otherwise each lane's status tells its settings.

@@ -38,9 +38,13 @@ type Live struct {
 	server    *server  // It is nil for a page that we do not serve.
 	browser   *Browser // It is nil if the user opens the page.
 	newNamer  func() *namer
+	link      source.Link
+	patcher   patcher
 	tabClosed atomic.Bool
 	crashed   atomic.Bool
 	working   sync.WaitGroup
+	// reloading is held from the start of a reload until the browser has begun it.
+	reloading sync.Mutex
 }
 
 func liveConfig(p Page, link source.Link, seed int64) config {
@@ -58,8 +62,13 @@ func Serve(p Page, link source.Link, seed int64) (*Live, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &Live{server: server}
-	l.newNamer = func() *namer { return newNamer(p, address) }
+	l := &Live{server: server, link: link}
+	l.patcher.catalogOptions = p.catalogOptions(address)
+	l.newNamer = func() *namer {
+		n := newNamer(p, address)
+		n.mapped.patch = l.patcher.current()
+		return n
+	}
 	link.NamePlaces(func() source.Namer { return l.newNamer().fillPlaceholders })
 	if p.IsFile() {
 		l.Address = address
@@ -183,7 +192,12 @@ func (l *Live) State() process.State {
 
 // Restart implements source.Launcher, by reloading the page.
 func (l *Live) Restart() {
-	l.working.Go(func() { _ = call(l.browser.ctx, page.Reload, page.ReloadParams{}) })
+	l.working.Go(func() {
+		l.reloading.Lock()
+		defer l.reloading.Unlock()
+		l.servePatch()
+		_ = call(l.browser.ctx, page.Reload, page.ReloadParams{})
+	})
 }
 
 // Close implements source.Launcher.

@@ -33,11 +33,19 @@ func (w *rewriter) begin(tab context.Context) error {
 	if w.plan.State == nil && len(w.plan.Patch) == 0 {
 		return nil
 	}
+	return rewriteScripts(tab, w.rewrite)
+}
+
+// rewriteFunc returns the text that the browser is to get, for a script or a page.
+type rewriteFunc func(address, text string, isPage bool) string
+
+// rewriteScripts has each script and page pass through a function, for as long as the tab lasts.
+func rewriteScripts(tab context.Context, rewrite rewriteFunc) error {
 	responses := chromedp.Events(tab, fetch.RequestPaused)
 	go func() {
 		for response, err := range responses {
 			if err == nil {
-				go w.answer(tab, response)
+				go rewrite.answer(tab, response)
 			}
 		}
 	}()
@@ -53,7 +61,7 @@ func (w *rewriter) begin(tab context.Context) error {
 }
 
 // answer ignores errors, as those come only once the page has gone or has given up the request.
-func (w *rewriter) answer(tab context.Context, response fetch.EventRequestPaused) {
+func (rewrite rewriteFunc) answer(tab context.Context, response fetch.EventRequestPaused) {
 	var body fetch.GetResponseBodyResult
 	if response.ResponseStatusCode == http.StatusOK && response.Request != nil {
 		body, _ = chromedp.Call(tab, fetch.GetResponseBody, fetch.GetResponseBodyParams{RequestID: response.RequestID})
@@ -71,7 +79,7 @@ func (w *rewriter) answer(tab context.Context, response fetch.EventRequestPaused
 		return strings.EqualFold(h.Name, "Content-Type") && strings.Contains(h.Value, "json")
 	})
 	if !isJSON {
-		text = w.rewrite(response.Request.URL, text, response.ResourceType == network.ResourceTypeDocument)
+		text = rewrite(response.Request.URL, text, response.ResourceType == network.ResourceTypeDocument)
 	}
 	_ = call(tab, fetch.FulfillRequest, fetch.FulfillRequestParams{
 		RequestID: response.RequestID, ResponseCode: http.StatusOK, ResponseHeaders: headers, Body: []byte(text),
@@ -80,6 +88,10 @@ func (w *rewriter) answer(tab context.Context, response fetch.EventRequestPaused
 
 // integrity is the attribute that has a browser refuse a script which was changed.
 var integrity = regexp.MustCompile(`(?i)(<(?:script|link)\s[^>]*\b)integrity(\s*=)`)
+
+func withoutIntegrity(page string) string {
+	return integrity.ReplaceAllString(page, "${1}data-hash${2}")
+}
 
 func (w *rewriter) rewrite(address, text string, isPage bool) string {
 	script := w.catalog.Script(address, text, isPage, w.plan.Patch)
@@ -93,7 +105,7 @@ func (w *rewriter) rewrite(address, text string, isPage bool) string {
 		}
 	}
 	if isPage {
-		text = integrity.ReplaceAllString(text, "${1}data-hash${2}")
+		text = withoutIntegrity(text)
 	}
 	return text
 }

@@ -24,6 +24,9 @@ import (
 // scriptPath is a dotfile, so it hides no file of the game's.
 const scriptPath = "/.loopscope/" + scriptName
 
+// scriptTag puts the probe into a live page that we serve.
+const scriptTag = `<script src="` + scriptPath + `"></script>`
+
 // server serves one folder on loopback.
 type server struct {
 	folder string
@@ -198,5 +201,5 @@ func withScript(html []byte) []byte {
 		}
 	}
 	at := len(prologue.Find(html))
-	return slices.Concat(html[:at], []byte(`<script src="`+scriptPath+`"></script>`), html[at:])
+	return slices.Concat(html[:at], []byte(scriptTag), html[at:])
 }

@@ -1,0 +1,33 @@
+package session
+
+import (
+	"errors"
+
+	"github.com/loopscope/loopscope/inspector/internal/in/code"
+)
+
+// CanPatch reports whether the game is a page in a browser that loopscope opened.
+func (g *Game) CanPatch() bool { return g.run.About().Page != nil }
+
+// PlayPatched reloads the page with a check's edits to its scripts. No file changes. If one
+// of those files has changed since the check, there is a notice, and the page plays with no patch.
+func (g *Game) PlayPatched(edits []code.Edit) error {
+	switch {
+	case !g.CanPatch():
+		return errors.New("only a page in a browser that loopscope opened can be played with a patch")
+	case len(edits) == 0:
+		return errors.New("there is no patch to play")
+	}
+	g.run.About().Page.SetPatch(edits)
+	return nil
+}
+
+// PlayUnpatched reloads a patched page as its files have it.
+func (g *Game) PlayUnpatched() {
+	if g.IsPatched() {
+		g.run.About().Page.SetPatch(nil)
+	}
+}
+
+// IsPatched reports whether the page plays with a patch.
+func (g *Game) IsPatched() bool { return g.CanPatch() && g.run.About().Page.IsPatched() }
