@@ -126,9 +126,9 @@ linters:
     rules:
       # What is deprecated as our own plumbing is still ours to use.
       - linters: [staticcheck]
-        text: 'SA1019: (.*/)?\(?\*?(loopcore|remote|widgets)\.'
+        text: 'SA1019: (.*/)?\(?\*?(loopcore|remote|textfile|widgets)\.'
       - linters: [staticcheck]
-        text: 'SA1019: .*/loopcore/packed"? is deprecated'
+        text: 'SA1019: .*/(loopcore/packed|presets/textfile)"? is deprecated'
 
 issues:
   max-issues-per-linter: 0

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/loopscope/loopscope/loopcore"
+	"github.com/loopscope/loopscope/presets/textfile"
 )
 
 // Page is one page of a lesson. Its settings go on top of the preset's, and
@@ -47,7 +48,7 @@ type Page struct {
 type Task struct {
 	Text     string
 	Goals    []string // such as "tunnelled == 0"
-	Keep     []string // keys that must stay as the page set them
+	Keep     []string // readKeys that must stay as the page set them
 	Solution loopcore.Patch
 	Hint     string
 	Why      string           // It is shown once the task is done.
@@ -59,64 +60,64 @@ const slowestPlayback = 0.01
 
 var panels = []string{"scene", "strip", "graph", "updates", "code", "diagram", "meter", "race", "ledge", "leap", "refreshes"}
 
-func (s *scope) pages(f field) ([]Page, error) {
+func (s *scope) pages(f textfile.Field) ([]Page, error) {
 	var pages []Page
-	for _, item := range f.items() {
+	for _, item := range f.Items() {
 		inner := newScope(s)
-		page := Page{Settings: inner.patch, Line: f.doc.line(item.path)}
-		if err := item.each(func(f field) error { return page.read(f, inner) }); err != nil {
+		page := Page{Settings: inner.patch, Line: item.Line()}
+		if err := item.Each(func(f textfile.Field) error { return page.read(f, inner) }); err != nil {
 			return nil, err
 		}
 		asks := page.Question != "" || len(page.Choices) > 0 || page.Answer != 0
 		complete := page.Question != "" && len(page.Choices) >= 2
 		answerExists := page.Answer >= 1 && page.Answer <= len(page.Choices)
 		if asks && (!complete || !answerExists) {
-			return nil, item.errorf("a question needs two or more choices, and an answer that is the number of one of them, from 1")
+			return nil, item.Errorf("a question needs two or more choices, and an answer that is the number of one of them, from 1")
 		}
 		pages = append(pages, page)
 	}
 	return pages, nil
 }
 
-func (p *Page) read(f field, s *scope) (err error) {
+func (p *Page) read(f textfile.Field, s *scope) (err error) {
 	var text string
-	switch f.key {
+	switch f.Key {
 	case "title":
-		p.Title, err = f.text()
+		p.Title, err = f.Text()
 	case "text":
-		p.Text, err = f.text()
+		p.Text, err = f.Text()
 	case "question":
-		p.Question, err = f.text()
+		p.Question, err = f.Text()
 	case "because":
-		p.Because, err = f.text()
+		p.Because, err = f.Text()
 	case "choices":
-		p.Choices, err = f.texts()
+		p.Choices, err = f.Texts()
 	case "answer":
-		text, err = f.text()
+		text, err = f.Text()
 		p.Answer, _ = strconv.Atoi(strings.TrimSpace(text)) // pages checks it
 	case "paused":
-		p.Paused, err = f.truth()
+		p.Paused, err = readTruth(f)
 	case "stops":
-		p.Stops, err = f.truth()
+		p.Stops, err = readTruth(f)
 	case "notes":
-		p.Notes, err = f.text()
+		p.Notes, err = f.Text()
 	case "step_frames":
-		p.StepFrames, err = f.stepFrames()
+		p.StepFrames, err = readStepFrames(f)
 	case "answer_after":
-		p.AnswerAfter, err = f.answerAfter()
+		p.AnswerAfter, err = readAnswerAfter(f)
 	case "playback":
-		text, _ = f.text()
+		text, _ = f.Text()
 		p.Playback, err = strconv.ParseFloat(text, 64)
 		inRange := p.Playback >= slowestPlayback && p.Playback <= 1
 		if err != nil || !inRange {
-			err = f.errorf("playback must be a number from 0.01 to 1")
+			err = f.Errorf("playback must be a number from 0.01 to 1")
 		}
 	case "from":
 		err = p.borrow(f, s)
 	case "show":
-		p.Show, err = f.panels()
+		p.Show, err = readPanels(f)
 	case "controls":
-		p.Controls, err = f.keys()
+		p.Controls, err = readKeys(f)
 	case "lane":
 		p.Lanes, err = s.lanes(f)
 	case "task":
@@ -128,31 +129,31 @@ func (p *Page) read(f field, s *scope) (err error) {
 	return err
 }
 
-func (f field) truth() (bool, error) {
-	text, _ := f.text()
+func readTruth(f textfile.Field) (bool, error) {
+	text, _ := f.Text()
 	value, err := strconv.ParseBool(text)
 	if err != nil {
-		return false, f.errorf("%s must be true or false", f.key)
+		return false, f.Errorf("%s must be true or false", f.Key)
 	}
 	return value, nil
 }
 
-func (f field) stepFrames() (int, error) {
+func readStepFrames(f textfile.Field) (int, error) {
 	// Each frame takes several clicks, so a class would not sit through more.
 	const most = 100
-	text, _ := f.text()
+	text, _ := f.Text()
 	frames, err := strconv.Atoi(strings.TrimSpace(text))
 	if err != nil || frames < 1 || frames > most {
-		return 0, f.errorf("step_frames must be a whole number from 1 to %d", most)
+		return 0, f.Errorf("step_frames must be a whole number from 1 to %d", most)
 	}
 	return frames, nil
 }
 
-func (f field) answerAfter() (time.Duration, error) {
-	text, _ := f.text()
+func readAnswerAfter(f textfile.Field) (time.Duration, error) {
+	text, _ := f.Text()
 	length, err := time.ParseDuration(strings.ReplaceAll(text, " ", ""))
 	if err != nil || length <= 0 {
-		return 0, f.errorf(`answer_after must be a time with its unit, such as "4s"`)
+		return 0, f.Errorf(`answer_after must be a time with its unit, such as "4s"`)
 	}
 	return length, nil
 }
@@ -183,14 +184,14 @@ func findPage(reference string) (lesson Preset, index int, ok bool) {
 }
 
 // borrow takes a page of a built-in lesson. Its other keys change the copy.
-func (p *Page) borrow(f field, s *scope) error {
-	text, err := f.text()
+func (p *Page) borrow(f textfile.Field, s *scope) error {
+	text, err := f.Text()
 	if err != nil {
 		return err
 	}
 	lesson, index, ok := findPage(text)
 	if !ok {
-		return f.errorf(`%.40q is no page of a built-in lesson; write it as "lesson-06/2" or "lecture/Summary"`, text)
+		return f.Errorf(`%.40q is no page of a built-in lesson; write it as "lesson-06/2" or "lecture/Summary"`, text)
 	}
 	line := p.Line
 	*p = lesson.Pages[index]
@@ -203,71 +204,71 @@ func (p *Page) borrow(f field, s *scope) error {
 	return nil
 }
 
-func (f field) panels() ([]string, error) {
-	names, err := f.texts()
+func readPanels(f textfile.Field) ([]string, error) {
+	names, err := f.Texts()
 	for i, name := range names {
 		names[i] = loopcore.NormalName(name)
 		if !slices.Contains(panels, names[i]) {
-			return nil, f.errorf("%.40q is not a panel; use %s", name, strings.Join(panels, ", "))
+			return nil, f.Errorf("%.40q is not a panel; use %s", name, strings.Join(panels, ", "))
 		}
 	}
 	return names, err
 }
 
-// keys reads a list of settings' and parameters' names.
-func (f field) keys() ([]string, error) {
-	names, err := f.texts()
+// readKeys reads a list of settings' and parameters' names.
+func readKeys(f textfile.Field) ([]string, error) {
+	names, err := f.Texts()
 	for i, name := range names {
 		names[i] = loopcore.NormalName(name)
 		if strings.HasPrefix(names[i], loopcore.ParamPrefix) {
 			continue
 		}
 		if _, err := loopcore.LookupKey(name); err != nil {
-			return nil, f.errorf("%w For a parameter, write %.40q", err, loopcore.ParamPrefix+name)
+			return nil, f.Errorf("%w For a parameter, write %.40q", err, loopcore.ParamPrefix+name)
 		}
 	}
 	return names, err
 }
 
 // answer reads the settings of a task's solution, or of a wrong answer.
-func (s *scope) answer(f field) (loopcore.Patch, error) {
+func (s *scope) answer(f textfile.Field) (loopcore.Patch, error) {
 	inner := newScope(s)
-	return inner.patch, f.each(func(f field) error { return inner.setting(f) })
+	return inner.patch, f.Each(func(f textfile.Field) error { return inner.setting(f) })
 }
 
-func (s *scope) task(f field) (*Task, error) {
+func (s *scope) task(f textfile.Field) (*Task, error) {
 	// This drops the task of a borrowed page.
-	if f.value == false {
+	if f.Value == false {
 		return nil, nil
 	}
 	task := &Task{Solution: loopcore.Patch{}}
-	err := f.each(func(f field) (err error) {
-		switch f.key {
+	err := f.Each(func(f textfile.Field) (err error) {
+		switch f.Key {
 		case "text":
-			task.Text, err = f.text()
+			task.Text, err = f.Text()
 		case "goals":
-			task.Goals, err = f.texts()
+			task.Goals, err = f.Texts()
 		case "keep":
-			task.Keep, err = f.keys()
+			task.Keep, err = readKeys(f)
 		case "solution":
 			task.Solution, err = s.answer(f)
 		case "hint":
-			task.Hint, err = f.text()
+			task.Hint, err = f.Text()
 		case "why":
-			task.Why, err = f.text()
+			task.Why, err = f.Text()
 		case "wrong":
-			for _, item := range f.items() {
+			for _, item := range f.Items() {
 				wrong, wrongErr := s.answer(item)
 				task.Wrong = append(task.Wrong, wrong)
 				err = cmp.Or(err, wrongErr)
 			}
 		default:
-			err = f.errorf("unknown key %.40q; a task has text, goals, keep, solution, hint, why and wrong", f.raw)
+			err = f.Errorf("unknown key %.40q; a task has text, goals, keep, solution, hint, why and wrong", f.Raw)
 		}
 		return err
 	})
 	if err == nil && (task.Text == "" || len(task.Goals) == 0) {
-		err = f.errorf("a task needs a text and at least one goal")
+		err = f.Errorf("a task needs a text and at least one goal")
 	}
 	return task, err
 }

@@ -1,10 +1,13 @@
 package presets
 
 import (
+	"bytes"
+	"fmt"
 	"strconv"
 	"strings"
 
 	"github.com/loopscope/loopscope/loopcore"
+	"github.com/loopscope/loopscope/presets/textfile"
 )
 
 // Parse checks a file's content. The name stands at the start of an error.
@@ -14,18 +17,18 @@ func Parse(name string, data []byte, params ParamsFunc) (Preset, error) {
 		return Preset{}, err
 	}
 	// A newer file would otherwise be refused for one of its newer keys.
-	if err := root.each(checkVersion); err != nil {
+	if err := root.Each(checkVersion); err != nil {
 		return Preset{}, err
 	}
 	var p Preset
 	top := newScope(nil)
-	err = root.each(func(f field) (err error) {
-		switch f.key {
+	err = root.Each(func(f textfile.Field) (err error) {
+		switch f.Key {
 		case "version":
 		case "title":
-			p.Title, err = f.text()
+			p.Title, err = f.Text()
 		case "description":
-			p.Description, err = f.text()
+			p.Description, err = f.Text()
 		case "lane":
 			p.Lanes, err = top.lanes(f)
 		case "page":
@@ -45,11 +48,29 @@ func Parse(name string, data []byte, params ParamsFunc) (Preset, error) {
 	return p, nil
 }
 
-func checkVersion(f field) error {
-	if f.key != "version" {
+func decode(name string, data []byte) ([]byte, error) {
+	if len(data) > maxBytes {
+		return nil, fmt.Errorf("%s: is over 1 MiB, too large for a preset", name)
+	}
+	return textfile.ToUTF8(data), nil
+}
+
+func parseDocument(name string, data []byte) (textfile.Field, error) {
+	data, err := decode(name, data)
+	if err != nil {
+		return textfile.Field{}, err
+	}
+	if len(bytes.TrimSpace(data)) == 0 {
+		return textfile.Field{}, fmt.Errorf("%s: is empty; a preset needs at least one line, such as fps = 60", name)
+	}
+	return textfile.ParseTOML(name, data)
+}
+
+func checkVersion(f textfile.Field) error {
+	if f.Key != "version" {
 		return nil
 	}
-	text, err := f.text()
+	text, err := f.Text()
 	if err != nil {
 		return err
 	}
@@ -58,16 +79,16 @@ func checkVersion(f field) error {
 	case n == version:
 		return nil
 	case n > version:
-		return f.errorf("this preset is of version %v, and this loopscope reads version %d; update loopscope", n, version)
+		return f.Errorf("this preset is of version %v, and this loopscope reads version %d; update loopscope", n, version)
 	}
-	return f.errorf("version must be %d", version)
+	return f.Errorf("version must be %d", version)
 }
 
 // scope is the settings of the file, a page or a lane. Parameters depend on
 // the scene, so they are checked once every scope has been read.
 type scope struct {
 	patch    loopcore.Patch
-	fields   []field // of the scene and the parameters, with patch keys
+	fields   []textfile.Field // of the scene and the parameters, with patch keys
 	children []*scope
 }
 
@@ -81,21 +102,21 @@ func newScope(parent *scope) *scope {
 
 // setting reads a setting or the params table. Others are the other keys that
 // may stand here, for a suggestion.
-func (s *scope) setting(f field, others ...string) error {
-	if f.key == "params" {
-		return f.each(s.param)
+func (s *scope) setting(f textfile.Field, others ...string) error {
+	if f.Key == "params" {
+		return f.Each(s.param)
 	}
-	key, err := loopcore.LookupKey(f.raw, append(others, "params")...)
+	key, err := loopcore.LookupKey(f.Raw, append(others, "params")...)
 	if err != nil {
-		return f.errorf("%w", err)
+		return f.Errorf("%w", err)
 	}
-	text, err := f.text()
+	text, err := f.Text()
 	if err != nil {
 		return err
 	}
 	settings, err := loopcore.Defaults().Apply(loopcore.Patch{key.Name: text})
 	if err != nil {
-		return f.errorf("%w", err)
+		return f.Errorf("%w", err)
 	}
 	s.patch[key.Name] = key.Text(settings)
 	if key.Name == "scene" {
@@ -104,28 +125,28 @@ func (s *scope) setting(f field, others ...string) error {
 	return nil
 }
 
-func (s *scope) param(f field) (err error) {
-	f.key = loopcore.ParamPrefix + f.key
-	s.patch[f.key], err = f.text()
+func (s *scope) param(f textfile.Field) (err error) {
+	f.Key = loopcore.ParamPrefix + f.Key
+	s.patch[f.Key], err = f.Text()
 	s.fields = append(s.fields, f)
 	return err
 }
 
-func (s *scope) lanes(f field) ([]Lane, error) {
+func (s *scope) lanes(f textfile.Field) ([]Lane, error) {
 	var lanes []Lane
-	for i, item := range f.items() {
+	for i, item := range f.Items() {
 		if i == MaxLanes {
-			return nil, item.errorf("a preset has at most %d lanes", MaxLanes)
+			return nil, item.Errorf("a preset has at most %d lanes", MaxLanes)
 		}
 		inner := newScope(s)
 		lane := Lane{Settings: inner.patch}
-		err := item.each(func(f field) (err error) {
-			if f.key == "title" {
-				lane.Title, err = f.text()
+		err := item.Each(func(f textfile.Field) (err error) {
+			if f.Key == "title" {
+				lane.Title, err = f.Text()
 				return err
 			}
-			if key, err := loopcore.LookupKey(f.key); err == nil && !key.AppliesTo(loopcore.InLane) {
-				return f.errorf("all lanes share one %s; set it above the first lane", f.key)
+			if key, err := loopcore.LookupKey(f.Key); err == nil && !key.AppliesTo(loopcore.InLane) {
+				return f.Errorf("all lanes share one %s; set it above the first lane", f.Key)
 			}
 			return inner.setting(f, "title")
 		})
@@ -147,13 +168,13 @@ func (s *scope) checkGames(inherited loopcore.Patch, paramsOf ParamsFunc) error 
 	params, sceneErr := paramsOf(settings)
 	for _, f := range s.fields {
 		switch {
-		case f.key == "scene" && sceneErr != nil:
-			return f.errorf("%w", sceneErr)
-		case f.key == "scene" || sceneErr != nil:
+		case f.Key == "scene" && sceneErr != nil:
+			return f.Errorf("%w", sceneErr)
+		case f.Key == "scene" || sceneErr != nil:
 		default:
-			param := loopcore.Patch{f.key: s.patch[f.key]}
+			param := loopcore.Patch{f.Key: s.patch[f.Key]}
 			if err := param.Check(params); err != nil {
-				return f.errorf("%w%s", err, misplaced(f.raw))
+				return f.Errorf("%w%s", err, misplaced(f.Raw))
 			}
 		}
 	}

@@ -1,9 +1,7 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -43,17 +41,7 @@ type pageSize struct{ width, height int }
 func (s *pageSize) Type() string   { return "WxH" }
 func (s *pageSize) String() string { return fmt.Sprintf("%dx%d", s.width, s.height) }
 
-func (s *pageSize) Set(text string) error {
-	var size pageSize
-	_, err := fmt.Sscanf(strings.ToLower(strings.ReplaceAll(text, " ", ""))+"\n", "%dx%d\n", &size.width, &size.height)
-	if err != nil || !size.inRange() {
-		return errors.New(`write a width and a height from 100 to 7680, such as "1280x720"`)
-	}
-	*s = size
-	return nil
-}
-
-// inRange allows anything from a watch's screen to an 8K one.
-func (s pageSize) inRange() bool {
-	return min(s.width, s.height) >= 100 && max(s.width, s.height) <= 7680
+func (s *pageSize) Set(text string) (err error) {
+	s.width, s.height, err = game.ParseSize(text)
+	return err
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -43,7 +42,6 @@ type checkFlags struct {
 	page    *pageFlag
 
 	displays      []string
-	input         string
 	start, length duration
 	timeout       duration
 	seed          int64
@@ -79,7 +77,7 @@ the exit status is 0 only if all are met. Give several folders to mark a class.`
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringSliceVar(&f.displays, "displays", nil, "The displays' rates in Hz, as `A,B` (default 30,60,75,144,240)")
-	flags.StringVar(&f.input, "input", "", "What the player does: a `SCRIPT` such as \"0.2s press Space; 1s click #start\", or a recording")
+	addInputFlag(cmd)
 	flags.Var(&f.start, "start", "How long every run plays at 60 Hz first (default: until 0.5s after the last input)")
 	flags.Var(&f.length, "duration", "How long it is then watched")
 	flags.Var(&f.timeout, "timeout", "How long the game may stay silent, before it is said to hang")
@@ -108,15 +106,9 @@ the exit status is 0 only if all are met. Give several folders to mark a class.`
 }
 
 func (f *checkFlags) play() (play game.Play, err error) {
-	// The script comes first, as a recording brings its page's size.
-	var script probe.Script
-	if f.cmd.Flags().Changed("input") {
-		if script, err = f.script(); err != nil {
-			return play, err
-		}
+	if play, err = withInputFlag(f.cmd, f.browser.play(f.seed)); err != nil {
+		return play, err
 	}
-	play = f.browser.play(f.seed)
-	play.Script = script
 	play.Start = time.Duration(f.start)
 	play.Duration = time.Duration(f.length)
 	play.Timeout = time.Duration(f.timeout)
@@ -137,41 +129,6 @@ func (f *checkFlags) play() (play game.Play, err error) {
 		err = usagef("--timeout %v is out of range; use %v to %v", play.Timeout, shortestTimeout, longestTimeout)
 	}
 	return play, err
-}
-
-// script is never nil, so that an empty --input means no input at all.
-func (f *checkFlags) script() (probe.Script, error) {
-	if _, err := os.Stat(f.input); err == nil || strings.HasSuffix(f.input, ".lsr") {
-		return f.recordedScript()
-	}
-	script, err := probe.ParseScript(f.input)
-	if err != nil {
-		return nil, usagef("--input: %w", err)
-	}
-	return append(probe.Script{}, script...), nil
-}
-
-func (f *checkFlags) recordedScript() (probe.Script, error) {
-	file, err := openFile(f.cmd, f.input, "")
-	if err != nil {
-		return nil, fmt.Errorf("%w\n--input takes a script, or a recording made with \"loopscope attach --record\"", err)
-	}
-	defer file.Close()
-	var recorded probe.Recorded
-	if err := file.Each(recorded.Add); err != nil {
-		return nil, err
-	}
-	switch {
-	case recorded.Err != nil:
-		return nil, fmt.Errorf("%s: %w", f.input, recorded.Err)
-	case len(recorded.Script) == 0:
-		return nil, fmt.Errorf("%s: has no key or click; record one while you play the attached page", f.input)
-	}
-	// Its clicks land where they did only on a page of the same size.
-	if size := (pageSize{recorded.Width, recorded.Height}); size.inRange() && !f.cmd.Flags().Changed("size") {
-		f.browser.size = size
-	}
-	return recorded.Script, nil
 }
 
 // checkOutputs comes before the work, so that a slip costs no time.

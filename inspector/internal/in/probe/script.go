@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -48,8 +49,8 @@ const (
 	TypingPace = 100 * time.Millisecond
 	// LongestPlay bounds a script, so that a slip of the unit is refused and not played for hours.
 	LongestPlay = 10 * time.Minute
-	// longestScript, in bytes, holds about 3,000 steps, which is five a second for the longest play.
-	longestScript = 64 << 10
+	// LongestScript, in bytes, holds about 3,000 steps, which is five a second for the longest play.
+	LongestScript = 64 << 10
 	// FurthestPlace is in pixels. It is the largest of X's coordinates, and is past the edge of any page.
 	FurthestPlace = 1<<15 - 1
 )
@@ -62,21 +63,35 @@ func (s Script) End() time.Duration {
 	return s[len(s)-1].At
 }
 
-// ParseScript reads steps such as "0.2s press Space; 1s click #start".
+// StepError tells of a step that cannot be read.
+type StepError struct {
+	Line int // It counts from 1.
+	Step string
+	Err  error
+}
+
+func (e *StepError) Error() string { return fmt.Sprintf("the step %.60q %v", e.Step, e.Err) }
+
+// comment matches a line that starts with #, and a # that stands alone, with all after it. "click #start" has neither.
+var comment = regexp.MustCompile(`^\s*#.*|\s#(\s.*|$)`)
+
+// ParseScript reads steps such as "0.2s press Space; 1s click #start". A line's end also ends a step.
 func ParseScript(text string) (Script, error) {
-	if len(text) > longestScript {
-		return nil, fmt.Errorf("the script has %d bytes, over the limit of %d KiB; give a recording in its place", len(text), longestScript>>10)
+	if len(text) > LongestScript {
+		return nil, fmt.Errorf("the script has %d bytes, over the limit of %d KiB; give a recording in its place", len(text), LongestScript>>10)
 	}
 	var script Script
-	for step := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ';' || r == '\n' }) {
-		if strings.TrimSpace(step) == "" {
-			continue
+	for i, line := range strings.Split(text, "\n") {
+		for step := range strings.SplitSeq(comment.ReplaceAllString(line, ""), ";") {
+			if strings.TrimSpace(step) == "" {
+				continue
+			}
+			inputs, err := parseStep(strings.Fields(step))
+			if err != nil {
+				return nil, &StepError{Line: i + 1, Step: strings.TrimSpace(step), Err: err}
+			}
+			script = append(script, inputs...)
 		}
-		inputs, err := parseStep(strings.Fields(step))
-		if err != nil {
-			return nil, fmt.Errorf("the step %.60q %w", strings.TrimSpace(step), err)
-		}
-		script = append(script, inputs...)
 	}
 	slices.SortStableFunc(script, func(a, b Input) int { return cmp.Compare(a.At, b.At) })
 	return script, nil

@@ -59,6 +59,29 @@ func TestAMoveCountsFromWhereTheMouseIs(t *testing.T) {
 	}
 }
 
+func TestTypingPressesAKeyForEachLetter(t *testing.T) {
+	var want probe.Script
+	for i, key := range []probe.Key{
+		{Code: "KeyA", Value: "A", Text: "A", Virtual: 65, IsShifted: true},
+		{Code: "KeyD", Value: "d", Text: "d", Virtual: 68},
+		space,
+		{Code: "Digit3", Value: "#", Text: "#", Virtual: 51, IsShifted: true},
+		{Code: "Digit1", Value: "1", Text: "1", Virtual: 49},
+		{Value: "é", Text: "é"},
+	} {
+		at := time.Second + time.Duration(i)*100*ms
+		want = append(want, probe.Input{At: at, Action: probe.KeyDown, Key: key}, probe.Input{At: at + 50*ms, Action: probe.KeyUp, Key: key})
+	}
+	if diff := cmp.Diff(want, parse(t, "1s TYPE Ad #1é")); diff != "" {
+		t.Error(diff)
+	}
+	for _, text := range []string{"1s type a\x07", "1s type \xff"} {
+		if _, err := probe.ParseScript(text); err == nil || !strings.Contains(err.Error(), "cannot type") {
+			t.Errorf("%q gives %v", text, err)
+		}
+	}
+}
+
 func TestAScriptMayBeTypedInManyWays(t *testing.T) {
 	want := parse(t, "0.5s press Space; 1s click 300,200")
 	for _, text := range []string{
@@ -68,6 +91,7 @@ func TestAScriptMayBeTypedInManyWays(t *testing.T) {
 		"0.5s press Space\r\n\r\n1s click 300,200\r\n",
 		"500ms PRESS space; 1000ms Click 300.0,200",
 		"1s click 300,200; .5s press Space",
+		"#Start; then aim.\n0.5s press Space # Jump; high.\n  # 0.7s press Enter\n1s click 300,200 #",
 		"0.5s\u00a0press\u00a0Space; 1s click 300,200",
 	} {
 		if diff := cmp.Diff(want, parse(t, text)); diff != "" {
@@ -95,7 +119,9 @@ func TestABadStepIsNamedWithItsCure(t *testing.T) {
 		"-1s press Space":                  "from 0s",
 		"200m press Space":                 "to 10m",
 		"press Space 1s":                   "must start with a time",
-		"1s hold Space":                    "use press, down, up, click or move",
+		"1s hold Space":                    "use press, down, up, click, move or type",
+		"1s type":                          "needs a time, an action and its target",
+		"9m59.9s type Ada":                 "longer than a play may last",
 		"1s press Spcae":                   "names no key",
 		"1s down Arrow Left":               "names no key",
 		"1s press Space, 2s press Enter":   "names no key",

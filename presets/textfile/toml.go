@@ -1,4 +1,4 @@
-package presets
+package textfile
 
 import (
 	"bytes"
@@ -7,39 +7,14 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
-	"golang.org/x/text/encoding/charmap"
-	"golang.org/x/text/encoding/unicode"
 )
 
-// A preset is tiny. The TOML parser recurses on brackets and is quadratic in
+// Our files are tiny. The TOML parser recurses on brackets and is quadratic in
 // keys, so a file with more of either than this is refused unread.
 const maxMarks = 10000
-
-// toUTF8 undoes what editors on Windows do to a text file.
-func toUTF8(data []byte) []byte {
-	// With no byte order mark, UTF-16 shows by the zero half of its first character.
-	zeroFirst := len(data) > 1 && data[0] == 0 && data[1] != 0
-	zeroSecond := len(data) > 1 && data[0] != 0 && data[1] == 0
-	from := unicode.UTF8BOM
-	switch {
-	case bytes.HasPrefix(data, []byte{0xfe, 0xff}), zeroFirst:
-		from = unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
-	case bytes.HasPrefix(data, []byte{0xff, 0xfe}), zeroSecond:
-		from = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
-	case !utf8.Valid(data):
-		from = charmap.Windows1252
-	}
-	if text, err := from.NewDecoder().Bytes(data); err == nil {
-		data = text
-	}
-	const dosEndOfFile = "\x1a"
-	text := strings.TrimSuffix(string(data), dosEndOfFile)
-	return []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text))
-}
 
 // document is a parsed file that remembers the line of each key.
 type document struct {
@@ -47,38 +22,25 @@ type document struct {
 	lines map[string]int // by path, such as "/lane/0/fps"
 }
 
-func decode(name string, data []byte) ([]byte, error) {
-	if len(data) > maxBytes {
-		return nil, fmt.Errorf("%s: is over 1 MiB, too large for a preset", name)
-	}
-	return toUTF8(data), nil
-}
-
-func parseDocument(name string, data []byte) (table, error) {
-	data, err := decode(name, data)
-	if err != nil {
-		return table{}, err
-	}
-	if len(bytes.TrimSpace(data)) == 0 {
-		return table{}, fmt.Errorf("%s: is empty; a preset needs at least one line, such as fps = 60", name)
-	}
+// ParseTOML returns the table at the top of a text that ToUTF8 gave. The name stands at the start of an error.
+func ParseTOML(name string, data []byte) (Field, error) {
 	marks := bytes.Count(data, []byte("[")) + bytes.Count(data, []byte("="))
 	if marks > maxMarks || deepKey.Match(data) {
-		return table{}, fmt.Errorf("%s: has too many keys or brackets for a preset; the limit is %d", name, maxMarks)
+		return Field{}, fmt.Errorf("%s: has too many keys or brackets; the limit is %d", name, maxMarks)
 	}
-	var values map[string]any
-	err = toml.Unmarshal(data, &values)
+	values := map[string]any{}
+	err := toml.Unmarshal(data, &values)
 	noBreakSpace := []byte("\u00a0") // text that is pasted from a web page has these
 	if err != nil && bytes.Contains(data, noBreakSpace) {
 		data = bytes.ReplaceAll(data, noBreakSpace, []byte(" "))
-		values = nil
+		clear(values)
 		err = toml.Unmarshal(data, &values)
 	}
 	if err != nil {
-		return table{}, syntaxError(name, data, err)
+		return Field{}, syntaxError(name, data, err)
 	}
 	doc := &document{name: name, lines: keyLines(data)}
-	return table{doc: doc, values: values}, nil
+	return Field{doc: doc, Value: values}, nil
 }
 
 var (
