@@ -29,6 +29,10 @@ func Check(data []byte) error {
 	if len(data) > loopcore.MaxPicture {
 		return fmt.Errorf("it has %d bytes, over the limit of %d KiB", len(data), loopcore.MaxPicture>>10)
 	}
+	return checkPixels(data)
+}
+
+func checkPixels(data []byte) error {
 	config, err := jpeg.DecodeConfig(bytes.NewReader(data))
 	if err != nil {
 		return fmt.Errorf("it is not a JPEG that can be read: %w", err)
@@ -48,6 +52,14 @@ func Check(data []byte) error {
 // Decode returns the pixels of a picture that passes Check.
 func Decode(data []byte) (*image.RGBA, error) {
 	if err := Check(data); err != nil {
+		return nil, err
+	}
+	return DecodeStill(data)
+}
+
+// DecodeStill is Decode for a film's still, which may have more bytes, as it goes into no recording.
+func DecodeStill(data []byte) (*image.RGBA, error) {
+	if err := checkPixels(data); err != nil {
 		return nil, err
 	}
 	decoded, err := jpeg.Decode(bytes.NewReader(data))

@@ -52,6 +52,8 @@ type Plan struct {
 
 	// WantsPicture asks for a picture from within the watch. That can change what is drawn, so such a run is not to be judged.
 	WantsPicture bool
+	// WantsFilm asks for a still at each of StillTimes. Such a run is not to be judged either.
+	WantsFilm bool
 
 	// State, if set, has the game's own variables watched too. Only a page allows that.
 	State *StatePlan
@@ -100,6 +102,8 @@ type Trace struct {
 	Hints []string
 
 	Picture []byte // This JPEG is nil unless the plan wants one, and one could be taken.
+	// Film has a still for each of the plan's StillTimes that the run reached.
+	Film []Still
 }
 
 // Undecided says why a run gives no verdict. It is the game's doing, not ours.

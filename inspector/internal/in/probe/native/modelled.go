@@ -72,7 +72,7 @@ func (p *Player) share(m *memory, plan probe.Plan) {
 	for i, input := range plan.Script {
 		m.plan.inputs[i] = sharedInputOf(input)
 	}
-	if p.byPictures || plan.WantsPicture {
+	if p.byPictures || plan.WantsPicture || plan.WantsFilm {
 		m.pictures.Store(picturesAlways)
 	}
 }
@@ -112,6 +112,7 @@ func (p *Player) playOnce(ctx context.Context, plan probe.Plan) (trace probe.Tra
 	}
 	trace = r.recorder.trace()
 	trace.Picture = r.picture
+	trace.Film = r.filmer.stills
 	trace.Hints = append(trace.Hints, r.hints(trace)...)
 	return trace, r.sawPictures, nil
 }

@@ -158,10 +158,22 @@ func (p *pictureReader) brightness() []float32 {
 
 // smallJPEG returns a frame's picture within the budget for one, or nil.
 func smallJPEG(f *frame) []byte {
+	small := scaledPicture(f, source.PictureSize)
+	// The first keeps a usual picture to about 10 KB. The second is for one that is all noise.
+	for _, quality := range []int{70, 15} {
+		if encoded := encodeJPEG(small, quality); len(encoded) <= loopcore.MaxPicture {
+			return encoded
+		}
+	}
+	return nil
+}
+
+// scaledPicture returns a frame's picture with no side over a size, in px.
+func scaledPicture(f *frame, size int) *image.RGBA {
 	width, height := int(f.Width), int(f.Height)
 	whole := &image.RGBA{Pix: f.pixels, Stride: pixelBytes * width, Rect: image.Rect(0, 0, width, height)}
-	longer := max(width, height, source.PictureSize)
-	small := image.NewRGBA(image.Rect(0, 0, max(width*source.PictureSize/longer, 1), max(height*source.PictureSize/longer, 1)))
+	longer := max(width, height, size)
+	small := image.NewRGBA(image.Rect(0, 0, max(width*size/longer, 1), max(height*size/longer, 1)))
 	draw.ApproxBiLinear.Scale(small, small.Rect, whole, whole.Rect, draw.Src, nil)
 	if f.has(frameBlueFirst) {
 		for i := 0; i < len(small.Pix); i += pixelBytes {
@@ -171,14 +183,13 @@ func smallJPEG(f *frame) []byte {
 	if f.has(frameBottomUp) {
 		turnOver(small)
 	}
-	// The first keeps a usual picture to about 10 KB. The second is for one that is all noise.
-	for _, quality := range []int{70, 15} {
-		var encoded bytes.Buffer
-		if jpeg.Encode(&encoded, small, &jpeg.Options{Quality: quality}) == nil && encoded.Len() <= loopcore.MaxPicture {
-			return encoded.Bytes()
-		}
-	}
-	return nil
+	return small
+}
+
+func encodeJPEG(picture image.Image, quality int) []byte {
+	var encoded bytes.Buffer
+	_ = jpeg.Encode(&encoded, picture, &jpeg.Options{Quality: quality}) // It fails only for a side of over 65,535 px.
+	return encoded.Bytes()
 }
 
 func turnOver(picture *image.RGBA) {

@@ -48,6 +48,7 @@ type run struct {
 	untimed     error
 	sawPictures bool
 	picture     []byte // This JPEG is taken as the display changes, if the plan wants one.
+	filmer      filmer
 
 	flags        int64         // These are of all the frames that may be judged.
 	longestFrame time.Duration // This is in the game's time, and within the watch.
@@ -133,6 +134,7 @@ func (r *run) take(f *frame) error {
 		r.longestFrame = max(r.longestFrame, f.Drawn)
 	}
 	r.recorder.add(f)
+	r.filmer.add(f, r.recorder.watched())
 	return nil
 }
 
@@ -155,6 +157,7 @@ func (r *run) moveOnTo(pid int64) error {
 	r.recorder = newRecorder(r.plan, newTracker(newOriginBook(pid, r.lines), r.memory.hookName, modelledLimits))
 	r.flags = 0
 	r.picture = nil
+	r.filmer = filmer{untaken: r.plan.StillTimes()}
 	if isGoProgram(programOf(pid)) {
 		r.untimed = errors.New("it " + goClocks)
 	}

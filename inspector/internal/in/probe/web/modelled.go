@@ -44,6 +44,7 @@ type run struct {
 	navigations int
 	watching    bool
 	cutShort    bool // The page tried to leave while it was watched.
+	stills      []probe.Still
 }
 
 // ask calls a method of script/modelled.js.
@@ -93,6 +94,7 @@ func (r *run) play() (probe.Trace, error) {
 	if r.cutShort {
 		trace.Hints = append(trace.Hints, "It tried to load another page while it was watched.")
 	}
+	trace.Film = r.stills
 	if r.plan.WantsPicture {
 		trace.Picture, _ = takePicture(r.tab, r.player.timeout) // A report can do without it.
 	}
@@ -153,6 +155,11 @@ func (r *run) changeDisplay() error {
 
 func (r *run) watch() error {
 	plan := &r.plan
+	if plan.WantsFilm {
+		var err error
+		r.stills, err = r.film()
+		return err
+	}
 	if plan.Follow == nil {
 		if err := r.playUntil(plan.Start + plan.Search); err != nil {
 			return err
@@ -263,7 +270,7 @@ func (r *run) playSlice(until time.Duration, isForInput bool) (progress, error) 
 	if err := r.awaitCode(); err != nil {
 		return progress{}, err
 	}
-	paints := r.plan.WantsPicture && until >= r.plan.Start-paintedBeforePicture
+	paints := (r.plan.WantsPicture || r.plan.WantsFilm) && until >= r.plan.Start-paintedBeforePicture
 	p, err := ask[progress](r, "play", map[string]any{
 		"untilMs": milliseconds(until - r.loadedAt), "oneFrame": r.isStepwise, "isForInput": isForInput, "paints": paints, "news": r.takeNews(),
 	})

@@ -16,7 +16,7 @@ var scriptOrder = []string{
 	"natives", "sites", "errors", "clock", "random", "callbacks", "timers", "display", "animations",
 	"series", "canvas", "webgl", "dom", "pixels",
 	"timeline", "marks", "breakpoints", "control", "checkpoints", "live", "input", "picture", "link",
-	"painting", "loading", "texts", "scene", "state", "hooks", "modelled", "main",
+	"painting", "loading", "texts", "scene", "state", "hooks", "stage", "modelled", "main",
 }
 
 // scriptName is how the probe knows its own lines in a stack.

@@ -161,6 +161,13 @@ const modelled = {
     return navigation?.responseStatus ?? 0;
   },
 
+  findStage,
+
+  /** @returns {number} */
+  randomState() {
+    return random.state;
+  },
+
   /** @returns {number} */
   seriesFound() {
     return series.tracked.length;

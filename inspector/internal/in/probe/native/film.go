@@ -1,0 +1,34 @@
+package native
+
+import (
+	"time"
+
+	"github.com/loopscope/loopscope/inspector/internal/in/probe"
+)
+
+// filmer keeps what the display showed at each moment of a plan's film.
+type filmer struct {
+	untaken []time.Duration // These moments count from the change of display.
+	stills  []probe.Still
+	shown   frame // This is the last frame that had a picture, with a copy of that.
+}
+
+// add takes the next frame, which is shown so long after the change. Until then, the display had the one before it.
+func (m *filmer) add(f *frame, shownAfter time.Duration) {
+	if len(m.untaken) == 0 {
+		return
+	}
+	var picture []byte
+	for len(m.untaken) > 0 && m.untaken[0] < shownAfter && len(m.shown.pixels) > 0 {
+		if picture == nil {
+			picture = encodeJPEG(scaledPicture(&m.shown, probe.StillSize), probe.StillQuality)
+		}
+		m.stills = append(m.stills, probe.Still{JPEG: picture})
+		m.untaken = m.untaken[1:]
+	}
+	if len(f.pixels) > 0 {
+		pixels := append(m.shown.pixels[:0], f.pixels...)
+		m.shown = *f
+		m.shown.pixels = pixels
+	}
+}

@@ -1,0 +1,60 @@
+package film
+
+import (
+	"fmt"
+	"slices"
+)
+
+func (m Moment) hasMarks() bool { return len(m.Reference.Marks)+len(m.Other.Marks) > 0 }
+
+// HasGhost reports whether the 60 Hz display has a thing to be shown faintly on the other.
+func (m Moment) HasGhost() bool {
+	return slices.ContainsFunc(m.Reference.Marks, func(mark Mark) bool { return mark.IsThing })
+}
+
+// Caption says in whole sentences what the marks mean, or why there are none.
+func (p *Pair) Caption() string {
+	var chance string
+	if p.HasChance {
+		chance = " What chance decides is not marked."
+	}
+	switch {
+	case !p.WasCompared:
+		return "Both start from the same state. Nothing is marked."
+	case slices.ContainsFunc(p.Moments, Moment.HasGhost):
+		return fmt.Sprintf("Boxes show what differs. The ghost at %g Hz is where it is at 60 Hz.%s", p.Rate, chance)
+	case slices.ContainsFunc(p.Moments, Moment.hasMarks):
+		return "Boxes show what differs." + chance
+	case slices.ContainsFunc(p.Moments, func(m Moment) bool { return m.IsAllDifferent }):
+		return allDifferent
+	case p.HasChance:
+		return "What differs in this part of the play may be chance, so it is not marked."
+	}
+	return "No thing is far enough from its 60 Hz place to be marked, in this part of the play."
+}
+
+const allDifferent = "Too much differs to mark one thing, as when the view scrolls or the scene changes."
+
+// CaptionAt is Caption for one moment.
+func (p *Pair) CaptionAt(moment int) string {
+	if p.Moments[moment].IsAllDifferent {
+		return allDifferent
+	}
+	return p.Caption()
+}
+
+// ClearestMoment is the one to show first: the middle of those that have a ghost, or else marks, or else of all.
+func (p *Pair) ClearestMoment() int {
+	for _, isClear := range []func(Moment) bool{Moment.HasGhost, Moment.hasMarks} {
+		var clear []int
+		for i, m := range p.Moments {
+			if isClear(m) {
+				clear = append(clear, i)
+			}
+		}
+		if len(clear) > 0 {
+			return clear[len(clear)/2]
+		}
+	}
+	return len(p.Moments) / 2
+}

@@ -1,0 +1,236 @@
+package film
+
+import (
+	"context"
+	"image"
+	"slices"
+)
+
+// Even a correct game is not the same to the pixel on two displays, as their frames fall at
+// different times. So a cell differs only if the other film has nothing of its colour nearby,
+// at that moment or the ones beside it. What also differs between two seeds on one display is
+// chance, and is left out. The rest is marked in the picture that has a thing there, and not the background.
+
+const (
+	// leastContrast, of 255, is well over a JPEG's noise.
+	leastContrast = 28
+	// nearby is in cells, and is 1% of the picture. With the moments beside it, that covers a thing that crosses the picture in a second.
+	nearby = 2
+	// leastCells keeps a stray cell from being a thing.
+	leastCells = 3
+	// With more marks, or a larger share of the picture in them, no one thing stands out.
+	mostMarks       = 12
+	mostMarkedShare = 0.35
+	// A surface with this share of the picture is background, beside one that is several times smaller.
+	leastBackgroundShare = 0.05
+	leastBackgroundRatio = 3
+	// A surface has moved as a whole if this share of it differs. Otherwise something has only moved over it.
+	leastMovedShare = 0.05
+	// A thing is at one place for less time than the background is, by this ratio at least.
+	leastTimeRatio = 2
+)
+
+// Mark is a place at which one display shows something that the other does not.
+type Mark struct {
+	Box image.Rectangle // This is in the still's px.
+	// IsThing is set if this display is known to have a thing there, where the other has background.
+	IsThing bool
+}
+
+// reel is one display's film, in cells.
+type reel struct {
+	grids []*grid
+	// control is the same film with other random numbers. It is nil if chance plays no part.
+	control []*grid
+}
+
+func (p *Pair) mark(ctx context.Context, films, controls *bothFilms) (err error) {
+	var reference, other reel
+	if reference.grids, other.grids, err = films.grids(ctx); err != nil {
+		return err
+	}
+	if controls != nil {
+		if reference.control, other.control, err = controls.grids(ctx); err != nil {
+			return err
+		}
+	}
+	all := slices.Concat(reference.grids, other.grids, reference.control, other.control)
+	if slices.ContainsFunc(all, func(g *grid) bool { return !g.hasSizeOf(all[0]) }) {
+		p.WasCompared = false // The game has changed the size of its window.
+		return nil
+	}
+	hasChance := make([]bool, len(p.Moments))
+	err = forEach(ctx, len(p.Moments), func(i int) error {
+		byChance := slices.Concat(reference.cellsOfChance(i), other.cellsOfChance(i))
+		hasChance[i] = len(byChance) >= leastCells
+		p.Moments[i].mark(reference, other, i, byChance)
+		return nil
+	})
+	p.HasChance = slices.Contains(hasChance, true)
+	return err
+}
+
+func (b *bothFilms) grids(ctx context.Context) (reference, other []*grid, err error) {
+	if reference, err = gridsOf(ctx, b.reference[:b.length()]); err != nil {
+		return nil, nil, err
+	}
+	other, err = gridsOf(ctx, b.other[:b.length()])
+	return reference, other, err
+}
+
+// cellsOfChance lists the cells that have another colour with another seed.
+func (r reel) cellsOfChance(moment int) (cells []int) {
+	if r.control == nil {
+		return nil
+	}
+	for cell, c := range r.grids[moment].cells {
+		// With the other seed, the game may have ended by now.
+		if moment >= len(r.control) || c.distance(r.control[moment].cells[cell]) >= leastContrast {
+			cells = append(cells, cell)
+		}
+	}
+	return cells
+}
+
+// lacks reports whether a colour lies outside the range of those near a cell, around a moment.
+func (r reel) lacks(c colour, cell, moment int) bool {
+	lowest := r.grids[moment].cells[cell]
+	highest := lowest
+	for _, g := range r.grids[max(moment-1, 0):min(moment+2, len(r.grids))] {
+		g.eachNear(cell, nearby, func(near int) {
+			for channel, value := range g.cells[near] {
+				lowest[channel] = min(lowest[channel], value)
+				highest[channel] = max(highest[channel], value)
+			}
+		})
+	}
+	var nearest colour
+	for channel, value := range c {
+		nearest[channel] = min(max(value, lowest[channel]), highest[channel])
+	}
+	return c.distance(nearest) >= leastContrast
+}
+
+// timesShown counts the moments in which a cell has a colour.
+func (r reel) timesShown(c colour, cell int) (count int) {
+	for _, g := range r.grids {
+		if c.distance(g.cells[cell]) < leastContrast {
+			count++
+		}
+	}
+	return count
+}
+
+// differingCells leaves out each cluster that chance has a part in.
+func differingCells(reference, other reel, moment int, byChance []int) (cells []int) {
+	a, b := reference.grids[moment], other.grids[moment]
+	for cell := range a.cells {
+		differs := a.cells[cell].distance(b.cells[cell]) >= leastContrast
+		if differs && (reference.lacks(b.cells[cell], cell, moment) || other.lacks(a.cells[cell], cell, moment)) {
+			cells = append(cells, cell)
+		}
+	}
+	isChance := make([]bool, len(a.cells))
+	for _, cell := range byChance {
+		isChance[cell] = true
+	}
+	var kept []int
+	for _, cluster := range a.clusters(cells, nearby) {
+		if len(cluster.cells) >= leastCells && !slices.ContainsFunc(cluster.cells, func(cell int) bool { return isChance[cell] }) {
+			kept = append(kept, cluster.cells...)
+		}
+	}
+	return kept
+}
+
+// view is one display's picture of a moment, as it is being marked.
+type view struct {
+	*grid
+	surfaces []*patch
+	things   []int // At these cells it has a thing, and the other display has background.
+}
+
+func (m *Moment) mark(reference, other reel, moment int, byChance []int) {
+	cells := differingCells(reference, other, moment, byChance)
+	if len(cells) == 0 {
+		return
+	}
+	a := &view{grid: reference.grids[moment], surfaces: reference.grids[moment].surfaces()}
+	b := &view{grid: other.grids[moment], surfaces: other.grids[moment].surfaces()}
+	timesShown := func(v *view, cell int) int {
+		return reference.timesShown(v.cells[cell], cell) + other.timesShown(v.cells[cell], cell)
+	}
+	var undecided []int
+	for _, cell := range cells {
+		switch {
+		case b.isBackgroundOf(a, cell):
+			a.things = append(a.things, cell)
+		case a.isBackgroundOf(b, cell):
+			b.things = append(b.things, cell)
+		case leastTimeRatio*timesShown(a, cell) <= timesShown(b, cell):
+			a.things = append(a.things, cell)
+		case leastTimeRatio*timesShown(b, cell) <= timesShown(a, cell):
+			b.things = append(b.things, cell)
+		default:
+			undecided = append(undecided, cell)
+		}
+	}
+	m.Reference.Marks = a.thingMarks()
+	m.Other.Marks = b.thingMarks()
+	things := slices.Concat(m.Reference.Marks, m.Other.Marks)
+	for _, cluster := range a.clusters(undecided, nearby) {
+		mark := a.markOf(cluster)
+		if len(cluster.cells) >= leastCells && !slices.ContainsFunc(things, func(thing Mark) bool { return thing.Box.Overlaps(mark.Box) }) {
+			m.Reference.Marks = append(m.Reference.Marks, mark)
+			m.Other.Marks = append(m.Other.Marks, mark)
+		}
+	}
+	if a.isCrowdedBy(m.Reference.Marks) || a.isCrowdedBy(m.Other.Marks) {
+		m.IsAllDifferent = true
+		m.Reference.Marks = nil
+		m.Other.Marks = nil
+	}
+}
+
+// isBackgroundOf reports whether the view has a large surface at a cell, where the other has a far smaller one.
+func (v *view) isBackgroundOf(other *view, cell int) bool {
+	size := len(v.surfaces[cell].cells)
+	return float64(size) >= leastBackgroundShare*float64(len(v.cells)) && size >= leastBackgroundRatio*len(other.surfaces[cell].cells)
+}
+
+// thingMarks takes in the whole of each surface that has moved, as a plain thing that has moved a little differs only at its edges.
+func (v *view) thingMarks() (marks []Mark) {
+	differing := map[*patch]int{}
+	for _, cell := range v.things {
+		differing[v.surfaces[cell]]++
+	}
+	cells := slices.Clone(v.things)
+	for surface, count := range differing {
+		if float64(count) >= leastMovedShare*float64(len(surface.cells)) {
+			cells = append(cells, surface.cells...)
+		}
+	}
+	slices.Sort(cells)
+	for _, cluster := range v.clusters(cells, nearby) {
+		if len(cluster.cells) >= leastCells {
+			mark := v.markOf(cluster)
+			mark.IsThing = true
+			marks = append(marks, mark)
+		}
+	}
+	return marks
+}
+
+// markOf leaves a margin for the thing's soft edge.
+func (g *grid) markOf(p *patch) Mark {
+	box := p.box.Inset(-nearby).Intersect(image.Rect(0, 0, g.width, g.height))
+	return Mark{Box: image.Rectangle{Min: box.Min.Mul(g.cellSize), Max: box.Max.Mul(g.cellSize)}}
+}
+
+func (g *grid) isCrowdedBy(marks []Mark) bool {
+	var area int
+	for _, mark := range marks {
+		area += mark.Box.Dx() * mark.Box.Dy()
+	}
+	return len(marks) > mostMarks || float64(area) > mostMarkedShare*float64(len(g.cells)*g.cellSize*g.cellSize)
+}
