@@ -22,7 +22,6 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/judge/check"
 	"github.com/loopscope/loopscope/inspector/internal/judge/homework"
 	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
-	"github.com/loopscope/loopscope/inspector/internal/out/report"
 	"github.com/loopscope/loopscope/inspector/internal/out/writers"
 )
 
@@ -67,6 +66,7 @@ the exit status is 0 only if all are met. Give several folders to mark a class.`
 		Example: `  loopscope check ./mygame
   loopscope check ./mygame --input "0.2s press Space; 1s down ArrowRight"
   loopscope check ./mygame --patch fix.patch
+  loopscope check ./mygame -o pair.gif
   loopscope check -- love .
   loopscope check submissions/* --csv marks.csv
   loopscope attach ./mygame --record play.lsr && loopscope check ./mygame --input play.lsr`,
@@ -86,7 +86,7 @@ the exit status is 0 only if all are met. Give several folders to mark a class.`
 	flags.StringVar(&f.csv, "csv", "", "Also write the homework's marks to this `FILE`, a row for each; - is standard output")
 	f.browser = addBrowserFlags(cmd)
 	flags.BoolVar(&f.browser.Isolate, "isolate", false, "Keep each page to its own folder, with no network; use it for other people's code")
-	f.page = addPageFlag(cmd)
+	f.page = addPageOrGIFFlag(cmd)
 	f.printer = addPrinter(cmd)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		f.isProgram = cmd.ArgsLenAtDash() == 0 && !isPages(args)
@@ -219,7 +219,7 @@ func (f *checkFlags) checkAll(games []string, checkOne func(name string) (summar
 	}
 	// A patch is only ever asked for with one game.
 	patchErr := f.writePatch(results[0])
-	pageErr := f.page.write(func(w io.Writer) error { return report.OfChecks(w, results) })
+	pageErr := f.writeReport(results)
 	return errors.Join(failuresIn(results), printErr, patchErr, pageErr, f.writeCSV(results), f.printer.guard(ids))
 }
 

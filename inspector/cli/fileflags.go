@@ -60,6 +60,8 @@ func (m *moment) Set(text string) error {
 type pageFlag struct {
 	cmd  *cobra.Command
 	path string
+	// takesGIF is set for a check, whose two displays can be written alone.
+	takesGIF bool
 }
 
 func addPageFlag(cmd *cobra.Command) *pageFlag {
@@ -68,12 +70,25 @@ func addPageFlag(cmd *cobra.Command) *pageFlag {
 	return f
 }
 
+func addPageOrGIFFlag(cmd *cobra.Command) *pageFlag {
+	f := addPageFlag(cmd)
+	f.takesGIF = true
+	cmd.Flags().Lookup("output").Usage += "; a FILE.gif shows two displays side by side"
+	return f
+}
+
+func (f *pageFlag) isGIF() bool { return f.takesGIF && strings.EqualFold(filepath.Ext(f.path), ".gif") }
+
 // check comes before the work, so that a slip costs no time.
 func (f *pageFlag) check(inputs ...string) error {
-	if f.cmd.Flags().Changed("output") && !slices.Contains([]string{".html", ".htm"}, strings.ToLower(filepath.Ext(f.path))) {
-		return usagef("-o needs a file whose name ends in .html")
+	isPage := slices.Contains([]string{".html", ".htm"}, strings.ToLower(filepath.Ext(f.path)))
+	switch {
+	case !f.cmd.Flags().Changed("output") || isPage || f.isGIF():
+		return checkOverlap([]string{f.path}, inputs...)
+	case f.takesGIF:
+		return usagef("-o needs a file whose name ends in .html or .gif")
 	}
-	return checkOverlap([]string{f.path}, inputs...)
+	return usagef("-o needs a file whose name ends in .html")
 }
 
 func (f *pageFlag) write(write func(io.Writer) error) error {

@@ -10,6 +10,7 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/probe/web"
 	"github.com/loopscope/loopscope/inspector/internal/in/process"
 	"github.com/loopscope/loopscope/inspector/internal/judge/check"
+	"github.com/loopscope/loopscope/inspector/internal/judge/film"
 	"github.com/loopscope/loopscope/inspector/internal/judge/homework"
 	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
 )
@@ -36,15 +37,17 @@ func CheckProgram(ctx context.Context, command process.Line, play Play, progress
 		return summary.Check{}, err
 	}
 	var result check.Result
+	var camera film.Camera
 	if player, unplayable := native.NewPlayer(command, library, play.Seed, play.Timeout); unplayable != nil {
 		result = check.Unplayable(unplayable)
 	} else {
 		options := play.checkOptions(programAttempts, progress)
 		options.PacesItself = true
+		camera = programCamera(player)
 		result, err = check.Run(ctx, player, options)
 	}
 	result.Game = strings.Join(command.Args, " ")
-	return summary.Check{Result: result}, err
+	return summary.Check{Result: result, Camera: camera}, err
 }
 
 // PageChecker checks pages one after another, in one browser.
@@ -84,6 +87,7 @@ func (c *PageChecker) Check(ctx context.Context, name string, play Play, progres
 		result = summary.Check{Result: check.Unplayable(fmt.Errorf("loopscope failed on it, so check it again: %w", err))}
 	}
 	result.Game = name
+	result.Camera = pageCamera(name, c.options, play)
 	return result, nil
 }
 

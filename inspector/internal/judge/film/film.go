@@ -25,7 +25,12 @@ type Shot struct {
 	Rate float64
 	// WantsMarks is false where a check found no fault, as what differs there is no fault either.
 	WantsMarks bool
+	// Preview, if set, gets the pair with no marks, while those are being found. It is called on the camera's goroutine.
+	Preview func(*Pair)
 }
+
+// Camera films one game. It takes one shot at a time.
+type Camera func(context.Context, Shot) (*Pair, error)
 
 // Pair is two films that start from one state of the game.
 type Pair struct {
@@ -67,12 +72,11 @@ func Shoot(ctx context.Context, player probe.Player, shot Shot, atOnce int) (*Pa
 	if err != nil {
 		return nil, err
 	}
-	pair := &Pair{Rate: shot.Rate, Start: plan.Start, WasCompared: shot.WantsMarks}
-	for i := range films.length() {
-		pair.Moments = append(pair.Moments, Moment{Reference: Side{JPEG: films.reference[i].JPEG}, Other: Side{JPEG: films.other[i].JPEG}})
-	}
 	if !shot.WantsMarks {
-		return pair, nil
+		return films.pair(shot), nil
+	}
+	if shot.Preview != nil {
+		shot.Preview(films.pair(shot))
 	}
 	var controls *bothFilms
 	if !films.haveSameChance() {
@@ -81,6 +85,7 @@ func Shoot(ctx context.Context, player probe.Player, shot Shot, atOnce int) (*Pa
 			return nil, err
 		}
 	}
+	pair := films.pair(shot)
 	return pair, pair.mark(ctx, films, controls)
 }
 
@@ -88,6 +93,15 @@ func Shoot(ctx context.Context, player probe.Player, shot Shot, atOnce int) (*Pa
 type bothFilms struct{ reference, other []probe.Still }
 
 func (b *bothFilms) length() int { return min(len(b.reference), len(b.other)) }
+
+// pair has no marks.
+func (b *bothFilms) pair(shot Shot) *Pair {
+	pair := &Pair{Rate: shot.Rate, Start: shot.Played.Start}
+	for i := range b.length() {
+		pair.Moments = append(pair.Moments, Moment{Reference: Side{JPEG: b.reference[i].JPEG}, Other: Side{JPEG: b.other[i].JPEG}})
+	}
+	return pair
+}
 
 // haveSameChance reports whether both runs are known to have drawn the same random numbers throughout.
 func (b *bothFilms) haveSameChance() bool {

@@ -56,9 +56,9 @@ func (p *Pair) mark(ctx context.Context, films, controls *bothFilms) (err error)
 	}
 	all := slices.Concat(reference.grids, other.grids, reference.control, other.control)
 	if slices.ContainsFunc(all, func(g *grid) bool { return !g.hasSizeOf(all[0]) }) {
-		p.WasCompared = false // The game has changed the size of its window.
-		return nil
+		return nil // The game has changed the size of its window.
 	}
+	p.WasCompared = true
 	hasChance := make([]bool, len(p.Moments))
 	err = forEach(ctx, len(p.Moments), func(i int) error {
 		byChance := slices.Concat(reference.cellsOfChance(i), other.cellsOfChance(i))

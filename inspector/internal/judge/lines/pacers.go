@@ -28,10 +28,11 @@ func (a *Analysis) engineLine() (Line, bool) {
 	own := found.term.Place()
 	how := fmt.Sprintf("takes a step of one length in each frame (%s:%d), so it runs %s; set it up to use the time that has passed",
 		own.File.Path, own.Line, a.timesAs(a.frameRatio(), "fast"))
+	title := "The engine runs " + timesAs(a.frameRatio(), "fast")
 	if len(starters) == 0 {
-		return Line{Diagnostic: diagnosticAt(own, "the engine "+how), Kind: Add}, true
+		return a.paceLine(diagnosticAt(own, "the engine "+how), title), true
 	}
-	return Line{Diagnostic: diagnosticAt(starters[len(starters)-1].Place(), "the engine that is started here "+how), Kind: Add}, true
+	return a.paceLine(diagnosticAt(starters[len(starters)-1].Place(), "the engine that is started here "+how), title), true
 }
 
 // capLine finds a test that skips frames, and so sets a pace for the game's updates which differs from display to display.
@@ -43,7 +44,7 @@ func (a *Analysis) capLine() (Line, *code.Site) {
 	}
 	text := fmt.Sprintf("this cap lets %.0f updates a second through at %g Hz, and %.0f at 60 Hz, so the game runs %s times as fast",
 		atOther, a.other.Rate, atReference, readable.Rounded(atOther/atReference, 2))
-	return Line{Diagnostic: diagnosticAt(gate.Place(), text), Kind: Add}, gate
+	return a.paceLine(diagnosticAt(gate.Place(), text), "The cap lets the game run "+timesAs(atOther/atReference, "fast")), gate
 }
 
 // findCap also returns the updates in a second on each display.
@@ -106,7 +107,7 @@ func (a *Analysis) emitterLines() (found []Line) {
 			told = append(told, list.Site)
 			name := strings.TrimSuffix(list.Site.Script.TitleAt(list.Site.Subject), "."+list.Site.Property)
 			text := fmt.Sprintf("%s gains a thing in each frame, so it has %s; add them by the time that has passed", name, a.timesAs(ratio, "many"))
-			found = append(found, Line{Diagnostic: diagnosticAt(list.Site.Place(), text), Kind: Add})
+			found = append(found, a.paceLine(diagnosticAt(list.Site.Place(), text), name+" has "+timesAs(ratio, "many")+" things"))
 		}
 	}
 	return found

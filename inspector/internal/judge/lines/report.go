@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/in/code"
 )
 
@@ -48,13 +47,17 @@ func (a *Analysis) Report(suspects []*Suspect, isSpeedWrong bool) Report {
 
 func diagnosticAt(place code.Place, text string) Diagnostic {
 	shown := place.Excerpt()
-	return Diagnostic{File: place.File.Path, Line: place.Line, Column: place.Column, Code: place.File.Text[shown.Start:shown.End], Text: text}
+	d := Diagnostic{File: place.File.Path, Line: place.Line, Column: place.Column, Code: place.File.Text[shown.Start:shown.End], Text: text}
+	if !place.IsMinified() {
+		d.Source = place.File.Text
+	}
+	return d
 }
 
 func (a *Analysis) frameRatio() float64 { return a.other.Rate / a.reference.Rate }
 
 func (a *Analysis) timesAs(ratio float64, adverb string) string {
-	return fmt.Sprintf("%s times as %s at %g Hz", readable.Rounded(ratio, 2), adverb, a.other.Rate)
+	return fmt.Sprintf("%s at %g Hz", timesAs(ratio, adverb), a.other.Rate)
 }
 
 // isTiedThroughout reports whether there are several such lines, and hardly any of the author's that follows the time.
@@ -86,7 +89,7 @@ var dtWord = regexp.MustCompile(`\bdt\b`)
 func (a *Analysis) lineOf(s *Suspect) Line {
 	u := s.usages[0]
 	place := placeOfFault(a.blamed(u), u)
-	line := Line{Diagnostic: diagnosticAt(place, a.textOf(u)), Kind: u.kind()}
+	line := Line{Diagnostic: diagnosticAt(place, a.textOf(u)), Kind: u.kind(), effect: a.effectOf(u)}
 	standIn := "dt"
 	if dtWord.MatchString(line.Code) {
 		standIn = "frameSeconds" // The line's own dt holds something else.

@@ -3,6 +3,8 @@ package lines
 import (
 	"fmt"
 	"strconv"
+
+	"github.com/loopscope/loopscope/inspector/internal/in/code"
 )
 
 // Kind is how a line depends on the frame rate.
@@ -28,6 +30,8 @@ type Diagnostic struct {
 	Code string `json:"code"`
 	// Text is a clause, as a compiler would write it: it has no capital and no full stop.
 	Text string `json:"text"`
+	// Source is the whole file, to show the line in its place. It is empty for a minified one.
+	Source string `json:"-"`
 }
 
 // Where is the place as a compiler prints it, such as "src/Gun.ts:9:5".
@@ -43,6 +47,8 @@ type Line struct {
 	Accepted string `json:"accepted,omitempty"`
 	// AtS is a time of the play, in seconds, from which the line is seen to act.
 	AtS float64 `json:"-"`
+
+	effect effect
 }
 
 // What is the kind of an outcome.
@@ -65,6 +71,14 @@ type Outcome struct {
 	Label string `json:"-"`
 	// Text says in whole sentences what differs.
 	Text string `json:"text"`
+
+	leg legOf // This is set for a Reach.
+}
+
+// legOf says which line makes a jump or a slide.
+type legOf struct {
+	move   *code.Site
+	isJump bool
 }
 
 // On returns the figure for one display.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/judge/check"
+	"github.com/loopscope/loopscope/inspector/internal/judge/film"
 	"github.com/loopscope/loopscope/inspector/internal/judge/homework"
 	"github.com/loopscope/loopscope/inspector/internal/judge/lines"
 )
@@ -14,6 +15,50 @@ type Check struct {
 	check.Result
 	// Stages is set only for the homework.
 	Stages homework.Stages `json:"stages,omitempty"`
+	// Camera films the same game with the same seed. It is nil if the game could not be started.
+	Camera film.Camera `json:"-"`
+	// Pair is the film for a report to show, or nil.
+	Pair *film.Pair `json:"-"`
+}
+
+// CanBeFilmed reports whether the game was played to a verdict, so that two displays can be shown side by side.
+func (c Check) CanBeFilmed() bool { return c.Camera != nil && c.Verdict != check.Unknown }
+
+// MayMissPlay reports whether nothing was found in a game that may never have left its title. That is no clean bill.
+func (c Check) MayMissPlay() bool {
+	return c.Verdict == check.Same && c.Covered != nil && c.Covered.MayMissPlay && !c.IsAssignment()
+}
+
+// Headline is the result as a short sentence, with no full stop.
+func (c Check) Headline() string {
+	var accepted int
+	for _, line := range c.Lines {
+		if line.Accepted != "" {
+			accepted++
+		}
+	}
+	toChange := len(c.Lines) - accepted
+	switch {
+	case c.IsAssignment():
+		return "Homework: " + c.Outcome()
+	case c.Verdict == check.Unknown:
+		return "No verdict"
+	case c.MayMissPlay():
+		return "Play may not have been reached"
+	case accepted > 0 && toChange == 0 && c.Passes():
+		return "Only accepted lines depend on the frame rate"
+	case c.Verdict == check.Same:
+		return "It runs the same on every display"
+	case c.Loop != nil:
+		return "The whole game depends on the frame rate"
+	case toChange == 1:
+		return "1 line depends on the frame rate"
+	case toChange > 1:
+		return fmt.Sprintf("%d lines depend on the frame rate", toChange)
+	case c.Verdict == check.Partly:
+		return "Part of it depends on the display"
+	}
+	return "It depends on the display"
 }
 
 // IsAssignment reports whether the game is the homework.

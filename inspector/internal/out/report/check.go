@@ -17,11 +17,25 @@ import (
 // mostDetailed is how many games get more than their row. A class of that many still makes a page under 2 MB.
 const mostDetailed = 60
 
-var checkTones = map[check.Verdict]string{check.Same: "good", check.Partly: "bad", check.Differs: "bad", check.Unknown: "unsure"}
+// toneOf does not let a pass look good if it may have judged only a title.
+func toneOf(r summary.Check) string {
+	switch {
+	case r.MayMissPlay():
+		return "unsure"
+	case r.Passes():
+		return "good"
+	case r.Verdict == check.Unknown:
+		return "unsure"
+	}
+	return "bad"
+}
 
-var checkHeadlines = map[check.Verdict]string{
-	check.Same: "It runs the same on every display", check.Partly: "Part of it depends on the display",
-	check.Differs: "It depends on the display", check.Unknown: "No verdict",
+// coveredText is empty for a game that could not be played.
+func coveredText(r summary.Check) string {
+	if r.Covered == nil {
+		return ""
+	}
+	return r.Covered.Text
 }
 
 // gameName is a page or a command, with no folder in it. An index.html is known by the folder that holds it.
@@ -48,7 +62,12 @@ func OfChecks(w io.Writer, results []summary.Check) error {
 		r := results[0]
 		p := page{
 			Title: gameName(r.Game), Subtitle: "was played on modelled displays.",
-			Verdict: checkHeadlines[r.Verdict], Tone: checkTones[r.Verdict], Summary: r.Summary, Warnings: r.Warnings,
+			Verdict: r.Headline(), Tone: toneOf(r), Summary: r.Summary, Covered: coveredText(r), Warnings: r.Warnings,
+		}
+		if pair := pairOf(r); pair != nil {
+			p.Sections = append(p.Sections, section{Heading: "The same moment on two displays", Pictures: pair})
+		} else if scene := pictureOf(r.Picture, fmt.Sprintf("The scene that was judged, just after %.4g s", r.StartS)); scene != nil {
+			p.Sections = append(p.Sections, section{Heading: "The game", Pictures: scene})
 		}
 		if found := linesOf(r, mostRows); found != nil {
 			s := section{Heading: "Lines to change", Changes: found, Patch: patchOf(r.Patch)}
@@ -62,9 +81,6 @@ func OfChecks(w io.Writer, results []summary.Check) error {
 		}
 		if displays := displaysOf(r.Result); displays.Table != nil {
 			p.Sections = append(p.Sections, displays)
-		}
-		if scene := pictureOf(r.Picture, fmt.Sprintf("The scene that was judged, just after %.4g s", r.StartS)); scene != nil {
-			p.Sections = append(p.Sections, section{Heading: "The game", Pictures: scene})
 		}
 		return p.write(w)
 	}
@@ -81,7 +97,7 @@ func ofSeveral(results []summary.Check) *page {
 			ids = append(ids, f.ID)
 		}
 		cells := []string{gameName(r.Game), cmp.Or(strings.Join(ids, ", "), "none"), string(r.Verdict)}
-		overview.Table.Rows = append(overview.Table.Rows, row{Cells: cells, Tone: checkTones[r.Verdict]})
+		overview.Table.Rows = append(overview.Table.Rows, row{Cells: cells, Tone: toneOf(r)})
 		if r.Verdict == check.Same {
 			same++
 		}
@@ -91,8 +107,9 @@ func ofSeveral(results []summary.Check) *page {
 		}
 		s := displaysOf(r.Result)
 		s.Heading = gameName(r.Game)
-		s.Verdict, s.Tone = string(r.Verdict), checkTones[r.Verdict]
-		s.Texts = slices.Concat([]string{r.Summary}, r.Warnings)
+		s.Verdict, s.Tone = string(r.Verdict), toneOf(r)
+		s.Texts = slices.Concat([]string{strings.TrimSpace(r.Summary + " " + coveredText(r))}, r.Warnings)
+		s.Pictures = pairOf(r)
 		s.Changes = linesOf(r, mostLinesOfEach)
 		s.Findings = r.Findings
 		details = append(details, s)
@@ -105,6 +122,10 @@ func ofSeveral(results []summary.Check) *page {
 	}
 	if same == len(results) {
 		p.Tone = "good"
+		if slices.ContainsFunc(results, summary.Check.MayMissPlay) {
+			p.Tone = "unsure"
+			p.Summary += " Not all of them may have got into play."
+		}
 	}
 	return p
 }
@@ -129,7 +150,7 @@ func displaysOf(r check.Result) section {
 	if len(r.Displays) > 0 {
 		s.Charts = []graph{drawn("Speed on each display", func(width float64) []*loopcore.Canvas { return []*loopcore.Canvas{speeds(r.Displays, width)} })}
 	}
-	s.Footnote = fmt.Sprintf("This covers only the scene from %.4g s to %.4g s.", r.StartS, r.StartS+r.DurationS)
+	s.Footnote = fmt.Sprintf("These figures are of the scene from %.4g s to %.4g s.", r.StartS, r.StartS+r.DurationS)
 	if r.TriedInput != "" {
 		s.Footnote += " It was played with: " + r.TriedInput + "."
 	}

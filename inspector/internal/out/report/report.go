@@ -33,6 +33,7 @@ type page struct {
 	Title, Subtitle string
 	// Tone colours the verdict: good, bad, or unsure.
 	Verdict, Tone, Summary string
+	Covered                string // This says how much of a game a verdict is about.
 	Warnings               []string
 	Tiles                  []tile
 	Sections               []section

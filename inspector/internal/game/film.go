@@ -1,0 +1,32 @@
+package game
+
+import (
+	"context"
+
+	"github.com/loopscope/loopscope/inspector/internal/in/probe"
+	"github.com/loopscope/loopscope/inspector/internal/in/probe/web"
+	"github.com/loopscope/loopscope/inspector/internal/judge/film"
+)
+
+// pageCamera films a page on both displays at once. It has a browser of its own, as it outlasts the check's.
+func pageCamera(name string, options Options, play Play) film.Camera {
+	return func(ctx context.Context, shot film.Shot) (*film.Pair, error) {
+		browser, err := web.StartBrowser(ctx, options.browserOptions())
+		if err != nil {
+			return nil, err
+		}
+		checker := &PageChecker{options: options, browser: browser}
+		defer checker.Close()
+		player, closePlayer, err := checker.open(name, options.Root, play)
+		if err != nil {
+			return nil, err
+		}
+		defer closePlayer()
+		return film.Shoot(ctx, player, shot, 2)
+	}
+}
+
+// programCamera films a program on one display after the other, as two copies would take the focus from each other.
+func programCamera(player probe.Player) film.Camera {
+	return func(ctx context.Context, shot film.Shot) (*film.Pair, error) { return film.Shoot(ctx, player, shot, 1) }
+}
