@@ -41,7 +41,8 @@ func CheckProgram(ctx context.Context, command process.Line, play Play, progress
 	if player, unplayable := native.NewPlayer(command, library, play.Seed, play.Timeout); unplayable != nil {
 		result = check.Unplayable(unplayable)
 	} else {
-		options := play.checkOptions(programAttempts, progress)
+		options := play.checkOptions(progress)
+		options.Attempts = programAttempts
 		options.PacesItself = true
 		camera = programCamera(player)
 		result, err = check.Run(ctx, player, options)
@@ -102,7 +103,7 @@ func (c *PageChecker) check(ctx context.Context, name string, play Play, progres
 		return summary.Check{Result: check.Unplayable(err)}, nil //nolint:nilerr // The verdict tells of it.
 	}
 	defer closePlayer()
-	options := play.checkOptions(play.pageAttempts(), progress)
+	options := play.checkOptions(progress)
 	options.WatchesState = true
 	result, err := check.Run(ctx, player, options)
 	return summary.Check{Result: result}, err

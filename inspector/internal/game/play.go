@@ -1,7 +1,6 @@
 package game
 
 import (
-	"fmt"
 	"time"
 
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
@@ -12,7 +11,7 @@ import (
 // Play is one way to play a game for a check. The flags and the window each fill one in.
 type Play struct {
 	Displays []float64 // These rates are in Hz.
-	// Script is nil if the usual inputs are to be tried on a game that stands still.
+	// Script is nil if a page is to be explored, or the usual inputs are to be tried on a program.
 	Script probe.Script
 	// Refreshes has the times of the frames of a recorded play. It is nil for any other.
 	Refreshes []time.Duration
@@ -40,9 +39,10 @@ func DefaultPlay() Play {
 
 func (p Play) pageSetup() web.Setup { return web.Setup{Width: p.Width, Height: p.Height, Seed: p.Seed} }
 
-func (p Play) checkOptions(attempts []check.Attempt, progress Progress) check.Options {
+func (p Play) checkOptions(progress Progress) check.Options {
 	return check.Options{
-		Displays: p.Displays, Script: p.Script, Attempts: attempts, Start: p.Start, Duration: p.Duration,
+		Displays: p.Displays, Script: p.Script, Refreshes: p.Refreshes,
+		Start: p.Start, Duration: p.Duration, From: p.From, Until: p.Until,
 		WantsPicture: p.WantsPicture, WantsPatch: p.WantsPatch, Progress: progress,
 	}
 }
@@ -54,23 +54,7 @@ const (
 	atOnce = 50 * time.Millisecond
 )
 
-// pageAttempts lists what starts most pages, and then what moves most players.
-func (p Play) pageAttempts() []check.Attempt {
-	middle := fmt.Sprintf("click %d,%d", p.Width/2, p.Height/2)
-	return []check.Attempt{
-		{Script: "0.5s press Space", Wait: afterStarting},
-		{Script: "0.5s press Enter", Wait: afterStarting},
-		{Script: "0.5s " + middle, Wait: afterStarting},
-		{Script: "0.5s click button, [id*=start i], [id*=play i]", Wait: afterStarting},
-		{Script: "0.5s down ArrowRight; 0.5s down KeyD", Wait: check.AfterInput},
-		{Script: "0.5s press Digit1", Wait: afterStarting},
-		{Script: "0.5s press Space", Wait: atOnce},
-		{Script: "0.5s click canvas", Wait: atOnce},
-		{Script: "0.5s press Space; 1s press Enter; 1.5s " + middle + "; 3s down ArrowRight; 3s down KeyD", Wait: check.AfterInput},
-	}
-}
-
-// programAttempts is the like for a desktop game, which has no buttons to find.
+// programAttempts lists what moves most players, and then what starts most games.
 var programAttempts = []check.Attempt{
 	{Script: "0.5s down ArrowRight; 0.5s down KeyD", Wait: check.AfterInput},
 	{Script: "0.5s press Space", Wait: afterStarting},

@@ -66,6 +66,9 @@ func (f *finder) afterDirectives(body []ast.Statement, start int) int {
 func (f *finder) newSite(role Role, whole Span) *Site {
 	site := &Site{Role: role, Script: f.script, Function: f.scope.function, Whole: whole, Parameter: -1, IsLibrary: f.isLibraryAt(whole.Start)}
 	f.script.catalog.register(site)
+	if role.IsTerm() && !site.IsLibrary {
+		f.script.ownTerms = append(f.script.ownTerms, site)
+	}
 	return site
 }
 

@@ -32,6 +32,16 @@ type Script struct {
 	insertions []insertion
 	watched    string
 	err        error
+	ownTerms   []*Site
+
+	findKeys sync.Once
+	keyWords []string
+}
+
+// OwnTerms lists the terms that are the author's to change.
+func (s *Script) OwnTerms() []*Site {
+	_, _ = s.Watched() // A part that cannot be parsed has none.
+	return s.ownTerms
 }
 
 // Watched returns the text with its hooks. With an error, a part of it has none.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 	"sync"
 )
@@ -85,6 +86,25 @@ func LookupKey(name string) (Key, error) {
 		}
 	}
 	return Key{}, errors.New("names no key; use KeyboardEvent.code's names, such as KeyA, Digit1, Space, Enter, ArrowLeft or ShiftLeft")
+}
+
+// KeyMeantBy takes a word of a game's code, which may be a key's name, its text or its keyCode.
+func KeyMeantBy(word string) (Key, bool) {
+	if number, err := strconv.Atoi(word); err == nil && len(word) > 1 {
+		for _, key := range keys() {
+			// Where two keys have one keyCode, the usual one is meant.
+			isSecond := key.Code == "NumpadEnter" || strings.HasSuffix(key.Code, "Right") && key.Code != "ArrowRight"
+			if key.Virtual == int64(number) && !isSecond {
+				return key, true
+			}
+		}
+		return Key{}, false
+	}
+	if word == " " {
+		word = "Space"
+	}
+	key, err := LookupKey(strings.TrimSpace(word))
+	return key, err == nil
 }
 
 // Each sign of shiftedSigns is typed with Shift, and the key that is in the same place of unshiftedSigns.

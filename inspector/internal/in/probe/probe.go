@@ -89,8 +89,9 @@ type Trace struct {
 	// Texts has the numbers that a page shows as text. Their times count from the page's loading, as does ChangedAt.
 	Texts     []Text
 	ChangedAt float64
-	// State is nil unless the plan asks for it.
-	State *State
+	// State and Activity are nil unless the plan has a State.
+	State    *State
+	Activity *Activity
 
 	// Untimed says which part of the game keeps a time that we cannot move. It is
 	// nil if there is none.

@@ -21,6 +21,8 @@ type StatePlan struct {
 	Alternates bool
 	// Exaggerated has the IDs of terms that are to act many times as strongly as they do.
 	Exaggerated []int
+	// WantsOffers has the page searched for things to click. No input can then take it to another site.
+	WantsOffers bool
 }
 
 // State is what a game's own variables did.

@@ -3,7 +3,6 @@ package check
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -18,47 +17,39 @@ type Attempt struct {
 	Wait   time.Duration
 }
 
-// findMotion settles the script and the start, and plays the reference.
-func (c *checker) findMotion(ctx context.Context, r *Result) (*reference, error) {
-	if c.options.Script != nil {
-		c.script = c.options.Script
-		c.start = cmp.Or(c.options.Start, c.script.End()+AfterInput)
+const noInputWorks = "by itself, or after the keys and clicks that were tried; give it --input, which can be a recording of your own play, from attach --record"
+
+// findMotion plays the reference. With no script, it first settles that and the start.
+func (c *checker) findMotion(ctx context.Context) (*reference, error) {
+	if c.script != nil {
 		ref, err := c.playReference(ctx, nil)
-		if err == nil && !ref.hasMotion() {
-			err = c.standsStill(ref.found, "with that input")
+		switch {
+		case err != nil || ref.hasMotion():
+			return ref, err
+		case c.options.Script == nil:
+			return ref, c.standsStill(ref.found, noInputWorks)
 		}
-		return ref, err
+		return ref, c.standsStill(ref.found, "with that input")
 	}
 	var liveliest *reference
-	var liveliestScript probe.Script
-	var liveliestStart time.Duration
 	for _, a := range append([]Attempt{{Wait: AfterInput}}, c.options.Attempts...) {
 		var err error
 		if c.script, err = probe.ParseScript(a.Script); err != nil {
 			return nil, err
 		}
 		c.start = cmp.Or(c.options.Start, c.script.End()+a.Wait)
-		c.done = 0
+		c.from = c.start
+		c.until = c.start + c.duration
 		ref, err := c.playReference(ctx, nil)
-		if undecided, ok := errors.AsType[probe.Undecided](err); ok && undecided.InputMissed {
-			continue
-		}
 		if err != nil || ref.hasMotion() {
-			r.TriedInput = a.Script
+			c.tried = a.Script
 			return ref, err
 		}
-		if liveliest == nil || len(ref.found.Series)+len(ref.Texts) > len(liveliest.found.Series)+len(liveliest.Texts) {
+		if liveliest == nil || len(ref.found.Series) > len(liveliest.found.Series) {
 			liveliest = ref
-			liveliestScript = c.script
-			liveliestStart = c.start
 		}
 	}
-	// Its state may still change, so the play that showed most is kept.
-	c.reference = liveliest
-	c.script = liveliestScript
-	c.start = liveliestStart
-	return liveliest, c.standsStill(liveliest.found,
-		"by itself, or after the usual keys and clicks; give it --input, which for a page can be a recording of your own play, from attach --record")
+	return liveliest, c.standsStill(liveliest.found, noInputWorks)
 }
 
 func (c *checker) standsStill(found run, when string) error {
@@ -74,10 +65,10 @@ func (c *checker) standsStill(found run, when string) error {
 	switch {
 	case len(c.unseen) > 0 && !movesBy(math.Inf(1)):
 		return probe.Undecided{Reason: "nothing else was seen to move"}
-	case movesBy(c.options.Duration.Seconds()):
+	case movesBy(c.duration.Seconds()):
 		return probe.Undecided{Reason: "all that moves does so by chance or in real time, so two runs cannot be compared"}
 	case movesBy(math.Inf(1)):
-		return probe.Undecided{Reason: fmt.Sprintf("things move too seldom to be judged in %v; give a longer --duration", c.options.Duration)}
+		return probe.Undecided{Reason: fmt.Sprintf("things move too seldom to be judged in %v; give a longer --duration", c.duration)}
 	case slices.Contains(found.Drawn, true) || c.options.PacesItself:
 		return probe.Undecided{Reason: "nothing that it draws was seen to move " + when}
 	}

@@ -9,31 +9,68 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/judge/lines"
 )
 
-// addState gives the result its lines and its outcomes. With either, the game does not pass, whatever it was seen to draw.
-func (r *Result) addState(state watched) lines.Report {
-	r.Warnings = append(r.Warnings, state.warnings...)
+// judgedState is what the state shows, in one stretch or in several.
+type judgedState struct {
+	report   lines.Report
+	outcomes []lines.Outcome
+	// smallErrors tells of outcomes that differ too little to count. They are among the warnings.
+	warnings, smallErrors []string
+	// otherRate is the display whose figures the lines are told with.
+	otherRate float64
+
+	// These are nil if the state could not be watched.
+	activity   *probe.Activity
+	isCompared map[probe.PartID]bool
+}
+
+func (state watched) judged(isSpeedWrong bool) judgedState {
+	j := judgedState{warnings: state.warnings, activity: state.activity, isCompared: state.isCompared}
 	if state.analysis == nil {
-		return lines.Report{}
+		return j
 	}
-	isSpeedWrong := slices.ContainsFunc(r.Displays, Display.isOff)
 	if len(state.suspects) == 0 && isSpeedWrong {
 		state.suspects = state.untested // Nothing else can explain that speed.
 	} else if len(state.untested) > 0 {
-		r.Warnings = append(r.Warnings, fmt.Sprintf(
+		j.warnings = append(j.warnings, fmt.Sprintf(
 			"Frames are counted at %s. Whether that matters is not known, as no two runs of the game show just the same.", state.untested[0].Where()))
 	}
-	report := state.analysis.Report(state.suspects, isSpeedWrong)
-	r.Lines = report.Lines
-	r.Loop = report.Loop
-	r.Outcomes, r.smallErrors = report.Outcomes(state.runs, state.hasHarmless)
-	r.Warnings = append(r.Warnings, r.smallErrors...)
-	if len(r.Lines) == 0 && len(r.Outcomes) == 0 {
-		return report
+	j.otherRate = state.analysis.OtherRate()
+	j.report = state.analysis.Report(state.suspects, isSpeedWrong)
+	j.outcomes, j.smallErrors = j.report.Outcomes(state.runs, state.hasHarmless)
+	j.warnings = append(j.warnings, j.smallErrors...)
+	return j
+}
+
+func (j judgedState) isFaulty() bool { return len(j.report.Lines)+len(j.outcomes) > 0 }
+
+// with adds what a later stretch shows for the first time.
+func (j judgedState) with(later judgedState) judgedState {
+	j.report = j.report.With(later.report)
+	for _, outcome := range later.outcomes {
+		if !slices.ContainsFunc(j.outcomes, func(known lines.Outcome) bool { return known.Name == outcome.Name && known.What == outcome.What }) {
+			j.outcomes = append(j.outcomes, outcome)
+		}
+	}
+	j.warnings = withNew(j.warnings, later.warnings)
+	j.smallErrors = withNew(j.smallErrors, later.smallErrors)
+	j.otherRate = max(j.otherRate, later.otherRate)
+	return j
+}
+
+// addState gives the result its lines and its outcomes. With either, the game does not pass, whatever it was seen to draw.
+func (r *Result) addState(state judgedState) {
+	r.Warnings = append(r.Warnings, state.warnings...)
+	r.Lines = append(r.Lines, state.report.Lines...)
+	r.Loop = state.report.Loop
+	r.Outcomes = append(r.Outcomes, state.outcomes...)
+	r.smallErrors = state.smallErrors
+	if !state.isFaulty() {
+		return
 	}
 	cause := r.describeCause()
 	if r.Verdict == Partly || r.Verdict == Differs {
 		r.Summary = cause + " " + r.Summary
-		return report
+		return
 	}
 	r.Summary = cause
 	r.Verdict = Differs
@@ -43,8 +80,7 @@ func (r *Result) addState(state watched) lines.Report {
 	if r.Loop == nil && len(r.Displays) > 0 && !slices.ContainsFunc(r.Displays, func(d Display) bool { return !keepsSpeed(d) }) {
 		r.Verdict = Partly
 	}
-	r.Findings = slices.Insert(r.Findings, 0, r.findingOfState(state.analysis.OtherRate()))
-	return report
+	r.Findings = slices.Insert(r.Findings, 0, r.findingOfState(state.otherRate))
 }
 
 func (r *Result) describeCause() string {

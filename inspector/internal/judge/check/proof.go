@@ -7,16 +7,17 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
 	"github.com/loopscope/loopscope/inspector/internal/judge/lines"
 )
 
 // provePatch plays the game with each patch in turn. It takes the first that cures the game, or else the one that leaves least.
-func (c *checker) provePatch(ctx context.Context, before Result, report lines.Report) (*Patch, error) {
+func (c *course) provePatch(ctx context.Context, before judgedPlay) (*Patch, error) {
 	best := &Patch{Verdict: Unknown, Text: "No edit is known for these lines, or their source was not found."}
-	for i, candidate := range report.Patches() {
-		patch, err := c.tryPatch(ctx, before, report, candidate)
+	for i, candidate := range before.report.Patches() {
+		patch, err := c.tryPatch(ctx, before, candidate)
 		if err != nil {
 			return nil, err
 		}
@@ -32,49 +33,93 @@ func (c *checker) provePatch(ctx context.Context, before Result, report lines.Re
 }
 
 // tryPatch leaves the diff out if the patch is not to be offered.
-func (c *checker) tryPatch(ctx context.Context, before Result, report lines.Report, candidate lines.Patch) (*Patch, error) {
-	patched := &checker{player: c.player, options: c.options, script: c.script, start: c.start, patch: candidate.Edits}
-	patched.options.WantsPicture = false
+func (c *course) tryPatch(ctx context.Context, before judgedPlay, candidate lines.Patch) (*Patch, error) {
 	refuse := func(patch *Patch, why string) (*Patch, error) {
 		patch.Text = fmt.Sprintf("A patch was tried that %s, but %s.", candidate.Does, strings.TrimSuffix(why, "."))
 		return patch, nil
 	}
-	first, err := patched.playReference(ctx, nil)
-	if undecided, ok := errors.AsType[probe.Undecided](err); ok {
-		return refuse(&Patch{Verdict: Unknown}, "with it "+undecided.Reason)
+	// A patch is meant to change what uneven frames do, so a recorded play is proved on even ones.
+	patched := *c
+	patched.options.Refreshes = nil
+	unpatched := before.stretches[0].checker
+	if len(unpatched.played().Refreshes) > 0 {
+		unpatched = patched.checkerOf(unpatched.stretch)
+		if _, err := unpatched.playReference(ctx, nil); err != nil {
+			return undecidedPatch(err)
+		}
 	}
+	patched.patch = slices.Concat(c.patch, candidate.Edits)
+	why, err := unpatched.harmAt60(ctx, patched.checkerOf(unpatched.stretch))
 	if err != nil {
 		return nil, err
 	}
-	if len(patched.unseen) > len(c.unseen) {
-		return refuse(&Patch{Verdict: Unknown}, "it breaks the game. "+strings.Join(patched.unseen, " "))
+	if why != "" {
+		return refuse(&Patch{Verdict: Unknown}, why)
 	}
-	if !c.reference.hasMotion() {
-		return refuse(&Patch{Verdict: Unknown}, "nothing moves by which to prove it")
-	}
-	change, err := c.changeAt60(ctx, first)
+	after, err := patched.judge(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if change != "" {
-		return refuse(&Patch{Verdict: Unknown}, "with it "+change+" at 60 Hz")
-	}
-	after := newResult()
-	reportAfter, err := patched.judge(ctx, &after, first, nil)
-	if err != nil {
-		return nil, err
-	}
-	if where, isChanged := report.SpeedChangedIn(reportAfter); isChanged && candidate.Unrounds {
+	if where, isChanged := before.report.SpeedChangedIn(after.report); isChanged && candidate.Unrounds {
 		return refuse(&Patch{Verdict: after.Verdict}, "with it "+where+" has another speed at 60 Hz")
 	}
 	patch := &Patch{Verdict: after.Verdict, SameAt60: true, Left: after.Lines}
-	if harm := harmIn(before, after); harm != "" {
+	if harm := harmIn(before.Result, after.Result); harm != "" {
 		return refuse(patch, harm)
 	}
 	patch.Diff = candidate.Diff
 	patch.Edits = candidate.Edits
-	patch.Text = describePatch(candidate, after)
+	patch.Text = describePatch(candidate, after.Result)
+	if unreached := linesNotReached(before, after); len(unreached) > 0 {
+		patch.Text += fmt.Sprintf(" The patched game did not come to %s, so what it does there is not proved.", readable.List(unreached))
+	}
 	return patch, nil
+}
+
+func undecidedPatch(err error) (*Patch, error) {
+	if undecided, ok := errors.AsType[probe.Undecided](err); ok {
+		return &Patch{Verdict: Unknown, Text: "No patch can be proved, as at an even 60 Hz " + undecided.Reason + "."}, nil
+	}
+	return nil, err
+}
+
+// harmAt60 says what is wrong with a patched game at 60 Hz. It is empty if that is as it was.
+func (c *checker) harmAt60(ctx context.Context, patched *checker) (string, error) {
+	first, err := patched.playReference(ctx, nil)
+	if undecided, ok := errors.AsType[probe.Undecided](err); ok {
+		return "with it " + undecided.Reason, nil
+	}
+	switch {
+	case err != nil:
+		return "", err
+	case len(patched.unseen) > len(c.unseen):
+		return "it breaks the game. " + strings.Join(patched.unseen, " "), nil
+	case !c.reference.hasMotion():
+		return "nothing moves by which to prove it", nil
+	}
+	change, err := c.changeAt60(ctx, first)
+	if change == "" {
+		return "", err
+	}
+	return "with it " + change + " at 60 Hz", nil
+}
+
+// linesNotReached lists the first few lines to change that ran before the patch, and not with it.
+func linesNotReached(before, after judgedPlay) (places []string) {
+	const mostPlaces = 3
+	ranIn := func(whole judgedPlay, line lines.Line) bool {
+		return slices.ContainsFunc(whole.stretches, func(j judgedStretch) bool {
+			return j.state.activity != nil && slices.ContainsFunc(j.state.activity.Parts, func(part probe.Part) bool {
+				return part.Name == line.File && part.Line == line.Line
+			})
+		})
+	}
+	for _, line := range before.Lines {
+		if ranIn(before, line) && !ranIn(after, line) && len(places) < mostPlaces {
+			places = append(places, fmt.Sprintf("%s:%d", line.File, line.Line))
+		}
+	}
+	return places
 }
 
 // harmIn says what makes a patched game no better, or in any way worse.

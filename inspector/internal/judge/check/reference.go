@@ -126,7 +126,7 @@ func (c *checker) playReference(ctx context.Context, follow []probe.SeriesID) (*
 
 // playPair plays the reference display twice. The second run, the control, has other random numbers after the change.
 func (c *checker) playPair(ctx context.Context, follow []probe.SeriesID) (*reference, error) {
-	duration := c.options.Duration
+	duration := c.duration
 	// A game that is tied to frames gets this far on the fastest display, and one that leaps over the stall as far.
 	fastest := min(slices.Max(c.options.Displays)/probe.ReferenceRate, motion.Fastest)
 	length := max(time.Duration(float64(duration)*fastest), stallLength+duration) + probe.Lead

@@ -24,7 +24,7 @@ func (c *checker) judgeWithRetrials(ctx context.Context, ref *reference, runs []
 			continue
 		}
 		again := runs[n]
-		plan := probe.Plan{Refresh: d.Refresh, HasNoLeadIn: true, Watch: c.options.Duration, Follow: ref.followed()}
+		plan := probe.Plan{Refresh: d.Refresh, HasNoLeadIn: true, Watch: c.duration, Follow: ref.followed()}
 		trace, err := c.play(ctx, fmt.Sprintf("%g Hz again", d.Refresh), plan)
 		if _, isUndecided := errors.AsType[probe.Undecided](err); isUndecided {
 			continue // It clears nothing, as when a click comes before its button does.

@@ -67,7 +67,7 @@ func stallResult(outcome Outcome, format string, args ...any) *Stall {
 }
 
 func (c *checker) tryStall(ctx context.Context, o comparedRuns) (*Stall, error) {
-	plan := probe.Plan{Refresh: probe.ReferenceRate, Stall: stallLength, Watch: c.options.Duration, Follow: o.reference.followed()}
+	plan := probe.Plan{Refresh: probe.ReferenceRate, Stall: stallLength, Watch: c.duration, Follow: o.reference.followed()}
 	trace, err := c.play(ctx, "a stall", plan)
 	if undecided, ok := errors.AsType[probe.Undecided](err); ok {
 		broken := stallResult(StallUnknown, "%s.", undecided.Reason)

@@ -6,17 +6,17 @@ import (
 	"errors"
 	"math"
 	"slices"
-	"time"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 	"github.com/loopscope/loopscope/inspector/internal/judge/lines"
 )
 
 const (
-	// leastStateWatch has ten changes of display in each direction, and several rounds of a meter that counts for a second.
-	leastStateWatch = 3500 * time.Millisecond
-	// longestStateWatch bounds the memory. Of a longer play, only the end is watched.
-	longestStateWatch = 25 * time.Second
+	// leastStateRuns are the reference, another display, and the two in turn.
+	leastStateRuns = 3
 	// A run has gone another way if over this share of its drawn numbers differ. A few may follow a clock that is not ours.
 	mostChangedShare = 0.1
 	// leastStateRatio is how far from 60 Hz a display must be, for amounts on it to tell one power of the frame time from the next.
@@ -26,6 +26,7 @@ const (
 // watcher plays the runs in which a page's state is watched. It works beside the checker's own runs, and shares nothing with them that changes.
 type watcher struct {
 	player   probe.Player
+	progress *progress
 	displays []float64
 	plan     probe.Plan
 	// reference is the run with no hooks. It has no subjects if nothing was seen to move.
@@ -43,27 +44,18 @@ type watched struct {
 	hasHarmless bool
 	runs        []lines.Run
 	warnings    []string
+	// activity is that of the run at 60 Hz, and isCompared has the parts that the other runs reached too.
+	activity   *probe.Activity
+	isCompared map[probe.PartID]bool
 }
 
 // startWatching returns a function that waits for the result.
 func (c *checker) startWatching(ctx context.Context, ref *reference) func() (watched, error) {
-	watch := max(c.options.Duration, leastStateWatch-c.start)
-	w := watcher{player: c.player, displays: c.options.Displays, reference: ref}
-	w.plan = probe.Plan{
-		Script: c.script, Start: c.start, Watch: watch, Follow: []probe.SeriesID{}, Patch: c.patch,
-		State: &probe.StatePlan{From: min(max(c.start+watch-longestStateWatch, 0), c.start)},
-	}
-	var result watched
-	var err error
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		result, err = w.watch(ctx)
-	}()
-	return func() (watched, error) {
-		<-done
-		return result, err
-	}
+	w := watcher{player: c.player, progress: c.progress, displays: c.options.Displays, reference: ref, plan: c.played()}
+	w.plan.Watch = c.until - c.start
+	w.plan.Follow = []probe.SeriesID{}
+	w.plan.State = &probe.StatePlan{From: c.from}
+	return inBackground(func() (watched, error) { return w.watch(ctx) })
 }
 
 func (w *watcher) watch(ctx context.Context) (watched, error) {
@@ -80,19 +72,21 @@ func (w *watcher) watch(ctx context.Context) (watched, error) {
 }
 
 func (w *watcher) analyse(ctx context.Context) (result watched, err error) {
-	reference, err := w.playReference(ctx)
-	if err != nil {
-		return result, err
-	}
-	other, err := w.play(ctx, w.otherRate(), *w.plan.State, nil)
-	if err != nil {
-		return result, err
-	}
-	alternating, err := w.play(ctx, probe.ReferenceRate, probe.StatePlan{From: w.plan.State.From, Alternates: true}, nil)
-	if err != nil {
+	var reference, other, alternating lines.Run
+	var failures [leastStateRuns]error
+	var runs sync.WaitGroup
+	runs.Go(func() { reference, failures[0] = w.playReference(ctx) })
+	runs.Go(func() { other, failures[1] = w.play(ctx, w.otherRate(), *w.plan.State, nil) })
+	runs.Go(func() {
+		alternating, failures[2] = w.play(ctx, probe.ReferenceRate, probe.StatePlan{From: w.plan.State.From, Alternates: true}, nil)
+	})
+	runs.Wait()
+	if err := cmp.Or(failures[:]...); err != nil {
 		return result, err
 	}
 	result = watched{analysis: lines.Analyse(reference, other, alternating.State), warnings: reference.State.Unwatched, runs: []lines.Run{reference, other}}
+	result.activity = reference.Activity
+	result.isCompared = w.runningInBoth(other.Activity, alternating.Activity)
 	result.suspects = result.analysis.Suspects()
 	if err := w.dropHarmless(ctx, &result); err != nil {
 		return result, err
@@ -102,6 +96,20 @@ func (w *watcher) analyse(ctx context.Context) (result watched, err error) {
 	}
 	slices.SortFunc(result.runs, func(a, b lines.Run) int { return cmp.Compare(a.Rate, b.Rate) })
 	return result, err
+}
+
+func (w *watcher) runningInBoth(a, b *probe.Activity) map[probe.PartID]bool {
+	until := w.plan.Start + w.plan.Watch + probe.Slot
+	isInFirst, isInBoth := map[probe.PartID]bool{}, map[probe.PartID]bool{}
+	for _, id := range newlyRunning(a, w.plan.State.From, until, nil) {
+		isInFirst[id] = true
+	}
+	for _, id := range newlyRunning(b, w.plan.State.From, until, nil) {
+		if isInFirst[id] {
+			isInBoth[id] = true
+		}
+	}
+	return isInBoth
 }
 
 // otherRate is the display whose figures the lines are told with.
@@ -119,6 +127,7 @@ func (w *watcher) play(ctx context.Context, rate float64, state probe.StatePlan,
 	plan.HasNoLeadIn = state.From == 0
 	plan.State = &state
 	plan.Follow = append(plan.Follow, follow...)
+	w.progress.begin("its lines")
 	trace, err := w.player.Play(ctx, plan)
 	if err == nil && len(trace.State.Frames) < probe.BlockFrames {
 		err = probe.Undecided{Reason: "it ends too soon"}
@@ -158,18 +167,21 @@ func (ref *reference) isDrawnAgainBy(trace probe.Trace) bool {
 
 // withOtherDisplays leaves out a display on which the play does not reach its end.
 func (w *watcher) withOtherDisplays(ctx context.Context, runs []lines.Run) ([]lines.Run, error) {
-	for _, rate := range w.displays {
+	others := make([]lines.Run, len(w.displays))
+	var playing errgroup.Group
+	for i, rate := range w.displays {
 		if slices.ContainsFunc(runs, func(r lines.Run) bool { return r.Rate == rate }) {
 			continue
 		}
-		r, err := w.play(ctx, rate, *w.plan.State, nil)
-		if _, isUndecided := errors.AsType[probe.Undecided](err); isUndecided {
-			continue
-		}
-		if err != nil {
-			return nil, err
-		}
-		runs = append(runs, r)
+		playing.Go(func() error {
+			r, err := w.play(ctx, rate, *w.plan.State, nil)
+			if _, isUndecided := errors.AsType[probe.Undecided](err); isUndecided {
+				return nil
+			}
+			others[i] = r
+			return err
+		})
 	}
-	return runs, nil
+	err := playing.Wait()
+	return append(runs, slices.DeleteFunc(others, func(r lines.Run) bool { return r.State == nil })...), err
 }

@@ -35,7 +35,7 @@ func (c *checker) changeAt60(ctx context.Context, patched *reference) (string, e
 	}
 	kept, changed := ref.pathsIn(slices.Concat(patched.found.Series, patched.Series))
 	if len(changed) > 0 {
-		duration := c.options.Duration
+		duration := c.duration
 		otherSeed, err := c.play(ctx, "60 Hz again", probe.Plan{Refresh: probe.ReferenceRate, Search: duration, Watch: duration + probe.Lead, HasOtherSeed: true})
 		if _, isUndecided := errors.AsType[probe.Undecided](err); err != nil && !isUndecided {
 			return "", err

@@ -56,6 +56,11 @@ func countAboveZero[N float32 | float64](values []N) (count int) {
 // activeFrames counts the frames in which it had an effect.
 func (h history) activeFrames() int { return countAboveZero(h.total) }
 
+// firstActive is the time of the first frame in which it had an effect, or else of the first of all.
+func (h history) firstActive() float64 {
+	return h.frames[max(slices.IndexFunc(h.total, func(total float64) bool { return total > 0 }), 0)].Time
+}
+
 // streakReach is how many frames on each side must have run too, for a frame to be in a streak. At 144 Hz,
 // a fixed step of up to 110 Hz never runs in five frames on end.
 const streakReach = 2

@@ -93,7 +93,7 @@ func (r Report) lineCures(keepsRounding bool, isWanted func(*Suspect) bool) (all
 		if !isWanted(s) || s.site.Place().IsMinified() {
 			continue
 		}
-		changes, needsTime := r.analysis.curesOf(s, code.OwnFrameTime, keepsRounding)
+		changes, needsTime := s.analysis.curesOf(s, code.OwnFrameTime, keepsRounding)
 		// A count that must stay whole gets a fixed step of its own, if nothing else shares that accumulator.
 		if len(changes) == 0 && s.IsCounter && slices.Max(s.usages[0].other.runs) == 1 {
 			if change, ok := s.usages[0].term.CountInFixedStep(fixedSteps); ok {

@@ -45,6 +45,26 @@ func (a *Analysis) Report(suspects []*Suspect, isSpeedWrong bool) Report {
 	return r
 }
 
+// With adds the lines that another stretch of the same play has, and this one has not.
+func (r Report) With(other Report) Report {
+	if len(r.Lines) == 0 && (len(other.Lines) > 0 || r.analysis == nil) {
+		return other
+	}
+	for _, line := range other.Lines {
+		if !slices.ContainsFunc(r.Lines, func(known Line) bool {
+			return known.File == line.File && known.Line == line.Line && known.Code == line.Code
+		}) {
+			r.Lines = append(slices.Clip(r.Lines), line)
+		}
+	}
+	for _, s := range other.suspects {
+		if !slices.ContainsFunc(r.suspects, func(known *Suspect) bool { return known.line == s.line }) {
+			r.suspects = append(slices.Clip(r.suspects), s)
+		}
+	}
+	return r
+}
+
 func diagnosticAt(place code.Place, text string) Diagnostic {
 	shown := place.Excerpt()
 	d := Diagnostic{File: place.File.Path, Line: place.Line, Column: place.Column, Code: place.File.Text[shown.Start:shown.End], Text: text}
@@ -89,7 +109,7 @@ var dtWord = regexp.MustCompile(`\bdt\b`)
 func (a *Analysis) lineOf(s *Suspect) Line {
 	u := s.usages[0]
 	place := placeOfFault(a.blamed(u), u)
-	line := Line{Diagnostic: diagnosticAt(place, a.textOf(u)), Kind: u.kind(), effect: a.effectOf(u)}
+	line := Line{Diagnostic: diagnosticAt(place, a.textOf(u)), Kind: u.kind(), AtS: u.reference.firstActive(), effect: a.effectOf(u)}
 	standIn := "dt"
 	if dtWord.MatchString(line.Code) {
 		standIn = "frameSeconds" // The line's own dt holds something else.

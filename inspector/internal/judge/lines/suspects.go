@@ -12,6 +12,9 @@ import (
 
 // Suspect is a line of the author's that depends on the frame rate. It counts only if it also matters.
 type Suspect struct {
+	// analysis is that of the stretch in which it was found.
+	analysis *Analysis
+	line     lineID
 	// site is the term itself, or the call that hands it a wrong amount.
 	site   *code.Site
 	usages []*usage
@@ -20,6 +23,13 @@ type Suspect struct {
 	IsCounter bool
 	// IsSeen is set once the line is known to change what is drawn.
 	IsSeen bool
+}
+
+type lineID struct {
+	file   *code.File
+	number int
+	// Each statement of a minified line is a line of its own.
+	offset int
 }
 
 // Terms lists the IDs of the terms to exaggerate, to find out whether the line matters.
@@ -37,23 +47,17 @@ func (s *Suspect) Where() string {
 
 // Suspects leaves out an engine's own lines, and the meters of the frame rate.
 func (a *Analysis) Suspects() (suspects []*Suspect) {
-	type line struct {
-		file   *code.File
-		number int
-		// Each statement of a minified line is a line of its own.
-		offset int
-	}
-	byLine := map[line]*Suspect{}
+	byLine := map[lineID]*Suspect{}
 	for _, u := range a.usages {
 		if !u.fault.isFault() || u.isEngines() || a.isPartOfMeter(u) || a.isCallRight(u) {
 			continue
 		}
 		site := a.blamed(u)
 		place := placeOfFault(site, u)
-		key := line{place.File, place.Line, place.Excerpt().Start}
+		key := lineID{place.File, place.Line, place.Excerpt().Start}
 		s := byLine[key]
 		if s == nil {
-			s = &Suspect{site: site, IsCounter: true}
+			s = &Suspect{analysis: a, line: key, site: site, IsCounter: true}
 			byLine[key] = s
 			suspects = append(suspects, s)
 		}

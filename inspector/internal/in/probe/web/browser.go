@@ -212,22 +212,22 @@ func (b *Browser) Close() {
 	}
 }
 
-// prepareTab has the probe run before each document's own scripts.
-func (b *Browser) prepareTab(tab context.Context, c config, setup Setup) error {
+// addProbe has the probe run before each document's own scripts, until that script is removed.
+func (b *Browser) addProbe(tab context.Context, c config, setup Setup) (page.ScriptIdentifier, error) {
 	c.Headless = b.options.Headless
 	c.Seed = foldSeed(setup.Seed)
-	_, err := chromedp.Call(tab, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: c.script()})
-	if err != nil {
-		return err
-	}
-	// The driver turns these on, and they would tell us of every style that a game changes.
-	if err := cmp.Or(call(tab, css.Disable, cdp.Empty{}), call(tab, dom.Disable, cdp.Empty{})); err != nil {
-		return err
-	}
-	if !c.Modelled {
+	added, err := chromedp.Call(tab, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: c.script()})
+	if err == nil && !c.Modelled {
 		// A page's own policy may forbid the probe's connection to the inspector.
 		err = call(tab, page.SetBypassCSP, page.SetBypassCSPParams{Enabled: true})
 	}
+	return added.Identifier, err
+}
+
+// prepareTab is called once for each tab.
+func (b *Browser) prepareTab(tab context.Context, setup Setup) error {
+	// The driver turns these on, and they would tell us of every style that a game changes.
+	err := cmp.Or(call(tab, css.Disable, cdp.Empty{}), call(tab, dom.Disable, cdp.Empty{}))
 	if !b.options.Headless {
 		return err
 	}

@@ -26,10 +26,11 @@ type collection struct {
 	// FailedScripts has the address of each script element that did not run.
 	FailedScripts []string `json:"failedScripts"`
 
-	Stacks    [][]stackCall   `json:"stacks"`
-	Texts     []probe.Text    `json:"texts"`
-	ChangedAt float64         `json:"changedAt"`
-	State     *collectedState `json:"state"`
+	Stacks    [][]stackCall      `json:"stacks"`
+	Texts     []probe.Text       `json:"texts"`
+	ChangedAt float64            `json:"changedAt"`
+	State     *collectedState    `json:"state"`
+	Activity  *collectedActivity `json:"activity"`
 }
 
 type collectedSeries struct {

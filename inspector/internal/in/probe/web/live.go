@@ -101,7 +101,10 @@ func (l *Live) openBrowser(ctx context.Context, p Page, link source.Link, o Opti
 	opening, cancel := context.WithTimeout(tab, openLimit)
 	defer cancel()
 	defer context.AfterFunc(ctx, cancel)()
-	if err := l.browser.prepareTab(opening, liveConfig(p, link, o.Seed), o.Setup); err != nil {
+	if err := l.browser.prepareTab(opening, o.Setup); err != nil {
+		return err
+	}
+	if _, err := l.browser.addProbe(opening, liveConfig(p, link, o.Seed), o.Setup); err != nil {
 		return err
 	}
 	if o.KeepConsole {

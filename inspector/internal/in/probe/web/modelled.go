@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
@@ -34,6 +35,12 @@ type run struct {
 	pointer  pointer
 	// isStepwise has the page played a frame at a time.
 	isStepwise bool
+
+	// probeScript puts the probe into each of the tab's documents.
+	probeScript page.ScriptIdentifier
+	// isRetired is set once the page can do nothing more that a later run in its tab would notice.
+	isRetired bool
+	dbg       time.Time //DBG
 
 	scripts  *rewriter
 	requests *requests
@@ -79,6 +86,9 @@ func (r *run) play() (probe.Trace, error) {
 		return probe.Trace{}, err
 	}
 	trace, err := collected.trace(r.plan, r.player.catalog)
+	if err == nil && r.plan.State != nil {
+		trace.Activity, err = collected.Activity.activity(r.player.catalog, r.scripts.loaded(), probe.SlotAt(r.loadedAt))
+	}
 	if err != nil {
 		return probe.Trace{}, probe.Undecided{Reason: "it may have changed something that the probe relies on, as the probe's report cannot be used: " + err.Error()}
 	}
@@ -109,7 +119,9 @@ func (r *run) open() error {
 		if r.plan.HasOtherSeed {
 			setup.Seed++
 		}
-		if err := cmp.Or(p.browser.prepareTab(ctx, c, setup), r.scripts.begin(r.tab)); err != nil {
+		var err error
+		r.probeScript, err = p.browser.addProbe(ctx, c, setup)
+		if err := cmp.Or(err, r.scripts.begin(r.tab)); err != nil {
 			return chromedp.Void{}, err
 		}
 		return chromedp.Void{}, navigate(ctx, p.address)
@@ -120,8 +132,17 @@ func (r *run) open() error {
 	return err
 }
 
+// retire ends a page whose tab can be cleared.
+func (r *run) retire() {
+	if r.navigations > 0 || r.cutShort || r.requests.hasOtherOrigin(r.player.address) {
+		return
+	}
+	r.isRetired, _ = ask[bool](r, "retire") // A page that does not answer is closed with its tab.
+}
+
 // checkStatus keeps a server's error page from being judged as the game.
 func (r *run) checkStatus() error {
+	r.dbg = time.Now() //DBG
 	status, err := ask[int](r, "status")
 	if err == nil && status >= http.StatusBadRequest {
 		return probe.Undecided{Reason: fmt.Sprintf("its server answers %d %s", status, http.StatusText(status))}
@@ -131,6 +152,15 @@ func (r *run) checkStatus() error {
 
 // playLeadIn plays on the reference display, up to the change.
 func (r *run) playLeadIn() error {
+	if len(r.plan.Refreshes) > 0 && !r.plan.HasNoLeadIn {
+		var times []float64
+		for _, at := range r.plan.Refreshes {
+			times = append(times, milliseconds(at))
+		}
+		if err := tell(r, "follow", times); err != nil {
+			return err
+		}
+	}
 	if err := r.playUntil(r.plan.Start - probe.Lead); err != nil {
 		return err
 	}
@@ -272,7 +302,8 @@ func (r *run) playSlice(until time.Duration, isForInput bool) (progress, error) 
 	}
 	paints := (r.plan.WantsPicture || r.plan.WantsFilm) && until >= r.plan.Start-paintedBeforePicture
 	p, err := ask[progress](r, "play", map[string]any{
-		"untilMs": milliseconds(until - r.loadedAt), "oneFrame": r.isStepwise, "isForInput": isForInput, "paints": paints, "news": r.takeNews(),
+		"untilMs": milliseconds(until - r.loadedAt), "loadedAtMs": milliseconds(r.loadedAt),
+		"oneFrame": r.isStepwise, "isForInput": isForInput, "paints": paints, "news": r.takeNews(),
 	})
 	if err == nil && !p.Leaving && !r.isStepwise && r.requests.count().code > r.told.code {
 		err = errLateCode

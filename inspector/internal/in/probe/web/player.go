@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os" //DBG
 	"sync/atomic"
 	"time"
 
 	"github.com/chromedp/cdproto/inspector"
-	"github.com/chromedp/chromedp"
 
 	"github.com/loopscope/loopscope/inspector/internal/in/code"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
@@ -22,13 +22,14 @@ var (
 	errLateCode = errors.New("the page loads code while it plays")
 )
 
-// Player plays a page on modelled displays. Each run has a browser context of
-// its own, so that nothing which one run saves changes the next. Several runs may be played at once.
+// Player plays a page on modelled displays. Nothing that one run
+// stores changes another. Several runs may be played at once.
 type Player struct {
 	browser *Browser
 	page    Page
 	address string
 	server  *server
+	tabs    *tabs
 	catalog *code.Catalog
 	setup   Setup
 	timeout time.Duration
@@ -44,25 +45,13 @@ func NewPlayer(b *Browser, p Page, setup Setup, timeout time.Duration) (*Player,
 	}
 	address, server, err := p.open("")
 	catalog := p.catalog(address, b.options.Isolate)
-	return &Player{browser: b, page: p, address: address, server: server, catalog: catalog, setup: setup, timeout: timeout}, err
+	return &Player{browser: b, page: p, address: address, server: server, tabs: newTabs(b, address, setup), catalog: catalog, setup: setup, timeout: timeout}, err
 }
 
-// Close stops serving the page.
-func (p *Player) Close() { p.server.close() }
-
-// newTab has the listener hear each event before any answer that follows it.
-func (p *Player) newTab(listener func(event any)) (tab context.Context, closeTab func(), err error) {
-	var options []chromedp.CreateBrowserContextOption
-	if p.browser.options.Isolate {
-		options = append(options, throughOwnServer(p.address))
-	}
-	tab, closeTab = chromedp.NewContext(p.browser.ctx,
-		chromedp.WithNewBrowserContext(options...), chromedp.WithRuntimeDisabled(), chromedp.WithListener(listener))
-	err = chromedp.Do(tab)
-	if err == nil && p.browser.options.Isolate {
-		err = refuseDownloads(tab)
-	}
-	return tab, closeTab, err
+// Close closes the page's tabs, and stops serving it.
+func (p *Player) Close() {
+	p.tabs.closeAll()
+	p.server.close()
 }
 
 // Play implements probe.Player.
@@ -76,26 +65,44 @@ func (p *Player) Play(ctx context.Context, plan probe.Plan) (probe.Trace, error)
 }
 
 func (p *Player) playOnce(ctx context.Context, plan probe.Plan) (probe.Trace, error) {
-	limit := plan.RunLimit(p.timeout)
+	t0 := time.Now()
+	taken, err := p.tabs.take(ctx)
+	if err != nil {
+		return probe.Trace{}, err
+	}
+	t1 := time.Now()
+	r := &run{player: p, plan: plan, unplayed: plan.Script, requests: newRequests(), isStepwise: p.isStepwise.Load()}
+	r.scripts = &rewriter{catalog: p.catalog, plan: plan}
+	trace, err := p.playIn(ctx, taken, r)
+	t2 := time.Now()
+	if r.isRetired {
+		p.tabs.giveBack(taken, r.probeScript)
+	} else {
+		p.tabs.discard(taken)
+	}
+	if os.Getenv("LSDEBUG") != "" {
+		fmt.Fprintf(os.Stderr, "DBG at %v take %v load %v play %v back %v rate %g state %v retired %v\n", t0.Sub(dbg0).Milliseconds(), t1.Sub(t0).Milliseconds(), r.dbg.Sub(t1).Milliseconds(), t2.Sub(r.dbg).Milliseconds(), time.Since(t2).Milliseconds(), plan.Refresh, plan.State != nil, r.isRetired)
+	} //DBG
+	return trace, err
+}
+
+var dbg0 = time.Now() //DBG
+
+func (p *Player) playIn(ctx context.Context, t *tab, r *run) (probe.Trace, error) {
+	limit := r.plan.RunLimit(p.timeout)
 	tooSlow := probe.Undecided{Reason: fmt.Sprintf("it is too slow to play here: one run took over %.0f s; a longer --timeout allows more", limit.Seconds())}
 	running, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	defer time.AfterFunc(limit, func() { stop(tooSlow) }).Stop()
 
-	r := &run{player: p, plan: plan, unplayed: plan.Script, requests: newRequests(), isStepwise: p.isStepwise.Load()}
-	r.scripts = &rewriter{catalog: p.catalog, plan: plan}
-	tab, closeTab, err := p.newTab(func(event any) {
+	t.listener.Store(new(func(event any) {
 		if _, crashed := event.(*inspector.EventTargetCrashed); crashed {
 			stop(errCrashed)
 		}
 		r.requests.hear(event)
-	})
-	defer closeTab()
-	if err != nil {
-		return probe.Trace{}, fmt.Errorf("the browser opens no tab: %w", err)
-	}
+	}))
 	var endTab context.CancelFunc
-	r.tab, endTab = context.WithCancel(tab)
+	r.tab, endTab = context.WithCancel(t.ctx)
 	defer endTab()
 	defer context.AfterFunc(running, endTab)()
 
@@ -104,7 +111,9 @@ func (p *Player) playOnce(ctx context.Context, plan probe.Plan) (probe.Trace, er
 	switch {
 	case running.Err() != nil:
 		err = context.Cause(running)
-	case err == nil || isUndecided || errors.Is(err, errLateCode):
+	case err == nil:
+		r.retire()
+	case isUndecided || errors.Is(err, errLateCode):
 	case !p.browser.answers():
 		err = errors.New("the browser has ended")
 	default:

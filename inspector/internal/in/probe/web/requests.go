@@ -21,6 +21,8 @@ type requests struct {
 	open   map[network.RequestID]*request
 	failed []failure
 	counts requestCounts
+	// hosts has each host that has answered, and so may have stored a cookie.
+	hosts map[string]bool
 }
 
 // requestCounts only ever rise, so two readings tell what happened between them.
@@ -50,7 +52,9 @@ func (r *request) holdsTime() bool {
 	return r.kind == network.ResourceTypeScript || r.kind == network.ResourceTypeStylesheet
 }
 
-func newRequests() *requests { return &requests{open: map[network.RequestID]*request{}} }
+func newRequests() *requests {
+	return &requests{open: map[network.RequestID]*request{}, hosts: map[string]bool{}}
+}
 
 func (r *requests) hear(event any) {
 	r.mu.Lock()
@@ -96,6 +100,7 @@ func (r *requests) answer(e *network.EventResponseReceived) {
 		return
 	}
 	asked.isAnswered = true
+	r.hosts[hostOf(asked.address)] = true
 	for name := range e.Response.Headers {
 		asked.hasEnd = asked.hasEnd || strings.EqualFold(name, "Content-Length") || strings.EqualFold(name, "Content-Encoding")
 	}
@@ -149,8 +154,20 @@ func (r *requests) awaited(wanted func(*request) bool) (address string, ok bool)
 	return address, ok
 }
 
-func sameHost(a, b string) bool {
-	first, errFirst := url.Parse(a)
-	second, errSecond := url.Parse(b)
-	return errFirst == nil && errSecond == nil && first.Host == second.Host
+// hasOtherOrigin reports whether any server has answered but that of an address.
+func (r *requests) hasOtherOrigin(address string) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return len(r.hosts) != 1 || !r.hosts[hostOf(address)]
 }
+
+// hostOf is empty for what is no address.
+func hostOf(address string) string {
+	parsed, err := url.Parse(address)
+	if err != nil {
+		return ""
+	}
+	return parsed.Host
+}
+
+func sameHost(a, b string) bool { return hostOf(a) == hostOf(b) }

@@ -26,6 +26,7 @@ type rewriter struct {
 
 	mu       sync.Mutex
 	failures []string
+	scripts  []*code.Script
 }
 
 // begin does nothing for a run that needs no change. The rewriting ends with the tab.
@@ -97,6 +98,9 @@ func (w *rewriter) rewrite(address, text string, isPage bool) string {
 	script := w.catalog.Script(address, text, isPage, w.plan.Patch)
 	text = script.Text
 	if w.plan.State != nil {
+		w.mu.Lock()
+		w.scripts = append(w.scripts, script)
+		w.mu.Unlock()
 		var err error
 		if text, err = script.Watched(); err != nil {
 			w.mu.Lock()
@@ -114,4 +118,11 @@ func (w *rewriter) unwatched() []string {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return slices.Sorted(slices.Values(w.failures))
+}
+
+// loaded lists the scripts that were given hooks. Their order does not depend on the network.
+func (w *rewriter) loaded() []*code.Script {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return slices.SortedFunc(slices.Values(w.scripts), func(a, b *code.Script) int { return cmp.Compare(a.Served.Path, b.Served.Path) })
 }

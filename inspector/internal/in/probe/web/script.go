@@ -16,7 +16,7 @@ var scriptOrder = []string{
 	"natives", "sites", "errors", "clock", "random", "callbacks", "timers", "display", "animations",
 	"series", "canvas", "webgl", "dom", "pixels",
 	"timeline", "marks", "breakpoints", "control", "checkpoints", "live", "input", "picture", "link",
-	"painting", "loading", "texts", "scene", "state", "hooks", "stage", "modelled", "main",
+	"painting", "loading", "texts", "scene", "activity", "offers", "state", "hooks", "stage", "modelled", "main",
 }
 
 // scriptName is how the probe knows its own lines in a stack.
@@ -43,6 +43,7 @@ type stateConfig struct {
 	Rates       []float64 `json:"rates"`
 	BlockFrames int       `json:"blockFrames"`
 	Exaggerated []int     `json:"exaggerated"`
+	WantsOffers bool      `json:"wantsOffers"`
 }
 
 // foldSeed brings a seed into the 32 bits that the script's generator has.

@@ -5,6 +5,16 @@
 const PERIOD_STRETCH = 1.00001;
 // A live page is taken to have a usual display, until its own has been measured.
 const FIRST_PERIOD_MS = 1000 / (config.modelled ? config.firstRefresh : 60);
+const REFERENCE_PERIOD_MS = (1000 / 60) * PERIOD_STRETCH;
+
+/**
+ * @param {number} time
+ * @returns {number} The last refresh up to then, in a modelled run that has always been at 60 Hz.
+ */
+function referenceRefreshBy(time) {
+  const first = MODELLED_START_MS - 1000 / 120;
+  return first + Math.floor((time - first) / REFERENCE_PERIOD_MS) * REFERENCE_PERIOD_MS;
+}
 
 const display = {
   /** @type {Map<number, Callback>} */

@@ -126,6 +126,9 @@ const hooks = {
     const update = state.updateOf(site);
     const after = asNumber(value);
     const before = valueBefore(operator, after, update);
+    if (!Number.isFinite(before + after)) {
+      activity.noteSite(site); // It joins texts, which is all that such a line can do.
+    }
     // A helper may round it, too. A value that stays whole, and is nearly where its amount would take it, has been.
     const lost = Math.abs(Math.abs(after - before) - update.amounts[0]);
     update.isRounded = isRounded || update.terms.length === 1 && Number.isInteger(before) && Number.isInteger(after) && update.amounts[0] > 0 && lost > 0 && lost < 1;
@@ -153,6 +156,7 @@ const hooks = {
     if (typeof value !== "number") {
       return value;
     }
+    activity.noteSite(site);
     const probability = role === "one-in" ? 1 / value : value / limit;
     const rarer = Math.min(probability, 1 - probability);
     state.trackOf(site)?.note(rarer > 0 ? rarer : 0, 0, probability);
@@ -178,6 +182,7 @@ const hooks = {
   },
 
   enter(value, site) {
+    activity.noteSite(site);
     state.stack.push({ site, outer: state.call, wasDrawn: series.drawn });
     series.drawn = false;
     const track = (state.call?.depth ?? 0) < DEEPEST_CALL ? state.trackOf(site) : undefined;

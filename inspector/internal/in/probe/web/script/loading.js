@@ -33,6 +33,8 @@ const loading = {
   workers: 0,
   workerMessages: 0,
   drawsInWorker: false,
+  /** The page has begun something that outlasts its document, or that works apart from its clocks. */
+  mayOutlast: false,
 
   /**
    * @param {PromiseLike<unknown>} done
@@ -186,6 +188,20 @@ function installLoading(win) {
         }
       });
     }
+  }
+  /** @type {[object | undefined, string][]} */
+  const outlasting = [
+    [win, "open"], [win.IDBFactory?.prototype, "open"], [win.ServiceWorkerContainer?.prototype, "register"],
+    [win.History.prototype, "pushState"], [win.History.prototype, "replaceState"], [win.Element.prototype, "requestFullscreen"],
+  ];
+  const noteOutlasting = () => {
+    loading.mayOutlast = true;
+  };
+  for (const [owner, name] of outlasting) {
+    observeMethod(owner, name, noteOutlasting);
+  }
+  for (const name of ["SharedWorker", "WebSocket", "EventSource"]) {
+    observeConstructor(win, name, noteOutlasting);
   }
   installDownloads(win);
   installSources(win);

@@ -40,6 +40,7 @@ function install(win) {
     installTexts(win);
     installState(win);
     modelled.install(win);
+    installOffers(win);
   } else {
     installInput(win);
     keepFocus(win);

@@ -9,6 +9,10 @@ const WORKER_WAIT_MS = 300;
 const MOST_IN_SNAPSHOT = 1 << 21;
 // A page whose classes change this often may be animating with them. It is as many values as the Go side needs to call a number moving.
 const LEAST_CHANGES = 6;
+// A recorded input has its frame's own time, and must come after that frame however the two are rounded.
+const ROUNDING_MS = 1e-6;
+// A recording's frames are no closer than those of a 1000 Hz display.
+const SHORTEST_FRAME_MS = 1;
 
 const modelled = {
   watching: false,
@@ -28,11 +32,19 @@ const modelled = {
 
   /** The page is on its way to another document, or has tried to go while it was watched. */
   leaving: false,
+  isRetired: false,
+  isFollowing: false,
+  /** @type {number[]} These refreshes of a recording are still to come. The next is the last. */
+  recorded: [],
 
   /** @param {any} win */
   install(win) {
     if (win !== window) {
       return;
+    }
+    // Games save themselves on these, and would do so after their storage has been cleared.
+    for (const type of ["beforeunload", "pagehide", "unload", "visibilitychange", "blur"]) {
+      win.addEventListener(type, (/** @type {Event} */ event) => modelled.isRetired && event.stopImmediatePropagation(), { capture: true });
     }
     win.navigation?.addEventListener("navigate", (/** @type {any} */ event) => {
       if (event.destination.sameDocument || event.downloadRequest !== null) {
@@ -51,6 +63,9 @@ const modelled = {
    * @returns {Promise<"loading" | "waiting" | "leaving" | "ready">}
    */
   async ready(news) {
+    if (modelled.isRetired) {
+      return "leaving";
+    }
     loading.hear(news);
     if (document.readyState !== "complete") {
       const loaded = new native.Promise((resolve) => window.addEventListener("load", resolve, { once: true }));
@@ -68,16 +83,17 @@ const modelled = {
 
   /**
    * Plays towards a time, in ms from the page's loading.
-   * @param {{ untilMs: number, isForInput: boolean, oneFrame: boolean, paints: boolean, news: News }} order
+   * @param {{ untilMs: number, loadedAtMs: number, isForInput: boolean, oneFrame: boolean, paints: boolean, news: News }} order
    * @returns {Promise<{ playedMs: number, done: boolean, leaving: boolean, error: string | undefined }>}
    */
-  async play({ untilMs, isForInput, oneFrame, paints, news }) {
+  async play({ untilMs, loadedAtMs, isForInput, oneFrame, paints, news }) {
     loading.hear(news);
     painting.isForPicture = paints;
     const deadline = native.now() + SLICE_MS;
     const reached = () => {
-      state.setNextFrame(isForInput ? untilMs : Infinity);
-      return display.nextRefresh() > MODELLED_START_MS + untilMs;
+      modelled.followRecording();
+      state.setNextFrame(isForInput ? untilMs : Infinity, loadedAtMs);
+      return display.nextRefresh() > MODELLED_START_MS + untilMs + ROUNDING_MS;
     };
     while (!reached() && !modelled.leaving && errors.inLoop === undefined && await loading.finish(deadline)) {
       await display.playRefresh();
@@ -87,6 +103,25 @@ const modelled = {
       }
     }
     return { playedMs: display.lastRefresh - MODELLED_START_MS, done: reached(), leaving: modelled.leaving, error: errors.inLoop };
+  },
+
+  /** @param {number[]} timesMs These are the times of a recording's frames, from the page's loading. */
+  follow(timesMs) {
+    modelled.recorded = timesMs.map((ms) => MODELLED_START_MS + ms).reverse();
+    modelled.isFollowing = true;
+  },
+
+  /** Has the next refresh come when the recording's did. After the last of those, it is where a run with no recording has one. */
+  followRecording() {
+    if (!modelled.isFollowing) {
+      return;
+    }
+    while ((modelled.recorded.at(-1) ?? Infinity) <= Math.max(display.lastRefresh + SHORTEST_FRAME_MS, clock.peek())) {
+      modelled.recorded.pop();
+    }
+    const usual = referenceRefreshBy(display.lastRefresh + 1.5 * REFERENCE_PERIOD_MS);
+    display.periodMs = (modelled.recorded.at(-1) ?? usual) - display.lastRefresh;
+    modelled.isFollowing = modelled.recorded.length > 0 || Math.abs(display.periodMs - REFERENCE_PERIOD_MS) > 1e-6;
   },
 
   noteRefresh() {
@@ -146,6 +181,7 @@ const modelled = {
     modelled.searchEnd = modelled.changeTime + change.searchMs;
     modelled.countEnd = modelled.changeTime + change.countMs;
     modelled.snapshotTimes = change.snapshotsMs.map((ms) => modelled.changeTime + ms);
+    modelled.isFollowing = false;
     modelled.workerMessagesAtChange = loading.workerMessages;
     display.setRate(change.refresh);
     display.setCap(change.cap);
@@ -209,6 +245,7 @@ const modelled = {
       texts: texts.collect(),
       changedAt: (modelled.changeTime - MODELLED_START_MS) / 1000,
       state: config.state && state.collect(),
+      activity: config.state && activity.collect(),
       values: toBase64(new Uint8Array(values.buffer)),
       usesWorker: modelled.usesWorker(),
       addedCalls: Object.fromEntries(Array.from(modelled.calls, ([key, calls]) => [key, calls.most - calls.first])),
@@ -217,6 +254,19 @@ const modelled = {
       unseen: modelled.unseen(),
       hints: modelled.hints(),
     };
+  },
+
+  /**
+   * Keeps the page from storing anything more, so that its tab can be cleared for another run.
+   * @returns {boolean} It is false for a page with a part that may go on by itself.
+   */
+  retire() {
+    modelled.isRetired = true;
+    sessionStorage.clear();
+    window.name = "";
+    history.scrollRestoration = "manual";
+    // An address with a fragment would only be scrolled to, and not loaded again.
+    return window.length === 0 && location.hash === "" && !loading.mayOutlast && loading.workers === 0 && loading.givenUp === undefined && loading.pending.size === 0;
   },
 
   /** @returns {boolean} Whether a worker has a part in what is watched. */

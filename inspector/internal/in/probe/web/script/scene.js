@@ -17,7 +17,10 @@ const scene = {
   /** @param {MutationRecord} record */
   noteChange(record) {
     if (config.state && record.attributeName) {
-      scene.addText(/** @type {Element} */ (record.target).getAttribute(record.attributeName) ?? "");
+      const element = /** @type {Element} */ (record.target);
+      const value = element.getAttribute(record.attributeName) ?? "";
+      scene.addText(value);
+      activity.noteDrawing(`${record.attributeName} of ${element.id || element.localName}`, hashOf(value));
     } else if (config.state && record.type === "childList") {
       scene.addText(String(/** @type {Element} */ (record.target).childElementCount));
     }
@@ -35,6 +38,7 @@ const scene = {
         part ^= part >>> 15;
       }
       hash = (hash + part) >>> 0;
+      activity.noteDrawing(block.key, part);
     }
     scene.hash = 0;
     return hash;

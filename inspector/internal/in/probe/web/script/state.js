@@ -186,6 +186,10 @@ const state = {
    */
   noteUpdate(update, before, after, name) {
     for (let i = 0; i < update.terms.length && Number.isFinite(before + after); i++) {
+      // An amount that is rounded away changes nothing, and is a fault all the same.
+      if (before !== after || update.amounts[i] > 0 || update.isRounded) {
+        activity.noteSite(update.terms[i]);
+      }
       const track = state.trackOf(update.terms[i]);
       // A scale or a lerp does nothing to a value that is at its goal.
       const amount = update.amounts[i] < 0 && before === after ? 0 : Math.abs(update.amounts[i]);
@@ -206,12 +210,13 @@ const state = {
    * Sets the display for the next frame. A steady display has a frame or two cut short before an input, so that
    * the input comes when it does at 60 Hz. Otherwise a key would be held for longer on one display than on another.
    * @param {number} inputMs
+   * @param {number} loadedAtMs This document was loaded so far into the play.
    */
-  setNextFrame(inputMs) {
+  setNextFrame(inputMs, loadedAtMs) {
     if (!config.state) {
       return;
     }
-    if (!state.isWatching && display.nextRefresh() >= MODELLED_START_MS + config.state.fromMs) {
+    if (!state.isWatching && display.nextRefresh() >= MODELLED_START_MS + config.state.fromMs - loadedAtMs) {
       state.isWatching = true;
       state.frameStart = display.lastRefresh;
     }
@@ -221,14 +226,12 @@ const state = {
       return;
     }
     display.setRate(rate);
-    const period = (1000 / 60) * PERIOD_STRETCH;
-    const firstRefresh = MODELLED_START_MS - 1000 / 120;
-    const left = firstRefresh + Math.floor((MODELLED_START_MS + inputMs - firstRefresh) / period) * period - display.lastRefresh;
+    const left = referenceRefreshBy(MODELLED_START_MS + inputMs) - display.lastRefresh;
     if (rates.length > 1 || rate === 60 || !(left < 1.5 * display.periodMs)) {
       return;
     }
     if (left < 0.01) {
-      display.periodMs = period; // No frame of a faster display may slip in before the input.
+      display.periodMs = REFERENCE_PERIOD_MS; // No frame of a faster display may slip in before the input.
     } else {
       // A longer frame would make the game's own errors look larger than they are.
       display.periodMs = left > 1.001 * display.periodMs ? left / 2 : left;
@@ -246,6 +249,7 @@ const state = {
     if (state.isWatching) {
       state.frames.push(frame);
     }
+    activity.endFrame(frame.scene);
     state.frameStart = display.lastRefresh;
     state.mouseMoved = false;
   },
