@@ -42,6 +42,7 @@ type checkFlags struct {
 
 	displays      []string
 	start, length duration
+	from, until   duration
 	timeout       duration
 	seed          int64
 	csv, patch    string
@@ -56,7 +57,8 @@ func checkCommand() *cobra.Command {
 		Long: `Play a game on several modelled displays, and tell whether it runs the same on
 all of them. The exit status is 0 only if every verdict is "same".
 
-A PAGE is a folder with an index.html, an HTML file, or an http address. A
+A PAGE is a folder with an index.html, an HTML file, or an http address. With no
+--input, its buttons and keys are tried until its game is being played. A
 COMMAND is a Linux program that draws with OpenGL or SDL. It is started several
 times, with a probe preloaded. Anti-cheat systems forbid that, so do not check
 an online game. With no display, run loopscope under xvfb-run.
@@ -78,8 +80,10 @@ the exit status is 0 only if all are met. Give several folders to mark a class.`
 	flags.SortFlags = false
 	flags.StringSliceVar(&f.displays, "displays", nil, "The displays' rates in Hz, as `A,B` (default 30,60,75,144,240)")
 	addInputFlag(cmd)
-	flags.Var(&f.start, "start", "How long every run plays at 60 Hz first (default: until 0.5s after the last input)")
-	flags.Var(&f.length, "duration", "How long it is then watched")
+	flags.Var(&f.until, "until", "Judge the play throughout, up to this time (default: to its end, for a play of over 6s)")
+	flags.Var(&f.from, "from", "With --until, leave out the play before this time")
+	flags.Var(&f.start, "start", "Judge only the scene that follows this time")
+	flags.Var(&f.length, "duration", "How long a scene is watched")
 	flags.Var(&f.timeout, "timeout", "How long the game may stay silent, before it is said to hang")
 	flags.Int64Var(&f.seed, "seed", usual.Seed, "Decides the game's random numbers")
 	flags.StringVar(&f.patch, "patch", "", "Write the lines to change to this `FILE` as a diff, and test the patched game; - is standard output")
@@ -112,7 +116,9 @@ func (f *checkFlags) play() (play game.Play, err error) {
 	play.Start = time.Duration(f.start)
 	play.Duration = time.Duration(f.length)
 	play.Timeout = time.Duration(f.timeout)
-	play.WantsPicture = f.page.path != ""
+	play.From = time.Duration(f.from)
+	play.Until = time.Duration(f.until)
+	play.WantsPicture = true
 	play.WantsPatch = f.patch != ""
 	err = parseNumbers("--displays", f.displays, "hz", slowestDisplay, fastestDisplay, &play.Displays)
 	if err != nil {
@@ -125,6 +131,12 @@ func (f *checkFlags) play() (play game.Play, err error) {
 		err = usagef("--duration %v is out of range; use %v to %v", play.Duration, check.LeastDuration, longestWatch)
 	case play.Start > probe.LongestPlay:
 		err = usagef("--start %v is out of range; use at most %v", play.Start, probe.LongestPlay)
+	case play.Until > probe.LongestPlay:
+		err = usagef("--until %v is out of range; use at most %v", play.Until, probe.LongestPlay)
+	case play.Start > 0 && play.Until > 0:
+		err = usagef("--start judges one scene and --until a whole play, so give only one of them")
+	case play.From > 0 && play.From >= play.Until:
+		err = usagef("--from %v needs a later --until", play.From)
 	case play.Timeout < shortestTimeout || play.Timeout > longestTimeout:
 		err = usagef("--timeout %v is out of range; use %v to %v", play.Timeout, shortestTimeout, longestTimeout)
 	}
@@ -160,12 +172,10 @@ func isPages(args []string) bool {
 }
 
 func (f *checkFlags) checkPages(games []string, play game.Play) error {
-	playFlags := []string{"displays", "input", "start", "duration"}
+	playFlags := []string{"displays", "input", "start", "duration", "from", "until"}
 	if i := slices.IndexFunc(playFlags, f.cmd.Flags().Changed); i >= 0 && slices.ContainsFunc(games, isSubmission) {
 		warn(f.cmd, "The homework is always marked in the same way, so --%s does not apply to it.", playFlags[i])
 	}
-	// The report of several games has no room for their pictures.
-	play.WantsPicture = play.WantsPicture && len(games) == 1
 	checker := game.NewPageChecker(f.browser.Options)
 	defer checker.Close()
 	return f.checkAll(games, func(name string) (summary.Check, error) {
@@ -201,6 +211,7 @@ func (f *checkFlags) checkAll(games []string, checkOne func(name string) (summar
 		if err != nil {
 			return err
 		}
+		keepPicture(r, i)
 		if showsEach {
 			if err := withoutClosedPipes(f.print(r, i > 0)); err != nil {
 				return err

@@ -43,7 +43,11 @@ func (f *checkFlags) print(r summary.Check, afterAnother bool) error {
 }
 
 func (s *sheet) checked(r summary.Check, offersPatch bool) {
-	s.row(fmt.Sprintf("%s: %s", r.Game, r.Verdict))
+	verdict := string(r.Verdict)
+	if r.Verdict == check.Same && r.Covered.MayMissPlay {
+		verdict += ", but play may not have been reached"
+	}
+	s.row(r.Game + ": " + verdict)
 	s.paragraph("", r.Summary)
 	s.linesToChange(r)
 	s.outcomes(r.Outcomes)
@@ -51,14 +55,10 @@ func (s *sheet) checked(r summary.Check, offersPatch bool) {
 		s.row()
 		s.row("To get the changes as a tested diff, check this game with --patch FILE.")
 	}
-	if r.TriedInput != "" {
-		s.row()
-		s.row("Nothing moved by itself, so it was played with:")
-		s.row("  --input " + shellWord(r.TriedInput))
-	}
 	s.displays(r.Table())
 	if r.Verdict == check.Unknown {
 		s.warnings(r.Warnings)
+		s.coverage(r.Result)
 		return
 	}
 	// The lines and the outcomes have said that, and more exactly.
@@ -76,8 +76,27 @@ func (s *sheet) checked(r summary.Check, offersPatch bool) {
 		s.paragraph("", r.Stall.Text)
 	}
 	s.warnings(r.Warnings)
-	s.paragraph("", fmt.Sprintf("This covers only the scene from %.4g s to %.4g s. To judge another, give --input or --start.",
-		r.StartS, r.StartS+r.DurationS))
+	s.coverage(r.Result)
+}
+
+func (s *sheet) coverage(r check.Result) {
+	if r.Covered == nil {
+		return
+	}
+	s.row()
+	s.paragraph("", r.Covered.Text)
+	if r.Covered.Picture != "" {
+		s.row("A picture of what was judged: " + r.Covered.Picture)
+	}
+	if r.TriedInput == "" {
+		return
+	}
+	flags := "  --input " + shellWord(r.TriedInput)
+	if r.TriedUntilS > 0 {
+		flags += fmt.Sprintf(" --until %gs", r.TriedUntilS)
+	}
+	s.row("This play was found by trying keys and clicks. To keep it, give:")
+	s.row(flags)
 }
 
 func (s *sheet) linesToChange(r summary.Check) {

@@ -39,6 +39,9 @@ func (c *course) tellCoverage(r *Result, whole judgedPlay) {
 	r.Covered = covered
 	if c.explored != nil {
 		r.TriedInput = c.explored.Text
+		if c.options.Start == 0 {
+			r.TriedUntilS = until.Seconds()
+		}
 		r.Warnings = append(r.Warnings, c.explored.Warnings...)
 	}
 	if c.options.Script == nil && !hasInput && r.Verdict == Same && (covered.MayMissPlay || c.explored == nil) {
@@ -65,9 +68,9 @@ func describeTimes(stretches []Stretch) string {
 func describeLines(ran int, unplayed []probe.PartID) string {
 	switch {
 	case len(unplayed) == 0 && ran == 1:
-		return "The one line that changes the game ran."
+		return "It ran the one line that can change the game."
 	case len(unplayed) == 0:
-		return fmt.Sprintf("All %d lines that change the game ran.", ran)
+		return fmt.Sprintf("It ran every one of the %d lines that can change the game.", ran)
 	}
 	text := fmt.Sprintf("It ran %d of the %s that can change the game.", ran, readable.Count(ran+len(unplayed), "line"))
 	if len(unplayed) == 1 {

@@ -28,10 +28,11 @@ type Result struct {
 	Reason  string  `json:"reason,omitempty"` // This says why the verdict is unknown.
 	Summary string  `json:"summary"`
 
-	// TriedInput is the script that we chose, if the game stood still without one.
-	TriedInput string  `json:"tried_input,omitempty"`
-	StartS     float64 `json:"start_s"`
-	DurationS  float64 `json:"duration_s"`
+	// TriedInput is the script that we found, for a game that was given none. For a page, TriedUntilS is how long it was played.
+	TriedInput  string  `json:"tried_input,omitempty"`
+	TriedUntilS float64 `json:"tried_until_s,omitempty"`
+	StartS      float64 `json:"start_s"`
+	DurationS   float64 `json:"duration_s"`
 	// Covered says how much of the game was judged. It is nil if the game could not be played.
 	Covered *Covered `json:"covered,omitempty"`
 	// Stretches has each part of the play that was judged, in the order of their times. StartS is that of the worst.
@@ -68,6 +69,8 @@ type Covered struct {
 	MayMissPlay bool `json:"may_miss_play"`
 	// Text says in whole sentences which times were judged, and how many lines ran.
 	Text string `json:"text"`
+	// Picture is the path of a file that shows what was judged, once one has been written.
+	Picture string `json:"picture,omitempty"`
 	// LengthS is how long the whole play is.
 	LengthS float64 `json:"-"`
 }
