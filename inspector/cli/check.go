@@ -15,23 +15,12 @@ import (
 
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/game"
-	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe/native"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe/web"
 	"github.com/loopscope/loopscope/inspector/internal/in/process"
-	"github.com/loopscope/loopscope/inspector/internal/judge/check"
 	"github.com/loopscope/loopscope/inspector/internal/judge/homework"
 	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
 	"github.com/loopscope/loopscope/inspector/internal/out/writers"
-)
-
-const (
-	// A slower display gives too few frames to fit, and the refresh setting ends at the faster.
-	slowestDisplay, fastestDisplay = 15, 1000
-	// longestWatch bounds the memory: every refresh of it is kept, for thousands of series.
-	longestWatch = 20 * time.Second
-	// A sound page takes a quarter of a second to answer, and a timeout of hours is a slip of the unit.
-	shortestTimeout, longestTimeout = time.Second, time.Hour
 )
 
 type checkFlags struct {
@@ -52,7 +41,7 @@ type checkFlags struct {
 
 func checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "check PAGE... | -- COMMAND...",
+		Use:   "check [PAGE... | -- COMMAND...]",
 		Short: "Tell whether a game runs the same on every display",
 		Long: `Play a game on several modelled displays, and tell whether it runs the same on
 all of them. The exit status is 0 only if every verdict is "same".
@@ -63,6 +52,10 @@ COMMAND is a Linux program that draws with OpenGL or SDL. It is started several
 times, with a probe preloaded. Anti-cheat systems forbid that, so do not check
 an online game. With no display, run loopscope under xvfb-run.
 
+With no game named, each play of loopscope.toml in this folder is checked. That
+file also lists the lines that are accepted. Under GitHub Actions, lines are
+also printed as annotations.
+
 The course's homework (see "loopscope homework") is marked by its four stages, and
 the exit status is 0 only if all are met. Give several folders to mark a class.`,
 		Example: `  loopscope check ./mygame
@@ -72,7 +65,6 @@ the exit status is 0 only if all are met. Give several folders to mark a class.`
   loopscope check -- love .
   loopscope check submissions/* --csv marks.csv
   loopscope attach ./mygame --record play.lsr && loopscope check ./mygame --input play.lsr`,
-		Args: arguments(1, 1<<20, "a page, or -- and a command"),
 	}
 	usual := game.DefaultPlay()
 	f := &checkFlags{cmd: cmd, length: duration(usual.Duration), timeout: duration(usual.Timeout)}
@@ -95,6 +87,9 @@ the exit status is 0 only if all are met. Give several folders to mark a class.`
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		f.isProgram = cmd.ArgsLenAtDash() == 0 && !isPages(args)
 		play, err := f.play()
+		if err == nil && len(args) == 0 {
+			return f.checkProject(play)
+		}
 		if err = cmp.Or(err, f.page.check(gameFiles(args)...), f.checkPatch(args), f.checkOutputs(args)); err != nil {
 			return err
 		}
@@ -120,27 +115,20 @@ func (f *checkFlags) play() (play game.Play, err error) {
 	play.Until = time.Duration(f.until)
 	play.WantsPicture = true
 	play.WantsPatch = f.patch != ""
-	err = parseNumbers("--displays", f.displays, "hz", slowestDisplay, fastestDisplay, &play.Displays)
+	err = parseNumbers("--displays", f.displays, "hz", game.SlowestDisplay, game.FastestDisplay, &play.Displays)
 	if err != nil {
 		return play, err
 	}
 	switch {
-	case !slices.ContainsFunc(play.Displays, func(rate float64) bool { return rate != probe.ReferenceRate }):
-		err = usagef("--displays needs a rate to compare with 60 Hz, which is always played")
-	case play.Duration < check.LeastDuration || play.Duration > longestWatch:
-		err = usagef("--duration %v is out of range; use %v to %v", play.Duration, check.LeastDuration, longestWatch)
-	case play.Start > probe.LongestPlay:
-		err = usagef("--start %v is out of range; use at most %v", play.Start, probe.LongestPlay)
-	case play.Until > probe.LongestPlay:
-		err = usagef("--until %v is out of range; use at most %v", play.Until, probe.LongestPlay)
 	case play.Start > 0 && play.Until > 0:
-		err = usagef("--start judges one scene and --until a whole play, so give only one of them")
+		return play, usagef("--start judges one scene and --until a whole play, so give only one of them")
 	case play.From > 0 && play.From >= play.Until:
-		err = usagef("--from %v needs a later --until", play.From)
-	case play.Timeout < shortestTimeout || play.Timeout > longestTimeout:
-		err = usagef("--timeout %v is out of range; use %v to %v", play.Timeout, shortestTimeout, longestTimeout)
+		return play, usagef("--from %v needs a later --until", play.From)
 	}
-	return play, err
+	if err := play.Validate(); err != nil {
+		return play, usagef("--%w", err)
+	}
+	return play, nil
 }
 
 // checkOutputs comes before the work, so that a slip costs no time.
@@ -186,9 +174,17 @@ func (f *checkFlags) checkPages(games []string, play game.Play) error {
 	})
 }
 
-func (f *checkFlags) checkProgram(command []string, play game.Play) error {
-	if i := slices.IndexFunc(browserFlagNames, f.cmd.Flags().Changed); i >= 0 {
+// refuseBrowserFlags is nil for a page.
+func (f *checkFlags) refuseBrowserFlags() error {
+	if i := slices.IndexFunc(browserFlagNames, f.cmd.Flags().Changed); i >= 0 && f.isProgram {
 		return usagef("--%s is for a page; give a program its own flags, after its name", browserFlagNames[i])
+	}
+	return nil
+}
+
+func (f *checkFlags) checkProgram(command []string, play game.Play) error {
+	if err := f.refuseBrowserFlags(); err != nil {
+		return err
 	}
 	if err := native.CheckScript(play.Script); err != nil {
 		return usagef("--input: %w", err)
@@ -228,6 +224,10 @@ func (f *checkFlags) checkAll(games []string, checkOne func(name string) (summar
 		s.class(results)
 		printErr = s.flush(f.cmd)
 	}
+	if isOnGitHub() {
+		_, err := io.WriteString(f.notesOutput(), annotations(results, f.browser.Root))
+		printErr = errors.Join(printErr, err)
+	}
 	// A patch is only ever asked for with one game.
 	patchErr := f.writePatch(results[0])
 	pageErr := f.writeReport(results)
@@ -244,7 +244,7 @@ func failuresIn(results []summary.Check) error {
 		case r.IsAssignment():
 			incomplete++
 		default:
-			notSame = append(notSame, fmt.Sprintf("%s: %s", readable.Line(r.Game), r.Verdict))
+			notSame = append(notSame, fmt.Sprintf("%s: %s", readable.Line(r.Title()), r.Verdict))
 		}
 	}
 	var err error
@@ -262,7 +262,12 @@ func (f *checkFlags) writeCSV(results []summary.Check) error {
 	case "":
 		return nil
 	case "-":
-		return writeMarks(f.cmd.OutOrStdout(), results)
+		var marks strings.Builder
+		if err := writeMarks(&marks, results); err != nil {
+			return err
+		}
+		_, err := io.WriteString(f.cmd.OutOrStdout(), withoutCommands(marks.String()))
+		return err
 	}
 	err := writers.Write(f.csv, true, func(w io.Writer) error { return writeMarks(w, results) })
 	if err == nil {

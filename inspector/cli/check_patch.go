@@ -104,7 +104,7 @@ func (f *checkFlags) pipesAFile() bool { return f.csv == "-" || f.patch == "-" }
 
 func writeDiff(cmd *cobra.Command, path, diff string) error {
 	if path == "-" {
-		_, err := io.WriteString(cmd.OutOrStdout(), diff)
+		_, err := io.WriteString(cmd.OutOrStdout(), withCommandsStopped(diff))
 		return err
 	}
 	return writers.WriteFile(path, []byte(diff), true)

@@ -26,7 +26,7 @@ func (f *checkFlags) print(r summary.Check, afterAnother bool) error {
 	if f.printer.json {
 		data, err := json.Marshal(r)
 		if err == nil {
-			_, err = f.cmd.OutOrStdout().Write(append(readable.JSON(data), '\n'))
+			_, err = f.cmd.OutOrStdout().Write(jsonLine(data))
 		}
 		return err
 	}
@@ -47,7 +47,7 @@ func (s *sheet) checked(r summary.Check, offersPatch bool) {
 	if r.Verdict == check.Same && r.Covered.MayMissPlay {
 		verdict += ", but play may not have been reached"
 	}
-	s.row(r.Game + ": " + verdict)
+	s.row(r.Title() + ": " + verdict)
 	s.paragraph("", r.Summary)
 	s.linesToChange(r)
 	s.outcomes(r.Outcomes)

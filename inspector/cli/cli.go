@@ -54,7 +54,7 @@ func Main(args []string) int {
 		err = errors.New("interrupted")
 	}
 	message := readable.Lines(err.Error())
-	fmt.Fprintln(os.Stderr, "loopscope:", message)
+	fmt.Fprintln(os.Stderr, "loopscope:", withoutCommands(message))
 	showFailure(message)
 	if _, ok := errors.AsType[usageError](err); ok {
 		fmt.Fprintf(os.Stderr, "See \"%s --help\".\n", cmd.CommandPath())
@@ -119,5 +119,5 @@ func arguments(least, most int, what string) cobra.PositionalArgs {
 
 // warn tells of something that is not a result.
 func warn(cmd *cobra.Command, format string, args ...any) {
-	fmt.Fprintln(cmd.ErrOrStderr(), readable.Line(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(cmd.ErrOrStderr(), withoutCommands(readable.Line(fmt.Sprintf(format, args...))))
 }

@@ -4,7 +4,10 @@ import (
 	"context"
 
 	"github.com/loopscope/loopscope/inspector/internal/game"
+	"github.com/loopscope/loopscope/inspector/internal/game/project"
 	"github.com/loopscope/loopscope/inspector/internal/in/source"
+	"github.com/loopscope/loopscope/inspector/internal/judge/lines"
+	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
 	"github.com/loopscope/loopscope/inspector/internal/session"
 )
 
@@ -33,7 +36,12 @@ func targetOf(g game.Game) session.Target {
 	}
 	if g.CanCheck() {
 		g.Play.WantsPicture = true // The window can export the report.
-		target.Check = g.Check
+		target.Check = func(ctx context.Context, accepts []lines.Accept, progress game.Progress) (summary.Check, error) {
+			checked := g
+			checked.Play.Accepts = accepts
+			return checked.Check(ctx, progress)
+		}
+		target.Project = project.Locate(g)
 	}
 	return target
 }

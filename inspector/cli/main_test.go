@@ -17,6 +17,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
+	_ = os.Unsetenv("GITHUB_ACTIONS") // The commands would print annotations.
 	testscript.Main(m, map[string]func(){
 		"loopscope":      func() { os.Exit(cli.Main(os.Args[1:])) },
 		"loopscope-peak": peakMain,

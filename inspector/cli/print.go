@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
 	"github.com/loopscope/loopscope/inspector/internal/out/writers"
@@ -38,18 +37,9 @@ func (ids *findingIDs) Type() string   { return "IDs" }
 func (ids *findingIDs) String() string { return strings.Join(*ids, ",") }
 
 func (ids *findingIDs) Set(text string) error {
-	for id := range strings.SplitSeq(text, ",") {
-		id = flagName(loopcore.NormalName(id))
-		switch {
-		case id == "any":
-			*ids = append(*ids, findings.IDs()...)
-		case slices.Contains(findings.IDs(), id):
-			*ids = append(*ids, id)
-		default:
-			return fmt.Errorf("use any, or some of %s", strings.Join(findings.IDs(), ", "))
-		}
-	}
-	return nil
+	named, err := findings.Named(strings.Split(text, ","))
+	*ids = append(*ids, named...)
+	return err
 }
 
 func idsIn(results ...result) (ids []string) {
@@ -98,7 +88,7 @@ func (p *printer) emit(value any, text func(*sheet)) error {
 	if err != nil {
 		return err
 	}
-	_, err = p.cmd.OutOrStdout().Write(append(readable.JSON(data), '\n'))
+	_, err = p.cmd.OutOrStdout().Write(jsonLine(data))
 	return err
 }
 

@@ -33,11 +33,13 @@ func (s *sheet) row(cells ...string) {
 func (s *sheet) flush(cmd *cobra.Command) error { return s.flushTo(cmd.OutOrStdout()) }
 
 func (s *sheet) flushTo(out io.Writer) error {
-	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	if _, err := s.WriteTo(w); err != nil {
-		return err
-	}
-	return w.Flush()
+	var text strings.Builder
+	w := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	// Writing to memory cannot fail.
+	_, _ = s.WriteTo(w)
+	_ = w.Flush()
+	_, err := io.WriteString(out, withoutCommands(text.String()))
+	return err
 }
 
 // terminalWidth is the width that any terminal has.

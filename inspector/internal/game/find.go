@@ -30,7 +30,7 @@ func Find(text string, options Options, play Play) (Game, error) {
 	if line.Dir == "" && len(line.Args) == 1 && isMeantAsPage(line.Args[0]) {
 		g.Page, err = findPage(line.Args[0], options.Root)
 	} else {
-		g.Command, err = findProgram(line)
+		g.Command, err = FindProgram(line)
 	}
 	return g, err
 }
@@ -90,9 +90,9 @@ func findPage(word, root string) (*web.Page, error) {
 	return nil, err
 }
 
-// findProgram checks that a command can be started. It makes the folder absolute,
+// FindProgram checks that a command can be started. It makes the folder absolute,
 // and the program's path too if that is in another folder than ours.
-func findProgram(line process.Line) (process.Line, error) {
+func FindProgram(line process.Line) (process.Line, error) {
 	program := line.Args[0]
 	isPath := filepath.Base(program) != program
 	if line.Dir != "" {

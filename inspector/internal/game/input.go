@@ -70,7 +70,7 @@ var scriptMarks = regexp.MustCompile(`(?i)[;\n]|^\s*(-?[\d.,]+\s*m?s?\s|(\S+\s+)
 func ReadInput(ctx context.Context, text, folder string) (Input, error) {
 	path := text
 	if folder != "" {
-		path = pathFrom(folder, text)
+		path = PathFrom(folder, text)
 	}
 	if strings.TrimSpace(text) == "" || !exists(path) {
 		script, err := probe.ParseScript(text)
@@ -90,8 +90,8 @@ func ReadInput(ctx context.Context, text, folder string) (Input, error) {
 	return input, err
 }
 
-// pathFrom makes a path count from a folder, unless it is absolute.
-func pathFrom(folder, path string) string {
+// PathFrom makes a path count from a folder, unless it is absolute.
+func PathFrom(folder, path string) string {
 	if filepath.IsAbs(path) {
 		return path
 	}

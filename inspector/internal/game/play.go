@@ -6,6 +6,7 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe/web"
 	"github.com/loopscope/loopscope/inspector/internal/judge/check"
+	"github.com/loopscope/loopscope/inspector/internal/judge/lines"
 )
 
 // Play is one way to play a game for a check. The flags and the window each fill one in.
@@ -21,6 +22,10 @@ type Play struct {
 	Start, Duration time.Duration
 	Seed            int64
 	Width, Height   int // This is a page's size, in px.
+	// Storage is put into a page's localStorage, before its scripts run.
+	Storage map[string]string
+	// Accepts has the lines of a page that may stay as they are.
+	Accepts []lines.Accept
 	// Timeout is how long the game may stay silent.
 	Timeout time.Duration
 	// WantsPicture costs one more short run.
@@ -37,7 +42,9 @@ func DefaultPlay() Play {
 	}
 }
 
-func (p Play) pageSetup() web.Setup { return web.Setup{Width: p.Width, Height: p.Height, Seed: p.Seed} }
+func (p Play) pageSetup() web.Setup {
+	return web.Setup{Width: p.Width, Height: p.Height, Seed: p.Seed, Storage: p.Storage}
+}
 
 func (p Play) checkOptions(progress Progress) check.Options {
 	return check.Options{

@@ -20,6 +20,7 @@ type Check struct {
 	settings  *Settings
 	game      *Game
 	diagnosis *Diagnosis
+	project   *Project
 
 	runNumber int // The job and the result are of this source.
 	job       Job[checked]
@@ -60,11 +61,12 @@ func (c *Check) Start() {
 	c.isDisturbing = true
 	_, c.endAtStart = c.run.Lane().History.Bounds()
 	play := c.game.target.Check
+	accepts := c.project.accepts
 	background := &c.run.background
 	background.Add(1)
 	c.job.Start(func(ctx context.Context) checked {
 		defer background.Done()
-		result, err := play(ctx, func(done, total int, doing string) {
+		result, err := play(ctx, accepts, func(done, total int, doing string) {
 			progress.Store(&checkProgress{share: float64(done) / float64(max(total, 1)), doing: doing})
 		})
 		return checked{result: result, err: err}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/loopscope/loopscope/inspector/internal/in/source"
 	"github.com/loopscope/loopscope/inspector/internal/judge/homework"
+	"github.com/loopscope/loopscope/inspector/internal/judge/lines"
 	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
 	"github.com/loopscope/loopscope/loopcore"
@@ -27,7 +28,9 @@ type Target struct {
 	// Connect launches the game. The context bounds only the launch.
 	Connect func(context.Context, source.Observer) (source.Source, error)
 	// Check plays a separate copy. It is nil for a game that cannot be checked.
-	Check func(ctx context.Context, progress func(done, total int, doing string)) (summary.Check, error)
+	Check func(ctx context.Context, accepts []lines.Accept, progress func(done, total int, doing string)) (summary.Check, error)
+	// Project is nil for such a game too.
+	Project ProjectFile
 }
 
 // AttachedGames stands for a game in another process, until it tells of its parameters.

@@ -12,6 +12,7 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/process"
 	"github.com/loopscope/loopscope/inspector/internal/in/source"
 	"github.com/loopscope/loopscope/inspector/internal/judge/check"
+	"github.com/loopscope/loopscope/inspector/internal/judge/lines"
 	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
 	"github.com/loopscope/loopscope/inspector/internal/out/writers"
@@ -38,7 +39,7 @@ func (g *fakeGames) Find(text string) (Target, error) {
 		}
 		return source.Attach(g.launch, observer)
 	}
-	play := func(ctx context.Context, progress func(int, int, string)) (summary.Check, error) {
+	play := func(ctx context.Context, _ []lines.Accept, progress func(int, int, string)) (summary.Check, error) {
 		progress(1, 4, "30 Hz")
 		if text == "endless" {
 			<-ctx.Done()

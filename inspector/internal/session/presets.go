@@ -210,14 +210,18 @@ func (p *Presets) unwatch() {
 	}
 }
 
-// close waits until the watch has let go of its folders, which Windows cannot remove before then.
 func (p *Presets) close() {
 	p.unwatch()
+	awaitEnd(p.changes)
+}
+
+// awaitEnd waits until a stopped watch has let go of its folders, which Windows cannot remove before then.
+func awaitEnd(changes <-chan presets.Change) {
 	// A watch that is stuck on a network drive must not keep the program open.
 	patience := time.After(2 * time.Second)
-	for isOpen := p.changes != nil; isOpen; {
+	for isOpen := changes != nil; isOpen; {
 		select {
-		case _, isOpen = <-p.changes:
+		case _, isOpen = <-changes:
 		case <-patience:
 			return
 		}

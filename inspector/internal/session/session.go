@@ -58,6 +58,7 @@ type Session struct {
 	Diagnosis *Diagnosis
 	Tuner     *Tuner
 	Game      *Game
+	Project   *Project
 	Check     *Check
 	Files     *Files
 	Exports   *Exports
@@ -77,7 +78,8 @@ func New(o Options) (*Session, error) {
 	s.Diagnosis = &Diagnosis{run: s.Run, settings: s.Settings}
 	s.Tuner = &Tuner{notices: s.Notices, run: s.Run, settings: s.Settings, diagnosis: s.Diagnosis}
 	s.Game = &Game{notices: s.Notices, run: s.Run, settings: s.Settings, presets: s.Presets, finder: o.Finder, home: homeOf(o)}
-	s.Check = &Check{notices: s.Notices, run: s.Run, settings: s.Settings, diagnosis: s.Diagnosis, game: s.Game}
+	s.Project = &Project{notices: s.Notices, run: s.Run, diagnosis: s.Diagnosis, game: s.Game}
+	s.Check = &Check{notices: s.Notices, run: s.Run, settings: s.Settings, diagnosis: s.Diagnosis, game: s.Game, project: s.Project}
 	s.Files = &Files{notices: s.Notices, run: s.Run, settings: s.Settings, presets: s.Presets, game: s.Game}
 	// A file that is still being read must not take the place of a later choice.
 	s.Game.onMove = s.Files.cancel
@@ -143,6 +145,7 @@ func (s *Session) Poll() {
 	s.Presets.poll()
 	s.Files.poll()
 	s.Game.poll()
+	s.Project.poll()
 	s.Check.poll()
 	s.Run.poll()
 	s.Settings.poll()
@@ -156,6 +159,7 @@ func (s *Session) Poll() {
 // Close stops everything, waits for the games that are still ending, and completes the output files.
 func (s *Session) Close() error {
 	s.Presets.close()
+	s.Project.close()
 	s.Files.cancel()
 	s.Game.launching.Cancel()
 	s.Check.Cancel()

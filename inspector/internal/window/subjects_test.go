@@ -13,6 +13,7 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/process"
 	"github.com/loopscope/loopscope/inspector/internal/in/source"
 	"github.com/loopscope/loopscope/inspector/internal/judge/check"
+	"github.com/loopscope/loopscope/inspector/internal/judge/lines"
 	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
 	"github.com/loopscope/loopscope/inspector/internal/judge/lines"
 	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
@@ -64,7 +65,7 @@ func (g testGames) Find(text string) (session.Target, error) {
 		Connect: func(_ context.Context, observer source.Observer) (source.Source, error) {
 			return source.Attach(func(link source.Link) (source.Launcher, error) { return launchTestGame(link, text == "crash") }, observer)
 		},
-		Check: func(context.Context, func(int, int, string)) (summary.Check, error) {
+		Check: func(context.Context, []lines.Accept, func(int, int, string)) (summary.Check, error) {
 			display := func(rate float64) check.Display {
 				return check.Display{Refresh: rate, FPS: rate, Speed: stats.Measure(rate / 60), Groups: []check.Group{{Speed: rate / 60}, {Speed: 1}}}
 			}

@@ -1,6 +1,12 @@
 package findings
 
-import "github.com/loopscope/loopscope/loopcore"
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/loopscope/loopscope/loopcore"
+)
 
 // kind is a kind of problem. The kinds stand in order of harm.
 type kind int
@@ -239,6 +245,21 @@ func IDs() []string {
 		ids[i] = r.id
 	}
 	return append(ids, Leap)
+}
+
+// Named reads IDs as a user writes them. "any" stands for all.
+func Named(names []string) (ids []string, err error) {
+	for _, name := range names {
+		switch id := strings.ReplaceAll(loopcore.NormalName(name), "_", "-"); {
+		case id == "any":
+			ids = append(ids, IDs()...)
+		case slices.Contains(IDs(), id):
+			ids = append(ids, id)
+		default:
+			return nil, fmt.Errorf("use any, or some of %s", strings.Join(IDs(), ", "))
+		}
+	}
+	return ids, nil
 }
 
 // TitleOf gives a kind of finding its plain name.

@@ -61,6 +61,14 @@ func (c Check) Headline() string {
 	return "It depends on the display"
 }
 
+// Title is the game, and the name of the play if it has one.
+func (c Check) Title() string {
+	if c.Play == "" {
+		return c.Game
+	}
+	return fmt.Sprintf(`%s, "%s"`, c.Game, c.Play)
+}
+
 // IsAssignment reports whether the game is the homework.
 func (c Check) IsAssignment() bool { return len(c.Stages) > 0 }
 

@@ -47,6 +47,8 @@ type Options struct {
 type Setup struct {
 	Width, Height int // These are in px.
 	Seed          int64
+	// Storage is put into its localStorage, before its scripts run.
+	Storage map[string]string
 }
 
 // usualBrowsers lists where Chrome, Chromium and Edge are installed.
@@ -214,6 +216,9 @@ func (b *Browser) Close() {
 
 // addProbe has the probe run before each document's own scripts, until that script is removed.
 func (b *Browser) addProbe(tab context.Context, c config, setup Setup) (page.ScriptIdentifier, error) {
+	for key, value := range setup.Storage {
+		c.Storage = append(c.Storage, [2]string{key, value})
+	}
 	c.Headless = b.options.Headless
 	c.Seed = foldSeed(setup.Seed)
 	added, err := chromedp.Call(tab, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: c.script()})

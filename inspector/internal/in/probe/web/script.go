@@ -13,7 +13,7 @@ var scriptFiles embed.FS
 
 // scriptOrder has each file after those whose values it uses as it loads.
 var scriptOrder = []string{
-	"natives", "sites", "errors", "clock", "random", "callbacks", "timers", "display", "animations",
+	"natives", "storage", "sites", "errors", "clock", "random", "callbacks", "timers", "display", "animations",
 	"series", "canvas", "webgl", "dom", "pixels",
 	"timeline", "marks", "breakpoints", "control", "checkpoints", "live", "input", "picture", "link",
 	"painting", "loading", "texts", "scene", "activity", "offers", "state", "hooks", "stage", "modelled", "main",
@@ -29,6 +29,7 @@ type config struct {
 	Address           string       `json:"address"`
 	Name              string       `json:"name"`
 	Seed              int32        `json:"seed"`
+	Storage           [][2]string  `json:"storage"`
 	FirstRefresh      float64      `json:"firstRefresh"`
 	TimeoutMS         int64        `json:"timeoutMs"`
 	SendsPictures     bool         `json:"sendsPictures"`

@@ -10,6 +10,8 @@ declare const config: {
   address: string;
   name: string;
   seed: number;
+  /** These keys and values are put into localStorage. */
+  storage: [string, string][] | null;
   /** A modelled page starts on a display of this rate. */
   firstRefresh: number;
   /** A modelled page may stay silent for this long. */

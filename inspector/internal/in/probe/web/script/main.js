@@ -61,6 +61,7 @@ function main() {
     return;
   }
   Object.defineProperty(window, PROBE, { value: { install, modelled } });
+  fillStorage();
   install(window);
   if (!config.modelled) {
     live.install();
