@@ -6,7 +6,6 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/game"
 	"github.com/loopscope/loopscope/inspector/internal/game/project"
 	"github.com/loopscope/loopscope/inspector/internal/in/source"
-	"github.com/loopscope/loopscope/inspector/internal/judge/lines"
 	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
 	"github.com/loopscope/loopscope/inspector/internal/session"
 )
@@ -35,13 +34,23 @@ func targetOf(g game.Game) session.Target {
 		return g.Attach(ctx, observer)
 	}
 	if g.CanCheck() {
-		g.Play.WantsPicture = true // The window can export the report.
-		target.Check = func(ctx context.Context, accepts []lines.Accept, progress game.Progress) (summary.Check, error) {
-			checked := g
-			checked.Play.Accepts = accepts
-			return checked.Check(ctx, progress)
+		target.Check = func(ctx context.Context, order session.CheckOrder) (summary.Check, error) {
+			return withOrder(g, order).Check(ctx, order.Progress)
 		}
 		target.Project = project.Locate(g)
+		target.OpenInEditor = g.Editor()
+		target.OpenLesson = game.OpenLesson
 	}
 	return target
+}
+
+// withOrder keeps the game's seed, and gives it the user's play.
+func withOrder(g game.Game, order session.CheckOrder) game.Game {
+	mine := order.Play.Recorded
+	g.Play = g.Play.With(game.Input{Script: mine.Script, Refreshes: mine.Refreshes, Width: mine.Width, Height: mine.Height})
+	g.Play.From, g.Play.Until = order.Play.From, order.Play.Until
+	g.Play.Accepts = order.Accepts
+	g.Play.WantsPicture = !order.WantsPatch
+	g.Play.WantsPatch = order.WantsPatch
+	return g
 }

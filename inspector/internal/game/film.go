@@ -2,6 +2,7 @@ package game
 
 import (
 	"context"
+	"sync"
 
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe/web"
@@ -28,5 +29,10 @@ func pageCamera(name string, options Options, play Play) film.Camera {
 
 // programCamera films a program on one display after the other, as two copies would take the focus from each other.
 func programCamera(player probe.Player) film.Camera {
-	return func(ctx context.Context, shot film.Shot) (*film.Pair, error) { return film.Shoot(ctx, player, shot, 1) }
+	var filming sync.Mutex // A shot that was cancelled may still be ending.
+	return func(ctx context.Context, shot film.Shot) (*film.Pair, error) {
+		filming.Lock()
+		defer filming.Unlock()
+		return film.Shoot(ctx, player, shot, 1)
+	}
 }

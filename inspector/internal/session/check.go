@@ -4,16 +4,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"sync/atomic"
 
+	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/judge/check"
+	"github.com/loopscope/loopscope/inspector/internal/judge/lines"
 	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// Check plays a separate copy of the attached game on several modelled displays,
-// in the background. The attached game plays on meanwhile.
+// Check plays a separate copy of the attached game on several modelled displays, in the background.
+// The attached game plays on meanwhile. The verdict comes first, then a film, and then the patch.
 type Check struct {
 	notices   *Notices
 	run       *Run
@@ -22,20 +25,35 @@ type Check struct {
 	diagnosis *Diagnosis
 	project   *Project
 
-	runNumber int // The job and the result are of this source.
+	runNumber int // The jobs and the result are of this source.
 	job       Job[checked]
 	progress  *atomic.Pointer[checkProgress] // Each job has its own.
-	result    *summary.Check
+	underWay  MyPlay                         // The job plays this.
+	last      checked
 	table     check.Table // It is the result's, kept so that it is not worked out in each frame.
-	// isDisturbing is set from the start of a check until the frames that ran beside it have been put aside.
+	films     Films
+
+	proving    Job[checked]
+	isProofDue bool
+	// isDisturbing is set from the start of any of those jobs until the frames that ran beside them have been put aside.
 	isDisturbing bool
-	endAtStart   int64 // The game's history ended here when the check began.
+	endAtStart   int64 // The game's history ended here when they began.
+}
+
+// CheckOrder is what a Target's check is to do.
+type CheckOrder struct {
+	Play       MyPlay
+	Accepts    []lines.Accept
+	WantsPatch bool
+	Progress   func(done, total int, doing string) // It may be nil.
 }
 
 // checked is the outcome of a check.
 type checked struct {
-	result summary.Check
-	err    error
+	result   *summary.Check
+	err      error
+	play     MyPlay
+	arrivals int // The attached game had started so many times by then.
 }
 
 type checkProgress struct {
@@ -46,35 +64,70 @@ type checkProgress struct {
 // Can reports whether a page or a probed command is attached.
 func (c *Check) Can() bool { return c.game.target.Check != nil }
 
-// Start begins a check, unless one is under way. The last result stays until there is another.
+// IsOfSelection reports whether Start would judge only the selected frames.
+func (c *Check) IsOfSelection() bool { return !c.diagnosis.Selection().IsEmpty() }
+
+// PlaySoFar is what the user has played of the attached game, or the selected frames of that.
+func (c *Check) PlaySoFar() MyPlay {
+	return playIn(&c.run.Lane().History, c.diagnosis.Selection(), c.game.IsPage())
+}
+
+// Start checks the PlaySoFar, unless a check is under way.
 func (c *Check) Start() {
-	if !c.Can() {
-		c.notices.Report(errors.New("only a page, or a command with the probe in it, can be checked; attach one first"))
-		return
+	if c.Can() && !c.Running() {
+		c.start(c.PlaySoFar())
 	}
-	if c.Running() {
-		return
+}
+
+// StartAgain checks the last check's play once more, on the game's files as they are now.
+func (c *Check) StartAgain() {
+	if c.Result() != nil && !c.Running() {
+		c.start(c.last.play)
 	}
+}
+
+// start keeps the last result until there is another.
+func (c *Check) start(play MyPlay) {
 	progress := new(atomic.Pointer[checkProgress])
 	progress.Store(&checkProgress{doing: "starting"})
 	c.progress = progress
-	c.isDisturbing = true
-	_, c.endAtStart = c.run.Lane().History.Bounds()
-	play := c.game.target.Check
-	accepts := c.project.accepts
+	c.underWay = play
+	// The last result's patch can wait, and is made after all if this check is stopped.
+	c.isProofDue = c.IsProving()
+	c.proving.Cancel()
+	c.startJob(&c.job, CheckOrder{Play: play, Progress: func(done, total int, doing string) {
+		progress.Store(&checkProgress{share: float64(done) / float64(max(total, 1)), doing: doing})
+	}})
+}
+
+func (c *Check) startJob(job *Job[checked], order CheckOrder) {
+	c.noteDisturbance()
+	order.Accepts = c.project.accepts
+	playCopy, arrivals := c.game.target.Check, c.run.About().Arrivals
 	background := &c.run.background
 	background.Add(1)
-	c.job.Start(func(ctx context.Context) checked {
+	job.Start(func(ctx context.Context) checked {
 		defer background.Done()
-		result, err := play(ctx, accepts, func(done, total int, doing string) {
-			progress.Store(&checkProgress{share: float64(done) / float64(max(total, 1)), doing: doing})
-		})
-		return checked{result: result, err: err}
+		result, err := playCopy(ctx, order)
+		return checked{result: &result, err: err, play: order.Play, arrivals: arrivals}
 	})
 }
 
 // Cancel drops a check that is under way.
 func (c *Check) Cancel() { c.job.Cancel() }
+
+// forget drops all work, and the result.
+func (c *Check) forget() {
+	c.job.Cancel()
+	c.proving.Cancel()
+	c.films.startOver(nil)
+	c.last = checked{}
+	c.isProofDue = false
+	c.isDisturbing = false
+}
+
+// IsBusy reports whether a check, a film or a proof takes CPU time from the attached game.
+func (c *Check) IsBusy() bool { return c.Running() || c.films.Running() || c.IsProving() }
 
 // Running reports whether a check is under way.
 func (c *Check) Running() bool {
@@ -94,8 +147,44 @@ func (c *Check) Progress() (share float64, doing string) {
 // Result is nil until a check of the present source has ended.
 func (c *Check) Result() *summary.Check {
 	c.followSource()
-	return c.result
+	return c.last.result
 }
+
+// MyPlay is that of the check which is under way, or else of the Result.
+func (c *Check) MyPlay() MyPlay {
+	if c.Running() {
+		return c.underWay
+	}
+	return c.last.play
+}
+
+// HasGameRestarted reports whether the attached game has started again since the Result, as a page does when a file is saved.
+func (c *Check) HasGameRestarted() bool {
+	return c.Result() != nil && c.run.About().Arrivals > max(c.last.arrivals, 1)
+}
+
+// Films are those of the Result.
+func (c *Check) Films() *Films {
+	c.followSource()
+	return &c.films
+}
+
+// IsProving reports whether the Result's Patch is still to come.
+func (c *Check) IsProving() bool { return c.isProofDue || c.proving.Running() }
+
+// CanOpenInEditor reports whether an editor is installed, and the game's files are on this machine.
+func (c *Check) CanOpenInEditor() bool { return c.game.target.OpenInEditor != nil }
+
+// OpenInEditor shows a line. Ask CanOpenInEditor first.
+func (c *Check) OpenInEditor(d lines.Diagnostic) error {
+	return c.game.target.OpenInEditor(d.File, d.Line, d.Column)
+}
+
+// CanOpenLesson reports whether a lesson can be shown in a second window.
+func (c *Check) CanOpenLesson() bool { return c.game.target.OpenLesson != nil }
+
+// OpenLesson leaves the game and its check as they are. Ask CanOpenLesson first.
+func (c *Check) OpenLesson(name string) error { return c.game.target.OpenLesson(name) }
 
 // Table is that of the Result. It has no rows while there is none.
 func (c *Check) Table() check.Table {
@@ -132,31 +221,65 @@ func (c *Check) Playing() float64 {
 func (c *Check) followSource() {
 	if c.runNumber != c.run.Number() {
 		c.runNumber = c.run.Number()
-		c.job.Cancel()
-		c.result = nil
-		c.isDisturbing = false
+		c.forget()
 	}
 }
 
 func (c *Check) poll() {
 	c.followSource()
-	outcome, ok := c.job.Take()
-	// The check takes CPU time from the attached game, whose stalls are then not its own.
-	c.diagnosis.isHeld = c.job.Running()
-	if c.isDisturbing && !c.job.Running() {
+	if outcome, ok := c.job.Take(); ok {
+		c.takeResult(outcome)
+	}
+	c.films.poll()
+	if outcome, ok := c.proving.Take(); ok {
+		c.last.result.Patch = patchIn(outcome, c.last.result.Lines)
+	}
+	if c.isProofDue && !c.job.Running() && !c.films.Running() {
+		c.isProofDue = false
+		c.startJob(&c.proving, CheckOrder{Play: c.last.play, WantsPatch: true})
+	}
+	// All that takes CPU time from the attached game, whose stalls are then not its own.
+	c.diagnosis.isHeld = c.IsBusy()
+	if c.IsBusy() {
+		c.noteDisturbance()
+	} else if c.isDisturbing {
 		c.isDisturbing = false
 		// A game that was paused, or had ended, was not disturbed.
 		if _, end := c.run.Lane().History.Bounds(); end != c.endAtStart {
 			c.run.Lane().StartJudging()
 		}
 	}
-	if !ok {
-		return
+}
+
+func (c *Check) noteDisturbance() {
+	if !c.isDisturbing {
+		c.isDisturbing = true
+		_, c.endAtStart = c.run.Lane().History.Bounds()
 	}
+}
+
+func (c *Check) takeResult(outcome checked) {
 	if outcome.err != nil {
 		c.notices.Report(fmt.Errorf("the check failed: %w", outcome.err))
 		return
 	}
-	c.result = &outcome.result
+	c.last = outcome
 	c.table = outcome.result.Table()
+	c.films.startOver(outcome.result)
+	c.isProofDue = slices.ContainsFunc(outcome.result.Lines, func(line lines.Line) bool { return line.Accepted == "" })
+}
+
+// patchIn offers no patch for files that have changed since the lines on view were found.
+func patchIn(proof checked, shown []lines.Line) *check.Patch {
+	none := func(why string) *check.Patch { return &check.Patch{Verdict: check.Unknown, Text: why} }
+	if proof.err != nil {
+		return none(readable.Sentence("making it failed: " + proof.err.Error()))
+	}
+	hasChanged := func(now lines.Line) bool {
+		return slices.ContainsFunc(shown, func(then lines.Line) bool { return then.File == now.File && then.Source != now.Source })
+	}
+	if proof.result.Patch == nil || slices.ContainsFunc(proof.result.Lines, hasChanged) {
+		return none("Played once more, the game did not have these lines. If you have changed it, check again.")
+	}
+	return proof.result.Patch
 }

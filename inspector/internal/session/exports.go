@@ -34,6 +34,8 @@ const (
 	CSV       Format = ".csv"
 	Trace     Format = ".json"
 	Text      Format = ".txt"
+	GIF       Format = ".gif"
+	Patch     Format = ".patch"
 )
 
 // pictureWidth is sharp on a slide.
@@ -80,13 +82,24 @@ func (e *Exports) Write(format Format, path string, replace bool) error {
 	return err
 }
 
-// WriteCheck starts to write the report of a check.
-func (e *Exports) WriteCheck(r summary.Check, path string, replace bool) error {
-	path, err := e.checkPath(Report, path, replace)
-	if err == nil {
-		e.start(path, replace, func(_ context.Context, w io.Writer) error { return report.OfChecks(w, []summary.Check{r}) })
+// WriteCheck starts to write a check as a Report, its Pair as a GIF, or its Patch.
+func (e *Exports) WriteCheck(r summary.Check, format Format, path string, replace bool) error {
+	path, err := e.checkPath(format, path, replace)
+	if err != nil {
+		return err
 	}
-	return err
+	e.start(path, replace, func(ctx context.Context, w io.Writer) error {
+		switch format {
+		case GIF:
+			return report.GIFOfCheck(ctx, w, r)
+		case Patch:
+			_, err := io.WriteString(w, r.Patch.Diff)
+			return err
+		default:
+			return report.OfChecks(w, []summary.Check{r})
+		}
+	})
+	return nil
 }
 
 // WriteText starts to write some text.

@@ -6,7 +6,6 @@ import (
 
 	"github.com/loopscope/loopscope/inspector/internal/in/source"
 	"github.com/loopscope/loopscope/inspector/internal/judge/homework"
-	"github.com/loopscope/loopscope/inspector/internal/judge/lines"
 	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
 	"github.com/loopscope/loopscope/loopcore"
@@ -28,9 +27,13 @@ type Target struct {
 	// Connect launches the game. The context bounds only the launch.
 	Connect func(context.Context, source.Observer) (source.Source, error)
 	// Check plays a separate copy. It is nil for a game that cannot be checked.
-	Check func(ctx context.Context, accepts []lines.Accept, progress func(done, total int, doing string)) (summary.Check, error)
+	Check func(context.Context, CheckOrder) (summary.Check, error)
 	// Project is nil for such a game too.
 	Project ProjectFile
+
+	// These open another window, and do not wait for it. Each is nil if that cannot be done.
+	OpenInEditor func(file string, line, column int) error
+	OpenLesson   func(name string) error
 }
 
 // AttachedGames stands for a game in another process, until it tells of its parameters.

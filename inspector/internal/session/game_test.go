@@ -12,7 +12,6 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/process"
 	"github.com/loopscope/loopscope/inspector/internal/in/source"
 	"github.com/loopscope/loopscope/inspector/internal/judge/check"
-	"github.com/loopscope/loopscope/inspector/internal/judge/lines"
 	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
 	"github.com/loopscope/loopscope/inspector/internal/out/writers"
@@ -39,8 +38,8 @@ func (g *fakeGames) Find(text string) (Target, error) {
 		}
 		return source.Attach(g.launch, observer)
 	}
-	play := func(ctx context.Context, _ []lines.Accept, progress func(int, int, string)) (summary.Check, error) {
-		progress(1, 4, "30 Hz")
+	play := func(ctx context.Context, order CheckOrder) (summary.Check, error) {
+		order.Progress(1, 4, "30 Hz")
 		if text == "endless" {
 			<-ctx.Done()
 		}

@@ -2,6 +2,7 @@ package session
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
@@ -29,10 +31,8 @@ type ProjectFile interface {
 
 // Project follows the attached game's project file, and adds to it.
 type Project struct {
-	notices   *Notices
-	run       *Run
-	diagnosis *Diagnosis
-	game      *Game
+	notices *Notices
+	game    *Game
 
 	file         ProjectFile // It is nil unless the game can be checked.
 	changes      <-chan presets.Change
@@ -72,42 +72,21 @@ func (p *Project) UnusedName() string {
 	}
 }
 
-// SavePlay adds what has been played so far to the file, to be judged in the selected range or else throughout.
+// SavePlay adds a play to the file, to be judged as the window does.
 // It leaves a notice that says where the file is. An error, such as for a name that is taken, is fit to show in a dialog.
-func (p *Project) SavePlay(name string) error {
+func (p *Project) SavePlay(name string, play MyPlay) error {
 	if !p.Can() {
 		return errors.New("only a page, or a command with the probe in it, has plays to save; attach one first")
 	}
-	played, from, until, err := p.playSoFar()
-	if err == nil {
-		err = p.file.AddPlay(name, played, from, until)
+	if !play.Exists() {
+		return errors.New(cmp.Or(strings.Join(play.Doubts, " "), "you have pressed no key, so there is no play to save"))
 	}
-	if err != nil {
+	if err := p.file.AddPlay(name, play.Recorded, play.From, play.Until); err != nil {
 		return err
 	}
 	p.readNow()
 	p.notices.Tell(fmt.Sprintf(`Saved the play in %s. Run "loopscope check" in that folder, here or in CI`, p.Path()))
 	return nil
-}
-
-func (p *Project) playSoFar() (played probe.Recorded, from, until time.Duration, err error) {
-	history := &p.run.Lane().History
-	first, end := history.Bounds()
-	selection := p.diagnosis.Selection()
-	if !selection.IsEmpty() {
-		end = selection.To
-	}
-	for at := first; at < end; at++ {
-		frame := history.Report(at)
-		played.Add(&frame)
-		if at == selection.From && !selection.IsEmpty() {
-			from = played.Now()
-		}
-	}
-	if played.Now() <= from {
-		return played, 0, 0, errors.New("nothing has been played yet")
-	}
-	return played, from, played.Now(), played.Err
 }
 
 // CanAccept reports whether Accept takes a line of the last check. Only a page has lines.
@@ -155,7 +134,7 @@ func (p *Project) close() {
 func (p *Project) poll() {
 	if file := p.game.target.Project; file != p.file {
 		p.unwatch()
-		*p = Project{notices: p.notices, run: p.run, diagnosis: p.diagnosis, game: p.game, file: file}
+		*p = Project{notices: p.notices, game: p.game, file: file}
 		if p.Can() {
 			p.watch()
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/loopscope/loopscope/inspector/internal/game"
 	"github.com/loopscope/loopscope/inspector/internal/game/project"
@@ -34,7 +35,10 @@ func TestTheProjectFileIsMadeFollowedAndKeptThroughAMistake(t *testing.T) {
 	s.attachFake(t, "page")
 	path := filepath.Join(folder, project.FileName)
 
-	must(t, s.Project.SavePlay(s.Project.UnusedName()))
+	if s.Project.SavePlay("none", s.Check.PlaySoFar()) == nil {
+		t.Error("a play with no key in it was saved")
+	}
+	must(t, s.Project.SavePlay(s.Project.UnusedName(), MyPlay{Until: 2 * time.Second}))
 	must(t, s.Project.Accept(lines.Line{Diagnostic: lines.Diagnostic{File: "sky.js", Line: 3, Code: "x++"}}, "Decoration."))
 	if !slices.Equal(s.Project.Plays(), []string{"play 1"}) || s.Project.UnusedName() != "play 2" || len(s.Project.accepts) != 1 {
 		t.Fatalf("it has the plays %q, and accepts %v", s.Project.Plays(), s.Project.accepts)

@@ -78,8 +78,9 @@ func New(o Options) (*Session, error) {
 	s.Diagnosis = &Diagnosis{run: s.Run, settings: s.Settings}
 	s.Tuner = &Tuner{notices: s.Notices, run: s.Run, settings: s.Settings, diagnosis: s.Diagnosis}
 	s.Game = &Game{notices: s.Notices, run: s.Run, settings: s.Settings, presets: s.Presets, finder: o.Finder, home: homeOf(o)}
-	s.Project = &Project{notices: s.Notices, run: s.Run, diagnosis: s.Diagnosis, game: s.Game}
+	s.Project = &Project{notices: s.Notices, game: s.Game}
 	s.Check = &Check{notices: s.Notices, run: s.Run, settings: s.Settings, diagnosis: s.Diagnosis, game: s.Game, project: s.Project}
+	s.Check.films.background = &s.Run.background
 	s.Files = &Files{notices: s.Notices, run: s.Run, settings: s.Settings, presets: s.Presets, game: s.Game}
 	// A file that is still being read must not take the place of a later choice.
 	s.Game.onMove = s.Files.cancel
@@ -162,7 +163,7 @@ func (s *Session) Close() error {
 	s.Project.close()
 	s.Files.cancel()
 	s.Game.launching.Cancel()
-	s.Check.Cancel()
+	s.Check.forget()
 	s.Diagnosis.job.Cancel()
 	s.Tuner.Stop()
 	s.Lesson.job.Cancel()

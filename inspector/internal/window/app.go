@@ -59,6 +59,8 @@ type activity struct {
 	framesJudged             int64
 	phase                    loopcore.Phase
 	skippedAt                time.Duration
+	filmed                   pairMoment
+	isChecking               bool
 }
 
 func (a *app) activity() activity {
@@ -75,6 +77,8 @@ func (a *app) activity() activity {
 		phase:        lane.Status.Phase,
 		skippedAt:    lane.Status.SkippedAt,
 		framesJudged: s.Diagnosis.FramesJudged(),
+		filmed:       a.commands.pair.now(),
+		isChecking:   s.Check.IsBusy(),
 	}
 }
 
@@ -86,7 +90,7 @@ func newApp(s *session.Session) *app {
 	files := &fileDialogs{dialogs: a.dialogs, prefs: &a.prefs, run: s.Run, files: s.Files, game: s.Game, exports: s.Exports}
 	a.tuner = &tunerPanel{tuner: s.Tuner, run: s.Run, settings: s.Settings, presets: s.Presets, notices: s.Notices, dialogs: a.dialogs}
 	commands := &commands{
-		run: s.Run, settings: s.Settings, lesson: s.Lesson, game: s.Game, check: s.Check,
+		run: s.Run, settings: s.Settings, lesson: s.Lesson, game: s.Game, check: s.Check, project: s.Project,
 		views: views, screen: screen, files: files, dialogs: a.dialogs, tuner: s.Tuner,
 	}
 	a.commands = commands
@@ -101,14 +105,20 @@ func newApp(s *session.Session) *app {
 	scene := &scenePanel{run: s.Run, settings: s.Settings, views: views}
 	timeline := &timelinePanel{run: s.Run, diagnosis: s.Diagnosis, game: s.Game, views: views, plots: plots, flame: flame}
 	code := &codePanel{run: s.Run, settings: s.Settings, views: views}
-	displays := &displaysPanel{check: s.Check, notices: s.Notices, commands: commands}
+	displays := &checkOffer{check: s.Check, notices: s.Notices, views: views, commands: commands}
+	commands.pair = &pairPanel{check: s.Check, offer: displays, files: files}
 	breakpoints := &breakpointPanel{run: s.Run, views: views}
 	welcome := &welcome{prefs: &a.prefs, run: s.Run, commands: commands}
 	a.layout = &layout{
 		run: s.Run, files: s.Files, views: views, screen: screen,
 		menus:  &menuBar{run: s.Run, presets: s.Presets, progress: s.Progress, game: s.Game, notices: s.Notices, screen: screen, commands: commands},
 		header: header, status: status, welcome: welcome, scene: scene, game: a.game, timeline: timeline, code: code,
-		displays: displays, tuner: a.tuner, breakpoints: breakpoints,
+		tuner: a.tuner, breakpoints: breakpoints,
+		check: &checkView{
+			check: s.Check, commands: commands, pair: commands.pair,
+			list:   &changeList{check: s.Check, game: s.Game, project: s.Project, notices: s.Notices, views: views, files: files},
+			source: &sourcePanel{check: s.Check, project: s.Project, notices: s.Notices, dialogs: a.dialogs},
+		},
 		settings: &settingsPanel{
 			run: s.Run, settings: s.Settings, notices: s.Notices, game: s.Game,
 			controls: controls, breakpoints: breakpoints, displays: displays,

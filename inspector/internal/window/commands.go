@@ -19,12 +19,14 @@ type commands struct {
 	lesson   *session.Lesson
 	game     *session.Game
 	check    *session.Check
+	project  *session.Project
 
 	views   *views
 	screen  *screen
 	files   *fileDialogs
 	dialogs *dialogs
 	tuner   *session.Tuner
+	pair    *pairPanel
 
 	quitWanted bool
 }
@@ -192,6 +194,11 @@ func (c *commands) exportReport() command {
 func (c *commands) saving() []command {
 	return []command{
 		c.saveRecording(),
+		{
+			label: "Save my play...", hint: "Add your keys and clicks to loopscope.toml, for CI",
+			whyNot: unless(c.project.Can(), "no page or program is attached"),
+			do:     func() { askToSavePlay(c.dialogs, c.project, c.check.PlaySoFar()) },
+		},
 		c.exportReport(),
 		c.export("Export a picture...", "A PNG of the graphs", session.Picture),
 		c.export("Export CSV...", "A row for each frame", session.CSV),
@@ -201,18 +208,37 @@ func (c *commands) saving() []command {
 
 func (c *commands) checkDisplays() command {
 	return command{
-		label: "Check every display", hint: "Play a copy of the game at 30 to 240 Hz in the background, and compare what moves",
+		label: "Check every display", hint: "Check my play: a copy plays what you have played, or the selected range, at 30 to 240 Hz",
 		whyNot: unless(c.check.Can() && !c.check.Running(), "no page or program is attached"),
 		do: func() {
 			c.check.Start()
-			c.views.mainTab = displaysTab
+			c.views.isOnCheck = true
 		},
+	}
+}
+
+func (c *commands) hasCheck() bool { return c.check.Result() != nil || c.check.Running() }
+
+// showsCheck reports whether the check has the whole window.
+func (c *commands) showsCheck() bool {
+	return c.views.isOnCheck && c.hasCheck() && !c.screen.presenting
+}
+
+func (c *commands) showCheck() command {
+	return command{label: "Show the check", whyNot: unless(c.hasCheck(), "there has been no check"), do: func() { c.views.isOnCheck = true }}
+}
+
+func (c *commands) leaveCheck() command {
+	return command{
+		label: "Back to the game", hint: "Show the live game. The check stays", key: key{code: imgui.KeyEscape, name: "Esc"},
+		do: func() { c.views.isOnCheck = c.views.isOnCheck && isPopupOpen() },
 	}
 }
 
 func (c *commands) tune() command {
 	return command{label: "Tune the step", hint: "Search for the step that suits this game", whyNot: c.needsOneRun(), do: func() {
 		c.screen.wholeInspector = true
+		c.views.isOnCheck = false
 		c.views.mainTab = tuneTab
 		c.tuner.Start()
 	}}
@@ -236,9 +262,11 @@ func (c *commands) listKeys() command {
 	return command{label: "Keys", key: key{code: imgui.KeyF1, name: "F1"}, do: func() { c.dialogs.showKeys(c.withKeys()) }}
 }
 
-// escape does nothing while a popup is open, as Esc closes that first.
+// isPopupOpen tells Esc to do nothing else, as it closes that first.
+func isPopupOpen() bool { return imgui.IsPopupOpenStrV("", imgui.PopupFlagsAnyPopup) }
+
 func (c *commands) escape() {
-	if !imgui.IsPopupOpenStrV("", imgui.PopupFlagsAnyPopup) {
+	if !isPopupOpen() {
 		c.screen.presenting = false
 		c.views.diagnosis.Select(session.Span{})
 	}
@@ -246,9 +274,12 @@ func (c *commands) escape() {
 
 // withKeys lists every command that has a key.
 func (c *commands) withKeys() []command {
+	anywhere := []command{c.open(), c.attach(), c.compare(), c.saveRecording(), c.listKeys(), c.present()}
+	if c.showsCheck() {
+		return append([]command{c.pair.playBoth(), c.pair.stepBack(), c.pair.stepOn(), c.leaveCheck()}, anywhere...)
+	}
 	noLesson := unless(c.lesson.IsOnView(), "no lesson is on view")
-	return slices.Concat(c.running(), c.moving(), []command{
-		c.open(), c.attach(), c.compare(), c.saveRecording(), c.listKeys(), c.present(),
+	return slices.Concat(c.running(), c.moving(), anywhere, []command{
 		{label: "Stop presenting, or clear the selection", key: key{code: imgui.KeyEscape, name: "Esc"}, do: c.escape},
 		{label: "Go on in a lesson: run, answer, step or turn the page", key: key{code: imgui.KeyPageDown, name: "PageDown"}, whyNot: noLesson, do: c.lesson.Forward},
 		{label: "Go back a line of code, or a page", key: key{code: imgui.KeyPageUp, name: "PageUp"}, whyNot: noLesson, do: c.lesson.Back},

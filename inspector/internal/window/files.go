@@ -1,7 +1,9 @@
 package window
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -101,11 +103,10 @@ func (f *fileDialogs) askToCompare() {
 	f.ask("Compare two files", "Compare", d, func(bool) error { return f.files.Compare(d.path(0), d.path(1)) })
 }
 
+var fileNames = map[session.Format]string{session.Text: "lessons", session.GIF: "displays", session.Patch: "fix"}
+
 func (f *fileDialogs) askToWrite(title, prompt string, format session.Format, write func(path string, replace bool) error) {
-	name := "run"
-	if format == session.Text {
-		name = "lessons"
-	}
+	name := cmp.Or(fileNames[format], "run")
 	d := &pathDialog{
 		prompt: prompt, boxes: []pathBox{{label: "Name", text: name + time.Now().Format("-20060102-150405") + string(format)}},
 		takesFolder: never, keepsName: true, wanted: endsIn(string(format)),
@@ -120,9 +121,21 @@ func (f *fileDialogs) askToExport(title, about string, format session.Format) {
 	f.askToWrite(title, about+".", format, func(path string, replace bool) error { return f.exports.Write(format, path, replace) })
 }
 
+func (f *fileDialogs) askToWriteCheck(title, prompt string, result summary.Check, format session.Format) {
+	f.askToWrite(title, prompt, format, func(path string, replace bool) error { return f.exports.WriteCheck(result, format, path, replace) })
+}
+
 func (f *fileDialogs) askToExportCheck(result summary.Check) {
-	f.askToWrite("Export the check", "One HTML file that opens anywhere, with no network.", session.Report,
-		func(path string, replace bool) error { return f.exports.WriteCheck(result, path, replace) })
+	f.askToWriteCheck("Save a report", "One HTML file that opens anywhere, with no network.", result, session.Report)
+}
+
+func (f *fileDialogs) askToSaveGIF(result summary.Check) {
+	f.askToWriteCheck("Save a GIF", "Both displays, playing together. It is small enough for a bug report.", result, session.GIF)
+}
+
+func (f *fileDialogs) askToSavePatch(result summary.Check) {
+	prompt := fmt.Sprintf(`To apply it, run "patch -p1 < FILE" in the folder where the path %s starts.`, result.Lines[0].File)
+	f.askToWriteCheck("Save the patch", prompt, result, session.Patch)
 }
 
 func (f *fileDialogs) askToSaveSummary(summary string) {

@@ -22,7 +22,7 @@ type findingsPanel struct {
 	settings  *session.Settings
 	notices   *session.Notices
 	views     *views
-	displays  *displaysPanel
+	displays  *checkOffer
 	welcome   *welcome
 
 	listed         string // The finding with this ID and zone lists all its stalls.
@@ -81,7 +81,7 @@ func (p *findingsPanel) drawNone(judgement session.Judgement) {
 	switch {
 	case !v.hasFrames():
 		ui.Body.Paragraph("There is no frame to judge yet.", ui.Muted)
-	case p.displays.check.Running():
+	case p.displays.check.IsBusy():
 		ui.Body.Paragraph("The game is judged again once the check is over.", ui.Muted)
 	case v.AwaitsJudging():
 		ui.Body.Paragraph("The check took CPU time from the game, so its frames until now are not judged. Let it run on.", ui.Muted)
@@ -145,8 +145,8 @@ func (p *findingsPanel) drawCheckButtons(f findings.Finding) {
 	if rate > 0 && (ui.Button{Label: fmt.Sprintf("Try %g Hz", rate), Hint: "Play the game as on that display", Kind: ui.Primary}).Draw() {
 		p.displays.play(rate)
 	}
-	if (ui.Button{Label: "Show", Hint: "Show the check's table", Beside: true}).Draw() {
-		p.views.mainTab = displaysTab
+	if (ui.Button{Label: "Show", Hint: "Show both displays, and what to change", Beside: true}).Draw() {
+		p.views.isOnCheck = true
 	}
 }
 

@@ -112,7 +112,9 @@ func (p *gamePanel) drawArranged(r ui.Rect, isStacked bool) {
 		place = r
 		place.CutBottom(ui.Gap + ui.Body.LineHeight() + ui.Tight + groupHeight)
 	}
-	shown := p.picture.draw(v.PictureAt(position), place)
+	p.picture.show(v.PictureAt(position))
+	shown := p.picture.fit(place, ui.Left)
+	p.picture.drawIn(shown)
 	if shown.Width > 0 {
 		widgets.Hint("The last picture up to this frame. One is taken a few times a second, and at each step")
 		if isStacked {
@@ -130,11 +132,7 @@ func labelPicture(picture ui.Rect, v *laneView, position int64, isLive bool) {
 	if v.graph.HasSelected || v.Status.Paused || v.Hang.Stuck || !isLive {
 		text = fmt.Sprint("frame ", v.History.Frame(position).Index)
 	}
-	tag := ui.Rect{X: picture.X + ui.Tight, Y: picture.Y + ui.Tight, Width: ui.Small.Width(text) + ui.Pad, Height: ui.Small.LineHeight() + 2}
-	if tag.Width < picture.Width {
-		ui.Fill(tag, ui.Card.Fade(0.85), ui.Tight)
-		ui.Small.WriteIn(tag, ui.Center, text, ui.Ink)
-	}
+	tagPicture(picture, text)
 }
 
 func (p *gamePanel) drawMotion(r ui.Rect, v *laneView, position int64) {

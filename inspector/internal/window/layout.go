@@ -37,6 +37,7 @@ type layout struct {
 	status  *statusBar
 	welcome *welcome
 	lesson  *lessonPanel
+	check   *checkView
 
 	settings    *settingsPanel
 	breakpoints *breakpointPanel
@@ -51,7 +52,6 @@ type layout struct {
 	zones    *zonesPanel
 	watches  *watchesPanel
 	code     *codePanel
-	displays *displaysPanel
 	output   *outputPanel
 	tuner    *tunerPanel
 
@@ -69,6 +69,10 @@ func (l *layout) draw(r ui.Rect) {
 	r = r.Inset(ui.Gap, 0)
 	if page != nil {
 		ui.Panel("lesson", r, func() { l.lesson.draw(r, page) })
+		return
+	}
+	if l.check.commands.showsCheck() {
+		l.check.draw(r)
 		return
 	}
 	l.header.draw(r.CutTop(headerHeight))
@@ -215,7 +219,6 @@ func (l *layout) mainTabs() (tabs []ui.Tab) {
 	add(true, motion, "How even the frames are", l.motion.draw)
 	add(v.has.zones, zonesTab, "Where the time went, by zone", l.zones.draw)
 	add(len(v.has.watches) > 0 && !about.TimesOnly, "Watches", "The game's own numbers over time", l.watches.draw)
-	add(l.displays.applies(), displaysTab, "Whether the game runs the same on every display", l.displays.draw)
 	if l.output.applies() {
 		tabs = append(tabs, l.outputTab())
 	}

@@ -53,7 +53,7 @@ type lessonPanel struct {
 	game     *gamePanel
 	timeline *timelinePanel
 	code     *codePanel
-	displays *displaysPanel
+	displays *checkOffer
 
 	surface widgets.Surface
 }

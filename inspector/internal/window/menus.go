@@ -105,7 +105,7 @@ func (m *menuBar) runMenu() {
 		label: "Reset the figures", hint: "Forget the frames so far, in the figures",
 		whyNot: m.run.Can().Record.WhyNot(), do: c.views.resetFigures,
 	})
-	items(c.checkDisplays(), c.tune())
+	items(c.checkDisplays(), c.showCheck(), c.tune())
 	if m.run.Can().Playback.OK() {
 		imgui.Separator()
 		for _, speed := range playbackSpeeds {

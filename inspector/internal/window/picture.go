@@ -2,6 +2,7 @@ package window
 
 import (
 	"bytes"
+	"image"
 
 	"github.com/AllenDang/cimgui-go/imgui"
 	"github.com/AllenDang/giu"
@@ -11,42 +12,84 @@ import (
 	"github.com/loopscope/loopscope/widgets"
 )
 
-// gamePicture is the picture of a game that draws elsewhere.
-type gamePicture struct {
-	wanted, loaded []byte // Both are JPEG files.
-	texture        *imgui.TextureRef
-	size           imgui.Vec2
+// texture is some pixels on the graphics card. They show from the frame after they are set.
+type texture struct {
+	size    image.Point
+	waiting *image.RGBA
+	isStale bool
+	loaded  *imgui.TextureRef
 }
 
-// load makes a texture of the wanted picture. It must run between frames, on
-// the thread that draws.
-func (p *gamePicture) load() {
-	if bytes.Equal(p.wanted, p.loaded) {
+// set takes nil for no picture.
+func (t *texture) set(pixels *image.RGBA) {
+	t.waiting = pixels
+	t.isStale = true
+	t.size = image.Point{}
+	if pixels != nil {
+		t.size = pixels.Rect.Size()
+	}
+}
+
+// load must run between frames, on the thread that draws.
+func (t *texture) load() {
+	if !t.isStale {
 		return
 	}
-	p.loaded = bytes.Clone(p.wanted)
-	if p.texture != nil {
-		giu.Context.Backend().DeleteTexture(*p.texture)
-		p.texture = nil
+	if t.loaded != nil {
+		giu.Context.Backend().DeleteTexture(*t.loaded)
+		t.loaded = nil
 	}
-	if pixels, err := gamepicture.Decode(p.loaded); err == nil {
-		size := pixels.Bounds().Size()
-		p.texture = new(giu.Context.Backend().CreateTextureRgba(pixels, size.X, size.Y))
-		p.size = imgui.Vec2{X: float32(size.X), Y: float32(size.Y)}
+	if t.waiting != nil {
+		t.loaded = new(giu.Context.Backend().CreateTextureRgba(t.waiting, t.size.X, t.size.Y))
+	}
+	t.waiting = nil
+	t.isStale = false
+}
+
+// fit returns the largest part of a place that has the picture's shape. That has no width if there is no picture.
+func (t *texture) fit(r ui.Rect, align float64) ui.Rect {
+	if t.size.X == 0 {
+		return ui.Rect{X: r.X, Y: r.Y}
+	}
+	zoom := min(r.Width/float64(t.size.X), r.Height/float64(t.size.Y))
+	width := float64(t.size.X) * zoom
+	r = r.Centered(float64(t.size.Y) * zoom)
+	r.X += (r.Width - width) * align
+	r.Width = width
+	return r
+}
+
+// drawIn gives the picture an edge, as a white game would not be seen to end on a white card.
+func (t *texture) drawIn(r ui.Rect) {
+	if t.loaded == nil || r.Width == 0 {
+		return
+	}
+	ui.MoveTo(r)
+	imgui.Image(*t.loaded, imgui.Vec2{X: float32(r.Width), Y: float32(r.Height)}.Mul(widgets.Scale()))
+	ui.Spot("picture")
+	ui.Outline(r, ui.Line, 0)
+}
+
+// gamePicture is the picture of a game that draws elsewhere.
+type gamePicture struct {
+	texture
+	jpeg []byte
+}
+
+// show takes nil for no picture, and shows none for a JPEG that cannot be read.
+func (p *gamePicture) show(jpeg []byte) {
+	if !bytes.Equal(jpeg, p.jpeg) {
+		p.jpeg = bytes.Clone(jpeg)
+		pixels, _ := gamepicture.Decode(jpeg)
+		p.set(pixels)
 	}
 }
 
-// draw shows a JPEG at the left of a place, and returns the part that it took.
-func (p *gamePicture) draw(jpeg []byte, r ui.Rect) ui.Rect {
-	p.wanted = jpeg
-	if jpeg == nil || p.texture == nil {
-		return ui.Rect{X: r.X, Y: r.Y}
+// tagPicture writes a few words in a picture's corner.
+func tagPicture(picture ui.Rect, text string) {
+	tag := ui.Rect{X: picture.X + ui.Tight, Y: picture.Y + ui.Tight, Width: ui.Small.Width(text) + ui.Pad, Height: ui.Small.LineHeight() + 2}
+	if tag.Width < picture.Width {
+		ui.Fill(tag, ui.Card.Fade(0.85), ui.Tight)
+		ui.Small.WriteIn(tag, ui.Center, text, ui.Ink)
 	}
-	zoom := min(r.Width/float64(p.size.X), r.Height/float64(p.size.Y))
-	r = r.Centered(float64(p.size.Y) * zoom)
-	r.Width = float64(p.size.X) * zoom
-	ui.MoveTo(r)
-	imgui.Image(*p.texture, p.size.Mul(float32(zoom)*widgets.Scale()))
-	ui.Spot("picture")
-	return r
 }

@@ -29,7 +29,7 @@ type settingsPanel struct {
 	controls    *controls
 	preset      *presetPanel
 	breakpoints *breakpointPanel
-	displays    *displaysPanel
+	displays    *checkOffer
 }
 
 func (p *settingsPanel) draw(r ui.Rect) {
@@ -101,7 +101,7 @@ func (p *settingsPanel) section(title, summary string, open bool, keys ...string
 func (p *settingsPanel) drawSections(isRoomy bool) {
 	about := p.run.About()
 	if p.displays.applies() && ui.Section("Other displays", "", true) {
-		p.displays.drawOffer()
+		p.displays.draw()
 		p.controls.draw("refresh")
 	}
 	p.section("Loop and scene", p.settings.Spec().Settings.Loop, isRoomy && about.RunsSetup, "loop", "blend", "scene")

@@ -9,12 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/loopscope/loopscope/inspector/internal/base/stats"
 	"github.com/loopscope/loopscope/inspector/internal/in/process"
 	"github.com/loopscope/loopscope/inspector/internal/in/source"
-	"github.com/loopscope/loopscope/inspector/internal/judge/check"
-	"github.com/loopscope/loopscope/inspector/internal/judge/lines"
-	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
 	"github.com/loopscope/loopscope/inspector/internal/judge/lines"
 	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
 	"github.com/loopscope/loopscope/inspector/internal/session"
@@ -65,16 +61,8 @@ func (g testGames) Find(text string) (session.Target, error) {
 		Connect: func(_ context.Context, observer source.Observer) (source.Source, error) {
 			return source.Attach(func(link source.Link) (source.Launcher, error) { return launchTestGame(link, text == "crash") }, observer)
 		},
-		Check: func(context.Context, []lines.Accept, func(int, int, string)) (summary.Check, error) {
-			display := func(rate float64) check.Display {
-				return check.Display{Refresh: rate, FPS: rate, Speed: stats.Measure(rate / 60), Groups: []check.Group{{Speed: rate / 60}, {Speed: 1}}}
-			}
-			return summary.Check{Result: check.Result{
-				Game: text, Verdict: check.Partly, Summary: awkward, Stall: &check.Stall{}, Displays: []check.Display{display(60), display(144)},
-				Lines:    []lines.Line{{Diagnostic: lines.Diagnostic{File: "src/Gun.ts", Line: 9, Column: 5, Code: awkward, Text: awkward}, Replacement: awkward}},
-				Outcomes: []lines.Outcome{{Label: awkward, Text: awkward, ByDisplay: map[string]float64{"60": 162, "144": 342}}},
-				Findings: []findings.Finding{{ID: "frame-dependent", Title: "The game depends on the frame rate", Evidence: awkward}},
-			}}, nil
+		Check: func(_ context.Context, order session.CheckOrder) (summary.Check, error) {
+			return faultyCheck(order), nil
 		},
 	}, nil
 }

@@ -23,7 +23,6 @@ const (
 const (
 	timelineTab = "Timeline"
 	zonesTab    = "Zones"
-	displaysTab = "Displays"
 	outputTab   = "Output"
 	tuneTab     = "Tune"
 	findingsTab = "Findings"
@@ -37,6 +36,8 @@ type views struct {
 	diagnosis *session.Diagnosis
 
 	mainTab, sideTab string
+	// isOnCheck is set while the user looks at the check, in place of the live game.
+	isOnCheck bool
 
 	runNumber   int // The lanes belong to this run.
 	lanes       []*laneView
@@ -51,6 +52,7 @@ func (vs *views) all() []*laneView {
 	}
 	vs.runNumber = vs.run.Number()
 	vs.lanes = nil
+	vs.isOnCheck = false
 	about := vs.run.About()
 	for _, lane := range vs.run.Lanes() {
 		vs.lanes = append(vs.lanes, &laneView{Lane: lane, showsAll: about.Complete, series: newSeries()})

@@ -109,6 +109,7 @@ func (a *app) runWindow(ctx context.Context, o Options) error {
 	giu.Context.Backend().SetAfterRenderHook(func() {
 		restyle()
 		a.game.picture.load()
+		a.commands.pair.load()
 		if now := windowTitle(a.session.Run.About().Title); now != title {
 			title = now
 			giu.Context.Backend().SetWindowTitle(title)

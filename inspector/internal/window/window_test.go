@@ -295,7 +295,8 @@ func TestTheRealWindowGoesFromAFileToTwoAndToAGame(t *testing.T) {
 	awaitState("Running live")
 	click("Check every display")
 	s.point("displays: 144 Hz", 0.5, 0.5)
-	s.point("Play at 144 Hz", 0.5, 0.5)
+	s.point("picture", 0.5, 0.5)
+	click("Back to the game")
 
 	click("File")
 	click("Leave the game")

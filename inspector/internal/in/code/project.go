@@ -30,6 +30,17 @@ func (c *Catalog) findOnDisk(file, text string) (foundFile, foundText string) {
 	return file, text
 }
 
+// FindSource returns the whole path of a File, which counts from the served folder or from its project's.
+func FindSource(served, file string) (path string, ok bool) {
+	for _, folder := range foldersUpToProject(served) {
+		if _, err := readWithin(folder, file); err == nil {
+			path, err := filepath.Abs(filepath.Join(folder, filepath.FromSlash(file)))
+			return path, err == nil
+		}
+	}
+	return "", false
+}
+
 // projectMarks are what the top folder of a project has in it.
 var projectMarks = []string{"package.json", "tsconfig.json", ".git"}
 

@@ -29,7 +29,7 @@ type Shot struct {
 	Preview func(*Pair)
 }
 
-// Camera films one game. It takes one shot at a time.
+// Camera films one game.
 type Camera func(context.Context, Shot) (*Pair, error)
 
 // Pair is two films that start from one state of the game.

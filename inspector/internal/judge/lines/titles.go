@@ -1,6 +1,7 @@
 package lines
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -73,10 +74,7 @@ func (l Line) Title(outcomes []Outcome) string {
 		}
 		return "The jump goes " + timesAs(other/usual, "far")
 	}
-	if l.effect.title == "" {
-		return readable.Capital(l.Text)
-	}
-	return l.effect.title
+	return cmp.Or(l.effect.title, readable.Capital(l.Text))
 }
 
 // drives asks for the same function too, as many things have an x and a vx.

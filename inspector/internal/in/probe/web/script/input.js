@@ -66,6 +66,21 @@ function keepFocus(win) {
   });
 }
 
+/** Notes what a check's copy of the page would start without. Call it before the page's own scripts run. */
+function noteBeginning() {
+  const before = URL.parse?.(document.referrer);
+  if (before?.origin === location.origin && before.pathname + before.search !== location.pathname + location.search) {
+    noteInput("page_linked", 1);
+  }
+  try {
+    if (localStorage.length > 0) {
+      noteInput("page_stored_keys", localStorage.length);
+    }
+  } catch {
+    // A page that may have no storage has nothing in it.
+  }
+}
+
 /** @param {Global} win */
 function installInput(win) {
   /**
@@ -88,6 +103,7 @@ function installInput(win) {
     });
   }
   if (win === window) {
+    noteBeginning();
     // A script's times count from here, and its clicks depend on the page's size.
     listen("load", (event) => {
       if (event.target === document) {

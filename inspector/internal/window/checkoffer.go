@@ -1,0 +1,79 @@
+package window
+
+import (
+	"fmt"
+
+	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
+	"github.com/loopscope/loopscope/inspector/internal/session"
+	"github.com/loopscope/loopscope/inspector/internal/window/ui"
+)
+
+// checkOffer is the check as the live game's panels show it, with the way to its own view.
+type checkOffer struct {
+	check    *session.Check
+	notices  *session.Notices
+	views    *views
+	commands *commands
+}
+
+func (p *checkOffer) applies() bool { return p.check.Can() }
+
+// draw starts a check, or shows how far it has got.
+func (p *checkOffer) draw() {
+	if p.check.Running() {
+		drawCheckProgress(p.check)
+	} else {
+		about := "Play into a level first. A copy then plays your keys and clicks at 30 to 240 Hz."
+		if p.check.IsOfSelection() {
+			about = "A copy plays your keys and clicks, and the selected range is judged at 30 to 240 Hz."
+		}
+		ui.Small.Paragraph(about, ui.Muted)
+		if c := p.commands.checkDisplays(); (ui.Button{Label: c.label, Hint: c.hint}).Draw() {
+			c.do()
+		}
+	}
+	if c := p.commands.showCheck(); c.applies() && (ui.Button{Label: c.label, Kind: ui.Link}).Draw() {
+		c.do()
+	}
+	if p.check.Playing() > 0 && (ui.Button{Label: "Back to the real display", Kind: ui.Link}).Draw() {
+		p.play(0)
+	}
+	ui.Space(ui.Pad)
+}
+
+func drawCheckProgress(check *session.Check) {
+	share, doing := check.Progress()
+	ui.Small.Line("Checking a copy: "+doing, ui.Muted)
+	ui.Progress(share)
+	ui.Small.Paragraph("That takes CPU time, so the live game is not judged meanwhile.", ui.Muted)
+	if (ui.Button{Label: "Stop the check"}).Draw() {
+		check.Cancel()
+	}
+}
+
+// drawOnSlide gives the last check's verdict, if there is one.
+func (p *checkOffer) drawOnSlide() {
+	result := p.check.Result()
+	if result == nil || result.IsAssignment() {
+		return
+	}
+	ui.Rule()
+	ui.Heading.Paragraph(result.Headline(), ui.Ink)
+	ui.Body.Paragraph(result.Summary, ui.Ink)
+}
+
+// play runs the live game as on a display, and turns to it.
+func (p *checkOffer) play(refresh float64) {
+	if failed := p.notices.Report(p.check.Play(refresh)); !failed && refresh > 0 {
+		p.views.isOnCheck = false
+		p.notices.Tell(fmt.Sprintf("The game now plays as on a %g Hz display. Look at its own window.", refresh))
+	}
+}
+
+// found lists what the last check found.
+func (p *checkOffer) found() []findings.Finding {
+	if result := p.check.Result(); result != nil {
+		return result.Findings
+	}
+	return nil
+}

@@ -1,0 +1,157 @@
+package window
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/AllenDang/cimgui-go/imgui"
+
+	"github.com/loopscope/loopscope/inspector/internal/base/readable"
+	"github.com/loopscope/loopscope/inspector/internal/judge/lines"
+	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
+	"github.com/loopscope/loopscope/inspector/internal/session"
+	"github.com/loopscope/loopscope/inspector/internal/window/ui"
+	"github.com/loopscope/loopscope/loopcore"
+)
+
+const (
+	// linesAround are shown before the line and after it. More would push its cure out of view.
+	linesAround = 2
+	// codeTint is the opacity of the colour behind a line of code. It is faint, so that the code can be read.
+	codeTint = 0.15
+)
+
+// sourcePanel shows a line in its source, with its cure and the reason.
+type sourcePanel struct {
+	check   *session.Check
+	project *session.Project
+	notices *session.Notices
+	dialogs *dialogs
+
+	// The excerpt is kept, so that a long file is not searched in each frame.
+	excerptOf lines.Diagnostic
+	excerpt   excerpt
+}
+
+// excerpt is a line and those around it, with no indent in common.
+type excerpt struct {
+	before, after []string
+	indent        string // This is the line's own.
+}
+
+func excerptAt(d lines.Diagnostic) excerpt {
+	all := strings.Split(strings.TrimSuffix(strings.TrimPrefix(d.Source, "\ufeff"), "\n"), "\n")
+	if d.Line < 1 || d.Line > len(all) || strings.TrimSpace(all[d.Line-1]) != d.Code {
+		return excerpt{} // The code is only a part of its line.
+	}
+	first := max(d.Line-1-linesAround, 0)
+	rows := all[first:min(d.Line+linesAround, len(all))]
+	indentOf := func(row string) int { return len(row) - len(strings.TrimLeft(row, " ")) }
+	common := len(d.Source)
+	for i, row := range rows {
+		rows[i] = strings.ReplaceAll(strings.TrimRight(row, " \t\r"), "\t", "  ")
+		if rows[i] != "" {
+			common = min(common, indentOf(rows[i]))
+		}
+	}
+	for i, row := range rows {
+		rows[i] = row[min(common, len(row)):]
+	}
+	own := d.Line - 1 - first
+	return excerpt{before: rows[:own], after: rows[own+1:], indent: rows[own][:indentOf(rows[own])]}
+}
+
+// lessonsByKind has the lesson that explains each kind of line. A whole loop has no kind.
+var lessonsByKind = map[lines.Kind]struct{ name, title string }{
+	"":            {"lesson-06", "The accumulator"},
+	lines.Add:     {"lesson-03", "Measuring dt"},
+	lines.Chance:  {"lesson-03", "Measuring dt"},
+	lines.DtTwice: {"lesson-03", "Measuring dt"},
+	lines.Round:   {"lesson-05", "What a variable step breaks"},
+	lines.Scale:   {"lesson-15", "Cameras and smoothing"},
+	lines.Smooth:  {"lesson-15", "Cameras and smoothing"},
+}
+
+func (p *sourcePanel) draw(r ui.Rect, result *summary.Check, line lines.Line) {
+	if p.excerptOf != line.Diagnostic {
+		p.excerptOf = line.Diagnostic
+		p.excerpt = excerptAt(line.Diagnostic)
+	}
+	p.drawHead(cutCardTitle(&r), line)
+	ui.Scroll("source", r, func() {
+		p.drawCode(line, result)
+		ui.Space(ui.Gap)
+		// The text starts with the game's own name for a thing, whose case must stay.
+		ui.Body.Paragraph(line.Text+".", ui.Ink)
+		if line.Accepted != "" {
+			ui.Small.Paragraph("The project file accepts it: "+readable.Sentence(line.Accepted), ui.Muted)
+		}
+		lesson, hasLesson := lessonsByKind[line.Kind]
+		link := ui.Button{Label: "Why, in the lesson \"" + lesson.title + "\"", Name: "Lesson", Hint: "It opens in a second window", Kind: ui.Link}
+		if hasLesson && p.check.CanOpenLesson() && link.Draw() {
+			p.notices.Report(p.check.OpenLesson(lesson.name))
+		}
+		accept := ui.Button{Label: "Accept this line", Hint: "Let it stay, as for a decoration. It then fails no check", Kind: ui.Link}
+		accept.Beside = hasLesson && p.check.CanOpenLesson()
+		if line.Kind != "" && line.Accepted == "" && p.project.CanAccept() && accept.Draw() {
+			askToAccept(p.dialogs, p.project, p.check, line)
+		}
+	})
+}
+
+// headLink takes a link's room from the right of a card's title.
+func headLink(head *ui.Rect, b ui.Button) bool {
+	b.Kind = ui.Link
+	clicked := b.DrawIn(head.CutRight(b.Width()))
+	head.CutRight(ui.Wide)
+	return clicked
+}
+
+func (p *sourcePanel) drawHead(head ui.Rect, line lines.Line) {
+	place := line.Where()
+	if p.check.CanOpenInEditor() && headLink(&head, ui.Button{Label: "Open in editor"}) {
+		p.notices.Report(p.check.OpenInEditor(line.Diagnostic))
+	}
+	if headLink(&head, ui.Button{Label: "Copy place", Name: "Copy " + place, Hint: "Put the file, line and column on the clipboard"}) {
+		imgui.SetClipboardText(place)
+		p.notices.Tell("Copied " + place)
+	}
+	ui.Strong.WriteIn(head, ui.Left, line.File, ui.Ink)
+}
+
+func (p *sourcePanel) drawCode(line lines.Line, result *summary.Check) {
+	imgui.PushStyleVarVec2(imgui.StyleVarItemSpacing, imgui.Vec2{})
+	defer imgui.PopStyleVar()
+	margin := ui.SmallCode.Width(fmt.Sprint(line.Line+linesAround, "  "))
+	for i, row := range p.excerpt.before {
+		drawNearbyCode(line.Line-len(p.excerpt.before)+i, row, margin)
+	}
+	drawTintedCode(strconv.Itoa(line.Line), p.excerpt.indent+line.Code, margin, ui.Fault)
+	if line.Replacement != "" {
+		tint := ui.Accent
+		if isCureProved(line, result.Patch) {
+			tint = ui.Proved
+		}
+		drawTintedCode("+", p.excerpt.indent+line.Replacement, margin, tint)
+	}
+	for i, row := range p.excerpt.after {
+		drawNearbyCode(line.Line+1+i, row, margin)
+	}
+}
+
+func drawNearbyCode(number int, code string, margin float64) {
+	r := ui.Reserve(ui.SmallCode.LineHeight()+ui.Tight).Inset(ui.Tight, 0)
+	ui.SmallCode.WriteIn(r.CutLeft(margin), ui.Left, strconv.Itoa(number), ui.Muted)
+	ui.SmallCode.WriteIn(r, ui.Left, code, ui.Muted)
+}
+
+// drawTintedCode wraps the code, as none of it may be cut.
+func drawTintedCode(mark, code string, margin float64, tint loopcore.Color) {
+	r := ui.Reserve(ui.SmallCode.Height(code, ui.Room().Width-margin-2*ui.Tight) + ui.Tight)
+	ui.Fill(r, tint.Fade(codeTint), 0)
+	r = r.Inset(ui.Tight, 0)
+	marked := r.CutLeft(margin)
+	ui.SmallCode.WriteIn(marked.CutTop(ui.SmallCode.LineHeight()+ui.Tight), ui.Left, mark, ui.Ink)
+	ui.SmallCode.WriteWrapped(r, code, ui.Ink)
+}

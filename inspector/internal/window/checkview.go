@@ -1,0 +1,254 @@
+package window
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/AllenDang/cimgui-go/imgui"
+
+	"github.com/loopscope/loopscope/inspector/internal/judge/check"
+	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
+	"github.com/loopscope/loopscope/inspector/internal/session"
+	"github.com/loopscope/loopscope/inspector/internal/window/glossary"
+	"github.com/loopscope/loopscope/inspector/internal/window/ui"
+	"github.com/loopscope/loopscope/loopcore"
+)
+
+const (
+	// The list takes this share of the width, within these bounds.
+	listShare, leastListWidth, mostListWidth = 0.26, 220, 420
+	// The pair takes this share of the height, and the figures this share of the width under it.
+	pairShare, figuresShare = 0.56, 0.5
+	// With less width, the figures and the source are tabs of one card. With less height, the pair joins them.
+	leastWidthForTwoCards, leastHeightForTwoRows = 860, 440
+	// The toolbar says what was covered if that takes no more lines than this. Otherwise it has a row of its own.
+	mostCoveredLines = 3
+	// In a toolbar that is narrower than this, the steps show only their icons.
+	labelledCheckStepsWidth = 1100
+	cardTitleHeight         = 38
+)
+
+// checkView takes the whole window for a check: what to change, the same moment on two displays, the figures and the source.
+type checkView struct {
+	check    *session.Check
+	commands *commands
+
+	list   *changeList
+	pair   *pairPanel
+	source *sourcePanel
+	tab    string
+}
+
+func (v *checkView) draw(r ui.Rect) {
+	result := v.check.Result()
+	if v.check.Running() {
+		v.drawUnderWay(r)
+		return
+	}
+	v.list.follow(result)
+	v.pair.advance()
+	v.drawToolbar(&r, result)
+	left := r.CutLeft(min(max(r.Width*listShare, leastListWidth), mostListWidth))
+	r.CutLeft(ui.Gap)
+	ui.PaintCard(left)
+	ui.Panel("what to change", left, func() { v.list.draw(left, result) })
+	v.drawCards(r, result)
+}
+
+func (v *checkView) drawUnderWay(r ui.Rect) {
+	const widest = 520 // A longer line is hard to read.
+	bar := r.CutTop(headerHeight)
+	v.drawWayBack(&bar)
+	ui.PaintCard(r)
+	ui.Scroll("check under way", r.Inset(max(r.Width-widest, 0)/2, r.Height/6), func() {
+		ui.SlideTitle.Paragraph("Does it run the same on every display?", ui.Ink)
+		ui.Space(ui.Gap)
+		if play := v.check.MyPlay(); play.Exists() {
+			ui.Body.Paragraph(play.Text, ui.Ink)
+		}
+		drawDoubts(v.check.MyPlay())
+		ui.Space(ui.Gap)
+		drawCheckProgress(v.check)
+	})
+}
+
+func drawDoubts(play session.MyPlay) {
+	for _, doubt := range play.Doubts {
+		ui.Small.Paragraph(doubt, ui.Notice)
+	}
+}
+
+// toolbarButton takes a button's room from the right of the toolbar.
+func toolbarButton(bar *ui.Rect, b ui.Button) bool {
+	clicked := b.DrawIn(bar.CutRight(b.Width()).Centered(toolbarControls))
+	bar.CutRight(ui.Gap)
+	return clicked
+}
+
+const toolbarControls = 34
+
+func (v *checkView) drawWayBack(bar *ui.Rect) {
+	back := v.commands.leaveCheck()
+	button := ui.Button{Label: back.label, Name: back.label, Hint: back.described()}
+	if bar.Width < narrowWidth {
+		button.Label = "Game"
+		button.Icon = ui.Previous
+	}
+	if toolbarButton(bar, button) {
+		back.do()
+	}
+}
+
+// toneOf does not let a pass look clean if it may have judged only a title, or another scene than the user's.
+func toneOf(result *summary.Check, play session.MyPlay) (ui.Icon, loopcore.Color) {
+	switch {
+	case result.IsAssignment() && result.Passes():
+		return ui.Tick, ui.Accent
+	case result.Verdict == check.Unknown || result.MayMissPlay() || result.Passes() && len(play.Doubts) > 0:
+		return ui.Dot, ui.Notice
+	case result.Passes():
+		return ui.Tick, ui.Accent
+	}
+	return ui.Dot, ui.Fault
+}
+
+func (v *checkView) drawToolbar(r *ui.Rect, result *summary.Check) {
+	bar := r.CutTop(headerHeight)
+	v.drawWayBack(&bar)
+	if toolbarButton(&bar, ui.Button{Label: "Check again", Hint: "Play the same input on the game's files as they are now"}) {
+		v.check.StartAgain()
+	}
+	if v.check.Films().Can() {
+		v.pair.drawControls(&bar, r.Width >= labelledCheckStepsWidth)
+	}
+	icon, color := toneOf(result, v.check.MyPlay())
+	pill := bar.CutLeft(ui.PillWidth(result.Headline())).Centered(pillHeight)
+	ui.Pill(pill, icon, result.Headline(), color)
+	ui.HintOver(pill, result.Summary)
+
+	covered, ink := v.coveredText(result), ui.Muted
+	if result.MayMissPlay() {
+		ink = ui.Notice
+	}
+	bar = bar.Inset(ui.Pad, 0)
+	if bar.Width < leastListWidth || len(ui.Small.Wrap(covered, bar.Width)) > mostCoveredLines {
+		bar = r.CutTop(min(ui.Small.Height(covered, r.Width-2*ui.Tight), 2*ui.Small.LineHeight())).Inset(ui.Tight, 0)
+		r.CutTop(ui.Gap)
+	}
+	ui.Small.WriteWrapped(bar, covered, ink)
+}
+
+func (v *checkView) coveredText(result *summary.Check) string {
+	switch {
+	case result.IsAssignment():
+		return "The homework is always played in the same way. After you save loop.js, check again."
+	case result.Covered == nil && result.Verdict == check.Unknown:
+		return "Nothing of it could be judged."
+	case result.Covered == nil:
+		return v.check.MyPlay().Text
+	}
+	return v.check.MyPlay().Text + " " + result.Covered.Text
+}
+
+// drawCards leaves out each card that would be empty.
+func (v *checkView) drawCards(r ui.Rect, result *summary.Check) {
+	var cards []ui.Tab
+	line, hasLine := v.list.chosenLine(result)
+	switch {
+	case hasLine:
+		cards = append(cards, ui.Tab{Name: "The line", Draw: func(r ui.Rect) { v.source.draw(r, result, line) }})
+	case len(result.Findings) > 0:
+		cards = append(cards, ui.Tab{Name: "Why", Draw: func(r ui.Rect) { drawCheckFindings(r, result) }})
+	}
+	if len(v.check.Table().Rows) > 0 {
+		cards = append(cards, ui.Tab{Name: "On each display", Draw: func(r ui.Rect) { v.drawFigures(r, result) }})
+	}
+	pair := ui.Tab{Name: "Pictures", Draw: func(r ui.Rect) { v.pair.draw(r, result) }}
+	if len(cards) > 0 && r.Height < leastHeightForTwoRows {
+		cards = slices.Insert(cards, 0, pair)
+	} else {
+		top := r
+		if len(cards) > 0 {
+			top = r.CutTop(r.Height * pairShare)
+			r.CutTop(ui.Gap)
+		}
+		drawCard(top, pair)
+	}
+	switch {
+	case len(cards) == 0:
+	case len(cards) == 2 && cards[0].Name != pair.Name && r.Width >= leastWidthForTwoCards:
+		drawTitledCard(r.CutLeft(r.Width*figuresShare), cards[1])
+		r.CutLeft(ui.Gap)
+		if hasLine {
+			drawCard(r, cards[0]) // Its title is its file.
+		} else {
+			drawTitledCard(r, cards[0])
+		}
+	default:
+		ui.PaintCard(r)
+		ui.Tabs("check", r, &v.tab, cards)
+	}
+}
+
+func drawCard(r ui.Rect, card ui.Tab) {
+	ui.PaintCard(r)
+	ui.Panel(card.Name, r, func() { card.Draw(r) })
+}
+
+// cutCardTitle is for a card whose body scrolls, and so has a gap of its own at the top.
+func cutCardTitle(r *ui.Rect) ui.Rect {
+	r.CutTop(ui.Gap)
+	return r.CutTop(cardTitleHeight-2*ui.Gap).Inset(ui.Pad, 0)
+}
+
+func drawTitledCard(r ui.Rect, card ui.Tab) {
+	drawCard(r, ui.Tab{Name: card.Name, Draw: func(r ui.Rect) {
+		ui.Strong.WriteIn(cutCardTitle(&r), ui.Left, card.Name, ui.Ink)
+		card.Draw(r)
+	}})
+}
+
+func drawCheckFindings(r ui.Rect, result *summary.Check) {
+	ui.Scroll("check's findings", r, func() {
+		for i, f := range result.Findings {
+			imgui.PushIDInt(int32(i))
+			findingCard("finding", f, nil)
+			imgui.PopID()
+		}
+	})
+}
+
+var rowHints = map[string]string{
+	check.MovesLabel:  "Frames in each second in which things moved",
+	check.JudderLabel: glossary.Judder.String(),
+}
+
+// drawFigures has the rows that differ first.
+func (v *checkView) drawFigures(r ui.Rect, result *summary.Check) {
+	measured := v.check.Table()
+	table := ui.Table{ID: "displays", WrapsNames: true}
+	for _, title := range measured.Titles() {
+		table.Columns = append(table.Columns, ui.Column{Title: title})
+	}
+	var alike []ui.Row
+	for _, each := range measured.Rows {
+		row := ui.Row{Cells: each.Texts(), Hint: rowHints[each.Label], CellColors: map[int]loopcore.Color{}}
+		for n, cell := range each.Cells {
+			if cell.IsWrong {
+				row.CellColors[1+n] = ui.Fault
+			}
+		}
+		if len(row.CellColors) > 0 {
+			table.Rows = append(table.Rows, row)
+		} else {
+			alike = append(alike, row)
+		}
+	}
+	table.Rows = append(table.Rows, alike...)
+	ui.Scroll("figures", r, func() {
+		table.Draw()
+		if result.Stall != nil {
+			ui.Small.Paragraph(strings.TrimSpace("The copy was also stalled on purpose. "+result.Stall.Text), ui.Muted)
+		}
+	})
+}
