@@ -30,8 +30,8 @@ type attachFlags struct {
 	length  duration
 	command []string
 
-	page     *web.Page // It is nil for any other game.
-	pageSeed int64
+	page *web.Page // It is nil for any other game.
+	play game.Play // Its script is that of --input.
 }
 
 func attachCommand() *cobra.Command {
@@ -56,7 +56,8 @@ Otherwise it keeps its own, whatever the defaults below.`,
   loopscope attach http://localhost:5173
   loopscope attach -- love .
   loopscope attach -- go run ./mygame
-  loopscope attach --headless --duration 30s --fail-on any -- ./server`,
+  loopscope attach --headless --duration 30s --fail-on any -- ./server
+  loopscope attach ./mygame --headless --duration 30s --fail-on hitch --input "1s click #start"`,
 	}
 	f := &attachFlags{settingFlags: addSettingFlags(cmd), paths: addOutputFlags(cmd), printer: addPrinter(cmd)}
 	for _, name := range notForAttachedGames() {
@@ -64,6 +65,7 @@ Otherwise it keeps its own, whatever the defaults below.`,
 	}
 	f.browser = addBrowserFlags(cmd)
 	cmd.Flags().BoolVar(&f.browser.Headless, "headless", false, "Open no window; print the figures when the game ends")
+	addInputFlag(cmd)
 	cmd.Flags().BoolVar(&f.paused, "paused", false, "Pause the game when it connects")
 	cmd.Flags().Var(&f.length, "duration", "End after this much real time, counted from now")
 	cmd.Flags().BoolVar(&f.browser.NoProbe, "no-probe", false, "Preload nothing into the command; it must connect by itself")
@@ -128,9 +130,20 @@ func (f *attachFlags) options(args []string) (o session.Options, err error) {
 	}
 	// A page's seed is given as it loads, and is no setting that it can change.
 	settings, _ := loopcore.Defaults().Apply(o.Flags)
-	f.pageSeed = settings.Seed
 	delete(o.Flags, "seed")
-	return o, nil
+	return o, f.readInput(f.browser.play(settings.Seed))
+}
+
+func (f *attachFlags) readInput(play game.Play) (err error) {
+	if f.play, err = withInputFlag(f.cmd, play); err != nil {
+		return err
+	}
+	if f.isProbed() {
+		if err := native.CheckScript(f.play.Script); err != nil {
+			return usagef("--input: %w", err)
+		}
+	}
+	return nil
 }
 
 // pageKeys are the settings that a page has.
@@ -167,7 +180,10 @@ func (f *attachFlags) takePage(args []string) (rest []string, err error) {
 func (f *attachFlags) isProbed() bool { return f.game().IsProbed() }
 
 func (f *attachFlags) game() game.Game {
-	g := game.Game{Page: f.page, Command: process.Line{Args: f.command}, Options: f.browser.Options, Play: f.browser.play(f.pageSeed)}
+	g := game.Game{Page: f.page, Command: process.Line{Args: f.command}, Options: f.browser.Options, Play: f.play, Input: f.play.Script}
+	// A check from the window plays what has been played, which starts with that input.
+	g.Play.Script = nil
+	g.Play.Refreshes = nil
 	g.KeepsOutput = !g.Headless
 	return g
 }
@@ -175,6 +191,11 @@ func (f *attachFlags) game() game.Game {
 func (f *attachFlags) refuseUnused() error {
 	if len(f.command) == 0 {
 		if err := f.refuse("a game that is not started by a command", "no-probe", "no-pictures"); err != nil {
+			return err
+		}
+	}
+	if !f.isProbed() && (f.page == nil || f.browser.Browser == game.NoBrowser) {
+		if err := f.refuse("a game that is not a page in loopscope's browser, or a program with the probe in it", "input"); err != nil {
 			return err
 		}
 	}

@@ -43,7 +43,8 @@ func (f *attachFlags) runHeadless(o session.Options) error {
 	defer log.remove()
 	w := &follower{attachFlags: f}
 	o.OnNotice = func(n session.Notice) {
-		if w.session.Run.FileErr() == nil { // That is told when the files are closed.
+		// Those two errors are told at the end.
+		if w.session.Run.FileErr() == nil && !w.isInputErr(n) {
 			warn(f.cmd, "%s", n.Text)
 		}
 	}
@@ -61,7 +62,9 @@ func (f *attachFlags) runHeadless(o session.Options) error {
 	gameErr := w.follow()
 	closeErr := w.session.Close()
 	for _, notice := range w.game.Poll() {
-		warn(f.cmd, "%s", notice.Text)
+		if !w.isInputErr(notice) {
+			warn(f.cmd, "%s", notice.Text)
+		}
 	}
 	if len(w.untaken) > 0 {
 		warn(f.cmd, "Warning: the game does not take %s, so it ran without.", strings.Join(w.untaken, ", "))
@@ -74,7 +77,25 @@ func (f *attachFlags) runHeadless(o session.Options) error {
 	if text := w.game.Progress().Error; text != "" {
 		gameErr = errors.Join(gameErr, errors.New("the game failed: "+text))
 	}
-	return errors.Join(gameErr, w.print(runs), logErr, closeErr)
+	return errors.Join(gameErr, w.inputErr(), w.print(runs), logErr, closeErr)
+}
+
+func (w *follower) isInputErr(n session.Notice) bool {
+	return n.IsError && w.game.Progress().InputErr != nil && n.Text == w.game.Progress().InputErr.Error()
+}
+
+// inputErr keeps a guard from passing on a game that never got all of its input.
+func (w *follower) inputErr() error {
+	progress := w.game.Progress()
+	if len(w.play.Script) == 0 || progress.InputHasEnded {
+		return progress.InputErr
+	}
+	unplayed := fmt.Sprintf("the run ended before the last step of --input, which is at %v of the game's time", w.play.Script.End().Round(time.Millisecond))
+	if len(w.printer.failOn) > 0 {
+		return errors.New("--fail-on: " + unplayed + "; give a longer --duration")
+	}
+	warn(w.cmd, "Warning: %s.", unplayed)
+	return nil
 }
 
 // print gives the results, and fails if they are not of all that the game had to send.
@@ -123,7 +144,7 @@ func (w *follower) follow() error {
 		if w.game.Progress().Connected {
 			w.untaken = w.session.Settings.Untaken()
 		}
-		if w.game.Progress().HasStopped {
+		if progress := w.game.Progress(); progress.HasStopped || progress.InputErr != nil {
 			return nil
 		}
 		if w.hasEnded() {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"runtime"
 
+	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe/native"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe/web"
 	"github.com/loopscope/loopscope/inspector/internal/in/process"
@@ -35,6 +36,8 @@ type Game struct {
 	Options
 	// Play is what a check plays. An attached page has its seed and its size too.
 	Play Play
+	// Input is played in the attached game, from each start that we give it.
+	Input probe.Script
 }
 
 // IsProbed reports whether it is a command that gets the preloaded probe.
@@ -81,6 +84,8 @@ func (g Game) attachPage(ctx context.Context, observer source.Observer) (*source
 		options.Headless = g.Headless
 		options.KeepConsole = g.KeepsOutput
 		options.Reloads = !g.Headless
+		options.CanGoBack = !g.Headless
+		options.Script = g.Input
 		live, err = web.Open(ctx, *g.Page, link, options)
 		return live, err
 	}, observer)

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/loopscope/loopscope/inspector/internal/in/code"
+	"github.com/loopscope/loopscope/inspector/internal/in/source"
 )
 
 // CanPatch reports whether the game is a page in a browser that loopscope opened.
@@ -31,3 +32,27 @@ func (g *Game) PlayUnpatched() {
 
 // IsPatched reports whether the page plays with a patch.
 func (g *Game) IsPatched() bool { return g.CanPatch() && g.run.About().Page.IsPatched() }
+
+// WhyNotGoBack is empty if the page can be played again to the frame at a position of the history.
+func (g *Game) WhyNotGoBack(position int64) string {
+	about := g.run.About()
+	switch {
+	case about.Page == nil:
+		return "only a page in a browser that loopscope opened can be played again"
+	case about.State != source.Live:
+		return "the page has gone"
+	case !g.run.Lane().IsInPresentRun(position):
+		return "that frame is from before the page last loaded"
+	}
+	return ""
+}
+
+// GoBack plays the page again to the frame at a position of the history, and pauses it there.
+// The later frames stay until the page goes on. A notice tells whether it drew the same on the way.
+func (g *Game) GoBack(position int64) error {
+	if whyNot := g.WhyNotGoBack(position); whyNot != "" {
+		return errors.New("cannot go back: " + whyNot)
+	}
+	g.run.About().Page.GoBack(g.run.Lane().History.Frame(position).Index)
+	return nil
+}

@@ -90,7 +90,7 @@ func newApp(s *session.Session) *app {
 	files := &fileDialogs{dialogs: a.dialogs, prefs: &a.prefs, run: s.Run, files: s.Files, game: s.Game, exports: s.Exports}
 	a.tuner = &tunerPanel{tuner: s.Tuner, run: s.Run, settings: s.Settings, presets: s.Presets, notices: s.Notices, dialogs: a.dialogs}
 	commands := &commands{
-		run: s.Run, settings: s.Settings, lesson: s.Lesson, game: s.Game, check: s.Check, project: s.Project,
+		run: s.Run, notices: s.Notices, settings: s.Settings, lesson: s.Lesson, game: s.Game, check: s.Check, project: s.Project,
 		views: views, screen: screen, files: files, dialogs: a.dialogs, tuner: s.Tuner,
 	}
 	a.commands = commands
@@ -103,7 +103,7 @@ func newApp(s *session.Session) *app {
 	header := &header{run: s.Run, files: s.Files, game: s.Game, diagnosis: s.Diagnosis, views: views, commands: commands}
 	status := &statusBar{run: s.Run, notices: s.Notices, presets: s.Presets, diagnosis: s.Diagnosis}
 	scene := &scenePanel{run: s.Run, settings: s.Settings, views: views}
-	timeline := &timelinePanel{run: s.Run, diagnosis: s.Diagnosis, game: s.Game, views: views, plots: plots, flame: flame}
+	timeline := &timelinePanel{run: s.Run, diagnosis: s.Diagnosis, game: s.Game, views: views, commands: commands, plots: plots, flame: flame}
 	code := &codePanel{run: s.Run, settings: s.Settings, views: views}
 	displays := &checkOffer{check: s.Check, notices: s.Notices, views: views, commands: commands}
 	commands.pair = &pairPanel{check: s.Check, offer: displays, files: files}

@@ -15,6 +15,7 @@ import (
 // commands is what the user can ask for, by a key, a menu or a button.
 type commands struct {
 	run      *session.Run
+	notices  *session.Notices
 	settings *session.Settings
 	lesson   *session.Lesson
 	game     *session.Game
@@ -88,6 +89,20 @@ func (c *commands) stepBack() command {
 	return c.stepping("Step back one update", imgui.KeyComma, ",", c.run.Can().Rewind, loopcore.StepBack)
 }
 
+// goBack is for a page. Our own scenes go to a frame as soon as it is selected.
+func (c *commands) goBack() command {
+	graph := &c.views.selected().graph
+	whyNot := c.game.WhyNotGoBack(graph.Selected)
+	if c.run.About().Page != nil && !graph.HasSelected {
+		whyNot = "select a frame in the timeline first"
+	}
+	return command{
+		label: "Go back here", key: key{code: imgui.KeyB, name: "B"}, whyNot: whyNot,
+		hint: "Play the page again to the selected frame, with the same frame times and input, and pause there",
+		do:   func() { c.notices.Report(c.game.GoBack(graph.Selected)) },
+	}
+}
+
 func (c *commands) stepUpdate() command {
 	return c.stepping("Step one update", imgui.KeyPeriod, ".", c.run.Can().StepUpdate, loopcore.StepUpdate)
 }
@@ -112,7 +127,7 @@ func (c *commands) restart() command {
 }
 
 func (c *commands) running() []command {
-	return []command{c.pause(), c.stepUpdate(), c.stepFrame(), c.stepLine(), c.stepBack(), c.restart()}
+	return []command{c.pause(), c.stepUpdate(), c.stepFrame(), c.stepLine(), c.stepBack(), c.goBack(), c.restart()}
 }
 
 // needsOneRun says why a command does not apply while two files are compared.

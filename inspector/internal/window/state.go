@@ -49,6 +49,14 @@ func stateOf(run *session.Run, files *session.Files, game *session.Game) state {
 	if game.IsPatched() {
 		patched = ", with the patch"
 	}
+	switch replay := about.Replay; {
+	case replay.IsUnderWay():
+		return state{fmt.Sprintf("Going back: %d%%", 100*replay.Reached/replay.Frame), ui.Dot, ui.Wait}
+	case replay.IsDone && replay.HasNewCode:
+		return state{fmt.Sprintf("Frame %d, with new code", replay.Frame) + patched, ui.Dot, ui.Notice}
+	case replay.IsDone && !replay.IsSame():
+		return state{fmt.Sprintf("Frame %d may differ", replay.Frame) + patched, ui.Stop, ui.Fault}
+	}
 	if status := &run.Lane().Status; status.Paused {
 		return state{pausedWhere(status) + patched, ui.Dot, ui.Notice}
 	}

@@ -28,6 +28,7 @@ type timelinePanel struct {
 	diagnosis *session.Diagnosis
 	game      *session.Game
 	views     *views
+	commands  *commands
 	plots     *plots
 	flame     *flamePane
 
@@ -124,6 +125,13 @@ func (p *timelinePanel) drawBar(r ui.Rect) {
 		}
 	}
 	r.CutRight(ui.Gap)
+	if goBack := p.commands.goBack(); goBack.applies() {
+		button := ui.Button{Label: goBack.label, Hint: goBack.described(), Icon: ui.StepBack, Kind: ui.Chip, On: true}
+		if button.DrawIn(r.CutLeft(button.Width())) {
+			goBack.do()
+		}
+		r.CutLeft(ui.Gap)
+	}
 	p.drawSelection(r, v)
 }
 
@@ -158,6 +166,8 @@ func (p *timelinePanel) tips(status *loopcore.Status) []string {
 	case status.CanRewind && status.Oldest > 0:
 		reach := "Rewind reaches " + readable.Rounded((status.Newest-status.Oldest).Seconds(), 0) + " s back."
 		return []string{reach + " Drag to select a range, and scroll to zoom.", reach}
+	case p.run.About().Page != nil && !p.views.selected().graph.HasSelected:
+		return []string{"Click a frame to go back to it. Drag to select a range, and scroll to zoom.", "Click a frame to go back to it.", "Click a frame."}
 	}
 	return []string{"Click a frame, drag to select a range, or scroll to zoom.", "Drag to select. Scroll to zoom.", "Drag to select."}
 }

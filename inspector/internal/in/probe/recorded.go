@@ -30,6 +30,7 @@ type Recorded struct {
 
 	run          Script
 	runRefreshes []time.Duration
+	runIndexes   []int64 // Each of runRefreshes is of the frame with this Index.
 	// isRunKept is set once the run has had a key or a click.
 	isRunKept bool
 	runErr    error         // Once this is set, no more of the run is kept.
@@ -43,6 +44,8 @@ type Recorded struct {
 func (r *Recorded) Add(frame *loopcore.Report) {
 	if frame.Flags&loopcore.Restarted != 0 {
 		r.startRun()
+	} else if frame.Flags&loopcore.Rewound != 0 {
+		r.goBackBefore(frame.Index)
 	}
 	if frame.Slow > 0 {
 		// The time stops just past the limit, so that it cannot overflow.
@@ -57,6 +60,7 @@ func (r *Recorded) Add(frame *loopcore.Report) {
 	}
 	if r.now <= LongestPlay && len(r.runRefreshes) < mostRecorded {
 		r.runRefreshes = append(r.runRefreshes, r.now)
+		r.runIndexes = append(r.runIndexes, frame.Index)
 	}
 	if r.isRunKept {
 		r.Refreshes = slices.Clip(r.runRefreshes)
@@ -69,9 +73,31 @@ func (r *Recorded) Now() time.Duration { return r.now }
 func (r *Recorded) startRun() {
 	r.run = nil
 	r.runRefreshes = nil
+	r.runIndexes = nil
 	r.isRunKept = false
 	r.runErr = nil
 	r.now = 0
+}
+
+// goBackBefore forgets the run's frames from an index on, as the player has gone back and played those again.
+func (r *Recorded) goBackBefore(index int64) {
+	kept, _ := slices.BinarySearch(r.runIndexes, index)
+	if kept == 0 || kept == len(r.runIndexes) {
+		return
+	}
+	r.runIndexes = r.runIndexes[:kept]
+	r.runRefreshes = slices.Clip(r.runRefreshes[:kept])
+	r.now = r.runRefreshes[kept-1]
+	r.run = slices.DeleteFunc(slices.Clone(r.run), func(input Input) bool { return input.At > r.now })
+	r.runErr = nil
+	if !r.isRunKept {
+		return
+	}
+	r.Err = nil
+	r.Script = slices.Clip(r.run)
+	for len(r.Script) > 0 && r.Script[len(r.Script)-1].Action == MouseMove {
+		r.Script = r.Script[:len(r.Script)-1]
+	}
 }
 
 // keep adds an input to the run, unless the run is past a limit.

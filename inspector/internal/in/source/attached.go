@@ -50,8 +50,13 @@ type Link struct {
 	PictureWanted <-chan struct{}
 	ShowPicture   func(jpeg []byte)
 	// Arrivals counts the games that have connected, and Tell gives the user a notice.
-	Arrivals func() int
-	Tell     func(text string)
+	Arrivals  func() int
+	Tell      func(text string)
+	TellError func(error)
+	// EndInput says that a script has been played to its end, or why it could not be.
+	EndInput func(error)
+	// Replaying says that a page is about to reload, and to go on with its run from a frame.
+	Replaying func(frame int64)
 	// Reloading says why the game is about to start again. That is the notice when it has.
 	Reloading func(why string)
 	// NamePlaces is for a game whose texts hold stacks. newNamer is called for each run, as a reload can change the code.
@@ -92,7 +97,7 @@ func Attach(launch Launch, observer Observer) (*Attached, error) {
 	link := Link{
 		Address: s.server.Addr(), OpenFeed: s.inbox.openFeed, PictureWanted: s.inbox.pictureWanted, ShowPicture: s.inbox.showPicture,
 		Arrivals: s.inbox.arrivals, Tell: s.inbox.notify, Reloading: s.inbox.expectReload, Output: &s.output,
-		NamePlaces: s.inbox.namePlaces,
+		NamePlaces: s.inbox.namePlaces, TellError: s.inbox.notifyError, EndInput: s.inbox.endInput, Replaying: s.inbox.expectReplay,
 	}
 	s.launcher, err = launch(link)
 	if err != nil {
@@ -151,6 +156,9 @@ type Progress struct {
 	// Error is the first that any run told of. HasStopped is set if the last run's loop has ended with one.
 	Error      string
 	HasStopped bool
+	// InputHasEnded is set once a script has been played, or has failed with InputErr.
+	InputHasEnded bool
+	InputErr      error
 }
 
 // Progress is as of the last Poll, but for the process.
@@ -158,6 +166,8 @@ func (s *Attached) Progress() Progress {
 	p := Progress{Arrivals: s.game.arrivals, Connected: s.game.connected, Refusals: s.game.refusals, LastRefused: s.game.refusal != nil}
 	p.Error = s.game.firstError
 	p.HasStopped = s.game.hasStopped
+	p.InputHasEnded = s.game.inputHasEnded
+	p.InputErr = s.game.inputErr
 	if s.launcher != nil {
 		p.Process = s.launcher.State()
 	}
@@ -173,7 +183,7 @@ func (s *Attached) Poll() []Notice {
 	before := s.game
 	var notices []Notice
 	s.game, notices = s.inbox.take()
-	active := !s.game.connected || s.game.status.Paused || s.game.arrivals != before.arrivals
+	active := !s.game.connected || s.game.status.Paused || s.game.replay.IsUnderWay() || s.game.arrivals != before.arrivals
 	s.inbox.queue.Drain(func(r *loopcore.Report) {
 		active = true
 		if r.Flags&(loopcore.Restarted|loopcore.Rewound) == loopcore.Restarted {
@@ -219,6 +229,7 @@ func (s *Attached) updateLane() {
 	if !s.game.connected {
 		lane.Status.Reason = ""
 	}
+	s.showReplay()
 }
 
 // About implements Source.
@@ -226,6 +237,7 @@ func (s *Attached) About() About {
 	about := About{Title: s.lane.Title, Arrivals: s.game.arrivals, Own: s.game.own, OwnVersion: s.game.ownVersion}
 	about.Attached = true
 	about.Page = s.page()
+	about.Replay = s.replay()
 	launched := s.Progress().Process
 	about.State, about.Clock = s.state(launched)
 	if about.State == Ended && launched.Exited {
@@ -251,7 +263,7 @@ func (s *Attached) state(launched process.State) (State, string) {
 	switch {
 	case launched.Restarting:
 		return Waiting, restarting
-	case s.game.connected:
+	case s.game.connected, s.replay().IsUnderWay():
 		return Live, "Attached, live"
 	case launched.Err != nil:
 		return Ended, launched.Err.Error()
@@ -267,7 +279,7 @@ func (s *Attached) state(launched process.State) (State, string) {
 
 // obeys says whether the game has said that it obeys a command.
 func (s *Attached) obeys(op loopcore.Op, doing string) Ability {
-	if !s.game.connected {
+	if !s.game.connected && !s.replay().IsUnderWay() {
 		return lacking("no game is connected")
 	}
 	if !slices.Contains(s.game.abilities.Commands, op) {
@@ -296,6 +308,9 @@ func (s *Attached) Can() Abilities {
 		if len(s.game.abilities.Keys) == 0 && len(s.game.status.Params) == 0 {
 			can.Settings = lacking("the game keeps its own timestep, and tells of no setting")
 		}
+	}
+	if s.page() != nil {
+		can.Rewind = lacking("a page goes back by frames; select one in the timeline, and choose Go back here")
 	}
 	if s.launcher == nil {
 		can.Restart = lacking("loopscope did not start this game")

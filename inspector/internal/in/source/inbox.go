@@ -58,7 +58,9 @@ type inbox struct {
 	drawings          map[frameKey]motion.Drawing // These are of the frames in the queue.
 	whyReloaded       string
 	newNamer          func() Namer // It is nil for a game whose texts are printed as they come.
-	endExpected       bool         // We are ending the game ourselves.
+	mayReplay         bool         // The page has been asked to go back, and no fresh one has come since.
+	runs              int
+	endExpected       bool // We are ending the game ourselves.
 }
 
 // heard is what is known of the last game to connect.
@@ -80,6 +82,10 @@ type heard struct {
 	firstError string // It is that of the first run that had one.
 	lastError  string // It is empty while the present run has had none.
 	hasStopped bool
+
+	replay        Replay
+	inputHasEnded bool
+	inputErr      error
 
 	refusals int
 	refusal  *Notice // It is nil once another game has connected.
@@ -146,6 +152,21 @@ func (b *inbox) arrivals() (count int) {
 
 func (b *inbox) notify(text string) { b.locked(func() { b.tell(Notice{Text: text}) }) }
 
+func (b *inbox) notifyError(err error) {
+	b.locked(func() { b.tell(Notice{Text: err.Error(), IsError: true}) })
+}
+
+func (b *inbox) endInput(err error) {
+	if err != nil {
+		err = fmt.Errorf("--input: %w", err)
+		b.notifyError(err)
+	}
+	b.locked(func() {
+		b.heard.inputHasEnded = true
+		b.heard.inputErr = err
+	})
+}
+
 // tell needs the lock held.
 func (b *inbox) tell(n Notice) {
 	if len(b.notices) < mostNotices {
@@ -174,11 +195,14 @@ func (b *inbox) handler() remote.Handler {
 
 func (b *inbox) connected(name string, s loopcore.Status) {
 	name = cmp.Or(name, unnamedGame)
-	b.firstIndex = 0
+	isReplay := b.isReplay(s)
+	if !isReplay {
+		b.firstIndex = 0
+		b.observer.StartRun(name)
+	}
 	b.newNames = nil
 	b.startNaming()
 	b.meter = motion.NewMeter(b.pass)
-	b.observer.StartRun(name)
 	b.locked(func() {
 		h := &b.heard
 		h.arrivals++
@@ -193,9 +217,12 @@ func (b *inbox) connected(name string, s loopcore.Status) {
 		h.hasStopped = false
 		b.endExpected = false
 		b.toldOfBadPicture = false
-		if h.arrivals > 1 {
+		if !isReplay {
+			b.runs++
+		}
+		if !isReplay && b.runs > 1 {
 			why := cmp.Or(b.whyReloaded, name+" has connected, in place of the last game.")
-			b.tell(Notice{Text: fmt.Sprintf("Run %d starts: %s", h.arrivals, why)})
+			b.tell(Notice{Text: fmt.Sprintf("Run %d starts: %s", b.runs, why)})
 		}
 		b.whyReloaded = ""
 	})
@@ -221,6 +248,8 @@ func (b *inbox) other(messageType string, data []byte) error {
 		return b.readDrawn(data)
 	case "labels":
 		b.readLabels(data)
+	case "replay":
+		b.readReplay(data)
 	case "picture":
 		return b.readPicture(data)
 	case "error":
@@ -274,6 +303,9 @@ func (b *inbox) pass(r *loopcore.Report) {
 	}
 	b.leaveDrawing(r)
 	b.queue.Push(r)
+	if r.Flags&loopcore.Rewound != 0 {
+		b.locked(func() { b.heard.replay = Replay{} })
+	}
 	b.observer.Add(r)
 }
 

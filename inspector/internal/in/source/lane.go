@@ -35,6 +35,7 @@ type Lane struct {
 	Output      []string
 	OutputLines int64
 
+	runStart      int64 // This is the position of the present run's first frame.
 	meter         meter
 	track         *motion.Track // It is nil unless the game tells what it draws.
 	newestPicture []byte        // It may be in no frame yet.
@@ -53,11 +54,20 @@ type Hang struct {
 func (l *Lane) add(r *loopcore.Report) {
 	l.History.Append(r)
 	l.meter.add(r)
+	_, end := l.History.Bounds()
+	if r.Flags&loopcore.Restarted != 0 {
+		l.runStart = end - 1
+	}
 	if r.Flags&(loopcore.Changed|loopcore.Restarted|loopcore.Rewound) != 0 {
-		_, end := l.History.Bounds()
 		l.Since = end - 1
 		l.SinceCheck = false
 	}
+}
+
+// IsInPresentRun reports whether the history has a frame at a position, from after the game's last start.
+func (l *Lane) IsInPresentRun(position int64) bool {
+	first, end := l.History.Bounds()
+	return position >= max(first, l.runStart) && position < end
 }
 
 // Knows reports whether the status has the game's real value for a key.
@@ -93,6 +103,7 @@ func (l *Lane) Now() (position int64, ok bool) {
 	if !mayBeInThePast {
 		return end - 1, end > first
 	}
+	first = max(first, l.runStart)
 	index := l.Status.Frame.Index
 	if l.Status.Phase != loopcore.PhaseMeasure {
 		index--

@@ -8,6 +8,8 @@ type Page interface {
 	SetPatch(edits []code.Edit)
 	// IsPatched turns false by itself if a file of the patch has changed.
 	IsPatched() bool
+	// GoBack reloads the page, plays it to a frame of its present run, and pauses it. It takes the frame's Index.
+	GoBack(frame int64)
 }
 
 // page is nil for any other game.

@@ -22,7 +22,8 @@ const pictureReach = 1000
 // from just after it, or nil.
 func (l *Lane) PictureAt(position int64) []byte {
 	first, end := l.History.Bounds()
-	if position >= end-1 && l.newestPicture != nil {
+	// After a page has gone back, the newest picture is of the frame at which it stands.
+	if now, _ := l.Now(); l.newestPicture != nil && (position == now && l.Status.Rewound || position >= end-1 && !l.Status.Rewound) {
 		return l.newestPicture
 	}
 	// A frame carries the picture from just before it.

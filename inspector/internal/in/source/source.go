@@ -52,6 +52,8 @@ type About struct {
 	Failed bool
 	// Page is nil unless the game is a page in a browser of ours.
 	Page Page
+	// Replay is set while that page goes back to a frame, and while it stands there.
+	Replay Replay
 
 	// RunsSetup is set if the lanes are exactly what the settings say, so that
 	// they can be modelled again. Otherwise each lane's status tells its settings.

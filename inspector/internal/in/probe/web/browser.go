@@ -22,6 +22,7 @@ import (
 	"github.com/coder/websocket"
 	"github.com/coder/websocket/wsjson"
 
+	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 	"github.com/loopscope/loopscope/inspector/internal/in/process"
 )
 
@@ -39,6 +40,9 @@ type Options struct {
 	Isolate     bool // A page that is checked reaches only its own folder.
 	Reloads     bool // A live page reloads when a file that it has loaded is saved.
 	KeepConsole bool // What a live page logs or throws is kept for its lane.
+	CanGoBack   bool // A live page keeps the journal that it takes to play it again.
+	// Script is played in a live page.
+	Script probe.Script
 	// Setup is that of a live page. A Player has its own.
 	Setup
 }

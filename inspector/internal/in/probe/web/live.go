@@ -3,8 +3,6 @@ package web
 import (
 	"context"
 	"errors"
-	"fmt"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -43,8 +41,13 @@ type Live struct {
 	tabClosed atomic.Bool
 	crashed   atomic.Bool
 	working   sync.WaitGroup
-	// reloading is held from the start of a reload until the browser has begun it.
-	reloading sync.Mutex
+
+	// reloading is held from the start of a reload until the browser has begun it. It guards the rest.
+	reloading   sync.Mutex
+	performer   performer
+	hasGoneBack bool
+	// arrivalsBefore counts the games that had connected when the last reload began.
+	arrivalsBefore int
 }
 
 func liveConfig(p Page, link source.Link, seed int64) config {
@@ -104,7 +107,9 @@ func (l *Live) openBrowser(ctx context.Context, p Page, link source.Link, o Opti
 	if err := l.browser.prepareTab(opening, o.Setup); err != nil {
 		return err
 	}
-	if _, err := l.browser.addProbe(opening, liveConfig(p, link, o.Seed), o.Setup); err != nil {
+	c := liveConfig(p, link, o.Seed)
+	c.KeepsJournal = o.CanGoBack
+	if _, err := l.browser.addProbe(opening, c, o.Setup); err != nil {
 		return err
 	}
 	if o.KeepConsole {
@@ -119,9 +124,12 @@ func (l *Live) openBrowser(ctx context.Context, p Page, link source.Link, o Opti
 	l.followCrashes()
 	l.working.Go(func() { l.photograph(link, detached) })
 	if o.Reloads && l.server != nil {
-		l.working.Go(func() { l.server.watchSaves(tab, func(names []string) { l.reloadFor(names, link) }) })
+		l.working.Go(func() { l.server.watchSaves(tab, l.reloadFor) })
 	}
-	err = navigate(opening, address)
+	l.reloading.Lock()
+	defer l.reloading.Unlock()
+	l.performer.script = o.Script
+	err = l.perform(func() error { return navigate(opening, address) })
 	if errors.Is(err, context.DeadlineExceeded) {
 		return errors.New("the page's server does not answer")
 	}
@@ -150,11 +158,6 @@ func (l *Live) followCrashes() {
 			}
 		}
 	})
-}
-
-func (l *Live) reloadFor(saved []string, link source.Link) {
-	link.Reloading(fmt.Sprintf("%s was saved at %s, so the page has reloaded.", strings.TrimPrefix(saved[0], "/"), time.Now().Format(time.TimeOnly)))
-	l.Restart()
 }
 
 // photograph takes a picture whenever one is wanted, until the tab closes.
@@ -191,16 +194,6 @@ func (l *Live) State() process.State {
 		return process.State{Exited: true, Failed: true, How: crashReason}
 	}
 	return process.State{Exited: l.tabClosed.Load(), How: "its browser was closed"}
-}
-
-// Restart implements source.Launcher, by reloading the page.
-func (l *Live) Restart() {
-	l.working.Go(func() {
-		l.reloading.Lock()
-		defer l.reloading.Unlock()
-		l.servePatch()
-		_ = call(l.browser.ctx, page.Reload, page.ReloadParams{})
-	})
 }
 
 // Close implements source.Launcher.

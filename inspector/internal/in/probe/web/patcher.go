@@ -2,12 +2,14 @@ package web
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"net/url"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
@@ -97,11 +99,10 @@ func (p *patcher) isStillServed(file *code.File) bool {
 func (l *Live) SetPatch(edits []code.Edit) {
 	l.patcher.set(edits)
 	if len(edits) > 0 {
-		l.link.Reloading("the page has reloaded with the patch. Your files are as they were.")
+		l.reloadBecause("the page has reloaded with the patch. Your files are as they were.")
 	} else {
-		l.link.Reloading("the page has reloaded without the patch.")
+		l.reloadBecause("the page has reloaded without the patch.")
 	}
-	l.Restart()
 }
 
 // IsPatched implements source.Page.
@@ -123,6 +124,7 @@ func (l *Live) servePatch() {
 				}
 			}
 		})
+		allowLoopback(tab, l.patcher.catalogOptions.Page)
 		err := cmp.Or(
 			// A script from a cache would have the last load's text.
 			call(tab, network.SetCacheDisabled, network.SetCacheDisabledParams{CacheDisabled: true}),
@@ -133,6 +135,21 @@ func (l *Live) servePatch() {
 			l.dropPatch("the browser does not take it: " + err.Error())
 		}
 	})
+}
+
+// allowLoopback lets a page's probe go on reaching the inspector. A browser takes a page
+// that has passed through us for one from the internet, which needs a permission for that.
+func allowLoopback(tab context.Context, address string) {
+	own, err := url.Parse(address)
+	if err != nil {
+		return
+	}
+	// A browser knows at most some of these names, and an older one needs none.
+	for _, name := range []string{"loopback-network", "local-network-access"} {
+		_, _ = chromedp.CallBrowser(tab, browser.SetPermission, browser.SetPermissionParams{
+			Permission: &browser.PermissionDescriptor{Name: name}, Setting: browser.PermissionSettingGranted, Origin: own.Scheme + "://" + own.Host,
+		})
+	}
 }
 
 func (l *Live) patchScript(address, text string, isPage bool) string {
@@ -164,7 +181,6 @@ func (l *Live) dropPatchFor(changedFile string) {
 // dropPatch reloads the page, as its other files may have their edits already.
 func (l *Live) dropPatch(why string) {
 	if l.patcher.set(nil) {
-		l.link.Reloading("the patch is dropped, as " + why + ".")
-		l.Restart()
+		l.reloadBecause("the patch is dropped, as " + why + ".")
 	}
 }

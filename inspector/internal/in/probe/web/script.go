@@ -16,6 +16,7 @@ var scriptOrder = []string{
 	"natives", "storage", "sites", "errors", "clock", "random", "callbacks", "timers", "display", "animations",
 	"series", "canvas", "webgl", "dom", "pixels",
 	"timeline", "marks", "breakpoints", "control", "checkpoints", "live", "input", "picture", "link",
+	"journal", "checksum", "events", "arrivals", "stored", "hurry", "replay", "scripted",
 	"painting", "loading", "texts", "scene", "activity", "offers", "state", "hooks", "stage", "modelled", "main",
 }
 
@@ -33,6 +34,7 @@ type config struct {
 	FirstRefresh      float64      `json:"firstRefresh"`
 	TimeoutMS         int64        `json:"timeoutMs"`
 	SendsPictures     bool         `json:"sendsPictures"`
+	KeepsJournal      bool         `json:"keepsJournal"`
 	PictureSize       int          `json:"pictureSize"`
 	PictureIntervalMS int64        `json:"pictureIntervalMs"`
 	State             *stateConfig `json:"state"`

@@ -38,7 +38,7 @@ const animations = {
   holdOne(animation) {
     const isNew = !animations.held.has(animation);
     animations.held.set(animation, animation.playbackRate);
-    if (config.modelled && isNew && animation.playbackRate > 0) {
+    if ((config.modelled || replay.isActive) && isNew && animation.playbackRate > 0) {
       native.setAnimationTime.call(animation, 0); // The real time since it began is not the page's.
     }
     animation.playbackRate = 0;

@@ -91,7 +91,7 @@ const callbacks = {
    */
   async run(callback, args) {
     const wasRunning = clock.running;
-    if (!config.modelled) {
+    if (!config.modelled && !replay.isActive) {
       clock.run(); // Its work takes the time that it really takes.
     }
     series.beginPass(`${callback.kind.key}#${callback.slot}`);

@@ -36,7 +36,12 @@ const clock = {
         clock.heldAt += CREEP_MS;
       }
     }
-    return clock.peek();
+    return clock.note();
+  },
+
+  /** @returns {number} The time, for whatever the page's course depends on. Until the page starts, that stands still. */
+  note() {
+    return config.keepsJournal && live.started ? journal.read("clock", clock.peek()) : clock.peek();
   },
 
   /** @returns {number} How far the page's time is ahead of real time. */
@@ -163,7 +168,7 @@ function installAudioClock(win) {
     firstReads.set(this, first);
     const seconds = config.modelled ? (clock.read() - first.time) / 1000 : real + (clock.drift() - first.drift) / 1000;
     shiftS = seconds - real;
-    return seconds;
+    return journal.read("audio clock", seconds);
   });
   replaceMethod(win.AudioContext?.prototype, "getOutputTimestamp", (original) => function () {
     // A live page may need to know how late its sound is heard. A modelled one must not depend on that.

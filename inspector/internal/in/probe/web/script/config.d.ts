@@ -18,6 +18,8 @@ declare const config: {
   timeoutMs: number;
   /** If set, the page sends its own picture, as the inspector cannot take one. */
   sendsPictures: boolean;
+  /** If set, a live page notes what it takes to play it again. */
+  keepsJournal: boolean;
   pictureSize: number;
   pictureIntervalMs: number;
   /** If set, the page's scripts have hooks, and its state is watched from a time after its loading. */

@@ -36,6 +36,9 @@ const control = {
         control.steppedUpdates = 0;
         control.steppedMs = 0;
         control.breakpoint = "";
+        if (!control.paused && !replay.isActive) {
+          events.letGo();
+        }
         break;
       case "step-frame":
       case "step-update":
@@ -47,7 +50,7 @@ const control = {
         breakpoints.set(command.breakpoints ?? {});
         break;
       case "input":
-        live.start(); // The only input that a page is sent is its cue.
+        void journal.loaded.then(live.start); // The only input that a page is sent is its cue.
         break;
       case "set":
         control.set(command.patch ?? {});
@@ -84,11 +87,14 @@ const control = {
   /** @returns {boolean} It is false for the rest of a frame in which the page has stopped. */
   allowsUpdate() {
     const stepIsMade = control.steps[0] === "step-update" && control.steppedUpdates > 0;
-    return control.hit === undefined && !stepIsMade;
+    return journal.read("update", control.hit === undefined && !stepIsMade);
   },
 
   afterUpdate() {
     control.updatesSoFar++;
+    if (replay.isActive) {
+      return;
+    }
     if (control.steps.length > 0) {
       control.steppedUpdates++;
     }

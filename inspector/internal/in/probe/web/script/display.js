@@ -85,18 +85,19 @@ const display = {
 
   /**
    * @param {number} time
+   * @param {(callback: Callback) => boolean} [mayRun] A callback that it refuses waits for the next frame.
    * @returns {Promise<void>}
    */
-  async runFrame(time) {
+  async runFrame(time, mayRun) {
     display.lastRefresh = time;
     timeline.beginRefresh(time);
     // A callback may cancel a later one, and what it requests is for the next frame.
-    for (const id of [...display.requests.keys()]) {
-      const callback = display.takeRequest(id);
-      if (callback && !callbacks.isOrphan(callback)) {
+    for (const [id, callback] of [...display.requests]) {
+      if ((!mayRun || mayRun(callback)) && display.takeRequest(id) && !callbacks.isOrphan(callback)) {
         await callbacks.run(callback, [time]);
       }
     }
+    journal.close();
   },
 
   /**

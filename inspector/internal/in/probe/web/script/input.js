@@ -31,7 +31,9 @@ function notePointer(win, event) {
 function releaseKey(win, press) {
   const { code, key, keyCode, which, location } = press;
   noteInput(code, 0);
-  press.target?.dispatchEvent(new win.KeyboardEvent("keyup", { code, key, keyCode, which, location, bubbles: true }));
+  const release = new win.KeyboardEvent("keyup", { code, key, keyCode, which, location, bubbles: true });
+  events.forPlayer.add(release);
+  press.target?.dispatchEvent(release);
 }
 
 /**

@@ -105,6 +105,15 @@ const link = {
   },
 
   /** @param {object} message */
+  sendOnceOpen(message) {
+    if (link.socket?.readyState === native.WebSocket.CONNECTING) {
+      link.socket.addEventListener("open", () => link.send(message));
+    } else {
+      link.send(message);
+    }
+  },
+
+  /** @param {object} message */
   send(message) {
     if (link.socket?.readyState === native.WebSocket.OPEN) {
       link.socket.send(native.stringify(message));

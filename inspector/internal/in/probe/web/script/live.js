@@ -44,6 +44,11 @@ const live = {
   },
 
   start() {
+    if (live.started || replay.isActive) {
+      return;
+    }
+    journal.begin({ kind: "start" });
+    journal.close();
     live.started = true;
     live.adjust();
   },
@@ -51,7 +56,7 @@ const live = {
   /** @returns {boolean} */
   inRealTime() {
     const untouched = control.fps === 0 && control.slow === 1 && control.refresh === 0;
-    return live.started && untouched && !control.paused;
+    return live.started && untouched && !control.paused && !replay.isActive;
   },
 
   /** @returns {number} */
@@ -206,6 +211,9 @@ const live = {
   },
 
   onVisibility() {
+    if (replay.isActive) {
+      return;
+    }
     if (document.hidden) {
       timeline.flush();
       live.hiddenSince ??= native.now();
@@ -231,7 +239,7 @@ const live = {
     live.wasHidden = document.hidden; // A last frame can come just after the tab is hidden.
     timeline.flush();
     // The timers that ran meanwhile belong to no frame. A key that was let go still counts.
-    timeline.current = { ...newSlice(), events: timeline.current.events };
+    timeline.current = { ...newSlice(), events: timeline.current.events, entries: timeline.current.entries };
     timeline.lastPageTime = time - 1000 / (control.refresh || live.realRate());
     timeline.nextFlags |= FLAG_CHANGED;
   },

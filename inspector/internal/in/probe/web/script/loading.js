@@ -133,16 +133,14 @@ const loading = {
   },
 };
 
-/** @param {any} win */
-function installLoading(win) {
-  new win.PerformanceObserver(() => {
-    loading.loadedSinceQuiet = true;
-  }).observe({ type: "resource" });
-
+/**
+ * @param {any} win
+ * @returns {[object | undefined, string[], number][]} The methods that load something and return a promise, with how long that is waited for.
+ */
+function promisingMethods(win) {
   // The machine's own work always ends, however busy that is, so it is waited for as long as a page may be silent.
   const ownWork = config.timeoutMs;
-  /** @type {[object | undefined, string[], number][]} */
-  const promising = [
+  return [
     [win, ["fetch"], NETWORK_LIMIT_MS],
     [win.Response.prototype, ["arrayBuffer", "blob", "bytes", "json", "text"], NETWORK_LIMIT_MS],
     [win.FontFace?.prototype, ["load"], NETWORK_LIMIT_MS],
@@ -167,7 +165,16 @@ function installLoading(win) {
     [win.IDBFactory?.prototype, ["databases"], ownWork],
     [win.GPU?.prototype, ["requestAdapter"], ownWork],
   ];
-  for (const [owner, names, limitMs] of promising) {
+}
+
+/** @param {any} win */
+function installLoading(win) {
+  new win.PerformanceObserver(() => {
+    loading.loadedSinceQuiet = true;
+  }).observe({ type: "resource" });
+
+  const ownWork = config.timeoutMs;
+  for (const [owner, names, limitMs] of promisingMethods(win)) {
     for (const name of names) {
       observeResult(owner, name, (result) => loading.expect(result, limitMs, limitMs === MEDIA_LIMIT_MS ? "" : `a call of ${name}`));
     }

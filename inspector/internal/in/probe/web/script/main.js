@@ -13,6 +13,9 @@ function install(win) {
   animations.forgetClosedDocuments();
   animations.documents.add(win.document);
   dom.observe(win.document, win.document);
+  if (config.keepsJournal) {
+    observeForChecksum(win.document);
+  }
   if (replacedWindows.has(win.Performance)) {
     return;
   }
@@ -24,6 +27,9 @@ function install(win) {
   installDisplay(win);
   if (config.modelled) {
     installPainting(win);
+  }
+  if (config.keepsJournal) {
+    installHurry(win);
   }
   installCanvas(win);
   installWebGL(win);
@@ -42,6 +48,9 @@ function install(win) {
     modelled.install(win);
     installOffers(win);
   } else {
+    if (config.keepsJournal) {
+      installJournal(win);
+    }
     installInput(win);
     keepFocus(win);
   }
@@ -60,10 +69,14 @@ function main() {
   if (PROBE in window) {
     return;
   }
-  Object.defineProperty(window, PROBE, { value: { install, modelled } });
+  Object.defineProperty(window, PROBE, { value: { install, journal, replay, scripted, modelled } });
   fillStorage();
   install(window);
+  if (config.keepsJournal) {
+    journal.install();
+  }
   if (!config.modelled) {
+    scripted.install();
     live.install();
     link.connect();
   }

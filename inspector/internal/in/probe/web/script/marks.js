@@ -91,7 +91,7 @@ const pageAPI = {
       marks.ownStep = own;
       control.announceSoon();
     }
-    return marks.givenStep ?? own;
+    return journal.read("step", marks.givenStep ?? null) ?? own;
   },
 
   /**
@@ -135,7 +135,7 @@ const pageAPI = {
       marks.params.set(key, { name: String(name), own, min, max });
       control.announceSoon();
     }
-    return marks.givenParams.get(key) ?? own;
+    return journal.read("param " + key, marks.givenParams.get(key) ?? null) ?? own;
   },
 };
 

@@ -18,10 +18,12 @@
  * @property {{ kind: number, name: string, value: number }[]} events
  * @property {{ name: string, value: number }[]} watches
  * @property {{ ids: number[], values: number[] }} sample
+ * @property {Entry[]} entries These are its part of the journal.
  */
 
 const FLAG_STEPPED = 1;
 const FLAG_CHANGED = 2;
+const FLAG_REWOUND = 8;
 const EVENT_INPUT = 3;
 const MOST_ZONES = 4096;
 const NS_PER_MS = 1e6;
@@ -34,7 +36,7 @@ const STILL_SAMPLES = 120;
 function newSlice() {
   return {
     time: undefined, flags: 0, zones: [], workMs: 0, updateMs: 0, updates: 0,
-    events: [], watches: [], sample: { ids: [], values: [] },
+    events: [], watches: [], sample: { ids: [], values: [] }, entries: [],
   };
 }
 
@@ -62,7 +64,7 @@ const timeline = {
 
   /** @param {number} time */
   beginRefresh(time) {
-    if (config.modelled) {
+    if (config.modelled || replay.isActive) {
       return;
     }
     timeline.refreshIntervalMs = time - (timeline.lastPageTime ?? time);
@@ -75,11 +77,29 @@ const timeline = {
     timeline.current.time = timeline.reportedMs;
     timeline.current.flags |= timeline.nextFlags;
     timeline.nextFlags = 0;
+    journal.beginRefresh(time);
+  },
+
+  /**
+   * Has the next frame follow one of an earlier load, which the page has been played to.
+   * @param {Refresh} refresh
+   */
+  standAt(refresh) {
+    timeline.current = newSlice();
+    timeline.reportedMs = refresh.reportedMs;
+    timeline.lastSentMs = refresh.reportedMs;
+    timeline.lastDrawnMs = refresh.reportedMs;
+    timeline.lastPageTime = refresh.time;
+    timeline.tick = refresh.tick;
+    timeline.animating = refresh.checksum !== 0;
+    timeline.nextFlags |= FLAG_REWOUND;
   },
 
   /** @returns {boolean} Whether the refresh starts a frame. */
   endRefresh() {
     dom.read(true);
+    journal.endRefresh();
+    scripted.afterRefresh();
     const drawn = series.sample();
     series.dropStill(STILL_SAMPLES);
     const finite = series.tracked.filter((s) => Number.isFinite(s.value));
@@ -147,6 +167,7 @@ const timeline = {
     const updateMs = sum((slice) => slice.updateMs);
     timeline.index++;
     timeline.tick += updates;
+    journal.noteFrame(slices, timeline.index);
     const frame = {
       frame: timeline.index,
       time_ns: time * NS_PER_MS,

@@ -42,7 +42,7 @@ const timers = {
       id: timers.lastId,
       callback: callbacks.schedule(win, run),
       args,
-      due: clock.peek(),
+      due: clock.note(),
       // Browsers cut a delay to whole ms, so 1000 / 60 is 16.
       delay: Math.max(Number(delay) | 0, repeats ? 1 : 0),
       nesting: timers.nesting + 1,
@@ -62,11 +62,14 @@ const timers = {
     return timer.nesting > FREE_NESTING ? Math.max(timer.delay, LEAST_NESTED_DELAY_MS) : timer.delay;
   },
 
-  /** @returns {Timer | undefined} */
-  earliest() {
+  /**
+   * @param {(timer: Timer) => boolean} [isWanted]
+   * @returns {Timer | undefined}
+   */
+  earliest(isWanted) {
     let earliest;
     for (const timer of timers.waiting.values()) {
-      if (!earliest || timer.due < earliest.due) {
+      if ((!earliest || timer.due < earliest.due) && (!isWanted || isWanted(timer))) {
         earliest = timer;
       }
     }
@@ -76,10 +79,11 @@ const timers = {
   /**
    * Runs the timers that are due by a time. A held clock is moved to each one's time.
    * @param {number} time
+   * @param {(timer: Timer) => boolean} [isWanted]
    * @returns {Promise<void>}
    */
-  async runUntil(time) {
-    for (let timer = timers.earliest(); timer && timer.due <= time; timer = timers.earliest()) {
+  async runUntil(time, isWanted) {
+    for (let timer = timers.earliest(isWanted); timer && timer.due <= time; timer = timers.earliest(isWanted)) {
       await timers.runOne(timer);
     }
   },
@@ -96,10 +100,12 @@ const timers = {
     if (!clock.running) {
       clock.moveTo(timer.due);
     }
+    journal.begin({ kind: "timer", key: timer.callback.kind.key });
     timers.nesting = timer.nesting;
     timers.reschedule(timer);
     await callbacks.run(timer.callback, timer.args);
     timers.nesting = 0;
+    journal.close();
   },
 
   /** @param {number} id */
@@ -120,7 +126,7 @@ const timers = {
     // An interval keeps its phase, and leaves out the runs that it has missed.
     timer.nesting++;
     const delay = timers.delayOf(timer);
-    timer.due += delay * (Math.floor(Math.max(clock.peek() - timer.due, 0) / delay) + 1);
+    timer.due += delay * (Math.floor(Math.max(clock.note() - timer.due, 0) / delay) + 1);
   },
 };
 
@@ -129,7 +135,7 @@ function installTimers(win) {
   replaceMethod(win, "setTimeout", () => (handler, delay, ...args) => timers.add(win, handler, delay, args, false));
   replaceMethod(win, "setInterval", () => (handler, delay, ...args) => timers.add(win, handler, delay, args, true));
   replaceMethod(win, "requestIdleCallback", () => (handler) => {
-    const end = clock.peek() + 2 * IDLE_MS;
+    const end = clock.note() + 2 * IDLE_MS;
     const deadline = { didTimeout: false, timeRemaining: () => Math.max(end - clock.read(), 0) };
     return timers.add(win, handler, IDLE_MS, [deadline], false);
   });

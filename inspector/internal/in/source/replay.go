@@ -1,0 +1,137 @@
+package source
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/loopscope/loopscope/inspector/internal/base/readable"
+	"github.com/loopscope/loopscope/loopcore"
+)
+
+// reconnectLimit is how long a page may take to load again, before it counts as gone.
+const reconnectLimit = 30 * time.Second
+
+// Replay is a page's way back to a past frame. It is the zero value once the page has gone on from there.
+type Replay struct {
+	// Frame is the Index of the frame to reach, and Reached that of the last one played so far.
+	Frame   int64 `json:"-"`
+	Reached int64 `json:"reached"`
+	IsDone  bool  `json:"isDone"`
+
+	// These compare what the page drew on the way with what it drew the first time.
+	ComparedFrames  int64 `json:"comparedFrames"`
+	DifferentFrames int64 `json:"differentFrames"`
+	FirstDifferent  int64 `json:"firstDifferent"`
+	EndsDifferent   bool  `json:"endsDifferent"`
+	// IsUnseen is set if the page also draws where it cannot be compared.
+	IsUnseen bool `json:"isUnseen"`
+
+	HasNewCode bool `json:"hasNewCode"`
+	// Unrepeatable lists what the page uses that cannot be played again, such as "a gamepad".
+	Unrepeatable []string `json:"unrepeatable"`
+	// Failure is an error that ended the replay early.
+	Failure string `json:"failure"`
+
+	asked time.Time
+}
+
+// IsUnderWay reports whether the page is still being played to the frame.
+func (r Replay) IsUnderWay() bool { return r.Frame > 0 && !r.IsDone }
+
+// IsSame reports whether the page was seen to draw the same all the way.
+func (r Replay) IsSame() bool {
+	return r.IsDone && r.Failure == "" && r.DifferentFrames == 0 && r.ComparedFrames > 0 && !r.IsUnseen
+}
+
+// Outcome says, in sentences, how far the page is as it was.
+func (r Replay) Outcome() string {
+	switch {
+	case r.Failure != "":
+		return fmt.Sprintf("The page did not reach frame %d, as playing it again failed: %.200s.", r.Frame, readable.Line(r.Failure))
+	case r.IsSame() && r.HasNewCode:
+		return fmt.Sprintf("Back at frame %d, with the new code. It drew the same as the old in every frame.", r.Frame)
+	case r.IsSame():
+		return fmt.Sprintf("Back at frame %d. The page drew the same in every frame on the way.", r.Frame)
+	case r.DifferentFrames == 0:
+		return fmt.Sprintf("Played again to frame %d. It may not be as you saw it, as what the page draws could not be compared.", r.Frame)
+	case r.HasNewCode:
+		return fmt.Sprintf("This is frame %d with the new code, at the same times and with the same input. It first draws something else in frame %d.",
+			r.Frame, r.FirstDifferent)
+	case r.EndsDifferent:
+		return fmt.Sprintf("Frame %d is not as you saw it: the page went another way at frame %d. %s", r.Frame, r.FirstDifferent, r.causes())
+	}
+	return fmt.Sprintf("Frame %d may not be as you saw it. It draws the same, but %s on the way did not, starting at frame %d. %s",
+		r.Frame, readable.Count(r.DifferentFrames, "frame"), r.FirstDifferent, r.causes())
+}
+
+func (r Replay) causes() string {
+	if len(r.Unrepeatable) == 0 {
+		return "Its code may have changed, or it depends on something that is not played again, such as a server's answers."
+	}
+	return fmt.Sprintf("It may depend on what cannot be played again: %.200s.", readable.Line(strings.Join(r.Unrepeatable, ", ")))
+}
+
+// expectReplay comes just before the page reloads.
+func (b *inbox) expectReplay(frame int64) {
+	b.locked(func() {
+		b.endExpected = true
+		b.mayReplay = true
+		b.heard.replay = Replay{Frame: frame, asked: time.Now()}
+	})
+}
+
+// isReplay reports whether a game that connects goes on with the last one's run. A fresh page stands at frame 0.
+func (b *inbox) isReplay(s loopcore.Status) (is bool) {
+	b.locked(func() {
+		is = b.mayReplay && s.Frame.Index > 0
+		b.mayReplay = is
+		b.heard.replay = Replay{}
+		if is {
+			b.heard.replay = Replay{Frame: s.Frame.Index, asked: time.Now()}
+		}
+	})
+	return is
+}
+
+// readReplay ignores any other game's message of this type.
+func (b *inbox) readReplay(data []byte) {
+	b.locked(func() {
+		replay := b.heard.replay
+		if !replay.IsUnderWay() || json.Unmarshal(data, &replay) != nil {
+			return
+		}
+		b.heard.replay = replay
+		if replay.IsDone {
+			b.tell(Notice{Text: replay.Outcome()})
+		}
+	})
+}
+
+// replay is as of the last Poll.
+func (s *Attached) replay() Replay {
+	r := s.game.replay
+	if !s.game.connected && (r.IsDone || time.Since(r.asked) > reconnectLimit) {
+		return Replay{}
+	}
+	return r
+}
+
+// showReplay has the lane stand at the frame that the page has gone back to.
+func (s *Attached) showReplay() {
+	replay, lane := s.replay(), &s.lane
+	if replay.Frame == 0 {
+		return
+	}
+	lane.Status.Rewound = true
+	lane.Status.Frame.Index = replay.Frame
+	if at, ok := lane.Now(); ok {
+		_, end := lane.History.Bounds()
+		lane.Status.Frame = *lane.History.Frame(at)
+		lane.Status.Newest = lane.History.Frame(end - 1).Display
+	}
+	if replay.IsDone && !replay.IsSame() && lane.Status.Reason == "" {
+		lane.Status.Reason = replay.Outcome()
+	}
+}
