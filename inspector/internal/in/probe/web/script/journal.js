@@ -8,6 +8,7 @@
  * @property {number} [frame] This is the number of the inspector's frame, once that has been sent.
  * @property {Record<string, any[]>} [reads] For each source, such as the clock, it has each value that was read, and then how many times.
  * @property {string} [key] It names a timer's kind of callback, or what has arrived.
+ * @property {number} [due] A timer was due at this time.
  * @property {NotedEvent} [event]
  * @property {Refresh} [refresh]
  */

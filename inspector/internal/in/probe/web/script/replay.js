@@ -27,6 +27,8 @@ const replay = {
   knownKinds: new Set(),
   /** @type {Set<string>} */
   knownLoads: new Set(),
+  /** @type {Map<number | undefined, Entry>} A timer that is due at one of these times has a turn to come, even if that is late. */
+  lastTurnByDue: new Map(),
   /** @type {Set<string>} These arrivals are in the record. */
   expected: new Set(),
   /** @type {Set<string>} */
@@ -67,6 +69,7 @@ const replay = {
     replay.hasNewCode = record.hasNewCode;
     replay.knownKinds = new Set(record.kinds);
     replay.knownLoads = new Set(record.loads);
+    replay.lastTurnByDue = new Map(record.entries.map((each) => [each.due, each]));
     replay.expected = new Set(record.entries.filter((each) => each.kind === "arrival").map((each) => String(each.key)));
     replay.begunLoads.add(arrivals.targets.get(document)?.load ?? "");
     replay.others = entries.filter((each) => each.kind === "other").map((each) => ({ entry: each, unread: unreadOf(each) })).reverse();
@@ -173,8 +176,7 @@ const replay = {
    */
   async playRefresh(turn, refresh) {
     await replay.waitFor(() => refresh.callbacks === 0 || display.requests.size > 0, false);
-    // A timer that has only just fallen due may still have its turn to come.
-    await timers.runUntil(turn.at, (timer) => replay.isNew(timer.callback) || (replay.isOff && timer.due < display.lastRefresh));
+    await timers.runUntil(turn.at, (timer) => !replay.lastTurnByDue.has(timer.due) && (replay.isOff || replay.isNew(timer.callback)));
     await animations.advance(refresh.time - display.lastRefresh);
     // Code that came late the first time may have asked for its first frame already.
     const mayRun = (/** @type {Callback} */ callback) => refresh.callbacks > 0 || replay.isOff || replay.isNew(callback);
@@ -217,6 +219,10 @@ const replay = {
       await replay.inTurn(turn, () => timers.runOne(timer));
     } else {
       replay.isOff = true;
+    }
+    // Timers that are set together are due together. Any that is left after their turns would never run.
+    if (replay.lastTurnByDue.get(turn.due) === turn) {
+      replay.lastTurnByDue.delete(turn.due);
     }
   },
 

@@ -100,7 +100,7 @@ const timers = {
     if (!clock.running) {
       clock.moveTo(timer.due);
     }
-    journal.begin({ kind: "timer", key: timer.callback.kind.key });
+    journal.begin({ kind: "timer", key: timer.callback.kind.key, due: timer.due });
     timers.nesting = timer.nesting;
     timers.reschedule(timer);
     await callbacks.run(timer.callback, timer.args);
