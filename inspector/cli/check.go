@@ -15,6 +15,7 @@ import (
 
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/game"
+	"github.com/loopscope/loopscope/inspector/internal/game/project"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe/native"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe/web"
 	"github.com/loopscope/loopscope/inspector/internal/in/process"
@@ -229,7 +230,7 @@ func (f *checkFlags) checkAll(games []string, checkOne func(name string) (summar
 		printErr = errors.Join(printErr, err)
 	}
 	// A patch is only ever asked for with one game.
-	patchErr := f.writePatch(results[0])
+	patchErr := f.writePatch(project.WholePatch(results))
 	pageErr := f.writeReport(results)
 	return errors.Join(failuresIn(results), printErr, patchErr, pageErr, f.writeCSV(results), f.printer.guard(ids))
 }

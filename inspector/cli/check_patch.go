@@ -116,7 +116,7 @@ func whyNoPatch(r summary.Check) string {
 		return r.Patch.Text
 	case r.IsAssignment():
 		return "The homework is only marked."
-	case len(r.Lines) > 0:
+	case len(r.LinesToChange()) > 0:
 		return "None could be made for these lines."
 	case r.Verdict == check.Same:
 		return "There is no line to change."

@@ -51,7 +51,7 @@ func (s *sheet) checked(r summary.Check, offersPatch bool) {
 	s.paragraph("", r.Summary)
 	s.linesToChange(r)
 	s.outcomes(r.Outcomes)
-	if len(r.Lines) > 0 && offersPatch {
+	if len(r.LinesToChange()) > 0 && offersPatch {
 		s.row()
 		s.row("To get the changes as a tested diff, check this game with --patch FILE.")
 	}
@@ -63,7 +63,7 @@ func (s *sheet) checked(r summary.Check, offersPatch bool) {
 	}
 	// The lines and the outcomes have said that, and more exactly.
 	others := slices.DeleteFunc(slices.Clone(r.Findings), func(f findings.Finding) bool {
-		return f.ID == findings.FrameDependent && len(r.Lines)+len(r.Outcomes) > 0
+		return f.ID == findings.FrameDependent && len(r.LinesToChange())+len(r.Outcomes) > 0
 	})
 	s.row()
 	if len(others) > 0 || len(r.Findings) == 0 {
@@ -117,6 +117,10 @@ func (s *sheet) linesToChange(r summary.Check) {
 
 // diagnostic is laid out as a compiler's, so that an editor can go to its place. Nothing in it is wrapped.
 func (s *sheet) diagnostic(line lines.Line) {
+	if line.Accepted != "" {
+		line.Text = fmt.Sprintf("accepted (%s): %s", strings.TrimSuffix(line.Accepted, "."), line.Text)
+		line.Replacement = ""
+	}
 	s.row(line.Where() + ": " + line.Text)
 	margin := fmt.Sprintf("%5d", line.Line)
 	for _, code := range []string{line.Code, line.Replacement} {
@@ -130,7 +134,11 @@ func (s *sheet) diagnostic(line lines.Line) {
 // shortLines gives the place and the code of the first few lines.
 func (s *sheet) shortLines(all []lines.Line) {
 	for _, line := range all[:min(len(all), mostShortLines)] {
-		s.row("  "+line.Where(), readable.Shortened(line.Code, mostShortCode))
+		code := readable.Shortened(line.Code, mostShortCode)
+		if line.Accepted != "" {
+			code = "(accepted) " + code
+		}
+		s.row("  "+line.Where(), code)
 	}
 	if more := len(all) - mostShortLines; more > 0 {
 		s.row(fmt.Sprintf("  and %d more; --json has them all", more))

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io/fs"
 	"slices"
-	"strings"
 
 	"github.com/loopscope/loopscope/inspector/internal/game"
 	"github.com/loopscope/loopscope/inspector/internal/game/project"
@@ -38,7 +37,7 @@ func (f *checkFlags) checkProject(flagged game.Play) error {
 		return usagef("each play of %s has its own input; to use --input, name the game", project.FileName)
 	}
 	f.isProgram = p.Page == ""
-	name := cmp.Or(p.Page, strings.Join(p.Command.Args, " "))
+	name := p.Game()
 	inUse := []string{p.Path}
 	var names []string
 	for i, play := range p.Plays {
@@ -59,11 +58,11 @@ func (f *checkFlags) checkProject(flagged game.Play) error {
 	}
 	f.browser.Root = g.Root
 	f.printer.failOn = append(f.printer.failOn, p.FailOn...)
-	results, err := p.Check(f.cmd.Context(), g, func(play string) (game.Progress, func()) { return showProgress(cmp.Or(play, name)) })
-	if err != nil {
-		return err
-	}
-	return f.checkAll(names, func(play string) (summary.Check, error) { return results[slices.Index(names, play)], nil })
+	checker := p.NewChecker(g, func(play string) (game.Progress, func()) { return showProgress(cmp.Or(play, name)) })
+	defer checker.Close()
+	return f.checkAll(names, func(play string) (summary.Check, error) {
+		return checker.Result(f.cmd.Context(), slices.Index(names, play))
+	})
 }
 
 // overridden returns a play of the file's, with the values of the flags that were given.

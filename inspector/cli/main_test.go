@@ -17,7 +17,6 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	_ = os.Unsetenv("GITHUB_ACTIONS") // The commands would print annotations.
 	testscript.Main(m, map[string]func(){
 		"loopscope":      func() { os.Exit(cli.Main(os.Args[1:])) },
 		"loopscope-peak": peakMain,
@@ -62,7 +61,7 @@ func TestScripts(t *testing.T) {
 func command(t *testing.T, line string, more ...string) *exec.Cmd {
 	cmd := exec.CommandContext(t.Context(), "loopscope", append(strings.Fields(line), more...)...)
 	config := t.TempDir()
-	cmd.Env = append(os.Environ(), "XDG_CONFIG_HOME="+config, "AppData="+config, "GORACE=atexit_sleep_ms=0")
+	cmd.Env = append(os.Environ(), "XDG_CONFIG_HOME="+config, "AppData="+config, "GORACE=atexit_sleep_ms=0", "GITHUB_ACTIONS=")
 	return cmd
 }
 

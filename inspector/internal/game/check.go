@@ -27,7 +27,9 @@ func (g Game) Check(ctx context.Context, progress Progress) (summary.Check, erro
 	options.Root = g.Page.Root()
 	checker := NewPageChecker(options)
 	defer checker.Close()
-	return checker.Check(ctx, g.Page.Location(), g.Play, progress)
+	result, err := checker.Check(ctx, g.Page.Location(), g.Play, progress)
+	result.WarnOfUnusedAccepts()
+	return result, err
 }
 
 // CheckProgram checks a Linux program. An error is ours, and not the game's.

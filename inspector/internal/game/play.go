@@ -32,6 +32,8 @@ type Play struct {
 	WantsPicture bool
 	// WantsPatch has a patch made and proved, for a page with lines to change.
 	WantsPatch bool
+	// Patch, if set, is one of another play's, to be proved on this one too.
+	Patch *lines.Patch
 }
 
 // DefaultPlay is what is played unless the user says otherwise.
@@ -50,7 +52,7 @@ func (p Play) checkOptions(progress Progress) check.Options {
 	return check.Options{
 		Displays: p.Displays, Script: p.Script, Refreshes: p.Refreshes,
 		Start: p.Start, Duration: p.Duration, From: p.From, Until: p.Until,
-		WantsPicture: p.WantsPicture, WantsPatch: p.WantsPatch, Progress: progress,
+		WantsPicture: p.WantsPicture, WantsPatch: p.WantsPatch, Patch: p.Patch, Accepts: p.Accepts, Progress: progress,
 	}
 }
 

@@ -3,38 +3,84 @@ package project
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/loopscope/loopscope/inspector/internal/game"
+	"github.com/loopscope/loopscope/inspector/internal/judge/check"
+	"github.com/loopscope/loopscope/inspector/internal/judge/lines"
 	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
 )
 
 // Begin hears of each play as its check begins. It returns what is to hear of that check's progress, and of its end.
 type Begin func(play string) (progress game.Progress, end func())
 
-// Check checks each play on the game that FindGame gave, and returns their results in the same order.
-func (p *Project) Check(ctx context.Context, g game.Game, begin Begin) (results []summary.Check, err error) {
-	pages := game.NewPageChecker(g.Options)
-	defer pages.Close()
-	checkOne := func(play Play) (r summary.Check, err error) {
-		progress, end := begin(play.Name)
-		defer end()
-		play.Accepts = p.Accepts
-		if g.Page == nil {
-			r, err = game.CheckProgram(ctx, g.Command, play.Play, progress)
-		} else {
-			r, err = pages.Check(ctx, p.Page, play.Play, progress)
-		}
-		r.Game = cmp.Or(p.Page, strings.Join(p.Command.Args, " "))
-		r.Play = play.Name
-		return r, err
-	}
-	for _, play := range p.Plays {
-		r, err := checkOne(play)
+// Checker checks a project's plays, in one browser.
+type Checker struct {
+	project *Project
+	game    game.Game
+	begin   Begin
+	pages   *game.PageChecker
+	results []summary.Check
+}
+
+// NewChecker takes the game that FindGame gave. Call Close at the end.
+func (p *Project) NewChecker(g game.Game, begin Begin) *Checker {
+	return &Checker{project: p, game: g, begin: begin, pages: game.NewPageChecker(g.Options)}
+}
+
+// Close ends the browser.
+func (c *Checker) Close() { c.pages.Close() }
+
+// Game is the page or the command, as a result names it.
+func (p *Project) Game() string { return cmp.Or(p.Page, strings.Join(p.Command.Args, " ")) }
+
+// Result checks the plays up to one of them. With a patch it checks them all, as they share it.
+func (c *Checker) Result(ctx context.Context, play int) (summary.Check, error) {
+	plays := c.project.Plays
+	for len(c.results) < len(plays) && (len(c.results) <= play || plays[play].WantsPatch) {
+		r, err := c.check(ctx, plays[len(c.results)])
 		if err != nil {
-			return nil, err
+			return r, err
 		}
-		results = append(results, r)
+		c.results = append(c.results, r)
+		if len(c.results) == len(plays) {
+			if err := c.conclude(ctx); err != nil {
+				return r, err
+			}
+		}
 	}
-	return results, nil
+	return c.results[play], nil
+}
+
+func (c *Checker) check(ctx context.Context, play Play) (r summary.Check, err error) {
+	progress, end := c.begin(play.Name)
+	defer end()
+	play.Accepts = c.project.Accepts
+	if c.game.Page == nil {
+		r, err = game.CheckProgram(ctx, c.game.Command, play.Play, progress)
+	} else {
+		r, err = c.pages.Check(ctx, c.project.Page, play.Play, progress)
+	}
+	r.Game = c.project.Game()
+	r.Play = play.Name
+	return r, err
+}
+
+// conclude does what needs the results of all the plays.
+func (c *Checker) conclude(ctx context.Context) error {
+	last := &c.results[len(c.results)-1]
+	last.UnusedAccepts = slices.DeleteFunc(last.UnusedAccepts, func(accept lines.Accept) bool {
+		return slices.ContainsFunc(c.results, func(r summary.Check) bool {
+			isUnused := slices.ContainsFunc(r.UnusedAccepts, func(unused lines.Accept) bool { return unused.Where == accept.Where })
+			return r.Play != last.Play && (!isUnused || r.Verdict == check.Unknown)
+		})
+	})
+	last.WarnOfUnusedAccepts()
+	return shareOnePatch(c.results, func(i int, patch lines.Patch) (*check.Patch, error) {
+		play := c.project.Plays[i]
+		play.Patch = &patch
+		r, err := c.check(ctx, play)
+		return cmp.Or(r.Patch, &check.Patch{Verdict: check.Unknown, Text: r.Summary}), err
+	})
 }

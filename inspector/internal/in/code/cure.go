@@ -6,7 +6,11 @@ import (
 )
 
 // Change is one cure, as edits of the author's source and of the served script. With no source map they are the same.
-type Change struct{ Source, Served []Edit }
+type Change struct {
+	Source, Served []Edit
+	// ClockFor is set if the change is the FrameClock of that site.
+	ClockFor *Site
+}
 
 // Remedy is what is done to an amount.
 type Remedy int
@@ -77,8 +81,7 @@ func (f Fault) Rounding() Span {
 	return f.Site.Rounding
 }
 
-// Cure returns false if it knows no edit. The first of the frame times is the one to bring in.
-func (f Fault) Cure(remedy Remedy, times []FrameTime) (Change, bool) {
+func (f Fault) servedOperation(remedy Remedy) (operation, bool) {
 	site := f.Site
 	whole, amount := site.Whole, site.Amount
 	if site.Role == Call {
@@ -88,15 +91,25 @@ func (f Fault) Cure(remedy Remedy, times []FrameTime) (Change, bool) {
 		whole = f.Rounding()
 		amount = Span{}
 	}
-	served, ok := site.Script.servedOperation(whole, amount)
+	return site.Script.servedOperation(whole, amount)
+}
+
+// ServedCure is Cure for the served script alone. It returns nil if it knows no edit.
+func (f Fault) ServedCure(remedy Remedy, times []FrameTime) []Edit {
+	served, ok := f.servedOperation(remedy)
 	if !ok || len(times) == 0 {
-		return Change{}, false
+		return nil
 	}
-	var change Change
-	change.Served = curer{served, f, times, func(t FrameTime) string { return t.Served }}.edits(remedy)
+	return curer{served, f, times, func(t FrameTime) string { return t.Served }}.edits(remedy)
+}
+
+// Cure returns false if it knows no edit. The first of the frame times is the one to bring in.
+func (f Fault) Cure(remedy Remedy, times []FrameTime) (Change, bool) {
+	change := Change{Served: f.ServedCure(remedy, times)}
 	change.Source = change.Served
-	if site.Script.IsMapped() {
-		source, ok := site.Script.authorsOperation(served)
+	if f.Site.Script.IsMapped() && len(change.Served) > 0 {
+		served, _ := f.servedOperation(remedy) // It has just been found.
+		source, ok := f.Site.Script.authorsOperation(served)
 		if !ok {
 			return Change{}, false
 		}

@@ -42,7 +42,11 @@ requestAnimationFrame(function measureFrame(now) {
 var OwnFrameTime = FrameTime{Source: "frameScale", Served: "frameScale", PerSecond: 60}
 
 // FrameClock gives a site's file a frame time, for code that is handed none. Equal edits count once in a patch.
-func (s *Site) FrameClock() Change { return s.Script.withCode(s.Whole.Start, frameClockCode) }
+func (s *Site) FrameClock() Change {
+	change := s.Script.withCode(s.Whole.Start, frameClockCode)
+	change.ClockFor = s
+	return change
+}
 
 // SharesScope reports whether what one site's script declares is seen by every other plain script of the page.
 func (s *Site) SharesScope() bool {
@@ -196,14 +200,16 @@ func (f *Function) joints(body Span) (isJoinedBefore, isJoinedAfter bool) {
 
 // inMinifiedLoop takes statements that may be joined to their neighbours by commas. A 0 stands in for them there.
 func (f *Function) inMinifiedLoop(body Span, opening string) []Edit {
-	file := f.Script.Served
+	insertion := func(at int, text string) Edit {
+		return f.Script.Served.insertion(offsetBefore(at, f.Script.patch), text)
+	}
 	isJoinedBefore, isJoinedAfter := f.joints(body)
 	if isJoinedBefore {
 		opening = "0;" + opening
 	}
-	last := lastTokenIn(file.Text, body)
+	last := lastTokenIn(f.Script.Text, body)
 	if isJoinedAfter {
-		return []Edit{file.insertion(body.Start, opening), file.insertion(last.Start, "}0")}
+		return []Edit{insertion(body.Start, opening), insertion(last.Start, "}0")}
 	}
-	return []Edit{file.insertion(body.Start, opening), file.insertion(last.End, "}")}
+	return []Edit{insertion(body.Start, opening), insertion(last.End, "}")}
 }

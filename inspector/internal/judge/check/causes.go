@@ -12,6 +12,7 @@ import (
 // judgedState is what the state shows, in one stretch or in several.
 type judgedState struct {
 	report   lines.Report
+	aside    lines.Aside
 	outcomes []lines.Outcome
 	// smallErrors tells of outcomes that differ too little to count. They are among the warnings.
 	warnings, smallErrors []string
@@ -23,7 +24,7 @@ type judgedState struct {
 	isCompared map[probe.PartID]bool
 }
 
-func (state watched) judged(isSpeedWrong bool) judgedState {
+func (state watched) judged(isSpeedWrong bool, accepts []lines.Accept) judgedState {
 	j := judgedState{warnings: state.warnings, activity: state.activity, isCompared: state.isCompared}
 	if state.analysis == nil {
 		return j
@@ -35,7 +36,7 @@ func (state watched) judged(isSpeedWrong bool) judgedState {
 			"Frames are counted at %s. Whether that matters is not known, as no two runs of the game show just the same.", state.untested[0].Where()))
 	}
 	j.otherRate = state.analysis.OtherRate()
-	j.report = state.analysis.Report(state.suspects, isSpeedWrong)
+	j.report, j.aside = state.analysis.ReportAccepting(state.suspects, isSpeedWrong, accepts)
 	j.outcomes, j.smallErrors = j.report.Outcomes(state.runs, state.hasHarmless)
 	j.warnings = append(j.warnings, j.smallErrors...)
 	return j
@@ -46,6 +47,7 @@ func (j judgedState) isFaulty() bool { return len(j.report.Lines)+len(j.outcomes
 // with adds what a later stretch shows for the first time.
 func (j judgedState) with(later judgedState) judgedState {
 	j.report = j.report.With(later.report)
+	j.aside = j.aside.With(later.aside)
 	for _, outcome := range later.outcomes {
 		if !slices.ContainsFunc(j.outcomes, func(known lines.Outcome) bool { return known.Name == outcome.Name && known.What == outcome.What }) {
 			j.outcomes = append(j.outcomes, outcome)

@@ -16,6 +16,7 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/code"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 	"github.com/loopscope/loopscope/inspector/internal/judge/explore"
+	"github.com/loopscope/loopscope/inspector/internal/judge/lines"
 )
 
 // Options is what to play.
@@ -38,6 +39,10 @@ type Options struct {
 	WantsPicture bool
 	// WantsPatch costs another whole check for each patch that is tried.
 	WantsPatch bool
+	// Patch, if set, is the only one that is tried. It was made for another play, so it need cure nothing in this one.
+	Patch *lines.Patch
+	// Accepts costs another whole check, if such a line is faulty.
+	Accepts []lines.Accept
 	// Progress, if set, hears of each run before it is played. It is called by one goroutine at a time.
 	Progress func(done, total int, doing string)
 }
@@ -96,16 +101,19 @@ func Run(ctx context.Context, player probe.Player, o Options) (Result, error) {
 	camera := c.startCamera(ctx)
 	defer camera.wait()
 	defer stop()
-	whole, err := c.judge(ctx)
+	whole, err := c.judgeAccepting(ctx)
 	if err != nil {
 		return Result{}, err
 	}
 	r := whole.Result
+	r.addAccepted(whole, o.Accepts)
 	c.tellCoverage(&r, whole)
 	if r.Picture, err = camera.pictureOf(ctx, r.Played); err != nil {
 		return r, err
 	}
-	if o.WantsPatch && len(r.Lines) > 0 {
+	if o.Patch != nil {
+		r.Patch, err = c.tryPatch(ctx, whole, *o.Patch)
+	} else if o.WantsPatch && len(whole.Lines) > 0 {
 		r.Patch, err = c.provePatch(ctx, whole)
 	}
 	return r, err

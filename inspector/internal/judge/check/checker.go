@@ -68,7 +68,7 @@ func (c *checker) judge(ctx context.Context) (judgedStretch, error) {
 	j := judgedStretch{checker: c, drawn: newResult()}
 	if c.skipsDrawing {
 		state, err := c.startWatching(ctx, &reference{})()
-		j.state = state.judged(false)
+		j.state = state.judged(false, c.options.Accepts)
 		return j, err
 	}
 	ctx, stop := context.WithCancel(ctx)
@@ -95,7 +95,7 @@ func (c *checker) judge(ctx context.Context) (judgedStretch, error) {
 	if err != nil {
 		return j, err
 	}
-	j.state = state.judged(slices.ContainsFunc(j.drawn.Displays, Display.isOff))
+	j.state = state.judged(slices.ContainsFunc(j.drawn.Displays, Display.isOff), c.options.Accepts)
 	return j, c.findLeap(ctx, &j.drawn, first, state)
 }
 

@@ -56,7 +56,7 @@ func (c *course) tryPatch(ctx context.Context, before judgedPlay, candidate line
 	if why != "" {
 		return refuse(&Patch{Verdict: Unknown}, why)
 	}
-	after, err := patched.judge(ctx)
+	after, err := patched.judgeAccepting(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -64,12 +64,16 @@ func (c *course) tryPatch(ctx context.Context, before judgedPlay, candidate line
 		return refuse(&Patch{Verdict: after.Verdict}, "with it "+where+" has another speed at 60 Hz")
 	}
 	patch := &Patch{Verdict: after.Verdict, SameAt60: true, Left: after.Lines}
-	if harm := harmIn(before.Result, after.Result); harm != "" {
+	if harm := harmIn(before.Result, after.Result, c.options.Patch == nil); harm != "" {
 		return refuse(patch, harm)
 	}
 	patch.Diff = candidate.Diff
 	patch.Edits = candidate.Edits
+	patch.Proved = candidate
 	patch.Text = describePatch(candidate, after.Result)
+	if len(after.aside.Lines) > 0 {
+		patch.Text += " It leaves the accepted lines as they are, and they do not count."
+	}
 	if unreached := linesNotReached(before, after); len(unreached) > 0 {
 		patch.Text += fmt.Sprintf(" The patched game did not come to %s, so what it does there is not proved.", readable.List(unreached))
 	}
@@ -123,7 +127,7 @@ func linesNotReached(before, after judgedPlay) (places []string) {
 }
 
 // harmIn says what makes a patched game no better, or in any way worse.
-func harmIn(before, after Result) string {
+func harmIn(before, after Result, mustCure bool) string {
 	isNew := func(line lines.Line) bool {
 		return !slices.ContainsFunc(before.Lines, func(old lines.Line) bool { return old.File == line.File && old.Line == line.Line })
 	}
@@ -132,7 +136,9 @@ func harmIn(before, after Result) string {
 		return "with it the game gets no verdict. " + after.Reason
 	case before.Loop != nil && len(after.Lines) > 0:
 		return "it cures only a part, which would then be out of step with the rest"
-	case after.Verdict != Same && len(after.Lines) >= len(before.Lines):
+	case before.Verdict == Same && after.Verdict != Same:
+		return "with it the game no longer passes. " + after.Summary
+	case mustCure && after.Verdict != Same && len(after.Lines) >= len(before.Lines):
 		return "it cures no line"
 	case slices.ContainsFunc(after.Lines, isNew):
 		line := after.Lines[slices.IndexFunc(after.Lines, isNew)]

@@ -42,6 +42,8 @@ type Result struct {
 
 	// Lines has the lines to change, the worst first.
 	Lines []lines.Line `json:"lines"`
+	// UnusedAccepts has the entries that name none of those.
+	UnusedAccepts []lines.Accept `json:"-"`
 	// Loop is set if the whole game is tied to frames. The lines are then told under it.
 	Loop     *lines.Diagnostic `json:"loop,omitempty"`
 	Outcomes []lines.Outcome   `json:"outcomes"`
@@ -95,6 +97,8 @@ type Patch struct {
 	Diff string `json:"-"`
 	// Edits makes the same changes to the scripts that are served.
 	Edits []code.Edit `json:"-"`
+	// Proved is the same patch, for other plays to try.
+	Proved lines.Patch `json:"-"`
 }
 
 // newResult has empty lists, so that its JSON has no null.

@@ -18,6 +18,9 @@ import (
 type judgedPlay struct {
 	Result
 	report lines.Report
+	// aside has the accepted lines. With isEvened, the Result is that of the game with those evened out.
+	aside    lines.Aside
+	isEvened bool
 	// stretches has them in the order in which they were judged, so the liveliest is first.
 	stretches []judgedStretch
 	// activity is that of the whole play at 60 Hz. It is nil if the game's lines could not be watched.
@@ -117,6 +120,7 @@ func (whole *judgedPlay) conclude() {
 	}
 	whole.Result = r
 	whole.report = state.report
+	whole.aside = state.aside
 }
 
 func (r *Result) giveUp(why probe.Undecided, unseen, hints []string) {

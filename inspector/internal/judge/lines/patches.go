@@ -24,6 +24,8 @@ type Patch struct {
 	IsBuilt bool
 	// Unrounds is set if it takes a rounding out, which may change a speed at 60 Hz too.
 	Unrounds bool
+
+	changes []code.Change
 }
 
 // Patches lists the patches to try, the best first.
@@ -106,7 +108,11 @@ func (r Report) lineCures(keepsRounding bool, isWanted func(*Suspect) bool) (all
 			needingClock = append(needingClock, s.site)
 		}
 	}
-	// Plain scripts share one scope, so only the first that the page loads may declare the clock.
+	return append(all, clocksFor(needingClock)...)
+}
+
+// clocksFor gives each site a frame time. Plain scripts share one scope, so only the first that the page loads may declare it.
+func clocksFor(needingClock []*code.Site) (all []code.Change) {
 	slices.SortStableFunc(needingClock, func(a, b *code.Site) int { return a.Script.Order - b.Script.Order })
 	firstShared := slices.IndexFunc(needingClock, (*code.Site).SharesScope)
 	for i, site := range needingClock {
@@ -125,18 +131,14 @@ func (a *Analysis) curesOf(s *Suspect, standIn code.FrameTime, keepsRounding boo
 	}
 	isCured := map[amount]bool{}
 	for _, u := range s.usages {
-		fault := code.Fault{Site: a.blamed(u), Argument: u.argument, Role: u.term.Role, Vector: u.vector, Range: u.term.Range}
-		fault.IsLikely = u.term.Role == code.Chance && slices.Max(u.anyTrack().After) > 0.5
-		if fault.Site.Role != code.Call {
-			fault.Argument = 0
-		}
+		fault := a.amountToCure(u)
 		remedy := remedyFor(u.fault, keepsRounding)
 		times := a.frameTimesAt(fault.Site)
 		lacksTime := len(times) == 0 && remedy == code.ByFrameTime
 		if len(times) == 0 {
 			times = []code.FrameTime{standIn}
 		}
-		if isCured[amount{fault.Site, fault.Argument}] || u.term.Role == code.Add && u.reference.isWhole && u.fault == ignoresTime && u.term.IsComparedExactly() {
+		if isCured[amount{fault.Site, fault.Argument}] || u.needsWholeNumbers() {
 			continue
 		}
 		isCured[amount{fault.Site, fault.Argument}] = true
@@ -146,6 +148,20 @@ func (a *Analysis) curesOf(s *Suspect, standIn code.FrameTime, keepsRounding boo
 		}
 	}
 	return changes, needsTime
+}
+
+func (a *Analysis) amountToCure(u *usage) code.Fault {
+	fault := code.Fault{Site: a.blamed(u), Argument: u.argument, Role: u.term.Role, Vector: u.vector, Range: u.term.Range}
+	fault.IsLikely = u.term.Role == code.Chance && slices.Max(u.anyTrack().After) > 0.5
+	if fault.Site.Role != code.Call {
+		fault.Argument = 0
+	}
+	return fault
+}
+
+// needsWholeNumbers reports whether a fraction would fail a test such as "count === 60".
+func (u *usage) needsWholeNumbers() bool {
+	return u.term.Role == code.Add && u.reference.isWhole && u.fault == ignoresTime && u.term.IsComparedExactly()
 }
 
 // SpeedChangedIn finds a line that was rounded, and that adds another amount in a second at 60 Hz in the patched game.
@@ -183,8 +199,41 @@ func remedyFor(f fault, keepsRounding bool) code.Remedy {
 	return code.ByFrameTime
 }
 
+// Join makes one patch of those of several checks of one game. Where they change the same text, the first is kept.
+func Join(patches []Patch) Patch {
+	// Each check has read the files for itself.
+	files := map[[2]string]*code.File{}
+	shared := func(edits []code.Edit) []code.Edit {
+		edits = slices.Clone(edits)
+		for i, edit := range edits {
+			key := [2]string{edit.File.Path, edit.File.Text}
+			files[key] = cmp.Or(files[key], edit.File)
+			edits[i].File = files[key]
+		}
+		return edits
+	}
+	var changes []code.Change
+	var needingClock []*code.Site
+	var does []string
+	for _, patch := range patches {
+		does = union(does, []string{patch.Does})
+		for _, change := range patch.changes {
+			if change.ClockFor != nil {
+				needingClock = append(needingClock, change.ClockFor)
+			} else {
+				changes = append(changes, change)
+			}
+		}
+	}
+	changes = append(changes, clocksFor(needingClock)...)
+	for i, change := range changes {
+		changes[i].Source, changes[i].Served = shared(change.Source), shared(change.Served)
+	}
+	return newPatch(strings.Join(does, ", and "), changes)
+}
+
 func newPatch(does string, changes []code.Change) Patch {
-	patch := Patch{Does: does}
+	patch := Patch{Does: does, changes: changes}
 	var source []code.Edit
 	files := map[*code.File]bool{}
 	for _, change := range changes {

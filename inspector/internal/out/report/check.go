@@ -50,6 +50,11 @@ func gameName(game string) string {
 	return strings.Join(words, " ")
 }
 
+func titleOf(r summary.Check) string {
+	r.Game = gameName(r.Game)
+	return r.Title()
+}
+
 // OfChecks writes the report of one check, or of several.
 func OfChecks(w io.Writer, results []summary.Check) error {
 	if slices.ContainsFunc(results, summary.Check.IsAssignment) {
@@ -61,7 +66,7 @@ func OfChecks(w io.Writer, results []summary.Check) error {
 	if len(results) == 1 {
 		r := results[0]
 		p := page{
-			Title: gameName(r.Game), Subtitle: "was played on modelled displays.",
+			Title: titleOf(r), Subtitle: "was played on modelled displays.",
 			Verdict: r.Headline(), Tone: toneOf(r), Summary: r.Summary, Covered: coveredText(r), Warnings: r.Warnings,
 		}
 		if pair := pairOf(r); pair != nil {
@@ -73,6 +78,8 @@ func OfChecks(w io.Writer, results []summary.Check) error {
 			s := section{Heading: "Lines to change", Changes: found, Patch: patchOf(r.Patch)}
 			if len(found.Unfolded) == 0 {
 				s.Heading = "What differs"
+			} else if len(r.LinesToChange()) == 0 {
+				s.Heading = "Accepted lines"
 			}
 			p.Sections = append(p.Sections, s)
 		}
@@ -88,7 +95,11 @@ func OfChecks(w io.Writer, results []summary.Check) error {
 }
 
 func ofSeveral(results []summary.Check) *page {
-	overview := section{Heading: "Games", Table: &table{Head: []string{"game", "findings", "verdict"}}}
+	noun := "game"
+	if results[0].Play != "" {
+		noun = "play"
+	}
+	overview := section{Heading: readable.Capital(noun) + "s", Table: &table{Head: []string{noun, "findings", "verdict"}}}
 	var details []section
 	var same int
 	for _, r := range results {
@@ -96,7 +107,7 @@ func ofSeveral(results []summary.Check) *page {
 		for _, f := range r.Findings {
 			ids = append(ids, f.ID)
 		}
-		cells := []string{gameName(r.Game), cmp.Or(strings.Join(ids, ", "), "none"), string(r.Verdict)}
+		cells := []string{titleOf(r), cmp.Or(strings.Join(ids, ", "), "none"), string(r.Verdict)}
 		overview.Table.Rows = append(overview.Table.Rows, row{Cells: cells, Tone: toneOf(r)})
 		if r.Verdict == check.Same {
 			same++
@@ -106,7 +117,7 @@ func ofSeveral(results []summary.Check) *page {
 			continue
 		}
 		s := displaysOf(r.Result)
-		s.Heading = gameName(r.Game)
+		s.Heading = titleOf(r)
 		s.Verdict, s.Tone = string(r.Verdict), toneOf(r)
 		s.Texts = slices.Concat([]string{strings.TrimSpace(r.Summary + " " + coveredText(r))}, r.Warnings)
 		s.Pictures = pairOf(r)
@@ -115,7 +126,7 @@ func ofSeveral(results []summary.Check) *page {
 		details = append(details, s)
 	}
 	p := &page{
-		Title: readable.Count(len(results), "game"), Subtitle: "were played on modelled displays.", Tone: "bad",
+		Title: readable.Count(len(results), noun), Subtitle: "were played on modelled displays.", Tone: "bad",
 		Verdict:  fmt.Sprintf("%d of %d run the same on every display", same, len(results)),
 		Summary:  "A verdict covers only the scene that was played.",
 		Sections: append([]section{overview}, details...),

@@ -17,7 +17,7 @@ var scriptOrder = []string{
 	"series", "canvas", "webgl", "dom", "pixels",
 	"timeline", "marks", "breakpoints", "control", "checkpoints", "live", "input", "picture", "link",
 	"journal", "checksum", "events", "arrivals", "stored", "hurry", "replay", "scripted",
-	"painting", "loading", "texts", "scene", "activity", "offers", "state", "hooks", "stage", "modelled", "main",
+	"painting", "loading", "texts", "scene", "activity", "offers", "state", "hooks", "evening", "stage", "modelled", "main",
 }
 
 // scriptName is how the probe knows its own lines in a stack.

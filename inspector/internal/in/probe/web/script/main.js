@@ -45,6 +45,7 @@ function install(win) {
     installLoading(win);
     installTexts(win);
     installState(win);
+    installEvening(win);
     modelled.install(win);
     installOffers(win);
   } else {
