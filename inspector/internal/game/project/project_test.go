@@ -106,6 +106,14 @@ func TestTheSampleOfVersion1ReadsHoweverItWasSaved(t *testing.T) {
 	}
 }
 
+func TestTheManualsFileIsRead(t *testing.T) {
+	_, rest, _ := strings.Cut(textOf(t, "../../../../docs/ci.md"), "```toml")
+	text, _, _ := strings.Cut(rest, "```")
+	p, err := project.Parse(t.Context(), project.FileName, []byte(text))
+	must(t, err)
+	same(t, "first level", p.Plays[0].Name)
+}
+
 func TestAnAcceptedFileCountsFromTheProjectFileOrFromTheServedFolder(t *testing.T) {
 	inFolderWith(t, map[string]string{"web/index.html": ""})
 	p, err := project.Parse(t.Context(), project.FileName, []byte("page = 'web'\n[[accept]]\nfile = '.\\web\\js\\sky.js'\ncode = 'x++'"))

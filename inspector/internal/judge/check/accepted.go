@@ -51,14 +51,17 @@ func (r *Result) addAccepted(whole judgedPlay, accepts []lines.Accept) {
 	if len(aside.Lines) == 0 {
 		return
 	}
-	count := readable.Count(len(aside.Lines), "accepted line")
+	are, them := "One line is", "it"
+	if len(aside.Lines) > 1 {
+		are, them = fmt.Sprint(len(aside.Lines), " lines are"), "them"
+	}
 	switch {
 	case r.Verdict == Same && whole.isEvened:
-		r.Summary = fmt.Sprintf("Apart from %s: %s That was found by playing the game again with what is accepted cured.", count, r.Summary)
-	case r.Verdict == Same:
-		r.Summary = fmt.Sprintf("Apart from %s: %s", count, r.Summary)
+		r.Summary = fmt.Sprintf("%s accepted, so the game was judged again with %s cured. %s The figures are of the game as it is.", are, them, r.Summary)
 	case whole.isEvened:
-		r.Summary += fmt.Sprintf(" This is with %s cured, so that only other faults count.", count)
+		r.Summary += fmt.Sprintf(" %s accepted besides, and these figures are with %s cured.", are, them)
+	case r.Verdict == Same:
+		r.Summary = fmt.Sprintf("%s accepted. %s", are, r.Summary)
 	}
 	if r.Verdict != Same && len(aside.Uneven) > 0 {
 		r.Warnings = append(r.Warnings, fmt.Sprintf(
