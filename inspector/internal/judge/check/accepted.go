@@ -20,7 +20,7 @@ func (c *course) judgeAccepting(ctx context.Context) (judgedPlay, error) {
 	asItIs, err := c.judge(ctx)
 	last, aside := asItIs, asItIs.aside
 	var evened int
-	for round := 0; err == nil && round < mostEvenings && last.Verdict != Same && len(aside.Edits) > evened; round++ {
+	for round := 0; err == nil && round < mostEvenings && len(aside.Edits) > evened; round++ {
 		evened = len(aside.Edits)
 		again := *c
 		again.patch = slices.Concat(c.patch, aside.Edits)

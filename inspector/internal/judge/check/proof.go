@@ -16,7 +16,7 @@ import (
 // provePatch plays the game with each patch in turn. It takes the first that cures the game, or else the one that leaves least.
 func (c *course) provePatch(ctx context.Context, before judgedPlay) (*Patch, error) {
 	best := &Patch{Verdict: Unknown, Text: "No edit is known for these lines, or their source was not found."}
-	for i, candidate := range before.report.Patches() {
+	for i, candidate := range before.report.Patches(before.aside) {
 		patch, err := c.tryPatch(ctx, before, candidate)
 		if err != nil {
 			return nil, err

@@ -18,6 +18,8 @@ type Aside struct {
 	// Used has the Where of each entry that names a faulty line.
 	Used     []string
 	Warnings []string
+
+	loops []loop // These run the lines.
 }
 
 // With adds what another stretch or another judgement has found.
@@ -30,6 +32,7 @@ func (a Aside) With(other Aside) Aside {
 	a.Edits = union(a.Edits, other.Edits)
 	a.Uneven = union(a.Uneven, other.Uneven)
 	a.Used = union(a.Used, other.Used)
+	a.loops = union(a.loops, other.loops)
 	a.Warnings = union(a.Warnings, other.Warnings)
 	return a
 }
@@ -93,6 +96,7 @@ func (a *Aside) take(s *Suspect, accepts []Accept) (rest []*usage) {
 		}
 		why = reason
 		accepted = append(accepted, u)
+		a.loops = union(a.loops, []loop{loopRunning(u.anyTrack())})
 		edits := s.analysis.evenedOut(u)
 		a.Edits = union(a.Edits, edits)
 		if len(edits) == 0 {

@@ -28,8 +28,8 @@ type Patch struct {
 	changes []code.Change
 }
 
-// Patches lists the patches to try, the best first.
-func (r Report) Patches() (patches []Patch) {
+// Patches lists the patches to try, the best first. None changes a line that is set aside.
+func (r Report) Patches(aside Aside) (patches []Patch) {
 	add := func(does string, changes []code.Change) {
 		patch := newPatch(does, changes)
 		if patch.Diff != "" && !slices.ContainsFunc(patches, func(other Patch) bool { return other.Diff == patch.Diff }) {
@@ -39,6 +39,7 @@ func (r Report) Patches() (patches []Patch) {
 	loops := loopsOf(r.suspects)
 	// Code that was written with no frame time may rely on equal steps, as a bounce that turns a speed round does.
 	suitsFixedStep := len(loops) > 0 && (r.Loop != nil || !r.analysis.followsTimeIn(loops))
+	suitsFixedStep = suitsFixedStep && !slices.ContainsFunc(loops, func(l loop) bool { return slices.Contains(aside.loops, l) })
 	addFixedSteps := func() {
 		for choice := range mostFixedSteps {
 			add("runs the game's update 60 times a second on every display, from an accumulator", r.fixedSteps(loops, choice))
