@@ -15,7 +15,7 @@ const longestIdle = 30 * time.Second
 
 // MyPlay is what the user has played of the attached game, for a copy of it to play again.
 type MyPlay struct {
-	// Recorded has no Script if there is no play, and the check is to find its own way into the game.
+	// Recorded has no Script if there is no play, and the check is to try its own input.
 	Recorded probe.Recorded
 	// The play is judged between these times.
 	From, Until time.Duration
@@ -48,7 +48,7 @@ func playIn(h *loopcore.History, selection Span, isPage bool) MyPlay {
 			last = first
 		}
 	}
-	return MyPlay{Text: "You had pressed no key, so the check found its own way in."}
+	return MyPlay{Text: "You had pressed no key, so the check tried its own input."}
 }
 
 // playedRun is one run of the game, from its start until the end of some frames.
@@ -115,7 +115,7 @@ func (r *playedRun) whyNot() string {
 }
 
 func explored(whyNot string) MyPlay {
-	return MyPlay{Text: "This is not your play: the check found its own way in.", Doubts: []string{"Your play could not be played again, as " + whyNot + "."}}
+	return MyPlay{Text: "This is not your play: the check tried its own input.", Doubts: []string{"Your play could not be played again, as " + whyNot + "."}}
 }
 
 func (r *playedRun) asWhole(name string) MyPlay {

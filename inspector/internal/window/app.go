@@ -65,6 +65,10 @@ type activity struct {
 
 func (a *app) activity() activity {
 	s := a.session
+	if a.commands.showsCheck() {
+		// The live game's frames are not on view, and drawing for them would take CPU time from the check.
+		return activity{notice: s.Notices.Last(), filmed: a.commands.pair.now(), isChecking: s.Check.IsBusy()}
+	}
 	lane := s.Run.Lane()
 	_, frames := lane.History.Bounds()
 	return activity{
@@ -77,8 +81,6 @@ func (a *app) activity() activity {
 		phase:        lane.Status.Phase,
 		skippedAt:    lane.Status.SkippedAt,
 		framesJudged: s.Diagnosis.FramesJudged(),
-		filmed:       a.commands.pair.now(),
-		isChecking:   s.Check.IsBusy(),
 	}
 }
 
@@ -101,7 +103,7 @@ func newApp(s *session.Session) *app {
 	plots := &plots{run: s.Run, diagnosis: s.Diagnosis, views: views}
 	flame := &flamePane{}
 	header := &header{run: s.Run, files: s.Files, game: s.Game, diagnosis: s.Diagnosis, views: views, commands: commands}
-	status := &statusBar{run: s.Run, notices: s.Notices, presets: s.Presets, diagnosis: s.Diagnosis}
+	status := &statusBar{run: s.Run, notices: s.Notices, presets: s.Presets, diagnosis: s.Diagnosis, commands: commands}
 	scene := &scenePanel{run: s.Run, settings: s.Settings, views: views}
 	timeline := &timelinePanel{run: s.Run, diagnosis: s.Diagnosis, game: s.Game, views: views, commands: commands, plots: plots, flame: flame}
 	code := &codePanel{run: s.Run, settings: s.Settings, views: views}
@@ -216,6 +218,6 @@ func (a *app) update() {
 
 func (a *app) isIdle() bool {
 	run := a.session.Run
-	still := run.Lane().Status.Paused || !run.Can().Pause.OK()
+	still := run.Lane().Status.Paused || !run.Can().Pause.OK() || a.commands.showsCheck()
 	return still && time.Since(a.lastActive) > restAfter
 }

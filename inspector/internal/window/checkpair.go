@@ -100,7 +100,7 @@ func (p *pairPanel) drawControls(bar *ui.Rect, withLabels bool) {
 	back := ui.Button{Name: "Frame back", Icon: ui.StepBack}
 	on := ui.Button{Name: "Frame on", Icon: ui.StepOn}
 	if withLabels {
-		back.Label = "Back"
+		back.Label = "Frame"
 		on.Label = "Frame"
 	}
 	draw := func(b ui.Button, width float64, c command) {
@@ -123,7 +123,7 @@ func (p *pairPanel) draw(r ui.Rect, result *summary.Check) {
 	p.drawFoot(r.CutBottom(ui.ControlHeight+ui.Gap), result)
 	if !films.Can() {
 		ui.Strong.WriteIn(head, ui.Left, "What the copy showed", ui.Ink)
-		p.drawScene(r, result, "No picture of it could be taken.")
+		p.drawScene(r, result)
 		return
 	}
 	p.drawRates(&head, result)
@@ -133,16 +133,17 @@ func (p *pairPanel) draw(r ui.Rect, result *summary.Check) {
 	case films.Err() != nil:
 		ui.Empty(r, "It could not be filmed. "+readable.Sentence(films.Err().Error()))
 	case p.pair == nil:
-		p.drawScene(r, result, "")
+		ui.Fill(r, ui.Well(), ui.ControlRadius)
+		ui.Empty(r, fmt.Sprintf("Filming it at 60 Hz and at %g Hz...", films.Rate()))
 	default:
 		p.drawPictures(r)
 	}
 }
 
-// drawScene shows the check's one picture, or else some words.
-func (p *pairPanel) drawScene(r ui.Rect, result *summary.Check, otherwise string) {
+// drawScene shows the check's one picture.
+func (p *pairPanel) drawScene(r ui.Rect, result *summary.Check) {
 	if result.Picture == nil {
-		ui.Empty(r, otherwise)
+		ui.Empty(r, "No picture of it could be taken.")
 		return
 	}
 	p.scene.show(result.Picture)
@@ -205,7 +206,7 @@ func (p *pairPanel) drawFoot(r ui.Rect, result *summary.Check) {
 	if isFilmed {
 		shown.Pair = p.pair
 	}
-	if save := (ui.Button{Label: "Save", Name: "Save the check", Icon: ui.Unfolded}); headLink(&r, save) {
+	if save := (ui.Button{Label: "Save as...", Name: "Save the check", Hint: "A report, or a GIF"}); headLink(&r, save) {
 		imgui.OpenPopupStr("save the check")
 	}
 	ui.Popup("save the check", func() {
@@ -228,8 +229,6 @@ func (p *pairPanel) drawFoot(r ui.Rect, result *summary.Check) {
 		ui.Small.WriteWrapped(r, p.pair.CaptionAt(int(p.position)), ui.Muted)
 	case p.pair != nil:
 		ui.Small.WriteWrapped(r, "Finding what differs...", ui.Accent)
-	case films.Running():
-		ui.Small.WriteWrapped(r, fmt.Sprintf("Filming it at 60 Hz and at %g Hz...", films.Rate()), ui.Accent)
 	}
 }
 

@@ -93,7 +93,6 @@ func (p *sourcePanel) draw(r ui.Rect, result *summary.Check, line lines.Line) {
 			p.notices.Report(p.check.OpenLesson(lesson.name))
 		}
 		accept := ui.Button{Label: "Accept this line", Hint: "Let it stay, as for a decoration. It then fails no check", Kind: ui.Link}
-		accept.Beside = hasLesson && p.check.CanOpenLesson()
 		if line.Kind != "" && line.Accepted == "" && p.project.CanAccept() && accept.Draw() {
 			askToAccept(p.dialogs, p.project, p.check, line)
 		}

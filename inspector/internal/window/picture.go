@@ -9,7 +9,6 @@ import (
 
 	"github.com/loopscope/loopscope/inspector/internal/in/gamepicture"
 	"github.com/loopscope/loopscope/inspector/internal/window/ui"
-	"github.com/loopscope/loopscope/widgets"
 )
 
 // texture is some pixels on the graphics card. They show from the frame after they are set.
@@ -65,7 +64,7 @@ func (t *texture) drawIn(r ui.Rect) {
 		return
 	}
 	ui.MoveTo(r)
-	imgui.Image(*t.loaded, imgui.Vec2{X: float32(r.Width), Y: float32(r.Height)}.Mul(widgets.Scale()))
+	imgui.Image(*t.loaded, r.Size())
 	ui.Spot("picture")
 	ui.Outline(r, ui.Line, 0)
 }

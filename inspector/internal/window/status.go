@@ -24,6 +24,7 @@ type statusBar struct {
 	notices   *session.Notices
 	presets   *session.Presets
 	diagnosis *session.Diagnosis
+	commands  *commands
 }
 
 // message picks the most pressing thing to say. It is empty if there is no news.
@@ -54,6 +55,8 @@ func (s *statusBar) tip() string {
 	switch {
 	case s.presets.Page() != nil:
 		return "PageDown goes on, and PageUp goes back. F5 presents."
+	case s.commands.showsCheck():
+		return "Space plays both displays, and the comma and the full stop step them. Esc goes back to the game."
 	case len(s.diagnosis.Stalls()) > 0:
 		return "J and K go to the next stall and the one before. F1 lists the keys."
 	case s.run.About().RunsSetup:

@@ -138,7 +138,7 @@ func (b Button) paintBack(r Rect, hovered bool) loopcore.Color {
 // Clickable makes a place the last item, and paints nothing.
 func Clickable(name string, r Rect) (clicked, hovered bool) {
 	MoveTo(r)
-	clicked = imgui.InvisibleButton(strings.ReplaceAll(printable(name), "#", "+")+"##", r.size())
+	clicked = imgui.InvisibleButton(strings.ReplaceAll(printable(name), "#", "+")+"##", r.Size())
 	Spot(name)
 	return clicked, imgui.IsItemHovered()
 }

@@ -10,7 +10,7 @@ import (
 func child(id string, r Rect, padding imgui.Vec2, flags imgui.WindowFlags, draw func()) {
 	MoveTo(r)
 	imgui.PushStyleVarVec2(imgui.StyleVarWindowPadding, padding)
-	open := imgui.BeginChildStrV(id, r.size(), imgui.ChildFlagsAlwaysUseWindowPadding, flags)
+	open := imgui.BeginChildStrV(id, r.Size(), imgui.ChildFlagsAlwaysUseWindowPadding, flags)
 	imgui.PopStyleVar()
 	if open {
 		draw()
@@ -120,7 +120,7 @@ func Modal(id string, width, height float64, draw func(Rect) (done bool)) {
 	r := Screen().Inset(Gap, Gap)
 	r = r.Inset(max(r.Width-width, 0)/2, max(r.Height-height, 0)/2)
 	imgui.SetNextWindowPos(onScreen(r.X, r.Y))
-	imgui.SetNextWindowSize(r.size())
+	imgui.SetNextWindowSize(r.Size())
 	imgui.PushStyleColorU32(imgui.ColPopupBg, widgets.Packed(Card))
 	open := imgui.BeginPopupModalV(id, nil, imgui.WindowFlagsNoDecoration|imgui.WindowFlagsNoMove|imgui.WindowFlagsNoScrollWithMouse)
 	imgui.PopStyleColor()

@@ -70,8 +70,8 @@ func (r Rect) corners() (lo, hi imgui.Vec2) {
 	return onScreen(r.X, r.Y), onScreen(r.Right(), r.Bottom())
 }
 
-// size is never empty, as imgui takes 0 to mean all the room.
-func (r Rect) size() imgui.Vec2 {
+// Size is in the screen's pixels. It is never empty, as imgui takes 0 to mean all the room.
+func (r Rect) Size() imgui.Vec2 {
 	lo, hi := r.corners()
 	return imgui.Vec2{X: max(hi.X-lo.X, 1), Y: max(hi.Y-lo.Y, 1)}
 }
@@ -94,7 +94,7 @@ func MoveTo(r Rect) { imgui.SetCursorScreenPos(onScreen(r.X, r.Y)) }
 func Reserve(height float64) Rect {
 	r := Room()
 	r.Height = height
-	imgui.Dummy(r.size())
+	imgui.Dummy(r.Size())
 	return r
 }
 
