@@ -101,11 +101,15 @@ func (l *changeList) draw(r ui.Rect, result *summary.Check) {
 }
 
 func drawSummary(result *summary.Check) {
-	if result.MayMissPlay() {
-		ui.Body.Paragraph("Go back to the game, play into a level, and check that.", ui.Notice)
-		ui.Space(ui.Gap)
-	}
 	ui.Body.Paragraph(result.Summary, ui.Ink)
+	ui.Space(ui.Gap)
+	switch unreached := result.UnreachedLines(); {
+	case result.MayMissPlay():
+		ui.Body.Paragraph("Go back to the game, play into a level, and check that.", ui.Notice)
+	case result.Verdict == check.Same && unreached > 0:
+		ui.Body.Paragraph(fmt.Sprintf("The play did not reach %s that can change the game. To judge more, play further and check that.",
+			readable.Count(unreached, "line")), ui.Notice)
+	}
 	ui.Space(ui.Gap)
 }
 
@@ -196,7 +200,7 @@ func (l *changeList) drawNotes(result *summary.Check) {
 	if result.TriedInput != "" {
 		note("The copy was given this input: "+result.TriedInput, ui.Muted)
 	}
-	if result.Verdict == check.Unknown && !l.check.MyPlay().Exists() {
+	if result.Verdict == check.Unknown && result.Covered != nil && !l.check.MyPlay().Exists() {
 		note("If it needs a way past a menu, go back to the game, play into a level, and check that.", ui.Muted)
 	}
 }

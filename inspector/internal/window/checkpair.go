@@ -189,13 +189,19 @@ func (p *pairPanel) drawPictures(r ui.Rect) {
 		ui.Empty(r, "This picture cannot be shown: "+p.paintErr.Error())
 		return
 	}
+	r.CutTop(ui.Strong.LineHeight())
 	left := p.reference.fit(r.CutLeft((r.Width-ui.Pad)/2), ui.Right)
 	r.CutLeft(ui.Pad)
 	right := p.other.fit(r, ui.Left)
 	p.reference.drawIn(left)
 	p.other.drawIn(right)
-	tagPicture(left, "60 Hz")
-	tagPicture(right, fmt.Sprintf("%g Hz", p.pair.Rate))
+	rateColor := ui.Ink
+	if p.pair.WasCompared {
+		rateColor = ui.Fault // Its marks have this colour.
+	}
+	// The names stand over the pictures, as a game has its own words in its corners.
+	ui.Strong.Write(left.X, left.Y-ui.Strong.LineHeight()-2, "60 Hz", ui.Accent)
+	ui.Strong.Write(right.X, right.Y-ui.Strong.LineHeight()-2, fmt.Sprintf("%g Hz", p.pair.Rate), rateColor)
 }
 
 // drawFoot says what the marks mean, and has the ways to pass the pair on.

@@ -18,7 +18,7 @@ const (
 	// The list takes this share of the width, within these bounds.
 	listShare, leastListWidth, mostListWidth = 0.26, 220, 420
 	// The pair takes this share of the height, and the figures this share of the width under it.
-	pairShare, figuresShare = 0.56, 0.5
+	pairShare, figuresShare = 0.59, 0.5
 	// With less width, the figures and the source are tabs of one card. With less height, the pair joins them.
 	leastWidthForTwoCards, leastHeightForTwoRows = 860, 440
 	// The toolbar says what was covered if that takes no more lines than this. Otherwise it has a row of its own.
@@ -26,6 +26,9 @@ const (
 	// In a toolbar that is narrower than this, the steps show only their icons.
 	labelledCheckStepsWidth = 1100
 	cardTitleHeight         = 38
+	toolbarControls         = 34
+	// widestWords is for words that have the window to themselves. A longer line is hard to read.
+	widestWords = 520
 )
 
 // checkView takes the whole window for a check: what to change, the same moment on two displays, the figures and the source.
@@ -48,6 +51,12 @@ func (v *checkView) draw(r ui.Rect) {
 	v.list.follow(result)
 	v.pair.advance()
 	v.drawToolbar(&r, result)
+	if !v.check.Films().Can() && result.Picture == nil && len(v.check.Table().Rows) == 0 && len(result.Lines) == 0 {
+		ui.PaintCard(r)
+		words := r.Inset(max(r.Width-widestWords, 0)/2, r.Height/6)
+		ui.Panel("why not", words, func() { v.list.draw(words, result) })
+		return
+	}
 	left := r.CutLeft(min(max(r.Width*listShare, leastListWidth), mostListWidth))
 	r.CutLeft(ui.Gap)
 	ui.PaintCard(left)
@@ -56,11 +65,10 @@ func (v *checkView) draw(r ui.Rect) {
 }
 
 func (v *checkView) drawUnderWay(r ui.Rect) {
-	const widest = 520 // A longer line is hard to read.
 	bar := r.CutTop(headerHeight)
 	v.drawWayBack(&bar)
 	ui.PaintCard(r)
-	ui.Scroll("check under way", r.Inset(max(r.Width-widest, 0)/2, r.Height/6), func() {
+	ui.Scroll("check under way", r.Inset(max(r.Width-widestWords, 0)/2, r.Height/6), func() {
 		ui.SlideTitle.Paragraph("Does it run the same on every display?", ui.Ink)
 		ui.Space(ui.Gap)
 		if play := v.check.MyPlay(); play.Exists() {
@@ -84,8 +92,6 @@ func toolbarButton(bar *ui.Rect, b ui.Button) bool {
 	bar.CutRight(ui.Gap)
 	return clicked
 }
-
-const toolbarControls = 34
 
 func (v *checkView) drawWayBack(bar *ui.Rect) {
 	back := v.commands.leaveCheck()
@@ -176,6 +182,8 @@ func (v *checkView) drawCards(r ui.Rect, result *summary.Check) {
 	}
 	switch {
 	case len(cards) == 0:
+	case len(cards) == 1 && !hasLine:
+		drawTitledCard(r, cards[0])
 	case len(cards) == 2 && cards[0].Name != pair.Name && r.Width >= leastWidthForTwoCards:
 		drawTitledCard(r.CutLeft(r.Width*figuresShare), cards[1])
 		r.CutLeft(ui.Gap)

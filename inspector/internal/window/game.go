@@ -132,7 +132,11 @@ func labelPicture(picture ui.Rect, v *laneView, position int64, isLive bool) {
 	if v.graph.HasSelected || v.Status.Paused || v.Hang.Stuck || !isLive {
 		text = fmt.Sprint("frame ", v.History.Frame(position).Index)
 	}
-	tagPicture(picture, text)
+	tag := ui.Rect{X: picture.X + ui.Tight, Y: picture.Y + ui.Tight, Width: ui.Small.Width(text) + ui.Pad, Height: ui.Small.LineHeight() + 2}
+	if tag.Width < picture.Width {
+		ui.Fill(tag, ui.Card.Fade(0.85), ui.Tight)
+		ui.Small.WriteIn(tag, ui.Center, text, ui.Ink)
+	}
 }
 
 func (p *gamePanel) drawMotion(r ui.Rect, v *laneView, position int64) {

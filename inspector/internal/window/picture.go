@@ -83,12 +83,3 @@ func (p *gamePicture) show(jpeg []byte) {
 		p.set(pixels)
 	}
 }
-
-// tagPicture writes a few words in a picture's corner.
-func tagPicture(picture ui.Rect, text string) {
-	tag := ui.Rect{X: picture.X + ui.Tight, Y: picture.Y + ui.Tight, Width: ui.Small.Width(text) + ui.Pad, Height: ui.Small.LineHeight() + 2}
-	if tag.Width < picture.Width {
-		ui.Fill(tag, ui.Card.Fade(0.85), ui.Tight)
-		ui.Small.WriteIn(tag, ui.Center, text, ui.Ink)
-	}
-}

@@ -26,8 +26,9 @@ const (
 	leastBackgroundRatio = 3
 	// A surface has moved as a whole if this share of it differs. Otherwise something has only moved over it.
 	leastMovedShare = 0.05
-	// A thing is at one place for less time than the background is, by this ratio at least.
-	leastTimeRatio = 2
+	// A background that stands still shows at a cell in this share of both films, and so many times as long as a thing does.
+	leastStillShare = 0.4
+	leastTimeRatio  = 2
 )
 
 // Mark is a place at which one display shows something that the other does not.
@@ -111,14 +112,15 @@ func (r reel) lacks(c colour, cell, moment int) bool {
 	return c.distance(nearest) >= leastContrast
 }
 
-// timesShown counts the moments in which a cell has a colour.
-func (r reel) timesShown(c colour, cell int) (count int) {
+// shareShown is the share of the moments in which a cell has a colour.
+func (r reel) shareShown(c colour, cell int) float64 {
+	var count float64
 	for _, g := range r.grids {
 		if c.distance(g.cells[cell]) < leastContrast {
 			count++
 		}
 	}
-	return count
+	return count / float64(len(r.grids))
 }
 
 // differingCells leaves out each cluster that chance has a part in.
@@ -157,8 +159,11 @@ func (m *Moment) mark(reference, other reel, moment int, byChance []int) {
 	}
 	a := &view{grid: reference.grids[moment], surfaces: reference.grids[moment].surfaces()}
 	b := &view{grid: other.grids[moment], surfaces: other.grids[moment].surfaces()}
-	timesShown := func(v *view, cell int) int {
-		return reference.timesShown(v.cells[cell], cell) + other.timesShown(v.cells[cell], cell)
+	shareShown := func(v *view, cell int) float64 {
+		return (reference.shareShown(v.cells[cell], cell) + other.shareShown(v.cells[cell], cell)) / 2
+	}
+	outlasts := func(background, thing *view, cell int) bool {
+		return shareShown(background, cell) >= max(leastStillShare, leastTimeRatio*shareShown(thing, cell))
 	}
 	var undecided []int
 	for _, cell := range cells {
@@ -167,9 +172,9 @@ func (m *Moment) mark(reference, other reel, moment int, byChance []int) {
 			a.things = append(a.things, cell)
 		case a.isBackgroundOf(b, cell):
 			b.things = append(b.things, cell)
-		case leastTimeRatio*timesShown(a, cell) <= timesShown(b, cell):
+		case outlasts(b, a, cell):
 			a.things = append(a.things, cell)
-		case leastTimeRatio*timesShown(b, cell) <= timesShown(a, cell):
+		case outlasts(a, b, cell):
 			b.things = append(b.things, cell)
 		default:
 			undecided = append(undecided, cell)
@@ -194,8 +199,18 @@ func (m *Moment) mark(reference, other reel, moment int, byChance []int) {
 
 // isBackgroundOf reports whether the view has a large surface at a cell, where the other has a far smaller one.
 func (v *view) isBackgroundOf(other *view, cell int) bool {
-	size := len(v.surfaces[cell].cells)
-	return float64(size) >= leastBackgroundShare*float64(len(v.cells)) && size >= leastBackgroundRatio*len(other.surfaces[cell].cells)
+	size := v.surfaceSizeAt(cell)
+	return float64(size) >= leastBackgroundShare*float64(len(v.cells)) && size >= leastBackgroundRatio*other.surfaceSizeAt(cell)
+}
+
+// surfaceSizeAt takes a speck of a JPEG's noise for a part of the like surface beside it.
+func (v *view) surfaceSizeAt(cell int) (size int) {
+	v.eachNear(cell, nearby, func(near int) {
+		if v.cells[cell].distance(v.cells[near]) < leastContrast {
+			size = max(size, len(v.surfaces[near].cells))
+		}
+	})
+	return size
 }
 
 // thingMarks takes in the whole of each surface that has moved, as a plain thing that has moved a little differs only at its edges.

@@ -149,7 +149,11 @@ func (a *Analysis) rates(runs []Run, leastOdds float64) (outcomes []Outcome) {
 			name = strings.TrimSuffix(name, "."+site.Property)
 			opening = "In a second, " + name + " gains"
 		}
-		outcomes = append(outcomes, perSecond.outcome(Rate, name, name+", a second", opening))
+		outcome := perSecond.outcome(Rate, name, name+", a second", opening)
+		if isList(site) {
+			outcome.site = site
+		}
+		outcomes = append(outcomes, outcome)
 	}
 	return outcomes[:min(len(outcomes), mostOutcomes)]
 }

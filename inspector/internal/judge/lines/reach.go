@@ -118,7 +118,8 @@ func (a *Analysis) reaches(runs []Run, hasLines bool) (outcomes []Outcome, notes
 		if usual.isJump {
 			outcome, limit = lengths.outcome(Reach, name, name+", reach of a jump", "A jump of "+name+" reaches"), tolerance
 		}
-		outcome.leg = legOf{move: track.Site, isJump: usual.isJump}
+		outcome.site = track.Site
+		outcome.isJump = usual.isJump
 		if !hasLines {
 			outcome.Text += " Its speed changes once in each frame, so a longer frame makes a larger error. Move it by the mean of its old and its new speed, or update in fixed steps."
 		}

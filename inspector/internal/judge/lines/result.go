@@ -72,12 +72,8 @@ type Outcome struct {
 	// Text says in whole sentences what differs.
 	Text string `json:"text"`
 
-	leg legOf // This is set for a Reach.
-}
-
-// legOf says which line makes a jump or a slide.
-type legOf struct {
-	move   *code.Site
+	// site is the move that makes a Reach, or the push that makes the Rate of a list. It is nil for any other.
+	site   *code.Site
 	isJump bool
 }
 

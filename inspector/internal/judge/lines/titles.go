@@ -16,6 +16,8 @@ type effect struct {
 	rate  float64
 	title string     // This is for a line that explains no outcome.
 	term  *code.Site // It is nil for a line that only sets a pace.
+	// isTrigger is set for a timer or a chance.
+	isTrigger bool
 }
 
 func timesAs(ratio float64, adverb string) string {
@@ -46,7 +48,8 @@ func (a *Analysis) effectOf(u *usage) effect {
 	default:
 		title = name + " changes " + timesAs(ratio, "fast")
 	}
-	return effect{rate: a.other.Rate, title: title, term: u.term}
+	isTimer := u.kind() == Add && u.countsFrames() && !isPosition(u.term.Property)
+	return effect{rate: a.other.Rate, title: title, term: u.term, isTrigger: isTimer || u.kind() == Chance}
 }
 
 // paceLine is a line with no amount of its own.
@@ -57,32 +60,42 @@ func (a *Analysis) paceLine(d Diagnostic, title string) Line {
 // Rate is the display whose figures the line is told with, in Hz. It is 0 if that is not known.
 func (l Line) Rate() float64 { return l.effect.rate }
 
-// Title says in a few words what a player would notice on that display. It names a jump or a slide
-// only if the line changes what that moves, or the velocity that moves it.
+// Title says in a few words what a player would notice on that display. It names an outcome only if the code shows that the line leads to it.
 func (l Line) Title(outcomes []Outcome) string {
 	for _, o := range outcomes {
 		usual, _ := o.On(probe.ReferenceRate)
 		other, isKnown := o.On(l.effect.rate)
-		if o.leg.move == nil || !isKnown || usual == 0 || !differs(usual, other, tolerance) || !l.drives(o.leg.move) {
+		// Many things have an x and a vx, so the line must be in the outcome's own function.
+		isRelated := o.site != nil && l.effect.term != nil && l.effect.term.Function == o.site.Function
+		if !isRelated || !isKnown || usual == 0 || !differs(usual, other, tolerance) {
 			continue
 		}
 		switch {
-		case !o.leg.isJump:
+		case o.What == Rate && l.triggers(o.site):
+			things := o.Name[strings.LastIndexByte(o.Name, '.')+1:]
+			return "New " + things + " come " + timesAs(other/usual, "often")
+		case o.What == Rate || !l.drives(o.site):
+		case !o.isJump:
 			return "The slide is " + timesAs(other/usual, "long")
-		case o.leg.move.Property == "y":
+		case o.site.Property == "y":
 			return "The jump is " + timesAs(other/usual, "high")
+		default:
+			return "The jump goes " + timesAs(other/usual, "far")
 		}
-		return "The jump goes " + timesAs(other/usual, "far")
 	}
 	return cmp.Or(l.effect.title, readable.Capital(l.Text))
 }
 
-// drives asks for the same function too, as many things have an x and a vx.
+// triggers reports whether the line is a timer or a chance that stands just before a push.
+func (l Line) triggers(push *code.Site) bool {
+	const mostLinesApart = 4 // That leaves room for the test, and for winding the timer up again.
+	apart := push.Place().Line - l.Line
+	return l.effect.isTrigger && !push.Place().IsMinified() && apart >= 0 && apart <= mostLinesApart
+}
+
+// drives reports whether the line is a move, or changes its velocity.
 func (l Line) drives(move *code.Site) bool {
 	term := l.effect.term
-	if term == nil || term.Function != move.Function {
-		return false
-	}
 	return term == move || slices.Contains(move.Reads, term.Property) && ownerOf(term) == ownerOf(move)
 }
 

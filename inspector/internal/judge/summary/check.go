@@ -29,6 +29,14 @@ func (c Check) MayMissPlay() bool {
 	return c.Verdict == check.Same && c.Covered != nil && c.Covered.MayMissPlay && !c.IsAssignment()
 }
 
+// UnreachedLines counts the lines that can change the game, and are known not to have run.
+func (c Check) UnreachedLines() int {
+	if c.Covered == nil || c.Covered.Of == nil || c.Covered.Ran == nil {
+		return 0
+	}
+	return *c.Covered.Of - *c.Covered.Ran
+}
+
 // Headline is the result as a short sentence, with no full stop.
 func (c Check) Headline() string {
 	var accepted int
@@ -47,6 +55,8 @@ func (c Check) Headline() string {
 		return "Play may not have been reached"
 	case accepted > 0 && toChange == 0 && c.Passes():
 		return "Only accepted lines depend on the frame rate"
+	case c.Verdict == check.Same && c.UnreachedLines() > 0:
+		return "What was played is the same on every display"
 	case c.Verdict == check.Same:
 		return "It runs the same on every display"
 	case c.Loop != nil:

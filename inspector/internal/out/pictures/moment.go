@@ -18,7 +18,7 @@ const (
 	// A mark's line is one part in this many of the picture, so that it looks the same at any size.
 	linesAcross = 260
 	// The paths of more things than this would hide the game.
-	mostPaths = 3
+	mostPaths = 4
 )
 
 // Marks lie on the game's own picture, so they have the same bright colours in both themes, and a dark edge.
@@ -41,7 +41,7 @@ func OfMoment(pair *film.Pair, moment int) (reference, other *image.RGBA, err er
 	paintGhosts(other, reference, m)
 	left, right := &painter{image: reference}, &painter{image: other}
 	line := max(max(reference.Rect.Dx(), reference.Rect.Dy())/linesAcross, 1)
-	for _, earlier := range pair.Moments[:moment] {
+	for _, earlier := range pathsUntil(pair, moment) {
 		left.paintPlaces(earlier.Reference, m.Reference, line, referenceColor)
 		right.paintPlaces(earlier.Reference, m.Other, line, referenceColor)
 		right.paintPlaces(earlier.Other, m.Other, line, otherColor)
@@ -75,13 +75,18 @@ func thingsIn(marks []film.Mark) []film.Mark {
 	return slices.DeleteFunc(slices.Clone(marks), func(mark film.Mark) bool { return !mark.IsThing })
 }
 
+// pathsUntil lists the earlier moments, unless the film has too many things for their paths to be told apart.
+func pathsUntil(pair *film.Pair, moment int) []film.Moment {
+	isBusy := func(m film.Moment) bool { return max(len(m.Reference.Marks), len(m.Other.Marks)) > mostPaths }
+	if slices.ContainsFunc(pair.Moments, isBusy) {
+		return nil
+	}
+	return pair.Moments[:moment]
+}
+
 // paintPlaces puts a dot where each thing was, unless a thing is there now. Those of all earlier moments make its path.
 func (p *painter) paintPlaces(earlier, now film.Side, size int, ink color.Color) {
-	things := thingsIn(earlier.Marks)
-	if len(things) > mostPaths {
-		return
-	}
-	for _, thing := range things {
+	for _, thing := range thingsIn(earlier.Marks) {
 		middle := thing.Box.Min.Add(thing.Box.Max).Div(2)
 		if !slices.ContainsFunc(now.Marks, func(mark film.Mark) bool { return middle.In(mark.Box) }) {
 			p.fill(p.image.Rect, image.NewUniform(ink), circle(point{float64(middle.X), float64(middle.Y)}, float64(size), 1))
