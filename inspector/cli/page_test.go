@@ -63,7 +63,7 @@ const describePage = `({
 	Title: document.title, Text: document.body.innerText, First: document.querySelector("h1, h2").innerText,
 	Scripts: document.scripts.length,
 	Graphs: [...document.querySelectorAll("svg")].filter((svg) => svg.checkVisibility()).length,
-	Pictures: [...document.images].filter((image) => [40, 400].includes(image.naturalWidth)).length,
+	Pictures: [...document.images].filter((image) => [40, 400].includes(image.naturalWidth) || image.src.startsWith("data:image/gif") && image.naturalWidth >= 760).length,
 	Overflow: document.documentElement.scrollWidth - innerWidth,
 	SmallestText: Math.min(...[...document.querySelectorAll("svg text")].map((text) => text.getBoundingClientRect().height || 99)),
 })`
@@ -95,8 +95,8 @@ func TestEachReportLoadsByItself(t *testing.T) {
 	for name, want := range map[string]loadedPage{
 		"report": {First: "The game stalls", Text: markup, Graphs: 3, Pictures: 1},
 		"diff":   {First: "The same", Text: markup, Graphs: 2, Pictures: 2},
-		"check":  {First: "0 of 2 run the same", Text: "game.js:71", Graphs: 1},
-		"one":    {Text: "The scene that was judged", Graphs: 1, Pictures: 1},
+		"check":  {First: "0 of 2 run the same", Text: "game.js:71", Graphs: 1, Pictures: 1},
+		"one":    {First: "1 line depends", Text: "The same moment on two displays", Graphs: 1, Pictures: 1},
 	} {
 		data, err := os.ReadFile(dir + "/" + name + ".html")
 		must(t, err)

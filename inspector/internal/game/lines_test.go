@@ -113,6 +113,15 @@ func TestEachKindOfFaultIsNamedAndCured(t *testing.T) {
 		t.Errorf("the verdict is %s, and the loop %+v", r.Verdict, r.Loop)
 	}
 	wantOutcome(t, r, "shots", lines.Rate, map[float64]float64{60: 1 / 0.3, 144: 2.4 / 0.3})
+	var titles []string
+	for _, line := range r.Lines {
+		titles = append(titles, line.Title(r.Outcomes))
+	}
+	for _, want := range []string{"New shots come 2.", "world.camera catches up 2.4 times as fast", "world.comet changes 0.42 times as fast", "The slide is 0.4"} {
+		if !slices.ContainsFunc(titles, func(title string) bool { return strings.HasPrefix(title, want) }) {
+			t.Errorf("no line has the title %q: %q", want, titles)
+		}
+	}
 	applyProvedPatch(t, folder, r)
 	patched, err := os.ReadFile(filepath.Join(folder, "game.js"))
 	must(t, err)

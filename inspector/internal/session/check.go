@@ -10,6 +10,7 @@ import (
 
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/judge/check"
+	"github.com/loopscope/loopscope/inspector/internal/judge/homework"
 	"github.com/loopscope/loopscope/inspector/internal/judge/lines"
 	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
 	"github.com/loopscope/loopscope/loopcore"
@@ -69,7 +70,14 @@ func (c *Check) IsOfSelection() bool { return !c.diagnosis.Selection().IsEmpty()
 
 // PlaySoFar is what the user has played of the attached game, or the selected frames of that.
 func (c *Check) PlaySoFar() MyPlay {
-	return playIn(&c.run.Lane().History, c.diagnosis.Selection(), c.game.IsPage())
+	if _, isHomework := homework.Find(c.game.Text()); isHomework && c.game.IsPage() {
+		return MyPlay{} // It is always marked in the same way.
+	}
+	play := playIn(&c.run.Lane().History, c.diagnosis.Selection(), c.game.IsPage())
+	if c.game.IsPatched() {
+		play.Doubts = append(play.Doubts, "The live game had the patch, and the copy plays your files as they are.")
+	}
+	return play
 }
 
 // Start checks the PlaySoFar, unless a check is under way.

@@ -70,3 +70,16 @@ func TestCodeIsShownAsItIsWritten(t *testing.T) {
 	const code = "/art/ship/speed&#34;) &lt; 3; // &lt;/pre&gt;&lt;b&gt;\ufffd"
 	wantInOrder(t, page, ">gun.js:9:5", code, "The patch", code)
 }
+
+func TestAPassSaysWhatItCovered(t *testing.T) {
+	r := check.Result{Verdict: check.Same, Covered: &check.Covered{Text: "It ran 2 of the 52 lines."}}
+	if page := pageOf(t, r); !strings.Contains(page, `"verdict good"`) || !strings.Contains(page, r.Covered.Text) {
+		t.Errorf("a pass has the page\n%s", page)
+	}
+	r.Covered.MayMissPlay = true
+	for _, page := range []string{pageOf(t, r), pageOf(t, r, r)} {
+		if !strings.Contains(page, `"verdict unsure"`) || !strings.Contains(page, r.Covered.Text) {
+			t.Errorf("a pass that may be of a title has the page\n%s", page)
+		}
+	}
+}
