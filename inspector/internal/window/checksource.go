@@ -142,7 +142,9 @@ func (p *sourcePanel) drawCode(line lines.Line, result *summary.Check) {
 func drawNearbyCode(number int, code string, margin float64) {
 	r := ui.Reserve(ui.SmallCode.LineHeight()+ui.Tight).Inset(ui.Tight, 0)
 	ui.SmallCode.WriteIn(r.CutLeft(margin), ui.Left, strconv.Itoa(number), ui.Muted)
-	ui.SmallCode.WriteIn(r, ui.Left, code, ui.Muted)
+	statement := strings.TrimLeft(code, " ")
+	r.CutLeft(ui.SmallCode.Width(strings.TrimSuffix(code, statement))) // A line that is cut to fit would lose its indent.
+	ui.SmallCode.WriteIn(r, ui.Left, statement, ui.Muted)
 }
 
 // drawTintedCode wraps the code, as none of it may be cut.

@@ -227,18 +227,19 @@ func drawCheckFindings(r ui.Rect, result *summary.Check) {
 }
 
 var rowHints = map[string]string{
+	check.FramesLabel: "Frames that the game drew in each second",
 	check.MovesLabel:  "Frames in each second in which things moved",
 	check.JudderLabel: glossary.Judder.String(),
 }
 
-// drawFigures has the rows that differ first.
+// drawFigures has the things that differ first, and the rows that every game has last.
 func (v *checkView) drawFigures(r ui.Rect, result *summary.Check) {
 	measured := v.check.Table()
 	table := ui.Table{ID: "displays", WrapsNames: true}
 	for _, title := range measured.Titles() {
 		table.Columns = append(table.Columns, ui.Column{Title: title})
 	}
-	var alike []ui.Row
+	var alike, general []ui.Row
 	for _, each := range measured.Rows {
 		row := ui.Row{Cells: each.Texts(), Hint: rowHints[each.Label], CellColors: map[int]loopcore.Color{}}
 		for n, cell := range each.Cells {
@@ -246,13 +247,16 @@ func (v *checkView) drawFigures(r ui.Rect, result *summary.Check) {
 				row.CellColors[1+n] = ui.Fault
 			}
 		}
-		if len(row.CellColors) > 0 {
+		switch {
+		case len(row.CellColors) > 0:
 			table.Rows = append(table.Rows, row)
-		} else {
+		case row.Hint != "":
+			general = append(general, row)
+		default:
 			alike = append(alike, row)
 		}
 	}
-	table.Rows = append(table.Rows, alike...)
+	table.Rows = slices.Concat(table.Rows, alike, general)
 	ui.Scroll("figures", r, func() {
 		table.Draw()
 		if result.Stall != nil {
