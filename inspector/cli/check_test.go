@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -170,7 +171,7 @@ func TestCheckGetsPastTheTitle(t *testing.T) {
 	const start = `const start = () => loops.variable(painters.canvas());`
 	const onButton = start + `document.body.appendChild(document.createElement("button")).onclick = start;`
 	const onQ = start + `addEventListener("keydown", (e) => e.key === "q" && e.keyCode === 81 && start());`
-	if got := checkPages(t, onlyAt144, onButton)[0]; got.Verdict != "same" || !strings.Contains(got.TriedInput, "click button") {
+	if got := checkPages(t, onlyAt144, onButton)[0]; got.Verdict != "same" || !strings.Contains(got.TriedInput, "s click ") {
 		t.Errorf("got %s after %q, want same after a click on the button", got.Verdict, got.TriedInput)
 	}
 	if got := checkPages(t, []string{"--displays", "144", "--input", "0.2s press KeyQ"}, onQ)[0]; got.Verdict != "same" {
@@ -252,32 +253,27 @@ func BenchmarkCheckALightGame(b *testing.B) {
 	b.ReportMetric(b.Elapsed().Seconds()/timed.played.Seconds(), "x-game-time")
 }
 
-// BenchmarkNamingLines should take at most 1.5 times as long as a check of only what is drawn.
-func BenchmarkNamingLines(b *testing.B) {
-	browser, err := web.StartBrowser(b.Context(), web.Options{Headless: true, Offline: true})
-	if err != nil {
-		b.Fatal(err)
+// BenchmarkCheckBesideTheRelease should take at most half the time of release 2b3393a, which named no lines.
+func BenchmarkCheckBesideTheRelease(b *testing.B) {
+	folder := b.TempDir()
+	const build = `git archive 2b3393a | tar -x -C "$0" && go build -o "$0/present" ./cmd/loopscope && cd "$0" && go build -o released ./cmd/loopscope`
+	building := exec.CommandContext(b.Context(), "sh", "-c", build, folder)
+	building.Dir = "../.."
+	building.Env = append(os.Environ(), "CGO_ENABLED=0")
+	if out, err := building.CombinedOutput(); err != nil {
+		b.Skipf("it needs a clone with the release in it: %v\n%s", err, out)
 	}
-	defer browser.Close()
-	page, err := web.FindPage("../../cmd/examples/browser")
-	if err != nil {
-		b.Fatal(err)
-	}
-	took := map[bool]time.Duration{}
+	took := map[string]time.Duration{}
 	for b.Loop() {
-		for _, watchesState := range []bool{false, true} {
-			player, err := web.NewPlayer(browser, page, web.Setup{Width: 1280, Height: 720}, probe.DefaultTimeout)
-			if err != nil {
-				b.Fatal(err)
-			}
+		for _, program := range []string{"released", "present"} {
 			began := time.Now()
-			result, err := check.Run(b.Context(), player, check.Options{Displays: []float64{30, 75, 144, 240}, Duration: check.DefaultDuration, WatchesState: watchesState})
-			took[watchesState] += time.Since(began)
-			player.Close()
-			if err != nil || (len(result.Lines) == 1) != watchesState {
-				b.Fatal(result.Lines, err)
+			// The example is too fast, so the status is 1.
+			out, _ := exec.CommandContext(b.Context(), filepath.Join(folder, program), "check", "--offline", "--input=", "../../cmd/examples/browser").Output()
+			took[program] += time.Since(began)
+			if !bytes.Contains(out, []byte(": partly")) || bytes.Contains(out, []byte("game.js:49:5")) != (program == "present") {
+				b.Fatalf("%s printed:\n%s", program, out)
 			}
 		}
 	}
-	b.ReportMetric(took[true].Seconds()/took[false].Seconds(), "x-drawing-only")
+	b.ReportMetric(took["present"].Seconds()/took["released"].Seconds(), "x-release")
 }

@@ -46,9 +46,9 @@ func namedLines(r summary.Check) (named []string) {
 func playWith(t *testing.T, script string, wantsPatch bool) game.Play {
 	t.Helper()
 	play := game.DefaultPlay()
-	var err error
-	play.Script, err = probe.ParseScript(script)
+	inputs, err := probe.ParseScript(script)
 	must(t, err)
+	play.Script = append(probe.Script{}, inputs...)
 	play.WantsPatch = wantsPatch
 	return play
 }
@@ -62,15 +62,23 @@ const engine = `window.runEngine = (setUp) => {
   requestAnimationFrame(frame);
 };`
 
-// checkScript checks a script of testdata/lines on two displays, which is quicker than on five, and compares its lines with its marks.
+// folderOfScript makes a page that runs a script of testdata as game.js, after some HTML.
+func folderOfScript(t *testing.T, name, before string) string {
+	t.Helper()
+	text, err := os.ReadFile(filepath.Join("testdata", name))
+	must(t, err)
+	page := `<!doctype html><canvas width="640" height="360"></canvas>` + before + `<script src="game.js"></script>`
+	return folderWith(t, map[string]string{"index.html": page, "game.js": string(text), "vendor/engine.js": engine})
+}
+
+// checkScript checks a script of testdata on two displays, which is quicker than on five, and compares its lines with its marks.
 func checkScript(t *testing.T, name, before string, play game.Play) (r summary.Check, folder string) {
 	t.Helper()
 	t.Parallel()
-	text, err := os.ReadFile(filepath.Join("testdata", "lines", name))
+	folder = folderOfScript(t, name, before)
+	text, err := os.ReadFile(filepath.Join(folder, "game.js"))
 	must(t, err)
 	sources := map[string]string{"game.js": string(text)}
-	page := `<!doctype html><canvas width="640" height="360"></canvas>` + before + `<script src="game.js"></script>`
-	folder = folderWith(t, map[string]string{"index.html": page, "game.js": string(text), "vendor/engine.js": engine})
 	play.Displays = []float64{30, 144}
 	r = checkPage(t, folder, play)
 	if diff := cmp.Diff(wantedLines(sources), slices.Sorted(slices.Values(namedLines(r)))); diff != "" {
@@ -108,7 +116,7 @@ func wantOutcome(t *testing.T, r summary.Check, name string, what lines.What, by
 }
 
 func TestEachKindOfFaultIsNamedAndCured(t *testing.T) {
-	r, folder := checkScript(t, "every-kind.js", "", playWith(t, "0.3s move 40,0; 0.5s move -20,0", true))
+	r, folder := checkScript(t, "lines/every-kind.js", "", playWith(t, "0.3s move 40,0; 0.5s move -20,0", true))
 	if r.Verdict != check.Partly || r.Loop != nil {
 		t.Errorf("the verdict is %s, and the loop %+v", r.Verdict, r.Loop)
 	}
@@ -133,7 +141,7 @@ func TestEachKindOfFaultIsNamedAndCured(t *testing.T) {
 }
 
 func TestAGameThatIsTiedThroughoutGetsAFixedStepRoundItsUpdate(t *testing.T) {
-	r, folder := checkScript(t, "tied-throughout.js", "", playWith(t, "", true))
+	r, folder := checkScript(t, "lines/tied-throughout.js", "", playWith(t, "", true))
 	if r.Loop == nil || r.Loop.Code != "requestAnimationFrame(frame);" {
 		t.Errorf("the loop is %+v", r.Loop)
 	}
@@ -149,7 +157,7 @@ func TestAGameThatIsTiedThroughoutGetsAFixedStepRoundItsUpdate(t *testing.T) {
 // The page also has a script with syntax that is too new for the parser.
 func TestAJumpsHeightAndALeapInATextAreToldWithNoLine(t *testing.T) {
 	const others = `<script>{ using nothing = null; }</script>`
-	r, _ := checkScript(t, "jump.js", others, playWith(t, "0.5s down Space", false))
+	r, _ := checkScript(t, "lines/jump.js", others, playWith(t, "0.5s down Space", false))
 	// With steps of h seconds, the jump is 75 - 300 h px high.
 	wantOutcome(t, r, "Player.y", lines.Reach, map[float64]float64{30: 65.3, 60: 70, 144: 72.9})
 	leap := slices.IndexFunc(r.Findings, func(f findings.Finding) bool { return f.ID == findings.Leap })
@@ -163,22 +171,22 @@ func TestAJumpsHeightAndALeapInATextAreToldWithNoLine(t *testing.T) {
 }
 
 func TestARightGameGetsNoLine(t *testing.T) {
-	if r, _ := checkScript(t, "right.js", "", playWith(t, "", false)); r.Verdict != check.Same {
+	if r, _ := checkScript(t, "lines/right.js", "", playWith(t, "", false)); r.Verdict != check.Same {
 		t.Errorf("%s: %s %+v", r.Verdict, r.Summary, r.Outcomes)
 	}
 }
 
 func TestFaultsBehindHelpersAndResultsAreNamed(t *testing.T) {
-	checkScript(t, "hidden.js", "", playWith(t, "", false))
+	checkScript(t, "lines/hidden.js", "", playWith(t, "", false))
 }
 
 func TestACapIsNamedAndReplaced(t *testing.T) {
-	r, folder := checkScript(t, "capped.js", "", playWith(t, "", true))
+	r, folder := checkScript(t, "lines/capped.js", "", playWith(t, "", true))
 	applyProvedPatch(t, folder, r)
 }
 
 func TestTheCallThatStartsAnEngineIsNamed(t *testing.T) {
-	r, _ := checkScript(t, "engine.js", `<script src="vendor/engine.js"></script>`, playWith(t, "", false))
+	r, _ := checkScript(t, "lines/engine.js", `<script src="vendor/engine.js"></script>`, playWith(t, "", false))
 	if len(r.Lines) > 0 && !strings.Contains(r.Lines[0].Text, "vendor/engine.js:3") {
 		t.Errorf("the engine's own line is not in %q", r.Lines[0].Text)
 	}

@@ -119,6 +119,11 @@ type Offers struct {
 	Leaves bool `json:"leaves"`
 }
 
+// TakesInput is false for a page that only shows something.
+func (o *Offers) TakesInput() bool {
+	return o.HearsKeys || o.HearsClicks || o.HearsMoves || len(o.Targets) > 0
+}
+
 // Box is a part of a page, in px.
 type Box struct {
 	X      float64 `json:"x"`

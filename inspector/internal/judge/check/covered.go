@@ -11,16 +11,20 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 )
 
-// A game that is being played runs over a third of its lines, and a title under that. This holds for each public game that was tried.
-const leastShareInPlay = 1.0 / 3
+// A title runs few of a game's lines, and a first level about half. Below these shares, play may not have been
+// reached. The user's own input is trusted further than one that we have found.
+const (
+	leastShareOfFound = 0.5
+	leastShareOfGiven = 0.2
+)
 
 // tellCoverage says what a result covers. A pass that may be of a title says that first.
 func (c *course) tellCoverage(r *Result, whole judgedPlay) {
 	from, until := c.span()
 	covered := &Covered{LengthS: max(until.Seconds(), r.StartS+r.DurationS)}
 	sentences := []string{"It was judged " + describeTimes(r.Stretches) + "."}
-	hasInput := len(r.Played.Script) > 0
-	covered.MayMissPlay = !hasInput
+	awaitsInput := len(r.Played.Script) == 0 && (c.explored == nil || c.explored.Trace.Activity.Offers.TakesInput())
+	covered.MayMissPlay = awaitsInput
 	if activity := whole.activity; activity != nil && len(activity.Lines) > 0 {
 		unplayed := slices.Clone(activity.Lines)
 		for _, part := range activity.Parts {
@@ -31,7 +35,11 @@ func (c *course) tellCoverage(r *Result, whole judgedPlay) {
 		covered.Of = new(len(activity.Lines))
 		covered.Ran = new(len(activity.Lines) - len(unplayed))
 		sentences = append(sentences, describeLines(*covered.Ran, unplayed))
-		covered.MayMissPlay = !hasInput && len(unplayed) > 0 || float64(*covered.Ran) < leastShareInPlay*float64(*covered.Of)
+		leastShare := leastShareOfGiven
+		if c.explored != nil {
+			leastShare = leastShareOfFound
+		}
+		covered.MayMissPlay = awaitsInput && len(unplayed) > 0 || float64(*covered.Ran) < leastShare*float64(*covered.Of)
 	} else {
 		sentences = append(sentences, "How much of the game's code ran is not known.")
 	}
@@ -44,7 +52,7 @@ func (c *course) tellCoverage(r *Result, whole judgedPlay) {
 		}
 		r.Warnings = append(r.Warnings, c.explored.Warnings...)
 	}
-	if c.options.Script == nil && !hasInput && r.Verdict == Same && (covered.MayMissPlay || c.explored == nil) {
+	if c.options.Script == nil && awaitsInput && r.Verdict == Same {
 		r.Warnings = append(r.Warnings, "No key was pressed, so a player that moves only on input was not judged.")
 	}
 	if covered.MayMissPlay && r.Verdict == Same {

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strings" //DBG
 	"time"
 
 	"github.com/chromedp/cdproto"
@@ -188,6 +189,17 @@ func (b *Browser) flags(program string) []chromedp.ExecAllocatorOption {
 		}
 		flags = append(flags, chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"))
 	}
+	for _, f := range strings.Fields(os.Getenv("LSFLAGS")) {
+		k, v, ok := strings.Cut(f, "=")
+		if k == "disable-features" {
+			v += "," + disabledFeatures
+		}
+		if ok {
+			flags = append(flags, chromedp.Flag(k, v))
+		} else {
+			switches = append(switches, k)
+		}
+	} //DBG
 	for _, name := range switches {
 		flags = append(flags, chromedp.Flag(name, true))
 	}

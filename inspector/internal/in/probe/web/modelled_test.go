@@ -40,6 +40,13 @@ var atTwiceTheRate = probe.Plan{Start: 500 * time.Millisecond, Watch: time.Secon
 
 func playPage(t *testing.T, page Page, plan probe.Plan, timeout time.Duration) (probe.Trace, error) {
 	t.Helper()
+	player := playerOf(t, page, timeout)
+	defer player.Close()
+	return player.Play(t.Context(), plan)
+}
+
+func playerOf(t *testing.T, page Page, timeout time.Duration) *Player {
+	t.Helper()
 	testneeds.Browser(t)
 	sharedBrowser.once.Do(func() { sharedBrowser.browser, sharedBrowser.err = StartBrowser(context.Background(), liveOptions) })
 	if sharedBrowser.err != nil {
@@ -49,8 +56,7 @@ func playPage(t *testing.T, page Page, plan probe.Plan, timeout time.Duration) (
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer player.Close()
-	return player.Play(t.Context(), plan)
+	return player
 }
 
 func mustFind(t *testing.T, argument string) Page {
@@ -186,19 +192,88 @@ func TestASiteHasItsAddressLineColumnAndFunction(t *testing.T) {
 
 func TestEachRunStartsAfreshAndHasTheSameKeys(t *testing.T) {
 	t.Parallel()
-	page := pageWith(t, `
-		const isFirstVisit = !localStorage.seen;
-		localStorage.seen = 1;
+	const drawIfFirst = `
 		const image = new Image();
 		image.src = URL.createObjectURL(new Blob(['<svg xmlns="http://www.w3.org/2000/svg" width="8" height="8"/>'], { type: "image/svg+xml" }));
-		image.onload = () => isFirstVisit && eachFrame((seconds) => pen.drawImage(image, 100 * seconds, 0));`)
-	plan := atTwiceTheRate
-	for range 2 {
-		trace, err := playPage(t, page, plan, probe.DefaultTimeout)
-		if err != nil || !hasSpeeds(trace, 100) {
-			t.Fatalf("got the speeds %v, with %v", speedsIn(trace), err)
-		}
-		plan.Follow = []probe.SeriesID{trace.Series[0].SeriesID}
+		image.onload = async () => await isFirstVisit && eachFrame((seconds) => pen.drawImage(image, 100 * seconds, 0));`
+	for name, c := range map[string]struct {
+		script   string
+		keepsTab bool
+	}{
+		"what can be cleared": {keepsTab: true, script: `
+			document.body.style.height = "5000px";
+			const isFirstVisit = !localStorage.seen && !sessionStorage.seen && !document.cookie && !window.name && scrollY === 0;
+			const save = () => localStorage.seen = sessionStorage.seen = document.cookie = window.name = "seen=1";
+			setTimeout(() => { save(); scrollTo(0, 300); }, 100);
+			for (const type of ["pagehide", "beforeunload", "visibilitychange"]) addEventListener(type, save);`},
+		"a database": {script: `
+			const isFirstVisit = new Promise((resolve) => {
+				const opening = indexedDB.open("saves");
+				opening.onupgradeneeded = () => resolve(true);
+				opening.onsuccess = () => resolve(false);
+			});`},
+		"a fragment": {script: `const isFirstVisit = !location.hash; setTimeout(() => location.hash = "level", 100);`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			player := playerOf(t, pageWith(t, c.script+drawIfFirst), probe.DefaultTimeout)
+			defer player.Close()
+			plan := atTwiceTheRate
+			for range 2 {
+				trace, err := player.Play(t.Context(), plan)
+				if err != nil || !hasSpeeds(trace, 100) {
+					t.Fatalf("got the speeds %v, with %v", speedsIn(trace), err)
+				}
+				plan.Follow = []probe.SeriesID{trace.Series[0].SeriesID}
+			}
+			if isKept := len(player.tabs.idle) > 0; isKept != c.keepsTab {
+				t.Errorf("its tab is kept: %v", isKept)
+			}
+		})
+	}
+}
+
+func TestAPageOffersWhatAPlayerCouldClickAndPress(t *testing.T) {
+	t.Parallel()
+	const body = `<button id="go">Go</button><button hidden>Hidden</button><button disabled>Off</button><input id="who"><input value="full">
+		<a href="http://localhost:1/">Elsewhere</a><div style="position: fixed; left: 0; top: 200px; width: 100px; height: 20px; cursor: pointer">Hand</div>
+		<button id="away" onclick="location = 'http://localhost:1/'">Away</button>`
+	page := mustFind(t, folderWith(t, map[string]string{"index.html": pageStart + body + `<script src="game.js"></script>`, "game.js": `
+		document.querySelector("canvas").style = "position: fixed; left: 0; top: 50px; width: 150px";
+		pen.textAlign = "center";
+		pen.textBaseline = "middle";
+		pen.translate(100, 0);
+		pen.fillText("III", 100, 60);
+		let fuel = 0, lives = 0;
+		eachFrame(() => { fuel += 1;
+			lives += 0; });
+		onkeydown = (e) => { if (e.keyCode === 81 || e.code === "KeyE" || e.key === "j") lives--; };`}))
+	script, err := probe.ParseScript("0.5s click #away")
+	if err != nil {
+		t.Fatal(err)
+	}
+	plan := probe.Survey(script, time.Second)
+	plan.State.WantsOffers = true
+	trace, err := playPage(t, page, plan, probe.DefaultTimeout)
+	if err != nil {
+		t.Fatal(err)
+	}
+	offers := trace.Activity.Offers
+	var got []string
+	for _, target := range offers.Targets {
+		got = append(got, string(target.Kind)+" "+target.Where)
+	}
+	for _, key := range offers.Keys {
+		got = append(got, key.Code)
+	}
+	if want := "text 100,80; button #go; field #who; button 50,210; button #away; KeyE; KeyQ; KeyJ"; strings.Join(got, "; ") != want {
+		t.Errorf("it offers %q, want %q", got, want)
+	}
+	if !offers.Leaves || !offers.HearsKeys || offers.HearsMoves {
+		t.Errorf("got %+v", offers)
+	}
+	ran := slices.DeleteFunc(trace.Activity.Parts, func(part probe.Part) bool { return part.Kind != probe.StateLine })
+	if len(ran) != 1 || ran[0].Line != 8 || ran[0].Frames[1] != 15 || len(trace.Activity.Lines) != 3 {
+		t.Errorf("%+v ran, of %+v", ran, trace.Activity.Lines)
 	}
 }
 

@@ -1,6 +1,8 @@
 // Counts in how many frames of each slot each part of the page ran. Slots and parts are told in probe/activity.go.
 
 const SLOT_MS = 250;
+// A look for things to click lays the page out, which costs more than many frames do.
+const SLOTS_TO_A_LOOK = 2;
 // A page that makes up a name for each thing that it draws must not fill the memory.
 const MOST_DRAWINGS = 2000;
 // A count is sent as one byte.
@@ -50,7 +52,7 @@ const activity = {
     activity.scenes[activity.slot] = ((activity.scenes[activity.slot] ?? 0) + hash) >>> 0;
     // An input comes before the first frame after its time, so what it sets off is in its own slot.
     const slot = Math.floor((display.lastRefresh + display.periodMs - MODELLED_START_MS) / SLOT_MS);
-    if (slot > activity.slot && config.state?.wantsOffers) {
+    if (slot > activity.slot && activity.slot % SLOTS_TO_A_LOOK === 0 && config.state?.wantsOffers) {
       offers.look(activity.slot);
     }
     activity.slot = Math.max(slot, activity.slot);

@@ -172,7 +172,9 @@ const modelled = {
     for (const { key, index } of follow ?? []) {
       series.track(key, index);
     }
-    dom.read(true);
+    if (follow?.length !== 0) {
+      dom.read(true);
+    }
   },
 
   /** @param {{ refresh: number, cap: number, stallMs: number, reseed: boolean, searchMs: number, countMs: number, snapshotsMs: number[] }} change */

@@ -62,7 +62,7 @@ const offers = {
     // A text that floats about is one target, at its first place.
     const key = kind === "text" ? label : `${label} ${where}`;
     if (where && (offers.targets.size < MOST_OFFERS || offers.targets.has(key))) {
-      entry(offers.targets, key, () => ({ kind, label, where, first: slot, last: slot })).last = slot;
+      entry(offers.targets, key, () => ({ kind, label, where, first: slot, last: slot })).last = slot + SLOTS_TO_A_LOOK - 1;
     }
   },
 
