@@ -11,7 +11,7 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 )
 
-// A title runs few of a game's lines, and a first level about half. Below these shares, play may not have been
+// A title runs few of a game's lines, and a first level about half. Up to these shares, play may not have been
 // reached. The user's own input is trusted further than one that we have found.
 const (
 	leastShareOfFound = 0.5
@@ -39,7 +39,7 @@ func (c *course) tellCoverage(r *Result, whole judgedPlay) {
 		if c.explored != nil {
 			leastShare = leastShareOfFound
 		}
-		covered.MayMissPlay = awaitsInput && len(unplayed) > 0 || float64(*covered.Ran) < leastShare*float64(*covered.Of)
+		covered.MayMissPlay = awaitsInput && len(unplayed) > 0 || float64(*covered.Ran) <= leastShare*float64(*covered.Of)
 	} else {
 		sentences = append(sentences, "How much of the game's code ran is not known.")
 	}

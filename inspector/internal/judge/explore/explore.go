@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os" //DBG
 	"slices"
 	"time"
 
@@ -29,6 +30,8 @@ const (
 	playsAtOnce = 3
 	// detour is what it costs to go on from any play but the furthest. A likely move there comes before a remote one from the furthest.
 	detour = (plausible + remote) / 2
+	// mostOfGame is a share of its lines that no title runs.
+	mostOfGame = 2.0 / 3
 )
 
 // Found is the play that got furthest.
@@ -96,12 +99,30 @@ func (e *explorer) hasBudget() bool {
 	return e.count < MostPlays && (elapsed < usualTime || e.count < leastPlays && elapsed < longestTime)
 }
 
-// isDone holds once nothing is left to try. When every line has run, the controls are still tried, as a jump may need no line of its own.
+// isDone holds once nothing is left that is worth trying.
 func (e *explorer) isDone() bool {
-	if e.answer.hasRunEveryLine() {
-		return !slices.ContainsFunc(e.answer.untried, func(m move) bool { return m.kind == controls })
+	return !slices.ContainsFunc(e.plays, func(p *play) bool {
+		return slices.ContainsFunc(p.untried, func(m move) bool { return e.isWorthTrying(p, m) })
+	})
+}
+
+func (e *explorer) costOf(p *play, m move) odds {
+	if p == e.furthest {
+		return m.odds
 	}
-	return !slices.ContainsFunc(e.plays, func(p *play) bool { return len(p.untried) > 0 })
+	return m.odds + detour
+}
+
+// isWorthTrying asks for better odds, the more of the game has run. The likely moves are always tried,
+// as a game whose engine moves everything has few lines of its own, and a jump may need none.
+func (e *explorer) isWorthTrying(p *play, m move) bool {
+	switch share := e.answer.shareOfLines(); {
+	case share == 1:
+		return e.costOf(p, m) <= likely
+	case share >= mostOfGame && len(e.answer.steps) > 0:
+		return e.costOf(p, m) <= plausible
+	}
+	return true
 }
 
 // trial is a move that is being tried after a play.
@@ -118,12 +139,7 @@ func (e *explorer) takeNext() (next trial, ok bool) {
 	var place int
 	for _, p := range slices.Backward(e.plays) {
 		for i, m := range p.untried {
-			cost := m.odds
-			if p != e.furthest {
-				cost += detour
-			}
-			isWanted := !e.answer.hasRunEveryLine() || p == e.answer && m.kind == controls
-			if isWanted && (!ok || cost < least) {
+			if cost := e.costOf(p, m); e.isWorthTrying(p, m) && (!ok || cost < least) {
 				next, least, place, ok = trial{from: p, move: m}, cost, i, true
 			}
 		}
@@ -157,7 +173,11 @@ func (e *explorer) playRound(ctx context.Context) error {
 	}
 	e.count += len(round)
 	for _, t := range round {
+		n0 := len(e.plays) //DBG
 		e.weigh(t)
+		if os.Getenv("LSDEBUG") == "x" {
+			fmt.Fprintf(os.Stderr, "%4.1fs from %d odds %v at %v %.50s => lines %d score %.1f kept %v furthest %d answer %d err %v\n", time.Since(e.began).Seconds(), slices.Index(e.plays, t.from), t.move.odds, t.made.script.End(), t.move.name, t.made.lines, t.made.score, len(e.plays) > n0, slices.Index(e.plays, e.furthest), slices.Index(e.plays, e.answer), t.err)
+		} //DBG
 	}
 	return nil
 }
@@ -184,7 +204,7 @@ func (e *explorer) weigh(t *trial) {
 	}
 	p.hasControls = t.from.hasControls || t.move.kind == controls
 	isFirstSteered := p.hasControls && !t.from.hasControls && p.looksUnlike(t.from)
-	gains := p.gainsOver(t.from, t.move.kind == wait)
+	gains := p.gainsOver(t.from, t.move.kind != single)
 	isNew := slices.ContainsFunc(gains, func(id probe.PartID) bool { return !e.seen[id] })
 	if !isNew && !isFirstSteered && (len(gains) == 0 || p.score <= e.furthest.score) {
 		return

@@ -83,6 +83,7 @@ func (p *play) moves() []move {
 			moves = append(moves, once(oddsOf(target), slot, "click "+target.Where))
 		}
 	}
+	targets := len(moves)
 	if offers.HearsKeys || len(filling) > 0 {
 		for _, key := range startKeys(offers) {
 			moves = append(moves, once(key.odds, settled, "press "+key.code))
@@ -94,7 +95,12 @@ func (p *play) moves() []move {
 		moves = append(moves, sweepOf(plausible, settled, offers.Screen, 0.5), sweepOf(remote, settled, offers.Screen, 0.3, 0.7, 0.1, 0.9))
 	}
 	if steps := controlSteps(offers, timeOf(p.livelySlot())); len(steps) > 0 {
-		moves = append(moves, newMove(controls, likely, steps...))
+		// On a first screen, a start comes before the controls.
+		place := len(moves)
+		if len(p.steps) > 0 {
+			place = targets
+		}
+		moves = slices.Insert(moves, place, newMove(controls, likely, steps...))
 	}
 	if p.waits < mostWaits {
 		moves = append(moves, move{name: "wait", kind: wait, odds: plausible, until: p.until + waitLength})

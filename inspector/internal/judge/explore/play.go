@@ -89,11 +89,12 @@ func (p *play) measure() {
 	}
 }
 
-func (p *play) hasRunEveryLine() bool {
-	activity := p.trace.Activity
-	// A game whose engine moves everything has few lines of its own, so its buttons must have been tried too.
-	hasButton := slices.ContainsFunc(p.untried, func(m move) bool { return m.kind == single && m.odds == likely })
-	return p.lines > 0 && p.lines >= len(activity.Lines) && len(p.trace.State.Unwatched) == 0 && !hasButton
+// shareOfLines is that of the state-changing lines which ran. It is 0 if that tells nothing of the game.
+func (p *play) shareOfLines() float64 {
+	if p.lines == 0 || len(p.trace.State.Unwatched) > 0 {
+		return 0
+	}
+	return float64(p.lines) / float64(max(len(p.trace.Activity.Lines), p.lines))
 }
 
 func (p *play) isBetterThan(other *play) bool {

@@ -235,8 +235,8 @@ func TestEachRunStartsAfreshAndHasTheSameKeys(t *testing.T) {
 func TestAPageOffersWhatAPlayerCouldClickAndPress(t *testing.T) {
 	t.Parallel()
 	const body = `<button id="go">Go</button><button hidden>Hidden</button><button disabled>Off</button><input id="who"><input value="full">
-		<a href="http://localhost:1/">Elsewhere</a><div style="position: fixed; left: 0; top: 200px; width: 100px; height: 20px; cursor: pointer">Hand</div>
-		<button id="away" onclick="location = 'http://localhost:1/'">Away</button>`
+		<a href="http://localhost:1/">Elsewhere</a><div style="position: fixed; left: 0; top: 130px; width: 100px; height: 20px; cursor: pointer">Hand</div>
+		<button id="away" style="position: fixed; left: 160px; top: 100px" onclick="location = 'http://localhost:1/'">Away</button>`
 	page := mustFind(t, folderWith(t, map[string]string{"index.html": pageStart + body + `<script src="game.js"></script>`, "game.js": `
 		document.querySelector("canvas").style = "position: fixed; left: 0; top: 50px; width: 150px";
 		pen.textAlign = "center";
@@ -260,12 +260,13 @@ func TestAPageOffersWhatAPlayerCouldClickAndPress(t *testing.T) {
 	offers := trace.Activity.Offers
 	var got []string
 	for _, target := range offers.Targets {
-		got = append(got, string(target.Kind)+" "+target.Where)
+		// The middle of a text depends on its font by a pixel.
+		got = append(got, string(target.Kind)+" "+strings.NewReplacer(",79", ",80", ",81", ",80").Replace(target.Where))
 	}
 	for _, key := range offers.Keys {
 		got = append(got, key.Code)
 	}
-	if want := "text 100,80; button #go; field #who; button 50,210; button #away; KeyE; KeyQ; KeyJ"; strings.Join(got, "; ") != want {
+	if want := "text 100,80; button #go; field #who; button 50,140; button #away; KeyE; KeyQ; KeyJ"; strings.Join(got, "; ") != want {
 		t.Errorf("it offers %q, want %q", got, want)
 	}
 	if !offers.Leaves || !offers.HearsKeys || offers.HearsMoves {
