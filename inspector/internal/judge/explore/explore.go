@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"os" //DBG
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -59,7 +60,7 @@ type explorer struct {
 	player  probe.Player
 	options Options
 	began   time.Time
-	count   int
+	count   atomic.Int64
 
 	// plays has each play that was the first to reach something.
 	plays []*play
@@ -71,7 +72,7 @@ type explorer struct {
 
 // Explore returns a probe.Undecided error for a page that does not play even with no input. Found then has its Trace.
 func Explore(ctx context.Context, player probe.Player, o Options) (Found, error) {
-	e := &explorer{player: player, options: o, began: o.Now(), seen: map[probe.PartID]bool{}, count: 1}
+	e := &explorer{player: player, options: o, began: o.Now(), seen: map[probe.PartID]bool{}}
 	idle, err := e.try(ctx, nil, firstWatch)
 	if err != nil || idle.trace.Untimed != nil {
 		return Found{Script: probe.Script{}, Until: idle.usefulLength(), Trace: idle.trace}, err
@@ -84,8 +85,8 @@ func Explore(ctx context.Context, player probe.Player, o Options) (Found, error)
 		}
 	}
 	var warnings []string
-	if !e.isDone() && e.count < leastPlays {
-		warnings = append(warnings, fmt.Sprintf("The game is so slow to play here that exploring stopped after %d plays.", e.count))
+	if !e.isDone() && e.count.Load() < leastPlays {
+		warnings = append(warnings, fmt.Sprintf("The game is so slow to play here that exploring stopped after %d plays.", e.count.Load()))
 	}
 	if e.breakage != "" {
 		warnings = append(warnings, e.breakage)
@@ -96,7 +97,7 @@ func Explore(ctx context.Context, player probe.Player, o Options) (Found, error)
 
 func (e *explorer) hasBudget() bool {
 	elapsed := e.options.Now().Sub(e.began)
-	return e.count < MostPlays && (elapsed < usualTime || e.count < leastPlays && elapsed < longestTime)
+	return e.count.Load() < MostPlays && (elapsed < usualTime || e.count.Load() < leastPlays && elapsed < longestTime)
 }
 
 // isDone holds once nothing is left that is worth trying.
@@ -130,7 +131,9 @@ type trial struct {
 	from *play
 	move move
 	made *play
-	err  error
+	// without is the same play without the move. It tells what the move did from what came by itself.
+	without *play
+	err     error
 }
 
 // takeNext returns the likeliest move that is left. Of plays that are alike in that, the latest goes first.
@@ -162,6 +165,10 @@ func (e *explorer) playRound(ctx context.Context) error {
 		round = append(round, &t)
 		playing.Go(func() error {
 			t.made, t.err = e.try(ctx, slices.Concat(t.from.steps, t.move.steps), t.move.until)
+			t.without = t.from
+			if isLong := t.move.kind == controls || t.move.kind == sweep; t.err == nil && isLong && t.made.hasGainsAfter(t.from) {
+				t.without, t.err = e.try(ctx, t.from.steps, t.move.until)
+			}
 			if _, isUndecided := errors.AsType[probe.Undecided](t.err); isUndecided {
 				return nil
 			}
@@ -171,7 +178,6 @@ func (e *explorer) playRound(ctx context.Context) error {
 	if err := playing.Wait(); err != nil {
 		return err
 	}
-	e.count += len(round)
 	for _, t := range round {
 		n0 := len(e.plays) //DBG
 		e.weigh(t)
@@ -195,7 +201,7 @@ func (e *explorer) weigh(t *trial) {
 		return
 	}
 	if t.move.kind == sweep {
-		t.from.untried = append(t.from.untried, t.from.clicksThatWorked(t.move, p)...)
+		t.from.untried = append(t.from.untried, t.from.clicksThatWorked(t.move, p, p.gainsOver(t.without))...)
 		return
 	}
 	p.waits = t.from.waits
@@ -203,8 +209,12 @@ func (e *explorer) weigh(t *trial) {
 		p.waits++
 	}
 	p.hasControls = t.from.hasControls || t.move.kind == controls
-	isFirstSteered := p.hasControls && !t.from.hasControls && p.looksUnlike(t.from)
-	gains := p.gainsOver(t.from, t.move.kind != single)
+	isFirstSteered := p.hasControls && !t.from.hasControls && p.looksUnlike(t.without)
+	gains := p.gainsOver(t.without)
+	if t.move.kind == single {
+		// What came after the end of the shorter play may have come by itself.
+		gains = slices.DeleteFunc(gains, func(id probe.PartID) bool { return p.firstSlots[id] >= probe.SlotAt(t.from.until) })
+	}
 	isNew := slices.ContainsFunc(gains, func(id probe.PartID) bool { return !e.seen[id] })
 	if !isNew && !isFirstSteered && (len(gains) == 0 || p.score <= e.furthest.score) {
 		return
@@ -265,6 +275,7 @@ func (e *explorer) try(ctx context.Context, steps []step, until time.Duration) (
 		return p, probe.Undecided{Reason: err.Error(), InputMissed: true}
 	}
 	p.script = append(probe.Script{}, script...)
+	e.count.Add(1)
 	e.options.OnPlay()
 	plan := probe.Survey(p.script, until)
 	plan.State.WantsOffers = true

@@ -258,9 +258,9 @@ func sweepOf(chance odds, slot int, screen probe.Box, columns ...float64) move {
 }
 
 // clicksThatWorked makes a move of each click of a sweep that was followed by most that is new.
-func (p *play) clicksThatWorked(swept move, result *play) (moves []move) {
+func (p *play) clicksThatWorked(swept move, result *play, gains []probe.PartID) (moves []move) {
 	news := map[int]int{}
-	for _, id := range result.gainsOver(p, true) {
+	for _, id := range gains {
 		news[result.firstSlots[id]]++
 	}
 	clicks := slices.DeleteFunc(slices.Clone(swept.steps), func(s step) bool { return news[probe.SlotAt(s.at)] == 0 })

@@ -104,14 +104,19 @@ func (p *play) isBetterThan(other *play) bool {
 	return p.lines > other.lines || p.score > clearGain*other.score
 }
 
-// gainsOver lists what this play reached and an earlier one did not. What came after that one's end may have come by itself.
-func (p *play) gainsOver(earlier *play, countsLate bool) (gains []probe.PartID) {
-	for id, slot := range p.firstSlots {
-		if _, wasReached := earlier.firstSlots[id]; !wasReached && (countsLate || slot < probe.SlotAt(earlier.until)) {
+// gainsOver lists what this play reached and another did not.
+func (p *play) gainsOver(other *play) (gains []probe.PartID) {
+	for id := range p.firstSlots {
+		if _, wasReached := other.firstSlots[id]; !wasReached {
 			gains = append(gains, id)
 		}
 	}
 	return gains
+}
+
+// hasGainsAfter reports whether it reached something new after the end of a shorter play.
+func (p *play) hasGainsAfter(shorter *play) bool {
+	return slices.ContainsFunc(p.gainsOver(shorter), func(id probe.PartID) bool { return p.firstSlots[id] >= probe.SlotAt(shorter.until) })
 }
 
 // looksUnlike reports whether the two plays draw something else, in the time that both have.
