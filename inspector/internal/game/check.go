@@ -47,10 +47,21 @@ func CheckProgram(ctx context.Context, command process.Line, play Play, progress
 		options.Attempts = programAttempts
 		options.PacesItself = true
 		camera = programCamera(player)
-		result, err = check.Run(ctx, player, options)
+		result, err = checkUnseen(ctx, player, options)
 	}
 	result.Game = strings.Join(command.Args, " ")
 	return summary.Check{Result: result, Camera: camera}, err
+}
+
+// checkUnseen plays a program's copies on a display of their own, or else says why they can be seen.
+func checkUnseen(ctx context.Context, player *native.Player, options check.Options) (check.Result, error) {
+	done, warning := player.Hide(ctx)
+	defer done()
+	result, err := check.Run(ctx, player, options)
+	if warning != "" {
+		result.Warnings = append(result.Warnings, warning)
+	}
+	return result, err
 }
 
 // PageChecker checks pages one after another, in one browser.

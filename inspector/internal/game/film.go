@@ -4,7 +4,7 @@ import (
 	"context"
 	"sync"
 
-	"github.com/loopscope/loopscope/inspector/internal/in/probe"
+	"github.com/loopscope/loopscope/inspector/internal/in/probe/native"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe/web"
 	"github.com/loopscope/loopscope/inspector/internal/judge/film"
 )
@@ -28,11 +28,13 @@ func pageCamera(name string, options Options, play Play) film.Camera {
 }
 
 // programCamera films a program on one display after the other, as two copies would take the focus from each other.
-func programCamera(player probe.Player) film.Camera {
+func programCamera(player *native.Player) film.Camera {
 	var filming sync.Mutex // A shot that was cancelled may still be ending.
 	return func(ctx context.Context, shot film.Shot) (*film.Pair, error) {
 		filming.Lock()
 		defer filming.Unlock()
+		done, _ := player.Hide(ctx) // The check has warned of that.
+		defer done()
 		return film.Shoot(ctx, player, shot, 1)
 	}
 }

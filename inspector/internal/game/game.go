@@ -65,7 +65,7 @@ func (g Game) Attach(ctx context.Context, observer source.Observer) (*source.Att
 	case g.IsProbed():
 		return native.Attach(native.LiveOptions{
 			Command: g.Command.Args, Dir: g.Command.Dir, Library: native.FindLibrary,
-			NoPictures: g.NoPictures, KeepOutput: g.KeepsOutput,
+			NoPictures: g.NoPictures, KeepOutput: g.KeepsOutput, Script: g.Input,
 		}, observer)
 	}
 	return source.Attach(source.CommandLine(g.Command, g.KeepsOutput), observer)

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"iter"
+	"maps"
 	"strconv"
 	"strings"
 	"sync"
@@ -65,6 +67,9 @@ var keys = sync.OnceValue(func() map[string]Key {
 	}
 	return all
 })
+
+// Keys returns each key, in no order.
+func Keys() iter.Seq[Key] { return maps.Values(keys()) }
 
 // otherNames has what people call a key, or see on it, in place of its code.
 var otherNames = map[string]string{

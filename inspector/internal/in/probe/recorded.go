@@ -18,7 +18,10 @@ const (
 	lastButton = 5
 )
 
-// Recorded gathers the input in a recording of an attached page. Of several
+// PlayedEvent has the seconds that a program had played, in the first frame of a run whose start was left out.
+const PlayedEvent = "played_s"
+
+// Recorded gathers the input in a recording of an attached page or program. Of several
 // runs, it keeps the last that had any.
 type Recorded struct {
 	Script Script
@@ -119,6 +122,10 @@ func (r *Recorded) addEvent(e loopcore.Event) {
 	switch e.Name {
 	case "page_loaded":
 		r.startRun()
+	case PlayedEvent:
+		if e.Value > 0 {
+			r.now = max(r.now, time.Duration(min(e.Value, LongestPlay.Seconds()+1)*float64(time.Second)))
+		}
 	case "page_width":
 		r.runWidth = int(e.Value)
 	case "page_height":

@@ -1,10 +1,10 @@
 package native
 
 import (
-	"errors"
 	"fmt"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 )
@@ -30,40 +30,97 @@ func keysymOf(key probe.Key) int32 {
 			return int32(first + n)
 		}
 	}
-	return int32(key.Value[0]) // The rest are numbered as in ASCII.
+	// The rest are numbered as in ASCII, by what they type with no Shift.
+	unshifted, _ := probe.LookupKey(key.Code) // CheckScript has refused a key with no code.
+	return int32(unshifted.Value[0])
 }
+
+// keyCodes has each key's KeyboardEvent.code, by its keysym.
+var keyCodes = sync.OnceValue(func() map[int32]string {
+	codes := map[int32]string{}
+	for key := range probe.Keys() {
+		codes[keysymOf(key)] = key.Code
+	}
+	// With no modifier, the number pad's keys are Insert, End, Down and so on.
+	for digit, keysym := range []int32{0xff9e, 0xff9c, 0xff99, 0xff9b, 0xff96, 0xff9d, 0xff98, 0xff95, 0xff97, 0xff9a} {
+		codes[keysym] = fmt.Sprint("Numpad", digit)
+	}
+	return codes
+})
 
 // CheckScript says what in a script a program cannot be given.
 func CheckScript(script probe.Script) error {
-	if len(script) > mostInputs {
-		return fmt.Errorf("a program can be given at most %d inputs, and this has %d", mostInputs, len(script))
-	}
 	for _, input := range script {
-		if input.IsRelative {
-			return errors.New(`only a page can be given "move"; to put a program's mouse somewhere, click a place, as "300,200"`)
+		if (input.Action == probe.KeyDown || input.Action == probe.KeyUp) && input.Key.Code == "" {
+			return fmt.Errorf("at %v, %q cannot be typed into a program, as a US keyboard has no key for it", input.At, input.Key.Value)
 		}
 		if input.Selector != "" && input.Selector != MiddleOfWindow {
 			return fmt.Errorf(`only a page has selectors such as %.60q; click a place, as "300,200", or %q for its middle`, input.Selector, MiddleOfWindow)
 		}
 	}
+	if count := len(sharedInputsOf(script)); count > mostInputs {
+		return fmt.Errorf("a program can be given at most %d inputs, and this has %d", mostInputs, count)
+	}
 	return nil
 }
 
-// coordinateOf is never negative, which the probe would take for the middle of the
-// window. A recorded drag can leave the page on any side.
-func coordinateOf(place float64) int32 { return int32(min(max(place, 0), probe.FurthestPlace)) }
+// shareScript takes one that has passed CheckScript.
+func (m *memory) shareScript(script probe.Script) {
+	m.inputCount = int64(copy(m.inputs[:], sharedInputsOf(script)))
+}
 
-func sharedInputOf(input probe.Input) sharedInput {
-	shared := sharedInput{at: int64(input.At), action: int32(input.Action), x: coordinateOf(input.X), y: coordinateOf(input.Y)}
-	switch input.Action {
-	case probe.KeyDown, probe.KeyUp:
-		shared.code = keysymOf(input.Key)
-	case probe.MouseDown, probe.MouseUp:
-		shared.code = int32(input.Button) + 1
-	case probe.MouseMove:
-		if input.Selector == MiddleOfWindow {
-			shared.x = -1
+// sharedInputsOf adds what a player does besides: holding Shift for a capital, and having the mouse somewhere before moving it.
+func sharedInputsOf(script probe.Script) (inputs []sharedInput) {
+	var isPlaced bool
+	for _, input := range script {
+		if input.IsRelative && !isPlaced {
+			inputs = append(inputs, sharedInputOf(probe.Input{At: input.At, Action: probe.MouseMove, Selector: MiddleOfWindow}))
+		}
+		isPlaced = isPlaced || input.Action == probe.MouseMove
+		shift := sharedInput{at: int64(input.At), action: int32(input.Action), code: namedKeysyms["ShiftLeft"]}
+		switch {
+		case input.Key.IsShifted && input.Action == probe.KeyDown:
+			inputs = append(inputs, shift, sharedInputOf(input))
+		case input.Key.IsShifted:
+			inputs = append(inputs, sharedInputOf(input), shift)
+		default:
+			inputs = append(inputs, sharedInputOf(input))
 		}
 	}
+	return inputs
+}
+
+func sharedInputOf(input probe.Input) sharedInput {
+	shared := sharedInput{at: int64(input.At), action: int32(input.Action)}
+	// A recorded drag can leave the page on any side.
+	least := 0.0
+	switch {
+	case input.Action == probe.KeyDown, input.Action == probe.KeyUp:
+		shared.code = keysymOf(input.Key)
+	case input.Action != probe.MouseMove:
+		shared.code = int32(input.Button) + 1
+	case input.Selector == MiddleOfWindow:
+		shared.code = moveToMiddle
+	case input.IsRelative:
+		shared.code = moveBy
+		least = -probe.FurthestPlace
+	default:
+		shared.code = moveTo
+	}
+	shared.x = int32(min(max(input.X, least), probe.FurthestPlace))
+	shared.y = int32(min(max(input.Y, least), probe.FurthestPlace))
 	return shared
+}
+
+// whyInputMissed is empty unless a frame tells of an input that could not be given.
+func whyInputMissed(f *frame) string {
+	switch {
+	case f.has(frameInputLost):
+		return "keys and clicks can be sent only to a window that Xlib has opened, and the game has none; run it under xvfb-run, with SDL_VIDEODRIVER unset"
+	case f.has(frameKeyMissing):
+		return "the input has a key that this display's keyboard layout lacks; choose another key, or run it under xvfb-run"
+	case f.has(frameClickOutside):
+		return "the input clicks outside the game's window"
+	}
+	return ""
 }

@@ -2,6 +2,8 @@ package native
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"math"
 	"sync"
 	"sync/atomic"
@@ -27,6 +29,8 @@ type LiveOptions struct {
 	Library    func() (string, error)
 	NoPictures bool
 	KeepOutput bool // What the game prints is kept for its lane.
+	// Script is played from each start of the game. It must pass CheckScript.
+	Script probe.Script
 	// Timeout is as for a Player, and 0 is the usual. It only decides how soon a game that draws nothing is looked into.
 	Timeout time.Duration
 }
@@ -52,11 +56,12 @@ type live struct {
 	// Only the goroutine that follows the game uses these.
 	relay *relay // It is nil while no process draws.
 	// ownArrivals counts the arrivals that are not of the present game's own making.
-	ownArrivals  int
-	hasDrawn     bool
-	toldOfDamage bool
-	nextLook     time.Time
-	noProbe      error
+	ownArrivals   int
+	hasDrawn      bool
+	toldOfDamage  bool
+	hasEndedInput bool
+	nextLook      time.Time
+	noProbe       error
 }
 
 // Attach starts a program with the probe in it, and listens for it.
@@ -70,6 +75,13 @@ func launch(o LiveOptions, link source.Link) (*live, error) {
 	l.memory, l.noProbe = prepare(o)
 	if l.noProbe == nil {
 		variables = append(variables, l.memory.environment()...)
+	}
+	if len(o.Script) > 0 {
+		if l.noProbe != nil {
+			return nil, fmt.Errorf("--input needs the probe: %w", l.noProbe)
+		}
+		l.memory.shareScript(o.Script)
+		variables = append(variables, usersX11()...)
 	}
 	if !o.KeepOutput {
 		link.Output = nil
@@ -139,6 +151,7 @@ func (l *live) poll() {
 
 // standAside leaves alone a game that speaks the protocol itself.
 func (l *live) standAside() {
+	l.endInput(errors.New("the game connects by itself, so the probe stands aside, and cannot give it input"))
 	if l.memory != nil {
 		l.memory.standsAside.Store(1)
 	}
@@ -165,9 +178,11 @@ func (l *live) readFrames() {
 			l.relay = newRelay(m, f, l.options)
 			l.adopt(f.PID)
 			l.hasDrawn = true
+			l.hasEndedInput = false
 			isOver = false
 		}
 		l.tellOfDamage(l.relay.add(f))
+		l.followInput(f)
 	}
 	switch {
 	case isOver:
@@ -178,6 +193,22 @@ func (l *live) readFrames() {
 			l.openFeed()
 		}
 		l.relay.exchange()
+	}
+}
+
+func (l *live) followInput(f *frame) {
+	if why := whyInputMissed(f); why != "" {
+		l.endInput(fmt.Errorf("at %.1fs, %s", (l.relay.timeline.gameTime + f.Ended).Seconds(), why))
+	} else if f.has(frameInputEnded) {
+		l.endInput(nil)
+	}
+}
+
+// endInput tells once in a run.
+func (l *live) endInput(err error) {
+	if len(l.options.Script) > 0 && !l.hasEndedInput {
+		l.hasEndedInput = true
+		l.link.EndInput(err)
 	}
 }
 

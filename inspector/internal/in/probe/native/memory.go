@@ -12,11 +12,18 @@ import (
 
 // These types and numbers mirror library/shared.h, which says what each means.
 const (
-	controlBytes  = 1 << 20
+	controlBytes  = 1 << 23
 	ringBytes     = 1 << 25
-	mostInputs    = 1 << 13
+	mostInputs    = 1 << 18
+	notedInputs   = 1 << 13
 	mostHooks     = 256
 	hookNameBytes = 40
+)
+
+const (
+	moveTo = iota
+	moveBy
+	moveToMiddle
 )
 
 type sharedInput struct {
@@ -27,8 +34,7 @@ type sharedInput struct {
 type sharedPlan struct {
 	isModelled, start, lead, watch        int64
 	firstPeriod, period, capPeriod, stall int64
-	seed, reseeds, inputCount             int64
-	inputs                                [mostInputs]sharedInput
+	seed, reseeds                         int64
 }
 
 const (
@@ -48,8 +54,13 @@ type control struct {
 	_, ringWritten                        atomic.Int64
 	endings                               [mostEndings]atomic.Int64
 
-	plan      sharedPlan
-	hookNames [mostHooks][hookNameBytes]byte
+	_     atomic.Int64
+	noted [notedInputs]sharedInput
+
+	inputCount int64
+	inputs     [mostInputs]sharedInput
+	plan       sharedPlan
+	hookNames  [mostHooks][hookNameBytes]byte
 }
 
 // million is a slow factor of 1.

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -203,9 +204,27 @@ func TestAMoveOffTheWindowStopsAtItsEdge(t *testing.T) {
 	}
 }
 
-func TestAProgramIsNotGivenAMoveByADistance(t *testing.T) {
-	err := CheckScript(probe.Script{{Action: probe.MouseMove, X: 40, IsRelative: true}})
-	if err == nil || !strings.Contains(err.Error(), `only a page can be given "move"`) {
+func TestAProgramIsNotGivenALetterThatHasNoKey(t *testing.T) {
+	script, _ := probe.ParseScript("1s type Zoë")
+	if err := CheckScript(script); err == nil || !strings.Contains(err.Error(), `at 1.2s, "ë" cannot be typed`) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestRepeatsAndEchoesOfAKeyAreNotNoted(t *testing.T) {
+	c := new(control)
+	note := func(ms time.Duration, action probe.Action) sharedInput {
+		return sharedInput{at: int64(ms * time.Millisecond), action: int32(action), code: 'a'}
+	}
+	down, up := probe.KeyDown, probe.KeyUp
+	count := copy(c.noted[:], []sharedInput{note(1, down), note(500, up), note(500, down), note(600, up), note(1, down), note(600, up), note(700, down)})
+	r := newInputReader(c, &frame{})
+	r.add(&frame{header: header{NotedCount: int64(count)}})
+	var values []float64
+	for _, e := range r.take() {
+		values = append(values, e.Value)
+	}
+	if !slices.Equal(values, []float64{1, 0, 1}) {
+		t.Errorf("the key went %v", values)
 	}
 }

@@ -23,6 +23,8 @@ type Player struct {
 	seed    int64
 	timeout time.Duration
 	lines   lineBook
+	// display has the variables that name a display other than the user's.
+	display []string
 	// byPictures is set for a game whose calls show no motion, though its pictures do.
 	byPictures bool
 }
@@ -64,14 +66,12 @@ func (p *Player) share(m *memory, plan probe.Plan) {
 	m.plan = sharedPlan{
 		isModelled: 1, start: int64(plan.Start), lead: int64(probe.Lead), watch: int64(plan.Watch),
 		firstPeriod: int64(refreshPeriod(plan.FirstRefresh())), period: int64(refreshPeriod(plan.Refresh)),
-		capPeriod: int64(periodOf(plan.Cap)), stall: int64(plan.Stall), seed: p.seed, inputCount: int64(len(plan.Script)),
+		capPeriod: int64(periodOf(plan.Cap)), stall: int64(plan.Stall), seed: p.seed,
 	}
 	if plan.Reseed {
 		m.plan.reseeds = 1
 	}
-	for i, input := range plan.Script {
-		m.plan.inputs[i] = sharedInputOf(input)
-	}
+	m.shareScript(plan.Script)
 	if p.byPictures || plan.WantsPicture || plan.WantsFilm {
 		m.pictures.Store(picturesAlways)
 	}
@@ -84,11 +84,16 @@ var saveVariables = []string{"XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME
 // quietEnvironment keeps a run silent, and free of the real display's pace.
 func quietEnvironment() []string {
 	variables := []string{"SDL_AUDIODRIVER=dummy", "ALSOFT_DRIVERS=null", "vblank_mode=0", "__GL_SYNC_TO_VBLANK=0"}
-	if os.Getenv("DISPLAY") != "" && os.Getenv("WAYLAND_DISPLAY") != "" {
-		// Keys can be sent only to an X window.
-		variables = append(variables, "WAYLAND_DISPLAY=", "XDG_SESSION_TYPE=x11", "SDL_VIDEODRIVER=x11")
+	// SDL 2 would otherwise take a game's mouse look from the device itself, and not from a script's moves.
+	variables = append(variables, "SDL_MOUSE_RELATIVE_MODE_WARP=1")
+	return append(variables, usersX11()...)
+}
+
+func usersX11() []string {
+	if display := os.Getenv("DISPLAY"); display != "" {
+		return onlyX11(display)
 	}
-	return variables
+	return nil
 }
 
 func (p *Player) playOnce(ctx context.Context, plan probe.Plan) (trace probe.Trace, sawPictures bool, err error) {
@@ -102,7 +107,7 @@ func (p *Player) playOnce(ctx context.Context, plan probe.Plan) (trace probe.Tra
 	defer m.close()
 	p.share(m, plan)
 	r := &run{player: p, plan: plan, memory: m, lines: &p.lines}
-	command := process.Command{Args: p.command.Args, Dir: p.command.Dir, Variables: slices.Concat(m.environment(), quietEnvironment()), Output: &r.output}
+	command := process.Command{Args: p.command.Args, Dir: p.command.Dir, Variables: slices.Concat(m.environment(), quietEnvironment(), p.display), Output: &r.output}
 	if r.game, err = process.Keep(command, saveVariables...); err != nil {
 		return trace, false, probe.Undecided{Reason: "it cannot be started: " + err.Error()}
 	}

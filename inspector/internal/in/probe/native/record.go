@@ -27,6 +27,8 @@ const (
 	frameRealTimer
 	framePictureMissing
 	framePictureThinned
+	frameClickOutside
+	frameInputEnded
 )
 
 const (
@@ -53,6 +55,7 @@ type header struct {
 	PID, Index, Flags, SlowMillionths        int64
 	ShownAt, Drawn, Pictured, Swapped, Ended time.Duration
 	Paused                                   [pauseKinds]time.Duration
+	NotedCount                               int64
 	CallBytes, Width, Height, PauseCount     int64
 	Pauses                                   [mostPauses]pause
 }
@@ -88,6 +91,7 @@ func (h *header) check() error {
 		{"width", h.Width, 0, mostPixels},
 		{"height", h.Height, 0, mostPixels},
 		{"count of pixels", h.Width * h.Height, 0, mostPixels},
+		{"count of inputs", h.NotedCount, 0, mostFrames},
 		{"count of pauses", h.PauseCount, 0, mostPauses},
 		{"length in ns", int64(h.Ended), 0, longestTime},
 		{"time in ns", int64(h.ShownAt), 0, longestTime},

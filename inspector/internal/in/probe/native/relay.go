@@ -3,9 +3,11 @@ package native
 import (
 	"cmp"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 	"github.com/loopscope/loopscope/inspector/internal/in/source"
 	"github.com/loopscope/loopscope/loopcore"
 )
@@ -30,6 +32,7 @@ type relay struct {
 	started  time.Time
 	steering *steering
 	timeline *timeline
+	inputs   *inputReader
 	feed     *source.Feed // It is nil until the inspector has heard of the run.
 
 	// The first frames are held until the inspector's cue, which follows its first settings.
@@ -45,7 +48,7 @@ func newRelay(m *memory, first *frame, o LiveOptions) *relay {
 	name := cmp.Or(nameOf(first.PID), filepath.Base(o.Command[0]))
 	return &relay{
 		pid: first.PID, name: strings.ToValidUTF8(name, "\uFFFD"), started: time.Now(),
-		steering: s, timeline: newTimeline(m, s, first.PID),
+		steering: s, timeline: newTimeline(m, s, first.PID), inputs: newInputReader(m.control, first),
 	}
 }
 
@@ -65,6 +68,7 @@ func (r *relay) add(f *frame) error {
 	if err := fed.Report.Check(); err != nil {
 		return err
 	}
+	r.inputs.add(f)
 	r.steering.afterFrame(f, fed.Report.Watches)
 	if r.firstKept > 0 && r.steering.isReadingOldFrames() {
 		r.firstKept = f.Index + framesToTakeEffect + 1
@@ -72,7 +76,12 @@ func (r *relay) add(f *frame) error {
 	if f.Index < r.firstKept && !f.has(frameStopped) {
 		return nil
 	}
+	if r.firstKept > 0 {
+		// A script's times count from the game's first frame, which has been left out.
+		r.inputs.putBack([]loopcore.Event{{Kind: loopcore.EventInput, Name: probe.PlayedEvent, Value: r.timeline.gameTime.Seconds()}})
+	}
 	r.firstKept = 0
+	fed.Report.Events = r.inputs.take()
 	if f.Index%namesEvery == 0 {
 		fed.Names = r.timeline.tracker.seriesNames()
 	}
@@ -107,6 +116,9 @@ func (r *relay) takeCue() {
 	r.isCued = true
 	if r.steering.changes > 0 && !r.steering.paused {
 		r.firstKept = r.timeline.last.Index + framesToTakeEffect + 1
+		for _, fed := range slices.Backward(r.held) {
+			r.inputs.putBack(fed.Report.Events)
+		}
 		r.held = nil
 	}
 	r.passHeld()

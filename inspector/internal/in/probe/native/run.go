@@ -109,14 +109,8 @@ func (r *run) take(f *frame) error {
 			return err
 		}
 	}
-	if f.has(frameInputLost) {
-		return probe.Undecided{
-			Reason:      "keys and clicks can be sent only to a window that Xlib has opened, and the game has none; run it under xvfb-run, with SDL_VIDEODRIVER unset",
-			InputMissed: true,
-		}
-	}
-	if f.has(frameKeyMissing) {
-		return probe.Undecided{Reason: "the input has a key that this display's keyboard layout lacks; choose another key, or run it under xvfb-run", InputMissed: true}
+	if why := whyInputMissed(f); why != "" {
+		return probe.Undecided{Reason: why, InputMissed: true}
 	}
 	if f.ShownAt < r.recorder.played {
 		return probe.Undecided{Reason: fmt.Sprintf("its frames go back in time, from %v to %v", r.recorder.played, f.ShownAt)}
@@ -237,7 +231,7 @@ func (r *run) whyUnseen() string {
 
 func usualReasonUnseen() string {
 	if os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") == "" {
-		return "there is no display, so try xvfb-run"
+		return "there is no display, so install Xvfb"
 	}
 	return "the probe sees GLX, EGL, and SDL 2 and 3"
 }

@@ -140,6 +140,7 @@ bool present_begin(const struct presentation *presentation) {
 bool frame_send(void) {
     static const struct picture none;
     frame.ended = game_now() - frame_start;
+    frame.noted_count = control->noted_count;
     // With little room left, a live frame is worth more than its picture.
     return link_send(&frame, calls_so_far(), &picture) || (!is_modelled && link_send(&frame, calls_so_far(), &none));
 }

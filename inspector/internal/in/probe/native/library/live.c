@@ -77,6 +77,14 @@ static void stand_still(const struct presentation *presentation) {
     }
 }
 
+static void play_script(void) {
+    static int64_t first_start;
+    if (frame.index == 1) {
+        first_start = frame_start;
+    }
+    send_due_inputs(game_now() - first_start);
+}
+
 void live_after_swap(const struct presentation *presentation) {
     // The time that our own picture took must not trip a breakpoint.
     if (is_too_slow(frame.swapped - (frame.pictured - frame.drawn))) {
@@ -92,6 +100,9 @@ void live_after_swap(const struct presentation *presentation) {
     }
     if (is_stepped && control->last_allowed != INT64_MAX) {
         frame.flags |= FRAME_STEPPED;
+    }
+    if (control->input_count > 0) {
+        play_script();
     }
     is_stepped = (frame.flags & FRAME_STOPPED) != 0;
     if (is_stepped) {

@@ -73,25 +73,6 @@ static int64_t time_to_show(const struct presentation *presentation) {
     return display.last_shown;
 }
 
-static void send_inputs(void) {
-    static int64_t sent;
-    // A game forgets its held keys as it gains the focus, so they wait for the next frame.
-    if (give_focus()) {
-        really_sleep(INPUT_DELIVERY);
-        return;
-    }
-    int64_t before = sent;
-    while (sent < control->plan.input_count && control->plan.inputs[sent].at <= game_now() - first_shown) {
-        if (!send_input(&control->plan.inputs[sent])) {
-            frame.flags |= FRAME_INPUT_LOST;
-        }
-        sent++;
-    }
-    if (sent > before) {
-        really_sleep(INPUT_DELIVERY);
-    }
-}
-
 static void change_display(void) {
     const struct plan *plan = &control->plan;
     changed_at = game_now();
@@ -134,7 +115,9 @@ void modelled_after_swap(const struct presentation *presentation) {
     const struct plan *plan = &control->plan;
     clock_advance_to(time_to_show(presentation));
     frame.shown_at = game_now() - first_shown;
-    send_inputs();
+    if (send_due_inputs(frame.shown_at)) {
+        really_sleep(INPUT_DELIVERY);
+    }
     if (changed_at == 0 && frame.shown_at >= plan->start) {
         frame.flags |= FRAME_CHANGES;
     }

@@ -225,9 +225,13 @@ void calls_add(const struct hook *hook, uint64_t key, const void *site, const vo
 
 // x11.c
 
-// It tells a new window that it has the focus, and returns false if there is none.
-bool give_focus(void);
-// It returns false if the game has no X window.
-bool send_input(const struct input *input);
+// It sends the script's inputs up to a time from the first frame, and gives the frame flags for how that went.
+// It returns true if the game may need real time to take them in.
+bool send_due_inputs(int64_t played);
+
+// x11_notes.c
+
+// It reports whether the thread that draws has also read the last key or move.
+bool events_are_read_in_frame(void);
 
 #endif

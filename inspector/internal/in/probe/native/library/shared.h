@@ -8,9 +8,10 @@
 #include <stdint.h>
 
 enum {
-    CONTROL_BYTES = 1 << 20,
+    CONTROL_BYTES = 1 << 23,
     RING_BYTES = 1 << 25,
-    MOST_INPUTS = 1 << 13,
+    MOST_INPUTS = 1 << 18,
+    NOTED_INPUTS = 1 << 13,
     MOST_HOOKS = 256,
     HOOK_NAME_BYTES = 40,
     MOST_PAUSES = 16,
@@ -19,11 +20,13 @@ enum {
 
 enum action { KEY_DOWN, KEY_UP, MOUSE_MOVE, MOUSE_DOWN, MOUSE_UP };
 
+enum move { MOVE_TO, MOVE_BY, MOVE_TO_MIDDLE };
+
 struct input {
-    int64_t at; // It counts from the first frame.
+    int64_t at; // In a script, it counts from the first frame. In a note, it is X's own time.
     int32_t action;
-    int32_t code; // This is an X keysym, or an X button.
-    int32_t x;    // A negative x is the middle of the window.
+    int32_t code; // This is an X keysym, an X button, or in a script the kind of move.
+    int32_t x;
     int32_t y;
 };
 
@@ -39,8 +42,6 @@ struct plan {
     int64_t stall;
     int64_t seed;
     int64_t reseeds;
-    int64_t input_count;
-    struct input inputs[MOST_INPUTS];
 };
 
 enum pictures { PICTURES_OFF, PICTURES_ON_REQUEST, PICTURES_ALWAYS };
@@ -73,6 +74,13 @@ struct control {
     // the word has that ID, a byte for the kind, and a byte for the status or the signal.
     _Atomic int64_t endings[MOST_ENDINGS];
 
+    // A live game's keys and mouse are noted in this ring, at their count modulo its length.
+    _Atomic int64_t noted_count;
+    struct input noted[NOTED_INPUTS];
+
+    // These are written before the game starts. A live game may have a script too.
+    int64_t input_count;
+    struct input inputs[MOST_INPUTS];
     struct plan plan;
     char hook_names[MOST_HOOKS][HOOK_NAME_BYTES];
 };
@@ -89,9 +97,11 @@ enum frame_flag {
     FRAME_SOFTWARE = 64,   // Its pixels are in memory, so they are cheap to copy.
     FRAME_BOTTOM_UP = 128,
     FRAME_BLUE_FIRST = 256,
+    FRAME_KEY_MISSING = 1 << 9,    // A key was due that the keyboard's layout lacks.
+    FRAME_CLICK_OUTSIDE = 1 << 16, // A click was outside the window.
+    FRAME_INPUT_ENDED = 1 << 17,   // All of the script has been sent.
 
     // Only a modelled run has these. Each says what the probe could not do.
-    FRAME_KEY_MISSING = 1 << 9,      // A key was due that the keyboard's layout lacks.
     FRAME_LONG_ARRAY = 1 << 10,      // Only the start of an array of uniforms was kept.
     FRAME_VERTICES_UNREAD = 1 << 11, // A draw call's vertices could not be read.
     FRAME_OTHER_THREAD = 1 << 12,    // Another thread has presented a frame.
@@ -122,6 +132,7 @@ struct frame {
     int64_t swapped;
     int64_t ended;
     int64_t paused[PAUSE_KINDS];
+    int64_t noted_count; // So many inputs had been noted by its end.
     int64_t call_bytes;
     int64_t width;
     int64_t height;

@@ -1,10 +1,9 @@
-// Sends a modelled run's keys and clicks. They go to the game's own window, over
+// Sends a script's keys and clicks. They go to the game's own window, over
 // its own connection, so they need no focus and can reach no other program.
-// The real keyboard, pointer and focus are kept from it, as they would differ from run to run.
+// The real keyboard, pointer and focus are kept from a modelled run, as they would differ from run to run.
 
+#include "x11.h"
 #include "probe.h"
-
-enum { KEY_PRESS = 2, KEY_RELEASE, BUTTON_PRESS, BUTTON_RELEASE, MOTION, FOCUS_IN = 9 };
 
 // Bits 0 to 14 of an event mask are for the keyboard and the pointer, and bit 21 is for the focus.
 #define REAL_INPUT (((1L << 15) - 1) | 1L << 21)
@@ -16,26 +15,6 @@ struct attributes {
     char after[24];
 };
 
-// Xlib's key, button and motion events all have this layout.
-struct event {
-    int type;
-    unsigned long serial;
-    int is_sent;
-    void *display;
-    unsigned long window;
-    unsigned long root;
-    unsigned long child;
-    unsigned long time;
-    int x;
-    int y;
-    int root_x;
-    int root_y;
-    unsigned state;
-    unsigned code;
-    int is_on_screen;
-    long rest_of_any_event[12];
-};
-
 static void *_Atomic games_display;
 static _Atomic unsigned long games_window;
 
@@ -44,12 +23,12 @@ HOOK(int, XSelectInput, (void *display, unsigned long window, long mask)) {
 }
 
 static void note_window(void *display, unsigned long window) {
-    if (!is_modelled) {
+    if (control == NULL) {
         return;
     }
     int (*get_attributes)(void *, unsigned long, struct attributes *) = find_anywhere("XGetWindowAttributes");
     struct attributes attributes;
-    if (get_attributes(display, window, &attributes) != 0) {
+    if (is_modelled && get_attributes(display, window, &attributes) != 0) {
         wrap_XSelectInput(display, window, attributes.event_mask);
     }
     games_display = display;
@@ -79,18 +58,40 @@ HOOK(int, XCloseDisplay, (void *display)) {
     return REAL(XCloseDisplay)(display);
 }
 
-static void move_pointer(struct event *event, const struct input *input) {
+// The pointer stays where the last event left it, and so do the modifiers and buttons that are held.
+static struct event last;
+
+static void read_size(int *width, int *height) {
     int (*get_geometry)(void *, unsigned long, unsigned long *, int *, int *, unsigned *, unsigned *, unsigned *,
                         unsigned *) = find_anywhere("XGetGeometry");
     int left;
     int top;
-    unsigned width = 0;
-    unsigned height = 0;
+    unsigned size[2] = {0};
     unsigned border;
     unsigned depth;
-    get_geometry(event->display, event->window, &event->root, &left, &top, &width, &height, &border, &depth);
-    event->x = input->x < 0 ? (int)width / 2 : input->x;
-    event->y = input->x < 0 ? (int)height / 2 : input->y;
+    get_geometry(games_display, games_window, &last.root, &left, &top, &size[0], &size[1], &border, &depth);
+    *width = (int)size[0];
+    *height = (int)size[1];
+}
+
+static void move_pointer(const struct input *input) {
+    int width;
+    int height;
+    read_size(&width, &height);
+    if (input->code == MOVE_TO_MIDDLE) {
+        last.x = width / 2;
+        last.y = height / 2;
+    } else {
+        last.x = input->x + (input->code == MOVE_BY ? last.x : 0);
+        last.y = input->y + (input->code == MOVE_BY ? last.y : 0);
+    }
+}
+
+static bool is_in_window(void) {
+    int width;
+    int height;
+    read_size(&width, &height);
+    return last.x >= 0 && last.y >= 0 && last.x < width && last.y < height;
 }
 
 static void deliver(struct event *event) {
@@ -101,7 +102,7 @@ static void deliver(struct event *event) {
     synchronise(event->display, 0);
 }
 
-bool give_focus(void) {
+static bool give_focus(void) {
     static unsigned long focused;
     if (games_window == 0 || games_window == focused) {
         return false;
@@ -111,33 +112,83 @@ bool give_focus(void) {
     return true;
 }
 
-bool send_input(const struct input *input) {
-    // The pointer stays where the last event left it.
-    static struct event event;
-    static const int types[] = {[KEY_DOWN] = KEY_PRESS,
-                                [KEY_UP] = KEY_RELEASE,
-                                [MOUSE_MOVE] = MOTION,
-                                [MOUSE_DOWN] = BUTTON_PRESS,
-                                [MOUSE_UP] = BUTTON_RELEASE};
+static void deliver_as(int type, unsigned code) {
+    last.type = type;
+    last.code = code;
+    last.display = games_display;
+    last.window = games_window;
+    last.time = (unsigned long)(game_now() / MILLISECOND);
+    last.is_on_screen = 1;
+    deliver(&last);
+}
+
+// A game with mouse look puts the pointer back after each move. The user's own must stay where it is.
+HOOK(int, XWarpPointer,
+     (void *display, unsigned long from, unsigned long to, int left, int top, unsigned width, unsigned height, int x,
+      int y)) {
+    if (!is_modelled) {
+        return REAL(XWarpPointer)(display, from, to, left, top, width, height, x, y);
+    }
+    if (to != 0 && to == games_window && is_leading() && (x != last.x || y != last.y)) {
+        last.x = x;
+        last.y = y;
+        deliver_as(MOTION, 0);
+    }
+    return 1;
+}
+
+// It returns the bit that a key or a button has in an event's state, if any.
+static unsigned state_bit(const struct input *input) {
+    enum { SHIFT_LEFT = 0xffe1, CONTROL_LEFT = 0xffe3, ALT_LEFT = 0xffe9 };
+    if (input->action == MOUSE_DOWN || input->action == MOUSE_UP) {
+        return 1U << (7 + input->code % 8);
+    }
+    // Each right key follows its left one.
+    int left = (input->code - 1) | 1;
+    return left == SHIFT_LEFT ? 1 : left == CONTROL_LEFT ? 4 : left == ALT_LEFT ? 8 : 0;
+}
+
+// It returns the flags that say what went wrong.
+static int64_t send_input(const struct input *input) {
     if (games_window == 0) {
-        return false;
+        return FRAME_INPUT_LOST;
+    }
+    if (input->action == MOUSE_MOVE) {
+        move_pointer(input);
+        deliver_as(MOTION, 0);
+        return 0;
     }
     unsigned char (*code_of)(void *, unsigned long) = find_anywhere("XKeysymToKeycode");
-
-    event.type = types[input->action];
-    event.display = games_display;
-    event.window = games_window;
-    event.time = (unsigned long)(game_now() / MILLISECOND);
-    event.code = (unsigned)input->code;
-    event.is_on_screen = 1;
-    if (input->action == KEY_DOWN || input->action == KEY_UP) {
-        event.code = code_of(event.display, (unsigned long)input->code);
-        if (event.code == 0) {
-            note_omission(FRAME_KEY_MISSING);
-        }
-    } else if (input->action == MOUSE_MOVE) {
-        move_pointer(&event, input);
+    bool is_key = input->action == KEY_DOWN || input->action == KEY_UP;
+    bool is_down = input->action == KEY_DOWN || input->action == MOUSE_DOWN;
+    unsigned code = is_key ? code_of(games_display, (unsigned long)input->code) : (unsigned)input->code;
+    if (code == 0) {
+        return FRAME_KEY_MISSING;
     }
-    deliver(&event);
-    return true;
+    // Each release has the number after that of its press.
+    deliver_as((is_key ? KEY_PRESS : BUTTON_PRESS) + !is_down, code);
+    last.state = is_down ? last.state | state_bit(input) : last.state & ~state_bit(input);
+    return input->action == MOUSE_DOWN && !is_in_window() ? FRAME_CLICK_OUTSIDE : 0;
+}
+
+bool send_due_inputs(int64_t played) {
+    static int64_t sent;
+    // A game forgets its held keys as it gains the focus, so they wait for the next frame.
+    if (give_focus()) {
+        return true;
+    }
+    bool may_be_slow = false;
+    for (; sent < control->input_count && control->inputs[sent].at <= played; sent++) {
+        const struct input *input = &control->inputs[sent];
+        // After a stall, a live game that polls must still see a press before its release.
+        if (!is_modelled && may_be_slow && input->at > input[-1].at) {
+            break;
+        }
+        frame.flags |= send_input(input);
+        may_be_slow = may_be_slow || input->action != MOUSE_MOVE || (is_modelled && !events_are_read_in_frame());
+    }
+    if (sent == control->input_count) {
+        frame.flags |= FRAME_INPUT_ENDED;
+    }
+    return may_be_slow;
 }

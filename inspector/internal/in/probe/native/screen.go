@@ -1,0 +1,143 @@
+package native
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	mathrand "math/rand/v2"
+	"os"
+	"os/exec"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/loopscope/loopscope/inspector/internal/in/process"
+)
+
+// DisplayVariable is the environment variable that can name the X display for a check's runs.
+const DisplayVariable = "LOOPSCOPE_DISPLAY"
+
+const (
+	// screenSize is that of most players, which a fullscreen game takes as its own.
+	screenSize = "1920x1080x24"
+	// screenStartLimit is far more than Xvfb takes to start on a busy machine.
+	screenStartLimit = time.Minute
+	// Desktops count their displays from 0, and xvfb-run from 99. Ours are picked by chance from well above those.
+	firstDisplay, displayCount = 10_000, 40_000
+)
+
+// Hide gives the player's runs an X display of their own, which nobody sees, until done is called.
+// If it cannot, they use the user's own, and warning says why. No run may be under way at either call.
+func (p *Player) Hide(ctx context.Context) (done func(), warning string) {
+	if named := os.Getenv(DisplayVariable); named != "" {
+		p.display = onlyX11(named)
+		return func() {}, ""
+	}
+	s, err := startScreen(ctx)
+	if err != nil {
+		if os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") != "" {
+			warning = "Its copies run on your own display, where they may cover other windows, as " + err.Error() + "."
+		}
+		return func() {}, warning
+	}
+	p.display = append(onlyX11(s.name), "XAUTHORITY="+pathOf(s.authority))
+	return func() {
+		p.display = nil
+		s.close()
+	}, ""
+}
+
+// onlyX11 gives the variables that keep a game on an X display, and off Wayland. Keys can be sent only to an X window.
+func onlyX11(display string) []string {
+	variables := []string{"DISPLAY=" + display}
+	if os.Getenv("WAYLAND_DISPLAY") != "" {
+		variables = append(variables, "WAYLAND_DISPLAY=", "XDG_SESSION_TYPE=x11", "SDL_VIDEODRIVER=x11")
+	}
+	return variables
+}
+
+// screen is an Xvfb that only our own user can connect to. It has nothing on disk, so nothing is left if we are killed.
+type screen struct {
+	name      string
+	authority *os.File
+	server    *process.Kept
+}
+
+func startScreen(ctx context.Context) (_ *screen, err error) {
+	program, err := exec.LookPath("Xvfb")
+	if err != nil {
+		return nil, errors.New("Xvfb is not installed; with it, they run unseen") //nolint:staticcheck // It is a name.
+	}
+	s := &screen{}
+	if s.authority, err = newAuthority(); err != nil {
+		return nil, fmt.Errorf("Xvfb cannot be given a key: %w", err) //nolint:staticcheck // It is a name.
+	}
+	// Another server seldom has the first number.
+	const tries = 3
+	for range tries {
+		if err = s.start(ctx, program); err == nil {
+			return s, nil
+		}
+	}
+	s.authority.Close()
+	return nil, fmt.Errorf("Xvfb did not start: %w", err) //nolint:staticcheck // It is a name.
+}
+
+func (s *screen) start(ctx context.Context, program string) (err error) {
+	number := strconv.Itoa(firstDisplay + mathrand.IntN(displayCount))
+	s.name = ":" + number
+	var output lastOutput
+	// It listens only on an abstract socket, and prints its number once it does.
+	args := []string{
+		program, s.name, "-displayfd", "1", "-screen", "0", screenSize, "-auth", pathOf(s.authority),
+		"-nolisten", "tcp", "-nolisten", "unix", "-noreset",
+	}
+	if s.server, err = process.Keep(process.Command{Args: args, Output: &output}); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, screenStartLimit)
+	defer cancel()
+	for !output.hasLine(number) {
+		if ctx.Err() != nil || s.server.IsOver() {
+			s.server.Close()
+			return errors.New("it gave no display" + output.quote())
+		}
+		time.Sleep(ringPoll)
+	}
+	return nil
+}
+
+func (s *screen) close() {
+	s.server.Close()
+	s.authority.Close()
+}
+
+func (o *lastOutput) hasLine(line string) bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return strings.Contains("\n"+string(o.text), "\n"+line+"\n")
+}
+
+// newAuthority returns an Xauthority file with no name, and with one random key for any display.
+func newAuthority() (*os.File, error) {
+	file, err := os.CreateTemp("", "loopscope-")
+	if err != nil {
+		return nil, err
+	}
+	const anyHost, keyBytes = 0xffff, 16
+	key := make([]byte, keyBytes)
+	rand.Read(key)
+	entry := binary.BigEndian.AppendUint16(nil, anyHost)
+	// The address and the display's number are empty.
+	for _, field := range [][]byte{nil, nil, []byte("MIT-MAGIC-COOKIE-1"), key} {
+		entry = append(binary.BigEndian.AppendUint16(entry, uint16(len(field))), field...)
+	}
+	_, err = file.Write(entry)
+	if err = errors.Join(err, os.Remove(file.Name())); err != nil {
+		file.Close()
+		return nil, err
+	}
+	return file, nil
+}
