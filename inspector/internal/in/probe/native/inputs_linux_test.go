@@ -39,7 +39,7 @@ func (b build) playHidden(t *testing.T, script probe.Script, command []string) (
 	must(t, err)
 	done, warning := player.Hide(t.Context())
 	defer done()
-	_, err = player.Play(t.Context(), probe.Plan{Script: script, Start: script.End() + time.Second/2, Watch: time.Second / 10, Refresh: 60})
+	_, err = player.Play(t.Context(), probe.Plan{Script: script, Start: script.End() + time.Second/2, Watch: time.Second / 10, Search: time.Second / 10, Refresh: 60})
 	must(t, err)
 	return warning
 }
@@ -78,7 +78,8 @@ func TestAProgramsPlayIsNotedAndPlayedAgainUnseen(t *testing.T) {
 
 func TestMouseLookGetsEachMove(t *testing.T) {
 	command, read := plain.inputGame(t, "look")
-	script, err := probe.ParseScript("0.2s move 0,0; 0.3s move 40,0; 0.4s move 40,0; 0.5s move 40,5; 0.6s move -7,0")
+	// SDL takes the first move only as the pointer's place.
+	script, err := probe.ParseScript("0.2s move 1,1; 0.3s move 40,0; 0.4s move 40,0; 0.5s move 40,5; 0.6s move -7,0")
 	must(t, err)
 	plain.playHidden(t, script, command)
 	if _, got := read(); !strings.HasSuffix(got, " move 40,0 move 40,0 move 40,5 move -7,0") {

@@ -122,19 +122,33 @@ static void deliver_as(int type, unsigned code) {
     deliver(&last);
 }
 
-// A game with mouse look puts the pointer back after each move. The user's own must stay where it is.
+// A game with mouse look puts the pointer back after each move. In a modelled run, that moves only the script's.
+static void warp_pointer(unsigned long window, int x, int y) {
+    if (window != 0 && window == games_window && is_leading() && (x != last.x || y != last.y)) {
+        last.x = x;
+        last.y = y;
+        deliver_as(MOTION, 0);
+    }
+}
+
 HOOK(int, XWarpPointer,
      (void *display, unsigned long from, unsigned long to, int left, int top, unsigned width, unsigned height, int x,
       int y)) {
     if (!is_modelled) {
         return REAL(XWarpPointer)(display, from, to, left, top, width, height, x, y);
     }
-    if (to != 0 && to == games_window && is_leading() && (x != last.x || y != last.y)) {
-        last.x = x;
-        last.y = y;
-        deliver_as(MOTION, 0);
-    }
+    warp_pointer(to, x, y);
     return 1;
+}
+
+HOOK(int, XIWarpPointer,
+     (void *display, int device, unsigned long from, unsigned long to, double left, double top, unsigned width,
+      unsigned height, double x, double y)) {
+    if (!is_modelled) {
+        return REAL(XIWarpPointer)(display, device, from, to, left, top, width, height, x, y);
+    }
+    warp_pointer(to, (int)x, (int)y);
+    return 0;
 }
 
 // It returns the bit that a key or a button has in an event's state, if any.
