@@ -13,8 +13,7 @@ func SlotAt(at time.Duration) int { return int(at / Slot) }
 
 // Survey is the plan for a run at 60 Hz that tells only its Activity.
 func Survey(script Script, until time.Duration) Plan {
-	const never = 2 * LongestPlay
-	return Plan{Script: script, Start: until, Refresh: ReferenceRate, Follow: []SeriesID{}, State: &StatePlan{From: never}}
+	return Plan{Script: script, Start: until, Refresh: ReferenceRate, Follow: []SeriesID{}, State: &StatePlan{IsSurvey: true}}
 }
 
 // Activity tells which parts of a page ran in each slot of a run.

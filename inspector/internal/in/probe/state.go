@@ -21,6 +21,8 @@ type StatePlan struct {
 	Alternates bool
 	// Exaggerated has the IDs of terms that are to act many times as strongly as they do.
 	Exaggerated []int
+	// IsSurvey is set if only the Activity is wanted. Nothing is then watched, and an engine's files get no hooks.
+	IsSurvey bool
 	// WantsOffers has the page searched for things to click. No input can then take it to another site.
 	WantsOffers bool
 }

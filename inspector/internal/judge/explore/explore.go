@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os" //DBG
 	"slices"
 	"sync/atomic"
@@ -60,6 +61,8 @@ type explorer struct {
 	player  probe.Player
 	options Options
 	began   time.Time
+	// elapsed is as at the end of the last round.
+	elapsed time.Duration
 	count   atomic.Int64
 
 	// plays has each play that was the first to reach something.
@@ -77,12 +80,13 @@ func Explore(ctx context.Context, player probe.Player, o Options) (Found, error)
 	if err != nil || idle.trace.Untimed != nil {
 		return Found{Script: probe.Script{}, Until: idle.usefulLength(), Trace: idle.trace}, err
 	}
-	e.keep(idle, nil)
+	e.keep(idle)
 	e.answer = idle
 	for !e.isDone() && e.hasBudget() {
 		if err := e.playRound(ctx); err != nil {
 			return Found{}, err
 		}
+		e.elapsed = o.Now().Sub(e.began)
 	}
 	var warnings []string
 	if !e.isDone() && e.count.Load() < leastPlays {
@@ -96,8 +100,7 @@ func Explore(ctx context.Context, player probe.Player, o Options) (Found, error)
 }
 
 func (e *explorer) hasBudget() bool {
-	elapsed := e.options.Now().Sub(e.began)
-	return e.count.Load() < MostPlays && (elapsed < usualTime || e.count.Load() < leastPlays && elapsed < longestTime)
+	return e.count.Load() < MostPlays && (e.elapsed < usualTime || e.count.Load() < leastPlays && e.elapsed < longestTime)
 }
 
 // isDone holds once nothing is left that is worth trying.
@@ -114,13 +117,13 @@ func (e *explorer) costOf(p *play, m move) odds {
 	return m.odds + detour
 }
 
-// isWorthTrying asks for better odds, the more of the game has run. The likely moves are always tried,
+// isWorthTrying asks for better odds, the more of the game has run or the longer that took. The likely moves are always tried,
 // as a game whose engine moves everything has few lines of its own, and a jump may need none.
 func (e *explorer) isWorthTrying(p *play, m move) bool {
 	switch share := e.answer.shareOfLines(); {
 	case share == 1:
 		return e.costOf(p, m) <= likely
-	case share >= mostOfGame && len(e.answer.steps) > 0:
+	case len(e.answer.steps) > 0 && (share >= mostOfGame || e.elapsed >= usualTime):
 		return e.costOf(p, m) <= plausible
 	}
 	return true
@@ -136,6 +139,16 @@ type trial struct {
 	err     error
 }
 
+// gains lists what the move has made run, or show.
+func (t *trial) gains() []probe.PartID {
+	gains := t.made.gainsOver(t.without)
+	if t.move.kind != single {
+		return gains
+	}
+	// What came after the end of the shorter play may have come by itself.
+	return slices.DeleteFunc(gains, func(id probe.PartID) bool { return t.made.firstSlots[id] >= probe.SlotAt(t.from.until) })
+}
+
 // takeNext returns the likeliest move that is left. Of plays that are alike in that, the latest goes first.
 func (e *explorer) takeNext() (next trial, ok bool) {
 	var least odds
@@ -149,7 +162,6 @@ func (e *explorer) takeNext() (next trial, ok bool) {
 	}
 	if ok {
 		next.from.untried = slices.Delete(next.from.untried, place, place+1)
-		next.from.tried[next.move.name] = true
 	}
 	return next, ok
 }
@@ -179,6 +191,9 @@ func (e *explorer) playRound(ctx context.Context) error {
 		return err
 	}
 	for _, t := range round {
+		t.from.tried[t.move.name] = t.move.kind != single || len(t.gains()) == 0
+	}
+	for _, t := range round {
 		n0 := len(e.plays) //DBG
 		e.weigh(t)
 		if os.Getenv("LSDEBUG") == "x" {
@@ -201,7 +216,7 @@ func (e *explorer) weigh(t *trial) {
 		return
 	}
 	if t.move.kind == sweep {
-		t.from.untried = append(t.from.untried, t.from.clicksThatWorked(t.move, p, p.gainsOver(t.without))...)
+		t.from.untried = append(t.from.untried, t.from.clicksThatWorked(t.move, p, t.gains())...)
 		return
 	}
 	p.waits = t.from.waits
@@ -210,29 +225,24 @@ func (e *explorer) weigh(t *trial) {
 	}
 	p.hasControls = t.from.hasControls || t.move.kind == controls
 	isFirstSteered := p.hasControls && !t.from.hasControls && p.looksUnlike(t.without)
-	gains := p.gainsOver(t.without)
-	if t.move.kind == single {
-		// What came after the end of the shorter play may have come by itself.
-		gains = slices.DeleteFunc(gains, func(id probe.PartID) bool { return p.firstSlots[id] >= probe.SlotAt(t.from.until) })
-	}
+	gains := t.gains()
 	isNew := slices.ContainsFunc(gains, func(id probe.PartID) bool { return !e.seen[id] })
 	if !isNew && !isFirstSteered && (len(gains) == 0 || p.score <= e.furthest.score) {
 		return
 	}
-	inherited := map[string]bool{t.move.name: t.move.kind != wait}
-	if !p.showsAnotherScreen(gains) {
-		inherited = t.from.tried
+	if p.showsAnotherScreen(gains) {
+		p.tried[t.move.name] = t.move.kind == controls
+	} else {
+		p.tried = maps.Clone(t.from.tried)
+		delete(p.tried, waitName)
 	}
-	e.keep(p, inherited)
+	e.keep(p)
 	if p.isBetterThan(e.answer) || isFirstSteered && p.lines >= e.answer.lines && !e.answer.hasControls {
 		e.answer = p
 	}
 }
 
-func (e *explorer) keep(p *play, tried map[string]bool) {
-	for name, isTried := range tried {
-		p.tried[name] = isTried
-	}
+func (e *explorer) keep(p *play) {
 	p.untried = slices.DeleteFunc(p.moves(), func(m move) bool { return p.tried[m.name] })
 	for id := range p.firstSlots {
 		e.seen[id] = true

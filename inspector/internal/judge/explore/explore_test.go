@@ -116,6 +116,10 @@ func TestTheWayIntoAGameIsFound(t *testing.T) {
 			"title": {buttons: []string{"Options", "Play"}, leadsTo: map[string]string{"#Play": "maps"}},
 			"maps":  {buttons: []string{"Forest"}, leadsTo: map[string]string{"#Forest": "level"}},
 		}},
+		"one key for each of two menus": {want: "0.5s press Enter; 1s press Enter", screens: map[string]screen{
+			"title":  {leadsTo: map[string]string{"Enter": "heroes"}},
+			"heroes": {lines: []int{0}, leadsTo: map[string]string{"Enter": "level"}},
+		}},
 		"a dead end that runs a line": {want: "0.5s click #B", screens: map[string]screen{
 			"title":   {buttons: []string{"A", "B"}, leadsTo: map[string]string{"#A": "gallery", "Enter": "gallery", "#B": "level"}},
 			"gallery": {lines: []int{0}},

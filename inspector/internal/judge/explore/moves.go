@@ -46,6 +46,7 @@ const (
 	// A wait outlasts a short opening scene, and a play has no more than a few.
 	waitLength = 5 * time.Second
 	mostWaits  = 2
+	waitName   = "wait"
 	// mostTargets keeps a page of many links from using up the budget.
 	mostTargets = 10
 	// mostOtherKeys keeps the controls to a few seconds.
@@ -103,7 +104,7 @@ func (p *play) moves() []move {
 		moves = slices.Insert(moves, place, newMove(controls, likely, steps...))
 	}
 	if p.waits < mostWaits {
-		moves = append(moves, move{name: "wait", kind: wait, odds: plausible, until: p.until + waitLength})
+		moves = append(moves, move{name: waitName, kind: wait, odds: plausible, until: p.until + waitLength})
 	}
 	if offers.HearsKeys {
 		moves = append(moves, repeated(settled, "press Space"), repeated(settled, "press Enter"))
@@ -162,6 +163,8 @@ type startKey struct {
 
 var (
 	keyHint = regexp.MustCompile(`(?i)\b(?:press|hit)\W+(?:the\W+)?(\w+)`)
+	// confirmKeys choose from a menu, in games that have no use for Enter.
+	confirmKeys = []string{"Digit1", "KeyZ", "KeyX"}
 	// menuKeys usually pause a game, end it or start it again. So each is tried alone, and not among the controls.
 	menuKeys = []string{"KeyP", "KeyR", "KeyN", "KeyM", "Escape"}
 	// mainKeys are held long enough for a run or a jump, and then let go for as long as a slide or a fall takes.
@@ -188,7 +191,7 @@ func startKeys(offers *probe.Offers) []startKey {
 	add("Enter", likely)
 	add("Space", likely)
 	for _, key := range offers.Keys {
-		if key.Code == "Digit1" {
+		if slices.Contains(confirmKeys, key.Code) {
 			add(key.Code, plausible)
 		} else if slices.Contains(menuKeys, key.Code) {
 			add(key.Code, remote)

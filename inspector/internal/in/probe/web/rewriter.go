@@ -97,7 +97,7 @@ func withoutIntegrity(page string) string {
 func (w *rewriter) rewrite(address, text string, isPage bool) string {
 	script := w.catalog.Script(address, text, isPage, w.plan.Patch)
 	text = script.Text
-	if w.plan.State != nil {
+	if state := w.plan.State; state != nil && (!state.IsSurvey || !script.Served.IsLibrary) {
 		w.mu.Lock()
 		w.scripts = append(w.scripts, script)
 		w.mu.Unlock()

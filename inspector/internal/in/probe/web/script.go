@@ -46,6 +46,7 @@ type stateConfig struct {
 	Rates       []float64 `json:"rates"`
 	BlockFrames int       `json:"blockFrames"`
 	Exaggerated []int     `json:"exaggerated"`
+	IsSurvey    bool      `json:"isSurvey"`
 	WantsOffers bool      `json:"wantsOffers"`
 }
 

@@ -16,6 +16,7 @@ func stateConfigOf(plan probe.Plan) *stateConfig {
 		return nil
 	}
 	c := &stateConfig{FromMS: milliseconds(plan.State.From), Rates: []float64{plan.Refresh}, BlockFrames: probe.BlockFrames, Exaggerated: plan.State.Exaggerated}
+	c.IsSurvey = plan.State.IsSurvey
 	c.WantsOffers = plan.State.WantsOffers
 	if plan.State.Alternates {
 		c.Rates = []float64{probe.ReferenceRate, probe.AlternateRate}

@@ -23,7 +23,7 @@ declare const config: {
   pictureSize: number;
   pictureIntervalMs: number;
   /** If set, the page's scripts have hooks, and its state is watched from a time after its loading. */
-  state: { fromMs: number; rates: number[]; blockFrames: number; exaggerated: number[] | null; wantsOffers: boolean } | null;
+  state: { fromMs: number; rates: number[]; blockFrames: number; exaggerated: number[] | null; isSurvey: boolean; wantsOffers: boolean } | null;
 };
 
 type Global = Window & typeof globalThis;

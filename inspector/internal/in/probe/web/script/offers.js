@@ -98,7 +98,8 @@ const offers = {
   /** @returns {object} */
   collect() {
     const areaOf = (/** @type {DOMRect} */ box) => box.width * box.height;
-    const boxes = Array.from(document.querySelectorAll("canvas, iframe"), (canvas) => canvas.getBoundingClientRect());
+    const boxes = Array.from(document.querySelectorAll("canvas, iframe"), (canvas) => canvas.getBoundingClientRect())
+      .filter((box) => box.right > 0 && box.bottom > 0 && box.left < innerWidth && box.top < innerHeight);
     const largest = boxes.sort((a, b) => areaOf(b) - areaOf(a))[0];
     const { left, top, right, bottom } = largest && areaOf(largest) > 0 ? largest : new DOMRect(0, 0, innerWidth, innerHeight);
     const x = Math.max(left, 0);
@@ -146,7 +147,27 @@ function whereToClick(element) {
     return "";
   }
   // A selector holds for any size of page, and a click scrolls to it.
-  return /^[A-Za-z][\w-]*$/.test(element.id) && document.getElementById(element.id) === element ? `#${element.id}` : place;
+  return hasPlainID(element) || !place ? selectorOf(element) : place;
+}
+
+/**
+ * @param {Element} element
+ * @returns {boolean}
+ */
+function hasPlainID(element) {
+  return /^[A-Za-z][\w-]*$/.test(element.id) && document.getElementById(element.id) === element;
+}
+
+/**
+ * @param {Element} element
+ * @returns {string}
+ */
+function selectorOf(element) {
+  const parent = element.parentElement;
+  if (hasPlainID(element)) {
+    return `#${element.id}`;
+  }
+  return parent ? `${selectorOf(parent)}>:nth-child(${[...parent.children].indexOf(element) + 1})` : "html";
 }
 
 /**

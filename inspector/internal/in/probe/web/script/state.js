@@ -213,7 +213,7 @@ const state = {
    * @param {number} loadedAtMs This document was loaded so far into the play.
    */
   setNextFrame(inputMs, loadedAtMs) {
-    if (!config.state) {
+    if (!config.state || config.state.isSurvey) {
       return;
     }
     if (!state.isWatching && display.nextRefresh() >= MODELLED_START_MS + config.state.fromMs - loadedAtMs) {
