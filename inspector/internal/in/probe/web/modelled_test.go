@@ -232,6 +232,26 @@ func TestEachRunStartsAfreshAndHasTheSameKeys(t *testing.T) {
 	}
 }
 
+func TestAScriptThatMayBeCachedGetsEachRunsOwnHooks(t *testing.T) {
+	t.Parallel()
+	files := http.FileServer(http.Dir(filepath.Dir(pageWith(t, `let fuel = 0; eachFrame(() => { fuel += 1; });`).Path())))
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Cache-Control", "max-age=600")
+		files.ServeHTTP(w, r)
+	}))
+	defer server.Close()
+	player := playerOf(t, mustFind(t, server.URL), probe.DefaultTimeout)
+	defer player.Close()
+	if _, err := player.Play(t.Context(), atTwiceTheRate); err != nil {
+		t.Fatal(err)
+	}
+	for range 2 {
+		if trace, err := player.Play(t.Context(), probe.Survey(nil, time.Second)); err != nil || len(trace.Activity.Lines) != 1 {
+			t.Fatalf("got %+v, with %v", trace.Activity, err)
+		}
+	}
+}
+
 func TestAPageOffersWhatAPlayerCouldClickAndPress(t *testing.T) {
 	t.Parallel()
 	const body = `<button id="go">Go</button><button hidden>Hidden</button><button disabled>Off</button><input id="who"><input value="full">

@@ -11,6 +11,7 @@ import (
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/fetch"
+	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/storage"
 	"github.com/chromedp/chromedp"
@@ -83,7 +84,9 @@ func (t *tabs) open() (*tab, error) {
 		chromedp.WithNewBrowserContext(options...), chromedp.WithRuntimeDisabled(), chromedp.WithListener(hear))
 	err := chromedp.Do(opened.ctx)
 	if err == nil {
-		err = t.browser.prepareTab(opened.ctx, t.setup)
+		// A cached script would keep the last run's hooks, or its patch.
+		noCache := network.SetCacheDisabledParams{CacheDisabled: true}
+		err = cmp.Or(t.browser.prepareTab(opened.ctx, t.setup), call(opened.ctx, network.SetCacheDisabled, noCache))
 	}
 	if err == nil && t.browser.options.Isolate {
 		err = refuseDownloads(opened.ctx)
