@@ -27,7 +27,8 @@ const (
 	// A surface has moved as a whole if this share of it differs. Otherwise something has only moved over it.
 	leastMovedShare = 0.05
 	// A background that stands still shows at a cell in this share of both films, and so many times as long as a thing does.
-	leastStillShare = 0.4
+	// The share is over a half, which a thing that has come to rest in only one film cannot reach.
+	leastStillShare = 0.55
 	leastTimeRatio  = 2
 )
 

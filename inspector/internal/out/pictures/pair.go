@@ -127,7 +127,11 @@ func (s *pairSheet) paint(moment int) error {
 	c.Text(pairMargin, pairMargin, s.title, loopcore.Ink)
 	labels := float64(s.left.Min.Y - pairLine)
 	c.Text(float64(s.left.Min.X), labels, "60 Hz", loopcore.Blue)
-	c.Text(float64(s.right.Min.X), labels, fmt.Sprintf("%g Hz", s.pair.Rate), loopcore.Red)
+	rateColor := loopcore.Ink
+	if s.pair.WasCompared {
+		rateColor = loopcore.Red // Its marks have this colour.
+	}
+	c.Text(float64(s.right.Min.X), labels, fmt.Sprintf("%g Hz", s.pair.Rate), rateColor)
 	foot := float64(s.left.Max.Y + pairMargin)
 	c.Text(pairMargin, foot, s.pair.CaptionAt(moment), loopcore.Muted)
 	speed := readable.Rounded(1/(probe.FilmRate*stillDelay*gifUnit.Seconds()), 2)
