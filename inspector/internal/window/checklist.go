@@ -91,11 +91,11 @@ func (l *changeList) draw(r ui.Rect, result *summary.Check) {
 			drawStages(result)
 			return
 		}
-		drawDoubts(l.check.MyPlay())
 		if len(entries) == 0 {
 			drawSummary(result)
 		}
 		l.drawEntries(result, entries)
+		drawDoubts(l.check.MyPlay())
 		l.drawNotes(result)
 	})
 }
@@ -207,7 +207,8 @@ func (l *changeList) drawNotes(result *summary.Check) {
 
 // drawFoot takes its room from the bottom of the card.
 func (l *changeList) drawFoot(r *ui.Rect, result *summary.Check) {
-	canSavePlay := l.project.Can() && l.check.MyPlay().Exists() && !result.IsAssignment()
+	// In a low window, the File menu is left to save the play.
+	canSavePlay := l.project.Can() && l.check.MyPlay().Exists() && r.Height > leastHeightForTwoRows
 	if !l.check.IsProving() && result.Patch == nil && !canSavePlay {
 		return
 	}

@@ -83,6 +83,7 @@ func (v *checkView) drawUnderWay(r ui.Rect) {
 func drawDoubts(play session.MyPlay) {
 	for _, doubt := range play.Doubts {
 		ui.Small.Paragraph(doubt, ui.Notice)
+		ui.Space(ui.Gap - 2)
 	}
 }
 

@@ -55,6 +55,8 @@ func (s *statusBar) tip() string {
 	switch {
 	case s.presets.Page() != nil:
 		return "PageDown goes on, and PageUp goes back. F5 presents."
+	case s.commands.showsCheck() && s.commands.pair.pair == nil:
+		return "Esc goes back to the game."
 	case s.commands.showsCheck():
 		return "Space plays both displays, and the comma and the full stop step them. Esc goes back to the game."
 	case len(s.diagnosis.Stalls()) > 0:

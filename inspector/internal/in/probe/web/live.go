@@ -179,7 +179,7 @@ func (l *Live) photograph(link source.Link, detached <-chan struct{}) {
 		case <-settled:
 			// A step's picture can be taken before the browser has painted the step, so it is taken again.
 		}
-		if picture, ok := takePicture(l.browser.ctx, pictureWait); ok {
+		if picture, ok := takePicture(l.browser.ctx, pictureWait, source.PictureSize); ok {
 			link.ShowPicture(picture)
 		} else if retries < mostRetries {
 			retries++

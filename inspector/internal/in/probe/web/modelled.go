@@ -106,7 +106,7 @@ func (r *run) play() (probe.Trace, error) {
 	}
 	trace.Film = r.stills
 	if r.plan.WantsPicture {
-		trace.Picture, _ = takePicture(r.tab, r.player.timeout) // A report can do without it.
+		trace.Picture = takeSharpPicture(r.tab, r.player.timeout) // A report can do without it.
 	}
 	return trace, nil
 }

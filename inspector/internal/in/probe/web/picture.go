@@ -8,18 +8,29 @@ import (
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
+	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 	"github.com/loopscope/loopscope/inspector/internal/in/source"
+	"github.com/loopscope/loopscope/loopcore"
 )
+
+// takeSharpPicture is as large as a film's still, unless that has too many bytes. It is nil if none can be taken.
+func takeSharpPicture(tab context.Context, wait time.Duration) []byte {
+	jpeg, _ := takePicture(tab, wait, probe.StillSize)
+	if len(jpeg) > loopcore.MaxPicture {
+		jpeg, _ = takePicture(tab, wait, source.PictureSize)
+	}
+	return jpeg
+}
 
 // takePicture takes one frame of a screencast. Unlike a screenshot, that is made
 // small by the browser's compositor, and does not lay the page out again.
-func takePicture(tab context.Context, wait time.Duration) (jpeg []byte, ok bool) {
+func takePicture(tab context.Context, wait time.Duration, size int64) (jpeg []byte, ok bool) {
 	ctx, cancel := context.WithTimeout(tab, wait)
 	defer cancel()
 	frames := chromedp.Events(ctx, page.ScreencastFrame)
 	err := call(ctx, page.StartScreencast, page.StartScreencastParams{
 		Format: page.StartScreencastFormatJpeg, Quality: new(int64(pictureQuality)),
-		MaxWidth: source.PictureSize, MaxHeight: source.PictureSize,
+		MaxWidth: size, MaxHeight: size,
 	})
 	if err != nil {
 		return nil, false

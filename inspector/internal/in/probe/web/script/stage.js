@@ -19,18 +19,27 @@ function areaInView(box) {
 
 /**
  * @param {Element[]} elements
- * @returns {Area | undefined} That of the largest which can be seen, if it is large enough for a game.
+ * @returns {Area | undefined} The one around all of them that can be seen, and are large enough for a game.
  */
-function largestAreaOf(elements) {
-  const sizeOf = (/** @type {Area} */ area) => area.width * area.height;
-  const areas = elements.filter((element) => element.checkVisibility()).map((element) => areaInView(element.getBoundingClientRect()));
-  return areas.filter((area) => sizeOf(area) >= LEAST_STAGE_SHARE * innerWidth * innerHeight).sort((a, b) => sizeOf(b) - sizeOf(a))[0];
+function areaAround(elements) {
+  const isLarge = (/** @type {Area} */ area) => area.width * area.height >= LEAST_STAGE_SHARE * innerWidth * innerHeight;
+  const boxes = elements.filter((element) => element.checkVisibility()).map((element) => element.getBoundingClientRect());
+  const large = boxes.filter((box) => isLarge(areaInView(box)));
+  if (large.length === 0) {
+    return undefined;
+  }
+  return areaInView({
+    left: Math.min(...large.map((box) => box.left)),
+    top: Math.min(...large.map((box) => box.top)),
+    right: Math.max(...large.map((box) => box.right)),
+    bottom: Math.max(...large.map((box) => box.bottom)),
+  });
 }
 
 /** @returns {Area} A game of elements has them in a box that clips them. With no such box, it has the whole window. */
 function findStage() {
   const clips = (/** @type {Element} */ element) => ["hidden", "clip"].includes(getComputedStyle(element).overflow);
-  return largestAreaOf([...document.querySelectorAll("canvas, iframe")])
-    ?? largestAreaOf([...document.querySelectorAll("body *")].filter(clips))
+  return areaAround([...document.querySelectorAll("canvas, iframe")])
+    ?? areaAround([...document.querySelectorAll("body *")].filter(clips))
     ?? areaInView({ left: 0, top: 0, right: innerWidth, bottom: innerHeight });
 }
