@@ -7,6 +7,7 @@ import (
 	"html/template"
 	"io"
 
+	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
 	"github.com/loopscope/loopscope/inspector/internal/out/pictures"
 )
@@ -39,6 +40,6 @@ func pairOf(r summary.Check) []picture {
 	}
 	return []picture{{
 		Source:  template.URL("data:image/gif;base64," + base64.StdEncoding.EncodeToString(animation)),
-		Caption: fmt.Sprintf("Both are played alike until %.4g s, and from then at 60 Hz and at %g Hz.", r.Pair.Start.Seconds(), r.Pair.Rate),
+		Caption: fmt.Sprintf("Both are played alike until %s s, and from then at 60 Hz and at %g Hz.", readable.Rounded(r.Pair.Start.Seconds(), 1), r.Pair.Rate),
 	}}
 }
