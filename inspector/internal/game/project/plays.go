@@ -16,8 +16,8 @@ import (
 
 var (
 	// sharedKeys may also stand above the first play. They then hold for every play that does not give them.
-	sharedKeys = []string{"storage", "size", "seed", "displays", "start", "duration"}
-	playKeys   = slices.Concat([]string{"name", "input", "from", "until"}, sharedKeys)
+	sharedKeys = []string{"size", "seed", "displays", "start", "duration"}
+	playKeys   = slices.Concat([]string{"name", "input", "storage", "from", "until"}, sharedKeys)
 )
 
 func (p *Project) readPlays(ctx context.Context, entries, sharedFields []textfile.Field) error {
@@ -110,24 +110,25 @@ func (p *Project) readInput(ctx context.Context, f textfile.Field, play *Play) e
 	return nil
 }
 
-// readSetting reads one of the sharedKeys.
+// readSetting reads storage, or one of the sharedKeys.
 func (p *Project) readSetting(f textfile.Field, play *game.Play) (err error) {
 	if p.Page == "" && (f.Key == "storage" || f.Key == "size") {
 		return onlyForPages(f)
 	}
 	switch f.Key {
 	case "storage":
-		play.Storage, err = withStorage(play.Storage, f)
+		play.Storage, err = storageOf(f)
 	case "size":
 		text, _ := f.Value.(string)
 		if play.Width, play.Height, err = game.ParseSize(text); err != nil {
 			return f.Errorf("size: %w", err)
 		}
 	case "seed":
-		var isWhole bool
-		if play.Seed, isWhole = f.Value.(int64); !isWhole {
+		seed, isWhole := f.Value.(int64)
+		if !isWhole {
 			return f.Errorf("seed must be a whole number, with no quotes")
 		}
+		play.Seed = seed
 	case "displays":
 		play.Displays, err = ratesOf(f)
 	case "start":
@@ -149,14 +150,13 @@ func (p *Project) readSetting(f textfile.Field, play *game.Play) (err error) {
 	return nil
 }
 
-// withStorage keeps each key as it is spelled. A number or a truth value is stored as its text, as a browser does.
-func withStorage(shared map[string]string, f textfile.Field) (map[string]string, error) {
+// storageOf keeps each key as it is spelled. A number or a truth value is stored as its text, as a browser does.
+func storageOf(f textfile.Field) (map[string]string, error) {
 	values, isTable := f.Value.(map[string]any)
 	if !isTable {
 		return nil, f.Errorf(`storage must be a table, such as { tutorialDone = "true" }`)
 	}
 	storage := map[string]string{}
-	maps.Copy(storage, shared)
 	for _, key := range slices.Sorted(maps.Keys(values)) {
 		entry := f
 		entry.Value = values[key]

@@ -74,10 +74,9 @@ func attached(t *testing.T, text string) *project.File {
 func TestTheSampleOfVersion1ReadsHoweverItWasSaved(t *testing.T) {
 	shared := game.DefaultPlay()
 	shared.Displays = []float64{30, 144}
-	shared.Storage = map[string]string{"sound": "off"}
 	first, boss := shared, shared
 	first.Script = scriptOf(t, "0.3s click 320,250; 0.6s down ArrowRight")
-	first.Storage = map[string]string{"sound": "off", "tutorialDone": "true"}
+	first.Storage = map[string]string{"lives": "3", "tutorialDone": "true"}
 	first.Start, first.Duration = 1500*ms, 3000*ms
 	boss.Script = scriptOf(t, "1s down ArrowRight")
 	boss.From, boss.Until = 5000*ms, 20000*ms
@@ -90,8 +89,8 @@ func TestTheSampleOfVersion1ReadsHoweverItWasSaved(t *testing.T) {
 			{Play: first, Name: "first level"}, {Play: boss, Name: "boss", InputFile: filepath.Join(folder, "boss.txt")}, {Play: shared, Name: "explored"},
 		},
 		Accepts: []lines.Accept{
-			{Code: "cloud.x -= 1", Why: "Decoration.", Where: sample + ":27"},
-			{Code: "this.x += 1", Near: 40, Why: "Nobody looks at them.", Where: sample + ":32"},
+			{Code: "cloud.x -= 1", Why: "Decoration.", Where: sample + ":26"},
+			{Code: "this.x += 1", Near: 40, Why: "Nobody looks at them.", Where: sample + ":31"},
 		},
 	}
 	plain := strings.ReplaceAll(textOf(t, sample), "\r", "")
@@ -159,7 +158,7 @@ func TestAMistakeIsToldWithItsLineAndItsCure(t *testing.T) {
 		page + "[[accept]]\nfile = 'a.js'":       "2: an [[accept]] needs the line's file and its code",
 		page + "[[accept]]\ncode = ' '":          "3: code takes some text",
 		page + "[[accept]]\nreason = 'a'":        `3: unknown key "reason"; an [[accept]] has file, code, why`,
-		program + "storage = { a = 'b' }":        "2: storage is for a page",
+		program + "[[play]]\nstorage = {}":       "3: storage is for a page",
 		program + "[[accept]]":                   "2: [[accept]] is for a page",
 		program + "[[play]]\ninput='1s click a'": "3: input: only a page has selectors",
 		strings.Repeat("#", 1<<20+1):             " is over 1 MiB",
