@@ -10,8 +10,11 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/judge/check"
 )
 
-// SlowestDisplay and FastestDisplay are in Hz. A slower display gives too few frames to fit, and the refresh setting ends at the faster.
-const SlowestDisplay, FastestDisplay = 15, 1000
+// These are in Hz. A slower display gives too few frames to fit, and the refresh setting ends at the faster.
+const (
+	SlowestDisplay = 15
+	FastestDisplay = 1000
+)
 
 const (
 	// longestWatch bounds the memory: every refresh of it is kept, for thousands of series.

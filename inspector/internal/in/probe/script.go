@@ -49,7 +49,7 @@ const (
 	TypingPace = 100 * time.Millisecond
 	// LongestPlay bounds a script, so that a slip of the unit is refused and not played for hours.
 	LongestPlay = 10 * time.Minute
-	// LongestScript, in bytes, holds about 3,000 steps, which is five a second for the longest play.
+	// LongestScript is in bytes. It holds about 3,000 steps, which is five a second for the longest play.
 	LongestScript = 64 << 10
 	// FurthestPlace is in pixels. It is the largest of X's coordinates, and is past the edge of any page.
 	FurthestPlace = 1<<15 - 1
