@@ -32,7 +32,8 @@ func (p MyPlay) Exists() bool { return p.Until > 0 }
 // playIn takes the selected frames of a history, or with none the last run that had a key or a click.
 func playIn(h *loopcore.History, selection Span, isPage bool) MyPlay {
 	first, end := h.Bounds()
-	if selection.From = max(selection.From, first); !selection.IsEmpty() {
+	selection.From = max(selection.From, first)
+	if !selection.IsEmpty() {
 		return readRun(h, selection, isPage).asSelection()
 	}
 	for last := end; last > first; {

@@ -154,6 +154,11 @@ func TestEachKindOfResultFitsAnyWindow(t *testing.T) {
 	} {
 		*result = whole
 		change()
+		// A window with no room must not trip one of imgui's assertions.
+		for _, size := range []imgui.Vec2{{}, {X: 90, Y: 700}, {X: 900, Y: 60}} {
+			h.io.SetDisplaySize(size)
+			h.frames(2)
+		}
 		for _, size := range []imgui.Vec2{{X: 1280, Y: 800}, {X: 1024, Y: 600}, {X: 640, Y: 400}} {
 			h.io.SetDisplaySize(size)
 			for _, tab := range []string{"Pictures", "The line", "Why", "On each display"} {

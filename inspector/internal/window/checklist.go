@@ -158,10 +158,12 @@ func (l *changeList) showAtWork(line lines.Line, result *summary.Check) {
 
 func drawEntry(line lines.Line, title string, isChosen bool) (clicked bool) {
 	const stripeWidth = 3
-	text, ink, stripe := ui.Strong, ui.Ink, ui.Fault
+	text := ui.Strong
+	stripe, ink := ui.Fault, ui.Ink
 	if line.Accepted != "" {
 		title = "Accepted: " + line.Accepted
-		text, ink, stripe = ui.Body, ui.Muted, ui.Muted.Fade(0.5)
+		text = ui.Body
+		stripe, ink = ui.Muted.Fade(0.5), ui.Muted
 	}
 	r := ui.Room()
 	titleHeight := text.Height(title, r.Width-2*ui.Pad)

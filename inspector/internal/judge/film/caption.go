@@ -46,14 +46,14 @@ func (p *Pair) CaptionAt(moment int) string {
 // ClearestMoment is the one to show first: the middle of those that have a ghost, or else marks, or else of all.
 func (p *Pair) ClearestMoment() int {
 	for _, isClear := range []func(Moment) bool{Moment.HasGhost, Moment.hasMarks} {
-		var clear []int
+		var found []int
 		for i, m := range p.Moments {
 			if isClear(m) {
-				clear = append(clear, i)
+				found = append(found, i)
 			}
 		}
-		if len(clear) > 0 {
-			return clear[len(clear)/2]
+		if len(found) > 0 {
+			return found[len(found)/2]
 		}
 	}
 	return len(p.Moments) / 2

@@ -79,10 +79,10 @@ func shoot(t *testing.T, game *madeUpGame, rate float64) *film.Pair {
 	return pair
 }
 
-// wantThingAt asks for one mark, which has a square in it and little else.
-func wantThingAt(t *testing.T, side film.Side, x, y, size int) {
+// wantThingAt asks for one mark, which has little in it but a square, 20 px from the top.
+func wantThingAt(t *testing.T, side film.Side, x, size int) {
 	t.Helper()
-	square := image.Rect(x, y, x+size, y+size)
+	square := image.Rect(x, 20, x+size, 20+size)
 	if len(side.Marks) != 1 || !side.Marks[0].IsThing || !square.In(side.Marks[0].Box) || !side.Marks[0].Box.In(square.Inset(-6)) {
 		t.Errorf("the thing is at %v, and the marks are %+v", square, side.Marks)
 	}
@@ -103,8 +103,8 @@ func TestOnlyTheFaultyThingIsMarked(t *testing.T) {
 				s.box(10+1.5*s.frames, 20, 12, color.White)
 			}}
 			moment := shoot(t, game, 144).Moments[afterAThird]
-			wantThingAt(t, moment.Reference, 40, 20, 12)
-			wantThingAt(t, moment.Other, 82, 20, 12)
+			wantThingAt(t, moment.Reference, 40, 12)
+			wantThingAt(t, moment.Other, 82, 12)
 			if runs := game.runs.Load(); runs != 2 {
 				t.Errorf("a game with no chance was played %d times", runs)
 			}
@@ -130,8 +130,8 @@ func TestOverAScrollingBackgroundBothPlacesAreMarkedWithNoGuessAtAGhost(t *testi
 
 func TestAPlainThingThatOverlapsItsGhostIsMarkedWhole(t *testing.T) {
 	moment := shoot(t, &madeUpGame{draw: func(s screen) { s.box(20+s.frames/2, 20, 40, color.White) }}, 144).Moments[afterAThird]
-	wantThingAt(t, moment.Reference, 30, 20, 40)
-	wantThingAt(t, moment.Other, 44, 20, 40)
+	wantThingAt(t, moment.Reference, 30, 40)
+	wantThingAt(t, moment.Other, 44, 40)
 }
 
 func hasMarks(m film.Moment) bool { return len(m.Reference.Marks)+len(m.Other.Marks) > 0 }
@@ -150,7 +150,7 @@ func TestChanceIsNotMarked(t *testing.T) {
 		s.box(190*s.random.Float64(), 60+50*s.random.Float64(), 8, color.White)
 		s.box(10+1.5*s.frames, 20, 12, color.White)
 	}}, 144)
-	wantThingAt(t, pair.Moments[afterAThird].Other, 82, 20, 12)
+	wantThingAt(t, pair.Moments[afterAThird].Other, 82, 12)
 	if !strings.Contains(pair.Caption(), "chance") {
 		t.Errorf("it says %q", pair.Caption())
 	}
