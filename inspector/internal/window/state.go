@@ -54,6 +54,8 @@ func stateOf(run *session.Run, files *session.Files, game *session.Game) state {
 		return state{fmt.Sprintf("Going back: %d%%", 100*replay.Reached/replay.Frame), ui.Dot, ui.Wait}
 	case replay.IsDone && replay.HasNewCode:
 		return state{fmt.Sprintf("Frame %d, with new code", replay.Frame) + patched, ui.Dot, ui.Notice}
+	case replay.IsDone && replay.EndsDifferent:
+		return state{fmt.Sprint("Went another way at frame ", replay.FirstDifferent) + patched, ui.Stop, ui.Fault}
 	case replay.IsDone && !replay.IsSame():
 		return state{fmt.Sprintf("Frame %d may differ", replay.Frame) + patched, ui.Stop, ui.Fault}
 	}

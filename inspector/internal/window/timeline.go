@@ -168,6 +168,8 @@ func (p *timelinePanel) tips(status *loopcore.Status) []string {
 		return []string{reach + " Drag to select a range, and scroll to zoom.", reach}
 	case p.run.About().Page != nil && !p.views.selected().graph.HasSelected:
 		return []string{"Click a frame to go back to it. Drag to select a range, and scroll to zoom.", "Click a frame to go back to it.", "Click a frame."}
+	case p.run.About().Page != nil && !p.commands.goBack().applies():
+		return []string{"No going back here: " + p.commands.goBack().whyNot + ".", "No going back here."}
 	}
 	return []string{"Click a frame, drag to select a range, or scroll to zoom.", "Drag to select. Scroll to zoom.", "Drag to select."}
 }

@@ -256,3 +256,23 @@ func TestAKeyMayHaveItsEverydayName(t *testing.T) {
 		}
 	}
 }
+
+func TestARecordingLeavesOutThePlayThatThePlayerWentBackOn(t *testing.T) {
+	frames := []*loopcore.Report{loading(800), frame(input("Space", 1)), frame(input("ArrowUp", 1)), frame(), frame(input("Space", 0))}
+	for i, index := range []int64{1, 2, 3, 4, 3} {
+		frames[i].Index = index
+	}
+	frames[4].Flags = loopcore.Rewound
+	got := gather(frames...)
+	want := probe.Script{{At: 100 * ms, Action: probe.KeyDown, Key: space}, {At: 200 * ms, Action: probe.KeyUp, Key: space}}
+	if diff := cmp.Diff(want, got.Script) + cmp.Diff([]time.Duration{0, 100 * ms, 200 * ms}, got.Refreshes); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestAProgramsTimesCountFromAFirstFrameThatWasLeftOut(t *testing.T) {
+	got := gather(frame(input(probe.PlayedEvent, 0.5)), frame(input("Space", 1)))
+	if diff := cmp.Diff(probe.Script{{At: 600 * ms, Action: probe.KeyDown, Key: space}}, got.Script); diff != "" {
+		t.Error(diff)
+	}
+}

@@ -35,10 +35,11 @@ type Lane struct {
 	Output      []string
 	OutputLines int64
 
-	runStart      int64 // This is the position of the present run's first frame.
-	meter         meter
-	track         *motion.Track // It is nil unless the game tells what it draws.
-	newestPicture []byte        // It may be in no frame yet.
+	runStart       int64 // This is the position of the present run's first frame.
+	meter          meter
+	track          *motion.Track // It is nil unless the game tells what it draws.
+	newestPicture  []byte        // It may be in no frame yet.
+	isOnItsWayBack bool          // The newest picture is of a later frame than the one that the lane stands at.
 	// knownKeys lists the settings that the game has told of. With nil, it is
 	// all of them, or none for a game with its own loop.
 	knownKeys []string

@@ -22,8 +22,13 @@ const pictureReach = 1000
 // from just after it, or nil.
 func (l *Lane) PictureAt(position int64) []byte {
 	first, end := l.History.Bounds()
-	// After a page has gone back, the newest picture is of the frame at which it stands.
-	if now, _ := l.Now(); l.newestPicture != nil && (position == now && l.Status.Rewound || position >= end-1 && !l.Status.Rewound) {
+	showsNewest := position >= end-1
+	if l.Status.Rewound {
+		// A page that has gone back may have new code, so its own picture is shown.
+		now, _ := l.Now()
+		showsNewest = position == now && !l.isOnItsWayBack
+	}
+	if showsNewest && l.newestPicture != nil {
 		return l.newestPicture
 	}
 	// A frame carries the picture from just before it.

@@ -51,13 +51,13 @@ func (r Replay) Outcome() string {
 	case r.Failure != "":
 		return fmt.Sprintf("The page did not reach frame %d, as playing it again failed: %.200s.", r.Frame, readable.Line(r.Failure))
 	case r.IsSame() && r.HasNewCode:
-		return fmt.Sprintf("Back at frame %d, with the new code. It drew the same as the old in every frame.", r.Frame)
+		return fmt.Sprintf("Went back to frame %d with the new code. It drew with the same numbers, colours and texts as the old.", r.Frame)
 	case r.IsSame():
-		return fmt.Sprintf("Back at frame %d. The page drew the same in every frame on the way.", r.Frame)
+		return fmt.Sprintf("Went back to frame %d. The page drew the same in every frame on the way.", r.Frame)
 	case r.DifferentFrames == 0:
 		return fmt.Sprintf("Played again to frame %d. It may not be as you saw it, as what the page draws could not be compared.", r.Frame)
 	case r.HasNewCode:
-		return fmt.Sprintf("This is frame %d with the new code, at the same times and with the same input. It first draws something else in frame %d.",
+		return fmt.Sprintf("Went back to frame %d with the new code, the same frame times and the same input. It first drew something else in frame %d.",
 			r.Frame, r.FirstDifferent)
 	case r.EndsDifferent:
 		return fmt.Sprintf("Frame %d is not as you saw it: the page went another way at frame %d. %s", r.Frame, r.FirstDifferent, r.causes())
@@ -70,7 +70,7 @@ func (r Replay) causes() string {
 	if len(r.Unrepeatable) == 0 {
 		return "Its code may have changed, or it depends on something that is not played again, such as a server's answers."
 	}
-	return fmt.Sprintf("It may depend on what cannot be played again: %.200s.", readable.Line(strings.Join(r.Unrepeatable, ", ")))
+	return fmt.Sprintf("One cause may be what it uses that is not played again: %.200s.", readable.Line(strings.Join(r.Unrepeatable, ", ")))
 }
 
 // expectReplay comes just before the page reloads.
@@ -121,6 +121,7 @@ func (s *Attached) replay() Replay {
 // showReplay has the lane stand at the frame that the page has gone back to.
 func (s *Attached) showReplay() {
 	replay, lane := s.replay(), &s.lane
+	lane.isOnItsWayBack = replay.IsUnderWay()
 	if replay.Frame == 0 {
 		return
 	}

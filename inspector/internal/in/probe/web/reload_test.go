@@ -160,7 +160,7 @@ func TestAPageThatGoesAnotherWaySaysAtWhichFrame(t *testing.T) {
 	})
 	last, _ := p.Run.Lane().Now()
 	history := &p.Run.Lane().History
-	want := fmt.Sprintf("Frame %d is not as you saw it: the page went another way at frame %d. It may depend on what cannot be played again: a worker.",
+	want := fmt.Sprintf("Frame %d is not as you saw it: the page went another way at frame %d. One cause may be what it uses that is not played again: a worker.",
 		history.Frame(last).Index, history.Frame(changed).Index+1)
 	if replay := p.goBack(last); replay.IsSame() || p.Run.Lane().Status.Reason != want {
 		t.Errorf("the status is %q, and not %q", p.Run.Lane().Status.Reason, want)

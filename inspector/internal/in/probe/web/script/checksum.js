@@ -99,9 +99,10 @@ function installChecksum(win) {
   for (const name of ["fillText", "strokeText"]) {
     observeMethod(context, name, (args) => addIfText(args[0]));
   }
-  for (const name of ["fillStyle", "strokeStyle"]) {
+  for (const name of ["fillStyle", "strokeStyle", "shadowColor", "font"]) {
     observeSetter(context, name, addIfText);
   }
+  observeMethod(win.CanvasGradient.prototype, "addColorStop", (args) => args.forEach(addIfText));
   observeMethod(context, "putImageData", (args) => checksum.addPixels(args[0]?.data ?? []));
 }
 

@@ -222,6 +222,9 @@ function installOtherReads(win) {
       bytes.set(journal.read("random bytes", Array.from(bytes)).slice(0, bytes.length));
     }
   });
+  replaceAccessor(win.Performance.prototype, "timeOrigin", "get", (original) => function () {
+    return journal.read("time origin", original.call(this));
+  });
   replaceAccessor(win.BaseAudioContext?.prototype, "state", "get", (original) => function () {
     return journal.read("audio state", original.call(this));
   });
