@@ -23,8 +23,8 @@ func TestALinuxProgram(t *testing.T) {
 	var result struct{ Game, Verdict string }
 	report := filepath.Join(t.TempDir(), "check.html")
 	must(t, json.Unmarshal(loopscope(t, "check --json --displays 144 --duration 1s -o", report, "--", "env", display, game, "surface", "dt"), &result))
-	if page, _ := os.ReadFile(report); !bytes.Contains(page, []byte("data:image/jpeg")) {
-		t.Error("the report has no picture")
+	if page, _ := os.ReadFile(report); !bytes.Contains(page, []byte("data:image/gif")) {
+		t.Error("the report has no film")
 	}
 	if result.Verdict != "same" || !strings.HasSuffix(result.Game, "game surface dt") {
 		t.Errorf("%+v", result)

@@ -5,6 +5,8 @@ import (
 	"flag"
 	"fmt"
 	"image/png"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
@@ -31,7 +33,6 @@ func openScripted(t testing.TB, name, script string, o Options) *livePage {
 	p.must(err)
 	o.Script, err = probe.ParseScript(script)
 	p.must(err)
-	o.CanGoBack = true
 	o.Reloads = true
 	p.start(session.Options{}, func(link source.Link) (source.Launcher, error) {
 		live, err := Open(t.Context(), found, link, o)
@@ -173,35 +174,60 @@ func TestAPageThatGoesAnotherWaySaysAtWhichFrame(t *testing.T) {
 	}
 }
 
-func TestAPatchIsPlayedUntilItsFileChanges(t *testing.T) {
-	folder := copyOfGame(t)
-	p := openScripted(t, folder, "", liveOptions)
+// patchOfSizes edits a script, and a script in the page.
+func (p *livePage) patchOfSizes(folder string) []code.Edit {
 	edit := func(name, old, replacement string) code.Edit {
 		text := p.readFile(filepath.Join(folder, name))
 		file := code.NewCatalog(code.Options{}).Script("http://host/"+name, text, false, nil).Served
 		start := strings.Index(text, old)
 		return code.Edit{File: file, Span: code.Span{Start: start, End: start + len(old)}, New: replacement}
 	}
-	patch := []code.Edit{edit("game.js", "size: 20", "size: 21"), edit("index.html", "inlineSize = 10", "inlineSize = 100")}
-	awaitSizes := func(sum float64, isPatched bool, notice string) {
-		t.Helper()
-		p.await(notice, func() bool {
-			return p.number("game.size + inlineSize") == sum && p.Game.IsPatched() == isPatched && strings.Contains(p.Notices.Last().Text, notice)
-		})
+	return []code.Edit{edit("game.js", "size: 20", "size: 21"), edit("index.html", "inlineSize = 10", "inlineSize = 100")}
+}
+
+func (p *livePage) awaitSizes(sum float64, isPatched bool, notice string) {
+	p.t.Helper()
+	p.await(notice, func() bool {
+		return p.number("game.size + inlineSize") == sum && p.Game.IsPatched() == isPatched && strings.Contains(p.Notices.Last().Text, notice)
+	})
+}
+
+func TestAPageOfAnotherServerTakesAPatchAndGoesBackWithIt(t *testing.T) {
+	const folder = "testdata/attach/again"
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Cache-Control", "max-age=3600")
+		http.FileServer(http.Dir(folder)).ServeHTTP(w, r)
+	}))
+	t.Cleanup(server.Close)
+	p := openScripted(t, server.URL, "", liveOptions)
+	p.must(p.Game.PlayPatched(p.patchOfSizes(folder)))
+	p.awaitSizes(121, true, "with the patch")
+	p.await("its frames", func() bool { return p.number("game.frames") > 2 && p.number("game.frames") >= float64(p.newest().Index) })
+	position, state := pauseAndGoOn(p, p.gameState)
+	if replay := p.goBack(position); !replay.IsSame() || p.gameState() != state {
+		t.Errorf("%s\nIt has %s, and had %s", replay.Outcome(), p.gameState(), state)
 	}
-	p.must(p.Game.PlayPatched(patch))
-	awaitSizes(121, true, "with the patch")
 	p.Game.PlayUnpatched()
-	awaitSizes(30, false, "without the patch")
+	p.awaitSizes(30, false, "without the patch")
+}
+
+func TestAPatchIsPlayedUntilItsFileChanges(t *testing.T) {
+	folder := copyOfGame(t)
+	p := openScripted(t, folder, "", liveOptions)
+	patch := p.patchOfSizes(folder)
 	p.must(p.Game.PlayPatched(patch))
-	awaitSizes(121, true, "with the patch")
+	p.awaitSizes(121, true, "with the patch")
+	p.Game.PlayUnpatched()
+	p.awaitSizes(30, false, "without the patch")
+	p.must(p.Game.PlayPatched(patch))
+	p.awaitSizes(121, true, "with the patch")
 	p.editFile(filepath.Join(folder, "game.js"), "size: 20", "size: 25")
-	awaitSizes(35, false, "game.js has changed since the check")
+	p.awaitSizes(35, false, "game.js has changed since the check")
 
 	// A new build gives its bundle another name, so the page never asks for the old one.
 	bundle := code.NewCatalog(code.Options{}).Script("http://host/index-1a2b.js", "old", false, nil).Served
 	p.must(p.Game.PlayPatched([]code.Edit{{File: bundle, New: "new"}}))
-	awaitSizes(35, false, "index-1a2b.js has changed since the check")
+	p.awaitSizes(35, false, "index-1a2b.js has changed since the check")
 }
 
 var (
@@ -234,7 +260,7 @@ func (p *livePage) differentPixels(first, second []byte) (count float64) {
 
 // BenchmarkGoBack times the way back to a frame, and compares a screenshot with one from the first time.
 func BenchmarkGoBack(b *testing.B) {
-	p := openScripted(b, *goBackPage, *goBackInput, Options{Headless: true, Offline: true, Setup: Setup{Width: 1280, Height: 720, Seed: 1}})
+	p := openScripted(b, *goBackPage, *goBackInput, Options{Headless: true, Offline: true, CanGoBack: true, Setup: Setup{Width: 1280, Height: 720, Seed: 1}})
 	p.await("the play", func() bool { return p.newest().Time >= *goBackLength })
 	p.must(p.attached.Progress().InputErr)
 	position, before := pauseAndGoOn(p, p.screenshot)
