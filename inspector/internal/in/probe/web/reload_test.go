@@ -202,7 +202,9 @@ func TestAPageOfAnotherServerTakesAPatchAndGoesBackWithIt(t *testing.T) {
 	p := openScripted(t, server.URL, "", liveOptions)
 	p.must(p.Game.PlayPatched(p.patchOfSizes(folder)))
 	p.awaitSizes(121, true, "with the patch")
-	p.await("its frames", func() bool { return p.number("game.frames") > 2 && p.number("game.frames") >= float64(p.newest().Index) })
+	p.await("its frames", func() bool {
+		return p.number("game.frames") > 2 && p.number("game.frames") >= float64(p.newest().Index)
+	})
 	position, state := pauseAndGoOn(p, p.gameState)
 	if replay := p.goBack(position); !replay.IsSame() || p.gameState() != state {
 		t.Errorf("%s\nIt has %s, and had %s", replay.Outcome(), p.gameState(), state)
