@@ -55,7 +55,7 @@ type Link struct {
 	TellError func(error)
 	// EndInput says that a script has been played to its end, or why it could not be.
 	EndInput func(error)
-	// Replaying says that a page is about to reload, and to go on with its run from a frame.
+	// Replaying says that a page is about to reload, and to go on with its run from a frame. With 0, that is called off.
 	Replaying func(frame int64)
 	// Reloading says why the game is about to start again. That is the notice when it has.
 	Reloading func(why string)

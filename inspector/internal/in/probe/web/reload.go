@@ -111,12 +111,15 @@ func (l *Live) goBack(tab context.Context, wanted int64) error {
 	}
 	defer func() {
 		// This fails only once the tab has gone.
-		_ = call(tab, page.RemoveScriptToEvaluateOnNewDocument, page.RemoveScriptToEvaluateOnNewDocumentParams{Identifier: added.Identifier})
+		_ = call(tab, page.RemoveScriptToEvaluateOnNewDocument, page.RemoveScriptToEvaluateOnNewDocumentParams(added))
 	}()
 	l.hasGoneBack = true
 	l.prepareReload()
 	l.link.Replaying(journal.Frame)
-	return awaitNewDocument(opening, func() error { return call(opening, page.Reload, page.ReloadParams{}) })
+	if err = awaitNewDocument(opening, func() error { return call(opening, page.Reload, page.ReloadParams{}) }); err != nil {
+		l.link.Replaying(0)
+	}
+	return err
 }
 
 // awaitNewDocument starts a load, and returns once the tab has the new document.
@@ -132,5 +135,5 @@ func awaitNewDocument(tab context.Context, load func() error) error {
 			return nil
 		}
 	}
-	return errors.New("the page's server does not answer")
+	return errors.New("the page did not load: its server does not answer, or the page asks whether to leave")
 }

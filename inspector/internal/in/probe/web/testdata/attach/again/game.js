@@ -1,3 +1,5 @@
+/* global inlineSize */
+
 // Each way in which the outside reaches a page moves the box, so a replay that misses one draws another picture.
 const game = { frames: 0, x: 0, y: 0, speed: 0, isHeld: false, name: "", isStarted: false, size: 20, drift: 0 };
 window.game = game;
