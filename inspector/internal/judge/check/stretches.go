@@ -58,7 +58,9 @@ func (c *course) plan(ctx context.Context) (probe.Trace, error) {
 			until = max(found.Until, AfterInput+o.Duration)
 		}
 	}
-	if until == 0 && o.Start == 0 && c.script.End() > shortPlay {
+	// A recording ends as the last key is let go, and a program may stand still from then on.
+	isProgramsRecording := len(o.Refreshes) > 0 && !o.WatchesState
+	if until == 0 && o.Start == 0 && (c.script.End() > shortPlay || isProgramsRecording) {
 		until = c.script.End() + AfterInput + o.Duration
 	}
 	switch {
