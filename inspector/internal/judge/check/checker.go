@@ -120,15 +120,15 @@ func (j judgedStretch) rank() int {
 	return 0
 }
 
-// told is the stretch as a result tells of it.
-func (j judgedStretch) told() Stretch {
+// told is the stretch as a result tells of it. Where a wrong speed has been seen, having no line clears no stretch.
+func (j judgedStretch) told(isSpeedWrong bool) Stretch {
 	s := Stretch{StartS: j.from.Seconds(), DurationS: (j.until - j.from).Seconds(), Verdict: j.drawn.Verdict}
 	switch {
 	case j.state.report.Loop != nil:
 		s.Verdict = Differs
 	case j.state.isFaulty() && !j.isDrawnWrong():
 		s.Verdict = Partly
-	case j.skipsDrawing && j.state.activity != nil:
+	case j.skipsDrawing && j.state.activity != nil && !isSpeedWrong:
 		s.Verdict = Same
 	case j.skipsDrawing:
 		s.Verdict = Unknown

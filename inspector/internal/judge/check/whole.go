@@ -98,7 +98,7 @@ func (whole *judgedPlay) conclude() {
 				r.Stall = j.drawn.Stall
 			}
 		}
-		r.Stretches = append(r.Stretches, j.told())
+		r.Stretches = append(r.Stretches, j.told(deciding.isDrawnWrong()))
 	}
 	slices.SortStableFunc(r.Stretches, func(a, b Stretch) int { return cmp.Compare(a.StartS, b.StartS) })
 	doubt := deciding.doubt
