@@ -11,6 +11,8 @@ import (
 	"runtime"
 	"strings" //DBG
 	"time"
+	"syscall" //DBG
+	"github.com/chromedp/cdproto/systeminfo" //DBG
 
 	"github.com/chromedp/cdproto"
 	"github.com/chromedp/cdproto/browser"
@@ -216,6 +218,7 @@ func (b *Browser) answers() bool {
 
 // Close ends the browser, and removes its profile.
 func (b *Browser) Close() {
+	if os.Getenv("LSDEBUG") != "" { all, _ := chromedp.CallBrowser(b.ctx, systeminfo.GetProcessInfo, cdp.Empty{}); var sum float64; for _, p := range all.ProcessInfo { fmt.Fprintf(os.Stderr, "%.8s=%.2f ", p.Type, p.CPUTime); sum += p.CPUTime }; var ru syscall.Rusage; syscall.Getrusage(0, &ru); fmt.Fprintf(os.Stderr, "CPUSUM %.2f go %.2f\n", sum, float64(ru.Utime.Nano()+ru.Stime.Nano())/1e9) } //DBG
 	b.stop()
 	if b.command != nil && b.command.Process != nil {
 		process.KillGroup(b.command.Process)

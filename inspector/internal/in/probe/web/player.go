@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os" //DBG
+	"os/exec" //DBG
 	"sync/atomic"
 	"time"
 
@@ -50,6 +51,7 @@ func NewPlayer(b *Browser, p Page, setup Setup, timeout time.Duration) (*Player,
 
 // Close closes the page's tabs, and stops serving it.
 func (p *Player) Close() {
+	if os.Getenv("LSDEBUG") != "" { out, _ := exec.Command("bash", "-c", fmt.Sprint("for p in $(pgrep -g ", p.browser.command.Process.Pid, "); do cat /proc/$p/task/*/stat; done | sed -E 's/^[0-9]+ \\(([^)]*)\\)/\\1|/; s/ (.*)\\|/_\\1|/' | awk '{c[$1]+=$13+$14; t+=$13+$14} END {printf \"CPUSUM total %d: \", t; for (k in c) if (c[k]>5) printf \"%s%d \", k, c[k]; print \"\"}'")).CombinedOutput(); os.Stderr.Write(out) } //DBG
 	p.tabs.closeAll()
 	p.server.close()
 }
