@@ -27,7 +27,7 @@ func TestExploringFindsTheFaultBehindATitleAndAScriptThatRepeatsIt(t *testing.T)
 
 func TestAPassOfOnlyTheTitleSaysSo(t *testing.T) {
 	t.Parallel()
-	play := playWith(t, "", false)
+	play := playWith(t, "0.2s click 300,200", false)
 	play.Displays = []float64{144}
 	play.WantsPicture = true
 	r := checkPage(t, folderOfScript(t, "plays/behind-a-title.js", ""), play)

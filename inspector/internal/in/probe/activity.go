@@ -36,8 +36,10 @@ func (a *Activity) Liveliest(first, last, slots int) int {
 	scores := make([]float64, max(last-first+1, 1))
 	for _, part := range a.Parts {
 		for i := range scores {
+			// What only begins within those slots does not count, so that they hold one scene.
+			before := max(first+i-1, 0)
 			for slot := first + i; slot < min(first+i+slots, len(part.Frames)); slot++ {
-				if part.Frames[slot] >= leastFrames {
+				if part.Frames[before] >= leastFrames && part.Frames[slot] >= leastFrames {
 					scores[i] += part.Kind.Weight()
 				}
 			}

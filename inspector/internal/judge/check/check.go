@@ -107,7 +107,9 @@ func Run(ctx context.Context, player probe.Player, o Options) (Result, error) {
 	}
 	r := whole.Result
 	r.addAccepted(whole, o.Accepts)
-	c.tellCoverage(&r, whole)
+	if err := c.tellCoverage(ctx, &r, whole); err != nil {
+		return r, err
+	}
 	if r.Picture, err = camera.pictureOf(ctx, r.Played); err != nil {
 		return r, err
 	}

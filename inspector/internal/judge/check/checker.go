@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 
 	"github.com/loopscope/loopscope/inspector/internal/in/code"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
@@ -67,19 +68,29 @@ type judgedStretch struct {
 func (c *checker) judge(ctx context.Context) (judgedStretch, error) {
 	j := judgedStretch{checker: c, drawn: newResult()}
 	if c.skipsDrawing {
-		state, err := c.startWatching(ctx, &reference{})()
+		state, err := c.startWatching(ctx, func() *reference { return &reference{} })()
 		j.state = state.judged(false, c.options.Accepts)
 		return j, err
 	}
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
+	watching, stopWatching := context.WithCancel(ctx)
+	defer stopWatching()
+	var first *reference
+	var finding sync.WaitGroup
+	finding.Add(1)
+	awaitState := func() (watched, error) { return watched{}, nil }
+	if c.options.WatchesState && c.canShowFault() {
+		awaitState = c.startWatching(watching, func() *reference {
+			finding.Wait()
+			return first
+		})
+	}
 	first, err := c.findMotion(ctx)
+	finding.Done()
+	if err != nil && !c.isStill {
+		stopWatching() // A game that does not play has no state to judge.
+	}
 	j.drawn.StartS = c.start.Seconds()
 	j.drawn.DurationS = c.duration.Seconds()
-	awaitState := func() (watched, error) { return watched{}, nil }
-	if c.options.WatchesState && (err == nil || c.isStill) && c.canShowFault() {
-		awaitState = c.startWatching(ctx, first)
-	}
 	if err == nil {
 		err = c.judgeDrawing(ctx, &j.drawn, first)
 	}
@@ -87,11 +98,14 @@ func (c *checker) judge(ctx context.Context) (judgedStretch, error) {
 		j.doubt = &undecided
 		j.drawn.Verdict = Unknown
 	} else if err != nil {
-		stop()
+		stopWatching()
 		_, _ = awaitState() // Its runs must not outlast the check.
 		return j, err
 	}
 	state, err := awaitState()
+	if watching.Err() != nil {
+		return j, ctx.Err()
+	}
 	if err != nil {
 		return j, err
 	}

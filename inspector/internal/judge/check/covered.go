@@ -2,10 +2,12 @@ package check
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
+	"time"
 
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
@@ -19,45 +21,73 @@ const (
 )
 
 // tellCoverage says what a result covers. A pass that may be of a title says that first.
-func (c *course) tellCoverage(r *Result, whole judgedPlay) {
+func (c *course) tellCoverage(ctx context.Context, r *Result, whole judgedPlay) error {
 	from, until := c.span()
-	covered := &Covered{LengthS: max(until.Seconds(), r.StartS+r.DurationS)}
-	sentences := []string{"It was judged " + describeTimes(r.Stretches) + "."}
-	awaitsInput := len(r.Played.Script) == 0 && (c.explored == nil || c.explored.Trace.Activity.Offers.TakesInput())
-	covered.MayMissPlay = awaitsInput
-	if activity := whole.activity; activity != nil && len(activity.Lines) > 0 {
-		unplayed := slices.Clone(activity.Lines)
-		for _, part := range activity.Parts {
-			if slot, ok := part.FirstSlot(probe.SlotAt(from)); ok && slot <= probe.SlotAt(until) {
-				unplayed = slices.DeleteFunc(unplayed, func(id probe.PartID) bool { return id == part.PartID })
-			}
-		}
-		covered.Of = new(len(activity.Lines))
-		covered.Ran = new(len(activity.Lines) - len(unplayed))
-		sentences = append(sentences, describeLines(*covered.Ran, unplayed))
-		leastShare := leastShareOfGiven
-		if c.explored != nil {
-			leastShare = leastShareOfFound
-		}
-		covered.MayMissPlay = awaitsInput && len(unplayed) > 0 || float64(*covered.Ran) <= leastShare*float64(*covered.Of)
-	} else {
-		sentences = append(sentences, "How much of the game's code ran is not known.")
-	}
-	covered.Text = strings.Join(sentences, " ")
+	covered := &Covered{LengthS: max(until.Seconds(), r.StartS+r.DurationS), Text: "It was judged " + describeTimes(r.Stretches) + ". "}
 	r.Covered = covered
+	takesInput := c.explored == nil || c.explored.Trace.Activity.Offers.TakesInput()
+	covered.MayMissPlay = takesInput && len(r.Played.Script) == 0
+	if c.options.Script == nil && covered.MayMissPlay && r.Verdict == Same {
+		r.Warnings = append(r.Warnings, "No key was pressed, so a player that moves only on input was not judged.")
+	}
+	leastShare := leastShareOfGiven
 	if c.explored != nil {
+		leastShare = leastShareOfFound
 		r.TriedInput = c.explored.Text
+		r.Warnings = append(r.Warnings, c.explored.Warnings...)
 		if c.options.Start == 0 {
 			r.TriedUntilS = until.Seconds()
 		}
-		r.Warnings = append(r.Warnings, c.explored.Warnings...)
 	}
-	if c.options.Script == nil && awaitsInput && r.Verdict == Same {
-		r.Warnings = append(r.Warnings, "No key was pressed, so a player that moves only on input was not judged.")
+	if activity := whole.activity; activity != nil && len(activity.Lines) > 0 {
+		unplayed := unplayedLines(activity, from, until)
+		ran, of := len(activity.Lines)-len(unplayed), len(activity.Lines)
+		covered.Ran, covered.Of = &ran, &of
+		covered.Text += describeLines(ran, unplayed)
+		covered.MayMissPlay = covered.MayMissPlay && ran < of || float64(ran) <= leastShare*float64(of)
+		if r.Verdict == Same && takesInput && ran < of && !covered.MayMissPlay {
+			reached, err := c.inputReachesMore(ctx, activity, until)
+			if err != nil {
+				return err
+			}
+			covered.MayMissPlay = !reached
+		}
+	} else {
+		covered.Text += "How much of the game's code ran is not known."
 	}
 	if covered.MayMissPlay && r.Verdict == Same {
-		r.Summary = "Play may not have been reached, so this may be only the title. " + r.Summary + " To judge your own play, record it with attach --record, and give that as --input."
+		r.Summary = "Play may not have been reached, so this may be only the title. " + r.Summary
 	}
+	return nil
+}
+
+func unplayedLines(activity *probe.Activity, from, until time.Duration) []probe.PartID {
+	hasRun := map[probe.PartID]bool{}
+	for _, part := range activity.Parts {
+		slot, ok := part.FirstSlot(probe.SlotAt(from))
+		hasRun[part.PartID] = ok && slot <= probe.SlotAt(until)
+	}
+	return slices.DeleteFunc(slices.Clone(activity.Lines), func(id probe.PartID) bool { return hasRun[id] })
+}
+
+// inputReachesMore plays the game with no input. It is false if all that the input set running runs then too, as after a click that missed Start.
+func (c *course) inputReachesMore(ctx context.Context, played *probe.Activity, until time.Duration) (bool, error) {
+	c.progress.begin("no input")
+	idle, err := c.player.Play(ctx, probe.Survey(nil, until+probe.Slot))
+	if _, isUndecided := errors.AsType[probe.Undecided](err); isUndecided {
+		return true, nil
+	}
+	if err != nil {
+		return false, err
+	}
+	runsAnyway := map[probe.PartID]bool{}
+	for _, part := range idle.Activity.Parts {
+		runsAnyway[part.PartID] = true
+	}
+	return slices.ContainsFunc(played.Parts, func(part probe.Part) bool {
+		counts := part.Kind == probe.StateLine || part.Kind == probe.CallLine && part.KeepsRunning(0, len(part.Frames))
+		return counts && !runsAnyway[part.PartID]
+	}), nil
 }
 
 // describeTimes joins the stretches that touch.

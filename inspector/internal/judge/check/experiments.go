@@ -76,7 +76,7 @@ func (w *watcher) changesScene(ctx context.Context, analysis *lines.Analysis, ex
 		state.Exaggerated = append(state.Exaggerated, s.Terms()...)
 	}
 	// Which elements the probe reads depends on what it follows, so that must be as in the reference.
-	r, err := w.play(ctx, probe.ReferenceRate, state, w.reference.followed())
+	r, err := w.play(ctx, probe.ReferenceRate, state, w.plain().followed())
 	if _, isBroken := errors.AsType[probe.Undecided](err); isBroken {
 		return true, nil
 	}

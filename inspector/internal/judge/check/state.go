@@ -29,8 +29,8 @@ type watcher struct {
 	progress *progress
 	displays []float64
 	plan     probe.Plan
-	// reference is the run with no hooks. It has no subjects if nothing was seen to move.
-	reference *reference
+	// plain waits for the run with no hooks. That has no subjects if nothing was seen to move.
+	plain func() *reference
 }
 
 // watched is what a watcher found.
@@ -50,8 +50,8 @@ type watched struct {
 }
 
 // startWatching returns a function that waits for the result.
-func (c *checker) startWatching(ctx context.Context, ref *reference) func() (watched, error) {
-	w := watcher{player: c.player, progress: c.progress, displays: c.options.Displays, reference: ref, plan: c.played()}
+func (c *checker) startWatching(ctx context.Context, plain func() *reference) func() (watched, error) {
+	w := watcher{player: c.player, progress: c.progress, displays: c.options.Displays, plain: plain, plan: c.played()}
 	w.plan.Watch = c.until - c.start
 	w.plan.Follow = []probe.SeriesID{}
 	w.plan.State = &probe.StatePlan{From: c.from}
@@ -138,8 +138,8 @@ func (w *watcher) play(ctx context.Context, rate float64, state probe.StatePlan,
 // playReference also proves that watching does not change the game.
 func (w *watcher) playReference(ctx context.Context) (r lines.Run, err error) {
 	for range mostTries {
-		r, err = w.play(ctx, probe.ReferenceRate, *w.plan.State, w.reference.followed())
-		if err != nil || w.reference.isDrawnAgainBy(r.Trace) {
+		r, err = w.play(ctx, probe.ReferenceRate, *w.plan.State, w.plain().followed())
+		if err != nil || w.plain().isDrawnAgainBy(r.Trace) {
 			return r, err
 		}
 	}

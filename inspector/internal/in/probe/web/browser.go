@@ -233,14 +233,14 @@ func (b *Browser) Close() {
 	}
 }
 
-// addProbe has the probe run before each document's own scripts, until that script is removed.
+// addProbe has a prepared tab start the probe before each document's own scripts, until that script is removed.
 func (b *Browser) addProbe(tab context.Context, c config, setup Setup) (page.ScriptIdentifier, error) {
 	for key, value := range setup.Storage {
 		c.Storage = append(c.Storage, [2]string{key, value})
 	}
 	c.Headless = b.options.Headless
 	c.Seed = foldSeed(setup.Seed)
-	added, err := chromedp.Call(tab, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: c.script()})
+	added, err := chromedp.Call(tab, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: c.startingScript()})
 	if err == nil && !c.Modelled {
 		// A page's own policy may forbid the probe's connection to the inspector.
 		err = call(tab, page.SetBypassCSP, page.SetBypassCSPParams{Enabled: true})
@@ -250,8 +250,9 @@ func (b *Browser) addProbe(tab context.Context, c config, setup Setup) (page.Scr
 
 // prepareTab is called once for each tab.
 func (b *Browser) prepareTab(tab context.Context, setup Setup) error {
+	_, err := chromedp.Call(tab, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: waitingScript()})
 	// The driver turns these on, and they would tell us of every style that a game changes.
-	err := cmp.Or(call(tab, css.Disable, cdp.Empty{}), call(tab, dom.Disable, cdp.Empty{}))
+	err = cmp.Or(err, call(tab, css.Disable, cdp.Empty{}), call(tab, dom.Disable, cdp.Empty{}))
 	if !b.options.Headless {
 		return err
 	}

@@ -5,7 +5,9 @@ package web
 import (
 	"embed"
 	"encoding/json"
+	"fmt"
 	"strings"
+	"sync"
 )
 
 //go:embed script/*.js
@@ -53,15 +55,36 @@ type stateConfig struct {
 // foldSeed brings a seed into the 32 bits that the script's generator has.
 func foldSeed(seed int64) int32 { return int32(seed) ^ int32(seed>>32) }
 
-// script joins the files into one function, so that the page sees none of their names.
-func (c config) script() string {
-	settings, _ := json.Marshal(c) // Its fields always encode.
+// probeSource joins the files into one function, so that the page sees none of their names.
+var probeSource = sync.OnceValue(func() string {
 	var text strings.Builder
-	text.WriteString("(() => {\n\"use strict\";\nconst config = " + string(settings) + ";\n")
+	text.WriteString("((config) => {\n\"use strict\";\n")
 	for _, name := range scriptOrder {
 		data, _ := scriptFiles.ReadFile("script/" + name + ".js") // A test checks the list.
 		text.Write(data)
 	}
-	text.WriteString("})();\n//# sourceURL=" + scriptName + "\n")
+	text.WriteString("})")
 	return text.String()
+})
+
+const (
+	sourceComment = "\n//# sourceURL=" + scriptName + "\n"
+	// waitingProbe holds that function, from one script of a document until the next calls it.
+	waitingProbe = `globalThis[Symbol.for("loopscope.waiting")]`
+)
+
+func (c config) json() string {
+	settings, _ := json.Marshal(c) // Its fields always encode.
+	return string(settings)
+}
+
+// script is the whole probe, for a page that gets it from our server.
+func (c config) script() string { return probeSource() + "(" + c.json() + ");" + sourceComment }
+
+// waitingScript is the same in every run, so a tab compiles it only once.
+func waitingScript() string { return waitingProbe + " = " + probeSource() + ";" + sourceComment }
+
+// startingScript follows the waitingScript.
+func (c config) startingScript() string {
+	return fmt.Sprintf("{ const start = %[1]s; delete %[1]s; start(%s); }", waitingProbe, c.json()) + sourceComment
 }
