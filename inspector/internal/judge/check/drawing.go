@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -29,9 +30,18 @@ type comparedRuns struct {
 }
 
 func (c *checker) judgeDrawing(ctx context.Context, r *Result, first *reference) error {
+	ctx, stop := context.WithCancel(ctx)
+	awaitStall := c.startStall(ctx, first)
+	defer func(await func() (probe.Trace, error)) {
+		stop()
+		_, _ = await() // That run must not outlast the check.
+	}(awaitStall)
 	o, err := c.compareAll(ctx, first)
 	if err != nil {
 		return err
+	}
+	if o.reference != first {
+		awaitStall = sync.OnceValues(func() (probe.Trace, error) { return c.playStall(ctx, o.reference) })
 	}
 	r.StartS = c.start.Seconds()
 	r.DurationS = o.watchedSeconds()
@@ -43,7 +53,7 @@ func (c *checker) judgeDrawing(ctx context.Context, r *Result, first *reference)
 	var found []findings.Finding
 	runs := c.options.newGroup()
 	runs.Go(func() (err error) {
-		stall, err = c.tryStall(ctx, o)
+		stall, err = c.judgeStall(o, awaitStall)
 		return err
 	})
 	runs.Go(func() (err error) {

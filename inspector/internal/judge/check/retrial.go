@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 )
@@ -12,15 +13,32 @@ import (
 // that takes its dt from its last frames is misled by the change of display, and a player never has one.
 func (c *checker) judgeWithRetrials(ctx context.Context, ref *reference, runs []run) ([]Display, error) {
 	displays := ref.judge(runs...)
-	var isChanged bool
-	// Once a faster display has cleared nothing, the other faster ones are spared, and likewise the slower.
-	isHopeless := map[bool]bool{}
+	slower := slices.Index(c.options.Displays, probe.ReferenceRate)
+	var isSlowerChanged, isFasterChanged bool
+	sides := c.options.newGroup()
+	sides.Go(func() (err error) {
+		isSlowerChanged, err = c.retry(ctx, ref, runs[:slower], displays[:slower])
+		return err
+	})
+	sides.Go(func() (err error) {
+		isFasterChanged, err = c.retry(ctx, ref, runs[slower:], displays[slower:])
+		return err
+	})
+	if err := sides.Wait(); err != nil {
+		return nil, err
+	}
+	if isSlowerChanged || isFasterChanged {
+		displays = ref.judge(runs...)
+	}
+	return displays, nil
+}
+
+// retry takes the displays on one side of the reference. Once one of them has cleared nothing, the others are spared.
+func (c *checker) retry(ctx context.Context, ref *reference, runs []run, displays []Display) (isChanged bool, err error) {
 	for n, d := range displays {
-		isFaster := d.Refresh > probe.ReferenceRate
 		unclear := ref.subjectsBut(func(i int) bool { return ref.subjects[i].nature != fittable || alike(d.speeds[i], 1) })
 		isInDoubt := d.Refresh == furthestRate(c.options.Displays) && (d.hasSettled || len(unclear) > 0)
-		isWrong := d.isOff() || len(d.speeds) == 0
-		if isHopeless[isFaster] || !isWrong && !isInDoubt {
+		if isWrong := d.isOff() || len(d.speeds) == 0; !isWrong && !isInDoubt {
 			continue
 		}
 		again := runs[n]
@@ -30,16 +48,15 @@ func (c *checker) judgeWithRetrials(ctx context.Context, ref *reference, runs []
 			continue // It clears nothing, as when a click comes before its button does.
 		}
 		if err != nil {
-			return nil, err
+			return false, err
 		}
 		again.Trace = trace
 		runs[n].fromStart = new(ref.withTrails(again))
 		clears := len(eachFitted(samePathFromStart)(ref, runs[n], unclear)) > 0
-		isHopeless[isFaster] = d.isOff() && !clears
 		isChanged = isChanged || clears || d.hasSettled
+		if d.isOff() && !clears {
+			break
+		}
 	}
-	if isChanged {
-		displays = ref.judge(runs...)
-	}
-	return displays, nil
+	return isChanged, nil
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/loopscope/loopscope/inspector/internal/base/motion"
@@ -66,9 +67,28 @@ func stallResult(outcome Outcome, format string, args ...any) *Stall {
 	return &Stall{Outcome: outcome, Text: seen, seen: seen}
 }
 
-func (c *checker) tryStall(ctx context.Context, o comparedRuns) (*Stall, error) {
-	plan := probe.Plan{Refresh: probe.ReferenceRate, Stall: stallLength, Watch: c.duration, Follow: o.reference.followed()}
-	trace, err := c.play(ctx, "a stall", plan)
+func (c *checker) playStall(ctx context.Context, ref *reference) (probe.Trace, error) {
+	return c.play(ctx, "a stall", probe.Plan{Refresh: probe.ReferenceRate, Stall: stallLength, Watch: c.duration, Follow: ref.followed()})
+}
+
+// startStall plays it beside the displays, or where that cannot be, once it is waited for.
+func (c *checker) startStall(ctx context.Context, ref *reference) (await func() (probe.Trace, error)) {
+	// The checker may move its start meanwhile.
+	asNow := *c
+	work := func() (probe.Trace, error) {
+		if ctx.Err() != nil {
+			return probe.Trace{}, ctx.Err()
+		}
+		return asNow.playStall(ctx, ref)
+	}
+	if c.options.WatchesState {
+		return inBackground(work)
+	}
+	return sync.OnceValues(work)
+}
+
+func (c *checker) judgeStall(o comparedRuns, await func() (probe.Trace, error)) (*Stall, error) {
+	trace, err := await()
 	if undecided, ok := errors.AsType[probe.Undecided](err); ok {
 		broken := stallResult(StallUnknown, "%s.", undecided.Reason)
 		broken.breaksGame = true

@@ -161,9 +161,8 @@ func (b *Browser) flags(program string) []chromedp.ExecAllocatorOption {
 			process.Isolate(cmd)
 		}),
 	}
-	if o.Width > 0 {
-		flags = append(flags, chromedp.WindowSize(o.Width, o.Height))
-	}
+	// With no size, each tab is given its own. Its window is then the smallest, as painting that is a tenth of a check's cost.
+	flags = append(flags, chromedp.WindowSize(max(o.Width, 1), max(o.Height, 1)))
 	switches := []string{
 		"no-first-run", "no-default-browser-check", "use-mock-keychain", "disable-dev-shm-usage", "disable-hang-monitor",
 		"disable-background-networking", "disable-component-update", "disable-sync", "disable-breakpad", "disable-extensions",

@@ -119,9 +119,9 @@ func (t *tabs) giveBack(used *tab, probe page.ScriptIdentifier) {
 	<-t.lent
 }
 
-// closeAll is for when no run is playing.
+// closeAll is for when no run is playing. It does not wait, as the whole browser most often ends next.
 func (t *tabs) closeAll() {
 	for len(t.idle) > 0 {
-		(<-t.idle).close()
+		go (<-t.idle).close()
 	}
 }
