@@ -41,6 +41,9 @@ func (c *checker) retry(ctx context.Context, ref *reference, runs []run, display
 		if isWrong := d.isOff() || len(d.speeds) == 0; !isWrong && !isInDoubt {
 			continue
 		}
+		if d.isOff() && !d.hasSettled && !slices.ContainsFunc(unclear, func(i int) bool { return !ref.isTiedToTheEnd(i, runs[n]) }) {
+			break
+		}
 		again := runs[n]
 		plan := probe.Plan{Refresh: d.Refresh, HasNoLeadIn: true, Watch: c.duration, Follow: ref.followed()}
 		trace, err := c.play(ctx, fmt.Sprintf("%g Hz again", d.Refresh), plan)
@@ -59,4 +62,11 @@ func (c *checker) retry(ctx context.Context, ref *reference, runs []run, display
 		}
 	}
 	return isChanged, nil
+}
+
+// isTiedToTheEnd reports whether a subject is in the same place in each frame as at 60 Hz, for longer than an engine remembers its frames.
+func (ref *reference) isTiedToTheEnd(subject int, r run) bool {
+	usual, there := ref.Series[subject].Values[ref.changeRow():], r.Series[subject].Values[r.changeRow():]
+	frames := min(len(usual), len(there))
+	return frames > longestHistory && slices.EqualFunc(usual[:frames], there[:frames], sameValue)
 }
