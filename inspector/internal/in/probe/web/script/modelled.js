@@ -70,9 +70,8 @@ const modelled = {
     if (document.readyState !== "complete") {
       const loaded = new native.Promise((resolve) => window.addEventListener("load", resolve, { once: true }));
       await native.Promise.race([loaded, realWait(SLICE_MS)]);
-    }
-    if (document.readyState !== "complete") {
-      return "loading";
+      // The Go side now has news of the page's scripts, and one quiet spell then does for them all.
+      return /** @type {string} */ (document.readyState) === "complete" ? "waiting" : "loading";
     }
     if (!await loading.finish(native.now() + SLICE_MS)) {
       return "waiting";
