@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os" //DBG
 	"slices"
 	"sync/atomic"
 	"time"
@@ -194,11 +193,7 @@ func (e *explorer) playRound(ctx context.Context) error {
 		t.from.tried[t.move.name] = t.move.kind != single || len(t.gains()) == 0
 	}
 	for _, t := range round {
-		n0 := len(e.plays) //DBG
 		e.weigh(t)
-		if os.Getenv("LSDEBUG") == "x" {
-			fmt.Fprintf(os.Stderr, "%4.1fs from %d odds %v at %v %.50s => lines %d score %.1f kept %v furthest %d answer %d err %v\n", time.Since(e.began).Seconds(), slices.Index(e.plays, t.from), t.move.odds, t.made.script.End(), t.move.name, t.made.lines, t.made.score, len(e.plays) > n0, slices.Index(e.plays, e.furthest), slices.Index(e.plays, e.answer), t.err)
-		} //DBG
 	}
 	return nil
 }

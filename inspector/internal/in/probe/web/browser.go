@@ -9,10 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"strings" //DBG
 	"time"
-	"syscall" //DBG
-	"github.com/chromedp/cdproto/systeminfo" //DBG
 
 	"github.com/chromedp/cdproto"
 	"github.com/chromedp/cdproto/browser"
@@ -190,17 +187,6 @@ func (b *Browser) flags(program string) []chromedp.ExecAllocatorOption {
 		}
 		flags = append(flags, chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"))
 	}
-	for _, f := range strings.Fields(os.Getenv("LSFLAGS")) {
-		k, v, ok := strings.Cut(f, "=")
-		if k == "disable-features" {
-			v += "," + disabledFeatures
-		}
-		if ok {
-			flags = append(flags, chromedp.Flag(k, v))
-		} else {
-			switches = append(switches, k)
-		}
-	} //DBG
 	for _, name := range switches {
 		flags = append(flags, chromedp.Flag(name, true))
 	}
@@ -217,11 +203,10 @@ func (b *Browser) answers() bool {
 
 // Close ends the browser, and removes its profile.
 func (b *Browser) Close() {
-	if os.Getenv("LSDEBUG") != "" { all, _ := chromedp.CallBrowser(b.ctx, systeminfo.GetProcessInfo, cdp.Empty{}); var sum float64; for _, p := range all.ProcessInfo { fmt.Fprintf(os.Stderr, "%.8s=%.2f ", p.Type, p.CPUTime); sum += p.CPUTime }; var ru syscall.Rusage; syscall.Getrusage(0, &ru); fmt.Fprintf(os.Stderr, "CPUSUM %.2f go %.2f\n", sum, float64(ru.Utime.Nano()+ru.Stime.Nano())/1e9) } //DBG
-	b.stop()
 	if b.command != nil && b.command.Process != nil {
 		process.KillGroup(b.command.Process)
 	}
+	b.stop()
 	// A helper process that is dying can still write to the profile for a moment.
 	const tries, pause = 40, 50 * time.Millisecond
 	for range tries {

@@ -40,7 +40,6 @@ type run struct {
 	probeScript page.ScriptIdentifier
 	// isRetired is set once the page can do nothing more that a later run in its tab would notice.
 	isRetired bool
-	dbg       time.Time //DBG
 
 	scripts  *rewriter
 	requests *requests
@@ -142,7 +141,6 @@ func (r *run) retire() {
 
 // checkStatus keeps a server's error page from being judged as the game.
 func (r *run) checkStatus() error {
-	r.dbg = time.Now() //DBG
 	status, err := ask[int](r, "status")
 	if err == nil && status >= http.StatusBadRequest {
 		return probe.Undecided{Reason: fmt.Sprintf("its server answers %d %s", status, http.StatusText(status))}

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os" //DBG
-	"os/exec" //DBG
 	"sync/atomic"
 	"time"
 
@@ -51,7 +49,6 @@ func NewPlayer(b *Browser, p Page, setup Setup, timeout time.Duration) (*Player,
 
 // Close closes the page's tabs, and stops serving it.
 func (p *Player) Close() {
-	if os.Getenv("LSDEBUG") != "" { out, _ := exec.Command("bash", "-c", fmt.Sprint("for p in $(pgrep -g ", p.browser.command.Process.Pid, "); do cat /proc/$p/task/*/stat; done | sed -E 's/^[0-9]+ \\(([^)]*)\\)/\\1|/; s/ (.*)\\|/_\\1|/' | awk '{c[$1]+=$13+$14; t+=$13+$14} END {printf \"CPUSUM total %d: \", t; for (k in c) if (c[k]>5) printf \"%s%d \", k, c[k]; print \"\"}'")).CombinedOutput(); os.Stderr.Write(out) } //DBG
 	p.tabs.closeAll()
 	p.server.close()
 }
@@ -67,28 +64,20 @@ func (p *Player) Play(ctx context.Context, plan probe.Plan) (probe.Trace, error)
 }
 
 func (p *Player) playOnce(ctx context.Context, plan probe.Plan) (probe.Trace, error) {
-	t0 := time.Now()
 	taken, err := p.tabs.take(ctx)
 	if err != nil {
 		return probe.Trace{}, err
 	}
-	t1 := time.Now()
 	r := &run{player: p, plan: plan, unplayed: plan.Script, requests: newRequests(), isStepwise: p.isStepwise.Load()}
 	r.scripts = &rewriter{catalog: p.catalog, plan: plan}
 	trace, err := p.playIn(ctx, taken, r)
-	t2 := time.Now()
 	if r.isRetired {
 		p.tabs.giveBack(taken, r.probeScript)
 	} else {
 		p.tabs.discard(taken)
 	}
-	if os.Getenv("LSDEBUG") != "" {
-		fmt.Fprintf(os.Stderr, "DBG at %v take %v load %v play %v back %v rate %g state %v retired %v\n", t0.Sub(dbg0).Milliseconds(), t1.Sub(t0).Milliseconds(), r.dbg.Sub(t1).Milliseconds(), t2.Sub(r.dbg).Milliseconds(), time.Since(t2).Milliseconds(), plan.Refresh, plan.State != nil, r.isRetired)
-	} //DBG
 	return trace, err
 }
-
-var dbg0 = time.Now() //DBG
 
 func (p *Player) playIn(ctx context.Context, t *tab, r *run) (probe.Trace, error) {
 	limit := r.plan.RunLimit(p.timeout)

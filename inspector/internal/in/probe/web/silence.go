@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os" //DBG
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
@@ -30,12 +29,6 @@ func unlessSilent[T any](r *run, work func(context.Context) (T, error)) (T, erro
 	ctx, stop := context.WithCancelCause(r.tab)
 	defer stop(nil)
 	go r.watchSilence(ctx, func() { stop(errSilent) })
-	t0 := time.Now() //DBG
-	defer func() {
-		if os.Getenv("LSDEBUG") == "2" {
-			fmt.Fprintf(os.Stderr, "%d ", time.Since(t0).Milliseconds())
-		}
-	}() //DBG
 	result, err := work(ctx)
 	if err != nil && errors.Is(context.Cause(ctx), errSilent) {
 		err = probe.Undecided{Reason: fmt.Sprintf(
