@@ -50,7 +50,8 @@ func withOrder(g game.Game, order session.CheckOrder) game.Game {
 	g.Play = g.Play.With(game.Input{Script: mine.Script, Refreshes: mine.Refreshes, Width: mine.Width, Height: mine.Height})
 	g.Play.From, g.Play.Until = order.Play.From, order.Play.Until
 	g.Play.Accepts = order.Accepts
-	g.Play.WantsPicture = !order.WantsPatch
-	g.Play.WantsPatch = order.WantsPatch
+	g.Play.WantsPicture = true
+	g.Play.WantsPatch = true
+	g.Play.BeforePatch = order.BeforePatch
 	return g
 }

@@ -118,6 +118,13 @@ func (c *PageChecker) check(ctx context.Context, name string, play Play, progres
 	defer closePlayer()
 	options := play.checkOptions(progress)
 	options.WatchesState = true
+	if play.BeforePatch != nil {
+		options.BeforePatch = func(r check.Result) {
+			r.Game = name
+			r.WarnOfUnusedAccepts()
+			play.BeforePatch(summary.Check{Result: r, Camera: pageCamera(name, c.options, play)})
+		}
+	}
 	result, err := check.Run(ctx, player, options)
 	return summary.Check{Result: result}, err
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/probe/web"
 	"github.com/loopscope/loopscope/inspector/internal/judge/check"
 	"github.com/loopscope/loopscope/inspector/internal/judge/lines"
+	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
 )
 
 // Play is one way to play a game for a check. The flags and the window each fill one in.
@@ -32,6 +33,8 @@ type Play struct {
 	WantsPicture bool
 	// WantsPatch has a patch made and proved, for a page with lines to change.
 	WantsPatch bool
+	// BeforePatch, if set, gets the result as soon as only its patch is still to come. The patch waits until it returns.
+	BeforePatch func(summary.Check)
 	// Patch, if set, is one of another play's, to be proved on this one too.
 	Patch *lines.Patch
 }

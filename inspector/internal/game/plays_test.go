@@ -1,7 +1,10 @@
 package game_test
 
 import (
+	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -9,6 +12,7 @@ import (
 
 	"github.com/loopscope/loopscope/inspector/internal/game"
 	"github.com/loopscope/loopscope/inspector/internal/judge/check"
+	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
 )
 
 func TestExploringFindsTheFaultBehindATitleAndAScriptThatRepeatsIt(t *testing.T) {
@@ -62,5 +66,19 @@ func TestARecordedPlayFollowsItsOwnFrames(t *testing.T) {
 	r, _ := checkScript(t, "plays/second-level.js", doorAt(2*rate), play)
 	if r.Verdict != check.Partly || !strings.HasPrefix(r.Covered.Text, "It was judged from 2.5 to 6 s.") {
 		t.Errorf("%s: %s", r.Verdict, r.Covered.Text)
+	}
+}
+
+func TestAFileThatChangesBeforeItsProofGetsNoPatch(t *testing.T) {
+	t.Parallel()
+	folder := folderOfScript(t, "lines/tied-throughout.js", "")
+	play := playWith(t, "", true)
+	play.Displays = []float64{144}
+	play.BeforePatch = func(summary.Check) {
+		right, err := os.ReadFile("testdata/lines/right.js")
+		must(t, errors.Join(err, os.WriteFile(filepath.Join(folder, "game.js"), right, 0o600)))
+	}
+	if patch := checkPage(t, folder, play).Patch; patch.Diff != "" || !strings.Contains(patch.Text, "game.js has changed") {
+		t.Errorf("the patch is %+v", patch)
 	}
 }

@@ -1,10 +1,10 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"sync/atomic"
 
@@ -34,8 +34,10 @@ type Check struct {
 	table     check.Table // It is the result's, kept so that it is not worked out in each frame.
 	films     Films
 
-	proving    Job[checked]
-	isProofDue bool
+	// The job gives its verdict early if it goes on to make a patch. It then becomes proving, and waits for mayProve to be closed.
+	verdict  chan verdict
+	proving  Job[checked]
+	mayProve chan struct{}
 	// isDisturbing is set from the start of any of those jobs until the frames that ran beside them have been put aside.
 	isDisturbing bool
 	endAtStart   int64 // The game's history ended here when they began.
@@ -43,10 +45,17 @@ type Check struct {
 
 // CheckOrder is what a Target's check is to do.
 type CheckOrder struct {
-	Play       MyPlay
-	Accepts    []lines.Accept
-	WantsPatch bool
-	Progress   func(done, total int, doing string) // It may be nil.
+	Play    MyPlay
+	Accepts []lines.Accept
+	// BeforePatch gets the result as soon as only its patch is still to come. The patch waits until it returns.
+	BeforePatch func(summary.Check)
+	Progress    func(done, total int, doing string)
+}
+
+// verdict is a check whose patch waits until a channel is closed.
+type verdict struct {
+	checked
+	mayProve chan struct{}
 }
 
 // checked is the outcome of a check.
@@ -100,37 +109,46 @@ func (c *Check) start(play MyPlay) {
 	progress.Store(&checkProgress{doing: "starting"})
 	c.progress = progress
 	c.underWay = play
-	// The last result's patch can wait, and is made after all if this check is stopped.
-	c.isProofDue = c.IsProving()
-	c.proving.Cancel()
-	c.startJob(&c.job, CheckOrder{Play: play, Progress: func(done, total int, doing string) {
-		progress.Store(&checkProgress{share: float64(done) / float64(max(total, 1)), doing: doing})
-	}})
-}
-
-func (c *Check) startJob(job *Job[checked], order CheckOrder) {
+	if c.IsProving() {
+		c.proving.Cancel()
+		c.last.result.Patch = noPatch("Another check was started before the patch was made.")
+	}
 	c.noteDisturbance()
-	order.Accepts = c.project.accepts
+	early := make(chan verdict, 1)
+	c.verdict = early
+	order := CheckOrder{Play: play, Accepts: c.project.accepts, Progress: func(done, total int, doing string) {
+		progress.Store(&checkProgress{share: float64(done) / float64(max(total, 1)), doing: doing})
+	}}
 	playCopy, arrivals := c.game.target.Check, c.run.About().Arrivals
 	background := &c.run.background
 	background.Add(1)
-	job.Start(func(ctx context.Context) checked {
+	c.job.Start(func(ctx context.Context) checked {
 		defer background.Done()
+		order.BeforePatch = func(result summary.Check) {
+			mayProve := make(chan struct{})
+			early <- verdict{checked{result: &result, play: play, arrivals: arrivals}, mayProve}
+			select {
+			case <-mayProve:
+			case <-ctx.Done():
+			}
+		}
 		result, err := playCopy(ctx, order)
-		return checked{result: &result, err: err, play: order.Play, arrivals: arrivals}
+		return checked{result: &result, err: err, play: play, arrivals: arrivals}
 	})
 }
 
 // Cancel drops a check that is under way.
-func (c *Check) Cancel() { c.job.Cancel() }
+func (c *Check) Cancel() {
+	c.job.Cancel()
+	c.verdict = nil
+}
 
 // forget drops all work, and the result.
 func (c *Check) forget() {
-	c.job.Cancel()
+	c.Cancel()
 	c.proving.Cancel()
 	c.films.startOver(nil)
 	c.last = checked{}
-	c.isProofDue = false
 	c.isDisturbing = false
 }
 
@@ -178,7 +196,7 @@ func (c *Check) Films() *Films {
 }
 
 // IsProving reports whether the Result's Patch is still to come.
-func (c *Check) IsProving() bool { return c.isProofDue || c.proving.Running() }
+func (c *Check) IsProving() bool { return c.proving.Running() }
 
 // CanOpenInEditor reports whether an editor is installed, and the game's files are on this machine.
 func (c *Check) CanOpenInEditor() bool { return c.game.target.OpenInEditor != nil }
@@ -238,13 +256,21 @@ func (c *Check) poll() {
 	if outcome, ok := c.job.Take(); ok {
 		c.takeResult(outcome)
 	}
-	c.films.poll()
-	if outcome, ok := c.proving.Take(); ok {
-		c.last.result.Patch = patchIn(outcome, c.last.result.Lines)
+	select {
+	case early := <-c.verdict:
+		c.takeResult(early.checked)
+		c.proving = c.job
+		c.job = Job[checked]{}
+		c.mayProve = early.mayProve
+	default:
 	}
-	if c.isProofDue && !c.job.Running() && !c.films.Running() {
-		c.isProofDue = false
-		c.startJob(&c.proving, CheckOrder{Play: c.last.play, WantsPatch: true})
+	c.films.poll()
+	if c.mayProve != nil && !c.films.Running() {
+		close(c.mayProve)
+		c.mayProve = nil
+	}
+	if outcome, ok := c.proving.Take(); ok {
+		c.last.result.Patch = patchIn(outcome)
 	}
 	// All that takes CPU time from the attached game, whose stalls are then not its own.
 	c.diagnosis.isHeld = c.IsBusy()
@@ -274,20 +300,13 @@ func (c *Check) takeResult(outcome checked) {
 	c.last = outcome
 	c.table = outcome.result.Table()
 	c.films.startOver(outcome.result)
-	c.isProofDue = slices.ContainsFunc(outcome.result.Lines, func(line lines.Line) bool { return line.Accepted == "" })
 }
 
-// patchIn offers no patch for files that have changed since the lines on view were found.
-func patchIn(proof checked, shown []lines.Line) *check.Patch {
-	none := func(why string) *check.Patch { return &check.Patch{Verdict: check.Unknown, Text: why} }
+func noPatch(why string) *check.Patch { return &check.Patch{Verdict: check.Unknown, Text: why} }
+
+func patchIn(proof checked) *check.Patch {
 	if proof.err != nil {
-		return none(readable.Sentence("making it failed: " + proof.err.Error()))
+		return noPatch(readable.Sentence("making it failed: " + proof.err.Error()))
 	}
-	hasChanged := func(now lines.Line) bool {
-		return slices.ContainsFunc(shown, func(then lines.Line) bool { return then.File == now.File && then.Source != now.Source })
-	}
-	if proof.result.Patch == nil || slices.ContainsFunc(proof.result.Lines, hasChanged) {
-		return none("Played once more, the game did not have these lines. If you have changed it, check again.")
-	}
-	return proof.result.Patch
+	return cmp.Or(proof.result.Patch, noPatch(proof.result.Summary))
 }

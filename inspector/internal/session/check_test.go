@@ -12,11 +12,11 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
 )
 
-// slowToFilm has games with a line to change. Each film, and each proof's source, is what the test sends.
+// slowToFilm has games with a line to change. Each film, and each patch, is what the test sends.
 type slowToFilm struct {
 	*fakeGames
 	filmErrors chan error
-	sources    chan string
+	diffs      chan string
 }
 
 func (g slowToFilm) Find(text string) (Target, error) {
@@ -31,12 +31,11 @@ func (g slowToFilm) Find(text string) (Target, error) {
 	}
 	target.Check = func(ctx context.Context, order CheckOrder) (summary.Check, error) {
 		r := check.Result{Verdict: check.Partly, Lines: []lines.Line{{Diagnostic: lines.Diagnostic{File: "game.js", Source: "x++"}}}}
-		if order.WantsPatch {
-			r.Patch = &check.Patch{Diff: "a diff"}
-			select {
-			case r.Lines[0].Source = <-g.sources:
-			case <-ctx.Done():
-			}
+		order.BeforePatch(summary.Check{Result: r, Camera: camera})
+		r.Patch = &check.Patch{}
+		select {
+		case r.Patch.Diff = <-g.diffs:
+		case <-ctx.Done():
 		}
 		return summary.Check{Result: r, Camera: camera}, ctx.Err()
 	}
@@ -54,7 +53,7 @@ func TestTheVerdictComesBeforeTheFilmAndThePatch(t *testing.T) {
 		t.Fatal("the film and the patch are not under way")
 	}
 	games.filmErrors <- nil
-	games.sources <- "x++"
+	games.diffs <- "a diff"
 	s.await(t, "the patch", func() bool { return !s.Check.IsBusy() })
 	first := films.Pair()
 	if first.Rate != 144 || s.Check.Result().Patch.Diff != "a diff" {
@@ -71,9 +70,11 @@ func TestTheVerdictComesBeforeTheFilmAndThePatch(t *testing.T) {
 
 	s.Check.StartAgain()
 	games.filmErrors <- nil
-	games.sources <- "x += dt"
-	s.await(t, "the second patch", func() bool { return !s.Check.IsBusy() })
-	if patch := s.Check.Result().Patch; patch.Diff != "" || !strings.Contains(patch.Text, "check again") || films.Pair() == first {
-		t.Errorf("for a file that has changed, the patch is %+v", patch)
+	s.await(t, "the second film", func() bool { return s.Check.IsProving() && !films.Running() })
+	s.Check.StartAgain()
+	s.Check.Cancel()
+	s.await(t, "the end", func() bool { return !s.Check.IsBusy() })
+	if patch := s.Check.Result().Patch; patch.Diff != "" || !strings.Contains(patch.Text, "Another check") || films.Pair() == first {
+		t.Errorf("a patch that was cut short is %+v", patch)
 	}
 }

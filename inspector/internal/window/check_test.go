@@ -58,9 +58,8 @@ func faultyCheck(order session.CheckOrder) summary.Check {
 		Played:    probe.Plan{Start: time.Second},
 		Picture:   testStill(),
 	}
-	if order.WantsPatch {
-		r.Patch = &check.Patch{Verdict: check.Same, SameAt60: true, Text: awkward, Diff: testDiff}
-	}
+	order.BeforePatch(summary.Check{Result: r, Camera: filmTestGame})
+	r.Patch = &check.Patch{Verdict: check.Same, SameAt60: true, Text: awkward, Diff: testDiff}
 	return summary.Check{Result: r, Camera: filmTestGame}
 }
 

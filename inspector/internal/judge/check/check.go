@@ -43,6 +43,8 @@ type Options struct {
 	Patch *lines.Patch
 	// Accepts costs another whole check, if such a line is faulty.
 	Accepts []lines.Accept
+	// BeforePatch, if set, gets the result as soon as only its patch is still to come. The patch waits until it returns.
+	BeforePatch func(Result)
 	// Progress, if set, hears of each run before it is played. It is called by one goroutine at a time.
 	Progress func(done, total int, doing string)
 }
@@ -116,6 +118,9 @@ func Run(ctx context.Context, player probe.Player, o Options) (Result, error) {
 	if o.Patch != nil {
 		r.Patch, err = c.tryPatch(ctx, whole, *o.Patch)
 	} else if o.WantsPatch && len(whole.Lines) > 0 {
+		if o.BeforePatch != nil {
+			o.BeforePatch(r)
+		}
 		r.Patch, err = c.provePatch(ctx, whole)
 	}
 	return r, err

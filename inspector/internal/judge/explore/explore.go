@@ -155,7 +155,10 @@ func (e *explorer) takeNext() (next trial, ok bool) {
 	for _, p := range slices.Backward(e.plays) {
 		for i, m := range p.untried {
 			if cost := e.costOf(p, m); e.isWorthTrying(p, m) && (!ok || cost < least) {
-				next, least, place, ok = trial{from: p, move: m}, cost, i, true
+				next = trial{from: p, move: m}
+				least = cost
+				place = i
+				ok = true
 			}
 		}
 	}

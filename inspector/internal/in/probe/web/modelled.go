@@ -75,7 +75,7 @@ func (r *run) withPlaces(text string) string {
 func milliseconds(d time.Duration) float64 { return d.Seconds() * 1000 }
 
 func (r *run) play() (probe.Trace, error) {
-	for _, step := range []func() error{r.open, r.awaitDocument, r.checkStatus, r.playLeadIn, r.changeDisplay, r.watch} {
+	for _, step := range []func() error{r.open, r.awaitDocument, r.checkStatus, r.playLeadIn, r.changeDisplay, r.watch, r.scripts.checkPatched} {
 		if err := step(); err != nil {
 			return probe.Trace{}, err
 		}

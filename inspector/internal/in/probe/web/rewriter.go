@@ -26,7 +26,9 @@ type rewriter struct {
 
 	mu       sync.Mutex
 	failures []string
-	scripts  []*code.Script
+	// served has each file that the page got, and scripts those that were given hooks.
+	served  []*code.File
+	scripts []*code.Script
 }
 
 // begin does nothing for a run that needs no change. The rewriting ends with the tab.
@@ -97,6 +99,9 @@ func withoutIntegrity(page string) string {
 func (w *rewriter) rewrite(address, text string, isPage bool) string {
 	script := w.catalog.Script(address, text, isPage, w.plan.Patch)
 	text = script.Text
+	w.mu.Lock()
+	w.served = append(w.served, script.Served)
+	w.mu.Unlock()
 	if state := w.plan.State; state != nil && (!state.IsSurvey || !script.Served.IsLibrary) {
 		w.mu.Lock()
 		w.scripts = append(w.scripts, script)
@@ -125,4 +130,18 @@ func (w *rewriter) loaded() []*code.Script {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return slices.SortedFunc(slices.Values(w.scripts), func(a, b *code.Script) int { return cmp.Compare(a.Served.Path, b.Served.Path) })
+}
+
+// checkPatched keeps a game that has been edited meanwhile from proving a patch that it did not get.
+func (w *rewriter) checkPatched() error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, edit := range w.plan.Patch {
+		hasItsPath := func(file *code.File) bool { return file.Path == edit.File.Path }
+		isItsFile := func(file *code.File) bool { return hasItsPath(file) && file.Text == edit.File.Text }
+		if slices.ContainsFunc(w.served, hasItsPath) && !slices.ContainsFunc(w.served, isItsFile) {
+			return probe.Undecided{Reason: fmt.Sprintf("the check is out of date, as %.200s has changed; check again", edit.File.Path)}
+		}
+	}
+	return nil
 }
