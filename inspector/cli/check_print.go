@@ -44,7 +44,7 @@ func (f *checkFlags) print(r summary.Check, afterAnother bool) error {
 
 func (s *sheet) checked(r summary.Check, offersPatch bool) {
 	verdict := string(r.Verdict)
-	if r.Verdict == check.Same && r.Covered.MayMissPlay {
+	if r.Verdict == check.Same && r.Covered != nil && r.Covered.MayMissPlay {
 		verdict += ", but play may not have been reached"
 	}
 	s.row(r.Title() + ": " + verdict)

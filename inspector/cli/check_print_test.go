@@ -60,6 +60,7 @@ func TestLinesArePrintedAsACompilersDiagnostics(t *testing.T) {
 	out, _, _ := show(checkFlags{}, check.Result{
 		Verdict: check.Partly, Summary: "Two lines depend on the frame rate.", StartS: 1, DurationS: 2,
 		Lines: append([]lines.Line{cooldown}, moveLines(1)...), Outcomes: []lines.Outcome{shots},
+		Covered: &check.Covered{Text: "It was judged from 0 to 4.5 s."}, TriedInput: "0.5s click #play", TriedUntilS: 4.5,
 	})
 	const want = `game: partly
 Two lines depend on the frame rate.
@@ -78,12 +79,18 @@ To get the changes as a tested diff, check this game with --patch FILE.
 display         60 Hz  144 Hz
 shots a second  3.3    8
 
-This covers only the scene from 1 s to 3 s. To judge another, give --input or
---start.
+It was judged from 0 to 4.5 s.
+This play was found by trying keys and clicks. To keep it, give:
+  --input '0.5s click #play' --until 4.5s
 `
 	if diff := cmp.Diff(want, out); diff != "" {
 		t.Error(diff)
 	}
+}
+
+func TestAPassThatMayBeOfATitleSaysSoInItsFirstLine(t *testing.T) {
+	out, _, _ := show(checkFlags{}, check.Result{Verdict: check.Same, Covered: &check.Covered{MayMissPlay: true}})
+	wantParts(t, out, "game: same, but play may not have been reached\n", "To judge your own play")
 }
 
 func TestManyLinesAreFolded(t *testing.T) {

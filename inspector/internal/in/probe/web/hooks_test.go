@@ -261,7 +261,7 @@ func startRunner(t *testing.T) (run func(rapid.TB, job) jobResult) {
 func realHooks(t *testing.T) string {
 	t.Helper()
 	text := "(() => {" + probeStandIn
-	for _, name := range []string{"state", "hooks"} {
+	for _, name := range []string{"activity", "state", "hooks"} {
 		data, err := scriptFiles.ReadFile("script/" + name + ".js")
 		if err != nil {
 			t.Fatal(err)
