@@ -57,6 +57,9 @@ func (s *sheet) checked(r summary.Check, offersPatch bool) {
 	}
 	s.displays(r.Table())
 	if r.Verdict == check.Unknown {
+		if r.Covered != nil {
+			s.row()
+		}
 		s.warnings(r.Warnings)
 		s.coverage(r.Result)
 		return
@@ -83,7 +86,6 @@ func (s *sheet) coverage(r check.Result) {
 	if r.Covered == nil {
 		return
 	}
-	s.row()
 	s.paragraph("", r.Covered.Text)
 	if r.Covered.MayMissPlay && r.Verdict == check.Same {
 		s.paragraph("", "To judge your own play, press Check in the window of attach, or give --input a recording from attach --record.")

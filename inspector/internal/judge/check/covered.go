@@ -44,7 +44,7 @@ func (c *course) tellCoverage(ctx context.Context, r *Result, whole judgedPlay) 
 		ran, of := len(activity.Lines)-len(unplayed), len(activity.Lines)
 		covered.Ran, covered.Of = &ran, &of
 		covered.Text += describeLines(ran, unplayed)
-		covered.MayMissPlay = covered.MayMissPlay && ran < of || float64(ran) <= leastShare*float64(of)
+		covered.MayMissPlay = covered.MayMissPlay && ran < of || takesInput && float64(ran) <= leastShare*float64(of)
 		if r.Verdict == Same && takesInput && ran < of && !covered.MayMissPlay {
 			reached, err := c.inputReachesMore(ctx, activity, until)
 			if err != nil {

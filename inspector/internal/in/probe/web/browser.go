@@ -158,8 +158,10 @@ func (b *Browser) flags(program string) []chromedp.ExecAllocatorOption {
 			process.Isolate(cmd)
 		}),
 	}
-	// With no size, each tab is given its own. Its window is then the smallest, as painting that is a tenth of a check's cost.
-	flags = append(flags, chromedp.WindowSize(max(o.Width, 1), max(o.Height, 1)))
+	// With no size, each tab is given its own. Its window is then small, as painting that is a tenth of
+	// a check's cost. One with no room for a page under its toolbar would give no screenshot.
+	const smallWidth, smallHeight = 500, 250
+	flags = append(flags, chromedp.WindowSize(cmp.Or(o.Width, smallWidth), cmp.Or(o.Height, smallHeight)))
 	switches := []string{
 		"no-first-run", "no-default-browser-check", "use-mock-keychain", "disable-dev-shm-usage", "disable-hang-monitor",
 		"disable-background-networking", "disable-component-update", "disable-sync", "disable-breakpad", "disable-extensions",
