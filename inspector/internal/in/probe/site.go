@@ -38,6 +38,9 @@ func (s Site) File() string {
 // String is the place as we print it, such as "src/game.js:12". It is empty if that is not known.
 func (s Site) String() string {
 	switch {
+	case s.Line > 0 && strings.Contains(s.File(), "node_modules/"):
+		// Nobody opens an engine's file, and its whole path would fill a table.
+		return fmt.Sprintf("%s:%d", path.Base(s.File()), s.Line)
 	case s.Line > 0:
 		return fmt.Sprintf("%s:%d", s.File(), s.Line)
 	case s.Callee != "" && s.URL != "":

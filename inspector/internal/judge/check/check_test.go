@@ -330,3 +330,35 @@ func TestAGameThatStandsStillIsGivenEachAttempt(t *testing.T) {
 		t.Errorf("a game that moves by itself was given %q, with %q", r.TriedInput, r.Warnings)
 	}
 }
+
+func TestAKeyThatComesInAnotherFrameIsNoFaultAndHidesNone(t *testing.T) {
+	// Each tap is two frames long at 60 Hz and one or two at 30 Hz, and it speeds a thing up for good.
+	tapped := func(step func(f *frame) float64) game {
+		return func() func(*frame) {
+			var hill, x float64
+			speed := 100.0
+			return func(f *frame) {
+				if f.keys["Space"] {
+					speed += 1500 * min(f.dt, 0.1)
+				}
+				hill += 40 * min(f.dt, 0.1)
+				x += speed * step(f)
+				f.draw(1, hill)
+				f.draw(2, x)
+			}
+		}
+	}
+	o := usualOptions()
+	o.Start = 500 * time.Millisecond
+	var err error
+	if o.Script, err = probe.ParseScript("0.55s down Space; 0.6s up Space"); err != nil {
+		t.Fatal(err)
+	}
+	right := judgeWith(t, &player{game: tapped(func(f *frame) float64 { return min(f.dt, 0.1) })}, o)
+	if right.Verdict != check.Same || !strings.Contains(strings.Join(right.Warnings, " "), "no further input") || right.Stall.Outcome != check.Resumes {
+		t.Errorf("a right game is %s, with %q and %+v", right.Verdict, right.Warnings, right.Stall)
+	}
+	if tied := judgeWith(t, &player{game: tapped(func(*frame) float64 { return 1.0 / 60 })}, o); tied.Verdict == check.Same {
+		t.Errorf("a game that is tied to frames passes, with %q", tied.Warnings)
+	}
+}

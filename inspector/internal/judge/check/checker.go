@@ -44,7 +44,7 @@ func (c *checker) played() probe.Plan {
 func (c *checker) play(ctx context.Context, doing string, plan probe.Plan) (probe.Trace, error) {
 	c.progress.begin(doing)
 	shared := c.played()
-	plan.Script = shared.Script
+	plan.Script = afterStall(shared.Script, shared.Start, plan.Stall)
 	plan.Refreshes = shared.Refreshes
 	plan.Start = shared.Start
 	plan.Patch = shared.Patch
@@ -108,6 +108,12 @@ func (c *checker) judge(ctx context.Context) (judgedStretch, error) {
 	}
 	if err != nil {
 		return j, err
+	}
+	areLinesWatched := state.analysis != nil && len(state.warnings) == 0
+	if c.hasInputInWatch() && j.mayBeInputTiming(areLinesWatched) && !state.judged(false, c.options.Accepts).isFaulty() {
+		if err := j.judgeQuietly(ctx); err != nil {
+			return j, err
+		}
 	}
 	j.state = state.judged(slices.ContainsFunc(j.drawn.Displays, Display.isOff), c.options.Accepts)
 	return j, c.findLeap(ctx, &j.drawn, first, state)
