@@ -88,7 +88,7 @@ func (s *sheet) coverage(r check.Result) {
 	}
 	s.paragraph("", r.Covered.Text)
 	if r.Covered.MayMissPlay && r.Verdict == check.Same {
-		s.paragraph("", "To judge your own play, press Check in the window of attach, or give --input a recording from attach --record.")
+		s.paragraph("", "To judge your own play, check it in the window of attach, or give --input a recording from attach --record.")
 	}
 	if r.Covered.Picture != "" {
 		s.row("A picture of what was judged: " + r.Covered.Picture)

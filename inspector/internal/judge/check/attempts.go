@@ -17,7 +17,7 @@ type Attempt struct {
 	Wait   time.Duration
 }
 
-const noInputWorks = "by itself, or after the keys and clicks that were tried; give it --input, which can be a recording of your own play, from attach --record"
+const noInputWorks = "by itself, or after the keys and clicks that were tried; play it yourself in the window of attach and check it there, or give it --input"
 
 // findMotion plays the reference. With no script, it first settles that and the start.
 func (c *checker) findMotion(ctx context.Context) (*reference, error) {

@@ -18,7 +18,7 @@ func (c *course) startCamera(ctx context.Context) camera {
 	cam := camera{course: c}
 	if c.options.WantsPicture && c.options.WatchesState {
 		plan := c.checkerOf(c.stretches[0]).played()
-		cam.early = inBackground(func() ([]byte, error) { return cam.take(ctx, plan) })
+		cam.early = inBackground(func() ([]byte, error) { return c.takePicture(ctx, plan) })
 	}
 	return cam
 }
@@ -31,15 +31,15 @@ func (cam camera) pictureOf(ctx context.Context, played probe.Plan) ([]byte, err
 	case cam.early != nil && played.Start == cam.course.stretches[0].start:
 		return cam.early()
 	}
-	return cam.take(ctx, played)
+	return cam.course.takePicture(ctx, played)
 }
 
-func (cam camera) take(ctx context.Context, plan probe.Plan) ([]byte, error) {
+func (c *course) takePicture(ctx context.Context, plan probe.Plan) ([]byte, error) {
 	plan.Refresh = probe.ReferenceRate
 	plan.Watch = probe.Lead
 	plan.Follow = []probe.SeriesID{}
 	plan.WantsPicture = true
-	trace, err := cam.course.player.Play(ctx, plan)
+	trace, err := c.player.Play(ctx, plan)
 	if _, isUndecided := errors.AsType[probe.Undecided](err); isUndecided {
 		return nil, nil
 	}
