@@ -79,8 +79,8 @@ func TestEachReportLoadsByItself(t *testing.T) {
 	game, err := filepath.Abs("../../cmd/examples/browser")
 	must(t, err)
 	// The verdicts are not all "same", and the report is written all the same.
-	_ = command(t, "check --displays 144 --duration 1s -o", dir+"/check.html", game, dir+"/missing").Run()
-	_ = command(t, "check --displays 144 --duration 1s -o", dir+"/one.html", game).Run()
+	_ = command(t, "check --input= --displays 144 --duration 1s -o", dir+"/check.html", game, dir+"/missing").Run()
+	_ = command(t, "check --input= --displays 144 --duration 1s -o", dir+"/one.html", game).Run()
 
 	// Without its policy, a page would show what it asks for to this server.
 	var asked sync.Map
