@@ -144,6 +144,8 @@ func (b *Browser) flags(program string) []chromedp.ExecAllocatorOption {
 		// Each run of a check opens a window. These would each start a process for it, which is half of a run's cost.
 		disabledFeatures += ",WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton" +
 			",PreloadTopChromeWebUI,SpareRendererForSitePerProcess"
+		// A tab plays many runs. These would each build its frame afresh for every one.
+		disabledFeatures += ",ProactivelySwapBrowsingInstance,RenderDocument,PaintHolding"
 		// A script that is compiled as it comes tells of no progress until its end.
 		disabledFeatures += ",ScriptStreaming,BackgroundResourceFetch"
 	}
