@@ -81,7 +81,7 @@ func (a *Analysis) isMadeUpFor(u *usage) bool {
 	switch {
 	case u.fault == scalesMouse:
 		return false
-	case u.term.Role == code.Add && u.other.keepsToPathOf(u.reference):
+	case u.term.Role == code.Add && u.other.keepsToPathOf(u.reference), a.isTakenBack(u):
 		return true
 	case u.fault == usesTimeTwice:
 		// The push out of a floor is as deep as one frame's fall, and names no frame time.
@@ -90,6 +90,14 @@ func (a *Analysis) isMadeUpFor(u *usage) bool {
 	// A follower's moves add up as its leader's do, whatever its own faults.
 	isDrivenByFrames := slices.ContainsFunc(a.usages, func(driver *usage) bool { return driver.fault == ignoresTime && u.reads(driver) })
 	return u.fault == ignoresTime && !isDrivenByFrames && (a.shrinksWithFrame(u) || a.keepsPace(u))
+}
+
+// isTakenBack finds either half of a move that is undone in the same frame, as when a thing is shifted only to be drawn.
+func (a *Analysis) isTakenBack(u *usage) bool {
+	return slices.ContainsFunc(a.usages, func(other *usage) bool {
+		return other != u && other.term.Property == u.term.Property &&
+			u.reference.mirrors(other.reference) && u.other.mirrors(other.other) && u.alternating.mirrors(other.alternating)
+	})
 }
 
 // reads reports whether the amount is made from the state that another term changes, as a move is from a velocity.

@@ -162,6 +162,27 @@ func (h history) keepsToPathOf(reference history) bool {
 	return isOneThing && odd <= mostOddShare*compared && differs(float64(countAboveZero(h.runs)), float64(countAboveZero(reference.runs)), tolerance)
 }
 
+// mirrors reports whether, in nearly every frame in which either runs, it takes the state back to where another found it.
+func (h history) mirrors(other history) bool {
+	if h.first == nil || other.first == nil {
+		return h.first == other.first
+	}
+	// A thing may be destroyed between the two. A sum and its difference may also part in their last bits.
+	const mostOddShare, rounding = 0.02, 0.001
+	var compared, odd float64
+	for i := range h.frames {
+		if h.runs[i] == 0 && other.runs[i] == 0 {
+			continue
+		}
+		compared++
+		gap := math.Abs(float64(h.first.Before[i]-other.first.After[i])) + math.Abs(float64(h.first.After[i]-other.first.Before[i]))
+		if h.runs[i] != other.runs[i] || !(gap <= rounding*h.total[i]/h.runs[i]) {
+			odd++
+		}
+	}
+	return odd <= mostOddShare*compared
+}
+
 // sumBetween is the amount between two times.
 func (h history) sumBetween(from, to float64) (sum float64) {
 	for i, frame := range h.frames {

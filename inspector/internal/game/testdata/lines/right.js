@@ -4,6 +4,7 @@ const world = { time: 0, frames: 0, walker: 0, stepped: 0, owed: 0, pixels: 0, r
 const crate = { y: 300, fall: 0 };
 const puck = { x: 0, speed: 300 };
 const bar = { width: 100, speed: 0 };
+const rocks = [{ across: -300 }, { across: -200 }];
 const stone = { y: 0, fallInFrame: 0 };
 
 function smoothDamp(state, target, dt) {
@@ -38,6 +39,9 @@ function update(dt) {
   puck.speed *= 0.95 ** (dt * 60);
   puck.x += puck.speed * dt;
   smoothDamp(bar, 40, dt);
+  for (const rock of rocks) {
+    rock.across += 20 * dt;
+  }
   // This speed is kept in px a frame.
   stone.fallInFrame = 40 * world.time * dt;
   stone.y += stone.fallInFrame;
@@ -46,6 +50,12 @@ function update(dt) {
 function draw() {
   const places = [Math.round(world.walker), world.wrapped, world.stepped, world.pixels, crate.y, puck.x, bar.width, stone.y];
   places.forEach((x, row) => context.fillRect(x, 20 * row, 10, 10));
+  // What leaves by one edge is drawn a second time, at the other.
+  for (const rock of rocks) {
+    rock.across += 640;
+    context.fillRect(rock.across, 200, 10, 10);
+    rock.across -= 640;
+  }
 }
 
 let lastTime;
