@@ -378,6 +378,19 @@ func TestAPageThatPollsWithoutEndIsPlayedOn(t *testing.T) {
 	}
 }
 
+func TestTooManyNumbersAreToldOfOnlyWhileTheyAreWatched(t *testing.T) {
+	t.Parallel()
+	const upload = `const gl = document.createElement("canvas").getContext("webgl"), large = new Float32Array(1 << 20);
+		gl.bindBuffer(gl.ARRAY_BUFFER, gl.createBuffer());
+		const upload = () => { gl.bufferData(gl.ARRAY_BUFFER, large, gl.DYNAMIC_DRAW); gl.bufferSubData(gl.ARRAY_BUFFER, 0, new Float32Array(4)); };`
+	for when, want := range map[string]bool{"upload();": false, "setInterval(upload, 400);": true} {
+		trace, err := playPage(t, pageWith(t, upload+when+"start();"), atTwiceTheRate, probe.DefaultTimeout)
+		if err != nil || strings.Contains(strings.Join(trace.Hints, " "), "over a million numbers") != want {
+			t.Errorf("with %s it gives %v, and the hints %q", when, err, trace.Hints)
+		}
+	}
+}
+
 func TestOnlyTheTimeThatAPageHadCountsAsSilence(t *testing.T) {
 	for used, want := range map[time.Duration]time.Duration{
 		0:                      time.Second, // It waits for something else.

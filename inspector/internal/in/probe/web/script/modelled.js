@@ -168,6 +168,8 @@ const modelled = {
   watch(follow) {
     modelled.watching = true;
     series.searching = follow === null;
+    // An engine uploads its largest buffers as it starts, before anything is judged.
+    series.hasOverflowed = false;
     for (const { key, index } of follow ?? []) {
       series.track(key, index);
     }
