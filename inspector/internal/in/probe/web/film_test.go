@@ -41,3 +41,23 @@ func TestAFilmShowsTheCanvasAtEachMoment(t *testing.T) {
 		}
 	}
 }
+
+func TestAFilmTellsWhetherItsRandomNumbersAreTheSame(t *testing.T) {
+	t.Parallel()
+	page := pageWith(t, `start();`)
+	states := map[int32]bool{}
+	// Each of these starts from another word, which may have its top bit set.
+	for _, hasOtherSeed := range []bool{false, true} {
+		for _, reseed := range []bool{false, true} {
+			plan := probe.Plan{Start: time.Second / 2, Watch: time.Second / 10, Refresh: 60, WantsFilm: true, HasOtherSeed: hasOtherSeed, Reseed: reseed}
+			trace, err := playPage(t, page, plan, probe.DefaultTimeout)
+			if err != nil {
+				t.Fatal(err)
+			}
+			states[*trace.Film[0].RandomState] = true
+		}
+	}
+	if len(states) != 4 {
+		t.Errorf("four runs with other numbers have the states %v", states)
+	}
+}

@@ -17,7 +17,7 @@ const random = {
 
   /** Makes all numbers from here on other than they would have been. */
   branch() {
-    random.state = random.nextWord();
+    random.state = random.nextWord() | 0;
   },
 };
 
