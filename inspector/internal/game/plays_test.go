@@ -38,7 +38,7 @@ func TestAPassOfOnlyTheTitleSaysSo(t *testing.T) {
 	if r.Verdict != check.Same || !r.Covered.MayMissPlay || !strings.HasPrefix(r.Summary, "Play may not have been reached") || r.Picture == nil {
 		t.Errorf("%s, with a picture of %d bytes: %s", r.Verdict, len(r.Picture), r.Summary)
 	}
-	if want := "It was judged from 0 to 3.5 s. It ran 1 of the 2 lines that can change the game. game.js:20 was not reached, and is not judged."; r.Covered.Text != want {
+	if want := "It was judged from 0 to 3.5 s. It ran 1 of the 2 lines that can change the game. game.js:20 never took effect, and is not judged."; r.Covered.Text != want {
 		t.Errorf("it says %q", r.Covered.Text)
 	}
 }

@@ -107,7 +107,7 @@ func newApp(s *session.Session) *app {
 	scene := &scenePanel{run: s.Run, settings: s.Settings, views: views}
 	timeline := &timelinePanel{run: s.Run, diagnosis: s.Diagnosis, game: s.Game, views: views, commands: commands, plots: plots, flame: flame}
 	code := &codePanel{run: s.Run, settings: s.Settings, views: views}
-	displays := &checkOffer{check: s.Check, notices: s.Notices, views: views, commands: commands}
+	displays := &checkOffer{check: s.Check, game: s.Game, notices: s.Notices, views: views, commands: commands}
 	commands.pair = &pairPanel{check: s.Check, offer: displays, files: files}
 	breakpoints := &breakpointPanel{run: s.Run, views: views}
 	welcome := &welcome{prefs: &a.prefs, run: s.Run, commands: commands}

@@ -22,7 +22,7 @@ const (
 	// mostListedLines keeps a frame quick. Nobody changes more of them by hand.
 	mostListedLines = 100
 	// mostProofLines leaves the list its room. A hint has the whole text.
-	mostProofLines = 4
+	mostProofLines = 6
 )
 
 // changeList is the check's left card: what to change, or else what was found, and the patch.
@@ -227,14 +227,15 @@ func (l *changeList) drawFoot(r *ui.Rect, result *summary.Check) {
 	switch patch := result.Patch; {
 	case patch == nil && !l.check.IsProving():
 	case patch == nil:
-		writeAtFoot(&foot, ui.Small, "A patch is being made, and played on every display...", ui.Muted)
+		writeAtFoot(&foot, ui.Small, "A patch is being made and played on every display. Each try takes as long as the check did...", ui.Muted)
 	case patch.Diff == "":
 		writeAtFoot(&foot, ui.Small, patch.Text, ui.Muted)
 		writeAtFoot(&foot, ui.Strong, "No patch is offered", ui.Ink)
 	default:
 		l.drawPatchButtons(&foot, result)
 		if foot.Height > leastHeightForTwoRows {
-			writeAtFoot(&foot, ui.Small, patch.Text, ui.Muted)
+			// The headline says that much.
+			writeAtFoot(&foot, ui.Small, strings.Replace(patch.Text, " "+check.ProvedSentence, "", 1), ui.Muted)
 		}
 		headline, color := proofOf(result)
 		ui.HintOver(writeAtFoot(&foot, ui.Strong, headline, color), patch.Text)

@@ -11,6 +11,7 @@ import (
 // checkOffer is the check as the live game's panels show it, with the way to its own view.
 type checkOffer struct {
 	check    *session.Check
+	game     *session.Game
 	notices  *session.Notices
 	views    *views
 	commands *commands
@@ -70,9 +71,9 @@ func (p *checkOffer) play(refresh float64) {
 	}
 }
 
-// found lists what the last check found.
+// found lists what the last check found. That is not true of a game that has the patch.
 func (p *checkOffer) found() []findings.Finding {
-	if result := p.check.Result(); result != nil {
+	if result := p.check.Result(); result != nil && !p.game.IsPatched() {
 		return result.Findings
 	}
 	return nil

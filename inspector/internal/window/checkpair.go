@@ -219,6 +219,9 @@ func (p *pairPanel) drawFoot(r ui.Rect, result *summary.Check) {
 		if (ui.MenuItem{Label: "Save a report...", Hint: "One HTML file that opens anywhere"}).Draw() {
 			p.files.askToExportCheck(shown)
 		}
+		if films.Running() {
+			ui.MenuNote("A GIF can be saved once the film is done")
+		}
 		if isFilmed && (ui.MenuItem{Label: "Save a GIF...", Hint: "Both displays, for a bug report"}).Draw() {
 			p.files.askToSaveGIF(shown)
 		}

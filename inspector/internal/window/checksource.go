@@ -82,8 +82,7 @@ func (p *sourcePanel) draw(r ui.Rect, result *summary.Check, line lines.Line) {
 	ui.Scroll("source", r, func() {
 		p.drawCode(line, result)
 		ui.Space(ui.Gap)
-		// The text starts with the game's own name for a thing, whose case must stay.
-		ui.Body.Paragraph(line.Text+".", ui.Ink)
+		ui.Body.Paragraph(line.Sentence(), ui.Ink)
 		if line.Accepted != "" {
 			ui.Small.Paragraph("The project file accepts it: "+readable.Sentence(line.Accepted), ui.Muted)
 		}

@@ -3,6 +3,7 @@ package window
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/AllenDang/cimgui-go/imgui"
 
@@ -29,6 +30,8 @@ const (
 	toolbarControls         = 34
 	// widestWords is for words that have the window to themselves. A longer line is hard to read.
 	widestWords = 520
+	// longPlay has several stretches, each of which is played from the game's start.
+	longPlay = 30 * time.Second
 )
 
 // checkView takes the whole window for a check: what to change, the same moment on two displays, the figures and the source.
@@ -73,6 +76,9 @@ func (v *checkView) drawUnderWay(r ui.Rect) {
 		ui.Space(ui.Gap)
 		if play := v.check.MyPlay(); play.Exists() {
 			ui.Body.Paragraph(play.Text, ui.Ink)
+		}
+		if play := v.check.MyPlay(); play.Until-play.From > longPlay {
+			ui.Small.Paragraph("A long play takes minutes. To check a part of it, stop, and select that part in the timeline.", ui.Muted)
 		}
 		drawDoubts(v.check.MyPlay())
 		ui.Space(ui.Gap)

@@ -71,7 +71,7 @@ func (r *Result) addState(state judgedState) {
 	}
 	cause := r.describeCause()
 	if r.Verdict == Partly || r.Verdict == Differs {
-		r.Summary = cause + " " + r.Summary
+		r.explainByLines(cause, state.otherRate)
 		return
 	}
 	r.Summary = cause
@@ -83,6 +83,21 @@ func (r *Result) addState(state judgedState) {
 		r.Verdict = Partly
 	}
 	r.Findings = slices.Insert(r.Findings, 0, r.findingOfState(state.otherRate))
+}
+
+// explainByLines is for a game whose drawing has a wrong speed too. It keeps that from saying less than the lines do.
+func (r *Result) explainByLines(cause string, rate float64) {
+	hasNamedSpeed := slices.ContainsFunc(r.Displays, func(d Display) bool {
+		return slices.ContainsFunc(d.offGroups(), func(g Group) bool { return g.Name != "" })
+	})
+	// An engine draws all things in one batch. A speed in that would be taken for the speed of every line.
+	if len(r.Lines) > 1 && r.Loop == nil && !hasNamedSpeed {
+		r.Summary = r.findingOfState(rate).Evidence
+	}
+	r.Summary = cause + " " + r.Summary
+	if i := slices.IndexFunc(r.Findings, func(f findings.Finding) bool { return f.Cause == unknownCause }); i >= 0 && len(r.Lines) > 0 {
+		r.Findings[i] = r.findingOfState(rate)
+	}
 }
 
 func (r *Result) describeCause() string {

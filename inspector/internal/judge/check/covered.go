@@ -112,7 +112,7 @@ func describeLines(ran int, unplayed []probe.PartID) string {
 	}
 	text := fmt.Sprintf("It ran %d of the %s that can change the game.", ran, readable.Count(ran+len(unplayed), "line"))
 	if len(unplayed) == 1 {
-		return fmt.Sprintf("%s %s:%d was not reached, and is not judged.", text, unplayed[0].Name, unplayed[0].Line)
+		return fmt.Sprintf("%s %s:%d never took effect, and is not judged.", text, unplayed[0].Name, unplayed[0].Line)
 	}
 	counts := map[string]int{}
 	for _, id := range unplayed {
@@ -120,7 +120,7 @@ func describeLines(ran int, unplayed []probe.PartID) string {
 	}
 	file := slices.MaxFunc(slices.Sorted(maps.Keys(counts)), func(a, b string) int { return cmp.Compare(counts[a], counts[b]) })
 	if len(counts) == 1 {
-		return fmt.Sprintf("%s The other %d, in %s, were not reached, and are not judged.", text, len(unplayed), file)
+		return fmt.Sprintf("%s The other %d, in %s, never took effect, and are not judged.", text, len(unplayed), file)
 	}
-	return fmt.Sprintf("%s The other %d were not reached, and are not judged; %s has most of them.", text, len(unplayed), file)
+	return fmt.Sprintf("%s The other %d never took effect, and are not judged; %s has most of them.", text, len(unplayed), file)
 }

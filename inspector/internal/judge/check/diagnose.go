@@ -132,6 +132,9 @@ func (diag diagnosis) worst(causes ...cause) (Display, Group, bool) {
 	return Display{}, Group{}, false
 }
 
+const unknownCause = "Its speed changes with the frame rate, though not in step with it. The cause is not known; " +
+	"usual ones are friction, smoothing, rounding or a trail that works once in each frame."
+
 func (diag diagnosis) frameDependent(d Display, g Group) findings.Finding {
 	f := findings.Finding{
 		ID: findings.FrameDependent, RefreshHz: d.Refresh, Evidence: describeSpeed(d, g),
@@ -139,8 +142,7 @@ func (diag diagnosis) frameDependent(d Display, g Group) findings.Finding {
 	}
 	switch {
 	case diag.causeOf(d, g) == unexplained:
-		f.Cause = "Its speed changes with the frame rate, though not in step with it. The cause is not known; " +
-			"usual ones are friction, smoothing, rounding or a trail that works once in each frame."
+		f.Cause = unknownCause
 		f.Advice = "Update in fixed steps from an accumulator."
 	case d.skipsRefreshes() && !d.countsRefreshesAs(diag.reference):
 		f.Cause += fmt.Sprintf(" The game's own cap holds that to %s fps here.", readable.Rounded(d.FPS, 1))

@@ -166,10 +166,13 @@ func worstSpeed(displays []Display) (worst float64) {
 	return worst
 }
 
+// ProvedSentence is in the text of a patch that cures the game.
+const ProvedSentence = "With it, the game is the same on every display, and at 60 Hz is as it was."
+
 func describePatch(candidate lines.Patch, after Result) string {
 	sentences := []string{"The patch " + candidate.Does + "."}
 	if after.Verdict == Same {
-		sentences = append(sentences, "With it, the game is the same on every display, and at 60 Hz is as it was.")
+		sentences = append(sentences, ProvedSentence)
 	} else {
 		sentences = append(sentences, fmt.Sprintf("With it, the game at 60 Hz is as it was, and the verdict is %q.", after.Verdict), after.Summary)
 	}

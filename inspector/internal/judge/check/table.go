@@ -82,7 +82,8 @@ func (r Result) Table() Table {
 		moves.Cells = append(moves.Cells, Cell{Text: d.MovesPerS.Text("%.1f")})
 		judder.Cells = append(judder.Cells, Cell{Text: d.JudderMS.Text("%.2f")})
 	}
-	t.Rows = slices.Concat([]Row{frames}, thingRows(r.Displays), outcomes, []Row{moves, judder})
+	// An outcome always has the game's own name, and a speed may have only a place in its engine.
+	t.Rows = slices.Concat([]Row{frames}, outcomes, thingRows(r.Displays), []Row{moves, judder})
 	return t
 }
 

@@ -53,11 +53,15 @@ func (r Report) Patches(aside Aside) (patches []Patch) {
 			add("puts an accumulator in place of the cap", []code.Change{change})
 		}
 	}
-	const does = "makes lines follow the frame's time"
+	does := "makes lines follow the frame's time"
 	count := len(patches)
 	add(does, r.lineCures(false, func(*Suspect) bool { return true }))
+	hasRounding := slices.ContainsFunc(r.Lines, func(line Line) bool { return line.Kind == Round })
 	if len(patches) > count {
-		patches[count].Unrounds = slices.ContainsFunc(r.Lines, func(line Line) bool { return line.Kind == Round })
+		patches[count].Unrounds = hasRounding
+	}
+	if hasRounding {
+		does += ", and keeps each rounded speed as it is at 60 Hz"
 	}
 	add(does, r.lineCures(true, func(*Suspect) bool { return true }))
 	// A count that is no longer whole may break what reads it, as an index does.

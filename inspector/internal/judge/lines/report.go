@@ -124,6 +124,9 @@ func (a *Analysis) lineOf(s *Suspect) Line {
 		if needsTime {
 			line.Text += "; it needs the frame's time in seconds, as " + standIn
 		}
+		if line.Kind == Round {
+			line.Text += "; with no rounding, its speed at 60 Hz may change too"
+		}
 	}
 	return line
 }
@@ -178,6 +181,8 @@ func (a *Analysis) textOf(u *usage) string {
 		switch {
 		case ratio == 0:
 			return fmt.Sprintf("the change of %s is rounded in each frame, so it stands still at %g Hz", name, a.other.Rate)
+		case ratio < tolerance:
+			return fmt.Sprintf("the change of %s is rounded in each frame, so it nearly stands still at %g Hz", name, a.other.Rate)
 		case math.IsNaN(ratio) || math.IsInf(ratio, 0):
 			return fmt.Sprintf("the change of %s is rounded in each frame, so its speed depends on the display", name)
 		}

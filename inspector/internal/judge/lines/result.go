@@ -3,7 +3,9 @@ package lines
 import (
 	"fmt"
 	"strconv"
+	"strings"
 
+	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/in/code"
 )
 
@@ -36,6 +38,16 @@ type Diagnostic struct {
 
 // Where is the place as a compiler prints it, such as "src/Gun.ts:9:5".
 func (d Diagnostic) Where() string { return fmt.Sprintf("%s:%d:%d", d.File, d.Line, d.Column) }
+
+// Sentence is the Text with a full stop. It gets no capital if it starts with the game's own name for a thing.
+func (d Diagnostic) Sentence() string {
+	for _, start := range []string{"the ", "this ", "a mouse "} {
+		if strings.HasPrefix(d.Text, start) {
+			return readable.Capital(d.Text) + "."
+		}
+	}
+	return d.Text + "."
+}
 
 // Line is a line to change. Its JSON is a promise to users.
 type Line struct {
