@@ -27,7 +27,7 @@ func newNamer(p Page, address string) *namer {
 	withoutMaps.Fetch = func(string) (string, error) { return "", fs.ErrNotExist }
 	return &namer{
 		wait:   mostMapWait,
-		mapped: placeFinder{catalog: p.catalog(address, false), isOwnServer: p.IsFile()},
+		mapped: placeFinder{catalog: p.catalog(address, false), isOwnServer: p.IsFile(), known: map[stackCall]code.Place{}},
 		served: placeFinder{catalog: code.NewCatalog(withoutMaps), isOwnServer: p.IsFile()},
 		busy:   make(chan struct{}, 1),
 	}

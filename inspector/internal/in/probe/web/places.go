@@ -23,6 +23,8 @@ const (
 	fetchLimit = 30 * time.Second
 	// fetchAgent lets our server tell our own requests from the page's.
 	fetchAgent = "loopscope"
+	// mostKnownPlaces is far more calls than draw a game. It bounds the memory for a page that keeps making code.
+	mostKnownPlaces = 10000
 )
 
 func (p Page) catalogOptions(address string) code.Options {
@@ -70,14 +72,23 @@ type placeFinder struct {
 	hasHooks bool
 	// isOwnServer is set for our own server, which the user may also open as localhost.
 	isOwnServer bool
+	// known, if set, keeps each place that is found. In a patched bundle that takes several ms, and most stacks share their calls.
+	known map[stackCall]code.Place
 }
 
 func (f placeFinder) of(call stackCall) code.Place {
+	if place, ok := f.known[call]; ok {
+		return place
+	}
 	address := call.URL
 	if f.isOwnServer {
 		address = strings.Replace(address, "http://localhost:", "http://127.0.0.1:", 1)
 	}
-	return f.catalog.PlaceOfRewritten(address, call.Line, call.Column, f.patch, f.hasHooks)
+	place := f.catalog.PlaceOfRewritten(address, call.Line, call.Column, f.patch, f.hasHooks)
+	if f.known != nil && len(f.known) < mostKnownPlaces {
+		f.known[call] = place
+	}
+	return place
 }
 
 func (f placeFinder) isMapped(place code.Place) bool { return f.catalog.IsSource(place.File) }
