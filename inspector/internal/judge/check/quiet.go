@@ -13,8 +13,17 @@ import (
 // A key comes in the first frame after its time, so it is held up to a frame longer on one display than on another.
 // That bends the paths of a right game a little. So a small doubt is settled in the same scene with no further input.
 
-// inputError is how far off that can make a speed look. What is tied to frames is further off on any usual fast display.
-const inputError = 1.25
+// That can make a speed look inputError times off, or the ratio of the rates to inputPower. What is tied to frames
+// is further off on any usual fast display: its power is 1, or a half if only its move has been cured.
+const (
+	inputError = 1.25
+	inputPower = 1.0 / 3
+)
+
+func (d Display) isFarOff() bool {
+	limit := max(wrongness(inputError), inputPower*wrongness(d.Refresh/probe.ReferenceRate))
+	return slices.ContainsFunc(d.Groups, func(g Group) bool { return wrongness(g.Speed) >= limit })
+}
 
 func (c *checker) hasInputInWatch() bool {
 	return slices.ContainsFunc(c.script, func(in probe.Input) bool { return in.At > c.start && in.At < c.start+c.duration })
@@ -24,7 +33,7 @@ func (c *checker) hasInputInWatch() bool {
 // be a jump that is tied to frames, so that is let go only where the lines have been watched.
 func (j judgedStretch) mayBeInputTiming(areLinesWatched bool) bool {
 	if j.isDrawnWrong() {
-		return worstSpeed(j.drawn.Displays) < wrongness(inputError)
+		return !slices.ContainsFunc(j.drawn.Displays, Display.isFarOff)
 	}
 	return j.doubt != nil && len(j.drawn.Displays) > 0 && areLinesWatched && j.isPathInDoubt()
 }
