@@ -17,11 +17,15 @@ import (
 
 const (
 	// The list takes this share of the width, within these bounds.
-	listShare, leastListWidth, mostListWidth = 0.26, 220, 420
+	listShare      = 0.26
+	leastListWidth = 220
+	mostListWidth  = 420
 	// The pair takes this share of the height, and the figures this share of the width under it.
-	pairShare, figuresShare = 0.59, 0.5
+	pairShare    = 0.59
+	figuresShare = 0.5
 	// With less width, the figures and the source are tabs of one card. With less height, the pair joins them.
-	leastWidthForTwoCards, leastHeightForTwoRows = 860, 440
+	leastWidthForTwoCards = 860
+	leastHeightForTwoRows = 440
 	// The toolbar says what was covered if that takes no more lines than this. Otherwise it has a row of its own.
 	mostCoveredLines = 3
 	// In a toolbar that is narrower than this, the steps show only their icons.
@@ -74,13 +78,14 @@ func (v *checkView) drawUnderWay(r ui.Rect) {
 	ui.Scroll("check under way", r.Inset(max(r.Width-widestWords, 0)/2, r.Height/6), func() {
 		ui.SlideTitle.Paragraph("Does it run the same on every display?", ui.Ink)
 		ui.Space(ui.Gap)
-		if play := v.check.MyPlay(); play.Exists() {
+		play := v.check.MyPlay()
+		if play.Exists() {
 			ui.Body.Paragraph(play.Text, ui.Ink)
 		}
-		if play := v.check.MyPlay(); play.Until-play.From > longPlay {
+		if play.Until-play.From > longPlay {
 			ui.Small.Paragraph("A long play takes minutes. To check a part of it, stop, and select that part in the timeline.", ui.Muted)
 		}
-		drawDoubts(v.check.MyPlay())
+		drawDoubts(play)
 		ui.Space(ui.Gap)
 		drawCheckProgress(v.check)
 	})

@@ -95,8 +95,9 @@ func (r *Result) explainByLines(cause string, rate float64) {
 		r.Summary = r.findingOfState(rate).Evidence
 	}
 	r.Summary = cause + " " + r.Summary
-	if i := slices.IndexFunc(r.Findings, func(f findings.Finding) bool { return f.Cause == unknownCause }); i >= 0 && len(r.Lines) > 0 {
-		r.Findings[i] = r.findingOfState(rate)
+	unexplainedAt := slices.IndexFunc(r.Findings, func(f findings.Finding) bool { return f.Cause == unknownCause })
+	if unexplainedAt >= 0 && len(r.Lines) > 0 {
+		r.Findings[unexplainedAt] = r.findingOfState(rate)
 	}
 }
 

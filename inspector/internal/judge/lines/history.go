@@ -168,7 +168,10 @@ func (h history) mirrors(other history) bool {
 		return h.first == other.first
 	}
 	// A thing may be destroyed between the two. A sum and its difference may also part in their last bits.
-	const mostOddShare, rounding = 0.02, 0.001
+	const (
+		mostOddShare = 0.02
+		rounding     = 0.001
+	)
 	var compared, odd float64
 	for i := range h.frames {
 		if h.runs[i] == 0 && other.runs[i] == 0 {

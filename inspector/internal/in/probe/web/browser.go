@@ -141,7 +141,7 @@ func (b *Browser) flags(program string) []chromedp.ExecAllocatorOption {
 		disabledFeatures += ",WebRtcHideLocalIpsWithMdns"
 	}
 	if o.Headless {
-		// Each run of a check opens a window. These would each start a process for it, which is half of a run's cost.
+		// Each tab of a check opens a window. These would each start a process for it, which is half the cost of opening it.
 		disabledFeatures += ",WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton" +
 			",PreloadTopChromeWebUI,SpareRendererForSitePerProcess"
 		// A tab plays many runs. These would each build its frame afresh for every one.
