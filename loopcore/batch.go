@@ -11,10 +11,11 @@ type batch struct {
 	events   []Event
 	states   []byte
 	pictures []byte
+	stacks   []byte
 	memories []Memory // Only those that are known take room.
 }
 
-type batchEnd struct{ watches, zones, events, states, pictures, memories int32 }
+type batchEnd struct{ watches, zones, events, states, pictures, stacks, memories int32 }
 
 func (b *batch) add(r *Report) {
 	b.watches = append(b.watches, r.Watches...)
@@ -22,6 +23,7 @@ func (b *batch) add(r *Report) {
 	b.events = append(b.events, r.Events...)
 	b.states = append(b.states, r.State...)
 	b.pictures = append(b.pictures, r.Picture...)
+	b.stacks = append(b.stacks, r.Stacks...)
 	if r.Memory.Known() {
 		b.memories = append(b.memories, r.Memory)
 	}
@@ -31,6 +33,7 @@ func (b *batch) add(r *Report) {
 		events:   int32(len(b.events)),
 		states:   int32(len(b.states)),
 		pictures: int32(len(b.pictures)),
+		stacks:   int32(len(b.stacks)),
 		memories: int32(len(b.memories)),
 	})
 }
@@ -50,6 +53,7 @@ func (b *batch) fill(r *Report, i int) {
 	r.Events = b.events[from.events:to.events:to.events]
 	r.State = b.states[from.states:to.states:to.states]
 	r.Picture = b.pictures[from.pictures:to.pictures:to.pictures]
+	r.Stacks = b.stacks[from.stacks:to.stacks:to.stacks]
 	r.Memory = Memory{}
 	if to.memories > from.memories {
 		r.Memory = b.memories[from.memories]
@@ -65,11 +69,12 @@ func (b *batch) keep(n int) {
 	b.events = b.events[:end.events]
 	b.states = b.states[:end.states]
 	b.pictures = b.pictures[:end.pictures]
+	b.stacks = b.stacks[:end.stacks]
 	b.memories = b.memories[:end.memories]
 }
 
 func (b *batch) size() int {
 	return len(b.ends)*int(unsafe.Sizeof(batchEnd{})) + len(b.watches)*int(unsafe.Sizeof(Watch{})) +
 		len(b.zones)*int(unsafe.Sizeof(Zone{})) + len(b.events)*int(unsafe.Sizeof(Event{})) +
-		len(b.memories)*int(unsafe.Sizeof(Memory{})) + len(b.states) + len(b.pictures)
+		len(b.memories)*int(unsafe.Sizeof(Memory{})) + len(b.states) + len(b.pictures) + len(b.stacks)
 }

@@ -11,14 +11,14 @@ import (
 // any pointers for the collector to follow.
 type packedBatch struct {
 	ends, watches, zones, events, memories packed.Table
-	states, pictures                       []byte
+	states, pictures, stacks               []byte
 	names                                  []string // The tables hold places in this list.
 	unpackedSize                           int
 }
 
 // These count the columns of each table.
 const (
-	endColumns    = 6
+	endColumns    = 7
 	watchColumns  = 2
 	zoneColumns   = 4
 	eventColumns  = 4
@@ -52,9 +52,9 @@ func packEach[T any](items []T, columns int, appendRow func([]int64, T) []int64)
 
 func packBatch(b *batch) packedBatch {
 	list := nameList{places: map[string]int64{}}
-	p := packedBatch{states: bytes.Clone(b.states), pictures: bytes.Clone(b.pictures), unpackedSize: b.size()}
+	p := packedBatch{states: bytes.Clone(b.states), pictures: bytes.Clone(b.pictures), stacks: bytes.Clone(b.stacks), unpackedSize: b.size()}
 	p.ends = packEach(b.ends, endColumns, func(values []int64, e batchEnd) []int64 {
-		return append(values, int64(e.watches), int64(e.zones), int64(e.events), int64(e.states), int64(e.pictures), int64(e.memories))
+		return append(values, int64(e.watches), int64(e.zones), int64(e.events), int64(e.states), int64(e.pictures), int64(e.stacks), int64(e.memories))
 	})
 	p.watches = packEach(b.watches, watchColumns, func(values []int64, w Watch) []int64 {
 		return append(values, list.placeOf(w.Name), bitsOf(w.Value))
@@ -93,6 +93,7 @@ func (p *packedBatch) fill(r *Report, i int) {
 	r.Events = unpackEach(from.events, to.events, p.event)
 	r.State = p.states[from.states:to.states:to.states]
 	r.Picture = p.pictures[from.pictures:to.pictures:to.pictures]
+	r.Stacks = p.stacks[from.stacks:to.stacks:to.stacks]
 	r.Memory = Memory{}
 	if to.memories > from.memories {
 		r.Memory = p.memory(int(from.memories))
@@ -108,7 +109,8 @@ func (p *packedBatch) end(i int) batchEnd {
 		events:   int32(row[2]),
 		states:   int32(row[3]),
 		pictures: int32(row[4]),
-		memories: int32(row[5]),
+		stacks:   int32(row[5]),
+		memories: int32(row[6]),
 	}
 }
 

@@ -79,12 +79,18 @@ type Report struct {
 	// Picture, on some frames of an attached game, is a small JPEG of the game
 	// from just before the frame. It has at most MaxPicture bytes.
 	Picture []byte
+	// Stacks, on the late frames of an attached game, is the call stacks that were
+	// sampled in the frame, as the JSON of docs/recordings.md. It has at most 256 KiB.
+	Stacks []byte
 	// Memory is unknown on the modelled clock.
 	Memory Memory
 }
 
 // MaxPicture is the most bytes that a Report's picture has.
 const MaxPicture = 64 << 10
+
+// maxStacks is the most bytes that a Report's stacks have.
+const maxStacks = 256 << 10
 
 // largestDT, in seconds, is past any update that a working game makes.
 const largestDT = 1e6
@@ -109,6 +115,9 @@ func (r *Report) Check() error {
 	}
 	if len(r.Picture) > MaxPicture {
 		return fmt.Errorf("a picture has at most %d bytes", MaxPicture)
+	}
+	if len(r.Stacks) > maxStacks {
+		return fmt.Errorf("a frame's stacks have at most %d bytes", maxStacks)
 	}
 	for _, z := range r.Zones {
 		if z.Depth < 0 || z.Depth > MaxZones {

@@ -70,6 +70,7 @@ Otherwise it keeps its own, whatever the defaults below.`,
 	cmd.Flags().Var(&f.length, "duration", "End after this much real time, counted from now")
 	cmd.Flags().BoolVar(&f.browser.NoProbe, "no-probe", false, "Preload nothing into the command; it must connect by itself")
 	cmd.Flags().BoolVar(&f.browser.NoPictures, "no-pictures", false, "Let the probe take no picture of the command's game")
+	cmd.Flags().BoolVar(&f.browser.NoSampling, "no-sampling", false, "Sample no call stacks, so a stall gets no function")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		o, err := f.options(args)
 		if err != nil {
@@ -195,7 +196,7 @@ func (f *attachFlags) refuseUnused() error {
 		}
 	}
 	if !f.isProbed() && (f.page == nil || f.browser.Browser == game.NoBrowser) {
-		if err := f.refuse("a game that is not a page in loopscope's browser, or a program with the probe in it", "input"); err != nil {
+		if err := f.refuse("a game that is not a page in loopscope's browser, or a program with the probe in it", "input", "no-sampling"); err != nil {
 			return err
 		}
 	}

@@ -18,6 +18,7 @@ const (
 	chunkHeader  = 'H'
 	chunkFrames  = 'F'
 	chunkPicture = 'P' // It belongs to the frame that follows it.
+	chunkStacks  = 'S' // It belongs to the frame that follows it.
 	chunkMemory  = 'M' // It belongs to the chunk of frames that follows it.
 	chunkEnd     = 'E'
 

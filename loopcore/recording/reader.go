@@ -193,6 +193,7 @@ func (s *scanner) chunk() (kind byte, data []byte) {
 
 func (s *scanner) next() bool {
 	s.report.Picture = s.report.Picture[:0]
+	s.report.Stacks = s.report.Stacks[:0]
 	if len(s.codec.data) == 0 {
 		s.memory.reset(nil)
 	}
@@ -208,6 +209,8 @@ func (s *scanner) next() bool {
 			s.memory.reset(bytes.Clone(data))
 		case chunkPicture:
 			s.report.Picture = append(s.report.Picture[:0], data...)
+		case chunkStacks:
+			s.report.Stacks = append(s.report.Stacks[:0], data...)
 		}
 	}
 	if s.damage != "" {

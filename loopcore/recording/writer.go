@@ -79,12 +79,8 @@ func (w *Writer) Add(r *loopcore.Report) {
 		w.err = cmp.Or(w.err, fmt.Errorf("frame %d cannot be recorded: %w", r.Index, err))
 		return
 	}
-	if len(r.Picture) > 0 {
-		w.writeFrames()
-		w.beginChunk(chunkPicture)
-		w.chunk.Write(r.Picture)
-		w.finishChunk()
-	}
+	w.writeBeforeFrame(chunkPicture, r.Picture)
+	w.writeBeforeFrame(chunkStacks, r.Stacks)
 	w.span += r.Interval
 	if w.span > chunkSpan {
 		w.writeFrames()
@@ -98,6 +94,17 @@ func (w *Writer) Add(r *loopcore.Report) {
 	if len(w.codec.data) >= chunkBytes {
 		w.writeFrames()
 	}
+}
+
+// writeBeforeFrame writes a chunk that belongs to the next frame, unless it would be empty.
+func (w *Writer) writeBeforeFrame(kind byte, content []byte) {
+	if len(content) == 0 {
+		return
+	}
+	w.writeFrames()
+	w.beginChunk(kind)
+	w.chunk.Write(content)
+	w.finishChunk()
 }
 
 func (w *Writer) writeFrames() {

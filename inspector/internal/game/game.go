@@ -24,9 +24,9 @@ type Options struct {
 	Root string
 
 	// These are for an attached game.
-	NoProbe, NoPictures bool
-	Headless            bool
-	KeepsOutput         bool // What the game prints is kept for the window.
+	NoProbe, NoPictures, NoSampling bool
+	Headless                        bool
+	KeepsOutput                     bool // What the game prints is kept for the window.
 }
 
 // Game is a page, a command, or with neither a game that connects by itself.
@@ -65,7 +65,7 @@ func (g Game) Attach(ctx context.Context, observer source.Observer) (*source.Att
 	case g.IsProbed():
 		return native.Attach(native.LiveOptions{
 			Command: g.Command.Args, Dir: g.Command.Dir, Library: native.FindLibrary,
-			NoPictures: g.NoPictures, KeepOutput: g.KeepsOutput, Script: g.Input,
+			NoPictures: g.NoPictures, NoSampling: g.NoSampling, KeepOutput: g.KeepsOutput, Script: g.Input,
 		}, observer)
 	}
 	return source.Attach(source.CommandLine(g.Command, g.KeepsOutput), observer)
@@ -85,6 +85,7 @@ func (g Game) attachPage(ctx context.Context, observer source.Observer) (*source
 		options.KeepConsole = g.KeepsOutput
 		options.Reloads = !g.Headless
 		options.CanGoBack = !g.Headless
+		options.Samples = !g.NoSampling
 		options.Script = g.Input
 		live, err = web.Open(ctx, *g.Page, link, options)
 		return live, err

@@ -57,10 +57,10 @@ type Judgement struct {
 	Histogram stats.Histogram
 }
 
-// Stall is a late frame that was found, with the zone that took the time if that is known.
+// Stall is a late frame that was found, with the function or the zone that took the time if that is known.
 type Stall struct {
 	findings.Stall
-	Zone string
+	Where string
 }
 
 // Findings returns the latest judgement, and asks for a newer one.
@@ -175,7 +175,7 @@ func (d *Diagnosis) noteStalls(j Judgement) {
 	var found []Stall
 	for _, f := range j.Findings {
 		for _, s := range f.Stalls {
-			found = append(found, Stall{Stall: s, Zone: f.Zone})
+			found = append(found, Stall{Stall: s, Where: f.Where})
 		}
 	}
 	first, _ := d.run.Lane().History.Bounds()

@@ -70,7 +70,7 @@ func stallMarks(side *session.ComparedSide, history *loopcore.History) (marks []
 	for _, f := range side.Runs[0].Findings {
 		for _, stall := range f.Stalls {
 			slot, _ := slices.BinarySearch(side.Positions, stall.Position)
-			mark := markOf(session.Stall{Stall: stall, Zone: f.Zone}, history)
+			mark := markOf(session.Stall{Stall: stall, Where: f.Where}, history)
 			mark.Position = int64(slot)
 			marks = append(marks, mark)
 		}

@@ -25,7 +25,7 @@ type findingsPanel struct {
 	displays  *checkOffer
 	welcome   *welcome
 
-	listed         string // The finding with this ID and zone lists all its stalls.
+	listed         string // The finding with this ID and cause lists all its stalls.
 	welcomeDrawnIn int32  // The ways to start were last drawn in this window frame.
 }
 
@@ -193,7 +193,7 @@ func (p *findingsPanel) drawStalls(f findings.Finding, isSecond bool) {
 	if len(f.Stalls) == 1 {
 		return
 	}
-	name := f.ID + f.Zone + f.Bound
+	name := f.ID + f.Where + f.Spent + f.Bound
 	list := ui.Button{Label: fmt.Sprint("List all ", len(f.Stalls)), Name: "List all", Beside: true}
 	afterClick := name
 	if p.listed == name {

@@ -87,7 +87,7 @@ func (v *laneView) markStalls(stalls []session.Stall) {
 
 func markOf(s session.Stall, h *loopcore.History) chart.Mark {
 	// Of a path such as "autosave > fsync", the last name says most.
-	names := strings.Split(s.Zone, " > ")
+	names := strings.Split(s.Where, " > ")
 	mark := chart.Mark{Position: s.Position, Label: names[len(names)-1]}
 	if first, end := h.Bounds(); s.Position < first || s.Position >= end {
 		return mark

@@ -2,6 +2,7 @@ package code
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -47,6 +48,29 @@ var (
 	// passedName matches the start of a call's arguments, such as "this.step.bind(this)," or "function step(".
 	passedName = regexp.MustCompile(`^\s*(?:(?:async\s+)?function\s+([\w$]+)|(?:[\w$]+\.)*?([\w$]+)(?:\.bind\(|\s*[,)]))`)
 )
+
+// definedName matches the start of a function: "function step(", "step = (dt) =>", "step: function" or a method's "step(dt) {".
+var definedName = regexp.MustCompile(`\bfunction\s*\*?\s*([\w$]+)\s*[(<]|([\w$]+)\s*(?::[^=(),;]+)?[=:]\s*(?:async\s*)?(?:function\s*\(|(?:\([^()]*\)|[\w$]+)\s*(?::[^=]+)?=>)|` +
+	`(?m:^)[ \t]*(?:(?:static|async|public|private|protected|override|get|set)\s+)*#?([\w$]+)\s*\([^()]*\)\s*(?::[^{;=]+)?\{`)
+
+// FunctionHere is the name of the function whose definition starts on the place's line, or else empty.
+func (p Place) FunctionHere() (name string) {
+	if p.IsMinified() {
+		return ""
+	}
+	line := p.File.lineAt(p.Offset)
+	// Parameters may go on over a few more lines.
+	text := p.File.Text[line.Start:min(line.End+2*longestLine, len(p.File.Text))]
+	for _, match := range definedName.FindAllStringSubmatchIndex(text, -1) {
+		if line.Start+match[0] <= p.Offset && p.Offset < line.Start+match[1] {
+			name = string(definedName.ExpandString(nil, "$1$2$3", text, match))
+		}
+	}
+	if slices.Contains([]string{"if", "for", "while", "switch", "catch", "function"}, name) {
+		return ""
+	}
+	return name
+}
 
 // Callee is the name of the function that is called at the place, or else empty.
 func (p Place) Callee() string {

@@ -61,6 +61,8 @@ type Link struct {
 	Reloading func(why string)
 	// NamePlaces is for a game whose texts hold stacks. newNamer is called for each run, as a reload can change the code.
 	NamePlaces func(newNamer func() Namer)
+	// SampleWith is for a game that tells of its late frames, whose stacks come by another way.
+	SampleWith func(Sampler)
 	// Output takes what the game prints, if the launcher keeps that.
 	Output *process.Output
 }
@@ -97,6 +99,7 @@ func Attach(launch Launch, observer Observer) (*Attached, error) {
 	link := Link{
 		Address: s.server.Addr(), OpenFeed: s.inbox.openFeed, PictureWanted: s.inbox.pictureWanted, ShowPicture: s.inbox.showPicture,
 		Arrivals: s.inbox.arrivals, Tell: s.inbox.notify, Reloading: s.inbox.expectReload, Output: &s.output,
+		SampleWith: s.inbox.sampleWith,
 		NamePlaces: s.inbox.namePlaces, TellError: s.inbox.notifyError, EndInput: s.inbox.endInput, Replaying: s.inbox.expectReplay,
 	}
 	s.launcher, err = launch(link)

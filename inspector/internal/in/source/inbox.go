@@ -49,6 +49,7 @@ type inbox struct {
 	firstIndex int64
 	newNames   map[int64]string
 	names      runNames
+	runSampler Sampler // It is nil if the game's frames come with their stacks, or have none.
 
 	mu                sync.Mutex
 	heard             heard
@@ -58,7 +59,8 @@ type inbox struct {
 	drawings          map[frameKey]motion.Drawing // These are of the frames in the queue.
 	whyReloaded       string
 	newNamer          func() Namer // It is nil for a game whose texts are printed as they come.
-	mayReplay         bool         // The page has been asked to go back, and no fresh one has come since.
+	sampler           Sampler
+	mayReplay         bool // The page has been asked to go back, and no fresh one has come since.
 	runs              int
 	endExpected       bool // We are ending the game ourselves.
 }
@@ -202,6 +204,7 @@ func (b *inbox) connected(name string, s loopcore.Status) {
 	}
 	b.newNames = nil
 	b.startNaming()
+	b.startSampling()
 	b.meter = motion.NewMeter(b.pass)
 	b.locked(func() {
 		h := &b.heard
@@ -248,6 +251,8 @@ func (b *inbox) other(messageType string, data []byte) error {
 		return b.readDrawn(data)
 	case "labels":
 		b.readLabels(data)
+	case "late":
+		b.readLateFrames(data)
 	case "replay":
 		b.readReplay(data)
 	case "picture":
@@ -286,6 +291,7 @@ func (b *inbox) readError(data []byte) error {
 func (b *inbox) frame(r *loopcore.Report) {
 	b.names.labelZones(r.Zones)
 	b.addPicture(r)
+	b.addStacks(r)
 	b.meter.Add(r)
 }
 

@@ -276,10 +276,15 @@ func verdictOf(figures []Figure) Verdict {
 }
 
 // onlyIn lists the findings that over half of some runs have, and none of the others.
-// A hitch in another zone is another finding, unless a run has no zones to tell that by.
+// A hitch with another sampled cause is another finding. So is one in another zone, unless a run has no zones to tell that by.
 func onlyIn(runs, others []*Run) (found []findings.Finding) {
 	tellsZones := !slices.ContainsFunc(slices.Concat(runs, others), func(run *Run) bool { return len(run.Zones) == 0 })
-	isLike := func(a, b findings.Finding) bool { return a.ID == b.ID && (a.Zone == b.Zone || !tellsZones) }
+	isLike := func(a, b findings.Finding) bool {
+		if a.Spent != "" && b.Spent != "" {
+			return a.Where == b.Where
+		}
+		return a.ID == b.ID && (a.Zone == b.Zone || !tellsZones)
+	}
 	count := func(runs []*Run, f findings.Finding) (n int) {
 		for _, run := range runs {
 			if slices.ContainsFunc(run.Findings, func(g findings.Finding) bool { return isLike(f, g) }) {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
+	"github.com/loopscope/loopscope/inspector/internal/base/stacks"
 	"github.com/loopscope/loopscope/inspector/internal/judge/zones"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/loopcore/recording"
@@ -62,6 +63,7 @@ type totals struct {
 	stalls         []stall
 	unlistedStalls int
 	startUp        []Stall
+	allocators     []stacks.Allocator // These are the last that a frame told of.
 
 	droppingFrames    int
 	lostMS, elapsedMS float64
@@ -87,9 +89,21 @@ func (a *Analyzer) Add(r *loopcore.Report) {
 	if grown, ok := a.zones.Grown(); ok {
 		a.open.grown[int32(a.open.frames)] = grown
 	}
+	a.readStacks(r)
 	a.open.add(r, a.isStartingUp(r))
 	a.added++
 	a.elapsed += r.Interval
+}
+
+func (a *Analyzer) readStacks(r *loopcore.Report) {
+	profile, ok := stacks.Decode(r.Stacks)
+	if !ok {
+		return
+	}
+	a.open.lost[int32(a.open.frames)] = lostIn(profile)
+	if len(profile.Allocators) > 0 {
+		a.totals.allocators = profile.Allocators
+	}
 }
 
 // EachZone hands over the zones of the last frame that was added, with their ms in it.
@@ -151,6 +165,7 @@ func (a *Analyzer) newStretch(r *loopcore.Report) *stretch {
 		position:   a.added,
 		startS:     (a.Start + a.elapsed).Seconds(),
 		grown:      map[int32]zones.Growth{},
+		lost:       map[int32]*lostMS{},
 		first:      r.Frame,
 		slow:       1,
 		displayHz:  a.DisplayHz,

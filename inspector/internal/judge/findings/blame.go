@@ -33,6 +33,9 @@ func (s *stretch) newStall(i int) stall {
 		s.blameProcessor(i, &late)
 	} else {
 		slow = s.blameWork(i, &late)
+		if s.blameSamples(i, &late) {
+			slow = max(i-1, 0)
+		}
 		late.untilCollection = s.untilCollection(slow)
 		late.allocatesFar = s.window[slow].allocated > farMoreAllocated*s.usualOf(i, func(f sample) float32 { return f.allocated })
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
+	"github.com/loopscope/loopscope/inspector/internal/base/stacks"
 )
 
 // This file groups a run's stalls by their cause, and describes each group.
@@ -42,6 +43,8 @@ type culprit int
 
 const (
 	inZone culprit = iota
+	inSampledStacks
+	onMachine // The samples show that the game was not given the CPU.
 	inUpdates
 	inRendering
 	onCPU
@@ -70,7 +73,10 @@ type stall struct {
 	allocatesFar, isStartUp bool
 	// isOfDisplay is set if its length is the time on the display, and the game read another.
 	isOfDisplay bool
+	lost        *lostMS // It is nil unless the sampled stacks give the cause.
 }
+
+func byPosition(a, b stall) int { return cmp.Compare(a.Position, b.Position) }
 
 func medianIn(stalls []stall, of func(stall) float64) float64 {
 	values := make([]float64, len(stalls))
@@ -92,13 +98,22 @@ func totalMS(stalls []stall) (ms float64) {
 type group struct {
 	cause
 	stalls  []stall
-	periodS float64 // It is 0 if they keep none.
+	periodS float64       // It is 0 if they keep none.
+	sampled *sampledCause // It is set once the group is complete, if its stalls have stacks.
 }
 
 // groupsOf returns the groups, the one that took the most time first.
 func groupsOf(stalls []stall) (groups []group) {
 	places := map[cause]int{}
+	var sampled []stall
 	for _, s := range stalls {
+		if s.culprit == inSampledStacks {
+			sampled = append(sampled, s)
+			continue
+		}
+		if s.culprit == onMachine {
+			s.zone = "" // It is whichever happened to be running.
+		}
 		place, isKnown := places[s.cause]
 		if !isKnown {
 			place = len(groups)
@@ -107,6 +122,7 @@ func groupsOf(stalls []stall) (groups []group) {
 		}
 		groups[place].stalls = append(groups[place].stalls, s)
 	}
+	groups = append(groups, groupsBySamples(sampled)...)
 	for i := range len(groups) {
 		if rest := groups[i].findPeriod(); len(rest) > 0 {
 			groups = append(groups, group{cause: groups[i].cause, stalls: rest})
@@ -120,11 +136,11 @@ func groupsOf(stalls []stall) (groups []group) {
 	for _, g := range groups[mostGroups-1:] {
 		lesser.stalls = append(lesser.stalls, g.stalls...)
 	}
-	slices.SortFunc(lesser.stalls, func(a, b stall) int { return cmp.Compare(a.Position, b.Position) })
+	slices.SortFunc(lesser.stalls, byPosition)
 	return append(groups[:mostGroups-1], lesser)
 }
 
-// findPeriod keeps the stalls that come on a timer, and returns the others. A zone is cause enough to keep them all.
+// findPeriod keeps the stalls that come on a timer, and returns the others. A named cause is enough to keep them all.
 func (g *group) findPeriod() (rest []stall) {
 	var times []float64
 	eventOf := make([]int, len(g.stalls))
@@ -143,7 +159,7 @@ func (g *group) findPeriod() (rest []stall) {
 		return nil
 	}
 	g.periodS = math.Round(periodS*100) / 100
-	if g.culprit == inZone {
+	if g.hasNamedCause() {
 		return nil
 	}
 	var timed []stall
@@ -156,6 +172,17 @@ func (g *group) findPeriod() (rest []stall) {
 	}
 	g.stalls = timed
 	return rest
+}
+
+func (g group) isSampled() bool { return g.culprit == inSampledStacks || g.culprit == onMachine }
+
+// hasNamedCause is false for an interpreter or an engine whose stacks are the same for all that the game does.
+func (g group) hasNamedCause() bool {
+	if g.culprit != inSampledStacks {
+		return g.culprit == inZone || g.culprit == onMachine
+	}
+	c := g.sampledCause(nil)
+	return c.activity.Spent == stacks.Garbage || c.own >= 0 && c.holders[c.own].File != ""
 }
 
 // longestChain returns the most events that follow one another at one period.
@@ -207,6 +234,9 @@ func chainFrom(times []float64, from int, gap, slack float64) (chain []int, peri
 // hitches makes a finding of each group. Its model is the finding of the worst stretch.
 func hitches(model Finding, t *totals) (found []Finding) {
 	for i, g := range groupsOf(t.stalls) {
+		if g.isSampled() {
+			g.sampled = new(g.sampledCause(t.allocators))
+		}
 		f := g.finding(model)
 		if i == 0 && t.unlistedStalls > 0 {
 			f.Evidence += fmt.Sprintf(" The run has %d more, past the limit of what is listed.", t.unlistedStalls)
@@ -226,6 +256,13 @@ func (g group) finding(f Finding) Finding {
 	f.Last = worst.lateFrame
 	f.First = f.Last - (f.To - f.From)
 	f.Zone = g.zone
+	f.Where = g.zone
+	if g.sampled != nil {
+		g.sampled.fill(&f)
+	}
+	if g.culprit == inSampledStacks {
+		f.Zone = worst.zone
+	}
 	f.PeriodS = g.periodS
 	f.Bound = map[culprit]string{onCPU: "cpu", onGPU: "gpu"}[g.culprit]
 	f.Stalls = nil
@@ -252,6 +289,11 @@ func (g group) headline() string {
 		length = func(s stall) float64 { return float64(s.culpritMS) }
 		where = fmt.Sprintf(" in %.200s", g.zone)
 	}
+	if g.sampled != nil {
+		length = func(s stall) float64 { return s.MS - float64(s.typical) }
+		_, function := g.sampled.culprit()
+		where = " " + g.sampled.activity.String() + function
+	}
 	byLength := func(a, b stall) int { return cmp.Compare(length(a), length(b)) }
 	shortest, longest := length(slices.MinFunc(g.stalls, byLength)), length(slices.MaxFunc(g.stalls, byLength))
 	parts := []string{readable.Count(len(g.stalls), "stall")}
@@ -271,7 +313,7 @@ func (g group) headline() string {
 
 // adviceForProbeZone covers the zones that the native probe makes up. They are no code of the game's.
 var adviceForProbeZone = map[string]string{
-	"work":  "Find the work in those frames with a CPU profiler. Then spread it over several frames, or move it off the loop.",
+	"work":  "These frames have no sampled stacks, so find their work with a CPU profiler. Then spread it over several frames, or move it off the loop.",
 	"swap":  "The game waited for the driver or the display. Look for large uploads or shader compiling, and at the compositor.",
 	"sleep": "The game slept for longer than usual. Look at how it works out its sleep, and at what else the machine was doing.",
 	"wait":  "The game waited for events or for another thread. Find what it waits for, and do not wait for it in the loop.",
@@ -287,10 +329,12 @@ func (g group) explain() (cause, advice string) {
 	const spread = "spread it over several frames, or move it off the loop."
 	advice = "Find the work in those frames with zones. Then " + spread
 	switch g.culprit {
+	case inSampledStacks, onMachine:
+		cause, advice = g.sampled.explain()
 	case inZone:
 		cause = fmt.Sprintf("That zone took %s ms %s, and usually takes %s ms.", took, there, readable.Rounded(usual, 2))
 		if usual == 0 {
-			cause = fmt.Sprintf("That zone took %s ms %s, and does not run in a usual frame.", took, there)
+			cause = fmt.Sprintf("That zone took %s ms %s, and takes little or no time in a usual frame.", took, there)
 		}
 		advice = cmp.Or(adviceForProbeZone[g.zone], fmt.Sprintf("Make %.200s quicker, %s", g.zone, spread))
 	case inUpdates:
@@ -317,7 +361,7 @@ func (g group) explain() (cause, advice string) {
 	if !slices.ContainsFunc(g.stalls, func(s stall) bool { return s.untilCollection > 0 }) {
 		cause += " A garbage collection ended then too."
 	}
-	if g.periodS > 0 && g.culprit != inZone {
+	if g.periodS > 0 && g.culprit != inZone && g.sampled == nil {
 		advice = "Look for work on a timer, such as an autosave, a poll or a cache that is swept. " + advice
 	}
 	if g.feedsOnItself() {

@@ -44,8 +44,11 @@ type stretch struct {
 	unread          int       // The tallies hold the window's frames before this one.
 	medians, noises []float32 // Each block of the window has one of each.
 	// grown has the zone that grew in a frame, by the frame's place in the stretch.
-	grown   map[int32]zones.Growth
-	earlier spool.List // It has what a stand-in needs of the frames before the window.
+	grown map[int32]zones.Growth
+	// lost has what a frame's sampled stacks say, in the same way.
+	lost          map[int32]*lostMS
+	sampledStalls int
+	earlier       spool.List // It has what a stand-in needs of the frames before the window.
 
 	frames                           int
 	updates                          int64
@@ -137,6 +140,7 @@ func (s *stretch) moveWindow() {
 	s.keepForStandIn(s.window[:s.partLength])
 	s.window = slices.Delete(s.window, 0, s.partLength)
 	maps.DeleteFunc(s.grown, func(at int32, _ zones.Growth) bool { return at < s.window[0].at })
+	maps.DeleteFunc(s.lost, func(at int32, _ *lostMS) bool { return at < s.window[0].at })
 	s.windowStart += s.partLength
 	s.unread -= s.partLength
 }

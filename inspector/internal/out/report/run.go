@@ -137,7 +137,7 @@ func stallsOf(heading string, runs []Run) []section {
 	var all []listed
 	for _, r := range runs {
 		for _, f := range r.Findings {
-			where := cmp.Or(f.Zone, strings.ToUpper(f.Bound), "not known")
+			where := cmp.Or(f.Where, strings.ToUpper(f.Bound), "not known")
 			if f.ID == "garbage" {
 				where = "garbage collection"
 			}

@@ -16,6 +16,10 @@ type sourceLine struct {
 	binary        string
 	functionEntry dwarf.Offset
 	hasSource     bool // Its source file is on this machine.
+	compiledIn    string
+	// These two are of its function, and may be unknown.
+	linkageName string
+	definedAt   int
 }
 
 // lineBook finds lines of source, and reads each part of a file's debug information once.
@@ -30,15 +34,34 @@ func (b *lineBook) linesAt(s site) []sourceLine {
 	if lines, ok := b.found[s]; ok || s.path == "" {
 		return lines
 	}
+	file := b.file(s.path)
+	b.found[s] = nil
+	if address, ok := linkedAddress(file.segments, s.offset); ok {
+		// A site is where the call returns to, which may be the next line's start.
+		b.found[s] = file.linesOf(address - 1)
+	}
+	return b.found[s]
+}
+
+func (b *lineBook) file(path string) *debugFile {
 	if b.files == nil {
 		b.files = map[string]*debugFile{}
 		b.found = map[site][]sourceLine{}
 	}
-	if b.files[s.path] == nil {
-		b.files[s.path] = openDebugFile(s.path)
+	if b.files[path] == nil {
+		b.files[path] = openDebugFile(path)
 	}
-	b.found[s] = b.files[s.path].linesAt(s.offset)
-	return b.found[s]
+	return b.files[path]
+}
+
+// linkedAddress turns an offset in a file into the address that its symbols and debug information use.
+func linkedAddress(segments []*elf.Prog, offset uint64) (address uint64, ok bool) {
+	for _, p := range segments {
+		if p.Type == elf.PT_LOAD && offset >= p.Off && offset < p.Off+p.Filesz {
+			return p.Vaddr + offset - p.Off, true
+		}
+	}
+	return 0, false
 }
 
 type debugFile struct {
@@ -58,15 +81,11 @@ func openDebugFile(path string) *debugFile {
 	return opened
 }
 
-func (f *debugFile) linesAt(offset uint64) (lines []sourceLine) {
-	i := slices.IndexFunc(f.segments, func(p *elf.Prog) bool {
-		return p.Type == elf.PT_LOAD && offset >= p.Off && offset < p.Off+p.Filesz
-	})
-	if i < 0 || f.data == nil {
+// linesOf returns the line of an address, and then each line into which that was inlined.
+func (f *debugFile) linesOf(address uint64) (lines []sourceLine) {
+	if f.data == nil {
 		return nil
 	}
-	// A site is where the call returns to, which may be the next line's start.
-	address := f.segments[i].Vaddr + offset - f.segments[i].Off - 1
 	entry, err := f.data.Reader().SeekPC(address)
 	if err != nil {
 		return nil
@@ -85,7 +104,8 @@ func (f *debugFile) linesAt(offset uint64) (lines []sourceLine) {
 		// Line 0 stands for code that the compiler has merged from several lines.
 		if at.file != nil && at.line > 0 {
 			line := sourceLine{Site: probe.Site{URL: unit.pathOf(at.file), Line: at.line, Column: at.column}, binary: f.path}
-			line.Function, line.functionEntry = f.declarationOf(function.entry)
+			line.compiledIn = unit.folder
+			f.describeFunction(&line, function.entry)
 			line.hasSource = isFile(line.URL)
 			lines = append(lines, line)
 		}
@@ -94,8 +114,8 @@ func (f *debugFile) linesAt(offset uint64) (lines []sourceLine) {
 	return lines
 }
 
-// declarationOf follows a copy of a function to the entry that has its name. That is empty if none has.
-func (f *debugFile) declarationOf(offset dwarf.Offset) (name string, declaration dwarf.Offset) {
+// describeFunction follows a copy of a function to the entry that has its name. That stays empty if none has.
+func (f *debugFile) describeFunction(line *sourceLine, offset dwarf.Offset) {
 	// A copy leads to its original, and that to a declaration in a class. A damaged file could lead round for ever.
 	const mostEntries = 8
 	entries := f.data.Reader()
@@ -105,8 +125,15 @@ func (f *debugFile) declarationOf(offset dwarf.Offset) (name string, declaration
 		if err != nil || entry == nil {
 			break
 		}
+		if number, ok := entry.Val(dwarf.AttrDeclLine).(int64); ok && line.definedAt == 0 {
+			line.definedAt = int(number)
+		}
+		if name, ok := entry.Val(dwarf.AttrLinkageName).(string); ok {
+			line.linkageName = name
+		}
 		if name, ok := entry.Val(dwarf.AttrName).(string); ok {
-			return name, offset
+			line.Function = name
+			break
 		}
 		if original, ok := entry.Val(dwarf.AttrAbstractOrigin).(dwarf.Offset); ok {
 			offset = original
@@ -116,7 +143,7 @@ func (f *debugFile) declarationOf(offset dwarf.Offset) (name string, declaration
 			break
 		}
 	}
-	return "", offset
+	line.functionEntry = offset
 }
 
 // compileUnit is the debug information of one source file, with what it includes.

@@ -28,6 +28,7 @@ type LiveOptions struct {
 	// Library finds the probe. Without it the game still runs, as it may connect by itself.
 	Library    func() (string, error)
 	NoPictures bool
+	NoSampling bool
 	KeepOutput bool // What the game prints is kept for its lane.
 	// Script is played from each start of the game. It must pass CheckScript.
 	Script probe.Script
@@ -76,6 +77,9 @@ func launch(o LiveOptions, link source.Link) (*live, error) {
 	if l.noProbe == nil {
 		variables = append(variables, l.memory.environment()...)
 	}
+	if l.noProbe == nil && !o.NoSampling {
+		l.askForSamples()
+	}
 	if len(o.Script) > 0 {
 		if l.noProbe != nil {
 			return nil, fmt.Errorf("--input needs the probe: %w", l.noProbe)
@@ -110,6 +114,14 @@ func prepare(o LiveOptions) (*memory, error) {
 		m.pictures.Store(picturesOnRequest)
 	}
 	return m, err
+}
+
+func (l *live) askForSamples() {
+	if why := whyNoSampling(); why != "" {
+		l.link.Tell("Stacks are not sampled, as " + why + ". So a stall gets no function.")
+		return
+	}
+	l.memory.wantsSamples = 1
 }
 
 func (l *live) closeMemory() {
@@ -175,7 +187,7 @@ func (l *live) readFrames() {
 		}
 		if l.relay == nil || !l.relay.continuesWith(f) {
 			l.endRun()
-			l.relay = newRelay(m, f, l.options)
+			l.relay = newRelay(m, f, l.options, l.link.Tell)
 			l.adopt(f.PID)
 			l.hasDrawn = true
 			l.hasEndedInput = false

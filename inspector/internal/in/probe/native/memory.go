@@ -12,7 +12,7 @@ import (
 
 // These types and numbers mirror library/shared.h, which says what each means.
 const (
-	controlBytes  = 1 << 23
+	controlBytes  = 1 << 24
 	ringBytes     = 1 << 25
 	mostInputs    = 1 << 18
 	notedInputs   = 1 << 13
@@ -61,6 +61,10 @@ type control struct {
 	inputs     [mostInputs]sharedInput
 	plan       sharedPlan
 	hookNames  [mostHooks][hookNameBytes]byte
+
+	wantsSamples int64
+	sampleCount  atomic.Int64
+	samples      [sampleSlots]sharedSample
 }
 
 // million is a slow factor of 1.
@@ -99,6 +103,12 @@ func (m *memory) close() {
 
 // pathOf lets another process open a file that we hold.
 func pathOf(file *os.File) string { return fmt.Sprintf("/proc/%d/fd/%d", os.Getpid(), file.Fd()) }
+
+// libraryPath is as a process's regions have it, with no symbolic link.
+func (m *memory) libraryPath() string {
+	path, _ := os.Readlink(pathOf(m.library)) // The file is open.
+	return path
+}
 
 func (m *memory) variable() string {
 	return fmt.Sprintf("LOOPSCOPE_PROBE=%d:%s", m.token, pathOf(m.file))

@@ -2,6 +2,7 @@ package native
 
 import (
 	"os"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -21,6 +22,13 @@ func mapShared(length int) (*os.File, []byte, error) {
 		return nil, nil, err
 	}
 	return file, mapped, nil
+}
+
+// monotonicNow reads the clock that the probe's real times are of.
+func monotonicNow() time.Duration {
+	var now unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_MONOTONIC, &now) // Every Linux has this clock.
+	return time.Duration(now.Nano())
 }
 
 func unmap(mapped []byte) { _ = unix.Munmap(mapped) }

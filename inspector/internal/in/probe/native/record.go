@@ -56,6 +56,8 @@ type header struct {
 	ShownAt, Drawn, Pictured, Swapped, Ended time.Duration
 	Paused                                   [pauseKinds]time.Duration
 	NotedCount                               int64
+	Thread, SamplerFault                     int64
+	RealStart, RealLength, CPUTime           time.Duration
 	CallBytes, Width, Height, PauseCount     int64
 	Pauses                                   [mostPauses]pause
 }
@@ -94,6 +96,9 @@ func (h *header) check() error {
 		{"count of inputs", h.NotedCount, 0, mostFrames},
 		{"count of pauses", h.PauseCount, 0, mostPauses},
 		{"length in ns", int64(h.Ended), 0, longestTime},
+		{"real start in ns", int64(h.RealStart), 0, longestTime},
+		{"real length in ns", int64(h.RealLength), 0, longestTime},
+		{"CPU time in ns", int64(h.CPUTime), 0, longestTime},
 		{"time in ns", int64(h.ShownAt), 0, longestTime},
 	}
 	for _, f := range fields {

@@ -33,6 +33,7 @@ type relay struct {
 	steering *steering
 	timeline *timeline
 	inputs   *inputReader
+	profiler *profiler    // It is nil if no stacks are sampled.
 	feed     *source.Feed // It is nil until the inspector has heard of the run.
 
 	// The first frames are held until the inspector's cue, which follows its first settings.
@@ -43,13 +44,18 @@ type relay struct {
 	lastFed   int64 // This is a frame's number, or 0 until one has been passed on.
 }
 
-func newRelay(m *memory, first *frame, o LiveOptions) *relay {
+func newRelay(m *memory, first *frame, o LiveOptions, tell func(text string)) *relay {
 	s := newSteering(m, isGoProgram(programOf(first.PID)))
 	name := cmp.Or(nameOf(first.PID), filepath.Base(o.Command[0]))
-	return &relay{
+	r := &relay{
 		pid: first.PID, name: strings.ToValidUTF8(name, "\uFFFD"), started: time.Now(),
 		steering: s, timeline: newTimeline(m, s, first.PID), inputs: newInputReader(m.control, first),
 	}
+	// A Go program has its own use for the probe's signal, and no tables to unwind by.
+	if m.wantsSamples != 0 && !s.isGo {
+		r.profiler = startProfiler(m, first, tell)
+	}
+	return r
 }
 
 // continuesWith is false for another process's frame, and for one of a program that has started itself again.
@@ -85,12 +91,20 @@ func (r *relay) add(f *frame) error {
 	if f.Index%namesEvery == 0 {
 		fed.Names = r.timeline.tracker.seriesNames()
 	}
-	if r.isCued {
-		r.pass(fed)
+	if r.profiler != nil {
+		r.profiler.add(fed, f.header)
 	} else {
-		r.held = append(r.held, fed)
+		r.hold(fed)
 	}
 	return nil
+}
+
+// hold passes frames straight on once the cue has come.
+func (r *relay) hold(frames ...source.FedFrame) {
+	r.held = append(r.held, frames...)
+	if r.isCued {
+		r.passHeld()
+	}
 }
 
 // pass also counts the frames that were lost before this one, as when the ring was full.
@@ -113,19 +127,25 @@ func (r *relay) passHeld() {
 
 // takeCue lets the held frames go. If the user has given settings, they would spoil the run's figures.
 func (r *relay) takeCue() {
-	r.isCued = true
 	if r.steering.changes > 0 && !r.steering.paused {
+		if r.profiler != nil {
+			r.hold(r.profiler.takeAll()...)
+		}
 		r.firstKept = r.timeline.last.Index + framesToTakeEffect + 1
 		for _, fed := range slices.Backward(r.held) {
 			r.inputs.putBack(fed.Report.Events)
 		}
 		r.held = nil
 	}
+	r.isCued = true
 	r.passHeld()
 }
 
 // exchange obeys the commands that have come, and tells of what they changed.
 func (r *relay) exchange() {
+	if r.profiler != nil {
+		r.hold(r.profiler.takeReady()...)
+	}
 	if r.feed == nil {
 		return
 	}
@@ -138,13 +158,19 @@ func (r *relay) exchange() {
 	if !r.isCued && time.Since(r.started) > longestHold {
 		r.takeCue()
 	}
-	if r.steering.takeNews() {
+	// The news of a pause must come after the last frame before it.
+	isHeldBack := r.steering.paused && r.profiler != nil && len(r.profiler.waiting) > 0
+	if !isHeldBack && r.steering.takeNews() {
 		r.feed.SetStatus(r.steering.status())
 	}
 }
 
 // finish drops the frames of a run that the inspector has not heard of.
 func (r *relay) finish() {
+	if r.profiler != nil {
+		r.hold(r.profiler.takeAll()...)
+		r.profiler.close()
+	}
 	if r.feed != nil {
 		r.passHeld()
 		r.feed.Close()

@@ -16,8 +16,14 @@ type site struct {
 // region is a part of a file that a process has mapped.
 type region struct {
 	start, end uint64
+	isCode     bool
 	site
 }
+
+func (r region) holds(address uint64) bool { return address >= r.start && address < r.end }
+
+// kernelCode stands for the path of the functions that the kernel maps into each process, such as its clock.
+const kernelCode = "[vdso]"
 
 func regionsOf(pid int64) (regions []region) {
 	data, _ := os.ReadFile(fmt.Sprintf("/proc/%d/maps", pid)) // A process that has ended has none.
@@ -27,8 +33,11 @@ func regionsOf(pid int64) (regions []region) {
 		if _, err := fmt.Sscanf(line, "%x-%x %s %x", &r.start, &r.end, &permissions, &r.offset); err != nil {
 			continue
 		}
+		r.isCode = strings.Contains(permissions, "x")
 		if slash := strings.IndexByte(line, '/'); slash >= 0 {
 			r.path = strings.TrimSpace(line[slash:])
+		} else if strings.Contains(line, kernelCode) {
+			r.path = kernelCode
 		}
 		regions = append(regions, r)
 	}
@@ -45,7 +54,7 @@ type addressBook struct {
 }
 
 func (b *addressBook) siteOf(address uint64) site {
-	holds := func(r region) bool { return address >= r.start && address < r.end }
+	holds := func(r region) bool { return r.holds(address) }
 	if !b.isFresh && !slices.ContainsFunc(b.regions, holds) {
 		b.regions = regionsOf(b.pid) // It may have loaded another library.
 		b.isFresh = true

@@ -38,7 +38,7 @@ func (k *keptFrames) Add(r *loopcore.Report) { k.frames = append(k.frames, r.Fra
 
 func TestFramesThatFoundNoRoomAreCounted(t *testing.T) {
 	var kept keptFrames
-	r := newRelay(&newRing().memory, movingFrame(1), LiveOptions{Command: []string{"game"}})
+	r := newRelay(&newRing().memory, movingFrame(1), LiveOptions{Command: []string{"game"}}, nil)
 	game, err := source.Attach(func(link source.Link) (source.Launcher, error) {
 		r.feed = link.OpenFeed(r.name, r.steering.abilities(), r.steering.status())
 		return nil, nil

@@ -41,6 +41,7 @@ type Options struct {
 	Reloads     bool // A live page reloads when a file that it has loaded is saved.
 	KeepConsole bool // What a live page logs or throws is kept for its lane.
 	CanGoBack   bool // A live page keeps the journal that it takes to play it again.
+	Samples     bool // A live page's late frames get their stacks.
 	// Script is played in a live page.
 	Script probe.Script
 	// Setup is that of a live page. A Player has its own.

@@ -38,6 +38,7 @@ type Live struct {
 	newNamer  func() *namer
 	link      source.Link
 	patcher   patcher
+	sampler   *sampler // It is nil if no stacks are sampled.
 	tabClosed atomic.Bool
 	crashed   atomic.Bool
 	working   sync.WaitGroup
@@ -109,6 +110,12 @@ func (l *Live) openBrowser(ctx context.Context, p Page, link source.Link, o Opti
 	}
 	c := liveConfig(p, link, o.Seed)
 	c.KeepsJournal = o.CanGoBack
+	if o.Samples {
+		if err := l.startSampling(opening); err != nil {
+			link.Tell("Stacks are not sampled, as the browser refuses: " + err.Error() + ". So a stall gets no function.")
+		}
+	}
+	c.Samples = l.sampler != nil
 	if _, err := l.browser.addProbe(opening, c, o.Setup); err != nil {
 		return err
 	}
@@ -198,6 +205,9 @@ func (l *Live) State() process.State {
 
 // Close implements source.Launcher.
 func (l *Live) Close() {
+	if l.sampler != nil && !l.crashed.Load() {
+		l.sampler.allocations.finish()
+	}
 	if l.browser != nil {
 		l.browser.Close()
 	}

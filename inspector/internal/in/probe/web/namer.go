@@ -38,23 +38,28 @@ func (n *namer) fillPlaceholders(text string) (named string, isFinal bool) {
 	return n.rewrite(text, fillPlaceholders)
 }
 
-// rewrite does without the maps if they are slow to come, and does not wait again while they are still being read.
 func (n *namer) rewrite(text string, fill func(string, placeFinder) string) (named string, isFinal bool) {
+	return withPlaces(n, func(find placeFinder) string { return fill(text, find) })
+}
+
+// withPlaces does without the maps if they are slow to come, and does not wait again while they are still being read.
+// So work may run twice at once.
+func withPlaces[T any](n *namer, work func(placeFinder) T) (result T, isFinal bool) {
 	select {
 	case n.busy <- struct{}{}:
 	default:
-		return fill(text, n.served), false
+		return work(n.served), false
 	}
-	done := make(chan string, 1)
+	done := make(chan T, 1)
 	go func() { // It ends by itself, as each fetch has a time limit.
-		filled := fill(text, n.mapped)
+		mapped := work(n.mapped)
 		<-n.busy
-		done <- filled
+		done <- mapped
 	}()
 	select {
-	case filled := <-done:
-		return filled, true
+	case result = <-done:
+		return result, true
 	case <-time.After(n.wait):
-		return fill(text, n.served), false
+		return work(n.served), false
 	}
 }

@@ -17,7 +17,7 @@ var scriptFiles embed.FS
 var scriptOrder = []string{
 	"natives", "storage", "sites", "errors", "clock", "random", "callbacks", "timers", "display", "animations",
 	"series", "canvas", "webgl", "dom", "pixels",
-	"timeline", "marks", "breakpoints", "control", "checkpoints", "live", "input", "picture", "link",
+	"timeline", "marks", "breakpoints", "control", "checkpoints", "live", "input", "picture", "profiler", "link",
 	"journal", "checksum", "events", "arrivals", "stored", "hurry", "replay", "scripted",
 	"painting", "loading", "texts", "scene", "activity", "offers", "state", "hooks", "evening", "stage", "modelled", "main",
 }
@@ -37,6 +37,7 @@ type config struct {
 	TimeoutMS         int64        `json:"timeoutMs"`
 	SendsPictures     bool         `json:"sendsPictures"`
 	KeepsJournal      bool         `json:"keepsJournal"`
+	Samples           bool         `json:"samples"`
 	PictureSize       int          `json:"pictureSize"`
 	PictureIntervalMS int64        `json:"pictureIntervalMs"`
 	State             *stateConfig `json:"state"`

@@ -95,6 +95,7 @@ static bool takes_the_lead(void) {
         return false;
     }
     if (!link_wants_frame()) {
+        sampler_stop();
         leader = NULL;
         atomic_flag_clear(&is_busy);
         return false;
@@ -149,12 +150,14 @@ void present_end(const struct presentation *presentation) {
     int saved_errno = errno;
     clock_end_swap();
     frame.swapped = game_now() - frame_start;
+    sampler_end_frame();
     if (is_modelled) {
         modelled_after_swap(presentation);
     } else if (is_timed) {
         live_after_swap(presentation);
     }
     start_frame();
+    sampler_begin_frame();
     last_presented = real_now();
     is_presenting = false;
     atomic_flag_clear(&is_busy);

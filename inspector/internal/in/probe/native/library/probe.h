@@ -161,6 +161,13 @@ bool live_wants_picture(const struct presentation *presentation);
 void live_before_swap(void);
 void live_after_swap(const struct presentation *presentation);
 
+// sampler.c
+
+// The leading thread of a live game calls these, as a frame starts and as its swap returns.
+void sampler_begin_frame(void);
+void sampler_end_frame(void);
+void sampler_stop(void);
+
 // modelled.c
 
 extern bool is_modelled;

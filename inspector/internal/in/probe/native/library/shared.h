@@ -1,6 +1,6 @@
-// The memory that the probe shares with loopscope. memory.go, record.go and ending.go
-// have the same layouts. They never differ, as the library's name holds a hash of
-// this source. All times are in nanoseconds.
+// The memory that the probe shares with loopscope. memory.go, record.go, ending.go and
+// sampler.go have the same layouts. They never differ, as the library's name holds a hash
+// of this source. All times are in nanoseconds.
 
 #ifndef LOOPSCOPE_SHARED_H
 #define LOOPSCOPE_SHARED_H
@@ -8,7 +8,7 @@
 #include <stdint.h>
 
 enum {
-    CONTROL_BYTES = 1 << 23,
+    CONTROL_BYTES = 1 << 24,
     RING_BYTES = 1 << 25,
     MOST_INPUTS = 1 << 18,
     NOTED_INPUTS = 1 << 13,
@@ -16,6 +16,9 @@ enum {
     HOOK_NAME_BYTES = 40,
     MOST_PAUSES = 16,
     MOST_ENDINGS = 1 << 10,
+    SAMPLE_SLOTS = 128,
+    SAMPLE_REGISTERS = 17,
+    SAMPLE_STACK_BYTES = 1 << 16,
 };
 
 enum action { KEY_DOWN, KEY_UP, MOUSE_MOVE, MOUSE_DOWN, MOUSE_UP };
@@ -47,6 +50,25 @@ struct plan {
 enum pictures { PICTURES_OFF, PICTURES_ON_REQUEST, PICTURES_ALWAYS };
 
 enum ending_kind { ENDED_BY_EXIT = 1, ENDED_BY_SIGNAL, ENDED_BY_EXEC };
+
+enum sample_flag {
+    SAMPLE_AFTER_CALL = 1, // The thread had just come back from a system call.
+    SAMPLE_OF_FILE = 2,    // That call's first argument is the descriptor of a regular file.
+};
+
+enum sampler_fault { SAMPLER_WORKS, SAMPLER_SIGNAL_IN_USE, SAMPLER_REFUSED };
+
+// A sample is the drawing thread at one moment at which it had a CPU. Its times are real ones.
+struct sample {
+    _Atomic int64_t count; // It counts from 1, and is 0 while the sample is being written.
+    int64_t thread;
+    int64_t at;
+    int64_t cpu_time;
+    int64_t flags;
+    int64_t stack_bytes;
+    uint64_t registers[SAMPLE_REGISTERS];
+    unsigned char stack[SAMPLE_STACK_BYTES];
+};
 
 struct control {
     int64_t token;
@@ -83,6 +105,11 @@ struct control {
     struct input inputs[MOST_INPUTS];
     struct plan plan;
     char hook_names[MOST_HOOKS][HOOK_NAME_BYTES];
+    int64_t wants_samples;
+
+    // The probe writes each sample at its count modulo the length of this ring.
+    _Atomic int64_t sample_count;
+    struct sample samples[SAMPLE_SLOTS];
 };
 
 _Static_assert(sizeof(struct control) <= CONTROL_BYTES, "the ring starts after the control block");
@@ -133,6 +160,12 @@ struct frame {
     int64_t ended;
     int64_t paused[PAUSE_KINDS];
     int64_t noted_count; // So many inputs had been noted by its end.
+    // These five are set if samples are wanted. Their times are real ones, and end with the swap.
+    int64_t thread;
+    int64_t sampler_fault;
+    int64_t real_start;
+    int64_t real_length;
+    int64_t cpu_time;
     int64_t call_bytes;
     int64_t width;
     int64_t height;

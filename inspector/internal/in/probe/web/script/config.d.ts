@@ -20,6 +20,8 @@ declare const config: {
   sendsPictures: boolean;
   /** If set, a live page notes what it takes to play it again. */
   keepsJournal: boolean;
+  /** If set, the browser samples a live page's stacks. */
+  samples: boolean;
   pictureSize: number;
   pictureIntervalMs: number;
   /** If set, the page's scripts have hooks, and its state is watched from a time after its loading. */

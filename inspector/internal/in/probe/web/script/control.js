@@ -75,6 +75,14 @@ const control = {
     timeline.nextFlags |= FLAG_CHANGED;
   },
 
+  /** @returns {boolean} Whether that has sent a last frame. */
+  pauseForGood() {
+    control.obey({ op: "pause" });
+    const hasFrames = link.frames.length > 0;
+    link.flush();
+    return hasFrames;
+  },
+
   /** Lets the page run as it would with no inspector. */
   leave() {
     control.set({ fps: "0", slow: "1", refresh: "0" });

@@ -73,6 +73,9 @@ const link = {
   },
 
   flush() {
+    if (config.samples) {
+      profiler.flush();
+    }
     if (link.frames.length > 0 && callbacks.newLabels.length > 0) {
       link.send({ type: "labels", labels: Object.fromEntries(callbacks.newLabels.splice(0)) });
     }

@@ -70,11 +70,14 @@ function main() {
   if (PROBE in window) {
     return;
   }
-  Object.defineProperty(window, PROBE, { value: { install, journal, replay, scripted, modelled } });
+  Object.defineProperty(window, PROBE, { value: { install, journal, replay, scripted, modelled, control } });
   fillStorage();
   install(window);
   if (config.keepsJournal) {
     journal.install();
+  }
+  if (config.samples) {
+    profiler.install();
   }
   if (!config.modelled) {
     scripted.install();

@@ -10,6 +10,7 @@
  * A slice is all that happens from one refresh to the next.
  * @typedef {object} Slice
  * @property {number | undefined} time It is in ms as we report it, and is not known until the refresh.
+ * @property {Span} span These are the real times of its refresh and of the next.
  * @property {number} flags
  * @property {Zone[]} zones
  * @property {number} workMs
@@ -35,7 +36,7 @@ const STILL_SAMPLES = 120;
 /** @returns {Slice} */
 function newSlice() {
   return {
-    time: undefined, flags: 0, zones: [], workMs: 0, updateMs: 0, updates: 0,
+    time: undefined, span: [0, 0], flags: 0, zones: [], workMs: 0, updateMs: 0, updates: 0,
     events: [], watches: [], sample: { ids: [], values: [] }, entries: [],
   };
 }
@@ -70,11 +71,11 @@ const timeline = {
     timeline.refreshIntervalMs = time - (timeline.lastPageTime ?? time);
     timeline.reportedMs += timeline.refreshIntervalMs * control.slow;
     timeline.lastPageTime = time;
-    if (timeline.current.time !== undefined) {
-      timeline.held.push(timeline.current);
-      timeline.current = newSlice();
-    }
+    // In real time, a frame's length is from stamp to stamp, however late its callbacks start.
+    const realTime = live.inRealTime() ? live.lastRealStamp ?? 0 : native.now();
+    timeline.endSlice(realTime);
     timeline.current.time = timeline.reportedMs;
+    timeline.current.span[0] = realTime;
     timeline.current.flags |= timeline.nextFlags;
     timeline.nextFlags = 0;
     journal.beginRefresh(time);
@@ -121,12 +122,18 @@ const timeline = {
     return drawn || !timeline.animating;
   },
 
-  /** Sends all that there is, as before a pause. */
-  flush() {
+  /** @param {number} realTime */
+  endSlice(realTime) {
     if (timeline.current.time !== undefined) {
+      timeline.current.span[1] = realTime;
       timeline.held.push(timeline.current);
       timeline.current = newSlice();
     }
+  },
+
+  /** Sends all that there is, as before a pause. */
+  flush() {
+    timeline.endSlice(native.now());
     timeline.send(timeline.held.splice(0));
   },
 
@@ -181,6 +188,9 @@ const timeline = {
       watches: [{ name: "waited_ms", value: time - (timeline.waitingSince ?? time) }, ...first.watches],
       ...(marks.marksUpdates && { updates, tick: timeline.tick, update_ns: updateMs * NS_PER_MS, step_s: marks.knownStep() }),
     };
+    if (config.samples) {
+      profiler.noteFrame(timeline.index, [first.span[0], slices[slices.length - 1].span[1]], frame.flags, sum((slice) => slice.workMs));
+    }
     link.addFrame(frame, { frame: timeline.index, ...first.sample });
     timeline.lastSentMs = time;
     timeline.waitingSince = slices[1]?.time;

@@ -97,6 +97,7 @@ function installWebGL(win) {
     for (const name of WEBGL_PLACINGS) {
       observeMethod(gl, name, (args) => config.modelled && noteNumbers(name, name.endsWith("v") ? args[1] : args));
     }
+    observeMethod(gl, "linkProgram", () => profiler.noteLink());
     observeMethod(gl, "readPixels", () => {
       webgl.paints = true;
     });

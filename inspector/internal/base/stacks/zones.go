@@ -1,0 +1,55 @@
+package stacks
+
+import (
+	"slices"
+	"time"
+
+	"github.com/loopscope/loopscope/loopcore"
+)
+
+// Zones lays the samples out as a flame chart. The row at depth -1 says what the time went on.
+func (p Profile) Zones() []loopcore.Zone {
+	return p.layOut(func(stack []Function) []Function { return stack })
+}
+
+// BriefZones is Zones with few rows, for a chart of little height.
+func (p Profile) BriefZones() []loopcore.Zone { return p.layOut(brief) }
+
+func (p Profile) layOut(shown func([]Function) []Function) (zones []loopcore.Zone) {
+	var now time.Duration
+	// These are places in zones. open has one for each depth of the last stack.
+	var open []int
+	activity := -1
+	for _, s := range p.Samples {
+		length := time.Duration(s.MS * float64(time.Millisecond))
+		if activity < 0 || zones[activity].Name != s.Activity.String() {
+			activity = len(zones)
+			zones = append(zones, loopcore.Zone{Name: s.Activity.String(), Start: now, Depth: -1})
+		}
+		zones[activity].Length += length
+		stack := shown(s.Stack)
+		for depth, f := range stack {
+			if depth >= len(open) || zones[open[depth]].Name != f.String() {
+				open = append(open[:depth], len(zones))
+				zones = append(zones, loopcore.Zone{Name: f.String(), Start: now, Depth: depth})
+			}
+			zones[open[depth]].Length += length
+		}
+		open = open[:len(stack)]
+		now += length
+	}
+	return zones
+}
+
+// brief keeps the author's functions, the first call of each into other code, and the innermost function.
+func brief(stack []Function) (kept []Function) {
+	// The system only starts a program, so its outer levels say nothing.
+	first := max(slices.IndexFunc(stack, func(f Function) bool { return f.Owner != System }), 0)
+	for i := first; i < len(stack); i++ {
+		if i == first || i == len(stack)-1 || stack[i].Owner == Author || stack[i-1].Owner == Author {
+			kept = append(kept, stack[i])
+		}
+	}
+	// A recursion is shown once.
+	return slices.Compact(kept)
+}

@@ -1,0 +1,69 @@
+package native
+
+import (
+	"regexp"
+	"slices"
+
+	"github.com/loopscope/loopscope/inspector/internal/base/stacks"
+)
+
+// This file says what a thread was doing, from its state and its stack.
+
+// sign is a function or a library that tells what the calls inside it are for.
+type sign struct {
+	names, binaries *regexp.Regexp
+}
+
+func (s sign) isIn(stack []stacks.Function) bool {
+	return slices.ContainsFunc(stack, func(f stacks.Function) bool {
+		return s.names != nil && s.names.MatchString(f.Name) || s.binaries != nil && s.binaries.MatchString(f.Binary)
+	})
+}
+
+var (
+	// A driver often compiles at the first draw, and then only its compiler's library tells.
+	shaderSign = sign{
+		regexp.MustCompile(`^(gl(CompileShader|LinkProgram|ProgramBinary|GetShaderiv|GetProgramiv)|vkCreate(\w+Pipelines|ShaderModule))$`),
+		regexp.MustCompile(`^lib(LLVM|shaderc|glslang|SPIRV|dxcompiler|nvidia-(gpucomp|glvkspirv))`),
+	}
+	textureSign = sign{names: regexp.MustCompile(`^gl((Compressed)?Tex(ture)?(Sub)?Image[23]D|GenerateMipmap)$`)}
+	// These are the collectors of Boehm, Mono, Lua and Python, as far as they have names.
+	garbageSign = sign{
+		regexp.MustCompile(`^(GC_(gcollect|try_to_collect|collect_|stopped_mark|finish_collection)|sgen_\w*collect|mono_gc_collect|lua_gc$|luaC_(step|fullgc)|lj_gc_(step|fullgc)|_?PyGC_Collect|gc_collect_main)`),
+		regexp.MustCompile(`^libgc\.so`),
+	}
+	displaySign = sign{
+		regexp.MustCompile(`^(glXSwapBuffers|eglSwapBuffers|SDL_(GL_SwapWindow|RenderPresent|UpdateWindowSurface)|vk[A-Z])`),
+		regexp.MustCompile(`_dri\.so|^lib(gallium|GLX|EGL|GL\.|nvidia|vulkan)|^amdvlk`),
+	}
+	// These functions of the C library are always about files.
+	fileSign = sign{names: regexp.MustCompile(`^(_*(open(at)?(64)?|close)(_nocancel)?|creat|f(data)?sync|sync|msync|rename(at2?)?|unlink(at)?|mkdir|[fl]?stat(at|x)?(64)?|` +
+		`f(re)?open(64)?|fclose|ftruncate|(posix_)?fallocate|(read|open)dir|getdents64|sendfile|copy_file_range|fread(_unlocked)?|fwrite(_unlocked)?)$`)}
+	// These are about a file if their descriptor is one.
+	descriptorSign = sign{names: regexp.MustCompile(`^_*p?(read|write)v?(64)?(v?2)?(_nocancel)?$`)}
+)
+
+func activityOf(o observation, stack []stacks.Function) stacks.Activity {
+	inner := stack[stacks.DeepestOwn(stack)+1:]
+	switch {
+	case garbageSign.isIn(stack):
+		return stacks.Activity{Spent: stacks.Garbage}
+	case shaderSign.isIn(inner):
+		return stacks.Activity{Spent: stacks.Shader}
+	case textureSign.isIn(inner):
+		return stacks.Activity{Spent: stacks.Shader, Detail: stacks.Texture}
+	case o.state == blocked && o.activity.Spent == stacks.Waiting && displaySign.isIn(inner):
+		return stacks.Activity{Spent: stacks.Waiting, Detail: stacks.Display}
+	case o.state == blocked:
+		return o.activity
+	case isAtFile(o, inner):
+		return stacks.Activity{Spent: stacks.File}
+	}
+	return stacks.Activity{Spent: stacks.Computing}
+}
+
+// isAtFile is for a thread on a CPU. A file that is in the system's cache blocks no thread, but takes CPU time to copy.
+func isAtFile(o observation, inner []stacks.Function) bool {
+	inSystem := slices.DeleteFunc(slices.Clone(inner), func(f stacks.Function) bool { return f.Owner != stacks.System })
+	return fileSign.isIn(inSystem) || o.flags&sampleOfFile != 0 && descriptorSign.isIn(inSystem)
+}

@@ -1,0 +1,191 @@
+package native
+
+import (
+	"cmp"
+	"debug/elf"
+	"encoding/binary"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	cfi "github.com/go-delve/delve/pkg/dwarf/frame"
+)
+
+// binaryBook has the programs and libraries that one process has mapped. It reads each when it is first needed.
+type binaryBook struct {
+	memory  io.ReaderAt // It is the process's own, or nil.
+	regions []region
+	opened  map[string]*binaryCode
+}
+
+// binaryCode is what unwinding and naming need of one file. With nil, its methods find nothing.
+type binaryCode struct {
+	path     string
+	file     *os.File // It is nil for the kernel's own code.
+	segments []*elf.Prog
+	table    cfi.FrameDescriptionEntries
+	rules    map[uint64]*cfi.FrameContext
+	symbols  []elf.Symbol // These are its functions, by address.
+	// debugPath is the file that has its debug information, which may be its own.
+	debugPath string
+}
+
+func (b *binaryBook) close() {
+	for _, code := range b.opened {
+		if code != nil {
+			code.file.Close()
+		}
+	}
+}
+
+// find returns the file that has an address, and the address as that was linked. It is nil for generated code.
+func (b *binaryBook) find(address uint64) (code *binaryCode, linked uint64) {
+	i := slices.IndexFunc(b.regions, func(r region) bool { return r.holds(address) })
+	if i < 0 || !b.regions[i].isCode || b.regions[i].path == "" {
+		return nil, 0
+	}
+	r := b.regions[i]
+	code, isOpen := b.opened[r.path]
+	if !isOpen {
+		code = b.open(r)
+		b.opened[r.path] = code
+	}
+	if code == nil {
+		return nil, 0
+	}
+	linked, _ = linkedAddress(code.segments, r.offset+address-r.start)
+	return code, linked
+}
+
+// open returns nil for a file that is no ELF, such as a Windows program under Wine.
+func (b *binaryBook) open(r region) *binaryCode {
+	code := &binaryCode{path: r.path, rules: map[uint64]*cfi.FrameContext{}}
+	var content io.ReaderAt
+	if r.path == kernelCode && b.memory != nil {
+		content = io.NewSectionReader(b.memory, int64(r.start), int64(r.end-r.start))
+	} else {
+		code.file, _ = os.Open(r.path) // NewFile fails too.
+		content = code.file
+	}
+	file, err := elf.NewFile(content)
+	if err != nil {
+		code.file.Close()
+		return nil
+	}
+	code.segments = file.Progs
+	code.table = readUnwindTable(file)
+	code.symbols = functionSymbols(file)
+	code.debugPath = r.path
+	if path := separateDebugFile(file, r.path); path != "" {
+		if debug, err := elf.Open(path); err == nil {
+			code.debugPath = path
+			code.symbols = append(code.symbols, functionSymbols(debug)...)
+			_ = debug.Close()
+		}
+	}
+	slices.SortFunc(code.symbols, bySymbolAddress)
+	code.symbols = slices.CompactFunc(code.symbols, func(a, b elf.Symbol) bool { return a.Value == b.Value })
+	return code
+}
+
+func readUnwindTable(file *elf.File) (table cfi.FrameDescriptionEntries) {
+	// The parser panics on a damaged table.
+	defer func() { _ = recover() }()
+	section := file.Section(".eh_frame")
+	if section == nil {
+		return nil
+	}
+	data, _ := section.Data()
+	parsed, _ := cfi.Parse(data, binary.LittleEndian, 0, addressBytes, section.Addr)
+	return parsed.Append(nil) // This sorts it.
+}
+
+func functionSymbols(file *elf.File) []elf.Symbol {
+	// A stripped file has only those that it exports.
+	all, _ := file.Symbols()
+	exported, _ := file.DynamicSymbols()
+	return slices.DeleteFunc(append(all, exported...), func(s elf.Symbol) bool {
+		return elf.ST_TYPE(s.Info) != elf.STT_FUNC || s.Size == 0 || s.Section == elf.SHN_UNDEF
+	})
+}
+
+// bySymbolAddress puts the shortest of a function's names first, such as write before __libc_write.
+func bySymbolAddress(a, b elf.Symbol) int {
+	return cmp.Or(cmp.Compare(a.Value, b.Value), len(a.Name)-len(b.Name), strings.Compare(a.Name, b.Name))
+}
+
+// separateDebugFile looks where gdb does, by the build ID and then by the link's name. It returns "" if there is none.
+func separateDebugFile(file *elf.File, path string) string {
+	content := func(name string) (data []byte) {
+		if section := file.Section(name); section != nil {
+			data, _ = section.Data()
+		}
+		return data
+	}
+	var paths []string
+	const noteHeaderBytes = 16
+	if note := content(".note.gnu.build-id"); len(note) > noteHeaderBytes+1 {
+		id := note[noteHeaderBytes:]
+		paths = append(paths, fmt.Sprintf("/usr/lib/debug/.build-id/%x/%x.debug", id[:1], id[1:]))
+	}
+	if name, _, _ := strings.Cut(string(content(".gnu_debuglink")), "\x00"); name != "" {
+		paths = append(paths, filepath.Join(filepath.Dir(path), name), filepath.Join(filepath.Dir(path), ".debug", name))
+	}
+	if i := slices.IndexFunc(paths, isFile); i >= 0 {
+		return paths[i]
+	}
+	return ""
+}
+
+// rulesAt says where the caller's registers are.
+func (c *binaryCode) rulesAt(address uint64) (rules *cfi.FrameContext) {
+	if c == nil {
+		return nil
+	}
+	if known, ok := c.rules[address]; ok {
+		return known
+	}
+	// The parser panics on a damaged table.
+	defer func() { _ = recover() }()
+	if entry, err := c.table.FDEForPC(address); err == nil {
+		rules, _ = entry.EstablishFrame(address)
+	}
+	c.rules[address] = rules
+	return rules
+}
+
+// startOf returns where the function with an address starts, or 0.
+func (c *binaryCode) startOf(address uint64) uint64 {
+	entry, err := c.table.FDEForPC(address)
+	if err != nil {
+		return 0
+	}
+	return entry.Begin()
+}
+
+// symbolAt returns "" in a function that has been stripped of its name.
+func (c *binaryCode) symbolAt(address uint64) string {
+	next, _ := slices.BinarySearchFunc(c.symbols, address+1, func(s elf.Symbol, after uint64) int { return cmp.Compare(s.Value, after) })
+	if next > 0 && address-c.symbols[next-1].Value < c.symbols[next-1].Size {
+		return c.symbols[next-1].Name
+	}
+	return ""
+}
+
+// read returns some of the machine code.
+func (c *binaryCode) read(address, length uint64) []byte {
+	if c == nil {
+		return nil
+	}
+	for _, p := range c.segments {
+		if p.Type == elf.PT_LOAD && address-p.Vaddr < p.Filesz {
+			code := make([]byte, length)
+			got, _ := p.ReadAt(code, int64(address-p.Vaddr))
+			return code[:got]
+		}
+	}
+	return nil
+}

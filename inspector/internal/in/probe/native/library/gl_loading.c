@@ -1,0 +1,47 @@
+// Stands in front of the calls that compile a shader or upload a texture, only so that they show in a
+// sampled stack. GL's own entry points jump straight into the driver, whose functions have no names.
+
+#include "probe.h"
+
+// The empty statement keeps the call from becoming a jump.
+#define SHOWN_HOOK(name, parameters, arguments)                                                                        \
+    HOOK(void, name, parameters) {                                                                                     \
+        REAL(name) arguments;                                                                                          \
+        __asm__ volatile("");                                                                                          \
+    }
+
+SHOWN_HOOK(glCompileShader, (unsigned shader), (shader))
+SHOWN_HOOK(glLinkProgram, (unsigned program), (program))
+SHOWN_HOOK(glProgramBinary, (unsigned program, unsigned format, const void *binary, int length),
+           (program, format, binary, length))
+// A driver may compile on another thread. The game then waits here, as it asks how that went.
+SHOWN_HOOK(glGetShaderiv, (unsigned shader, unsigned name, int *values), (shader, name, values))
+SHOWN_HOOK(glGetProgramiv, (unsigned program, unsigned name, int *values), (program, name, values))
+
+SHOWN_HOOK(glGenerateMipmap, (unsigned target), (target))
+SHOWN_HOOK(glTexImage2D,
+           (unsigned target, int level, int kept_as, int width, int height, int border, unsigned format, unsigned type,
+            const void *pixels),
+           (target, level, kept_as, width, height, border, format, type, pixels))
+SHOWN_HOOK(glTexImage3D,
+           (unsigned target, int level, int kept_as, int width, int height, int depth, int border, unsigned format,
+            unsigned type, const void *pixels),
+           (target, level, kept_as, width, height, depth, border, format, type, pixels))
+SHOWN_HOOK(glCompressedTexImage2D,
+           (unsigned target, int level, unsigned kept_as, int width, int height, int border, int size,
+            const void *pixels),
+           (target, level, kept_as, width, height, border, size, pixels))
+
+// PART_HOOKS is for a function that fills part of a texture, which it takes by its target or by its name.
+#define PART_HOOKS(prefix)                                                                                             \
+    SHOWN_HOOK(prefix##SubImage2D,                                                                                     \
+               (unsigned texture, int level, int x, int y, int width, int height, unsigned format, unsigned type,      \
+                const void *pixels),                                                                                   \
+               (texture, level, x, y, width, height, format, type, pixels))                                            \
+    SHOWN_HOOK(prefix##SubImage3D,                                                                                     \
+               (unsigned texture, int level, int x, int y, int z, int width, int height, int depth, unsigned format,   \
+                unsigned type, const void *pixels),                                                                    \
+               (texture, level, x, y, z, width, height, depth, format, type, pixels))
+
+PART_HOOKS(glTex)
+PART_HOOKS(glTexture)

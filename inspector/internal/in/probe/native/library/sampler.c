@@ -1,0 +1,175 @@
+// Samples the stack of the drawing thread while it runs. It only copies: loopscope unwinds the copies.
+// A thread that is blocked takes no CPU time, so loopscope samples that from outside.
+//
+// The timer counts the thread's own CPU time. Since Linux 5.10, the kernel sends such a timer's
+// signal only as the thread returns to user mode. So the signal never cuts a system call short.
+
+#include "probe.h"
+
+#ifdef __x86_64__
+
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <ucontext.h>
+
+// Few programs use this signal. It is ignored by default, so it is harmless after an exec, and debuggers pass it on.
+#define SAMPLE_SIGNAL SIGURG
+// The kernel looks at the timer once in each of its ticks, which are 1 to 10 ms apart.
+#define SAMPLE_INTERVAL (2 * MILLISECOND)
+// The game's own handlers may run on our signal stack too, so it is far larger than ours needs.
+#define SIGNAL_STACK_BYTES (1 << 20)
+
+// These are 0 while no timer runs.
+static long timed_process;
+static long timed_thread;
+static int timer;
+
+static int64_t real_start;
+static int64_t cpu_at_start;
+
+// This passes by the probe's hooks and a sanitizer's, and leaves errno alone. It returns an error as a negative number.
+static long kernel_call(long number, long first, long second, long third, long fourth, long fifth) {
+    register long r10 __asm__("r10") = fourth;
+    register long r8 __asm__("r8") = fifth;
+    register long r9 __asm__("r9") = 0;
+    __asm__ volatile("syscall"
+                     : "+a"(number)
+                     : "D"(first), "S"(second), "d"(third), "r"(r10), "r"(r8), "r"(r9)
+                     : "rcx", "r11", "memory");
+    return number;
+}
+
+static int64_t read_kernel_clock(clockid_t clock) {
+    struct timespec time = {0};
+    kernel_call(SYS_clock_gettime, clock, (long)&time, 0, 0, 0);
+    return nanoseconds_of(&time);
+}
+
+// The kernel stops at the end of the stack, even a coroutine's, where a plain copy would crash.
+static long copy_stack(void *copy, uintptr_t start, size_t length) {
+    struct iovec to = {.iov_base = copy, .iov_len = length};
+    struct iovec from = {.iov_base = (void *)start, .iov_len = length};
+    return kernel_call(SYS_process_vm_readv, timed_process, (long)&to, 1, (long)&from, 1);
+}
+
+static int64_t flags_of(const greg_t *registers) {
+    // The syscall instruction leaves the address after it in rcx.
+    if (registers[REG_RCX] != registers[REG_RIP]) {
+        return 0;
+    }
+    struct stat status = {0};
+    bool is_file = kernel_call(SYS_fstat, registers[REG_RDI], (long)&status, 0, 0, 0) == 0 && S_ISREG(status.st_mode);
+    return SAMPLE_AFTER_CALL | (is_file ? SAMPLE_OF_FILE : 0);
+}
+
+static void take_sample(int number, siginfo_t *info, void *context) {
+    static const int in_dwarf_order[SAMPLE_REGISTERS] = {REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI,
+                                                         REG_RBP, REG_RSP, REG_R8,  REG_R9,  REG_R10, REG_R11,
+                                                         REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP};
+    (void)number;
+    if (info->si_code != SI_TIMER) {
+        return;
+    }
+    const greg_t *registers = ((const ucontext_t *)context)->uc_mcontext.gregs;
+    int64_t count = atomic_fetch_add(&control->sample_count, 1) + 1;
+    struct sample *sample = &control->samples[(uint64_t)count % SAMPLE_SLOTS];
+    sample->count = 0;
+    sample->thread = timed_thread;
+    sample->at = read_kernel_clock(CLOCK_MONOTONIC);
+    sample->cpu_time = read_kernel_clock(CLOCK_THREAD_CPUTIME_ID);
+    sample->flags = flags_of(registers);
+    for (int i = 0; i < SAMPLE_REGISTERS; i++) {
+        sample->registers[i] = (uint64_t)registers[in_dwarf_order[i]];
+    }
+    sample->stack_bytes = copy_stack(sample->stack, (uintptr_t)registers[REG_RSP], SAMPLE_STACK_BYTES);
+    sample->count = count;
+}
+
+void sampler_stop(void) {
+    // A forked child has no timer of ours, and may have one of its own with that number.
+    if (timed_thread != 0 && timed_process == kernel_call(SYS_getpid, 0, 0, 0, 0, 0)) {
+        kernel_call(SYS_timer_delete, timer, 0, 0, 0, 0);
+    }
+    timed_thread = 0;
+}
+
+// A coroutine's stack may have no room for a signal.
+static bool provide_signal_stack(void) {
+    stack_t present;
+    if (sigaltstack(NULL, &present) == 0 && (present.ss_flags & SS_DISABLE) == 0) {
+        return true;
+    }
+    void *memory = mmap(NULL, SIGNAL_STACK_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return memory != MAP_FAILED && sigaltstack(&(stack_t){.ss_sp = memory, .ss_size = SIGNAL_STACK_BYTES}, NULL) == 0;
+}
+
+static enum sampler_fault start_timer(long thread) {
+    sampler_stop();
+    timed_process = kernel_call(SYS_getpid, 0, 0, 0, 0, 0);
+    char copied;
+    struct sigaction action = {.sa_sigaction = take_sample, .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
+    // No handler of the game's must run inside ours.
+    sigfillset(&action.sa_mask);
+    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SAMPLE_SIGNAL};
+    event._sigev_un._tid = (pid_t)thread;
+    bool is_allowed = copy_stack(&copied, (uintptr_t)&thread, 1) == 1 && provide_signal_stack() &&
+                      sigaction(SAMPLE_SIGNAL, &action, NULL) == 0 &&
+                      kernel_call(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, (long)&event, (long)&timer, 0, 0) == 0;
+    if (!is_allowed) {
+        return SAMPLER_REFUSED;
+    }
+    timed_thread = thread;
+    struct itimerspec times = {.it_interval = timespec_of(SAMPLE_INTERVAL), .it_value = timespec_of(SAMPLE_INTERVAL)};
+    return kernel_call(SYS_timer_settime, timer, 0, (long)&times, 0, 0) == 0 ? SAMPLER_WORKS : SAMPLER_REFUSED;
+}
+
+// A game that handles the signal would get ours. One that blocks it might get it in a later wait.
+static bool is_signal_free(void) {
+    struct sigaction action;
+    sigset_t blocked;
+    if (sigaction(SAMPLE_SIGNAL, NULL, &action) != 0 || pthread_sigmask(SIG_BLOCK, NULL, &blocked) != 0) {
+        return false;
+    }
+    bool is_handled = action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN;
+    return !sigismember(&blocked, SAMPLE_SIGNAL) && (!is_handled || action.sa_sigaction == take_sample);
+}
+
+void sampler_begin_frame(void) {
+    if (control->wants_samples == 0) {
+        return;
+    }
+    long thread = kernel_call(SYS_gettid, 0, 0, 0, 0, 0);
+    if (!is_signal_free()) {
+        sampler_stop();
+        frame.sampler_fault = SAMPLER_SIGNAL_IN_USE;
+    } else if (thread != timed_thread) {
+        frame.sampler_fault = start_timer(thread);
+    }
+    frame.thread = thread;
+    real_start = real_now();
+    cpu_at_start = read_kernel_clock(CLOCK_THREAD_CPUTIME_ID);
+}
+
+void sampler_end_frame(void) {
+    if (frame.thread != 0) {
+        frame.cpu_time = read_kernel_clock(CLOCK_THREAD_CPUTIME_ID) - cpu_at_start;
+        frame.real_start = real_start;
+        frame.real_length = real_now() - real_start;
+    }
+}
+
+#else
+
+void sampler_begin_frame(void) {
+}
+
+void sampler_end_frame(void) {
+}
+
+void sampler_stop(void) {
+}
+
+#endif

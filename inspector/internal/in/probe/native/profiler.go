@@ -1,0 +1,169 @@
+package native
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/loopscope/loopscope/inspector/internal/base/stacks"
+	"github.com/loopscope/loopscope/inspector/internal/in/source"
+)
+
+const (
+	// longestNaming is how long a late frame waits for its stacks, which may need a large program's
+	// debug information. The window takes a game to hang only a little later.
+	longestNaming = 1500 * time.Millisecond
+	// mostUnnamed bounds the memory of the late frames that wait meanwhile.
+	mostUnnamed = 64
+)
+
+// profiler holds one process's frames until the late ones have their stacks.
+type profiler struct {
+	sampler *sampler
+	tell    func(text string)
+	isTold  bool
+
+	pace    stacks.Pace
+	usual   []observedFrame // These are the last frames that were on time.
+	waiting []*waitingFrame
+
+	jobs   chan namingJob
+	naming sync.WaitGroup
+	// Only the goroutine that names stacks uses this.
+	functions functionBook
+}
+
+type waitingFrame struct {
+	source.FedFrame
+	header     header
+	since      time.Time
+	isObserved bool
+	named      chan []byte // It is nil for a frame that needs no stacks.
+}
+
+type namingJob struct {
+	late    observedFrame
+	usual   []observedFrame
+	regions []region
+	named   chan<- []byte
+}
+
+// startProfiler takes a frame of the process. It uses tell for what cannot be sampled.
+func startProfiler(m *memory, first *frame, tell func(text string)) *profiler {
+	p := &profiler{tell: tell, jobs: make(chan namingJob, mostUnnamed)}
+	var err error
+	if p.sampler, err = startSampler(m.control, first.PID, first.Thread); err != nil {
+		tell("The system forbids reading the game's memory (see kernel.yama.ptrace_scope), so a stall in which it waits gets no function.")
+	}
+	var memory io.ReaderAt
+	if p.sampler.memory != nil {
+		memory = p.sampler.memory
+	}
+	binaries := &binaryBook{memory: memory, regions: regionsOf(first.PID), opened: map[string]*binaryCode{}}
+	p.functions = functionBook{binaries: binaries, probe: m.libraryPath(), known: map[site][]stacks.Function{}}
+	p.naming.Go(p.nameStacks)
+	return p
+}
+
+func (p *profiler) nameStacks() {
+	binaries := p.functions.binaries
+	defer binaries.close()
+	// The first stall is often in the program itself, whose debug information is the slowest to read.
+	if i := slices.IndexFunc(binaries.regions, func(r region) bool { return r.isCode }); i >= 0 {
+		if code, _ := binaries.find(binaries.regions[i].start); code != nil && ownerOf(code.path) == stacks.Author {
+			p.functions.lines.file(code.debugPath)
+		}
+	}
+	for job := range p.jobs {
+		// A process that has just ended has no regions.
+		if len(job.regions) > 0 {
+			binaries.regions = job.regions
+		}
+		job.named <- stacks.Profile{Samples: p.samplesOf([]observedFrame{job.late}), Usual: p.samplesOf(job.usual)}.Encode()
+	}
+}
+
+// add takes the next frame.
+func (p *profiler) add(fed source.FedFrame, h header) {
+	p.sampler.thread.Store(h.Thread)
+	p.waiting = append(p.waiting, &waitingFrame{FedFrame: fed, header: h, since: time.Now()})
+	if why := samplerFaults[h.SamplerFault]; why != "" && !p.isTold {
+		p.isTold = true
+		p.tell(fmt.Sprintf("Stacks are not sampled while the game computes, as %s. Such a stall gets no function.", why))
+	}
+}
+
+var samplerFaults = map[int64]string{
+	samplerSignalInUse: "it handles or blocks the signal SIGURG itself",
+	samplerRefused:     "the system refuses the probe a timer, or a copy of the stack",
+}
+
+// takeReady returns the frames that need wait no longer, in order.
+func (p *profiler) takeReady() (ready []source.FedFrame) {
+	for _, f := range p.waiting {
+		if !f.isObserved && !p.observe(f) {
+			break
+		}
+	}
+	for len(p.waiting) > 0 && p.waiting[0].isReady() {
+		ready = append(ready, p.waiting[0].FedFrame)
+		p.waiting = slices.Delete(p.waiting, 0, 1)
+	}
+	return ready
+}
+
+func (f *waitingFrame) isReady() bool {
+	if f.named != nil {
+		select {
+		case f.Report.Stacks = <-f.named:
+			f.named = nil
+		default:
+		}
+	}
+	return f.isObserved && f.named == nil || time.Since(f.since) > longestNaming
+}
+
+// observe returns false if the sampler has not got to the frame's end.
+func (p *profiler) observe(f *waitingFrame) bool {
+	h := &f.header
+	end := h.RealStart + h.RealLength
+	if !p.sampler.hasSeenUntil(end) {
+		return false
+	}
+	f.isObserved = true
+	observed := observedFrame{length: h.RealLength, cpuTime: h.CPUTime, pictureFrom: h.RealStart + h.Drawn, pictureTo: h.RealStart + h.Pictured}
+	observed.observations, observed.queued = p.sampler.take(h.RealStart, end)
+	isLate := p.pace.IsLate(h.RealLength - (h.Pictured - h.Drawn))
+	if !isLate && !h.has(frameBreakpoint) {
+		p.usual = append(p.usual[max(len(p.usual)+1-stacks.UsualFrames, 0):], observed)
+		return true
+	}
+	named := make(chan []byte, 1)
+	select {
+	case p.jobs <- namingJob{late: observed, usual: slices.Clone(p.usual), regions: regionsOf(h.PID), named: named}:
+		f.named = named
+	default:
+	}
+	return true
+}
+
+// takeAll waits for the frames that are left.
+func (p *profiler) takeAll() (rest []source.FedFrame) {
+	for len(p.waiting) > 0 {
+		time.Sleep(lookInterval)
+		rest = append(rest, p.takeReady()...)
+	}
+	return rest
+}
+
+func (p *profiler) close() {
+	close(p.jobs)
+	p.sampler.stop()
+	// A large program's debug information may still be being read, and nobody need wait for that.
+	go func() {
+		p.naming.Wait()
+		p.sampler.memory.Close()
+	}()
+}

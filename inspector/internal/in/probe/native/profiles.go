@@ -1,0 +1,90 @@
+package native
+
+import (
+	"slices"
+	"time"
+
+	"github.com/loopscope/loopscope/inspector/internal/base/stacks"
+)
+
+// This file turns the observations of a frame into its profile.
+
+// observedFrame has a frame's real times, which are exact, and the observations, which share them out.
+type observedFrame struct {
+	length, cpuTime time.Duration
+	queued          time.Duration
+	// Our picture was taken between these two times.
+	pictureFrom, pictureTo time.Duration
+	observations           []observation
+}
+
+// stateTimes is how some frames' time divides. What is left over is not known.
+type stateTimes struct {
+	length, descheduled time.Duration
+	// Each observation of a state counts for this share of its length.
+	shares map[threadState]float64
+}
+
+func timesOf(frames []observedFrame) stateTimes {
+	var length, cpuTime, queued time.Duration
+	seen := map[threadState]time.Duration{}
+	for _, f := range frames {
+		length += f.length
+		cpuTime += f.cpuTime
+		queued += f.queued
+		for _, o := range f.observations {
+			seen[o.state] += o.length
+		}
+	}
+	offCPU := max(length-cpuTime, 0)
+	// The kernel counts the wait in its own queue. If a virtual machine's host takes the CPU,
+	// we only see a thread that is runnable for longer than it runs.
+	descheduled := min(max(queued, seen[runnable]-cpuTime)+seen[stopped], offCPU)
+	share := func(state threadState, most time.Duration) float64 {
+		return min(float64(most)/float64(max(seen[state], 1)), 1)
+	}
+	shares := map[threadState]float64{onCPU: share(onCPU, cpuTime), blocked: share(blocked, offCPU-descheduled)}
+	return stateTimes{length: length, descheduled: descheduled, shares: shares}
+}
+
+// samplesOf returns the mean of some frames. The time without a CPU has no place of its own, so it comes at the end.
+func (p *profiler) samplesOf(frames []observedFrame) (samples []stacks.Sample) {
+	if len(frames) == 0 {
+		return nil
+	}
+	times := timesOf(frames)
+	count := float64(len(frames))
+	unknownMS := milliseconds(times.length) / count
+	add := func(s stacks.Sample) {
+		samples = append(samples, s)
+		unknownMS -= s.MS
+	}
+	for _, f := range frames {
+		for _, o := range f.observations {
+			s := stacks.Sample{MS: milliseconds(o.length) * times.shares[o.state] / count}
+			switch {
+			case s.MS == 0:
+				continue
+			case o.at >= f.pictureFrom && o.at < f.pictureTo:
+				s.Spent = stacks.Picture
+			default:
+				s.Stack = p.stackOf(o)
+				s.Activity = activityOf(o, s.Stack)
+			}
+			add(s)
+		}
+	}
+	add(stacks.Sample{MS: milliseconds(times.descheduled) / count, Activity: stacks.Activity{Spent: stacks.Descheduled}})
+	if unknownMS > 0 {
+		add(stacks.Sample{MS: unknownMS})
+	}
+	return samples
+}
+
+func (p *profiler) stackOf(o observation) []stacks.Function {
+	if len(o.stack) == 0 {
+		return nil
+	}
+	stack := slices.Compact(p.functions.stackOf(p.functions.binaries.unwind(&o.snapshot)))
+	return p.sampler.script.inPlaceOfInterpreter(stack, o.script)
+}

@@ -1,0 +1,168 @@
+package web
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/profiler"
+	"github.com/chromedp/chromedp"
+
+	"github.com/loopscope/loopscope/inspector/internal/base/stacks"
+)
+
+const (
+	// sampleIntervalMS gives the shortest stall five samples. Each sample costs the page some tens of µs.
+	sampleIntervalMS = 4
+	// profileWait is far longer than a profile takes to come, and shorter than the window waits for a frame.
+	profileWait = time.Second
+	// keptMS reaches the usual frames before a run of stalls, even on a slow page.
+	keptMS = 10_000
+)
+
+// sampler gives the late frames of a live page their stacks. script/profiler.js is its other half.
+type sampler struct {
+	newNamer    func() *namer
+	allocations allocationSampler
+	arrived     chan struct{} // It has a value once another profile has come.
+
+	mu       sync.Mutex
+	profiles []pageProfile // These are of the present document, in order.
+
+	// Only the goroutine that hears the page uses these.
+	names   *namer
+	pending map[int64]stacks.Profile
+	stopsAt int64
+}
+
+// pageProfile has the samples of about a second.
+type pageProfile struct {
+	title        string
+	fromMS, toMS float64 // These are on the page's own clock.
+	*profiler.Profile
+}
+
+// lateFrames is the page's message.
+type lateFrames struct {
+	Frames []lateFrame `json:"frames"`
+	// Profile is the title of the one that has their ends.
+	Profile string `json:"profile"`
+	// StopsAt is the last frame before a pause, or 0.
+	StopsAt int64 `json:"stopsAt"`
+}
+
+type span [2]float64
+
+type lateFrame struct {
+	Frame  int64       `json:"frame"`
+	Span   span        `json:"span"`
+	Usual  []span      `json:"usual"`
+	Linked *shaderLink `json:"linked"`
+}
+
+type shaderLink struct {
+	At    float64     `json:"at"`
+	Calls []stackCall `json:"calls"`
+}
+
+// startSampling comes before the page loads.
+func (l *Live) startSampling(opening context.Context) error {
+	tab := l.browser.ctx
+	finished := chromedp.Events(tab, profiler.ConsoleProfileFinished)
+	if err := call(opening, profiler.Enable, cdp.Empty{}); err != nil {
+		return err
+	}
+	if err := call(opening, profiler.SetSamplingInterval, profiler.SetSamplingIntervalParams{Interval: sampleIntervalMS * 1000}); err != nil {
+		return err
+	}
+	s := &sampler{newNamer: l.newNamer, allocations: allocationSampler{tab: tab}, arrived: make(chan struct{}, 1)}
+	l.working.Go(func() {
+		for event, err := range finished {
+			if err == nil {
+				s.keep(event.Title, event.Profile)
+				s.allocations.forgetIfOld()
+			}
+		}
+	})
+	l.sampler = s
+	l.link.SampleWith(s)
+	return nil
+}
+
+func (s *sampler) keep(title string, profile *profiler.Profile) {
+	fromMS, err := strconv.ParseFloat(title, 64)
+	if err != nil || profile == nil {
+		return // The page has made this one itself.
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	// A new document's clock starts again.
+	s.profiles = slices.DeleteFunc(s.profiles, func(p pageProfile) bool { return p.fromMS >= fromMS || p.toMS < fromMS-keptMS })
+	s.profiles = append(s.profiles, pageProfile{title, fromMS, fromMS + (profile.EndTime-profile.StartTime)/1000, profile})
+	select {
+	case s.arrived <- struct{}{}:
+	default:
+	}
+}
+
+// profilesUntil waits for one, and returns it with those before it. It returns nil if that does not come.
+func (s *sampler) profilesUntil(title string) []pageProfile {
+	timeout := time.After(profileWait)
+	for {
+		s.mu.Lock()
+		profiles := slices.Clone(s.profiles)
+		s.mu.Unlock()
+		if slices.ContainsFunc(profiles, func(p pageProfile) bool { return p.title == title }) {
+			return profiles
+		}
+		select {
+		case <-s.arrived:
+		case <-timeout:
+			return nil
+		}
+	}
+}
+
+// StartRun implements source.Sampler.
+func (s *sampler) StartRun() {
+	s.names = s.newNamer()
+	s.pending = nil
+	s.stopsAt = 0
+}
+
+// HearOfLateFrames implements source.Sampler.
+func (s *sampler) HearOfLateFrames(message []byte) {
+	var m lateFrames
+	if json.Unmarshal(message, &m) != nil {
+		return
+	}
+	s.stopsAt = m.StopsAt
+	profiles := s.profilesUntil(m.Profile)
+	s.pending, _ = withPlaces(s.names, func(find placeFinder) map[int64]stacks.Profile {
+		found := map[int64]stacks.Profile{}
+		reader := newProfileReader(profiles, find)
+		for _, f := range m.Frames {
+			found[f.Frame] = reader.profileOf(f)
+		}
+		return found
+	})
+	for _, profile := range s.pending {
+		s.allocations.startIfNeeded(profile)
+	}
+}
+
+// StacksOf implements source.Sampler.
+func (s *sampler) StacksOf(frame int64) []byte {
+	profile := s.pending[frame]
+	if frame == s.stopsAt {
+		profile.Allocators = s.allocations.take(s.names)
+	}
+	if len(profile.Samples) == 0 && len(profile.Allocators) == 0 {
+		return nil
+	}
+	return profile.Encode()
+}

@@ -1,0 +1,223 @@
+package findings
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/loopscope/loopscope/inspector/internal/base/stacks"
+)
+
+// This file reads a stall's sampled stacks. A late frame also does the work of a usual one, which may
+// be the larger part. So what counts is the lost time: a function's time there, less its usual time.
+
+const (
+	// Two stalls have one cause if what holds most of each holds at least alikeShare of the other.
+	// That is well under a half, so a cause with about half of the time does not split its stalls.
+	alikeShare = 0.2
+	// mostSampledStalls bounds the memory of a stretch. Later stalls are blamed on their zones.
+	mostSampledStalls = 5000
+)
+
+// lostMS is where lost time went, in ms. A function's includes that of the functions which it calls.
+type lostMS struct {
+	activities map[stacks.Activity]float64
+	functions  map[stacks.Function]float64
+	binaries   map[string]float64
+	// stack is the one that best shows where it went.
+	stack []stacks.Function
+}
+
+func newLostMS() *lostMS {
+	return &lostMS{activities: map[stacks.Activity]float64{}, functions: map[stacks.Function]float64{}, binaries: map[string]float64{}}
+}
+
+func lostIn(p stacks.Profile) *lostMS {
+	l := newLostMS()
+	l.addSamples(p.Samples, 1)
+	l.addSamples(p.Usual, -1)
+	maps.DeleteFunc(l.activities, func(_ stacks.Activity, ms float64) bool { return ms <= 0 })
+	maps.DeleteFunc(l.binaries, func(_ string, ms float64) bool { return ms <= 0 })
+	// A function with less cannot matter, and there may be thousands.
+	least := alikeShare / 2 * l.gamesOwn()
+	maps.DeleteFunc(l.functions, func(_ stacks.Function, ms float64) bool { return ms <= least })
+	var candidates []weighedStack
+	for _, s := range p.Samples {
+		candidates = append(candidates, weighedStack{s.Stack, s.MS})
+	}
+	l.stack = l.bestOf(candidates)
+	return l
+}
+
+func (l *lostMS) addSamples(samples []stacks.Sample, sign float64) {
+	for _, s := range samples {
+		if s.Spent == "" || s.Spent == stacks.Picture {
+			continue
+		}
+		l.activities[s.Activity] += sign * s.MS
+		for i, f := range s.Stack {
+			// A recursion counts once.
+			if !slices.Contains(s.Stack[:i], f) {
+				l.functions[f] += sign * s.MS
+			}
+			if !slices.ContainsFunc(s.Stack[:i], func(outer stacks.Function) bool { return outer.Binary == f.Binary }) {
+				l.binaries[f.Binary] += sign * s.MS
+			}
+		}
+	}
+}
+
+// sumOfLost takes stalls that all have stacks.
+func sumOfLost(stalls []stall) *lostMS {
+	sum := newLostMS()
+	var candidates []weighedStack
+	for _, s := range stalls {
+		addTo(sum.activities, s.lost.activities)
+		addTo(sum.functions, s.lost.functions)
+		addTo(sum.binaries, s.lost.binaries)
+		candidates = append(candidates, weighedStack{s.lost.stack, s.lost.gamesOwn()})
+	}
+	sum.stack = sum.bestOf(candidates)
+	return sum
+}
+
+func addTo[K comparable](sum, more map[K]float64) {
+	for key, ms := range more {
+		sum[key] += ms
+	}
+}
+
+func (l *lostMS) total() (ms float64) {
+	// A sum in the map's own order could differ in its last digit from run to run.
+	for _, part := range slices.Sorted(maps.Values(l.activities)) {
+		ms += part
+	}
+	return ms
+}
+
+func (l *lostMS) on(spent stacks.Spent) (ms float64) {
+	for _, a := range l.byTime() {
+		if a.Spent == spent {
+			ms += l.activities[a]
+		}
+	}
+	return ms
+}
+
+// byTime lists the activities, the longest first.
+func (l *lostMS) byTime() []stacks.Activity {
+	return slices.SortedFunc(maps.Keys(l.activities), func(a, b stacks.Activity) int {
+		return cmp.Or(cmp.Compare(l.activities[b], l.activities[a]), cmp.Compare(a.String(), b.String()))
+	})
+}
+
+// gamesOwn leaves out the time without a CPU.
+func (l *lostMS) gamesOwn() float64 { return l.total() - l.on(stacks.Descheduled) }
+
+// activity is the game's main one. It is the zero value if the game lost no time of its own.
+func (l *lostMS) activity() (main stacks.Activity) {
+	for _, a := range l.byTime() {
+		if a.Spent != stacks.Descheduled && (main.Spent == "" || l.on(a.Spent) > l.on(main.Spent)) {
+			main = a
+		}
+	}
+	return main
+}
+
+// isMachinesFault is false for a game whose own work would have made a stall anyway.
+// A wait does not count as such work, as a busy machine lengthens waits too.
+func (l *lostMS) isMachinesFault(typicalMS float32) bool {
+	work := l.gamesOwn() - l.on(stacks.Waiting) - l.on(stacks.Browser)
+	return l.on(stacks.Descheduled) > l.gamesOwn() && work < float64(max(typicalMS, shortestStallMS))
+}
+
+// holders returns the functions of a stack that hold most of the lost time.
+func (l *lostMS) holders(stack []stacks.Function) []stacks.Function {
+	least := mostOfIt * l.gamesOwn()
+	return slices.DeleteFunc(slices.Clone(stack), func(f stacks.Function) bool { return l.functions[f] <= least })
+}
+
+func (l *lostMS) ownHolders(stack []stacks.Function) []stacks.Function {
+	return slices.DeleteFunc(l.holders(stack), func(f stacks.Function) bool { return f.Owner != stacks.Author })
+}
+
+type weighedStack struct {
+	stack []stacks.Function
+	ms    float64
+}
+
+// bestOf returns the stack that passes through the most of the author's holders, then of all, and then has the most time.
+func (l *lostMS) bestOf(candidates []weighedStack) (best []stacks.Function) {
+	var bestScore []float64
+	for _, c := range candidates {
+		score := []float64{distinct(l.ownHolders(c.stack)), distinct(l.holders(c.stack)), c.ms}
+		if slices.Compare(score, bestScore) > 0 {
+			best, bestScore = c.stack, score
+		}
+	}
+	return best
+}
+
+func distinct(functions []stacks.Function) (count float64) {
+	for i, f := range functions {
+		if !slices.Contains(functions[:i], f) {
+			count++
+		}
+	}
+	return count
+}
+
+// explainsPartOf reports whether what holds most of this lost time holds a fair share of another's.
+// The callers count too, so two timers that share a helper are two causes.
+func (l *lostMS) explainsPartOf(other *lostMS) bool {
+	least := alikeShare * other.gamesOwn()
+	spent := l.activity().Spent
+	if other.on(spent) < least {
+		return false
+	}
+	// A collection interrupts whichever function happens to be running.
+	if spent == stacks.Garbage {
+		return true
+	}
+	return !slices.ContainsFunc(l.ownHolders(l.stack), func(f stacks.Function) bool { return other.functions[f] < least })
+}
+
+// blameSamples gives a stall its sampled cause, if its stacks account for most of the lost time.
+func (s *stretch) blameSamples(i int, late *stall) bool {
+	lost := s.lost[s.window[max(i-1, 0)].at]
+	if lost == nil || lost.total() < mostOfIt*float64(s.window[i].interval-late.typical) || s.sampledStalls == mostSampledStalls {
+		return false
+	}
+	s.sampledStalls++
+	late.lost = lost
+	late.culprit = inSampledStacks
+	if lost.isMachinesFault(late.typical) {
+		late.culprit = onMachine
+	}
+	return true
+}
+
+// groupsBySamples takes stalls whose culprit is inSampledStacks.
+func groupsBySamples(stalls []stall) (groups []group) {
+	// A group is known by its first stall. One in which two causes met has fewer holders, and must not be first.
+	depths := map[*lostMS]int{}
+	for _, s := range stalls {
+		depths[s.lost] = len(s.lost.ownHolders(s.lost.stack))
+	}
+	slices.SortStableFunc(stalls, func(a, b stall) int { return depths[b.lost] - depths[a.lost] })
+	for _, s := range stalls {
+		place := slices.IndexFunc(groups, func(g group) bool {
+			first := g.stalls[0].lost
+			return first.explainsPartOf(s.lost) && s.lost.explainsPartOf(first)
+		})
+		if place < 0 {
+			place = len(groups)
+			groups = append(groups, group{cause: cause{culprit: inSampledStacks}})
+		}
+		groups[place].stalls = append(groups[place].stalls, s)
+	}
+	for _, g := range groups {
+		slices.SortFunc(g.stalls, byPosition)
+	}
+	return groups
+}

@@ -1,0 +1,214 @@
+package findings
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/loopscope/loopscope/inspector/internal/base/readable"
+	"github.com/loopscope/loopscope/inspector/internal/base/stacks"
+)
+
+// This file names the sampled cause of a group of stalls, and gives its cure.
+
+// leastToldShare is about the error of a share in one stall of a dozen samples.
+const leastToldShare = 0.08
+
+// Function is one of a game's. Its JSON is a promise to users.
+type Function struct {
+	Name string `json:"name"` // For stripped code, it is that of the program or the library.
+	File string `json:"file,omitempty"`
+	Line int    `json:"line,omitempty"`
+}
+
+func functionOf(f stacks.Function) Function {
+	return Function{Name: f.Label(), File: f.File, Line: f.Line}
+}
+
+// sampledCause is what the stacks of a group of stalls say.
+type sampledCause struct {
+	lost     *lostMS
+	activity stacks.Activity
+	// holders is the functions that hold most of the lost time, the outermost first.
+	holders []stacks.Function
+	// own is the place in holders of the author's deepest function, or -1.
+	own        int
+	allocators []stacks.Allocator
+}
+
+func (g group) sampledCause(allocators []stacks.Allocator) sampledCause {
+	c := sampledCause{lost: sumOfLost(g.stalls), activity: stacks.Activity{Spent: stacks.Descheduled}, own: -1}
+	if g.culprit == onMachine {
+		return c
+	}
+	c.activity = c.lost.activity()
+	c.holders = c.lost.holders(c.lost.stack)
+	c.own = stacks.DeepestOwn(c.holders)
+	if c.lost.on(stacks.Garbage) >= alikeShare*c.lost.gamesOwn() {
+		c.allocators = allocators
+	}
+	return c
+}
+
+// library returns the innermost library that holds most of the time, other than the system's. It may be "".
+func (c sampledCause) library() string {
+	for _, f := range slices.Backward(c.lost.stack) {
+		if f.Owner != stacks.System && c.lost.binaries[f.Binary] > mostOfIt*c.lost.gamesOwn() {
+			return f.Binary
+		}
+	}
+	return ""
+}
+
+// culprit returns the function to name, or nil, and the words that follow the activity in the headline.
+func (c sampledCause) culprit() (function *Function, where string) {
+	if c.activity.Spent == stacks.Descheduled {
+		return nil, ""
+	}
+	if c.activity.Spent == stacks.Garbage && len(c.allocators) > 0 {
+		top := c.allocators[0].Function
+		return new(functionOf(top)), "; " + top.String() + " allocates most"
+	}
+	if c.own >= 0 && c.holders[c.own].Name != "" {
+		f := c.holders[c.own]
+		return new(functionOf(f)), " in " + quoted(f)
+	}
+	if library := c.library(); library != "" {
+		return &Function{Name: library}, " in " + library
+	}
+	if len(c.holders) > 0 && c.holders[len(c.holders)-1].Name != "" {
+		f := c.holders[len(c.holders)-1]
+		return new(functionOf(f)), " in " + quoted(f)
+	}
+	return nil, ""
+}
+
+// quoted is such as "`rebuild_navmesh`, game.c:9".
+func quoted(f stacks.Function) string {
+	switch {
+	case f.Language != "" && f.File == "":
+		return f.Name // It stands for all the script.
+	case f.Place() == "":
+		return "`" + f.Label() + "`"
+	}
+	return "`" + f.Label() + "`, " + f.Place()
+}
+
+// fill gives a finding its fields.
+func (c sampledCause) fill(f *Finding) {
+	if c.activity.Spent != stacks.Browser {
+		f.Spent = string(c.activity.Spent)
+	}
+	f.Function, _ = c.culprit()
+	for _, holder := range slices.Backward(c.holders) {
+		f.Stack = append(f.Stack, functionOf(holder))
+	}
+	f.Where = c.activity.String()
+	if f.Function != nil {
+		f.Where = f.Function.Name
+	}
+}
+
+func (c sampledCause) explain() (cause, advice string) {
+	if c.activity.Spent == stacks.Descheduled {
+		cause = fmt.Sprintf("For %.0f%% of the lost time, the system did not let the game run. That is the machine's fault, and not the game's.",
+			100*c.lost.on(stacks.Descheduled)/c.lost.total())
+		return cause, "Close other programs, or measure on a quieter machine. If the game has more busy threads than there are cores, start fewer."
+	}
+	sentences := []string{c.shares(), c.callers(), c.callee(), c.script(), c.allocation()}
+	sentences = slices.DeleteFunc(sentences, func(s string) bool { return s == "" })
+	advice = cmp.Or(sampledCures[c.activity], sampledCures[stacks.Activity{Spent: c.activity.Spent}])
+	return strings.Join(sentences, " "), advice
+}
+
+func (c sampledCause) shares() string {
+	var parts []string
+	for _, a := range c.lost.byTime() {
+		if share := c.lost.activities[a] / c.lost.total(); share >= leastToldShare || a.Spent == stacks.Garbage && share >= leastToldShare/4 {
+			parts = append(parts, fmt.Sprintf("%.0f%% %s", 100*share, a))
+		}
+	}
+	return "Of the lost time, the samples show " + readable.List(parts) + "."
+}
+
+func (c sampledCause) callers() string {
+	// With more, the sentence would be a stack trace. The JSON and the flame chart have them all.
+	const mostCallers = 3
+	if c.own < 0 {
+		return ""
+	}
+	if f := c.holders[c.own]; f.Name == "" {
+		return fmt.Sprintf("%s has no name for the function, which is at %#x. Build it with -g, and do not strip it.", f.Binary, f.Address)
+	}
+	var names []string
+	for _, f := range slices.Backward(c.holders[:c.own]) {
+		if f.Owner == stacks.Author && f.Name != "" && (f.Language == "" || f.File != "") && len(names) < mostCallers {
+			names = append(names, f.String())
+		}
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return "It is called from " + strings.Join(names, ", from ") + "."
+}
+
+// callee names the call into other code that holds the time.
+func (c sampledCause) callee() string {
+	for _, f := range c.holders[c.own+1:] {
+		if f.Name != "" && c.own >= 0 {
+			return "Most of the time is inside " + f.String() + "."
+		}
+	}
+	if library := c.library(); c.own >= 0 && c.holders[c.own].Name != "" && library != "" && library != c.holders[c.own].Binary {
+		return "Most of the time is inside " + library + "."
+	}
+	return ""
+}
+
+func (c sampledCause) script() string {
+	switch {
+	case c.own < 0 || c.holders[c.own].Language == "":
+		return ""
+	case c.holders[c.own].File == "":
+		return "The time is in script, and no one function of the script can be named."
+	}
+	return "The time is in " + c.holders[c.own].Language + " script."
+}
+
+func (c sampledCause) allocation() string {
+	var parts []string
+	for _, a := range c.allocators {
+		if a.Share >= leastToldShare || len(parts) == 0 {
+			parts = append(parts, fmt.Sprintf("%s allocates %.0f%%", a.Function, 100*a.Share))
+		}
+	}
+	if len(parts) > 0 {
+		return "Of all the bytes, " + readable.List(parts) + "."
+	}
+	// Only a program's functions have a binary.
+	isPage := !slices.ContainsFunc(c.lost.stack, func(f stacks.Function) bool { return f.Binary != "" || f.Language != "" })
+	if c.activity.Spent == stacks.Garbage && isPage {
+		return "Pause the game to see what allocates most, as finding that out takes a full collection."
+	}
+	return ""
+}
+
+var sampledCures = map[stacks.Activity]string{
+	{Spent: stacks.Computing}: "Make that work quicker, do a part of it in each frame, or move it to another thread or a worker.",
+	{Spent: stacks.File}: "Read or write the file off the game loop: on another thread, or in a page with fetch or IndexedDB. " +
+		"For a save, copy the state in the frame, and write the copy later.",
+	{Spent: stacks.Waiting}:                       "Do not wait in the game loop. Start the job, go on drawing, and look for its result in later frames.",
+	{Spent: stacks.Waiting, Detail: stacks.Sleep}: "Take that sleep out of the game loop. To delay something, note when it is due, and go on drawing.",
+	{Spent: stacks.Waiting, Detail: stacks.Thread}: "Only the drawing thread is sampled, so look at what the other thread did then. " +
+		"Hold locks briefly, and poll for a result in place of waiting for it.",
+	{Spent: stacks.Waiting, Detail: stacks.Display}: "Draw less in those frames, and do not read results back from the graphics card. " +
+		"If those frames are like the others, look at the compositor, and at what else the machine was doing.",
+	{Spent: stacks.Waiting, Detail: stacks.Idle}: "The page's scripts were not running. Look at heavy drawing, and at what else the machine was doing.",
+	{Spent: stacks.Garbage}:                      "Allocate less during play: keep objects and arrays, and use them again. Do not force a collection during play.",
+	{Spent: stacks.Shader}:                       "Compile each shader while the game loads, and draw with it once then. In three.js, that is renderer.compile.",
+	{Spent: stacks.Shader, Detail: stacks.Texture}: "Upload textures while the game loads, or a small part of one in each frame. " +
+		"Smaller or compressed textures are quicker.",
+	{Spent: stacks.Browser}: "That is layout, painting, or a wait for the graphics card. Change fewer elements at once, or draw less. " +
+		"The browser's Performance panel shows which.",
+}
