@@ -55,9 +55,27 @@ func (t *Timeline) FrameTop(budget time.Duration) float64 {
 	return axisTop(max(budgetHeadroom*ms(budget), usualHeadroom*ms(usual), min(ms(worst), spikeHeadroom*ms(usual))))
 }
 
-// FrameTimes stacks each frame's update, render and idle time, up to top ms.
+// swapZone is the zone in which a game with its own loop waits for the graphics card or the display.
+const swapZone = "swap"
+
+func (t *Timeline) swapIn(col *column) (length time.Duration) {
+	if col.Flags&loopcore.OwnLoop == 0 {
+		return 0
+	}
+	for _, z := range t.history.Report(col.Worst).Zones {
+		if z.Name == swapZone && z.Depth == 0 {
+			length += z.Length
+		}
+	}
+	return min(length, col.Span-col.Update-col.Render)
+}
+
+// FrameTimes stacks each frame's update, render and idle time, up to top ms. If a
+// game with its own loop has a zone named "swap", that is told from its idle time.
 func (t *Timeline) FrameTimes(c *loopcore.Canvas, title string, budget time.Duration, top float64) {
 	p := newPlot(c, title, 0, top)
+	swapColor := loopcore.Purple.Fade(0.35)
+	hasSwap := false
 	var flags loopcore.Flags
 	for i := range t.columns {
 		col := &t.columns[i]
@@ -67,7 +85,12 @@ func (t *Timeline) FrameTimes(c *loopcore.Canvas, title string, budget time.Dura
 			idle = loopcore.Blue.Fade(0.8)
 		}
 		update, work := ms(col.Update), ms(col.Update+col.Render)
-		p.bar(col, work, ms(col.Span), idle)
+		swap := ms(t.swapIn(col))
+		p.bar(col, work+swap, ms(col.Span), idle)
+		if swap > 0 {
+			hasSwap = true
+			p.bar(col, work, work+swap, swapColor)
+		}
 		if col.Render > 0 {
 			p.bar(col, update, work, loopcore.Blue)
 		}
@@ -85,6 +108,9 @@ func (t *Timeline) FrameTimes(c *loopcore.Canvas, title string, budget time.Dura
 		}
 		if flags&loopcore.OwnLoop == 0 || slices.ContainsFunc(t.columns, func(col column) bool { return col.Render > 0 }) {
 			p.title.key("render", loopcore.Blue)
+		}
+		if hasSwap {
+			p.title.key("GPU or display", swapColor)
 		}
 		p.title.key("idle", loopcore.Muted.Fade(0.3))
 	}

@@ -1,12 +1,16 @@
 package window
 
 import (
+	"bytes"
 	"fmt"
 	"math"
+	"slices"
+	"time"
 
 	"github.com/AllenDang/cimgui-go/imgui"
 
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
+	"github.com/loopscope/loopscope/inspector/internal/base/stacks"
 	"github.com/loopscope/loopscope/inspector/internal/window/ui"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/widgets"
@@ -20,7 +24,7 @@ const (
 	leastFlameHeight = flameHeading + 2*flameRow
 )
 
-// flamePane shows the zones of the chosen frame, and zooms and pans.
+// flamePane shows the zones of the chosen frame, or its sampled stacks, and zooms and pans.
 type flamePane struct {
 	view chart.FlameView
 	lane *laneView
@@ -28,6 +32,38 @@ type flamePane struct {
 	deepest  int
 	position int64 // The zoom is for this frame.
 	surface  widgets.Surface
+
+	prefersZones bool
+	// sampled is laid out from these stacks.
+	stacks  []byte
+	sampled []loopcore.Zone
+}
+
+// sampledIn returns none for a frame that has no stacks.
+func (f *flamePane) sampledIn(r *loopcore.Report) []loopcore.Zone {
+	if !bytes.Equal(r.Stacks, f.stacks) {
+		f.stacks = bytes.Clone(r.Stacks)
+		profile, _ := stacks.Decode(r.Stacks)
+		f.sampled = profile.BriefZones()
+	}
+	return f.sampled
+}
+
+// firstScroll brings the deepest function that has most of a frame's time into view.
+func firstScroll(sampled []loopcore.Zone, height float64) float64 {
+	var length time.Duration
+	times := map[loopcore.Zone]time.Duration{}
+	for _, z := range sampled {
+		length = max(length, z.Start+z.Length)
+		times[loopcore.Zone{Name: z.Name, Depth: z.Depth}] += z.Length
+	}
+	deepest := 0
+	for z, total := range times {
+		if total > length/3 {
+			deepest = max(deepest, z.Depth)
+		}
+	}
+	return math.Ceil((leastFlameHeight+float64(deepest)*flameRow-height)/flameRow) * flameRow
 }
 
 func (f *flamePane) height(v *laneView) float64 {
@@ -35,7 +71,7 @@ func (f *flamePane) height(v *laneView) float64 {
 		*f = flamePane{lane: v}
 	}
 	report, _ := v.chosen()
-	for _, z := range report.Zones {
+	for _, z := range slices.Concat(report.Zones, f.sampledIn(&report)) {
 		f.deepest = max(f.deepest, z.Depth)
 	}
 	return leastFlameHeight + float64(f.deepest)*flameRow
@@ -47,19 +83,33 @@ func (f *flamePane) draw(r ui.Rect, v *laneView) {
 	if !ok {
 		return
 	}
+	report := v.History.Report(position)
+	sampled := f.sampledIn(&report)
+	showsSampled := len(sampled) > 0 && !f.prefersZones
+	title := fmt.Sprint("Zones of frame ", report.Index)
+	if showsSampled {
+		title = fmt.Sprint("Sampled stacks of frame ", report.Index)
+		report = loopcore.Report{Zones: sampled}
+	}
 	if position != f.position {
 		f.position = position
 		f.view = chart.FlameView{}
+		if showsSampled {
+			f.view.Scrolled = firstScroll(sampled, r.Height)
+		}
 	}
-	report := v.History.Report(position)
 	f.view.Scrolled = min(max(f.view.Scrolled, 0), hidden)
-	title := fmt.Sprint("Zones of frame ", report.Index)
-	if len(report.Zones) == 0 {
+	if len(report.Zones) == 0 && len(sampled) == 0 {
 		ui.Body.WriteIn(r.CutTop(loopcore.TextHeight).Inset(2, 0), ui.Left, title, ui.Ink)
 		ui.Empty(r, "No zone ran in this frame.")
 		return
 	}
 	ui.Panel("flame", r, func() {
+		heading := r
+		heading = heading.CutTop(loopcore.TextHeight).Inset(ui.Gap, 0)
+		if len(sampled) > 0 {
+			f.drawSwitch(&heading)
+		}
 		ui.MoveTo(r)
 		f.surface.Draw("##flame", r.Width, r.Height, func(c *loopcore.Canvas, p widgets.Pointer) {
 			pointedAt := f.view.Draw(c, &report, title, p.X, p.Y)
@@ -70,10 +120,23 @@ func (f *flamePane) draw(r ui.Rect, v *laneView) {
 		if !v.graph.HasSelected && !v.Status.Paused {
 			tip = "Select a frame to zoom in"
 		}
-		if ui.Body.Width(title)+ui.Small.Width(tip)+2*ui.Wide < r.Width {
-			ui.Small.WriteIn(r.CutTop(loopcore.TextHeight).Inset(ui.Gap, 0), ui.Right, tip, ui.Muted)
+		if ui.Body.Width(title)+ui.Small.Width(tip)+2*ui.Wide < heading.Width {
+			ui.Small.WriteIn(heading, ui.Right, tip, ui.Muted)
 		}
 	})
+}
+
+// drawSwitch comes before the chart, so that it gets the click.
+func (f *flamePane) drawSwitch(heading *ui.Rect) {
+	link := ui.Button{Label: "Show zones", Hint: "Zones are timed exactly. Stacks are sampled about every 4 ms", Kind: ui.Link}
+	if f.prefersZones {
+		link.Label = "Show stacks"
+	}
+	if link.DrawIn(heading.CutRight(link.Width())) {
+		f.prefersZones = !f.prefersZones
+		f.view = chart.FlameView{}
+	}
+	heading.CutRight(ui.Gap)
 }
 
 func (f *flamePane) takePointer(p widgets.Pointer, pointedAt *loopcore.Zone) {

@@ -62,7 +62,7 @@ func (v *laneView) scan() {
 	v.scanned = min(end, from+mostAtOnce)
 	for at := from; at < v.scanned; at++ {
 		r := v.History.Report(at)
-		v.has.zones = v.has.zones || len(r.Zones) > 0
+		v.has.zones = v.has.zones || len(r.Zones) > 0 || len(r.Stacks) > 0
 		v.has.memory = v.has.memory || r.Memory.Known()
 		v.has.pictures = v.has.pictures || len(r.Picture) > 0
 		for _, w := range r.Watches {

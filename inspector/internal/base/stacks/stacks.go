@@ -36,6 +36,7 @@ const (
 	Sleep   Detail = "sleep"
 	Socket  Detail = "socket" // This is also a pipe, a terminal or a device.
 	Process Detail = "process"
+	Request Detail = "request"
 	Dialog  Detail = "dialog"
 	Idle    Detail = "idle" // A page had nothing to do, and was given no frame.
 )
@@ -55,6 +56,7 @@ var activityTexts = map[Activity]string{
 	{Waiting, Sleep}:     "sleeping",
 	{Waiting, Socket}:    "waiting for a socket, a pipe or a device",
 	{Waiting, Process}:   "waiting for another process",
+	{Waiting, Request}: "waiting for a synchronous request",
 	{Waiting, Dialog}:    "waiting for a dialog",
 	{Waiting, Idle}:      "waiting for the browser's next frame",
 	{Spent: Garbage}:     "collecting garbage",

@@ -99,6 +99,8 @@ type group struct {
 	cause
 	stalls  []stall
 	periodS float64       // It is 0 if they keep none.
+	// shared is the stalls of other groups in which this cause had a lesser part, as when two timers meet.
+	shared []stall
 	sampled *sampledCause // It is set once the group is complete, if its stalls have stacks.
 }
 
@@ -142,10 +144,14 @@ func groupsOf(stalls []stall) (groups []group) {
 
 // findPeriod keeps the stalls that come on a timer, and returns the others. A named cause is enough to keep them all.
 func (g *group) findPeriod() (rest []stall) {
+	all := g.stalls
+	if len(g.shared) < len(g.stalls) && g.hasNamedCause() {
+		all = slices.SortedFunc(slices.Values(slices.Concat(g.stalls, g.shared)), byPosition)
+	}
 	var times []float64
-	eventOf := make([]int, len(g.stalls))
-	for i, s := range g.stalls {
-		if i == 0 || s.Position-g.stalls[i-1].Position > burstFrames {
+	eventOf := make([]int, len(all))
+	for i, s := range all {
+		if i == 0 || s.Position-all[i-1].Position > burstFrames {
 			times = append(times, s.TimeS)
 		}
 		eventOf[i] = len(times) - 1

@@ -216,7 +216,13 @@ func groupsBySamples(stalls []stall) (groups []group) {
 		}
 		groups[place].stalls = append(groups[place].stalls, s)
 	}
-	for _, g := range groups {
+	for i, g := range groups {
+		first := g.stalls[0].lost
+		for _, s := range stalls {
+			if first.explainsPartOf(s.lost) && !s.lost.explainsPartOf(first) {
+				groups[i].shared = append(groups[i].shared, s)
+			}
+		}
 		slices.SortFunc(g.stalls, byPosition)
 	}
 	return groups

@@ -150,7 +150,7 @@ func (c sampledCause) callers() string {
 	if len(names) == 0 {
 		return ""
 	}
-	return "It is called from " + strings.Join(names, ", from ") + "."
+	return c.holders[c.own].Name + " is called from " + strings.Join(names, ", from ") + "."
 }
 
 // callee names the call into other code that holds the time.
@@ -196,7 +196,7 @@ func (c sampledCause) allocation() string {
 
 var sampledCures = map[stacks.Activity]string{
 	{Spent: stacks.Computing}: "Make that work quicker, do a part of it in each frame, or move it to another thread or a worker.",
-	{Spent: stacks.File}: "Read or write the file off the game loop: on another thread, or in a page with fetch or IndexedDB. " +
+	{Spent: stacks.File}: "Read or write the file off the game loop: on another thread, or in a page with IndexedDB. " +
 		"For a save, copy the state in the frame, and write the copy later.",
 	{Spent: stacks.Waiting}:                       "Do not wait in the game loop. Start the job, go on drawing, and look for its result in later frames.",
 	{Spent: stacks.Waiting, Detail: stacks.Sleep}: "Take that sleep out of the game loop. To delay something, note when it is due, and go on drawing.",
@@ -204,6 +204,7 @@ var sampledCures = map[stacks.Activity]string{
 		"Hold locks briefly, and poll for a result in place of waiting for it.",
 	{Spent: stacks.Waiting, Detail: stacks.Display}: "Draw less in those frames, and do not read results back from the graphics card. " +
 		"If those frames are like the others, look at the compositor, and at what else the machine was doing.",
+	{Spent: stacks.Waiting, Detail: stacks.Request}: "Use fetch, and go on drawing until its answer comes. Or load that before play starts.",
 	{Spent: stacks.Waiting, Detail: stacks.Idle}: "The page's scripts were not running. Look at heavy drawing, and at what else the machine was doing.",
 	{Spent: stacks.Garbage}:                      "Allocate less during play: keep objects and arrays, and use them again. Do not force a collection during play.",
 	{Spent: stacks.Shader}:                       "Compile each shader while the game loads, and draw with it once then. In three.js, that is renderer.compile.",

@@ -59,7 +59,7 @@ func OfDiff(w io.Writer, r diff.Result, before, after Side) error {
 		Footnote: "The intervals all hold together, 95 times in 100. A figure gets a verdict if its interval leaves out 0, and it has changed by 2% or more.",
 	}
 	p.Sections = append(p.Sections, figures, frames, section{Heading: "Distribution", Charts: []graph{distribution(sides...)}})
-	p.Sections = slices.Concat(p.Sections, stallsOf("Stalls before", before.Runs), stallsOf("Stalls after", after.Runs))
+	p.Sections = slices.Concat(p.Sections, stallsOf("Stalls before", before.Runs), stallsOf("Stalls after", after.Runs), sampledStacks(sides...))
 	if len(r.ZoneList) > 0 {
 		zones := section{Heading: "Zones, in a frame", Table: changesOf("zone", r.ZoneList)}
 		zones.cut("that changed most")

@@ -4,7 +4,6 @@ import (
 	"html/template"
 	"math"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
@@ -57,11 +56,15 @@ func scaleOf(runs []Run) scale {
 	return s
 }
 
+// swapZone is the one that the graph of frame times tells from idle time.
+const swapZone = "swap"
+
 // sketch is what the graphs need of some runs, in memory that does not grow with them.
 type sketch struct {
 	scale
 	// Each slot has the longest frame that touched it, so that no spike is hidden.
 	slots  [slots]loopcore.Frame
+	swaps [slots]time.Duration // Those frames spent so long in the zone "swap".
 	used   int
 	counts []int64
 	over   int64
@@ -71,6 +74,8 @@ type sketch struct {
 	longest      time.Duration
 	picture      []byte
 	pictureFrame int64
+	// sampled has a stall of each finding that has stacks.
+	sampled []sampledStall
 }
 
 func sketchOf(runs []Run, s scale) (*sketch, error) {
@@ -91,13 +96,14 @@ func (k *sketch) addRun(run Run) error {
 		k.count(r)
 		// A capture's time is the frame's own. A loop's is that of the frame before, whose work made it.
 		if r.Flags&loopcore.Captured != 0 || last.Index == 0 || r.Flags&loopcore.Restarted != 0 {
-			k.place(loopcore.Frame{Index: r.Index, Idle: r.Interval, Judder: r.Judder, Flags: r.Flags}, now, r.Interval)
+			k.place(loopcore.Frame{Index: r.Index, Idle: r.Interval, Judder: r.Judder, Flags: r.Flags}, nil, now, r.Interval)
 		} else {
 			last.Idle = max(r.Interval-last.Work(), 0)
 			last.Judder = r.Judder
-			k.place(last.Frame, now, r.Interval)
+			k.place(last.Frame, last.Zones, now, r.Interval)
 			k.noteWorst(&last, picture, run)
 		}
+		k.noteStacks(r, run)
 		now += r.Interval
 		if len(r.Picture) > 0 {
 			picture = slices.Clone(r.Picture)
@@ -123,19 +129,30 @@ func (k *sketch) count(r *loopcore.Report) {
 	}
 }
 
-func (k *sketch) place(f loopcore.Frame, start, length time.Duration) {
+func (k *sketch) place(f loopcore.Frame, zones []loopcore.Zone, start, length time.Duration) {
 	slotAt := func(t time.Duration) int { return min(int(float64(t)/float64(k.length)*slots), slots-1) }
 	first := slotAt(start)
 	end := max(slotAt(start+length), first+1)
 	if start+length >= k.length {
 		end = slots
 	}
-	f.Flags &= loopcore.Captured | loopcore.Collected
+	var swap time.Duration
+	for _, z := range zones {
+		if z.Name == swapZone && z.Depth == 0 && f.Flags&loopcore.OwnLoop != 0 {
+			swap += z.Length
+		}
+	}
+	kept := loopcore.Captured | loopcore.Collected
+	if swap > 0 {
+		kept |= loopcore.OwnLoop
+	}
+	f.Flags &= kept
 	for i := first; i < end; i++ {
 		slot := &k.slots[i]
 		judder, flags := slot.Judder, slot.Flags
 		if f.Span() >= slot.Span() {
 			*slot = f
+			k.swaps[i] = swap
 		}
 		slot.Flags = flags | f.Flags
 		slot.Judder = judder
@@ -161,9 +178,9 @@ func (k *sketch) noteWorst(r *loopcore.Report, picture []byte, run Run) {
 // timeline has a frame for each slot.
 func (k *sketch) timeline(width float64) *chart.Timeline {
 	var h loopcore.History
-	for _, f := range k.slots[:k.used] {
+	for i, f := range k.slots[:k.used] {
 		f.Missed = 1 // With this, a history leaves each frame's idle time as it is.
-		h.Append(&loopcore.Report{Frame: f})
+		h.Append(&loopcore.Report{Frame: f, Zones: []loopcore.Zone{{Name: swapZone, Length: k.swaps[i]}}})
 	}
 	// A shorter run takes only its share of the width, so that runs share the axis of time.
 	view := &chart.Timeline{Span: slots}
@@ -255,26 +272,3 @@ func distribution(all ...named) graph {
 	})
 }
 
-// flame returns nothing if the longest frame has no zones.
-func (k named) flame() []graph {
-	// A page of thousands of thin zones would be large, and show nothing more.
-	const mostZones, deepest, rowHeight = 300, 8, loopcore.TextHeight + 4
-	r := k.worst
-	r.Zones = slices.DeleteFunc(slices.Clone(r.Zones), func(z loopcore.Zone) bool { return z.Depth > deepest })
-	slices.SortStableFunc(r.Zones, func(a, b loopcore.Zone) int { return int(b.Length - a.Length) })
-	r.Zones = r.Zones[:min(len(r.Zones), mostZones)]
-	if len(r.Zones) == 0 {
-		return nil
-	}
-	var depth int
-	for i, z := range r.Zones {
-		r.Zones[i].Name = safe(z.Name, mostLabelLetters)
-		depth = max(depth, z.Depth)
-	}
-	title := k.prefix + "The longest frame of play, " + strconv.FormatInt(r.Index, 10)
-	return []graph{drawn(title, func(width float64) []*loopcore.Canvas {
-		c := &loopcore.Canvas{Width: width, Height: float64(depth+4) * rowHeight}
-		chart.Flame(c, &r, title, -1, -1)
-		return []*loopcore.Canvas{c}
-	})}
-}

@@ -51,7 +51,7 @@ func OfRun(w io.Writer, r Run) error {
 	}
 	p.Sections = append(p.Sections,
 		section{Heading: "Figures", Table: listOf(r.Rows())}, frames, section{Heading: "Distribution", Charts: []graph{distribution(whole)}})
-	p.Sections = slices.Concat(p.Sections, stallsOf("Stalls", []Run{r}), r.zones(whole), picturesOf(whole))
+	p.Sections = slices.Concat(p.Sections, stallsOf("Stalls", []Run{r}), sampledStacks(whole), r.zones(whole), picturesOf(whole))
 	if len(r.System) > 0 {
 		p.Sections = append(p.Sections, section{Heading: "Machine", Table: listOf(r.SystemRows())})
 	}

@@ -8,11 +8,12 @@ import (
 	"time"
 
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
+	"github.com/loopscope/loopscope/inspector/internal/base/stacks"
 	"github.com/loopscope/loopscope/loopcore"
 )
 
 // Trace writes Chrome's trace JSON, which Perfetto opens: frames, their updates
-// and rendering, and zones as tracks, and watches as counters.
+// and rendering, zones and sampled stacks as tracks, and watches as counters.
 type Trace struct {
 	out    *bufio.Writer
 	offset time.Duration // It is where this run starts in the trace, as each run's times start at zero.
@@ -21,6 +22,7 @@ type Trace struct {
 	// pending is the frame whose slice waits for the next frame to give its length.
 	pending    loopcore.Frame
 	hasPending bool
+	hasStacks  bool
 }
 
 type traceEvent struct {
@@ -39,6 +41,7 @@ const (
 	frameTrack = iota + 1
 	workTrack
 	zoneTrack
+	stackTrack
 )
 
 // mostUpdateSlices bounds what one frame adds to the file.
@@ -94,8 +97,21 @@ func (t *Trace) Add(r *loopcore.Report) {
 	for _, z := range r.Zones {
 		t.slice(z.Name, zoneTrack, r.Display+z.Start, z.Length, nil)
 	}
+	t.stackSlices(r)
 	for _, w := range r.Watches {
 		t.counter(w.Name, r.Display, w.Value)
+	}
+}
+
+// stackSlices names its track only once a frame has stacks, as most traces have none.
+func (t *Trace) stackSlices(r *loopcore.Report) {
+	profile, _ := stacks.Decode(r.Stacks)
+	for _, z := range profile.Zones() {
+		if !t.hasStacks {
+			t.hasStacks = true
+			t.write(",", traceEvent{Name: "thread_name", Phase: "M", Track: stackTrack, Args: map[string]any{"name": "sampled stacks"}})
+		}
+		t.slice(z.Name, stackTrack, r.Display+z.Start, z.Length, nil)
 	}
 }
 

@@ -37,10 +37,10 @@ var (
 		regexp.MustCompile(`_dri\.so|^lib(gallium|GLX|EGL|GL\.|nvidia|vulkan)|^amdvlk`),
 	}
 	// These functions of the C library are always about files.
-	fileSign = sign{names: regexp.MustCompile(`^(_*(open(at)?(64)?|close)(_nocancel)?|creat|f(data)?sync|sync|msync|rename(at2?)?|unlink(at)?|mkdir|[fl]?stat(at|x)?(64)?|` +
+	fileSign = sign{names: regexp.MustCompile(`^(open(at)?(64)?|close|creat|f(data)?sync|sync|msync|rename(at2?)?|unlink(at)?|mkdir|[fl]?stat(at|x)?(64)?|` +
 		`f(re)?open(64)?|fclose|ftruncate|(posix_)?fallocate|(read|open)dir|getdents64|sendfile|copy_file_range|fread(_unlocked)?|fwrite(_unlocked)?)$`)}
 	// These are about a file if their descriptor is one.
-	descriptorSign = sign{names: regexp.MustCompile(`^_*p?(read|write)v?(64)?(v?2)?(_nocancel)?$`)}
+	descriptorSign = sign{names: regexp.MustCompile(`^p?(read|write)v?(64)?(v?2)?$`)}
 )
 
 func activityOf(o observation, stack []stacks.Function) stacks.Activity {

@@ -23,6 +23,8 @@ var (
 	// These tell a library that is compiled into the game, by its source or else by its names.
 	libraryFolder   = regexp.MustCompile(`(?i)(^|/)(vendor|third[-_]?party|3rdparty|extern(al)?|_deps|subprojects|vcpkg|\.cargo|\.conan2?|raylib|imgui|SDL[23]?)/|(^|/)stb_\w+\.h$`)
 	libraryFunction = regexp.MustCompile(`^<?(_start$|(std|__gnu_cxx|core|alloc|ImGui|sf|bevy_\w+|wgpu\w*|winit)::|(SDL|stbi|ma)_|glfw[A-Z]|b2[A-Z])`)
+	// The C library has its own names for a function, such as __sin_fma for the sin of some processors.
+	innerSpelling = regexp.MustCompile(`^_+(GI_+)?(libc_|vdso_)?|_(nocancel|fma4?|erms|(avx|sse|ssse|evex)\w*)$`)
 	// A compiler adds these to the copies and the parts that it makes of a function.
 	copySuffix = regexp.MustCompile(`(\.(constprop|isra|part|cold|lto_priv|llvm|localalias)(\.\d+)?)+$|@.*$`)
 )
@@ -69,6 +71,9 @@ func (b *functionBook) functionsAt(code *binaryCode, address uint64) (found []st
 			name = "loopscope's probe"
 		}
 		return []stacks.Function{{Name: name, Owner: stacks.System}}
+	}
+	if whole.Owner == stacks.System {
+		whole.Name = innerSpelling.ReplaceAllString(whole.Name, "")
 	}
 	if whole.Name == "" {
 		whole.Address = code.startOf(address)

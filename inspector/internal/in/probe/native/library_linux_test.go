@@ -53,6 +53,8 @@ func TestTheLayoutsAgree(t *testing.T) {
 		"offsetof(struct control, ring_written)": unsafe.Offsetof(c.ringWritten),
 		"offsetof(struct control, hook_names)":   unsafe.Offsetof(c.hookNames),
 		"sizeof(struct frame)":                   uintptr(headerBytes),
+		"sizeof(struct sample)":                  unsafe.Sizeof(sharedSample{}),
+		"offsetof(struct frame, cpu_time)":       unsafe.Offsetof(header{}.CPUTime),
 		"sizeof(struct call)":                    callBytes,
 		"RING_BYTES":                             ringBytes,
 		"FRAME_BLUE_FIRST":                       frameBlueFirst,

@@ -33,7 +33,9 @@ var (
 			stacks.Activity{Spent: stacks.Shader}},
 		{regexp.MustCompile(`^((tex|compressedTex)(Sub)?Image[23]D|texStorage[23]D|generateMipmap|writeTexture|copyExternalImageToTexture)$`),
 			stacks.Activity{Spent: stacks.Shader, Detail: stacks.Texture}},
-		{regexp.MustCompile(`^(setItem|getItem|removeItem|[gs]et cookie|send)$`), stacks.Activity{Spent: stacks.File}},
+		{regexp.MustCompile(`^(setItem|getItem|removeItem|[gs]et cookie)$`), stacks.Activity{Spent: stacks.File}},
+		// Only a synchronous request keeps its sender for long.
+		{regexp.MustCompile(`^send$`), stacks.Activity{Spent: stacks.Waiting, Detail: stacks.Request}},
 		{regexp.MustCompile(`^(readPixels|finish|getError|getBufferSubData|clientWaitSync|checkFramebufferStatus)$`),
 			stacks.Activity{Spent: stacks.Waiting, Detail: stacks.Display}},
 		{regexp.MustCompile(`^(alert|confirm|prompt|print)$`), stacks.Activity{Spent: stacks.Waiting, Detail: stacks.Dialog}},

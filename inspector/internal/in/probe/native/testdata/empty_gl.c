@@ -57,6 +57,24 @@ void glVertexPointer(int size, unsigned type, int stride, const void *start) {
 void glDrawArrays(unsigned mode, int first, int count) {
 }
 
+// A driver compiles and copies on the CPU, for so many ms.
+static void work_in_driver(int length) {
+    struct timespec start;
+    struct timespec time;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &start);
+    do {
+        clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    } while ((time.tv_sec - start.tv_sec) * SECOND + time.tv_nsec - start.tv_nsec < length * MILLISECOND);
+}
+
+void glLinkProgram(unsigned program) {
+    work_in_driver((int)program);
+}
+
+void glGenerateMipmap(unsigned target) {
+    work_in_driver((int)target);
+}
+
 // No library after this one has such a function, but the probe, which comes before it, has.
 int finds_later_swap(void) {
     return dlsym(RTLD_NEXT, "glXSwapBuffers") != 0;

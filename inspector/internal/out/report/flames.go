@@ -1,0 +1,75 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/loopscope/loopscope/inspector/internal/base/stacks"
+	"github.com/loopscope/loopscope/loopcore"
+	"github.com/loopscope/loopscope/widgets/chart"
+)
+
+// sampledStall is the worst stall of a finding.
+type sampledStall struct {
+	frame int64
+	where string
+	zones []loopcore.Zone
+}
+
+func (k *sketch) noteStacks(r *loopcore.Report, run Run) {
+	if len(r.Stacks) == 0 {
+		return
+	}
+	for _, f := range run.Findings {
+		isShown := func(s sampledStall) bool { return s.where == f.Where }
+		if f.Stack == nil || f.First != r.Index || slices.ContainsFunc(k.sampled, isShown) {
+			continue
+		}
+		profile, _ := stacks.Decode(r.Stacks)
+		k.sampled = append(k.sampled, sampledStall{r.Index, f.Where, profile.BriefZones()})
+	}
+}
+
+// sampledStacks has a flame chart for each sampled cause.
+func sampledStacks(all ...named) []section {
+	s := section{Heading: "Sampled stacks"}
+	for _, k := range all {
+		for _, stall := range k.sampled {
+			title := fmt.Sprintf("%sFrame %d, sampled: %s", k.prefix, stall.frame, safe(stall.where, mostLabelLetters))
+			s.Charts = append(s.Charts, flameChart(title, loopcore.Report{Zones: stall.zones})...)
+		}
+	}
+	if len(s.Charts) == 0 {
+		return nil
+	}
+	return []section{s}
+}
+
+func (k named) flame() []graph {
+	return flameChart(fmt.Sprintf("%sThe longest frame of play, %d", k.prefix, k.worst.Index), k.worst)
+}
+
+// flameChart returns nothing for a frame with no zones.
+func flameChart(title string, r loopcore.Report) []graph {
+	// A page of thousands of thin zones would be large, and show nothing more.
+	const mostZones = 300
+	const deepest = 16
+	const rowHeight = loopcore.TextHeight + 4
+	r.Zones = slices.DeleteFunc(slices.Clone(r.Zones), func(z loopcore.Zone) bool { return z.Depth > deepest })
+	slices.SortStableFunc(r.Zones, func(a, b loopcore.Zone) int { return cmp.Compare(b.Length, a.Length) })
+	r.Zones = r.Zones[:min(len(r.Zones), mostZones)]
+	if len(r.Zones) == 0 {
+		return nil
+	}
+	var depth int
+	for i, z := range r.Zones {
+		r.Zones[i].Name = safe(z.Name, mostLabelLetters)
+		depth = max(depth, z.Depth)
+	}
+	return []graph{drawn(title, func(width float64) []*loopcore.Canvas {
+		c := &loopcore.Canvas{Width: width, Height: float64(depth+4) * rowHeight}
+		chart.Flame(c, &r, title, -1, -1)
+		return []*loopcore.Canvas{c}
+	})}
+}
