@@ -1,0 +1,91 @@
+package scripts
+
+import (
+	"fmt"
+	"os"
+	"path"
+	"regexp"
+	"strings"
+)
+
+const (
+	// largestSource keeps the reading of a file to a few milliseconds.
+	largestSource = 4 << 20
+	// mostNames bounds the cache for a game that keeps loading new code.
+	mostNames = 10_000
+)
+
+var (
+	luaDefinition = regexp.MustCompile(`^\s*(?:local\s+)?(?:function\s+([\w.:]+)|([\w.]+)\s*=\s*function)\s*\(`)
+	luaKeyword    = regexp.MustCompile(`\bfunction\b`)
+	luaEnd        = regexp.MustCompile(`\bend\b`)
+)
+
+// luaNames takes the names of Lua functions from their source, as a running function has none.
+type luaNames struct {
+	pid       int
+	arguments []string
+	known     map[luaFunction]string
+}
+
+func newLuaNames(pid int) *luaNames {
+	commandLine, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid)) // Without it, the working folder is still searched.
+	arguments := strings.Split(string(commandLine), "\x00")[1:]
+	return &luaNames{pid: pid, arguments: arguments, known: map[luaFunction]string{}}
+}
+
+// of returns a function's name, or "".
+func (n *luaNames) of(function luaFunction) string {
+	name, ok := n.known[function]
+	if !ok {
+		if len(n.known) == mostNames {
+			clear(n.known)
+		}
+		name = definedName(n.source(function.file), function)
+		n.known[function] = name
+	}
+	return name
+}
+
+// source reads a file from a folder on the command line, as in "love game", or else from the working folder.
+func (n *luaNames) source(file string) string {
+	for _, folder := range n.arguments {
+		if strings.HasSuffix(folder, ".love") {
+			return "" // The source is in an archive, and a file of the same name outside it may differ.
+		}
+		if source := n.read(path.Join(folder, file)); source != "" && !path.IsAbs(file) {
+			return source
+		}
+	}
+	return n.read(file)
+}
+
+// read returns "" unless the game would find an ordinary file at that path. Reading a pipe could take the game's input.
+func (n *luaNames) read(file string) string {
+	from := "cwd"
+	if path.IsAbs(file) {
+		from = "root"
+	}
+	file = fmt.Sprintf("/proc/%d/%s/%s", n.pid, from, file)
+	info, err := os.Stat(file)
+	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 || info.Size() > largestSource {
+		return ""
+	}
+	source, _ := os.ReadFile(file) // A file that cannot be read gives no name.
+	return string(source)
+}
+
+// definedName returns "" unless one named function starts on the first line, and something ends on the last.
+// That also refuses most files that were edited after the game loaded them.
+func definedName(source string, function luaFunction) string {
+	lines := strings.Split(source, "\n")
+	if function.firstLine < 1 || function.lastLine < function.firstLine || function.lastLine > len(lines) {
+		return ""
+	}
+	first := lines[function.firstLine-1]
+	match := luaDefinition.FindStringSubmatch(first)
+	if match == nil || len(luaKeyword.FindAllString(first, 2)) != 1 || !luaEnd.MatchString(lines[function.lastLine-1]) {
+		return ""
+	}
+	return match[1] + match[2]
+}
