@@ -69,24 +69,21 @@ func (d *drawnTally) joltsAreSteps() bool {
 	return float64(slices.Max(d.wholeSteps[:])) >= stepJoltShare*float64(d.jolts)
 }
 
-// spoiledByPicture reports whether a frame's judder may be the doing of a picture that we took.
-func (s *stretch) spoiledByPicture(i int) bool {
-	if s.window[i].pictured > 0 {
-		return true
+// isSpoiled reports whether a frame's judder may be the doing of a stall, or of a picture that we took.
+// Judder is measured against the speed around a frame, so those spoil the frames on both sides of them.
+func (s *stretch) isSpoiled(i int) bool {
+	for near := max(i-motion.LeastSide, 0); near < min(i+motion.LeastSide+1, len(s.window)); near++ {
+		if s.stalled(near) || s.window[near].pictured >= longPictureMS {
+			return true
+		}
 	}
-	from := max(i-motion.LeastSide, 0)
-	to := min(i+motion.LeastSide+1, len(s.window))
-	return slices.ContainsFunc(s.window[from:to], func(f sample) bool { return f.pictured >= longPictureMS })
+	return s.window[i].pictured > 0
 }
 
 func (s *stretch) readDrawn(from, to int) {
 	for i := max(from, 1); i < to; i++ {
 		f := s.window[i]
-		// A late frame spoils the motion around it too, but that is the stall's doing.
-		if f.movesPerSecond == 0 || s.stalled(i) || s.stalled(i-1) {
-			continue
-		}
-		if s.spoiledByPicture(i) {
+		if f.movesPerSecond == 0 || s.isSpoiled(i) {
 			continue
 		}
 		judder := math.Abs(float64(f.judder)) / s.slow

@@ -296,7 +296,7 @@ func (g group) headline() string {
 		where = fmt.Sprintf(" in %.200s", g.zone)
 	}
 	if g.sampled != nil {
-		length = func(s stall) float64 { return s.MS - float64(s.typical) }
+		length = func(s stall) float64 { return g.sampled.timeIn(s) }
 		_, function := g.sampled.culprit()
 		where = " " + g.sampled.activity.String() + function
 	}

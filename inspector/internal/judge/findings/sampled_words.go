@@ -51,6 +51,14 @@ func (g group) sampledCause(allocators []stacks.Allocator) sampledCause {
 	return c
 }
 
+// timeIn returns the ms that this cause took from a stall. A busy machine may have added more.
+func (c sampledCause) timeIn(s stall) float64 {
+	if c.activity.Spent == stacks.Descheduled {
+		return s.lost.on(stacks.Descheduled)
+	}
+	return s.lost.gamesOwn()
+}
+
 // library returns the innermost library that holds most of the time, other than the system's. It may be "".
 func (c sampledCause) library() string {
 	for _, f := range slices.Backward(c.lost.stack) {
@@ -116,20 +124,23 @@ func (c sampledCause) explain() (cause, advice string) {
 			100*c.lost.on(stacks.Descheduled)/c.lost.total())
 		return cause, "Close other programs, or measure on a quieter machine. If the game has more busy threads than there are cores, start fewer."
 	}
-	sentences := []string{c.shares(), c.callers(), c.callee(), c.script(), c.allocation()}
+	sentences := []string{c.script(), c.callers(), c.callee(), c.allocation()}
 	sentences = slices.DeleteFunc(sentences, func(s string) bool { return s == "" })
+	// One share alone only repeats the headline.
+	if shares := c.shares(); len(shares) > 1 || len(sentences) == 0 {
+		sentences = append(sentences, "The lost time was "+readable.List(shares)+".")
+	}
 	advice = cmp.Or(sampledCures[c.activity], sampledCures[stacks.Activity{Spent: c.activity.Spent}])
 	return strings.Join(sentences, " "), advice
 }
 
-func (c sampledCause) shares() string {
-	var parts []string
+func (c sampledCause) shares() (parts []string) {
 	for _, a := range c.lost.byTime() {
 		if share := c.lost.activities[a] / c.lost.total(); share >= leastToldShare || a.Spent == stacks.Garbage && share >= leastToldShare/4 {
 			parts = append(parts, fmt.Sprintf("%.0f%% %s", 100*share, a))
 		}
 	}
-	return "Of the lost time, the samples show " + readable.List(parts) + "."
+	return parts
 }
 
 func (c sampledCause) callers() string {

@@ -166,13 +166,13 @@ func (c *binaryCode) startOf(address uint64) uint64 {
 	return entry.Begin()
 }
 
-// symbolAt returns "" in a function that has been stripped of its name.
-func (c *binaryCode) symbolAt(address uint64) string {
+// symbolAt returns one with no name in a function that has been stripped of that.
+func (c *binaryCode) symbolAt(address uint64) elf.Symbol {
 	next, _ := slices.BinarySearchFunc(c.symbols, address+1, func(s elf.Symbol, after uint64) int { return cmp.Compare(s.Value, after) })
 	if next > 0 && address-c.symbols[next-1].Value < c.symbols[next-1].Size {
-		return c.symbols[next-1].Name
+		return c.symbols[next-1]
 	}
-	return ""
+	return elf.Symbol{}
 }
 
 // read returns some of the machine code.

@@ -2,6 +2,7 @@ package native
 
 import (
 	"cmp"
+	"debug/elf"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -17,19 +18,20 @@ import (
 var (
 	systemBinary = regexp.MustCompile(`^(lib(c|m|mvec|pthread|dl|rt|gcc_s|stdc\+\+|c\+\+|asan|ubsan)[.-]|ld-|\[vdso\])`)
 	// A game may bring these with it, so their folder does not tell.
-	knownLibrary = regexp.MustCompile(`(?i)^(lib)?(SDL|raylib|glfw|sfml|allegro|openal|fmod|steam_api|UnityPlayer|mono|coreclr|jvm|` +
+	knownLibrary = regexp.MustCompile(`(?i)^(lib)?(SDL|love|raylib|glfw|sfml|allegro|openal|fmod|steam_api|UnityPlayer|mono|coreclr|jvm|` +
 		`box2d|bullet|assimp|freetype|vorbis|ogg|png|jpeg|z[.-]|gc[.-])`)
-	systemFolder = regexp.MustCompile(`^(/usr(/local)?)?/lib(64)?/([^/]*-linux-gnu/|[^/]*$)|/(site|dist)-packages/`)
+	systemFolder = regexp.MustCompile(`^(/usr(/local)?|/nix/store/[^/]*)?/lib(64)?/[^/]*$|/lib/[^/]*-linux-gnu/|/(site-packages|dist-packages|lib-dynload)/`)
 	// These tell a library that is compiled into the game, by its source or else by its names.
 	libraryFolder   = regexp.MustCompile(`(?i)(^|/)(vendor|third[-_]?party|3rdparty|extern(al)?|_deps|subprojects|vcpkg|\.cargo|\.conan2?|raylib|imgui|SDL[23]?)/|(^|/)stb_\w+\.h$`)
 	libraryFunction = regexp.MustCompile(`^<?(_start$|(std|__gnu_cxx|core|alloc|ImGui|sf|bevy_\w+|wgpu\w*|winit)::|(SDL|stbi|ma)_|glfw[A-Z]|b2[A-Z])`)
 	// The C library has its own names for a function, such as __sin_fma for the sin of some processors.
 	innerSpelling = regexp.MustCompile(`^_+(GI_+)?(libc_|vdso_)?|_(nocancel|fma4?|erms|(avx|sse|ssse|evex)\w*)$`)
+	graphicsCall  = regexp.MustCompile(`^(e?gl|vk)[A-Z]`)
 	// A compiler adds these to the copies and the parts that it makes of a function.
 	copySuffix = regexp.MustCompile(`(\.(constprop|isra|part|cold|lto_priv|llvm|localalias)(\.\d+)?)+$|@.*$`)
 )
 
-// hookPrefix starts the name of each function that stands in front of another library's.
+// hookPrefix starts the name of each function that stands in front of another library's. Most are exported under that one's name too.
 const hookPrefix = "wrap_"
 
 // functionBook names the addresses of one process.
@@ -55,7 +57,19 @@ func (b *functionBook) stackOf(addresses []uint64) (stack []stacks.Function) {
 		stack = append(stack, b.known[at]...)
 	}
 	slices.Reverse(stack)
+	// What GL or Vulkan calls is the driver, wherever that is installed.
+	if call := slices.IndexFunc(stack, isGraphicsCall); call >= 0 {
+		for i := call; i < len(stack); i++ {
+			if stack[i].Owner == stacks.Author {
+				stack[i].Owner = stacks.Library
+			}
+		}
+	}
 	return stack
+}
+
+func isGraphicsCall(f stacks.Function) bool {
+	return f.Owner == stacks.System && graphicsCall.MatchString(f.Name)
 }
 
 // generatedCode is the name of all that is in no ELF file, such as what a JIT compiler has made.
@@ -63,11 +77,12 @@ const generatedCode = "generated code"
 
 // functionsAt gives the innermost first, and then each into which that was inlined.
 func (b *functionBook) functionsAt(code *binaryCode, address uint64) (found []stacks.Function) {
-	whole := stacks.Function{Name: plainName(code.symbolAt(address)), Binary: filepath.Base(code.path), Owner: ownerOf(code.path)}
+	symbol := code.symbolAt(address)
+	whole := stacks.Function{Name: plainName(symbol.Name), Binary: filepath.Base(code.path), Owner: ownerOf(code.path)}
 	if code.path == b.probe {
 		// A hook goes by the name of the function that the game called. The rest of the probe is one level.
 		name, isHook := strings.CutPrefix(whole.Name, hookPrefix)
-		if !isHook {
+		if !isHook && elf.ST_BIND(symbol.Info) != elf.STB_GLOBAL {
 			name = "loopscope's probe"
 		}
 		return []stacks.Function{{Name: name, Owner: stacks.System}}
@@ -84,7 +99,9 @@ func (b *functionBook) functionsAt(code *binaryCode, address uint64) (found []st
 		lines = b.lines.file(code.debugPath).linesOf(address)
 	}
 	for i, line := range lines {
-		f := stacks.Function{Name: cmp.Or(plainName(line.linkageName), line.Function), File: shortPath(line), Line: line.definedAt, Binary: whole.Binary, Owner: whole.Owner}
+		f := stacks.Function{Name: cmp.Or(plainName(line.linkageName), line.Function), Line: line.definedAt, Binary: whole.Binary, Owner: whole.Owner}
+		// A build often has a folder of its own, beside the source's.
+		f.File = pathFrom(line.URL, line.compiledIn, filepath.Dir(line.compiledIn))
 		// Only the symbol has the class and the namespace of a function that is private to its file.
 		if isOutermost := i == len(lines)-1; isOutermost && strings.HasSuffix(whole.Name, f.Name) {
 			f.Name = whole.Name
@@ -122,12 +139,12 @@ func plainName(symbol string) string {
 	return demangle.Filter(copySuffix.ReplaceAllString(symbol, ""), demangle.NoParams, demangle.NoTemplateParams)
 }
 
-// shortPath counts from the folder in which the compiler ran, or from the one above it, as a build has a folder of its own.
-func shortPath(line sourceLine) string {
-	for _, folder := range []string{line.compiledIn, filepath.Dir(line.compiledIn)} {
-		if path, err := filepath.Rel(folder, line.URL); err == nil && folder != "/" && filepath.IsLocal(path) {
-			return path
+// pathFrom shortens a path by the first of some folders that holds it.
+func pathFrom(path string, folders ...string) string {
+	for _, folder := range folders {
+		if short, err := filepath.Rel(folder, path); err == nil && folder != "/" && filepath.IsLocal(short) {
+			return short
 		}
 	}
-	return line.URL
+	return path
 }

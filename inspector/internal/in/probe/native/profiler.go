@@ -135,6 +135,7 @@ func (p *profiler) observe(f *waitingFrame) bool {
 	f.isObserved = true
 	observed := observedFrame{length: h.RealLength, cpuTime: h.CPUTime, pictureFrom: h.RealStart + h.Drawn, pictureTo: h.RealStart + h.Pictured}
 	observed.observations, observed.queued = p.sampler.take(h.RealStart, end)
+	fillScriptGaps(observed.observations)
 	isLate := p.pace.IsLate(h.RealLength - (h.Pictured - h.Drawn))
 	if !isLate && !h.has(frameBreakpoint) {
 		p.usual = append(p.usual[max(len(p.usual)+1-stacks.UsualFrames, 0):], observed)

@@ -68,8 +68,9 @@ func (p *profiler) samplesOf(frames []observedFrame) (samples []stacks.Sample) {
 			case o.at >= f.pictureFrom && o.at < f.pictureTo:
 				s.Spent = stacks.Picture
 			default:
-				s.Stack = p.stackOf(o)
-				s.Activity = activityOf(o, s.Stack)
+				stack := p.stackOf(o)
+				s.Activity = activityOf(o, stack)
+				s.Stack = p.sampler.interpreter.withScripts(stack, o.script)
 			}
 			add(s)
 		}
@@ -85,6 +86,5 @@ func (p *profiler) stackOf(o observation) []stacks.Function {
 	if len(o.stack) == 0 {
 		return nil
 	}
-	stack := slices.Compact(p.functions.stackOf(p.functions.binaries.unwind(&o.snapshot)))
-	return p.sampler.script.inPlaceOfInterpreter(stack, o.script)
+	return slices.Compact(p.functions.stackOf(p.functions.binaries.unwind(&o.snapshot)))
 }

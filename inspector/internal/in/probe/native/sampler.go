@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/loopscope/loopscope/inspector/internal/base/stacks"
+	"github.com/loopscope/loopscope/inspector/internal/in/probe/native/scripts"
 )
 
 // These types and numbers mirror library/shared.h, which says what each means.
@@ -67,10 +68,10 @@ type observation struct {
 	// queued is how long the thread has waited for a CPU since the look before.
 	queued time.Duration
 
-	snapshot                   // Only onCPU and blocked have one.
-	flags    int64             // These are for onCPU.
-	activity stacks.Activity   // This is for blocked, and goes by its system call.
-	script   []stacks.Function // The interpreter was running these.
+	snapshot                 // Only onCPU and blocked have one.
+	flags    int64           // These are for onCPU.
+	activity stacks.Activity // This is for blocked, and goes by its system call.
+	script   []scripts.Call  // The interpreter was running these.
 }
 
 // sampler gathers the observations of one process. The probe samples a thread that is on a CPU.
@@ -83,8 +84,8 @@ type sampler struct {
 	closing chan struct{}
 	working sync.WaitGroup
 
-	memory *os.File // It is nil if the system forbids us to read it.
-	script *scriptReader
+	memory      *os.File // It is nil if the system forbids us to read it.
+	interpreter *interpreter
 
 	// Only the goroutine that looks uses these.
 	looker      *looker
@@ -123,7 +124,7 @@ func startSampler(c *control, pid, thread int64) (*sampler, error) {
 	var err error
 	s.memory, err = os.Open(fmt.Sprintf("/proc/%d/mem", pid))
 	if err == nil {
-		s.script = findScriptReader(pid, thread, s.memory)
+		s.interpreter = findInterpreter(pid, thread, s.memory)
 	}
 	s.working.Go(s.watch)
 	if errors.Is(err, os.ErrPermission) {
@@ -165,7 +166,7 @@ func (s *sampler) observe() {
 	}
 	for i, o := range found {
 		if len(o.stack) > 0 {
-			found[i].script = s.script.callsAt(o.snapshot)
+			found[i].script = s.interpreter.callsAt(o.snapshot)
 		}
 	}
 	s.mu.Lock()

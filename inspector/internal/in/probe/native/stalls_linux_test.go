@@ -26,7 +26,7 @@ func stallGame(t *testing.T, b build, name, causes string, flags ...string) []st
 func summary(f findings.Finding) string {
 	var names []string
 	for _, function := range f.Stack {
-		if function.File != "" {
+		if strings.HasSuffix(function.File, "stall_game.c") {
 			names = append(names, function.Name)
 		}
 	}
@@ -112,8 +112,7 @@ func TestEachCauseOfAStallIsNamed(t *testing.T) {
 // Of a blocked thread, the kernel does not tell the frame pointer. This is also the sampler's run under the sanitizers.
 func TestAWaitIsNamedInCodeWithFramePointers(t *testing.T) {
 	t.Parallel()
-	game := stallGame(t, plain, "stalls-O0", "wait", "-O0")
-	sanitized.attach(t, append([]string{"env"}, game...)...).awaitCauses("waiting: ask_server < stall < main")
+	sanitized.attach(t, stallGame(t, sanitized, "stalls-O0", "wait", "-O0")...).awaitCauses("waiting: ask_server < stall < main")
 }
 
 func TestAStrippedProgramIsNamed(t *testing.T) {
@@ -163,7 +162,6 @@ func TestABreakpointHasStacksUnlessSamplingIsOff(t *testing.T) {
 		if profile, _ := stacks.Decode(i.last().Stacks); (len(profile.Samples) == 0) != isOff {
 			t.Errorf("with sampling off: %v, the frame has %d samples", isOff, len(profile.Samples))
 		}
-		i.Send(0, loopcore.Command{Op: loopcore.Pause})
 	}
 }
 

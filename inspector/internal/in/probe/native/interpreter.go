@@ -1,0 +1,99 @@
+package native
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"github.com/loopscope/loopscope/inspector/internal/base/stacks"
+	"github.com/loopscope/loopscope/inspector/internal/in/probe/native/scripts"
+)
+
+// libraryScript matches Python's own modules and packages, and LÖVE's built-in scripts.
+var libraryScript = regexp.MustCompile(`/(site|dist)-packages/|/lib/python[\d.]+/|^<frozen |^\[love `)
+
+// interpreter puts a game's scripts in the place of the code that runs them. With nil, it changes nothing.
+type interpreter struct {
+	*scripts.Interpreter
+	binaries []string // These are the names of its files.
+	folder   string   // The game was started here.
+}
+
+// findInterpreter returns nil for a game that has none.
+func findInterpreter(pid, thread int64, memory io.ReaderAt) *interpreter {
+	var mappings []scripts.Mapping
+	for _, r := range regionsOf(pid) {
+		mappings = append(mappings, scripts.Mapping{Start: r.start, End: r.end, Offset: r.offset, Path: r.path})
+	}
+	found := &interpreter{Interpreter: scripts.Find(int(pid), int(thread), memory, mappings)}
+	if found.Interpreter == nil {
+		return nil
+	}
+	for _, m := range mappings {
+		if found.Owns(m.Path) {
+			found.binaries = append(found.binaries, filepath.Base(m.Path))
+		}
+	}
+	found.folder, _ = os.Readlink(fmt.Sprintf("/proc/%d/cwd", pid)) // Without it, paths stay long.
+	return found
+}
+
+// callsAt must get every snapshot, soon after it is taken.
+func (in *interpreter) callsAt(s snapshot) []scripts.Call {
+	if in == nil {
+		return nil
+	}
+	return in.Calls(scripts.Moment{Registers: s.registers, Stack: s.stack})
+}
+
+// withScripts returns a stack with the script's calls in it, if the interpreter was running.
+func (in *interpreter) withScripts(stack []stacks.Function, calls []scripts.Call) []stacks.Function {
+	if in == nil {
+		return stack
+	}
+	isInterpreter := func(f stacks.Function) bool { return slices.Contains(in.binaries, f.Binary) || f.Name == generatedCode }
+	if !slices.ContainsFunc(stack, isInterpreter) {
+		return stack
+	}
+	// The outer levels are left out, as a stack that ends in generated code does not reach them.
+	shown := []stacks.Function{{Name: in.Language() + " script", Owner: stacks.Author, Language: in.Language()}}
+	for _, call := range calls {
+		f := stacks.Function{Name: cmp.Or(call.Name, "(anonymous)"), File: pathFrom(call.File, in.folder), Line: call.Line, Owner: stacks.Author, Language: in.Language()}
+		if libraryScript.MatchString(call.File) {
+			f.Owner = stacks.Library
+		}
+		shown = append(shown, f)
+	}
+	inner := len(stack)
+	for !isInterpreter(stack[inner-1]) {
+		inner--
+	}
+	for _, f := range stack[inner:] {
+		// What a script calls is the engine, unless it has the author's source.
+		if f.Owner == stacks.Author && f.File == "" {
+			f.Owner = stacks.Library
+		}
+		shown = append(shown, f)
+	}
+	return shown
+}
+
+// fillScriptGaps gives an observation whose script could not be read the calls that came both before and after it.
+func fillScriptGaps(observations []observation) {
+	last := -1
+	for i, o := range observations {
+		if len(o.script) == 0 {
+			continue
+		}
+		if last >= 0 && slices.Equal(observations[last].script, o.script) {
+			for between := last + 1; between < i; between++ {
+				observations[between].script = o.script
+			}
+		}
+		last = i
+	}
+}
