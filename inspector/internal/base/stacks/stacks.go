@@ -56,7 +56,7 @@ var activityTexts = map[Activity]string{
 	{Waiting, Sleep}:     "sleeping",
 	{Waiting, Socket}:    "waiting for a socket, a pipe or a device",
 	{Waiting, Process}:   "waiting for another process",
-	{Waiting, Request}: "waiting for a synchronous request",
+	{Waiting, Request}:   "waiting for a synchronous request",
 	{Waiting, Dialog}:    "waiting for a dialog",
 	{Waiting, Idle}:      "waiting for the browser's next frame",
 	{Spent: Garbage}:     "collecting garbage",

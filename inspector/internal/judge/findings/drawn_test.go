@@ -168,3 +168,21 @@ func TestSlowUnevenFramesThatEachMoveAsFarAreNoBeat(t *testing.T) {
 		}
 	}
 }
+
+func TestTheFramesAroundStallsAreNoBeat(t *testing.T) {
+	for _, c := range []struct{ fps, stallS, everyS float64 }{{12, 0.2, 0.5}, {20, 0.06, 0.5}, {20, 0.06, 1}, {30, 0.06, 0.5}} {
+		now, next := 0.0, c.everyS
+		game := drawnGame{fps: c.fps, shownAt: func(frame int, _ float64) float64 { return float64(frame) / c.fps }}
+		game.timeOf = func(int) float64 {
+			now += 1 / c.fps
+			if now > next {
+				now += c.stallS
+				next += c.everyS
+			}
+			return now
+		}
+		if evidence := game.beatEvidence(); evidence != "" {
+			t.Errorf("%+v has a beat: %s", c, evidence)
+		}
+	}
+}

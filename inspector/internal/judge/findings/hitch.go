@@ -98,9 +98,9 @@ func totalMS(stalls []stall) (ms float64) {
 type group struct {
 	cause
 	stalls  []stall
-	periodS float64       // It is 0 if they keep none.
+	periodS float64 // It is 0 if they keep none.
 	// shared is the stalls of other groups in which this cause had a lesser part, as when two timers meet.
-	shared []stall
+	shared  []stall
 	sampled *sampledCause // It is set once the group is complete, if its stalls have stacks.
 }
 

@@ -59,10 +59,11 @@ func (c sampledCause) timeIn(s stall) float64 {
 	return s.lost.gamesOwn()
 }
 
-// library returns the innermost library that holds most of the time, other than the system's. It may be "".
+// library returns the innermost library or stripped program that holds most of the time. It may be "".
 func (c sampledCause) library() string {
 	for _, f := range slices.Backward(c.lost.stack) {
-		if f.Owner != stacks.System && c.lost.binaries[f.Binary] > mostOfIt*c.lost.gamesOwn() {
+		isStripped := f.Owner == stacks.Author && f.Name == ""
+		if (f.Owner == stacks.Library || isStripped) && c.lost.binaries[f.Binary] > mostOfIt*c.lost.gamesOwn() {
 			return f.Binary
 		}
 	}
@@ -216,9 +217,9 @@ var sampledCures = map[stacks.Activity]string{
 	{Spent: stacks.Waiting, Detail: stacks.Display}: "Draw less in those frames, and do not read results back from the graphics card. " +
 		"If those frames are like the others, look at the compositor, and at what else the machine was doing.",
 	{Spent: stacks.Waiting, Detail: stacks.Request}: "Use fetch, and go on drawing until its answer comes. Or load that before play starts.",
-	{Spent: stacks.Waiting, Detail: stacks.Idle}: "The page's scripts were not running. Look at heavy drawing, and at what else the machine was doing.",
-	{Spent: stacks.Garbage}:                      "Allocate less during play: keep objects and arrays, and use them again. Do not force a collection during play.",
-	{Spent: stacks.Shader}:                       "Compile each shader while the game loads, and draw with it once then. In three.js, that is renderer.compile.",
+	{Spent: stacks.Waiting, Detail: stacks.Idle}:    "The page's scripts were not running. Look at heavy drawing, and at what else the machine was doing.",
+	{Spent: stacks.Garbage}:                         "Allocate less during play: keep objects and arrays, and use them again. Do not force a collection during play.",
+	{Spent: stacks.Shader}:                          "Compile each shader while the game loads, and draw with it once then. In three.js, that is renderer.compile.",
 	{Spent: stacks.Shader, Detail: stacks.Texture}: "Upload textures while the game loads, or a small part of one in each frame. " +
 		"Smaller or compressed textures are quicker.",
 	{Spent: stacks.Browser}: "That is layout, painting, or a wait for the graphics card. Change fewer elements at once, or draw less. " +

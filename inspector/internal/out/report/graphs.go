@@ -64,7 +64,7 @@ type sketch struct {
 	scale
 	// Each slot has the longest frame that touched it, so that no spike is hidden.
 	slots  [slots]loopcore.Frame
-	swaps [slots]time.Duration // Those frames spent so long in the zone "swap".
+	swaps  [slots]time.Duration // Those frames spent so long in the zone "swap".
 	used   int
 	counts []int64
 	over   int64
@@ -271,4 +271,3 @@ func distribution(all ...named) graph {
 		return canvases
 	})
 }
-

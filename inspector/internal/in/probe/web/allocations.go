@@ -18,6 +18,8 @@ import (
 const (
 	// bytesPerSample gives a page that allocates enough to stall some hundreds of samples a second.
 	bytesPerSample = 256 << 10
+	// With fewer samples than this, the largest share may be chance.
+	fewestSamples = 16
 	// A collection of leastCollectionMS may be a fair part of the shortest stall.
 	leastCollectionMS = 2 * sampleIntervalMS
 	// longestSampling bounds the memory that the samples take in the page, to some tens of MB.
@@ -133,6 +135,9 @@ func allocatorsIn(root *heapprofiler.SamplingHeapProfileNode, find placeFinder) 
 	}
 	if root != nil {
 		visit(root, nil)
+	}
+	if total < fewestSamples*bytesPerSample {
+		return nil
 	}
 	for f, size := range bytesOf {
 		allocators = append(allocators, stacks.Allocator{Function: f, Share: size / total})

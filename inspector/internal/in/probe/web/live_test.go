@@ -31,7 +31,7 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-var liveOptions = Options{Headless: true, Offline: true, CanGoBack: true, Setup: Setup{Width: 320, Height: 200}}
+var liveOptions = Options{Headless: true, Offline: true, CanGoBack: true, Samples: true, Setup: Setup{Width: 320, Height: 200}}
 
 // livePage is the inspector without its window, attached to a test page.
 type livePage struct {

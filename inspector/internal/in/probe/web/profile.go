@@ -116,6 +116,7 @@ func (r *profileReader) samplesOf(p pageProfile) (samples []timedSample) {
 		}
 	}
 	named := map[int64]stacks.Sample{}
+	descheduled := stacks.Sample{Activity: stacks.Activity{Spent: stacks.Descheduled}}
 	now := p.fromMS
 	for i, node := range p.Samples[:min(len(p.Samples), len(p.TimeDeltas))] {
 		if _, ok := named[node]; !ok {
@@ -124,11 +125,14 @@ func (r *profileReader) samplesOf(p pageProfile) (samples []timedSample) {
 		from := now
 		now += float64(p.TimeDeltas[i]) / 1000
 		if now-from > longestGapMS {
-			descheduled := stacks.Sample{Activity: stacks.Activity{Spent: stacks.Descheduled}}
 			samples = append(samples, timedSample{span{from, now - sampleIntervalMS}, descheduled})
 			from = now - sampleIntervalMS
 		}
 		samples = append(samples, timedSample{span{from, now}, named[node]})
+	}
+	// A page that gets the CPU back may end its profile before the next sample.
+	if p.toMS-now > longestGapMS {
+		samples = append(samples, timedSample{span{now, p.toMS}, descheduled})
 	}
 	placeCollections(samples)
 	return samples

@@ -150,9 +150,6 @@ func (s *sampler) HearOfLateFrames(message []byte) {
 		}
 		return found
 	})
-	for _, profile := range s.pending {
-		s.allocations.startIfNeeded(profile)
-	}
 }
 
 // StacksOf implements source.Sampler.
@@ -161,6 +158,7 @@ func (s *sampler) StacksOf(frame int64) []byte {
 	if frame == s.stopsAt {
 		profile.Allocators = s.allocations.take(s.names)
 	}
+	s.allocations.startIfNeeded(profile)
 	if len(profile.Samples) == 0 && len(profile.Allocators) == 0 {
 		return nil
 	}
