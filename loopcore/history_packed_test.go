@@ -37,7 +37,7 @@ func scramble(v reflect.Value, random *rand.Rand) {
 func sameReport(a, b loopcore.Report) bool {
 	return a.Frame == b.Frame && a.Memory == b.Memory &&
 		slices.Equal(a.Watches, b.Watches) && slices.Equal(a.Zones, b.Zones) && slices.Equal(a.Events, b.Events) &&
-		slices.Equal(a.State, b.State) && slices.Equal(a.Picture, b.Picture)
+		slices.Equal(a.State, b.State) && slices.Equal(a.Picture, b.Picture) && slices.Equal(a.Stacks, b.Stacks)
 }
 
 func TestOldFramesComeBackAsTheyWereEvenAfterARewind(t *testing.T) {

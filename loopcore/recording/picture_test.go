@@ -74,3 +74,25 @@ func TestAPictureThatIsTooLargeIsRefusedAndTheFramesBeforeItStay(t *testing.T) {
 		t.Error(diff)
 	}
 }
+
+func TestStacksAreReadBackWithTheirOwnFrame(t *testing.T) {
+	want := []string{"", "first", "second", "", "last"}
+	var file bytes.Buffer
+	w := recording.NewWriter(&file, "page")
+	for i, stacks := range want {
+		r := frameWithPicture(int64(i+1), strings.Repeat("picture", i%2))
+		r.Stacks = []byte(stacks)
+		w.Add(r)
+	}
+	must(t, w.Close())
+	rec, err := recording.Read(bytes.NewReader(file.Bytes()))
+	must(t, err)
+	var got []string
+	must(t, rec.Each(func(r *loopcore.Report) error {
+		got = append(got, string(r.Stacks))
+		return nil
+	}))
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}

@@ -116,6 +116,10 @@ func TestKeysAndTheZoneTableGoToStalls(t *testing.T) {
 	if got := h.selectedFrame(); got != stallEvery {
 		t.Errorf("the zone's worst frame is given as %d", got)
 	}
+	h.click(t, "Show zones")
+	if !isOnView("Show stacks") {
+		t.Error("the flame chart does not switch from the sampled stacks to the zones")
+	}
 	h.point("flame", 0.9, 0.2)
 	h.io.AddMouseWheelEvent(0, 3)
 	h.frames(3)

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/loopscope/loopscope/inspector/internal/base/stacks"
 	"github.com/loopscope/loopscope/inspector/internal/in/process"
 	"github.com/loopscope/loopscope/inspector/internal/in/source"
 	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
@@ -39,6 +40,11 @@ func writeStallingRun(t testing.TB, path string, stalls bool) {
 			r.Zones = append(r.Zones, loopcore.Zone{Name: "save", Start: 2e6, Length: 60e6}, loopcore.Zone{Name: "fsync", Start: 3e6, Length: 58e6, Depth: 1})
 			r.Update += 60e6
 			interval = r.Work()
+			if n == stallEvery {
+				// These cover too little of the stall to be its cause.
+				stack := []stacks.Function{{Name: "100% ##write", Owner: stacks.Author}}
+				r.Stacks = stacks.Profile{Samples: []stacks.Sample{{MS: 4, Stack: stack}}}.Encode()
+			}
 		}
 		w.Add(&r)
 	}

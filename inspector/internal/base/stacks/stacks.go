@@ -31,7 +31,8 @@ type Detail string
 // Texture is for Shader, and the rest are for Waiting.
 const (
 	Texture Detail = "texture"
-	Display Detail = "display" // This is the graphics card, its driver or the display.
+	Display Detail = "display" // This is in a present, where a game waits for the graphics card or the display.
+	Driver  Detail = "driver"  // This is in any other call of the graphics driver.
 	Thread  Detail = "thread"
 	Sleep   Detail = "sleep"
 	Socket  Detail = "socket" // This is also a pipe, a terminal or a device.
@@ -52,6 +53,7 @@ var activityTexts = map[Activity]string{
 	{Spent: File}:        "reading or writing a file",
 	{Spent: Waiting}:     "waiting",
 	{Waiting, Display}:   "waiting for the graphics card or the display",
+	{Waiting, Driver}:    "waiting for the graphics card",
 	{Waiting, Thread}:    "waiting for a lock or another thread",
 	{Waiting, Sleep}:     "sleeping",
 	{Waiting, Socket}:    "waiting for a socket, a pipe or a device",

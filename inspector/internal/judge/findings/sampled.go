@@ -39,7 +39,7 @@ func lostIn(p stacks.Profile) *lostMS {
 	maps.DeleteFunc(l.activities, func(_ stacks.Activity, ms float64) bool { return ms <= 0 })
 	maps.DeleteFunc(l.binaries, func(_ string, ms float64) bool { return ms <= 0 })
 	// A function with less cannot matter, and there may be thousands.
-	least := alikeShare / 2 * l.gamesOwn()
+	least := alikeShare / 2 * l.inFunctions()
 	maps.DeleteFunc(l.functions, func(_ stacks.Function, ms float64) bool { return ms <= least })
 	var candidates []weighedStack
 	for _, s := range p.Samples {
@@ -131,9 +131,27 @@ func (l *lostMS) isMachinesFault(typicalMS float32) bool {
 	return l.on(stacks.Descheduled) > l.gamesOwn() && work < float64(max(typicalMS, shortestStallMS))
 }
 
+// isBetweenFrames is true of what follows every frame's work. No function of the game's is to blame for it.
+func isBetweenFrames(a stacks.Activity) bool {
+	return a.Spent == stacks.Browser || a.Detail == stacks.Display || a.Detail == stacks.Idle
+}
+
+// inFunctions is the lost time that a function can hold.
+func (l *lostMS) inFunctions() (ms float64) {
+	for _, a := range l.byTime() {
+		if a.Spent != stacks.Descheduled && !isBetweenFrames(a) {
+			ms += l.activities[a]
+		}
+	}
+	return ms
+}
+
 // holders returns the functions of a stack that hold most of the lost time.
 func (l *lostMS) holders(stack []stacks.Function) []stacks.Function {
-	least := mostOfIt * l.gamesOwn()
+	if isBetweenFrames(l.activity()) {
+		return nil
+	}
+	least := mostOfIt * l.inFunctions()
 	return slices.DeleteFunc(slices.Clone(stack), func(f stacks.Function) bool { return l.functions[f] <= least })
 }
 
@@ -171,15 +189,15 @@ func distinct(functions []stacks.Function) (count float64) {
 // The callers count too, so two timers that share a helper are two causes.
 func (l *lostMS) explainsPartOf(other *lostMS) bool {
 	least := alikeShare * other.gamesOwn()
-	spent := l.activity().Spent
-	if other.on(spent) < least {
+	activity := l.activity()
+	// A collection interrupts whichever function happens to be running.
+	if activity.Spent == stacks.Garbage || isBetweenFrames(activity) {
+		return other.activities[activity] >= least
+	}
+	if other.on(activity.Spent) < least {
 		return false
 	}
-	// A collection interrupts whichever function happens to be running.
-	if spent == stacks.Garbage {
-		return true
-	}
-	return !slices.ContainsFunc(l.ownHolders(l.stack), func(f stacks.Function) bool { return other.functions[f] < least })
+	return !slices.ContainsFunc(l.ownHolders(l.stack), func(f stacks.Function) bool { return other.functions[f] < alikeShare*other.inFunctions() })
 }
 
 // blameSamples gives a stall its sampled cause, if its stacks account for most of the lost time.

@@ -63,7 +63,7 @@ func (c sampledCause) timeIn(s stall) float64 {
 func (c sampledCause) library() string {
 	for _, f := range slices.Backward(c.lost.stack) {
 		isStripped := f.Owner == stacks.Author && f.Name == ""
-		if (f.Owner == stacks.Library || isStripped) && c.lost.binaries[f.Binary] > mostOfIt*c.lost.gamesOwn() {
+		if (f.Owner == stacks.Library || isStripped) && c.lost.binaries[f.Binary] > mostOfIt*c.lost.inFunctions() {
 			return f.Binary
 		}
 	}
@@ -72,7 +72,7 @@ func (c sampledCause) library() string {
 
 // culprit returns the function to name, or nil, and the words that follow the activity in the headline.
 func (c sampledCause) culprit() (function *Function, where string) {
-	if c.activity.Spent == stacks.Descheduled {
+	if c.activity.Spent == stacks.Descheduled || isBetweenFrames(c.activity) {
 		return nil, ""
 	}
 	if c.activity.Spent == stacks.Garbage && len(c.allocators) > 0 {
@@ -183,9 +183,11 @@ func (c sampledCause) script() string {
 	case c.own < 0 || c.holders[c.own].Language == "":
 		return ""
 	case c.holders[c.own].File == "":
-		return "The time is in script, and no one function of the script can be named."
+		return "The samples do not tell which function of the script it is."
+	case c.activity.Spent == stacks.Computing && c.callee() == "":
+		return "The time is in " + c.holders[c.own].Language + " script."
 	}
-	return "The time is in " + c.holders[c.own].Language + " script."
+	return ""
 }
 
 func (c sampledCause) allocation() string {
@@ -214,8 +216,9 @@ var sampledCures = map[stacks.Activity]string{
 	{Spent: stacks.Waiting, Detail: stacks.Sleep}: "Take that sleep out of the game loop. To delay something, note when it is due, and go on drawing.",
 	{Spent: stacks.Waiting, Detail: stacks.Thread}: "Only the drawing thread is sampled, so look at what the other thread did then. " +
 		"Hold locks briefly, and poll for a result in place of waiting for it.",
-	{Spent: stacks.Waiting, Detail: stacks.Display}: "Draw less in those frames, and do not read results back from the graphics card. " +
-		"If those frames are like the others, look at the compositor, and at what else the machine was doing.",
+	{Spent: stacks.Waiting, Detail: stacks.Display}: "Draw less in those frames. If they are like the others, look at the compositor, " +
+		"and at what else the machine was doing.",
+	{Spent: stacks.Waiting, Detail: stacks.Driver}:  "That call waits until the graphics card has caught up. Draw less, or ask for the result a few frames later.",
 	{Spent: stacks.Waiting, Detail: stacks.Request}: "Use fetch, and go on drawing until its answer comes. Or load that before play starts.",
 	{Spent: stacks.Waiting, Detail: stacks.Idle}:    "The page's scripts were not running. Look at heavy drawing, and at what else the machine was doing.",
 	{Spent: stacks.Garbage}:                         "Allocate less during play: keep objects and arrays, and use them again. Do not force a collection during play.",

@@ -32,8 +32,9 @@ var (
 		regexp.MustCompile(`^(GC_(gcollect|try_to_collect|collect_|stopped_mark|finish_collection)|sgen_\w*collect|mono_gc_collect|lua_gc$|luaC_(step|fullgc)|lj_gc_(step|fullgc)|_?PyGC_Collect|gc_collect_main)`),
 		regexp.MustCompile(`^libgc\.so`),
 	}
-	displaySign = sign{
-		regexp.MustCompile(`^(glXSwapBuffers|eglSwapBuffers|SDL_(GL_SwapWindow|RenderPresent|UpdateWindowSurface)|vk[A-Z])`),
+	presentSign = sign{names: regexp.MustCompile(`^(glXSwapBuffers|eglSwapBuffers|SDL_(GL_SwapWindow|RenderPresent|UpdateWindowSurface)|vk(QueuePresent|AcquireNextImage|WaitForPresent))`)}
+	driverSign  = sign{
+		graphicsCall,
 		regexp.MustCompile(`_dri\.so|^lib(gallium|GLX|EGL|GL\.|nvidia|vulkan)|^amdvlk`),
 	}
 	// These functions of the C library are always about files.
@@ -52,8 +53,10 @@ func activityOf(o observation, stack []stacks.Function) stacks.Activity {
 		return stacks.Activity{Spent: stacks.Shader}
 	case textureSign.isIn(inner):
 		return stacks.Activity{Spent: stacks.Shader, Detail: stacks.Texture}
-	case o.state == blocked && o.activity.Spent == stacks.Waiting && displaySign.isIn(inner):
+	case o.activity.Spent == stacks.Waiting && presentSign.isIn(inner):
 		return stacks.Activity{Spent: stacks.Waiting, Detail: stacks.Display}
+	case o.activity.Spent == stacks.Waiting && driverSign.isIn(inner):
+		return stacks.Activity{Spent: stacks.Waiting, Detail: stacks.Driver}
 	case o.state == blocked:
 		return o.activity
 	case isAtFile(o, inner):

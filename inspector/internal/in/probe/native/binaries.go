@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sort"
 	"strings"
 
 	cfi "github.com/go-delve/delve/pkg/dwarf/frame"
@@ -41,16 +42,24 @@ func (b *binaryBook) close() {
 	}
 }
 
+// codeRegion returns nil for an address that cannot be run.
+func (b *binaryBook) codeRegion(address uint64) *region {
+	i := sort.Search(len(b.regions), func(i int) bool { return b.regions[i].end > address })
+	if i == len(b.regions) || !b.regions[i].holds(address) || !b.regions[i].isCode {
+		return nil
+	}
+	return &b.regions[i]
+}
+
 // find returns the file that has an address, and the address as that was linked. It is nil for generated code.
 func (b *binaryBook) find(address uint64) (code *binaryCode, linked uint64) {
-	i := slices.IndexFunc(b.regions, func(r region) bool { return r.holds(address) })
-	if i < 0 || !b.regions[i].isCode || b.regions[i].path == "" {
+	r := b.codeRegion(address)
+	if r == nil || r.path == "" {
 		return nil, 0
 	}
-	r := b.regions[i]
 	code, isOpen := b.opened[r.path]
 	if !isOpen {
-		code = b.open(r)
+		code = b.open(*r)
 		b.opened[r.path] = code
 	}
 	if code == nil {

@@ -62,7 +62,7 @@ func (in *interpreter) withScripts(stack []stacks.Function, calls []scripts.Call
 	// The outer levels are left out, as a stack that ends in generated code does not reach them.
 	shown := []stacks.Function{{Name: in.Language() + " script", Owner: stacks.Author, Language: in.Language()}}
 	for _, call := range calls {
-		f := stacks.Function{Name: cmp.Or(call.Name, "(anonymous)"), File: pathFrom(call.File, in.folder), Line: call.Line, Owner: stacks.Author, Language: in.Language()}
+		f := stacks.Function{Name: cmp.Or(call.Name, "(name unknown)"), File: pathFrom(call.File, in.folder), Line: call.Line, Owner: stacks.Author, Language: in.Language()}
 		if libraryScript.MatchString(call.File) {
 			f.Owner = stacks.Library
 		}

@@ -59,7 +59,8 @@ func (b *binaryBook) unwind(s *snapshot) (addresses []uint64) {
 			}
 		}
 		registers[stackPointer] = top
-		if registers[programCounter] == 0 {
+		// A blocked thread may have woken while its stack was copied.
+		if b.codeRegion(registers[programCounter]) == nil {
 			break
 		}
 		// A return address may be in the next line, or even the next function.

@@ -34,10 +34,8 @@ var (
 		{regexp.MustCompile(`^((tex|compressedTex)(Sub)?Image[23]D|texStorage[23]D|generateMipmap|writeTexture|copyExternalImageToTexture)$`),
 			stacks.Activity{Spent: stacks.Shader, Detail: stacks.Texture}},
 		{regexp.MustCompile(`^(setItem|getItem|removeItem|[gs]et cookie)$`), stacks.Activity{Spent: stacks.File}},
-		// Only a synchronous request keeps its sender for long.
-		{regexp.MustCompile(`^send$`), stacks.Activity{Spent: stacks.Waiting, Detail: stacks.Request}},
 		{regexp.MustCompile(`^(readPixels|finish|getError|getBufferSubData|clientWaitSync|checkFramebufferStatus)$`),
-			stacks.Activity{Spent: stacks.Waiting, Detail: stacks.Display}},
+			stacks.Activity{Spent: stacks.Waiting, Detail: stacks.Driver}},
 		{regexp.MustCompile(`^(alert|confirm|prompt|print)$`), stacks.Activity{Spent: stacks.Waiting, Detail: stacks.Dialog}},
 	}
 )
@@ -201,8 +199,15 @@ func (n functionNamer) sampleOf(calls []*runtime.CallFrame) stacks.Sample {
 			sample.Activity = known.Activity
 		}
 	}
+	isWait := func(call *runtime.CallFrame) bool { return isProbes(call) && call.FunctionName == "waitForRequest" }
+	if wait := slices.IndexFunc(calls, isWait); wait >= 0 {
+		sample.Activity = stacks.Activity{Spent: stacks.Waiting, Detail: stacks.Request}
+		sample.Stack = append(n.stackOf(slices.DeleteFunc(slices.Clone(calls[:wait]), isProbes)), stacks.Function{Name: "XMLHttpRequest.send", Owner: stacks.System})
+	}
 	return sample
 }
+
+func isProbes(call *runtime.CallFrame) bool { return strings.Contains(call.URL, scriptName) }
 
 // isBrowsers is false for code that the page has made with eval, which has no address either.
 func isBrowsers(call *runtime.CallFrame) bool { return call.URL == "" && call.LineNumber < 0 }
@@ -211,7 +216,7 @@ func isBrowsers(call *runtime.CallFrame) bool { return call.URL == "" && call.Li
 func (n functionNamer) stackOf(calls []*runtime.CallFrame) (stack []stacks.Function) {
 	for i, call := range calls {
 		switch {
-		case !strings.Contains(call.URL, scriptName):
+		case !isProbes(call):
 			stack = append(stack, n.functionOf(*call))
 		case i == len(calls)-1:
 			stack = append(stack, stacks.Function{Name: "loopscope's probe", Owner: stacks.System})
@@ -256,7 +261,8 @@ func (n functionNamer) stackOfCalls(calls []stackCall) (stack []stacks.Function)
 	for _, call := range slices.Backward(calls) {
 		// The profiler has only the last part of a name such as "Scene.update [as tick]".
 		name, _, _ := strings.Cut(call.Caller, " [as ")
-		stack = append(stack, n.functionAt(call, name[strings.LastIndex(name, ".")+1:]))
+		name = strings.TrimSuffix(name[strings.LastIndex(name, ".")+1:], "<anonymous>")
+		stack = append(stack, n.functionAt(call, name))
 	}
 	return stack
 }

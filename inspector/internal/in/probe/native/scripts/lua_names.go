@@ -1,7 +1,9 @@
 package scripts
 
 import (
+	"archive/zip"
 	"fmt"
+	"io/fs"
 	"os"
 	"path"
 	"regexp"
@@ -51,7 +53,7 @@ func (n *luaNames) of(function luaFunction) string {
 func (n *luaNames) source(file string) string {
 	for _, folder := range n.arguments {
 		if strings.HasSuffix(folder, ".love") {
-			return "" // The source is in an archive, and a file of the same name outside it may differ.
+			return n.readInArchive(folder, file) // A file of the same name outside it may differ.
 		}
 		if source := n.read(path.Join(folder, file)); source != "" && !path.IsAbs(file) {
 			return source
@@ -62,16 +64,33 @@ func (n *luaNames) source(file string) string {
 
 // read returns "" unless the game would find an ordinary file at that path. Reading a pipe could take the game's input.
 func (n *luaNames) read(file string) string {
-	from := "cwd"
-	if path.IsAbs(file) {
-		from = "root"
+	return readSource(os.DirFS(path.Dir(n.pathOf(file))), path.Base(file))
+}
+
+func (n *luaNames) readInArchive(archive, file string) string {
+	opened, err := zip.OpenReader(n.pathOf(archive))
+	if err != nil {
+		return ""
 	}
-	file = fmt.Sprintf("/proc/%d/%s/%s", n.pid, from, file)
-	info, err := os.Stat(file)
+	defer func() { _ = opened.Close() }()
+	return readSource(opened, path.Clean(file))
+}
+
+// pathOf leads to the file that the game finds at a path.
+func (n *luaNames) pathOf(file string) string {
+	if !path.IsAbs(file) {
+		folder, _ := os.Readlink(fmt.Sprintf("/proc/%d/cwd", n.pid)) // A game that has ended has none.
+		file = path.Join(folder, file)
+	}
+	return fmt.Sprintf("/proc/%d/root/%s", n.pid, file)
+}
+
+func readSource(folder fs.FS, file string) string {
+	info, err := fs.Stat(folder, file)
 	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 || info.Size() > largestSource {
 		return ""
 	}
-	source, _ := os.ReadFile(file) // A file that cannot be read gives no name.
+	source, _ := fs.ReadFile(folder, file) // A file that cannot be read gives no name.
 	return string(source)
 }
 

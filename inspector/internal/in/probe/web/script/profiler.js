@@ -31,9 +31,10 @@ const profiler = {
 
   install() {
     // The browser makes these functions on first use. The profiler names only those that it finds as it starts.
-    for (const owner of [Storage, XMLHttpRequest, window.WebGLRenderingContext, window.WebGL2RenderingContext]) {
+    for (const owner of [Storage, window.WebGLRenderingContext, window.WebGL2RenderingContext]) {
       Object.getOwnPropertyDescriptors(owner?.prototype ?? {});
     }
+    markSynchronousRequests();
     profiler.beginNext();
     window.addEventListener("pagehide", () => profiler.end(profiler.title));
   },
@@ -102,3 +103,14 @@ const profiler = {
     }
   },
 };
+
+/** The Go side knows a synchronous request by the function waitForRequest in its stack. */
+function markSynchronousRequests() {
+  /** @type {WeakMap<XMLHttpRequest, boolean>} */
+  const isSynchronous = new WeakMap();
+  observeMethod(XMLHttpRequest.prototype, "open", (args, request) => isSynchronous.set(request, args.length > 2 && !args[2]));
+  replaceMethod(XMLHttpRequest.prototype, "send", (original) => function (...args) {
+    const waitForRequest = () => original.apply(this, args);
+    return isSynchronous.get(this) ? waitForRequest() : original.apply(this, args);
+  });
+}
