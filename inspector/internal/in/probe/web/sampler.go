@@ -5,11 +5,13 @@ import (
 	"encoding/json"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/profiler"
+	"github.com/chromedp/cdproto/target"
 	"github.com/chromedp/chromedp"
 
 	"github.com/loopscope/loopscope/inspector/internal/base/stacks"
@@ -20,6 +22,8 @@ const (
 	sampleIntervalMS = 4
 	// profileWait is far longer than a profile takes to come, and shorter than the window waits for a frame.
 	profileWait = time.Second
+	// devToolsInterval lets DevTools get one or two profiles.
+	devToolsInterval = 500 * time.Millisecond
 	// keptMS reaches the usual frames before a run of stalls, even on a slow page.
 	keptMS = 10_000
 )
@@ -30,6 +34,9 @@ type sampler struct {
 	allocations allocationSampler
 	arrived     chan struct{} // It has a value once another profile has come.
 
+	// Only the goroutine that hears the browser uses this.
+	lookedForDevTools time.Time
+
 	mu       sync.Mutex
 	profiles []pageProfile // These are of the present document, in order.
 
@@ -37,6 +44,8 @@ type sampler struct {
 	names   *namer
 	pending map[int64]stacks.Profile
 	stopsAt int64
+	// isSilent is set while profiles do not come, so that the frames do not fall further and further behind.
+	isSilent bool
 }
 
 // pageProfile has the samples of about a second.
@@ -85,12 +94,28 @@ func (l *Live) startSampling(opening context.Context) error {
 			if err == nil {
 				s.keep(event.Title, event.Profile)
 				s.allocations.forgetIfOld()
+				l.giveWayToDevTools()
 			}
 		}
 	})
 	l.sampler = s
 	l.link.SampleWith(s)
 	return nil
+}
+
+// giveWayToDevTools ends the sampling of this load of the page. DevTools would log each profile, and jump to it.
+func (l *Live) giveWayToDevTools() {
+	if l.browser.options.Headless || time.Since(l.sampler.lookedForDevTools) < devToolsInterval {
+		return
+	}
+	l.sampler.lookedForDevTools = time.Now()
+	open, _ := chromedp.CallBrowser(l.browser.ctx, target.GetTargets, target.GetTargetsParams{}) // A browser that has gone has none.
+	if !slices.ContainsFunc(open.TargetInfos, func(t *target.Info) bool { return strings.HasPrefix(t.URL, "devtools://") }) {
+		return
+	}
+	if _, err := chromedp.Run(l.browser.ctx, chromedp.Evaluate[chromedp.Void](probeObject+".profiler.stop()")); err == nil {
+		l.link.Tell("Stacks are not sampled while DevTools is open. To sample them again, close it and restart the game.")
+	}
 }
 
 func (s *sampler) keep(title string, profile *profiler.Profile) {
@@ -112,16 +137,21 @@ func (s *sampler) keep(title string, profile *profiler.Profile) {
 // profilesUntil waits for one, and returns it with those before it. It returns nil if that does not come.
 func (s *sampler) profilesUntil(title string) []pageProfile {
 	timeout := time.After(profileWait)
+	if s.isSilent {
+		timeout = time.After(0)
+	}
 	for {
 		s.mu.Lock()
 		profiles := slices.Clone(s.profiles)
 		s.mu.Unlock()
 		if slices.ContainsFunc(profiles, func(p pageProfile) bool { return p.title == title }) {
+			s.isSilent = false
 			return profiles
 		}
 		select {
 		case <-s.arrived:
 		case <-timeout:
+			s.isSilent = true
 			return nil
 		}
 	}

@@ -70,7 +70,7 @@ function main() {
   if (PROBE in window) {
     return;
   }
-  Object.defineProperty(window, PROBE, { value: { install, journal, replay, scripted, modelled, control } });
+  Object.defineProperty(window, PROBE, { value: { install, journal, replay, scripted, modelled, control, profiler } });
   fillStorage();
   install(window);
   if (config.keepsJournal) {

@@ -36,7 +36,14 @@ const profiler = {
     }
     markSynchronousRequests();
     profiler.beginNext();
-    window.addEventListener("pagehide", () => profiler.end(profiler.title));
+    window.addEventListener("pagehide", profiler.stop);
+  },
+
+  stop() {
+    if (config.samples) {
+      config.samples = false;
+      profiler.end(profiler.title);
+    }
   },
 
   /** @returns {string} The title of the profile that has ended. */
