@@ -45,7 +45,7 @@ opened unchanged in Chrome, Chromium or Edge, with a fresh profile. With
 --browser none, loopscope only prints an address to open in any browser.
 
 With a command, loopscope starts the game, and ends it on closing. On Linux it
-preloads a probe, so a game that draws with OpenGL or SDL needs no change.
+preloads a probe, so an OpenGL, Vulkan or SDL game needs no change.
 ` + native.AntiCheatWarning + `
 
 A game may also connect by itself, with remote.Attach or a client; the probe

@@ -49,9 +49,9 @@ all of them. The exit status is 0 only if every verdict is "same".
 
 A PAGE is a folder with an index.html, an HTML file, or an http address. With no
 --input, its buttons and keys are tried until its game is being played. A
-COMMAND is a Linux program that draws with OpenGL or SDL. It is started several
-times, with a probe preloaded. Anti-cheat systems forbid that, so do not check
-an online game. With no display, run loopscope under xvfb-run.
+COMMAND is a Linux program that draws with OpenGL, Vulkan or SDL. It is started
+several times, with a probe preloaded. Anti-cheat systems forbid that, so do not
+check an online game. With no display, run loopscope under xvfb-run.
 
 With no game named, each play of loopscope.toml in this folder is checked. That
 file also lists the lines that are accepted. Under GitHub Actions, lines are

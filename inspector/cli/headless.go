@@ -124,7 +124,7 @@ func (w *follower) print(runs []result) error {
 	if !w.isProbed() {
 		return errors.New(unconnected)
 	}
-	why := cmp.Or(progress.Process.Unseen, "it sees programs that draw with GLX, EGL, or SDL 2 or 3")
+	why := cmp.Or(progress.Process.Unseen, "it sees programs that draw with Vulkan, GLX, EGL, or SDL 2 or 3")
 	return errors.New(unconnected + "\nThe probe saw no frame either: " + why)
 }
 

@@ -231,15 +231,10 @@ func TestTheGameRunsOnIfWeDie(t *testing.T) {
 
 func TestWhatCannotBeSeenIsNamed(t *testing.T) {
 	t.Parallel()
-	vulkan := plain.compile(t, "empty_gl.so", "empty_gl.c", "-shared", "-fPIC")
-	library := filepath.Join(t.TempDir(), "libvulkan.so.1")
-	data, err := os.ReadFile(vulkan)
-	must(t, errors.Join(err, os.WriteFile(library, data, 0o600)))
 	guarded := filepath.Join(t.TempDir(), "game.sh")
 	must(t, errors.Join(os.WriteFile(guarded, []byte(`sleep 100`), 0o600), os.Mkdir(filepath.Dir(guarded)+"/EasyAntiCheat", 0o700)))
 
 	inspectors := map[string]*inspector{
-		"draw with Vulkan":                 plain.attachBriefly(t, "sh", "-c", `LD_PRELOAD="$LD_PRELOAD $0" exec sleep 100`, library),
 		"has cleared LD_PRELOAD":           plain.attachBriefly(t, "env", "-u", "LD_PRELOAD", "sleep", "100"),
 		"EasyAntiCheat is beside the game": plain.attachBriefly(t, "sh", guarded),
 		"no compiler": attach(t, native.LiveOptions{

@@ -34,6 +34,7 @@ const (
 const (
 	pauseSleep = iota
 	pauseWait
+	pauseSwap
 	pauseKinds
 )
 
@@ -106,7 +107,7 @@ func (h *header) check() error {
 			return fmt.Errorf("a frame's %s is %d, and must be from %d to %d", f.name, f.value, f.least, f.most)
 		}
 	}
-	parts := []time.Duration{h.Drawn, h.Pictured, h.Swapped, h.Paused[pauseSleep], h.Paused[pauseWait]}
+	parts := []time.Duration{h.Drawn, h.Pictured, h.Swapped, h.Paused[pauseSleep], h.Paused[pauseWait], h.Paused[pauseSwap]}
 	for _, p := range h.Pauses[:h.PauseCount] {
 		parts = append(parts, p.Start, p.Length)
 	}

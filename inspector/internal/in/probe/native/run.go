@@ -233,7 +233,7 @@ func usualReasonUnseen() string {
 	if os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") == "" {
 		return "there is no display, so install Xvfb"
 	}
-	return "the probe sees GLX, EGL, and SDL 2 and 3"
+	return "the probe sees Vulkan, GLX, EGL, and SDL 2 and 3"
 }
 
 // hints says what a trace leaves out.

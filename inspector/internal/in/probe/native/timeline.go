@@ -106,8 +106,9 @@ func (t *timeline) flags(f *frame) loopcore.Flags {
 
 func (t *timeline) remember(f *frame) spent {
 	sleep := f.Paused[pauseSleep] + f.Paused[pauseWait]
+	earlySwap := f.Paused[pauseSwap]
 	s := spent{
-		length: f.Ended, work: max(f.Drawn-sleep, 0), sleep: sleep, swap: f.Swapped - f.Pictured,
+		length: f.Ended, work: max(f.Drawn-sleep-earlySwap, 0), sleep: sleep, swap: earlySwap + f.Swapped - f.Pictured,
 		isNew: t.tracker.changed(), isFree: t.steering.isUntouched(),
 	}
 	s.isUnsure = !s.isNew && f.has(frameCutShort) && !t.tracker.pictures.isFresh
@@ -239,8 +240,11 @@ func zonesOf(f *frame, seesSleep bool) (zones []loopcore.Zone) {
 	for _, p := range f.Pauses[:f.PauseCount] {
 		until(work, p.Start)
 		name := "sleep"
-		if p.Kind == pauseWait {
+		switch p.Kind {
+		case pauseWait:
 			name = "wait"
+		case pauseSwap:
+			name = "swap"
 		}
 		until(name, p.Start+p.Length)
 	}

@@ -18,11 +18,8 @@ import (
 
 // This file says why the probe sees no frame of a game, and what to do instead.
 
-const (
-	goClocks = "is a Go program, which reads the clock where the probe cannot move it; " +
-		"use ebitenscope.RunGame or a loopcore.Marker, as docs/your-game.md shows"
-	recordInstead = "record it with MangoHud and open that file"
-)
+const goClocks = "is a Go program, which reads the clock where the probe cannot move it; " +
+	"use ebitenscope.RunGame or a loopcore.Marker, as docs/your-game.md shows"
 
 // unseenWait is how long a game has to draw, before we look for a reason why it cannot be seen.
 func unseenWait(timeout time.Duration) time.Duration {
@@ -105,11 +102,7 @@ func lookAtProcess(pid int64, dir, library string) sight {
 	has := func(prefix string) bool {
 		return slices.ContainsFunc(regions, func(r region) bool { return strings.HasPrefix(filepath.Base(r.path), prefix) })
 	}
-	switch {
-	case has("libvulkan.so"):
-		return sight{why: name + " seems to draw with Vulkan, whose frames the probe cannot see; " +
-			"choose its OpenGL renderer (for Godot 4, --rendering-driver opengl3), or " + recordInstead}
-	case has("libc.so") && !has(filepath.Base(library)):
+	if has("libc.so") && !has(filepath.Base(library)) {
 		return sight{why: name + " runs without the probe, as its launcher or sandbox has cleared LD_PRELOAD; " +
 			"start the game's own program, or " + useAClient}
 	}

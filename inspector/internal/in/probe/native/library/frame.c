@@ -68,7 +68,8 @@ static void thin_picture(void) {
 }
 
 void note_pause(enum pause_kind kind, int64_t start, int64_t end) {
-    if (frame.index == 0) {
+    // A wait may outlast its frame, if another thread presents meanwhile.
+    if (frame.index == 0 || start < frame_start) {
         return;
     }
     frame.paused[kind] += end - start;

@@ -37,12 +37,16 @@ bool live_wants_picture(const struct presentation *presentation) {
     }
 }
 
+// After a hold, the game is out of step with the real display, so its wait for that would be of any length.
+bool live_is_on_model(void) {
+    return is_stepped || control->slow_millionths != MILLION || control->refresh_period != 0;
+}
+
 void live_before_swap(void) {
     frame.slow_millionths = control->slow_millionths;
     display.period = control->refresh_period;
     display.cap_period = control->cap_period;
-    // After a hold, the game is out of step with the real display, so its wait for that would be of any length.
-    is_on_model = is_stepped || frame.slow_millionths != MILLION || display.period != 0;
+    is_on_model = live_is_on_model();
     if (is_on_model) {
         clock_hold();
     }

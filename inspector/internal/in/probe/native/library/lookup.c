@@ -124,7 +124,7 @@ UNCHECKED static const char *after_prefix(const char *text, const char *prefix) 
     return text;
 }
 
-UNCHECKED static struct hook *hook_named(const char *name) {
+UNCHECKED struct hook *hook_named(const char *name) {
     for (struct hook *hook = first_hook; hook != end_of_hooks; hook++) {
         const char *rest = after_prefix(name, hook->name);
         // Older games use GL's functions under the names that they had as extensions.

@@ -1,8 +1,8 @@
 // The probe is preloaded into a game. It owns the game's clocks, sees its frames
 // and the numbers that it draws with, and leaves all judging to loopscope.
 //
-// It starts no thread and keeps no file open. It includes no header of GL, SDL
-// or X, so that a C compiler is all that it takes to build it.
+// It starts no thread and keeps no file open. It includes no header of GL, Vulkan,
+// SDL or X, so that a C compiler is all that it takes to build it.
 
 #ifndef LOOPSCOPE_PROBE_H
 #define LOOPSCOPE_PROBE_H
@@ -54,6 +54,7 @@ static inline void *real_of(struct hook *hook) {
 // These return NULL for a function that is missing.
 void *find_beside(struct hook *hook, const char *name);
 void *find_anywhere(const char *name);
+struct hook *hook_named(const char *name);
 // It returns the hook that stands for a function which the game has looked up, or else that function.
 void *wrap_found(const char *name, void *found, const void *caller);
 uint32_t number_of(const struct hook *hook);
@@ -158,6 +159,7 @@ unsigned char *picture_memory(int width, int height);
 // live.c
 
 bool live_wants_picture(const struct presentation *presentation);
+bool live_is_on_model(void);
 void live_before_swap(void);
 void live_after_swap(const struct presentation *presentation);
 

@@ -25,5 +25,6 @@ struct sdl3_surface {
 
 // It returns 1, 2 or 3: the version of the library whose function a hook hides.
 int sdl_version_of(struct hook *hook);
+void sdl_answer_window(void);
 
 #endif

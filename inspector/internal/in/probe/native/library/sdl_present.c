@@ -72,6 +72,13 @@ static void answer_window(void) {
     }
 }
 
+// This is for a game that has SDL's window, and presents without SDL.
+void sdl_answer_window(void) {
+    if (reads_events) {
+        REAL(SDL_PumpEvents)();
+    }
+}
+
 HOOK(int, SDL_GL_SetSwapInterval, (int interval)) {
     int result = REAL(SDL_GL_SetSwapInterval)(interval);
     gl_has_vsync = interval != 0;

@@ -137,7 +137,7 @@ enum frame_flag {
     FRAME_PICTURE_THINNED = 1 << 15,
 };
 
-enum pause_kind { PAUSE_SLEEP, PAUSE_WAIT, PAUSE_KINDS };
+enum pause_kind { PAUSE_SLEEP, PAUSE_WAIT, PAUSE_SWAP, PAUSE_KINDS };
 
 // A pause is a stretch of a frame in which the drawing thread did no work.
 struct pause {

@@ -1,0 +1,75 @@
+// What the probe's Vulkan files share. The hooks stand between the game and Vulkan's loader,
+// so they need no layer to be installed, and a validation layer checks the probe's calls too.
+
+#ifndef LOOPSCOPE_VULKAN_H
+#define LOOPSCOPE_VULKAN_H
+
+#include "probe.h"
+#include "vulkan_types.h"
+
+// After a hook's last call, this keeps the compiler from making that a jump. A stack then shows the hook.
+#define STAY_ON_STACK() __asm__ volatile("")
+
+// vulkan_lookup.c
+
+// It returns the driver's own function, or NULL if the device has none of that name.
+void *vulkan_device_function(void *device, const char *name);
+
+// vulkan_objects.c
+
+struct vulkan_queue {
+    void *handle;
+    uint32_t family;
+    bool can_copy;
+};
+
+struct vulkan_device {
+    struct vulkan_device *next;
+    void *handle;
+    void *physical;
+    struct vk_memory_properties memory;
+    uint32_t queue_count;
+    struct vulkan_queue queues[];
+};
+
+// The game lets only one thread at a time use a swapchain, so its fields need no lock.
+struct vulkan_swapchain {
+    struct vulkan_swapchain *next;
+    const struct vulkan_device *device;
+    void *handle;
+    void *surface;
+    uint32_t format;
+    uint32_t width;
+    uint32_t height;
+    uint32_t present_mode;
+    bool is_readable;
+    struct vulkan_reader *reader; // It is NULL until a picture is taken.
+};
+
+// It returns NULL for a swapchain that the probe did not see made. Otherwise it also gives what is known of the queue.
+struct vulkan_swapchain *vulkan_find_swapchain(void *handle, struct vulkan_queue *queue);
+bool vulkan_has_swapchain_for(const void *surface);
+
+// vulkan_picture.c
+
+// It reports whether such a swapchain's pixels, copied as they are, give the picture that the player sees.
+bool vulkan_can_read(const struct vk_swapchain_create *create);
+// It fills in the picture and returns its flags, or leaves it empty. The pixels last as long as the reader.
+// If it has waited for the present's semaphores, it takes them out of the present.
+int64_t vulkan_take_picture(struct vulkan_swapchain *swapchain, const struct vulkan_queue *queue, uint32_t image_index,
+                            struct vk_present *present, struct picture *picture);
+void vulkan_free_reader(struct vulkan_swapchain *swapchain);
+
+// vulkan_waits.c
+
+// A swap wait is a call outside the frame's own present that waits for the display or the graphics card.
+struct swap_wait {
+    bool is_timed;
+    bool holds_clock;
+    int64_t start;
+};
+
+struct swap_wait swap_wait_begin(void);
+void swap_wait_end(struct swap_wait wait);
+
+#endif

@@ -1,0 +1,103 @@
+// Sees the frames of Vulkan. Of a game with several windows, it follows one.
+
+#include "sdl.h"
+#include "vulkan.h"
+
+// Another window takes the followed one's place after so many presents without it. Few games have more windows.
+#define MOST_PRESENTS_ELSEWHERE 16
+
+static void *_Atomic followed_surface;
+static _Atomic int presents_elsewhere;
+
+// A showing is one call of vkQueuePresentKHR.
+struct showing {
+    struct vulkan_queue queue;
+    struct vk_present present;
+    struct vulkan_swapchain *swapchain; // It is NULL if none of those that are presented is known.
+    uint32_t place;                     // This is the swapchain's index in the present.
+};
+
+// It chooses the followed window's swapchain, or else the first that is known.
+static void choose_swapchain(struct showing *showing) {
+    for (uint32_t i = 0; i < showing->present.swapchain_count; i++) {
+        struct vulkan_swapchain *swapchain = vulkan_find_swapchain(showing->present.swapchains[i], &showing->queue);
+        if (swapchain != NULL && (showing->swapchain == NULL || swapchain->surface == followed_surface)) {
+            showing->swapchain = swapchain;
+            showing->place = i;
+        }
+    }
+}
+
+// A window keeps its surface when its swapchain is made anew, as after a resize.
+static bool follow_window(void *surface) {
+    bool is_elsewhere = surface != followed_surface && vulkan_has_swapchain_for(followed_surface);
+    if (is_elsewhere && ++presents_elsewhere <= MOST_PRESENTS_ELSEWHERE) {
+        return false;
+    }
+    followed_surface = surface;
+    presents_elsewhere = 0;
+    return true;
+}
+
+// A present may give its swapchains another mode, which they then keep.
+static void note_present_mode(const struct showing *showing) {
+    for (const struct vk_header *part = showing->present.header.next; part != NULL; part = part->next) {
+        if (part->type == VK_TYPE_PRESENT_MODES) {
+            showing->swapchain->present_mode = ((const struct vk_present_modes *)part)->modes[showing->place];
+        }
+    }
+}
+
+// Vsync is taken to be on for a swapchain that is not known, as that is the one mode which every driver has.
+static bool has_vsync(const struct vulkan_swapchain *swapchain) {
+    return swapchain == NULL || swapchain->present_mode == VK_PRESENT_FIFO ||
+           swapchain->present_mode == VK_PRESENT_FIFO_RELAXED;
+}
+
+static int64_t picture_of_showing(void *target, struct picture *picture) {
+    struct showing *showing = target;
+    if (showing->swapchain == NULL || !showing->swapchain->is_readable || !showing->queue.can_copy) {
+        return 0;
+    }
+    uint32_t image_index = showing->present.image_indices[showing->place];
+    return vulkan_take_picture(showing->swapchain, &showing->queue, image_index, &showing->present, picture);
+}
+
+// A job system presents from whichever thread is free, so the lead goes with the window.
+// It is never taken from a thread that leads with OpenGL, whose driver may present through Vulkan.
+static bool begin_frame(const struct presentation *presentation) {
+    static bool *_Atomic last_presenter;
+    bool *expected = last_presenter;
+    if (expected != NULL) {
+        atomic_compare_exchange_strong(&leader, &expected, &is_presenting);
+    }
+    if (!present_begin(presentation)) {
+        return false;
+    }
+    last_presenter = &is_presenting;
+    return true;
+}
+
+HOOK(int, vkQueuePresentKHR, (void *queue, const struct vk_present *present)) {
+    struct showing showing = {.queue = {.handle = queue}, .present = *present};
+    choose_swapchain(&showing);
+    if (showing.swapchain != NULL) {
+        note_present_mode(&showing);
+    }
+    struct presentation presentation = {
+        .has_vsync = has_vsync(showing.swapchain),
+        .target = &showing,
+        .take_picture = picture_of_showing,
+        .answer_window = sdl_answer_window,
+    };
+    void *surface = showing.swapchain == NULL ? NULL : showing.swapchain->surface;
+    bool is_seen = !is_presenting && follow_window(surface) && begin_frame(&presentation);
+    // Within a frame's own present, this times nothing. Another window's present is a wait in the frame.
+    struct swap_wait wait = swap_wait_begin();
+    int result = REAL(vkQueuePresentKHR)(queue, &showing.present);
+    swap_wait_end(wait);
+    if (is_seen) {
+        present_end(&presentation);
+    }
+    return result;
+}
