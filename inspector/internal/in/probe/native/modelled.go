@@ -115,6 +115,9 @@ func (p *Player) playOnce(ctx context.Context, plan probe.Plan) (trace probe.Tra
 	if err := r.follow(ctx); err != nil || r.untimed != nil {
 		return probe.Trace{Untimed: r.untimed}, false, err
 	}
+	if err := r.pacing.check(); err != nil {
+		return trace, false, err
+	}
 	trace = r.recorder.trace()
 	trace.Picture = r.picture
 	trace.Film = r.filmer.stills

@@ -29,6 +29,7 @@ const (
 	framePictureThinned
 	frameClickOutside
 	frameInputEnded
+	frameFirstThreadSlept
 )
 
 const (

@@ -122,6 +122,8 @@ func (b build) command(t testing.TB, line string) []string {
 		words[0] = b.compile(t, name, "sdl_game.c", append(strings.Fields(string(flags)), "-DSDL3")...)
 	case "gl":
 		words[0] = b.compile(t, name, "gl_game.c", "-lGL", "-lEGL", "-lX11")
+	case "vulkan":
+		words[0] = b.compile(t, name, "vulkan_game.c", "-lvulkan", "-lX11", "-lpthread")
 	default:
 		words[0] = b.compile(t, name, name+".c", emptyGL(t), "-lpthread", "-ldl", "-lrt")
 	}

@@ -53,6 +53,7 @@ type run struct {
 	flags        int64         // These are of all the frames that may be judged.
 	longestFrame time.Duration // This is in the game's time, and within the watch.
 	hasMovedOn   bool          // An earlier process was being watched when this one began to draw.
+	pacing       pacing
 }
 
 // follow returns nil when there is enough to judge.
@@ -126,6 +127,7 @@ func (r *run) take(f *frame) error {
 	r.flags |= f.Flags & frameRealTimer
 	if r.isWatching() {
 		r.longestFrame = max(r.longestFrame, f.Drawn)
+		r.pacing.add(f)
 	}
 	r.recorder.add(f)
 	r.filmer.add(f, r.recorder.watched())
@@ -150,6 +152,7 @@ func (r *run) moveOnTo(pid int64) error {
 	r.pid = pid
 	r.recorder = newRecorder(r.plan, newTracker(newOriginBook(pid, r.lines), r.memory.hookName, modelledLimits))
 	r.flags = 0
+	r.pacing = pacing{}
 	r.picture = nil
 	r.filmer = filmer{untaken: r.plan.StillTimes()}
 	if isGoProgram(programOf(pid)) {

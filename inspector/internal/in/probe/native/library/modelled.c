@@ -10,9 +10,7 @@
 // The first frame is shown at a round time, so that no noise in the loading is left on the clock.
 #define FIRST_FRAME_GRID (100 * MILLISECOND)
 
-// With no vsync, a game that sleeps so long in a frame has a cap of its own, of at most 333 fps.
-#define LEAST_OWN_PACE (3 * MILLISECOND)
-// One with no cap runs as fast as its machine, so it is given a machine that draws at the display's
+// A game with no cap runs as fast as its machine, so it is given a machine that draws at the display's
 // rate. That would hide a cap that starts later, as after loading. So until the
 // watch, it is given a few quick frames now and then, to see whether it sleeps.
 #define QUICK_FRAMES 4

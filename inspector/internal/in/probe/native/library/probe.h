@@ -172,6 +172,9 @@ void sampler_stop(void);
 
 // modelled.c
 
+// With no vsync, a game that sleeps so long in a frame has a cap of its own, of at most 333 fps.
+#define LEAST_OWN_PACE (3 * MILLISECOND)
+
 extern bool is_modelled;
 
 bool modelled_wants_picture(const struct presentation *presentation);
@@ -231,6 +234,11 @@ void calls_add(const struct hook *hook, uint64_t key, const void *site, const vo
             calls_add(&hook_##name, key, CALLER, numbers, sizeof(numbers) / sizeof(float));                            \
         }                                                                                                              \
     } while (0)
+
+// vulkan_present.c
+
+// Any thread calls it as it starts to sleep.
+void vulkan_note_sleep(int64_t length);
 
 // x11.c
 

@@ -135,6 +135,7 @@ enum frame_flag {
     FRAME_REAL_TIMER = 1 << 13,      // The game has set a short timer, which keeps real time.
     FRAME_PICTURE_MISSING = 1 << 14,
     FRAME_PICTURE_THINNED = 1 << 15,
+    FRAME_FIRST_THREAD_SLEPT = 1 << 18, // The first thread, which does not present, has slept in real time.
 };
 
 enum pause_kind { PAUSE_SLEEP, PAUSE_WAIT, PAUSE_SWAP, PAUSE_KINDS };

@@ -1,5 +1,8 @@
 // Sees the frames of Vulkan. Of a game with several windows, it follows one.
 
+#include <sys/syscall.h>
+#include <unistd.h>
+
 #include "sdl.h"
 #include "vulkan.h"
 
@@ -8,6 +11,8 @@
 
 static void *_Atomic followed_surface;
 static _Atomic int presents_elsewhere;
+// This is the thread that presented the last frame, named as the leader is.
+static bool *_Atomic last_presenter;
 
 // A showing is one call of vkQueuePresentKHR.
 struct showing {
@@ -66,7 +71,6 @@ static int64_t picture_of_showing(void *target, struct picture *picture) {
 // A job system presents from whichever thread is free, so the lead goes with the window.
 // It is never taken from a thread that leads with OpenGL, whose driver may present through Vulkan.
 static bool begin_frame(const struct presentation *presentation) {
-    static bool *_Atomic last_presenter;
     bool *expected = last_presenter;
     if (expected != NULL) {
         atomic_compare_exchange_strong(&leader, &expected, &is_presenting);
@@ -100,4 +104,13 @@ HOOK(int, vkQueuePresentKHR, (void *queue, const struct vk_present *present)) {
         present_end(&presentation);
     }
     return result;
+}
+
+// A game that presents from a thread of its own mostly updates on its first thread.
+// A sleep there may be its frame cap, but it cannot move a modelled clock.
+void vulkan_note_sleep(int64_t length) {
+    bool is_another_presenting = !is_leading() && last_presenter != NULL && leader == last_presenter;
+    if (is_modelled && is_another_presenting && length >= LEAST_OWN_PACE && syscall(SYS_gettid) == getpid()) {
+        note_omission(FRAME_FIRST_THREAD_SLEPT);
+    }
 }

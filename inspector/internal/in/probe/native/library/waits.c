@@ -57,6 +57,7 @@ static void end_wait(struct wait wait, bool has_timed_out) {
 
 // A modelled game plays as fast as it can. Until it draws, it may be a launcher that needs its sleep.
 static bool skips_sleep(int64_t length) {
+    vulkan_note_sleep(length);
     if (!is_modelled || !is_leading() || frame.index == 0) {
         return false;
     }
