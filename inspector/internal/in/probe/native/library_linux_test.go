@@ -59,6 +59,8 @@ func TestTheLayoutsAgree(t *testing.T) {
 		"RING_BYTES":                             ringBytes,
 		"FRAME_BLUE_FIRST":                       frameBlueFirst,
 		"FRAME_PICTURE_THINNED":                  framePictureThinned,
+		"FRAME_CALLS_UNSEEN":                     frameCallsUnseen,
+		"PAUSE_SWAP":                             pauseSwap,
 		"ENDED_BY_EXEC":                          endedByExec,
 		"offsetof(struct control, endings)":      unsafe.Offsetof(c.endings),
 		"MOUSE_UP":                               uintptr(probe.MouseUp),

@@ -30,6 +30,7 @@ const (
 	frameClickOutside
 	frameInputEnded
 	frameFirstThreadSlept
+	frameCallsUnseen
 )
 
 const (

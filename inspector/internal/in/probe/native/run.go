@@ -249,7 +249,11 @@ func (r *run) hints(trace probe.Trace) (hints []string) {
 	// A series that a call drew has that call's place.
 	usesPictures := !slices.ContainsFunc(trace.Series, func(s probe.Series) bool { return s.Site != probe.Site{} })
 	if usesPictures && r.flags&framePictureMissing != 0 {
-		hints = append(hints, "Its picture could not be read, so only its draw calls were looked at.")
+		rest := "so only its draw calls were looked at."
+		if r.flags&frameCallsUnseen != 0 {
+			rest = "and the probe sees nothing else of what Vulkan draws. Turn off HDR, if it is on."
+		}
+		hints = append(hints, "Its picture could not be read, "+rest)
 	}
 	if usesPictures && r.flags&framePictureThinned != 0 {
 		hints = append(hints, "Its picture was made smaller before it was judged, so a small move may have been missed.")

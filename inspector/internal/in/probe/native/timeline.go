@@ -111,7 +111,7 @@ func (t *timeline) remember(f *frame) spent {
 		length: f.Ended, work: max(f.Drawn-sleep-earlySwap, 0), sleep: sleep, swap: earlySwap + f.Swapped - f.Pictured,
 		isNew: t.tracker.changed(), isFree: t.steering.isUntouched(),
 	}
-	s.isUnsure = !s.isNew && f.has(frameCutShort) && !t.tracker.pictures.isFresh
+	s.isUnsure = !s.isNew && f.has(frameCutShort|frameCallsUnseen) && !t.tracker.pictures.isFresh
 	t.recent = append(t.recent, s)
 	t.total.add(s, 1)
 	for len(t.recent) > 1 && t.total.length-t.recent[0].length >= recentSpan {

@@ -61,3 +61,47 @@ func TestFramesThatFoundNoRoomAreCounted(t *testing.T) {
 		t.Errorf("the frames are %+v", kept.frames)
 	}
 }
+
+func TestAWaitForTheDisplayBeforeThePresentIsSwapAndNotWork(t *testing.T) {
+	const ms = time.Millisecond
+	m := &newRing().memory
+	f := movingFrame(1)
+	f.Drawn, f.Pictured, f.Swapped, f.Ended = 14*ms, 14*ms, 16*ms, 16*ms
+	f.Paused[pauseSwap] = 10 * ms
+	f.Pauses[0] = pause{Kind: pauseSwap, Start: ms, Length: 10 * ms}
+	report := newTimeline(m, newSteering(m, false), absentPID).add(f).Report
+
+	for _, want := range []loopcore.Watch{{Name: "work_ms", Value: 4}, {Name: "sleep_ms", Value: 0}, {Name: "swap_ms", Value: 12}} {
+		if !slices.Contains(report.Watches, want) {
+			t.Errorf("%v is not among %v", want, report.Watches)
+		}
+	}
+	if want := (loopcore.Zone{Name: "swap", Start: ms, Length: 10 * ms}); !slices.Contains(report.Zones, want) {
+		t.Errorf("%v is not among %v", want, report.Zones)
+	}
+}
+
+func TestNewPicturesAreNotCountedFromAFewOfAVulkanGamesPictures(t *testing.T) {
+	m := &newRing().memory
+	live := newTimeline(m, newSteering(m, false), absentPID)
+	isCountedAfter := func(index int64, hasPicture bool) bool {
+		f := movingFrame(index)
+		f.Flags |= frameCallsUnseen
+		f.calls = nil
+		if !hasPicture {
+			f.pixels = nil
+		}
+		return slices.ContainsFunc(live.add(f).Report.Watches, func(w loopcore.Watch) bool { return w.Name == "new_pictures_per_s" })
+	}
+	// These frames are more than the second that a watch covers.
+	const pictured = 70
+	for index := range int64(pictured) {
+		isCountedAfter(index, true)
+	}
+	if !isCountedAfter(pictured, true) {
+		t.Error("new pictures are not counted, though each frame has its picture")
+	}
+	if isCountedAfter(pictured+1, false) {
+		t.Error("new pictures are counted, though a frame's picture is unknown")
+	}
+}

@@ -127,6 +127,7 @@ enum frame_flag {
     FRAME_KEY_MISSING = 1 << 9,    // A key was due that the keyboard's layout lacks.
     FRAME_CLICK_OUTSIDE = 1 << 16, // A click was outside the window.
     FRAME_INPUT_ENDED = 1 << 17,   // All of the script has been sent.
+    FRAME_CALLS_UNSEEN = 1 << 19,  // Only its picture can show what it drew.
 
     // Only a modelled run has these. Each says what the probe could not do.
     FRAME_LONG_ARRAY = 1 << 10,      // Only the start of an array of uniforms was kept.

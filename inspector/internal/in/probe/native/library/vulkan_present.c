@@ -79,6 +79,7 @@ static bool begin_frame(const struct presentation *presentation) {
         return false;
     }
     last_presenter = &is_presenting;
+    frame.flags |= FRAME_CALLS_UNSEEN;
     return true;
 }
 
