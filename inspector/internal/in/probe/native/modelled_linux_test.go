@@ -103,6 +103,23 @@ func TestWhyThereIsNoVerdict(t *testing.T) {
 	}
 }
 
+func TestAGameThatNeedsWaylandCanBeGivenIt(t *testing.T) {
+	t.Setenv("DISPLAY", ":65000")
+	t.Setenv("WAYLAND_DISPLAY", "wayland-7")
+	// The game itself opens no display.
+	game := launched(`[ "$WAYLAND_DISPLAY,$DISPLAY" = wayland-7, ] && exec "$@"`, plain.command(t, "plain_game dt"))
+	_, err := plain.play(t, probe.DefaultTimeout, game...)
+	wantUndecided(t, err, "set LOOPSCOPE_DISPLAY=wayland-7")
+
+	t.Setenv(native.DisplayVariable, "wayland-7")
+	player, err := native.NewPlayer(process.Line{Args: game}, plain.library(t), 1, probe.DefaultTimeout)
+	must(t, err)
+	done, _ := player.Hide(t.Context())
+	defer done()
+	_, err = player.Play(t.Context(), usualPlan)
+	must(t, err)
+}
+
 func TestAKeyThatTheKeyboardLacksIsNotLostInSilence(t *testing.T) {
 	t.Setenv("DISPLAY", testdisplay.Start(t))
 	player, err := native.NewPlayer(process.Line{Args: plain.command(t, "sdl2 surface dt")}, plain.library(t), 1, probe.DefaultTimeout)

@@ -236,7 +236,11 @@ func usualReasonUnseen() string {
 	if os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") == "" {
 		return "there is no display, so install Xvfb"
 	}
-	return "the probe sees Vulkan, GLX, EGL, and SDL 2 and 3"
+	const seen = "the probe sees Vulkan, GLX, EGL, and SDL 2 and 3"
+	if wayland := os.Getenv("WAYLAND_DISPLAY"); wayland != "" && os.Getenv(DisplayVariable) != wayland {
+		return fmt.Sprintf("%s; if the game runs only on Wayland, set %s=%s", seen, DisplayVariable, wayland)
+	}
+	return seen
 }
 
 // hints says what a trace leaves out.

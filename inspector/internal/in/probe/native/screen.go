@@ -16,7 +16,7 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/process"
 )
 
-// DisplayVariable is the environment variable that can name the X display for a check's runs.
+// DisplayVariable is the environment variable that can name the X or Wayland display for a check's runs.
 const DisplayVariable = "LOOPSCOPE_DISPLAY"
 
 const (
@@ -32,7 +32,7 @@ const (
 // If it cannot, they use the user's own, and warning says why. No run may be under way at either call.
 func (p *Player) Hide(ctx context.Context) (done func(), warning string) {
 	if named := os.Getenv(DisplayVariable); named != "" {
-		p.display = onlyX11(named)
+		p.display = onlyOn(named)
 		return func() {}, ""
 	}
 	s, err := startScreen(ctx)
@@ -47,6 +47,14 @@ func (p *Player) Hide(ctx context.Context) (done func(), warning string) {
 		p.display = nil
 		s.close()
 	}, ""
+}
+
+// onlyOn gives the variables that keep a game on a display. The name of an X display has a colon, and a Wayland socket's has none.
+func onlyOn(display string) []string {
+	if strings.Contains(display, ":") {
+		return onlyX11(display)
+	}
+	return []string{"WAYLAND_DISPLAY=" + display, "DISPLAY=", "XDG_SESSION_TYPE=wayland", "SDL_VIDEODRIVER=wayland"}
 }
 
 // onlyX11 gives the variables that keep a game on an X display, and off Wayland. Keys can be sent only to an X window.
