@@ -59,7 +59,7 @@ func TestTheLayoutsAgree(t *testing.T) {
 		"RING_BYTES":                             ringBytes,
 		"FRAME_BLUE_FIRST":                       frameBlueFirst,
 		"FRAME_PICTURE_THINNED":                  framePictureThinned,
-		"FRAME_CALLS_UNSEEN":                     frameCallsUnseen,
+		"FRAME_OTHER_WINDOW":                     frameOtherWindow,
 		"PAUSE_SWAP":                             pauseSwap,
 		"ENDED_BY_EXEC":                          endedByExec,
 		"offsetof(struct control, endings)":      unsafe.Offsetof(c.endings),

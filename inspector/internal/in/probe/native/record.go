@@ -31,6 +31,7 @@ const (
 	frameInputEnded
 	frameFirstThreadSlept
 	frameCallsUnseen
+	frameOtherWindow
 )
 
 const (

@@ -31,6 +31,7 @@ var omissions = []struct {
 	{frameLongArray, "Of an array of uniforms, only the first 64 numbers were judged."},
 	{frameVerticesUnread, "Some of its vertices could not be read, so they were not judged."},
 	{frameOtherThread, "It presents frames from more than one thread, and only one thread at a time was judged."},
+	{frameOtherWindow, "It presents more than one window, and only one was judged."},
 	{frameRealTimer, "It sets a system timer, which keeps real time. If that paces its frames, the verdict may be wrong."},
 }
 

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -21,6 +22,7 @@ func TestVulkan(t *testing.T) {
 		"pictures and waits":          testVulkanPicturesAndWaits,
 		"steering a threaded present": testSteeringAThreadedPresent,
 		"verdicts":                    testVulkanVerdicts,
+		"a second window":             testASecondWindowIsSaid,
 		"a cap on another thread":     testACapOnAnotherThread,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -138,4 +140,11 @@ func testVulkanVerdicts(t *testing.T) {
 func testACapOnAnotherThread(t *testing.T) {
 	_, err := plain.play(t, probe.DefaultTimeout, plain.command(t, "vulkan frame threaded no-vsync sleepy")...)
 	wantUndecided(t, err, "sleeps on one thread and presents from another")
+}
+
+func testASecondWindowIsSaid(t *testing.T) {
+	trace, err := plain.play(t, probe.DefaultTimeout, plain.command(t, "vulkan dt two-windows")...)
+	if err != nil || len(trace.Hints) != 1 || !strings.Contains(trace.Hints[0], "more than one window") {
+		t.Errorf("the hints are %q, with the error %v", trace.Hints, err)
+	}
 }

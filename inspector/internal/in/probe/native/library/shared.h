@@ -137,6 +137,7 @@ enum frame_flag {
     FRAME_PICTURE_MISSING = 1 << 14,
     FRAME_PICTURE_THINNED = 1 << 15,
     FRAME_FIRST_THREAD_SLEPT = 1 << 18, // The first thread, which does not present, has slept in real time.
+    FRAME_OTHER_WINDOW = 1 << 20,       // A window that is not followed has been presented.
 };
 
 enum pause_kind { PAUSE_SLEEP, PAUSE_WAIT, PAUSE_SWAP, PAUSE_KINDS };

@@ -13,6 +13,8 @@ static void *_Atomic followed_surface;
 static _Atomic int presents_elsewhere;
 // This is the thread that presented the last frame, named as the leader is.
 static bool *_Atomic last_presenter;
+// It is set during a frame's present, which lasts as long as a pause. No other thread may take the lead then.
+static atomic_flag is_showing = ATOMIC_FLAG_INIT;
 
 // A showing is one call of vkQueuePresentKHR.
 struct showing {
@@ -70,17 +72,41 @@ static int64_t picture_of_showing(void *target, struct picture *picture) {
 
 // A job system presents from whichever thread is free, so the lead goes with the window.
 // It is never taken from a thread that leads with OpenGL, whose driver may present through Vulkan.
-static bool begin_frame(const struct presentation *presentation) {
+static void take_over_the_lead(void) {
     bool *expected = last_presenter;
     if (expected != NULL) {
         atomic_compare_exchange_strong(&leader, &expected, &is_presenting);
     }
-    if (!present_begin(presentation)) {
+}
+
+// It returns false if the present is no frame of ours. Otherwise, end_frame must follow the real call.
+static bool begin_frame(const struct showing *showing, const struct presentation *presentation) {
+    if (is_presenting) {
+        return false;
+    }
+    if (atomic_flag_test_and_set(&is_showing)) {
+        note_omission(FRAME_OTHER_WINDOW);
+        return false;
+    }
+    bool is_followed = follow_window(showing->swapchain == NULL ? NULL : showing->swapchain->surface);
+    if (!is_followed || showing->present.swapchain_count > 1) {
+        note_omission(FRAME_OTHER_WINDOW);
+    }
+    if (is_followed) {
+        take_over_the_lead();
+    }
+    if (!is_followed || !present_begin(presentation)) {
+        atomic_flag_clear(&is_showing);
         return false;
     }
     last_presenter = &is_presenting;
     frame.flags |= FRAME_CALLS_UNSEEN;
     return true;
+}
+
+static void end_frame(const struct presentation *presentation) {
+    present_end(presentation);
+    atomic_flag_clear(&is_showing);
 }
 
 HOOK(int, vkQueuePresentKHR, (void *queue, const struct vk_present *present)) {
@@ -95,14 +121,13 @@ HOOK(int, vkQueuePresentKHR, (void *queue, const struct vk_present *present)) {
         .take_picture = picture_of_showing,
         .answer_window = sdl_answer_window,
     };
-    void *surface = showing.swapchain == NULL ? NULL : showing.swapchain->surface;
-    bool is_seen = !is_presenting && follow_window(surface) && begin_frame(&presentation);
+    bool is_seen = begin_frame(&showing, &presentation);
     // Within a frame's own present, this times nothing. Another window's present is a wait in the frame.
     struct swap_wait wait = swap_wait_begin();
     int result = REAL(vkQueuePresentKHR)(queue, &showing.present);
     swap_wait_end(wait);
     if (is_seen) {
-        present_end(&presentation);
+        end_frame(&presentation);
     }
     return result;
 }
