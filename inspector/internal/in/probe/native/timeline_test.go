@@ -66,7 +66,10 @@ func TestAWaitForTheDisplayBeforeThePresentIsSwapAndNotWork(t *testing.T) {
 	const ms = time.Millisecond
 	m := &newRing().memory
 	f := movingFrame(1)
-	f.Drawn, f.Pictured, f.Swapped, f.Ended = 14*ms, 14*ms, 16*ms, 16*ms
+	f.Drawn = 14 * ms
+	f.Pictured = f.Drawn
+	f.Swapped = 16 * ms
+	f.Ended = f.Swapped
 	f.Paused[pauseSwap] = 10 * ms
 	f.Pauses[0] = pause{Kind: pauseSwap, Start: ms, Length: 10 * ms}
 	report := newTimeline(m, newSteering(m, false), absentPID).add(f).Report

@@ -253,7 +253,7 @@ static void record(const struct window *window, uint32_t index, double x) {
 static void draw_window(const struct window *window, double x) {
     MUST(CHOSEN(vkWaitForFences)(device, 1, &finished, VK_TRUE, UINT64_MAX));
     MUST(vkResetFences(device, 1, &finished));
-    uint32_t index;
+    uint32_t index = 0;
     MUST(CHOSEN(vkAcquireNextImageKHR)(device, window->swapchain, UINT64_MAX, acquired, VK_NULL_HANDLE, &index));
     record(window, index, x);
     VkPipelineStageFlags stage = VK_PIPELINE_STAGE_COLOR_ATTACHMENT_OUTPUT_BIT;
