@@ -32,7 +32,7 @@ var (
 		regexp.MustCompile(`^(GC_(gcollect|try_to_collect|collect_|stopped_mark|finish_collection)|sgen_\w*collect|mono_gc_collect|lua_gc$|luaC_(step|fullgc)|lj_gc_(step|fullgc)|_?PyGC_Collect|gc_collect_main)`),
 		regexp.MustCompile(`^libgc\.so`),
 	}
-	presentSign = sign{names: regexp.MustCompile(`^(glXSwapBuffers|eglSwapBuffers|SDL_(GL_SwapWindow|RenderPresent|UpdateWindowSurface)|vk(QueuePresent|AcquireNextImage|WaitForPresent))`)}
+	presentSign = sign{names: regexp.MustCompile(`^(glXSwapBuffers|eglSwapBuffers|SDL_(GL_SwapWindow|RenderPresent|UpdateWindowSurface)|vk(QueuePresent|AcquireNextImage|WaitFor(Present|Fences)|WaitSemaphores))`)}
 	driverSign  = sign{
 		graphicsCall,
 		regexp.MustCompile(`_dri\.so|^lib(gallium|GLX|EGL|GL\.|nvidia|vulkan)|^amdvlk`),

@@ -88,7 +88,7 @@ func (p *profiler) nameStacks() {
 // add takes the next frame.
 func (p *profiler) add(fed source.FedFrame, h header) {
 	p.sampler.thread.Store(h.Thread)
-	p.waiting = append(p.waiting, &waitingFrame{FedFrame: fed, header: h, since: time.Now()})
+	p.waiting = append(p.waiting, &waitingFrame{FedFrame: fed, header: h, since: time.Now(), isObserved: h.Thread == 0})
 	if why := samplerFaults[h.SamplerFault]; why != "" && !p.isTold {
 		p.isTold = true
 		p.tell(fmt.Sprintf("Stacks are not sampled while the game computes, as %s. Such a stall gets no function.", why))

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/profiler"
 	"github.com/chromedp/cdproto/runtime"
 
 	"github.com/loopscope/loopscope/inspector/internal/base/stacks"
@@ -134,6 +136,19 @@ func (r *profileReader) samplesOf(p pageProfile) (samples []timedSample) {
 	}
 	placeCollections(samples)
 	return samples
+}
+
+// fillInAddresses mends the functions that the profiler has given a script, but not that script's address.
+func fillInAddresses(p *profiler.Profile) {
+	addresses := map[cdp.ScriptID]string{}
+	for _, node := range p.Nodes {
+		addresses[node.CallFrame.ScriptID] = cmp.Or(addresses[node.CallFrame.ScriptID], node.CallFrame.URL)
+	}
+	for _, node := range p.Nodes {
+		if !isBrowsers(node.CallFrame) {
+			node.CallFrame.URL = addresses[node.CallFrame.ScriptID]
+		}
+	}
 }
 
 // placeCollections gives a collection the functions that were running both before and after it.

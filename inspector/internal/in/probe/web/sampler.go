@@ -123,6 +123,7 @@ func (s *sampler) keep(title string, profile *profiler.Profile) {
 	if err != nil || profile == nil {
 		return // The page has made this one itself.
 	}
+	fillInAddresses(profile)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	// A new document's clock starts again.

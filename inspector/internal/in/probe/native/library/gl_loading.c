@@ -3,11 +3,10 @@
 
 #include "probe.h"
 
-// The empty statement keeps the call from becoming a jump.
 #define SHOWN_HOOK(name, parameters, arguments)                                                                        \
     HOOK(void, name, parameters) {                                                                                     \
         REAL(name) arguments;                                                                                          \
-        __asm__ volatile("");                                                                                          \
+        STAY_ON_STACK();                                                                                               \
     }
 
 SHOWN_HOOK(glCompileShader, (unsigned shader), (shader))

@@ -44,6 +44,9 @@ struct hook {
 
 #define REAL(name) ((__typeof__(&wrap_##name))real_of(&hook_##name))
 
+// After a hook's last call, this keeps the compiler from making that a jump. A stack then shows the hook.
+#define STAY_ON_STACK() __asm__ volatile("")
+
 void *find_real(struct hook *hook);
 
 static inline void *real_of(struct hook *hook) {

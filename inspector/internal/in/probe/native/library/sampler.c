@@ -154,6 +154,10 @@ void sampler_begin_frame(void) {
 }
 
 void sampler_end_frame(void) {
+    // A Vulkan game may present each frame from another thread. Neither thread then has the whole frame.
+    if (frame.thread != 0 && frame.thread != kernel_call(SYS_gettid, 0, 0, 0, 0, 0)) {
+        frame.thread = 0;
+    }
     if (frame.thread != 0) {
         frame.cpu_time = read_kernel_clock(CLOCK_THREAD_CPUTIME_ID) - cpu_at_start;
         frame.real_start = real_start;

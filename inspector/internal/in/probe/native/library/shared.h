@@ -163,7 +163,7 @@ struct frame {
     int64_t ended;
     int64_t paused[PAUSE_KINDS];
     int64_t noted_count; // So many inputs had been noted by its end.
-    // These five are set if samples are wanted. Their times are real ones, and end with the swap.
+    // These five are set if the frame was sampled. Their times are real ones, and end with the swap.
     int64_t thread;
     int64_t sampler_fault;
     int64_t real_start;

@@ -7,9 +7,6 @@
 #include "probe.h"
 #include "vulkan_types.h"
 
-// After a hook's last call, this keeps the compiler from making that a jump. A stack then shows the hook.
-#define STAY_ON_STACK() __asm__ volatile("")
-
 // vulkan_lookup.c
 
 // It returns the driver's own function, or NULL if the device has none of that name.
