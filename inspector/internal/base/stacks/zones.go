@@ -22,11 +22,12 @@ func (p Profile) layOut(shown func([]Function) []Function) (zones []loopcore.Zon
 	activity := -1
 	for _, s := range p.Samples {
 		length := time.Duration(s.MS * float64(time.Millisecond))
-		if activity < 0 || zones[activity].Name != s.Activity.String() {
+		doing := s.Activity
+		if activity < 0 || zones[activity].Name != doing.String() {
 			// A trace's slices must nest, so no function reaches across two activities.
 			open = nil
 			activity = len(zones)
-			zones = append(zones, loopcore.Zone{Name: s.Activity.String(), Start: now, Depth: -1})
+			zones = append(zones, loopcore.Zone{Name: doing.String(), Start: now, Depth: -1})
 		}
 		zones[activity].Length += length
 		stack := shown(s.Stack)

@@ -35,9 +35,10 @@ func summary(f findings.Finding) string {
 
 func hasStacks(r loopcore.Report) bool { return len(r.Stacks) > 0 }
 
-// awaitHitches returns the findings of two stalls or more, once they are enough.
-func (i *inspector) awaitHitches(areEnough func([]findings.Finding) bool) (found []findings.Finding) {
+// awaitHitches waits until the findings of two stalls or more are enough.
+func (i *inspector) awaitHitches(areEnough func([]findings.Finding) bool) {
 	i.t.Helper()
+	var found []findings.Finding
 	defer func() {
 		for _, f := range found {
 			i.t.Log(summary(f), "|", f.Evidence, f.Cause)
@@ -56,7 +57,6 @@ func (i *inspector) awaitHitches(areEnough func([]findings.Finding) bool) (found
 		found = slices.DeleteFunc(analyzer.Findings(), func(f findings.Finding) bool { return len(f.Stalls) < 2 })
 		return areEnough(found)
 	})
-	return found
 }
 
 func (i *inspector) awaitCauses(wanted ...string) map[string]findings.Finding {

@@ -25,12 +25,13 @@ type snapshot struct {
 	stack     []byte
 }
 
-func (s *snapshot) word(address uint64) (value uint64, ok bool) {
+// word returns 0 for an address outside the copy.
+func (s *snapshot) word(address uint64) uint64 {
 	offset := address - s.registers[stackPointer]
 	if offset > uint64(len(s.stack)) || offset+addressBytes > uint64(len(s.stack)) {
-		return 0, false
+		return 0
 	}
-	return binary.LittleEndian.Uint64(s.stack[offset:]), true
+	return binary.LittleEndian.Uint64(s.stack[offset:])
 }
 
 // unwind returns an address within each function of a stack, the innermost first.
@@ -53,7 +54,7 @@ func (b *binaryBook) unwind(s *snapshot) (addresses []uint64) {
 		}
 		for number, rule := range rules.Regs {
 			if number < sampleRegisters && rule.Rule == cfi.RuleOffset {
-				registers[number], _ = s.word(top + uint64(rule.Offset))
+				registers[number] = s.word(top + uint64(rule.Offset))
 			} else if number < sampleRegisters && rule.Rule == cfi.RuleExpression {
 				registers[number] = 0
 			}
@@ -75,8 +76,7 @@ func (b *binaryBook) searchForTop(s *snapshot, afterLocals uint64) uint64 {
 	// This is the six registers that a function saves, and padding to align its stack to 64 bytes.
 	const mostWords = 16
 	for slot := afterLocals; slot < afterLocals+mostWords*addressBytes; slot += addressBytes {
-		address, _ := s.word(slot)
-		if code, linked := b.find(address); code.followsCall(linked) {
+		if code, linked := b.find(s.word(slot)); code.followsCall(linked) {
 			return slot + addressBytes
 		}
 	}

@@ -28,6 +28,12 @@ declare const config: {
   state: { fromMs: number; rates: number[]; blockFrames: number; exaggerated: number[] | null; isSurvey: boolean; wantsOffers: boolean } | null;
 };
 
+/** Every browser has these, but no standard does. */
+interface Console {
+  profile(title: string): void;
+  profileEnd(title: string): void;
+}
+
 type Global = Window & typeof globalThis;
 
 /** What the Go side has seen of the network since its last call. */
