@@ -55,7 +55,7 @@ func startProfiler(m *memory, first *frame, tell func(text string)) *profiler {
 	p := &profiler{tell: tell, jobs: make(chan namingJob, mostUnnamed)}
 	var err error
 	if p.sampler, err = startSampler(m.control, first.PID, first.Thread); err != nil {
-		tell("The system forbids reading the game's memory (see kernel.yama.ptrace_scope), so a stall in which it waits gets no function.")
+		tell("The system forbids reading the game's memory (see kernel.yama.ptrace_scope), so some stalls get no function.")
 	}
 	var memory io.ReaderAt
 	if p.sampler.memory != nil {

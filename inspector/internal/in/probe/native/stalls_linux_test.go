@@ -125,6 +125,23 @@ func TestAStrippedProgramIsNamed(t *testing.T) {
 	})
 }
 
+func TestAScriptsFunctionIsNamed(t *testing.T) {
+	t.Parallel()
+	for program, want := range map[string]findings.Function{
+		"python3": {Name: "World.rebuild", File: "testdata/stall_game.py", Line: 11},
+		"luajit":  {Name: "World.rebuild", File: "testdata/stall_game.lua", Line: 12},
+	} {
+		t.Run(program, func(t *testing.T) {
+			t.Parallel()
+			plain.attach(t, program, want.File, emptyGL(t)).awaitHitches(func(found []findings.Finding) bool {
+				return slices.ContainsFunc(found, func(f findings.Finding) bool {
+					return f.Spent == "computing" && f.Function != nil && *f.Function == want && strings.Contains(f.Cause, " script.")
+				})
+			})
+		})
+	}
+}
+
 // The game fails, and the test with it, if a call returns early.
 func TestSamplingCutsNoSystemCallShort(t *testing.T) {
 	t.Parallel()

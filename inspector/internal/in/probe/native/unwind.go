@@ -37,7 +37,8 @@ func (s *snapshot) word(address uint64) uint64 {
 // unwind returns an address within each function of a stack, the innermost first.
 func (b *binaryBook) unwind(s *snapshot) (addresses []uint64) {
 	registers := s.registers
-	for address := registers[programCounter]; len(addresses) < stacks.MostDepth; {
+	// An address that cannot be run comes from a thread that woke while its stack was copied.
+	for address := registers[programCounter]; len(addresses) < stacks.MostDepth && b.codeRegion(address) != nil; {
 		addresses = append(addresses, address)
 		code, linked := b.find(address)
 		rules := code.rulesAt(linked)
@@ -60,10 +61,6 @@ func (b *binaryBook) unwind(s *snapshot) (addresses []uint64) {
 			}
 		}
 		registers[stackPointer] = top
-		// A blocked thread may have woken while its stack was copied.
-		if b.codeRegion(registers[programCounter]) == nil {
-			break
-		}
 		// A return address may be in the next line, or even the next function.
 		address = registers[programCounter] - 1
 	}

@@ -101,7 +101,7 @@ func TestEachCauseOfAPagesStallIsNamed(t *testing.T) {
 	}))
 	t.Cleanup(slow.Close)
 	p := openLivePage(t, "stalls", session.Options{})
-	p.await("the game", func() bool { return p.number("frames") > 10 })
+	p.await("the game", func() bool { return p.number("frameCount") > 10 })
 	p.run(fmt.Sprintf("window.slowAddress = %q", slow.URL))
 	in := func(activities map[string]string) map[string]string {
 		for function, activity := range activities {

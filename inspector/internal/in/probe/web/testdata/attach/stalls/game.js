@@ -3,7 +3,7 @@ const STALL_MS = 100;
 const FRAMES_BETWEEN_STALLS = 6;
 const pen = document.getElementById("flat").getContext("2d");
 const gl = document.getElementById("deep").getContext("webgl2");
-let frames = 0;
+let frameCount = 0;
 
 function rebuildNavmesh() {
   window.engine.repeatFor(STALL_MS, window.engine.search);
@@ -33,7 +33,7 @@ function spawnParticles() {
 }
 
 function newMaterial() {
-  const steps = Array.from({ length: 600 }, (_, i) => `x = sin(x + ${i + frames}.0);`).join("");
+  const steps = Array.from({ length: 600 }, (_, i) => `x = sin(x + ${i + frameCount}.0);`).join("");
   const sources = {
     [gl.VERTEX_SHADER]: "void main() { gl_Position = vec4(0.0, 0.0, 0.0, 1.0); gl_PointSize = 4.0; }",
     [gl.FRAGMENT_SHADER]: `precision highp float; void main() { float x = gl_FragCoord.x; ${steps} gl_FragColor = vec4(x); }`,
@@ -61,11 +61,11 @@ function newTexture() {
 const stalls = { rebuildNavmesh, autosave, askServer, spawnParticles, newMaterial, newTexture };
 window.causes = [];
 window.engine.start(function update() {
-  frames++;
+  frameCount++;
   pen.clearRect(0, 0, 100, 50);
-  pen.fillRect(frames % 100, 10, 5, 5);
+  pen.fillRect(frameCount % 100, 10, 5, 5);
   gl.clear(gl.COLOR_BUFFER_BIT);
-  if (frames % FRAMES_BETWEEN_STALLS === 0 && window.causes.length > 0) {
-    stalls[window.causes[(frames / FRAMES_BETWEEN_STALLS) % window.causes.length]]();
+  if (frameCount % FRAMES_BETWEEN_STALLS === 0 && window.causes.length > 0) {
+    stalls[window.causes[(frameCount / FRAMES_BETWEEN_STALLS) % window.causes.length]]();
   }
 });

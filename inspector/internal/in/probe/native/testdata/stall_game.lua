@@ -1,0 +1,24 @@
+-- A game that stalls in one function. Its argument is the path of a GL library.
+
+local ffi = require("ffi")
+ffi.cdef([[
+  void glXSwapBuffers(void *display, unsigned long drawable);
+  int usleep(unsigned length);
+]])
+local gl = ffi.load(arg[1])
+
+local World = { total = 0 }
+
+function World.rebuild()
+  for cell = 1, 15000000 do
+    World.total = World.total * 0.5 + cell % 7
+  end
+end
+
+while true do
+  for _ = 1, 12 do
+    ffi.C.usleep(4000)
+    gl.glXSwapBuffers(nil, 0)
+  end
+  World.rebuild()
+end
