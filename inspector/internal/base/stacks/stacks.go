@@ -95,7 +95,8 @@ type Function struct {
 	Address uint64 `json:"address,omitempty"`
 	Owner   Owner  `json:"owner"`
 	// Language is set for a script that an interpreter runs.
-	Language string `json:"language,omitempty"`
+	Language   string `json:"language,omitempty"`
+	IsMinified bool   `json:"minified,omitempty"`
 }
 
 // Label is the name, or for stripped code such as "game+0x1a40".

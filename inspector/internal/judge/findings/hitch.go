@@ -3,13 +3,10 @@ package findings
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
-	"sort"
 	"strings"
 
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
-	"github.com/loopscope/loopscope/inspector/internal/base/stacks"
 )
 
 // This file groups a run's stalls by their cause, and describes each group.
@@ -17,14 +14,6 @@ import (
 const (
 	// mostGroups keeps the list of findings readable. The lesser causes are told of together.
 	mostGroups = 6
-	// Late frames that are at most burstFrames apart are one event, when a period is looked for.
-	burstFrames = 3
-	// An event keeps a period if it comes within periodTolerance of it, or within a frame or so.
-	periodTolerance = 0.04
-	// Three events are evenly spaced by chance too often for that, so they must be within this share.
-	threeTolerance = 0.012
-	// The period is looked for among the gaps between so many first events.
-	firstEvents = 12
 	// Stalls are alike if the longest is under this many times the shortest.
 	alikeRatio = 1.5
 )
@@ -124,11 +113,10 @@ func groupsOf(stalls []stall) (groups []group) {
 		}
 		groups[place].stalls = append(groups[place].stalls, s)
 	}
-	groups = append(groups, groupsBySamples(sampled)...)
-	for i := range len(groups) {
-		if rest := groups[i].findPeriod(); len(rest) > 0 {
-			groups = append(groups, group{cause: groups[i].cause, stalls: rest})
-		}
+	byCause := slices.Concat(groups, groupsBySamples(sampled))
+	groups = nil
+	for _, g := range byCause {
+		groups = append(groups, g.byTimer()...)
 	}
 	slices.SortStableFunc(groups, func(a, b group) int { return cmp.Compare(totalMS(b.stalls), totalMS(a.stalls)) })
 	if len(groups) <= mostGroups {
@@ -142,100 +130,7 @@ func groupsOf(stalls []stall) (groups []group) {
 	return append(groups[:mostGroups-1], lesser)
 }
 
-// findPeriod keeps the stalls that come on a timer, and returns the others. A named cause is enough to keep them all.
-func (g *group) findPeriod() (rest []stall) {
-	all := g.stalls
-	if len(g.shared) < len(g.stalls) && g.hasNamedCause() {
-		all = slices.SortedFunc(slices.Values(slices.Concat(g.stalls, g.shared)), byPosition)
-	}
-	var times []float64
-	eventOf := make([]int, len(all))
-	for i, s := range all {
-		if i == 0 || s.Position-all[i-1].Position > burstFrames {
-			times = append(times, s.TimeS)
-		}
-		eventOf[i] = len(times) - 1
-	}
-	frameS := medianIn(g.stalls, func(s stall) float64 { return float64(s.typical) }) / 1000
-	chain, periodS := longestChain(times, frameS)
-	// Among events at random, a few are evenly spaced by chance. So the fewer keep the period, the larger their share must be.
-	share := float64(len(chain)) / float64(len(times))
-	isTimed := len(chain) >= 3 && share == 1 || len(chain) >= 4 && share >= 0.8 || len(chain) >= 6 && share >= 0.5
-	if !isTimed {
-		return nil
-	}
-	g.periodS = math.Round(periodS*100) / 100
-	if g.hasNamedCause() {
-		return nil
-	}
-	var timed []stall
-	for i, s := range g.stalls {
-		if _, isInChain := slices.BinarySearch(chain, eventOf[i]); isInChain {
-			timed = append(timed, s)
-		} else {
-			rest = append(rest, s)
-		}
-	}
-	g.stalls = timed
-	return rest
-}
-
 func (g group) isSampled() bool { return g.culprit == inSampledStacks || g.culprit == onMachine }
-
-// hasNamedCause is false for an interpreter or an engine whose stacks are the same for all that the game does.
-func (g group) hasNamedCause() bool {
-	if g.culprit != inSampledStacks {
-		return g.culprit == inZone || g.culprit == onMachine
-	}
-	c := g.sampledCause(nil)
-	return c.activity.Spent == stacks.Garbage || c.own >= 0 && c.holders[c.own].File != ""
-}
-
-// longestChain returns the most events that follow one another at one period.
-func longestChain(times []float64, frameS float64) (best []int, periodS float64) {
-	tolerance := periodTolerance
-	if len(times) == 3 {
-		tolerance = threeTolerance
-	}
-	first := min(len(times), firstEvents)
-	for from := range first {
-		for to := from + 1; to < first && len(best) < len(times); to++ {
-			gap := times[to] - times[from]
-			// With more slack than this, dense events would keep any period.
-			const mostSlack = 0.15
-			slack := min(max(tolerance*gap, 1.5*frameS), mostSlack*gap)
-			if chain, periods := chainFrom(times, from, gap, slack); len(chain) > len(best) {
-				best = chain
-				periodS = (times[chain[len(chain)-1]] - times[from]) / periods
-			}
-		}
-	}
-	return best, periodS
-}
-
-// chainFrom lets an event be missing now and then, as when a stall was too short to count.
-func chainFrom(times []float64, from int, gap, slack float64) (chain []int, periods float64) {
-	// So many events must come for each one that is missing.
-	const comingForEachMissing = 3
-	chain = []int{from}
-	for ahead := 1.0; ahead <= 2; {
-		last := times[chain[len(chain)-1]]
-		next := sort.SearchFloat64s(times, last+ahead*gap-slack)
-		if next == len(times) || times[next] > last+ahead*gap+slack {
-			missing := periods + 1 - float64(len(chain))
-			if float64(len(chain)) < comingForEachMissing*(missing+1) {
-				break
-			}
-			ahead++
-			continue
-		}
-		chain = append(chain, next)
-		periods += ahead
-		gap = (times[next] - times[from]) / periods
-		ahead = 1
-	}
-	return chain, periods
-}
 
 // hitches makes a finding of each group. Its model is the finding of the worst stretch.
 func hitches(model Finding, t *totals) (found []Finding) {

@@ -24,12 +24,16 @@ type lostMS struct {
 	activities map[stacks.Activity]float64
 	functions  map[stacks.Function]float64
 	binaries   map[string]float64
+	usual      map[stacks.Function]float64 // Those functions take so long in a usual frame.
 	// stack is the one that best shows where it went.
 	stack []stacks.Function
 }
 
 func newLostMS() *lostMS {
-	return &lostMS{activities: map[stacks.Activity]float64{}, functions: map[stacks.Function]float64{}, binaries: map[string]float64{}}
+	return &lostMS{
+		activities: map[stacks.Activity]float64{}, functions: map[stacks.Function]float64{},
+		binaries: map[string]float64{}, usual: map[stacks.Function]float64{},
+	}
 }
 
 func lostIn(p stacks.Profile) *lostMS {
@@ -41,6 +45,11 @@ func lostIn(p stacks.Profile) *lostMS {
 	// A function with less cannot matter, and there may be thousands.
 	least := alikeShare / 2 * l.inFunctions()
 	maps.DeleteFunc(l.functions, func(_ stacks.Function, ms float64) bool { return ms <= least })
+	usual := newLostMS()
+	usual.addSamples(p.Usual, 1)
+	for f := range l.functions {
+		l.usual[f] = usual.functions[f]
+	}
 	var candidates []weighedStack
 	for _, s := range p.Samples {
 		candidates = append(candidates, weighedStack{s.Stack, s.MS})
@@ -74,6 +83,7 @@ func sumOfLost(stalls []stall) *lostMS {
 	for _, s := range stalls {
 		addTo(sum.activities, s.lost.activities)
 		addTo(sum.functions, s.lost.functions)
+		addTo(sum.usual, s.lost.usual)
 		addTo(sum.binaries, s.lost.binaries)
 		candidates = append(candidates, weighedStack{s.lost.stack, s.lost.gamesOwn()})
 	}

@@ -93,6 +93,24 @@ func TestSampledStallsAreNamedAndGrouped(t *testing.T) {
 			},
 			[]string{"9 stalls, one every 3 s", "3 stalls, one every 7 s, each about 90 ms reading or writing a file in `autosave`"},
 		},
+		"two timers that call one function": {
+			light, func(second int) []stacks.Sample {
+				if second%4 != 0 && second%10 != 1 {
+					return nil
+				}
+				return []stacks.Sample{computing(100, "main script")}
+			},
+			[]string{"7 stalls, one every 4 s", "3 stalls, one every 10 s"},
+		},
+		"a timer's function that also runs once besides": {
+			light, func(second int) []stacks.Sample {
+				if second%4 != 0 && second != 9 {
+					return nil
+				}
+				return []stacks.Sample{computing(100, "main save")}
+			},
+			[]string{"8 stalls, one every 4 s"},
+		},
 		"collections in any function": {
 			light, func(second int) []stacks.Sample {
 				return []stacks.Sample{sampleOf(50, stacks.Garbage, []string{"move", "draw", "think"}[second%3])}

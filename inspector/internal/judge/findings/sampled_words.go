@@ -70,12 +70,21 @@ func (c sampledCause) library() string {
 	return ""
 }
 
+func (c sampledCause) blamesAllocator() bool {
+	return c.activity.Spent == stacks.Garbage && len(c.allocators) > 0
+}
+
+// isPage goes by the stack, as only a program's functions have a binary or an interpreter.
+func (c sampledCause) isPage() bool {
+	return !slices.ContainsFunc(c.lost.stack, func(f stacks.Function) bool { return f.Binary != "" || f.Language != "" })
+}
+
 // culprit returns the function to name, or nil, and the words that follow the activity in the headline.
 func (c sampledCause) culprit() (function *Function, where string) {
 	if c.activity.Spent == stacks.Descheduled || isBetweenFrames(c.activity) {
 		return nil, ""
 	}
-	if c.activity.Spent == stacks.Garbage && len(c.allocators) > 0 {
+	if c.blamesAllocator() {
 		top := c.allocators[0].Function
 		return new(functionOf(top)), "; " + top.String() + " allocates most"
 	}
@@ -125,13 +134,19 @@ func (c sampledCause) explain() (cause, advice string) {
 			100*c.lost.on(stacks.Descheduled)/c.lost.total())
 		return cause, "Close other programs, or measure on a quieter machine. If the game has more busy threads than there are cores, start fewer."
 	}
-	sentences := []string{c.script(), c.callers(), c.callee(), c.allocation()}
+	sentences := []string{c.script(), c.callers(), c.usualTime(), c.callee(), c.allocation()}
+	if c.blamesAllocator() {
+		sentences = []string{c.allocation()}
+	}
 	sentences = slices.DeleteFunc(sentences, func(s string) bool { return s == "" })
 	// One share alone only repeats the headline.
 	if shares := c.shares(); len(shares) > 1 || len(sentences) == 0 {
 		sentences = append(sentences, "The lost time was "+readable.List(shares)+".")
 	}
 	advice = cmp.Or(sampledCures[c.activity], sampledCures[stacks.Activity{Spent: c.activity.Spent}])
+	if c.isPage() {
+		advice = cmp.Or(pageCures[c.activity], advice)
+	}
 	return strings.Join(sentences, " "), advice
 }
 
@@ -153,10 +168,13 @@ func (c sampledCause) callers() string {
 	if f := c.holders[c.own]; f.Name == "" {
 		return fmt.Sprintf("%s has no name for the function, which is at %#x. Build it with -g, and do not strip it.", f.Binary, f.Address)
 	}
+	if f := c.holders[c.own]; f.IsMinified {
+		return f.File + " is minified. Build it with a source map, to get your own names and lines."
+	}
 	var names []string
 	for _, f := range slices.Backward(c.holders[:c.own]) {
 		if f.Owner == stacks.Author && f.Name != "" && (f.Language == "" || f.File != "") && len(names) < mostCallers {
-			names = append(names, f.String())
+			names = append(names, f.Name)
 		}
 	}
 	if len(names) == 0 {
@@ -165,14 +183,35 @@ func (c sampledCause) callers() string {
 	return c.holders[c.own].Name + " is called from " + strings.Join(names, ", from ") + "."
 }
 
+// usualTime tells of a function that only took longer than it always does. The cause of that may lie elsewhere.
+func (c sampledCause) usualTime() string {
+	if c.own < 0 {
+		return ""
+	}
+	f := c.holders[c.own]
+	// A function with less usual time than this share of what it lost has done something new.
+	const leastUsualShare = 0.25
+	if c.lost.usual[f] < leastUsualShare*c.lost.functions[f] {
+		return ""
+	}
+	return fmt.Sprintf("%s runs in usual frames too, and took %.1f times as long in these.", f.Label(), 1+c.lost.functions[f]/c.lost.usual[f])
+}
+
 // callee names the call into other code that holds the time.
 func (c sampledCause) callee() string {
+	if c.own < 0 {
+		return ""
+	}
 	for _, f := range c.holders[c.own+1:] {
-		if f.Name != "" && c.own >= 0 {
+		// The long path of a standard library's source says nothing.
+		if strings.HasPrefix(f.File, "/") {
+			return "Most of the time is inside " + f.Label() + "."
+		}
+		if f.Name != "" {
 			return "Most of the time is inside " + f.String() + "."
 		}
 	}
-	if library := c.library(); c.own >= 0 && c.holders[c.own].Name != "" && library != "" && library != c.holders[c.own].Binary {
+	if library := c.library(); c.holders[c.own].Name != "" && library != "" && library != c.holders[c.own].Binary {
 		return "Most of the time is inside " + library + "."
 	}
 	return ""
@@ -185,7 +224,7 @@ func (c sampledCause) script() string {
 	case c.holders[c.own].File == "":
 		return "The samples do not tell which function of the script it is."
 	case c.activity.Spent == stacks.Computing && c.callee() == "":
-		return "The time is in " + c.holders[c.own].Language + " script."
+		return "The time is in " + c.holders[c.own].Language + " script, or in its garbage collector."
 	}
 	return ""
 }
@@ -198,19 +237,17 @@ func (c sampledCause) allocation() string {
 		}
 	}
 	if len(parts) > 0 {
-		return "Of all the bytes, " + readable.List(parts) + "."
+		return "Of all the bytes, " + readable.List(parts) + ". A small function may be counted in its caller."
 	}
-	// Only a program's functions have a binary.
-	isPage := !slices.ContainsFunc(c.lost.stack, func(f stacks.Function) bool { return f.Binary != "" || f.Language != "" })
-	if c.activity.Spent == stacks.Garbage && isPage {
+	if c.activity.Spent == stacks.Garbage && c.isPage() {
 		return "Pause the game to see what allocates most, as finding that out takes a full collection."
 	}
 	return ""
 }
 
 var sampledCures = map[stacks.Activity]string{
-	{Spent: stacks.Computing}: "Make that work quicker, do a part of it in each frame, or move it to another thread or a worker.",
-	{Spent: stacks.File}: "Read or write the file off the game loop: on another thread, or in a page with IndexedDB. " +
+	{Spent: stacks.Computing}: "Make that work quicker, do a part of it in each frame, or move it to another thread.",
+	{Spent: stacks.File}: "Read or write the file on another thread. " +
 		"For a save, copy the state in the frame, and write the copy later.",
 	{Spent: stacks.Waiting}:                       "Do not wait in the game loop. Start the job, go on drawing, and look for its result in later frames.",
 	{Spent: stacks.Waiting, Detail: stacks.Sleep}: "Take that sleep out of the game loop. To delay something, note when it is due, and go on drawing.",
@@ -222,9 +259,16 @@ var sampledCures = map[stacks.Activity]string{
 	{Spent: stacks.Waiting, Detail: stacks.Request}: "Use fetch, and go on drawing until its answer comes. Or load that before play starts.",
 	{Spent: stacks.Waiting, Detail: stacks.Idle}:    "The page's scripts were not running. Look at heavy drawing, and at what else the machine was doing.",
 	{Spent: stacks.Garbage}:                         "Allocate less during play: keep objects and arrays, and use them again. Do not force a collection during play.",
-	{Spent: stacks.Shader}:                          "Compile each shader while the game loads, and draw with it once then. In three.js, that is renderer.compile.",
+	{Spent: stacks.Shader}:                          "Compile each shader while the game loads, and draw with it once then.",
 	{Spent: stacks.Shader, Detail: stacks.Texture}: "Upload textures while the game loads, or a small part of one in each frame. " +
 		"Smaller or compressed textures are quicker.",
-	{Spent: stacks.Browser}: "That is layout, painting, or a wait for the graphics card. Change fewer elements at once, or draw less. " +
+	{Spent: stacks.Browser}: "That may be layout, painting, storage, or a wait for the graphics card. " +
 		"The browser's Performance panel shows which.",
+}
+
+// pageCures take the place of those, for a page.
+var pageCures = map[stacks.Activity]string{
+	{Spent: stacks.Computing}: "Make that work quicker, do a part of it in each frame, or move it to a worker.",
+	{Spent: stacks.File}:      "localStorage and cookies block the page. Save less at once, or use IndexedDB, which does not block.",
+	{Spent: stacks.Shader}:    "Compile each shader while the game loads, and draw with it once then. In three.js, call renderer.compile.",
 }

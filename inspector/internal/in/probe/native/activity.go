@@ -26,7 +26,7 @@ var (
 		regexp.MustCompile(`^(gl(CompileShader|LinkProgram|ProgramBinary|GetShaderiv|GetProgramiv)|vkCreate(\w+Pipelines|ShaderModule))$`),
 		regexp.MustCompile(`^lib(LLVM|shaderc|glslang|SPIRV|dxcompiler|nvidia-(gpucomp|glvkspirv))`),
 	}
-	textureSign = sign{names: regexp.MustCompile(`^gl((Compressed)?Tex(ture)?(Sub)?Image[23]D|GenerateMipmap)$`)}
+	textureSign = sign{names: regexp.MustCompile(`^gl((Compressed)?Tex(ture)?(Sub)?Image[23]D|TexStorage2D|GenerateMipmap)$`)}
 	// These are the collectors of Boehm, Mono, Lua and Python, as far as they have names.
 	garbageSign = sign{
 		regexp.MustCompile(`^(GC_(gcollect|try_to_collect|collect_|stopped_mark|finish_collection)|sgen_\w*collect|mono_gc_collect|lua_gc$|luaC_(step|fullgc)|lj_gc_(step|fullgc)|_?PyGC_Collect|gc_collect_main)`),

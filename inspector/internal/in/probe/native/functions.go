@@ -23,7 +23,7 @@ var (
 	systemFolder = regexp.MustCompile(`^(/usr(/local)?|/nix/store/[^/]*)?/lib(64)?/[^/]*$|/lib/[^/]*-linux-gnu/|/(site-packages|dist-packages|lib-dynload)/`)
 	// These tell a library that is compiled into the game, by its source or else by its names.
 	libraryFolder   = regexp.MustCompile(`(?i)(^|/)(vendor|third[-_]?party|3rdparty|extern(al)?|_deps|subprojects|vcpkg|\.cargo|\.conan2?|raylib|imgui|SDL[23]?)/|(^|/)stb_\w+\.h$`)
-	libraryFunction = regexp.MustCompile(`^<?(_start$|(std|__gnu_cxx|core|alloc|ImGui|sf|bevy_\w+|wgpu\w*|winit)::|(SDL|stbi|ma)_|glfw[A-Z]|b2[A-Z])`)
+	libraryFunction = regexp.MustCompile(`^<?(_start$|(std|__gnu_cxx|core|alloc|hashbrown|ImGui|sf|bevy_\w+|wgpu\w*|winit)::|(SDL|stbi|ma)_|glfw[A-Z]|b2[A-Z])`)
 	// The C library has its own names for a function, such as __sin_fma for the sin of some processors.
 	innerSpelling = regexp.MustCompile(`^_+(GI_+)?(libc_|vdso_)?|_(nocancel|fma4?|erms|(avx|sse|ssse|evex)\w*)$`)
 	graphicsCall  = regexp.MustCompile(`^(e?gl|vk)[A-Z]`)
@@ -105,6 +105,9 @@ func (b *functionBook) functionsAt(code *binaryCode, address uint64) (found []st
 		// Only the symbol has the class and the namespace of a function that is private to its file.
 		if isOutermost := i == len(lines)-1; isOutermost && strings.HasSuffix(whole.Name, f.Name) {
 			f.Name = whole.Name
+		}
+		if line.isLambda {
+			f.Name = "(lambda)"
 		}
 		if isSystemLine(line) || libraryFolder.MatchString(f.File) {
 			f.Owner = stacks.Library

@@ -17,9 +17,10 @@ type sourceLine struct {
 	functionEntry dwarf.Offset
 	hasSource     bool // Its source file is on this machine.
 	compiledIn    string
-	// These two are of its function, and may be unknown.
+	// These three are of its function, and may be unknown.
 	linkageName string
 	definedAt   int
+	isLambda    bool
 }
 
 // lineBook finds lines of source, and reads each part of a file's debug information once.
@@ -106,6 +107,10 @@ func (f *debugFile) linesOf(address uint64) (lines []sourceLine) {
 			line := sourceLine{Site: probe.Site{URL: unit.pathOf(at.file), Line: at.line, Column: at.column}, binary: f.path}
 			line.compiledIn = unit.folder
 			f.describeFunction(&line, function.entry)
+			if lambda := unit.lambdas[line.functionEntry]; lambda > 0 {
+				line.definedAt = lambda
+				line.isLambda = true
+			}
 			line.hasSource = isFile(line.URL)
 			lines = append(lines, line)
 		}
@@ -151,6 +156,8 @@ type compileUnit struct {
 	folder    string // The compiler ran here.
 	rows      []lineRow
 	functions []functionCode // A function comes before those that were inlined into it.
+	// lambdas has the line of each C++ lambda, by its declaration. GCC gives that only to the nameless type around it.
+	lambdas map[dwarf.Offset]int
 }
 
 type position struct {
@@ -176,7 +183,7 @@ type functionCode struct {
 }
 
 func readUnit(data *dwarf.Data, root *dwarf.Entry) *compileUnit {
-	unit := &compileUnit{}
+	unit := &compileUnit{lambdas: map[dwarf.Offset]int{}}
 	unit.folder, _ = root.Val(dwarf.AttrCompDir).(string)
 	table, err := data.LineReader(root)
 	if err != nil || table == nil {
@@ -191,7 +198,17 @@ func readUnit(data *dwarf.Data, root *dwarf.Entry) *compileUnit {
 	entries := data.Reader()
 	entries.Seek(root.Offset)
 	_, _ = entries.Next() // This is the unit itself.
+	var parents []*dwarf.Entry
 	for entry, err := entries.Next(); err == nil && entry != nil && entry.Tag != dwarf.TagCompileUnit; entry, err = entries.Next() {
+		if last := len(parents) - 1; last >= 0 && entry.Tag == 0 {
+			parents = parents[:last]
+		} else if last >= 0 && entry.Val(dwarf.AttrName) == "operator()" && parents[last].Val(dwarf.AttrName) == nil {
+			line, _ := parents[last].Val(dwarf.AttrDeclLine).(int64)
+			unit.lambdas[entry.Offset] = int(line)
+		}
+		if entry.Children {
+			parents = append(parents, entry)
+		}
 		if entry.Tag != dwarf.TagSubprogram && entry.Tag != dwarf.TagInlinedSubroutine {
 			continue
 		}

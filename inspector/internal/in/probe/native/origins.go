@@ -23,7 +23,7 @@ import (
 const mostStacks = 1 << 16
 
 // systemSources hold code that is compiled into a game but is not its own, such as std::for_each.
-var systemSources = []string{"/usr/include/", "/usr/local/include/", "/usr/lib/", "/rustc/"}
+var systemSources = []string{"/usr/include/", "/usr/local/include/", "/usr/lib/", "/rustc/", "/rust/deps/"}
 
 // origin is where some draw calls come from.
 type origin struct {

@@ -97,6 +97,7 @@ func (p *profiler) add(fed source.FedFrame, h header) {
 
 var samplerFaults = map[int64]string{
 	samplerSignalInUse: "it handles or blocks the signal SIGURG itself",
+	samplerSmallStack:  "its own signal stack is under 8 KiB",
 	samplerRefused:     "the system refuses the probe a timer, or a copy of the stack",
 }
 

@@ -31,6 +31,7 @@ const (
 	samplerWorks = iota
 	samplerSignalInUse
 	samplerRefused
+	samplerSmallStack
 )
 
 type sharedSample struct {

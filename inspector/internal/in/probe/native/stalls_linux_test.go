@@ -135,7 +135,7 @@ func TestAScriptsFunctionIsNamed(t *testing.T) {
 			t.Parallel()
 			plain.attach(t, program, want.File, emptyGL(t)).awaitHitches(func(found []findings.Finding) bool {
 				return slices.ContainsFunc(found, func(f findings.Finding) bool {
-					return f.Spent == "computing" && f.Function != nil && *f.Function == want && strings.Contains(f.Cause, " script.")
+					return f.Spent == "computing" && f.Function != nil && *f.Function == want && strings.Contains(f.Cause, " script, ")
 				})
 			})
 		})
@@ -152,12 +152,14 @@ func TestSamplingCutsNoSystemCallShort(t *testing.T) {
 }
 
 // The game fails if it gets the signal.
-func TestAGameKeepsItsOwnSignal(t *testing.T) {
+func TestAGameThatCannotTakeTheSignalDoesNotGetIt(t *testing.T) {
 	t.Parallel()
-	i := plain.attach(t, stallGame(t, plain, "stalls", "own-signal navmesh wait")...)
-	i.awaitCauses("waiting: ask_server < stall < main")
-	if !strings.Contains(strings.Join(i.notices, " "), "handles or blocks the signal SIGURG") {
-		t.Errorf("the notices are %q", i.notices)
+	for causes, notice := range map[string]string{"own-signal navmesh wait": "handles or blocks the signal SIGURG", "wait small-stack": "signal stack is under"} {
+		i := plain.attach(t, stallGame(t, plain, "stalls", causes)...)
+		i.awaitCauses("waiting: ask_server < stall < main")
+		if !strings.Contains(strings.Join(i.notices, " "), notice) {
+			t.Errorf("the notices are %q", i.notices)
+		}
 	}
 }
 

@@ -185,7 +185,13 @@ func (r *profileReader) blameShader(samples []timedSample, link *shaderLink) {
 			}
 		}
 	}
+	// An engine writes a shader's source, and reads its uniforms, within about this many calls of linking it.
+	const builderDepth = 4
+	builders := stack[max(len(stack)-builderDepth, stacks.DeepestOwn(stack)+1):]
 	for i, s := range samples {
+		if s.Spent == stacks.Computing && slices.ContainsFunc(s.Stack, func(f stacks.Function) bool { return slices.Contains(builders, f) }) {
+			samples[i].Activity = stacks.Activity{Spent: stacks.Shader}
+		}
 		isOutsideScripts := s.Spent == stacks.Browser || s.Detail == stacks.Idle
 		if isOutsideScripts && s.span[1] > link.At {
 			samples[i].Activity = stacks.Activity{Spent: stacks.Shader}
@@ -264,7 +270,7 @@ func (n functionNamer) functionAt(at stackCall, name string) stacks.Function {
 	if n.find.isMapped(place) && mayBeMinified(name) {
 		name = cmp.Or(place.FunctionHere(), name)
 	}
-	f := stacks.Function{Name: cmp.Or(name, anonymous), File: place.File.Path, Line: place.Line, Owner: stacks.Author}
+	f := stacks.Function{Name: cmp.Or(name, anonymous), File: place.File.Path, Line: place.Line, Owner: stacks.Author, IsMinified: place.IsMinified()}
 	if place.File.IsLibrary {
 		f.Owner = stacks.Library
 	}

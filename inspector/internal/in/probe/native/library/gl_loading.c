@@ -18,6 +18,8 @@ SHOWN_HOOK(glGetShaderiv, (unsigned shader, unsigned name, int *values), (shader
 SHOWN_HOOK(glGetProgramiv, (unsigned program, unsigned name, int *values), (program, name, values))
 
 SHOWN_HOOK(glGenerateMipmap, (unsigned target), (target))
+SHOWN_HOOK(glTexStorage2D, (unsigned target, int levels, unsigned kept_as, int width, int height),
+           (target, levels, kept_as, width, height))
 SHOWN_HOOK(glTexImage2D,
            (unsigned target, int level, int kept_as, int width, int height, int border, unsigned format, unsigned type,
             const void *pixels),

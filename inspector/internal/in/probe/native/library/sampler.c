@@ -21,6 +21,8 @@
 #define SAMPLE_INTERVAL (2 * MILLISECOND)
 // The game's own handlers may run on our signal stack too, so it is far larger than ours needs.
 #define SIGNAL_STACK_BYTES (1 << 20)
+// This is the traditional SIGSTKSZ. The kernel puts up to 4 KiB of registers there.
+#define LEAST_SIGNAL_STACK_BYTES 8192
 
 // These are 0 while no timer runs.
 static long timed_process;
@@ -96,27 +98,41 @@ void sampler_stop(void) {
     timed_thread = 0;
 }
 
-// A coroutine's stack may have no room for a signal.
-static bool provide_signal_stack(void) {
-    stack_t present;
-    if (sigaltstack(NULL, &present) == 0 && (present.ss_flags & SS_DISABLE) == 0) {
-        return true;
+// The next frame looks at the new stack, before it starts the timer again.
+HOOK(int, sigaltstack, (const stack_t *next, stack_t *last)) {
+    if (next != NULL && is_leading()) {
+        sampler_stop();
     }
-    void *memory = mmap(NULL, SIGNAL_STACK_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    return memory != MAP_FAILED && sigaltstack(&(stack_t){.ss_sp = memory, .ss_size = SIGNAL_STACK_BYTES}, NULL) == 0;
+    return REAL(sigaltstack)(next, last);
+}
+
+// A coroutine's stack may have no room for a signal. It returns false if the game's own signal stack has none.
+static bool provide_signal_stack(void) {
+    static PER_THREAD void *memory;
+    stack_t present;
+    if (REAL(sigaltstack)(NULL, &present) == 0 && (present.ss_flags & SS_DISABLE) == 0) {
+        return present.ss_size >= LEAST_SIGNAL_STACK_BYTES;
+    }
+    if (memory == NULL) {
+        memory = mmap(NULL, SIGNAL_STACK_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    }
+    stack_t ours = {.ss_sp = memory, .ss_size = SIGNAL_STACK_BYTES};
+    return memory != MAP_FAILED && REAL(sigaltstack)(&ours, NULL) == 0;
 }
 
 static enum sampler_fault start_timer(long thread) {
     sampler_stop();
     timed_process = kernel_call(SYS_getpid, 0, 0, 0, 0, 0);
+    if (!provide_signal_stack()) {
+        return SAMPLER_SMALL_STACK;
+    }
     char copied;
     struct sigaction action = {.sa_sigaction = take_sample, .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
     // No handler of the game's must run inside ours.
     sigfillset(&action.sa_mask);
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SAMPLE_SIGNAL};
     event._sigev_un._tid = (pid_t)thread;
-    bool is_allowed = copy_stack(&copied, (uintptr_t)&thread, 1) == 1 && provide_signal_stack() &&
-                      sigaction(SAMPLE_SIGNAL, &action, NULL) == 0 &&
+    bool is_allowed = copy_stack(&copied, (uintptr_t)&thread, 1) == 1 && sigaction(SAMPLE_SIGNAL, &action, NULL) == 0 &&
                       kernel_call(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, (long)&event, (long)&timer, 0, 0) == 0;
     if (!is_allowed) {
         return SAMPLER_REFUSED;

@@ -56,7 +56,7 @@ enum sample_flag {
     SAMPLE_OF_FILE = 2,    // That call's first argument is the descriptor of a regular file.
 };
 
-enum sampler_fault { SAMPLER_WORKS, SAMPLER_SIGNAL_IN_USE, SAMPLER_REFUSED };
+enum sampler_fault { SAMPLER_WORKS, SAMPLER_SIGNAL_IN_USE, SAMPLER_REFUSED, SAMPLER_SMALL_STACK };
 
 // A sample is the drawing thread at one moment at which it had a CPU. Its times are real ones.
 struct sample {

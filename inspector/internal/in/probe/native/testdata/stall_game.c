@@ -140,6 +140,12 @@ __attribute__((noinline)) static void stall(const char *cause) {
             causes[i].run();
         }
     }
+    // A sample would overflow this stack.
+    if (strcmp(cause, "small-stack") == 0) {
+        static char small[2048];
+        require(sigaltstack(&(stack_t){.ss_sp = small, .ss_size = sizeof(small)}, NULL) == 0, "sigaltstack");
+        crunch(STALL_MS);
+    }
     if (strcmp(cause, "inlined") == 0) {
         plan_paths();
     }
