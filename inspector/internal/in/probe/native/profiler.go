@@ -15,6 +15,8 @@ const (
 	// longestNaming is how long a late frame waits for its stacks, which may need a large program's
 	// debug information. The window takes a game to hang only a little later.
 	longestNaming = 1500 * time.Millisecond
+	// At a breakpoint the game stands still, and its stacks are what the user waits for.
+	longestNamingAtBreakpoint = 20 * time.Second
 	// mostUnnamed bounds the memory of the late frames that wait meanwhile.
 	mostUnnamed = 64
 )
@@ -123,7 +125,11 @@ func (f *waitingFrame) isReady() bool {
 		default:
 		}
 	}
-	return f.isObserved && f.named == nil || time.Since(f.since) > longestNaming
+	longest := longestNaming
+	if f.header.has(frameBreakpoint) {
+		longest = longestNamingAtBreakpoint
+	}
+	return f.isObserved && f.named == nil || time.Since(f.since) > longest
 }
 
 // observe returns false if the sampler has not got to the frame's end.

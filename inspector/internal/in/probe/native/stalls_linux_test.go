@@ -170,7 +170,7 @@ func TestABreakpointHasStacksUnlessSamplingIsOff(t *testing.T) {
 		i := attach(t, native.LiveOptions{
 			Command: stallGame(t, plain, "stalls", "navmesh"), NoSampling: isOff, Library: func() (string, error) { return library, nil },
 		})
-		i.awaitFrames(1)
+		i.awaitFrames(20)
 		i.Send(0, loopcore.Command{Op: loopcore.Break, Breakpoints: loopcore.Breakpoints{Slower: 55 * time.Millisecond}})
 		status := &i.Lanes()[0].Status
 		var stoppedAt int64

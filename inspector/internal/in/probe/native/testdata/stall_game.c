@@ -18,6 +18,8 @@
 
 #define STALL_MS 60
 #define FRAMES_BETWEEN_STALLS 12
+// No finding counts a stall in the first half second.
+#define START_UP_FRAMES 125
 
 static volatile double sink;
 
@@ -159,7 +161,7 @@ int main(int argc, char **argv) {
         signal(SIGURG, refuse_signal);
     }
     for (int frame = 1;; frame++) {
-        if (frame % FRAMES_BETWEEN_STALLS == 0) {
+        if (frame > START_UP_FRAMES && frame % FRAMES_BETWEEN_STALLS == 0) {
             stall(argv[1 + frame / FRAMES_BETWEEN_STALLS % (argc - 1)]);
         }
         usleep(4000);

@@ -15,10 +15,16 @@ function World.rebuild()
   end
 end
 
-while true do
-  for _ = 1, 12 do
+local function play(frames)
+  for _ = 1, frames do
     ffi.C.usleep(4000)
     gl.glXSwapBuffers(nil, 0)
   end
+end
+
+-- No finding counts a stall in the first half second.
+play(125)
+while true do
+  play(12)
   World.rebuild()
 end

@@ -10,13 +10,19 @@ gl = ctypes.CDLL(sys.argv[1])
 class World:
     def rebuild(self) -> int:
         total = 0
-        for cell in range(1_500_000):
+        for cell in range(1_000_000):
             total += cell % 7
         return total
 
 
-while True:
-    for _ in range(12):
+def play(frames: int) -> None:
+    for _ in range(frames):
         time.sleep(0.004)
         gl.glXSwapBuffers(None, 0)
+
+
+# No finding counts a stall in the first half second.
+play(125)
+while True:
+    play(12)
     World().rebuild()
