@@ -42,7 +42,7 @@ func findInterpreter(pid, thread int64, memory io.ReaderAt) *interpreter {
 	return found
 }
 
-// callsAt must get every snapshot, soon after it is taken.
+// callsAt must get a snapshot soon after it is taken.
 func (in *interpreter) callsAt(s snapshot) []scripts.Call {
 	if in == nil {
 		return nil
@@ -82,18 +82,25 @@ func (in *interpreter) withScripts(stack []stacks.Function, calls []scripts.Call
 	return shown
 }
 
-// fillScriptGaps gives an observation whose script could not be read the calls that came both before and after it.
+// fillScriptGaps takes a frame's observations. Each whose script could not be read gets the calls of the nearest in the same state.
 func fillScriptGaps(observations []observation) {
-	last := -1
-	for i, o := range observations {
-		if len(o.script) == 0 {
-			continue
-		}
-		if last >= 0 && slices.Equal(observations[last].script, o.script) {
-			for between := last + 1; between < i; between++ {
-				observations[between].script = o.script
+	// With fewer that were read, a whole stall could lie between them.
+	const leastRead = 2
+	const mostUnreadForEach = 4
+	for _, state := range []threadState{onCPU, blocked} {
+		var read, unread []*observation
+		for i, o := range observations {
+			if o.state == state && len(o.script) > 0 {
+				read = append(read, &observations[i])
+			} else if o.state == state {
+				unread = append(unread, &observations[i])
 			}
 		}
-		last = i
+		if len(read) < leastRead || len(unread) > mostUnreadForEach*len(read) {
+			continue
+		}
+		for _, o := range unread {
+			o.script = slices.MinFunc(read, func(a, b *observation) int { return cmp.Compare((a.at - o.at).Abs(), (b.at - o.at).Abs()) }).script
+		}
 	}
 }

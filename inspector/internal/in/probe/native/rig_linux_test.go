@@ -180,7 +180,7 @@ func (b build) attachBriefly(t testing.TB, command ...string) *inspector {
 }
 
 // patience is far more than any wait takes, even on a busy machine.
-const patience = 30 * time.Second
+const patience = time.Minute
 
 // await asks its condition with the lock held.
 func (i *inspector) await(what string, condition func() bool) {

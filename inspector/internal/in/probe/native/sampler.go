@@ -166,7 +166,9 @@ func (s *sampler) observe() {
 		found = append(found, o)
 	}
 	for i, o := range found {
-		if len(o.stack) > 0 {
+		// An interpreter is read as it is now. If we come late, it may be in another function by then.
+		const oldestScriptSample = 2 * lookInterval
+		if len(o.stack) > 0 && monotonicNow()-o.at <= oldestScriptSample {
 			found[i].script = s.interpreter.callsAt(o.snapshot)
 		}
 	}

@@ -2,10 +2,12 @@ package native
 
 import (
 	"math"
+	"slices"
 	"testing"
 	"time"
 
 	"github.com/loopscope/loopscope/inspector/internal/base/stacks"
+	"github.com/loopscope/loopscope/inspector/internal/in/probe/native/scripts"
 )
 
 func TestOnlyAKernelThatDefersTheSignalIsSampledOn(t *testing.T) {
@@ -70,5 +72,18 @@ func TestAVeryLongFrameKeepsItsTimeInFewObservations(t *testing.T) {
 	}
 	if len(seen) > mostObservations || total != 40_000*lookInterval || longest > total/100 {
 		t.Errorf("%d observations have %v, and the longest has %v", len(seen), total, longest)
+	}
+}
+
+func TestAFewReadingsOfAScriptDoNotStandForAWholeStall(t *testing.T) {
+	for readEvery, wantRead := range map[int]int{3: 30, 15: 2} {
+		all := observed(onCPU, 120)
+		for i := 0; i < len(all); i += readEvery {
+			all[i].script = []scripts.Call{{Name: "update"}}
+		}
+		fillScriptGaps(all)
+		if got := len(slices.DeleteFunc(all, func(o observation) bool { return o.script == nil })); got != wantRead {
+			t.Errorf("with one in %d read, %d have a script", readEvery, got)
+		}
 	}
 }

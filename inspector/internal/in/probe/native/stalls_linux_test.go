@@ -134,6 +134,9 @@ func TestAScriptsFunctionIsNamed(t *testing.T) {
 		t.Run(program, func(t *testing.T) {
 			t.Parallel()
 			plain.attach(t, program, want.File, emptyGL(t)).awaitHitches(func(found []findings.Finding) bool {
+				if slices.ContainsFunc(found, func(f findings.Finding) bool { return f.Spent == "computing" && f.Where == "play" }) {
+					t.Error("a function that only sleeps is blamed")
+				}
 				return slices.ContainsFunc(found, func(f findings.Finding) bool {
 					return f.Spent == "computing" && f.Function != nil && *f.Function == want && strings.Contains(f.Cause, " script, ")
 				})

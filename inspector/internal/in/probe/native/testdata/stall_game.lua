@@ -10,7 +10,7 @@ local gl = ffi.load(arg[1])
 local World = { total = 0 }
 
 function World.rebuild()
-  for cell = 1, 15000000 do
+  for cell = 1, 20000000 do
     World.total = World.total * 0.5 + cell % 7
   end
 end

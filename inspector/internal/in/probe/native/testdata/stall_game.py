@@ -10,7 +10,7 @@ gl = ctypes.CDLL(sys.argv[1])
 class World:
     def rebuild(self) -> int:
         total = 0
-        for cell in range(1_000_000):
+        for cell in range(3_000_000):
             total += cell % 7
         return total
 
