@@ -43,7 +43,7 @@ func lostIn(p stacks.Profile) *lostMS {
 	maps.DeleteFunc(l.activities, func(_ stacks.Activity, ms float64) bool { return ms <= 0 })
 	maps.DeleteFunc(l.binaries, func(_ string, ms float64) bool { return ms <= 0 })
 	// A function with less cannot matter, and there may be thousands.
-	least := alikeShare / 2 * l.inFunctions()
+	least := min(alikeShare/2*l.inFunctions(), stallExcessMS)
 	maps.DeleteFunc(l.functions, func(_ stacks.Function, ms float64) bool { return ms <= least })
 	usual := newLostMS()
 	usual.addSamples(p.Usual, 1)
@@ -210,6 +210,12 @@ func (l *lostMS) explainsPartOf(other *lostMS) bool {
 	return !slices.ContainsFunc(l.ownHolders(l.stack), func(f stacks.Function) bool { return other.functions[f] < alikeShare*other.inFunctions() })
 }
 
+// alsoRanIn reports whether the functions that hold this lost time also took a fair share of that time in another stall.
+func (l *lostMS) alsoRanIn(other *lostMS) bool {
+	holders := l.ownHolders(l.stack)
+	return len(holders) > 0 && !slices.ContainsFunc(holders, func(f stacks.Function) bool { return other.functions[f] < alikeShare*l.functions[f] })
+}
+
 // blameSamples gives a stall its sampled cause, if its stacks account for most of the lost time.
 func (s *stretch) blameSamples(i int, late *stall) bool {
 	lost := s.lost[s.window[max(i-1, 0)].at]
@@ -233,6 +239,7 @@ func groupsBySamples(stalls []stall) (groups []group) {
 		depths[s.lost] = len(s.lost.ownHolders(s.lost.stack))
 	}
 	slices.SortStableFunc(stalls, func(a, b stall) int { return depths[b.lost] - depths[a.lost] })
+	groupOf := map[*lostMS]int{}
 	for _, s := range stalls {
 		place := slices.IndexFunc(groups, func(g group) bool {
 			first := g.stalls[0].lost
@@ -243,11 +250,12 @@ func groupsBySamples(stalls []stall) (groups []group) {
 			groups = append(groups, group{cause: cause{culprit: inSampledStacks}})
 		}
 		groups[place].stalls = append(groups[place].stalls, s)
+		groupOf[s.lost] = place
 	}
 	for i, g := range groups {
 		first := g.stalls[0].lost
 		for _, s := range stalls {
-			if first.explainsPartOf(s.lost) && !s.lost.explainsPartOf(first) {
+			if groupOf[s.lost] != i && first.alsoRanIn(s.lost) {
 				groups[i].shared = append(groups[i].shared, s)
 			}
 		}

@@ -87,11 +87,11 @@ func TestSampledStallsAreNamedAndGrouped(t *testing.T) {
 					samples = append(samples, computing(200, "main rebuild"))
 				}
 				if second%7 == 0 {
-					samples = append(samples, sampleOf(90, stacks.File, "main autosave"))
+					samples = append(samples, sampleOf(20, stacks.File, "main autosave"))
 				}
 				return samples
 			},
-			[]string{"9 stalls, one every 3 s", "3 stalls, one every 7 s, each about 90 ms reading or writing a file in `autosave`"},
+			[]string{"9 stalls, one every 3 s", "3 stalls, one every 7 s, each about 20 ms reading or writing a file in `autosave`"},
 		},
 		"two timers that call one function": {
 			light, func(second int) []stacks.Sample {
