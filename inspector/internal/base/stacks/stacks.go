@@ -99,6 +99,9 @@ type Function struct {
 	IsMinified bool   `json:"minified,omitempty"`
 }
 
+// Probe stands for all of loopscope's own code in a game.
+var Probe = Function{Name: "loopscope's probe", Owner: System}
+
 // Label is the name, or for stripped code such as "game+0x1a40".
 func (f Function) Label() string {
 	if f.Name == "" && f.Address > 0 {

@@ -37,16 +37,16 @@ func newLostMS() *lostMS {
 }
 
 func lostIn(p stacks.Profile) *lostMS {
-	l := newLostMS()
-	l.addSamples(p.Samples, 1)
-	l.addSamples(p.Usual, -1)
+	l := timesIn(p.Samples)
+	usual := timesIn(p.Usual)
+	addTo(l.activities, usual.activities, -1)
+	addTo(l.functions, usual.functions, -1)
+	addTo(l.binaries, usual.binaries, -1)
 	maps.DeleteFunc(l.activities, func(_ stacks.Activity, ms float64) bool { return ms <= 0 })
 	maps.DeleteFunc(l.binaries, func(_ string, ms float64) bool { return ms <= 0 })
 	// A function with less cannot matter, and there may be thousands.
 	least := min(alikeShare/2*l.inFunctions(), stallExcessMS)
 	maps.DeleteFunc(l.functions, func(_ stacks.Function, ms float64) bool { return ms <= least })
-	usual := newLostMS()
-	usual.addSamples(p.Usual, 1)
 	for f := range l.functions {
 		l.usual[f] = usual.functions[f]
 	}
@@ -58,22 +58,25 @@ func lostIn(p stacks.Profile) *lostMS {
 	return l
 }
 
-func (l *lostMS) addSamples(samples []stacks.Sample, sign float64) {
+// timesIn counts all the time of some samples as lost.
+func timesIn(samples []stacks.Sample) *lostMS {
+	l := newLostMS()
 	for _, s := range samples {
 		if s.Spent == "" || s.Spent == stacks.Picture {
 			continue
 		}
-		l.activities[s.Activity] += sign * s.MS
+		l.activities[s.Activity] += s.MS
 		for i, f := range s.Stack {
 			// A recursion counts once.
 			if !slices.Contains(s.Stack[:i], f) {
-				l.functions[f] += sign * s.MS
+				l.functions[f] += s.MS
 			}
 			if !slices.ContainsFunc(s.Stack[:i], func(outer stacks.Function) bool { return outer.Binary == f.Binary }) {
-				l.binaries[f.Binary] += sign * s.MS
+				l.binaries[f.Binary] += s.MS
 			}
 		}
 	}
+	return l
 }
 
 // sumOfLost takes stalls that all have stacks.
@@ -81,19 +84,19 @@ func sumOfLost(stalls []stall) *lostMS {
 	sum := newLostMS()
 	var candidates []weighedStack
 	for _, s := range stalls {
-		addTo(sum.activities, s.lost.activities)
-		addTo(sum.functions, s.lost.functions)
-		addTo(sum.usual, s.lost.usual)
-		addTo(sum.binaries, s.lost.binaries)
+		addTo(sum.activities, s.lost.activities, 1)
+		addTo(sum.functions, s.lost.functions, 1)
+		addTo(sum.usual, s.lost.usual, 1)
+		addTo(sum.binaries, s.lost.binaries, 1)
 		candidates = append(candidates, weighedStack{s.lost.stack, s.lost.gamesOwn()})
 	}
 	sum.stack = sum.bestOf(candidates)
 	return sum
 }
 
-func addTo[K comparable](sum, more map[K]float64) {
+func addTo[K comparable](sum, more map[K]float64, sign float64) {
 	for key, ms := range more {
-		sum[key] += ms
+		sum[key] += sign * ms
 	}
 }
 

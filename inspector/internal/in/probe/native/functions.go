@@ -23,7 +23,7 @@ var (
 	systemFolder = regexp.MustCompile(`^(/usr(/local)?|/nix/store/[^/]*)?/lib(64)?/[^/]*$|/lib/[^/]*-linux-gnu/|/(site-packages|dist-packages|lib-dynload)/`)
 	// These tell a library that is compiled into the game, by its source or else by its names.
 	libraryFolder   = regexp.MustCompile(`(?i)(^|/)(vendor|third[-_]?party|3rdparty|extern(al)?|_deps|subprojects|vcpkg|\.cargo|\.conan2?|raylib|imgui|SDL[23]?)/|(^|/)stb_\w+\.h$`)
-	libraryFunction = regexp.MustCompile(`^<?(_start$|(std|__gnu_cxx|core|alloc|hashbrown|ImGui|sf|bevy_\w+|wgpu\w*|winit)::|(SDL|stbi|ma)_|glfw[A-Z]|b2[A-Z])`)
+	libraryFunction = regexp.MustCompile(`^<?((std|__gnu_cxx|core|alloc|hashbrown|ImGui|sf|bevy_\w+|wgpu\w*|winit)::|(SDL|stbi|ma)_|glfw[A-Z]|b2[A-Z])`)
 	// The C library has its own names for a function, such as __sin_fma for the sin of some processors.
 	innerSpelling = regexp.MustCompile(`^_+(GI_+)?(libc_|vdso_)?|_(nocancel|fma4?|erms|(avx|sse|ssse|evex)\w*)$`)
 	graphicsCall  = regexp.MustCompile(`^(e?gl|vk)[A-Z]`)
@@ -83,7 +83,7 @@ func (b *functionBook) functionsAt(code *binaryCode, address uint64) (found []st
 		// A hook goes by the name of the function that the game called. The rest of the probe is one level.
 		name, isHook := strings.CutPrefix(whole.Name, hookPrefix)
 		if !isHook && elf.ST_BIND(symbol.Info) != elf.STB_GLOBAL {
-			name = "loopscope's probe"
+			return []stacks.Function{stacks.Probe}
 		}
 		return []stacks.Function{{Name: name, Owner: stacks.System}}
 	}

@@ -2,6 +2,7 @@ package native
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -121,7 +122,6 @@ func isSafeKernel(release string) bool {
 func startSampler(c *control, pid, thread int64) (*sampler, error) {
 	s := &sampler{control: c, pid: pid, closing: make(chan struct{}), scratch: make([]byte, sampleStackBytes)}
 	s.thread.Store(thread)
-	s.samplesRead = c.sampleCount.Load() - sampleSlots
 	var err error
 	s.memory, err = os.Open(fmt.Sprintf("/proc/%d/mem", pid))
 	if err == nil {
@@ -270,6 +270,6 @@ func (s *sampler) take(start, end time.Duration) (taken []observation, queued ti
 		}
 	}
 	s.seen = later
-	slices.SortStableFunc(taken, func(a, b observation) int { return int(a.at - b.at) })
+	slices.SortStableFunc(taken, func(a, b observation) int { return cmp.Compare(a.at, b.at) })
 	return taken, queued
 }

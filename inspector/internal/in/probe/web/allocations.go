@@ -117,7 +117,7 @@ func (a *allocationSampler) finish() {
 
 // allocatorsIn counts bytes for the author's deepest function, as that is the one to change.
 func allocatorsIn(root *heapprofiler.SamplingHeapProfileNode, find placeFinder) (allocators []stacks.Allocator) {
-	names := functionNamer{find, map[runtime.CallFrame]stacks.Function{}}
+	names := newFunctionNamer(find)
 	bytesOf := map[stacks.Function]float64{}
 	var total float64
 	var visit func(node *heapprofiler.SamplingHeapProfileNode, calls []*runtime.CallFrame)

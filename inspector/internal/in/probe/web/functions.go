@@ -42,6 +42,10 @@ type functionNamer struct {
 	known map[runtime.CallFrame]stacks.Function
 }
 
+func newFunctionNamer(find placeFinder) functionNamer {
+	return functionNamer{find, map[runtime.CallFrame]stacks.Function{}}
+}
+
 func (n functionNamer) sampleOf(calls []*runtime.CallFrame) stacks.Sample {
 	if len(calls) == 0 {
 		return stacks.Sample{}
@@ -76,7 +80,7 @@ func (n functionNamer) stackOf(calls []*runtime.CallFrame) (stack []stacks.Funct
 		case !isProbes(call):
 			stack = append(stack, n.functionOf(*call))
 		case i == len(calls)-1:
-			stack = append(stack, stacks.Function{Name: "loopscope's probe", Owner: stacks.System})
+			stack = append(stack, stacks.Probe)
 		}
 	}
 	return slices.Compact(stack)

@@ -33,12 +33,14 @@ type Live struct {
 	// for a page that we do not serve.
 	Address string
 
-	server    *server  // It is nil for a page that we do not serve.
-	browser   *Browser // It is nil if the user opens the page.
-	newNamer  func() *namer
-	link      source.Link
-	patcher   patcher
-	sampler   *sampler // It is nil if no stacks are sampled.
+	server   *server  // It is nil for a page that we do not serve.
+	browser  *Browser // It is nil if the user opens the page.
+	newNamer func() *namer
+	link     source.Link
+	patcher  patcher
+	sampler  *sampler // It is nil if no stacks are sampled.
+	// runNamer is that of the present run, whose zones and stacks share its source maps.
+	runNamer  atomic.Pointer[namer]
 	tabClosed atomic.Bool
 	crashed   atomic.Bool
 	working   sync.WaitGroup
@@ -73,7 +75,11 @@ func Serve(p Page, link source.Link, seed int64) (*Live, error) {
 		n.mapped.patch = l.patcher.current()
 		return n
 	}
-	link.NamePlaces(func() source.Namer { return l.newNamer().fillPlaceholders })
+	link.NamePlaces(func() source.Namer {
+		names := l.newNamer()
+		l.runNamer.Store(names)
+		return names.fillPlaceholders
+	})
 	if p.IsFile() {
 		l.Address = address
 	}

@@ -31,7 +31,7 @@ type profileReader struct {
 }
 
 func newProfileReader(profiles []pageProfile, find placeFinder) *profileReader {
-	return &profileReader{profiles: profiles, read: map[string][]timedSample{}, names: functionNamer{find, map[runtime.CallFrame]stacks.Function{}}}
+	return &profileReader{profiles: profiles, read: map[string][]timedSample{}, names: newFunctionNamer(find)}
 }
 
 func (r *profileReader) profileOf(f lateFrame) (p stacks.Profile) {

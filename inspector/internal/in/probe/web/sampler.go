@@ -30,7 +30,7 @@ const (
 
 // sampler gives the late frames of a live page their stacks. script/profiler.js is its other half.
 type sampler struct {
-	newNamer    func() *namer
+	runNamer    func() *namer
 	allocations allocationSampler
 	arrived     chan struct{} // It has a value once another profile has come.
 
@@ -41,7 +41,6 @@ type sampler struct {
 	profiles []pageProfile // These are of the present document, in order.
 
 	// Only the goroutine that hears the page uses these.
-	names   *namer
 	pending map[int64]stacks.Profile
 	stopsAt int64
 	// isSilent is set while profiles do not come, so that the frames do not fall further and further behind.
@@ -88,7 +87,7 @@ func (l *Live) startSampling(opening context.Context) error {
 	if err := call(opening, profiler.SetSamplingInterval, profiler.SetSamplingIntervalParams{Interval: sampleIntervalMS * 1000}); err != nil {
 		return err
 	}
-	s := &sampler{newNamer: l.newNamer, allocations: allocationSampler{tab: tab}, arrived: make(chan struct{}, 1)}
+	s := &sampler{runNamer: l.runNamer.Load, allocations: allocationSampler{tab: tab}, arrived: make(chan struct{}, 1)}
 	l.working.Go(func() {
 		for event, err := range finished {
 			if err == nil {
@@ -160,7 +159,6 @@ func (s *sampler) profilesUntil(title string) []pageProfile {
 
 // StartRun implements source.Sampler.
 func (s *sampler) StartRun() {
-	s.names = s.newNamer()
 	s.pending = nil
 	s.stopsAt = 0
 }
@@ -173,7 +171,7 @@ func (s *sampler) HearOfLateFrames(message []byte) {
 	}
 	s.stopsAt = m.StopsAt
 	profiles := s.profilesUntil(m.Profile)
-	s.pending, _ = withPlaces(s.names, func(find placeFinder) map[int64]stacks.Profile {
+	s.pending, _ = withPlaces(s.runNamer(), func(find placeFinder) map[int64]stacks.Profile {
 		found := map[int64]stacks.Profile{}
 		reader := newProfileReader(profiles, find)
 		for _, f := range m.Frames {
@@ -187,7 +185,7 @@ func (s *sampler) HearOfLateFrames(message []byte) {
 func (s *sampler) StacksOf(frame int64) []byte {
 	profile := s.pending[frame]
 	if frame == s.stopsAt {
-		profile.Allocators = s.allocations.take(s.names)
+		profile.Allocators = s.allocations.take(s.runNamer())
 	}
 	s.allocations.startIfNeeded(profile)
 	if len(profile.Samples) == 0 && len(profile.Allocators) == 0 {
