@@ -145,7 +145,7 @@ func (s *sheet) comparison(r diff.Result, before, after string) {
 	s.changedFindings("Gone", r.Gone)
 	s.changedFindings("New", r.New)
 	s.row()
-	s.row("Verdict: " + string(r.Verdict))
+	s.row("Verdict: " + r.VerdictText())
 	s.paragraph("  ", r.Summary)
 	for _, warning := range r.Warnings {
 		s.row()

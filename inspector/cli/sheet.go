@@ -60,6 +60,10 @@ func (s *sheet) paragraph(indent, text string) {
 
 func (s *sheet) result(r result) {
 	s.WriteString(readable.Lines(r.heading) + "\n\n")
+	if len(r.Overview) > 0 {
+		s.paragraph("", strings.Join(r.Overview, " "))
+		s.row()
+	}
 	if len(r.System) > 0 {
 		s.rows(r.SystemRows())
 		s.row()

@@ -17,7 +17,7 @@ import (
 var sideNames = [2]string{"Before", "After"}
 
 var verdictTitles = map[diff.Verdict]string{
-	diff.Better: "It got better", diff.Worse: "It got worse", diff.Mixed: "Better in part, and worse in part", diff.Same: "No clear change",
+	diff.Better: "It got better", diff.Worse: "It got worse", diff.Mixed: "Better in part, and worse in part", diff.Same: "No change",
 }
 
 // A change for the better that is more than noise is a proved cure.
@@ -39,7 +39,11 @@ func (p *comparePanel) drawVerdict(r ui.Rect) {
 	c := p.files.Comparison()
 	ui.Scroll("verdict", r, func() {
 		ui.Tile("verdict", verdictColors[c.Verdict], func() {
-			ui.Heading.Paragraph(verdictTitles[c.Verdict], verdictColors[c.Verdict])
+			title := verdictTitles[c.Verdict]
+			if !c.Conclusive {
+				title = "Can't tell"
+			}
+			ui.Heading.Paragraph(title, verdictColors[c.Verdict])
 			ui.Body.Paragraph(c.Summary, ui.Ink)
 			for i, side := range []diff.Side{c.Before, c.After} {
 				ui.Small.Paragraph(fmt.Sprintf("%s: %s. %s.", sideNames[i], filepath.Base(c.Sides[i].Path), side), ui.Muted)
@@ -84,8 +88,8 @@ func changeTable(first string, figures []diff.Figure) ui.Table {
 	}
 	for _, f := range figures[:min(len(figures), mostZoneRows)] {
 		before, after, change, interval := f.Texts()
-		if f.Verdict != diff.Same {
-			change += ", " + string(f.Verdict)
+		if f.Verdict != diff.Same || f.IsOverruled {
+			change += ", " + f.VerdictText()
 		}
 		row := ui.Row{Cells: []string{f.Label, before, after, change}, Color: verdictColors[f.Verdict], Hint: intervalHint + ": " + interval}
 		if hasInterval {

@@ -2,6 +2,7 @@ package window
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/AllenDang/cimgui-go/imgui"
 
@@ -61,6 +62,9 @@ func (p *findingsPanel) draw(r ui.Rect) {
 		if !p.diagnosis.Selection().IsEmpty() && len(judgement.Findings) > 0 {
 			ui.Small.Paragraph("Of the selected frames only.", ui.Accent)
 		}
+		if p.run.About().Complete {
+			p.drawOverview(judgement)
+		}
 		for i, f := range p.displays.found() {
 			findingCard(fmt.Sprint("checked", i), f, func() { p.drawCheckButtons(f) })
 		}
@@ -74,6 +78,12 @@ func (p *findingsPanel) draw(r ui.Rect) {
 			ui.Small.Paragraph(note, ui.Muted)
 		}
 	})
+}
+
+func (p *findingsPanel) drawOverview(judgement session.Judgement) {
+	if sentences := judgement.Describe(); len(sentences) > 0 {
+		ui.Tile("overview", 0, func() { ui.Body.Paragraph(strings.Join(sentences, " "), ui.Ink) })
+	}
 }
 
 func (p *findingsPanel) drawNone(judgement session.Judgement) {

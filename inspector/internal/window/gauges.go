@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/base/stats"
 	"github.com/loopscope/loopscope/inspector/internal/in/source"
 	"github.com/loopscope/loopscope/inspector/internal/judge/diff"
@@ -100,22 +101,14 @@ func (h *header) gauges() []gauge {
 	})
 }
 
+// comparedGauges has only figures that the verdict rests on.
 func comparedGauges(c *session.Comparison) (all []gauge) {
-	span := ", before and after"
-	if len(c.Sides[0].Runs[0].StartUp)+len(c.Sides[1].Runs[0].StartUp) > 0 {
-		span = ", without start-up"
-	}
-	for rank, which := range []struct{ name, caption, hint string }{
-		{"fps", "drawn", "Frames drawn in each second"},
-		{"low_1_fps", "1% low", glossary.Low.String()},
-		{"stalls_per_min", "stalls a minute", glossary.Stall.String()},
-	} {
-		if f, ok := c.Figures[which.name]; ok {
-			all = append(all, gauge{
-				value: fmt.Sprintf("%.1f → %.1f", f.Before, f.After), unit: f.Unit, caption: which.caption + span,
-				hint: which.hint + "\nThe first figure is from before, and the second from after.", isBad: f.Verdict == diff.Worse, rank: rank,
-			})
-		}
+	const mostGauges, longestCaption = 3, 30
+	for rank, f := range c.Reasons[:min(len(c.Reasons), mostGauges)] {
+		all = append(all, gauge{
+			value: fmt.Sprintf("%.1f → %.1f", f.Before, f.After), unit: f.Unit, caption: readable.Shortened(f.Label, longestCaption),
+			hint: "The first figure is from before, and the second from after.", isBad: f.Verdict == diff.Worse, rank: rank,
+		})
 	}
 	return all
 }

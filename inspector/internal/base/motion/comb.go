@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/loopscope/loopscope/inspector/internal/base/quantile"
 )
 
 const (
@@ -102,7 +104,7 @@ func placesOf(group []path) []float64 {
 	// A wrap or a turn is shown as a usual move.
 	usual := 1.0
 	if sizes := sizesOf(moves); len(sizes) > 0 {
-		usual = Median(sizes)
+		usual = quantile.Median(sizes)
 	}
 	for i, move := range moves {
 		if math.IsNaN(move) {
@@ -128,5 +130,5 @@ func sharedMove(group []path, i int) float64 {
 	if len(known) == 0 {
 		return math.NaN()
 	}
-	return Median(known)
+	return quantile.Median(known)
 }

@@ -3,6 +3,8 @@ package motion
 import (
 	"math"
 	"slices"
+
+	"github.com/loopscope/loopscope/inspector/internal/base/quantile"
 )
 
 // A jump under another gravity has another height too, so no warp of time fits it.
@@ -39,7 +41,7 @@ func (s Series) Fall() (acceleration float64, ok bool) {
 	if len(all) == 0 {
 		return 0, false
 	}
-	acceleration = Median(all)
+	acceleration = quantile.Median(all)
 	var falling float64
 	for _, a := range all {
 		if math.Abs(a-acceleration) <= fallTolerance*math.Abs(acceleration) {

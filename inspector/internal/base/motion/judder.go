@@ -7,6 +7,8 @@ import (
 	"math"
 	"slices"
 	"sort"
+
+	"github.com/loopscope/loopscope/inspector/internal/base/quantile"
 )
 
 // Series is one drawn number in each frame. Times are in seconds, and rise. A
@@ -213,7 +215,7 @@ func (s Series) Pace() float64 {
 	if len(paces) == 0 {
 		return 0
 	}
-	return Median(paces)
+	return quantile.Median(paces)
 }
 
 // MeanMeasure is over the frames from a time on. Its judder is the mean size. It
@@ -239,10 +241,4 @@ func mean(values []float64) float64 {
 		sum += v
 	}
 	return sum / float64(len(values))
-}
-
-// Median sorts the values, of which there must be some.
-func Median(values []float64) float64 {
-	slices.Sort(values)
-	return values[len(values)/2]
 }

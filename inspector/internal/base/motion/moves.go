@@ -3,6 +3,8 @@ package motion
 import (
 	"math"
 	"slices"
+
+	"github.com/loopscope/loopscope/inspector/internal/base/quantile"
 )
 
 const (
@@ -69,7 +71,7 @@ func (s Series) UntilJump() Series {
 	if len(sizes) == 0 {
 		return s
 	}
-	usual := Median(sizes)
+	usual := quantile.Median(sizes)
 	if i := slices.IndexFunc(moves, func(move float64) bool { return isJump(move, usual) }); i >= 0 {
 		return Series{s.Times[:i+1], s.Values[:i+1]}
 	}
@@ -104,7 +106,7 @@ func (s Series) SteadyPace() float64 {
 	if len(paces) == 0 {
 		return 0
 	}
-	pace := Median(slices.Clone(paces))
+	pace := quantile.Median(slices.Clone(paces))
 	steady := slices.DeleteFunc(slices.Clone(paces), func(each float64) bool { return !IsNear(each, pace) })
 	if !IsNear(paces[0], pace) || float64(len(steady)) < leastSteadyShare*float64(len(paces)) {
 		return 0

@@ -3,6 +3,8 @@ package motion
 import (
 	"math"
 	"slices"
+
+	"github.com/loopscope/loopscope/inspector/internal/base/quantile"
 )
 
 const (
@@ -63,7 +65,7 @@ func newPath(values, intervals []float64) (path, bool) {
 	for i, move := range moves {
 		p.relative[i] = move
 		if isMove(move) {
-			p.relative[i] /= Median(sizesOf(moves[max(i-nearbyMoves, 0):min(i+nearbyMoves+1, len(moves))]))
+			p.relative[i] /= quantile.Median(sizesOf(moves[max(i-nearbyMoves, 0):min(i+nearbyMoves+1, len(moves))]))
 		}
 	}
 	return p, true
@@ -140,8 +142,8 @@ func stretchStart(moves, intervals []float64) int {
 
 // blankWraps makes the moves unknown that are too far to be motion, and counts them.
 func blankWraps(moves, intervals []float64) (count int) {
-	usualMove := Median(sizesOf(moves))
-	usualInterval := Median(slices.Clone(intervals))
+	usualMove := quantile.Median(sizesOf(moves))
+	usualInterval := quantile.Median(slices.Clone(intervals))
 	for i, move := range moves {
 		// A long frame earns a long move, which some games make in the frame after it.
 		longest := max(intervals[i], intervals[max(i-1, 0)])

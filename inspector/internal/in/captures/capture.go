@@ -63,6 +63,8 @@ type Stream struct {
 	Application, Process, SwapChain string
 
 	intervals spool.List
+	elapsed   time.Duration
+	changes   modeChanges
 	// Each of these is empty, or has a row for each interval.
 	details, log spool.List
 	measured     measuredColumns
@@ -134,6 +136,7 @@ func (c *Capture) add(s *Stream, ms float64) error {
 		return fmt.Errorf("is past the limit of %d frames or a year; split it", maxFrames)
 	}
 	s.intervals.Add(int64(interval))
+	s.elapsed += interval
 	return nil
 }
 
@@ -204,8 +207,12 @@ func (s *Stream) Each(f func(*loopcore.Report)) error {
 	intervals := s.intervals.Reader()
 	details := s.details.Reader()
 	logRows := s.log.Reader()
+	changes := s.changes.spans(s.elapsed)
 	for i := range s.Len() {
 		interval := time.Duration(intervals.Row(i)[0])
+		for len(changes) > 0 && changes[0].to < r.Time {
+			changes = changes[1:]
+		}
 		r.Index++
 		r.Time += interval
 		r.Interval = interval
@@ -214,7 +221,7 @@ func (s *Stream) Each(f func(*loopcore.Report)) error {
 		if s.isLog {
 			r.Frame = log.next(s.logRowOf(logRows.Row(i)), interval)
 		} else if s.details.Len() > 0 {
-			s.addDetail(&r, s.detailOf(details.Row(i)))
+			s.addDetail(&r, s.detailOf(details.Row(i)), len(changes) > 0 && changes[0].from <= r.Time)
 		}
 		f(&r)
 	}

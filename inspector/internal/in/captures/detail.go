@@ -4,25 +4,6 @@ import (
 	"bytes"
 	"math"
 	"slices"
-	"time"
-
-	"github.com/loopscope/loopscope/loopcore"
-)
-
-// A capture's frames carry these watches, where its columns tell. All are in ms.
-const (
-	// ShownWatch is the time from the last frame that reached the display to this one. It is 0 if this one never did.
-	ShownWatch = "shown_ms"
-	// ErrorWatch is how much further the animation moved than the display's time did.
-	ErrorWatch = "animation_error_ms"
-	CPUWatch   = "cpu_ms"
-	GPUWatch   = "gpu_ms"
-	// Older captures have only these in their place: the time outside the call that presents, with
-	// any sleep, and how long after that call the GPU finished.
-	OutsideWatch = "outside_present_ms"
-	GPULagWatch  = "gpu_lag_ms"
-	// GeneratedWatch counts the frames that the driver made up, and showed before this one.
-	GeneratedWatch = "generated_frames"
 )
 
 // wrappedMS is past any real time. PresentMon writes about 1.8e15 where it has subtracted a later time from an earlier.
@@ -31,7 +12,9 @@ const wrappedMS = 1e7
 // detail is what a row tells besides its frame time. NaN is unknown.
 type detail struct {
 	shown, animationError, cpu, gpu float32
+	gpuLoad                         float32 // It is in percent, and 0 if unknown.
 	generated                       uint16
+	presentation
 }
 
 var unknown = float32(math.NaN())
@@ -41,12 +24,17 @@ func isKnown(v float32) bool { return !math.IsNaN(float64(v)) }
 // detailColumns is where a table keeps those. Each may be absent.
 type detailColumns struct {
 	// A row tells either how long after the last it was shown, or how long it then stayed.
-	shownAfter, stayed     int
-	dropped, frameType     int
-	animationError         int
-	cpu, inPresent         int
-	gpu                    int
-	gpuIsLag, cpuIsTheRest bool
+	shownAfter, stayed int
+	dropped, frameType int
+	animationError     int
+	cpu, inPresent     int
+	gpu, gpuLoad       int
+	// An engine's own log has the time of a second thread, which works beside the first.
+	otherThread int
+	// presentTime tells the rows of one present from those of several.
+	presentTime                 int
+	mode, syncInterval, tearing int
+	gpuIsLag, cpuIsTheRest      bool
 }
 
 // findDetail returns nil for a table that has only frame times.
@@ -54,8 +42,12 @@ func findDetail(column func(...string) int) *detailColumns {
 	d := &detailColumns{
 		shownAfter: column("msbetweendisplaychange"), stayed: column("displayedtime", "msdisplayedtime"),
 		dropped: column("dropped"), frameType: column("frametype"), animationError: column("msanimationerror", "animationerror"),
-		cpu: column("cpubusy", "mscpubusy"), inPresent: column("msinpresentapi"),
-		gpu: column("gpubusy", "msgpubusy", "msgpuactive", "gpuactive"),
+		cpu: column("cpubusy", "mscpubusy", "cpuactive", "gamethreadtime"), otherThread: column("renderthreadtime"), inPresent: column("msinpresentapi"),
+		gpu: column("gpubusy", "msgpubusy", "msgpuactive", "gpuactive", "gputime"), gpuLoad: column("gpuload", "gpu0util", "gpuutilization"),
+		mode: column("presentmode"), syncInterval: column("syncinterval"), tearing: column("allowstearing"), presentTime: absent,
+	}
+	if d.frameType != absent {
+		d.presentTime = column("timeinms", "timeinseconds", "timeinqpc", "timeindatetime")
 	}
 	d.cpuIsTheRest = d.cpu == absent && d.inPresent != absent
 	if d.gpu == absent {
@@ -69,7 +61,8 @@ func findDetail(column func(...string) int) *detailColumns {
 }
 
 func (d *detailColumns) last() int {
-	return max(d.shownAfter, d.stayed, d.dropped, d.frameType, d.animationError, d.cpu, d.inPresent, d.gpu)
+	return max(d.shownAfter, d.stayed, d.dropped, d.frameType, d.animationError, d.cpu, d.inPresent, d.gpu, d.gpuLoad,
+		d.otherThread, d.presentTime, d.mode, d.syncInterval, d.tearing)
 }
 
 // row is the cells of one line, of which any may be missing.
@@ -93,13 +86,23 @@ func length(ms float64) float32 {
 	return plausible(ms)
 }
 
+// percentage is 0 for a value that is none.
+func percentage(value float64) float32 {
+	if value > 0 && value <= 100 {
+		return float32(value)
+	}
+	return 0
+}
+
 // detailReader carries what one stream's rows leave for the next.
 type detailReader struct {
 	lastStay, lastInPresent float32
-	// These sum up the generated frames since the game's last.
+	// These are the time, the longest wait for a picture, and the count of the generated frames since the game's last.
 	generatedMS    float64
 	generatedShown float32
 	generated      uint16
+	presentTime    []byte
+	modes          modeReader
 }
 
 func newDetailReader() detailReader { return detailReader{lastStay: unknown} }
@@ -137,9 +140,16 @@ func isGenerated(frameType []byte) bool {
 // the game's, so its times go to the next one that is.
 func (r *detailReader) read(c *detailColumns, cells row, ms float64) (d detail, wholeMS float64, isGames bool) {
 	shown := r.shownAfter(c, cells)
-	if isGenerated(cells.text(c.frameType)) {
+	// Since PresentMon 2.3, each row of one present repeats its interval.
+	presentTime := cells.text(c.presentTime)
+	isMadeUp := isGenerated(cells.text(c.frameType))
+	if (isMadeUp || r.generatedMS > 0) && len(presentTime) > 0 && bytes.Equal(presentTime, r.presentTime) {
+		ms = 0
+	}
+	r.presentTime = append(r.presentTime[:0], presentTime...)
+	if isMadeUp {
 		r.generatedMS += ms
-		r.generatedShown += shown
+		r.generatedShown = max(r.generatedShown, shown)
 		if shown != 0 && r.generated < math.MaxUint16 {
 			r.generated++
 		}
@@ -148,13 +158,17 @@ func (r *detailReader) read(c *detailColumns, cells row, ms float64) (d detail, 
 	d = detail{
 		shown: shown, animationError: plausible(cells.number(c.animationError)),
 		cpu: length(cells.number(c.cpu)), gpu: length(cells.number(c.gpu)), generated: r.generated,
+		gpuLoad: percentage(cells.number(c.gpuLoad)), presentation: r.modes.read(c, cells),
+	}
+	if other := length(cells.number(c.otherThread)); other > d.cpu {
+		d.cpu = other
 	}
 	if c.cpuIsTheRest {
 		d.cpu = length(ms - float64(r.lastInPresent))
 		r.lastInPresent = length(cells.number(c.inPresent))
 	}
 	if shown != 0 {
-		d.shown += r.generatedShown
+		d.shown = max(d.shown, r.generatedShown)
 		r.generatedShown = 0
 	}
 	wholeMS = ms + r.generatedMS
@@ -172,7 +186,8 @@ func (s *Stream) keepDetail(d detail) {
 	s.measured.cpu = s.measured.cpu || d.cpu > 0
 	s.measured.gpu = s.measured.gpu || d.gpu > 0
 	bitsOf := func(ms float32) int64 { return int64(math.Float32bits(ms)) }
-	s.details.Add(bitsOf(d.shown), bitsOf(d.animationError), bitsOf(d.cpu), bitsOf(d.gpu), int64(d.generated))
+	s.details.Add(bitsOf(d.shown), bitsOf(d.animationError), bitsOf(d.cpu), bitsOf(d.gpu), bitsOf(d.gpuLoad), int64(d.generated), d.packed())
+	s.changes.note(s.elapsed, d)
 }
 
 // detailOf reads a row that keepDetail wrote.
@@ -188,103 +203,8 @@ func (s *Stream) detailOf(row []int64) detail {
 		animationError: msOf(row[1], true),
 		cpu:            msOf(row[2], s.measured.cpu),
 		gpu:            msOf(row[3], s.measured.gpu),
-		generated:      uint16(row[4]),
+		gpuLoad:        msOf(row[4], true),
+		generated:      uint16(row[5]),
+		presentation:   unpackPresentation(row[6]),
 	}
-}
-
-func (s *Stream) addDetail(r *loopcore.Report, d detail) {
-	r.Watches = r.Watches[:0]
-	add := func(name string, value float32) {
-		if isKnown(value) {
-			r.Watches = append(r.Watches, loopcore.Watch{Name: name, Value: float64(value)})
-		}
-	}
-	add(ShownWatch, d.shown)
-	add(ErrorWatch, d.animationError)
-	if s.cpuIsTheRest {
-		add(OutsideWatch, d.cpu)
-	} else {
-		add(CPUWatch, d.cpu)
-	}
-	if s.gpuIsLag {
-		add(GPULagWatch, d.gpu)
-	} else {
-		add(GPUWatch, d.gpu)
-	}
-	if d.generated > 0 {
-		add(GeneratedWatch, float32(d.generated))
-	}
-	r.Judder = 0
-	if isKnown(d.animationError) {
-		r.Judder = time.Duration(float64(d.animationError) * 1e6)
-	}
-}
-
-// Display is what reached the display, as far as a capture tells. Its JSON is a promise to users.
-type Display struct {
-	DisplayedFPS *float64 `json:"displayed_fps,omitempty"`
-	NeverShown   *int64   `json:"never_shown,omitempty"`
-	Generated    int64    `json:"generated_frames,omitempty"`
-	// These are means, in ms.
-	MeanJudderMS *float64 `json:"-"`
-	CPUMS        *float64 `json:"cpu_ms,omitempty"`
-	GPUMS        *float64 `json:"gpu_ms,omitempty"`
-}
-
-type mean struct{ sum, count float64 }
-
-func (m *mean) add(v float64) {
-	m.sum += v
-	m.count++
-}
-
-func (m *mean) value() *float64 {
-	if m.count == 0 {
-		return nil
-	}
-	return new(m.sum / m.count)
-}
-
-// DisplayTally sums up the frames of a capture. The zero value is ready.
-type DisplayTally struct {
-	frames, neverShown, generated int64
-	elapsed                       time.Duration
-	tellsOfDisplay                bool
-	judder, cpu, gpu              mean
-}
-
-// Add passes over a frame that is not a capture's.
-func (t *DisplayTally) Add(r *loopcore.Report) {
-	if r.Flags&loopcore.Captured == 0 {
-		return
-	}
-	t.frames++
-	t.elapsed += r.Interval
-	for _, w := range r.Watches {
-		switch w.Name {
-		case ShownWatch:
-			t.tellsOfDisplay = true
-			if w.Value == 0 {
-				t.neverShown++
-			}
-		case GeneratedWatch:
-			t.generated += int64(w.Value)
-		case ErrorWatch:
-			t.judder.add(math.Abs(w.Value))
-		case CPUWatch:
-			t.cpu.add(w.Value)
-		case GPUWatch:
-			t.gpu.add(w.Value)
-		}
-	}
-}
-
-// Display leaves out what is not known.
-func (t *DisplayTally) Display() Display {
-	d := Display{Generated: t.generated, MeanJudderMS: t.judder.value(), CPUMS: t.cpu.value(), GPUMS: t.gpu.value()}
-	if t.tellsOfDisplay && t.elapsed > 0 {
-		d.DisplayedFPS = new(float64(t.frames-t.neverShown+t.generated) / t.elapsed.Seconds())
-		d.NeverShown = new(t.neverShown)
-	}
-	return d
 }

@@ -11,12 +11,13 @@ import (
 const absent = -1
 
 // maxColumns bounds how much of a line is searched for a header.
-const maxColumns = 1000
+const maxColumns = 10_000
 
 // The formats whose rows need more than reading.
 const (
 	mangoHud  = "MangoHud"
 	fraps     = "Fraps"
+	unreal    = "Unreal"
 	plainList = "plain"
 )
 
@@ -141,7 +142,8 @@ func match(names []string) *layout {
 		l = bareLayout(mangoHud, 0, column("frametime"))
 		l.fps = column("fps")
 		l.elapsed = column("elapsed")
-		return l
+	case column("frametime") != absent && column("gamethreadtime", "events") != absent && column("updates", "tick") == absent:
+		l = bareLayout(unreal, 0, column("frametime"))
 	case column("frametime") != absent && column("elapsed") == absent: // with that, it may be MangoHud's µs
 		l = bareLayout(plainList, 0, column("frametime"))
 		l.log = findLog(column)

@@ -7,6 +7,7 @@ import (
 	"io"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/loopscope/loopscope/inspector/internal/base/spool"
@@ -51,7 +52,7 @@ func (a *array) at(i int) float64 {
 // emptyArrays has one for each that is kept.
 func emptyArrays() map[string]*array {
 	arrays := map[string]*array{}
-	for _, name := range keptArrays {
+	for _, name := range append([]string{sensorTimes, sensorLoads}, keptArrays...) {
 		arrays[name] = new(array)
 	}
 	return arrays
@@ -115,19 +116,23 @@ func (j *capFrameX) value(path string, depth int) error {
 			return err
 		}
 	}
-	if _, err := j.token(); err != nil || path != runData {
+	if _, err := j.token(); err != nil || path != run {
 		return err
 	}
 	return j.addRun()
 }
 
 const (
-	runData    = "/runs//capturedata"
+	run        = "/runs/"
+	runData    = run + "/capturedata"
 	frameTimes = "msbetweenpresents"
 )
 
 // keptArrays are those that are read. They stand for a table's columns, in this order.
-var keptArrays = []string{frameTimes, "msbetweendisplaychange", "dropped", "msinpresentapi", "msuntilrendercomplete", "gpuactive", "animationerror"}
+var keptArrays = []string{
+	frameTimes, "msbetweendisplaychange", "dropped", "msinpresentapi", "msuntilrendercomplete", "gpuactive", "cpuactive", "animationerror",
+	"presentmode", "syncinterval", "allowstearing",
+}
 
 func (j *capFrameX) scalar(path string, t json.Token) error {
 	text, _ := t.(string)
@@ -139,7 +144,10 @@ func (j *capFrameX) scalar(path string, t json.Token) error {
 	}
 	name, isData := strings.CutPrefix(path, runData+"/")
 	name, isItem := strings.CutSuffix(name, "/")
-	if !isData || !isItem || !slices.Contains(keptArrays, name) {
+	if !isData && isItem {
+		name = sensorArray(path)
+	}
+	if !isItem || j.arrays[name] == nil {
 		return nil
 	}
 	if j.arrays[name].numbers.Len() >= maxFrames {
@@ -165,13 +173,33 @@ func (j *capFrameX) scalar(path string, t json.Token) error {
 	return nil
 }
 
+// CapFrameX reads the GPU's load from a sensor, a few times a second.
+const sensorTimes, sensorLoads = "sensor times", "sensor loads"
+
+// sensorArray returns the name under which a sensor's value is kept, or "".
+func sensorArray(path string) string {
+	switch sensor, isSensor := strings.CutPrefix(path, run+"/sensordata"); {
+	case !isSensor:
+	case sensor == "/measuretime/" || sensor == "2/measuretime/values/":
+		return sensorTimes
+	case sensor == "/gpuusage/" || strings.Contains(sensor, "gpu") && strings.HasSuffix(sensor, "/load/0/values/"):
+		return sensorLoads
+	}
+	return ""
+}
+
 // arrayRow is one place in a run's arrays.
 type arrayRow struct {
 	arrays map[string]*array
 	index  int
 }
 
-func (arrayRow) text(int) []byte { return nil }
+func (r arrayRow) text(column int) []byte {
+	if column == absent || keptArrays[column] != "presentmode" {
+		return nil
+	}
+	return strconv.AppendFloat(nil, r.number(column), 'f', -1, 64)
+}
 
 func (r arrayRow) number(column int) float64 {
 	if column == absent {
@@ -188,6 +216,11 @@ func (j *capFrameX) addRun() error {
 			return slices.Contains(spellings, name) && j.arrays[name].hasNonZero
 		})
 	})
+	times, loads := j.arrays[sensorTimes], j.arrays[sensorLoads]
+	// With the loads of two GPUs, it is not known which one drew the game.
+	hasLoads := loads.numbers.Len() == times.numbers.Len()
+	var reading int
+	var elapsedS float64
 	for i := range j.arrays[frameTimes].numbers.Len() {
 		ms := j.arrays[frameTimes].at(i)
 		if math.IsNaN(ms) {
@@ -198,6 +231,13 @@ func (j *capFrameX) addRun() error {
 			d, _, _ = j.stream.reader.read(columns, arrayRow{j.arrays, i}, ms)
 			j.stream.cpuIsTheRest = columns.cpuIsTheRest
 			j.stream.gpuIsLag = columns.gpuIsLag
+		}
+		elapsedS += ms / 1000
+		for times.at(reading) < elapsedS && reading+1 < times.numbers.Len() {
+			reading++
+		}
+		if hasLoads {
+			d.gpuLoad = percentage(loads.at(reading))
 		}
 		j.stream.keepDetail(d)
 		if err := j.add(&j.stream, ms); err != nil {

@@ -62,3 +62,19 @@ func (t *table) noteTitle(line []byte) {
 		}
 	}
 }
+
+// noteMetadata reads the line that ends Unreal's log, in which each [name] is followed by its value.
+func (t *table) noteMetadata(line []byte) (isMetadata bool) {
+	isName := func(cell []byte) bool {
+		return bytes.HasPrefix(cell, []byte("[")) && bytes.HasSuffix(cell, []byte("]"))
+	}
+	start := split(t.cells[:0], line, t.delimiter, 3)
+	if !isName(start[0]) || len(start) == 3 && len(start[2]) > 0 && !isName(start[2]) {
+		return false
+	}
+	cells := split(nil, line, t.delimiter, maxColumns)
+	for i := 1; i < len(cells); i += 2 {
+		t.noteFact(columnName(cells[i-1]), cells[i])
+	}
+	return true
+}

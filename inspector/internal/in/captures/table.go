@@ -190,6 +190,9 @@ func (t *table) row(line []byte, noLineEnd bool) error {
 	} else if t.wrapped {
 		line = unwrap(line)
 	}
+	if t.format == unreal && t.noteMetadata(line) {
+		return nil
+	}
 	need := t.cellsNeeded()
 	t.cells = split(t.cells[:0], line, t.delimiter, t.cellsWanted()+1)
 	// The file may have been cut in the middle of the last cell that we read.
@@ -207,7 +210,9 @@ func (t *table) row(line []byte, noLineEnd bool) error {
 		ms += wait
 	}
 	if !ok {
-		if !comment(line) {
+		// Unreal ends with its header, as columns may have been added meanwhile.
+		isHeader := t.format == unreal && columnName(t.cells[t.time]) == t.names[t.time]
+		if !comment(line) && !isHeader {
 			t.skip("line %d: %.40q is not a frame time", t.line, t.cells[t.time])
 		}
 		return nil
@@ -235,7 +240,7 @@ func (t *table) row(line []byte, noLineEnd bool) error {
 	if err := t.findStream(); err != nil {
 		return err
 	}
-	if t.frames == 0 && t.format != mangoHud {
+	if t.frames == 0 && t.format != mangoHud && t.format != unreal {
 		t.noteFacts(t.names, line, t.delimiter)
 	}
 	// The file may also have been cut in the middle of a cell that we can do without.
@@ -293,7 +298,7 @@ func (t *table) number(column int) float64 {
 // shifted reports whether a stray delimiter, such as a decimal comma in a file
 // of commas, has moved the cells that we read. Extra cells alone do no harm.
 func (t *table) shifted(line []byte) bool {
-	if len(t.cells) < t.cellsNeeded()+1 {
+	if len(t.cells) < t.cellsNeeded()+1 || t.format == unreal {
 		return false
 	}
 	mayBeDecimalComma := t.delimiter == ',' && bytes.IndexByte(t.cells[t.time], '.') < 0

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/loopscope/loopscope/inspector/internal/base/motion"
+	"github.com/loopscope/loopscope/inspector/internal/base/quantile"
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
@@ -110,7 +110,7 @@ func (d Display) speedOf(g Group) (speed float64, fitted bool) {
 	if len(speeds) == 0 {
 		return 0, false
 	}
-	return motion.Median(speeds), true
+	return quantile.Median(speeds), true
 }
 
 // worst returns the group to tell of, for the first of some causes that has one.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/loopscope/loopscope/inspector/internal/base/motion"
+	"github.com/loopscope/loopscope/inspector/internal/base/quantile"
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 )
@@ -55,7 +55,7 @@ func doubtOfPace(c *comparison, displays []Display) string {
 	for _, d := range far.otherDifferences[c] {
 		ratios = append(ratios, d.ratio)
 	}
-	if len(ratios) > 0 && far.fitsLittle() && wrongness(motion.Median(ratios)) > wrongness(mostPaceChange) {
+	if len(ratios) > 0 && far.fitsLittle() && wrongness(quantile.Median(ratios)) > wrongness(mostPaceChange) {
 		return anotherPath(far)
 	}
 	return ""

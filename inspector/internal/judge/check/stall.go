@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/loopscope/loopscope/inspector/internal/base/motion"
+	"github.com/loopscope/loopscope/inspector/internal/base/quantile"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
 )
@@ -178,12 +179,12 @@ func (t stallTally) result(ref *reference) (result *Stall) {
 	case told == 0:
 		return stallResult(StallUnknown, "what the game does cannot be told from what it draws.")
 	case float64(len(t.speeds)) >= leapingShare*told:
-		speed := motion.Median(t.speeds)
+		speed := quantile.Median(t.speeds)
 		result = stallResult(Behind, "the game runs at %.1f times its speed, and has not caught up %gs later.", speed, ref.duration)
 		cure = "Drop the time that is still owed."
 		result.madeUp = min((speed-1)*ref.duration, stallLength.Seconds())
 	case float64(t.leaping) >= leapingShare*told && len(t.leaps) > 0:
-		leap := math.Round(motion.Median(t.leaps)*10) / 10
+		leap := math.Round(quantile.Median(t.leaps)*10) / 10
 		result = stallResult(Leaps, "things leap ahead by %g s of their motion.", leap)
 		result.LeapS = leap
 		result.madeUp = leap
@@ -193,7 +194,7 @@ func (t stallTally) result(ref *reference) (result *Stall) {
 	case float64(t.leaping+t.jumping) >= leapingShare*told && (t.leaping > 0 || t.resuming == 0):
 		result = stallResult(Leaps, "things leap to another place.")
 		cure = "If one frame's time has no limit yet, give it one of about 0.1 s."
-		result.madeUp = motion.Median(t.leastLeaps)
+		result.madeUp = quantile.Median(t.leastLeaps)
 	default:
 		return stallResult(Resumes, "the game goes on from where it was: nothing leaps, and the time is never made up.")
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/loopscope/loopscope/inspector/internal/base/stats"
 	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
+	"github.com/loopscope/loopscope/loopcore"
 )
 
 // Verdict is the answer for one figure, or for all.
@@ -21,17 +22,6 @@ const (
 	Worse  Verdict = "worse"
 	Mixed  Verdict = "mixed"
 	Same   Verdict = "same"
-)
-
-const (
-	// leastChange is the smallest share by which a figure must change to get a verdict.
-	leastChange = 0.02
-
-	// The intervals must all hold together, 95 times in 100. So they share a chance of missing, with
-	// a little left over for the method's own error. The mean gets the most, as it is what most changes move.
-	meanChance  = 0.022
-	otherChance = 0.002
-	zonesChance = 0.006
 )
 
 // Figure is one number, before and after. Its JSON is a promise to users.
@@ -46,11 +36,17 @@ type Figure struct {
 	LowPercent    stats.Measure `json:"low_percent"`
 	HighPercent   stats.Measure `json:"high_percent"`
 	Verdict       Verdict       `json:"verdict"`
+	// Conclusive is false if the verdict is Same only for want of evidence.
+	Conclusive bool `json:"conclusive"`
 
 	Label string `json:"-"`
 	Unit  string `json:"-"`
+	// IsOverruled is set if it changed against the whole verdict, in which it has no say.
+	IsOverruled bool `json:"-"`
 
-	isTiny bool // The change is too small to matter, whatever its share.
+	isAside    bool // It has no say in the whole verdict.
+	isLarge    bool // It moved by more than two runs of the same thing do.
+	runsToTell int
 }
 
 // Side tells what was compared.
@@ -62,7 +58,9 @@ type Side struct {
 
 // Result is a comparison. Its JSON is a promise to users.
 type Result struct {
-	Verdict      Verdict           `json:"verdict"`
+	Verdict Verdict `json:"verdict"`
+	// Conclusive is false if the verdict is Same only for want of evidence.
+	Conclusive   bool              `json:"conclusive"`
 	Summary      string            `json:"summary"`
 	Before       Side              `json:"before"`
 	After        Side              `json:"after"`
@@ -77,64 +75,12 @@ type Result struct {
 	// These are in the order in which they are shown.
 	FigureList, ZoneList []Figure           `json:"-"`
 	Gone, New            []findings.Finding `json:"-"`
+	// Reasons are the figures and zones that the verdict rests on.
+	Reasons []Figure `json:"-"`
 }
 
-// measure says how one figure is compared.
-type measure struct {
-	name, label, unit string
-	estimate          func(*side) estimate
-	// exact, if set, gives one run's figure as its report does. The estimate is only within a bin of that.
-	exact func(*Run) float64
-	// isKnown, if set, must hold for every run.
-	isKnown func(*Run) bool
-	chance  float64
-	// A change under least, in the figure's unit, is too small for anyone to notice.
-	least float64
-	// isRate is set for a time that is shown as frames a second.
-	isRate bool
-}
-
-func meanTime(s *side) estimate {
-	return s.ratio(func(b *block) (float64, float64) { return b.ms, b.frames })
-}
-
-var measures = []measure{
-	{name: "frame_ms", label: "frame time, mean", unit: "ms", chance: meanChance, estimate: meanTime},
-	{name: "fps", label: "frame rate", unit: "fps", chance: meanChance, estimate: meanTime, isRate: true},
-	{
-		name: "p95_ms", label: "frame time, p95", unit: "ms", chance: otherChance,
-		estimate: func(s *side) estimate { return s.percentile(0.05) }, exact: func(r *Run) float64 { return r.FrameMS.P95 },
-	},
-	{
-		name: "p99_ms", label: "frame time, p99", unit: "ms", chance: otherChance,
-		estimate: func(s *side) estimate { return s.percentile(0.01) }, exact: func(r *Run) float64 { return r.FrameMS.P99 },
-	},
-	{
-		name: "low_1_fps", label: "1% low", unit: "fps", chance: otherChance, isRate: true,
-		estimate: func(s *side) estimate { return s.slowestMean(0.01) }, exact: func(r *Run) float64 { return 1000 / float64(r.Low1FPS) },
-	},
-	{
-		name: "low_01_fps", label: "0.1% low", unit: "fps", chance: otherChance, isRate: true,
-		estimate: func(s *side) estimate { return s.slowestMean(0.001) }, exact: func(r *Run) float64 { return 1000 / float64(r.Low01FPS) },
-	},
-	{name: "stalls_per_min", label: "stalls a minute", chance: otherChance, estimate: (*side).stallRate},
-	{
-		name: "judder_ms", label: "judder", unit: "ms", chance: otherChance, least: 0.1,
-		estimate: func(s *side) estimate {
-			return s.ratio(func(b *block) (float64, float64) { return b.judderMS, b.judderFrames })
-		},
-		isKnown: func(r *Run) bool { return r.Judder != nil && r.Judder.Known() },
-	},
-	{
-		name: "lost_percent", label: "lost time", unit: "%", chance: otherChance, least: 0.2,
-		estimate: func(s *side) estimate {
-			e := s.ratio(func(b *block) (float64, float64) { return 100 * b.lostMS, b.ms })
-			e.value = max(e.value, 0) // A game that ends a step ahead has lost nothing.
-			return e
-		},
-		isKnown: func(r *Run) bool { return r.LoopFigures != nil && r.DroppedS.Known() },
-	},
-}
+// leastRuns on each side are the fewest that show how much runs differ.
+const leastRuns = 3
 
 // leastZoneMS is under a thousandth of a frame at 60 fps.
 const leastZoneMS = 0.01
@@ -146,6 +92,8 @@ var idleZones = []string{"sleep", "wait", "swap", "loopscope's picture"}
 type comparison struct {
 	before, after *side
 	isTooShort    bool
+	// lacksRepeats is set if a side has one run, and another such run might have differed.
+	lacksRepeats bool
 }
 
 // Compare takes at least one run on each side, each of which has been Judged.
@@ -158,13 +106,22 @@ func Compare(before, after []*Run) Result {
 		Figures: map[string]Figure{}, Zones: map[string]Figure{},
 	}
 	all := slices.Concat(before, after)
-	for _, m := range measures {
-		if m.isKnown == nil || !slices.ContainsFunc(all, func(run *Run) bool { return !m.isKnown(run) }) {
-			r.Figures[m.name] = c.figure(m)
-			r.FigureList = append(r.FigureList, r.Figures[m.name])
-		}
+	allAre := func(holds func(*Run) bool) bool {
+		return !slices.ContainsFunc(all, func(run *Run) bool { return !holds(run) })
+	}
+	c.lacksRepeats = min(len(before), len(after)) == 1 && !allAre((*Run).isModelled) && !allAre(before[0].isTwinOf)
+	known := slices.DeleteFunc(slices.Clone(measures), func(m measure) bool { return m.isKnown != nil && !allAre(m.isKnown) })
+	isDisplayed := allAre(tellsOfDisplay)
+	for _, m := range known {
+		f := c.figure(m)
+		f.isAside = m.isDrawn && isDisplayed || m.name == "stalls_per_min" && c.hidesStalls(f)
+		r.FigureList = append(r.FigureList, f)
 	}
 	r.ZoneList = c.zones()
+	r.decide()
+	for i, m := range known {
+		r.Figures[m.name] = r.FigureList[i]
+	}
 	for _, z := range r.ZoneList {
 		r.Zones[z.Label] = z
 	}
@@ -175,10 +132,49 @@ func Compare(before, after []*Run) Result {
 		}
 	}
 	r.FindingsGone, r.FindingsNew = idsOf(r.Gone), idsOf(r.New)
-	r.Warnings = c.warnings()
-	r.Verdict = verdictOf(slices.Concat(r.FigureList, r.ZoneList))
-	r.Summary = r.inWords()
+	r.Warnings = append(c.warnings(), r.overruled()...)
+	r.Summary = r.inWords(c.lacksRepeats)
 	return r
+}
+
+func (r *Run) isModelled() bool { return r.settings["clock"] == string(loopcore.Modelled) }
+
+// hidesStalls reports whether the side with fewer stalls is the more uneven. Its late frames may then be part of that, and not counted.
+func (c comparison) hidesStalls(stalls Figure) bool {
+	unevenShare := func(s *side) (share float64) {
+		for _, run := range s.runs {
+			for _, f := range run.Findings {
+				share += f.Share / float64(len(s.runs))
+			}
+		}
+		return share
+	}
+	return (stalls.After-stalls.Before)*(unevenShare(c.after)-unevenShare(c.before)) < 0
+}
+
+// decide gives the whole verdict. Its main figure is the first rate that has a say.
+func (r *Result) decide() {
+	counted := slices.DeleteFunc(slices.Concat(r.FigureList, r.ZoneList), func(f Figure) bool { return f.isAside })
+	r.Verdict = verdictOf(counted)
+	for i := range r.FigureList {
+		if f := &r.FigureList[i]; f.isAside && f.Verdict != Same && f.Verdict != r.Verdict {
+			f.Verdict = Same
+			f.Conclusive = false
+			f.IsOverruled = true
+		}
+	}
+	r.Conclusive = true
+	if r.Verdict != Same {
+		r.Reasons = slices.DeleteFunc(counted, func(f Figure) bool { return f.Verdict == Same || f.Label == meanLabel })
+		return
+	}
+	counted = counted[:len(counted)-len(r.ZoneList)]
+	reason := counted[slices.IndexFunc(counted, func(f Figure) bool { return f.Unit == "fps" })]
+	if doubt := slices.IndexFunc(counted, func(f Figure) bool { return f.isLarge && !f.Conclusive }); doubt >= 0 && reason.Conclusive {
+		reason = counted[doubt]
+	}
+	r.Reasons = []Figure{reason}
+	r.Conclusive = reason.Conclusive
 }
 
 func (s *side) describe() Side {
@@ -191,7 +187,8 @@ func (s *side) describe() Side {
 
 func (c comparison) figure(m measure) Figure {
 	before, after := m.estimate(c.before), m.estimate(c.after)
-	switch beforeRuns, afterRuns := len(c.before.runs), len(c.after.runs); {
+	beforeRuns, afterRuns := len(c.before.runs), len(c.after.runs)
+	switch {
 	case beforeRuns == 1 && afterRuns > 1:
 		before = before.borrowing(after, afterRuns)
 	case afterRuns == 1 && beforeRuns > 1:
@@ -202,16 +199,29 @@ func (c comparison) figure(m measure) Figure {
 	// The interval moves with the figures, as they are made exact.
 	shift := f.After - f.Before - (after.value - before.value)
 	low, high = low+shift, high+shift
+	moved := f.After - f.Before
+	margin := max(m.margin*f.Before, m.least)
+	variance := before.err*before.err*float64(beforeRuns) + after.err*after.err*float64(afterRuns)
+	if c.lacksRepeats {
+		between := m.margin * f.Before
+		low, high = moved-math.Hypot(moved-low, between), moved+math.Hypot(high-moved, between)
+		// The margin is about two standard deviations of the difference between two runs.
+		variance += between * between / 4
+	}
 	hasInterval := !c.isTooShort && !math.IsInf(high-low, 0) && !math.IsNaN(high-low)
 
-	size := math.Abs(f.After - f.Before)
-	f.isTiny = size < max(leastChange*f.Before, m.least) || size == 0
-	if hasInterval && !f.isTiny {
+	size := math.Abs(moved)
+	if isTiny := size < max(leastChange*f.Before, m.least) || size == 0; hasInterval && !isTiny {
 		if low > 0 {
 			f.Verdict = Worse
 		} else if high < 0 {
 			f.Verdict = Better
 		}
+	}
+	f.isLarge = size > margin
+	f.Conclusive = f.Verdict != Same || hasInterval && max(-low, high) <= margin
+	if !f.Conclusive {
+		f.runsToTell = runsToTell(max(leastRuns, beforeRuns+1, afterRuns+1), variance, max(size, margin), m.chance)
 	}
 	// No figure can fall below 0.
 	low = max(low, -f.Before)
@@ -245,7 +255,7 @@ func (c comparison) zones() (figures []Figure) {
 	paths = slices.DeleteFunc(slices.Compact(paths), func(path string) bool { return c.before.runs[0].isProbed && slices.Contains(idleZones, path) })
 	for _, path := range paths {
 		figures = append(figures, c.figure(measure{
-			label: path, unit: "ms", chance: zonesChance / float64(len(paths)), least: leastZoneMS,
+			label: path, unit: "ms", chance: zonesChance / float64(len(paths)), least: leastZoneMS, margin: meanMargin,
 			estimate: func(s *side) estimate { return s.zoneTime(path, c.otherThan(s)) },
 		}))
 	}

@@ -73,25 +73,35 @@ func (s *side) jackknife(of func(*block) (above, below float64)) (value float64,
 	return allAbove / allBelow, without
 }
 
+// seriesOf picks the frames as they were drawn, or as they were shown.
+type seriesOf func(*block) *series
+
+func drawn(b *block) *series { return &b.series }
+func shown(b *block) *series { return &b.shown }
+
+func (s *side) meanTime(of seriesOf) estimate {
+	return s.ratio(func(b *block) (float64, float64) { return of(b).ms, of(b).frames })
+}
+
 // percentile estimates the time that a share of frames passes. Frame times come in
 // clumps, as with vsync, so it is the share that is resampled, and not the time.
-func (s *side) percentile(slowShare float64) estimate {
-	frames := s.all.frames
+func (s *side) percentile(of seriesOf, slowShare float64) estimate {
+	frames := of(&s.all).frames
 	count := frames - math.Ceil((1-slowShare)*frames) + 1
-	key, ms := s.all.times.slowest(count)
+	key, ms := of(&s.all).times.slowest(count)
 	e := s.ratio(func(b *block) (float64, float64) {
-		slower, _ := b.times.above(key, ms)
-		return slower, b.frames
+		slower, _ := of(b).times.above(key, ms)
+		return slower, of(b).frames
 	})
 	countError := max(e.err*frames, math.Sqrt(count*(1-slowShare)))
 	// A run that happened to have no slow patch shows no sign of how much those vary. But its
 	// slowest frames are less sure than its mean, and the more so the fewer they are.
-	mean := meanTime(s)
+	mean := s.meanTime(of)
 	least := ms * mean.err / mean.value * -math.Log(slowShare) * tailDoubt
 	e.value = ms
 	e.bounds = func(errors float64) (low, high float64) {
-		_, low = s.all.times.slowest(count + errors*countError)
-		_, high = s.all.times.slowest(count - errors*countError)
+		_, low = of(&s.all).times.slowest(count + errors*countError)
+		_, high = of(&s.all).times.slowest(count - errors*countError)
 		// With so few frames that slow, a rerun might have had any time there.
 		if count < errors*countError {
 			high += (high - low) * (errors*countError/count - 1)
@@ -104,17 +114,17 @@ func (s *side) percentile(slowShare float64) estimate {
 }
 
 // slowestMean estimates the mean time of a share of the slowest frames.
-func (s *side) slowestMean(share float64) estimate {
-	count := math.Ceil(share * s.all.frames)
-	key, ms := s.all.times.slowest(count)
+func (s *side) slowestMean(of seriesOf, share float64) estimate {
+	count := math.Ceil(share * of(&s.all).frames)
+	key, ms := of(&s.all).times.slowest(count)
 	e := s.ratio(func(b *block) (float64, float64) {
-		_, excess := b.times.above(key, ms)
-		return excess, b.frames
+		_, excess := of(b).times.above(key, ms)
+		return excess, of(b).frames
 	})
-	scale := s.all.frames / count
+	scale := of(&s.all).frames / count
 	// The mean of a few frames is no surer than the time at which they start.
 	e.value = ms + e.value*scale
-	e.err = max(e.err*scale, s.percentile(share).err)
+	e.err = max(e.err*scale, s.percentile(of, share).err)
 	return e
 }
 
@@ -179,4 +189,16 @@ func (e estimate) borrowing(other estimate, otherRuns int) estimate {
 		return e
 	}
 	return estimate{value: e.value, err: err, freedom: other.freedom}
+}
+
+// runsToTell returns how many runs on each side would bound a change within a width, or mostRuns if more are needed.
+// The variance is that of the difference between one run before and one after.
+func runsToTell(least int, variance, width, chance float64) int {
+	for runs := least; runs < mostRuns; runs++ {
+		errors := distuv.StudentsT{Sigma: 1, Nu: float64(2*runs - 2)}.Quantile(1 - chance/2)
+		if errors*math.Sqrt(variance/float64(runs)) <= width {
+			return runs
+		}
+	}
+	return mostRuns
 }

@@ -23,12 +23,32 @@ const (
 	heldFrames = 1 << 10
 )
 
+// series sums up some frame times, in ms.
+type series struct {
+	frames, ms float64
+	times      histogram
+}
+
+func (s *series) add(ms float64) {
+	s.frames++
+	s.ms += ms
+	s.times.add(ms)
+}
+
+func (s *series) join(other *series) {
+	s.frames += other.frames
+	s.ms += other.ms
+	s.times.join(other.times)
+}
+
 // block sums up frames in a row. Times are in ms.
 type block struct {
-	first  int64 // So many of the run's frames came before it.
-	frames float64
-	ms     float64
-	times  histogram
+	first int64 // So many of the run's frames came before it.
+	series
+	// shown has the waits for a picture, apart from those at a change of present mode.
+	shown series
+	// These two leave nothing out, so that they give a report's displayed rate.
+	pictures, wholeMS float64
 
 	judderMS, judderFrames float64
 	lostMS                 float64
@@ -38,9 +58,10 @@ type block struct {
 }
 
 func (b *block) join(other *block) {
-	b.frames += other.frames
-	b.ms += other.ms
-	b.times.join(other.times)
+	b.series.join(&other.series)
+	b.shown.join(&other.shown)
+	b.pictures += other.pictures
+	b.wholeMS += other.wholeMS
 	b.judderMS += other.judderMS
 	b.judderFrames += other.judderFrames
 	b.lostMS += other.lostMS
@@ -94,7 +115,13 @@ type reader struct {
 // Add takes the next frame.
 func (r *reader) Add(f *loopcore.Report) {
 	r.Tally.Add(f)
+	told := captures.ToldIn(f)
 	b := r.openBlock()
+	b.wholeMS += readable.MS(f.Interval)
+	b.pictures += float64(told.Generated)
+	if told.ShownMS != 0 {
+		b.pictures++
+	}
 	if r.added < heldFrames {
 		r.held = append(r.held, block{first: r.added})
 		b = &r.held[r.added]
@@ -107,24 +134,18 @@ func (r *reader) Add(f *loopcore.Report) {
 	// A game that sends only its clock has no time for its first frame.
 	isUntimed := f.Interval == 0 && f.Flags&loopcore.Restarted != 0 && f.Flags&loopcore.OwnLoop != 0
 	if !isUntimed {
-		ms := readable.MS(f.Interval)
-		b.frames++
-		b.ms += ms
-		b.times.add(ms)
+		b.add(readable.MS(f.Interval))
 		b.lostMS += r.lostIn(&f.Frame)
 	}
-	if hasJudder(f) {
+	if told.ShownMS > 0 && !told.IsModeChange {
+		b.shown.add(told.ShownMS)
+	}
+	isCaptured := f.Flags&loopcore.Captured != 0
+	if !math.IsNaN(told.ErrorMS) || !isCaptured && f.Index > 1 && stats.HasJudder(f) {
 		b.judderMS += math.Abs(readable.MS(f.Judder))
 		b.judderFrames++
 	}
 	r.last = f.Frame
-}
-
-func hasJudder(f *loopcore.Report) bool {
-	if f.Flags&loopcore.Captured != 0 {
-		return slices.ContainsFunc(f.Watches, func(w loopcore.Watch) bool { return w.Name == captures.ErrorWatch })
-	}
-	return f.Index > 1 && stats.HasJudder(f)
 }
 
 // lostIn is what a frame dropped. A game with its own loop may not say, so it is also how far that fell behind.
@@ -175,6 +196,12 @@ func (r *reader) finish(path string, summarise func() summary.Summary) *Run {
 			} else {
 				run.blockAt(stall.Position).chanceStalls++
 			}
+		}
+	}
+	// A block that held only start-up joins the next.
+	for i := 1; i < len(run.blocks); i++ {
+		if run.blocks[i-1].frames == 0 {
+			run.blocks[i].join(&run.blocks[i-1])
 		}
 	}
 	run.blocks = slices.DeleteFunc(run.blocks, func(b block) bool { return b.frames == 0 })

@@ -61,51 +61,69 @@ func (f Figure) Texts() (before, after, change, interval string) {
 	return f.value(f.Before), f.value(f.After), withoutNegativeZero(change), withoutNegativeZero(interval)
 }
 
-// VerdictText is a figure's verdict as a table shows it. A large change that the noise could explain is not called the same.
+// CannotTell stands in words for a verdict that is not conclusive.
+const CannotTell = "can't tell"
+
+// VerdictText is a figure's verdict as a table shows it.
 func (f Figure) VerdictText() string {
-	// A player can feel a change of a tenth.
-	const largePercent = 10
-	isLarge := math.Abs(float64(f.ChangePercent)) >= largePercent && !f.isTiny
-	if f.Verdict == Same && isLarge {
-		return "unclear"
+	switch {
+	case f.IsOverruled:
+		return "not counted"
+	case !f.Conclusive:
+		return CannotTell
 	}
 	return string(f.Verdict)
+}
+
+// VerdictText is the whole verdict in a word or two.
+func (r Result) VerdictText() string {
+	if !r.Conclusive {
+		return CannotTell
+	}
+	return string(r.Verdict)
 }
 
 func (s Side) String() string {
 	return fmt.Sprintf("%s, %s in %.1f s", readable.Count(s.Runs, "run"), readable.Count(s.Frames, "frame"), s.DurationS)
 }
 
-func (r *Result) inWords() string {
-	if r.TooShort {
-		return "There are too few frames to tell."
-	}
-	if r.Verdict == Same {
-		mean := r.Figures["frame_ms"]
-		_, _, _, interval := mean.Texts()
-		const unchanged = "No figure has changed by more than its noise, and by 2% or more. "
-		if interval == tooWide {
-			return unchanged + "These runs vary so much that even a large change could hide in that noise."
-		}
-		return unchanged + "For the mean frame time, the interval is " + interval + "."
-	}
-	if r.Verdict == Mixed {
+func (r *Result) inWords(lacksRepeats bool) string {
+	switch {
+	case r.TooShort:
+		return fmt.Sprintf("There are too few frames to tell. Each side needs at least %d, and a minute of play is better.", leastFrames)
+	case r.Verdict == Mixed:
 		return "Worse: " + r.changes(Worse) + ". Better: " + r.changes(Better) + "."
+	case r.Verdict != Same:
+		return "What changed: " + r.changes(r.Verdict) + "."
 	}
-	return "What changed: " + r.changes(r.Verdict) + "."
+	f := r.Reasons[0]
+	before, after, change, interval := f.Texts()
+	if r.Conclusive {
+		return fmt.Sprintf("No figure has changed by more than its noise, and by 2%% or more. For the %s, the interval is %s.", f.Label, interval)
+	}
+	doubt := "These runs vary too much to show whether that is real, or to rule out a larger change."
+	if lacksRepeats && !f.isLarge {
+		doubt = fmt.Sprintf("Two runs of one thing differ by up to %.0f%%, so one run cannot show a smaller change.", 100*meanMargin)
+	}
+	cure := fmt.Sprintf("Record about %d runs like these on each side, and give their two folders.", f.runsToTell)
+	// Nobody records more by hand.
+	const mostAsked = 30
+	if f.runsToTell > mostAsked {
+		cure = fmt.Sprintf("It would take over %d runs like these on each side. Record several longer runs of a steadier scene.", mostAsked)
+	}
+	return fmt.Sprintf("%s went from %s to %s (%s). %s %s", readable.Capital(f.Label), before, after, change, doubt, cure)
 }
 
 func (r *Result) changes(v Verdict) string {
 	// The table has the rest.
 	const mostNamed = 3
 	var named []string
-	for i, f := range slices.Concat(r.FigureList, r.ZoneList) {
+	for _, f := range r.Reasons {
 		name := f.Label
-		if i >= len(r.FigureList) {
+		if _, isZone := r.Zones[name]; isZone {
 			name = fmt.Sprintf("the zone %.60s", f.Label)
 		}
-		// The frame rate says again what the mean does.
-		if before, after, _, _ := f.Texts(); f.Verdict == v && name != "frame rate" {
+		if before, after, _, _ := f.Texts(); f.Verdict == v {
 			named = append(named, fmt.Sprintf("%s from %s to %s", name, before, after))
 		}
 	}
@@ -115,23 +133,35 @@ func (r *Result) changes(v Verdict) string {
 	return strings.Join(named, "; ")
 }
 
+// overruled explains the figures that are not counted.
+func (r *Result) overruled() (warnings []string) {
+	stalls := r.Figures["stalls_per_min"]
+	if slices.ContainsFunc(r.FigureList, func(f Figure) bool { return f.IsOverruled && f.Label != stalls.Label }) {
+		warnings = append(warnings, "The verdict is of what was displayed. A change in the game's own frame times that did not reach the display is not counted.")
+	}
+	if stalls.IsOverruled {
+		warnings = append(warnings, "The stalls are not counted. The side with fewer has more uneven pacing, which takes in its late frames.")
+	}
+	return warnings
+}
+
 func (c comparison) warnings() []string {
 	warnings := []string{}
 	warn := func(format string, args ...any) { warnings = append(warnings, fmt.Sprintf(format, args...)) }
 	beforeRuns, afterRuns := len(c.before.runs), len(c.after.runs)
 	switch {
-	case c.isTooShort:
-		warn("There are too few frames: each side needs at least %d, and a minute of play is better.", leastFrames)
+	case c.isTooShort || !c.lacksRepeats:
 	case beforeRuns == 1 && afterRuns == 1:
-		warn("With one run on each side, the variation between runs is not known. For that, give a folder of three or more runs for each.")
-	case min(beforeRuns, afterRuns) == 1:
-		warn("One side has only one run. It is assumed to vary as the other side's runs do.")
+		warn("With one run on each side, the variation between runs is not known. It is assumed to be up to %.0f%% of the frame rate. "+
+			"To measure it, record several runs for each side.", 100*meanMargin)
+	default:
+		warn("One side has only one run. It is assumed to vary as the other side's runs do, and by up to %.0f%% of the frame rate.", 100*meanMargin)
 	}
 	if !c.isTooShort && (c.before.drifts() || c.after.drifts()) {
 		warn("The frame rate changes a lot within a run, so only a large change can be told from that. Choose a steady part with --from and --to, or give several runs.")
 	}
 	if slices.ContainsFunc(slices.Concat(c.before.runs, c.after.runs), func(r *Run) bool { return len(r.StartUp) > 0 }) {
-		warn("The late frames of the start-up are left out of every figure.")
+		warn("The late frames of the start-up are left out of the frame times.")
 	}
 	warnings = append(warnings, c.unlike("game", func(r *Run) string { return r.Application })...)
 	warnings = append(warnings, c.unlike("kind of file", func(r *Run) string { return r.Format })...)

@@ -52,6 +52,7 @@ type Analyzer struct {
 	startUpLeft float64 // It is in ms.
 	zones       zones.Table
 	longest     *stretch
+	worst       sample
 
 	heaviest [kindCount]*Finding
 	totals   totals
@@ -62,7 +63,7 @@ type Analyzer struct {
 type totals struct {
 	stalls         []stall
 	unlistedStalls int
-	startUp        []Stall
+	excused        [modeChange + 1][]Stall
 	allocators     []stacks.Allocator // These are the last that a frame told of.
 
 	droppingFrames    int
@@ -196,7 +197,7 @@ func (a *Analyzer) closeStretch() {
 	a.lastWatches = s.watches
 	s.readUpTo(len(s.window))
 	s.settleStalls()
-	a.stalls = append(a.stalls, s.late.indexes...)
+	a.stalls = append(a.stalls, s.lateIndexes...)
 	if a.longest == nil || s.frames > a.longest.frames {
 		a.longest = s
 	}
@@ -223,6 +224,9 @@ func (a *Analyzer) closeStretch() {
 			a.heaviest[k] = f
 		}
 	}
+	if s.worst.held() > a.worst.held() {
+		a.worst = s.worst
+	}
 	s.stalls = nil // The totals have those that are still needed.
 }
 
@@ -234,7 +238,7 @@ func (f *Finding) complete(k kind, s *stretch) {
 	f.ID = r.id
 	f.IsStall = r.isStall
 	f.OnlyPlayerSees = r.onlyPlayerSees
-	f.Title = r.title
+	f.Title = cmp.Or(f.Title, r.title)
 	f.Advice = cmp.Or(f.Advice, r.advice)
 	if r.onlyPlayerSees && s.lacksBlendedFlag() {
 		f.Advice = missingFlagAdvice + f.Advice

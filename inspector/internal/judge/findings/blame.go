@@ -2,7 +2,8 @@ package findings
 
 import (
 	"math"
-	"slices"
+
+	"github.com/loopscope/loopscope/inspector/internal/base/quantile"
 )
 
 // This file finds where one stall's time went.
@@ -23,40 +24,26 @@ const (
 // newStall describes a late frame of the window.
 func (s *stretch) newStall(i int) stall {
 	f := s.window[i]
-	late := stall{lateFrame: s.first.Index + int64(f.at), typical: s.typical(i), dropped: f.dropped, isStartUp: f.isStartUp}
+	late := stall{lateFrame: s.first.Index + int64(f.at), typical: f.typical, dropped: f.dropped, excuse: f.excuse}
 	late.untilCollection = math.MaxFloat32
 	late.isOfDisplay = math.Abs(float64(f.interval-f.read)) > 1 // A smaller difference is rounded away in the text.
 	late.MS = math.Round(float64(f.interval)*1000) / 1000
 	// A capture's frame time is the frame's own. A loop reads the clock as a frame starts, so its time is the last frame's.
 	slow := i
 	if s.captured() {
-		s.blameProcessor(i, &late)
+		s.window.blameProcessor(i, &late)
 	} else {
 		slow = s.blameWork(i, &late)
 		if s.blameSamples(i, &late) {
 			slow = max(i-1, 0)
 		}
-		late.untilCollection = s.untilCollection(slow)
-		late.allocatesFar = s.window[slow].allocated > farMoreAllocated*s.usualOf(i, func(f sample) float32 { return f.allocated })
+		late.untilCollection = s.window.untilCollection(slow)
+		late.allocatesFar = s.window[slow].allocated > farMoreAllocated*s.window.usualOf(i, func(f *sample) float32 { return f.allocated })
 	}
 	late.Frame = s.first.Index + int64(s.window[slow].at)
 	late.Position = s.position + int64(s.window[slow].at)
-	late.TimeS = math.Round(max(f.timeS-late.MS/1000, 0)*1000) / 1000
+	late.TimeS = f.startS()
 	return late
-}
-
-func (s *stretch) around(i, before, after int) []sample {
-	return s.window[max(i-before, 0):min(i+after+1, len(s.window))]
-}
-
-// usualOf is the median of a field around a frame of the window.
-func (s *stretch) usualOf(i int, field func(sample) float32) float32 {
-	values := make([]float32, 0, blockLength+1)
-	for _, f := range s.around(i, blockLength/2, blockLength/2) {
-		values = append(values, field(f))
-	}
-	slices.Sort(values)
-	return values[len(values)/2]
 }
 
 // blameWork returns the frame of the window that took the time.
@@ -67,7 +54,7 @@ func (s *stretch) blameWork(i int, late *stall) (slow int) {
 		return before
 	}
 	// Some games read the clock as a frame ends. Then the next frame is on time, though this one's work was long.
-	nextIsOnTime := i+1 == len(s.window) || !s.stalled(i+1)
+	nextIsOnTime := i+1 == len(s.window) || !s.window[i+1].isLate
 	if s.ownLoop() && nextIsOnTime && s.blameFrame(i, nearlyAllOfIt*excess, late) {
 		return i
 	}
@@ -85,10 +72,10 @@ func (s *stretch) blameFrame(i int, leastMS float32, late *stall) bool {
 	case hasGrown && grown.TotalMS >= leastMS:
 		late.cause = cause{inZone, grown.Path}
 		late.culpritMS, late.usualMS = grown.MS, grown.UsualMS
-	case f.update >= leastMS && f.update-s.usualOf(i, func(f sample) float32 { return f.update }) >= leastMS:
+	case f.update >= leastMS && f.update-s.window.usualOf(i, func(f *sample) float32 { return f.update }) >= leastMS:
 		late.culprit = inUpdates
 		late.culpritMS = f.update
-	case f.render >= leastMS && f.render-s.usualOf(i, func(f sample) float32 { return f.render }) >= leastMS:
+	case f.render >= leastMS && f.render-s.window.usualOf(i, func(f *sample) float32 { return f.render }) >= leastMS:
 		late.culprit = inRendering
 		late.culpritMS = f.render
 	default:
@@ -98,33 +85,31 @@ func (s *stretch) blameFrame(i int, leastMS float32, late *stall) bool {
 }
 
 // blameProcessor asks the GPU first, as a game that waits for it may seem busy too.
-func (s *stretch) blameProcessor(i int, late *stall) {
-	leastMS := mostOfIt * (s.window[i].interval - late.typical)
-	grew := func(field func(sample) float32) bool {
-		late.usualMS = s.usualOf(i, field)
+func (w frames) blameProcessor(i int, late *stall) {
+	// A time that often gets as long without a stall is no evidence, so it must pass this share of its neighbours.
+	const oftenShare = 0.8
+	grew := func(field func(*sample) float32) bool {
+		nearby := w.sortedAround(i, field)
+		late.usualMS = float32(quantile.Median(nearby))
 		late.culpritMS = 0
-		for _, f := range s.around(i, queuedFrames, 1) {
-			late.culpritMS = max(late.culpritMS, field(f))
+		for _, f := range w.around(i, queuedFrames, 1) {
+			late.culpritMS = max(late.culpritMS, field(&f))
 		}
-		return late.culpritMS-late.usualMS >= leastMS
+		return late.culpritMS-float32(quantile.Of(nearby, oftenShare)) >= mostOfIt*(w[i].interval-late.typical)
+	}
+	var presentsMS float32
+	queued := w.around(i, queuedFrames, 0)
+	for _, f := range queued {
+		presentsMS += f.read
 	}
 	switch {
-	case grew(func(f sample) float32 { return f.gpu }):
+	case grew(func(f *sample) float32 { return f.gpu }):
 		late.culprit = onGPU
-	case grew(func(f sample) float32 { return f.cpu }):
+	case grew(func(f *sample) float32 { return f.cpu }):
 		late.culprit = onCPU
-	case s.presentsKeepPace(i, late.typical):
+	case late.isOfDisplay && presentsMS <= onTimeRatio*late.typical*float32(len(queued)):
 		late.culprit = onDisplay
 	default:
 		late.culprit = unknownCulprit
 	}
-}
-
-func (s *stretch) presentsKeepPace(i int, typical float32) bool {
-	var ms float32
-	queued := s.around(i, queuedFrames, 0)
-	for _, f := range queued {
-		ms += f.read
-	}
-	return ms <= onTimeRatio*typical*float32(len(queued))
 }

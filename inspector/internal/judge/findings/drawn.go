@@ -71,40 +71,36 @@ func (d *drawnTally) joltsAreSteps() bool {
 
 // isSpoiled reports whether a frame's judder may be the doing of a stall, or of a picture that we took.
 // Judder is measured against the speed around a frame, so those spoil the frames on both sides of them.
-func (s *stretch) isSpoiled(i int) bool {
-	for near := max(i-motion.LeastSide, 0); near < min(i+motion.LeastSide+1, len(s.window)); near++ {
-		if s.stalled(near) || s.window[near].pictured >= longPictureMS {
-			return true
-		}
-	}
-	return s.window[i].pictured > 0
+func (w frames) isSpoiled(i int) bool {
+	isLongPicture := func(f sample) bool { return f.pictured >= longPictureMS }
+	return w[i].pictured > 0 || w.isLateNear(i, motion.LeastSide) || slices.ContainsFunc(w.around(i, motion.LeastSide, motion.LeastSide), isLongPicture)
 }
 
-func (s *stretch) readDrawn(from, to int) {
-	for i := max(from, 1); i < to; i++ {
-		f := s.window[i]
-		if f.movesPerSecond == 0 || s.isSpoiled(i) {
+func (d *drawnTally) read(w frames, from, to int, slow float64) {
+	for i := from; i < to; i++ {
+		f := &w[i]
+		if f.movesPerSecond == 0 || w.isSpoiled(i) {
 			continue
 		}
-		judder := math.Abs(float64(f.judder)) / s.slow
-		s.drawn.frames++
-		s.drawn.judderMS += judder
-		s.drawn.elapsedMS += float64(f.interval) / s.slow
-		s.drawn.movesPerSecond += float64(f.movesPerSecond)
+		judder := math.Abs(float64(f.judder)) / slow
+		d.frames++
+		d.judderMS += judder
+		d.elapsedMS += float64(f.interval) / slow
+		d.movesPerSecond += float64(f.movesPerSecond)
 		if f.waited > 0 {
-			s.drawn.waits++
-			s.drawn.waitedMS += float64(f.waited) / s.slow
+			d.waits++
+			d.waitedMS += float64(f.waited) / slow
 		}
-		movedMS := float64(f.interval+f.judder) / s.slow
-		before := s.window[i-1]
-		movedBeforeMS := float64(before.interval+before.judder) / s.slow
+		movedMS := float64(f.interval+f.judder) / slow
+		before := w[i-1]
+		movedBeforeMS := float64(before.interval+before.judder) / slow
 		leastStepMS := max(1000.0/fastestStepRate, unevenMoveShare*movedMS)
 		if math.Abs(movedMS-movedBeforeMS) >= leastStepMS {
-			s.drawn.unevenMoves++
+			d.unevenMoves++
 		}
 		if judder >= visibleJudderMS {
-			s.drawn.addJolt(movedMS)
-			s.drawn.latestJolt = s.windowStart + i
+			d.addJolt(movedMS)
+			d.latestJolt = int(f.at)
 		}
 	}
 }

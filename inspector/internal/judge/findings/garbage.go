@@ -31,41 +31,41 @@ type garbageTally struct {
 }
 
 // untilCollection is the time from a frame of the window to the end of the next collection.
-func (s *stretch) untilCollection(i int) (ms float32) {
+func (w frames) untilCollection(i int) (ms float32) {
 	// A collection that ends in the wait after a frame is told by the next.
 	const free = 1
-	for n := i; n < min(i+contextLength, len(s.window)) && ms <= markingMS[0]; n++ {
+	for n := i; n < min(i+contextLength, len(w)) && ms <= markingMS[0]; n++ {
 		if n > i+free {
-			ms += s.window[n].interval
+			ms += w[n].interval
 		}
-		if s.window[n].collected {
+		if w[n].collected {
 			return ms
 		}
 	}
 	return math.MaxFloat32
 }
 
-func (s *stretch) readGarbage(from, to int) {
-	for i := from; i < to && s.tellsOfMemory; i++ {
-		f := s.window[i]
-		if f.isStartUp {
+func (t *garbageTally) read(w frames, from, to int) {
+	for i := from; i < to; i++ {
+		f := w[i]
+		if f.excuse != noExcuse {
 			continue
 		}
-		s.garbage.allocated += float64(f.allocated)
+		t.allocated += float64(f.allocated)
 		if f.collected {
-			s.garbage.collections++
+			t.collections++
 		}
-		until := s.untilCollection(i)
+		until := w.untilCollection(i)
 		for n, reach := range markingMS {
 			if until <= reach {
-				s.garbage.framesNear[n]++
+				t.framesNear[n]++
 			}
 		}
 	}
 }
 
 // garbageTest returns what tells the collector's stalls, or nil if late frames do not go with collections.
-func (s *stretch) garbageTest() func(stall) bool {
+func garbageTest(s *stretch) func(stall) bool {
 	if !s.tellsOfMemory {
 		return nil // The collections may be those of an inspector in the same process.
 	}
@@ -103,7 +103,7 @@ func isBeyondChance(hits, tries int, chance float64) bool {
 }
 
 func garbage(s *stretch) *Finding {
-	isGarbage := s.garbageTest()
+	isGarbage := garbageTest(s)
 	if isGarbage == nil {
 		return nil
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/loopscope/loopscope/inspector/internal/base/quantile"
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 )
 
@@ -55,26 +56,19 @@ type stall struct {
 	Stall
 	cause
 	// lateFrame is the frame whose interval was long, which may be the next one.
-	lateFrame               int64
-	typical, dropped        float32
-	culpritMS, usualMS      float32
-	untilCollection         float32
-	allocatesFar, isStartUp bool
+	lateFrame          int64
+	typical, dropped   float32
+	culpritMS, usualMS float32
+	untilCollection    float32
+	allocatesFar       bool
+	excuse             excuse
+	pattern            cadenceKind // If that is reported, it explains this frame.
 	// isOfDisplay is set if its length is the time on the display, and the game read another.
 	isOfDisplay bool
 	lost        *lostMS // It is nil unless the sampled stacks give the cause.
 }
 
 func byPosition(a, b stall) int { return cmp.Compare(a.Position, b.Position) }
-
-func medianIn(stalls []stall, of func(stall) float64) float64 {
-	values := make([]float64, len(stalls))
-	for i, s := range stalls {
-		values[i] = of(s)
-	}
-	slices.Sort(values)
-	return quantile(values, 0.5)
-}
 
 func totalMS(stalls []stall) (ms float64) {
 	for _, s := range stalls {
@@ -166,6 +160,9 @@ func (g group) finding(f Finding) Finding {
 	}
 	f.PeriodS = g.periodS
 	f.Bound = map[culprit]string{onCPU: "cpu", onGPU: "gpu"}[g.culprit]
+	if g.culprit == onDisplay {
+		f.Title = "The picture stalls, though the game does not"
+	}
 	f.Stalls = nil
 	var droppedMS float64
 	for _, s := range g.stalls {
@@ -205,7 +202,7 @@ func (g group) headline() string {
 	case len(g.stalls) == 1:
 		parts = append(parts, fmt.Sprintf("of %.0f ms", longest))
 	case longest < alikeRatio*shortest:
-		parts = append(parts, fmt.Sprintf("each about %.0f ms", medianIn(g.stalls, length)))
+		parts = append(parts, fmt.Sprintf("each about %.0f ms", quantile.MedianOf(g.stalls, length)))
 	default:
 		parts = append(parts, fmt.Sprintf("of %.0f to %.0f ms", shortest, longest))
 	}
@@ -221,8 +218,8 @@ var adviceForProbeZone = map[string]string{
 }
 
 func (g group) explain() (cause, advice string) {
-	took := oneDecimal(medianIn(g.stalls, func(s stall) float64 { return float64(s.culpritMS) }))
-	usual := medianIn(g.stalls, func(s stall) float64 { return float64(s.usualMS) })
+	took := oneDecimal(quantile.MedianOf(g.stalls, func(s stall) float64 { return float64(s.culpritMS) }))
+	usual := quantile.MedianOf(g.stalls, func(s stall) float64 { return float64(s.usualMS) })
 	there := "there"
 	if len(g.stalls) > 1 {
 		there = "in a typical one of them"
@@ -243,14 +240,14 @@ func (g group) explain() (cause, advice string) {
 	case inRendering:
 		cause = fmt.Sprintf("The frame spent %s ms rendering, or stalled there.", took)
 	case onCPU:
-		cause = fmt.Sprintf("The stall is the CPU's: the game took %s ms to make the frame, where %s ms is usual.", took, oneDecimal(usual))
-		advice = "Look for loading, saving or shader compiling with a CPU profiler. Then " + spread
+		cause = fmt.Sprintf("The time passed on the CPU's side, in work or in a wait: %s ms before the present, where %s ms is usual.", took, oneDecimal(usual))
+		advice = "Find what ran then with a CPU profiler, such as loading, saving or shader compiling. Then " + spread
 	case onGPU:
-		cause = fmt.Sprintf("The stall is the GPU's: it took %s ms to finish a frame, where %s ms is usual.", took, oneDecimal(usual))
-		advice = "Look for large uploads, a costly effect or full video memory, with a GPU profiler."
+		cause = fmt.Sprintf("The GPU was late: it took %s ms to finish a frame, where %s ms is usual. The capture does not tell what held it up.", took, oneDecimal(usual))
+		advice = "Look at those frames with a GPU profiler, and at what else was using the GPU."
 	case onDisplay:
-		cause = "The game handed over its frames on time, but they reached the display late."
-		advice = "Look at the compositor, overlays and the driver. Try full screen."
+		cause = "The game handed over its frames on time, but they reached the display late, or never."
+		advice = "Look at overlays, the compositor and the driver. Try vsync, and try without frame generation."
 	case outsideTheLoop:
 		cause = "The time went outside update and render: to loading, the driver, a debugger or the system."
 	case severalCulprits:

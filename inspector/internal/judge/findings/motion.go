@@ -44,52 +44,42 @@ const (
 	framesBeforeJolt = 60
 )
 
-// regular reports whether a frame of the window came at about the usual interval.
-func (s *stretch) regular(i int) bool {
-	if i == 0 || s.window[i].dropped != 0 || s.window[i].isStepped {
-		return false
-	}
-	return math.Abs(s.intervalError(i)) < regularShare*float64(s.typical(i))
+// isRegular reports whether a frame came at about the usual interval.
+func (f *sample) isRegular() bool {
+	return f.at > 0 && f.dropped == 0 && !f.isStepped && math.Abs(float64(f.read-f.typical)) < regularShare*float64(f.typical)
 }
-
-func (s *stretch) intervalError(i int) float64 { return float64(s.window[i].read - s.typical(i)) }
 
 // smoothsAndBlends reports whether the loop already does all that cures flutter.
-func (s *stretch) smoothsAndBlends() bool {
-	return s.blended() && s.settingsKnown && s.kind().Denoises
-}
+func smoothsAndBlends(s *stretch) bool { return s.blended() && s.settingsKnown && s.kind().Denoises }
 
 // noiseTally sums up the errors of the regular intervals, in ms.
 type noiseTally struct {
 	count          int
 	sizes, squares float64
 	products       float64 // Each is of an error and the one before it.
+	lastError      float64
+	wasRegular     bool
 }
 
-func (s *stretch) readNoise(from, to int) {
-	if s.smoothsAndBlends() {
-		return
-	}
-	for i := max(from, 1); i < to; i++ {
-		if !s.regular(i) || !s.regular(i-1) {
-			continue
+func (t *noiseTally) read(part frames) {
+	for _, f := range part {
+		errorMS := float64(f.read - f.typical)
+		if f.isRegular() && t.wasRegular {
+			t.count++
+			t.sizes += math.Abs(errorMS)
+			t.squares += errorMS * errorMS
+			t.products += errorMS * t.lastError
 		}
-		errorMS := s.intervalError(i)
-		s.noise.count++
-		s.noise.sizes += math.Abs(errorMS)
-		s.noise.squares += errorMS * errorMS
-		s.noise.products += errorMS * s.intervalError(i-1)
+		t.lastError = errorMS
+		t.wasRegular = f.isRegular()
 	}
 }
 
-// timerIsQuiet reports whether the regular intervals were seen to err little, or
+// isQuiet reports whether the regular intervals were seen to err little, or
 // not as a timer makes them: each giving back what the last one took.
-func (s *stretch) timerIsQuiet() bool {
-	if s.noise.count == 0 {
-		return false
-	}
-	givesBack := s.noise.products <= timerCorrelation*s.noise.squares
-	return !givesBack || s.noise.sizes/float64(s.noise.count) < noisyTimerMS
+func (t *noiseTally) isQuiet() bool {
+	givesBack := t.products <= timerCorrelation*t.squares
+	return t.count > 0 && (!givesBack || t.sizes/float64(t.count) < noisyTimerMS)
 }
 
 // patternTally sums up the frames that are regular, and not just after a stall.
@@ -102,19 +92,14 @@ type patternTally struct {
 	disturbed         bool // Some frame since the last update was left out.
 }
 
-func (s *stretch) readPattern(from, to int) {
-	if s.smoothsAndBlends() {
-		return
-	}
-	p := &s.pattern
-	for i := from; i < to; i++ {
-		f := s.window[i]
+func (p *patternTally) read(part frames, elapsedMS float64) {
+	for _, f := range part {
 		p.framesSinceUpdate++
 		p.recoveringMS -= f.interval
-		if s.stalled(i) {
-			p.recoveringMS = min(recoveryMS, float32(readable.MS(s.elapsed))/recoveryOneIn)
+		if f.isLate {
+			p.recoveringMS = min(recoveryMS, float32(elapsedMS)/recoveryOneIn)
 		}
-		if p.recoveringMS <= 0 && s.regular(i) {
+		if p.recoveringMS <= 0 && f.isRegular() {
 			p.updatesPerFrame.add(int(f.updates))
 		} else {
 			p.disturbed = true
@@ -134,10 +119,10 @@ func (s *stretch) readPattern(from, to int) {
 // of rates would push only one way. If updates are rarer than frames, the
 // pattern is in the frames from one update to the next.
 func flutter(s *stretch) *Finding {
-	if s.fromDrawing || s.updates < flutterUpdates || s.followsFrames() || s.smoothsAndBlends() {
+	if s.fromDrawing || s.updates < flutterUpdates || s.followsFrames() || smoothsAndBlends(s) {
 		return nil
 	}
-	if s.extraUpdatesMiss() {
+	if extraUpdatesMiss(s) {
 		return costlyFlutter(s)
 	}
 	ratio := float64(s.updates) / float64(s.frames)
@@ -153,7 +138,7 @@ func flutter(s *stretch) *Finding {
 	frequent := min(over, under) >= max(flutterPairs, chances/flutterOneIn)
 	// If one way is far commoner, the rates differ, and the few that go the other way are only noise on a beat.
 	linesUp := max(over, under) <= flutterBalance*min(over, under)
-	hidden := s.realStep() < visibleJudderMS || s.blended() && s.timerIsQuiet()
+	hidden := s.realStep() < visibleJudderMS || s.blended() && s.noise.isQuiet()
 	if !frequent || !linesUp || hidden {
 		return nil
 	}
@@ -171,18 +156,17 @@ type joltTally struct {
 	count, latest   int
 }
 
-func (s *stretch) readJolts(from, to int) {
-	for i := max(from, 1); i < to; i++ {
-		f := s.window[i]
-		if f.dropped > 0 || f.isStepped || s.stalled(i) {
+func (t *joltTally) read(part frames) {
+	for _, f := range part {
+		if f.dropped > 0 || f.isStepped || f.isLate {
 			continue
 		}
-		s.jolts.updatesPerFrame.add(int(f.updates))
-		s.jolts.frames++
-		s.jolts.elapsedMS += float64(f.interval)
+		t.updatesPerFrame.add(int(f.updates))
+		t.frames++
+		t.elapsedMS += float64(f.interval)
 		if math.Abs(float64(f.judder)) >= visibleJudderMS {
-			s.jolts.count++
-			s.jolts.latest = s.windowStart + i
+			t.count++
+			t.latest = int(f.at)
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
+	"github.com/loopscope/loopscope/inspector/internal/judge/pacing"
 )
 
 const (
@@ -20,12 +21,20 @@ const (
 type Notes struct {
 	// StartUp is the late frames while the game was loading. They are in no finding.
 	StartUp []Stall `json:"start_up_stalls,omitempty"`
+	// ModeChange is the same for those that came with a change of a capture's present mode.
+	ModeChange []Stall `json:"mode_change_stalls,omitempty"`
 	// Levels is the rates that the game held in turn, if it held more than one.
 	Levels []Level `json:"levels,omitempty"`
 	// Texts says those in words, and whether the run is simply slow.
 	Texts  []string `json:"notes,omitempty"`
 	IsSlow bool     `json:"slow_run,omitempty"`
+	pacing.Pace
+	// Worst is the longest wait for a picture, apart from those two lists.
+	Worst Moment `json:"-"`
 }
+
+// Moment is a wait for a picture, and what is usual around it.
+type Moment struct{ TimeS, MS, UsualMS float64 }
 
 // Level is a frame rate that holds from about one frame on.
 type Level struct {
@@ -37,13 +46,19 @@ type Level struct {
 // Notes ends the run. Its levels and its slowness are those of its longest stretch.
 func (a *Analyzer) Notes() Notes {
 	a.closeStretch()
-	notes := Notes{StartUp: a.totals.startUp}
-	if s := a.longest; s != nil {
-		if text := s.slowness(); text != "" {
+	notes := Notes{
+		StartUp: a.totals.excused[startUp], ModeChange: a.totals.excused[modeChange],
+		Worst: Moment{TimeS: a.worst.startS(), MS: float64(a.worst.held()), UsualMS: float64(a.worst.typical)},
+	}
+	if s := a.longest; s != nil && len(s.rates.Bins) > 0 {
+		if s.captured() {
+			notes.Pace = pacing.PaceOf(s.rates.Bins, &s.load, s.display.Hz())
+		}
+		if text := slownessOf(s); text != "" {
 			notes.IsSlow = true
 			notes.Texts = append(notes.Texts, text)
 		}
-		notes.Levels = s.levels()
+		notes.Levels = levelsOf(s)
 	}
 	if len(notes.Levels) > 0 {
 		texts := []string{fmt.Sprintf("%.0f fps at first", notes.Levels[0].FPS)}
@@ -52,24 +67,34 @@ func (a *Analyzer) Notes() Notes {
 		}
 		notes.Texts = append(notes.Texts, "The frame rate changes level: "+strings.Join(texts, ", ")+".")
 	}
-	if count := len(notes.StartUp); count > 0 {
-		var ms float64
-		for _, late := range notes.StartUp {
-			ms += late.MS
-		}
-		notes.Texts = append(notes.Texts, fmt.Sprintf("Start-up had %s, %.0f ms in all. No finding counts start-up.", readable.Count(count, "late frame"), ms))
+	if len(notes.StartUp) > 0 {
+		notes.Texts = append(notes.Texts, "Start-up had "+lateFrames(notes.StartUp)+". No finding counts start-up.")
+	}
+	if late := notes.ModeChange; len(late) > 0 {
+		notes.Texts = append(notes.Texts, fmt.Sprintf("The present mode changed, as it does when an overlay or another window comes or goes. "+
+			"With that came %s, between %.1f s and %.1f s. No finding counts those.", lateFrames(late), late[0].TimeS, late[len(late)-1].TimeS+late[len(late)-1].MS/1000))
 	}
 	return notes
 }
 
-func (s *stretch) levels() (levels []Level) {
-	if len(s.rate.bins) == 0 {
-		return nil
+func lateFrames(stalls []Stall) string {
+	var ms float64
+	for _, late := range stalls {
+		ms += late.MS
 	}
-	for _, bins := range splitLevels(s.rate.bins, mostLevels) {
+	return fmt.Sprintf("%s, %.0f ms in all", readable.Count(len(stalls), "late frame"), ms)
+}
+
+func levelsOf(s *stretch) (levels []Level) {
+	for _, bins := range s.rates.Bins.Levels() {
+		// Two levels may meet at a sudden change, and yet be alike as wholes.
+		const alike = 0.1
+		if len(levels) > 0 && pacing.IsNear(1000/bins.UsualMS(), levels[len(levels)-1].FPS, alike) {
+			continue
+		}
 		levels = append(levels, Level{
-			Frame: s.first.Index + int64(bins[0].first), TimeS: math.Round((s.startS+bins[0].startMS/1000)*100) / 100,
-			FPS: math.Round(10_000/medianOf(bins)) / 10,
+			Frame: s.first.Index + int64(bins[0].First), TimeS: math.Round((s.startS+bins[0].StartMS/1000)*100) / 100,
+			FPS: math.Round(10_000/bins.UsualMS()) / 10,
 		})
 	}
 	if len(levels) == 1 {
@@ -79,11 +104,11 @@ func (s *stretch) levels() (levels []Level) {
 }
 
 // slowness is empty for a run that is quick enough, or as quick as it was asked to be.
-func (s *stretch) slowness() string {
-	if len(s.rate.bins) == 0 || s.slow != 1 {
+func slownessOf(s *stretch) string {
+	if s.slow != 1 {
 		return ""
 	}
-	fps := 1000 / medianOf(s.rate.bins)
+	fps := 1000 / s.rates.Bins.UsualMS()
 	wanted := float64(usualHz)
 	for _, limit := range []float64{s.last.FPS, s.displayHz} {
 		if limit > 0 {
@@ -93,7 +118,7 @@ func (s *stretch) slowness() string {
 	if refreshMS := s.knownRefreshMS(); refreshMS > 0 {
 		wanted = min(wanted, 1000/refreshMS)
 	}
-	share, what := s.busiest()
+	share, what := busiestPart(s)
 	isBusy := share >= busyShare
 	if fps >= busyFPSShare*wanted || fps >= slowFPS && !isBusy {
 		return ""
@@ -106,13 +131,13 @@ func (s *stretch) slowness() string {
 }
 
 // busiest returns the share of the time that went to work, and its largest part.
-func (s *stretch) busiest() (share float64, what string) {
+func busiestPart(s *stretch) (share float64, what string) {
 	elapsedMS := readable.MS(s.elapsed)
 	switch {
-	case s.captured() && s.gpuMS >= busyShare*elapsedMS:
-		return s.gpuMS / elapsedMS, "the GPU's"
-	case s.captured() && s.gpuMS > 0:
-		return s.cpuMS / elapsedMS, "the CPU's"
+	case s.load.GPUShare() >= busyShare:
+		return s.load.GPUShare(), "the GPU's"
+	case s.load.GPUShare() > 0:
+		return s.load.CPUShare(), "the CPU's"
 	case s.updateMS >= s.renderMS:
 		return (s.updateMS + s.renderMS) / elapsedMS, "in updates"
 	case s.updates == 0:

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/loopscope/loopscope/inspector/internal/in/captures"
+	"github.com/loopscope/loopscope/inspector/internal/judge/pacing"
 	"github.com/loopscope/loopscope/loopcore"
 )
 
@@ -189,7 +190,7 @@ var faults = map[string]func(dice) madeRun{
 			period, tick := d.period(), d.oneOf(15.625, 15.625, 7.8125, 2, 3, 4, 6.5, 8, 12, 15)
 			// A period that is a whole number of ticks shows nothing.
 			if _, part := math.Modf(period / tick); part > 0.06 && part < 0.94 {
-				return madeRun{times: d.onTimer(period, tick, d.oneOf(0, 0.02, 0.1)), isTrue: func(f Finding) bool { return isNear(f.TickMS, tick, 0.005) }}
+				return madeRun{times: d.onTimer(period, tick, d.oneOf(0, 0.02, 0.1)), isTrue: func(f Finding) bool { return pacing.IsNear(f.TickMS, tick, 0.005) }}
 			}
 		}
 	},

@@ -194,7 +194,6 @@ var rules = [kindCount]rule{
 		needs:    frameTimes,
 		detect:   uneven,
 		symptoms: []kind{kindJudder},
-		advice:   "Spread that work over all frames. Pace frames with one thing only: vsync, or one cap that moves its deadline on evenly.",
 		isStall:  true,
 	},
 	kindFlutter: {

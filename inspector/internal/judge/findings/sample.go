@@ -1,12 +1,22 @@
 package findings
 
 import (
+	"math"
 	"time"
 
 	"github.com/loopscope/loopscope/inspector/internal/base/motion"
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/in/captures"
 	"github.com/loopscope/loopscope/loopcore"
+)
+
+// excuse is a reason for which a late frame is only noted.
+type excuse uint8
+
+const (
+	noExcuse excuse = iota
+	startUp
+	modeChange
 )
 
 // sample is what the rules need of a frame. Times are in ms.
@@ -19,15 +29,30 @@ type sample struct {
 	ran                                   float32 // This is the game time that it updated.
 	// These three are 0 unless the game's drawing is measured.
 	waited, pictured, movesPerSecond float32
-	// These two are 0 unless a capture tells them.
-	cpu, gpu  float32
+	// These four are 0 unless a capture tells them. The presents that were never shown came just before this one.
+	cpu, gpu   float32
+	neverShown int32
+	mayTear    bool
+
 	allocated float32 // This one is in bytes.
 	updates   int32
+	// These two are set when the frames around it have come.
+	typical float32
+	isLate  bool
 
-	collected, hasJudder, isStepped, isStartUp bool
+	excuse                          excuse
+	collected, hasJudder, isStepped bool
 }
 
-func (f sample) work() float32 { return f.update + f.render }
+func (f *sample) work() float32 { return f.update + f.render }
+
+// held is the interval without the time in which the game chose not to draw, or our picture held it up.
+func (f *sample) held() float32 { return f.interval - f.waited - f.pictured }
+
+// startS is when the interval began, to a ms.
+func (f *sample) startS() float64 {
+	return math.Round(max(f.timeS-float64(f.interval)/1000, 0)*1000) / 1000
+}
 
 func milliseconds(d time.Duration) float32 { return float32(float64(d) / 1e6) }
 
@@ -69,46 +94,44 @@ func (s *stretch) sampleOf(r *loopcore.Report) sample {
 
 // readCaptured adds what a capture tells of a frame. It returns false for one that is not to be judged.
 func (s *stretch) readCaptured(r *loopcore.Report, f *sample) bool {
-	shownMS := -1.0
-	for _, w := range r.Watches {
-		switch w.Name {
-		case captures.ShownWatch:
-			shownMS = w.Value
-		case captures.ErrorWatch:
-			f.hasJudder = true
-		case captures.CPUWatch:
-			f.cpu = float32(w.Value)
-			s.cpuMS += w.Value
-		case captures.GPUWatch:
-			f.gpu = float32(w.Value)
-			s.gpuMS += w.Value
-		case captures.OutsideWatch:
-			f.cpu = float32(w.Value)
-		case captures.GPULagWatch:
-			f.gpu = float32(w.Value)
-		}
-	}
-	// What a skipped frame cost may be why the next one is late.
-	f.cpu = max(f.cpu, s.skipped.cpu)
-	f.gpu = max(f.gpu, s.skipped.gpu)
-	f.read = max(f.read, s.skipped.read)
-	s.skipped = sample{}
-	if shownMS >= 0 {
-		s.framesUntold = 0
+	told := captures.ToldIn(r)
+	s.display.Add(&told)
+	if told.IsModeChange {
+		f.excuse = modeChange
 	} else {
-		s.framesUntold++
+		s.load.Add(readable.MS(r.Interval), &told)
 	}
-	// Where a row's display time is damaged, its present is no stand-in, unless that is very late.
-	// But after so many such rows, the file has stopped telling of the display.
-	const damagedRun = 8
-	isDamaged := shownMS < 0 && s.framesUntold <= damagedRun && s.framesUntold <= s.frames && readable.MS(r.Interval) < 2*shortestStallMS
-	switch {
-	case shownMS == 0:
+	f.hasJudder = !math.IsNaN(told.ErrorMS)
+	f.mayTear = told.MayTear()
+	// What a skipped frame cost may be why the next one is late.
+	f.cpu = largest(s.skipped.cpu, told.CPUMS, told.OutsideMS)
+	f.gpu = largest(s.skipped.gpu, told.GPUMS, told.GPULagMS)
+	f.read = max(f.read/float32(1+told.Generated), s.skipped.read)
+	f.neverShown = s.skipped.neverShown
+	s.skipped = sample{}
+	if math.IsNaN(told.ShownMS) {
+		// Where a row's display time is damaged, its present is no stand-in, unless that is very late.
+		// But after so many such rows, the file has stopped telling of the display.
+		const damagedRun = 8
+		s.framesUntold++
+		return s.framesUntold > min(damagedRun, s.frames) || readable.MS(r.Interval) >= 2*shortestStallMS
+	}
+	s.framesUntold = 0
+	f.interval = float32(told.ShownMS)
+	if told.ShownMS == 0 {
 		s.neverShown++
 		s.skipped = *f
-		return false
-	case shownMS > 0:
-		f.interval = float32(shownMS)
+		s.skipped.neverShown++
 	}
-	return !isDamaged
+	return told.ShownMS > 0
+}
+
+// largest passes over a time that is unknown.
+func largest(ms float32, others ...float64) float32 {
+	for _, other := range others {
+		if float32(other) > ms {
+			ms = float32(other)
+		}
+	}
+	return ms
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
+	"github.com/loopscope/loopscope/inspector/internal/judge/pacing"
 )
 
 // These rules are about the game time that a game says it has run, and shown.
@@ -29,23 +30,18 @@ type errorTally struct {
 	repeatingMS float64
 }
 
-func (s *stretch) readErrors(from, to int) {
-	if s.fromDrawing || !s.captured() && !s.ownLoop() {
-		return
-	}
+func (t *errorTally) read(w frames, from, to int) {
 	for i := from; i < to; i++ {
-		f := s.window[i]
-		if !f.hasJudder || f.isStepped || f.isStartUp || s.isNearStall(i) {
-			continue
+		if f := &w[i]; f.hasJudder && !f.isStepped && f.excuse == noExcuse && !w.isLateNear(i, stallReach) {
+			t.add(f)
 		}
-		s.errors.add(f)
 	}
 }
 
-func (t *errorTally) add(f sample) {
+func (t *errorTally) add(f *sample) {
 	size := math.Abs(float64(f.judder))
 	// A picture that moved by under a tenth of its time is the last one again.
-	if size >= visibleJudderMS && isNear(float64(-f.judder), float64(f.interval), 0.1) {
+	if size >= visibleJudderMS && pacing.IsNear(float64(-f.judder), float64(f.interval), 0.1) {
 		t.repeating++
 		t.repeatingMS += size
 		return
@@ -64,15 +60,6 @@ func (t *errorTally) add(f sample) {
 		t.jolts++
 		t.latest = int(f.at)
 	}
-}
-
-func (s *stretch) isNearStall(i int) bool {
-	for n := max(i-stallReach, 0); n <= min(i+stallReach, len(s.window)-1); n++ {
-		if s.stalled(n) {
-			return true
-		}
-	}
-	return false
 }
 
 func judder(s *stretch) *Finding {
@@ -112,19 +99,17 @@ type speedTally struct {
 	updates        int
 }
 
-func (s *stretch) readSpeed(from, to int) {
-	t := &s.speed
-	for i := max(from, 1); i < to && s.ownLoop(); i++ {
-		f := s.window[i]
-		if s.stalled(i) || f.isStepped || f.isStartUp {
+func (t *speedTally) read(part frames, slow, stepMS float64) {
+	for _, f := range part {
+		if f.isLate || f.isStepped || f.excuse != noExcuse {
 			continue
 		}
 		t.idleMS += float64(f.interval - f.dropped)
 		if f.ran == 0 {
 			continue
 		}
-		if t.idleMS <= max(restingMS, restingSteps*s.realStep(), 2*float64(f.interval)) {
-			t.ranMS += float64(f.ran) * s.slow
+		if t.idleMS <= max(restingMS, restingSteps*stepMS, 2*float64(f.interval)) {
+			t.ranMS += float64(f.ran) * slow
 			t.givenMS += t.idleMS
 			t.updates++
 		}

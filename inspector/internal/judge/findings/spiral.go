@@ -35,11 +35,10 @@ type overload struct {
 
 type overloadTally struct{ current, heaviest overload }
 
-func (s *stretch) readOverload(from, to int) {
+func (t *overloadTally) read(part frames, s *stretch) {
 	frameMS := 1000 / min(cmp.Or(s.last.FPS, usualHz), cmp.Or(s.displayHz, s.settings.Refresh, usualHz), usualHz)
-	run := &s.overload.current
-	for i := from; i < to; i++ {
-		f := s.window[i]
+	run := &t.current
+	for _, f := range part {
 		if f.updates == 0 || f.step <= 0 {
 			continue
 		}
@@ -51,23 +50,23 @@ func (s *stretch) readOverload(from, to int) {
 			continue
 		}
 		if run.frames == 0 {
-			run.from = s.windowStart + i
+			run.from = int(f.at)
 		}
-		run.to = s.windowStart + i
+		run.to = int(f.at)
 		run.frames++
 		run.workMS += float64(f.update)
 		run.updates += float64(f.updates)
 		if f.update > run.longest.update {
 			run.longest = f
 		}
-		if run.workMS > s.overload.heaviest.workMS {
-			s.overload.heaviest = *run
+		if run.workMS > t.heaviest.workMS {
+			t.heaviest = *run
 		}
 	}
 }
 
 // catchesUp reports whether the loop runs more updates when it is behind.
-func (s *stretch) catchesUp() bool {
+func catchesUp(s *stretch) bool {
 	if !s.settingsKnown {
 		return !s.followsFrames()
 	}
@@ -80,7 +79,7 @@ func (s *stretch) catchesUp() bool {
 func spiral(s *stretch) *Finding {
 	run := s.overload.heaviest
 	lasts := run.frames >= spiralFrames || run.updates >= spiralUpdates
-	if !s.catchesUp() || run.workMS < spiralWorkMS || !lasts {
+	if !catchesUp(s) || run.workMS < spiralWorkMS || !lasts {
 		return nil
 	}
 	cost := run.workMS / run.updates

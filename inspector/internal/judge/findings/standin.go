@@ -2,9 +2,9 @@ package findings
 
 import (
 	"math"
-	"slices"
 	"time"
 
+	"github.com/loopscope/loopscope/inspector/internal/base/quantile"
 	"github.com/loopscope/loopscope/inspector/internal/base/spool"
 )
 
@@ -15,12 +15,12 @@ import (
 const mostStandInFrames = 1<<20 + 2*contextLength
 
 // keepForStandIn takes frames that are about to leave the window.
-func (s *stretch) keepForStandIn(frames []sample) {
+func (s *stretch) keepForStandIn(leaving frames) {
 	if s.isTrial || s.captured() {
 		return // No stand-in is made of these.
 	}
 	room := mostStandInFrames - s.earlier.Len()
-	for _, f := range frames[:min(len(frames), room)] {
+	for _, f := range leaving[:min(len(leaving), room)] {
 		s.earlier.Add(int64(math.Float32bits(f.interval)), int64(math.Float32bits(f.render)))
 	}
 }
@@ -59,13 +59,12 @@ func (s *stretch) updateCost() time.Duration {
 
 // renderCost is the median of a render.
 func (s *stretch) renderCost() time.Duration {
-	renders := make([]float32, 0, s.standInLength())
+	renders := make([]float64, 0, s.standInLength())
 	for _, render := range s.standInFrames {
-		renders = append(renders, render)
+		renders = append(renders, float64(render))
 	}
 	if len(renders) == 0 {
 		return 0 // No frame of this capture was shown.
 	}
-	slices.Sort(renders)
-	return time.Duration(renders[len(renders)/2] * 1e6)
+	return time.Duration(quantile.Median(renders) * 1e6)
 }

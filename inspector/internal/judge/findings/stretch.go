@@ -6,7 +6,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/base/spool"
+	"github.com/loopscope/loopscope/inspector/internal/judge/pacing"
 	"github.com/loopscope/loopscope/inspector/internal/judge/zones"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/loopcore/timestep"
@@ -39,10 +41,9 @@ type stretch struct {
 	keepStalls    bool
 	isTrial       bool
 
-	window          []sample
-	windowStart     int       // So many of the stretch's frames come before the window.
-	unread          int       // The tallies hold the window's frames before this one.
-	medians, noises []float32 // Each block of the window has one of each.
+	window      frames
+	windowStart int // So many of the stretch's frames come before the window.
+	unread      int // The tallies hold the window's frames before this one.
 	// grown has the zone that grew in a frame, by the frame's place in the stretch.
 	grown map[int32]zones.Growth
 	// lost has what a frame's sampled stacks say, in the same way.
@@ -50,33 +51,34 @@ type stretch struct {
 	sampledStalls int
 	earlier       spool.List // It has what a stand-in needs of the frames before the window.
 
-	frames                           int
-	updates                          int64
-	elapsed, dropped                 time.Duration
-	updateMS, renderMS, cpuMS, gpuMS float64
-	judderMS                         float64 // It sums the sizes, from the second frame on.
-	step, slow                       float64 // These are the last that a frame gave.
-	stepChanges                      int
-	framesBehind                     int  // These frames left more in the accumulator than the one before.
-	notLockstep                      bool // Some frame ran no update, or several.
-	tellsOfMemory                    bool
-	alphaSent                        bool
-	fromDrawing                      bool // Judder is measured from what the game draws.
+	frames             int
+	updates            int64
+	elapsed, dropped   time.Duration
+	updateMS, renderMS float64
+	judderMS           float64 // It sums the sizes, from the second frame on.
+	step, slow         float64 // These are the last that a frame gave.
+	stepChanges        int
+	framesBehind       int  // These frames left more in the accumulator than the one before.
+	notLockstep        bool // Some frame ran no update, or several.
+	tellsOfMemory      bool
+	alphaSent          bool
+	fromDrawing        bool // Judder is measured from what the game draws.
 
-	// These are for a capture that tells of the display.
+	// These are for a capture.
+	load                     pacing.Load
+	display                  pacing.Display
 	neverShown, framesUntold int
 	skipped                  sample
 
 	startWatches, watches []loopcore.Watch
 	blowUp                *blowUp
 
-	segments       int
-	cadence        cadence // This is the last segment's.
-	cadences       [cadenceKinds]cadenceTally
-	late           stallTally
-	stalls         []stall // These are the late frames that count, once the stretch has ended.
+	cadences       cadenceTally
+	stalls         []stall
 	unlistedStalls int
-	rate           rateTally
+	lateIndexes    []int64 // Every late frame has one, if keepStalls is set.
+	worst          sample
+	rates          pacing.Rates
 	errors         errorTally
 	speed          speedTally
 	garbage        garbageTally
@@ -94,15 +96,17 @@ func (s *stretch) add(r *loopcore.Report, isStartUp bool) {
 		s.moveWindow()
 	}
 	f := s.sampleOf(r)
-	f.isStartUp = isStartUp
-	if !f.isStepped && (s.frames > 0 || r.Interval > 0) {
-		s.rate.add(s.frames, float64(f.read))
+	if isStartUp {
+		f.excuse = startUp
 	}
 	if !s.captured() {
 		s.noteLoop(r, f)
 		s.window = append(s.window, f)
 	} else if s.readCaptured(r, &f) {
 		s.window = append(s.window, f)
+	}
+	if !f.isStepped && f.excuse != modeChange && (s.frames > 0 || r.Interval > 0) {
+		s.rates.Add(s.frames, readable.MS(s.elapsed), readable.MS(r.Interval))
 	}
 	s.last = r.Frame
 	s.frames++
@@ -149,21 +153,36 @@ func (s *stretch) moveWindow() {
 func (s *stretch) readUpTo(end int) {
 	from := s.unread
 	s.unread = end
-	s.findMedians()
+	s.window.markLate()
+	for i := range s.window {
+		s.window[i].isLate = s.window[i].isLate && !s.heldByCap(i)
+	}
 	s.readStalls(from, end)
-	s.readErrors(from, end)
+	if !s.fromDrawing && (s.captured() || s.ownLoop()) {
+		s.errors.read(s.window, from, end)
+	}
 	if s.captured() {
 		return
 	}
-	s.readOverload(from, end)
-	s.readLoss(from, end)
-	s.readCapped(from, end)
-	s.readNoise(from, end)
-	s.readPattern(from, end)
-	s.readJolts(from, end)
-	s.readDrawn(from, end)
-	s.readSpeed(from, end)
-	s.readGarbage(from, end)
+	s.overload.read(s.window[from:end], s)
+	if !smoothsAndBlends(s) {
+		s.noise.read(s.window[from:end])
+		s.pattern.read(s.window[from:end], readable.MS(s.elapsed))
+	}
+	if s.tellsOfMemory {
+		s.garbage.read(s.window, from, end)
+	}
+	// What the first frame drops or shows is due to the settings before it.
+	from = min(max(from, 1), end)
+	s.loss.read(s.window[from:end])
+	s.jolts.read(s.window[from:end])
+	s.drawn.read(s.window, from, end, s.slow)
+	if s.hasSimpleCap() && s.last.FPS > 0 {
+		s.capped.read(s, from, end)
+	}
+	if s.ownLoop() {
+		s.speed.read(s.window[from:end], s.slow, s.realStep())
+	}
 }
 
 func (s *stretch) captured() bool { return s.first.Flags&loopcore.Captured != 0 }

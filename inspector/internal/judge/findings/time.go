@@ -90,18 +90,16 @@ type lossTally struct {
 	lostMS              float64
 }
 
-func (s *stretch) readLoss(from, to int) {
-	// What the first frame drops is due to a new step, and what a stall drops belongs to the hitch.
-	for i := max(from, 1); i < to; i++ {
-		if s.window[i].dropped <= 0 || s.stalled(i) {
+func (t *lossTally) read(part frames) {
+	for _, f := range part {
+		// What a stall drops belongs to the hitch.
+		if f.dropped <= 0 || f.isLate {
 			continue
 		}
-		if s.loss.frames == 0 {
-			s.loss.first = s.windowStart + i
-		}
-		s.loss.last = s.windowStart + i
-		s.loss.frames++
-		s.loss.lostMS += float64(s.window[i].dropped)
+		t.first = cmp.Or(t.first, int(f.at))
+		t.last = int(f.at)
+		t.frames++
+		t.lostMS += float64(f.dropped)
 	}
 }
 
@@ -150,24 +148,21 @@ type capTally struct {
 }
 
 // capRates returns the display's rate, and the frame rate that the cap could get on it.
-func (s *stretch) capRates() (displayHz, wantedFPS float64) {
+func capRates(s *stretch) (displayHz, wantedFPS float64) {
 	displayHz = cmp.Or(s.displayHz, s.settings.Refresh, usualHz)
 	return displayHz, min(s.last.FPS/s.slow, displayHz)
 }
 
-func (s *stretch) readCapped(from, to int) {
-	if !s.hasSimpleCap() || s.last.FPS == 0 {
-		return
-	}
-	displayHz, wantedFPS := s.capRates()
+func (t *capTally) read(s *stretch, from, to int) {
+	displayHz, wantedFPS := capRates(s)
 	wantedMS := 1000 / wantedFPS
 	latestMS := wantedMS + capDelayRefreshes*1000/displayHz
-	for i := max(from, 1); i < to; i++ {
+	for i := from; i < to; i++ {
 		interval := float64(s.window[i].interval)
 		workFits := float64(s.window[i-1].work()) < wantedMS
 		if workFits && interval < latestMS {
-			s.capped.frames++
-			s.capped.elapsedMS += interval
+			t.frames++
+			t.elapsedMS += interval
 		}
 	}
 }
@@ -176,7 +171,7 @@ func capAliasing(s *stretch) *Finding {
 	if s.frames < fewestFrames || s.capped.frames < s.frames/2 {
 		return nil
 	}
-	displayHz, wantedFPS := s.capRates()
+	displayHz, wantedFPS := capRates(s)
 	refreshes := s.last.Display.Seconds() * displayHz
 	if s.displayHz == 0 && math.Abs(refreshes-math.Round(refreshes)) > onRefresh {
 		return nil // The chances came from an engine or a file, at a rate that the frames don't tell.

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"sort"
+
+	"github.com/loopscope/loopscope/inspector/internal/base/quantile"
 )
 
 // This file finds the stalls that come on a timer.
@@ -47,12 +49,12 @@ func (g *group) findPeriod() (rest []stall) {
 		}
 		eventOf[s.Position] = len(times) - 1
 	}
-	frameS := medianIn(g.stalls, func(s stall) float64 { return float64(s.typical) }) / 1000
+	frameS := quantile.MedianOf(g.stalls, func(s stall) float64 { return float64(s.typical) }) / 1000
 	chain, periodS := longestChain(times, frameS)
 	// Among events at random, a few are evenly spaced by chance. So the fewer keep the period, the larger their share must be.
-	const nearlyAll = 0.8
+	const mostOfThem = 0.8
 	share := float64(len(chain)) / float64(len(times))
-	isTimed := len(chain) >= 3 && share == 1 || len(chain) >= 4 && share >= nearlyAll || len(chain) >= 6 && share >= 0.5
+	isTimed := len(chain) >= 3 && share == 1 || len(chain) >= 4 && share >= mostOfThem || len(chain) >= 6 && share >= 0.5
 	if !isTimed {
 		return nil
 	}
@@ -70,7 +72,7 @@ func (g *group) findPeriod() (rest []stall) {
 	}
 	if g.isSampled() && (len(timed) == 0 || !g.isAnotherTimer(rest)) {
 		// One timer that wavers may keep twice its period best.
-		if share < nearlyAll {
+		if share < mostOfThem {
 			g.periodS = 0
 		}
 		return nil

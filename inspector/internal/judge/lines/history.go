@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/loopscope/loopscope/inspector/internal/base/motion"
+	"github.com/loopscope/loopscope/inspector/internal/base/quantile"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 )
 
@@ -106,7 +106,7 @@ func (h history) usualTotal() float64 {
 	if len(totals) == 0 {
 		return math.NaN()
 	}
-	return motion.Median(totals)
+	return quantile.Median(totals)
 }
 
 // largestAmount is that of one run of the term, in the frames that have the display's own length.
@@ -224,7 +224,7 @@ func (h history) power(into int) (power float64, samples int) {
 	for _, powers := range byDirection {
 		if len(powers) > 0 {
 			samples += len(powers)
-			power += motion.Median(powers)
+			power += quantile.Median(powers)
 			directions++
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/loopscope/loopscope/inspector/internal/base/motion"
+	"github.com/loopscope/loopscope/inspector/internal/base/quantile"
 	"github.com/loopscope/loopscope/inspector/internal/in/code"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 )
@@ -160,7 +160,7 @@ func unitsIn(state *probe.State) map[*code.Site]int {
 		}
 		for _, perSecond := range []int{1, 60, 1000} {
 			// A clock in whole ms is 4% off at 240 Hz.
-			if len(ratios) > 0 && math.Abs(motion.Median(ratios)/float64(perSecond)-1) < 0.1 {
+			if len(ratios) > 0 && math.Abs(quantile.Median(ratios)/float64(perSecond)-1) < 0.1 {
 				units[track.Site] = perSecond
 			}
 		}

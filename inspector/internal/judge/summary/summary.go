@@ -21,6 +21,8 @@ type Summary struct {
 	Application string            `json:"application,omitempty"`
 	Warning     string            `json:"warning,omitempty"`
 	System      map[string]string `json:"system,omitempty"`
+	// Overview is what Describe gives. Only a file's summary has it.
+	Overview []string `json:"overview,omitempty"`
 	stats.Figures
 	captures.Display
 	// Judder is the loop's or the capture's. It hides the field of that name in Figures.
@@ -69,6 +71,7 @@ func (t *Tally) Summary(ctx context.Context, subject findings.Subject) Summary {
 func (t *Tally) OfFile(ctx context.Context, f *framefile.File) Summary {
 	s := t.Summary(ctx, findings.Subject{Scene: f.OfScene()})
 	s.Warning = f.Warning()
+	s.Overview = s.Describe()
 	if f.Recording != nil {
 		s.Format = RecordingFormat
 		s.Application = f.Recording.Title

@@ -19,7 +19,7 @@ type Side struct {
 var diffTones = map[diff.Verdict]string{diff.Better: "good", diff.Worse: "bad", diff.Mixed: "unsure", diff.Same: "plain"}
 
 var diffHeadlines = map[diff.Verdict]string{
-	diff.Better: "Better", diff.Worse: "Worse", diff.Mixed: "Mixed: some things are better, and some worse", diff.Same: "The same, as far as can be told",
+	diff.Better: "Better", diff.Worse: "Worse", diff.Mixed: "Mixed: some things are better, and some worse", diff.Same: "The same",
 }
 
 // OfDiff writes the report of a comparison. The two sides share every axis.
@@ -37,6 +37,9 @@ func OfDiff(w io.Writer, r diff.Result, before, after Side) error {
 		Title:    baseName(before.Name) + " → " + baseName(after.Name),
 		Subtitle: fmt.Sprintf("Before: %s. After: %s.", r.Before, r.After),
 		Verdict:  diffHeadlines[r.Verdict], Tone: diffTones[r.Verdict], Summary: r.Summary, Warnings: r.Warnings[:min(len(r.Warnings), mostRows)],
+	}
+	if !r.Conclusive {
+		p.Verdict, p.Tone = "Can't tell", "unsure"
 	}
 	if part := all[0].Part; part != (framefile.Part{}) {
 		p.Subtitle += " This report covers " + part.String() + "."

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/in/framefile"
 	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
 	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
@@ -86,21 +85,16 @@ func (r Run) warnings() []string {
 }
 
 func (r Run) judge(p *page) {
+	p.Summary = strings.Join(r.Describe(), " ")
 	switch {
 	case len(r.Findings) > 0:
 		p.Verdict, p.Tone = r.Findings[0].Title, "bad"
-		p.Summary = r.Findings[0].Evidence
-		if more := len(r.Findings) - 1; more > 0 {
-			p.Summary += " See " + readable.Count(more, "more finding") + " below."
-		}
 	case r.IsSlow:
 		p.Verdict, p.Tone = "The game is slow", "unsure"
-		p.Summary = "Its frames do not stutter, but there are few of them."
 	default:
 		p.Verdict, p.Tone = "No stutter was found", "good"
-		p.Summary = fmt.Sprintf("Nothing is wrong in these %s.", readable.Count(r.Summary.Frames, "frame"))
 		if !r.hasJudder() {
-			p.Summary += " They do not tell how things moved, so they can still hide judder."
+			p.Summary += " The frames do not tell how things moved, so they can still hide judder."
 		}
 	}
 }
@@ -113,6 +107,10 @@ func (r Run) tiles() []tile {
 	tiles := []tile{
 		{r.FPS.Text("%.1f"), "frames a second"}, {r.Low1FPS.Text("%.1f"), "1% low, in fps"},
 		{fmt.Sprintf("%.1f ms", r.FrameMS.P99), "99% of frames are quicker"}, {fmt.Sprint(stalls), "stalls in " + r.DurationS.Text("%.1f s")},
+	}
+	if r.DisplayedFPS != nil {
+		tiles[0].Label = "frames drawn a second"
+		tiles = slices.Insert(tiles, 0, tile{fmt.Sprintf("%.1f", *r.DisplayedFPS), "frames displayed a second"})
 	}
 	if r.hasJudder() && !r.HasAssumedJudder() {
 		tiles = append(tiles, tile{r.Judder.Text("%.2f ms"), "judder"})

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/loopscope/loopscope/inspector/internal/base/motion"
+	"github.com/loopscope/loopscope/inspector/internal/base/quantile"
 	"github.com/loopscope/loopscope/inspector/internal/base/stacks"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe/native"
 	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
@@ -211,7 +211,7 @@ func BenchmarkSampling(b *testing.B) {
 			allWithout += without
 			allWith += with
 		}
-		b.ReportMetric(motion.Median(ratios), "busy-frame-x-unsampled")
+		b.ReportMetric(quantile.Median(ratios), "busy-frame-x-unsampled")
 		b.ReportMetric(allWithout, "stalls-unsampled")
 		b.ReportMetric(allWith, "stalls-sampled")
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/loopscope/loopscope/inspector/internal/base/motion"
+	"github.com/loopscope/loopscope/inspector/internal/base/quantile"
 	"github.com/loopscope/loopscope/inspector/internal/in/source"
 	"github.com/loopscope/loopscope/loopcore"
 )
@@ -142,7 +143,7 @@ func (t *timeline) shareUsualPeriod() {
 			lengths = append(lengths, float64(s.length))
 		}
 	}
-	t.control.usualPeriod.Store(int64(motion.Median(lengths)))
+	t.control.usualPeriod.Store(int64(quantile.Median(lengths)))
 }
 
 // newPictures is not known for a game that may have changed something which we do not see.

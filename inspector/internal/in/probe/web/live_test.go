@@ -22,7 +22,7 @@ import (
 	"github.com/chromedp/cdproto/performance"
 	"github.com/chromedp/chromedp"
 
-	"github.com/loopscope/loopscope/inspector/internal/base/motion"
+	"github.com/loopscope/loopscope/inspector/internal/base/quantile"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 	"github.com/loopscope/loopscope/inspector/internal/in/source"
 	"github.com/loopscope/loopscope/inspector/internal/out/writers"
@@ -551,8 +551,8 @@ func BenchmarkAttachedPage(b *testing.B) {
 	if !probed.Run.Lane().Reading().JudderMS.Known() {
 		b.Error("no motion was measured, which costs less than measuring it")
 	}
-	b.ReportMetric(motion.Median(addedMS), "ms-added/frame")
-	b.ReportMetric(motion.Median(bareMS), "ms-without-probe/frame")
+	b.ReportMetric(quantile.Median(addedMS), "ms-added/frame")
+	b.ReportMetric(quantile.Median(bareMS), "ms-without-probe/frame")
 	b.ReportMetric(0, "ns/op")
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/loopscope/loopscope/inspector/internal/base/motion"
+	"github.com/loopscope/loopscope/inspector/internal/base/quantile"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 	"github.com/loopscope/loopscope/inspector/internal/in/source"
 	"github.com/loopscope/loopscope/inspector/internal/session"
@@ -119,8 +120,8 @@ func reportGrowth(b *testing.B, name string, samples []memorySample, part func(m
 	for _, sample := range samples[warmUpSamples:] {
 		sizes = append(sizes, part(sample))
 	}
-	early := motion.Median(sizes[:comparedSamples])
-	late := motion.Median(sizes[len(sizes)-comparedSamples:])
+	early := quantile.Median(sizes[:comparedSamples])
+	late := quantile.Median(sizes[len(sizes)-comparedSamples:])
 	b.ReportMetric(late, name+"-MB")
 	b.ReportMetric(late/early, name+"-late/early")
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/chromedp/cdproto/systeminfo"
 	"github.com/chromedp/chromedp"
 
-	"github.com/loopscope/loopscope/inspector/internal/base/motion"
+	"github.com/loopscope/loopscope/inspector/internal/base/quantile"
 	"github.com/loopscope/loopscope/inspector/internal/base/stacks"
 	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
 	"github.com/loopscope/loopscope/inspector/internal/session"
@@ -169,7 +169,7 @@ func BenchmarkSampling(b *testing.B) {
 			allWithout += without
 			allWith += with
 		}
-		b.ReportMetric(motion.Median(ratios), "busy-frame-x-unsampled")
+		b.ReportMetric(quantile.Median(ratios), "busy-frame-x-unsampled")
 		b.ReportMetric(allWithout, "stalls-unsampled")
 		b.ReportMetric(allWith, "stalls-sampled")
 	}

@@ -1,0 +1,131 @@
+package findings
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/loopscope/loopscope/inspector/internal/base/readable"
+	"github.com/loopscope/loopscope/inspector/internal/judge/pacing"
+)
+
+// finding says where the pattern holds, if that is not nearly everywhere.
+func (c cadence) finding(s *stretch, evidence, cause string) *Finding {
+	t := &s.cadences
+	share := t.share(c.kind)
+	if share < nearlyAll {
+		evidence += fmt.Sprintf(" That holds in %.0f%% of the run, from about frame %d.", 100*share, s.first.Index+int64(t.kept[c.kind][0].from))
+	}
+	return &Finding{Evidence: evidence, Cause: cause, From: int64(max(c.from, c.to-shownFrames)), To: int64(c.to), Share: share, weight: float64(t.counts[c.kind])}
+}
+
+func refreshes(count float64) string {
+	if count < 1.5 {
+		return "1 refresh"
+	}
+	return fmt.Sprintf("%.0f refreshes", count)
+}
+
+func missedRefresh(s *stretch) *Finding {
+	c, ok := s.cadences.reported(onRefreshes)
+	if !ok || extraUpdatesMiss(s) {
+		return nil
+	}
+	g := c.grid
+	hz := math.Round(1000 / g.Unit)
+	f := c.finding(s, fmt.Sprintf("On a %.0f Hz display, %s of frames take %s (%s ms), and most others %s. That makes %s fps.",
+		hz, percent(g.LongShare), refreshes(g.Long/g.Unit), oneDecimal(g.Long), refreshes(g.Short/g.Unit), oneDecimal(1000/c.mean)),
+		"Some frames are not ready in time for the display, so they wait for its next refresh, and the last picture stays for longer.")
+	f.Advice = fmt.Sprintf("Trim the work until every frame fits in %s ms, or cap the game at %s fps, which is even. A display with a variable refresh rate hides it too.",
+		oneDecimal(g.Short), readable.Rounded(hz/math.Round(g.Long/g.Unit), 1))
+	switch {
+	case c.isGameSteady && s.fps() >= (1-patternShare)*1000/g.Short:
+		f.Cause = "The game makes enough frames, but not in step with the display. One refresh gets two of them, and another gets none."
+		f.Advice = "Turn vsync on, or use a display with a variable refresh rate."
+	case c.isGameSteady || c.swing.Cycle > 0:
+		f.Cause = "The game's rate does not divide the display's, so some pictures stay for longer than others."
+	}
+	return f
+}
+
+// extraUpdatesMiss reports whether steps and refreshes line up, and only the frames that run an extra update are late.
+func extraUpdatesMiss(s *stretch) bool {
+	// Nearly every frame must agree, as a real game has other late frames too.
+	const agreeing, linedUp = 0.9, 0.01
+	c, ok := s.cadences.reported(onRefreshes)
+	if !ok || s.step == 0 || s.followsFrames() {
+		return false
+	}
+	perFrame := c.grid.Short / s.realStep()
+	usual := math.Round(perFrame)
+	missedWithMore, _, missed := s.cadences.missedAfter.around(int(usual))
+	madeWithMore, _, made := s.cadences.madeAfter.around(int(usual))
+	return usual >= 1 && pacing.IsNear(perFrame, usual, linedUp) &&
+		float64(missedWithMore) >= agreeing*float64(missed) && float64(madeWithMore) <= (1-agreeing)*float64(made)
+}
+
+// costlyFlutter is flutter whose extra updates cost whole refreshes.
+func costlyFlutter(s *stretch) *Finding {
+	c, _ := s.cadences.reported(onRefreshes)
+	return c.finding(s,
+		fmt.Sprintf("%s of frames run an extra update and miss a refresh, so the game gets %s fps in place of %.0f.",
+			percent(c.grid.LongShare), oneDecimal(1000/c.mean), 1000/c.grid.Short),
+		"Noise in the timer gives a frame one update too many. That frame is then late, so the next one needs an extra update too.")
+}
+
+func coarseTimer(s *stretch) *Finding {
+	c, ok := s.cadences.reported(onTicks)
+	if !ok {
+		return nil
+	}
+	g := c.grid
+	f := c.finding(s, fmt.Sprintf("Frame times come in whole ticks of %s ms: %s of them take %s ms, and most others %s ms.",
+		readable.Rounded(g.Unit, 3), percent(g.LongShare), oneDecimal(g.Long), oneDecimal(g.Short)),
+		"No usual display has that rate, so the game sleeps, or reads the time, with a coarse timer.")
+	f.TickMS = math.Round(g.Unit*1000) / 1000
+	if power := g.PowerOfTwo(); g.IsWindowsTick() {
+		f.Cause += " This tick is Windows's default one."
+	} else if power > 0 {
+		// A float32 has this many bits after its first.
+		const bits = 23
+		hours := math.Ldexp(1, bits-power) / 3600
+		f.Cause += fmt.Sprintf(" The tick is 1/%d s. A 32-bit float of seconds moves in such ticks after %.0f to %.0f hours.", 1<<power, hours, 2*hours)
+		f.Advice = "Keep the time in a 64-bit float, or as a whole number of microseconds. Read it from a precise clock."
+	}
+	return f
+}
+
+func uneven(s *stretch) *Finding {
+	c, ok := s.cadences.reported(swinging)
+	if !ok {
+		return nil
+	}
+	w := c.swing
+	evidence := fmt.Sprintf("The time between pictures swings between %s and %s ms", oneDecimal(w.Short), oneDecimal(w.Long))
+	if w.Cycle > 0 {
+		evidence += fmt.Sprintf(", in a cycle of %d frames", w.Cycle)
+	}
+	evidence += fmt.Sprintf(". The mean rate, %s fps, hides that.", oneDecimal(1000/c.mean))
+	if w.Cycle == 0 && c.doubled > 0 {
+		evidence += fmt.Sprintf(" %s of pictures stay for over twice the usual time.", percent(float64(c.doubled)/float64(c.shown)))
+	}
+	neverShown := 1 - float64(c.shown)/float64(c.made)
+	if neverShown >= patternShare {
+		evidence += fmt.Sprintf(" %.0f%% of the game's frames are never shown.", 100*neverShown)
+	}
+	f := c.finding(s, evidence, "The times follow no pattern that is known here, so they do not tell the cause.")
+	f.Advice = "Record again with a cap well under this rate. If that is even, the CPU or the GPU was overloaded. If not, profile the long frames."
+	switch {
+	case c.isGameSteady:
+		f.Title = "Frames reach the display unevenly"
+		f.Cause = fmt.Sprintf("The game itself is far steadier, at %.0f fps. The trouble starts after it presents a frame.", s.fps())
+		f.Advice = "Try vsync, or a cap just under the display's rate. Then try without overlays, and without frame generation."
+		if hz := s.display.Hz(); hz > 0 && s.fps() > hz {
+			f.Cause = fmt.Sprintf("The game itself is far steadier, at %.0f fps. The display is slower, at %.0f Hz, so it cannot show them all.", s.fps(), hz)
+			f.Advice = fmt.Sprintf("Turn vsync on, or cap the game just under %.0f fps.", hz)
+		}
+	case w.Cycle > 0:
+		f.Cause = fmt.Sprintf("Some work may be done once in %d frames, or a limiter may make up for each long frame with a short one.", w.Cycle)
+		f.Advice = "Spread such work over all frames. Pace frames with one thing only: vsync, or one cap that moves its deadline on evenly."
+	}
+	return f
+}
