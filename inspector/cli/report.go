@@ -18,8 +18,9 @@ func reportCommand() *cobra.Command {
 		Use:   "report FILE",
 		Short: "Print the figures and findings of a capture or a recording",
 		Long: `Print the figures and findings of a capture or a recording. It reads files from
-PresentMon, OCAT, CapFrameX, FrameView, MangoHud and Fraps, and lists of frame
-times in ms, and tells them apart by their content.`,
+PresentMon, OCAT, CapFrameX, FrameView, MangoHud and Fraps, Chrome's performance
+traces, Android's "dumpsys gfxinfo PACKAGE framestats", and lists of frame times
+in ms. It tells them apart by their content, and unpacks gzip.`,
 		Args: arguments(1, 1, "one file"),
 	}
 	var process string

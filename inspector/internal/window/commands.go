@@ -157,7 +157,7 @@ func (c *commands) moving() []command {
 
 func (c *commands) open() command {
 	return command{
-		label: "Open a file...", hint: "A recording, a preset, or a capture from PresentMon, MangoHud and the like",
+		label: "Open a file...", hint: "A recording, a preset, or a capture from PresentMon, MangoHud, Chrome and the like",
 		key: key{code: imgui.KeyO, name: "Ctrl+O", withCtrl: true}, do: c.files.askToOpen,
 	}
 }

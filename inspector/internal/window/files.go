@@ -34,7 +34,7 @@ func endsIn(endings ...string) func(name string) bool {
 	return func(name string) bool { return slices.Contains(endings, strings.ToLower(filepath.Ext(name))) }
 }
 
-var runEndings = []string{".lsr", ".csv", ".json", ".txt"}
+var runEndings = []string{".lsr", ".csv", ".json", ".txt", ".gz"}
 
 func never(string) bool { return false }
 
@@ -60,7 +60,7 @@ func (f *fileDialogs) ask(title, verb string, d *pathDialog, act func(replace bo
 
 func (f *fileDialogs) askToOpen() {
 	d := &pathDialog{
-		prompt: "A recording, a preset, or a capture from PresentMon, CapFrameX, MangoHud and the like. You can also drop it on the window.",
+		prompt: "A recording, a preset, or a capture from PresentMon, CapFrameX, MangoHud, Chrome and the like. You can also drop it on the window.",
 		boxes:  []pathBox{{label: "Path", placeholder: "Pick a file below, or type its path"}},
 		recent: f.prefs.RecentFiles, takesFolder: never, wanted: endsIn(append(runEndings, ".toml")...),
 		takesText: true, keepsGame: "A preset that has only settings is applied to the game, which stays.",

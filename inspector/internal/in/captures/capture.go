@@ -39,7 +39,7 @@ const (
 // packedFormats names, by their first bytes, the files that are mistaken for captures.
 var packedFormats = map[string]string{
 	"PK\x03\x04":       "a zip archive or an Excel workbook",
-	"\x1f\x8b":         "compressed with gzip",
+	gzipMagic:          "compressed with gzip twice",
 	"\xd0\xcf\x11\xe0": "an Excel workbook",
 }
 
@@ -62,6 +62,14 @@ type Capture struct {
 type Stream struct {
 	Application, Process, SwapChain string
 
+	// RefreshHz is the display's rate, or 0 if the file neither states it nor gives its vsync times.
+	RefreshHz float64
+	// Notes are sentences on how the frames were read, such as what was left out.
+	Notes []string
+
+	// isAside is set for a stream that is taken only by name, such as a browser's own UI.
+	isAside bool
+
 	intervals spool.List
 	elapsed   time.Duration
 	changes   modeChanges
@@ -75,9 +83,16 @@ type Stream struct {
 	isLog, isBlended, stepIsInMS bool
 }
 
-// Read reads a whole capture. An error does not name the file.
+// Read reads a whole capture, which may be compressed with gzip. An error does not name the file.
 func Read(r io.Reader) (*Capture, error) {
 	in := bufio.NewReaderSize(r, bufferBytes)
+	if start, _ := in.Peek(len(gzipMagic)); string(start) == gzipMagic {
+		return readGzip(in)
+	}
+	return readUnpacked(in)
+}
+
+func readUnpacked(in *bufio.Reader) (*Capture, error) {
 	start, _ := in.Peek(4)
 	for magic, kind := range packedFormats {
 		if bytes.HasPrefix(start, []byte(magic)) {
@@ -100,9 +115,14 @@ func Read(r io.Reader) (*Capture, error) {
 	read := c.readTable
 	start, _ = in.Peek(sniffBytes)
 	start = bytes.TrimSpace(start)
-	if bytes.HasPrefix(start, []byte("{")) {
+	switch {
+	case isChromeTrace(start):
+		read = c.readChromeTrace
+	case bytes.HasPrefix(start, []byte("{")):
 		read = c.readJSON
-	} else if bytes.IndexByte(start, 0) >= 0 && !bytes.Contains(start, []byte("\n")) {
+	case isGfxinfo(start):
+		read = c.readGfxinfo
+	case bytes.IndexByte(start, 0) >= 0 && !bytes.Contains(start, []byte("\n")):
 		return nil, errors.New("is not a text file, so it is neither a capture nor a loopscope recording")
 	}
 	if err := read(in, start); err != nil {
@@ -157,12 +177,13 @@ func (c *Capture) Warning() string {
 }
 
 // Choose returns the stream with the most frames, among those of the given
-// application or process ID. Given neither, it passes over the Windows desktop.
+// application or process ID. Given neither, it passes over the Windows desktop
+// and a browser's own UI.
 func (c *Capture) Choose(process string) (*Stream, error) {
 	name := func(s string) string { return strings.TrimSuffix(strings.ToLower(s), ".exe") }
 	var best *Stream
 	for _, s := range c.Streams {
-		wanted := name(s.Application) != "dwm"
+		wanted := name(s.Application) != "dwm" && !s.isAside
 		if process != "" {
 			wanted = name(s.Application) == name(process) || s.Process == process
 		}

@@ -67,7 +67,7 @@ func (c *Capture) readJSON(r io.Reader, _ []byte) error {
 		return err
 	}
 	if !j.sawRuns {
-		return errors.New(`is JSON, but not a CapFrameX capture: it has no "Runs"`)
+		return errors.New(`is JSON, but not a CapFrameX capture or a Chrome trace: it has no "Runs", and does not start with "traceEvents"`)
 	}
 	c.Format = "CapFrameX JSON"
 	c.Streams = []*Stream{&j.stream}

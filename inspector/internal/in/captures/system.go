@@ -14,6 +14,7 @@ var factNames = map[string]string{
 	"processor": "cpu", "cpu": "cpu", "gpu": "gpu", "os": "os", "kernel": "kernel",
 	"systemram": "ram", "ram": "ram", "motherboard": "motherboard", "resolution": "resolution",
 	"driverpackage": "driver", "gpudriverversion": "driver", "driver": "driver", "comment": "comment",
+	"browser": "browser",
 }
 
 // maxFactBytes holds any real name of a part, and a short comment.

@@ -28,7 +28,7 @@ const (
 )
 
 var errUnknown = errors.New("is in no format that loopscope knows: it has no MsBetweenPresents, FrameTime, frametime " +
-	"or frame_ms column, is not a Fraps frametimes file, and is not one number of ms on each line")
+	"or frame_ms column, is not a Fraps frametimes file, a Chrome trace or Android's framestats, and is not one number of ms on each line")
 
 // table reads the rows of a file that has one frame on each line.
 type table struct {

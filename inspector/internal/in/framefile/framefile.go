@@ -168,7 +168,7 @@ func HoldsFrames(path, presetDir string) bool {
 	if namesPreset || presets.IsFile(path) {
 		return false
 	}
-	if slices.Contains([]string{".csv", ".json", ".lsr"}, strings.ToLower(filepath.Ext(path))) {
+	if slices.Contains([]string{".csv", ".json", ".lsr", ".gz"}, strings.ToLower(filepath.Ext(path))) {
 		return true
 	}
 	if info, err := os.Stat(path); err != nil || info.IsDir() {

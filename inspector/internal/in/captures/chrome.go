@@ -1,0 +1,270 @@
+package captures
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"io"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const howToRecordTrace = "record the page in the Performance panel of Chrome's DevTools and save the trace, or trace with the categories " +
+	"devtools.timeline, disabled-by-default-devtools.timeline and disabled-by-default-devtools.timeline.frame"
+
+// traceStart matches an array of objects, or an object whose first key is one of the Trace Event Format's.
+var traceStart = regexp.MustCompile(`^(\[\s*([{\]]|$)|\{\s*"(metadata|displayTimeUnit|otherData|systemTraceEvents|stackFrames)")`)
+
+func isChromeTrace(start []byte) bool {
+	return traceStart.Match(start) || bytes.HasPrefix(start, []byte("{")) && bytes.Contains(start, []byte(`"traceEvents"`))
+}
+
+// chromeTrace reads a file in the Trace Event Format. Its events are in no
+// order, so the few that tell of frames are kept until the end of the file.
+type chromeTrace struct {
+	*Capture
+	scanner *jsonScanner
+	event   traceEvent
+
+	events, keptEvents int
+	hasEventList       bool
+	isOurExport        bool
+
+	processes map[int64]*chromeProcess
+	// parts counts the processes, threads and layer trees.
+	parts    int
+	metadata map[string]string
+}
+
+func (c *Capture) readChromeTrace(r io.Reader, start []byte) error {
+	c.Format = "Chrome trace"
+	t := &chromeTrace{Capture: c, scanner: newJSONScanner(r), processes: map[int64]*chromeProcess{}, metadata: map[string]string{}}
+	read := t.readObject
+	if bytes.HasPrefix(start, []byte("[")) {
+		read = t.readBareArray
+	}
+	if err := read(); err != nil {
+		return err
+	}
+	if _, err := t.scanner.peek(); err == nil {
+		return t.scanner.unexpected("the end of the file")
+	} else if !errors.Is(err, errCutShort) {
+		return err
+	}
+	t.noteSystem()
+	if err := t.addStreams(); err != nil {
+		return err
+	}
+	if c.frames == 0 {
+		return t.whyNoFrames()
+	}
+	return nil
+}
+
+func (t *chromeTrace) readObject() error {
+	return t.scanner.object(func(key []byte) error {
+		switch string(key) {
+		case "traceEvents":
+			t.hasEventList = true
+			return t.scanner.list('[', ']', t.readEvent)
+		case "metadata":
+			return t.readMetadata()
+		}
+		return t.scanner.skip(0)
+	})
+}
+
+// readBareArray allows the array to have no end, as the format does, for a program that crashed while it wrote.
+func (t *chromeTrace) readBareArray() error {
+	t.hasEventList = true
+	isInEvent := false
+	err := t.scanner.list('[', ']', func() error {
+		// A writer that puts a comma after each event leaves one before the end.
+		if next, err := t.scanner.peek(); err != nil || next == ']' {
+			return err
+		}
+		err := t.readEvent()
+		isInEvent = err != nil
+		return err
+	})
+	if !errors.Is(err, errCutShort) {
+		return err
+	}
+	if isInEvent {
+		t.skip("event %d: it is cut short", t.events)
+	}
+	return nil
+}
+
+var keptMetadata = []string{"cpu-brand", "gpu-gl-renderer", "gpu-driver", "os-name", "os-version", "physical-memory", "product-version", "cpuThrottling"}
+
+func (t *chromeTrace) readMetadata() error {
+	if next, _ := t.scanner.peek(); next != '{' {
+		return t.scanner.skip(0)
+	}
+	return t.scanner.object(func(key []byte) error {
+		name := string(key)
+		if !slices.Contains(keptMetadata, name) {
+			return t.scanner.skip(0)
+		}
+		var value []byte
+		err := t.scanner.keep(&value)
+		var text string
+		var number json.Number
+		if json.Unmarshal(value, &text) == nil {
+			t.metadata[name] = text
+		} else if json.Unmarshal(value, &number) == nil {
+			t.metadata[name] = number.String()
+		}
+		return err
+	})
+}
+
+func (t *chromeTrace) noteSystem() {
+	t.noteFact("cpu", []byte(t.metadata["cpu-brand"]))
+	t.noteFact("gpu", []byte(t.metadata["gpu-gl-renderer"]))
+	t.noteFact("driver", []byte(t.metadata["gpu-driver"]))
+	t.noteFact("os", []byte(t.metadata["os-name"]+" "+t.metadata["os-version"]))
+	if megabytes := t.metadata["physical-memory"]; megabytes != "" {
+		t.noteFact("ram", []byte(megabytes+" MB"))
+	}
+	t.noteFact("browser", []byte(t.metadata["product-version"]))
+}
+
+// addStreams makes a stream of each layer tree, which is a page, or an iframe from another site.
+func (t *chromeTrace) addStreams() error {
+	for _, pid := range slices.Sorted(maps.Keys(t.processes)) {
+		p := t.processes[pid]
+		p.sortEvents()
+		var streams []*Stream
+		for _, id := range slices.Sorted(maps.Keys(p.trees)) {
+			s := &Stream{Application: p.application(), Process: strconv.FormatInt(pid, 10), SwapChain: strconv.FormatInt(id, 10), isAside: !p.isPage()}
+			frames, refresh := p.framesOf(p.trees[id])
+			s.RefreshHz = rateOf(refresh)
+			if err := t.addOnDemand(s, frames); err != nil {
+				return err
+			}
+			if s.Len() > 0 {
+				t.noteHowRecorded(s, p)
+				streams = append(streams, s)
+			}
+		}
+		if len(streams) == 1 {
+			streams[0].SwapChain = "" // The number only tells a process's streams apart.
+		}
+		t.Streams = append(t.Streams, streams...)
+	}
+	return t.settleDefaultStream()
+}
+
+// settleDefaultStream makes sure that Choose has a stream to take, and that it is not the browser's own.
+func (t *chromeTrace) settleDefaultStream() error {
+	if len(t.Streams) == 0 || slices.ContainsFunc(t.Streams, func(s *Stream) bool { return !s.isAside }) {
+		return nil
+	}
+	for _, p := range t.processes {
+		if p.isPage() {
+			return t.whyNoFrames() // The page drew nothing, and another's frames must not pass for its own.
+		}
+	}
+	hasChoice := false
+	for _, s := range t.Streams {
+		s.isAside = s.Application == browserUI
+		hasChoice = hasChoice || !s.isAside
+	}
+	if !hasChoice {
+		return t.whyNoFrames()
+	}
+	return nil
+}
+
+func (t *chromeTrace) noteHowRecorded(s *Stream, p *chromeProcess) {
+	if slowdown, _ := strconv.ParseFloat(t.metadata["cpuThrottling"], 64); slowdown > 1 {
+		s.note("DevTools made the CPU %.3g times slower while it recorded.", slowdown)
+	}
+	if p.drawsInWorker() {
+		s.note("The page also draws in a worker. A trace does not tell when those frames were presented, so they are not counted.")
+	}
+}
+
+func (t *chromeTrace) whyNoFrames() error {
+	hasFrameEvents := false
+	drawsInWorker := false
+	for _, p := range t.processes {
+		hasFrameEvents = hasFrameEvents || p.hasFrameEvents()
+		drawsInWorker = drawsInWorker || p.drawsInWorker()
+	}
+	switch {
+	case !t.hasEventList:
+		return errors.New(`is JSON, but not a CapFrameX capture or a Chrome trace: it has no "traceEvents"`)
+	case t.isOurExport:
+		return errors.New("is a trace that loopscope exported for a trace viewer; open the recording or capture that it was made from")
+	case drawsInWorker:
+		return errors.New("is a Chrome trace of a page that draws in a worker, and does not tell when those frames were presented; " +
+			"record while the game draws on the main thread")
+	case hasFrameEvents:
+		return errors.New("is a Chrome trace in which the page never drew two frames in a row (scrolling, video and most CSS animations " +
+			"do not count); record while the game is playing and its tab is visible")
+	}
+	return errors.New("is a trace with no frame events, such as one from Node.js or with too few categories; " + howToRecordTrace)
+}
+
+// browserUI names the streams of the browser's own window.
+const browserUI = "the browser's own UI"
+
+// pageAddress is an address that a process showed.
+type pageAddress struct {
+	url      string
+	at       time.Duration
+	isIframe bool
+}
+
+// rank is higher for an address that says more of what its process is for.
+func (a pageAddress) rank() int {
+	switch {
+	case a.url == "":
+		return 0
+	case strings.HasPrefix(a.url, "about:"):
+		return 1
+	case a.isIframe:
+		return 2
+	}
+	return 3
+}
+
+// noteAddress keeps the best address, and the latest of those that are as good.
+func (p *chromeProcess) noteAddress(a pageAddress) {
+	// A query is long, and may hold a secret.
+	if end := strings.IndexAny(a.url, "?#"); end >= 0 {
+		a.url = a.url[:end]
+	}
+	a.url = streamName(a.url)
+	if cmp.Or(cmp.Compare(a.rank(), p.address.rank()), cmp.Compare(a.at, p.address.at)) >= 0 {
+		p.address = a
+	}
+}
+
+// streamName makes a copy of bounded length.
+func streamName(text string) string {
+	return strings.Clone(strings.ToValidUTF8(text[:min(len(text), maxNameBytes)], "?"))
+}
+
+func (p *chromeProcess) application() string {
+	if p.name == "Browser" && !p.isPage() {
+		return browserUI
+	}
+	return cmp.Or(p.address.url, p.title)
+}
+
+// isPage reports whether the trace says that the process shows the page that was recorded.
+// The browser draws parts of its own window, and DevTools, as pages with these schemes.
+func (p *chromeProcess) isPage() bool {
+	scheme, _, _ := strings.Cut(p.address.url, ":")
+	isBrowsersOwn := slices.Contains([]string{"chrome", "chrome-untrusted", "chrome-search", "devtools", "chrome-devtools", "edge"}, scheme)
+	return p.isInspected && !isBrowsersOwn
+}
