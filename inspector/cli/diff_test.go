@@ -14,8 +14,9 @@ import (
 )
 
 type compared struct {
-	Verdict        string
-	Figures, Zones map[string]struct {
+	Verdict, Summary string
+	Conclusive       bool
+	Figures, Zones   map[string]struct {
 		Before, After, Low, High float64
 		Verdict                  string
 	}

@@ -12,23 +12,25 @@ import (
 const patterns = "testdata/patterns/"
 
 type diagnosed struct {
-	Frames, FPS  float64
-	DisplayedFPS float64 `json:"displayed_fps"`
-	NeverShown   float64 `json:"never_shown"`
-	Judder       float64 `json:"judder_ms"`
-	System       map[string]string
-	Notes        []string
-	Levels       []struct{ Frame, FPS float64 }
-	Zones        []struct {
+	Frames, FPS     float64
+	DisplayedFPS    float64 `json:"displayed_fps"`
+	NeverShown      float64 `json:"never_shown"`
+	Judder          float64 `json:"judder_ms"`
+	System          map[string]string
+	Notes, Overview []string
+	Limit           string  `json:"limited_by"`
+	DisplayHz       float64 `json:"display_hz"`
+	Levels          []struct{ Frame, FPS float64 }
+	Zones           []struct {
 		Zone  string
 		OwnMS float64 `json:"own_ms"`
 	}
 	Findings []struct {
-		ID, Title, Evidence, Zone, Bound string
-		Period                           float64 `json:"period_s"`
-		Tick                             float64 `json:"tick_ms"`
-		Fix                              map[string]any
-		Stalls                           []struct {
+		ID, Title, Evidence, Cause, Zone, Bound string
+		Period                                  float64 `json:"period_s"`
+		Tick                                    float64 `json:"tick_ms"`
+		Fix                                     map[string]any
+		Stalls                                  []struct {
 			Frame, MS float64
 			Time      float64 `json:"time_s"`
 		}
@@ -63,6 +65,7 @@ func TestPatterns(t *testing.T) {
 		"paired-presents":       {},
 		"repeated-pictures":     {"judder", "", func(d diagnosed) float64 { return d.Judder }, 13.33},
 		"generated-frames":      {"", "", func(d diagnosed) float64 { return d.DisplayedFPS + d.FPS }, 80 + 40},
+		"generated-frames-2.3":  {"", "", func(d diagnosed) float64 { return 2*d.DisplayedFPS + d.FPS }, 2*80 + 40},
 		"remainder-thrown-away": {"lost-time", "0.6 of its speed", nil, 0},
 	} {
 		d, ids := diagnose(t, "report "+patterns+file+".csv")

@@ -2,6 +2,7 @@ package window
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/AllenDang/cimgui-go/imgui"
@@ -74,7 +75,11 @@ func (p *findingsPanel) draw(r ui.Rect) {
 		if len(judgement.Findings) == 0 {
 			p.drawNone(judgement)
 		}
-		for _, note := range judgement.Texts {
+		notes := judgement.Texts
+		if stream := p.run.About().Stream; stream != nil {
+			notes = slices.Concat(notes, stream.Notes)
+		}
+		for _, note := range notes {
 			ui.Small.Paragraph(note, ui.Muted)
 		}
 	})

@@ -90,8 +90,7 @@ func androidRefresh(rows []androidRow) time.Duration {
 		}
 	}
 	if len(stated) > 0 {
-		slices.Sort(stated)
-		return stated[len(stated)/2]
+		return medianTime(stated)
 	}
 	if period := refreshOf(steps); period <= slowestPhone {
 		return period

@@ -28,7 +28,7 @@ func isChromeTrace(start []byte) bool {
 // order, so the few that tell of frames are kept until the end of the file.
 type chromeTrace struct {
 	*Capture
-	scanner *jsonScanner
+	decoder traceDecoder
 	event   traceEvent
 
 	events, keptEvents int
@@ -43,7 +43,7 @@ type chromeTrace struct {
 
 func (c *Capture) readChromeTrace(r io.Reader, start []byte) error {
 	c.Format = "Chrome trace"
-	t := &chromeTrace{Capture: c, scanner: newJSONScanner(r), processes: map[int64]*chromeProcess{}, metadata: map[string]string{}}
+	t := &chromeTrace{Capture: c, decoder: newTraceDecoder(r), processes: map[int64]*chromeProcess{}, metadata: map[string]string{}}
 	read := t.readObject
 	if bytes.HasPrefix(start, []byte("[")) {
 		read = t.readBareArray
@@ -51,10 +51,10 @@ func (c *Capture) readChromeTrace(r io.Reader, start []byte) error {
 	if err := read(); err != nil {
 		return err
 	}
-	if _, err := t.scanner.peek(); err == nil {
-		return t.scanner.unexpected("the end of the file")
-	} else if !errors.Is(err, errCutShort) {
-		return err
+	if t.decoder.StackDepth() == 0 {
+		if _, err := t.decoder.ReadToken(); !errors.Is(err, io.EOF) {
+			return t.decoder.explain(errors.New("it goes on after its end"))
+		}
 	}
 	t.noteSystem()
 	if err := t.addStreams(); err != nil {
@@ -67,15 +67,15 @@ func (c *Capture) readChromeTrace(r io.Reader, start []byte) error {
 }
 
 func (t *chromeTrace) readObject() error {
-	return t.scanner.object(func(key []byte) error {
+	return t.decoder.object(func(key []byte) error {
 		switch string(key) {
 		case "traceEvents":
 			t.hasEventList = true
-			return t.scanner.list('[', ']', t.readEvent)
+			return t.decoder.list('[', ']', t.readEvent)
 		case "metadata":
 			return t.readMetadata()
 		}
-		return t.scanner.skip(0)
+		return t.decoder.skip()
 	})
 }
 
@@ -83,15 +83,15 @@ func (t *chromeTrace) readObject() error {
 func (t *chromeTrace) readBareArray() error {
 	t.hasEventList = true
 	isInEvent := false
-	err := t.scanner.list('[', ']', func() error {
-		// A writer that puts a comma after each event leaves one before the end.
-		if next, err := t.scanner.peek(); err != nil || next == ']' {
-			return err
-		}
+	err := t.decoder.list('[', ']', func() error {
 		err := t.readEvent()
 		isInEvent = err != nil
 		return err
 	})
+	// A writer that puts a comma after each event leaves one before the end.
+	if !isInEvent && string(bytes.Join(bytes.Fields(t.decoder.UnreadBuffer()), nil)) == ",]" {
+		return nil
+	}
 	if !errors.Is(err, errCutShort) {
 		return err
 	}
@@ -104,16 +104,16 @@ func (t *chromeTrace) readBareArray() error {
 var keptMetadata = []string{"cpu-brand", "gpu-gl-renderer", "gpu-driver", "os-name", "os-version", "physical-memory", "product-version", "cpuThrottling"}
 
 func (t *chromeTrace) readMetadata() error {
-	if next, _ := t.scanner.peek(); next != '{' {
-		return t.scanner.skip(0)
+	if t.decoder.PeekKind() != '{' {
+		return t.decoder.skip()
 	}
-	return t.scanner.object(func(key []byte) error {
+	return t.decoder.object(func(key []byte) error {
 		name := string(key)
 		if !slices.Contains(keptMetadata, name) {
-			return t.scanner.skip(0)
+			return t.decoder.skip()
 		}
 		var value []byte
-		err := t.scanner.keep(&value)
+		err := t.decoder.keep(&value)
 		var text string
 		var number json.Number
 		if json.Unmarshal(value, &text) == nil {

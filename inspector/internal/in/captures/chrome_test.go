@@ -1,14 +1,11 @@
 package captures
 
 import (
-	"encoding/json"
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
-	"testing/iotest"
 )
 
 // page writes the events of a page on a display of 100 Hz. Times are in ms.
@@ -254,8 +251,8 @@ func TestChromeRefusalsNameTheCause(t *testing.T) {
 		`{"traceEvents":[{"name" "x"}]}`:          "at byte 24",
 		`{"traceEvents":[{"args":[1}]}`:           "not a valid trace",
 		`{"traceEvents":7}`:                       "not a valid trace",
-		`{"traceEvents":[]}{"traceEvents":[]}`:    "the end of the file",
-		`[{"args":` + strings.Repeat("[", 20_000): "nested past",
+		`{"traceEvents":[]}{"traceEvents":[]}`:    "goes on after its end",
+		`[{"args":` + strings.Repeat("[", 20_000): "max depth",
 	} {
 		expectRefusal(t, text, want)
 	}
@@ -265,22 +262,6 @@ func FuzzChromeTrace(f *testing.F) {
 	f.Add(traceOf(game().play(3).drawNothing(1).task(30).sleep(5).stall(2)))
 	f.Add("[" + eventsOf(game().play(2)))
 	fuzz(f)
-}
-
-// FuzzScanner holds the scanner to encoding/json, wherever its buffer ends.
-func FuzzScanner(f *testing.F) {
-	f.Add(`{"a\\":["\"","\\\"",-1.5e+3,true,{},[]], "" : null}`)
-	f.Fuzz(func(t *testing.T, text string) {
-		if !json.Valid([]byte(text)) || len(text) > maxLine {
-			return
-		}
-		for _, in := range []io.Reader{strings.NewReader(text + " "), iotest.OneByteReader(strings.NewReader(text + " "))} {
-			var kept []byte
-			if err := newJSONScanner(in).keep(&kept); err != nil || string(kept) != strings.TrimSpace(text) {
-				t.Errorf("%q, %v", kept, err)
-			}
-		}
-	})
 }
 
 func BenchmarkChromeTrace(b *testing.B) {

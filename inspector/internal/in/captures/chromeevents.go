@@ -119,11 +119,11 @@ func (t *chromeTrace) readEvent() error {
 	for _, text := range [...]*[]byte{&e.name, &e.phase, &e.pid, &e.tid, &e.time, &e.duration, &e.id, &e.args} {
 		*text = (*text)[:0]
 	}
-	err := t.scanner.object(func(key []byte) error {
+	err := t.decoder.object(func(key []byte) error {
 		if text := e.member(key); text != nil {
-			return t.scanner.keep(text)
+			return t.decoder.keep(text)
 		}
-		return t.scanner.skip(0)
+		return t.decoder.skip()
 	})
 	if err != nil {
 		return err

@@ -120,10 +120,8 @@ func (c *modeChanges) note(now time.Duration, d detail) {
 	c.modes = append(c.modes, d.mode)
 }
 
-type span struct{ from, to time.Duration }
-
 // spans returns the times around each change, and those of each short visit to another mode than the usual.
-// If they are most of the run there are none, as the run must still be judged.
+// If they are over a third of the run there are none, as the run must still be judged.
 func (c *modeChanges) spans(length time.Duration) (spans []span) {
 	bounds := append(slices.Clone(c.starts), length)
 	var timeIn [presentModes]time.Duration
@@ -141,7 +139,7 @@ func (c *modeChanges) spans(length time.Duration) (spans []span) {
 		covered += end - from
 		spans = append(spans, span{from, end})
 	}
-	if len(c.modes) > mostChanges || covered > length/2 {
+	if len(c.modes) > mostChanges || covered > length/3 {
 		return nil
 	}
 	return spans

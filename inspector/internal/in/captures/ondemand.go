@@ -14,6 +14,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/loopscope/loopscope/inspector/internal/base/quantile"
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 )
 
@@ -190,7 +191,11 @@ func refreshOf(steps []time.Duration) time.Duration {
 	slices.Sort(steps)
 	lowerQuartile := steps[len(steps)/4]
 	steps = slices.DeleteFunc(steps, func(step time.Duration) bool { return (step - lowerQuartile).Abs() > lowerQuartile/tolerance })
-	return steps[len(steps)/2]
+	return medianTime(steps)
+}
+
+func medianTime(times []time.Duration) time.Duration {
+	return time.Duration(quantile.MedianOf(times, func(t time.Duration) float64 { return float64(t) }))
 }
 
 // rateOf is in Hz, and 0 for a period of 0.

@@ -109,6 +109,7 @@ func (s *Stream) addDetail(r *loopcore.Report, d detail, isModeChange bool) {
 	addIf(d.gpuLoad > 0, gpuLoadWatch, d.gpuLoad)
 	addIf(d.generated > 0, generatedWatch, float32(d.generated))
 	addIf(d.tellsOfSync, syncWatch, float32(d.syncInterval))
+	addIf(s.RefreshHz > 0, refreshWatch, float32(s.RefreshHz))
 	addIf(d.allowsTearing, tearingWatch, 1)
 	addIf(d.mode == composed, composedWatch, 1)
 	addIf(isModeChange, modeChangeWatch, 1)

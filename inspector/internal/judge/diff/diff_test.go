@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/loopscope/loopscope/inspector/internal/in/captures"
 	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
 	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
 	"github.com/loopscope/loopscope/loopcore"
@@ -131,7 +132,7 @@ func TestTwoRunsOfTheSameThingSeldomDiffer(t *testing.T) {
 	}
 }
 
-func TestASlowdownOfFivePercentIsFoundInAMinute(t *testing.T) {
+func TestASlowdownIsFoundInAMinute(t *testing.T) {
 	for _, g := range []game{
 		{periodMS: 1000.0 / 60, seconds: 60, noise: 0.05, wander: 0.05, memory: 0.95},
 		{periodMS: 1000.0 / 60, seconds: 60, noise: 0.1, wander: 0.08, memory: 0.9, stallsPerMinute: 3},
@@ -140,9 +141,12 @@ func TestASlowdownOfFivePercentIsFoundInAMinute(t *testing.T) {
 	} {
 		t.Run(fmt.Sprint(g.wander), func(t *testing.T) {
 			t.Parallel()
-			found := shares(t, g, 2, 1, 1.05)[Worse]
-			t.Logf("%v: found in %.1f%%", g.wander, 100*found)
-			if found < 0.9 {
+			// One run cannot show 5%, as real repeats differ by as much.
+			inOneRun := shares(t, g, 2, 1, 1.1)[Worse]
+			g.seconds /= 4
+			inFourRuns := shares(t, g, 2, 4, 1.05)[Worse]
+			t.Logf("10%% is found in one run in %.1f%%, and 5%% in four in %.1f%%", 100*inOneRun, 100*inFourRuns)
+			if min(inOneRun, inFourRuns) < 0.9 {
 				t.Fail()
 			}
 		})
@@ -151,16 +155,98 @@ func TestASlowdownOfFivePercentIsFoundInAMinute(t *testing.T) {
 
 func TestAChangeUnderTwoPercentIsNoVerdict(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 3))
-	g := game{periodMS: 10, seconds: 30, noise: 0.002}
+	g := game{periodMS: 10, seconds: 10, noise: 0.002}
 	for slowdown, want := range map[float64]Verdict{1.015: Same, 1.025: Worse, 0.975: Better} {
-		r := Compare(g.runs(t, random, 1, 1), g.runs(t, random, 1, slowdown))
+		r := Compare(g.runs(t, random, 3, 1), g.runs(t, random, 3, slowdown))
 		mean, fps := r.Figures["frame_ms"], r.Figures["fps"]
-		if change := 10 * (slowdown - 1); r.Verdict != want || fps.Verdict != want || float64(mean.Low) > change || float64(mean.High) < change {
+		const rounding = 0.002
+		if change := 10 * (slowdown - 1); r.Verdict != want || fps.Verdict != want || float64(mean.Low) > change+rounding || float64(mean.High) < change-rounding {
 			t.Errorf("%v: %s, %+v", slowdown, r.Verdict, mean)
 		}
-		if change := fps.After - fps.Before; float64(fps.Low) > change || float64(fps.High) < change {
+		if change := fps.After - fps.Before; !r.Conclusive || float64(fps.Low) > change || float64(fps.High) < change {
 			t.Errorf("%v: %+v", slowdown, fps)
 		}
+	}
+}
+
+func TestOneRunCannotShowWhatRepeatsDifferBy(t *testing.T) {
+	random := rand.New(rand.NewPCG(6, 6))
+	g := game{periodMS: 10, seconds: 10, noise: 0.002}
+	for _, slowdown := range []float64{1, 1.025, 0.945, 1.055} {
+		for _, runsBefore := range []int{1, 3} {
+			r := Compare(g.runs(t, random, runsBefore, 1), g.runs(t, random, 1, slowdown))
+			if r.Verdict != Same || r.Conclusive || r.VerdictText() != cannotTell || !strings.Contains(r.Summary, "runs like these on each side") {
+				t.Errorf("%v: %s, %s", slowdown, r.Verdict, r.Summary)
+			}
+		}
+	}
+	run := g.runs(t, random, 1, 1)
+	if r := Compare(run, run); !r.Conclusive {
+		t.Errorf("a run beside itself: %s", r.Summary)
+	}
+}
+
+func TestTheRunsThatAreAskedForSettleADoubt(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 7))
+	g := game{periodMS: 20, seconds: 5, noise: 0.02, betweenRuns: 0.08}
+	var doubts, settled int
+	for range 30 {
+		r := Compare(g.runs(t, random, 3, 1), g.runs(t, random, 3, 1.15))
+		if r.Conclusive {
+			continue
+		}
+		if r.Figures["fps"].VerdictText() != cannotTell {
+			t.Errorf("%+v", r.Figures["fps"])
+		}
+		doubts++
+		runs := r.Reasons[0].runsToTell
+		if Compare(g.runs(t, random, runs, 1), g.runs(t, random, runs, 1.15)).Verdict == Worse {
+			settled++
+		}
+	}
+	if doubts < 10 || settled < doubts*2/3 {
+		t.Errorf("%d of %d doubts were settled", settled, doubts)
+	}
+}
+
+// showing displays one frame in so many.
+func showing(oneIn int64) func(float64, *loopcore.Report) {
+	var waitedMS float64
+	return func(ms float64, r *loopcore.Report) {
+		waitedMS += ms
+		r.Watches = []loopcore.Watch{{Name: captures.ShownWatch}}
+		if r.Index%oneIn == 0 {
+			r.Watches[0].Value = waitedMS
+			waitedMS = 0
+		}
+	}
+}
+
+func TestTheVerdictIsOfWhatWasDisplayed(t *testing.T) {
+	random := rand.New(rand.NewPCG(8, 8))
+	runs := func(periodMS float64, shownOneIn int64) []*Run {
+		return game{periodMS: periodMS, seconds: 10, noise: 0.01, edit: showing(shownOneIn)}.runs(t, random, 3, 1)
+	}
+	before := runs(10, 1)
+	for want, after := range map[Verdict][]*Run{Worse: runs(8, 4), Same: runs(5, 2), Better: runs(8, 1)} {
+		r := Compare(before, after)
+		fps, displayed := r.Figures["fps"], r.Figures["displayed_fps"]
+		if r.Verdict != want || displayed.Verdict != want || fps.IsOverruled == (want == Better) || math.Abs(displayed.Before-100) > 0.1 {
+			t.Errorf("want %s, got %s: %+v", want, r.Verdict, r.Figures)
+		}
+		if slices.ContainsFunc(r.Reasons, func(f Figure) bool { return f.Verdict != want || f.Label == fps.Label }) {
+			t.Errorf("%s rests on %+v", want, r.Reasons)
+		}
+	}
+}
+
+func TestStallsThatGrowIntoAPatternAreNoCure(t *testing.T) {
+	random := rand.New(rand.NewPCG(9, 9))
+	runs := func(missedShare float64) []*Run {
+		return game{periodMS: 1000.0 / 60, seconds: 30, missedShare: missedShare}.runs(t, random, 5, 1)
+	}
+	if r := Compare(runs(0.012), runs(0.3)); r.Verdict != Worse || !r.Figures["stalls_per_min"].IsOverruled {
+		t.Errorf("%s: %s", r.Verdict, r.Summary)
 	}
 }
 

@@ -194,8 +194,11 @@ func (e estimate) borrowing(other estimate, otherRuns int) estimate {
 // runsToTell returns how many runs on each side would bound a change within a width, or mostRuns if more are needed.
 // The variance is that of the difference between one run before and one after.
 func runsToTell(least int, variance, width, chance float64) int {
+	// The new runs scatter too. They should still be enough this often.
+	const power = 0.8
 	for runs := least; runs < mostRuns; runs++ {
-		errors := distuv.StudentsT{Sigma: 1, Nu: float64(2*runs - 2)}.Quantile(1 - chance/2)
+		student := distuv.StudentsT{Sigma: 1, Nu: float64(2*runs - 2)}
+		errors := student.Quantile(1-chance/2) + student.Quantile(power)
 		if errors*math.Sqrt(variance/float64(runs)) <= width {
 			return runs
 		}

@@ -61,8 +61,8 @@ func (f Figure) Texts() (before, after, change, interval string) {
 	return f.value(f.Before), f.value(f.After), withoutNegativeZero(change), withoutNegativeZero(interval)
 }
 
-// CannotTell stands in words for a verdict that is not conclusive.
-const CannotTell = "can't tell"
+// cannotTell stands in words for a verdict that is not conclusive.
+const cannotTell = "can't tell"
 
 // VerdictText is a figure's verdict as a table shows it.
 func (f Figure) VerdictText() string {
@@ -70,7 +70,7 @@ func (f Figure) VerdictText() string {
 	case f.IsOverruled:
 		return "not counted"
 	case !f.Conclusive:
-		return CannotTell
+		return cannotTell
 	}
 	return string(f.Verdict)
 }
@@ -78,7 +78,7 @@ func (f Figure) VerdictText() string {
 // VerdictText is the whole verdict in a word or two.
 func (r Result) VerdictText() string {
 	if !r.Conclusive {
-		return CannotTell
+		return cannotTell
 	}
 	return string(r.Verdict)
 }

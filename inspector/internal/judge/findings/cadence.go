@@ -104,64 +104,64 @@ func (t *cadenceTally) add(c cadence, segment frames) {
 func (s *stretch) findCadence(segment frames) cadence {
 	c := cadence{from: int(segment[0].at), to: int(segment[len(segment)-1].at)}
 	times, ownTimes := make([]float64, 0, len(segment)), make([]float64, 0, len(segment))
-	var waits, mayTear int
-	for _, f := range segment {
-		if !f.isStepped && f.excuse != modeChange && (f.at > 0 || !s.firstUntimed()) {
-			times = append(times, float64(f.interval))
-			ownTimes = append(ownTimes, float64(f.read))
-			c.made += 1 + int(f.neverShown)
-		}
+	withoutStalls := make([]float64, 0, len(segment))
+	var waits int
+	for i := range segment {
+		f := &segment[i]
 		if f.waited > 0 || f.pictured > 0 {
 			waits++
 		}
-		if f.mayTear {
-			mayTear++
+		if f.isStepped || f.excuse == modeChange || f.at == 0 && s.firstUntimed() {
+			continue
 		}
+		times = append(times, float64(f.interval))
+		ownTimes = append(ownTimes, float64(f.read))
+		if !f.isLate || f.interval < longestSwingMS {
+			withoutStalls = append(withoutStalls, float64(f.interval))
+		}
+		c.made += 1 + int(f.neverShown)
 	}
-	if len(times) < shortestSegment || float64(waits) >= waitingShare*float64(len(times)) || s.slow != 1 {
+	if len(withoutStalls) < shortestSegment || float64(waits) >= waitingShare*float64(len(times)) || s.slow != 1 {
 		return cadence{}
 	}
 	pictures := pacing.NewSeries(times)
-	c.shown = len(times)
-	c.doubled = pictures.CountFrom(2 * pictures.Median())
-	// With vsync off, frames that are never shown leave multiples of the game's own time, and not of a refresh.
-	c.classify(pictures, ownTimes, s.knownRefreshMS(), c.made > c.shown && 2*mayTear > len(segment))
-	// A model's timer is exact. Its costs are too, so they may well add up to whole ticks.
-	if c.kind == onTicks && s.pacesItself() && s.settings.Clock == loopcore.Modelled {
-		c.kind = swinging
-	}
-	// A cap that does not divide the display's rate must skip refreshes. Whoever set it here knows that.
-	isCapped := s.last.FPS > 0 && c.mean <= (1+patternShare)*1000/s.last.FPS
-	if isCapped && (c.kind == onRefreshes || s.pacesItself()) || c.kind == swinging && !c.swing.IsVisible() {
+	c.swing = pictures.Swing()
+	shown, isOnGrid := pictures.Grid(s.knownRefreshMS())
+	// Many stalls among even frames are only stalls.
+	swings := c.swing.IsVisible() && pacing.NewSeries(withoutStalls).Swing().IsVisible()
+	if !isOnGrid && !swings {
 		return cadence{}
 	}
-	return c
-}
-
-// classify leaves a segment swinging, visibly or not, unless it is on a grid.
-func (c *cadence) classify(pictures pacing.Series, ownTimes []float64, refreshMS float64, skipsFrames bool) {
-	c.kind = swinging
-	c.mean = pictures.Mean()
-	c.swing = pictures.Swing()
-	shown, isOnGrid := pictures.Grid(refreshMS)
-	if !isOnGrid && !c.swing.IsVisible() {
-		return
-	}
 	own := pacing.NewSeries(ownTimes)
+	c.mean = pictures.Mean()
+	c.shown = len(times)
+	c.doubled = pictures.CountFrom(2 * pictures.Median())
 	c.isGameSteady = own.Jump() < pictures.Jump()/2
-	// Only the game's own times can show its timer.
-	ticks, isOnTicks := own.Grid(refreshMS)
-	isCommon := min(ticks.ShortShare, ticks.LongShare) >= patternShare || ticks.IsWindowsTick()
+
+	// Only the game's own times can show its timer. With vsync on, an odd tick is more likely an odd display.
+	middle := &segment[len(segment)/2]
+	ticks, isOnTicks := own.Grid(s.knownRefreshMS())
+	isOnTicks = isOnTicks && !ticks.IsDisplay && (ticks.IsUsualTick() || !middle.hasVsync)
+	// A model's timer is exact. Its costs are too, so they may well add up to whole ticks.
+	isOnTicks = isOnTicks && (!s.pacesItself() || s.settings.Clock != loopcore.Modelled)
+	// With vsync off, frames that are never shown leave multiples of the game's own time, and not of a refresh.
+	isOnRefreshes := isOnGrid && shown.IsDisplay && (!middle.mayTear || c.made == c.shown)
 	// A late picture that the next one makes up for has cost no refresh.
-	losesRefreshes := min(shown.ShortShare, shown.LongShare) >= patternShare && !pacing.IsNear(c.mean, pictures.Median(), patternShare)
+	isOnRefreshes = isOnRefreshes && !pacing.IsNear(c.mean, pictures.Median(), patternShare)
+	// A cap that does not divide the display's rate must skip refreshes. Whoever set it here knows that.
+	isCapped := s.last.FPS > 0 && c.mean <= (1+patternShare)*1000/s.last.FPS
 	switch {
-	case isOnTicks && !ticks.IsDisplay && isCommon:
+	case isCapped && (isOnRefreshes || s.pacesItself()):
+	case isOnTicks && (ticks.RarerShare >= patternShare || ticks.IsWindowsTick()):
 		c.kind = onTicks
 		c.grid = ticks
-	case isOnGrid && shown.IsDisplay && losesRefreshes && !skipsFrames:
+	case isOnRefreshes && shown.RarerShare >= patternShare:
 		c.kind = onRefreshes
 		c.grid = shown
+	case swings:
+		c.kind = swinging
 	}
+	return c
 }
 
 // pacesItself reports whether the frames come when our own loop's clock says.
@@ -170,6 +170,9 @@ func (s *stretch) pacesItself() bool { return !s.ownLoop() && !s.captured() && s
 func (s *stretch) knownRefreshMS() float64 {
 	if s.settingsKnown && s.settings.Refresh > 0 && s.pacesItself() {
 		return 1000 / s.settings.Refresh
+	}
+	if s.display.StatedHz > 0 {
+		return 1000 / s.display.StatedHz
 	}
 	return 0
 }

@@ -31,12 +31,16 @@ func missedRefresh(s *stretch) *Finding {
 		return nil
 	}
 	g := c.grid
-	hz := math.Round(1000 / g.Unit)
-	f := c.finding(s, fmt.Sprintf("On a %.0f Hz display, %s of frames take %s (%s ms), and most others %s. That makes %s fps.",
-		hz, percent(g.LongShare), refreshes(g.Long/g.Unit), oneDecimal(g.Long), refreshes(g.Short/g.Unit), oneDecimal(1000/c.mean)),
+	hz := max(math.Round(1000/g.Unit), s.display.Hz())
+	display := fmt.Sprintf("a %.0f Hz display", hz)
+	if hz <= usualHz/2 && s.knownRefreshMS() == 0 {
+		display += ", or a faster one with vsync at that rate"
+	}
+	f := c.finding(s, fmt.Sprintf("On %s, %s of frames take %s (%s ms), and most others %s. That makes %s fps.",
+		display, percent(g.LongShare), refreshes(g.Long*hz/1000), oneDecimal(g.Long), refreshes(g.Short*hz/1000), oneDecimal(1000/c.mean)),
 		"Some frames are not ready in time for the display, so they wait for its next refresh, and the last picture stays for longer.")
 	f.Advice = fmt.Sprintf("Trim the work until every frame fits in %s ms, or cap the game at %s fps, which is even. A display with a variable refresh rate hides it too.",
-		oneDecimal(g.Short), readable.Rounded(hz/math.Round(g.Long/g.Unit), 1))
+		oneDecimal(g.Short), readable.Rounded(hz/math.Round(g.Long*hz/1000), 1))
 	switch {
 	case c.isGameSteady && s.fps() >= (1-patternShare)*1000/g.Short:
 		f.Cause = "The game makes enough frames, but not in step with the display. One refresh gets two of them, and another gets none."

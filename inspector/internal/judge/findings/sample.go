@@ -29,10 +29,10 @@ type sample struct {
 	ran                                   float32 // This is the game time that it updated.
 	// These three are 0 unless the game's drawing is measured.
 	waited, pictured, movesPerSecond float32
-	// These four are 0 unless a capture tells them. The presents that were never shown came just before this one.
-	cpu, gpu   float32
-	neverShown int32
-	mayTear    bool
+	// These five are unset unless a capture tells them. The presents that were never shown came just before this one.
+	cpu, gpu          float32
+	neverShown        int32
+	mayTear, hasVsync bool
 
 	allocated float32 // This one is in bytes.
 	updates   int32
@@ -103,6 +103,7 @@ func (s *stretch) readCaptured(r *loopcore.Report, f *sample) bool {
 	}
 	f.hasJudder = !math.IsNaN(told.ErrorMS)
 	f.mayTear = told.MayTear()
+	f.hasVsync = told.SyncInterval > 0
 	// What a skipped frame cost may be why the next one is late.
 	f.cpu = largest(s.skipped.cpu, told.CPUMS, told.OutsideMS)
 	f.gpu = largest(s.skipped.gpu, told.GPUMS, told.GPULagMS)

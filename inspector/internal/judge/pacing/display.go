@@ -2,8 +2,8 @@ package pacing
 
 import (
 	"math"
+	"slices"
 
-	"github.com/loopscope/loopscope/inspector/internal/base/quantile"
 	"github.com/loopscope/loopscope/inspector/internal/in/captures"
 )
 
@@ -13,7 +13,9 @@ const (
 	// A chunk of pictures gives one reading of the rate. Fewer than the least may fall on a grid by chance.
 	chunkLength = 256
 	leastChunk  = 32
-	// mostReadings are enough to outvote a wrong one.
+	// A grid of this rate or less is more often every second refresh than a display's own.
+	slowestDisplayHz = 35
+	// mostReadings bounds the work.
 	mostReadings = 15
 	// If this share of presents is never shown while pictures come evenly, every refresh has a picture.
 	spareShare = 0.05
@@ -21,7 +23,8 @@ const (
 
 // Display works out the refresh rate of a capture's display. The zero value is ready.
 type Display struct {
-	statedHz   float64
+	// StatedHz is the rate that the file gives, or 0.
+	StatedHz   float64
 	readings   []float64
 	chunk      []float64
 	neverShown int
@@ -31,7 +34,7 @@ type Display struct {
 func (d *Display) Add(told *captures.Told) {
 	switch {
 	case told.RefreshHz > 0:
-		d.statedHz = told.RefreshHz
+		d.StatedHz = told.RefreshHz
 	case len(d.readings) == mostReadings:
 	case told.ShownMS == 0:
 		d.neverShown++
@@ -50,9 +53,9 @@ func (d *Display) readChunk() {
 		pictures := NewSeries(d.chunk)
 		swing := pictures.Swing()
 		isFull := float64(d.neverShown) >= spareShare*float64(len(d.chunk)) && IsNear(swing.Short, swing.Long, gridTolerance)
-		if g, ok := pictures.Grid(0); ok && g.IsDisplay {
+		if g, ok := pictures.Grid(0); ok && g.IsDisplay && 1000/g.Unit > slowestDisplayHz {
 			d.readings = append(d.readings, 1000/g.Unit)
-		} else if isFull && isRefresh(swing.Mean) {
+		} else if isFull && isRefresh(swing.Mean) && 1000/swing.Mean > slowestDisplayHz {
 			d.readings = append(d.readings, 1000/swing.Mean)
 		}
 	}
@@ -63,8 +66,9 @@ func (d *Display) readChunk() {
 // Hz ends the run. It is in whole Hz, and 0 if the frames do not show it.
 func (d *Display) Hz() float64 {
 	d.readChunk()
-	if d.statedHz > 0 || len(d.readings) == 0 {
-		return math.Round(d.statedHz)
+	if d.StatedHz > 0 || len(d.readings) == 0 {
+		return math.Round(d.StatedHz)
 	}
-	return math.Round(quantile.Median(d.readings))
+	// A game that uses every second refresh gives half of the rate, but none gives more than it.
+	return math.Round(slices.Max(d.readings))
 }

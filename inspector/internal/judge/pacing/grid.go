@@ -41,7 +41,7 @@ const (
 )
 
 // displayRates are those that displays are sold with, in Hz.
-var displayRates = []float64{30, 48, 50, 60, 72, 75, 85, 90, 100, 120, 144, 165, 170, 175, 180, 200, 240, 280, 360}
+var displayRates = []float64{30, 40, 45, 48, 50, 60, 72, 75, 85, 90, 100, 120, 144, 155, 160, 165, 170, 175, 180, 200, 240, 280, 300, 360}
 
 // IsNear reports whether a is within a share of b.
 func IsNear(a, b, share float64) bool { return math.Abs(a-b) <= share*b }
@@ -52,14 +52,20 @@ func isRefresh(ms float64) bool {
 
 // Grid is frame times that are whole multiples of one unit. Short and Long are the commonest two in a row.
 type Grid struct {
-	Unit, Short, Long     float64
-	ShortShare, LongShare float64
+	Unit, Short, Long float64
+	// RarerShare is that of Short or of Long, whichever is less.
+	LongShare, RarerShare float64
 	// IsDisplay is set if the unit is a display's period, and not a timer's tick.
 	IsDisplay bool
 }
 
 // IsWindowsTick reports whether the unit is that of Windows's default timer.
 func (g Grid) IsWindowsTick() bool { return IsNear(g.Unit, WindowsTickMS, tickTolerance) }
+
+// IsUsualTick reports whether the unit is one that timers have: whole or half ms, or a second halved again and again.
+func (g Grid) IsUsualTick() bool {
+	return g.PowerOfTwo() > 0 || IsNear(g.Unit, math.Round(2*g.Unit)/2, tickTolerance)
+}
 
 // PowerOfTwo returns n if the unit is 1/2^n s, and otherwise 0. A float that holds seconds moves in such steps.
 func (g Grid) PowerOfTwo() int {
@@ -109,7 +115,7 @@ func (s Series) Grid(refreshMS float64) (Grid, bool) {
 		// No frame reaches a display in no time. And a round 5 ms is more often a timer's than a 200 Hz display's.
 		isRoundTick := IsNear(g.Unit, 5, displayTolerance) && g.Short > 1.5*g.Unit
 		g.IsDisplay = IsNear(g.Unit, refreshMS, displayTolerance) || g.Short > 0 && !isRoundTick && isRefresh(g.Unit)
-		if g.IsDisplay || g.PowerOfTwo() > 0 || IsNear(g.Unit, math.Round(2*g.Unit)/2, tickTolerance) {
+		if g.IsDisplay || g.IsUsualTick() {
 			chance /= usualUnitOdds
 		}
 		if cycle := s.Swing().Cycle; cycle > 0 && cycle <= shortCycle {
@@ -162,8 +168,8 @@ func (s Series) fit(unit float64) (g Grid, chance float64) {
 	}
 	short, long := levels[lower], levels[lower+1]
 	count := float64(len(s.times))
-	g = Grid{Unit: unit, Short: float64(lower) * unit, Long: float64(lower+1) * unit, ShortShare: short.count / count, LongShare: long.count / count}
-	if onGrid < onGridShare*count || unit < finestUnitMS || min(short.count, long.count) == 0 || !s.gathersOn(g) {
+	g = Grid{Unit: unit, Short: float64(lower) * unit, Long: float64(lower+1) * unit, LongShare: long.count / count, RarerShare: min(short.count, long.count) / count}
+	if onGrid < onGridShare*count || unit < finestUnitMS || g.RarerShare == 0 || !s.gathersOn(g) {
 		return g, 1
 	}
 	misfit := math.Abs(long.offsets/long.count - short.offsets/short.count)
@@ -175,7 +181,7 @@ func (s Series) fit(unit float64) (g Grid, chance float64) {
 
 func (s Series) gathersOn(g Grid) bool {
 	commonest := g.Short
-	if g.LongShare > g.ShortShare {
+	if g.LongShare > g.RarerShare {
 		commonest = g.Long
 	}
 	border := (g.Short + g.Long) / 2

@@ -106,11 +106,11 @@ func PaceOf(bins Bins, load *Load, displayHz float64) Pace {
 		p.HeldFPS = fps
 	}
 	refreshes := fps * max(load.syncInterval, 1)
-	isAtRefresh := IsNear(refreshes, displayHz, displayTolerance) || displayHz == 0 && refreshes > displayRates[0]+1 && isRefresh(1000/refreshes)
+	isAtRefresh := IsNear(refreshes, displayHz, displayTolerance) || displayHz == 0 && refreshes > slowestDisplayHz && isRefresh(1000/refreshes)
 	isSynced := load.syncedMS > load.elapsedMS/2 || !load.tellsOfSync && displayHz > 0
 	isRound := math.Abs(math.Remainder(fps, usualCapStep)) <= usualCapTolerance || scatter <= lockedShare && isAtRefresh
 	switch {
-	case p.HeldFPS > 0 && isAtRefresh && isSynced:
+	case isAtRefresh && isSynced && (p.HeldFPS > 0 || displayHz > 0):
 		p.Limit = ByDisplay
 	case p.HeldFPS > 0 && isRound:
 		p.Limit = ByCap

@@ -11,8 +11,9 @@ import (
 )
 
 const (
-	// With a stall every few seconds, a player is seldom without one.
+	// A run is no longer mostly smooth with a stall every few seconds, or with a twentieth of its time in stalls.
 	oftenPerSecond = 0.3
+	stalledShare   = 0.05
 	mostOfTheRun   = 0.5
 	// Under a second or so of frames says nothing of how a game plays.
 	fewestFrames = 60
@@ -35,10 +36,13 @@ func (s *Summary) smoothness() string {
 		rate = fmt.Sprintf("The player saw %.0f fps", *s.DisplayedFPS)
 	}
 	var stalls int
-	var unevenShare float64
+	var unevenShare, stalledS float64
 	for _, f := range s.Findings {
 		stalls += len(f.Stalls)
 		unevenShare += f.Share
+		for _, stall := range f.Stalls {
+			stalledS += stall.MS / 1000
+		}
 	}
 	var flaws []string
 	if unevenShare >= mostOfTheRun {
@@ -50,7 +54,7 @@ func (s *Summary) smoothness() string {
 		flaws = append(flaws, fmt.Sprintf("%s in %s s", readable.Count(stalls, "stall"), readable.Rounded(float64(s.DurationS), 1)))
 	}
 	switch {
-	case stalls > 1 && float64(stalls) >= oftenPerSecond*float64(s.DurationS):
+	case stalls > 1 && float64(stalls) >= oftenPerSecond*float64(s.DurationS) || stalledS >= stalledShare*float64(s.DurationS):
 		return fmt.Sprintf("It stuttered. %s, with %s.", rate, readable.List(flaws))
 	case unevenShare >= mostOfTheRun:
 		return fmt.Sprintf("It was not smooth. %s, with %s.", rate, readable.List(flaws))
@@ -61,7 +65,9 @@ func (s *Summary) smoothness() string {
 	case s.Frames < fewestFrames:
 		return fmt.Sprintf("%s, but %s cannot show how smooth it is.", rate, readable.Count(s.Frames, "frame"))
 	case s.IsSlow:
-		return fmt.Sprintf("It was slow. %s, evenly paced and with no stall.", rate)
+		return fmt.Sprintf("It was slow. %s, evenly paced.", rate)
+	case len(s.ModeChange) > 0:
+		return fmt.Sprintf("It was smooth, except as the present mode changed. %s, evenly paced.", rate)
 	}
 	return fmt.Sprintf("It was smooth. %s, evenly paced and with no stall.", rate)
 }
@@ -75,7 +81,7 @@ func (s *Summary) limit() string {
 	case s.LoopFigures != nil: // Its figures say where the time went.
 		return ""
 	case s.Limit == pacing.ByDisplay && s.DisplayHz > 0:
-		return "The display held the rate at " + held + " fps."
+		return "Where the game kept up, the display set the rate."
 	case s.Limit == pacing.ByDisplay:
 		return "Vsync was on, so the display most likely held the rate at " + held + " fps."
 	case s.Limit == pacing.ByCap && s.TellsOfSync:
@@ -137,7 +143,7 @@ func (s *Summary) worstMoment() string {
 	isWorse := func(late findings.Stall) bool { return late.MS > w.MS }
 	start := "The"
 	if slices.ContainsFunc(s.ModeChange, isWorse) {
-		start = "Apart from a change of present mode, the"
+		start = "Apart from the change of present mode, the"
 	} else if slices.ContainsFunc(s.StartUp, isWorse) {
 		start = "Apart from start-up, the"
 	}

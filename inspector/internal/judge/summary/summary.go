@@ -79,6 +79,7 @@ func (t *Tally) OfFile(ctx context.Context, f *framefile.File) Summary {
 	}
 	s.Format = f.Capture.Format
 	s.Application = f.Stream.Application
+	s.Texts = append(s.Texts, f.Stream.Notes...)
 	for _, fact := range f.Capture.System {
 		if s.System == nil {
 			s.System = map[string]string{}
