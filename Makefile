@@ -109,6 +109,9 @@ fuzz:
 	go test -run '^$$' -fuzz FuzzParse $(FUZZ) ./presets
 	go test -run '^$$' -fuzz FuzzTable $(FUZZ) ./inspector/internal/in/captures
 	go test -run '^$$' -fuzz FuzzJSON $(FUZZ) ./inspector/internal/in/captures
+	go test -run '^$$' -fuzz FuzzChromeTrace $(FUZZ) ./inspector/internal/in/captures
+	go test -run '^$$' -fuzz FuzzFramestats $(FUZZ) ./inspector/internal/in/captures
+	go test -run '^$$' -fuzz FuzzGzip $(FUZZ) ./inspector/internal/in/captures
 	go test -run '^$$' -fuzz FuzzRead $(FUZZ) ./loopcore/recording
 	go test -run '^$$' -fuzz FuzzMessages $(FUZZ) ./loopcore/remote
 	go test -run '^$$' -fuzz FuzzLines $(FUZZ) ./loopcore/remote

@@ -94,7 +94,7 @@ func TestEachReportLoadsByItself(t *testing.T) {
 	console := chromedp.Console(tab)
 	for name, want := range map[string]loadedPage{
 		"report": {First: "The game stalls", Text: markup, Graphs: 3, Pictures: 1},
-		"diff":   {First: "The same", Text: markup, Graphs: 2, Pictures: 2},
+		"diff":   {First: "Can't tell", Text: markup, Graphs: 2, Pictures: 2},
 		"check":  {First: "0 of 2 run the same", Text: "game.js:71", Graphs: 1, Pictures: 1},
 		"one":    {First: "1 line depends", Text: "The same moment on two displays", Graphs: 1, Pictures: 1},
 	} {

@@ -50,6 +50,9 @@ func (t *DisplayTally) Add(r *loopcore.Report) {
 	}
 	t.frames++
 	t.elapsed += r.Interval
+	if len(r.Watches) == 0 {
+		return
+	}
 	told := ToldIn(r)
 	t.tellsOfDisplay = t.tellsOfDisplay || told.ShownMS >= 0
 	if told.ShownMS == 0 {

@@ -50,13 +50,14 @@ type Told struct {
 // MayTear reports whether the frame is known not to wait for a refresh of a fixed display.
 func (t *Told) MayTear() bool { return t.SyncInterval == 0 && !t.IsComposed }
 
+var nothingTold = Told{
+	ShownMS: math.NaN(), ErrorMS: math.NaN(), CPUMS: math.NaN(), GPUMS: math.NaN(), OutsideMS: math.NaN(), GPULagMS: math.NaN(),
+	GPULoadPercent: math.NaN(), SyncInterval: math.NaN(), RefreshHz: math.NaN(),
+}
+
 // ToldIn reads a frame's watches. A frame that is not a capture's tells nothing.
 func ToldIn(r *loopcore.Report) Told {
-	none := math.NaN()
-	t := Told{
-		ShownMS: none, ErrorMS: none, CPUMS: none, GPUMS: none, OutsideMS: none, GPULagMS: none,
-		GPULoadPercent: none, SyncInterval: none, RefreshHz: none,
-	}
+	t := nothingTold
 	if r.Flags&loopcore.Captured == 0 {
 		return t
 	}

@@ -219,7 +219,7 @@ func (c comparison) figure(m measure) Figure {
 		}
 	}
 	f.isLarge = size > margin
-	f.Conclusive = f.Verdict != Same || hasInterval && max(-low, high) <= margin
+	f.Conclusive = f.Verdict != Same || hasInterval && (max(-low, high) < margin || low == high)
 	if !f.Conclusive {
 		f.runsToTell = runsToTell(max(leastRuns, beforeRuns+1, afterRuns+1), variance, max(size, margin), m.chance)
 	}

@@ -90,7 +90,9 @@ func (a *Analyzer) Add(r *loopcore.Report) {
 	if grown, ok := a.zones.Grown(); ok {
 		a.open.grown[int32(a.open.frames)] = grown
 	}
-	a.readStacks(r)
+	if len(r.Stacks) > 0 {
+		a.readStacks(r)
+	}
 	a.open.add(r, a.isStartingUp(r))
 	a.added++
 	a.elapsed += r.Interval

@@ -102,12 +102,14 @@ func (s Series) CountFrom(ms float64) int {
 func (s Series) Grid(refreshMS float64) (Grid, bool) {
 	// A timer that is coarser than the frames gives many of them no time at all.
 	timed := s.sorted[len(s.sorted)-s.CountFrom(finestUnitMS):]
-	// Steady frames are most of what is judged, and need no search.
-	if len(timed) == 0 || s.sorted[len(s.sorted)-1]-s.sorted[0] < finestUnitMS*(1-2*gridTolerance) {
+	if len(timed) == 0 {
 		return Grid{}, false
 	}
 	usual := quantile.Of(timed, 0.5)
 	for units := 1.0; units <= mostUnits && usual/units >= finestUnitMS; units++ {
+		if !s.hasGapAround(usual, usual/units) {
+			continue
+		}
 		g, chance := s.fit(s.refine(usual / units))
 		if chance >= 1 {
 			continue
@@ -124,6 +126,16 @@ func (s Series) Grid(refreshMS float64) (Grid, bool) {
 		return g, chance <= mostChance
 	}
 	return Grid{}, false
+}
+
+// hasGapAround reports whether far fewer times lie between one level and the next than beyond.
+// That rules out steady frames and plain noise, which are most of what is judged, before the costly fit.
+func (s Series) hasGapAround(level, unit float64) bool {
+	fartherThan := func(units float64) int {
+		return s.CountFrom(level+units*unit) + len(s.sorted) - s.CountFrom(level-units*unit)
+	}
+	beyond := fartherThan(1 - gridTolerance)
+	return 2*(fartherThan(gridTolerance)-beyond) < beyond
 }
 
 // refine fits a unit to the times that are near its multiples.
