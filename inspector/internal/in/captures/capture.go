@@ -130,6 +130,9 @@ func readUnpacked(in *bufio.Reader) (*Capture, error) {
 	}
 	c.Streams = slices.DeleteFunc(c.Streams, func(s *Stream) bool { return s.Len() == 0 })
 	for _, s := range c.Streams {
+		if s.measured.neverShown && !s.measured.shown {
+			s.note("The file has no frame that reached the display. The window may have been hidden, or the tool may not have seen it. Only the game's own frame times are judged.")
+		}
 		if err := s.settleLog(); err != nil {
 			return nil, err
 		}

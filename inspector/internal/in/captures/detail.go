@@ -179,10 +179,11 @@ func (r *detailReader) read(c *detailColumns, cells row, ms float64) (d detail, 
 
 // measuredColumns tells which columns ever had a time. One that is there may not
 // have been measured, and no GPU does a whole run in no time.
-type measuredColumns struct{ shown, cpu, gpu bool }
+type measuredColumns struct{ shown, neverShown, cpu, gpu bool }
 
 func (s *Stream) keepDetail(d detail) {
 	s.measured.shown = s.measured.shown || d.shown > 0
+	s.measured.neverShown = s.measured.neverShown || d.shown == 0
 	s.measured.cpu = s.measured.cpu || d.cpu > 0
 	s.measured.gpu = s.measured.gpu || d.gpu > 0
 	bitsOf := func(ms float32) int64 { return int64(math.Float32bits(ms)) }

@@ -28,7 +28,6 @@ const (
 	legacyFlip
 	legacyCopy
 	independentFlip
-	overlayPlane
 	presentModes
 )
 
@@ -41,7 +40,8 @@ var modeNames = []struct {
 	{"hardwarelegacyflip", "1", legacyFlip},
 	{"hardwarelegacycopy", "2", legacyCopy},
 	{"hardwareindependent", "3", independentFlip},
-	{"hardwarecomposed", "8", overlayPlane},
+	// This is an independent flip on another plane. Real captures flicker between the two, at no cost.
+	{"hardwarecomposed", "8", independentFlip},
 }
 
 // presentation is how a frame was handed to the display. The zero value tells nothing.

@@ -64,12 +64,15 @@ func (t *table) noteTitle(line []byte) {
 	}
 }
 
-// noteMetadata reads the line that ends Unreal's log, in which each [name] is followed by its value.
-func (t *table) noteMetadata(line []byte) (isMetadata bool) {
+// readUnrealsEnd takes the two lines that end Unreal's log: its header again, and one in which each [name] is followed by its value.
+func (t *table) readUnrealsEnd(line []byte) (isEnd bool) {
 	isName := func(cell []byte) bool {
 		return bytes.HasPrefix(cell, []byte("[")) && bytes.HasSuffix(cell, []byte("]"))
 	}
 	start := split(t.cells[:0], line, t.delimiter, 3)
+	if len(start[0]) > 0 && columnName(start[0]) == t.names[0] {
+		return true
+	}
 	if !isName(start[0]) || len(start) == 3 && len(start[2]) > 0 && !isName(start[2]) {
 		return false
 	}
@@ -78,4 +81,11 @@ func (t *table) noteMetadata(line []byte) (isMetadata bool) {
 		t.noteFact(columnName(cells[i-1]), cells[i])
 	}
 	return true
+}
+
+// noteFirstRow reads the columns in which some tools name the machine's parts. Others have figures under those names.
+func (t *table) noteFirstRow(line []byte) {
+	if t.format != mangoHud && t.format != unreal {
+		t.noteFacts(t.names, line, t.delimiter)
+	}
 }

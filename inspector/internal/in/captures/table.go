@@ -190,7 +190,7 @@ func (t *table) row(line []byte, noLineEnd bool) error {
 	} else if t.wrapped {
 		line = unwrap(line)
 	}
-	if t.format == unreal && t.noteMetadata(line) {
+	if t.format == unreal && t.readUnrealsEnd(line) {
 		return nil
 	}
 	need := t.cellsNeeded()
@@ -210,9 +210,7 @@ func (t *table) row(line []byte, noLineEnd bool) error {
 		ms += wait
 	}
 	if !ok {
-		// Unreal ends with its header, as columns may have been added meanwhile.
-		isHeader := t.format == unreal && columnName(t.cells[t.time]) == t.names[t.time]
-		if !comment(line) && !isHeader {
+		if !comment(line) {
 			t.skip("line %d: %.40q is not a frame time", t.line, t.cells[t.time])
 		}
 		return nil
@@ -240,8 +238,8 @@ func (t *table) row(line []byte, noLineEnd bool) error {
 	if err := t.findStream(); err != nil {
 		return err
 	}
-	if t.frames == 0 && t.format != mangoHud && t.format != unreal {
-		t.noteFacts(t.names, line, t.delimiter)
+	if t.frames == 0 {
+		t.noteFirstRow(line)
 	}
 	// The file may also have been cut in the middle of a cell that we can do without.
 	if noLineEnd && len(t.cells) < t.columns {

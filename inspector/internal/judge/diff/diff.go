@@ -46,6 +46,7 @@ type Figure struct {
 
 	isAside    bool // It has no say in the whole verdict.
 	isLarge    bool // It moved by more than two runs of the same thing do.
+	mayBeWorse bool // It is likely worse, but not surely.
 	runsToTell int
 }
 
@@ -118,6 +119,7 @@ func Compare(before, after []*Run) Result {
 		r.FigureList = append(r.FigureList, f)
 	}
 	r.ZoneList = c.zones()
+	r.Gone, r.New = onlyIn(before, after), onlyIn(after, before)
 	r.decide()
 	for i, m := range known {
 		r.Figures[m.name] = r.FigureList[i]
@@ -125,7 +127,6 @@ func Compare(before, after []*Run) Result {
 	for _, z := range r.ZoneList {
 		r.Zones[z.Label] = z
 	}
-	r.Gone, r.New = onlyIn(before, after), onlyIn(after, before)
 	for i, f := range r.New {
 		if f.ID == findings.Hitch && slices.ContainsFunc(before, hasStalls) {
 			r.New[i].Title = "The game stalls in another place than before"
@@ -164,13 +165,20 @@ func (r *Result) decide() {
 		}
 	}
 	r.Conclusive = true
+	// A gain is no verdict while something else may have been lost for it.
+	if doubt := slices.IndexFunc(counted, func(f Figure) bool { return f.mayBeWorse }); doubt >= 0 && (r.Verdict == Better || r.Verdict == Same) {
+		r.Verdict = Same
+		r.Conclusive = false
+		r.Reasons = []Figure{counted[doubt]}
+		return
+	}
 	if r.Verdict != Same {
 		r.Reasons = slices.DeleteFunc(counted, func(f Figure) bool { return f.Verdict == Same || f.Label == meanLabel })
 		return
 	}
 	counted = counted[:len(counted)-len(r.ZoneList)]
 	reason := counted[slices.IndexFunc(counted, func(f Figure) bool { return f.Unit == "fps" })]
-	if doubt := slices.IndexFunc(counted, func(f Figure) bool { return f.isLarge && !f.Conclusive }); doubt >= 0 && reason.Conclusive {
+	if doubt := slices.IndexFunc(counted, func(f Figure) bool { return f.isLarge && !f.Conclusive }); doubt >= 0 && (reason.Conclusive || len(r.New) > 0) {
 		reason = counted[doubt]
 	}
 	r.Reasons = []Figure{reason}
@@ -194,7 +202,7 @@ func (c comparison) figure(m measure) Figure {
 	case afterRuns == 1 && beforeRuns > 1:
 		after = after.borrowing(before, beforeRuns)
 	}
-	low, high := change(before, after, m.chance)
+	low, high := change(before, after, m.chance, beforeRuns > 1 && beforeRuns == afterRuns)
 	f := Figure{Label: m.label, Unit: m.unit, Before: c.before.exact(m, before), After: c.after.exact(m, after), Verdict: Same}
 	// The interval moves with the figures, as they are made exact.
 	shift := f.After - f.Before - (after.value - before.value)
@@ -219,6 +227,8 @@ func (c comparison) figure(m measure) Figure {
 		}
 	}
 	f.isLarge = size > margin
+	// Chance alone passes two standard errors in about one comparison of twenty.
+	f.mayBeWorse = f.Verdict == Same && f.isLarge && moved > 2*math.Hypot(before.err, after.err)
 	f.Conclusive = f.Verdict != Same || hasInterval && (max(-low, high) < margin || low == high)
 	if !f.Conclusive {
 		f.runsToTell = runsToTell(max(leastRuns, beforeRuns+1, afterRuns+1), variance, max(size, margin), m.chance)

@@ -209,6 +209,25 @@ func TestTheRunsThatAreAskedForSettleADoubt(t *testing.T) {
 	}
 }
 
+func TestThreeRunsThatScatterStillShowAHeavyLoss(t *testing.T) {
+	random := rand.New(rand.NewPCG(10, 10))
+	g := game{periodMS: 1000.0 / 60, seconds: 60, noise: 0.01}
+	before := g.runs(t, random, 3, 1)
+	var slower, stalling []*Run
+	for _, fps := range []float64{40, 45, 35} {
+		slower = append(slower, g.run(t, random, 60/fps))
+	}
+	if r := Compare(before, slower); r.Verdict != Worse {
+		t.Errorf("%s: %s", r.Verdict, r.Summary)
+	}
+	for _, g.stallsPerMinute = range []float64{10, 25, 40} {
+		stalling = append(stalling, g.run(t, random, 0.8))
+	}
+	if r := Compare(before, stalling); r.Verdict == Better || r.Figures["fps"].Verdict != Better {
+		t.Errorf("quicker, but with stalls, is %s: %s", r.Verdict, r.Summary)
+	}
+}
+
 // showing displays one frame in so many.
 func showing(oneIn int64) func(float64, *loopcore.Report) {
 	var waitedMS float64

@@ -165,11 +165,12 @@ func (s *side) stallRate() estimate {
 }
 
 // change returns an interval for after less before, which misses the truth with a chance.
-func change(before, after estimate, chance float64) (low, high float64) {
-	// This is Welch's count of the degrees of freedom.
+// As many runs of the same thing on each side scatter alike, so all their degrees of freedom count.
+func change(before, after estimate, chance float64, isBalanced bool) (low, high float64) {
 	a, b := before.err*before.err, after.err*after.err
 	freedom := before.freedom + after.freedom
-	if a+b > 0 {
+	if a+b > 0 && !isBalanced {
+		// This is Welch's count.
 		freedom = (a + b) * (a + b) / (a*a/before.freedom + b*b/after.freedom)
 	}
 	if !(freedom > 0) {

@@ -6,9 +6,10 @@ const (
 
 	// The intervals must all hold together, 95 times in 100. So they share a chance of missing, with
 	// a little left over for the method's own error. The mean gets the most, as it is what most changes move.
-	meanChance  = 0.022
-	otherChance = 0.002
-	zonesChance = 0.006
+	meanChance   = 0.022
+	stallsChance = 0.008
+	otherChance  = 0.002
+	zonesChance  = 0.006
 
 	// Real repeats of one benchmark on one machine differed by up to 5.5% in their mean, and 10% in a percentile.
 	// Their lows differed by far more, but that comes from stalls, which a single run's own interval allows for.
@@ -78,7 +79,7 @@ var measures = []measure{
 		name: "low_01_fps", label: "0.1% low", unit: "fps", chance: otherChance, margin: tailMargin, isRate: true, isDrawn: true,
 		estimate: func(s *side) estimate { return s.slowestMean(drawn, 0.001) }, exact: func(r *Run) float64 { return 1000 / float64(r.Low01FPS) },
 	},
-	{name: "stalls_per_min", label: "stalls a minute", chance: otherChance, margin: tailMargin, estimate: (*side).stallRate},
+	{name: "stalls_per_min", label: "stalls a minute", chance: stallsChance, margin: tailMargin, estimate: (*side).stallRate},
 	{
 		name: "judder_ms", label: "judder", unit: "ms", chance: otherChance, least: 0.1, margin: percentileMargin,
 		estimate: func(s *side) estimate {

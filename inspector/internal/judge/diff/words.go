@@ -21,7 +21,7 @@ const mostPercent = 1000
 const tooWide = "too wide to tell"
 
 // withoutNegativeZero mends a change that is too small to have a sign.
-var withoutNegativeZero = strings.NewReplacer("-0.0%", "+0.0%").Replace
+var withoutNegativeZero = strings.NewReplacer("-0.0%", "+0.0%", "-0.00 ", "+0.00 ").Replace
 
 func (f Figure) withUnit(text string) string {
 	if f.Unit == "" || f.Unit == "%" {
@@ -110,6 +110,9 @@ func (r *Result) inWords(lacksRepeats bool) string {
 	const mostAsked = 30
 	if f.runsToTell > mostAsked {
 		cure = fmt.Sprintf("It would take over %d runs like these on each side. Record several longer runs of a steadier scene.", mostAsked)
+	}
+	if slices.ContainsFunc(slices.Concat(r.FigureList, r.ZoneList), func(f Figure) bool { return f.Verdict == Better }) {
+		doubt = "Other figures got better, but these runs vary too much to show whether that loss is real."
 	}
 	return fmt.Sprintf("%s went from %s to %s (%s). %s %s", readable.Capital(f.Label), before, after, change, doubt, cure)
 }

@@ -52,7 +52,7 @@ type Analyzer struct {
 	startUpLeft float64 // It is in ms.
 	zones       zones.Table
 	longest     *stretch
-	worst       sample
+	longFrames  *LongFrames
 
 	heaviest [kindCount]*Finding
 	totals   totals
@@ -164,7 +164,9 @@ func (a *Analyzer) followSettings(r *loopcore.Report) {
 }
 
 func (a *Analyzer) newStretch(r *loopcore.Report) *stretch {
+	a.longFrames = cmp.Or(a.longFrames, new(LongFrames))
 	s := &stretch{
+		longFrames: a.longFrames,
 		position:   a.added,
 		startS:     (a.Start + a.elapsed).Seconds(),
 		grown:      map[int32]zones.Growth{},
@@ -197,6 +199,10 @@ func (a *Analyzer) closeStretch() {
 	}
 	a.open = nil
 	a.lastWatches = s.watches
+	// A picture may stay until the capture ends.
+	if s.skipped.neverShown >= unseenRun {
+		s.window = append(s.window, s.skipped)
+	}
 	s.readUpTo(len(s.window))
 	s.settleStalls()
 	a.stalls = append(a.stalls, s.lateIndexes...)
@@ -225,9 +231,6 @@ func (a *Analyzer) closeStretch() {
 		if a.heaviest[k] == nil || f.weight > a.heaviest[k].weight {
 			a.heaviest[k] = f
 		}
-	}
-	if s.worst.held() > a.worst.held() {
-		a.worst = s.worst
 	}
 	s.stalls = nil // The totals have those that are still needed.
 }

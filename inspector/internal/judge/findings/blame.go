@@ -3,6 +3,8 @@ package findings
 import (
 	"math"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/loopscope/loopscope/inspector/internal/base/quantile"
 )
 
@@ -15,7 +17,7 @@ const (
 	nearlyAllOfIt = 0.8
 	// A driver queues up to three frames, so a slow one may be shown, or hold a present up, that much later.
 	queuedFrames = 3
-	// Presents are on time if they come, on average, within so many times the usual time on the display.
+	// Presents are on time if they come, on average, within so many times the mean of those around.
 	onTimeRatio = 1.1
 	// A frame that allocates so many times the usual has brought its collection on itself.
 	farMoreAllocated = 20
@@ -88,6 +90,8 @@ func (s *stretch) blameFrame(i int, leastMS float32, late *stall) bool {
 func (w frames) blameProcessor(i int, late *stall) {
 	// A time that often gets as long without a stall is no evidence, so it must pass this share of its neighbours.
 	const oftenShare = 0.8
+	leastMS := mostOfIt * (w[i].interval - late.typical)
+	var isInDoubt bool
 	grew := func(field func(*sample) float32) bool {
 		nearby := w.sortedAround(i, field)
 		late.usualMS = float32(quantile.Median(nearby))
@@ -95,19 +99,17 @@ func (w frames) blameProcessor(i int, late *stall) {
 		for _, f := range w.around(i, queuedFrames, 1) {
 			late.culpritMS = max(late.culpritMS, field(&f))
 		}
-		return late.culpritMS-float32(quantile.Of(nearby, oftenShare)) >= mostOfIt*(w[i].interval-late.typical)
+		isInDoubt = isInDoubt || late.culpritMS-late.usualMS >= leastMS
+		return late.culpritMS-float32(quantile.Of(nearby, oftenShare)) >= leastMS
 	}
-	var presentsMS float32
-	queued := w.around(i, queuedFrames, 0)
-	for _, f := range queued {
-		presentsMS += f.read
-	}
+	ownTime := func(f *sample) float32 { return f.read }
+	queuedMS := stat.Mean(w.around(i, queuedFrames, 0).times(ownTime, math.MaxFloat32), nil)
 	switch {
 	case grew(func(f *sample) float32 { return f.gpu }):
 		late.culprit = onGPU
 	case grew(func(f *sample) float32 { return f.cpu }):
 		late.culprit = onCPU
-	case late.isOfDisplay && presentsMS <= onTimeRatio*late.typical*float32(len(queued)):
+	case late.isOfDisplay && !isInDoubt && queuedMS <= onTimeRatio*stat.Mean(w.sortedAround(i, ownTime), nil):
 		late.culprit = onDisplay
 	default:
 		late.culprit = unknownCulprit

@@ -2,6 +2,7 @@ package findings
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/loopscope/loopscope/inspector/internal/judge/pacing"
@@ -48,12 +49,21 @@ type cadence struct {
 	from, to int // These are its frames.
 	grid     pacing.Grid
 	swing    pacing.Swing
-	mean     float64
-	// isGameSteady is set if the game's own frame times change far less than those on the display.
-	isGameSteady bool
-	// The game made so many frames, showed so many, and of those so many took over twice the usual.
-	made, shown, doubled int
+	counts
 }
+
+// counts is of the frames of some segments.
+type counts struct {
+	// The game made so many, and showed so many. Of those, long took a grid's longer time, and doubled over twice the usual.
+	made, shown, long, doubled, elapsedMS float64
+	// These sum up by how much a time differs from the last: on the display, and in the game.
+	jumps, ownJumps float64
+}
+
+// isGameSteady reports whether the game's own frames have under a third of the unevenness that the player sees.
+func (c counts) isGameSteady() bool { return 3*c.ownJumps < c.jumps }
+
+func (c counts) meanMS() float64 { return c.elapsedMS / c.shown }
 
 // explains reports whether a late frame is only part of the pattern.
 func (c cadence) explains(ms float64) bool {
@@ -80,7 +90,13 @@ func (s *stretch) cadenceAt(i int) *cadence {
 		// A short last segment borrows from the one before.
 		end := min((number+1)*segmentLength-s.windowStart, len(s.window))
 		segment := s.window[max(end-segmentLength, 0):end]
-		t.add(s.findCadence(segment), segment)
+		c := s.findCadence(segment)
+		// A cap that does not divide the display's rate must skip refreshes. Whoever set it here knows that.
+		isCapped := s.last.FPS > 0 && c.meanMS() <= (1+patternShare)*1000/s.last.FPS
+		if isCapped && (c.kind == onRefreshes || s.pacesItself()) {
+			c = cadence{}
+		}
+		t.add(c, segment)
 	}
 	return &t.latest
 }
@@ -101,67 +117,72 @@ func (t *cadenceTally) add(c cadence, segment frames) {
 	}
 }
 
+// times gives a time of each frame that counts for a pattern, up to some longest one if that is late.
+func (w frames) times(of func(*sample) float32, longestLateMS float32) []float64 {
+	times := make([]float64, 0, len(w))
+	for i := range w {
+		f := &w[i]
+		isUntimed := f.at == 0 && f.interval == 0
+		if !f.isStepped && !isUntimed && f.excuse != modeChange && (!f.isLate || f.interval < longestLateMS) {
+			times = append(times, float64(of(f)))
+		}
+	}
+	return times
+}
+
 func (s *stretch) findCadence(segment frames) cadence {
-	c := cadence{from: int(segment[0].at), to: int(segment[len(segment)-1].at)}
-	times, ownTimes := make([]float64, 0, len(segment)), make([]float64, 0, len(segment))
-	withoutStalls := make([]float64, 0, len(segment))
-	var waits int
+	onDisplay := func(f *sample) float32 { return f.interval }
+	withoutStalls := segment.times(onDisplay, longestSwingMS)
+	var waits, neverShown float64
 	for i := range segment {
-		f := &segment[i]
-		if f.waited > 0 || f.pictured > 0 {
+		if segment[i].waited > 0 || segment[i].pictured > 0 {
 			waits++
 		}
-		if f.isStepped || f.excuse == modeChange || f.at == 0 && s.firstUntimed() {
-			continue
+		if segment[i].excuse != modeChange {
+			neverShown += float64(segment[i].neverShown)
 		}
-		times = append(times, float64(f.interval))
-		ownTimes = append(ownTimes, float64(f.read))
-		if !f.isLate || f.interval < longestSwingMS {
-			withoutStalls = append(withoutStalls, float64(f.interval))
-		}
-		c.made += 1 + int(f.neverShown)
 	}
-	if len(withoutStalls) < shortestSegment || float64(waits) >= waitingShare*float64(len(times)) || s.slow != 1 {
+	if len(withoutStalls) < shortestSegment || waits >= waitingShare*float64(len(segment)) || s.slow != 1 {
 		return cadence{}
 	}
+	times := segment.times(onDisplay, math.MaxFloat32)
 	pictures := pacing.NewSeries(times)
-	c.swing = pictures.Swing()
+	c := cadence{from: int(segment[0].at), to: int(segment[len(segment)-1].at), swing: pictures.Swing()}
 	shown, isOnGrid := pictures.Grid(s.knownRefreshMS())
 	// Many stalls among even frames are only stalls.
-	swings := c.swing.IsVisible() && pacing.NewSeries(withoutStalls).Swing().IsVisible()
-	if !isOnGrid && !swings {
+	if isOnGrid && c.swing.IsWide() || c.swing.IsVisible() && pacing.NewSeries(withoutStalls).Swing().IsVisible() {
+		c.kind = swinging
+	} else if !isOnGrid {
 		return cadence{}
 	}
-	own := pacing.NewSeries(ownTimes)
-	c.mean = pictures.Mean()
-	c.shown = len(times)
-	c.doubled = pictures.CountFrom(2 * pictures.Median())
-	c.isGameSteady = own.Jump() < pictures.Jump()/2
-
-	// Only the game's own times can show its timer. With vsync on, an odd tick is more likely an odd display.
-	middle := &segment[len(segment)/2]
-	ticks, isOnTicks := own.Grid(s.knownRefreshMS())
-	isOnTicks = isOnTicks && !ticks.IsDisplay && (ticks.IsUsualTick() || !middle.hasVsync)
-	// A model's timer is exact. Its costs are too, so they may well add up to whole ticks.
-	isOnTicks = isOnTicks && (!s.pacesItself() || s.settings.Clock != loopcore.Modelled)
+	own := pacing.NewSeries(segment.times(func(f *sample) float32 { return f.read }, math.MaxFloat32))
+	count := float64(len(times))
+	c.counts = counts{
+		made: count + neverShown, shown: count, doubled: float64(pictures.CountFrom(2 * pictures.Median())),
+		elapsedMS: pictures.Mean() * count, jumps: pictures.Jump(), ownJumps: own.Jump(),
+	}
 	// With vsync off, frames that are never shown leave multiples of the game's own time, and not of a refresh.
-	isOnRefreshes := isOnGrid && shown.IsDisplay && (!middle.mayTear || c.made == c.shown)
-	// A late picture that the next one makes up for has cost no refresh.
-	isOnRefreshes = isOnRefreshes && !pacing.IsNear(c.mean, pictures.Median(), patternShare)
-	// A cap that does not divide the display's rate must skip refreshes. Whoever set it here knows that.
-	isCapped := s.last.FPS > 0 && c.mean <= (1+patternShare)*1000/s.last.FPS
-	switch {
-	case isCapped && (isOnRefreshes || s.pacesItself()):
-	case isOnTicks && (ticks.RarerShare >= patternShare || ticks.IsWindowsTick()):
+	middle := &segment[len(segment)/2]
+	isOnRefreshes := isOnGrid && shown.IsDisplay && shown.RarerShare >= patternShare && (!middle.mayTear || neverShown == 0)
+	if ticks, ok := timerIn(own, s, middle.hasVsync); ok {
 		c.kind = onTicks
 		c.grid = ticks
-	case isOnRefreshes && shown.RarerShare >= patternShare:
+	} else if isOnRefreshes && !pacing.IsNear(c.meanMS(), pictures.Median(), patternShare) {
+		// A late picture that the next one makes up for would have cost no refresh.
 		c.kind = onRefreshes
 		c.grid = shown
-	case swings:
-		c.kind = swinging
 	}
 	return c
+}
+
+// timerIn takes the game's own frame times, as only those can show its timer.
+func timerIn(own pacing.Series, s *stretch, hasVsync bool) (pacing.Grid, bool) {
+	g, isOnGrid := own.Grid(s.knownRefreshMS())
+	// With vsync on, an odd tick is more likely an odd display.
+	mayBeDisplay := g.IsDisplay || hasVsync && !g.IsUsualTick()
+	// A model's timer is exact. Its costs are too, so they may well add up to whole ticks.
+	isExact := s.pacesItself() && s.settings.Clock == loopcore.Modelled
+	return g, isOnGrid && !mayBeDisplay && !isExact && (g.RarerShare >= patternShare || g.IsWindowsTick())
 }
 
 // pacesItself reports whether the frames come when our own loop's clock says.
@@ -182,7 +203,7 @@ func (t *cadenceTally) share(kind cadenceKind) float64 {
 }
 
 // reported returns the middle segment of a kind, if that kind holds in enough of the stretch.
-// Its rate and its share of long frames are the means over the segments with the same two times.
+// Its counts are the sums over the segments with the same two times.
 func (t *cadenceTally) reported(kind cadenceKind) (c cadence, ok bool) {
 	kept := slices.Clone(t.kept[kind])
 	if len(kept) == 0 || len(kept) < leastSegments && len(kept)*segmentsOneIn < t.segments {
@@ -190,15 +211,17 @@ func (t *cadenceTally) reported(kind cadenceKind) (c cadence, ok bool) {
 	}
 	slices.SortFunc(kept, func(a, b cadence) int { return cmp.Compare(a.swing.Jump, b.swing.Jump) })
 	c = kept[len(kept)/2]
-	alike := slices.DeleteFunc(kept, func(other cadence) bool { return !pacing.IsNear(other.grid.Long, c.grid.Long, patternShare) })
-	c.mean, c.grid.LongShare = 0, 0
-	c.made, c.shown, c.doubled = 0, 0, 0
-	for _, other := range alike {
-		c.mean += other.mean / float64(len(alike))
-		c.grid.LongShare += other.grid.LongShare / float64(len(alike))
-		c.made += other.made
-		c.shown += other.shown
-		c.doubled += other.doubled
+	c.counts = counts{}
+	for _, other := range kept {
+		if pacing.IsNear(other.grid.Long, c.grid.Long, patternShare) {
+			c.made += other.made
+			c.shown += other.shown
+			c.long += other.grid.LongShare * other.shown
+			c.doubled += other.doubled
+			c.elapsedMS += other.elapsedMS
+			c.jumps += other.jumps
+			c.ownJumps += other.ownJumps
+		}
 	}
 	return c, true
 }

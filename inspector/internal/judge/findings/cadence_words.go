@@ -15,6 +15,9 @@ func (c cadence) finding(s *stretch, evidence, cause string) *Finding {
 	if share < nearlyAll {
 		evidence += fmt.Sprintf(" That holds in %.0f%% of the run, from about frame %d.", 100*share, s.first.Index+int64(t.kept[c.kind][0].from))
 	}
+	if c.kind == onTicks && !c.swing.IsWide() {
+		share = 0 // Ticks this small upset the game's delta time, more than its pacing.
+	}
 	return &Finding{Evidence: evidence, Cause: cause, From: int64(max(c.from, c.to-shownFrames)), To: int64(c.to), Share: share, weight: float64(t.counts[c.kind])}
 }
 
@@ -36,16 +39,16 @@ func missedRefresh(s *stretch) *Finding {
 	if hz <= usualHz/2 && s.knownRefreshMS() == 0 {
 		display += ", or a faster one with vsync at that rate"
 	}
-	f := c.finding(s, fmt.Sprintf("On %s, %s of frames take %s (%s ms), and most others %s. That makes %s fps.",
-		display, percent(g.LongShare), refreshes(g.Long*hz/1000), oneDecimal(g.Long), refreshes(g.Short*hz/1000), oneDecimal(1000/c.mean)),
+	f := c.finding(s, fmt.Sprintf("On %s, %s of frames take %s (%s ms), and most others %s. The mean rate is %s fps.",
+		display, percent(c.long/c.shown), refreshes(g.Long*hz/1000), oneDecimal(g.Long), refreshes(g.Short*hz/1000), oneDecimal(1000/c.meanMS())),
 		"Some frames are not ready in time for the display, so they wait for its next refresh, and the last picture stays for longer.")
 	f.Advice = fmt.Sprintf("Trim the work until every frame fits in %s ms, or cap the game at %s fps, which is even. A display with a variable refresh rate hides it too.",
 		oneDecimal(g.Short), readable.Rounded(hz/math.Round(g.Long*hz/1000), 1))
 	switch {
-	case c.isGameSteady && s.fps() >= (1-patternShare)*1000/g.Short:
+	case c.made-c.shown >= c.long/2:
 		f.Cause = "The game makes enough frames, but not in step with the display. One refresh gets two of them, and another gets none."
 		f.Advice = "Turn vsync on, or use a display with a variable refresh rate."
-	case c.isGameSteady || c.swing.Cycle > 0:
+	case c.isGameSteady() || c.swing.Cycle > 0:
 		f.Cause = "The game's rate does not divide the display's, so some pictures stay for longer than others."
 	}
 	return f
@@ -72,7 +75,7 @@ func costlyFlutter(s *stretch) *Finding {
 	c, _ := s.cadences.reported(onRefreshes)
 	return c.finding(s,
 		fmt.Sprintf("%s of frames run an extra update and miss a refresh, so the game gets %s fps in place of %.0f.",
-			percent(c.grid.LongShare), oneDecimal(1000/c.mean), 1000/c.grid.Short),
+			percent(c.long/c.shown), oneDecimal(1000/c.meanMS()), 1000/c.grid.Short),
 		"Noise in the timer gives a frame one update too many. That frame is then late, so the next one needs an extra update too.")
 }
 
@@ -83,7 +86,7 @@ func coarseTimer(s *stretch) *Finding {
 	}
 	g := c.grid
 	f := c.finding(s, fmt.Sprintf("Frame times come in whole ticks of %s ms: %s of them take %s ms, and most others %s ms.",
-		readable.Rounded(g.Unit, 3), percent(g.LongShare), oneDecimal(g.Long), oneDecimal(g.Short)),
+		readable.Rounded(g.Unit, 3), percent(c.long/c.shown), oneDecimal(g.Long), oneDecimal(g.Short)),
 		"No usual display has that rate, so the game sleeps, or reads the time, with a coarse timer.")
 	f.TickMS = math.Round(g.Unit*1000) / 1000
 	if power := g.PowerOfTwo(); g.IsWindowsTick() {
@@ -108,18 +111,18 @@ func uneven(s *stretch) *Finding {
 	if w.Cycle > 0 {
 		evidence += fmt.Sprintf(", in a cycle of %d frames", w.Cycle)
 	}
-	evidence += fmt.Sprintf(". The mean rate, %s fps, hides that.", oneDecimal(1000/c.mean))
+	evidence += fmt.Sprintf(". The mean rate, %s fps, hides that.", oneDecimal(1000/c.meanMS()))
 	if w.Cycle == 0 && c.doubled > 0 {
-		evidence += fmt.Sprintf(" %s of pictures stay for over twice the usual time.", percent(float64(c.doubled)/float64(c.shown)))
+		evidence += fmt.Sprintf(" %s of pictures stay for over twice the usual time.", percent(c.doubled/c.shown))
 	}
-	neverShown := 1 - float64(c.shown)/float64(c.made)
+	neverShown := 1 - c.shown/c.made
 	if neverShown >= patternShare {
 		evidence += fmt.Sprintf(" %.0f%% of the game's frames are never shown.", 100*neverShown)
 	}
 	f := c.finding(s, evidence, "The times follow no pattern that is known here, so they do not tell the cause.")
 	f.Advice = "Record again with a cap well under this rate. If that is even, the CPU or the GPU was overloaded. If not, profile the long frames."
 	switch {
-	case c.isGameSteady:
+	case c.isGameSteady():
 		f.Title = "Frames reach the display unevenly"
 		f.Cause = fmt.Sprintf("The game itself is far steadier, at %.0f fps. The trouble starts after it presents a frame.", s.fps())
 		f.Advice = "Try vsync, or a cap just under the display's rate. Then try without overlays, and without frame generation."

@@ -46,7 +46,7 @@ type Finding struct {
 	Focus int64 `json:"-"`
 	// RefreshHz is the display that a check's evidence names.
 	RefreshHz float64 `json:"-"`
-	// Share is how much of the run a pattern in the frame times covers. It is 0 for any other finding.
+	// Share is how much of the run a visible pattern in the frame times covers. It is 0 for any other finding.
 	Share float64 `json:"-"`
 	// IsStall is set if the fault is in when the frames came, which no timestep cures.
 	IsStall bool `json:"-"`

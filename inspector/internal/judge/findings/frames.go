@@ -21,7 +21,7 @@ const (
 	shortestStallMS = 20
 	stallExcessMS   = 8
 	stallRatio      = 1.85 // One missed refresh doubles a frame's time, and this is a little under that.
-	// Among noisy frames, a stall is also noiseDeviations standard deviations out, or else noisiestRatio times the usual.
+	// Among noisy frames, a stall is also noiseDeviations standard deviations out, or else noisiestRatio times the usual, or longestSwingMS over it.
 	noiseDeviations = 6
 	noisiestRatio   = 4
 )
@@ -78,8 +78,8 @@ func (w frames) markLate() {
 		typical := slices.Max(medians[max(block-1, 0):min(block+2, len(medians))])
 		// One block in which the rate changes seems noisy, so the median of several is taken.
 		noise := quantile.Median(slices.Clone(noises[max(block-longestBurst, 0):min(block+longestBurst+1, len(noises))]))
-		ratio := min(max(math.Exp(noiseDeviations*noise), stallRatio), noisiestRatio)
-		lateMS := float32(max(shortestStallMS, typical+stallExcessMS, ratio*typical))
+		beyondNoise := min(math.Exp(noiseDeviations*noise)*typical, noisiestRatio*typical, typical+longestSwingMS)
+		lateMS := float32(max(shortestStallMS, typical+stallExcessMS, stallRatio*typical, beyondNoise))
 		for i := block * blockLength; i < min((block+1)*blockLength, len(w)); i++ {
 			w[i].typical = float32(typical)
 			w[i].isLate = w[i].held() >= lateMS && typical > 0 && !w[i].isStepped
@@ -92,7 +92,8 @@ func (w frames) markLate() {
 func noiseOf(sorted []float64) float64 {
 	// In a normal distribution, this share of values is one deviation or more under the median.
 	const oneUnder = 0.16
-	quick, median, slow := quantile.Of(sorted, oneUnder), quantile.Of(sorted, 0.5), quantile.Of(sorted, 1-oneUnder)
+	median := quantile.Of(sorted, 0.5)
+	quick, slow := quantile.Of(sorted, oneUnder), quantile.Of(sorted, 1-oneUnder)
 	if quick <= 0 {
 		return 0
 	}

@@ -195,6 +195,10 @@ func (g group) headline() string {
 	byLength := func(a, b stall) int { return cmp.Compare(length(a), length(b)) }
 	shortest, longest := length(slices.MinFunc(g.stalls, byLength)), length(slices.MaxFunc(g.stalls, byLength))
 	parts := []string{readable.Count(len(g.stalls), "stall")}
+	// With twice as many stalls as periods, each period has several.
+	if g.periodS > 0 && float64(len(g.stalls)-1)*g.periodS > 2*(g.stalls[len(g.stalls)-1].TimeS-g.stalls[0].TimeS) {
+		parts[0] += " in bursts"
+	}
 	if g.periodS > 0 {
 		parts = append(parts, fmt.Sprintf("one every %s s", readable.Rounded(g.periodS, 2)))
 	}
@@ -259,7 +263,9 @@ func (g group) explain() (cause, advice string) {
 	if !slices.ContainsFunc(g.stalls, func(s stall) bool { return s.untilCollection > 0 }) {
 		cause += " A garbage collection ended then too."
 	}
-	if g.periodS > 0 && g.culprit != inZone && g.sampled == nil {
+	if g.periodS > 0 && g.culprit == onDisplay {
+		advice = "A cap a little under the display's rate repeats a picture at such a beat. If there is one, use vsync in its place. " + advice
+	} else if g.periodS > 0 && g.culprit != inZone && g.sampled == nil {
 		advice = "Look for work on a timer, such as an autosave, a poll or a cache that is swept. " + advice
 	}
 	if g.feedsOnItself() {

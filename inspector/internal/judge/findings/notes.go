@@ -1,6 +1,7 @@
 package findings
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strings"
@@ -29,12 +30,32 @@ type Notes struct {
 	Texts  []string `json:"notes,omitempty"`
 	IsSlow bool     `json:"slow_run,omitempty"`
 	pacing.Pace
-	// Worst is the longest wait for a picture, apart from those two lists.
-	Worst Moment `json:"-"`
+	LongFrames `json:"-"`
+	// Dip is unset for a run that is slow throughout. Its start counts from the run's.
+	Dip pacing.Dip `json:"-"`
 }
 
-// Moment is a wait for a picture, and what is usual around it.
-type Moment struct{ TimeS, MS, UsualMS float64 }
+// LongFrames is of the frames with no excuse, whether a finding lists them or not.
+type LongFrames struct {
+	Spikes, Late int
+	// The longest wait for a picture began at WorstS.
+	WorstS, WorstMS, UsualMS float64
+}
+
+func (l *LongFrames) add(f *sample) {
+	ms := float64(f.held())
+	if pacing.IsSpike(ms, float64(f.typical)) {
+		l.Spikes++
+	}
+	if f.isLate {
+		l.Late++
+	}
+	if ms > l.WorstMS {
+		l.WorstS = f.startS()
+		l.WorstMS = ms
+		l.UsualMS = float64(f.typical)
+	}
+}
 
 // Level is a frame rate that holds from about one frame on.
 type Level struct {
@@ -46,10 +67,7 @@ type Level struct {
 // Notes ends the run. Its levels and its slowness are those of its longest stretch.
 func (a *Analyzer) Notes() Notes {
 	a.closeStretch()
-	notes := Notes{
-		StartUp: a.totals.excused[startUp], ModeChange: a.totals.excused[modeChange],
-		Worst: Moment{TimeS: a.worst.startS(), MS: float64(a.worst.held()), UsualMS: float64(a.worst.typical)},
-	}
+	notes := Notes{StartUp: a.totals.excused[startUp], ModeChange: a.totals.excused[modeChange], LongFrames: *cmp.Or(a.longFrames, new(LongFrames))}
 	if s := a.longest; s != nil && len(s.rates.Bins) > 0 {
 		if s.captured() {
 			notes.Pace = pacing.PaceOf(s.rates.Bins, &s.load, s.display.Hz())
@@ -57,6 +75,9 @@ func (a *Analyzer) Notes() Notes {
 		if text := slownessOf(s); text != "" {
 			notes.IsSlow = true
 			notes.Texts = append(notes.Texts, text)
+		} else {
+			notes.Dip = s.rates.Bins.Dip(slowFPS)
+			notes.Dip.StartMS += 1000 * s.startS
 		}
 		notes.Levels = levelsOf(s)
 	}
@@ -72,7 +93,7 @@ func (a *Analyzer) Notes() Notes {
 	}
 	if late := notes.ModeChange; len(late) > 0 {
 		notes.Texts = append(notes.Texts, fmt.Sprintf("The present mode changed, as it does when an overlay or another window comes or goes. "+
-			"With that came %s, between %.1f s and %.1f s. No finding counts those.", lateFrames(late), late[0].TimeS, late[len(late)-1].TimeS+late[len(late)-1].MS/1000))
+			"With that came %s, the last at %.1f s. No finding counts those.", lateFrames(late), late[len(late)-1].TimeS))
 	}
 	return notes
 }
@@ -108,7 +129,7 @@ func slownessOf(s *stretch) string {
 	if s.slow != 1 {
 		return ""
 	}
-	fps := 1000 / s.rates.Bins.UsualMS()
+	fps := 1000 / s.rates.Bins.UsualMS() * (1 + float64(s.generated)/float64(s.frames))
 	wanted := float64(usualHz)
 	for _, limit := range []float64{s.last.FPS, s.displayHz} {
 		if limit > 0 {

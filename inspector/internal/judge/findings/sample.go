@@ -10,6 +10,13 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
+const (
+	// unseenRun is more presents in a row than a tool loses track of, or than are on their way as it stops.
+	unseenRun = 8
+	// longestModeChangeMS is over three times the longest in real captures. A longer wait is a freeze, whatever came with it.
+	longestModeChangeMS = 1000
+)
+
 // excuse is a reason for which a late frame is only noted.
 type excuse uint8
 
@@ -101,6 +108,7 @@ func (s *stretch) readCaptured(r *loopcore.Report, f *sample) bool {
 	} else {
 		s.load.Add(readable.MS(r.Interval), &told)
 	}
+	s.generated += told.Generated
 	f.hasJudder = !math.IsNaN(told.ErrorMS)
 	f.mayTear = told.MayTear()
 	f.hasVsync = told.SyncInterval > 0
@@ -109,22 +117,31 @@ func (s *stretch) readCaptured(r *loopcore.Report, f *sample) bool {
 	f.gpu = largest(s.skipped.gpu, told.GPUMS, told.GPULagMS)
 	f.read = max(f.read/float32(1+told.Generated), s.skipped.read)
 	f.neverShown = s.skipped.neverShown
+	skippedMS := s.skipped.interval
 	s.skipped = sample{}
 	if math.IsNaN(told.ShownMS) {
 		// Where a row's display time is damaged, its present is no stand-in, unless that is very late.
-		// But after so many such rows, the file has stopped telling of the display.
-		const damagedRun = 8
+		// But after a run of such rows, the file has stopped telling of the display.
 		s.framesUntold++
-		return s.framesUntold > min(damagedRun, s.frames) || readable.MS(r.Interval) >= 2*shortestStallMS
+		f.interval += skippedMS
+		return s.framesUntold > min(unseenRun, s.frames) || readable.MS(r.Interval) >= 2*shortestStallMS || f.neverShown >= unseenRun
 	}
 	s.framesUntold = 0
-	f.interval = float32(told.ShownMS)
 	if told.ShownMS == 0 {
 		s.neverShown++
 		s.skipped = *f
 		s.skipped.neverShown++
+		s.skipped.interval += skippedMS
+		return false
 	}
-	return told.ShownMS > 0
+	f.interval = float32(told.ShownMS)
+	if f.neverShown >= unseenRun {
+		f.interval = max(f.interval, skippedMS)
+	}
+	if f.interval > longestModeChangeMS && f.excuse == modeChange && r.Index > startUpRows {
+		f.excuse = noExcuse
+	}
+	return true
 }
 
 // largest passes over a time that is unknown.

@@ -47,8 +47,8 @@ func (s *stretch) readStalls(from, to int) {
 	for i := from; i < to; i++ {
 		pattern := s.cadenceAt(i)
 		f := &s.window[i]
-		if f.excuse == noExcuse && !f.isStepped && f.held() > s.worst.held() {
-			s.worst = *f
+		if f.excuse == noExcuse && !f.isStepped {
+			s.longFrames.add(f)
 		}
 		if !f.isLate {
 			continue
@@ -78,7 +78,7 @@ func (s *stretch) settleStalls() {
 			// A pattern that fills the run also explains such frames in a segment where it happens to be milder.
 			fillsRun := s.cadences.share(kind) >= nearlyAll
 			s.stalls = slices.DeleteFunc(s.stalls, func(late stall) bool {
-				return late.pattern == kind || late.MS < c.grid.Long+c.grid.Unit/2 || fillsRun && c.explains(late.MS)
+				return late.excuse != modeChange && (late.pattern == kind || late.MS < c.grid.Long+c.grid.Unit/2 || fillsRun && c.explains(late.MS))
 			})
 		}
 	}

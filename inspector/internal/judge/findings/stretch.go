@@ -65,10 +65,10 @@ type stretch struct {
 	fromDrawing        bool // Judder is measured from what the game draws.
 
 	// These are for a capture.
-	load                     pacing.Load
-	display                  pacing.Display
-	neverShown, framesUntold int
-	skipped                  sample
+	load                                pacing.Load
+	display                             pacing.Display
+	neverShown, generated, framesUntold int
+	skipped                             sample
 
 	startWatches, watches []loopcore.Watch
 	blowUp                *blowUp
@@ -76,8 +76,8 @@ type stretch struct {
 	cadences       cadenceTally
 	stalls         []stall
 	unlistedStalls int
-	lateIndexes    []int64 // Every late frame has one, if keepStalls is set.
-	worst          sample
+	lateIndexes    []int64     // Every late frame has one, if keepStalls is set.
+	longFrames     *LongFrames // The stretches of a run share it.
 	rates          pacing.Rates
 	errors         errorTally
 	speed          speedTally

@@ -196,16 +196,12 @@ func (s Series) gathersOn(g Grid) bool {
 	if g.LongShare > g.RarerShare {
 		commonest = g.Long
 	}
-	border := (g.Short + g.Long) / 2
-	var others, cosines, turns float64
-	for i, t := range s.times {
+	var others, cosines float64
+	for _, t := range s.times {
 		if math.Abs(t-commonest) > gridTolerance*g.Unit {
 			others++
 			cosines += math.Cos(2 * math.Pi * t / g.Unit)
 		}
-		if i > 0 && t > border != (s.times[i-1] > border) {
-			turns++
-		}
 	}
-	return cosines >= leastGathering*others && turns >= leastTurns
+	return cosines >= leastGathering*others && s.turns((g.Short+g.Long)/2) >= leastTurns
 }

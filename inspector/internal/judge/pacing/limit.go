@@ -85,10 +85,8 @@ type Pace struct {
 	Limit Limit `json:"limited_by,omitempty"`
 	// HeldFPS is the rate that most of the run kept to closely, or 0.
 	HeldFPS float64 `json:"-"`
-	// TellsOfSync is set if the file says whether vsync was on.
-	TellsOfSync bool `json:"-"`
-	// These two are set if they hold for most of the run.
-	AllowsTearing, IsComposed bool `json:"-"`
+	// These three are set if they are known to hold for most of the run.
+	IsVsyncOff, AllowsTearing, IsComposed bool `json:"-"`
 	// DisplayHz is 0 if it is not known.
 	DisplayHz float64 `json:"display_hz,omitempty"`
 	// GPUShare is the share of the time in which the GPU had work. It is 0 if that was not measured.
@@ -99,7 +97,8 @@ type Pace struct {
 func PaceOf(bins Bins, load *Load, displayHz float64) Pace {
 	fps, scatter := bins.usualSecond()
 	p := Pace{
-		TellsOfSync: load.tellsOfSync, AllowsTearing: load.tearingMS > load.elapsedMS/2, IsComposed: load.composedMS > load.elapsedMS/2,
+		IsVsyncOff:    load.tellsOfSync && load.syncedMS < load.elapsedMS/2,
+		AllowsTearing: load.tearingMS > load.elapsedMS/2, IsComposed: load.composedMS > load.elapsedMS/2,
 		DisplayHz: displayHz, GPUShare: load.GPUShare(),
 	}
 	if scatter <= heldShare {
@@ -118,8 +117,8 @@ func PaceOf(bins Bins, load *Load, displayHz float64) Pace {
 		p.Limit = ByGPU
 	case p.HeldFPS > 0 && (math.Abs(math.Remainder(fps, 1)) <= wholeCapTolerance || bins.WholeMS() > 0):
 		p.Limit = ByCap
-	// A game that sleeps to keep a cap, or waits for vsync, leaves the GPU idle too.
-	case p.HeldFPS == 0 && !isSynced && p.GPUShare > 0 && p.GPUShare < idleShare:
+	// A game that sleeps to keep a cap, or waits for vsync, leaves the GPU idle too. A very short run cannot rule that out.
+	case p.HeldFPS == 0 && !math.IsInf(scatter, 1) && !isSynced && p.GPUShare > 0 && p.GPUShare < idleShare:
 		p.Limit = ByCPU
 	}
 	return p

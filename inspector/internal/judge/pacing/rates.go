@@ -39,7 +39,7 @@ const (
 	// A sleep of 16 ms, the commonest by far, is also allowed to wake so many ms late.
 	lateWakeMS = 0.1
 	// Frames that no cap holds may have such a mean by chance, but they scatter by more than this share.
-	capScatter = 0.025
+	capScatter = 0.0175
 )
 
 // Bin sums up some frames in a row.
@@ -186,6 +186,29 @@ func (bins Bins) clearestChange() (at int) {
 		}
 	}
 	return at
+}
+
+// Dip is the part of a run in which the rate was far under its usual one.
+type Dip struct {
+	// The rate was at its lowest at StartMS.
+	StartMS, FPS float64
+	LengthMS     float64
+}
+
+// Dip counts only the bins that are under a rate, too.
+func (bins Bins) Dip(underFPS float64) (d Dip) {
+	slowMS := max(1000/underFPS, spikeRatio*bins.UsualMS())
+	for _, b := range bins {
+		if b.mean() < slowMS {
+			continue
+		}
+		if fps := 1000 / b.mean(); d.LengthMS == 0 || fps < d.FPS {
+			d.StartMS = b.StartMS
+			d.FPS = fps
+		}
+		d.LengthMS += b.sumMS
+	}
+	return d
 }
 
 // WholeMS returns the whole number of ms at which something holds most frames, or 0.

@@ -1,6 +1,7 @@
 package summary
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,13 +12,14 @@ import (
 )
 
 const (
-	// A run is no longer mostly smooth with a stall every few seconds, or with a twentieth of its time in stalls.
+	// A run is no longer mostly smooth with a stall every few seconds, or with a fiftieth of its time in stalls, or a quarter of it rough.
 	oftenPerSecond = 0.3
-	stalledShare   = 0.05
+	stalledShare   = 0.02
+	roughShare     = 0.25
 	mostOfTheRun   = 0.5
 	// Under a second or so of frames says nothing of how a game plays.
 	fewestFrames = 60
-	// A smaller share of presents that are never shown is not worth a sentence. The figures have their count.
+	// A smaller share of presents that are never shown, or a single one, is not worth a sentence. The figures have their count.
 	notableShare = 0.01
 )
 
@@ -30,46 +32,74 @@ func (s *Summary) Describe() []string {
 	return slices.DeleteFunc(sentences, func(text string) bool { return text == "" })
 }
 
+// flaws is what a player may have noticed in the frames' timing.
+type flaws struct {
+	texts []string
+	// These are shares of the run: that with uneven or far slower frames, and that in stalls.
+	rough, stalled float64
+}
+
+func (s *Summary) flaws() (f flaws) {
+	seconds := float64(s.DurationS)
+	var stalls int
+	for _, finding := range s.Findings {
+		f.rough += finding.Share
+		stalls += len(finding.Stalls)
+		for _, stall := range finding.Stalls {
+			f.stalled += stall.MS / 1000 / seconds
+		}
+	}
+	if f.rough >= mostOfTheRun {
+		f.texts = append(f.texts, "uneven pacing for most of the run")
+	} else if f.rough > 0 {
+		f.texts = append(f.texts, "uneven pacing for part of the run")
+	}
+	length := readable.Rounded(seconds, 1)
+	if stalls > 0 {
+		f.texts = append(f.texts, fmt.Sprintf("%s in %s s", readable.Count(stalls, "stall"), length))
+	}
+	if len(f.texts) == 0 && s.isOften(s.Spikes) {
+		f.texts = append(f.texts, fmt.Sprintf("%d frames in %s s that were long, but no stalls", s.Spikes, length))
+	}
+	if s.Dip.LengthMS > 0 && f.rough < mostOfTheRun {
+		f.rough += s.Dip.LengthMS / 1000 / seconds
+		f.texts = append(f.texts, fmt.Sprintf("%.1f s far slower, down to %.0f fps at %.1f s", s.Dip.LengthMS/1000, s.Dip.FPS, s.Dip.StartMS/1000))
+	}
+	return f
+}
+
+func (s *Summary) isOften(count int) bool {
+	return count > 1 && float64(count) >= oftenPerSecond*float64(s.DurationS)
+}
+
 func (s *Summary) smoothness() string {
 	rate := fmt.Sprintf("The game drew %.0f fps", s.FPS)
 	if s.DisplayedFPS != nil {
 		rate = fmt.Sprintf("The player saw %.0f fps", *s.DisplayedFPS)
 	}
-	var stalls int
-	var unevenShare, stalledS float64
-	for _, f := range s.Findings {
-		stalls += len(f.Stalls)
-		unevenShare += f.Share
-		for _, stall := range f.Stalls {
-			stalledS += stall.MS / 1000
-		}
-	}
-	var flaws []string
-	if unevenShare >= mostOfTheRun {
-		flaws = append(flaws, "uneven pacing for most of the run")
-	} else if unevenShare > 0 {
-		flaws = append(flaws, "uneven pacing for part of the run")
-	}
-	if stalls > 0 {
-		flaws = append(flaws, fmt.Sprintf("%s in %s s", readable.Count(stalls, "stall"), readable.Rounded(float64(s.DurationS), 1)))
+	flaws := s.flaws()
+	flawed := func(verdict string) string {
+		return fmt.Sprintf("%s %s, with %s.", verdict, rate, readable.List(flaws.texts))
 	}
 	switch {
-	case stalls > 1 && float64(stalls) >= oftenPerSecond*float64(s.DurationS) || stalledS >= stalledShare*float64(s.DurationS):
-		return fmt.Sprintf("It stuttered. %s, with %s.", rate, readable.List(flaws))
-	case unevenShare >= mostOfTheRun:
-		return fmt.Sprintf("It was not smooth. %s, with %s.", rate, readable.List(flaws))
-	case len(flaws) > 0:
-		return fmt.Sprintf("It was mostly smooth. %s, with %s.", rate, readable.List(flaws))
+	case len(flaws.texts) > 0 && (s.isOften(s.Late) || flaws.stalled >= stalledShare):
+		return flawed("It stuttered.")
+	case flaws.rough >= roughShare:
+		return flawed("It was not smooth.")
+	case len(flaws.texts) > 0:
+		return flawed("It was mostly smooth.")
 	case len(s.Findings) > 0:
 		return fmt.Sprintf("%s, but something is wrong: %s.", rate, lowerFirst(s.Findings[0]))
 	case s.Frames < fewestFrames:
 		return fmt.Sprintf("%s, but %s cannot show how smooth it is.", rate, readable.Count(s.Frames, "frame"))
 	case s.IsSlow:
-		return fmt.Sprintf("It was slow. %s, evenly paced.", rate)
+		return fmt.Sprintf("It was slow. %s, with no stall.", rate)
 	case len(s.ModeChange) > 0:
-		return fmt.Sprintf("It was smooth, except as the present mode changed. %s, evenly paced.", rate)
+		longest := slices.MaxFunc(s.ModeChange, func(a, b findings.Stall) int { return cmp.Compare(a.MS, b.MS) })
+		return fmt.Sprintf("It was smooth, except for %s of up to %.0f ms as the present mode changed. %s.",
+			readable.Count(len(s.ModeChange), "late frame"), longest.MS, rate)
 	}
-	return fmt.Sprintf("It was smooth. %s, evenly paced and with no stall.", rate)
+	return fmt.Sprintf("It was smooth. %s, with no stall.", rate)
 }
 
 func lowerFirst(f findings.Finding) string { return strings.ToLower(f.Title[:1]) + f.Title[1:] }
@@ -84,10 +114,10 @@ func (s *Summary) limit() string {
 		return "Where the game kept up, the display set the rate."
 	case s.Limit == pacing.ByDisplay:
 		return "Vsync was on, so the display most likely held the rate at " + held + " fps."
-	case s.Limit == pacing.ByCap && s.TellsOfSync:
-		return "A cap held the rate at " + held + " fps."
+	case s.Limit == pacing.ByCap && s.IsVsyncOff:
+		return "A cap held the usual rate at " + held + " fps."
 	case s.Limit == pacing.ByCap:
-		return "A cap or vsync held the rate at " + held + " fps."
+		return "A cap or vsync held the usual rate at " + held + " fps."
 	case s.Limit == pacing.ByGPU && s.GPUShare > 0:
 		return "The GPU held the rate back: it was " + busy + "."
 	case s.Limit == pacing.ByGPU:
@@ -106,7 +136,7 @@ func (s *Summary) undisplayed() string {
 	if s.Generated > 0 {
 		reasons = append(reasons, "the driver generated "+readable.Count(s.Generated, "more frame"))
 	}
-	if s.NeverShown != nil && float64(*s.NeverShown) >= notableShare*float64(s.Frames) {
+	if s.NeverShown != nil && float64(*s.NeverShown) >= max(notableShare*float64(s.Frames), 2) {
 		reason := fmt.Sprintf("%d of its %d frames were never shown", *s.NeverShown, s.Frames)
 		// The display explains only those that it had no refresh for. Half is enough to name it.
 		spare := (float64(s.FPS) - s.DisplayHz) * float64(s.DurationS)
@@ -136,11 +166,10 @@ func (s *Summary) screen() string {
 }
 
 func (s *Summary) worstMoment() string {
-	w := s.Worst
-	if w.MS == 0 {
+	if s.WorstMS == 0 {
 		return ""
 	}
-	isWorse := func(late findings.Stall) bool { return late.MS > w.MS }
+	isWorse := func(late findings.Stall) bool { return late.MS > s.WorstMS }
 	start := "The"
 	if slices.ContainsFunc(s.ModeChange, isWorse) {
 		start = "Apart from the change of present mode, the"
@@ -149,8 +178,8 @@ func (s *Summary) worstMoment() string {
 	}
 	// A frame within a tenth of the usual is no moment of its own.
 	const noticeable = 1.1
-	if w.MS < noticeable*w.UsualMS {
-		return fmt.Sprintf("%s longest wait for a picture was %.1f ms.", start, w.MS)
+	if s.WorstMS < noticeable*s.UsualMS {
+		return fmt.Sprintf("%s longest wait for a picture was %.1f ms.", start, s.WorstMS)
 	}
-	return fmt.Sprintf("%s worst moment was at %.1f s: a wait of %.1f ms for a picture, where %.1f ms is usual.", start, w.TimeS, w.MS, w.UsualMS)
+	return fmt.Sprintf("%s worst moment was at %.1f s: a wait of %.1f ms for a picture, where %.1f ms is usual.", start, s.WorstS, s.WorstMS, s.UsualMS)
 }

@@ -54,7 +54,7 @@ func TestWhatIsSaidOfACapture(t *testing.T) {
 		{"only times", "X", func(i int) string { return cells(scene(i), 0) }, []string{"[] It was smooth. The game drew", "does not tell what held"}},
 		{"a busy GPU", "MsGPUBusy", func(i int) string { return cells(scene(i), scene(i)) }, []string{"[]", "The GPU held the rate back"}},
 		{"an idle GPU", "MsGPUBusy", func(i int) string { return cells(scene(i), 4) }, []string{"[]", "The CPU most likely"}},
-		{"a cap", "MsGPUBusy,SyncInterval", func(int) string { return cells(noisy(25, 0.001), 4, 0) }, []string{"[]", "A cap held the rate at 40 fps."}},
+		{"a cap", "MsGPUBusy,SyncInterval", func(int) string { return cells(noisy(25, 0.001), 4, 0) }, []string{"[]", "A cap held the usual rate at 40 fps."}},
 		{"vsync", "MsGPUBusy,SyncInterval", func(int) string { return cells(noisy(6.95, 0.001), 4, 1) }, []string{"[]", "Vsync was on"}},
 		{"a still scene at a whole ms", "MsRenderPresentLatency", func(int) string { return cells(noisy(17, 0.01), 30) }, []string{"[]", "The GPU held"}},
 		{"no pattern", "X", func(int) string { return cells(noisy(25, 0.45), 0) }, []string{"uneven]", "no pattern that is known", "most of the run"}},
@@ -64,6 +64,12 @@ func TestWhatIsSaidOfACapture(t *testing.T) {
 			return cells(1000*(now(i+1)-now(i)), 0)
 		}, []string{"[coarse-timer]", "3.906 ms", "32-bit float of seconds moves in such ticks after 9 to 18 hours"}},
 		{"an odd display", "SyncInterval", func(int) string { return cells(noisy(1000.0/137*float64(1+random.IntN(2)), 0.002), 1) }, []string{"[uneven]"}},
+		{"half of the time at 10 fps", "X", func(i int) string { return cells(noisy(16+float64(i/1750*84), 0.01), 0) }, []string{"It was not smooth.", "down to 10 fps"}},
+		{"spikes under a stall", "X", func(int) string { return cells(33+float64(random.IntN(12)/11*26), 0) }, []string{"[uneven]"}},
+		{"a few such spikes", "X", func(i int) string { return cells(4.2+float64(i%120/119*14), 0) }, []string{"[] It was mostly smooth.", "16 frames in 8.6 s that were long"}},
+		{"a freeze to the end", display, func(i int) string { return cells(10, 10*(1-i/1500), i/1500, 0, "Composed:Flip") }, []string{"[hitch]", "a wait of 5000.0 ms"}},
+		{"a freeze from the start", display, func(i int) string { return cells(10, 10*min(i/500, 1), 1-min(i/500, 1), 0, "Composed:Flip") }, []string{"[hitch]", "a wait of 5000.0 ms"}},
+		{"a rough game, shown more roughly", display, func(int) string { return cells(noisy(25, 0.3), noisy(25, 0.5), 0, 0, "Composed:Flip") }, []string{"no pattern that is known"}},
 		{"an overlay", display, func(i int) string {
 			if i < 130 {
 				return cells(15, 1000.0/120*float64(1+i%2+i/120*9), 0, 0, "Composed:Flip")

@@ -50,7 +50,7 @@ func OfDiff(w io.Writer, r diff.Result, before, after Side) error {
 	if len(r.Gone) > 0 {
 		p.Sections = append(p.Sections, section{Heading: "Findings that have gone", Texts: goneTexts(r.Gone)})
 	}
-	frames := section{Heading: "Frames", Charts: []graph{frameGraph(sides...)}, Footnote: eachColumn}
+	frames := section{Heading: "Frames", Charts: frameGraphs(sides...), Footnote: eachColumn}
 	if len(all) > len(sides) {
 		frames.Footnote += " A side's runs lie on top of one another."
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
+	"github.com/loopscope/loopscope/inspector/internal/in/captures"
 	"github.com/loopscope/loopscope/inspector/internal/out/pictures"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/widgets/chart"
@@ -74,6 +75,8 @@ type sketch struct {
 	longest      time.Duration
 	picture      []byte
 	pictureFrame int64
+	// displayed has only slots, of the waits for a picture. It is nil unless a capture tells them.
+	displayed *sketch
 	// sampled has a stall of each finding that has stacks.
 	sampled []sampledStall
 }
@@ -103,6 +106,9 @@ func (k *sketch) addRun(run Run) error {
 			k.place(last.Frame, last.Zones, now, r.Interval)
 			k.noteWorst(&last, picture, run)
 		}
+		if shownMS := captures.ToldIn(r).ShownMS; shownMS > 0 {
+			k.placeDisplayed(r.Index, now+r.Interval, time.Duration(shownMS*1e6))
+		}
 		k.noteStacks(r, run)
 		now += r.Interval
 		if len(r.Picture) > 0 {
@@ -116,6 +122,14 @@ func (k *sketch) addRun(run Run) error {
 		k.pictureFrame = last.Index
 	}
 	return err
+}
+
+func (k *sketch) placeDisplayed(index int64, end, wait time.Duration) {
+	if k.displayed == nil {
+		k.displayed = &sketch{scale: k.scale}
+	}
+	start := max(end-wait, 0)
+	k.displayed.place(loopcore.Frame{Index: index, Idle: wait, Flags: loopcore.Captured}, nil, start, end-start)
 }
 
 func (k *sketch) count(r *loopcore.Report) {
@@ -237,8 +251,21 @@ func overTime(label string, all []named, height float64, top func(*chart.Timelin
 	})
 }
 
-func frameGraph(all ...named) graph {
-	return overTime("Frame time, ms", all, plotHeight,
+// frameGraphs starts with what the player saw, if every sketch has that.
+func frameGraphs(all ...named) []graph {
+	graphs := []graph{timesGraph("Frame time, ms", all)}
+	var displayed []named
+	for _, k := range all {
+		if k.displayed == nil {
+			return graphs
+		}
+		displayed = append(displayed, named{k.prefix, k.displayed})
+	}
+	return slices.Insert(graphs, 0, timesGraph("Display time, ms", displayed))
+}
+
+func timesGraph(label string, all []named) graph {
+	return overTime(label, all, plotHeight,
 		func(t *chart.Timeline) float64 { return t.FrameTop(0) },
 		func(t *chart.Timeline, c *loopcore.Canvas, title string, top float64) { t.FrameTimes(c, title, 0, top) })
 }

@@ -44,7 +44,7 @@ func OfRun(w io.Writer, r Run) error {
 	if len(r.Findings) > 0 {
 		p.Sections = append(p.Sections, section{Heading: "Findings", Findings: r.Findings})
 	}
-	frames := section{Heading: "Frames", Charts: []graph{frameGraph(whole)}, Footnote: eachColumn}
+	frames := section{Heading: "Frames", Charts: frameGraphs(whole), Footnote: eachColumn}
 	if r.hasJudder() {
 		frames.Charts = append(frames.Charts, judderGraph(whole))
 	}
@@ -109,8 +109,8 @@ func (r Run) tiles() []tile {
 		{fmt.Sprintf("%.1f ms", r.FrameMS.P99), "99% of frames are quicker"}, {fmt.Sprint(stalls), "stalls in " + r.DurationS.Text("%.1f s")},
 	}
 	if r.DisplayedFPS != nil {
-		tiles[0].Label = "frames drawn a second"
-		tiles = slices.Insert(tiles, 0, tile{fmt.Sprintf("%.1f", *r.DisplayedFPS), "frames displayed a second"})
+		tiles[0].Label = "fps drawn"
+		tiles = slices.Insert(tiles, 0, tile{fmt.Sprintf("%.1f", *r.DisplayedFPS), "fps displayed"})
 	}
 	if r.hasJudder() && !r.HasAssumedJudder() {
 		tiles = append(tiles, tile{r.Judder.Text("%.2f ms"), "judder"})
