@@ -141,7 +141,7 @@ func readUnpacked(in *bufio.Reader) (*Capture, error) {
 	case c.frames == 0 && c.Unusable > 0:
 		return nil, fmt.Errorf("has no usable row; the first is %s", c.FirstUnusable)
 	case c.frames == 0:
-		return nil, fmt.Errorf("is a %s file with no frames in it", c.Format)
+		return nil, fmt.Errorf("is in the %s format, but has no frames in it", c.Format)
 	case c.total == 0:
 		return nil, errors.New("has frame times that are all 0")
 	}

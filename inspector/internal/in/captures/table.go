@@ -44,9 +44,9 @@ type table struct {
 	systemNames     []string // The next title line has these.
 	systemDelimiter byte
 
-	streams map[string]*Stream
-	stream  *Stream
-	key     []byte
+	streams      map[string]*Stream
+	stream       *Stream
+	key, lastKey []byte
 
 	previous       float64 // Fraps's time, or MangoHud's elapsed
 	hasPrevious    bool
@@ -280,6 +280,10 @@ func (t *table) number(column int) float64 {
 	if len(cell) == 0 || cell[0] == 'N' {
 		return math.NaN()
 	}
+	// Several columns hold only a 0 or a 1.
+	if len(cell) == 1 && isDigit(cell[0]) {
+		return float64(cell[0] - '0')
+	}
 	// The quick way takes no sign.
 	digits, isNegative := bytes.CutPrefix(cell, []byte("-"))
 	t.extras.point = cmp.Or(t.extras.point, t.numbers.point)
@@ -359,6 +363,11 @@ func (t *table) findStream() error {
 	for _, column := range [...]int{t.application, t.process, t.swapChain} {
 		t.key = append(append(t.key, cell(column)...), 0)
 	}
+	// A row is nearly always of the last row's stream.
+	if t.stream != nil && bytes.Equal(t.key, t.lastKey) {
+		return nil
+	}
+	t.lastKey = append(t.lastKey[:0], t.key...)
 	t.stream = t.streams[string(t.key)]
 	if t.stream != nil {
 		return nil
