@@ -8,6 +8,7 @@ import (
 
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/base/stacks"
+	"github.com/loopscope/loopscope/inspector/internal/judge/sampled"
 	"github.com/loopscope/loopscope/inspector/internal/judge/zones"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/loopcore/recording"
@@ -103,7 +104,7 @@ func (a *Analyzer) readStacks(r *loopcore.Report) {
 	if !ok {
 		return
 	}
-	a.open.lost[int32(a.open.frames)] = lostIn(profile)
+	a.open.lost[int32(a.open.frames)] = sampled.LostIn(profile)
 	if len(profile.Allocators) > 0 {
 		a.totals.allocators = profile.Allocators
 	}
@@ -170,7 +171,7 @@ func (a *Analyzer) newStretch(r *loopcore.Report) *stretch {
 		position:   a.added,
 		startS:     (a.Start + a.elapsed).Seconds(),
 		grown:      map[int32]zones.Growth{},
-		lost:       map[int32]*lostMS{},
+		lost:       map[int32]*sampled.Lost{},
 		first:      r.Frame,
 		slow:       1,
 		displayHz:  a.DisplayHz,

@@ -21,6 +21,8 @@ const (
 	onTimeRatio = 1.1
 	// A frame that allocates so many times the usual has brought its collection on itself.
 	farMoreAllocated = 20
+	// mostSampledStalls bounds the memory of a stretch. Later stalls are blamed on their zones.
+	mostSampledStalls = 5000
 )
 
 // newStall describes a late frame of the window.
@@ -82,6 +84,21 @@ func (s *stretch) blameFrame(i int, leastMS float32, late *stall) bool {
 		late.culpritMS = f.render
 	default:
 		return false
+	}
+	return true
+}
+
+// blameSamples gives a stall its sampled cause, if its stacks account for most of the lost time.
+func (s *stretch) blameSamples(i int, late *stall) bool {
+	lost := s.lost[s.window[max(i-1, 0)].at]
+	if lost == nil || lost.Total() < mostOfIt*float64(s.window[i].interval-late.typical) || s.sampledStalls == mostSampledStalls {
+		return false
+	}
+	s.sampledStalls++
+	late.lost = lost
+	late.culprit = inSampledStacks
+	if lost.IsMachinesFault(late.typical) {
+		late.culprit = onMachine
 	}
 	return true
 }

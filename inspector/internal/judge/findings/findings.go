@@ -5,6 +5,7 @@ package findings
 import (
 	"slices"
 
+	"github.com/loopscope/loopscope/inspector/internal/judge/sampled"
 	"github.com/loopscope/loopscope/loopcore"
 )
 
@@ -25,10 +26,7 @@ type Finding struct {
 	PeriodS float64 `json:"period_s,omitempty"`
 	Zone    string  `json:"zone,omitempty"`
 	Bound   string  `json:"bound,omitempty"` // This is "cpu" or "gpu".
-	// These are for a hitch whose stacks were sampled. Stack has the innermost function first.
-	Function *Function  `json:"function,omitempty"`
-	Stack    []Function `json:"stack,omitempty"`
-	Spent    string     `json:"spent,omitempty"`
+	sampled.Blame
 	// Where is a hitch's cause in a few words, for a label. It is empty if that is not known.
 	Where string `json:"-"`
 	// TickMS is for a coarse timer.

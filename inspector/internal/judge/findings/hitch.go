@@ -8,6 +8,7 @@ import (
 
 	"github.com/loopscope/loopscope/inspector/internal/base/quantile"
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
+	"github.com/loopscope/loopscope/inspector/internal/judge/sampled"
 )
 
 // This file groups a run's stalls by their cause, and describes each group.
@@ -65,7 +66,7 @@ type stall struct {
 	pattern            cadenceKind // If that is reported, it explains this frame.
 	// isOfDisplay is set if its length is the time on the display, and the game read another.
 	isOfDisplay bool
-	lost        *lostMS // It is nil unless the sampled stacks give the cause.
+	lost        *sampled.Lost // It is nil unless the sampled stacks give the cause.
 }
 
 func byPosition(a, b stall) int { return cmp.Compare(a.Position, b.Position) }
@@ -84,16 +85,16 @@ type group struct {
 	periodS float64 // It is 0 if they keep none.
 	// shared is the stalls of other groups in which this cause had a lesser part, as when two timers meet.
 	shared  []stall
-	sampled *sampledCause // It is set once the group is complete, if its stalls have stacks.
+	sampled *sampled.Cause // It is set once the group is complete, if its stalls have stacks.
 }
 
 // groupsOf returns the groups, the one that took the most time first.
 func groupsOf(stalls []stall) (groups []group) {
 	places := map[cause]int{}
-	var sampled []stall
+	var withStacks []stall
 	for _, s := range stalls {
 		if s.culprit == inSampledStacks {
-			sampled = append(sampled, s)
+			withStacks = append(withStacks, s)
 			continue
 		}
 		if s.culprit == onMachine {
@@ -107,7 +108,7 @@ func groupsOf(stalls []stall) (groups []group) {
 		}
 		groups[place].stalls = append(groups[place].stalls, s)
 	}
-	byCause := slices.Concat(groups, groupsBySamples(sampled))
+	byCause := slices.Concat(groups, groupsBySamples(withStacks))
 	groups = nil
 	for _, g := range byCause {
 		groups = append(groups, g.byTimer()...)
@@ -124,13 +125,34 @@ func groupsOf(stalls []stall) (groups []group) {
 	return append(groups[:mostGroups-1], lesser)
 }
 
+func lostIn(stalls []stall) (lost []*sampled.Lost) {
+	for _, s := range stalls {
+		lost = append(lost, s.lost)
+	}
+	return lost
+}
+
+// groupsBySamples takes stalls whose culprit is inSampledStacks.
+func groupsBySamples(stalls []stall) (groups []group) {
+	pick := func(places []int) (some []stall) {
+		for _, i := range places {
+			some = append(some, stalls[i])
+		}
+		return some
+	}
+	for _, g := range sampled.Groups(lostIn(stalls)) {
+		groups = append(groups, group{cause: cause{culprit: inSampledStacks}, stalls: pick(g.Stalls), shared: pick(g.Shared)})
+	}
+	return groups
+}
+
 func (g group) isSampled() bool { return g.culprit == inSampledStacks || g.culprit == onMachine }
 
 // hitches makes a finding of each group. Its model is the finding of the worst stretch.
 func hitches(model Finding, t *totals) (found []Finding) {
 	for i, g := range groupsOf(t.stalls) {
 		if g.isSampled() {
-			g.sampled = new(g.sampledCause(t.allocators))
+			g.sampled = new(sampled.CauseOf(lostIn(g.stalls), g.culprit == onMachine, t.allocators))
 		}
 		f := g.finding(model)
 		if i == 0 && t.unlistedStalls > 0 {
@@ -153,7 +175,7 @@ func (g group) finding(f Finding) Finding {
 	f.Zone = g.zone
 	f.Where = g.zone
 	if g.sampled != nil {
-		g.sampled.fill(&f)
+		f.Blame, f.Where = g.sampled.Blame()
 	}
 	if g.culprit == inSampledStacks {
 		f.Zone = worst.zone
@@ -188,9 +210,8 @@ func (g group) headline() string {
 		where = fmt.Sprintf(" in %.200s", g.zone)
 	}
 	if g.sampled != nil {
-		length = func(s stall) float64 { return g.sampled.timeIn(s) }
-		_, function := g.sampled.culprit()
-		where = " " + g.sampled.activity.String() + function
+		length = func(s stall) float64 { return g.sampled.TimeIn(s.lost) }
+		where = " " + g.sampled.Headline()
 	}
 	byLength := func(a, b stall) int { return cmp.Compare(length(a), length(b)) }
 	shortest, longest := length(slices.MinFunc(g.stalls, byLength)), length(slices.MaxFunc(g.stalls, byLength))
@@ -232,7 +253,7 @@ func (g group) explain() (cause, advice string) {
 	advice = "Find the work in those frames with zones. Then " + spread
 	switch g.culprit {
 	case inSampledStacks, onMachine:
-		cause, advice = g.sampled.explain()
+		cause, advice = g.sampled.Explain()
 	case inZone:
 		cause = fmt.Sprintf("That zone took %s ms %s, and usually takes %s ms.", took, there, readable.Rounded(usual, 2))
 		if usual == 0 {

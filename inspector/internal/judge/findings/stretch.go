@@ -9,6 +9,7 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/base/spool"
 	"github.com/loopscope/loopscope/inspector/internal/judge/pacing"
+	"github.com/loopscope/loopscope/inspector/internal/judge/sampled"
 	"github.com/loopscope/loopscope/inspector/internal/judge/zones"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/loopcore/timestep"
@@ -47,7 +48,7 @@ type stretch struct {
 	// grown has the zone that grew in a frame, by the frame's place in the stretch.
 	grown map[int32]zones.Growth
 	// lost has what a frame's sampled stacks say, in the same way.
-	lost          map[int32]*lostMS
+	lost          map[int32]*sampled.Lost
 	sampledStalls int
 	earlier       spool.List // It has what a stand-in needs of the frames before the window.
 
@@ -144,7 +145,7 @@ func (s *stretch) moveWindow() {
 	s.keepForStandIn(s.window[:s.partLength])
 	s.window = slices.Delete(s.window, 0, s.partLength)
 	maps.DeleteFunc(s.grown, func(at int32, _ zones.Growth) bool { return at < s.window[0].at })
-	maps.DeleteFunc(s.lost, func(at int32, _ *lostMS) bool { return at < s.window[0].at })
+	maps.DeleteFunc(s.lost, func(at int32, _ *sampled.Lost) bool { return at < s.window[0].at })
 	s.windowStart += s.partLength
 	s.unread -= s.partLength
 }

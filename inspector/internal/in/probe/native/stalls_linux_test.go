@@ -13,6 +13,7 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/base/stacks"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe/native"
 	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
+	"github.com/loopscope/loopscope/inspector/internal/judge/sampled"
 	"github.com/loopscope/loopscope/loopcore"
 )
 
@@ -100,7 +101,7 @@ func TestEachCauseOfAStallIsNamed(t *testing.T) {
 					}
 					continue
 				}
-				want := findings.Function{Name: words[1], File: "testdata/stall_game.c", Line: lineOf(t, "void "+words[1])}
+				want := sampled.Function{Name: words[1], File: "testdata/stall_game.c", Line: lineOf(t, "void "+words[1])}
 				if f.Function == nil || *f.Function != want || !strings.Contains(f.Evidence, fmt.Sprintf("in `%s`, %s:%d", want.Name, want.File, want.Line)) {
 					t.Errorf("got %+v, want %+v, in: %s", f.Function, want, f.Evidence)
 				}
@@ -119,7 +120,7 @@ func TestAStrippedProgramIsNamed(t *testing.T) {
 	t.Parallel()
 	plain.attach(t, stallGame(t, plain, "stripped", "navmesh inlined", "-s")...).awaitHitches(func(found []findings.Finding) bool {
 		others := slices.DeleteFunc(slices.Clone(found), func(f findings.Finding) bool {
-			return f.Spent == "computing" && *f.Function == findings.Function{Name: "plain-stripped"} && strings.Contains(f.Cause, "do not strip it")
+			return f.Spent == "computing" && *f.Function == sampled.Function{Name: "plain-stripped"} && strings.Contains(f.Cause, "do not strip it")
 		})
 		return len(found)-len(others) >= 2
 	})
@@ -127,7 +128,7 @@ func TestAStrippedProgramIsNamed(t *testing.T) {
 
 func TestAScriptsFunctionIsNamed(t *testing.T) {
 	t.Parallel()
-	for program, want := range map[string]findings.Function{
+	for program, want := range map[string]sampled.Function{
 		"python3": {Name: "World.rebuild", File: "testdata/stall_game.py", Line: 11},
 		"luajit":  {Name: "World.rebuild", File: "testdata/stall_game.lua", Line: 12},
 	} {

@@ -1,4 +1,6 @@
-package findings
+// Package sampled reads the sampled stacks of stalls, and names their cause and its cure. A late frame also does the work
+// of a usual one, which may be the larger part. So what counts is the lost time: a function's time there, less its usual time.
+package sampled
 
 import (
 	"cmp"
@@ -8,19 +10,19 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/base/stacks"
 )
 
-// This file reads a stall's sampled stacks. A late frame also does the work of a usual one, which may
-// be the larger part. So what counts is the lost time: a function's time there, less its usual time.
-
 const (
 	// Two stalls have one cause if what holds most of each holds at least alikeShare of the other.
 	// That is well under a half, so a cause with about half of the time does not split its stalls.
 	alikeShare = 0.2
-	// mostSampledStalls bounds the memory of a stretch. Later stalls are blamed on their zones.
-	mostSampledStalls = 5000
+	// A function or a library holds the lost time if it has over this share of it.
+	mostOfIt = 0.5
+	// No stall is under shortestStallMS, or under leastLostMS longer than a usual frame.
+	shortestStallMS = 20
+	leastLostMS     = 8
 )
 
-// lostMS is where lost time went, in ms. A function's includes that of the functions which it calls.
-type lostMS struct {
+// Lost is where lost time went, in ms. A function's includes that of the functions which it calls.
+type Lost struct {
 	activities map[stacks.Activity]float64
 	functions  map[stacks.Function]float64
 	binaries   map[string]float64
@@ -29,14 +31,15 @@ type lostMS struct {
 	stack []stacks.Function
 }
 
-func newLostMS() *lostMS {
-	return &lostMS{
+func newLost() *Lost {
+	return &Lost{
 		activities: map[stacks.Activity]float64{}, functions: map[stacks.Function]float64{},
 		binaries: map[string]float64{}, usual: map[stacks.Function]float64{},
 	}
 }
 
-func lostIn(p stacks.Profile) *lostMS {
+// LostIn takes the profile of a late frame.
+func LostIn(p stacks.Profile) *Lost {
 	l := timesIn(p.Samples)
 	usual := timesIn(p.Usual)
 	addTo(l.activities, usual.activities, -1)
@@ -45,7 +48,7 @@ func lostIn(p stacks.Profile) *lostMS {
 	maps.DeleteFunc(l.activities, func(_ stacks.Activity, ms float64) bool { return ms <= 0 })
 	maps.DeleteFunc(l.binaries, func(_ string, ms float64) bool { return ms <= 0 })
 	// A function with less cannot matter, and there may be thousands.
-	least := min(alikeShare/2*l.inFunctions(), stallExcessMS)
+	least := min(alikeShare/2*l.inFunctions(), leastLostMS)
 	maps.DeleteFunc(l.functions, func(_ stacks.Function, ms float64) bool { return ms <= least })
 	for f := range l.functions {
 		l.usual[f] = usual.functions[f]
@@ -59,8 +62,8 @@ func lostIn(p stacks.Profile) *lostMS {
 }
 
 // timesIn counts all the time of some samples as lost.
-func timesIn(samples []stacks.Sample) *lostMS {
-	l := newLostMS()
+func timesIn(samples []stacks.Sample) *Lost {
+	l := newLost()
 	for _, s := range samples {
 		if s.Spent == "" || s.Spent == stacks.Picture {
 			continue
@@ -79,16 +82,15 @@ func timesIn(samples []stacks.Sample) *lostMS {
 	return l
 }
 
-// sumOfLost takes stalls that all have stacks.
-func sumOfLost(stalls []stall) *lostMS {
-	sum := newLostMS()
+func sumOf(stalls []*Lost) *Lost {
+	sum := newLost()
 	var candidates []weighedStack
 	for _, s := range stalls {
-		addTo(sum.activities, s.lost.activities, 1)
-		addTo(sum.functions, s.lost.functions, 1)
-		addTo(sum.usual, s.lost.usual, 1)
-		addTo(sum.binaries, s.lost.binaries, 1)
-		candidates = append(candidates, weighedStack{s.lost.stack, s.lost.gamesOwn()})
+		addTo(sum.activities, s.activities, 1)
+		addTo(sum.functions, s.functions, 1)
+		addTo(sum.usual, s.usual, 1)
+		addTo(sum.binaries, s.binaries, 1)
+		candidates = append(candidates, weighedStack{s.stack, s.gamesOwn()})
 	}
 	sum.stack = sum.bestOf(candidates)
 	return sum
@@ -100,7 +102,8 @@ func addTo[K comparable](sum, more map[K]float64, sign float64) {
 	}
 }
 
-func (l *lostMS) total() (ms float64) {
+// Total is all the lost time.
+func (l *Lost) Total() (ms float64) {
 	// A sum in the map's own order could differ in its last digit from run to run.
 	for _, part := range slices.Sorted(maps.Values(l.activities)) {
 		ms += part
@@ -108,7 +111,7 @@ func (l *lostMS) total() (ms float64) {
 	return ms
 }
 
-func (l *lostMS) on(spent stacks.Spent) (ms float64) {
+func (l *Lost) on(spent stacks.Spent) (ms float64) {
 	for _, a := range l.byTime() {
 		if a.Spent == spent {
 			ms += l.activities[a]
@@ -118,17 +121,17 @@ func (l *lostMS) on(spent stacks.Spent) (ms float64) {
 }
 
 // byTime lists the activities, the longest first.
-func (l *lostMS) byTime() []stacks.Activity {
+func (l *Lost) byTime() []stacks.Activity {
 	return slices.SortedFunc(maps.Keys(l.activities), func(a, b stacks.Activity) int {
 		return cmp.Or(cmp.Compare(l.activities[b], l.activities[a]), cmp.Compare(a.String(), b.String()))
 	})
 }
 
 // gamesOwn leaves out the time without a CPU.
-func (l *lostMS) gamesOwn() float64 { return l.total() - l.on(stacks.Descheduled) }
+func (l *Lost) gamesOwn() float64 { return l.Total() - l.on(stacks.Descheduled) }
 
 // activity is the game's main one. It is the zero value if the game lost no time of its own.
-func (l *lostMS) activity() (main stacks.Activity) {
+func (l *Lost) activity() (main stacks.Activity) {
 	for _, a := range l.byTime() {
 		if a.Spent != stacks.Descheduled && (main.Spent == "" || l.on(a.Spent) > l.on(main.Spent)) {
 			main = a
@@ -137,9 +140,9 @@ func (l *lostMS) activity() (main stacks.Activity) {
 	return main
 }
 
-// isMachinesFault is false for a game whose own work would have made a stall anyway.
+// IsMachinesFault is false for a game whose own work would have made a stall anyway.
 // A wait does not count as such work, as a busy machine lengthens waits too.
-func (l *lostMS) isMachinesFault(typicalMS float32) bool {
+func (l *Lost) IsMachinesFault(typicalMS float32) bool {
 	work := l.gamesOwn() - l.on(stacks.Waiting) - l.on(stacks.Browser)
 	return l.on(stacks.Descheduled) > l.gamesOwn() && work < float64(max(typicalMS, shortestStallMS))
 }
@@ -150,7 +153,7 @@ func isBetweenFrames(a stacks.Activity) bool {
 }
 
 // inFunctions is the lost time that a function can hold.
-func (l *lostMS) inFunctions() (ms float64) {
+func (l *Lost) inFunctions() (ms float64) {
 	for _, a := range l.byTime() {
 		if a.Spent != stacks.Descheduled && !isBetweenFrames(a) {
 			ms += l.activities[a]
@@ -160,7 +163,7 @@ func (l *lostMS) inFunctions() (ms float64) {
 }
 
 // holders returns the functions of a stack that hold most of the lost time.
-func (l *lostMS) holders(stack []stacks.Function) []stacks.Function {
+func (l *Lost) holders(stack []stacks.Function) []stacks.Function {
 	if isBetweenFrames(l.activity()) {
 		return nil
 	}
@@ -168,7 +171,7 @@ func (l *lostMS) holders(stack []stacks.Function) []stacks.Function {
 	return slices.DeleteFunc(slices.Clone(stack), func(f stacks.Function) bool { return l.functions[f] <= least })
 }
 
-func (l *lostMS) ownHolders(stack []stacks.Function) []stacks.Function {
+func (l *Lost) ownHolders(stack []stacks.Function) []stacks.Function {
 	return slices.DeleteFunc(l.holders(stack), func(f stacks.Function) bool { return f.Owner != stacks.Author })
 }
 
@@ -178,7 +181,7 @@ type weighedStack struct {
 }
 
 // bestOf returns the stack that passes through the most of the author's holders, then of all, and then has the most time.
-func (l *lostMS) bestOf(candidates []weighedStack) (best []stacks.Function) {
+func (l *Lost) bestOf(candidates []weighedStack) (best []stacks.Function) {
 	var bestScore []float64
 	for _, c := range candidates {
 		score := []float64{distinct(l.ownHolders(c.stack)), distinct(l.holders(c.stack)), c.ms}
@@ -200,7 +203,7 @@ func distinct(functions []stacks.Function) (count float64) {
 
 // explainsPartOf reports whether what holds most of this lost time holds a fair share of another's.
 // The callers count too, so two timers that share a helper are two causes.
-func (l *lostMS) explainsPartOf(other *lostMS) bool {
+func (l *Lost) explainsPartOf(other *Lost) bool {
 	least := alikeShare * other.gamesOwn()
 	activity := l.activity()
 	// A collection interrupts whichever function happens to be running.
@@ -214,55 +217,47 @@ func (l *lostMS) explainsPartOf(other *lostMS) bool {
 }
 
 // alsoRanIn reports whether the functions that hold this lost time also took a fair share of that time in another stall.
-func (l *lostMS) alsoRanIn(other *lostMS) bool {
+func (l *Lost) alsoRanIn(other *Lost) bool {
 	holders := l.ownHolders(l.stack)
 	return len(holders) > 0 && !slices.ContainsFunc(holders, func(f stacks.Function) bool { return other.functions[f] < alikeShare*l.functions[f] })
 }
 
-// blameSamples gives a stall its sampled cause, if its stacks account for most of the lost time.
-func (s *stretch) blameSamples(i int, late *stall) bool {
-	lost := s.lost[s.window[max(i-1, 0)].at]
-	if lost == nil || lost.total() < mostOfIt*float64(s.window[i].interval-late.typical) || s.sampledStalls == mostSampledStalls {
-		return false
-	}
-	s.sampledStalls++
-	late.lost = lost
-	late.culprit = inSampledStacks
-	if lost.isMachinesFault(late.typical) {
-		late.culprit = onMachine
-	}
-	return true
+// Group is stalls with one cause, by their places in the list that was given.
+type Group struct {
+	Stalls []int
+	// Shared is the stalls of other groups in which this cause had a lesser part, as when two timers meet.
+	Shared []int
 }
 
-// groupsBySamples takes stalls whose culprit is inSampledStacks.
-func groupsBySamples(stalls []stall) (groups []group) {
+// Groups takes what each stall lost. Each group has its stalls in that order.
+func Groups(lost []*Lost) (groups []Group) {
 	// A group is known by its first stall. One in which two causes met has fewer holders, and must not be first.
-	depths := map[*lostMS]int{}
-	for _, s := range stalls {
-		depths[s.lost] = len(s.lost.ownHolders(s.lost.stack))
+	order, depths := make([]int, len(lost)), make([]int, len(lost))
+	for i, l := range lost {
+		order[i] = i
+		depths[i] = len(l.ownHolders(l.stack))
 	}
-	slices.SortStableFunc(stalls, func(a, b stall) int { return depths[b.lost] - depths[a.lost] })
-	groupOf := map[*lostMS]int{}
-	for _, s := range stalls {
-		place := slices.IndexFunc(groups, func(g group) bool {
-			first := g.stalls[0].lost
-			return first.explainsPartOf(s.lost) && s.lost.explainsPartOf(first)
+	slices.SortStableFunc(order, func(a, b int) int { return depths[b] - depths[a] })
+	groupOf := make([]int, len(lost))
+	for _, i := range order {
+		place := slices.IndexFunc(groups, func(g Group) bool {
+			first := lost[g.Stalls[0]]
+			return first.explainsPartOf(lost[i]) && lost[i].explainsPartOf(first)
 		})
 		if place < 0 {
 			place = len(groups)
-			groups = append(groups, group{cause: cause{culprit: inSampledStacks}})
+			groups = append(groups, Group{})
 		}
-		groups[place].stalls = append(groups[place].stalls, s)
-		groupOf[s.lost] = place
+		groups[place].Stalls = append(groups[place].Stalls, i)
+		groupOf[i] = place
 	}
-	for i, g := range groups {
-		first := g.stalls[0].lost
-		for _, s := range stalls {
-			if groupOf[s.lost] != i && first.alsoRanIn(s.lost) {
-				groups[i].shared = append(groups[i].shared, s)
+	for place, g := range groups {
+		for i, l := range lost {
+			if groupOf[i] != place && lost[g.Stalls[0]].alsoRanIn(l) {
+				groups[place].Shared = append(groups[place].Shared, i)
 			}
 		}
-		slices.SortFunc(g.stalls, byPosition)
+		slices.Sort(g.Stalls)
 	}
 	return groups
 }

@@ -1,4 +1,4 @@
-package findings
+package sampled_test
 
 import (
 	"slices"
@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/loopscope/loopscope/inspector/internal/base/stacks"
+	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
 	"github.com/loopscope/loopscope/loopcore"
 )
 
@@ -26,8 +27,8 @@ func sampleOf(ms float64, spent stacks.Spent, stack string) stacks.Sample {
 func computing(ms float64, stack string) stacks.Sample { return sampleOf(ms, stacks.Computing, stack) }
 
 // sampledHitches plays 30 s in which each frame has the usual samples, and those that extra gives for its whole second.
-func sampledHitches(usual []stacks.Sample, extra func(second int) []stacks.Sample) []Finding {
-	var a Analyzer
+func sampledHitches(usual []stacks.Sample, extra func(second int) []stacks.Sample) []findings.Finding {
+	var a findings.Analyzer
 	var now, interval time.Duration
 	for index, second := int64(1), 1; second <= 30; index++ {
 		now += interval
@@ -44,7 +45,7 @@ func sampledHitches(usual []stacks.Sample, extra func(second int) []stacks.Sampl
 		}
 		a.Add(&r)
 	}
-	return slices.DeleteFunc(a.Findings(), func(f Finding) bool { return f.ID != Hitch })
+	return slices.DeleteFunc(a.Findings(), func(f findings.Finding) bool { return f.ID != findings.Hitch })
 }
 
 func TestSampledStallsAreNamedAndGrouped(t *testing.T) {

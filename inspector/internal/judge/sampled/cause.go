@@ -1,4 +1,4 @@
-package findings
+package sampled
 
 import (
 	"cmp"
@@ -26,9 +26,9 @@ func functionOf(f stacks.Function) Function {
 	return Function{Name: f.Label(), File: f.File, Line: f.Line}
 }
 
-// sampledCause is what the stacks of a group of stalls say.
-type sampledCause struct {
-	lost     *lostMS
+// Cause is what the stacks of a group of stalls say.
+type Cause struct {
+	lost     *Lost
 	activity stacks.Activity
 	// holders is the functions that hold most of the lost time, the outermost first.
 	holders []stacks.Function
@@ -37,9 +37,10 @@ type sampledCause struct {
 	allocators []stacks.Allocator
 }
 
-func (g group) sampledCause(allocators []stacks.Allocator) sampledCause {
-	c := sampledCause{lost: sumOfLost(g.stalls), activity: stacks.Activity{Spent: stacks.Descheduled}, own: -1}
-	if g.culprit == onMachine {
+// CauseOf takes what each stall of a group lost.
+func CauseOf(lost []*Lost, isMachinesFault bool, allocators []stacks.Allocator) Cause {
+	c := Cause{lost: sumOf(lost), activity: stacks.Activity{Spent: stacks.Descheduled}, own: -1}
+	if isMachinesFault {
 		return c
 	}
 	c.activity = c.lost.activity()
@@ -51,16 +52,16 @@ func (g group) sampledCause(allocators []stacks.Allocator) sampledCause {
 	return c
 }
 
-// timeIn returns the ms that this cause took from a stall. A busy machine may have added more.
-func (c sampledCause) timeIn(s stall) float64 {
+// TimeIn returns the ms that this cause took from a stall. A busy machine may have added more.
+func (c Cause) TimeIn(stall *Lost) float64 {
 	if c.activity.Spent == stacks.Descheduled {
-		return s.lost.on(stacks.Descheduled)
+		return stall.on(stacks.Descheduled)
 	}
-	return s.lost.gamesOwn()
+	return stall.gamesOwn()
 }
 
 // library returns the innermost library or stripped program that holds most of the time. It may be "".
-func (c sampledCause) library() string {
+func (c Cause) library() string {
 	for _, f := range slices.Backward(c.lost.stack) {
 		isStripped := f.Owner == stacks.Author && f.Name == ""
 		if (f.Owner == stacks.Library || isStripped) && c.lost.binaries[f.Binary] > mostOfIt*c.lost.inFunctions() {
@@ -70,17 +71,17 @@ func (c sampledCause) library() string {
 	return ""
 }
 
-func (c sampledCause) blamesAllocator() bool {
+func (c Cause) blamesAllocator() bool {
 	return c.activity.Spent == stacks.Garbage && len(c.allocators) > 0
 }
 
 // isPage goes by the stack, as only a program's functions have a binary or an interpreter.
-func (c sampledCause) isPage() bool {
+func (c Cause) isPage() bool {
 	return !slices.ContainsFunc(c.lost.stack, func(f stacks.Function) bool { return f.Binary != "" || f.Language != "" })
 }
 
 // culprit returns the function to name, or nil, and the words that follow the activity in the headline.
-func (c sampledCause) culprit() (function *Function, where string) {
+func (c Cause) culprit() (function *Function, where string) {
 	if c.activity.Spent == stacks.Descheduled || isBetweenFrames(c.activity) {
 		return nil, ""
 	}
@@ -113,25 +114,38 @@ func quoted(f stacks.Function) string {
 	return "`" + f.Label() + "`, " + f.Place()
 }
 
-// fill gives a finding its fields.
-func (c sampledCause) fill(f *Finding) {
-	if c.activity.Spent != stacks.Browser {
-		f.Spent = string(c.activity.Spent)
-	}
-	f.Function, _ = c.culprit()
-	for _, holder := range slices.Backward(c.holders) {
-		f.Stack = append(f.Stack, functionOf(holder))
-	}
-	f.Where = c.activity.String()
-	if f.Function != nil {
-		f.Where = f.Function.Name
-	}
+// Headline is such as "computing in `rebuild_navmesh`, game.c:9".
+func (c Cause) Headline() string {
+	_, where := c.culprit()
+	return c.activity.String() + where
 }
 
-func (c sampledCause) explain() (cause, advice string) {
+// Blame is the part of a hitch that names its sampled cause. Its JSON is a promise to users.
+type Blame struct {
+	Function *Function  `json:"function,omitempty"`
+	Stack    []Function `json:"stack,omitempty"` // The innermost function is first.
+	Spent    string     `json:"spent,omitempty"`
+}
+
+// Blame also returns the cause in a few words, for a label.
+func (c Cause) Blame() (b Blame, label string) {
+	if c.activity.Spent != stacks.Browser {
+		b.Spent = string(c.activity.Spent)
+	}
+	for _, holder := range slices.Backward(c.holders) {
+		b.Stack = append(b.Stack, functionOf(holder))
+	}
+	if b.Function, _ = c.culprit(); b.Function != nil {
+		return b, b.Function.Name
+	}
+	return b, c.activity.String()
+}
+
+// Explain gives the cause and its cure, in sentences.
+func (c Cause) Explain() (cause, advice string) {
 	if c.activity.Spent == stacks.Descheduled {
 		cause = fmt.Sprintf("For %.0f%% of the lost time, the system did not let the game run. That is the machine's fault, and not the game's.",
-			100*c.lost.on(stacks.Descheduled)/c.lost.total())
+			100*c.lost.on(stacks.Descheduled)/c.lost.Total())
 		return cause, "Close other programs, or measure on a quieter machine. If the game has more busy threads than there are cores, start fewer."
 	}
 	sentences := []string{c.script(), c.callers(), c.usualTime(), c.callee(), c.allocation()}
@@ -143,23 +157,23 @@ func (c sampledCause) explain() (cause, advice string) {
 	if shares := c.shares(); len(shares) > 1 || len(sentences) == 0 {
 		sentences = append(sentences, "The lost time was "+readable.List(shares)+".")
 	}
-	advice = cmp.Or(sampledCures[c.activity], sampledCures[stacks.Activity{Spent: c.activity.Spent}])
+	advice = cmp.Or(cures[c.activity], cures[stacks.Activity{Spent: c.activity.Spent}])
 	if c.isPage() {
 		advice = cmp.Or(pageCures[c.activity], advice)
 	}
 	return strings.Join(sentences, " "), advice
 }
 
-func (c sampledCause) shares() (parts []string) {
+func (c Cause) shares() (parts []string) {
 	for _, a := range c.lost.byTime() {
-		if share := c.lost.activities[a] / c.lost.total(); share >= leastToldShare || a.Spent == stacks.Garbage && share >= leastToldShare/4 {
+		if share := c.lost.activities[a] / c.lost.Total(); share >= leastToldShare || a.Spent == stacks.Garbage && share >= leastToldShare/4 {
 			parts = append(parts, fmt.Sprintf("%.0f%% %s", 100*share, a))
 		}
 	}
 	return parts
 }
 
-func (c sampledCause) callers() string {
+func (c Cause) callers() string {
 	// With more, the sentence would be a stack trace. The JSON and the flame chart have them all.
 	const mostCallers = 3
 	if c.own < 0 {
@@ -184,7 +198,7 @@ func (c sampledCause) callers() string {
 }
 
 // usualTime tells of a function that only took longer than it always does. The cause of that may lie elsewhere.
-func (c sampledCause) usualTime() string {
+func (c Cause) usualTime() string {
 	if c.own < 0 {
 		return ""
 	}
@@ -198,7 +212,7 @@ func (c sampledCause) usualTime() string {
 }
 
 // callee names the call into other code that holds the time.
-func (c sampledCause) callee() string {
+func (c Cause) callee() string {
 	if c.own < 0 {
 		return ""
 	}
@@ -217,7 +231,7 @@ func (c sampledCause) callee() string {
 	return ""
 }
 
-func (c sampledCause) script() string {
+func (c Cause) script() string {
 	switch {
 	case c.own < 0 || c.holders[c.own].Language == "":
 		return ""
@@ -229,7 +243,7 @@ func (c sampledCause) script() string {
 	return ""
 }
 
-func (c sampledCause) allocation() string {
+func (c Cause) allocation() string {
 	var parts []string
 	for _, a := range c.allocators {
 		if a.Share >= leastToldShare || len(parts) == 0 {
@@ -245,7 +259,7 @@ func (c sampledCause) allocation() string {
 	return ""
 }
 
-var sampledCures = map[stacks.Activity]string{
+var cures = map[stacks.Activity]string{
 	{Spent: stacks.Computing}: "Make that work quicker, do a part of it in each frame, or move it to another thread.",
 	{Spent: stacks.File}: "Read or write the file on another thread. " +
 		"For a save, copy the state in the frame, and write the copy later.",
