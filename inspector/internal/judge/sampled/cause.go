@@ -135,7 +135,8 @@ func (c Cause) Blame() (b Blame, label string) {
 	for _, holder := range slices.Backward(c.holders) {
 		b.Stack = append(b.Stack, functionOf(holder))
 	}
-	if b.Function, _ = c.culprit(); b.Function != nil {
+	b.Function, _ = c.culprit()
+	if b.Function != nil {
 		return b, b.Function.Name
 	}
 	return b, c.activity.String()

@@ -232,7 +232,8 @@ type Group struct {
 // Groups takes what each stall lost. Each group has its stalls in that order.
 func Groups(lost []*Lost) (groups []Group) {
 	// A group is known by its first stall. One in which two causes met has fewer holders, and must not be first.
-	order, depths := make([]int, len(lost)), make([]int, len(lost))
+	order := make([]int, len(lost))
+	depths := make([]int, len(lost))
 	for i, l := range lost {
 		order[i] = i
 		depths[i] = len(l.ownHolders(l.stack))
