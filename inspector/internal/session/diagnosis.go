@@ -137,9 +137,13 @@ func (d *Diagnosis) poll() {
 func (d *Diagnosis) start(frames Span) {
 	tally, subject := d.newTally(frames)
 	finishReading := d.beginReading(d.feeder(frames, &tally.Analyzer, tally.Add))
+	isFile := d.run.About().Complete
 	d.job.Start(func(ctx context.Context) Judgement {
 		finishReading(ctx)
 		j := Judgement{Summary: tally.Summary(ctx, subject), Span: frames, Histogram: tally.Collector.Histogram(HistogramBins)}
+		if isFile {
+			j.Overview = j.Describe()
+		}
 		j.movePositions(frames.From)
 		return j
 	})

@@ -63,8 +63,8 @@ func (p *findingsPanel) draw(r ui.Rect) {
 		if !p.diagnosis.Selection().IsEmpty() && len(judgement.Findings) > 0 {
 			ui.Small.Paragraph("Of the selected frames only.", ui.Accent)
 		}
-		if p.run.About().Complete {
-			p.drawOverview(judgement)
+		if len(judgement.Overview) > 0 {
+			ui.Tile("overview", 0, func() { ui.Body.Paragraph(strings.Join(judgement.Overview, " "), ui.Ink) })
 		}
 		for i, f := range p.displays.found() {
 			findingCard(fmt.Sprint("checked", i), f, func() { p.drawCheckButtons(f) })
@@ -83,12 +83,6 @@ func (p *findingsPanel) draw(r ui.Rect) {
 			ui.Small.Paragraph(note, ui.Muted)
 		}
 	})
-}
-
-func (p *findingsPanel) drawOverview(judgement session.Judgement) {
-	if sentences := judgement.Describe(); len(sentences) > 0 {
-		ui.Tile("overview", 0, func() { ui.Body.Paragraph(strings.Join(sentences, " "), ui.Ink) })
-	}
 }
 
 func (p *findingsPanel) drawNone(judgement session.Judgement) {

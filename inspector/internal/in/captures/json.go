@@ -83,7 +83,7 @@ func (j *capFrameX) token() (json.Token, error) {
 	case j.in.N == 0:
 		return nil, fmt.Errorf("has a value over the limit of 1 MiB, at byte %d", j.decoder.InputOffset())
 	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
-		return nil, errors.New("is JSON that ends too soon; the file was cut short")
+		return nil, errCutShort
 	}
 	return nil, fmt.Errorf("is not valid JSON at byte %d: %w", j.decoder.InputOffset(), err)
 }

@@ -1,5 +1,7 @@
 package diff
 
+import "slices"
+
 const (
 	// leastChange is the smallest share by which a figure must change to get a verdict.
 	leastChange = 0.02
@@ -38,7 +40,7 @@ type measure struct {
 }
 
 func tellsOfDisplay(r *Run) bool {
-	return r.DisplayedFPS != nil && regrouped(r.blocks, 1)[0].shown.frames > 0
+	return r.DisplayedFPS != nil && slices.ContainsFunc(r.blocks, func(b block) bool { return b.shown.frames > 0 })
 }
 
 func meanTime(s *side) estimate { return s.meanTime(drawn) }

@@ -53,7 +53,7 @@ type Analyzer struct {
 	startUpLeft float64 // It is in ms.
 	zones       zones.Table
 	longest     *stretch
-	longFrames  *LongFrames
+	longFrames  LongFrames
 
 	heaviest [kindCount]*Finding
 	totals   totals
@@ -165,9 +165,8 @@ func (a *Analyzer) followSettings(r *loopcore.Report) {
 }
 
 func (a *Analyzer) newStretch(r *loopcore.Report) *stretch {
-	a.longFrames = cmp.Or(a.longFrames, new(LongFrames))
 	s := &stretch{
-		longFrames: a.longFrames,
+		longFrames: &a.longFrames,
 		position:   a.added,
 		startS:     (a.Start + a.elapsed).Seconds(),
 		grown:      map[int32]zones.Growth{},

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/loopscope/loopscope/inspector/internal/base/quantile"
+	"github.com/loopscope/loopscope/inspector/internal/judge/pacing"
 )
 
 // This file tells a late frame from a frame rate that is merely low or noisy.
@@ -17,10 +18,8 @@ const (
 	// burstRatio is how many times the usual a frame takes when it has missed more than one refresh.
 	burstRatio = 2.5
 
-	// A stall passes all of these three, so that a small slip at a high frame rate is none.
-	shortestStallMS = 20
-	stallExcessMS   = 8
-	stallRatio      = 1.85 // One missed refresh doubles a frame's time, and this is a little under that.
+	// One missed refresh doubles a frame's time, and stallRatio is a little under that.
+	stallRatio = 1.85
 	// Among noisy frames, a stall is also noiseDeviations standard deviations out, or else noisiestRatio times the usual, or longestSwingMS over it.
 	noiseDeviations = 6
 	noisiestRatio   = 4
@@ -79,7 +78,7 @@ func (w frames) markLate() {
 		// One block in which the rate changes seems noisy, so the median of several is taken.
 		noise := quantile.Median(slices.Clone(noises[max(block-longestBurst, 0):min(block+longestBurst+1, len(noises))]))
 		beyondNoise := min(math.Exp(noiseDeviations*noise)*typical, noisiestRatio*typical, typical+longestSwingMS)
-		lateMS := float32(max(shortestStallMS, typical+stallExcessMS, stallRatio*typical, beyondNoise))
+		lateMS := float32(max(pacing.ShortestStallMS, typical+pacing.StallExcessMS, stallRatio*typical, beyondNoise))
 		for i := block * blockLength; i < min((block+1)*blockLength, len(w)); i++ {
 			w[i].typical = float32(typical)
 			w[i].isLate = w[i].held() >= lateMS && typical > 0 && !w[i].isStepped

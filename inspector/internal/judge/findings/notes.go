@@ -1,7 +1,6 @@
 package findings
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"strings"
@@ -67,7 +66,7 @@ type Level struct {
 // Notes ends the run. Its levels and its slowness are those of its longest stretch.
 func (a *Analyzer) Notes() Notes {
 	a.closeStretch()
-	notes := Notes{StartUp: a.totals.excused[startUp], ModeChange: a.totals.excused[modeChange], LongFrames: *cmp.Or(a.longFrames, new(LongFrames))}
+	notes := Notes{StartUp: a.totals.excused[startUp], ModeChange: a.totals.excused[modeChange], LongFrames: a.longFrames}
 	if s := a.longest; s != nil && len(s.rates.Bins) > 0 {
 		if s.captured() {
 			notes.Pace = pacing.PaceOf(s.rates.Bins, &s.load, s.display.Hz())
@@ -124,7 +123,7 @@ func levelsOf(s *stretch) (levels []Level) {
 	return levels
 }
 
-// slowness is empty for a run that is quick enough, or as quick as it was asked to be.
+// slownessOf is empty for a run that is quick enough, or as quick as it was asked to be.
 func slownessOf(s *stretch) string {
 	if s.slow != 1 {
 		return ""
@@ -151,7 +150,7 @@ func slownessOf(s *stretch) string {
 	return text
 }
 
-// busiest returns the share of the time that went to work, and its largest part.
+// busiestPart returns the share of the time that went to work, and its largest part.
 func busiestPart(s *stretch) (share float64, what string) {
 	elapsedMS := readable.MS(s.elapsed)
 	switch {

@@ -7,6 +7,7 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/base/motion"
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/in/captures"
+	"github.com/loopscope/loopscope/inspector/internal/judge/pacing"
 	"github.com/loopscope/loopscope/loopcore"
 )
 
@@ -124,7 +125,7 @@ func (s *stretch) readCaptured(r *loopcore.Report, f *sample) bool {
 		// But after a run of such rows, the file has stopped telling of the display.
 		s.framesUntold++
 		f.interval += skippedMS
-		return s.framesUntold > min(unseenRun, s.frames) || readable.MS(r.Interval) >= 2*shortestStallMS || f.neverShown >= unseenRun
+		return s.framesUntold > min(unseenRun, s.frames) || readable.MS(r.Interval) >= 2*pacing.ShortestStallMS || f.neverShown >= unseenRun
 	}
 	s.framesUntold = 0
 	if told.ShownMS == 0 {

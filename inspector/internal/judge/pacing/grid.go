@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// WindowsTickMS is the period of Windows's default timer.
-	WindowsTickMS = 15.625
+	// windowsTickMS is the period of Windows's default timer.
+	windowsTickMS = 15.625
 	// finestUnitMS leaves out a timer in whole ms, which does no harm that can be seen.
 	finestUnitMS = 1.9
 	// A usual frame has at most mostUnits, which covers the finest unit at 20 fps.
@@ -60,7 +60,7 @@ type Grid struct {
 }
 
 // IsWindowsTick reports whether the unit is that of Windows's default timer.
-func (g Grid) IsWindowsTick() bool { return IsNear(g.Unit, WindowsTickMS, tickTolerance) }
+func (g Grid) IsWindowsTick() bool { return IsNear(g.Unit, windowsTickMS, tickTolerance) }
 
 // IsUsualTick reports whether the unit is one that timers have: whole or half ms, or a second halved again and again.
 func (g Grid) IsUsualTick() bool {

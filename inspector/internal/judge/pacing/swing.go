@@ -26,6 +26,13 @@ const (
 	spikeMS    = 8
 )
 
+// No stall is shorter than ShortestStallMS, or less than StallExcessMS longer than a usual frame.
+// So a small slip at a high frame rate is none.
+const (
+	ShortestStallMS = 20
+	StallExcessMS   = 8
+)
+
 // Swing is how frame times change from one frame to the next, with a few outliers left out.
 type Swing struct {
 	Short, Long, Mean float64

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/loopscope/loopscope/inspector/internal/base/stacks"
+	"github.com/loopscope/loopscope/inspector/internal/judge/pacing"
 )
 
 const (
@@ -16,9 +17,6 @@ const (
 	alikeShare = 0.2
 	// A function or a library holds the lost time if it has over this share of it.
 	mostOfIt = 0.5
-	// No stall is under shortestStallMS, or under leastLostMS longer than a usual frame.
-	shortestStallMS = 20
-	leastLostMS     = 8
 )
 
 // Lost is where lost time went, in ms. A function's includes that of the functions which it calls.
@@ -48,7 +46,7 @@ func LostIn(p stacks.Profile) *Lost {
 	maps.DeleteFunc(l.activities, func(_ stacks.Activity, ms float64) bool { return ms <= 0 })
 	maps.DeleteFunc(l.binaries, func(_ string, ms float64) bool { return ms <= 0 })
 	// A function with less cannot matter, and there may be thousands.
-	least := min(alikeShare/2*l.inFunctions(), leastLostMS)
+	least := min(alikeShare/2*l.inFunctions(), pacing.StallExcessMS)
 	maps.DeleteFunc(l.functions, func(_ stacks.Function, ms float64) bool { return ms <= least })
 	for f := range l.functions {
 		l.usual[f] = usual.functions[f]
@@ -144,7 +142,7 @@ func (l *Lost) activity() (main stacks.Activity) {
 // A wait does not count as such work, as a busy machine lengthens waits too.
 func (l *Lost) IsMachinesFault(typicalMS float32) bool {
 	work := l.gamesOwn() - l.on(stacks.Waiting) - l.on(stacks.Browser)
-	return l.on(stacks.Descheduled) > l.gamesOwn() && work < float64(max(typicalMS, shortestStallMS))
+	return l.on(stacks.Descheduled) > l.gamesOwn() && work < float64(max(typicalMS, pacing.ShortestStallMS))
 }
 
 // isBetweenFrames is true of what follows every frame's work. No function of the game's is to blame for it.
