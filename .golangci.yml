@@ -126,7 +126,7 @@ linters:
     rules:
       # What is deprecated as our own plumbing is still ours to use.
       - linters: [staticcheck]
-        text: 'SA1019: (.*/)?\(?\*?(loopcore|remote|textfile|widgets)\.'
+        text: 'SA1019: (.*/)?\(?\*?(loopcore|remote|textfile|widgets|chart)\.'
       - linters: [staticcheck]
         text: 'SA1019: .*/(loopcore/packed|presets/textfile)"? is deprecated'
 

@@ -21,7 +21,7 @@ type Page struct {
 	Text     string
 	Settings loopcore.Patch
 	Lanes    []Lane
-	Show     []string // panels: scene, strip, graph, updates, code, diagram, meter, race, ledge, refreshes
+	Show     []string // panels: scene, strip, graph, updates, code, diagram, meter, race, ledge, leap, refreshes, screen, press
 	Controls []string // the settings that the page offers
 	Paused   bool     // it opens paused
 	Playback float64  // the speed of a modelled display; 0 is real speed
@@ -58,7 +58,7 @@ type Task struct {
 // slowestPlayback is the least Playback that a page may ask for.
 const slowestPlayback = 0.01
 
-var panels = []string{"scene", "strip", "graph", "updates", "code", "diagram", "meter", "race", "ledge", "leap", "refreshes"}
+var panels = []string{"scene", "strip", "graph", "updates", "code", "diagram", "meter", "race", "ledge", "leap", "refreshes", "screen", "press"}
 
 func (s *scope) pages(f textfile.Field) ([]Page, error) {
 	var pages []Page

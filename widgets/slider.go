@@ -3,16 +3,13 @@ package widgets
 import (
 	"cmp"
 	"math"
-	"strconv"
 	"strings"
 
 	"github.com/AllenDang/cimgui-go/imgui"
 
 	"github.com/loopscope/loopscope/loopcore"
+	"github.com/loopscope/loopscope/widgets/chart"
 )
-
-// zeroNotch is the share of a slider's track that stands for 0.
-const zeroNotch = 0.05
 
 // A slider's sizes, in px.
 const (
@@ -148,7 +145,7 @@ func (s *Slider) drawTrack() (text string, changed bool) {
 	imgui.InvisibleButton("##track", imgui.Vec2{X: max(imgui.ContentRegionAvail().X, 1), Y: 2*radius + sliderRowGap*Scale()})
 	lo, hi := imgui.ItemRectMin(), imgui.ItemRectMax()
 	length := max(hi.X-lo.X-2*radius, 1)
-	place := float32(s.place(s.Value))
+	place := float32(s.scale().Place(s.Value))
 	if !imgui.IsItemActive() {
 		Hint(s.hint())
 	} else if imgui.IsMouseDown(imgui.MouseButtonLeft) {
@@ -157,7 +154,7 @@ func (s *Slider) drawTrack() (text string, changed bool) {
 		isOnGrip := math.Abs(float64((pointed-place)*length)) <= float64(radius)
 		if imgui.IsMouseDragging(imgui.MouseButtonLeft) || imgui.IsItemActivated() && !isOnGrip {
 			place = pointed
-			text, changed = s.Format(s.value(float64(place))), true
+			text, changed = s.Format(s.scale().Value(float64(place))), true
 		}
 	}
 	grip := imgui.Vec2{X: lo.X + radius + place*length, Y: (lo.Y + hi.Y) / 2}
@@ -195,52 +192,6 @@ func (s *Slider) chip(label string, on, beside bool) (clicked bool) {
 	return clicked
 }
 
-// ends returns the part of the track that runs from Min to Max.
-func (s *Slider) ends() (from, to float64) {
-	from, to = 0, 1
-	if s.ZeroLow {
-		from = zeroNotch
-	}
-	if s.ZeroHigh {
-		to = 1 - zeroNotch
-	}
-	return from, to
-}
-
-// place returns where a value lies on the track, from 0 to 1.
-func (s *Slider) place(v float64) float64 {
-	switch {
-	case v == 0 && s.ZeroHigh:
-		return 1
-	case v == 0 && s.ZeroLow:
-		return 0
-	}
-	share := (v - s.Min) / (s.Max - s.Min)
-	if s.Min > 0 {
-		share = math.Log(max(v, s.Min)/s.Min) / math.Log(s.Max/s.Min)
-	}
-	if !(share > 0) { // true for NaN too
-		share = 0
-	}
-	from, to := s.ends()
-	return from + min(share, 1)*(to-from)
-}
-
-// value is the inverse of place, rounded to a few significant digits.
-func (s *Slider) value(place float64) float64 {
-	inLowNotch := s.ZeroLow && place < zeroNotch/2
-	inHighNotch := s.ZeroHigh && place > 1-zeroNotch/2
-	if inLowNotch || inHighNotch {
-		return 0
-	}
-	from, to := s.ends()
-	share := min(max((place-from)/(to-from), 0), 1)
-	v := s.Min + share*(s.Max-s.Min)
-	digits := 3
-	if s.Min > 0 {
-		v = s.Min * math.Pow(s.Max/s.Min, share)
-		digits = 2
-	}
-	v, _ = strconv.ParseFloat(strconv.FormatFloat(v, 'g', digits, 64), 64)
-	return min(max(v, s.Min), s.Max)
+func (s *Slider) scale() chart.Scale {
+	return chart.Scale{Min: s.Min, Max: s.Max, ZeroLow: s.ZeroLow, ZeroHigh: s.ZeroHigh}
 }

@@ -53,9 +53,17 @@ func hasMovedSinceClick() bool {
 	return imgui.MousePos() != imgui.CurrentIO().MouseClickedPos()[imgui.MouseButtonLeft]
 }
 
+// tooltipsAreMuted is as global as the theme.
+var tooltipsAreMuted bool
+
+// MuteTooltips switches all hints off, or on again.
+//
+// Deprecated: MuteTooltips is plumbing for loopscope's own window. It goes on working.
+func MuteTooltips(muted bool) { tooltipsAreMuted = muted }
+
 // Tooltip shows text at the pointer now.
 func Tooltip(text string) {
-	if imgui.BeginTooltip() {
+	if !tooltipsAreMuted && imgui.BeginTooltip() {
 		imgui.PushTextWrapPosV(tooltipWidth * Scale())
 		Text(text, loopcore.Ink)
 		imgui.PopTextWrapPos()

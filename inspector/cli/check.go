@@ -58,7 +58,8 @@ file also lists the lines that are accepted. Under GitHub Actions, lines are
 also printed as annotations.
 
 The course's homework (see "loopscope homework") is marked by its four stages, and
-the exit status is 0 only if all are met. Give several folders to mark a class.`,
+the exit status is 0 only if all are met. Give several folders, or several students'
+loop.js files, to mark a class.`,
 		Example: `  loopscope check ./mygame
   loopscope check ./mygame --input "0.2s press Space; 1s down ArrowRight"
   loopscope check ./mygame --patch fix.patch

@@ -31,6 +31,7 @@ func (finder) LooksLikeGame(path string) bool { return game.LooksLikeGame(path) 
 
 func targetOf(g game.Game) session.Target {
 	target := session.Target{Text: g.Text(), IsPage: g.Page != nil, WrittenIn: g.WrittenIn()}
+	target.IsHomework = target.IsPage && isSubmission(target.Text)
 	target.Connect = func(ctx context.Context, observer source.Observer) (source.Source, error) {
 		return g.Attach(ctx, observer)
 	}
@@ -45,7 +46,6 @@ func targetOf(g game.Game) session.Target {
 		}
 		target.Project = project.Locate(g)
 		target.OpenInEditor = g.Editor()
-		target.OpenLesson = game.OpenLesson
 	}
 	return target
 }

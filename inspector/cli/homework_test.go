@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -48,32 +50,62 @@ func writeSubmission(t *testing.T, folder, loop string) {
 	}
 }
 
+// student has one loop. A mark has the number of each stage that is met, and "?" for one that is not
+// judged. The ideas are written in the same way. The problem is a part of the first reason.
+type student struct{ name, loop, mark, ideas, problem string }
+
+const fixedSteps = "while (acc >= STEP) { game.update(STEP); acc -= STEP; }"
+
+var loopsOfAClass = []student{
+	{"hangs", "for (;;) {}", "-???", "-----", "It hangs"},
+	{"=right", rightLoop, "1234", "12345", ""},
+	{"nested", rightLoopInMilliseconds, "1234", "12345", ""},
+	{"starter", "", "-???", "-----", "more frames make a faster game"},
+	{"emptied", changedLoop("acc -= STEP", "acc = 0", "1 / 60", "1 / 30"), "-???", "123-5", "left in the accumulator"},
+	{"if", changedLoop("while", "if"), "-???", "123-5", "more than one update"},
+	{"if-no-cap", changedLoop("while", "if", "1 / 60", "1 / 240", "0.25", "Infinity"), "-???", "1-3-5", "more than one update"},
+	{"if-at-30", changedLoop("while", "if", "1 / 60", "1 / 30"), "12-?", "123-5", "more than one update"},
+	{"if-low-cap", changedLoop("while", "if", "1 / 60", "1 / 30", "0.25", "0.04"), "12-?", "123-5", "more than one update"},
+	{"while-low-cap", changedLoop("1 / 60", "1 / 30", "0.25", "0.034"), "1234", "12345", ""},
+	{"ahead", changedLoop("acc / STEP", "acc / STEP + 1"), "123-", "12345", "from 0 to 1"},
+	{"low-cap", changedLoop("0.25", "0.02"), "-???", "12345", "cap on dt"},
+	{"no-cap", changedLoop("0.25", "Infinity"), "1-34", "1-345", "jumps forward by 5 s"},
+	{"variable", changedLoop(fixedSteps, "game.update(acc); acc = 0;", "acc / STEP", "1"), "12-?", "12---", "same step"},
+	{"no-alpha", changedLoop("acc / STEP", "1", "1 / 60", "1 / 240"), "123-", "1234-", "uneven"},
+	{"keeps-last", changedLoop("last = now;", "last ??= now;"), "-???", "-2345", "measured from the start"},
+	{"no-update", changedLoop("game.update(STEP);", ""), "-???", "-----", "never calls game.update"},
+	{"endless", changedLoop("acc -= STEP;", ""), "-???", "-----", "without end"},
+	{"throws", changedLoop("last = now", "last = nov"), "-???", "-----", "nov is not defined at loop.js:6"},
+}
+
+func spellMarks(marks homework.Marks) (stages, ideas string) {
+	for n, stage := range marks.Stages {
+		switch {
+		case stage.Met:
+			stages += strconv.Itoa(n + 1)
+		case stage.NotJudged:
+			stages += "?"
+		default:
+			stages += "-"
+		}
+	}
+	for n, idea := range marks.Ideas {
+		if idea.Found {
+			ideas += strconv.Itoa(n + 1)
+		} else {
+			ideas += "-"
+		}
+	}
+	return stages, ideas
+}
+
 func TestAClassIsMarkedByBehaviour(t *testing.T) {
 	testneeds.Browser(t)
 	t.Parallel()
-	// A mark has the number of each stage that is met, and "?" for one that is not judged.
-	// The problem is a part of the first reason.
-	class := []struct{ name, loop, mark, problem string }{
-		{"hangs", "for (;;) {}", "-???", "It hangs"},
-		{"=right", rightLoop, "1234", ""},
-		{"nested", rightLoopInMilliseconds, "1234", ""},
-		{"starter", "", "-???", "more frames make a faster game"},
-		{"emptied", changedLoop("acc -= STEP", "acc = 0", "1 / 60", "1 / 30"), "-???", "left in the accumulator"},
-		{"if", changedLoop("while", "if"), "-???", "more than one update"},
-		{"if-at-30", changedLoop("while", "if", "1 / 60", "1 / 30"), "12-?", "more than one update"},
-		{"if-low-cap", changedLoop("while", "if", "1 / 60", "1 / 30", "0.25", "0.04"), "12-?", "more than one update"},
-		{"while-low-cap", changedLoop("1 / 60", "1 / 30", "0.25", "0.034"), "1234", ""},
-		{"ahead", changedLoop("acc / STEP", "acc / STEP + 1"), "123-", "from 0 to 1"},
-		{"low-cap", changedLoop("0.25", "0.02"), "-???", "cap on dt"},
-		{"no-cap", changedLoop("0.25", "Infinity"), "1-34", "jumps forward by 5 s"},
-		{"variable", changedLoop("while (acc >= STEP) { game.update(STEP); acc -= STEP; }", "game.update(acc); acc = 0;"), "12-?", "same step"},
-		{"no-alpha", changedLoop("acc / STEP", "1", "1 / 60", "1 / 240"), "123-", "uneven"},
-		{"no-update", changedLoop("game.update(STEP);", ""), "-???", "never calls game.update"},
-		{"endless", changedLoop("acc -= STEP;", ""), "-???", "without end"},
-		{"throws", changedLoop("last = now", "last = nov"), "-???", "nov is not defined at loop.js:6"},
-		{"edited", rightLoop, "-???", "game.js was changed"},
-		{"missing", "", "", "no such folder"},
-	}
+	class := append(slices.Clone(loopsOfAClass),
+		student{"edited", rightLoop, "-???", "-----", "game.js was changed"},
+		student{"missing", "", "", "", "no such folder"},
+	)
 	dir := t.TempDir()
 	var names []string
 	for _, student := range class {
@@ -102,25 +134,17 @@ func TestAClassIsMarkedByBehaviour(t *testing.T) {
 	rows, err := csv.NewReader(bytes.NewReader(marks)).ReadAll()
 	must(t, err)
 	for i, student := range class {
-		var result struct{ Stages homework.Stages }
+		var result homework.Marks
 		must(t, json.Unmarshal(results[i], &result))
-		mark := []byte(strings.Repeat("-", len(result.Stages)))
-		for n, stage := range result.Stages {
-			if stage.Met {
-				mark[n] = "1234"[n]
-			}
-			if stage.NotJudged {
-				mark[n] = '?'
-			}
-		}
+		mark, ideas := spellMarks(result)
 		problem := rows[i+1][8]
-		if string(mark) != student.mark || !strings.Contains(problem, student.problem) {
-			t.Errorf("%s has %q and %q, want %q and %q", student.name, mark, problem, student.mark, student.problem)
+		if mark != student.mark || ideas != student.ideas || !strings.Contains(problem, student.problem) {
+			t.Errorf("%s has %q, %q and %q, want %+v", student.name, mark, ideas, problem, student)
 		}
 	}
 	for _, want := range []string{
-		"submission,verdict,complete,stages_met,same_speed,survives_a_stall,fixed_step,smooth_motion,problem\n",
-		"\n'=right,same,yes,4,yes,yes,yes,yes,\n",
+		"submission,verdict,complete,stages_met,same_speed,survives_a_stall,fixed_step,smooth_motion,problem,ideas_found,ideas\n",
+		"\n'=right,same,yes,4,yes,yes,yes,yes,,5,\"measures dt, caps dt, fixed step, several updates in a frame, interpolates\"\n",
 		"\nvariable,same,no,2,yes,yes,no,not judged,",
 	} {
 		if !bytes.Contains(marks, []byte(want)) {
@@ -129,7 +153,7 @@ func TestAClassIsMarkedByBehaviour(t *testing.T) {
 	}
 	page, err := os.ReadFile(filepath.Join(dir, "marks.html"))
 	must(t, err)
-	if !bytes.Contains(page, []byte("3 of 19 meet every stage")) || !bytes.Contains(page, []byte("Stage 2, survives a stall: After")) {
+	if !bytes.Contains(page, []byte("3 of 21 meet every stage")) || !bytes.Contains(page, []byte("Stage 2, survives a stall: After")) {
 		t.Errorf("the report lacks the count or a reason:\n%s", page)
 	}
 }

@@ -24,16 +24,21 @@ func (s *sheet) stages(r summary.Check) {
 			s.paragraph("  ", stage.Why)
 		}
 	}
+	if found := r.Ideas.Found(); len(found) > 0 && !r.Stages.AreAllMet() {
+		s.row()
+		s.paragraph("", "Ideas found: "+strings.Join(found, ", ")+".")
+	}
 }
 
 // class has a row for each submission, and then the first problem of each that falls short.
 func (s *sheet) class(results []summary.Check) {
 	names := homework.StageNames()
-	s.row(slices.Concat([]string{"submission"}, names, []string{"met"})...)
+	s.row(slices.Concat([]string{"submission"}, names, []string{"met", "ideas"})...)
 	var complete int
 	for _, r := range results {
 		met := fmt.Sprintf("%d/%d", r.Stages.CountMet(), len(names))
-		s.row(slices.Concat([]string{r.Game}, r.Stages.Cells(), []string{met})...)
+		ideas := fmt.Sprintf("%d/%d", len(r.Ideas.Found()), homework.IdeaCount())
+		s.row(slices.Concat([]string{r.Game}, r.Stages.Cells(), []string{met, ideas})...)
 	}
 	for _, r := range results {
 		if r.Stages.AreAllMet() {
@@ -55,14 +60,16 @@ func writeMarks(w io.Writer, results []summary.Check) error {
 	for _, name := range names {
 		header = append(header, strings.ReplaceAll(name, " ", "_"))
 	}
-	rows := [][]string{append(header, "problem")}
+	rows := [][]string{append(header, "problem", "ideas_found", "ideas")}
 	for _, r := range results {
 		complete := "no"
 		if r.Stages.AreAllMet() {
 			complete = "yes"
 		}
 		cells := []string{withoutFormulas(r.Game), string(r.Verdict), complete, strconv.Itoa(r.Stages.CountMet())}
-		rows = append(rows, slices.Concat(cells, r.Stages.Cells(), []string{withoutFormulas(r.FirstProblem())}))
+		ideas := r.Ideas.Found()
+		last := []string{withoutFormulas(r.FirstProblem()), strconv.Itoa(len(ideas)), strings.Join(ideas, ", ")}
+		rows = append(rows, slices.Concat(cells, r.Stages.Cells(), last))
 	}
 	return csv.NewWriter(w).WriteAll(rows)
 }

@@ -25,6 +25,7 @@ func forWindow(o session.Options) session.Options {
 	if o.Finder == nil {
 		o.Finder = finder{play: game.DefaultPlay()}
 	}
+	o.OpenLesson = game.OpenLesson
 	o.Past = cmp.Or(o.Past, loopcore.DefaultPast)
 	return o
 }

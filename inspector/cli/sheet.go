@@ -129,6 +129,7 @@ func (s *sheet) findings(found []findings.Finding) {
 		if f.Loop != nil {
 			s.codeOffer("", f.Loop)
 		}
+		s.row("  To learn why, run: loopscope " + f.Lesson)
 	}
 }
 

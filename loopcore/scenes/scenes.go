@@ -38,6 +38,8 @@ func All() []Scene {
 		{Name: "camera", Shows: "Smoothing that depends on the frame rate; a followed player who shakes", build: newCamera},
 		{Name: "swarm", Shows: "Real processor load", LoadOnly: true, build: newSwarm},
 		{Name: "drag", Shows: "Latency, as the lag of what you drag; tearing", TakesPointer: true, build: newDrag},
+		{Name: "friction", Shows: "A slide whose length depends on the rate of updates", build: newFriction},
+		{Name: "bounce", Shows: "Extrapolation drawing a ball inside a wall", build: newBounce},
 	}
 }
 

@@ -108,8 +108,8 @@ func (c *PageChecker) Check(ctx context.Context, name string, play Play, progres
 func (c *PageChecker) check(ctx context.Context, name string, play Play, progress Progress) (summary.Check, error) {
 	if submission, ok := homework.Find(name); ok {
 		open := func(folder string) (probe.Player, func(), error) { return c.open(folder, "", play) }
-		result, stages, err := homework.Mark(ctx, submission, homework.Options{Open: open, Progress: progress})
-		return summary.Check{Result: result, Stages: stages}, err
+		result, marks, err := homework.Mark(ctx, submission, homework.Options{Open: open, Progress: progress})
+		return summary.Check{Result: result, Marks: marks}, err
 	}
 	player, closePlayer, err := c.open(name, c.options.Root, play)
 	if err != nil {

@@ -44,16 +44,21 @@ func Load(path string) (Book, error) {
 		return Book{}, err
 	}
 	defer opened.Close()
+	return Read(path, opened)
+}
+
+// Read is Load for a file's content. The name starts each error.
+func Read(name string, content io.Reader) (Book, error) {
 	stored := file{Lessons: Book{}}
 	// An editor may have added a byte order mark.
-	text := transform.NewReader(io.LimitReader(opened, maxBytes), unicode.BOMOverride(transform.Nop))
-	err = json.NewDecoder(text).Decode(&stored)
+	text := transform.NewReader(io.LimitReader(content, maxBytes), unicode.BOMOverride(transform.Nop))
+	err := json.NewDecoder(text).Decode(&stored)
 	// A newer file may have another shape. The decoder still reads its version.
 	if stored.Version > version {
-		return Book{}, fmt.Errorf("%s is from a newer loopscope, so no progress is saved", path)
+		return Book{}, fmt.Errorf("%s is from a newer loopscope, so no progress is saved", name)
 	}
 	if err != nil || stored.Lessons == nil {
-		return Book{}, fmt.Errorf("%s is damaged, so no progress is saved; mend it, or delete it to start again", path)
+		return Book{}, fmt.Errorf("%s is damaged, so no progress is saved; mend it, or delete it to start again", name)
 	}
 	return stored.Lessons, nil
 }
@@ -68,9 +73,11 @@ func Save(path string, more Book) error {
 	for name, lesson := range more {
 		book.Add(name, lesson)
 	}
-	data, err := json.MarshalIndent(file{Version: version, Lessons: book}, "", "  ")
-	if err != nil {
-		return err
-	}
-	return writers.WriteFile(path, append(data, '\n'), true)
+	return writers.WriteFile(path, book.Encode(), true)
+}
+
+// Encode gives the content of a book's file.
+func (b Book) Encode() []byte {
+	data, _ := json.MarshalIndent(file{Version: version, Lessons: b}, "", "  ") // Its fields always encode.
+	return append(data, '\n')
 }

@@ -32,6 +32,8 @@ type Lesson struct {
 	Title     string `json:"title"`
 	PageCount int    `json:"page_count"`
 	TaskCount int    `json:"task_count"`
+	// QuestionCount is 0 in a file of an earlier release, whose lessons so stay done.
+	QuestionCount int `json:"question_count,omitempty"`
 	// Pages has those that were seen, by their numbers from 1.
 	Pages map[int]Page `json:"pages"`
 }
@@ -65,9 +67,13 @@ func (l Lesson) count(outcome Outcome) (count int) {
 	return count
 }
 
-// IsDone reports whether every page was seen, and every task solved.
+func (l Lesson) hasTaskLeft() bool { return l.count(Solved)+l.count(ByButton) < l.TaskCount }
+
+func (l Lesson) hasQuestionLeft() bool { return l.count(Right)+l.count(Wrong) < l.QuestionCount }
+
+// IsDone reports whether every page was seen, every question answered, and every task solved.
 func (l Lesson) IsDone() bool {
-	return l.PageCount > 0 && len(l.Pages) >= l.PageCount && l.count(Solved)+l.count(ByButton) >= l.TaskCount
+	return l.PageCount > 0 && len(l.Pages) >= l.PageCount && !l.hasTaskLeft() && !l.hasQuestionLeft()
 }
 
 // State says how far the student is, in a few words. It is empty for a lesson that was never opened.
@@ -79,8 +85,10 @@ func (l Lesson) State() string {
 		return "done, with help"
 	case l.IsDone():
 		return "done"
-	case len(l.Pages) >= l.PageCount:
+	case len(l.Pages) >= l.PageCount && l.hasTaskLeft():
 		return "a task is left"
+	case len(l.Pages) >= l.PageCount:
+		return "a question is left"
 	}
 	return fmt.Sprintf("%d of %d pages", len(l.Pages), l.PageCount)
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/judge/check"
-	"github.com/loopscope/loopscope/inspector/internal/judge/homework"
 	"github.com/loopscope/loopscope/inspector/internal/judge/lines"
 	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
 	"github.com/loopscope/loopscope/loopcore"
@@ -73,7 +72,7 @@ func (c *Check) IsOfSelection() bool { return !c.diagnosis.Selection().IsEmpty()
 
 // PlaySoFar is what the user has played of the attached game, or the selected frames of that.
 func (c *Check) PlaySoFar() MyPlay {
-	if _, isHomework := homework.Find(c.game.Text()); isHomework && c.game.IsPage() {
+	if c.game.IsHomework() {
 		return MyPlay{} // It is always marked in the same way.
 	}
 	play := playIn(&c.run.Lane().History, c.diagnosis.Selection(), c.game.IsPage())
@@ -195,12 +194,6 @@ func (c *Check) CanOpenInEditor() bool { return c.game.target.OpenInEditor != ni
 func (c *Check) OpenInEditor(d lines.Diagnostic) error {
 	return c.game.target.OpenInEditor(d.File, d.Line, d.Column)
 }
-
-// CanOpenLesson reports whether a lesson can be shown in a second window.
-func (c *Check) CanOpenLesson() bool { return c.game.target.OpenLesson != nil }
-
-// OpenLesson leaves the game and its check as they are. Ask CanOpenLesson first.
-func (c *Check) OpenLesson(name string) error { return c.game.target.OpenLesson(name) }
 
 // Table is that of the Result. It has no rows while there is none.
 func (c *Check) Table() check.Table {

@@ -19,13 +19,19 @@ func (g *Game) Lessons() []LessonEntry {
 	if g.lessons != nil || !g.home.Games.Builtin {
 		return g.lessons
 	}
-	for _, entry := range append(courseIn(presets.Builtin()), presets.Entry{Name: "lecture"}) {
+	for _, entry := range append(Course(), presets.Entry{Name: Lecture}) {
 		if content, err := entry.Load(g.home.Games.Params); err == nil {
 			g.lessons = append(g.lessons, LessonEntry{Entry: entry, Title: content.Title, Description: content.Description})
 		}
 	}
 	return g.lessons
 }
+
+// Lecture is the name of the built-in lecture.
+const Lecture = "lecture"
+
+// Course lists the built-in lessons, in their order.
+func Course() []presets.Entry { return courseIn(presets.Builtin()) }
 
 // courseIn picks out the course's lessons, in their order.
 func courseIn(entries []presets.Entry) []presets.Entry {
@@ -39,6 +45,12 @@ func (g *Game) Learn(entry presets.Entry) {
 	g.Leave()
 	g.presets.Pick(entry)
 }
+
+// CanOpenLesson reports whether a lesson can be opened in a second window.
+func (g *Game) CanOpenLesson() bool { return g.openLesson != nil }
+
+// OpenLesson leaves what is on view as it is. Ask CanOpenLesson first.
+func (g *Game) OpenLesson(name string) error { return g.openLesson(name) }
 
 // openPreset gives a preset to the game on view, unless that is attached and cannot run it.
 func (g *Game) openPreset(entry presets.Entry) {

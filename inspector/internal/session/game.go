@@ -23,8 +23,9 @@ type Finder interface {
 // Target is a game that can be attached. Its functions run in the background.
 type Target struct {
 	// Text finds the same game again, from any working folder.
-	Text   string
-	IsPage bool
+	Text       string
+	IsPage     bool
+	IsHomework bool
 	// WrittenIn names its likely language or engine, as "loopscope code" does. It is empty if nothing tells.
 	WrittenIn string
 	// Connect launches the game. The context bounds only the launch.
@@ -36,9 +37,8 @@ type Target struct {
 	// TryRates plays a separate copy at each rate. It is nil for a game that is not a page.
 	TryRates func(context.Context, MyPlay, trial.PageOptions) (*trial.Trial, error)
 
-	// These open another window, and do not wait for it. Each is nil if that cannot be done.
+	// OpenInEditor does not wait for the editor. It is nil if there is none.
 	OpenInEditor func(file string, line, column int) error
-	OpenLesson   func(name string) error
 }
 
 // AttachedGames stands for a game in another process, until it tells of its parameters.
@@ -47,11 +47,12 @@ func AttachedGames() lanes.Games { return lanes.Games{Title: "attached game"} }
 // Game moves between our own scenes and attached games. Each starts with none
 // of the settings of the last.
 type Game struct {
-	notices  *Notices
-	run      *Run
-	settings *Settings
-	presets  *Presets
-	finder   Finder
+	notices    *Notices
+	run        *Run
+	settings   *Settings
+	presets    *Presets
+	finder     Finder
+	openLesson func(name string) error
 
 	// home is what Leave goes back to: our scenes, or an embedding program's game.
 	home lanes.Setup
@@ -131,13 +132,16 @@ func (g *Game) AttachHomework(folder string) error {
 	if folder == "" {
 		return errors.New("name a folder")
 	}
-	if _, begun := homework.Find(folder); !begun {
+	if work, _ := homework.Find(folder); !work.HasPage() {
 		if err := homework.WriteStarter(folder); err != nil {
 			return err
 		}
 	}
 	return g.Attach(folder)
 }
+
+// IsHomework reports whether the attached game is the course's assignment.
+func (g *Game) IsHomework() bool { return g.target.IsHomework }
 
 func (g *Game) poll() {
 	l, ok := g.launching.Take()

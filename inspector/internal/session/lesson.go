@@ -151,6 +151,15 @@ func (l *Lesson) HasStopped() bool {
 	return until > 0 && status.Paused && status.Frame.Display+status.Frame.Interval > until
 }
 
+// HasShownItsPoint reports whether the page has run for as long as a viewer needs. A page must be on view.
+func (l *Lesson) HasShownItsPoint() bool {
+	watch := cmp.Or(l.page().AnswerAfter, time.Duration(float64(usualWatch)*l.presets.playback()))
+	return l.run.Lane().Status.Frame.Display >= watch || l.HasStopped()
+}
+
+// IsJudging reports whether a verdict is on its way.
+func (l *Lesson) IsJudging() bool { return l.job.Running() }
+
 // RunAgain starts the page's run afresh, with the student's settings.
 func (l *Lesson) RunAgain() {
 	l.settings.Reset()
@@ -159,6 +168,17 @@ func (l *Lesson) RunAgain() {
 
 // Course lists the built-in lessons, in their order.
 func (l *Lesson) Course() []presets.Entry { return courseIn(l.presets.Builtin()) }
+
+// Following returns the lesson after the one on view, if that is of the course and not its last.
+func (l *Lesson) Following() (entry presets.Entry, title string, ok bool) {
+	course := l.Course()
+	active, _ := l.presets.Active()
+	here := slices.Index(course, active)
+	if here < 0 || here+1 == len(course) {
+		return entry, "", false
+	}
+	return course[here+1], l.presets.BuiltinContent(course[here+1]).Title, true
+}
 
 // Flip turns a page forwards or back, and at the end of a built-in lesson goes
 // on into its neighbour.
@@ -200,17 +220,26 @@ func (l *Lesson) Solve() {
 	l.notices.Report(l.settings.apply(l.presets.unedited().Overruled(l.page().Task.Solution)))
 }
 
-// note adds to the student's progress. A lecture is the teacher's, and counts for nothing.
-func (l *Lesson) note(done progress.Page) {
+// counts is false for the lecture, which is the teacher's, and for a page with no name.
+func (l *Lesson) counts() bool {
 	active, _ := l.presets.Active()
-	if active.Name == "lecture" || l.presets.neverRead {
+	return active.Name != Lecture && active.Name != "" && !l.presets.neverRead
+}
+
+// note adds to the student's progress.
+func (l *Lesson) note(done progress.Page) {
+	if !l.counts() {
 		return
 	}
+	active, _ := l.presets.Active()
 	content := l.presets.Content()
 	lesson := progress.Lesson{Title: content.Title, PageCount: len(content.Pages), Pages: map[int]progress.Page{l.presets.PageIndex() + 1: done}}
 	for _, page := range content.Pages {
 		if page.Task != nil {
 			lesson.TaskCount++
+		}
+		if page.Question != "" {
+			lesson.QuestionCount++
 		}
 	}
 	l.record.add(active.Name, lesson)
@@ -230,8 +259,7 @@ func (l *Lesson) poll() {
 	if page == nil {
 		return
 	}
-	watch := cmp.Or(page.AnswerAfter, time.Duration(float64(usualWatch)*l.presets.playback()))
-	if l.Watching() && (l.run.Lane().Status.Frame.Display >= watch || l.HasStopped()) {
+	if l.Watching() && l.HasShownItsPoint() {
 		l.Answer()
 	}
 	var done progress.Page

@@ -163,6 +163,13 @@ func (p *Presets) Pick(entry presets.Entry) {
 	}
 }
 
+// Show starts afresh from a page of a lesson that has been read already. No file is watched.
+func (p *Presets) Show(name string, content presets.Preset, page int) {
+	p.active = &presets.Entry{Name: name}
+	p.content = content
+	p.Turn(page)
+}
+
 // Turn starts afresh from a page of the lesson.
 func (p *Presets) Turn(page int) {
 	p.page = nearestPage(p.content, page)

@@ -67,7 +67,7 @@ func (p *Progress) Summary(course []LessonEntry) string {
 	var names []string
 	titles := map[string]string{}
 	for _, lesson := range course {
-		if isInCourse(lesson.Entry) {
+		if lesson.Name != Lecture {
 			names = append(names, lesson.Name)
 			titles[lesson.Name] = lesson.Title
 		}

@@ -2,6 +2,7 @@ package session
 
 import (
 	"sync"
+	"time"
 
 	"github.com/loopscope/loopscope/inspector/internal/in/source"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
@@ -15,6 +16,8 @@ type Run struct {
 	notices *Notices
 	output  *writers.Files
 	past    int
+	// elapsed is nil unless time is handed in. The next poll then plays that much.
+	elapsed *time.Duration
 
 	// The output files are of one game: the one attached at the start, or else our own lanes.
 	writesFiles, writesLanes bool
@@ -107,7 +110,7 @@ func (r *Run) startLanes(setup lanes.Setup, paused bool) error {
 		observe = r.output.Add
 	}
 	local, err := source.StartLocal(setup, source.LocalOptions{
-		View: r.view, Paused: paused, Past: r.past, Breakpoints: r.breakpoints, Observe: observe,
+		View: r.view, Paused: paused, Past: r.past, Breakpoints: r.breakpoints, Observe: observe, Elapsed: r.elapsed,
 	})
 	if err == nil {
 		r.show(local)

@@ -25,7 +25,9 @@ type Options struct {
 	Target Target
 	// Finder lets the user attach other games. It is nil in a program that embeds the inspector.
 	Finder Finder
-	File   *framefile.File // If set, it is shown in place of a run.
+	// OpenLesson shows a built-in lesson in a second window. It is nil in such a program too.
+	OpenLesson func(name string) error
+	File       *framefile.File // If set, it is shown in place of a run.
 	// Before and After, if set, are two files or folders to compare in place of a run.
 	Before, After string
 	Process       string // It picks a capture's stream for that.
@@ -49,12 +51,7 @@ type Options struct {
 // Session holds all that outlives a window frame, bar the window's own looks.
 // Each part owns its state, and uses only the parts above it.
 type Session struct {
-	Notices   *Notices
-	Run       *Run
-	Settings  *Settings
-	Presets   *Presets
-	Progress  *Progress
-	Lesson    *Lesson
+	Core
 	Diagnosis *Diagnosis
 	Game      *Game
 	Project   *Project
@@ -68,15 +65,9 @@ type Session struct {
 
 // New checks the options and readies a session. Start sets it going.
 func New(o Options) (*Session, error) {
-	s := &Session{options: o}
-	s.Notices = &Notices{listener: o.OnNotice}
-	s.Run = newRun(s.Notices, o.Past)
-	s.Settings = &Settings{notices: s.Notices, run: s.Run}
-	s.Presets = &Presets{notices: s.Notices, run: s.Run, settings: s.Settings, dir: o.PresetDir}
-	s.Progress = &Progress{notices: s.Notices, path: o.ProgressPath}
-	s.Lesson = &Lesson{notices: s.Notices, run: s.Run, settings: s.Settings, presets: s.Presets, record: s.Progress}
+	s := &Session{Core: newCore(o), options: o}
 	s.Diagnosis = &Diagnosis{run: s.Run, settings: s.Settings}
-	s.Game = &Game{notices: s.Notices, run: s.Run, settings: s.Settings, presets: s.Presets, finder: o.Finder, home: homeOf(o)}
+	s.Game = &Game{notices: s.Notices, run: s.Run, settings: s.Settings, presets: s.Presets, finder: o.Finder, openLesson: o.OpenLesson, home: homeOf(o)}
 	s.Project = &Project{notices: s.Notices, game: s.Game}
 	s.Check = &Check{notices: s.Notices, run: s.Run, settings: s.Settings, diagnosis: s.Diagnosis, game: s.Game, project: s.Project}
 	s.Check.films.background = &s.Run.background

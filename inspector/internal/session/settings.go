@@ -275,8 +275,8 @@ func (s *Settings) RemoveLane() {
 	}
 }
 
-// DefaultParam returns the game's own value for a parameter's key, or "".
-func (s *Settings) DefaultParam(key string) string {
+// defaultParam returns the game's own value for a parameter's key, or "".
+func (s *Settings) defaultParam(key string) string {
 	if s.defaultParams == nil {
 		s.defaultParams = loopcore.Patch{}
 		if specs, err := s.setup.WithoutParams().Specs(); err == nil {

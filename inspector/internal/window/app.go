@@ -5,10 +5,12 @@ import (
 
 	"github.com/AllenDang/cimgui-go/imgui"
 
+	"github.com/loopscope/loopscope/inspector/internal/out/diagrams"
 	"github.com/loopscope/loopscope/inspector/internal/session"
 	"github.com/loopscope/loopscope/inspector/internal/window/prefs"
 	"github.com/loopscope/loopscope/inspector/internal/window/ui"
 	"github.com/loopscope/loopscope/loopcore"
+	"github.com/loopscope/loopscope/widgets"
 )
 
 const (
@@ -115,15 +117,16 @@ func newApp(s *session.Session) *app {
 	commands.pair = &pairPanel{check: s.Check, offer: displays, files: files}
 	breakpoints := &breakpointPanel{run: s.Run, views: views}
 	welcome := &welcome{prefs: &a.prefs, run: s.Run, commands: commands}
+	lessons := lessonLink{game: s.Game, notices: s.Notices}
 	a.layout = &layout{
 		run: s.Run, files: s.Files, views: views, screen: screen,
 		menus:  &menuBar{run: s.Run, presets: s.Presets, progress: s.Progress, game: s.Game, notices: s.Notices, screen: screen, commands: commands},
 		header: header, status: status, welcome: welcome, scene: scene, game: a.game, timeline: timeline, code: code,
 		tuner: a.tuner, breakpoints: breakpoints,
 		check: &checkView{
-			check: s.Check, commands: commands, pair: commands.pair,
+			check: s.Check, commands: commands, pair: commands.pair, lessons: lessons,
 			list:   &changeList{check: s.Check, game: s.Game, project: s.Project, notices: s.Notices, views: views, files: files},
-			source: &sourcePanel{check: s.Check, project: s.Project, notices: s.Notices, dialogs: a.dialogs},
+			source: &sourcePanel{check: s.Check, lessons: lessons, project: s.Project, notices: s.Notices, dialogs: a.dialogs},
 		},
 		settings: &settingsPanel{
 			run: s.Run, settings: s.Settings, notices: s.Notices, game: s.Game,
@@ -132,16 +135,16 @@ func newApp(s *session.Session) *app {
 		},
 		fileBar:  &fileBar{run: s.Run, files: s.Files, settings: s.Settings},
 		motion:   &motionPanel{plots: plots},
-		latency:  &latencyPanel{run: s.Run, settings: s.Settings, notices: s.Notices, views: views, share: usualShare},
+		latency:  &latencyPanel{run: s.Run, settings: s.Settings, notices: s.Notices, views: views, share: diagrams.UsualShare},
 		zones:    &zonesPanel{diagnosis: s.Diagnosis, views: views, plots: plots, flame: flame, sortedBy: 1},
 		watches:  &watchesPanel{views: views, plots: plots},
 		output:   &outputPanel{run: s.Run},
 		figures:  &figuresPanel{run: s.Run, files: s.Files, diagnosis: s.Diagnosis, views: views},
 		frame:    &framePanel{views: views},
-		compared: &comparePanel{run: s.Run, files: s.Files, views: views, flame: flame},
+		compared: &comparePanel{run: s.Run, files: s.Files, views: views, flame: flame, lessons: lessons},
 		findings: &findingsPanel{
 			run: s.Run, diagnosis: s.Diagnosis, settings: s.Settings, notices: s.Notices, views: views, displays: displays, welcome: welcome,
-			paste: paste,
+			paste: paste, lessons: lessons,
 		},
 		lesson: &lessonPanel{
 			run: s.Run, presets: s.Presets, lesson: s.Lesson, screen: screen,
@@ -167,6 +170,7 @@ func (a *app) restyle() {
 	if a.layout.screen.presenting {
 		want.scale = max(fitting(slideWidth, slideHeight), leastSlideScale)
 	}
+	widgets.MuteTooltips(a.layout.screen.presenting)
 	if want != a.style {
 		a.style = want
 		ui.SetTheme(want.light, want.scale)

@@ -56,7 +56,12 @@ func (p *breakpointPanel) draw() {
 
 func (p *breakpointPanel) drawWatches(b *loopcore.Breakpoints, watches []string) {
 	names := append([]string{"no watch"}, watches...)
-	options := func() []widgets.Option { return optionsOf(names) }
+	options := func() (all []widgets.Option) {
+		for _, name := range names {
+			all = append(all, widgets.Option{Label: name})
+		}
+		return all
+	}
 	if i, ok := ui.Dropdown("watch", cmp.Or(b.Watch, "a watch crosses a value"), "The watch to test against a value", options); ok {
 		b.Watch = ""
 		if i > 0 {

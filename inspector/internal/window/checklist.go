@@ -129,6 +129,9 @@ func drawStages(result *summary.Check) {
 			}
 		})
 	}
+	if found := result.Ideas.Found(); len(found) > 0 {
+		ui.Small.Paragraph("Ideas found: "+strings.Join(found, ", ")+".", ui.Muted)
+	}
 }
 
 func (l *changeList) drawEntries(result *summary.Check, entries []lines.Line) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
+	"github.com/loopscope/loopscope/inspector/internal/judge/homework"
 	"github.com/loopscope/loopscope/inspector/internal/session"
 	"github.com/loopscope/loopscope/inspector/internal/window/ui"
 )
@@ -28,6 +29,9 @@ func (p *checkOffer) draw() {
 		if p.check.IsOfSelection() {
 			about = "A copy plays your keys and clicks, and the selected range is judged at 30 to 240 Hz."
 		}
+		if p.game.IsHomework() {
+			about = "Edit loop.js, and save it. Each stage adds to the last."
+		}
 		ui.Small.Paragraph(about, ui.Muted)
 		if c := p.commands.checkDisplays(); (ui.Button{Label: c.label, Hint: c.hint}).Draw() {
 			c.do()
@@ -39,7 +43,30 @@ func (p *checkOffer) draw() {
 	if p.check.Playing() > 0 && (ui.Button{Label: "Back to the real display", Kind: ui.Link}).Draw() {
 		p.play(0)
 	}
+	if p.game.IsHomework() {
+		p.drawStages()
+	}
 	ui.Space(ui.Pad)
+}
+
+// title heads the offer.
+func (p *checkOffer) title() string {
+	if p.game.IsHomework() {
+		return "Homework"
+	}
+	return "Other displays"
+}
+
+// drawStages lists what the homework asks for, with the last marks.
+func (p *checkOffer) drawStages() {
+	for i, instruction := range homework.Instructions() {
+		title := fmt.Sprintf("%d. %s", i+1, instruction.Title)
+		if result := p.check.Result(); result != nil && result.IsAssignment() {
+			title += ": " + result.Stages[i].Mark()
+		}
+		ui.Strong.Paragraph(title, ui.Ink)
+		ui.Small.Paragraph(instruction.Text, ui.Muted)
+	}
 }
 
 func drawCheckProgress(check *session.Check) {

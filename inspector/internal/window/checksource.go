@@ -24,6 +24,7 @@ const (
 
 // sourcePanel shows a line in its source, with its cure and the reason.
 type sourcePanel struct {
+	lessons lessonLink
 	check   *session.Check
 	project *session.Project
 	notices *session.Notices
@@ -63,14 +64,15 @@ func excerptAt(d lines.Diagnostic) excerpt {
 }
 
 // lessonsByKind has the lesson that explains each kind of line. A whole loop has no kind.
-var lessonsByKind = map[lines.Kind]struct{ name, title string }{
-	"":            {"lesson-06", "The accumulator"},
-	lines.Add:     {"lesson-03", "Measuring dt"},
-	lines.Chance:  {"lesson-03", "Measuring dt"},
-	lines.DtTwice: {"lesson-03", "Measuring dt"},
-	lines.Round:   {"lesson-05", "What a variable step breaks"},
-	lines.Scale:   {"lesson-15", "Cameras and smoothing"},
-	lines.Smooth:  {"lesson-15", "Cameras and smoothing"},
+var lessonsByKind = map[lines.Kind]string{
+	"":            "lesson-06",
+	lines.Add:     "lesson-03",
+	lines.Chance:  "lesson-03",
+	lines.DtTwice: "lesson-03",
+	lines.Input:   "lesson-03",
+	lines.Round:   "lesson-05",
+	lines.Scale:   "lesson-16",
+	lines.Smooth:  "lesson-15",
 }
 
 func (p *sourcePanel) draw(r ui.Rect, result *summary.Check, line lines.Line) {
@@ -86,11 +88,7 @@ func (p *sourcePanel) draw(r ui.Rect, result *summary.Check, line lines.Line) {
 		if line.Accepted != "" {
 			ui.Small.Paragraph("The project file accepts it: "+readable.Sentence(line.Accepted), ui.Muted)
 		}
-		lesson, hasLesson := lessonsByKind[line.Kind]
-		link := ui.Button{Label: "Why, in the lesson \"" + lesson.title + "\"", Name: "Lesson", Hint: "It opens in a second window", Kind: ui.Link}
-		if hasLesson && p.check.CanOpenLesson() && link.Draw() {
-			p.notices.Report(p.check.OpenLesson(lesson.name))
-		}
+		p.lessons.draw(lessonsByKind[line.Kind])
 		accept := ui.Button{Label: "Accept this line", Hint: "Let it stay, as for a decoration. It then fails no check", Kind: ui.Link}
 		if line.Kind != "" && line.Accepted == "" && p.project.CanAccept() && accept.Draw() {
 			askToAccept(p.dialogs, p.project, p.check, line)

@@ -7,10 +7,10 @@ import (
 
 	"github.com/AllenDang/cimgui-go/imgui"
 
+	"github.com/loopscope/loopscope/inspector/internal/base/glossary"
 	"github.com/loopscope/loopscope/inspector/internal/judge/check"
 	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
 	"github.com/loopscope/loopscope/inspector/internal/session"
-	"github.com/loopscope/loopscope/inspector/internal/window/glossary"
 	"github.com/loopscope/loopscope/inspector/internal/window/ui"
 	"github.com/loopscope/loopscope/loopcore"
 )
@@ -40,6 +40,7 @@ const (
 
 // checkView takes the whole window for a check: what to change, the same moment on two displays, the figures and the source.
 type checkView struct {
+	lessons  lessonLink
 	check    *session.Check
 	commands *commands
 
@@ -176,7 +177,7 @@ func (v *checkView) drawCards(r ui.Rect, result *summary.Check) {
 	case hasLine:
 		cards = append(cards, ui.Tab{Name: "The line", Draw: func(r ui.Rect) { v.source.draw(r, result, line) }})
 	case len(result.Findings) > 0:
-		cards = append(cards, ui.Tab{Name: "Why", Draw: func(r ui.Rect) { drawCheckFindings(r, result) }})
+		cards = append(cards, ui.Tab{Name: "Why", Draw: func(r ui.Rect) { v.drawFindings(r, result) }})
 	}
 	if len(v.check.Table().Rows) > 0 {
 		cards = append(cards, ui.Tab{Name: "On each display", Draw: func(r ui.Rect) { v.drawFigures(r, result) }})
@@ -228,11 +229,11 @@ func drawTitledCard(r ui.Rect, card ui.Tab) {
 	}})
 }
 
-func drawCheckFindings(r ui.Rect, result *summary.Check) {
+func (v *checkView) drawFindings(r ui.Rect, result *summary.Check) {
 	ui.Scroll("check's findings", r, func() {
 		for i, f := range result.Findings {
 			imgui.PushIDInt(int32(i))
-			findingCard("finding", f, nil)
+			findingCard("finding", f, v.lessons, nil)
 			imgui.PopID()
 		}
 	})

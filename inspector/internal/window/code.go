@@ -1,27 +1,30 @@
 package window
 
 import (
+	"math"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/AllenDang/cimgui-go/imgui"
 
+	"github.com/loopscope/loopscope/inspector/internal/base/glossary"
 	"github.com/loopscope/loopscope/inspector/internal/out/loopcode"
+	"github.com/loopscope/loopscope/inspector/internal/out/slides"
 	"github.com/loopscope/loopscope/inspector/internal/session"
-	"github.com/loopscope/loopscope/inspector/internal/window/glossary"
 	"github.com/loopscope/loopscope/inspector/internal/window/ui"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/widgets"
-	"github.com/loopscope/loopscope/widgets/chart"
 )
 
 const (
-	gaugeHeight = 58
-	codeWidth   = 490 // The code has this width while the diagram is beside it.
+	codeWidth = 490 // The code has this width while the diagram is beside it.
 	// In a tab that is narrower than this, the diagram is left out.
 	codeAndDiagramWidth = 760
 	mostDiagramHeight   = 260
+	// On a slide, code grows to this size, which the back of a room can read.
+	largestSlideCode = 30
+	// codeLeading is the distance between lines of code, as a share of the size.
+	codeLeading = 1.07
 )
 
 // codePanel shows the loop as code with its live values, and as a diagram of time.
@@ -40,7 +43,7 @@ func (p *codePanel) drawWithDiagram(r ui.Rect) {
 	if r.Width >= codeAndDiagramWidth {
 		p.drawDiagram(r.CutRight(r.Width - codeWidth))
 	}
-	p.draw(r, p.unusedInGame(), true)
+	p.draw(r, p.unusedInGame(), true, ui.ProseCode)
 }
 
 // unusedInGame leaves out a cap that nobody chose, as "loopscope code" does.
@@ -49,16 +52,42 @@ func (p *codePanel) unusedInGame() loopcode.Unused {
 	return loopcode.Unused{Cap: !isCapChosen && p.run.About().RunsSetup}
 }
 
-// drawOnSlide shows a lesson only the parts of the loop that its page uses.
-func (p *codePanel) drawOnSlide(r ui.Rect, isLesson, withButtons bool) {
-	unused := p.unusedInGame()
-	if isLesson {
-		unused = loopcode.UnusedInLesson(p.views.selected().Status.Settings, p.settings.Setup().Given(p.run.Selected()))
+// unusedOnSlide leaves a lesson only the parts of the loop that its page uses.
+func (p *codePanel) unusedOnSlide(isLesson bool) loopcode.Unused {
+	if !isLesson {
+		return p.unusedInGame()
 	}
-	p.draw(r, unused, withButtons)
+	return loopcode.UnusedInLesson(p.views.selected().Status.Settings, p.settings.Setup().Given(p.run.Selected()))
 }
 
-func (p *codePanel) draw(r ui.Rect, unused loopcode.Unused, withButtons bool) {
+func (p *codePanel) drawOnSlide(r ui.Rect, isLesson, withButtons bool) {
+	p.draw(r, p.unusedOnSlide(isLesson), withButtons, ui.Code.Sized(largestSlideCode))
+}
+
+// heightOnSlide is what the panel needs for the largest code that fits a width.
+func (p *codePanel) heightOnSlide(width float64, isLesson, withButtons bool) float64 {
+	loop, hasCode := loopcode.Of(p.views.selected().Status.Settings, p.unusedOnSlide(isLesson))
+	if !hasCode {
+		return math.Inf(1)
+	}
+	lines := loop.Listing(p.language)
+	text := p.typeFor(lines, ui.Rect{Width: width - 2*ui.Pad, Height: math.Inf(1)}, ui.Code.Sized(largestSlideCode))
+	height := float64(len(lines))*text.Size*codeLeading + heightUnderCode(loop) + 2*ui.Pad
+	if withButtons {
+		height += ui.ControlHeight + ui.Gap
+	}
+	return height
+}
+
+// heightUnderCode is that of the words on the next line, and of the accumulator.
+func heightUnderCode(loop loopcode.Loop) float64 {
+	if loop.HasAccumulator() {
+		return ui.ControlHeight + slides.AccumulatorHeight
+	}
+	return ui.ControlHeight
+}
+
+func (p *codePanel) draw(r ui.Rect, unused loopcode.Unused, withButtons bool, largest ui.Type) {
 	v := p.views.selected()
 	status := &v.Status
 	if !status.Paused {
@@ -78,15 +107,16 @@ func (p *codePanel) draw(r ui.Rect, unused loopcode.Unused, withButtons bool) {
 			p.drawButtons(loop)
 		}
 		stepping := status.Paused && p.run.Can().StepLine.OK()
-		p.drawListing(loop.Listing(p.language), status, stepping)
+		lines, forCode := loop.Listing(p.language), ui.Room()
+		forCode.CutBottom(heightUnderCode(loop))
+		p.drawListing(lines, p.typeFor(lines, forCode, largest), status, stepping)
 		if stepping {
 			ui.Body.Paragraph(loopcode.Explain(status), ui.Muted)
 		}
 		room := ui.Room()
 		if gaugeFits := room.Height >= 2*loopcore.TextHeight; gaugeFits && loop.HasAccumulator() {
-			gameTimePerFrame := max(chart.Budget(status.Settings), status.Frame.Interval).Seconds() / status.Settings.Slow
-			p.surface.Draw("##gauge", room.Width, min(gaugeHeight, room.Height), func(c *loopcore.Canvas, _ widgets.Pointer) {
-				chart.Gauge(c, status.Account.Held, status.Account.Step, gameTimePerFrame)
+			p.surface.Draw("##gauge", room.Width, min(slides.AccumulatorHeight, room.Height), func(c *loopcore.Canvas, _ widgets.Pointer) {
+				slides.Accumulator(c, status)
 			})
 			widgets.Hint(glossary.Accumulator.String())
 		}
@@ -114,24 +144,29 @@ func (p *codePanel) drawButtons(loop loopcode.Loop) {
 	}
 }
 
-func (p *codePanel) drawListing(lines []loopcode.Line, status *loopcore.Status, stepping bool) {
-	codeOf := func(line loopcode.Line) string { return strings.ReplaceAll(line.In(p.language), "\t", "  ") }
-	// The type is the largest that leaves room for the values beside the lines, and for the accumulator under them.
-	room := ui.Room()
-	room.CutBottom(ui.ControlHeight + gaugeHeight)
-	var text ui.Type
-	for _, text = range []ui.Type{ui.ProseCode, ui.Code, ui.SmallCode} {
-		isTooWide := func(line loopcode.Line) bool {
-			return text.Width(codeOf(line)+strings.Repeat(" ", line.ValueLetters()))+ui.Pad > room.Width
-		}
-		if float64(len(lines))*(text.Size+1) <= room.Height && !slices.ContainsFunc(lines, isTooWide) {
-			break
-		}
+func (p *codePanel) codeOf(line loopcode.Line) string {
+	return strings.ReplaceAll(line.In(p.language), "\t", "  ")
+}
+
+// typeFor returns the largest that fits, with room for the values beside the lines.
+func (p *codePanel) typeFor(lines []loopcode.Line, room ui.Rect, largest ui.Type) ui.Type {
+	// Each size is a font of its own, so few are tried.
+	const sizeStep = 2
+	text := largest
+	isTooWide := func(line loopcode.Line) bool {
+		return text.Width(p.codeOf(line)+strings.Repeat(" ", line.ValueLetters()))+ui.Pad > room.Width
 	}
-	listing := ui.Reserve(float64(len(lines)) * (text.Size + 1))
+	for text.Size > ui.SmallCode.Size && (float64(len(lines))*text.Size*codeLeading > room.Height || slices.ContainsFunc(lines, isTooWide)) {
+		text = text.Sized(text.Size - sizeStep)
+	}
+	return text
+}
+
+func (p *codePanel) drawListing(lines []loopcode.Line, text ui.Type, status *loopcore.Status, stepping bool) {
+	listing := ui.Reserve(float64(len(lines)) * text.Size * codeLeading)
 	for _, line := range lines {
-		row := listing.CutTop(text.Size + 1)
-		code, value := codeOf(line), line.Value(status)
+		row := listing.CutTop(text.Size * codeLeading)
+		code, value := p.codeOf(line), line.Value(status)
 		isLit := stepping && line.RunsIn(status.Phase)
 		ui.PaintRow(row, isLit, false)
 		if mark := row.CutLeft(ui.Pad); isLit {
@@ -147,27 +182,9 @@ func (p *codePanel) drawListing(lines []loopcode.Line, status *loopcore.Status, 
 func (p *codePanel) drawDiagram(r ui.Rect) {
 	v := p.views.selected()
 	r = r.Inset(ui.Gap, ui.Gap)
-	var unfinished *loopcore.Frame
-	if s := &v.Status; s.Phase != loopcore.PhaseMeasure {
-		f := s.Frame
-		f.Step = s.Account.Step
-		f.Slow = s.Settings.Slow
-		f.Held = time.Duration(s.Account.Held * 1e9)
-		switch s.Phase {
-		case loopcore.PhaseAdd:
-			// The time is measured, but it is not yet in the accumulator.
-			f.Held += time.Duration(float64(f.Interval) / f.Slow)
-		case loopcore.PhaseSubtract:
-			// The update has run, but its step is still in the accumulator.
-			f.Held -= time.Duration(s.DT * 1e9)
-		default:
-		}
-		unfinished = &f
-	}
-	now, _ := v.Now()
 	ui.MoveTo(r)
 	p.surface.Draw("##diagram", r.Width, min(r.Height, mostDiagramHeight), func(c *loopcore.Canvas, _ widgets.Pointer) {
-		chart.Diagram(c, &v.History, now, unfinished)
+		slides.Diagram(c, v.Lane)
 	})
 	widgets.Hint("Each line joins a frame to an update that it ran. Lower fps, or play a modelled display at 1/20x, to follow it by eye")
 }

@@ -222,8 +222,12 @@ func (c *commands) saving() []command {
 }
 
 func (c *commands) checkDisplays() command {
+	label, hint := "Check every display", "Check my play: a copy plays what you have played, or the selected range, at 30 to 240 Hz"
+	if c.game.IsHomework() {
+		label, hint = "Mark my loop", "Find out which stages loop.js meets, as you last saved it"
+	}
 	return command{
-		label: "Check every display", hint: "Check my play: a copy plays what you have played, or the selected range, at 30 to 240 Hz",
+		label: label, hint: hint,
 		whyNot: unless(c.check.Can() && !c.check.Running(), "no page or program is attached"),
 		do: func() {
 			c.check.Start()

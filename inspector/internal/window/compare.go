@@ -25,10 +25,11 @@ var verdictColors = map[diff.Verdict]loopcore.Color{diff.Better: ui.Proved, diff
 
 // comparePanel shows two files: the verdict, the figures, and graphs on shared axes.
 type comparePanel struct {
-	run   *session.Run
-	files *session.Files
-	views *views
-	flame *flamePane
+	lessons lessonLink
+	run     *session.Run
+	files   *session.Files
+	views   *views
+	flame   *flamePane
 
 	tab     string
 	graphs  *comparedGraphs
@@ -51,7 +52,7 @@ func (p *comparePanel) drawVerdict(r ui.Rect) {
 		})
 		for i, f := range c.New {
 			f.Title = "New: " + f.Title
-			findingCard(fmt.Sprint("new", i), f, nil)
+			findingCard(fmt.Sprint("new", i), f, p.lessons, nil)
 		}
 		for i, f := range c.Gone {
 			ui.Tile(fmt.Sprint("gone", i), ui.Muted, func() {

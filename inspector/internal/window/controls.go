@@ -1,17 +1,11 @@
 package window
 
 import (
-	"cmp"
-	"fmt"
-	"slices"
-
 	"github.com/AllenDang/cimgui-go/imgui"
 
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
 	"github.com/loopscope/loopscope/inspector/internal/session"
 	"github.com/loopscope/loopscope/inspector/internal/window/ui"
-	"github.com/loopscope/loopscope/loopcore"
-	"github.com/loopscope/loopscope/loopcore/scenes"
 	"github.com/loopscope/loopscope/widgets"
 )
 
@@ -28,102 +22,65 @@ type controls struct {
 	refusals  map[string]string // Each says why a control's last value was refused.
 }
 
-// whyNot says why a key has no control now, or returns "".
-func (c *controls) whyNot(key string) string {
-	if takes := c.run.Source().Takes(key); !takes.OK() {
-		return takes.WhyNot()
-	}
-	if key == "scene" && !c.settings.Games().Builtin {
-		return "the game is its own scene"
-	}
-	return c.settings.Spec().Settings.Ignores(key)
-}
-
-func (c *controls) applies(key string) bool { return c.whyNot(key) == "" }
+func (c *controls) applies(key string) bool { return c.settings.WhyNoControl(key) == "" }
 
 func (c *controls) edit(key, text string) {
 	delete(c.refusals, key)
-	if key == "step" && text == followFPS {
-		c.settings.FollowFPS(!c.settings.StepFollowsFPS())
-	} else if err := c.settings.Edit(loopcore.Patch{key: text}); err != nil {
+	if err := c.settings.Choose(key, text); err != nil {
 		c.refusals[key] = err.Error()
 	}
 }
 
 // draw draws nothing for a key that does not apply.
-func (c *controls) draw(name string) {
+func (c *controls) draw(key string) {
 	if c.runNumber != c.run.Number() {
 		c.runNumber = c.run.Number()
 		c.fields = map[string]widgets.Field{}
 		c.refusals = map[string]string{}
 	}
-	if !c.applies(name) {
+	control, ok := c.settings.Control(key)
+	if !ok {
 		return
 	}
-	if lanes.IsParam(name) {
-		c.drawParam(name)
-	} else if key, err := loopcore.LookupKey(name); err == nil {
-		c.drawSetting(key)
+	if !lanes.IsParam(key) {
+		control.Hint += ".\nIn a preset, this is " + key + "."
 	}
-	ui.Small.Paragraph(c.refusals[name], ui.Fault)
-}
-
-func (c *controls) drawSetting(key loopcore.Key) {
-	settings := c.settings.Spec().Settings
-	text := key.Text(settings)
 	switch {
-	case key.Name == "scene":
-		var options []widgets.Option
-		for _, scene := range scenes.All() {
-			options = append(options, widgets.Option{Label: scene.Name, Hint: scene.Shows})
-		}
-		c.choice(key.Name, labelOf(key.Name), hintOf(key), text, options)
-	case len(key.Choices) > 0:
-		c.choice(key.Name, labelOf(key.Name), hintOf(key), text, optionsOf(key.Choices))
-	case key.Max == 0:
-		c.label(key.Name, labelOf(key.Name), hintOf(key))
-		imgui.SetNextItemWidth(-1)
-		field := c.fields[key.Name]
-		typed, done := field.Draw(key.Name, text, "")
-		ui.Spot(key.Name)
-		c.fields[key.Name] = field
-		if done {
-			c.edit(key.Name, typed)
-		}
+	case control.Options != nil:
+		c.drawList(key, control)
+	case control.Format != nil:
+		c.drawSlider(key, control)
 	default:
-		s := settingSlider(key, settings)
-		if key.Name == "step" {
-			s.Shortcuts[len(s.Shortcuts)-1].On = c.settings.StepFollowsFPS()
-		}
-		// An attached game with no modelled display is on the real one.
-		if key.Name == "refresh" && c.run.About().Attached {
-			s.Shortcuts[0].Label = "real"
-			if s.Value == 0 {
-				s.Shown = "the real one"
-			}
-		}
-		c.slider(key.Name, s)
+		c.drawBox(key, control)
+	}
+	ui.Small.Paragraph(c.refusals[key], ui.Fault)
+}
+
+func (c *controls) drawBox(key string, control session.Control) {
+	drawLabel(control)
+	imgui.SetNextItemWidth(-1)
+	field := c.fields[key]
+	typed, done := field.Draw(key, control.Text, "")
+	ui.Spot(key)
+	c.fields[key] = field
+	if done {
+		c.edit(key, typed)
 	}
 }
 
-func (c *controls) drawParam(name string) {
-	params := c.run.Lane().Status.Params
-	i := slices.IndexFunc(params, func(p loopcore.Param) bool { return lanes.ParamKey(p.Name) == name })
-	if i < 0 {
-		return
+func (c *controls) drawSlider(key string, control session.Control) {
+	scale := control.Scale
+	s := widgets.Slider{
+		Label: control.Label, Hint: control.Hint, Caption: control.Caption, Color: control.Color,
+		Min: scale.Min, Max: scale.Max, ZeroLow: scale.ZeroLow, ZeroHigh: scale.ZeroHigh, Format: control.Format,
+		Default: control.Default, Value: control.Value, Text: control.Text, Shown: control.Shown, Field: c.fields[key],
 	}
-	p := params[i]
-	text := cmp.Or(c.settings.Spec().Params[name], p.Text())
-	if len(p.Choices) > 0 {
-		c.choice(name, p.Name, p.Help, text, optionsOf(p.Choices))
-	} else {
-		c.slider(name, paramSlider(p, text, c.settings.DefaultParam(name)))
+	for _, shortcut := range control.Shortcuts {
+		s.Shortcuts = append(s.Shortcuts, widgets.Shortcut(shortcut))
 	}
-}
-
-func (c *controls) slider(key string, s widgets.Slider) {
-	s.Field = c.fields[key]
-	s.Label += c.laneSuffix(key)
+	if control.Caption != "" {
+		s.Font = ui.Strong.Font()
+	}
 	text, changed := s.Draw(key)
 	ui.Spot(key)
 	c.fields[key] = s.Field
@@ -133,28 +90,25 @@ func (c *controls) slider(key string, s widgets.Slider) {
 	}
 }
 
-// laneSuffix marks a control that changes the selected lane alone.
-func (c *controls) laneSuffix(key string) string {
-	if len(c.run.Lanes()) > 1 && c.settings.IsPerLane(key) {
-		return fmt.Sprintf(", lane %d", c.run.Selected()+1)
-	}
-	return ""
-}
-
-// label starts a row whose control follows on the same line.
-func (c *controls) label(key, text, hint string) {
-	text += c.laneSuffix(key)
+// drawLabel starts a row whose control follows on the same line.
+func drawLabel(control session.Control) {
 	row := ui.Room()
 	row.Height = ui.ControlHeight
-	place := row.CutLeft(min(max(labelWidth, ui.Body.Width(text)+ui.Gap), row.Width/2))
-	ui.Body.WriteIn(place, ui.Left, text, ui.Muted)
-	ui.HintOver(place, hint)
+	place := row.CutLeft(min(max(labelWidth, ui.Body.Width(control.Label)+ui.Gap), row.Width/2))
+	ui.Body.WriteIn(place, ui.Left, control.Label, ui.Muted)
+	ui.HintOver(place, control.Hint)
 	ui.MoveTo(row)
 }
 
-func (c *controls) choice(key, title, hint, current string, options []widgets.Option) {
-	c.label(key, title, hint)
-	if i, ok := ui.Dropdown(key, current, hint, func() []widgets.Option { return options }); ok {
-		c.edit(key, options[i].Label)
+func (c *controls) drawList(key string, control session.Control) {
+	drawLabel(control)
+	options := func() (all []widgets.Option) {
+		for _, option := range control.Options {
+			all = append(all, widgets.Option{Label: option.Label, Hint: option.Hint})
+		}
+		return all
+	}
+	if i, ok := ui.Dropdown(key, control.Text, control.Hint, options); ok {
+		c.edit(key, control.Options[i].Label)
 	}
 }

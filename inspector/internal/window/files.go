@@ -145,7 +145,7 @@ func (f *fileDialogs) askToSaveSummary(summary string) {
 
 func (f *fileDialogs) askForHomework() {
 	d := &pathDialog{
-		prompt: "Name a folder for the homework: a small browser game whose loop is wrong. Its README.txt has the four stages. " +
+		prompt: "Name a folder for the homework: a small browser game whose loop is wrong. You fix it in four stages. " +
 			"If the folder has your homework already, that opens, and no file is replaced.",
 		boxes: []pathBox{{label: "Folder", text: "homework"}}, takesFolder: holdsPage, wanted: never,
 	}

@@ -19,6 +19,7 @@ const findingsAndWelcomeHeight, usualCardHeight = 360, 200
 
 // findingsPanel has a card for each finding.
 type findingsPanel struct {
+	lessons   lessonLink
 	run       *session.Run
 	diagnosis *session.Diagnosis
 	settings  *session.Settings
@@ -68,10 +69,10 @@ func (p *findingsPanel) draw(r ui.Rect) {
 			ui.Tile("overview", 0, func() { ui.Body.Paragraph(strings.Join(judgement.Overview, " "), ui.Ink) })
 		}
 		for i, f := range p.displays.found() {
-			findingCard(fmt.Sprint("checked", i), f, func() { p.drawCheckButtons(f) })
+			findingCard(fmt.Sprint("checked", i), f, p.lessons, func() { p.drawCheckButtons(f) })
 		}
 		for i, f := range judgement.Findings {
-			findingCard(fmt.Sprint("found", i), f, func() { p.drawButtons(f) })
+			findingCard(fmt.Sprint("found", i), f, p.lessons, func() { p.drawButtons(f) })
 		}
 		if len(judgement.Findings) == 0 {
 			p.drawNone(judgement)
@@ -124,7 +125,7 @@ func (p *findingsPanel) drawExample() {
 	}
 }
 
-func findingCard(id string, f findings.Finding, drawButtons func()) {
+func findingCard(id string, f findings.Finding, lessons lessonLink, drawButtons func()) {
 	ui.Tile(id, ui.Fault, func() {
 		corner := ui.Room()
 		ui.Heading.Paragraph(f.Title, ui.Ink)
@@ -147,6 +148,7 @@ func findingCard(id string, f findings.Finding, drawButtons func()) {
 			ui.Space(ui.Gap - 2)
 			drawButtons()
 		}
+		lessons.draw(f.Lesson)
 	})
 }
 

@@ -18,9 +18,6 @@ import (
 // excerptInterval leaves time to read one press before the next is shown.
 const excerptInterval = 1500 * time.Millisecond
 
-// usualShare puts the press between two frames at the usual rates, so that each stage shows.
-const usualShare = 0.3
-
 // latencyPanel follows one press from the input to its picture.
 type latencyPanel struct {
 	run      *session.Run
@@ -74,7 +71,7 @@ func (p *latencyPanel) draw(r ui.Rect) {
 	mean := v.reading.Latency
 	ui.Scroll("latency", r, func() {
 		if mean == nil || !p.hasExcerpt {
-			ui.Body.Paragraph("A press is shown here after a few more updates.", ui.Muted)
+			ui.Body.Paragraph(diagrams.NoPressYet, ui.Muted)
 			return
 		}
 		p.drawHeading(v)

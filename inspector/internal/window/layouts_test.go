@@ -149,7 +149,7 @@ func TestFiguresFindingsAndExportsFollowTheSelection(t *testing.T) {
 	if got := stallsFound(); got != 2 || diagnosis.Findings().Frames != frames.To-frames.From {
 		t.Errorf("%d stalls in %d frames", got, diagnosis.Findings().Frames)
 	}
-	if caption := h.layout.header.gauges()[0].caption; !strings.HasSuffix(caption, "selection") {
+	if caption := h.layout.header.gauges()[0].Caption; !strings.HasSuffix(caption, "selection") {
 		t.Errorf("the first figure is of %q", caption)
 	}
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/loopscope/loopscope/inspector/internal/judge/lessons"
 	"github.com/loopscope/loopscope/inspector/internal/out/slides"
@@ -23,6 +22,10 @@ const (
 	wordsShare                      = 0.38
 	leastWordsWidth, mostWordsWidth = 320, 460
 	slideMeterHeight                = 54
+	// A picture that needs this height gets a weight of 1.
+	heightOfWeight = 85
+	// Beside code, a scene or a picture gets at least this height.
+	leastPartHeight = 130
 )
 
 // freePage is what presentation mode shows when there is no lesson.
@@ -87,13 +90,16 @@ func (p *lessonPanel) draw(r ui.Rect, page *presets.Page) {
 	if p.screen.presenting {
 		ui.Small.WriteIn(words.CutBottom(ui.ControlHeight).Inset(ui.Pad, 0), ui.Left, p.footer(page), ui.Muted)
 	}
+	var underWords ui.Rect
 	ui.Scroll("words", words, func() {
 		p.words.draw(page, cmp.Or(page.Title, p.presets.Content().Title, p.run.Lane().Title))
 		if page == &gamePage {
 			p.displays.drawOnSlide()
 		}
+		underWords = words
+		underWords.CutTop(min(ui.Room().Y-words.Y, words.Height))
 	})
-	p.drawStage(r, page)
+	p.drawStage(r, underWords, page)
 }
 
 func (p *lessonPanel) place() string {
@@ -149,8 +155,8 @@ type stagePart struct {
 	draw   func(ui.Rect)
 }
 
-// drawStage stacks the page's panels.
-func (p *lessonPanel) drawStage(r ui.Rect, page *presets.Page) {
+// drawStage stacks the page's panels. Long code takes the whole stage, if the rest has room under the words.
+func (p *lessonPanel) drawStage(r, underWords ui.Rect, page *presets.Page) {
 	show := slides.Shown(page)
 	has := func(name string) bool { return slices.Contains(show, name) }
 	if page == &gamePage && p.game.views.selected().figures.HasUpdates() {
@@ -160,23 +166,47 @@ func (p *lessonPanel) drawStage(r ui.Rect, page *presets.Page) {
 		meter := r.CutTop(slideMeterHeight)
 		r.CutTop(ui.Gap)
 		ui.PaintCard(meter)
-		drawGauges(meter.Inset(ui.Pad, 0), p.taughtGauges(page), ui.Left)
+		gauges := p.header.gauges()
+		if isLessonPage(page) {
+			gauges = slides.Taught(gauges, lessons.Texts(*page))
+		}
+		drawGauges(meter.Inset(ui.Pad, 0), gauges, ui.Left)
 	}
 	scene := stagePart{"scene", 0.7 + 0.65*float64(len(p.run.Lanes())), func(r ui.Rect) { p.scene.drawOnSlide(r, has("strip")) }}
 	if p.run.Lane().Canvas == nil {
 		scene = stagePart{"scene", 3.2, p.game.drawOnSlide}
 	}
-	picture := func(name string, weight float64) stagePart {
-		return stagePart{name, weight, func(r ui.Rect) { p.drawPicture(r, name) }}
+	parts := []stagePart{scene}
+	for _, picture := range slides.PicturesIn(show) {
+		weight := picture.Height(len(p.run.Lanes())) / heightOfWeight
+		parts = append(parts, stagePart{picture.Name, weight, func(r ui.Rect) { p.drawPicture(r, picture) }})
 	}
-	parts := []stagePart{
-		scene, picture("race", 1+float64(len(p.run.Lanes()))/2), picture("ledge", 3), picture("leap", 1.5), picture("refreshes", 1.1),
-		{"code", 3.6, func(r ui.Rect) { p.code.drawOnSlide(r, isLessonPage(page), !p.screen.presenting) }},
-		{"diagram", 1.5, p.code.drawDiagram},
-		{"graph", 1.2, func(r ui.Rect) { p.timeline.drawOnSlide(r, true) }},
-		{"updates", 1.4, func(r ui.Rect) { p.timeline.drawOnSlide(r, false) }},
-	}
+	parts = append(parts,
+		stagePart{"diagram", 1.5, p.code.drawDiagram},
+		stagePart{"graph", 1.2, func(r ui.Rect) { p.timeline.drawOnSlide(r, true) }},
+		stagePart{"updates", 1.4, func(r ui.Rect) { p.timeline.drawOnSlide(r, false) }},
+	)
 	parts = slices.DeleteFunc(parts, func(part stagePart) bool { return !has(part.name) })
+	if has("code") {
+		isLesson, withButtons := isLessonPage(page), !p.screen.presenting
+		code := stagePart{"code", 1, func(r ui.Rect) { p.code.drawOnSlide(r, isLesson, withButtons) }}
+		wanted := p.code.heightOnSlide(r.Width, isLesson, withButtons)
+		others := float64(len(parts)) * leastPartHeight
+		// Words that change as the student works would make the stage jump about.
+		wordsStay := page.Question == "" && page.Task == nil && p.screen.presenting
+		if len(parts) == 0 || wanted > r.Height-others && wordsStay && underWords.Height >= others {
+			stack(r, []stagePart{code})
+			r = underWords
+		} else {
+			stack(r.CutBottom(min(wanted, max(r.Height-others, r.Height/2))), []stagePart{code})
+			r.CutBottom(ui.Gap)
+		}
+	}
+	stack(r, parts)
+}
+
+// stack gives each part a card, with its share of the height.
+func stack(r ui.Rect, parts []stagePart) {
 	totalWeight := 0.0
 	for _, part := range parts {
 		totalWeight += part.weight
@@ -190,16 +220,8 @@ func (p *lessonPanel) drawStage(r ui.Rect, page *presets.Page) {
 	}
 }
 
-func (p *lessonPanel) drawPicture(r ui.Rect, name string) {
+func (p *lessonPanel) drawPicture(r ui.Rect, picture slides.Picture) {
 	r = r.Inset(ui.Pad, ui.Gap)
 	ui.MoveTo(r)
-	p.surface.Draw("##"+name, r.Width, r.Height, func(c *loopcore.Canvas, _ widgets.Pointer) { slides.Named(name)(c, p.run.Lanes()) })
-}
-
-// taughtGauges leaves out the figures whose names a class may not know, unless the page speaks of them.
-func (p *lessonPanel) taughtGauges(page *presets.Page) []gauge {
-	said := strings.ToLower(strings.Join(lessons.Texts(*page), " "))
-	return slices.DeleteFunc(p.header.gauges(), func(g gauge) bool {
-		return isLessonPage(page) && !strings.Contains(said, g.jargon)
-	})
+	p.surface.Draw("##"+picture.Name, r.Width, r.Height, func(c *loopcore.Canvas, _ widgets.Pointer) { picture.Draw(c, p.run.Lanes()) })
 }

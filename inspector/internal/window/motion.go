@@ -1,7 +1,7 @@
 package window
 
 import (
-	"github.com/loopscope/loopscope/inspector/internal/window/glossary"
+	"github.com/loopscope/loopscope/inspector/internal/base/glossary"
 	"github.com/loopscope/loopscope/inspector/internal/window/ui"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/widgets"

@@ -8,6 +8,7 @@ import (
 
 	"github.com/AllenDang/cimgui-go/imgui"
 
+	"github.com/loopscope/loopscope/inspector/internal/out/slides"
 	"github.com/loopscope/loopscope/inspector/internal/session"
 	"github.com/loopscope/loopscope/inspector/internal/window/ui"
 	"github.com/loopscope/loopscope/loopcore"
@@ -37,7 +38,7 @@ func presetLabel(e presets.Entry) string {
 }
 
 func (p *presetPanel) draw(r ui.Rect) {
-	if time.Since(p.checked) >= slowInterval {
+	if time.Since(p.checked) >= slides.ReadingInterval {
 		p.checked = time.Now()
 		p.differing = p.presets.Differences()
 	}

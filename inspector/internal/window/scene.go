@@ -6,9 +6,10 @@ import (
 
 	"github.com/AllenDang/cimgui-go/imgui"
 
+	"github.com/loopscope/loopscope/inspector/internal/base/glossary"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
+	"github.com/loopscope/loopscope/inspector/internal/out/slides"
 	"github.com/loopscope/loopscope/inspector/internal/session"
-	"github.com/loopscope/loopscope/inspector/internal/window/glossary"
 	"github.com/loopscope/loopscope/inspector/internal/window/ui"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/widgets"
@@ -140,12 +141,9 @@ func paintBands(bands []lanes.Band, width, height float64) {
 
 func (p *scenePanel) drawHeading(r ui.Rect, i int, v *laneView) {
 	hasOthers := len(p.views.all()) > 1
-	title, color := "What the player sees", ui.Ink
-	if hasOthers {
-		title = fmt.Sprintf("%d: %s", i+1, v.Title)
-		if i == p.run.Selected() {
-			color = ui.Accent
-		}
+	title, color := slides.SceneTitle(p.run.Lanes(), i), ui.Ink
+	if hasOthers && i == p.run.Selected() {
+		color = ui.Accent
 	}
 	ui.Strong.WriteIn(r.CutLeft(ui.Strong.Width(title)), ui.Left, title, color)
 	note := func(text, hint string) {
@@ -162,8 +160,9 @@ func (p *scenePanel) drawHeading(r ui.Rect, i int, v *laneView) {
 		if !p.isOnSlide && v.reading.LatencyMS.Known() {
 			note(fmt.Sprintf("latency %.0f ms", v.reading.LatencyMS), glossary.Latency.String())
 		}
-		note("speed "+shownValue(v.reading.Speed, "x%.2f"), glossary.Speed.String())
-		note(shownValue(v.reading.FPS, "%.1f")+" fps", "Frames drawn in each second")
+		for _, n := range slides.NotesOn(v.reading, p.run.Lanes()) {
+			note(n.Text, n.Hint)
+		}
 	}
 	made, shown := float64(v.reading.FPS), float64(imgui.CurrentIO().Framerate())
 	if p.run.Can().Playback.OK() {

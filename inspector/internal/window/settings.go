@@ -6,11 +6,11 @@ import (
 
 	"github.com/AllenDang/cimgui-go/imgui"
 
+	"github.com/loopscope/loopscope/inspector/internal/base/glossary"
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/judge/trial"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
 	"github.com/loopscope/loopscope/inspector/internal/session"
-	"github.com/loopscope/loopscope/inspector/internal/window/glossary"
 	"github.com/loopscope/loopscope/inspector/internal/window/ui"
 )
 
@@ -69,7 +69,7 @@ func (p *settingsPanel) drawSliders() {
 }
 
 func (p *settingsPanel) explainMissing(key string) {
-	ui.Strong.Line(labelOf(key), ui.Muted)
+	ui.Strong.Line(session.LabelOf(key), ui.Muted)
 	switch {
 	case key == "step" && p.game.IsPage():
 		ui.Small.Paragraph("The page sets its own step. Add one line to control it from here.", ui.Muted)
@@ -80,7 +80,7 @@ func (p *settingsPanel) explainMissing(key string) {
 	case key == "step" && p.run.About().Attached:
 		ui.Small.Paragraph(`The game sets its own step. To control it from here, add a client: see "loopscope client".`, ui.Muted)
 	default:
-		ui.Small.Paragraph(readable.Sentence(p.controls.whyNot(key)), ui.Muted)
+		ui.Small.Paragraph(readable.Sentence(p.settings.WhyNoControl(key)), ui.Muted)
 	}
 	ui.Space(ui.Gap)
 }
@@ -98,7 +98,7 @@ func (p *settingsPanel) section(title, summary string, open bool, keys ...string
 
 func (p *settingsPanel) drawSections(isRoomy bool) {
 	about := p.run.About()
-	if p.displays.applies() && ui.Section("Other displays", "", true) {
+	if p.displays.applies() && ui.Section(p.displays.title(), "", true) {
 		p.displays.draw()
 		p.controls.draw("refresh")
 	}

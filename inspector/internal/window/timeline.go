@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/loopscope/loopscope/inspector/internal/base/glossary"
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/session"
-	"github.com/loopscope/loopscope/inspector/internal/window/glossary"
 	"github.com/loopscope/loopscope/inspector/internal/window/ui"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/widgets"

@@ -4,11 +4,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/loopscope/loopscope/inspector/internal/out/slides"
 	"github.com/loopscope/loopscope/inspector/internal/session"
 )
-
-// slowInterval is how often numbers change on screen. Any faster is a blur.
-const slowInterval = 250 * time.Millisecond
 
 const (
 	// Any history fits in this span of frames.
@@ -84,7 +82,7 @@ func (vs *views) update() {
 		}
 		v.breakpoint = breakpoint
 	}
-	if time.Since(vs.lastRefresh) >= slowInterval {
+	if time.Since(vs.lastRefresh) >= slides.ReadingInterval {
 		vs.refresh()
 	}
 }

@@ -44,7 +44,21 @@ func (p *wordsPanel) draw(page *presets.Page, title string) {
 		p.drawWork(page)
 	}
 	if !p.screen.presenting {
+		p.drawEnding()
 		p.drawNotes(page)
+	}
+}
+
+func (p *wordsPanel) drawEnding() {
+	ending := p.lesson.Ending()
+	if ending.Text == "" || p.lesson.Asking() || p.lesson.Watching() {
+		return
+	}
+	ui.Rule()
+	remark(ending.Text, colorOfTone[ending.Tone])
+	next, title, ok := p.lesson.Following()
+	if ok && (ui.Button{Label: "Next: " + title, Name: "Next lesson", Kind: ui.Link}).Draw() {
+		p.presets.Pick(next)
 	}
 }
 
@@ -58,32 +72,21 @@ func (p *wordsPanel) drawQuestion(page *presets.Page) {
 		}
 		return
 	}
-	// The file may have been saved with fewer choices since the guess.
-	guess := p.lesson.Guess()
-	if guess > len(page.Choices) {
-		guess = session.Revealed
-	}
+	reply := p.lesson.Reply()
 	if p.lesson.Watching() {
 		prose(page.Question, ui.Notice)
-		if guess != session.Revealed {
-			remark("You chose: "+page.Choices[guess-1], ui.Ink)
-		}
-		remark("Watch the run. The answer comes after it.", ui.Muted)
+		remark(reply.Text, ui.Muted)
 		if !p.screen.presenting && (ui.Button{Label: "Show the answer now", Kind: ui.Link}).Draw() {
 			p.lesson.Answer()
 		}
 		return
 	}
 	remark(page.Question, ui.Muted)
-	verdict, color := "**Answer:** ", ui.Accent
-	if guess == page.Answer {
-		verdict = "**Right:** "
-	} else if guess != session.Revealed {
-		verdict, color = "**No. The answer:** ", ui.Fault
-	}
-	prose(verdict+page.Choices[page.Answer-1], color)
+	prose(reply.Text, colorOfTone[reply.Tone])
 	prose(page.Because, ui.Ink)
 }
+
+var colorOfTone = map[session.Tone]loopcore.Color{session.Neutral: ui.Ink, session.Good: ui.Accent, session.Bad: ui.Fault}
 
 func drawChoice(letter, text string) (clicked bool) {
 	const letterWidth = 26
@@ -119,19 +122,11 @@ func (p *wordsPanel) drawWork(page *presets.Page) {
 }
 
 func (p *wordsPanel) drawFeedback(task *presets.Task) {
-	verdict := p.lesson.Verdict()
-	switch {
-	case !verdict.Known:
-		return
-	case verdict.IsMet() && p.lesson.UsedSolution():
-		remark("**Solved by the button.** "+task.Why, ui.Proved)
-		return
-	case verdict.IsMet():
-		remark("**Done.** "+task.Why, ui.Proved)
+	feedback := p.lesson.Feedback()
+	remark(feedback.Text, colorOfTone[feedback.Tone])
+	if feedback.Tone != session.Neutral {
 		return
 	}
-	// One thing at a time is easier to act on.
-	ui.Body.Paragraph(verdict.Unmet[0], ui.Ink)
 	offersHint := task.Hint != "" && p.hinted != task
 	if p.hinted == task {
 		remark("**Hint:** "+task.Hint, ui.Muted)

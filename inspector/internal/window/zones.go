@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/loopscope/loopscope/inspector/internal/base/glossary"
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/judge/zones"
 	"github.com/loopscope/loopscope/inspector/internal/session"
-	"github.com/loopscope/loopscope/inspector/internal/window/glossary"
 	"github.com/loopscope/loopscope/inspector/internal/window/ui"
 )
 

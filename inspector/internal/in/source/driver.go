@@ -126,14 +126,7 @@ func (d *driver) run(ctx context.Context) {
 	timer := time.NewTimer(playbackTick)
 	defer timer.Stop()
 	for ctx.Err() == nil {
-		hasObeyed := false
-		untilMail := d.orders.Deliver(ctx, func(untilUrgent context.Context, o order) {
-			o(untilUrgent, d)
-			hasObeyed = true
-		})
-		if hasObeyed {
-			d.show(ctx)
-		}
+		untilMail := d.obeyOrders(ctx)
 		lead := d.runners[0]
 		switch {
 		case d.paused:
@@ -145,7 +138,7 @@ func (d *driver) run(ctx context.Context) {
 			d.playhead = lead.loop.Status().Frame.Display
 			d.lastPlay = time.Time{}
 		default:
-			d.play(untilMail)
+			d.play(untilMail, d.sinceLastPlay())
 			timer.Reset(playbackTick)
 			select {
 			case <-timer.C:
@@ -156,6 +149,30 @@ func (d *driver) run(ctx context.Context) {
 			d.show(ctx)
 		}
 	}
+}
+
+// runOnce is one round of run, for a caller that keeps the time.
+func (d *driver) runOnce(ctx context.Context, elapsed time.Duration) {
+	untilMail := d.obeyOrders(ctx)
+	if d.paused {
+		return
+	}
+	d.play(untilMail, elapsed)
+	if d.paused {
+		d.show(ctx)
+	}
+}
+
+func (d *driver) obeyOrders(ctx context.Context) (untilMail context.Context) {
+	hasObeyed := false
+	untilMail = d.orders.Deliver(ctx, func(untilUrgent context.Context, o order) {
+		o(untilUrgent, d)
+		hasObeyed = true
+	})
+	if hasObeyed {
+		d.show(ctx)
+	}
+	return untilMail
 }
 
 // show redraws and publishes every lane, so that the window sees a change even
@@ -173,12 +190,17 @@ func (d *driver) show(ctx context.Context) {
 	}
 }
 
-func (d *driver) play(ctx context.Context) {
+func (d *driver) sinceLastPlay() (elapsed time.Duration) {
 	now := time.Now()
 	if !d.lastPlay.IsZero() {
-		d.playhead += time.Duration(float64(min(now.Sub(d.lastPlay), playbackReach)) * d.view.Speed)
+		elapsed = now.Sub(d.lastPlay)
 	}
 	d.lastPlay = now
+	return elapsed
+}
+
+func (d *driver) play(ctx context.Context, elapsed time.Duration) {
+	d.playhead += time.Duration(float64(min(elapsed, playbackReach)) * d.view.Speed)
 	isOver := d.view.Until > 0 && d.playhead >= d.view.Until
 	if isOver {
 		d.playhead = d.view.Until

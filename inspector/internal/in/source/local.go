@@ -21,6 +21,8 @@ type Local struct {
 	orders   *loopcore.Mailbox[order]
 	cancel   context.CancelFunc
 	done     chan struct{}
+	// drive is nil unless the lanes have no goroutine, and run in Poll.
+	drive func()
 
 	games      lanes.Games
 	fileFrames int // So many frame times of a file are the clock.
@@ -53,6 +55,9 @@ type LocalOptions struct {
 	Breakpoints loopcore.Breakpoints
 	// Observe gets the first lane's frames, on the driver's goroutine.
 	Observe func(*loopcore.Report)
+	// Elapsed, if set, is the real time that each Poll plays. The lanes then have
+	// no goroutine, so their clock must be modelled.
+	Elapsed *time.Duration
 }
 
 // StartLocal starts the lanes of a setup from time zero.
@@ -93,6 +98,11 @@ func StartLocal(setup lanes.Setup, o LocalOptions) (*Local, error) {
 	if o.Paused {
 		s.lanes[0].Status.Paused = true
 		s.Send(0, loopcore.Command{Op: loopcore.Pause})
+	}
+	if o.Elapsed != nil {
+		s.drive = func() { d.runOnce(ctx, *o.Elapsed) }
+		close(s.done)
+		return s, nil
 	}
 	go func() {
 		defer close(s.done)
@@ -147,6 +157,9 @@ func (s *Local) Takes(key string) Ability {
 
 // Poll implements Source.
 func (s *Local) Poll() []Notice {
+	if s.drive != nil {
+		s.drive()
+	}
 	for i, h := range s.handoffs {
 		lane := s.lanes[i]
 		h.takeNews(lane)

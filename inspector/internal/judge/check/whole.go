@@ -109,6 +109,7 @@ func (whole *judgedPlay) conclude() {
 	r.addState(state)
 	for i, f := range r.Findings {
 		r.Findings[i].Title = findings.TitleOf(f.ID)
+		r.Findings[i].Lesson = findings.LessonFor(f.ID)
 		r.Findings[i].Loop = findings.LoopFor(f.ID)
 	}
 	if r.Verdict == Unknown {

@@ -241,6 +241,7 @@ func (f *Finding) complete(k kind, s *stretch) {
 	f.kind = k
 	f.stretch = s
 	f.ID = r.id
+	f.Lesson = LessonFor(r.id)
 	f.IsStall = r.isStall
 	f.OnlyPlayerSees = r.onlyPlayerSees
 	f.Title = cmp.Or(f.Title, r.title)

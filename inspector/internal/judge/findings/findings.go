@@ -16,6 +16,7 @@ type Finding struct {
 	Evidence string         `json:"evidence"`
 	Cause    string         `json:"cause"`
 	Advice   string         `json:"advice"`
+	Lesson   string         `json:"lesson"` // This built-in lesson explains it.
 	Fix      map[string]any `json:"fix,omitempty"`
 	StandIn  bool           `json:"stand_in,omitempty"` // The fix was tried on a model of the game.
 	First    int64          `json:"first_frame"`        // First and Last number the frames concerned.

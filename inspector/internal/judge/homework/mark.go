@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"time"
 
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/base/stats"
@@ -22,40 +21,56 @@ type Options struct {
 	Progress func(done, total int, doing string)
 }
 
+// Marks is what a submission gets. Its JSON is a promise to users.
+type Marks struct {
+	Stages Stages `json:"stages,omitempty"`
+	Ideas  Ideas  `json:"ideas,omitempty"`
+}
+
+// Score is the marks in a few words.
+func (m Marks) Score() string {
+	return fmt.Sprintf("%d of %d stages met, %d of %d ideas found", m.Stages.CountMet(), len(m.Stages), len(m.Ideas.Found()), len(m.Ideas))
+}
+
 // Mark says which stages a submission meets. It returns every stage, and a result with
 // no Game. An error is ours, and not the student's.
-func Mark(ctx context.Context, s Submission, o Options) (check.Result, Stages, error) {
+func Mark(ctx context.Context, s Submission, o Options) (check.Result, Marks, error) {
 	loop, err := s.readLoop()
 	if err != nil {
 		return unmarked(err)
 	}
 	folder, err := os.MkdirTemp("", "loopscope-homework-")
 	if err != nil {
-		return check.Result{}, nil, err
+		return check.Result{}, Marks{}, err
 	}
 	defer func() { _ = os.RemoveAll(folder) }()
 	if err := writeMarkingPage(folder, loop); err != nil {
-		return check.Result{}, nil, err
+		return check.Result{}, Marks{}, err
 	}
 	player, closePlayer, err := o.Open(folder)
 	if err != nil {
-		return check.Result{}, nil, err
+		return check.Result{}, Marks{}, err
 	}
 	defer closePlayer()
-	m := &marker{player: player, progress: o.Progress}
-	result, stages, err := m.judge(ctx)
+	return MarkPlayed(ctx, player, o.Progress)
+}
+
+// MarkPlayed is Mark for a player that has the game, the Recorder and a student's loop already. Progress may be nil.
+func MarkPlayed(ctx context.Context, player probe.Player, progress func(done, total int, doing string)) (check.Result, Marks, error) {
+	m := &marker{player: player, progress: progress}
+	result, marks, err := m.judge(ctx)
 	if undecided, ok := errors.AsType[probe.Undecided](err); ok {
 		return unmarked(undecided)
 	}
-	return result, stages, err
+	return result, marks, err
 }
 
 // unmarked is what Mark returns for work that cannot be judged at all.
-func unmarked(why error) (check.Result, Stages, error) {
+func unmarked(why error) (check.Result, Marks, error) {
 	r := check.Unplayable(errors.New(readable.Sentence(why.Error())))
 	stages := failingFirstStage(r.Reason)
 	r.Summary = summarise(stages)
-	return r, stages, nil
+	return r, Marks{Stages: stages, Ideas: ideasIn(evidence{}, stages)}, nil
 }
 
 // failingFirstStage leaves the later stages unjudged. A loop that ignores time would meet some of them by doing nothing.
@@ -74,44 +89,71 @@ type marker struct {
 	done     int
 }
 
-func (m *marker) play(ctx context.Context, doing string, rate float64, stall time.Duration) (run, error) {
+func (m *marker) play(ctx context.Context, plan probe.Plan) (run, error) {
 	const usualRuns = 3 // They are the slow display, the fast one and the stall.
+	doing := fmt.Sprint(plan.Refresh, " Hz")
+	if plan.Stall > 0 {
+		doing = "a stall"
+	}
 	if m.progress != nil {
 		m.progress(m.done, max(usualRuns, m.done+1), doing)
 	}
 	m.done++
-	return play(ctx, m.player, rate, stall)
+	return play(ctx, m.player, plan)
 }
 
-func (m *marker) judge(ctx context.Context) (check.Result, Stages, error) {
-	slow, err := m.play(ctx, fmt.Sprint(slowRate, " Hz"), slowRate, 0)
-	if err != nil {
-		return check.Result{}, nil, err
+// playQuickly adds the quick runs to the evidence, as far as the loop plays them.
+func (m *marker) playQuickly(ctx context.Context, e *evidence) error {
+	quick, err := m.play(ctx, quickPlan(0))
+	if err == nil {
+		e.quick = &quick
+		var stalled run
+		if stalled, err = m.play(ctx, quickPlan(stall)); err == nil {
+			e.quickStalled = &stalled
+		}
 	}
-	fast, err := m.play(ctx, fmt.Sprint(fastRate, " Hz"), fastRate, 0)
-	if err != nil {
-		return check.Result{}, nil, err
+	if _, ok := errors.AsType[probe.Undecided](err); ok {
+		return nil
 	}
-	r := check.Result{
+	return err
+}
+
+func (m *marker) judge(ctx context.Context) (r check.Result, marks Marks, err error) {
+	var e evidence
+	if e.slow, err = m.play(ctx, usualPlan(slowRate, 0)); err != nil {
+		return r, marks, err
+	}
+	if e.fast, err = m.play(ctx, usualPlan(fastRate, 0)); err != nil {
+		return r, marks, err
+	}
+	r = check.Result{
 		Verdict: check.Same, StartS: start.Seconds(), DurationS: watch.Seconds(),
-		Displays: []check.Display{slow.display(), fast.display()}, Findings: []findings.Finding{},
+		Displays: []check.Display{e.slow.display(), e.fast.display()}, Findings: []findings.Finding{},
 		Stall: &check.Stall{Outcome: check.StallUnknown, Text: "A stall is judged once stage 1 is met."},
 	}
-	var stages Stages
-	if why := whyNotSameSpeed(slow, fast); why != "" {
-		r.Verdict = check.Differs
-		stages = failingFirstStage(why)
-	} else if stages, err = m.judgeLaterStages(ctx, slow, fast, r.Stall); err != nil {
-		return check.Result{}, nil, err
+	hasSameSpeed := whyNotSameSpeed(e) == ""
+	if hasSameSpeed {
+		marks.Stages, err = m.judgeLaterStages(ctx, e.slow, e.fast, r.Stall)
 	}
-	r.Summary = summarise(stages)
-	return r, stages, nil
+	if err == nil && !marks.Stages.AreAllMet() {
+		err = m.playQuickly(ctx, &e)
+	}
+	if err != nil {
+		return check.Result{}, Marks{}, err
+	}
+	if !hasSameSpeed {
+		r.Verdict = check.Differs
+		marks.Stages = failingFirstStage(whyNotSameSpeed(e)) // The quick run may sharpen the reason.
+	}
+	marks.Ideas = ideasIn(e, marks.Stages)
+	r.Summary = summarise(marks.Stages)
+	return r, marks, nil
 }
 
 // judgeLaterStages also fills in what came of the stall.
 func (m *marker) judgeLaterStages(ctx context.Context, slow, fast run, afterStall *check.Stall) (Stages, error) {
 	var whyStall string
-	stalled, err := m.play(ctx, "a stall", probe.ReferenceRate, stall)
+	stalled, err := m.play(ctx, usualPlan(probe.ReferenceRate, stall))
 	if undecided, ok := errors.AsType[probe.Undecided](err); ok {
 		whyStall = "A stall breaks the loop. " + readable.Sentence(undecided.Reason)
 		stalled = fast // The other stages can be judged without the stall.
@@ -127,7 +169,7 @@ func (m *marker) judgeLaterStages(ctx context.Context, slow, fast run, afterStal
 	whyStep := whyNotFixedStep(slow, fast, stalled)
 	// A long step with a low cap on dt hides a loop that runs one update at most, until the display is slower still.
 	if whyStep == "" && stalled.all.mostUpdates() <= 1 && fast.settled.growth().badAlphas == 0 {
-		slowest, err := m.play(ctx, fmt.Sprint(slowestRate, " Hz"), slowestRate, 0)
+		slowest, err := m.play(ctx, usualPlan(slowestRate, 0))
 		if err != nil {
 			return nil, err
 		}

@@ -16,6 +16,9 @@ const (
 	slowRate, fastRate = 30, 144
 	// slowestRate needs several updates in a frame even with the longest step that is allowed.
 	slowestRate = 20
+	// quickRate has time to spare with one update of the shortest step in a frame. So a loop
+	// that cannot catch up still shows its other ideas there.
+	quickRate = 480
 
 	// start is how long each run plays at 60 Hz first, so that a loop's odd first frame is not judged.
 	start = 500 * time.Millisecond
@@ -25,6 +28,8 @@ const (
 	watch = 2 * time.Second
 	// stall is about what a glance at another tab takes.
 	stall = 5 * time.Second
+	// quickWatch is time enough, at quickRate, for one update in a frame to make up more of a stall than is allowed.
+	quickWatch = time.Second
 )
 
 // run is the loop's behaviour on one display.
@@ -34,9 +39,18 @@ type run struct {
 	settled readings // These come after any stall, and after settling.
 }
 
+func usualPlan(rate float64, stall time.Duration) probe.Plan {
+	return probe.Plan{Start: start, Watch: watch, Refresh: rate, Stall: stall, Follow: recordedSeries()}
+}
+
+// quickPlan keeps the readings from the loop's very first frame.
+func quickPlan(stall time.Duration) probe.Plan {
+	return probe.Plan{Start: probe.Lead, Watch: quickWatch, Refresh: quickRate, HasNoLeadIn: true, Stall: stall, Follow: recordedSeries()}
+}
+
 // play returns a probe.Undecided error for a loop that cannot be judged.
-func play(ctx context.Context, player probe.Player, rate float64, stall time.Duration) (run, error) {
-	trace, err := player.Play(ctx, probe.Plan{Start: start, Watch: watch, Refresh: rate, Stall: stall, Follow: recordedSeries()})
+func play(ctx context.Context, player probe.Player, plan probe.Plan) (run, error) {
+	trace, err := player.Play(ctx, plan)
 	if err != nil {
 		return run{}, err
 	}
@@ -44,7 +58,7 @@ func play(ctx context.Context, player probe.Player, rate float64, stall time.Dur
 		return run{}, probe.Undecided{Reason: trace.Untimed.Error()}
 	}
 	all, isWhole := readingsOf(trace)
-	r := run{rate: rate, all: all, settled: all.after((stall + settling).Seconds())}
+	r := run{rate: plan.Refresh, all: all, settled: all.after((plan.Stall + settling).Seconds())}
 	const leastForALine = 2
 	problem := "it could not be watched to the end."
 	if isWhole && len(r.settled) >= leastForALine {
@@ -62,7 +76,7 @@ func (r run) whyNotRunning() string {
 	total := r.all.last()
 	switch {
 	case total.updates == 0:
-		return "the loop never calls game.update, so nothing moves. Does it start, and is dt a number in the very first frame?"
+		return "the loop never calls game.update, so nothing moves. Does it start? Is dt a number in the very first frame, and does each frame save its time for the next?"
 	case total.badSteps > 0:
 		return "the loop gives game.update a dt that is not a number. What is dt in the very first frame?"
 	case total.renders == 0:

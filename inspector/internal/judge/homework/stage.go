@@ -1,5 +1,16 @@
 package homework
 
+// The names of the stages, in their order.
+const (
+	SameSpeed     = "same speed"
+	SurvivesStall = "survives a stall"
+	FixedStep     = "fixed step"
+	SmoothMotion  = "smooth motion"
+)
+
+// StageNames lists the stages in their order.
+func StageNames() []string { return []string{SameSpeed, SurvivesStall, FixedStep, SmoothMotion} }
+
 // Stage is one part of the homework. Its JSON is a promise to users.
 type Stage struct {
 	Name string `json:"name"`

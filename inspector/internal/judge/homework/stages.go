@@ -11,17 +11,6 @@ import (
 // Each function here says why its stage is not met, or returns "" if it is. The words
 // tell what was seen and what to think about, and never give the code.
 
-// The names of the stages, in their order.
-const (
-	SameSpeed     = "same speed"
-	SurvivesStall = "survives a stall"
-	FixedStep     = "fixed step"
-	SmoothMotion  = "smooth motion"
-)
-
-// StageNames lists the stages in their order.
-func StageNames() []string { return []string{SameSpeed, SurvivesStall, FixedStep, SmoothMotion} }
-
 // These times are in seconds.
 const (
 	// speedTolerance is half of the least error that an emptied accumulator makes: 4%, with a 30 Hz step at 144 Hz.
@@ -49,7 +38,19 @@ func stageAfter(name string, needed int) Stage {
 
 func isRealSpeed(speed float64) bool { return math.Abs(speed-1) <= speedTolerance }
 
-func whyNotSameSpeed(slow, fast run) string {
+// dtGrows reports whether the later frames of a run add more game time than the first ones, on one steady display.
+func (e evidence) dtGrows() bool {
+	if e.quick == nil {
+		return false
+	}
+	// So many frames hold a few of the longest steps, which makes their mean steady. It then varies by less than a half.
+	const firstFrames, leastGrowth = 48, 1.5
+	first := e.quick.all[:min(firstFrames, len(e.quick.all))]
+	return e.quick.isAtItsCap() && e.quick.settled.gainPerFrame() > leastGrowth*first.gainPerFrame()
+}
+
+func whyNotSameSpeed(e evidence) string {
+	slow, fast := e.slow, e.fast
 	slowSpeed, fastSpeed := slow.settled.speed(), fast.settled.speed()
 	if slow.settled.growth().renders == 0 || fast.settled.growth().renders == 0 {
 		return "The loop stops drawing. Does every frame ask for the next one?"
@@ -61,14 +62,23 @@ func whyNotSameSpeed(slow, fast run) string {
 		readable.Rounded(slowSpeed, 2), slow.rate, readable.Rounded(fastSpeed, 2), fast.rate)
 	isSlowOnlyWhenSlow := slowSpeed < 1 && isRealSpeed(fastSpeed)
 	isFixed := hasOneStep(slow, fast)
+	addsSameTime := slowSpeed > 0 && isRealSpeed(fastSpeed/slowSpeed*slow.rate/fast.rate)
+	const savesTime = "Does each frame save its own time, so that the next one measures from there?"
 	switch {
+	case e.dtGrows():
+		return seen + "Your dt grows from frame to frame, so it is measured from the start, and not from the last frame. " + savesTime
+	case addsSameTime && fast.isAtItsCap():
+		return seen + fmt.Sprintf("Every frame adds %s, as if dt were always at its cap. %s Is dt in seconds?", milliseconds(fast.settled.gainPerFrame()), savesTime)
 	case fastSpeed > wrongUnit || fastSpeed > 0 && fastSpeed < 1.0/wrongUnit:
 		return seen + "Look at your units. The browser's clocks count milliseconds, and game.update takes seconds."
-	case slowSpeed > 0 && isRealSpeed(fastSpeed/slowSpeed*slow.rate/fast.rate):
-		return seen + "Each frame adds the same game time, so more frames make a faster game. How much real time has passed since the last frame? " +
-			"If you measure that already, is it in the same unit as your cap on dt?"
+	case slowSpeed == 0 && fastSpeed == 0:
+		return seen + "Your dt is always 0. " + savesTime
+	case addsSameTime && e.quick != nil && e.measuresDT() && isFixed && slow.all.mostUpdates() <= 1:
+		return seen + severalSteps
+	case addsSameTime:
+		return seen + "Each frame adds the same game time, so more frames make a faster game. How much real time has passed since the last frame?"
 	case isSlowOnlyWhenSlow && isFixed && slow.all.mostUpdates() <= 1:
-		return seen + "No frame runs more than one update. A slow frame can hold several steps. Can your loop run them all, and does your cap on dt let them in?"
+		return seen + severalSteps
 	case isSlowOnlyWhenSlow:
 		return seen + "A slow frame loses some of its time. A frame at 30 Hz takes 33 ms. Is your cap on dt, or on updates, lower than that?"
 	case isFixed && fastSpeed > 0 && fastSpeed < 1:
@@ -137,6 +147,8 @@ func whyNotFixedStep(slow, fast, stalled run) string {
 	}
 	return ""
 }
+
+const severalSteps = "No frame runs more than one update. A slow frame can hold several steps. Can your loop run them all, and does your cap on dt let them in?"
 
 const oneUpdateOnly = "After a long frame the accumulator holds several steps, but no frame runs more than one update. Can your loop run them all?"
 

@@ -10,6 +10,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
 )
 
 // A submission's page and game are compared with these. So a change to either of
@@ -24,6 +27,7 @@ const (
 	InstructionsFile = "README.txt"
 	pageFile         = "index.html"
 	gameFile         = "game.js"
+	recorderFile     = "recorder.js"
 )
 
 var starterFiles = []string{pageFile, gameFile, LoopFile, InstructionsFile}
@@ -32,6 +36,33 @@ func starterFile(name string) []byte {
 	data, _ := starter.ReadFile("starter/" + name) // Each of starterFiles is embedded.
 	return data
 }
+
+// StarterLoop is the loop that a student begins with.
+func StarterLoop() string { return string(starterFile(LoopFile)) }
+
+// Scripts returns, by their names, those that run before a student's loop while it is marked.
+func Scripts() map[string][]byte {
+	return map[string][]byte{gameFile: starterFile(gameFile), recorderFile: recorder}
+}
+
+// Instruction is what a stage asks of the student.
+type Instruction struct {
+	Title string `json:"title"`
+	Text  string `json:"text"`
+}
+
+// numberedParagraph matches a stage in the instructions: its title, and the indented lines under that.
+var numberedParagraph = regexp.MustCompile(`(?m)^\d\. (.+)\n((?:   .+\n)+)`)
+
+// Instructions has one for each stage, from the starter's own text.
+var Instructions = sync.OnceValue(func() (all []Instruction) {
+	// A checkout on Windows may have changed the line ends.
+	text := strings.ReplaceAll(string(starterFile(InstructionsFile)), "\r", "")
+	for _, m := range numberedParagraph.FindAllStringSubmatch(text, -1) {
+		all = append(all, Instruction{Title: m[1], Text: strings.Join(strings.Fields(m[2]), " ")})
+	}
+	return all
+})
 
 // WriteStarter writes the assignment into a folder, which it makes if need be. If one
 // of its files is there already, it writes nothing, and the error is fs.ErrExist.

@@ -27,42 +27,90 @@ var recorder []byte
 
 // Submission is one student's work.
 type Submission struct {
-	// folders has more than one entry if the work was handed in as several copies.
-	folders []string
+	// copies has more than one entry if the work was handed in several times.
+	copies []work
 }
 
-// Find reports whether a folder, or its index.html, is the assignment. In a folder
-// with no page it also looks one folder deeper, where unzipped work often is.
+// work is where a loop is.
+type work struct {
+	folder, loop string
+	// isAlone is set if only the loop's file was named, so that its neighbours are not the student's.
+	isAlone bool
+}
+
+// Find reports whether a folder, its index.html, or a script by itself is the assignment. In a
+// folder with no page it also looks one folder deeper, where unzipped work often is.
 func Find(path string) (Submission, bool) {
 	if filepath.Base(path) == pageFile {
 		path = filepath.Dir(path)
 	}
-	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+	info, err := os.Stat(path)
+	if err != nil {
 		return Submission{}, false
 	}
 	var found Submission
-	if _, err := os.Stat(filepath.Join(path, pageFile)); err != nil {
+	if !info.IsDir() {
+		alone := work{folder: filepath.Dir(path), loop: filepath.Base(path), isAlone: true}
+		return Submission{copies: []work{alone}}, isLoop(alone.folder, alone.loop)
+	}
+	if !has(path, pageFile) {
 		entries, _ := os.ReadDir(path) // A folder that cannot be read holds no assignment.
 		for _, entry := range entries {
-			inner := filepath.Join(path, entry.Name())
-			if entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") && isAssignment(inner) {
-				found.folders = append(found.folders, inner)
+			if entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") {
+				found.copies = append(found.copies, workIn(filepath.Join(path, entry.Name()))...)
 			}
 		}
 	}
-	if len(found.folders) == 0 && isAssignment(path) {
-		found.folders = []string{path}
+	if len(found.copies) == 0 {
+		found.copies = workIn(path)
 	}
-	return found, len(found.folders) > 0
+	return found, len(found.copies) > 0
 }
 
-func isAssignment(folder string) bool {
+// HasPage reports whether the work has the page that plays it.
+func (s Submission) HasPage() bool {
+	return slices.ContainsFunc(s.copies, func(w work) bool { return !w.isAlone && has(w.folder, pageFile) })
+}
+
+func has(folder, name string) bool {
+	_, err := os.Lstat(filepath.Join(folder, name))
+	return err == nil
+}
+
+// workIn takes a script of any name where a folder has no page, as a browser or a school's site renames what is handed in.
+func workIn(folder string) (copies []work) {
+	if !has(folder, pageFile) && !has(folder, LoopFile) {
+		entries, _ := os.ReadDir(folder) // A folder that cannot be read holds no assignment.
+		for _, entry := range entries {
+			if entry.Name() != gameFile && isLoop(folder, entry.Name()) {
+				copies = append(copies, work{folder: folder, loop: entry.Name()})
+			}
+		}
+	}
+	isLoneLoop := !has(folder, pageFile) && isLoop(folder, LoopFile)
+	if copies == nil && (isLoneLoop || isLabelled(folder)) {
+		copies = []work{{folder: folder, loop: LoopFile}}
+	}
+	return copies
+}
+
+func isLabelled(folder string) bool {
 	for name, label := range labels {
 		if data, err := readFile(folder, name); err == nil && bytes.Contains(data, []byte(label)) {
 			return true
 		}
 	}
 	return false
+}
+
+// isLoop knows a script by its label, or else by its calls of the game.
+func isLoop(folder, name string) bool {
+	if !strings.EqualFold(filepath.Ext(name), ".js") {
+		return false
+	}
+	data, _ := readFile(folder, name) // A file that cannot be read says neither.
+	says := func(text string) bool { return bytes.Contains(data, []byte(text)) }
+	return says(labels[LoopFile]) || says("game.update") && says("game.render")
 }
 
 // readFile follows no link out of the folder, such as one to another student's work. Its error is a sentence for the student.
@@ -75,7 +123,7 @@ func readFile(folder, name string) ([]byte, error) {
 	defer func() { _ = root.Close() }()
 	info, err := root.Stat(name)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("the file %s is missing; hand in the whole folder", name)
+		return nil, fmt.Errorf("the file %s is missing", name)
 	}
 	if err != nil || !info.Mode().IsRegular() || info.Size() > largestFile {
 		return nil, unreadable
@@ -89,11 +137,16 @@ func readFile(folder, name string) ([]byte, error) {
 
 // readLoop returns the student's loop, or else says why the work cannot be marked.
 func (s Submission) readLoop() ([]byte, error) {
-	if len(s.folders) != 1 {
-		return nil, fmt.Errorf("the folder holds %d copies of the assignment; check each of them by its own name", len(s.folders))
+	if len(s.copies) != 1 {
+		return nil, fmt.Errorf("the folder holds %d copies of the assignment; check each of them by its own name", len(s.copies))
 	}
+	w := s.copies[0]
 	for _, name := range []string{gameFile, pageFile} {
-		data, err := readFile(s.folders[0], name)
+		// The loop is played in our own page, so it needs neither. A changed one shows that it was written for another game.
+		if w.isAlone || !has(w.folder, name) {
+			continue
+		}
+		data, err := readFile(w.folder, name)
 		if err != nil {
 			return nil, err
 		}
@@ -102,7 +155,7 @@ func (s Submission) readLoop() ([]byte, error) {
 				name, LoopFile)
 		}
 	}
-	return readFile(s.folders[0], LoopFile)
+	return readFile(w.folder, w.loop)
 }
 
 // sameWords ignores what an editor or git may change unasked: line ends, indents and a byte order mark.
@@ -118,7 +171,7 @@ func writeMarkingPage(folder string, loop []byte) error {
 	return errors.Join(
 		writeNew(filepath.Join(folder, pageFile), []byte(page)),
 		writeNew(filepath.Join(folder, gameFile), starterFile(gameFile)),
-		writeNew(filepath.Join(folder, "recorder.js"), recorder),
+		writeNew(filepath.Join(folder, recorderFile), recorder),
 		writeNew(filepath.Join(folder, LoopFile), loop),
 	)
 }

@@ -55,3 +55,35 @@ func TestOnlyOneCopyWithItsOwnGameCanBeMarked(t *testing.T) {
 	must(t, WriteStarter(filepath.Join(dir, "another")))
 	expect("2 copies")
 }
+
+func TestALoopThatIsHandedInAloneIsMarked(t *testing.T) {
+	const loop = "function frame() { game.update(1); game.render(1); }"
+	dir := t.TempDir()
+	files := map[string]string{
+		"ada/loop.js": loop, "bob/loop (1).js": StarterLoop(), "cy/unzipped/loop.js": loop, "ada_1234_loop.JS": loop,
+		"game.js": "// This is not the student's.", "other/loop.js": "console.log(1)",
+		"engine/index.html": "<p>", "engine/loop.js": loop,
+	}
+	for name, text := range files {
+		must(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o700))
+		must(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
+	}
+	for name, want := range map[string]string{"ada": loop, "ada/loop.js": loop, "bob": StarterLoop(), "cy": loop, "ada_1234_loop.JS": loop} {
+		submission, found := Find(filepath.Join(dir, name))
+		if got, err := submission.readLoop(); !found || string(got) != want {
+			t.Errorf("%s: found is %v, the loop is %q, and the error is %v", name, found, got, err)
+		}
+	}
+	for _, name := range []string{"other", "game.js", "engine"} {
+		if _, found := Find(filepath.Join(dir, name)); found {
+			t.Errorf("%s is taken for the assignment", name)
+		}
+	}
+}
+
+func TestEachStageHasItsInstruction(t *testing.T) {
+	all := Instructions()
+	if len(all) != len(StageNames()) || all[3].Title != "Smooth motion" || !strings.HasSuffix(all[3].Text, "between two updates.") {
+		t.Errorf("the instructions are %q", all)
+	}
+}

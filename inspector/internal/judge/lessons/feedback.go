@@ -14,21 +14,23 @@ import (
 
 // figureWords has the names of figures that do not read well with their underscores taken out.
 var figureWords = map[string]struct{ name, unit string }{
-	"fps":          {"the frame rate", " fps"},
-	"ups":          {"the number of updates in a second", ""},
-	"speed":        {"the game's speed", " times"},
-	"frame_ms":     {"the mean frame time", " ms"},
-	"worst_ms":     {"the longest frame", " ms"},
-	"dropped_s":    {"the time that was dropped", " s"},
-	"low_1_fps":    {"the 1% low", " fps"},
-	"most_updates": {"the most updates in one frame", ""},
-	"none_percent": {"the share of frames with no update", "%"},
-	"one_percent":  {"the share of frames with one update", "%"},
-	"more_percent": {"the share of frames with several updates", "%"},
-	"findings":     {"the number of findings", ""},
-	"tunnelled":    {"the number of shots that go through", ""},
-	"step_hz":      {"the step", " Hz"},
-	"refresh":      {"the display's rate", " Hz"},
+	"fps":             {"the frame rate", " fps"},
+	"ups":             {"the number of updates in a second", ""},
+	"speed":           {"the game's speed", " times"},
+	"frame_ms":        {"the mean frame time", " ms"},
+	"worst_ms":        {"the longest frame", " ms"},
+	"dropped_s":       {"the time that was dropped", " s"},
+	"low_1_fps":       {"the 1% low", " fps"},
+	"most_updates":    {"the most updates in one frame", ""},
+	"none_percent":    {"the share of frames with no update", "%"},
+	"one_percent":     {"the share of frames with one update", "%"},
+	"more_percent":    {"the share of frames with several updates", "%"},
+	"tears_per_s":     {"the number of tears in a second", ""},
+	"guessed_percent": {"the share of frames that are drawn ahead of the last update", "%"},
+	"findings":        {"the number of findings", ""},
+	"tunnelled":       {"the number of shots that go through", ""},
+	"step_hz":         {"the step", " Hz"},
+	"refresh":         {"the display's rate", " Hz"},
 }
 
 var unitEndings = map[string]string{"_ms": " ms", "_s": " s", "_px": " px", "_percent": "%"}

@@ -29,10 +29,18 @@ func measure(ctx context.Context, setup lanes.Setup) (figures, error) {
 	for _, spec := range specs {
 		var c stats.Collector
 		analyzer := findings.NewAnalyzer(setup, spec)
-		if err := setup.Model(ctx, spec, lanes.PageLength, c.Add, analyzer.Add); err != nil {
+		var guessed int64
+		countGuess := func(r *loopcore.Report) {
+			if r.Shown > r.Game {
+				guessed++
+			}
+		}
+		if err := setup.Model(ctx, spec, lanes.PageLength, c.Add, analyzer.Add, countGuess); err != nil {
 			return nil, err
 		}
-		named := nameFigures(c.Figures(), spec)
+		run := c.Figures()
+		named := nameFigures(run, spec)
+		named["guessed_percent"] = 100 * float64(guessed) / float64(max(run.Frames, 1))
 		named["findings"] = float64(len(analyzer.Findings()))
 		all = append(all, named)
 	}
@@ -59,6 +67,8 @@ func nameFigures(f stats.Figures, spec lanes.Spec) map[string]float64 {
 		"more_percent": share(f.Frames - withNoUpdate - withOneUpdate),
 		"refresh_ms":   millisecondsAt(spec.Settings.Refresh),
 		"step_hz":      spec.Settings.Step.Rate(),
+		"latency_ms":   float64(f.LatencyMS),
+		"tears_per_s":  f.TearsPerS,
 	}
 	for _, key := range loopcore.Keys() {
 		v := key.Value(spec.Settings)

@@ -13,8 +13,8 @@ import (
 // Check is all that is said of a checked game. Its JSON is a promise to users.
 type Check struct {
 	check.Result
-	// Stages is set only for the homework.
-	Stages homework.Stages `json:"stages,omitempty"`
+	// Marks is set only for the homework.
+	homework.Marks
 	// Camera films the same game with the same seed. It is nil if the game could not be started.
 	Camera film.Camera `json:"-"`
 	// Pair is the film for a report to show, or nil.
@@ -90,10 +90,10 @@ func (c Check) Passes() bool {
 	return c.Verdict == check.Same
 }
 
-// Outcome is the result in a few words: the verdict, or how many stages are met.
+// Outcome is the result in a few words: the verdict, or the marks.
 func (c Check) Outcome() string {
 	if c.IsAssignment() {
-		return fmt.Sprintf("%d of %d stages met", c.Stages.CountMet(), len(c.Stages))
+		return c.Score()
 	}
 	return string(c.Verdict)
 }

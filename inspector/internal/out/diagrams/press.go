@@ -51,6 +51,12 @@ func ExcerptOf(h *loopcore.History, from, to int64) (Excerpt, bool) {
 	return Excerpt{}, false
 }
 
+// UsualShare puts the press between two frames at the usual rates, so that each stage shows.
+const UsualShare = 0.3
+
+// NoPressYet stands in for a press until there is an Excerpt.
+const NoPressYet = "A press is shown here after a few more updates."
+
 // Press follows one press through the stages.
 type Press struct {
 	Excerpt

@@ -102,8 +102,8 @@ func Write(ctx context.Context, w io.Writer, lesson presets.Preset, drawn func()
 	}
 	t, err := template.New("handout").Funcs(template.FuncMap{
 		"plain":    func(text string) string { return readable.Line(markup.Plain(lessons.Plain(text))) },
-		"marked":   marked,
-		"inline":   func(text string) template.HTML { return template.HTML(inline(text)) },
+		"marked":   func(text string) template.HTML { return template.HTML(markup.HTML(lessons.Plain(text))) },
+		"inline":   func(text string) template.HTML { return template.HTML(markup.InlineHTML(lessons.Plain(text))) },
 		"settings": findings.Describe,
 	}).Parse(pageTemplate)
 	if err != nil {

@@ -21,6 +21,7 @@ const pageWidth = 440
 
 const (
 	pageSceneHeight = 124
+	diagramHeight   = 130
 	// usualPageLength is how long a viewer watches a page that does not say.
 	usualPageLength = 2 * time.Second
 	// longestPage bounds the work for a page that asks for a long run.
@@ -32,9 +33,6 @@ const (
 	// lastPictureHold is how long the result stays before the animation starts again, in gifUnits.
 	lastPictureHold = 150
 )
-
-// pageHeights has each panel that a picture can show, but for the scene and its strip.
-var pageHeights = map[string]float64{"ledge": 280, "leap": 130, "refreshes": 110, "diagram": 130, "graph": graphHeight, "updates": smallGraph}
 
 // Page is a lesson's page that is ready to be drawn. It can only go forwards, so its Still comes last.
 type Page struct {
@@ -152,33 +150,20 @@ func (s *Show) layoutPage(place func(c *loopcore.Canvas, top float64)) (top floa
 			})
 		}
 	}
-	const raceTrackHeight = 70
-	if has("race") {
-		part(raceTrackHeight*float64(len(s.lanes))+heading, func(c *loopcore.Canvas) { slides.Named("race")(c, s.lanes) })
+	for _, picture := range slides.PicturesIn(s.panels) {
+		part(picture.Height(len(s.lanes)), func(c *loopcore.Canvas) { picture.Draw(c, s.lanes) })
 	}
-	for _, name := range []string{"ledge", "leap", "refreshes", "diagram", "graph", "updates"} {
-		if has(name) {
-			part(pageHeights[name], func(c *loopcore.Canvas) { s.drawPanel(c, name) })
-		}
+	if has("diagram") {
+		part(diagramHeight, func(c *loopcore.Canvas) { slides.Diagram(c, s.lanes[0]) })
+	}
+	if has("graph") {
+		part(graphHeight, s.whole.graphs().FrameTimes)
+	}
+	if has("updates") {
+		part(smallGraph, s.whole.graphs().Updates)
 	}
 	if has("graph") || has("updates") {
-		part(heading, func(c *loopcore.Canvas) {
-			s.whole.graphs(c, func(c *loopcore.Canvas, t *chart.Timeline, _ int) { t.Axis(c) })
-		})
+		part(heading, s.whole.graphs().Axis)
 	}
 	return top
-}
-
-func (s *Show) drawPanel(c *loopcore.Canvas, name string) {
-	switch name {
-	case "diagram":
-		now, _ := s.lanes[0].Now()
-		chart.Diagram(c, &s.lanes[0].History, now, nil)
-	case "graph":
-		s.whole.frameTimes(c)
-	case "updates":
-		s.whole.graphs(c, func(c *loopcore.Canvas, t *chart.Timeline, _ int) { t.Updates(c) })
-	default:
-		slides.Named(name)(c, s.lanes)
-	}
 }

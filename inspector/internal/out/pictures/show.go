@@ -8,12 +8,12 @@ import (
 	"errors"
 	"image/png"
 	"io"
-	"strconv"
 	"time"
 
 	"github.com/loopscope/loopscope/inspector/internal/in/framefile"
 	"github.com/loopscope/loopscope/inspector/internal/in/source"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
+	"github.com/loopscope/loopscope/inspector/internal/out/slides"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/widgets/chart"
 )
@@ -170,7 +170,7 @@ func (s *Show) layout(caption string, place func(c *loopcore.Canvas, top float64
 	for i, lane := range s.lanes {
 		now, _ := lane.Now()
 		part(heading, func(c *loopcore.Canvas) {
-			c.Text(6, 4, s.number(i)+lane.Title, loopcore.Ink)
+			c.Text(6, 4, s.graphs().Number(i)+lane.Title, loopcore.Ink)
 			if i > 0 {
 				c.Line(0, 0.5, c.Width, 0.5, 1, loopcore.Faint)
 			} else {
@@ -184,56 +184,15 @@ func (s *Show) layout(caption string, place func(c *loopcore.Canvas, top float64
 			part(chart.StripRow+4, func(c *loopcore.Canvas) { chart.Strip(c, &lane.History, now) })
 		}
 	}
-	part(graphHeight+6, s.frameTimes)
+	part(graphHeight+6, s.graphs().FrameTimes)
 	if s.strip || s.lanes[0].Canvas != nil {
-		part(smallGraph, func(c *loopcore.Canvas) {
-			s.graphs(c, func(c *loopcore.Canvas, t *chart.Timeline, _ int) { t.Updates(c) })
-		})
+		part(smallGraph, s.graphs().Updates)
 	}
-	part(heading, func(c *loopcore.Canvas) {
-		s.graphs(c, func(c *loopcore.Canvas, t *chart.Timeline, _ int) { t.Axis(c) })
-	})
+	part(heading, s.graphs().Axis)
 	return top
 }
 
-// frameTimes gives all lanes one scale.
-func (s *Show) frameTimes(c *loopcore.Canvas) {
-	budget := func(lane int) time.Duration { return chart.Budget(s.lanes[lane].Budgeted()) }
-	var highest float64
-	s.graphs(c, func(_ *loopcore.Canvas, t *chart.Timeline, lane int) {
-		highest = max(highest, t.FrameTop(budget(lane)))
-	})
-	s.graphs(c, func(c *loopcore.Canvas, t *chart.Timeline, lane int) {
-		t.FrameTimes(c, s.number(lane)+"Frame time, ms", budget(lane), highest)
-	})
-}
-
-func (s *Show) number(lane int) string {
-	if len(s.lanes) == 1 {
-		return ""
-	}
-	return strconv.Itoa(lane+1) + ": "
-}
-
-// graphs draws a plot for each lane, side by side.
-func (s *Show) graphs(c *loopcore.Canvas, draw func(*loopcore.Canvas, *chart.Timeline, int)) {
-	width := c.Width / float64(len(s.lanes))
-	for i, lane := range s.lanes {
-		now, _ := lane.Now()
-		timeline := chart.Timeline{Span: min(s.span, max(float64(now+1), 60)), Right: float64(now + 1), Pinned: true}
-		own := &loopcore.Canvas{Width: width, Height: c.Height}
-		timeline.Layout(&lane.History, width)
-		draw(own, &timeline, i)
-		for _, shape := range own.Shapes {
-			shift := float32(float64(i) * width)
-			shape.X += shift
-			if shape.Kind == loopcore.ShapeRect || shape.Kind == loopcore.ShapeLine {
-				shape.X2 += shift
-			}
-			c.Shapes = append(c.Shapes, shape)
-		}
-	}
-}
+func (s *Show) graphs() slides.Graphs { return slides.Graphs{Lanes: s.lanes, Span: s.span} }
 
 func (s *Show) newPainter() *painter {
 	theme, scale := chart.Dark(), float64(s.Width)/layoutWidth

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/judge/check"
@@ -32,17 +33,21 @@ func ofAssignment(r summary.Check) *page {
 		}
 		p.Sections = append(p.Sections, s)
 	}
+	if found := r.Ideas.Found(); len(found) > 0 {
+		p.Sections = append(p.Sections, section{Heading: "Ideas found", Texts: []string{readable.Sentence(strings.Join(found, ", "))}})
+	}
 	return p
 }
 
 // ofClass has a row for each submission, and then the reasons of those that fall short.
 func ofClass(results []summary.Check) *page {
 	names := homework.StageNames()
-	overview := section{Heading: "Marks", Table: &table{Head: slices.Concat([]string{"submission"}, names, []string{"stages met"})}}
+	overview := section{Heading: "Marks", Table: &table{Head: slices.Concat([]string{"submission"}, names, []string{"stages met", "ideas found"})}}
 	var details []section
 	for _, r := range results {
 		met := fmt.Sprintf("%d of %d", r.Stages.CountMet(), len(names))
-		cells := slices.Concat([]string{gameName(r.Game)}, r.Stages.Cells(), []string{met})
+		ideas := fmt.Sprintf("%d of %d", len(r.Ideas.Found()), homework.IdeaCount())
+		cells := slices.Concat([]string{gameName(r.Game)}, r.Stages.Cells(), []string{met, ideas})
 		overview.Table.Rows = append(overview.Table.Rows, row{Cells: cells, Tone: markTone(r.Stages.AreAllMet())})
 		if !r.Stages.AreAllMet() {
 			details = append(details, section{Heading: gameName(r.Game), Verdict: met, Tone: "bad", Texts: reasonsOf(r)})

@@ -107,10 +107,11 @@ func (p *page) write(w io.Writer) error {
 		return err
 	}
 	t, err := template.New("page.html").Funcs(template.FuncMap{
-		"text":  func(text string) string { return safe(text, mostLetters) },
-		"label": func(text string) string { return safe(text, mostLabelLetters) },
-		"code":  safeCode,
-		"style": func() template.CSS { return template.CSS(pictures.ThemeCSS() + string(style)) },
+		"text":   func(text string) string { return safe(text, mostLetters) },
+		"label":  func(text string) string { return safe(text, mostLabelLetters) },
+		"code":   safeCode,
+		"lesson": findings.LessonTitle,
+		"style":  func() template.CSS { return template.CSS(pictures.ThemeCSS() + string(style)) },
 	}).ParseFS(files, "page.html")
 	if err != nil {
 		return err

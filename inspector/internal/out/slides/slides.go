@@ -1,27 +1,45 @@
-// Package slides draws the pictures that show the point of a lesson's page. Each is
-// made from the frames of the page's lanes, for the window and for a handout alike.
+// Package slides has what a lesson's page shows beside its words: its pictures, its graphs and its
+// meter. Each is made from the frames of the page's lanes, for the window, a handout and the site alike.
 package slides
 
 import (
 	"slices"
 
 	"github.com/loopscope/loopscope/inspector/internal/in/source"
+	"github.com/loopscope/loopscope/inspector/internal/out/diagrams"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/presets"
 )
 
-// Picture fills a canvas, from lanes as they stand.
-type Picture func(c *loopcore.Canvas, lanes []*source.Lane)
+// Picture shows the point of a page.
+type Picture struct {
+	Name  string // A page asks for it by this.
+	Shows string // This is for a reader who cannot see it.
+	// Draw fills a canvas, from lanes as they stand.
+	Draw func(c *loopcore.Canvas, lanes []*source.Lane)
 
-// Named returns the picture that a page asks for by a name in its list of panels, or nil.
-func Named(name string) Picture {
-	return map[string]Picture{"race": race, "ledge": ledge, "leap": leap, "refreshes": refreshes}[name]
+	height, heightPerLane float64
+}
+
+// Height is what the picture needs, in px.
+func (p Picture) Height(lanes int) float64 { return p.height + p.heightPerLane*float64(lanes) }
+
+var pictures = []Picture{
+	{Name: "race", Shows: "A race to a finish line, with a runner for each game", Draw: race, height: 22, heightPerLane: 70},
+	{Name: "ledge", Shows: "The first jump of each game, under a ledge", Draw: ledge, height: 280},
+	{Name: "leap", Shows: "How far the game moves after a stall", Draw: leap, height: 130},
+	{Name: "refreshes", Shows: "Each refresh of the display, drawn or skipped", Draw: refreshes, height: 110},
+	{Name: "screen", Shows: "What the screen shows in each of its last refreshes", Draw: screen, heightPerLane: screenHeight},
+	{Name: "press", Shows: "The waits between a press and its picture", Draw: press, height: diagrams.PressHeight},
+}
+
+// PicturesIn returns the pictures among some panels.
+func PicturesIn(panels []string) []Picture {
+	return slices.DeleteFunc(slices.Clone(pictures), func(p Picture) bool { return !slices.Contains(panels, p.Name) })
 }
 
 // HasPicture reports whether a page makes its point with one of these pictures.
-func HasPicture(page *presets.Page) bool {
-	return slices.ContainsFunc(page.Show, func(name string) bool { return Named(name) != nil })
-}
+func HasPicture(page *presets.Page) bool { return len(PicturesIn(page.Show)) > 0 }
 
 // Shown returns the panels of a page, which has the usual ones if it names none.
 func Shown(page *presets.Page) []string {

@@ -47,6 +47,9 @@ var (
 	Figure     = Type{bold, 26}
 )
 
+// Sized returns the same face at another size, for text that must fill its room.
+func (t Type) Sized(size float64) Type { return Type{t.face, size} }
+
 // leading is the distance between a paragraph's lines, as a share of the size.
 const leading = 1.15
 

@@ -1,4 +1,4 @@
-package window
+package session
 
 import (
 	"cmp"
@@ -8,17 +8,16 @@ import (
 	"strings"
 
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
-	"github.com/loopscope/loopscope/inspector/internal/window/ui"
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/loopcore/timestep"
-	"github.com/loopscope/loopscope/widgets"
+	"github.com/loopscope/loopscope/widgets/chart"
 )
 
 // appearance is what a setting's control has beyond the setting's definition.
 type appearance struct {
 	label, caption string
 	color          loopcore.Color
-	shortcuts      []widgets.Shortcut
+	shortcuts      []Shortcut
 	zeroIsHighest  bool // It is a limit, which 0 lifts.
 }
 
@@ -56,82 +55,66 @@ var appearances = map[string]appearance{
 	"max_updates": {label: "Max updates", zeroIsHighest: true},
 }
 
-func shortcuts(pairs ...string) (list []widgets.Shortcut) {
+func shortcuts(pairs ...string) (list []Shortcut) {
 	for pair := range slices.Chunk(pairs, 2) {
-		list = append(list, widgets.Shortcut{Label: pair[0], Text: pair[1]})
+		list = append(list, Shortcut{Label: pair[0], Text: pair[1]})
 	}
 	return list
 }
 
-func labelOf(key string) string { return cmp.Or(appearances[key].label, key) }
+// LabelOf names a setting's control.
+func LabelOf(key string) string { return cmp.Or(appearances[key].label, key) }
 
-func hintOf(key loopcore.Key) string { return key.Help + ".\nIn a preset, this is " + key.Name + "." }
-
-func settingSlider(key loopcore.Key, settings loopcore.Settings) widgets.Slider {
-	v, look := key.Value(settings), appearances[key.Name]
-	s := widgets.Slider{
-		Label: labelOf(key.Name), Hint: hintOf(key), Caption: look.caption, Color: look.color, Shortcuts: slices.Clone(look.shortcuts),
-		Min: key.Min, Max: key.Max, Format: key.Format,
-		Value: v, Text: key.Text(settings), Shown: strings.TrimSpace(readable.Number(v) + " " + key.Unit),
-	}
-	// One of the shortcuts is the default already.
+func (c *Control) makeSlider(key loopcore.Key, v float64) {
+	look := appearances[key.Name]
+	c.Caption = look.caption
+	c.Color = look.color
+	c.Shortcuts = slices.Clone(look.shortcuts)
+	c.Scale = chart.Scale{Min: key.Min, Max: key.Max}
+	c.Format = key.Format
+	c.Value = v
+	c.Shown = strings.TrimSpace(readable.Number(v) + " " + key.Unit)
 	if look.shortcuts == nil {
-		s.Default = key.Text(loopcore.Defaults())
-	}
-	if look.caption != "" {
-		s.Font = ui.Strong.Font()
+		c.Default = key.Text(loopcore.Defaults())
 	}
 	if key.Zero != "" {
-		s.ZeroHigh = look.zeroIsHighest
-		s.ZeroLow = !s.ZeroHigh
-		s.Min = cmp.Or(key.Min, max(key.Max/1e6, 1e-5))
+		c.Scale.ZeroHigh = look.zeroIsHighest
+		c.Scale.ZeroLow = !look.zeroIsHighest
+		c.Scale.Min = cmp.Or(key.Min, max(key.Max/1e6, 1e-5))
 	}
 	switch {
 	case v == 0 && key.Name == "fps":
-		s.Shown = "no cap"
+		c.Shown = "no cap"
 	case v == 0:
-		s.Shown = key.Zero
+		c.Shown = key.Zero
 	case key.Name == "step":
-		s.Shown = readable.Number(1/v) + " Hz"
-		s.Caption += ": " + readable.Rounded(v*1000, 2) + " ms"
+		c.Shown = readable.Number(1/v) + " Hz"
+		c.Caption += ": " + readable.Rounded(v*1000, 2) + " ms"
 		// The track is in Hz, as the box and the shortcuts are.
-		s.Min, s.Max = 1/key.Max, 1/key.Min
-		s.Value = 1 / v
-		s.Format = func(rate float64) string { return timestep.Hz(rate).String() }
+		c.Scale = chart.Scale{Min: 1 / key.Max, Max: 1 / key.Min}
+		c.Value = 1 / v
+		c.Format = func(rate float64) string { return timestep.Hz(rate).String() }
 	case key.Name == "slow":
-		s.Shown = readable.Number(v)
+		c.Shown = readable.Number(v)
 	case key.Unit == "s" && v < 1:
-		s.Shown = readable.Number(v*1000) + " ms"
+		c.Shown = readable.Number(v*1000) + " ms"
 	}
 	if key.Whole {
-		s.Format = func(v float64) string { return key.Format(math.Round(v)) }
+		c.Format = func(v float64) string { return key.Format(math.Round(v)) }
 	}
-	return s
 }
 
-func paramSlider(p loopcore.Param, text, usualText string) widgets.Slider {
-	v, _ := strconv.ParseFloat(text, 64)
-	s := widgets.Slider{
-		Label: p.Name, Hint: p.Help, Min: p.Min, Max: p.Max, Default: cmp.Or(usualText, text), Value: v, Text: text,
-		Shown:  strings.TrimSpace(readable.Number(v) + " " + p.Unit),
-		Format: func(v float64) string { return strconv.FormatFloat(v, 'f', -1, 64) },
-	}
+func (c *Control) makeParamSlider(p loopcore.Param, usualText string) {
+	c.Value, _ = strconv.ParseFloat(c.Text, 64)
+	c.Scale = chart.Scale{Min: p.Min, Max: p.Max}
+	c.Default = cmp.Or(usualText, c.Text)
+	c.Shown = strings.TrimSpace(readable.Number(c.Value) + " " + p.Unit)
+	c.Format = func(v float64) string { return strconv.FormatFloat(v, 'f', -1, 64) }
 	// A wider range from 0 is of use only on a logarithmic track.
 	const widestLinear = 1000
-	if usual, _ := strconv.ParseFloat(s.Default, 64); p.Min == 0 && p.Max == 0 {
-		s.Max = max(4*math.Abs(usual), 1)
-		s.Min = min(4*usual, 0)
+	if usual, _ := strconv.ParseFloat(c.Default, 64); p.Min == 0 && p.Max == 0 {
+		c.Scale = chart.Scale{Min: min(4*usual, 0), Max: max(4*math.Abs(usual), 1)}
 	} else if p.Min == 0 && p.Max > widestLinear {
-		s.Min, s.ZeroLow = 1, true
+		c.Scale = chart.Scale{Min: 1, Max: p.Max, ZeroLow: true}
 	}
-	return s
-}
-
-func optionsOf(choices []string) []widgets.Option {
-	options := make([]widgets.Option, len(choices))
-	for i, name := range choices {
-		kind, _ := timestep.Lookup(name)
-		options[i] = widgets.Option{Label: name, Hint: kind.Summary}
-	}
-	return options
 }

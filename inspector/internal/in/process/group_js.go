@@ -1,0 +1,21 @@
+package process
+
+import (
+	"errors"
+	"os/exec"
+)
+
+// group is never made in a browser. It is here so that the course's site can import a session.
+type group struct{}
+
+// Isolate does nothing.
+func Isolate(*exec.Cmd) {}
+
+func startGroup(*exec.Cmd) (*group, error) {
+	return nil, errors.New("a browser cannot start a program")
+}
+
+func (*group) adopt(int)     {}
+func (*group) lingers() bool { return false }
+func (*group) ask()          {}
+func (*group) kill()         {}
