@@ -70,7 +70,7 @@ lint: $(LINT) $(JS_INSTALLED)
 	cd $(API) && go vet . && $(LINT) run .
 	clang-format --dry-run --Werror $(C_FILES)
 	cppcheck --quiet --enable=warning,portability --error-exitcode=1 $(filter %.c,$(C_FILES))
-	$(JS_TOOLS)/tsc -p $(JS)
+	for project in $(JS)/tsconfig*.json; do $(JS_TOOLS)/tsc -p $$project || exit 1; done
 	$(JS_TOOLS)/eslint -c $(JS)/eslint.config.js inspector cmd
 	bash .ci/lint-loops
 
@@ -79,6 +79,7 @@ cross:
 		CGO_ENABLED=0 GOOS=$${target%/*} GOARCH=$${target#*/} go build $(PURE) || exit 1; \
 	done
 	GOOS=js GOARCH=wasm go build ./loopcore/...
+	GOOS=js GOARCH=wasm go vet ./inspector/internal/classroom/wasm
 
 $(LINT):
 	GOBIN=$(TOOLS) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)

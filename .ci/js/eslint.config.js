@@ -15,7 +15,11 @@ export default [
   },
   {
     // These files share their top-level names. tsc checks each use of them.
-    files: ["**/probe/web/script/*.js", "**/loopcode/helpers/*.js"],
-    rules: { "no-undef": "off", "no-unused-vars": ["error", { vars: "local" }] },
+    files: ["**/probe/web/script/*.js", "**/loopcode/helpers/*.js", "**/site/player/*.js"],
+    rules: { "no-undef": "off", "no-unused-vars": ["error", { vars: "local", argsIgnorePattern: "^_" }] },
+  },
+  {
+    files: ["**/site/files/*.js"],
+    languageOptions: { sourceType: "module", globals: { Go: "readonly" } },
   },
 ];

@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
+	"math"
 	"path/filepath"
 	"strings"
 	"time"
@@ -13,14 +13,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/loopscope/loopscope/inspector/internal/in/framefile"
-	"github.com/loopscope/loopscope/inspector/internal/judge/lessons"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
 	"github.com/loopscope/loopscope/inspector/internal/out/handout"
 	"github.com/loopscope/loopscope/inspector/internal/out/pictures"
 	"github.com/loopscope/loopscope/inspector/internal/out/slides"
 	"github.com/loopscope/loopscope/inspector/internal/out/writers"
 	"github.com/loopscope/loopscope/loopcore"
-	"github.com/loopscope/loopscope/presets"
 )
 
 type exportFlags struct {
@@ -34,27 +32,37 @@ type exportFlags struct {
 func exportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "export PRESET|FILE -o OUT.{gif,png,csv,json,html}",
-		Short: "Write a picture for slides, a handout, a CSV, or a trace for Perfetto",
+		Short: "Write a picture for slides, a handout, the course as a site, a CSV, or a trace",
 		Long: `Write a preset's run, a recording or a capture to a file. No display is needed.
 
   .gif   an animation of the lanes and the graph
   .png   the last moment of that
   .csv   a row for each frame
   .json  a Chrome trace, which Perfetto opens
-  .html  a handout of a lesson, with every page`,
+  .html  a handout of a lesson, with every page
+
+"export course -o DIR" writes the lecture, every lesson, a sandbox and the homework as
+a static site. Name your own lessons after "course" to add them.`,
 		Example: `  loopscope export judder -o judder.gif
   loopscope export lecture --page 3 --light -o slide.png
   loopscope export lecture -o handout.html
+  loopscope export course my-lesson.toml -o site
   loopscope export run.lsr -o trace.json`,
-		Args: arguments(1, 1, "one preset or file"),
+		Args: arguments(1, math.MaxInt, "one preset or file"),
 	}
 	f := &exportFlags{settingFlags: addSettingFlags(cmd)}
 	flags := cmd.Flags()
-	flags.StringVarP(&f.out, "output", "o", "", "The `FILE` to write; its ending gives the format")
+	flags.StringVarP(&f.out, "output", "o", "", "The `FILE` to write; its ending gives the format. For the course, it is a folder")
 	flags.Var(&f.length, "duration", "How much of a run to take (default 2s for a GIF, 4s for a PNG, else 10s)")
 	flags.IntVar(&f.picture.Width, "width", 800, "A picture's width in px, from 320 to 3840")
 	flags.BoolVar(&f.picture.Light, "light", false, "Draw dark on white")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		if f.wantsCourse(args) {
+			return f.course(args[1:])
+		}
+		if err := arguments(1, 1, "one preset or file")(cmd, args); err != nil {
+			return err
+		}
 		if err := checkOverlap([]string{f.out}, args[0], f.frames); err != nil {
 			return err
 		}
@@ -186,19 +194,9 @@ func (f *exportFlags) handout(name string) error {
 	if err := f.refuse("a handout, which has every page as it is written", append(settingNames(), "page", "width", "light", "duration", "process")...); err != nil {
 		return err
 	}
-	entry, err := presets.Find(name, f.dir)
+	entry, lesson, err := f.loadLesson(name)
 	if err != nil {
 		return err
-	}
-	lesson, err := entry.Load(lanes.Scenes().Params)
-	if err != nil {
-		return err
-	}
-	if len(lesson.Pages) == 0 {
-		return fmt.Errorf("%s has no pages, so it is no lesson; write a .gif or a .png of it", name)
-	}
-	if faults := lessons.Check(f.cmd.Context(), name, lesson, lanes.Scenes()); faults != nil && f.cmd.Context().Err() == nil {
-		warn(f.cmd, `This lesson has faults. To list them, run: loopscope presets check %s`, shellWord(name))
 	}
 	lesson.Title = cmp.Or(lesson.Title, entry.Name)
 	bar := progressBar(int64(len(lesson.Pages)), "Drawing")

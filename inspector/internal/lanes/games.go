@@ -5,6 +5,7 @@ import (
 
 	"github.com/loopscope/loopscope/loopcore"
 	"github.com/loopscope/loopscope/loopcore/scenes"
+	"github.com/loopscope/loopscope/loopcore/timestep"
 	"github.com/loopscope/loopscope/presets"
 )
 
@@ -49,6 +50,12 @@ func OnlyCostMatters(s loopcore.Settings) bool { return sceneIn(s).LoadOnly }
 
 // TakesPointer reports whether the settings' scene follows the pointer.
 func TakesPointer(s loopcore.Settings) bool { return sceneIn(s).TakesPointer }
+
+// HasAccumulator reports whether the settings' loop keeps one.
+func HasAccumulator(s loopcore.Settings) bool {
+	kind, _ := timestep.Lookup(s.Loop)
+	return !kind.NoStep && !kind.NoClock
+}
 
 // Idle is a game that does nothing, to stand in for one that we cannot run.
 func Idle() Games {

@@ -8,9 +8,9 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/base/stats"
 	"github.com/loopscope/loopscope/inspector/internal/in/source"
+	"github.com/loopscope/loopscope/inspector/internal/lanes"
 	"github.com/loopscope/loopscope/inspector/internal/session"
 	"github.com/loopscope/loopscope/loopcore"
-	"github.com/loopscope/loopscope/loopcore/timestep"
 	"github.com/loopscope/loopscope/widgets/chart"
 )
 
@@ -192,6 +192,5 @@ func (v *laneView) hasAccumulator() bool {
 	if v.Status.OwnLoop {
 		return v.Status.Frame.Flags&loopcore.Blended != 0 || v.Status.Account.Held != 0
 	}
-	kind, _ := timestep.Lookup(v.Status.Settings.Loop)
-	return !kind.NoStep && !kind.NoClock
+	return lanes.HasAccumulator(v.Status.Settings)
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/loopscope/loopscope/inspector/internal/in/source"
+	"github.com/loopscope/loopscope/inspector/internal/out/slides"
 	"github.com/loopscope/loopscope/inspector/internal/session"
 	"github.com/loopscope/loopscope/inspector/internal/window/ui"
 	"github.com/loopscope/loopscope/loopcore"
@@ -60,21 +61,9 @@ func stateOf(run *session.Run, files *session.Files, game *session.Game) state {
 		return state{fmt.Sprintf("Frame %d may differ", replay.Frame) + patched, ui.Stop, ui.Fault}
 	}
 	if status := &run.Lane().Status; status.Paused {
-		return state{pausedWhere(status) + patched, ui.Dot, ui.Notice}
+		return state{slides.PausedWhere(status) + patched, ui.Dot, ui.Notice}
 	}
 	return state{runningHow(run) + patched, ui.Dot, ui.Accent}
-}
-
-func pausedWhere(status *loopcore.Status) string {
-	switch {
-	case status.Frame.Index == 0:
-		return "Paused at the start"
-	case status.Phase != loopcore.PhaseMeasure:
-		return fmt.Sprint("Paused in frame ", status.Frame.Index)
-	case status.Rewound:
-		return fmt.Sprint("Rewound to frame ", status.Frame.Index)
-	}
-	return fmt.Sprint("Paused at frame ", status.Frame.Index)
 }
 
 func runningHow(run *session.Run) string {

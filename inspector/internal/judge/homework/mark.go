@@ -108,7 +108,7 @@ func (m *marker) playQuickly(ctx context.Context, e *evidence) error {
 	if err == nil {
 		e.quick = &quick
 		var stalled run
-		if stalled, err = m.play(ctx, quickPlan(stall)); err == nil {
+		if stalled, err = m.play(ctx, quickPlan(Stall)); err == nil {
 			e.quickStalled = &stalled
 		}
 	}
@@ -120,10 +120,10 @@ func (m *marker) playQuickly(ctx context.Context, e *evidence) error {
 
 func (m *marker) judge(ctx context.Context) (r check.Result, marks Marks, err error) {
 	var e evidence
-	if e.slow, err = m.play(ctx, usualPlan(slowRate, 0)); err != nil {
+	if e.slow, err = m.play(ctx, usualPlan(SlowRate, 0)); err != nil {
 		return r, marks, err
 	}
-	if e.fast, err = m.play(ctx, usualPlan(fastRate, 0)); err != nil {
+	if e.fast, err = m.play(ctx, usualPlan(FastRate, 0)); err != nil {
 		return r, marks, err
 	}
 	r = check.Result{
@@ -153,7 +153,7 @@ func (m *marker) judge(ctx context.Context) (r check.Result, marks Marks, err er
 // judgeLaterStages also fills in what came of the stall.
 func (m *marker) judgeLaterStages(ctx context.Context, slow, fast run, afterStall *check.Stall) (Stages, error) {
 	var whyStall string
-	stalled, err := m.play(ctx, usualPlan(probe.ReferenceRate, stall))
+	stalled, err := m.play(ctx, usualPlan(probe.ReferenceRate, Stall))
 	if undecided, ok := errors.AsType[probe.Undecided](err); ok {
 		whyStall = "A stall breaks the loop. " + readable.Sentence(undecided.Reason)
 		stalled = fast // The other stages can be judged without the stall.
@@ -164,7 +164,7 @@ func (m *marker) judgeLaterStages(ctx context.Context, slow, fast run, afterStal
 	}
 	afterStall.Text = whyStall
 	if whyStall == "" {
-		afterStall.Text = fmt.Sprintf("After a stall of %.0f s, the game goes on at its usual speed.", stall.Seconds())
+		afterStall.Text = fmt.Sprintf("After a stall of %.0f s, the game goes on at its usual speed.", Stall.Seconds())
 	}
 	whyStep := whyNotFixedStep(slow, fast, stalled)
 	// A long step with a low cap on dt hides a loop that runs one update at most, until the display is slower still.

@@ -11,9 +11,10 @@ import (
 )
 
 const (
-	// The slow display needs several updates in a frame. The fast one is no multiple of
-	// the usual steps, so it shows time that is lost, and an alpha that is not used.
-	slowRate, fastRate = 30, 144
+	// SlowRate needs several updates in a frame.
+	SlowRate = 30
+	// FastRate is no multiple of the usual steps, so it shows time that is lost, and an alpha that is not used.
+	FastRate = 144
 	// slowestRate needs several updates in a frame even with the longest step that is allowed.
 	slowestRate = 20
 	// quickRate has time to spare with one update of the shortest step in a frame. So a loop
@@ -26,8 +27,8 @@ const (
 	settling = 500 * time.Millisecond
 	// watch leaves 45 frames of the slow display to judge, after settling.
 	watch = 2 * time.Second
-	// stall is about what a glance at another tab takes.
-	stall = 5 * time.Second
+	// Stall is about what a glance at another tab takes.
+	Stall = 5 * time.Second
 	// quickWatch is time enough, at quickRate, for one update in a frame to make up more of a stall than is allowed.
 	quickWatch = time.Second
 )

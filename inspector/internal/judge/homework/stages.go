@@ -96,11 +96,11 @@ func (r run) aroundStall() (before, after reading) {
 // leap is the game time that was made up for the stall, at once or over the next frames.
 func (r run) leap() float64 {
 	before, _ := r.aroundStall()
-	return r.settled.last().lead() - before.lead() + stall.Seconds()
+	return r.settled.last().lead() - before.lead() + Stall.Seconds()
 }
 
 func whyNotSurvivesStall(stalled run) (string, check.Outcome) {
-	seen := fmt.Sprintf("After a stall of %.0f s, ", stall.Seconds())
+	seen := fmt.Sprintf("After a stall of %.0f s, ", Stall.Seconds())
 	speed := stalled.settled.speed()
 	switch {
 	case speed > 1+speedTolerance:

@@ -20,7 +20,8 @@ const (
 	svgBaseline = 12.5
 )
 
-func variablesOf(theme chart.Theme) string {
+// CSSVariables declares a theme's colours, such as --ink.
+func CSSVariables(theme chart.Theme) string {
 	var css strings.Builder
 	for i, c := range theme {
 		fmt.Fprintf(&css, "--%s:#%02x%02x%02x;", colorNames[i], c.R, c.G, c.B)
@@ -30,7 +31,7 @@ func variablesOf(theme chart.Theme) string {
 
 // ThemeCSS defines the colours that an SVG draws with. They are dark only on a screen that asks for that.
 func ThemeCSS() string {
-	return fmt.Sprintf(":root{%s}@media screen and (prefers-color-scheme:dark){:root{%s}}", variablesOf(chart.Light()), variablesOf(chart.Dark()))
+	return fmt.Sprintf(":root{%s}@media screen and (prefers-color-scheme:dark){:root{%s}}", CSSVariables(chart.Light()), CSSVariables(chart.Dark()))
 }
 
 // SVG draws canvases of one width, one under another, for a page that has ThemeCSS.

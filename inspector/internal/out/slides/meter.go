@@ -9,6 +9,7 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/base/glossary"
 	"github.com/loopscope/loopscope/inspector/internal/base/stats"
 	"github.com/loopscope/loopscope/inspector/internal/in/source"
+	"github.com/loopscope/loopscope/loopcore"
 )
 
 // ReadingInterval is how often numbers change on screen. Any faster is a blur.
@@ -126,4 +127,17 @@ func SceneTitle(all []*source.Lane, lane int) string {
 		return "What the player sees"
 	}
 	return Graphs{Lanes: all}.Number(lane) + all[lane].Title
+}
+
+// PausedWhere says where a paused loop stands.
+func PausedWhere(status *loopcore.Status) string {
+	switch {
+	case status.Frame.Index == 0:
+		return "Paused at the start"
+	case status.Phase != loopcore.PhaseMeasure:
+		return fmt.Sprint("Paused in frame ", status.Frame.Index)
+	case status.Rewound:
+		return fmt.Sprint("Rewound to frame ", status.Frame.Index)
+	}
+	return fmt.Sprint("Paused at frame ", status.Frame.Index)
 }

@@ -59,16 +59,21 @@ type stateConfig struct {
 // foldSeed brings a seed into the 32 bits that the script's generator has.
 func foldSeed(seed int64) int32 { return int32(seed) ^ int32(seed>>32) }
 
-// probeSource joins the files into one function, so that the page sees none of their names.
-var probeSource = sync.OnceValue(func() string {
+func joinScripts(names ...string) string {
 	var text strings.Builder
-	text.WriteString("((config) => {\n\"use strict\";\n")
-	for _, name := range scriptOrder {
+	for _, name := range names {
 		data, _ := scriptFiles.ReadFile("script/" + name + ".js") // A test checks the list.
 		text.Write(data)
 	}
-	text.WriteString("})")
 	return text.String()
+}
+
+// TimeScripts is the part of the probe that models a page's time. The course's site plays the homework with it.
+func TimeScripts() string { return joinScripts("natives", "clock", "timers", "display") }
+
+// probeSource joins the files into one function, so that the page sees none of their names.
+var probeSource = sync.OnceValue(func() string {
+	return "((config) => {\n\"use strict\";\n" + joinScripts(scriptOrder...) + "})"
 })
 
 const (

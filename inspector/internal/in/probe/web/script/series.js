@@ -334,23 +334,6 @@ class Surface {
 /** This is never wiped. It has all that is state, and the canvases that are not on the page. */
 const neverWiped = new Surface("");
 
-/**
- * Returns a map's value, and makes it if it is missing.
- * @template K, V
- * @param {{ get(key: K): V | undefined, set(key: K, value: V): unknown }} map
- * @param {K} key
- * @param {() => V} make
- * @returns {V}
- */
-function entry(map, key, make) {
-  let value = map.get(key);
-  if (value === undefined) {
-    value = make();
-    map.set(key, value);
-  }
-  return value;
-}
-
 const series = {
   /** Calls are counted from the start of a pass, which is one callback. */
   pass: 0,

@@ -1,0 +1,78 @@
+package cli
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/loopscope/loopscope/inspector/internal/judge/lessons"
+	"github.com/loopscope/loopscope/inspector/internal/lanes"
+	"github.com/loopscope/loopscope/inspector/internal/out/site"
+	"github.com/loopscope/loopscope/inspector/internal/out/site/catalog"
+	"github.com/loopscope/loopscope/presets"
+)
+
+// wantsCourse is false for a file of one of the other formats, as a user's preset may be named "course" too.
+func (f *exportFlags) wantsCourse(args []string) bool {
+	formats := []string{".gif", ".png", ".csv", ".json", ".html", ".htm"}
+	return args[0] == "course" && !slices.Contains(formats, strings.ToLower(filepath.Ext(f.out)))
+}
+
+// course writes the site, with the teacher's own lessons.
+func (f *exportFlags) course(names []string) error {
+	if f.out == "" {
+		return usagef("the course is a folder of files; name one with -o")
+	}
+	if err := f.refuse("the course, which has every page as it is written", append(settingNames(), "page", "width", "light", "duration", "process")...); err != nil {
+		return err
+	}
+	taken := []string{catalog.Sandbox, catalog.Homework}
+	for _, entry := range presets.Builtin() {
+		if content, _ := entry.Load(nil); len(content.Pages) > 0 {
+			taken = append(taken, entry.Name)
+		}
+	}
+	var own []catalog.Lesson
+	for _, name := range names {
+		entry, _, err := f.loadLesson(name)
+		if err != nil {
+			return err
+		}
+		if slices.Contains(taken, entry.Name) {
+			return fmt.Errorf("%s: the site has a page named %q already; give the file another name", name, entry.Name)
+		}
+		text, err := entry.Source()
+		if err != nil {
+			return err
+		}
+		taken = append(taken, entry.Name)
+		own = append(own, catalog.Lesson{Name: entry.Name, Text: string(text)})
+	}
+	size, err := site.Write(f.cmd.Context(), f.out, own, func() { warn(f.cmd, "Compiling the course. The first time takes about a minute.") })
+	if err != nil {
+		return err
+	}
+	var s sheet
+	s.row(fmt.Sprintf("Wrote the course to %s (%.1f MB). Put that folder on any web server.", f.out, float64(size)/1e6))
+	s.row("To look at it here, run this and open http://localhost:8000")
+	s.row("  python3 -m http.server --bind localhost --directory " + shellWord(f.out))
+	return s.flush(f.cmd)
+}
+
+// loadLesson warns of a claim or a task that does not hold.
+func (f *exportFlags) loadLesson(name string) (entry presets.Entry, lesson presets.Preset, err error) {
+	if entry, err = presets.Find(name, f.dir); err != nil {
+		return entry, lesson, err
+	}
+	if lesson, err = entry.Load(lanes.Scenes().Params); err != nil {
+		return entry, lesson, err
+	}
+	if len(lesson.Pages) == 0 {
+		return entry, lesson, fmt.Errorf("%s has no pages, so it is no lesson; write a .gif or a .png of it", name)
+	}
+	if faults := lessons.Check(f.cmd.Context(), name, lesson, lanes.Scenes()); faults != nil && f.cmd.Context().Err() == nil {
+		warn(f.cmd, `This lesson has faults. To list them, run: loopscope presets check %s`, shellWord(name))
+	}
+	return entry, lesson, nil
+}

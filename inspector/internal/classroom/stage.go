@@ -1,0 +1,131 @@
+package classroom
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math"
+	"slices"
+
+	"github.com/loopscope/loopscope/inspector/internal/lanes"
+	"github.com/loopscope/loopscope/inspector/internal/session"
+	"github.com/loopscope/loopscope/loopcore"
+	"github.com/loopscope/loopscope/widgets/chart"
+)
+
+// Drawing is a panel's new picture.
+type Drawing struct {
+	ID    string   `json:"id"`
+	Count int      `json:"count"` // It has so many of the frame's shapes.
+	Texts []string `json:"texts"` // These are of its shapes of text, in their order.
+}
+
+const (
+	// shapeBytes is seven words: the kind and the colour as integers, and then X, Y, X2, Y2 and Size as floats. paint.js reads them.
+	shapeBytes = 7 * 4
+	// shapeBand is no real shape. It clips those that follow to the rows from its Y to its Y2.
+	shapeBand = loopcore.ShapeStrobe + 1
+)
+
+// stage draws the panels of the last view.
+type stage struct {
+	run    *session.Run
+	panels []Panel
+	slots  map[string]*slot
+
+	canvas loopcore.Canvas
+	shapes []byte
+}
+
+// slot is a panel's width on the page, and what it shows now.
+type slot struct {
+	width   float64
+	isDrawn bool
+	shapes  []byte
+	texts   []string
+}
+
+// Resize tells how wide a panel is. It is drawn again in the next frame.
+func (c *Classroom) Resize(id string, width float64) {
+	if c.stage.slots == nil {
+		c.stage.slots = map[string]*slot{}
+	}
+	c.stage.slots[id] = &slot{width: width}
+}
+
+// draw returns only the drawings that have changed.
+func (s *stage) draw(looks Looks) (drawings []Drawing, shapes []byte) {
+	theme := chart.Light()
+	if looks.IsDark {
+		theme = chart.Dark()
+	}
+	drawings = []Drawing{}
+	s.shapes = s.shapes[:0]
+	for _, panel := range s.panels {
+		slot := s.slots[panel.ID]
+		if slot == nil || slot.width <= 0 {
+			continue
+		}
+		s.canvas = loopcore.Canvas{Width: slot.width, Height: panel.Height, Shapes: s.canvas.Shapes[:0]}
+		if panel.draw != nil {
+			panel.draw(&s.canvas)
+		} else {
+			s.drawScene(panel.lane - 1)
+		}
+		start := len(s.shapes)
+		texts := s.encode(&theme)
+		if slot.isDrawn && bytes.Equal(s.shapes[start:], slot.shapes) && slices.Equal(texts, slot.texts) {
+			s.shapes = s.shapes[:start]
+			continue
+		}
+		slot.isDrawn = true
+		slot.shapes = append(slot.shapes[:0], s.shapes[start:]...)
+		slot.texts = texts
+		drawings = append(drawings, Drawing{ID: panel.ID, Count: len(slot.shapes) / shapeBytes, Texts: texts})
+	}
+	return drawings, s.shapes
+}
+
+// drawScene copies what a lane's display shows. The game draws at a new size from its next drawing on.
+func (s *stage) drawScene(index int) {
+	c, lane := &s.canvas, s.run.Lanes()[index]
+	if view := s.run.View(); index == 0 && (view.Width != c.Width || view.Height != c.Height) {
+		view.Width, view.Height = c.Width, c.Height
+		s.run.SetView(view)
+	}
+	bands := lane.Bands
+	if bands == nil {
+		bands = []lanes.Band{{Canvas: lane.Canvas}}
+	}
+	for i, band := range bands {
+		bottom := 1.0
+		if i+1 < len(bands) {
+			bottom = bands[i+1].Top
+		}
+		c.Shapes = append(c.Shapes, loopcore.Shape{Kind: shapeBand, Y: float32(band.Top * c.Height), Y2: float32(bottom * c.Height)})
+		for _, shape := range band.Canvas.Shapes {
+			// Text is not clipped, so each line is taken from the band that it starts in.
+			isOtherBandsText := shape.Kind == loopcore.ShapeText && (i > 0 && float64(shape.Y) < band.Top*c.Height || float64(shape.Y) >= bottom*c.Height)
+			if !isOtherBandsText {
+				c.Shapes = append(c.Shapes, shape)
+			}
+		}
+	}
+}
+
+// encode adds the canvas to the frame's shapes, and returns its texts.
+func (s *stage) encode(theme *chart.Theme) (texts []string) {
+	texts = []string{}
+	for i := range s.canvas.Shapes {
+		shape := &s.canvas.Shapes[i]
+		color := theme.Resolve(shape.Color)
+		s.shapes = binary.LittleEndian.AppendUint32(s.shapes, uint32(shape.Kind))
+		s.shapes = append(s.shapes, color.A, color.B, color.G, color.R)
+		for _, number := range [...]float32{shape.X, shape.Y, shape.X2, shape.Y2, shape.Size} {
+			s.shapes = binary.LittleEndian.AppendUint32(s.shapes, math.Float32bits(number))
+		}
+		if shape.Kind == loopcore.ShapeText {
+			texts = append(texts, shape.Text)
+		}
+	}
+	return texts
+}

@@ -1,0 +1,167 @@
+package classroom
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/loopscope/loopscope/inspector/internal/judge/lessons"
+	"github.com/loopscope/loopscope/inspector/internal/lanes"
+	"github.com/loopscope/loopscope/inspector/internal/out/markup"
+	"github.com/loopscope/loopscope/inspector/internal/out/site/catalog"
+	"github.com/loopscope/loopscope/inspector/internal/session"
+)
+
+// View is all of a page but its drawings. out/site/files/views.d.ts has the same types for the script.
+type View struct {
+	Address   string `json:"address"`
+	Lesson    string `json:"lesson"`
+	Title     string `json:"title"`
+	IsSandbox bool   `json:"isSandbox"`
+	IsLecture bool   `json:"isLecture"`
+	Notice    string `json:"notice"`
+
+	Text     HTML      `json:"text"`
+	Question *Question `json:"question"`
+	Task     *Task     `json:"task"`
+	Controls []Control `json:"controls"`
+	Stage    Stage     `json:"stage"`
+	Ways     Ways      `json:"ways"`
+}
+
+// HTML has only our own tags. All of an author's text in it is escaped.
+type HTML string
+
+func blocks(text string) HTML { return HTML(markup.HTML(lessons.Plain(text))) }
+
+func inline(text string) HTML { return HTML(markup.InlineHTML(lessons.Plain(text))) }
+
+// Remark is empty if there is nothing to say.
+type Remark struct {
+	Text HTML         `json:"text"`
+	Tone session.Tone `json:"tone"`
+}
+
+func remarkOf(r session.Remark) Remark { return Remark{Text: blocks(r.Text), Tone: r.Tone} }
+
+// Question is a page's prediction.
+type Question struct {
+	Text       HTML   `json:"text"`
+	Choices    []HTML `json:"choices"`
+	IsAsking   bool   `json:"isAsking"`
+	IsWatching bool   `json:"isWatching"`
+	// These count from 1, and are 0 until they are known.
+	Chosen  int    `json:"chosen"`
+	Answer  int    `json:"answer"`
+	Reply   Remark `json:"reply"`
+	Because HTML   `json:"because"`
+}
+
+// Task is a page's task, once its question has been dealt with.
+type Task struct {
+	Text     HTML   `json:"text"`
+	Hint     HTML   `json:"hint"`
+	Feedback Remark `json:"feedback"`
+	CanSolve bool   `json:"canSolve"`
+}
+
+// Link leads to an address.
+type Link struct {
+	Title   string `json:"title"`
+	Address string `json:"address"`
+}
+
+// PageLink leads to a page of the lesson on view.
+type PageLink struct {
+	Link
+	IsHere bool `json:"isHere"`
+	IsDone bool `json:"isDone"`
+}
+
+// Ways has the ways on from a page.
+type Ways struct {
+	Pages  []PageLink `json:"pages"`
+	Before *Link      `json:"before"`
+	Next   *Link      `json:"next"`
+	// Sandbox has the page's settings. It is empty for a page with several lanes.
+	Sandbox        string `json:"sandbox"`
+	Ending         Remark `json:"ending"`
+	ClickTurnsPage bool   `json:"clickTurnsPage"`
+}
+
+func (c *Classroom) view() View {
+	page, l := c.page(), c.visit.lesson
+	changes := lanes.Changes(c.visit.asWritten, c.core.Settings.Spec().Patch())
+	v := View{
+		Address: address{lesson: l.name, page: c.core.Presets.PageIndex(), settings: changes}.String(),
+		Lesson:  l.title(), Title: cmp.Or(plain(page.Title), l.title()), Notice: c.visit.notice,
+		IsSandbox: l.name == catalog.Sandbox, IsLecture: l.name == session.Lecture,
+		Text: blocks(page.Text), Question: c.question(), Controls: []Control{}, Stage: c.viewOfStage(), Ways: c.ways(),
+	}
+	if lesson := c.core.Lesson; !lesson.Asking() && !lesson.Watching() {
+		v.Controls = c.controls()
+		if page.Task != nil {
+			v.Task = &Task{Text: inline(page.Task.Text), Hint: blocks(page.Task.Hint), Feedback: remarkOf(lesson.Feedback()), CanSolve: lesson.CanSolve()}
+		}
+	}
+	return v
+}
+
+func (c *Classroom) question() *Question {
+	page, lesson := c.page(), c.core.Lesson
+	if page.Question == "" {
+		return nil
+	}
+	q := &Question{
+		Text: blocks(page.Question), IsAsking: lesson.Asking(), IsWatching: lesson.Watching(), Chosen: max(lesson.Guess(), 0), Reply: remarkOf(lesson.Reply()),
+	}
+	for _, choice := range page.Choices {
+		q.Choices = append(q.Choices, inline(choice))
+	}
+	if !q.IsAsking && !q.IsWatching {
+		q.Answer = page.Answer
+		q.Because = blocks(page.Because)
+	}
+	return q
+}
+
+func (c *Classroom) ways() Ways {
+	l, here, content := c.visit.lesson, c.core.Presets.PageIndex(), c.core.Presets.Content()
+	w := Ways{Pages: []PageLink{}, ClickTurnsPage: c.clickTurnsPage()}
+	if l.name == catalog.Sandbox {
+		return w
+	}
+	for i, page := range content.Pages {
+		link := Link{Title: cmp.Or(plain(page.Title), fmt.Sprint("Page ", i+1)), Address: address{lesson: l.name, page: i}.String()}
+		w.Pages = append(w.Pages, PageLink{Link: link, IsHere: i == here, IsDone: c.core.Progress.LeftOn(l.name, content, i) == ""})
+	}
+	if here > 0 {
+		w.Before = &w.Pages[here-1].Link
+	}
+	if here+1 < len(w.Pages) {
+		w.Next = &w.Pages[here+1].Link
+	} else if following := c.course[slices.Index(c.course, l)+1]; following.isInCourse() {
+		w.Next = &Link{Title: following.title(), Address: address{lesson: following.name}.String()}
+	} else {
+		w.Next = &Link{Title: "The homework", Address: catalog.Homework}
+	}
+	if lesson := c.core.Lesson; !lesson.Asking() && !lesson.Watching() {
+		w.Ending = remarkOf(lesson.Ending())
+		w.Sandbox = c.inSandbox()
+	}
+	return w
+}
+
+func (c *Classroom) inSandbox() string {
+	sandbox, _ := c.course[len(c.course)-1].read() // A test reads it.
+	specs, err := lanes.Setup{Games: lanes.Scenes()}.From(sandbox, 0).Specs()
+	spec := c.core.Settings.Spec()
+	if err != nil || len(c.core.Run.Lanes()) > 1 || lanes.OnlyCostMatters(spec.Settings) {
+		return ""
+	}
+	usual := specs[0].Patch()
+	if spec.Settings.Scene != specs[0].Settings.Scene {
+		usual = specs[0].Settings.Patch() // Two scenes may each have a parameter of one name.
+	}
+	return address{lesson: catalog.Sandbox, settings: lanes.Changes(usual, spec.Patch())}.String()
+}

@@ -1,0 +1,49 @@
+// A text box for code, with line numbers. The Tab key leaves it, as a keyboard must be able to.
+
+import { make, setText } from "./dom.js";
+
+const LEAST_LINES = 16;
+
+/**
+ * @param {string} text
+ * @param {(text: string) => void} onEdit
+ */
+export function makeEditor(text, onEdit) {
+  const numbers = make("pre", { "aria-hidden": "true" });
+  const box = make("textarea", { id: "loop", wrap: "off", spellcheck: "false", autocomplete: "off", autocapitalize: "off", autocorrect: "off" });
+
+  function fit() {
+    box.rows = Math.max(box.value.split("\n").length + 1, LEAST_LINES);
+    setText(numbers, Array.from({ length: box.rows }, (_, i) => i + 1).join("\n"));
+  }
+
+  /**
+   * Types in the place of the selection. Only this command leaves the change for Undo to take back.
+   * @param {string} typed
+   */
+  const type = (typed) => document.execCommand("insertText", false, typed);
+
+  box.addEventListener("input", () => {
+    fit();
+    onEdit(box.value);
+  });
+  box.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || event.ctrlKey || event.metaKey || event.isComposing) {
+      return;
+    }
+    const line = box.value.slice(0, box.selectionStart).split("\n").at(-1) ?? "";
+    const indent = line.slice(0, line.length - line.trimStart().length);
+    event.preventDefault();
+    type(`\n${indent}${line.trimEnd().endsWith("{") ? "  " : ""}`);
+  });
+  box.value = text;
+  fit();
+
+  /** @param {string} next */
+  function replace(next) {
+    box.focus();
+    box.select();
+    type(next);
+  }
+  return { element: make("div", { class: "editor" }, numbers, box), text: () => box.value, replace };
+}

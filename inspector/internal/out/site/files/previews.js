@@ -1,0 +1,75 @@
+// Shows a student's loop on a slow and a fast display, side by side.
+
+import { button, make, setText } from "./dom.js";
+import { startPreview } from "./workers.js";
+
+// The homework's own page has a canvas of this size.
+const CANVAS_SIZE = { width: "800", height: "400" };
+// This draws the game once, until the student's loop runs.
+const STILL = "game.render(1);";
+
+/**
+ * @param {Assignment} assignment
+ * @param {(why: string) => void} onFailure
+ */
+export function makePreviews({ rates, stallMs }, onFailure) {
+  const places = rates.map(() => make("div", { class: "screen" }));
+  /** @type {ReturnType<typeof startPreview>[]} */
+  let previews = [];
+  let request = 0;
+  /** @type {number | undefined} */
+  let lastTime;
+
+  /** @param {number} time */
+  function frame(time) {
+    request = requestAnimationFrame(frame);
+    for (const preview of previews) {
+      preview.advance(time - (lastTime ?? time), 0);
+    }
+    lastTime = time;
+  }
+
+  /** @param {boolean} plays */
+  function setPlaying(plays) {
+    cancelAnimationFrame(request);
+    lastTime = undefined;
+    request = plays ? requestAnimationFrame(frame) : 0;
+    setText(pause, plays || pause.disabled ? "Pause" : "Play");
+    stall.disabled = !plays;
+  }
+
+  const pause = button("", () => setPlaying(request === 0));
+  const stall = button("", () => previews.forEach((preview) => preview.advance(0, stallMs)), `Stall for ${stallMs / 1000} s`);
+
+  function stop() {
+    pause.disabled = true;
+    setPlaying(false);
+    previews.forEach((preview) => preview.stop());
+  }
+
+  /** @param {string} loop */
+  function load(loop) {
+    stop();
+    const fail = (/** @type {string} */ why) => {
+      pause.disabled = true;
+      setPlaying(false);
+      onFailure(why);
+    };
+    previews = rates.map((rate, i) => {
+      const canvas = make("canvas", { ...CANVAS_SIZE, role: "img", "aria-label": `The game at ${rate} Hz, with its game time and the real time` });
+      places[i].replaceChildren(canvas);
+      return startPreview(loop, rate, canvas, fail);
+    });
+  }
+
+  /** @param {string} loop */
+  function run(loop) {
+    load(loop);
+    pause.disabled = false;
+    setPlaying(true);
+  }
+
+  load(STILL);
+  const element = make("div", { class: "previews" }, ...rates.map((rate, i) => make("figure", {}, make("figcaption", {}, make("b", {}, `${rate} Hz display`)), places[i])));
+  return { element, buttons: [pause, stall], run, stop };
+}

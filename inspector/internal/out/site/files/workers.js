@@ -1,0 +1,94 @@
+// Runs a student's loop in workers, where it cannot freeze the page.
+
+// A worker answers after each frame, so even on a slow phone this much silence is a loop that never ends.
+const SILENCE_MS = 3000;
+// A worker that has not spoken yet may still be loading its scripts.
+const FIRST_SILENCE_MS = 8000;
+
+const HANGS = "it hangs. Look for a while loop whose condition never turns false";
+
+/**
+ * @param {{ loop: string, firstRefresh: number, plan?: Plan, canvas?: OffscreenCanvas }} order
+ * @param {(message: any) => void} onMessage
+ * @param {(why: string) => void} onFailure
+ */
+function startWorker(order, onMessage, onFailure) {
+  const worker = new Worker(new URL("player.js", import.meta.url));
+  let timer = 0;
+  const stop = () => {
+    clearTimeout(timer);
+    worker.onmessage = null;
+    worker.terminate();
+  };
+  const fail = (/** @type {string} */ why) => {
+    stop();
+    onFailure(why);
+  };
+  const expectAnswer = (limit = SILENCE_MS) => {
+    clearTimeout(timer);
+    timer = setTimeout(() => fail(HANGS), limit);
+  };
+  worker.onmessage = (event) => {
+    clearTimeout(timer);
+    onMessage(event.data);
+  };
+  worker.onerror = (event) => fail(`it could not be played, by no fault of yours: ${event.message ?? "a script did not load"}`);
+  worker.postMessage({ ...order, modelled: true }, order.canvas ? [order.canvas] : []);
+  expectAnswer(FIRST_SILENCE_MS);
+  return { stop, expectAnswer, send: (/** @type {object} */ message) => worker.postMessage(message) };
+}
+
+/**
+ * @param {string} loop
+ * @param {Plan} plan
+ * @returns {Promise<Played>}
+ */
+export function playPlan(loop, plan) {
+  return new Promise((resolve) => {
+    const hear = (/** @type {Played | null} */ played) => {
+      if (played) {
+        worker.stop();
+        resolve(played);
+      } else {
+        worker.expectAnswer();
+      }
+    };
+    const worker = startWorker({ loop, plan, firstRefresh: plan.firstRefresh }, hear, (failure) => resolve({ failure }));
+  });
+}
+
+/**
+ * Shows a loop on a modelled display. A worker that is still busy gets the time that it missed with its next message.
+ * @param {string} loop
+ * @param {number} rate
+ * @param {HTMLCanvasElement} canvas
+ * @param {(why: string) => void} onFailure
+ */
+export function startPreview(loop, rate, canvas, onFailure) {
+  let owed = { elapsedMs: 0, stallMs: 0 };
+  let isBusy = true;
+  const hear = (/** @type {{ error: string }} */ { error }) => {
+    isBusy = false;
+    if (error) {
+      onFailure(`it throws ${error}`);
+    }
+  };
+  const worker = startWorker({ loop, firstRefresh: rate, canvas: canvas.transferControlToOffscreen() }, hear, onFailure);
+
+  /**
+   * @param {number} elapsedMs
+   * @param {number} stallMs
+   */
+  function advance(elapsedMs, stallMs) {
+    // A device that cannot keep up then plays slowly, and does not fall further and further behind.
+    const MOST_OWED_MS = 100;
+    owed = { elapsedMs: Math.min(owed.elapsedMs + elapsedMs, MOST_OWED_MS), stallMs: owed.stallMs + stallMs };
+    if (!isBusy) {
+      isBusy = true;
+      worker.send(owed);
+      worker.expectAnswer();
+      owed = { elapsedMs: 0, stallMs: 0 };
+    }
+  }
+  return { advance, stop: worker.stop };
+}

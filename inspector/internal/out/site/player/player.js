@@ -1,0 +1,132 @@
+// Plays a student's loop on the probe's modelled display. It comes after the probe's scripts for time.
+
+/** @typedef {{ run: Function, kind: { key: string } }} Callback */
+
+// Those scripts tell these other parts of the probe what happens. A worker needs none of them.
+const live = { started: false };
+const timeline = { beginRefresh: (/** @type {number} */ _time) => {} };
+const animations = { advance: (/** @type {number} */ _elapsed) => {} };
+const journal = {
+  begin: (/** @type {object} */ _turn) => {},
+  close: doNothing,
+  read: (/** @type {string} */ _name, /** @type {number} */ value) => value,
+};
+
+const LOOP_FILE = "loop.js";
+
+const thrown = {
+  /** This error came as the loop was loaded. */
+  loading: "",
+  /** This one came in a frame or a timer. */
+  inLoop: "",
+};
+
+/**
+ * @param {any} error
+ * @param {number} [knownLine]
+ * @returns {string}
+ */
+function describeError(error, knownLine) {
+  const line = /loop\.js:(\d+)/.exec(String(error?.stack))?.[1] ?? knownLine;
+  return line ? `${error} at ${LOOP_FILE}:${line}` : String(error);
+}
+
+const tasks = new MessageChannel();
+
+/** @returns {Promise<void>} It ends once the loop's promises have run. */
+function settle() {
+  return new native.Promise((resolve) => {
+    tasks.port1.onmessage = () => resolve();
+    tasks.port2.postMessage(null);
+  });
+}
+
+const callbacks = {
+  schedule: (/** @type {Global} */ _win, /** @type {Function} */ run) => ({ run, kind: { key: "" } }),
+  isOrphan: (/** @type {Callback} */ _callback) => false,
+  release: (/** @type {Callback} */ _callback) => {},
+
+  /**
+   * @param {Callback} callback
+   * @param {unknown[]} args
+   */
+  async run(callback, args) {
+    try {
+      callback.run.apply(worker, args);
+    } catch (error) {
+      thrown.inLoop ||= describeError(error);
+    }
+    await settle();
+  },
+};
+
+async function loadLoop() {
+  worker.addEventListener("error", (/** @type {ErrorEvent} */ event) => {
+    event.preventDefault();
+    thrown.loading ||= describeError(event.error ?? event.message, event.lineno);
+  });
+  worker.addEventListener("unhandledrejection", (/** @type {PromiseRejectionEvent} */ event) => {
+    event.preventDefault();
+    thrown.loading ||= describeError(event.reason);
+  });
+  installClocks(worker);
+  installTimers(worker);
+  installDisplay(worker);
+  worker.importScripts("game.js", ...order.plan ? ["recorder.js"] : []);
+  // Only an error that nothing catches tells the line of a mistake in the syntax.
+  native.setTimeout(() => worker.eval(`${order.loop}\n//# sourceURL=${LOOP_FILE}`));
+  await realWait(0);
+  worker.document.dispatchEvent(new Event("DOMContentLoaded"));
+  worker.dispatchEvent(new Event("load"));
+}
+
+/**
+ * @param {number} untilMs It counts from the loop's loading.
+ * @param {() => void} [afterRefresh]
+ */
+async function playUntil(untilMs, afterRefresh) {
+  while (display.nextRefresh() <= MODELLED_START_MS + untilMs && !thrown.inLoop) {
+    await display.playRefresh();
+    afterRefresh?.();
+  }
+}
+
+/** @param {Plan} plan */
+async function playPlan(plan) {
+  /** @type {number[]} */
+  const times = [];
+  /** @type {number[][]} */
+  const rows = [];
+  const keep = () => {
+    times.push(display.lastRefresh);
+    rows.push(readings);
+    worker.postMessage(null); // The page then knows that a slow loop does not hang.
+  };
+  await playUntil(plan.keepFromMs);
+  await playUntil(plan.changeMs, keep);
+  const changeTime = display.lastRefresh;
+  display.setRate(plan.refresh);
+  clock.moveTo(clock.peek() + plan.stallMs);
+  await playUntil(plan.endMs, keep);
+  worker.postMessage({
+    failure: thrown.inLoop && `it throws ${thrown.inLoop}`,
+    thrown: thrown.loading,
+    times: times.map((time) => (time - changeTime) / 1000),
+    rows: rows.filter((row) => row.every(Number.isFinite)),
+  });
+}
+
+/** Plays as much time as each message asks for, and answers it with any error. */
+function playAsAsked() {
+  let playedMs = 0;
+  const answer = () => worker.postMessage({ error: thrown.loading || thrown.inLoop });
+  worker.addEventListener("message", async (/** @type {MessageEvent<{ elapsedMs: number, stallMs: number }>} */ { data }) => {
+    clock.moveTo(clock.peek() + data.stallMs);
+    playedMs += data.stallMs + data.elapsedMs;
+    await playUntil(playedMs);
+    answer();
+  });
+  answer();
+}
+
+loadLoop().then(() => (order.plan ? playPlan(order.plan) : playAsAsked()));
