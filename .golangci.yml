@@ -67,7 +67,7 @@ linters:
             - pkg: github.com/chromedp
               desc: only in/probe/web drives a browser
         # Inside inspector/internal, each of these layers imports only those before it:
-        # base, lanes, in, judge, out, game, progress, session, window.
+        # base, lanes, in, judge, out, game, progress, session, and then classroom or window.
         below-lanes:
           files: ["**/inspector/internal/base/**", "!$test"]
           deny:
@@ -106,6 +106,8 @@ linters:
         below-window:
           files: ["**/inspector/internal/base/**", "**/inspector/internal/lanes/**", "**/inspector/internal/in/**", "**/inspector/internal/judge/**", "**/inspector/internal/out/**", "**/inspector/internal/game/**", "**/inspector/internal/progress/**", "**/inspector/internal/session/**", "!$test"]
           deny:
+            - pkg: github.com/loopscope/loopscope/inspector/internal/classroom
+              desc: a layer imports only those before it; see docs/architecture.md
             - pkg: github.com/loopscope/loopscope/inspector/internal/window
               desc: a layer imports only those before it; see docs/architecture.md
         judge-starts-nothing:

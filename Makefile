@@ -28,7 +28,7 @@ JS := .ci/js
 JS_TOOLS := $(JS)/node_modules/.bin
 JS_INSTALLED := $(JS)/node_modules/.package-lock.json
 
-.PHONY: run build test test-windows lint cross trials engines bench soak fuzz dist pictures
+.PHONY: run build test test-windows lint cross trials engines bench soak fuzz dist site pictures
 
 run:
 	@if [ "$$(uname)" = Linux ] && [ -z "$$DISPLAY$$WAYLAND_DISPLAY" ]; then \
@@ -130,6 +130,9 @@ SYSTEM ?= $(GOOS)
 dist:
 	@bash .ci/packages $(if $(filter windows,$(SYSTEM)),windows,run)
 	bash .ci/dist $(SYSTEM)
+
+site:
+	CGO_ENABLED=0 go run ./cmd/loopscope export course $(wildcard lessons/*.toml) -o dist/site
 
 pictures: build
 	@bash .ci/packages pictures

@@ -42,5 +42,5 @@ func (g *drag) Render(c *loopcore.Canvas, alpha float64) {
 	// A tear breaks a tall bar, where it would miss the handle.
 	c.Line(x, loopcore.TextHeight+6, x, c.Height, 6, loopcore.Blue.Fade(0.5))
 	c.Circle(x, y, radius, loopcore.Blue)
-	c.Text(6, 2, "Drag the handle from side to side. The gap behind your pointer is latency.", loopcore.Muted)
+	c.Text(6, 2, "Drag the handle. The gap behind you is latency.", loopcore.Muted)
 }

@@ -116,9 +116,9 @@ func (g *input) Update(float64) {
 
 func (g *input) Render(c *loopcore.Canvas, _ float64) {
 	c.Text(6, 2, fmt.Sprintf("%.0f presses: %.0f lost, %.0f doubled", g.presses, g.lost, g.doubled), loopcore.Ink)
-	const helpWidth, helpHeight = 440, 80 // px; a smaller canvas has no room for the help
+	const helpWidth, helpHeight = 300, 80 // px; a smaller canvas has no room for the help
 	if c.Height > helpHeight && c.Width > helpWidth {
-		c.Text(6, c.Height-loopcore.TextHeight-2, "Each press, and how many updates saw it. Arrow keys press too.", loopcore.Muted)
+		c.Text(6, c.Height-loopcore.TextHeight-2, "Each press, and how many updates saw it.", loopcore.Muted)
 	}
 	const pitch = 28
 	y := max(c.Height/2, loopcore.TextHeight+16)

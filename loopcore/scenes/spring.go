@@ -83,14 +83,30 @@ func (g *spring) Update(dt float64) {
 // window is the time that the picture spans: five swings.
 func (g *spring) window() float64 { return 5 * 2 * math.Pi / g.omega() }
 
-func (g *spring) Render(c *loopcore.Canvas, alpha float64) {
-	const left = 190
-	right := c.Width - 24
-	middle := c.Height / 2
-	x := func(t float64) float64 { return right - (g.t-t)/g.window()*(right-left) }
-	y := func(position float64) float64 { return middle - min(max(position/stretch/2.2, -1), 1)*(middle-2) }
+// reach is the position at the edge of the picture. It grows with a swing that gains energy, until that has blown up.
+func (g *spring) reach() float64 {
+	const usual, margin = 2.2 * stretch, 1.15
+	if ratio := g.energyRatio(); ratio < blownUpRatio {
+		return max(usual, margin*stretch*math.Sqrt(ratio))
+	}
+	return margin * stretch * math.Sqrt(blownUpRatio)
+}
 
+func (g *spring) Render(c *loopcore.Canvas, alpha float64) {
+	// The plot is beside the labels where there is room, and under them on a narrow canvas.
+	const labelsWidth, leastPlotWidth = 190, 260
+	const ballRadius = 7
+	left, top := float64(labelsWidth), float64(ballRadius)
+	if c.Width < labelsWidth+leastPlotWidth {
+		left, top = 6, 2*loopcore.TextHeight+4
+	}
+	right := c.Width - 24
+	middle := (top + c.Height - ballRadius) / 2
 	from := max(g.t-g.window(), 0)
+	reach := g.reach()
+	x := func(t float64) float64 { return right - (g.t-t)/g.window()*(right-left) }
+	y := func(position float64) float64 { return middle - min(max(position/reach, -1), 1)*(middle-top) }
+
 	for i := range springTrace {
 		a, b := lerp(from, g.t, float64(i)/springTrace), lerp(from, g.t, float64(i+1)/springTrace)
 		c.Line(x(a), y(g.exact(a)), x(b), y(g.exact(b)), 1, loopcore.Muted)
@@ -100,7 +116,7 @@ func (g *spring) Render(c *loopcore.Canvas, alpha float64) {
 			c.Line(x(g.list[i-2]), y(g.list[i-1]), x(g.list[i]), y(g.list[i+1]), 2, loopcore.Orange)
 		}
 	}
-	c.Circle(right, y(lerp(g.previous, g.x, alpha)), 7, loopcore.Blue)
+	c.Circle(right, y(lerp(g.previous, g.x, alpha)), ballRadius, loopcore.Blue)
 	text, color := fmt.Sprintf("energy x %.3g", g.energyRatio()), loopcore.Orange
 	if !(g.energyRatio() < blownUpRatio) { // true for NaN too
 		text, color = "blown up: "+fmt.Sprintf("x = %.2g", g.x), loopcore.Red

@@ -174,6 +174,10 @@ func (c *Classroom) Obey(command Command) {
 	case loopcore.Pause, loopcore.StepLine, loopcore.StepUpdate, loopcore.StepFrame, loopcore.StepBack:
 		run.Send(op)
 	case loopcore.Input:
+		// Whoever drags wants to see it move.
+		if c.showsStills() {
+			c.Obey(Command{Do: string(loopcore.Resume)})
+		}
 		run.Source().Send(0, loopcore.Command{Op: op, Name: command.Key, Value: command.Number})
 		return
 	default:

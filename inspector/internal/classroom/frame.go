@@ -20,7 +20,8 @@ type Frame struct {
 // Frame plays some real time. A page must be open.
 func (c *Classroom) Frame(elapsed time.Duration) (f Frame) {
 	c.core.Advance(evened(elapsed))
-	if c.showsStills() && !c.isPaused() {
+	// A scene's trail is lost when its size changes, so a still waits for that.
+	if c.showsStills() && !c.isPaused() && c.stage.isLaidOut() {
 		c.runToStill()
 	}
 	v := &c.visit

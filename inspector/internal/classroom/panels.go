@@ -110,7 +110,7 @@ func (c *Classroom) scenes(shown []string) []Panel {
 	height := min(max(scenesHeight/float64(len(all)), leastScene), tallestScene)
 	if slices.Contains(shown, "code") {
 		height = sceneOverCode
-	} else if len(shown) > 2 || len(slides.PicturesIn(shown)) > 0 {
+	} else if slices.ContainsFunc(shown, func(name string) bool { return name != "scene" && name != "meter" && name != "strip" }) {
 		height = min(height, scenesHeight/2)
 	}
 	for i, lane := range all {

@@ -50,6 +50,22 @@ func (c *Classroom) Resize(id string, width float64) {
 		c.stage.slots = map[string]*slot{}
 	}
 	c.stage.slots[id] = &slot{width: width}
+	c.stage.fitScenes()
+}
+
+// fitScenes tells the games how large to draw. All scenes have the size of the first.
+func (s *stage) fitScenes() {
+	if len(s.panels) == 0 || s.panels[0].lane == 0 || s.slots[s.panels[0].ID] == nil {
+		return
+	}
+	view := s.run.View()
+	view.Width, view.Height = s.slots[s.panels[0].ID].width, s.panels[0].Height
+	s.run.SetView(view)
+}
+
+// isLaidOut reports whether the page has been shown, and has told the width of its first panel.
+func (s *stage) isLaidOut() bool {
+	return s.run != nil && (len(s.panels) == 0 || s.slots[s.panels[0].ID] != nil)
 }
 
 // draw returns only the drawings that have changed.
@@ -85,13 +101,9 @@ func (s *stage) draw(looks Looks) (drawings []Drawing, shapes []byte) {
 	return drawings, s.shapes
 }
 
-// drawScene copies what a lane's display shows. The game draws at a new size from its next drawing on.
+// drawScene copies what a lane's display shows.
 func (s *stage) drawScene(index int) {
 	c, lane := &s.canvas, s.run.Lanes()[index]
-	if view := s.run.View(); index == 0 && (view.Width != c.Width || view.Height != c.Height) {
-		view.Width, view.Height = c.Width, c.Height
-		s.run.SetView(view)
-	}
 	bands := lane.Bands
 	if bands == nil {
 		bands = []lanes.Band{{Canvas: lane.Canvas}}

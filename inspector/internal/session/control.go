@@ -86,6 +86,11 @@ func (s *Settings) settingControl(key loopcore.Key) Control {
 		c.makeSlider(key, key.Value(settings))
 	}
 	switch {
+	case key.Name == "loop":
+		for i, option := range c.Options {
+			kind, _ := timestep.Lookup(option.Label)
+			c.Options[i].Hint = kind.Summary
+		}
 	case key.Name == "scene":
 		for _, scene := range scenes.All() {
 			c.Options = append(c.Options, Option{Label: scene.Name, Hint: scene.Shows})
@@ -118,8 +123,7 @@ func (s *Settings) paramControl(name string) (Control, bool) {
 
 func optionsOf(choices []string) (options []Option) {
 	for _, name := range choices {
-		kind, _ := timestep.Lookup(name)
-		options = append(options, Option{Label: name, Hint: kind.Summary})
+		options = append(options, Option{Label: name})
 	}
 	return options
 }

@@ -88,7 +88,7 @@ func pageFiles(own []catalog.Lesson) map[string][]byte {
 // of the probe that "loopscope check" uses. They are in one function, so that the loop sees none of their names.
 func playerScript() []byte {
 	return []byte(strings.Join([]string{
-		`addEventListener("message", ({ data: config }) => {`, `"use strict";`,
+		`"use strict";`, `addEventListener("message", ({ data: config }) => {`,
 		string(source("player/page.js")), web.TimeScripts(), string(source("player/player.js")),
 		"}, { once: true });\n",
 	}, "\n"))

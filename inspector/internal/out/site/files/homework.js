@@ -5,7 +5,7 @@ import { makeEditor } from "./editor.js";
 import { call, mark } from "./engine.js";
 import { makePreviews } from "./previews.js";
 import { load, save } from "./storage.js";
-import { playPlan } from "./workers.js";
+import { NOT_LOADED, playPlan } from "./workers.js";
 
 /** @param {Assignment["instructions"][number]} instruction */
 function makeStageRow({ title, text }) {
@@ -41,7 +41,6 @@ export function showHomework() {
   const stages = make("ol", { class: "stages" }, ...rows.map((row) => row.element));
   const result = make("div", { class: "remark", role: "status" });
   let attempt = 0;
-  let isMarking = false;
 
   /**
    * @param {Remark["tone"]} tone
@@ -53,8 +52,8 @@ export function showHomework() {
   }
 
   const previews = makePreviews(assignment, (why) => {
-    // Marking finds the same fault, and says more.
-    if (!isMarking && result.dataset.tone !== "bad") {
+    // The marks, or the other display, may have told of the same fault.
+    if (!result.textContent?.toLowerCase().includes(why.toLowerCase())) {
       result.append(make("p", {}, `The picture has stopped, as ${why}.`));
     }
   });
@@ -69,7 +68,6 @@ export function showHomework() {
     const loop = editor.text();
     attempt++;
     const mine = attempt;
-    isMarking = true;
     previews.stop();
     element.classList.remove("edited");
     say("neutral", make("p", {}, "Marking..."));
@@ -77,7 +75,10 @@ export function showHomework() {
     if (mine !== attempt) {
       return;
     }
-    isMarking = false;
+    if (marked.stages.some((stage) => stage.why?.toLowerCase().includes(NOT_LOADED))) {
+      say("bad", make("p", {}, `It was not marked, as ${NOT_LOADED}. Check your connection, and try again.`));
+      return;
+    }
     marked.stages.forEach((stage, i) => rows[i].show(stage, marked.states[i]));
     say(marked.stages.every((stage) => stage.met) ? "good" : "bad", ...describeMarks(marked));
     previews.run(loop);

@@ -64,6 +64,9 @@ export function showPage() {
     stage.element,
     make("div", { class: "after-stage" }, question.answer, task.heading, controls.element, task.feedback, ways.element));
 
+  // The feedback is under the controls, so that none of them moves while it is dragged. It may be out of view there.
+  controls.element.addEventListener("change", () => task.feedback.scrollIntoView({ block: "nearest" }));
+
   /** @param {View} next */
   function show(next) {
     if (view && view.address !== next.address) {

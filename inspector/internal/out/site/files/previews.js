@@ -14,6 +14,7 @@ const STILL = "game.render(1);";
  */
 export function makePreviews({ rates, stallMs }, onFailure) {
   const places = rates.map(() => make("div", { class: "screen" }));
+  const clocks = rates.map(() => make("span"));
   /** @type {ReturnType<typeof startPreview>[]} */
   let previews = [];
   let request = 0;
@@ -39,7 +40,7 @@ export function makePreviews({ rates, stallMs }, onFailure) {
   }
 
   const pause = button("", () => setPlaying(request === 0));
-  const stall = button("", () => previews.forEach((preview) => preview.advance(0, stallMs)), `Stall for ${stallMs / 1000} s`);
+  const stall = button("", () => previews.forEach((preview) => preview.advance(0, stallMs)), `Make a ${stallMs / 1000} s stall`);
 
   function stop() {
     pause.disabled = true;
@@ -56,9 +57,9 @@ export function makePreviews({ rates, stallMs }, onFailure) {
       onFailure(why);
     };
     previews = rates.map((rate, i) => {
-      const canvas = make("canvas", { ...CANVAS_SIZE, role: "img", "aria-label": `The game at ${rate} Hz, with its game time and the real time` });
+      const canvas = make("canvas", { ...CANVAS_SIZE, role: "img", "aria-label": `The game at ${rate} Hz` });
       places[i].replaceChildren(canvas);
-      return startPreview(loop, rate, canvas, fail);
+      return startPreview(loop, rate, canvas, (texts) => setText(clocks[i], texts.join(",\n")), fail);
     });
   }
 
@@ -70,6 +71,7 @@ export function makePreviews({ rates, stallMs }, onFailure) {
   }
 
   load(STILL);
-  const element = make("div", { class: "previews" }, ...rates.map((rate, i) => make("figure", {}, make("figcaption", {}, make("b", {}, `${rate} Hz display`)), places[i])));
+  const figures = rates.map((rate, i) => make("figure", {}, make("figcaption", {}, make("b", {}, `${rate} Hz display`), clocks[i]), places[i]));
+  const element = make("div", { class: "previews" }, ...figures);
   return { element, buttons: [pause, stall], run, stop };
 }

@@ -57,10 +57,10 @@ function makeTransport(send) {
     line.classList.toggle("primary", isPaused);
     play.classList.toggle("primary", isPaused && !hasLines);
     buttons.disabled = isAsking;
-    setText(state, isAsking ? "It runs once you have predicted" : stage.state);
+    setText(state, isAsking ? "Waiting for your prediction" : stage.state);
     if (speeds.children.length === 0) {
       const all = [...new Set([...PLAYBACKS, stage.playback])].sort((a, b) => b - a);
-      speeds.append(...all.map((speed) => make("option", { value: String(speed) }, speed === 1 ? "Real speed" : `${Number((1 / speed).toFixed(1))} times slower`)));
+      speeds.append(...all.map((speed) => make("option", { value: String(speed) }, speed === 1 ? "Real speed" : `1/${Number((1 / speed).toFixed(1))} speed`)));
       speeds.value = String(stage.playback);
     }
   }
@@ -99,7 +99,7 @@ function makeListing() {
     }));
     setText(words, code.words);
   }
-  return { elements: [lines, words], show };
+  return { elements: [words, lines], show };
 }
 
 /**
@@ -203,7 +203,7 @@ export function makeStage(send, wake) {
     }
     if (stage.code) {
       listing.show(stage.code);
-      kept(groups, "code", () => []).unshift(...listing.elements);
+      kept(groups, "code", () => []).push(...listing.elements);
     }
     setChildren(element, [transport.element, meter.element, ...[...groups].map(([group, parts]) => {
       const card = kept(cards, group, () => make("div", { class: "card", "data-group": group }));

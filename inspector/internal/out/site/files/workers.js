@@ -5,6 +5,9 @@ const SILENCE_MS = 3000;
 // A worker that has not spoken yet may still be loading its scripts.
 const FIRST_SILENCE_MS = 8000;
 
+/** This failure is no fault of the loop's. */
+export const NOT_LOADED = "a part of this site did not load";
+
 const HANGS = "it hangs. Look for a while loop whose condition never turns false";
 
 /**
@@ -32,7 +35,7 @@ function startWorker(order, onMessage, onFailure) {
     clearTimeout(timer);
     onMessage(event.data);
   };
-  worker.onerror = (event) => fail(`it could not be played, by no fault of yours: ${event.message ?? "a script did not load"}`);
+  worker.onerror = () => fail(NOT_LOADED);
   worker.postMessage({ ...order, modelled: true }, order.canvas ? [order.canvas] : []);
   expectAnswer(FIRST_SILENCE_MS);
   return { stop, expectAnswer, send: (/** @type {object} */ message) => worker.postMessage(message) };
@@ -62,13 +65,15 @@ export function playPlan(loop, plan) {
  * @param {string} loop
  * @param {number} rate
  * @param {HTMLCanvasElement} canvas
+ * @param {(clocks: string[]) => void} onClocks
  * @param {(why: string) => void} onFailure
  */
-export function startPreview(loop, rate, canvas, onFailure) {
+export function startPreview(loop, rate, canvas, onClocks, onFailure) {
   let owed = { elapsedMs: 0, stallMs: 0 };
   let isBusy = true;
-  const hear = (/** @type {{ error: string }} */ { error }) => {
+  const hear = (/** @type {{ error: string, clocks: string[] }} */ { error, clocks }) => {
     isBusy = false;
+    onClocks(clocks);
     if (error) {
       onFailure(`it throws ${error}`);
     }

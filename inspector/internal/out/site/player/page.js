@@ -29,6 +29,10 @@ function makeElement() {
 
 const canvas = order.canvas ?? new OffscreenCanvas(1, 1);
 
+/** @type {Map<number, string>} The game writes its two clocks at these heights. The page shows them, larger, as real text. */
+const clockTexts = new Map();
+OffscreenCanvasRenderingContext2D.prototype.fillText = (text, _x, y) => void clockTexts.set(y, text);
+
 worker.window = worker;
 worker.Animation = class {};
 worker.alert = doNothing;

@@ -116,10 +116,10 @@ async function playPlan(plan) {
   });
 }
 
-/** Plays as much time as each message asks for, and answers it with any error. */
+/** Plays as much time as each message asks for, and answers it with the clocks and any error. */
 function playAsAsked() {
   let playedMs = 0;
-  const answer = () => worker.postMessage({ error: thrown.loading || thrown.inLoop });
+  const answer = () => worker.postMessage({ error: thrown.loading || thrown.inLoop, clocks: [...clockTexts.values()] });
   worker.addEventListener("message", async (/** @type {MessageEvent<{ elapsedMs: number, stallMs: number }>} */ { data }) => {
     clock.moveTo(clock.peek() + data.stallMs);
     playedMs += data.stallMs + data.elapsedMs;
