@@ -10,9 +10,9 @@ PURE = $(shell go list ./... | grep -vE '/(widgets|inspector|window|window/ui|ex
 # These link Ebitengine. Their tests run the game as a process of its own, which -race would not see.
 EBITENGINE = $(shell go list ./loopcore/ebitenscope ./cmd/examples/ebitengine)
 # The tests of these mostly reckon, and would take minutes under -race. The commands' tests run their goroutines under it.
-RECKONING = $(shell go list $(addprefix ./inspector/internal/,judge/findings judge/diff judge/check judge/film judge/trial in/captures in/source game))
-# So would these tests of the commands, which compare two films pixel by pixel.
-FILMING := 'TestEachReportLoadsByItself|TestCheckWritesBothDisplays'
+RECKONING = $(shell go list $(addprefix ./inspector/internal/,judge/findings judge/diff judge/check judge/film judge/trial classroom in/captures in/source game))
+# So would these tests of the commands, which compare two films pixel by pixel, or compress the course.
+SLOW_UNDER_RACE := 'TestEachReportLoadsByItself|TestCheckWritesBothDisplays|TestTheCourseWorksInABrowser'
 
 SOURCES := cmd inspector loopcore presets widgets
 C_FILES = $(shell find $(SOURCES) .ci/wine -name '*.[ch]')
@@ -47,8 +47,8 @@ test:
 	@bash .ci/packages test
 	go build ./...
 	$(MAKE) --no-print-directory lint cross
-	GORACE=atexit_sleep_ms=0 go test -race -tags nogui -timeout 20m -skip $(FILMING) $(filter-out $(EBITENGINE) $(RECKONING),$(PURE))
-	go test -tags nogui -run $(FILMING) ./inspector/cli
+	GORACE=atexit_sleep_ms=0 go test -race -tags nogui -timeout 20m -skip $(SLOW_UNDER_RACE) $(filter-out $(EBITENGINE) $(RECKONING),$(PURE))
+	go test -tags nogui -run $(SLOW_UNDER_RACE) ./inspector/cli
 	go test $(RECKONING)
 	CGO_ENABLED=0 go test -count=1 $(EBITENGINE)
 	go test $(GUI)

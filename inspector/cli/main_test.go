@@ -25,7 +25,7 @@ func TestMain(m *testing.M) {
 	})
 }
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -58,14 +58,14 @@ func TestScripts(t *testing.T) {
 	})
 }
 
-func command(t *testing.T, line string, more ...string) *exec.Cmd {
+func command(t testing.TB, line string, more ...string) *exec.Cmd {
 	cmd := exec.CommandContext(t.Context(), "loopscope", append(strings.Fields(line), more...)...)
 	config := t.TempDir()
 	cmd.Env = append(os.Environ(), "XDG_CONFIG_HOME="+config, "AppData="+config, "GORACE=atexit_sleep_ms=0", "GITHUB_ACTIONS=")
 	return cmd
 }
 
-func loopscope(t *testing.T, line string, more ...string) []byte {
+func loopscope(t testing.TB, line string, more ...string) []byte {
 	t.Helper()
 	var complaints bytes.Buffer
 	cmd := command(t, line, more...)

@@ -143,7 +143,7 @@ func TestAHandoutHasEachPageAndLoadsByItself(t *testing.T) {
 		"question = 'Is it {10=fps}?'\nchoices = ['No', 'Yes']\nanswer = 2\nbecause = 'the reason'\n"
 	must(t, os.WriteFile(dir+"/mine.toml", []byte(lesson), 0o600))
 	loopscope(t, "export -o", dir+"/mine.html", dir+"/mine.toml")
-	const shownPictures = `[...document.images].filter((image) => image.offsetWidth > 0)
+	const shownPictures = `[...document.images].filter((image) => image.checkVisibility())
 		.map((image) => image.currentSrc.slice(0, 14) + " " + (image.naturalWidth > 0)).join()`
 	tab := openBrowser(t)
 	must(t, chromedp.Do(tab, chromedp.EmulateViewport(360, 800), chromedp.Navigate("file://"+dir+"/mine.html")))
@@ -160,8 +160,12 @@ func TestAHandoutHasEachPageAndLoadsByItself(t *testing.T) {
 	if strings.Contains(text, "the reason") || strings.Contains(text, "a secret") {
 		t.Errorf("the answer or the notes are on view: %s", text)
 	}
-	if got["Scripts"] != "0" || got["Overflow"] != "0" || got["Pictures"] != "data:image/gif true" || !strings.HasPrefix(got["Marks"], "B,CODE,LI") {
+	if got["Scripts"] != "0" || got["Overflow"] != "0" || got["Pictures"] != "" || !strings.HasPrefix(got["Marks"], "B,CODE,LI") {
 		t.Errorf("%+v", got)
+	}
+	unfolded, err := chromedp.Run(tab, chromedp.Evaluate[string](`document.querySelector("details").open = true, `+shownPictures))
+	if unfolded != "data:image/gif true" {
+		t.Errorf("with the answer, it has %q, %v", unfolded, err)
 	}
 	_, err = chromedp.Call(tab, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Media: "print"})
 	must(t, err)
@@ -198,7 +202,7 @@ func TestALongRunsReportIsSmallAndShowsEachSpike(t *testing.T) {
 	}
 }
 
-func openBrowser(t *testing.T) context.Context {
+func openBrowser(t testing.TB) context.Context {
 	testneeds.Browser(t)
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.Flag("disable-component-update", true))
 	if os.Geteuid() == 0 {

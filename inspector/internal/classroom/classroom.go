@@ -42,10 +42,11 @@ type Looks struct {
 type visit struct {
 	lesson *lesson
 	// asWritten has the page's own settings, from which the address gives the changes.
-	asWritten loopcore.Patch
-	refusals  map[string]string // Each says why a control's last value was refused.
-	notice    string
-	hasPlayed bool // The student has pressed Play.
+	asWritten  lanes.Spec
+	refusals   map[string]string // Each says why a control's last value was refused.
+	notice     string
+	hasPlayed  bool // The student has pressed Play.
+	wantsStart bool // They have restarted or stepped since their last change, so a run at its start stays there.
 
 	isStale   bool // The view has changed since it was last sent.
 	sinceView time.Duration
@@ -96,7 +97,7 @@ func (c *Classroom) Open(text string) error {
 		name = "" // It is no part of the student's progress.
 	}
 	c.core.Presets.Show(name, content, a.page)
-	c.visit = visit{lesson: l, asWritten: c.core.Settings.Spec().Patch(), refusals: map[string]string{}, isStale: true}
+	c.visit = visit{lesson: l, asWritten: c.core.Settings.Spec(), refusals: map[string]string{}, isStale: true}
 	c.stage = stage{}
 	if len(a.settings) == 0 {
 		return nil
@@ -164,6 +165,7 @@ func (c *Classroom) Obey(command Command) {
 	case "playback":
 		run.SetSpeed(command.Number)
 	case "restart":
+		c.visit.wantsStart = true
 		c.core.Settings.Reset()
 	case loopcore.Resume:
 		c.visit.hasPlayed = true
@@ -172,6 +174,7 @@ func (c *Classroom) Obey(command Command) {
 		}
 		run.Send(op)
 	case loopcore.Pause, loopcore.StepLine, loopcore.StepUpdate, loopcore.StepFrame, loopcore.StepBack:
+		c.visit.wantsStart = true
 		run.Send(op)
 	case loopcore.Input:
 		// Whoever drags wants to see it move.
@@ -208,33 +211,6 @@ func (c *Classroom) choose(key, text string) {
 		return
 	}
 	c.refreshStill()
-}
-
-func (c *Classroom) showsStills() bool { return c.looks.PrefersStills && !c.visit.hasPlayed }
-
-// refreshStill has the next frame show the result of the present settings.
-func (c *Classroom) refreshStill() {
-	if c.showsStills() && !c.page().Paused {
-		c.core.Lesson.RunAgain()
-	}
-}
-
-// runToStill plays at once what a viewer would have watched, and pauses.
-func (c *Classroom) runToStill() {
-	// A source plays a tenth of a second at most in one go. The limit is for a page that plays slowly, and for long.
-	const stride, mostStrides = 100 * time.Millisecond, 2000
-	lesson := c.core.Lesson
-	for range mostStrides {
-		if c.isPaused() || !c.page().Stops && lesson.HasShownItsPoint() {
-			break
-		}
-		c.core.Advance(stride)
-	}
-	c.core.Run.Send(loopcore.Pause)
-	c.core.Advance(0)
-	if lesson.Watching() {
-		lesson.Answer()
-	}
 }
 
 // evened takes the noise out of the time between two frames of a 60 or 120 Hz screen. Otherwise

@@ -20,13 +20,13 @@ type Frame struct {
 // Frame plays some real time. A page must be open.
 func (c *Classroom) Frame(elapsed time.Duration) (f Frame) {
 	c.core.Advance(evened(elapsed))
-	// A scene's trail is lost when its size changes, so a still waits for that.
-	if c.showsStills() && !c.isPaused() && c.stage.isLaidOut() {
+	if c.needsStill() {
 		c.runToStill()
 	}
 	v := &c.visit
 	v.sinceView += elapsed
-	if v.isStale || c.isPaused() || v.sinceView >= slides.ReadingInterval {
+	standsStill := c.isPaused() || elapsed == 0
+	if v.isStale || standsStill || v.sinceView >= slides.ReadingInterval {
 		v.isStale = false
 		v.sinceView = 0
 		view, _ := json.Marshal(c.view()) // Its numbers are all finite.

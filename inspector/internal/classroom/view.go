@@ -10,6 +10,7 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/out/markup"
 	"github.com/loopscope/loopscope/inspector/internal/out/site/catalog"
 	"github.com/loopscope/loopscope/inspector/internal/session"
+	"github.com/loopscope/loopscope/loopcore"
 )
 
 // View is all of a page but its drawings. out/site/files/views.d.ts has the same types for the script.
@@ -91,7 +92,7 @@ type Ways struct {
 
 func (c *Classroom) view() View {
 	page, l := c.page(), c.visit.lesson
-	changes := lanes.Changes(c.visit.asWritten, c.core.Settings.Spec().Patch())
+	changes := c.changesFrom(c.visit.asWritten)
 	v := View{
 		Address: address{lesson: l.name, page: c.core.Presets.PageIndex(), settings: changes}.String(),
 		Lesson:  l.title(), Title: cmp.Or(plain(page.Title), l.title()), Notice: c.visit.notice,
@@ -155,13 +156,17 @@ func (c *Classroom) ways() Ways {
 func (c *Classroom) inSandbox() string {
 	sandbox, _ := c.course[len(c.course)-1].read() // A test reads it.
 	specs, err := lanes.Setup{Games: lanes.Scenes()}.From(sandbox, 0).Specs()
-	spec := c.core.Settings.Spec()
-	if err != nil || len(c.core.Run.Lanes()) > 1 || lanes.OnlyCostMatters(spec.Settings) {
+	if err != nil || len(c.core.Run.Lanes()) > 1 || lanes.OnlyCostMatters(c.core.Settings.Spec().Settings) {
 		return ""
 	}
-	usual := specs[0].Patch()
-	if spec.Settings.Scene != specs[0].Settings.Scene {
-		usual = specs[0].Settings.Patch() // Two scenes may each have a parameter of one name.
+	return address{lesson: catalog.Sandbox, settings: c.changesFrom(specs[0])}.String()
+}
+
+// changesFrom returns what turns some settings into the present ones.
+func (c *Classroom) changesFrom(before lanes.Spec) loopcore.Patch {
+	now := c.core.Settings.Spec()
+	if now.Settings.Scene != before.Settings.Scene {
+		before.Params = nil // Two scenes may each have a parameter of one name.
 	}
-	return address{lesson: catalog.Sandbox, settings: lanes.Changes(usual, spec.Patch())}.String()
+	return lanes.Changes(before.Patch(), now.Patch())
 }
