@@ -4,13 +4,14 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
-	"github.com/loopscope/loopscope/loopcore"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/loopscope/loopscope/loopcore"
 
 	"github.com/loopscope/loopscope/inspector/internal/testneeds"
 )

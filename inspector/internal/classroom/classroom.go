@@ -158,7 +158,10 @@ func (c *Classroom) Obey(command Command) {
 		c.choose(command.Key, command.Text)
 	case "type":
 		c.choose(command.Key, c.withUnit(command.Key, command.Text))
+	case "let-go":
+		lesson.HoldVerdict(false)
 	case "slide":
+		lesson.HoldVerdict(true)
 		if control, ok := c.core.Settings.Control(command.Key); ok && control.Format != nil {
 			c.choose(command.Key, control.Format(control.Scale.Value(command.Number)))
 		}

@@ -238,3 +238,17 @@ func TestStoredProgressIsReadWhole(t *testing.T) {
 		t.Error("a newer version was taken")
 	}
 }
+
+func TestASliderThatSweepsPastTheAnswerSolvesNothing(t *testing.T) {
+	s := newStudent(t)
+	s.open("lesson-06/3")
+	for place := 0.0; place <= 0.8; place += 0.01 {
+		s.Obey(Command{Do: "slide", Key: "step", Number: place})
+		s.await("a frame with no judging", func(Frame) bool { return !s.core.Lesson.IsJudging() })
+	}
+	s.Obey(Command{Do: "let-go"})
+	s.await("the verdict", func(Frame) bool { return strings.Contains(string(s.view.Task.Feedback.Text), "waste CPU time") })
+	if s.view.Ways.Pages[2].IsDone {
+		t.Error("the task counts as solved")
+	}
+}

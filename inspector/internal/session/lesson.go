@@ -46,6 +46,7 @@ type visit struct {
 
 	verdict      Verdict
 	attempt      string // The verdict is, or will be, of these settings and this task.
+	isHeld       bool   // No new verdict is sought meanwhile.
 	hasTried     bool
 	usedSolution bool
 }
@@ -156,6 +157,9 @@ func (l *Lesson) HasShownItsPoint() bool {
 	watch := cmp.Or(l.page().AnswerAfter, time.Duration(float64(usualWatch)*l.presets.playback()))
 	return l.run.Lane().Status.Frame.Display >= watch || l.HasStopped()
 }
+
+// HoldVerdict keeps the task from being judged while a slider is dragged. In a browser, judging would hold up the frames.
+func (l *Lesson) HoldVerdict(isHeld bool) { l.visit().isHeld = isHeld }
 
 // IsJudging reports whether a verdict is on its way.
 func (l *Lesson) IsJudging() bool { return l.job.Running() }
@@ -293,7 +297,7 @@ func (l *Lesson) judgeTask(page *presets.Page) {
 		}
 	}
 	task := *page.Task
-	if attempt := fmt.Sprint(l.settings.decided(), task); attempt != visit.attempt {
+	if attempt := fmt.Sprint(l.settings.decided(), task); attempt != visit.attempt && !visit.isHeld {
 		visit.attempt = attempt
 		visit.hasTried = visit.hasTried || len(l.presets.Differences()) > 0
 		asSet, setup := l.presets.unedited(), l.settings.Setup()

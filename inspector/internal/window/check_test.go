@@ -149,7 +149,9 @@ func TestEachKindOfResultFitsAnyWindow(t *testing.T) {
 		"a loop":    func() { result.Loop = &lines.Diagnostic{File: "main.js", Line: 3, Code: awkward, Text: awkward} },
 		"a program": func() { result.Lines, result.Patch = nil, nil },
 		"a title":   func() { result.Result = check.Result{Verdict: check.Same, Covered: &check.Covered{MayMissPlay: true}} },
-		"homework":  func() { *result = summary.Check{Marks: homework.Marks{Stages: homework.Stages{{Name: "cap", Why: awkward}}}} },
+		"homework": func() {
+			*result = summary.Check{Marks: homework.Marks{Stages: homework.Stages{{Name: "cap", Why: awkward}}}}
+		},
 	} {
 		*result = whole
 		change()

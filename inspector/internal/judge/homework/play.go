@@ -65,6 +65,9 @@ func play(ctx context.Context, player probe.Player, plan probe.Plan) (run, error
 	if isWhole && len(r.settled) >= leastForALine {
 		problem = r.whyNotRunning()
 	}
+	if problem != "" && len(trace.Unseen) > 0 {
+		problem = "so the loop does not run." // Guesses at other causes would lead away from that one.
+	}
 	if problem != "" {
 		// A hint may name an error in the loop's file, which is then the cause.
 		return run{}, probe.Undecided{Reason: strings.Join(slices.Concat(trace.Unseen, trace.Hints, []string{readable.Sentence(problem)}), " ")}

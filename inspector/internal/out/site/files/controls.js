@@ -75,6 +75,10 @@ function makeSlider({ key, label, isSlider, shortcuts }, send) {
     isSliding = true;
     send({ do: "slide", key, number: track.valueAsNumber / TRACK_PLACES });
   });
+  // A drag that ends where it began gives no change.
+  for (const ending of ["change", "pointerup", "touchend", "blur"]) {
+    track.addEventListener(ending, () => send({ do: "let-go" }));
+  }
   track.addEventListener("blur", () => {
     isSliding = false;
   });

@@ -40,14 +40,18 @@ export function showPage() {
   let addressTimer = 0;
   let isStageOnScreen = true;
   let progressShown = "";
+  // A control that has the focus still sends events as its page is taken away.
+  let hasLeft = false;
 
   const wake = () => {
     request ||= requestAnimationFrame(frame);
   };
   /** @param {Command} command */
   const send = (command) => {
-    call("obey", command);
-    wake();
+    if (!hasLeft) {
+      call("obey", command);
+      wake();
+    }
   };
 
   const stage = makeStage(send, wake);
@@ -132,6 +136,7 @@ export function showPage() {
   addEventListener("keydown", takeKey);
 
   const leave = () => {
+    hasLeft = true;
     cancelAnimationFrame(request);
     clearTimeout(addressTimer);
     removeEventListener("keydown", takeKey);
