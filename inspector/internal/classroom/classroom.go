@@ -99,12 +99,16 @@ func (c *Classroom) Open(text string) error {
 	c.core.Presets.Show(name, content, a.page)
 	c.visit = visit{lesson: l, asWritten: c.core.Settings.Spec(), refusals: map[string]string{}, isStale: true}
 	c.stage = stage{}
-	if len(a.settings) == 0 {
-		return nil
+	if len(a.settings) > 0 {
+		c.applyLink(a.settings)
 	}
-	if err := c.edit(a.settings); err != nil {
+	return nil
+}
+
+func (c *Classroom) applyLink(settings loopcore.Patch) {
+	if err := c.edit(settings); err != nil {
 		c.visit.notice = "The settings in this link were left out: " + err.Error()
-		return nil
+		return
 	}
 	// Whoever sends settings has got past the question, which is about the page's own.
 	if c.core.Lesson.Asking() {
@@ -113,7 +117,6 @@ func (c *Classroom) Open(text string) error {
 	}
 	c.core.Advance(0)
 	c.core.Settings.Reset() // The run then has those settings from its start.
-	return nil
 }
 
 func (c *Classroom) edit(patch loopcore.Patch) error {

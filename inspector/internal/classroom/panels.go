@@ -88,8 +88,9 @@ func (c *Classroom) viewOfStage() Stage {
 	}
 	s.Panels = append(c.scenes(shown), c.pictures(shown)...)
 	if slices.Contains(shown, "code") {
-		var hasAccumulator bool
-		if s.Code, hasAccumulator = c.code(); hasAccumulator {
+		code, hasAccumulator := c.code()
+		s.Code = code
+		if hasAccumulator {
 			s.Panels = append(s.Panels, Panel{
 				ID: "accumulator", Group: "code", Shows: glossary.Accumulator.String(), Height: slides.AccumulatorHeight,
 				draw: func(canvas *loopcore.Canvas) { slides.Accumulator(canvas, &c.core.Run.Lane().Status) },

@@ -127,7 +127,9 @@ func (c *Classroom) question() *Question {
 }
 
 func (c *Classroom) ways() Ways {
-	l, here, content := c.visit.lesson, c.core.Presets.PageIndex(), c.core.Presets.Content()
+	l := c.visit.lesson
+	here := c.core.Presets.PageIndex()
+	content := c.core.Presets.Content()
 	w := Ways{Pages: []PageLink{}, ClickTurnsPage: c.clickTurnsPage()}
 	if l.name == catalog.Sandbox {
 		return w

@@ -58,33 +58,37 @@ func whyNotSameSpeed(e evidence) string {
 	if isRealSpeed(slowSpeed) && isRealSpeed(fastSpeed) {
 		return ""
 	}
-	seen := fmt.Sprintf("One real second is %s s of game time at %g Hz, and %s s at %g Hz. ",
-		readable.Rounded(slowSpeed, 2), slow.rate, readable.Rounded(fastSpeed, 2), fast.rate)
+	return fmt.Sprintf("One real second is %s s of game time at %g Hz, and %s s at %g Hz. %s",
+		readable.Rounded(slowSpeed, 2), slow.rate, readable.Rounded(fastSpeed, 2), fast.rate, hintOnSpeed(e, slowSpeed, fastSpeed))
+}
+
+func hintOnSpeed(e evidence, slowSpeed, fastSpeed float64) string {
+	slow, fast := e.slow, e.fast
 	isSlowOnlyWhenSlow := slowSpeed < 1 && isRealSpeed(fastSpeed)
 	isFixed := hasOneStep(slow, fast)
 	addsSameTime := slowSpeed > 0 && isRealSpeed(fastSpeed/slowSpeed*slow.rate/fast.rate)
 	const savesTime = "Does each frame save its own time, so that the next one measures from there?"
 	switch {
 	case e.dtGrows():
-		return seen + "Your dt grows from frame to frame, so it is measured from the start, and not from the last frame. " + savesTime
+		return "Your dt grows from frame to frame, so it is measured from the start, and not from the last frame. " + savesTime
 	case addsSameTime && fast.isAtItsCap():
-		return seen + fmt.Sprintf("Every frame adds %s, as if dt were always at its cap. %s Is dt in seconds?", milliseconds(fast.settled.gainPerFrame()), savesTime)
+		return fmt.Sprintf("Every frame adds %s, as if dt were always at its cap. %s Is dt in seconds?", milliseconds(fast.settled.gainPerFrame()), savesTime)
 	case fastSpeed > wrongUnit || fastSpeed > 0 && fastSpeed < 1.0/wrongUnit:
-		return seen + "Look at your units. The browser's clocks count milliseconds, and game.update takes seconds."
+		return "Look at your units. The browser's clocks count milliseconds, and game.update takes seconds."
 	case slowSpeed == 0 && fastSpeed == 0:
-		return seen + "Your dt is always 0. " + savesTime
+		return "Your dt is always 0. " + savesTime
 	case addsSameTime && e.quick != nil && e.measuresDT() && isFixed && slow.all.mostUpdates() <= 1:
-		return seen + severalSteps
+		return severalSteps
 	case addsSameTime:
-		return seen + "Each frame adds the same game time, so more frames make a faster game. How much real time has passed since the last frame?"
+		return "Each frame adds the same game time, so more frames make a faster game. How much real time has passed since the last frame?"
 	case isSlowOnlyWhenSlow && isFixed && slow.all.mostUpdates() <= 1:
-		return seen + severalSteps
+		return severalSteps
 	case isSlowOnlyWhenSlow:
-		return seen + "A slow frame loses some of its time. A frame at 30 Hz takes 33 ms. Is your cap on dt, or on updates, lower than that?"
+		return "A slow frame loses some of its time. A frame at 30 Hz takes 33 ms. Is your cap on dt, or on updates, lower than that?"
 	case isFixed && fastSpeed > 0 && fastSpeed < 1:
-		return seen + "Some time is lost. A frame is seldom a whole number of steps. What happens to the time that is left in the accumulator?"
+		return "Some time is lost. A frame is seldom a whole number of steps. What happens to the time that is left in the accumulator?"
 	}
-	return seen + "Both must be 1. Is each piece of real time given to game.update once, and only once?"
+	return "Both must be 1. Is each piece of real time given to game.update once, and only once?"
 }
 
 // aroundStall returns the last reading before the stall, and the first after it.

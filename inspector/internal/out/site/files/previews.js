@@ -5,6 +5,8 @@ import { startPreview } from "./workers.js";
 
 // The homework's own page has a canvas of this size.
 const CANVAS_SIZE = { width: "800", height: "400" };
+// A device that cannot keep up plays slowly, and does not fall further behind than this.
+const MOST_OWED_MS = 100;
 // This draws the game once, until the student's loop runs.
 const STILL = "game.render(1);";
 
@@ -20,14 +22,19 @@ export function makePreviews({ rates, stallMs }, onFailure) {
   let request = 0;
   /** @type {number | undefined} */
   let lastTime;
+  /** This time is still to be played. */
+  let owed = { elapsedMs: 0, stallMs: 0 };
 
   /** @param {number} time */
   function frame(time) {
     request = requestAnimationFrame(frame);
-    for (const preview of previews) {
-      preview.advance(time - (lastTime ?? time), 0);
-    }
+    owed.elapsedMs = Math.min(owed.elapsedMs + time - (lastTime ?? time), MOST_OWED_MS);
     lastTime = time;
+    // Each waits for the other, or the fast display would seem slow on a slow device.
+    if (!previews.some((preview) => preview.isBusy())) {
+      previews.forEach((preview) => preview.advance(owed));
+      owed = { elapsedMs: 0, stallMs: 0 };
+    }
   }
 
   /** @param {boolean} plays */
@@ -39,8 +46,12 @@ export function makePreviews({ rates, stallMs }, onFailure) {
     stall.disabled = !plays;
   }
 
+  function addStall() {
+    owed.stallMs = stallMs;
+  }
+
   const pause = button("", () => setPlaying(request === 0));
-  const stall = button("", () => previews.forEach((preview) => preview.advance(0, stallMs)), `Make a ${stallMs / 1000} s stall`);
+  const stall = button("", addStall, `Make a ${stallMs / 1000} s stall`);
 
   function stop() {
     pause.disabled = true;

@@ -61,7 +61,7 @@ export function playPlan(loop, plan) {
 }
 
 /**
- * Shows a loop on a modelled display. A worker that is still busy gets the time that it missed with its next message.
+ * Shows a loop on a modelled display.
  * @param {string} loop
  * @param {number} rate
  * @param {HTMLCanvasElement} canvas
@@ -69,7 +69,6 @@ export function playPlan(loop, plan) {
  * @param {(why: string) => void} onFailure
  */
 export function startPreview(loop, rate, canvas, onClocks, onFailure) {
-  let owed = { elapsedMs: 0, stallMs: 0 };
   let isBusy = true;
   const hear = (/** @type {{ error: string, clocks: string[] }} */ { error, clocks }) => {
     isBusy = false;
@@ -80,20 +79,11 @@ export function startPreview(loop, rate, canvas, onClocks, onFailure) {
   };
   const worker = startWorker({ loop, firstRefresh: rate, canvas: canvas.transferControlToOffscreen() }, hear, onFailure);
 
-  /**
-   * @param {number} elapsedMs
-   * @param {number} stallMs
-   */
-  function advance(elapsedMs, stallMs) {
-    // A device that cannot keep up then plays slowly, and does not fall further and further behind.
-    const MOST_OWED_MS = 100;
-    owed = { elapsedMs: Math.min(owed.elapsedMs + elapsedMs, MOST_OWED_MS), stallMs: owed.stallMs + stallMs };
-    if (!isBusy) {
-      isBusy = true;
-      worker.send(owed);
-      worker.expectAnswer();
-      owed = { elapsedMs: 0, stallMs: 0 };
-    }
+  /** @param {{ elapsedMs: number, stallMs: number }} time */
+  function advance(time) {
+    isBusy = true;
+    worker.send(time);
+    worker.expectAnswer();
   }
-  return { advance, stop: worker.stop };
+  return { advance, isBusy: () => isBusy, stop: worker.stop };
 }

@@ -27,7 +27,9 @@ const thrown = {
  * @returns {string}
  */
 function describeError(error, knownLine) {
-  const line = /loop\.js:(\d+)/.exec(String(error?.stack))?.[1] ?? knownLine;
+  // WebKit leaves the loop's line out of the stack. Its error has that line, unless it names another file.
+  const lineInWebKit = error?.sourceURL ? undefined : error?.line;
+  const line = /loop\.js:(\d+)/.exec(String(error?.stack))?.[1] ?? knownLine ?? lineInWebKit;
   return line ? `${error} at ${LOOP_FILE}:${line}` : String(error);
 }
 
@@ -60,11 +62,37 @@ const callbacks = {
   },
 };
 
-async function loadLoop() {
+/** @returns {unknown} It is undefined for a loop whose syntax is right. */
+function findSyntaxError() {
+  try {
+    new Function(order.loop);
+  } catch (error) {
+    return error;
+  }
+  return undefined;
+}
+
+function runLoop() {
+  const source = `${order.loop}\n//# sourceURL=${LOOP_FILE}`;
+  const syntaxError = findSyntaxError();
+  // Only an error that nothing catches tells the line of a mistake in the syntax. WebKit gives our own line instead.
   worker.addEventListener("error", (/** @type {ErrorEvent} */ event) => {
     event.preventDefault();
-    thrown.loading ||= describeError(event.error ?? event.message, event.lineno);
+    const isInLoop = event.filename !== location.href;
+    thrown.loading ||= describeError(syntaxError ?? event.error ?? event.message, isInLoop ? event.lineno : undefined);
   });
+  if (syntaxError) {
+    worker.eval(source);
+    return;
+  }
+  try {
+    worker.eval(source);
+  } catch (error) {
+    thrown.loading = describeError(error);
+  }
+}
+
+async function loadLoop() {
   worker.addEventListener("unhandledrejection", (/** @type {PromiseRejectionEvent} */ event) => {
     event.preventDefault();
     thrown.loading ||= describeError(event.reason);
@@ -73,8 +101,7 @@ async function loadLoop() {
   installTimers(worker);
   installDisplay(worker);
   worker.importScripts("game.js", ...order.plan ? ["recorder.js"] : []);
-  // Only an error that nothing catches tells the line of a mistake in the syntax.
-  native.setTimeout(() => worker.eval(`${order.loop}\n//# sourceURL=${LOOP_FILE}`));
+  native.setTimeout(runLoop);
   await realWait(0);
   worker.document.dispatchEvent(new Event("DOMContentLoaded"));
   worker.dispatchEvent(new Event("load"));
