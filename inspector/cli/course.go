@@ -49,7 +49,7 @@ func (f *exportFlags) course(names []string) error {
 		taken = append(taken, entry.Name)
 		own = append(own, catalog.Lesson{Name: entry.Name, Text: string(text)})
 	}
-	size, err := site.Write(f.cmd.Context(), f.out, own, func() { warn(f.cmd, "Compiling the course. The first time takes about a minute.") })
+	size, err := site.Write(f.cmd.Context(), f.out, own, func() { warn(f.cmd, "Compiling the course. The first time takes about half a minute.") })
 	if err != nil {
 		return err
 	}

@@ -155,7 +155,7 @@ func checkTheHomework(s site) {
 	ask[bool](s, "startLoop", "while (true) {}")
 	s.do(chromedp.Reload())
 	s.addDriver()
-	if got := ask[string](s, "downloadedLoop"); got != "while (true) {}" {
+	if got := ask[string](s, "downloadedLoop"); got != "while (true) {}\n// "+homework.LoopLabel+"\n" {
 		s.Errorf("after a hang and a reload, the download has %q", got)
 	}
 }

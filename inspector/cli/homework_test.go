@@ -73,6 +73,8 @@ var loopsOfAClass = []student{
 	{"variable", changedLoop(fixedSteps, "game.update(acc); acc = 0;", "acc / STEP", "1"), "12-?", "12---", "same step"},
 	{"no-alpha", changedLoop("acc / STEP", "1", "1 / 60", "1 / 240"), "123-", "1234-", "uneven"},
 	{"keeps-last", changedLoop("last = now;", "last ??= now;"), "-???", "-2345", "measured from the start"},
+	{"resets", changedLoop("acc +=", "acc ="), "-???", "1-34-", "left in the accumulator"},
+	{"onload", changedLoop("}\nrequestAnimationFrame(frame);", "}\nwindow.onload = () => requestAnimationFrame(frame);"), "1234", "12345", ""},
 	{"no-update", changedLoop("game.update(STEP);", ""), "-???", "-----", "never calls game.update"},
 	{"endless", changedLoop("acc -= STEP;", ""), "-???", "-----", "without end"},
 	{"throws", changedLoop("last = now", "last = nov"), "-???", "-----", "nov is not defined at loop.js:6"},
@@ -153,7 +155,7 @@ func TestAClassIsMarkedByBehaviour(t *testing.T) {
 	}
 	page, err := os.ReadFile(filepath.Join(dir, "marks.html"))
 	must(t, err)
-	if !bytes.Contains(page, []byte("3 of 21 meet every stage")) || !bytes.Contains(page, []byte("Stage 2, survives a stall: After")) {
+	if !bytes.Contains(page, []byte("4 of 23 meet every stage")) || !bytes.Contains(page, []byte("Stage 2, survives a stall: After")) {
 		t.Errorf("the report lacks the count or a reason:\n%s", page)
 	}
 }

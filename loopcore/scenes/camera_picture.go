@@ -3,11 +3,17 @@ package scenes
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/loopscope/loopscope/loopcore"
 )
 
 func (g *camera) Render(c *loopcore.Canvas, alpha float64) {
+	// A player who stands still cannot shake.
+	if g.speed == 0 {
+		g.renderJump(c, c.Width-8)
+		return
+	}
 	const between = 12 // px
 	half := (c.Width - between) / 2
 	g.renderJump(c, half)
@@ -16,7 +22,7 @@ func (g *camera) Render(c *loopcore.Canvas, alpha float64) {
 
 // renderJump plots the camera's way to its target, over the way that it should take.
 func (g *camera) renderJump(c *loopcore.Canvas, width float64) {
-	const left, headroom = 8, 1.25 // The headroom is for an overshoot.
+	const left, headroom = 8, 1.55 // The headroom is for an overshoot.
 	top := 2*loopcore.TextHeight + 6.0
 	bottom := max(c.Height-6, top)
 	x := func(point int) float64 { return left + float64(point)/gapPoints*(width-left) }
@@ -33,6 +39,10 @@ func (g *camera) renderJump(c *loopcore.Canvas, width float64) {
 		c.Circle(x(i+1), y(gap), 2, loopcore.Orange)
 	}
 	c.Circle(x(len(g.list)), y(g.gap), 6, loopcore.Blue)
+	if len(g.list) > 0 && slices.Min(g.list) < 0 {
+		c.Text(6, 2, fmt.Sprintf("%.0f%% past the target", -100*slices.Min(g.list)), loopcore.Red)
+		return
+	}
 	c.Text(6, 2, fmt.Sprintf("gap after 0.5 s: %.2f%%", 100*g.gapRead), loopcore.Orange)
 	c.Text(6, 2+loopcore.TextHeight, fmt.Sprintf("as tuned: %.2f%%", 100*trueGap(readPoint)), loopcore.Muted)
 }

@@ -83,13 +83,30 @@ func (g *spring) Update(dt float64) {
 // window is the time that the picture spans: five swings.
 func (g *spring) window() float64 { return 5 * 2 * math.Pi / g.omega() }
 
-// reach is the position at the edge of the picture. It grows with a swing that gains energy, until that has blown up.
-func (g *spring) reach() float64 {
+// reach is the position at the edge of the picture. It grows with the widest swing since a time, so that the growth shows.
+func (g *spring) reach(from float64) float64 {
 	const usual, margin = 2.2 * stretch, 1.15
-	if ratio := g.energyRatio(); ratio < blownUpRatio {
-		return max(usual, margin*stretch*math.Sqrt(ratio))
+	widest := 0.0
+	for i := 0; i < len(g.list); i += 2 {
+		if swing := margin * math.Abs(g.list[i+1]); g.list[i] >= from && swing > widest && !math.IsInf(swing, 0) {
+			widest = swing
+		}
 	}
-	return margin * stretch * math.Sqrt(blownUpRatio)
+	return max(usual, widest)
+}
+
+// drawCoil joins the top of the canvas to a place.
+func drawCoil(c *loopcore.Canvas, x, y float64) {
+	const bends, halfWidth = 14, 7
+	fromX, fromY := x, 0.0
+	for bend := 1.0; bend <= bends; bend++ {
+		toX := x + halfWidth*math.Cos(math.Pi*bend)
+		if bend == bends {
+			toX = x
+		}
+		c.Line(fromX, fromY, toX, y*bend/bends, 1.5, loopcore.Blue)
+		fromX, fromY = toX, y*bend/bends
+	}
 }
 
 func (g *spring) Render(c *loopcore.Canvas, alpha float64) {
@@ -103,7 +120,7 @@ func (g *spring) Render(c *loopcore.Canvas, alpha float64) {
 	right := c.Width - 24
 	middle := (top + c.Height - ballRadius) / 2
 	from := max(g.t-g.window(), 0)
-	reach := g.reach()
+	reach := g.reach(from)
 	x := func(t float64) float64 { return right - (g.t-t)/g.window()*(right-left) }
 	y := func(position float64) float64 { return middle - min(max(position/reach, -1), 1)*(middle-top) }
 
@@ -116,10 +133,12 @@ func (g *spring) Render(c *loopcore.Canvas, alpha float64) {
 			c.Line(x(g.list[i-2]), y(g.list[i-1]), x(g.list[i]), y(g.list[i+1]), 2, loopcore.Orange)
 		}
 	}
-	c.Circle(right, y(lerp(g.previous, g.x, alpha)), ballRadius, loopcore.Blue)
+	ball := y(lerp(g.previous, g.x, alpha))
+	drawCoil(c, right, ball)
+	c.Circle(right, ball, ballRadius, loopcore.Blue)
 	text, color := fmt.Sprintf("energy x %.3g", g.energyRatio()), loopcore.Orange
 	if !(g.energyRatio() < blownUpRatio) { // true for NaN too
-		text, color = "blown up: "+fmt.Sprintf("x = %.2g", g.x), loopcore.Red
+		text, color = "blown up", loopcore.Red
 	}
 	c.Text(6, 2, text, color)
 	c.Text(6, 2+loopcore.TextHeight, "true swing: energy x 1", loopcore.Muted)

@@ -65,8 +65,14 @@ func (c *Classroom) SetLooks(looks Looks) { c.looks = looks }
 // AddProgress merges in what another visit has stored.
 func (c *Classroom) AddProgress(stored string) error {
 	book, err := progress.Read("the progress in this browser", strings.NewReader(stored))
+	ours := c.core.Progress.Book()
 	for name, lesson := range book {
-		c.core.Progress.Book().Add(name, lesson)
+		// The teacher may have changed the lesson since it was stored, so only its pages are taken.
+		if known, isKnown := ours[name]; isKnown {
+			known.Pages = lesson.Pages
+			lesson = known
+		}
+		ours.Add(name, lesson)
 	}
 	c.visit.isStale = true
 	return err
@@ -110,6 +116,7 @@ func (c *Classroom) applyLink(settings loopcore.Patch) {
 		c.visit.notice = "The settings in this link were left out: " + err.Error()
 		return
 	}
+	c.core.Lesson.TakeSettingsAsGiven()
 	// Whoever sends settings has got past the question, which is about the page's own.
 	if c.core.Lesson.Asking() {
 		c.core.Lesson.Predict(session.Revealed)

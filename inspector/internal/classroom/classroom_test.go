@@ -107,6 +107,11 @@ func TestALessonWithASkippedQuestionIsNotDone(t *testing.T) {
 	s.Obey(Command{Do: "predict"})
 	s.open("lesson-02/2?loop=variable")
 	s.await("a met task", func(Frame) bool { return s.view.Task.Feedback.Tone == session.Good })
+	if s.view.Ways.Pages[1].IsDone {
+		t.Error("a link with the solution counts as the student's own")
+	}
+	s.Obey(Command{Do: "choose", Key: "loop", Text: "fixed"})
+	s.await("a solved task", func(Frame) bool { return s.view.Ways.Pages[1].IsDone })
 	entry := s.Contents()[1]
 	if entry.IsDone || entry.State != "a question is left" || entry.Address != "lesson-02/1" || !strings.Contains(string(s.view.Ways.Ending.Text), "the question on page 1") {
 		t.Errorf("it is %+v, and ends with %q", entry, s.view.Ways.Ending.Text)
@@ -250,5 +255,26 @@ func TestASliderThatSweepsPastTheAnswerSolvesNothing(t *testing.T) {
 	s.await("the verdict", func(Frame) bool { return strings.Contains(string(s.view.Task.Feedback.Text), "waste CPU time") })
 	if s.view.Ways.Pages[2].IsDone {
 		t.Error("the task counts as solved")
+	}
+}
+
+func TestAWrongAnswerAfterALinksSolutionEarnsNothing(t *testing.T) {
+	s := newStudent(t)
+	s.open("lesson-08/1?blend=interpolate")
+	s.await("the link's verdict", func(Frame) bool { return strings.Contains(string(s.view.Task.Feedback.Text), "no credit") })
+	s.Obey(Command{Do: "choose", Key: "blend", Text: "extrapolate"})
+	s.await("the drawback", func(Frame) bool { return strings.Contains(string(s.view.Task.Feedback.Text), "guess is wrong") })
+	if strings.Contains(s.Progress(), "solved") {
+		t.Error(s.Progress())
+	}
+}
+
+func TestProgressFollowsALessonThatTheTeacherHasChanged(t *testing.T) {
+	before := newStudent(t, catalog.Lesson{Name: "mine", Text: "[[page]]\n[[page]]"})
+	before.open("mine/1")
+	after := newStudent(t, catalog.Lesson{Name: "mine", Text: "[[page]]"})
+	after.open("mine/1")
+	if err := after.AddProgress(before.Progress()); err != nil || !after.Contents()[0].IsDone {
+		t.Errorf("it is %+v, %v", after.Contents()[0], err)
 	}
 }

@@ -75,6 +75,14 @@ func (c *Classroom) describe(key string, control session.Control, isFolded bool)
 			return lanes.OnlyCostMatters(loopcore.Settings{Scene: o.Label})
 		})
 	}
+	// With no cap, there is no fps for the step to follow.
+	if key == "step" && c.core.Settings.Spec().Settings.FPS == 0 {
+		control.Shortcuts = control.Shortcuts[:len(control.Shortcuts)-1]
+	}
+	// A lesson explains its own controls, in plainer words than a setting's help.
+	if c.visit.lesson.name != catalog.Sandbox {
+		control.Hint = ""
+	}
 	described := Control{
 		Key: key, Label: control.Label, Hint: control.Hint, Text: control.Text, Refusal: c.visit.refusals[key], IsFolded: isFolded,
 		Options: control.Options, IsSlider: control.Format != nil, Caption: control.Caption, Color: cmp.Or(colorNames[control.Color], "blue"),

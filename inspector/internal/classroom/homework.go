@@ -10,6 +10,7 @@ import (
 // Assignment is what the homework's page starts with.
 type Assignment struct {
 	Starter      string                 `json:"starter"`
+	Label        string                 `json:"label"` // "loopscope check" knows a loop by these words.
 	Instructions []homework.Instruction `json:"instructions"`
 	Rates        []float64              `json:"rates"` // The student sees the loop on these displays.
 	StallMS      int64                  `json:"stallMs"`
@@ -18,7 +19,7 @@ type Assignment struct {
 // Homework returns the assignment.
 func Homework() Assignment {
 	return Assignment{
-		Starter: homework.StarterLoop(), Instructions: homework.Instructions(),
+		Starter: homework.StarterLoop(), Label: homework.LoopLabel, Instructions: homework.Instructions(),
 		Rates: []float64{homework.SlowRate, homework.FastRate}, StallMS: homework.Stall.Milliseconds(),
 	}
 }

@@ -32,7 +32,7 @@ type Lesson struct {
 	Title     string `json:"title"`
 	PageCount int    `json:"page_count"`
 	TaskCount int    `json:"task_count"`
-	// QuestionCount is 0 in a file of an earlier release, whose lessons so stay done.
+	// QuestionCount is 0 in a file of an earlier release, until the lesson is opened again.
 	QuestionCount int `json:"question_count,omitempty"`
 	// Pages has those that were seen, by their numbers from 1.
 	Pages map[int]Page `json:"pages"`

@@ -12,7 +12,7 @@ import (
 	"github.com/loopscope/loopscope/widgets/chart"
 )
 
-// Control describes that of one setting or parameter, for the window and the site alike.
+// Control is the slider, list or box of one setting or parameter, for the window and the site alike.
 // It is a list if it has Options, a slider if it has a Format, and otherwise a box to type in.
 type Control struct {
 	Label, Hint string

@@ -46,6 +46,7 @@ type visit struct {
 
 	verdict      Verdict
 	attempt      string // The verdict is, or will be, of these settings and this task.
+	given        string // These settings came with a link, so they are no try of the student's.
 	isHeld       bool   // No new verdict is sought meanwhile.
 	hasTried     bool
 	usedSolution bool
@@ -157,6 +158,9 @@ func (l *Lesson) HasShownItsPoint() bool {
 	watch := cmp.Or(l.page().AnswerAfter, time.Duration(float64(usualWatch)*l.presets.playback()))
 	return l.run.Lane().Status.Frame.Display >= watch || l.HasStopped()
 }
+
+// TakeSettingsAsGiven gives the student no credit for the present ones.
+func (l *Lesson) TakeSettingsAsGiven() { l.visit().given = fmt.Sprint(l.settings.decided()) }
 
 // HoldVerdict keeps the task from being judged while a slider is dragged. In a browser, judging would hold up the frames.
 func (l *Lesson) HoldVerdict(isHeld bool) { l.visit().isHeld = isHeld }
@@ -275,7 +279,7 @@ func (l *Lesson) poll() {
 	if page.Task != nil {
 		l.judgeTask(page)
 	}
-	if visit.verdict.IsMet() && visit.hasTried {
+	if visit.verdict.IsMet() && visit.hasTried && !l.IsJudging() {
 		done.Task = progress.Solved
 	}
 	l.note(done)
@@ -299,7 +303,7 @@ func (l *Lesson) judgeTask(page *presets.Page) {
 	task := *page.Task
 	if attempt := fmt.Sprint(l.settings.decided(), task); attempt != visit.attempt && !visit.isHeld {
 		visit.attempt = attempt
-		visit.hasTried = visit.hasTried || len(l.presets.Differences()) > 0
+		visit.hasTried = visit.hasTried || len(l.presets.Differences()) > 0 && fmt.Sprint(l.settings.decided()) != visit.given
 		asSet, setup := l.presets.unedited(), l.settings.Setup()
 		l.job.Start(func(ctx context.Context) Verdict { return judge(ctx, task, asSet, setup) })
 	}

@@ -63,6 +63,8 @@ func (l *Lesson) Feedback() Remark {
 		return Remark{}
 	case verdict.IsMet() && l.UsedSolution():
 		return Remark{"**Solved by the button.** " + page.Task.Why, Good}
+	case verdict.IsMet() && l.visit().given != "" && !l.visit().hasTried:
+		return Remark{"**The settings in this link do it.** They earn no credit until you have changed one yourself. " + page.Task.Why, Good}
 	case verdict.IsMet():
 		return Remark{"**Done.** " + page.Task.Why, Good}
 	}

@@ -30,7 +30,7 @@ func (p *checkOffer) draw() {
 			about = "A copy plays your keys and clicks, and the selected range is judged at 30 to 240 Hz."
 		}
 		if p.game.IsHomework() {
-			about = "Edit loop.js, and save it. Each stage adds to the last."
+			about = "Edit loop.js, and save it. Its four stages are listed under Findings."
 		}
 		ui.Small.Paragraph(about, ui.Muted)
 		if c := p.commands.checkDisplays(); (ui.Button{Label: c.label, Hint: c.hint}).Draw() {
@@ -42,9 +42,6 @@ func (p *checkOffer) draw() {
 	}
 	if p.check.Playing() > 0 && (ui.Button{Label: "Back to the real display", Kind: ui.Link}).Draw() {
 		p.play(0)
-	}
-	if p.game.IsHomework() {
-		p.drawStages()
 	}
 	ui.Space(ui.Pad)
 }
@@ -59,13 +56,18 @@ func (p *checkOffer) title() string {
 
 // drawStages lists what the homework asks for, with the last marks.
 func (p *checkOffer) drawStages() {
+	if !p.game.IsHomework() {
+		return
+	}
 	for i, instruction := range homework.Instructions() {
 		title := fmt.Sprintf("%d. %s", i+1, instruction.Title)
 		if result := p.check.Result(); result != nil && result.IsAssignment() {
 			title += ": " + result.Stages[i].Mark()
 		}
-		ui.Strong.Paragraph(title, ui.Ink)
-		ui.Small.Paragraph(instruction.Text, ui.Muted)
+		ui.Tile(fmt.Sprint("instruction", i), 0, func() {
+			ui.Strong.Paragraph(title, ui.Ink)
+			ui.Small.Paragraph(instruction.Text, ui.Muted)
+		})
 	}
 }
 

@@ -59,6 +59,7 @@ func (p *findingsPanel) draw(r ui.Rect) {
 	}
 	judgement := p.diagnosis.Findings()
 	ui.Scroll("findings", r, func() {
+		p.displays.drawStages()
 		if len(p.run.Lanes()) > 1 {
 			ui.Small.Paragraph(fmt.Sprintf("Of lane %d. Click another to see its own.", p.run.Selected()+1), ui.Muted)
 		}

@@ -52,17 +52,19 @@ func writeStallingRun(t testing.TB, path string, stalls bool) {
 	must(t, os.WriteFile(path, data.Bytes(), 0o644))
 }
 
-// testGames finds "game", which runs in this process, and "crash", which ends before its first frame.
+// testGames finds "game" and "homework", which run in this process, and "crash", which ends before its first frame.
 type testGames struct{}
 
-func (testGames) LooksLikeGame(path string) bool { return path == "game" || path == "crash" }
+func (testGames) LooksLikeGame(path string) bool {
+	return path == "game" || path == "crash" || path == "homework"
+}
 
 func (g testGames) Find(text string) (session.Target, error) {
 	if !g.LooksLikeGame(text) {
 		return session.Target{}, errors.New("there is no such game")
 	}
 	return session.Target{
-		Text: text,
+		Text: text, IsHomework: text == "homework",
 		Connect: func(_ context.Context, observer source.Observer) (source.Source, error) {
 			return source.Attach(func(link source.Link) (source.Launcher, error) { return launchTestGame(link, text == "crash") }, observer)
 		},

@@ -46,6 +46,11 @@ var ideaRules = []struct {
 func IdeaCount() int { return len(ideaRules) }
 
 func ideasIn(e evidence, stages Stages) (ideas Ideas) {
+	// A loop that needs long frames does nothing on the quick display. The fast one then stands in for that.
+	if e.fast.all != nil && (e.quick == nil || e.quick.settled.growth().updates == 0) {
+		e.quick = &e.fast
+		e.quickStalled = nil
+	}
 	// The starter has a fixed step and survives a stall, but only by ignoring time.
 	readsClock := e.quick != nil && (e.quick.all.gainVaries() || e.fast.isAtItsCap())
 	for _, rule := range ideaRules {
@@ -58,7 +63,7 @@ func ideasIn(e evidence, stages Stages) (ideas Ideas) {
 func (e evidence) measuresDT() bool {
 	// With one update of the shortest step, a slow frame still gets twice the time of a quick one.
 	const leastRatio = 1.5
-	return e.slow.settled.gainPerFrame() > leastRatio*e.quick.settled.gainPerFrame()
+	return !e.dtGrows() && e.slow.settled.gainPerFrame() > leastRatio*e.quick.settled.gainPerFrame()
 }
 
 // capsDT compares as many frames with and without a stall. The difference is in the loop's own units, so it is divided by its speed.

@@ -55,7 +55,7 @@ func Mark(ctx context.Context, s Submission, o Options) (check.Result, Marks, er
 	return MarkPlayed(ctx, player, o.Progress)
 }
 
-// MarkPlayed is Mark for a player that has the game, the Recorder and a student's loop already. Progress may be nil.
+// MarkPlayed is Mark for a player that has the Scripts and a student's loop already. Progress may be nil.
 func MarkPlayed(ctx context.Context, player probe.Player, progress func(done, total int, doing string)) (check.Result, Marks, error) {
 	m := &marker{player: player, progress: progress}
 	result, marks, err := m.judge(ctx)

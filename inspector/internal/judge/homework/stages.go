@@ -85,8 +85,12 @@ func hintOnSpeed(e evidence, slowSpeed, fastSpeed float64) string {
 		return severalSteps
 	case isSlowOnlyWhenSlow:
 		return "A slow frame loses some of its time. A frame at 30 Hz takes 33 ms. Is your cap on dt, or on updates, lower than that?"
-	case isFixed && fastSpeed > 0 && fastSpeed < 1:
+	case isFixed && fastSpeed >= 0 && fastSpeed < 1:
 		return "Some time is lost. A frame is seldom a whole number of steps. What happens to the time that is left in the accumulator?"
+	case !isFixed && slowSpeed > 1 && slow.all.mostUpdates() > 1:
+		return "A slow frame runs several updates, and together they get more time than it took. What dt does each of them get?"
+	case isFixed && isRealSpeed(fastSpeed/slowSpeed) && !slow.all.gainVaries():
+		return "Each call adds the same game time, but no timer keeps exact time. How much real time has passed since the last call?"
 	}
 	return "Both must be 1. Is each piece of real time given to game.update once, and only once?"
 }
@@ -168,7 +172,7 @@ func whyNotSmooth(runs ...run) string {
 			return "The loop gives game.render an alpha that is not a number from 0 to 1. What share of a step is left in the accumulator when you draw?"
 		case worst <= largestMoveError:
 		case growth.renders < float64(len(r.settled)-1):
-			return fmt.Sprintf("At %g Hz some frames are not drawn. A frame with no update still needs a new picture.", r.rate)
+			return fmt.Sprintf("At %g Hz some frames are not drawn. A frame with no update still needs a new picture, and only requestAnimationFrame calls you for each one.", r.rate)
 		default:
 			return fmt.Sprintf("At %g Hz the motion is uneven: a frame is off by up to %s. That is judder, and interpolation removes it. "+
 				"Alpha goes from 0 to 1. What share of a step is left in the accumulator when you draw?", r.rate, milliseconds(worst))

@@ -15,11 +15,14 @@ import (
 // largestFile is a thousand times a right answer, and keeps a stray file out of memory.
 const largestFile = 1 << 20
 
+// LoopLabel marks a script as the homework's loop.
+const LoopLabel = "loopscope homework: the loop"
+
 // labels has the words near the top of each file by which the assignment is known. One of them is enough.
 var labels = map[string]string{
 	pageFile: "loopscope homework: the page",
 	gameFile: "loopscope homework: the game",
-	LoopFile: "loopscope homework: the loop",
+	LoopFile: LoopLabel,
 }
 
 //go:embed recorder.js
@@ -48,23 +51,49 @@ func Find(path string) (Submission, bool) {
 	if err != nil {
 		return Submission{}, false
 	}
-	var found Submission
 	if !info.IsDir() {
 		alone := work{folder: filepath.Dir(path), loop: filepath.Base(path), isAlone: true}
-		return Submission{copies: []work{alone}}, isLoop(alone.folder, alone.loop)
+		return Submission{copies: []work{alone}}, isLabelledLoop(alone) || callsTheGame(alone)
 	}
-	if !has(path, pageFile) {
-		entries, _ := os.ReadDir(path) // A folder that cannot be read holds no assignment.
+	copies := workIn(path)
+	return Submission{copies: copies}, len(copies) > 0
+}
+
+// workIn prefers a whole assignment to scripts with no page. Those may have any name, as a browser or a school's site renames them.
+func workIn(folder string) []work {
+	var whole, scripts []work
+	if !has(folder, pageFile) {
+		scripts = scriptsIn(folder, func(w work) bool { return isLabelledLoop(w) || callsTheGame(w) })
+		entries, _ := os.ReadDir(folder) // A folder that cannot be read holds no assignment.
 		for _, entry := range entries {
-			if entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") {
-				found.copies = append(found.copies, workIn(filepath.Join(path, entry.Name()))...)
+			inner := filepath.Join(folder, entry.Name())
+			switch {
+			case !entry.IsDir() || strings.HasPrefix(entry.Name(), "."):
+			case has(inner, pageFile) && isLabelled(inner):
+				whole = append(whole, work{folder: inner, loop: LoopFile})
+			default:
+				// Another game's sources may well call game.update, so down here only the label counts.
+				scripts = append(scripts, scriptsIn(inner, isLabelledLoop)...)
 			}
 		}
 	}
-	if len(found.copies) == 0 {
-		found.copies = workIn(path)
+	switch {
+	case whole != nil:
+		return whole
+	case scripts == nil && isLabelled(folder):
+		return []work{{folder: folder, loop: LoopFile}}
 	}
-	return found, len(found.copies) > 0
+	return scripts
+}
+
+func scriptsIn(folder string, isLoop func(work) bool) (found []work) {
+	entries, _ := os.ReadDir(folder) // A folder that cannot be read holds no assignment.
+	for _, entry := range entries {
+		if w := (work{folder: folder, loop: entry.Name()}); isLoop(w) {
+			found = append(found, w)
+		}
+	}
+	return found
 }
 
 // HasPage reports whether the work has the page that plays it.
@@ -77,23 +106,6 @@ func has(folder, name string) bool {
 	return err == nil
 }
 
-// workIn takes a script of any name where a folder has no page, as a browser or a school's site renames what is handed in.
-func workIn(folder string) (copies []work) {
-	if !has(folder, pageFile) && !has(folder, LoopFile) {
-		entries, _ := os.ReadDir(folder) // A folder that cannot be read holds no assignment.
-		for _, entry := range entries {
-			if entry.Name() != gameFile && isLoop(folder, entry.Name()) {
-				copies = append(copies, work{folder: folder, loop: entry.Name()})
-			}
-		}
-	}
-	isLoneLoop := !has(folder, pageFile) && isLoop(folder, LoopFile)
-	if copies == nil && (isLoneLoop || isLabelled(folder)) {
-		copies = []work{{folder: folder, loop: LoopFile}}
-	}
-	return copies
-}
-
 func isLabelled(folder string) bool {
 	for name, label := range labels {
 		if data, err := readFile(folder, name); err == nil && bytes.Contains(data, []byte(label)) {
@@ -103,15 +115,18 @@ func isLabelled(folder string) bool {
 	return false
 }
 
-// isLoop knows a script by its label, or else by its calls of the game.
-func isLoop(folder, name string) bool {
-	if !strings.EqualFold(filepath.Ext(name), ".js") {
+// says is false for a file that is no script, or cannot be read.
+func (w work) says(text string) bool {
+	if !strings.EqualFold(filepath.Ext(w.loop), ".js") {
 		return false
 	}
-	data, _ := readFile(folder, name) // A file that cannot be read says neither.
-	says := func(text string) bool { return bytes.Contains(data, []byte(text)) }
-	return says(labels[LoopFile]) || says("game.update") && says("game.render")
+	data, _ := readFile(w.folder, w.loop)
+	return bytes.Contains(data, []byte(text))
 }
+
+func isLabelledLoop(w work) bool { return w.says(LoopLabel) }
+
+func callsTheGame(w work) bool { return w.says("game.update") && w.says("game.render") }
 
 // readFile follows no link out of the folder, such as one to another student's work. Its error is a sentence for the student.
 func readFile(folder, name string) ([]byte, error) {

@@ -60,21 +60,28 @@ func TestALoopThatIsHandedInAloneIsMarked(t *testing.T) {
 	const loop = "function frame() { game.update(1); game.render(1); }"
 	dir := t.TempDir()
 	files := map[string]string{
-		"ada/loop.js": loop, "bob/loop (1).js": StarterLoop(), "cy/unzipped/loop.js": loop, "ada_1234_loop.JS": loop,
+		"ada/loop.js": loop, "bob/loop (1).js": StarterLoop(), "cy/unzipped/loop.js": StarterLoop(), "ada_1234_loop.JS": loop,
 		"game.js": "// This is not the student's.", "other/loop.js": "console.log(1)",
-		"engine/index.html": "<p>", "engine/loop.js": loop,
+		"engine/index.html": "<p>", "engine/loop.js": loop, "mygame/src/main.js": loop,
+		"twice/loop.js": loop, "twice/loop (1).js": loop, "kept/loop.js": loop, "kept/old/loop.js": StarterLoop(),
 	}
 	for name, text := range files {
 		must(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o700))
 		must(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
 	}
-	for name, want := range map[string]string{"ada": loop, "ada/loop.js": loop, "bob": StarterLoop(), "cy": loop, "ada_1234_loop.JS": loop} {
+	for name, want := range map[string]string{"ada": loop, "ada/loop.js": loop, "bob": StarterLoop(), "cy": StarterLoop(), "ada_1234_loop.JS": loop} {
 		submission, found := Find(filepath.Join(dir, name))
 		if got, err := submission.readLoop(); !found || string(got) != want {
 			t.Errorf("%s: found is %v, the loop is %q, and the error is %v", name, found, got, err)
 		}
 	}
-	for _, name := range []string{"other", "game.js", "engine"} {
+	for _, name := range []string{"twice", "kept"} {
+		submission, _ := Find(filepath.Join(dir, name))
+		if _, err := submission.readLoop(); err == nil || !strings.Contains(err.Error(), "2 copies") {
+			t.Errorf("%s gives %v", name, err)
+		}
+	}
+	for _, name := range []string{"other", "game.js", "engine", "mygame"} {
 		if _, found := Find(filepath.Join(dir, name)); found {
 			t.Errorf("%s is taken for the assignment", name)
 		}

@@ -60,6 +60,8 @@ func describe(reference string) (name, unit string) {
 func spell(v float64) string {
 	size := math.Abs(v)
 	switch {
+	case size >= 1000:
+		return readable.Number(v)
 	case size >= 3:
 		return readable.Rounded(v, 1)
 	case size >= 0.1:

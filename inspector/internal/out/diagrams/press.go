@@ -66,11 +66,14 @@ type Press struct {
 }
 
 const (
-	rowHeight   = loopcore.TextHeight + 3
+	leastRow   = loopcore.TextHeight + 3
+	tallestRow = 52
+	// rows counts the headings, the frames, each stage, and the sum with the axis.
+	rows        = float64(latency.Stages) + 3
 	labelWidth  = 128
 	figureWidth = 62
-	// PressHeight has the headings, the frames, each stage, the sum and the axis.
-	PressHeight = (float64(latency.Stages) + 3) * rowHeight
+	// PressHeight is the least that a Press needs.
+	PressHeight = rows * leastRow
 )
 
 var stageColors = [latency.Stages]loopcore.Color{loopcore.Muted, loopcore.Orange, loopcore.Purple, loopcore.Blue, loopcore.Red, loopcore.Green}
@@ -96,19 +99,21 @@ func (p Press) ShareAt(x, width float64) float64 {
 	return min(max((x-labelWidth)/p.scale(width)/readable.MS(p.last-p.first), 0), 1)
 }
 
-// Draw needs a canvas of PressHeight.
+// Draw makes its rows taller on a canvas of more than PressHeight.
 func (p Press) Draw(c *loopcore.Canvas) {
+	rowHeight := min(max(c.Height/rows, leastRow), tallestRow)
+	textDrop := (rowHeight - leastRow) / 2
 	split, scale := p.Split(), p.scale(c.Width)
 	xOf := func(t time.Duration) float64 { return labelWidth + readable.MS(t-p.first)*scale }
 	start := xOf(p.time())
 	end := start + split.Total()*scale
 	bottom := (float64(latency.Stages) + 2) * rowHeight
 	figures := func(y float64, one, mean string, color loopcore.Color) {
-		c.AlignedText(c.Width-figureWidth, y, 1, one, color)
-		c.AlignedText(c.Width-2, y, 1, mean, color)
+		c.AlignedText(c.Width-figureWidth, y+textDrop, 1, one, color)
+		c.AlignedText(c.Width-2, y+textDrop, 1, mean, color)
 	}
 
-	c.Text(2, rowHeight, "frames, updates", loopcore.Muted)
+	c.Text(2, rowHeight+textDrop, "frames, updates", loopcore.Muted)
 	figures(rowHeight, "this, ms", "mean", loopcore.Muted)
 	for i := range p.frames {
 		f := &p.frames[i]
@@ -129,11 +134,11 @@ func (p Press) Draw(c *loopcore.Canvas) {
 		y := float64(stage+2) * rowHeight
 		mean := p.Mean.Of(stage)
 		if !mean.Known() {
-			c.Text(2, y, stage.String(), loopcore.Muted)
-			c.AlignedText(c.Width-2, y, 1, "not modelled", loopcore.Muted)
+			c.Text(2, y+textDrop, stage.String(), loopcore.Muted)
+			c.AlignedText(c.Width-2, y+textDrop, 1, "not modelled", loopcore.Muted)
 			continue
 		}
-		c.Text(2, y, stage.String(), loopcore.Ink)
+		c.Text(2, y+textDrop, stage.String(), loopcore.Ink)
 		c.Rect(x, y+2, max(split[stage]*scale, 1), rowHeight-4, stageColors[stage])
 		figures(y, fmt.Sprintf("%.1f", split[stage]), mean.Text("%.1f"), loopcore.Ink)
 		x += split[stage] * scale
@@ -149,8 +154,8 @@ func (p Press) Draw(c *loopcore.Canvas) {
 	c.Line(start, rowHeight-2, start, bottom, 2, loopcore.Ink)
 	c.Line(end, rowHeight-2, end, bottom, 2, loopcore.Ink)
 	// The two words lean away from each other, so that they cannot meet.
-	c.AlignedText(start+1, 0, 1, "press", loopcore.Ink)
-	c.AlignedText(end-1, 0, 0, ending, loopcore.Ink)
+	c.AlignedText(start+1, 2*textDrop, 1, "press", loopcore.Ink)
+	c.AlignedText(end-1, 2*textDrop, 0, ending, loopcore.Ink)
 	drawTimeAxis(c, start, end, bottom, scale)
 }
 

@@ -58,7 +58,7 @@ func drawScreens(c *loopcore.Canvas, lane *source.Lane, top, height float64) {
 	}
 	width := c.Width/float64(count) - 6
 	oldest := scans[0].frames[0].Shown
-	for i, s := range scans {
+	for _, s := range scans {
 		left := 3 + c.Width*float64(s.start-scans[0].start)/float64(span)
 		for n, f := range s.frames {
 			from, to := top+f.Tear*height, top+height
@@ -81,9 +81,7 @@ func drawScreens(c *loopcore.Canvas, lane *source.Lane, top, height float64) {
 		word, color := "new", loopcore.Muted
 		if len(s.frames) > 1 {
 			word, color = "torn", loopcore.Red
-		} else if i > 0 && slices.ContainsFunc(scans[i-1].frames, func(f loopcore.Frame) bool { return f.Index == s.frames[0].Index }) {
-			word, color = "again", loopcore.Red
-		} else if i == 0 && s.frames[0].OnScreen < s.start-period/2 {
+		} else if s.frames[0].OnScreen <= s.start-period+timeRounding {
 			word, color = "again", loopcore.Red
 		}
 		c.AlignedText(left+width/2, top+height+3, 0.5, word, color)

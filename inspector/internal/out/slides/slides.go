@@ -30,7 +30,7 @@ var pictures = []Picture{
 	{Name: "leap", Shows: "How far the game moves after a stall", Draw: leap, height: 130},
 	{Name: "refreshes", Shows: "Each refresh of the display, drawn or skipped", Draw: refreshes, height: 110},
 	{Name: "screen", Shows: "What the screen shows in each of its last refreshes", Draw: screen, heightPerLane: screenHeight},
-	{Name: "press", Shows: "The waits between a press and its picture", Draw: press, height: diagrams.PressHeight},
+	{Name: "press", Shows: "The waits between a press and its picture", Draw: press, height: 1.3 * diagrams.PressHeight},
 }
 
 // PicturesIn returns the pictures among some panels.

@@ -56,11 +56,13 @@ function makeList({ key, label, options }, send) {
  * @param {Send} send
  * @returns {Widget}
  */
-function makeSlider({ key, label, isSlider, shortcuts }, send) {
+function makeSlider({ key, label, isSlider }, send) {
   const box = make("input", { type: "text", id: newId(), autocomplete: "off", autocapitalize: "off", spellcheck: "false", enterkeyhint: "done" });
   const unit = make("span");
   const track = make("input", { type: "range", min: "0", max: String(TRACK_PLACES), "aria-label": label });
-  const chips = (shortcuts ?? []).map(({ label, text }) => button("chip", () => send({ do: "choose", key, text }), label));
+  const row = make("div", { class: "chips" });
+  /** @type {Map<string, HTMLElement>} */
+  const chips = new Map();
   let isTyping = false;
   let isSliding = false;
   box.addEventListener("focus", () => box.select());
@@ -89,6 +91,7 @@ function makeSlider({ key, label, isSlider, shortcuts }, send) {
     if (!isTyping && control.refusal === "" && box.value !== control.shown) {
       box.value = control.shown;
     }
+    box.style.setProperty("--letters", String(control.shown.length));
     box.ariaInvalid = String(control.refusal !== "");
     setText(unit, control.unit);
     // A value is rounded, so putting the grip back on it would keep an arrow key from getting anywhere.
@@ -97,12 +100,14 @@ function makeSlider({ key, label, isSlider, shortcuts }, send) {
     }
     track.ariaValueText = `${control.shown} ${control.unit}`;
     track.style.setProperty("--filled", `${100 * track.valueAsNumber / TRACK_PLACES}%`);
-    control.shortcuts?.forEach((shortcut, i) => {
-      chips[i].ariaPressed = String(shortcut.on || shortcut.text === control.text);
-    });
+    setChildren(row, (control.shortcuts ?? []).map(({ label, text, on }) => {
+      const chip = kept(chips, text, () => button("chip", () => send({ do: "choose", key, text }), label));
+      chip.ariaPressed = String(on || text === control.text);
+      return chip;
+    }));
   }
   const heading = make("div", { class: "heading" }, make("label", { for: box.id }, label), make("span", { class: "box" }, box, unit));
-  return { element: make("div", {}, heading, track, make("div", { class: "chips" }, ...chips)), show };
+  return { element: make("div", {}, heading, track, row), show };
 }
 
 /**

@@ -36,8 +36,12 @@ export function makeEditor(text, onEdit) {
     event.preventDefault();
     type(`\n${indent}${line.trimEnd().endsWith("{") ? "  " : ""}`);
   });
-  box.value = text;
-  fit();
+  /** @param {string} next */
+  function show(next) {
+    box.value = next;
+    fit();
+  }
+  show(text);
 
   /** @param {string} next */
   function replace(next) {
@@ -45,5 +49,5 @@ export function makeEditor(text, onEdit) {
     box.select();
     type(next);
   }
-  return { element: make("div", { class: "editor" }, numbers, box), text: () => box.value, replace };
+  return { element: make("div", { class: "editor" }, numbers, box), text: () => box.value, show, replace };
 }

@@ -4,7 +4,7 @@ import { button, download, make, setText } from "./dom.js";
 import { makeEditor } from "./editor.js";
 import { call, mark } from "./engine.js";
 import { makePreviews } from "./previews.js";
-import { load, save } from "./storage.js";
+import { load, save, watchLoop } from "./storage.js";
 import { NOT_LOADED, playPlan } from "./workers.js";
 
 /** @param {Assignment["instructions"][number]} instruction */
@@ -64,6 +64,14 @@ export function showHomework() {
     element.classList.add("edited");
   });
 
+  // A tab with an older text would save that over the newer one.
+  const endWatch = watchLoop(editor.show);
+
+  function labelledLoop() {
+    const loop = editor.text();
+    return loop.includes(assignment.label) ? loop : `${loop}\n// ${assignment.label}\n`;
+  }
+
   async function runAndMark() {
     const loop = editor.text();
     attempt++;
@@ -95,7 +103,7 @@ export function showHomework() {
     make("section", { class: "stage", "aria-label": "Your loop" },
       previews.element,
       make("div", { class: "row" }, button("primary", runAndMark, "Run and mark"), ...previews.buttons,
-        button("", () => download("loop.js", editor.text()), "Download loop.js")),
+        button("", () => download("loop.js", labelledLoop()), "Download loop.js")),
       result,
       make("p", { class: "small if-edited" }, "You have edited the loop since it was run."),
       make("div", { class: "heading" }, make("label", { for: "loop" }, "loop.js"), make("span", { class: "small" }, "Saved as you type. Ctrl+Enter runs it.")),
@@ -110,6 +118,7 @@ export function showHomework() {
   const leave = () => {
     attempt++;
     previews.stop();
+    endWatch();
   };
   return { element, leave };
 }

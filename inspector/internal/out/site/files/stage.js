@@ -221,5 +221,14 @@ export function makeStage(send, wake) {
       start += drawing.count * SHAPE_BYTES;
     }
   }
-  return { element, show, paint, leave: () => made.forEach((panel) => panel.leave()) };
+
+  // The style keeps the foot of the stage over a page's controls, and needs its height for that.
+  const watcher = new ResizeObserver(() => element.style.setProperty("--stage-height", `${element.offsetHeight}px`));
+  watcher.observe(element);
+
+  function leave() {
+    watcher.disconnect();
+    made.forEach((panel) => panel.leave());
+  }
+  return { element, show, paint, leave };
 }

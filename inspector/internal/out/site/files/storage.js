@@ -38,6 +38,16 @@ export function save(name, text) {
   }
 }
 
+/**
+ * @param {(loop: string) => void} hear It hears each edit that is made in another tab.
+ * @returns {() => void} This ends the watch.
+ */
+export function watchLoop(hear) {
+  const listener = (/** @type {StorageEvent} */ { key, newValue }) => key === `${PREFIX}loop` && newValue !== null && hear(newValue);
+  addEventListener("storage", listener);
+  return () => removeEventListener("storage", listener);
+}
+
 /** Merges the stored progress, which another tab may have added to, with ours. What cannot be read is left as it is. */
 export function syncProgress() {
   const stored = load("progress");
@@ -53,6 +63,12 @@ export function syncProgress() {
 }
 
 export function clearProgress() {
-  localStorage.removeItem(PREFIX + "progress");
-  location.reload();
+  try {
+    localStorage.removeItem(PREFIX + "progress");
+  } finally {
+    location.reload();
+  }
 }
+
+// Another tab has cleared the progress, and this one would save its own copy again.
+addEventListener("storage", ({ key, newValue }) => key === `${PREFIX}progress` && newValue === null && location.reload());

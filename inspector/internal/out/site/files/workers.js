@@ -3,7 +3,7 @@
 // A worker answers after each frame, so even on a slow phone this much silence is a loop that never ends.
 const SILENCE_MS = 3000;
 // A worker that has not spoken yet may still be loading its scripts.
-const FIRST_SILENCE_MS = 8000;
+const FIRST_SILENCE_MS = 20000;
 
 /** This failure is no fault of the loop's. */
 export const NOT_LOADED = "a part of this site did not load";
@@ -12,12 +12,12 @@ const HANGS = "it hangs. Look for a while loop whose condition never turns false
 
 /**
  * @param {{ loop: string, firstRefresh: number, plan?: Plan, canvas?: OffscreenCanvas }} order
- * @param {(message: any) => void} onMessage
+ * @param {(message: any) => void} onMessage It does not hear of a null, which is only a sign of life.
  * @param {(why: string) => void} onFailure
  */
 function startWorker(order, onMessage, onFailure) {
   const worker = new Worker(new URL("player.js", import.meta.url));
-  let timer = 0;
+  let timer = setTimeout(() => fail(NOT_LOADED), FIRST_SILENCE_MS);
   const stop = () => {
     clearTimeout(timer);
     worker.onmessage = null;
@@ -27,17 +27,20 @@ function startWorker(order, onMessage, onFailure) {
     stop();
     onFailure(why);
   };
-  const expectAnswer = (limit = SILENCE_MS) => {
+  const expectAnswer = () => {
     clearTimeout(timer);
-    timer = setTimeout(() => fail(HANGS), limit);
+    timer = setTimeout(() => fail(HANGS), SILENCE_MS);
   };
   worker.onmessage = (event) => {
-    clearTimeout(timer);
-    onMessage(event.data);
+    if (event.data === null) {
+      expectAnswer();
+    } else {
+      clearTimeout(timer);
+      onMessage(event.data);
+    }
   };
   worker.onerror = () => fail(NOT_LOADED);
   worker.postMessage({ ...order, modelled: true }, order.canvas ? [order.canvas] : []);
-  expectAnswer(FIRST_SILENCE_MS);
   return { stop, expectAnswer, send: (/** @type {object} */ message) => worker.postMessage(message) };
 }
 
@@ -48,13 +51,9 @@ function startWorker(order, onMessage, onFailure) {
  */
 export function playPlan(loop, plan) {
   return new Promise((resolve) => {
-    const hear = (/** @type {Played | null} */ played) => {
-      if (played) {
-        worker.stop();
-        resolve(played);
-      } else {
-        worker.expectAnswer();
-      }
+    const hear = (/** @type {Played} */ played) => {
+      worker.stop();
+      resolve(played);
     };
     const worker = startWorker({ loop, plan, firstRefresh: plan.firstRefresh }, hear, (failure) => resolve({ failure }));
   });

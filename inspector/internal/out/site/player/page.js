@@ -34,12 +34,14 @@ const clockTexts = new Map();
 OffscreenCanvasRenderingContext2D.prototype.fillText = (text, _x, y) => void clockTexts.set(y, text);
 
 worker.window = worker;
+worker.onload = null;
 worker.Animation = class {};
 worker.alert = doNothing;
 worker.confirm = () => false;
 worker.prompt = () => null;
 worker.document = Object.assign(new EventTarget(), {
   title: "",
+  readyState: "loading",
   hidden: false,
   visibilityState: "visible",
   body: makeElement(),

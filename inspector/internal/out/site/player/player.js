@@ -101,9 +101,14 @@ async function loadLoop() {
   installTimers(worker);
   installDisplay(worker);
   worker.importScripts("game.js", ...order.plan ? ["recorder.js"] : []);
+  worker.postMessage(null); // From here on, silence is the loop's fault.
   native.setTimeout(runLoop);
   await realWait(0);
+  worker.document.readyState = "complete";
   worker.document.dispatchEvent(new Event("DOMContentLoaded"));
+  worker.dispatchEvent(new Event("DOMContentLoaded"));
+  // A worker has no such property of its own.
+  worker.addEventListener("load", worker.onload);
   worker.dispatchEvent(new Event("load"));
 }
 
