@@ -64,8 +64,6 @@ func whyNotSameSpeed(e evidence) string {
 
 func hintOnSpeed(e evidence, slowSpeed, fastSpeed float64) string {
 	slow, fast := e.slow, e.fast
-	isSlowOnlyWhenSlow := slowSpeed < 1 && isRealSpeed(fastSpeed)
-	isFixed := hasOneStep(slow, fast)
 	addsSameTime := slowSpeed > 0 && isRealSpeed(fastSpeed/slowSpeed*slow.rate/fast.rate)
 	const savesTime = "Does each frame save its own time, so that the next one measures from there?"
 	switch {
@@ -77,10 +75,19 @@ func hintOnSpeed(e evidence, slowSpeed, fastSpeed float64) string {
 		return "Look at your units. The browser's clocks count milliseconds, and game.update takes seconds."
 	case slowSpeed == 0 && fastSpeed == 0:
 		return "Your dt is always 0. " + savesTime
-	case addsSameTime && e.quick != nil && e.measuresDT() && isFixed && slow.all.mostUpdates() <= 1:
+	case addsSameTime && e.quick != nil && e.measuresDT() && hasOneStep(slow, fast) && slow.all.mostUpdates() <= 1:
 		return severalSteps
 	case addsSameTime:
 		return "Each frame adds the same game time, so more frames make a faster game. How much real time has passed since the last frame?"
+	}
+	return hintOnUpdates(slow, fast, slowSpeed, fastSpeed)
+}
+
+// hintOnUpdates is for a loop whose dt seems right, so that the fault is in how it hands that to the game.
+func hintOnUpdates(slow, fast run, slowSpeed, fastSpeed float64) string {
+	isSlowOnlyWhenSlow := slowSpeed < 1 && isRealSpeed(fastSpeed)
+	isFixed := hasOneStep(slow, fast)
+	switch {
 	case isSlowOnlyWhenSlow && isFixed && slow.all.mostUpdates() <= 1:
 		return severalSteps
 	case isSlowOnlyWhenSlow:
