@@ -17,7 +17,7 @@ var scriptFiles embed.FS
 
 // scriptOrder has each file after those whose values it uses as it loads.
 var scriptOrder = []string{
-	"natives", "storage", "sites", "errors", "clock", "random", "callbacks", "timers", "display", "animations",
+	"natives", "maps", "storage", "sites", "errors", "clock", "random", "callbacks", "timers", "display", "animations",
 	"series", "canvas", "webgl", "dom", "pixels",
 	"timeline", "marks", "breakpoints", "control", "checkpoints", "live", "input", "picture", "profiler", "link",
 	"journal", "checksum", "events", "arrivals", "stored", "hurry", "replay", "scripted",
@@ -69,7 +69,7 @@ func joinScripts(names ...string) string {
 }
 
 // TimeScripts is the part of the probe that models a page's time. The course's site plays the homework with it.
-func TimeScripts() string { return joinScripts("natives", "clock", "timers", "display") }
+func TimeScripts() string { return joinScripts("natives", "maps", "clock", "timers", "display") }
 
 // probeSource joins the files into one function, so that the page sees none of their names.
 var probeSource = sync.OnceValue(func() string {

@@ -36,10 +36,10 @@ func TestTheTrackerKeepsItsContract(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	tracker, _ := scriptFiles.ReadFile("script/series.js")
+	tracker := joinScripts("maps", "series")
 	node := exec.CommandContext(t.Context(), "node", "-")
 	node.Stdin = strings.NewReader(`const config = { modelled: true }, takeCalls = () => [];
-		for (const vector of ` + string(vectors) + ") {\n" + string(tracker) + playVector + "}\nconsole.log('done');")
+		for (const vector of ` + string(vectors) + ") {\n" + tracker + playVector + "}\nconsole.log('done');")
 	if out, err := node.CombinedOutput(); err != nil || strings.TrimSpace(string(out)) != "done" {
 		t.Errorf("%v\n%s", err, out)
 	}
