@@ -14,6 +14,7 @@ import (
 func TestEveryPageSaysWhatItsRunGives(t *testing.T) {
 	// A digit outside a claim would be a number that nothing checks.
 	unchecked := regexp.MustCompile(`\d`)
+	windowOnly := regexp.MustCompile(`Press [A-Z]\b|Rest the pointer|Click|comma key`)
 	names := strings.NewReplacer("float32", "", "float64", "", "godot3", "", "1% low", "")
 	for _, e := range presets.Builtin() {
 		p, err := e.Load(lanes.Scenes().Params)
@@ -29,6 +30,9 @@ func TestEveryPageSaysWhatItsRunGives(t *testing.T) {
 		for _, page := range p.Pages {
 			if text := names.Replace(claim.ReplaceAllString(strings.Join(Texts(page), "\n"), "")); unchecked.MatchString(text) {
 				t.Errorf("%s has a number that is no claim: %s", e.Name, text)
+			}
+			if text := strings.Join(Texts(page), "\n"); windowOnly.MatchString(text) {
+				t.Errorf("%s says %q, which a handout or a phone cannot do", e.Name, windowOnly.FindString(text))
 			}
 			if task := page.Task; task != nil && (task.Hint == "" || task.Why == "" || len(task.Wrong) < 2) {
 				t.Errorf("%s: the task of %q needs a hint, a reason and two wrong answers", e.Name, page.Title)

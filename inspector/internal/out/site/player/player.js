@@ -78,8 +78,9 @@ function runLoop() {
   // Only an error that nothing catches tells the line of a mistake in the syntax. WebKit gives our own line instead.
   worker.addEventListener("error", (/** @type {ErrorEvent} */ event) => {
     event.preventDefault();
-    const isInLoop = event.filename !== location.href;
-    thrown.loading ||= describeError(syntaxError ?? event.error ?? event.message, isInLoop ? event.lineno : undefined);
+    // Firefox also names our file, but its error has the loop's line.
+    const line = event.filename === location.href ? event.error?.lineNumber : event.lineno;
+    thrown.loading ||= describeError(syntaxError ?? event.error ?? event.message, line);
   });
   if (syntaxError) {
     worker.eval(source);
