@@ -10,6 +10,7 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
 	"github.com/loopscope/loopscope/inspector/internal/out/site"
 	"github.com/loopscope/loopscope/inspector/internal/out/site/catalog"
+	"github.com/loopscope/loopscope/inspector/internal/session"
 	"github.com/loopscope/loopscope/presets"
 )
 
@@ -24,14 +25,12 @@ func (f *exportFlags) course(names []string) error {
 	if f.out == "" {
 		return usagef("the course is a folder of files; name one with -o")
 	}
-	if err := f.refuse("the course, which has every page as it is written", append(settingNames(), "page", "width", "light", "duration", "process")...); err != nil {
+	if err := f.refuseChanges("the course"); err != nil {
 		return err
 	}
-	taken := []string{catalog.Sandbox, catalog.Homework}
-	for _, entry := range presets.Builtin() {
-		if content, _ := entry.Load(nil); len(content.Pages) > 0 {
-			taken = append(taken, entry.Name)
-		}
+	taken := []string{catalog.Sandbox, catalog.Homework, session.Lecture}
+	for _, entry := range session.Course() {
+		taken = append(taken, entry.Name)
 	}
 	var own []catalog.Lesson
 	for _, name := range names {
@@ -58,6 +57,11 @@ func (f *exportFlags) course(names []string) error {
 	s.row("To look at it here, run this and open http://localhost:8000")
 	s.row("  python3 -m http.server --bind localhost --directory " + shellWord(f.out))
 	return s.flush(f.cmd)
+}
+
+// refuseChanges is for an export of whole lessons, to which no setting applies.
+func (f *exportFlags) refuseChanges(what string) error {
+	return f.refuse(what+", which has every page as it is written", append(settingNames(), "page", "width", "light", "duration", "process")...)
 }
 
 // loadLesson warns of a claim or a task that does not hold.

@@ -191,7 +191,7 @@ func (f *exportFlags) handout(name string) error {
 	if f.ofFile {
 		return usagef("a handout is of a lesson; for a page about this file, run: loopscope report %s -o %s", shellWord(name), shellWord(f.out))
 	}
-	if err := f.refuse("a handout, which has every page as it is written", append(settingNames(), "page", "width", "light", "duration", "process")...); err != nil {
+	if err := f.refuseChanges("a handout"); err != nil {
 		return err
 	}
 	entry, lesson, err := f.loadLesson(name)

@@ -24,9 +24,9 @@ func (s *sheet) stages(r summary.Check) {
 			s.paragraph("  ", stage.Why)
 		}
 	}
-	if found := r.Ideas.Found(); len(found) > 0 && !r.Stages.AreAllMet() {
+	if ideas := r.Ideas.Sentence(); ideas != "" && !r.Stages.AreAllMet() {
 		s.row()
-		s.paragraph("", "Ideas found: "+strings.Join(found, ", ")+".")
+		s.paragraph("", ideas)
 	}
 }
 

@@ -104,7 +104,7 @@ func (c *Classroom) Open(text string) error {
 	}
 	c.core.Presets.Show(name, content, a.page)
 	c.visit = visit{lesson: l, asWritten: c.core.Settings.Spec(), refusals: map[string]string{}, isStale: true}
-	c.stage = stage{}
+	c.stage = stage{run: c.core.Run, slots: map[string]*slot{}}
 	if len(a.settings) > 0 {
 		c.applyLink(a.settings)
 	}
@@ -183,9 +183,10 @@ func (c *Classroom) Obey(command Command) {
 	case loopcore.Resume:
 		c.visit.hasPlayed = true
 		if lesson.HasStopped() {
-			c.core.Settings.Reset()
+			lesson.RunAgain()
+		} else {
+			run.Send(op)
 		}
-		run.Send(op)
 	case loopcore.Pause, loopcore.StepLine, loopcore.StepUpdate, loopcore.StepFrame, loopcore.StepBack:
 		c.visit.wantsStart = true
 		run.Send(op)
@@ -204,7 +205,7 @@ func (c *Classroom) Obey(command Command) {
 // clickTurnsPage reports whether the page has nothing more for a clicker to do.
 func (c *Classroom) clickTurnsPage() bool {
 	lesson := c.core.Lesson
-	return !lesson.Asking() && !lesson.Watching() && !lesson.StepsCode()
+	return !lesson.AwaitsAnswer() && !lesson.StepsCode()
 }
 
 // withUnit gives a time that was typed as a bare number the unit that stands beside its box.

@@ -76,15 +76,16 @@ func (p Player) Play(_ context.Context, plan probe.Plan) (probe.Trace, error) {
 
 // Marked is the marks, with their words.
 type Marked struct {
-	homework.Marks
-	Score  string   `json:"score"`
-	States []string `json:"states"` // Each stage has one.
+	Stages homework.Stages `json:"stages"`
+	Ideas  string          `json:"ideas"`
+	Score  string          `json:"score"`
+	States []string        `json:"states"` // Each stage has one.
 }
 
 // Mark judges a loop as "loopscope check" does.
 func Mark(player Player) (Marked, error) {
 	_, marks, err := homework.MarkPlayed(context.Background(), player, nil)
-	marked := Marked{Marks: marks, Score: marks.Score()}
+	marked := Marked{Stages: marks.Stages, Ideas: marks.Ideas.Sentence(), Score: marks.Score()}
 	for _, stage := range marks.Stages {
 		marked.States = append(marked.States, stage.Mark())
 	}

@@ -39,8 +39,8 @@ type Panel struct {
 
 	Height float64 `json:"height"`
 
-	draw func(*loopcore.Canvas)
-	lane int // A scene has this in place of draw. It counts from 1.
+	draw    func(*loopcore.Canvas)
+	isScene bool
 }
 
 // Code is the loop's, with its live values. A model of an engine has only words.
@@ -58,8 +58,10 @@ type CodeLine struct {
 
 // These heights are in px.
 const (
-	// The scenes share one height, within these bounds for each.
-	scenesHeight, leastScene, tallestScene = 300, 96, 240
+	// The scenes share scenesHeight. Each gets from leastScene to tallestScene of it.
+	scenesHeight = 300
+	leastScene   = 96
+	tallestScene = 240
 	// sceneOverCode leaves room for the longest code on a laptop.
 	sceneOverCode = 110
 	diagramHeight = 170
@@ -97,7 +99,6 @@ func (c *Classroom) viewOfStage() Stage {
 			})
 		}
 	}
-	c.stage.run = c.core.Run
 	c.stage.panels = s.Panels
 	return s
 }
@@ -118,7 +119,8 @@ func (c *Classroom) scenes(shown []string) []Panel {
 		settings := lane.Status.Settings
 		scene := Panel{
 			ID: fmt.Sprint("scene ", i), Group: "scene", Shows: "The scene " + settings.Scene + ", as the game draws it", Height: height,
-			Title: slides.SceneTitle(all, i), TakesPointer: lanes.TakesPointer(settings), lane: i + 1,
+			Title: slides.SceneTitle(all, i), TakesPointer: lanes.TakesPointer(settings), isScene: true,
+			draw: func(canvas *loopcore.Canvas) { drawScene(canvas, c.core.Run.Lanes()[i]) },
 		}
 		if _, hasFrames := lane.Now(); hasFrames && len(all) > 1 {
 			var notes []string
@@ -187,12 +189,12 @@ func (c *Classroom) code() (code *Code, hasAccumulator bool) {
 	loop, hasCode := loopcode.Of(status.Settings, unused)
 	code = &Code{Lines: []CodeLine{}}
 	if !hasCode {
-		code.Words = status.Settings.Loop + ": " + loopcode.Rule(status.Settings.Loop)
+		code.Words = loopcode.NamedRule(status.Settings.Loop)
 		return code, false
 	}
 	for _, line := range loop.Listing(loopcode.JS) {
 		code.Lines = append(code.Lines, CodeLine{
-			Code: strings.ReplaceAll(line.In(loopcode.JS), "\t", "  "), Value: line.Value(status), IsLit: status.Paused && line.RunsIn(status.Phase),
+			Code: line.Shown(loopcode.JS), Value: line.Value(status), IsLit: status.Paused && line.RunsIn(status.Phase),
 		})
 	}
 	if status.Paused {

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/loopscope/loopscope/inspector/internal/in/source"
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
 	"github.com/loopscope/loopscope/inspector/internal/session"
 	"github.com/loopscope/loopscope/loopcore"
@@ -29,7 +30,7 @@ const (
 // stage draws the panels of the last view.
 type stage struct {
 	run    *session.Run
-	panels []Panel
+	panels []Panel // It is nil until the page's first view.
 	slots  map[string]*slot
 
 	canvas loopcore.Canvas
@@ -44,18 +45,15 @@ type slot struct {
 	texts   []string
 }
 
-// Resize tells how wide a panel is. It is drawn again in the next frame.
+// Resize tells how wide a panel is. It is drawn again in the next frame. A page must be open.
 func (c *Classroom) Resize(id string, width float64) {
-	if c.stage.slots == nil {
-		c.stage.slots = map[string]*slot{}
-	}
 	c.stage.slots[id] = &slot{width: width}
 	c.stage.fitScenes()
 }
 
 // fitScenes tells the games how large to draw. All scenes have the size of the first.
 func (s *stage) fitScenes() {
-	if len(s.panels) == 0 || s.panels[0].lane == 0 || s.slots[s.panels[0].ID] == nil {
+	if len(s.panels) == 0 || !s.panels[0].isScene || s.slots[s.panels[0].ID] == nil {
 		return
 	}
 	view := s.run.View()
@@ -65,7 +63,7 @@ func (s *stage) fitScenes() {
 
 // isLaidOut reports whether the page has been shown, and has told the width of its first panel.
 func (s *stage) isLaidOut() bool {
-	return s.run != nil && (len(s.panels) == 0 || s.slots[s.panels[0].ID] != nil)
+	return s.panels != nil && (len(s.panels) == 0 || s.slots[s.panels[0].ID] != nil)
 }
 
 // draw returns only the drawings that have changed.
@@ -82,11 +80,7 @@ func (s *stage) draw(looks Looks) (drawings []Drawing, shapes []byte) {
 			continue
 		}
 		s.canvas = loopcore.Canvas{Width: slot.width, Height: panel.Height, Shapes: s.canvas.Shapes[:0]}
-		if panel.draw != nil {
-			panel.draw(&s.canvas)
-		} else {
-			s.drawScene(panel.lane - 1)
-		}
+		panel.draw(&s.canvas)
 		start := len(s.shapes)
 		texts := s.encode(&theme)
 		if slot.isDrawn && bytes.Equal(s.shapes[start:], slot.shapes) && slices.Equal(texts, slot.texts) {
@@ -102,8 +96,7 @@ func (s *stage) draw(looks Looks) (drawings []Drawing, shapes []byte) {
 }
 
 // drawScene copies what a lane's display shows.
-func (s *stage) drawScene(index int) {
-	c, lane := &s.canvas, s.run.Lanes()[index]
+func drawScene(c *loopcore.Canvas, lane *source.Lane) {
 	bands := lane.Bands
 	if bands == nil {
 		bands = []lanes.Band{{Canvas: lane.Canvas}}

@@ -99,7 +99,7 @@ func (c *Classroom) view() View {
 		IsSandbox: l.name == catalog.Sandbox, IsLecture: l.name == session.Lecture,
 		Text: blocks(page.Text), Question: c.question(), Controls: []Control{}, Stage: c.viewOfStage(), Ways: c.ways(),
 	}
-	if lesson := c.core.Lesson; !lesson.Asking() && !lesson.Watching() {
+	if lesson := c.core.Lesson; !lesson.AwaitsAnswer() {
 		v.Controls = c.controls()
 		if page.Task != nil {
 			v.Task = &Task{Text: inline(page.Task.Text), Hint: blocks(page.Task.Hint), Feedback: remarkOf(lesson.Feedback()), CanSolve: lesson.CanSolve()}
@@ -119,7 +119,7 @@ func (c *Classroom) question() *Question {
 	for _, choice := range page.Choices {
 		q.Choices = append(q.Choices, inline(choice))
 	}
-	if !q.IsAsking && !q.IsWatching {
+	if !lesson.AwaitsAnswer() {
 		q.Answer = page.Answer
 		q.Because = blocks(page.Because)
 	}
@@ -148,7 +148,7 @@ func (c *Classroom) ways() Ways {
 	} else {
 		w.Next = &Link{Title: "The homework", Address: catalog.Homework}
 	}
-	if lesson := c.core.Lesson; !lesson.Asking() && !lesson.Watching() {
+	if lesson := c.core.Lesson; !lesson.AwaitsAnswer() {
 		w.Ending = remarkOf(lesson.Ending())
 		w.Sandbox = c.inSandbox()
 	}

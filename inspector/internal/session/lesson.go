@@ -102,6 +102,9 @@ func (l *Lesson) Asking() bool {
 // Watching reports whether the page runs after a prediction, with its answer still to come.
 func (l *Lesson) Watching() bool { return l.Guess() != 0 && !l.visit().isAnswered }
 
+// AwaitsAnswer reports whether the page has a question whose answer is not yet shown. Its task and its controls wait for that.
+func (l *Lesson) AwaitsAnswer() bool { return l.Asking() || l.Watching() }
+
 // Answer ends the watching.
 func (l *Lesson) Answer() { l.visit().isAnswered = true }
 
@@ -177,15 +180,21 @@ func (l *Lesson) RunAgain() {
 // Course lists the built-in lessons, in their order.
 func (l *Lesson) Course() []presets.Entry { return courseIn(l.presets.Builtin()) }
 
-// Following returns the lesson after the one on view, if that is of the course and not its last.
-func (l *Lesson) Following() (entry presets.Entry, title string, ok bool) {
+// neighbour returns the lesson of the course that is some places on from the one on view.
+func (l *Lesson) neighbour(by int) (entry presets.Entry, ok bool) {
 	course := l.Course()
 	active, _ := l.presets.Active()
 	here := slices.Index(course, active)
-	if here < 0 || here+1 == len(course) {
-		return entry, "", false
+	if here < 0 || here+by < 0 || here+by >= len(course) {
+		return entry, false
 	}
-	return course[here+1], l.presets.BuiltinContent(course[here+1]).Title, true
+	return course[here+by], true
+}
+
+// Following returns the lesson after the one on view, if that is of the course and not its last.
+func (l *Lesson) Following() (entry presets.Entry, title string, ok bool) {
+	entry, ok = l.neighbour(1)
+	return entry, l.presets.BuiltinContent(entry).Title, ok
 }
 
 // Flip turns a page forwards or back, and at the end of a built-in lesson goes
@@ -196,14 +205,11 @@ func (l *Lesson) Flip(by int) {
 		p.Turn(page)
 		return
 	}
-	course := l.Course()
-	active, _ := p.Active()
-	here := slices.Index(course, active)
-	next := here + by
-	if here < 0 || next < 0 || next >= len(course) {
+	next, ok := l.neighbour(by)
+	if !ok {
 		return
 	}
-	p.Pick(course[next])
+	p.Pick(next)
 	if by < 0 {
 		p.Turn(len(p.Content().Pages) - 1)
 	}
@@ -214,9 +220,6 @@ func (l *Lesson) CanSolve() bool {
 	page := l.page()
 	return page != nil && page.Task != nil && len(page.Task.Solution) > 0 && l.visit().hasTried
 }
-
-// UsedSolution reports whether the task was solved by Solve.
-func (l *Lesson) UsedSolution() bool { return l.visit().usedSolution }
 
 // Solve applies the task's solution, if CanSolve.
 func (l *Lesson) Solve() {
@@ -301,9 +304,11 @@ func (l *Lesson) judgeTask(page *presets.Page) {
 		}
 	}
 	task := *page.Task
-	if attempt := fmt.Sprint(l.settings.decided(), task); attempt != visit.attempt && !visit.isHeld {
+	settings := fmt.Sprint(l.settings.decided())
+	if attempt := fmt.Sprint(settings, task); attempt != visit.attempt && !visit.isHeld {
 		visit.attempt = attempt
-		visit.hasTried = visit.hasTried || len(l.presets.Differences()) > 0 && fmt.Sprint(l.settings.decided()) != visit.given
+		isOwnTry := len(l.presets.Differences()) > 0 && settings != visit.given
+		visit.hasTried = visit.hasTried || isOwnTry
 		asSet, setup := l.presets.unedited(), l.settings.Setup()
 		l.job.Start(func(ctx context.Context) Verdict { return judge(ctx, task, asSet, setup) })
 	}

@@ -61,7 +61,7 @@ func (l *Lesson) Feedback() Remark {
 	switch {
 	case page == nil || page.Task == nil || !verdict.Known:
 		return Remark{}
-	case verdict.IsMet() && l.UsedSolution():
+	case verdict.IsMet() && l.visit().usedSolution:
 		return Remark{"**Solved by the button.** " + page.Task.Why, Good}
 	case verdict.IsMet() && l.visit().given != "" && !l.visit().hasTried:
 		return Remark{"**The settings in this link do it.** They earn no credit until you have changed one yourself. " + page.Task.Why, Good}

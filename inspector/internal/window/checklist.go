@@ -129,8 +129,8 @@ func drawStages(result *summary.Check) {
 			}
 		})
 	}
-	if found := result.Ideas.Found(); len(found) > 0 {
-		ui.Small.Paragraph("Ideas found: "+strings.Join(found, ", ")+".", ui.Muted)
+	if ideas := result.Ideas.Sentence(); ideas != "" {
+		ui.Small.Paragraph(ideas, ui.Muted)
 	}
 }
 

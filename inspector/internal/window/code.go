@@ -96,7 +96,7 @@ func (p *codePanel) draw(r ui.Rect, unused loopcode.Unused, withButtons bool, la
 	loop, hasCode := loopcode.Of(v.Status.Settings, unused)
 	ui.Scroll("code", r, func() {
 		if !hasCode {
-			ui.Body.Paragraph(v.Status.Settings.Loop+": "+loopcode.Rule(v.Status.Settings.Loop), ui.Ink)
+			ui.Body.Paragraph(loopcode.NamedRule(v.Status.Settings.Loop), ui.Ink)
 			ui.Table{ID: "state", Rows: plainRows(loopcode.State(status))}.Draw()
 			return
 		}
@@ -144,17 +144,13 @@ func (p *codePanel) drawButtons(loop loopcode.Loop) {
 	}
 }
 
-func (p *codePanel) codeOf(line loopcode.Line) string {
-	return strings.ReplaceAll(line.In(p.language), "\t", "  ")
-}
-
 // typeFor returns the largest that fits, with room for the values beside the lines.
 func (p *codePanel) typeFor(lines []loopcode.Line, room ui.Rect, largest ui.Type) ui.Type {
 	// Each size is a font of its own, so few are tried.
 	const sizeStep = 2
 	text := largest
 	isTooWide := func(line loopcode.Line) bool {
-		return text.Width(p.codeOf(line)+strings.Repeat(" ", line.ValueLetters()))+ui.Pad > room.Width
+		return text.Width(line.Shown(p.language)+strings.Repeat(" ", line.ValueLetters()))+ui.Pad > room.Width
 	}
 	for text.Size > ui.SmallCode.Size && (float64(len(lines))*text.Size*codeLeading > room.Height || slices.ContainsFunc(lines, isTooWide)) {
 		text = text.Sized(text.Size - sizeStep)
@@ -166,7 +162,7 @@ func (p *codePanel) drawListing(lines []loopcode.Line, text ui.Type, status *loo
 	listing := ui.Reserve(float64(len(lines)) * text.Size * codeLeading)
 	for _, line := range lines {
 		row := listing.CutTop(text.Size * codeLeading)
-		code, value := p.codeOf(line), line.Value(status)
+		code, value := line.Shown(p.language), line.Value(status)
 		isLit := stepping && line.RunsIn(status.Phase)
 		ui.PaintRow(row, isLit, false)
 		if mark := row.CutLeft(ui.Pad); isLit {

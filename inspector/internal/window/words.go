@@ -30,7 +30,7 @@ func remark(text string, color loopcore.Color) { ui.BodyStyles.Text(lessons.Plai
 func (p *wordsPanel) draw(page *presets.Page, title string) {
 	ui.SlideTitle.Paragraph(markup.Plain(lessons.Plain(title)), ui.Ink)
 	// Once a task is on view, the question has been dealt with, and the text gives up some of its room.
-	isCrowded := page.Task != nil && page.Question != "" && !p.lesson.Asking() && !p.lesson.Watching()
+	isCrowded := page.Task != nil && page.Question != "" && !p.lesson.AwaitsAnswer()
 	if isCrowded {
 		remark(page.Text, ui.Muted)
 	} else {
@@ -40,7 +40,7 @@ func (p *wordsPanel) draw(page *presets.Page, title string) {
 		ui.Rule()
 		p.drawQuestion(page)
 	}
-	if !p.lesson.Asking() && !p.lesson.Watching() {
+	if !p.lesson.AwaitsAnswer() {
 		p.drawWork(page)
 	}
 	if !p.screen.presenting {
@@ -51,7 +51,7 @@ func (p *wordsPanel) draw(page *presets.Page, title string) {
 
 func (p *wordsPanel) drawEnding() {
 	ending := p.lesson.Ending()
-	if ending.Text == "" || p.lesson.Asking() || p.lesson.Watching() {
+	if ending.Text == "" || p.lesson.AwaitsAnswer() {
 		return
 	}
 	ui.Rule()

@@ -3,6 +3,7 @@ package homework
 import (
 	"math"
 	"slices"
+	"strings"
 )
 
 // Idea is one part of a right loop. It can be there though a mistake elsewhere fails its stage. Its JSON is a promise to users.
@@ -22,6 +23,15 @@ func (ideas Ideas) Found() (names []string) {
 		}
 	}
 	return names
+}
+
+// Sentence names those that are there. It is empty if there are none.
+func (ideas Ideas) Sentence() string {
+	found := ideas.Found()
+	if len(found) == 0 {
+		return ""
+	}
+	return "Ideas found: " + strings.Join(found, ", ") + "."
 }
 
 // evidence is a loop's runs. The quick ones are nil if the loop broke in them, or if it meets every stage.

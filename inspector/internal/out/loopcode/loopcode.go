@@ -52,6 +52,9 @@ type Line struct {
 // In returns the line in one language, with tabs.
 func (l Line) In(language Language) string { return l.code[language] }
 
+// Shown is In for a screen, where two spaces take the place of each tab.
+func (l Line) Shown(language Language) string { return strings.ReplaceAll(l.In(language), "\t", "  ") }
+
 // RunsIn reports whether the line is one of those of a phase.
 func (l Line) RunsIn(phase loopcore.Phase) bool { return l.isLit && l.phase == phase }
 
@@ -169,6 +172,9 @@ func (l Loop) HasAccumulator() bool {
 
 // Rule describes a model of an engine.
 func Rule(loop string) string { return rulesInWords[loop] }
+
+// NamedRule is the Rule after its loop's name, to stand in the place of a listing.
+func NamedRule(loop string) string { return loop + ": " + Rule(loop) }
 
 // rulesInWords describes the models of engines, which have no listing.
 var rulesInWords = map[string]string{

@@ -2,7 +2,6 @@
 
 import { button, kept, make, setChildren, setText } from "./dom.js";
 
-/** @typedef {(command: Command) => void} Send */
 /** @typedef {{ element: HTMLElement, show: (control: Control) => void }} Widget */
 
 // A value has two digits, so an arrow key changes it at about this many places on a track.

@@ -26,11 +26,10 @@ function makeStageRow({ title, text }) {
 /** @param {Marked} marked */
 function describeMarks({ score, stages, ideas }) {
   const problems = stages.flatMap((stage, i) => (stage.met || stage.not_judged ? [] : [make("p", {}, make("b", {}, `Stage ${i + 1}: `), stage.why ?? "")]));
-  const found = ideas.filter((idea) => idea.found).map((idea) => idea.name);
   return [
     make("p", {}, make("b", {}, `${score}.`), problems.length === 0 ? " Download loop.js, and hand it in." : ""),
     ...problems,
-    problems.length > 0 && found.length > 0 ? make("p", { class: "small" }, `Ideas found: ${found.join(", ")}.`) : "",
+    problems.length > 0 && ideas !== "" ? make("p", { class: "small" }, ideas) : "",
   ];
 }
 
@@ -79,11 +78,16 @@ export function showHomework() {
     previews.stop();
     element.classList.remove("edited");
     say("neutral", make("p", {}, "Marking..."));
-    const marked = await mark((plan) => (mine === attempt ? playPlan(loop, plan) : Promise.resolve({ failure: "a later loop is being marked" })));
+    let hasLoaded = true;
+    const marked = await mark(async (plan) => {
+      const played = mine === attempt ? await playPlan(loop, plan) : { failure: "a later loop is being marked" };
+      hasLoaded &&= played.failure !== NOT_LOADED;
+      return played;
+    });
     if (mine !== attempt) {
       return;
     }
-    if (marked.stages.some((stage) => stage.why?.toLowerCase().includes(NOT_LOADED))) {
+    if (!hasLoaded) {
       say("bad", make("p", {}, `It was not marked, as ${NOT_LOADED}. Check your connection, and try again.`));
       return;
     }

@@ -4,8 +4,6 @@ import { button, icon, kept, make, setChildren, setText } from "./dom.js";
 import { call, lastShapes } from "./engine.js";
 import { makeSurface, SHAPE_BYTES } from "./paint.js";
 
-/** @typedef {(command: Command) => void} Send */
-
 const ICONS = {
   play: "M4 2l10 6-10 6z",
   pause: "M3 2h4v12H3zM9 2h4v12H9z",

@@ -37,11 +37,12 @@ type View = {
 type Drawing = { id: string; count: number; texts: string[] };
 type Frame = { view?: View; drawings: Drawing[]; isAtRest: boolean };
 type Command = { do: string; key?: string; text?: string; number?: number };
+type Send = (command: Command) => void;
 
 type Assignment = { starter: string; label: string; instructions: { title: string; text: string }[]; rates: number[]; stallMs: number };
 type Plan = { firstRefresh: number; refresh: number; keepFromMs: number; changeMs: number; stallMs: number; endMs: number };
 type Played = { failure: string; thrown?: string; times?: number[]; rows?: number[][] };
-type Marked = { score: string; states: string[]; stages: { met: boolean; why?: string; not_judged?: boolean }[]; ideas: { name: string; found: boolean }[] };
+type Marked = { score: string; states: string[]; stages: { met: boolean; why?: string; not_judged?: boolean }[]; ideas: string };
 
 /** Each method's argument, and its result. */
 type Methods = {

@@ -2,8 +2,6 @@
 
 import { button, make, setChildren, setHtml, setRemark, setText } from "./dom.js";
 
-/** @typedef {(command: Command) => void} Send */
-
 /**
  * @param {Send} send
  * @param {HTMLElement} stage
