@@ -42,12 +42,14 @@ func (f *checkFlags) print(r summary.Check, afterAnother bool) error {
 	return s.flush(f.cmd)
 }
 
+var styleOfVerdict = map[check.Verdict]style{check.Same: passStyle, check.Partly: faultStyle, check.Differs: faultStyle, check.Unknown: doubtStyle}
+
 func (s *sheet) checked(r summary.Check, offersPatch bool) {
 	verdict := string(r.Verdict)
 	if r.Verdict == check.Same && r.Covered != nil && r.Covered.MayMissPlay {
 		verdict += ", but play may not have been reached"
 	}
-	s.row(r.Title() + ": " + verdict)
+	s.styled(styleOfVerdict[r.Verdict], func() { s.row(r.Title() + ": " + verdict) })
 	s.paragraph("", r.Summary)
 	s.linesToChange(r)
 	s.outcomes(r.Outcomes)
@@ -126,14 +128,16 @@ func (s *sheet) diagnostic(line lines.Line) {
 		line.Text = fmt.Sprintf("accepted (%s): %s", strings.TrimSuffix(line.Accepted, "."), line.Text)
 		line.Replacement = ""
 	}
-	s.row(line.Where() + ": " + line.Text)
+	s.styled(boldStyle, func() { s.row(line.Where() + ": " + line.Text) })
 	margin := fmt.Sprintf("%5d", line.Line)
-	for _, code := range []string{line.Code, line.Replacement} {
+	quote := func(code string) {
 		for text := range strings.Lines(code) {
 			s.row(margin + " |     " + strings.TrimRight(text, "\r\n"))
 			margin = strings.Repeat(" ", len(margin))
 		}
 	}
+	quote(line.Code)
+	s.styled(addedStyle, func() { quote(line.Replacement) })
 }
 
 // shortLines gives the place and the code of the first few lines.

@@ -36,6 +36,7 @@ func targetOf(g game.Game) session.Target {
 		return g.Attach(ctx, observer)
 	}
 	if g.Page != nil {
+		target.PageWidth = g.Play.Width
 		target.TryRates = func(ctx context.Context, play session.MyPlay, o trial.PageOptions) (*trial.Trial, error) {
 			return withOrder(g, session.CheckOrder{Play: play}).TryRates(ctx, o)
 		}

@@ -18,10 +18,14 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
 	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
 	"github.com/loopscope/loopscope/inspector/internal/judge/zones"
+	"github.com/loopscope/loopscope/inspector/internal/out/loopcode"
 )
 
 // sheet is text in columns, safe for a terminal.
-type sheet struct{ bytes.Buffer }
+type sheet struct {
+	bytes.Buffer
+	styles map[int]style // These are by the number of a line, from 0.
+}
 
 func (s *sheet) row(cells ...string) {
 	for i := range cells {
@@ -38,7 +42,7 @@ func (s *sheet) flushTo(out io.Writer) error {
 	// Writing to memory cannot fail.
 	_, _ = s.WriteTo(w)
 	_ = w.Flush()
-	_, err := io.WriteString(out, withoutCommands(text.String()))
+	_, err := io.WriteString(out, s.coloredFor(out, withoutCommands(text.String())))
 	return err
 }
 
@@ -46,10 +50,13 @@ func (s *sheet) flushTo(out io.Writer) error {
 const terminalWidth = 80
 
 // paragraph wraps text.
-func (s *sheet) paragraph(indent, text string) {
-	line := indent
+func (s *sheet) paragraph(indent, text string) { s.wrap(indent, indent, text) }
+
+// wrap starts the first line with one text, and the others with the indent.
+func (s *sheet) wrap(start, indent, text string) {
+	line := start
 	for _, word := range strings.Fields(text) {
-		if len(line)+len(word) > terminalWidth && line != indent {
+		if len(line)+len(word) > terminalWidth && len(line) > len(indent) {
 			s.row(strings.TrimRight(line, " "))
 			line = indent
 		}
@@ -115,21 +122,35 @@ func (s *sheet) table(results []result) {
 	}
 }
 
-// listedStalls fills a few lines. The JSON has them all.
-const listedStalls = 20
+// listedStalls fills two lines. The JSON has them all.
+const listedStalls = 6
 
 func (s *sheet) findings(found []findings.Finding) {
-	for _, f := range found {
-		s.row(fmt.Sprintf("Finding: %s (%s)", f.ID, f.Title))
-		for _, text := range []string{f.Evidence, f.ListStalls(listedStalls), f.Cause, "Fix: " + f.Advice} {
-			if text != "" {
-				s.paragraph("  ", text)
+	for i, f := range found {
+		if i > 0 {
+			s.row()
+		}
+		s.styled(faultStyle, func() { s.row(fmt.Sprintf("Finding: %s (%s)", f.Title, f.ID)) })
+		s.styled(boldStyle, func() { s.labelled(f.CureLabel(), f.Cure()) })
+		s.styled(detailStyle, func() {
+			for _, detail := range f.Details() {
+				s.labelled(detail.Label, detail.Text)
 			}
-		}
-		if f.Loop != nil {
-			s.codeOffer("", f.Loop)
-		}
-		s.row("  To learn why, run: loopscope " + f.Lesson)
+			s.labelled("Frames", f.ListStalls(listedStalls))
+			if f.Loop != nil {
+				// A command is never wrapped, so that it can be copied.
+				s.row("  Code:        " + loopcode.Command("js", f.Loop) + "   # Or lua, c, python or an engine.")
+			}
+			s.labelled("Lesson", "loopscope "+f.Lesson)
+		})
+	}
+}
+
+// labelled wraps text in a column beside its label. It writes nothing for an empty text.
+func (s *sheet) labelled(label, text string) {
+	const column = "               "
+	if text != "" {
+		s.wrap(fmt.Sprintf("  %-*s", len(column)-2, label+":"), column, text)
 	}
 }
 

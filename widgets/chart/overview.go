@@ -17,17 +17,19 @@ func (t *Timeline) Overview(c *loopcore.Canvas) {
 	whole := t.whole
 	whole.Span = math.MaxFloat64 // Layout cuts it to the history.
 	whole.Marks = t.Marks
+	whole.Usual = t.Usual
 	whole.Layout(t.history, c.Width)
 
-	c.AlignedText(marginLeft-5, (c.Height-lineHeight)/2, 1, "all", loopcore.Muted)
+	c.AlignedText(marginLeft-5, (c.Height-lineHeight)/2, 1, "run", loopcore.Muted)
 	c.Rect(marginLeft, 0, whole.width, c.Height, loopcore.Faint.Fade(0.3))
 	// The usual frame takes about a third of the height, so that a stall stands out.
 	top := 1.5 * whole.FrameTop(0)
+	whole.gradeColumns(t.budget)
 	for i := range whole.columns {
 		col := &whole.columns[i]
 		height := max(min(ms(col.Span)/top, 1)*c.Height, 1)
-		c.Rect(col.x, c.Height-height, col.width, height, loopcore.Muted.Fade(0.4))
-		if _, isMarked := whole.markIn(col); isMarked {
+		c.Rect(col.x, c.Height-height, col.width, height, col.grade.color())
+		if col.grade == stalled {
 			c.Rect(col.x, 2, max(min(col.width, 3), 2), c.Height-2, loopcore.Red)
 		}
 	}

@@ -38,6 +38,9 @@ func (t *Timeline) Updates(c *loopcore.Canvas) {
 	if t.Unfinished != nil {
 		t.outlineUnfinished(&p, float64(t.Unfinished.Updates), loopcore.Orange)
 	}
+	if slices.ContainsFunc(t.columns, func(col column) bool { return col.MinUpdates == 0 }) {
+		p.title.key("no update", loopcore.Red)
+	}
 	for i := range t.columns {
 		col := &t.columns[i]
 		if col.MaxUpdates > 0 {
@@ -50,8 +53,8 @@ func (t *Timeline) Updates(c *loopcore.Canvas) {
 	t.markSelected(&p)
 }
 
-// Accumulator plots what each frame left in the accumulator, in steps. Beside
-// the title is a gauge of what it holds now; held and step are in seconds.
+// Accumulator plots what each frame left in the accumulator, in steps. It draws
+// an unfinished frame from held and step, which are in seconds.
 func (t *Timeline) Accumulator(c *loopcore.Canvas, held, step float64) {
 	low, high := 0.0, 1.0
 	for i := range t.columns {
@@ -65,16 +68,9 @@ func (t *Timeline) Accumulator(c *loopcore.Canvas, held, step float64) {
 	if t.Unfinished != nil && step > 0 {
 		high = max(high, held/step)
 	}
-	p := newPlot(c, "Accumulator, in steps", low, axisTop(high-heldSlackAbove))
+	p := newPlot(c, "Left in the accumulator, in steps", low, axisTop(high-heldSlackAbove))
 	if step > 0 {
 		t.outlineUnfinished(&p, held/step, loopcore.Purple)
-	}
-	const gaugeWidth = 120 // px
-	if x := p.title.freeX + 8; step > 0 && x+gaugeWidth < c.Width {
-		c.Rect(x, 3, gaugeWidth, lineHeight-5, loopcore.Faint)
-		c.Rect(x, 3, gaugeWidth*min(max(held/step, 0), 1), lineHeight-5, loopcore.Purple)
-		p.title.freeX = x + gaugeWidth + 8
-		p.title.next("now "+number(math.Round(held*1e5)/100)+" of "+number(step*1000)+" ms", loopcore.Muted)
 	}
 	for i := range t.columns {
 		col := &t.columns[i]

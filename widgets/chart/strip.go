@@ -9,7 +9,7 @@ import (
 
 const (
 	stripPitch = 12  // px between evenly moving frames
-	stripLeft  = 128 // px for the names of the rows
+	stripLeft  = 136 // px for the names of the rows
 	// stripSpare is frames beyond those that fit, since uneven ones may stand closer.
 	stripSpare = 8
 	// A frame has jumped if it moved this many times as far as its time calls
@@ -37,10 +37,10 @@ func Strip(c *loopcore.Canvas, h *loopcore.History, newest int64) {
 	s := strip{c: c, h: h, oldest: oldest, newest: newest}
 	y := 0.0
 	if c.Height >= 2*StripRow && h.Frame(newest).Flags&loopcore.Blended != 0 {
-		s.row(y, "zoom: last update", loopcore.Orange, func(f *loopcore.Frame) time.Duration { return f.Game })
+		s.row(y, "updated positions", loopcore.Orange, func(f *loopcore.Frame) time.Duration { return f.Game })
 		y += StripRow
 	}
-	s.row(y, "zoom: as drawn", loopcore.Blue, func(f *loopcore.Frame) time.Duration { return f.Shown })
+	s.row(y, "drawn positions", loopcore.Blue, func(f *loopcore.Frame) time.Duration { return f.Shown })
 }
 
 type strip struct {
@@ -74,7 +74,7 @@ func (s strip) row(y float64, name string, color loopcore.Color, shown func(*loo
 		switch {
 		case times > 1:
 			s.c.Rect(x(f)-2, y+1, 4, lineHeight-2, loopcore.Red)
-			note := "x" + strconv.FormatInt(times, 10)
+			note := strconv.FormatInt(times, 10) + " frames"
 			if at > s.newest || x(s.h.Frame(at))-x(f) > textWidth(note)+5 {
 				notes.write(x(f)+3, 0, note, loopcore.Red)
 			} else {

@@ -39,13 +39,17 @@ type Timeline struct {
 	Selected    int64 // a position
 	HasSelected bool
 
-	// Marks are frames to point out, in the order of their positions.
+	// Marks are frames to point out, in the order of their positions. FrameTimes shows them as stalls.
 	Marks []Mark
+	// Usual is the time of a usual frame, for a history that has only a run's longest frames.
+	// With 0, it is taken from the history.
+	Usual time.Duration
 	// Unfinished, if set, is a frame in the making. It stands after the newest, in outline.
 	Unfinished *loopcore.Frame
 
-	whole   *Timeline // This is the view that Overview draws.
-	chosen  float64   // the span that the view last chose
+	whole   *Timeline     // This is the view that Overview draws.
+	chosen  float64       // the span that the view last chose
+	budget  time.Duration // FrameTimes was last given this.
 	history *loopcore.History
 	left    float64 // the position at the left edge
 	width   float64 // px
@@ -64,6 +68,7 @@ type column struct {
 	from, to int64
 	x, width float64
 	loopcore.Summary
+	grade grade // gradeColumns sets it.
 }
 
 // Layout fits the view to a history and a canvas width. Call it before the plots.

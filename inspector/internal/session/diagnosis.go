@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/loopscope/loopscope/inspector/internal/base/stats"
-	"github.com/loopscope/loopscope/inspector/internal/in/source"
 	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
 	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
 	"github.com/loopscope/loopscope/loopcore"
@@ -16,17 +15,16 @@ import (
 const (
 	// diagnosisInterval leaves time to read a finding before its figures change.
 	diagnosisInterval = 1500 * time.Millisecond
-	// A running game is judged on its last frames, up to either of these. They
-	// are copied on the window's goroutine, which must not be held up.
-	diagnosisFrames = 1 << 13
-	diagnosisSpan   = time.Minute
+	// A long run takes long to judge. Resting this many times as long keeps that to about 5% of a core.
+	restsPerJudgement = 20
 )
 
 // HistogramBins is about as many as a panel has room to label.
 const HistogramBins = 40
 
 // Diagnosis is the findings of the selected lane. They are kept up to date in
-// the background, for as long as somebody asks for them.
+// the background, for as long as somebody asks for them. A running game is judged on
+// all its frames since the last change, so a recording of it gets the same findings.
 type Diagnosis struct {
 	run      *Run
 	settings *Settings
@@ -35,11 +33,22 @@ type Diagnosis struct {
 	isHeld  bool // No new judgement is made meanwhile.
 	subject subjectKey
 	latest  Judgement
-	job     Job[Judgement]
+	job     Job[judged]
 	stalls  []Stall
+	// The stalls before this position are final, as a change of settings came after them.
+	settledEnd int64
 
 	lastEnd   int64 // The last job had the frames up to this position.
 	lastStart time.Time
+	rest      time.Duration // The next job starts so long after the last one did.
+}
+
+// judged is what a job found.
+type judged struct {
+	Judgement
+	// earlier is the frames before the last change that had not been judged to their end.
+	earlier Judgement
+	took    time.Duration
 }
 
 // subjectKey changes whenever the findings so far stop applying.
@@ -72,7 +81,7 @@ func (d *Diagnosis) Findings() Judgement {
 // FramesJudged changes when there is a new judgement. It asks for none.
 func (d *Diagnosis) FramesJudged() int64 { return d.latest.Frames }
 
-// Stalls lists, in order, those of every judgement of this lane so far.
+// Stalls lists, in order, the stalls of the latest judgement and those of the lane's other frames.
 func (d *Diagnosis) Stalls() []Stall { return d.stalls }
 
 // Selection returns the frames that the user has chosen to be judged, if any.
@@ -95,12 +104,21 @@ func (d *Diagnosis) follow(selection Span) {
 	}
 	if key.run != d.subject.run || key.lane != d.subject.lane {
 		d.stalls = nil
+		d.settledEnd = 0
 	} else if key.since != d.subject.since {
+		d.settledEnd = min(d.settledEnd, key.since)
 		// A rewind may have replaced these frames.
 		d.stalls = slices.DeleteFunc(d.stalls, func(s Stall) bool { return s.Position >= key.since })
 	}
+	if !d.subject.selection.IsEmpty() {
+		d.settledEnd = 0 // A selection is judged out of its context, so the stalls in it must be found again.
+	}
+	if lane.SinceCheck {
+		d.settledEnd = key.since // The check took CPU time from the frames before it.
+	}
 	d.job.Cancel()
 	d.subject = key
+	d.rest = diagnosisInterval
 	d.latest = Judgement{}
 	d.lastEnd = 0
 	d.lastStart = time.Time{}
@@ -116,13 +134,16 @@ func (d *Diagnosis) poll() {
 	} else {
 		d.follow(Span{})
 	}
-	if judgement, ok := d.job.Take(); ok {
-		d.latest = judgement
-		d.noteStalls(judgement)
+	if result, ok := d.job.Take(); ok {
+		d.latest = result.Judgement
+		d.rest = max(diagnosisInterval, restsPerJudgement*result.took)
+		d.settledEnd = max(d.settledEnd, result.earlier.To)
+		d.replaceStalls(result.earlier)
+		d.replaceStalls(result.Judgement)
 	}
 	wanted := d.wanted
 	d.wanted = false
-	if !wanted || d.isHeld || d.job.Running() || time.Since(d.lastStart) < diagnosisInterval {
+	if !wanted || d.isHeld || d.job.Running() || time.Since(d.lastStart) < d.rest {
 		return
 	}
 	frames := d.frames()
@@ -135,28 +156,49 @@ func (d *Diagnosis) poll() {
 }
 
 func (d *Diagnosis) start(frames Span) {
+	history := d.run.Lane().History.Clone()
+	judge := d.judgeOf(history, frames)
+	first, _ := history.Bounds()
+	earlier := Span{From: max(d.settledEnd, first), To: d.subject.since}
+	judgeEarlier := func(context.Context) Judgement { return Judgement{} }
+	if !earlier.IsEmpty() && !d.run.About().Complete {
+		judgeEarlier = d.stallFinderOf(history, earlier)
+	}
+	d.job.Start(func(ctx context.Context) judged {
+		began := time.Now()
+		result := judged{Judgement: judge(ctx), earlier: judgeEarlier(ctx)}
+		result.took = time.Since(began)
+		return result
+	})
+}
+
+// judgeOf returns a function that judges some frames, on any goroutine.
+func (d *Diagnosis) judgeOf(history *loopcore.History, frames Span) func(context.Context) Judgement {
 	tally, subject := d.newTally(frames)
-	finishReading := d.beginReading(d.feeder(&d.run.Lane().History, frames, &tally.Analyzer, tally.Add))
+	read := d.feeder(history, frames, &tally.Analyzer, tally.Add)
 	isFile := d.run.About().Complete
-	d.job.Start(func(ctx context.Context) Judgement {
-		finishReading(ctx)
+	return func(ctx context.Context) Judgement {
+		read(ctx)
 		j := Judgement{Summary: tally.Summary(ctx, subject), Span: frames, Histogram: tally.Collector.Histogram(HistogramBins)}
 		if isFile {
 			j.Overview = j.Describe()
 		}
 		j.movePositions(frames.From)
 		return j
-	})
+	}
 }
 
-// beginReading reads a running game's history at once. A file's history never
-// changes, so reading it is left to finish, which a job calls in the background.
-func (d *Diagnosis) beginReading(read func(context.Context)) (finish func(context.Context)) {
-	if d.run.About().Complete {
-		return read
+// stallFinderOf is judgeOf for frames whose findings are not shown. It works out no figure, and tries no fix.
+func (d *Diagnosis) stallFinderOf(history *loopcore.History, frames Span) func(context.Context) Judgement {
+	tally, _ := d.newTally(frames)
+	read := d.feeder(history, frames, &tally.Analyzer, tally.Analyzer.Add)
+	return func(ctx context.Context) Judgement {
+		read(ctx)
+		j := Judgement{Span: frames}
+		j.Findings = tally.Analyzer.Findings()
+		j.movePositions(frames.From)
+		return j
 	}
-	read(context.Background())
-	return func(context.Context) {}
 }
 
 func (j *Judgement) movePositions(by int64) {
@@ -175,17 +217,16 @@ func (j *Judgement) movePositions(by int64) {
 	}
 }
 
-func (d *Diagnosis) noteStalls(j Judgement) {
-	var found []Stall
+// replaceStalls puts a judgement's stalls in the place of all that were known in its frames.
+func (d *Diagnosis) replaceStalls(j Judgement) {
+	first, _ := d.run.Lane().History.Bounds()
+	d.stalls = slices.DeleteFunc(d.stalls, func(s Stall) bool { return s.Position < first || s.Position >= j.From && s.Position < j.To })
 	for _, f := range j.Findings {
 		for _, s := range f.Stalls {
-			found = append(found, Stall{Stall: s, Where: f.Where})
+			d.stalls = append(d.stalls, Stall{Stall: s, Where: f.Where})
 		}
 	}
-	first, _ := d.run.Lane().History.Bounds()
-	found = slices.DeleteFunc(append(found, d.stalls...), func(s Stall) bool { return s.Position < first })
-	slices.SortStableFunc(found, func(a, b Stall) int { return cmp.Compare(a.Position, b.Position) })
-	d.stalls = slices.CompactFunc(found, func(a, b Stall) bool { return a.Position == b.Position })
+	slices.SortStableFunc(d.stalls, func(a, b Stall) int { return cmp.Compare(a.Position, b.Position) })
 }
 
 // frames returns those that matter now: the selection, or all of a file, and of
@@ -196,7 +237,7 @@ func (d *Diagnosis) frames() Span {
 	}
 	first, end := d.run.Lane().History.Bounds()
 	if !d.run.About().Complete {
-		first = recentFrames(d.run.Lane())
+		first = max(first, d.run.Lane().Since)
 	}
 	return Span{From: first, To: end}
 }
@@ -226,23 +267,12 @@ func (d *Diagnosis) newTally(frames Span) (*summary.Tally, findings.Subject) {
 // feeder returns a function that hands the frames to add, which passes them to the analyzer.
 func (d *Diagnosis) feeder(history *loopcore.History, frames Span, analyzer *findings.Analyzer, add func(*loopcore.Report)) func(context.Context) {
 	settingsAreKnown := analyzer.Settings != nil
-	needsEarlierSettings := !settingsAreKnown && frames == d.subject.selection
 	return func(ctx context.Context) {
-		frames.each(ctx, history, needsEarlierSettings, func(r *loopcore.Report) {
+		frames.each(ctx, history, !settingsAreKnown, func(r *loopcore.Report) {
 			if settingsAreKnown {
 				r.Events = nil // They would only tell the settings again.
 			}
 			add(r)
 		})
 	}
-}
-
-func recentFrames(lane *source.Lane) (from int64) {
-	first, end := lane.History.Bounds()
-	oldest := max(first, lane.Since, end-diagnosisFrames)
-	var span time.Duration
-	for from = end; from > oldest && span < diagnosisSpan; from-- {
-		span += lane.History.Frame(from - 1).Interval
-	}
-	return from
 }

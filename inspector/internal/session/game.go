@@ -26,6 +26,8 @@ type Target struct {
 	Text       string
 	IsPage     bool
 	IsHomework bool
+	// PageWidth is the width of a page's own window, in px. It is 0 for any other game.
+	PageWidth int
 	// WrittenIn names its likely language or engine, as "loopscope code" does. It is empty if nothing tells.
 	WrittenIn string
 	// Connect launches the game. The context bounds only the launch.
@@ -89,6 +91,9 @@ func (g *Game) Text() string { return g.target.Text }
 
 // IsPage reports whether the attached game runs in a browser.
 func (g *Game) IsPage() bool { return g.target.IsPage }
+
+// PageWidth is that of the attached game's Target.
+func (g *Game) PageWidth() int { return g.target.PageWidth }
 
 // WrittenIn is that of the attached game's Target.
 func (g *Game) WrittenIn() string { return g.target.WrittenIn }

@@ -1,6 +1,13 @@
 package session
 
-import "github.com/loopscope/loopscope/inspector/internal/in/source"
+import (
+	"time"
+
+	"github.com/loopscope/loopscope/inspector/internal/in/source"
+)
+
+// newsLifetime is long enough to read two lines slowly.
+const newsLifetime = 15 * time.Second
 
 // Notice is something worth telling the user.
 type Notice = source.Notice
@@ -8,11 +15,20 @@ type Notice = source.Notice
 // Notices keeps the last notice.
 type Notices struct {
 	last     Notice
+	postedAt time.Time
 	listener func(Notice)
 }
 
 // Last returns the zero Notice until there is one.
 func (n *Notices) Last() Notice { return n.last }
+
+// Current returns the last notice, unless it is old news by now. An error stays until the next notice.
+func (n *Notices) Current(now time.Time) Notice {
+	if !n.last.IsError && now.Sub(n.postedAt) > newsLifetime {
+		return Notice{}
+	}
+	return n.last
+}
 
 // Tell gives news that is no error.
 func (n *Notices) Tell(text string) { n.post(Notice{Text: text}) }
@@ -27,6 +43,7 @@ func (n *Notices) Report(err error) (failed bool) {
 
 func (n *Notices) post(notice Notice) {
 	n.last = notice
+	n.postedAt = time.Now()
 	if n.listener != nil {
 		n.listener(notice)
 	}

@@ -144,7 +144,7 @@ func newApp(s *session.Session) *app {
 		compared: &comparePanel{run: s.Run, files: s.Files, views: views, flame: flame, lessons: lessons},
 		findings: &findingsPanel{
 			run: s.Run, diagnosis: s.Diagnosis, settings: s.Settings, notices: s.Notices, views: views, displays: displays, welcome: welcome,
-			paste: paste, lessons: lessons,
+			files: s.Files, paste: paste, lessons: lessons,
 		},
 		lesson: &lessonPanel{
 			run: s.Run, presets: s.Presets, lesson: s.Lesson, screen: screen,

@@ -233,7 +233,7 @@ func (v *checkView) drawFindings(r ui.Rect, result *summary.Check) {
 	ui.Scroll("check's findings", r, func() {
 		for i, f := range result.Findings {
 			imgui.PushIDInt(int32(i))
-			findingCard("finding", f, v.lessons, nil)
+			findingCard{Finding: f, lessons: v.lessons}.draw("finding")
 			imgui.PopID()
 		}
 	})

@@ -52,7 +52,7 @@ func (p *comparePanel) drawVerdict(r ui.Rect) {
 		})
 		for i, f := range c.New {
 			f.Title = "New: " + f.Title
-			findingCard(fmt.Sprint("new", i), f, p.lessons, nil)
+			findingCard{Finding: f, lessons: p.lessons}.draw(fmt.Sprint("new", i))
 		}
 		for i, f := range c.Gone {
 			ui.Tile(fmt.Sprint("gone", i), ui.Muted, func() {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/base/stats"
@@ -31,6 +32,7 @@ func newComparedGraphs(c *session.Comparison, both []*source.Lane) *comparedGrap
 	for side := range c.Sides {
 		g.timelines[side] = chart.Timeline{Span: allFrames, Marks: stallMarks(&c.Sides[side], &both[side].History)}
 		times := c.Sides[side].Runs[0].FrameMS
+		g.timelines[side].Usual = time.Duration(times.P50 * float64(time.Millisecond))
 		least = min(least, times.Min)
 		// One stall must not squeeze all the rest into the first bin.
 		most = max(most, min(times.Max, 1.5*times.P99))

@@ -1,6 +1,8 @@
 package window
 
 import (
+	"fmt"
+
 	"github.com/AllenDang/cimgui-go/imgui"
 
 	"github.com/loopscope/loopscope/inspector/internal/lanes"
@@ -43,7 +45,7 @@ func (c *controls) draw(key string) {
 		return
 	}
 	if !lanes.IsParam(key) {
-		control.Hint += ".\nIn a preset, this is " + key + "."
+		control.Hint += fmt.Sprintf(".\nA preset file sets this with the key %q.", key)
 	}
 	switch {
 	case control.Options != nil:

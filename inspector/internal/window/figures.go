@@ -98,13 +98,16 @@ func (t *figureTable) addAll() {
 	}
 	t.add("frames", glossary.Frame.String(), 0, func(f stats.Figures) stats.Measure { return stats.Measure(f.Frames) })
 	t.add("length, s", "", 1, func(f stats.Figures) stats.Measure { return f.DurationS })
+	t.add("in slow motion, s", "Every figure includes those frames at their real length", 1, func(f stats.Figures) stats.Measure {
+		return stats.MeasureIf(f.SlowMotionS > 0, f.SlowMotionS)
+	})
 	t.add("fps", "Frames drawn in each second", 1, func(f stats.Figures) stats.Measure { return f.FPS })
 	t.add("1% low, fps", glossary.Low.String(), 1, func(f stats.Figures) stats.Measure { return f.Low1FPS })
 	t.add("0.1% low, fps", "The frame rate of the slowest 0.1% of frames", 1, func(f stats.Figures) stats.Measure { return f.Low01FPS })
 	if t.inAll(func(f stats.Figures) bool { return f.FrameMS != nil }) {
-		t.add("median, ms", glossary.FrameTime.String(), 2, func(f stats.Figures) stats.Measure { return stats.Measure(f.FrameMS.P50) })
-		t.add("p99, ms", glossary.Percentile.String(), 2, func(f stats.Figures) stats.Measure { return stats.Measure(f.FrameMS.P99) })
-		t.add("worst, ms", "The longest frame time", 2, func(f stats.Figures) stats.Measure { return stats.Measure(f.FrameMS.Max) })
+		t.add("median frame, ms", glossary.FrameTime.String(), 2, func(f stats.Figures) stats.Measure { return stats.Measure(f.FrameMS.P50) })
+		t.add("99% are under, ms", glossary.Percentile.String(), 2, func(f stats.Figures) stats.Measure { return stats.Measure(f.FrameMS.P99) })
+		t.add("longest, ms", "The longest frame time", 2, func(f stats.Figures) stats.Measure { return stats.Measure(f.FrameMS.Max) })
 	}
 	if t.inAll(func(f stats.Figures) bool { return f.LoopFigures != nil }) {
 		t.addLoop()
@@ -113,7 +116,7 @@ func (t *figureTable) addAll() {
 
 func (t *figureTable) addLoop() {
 	t.add("updates/s", glossary.Update.String(), 1, func(f stats.Figures) stats.Measure { return f.UPS })
-	t.add("speed, x", glossary.Speed.String(), 2, stats.Figures.Speed)
+	t.add("game speed", glossary.Speed.String(), 2, stats.Figures.Speed)
 	judder := func(f stats.Figures) stats.Measure { return f.JudderMS }
 	if slices.ContainsFunc(t.columns, stats.Figures.HasAssumedJudder) {
 		t.add("assumed judder, ms", glossary.Judder.String(), 2, judder)
@@ -125,12 +128,12 @@ func (t *figureTable) addLoop() {
 	t.add("tears/s", "Frames that reached the display in the middle of a refresh", 1, func(f stats.Figures) stats.Measure {
 		return stats.MeasureIf(slices.ContainsFunc(t.columns, tears), f.TearsPerS)
 	})
-	t.add("dropped, s", glossary.Dropped.String(), 3, func(f stats.Figures) stats.Measure { return f.DroppedS })
+	t.add("time dropped, s", glossary.Dropped.String(), 3, func(f stats.Figures) stats.Measure { return f.DroppedS })
 	if t.inAll(stats.Figures.HasUpdates) {
 		const hint = "Frames that ran so many updates"
-		t.add("with no update", hint, 0, func(f stats.Figures) stats.Measure { return stats.Measure(f.UpdatesPerFrame[0]) })
-		t.add("with 1 update", hint, 0, func(f stats.Figures) stats.Measure { return stats.Measure(f.UpdatesPerFrame[1]) })
-		t.add("with 2 or more", hint, 0, func(f stats.Figures) stats.Measure {
+		t.add("frames with no update", hint, 0, func(f stats.Figures) stats.Measure { return stats.Measure(f.UpdatesPerFrame[0]) })
+		t.add("frames with 1", hint, 0, func(f stats.Figures) stats.Measure { return stats.Measure(f.UpdatesPerFrame[1]) })
+		t.add("frames with 2 or more", hint, 0, func(f stats.Figures) stats.Measure {
 			return stats.Measure(f.Frames - f.UpdatesPerFrame[0] - f.UpdatesPerFrame[1])
 		})
 	}

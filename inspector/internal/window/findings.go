@@ -15,12 +15,13 @@ import (
 )
 
 // The ways to start are listed under the findings only if those leave room.
-const findingsAndWelcomeHeight, usualCardHeight = 360, 200
+const findingsAndWelcomeHeight, usualCardHeight = 360, 130
 
 // findingsPanel has a card for each finding.
 type findingsPanel struct {
 	lessons   lessonLink
 	run       *session.Run
+	files     *session.Files
 	diagnosis *session.Diagnosis
 	settings  *session.Settings
 	notices   *session.Notices
@@ -29,8 +30,7 @@ type findingsPanel struct {
 	welcome   *welcome
 	paste     *codeOffer
 
-	listed         string // The finding with this ID and cause lists all its stalls.
-	welcomeDrawnIn int32  // The ways to start were last drawn in this window frame.
+	welcomeDrawnIn int32 // The ways to start were last drawn in this window frame.
 }
 
 func (p *findingsPanel) count() int {
@@ -61,7 +61,7 @@ func (p *findingsPanel) draw(r ui.Rect) {
 	ui.Scroll("findings", r, func() {
 		p.displays.drawStages()
 		if len(p.run.Lanes()) > 1 {
-			ui.Small.Paragraph(fmt.Sprintf("Of lane %d. Click another to see its own.", p.run.Selected()+1), ui.Muted)
+			ui.Small.Paragraph(fmt.Sprintf("These are for lane %d. Click another lane to see its findings.", p.run.Selected()+1), ui.Muted)
 		}
 		if !p.diagnosis.Selection().IsEmpty() && len(judgement.Findings) > 0 {
 			ui.Small.Paragraph("Of the selected frames only.", ui.Accent)
@@ -70,10 +70,10 @@ func (p *findingsPanel) draw(r ui.Rect) {
 			ui.Tile("overview", 0, func() { ui.Body.Paragraph(strings.Join(judgement.Overview, " "), ui.Ink) })
 		}
 		for i, f := range p.displays.found() {
-			findingCard(fmt.Sprint("checked", i), f, p.lessons, func() { p.drawCheckButtons(f) })
+			findingCard{f, p.lessons, func() { p.drawCheckButtons(f) }, nil}.draw(fmt.Sprint("checked", i))
 		}
 		for i, f := range judgement.Findings {
-			findingCard(fmt.Sprint("found", i), f, p.lessons, func() { p.drawButtons(f) })
+			findingCard{f, p.lessons, func() { p.drawButtons(f) }, func() { p.drawList(f.Stalls) }}.draw(fmt.Sprint("found", i))
 		}
 		if len(judgement.Findings) == 0 {
 			p.drawNone(judgement)
@@ -81,6 +81,9 @@ func (p *findingsPanel) draw(r ui.Rect) {
 		notes := judgement.Texts
 		if stream := p.run.About().Stream; stream != nil {
 			notes = slices.Concat(notes, stream.Notes)
+		}
+		if file := p.files.Shown(); file != nil && file.Warning() != "" {
+			notes = slices.Concat(notes, []string{"Warning: " + file.Warning() + "."})
 		}
 		for _, note := range notes {
 			ui.Small.Paragraph(note, ui.Muted)
@@ -93,6 +96,8 @@ func (p *findingsPanel) drawNone(judgement session.Judgement) {
 	switch {
 	case !v.hasFrames():
 		ui.Body.Paragraph("There is no frame to judge yet.", ui.Muted)
+	case v.figures.Frames == 0 && !v.MeterWasReset():
+		ui.Body.Paragraph("The page has drawn nothing yet.", ui.Muted)
 	case p.displays.check.IsBusy():
 		ui.Body.Paragraph("The game is judged again once the check is over.", ui.Muted)
 	case v.AwaitsJudging():
@@ -126,33 +131,6 @@ func (p *findingsPanel) drawExample() {
 	}
 }
 
-func findingCard(id string, f findings.Finding, lessons lessonLink, drawButtons func()) {
-	ui.Tile(id, ui.Fault, func() {
-		corner := ui.Room()
-		ui.Heading.Paragraph(f.Title, ui.Ink)
-		if ui.Heading.Width(f.Title)+ui.Gap+ui.SmallCode.Width(f.ID) <= corner.Width {
-			ui.SmallCode.WriteIn(corner.CutTop(ui.Heading.Size), ui.Right, f.ID, ui.Muted)
-		} else {
-			ui.SmallCode.Line(f.ID, ui.Muted)
-		}
-		ui.Body.Paragraph(f.Evidence, ui.Ink)
-		ui.Body.Paragraph(f.Cause, ui.Muted)
-		switch {
-		case f.FixAssumed:
-			ui.Body.Paragraph(f.Advice, ui.Notice)
-		case f.Patch != nil:
-			ui.Body.Paragraph(f.Advice, ui.Proved)
-		default:
-			ui.Body.Paragraph(f.Advice, ui.Ink)
-		}
-		if drawButtons != nil {
-			ui.Space(ui.Gap - 2)
-			drawButtons()
-		}
-		lessons.draw(f.Lesson)
-	})
-}
-
 func (p *findingsPanel) drawCheckButtons(f findings.Finding) {
 	rate := f.RefreshHz
 	if rate > 0 && (ui.Button{Label: fmt.Sprintf("Try %g Hz", rate), Hint: "Play the game as on that display", Kind: ui.Primary}).Draw() {
@@ -167,7 +145,7 @@ func (p *findingsPanel) drawCheckButtons(f findings.Finding) {
 func (p *findingsPanel) drawButtons(f findings.Finding) {
 	can := p.run.Can()
 	canApply := f.Patch != nil && can.Settings.OK()
-	if canApply && (ui.Button{Label: "Apply", Hint: "Set " + findings.Describe(f.Patch), Kind: ui.Primary}).Draw() {
+	if canApply && (ui.Button{Label: "Apply the fix", Name: "Apply", Hint: "Set " + findings.Describe(f.Patch), Kind: ui.Primary}).Draw() {
 		if failed := p.notices.Report(p.settings.Edit(f.Patch)); !failed {
 			p.notices.Tell(appliedNotice(f))
 		}
@@ -179,8 +157,8 @@ func (p *findingsPanel) drawButtons(f findings.Finding) {
 		p.notices.Report(p.settings.AddLane(f.Patch))
 	}
 	if len(f.Stalls) > 0 {
-		p.drawStalls(f, canApply)
-	} else if (ui.Button{Label: "Show", Hint: "Zoom the timeline to the frames concerned", Beside: canApply}).Draw() {
+		p.drawNextStall(f, canApply)
+	} else if (ui.Button{Label: "Show frames", Name: "Show", Hint: "Zoom the timeline to the frames concerned", Beside: canApply}).Draw() {
 		graph := &p.views.selected().graph
 		graph.Show(f.From, f.To)
 		graph.Selected = f.Focus
@@ -196,7 +174,7 @@ func (p *findingsPanel) offerCode(f findings.Finding) {
 	}
 }
 
-func (p *findingsPanel) drawStalls(f findings.Finding, isSecond bool) {
+func (p *findingsPanel) drawNextStall(f findings.Finding, isSecond bool) {
 	next := ui.Button{Label: "Next stall", Hint: "Go to the next of these stalls. J goes to the next of any", Beside: isSecond}
 	if !isSecond {
 		next.Kind = ui.Primary
@@ -211,27 +189,14 @@ func (p *findingsPanel) drawStalls(f findings.Finding, isSecond bool) {
 		}
 		p.views.jumpToStall(positions, true)
 	}
-	if len(f.Stalls) == 1 {
-		return
-	}
-	name := f.ID + f.Where + f.Spent + f.Bound
-	list := ui.Button{Label: fmt.Sprint("List all ", len(f.Stalls)), Name: "List all", Beside: true}
-	afterClick := name
-	if p.listed == name {
-		list.Label = "Hide the list"
-		afterClick = ""
-	}
-	if list.Draw() {
-		p.listed = afterClick
-	}
-	if p.listed == name {
-		p.drawList(f.Stalls)
-	}
 }
 
 func (p *findingsPanel) drawList(stalls []findings.Stall) {
 	// More would slow the window, and J still reaches each one.
 	const mostListed = 200
+	if len(stalls) < 2 {
+		return // The evidence has named it.
+	}
 	graph := &p.views.selected().graph
 	table := ui.Table{ID: "stalls", Clickable: true, Columns: []ui.Column{{Title: "frame"}, {Title: "at, s"}, {Title: "took, ms"}}}
 	for _, s := range stalls[:min(len(stalls), mostListed)] {

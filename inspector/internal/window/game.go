@@ -23,9 +23,6 @@ const (
 	// The picture takes at most this share of the panel's width.
 	pictureShare = 0.45
 	groupHeight  = 42
-	combPitch    = 12 // This is the gap between the marks of evenly moving frames.
-	// A frame has skipped if it moved this many times as far as usual: halfway to a double move.
-	skipFactor = 1.5
 	// combInterval is how often the combs of a running game change. Any faster is a blur.
 	combInterval = 100 * time.Millisecond
 )
@@ -148,8 +145,9 @@ func (p *gamePanel) drawMotion(r ui.Rect, v *laneView, position int64) {
 		last.lane, last.position = v, position
 		last.at = time.Now()
 	}
-	if r.Height >= float64(max(len(p.combs), 1))*groupHeight+ui.Small.LineHeight() {
-		ui.Small.WriteIn(r.CutBottom(ui.Small.LineHeight()), ui.Left, "Marks are frames. Red is uneven.", ui.Muted)
+	const key = "Each mark is where one frame drew it. Red is a repeat or a jump."
+	if height := ui.Small.Height(key, r.Width); r.Height >= float64(max(len(p.combs), 1))*groupHeight+height {
+		ui.Small.WriteWrapped(r.CutBottom(height), key, ui.Muted)
 	}
 	for i, comb := range p.combs {
 		if i == 0 || r.Height >= groupHeight {
@@ -164,29 +162,5 @@ func (p *gamePanel) drawMotion(r ui.Rect, v *laneView, position int64) {
 		p.surface.Draw("##comb", r.Width, min(r.Height, chart.StripRow), func(c *loopcore.Canvas, _ widgets.Pointer) { chart.Strip(c, &v.History, position) })
 	default:
 		ui.Small.WriteWrapped(r.CutTop(groupHeight), "Nothing moves steadily at this frame. Play the game, and its moving things show here.", ui.Muted)
-	}
-}
-
-func drawComb(r ui.Rect, comb motion.Comb) {
-	caption := r.CutTop(ui.Small.LineHeight() + 2)
-	count := readable.Count(comb.Count, "moving value")
-	ui.Small.WriteIn(caption.CutLeft(ui.Small.Width(count)+ui.Pad), ui.Left, count, ui.Ink)
-	ui.SmallCode.WriteIn(caption, ui.Right, comb.Name, ui.Muted)
-	row := r.CutTop(ui.Wide)
-	places := comb.Places
-	x := func(i int) float64 { return row.Right() - ui.Tight - (places[len(places)-1]-places[i])*combPitch }
-	// A frame that moved less than this share of the usual shows the same picture again.
-	const stillShare = 0.01
-	for i := len(places) - 1; i >= 0 && x(i) >= row.X+2; i-- {
-		mark := ui.Rect{X: x(i) - 1, Y: row.Y + 2, Width: 2, Height: row.Height - 4}
-		ui.Fill(mark, ui.Accent, 0)
-		if i+1 == len(places) {
-			continue
-		}
-		if move := places[i+1] - places[i]; move < stillShare {
-			ui.Fill(mark.Inset(-1, -2), ui.Fault, 0)
-		} else if move > skipFactor {
-			ui.Fill(ui.Rect{X: x(i) + 3, Y: row.Y, Width: move*combPitch - 6, Height: row.Height}.Centered(3), ui.Fault, 0)
-		}
 	}
 }

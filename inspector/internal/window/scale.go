@@ -17,9 +17,11 @@ const (
 	platformX11
 )
 
+func presentPlatform() platform { return platform(C.glfwGetPlatform()) }
+
 // scaleOfMonitor is how much we must enlarge what we draw. Call it once the window is open.
 func scaleOfMonitor() float32 {
-	return ownScale(platform(C.glfwGetPlatform()), imgui.CurrentStyle().FontScaleDpi())
+	return ownScale(presentPlatform(), imgui.CurrentStyle().FontScaleDpi())
 }
 
 // ownScale is our share of a monitor's scale. On macOS and Wayland, GLFW enlarges

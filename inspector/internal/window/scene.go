@@ -158,7 +158,7 @@ func (p *scenePanel) drawHeading(r ui.Rect, i int, v *laneView) {
 			note(v.judderText(), glossary.Judder.String())
 		}
 		if !p.isOnSlide && v.reading.LatencyMS.Known() {
-			note(fmt.Sprintf("latency %.0f ms", v.reading.LatencyMS), glossary.Latency.String())
+			note(fmt.Sprintf("latency %.1f ms", v.reading.LatencyMS), glossary.Latency.String())
 		}
 		for _, n := range slides.NotesOn(v.reading, p.run.Lanes()) {
 			note(n.Text, n.Hint)
@@ -169,15 +169,15 @@ func (p *scenePanel) drawHeading(r ui.Rect, i int, v *laneView) {
 		made *= p.run.View().Speed
 	}
 	if !p.isOnSlide && !v.Status.Paused && made > shown*(1+behindShare) {
-		note(fmt.Sprintf("showing %.0f of %.0f frames a second", shown, made), "This window draws less often than the game. The graphs have every frame")
+		note(fmt.Sprintf("this window shows only %.0f fps", shown), "This window draws less often than the game. The graphs have every frame")
 	}
 }
 
 func (v *laneView) judderText() string {
 	if !v.blendIsAssumed() {
-		return fmt.Sprintf("judder %.2f ms", v.reading.JudderMS)
+		return fmt.Sprintf("judder %.1f ms", v.reading.JudderMS)
 	}
-	return fmt.Sprintf("judder assumed: %.2f ms with alpha, %.2f without", v.reading.JudderMS, *v.figures.UnblendedJudderMS)
+	return fmt.Sprintf("judder assumed: %.1f ms with alpha, %.1f without", v.reading.JudderMS, *v.figures.UnblendedJudderMS)
 }
 
 func drawPanic(r ui.Rect, stack string) {

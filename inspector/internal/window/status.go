@@ -3,6 +3,7 @@ package window
 import (
 	"cmp"
 	"strings"
+	"time"
 
 	"github.com/loopscope/loopscope/inspector/internal/session"
 	"github.com/loopscope/loopscope/inspector/internal/window/ui"
@@ -37,7 +38,7 @@ func (s *statusBar) message() (string, loopcore.Color) {
 		stopReason = cmp.Or(stopReason, lane.Status.Reason)
 	}
 	// An error is shown beside the reason for a stop, and never hidden by it.
-	notice := s.notices.Last()
+	notice := s.notices.Current(time.Now())
 	switch {
 	case s.presets.Err() != nil:
 		return twoLines("Error: "+s.presets.Err().Error()+" (the last good settings are still running)", stopReason), ui.Fault

@@ -90,12 +90,8 @@ func (s *stepView) drawAccumulator(r ui.Rect, v *laneView) {
 	}
 	ui.HintOver(r, glossary.Accumulator.String()+"\n\n"+glossary.Alpha.String())
 	ui.Strong.WriteIn(r.CutLeft(ui.Strong.Width("Accumulator")+ui.Pad), ui.Left, "Accumulator", ui.Ink)
-	readableHeld := v.slowStatus.Account.Held
-	if status.Paused {
-		readableHeld = status.Account.Held
-	}
 	const widestText = "000.0 of 00.0 ms"
-	text := fmt.Sprintf("%.1f of %.1f ms", readableHeld*1000, step*1000)
+	text := fmt.Sprintf("%.1f of %.1f ms", status.Account.Held*1000, step*1000)
 	ui.Body.WriteIn(r.CutRight(max(ui.Body.Width(text), ui.Body.Width(widestText))+ui.Gap), ui.Right, text, loopcore.Purple)
 
 	// The scale has room for all that a frame adds, so that it holds still while the bar fills and drains.

@@ -105,7 +105,7 @@ func (p *timelinePanel) drawBar(r ui.Rect) {
 	if !p.run.About().Complete && chip(ui.Button{Label: "Newest", Hint: "Follow the newest frames (End)", On: isNewest}) {
 		p.views.zoomTo(false)
 	}
-	if chip(ui.Button{Label: "All", Hint: "Zoom out to every frame. Each column shows its worst (Home)", On: v.showsAll}) {
+	if chip(ui.Button{Label: "Whole run", Name: "All", Hint: "Zoom out to every frame. Each column shows its worst (Home)", On: v.showsAll}) {
 		p.views.zoomTo(true)
 	}
 	if stalls := p.diagnosis.Stalls(); len(stalls) > 0 {
@@ -113,10 +113,7 @@ func (p *timelinePanel) drawBar(r ui.Rect) {
 		if chip(ui.Button{Name: "Stall after", Hint: "The next stall (J)", Icon: ui.Next}) {
 			p.views.jumpToStall(p.views.stalls(), true)
 		}
-		text := readable.Count(len(stalls), "stall")
-		if i := slices.IndexFunc(stalls, func(s session.Stall) bool { return s.Position == v.graph.Selected }); i >= 0 && v.graph.HasSelected {
-			text = fmt.Sprintf("stall %d of %d", i+1, len(stalls))
-		}
+		text := p.countStalls(v)
 		place := r.CutRight(ui.Small.Width(text))
 		ui.Small.WriteIn(place, ui.Left, text, ui.Fault)
 		ui.HintOver(place, glossary.Stall.String())
@@ -133,6 +130,25 @@ func (p *timelinePanel) drawBar(r ui.Rect) {
 		r.CutLeft(ui.Gap)
 	}
 	p.drawSelection(r, v)
+}
+
+// countStalls gives the same count as the findings do, and then that of the stalls in other frames.
+func (p *timelinePanel) countStalls(v *laneView) string {
+	stalls, judgement := p.diagnosis.Stalls(), p.diagnosis.Findings()
+	selected := slices.IndexFunc(stalls, func(s session.Stall) bool { return s.Position == v.graph.Selected })
+	inFindings := judgement.StallCount()
+	others := len(stalls) - inFindings
+	switch {
+	case others == 0 && selected >= 0 && v.graph.HasSelected:
+		return fmt.Sprintf("stall %d of %d", selected+1, len(stalls))
+	case others == 0:
+		return readable.Count(inFindings, "stall")
+	case !p.diagnosis.Selection().IsEmpty():
+		return fmt.Sprintf("%s selected, %d outside", readable.Count(inFindings, "stall"), others)
+	case inFindings == 0:
+		return readable.Count(others, "earlier stall")
+	}
+	return fmt.Sprintf("%s, and %d earlier", readable.Count(inFindings, "stall"), others)
 }
 
 // drawSelection names the frames that are selected, or else says what the pointer can do.

@@ -101,6 +101,7 @@ func (a *app) runWindow(ctx context.Context, o Options) error {
 	w.SetTargetFPS(2000)
 	w.SetDropCallback(func(paths []string) { a.dropped = paths })
 	var pace throttle
+	place := placement{window: w}
 	title := ""
 	restyle := func() {
 		a.restyle()
@@ -108,6 +109,7 @@ func (a *app) runWindow(ctx context.Context, o Options) error {
 	}
 	giu.Context.Backend().SetAfterRenderHook(func() {
 		restyle()
+		place.follow(a.session.Game.PageWidth(), a.monitorScale)
 		a.game.picture.load()
 		a.commands.pair.load()
 		if now := windowTitle(a.session.Run.About().Title); now != title {
@@ -137,7 +139,8 @@ func (a *app) runWindow(ctx context.Context, o Options) error {
 			a.afterFrame()
 		}
 		size := imgui.CurrentIO().DisplaySize()
-		a.prefs.Width, a.prefs.Height = int(size.X/a.monitorScale), int(size.Y/a.monitorScale)
+		a.prefs.Width = int(float32(place.chosenWidth(int(size.X))) / a.monitorScale)
+		a.prefs.Height = int(size.Y / a.monitorScale)
 	})
 	if path != "" && !a.prefs.Equal(loaded) {
 		if err := a.prefs.Save(path); err != nil {

@@ -17,7 +17,15 @@ const (
 	WaitedWatch = "waited_ms"
 	// PictureWatch is the part of a frame's interval that went to taking our picture of the game.
 	PictureWatch = "picture_ms"
+	// LoadingWatch is on each frame of a page that has neither drawn nor asked for a frame yet.
+	LoadingWatch = "before_first_draw"
 )
+
+// IsLoading reports whether a frame is only a refresh of the display, from before a page began to draw.
+// Its time is not the game's, so no figure and no finding counts it.
+func IsLoading(r *loopcore.Report) bool {
+	return r.Flags&loopcore.OwnLoop != 0 && slices.ContainsFunc(r.Watches, func(w loopcore.Watch) bool { return w.Name == LoadingWatch })
+}
 
 // MovesIn reads MovesWatch. It returns false for a game whose drawing is not measured.
 func MovesIn(r *loopcore.Report) (movesPerSecond float64, fromDrawing bool) {

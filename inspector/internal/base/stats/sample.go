@@ -1,6 +1,7 @@
 package stats
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"time"
@@ -10,6 +11,9 @@ import (
 
 // exactUpTo is how many values a sample keeps one by one.
 const exactUpTo = 1 << 20
+
+// quickUpTo is nine minutes at 60 fps. Sorting so many values takes under a millisecond.
+const quickUpTo = 1 << 15
 
 // binsPerOctave makes a bin at most 0.1% wide.
 const (
@@ -30,6 +34,7 @@ type sample struct {
 	count       int64
 	sum         float64
 	least, most time.Duration
+	exactLimit  int64 // It is used in place of exactUpTo, unless it is 0.
 
 	runs    []packed.Table
 	exact   []time.Duration // These came after the runs.
@@ -50,7 +55,7 @@ func (s *sample) add(d time.Duration) {
 	s.count++
 	s.sum += float64(d)
 	s.most = max(s.most, d)
-	if !s.binned && s.count > exactUpTo {
+	if !s.binned && s.count > cmp.Or(s.exactLimit, exactUpTo) {
 		for earlier := range s.exactDescending {
 			s.bin(earlier)
 		}

@@ -72,6 +72,8 @@ type Figures struct {
 	Missed    int64   `json:"missed_frames,omitempty"`
 	// Runs is how many runs the figures cover, if that is more than one.
 	Runs int `json:"runs,omitempty"`
+	// SlowMotionS is how long a game with its own loop was slowed down. That can stretch its frames.
+	SlowMotionS float64 `json:"slow_motion_s,omitempty"`
 
 	*LoopFigures // It is nil for a capture.
 }
@@ -147,6 +149,9 @@ type Collector struct {
 	known    Known
 	captured bool
 	runs     int
+	// awaitsFirstDraw is set if the last frame was of a page that was still loading.
+	awaitsFirstDraw bool
+	slowMotion      time.Duration
 
 	frames, updates, missed int64
 	game, dropped           time.Duration
@@ -165,9 +170,10 @@ type Collector struct {
 	latency       LatencyTally
 }
 
-// Approximate returns a Collector that is quick to read, and within 0.1%.
-func Approximate() *Collector {
-	return &Collector{intervals: sample{binned: true}, updateTimes: sample{binned: true}}
+// QuickToRead returns a Collector whose figures can be asked for several times a second.
+// They are exact for the first quickUpTo frames, and within 0.1% after that.
+func QuickToRead() *Collector {
+	return &Collector{intervals: sample{exactLimit: quickUpTo}, updateTimes: sample{exactLimit: quickUpTo}}
 }
 
 // Known is of the frames so far. With none, nothing is missing yet.
@@ -180,6 +186,10 @@ func (c *Collector) Known() Known {
 
 // Add counts a frame.
 func (c *Collector) Add(r *loopcore.Report) {
+	if motion.IsLoading(r) {
+		c.awaitsFirstDraw = true
+		return
+	}
 	c.known.note(r)
 	isFirst := c.frames == 0
 	c.frames++
@@ -189,10 +199,16 @@ func (c *Collector) Add(r *loopcore.Report) {
 		return
 	}
 	startsRun := r.Flags&loopcore.Restarted != 0
-	if startsRun || isFirst {
+	// The time before a page's first drawing went to loading it.
+	isFirstDraw := c.awaitsFirstDraw
+	c.awaitsFirstDraw = false
+	if startsRun || isFirst || isFirstDraw {
 		c.runs++
 	}
-	if startsRun && r.Interval == 0 && r.Flags&loopcore.OwnLoop != 0 {
+	if r.Flags&loopcore.OwnLoop != 0 && r.Slow > 1 {
+		c.slowMotion += r.Interval
+	}
+	if isFirstDraw || startsRun && r.Interval == 0 && r.Flags&loopcore.OwnLoop != 0 {
 		c.untimedUpdates += int64(r.Updates)
 	} else {
 		c.intervals.add(r.Interval)
@@ -255,6 +271,7 @@ func (c *Collector) Figures() Figures {
 		Low1FPS:   MeasureIf(known.Times, c.intervals.low(100)),
 		Low01FPS:  MeasureIf(known.Times, c.intervals.low(1000)),
 	}
+	f.SlowMotionS = c.slowMotion.Seconds()
 	if known.Times {
 		f.FrameMS = new(c.intervals.spread())
 	}

@@ -3,6 +3,7 @@ package source
 import (
 	"time"
 
+	"github.com/loopscope/loopscope/inspector/internal/base/motion"
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/base/stats"
 	"github.com/loopscope/loopscope/loopcore"
@@ -66,7 +67,7 @@ func (l *Lane) Totals() *stats.Collector {
 	if l.meter.totals == nil {
 		first, end := l.History.Bounds()
 		l.meter.from = min(l.meter.from, end)
-		l.meter.totals = stats.Approximate()
+		l.meter.totals = stats.QuickToRead()
 		for at := max(first, l.meter.from); at < end; at++ {
 			l.meter.totals.Add(new(l.History.Report(at)))
 		}
@@ -154,6 +155,9 @@ func (l *Lane) recentSums() (s sums) {
 	for at := now; at >= oldest && s.elapsed < recentSpan; at-- {
 		f := l.History.Frame(at)
 		if f.Flags&(loopcore.Changed|loopcore.Gap) != 0 && s.frames > 0 {
+			break
+		}
+		if at > first && motion.IsLoading(new(l.History.Report(at-1))) || motion.IsLoading(new(l.History.Report(at))) {
 			break
 		}
 		// A page's first frame has no interval, and would make its rates too high.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
 	"github.com/loopscope/loopscope/inspector/internal/judge/lines"
@@ -116,13 +117,18 @@ func (r *Result) describeCause() string {
 func (r *Result) findingOfState(rate float64) findings.Finding {
 	f := findings.Finding{ID: findings.FrameDependent, RefreshHz: rate}
 	if len(r.Lines) == 0 {
+		f.Title = "The game has another outcome at " + readable.Hertz(rate)
 		f.Evidence = r.Outcomes[0].Text
 		f.Cause = "What happens depends on the length of a frame."
 		f.Advice = "Update in fixed steps from an accumulator."
 		return f
 	}
+	f.Title = fmt.Sprintf("%s:%d depends on the frame rate", r.Lines[0].File, r.Lines[0].Line)
+	if len(r.Lines) > 1 {
+		f.Title = fmt.Sprintf("%d lines depend on the frame rate, the worst at %s:%d", len(r.Lines), r.Lines[0].File, r.Lines[0].Line)
+	}
 	f.Evidence = fmt.Sprintf("At %s:%d, %s.", r.Lines[0].File, r.Lines[0].Line, r.Lines[0].Text)
 	f.Cause = "What it does in a frame is not in proportion to the frame's time."
-	f.Advice = "Change the lines that are named, or update in fixed steps from an accumulator."
+	f.Advice = "Scale each such change by the frame's delta time. Or update in fixed steps from an accumulator."
 	return f
 }

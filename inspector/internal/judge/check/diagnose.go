@@ -139,6 +139,7 @@ func (diag diagnosis) frameDependent(d Display, g Group) findings.Finding {
 	f := findings.Finding{
 		ID: findings.FrameDependent, RefreshHz: d.Refresh, Evidence: describeSpeed(d, g),
 		Cause: g.words.cause, Advice: g.words.advice,
+		Title: fmt.Sprintf("%s has the wrong speed at %g Hz", readable.Capital(g.thing(true)), d.Refresh),
 	}
 	switch {
 	case diag.causeOf(d, g) == unexplained:
@@ -239,7 +240,7 @@ func (diag diagnosis) beat(pacesItself bool) (findings.Finding, bool) {
 		Evidence: fmt.Sprintf("At %g Hz %s moves %.0f times a second, and its judder is %.1f ms.",
 			d.Refresh, g.thing(true), g.MovesPerS, g.JudderMS),
 		Cause:  "The game moves things in steps of its own, which do not line up with the display's frames, and draws the last step as it is.",
-		Advice: "Keep the previous position, and draw previous + (current - previous) * accumulator / step.",
+		Advice: findings.InterpolateAdvice,
 	}
 	movesAtEachDraw := !slices.ContainsFunc(diag.displays, func(d Display) bool {
 		g := d.judderingGroup()
@@ -247,7 +248,7 @@ func (diag diagnosis) beat(pacesItself bool) (findings.Finding, bool) {
 	})
 	switch {
 	case !pacesItself:
-		f.Advice = "Draw in every call of requestAnimationFrame, even one with no update. " + f.Advice
+		f.Advice += " Draw in every call of requestAnimationFrame, even one with no update."
 	case movesAtEachDraw:
 		f.Cause = "The game draws at a pace of its own, which does not line up with the display's refreshes. So some frames are shown for longer than others."
 		f.Advice = "Draw at every refresh: turn vsync on, and take any cap off. If the game updates in fixed steps, also draw between the last two."

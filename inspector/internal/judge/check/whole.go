@@ -108,7 +108,7 @@ func (whole *judgedPlay) conclude() {
 	}
 	r.addState(state)
 	for i, f := range r.Findings {
-		r.Findings[i].Title = findings.TitleOf(f.ID)
+		r.Findings[i].Title = cmp.Or(f.Title, findings.TitleOf(f.ID)+" at "+readable.Hertz(f.RefreshHz))
 		r.Findings[i].Lesson = findings.LessonFor(f.ID)
 		r.Findings[i].Loop = findings.LoopFor(f.ID)
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/loopscope/loopscope/inspector/internal/base/motion"
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/base/stacks"
 	"github.com/loopscope/loopscope/inspector/internal/judge/sampled"
@@ -147,6 +148,9 @@ func (a *Analyzer) isStartingUp(r *loopcore.Report) bool {
 	if r.Flags&loopcore.Restarted != 0 && !isModelled {
 		a.startUpLeft = startUpMS
 	}
+	if motion.IsLoading(r) {
+		return true
+	}
 	isStartingUp := a.startUpLeft > 0
 	a.startUpLeft -= min(readable.MS(r.Interval), longestPlayedMS)
 	return isStartingUp
@@ -244,7 +248,6 @@ func (f *Finding) complete(k kind, s *stretch) {
 	f.Lesson = LessonFor(r.id)
 	f.IsStall = r.isStall
 	f.OnlyPlayerSees = r.onlyPlayerSees
-	f.Title = cmp.Or(f.Title, r.title)
 	f.Advice = cmp.Or(f.Advice, r.advice)
 	if r.onlyPlayerSees && s.lacksBlendedFlag() {
 		f.Advice = missingFlagAdvice + f.Advice
@@ -252,6 +255,10 @@ func (f *Finding) complete(k kind, s *stretch) {
 
 	f.First = s.first.Index + f.From
 	f.Last = s.first.Index + f.To
+	f.Title = cmp.Or(f.Title, r.title)
+	if r.where != nil {
+		f.Title += r.where(s, f)
+	}
 	f.From += s.position
 	f.To += s.position
 	f.Focus = f.To
@@ -278,5 +285,6 @@ func (a *Analyzer) Findings() []Finding {
 			found = append(found, *f)
 		}
 	}
+	tellTitlesApart(found)
 	return found
 }

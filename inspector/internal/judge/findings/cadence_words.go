@@ -42,7 +42,8 @@ func missedRefresh(s *stretch) *Finding {
 	f := c.finding(s, fmt.Sprintf("On %s, %s of frames take %s (%s ms), and most others %s. The mean rate is %s fps.",
 		display, percent(c.long/c.shown), refreshes(g.Long*hz/1000), oneDecimal(g.Long), refreshes(g.Short*hz/1000), oneDecimal(1000/c.meanMS())),
 		"Some frames are not ready in time for the display, so they wait for its next refresh, and the last picture stays for longer.")
-	f.Advice = fmt.Sprintf("Trim the work until every frame fits in %s ms, or cap the game at %s fps, which is even. A display with a variable refresh rate hides it too.",
+	f.Title = fmt.Sprintf("Frames miss the display's refresh at %.0f Hz", hz)
+	f.Advice = fmt.Sprintf("Make every frame fit in %s ms, or cap the game at %s fps. A display with a variable refresh rate hides it too.",
 		oneDecimal(g.Short), readable.Rounded(hz/math.Round(g.Long*hz/1000), 1))
 	switch {
 	case c.made-c.shown >= c.long/2:
@@ -88,6 +89,7 @@ func coarseTimer(s *stretch) *Finding {
 	f := c.finding(s, fmt.Sprintf("Frame times come in whole ticks of %s ms: %s of them take %s ms, and most others %s ms.",
 		readable.Rounded(g.Unit, 3), percent(c.long/c.shown), oneDecimal(g.Long), oneDecimal(g.Short)),
 		"No usual display has that rate, so the game sleeps, or reads the time, with a coarse timer.")
+	f.Title = fmt.Sprintf("The game's timer is too coarse, with ticks of %s ms", oneDecimal(g.Unit))
 	f.TickMS = math.Round(g.Unit*1000) / 1000
 	if power := g.PowerOfTwo(); g.IsWindowsTick() {
 		f.Cause += " This tick is Windows's default one."
@@ -120,10 +122,12 @@ func uneven(s *stretch) *Finding {
 		evidence += fmt.Sprintf(" %.0f%% of the game's frames are never shown.", 100*neverShown)
 	}
 	f := c.finding(s, evidence, "The times follow no pattern that is known here, so they do not tell the cause.")
-	f.Advice = "Record again with a cap well under this rate. If that is even, the CPU or the GPU was overloaded. If not, profile the long frames."
+	swing := fmt.Sprintf(", from %.0f to %.0f ms", w.Short, w.Long)
+	f.Title = "Frame times are uneven" + swing
+	f.Advice = "Record again with a frame cap well under this rate, to see whether the machine is overloaded. If that run is even, the CPU or the GPU was overloaded. If not, profile the long frames."
 	switch {
 	case c.isGameSteady():
-		f.Title = "Frames reach the display unevenly"
+		f.Title = "Frames reach the display unevenly" + swing
 		f.Cause = fmt.Sprintf("The game itself is far steadier, at %.0f fps. The trouble starts after it presents a frame.", s.fps())
 		f.Advice = "Try vsync, or a cap just under the display's rate. Then try without overlays, and without frame generation."
 		if hz := s.display.Hz(); hz > 0 && s.fps() > hz {
@@ -132,7 +136,7 @@ func uneven(s *stretch) *Finding {
 		}
 	case w.Cycle > 0:
 		f.Cause = fmt.Sprintf("Some work may be done once in %d frames, or a limiter may make up for each long frame with a short one.", w.Cycle)
-		f.Advice = "Spread such work over all frames. Pace frames with one thing only: vsync, or one cap that moves its deadline on evenly."
+		f.Advice = "Spread the work evenly over all frames, and use either vsync or one frame cap, not both. A cap must move its deadline on evenly."
 	}
 	return f
 }

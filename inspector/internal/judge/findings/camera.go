@@ -33,6 +33,7 @@ func cameraFollowsFrames(s *stretch) *Finding {
 		return nil
 	}
 	f := s.findingAtEnd(1, "The camera's smoothing is right at one frame rate only. Each frame should cover 1 - (1 - follow)^(60 dt) of the gap.")
+	f.Title = "The camera's smoothing depends on the frame rate"
 	f.Evidence = fmt.Sprintf("At %s fps, the camera has %.3g%% of a jump still to cover after 0.5 s. At twice that rate it would have %.3g%%.",
 		oneDecimal(s.fps()), gap, doubled)
 	return f

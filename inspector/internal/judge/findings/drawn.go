@@ -137,7 +137,7 @@ func drawnBeat(s *stretch) *Finding {
 	}
 	judder := d.judderMS / frames * s.slow
 	return &Finding{
-		Evidence: fmt.Sprintf("%s Judder is %s ms, as measured from what is drawn.", pattern, readable.Rounded(judder, 2)),
+		Evidence: fmt.Sprintf("%s Apart from stalls, judder is %s ms, as measured from what is drawn.", pattern, readable.Rounded(judder, 2)),
 		Cause:    "The game moves things in steps of its own, which do not line up with its frames, and draws the last step as it is.",
 		From:     int64(max(d.latestJolt-framesBeforeJolt, 0)),
 		To:       int64(d.latestJolt),

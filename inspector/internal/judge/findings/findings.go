@@ -1,9 +1,11 @@
 // Package findings names what is wrong with a run from what its frames show,
-// and looks for a setting that cures it. docs/rules.md gives each rule.
+// and looks for a setting that cures it. rules.go lists the kinds of finding, and
+// each kind's detect function says when it is reported.
 package findings
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/loopscope/loopscope/inspector/internal/judge/sampled"
 	"github.com/loopscope/loopscope/loopcore"
@@ -11,16 +13,18 @@ import (
 
 // Finding is one diagnosed problem. Its JSON is a promise to users.
 type Finding struct {
-	ID       string         `json:"id"`
-	Title    string         `json:"title"`
-	Evidence string         `json:"evidence"`
-	Cause    string         `json:"cause"`
-	Advice   string         `json:"advice"`
-	Lesson   string         `json:"lesson"` // This built-in lesson explains it.
-	Fix      map[string]any `json:"fix,omitempty"`
-	StandIn  bool           `json:"stand_in,omitempty"` // The fix was tried on a model of the game.
-	First    int64          `json:"first_frame"`        // First and Last number the frames concerned.
-	Last     int64          `json:"last_frame"`
+	ID string `json:"id"`
+	// Title says what happened, and where. No two findings of a run have the same one.
+	Title    string `json:"title"`
+	Evidence string `json:"evidence"`
+	Cause    string `json:"cause"`
+	// Advice starts with the cure, in one sentence that has none of the user's text. Alternatives follow it.
+	Advice  string         `json:"advice"`
+	Lesson  string         `json:"lesson"` // This built-in lesson explains it.
+	Fix     map[string]any `json:"fix,omitempty"`
+	StandIn bool           `json:"stand_in,omitempty"` // The fix was tried on a model of the game.
+	First   int64          `json:"first_frame"`        // First and Last number the frames concerned.
+	Last    int64          `json:"last_frame"`
 
 	// These are for a hitch. Garbage has stalls too.
 	Stalls  []Stall `json:"stalls,omitempty"`
@@ -61,6 +65,36 @@ type Finding struct {
 	describe func(*totals) string
 	// split, if set, makes the findings that are reported in place of this one.
 	split func(Finding, *totals) []Finding
+}
+
+// Cure is the first sentence of the advice.
+func (f Finding) Cure() string {
+	cure, _, _ := strings.Cut(f.Advice, ". ")
+	return strings.TrimSuffix(cure, ".") + "."
+}
+
+// IsCureTested reports whether the cure was seen to work on a model of the run.
+func (f Finding) IsCureTested() bool { return f.Patch != nil && !f.FixAssumed }
+
+// CureLabel says how sure the cure is.
+func (f Finding) CureLabel() string {
+	switch {
+	case f.IsCureTested():
+		return "Tested fix"
+	case f.FixAssumed:
+		return "Assumed fix"
+	}
+	return "Fix"
+}
+
+// Detail is a part of a finding that is shown after its cure, or on request.
+type Detail struct{ Label, Text string }
+
+// Details lists them in the order that the window, the terminal and the report all use.
+func (f Finding) Details() []Detail {
+	_, alternatives, _ := strings.Cut(f.Advice, ". ")
+	all := []Detail{{"Evidence", f.Evidence}, {"Cause", f.Cause}, {"Also", alternatives}}
+	return slices.DeleteFunc(all, func(d Detail) bool { return d.Text == "" })
 }
 
 // Has reports whether one of the findings is of a kind.

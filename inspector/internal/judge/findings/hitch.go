@@ -158,7 +158,7 @@ func hitches(model Finding, t *totals) (found []Finding) {
 		if i == 0 && t.unlistedStalls > 0 {
 			f.Evidence += fmt.Sprintf(" The run has %d more, past the limit of what is listed.", t.unlistedStalls)
 		}
-		f.Cause, f.Advice = g.explain()
+		f.Cause, f.Advice = g.explain(model.stretch.captured())
 		found = append(found, f)
 	}
 	return found
@@ -182,9 +182,7 @@ func (g group) finding(f Finding) Finding {
 	}
 	f.PeriodS = g.periodS
 	f.Bound = map[culprit]string{onCPU: "cpu", onGPU: "gpu"}[g.culprit]
-	if g.culprit == onDisplay {
-		f.Title = "The picture stalls, though the game does not"
-	}
+	f.Title = g.stallsTitle(f, worst)
 	f.Stalls = nil
 	var droppedMS float64
 	for _, s := range g.stalls {
@@ -234,23 +232,24 @@ func (g group) headline() string {
 	return strings.Join(parts, ", ") + where
 }
 
+const spreadWork = "spread it over several frames or move it to another thread."
+
 // adviceForProbeZone covers the zones that the native probe makes up. They are no code of the game's.
 var adviceForProbeZone = map[string]string{
-	"work":  "These frames have no sampled stacks, so find their work with a CPU profiler. Then spread it over several frames, or move it off the loop.",
-	"swap":  "The game waited for the driver or the display. Look for large uploads or shader compiling, and at the compositor.",
-	"sleep": "The game slept for longer than usual. Look at how it works out its sleep, and at what else the machine was doing.",
-	"wait":  "The game waited for events or for another thread. Find what it waits for, and do not wait for it in the loop.",
+	"work":  "Find the slow work with a CPU profiler, and " + spreadWork + " These frames have no sampled stacks.",
+	"swap":  "Look for large uploads or shader compiling, as the game waited for the driver or the display. Look at the compositor too.",
+	"sleep": "Check how the game works out its sleep, as it slept for longer than usual. Look at what else the machine was doing too.",
+	"wait":  "Do not wait for events or for another thread in the game loop.",
 }
 
-func (g group) explain() (cause, advice string) {
+func (g group) explain(isCapture bool) (cause, advice string) {
 	took := oneDecimal(quantile.MedianOf(g.stalls, func(s stall) float64 { return float64(s.culpritMS) }))
 	usual := quantile.MedianOf(g.stalls, func(s stall) float64 { return float64(s.usualMS) })
 	there := "there"
 	if len(g.stalls) > 1 {
 		there = "in a typical one of them"
 	}
-	const spread = "spread it over several frames, or move it off the loop."
-	advice = "Find the work in those frames with zones. Then " + spread
+	advice = "Add zones to find the slow work, and " + spreadWork
 	switch g.culprit {
 	case inSampledStacks, onMachine:
 		cause, advice = g.sampled.Explain()
@@ -259,41 +258,43 @@ func (g group) explain() (cause, advice string) {
 		if usual == 0 {
 			cause = fmt.Sprintf("That zone took %s ms %s, and takes little or no time in a usual frame.", took, there)
 		}
-		advice = cmp.Or(adviceForProbeZone[g.zone], fmt.Sprintf("Make %.200s quicker, %s", g.zone, spread))
+		advice = cmp.Or(adviceForProbeZone[g.zone], "Make that work quicker, "+spreadWork)
 	case inUpdates:
 		cause = fmt.Sprintf("The updates took %s ms %s.", took, there)
 	case inRendering:
 		cause = fmt.Sprintf("The frame spent %s ms rendering, or stalled there.", took)
 	case onCPU:
 		cause = fmt.Sprintf("The time passed on the CPU's side, in work or in a wait: %s ms before the present, where %s ms is usual.", took, oneDecimal(usual))
-		advice = "Find what ran then with a CPU profiler, such as loading, saving or shader compiling. Then " + spread
+		advice = "Find the slow work with a CPU profiler, and " + spreadWork + " It is often loading, saving or shader compiling."
 	case onGPU:
 		cause = fmt.Sprintf("The GPU was late: it took %s ms to finish a frame, where %s ms is usual. The capture does not tell what held it up.", took, oneDecimal(usual))
 		advice = "Look at those frames with a GPU profiler, and at what else was using the GPU."
 	case onDisplay:
 		cause = "The game handed over its frames on time, but they reached the display late, or never."
-		advice = "Look at overlays, the compositor and the driver. Try vsync, and try without frame generation."
+		advice = "Try with vsync on, and with overlays and frame generation off. Look at the compositor and the driver too."
 	case outsideTheLoop:
 		cause = "The time went outside update and render: to loading, the driver, a debugger or the system."
 	case severalCulprits:
 		cause = "These have several lesser causes."
 	case unknownCulprit:
 		cause = "Something held the game up, and the frames do not tell what."
-		advice = "Find the work in those frames with a profiler, or attach the game and add zones. Then " + spread
+		if isCapture {
+			advice = "Find the slow work with a profiler, and " + spreadWork + " For a Linux or browser game, loopscope attach names the function."
+		}
 	}
 	if !slices.ContainsFunc(g.stalls, func(s stall) bool { return s.untilCollection > 0 }) {
 		cause += " A garbage collection ended then too."
 	}
 	if g.periodS > 0 && g.culprit == onDisplay {
-		advice = "A cap a little under the display's rate repeats a picture at such a beat. If there is one, use vsync in its place. " + advice
+		advice = "If the game has a frame cap a little under the display's rate, use vsync in its place. Such a cap repeats a picture at even intervals. " + advice
 	} else if g.periodS > 0 && g.culprit != inZone && g.sampled == nil {
-		advice = "Look for work on a timer, such as an autosave, a poll or a cache that is swept. " + advice
+		advice = "Look for work on a timer, such as an autosave or a poll. " + advice
 	}
 	if g.feedsOnItself() {
 		cause += " Several come in a row, each longer than the last, as when a loop runs more and more updates to catch up."
 		return cause, "If your loop catches up, limit the time that one frame may add to about 0.1 s, and make an update cheaper. " + advice
 	}
-	return cause, "No timestep cures a stall. " + advice
+	return cause, advice + " No timestep cures a stall."
 }
 
 // feedsOnItself reports whether the stalls include a row of frames that keep growing.
@@ -321,7 +322,7 @@ func (f Finding) ListStalls(most int) string {
 	for _, s := range f.Stalls[:min(len(f.Stalls), most)] {
 		items = append(items, fmt.Sprintf("%d (%.1f s, %.0f ms)", s.Frame, s.TimeS, s.MS))
 	}
-	text := "Frames " + strings.Join(items, ", ")
+	text := strings.Join(items, ", ")
 	if more := len(f.Stalls) - most; more > 0 {
 		text += fmt.Sprintf(", and %d more", more)
 	}

@@ -19,7 +19,7 @@ func TestOnlyStallsThatGrowInARowAreBlamedOnCatchingUp(t *testing.T) {
 		for i, ms := range c.lengths {
 			g.stalls = append(g.stalls, stall{Stall: Stall{Position: int64(i) * c.apart, MS: ms}})
 		}
-		_, advice := g.explain()
+		_, advice := g.explain(false)
 		if strings.Contains(advice, "catches up") != c.want || strings.Contains(advice, "No timestep") == c.want {
 			t.Errorf("%s: %s", name, advice)
 		}

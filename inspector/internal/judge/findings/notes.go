@@ -73,6 +73,9 @@ func (a *Analyzer) Notes() Notes {
 		}
 		if text := slownessOf(s); text != "" {
 			notes.IsSlow = true
+			if s.frames < int(a.added) {
+				text += fmt.Sprintf(" That is from %.1f s to %.1f s, the longest time with no change of settings.", s.startS, s.startS+s.elapsed.Seconds())
+			}
 			notes.Texts = append(notes.Texts, text)
 		} else {
 			notes.Dip = s.rates.Bins.Dip(slowFPS)
@@ -143,7 +146,8 @@ func slownessOf(s *stretch) string {
 	if fps >= busyFPSShare*wanted || fps >= slowFPS && !isBusy {
 		return ""
 	}
-	text := fmt.Sprintf("The run is simply slow, at %s fps.", oneDecimal(fps))
+	// This rate leaves stalls out, so it would be a second figure beside the run's own frame rate.
+	text := fmt.Sprintf("The game is slow: even its usual frames are too long for %.0f fps.", wanted)
 	if isBusy {
 		text += fmt.Sprintf(" Work fills %.0f%% of its time, and most of that is %s.", 100*min(share, 1), what)
 	}

@@ -153,7 +153,7 @@ func (f *Finding) adopt(t trial) {
 	}
 	effect := "the finding goes away"
 	if t.judderAfter < t.judderBefore/2 && t.judderBefore > leastPrintedJudderMS {
-		effect += fmt.Sprintf(", and judder goes from %s ms to %s", readable.Rounded(t.judderBefore, 2), readable.Rounded(t.judderAfter, 2))
+		effect += fmt.Sprintf(", and the model's judder goes from %s ms to %s", readable.Rounded(t.judderBefore, 2), readable.Rounded(t.judderAfter, 2))
 	}
 	if len(t.brought) > 0 {
 		effect += ", though a lesser one remains: " + t.brought[0].ID

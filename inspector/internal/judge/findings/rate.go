@@ -81,6 +81,7 @@ func capRounding(s *stretch) *Finding {
 		return nil
 	}
 	f := s.findingAtEnd(1, fmt.Sprintf("That is what a cap of %.0f fps gives when its wait, 1000 / %.0f ms, is rounded to whole milliseconds.", meant, meant))
+	f.Title = fmt.Sprintf("The cap of %.0f fps is rounded to %.0f ms a frame", meant, wholeMS)
 	f.Evidence = fmt.Sprintf("Frames take %.0f ms each, which is %s fps. A %.0f Hz display would lose or repeat a picture every %s s.",
 		wholeMS, oneDecimal(got), meant, readable.Rounded(1/math.Abs(got-meant), 2))
 	return f

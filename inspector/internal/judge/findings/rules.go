@@ -60,12 +60,14 @@ const (
 // rule finds one kind of problem.
 type rule struct {
 	id, title string
-	needs     facts
-	detect    func(*stretch) *Finding
-	count     func(*stretch, *totals) // It adds a stretch to the totals that the evidence gives.
-	symptoms  []kind                  // These are explained by this problem, and so not reported.
-	cures     func(*stretch) []loopcore.Patch
-	advice    string // It says what to change in the code, where no setting helps.
+	// where returns the end of the title: the frame, or the rates, at which the problem shows.
+	where    func(*stretch, *Finding) string
+	needs    facts
+	detect   func(*stretch) *Finding
+	count    func(*stretch, *totals) // It adds a stretch to the totals that the evidence gives.
+	symptoms []kind                  // These are explained by this problem, and so not reported.
+	cures    func(*stretch) []loopcore.Patch
+	advice   string // It says what to change in the code, where no setting helps.
 
 	isStall        bool
 	onlyPlayerSees bool
@@ -75,6 +77,7 @@ var rules = [kindCount]rule{
 	kindUnstable: {
 		id:     "unstable",
 		title:  "The simulation blows up",
+		where:  atLastFrame,
 		needs:  loopDetail,
 		detect: unstable,
 		cures:  shorterStepOr("integrator", "semi-implicit"),
@@ -83,6 +86,7 @@ var rules = [kindCount]rule{
 	kindSpiral: {
 		id:     "spiral",
 		title:  "Updates cannot keep up",
+		where:  withStepRate,
 		needs:  updateCounts | stepLength,
 		detect: spiral,
 		symptoms: []kind{
@@ -104,6 +108,7 @@ var rules = [kindCount]rule{
 	kindLostTime: {
 		id:       LostTime,
 		title:    "The game runs too slowly",
+		where:    atFrameRate,
 		needs:    frameTimes | loopDetail,
 		detect:   lostTime,
 		count:    countLostTime,
@@ -114,6 +119,7 @@ var rules = [kindCount]rule{
 	kindTunnelling: {
 		id:     "tunnelling",
 		title:  "Fast things pass through walls",
+		where:  withStepRate,
 		needs:  loopDetail,
 		detect: tunnelling,
 		count:  countShots,
@@ -123,6 +129,7 @@ var rules = [kindCount]rule{
 	kindLostInput: {
 		id:     "lost-input",
 		title:  "Key presses get lost",
+		where:  withBothRates,
 		needs:  loopDetail,
 		detect: lostInput,
 		count:  countPresses,
@@ -152,7 +159,7 @@ var rules = [kindCount]rule{
 		title:   "Garbage collection stalls the game",
 		needs:   frameTimes | loopDetail,
 		detect:  garbage,
-		advice:  "Allocate less in each frame: keep slices and objects, and use them again. A heap profile shows where. A higher GOGC makes collections rarer.",
+		advice:  "Allocate less in each frame, by reusing slices and objects. A heap profile shows where. A higher GOGC makes collections rarer.",
 		isStall: true,
 	},
 	kindHitch: {
@@ -166,9 +173,10 @@ var rules = [kindCount]rule{
 	kindSlowdown: {
 		id:      "slowdown",
 		title:   "The game gets slower and slower",
+		where:   fromFirstFrame,
 		needs:   frameTimes,
 		detect:  slowdown,
-		advice:  "Compare an early and a late part of the run, with --from and --to. Look for things that are added and never removed, and check the temperature.",
+		advice:  "Look for things that are added and never removed. Compare an early and a late part of the run, with --from and --to, and check the temperature.",
 		isStall: true,
 	},
 	kindMissedRefresh: {
@@ -199,6 +207,7 @@ var rules = [kindCount]rule{
 	kindFlutter: {
 		id:             "flutter",
 		title:          "Timer noise makes motion shake",
+		where:          withBothRates,
 		needs:          frameTimes | updateCounts | stepLength,
 		detect:         flutter,
 		symptoms:       []kind{kindBeat, kindJudder},
@@ -209,20 +218,22 @@ var rules = [kindCount]rule{
 	kindBeat: {
 		id:             Beat,
 		title:          "Motion judders",
+		where:          withBothRates,
 		needs:          frameTimes | loopDetail,
 		detect:         orCamera(cameraShake, beat),
 		symptoms:       []kind{kindJudder},
 		cures:          withCameraParam(cameraShake, "position", "interpolated", interpolation),
-		advice:         "Keep the previous position, and draw previous + (current - previous) * accumulator / step.",
+		advice:         InterpolateAdvice,
 		onlyPlayerSees: true,
 	},
 	kindJudder: {
 		id:      "judder",
 		title:   "Motion is uneven",
+		where:   atFrameRate,
 		needs:   frameTimes,
 		detect:  judder,
 		cures:   otherSync,
-		advice:  "Move things on by the time between two pictures on the display. With vsync, smooth the measured time or round it to whole refreshes.",
+		advice:  "Move things by the time between two pictures on the display. With vsync, smooth the measured time or round it to whole refreshes.",
 		isStall: true,
 	},
 	kindCapRounding: {
@@ -235,8 +246,11 @@ var rules = [kindCount]rule{
 	},
 }
 
+// InterpolateAdvice cures a beat.
+const InterpolateAdvice = "Interpolate: draw previous + (current - previous) * accumulator / step."
+
 // missingFlagAdvice is for a game that may interpolate already, and only fail to say so.
-const missingFlagAdvice = "The game sends alpha without flag 64. If it does draw between updates, add 64 to `flags`. If it does not, do this. "
+const missingFlagAdvice = "If the game draws between updates, add 64 to `flags`, as it sends alpha without that flag. If it does not, do this. "
 
 // IDs lists the kinds of finding, the worst first.
 func IDs() []string {

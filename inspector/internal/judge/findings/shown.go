@@ -74,7 +74,7 @@ func judder(s *stretch) *Finding {
 		return nil
 	}
 	f := &Finding{
-		Evidence: fmt.Sprintf("Motion is off by %s ms in the mean frame, and by %d ms or more in %s of frames.",
+		Evidence: fmt.Sprintf("Apart from stalls, motion is off by %s ms in the mean frame, and by %d ms or more in %s of frames.",
 			readable.Rounded(t.sumMS/frames, 2), visibleJudderMS, percent(float64(t.jolts)/frames)),
 		Cause: "The time by which the game moves things on is not the time that passes between two pictures on the display.",
 		From:  int64(max(t.latest-framesBeforeJolt, 0)), To: int64(t.latest), weight: t.sumMS / frames,

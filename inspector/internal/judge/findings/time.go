@@ -70,6 +70,7 @@ func frameDependent(s *stretch) *Finding {
 	}
 	speed := ranMS / givenMS
 	f := s.findingAtEnd(1+math.Abs(speed-1), "Each frame runs one update whatever the clock says, so the game's speed follows the frame rate.")
+	f.Title = fmt.Sprintf("The game runs at %s times its speed at %.0f fps", readable.Rounded(speed, 2), s.fps())
 	f.Evidence = fmt.Sprintf("The game runs at %s times its proper speed, at %s fps.", readable.Rounded(speed, 2), oneDecimal(s.fps()))
 	return f
 }
@@ -80,6 +81,7 @@ func variableStep(s *stretch, givenMS float64) *Finding {
 	}
 	meanMS := givenMS / s.slow / float64(max(s.timedUpdates(), 1))
 	f := s.findingAtEnd(1, "The length of an update follows the frame rate, so the game's results differ from one display to the next.")
+	f.Title = "The length of an update depends on the frame rate"
 	f.Evidence = fmt.Sprintf("Updates last %s ms on average, because frames come at %s fps.", readable.Number(meanMS), oneDecimal(s.fps()))
 	return f
 }
@@ -181,6 +183,7 @@ func capAliasing(s *stretch) *Finding {
 		return nil
 	}
 	f := s.findingAtEnd(wantedFPS/gotFPS, "The cap starts its wait afresh at each frame, so every wait is rounded up to a whole refresh.")
+	f.Title = fmt.Sprintf("The frame cap gives too few frames at %s Hz", readable.Rounded(displayHz, 2))
 	f.Evidence = fmt.Sprintf("A cap of %s fps gives %s fps on a %s Hz display.", oneDecimal(s.last.FPS), oneDecimal(gotFPS), readable.Rounded(displayHz, 2))
 	return f
 }

@@ -194,6 +194,7 @@ func drift(s *stretch) *Finding {
 		return nil
 	}
 	f := s.findingAtEnd(math.Abs(errorMS), "The clock is so large that its type cannot hold it plus a step, so every addition is rounded.")
+	f.Title = "Rounding errors add up in the game's clock"
 	f.describe = func(t *totals) string {
 		return fmt.Sprintf("The game's clock went %s ms wrong in %s s.", readable.Number(math.Copysign(t.clockErrorMS, errorMS)), oneDecimal(t.gameMS/1000))
 	}

@@ -264,26 +264,26 @@ var cures = map[stacks.Activity]string{
 	{Spent: stacks.Computing}: "Make that work quicker, do a part of it in each frame, or move it to another thread.",
 	{Spent: stacks.File}: "Read or write the file on another thread. " +
 		"For a save, copy the state in the frame, and write the copy later.",
-	{Spent: stacks.Waiting}:                       "Do not wait in the game loop. Start the job, go on drawing, and look for its result in later frames.",
+	{Spent: stacks.Waiting}:                       "Do not wait in the game loop: start the job, go on drawing, and look for its result in later frames.",
 	{Spent: stacks.Waiting, Detail: stacks.Sleep}: "Take that sleep out of the game loop. To delay something, note when it is due, and go on drawing.",
-	{Spent: stacks.Waiting, Detail: stacks.Thread}: "Only the drawing thread is sampled, so look at what the other thread did then. " +
-		"Hold locks briefly, and poll for a result in place of waiting for it.",
+	{Spent: stacks.Waiting, Detail: stacks.Thread}: "Hold locks briefly, and poll for the other thread's result in place of waiting for it. " +
+		"Only the drawing thread is sampled, so look at what the other thread did then.",
 	{Spent: stacks.Waiting, Detail: stacks.Display}: "Draw less in those frames. If they are like the others, look at the compositor, " +
 		"and at what else the machine was doing.",
-	{Spent: stacks.Waiting, Detail: stacks.Driver}:  "That call waits until the graphics card has caught up. Draw less, or ask for the result a few frames later.",
+	{Spent: stacks.Waiting, Detail: stacks.Driver}:  "Draw less, or ask the GPU for that result a few frames later. The call waits until the GPU has caught up.",
 	{Spent: stacks.Waiting, Detail: stacks.Request}: "Use fetch, and go on drawing until its answer comes. Or load that before play starts.",
-	{Spent: stacks.Waiting, Detail: stacks.Idle}:    "The page's scripts were not running. Look at heavy drawing, and at what else the machine was doing.",
+	{Spent: stacks.Waiting, Detail: stacks.Idle}:    "Draw less, or close other programs, as the page's own scripts were not running then.",
 	{Spent: stacks.Garbage}:                         "Allocate less during play: keep objects and arrays, and use them again. Do not force a collection during play.",
 	{Spent: stacks.Shader}:                          "Compile each shader while the game loads, and draw with it once then.",
 	{Spent: stacks.Shader, Detail: stacks.Texture}: "Upload textures while the game loads, or a small part of one in each frame. " +
 		"Smaller or compressed textures are quicker.",
-	{Spent: stacks.Browser}: "That may be layout, painting, storage, or a wait for the graphics card. " +
-		"The browser's Performance panel shows which.",
+	{Spent: stacks.Browser}: "Record those frames in the browser's Performance panel. " +
+		"The time may be in layout, painting, storage, or a wait for the GPU.",
 }
 
 // pageCures take the place of those, for a page.
 var pageCures = map[stacks.Activity]string{
 	{Spent: stacks.Computing}: "Make that work quicker, do a part of it in each frame, or move it to a worker.",
-	{Spent: stacks.File}:      "localStorage and cookies block the page. Save less at once, or use IndexedDB, which does not block.",
+	{Spent: stacks.File}:      "Save less at once, or use IndexedDB, as localStorage and cookies block the page.",
 	{Spent: stacks.Shader}:    "Compile each shader while the game loads, and draw with it once then. In three.js, call renderer.compile.",
 }

@@ -28,7 +28,7 @@ func (s *Summary) Describe() []string {
 	if !s.Judged() {
 		return nil
 	}
-	sentences := []string{s.smoothness(), s.undisplayed(), s.limit(), s.worstMoment(), s.screen()}
+	sentences := []string{s.smoothness(), s.slowMotion(), s.undisplayed(), s.limit(), s.worstMoment(), s.screen()}
 	return slices.DeleteFunc(sentences, func(text string) bool { return text == "" })
 }
 
@@ -41,10 +41,8 @@ type flaws struct {
 
 func (s *Summary) flaws() (f flaws) {
 	seconds := float64(s.DurationS)
-	var stalls int
 	for _, finding := range s.Findings {
 		f.rough += finding.Share
-		stalls += len(finding.Stalls)
 		for _, stall := range finding.Stalls {
 			f.stalled += stall.MS / 1000 / seconds
 		}
@@ -55,7 +53,7 @@ func (s *Summary) flaws() (f flaws) {
 		f.texts = append(f.texts, "uneven pacing for part of the run")
 	}
 	length := readable.Rounded(seconds, 1)
-	if stalls > 0 {
+	if stalls := s.StallCount(); stalls > 0 {
 		f.texts = append(f.texts, fmt.Sprintf("%s in %s s", readable.Count(stalls, "stall"), length))
 	}
 	if len(f.texts) == 0 && s.isOften(s.Spikes) {
@@ -89,7 +87,7 @@ func (s *Summary) smoothness() string {
 	case len(flaws.texts) > 0:
 		return flawed("It was mostly smooth.")
 	case len(s.Findings) > 0:
-		return fmt.Sprintf("%s, but something is wrong: %s.", rate, lowerFirst(s.Findings[0]))
+		return fmt.Sprintf("%s, but something is wrong: %s.", rate, lowerFirst(findings.TitleOf(s.Findings[0].ID)))
 	case s.Frames < fewestFrames:
 		return fmt.Sprintf("%s, but %s cannot show how smooth it is.", rate, readable.Count(s.Frames, "frame"))
 	case s.IsSlow:
@@ -102,7 +100,14 @@ func (s *Summary) smoothness() string {
 	return fmt.Sprintf("It was smooth. %s, with no stall.", rate)
 }
 
-func lowerFirst(f findings.Finding) string { return strings.ToLower(f.Title[:1]) + f.Title[1:] }
+func lowerFirst(text string) string { return strings.ToLower(text[:1]) + text[1:] }
+
+func (s *Summary) slowMotion() string {
+	if s.SlowMotionS == 0 {
+		return ""
+	}
+	return fmt.Sprintf("Slow motion was on for %.1f s, and every figure includes those frames at their real length.", s.SlowMotionS)
+}
 
 func (s *Summary) limit() string {
 	held := readable.Rounded(s.HeldFPS, 1)

@@ -65,6 +65,9 @@ func (s *rows) figures(f stats.Figures) {
 	if f.Missed > 0 {
 		s.rowf("not received", "%s, left out of every figure", readable.Count(f.Missed, "frame"))
 	}
+	if f.SlowMotionS > 0 {
+		s.rowf("slow motion", "%.1f s; every figure includes those frames at their real length", f.SlowMotionS)
+	}
 	s.spread("frame time", f.FrameMS, "")
 	s.figure("lows", f.Low1FPS.Known(), "1%%: %.2f fps  0.1%%: %.2f fps  (1000 / mean ms of the slowest frames)", f.Low1FPS, f.Low01FPS)
 	if f.LoopFigures == nil {

@@ -35,6 +35,14 @@ type Summary struct {
 // Judged reports whether there was anything to look for findings in.
 func (s *Summary) Judged() bool { return s.Frames > 0 && s.FPS.Known() }
 
+// StallCount is the number of stalls in all the findings.
+func (s *Summary) StallCount() (count int) {
+	for _, f := range s.Findings {
+		count += len(f.Stalls)
+	}
+	return count
+}
+
 // Tally takes a run's frames. The zero value is ready.
 type Tally struct {
 	Collector stats.Collector

@@ -25,7 +25,7 @@ const (
 	Notice = loopcore.Orange // It is for a pause, or a doubt.
 	Fault  = loopcore.Red
 	Wait   = loopcore.Purple
-	Proved = loopcore.Green // It is for a cure that was proved, and for nothing else.
+	Proved = loopcore.Green // In text, it is only for a cure that was proved. In a graph, it is a frame that came on time.
 )
 
 // The scale of spaces.

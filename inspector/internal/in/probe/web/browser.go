@@ -178,6 +178,8 @@ func (b *Browser) flags(program string) []chromedp.ExecAllocatorOption {
 	} else {
 		// The inspector's window may cover the game's, which must play on.
 		switches = append(switches, "disable-backgrounding-occluded-windows")
+		// The inspector's window moves to the right of the screen.
+		flags = append(flags, chromedp.Flag("window-position", "0,0"))
 		// A browser ends with the pipe that drives it. With a socket, the game outlives a killed inspector.
 		flags = append(flags, chromedp.WithDialer(dialBrowser))
 	}

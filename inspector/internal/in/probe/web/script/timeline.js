@@ -46,6 +46,8 @@ const timeline = {
   /** @type {Slice[]} These come before current, and are not yet sent. */
   held: [],
   animating: false,
+  /** The page has drawn something, or has asked for a frame. */
+  hasBegun: false,
   nextFlags: 0,
 
   /** Reported time leaves out pauses and a hidden tab, and is stretched by the slow factor. */
@@ -106,6 +108,10 @@ const timeline = {
     const finite = series.tracked.filter((s) => Number.isFinite(s.value));
     timeline.current.sample = { ids: finite.map((s) => s.id), values: finite.map((s) => s.value) };
     timeline.current.watches = marks.watchList();
+    timeline.hasBegun ||= drawn || display.lastId > 0;
+    if (!timeline.hasBegun) {
+      timeline.current.watches.push({ name: "before_first_draw", value: 1 });
+    }
     if (drawn) {
       timeline.send(timeline.held);
       timeline.held = [];

@@ -1,0 +1,59 @@
+package window
+
+import (
+	"strings"
+
+	"github.com/loopscope/loopscope/inspector/internal/base/motion"
+	"github.com/loopscope/loopscope/inspector/internal/window/ui"
+)
+
+const (
+	combPitch = 12 // This is the gap between the marks of evenly moving frames.
+	// A frame has jumped if it moved this many times as far as usual: halfway to a double move.
+	jumpFactor = 1.5
+	// A frame that moved less than this share of the usual shows the same picture again.
+	stillShare = 0.01
+)
+
+// thingsByCall says what a graphics call draws, by a part of its name. The first match counts.
+var thingsByCall = []struct{ part, things string }{
+	{"Rect", "Rectangles"}, {"Line", "Lines"}, {"Point", "Points"},
+	{"Copy", "Sprites"}, {"Texture", "Sprites"}, {"Blit", "Sprites"},
+	{"Uniform", "Objects or the camera"}, {"Matrix", "Objects or the camera"}, {"Constants", "Objects or the camera"},
+}
+
+// combTitle takes the place in a page's source that draws a comb's things, or a program's graphics call.
+func combTitle(name string) string {
+	if strings.Contains(name, ":") {
+		return "Drawn at " + name
+	}
+	for _, call := range thingsByCall {
+		if strings.Contains(name, call.part) {
+			return call.things
+		}
+	}
+	return "Moving things"
+}
+
+func drawComb(r ui.Rect, comb motion.Comb) {
+	caption := r.CutTop(ui.Small.LineHeight() + 2)
+	ui.Small.WriteIn(caption, ui.Left, combTitle(comb.Name), ui.Ink)
+	if comb.Name != "" {
+		ui.HintOver(caption, "Drawn by "+comb.Name)
+	}
+	row := r.CutTop(ui.Wide)
+	places := comb.Places
+	x := func(i int) float64 { return row.Right() - ui.Tight - (places[len(places)-1]-places[i])*combPitch }
+	for i := len(places) - 1; i >= 0 && x(i) >= row.X+2; i-- {
+		mark := ui.Rect{X: x(i) - 1, Y: row.Y + 2, Width: 2, Height: row.Height - 4}
+		ui.Fill(mark, ui.Accent, 0)
+		if i+1 == len(places) {
+			continue
+		}
+		if move := places[i+1] - places[i]; move < stillShare {
+			ui.Fill(mark.Inset(-1, -2), ui.Fault, 0)
+		} else if move > jumpFactor {
+			ui.Fill(ui.Rect{X: x(i) + 3, Y: row.Y, Width: move*combPitch - 6, Height: row.Height}.Centered(3), ui.Fault, 0)
+		}
+	}
+}
