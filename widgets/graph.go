@@ -70,15 +70,15 @@ func FrameFacts(r *loopcore.Report) [][]string {
 		ms("frame time", r.Interval)
 		return facts
 	}
-	ms("since the last", r.Interval)
-	add("updates", "%d, to tick %d", r.Updates, r.Tick)
-	ms("updating", r.Update)
-	ms("rendering", r.Render)
-	ms("then idle", r.Idle)
+	ms("delta time", r.Interval)
+	add("updates", "%d (%d so far)", r.Updates, r.Tick)
+	ms("update time", r.Update)
+	ms("render time", r.Render)
+	ms("idle time", r.Idle)
 	add("alpha", "%.3f", r.Alpha)
 	ms("judder", r.Judder)
 	if r.Dropped != 0 {
-		ms("dropped", r.Dropped)
+		ms("time dropped", r.Dropped)
 	}
 	if changes := chart.Changes(r); changes != "" {
 		add("changed", "%s", changes)

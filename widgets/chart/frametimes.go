@@ -15,8 +15,8 @@ const (
 	spikeHeadroom  = 2.5  // fits a frame of twice the usual time; a longer spike is cut off
 )
 
-// capHeight, in px, is enough to be seen on a bar that is one pixel wide.
-const capHeight = 4
+// gradeEdge, in px, is enough to be seen around a bar, and covers little of its neighbours.
+const gradeEdge = 1.5
 
 func ms(d time.Duration) float64 { return float64(d) / 1e6 }
 
@@ -66,24 +66,29 @@ func (t *Timeline) swapIn(col *column) (length time.Duration) {
 	return min(length, col.Span-col.Update-col.Render)
 }
 
-var swapColor = loopcore.Purple.Fade(0.6)
+const swapColor = loopcore.Purple
 
 // FrameTimes draws a bar for each frame, up to top ms. Its colour says whether the frame was on time,
 // late or a stall, and the frame's updates and rendering are stacked at its foot. If a game with
-// its own loop has a zone named "swap", that is stacked too. A frame is late if it is well over
+// its own loop has a zone named "swap", that is stacked too in a late frame. A frame is late if it is well over
 // the budget, or with a budget of 0, well over the usual frame.
 func (t *Timeline) FrameTimes(c *loopcore.Canvas, title string, budget time.Duration, top float64) {
 	p := newPlot(c, title, 0, top)
 	t.budget = budget
 	t.gradeColumns(budget)
 	var shown legend
-	for i := range t.columns {
-		t.drawFrame(&p, &t.columns[i], &shown)
+	// The worse a frame's grade is, the later it is drawn, so that its edge is not covered.
+	for _, g := range []grade{onTime, late, stalled} {
+		for i := range t.columns {
+			if t.columns[i].grade == g {
+				t.drawFrame(&p, &t.columns[i], &shown)
+			}
+		}
 	}
 	shown.write(&p.title)
 	if budget > 0 && ms(budget) <= top {
 		dashed(c, marginLeft, p.y(ms(budget)), c.Width-marginRight, p.y(ms(budget)), loopcore.Ink)
-		p.title.next(" - - target "+number(ms(budget))+" ms", loopcore.Muted)
+		p.title.next(" - - budget "+number(ms(budget))+" ms", loopcore.Muted)
 	}
 	if shown.collection && p.title.next("    garbage collection", loopcore.Muted) {
 		c.Circle(p.title.freeX-labelGap-textWidth("  garbage collection"), lineHeight/2, 3, loopcore.Purple)
@@ -99,8 +104,16 @@ func (t *Timeline) FrameTimes(c *loopcore.Canvas, title string, budget time.Dura
 
 func (t *Timeline) drawFrame(p *plot, col *column, shown *legend) {
 	update, work := ms(col.Update), ms(col.Update+col.Render)
-	swap := ms(t.swapIn(col))
-	p.bar(col, work+swap, ms(col.Span), col.grade.color())
+	var swap float64
+	if col.grade == onTime {
+		// With vsync, this frame's wait for the display is only its spare time.
+		p.bar(col, work, ms(col.Span), onTime.color())
+	} else {
+		// Work may fill the whole bar, so the grade's colour goes around it.
+		swap = ms(t.swapIn(col))
+		top := p.y(ms(col.Span)) - gradeEdge
+		p.Rect(col.x-gradeEdge, top, col.width+2*gradeEdge, p.bottom-top, col.grade.color())
+	}
 	// A part that is under a pixel high would only be a line of colour with no meaning.
 	part := func(from, to float64, color loopcore.Color) (isDrawn bool) {
 		isDrawn = p.y(from)-p.y(to) >= 1
@@ -113,11 +126,6 @@ func (t *Timeline) drawFrame(p *plot, col *column, shown *legend) {
 	shown.render = part(update, work, loopcore.Blue) || shown.render
 	shown.update = part(0, update, loopcore.Orange) || shown.update
 	shown.stall = shown.stall || col.grade == stalled
-	// Work may fill the whole bar, so a cap has the grade's colour too.
-	if col.grade != onTime || ms(col.Span) > p.high {
-		capTop := min(p.y(ms(col.Span))-capHeight/2, p.bottom-capHeight)
-		p.Rect(col.x, capTop, max(col.width, 2), capHeight, col.grade.color().Fade(1))
-	}
 	if col.Flags&loopcore.Collected != 0 {
 		shown.collection = true
 		p.Circle(col.x+col.width/2, p.bottom-7, 3, loopcore.Purple)

@@ -75,7 +75,11 @@ func (s strip) row(y float64, name string, color loopcore.Color, shown func(*loo
 		case times > 1:
 			s.c.Rect(x(f)-2, y+1, 4, lineHeight-2, loopcore.Red)
 			note := strconv.FormatInt(times, 10) + " frames"
-			if at > s.newest || x(s.h.Frame(at))-x(f) > textWidth(note)+5 {
+			nextX := s.c.Width
+			if at <= s.newest {
+				nextX = x(s.h.Frame(at))
+			}
+			if nextX-x(f) > textWidth(note)+5 {
 				notes.write(x(f)+3, 0, note, loopcore.Red)
 			} else {
 				s.c.Ring(x(f), y+lineHeight/2, 5, 1.5, loopcore.Red)

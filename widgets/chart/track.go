@@ -22,7 +22,11 @@ type Series struct {
 	Color loopcore.Color
 	Bars  bool // It is drawn as bars, and not as a line.
 	Value func(*loopcore.Report) (value float64, known bool)
+	// ReadLimit is about the most new frames that one drawing reads, or 0 for all of them.
+	// With a limit, a long history fills in over several drawings, and none of those takes long.
+	ReadLimit int64
 
+	reads  int64 // The present drawing has read so many frames.
 	peaks  map[piece]float32
 	end    int64          // The history ended here when it was last drawn.
 	newest loopcore.Frame // This frame came just before that end.
@@ -37,6 +41,7 @@ const unknownPeak = -1
 
 func (s *Series) scan(h *loopcore.History, from, to int64) float32 {
 	peak := float32(unknownPeak)
+	s.reads += to - from
 	for at := from; at < to; at++ {
 		s.report = h.Report(at)
 		if value, known := s.Value(&s.report); known && value >= 0 && value <= math.MaxFloat32 {
@@ -53,6 +58,9 @@ func (s *Series) peak(h *loopcore.History, from, to int64) float32 {
 		return peak
 	}
 	peak = unknownPeak
+	if s.isAtLimit() {
+		return peak
+	}
 	if isInOneBlock := from/seriesBlock >= (to-1)/seriesBlock; isInOneBlock {
 		peak = s.scan(h, from, to)
 	} else {
@@ -61,10 +69,15 @@ func (s *Series) peak(h *loopcore.History, from, to int64) float32 {
 			peak = max(peak, s.peak(h, at, next))
 			at = next
 		}
+		if s.isAtLimit() {
+			return unknownPeak // A part may be unread, and could hold a higher value.
+		}
 	}
 	s.peaks[piece{from, to}] = peak
 	return peak
 }
+
+func (s *Series) isAtLimit() bool { return s.ReadLimit > 0 && s.reads >= s.ReadLimit }
 
 // frameBefore leaves out the idle time, which a frame gets only when the next has come.
 func frameBefore(h *loopcore.History, end int64) loopcore.Frame {
@@ -84,6 +97,7 @@ func (s *Series) columns(t *Timeline) []float64 {
 		s.peaks = map[piece]float32{}
 	}
 	s.end = end
+	s.reads = 0
 	s.newest = frameBefore(t.history, end)
 	values := make([]float64, len(t.columns))
 	for i := range t.columns {
@@ -106,6 +120,9 @@ func (t *Timeline) Track(c *loopcore.Canvas, title string, all ...*Series) {
 			p.title.key(s.Name, s.Color)
 		}
 		t.plotSeries(&p, s, values[i])
+	}
+	if slices.ContainsFunc(all, (*Series).isAtLimit) {
+		p.title.next("still reading...", loopcore.Muted)
 	}
 	t.markSelected(&p)
 }

@@ -83,7 +83,7 @@ func (c *Classroom) viewOfStage() Stage {
 		s.State = "Stopped by a fault in loopscope"
 	}
 	if slices.Contains(shown, "meter") {
-		s.Gauges = slides.MeterOf(lane.Reading(), lane.Totals().Figures()).Gauges()
+		s.Gauges = slides.MeterOf(lane.Reading(), lane.Figures()).Gauges()
 		if c.visit.lesson.name != catalog.Sandbox {
 			s.Gauges = slides.Taught(s.Gauges, lessons.Texts(*c.page()))
 		}

@@ -22,7 +22,7 @@ type appearance struct {
 }
 
 // followFPS stands in for a value on the step's slider, but switches the rule that step is 1 / fps.
-const followFPS = "follow fps"
+const followFPS = "match fps"
 
 // The three main sliders have the colours of drawing, of updates and of game time in the graphs.
 var appearances = map[string]appearance{

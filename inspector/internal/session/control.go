@@ -101,7 +101,7 @@ func (s *Settings) settingControl(key loopcore.Key) Control {
 		// An attached game with no modelled display is on the real one.
 		c.Shortcuts[0].Label = "real"
 		if c.Value == 0 {
-			c.Shown = "the real one"
+			c.Shown = "your monitor"
 		}
 	}
 	return c

@@ -43,8 +43,8 @@ func (p *breakpointPanel) draw() {
 		ui.Small.Paragraph("A refresh in which the page chooses not to draw does not count.", ui.Muted)
 	}
 	if v.figures.HasUpdates() || b.Updates > 0 || b.Tick > 0 {
-		b.Updates = int(p.rows.draw(numberRow{title: "its updates pass", placeholder: "off", most: 1e9}, float64(b.Updates)))
-		b.Tick = int64(p.rows.draw(numberRow{title: "the tick reaches", placeholder: "off", most: 1e15}, float64(b.Tick)))
+		b.Updates = int(p.rows.draw(numberRow{title: "its updates exceed", placeholder: "off", most: 1e9}, float64(b.Updates)))
+		b.Tick = int64(p.rows.draw(numberRow{title: "the update count reaches", placeholder: "off", most: 1e15}, float64(b.Tick)))
 	}
 	if len(v.has.watches) > 0 || b.Watch != "" || b.NotFinite {
 		p.drawWatches(&b, v.has.watches)
@@ -71,7 +71,7 @@ func (p *breakpointPanel) drawWatches(b *loopcore.Breakpoints, watches []string)
 	if b.Watch != "" {
 		b.Level = p.rows.draw(numberRow{title: "crosses", placeholder: "0", least: -1e300, most: 1e300}, b.Level)
 	}
-	if ui.Checkbox("a watch stops being finite", "It becomes NaN or infinite", b.NotFinite) {
+	if ui.Checkbox("a watch is NaN or infinite", "It becomes NaN or infinite", b.NotFinite) {
 		b.NotFinite = !b.NotFinite
 	}
 }

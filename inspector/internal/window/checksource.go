@@ -109,7 +109,7 @@ func (p *sourcePanel) drawHead(head ui.Rect, line lines.Line) {
 	if p.check.CanOpenInEditor() && headLink(&head, ui.Button{Label: "Open in editor"}) {
 		p.notices.Report(p.check.OpenInEditor(line.Diagnostic))
 	}
-	if headLink(&head, ui.Button{Label: "Copy place", Name: "Copy " + place, Hint: "Put the file, line and column on the clipboard"}) {
+	if headLink(&head, ui.Button{Label: "Copy file and line", Name: "Copy " + place, Hint: "Put the file, line and column on the clipboard"}) {
 		imgui.SetClipboardText(place)
 		p.notices.Tell("Copied " + place)
 	}

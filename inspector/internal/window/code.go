@@ -1,6 +1,7 @@
 package window
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -112,11 +113,13 @@ func (p *codePanel) draw(r ui.Rect, unused loopcode.Unused, withButtons bool, la
 		p.drawListing(lines, p.typeFor(lines, forCode, largest), status, stepping)
 		if stepping {
 			ui.Body.Paragraph(loopcode.Explain(status), ui.Muted)
+		} else if !v.Status.Paused && withButtons {
+			ui.Small.Paragraph(fmt.Sprintf("The values are those of frame %d. Pause to follow each one.", status.Frame.Index), ui.Muted)
 		}
 		room := ui.Room()
 		if gaugeFits := room.Height >= 2*loopcore.TextHeight; gaugeFits && loop.HasAccumulator() {
 			p.surface.Draw("##gauge", room.Width, min(slides.AccumulatorHeight, room.Height), func(c *loopcore.Canvas, _ widgets.Pointer) {
-				slides.Accumulator(c, status)
+				slides.Accumulator(c, &v.Status) // The scene's bar shows the same moment.
 			})
 			widgets.Hint(glossary.Accumulator.String())
 		}
@@ -125,7 +128,7 @@ func (p *codePanel) draw(r ui.Rect, unused loopcode.Unused, withButtons bool, la
 
 func (p *codePanel) drawButtons(loop loopcode.Loop) {
 	row := ui.Reserve(ui.ControlHeight)
-	step := ui.Button{Label: "Step line", Hint: "Run the lit line (L)", Icon: ui.StepOn}
+	step := ui.Button{Label: "Step line", Hint: "Run the highlighted line (L)", Icon: ui.StepOn}
 	if p.run.Can().StepLine.OK() && step.DrawIn(row.CutLeft(step.Width())) {
 		p.run.Send(loopcore.StepLine)
 		p.views.showPresent()

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/session"
 	"github.com/loopscope/loopscope/inspector/internal/window/ui"
 	"github.com/loopscope/loopscope/widgets"
@@ -23,7 +24,7 @@ func (b *fileBar) applies() bool { return b.files.Shown() != nil && b.files.Comp
 func (b *fileBar) draw(r ui.Rect) {
 	about, file := b.run.About(), b.files.Shown()
 	r = r.Inset(ui.Pad, 0).Centered(ui.ControlHeight)
-	asClock := ui.Button{Label: "Try a loop on it", Hint: "Run a loop on these frame times, and try settings on them"}
+	asClock := ui.Button{Label: "Run a loop on these frames", Name: "Try a loop on it", Hint: "Run a loop on these frame times, and try settings on them"}
 	if about.TimesOnly {
 		asClock.Hint = "A capture holds no update counts, so a clean one can still hide judder. " + asClock.Hint
 	}
@@ -38,8 +39,10 @@ func (b *fileBar) draw(r ui.Rect) {
 	case len(about.Streams) > 1:
 		ui.Body.WriteIn(r.CutLeft(labelWidth), ui.Left, "Stream", ui.Muted)
 		ui.Panel("streams", r, b.drawStreams)
+	case file.Capture != nil && about.Stream.Application == "":
+		ui.Body.WriteIn(r, ui.Left, readable.Count(about.Stream.Len(), "frame")+", in the "+file.Capture.Format+" format", ui.Muted)
 	case file.Capture != nil:
-		ui.Body.WriteIn(r, ui.Left, b.run.Lane().Title+", from "+file.Capture.Format, ui.Muted)
+		ui.Body.WriteIn(r, ui.Left, b.run.Lane().Title+", in the "+file.Capture.Format+" format", ui.Muted)
 	}
 }
 

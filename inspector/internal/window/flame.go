@@ -86,9 +86,9 @@ func (f *flamePane) draw(r ui.Rect, v *laneView) {
 	report := v.History.Report(position)
 	sampled := f.sampledIn(&report)
 	showsSampled := len(sampled) > 0 && !f.prefersZones
-	title := fmt.Sprint("Zones of frame ", report.Index)
+	title := fmt.Sprint("Where the time went in frame ", report.Index)
 	if showsSampled {
-		title = fmt.Sprint("Sampled stacks of frame ", report.Index)
+		title = fmt.Sprint("Sampled call stacks of frame ", report.Index)
 		report = loopcore.Report{Zones: sampled}
 	}
 	if position != f.position {

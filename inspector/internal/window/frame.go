@@ -46,14 +46,14 @@ func plainRows(cells [][]string) (rows []ui.Row) {
 }
 
 var factTerms = map[string]glossary.Term{
-	"alpha": glossary.Alpha, "judder": glossary.Judder, "updates": glossary.Update, "dropped": glossary.Dropped, "since the last": glossary.FrameTime,
+	"alpha": glossary.Alpha, "judder": glossary.Judder, "updates": glossary.Update, "time dropped": glossary.Dropped, "delta time": glossary.FrameTime,
 }
 
 // factsOf lists a frame's numbers, but for those that the game does not tell.
 func (v *laneView) factsOf(r *loopcore.Report) []ui.Row {
 	known := v.Totals().Known()
 	isUnknown := map[string]bool{
-		"updates": !known.Updates, "updating": !known.UpdateTime, "rendering": !known.Work, "then idle": !known.Work,
+		"updates": !known.Updates, "update time": !known.UpdateTime, "render time": !known.Work, "idle time": !known.Work,
 		"alpha": !v.hasAccumulator(), "judder": !known.Judder || !stats.HasJudder(r),
 	}
 	rows := slices.DeleteFunc(plainRows(widgets.FrameFacts(r)), func(row ui.Row) bool { return isUnknown[row.Cells[0]] })

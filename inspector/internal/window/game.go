@@ -145,7 +145,7 @@ func (p *gamePanel) drawMotion(r ui.Rect, v *laneView, position int64) {
 		last.lane, last.position = v, position
 		last.at = time.Now()
 	}
-	const key = "Each mark is where one frame drew it. Red is a repeat or a jump."
+	const key = "One mark for each frame. Red is a repeat or a jump."
 	if height := ui.Small.Height(key, r.Width); r.Height >= float64(max(len(p.combs), 1))*groupHeight+height {
 		ui.Small.WriteWrapped(r.CutBottom(height), key, ui.Muted)
 	}

@@ -14,6 +14,9 @@ import (
 	"github.com/loopscope/loopscope/widgets/chart"
 )
 
+// mostReadAtOnce is as many frames as take a few milliseconds to read. A long file is read a part at a time.
+const mostReadAtOnce = 1 << 14
+
 // laneView is what the window keeps of one lane.
 type laneView struct {
 	*source.Lane
@@ -44,7 +47,7 @@ type contents struct {
 
 func (v *laneView) refresh(isOurScene bool) {
 	v.reading = v.Reading()
-	v.figures = v.Totals().Figures()
+	v.figures = v.Figures()
 	if !isOurScene {
 		v.figures = v.figures.OfUnseenDrawing()
 	}
@@ -55,11 +58,9 @@ func (v *laneView) refresh(isOurScene bool) {
 }
 
 func (v *laneView) scan() {
-	// This many frames take a few milliseconds, so a long file is looked through a part at a time.
-	const mostAtOnce = 1 << 14
 	first, end := v.History.Bounds()
 	from := min(max(v.scanned, first), end)
-	v.scanned = min(end, from+mostAtOnce)
+	v.scanned = min(end, from+mostReadAtOnce)
 	for at := from; at < v.scanned; at++ {
 		r := v.History.Report(at)
 		v.has.zones = v.has.zones || len(r.Zones) > 0 || len(r.Stacks) > 0

@@ -102,10 +102,10 @@ func (p *latencyPanel) drawHeading(v *laneView) {
 	}
 	if !hasDisplay && p.run.Source().Takes("queue").OK() {
 		display := loopcore.Patch{"queue": "2", "refresh": fmt.Sprint(cmp.Or(settings.Refresh, 60))}
-		offer("Add a display", "Model vsync, with a queue of 2 frames. Change it under Display", display)
+		offer("Include the display", "Model vsync, with a queue of 2 frames. Change it under Display", display)
 	}
 	if p.run.About().RunsSetup && p.run.About().Builtin && !lanes.TakesPointer(settings) {
-		offer("Feel it", "Run the scene in which you drag a handle", loopcore.Patch{"scene": "drag"})
+		offer("Try it by hand", "Run the scene in which you drag a handle", loopcore.Patch{"scene": "drag"})
 	}
 	text := fmt.Sprintf("%.1f ms from a press to its picture, on average", v.reading.LatencyMS)
 	if !hasDisplay {

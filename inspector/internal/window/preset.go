@@ -105,7 +105,7 @@ func (p *presetPanel) news() (string, loopcore.Color) {
 	if _, hasFile := p.presets.Path(); hasFile {
 		return "Reloads when you save its file", color
 	}
-	return "For live reload, choose Edit in a file", color
+	return "A preset is a saved set of settings", color
 }
 
 func (p *presetPanel) actions() []command {

@@ -52,7 +52,7 @@ func (p *settingsPanel) drawSliders() {
 	}
 	if p.settings.Setup().Frames != nil && p.run.About().RunsSetup {
 		ui.Small.Paragraph("The frame times come from a file.", ui.Muted)
-		if (ui.Button{Label: "Run on a clock again", Kind: ui.Link}).Draw() {
+		if (ui.Button{Label: "Stop using the file", Kind: ui.Link}).Draw() {
 			p.settings.DropFrames()
 		}
 		ui.Space(ui.Gap)
@@ -113,7 +113,7 @@ func (p *settingsPanel) drawSections(isRoomy bool) {
 	if !p.displays.applies() {
 		p.section("Display", "", isDragged, "refresh", "sync", "queue", "clock", "jitter", "seed")
 	}
-	p.section("Costs and stalls", "", false, "update_cost", "render_cost", "hitch", "hitch_every")
+	p.section("Add load and stalls", "", false, "update_cost", "render_cost", "hitch", "hitch_every")
 	p.section("Limits", "", false, "max_frame", "max_updates")
 	if p.breakpoints.applies() && ui.Section("Breakpoints", p.breakpoints.summary(), false) {
 		p.breakpoints.draw()

@@ -56,7 +56,7 @@ func stateOf(run *session.Run, files *session.Files, game *session.Game) state {
 	case replay.IsDone && replay.HasNewCode:
 		return state{fmt.Sprintf("Frame %d, with new code", replay.Frame) + patched, ui.Dot, ui.Notice}
 	case replay.IsDone && replay.EndsDifferent:
-		return state{fmt.Sprint("Went another way at frame ", replay.FirstDifferent) + patched, ui.Stop, ui.Fault}
+		return state{fmt.Sprint("The replay differs from frame ", replay.FirstDifferent) + patched, ui.Stop, ui.Fault}
 	case replay.IsDone && !replay.IsSame():
 		return state{fmt.Sprintf("Frame %d may differ", replay.Frame) + patched, ui.Stop, ui.Fault}
 	}
@@ -72,7 +72,7 @@ func runningHow(run *session.Run) string {
 	case about.Complete:
 		return "Playing"
 	case run.Can().Playback.OK():
-		return "Running, modelled"
+		return "Running, in simulated time"
 	case about.Attached && lane.Knows("refresh") && lane.Status.OwnLoop && lane.Status.Settings.Refresh > 0:
 		return fmt.Sprintf("Running as on %g Hz", lane.Status.Settings.Refresh)
 	}

@@ -41,6 +41,9 @@ func newSeries() series {
 		}},
 	}
 	s.shown.Bars = true
+	for _, each := range []*chart.Series{s.cpu, s.gpu, s.outside, s.gpuLag, s.shown, s.heap, s.allocated} {
+		each.ReadLimit = mostReadAtOnce
+	}
 	return s
 }
 
@@ -72,7 +75,7 @@ func (v *laneView) memoryTracks() []track {
 	}
 	return []track{
 		v.seriesTrack("Heap, MB", "The memory in the game's objects. It drops at each garbage collection", v.series.heap),
-		v.seriesTrack("Allocated in each frame, kB", "The more a game allocates, the more often garbage is collected", v.series.allocated),
+		v.seriesTrack("Memory allocated in each frame, kB", "The more a game allocates, the more often garbage is collected", v.series.allocated),
 	}
 }
 
@@ -98,7 +101,7 @@ func (v *laneView) captureTracks() (all []track) {
 	}
 	if slices.Contains(v.has.watches, captures.ShownWatch) {
 		const hint = "The time since the last frame that reached the display. This is what the player saw. A frame at 0 was never shown"
-		all = append(all, v.seriesTrack("Display time, ms", hint, v.series.shown))
+		all = append(all, v.seriesTrack("Time on the display, ms", hint, v.series.shown))
 	}
 	return all
 }

@@ -164,7 +164,7 @@ func (t *tunerPanel) drawLimits() {
 		limits.MaxCPUPercent = t.rows.draw(numberRow{title: "CPU limit", unit: "%", placeholder: "50 %", most: 100}, limits.MaxCPUPercent)
 		limits.MaxLatencyMS = t.rows.draw(numberRow{title: "Latency limit", unit: "ms", placeholder: "50 ms", most: 1e6}, limits.MaxLatencyMS)
 		if t.game.IsPage() && t.tuner.TriesTheGame() {
-			limits.MaxChangePercent = t.rows.draw(numberRow{title: "Change of an outcome", unit: "%", placeholder: "5 %", most: 1e6}, limits.MaxChangePercent)
+			limits.MaxChangePercent = t.rows.draw(numberRow{title: "Allowed change in results", unit: "%", placeholder: "5 %", most: 1e6}, limits.MaxChangePercent)
 		}
 		if ui.Checkbox("It is a server", "Leave displays out, and look at overruns of the tick", limits.Server) {
 			limits.Server = !limits.Server

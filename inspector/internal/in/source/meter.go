@@ -21,6 +21,7 @@ const (
 type meter struct {
 	from   int64            // This is the position of its first frame.
 	totals *stats.Collector // It is nil when the frames must be summed up again.
+	ofFile *stats.Figures   // It is nil for a running game.
 	// wasReset is set if the figures leave out some of the present run.
 	wasReset bool
 }
@@ -123,8 +124,22 @@ func (l *Lane) latencyOfLast(frames int64) (stats.Measure, *stats.LatencyStages)
 	return tally.Latency()
 }
 
+// Figures covers the frames since the meter was reset. A file's are exactly those that a report prints.
+func (l *Lane) Figures() stats.Figures {
+	if l.meter.ofFile != nil {
+		return *l.meter.ofFile
+	}
+	return l.Totals().Figures()
+}
+
+// sumUpFile comes after a file's last frame, if its meter was started with startFileMeter.
+func (l *Lane) sumUpFile() { l.meter.ofFile = new(l.Totals().Figures()) }
+
+// startFileMeter makes the figures exact however many frames come, as they are worked out only once.
+func (l *Lane) startFileMeter() { l.meter.totals = new(stats.Collector) }
+
 func (l *Lane) wholeReading() Reading {
-	r := ReadingOf(l.Totals().Figures())
+	r := ReadingOf(l.Figures())
 	r.WorkMS = l.Totals().WorkMS()
 	return r
 }

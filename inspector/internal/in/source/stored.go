@@ -24,6 +24,7 @@ func Load(f *framefile.File, games lanes.Games) (Source, error) {
 	}
 	s := &stored{file: f}
 	s.lane.History.Keep(mostFileFrames)
+	s.lane.startFileMeter()
 	if err := f.Each(s.lane.add); err != nil {
 		return nil, err
 	}
@@ -31,7 +32,9 @@ func Load(f *framefile.File, games lanes.Games) (Source, error) {
 	if end == first {
 		return nil, fmt.Errorf("%s: has no frames", f.Path)
 	}
-	s.lane.Totals() // This takes a while, and the window is not waiting yet.
+	// The first call of each of these takes a while, and the window is not waiting yet.
+	s.lane.sumUpFile()
+	s.lane.History.Summary(first, end)
 	s.lane.Status.Paused = true
 	if f.Recording == nil {
 		return newCapture(s), nil

@@ -113,8 +113,8 @@ func (p Press) Draw(c *loopcore.Canvas) {
 		c.AlignedText(c.Width-2, y+textDrop, 1, mean, color)
 	}
 
-	c.Text(2, rowHeight+textDrop, "frames, updates", loopcore.Muted)
-	figures(rowHeight, "this, ms", "mean", loopcore.Muted)
+	c.Text(2, rowHeight+textDrop, "frames", loopcore.Muted)
+	figures(rowHeight, "this press", "mean", loopcore.Muted)
 	for i := range p.frames {
 		f := &p.frames[i]
 		x := xOf(f.Display)

@@ -151,7 +151,7 @@ func OfFile(f *framefile.File, o Options) (*Show, error) {
 // OfLanes is a still of all the frames of lanes that nothing else uses.
 func OfLanes(all []*source.Lane, o Options) *Show {
 	return &Show{
-		Options: o, lanes: all, span: allFrames, strip: all[0].Totals().Figures().HasJudder(),
+		Options: o, lanes: all, span: allFrames, strip: all[0].Figures().HasJudder(),
 		advance: func(context.Context, time.Duration) {},
 	}
 }

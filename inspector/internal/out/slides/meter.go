@@ -61,7 +61,7 @@ func (m Meter) Gauges() []Gauge {
 	all := []Gauge{{Value: shownValue(reading.FPS, "%.1f"), Unit: "fps", Caption: "drawn, " + m.Recent, Hint: fpsHint}}
 	if figures.HasUpdates() {
 		all = append(all, Gauge{
-			Value: shownValue(reading.UPS, "%.1f"), Unit: "/s", Caption: "updates, " + m.Recent, Hint: glossary.Update.String(), Rank: 3,
+			Value: shownValue(reading.UPS, "%.1f"), Unit: "Hz", Caption: "updates, " + m.Recent, Hint: glossary.Update.String(), Rank: 3,
 			jargon: "update",
 		})
 	}
@@ -91,7 +91,7 @@ func (m Meter) Gauges() []Gauge {
 	hasStalls := found("hitch", "garbage")
 	if figures.FrameMS != nil && figures.Frames > 0 && len(all) < 3 {
 		all = append(all, Gauge{
-			Value: fmt.Sprintf("%.1f", figures.FrameMS.Max), Unit: "ms", Caption: "worst, " + m.Whole, Hint: "The longest frame time", Rank: 5, IsBad: hasStalls,
+			Value: fmt.Sprintf("%.1f", figures.FrameMS.Max), Unit: "ms", Caption: "longest frame, " + m.Whole, Hint: "The longest frame time", Rank: 5, IsBad: hasStalls,
 		})
 	}
 	low := stats.MeasureIf(figures.Frames > 0, float64(figures.Low1FPS))
