@@ -7,12 +7,14 @@ import (
 	"github.com/grafana/sobek/ast"
 )
 
-// findCall has the probe keep a stack of the author's own calls. The last argument is the last thing to run before the callee.
+// findCall hooks a call, so that the probe can keep a stack of the game's own calls. The "enter" hook wraps the
+// last argument, because that is evaluated just before the callee runs.
 func (f *finder) findCall(call, callee ast.Expression, arguments []ast.Expression, closing int) {
 	_, isSuper := callee.(*ast.SuperExpression)
 	isImport := lastName(callee) == importStandIn
 	hasParentheses := closing >= f.part.Start
-	// With a spread among its arguments, eval may no longer see the caller's variables.
+	// eval is not hooked. The hook can add a spread argument, and eval may then lose access to the caller's
+	// variables.
 	isPlumbing := lastName(rootOf(callee)) == "Math" || lastName(callee) == "eval" || isSuper || isImport
 	if f.scope.isLibrary || f.unwrapped[call] || !hasParentheses || isPlumbing || f.isLibraryAt(closing) {
 		return

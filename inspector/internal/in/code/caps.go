@@ -11,7 +11,8 @@ var (
 	earlyReturn = regexp.MustCompile(`^(return;?|\{return;?\})$`)
 )
 
-// ReplaceCap puts an accumulator in place of a Gate that is one of its function's own statements.
+// ReplaceCap replaces a frame rate cap with a fixed-step accumulator. The site must be a Gate whose if statement is
+// directly in its function's body.
 func (s *Site) ReplaceCap() (Change, bool) {
 	f, file := s.Function, s.Script.Served
 	place := f.StatementAt(s.Whole.Start)
@@ -44,7 +45,7 @@ func (s *Site) ReplaceCap() (Change, bool) {
 	return Change{Source: edits, Served: edits}, len(edits) > 1
 }
 
-// hasElse takes an if statement. A loop cannot take the place of one that has an else.
+// hasElse reports whether an if statement has an else. Such a statement cannot be replaced by a loop.
 func hasElse(text string, statement Span) bool {
 	var depth int
 	for _, token := range tokensFrom(text[:statement.End], statement.Start) {

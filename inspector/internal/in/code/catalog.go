@@ -8,7 +8,8 @@ import (
 	"sync"
 )
 
-// Catalog has the scripts of one game, so that a site has the same ID in every run. It is safe for concurrent use.
+// Catalog holds the scripts of one game, so that a site has the same ID in every run. It is safe for concurrent
+// use.
 type Catalog struct {
 	options Options
 
@@ -17,17 +18,18 @@ type Catalog struct {
 	scripts map[scriptKey]*Script
 	sites   []*Site
 	sources map[servedKey]*File
-	// byAddress has the *origins of each script that a stack has named.
+	// byAddress maps the URL of each script seen in a stack trace to its *origins.
 	byAddress sync.Map
 }
 
 // Options says where a game's files are.
 type Options struct {
-	// Page is the address of the game's page, and Index is its file's name if that address is a folder's.
+	// Page is the URL of the game's page. Index is the page's file name, if that URL ends in "/".
 	Page, Index string
 	// Fetch gets a file from the page's own server.
 	Fetch func(address string) (string, error)
-	// Folder is the one that is served. If it is set, the sources that a map names are looked for in it, and above it within its project.
+	// Folder is the served folder, or empty. If it is set, the sources that a source map names are searched for
+	// there, and in its parents within the project.
 	Folder string
 }
 
@@ -38,12 +40,12 @@ type scriptKey struct {
 	text   string
 }
 
-// NewCatalog reads nothing yet.
+// NewCatalog returns an empty catalog. It reads files only when they are needed.
 func NewCatalog(o Options) *Catalog {
 	return &Catalog{options: o, origins: map[servedKey]*origins{}, scripts: map[scriptKey]*Script{}, sources: map[servedKey]*File{}}
 }
 
-// Script takes a script or a page that the browser has fetched, and applies those edits of a patch that are for it.
+// Script returns the Script for a file that the browser has fetched, with the patch's edits for that file applied.
 func (c *Catalog) Script(address, text string, isPage bool, patch []Edit) *Script {
 	o := c.originsOf(address, text)
 	own := sortedEdits(o.served.own(patch))
@@ -114,7 +116,7 @@ var (
 	gameName = regexp.MustCompile(`(?i)game|main|app|index|bundle|script`)
 )
 
-// isLibrary tells an engine's file from the author's own, by its address.
+// isLibrary guesses from a script's URL whether it is an engine or a library, and not the game's own code.
 func (c *Catalog) isLibrary(address string) bool {
 	return !c.isOwnHost(address) || isLibraryPath(c.pathOf(address))
 }

@@ -10,13 +10,14 @@ import (
 var (
 	randomName      = regexp.MustCompile(`(?i)rand(om|int|float|$)|^rn[dg]$|between$|^frac$`)
 	wholeRandomName = regexp.MustCompile(`(?i)int|^between$`)
-	// A chance that only picks how a frame is drawn, as a flicker does, holds for the same share of the time on any display.
+	// canvasName matches canvas drawing calls. A random test that only changes how a frame is drawn, such as a
+	// flicker, is no fault: it is true for the same share of the time on any display.
 	canvasName = regexp.MustCompile(`^(fill|stroke|draw|arc$|rect$|lineTo$|globalAlpha$|shadow)`)
 )
 
 // randomNumber is an expression such as Math.floor(Math.random() * 60).
 type randomNumber struct {
-	// limit is how far it goes. It is nil for a number from 0 to 1.
+	// limit is the number's upper bound. It is nil for a number from 0 to 1.
 	limit   ast.Expression
 	isWhole bool
 }
@@ -43,9 +44,10 @@ func randomNumberIn(e ast.Expression) (r randomNumber, ok bool) {
 	return r, false
 }
 
-// findChances looks in the test of an if for a random number that is compared with a threshold.
+// findChances searches an if's condition for a random number that is compared with a threshold.
 func (f *finder) findChances(test ast.Expression, action ast.Node) {
-	// Only a comparison is looked for behind a variable, as a longer test may hold that variable again.
+	// Follow a variable only if it holds a simple comparison. A longer condition may contain the same variable
+	// again, and the search would never end.
 	if value := f.scope.valueOf(test); isOrdering(value) {
 		test = value
 	}
@@ -81,7 +83,8 @@ func (f *finder) addChance(comparison *ast.BinaryExpression, side operands, rand
 	default:
 		return
 	}
-	// A limit that is given to a variable lies outside the comparison, where no cure can reach.
+	// Skip an amount that is outside the comparison, as when the random number was stored in a variable first. A
+	// patch could not edit it.
 	if f.taken[f.span(amount)] || !f.span(comparison).Has(f.span(amount).Start) {
 		return
 	}

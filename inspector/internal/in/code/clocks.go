@@ -10,15 +10,16 @@ import (
 	"github.com/grafana/sobek/token"
 )
 
-// A name only makes a variable a candidate. The probe measures whether it does hold the frame's time.
+// clockName matches names that may hold the delta time. A match is only a candidate: the probe measures what the
+// variable really holds.
 var clockName = regexp.MustCompile(`(?i)^_?(dt\w{0,7}|\w*delta(time|t|ms|s|sec\w*)?|elapsed\w*|frame(s|time|scale|factor)|time(scale|step)|(milli)?seconds|secs|ms)$`)
 
-// IsClockName reports whether a name suggests the frame's time.
+// IsClockName reports whether a name suggests a delta time, such as "dt".
 func IsClockName(name string) bool { return clockName.MatchString(name) }
 
 var anyName = regexp.MustCompile(`[\w$]+`)
 
-// NamesTimeIn reports whether a part of the site has a variable in it whose name suggests the frame's time.
+// NamesTimeIn reports whether a span of the site's script contains a name that suggests a delta time.
 func (s *Site) NamesTimeIn(part Span) bool {
 	return slices.ContainsFunc(anyName.FindAllStringIndex(s.Script.Text[part.Start:part.End], -1), func(name []int) bool {
 		return IsClockName(s.Script.WordAt(part.Start + name[0]))
@@ -60,7 +61,7 @@ func (f *finder) findClockParameters(body ast.Node) {
 
 func (f *finder) findDeclaredClock(binding *ast.Binding) {
 	name, ok := binding.Target.(*ast.Identifier)
-	if !ok || !f.isClock(f.span(name)) || !mayBeNumber(binding.Initializer) {
+	if !ok || !f.isClock(f.span(name)) || !isSafeToWrap(binding.Initializer) {
 		return
 	}
 	value := f.span(binding.Initializer)
@@ -69,7 +70,8 @@ func (f *finder) findDeclaredClock(binding *ast.Binding) {
 	f.wrap(value, outerHook, "clock", site.ID)
 }
 
-// findClockMembers takes a factor such as this.game.loop.delta.
+// findClockMembers hooks a delta time that is a property and is used as a factor, as in "speed *
+// this.game.loop.delta".
 func (f *finder) findClockMembers(product *ast.BinaryExpression) {
 	for _, side := range bothOrders(product) {
 		member, ok := side.first.(*ast.DotExpression)
@@ -81,10 +83,10 @@ func (f *finder) findClockMembers(product *ast.BinaryExpression) {
 	}
 }
 
-// findAssignedClock takes "dt = ...", for a variable that is declared further out.
+// findAssignedClock hooks "dt = ...", where dt is declared elsewhere.
 func (f *finder) findAssignedClock(assignment *ast.AssignExpression) {
 	name, ok := assignment.Left.(*ast.Identifier)
-	if !ok || assignment.Operator != token.ASSIGN || !f.isClock(f.span(name)) || !mayBeNumber(assignment.Right) {
+	if !ok || assignment.Operator != token.ASSIGN || !f.isClock(f.span(name)) || !isSafeToWrap(assignment.Right) {
 		return
 	}
 	declaring := f.scope
@@ -97,8 +99,9 @@ func (f *finder) findAssignedClock(assignment *ast.AssignExpression) {
 	f.wrap(f.span(assignment), outerHook, "clock", site.ID)
 }
 
-// mayBeNumber is false for what takes its name from the variable that it is given to, as a hook round it would change that.
-func mayBeNumber(e ast.Expression) bool {
+// isSafeToWrap is false for a function or a class. Those take their name from the variable that they are assigned
+// to, and wrapping them in a hook would change that.
+func isSafeToWrap(e ast.Expression) bool {
 	switch e.(type) {
 	case *ast.FunctionLiteral, *ast.ArrowFunctionLiteral, *ast.ClassLiteral:
 		return false

@@ -5,7 +5,7 @@ import (
 	"github.com/grafana/sobek/token"
 )
 
-// findGuards takes "test && action" for an if, as a minifier writes it.
+// findGuards treats "test && action" as an if statement, because minifiers write it that way.
 func (f *finder) findGuards(statement ast.Expression) {
 	for _, part := range partsOf(statement) {
 		if guard, ok := part.(*ast.BinaryExpression); ok && (guard.Operator == token.LOGICAL_AND || guard.Operator == token.LOGICAL_OR) {
@@ -16,7 +16,7 @@ func (f *finder) findGuards(statement ast.Expression) {
 	}
 }
 
-// findGate watches a test that may be a cap on the frame rate.
+// findGate hooks a condition that may be a frame rate cap.
 func (f *finder) findGate(test ast.Expression) {
 	if f.scope.asksFrame && contains(test, isOrdering) {
 		site := f.newSite(Gate, f.span(test))

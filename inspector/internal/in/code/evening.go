@@ -5,14 +5,15 @@ import (
 	"regexp"
 )
 
-// These edits even a line out, so that the rest of the game can be judged without its fault. They are only ever
-// served, and never offered. They read the probe's script/evening.js, and change nothing at all at 60 Hz.
+// The edits in this file "even out" a line: they make it behave on every display as it does at 60 Hz. The rest of
+// the game can then be judged without that line's fault. These edits are only played, and never offered as a patch.
+// They call the probe's script/evening.js, and change nothing at 60 Hz.
 
-// EvenUpdates is how many whole sixtieths of a second end in this frame. It keeps a count whole.
+// EvenUpdates is how many 60 Hz updates are due in this frame. It is an integer, so a counter stays an integer.
 var EvenUpdates = FrameTime{Served: "$loopscopeUpdates()", PerSecond: 60}
 
-// EvenFrames is the frame's length in sixtieths of a second. It follows the first of the game's own
-// frame times if there is one, as an engine may smooth that, and the line must stay in step with its neighbours.
+// EvenFrames returns the frame's length, in 60 Hz frames. It uses the game's own delta time, own[0], if there is
+// one. An engine may smooth its delta time, and the line must stay in step with the lines around it.
 func EvenFrames(own []FrameTime) FrameTime {
 	if len(own) == 0 {
 		return FrameTime{Served: "$loopscopeFrames()", PerSecond: 60}
@@ -20,8 +21,8 @@ func EvenFrames(own []FrameTime) FrameTime {
 	return FrameTime{Served: fmt.Sprintf("$loopscopeFrames(%s * 60 / %d)", own[0].Served, own[0].PerSecond), PerSecond: 60}
 }
 
-// EvenedCount runs a count 60 times a second, with the statements next to it that test it, as
-// "if (count % 30 === 0)" does. It returns nil unless the count is at the start of a statement of its function.
+// EvenedCount makes a counter run 60 times a second. Neighbouring statements that test it, such as "if (count % 30
+// === 0)", run with it. It returns nil unless the counter starts a statement directly in its function's body.
 func (s *Site) EvenedCount() []Edit {
 	f, text := s.Function, s.Script.Text
 	name := text[s.Subject.Start:s.Subject.End]

@@ -7,18 +7,21 @@ import (
 	"github.com/grafana/sobek/ast"
 )
 
-// finder walks one part of a script, and gives it its sites and their hooks.
+// finder walks the syntax tree of one part of a script. It finds the sites, and inserts their hooks.
 type finder struct {
 	*tree
 	script *Script
 	scope  *scope
-	// block is the innermost one.
+	// block is the innermost block around the node being visited.
 	block Span
-	// taken has the amounts that are a term's already. One sum may be stored in two places.
+	// taken has the amounts that already belong to a term. It prevents hooking a sum twice when the sum is stored
+	// in two places.
 	taken map[Span]bool
-	// unwrapped has the nodes that a hook round them would change: a link of a?.b(), and what new is applied to.
+	// unwrapped has the nodes that must not be wrapped in a hook, because that would change their meaning: the
+	// links of a?.b(), and the operand of new.
 	unwrapped map[ast.Node]bool
-	// The calls that lie in a span of feedback are marked at the end, as a value may be stored long after it is made.
+	// feedback has the expressions whose result is stored back into their own input. markFeedback marks the calls
+	// inside them after the walk, because a value may be stored long after it is computed.
 	calls    []*Site
 	feedback []Span
 }
@@ -47,7 +50,8 @@ func afterShebang(text string, start int) int {
 	return len(text) - len(rest)
 }
 
-// afterDirectives is the first place for a statement of ours, as "use strict" must stay first.
+// afterDirectives returns the first offset where we may insert a statement. Directives such as "use strict" must
+// stay first.
 func (f *finder) afterDirectives(body []ast.Statement, start int) int {
 	for _, statement := range body {
 		expression, ok := statement.(*ast.ExpressionStatement)
@@ -89,12 +93,12 @@ func (f *finder) visit(n ast.Node) {
 		defer func(outer Span) { f.block = outer }(f.block)
 		f.block = f.span(n)
 	case *ast.ForStatement:
-		// A loop's own counter is no state, so its header is left as it is.
+		// A for loop's counter is not game state, so its test and increment are not hooked.
 		f.declareAll(n.Initializer)
 		f.visit(n.Body)
 		return
 	case *ast.ObjectPattern, *ast.ArrayPattern:
-		return // What looks like an assignment in one is a default.
+		return // An "=" inside a destructuring pattern is a default value, not an assignment.
 	case *ast.ForDeclaration:
 		f.scope.declare(n.Target, local{parameter: -1})
 	case *ast.Binding:
@@ -131,8 +135,8 @@ func (f *finder) visit(n ast.Node) {
 	eachChild(n, f.visit)
 }
 
-// keepStatementEnd writes out a semicolon that is only implied. A line that starts with "(" cannot
-// go on from x++, but it would go on from the parenthesis that closes a hook.
+// keepStatementEnd inserts a semicolon where the source relies on automatic insertion. After "x++", a line that
+// starts with "(" is a new statement. After a hook's closing parenthesis, it would be a call.
 func (f *finder) keepStatementEnd(n ast.Node) {
 	var marks string
 	switch n := n.(type) {
@@ -172,7 +176,7 @@ func (f *finder) visitBinding(binding *ast.Binding) {
 	f.scope.declare(binding.Target, local{parameter: -1, initial: binding.Initializer})
 }
 
-// keepUnwrapped marks each link of a chain of members and calls.
+// keepUnwrapped adds each link of a chain such as a.b().c to f.unwrapped.
 func (f *finder) keepUnwrapped(e ast.Expression) {
 	for e != nil && !f.unwrapped[e] {
 		f.unwrapped[e] = true
@@ -191,7 +195,7 @@ func (f *finder) keepUnwrapped(e ast.Expression) {
 
 var frameRequest = regexp.MustCompile(`(?i)requestAnim\w*Frame`)
 
-// longestLoop, in bytes, is more than a function that runs a game's frames takes. A longer one holds a whole program.
+// longestLoop, in bytes, is longer than any game loop function. A longer function wraps a whole program.
 const longestLoop = 20_000
 
 func (f *finder) visitFunction(n ast.Node, parameters *ast.ParameterList, body ast.Node, keepsLocals bool) {
@@ -200,7 +204,8 @@ func (f *finder) visitFunction(n ast.Node, parameters *ast.ParameterList, body a
 	f.block = whole
 	f.scope = &scope{
 		outer: f.scope, function: &Function{Script: f.script, Whole: whole}, locals: map[string]*local{}, keepsLocals: keepsLocals,
-		// A source map has surely left the code before a function by the end of it.
+		// Ask at the body's first token. At the function's own start, the source map may still point to the
+		// previous file.
 		isLibrary: f.script.isLibraryAt(f.firstCodeIn(body)),
 	}
 	f.scope.asksFrame = !f.scope.isLibrary && whole.End-whole.Start < longestLoop && frameRequest.MatchString(f.text[whole.Start:whole.End])
@@ -239,7 +244,7 @@ func (f *finder) noteStatements(body ast.Node) {
 	if !ok {
 		return
 	}
-	// An async function's frame is one round of the loop in which it waits.
+	// In an async function, the game loop is a while loop that awaits each frame. Use that loop's statements.
 	for _, statement := range block.List {
 		if loop, ok := statement.(*ast.WhileStatement); ok && f.scope.keepsLocals {
 			f.noteStatements(loop.Body)

@@ -7,18 +7,19 @@ import (
 	"strings"
 )
 
-// A hook is a call of the probe that returns its first argument, so the code computes what it did before.
-// Text is only ever added, on the same line, and between two marks. The probe's script/state.js has the
-// hooks, and takes the marked text out again where a page asks for a function's source.
+// A hook is a call to the probe that returns its first argument, so the code computes the same values as before.
+// Hooks only add text. They add no lines, and each piece sits between openingMark and closingMark. The probe's
+// script/hooks.js defines the hooks, and removes the marked text when a page asks for a function's source.
 const (
 	hookName    = "$loopscope"
 	openingMark = " /*<ls*/"
 	closingMark = "/*ls>*/"
-	// workerHooks are for a script that a worker loads, as no probe runs there.
+	// workerHooks defines hooks that do nothing. A script needs them if a worker loads it, because a worker has no
+	// probe.
 	workerHooks = ";globalThis." + hookName + "??=new Proxy({},{get:(_,name)=>name==='extra'?()=>0:value=>value});"
 )
 
-// layer decides which of two hooks round the same text is the inner one.
+// layer orders two hooks around the same text. The lower layer is the inner hook.
 type layer int
 
 const (
@@ -33,7 +34,8 @@ const (
 type insertion struct {
 	at   int
 	text string
-	// order sorts those at one offset. What closes comes before what opens, and a hook round less text is further in.
+	// order sorts insertions at the same offset. Closing halves come before opening halves, and the hook around the
+	// shorter text is the inner one.
 	order [4]int
 }
 
@@ -49,7 +51,7 @@ func (f *finder) surround(s Span, l layer, opening, closing string) {
 	)
 }
 
-// wrap hands an expression to a hook. The parentheses keep "a, b" one argument.
+// wrap wraps an expression in a hook. The extra parentheses keep "a, b" as one argument.
 func (f *finder) wrap(s Span, l layer, hook string, arguments ...any) {
 	encoded, _ := json.Marshal(arguments) // They are plain data.
 	f.surround(s, l, hookName+"."+hook+"((", "),"+string(encoded[1:len(encoded)-1])+")")

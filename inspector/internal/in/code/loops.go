@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// These cures bring code of their own into a file. It is JavaScript that is also good TypeScript.
+// The fixes in this file add helper code to the game. That code is valid as both JavaScript and TypeScript.
 
 const fixedStepCode = `// The game was tuned at 60 updates a second, so it gets that many on every display.
 const UPDATE_MS = 1000 / 60;
@@ -38,22 +38,24 @@ requestAnimationFrame(function measureFrame(now) {
 });
 `
 
-// OwnFrameTime is what FrameClock brings in.
+// OwnFrameTime is the delta time variable that FrameClock adds.
 var OwnFrameTime = FrameTime{Source: "frameScale", Served: "frameScale", PerSecond: 60}
 
-// FrameClock gives a site's file a frame time, for code that is handed none. Equal edits count once in a patch.
+// FrameClock adds a delta time variable to the site's file, for code that has none. A patch applies identical edits
+// only once, so several sites can share it.
 func (s *Site) FrameClock() Change {
 	change := s.Script.withCode(s.Whole.Start, frameClockCode)
 	change.ClockFor = s
 	return change
 }
 
-// SharesScope reports whether what one site's script declares is seen by every other plain script of the page.
+// SharesScope reports whether the site's script is a classic script, whose top-level names are visible to the
+// page's other scripts.
 func (s *Site) SharesScope() bool {
 	return !s.Script.IsMapped() && !moduleKeyword.MatchString(s.Script.Text)
 }
 
-// StatementAt returns the place among the function's statements of the one that holds an offset.
+// StatementAt returns the index in f.Statements of the statement that contains an offset, or -1.
 func (f *Function) StatementAt(offset int) int {
 	place, isStart := slices.BinarySearch(f.Statements, offset)
 	if isStart {
@@ -62,7 +64,7 @@ func (f *Function) StatementAt(offset int) int {
 	return place - 1
 }
 
-// statement runs from the start of one to the start of the next.
+// statement returns the span from a statement's start to the next statement's start.
 func (f *Function) statement(place int) Span {
 	if place+1 < len(f.Statements) {
 		return Span{f.Statements[place], f.Statements[place+1]}
@@ -72,8 +74,8 @@ func (f *Function) statement(place int) Span {
 
 var fixedStepName = regexp.MustCompile(`UPDATE_MS|updateAccumulator|lastUpdateTime|updatesDue`)
 
-// FixedStep runs some of a function's statements 60 times a second, from an accumulator. Each loop
-// of one game has another serial number, from 0, so that their accumulators have other names.
+// FixedStep wraps the statements from first to last in an accumulator loop, which runs them 60 times a second. Give
+// each loop in a game a different serial number, from 0, so that their variable names differ.
 func (f *Function) FixedStep(first, last, serial int) (Change, bool) {
 	named := func(code string) string {
 		if serial == 0 {
@@ -86,7 +88,7 @@ func (f *Function) FixedStep(first, last, serial int) (Change, bool) {
 	body := Span{f.statement(first).Start, f.statement(last).End}
 	change := script.withCode(body.Start, named(fixedStepCode))
 	if !script.IsMapped() {
-		isJoinedBefore, isJoinedAfter := f.joints(body)
+		isJoinedBefore, isJoinedAfter := f.commaJoins(body)
 		if script.PlaceAt(body.Start).IsMinified() || isJoinedBefore || isJoinedAfter {
 			return Change{}, false
 		}
@@ -103,7 +105,8 @@ func (f *Function) FixedStep(first, last, serial int) (Change, bool) {
 	return change, true
 }
 
-// CountInFixedStep keeps a count whole. It puts it in a fixed step, with the statements up to the last that reads it.
+// CountInFixedStep fixes a counter that must stay an integer. It puts all statements from the first to the last
+// that mention the counter into a fixed step.
 func (s *Site) CountInFixedStep(serial int) (Change, bool) {
 	f := s.Function
 	first := f.StatementAt(s.Whole.Start)
@@ -124,8 +127,9 @@ func (s *Site) CountInFixedStep(serial int) (Change, bool) {
 	return f.FixedStep(first, last, serial)
 }
 
-// sourceLines leads some statements to the author's source. A declaration's place may be that of its
-// name, so whole lines are taken. It is false if those hold anything but whole statements of one block.
+// sourceLines finds some statements of the served script in the author's source. It returns whole lines, because a
+// source map may point at a declaration's name instead of its start. ok is false unless the lines are whole
+// statements of one block.
 func (f *Function) sourceLines(body Span) (source *File, lines Span, ok bool) {
 	start := f.Script.PlaceAt(body.Start)
 	source = start.File
@@ -150,8 +154,8 @@ func startsLine(p Place) bool {
 	return !strings.ContainsAny(before, "{};") && !strings.Contains(before, "=>")
 }
 
-// inLoop takes a span that ends where the next statement starts, and the JavaScript that holds it.
-// It only adds text, so that each place in the loop can still be found.
+// inLoop returns the edits that wrap body in a loop. body ends where the next statement starts, and part is the
+// script that contains it. The edits only insert text, so every location inside the loop can still be mapped back.
 func (f *File) inLoop(body Span, opening string, part Span) []Edit {
 	body.End = lastTokenIn(f.Text, body).End
 	s := styleOf(f.Text[part.Start:part.End])
@@ -169,7 +173,8 @@ func (f *File) inLoop(body Span, opening string, part Span) []Edit {
 	return append(edits, f.insertion(lastLine.End, s.newline+margin+"}"))
 }
 
-// linesToIndent has the start of each line, but for empty ones and those that start within a template or a string.
+// linesToIndent returns the start of each line, except empty lines and lines that start inside a string or a
+// template.
 func (f *File) linesToIndent(lines Span) (starts []int) {
 	var literals []Span
 	for at, token := range tokensFrom(f.Text[:lines.End], lines.Start) {
@@ -188,8 +193,8 @@ func (f *File) linesToIndent(lines Span) (starts []int) {
 	return starts
 }
 
-// joints reports at which of their ends some statements are joined to their neighbours by a comma.
-func (f *Function) joints(body Span) (isJoinedBefore, isJoinedAfter bool) {
+// commaJoins reports whether a comma joins body to the statement before it, and to the statement after it.
+func (f *Function) commaJoins(body Span) (isJoinedBefore, isJoinedAfter bool) {
 	text := f.Script.Text
 	endsInComma := func(end int) bool {
 		last := lastTokenIn(text, Span{f.Statements[0], end})
@@ -198,12 +203,13 @@ func (f *Function) joints(body Span) (isJoinedBefore, isJoinedAfter bool) {
 	return endsInComma(body.Start), endsInComma(body.End)
 }
 
-// inMinifiedLoop takes statements that may be joined to their neighbours by commas. A 0 stands in for them there.
+// inMinifiedLoop wraps statements in a loop, in minified code. If a comma joins them to a neighbour, a 0 is put in
+// their place, so "a,b,c" becomes "a,0;for(...){b}0,c".
 func (f *Function) inMinifiedLoop(body Span, opening string) []Edit {
 	insertion := func(at int, text string) Edit {
 		return f.Script.Served.insertion(offsetBefore(at, f.Script.patch), text)
 	}
-	isJoinedBefore, isJoinedAfter := f.joints(body)
+	isJoinedBefore, isJoinedAfter := f.commaJoins(body)
 	if isJoinedBefore {
 		opening = "0;" + opening
 	}

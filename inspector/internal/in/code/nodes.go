@@ -7,10 +7,11 @@ import (
 	"github.com/grafana/sobek/token"
 )
 
-// hoistedList is a list in which the parser repeats what is already in the tree.
+// hoistedList is the type of the parser's list of hoisted variables. It repeats nodes of the tree, so it is not
+// walked.
 var hoistedList = reflect.TypeFor[[]*ast.VariableDeclaration]()
 
-// eachChild visits the nodes directly under one, in the order of their fields. The parser has no walk of its own.
+// eachChild visits a node's direct children, in field order. It uses reflection, because the parser has no walker.
 func eachChild(parent any, visit func(ast.Node)) {
 	fields := reflect.ValueOf(parent).Elem()
 	if fields.Kind() != reflect.Struct {
@@ -57,7 +58,7 @@ func contains(n ast.Node, test func(ast.Node) bool) bool {
 	return found
 }
 
-// lastName is the name at the end of an expression, as "y" is of this.y. It is empty if there is none.
+// lastName returns the name at the end of an expression: "y" for this.y. It is empty if there is none.
 func lastName(e ast.Node) string {
 	switch e := e.(type) {
 	case *ast.Identifier:
@@ -75,7 +76,7 @@ func lastName(e ast.Node) string {
 	return ""
 }
 
-// ownerOf returns what a member is taken from, or nil if the expression is no member.
+// ownerOf returns the object of a member expression: a.b for a.b.c. It returns nil for any other expression.
 func ownerOf(e ast.Node) ast.Expression {
 	switch e := e.(type) {
 	case *ast.DotExpression:
@@ -88,7 +89,7 @@ func ownerOf(e ast.Node) ast.Expression {
 	return nil
 }
 
-// rootOf is what a chain of members starts from, as player is of player.body.x.
+// rootOf returns the start of a member chain: player for player.body.x.
 func rootOf(e ast.Expression) ast.Expression {
 	for ownerOf(e) != nil {
 		e = ownerOf(e)
@@ -129,7 +130,7 @@ func isText(n ast.Node) bool {
 	return false
 }
 
-// constantIn takes a number, or a quotient of two.
+// constantIn returns the value of a number literal, or of a quotient of two literals such as 1000 / 60.
 func constantIn(e ast.Expression) (value float64, ok bool) {
 	quotient, ok := e.(*ast.BinaryExpression)
 	if !ok || quotient.Operator != token.SLASH {

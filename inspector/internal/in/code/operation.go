@@ -13,7 +13,7 @@ import (
 type operation struct {
 	*tree
 	file *File
-	// codeStart is where the JavaScript that holds it starts. That is not 0 in a page.
+	// codeStart is the offset where the enclosing script starts. It is not 0 for a script inside an HTML page.
 	codeStart int
 	// path leads from the whole expression down to the amount.
 	path []ast.Node
@@ -22,10 +22,11 @@ type operation struct {
 func (o operation) whole() ast.Node  { return o.path[0] }
 func (o operation) amount() ast.Node { return o.path[len(o.path)-1] }
 
-// parent is what the amount is an operand or an argument of.
+// parent returns the node that has the amount as an operand or an argument.
 func (o operation) parent() ast.Node { return o.path[max(len(o.path)-2, 0)] }
 
-// typeSyntax finds TypeScript's "x!" and "x as number", which is nearly all of its syntax that an expression has.
+// typeSyntax matches TypeScript's "x!" and "x as number", which our parser cannot read. Expressions rarely have any
+// other TypeScript syntax.
 var typeSyntax = []*regexp.Regexp{regexp.MustCompile(`[\w)\]](!)(?:[^=]|$)`), regexp.MustCompile(`(\sas\s+[\w.]+(?:\[\])?)`)}
 
 func parseExpression(text string, part Span) (t *tree, e ast.Node, ok bool) {
@@ -57,7 +58,8 @@ func (t *tree) pathTo(n ast.Node, offset int) (path []ast.Node) {
 	}
 }
 
-// servedOperation parses a site's own text again. An empty amount stands for the whole.
+// servedOperation parses a site's expression again, from the unpatched script. An empty amount means the whole
+// expression.
 func (s *Script) servedOperation(whole, amount Span) (operation, bool) {
 	before := func(span Span) Span { return Span{offsetBefore(span.Start, s.patch), offsetBefore(span.End, s.patch)} }
 	t, e, ok := parseExpression(s.Served.Text, before(whole))
@@ -66,16 +68,17 @@ func (s *Script) servedOperation(whole, amount Span) (operation, bool) {
 		return found, ok
 	}
 	amount = before(amount)
-	// An amount may start with a parenthesis, which belongs to no node but itself.
+	// The path to the amount's first byte can go deeper than the amount, unless that byte is a parenthesis. So find
+	// the amount on the path by its whole span.
 	path := t.pathTo(e, amount.Start)
 	last := slices.IndexFunc(path, func(n ast.Node) bool { return t.span(n) == amount })
 	found.path = path[:last+1]
 	return found, last > 0
 }
 
-// authorsOperation finds the same expression in the source. A source map has only where tokens
-// start, and a minifier reorders operands and puts constants in place of their names. So the source is
-// parsed from there, and the expression is found by what it holds.
+// authorsOperation finds a served expression in the author's source. A source map gives only where tokens start,
+// and a minifier reorders operands and inlines constants. So this parses the source from the mapped position, and
+// matches the expression by its structure.
 func (s *Script) authorsOperation(served operation) (operation, bool) {
 	placeOf := func(n ast.Node) Place { return s.origins.placeAt(served.offset(n.Idx0())) }
 	anchor := served.whole()
@@ -111,7 +114,8 @@ func (s *Script) authorsOperation(served operation) (operation, bool) {
 	}
 }
 
-// match takes the innermost node of the served one's kind, and goes down from it as far as the served path does.
+// match sets o.path. It picks the innermost ancestor of the same kind as the served expression, and descends from
+// it to the same depth as the served amount.
 func (o *operation) match(served operation, ancestors []ast.Node, amountOffset int) bool {
 	for _, candidate := range slices.Backward(ancestors) {
 		isAmountElsewhere := o.part.Has(amountOffset) && !o.span(candidate).Has(amountOffset)

@@ -12,14 +12,14 @@ import (
 	"github.com/go-sourcemap/sourcemap"
 )
 
-// origins leads from a served script to the files that it was built from.
+// origins maps a served script to the source files that it was built from.
 type origins struct {
 	catalog *Catalog
 	address string
 	served  *File
-	// sourceMap returns nil for a script that has none that can be read.
+	// sourceMap returns nil if the script has no readable source map.
 	sourceMap func() *sourcemap.Consumer
-	sources   sync.Map // It has the *File of each source, by its name in the map.
+	sources   sync.Map // The *File of each source, by its name in the map.
 }
 
 func newOrigins(c *Catalog, address string, served *File) *origins {
@@ -53,7 +53,7 @@ func (o *origins) readMap() *sourcemap.Consumer {
 	return consumer
 }
 
-// fetchMap also returns the address from which the map's sources count.
+// fetchMap returns a source map, and the base URL for the sources that it names.
 func (o *origins) fetchMap(link string) (data []byte, address string, err error) {
 	if _, encoded, isInline := strings.Cut(link, ";base64,"); isInline {
 		data, err = base64.StdEncoding.DecodeString(encoded)
@@ -71,7 +71,7 @@ func (o *origins) fetchMap(link string) (data []byte, address string, err error)
 	return []byte(text), linked.String(), err
 }
 
-// fetch asks only the page's own server, whatever a script's text says.
+// fetch downloads a file, but only from the page's own server. A script could name any URL as its source map.
 func (c *Catalog) fetch(address string) (string, error) {
 	if !c.isOwnHost(address) {
 		return "", fs.ErrPermission
@@ -95,7 +95,7 @@ func (o *origins) placeAt(offset int) Place {
 	}
 	source := known.(*File)
 	offset, hasLine := source.offset(line, column)
-	// Some maps have only lines.
+	// Some maps give no columns. Skip the indent, to point at the line's code.
 	if indent := len(source.indentAt(offset)); hasLine && column < indent {
 		offset += indent - column
 		column = indent
@@ -114,7 +114,7 @@ func (o *origins) lookUp(line, column int) (name string, sourceLine, sourceColum
 func (c *Catalog) source(name, text string) *File {
 	file := name
 	if parsed, err := url.Parse(name); err == nil {
-		// This drops the "webpack://game" of a name, and the query of one.
+		// This drops a prefix such as "webpack://game", and any query.
 		file = parsed.Path
 	}
 	file = strings.TrimPrefix(path.Clean("/"+file), "/")
@@ -124,7 +124,7 @@ func (c *Catalog) source(name, text string) *File {
 		file = file[packages:]
 	}
 	if !isLibrary && text == "" {
-		text, _ = c.fetch(name) // It may still be on the disk.
+		text, _ = c.fetch(name) // If this fails, the file may still be found on disk below.
 	}
 	if !isLibrary {
 		file, text = c.findOnDisk(file, text)
@@ -139,7 +139,8 @@ func (c *Catalog) source(name, text string) *File {
 	return c.sources[key]
 }
 
-// PlaceOf takes a place in a stack, whose line and column count from 1. It fetches the script if it has to.
+// PlaceOf maps a stack trace's location to the author's source. The line and column count from 1. It downloads the
+// script if needed.
 func (c *Catalog) PlaceOf(address string, line, column int) Place {
 	o := c.fetched(address)
 	if offset, ok := o.served.offset(line, column-1); ok && o.served.Text != "" {
@@ -151,7 +152,7 @@ func (c *Catalog) PlaceOf(address string, line, column int) Place {
 func (c *Catalog) fetched(address string) *origins {
 	known, ok := c.byAddress.Load(address)
 	if !ok {
-		text, _ := c.fetch(address) // With no text, a place stays as the stack has it.
+		text, _ := c.fetch(address) // If this fails, locations in the script are left unmapped.
 		known, _ = c.byAddress.LoadOrStore(address, c.originsOf(address, text))
 	}
 	return known.(*origins)

@@ -12,10 +12,12 @@ type Place struct {
 	Line, Column int // These count from 1.
 }
 
-// longestLine, in bytes, is more than a person writes at the left margin. A longer line there is minified.
+// longestLine, in bytes, is longer than a hand-written line with no indent. A longer line with no indent is
+// minified.
 const longestLine = 200
 
-// Excerpt is the span to show for a place: its line with no indent, or of a minified line its expression.
+// Excerpt returns the text to show for a place: its line without the indent. In a minified line, it returns only
+// the expression.
 func (p Place) Excerpt() Span {
 	text := p.File.Text
 	line := p.File.lineAt(p.Offset)
@@ -27,9 +29,9 @@ func (p Place) Excerpt() Span {
 	return Span{start, start + len(strings.TrimRightFunc(shown, isSpace))}
 }
 
-// IsMinified reports whether the place is in code that nobody would edit.
+// IsMinified reports whether the place is in a minified line.
 func (p Place) IsMinified() bool {
-	// A person's longest line is seldom a tenth as long.
+	// A hand-written line is rarely a tenth of this length.
 	const minified = 10 * longestLine
 	line := p.File.lineAt(p.Offset)
 	return line.End-line.Start > minified
@@ -37,11 +39,11 @@ func (p Place) IsMinified() bool {
 
 var (
 	memberChain = regexp.MustCompile(`^[\p{L}\p{N}_$]+(?:[!?]?\.#?[\p{L}\p{N}_$]+|\[[^\[\]\n]{1,24}\])*`)
-	// owner finds a class, or a constructor or a prototype in the older style.
+	// owner matches the name of a class, or of an old-style constructor or prototype.
 	owner = regexp.MustCompile(`\bclass\s+([A-Z]\w+)|\bfunction\s+([A-Z]\w+)\s*\(|\b([A-Z]\w+)\.prototype\b|\b([A-Z]\w+)\s*=\s*(?:class|function)\b`)
 )
 
-// NameAt is the author's own text for the state that starts at an offset, as in "this.position.y".
+// NameAt returns a variable as the author wrote it, such as "this.position.y", even if the script is minified.
 func (s *Script) NameAt(subject Span) string {
 	place := s.PlaceAt(subject.Start)
 	if name := memberChain.FindString(place.File.Text[place.Offset:]); s.IsMapped() && name != "" {

@@ -10,8 +10,8 @@ import (
 
 var sourceExtension = regexp.MustCompile(`\.[cm]?[jt]sx?$`)
 
-// findOnDisk gives a source the path that it has in its project, as bundlers differ in where they count from.
-// A file is taken for it only if it has the same text, where the map holds that.
+// findOnDisk returns a source's path within its project, and its text. It tries several paths, because bundlers use
+// different base folders. If the source map includes the text, a file matches only if its text is the same.
 func (c *Catalog) findOnDisk(file, text string) (foundFile, foundText string) {
 	if c.options.Folder == "" || !sourceExtension.MatchString(file) {
 		return file, text
@@ -30,7 +30,8 @@ func (c *Catalog) findOnDisk(file, text string) (foundFile, foundText string) {
 	return file, text
 }
 
-// FindSource returns the whole path of a File, which counts from the served folder or from its project's.
+// FindSource returns the absolute path of a File.Path, which is relative to the served folder or to its project's
+// folder.
 func FindSource(served, file string) (path string, ok bool) {
 	for _, folder := range foldersUpToProject(served) {
 		if _, err := readWithin(folder, file); err == nil {
@@ -41,14 +42,15 @@ func FindSource(served, file string) (path string, ok bool) {
 	return "", false
 }
 
-// projectMarks are what the top folder of a project has in it.
+// projectMarks are the files that mark the top folder of a project.
 var projectMarks = []string{"package.json", "tsconfig.json", ".git"}
 
-// mostLevels counts the served folder too. A build is seldom deeper than this in its project.
+// mostLevels is how many folders are searched, including the served folder. A build is rarely deeper in its
+// project.
 const mostLevels = 3
 
-// foldersUpToProject lists the served folder, and those above it as far as its project's. A source
-// map can name any file, so nothing above the served folder is read unless it is in a project.
+// foldersUpToProject lists the served folder and its parents, up to the project's top folder. With no project, it
+// lists only the served folder, because a source map can name any file.
 func foldersUpToProject(served string) (folders []string) {
 	folder := served
 	for range mostLevels {
@@ -63,7 +65,7 @@ func foldersUpToProject(served string) (folders []string) {
 	return folders[:1]
 }
 
-// readWithin follows no link out of the folder, and reads no pipe or device.
+// readWithin reads a regular file inside a folder. It follows no symbolic link out of the folder.
 func readWithin(folder, file string) (string, error) {
 	root, err := os.OpenRoot(folder)
 	if err != nil {

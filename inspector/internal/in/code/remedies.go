@@ -8,7 +8,7 @@ import (
 	"github.com/grafana/sobek/token"
 )
 
-// curer writes the edits for one file.
+// curer writes the edits that fix one Fault in one file.
 type curer struct {
 	operation
 	fault  Fault
@@ -16,7 +16,7 @@ type curer struct {
 	nameOf func(FrameTime) string
 }
 
-// frames is the frame's length in sixtieths of a second. It can follow a "*".
+// frames returns an expression for the frame's length in 60 Hz frames, such as "dt * 60". It is safe after a "*".
 func (c curer) frames() string {
 	name := c.nameOf(c.times[0])
 	switch c.times[0].PerSecond {
@@ -52,7 +52,8 @@ func (c curer) unrounded(rounding ast.Node) []Edit {
 	return []Edit{c.replace(rounding, c.asFactor(inner))}
 }
 
-// roundedAt60 takes only a call that rounds the amount. A rounded result has no amount to keep.
+// roundedAt60 applies RoundAt60. It works only on a call that rounds the amount, such as Math.round(speed * dt). It
+// returns nil if the sum is rounded instead.
 func (c curer) roundedAt60(rounding ast.Node) []Edit {
 	edits := c.withOneLessFrameTime(rounding)
 	_, isCall := rounding.(*ast.CallExpression)
@@ -97,7 +98,8 @@ func (c curer) byFrameTime(amount ast.Node) []Edit {
 	return c.scaledChance(amount)
 }
 
-// scaledChance keeps the mean rate of the rare event. A whole random number cannot be compared with a share of one.
+// scaledChance scales a probability so that the rare event happens equally often per second on every display. It
+// returns nil for a random integer, which cannot be compared with a fractional threshold.
 func (c curer) scaledChance(threshold ast.Node) []Edit {
 	limit := cmp.Or(c.fault.Range, c.fault.Site.Range)
 	switch {
@@ -109,7 +111,8 @@ func (c curer) scaledChance(threshold ast.Node) []Edit {
 	return []Edit{c.replace(threshold, c.scaled(threshold))}
 }
 
-// scaled is an amount times the frames, as a person would write it: "speed / 60" becomes "speed * dt".
+// scaled returns the amount multiplied by the frame's length, as a person would write it: "speed / 60" becomes
+// "speed * dt".
 func (c curer) scaled(amount ast.Node) string {
 	time := c.times[0]
 	if number, _ := numberIn(amount); number == 1 {
@@ -142,7 +145,8 @@ func (c curer) counted(count *ast.UnaryExpression) []Edit {
 	return []Edit{c.replace(count, text)}
 }
 
-// scaledParts takes a vector that is written out, as "{ x: 2, y: 0 }" and "new Vector(2, 0)" are. It returns nil for any other.
+// scaledParts scales each component of a vector literal, such as "{ x: 2, y: 0 }" or "new Vector(2, 0)". It returns
+// nil for any other expression.
 func (c curer) scaledParts(vector ast.Node) (edits []Edit) {
 	var parts []ast.Expression
 	switch vector := vector.(type) {

@@ -6,26 +6,29 @@ import (
 
 // local is a variable or a parameter of one function.
 type local struct {
-	// parameter is its place among the function's parameters, or -1.
+	// parameter is its index among the function's parameters, or -1.
 	parameter int
-	// initial is its first value. With a key, the variable is that property of it, as in "let {x} = thing".
+	// initial is its initialiser. If key is set, the variable is that property of the initialiser, as in "let {x} =
+	// thing".
 	initial ast.Expression
 	key     string
-	// isStored is set once its value is seen to go back where it came from.
+	// isStored is set if its value is written back to the variable that it was copied from.
 	isStored bool
 }
 
-// scope is what is known of the function that is being read. Its blocks are not told
-// apart, so a name means its latest declaration.
+// scope describes the function that is being walked. Block scopes are ignored, so a name refers to its most recent
+// declaration.
 type scope struct {
 	outer    *scope
 	function *Function
 	locals   map[string]*local
-	// keepsLocals is set where a variable outlasts a frame: at the top level, and in an async function or a generator.
+	// keepsLocals is set where local variables live longer than a frame: at the top level, in an async function,
+	// and in a generator.
 	keepsLocals bool
 	isLibrary   bool
 	asksFrame   bool // It calls requestAnimationFrame.
-	// localUpdates count only if their variable is stored again, which is known at the function's end.
+	// localUpdates are updates of local variables. Each is hooked only if its variable isStored, which is known at
+	// the function's end.
 	localUpdates []update
 }
 
@@ -55,7 +58,8 @@ func (s *scope) declare(target ast.Node, variable local) {
 	}
 }
 
-// localOf returns nil unless an expression is a variable that starts afresh in each call.
+// localOf returns the local variable that an expression names. It returns nil if there is none, or if the scope
+// keepsLocals.
 func (s *scope) localOf(e ast.Node) *local {
 	if name, ok := e.(*ast.Identifier); ok && !s.keepsLocals {
 		return s.locals[name.Name.String()]
@@ -63,7 +67,7 @@ func (s *scope) localOf(e ast.Node) *local {
 	return nil
 }
 
-// parameterOf returns the place of the parameter that a chain of members starts from, or -1.
+// parameterOf returns the index of the parameter that a member chain starts from, or -1.
 func (s *scope) parameterOf(e ast.Expression) int {
 	if variable := s.localOf(rootOf(e)); variable != nil {
 		return variable.parameter
@@ -71,10 +75,10 @@ func (s *scope) parameterOf(e ast.Expression) int {
 	return -1
 }
 
-// mostLocalsFollowed bounds a chain of variables that are each made from the last. It also ends a circle of them.
+// mostLocalsFollowed limits how far a chain such as "a = b; b = c" is followed. It also stops cycles.
 const mostLocalsFollowed = 3
 
-// valueOf looks through a variable to the expression that it was given.
+// valueOf returns the initialiser of a local variable. It returns any other expression unchanged.
 func (s *scope) valueOf(e ast.Expression) ast.Expression {
 	if variable := s.localOf(e); variable != nil && variable.initial != nil && variable.key == "" {
 		return variable.initial
@@ -82,8 +86,8 @@ func (s *scope) valueOf(e ast.Expression) ast.Expression {
 	return e
 }
 
-// nameOf is the same for two expressions that name one piece of state, as "y" and "thing.y" do
-// after "let {y} = thing". It is empty for an expression that names none.
+// nameOf returns a canonical name for a variable or a property. After "let {y} = thing", both y and thing.y give
+// "thing.y". It returns "" for any other expression.
 func (f *finder) nameOf(e ast.Expression, depth int) string {
 	var member string
 	switch e := e.(type) {

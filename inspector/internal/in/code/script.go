@@ -17,10 +17,10 @@ const largestScript = 24 << 20
 
 // Script is a script or a page, as the browser gets it.
 type Script struct {
-	// Served is the file with no patch. Text is what is played.
+	// Served is the file without the patch. Text is its text with the patch applied.
 	Served *File
 	Text   string
-	// Order rises with the time at which a page first asked for the script.
+	// Order numbers the scripts by when a page first requested them.
 	Order int
 
 	isPage  bool
@@ -38,13 +38,14 @@ type Script struct {
 	keyWords []string
 }
 
-// OwnTerms lists the terms that are the author's to change.
+// OwnTerms lists the script's terms that are not in library code.
 func (s *Script) OwnTerms() []*Site {
 	_, _ = s.Watched() // A part that cannot be parsed has none.
 	return s.ownTerms
 }
 
-// Watched returns the text with its hooks. With an error, a part of it has none.
+// Watched returns the text with hooks inserted. On an error, the text is still usable, but a part of it has no
+// hooks.
 func (s *Script) Watched() (string, error) {
 	s.watch.Do(func() {
 		for _, part := range s.parts() {
@@ -62,7 +63,7 @@ func (s *Script) findSites(part Span) (err error) {
 	}
 	before := len(s.insertions)
 	defer func() {
-		// The parser says that it is a work in progress, and one odd script must not end the check.
+		// The parser calls itself a work in progress. A panic on one unusual script must not end the check.
 		if failure := recover(); failure != nil {
 			err = fmt.Errorf("the parser failed: %v", failure)
 		}
@@ -90,7 +91,7 @@ func (s *Script) parts() []Span {
 	return []Span{{len(s.Text) - len(strings.TrimPrefix(s.Text, byteOrderMark)), len(s.Text)}}
 }
 
-// partAt is the JavaScript that holds an offset.
+// partAt returns the span of the script that contains an offset. An HTML page can have several scripts.
 func (s *Script) partAt(offset int) Span {
 	for _, part := range s.parts() {
 		if part.Has(offset) {
@@ -128,7 +129,7 @@ func runsItsText(tag html.Token) bool {
 	})
 }
 
-// PlaceAt leads an offset in the script's text to the author's own source.
+// PlaceAt maps an offset in s.Text to the author's source.
 func (s *Script) PlaceAt(offset int) Place { return s.origins.placeAt(offsetBefore(offset, s.patch)) }
 
 // IsMapped reports whether a source map leads from the script to other files.

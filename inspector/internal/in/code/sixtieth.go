@@ -8,10 +8,10 @@ import (
 	"github.com/grafana/sobek/token"
 )
 
-// sixtieths has the length of a 60 Hz frame, by a frame time's PerSecond.
+// sixtieths has the text for 1/60 s in each unit of delta time. The key is FrameTime.PerSecond.
 var sixtieths = map[int]string{1: "1 / 60", 60: "1", 1000: "1000 / 60"}
 
-// withOneLessFrameTime puts its value at 60 Hz in place of the last use of a frame time in an expression.
+// withOneLessFrameTime replaces the last use of a delta time in an expression with its value at 60 Hz.
 func (c curer) withOneLessFrameTime(e ast.Node) []Edit {
 	use, time := c.lastFrameTimeIn(e)
 	if use == nil {
@@ -38,13 +38,13 @@ func (c curer) lastFrameTimeIn(e ast.Node) (use ast.Node, time FrameTime) {
 	return use, time
 }
 
-// cancelled takes a frame time out together with the numbers that only turn it into frames. So
-// "speed * dt * 60" and "speed * (delta * 60 / 1000)" both become "speed". It goes outwards from
-// the use, one product at a time, until the factors that it has passed come to 1 at 60 Hz.
+// cancelled removes a delta time together with the constants that convert it to frames. So "speed * dt * 60" and
+// "speed * (delta * 60 / 1000)" both become "speed". It works outwards from the delta time, one product at a time,
+// until the factors so far equal 1 at 60 Hz.
 func (c curer) cancelled(e, use ast.Node, time FrameTime) (Edit, bool) {
 	path := c.pathTo(e, c.span(use).Start)
 	valueAt60 := float64(time.PerSecond) / 60
-	var kept ast.Expression // This is the "speed".
+	var kept ast.Expression // The factor that remains, such as "speed".
 	for depth := slices.Index(path, use) - 1; depth >= 0; depth-- {
 		product, ok := path[depth].(*ast.BinaryExpression)
 		if !ok {

@@ -19,7 +19,7 @@ func (o operation) asFactor(e ast.Node) string {
 	return o.asOperand(e)
 }
 
-// asOperand is an expression's text, safe to put beside any operator of arithmetio.
+// asOperand is an expression's text, safe to put beside any arithmetic operator.
 func (o operation) asOperand(e ast.Node) string {
 	switch e.(type) {
 	case *ast.BinaryExpression, *ast.ConditionalExpression, *ast.AssignExpression, *ast.SequenceExpression, *ast.YieldExpression:
@@ -53,7 +53,7 @@ func (o operation) replaceGrouped(n ast.Node, sum string) Edit {
 	return o.replace(n, "("+sum+")")
 }
 
-// tokenBefore is the last one before a node. It is empty at the start of a script.
+// tokenBefore returns the last token before a node. It is empty at the start of a script.
 func (o operation) tokenBefore(n ast.Node) Span {
 	start := o.span(n).Start
 	return lastTokenIn(o.text, Span{o.codeStart, start})
@@ -62,7 +62,8 @@ func (o operation) tokenBefore(n ast.Node) Span {
 // assigns finds the operator of an assignment at the end of a text.
 var assigns = regexp.MustCompile(`[^=!<>]=$`)
 
-// standsAlone reports whether a node is all of an argument, of a pair of parentheses, or of what is assigned.
+// standsAlone reports whether a node needs no parentheses: it is a whole argument, the whole content of
+// parentheses, or the whole right side of an assignment.
 func (o operation) standsAlone(n ast.Node) bool {
 	before := o.tokenBefore(n)
 	previous := o.text[before.Start:before.End]

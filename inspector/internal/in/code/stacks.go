@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// PlaceOfRewritten is PlaceOf for a run in which the scripts had a patch, or hooks. Those
-// move the columns, by which a source map is read.
+// PlaceOfRewritten is like PlaceOf, for a run whose scripts had a patch or hooks. Those shift the columns, so the
+// shift is undone before the source map is read.
 func (c *Catalog) PlaceOfRewritten(address string, line, column int, patch []Edit, hasHooks bool) Place {
 	o := c.fetched(address)
 	if len(patch) == 0 && !hasHooks || o.sourceMap() == nil {
@@ -25,7 +25,8 @@ func (c *Catalog) PlaceOfRewritten(address string, line, column int, patch []Edi
 	return script.PlaceAt(lengthWithoutHooks(played[:offset]))
 }
 
-// lengthWithoutHooks takes the start of a watched text, which may end within a hook.
+// lengthWithoutHooks returns the length of a hooked text without its hooks. The text may end in the middle of a
+// hook.
 func lengthWithoutHooks(text string) (length int) {
 	for text != "" {
 		own, hookAndRest, _ := strings.Cut(text, openingMark)
@@ -35,7 +36,7 @@ func lengthWithoutHooks(text string) (length int) {
 	return length
 }
 
-// IsSource reports whether a source map led to a file.
+// IsSource reports whether a file was found through a source map.
 func (c *Catalog) IsSource(file *File) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -5,10 +5,10 @@ import (
 	"strings"
 )
 
-// style is how a file is written.
+// style is a file's code style, which the code that we add copies.
 type style struct {
 	indent, newline string
-	// A file with no let, const or import may be built for old browsers.
+	// Without hasLet, we write var. A file with no let, const or import may be meant for old browsers.
 	hasSemicolons, hasLet bool
 }
 
@@ -29,7 +29,8 @@ func styleOf(text string) style {
 			break
 		}
 	}
-	// Where semicolons are used, about half of all lines end in one. A minified script is one line.
+	// In a file that uses semicolons, about half of the lines end in one. A file with no indents is minified, and
+	// gets semicolons too.
 	const fewestShare = 0.1
 	isIndented := strings.Contains(text, "\n ") || strings.Contains(text, "\n\t")
 	s.hasSemicolons = float64(len(semicolon.FindAllStringIndex(text, -1))) >= fewestShare*float64(strings.Count(text, "\n")) || !isIndented
@@ -47,7 +48,7 @@ func (s style) applyTo(code, margin string) string {
 	return strings.ReplaceAll(code, "\n", s.newline)
 }
 
-// indented leaves empty lines empty.
+// indented puts a margin before each line that is not empty.
 func indented(text, margin string) string {
 	var all strings.Builder
 	for line := range strings.Lines(text) {
@@ -65,7 +66,8 @@ func (f *File) indentAt(offset int) string {
 	return text[:len(text)-len(strings.TrimLeft(text, " \t"))]
 }
 
-// indentOfBlock is how much further in a line is than the last one before it that is less so.
+// indentOfBlock returns one level of indent at an offset: the line's indent, minus that of the nearest earlier line
+// with less.
 func (f *File) indentOfBlock(offset int, usual string) string {
 	own := f.indentAt(offset)
 	for line, _ := f.position(offset); line > 0; line-- {

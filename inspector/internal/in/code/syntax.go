@@ -18,20 +18,21 @@ type tree struct {
 	text    string // This is the whole text.
 	part    Span
 	program *ast.Program
-	// err is set if a node's parentheses could not be found.
+	// err is set if the parentheses around a node could not be matched.
 	err error
 
-	// spans keeps each that was found, or a long chain of operations would be gone through again for each link.
+	// spans caches each node's span. Without it, a long chain such as a + b + c + ... would take quadratic time.
 	spans map[ast.Node]Span
-	// openers has, by a token's offset, that of the "(" before it, where spaces or comments come between.
+	// openers maps a token's offset to the offset of the "(" before it. It has only the cases with spaces or
+	// comments in between.
 	openers map[int]int
 }
 
 // importAttributes finds the "with { type: 'json' }" of an import, which the parser does not know.
 var importAttributes = regexp.MustCompile(`["'][ \t]*((?:with|assert)\s*\{\s*type\s*:[^{}]*\})`)
 
-// importCall finds the start of import("a"). The parser does not know where one starts, or that it may
-// have two arguments. So it is shown a call of importStandIn, which has the same length.
+// importCall matches the start of import("a"). The parser gives no position for it, and rejects a second argument.
+// So "import" is replaced with importStandIn, an ordinary name of the same length.
 var importCall = regexp.MustCompile(`import((?:\s|/\*(?s:.*?)\*/|//.*\n)*\()`)
 
 const importStandIn = "imp0rt"
@@ -61,7 +62,8 @@ func parse(text string, part Span) (t *tree, err error) {
 	return nil, cmp.Or(first, err)
 }
 
-// asUTF8 keeps every offset, and makes a letter of each byte of another encoding. Those are in comments and strings.
+// asUTF8 replaces each invalid byte with "_", so offsets do not change. Such bytes come from other encodings, in
+// comments and strings.
 func asUTF8(source string) string {
 	if utf8.ValidString(source) {
 		return source
@@ -75,7 +77,7 @@ func asUTF8(source string) string {
 	return string(bytes)
 }
 
-// blanked has spaces in place of the first group of each match, so that every offset stays.
+// blanked replaces the first group of each match with spaces, so offsets do not change.
 func blanked(source string, pattern *regexp.Regexp) string {
 	bytes := []byte(source)
 	for _, match := range pattern.FindAllStringSubmatchIndex(source, -1) {
@@ -95,8 +97,8 @@ func (t *tree) source(n ast.Node) string {
 	return t.text[s.Start:s.End]
 }
 
-// span is a node's text, with no parentheses round it. The parser keeps none, so
-// its own range for "(a + b) * c" starts at a.
+// span returns a node's full text, without any parentheses around the whole node. The parser drops parentheses, so
+// its own range for "(a + b) * c" wrongly starts at a.
 func (t *tree) span(n ast.Node) Span {
 	span, isKnown := t.spans[n]
 	if !isKnown {
@@ -193,7 +195,8 @@ func (t *tree) closersAfter(offset int) (count, next int) {
 	return count, next
 }
 
-// startOfFirst takes an operand that an operator follows. So each parenthesis that closes after it is its own.
+// startOfFirst returns the start of a left operand, including its parentheses. An operator follows it, so every ")"
+// right after it belongs to it.
 func (t *tree) startOfFirst(operand Span) int {
 	closers, _ := t.closersAfter(operand.End)
 	start := operand.Start
@@ -228,7 +231,8 @@ func (t *tree) openerBefore(offset int) (opener int, ok bool) {
 	return opener, ok
 }
 
-// endOfLast takes an operand that follows an operator. Each parenthesis that opens between them is its own.
+// endOfLast returns the end of a right operand, including its parentheses. Every "(" between from and the operand
+// belongs to it.
 func (t *tree) endOfLast(from int, operand Span) int {
 	end := operand.End
 	for at := skipTrivia(t.text, from); at < operand.Start; at = skipTrivia(t.text, at+1) {

@@ -9,7 +9,7 @@ import (
 	"github.com/grafana/sobek/token"
 )
 
-// This file makes sites of the terms of an update, and hooks them.
+// This file creates a site for each term of an update, and inserts the hooks.
 
 func (f *finder) add(u update) {
 	if len(u.terms) == 0 {
@@ -24,7 +24,7 @@ func (f *finder) add(u update) {
 	}
 }
 
-// propertyIn is the last name outside all brackets, as "speeds" is of "this.speeds[ball.id]".
+// propertyIn returns the last name outside all brackets: "speeds" for "this.speeds[ball.id]".
 func propertyIn(name string) (property string) {
 	var depth int
 	for _, token := range tokensFrom(name, 0) {
@@ -36,7 +36,7 @@ func propertyIn(name string) (property string) {
 	return property
 }
 
-// hook makes a site of each term. An update is known to the probe by its first site.
+// hook creates and hooks a site for each term. The probe identifies the update by the ID of its first site.
 func (f *finder) hook(u update) {
 	var first *Site
 	for _, each := range u.terms {
@@ -88,7 +88,7 @@ func (f *finder) termSite(u update, each term) *Site {
 		if name := lastName(n); name != "" {
 			site.Reads = append(site.Reads, name)
 		}
-		// A parameter that holds the thing itself, as in move(thing), hands over no amount.
+		// Ignore the parameter that holds the updated object, as in move(thing). It does not pass in the amount.
 		if variable := f.scope.localOf(n); variable != nil && variable.parameter != f.scope.parameterOf(u.subject) {
 			site.Parameter = max(site.Parameter, variable.parameter)
 		}
@@ -102,7 +102,8 @@ func (f *finder) termSite(u update, each term) *Site {
 	return site
 }
 
-// hookCount has x++ stay as it is. It has no amount to exaggerate, so a second addition is ready for that.
+// hookCount hooks x++ or x--. These have no amount that the probe could exaggerate. So the hook adds a second
+// addition, which runs only when the site is exaggerated.
 func (f *finder) hookCount(count *ast.UnaryExpression, site *Site) {
 	step, sign := 1, "+"
 	if count.Operator == token.DECREMENT {

@@ -10,14 +10,16 @@ import (
 
 // File is a text with a name: a script as it is served, or a source that a map leads to.
 type File struct {
-	// Path is from the served folder, or from the project's where a source map leads there.
+	// Path is relative to the served folder. For a source found through a source map, it may be relative to the
+	// project's folder.
 	Path string
-	// Text is empty if a source map names the file, and it cannot be found.
+	// Text is empty if a source map names the file but the file cannot be found.
 	Text      string
 	IsLibrary bool
 
 	lineStarts []int
-	// wide has each character that takes more bytes than the UTF-16 units in which browsers and source maps count.
+	// wide lists the non-ASCII characters. It converts byte offsets to UTF-16 columns, which browsers and source
+	// maps use.
 	wide []wideCharacter
 }
 
@@ -87,7 +89,7 @@ type Edit struct {
 	File *File
 	Span
 	New string
-	// isOurCode is set for whole functions that a patch brings in. They are not judged as the author's.
+	// isOurCode is set for helper code that a patch adds. That code is not judged as the author's.
 	isOurCode bool
 }
 
@@ -95,7 +97,8 @@ func (f *File) insertion(at int, text string) Edit {
 	return Edit{File: f, Span: Span{at, at}, New: text}
 }
 
-// sortedEdits keeps the order of edits at one offset, and leaves out any that would overlap an earlier one.
+// sortedEdits sorts edits by offset, and keeps the order of edits at the same offset. It drops duplicates, and
+// edits that overlap an earlier edit.
 func sortedEdits(edits []Edit) (kept []Edit) {
 	edits = slices.Clone(edits)
 	slices.SortStableFunc(edits, func(a, b Edit) int { return a.Start - b.Start })
@@ -107,7 +110,7 @@ func sortedEdits(edits []Edit) (kept []Edit) {
 	return kept
 }
 
-// Edited returns a span of the file, with those of the edits that lie in it.
+// Edited returns the text of a span, with the edits inside that span applied.
 func (f *File) Edited(part Span, edits []Edit) string {
 	var text strings.Builder
 	copied := part.Start
@@ -120,18 +123,20 @@ func (f *File) Edited(part Span, edits []Edit) string {
 	return text.String() + f.Text[copied:part.End]
 }
 
-// own goes by the path and the text, so that a patch from one catalog can be played with another.
+// own returns the edits for this file. It compares paths and texts, not pointers, so that a patch from one catalog
+// works with another.
 func (f *File) own(edits []Edit) []Edit {
 	return slices.DeleteFunc(slices.Clone(edits), func(e Edit) bool { return e.File.Path != f.Path || e.File.Text != f.Text })
 }
 
-// offsetBefore leads an offset in an edited text back to the file. One in new text goes to where that was put.
+// offsetBefore maps an offset in the edited text back to the original text. An offset inside inserted text maps to
+// the start of that edit.
 func offsetBefore(offset int, sorted []Edit) int {
 	offset, _ = editAt(offset, sorted)
 	return offset
 }
 
-// editAt also returns the edit whose new text holds the offset, or else none.
+// editAt is like offsetBefore. It also returns the edit whose new text contains the offset, or a zero Edit.
 func editAt(offset int, sorted []Edit) (before int, within Edit) {
 	for _, e := range sorted {
 		switch {
@@ -140,7 +145,7 @@ func editAt(offset int, sorted []Edit) (before int, within Edit) {
 		case offset < e.Start+len(e.New):
 			return e.Start, e
 		}
-		// Later edits are still at their old offsets, so the offset is brought into line with them.
+		// Undo this edit's shift, because the later edits have offsets in the original text.
 		offset -= len(e.New) - (e.End - e.Start)
 	}
 	return offset, Edit{}

@@ -8,13 +8,13 @@ import (
 	"unicode/utf8"
 )
 
-// This file reads text with no parser. That is needed for TypeScript, and for
-// parentheses and comments, of which the parser keeps nothing.
+// This file scans text without the parser. The parser cannot read TypeScript, and it drops parentheses and
+// comments.
 
 // lineEndings are those that end a comment in JavaScript.
 const lineEndings = "\n\r\u2028\u2029"
 
-// continuingMarks can start a statement, but they go on from the line before if that has no semicolon.
+// continuingMarks can start a statement. But if the line before has no semicolon, they continue that line instead.
 const continuingMarks = "([`+-/"
 
 func isSpace(character rune) bool { return unicode.IsSpace(character) || character == '\ufeff' }
@@ -41,14 +41,14 @@ func skipTrivia(text string, at int) int {
 	return at
 }
 
-// nextIsOneOf reports whether the first token from an offset on starts with one of some marks.
+// nextIsOneOf reports whether the next token at or after an offset starts with any character in marks.
 func nextIsOneOf(text string, at int, marks string) bool {
 	next := skipTrivia(text, at)
 	return next < len(text) && strings.IndexByte(marks, text[next]) >= 0
 }
 
-// tokensFrom yields each token's offset and text. A word, a string and a regular expression are each
-// one token, and so is each piece of a template, such as "`a${" or "}b`". Any other byte is one too.
+// tokensFrom yields each token's offset and text. A word, a string and a regular expression are each one token. So
+// is each piece of a template, such as "`a${" or "}b`". Any other byte is a token by itself.
 func tokensFrom(text string, start int) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
 		s := scanner{text: text}
@@ -67,7 +67,7 @@ func tokensFrom(text string, start int) iter.Seq2[int, string] {
 type scanner struct {
 	text     string
 	previous string
-	// isAfterValue is set where a slash divides.
+	// isAfterValue is set where a slash means division.
 	isAfterValue bool
 	open         []bracket
 }
@@ -76,7 +76,7 @@ type bracket int
 
 const (
 	plainBracket bracket = iota
-	testBracket          // It follows an if or the like, so a statement comes after it.
+	testBracket          // The "(" after if, while, for or with. A statement follows its ")".
 	templateBracket
 )
 
@@ -108,7 +108,7 @@ func (s *scanner) note(token string) {
 	case token == ")":
 		s.isAfterValue = !s.isInside(testBracket)
 	case token == "++" || token == "--" || token == "!":
-		// These stand on either side of a value, as TypeScript has "x!". So they change nothing.
+		// These can come before or after a value (TypeScript has "x!"), so isAfterValue does not change.
 	case isWordByte(token[0]):
 		s.isAfterValue = s.previous == "." || !slices.Contains(keywordsBeforeValue, token)
 	default:
@@ -150,7 +150,8 @@ func depthChange(token string) (change int) {
 	return change
 }
 
-// isWordByte takes the backslash of an escape, as in \u00e9, and every byte that is not ASCII.
+// isWordByte reports whether a byte can be part of a name. That includes the backslash of an escape such as \u00e9,
+// and all non-ASCII bytes.
 func isWordByte(b byte) bool {
 	return b >= utf8.RuneSelf || b == '_' || b == '$' || b == '\\' || unicode.IsLetter(rune(b)) || unicode.IsDigit(rune(b))
 }
@@ -200,7 +201,8 @@ func endOfTemplatePiece(text string, start int) int {
 	return len(text)
 }
 
-// endOfRegexp takes the slash alone if no other closes it on its line.
+// endOfRegexp returns the end of a regular expression. If no slash closes it on the same line, the slash alone is
+// the token.
 func endOfRegexp(text string, start int) int {
 	var isInClass bool
 	for at := start + 1; at < len(text) && text[at] != '\n'; at++ {
@@ -242,7 +244,7 @@ func endOfExpression(text string, start int) int {
 	return end
 }
 
-// isOperator takes a token that has an operand on each side.
+// isOperator reports whether a token is a binary operator, or a part of one.
 func isOperator(token string) bool {
 	return len(token) == 1 && strings.Contains("+-*/%.?:&|<>=", token)
 }

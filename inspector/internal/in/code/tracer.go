@@ -10,7 +10,8 @@ import (
 	"github.com/grafana/sobek/token"
 )
 
-// tracer follows a stored expression down to the old value.
+// tracer searches the right side of an assignment for the variable's old value, and collects the terms that are
+// applied to it.
 type tracer struct {
 	*finder
 	update
@@ -23,10 +24,11 @@ func (f *finder) tracerOf(subject ast.Expression) *tracer {
 	return &tracer{finder: f, update: update{subject: subject}, isOld: isOld}
 }
 
-// mostTerms is more than a person applies in one statement. A longer sum builds a text or a hash, and each term is checked against all of it.
+// mostTerms is more terms than a real update has. A longer sum builds a string or a hash, and would take quadratic
+// time to check.
 const mostTerms = 32
 
-// follow adds the update, if the stored expression is made from the old value.
+// follow records an update, if the stored expression is computed from the old value.
 func (t *tracer) follow(stored ast.Expression) {
 	if !t.trace(stored, 0) || len(t.terms) > mostTerms {
 		return
@@ -45,8 +47,8 @@ func (t *tracer) follow(stored ast.Expression) {
 	t.add(t.update)
 }
 
-// isUndone finds an amount that is taken out again, as the width is in (x + width) % width. The other half may be
-// a term in another statement, as in "const gap = x - target; x = target + gap * k".
+// isUndone reports whether an amount is removed again, like width in (x + width) % width. The removal may be in
+// another statement, as in "const gap = x - target; x = target + gap * k".
 func (t *tracer) isUndone(each term, stored ast.Expression, all []term) bool {
 	own, isBinary := each.whole.(*ast.BinaryExpression)
 	amount := t.source(each.amount)
@@ -60,7 +62,7 @@ func (t *tracer) isUndone(each term, stored ast.Expression, all []term) bool {
 	return isBinary && (contains(stored, undoesHere) || slices.ContainsFunc(all, func(other term) bool { return undoes(other.whole) }))
 }
 
-// trace reports whether an expression is made from the old value, and notes the terms on the way.
+// trace reports whether an expression is computed from the old value, and collects the terms that it passes.
 func (t *tracer) trace(e ast.Expression, locals int) bool {
 	if t.isOld(e) {
 		t.olds = append(t.olds, e)
@@ -167,7 +169,7 @@ func (t *tree) complementIn(sum ast.Node, weight ast.Node) ast.Expression {
 	return nil
 }
 
-// addSum notes an amount that is added. If that is a share of the way to a target, the share is the term.
+// addSum records an amount that is added. In x += (target - x) * k, the term is k, and not the whole amount.
 func (t *tracer) addSum(whole, amount ast.Expression) {
 	if contains(amount, isText) {
 		return
@@ -175,11 +177,11 @@ func (t *tracer) addSum(whole, amount ast.Expression) {
 	each := term{role: Add, whole: whole, amount: amount}
 	if product, ok := amount.(*ast.BinaryExpression); ok {
 		switch {
-		case product.Operator == token.SLASH && t.isWayToTarget(product.Left):
+		case product.Operator == token.SLASH && t.isDistanceToTarget(product.Left):
 			each = term{role: Divisor, whole: whole, amount: product.Right}
-		case product.Operator == token.MULTIPLY && t.isWayToTarget(product.Left):
+		case product.Operator == token.MULTIPLY && t.isDistanceToTarget(product.Left):
 			each = term{role: Lerp, whole: whole, amount: product.Right}
-		case product.Operator == token.MULTIPLY && t.isWayToTarget(product.Right):
+		case product.Operator == token.MULTIPLY && t.isDistanceToTarget(product.Right):
 			each = term{role: Lerp, whole: whole, amount: product.Left}
 		}
 	}
@@ -189,8 +191,9 @@ func (t *tracer) addSum(whole, amount ast.Expression) {
 	t.terms = append(t.terms, each)
 }
 
-// isWayToTarget takes "target - x", and x alone, whose target is 0.
-func (t *tracer) isWayToTarget(e ast.Expression) bool {
+// isDistanceToTarget reports whether an expression is the distance to a target: "target - x", or x alone, whose target
+// is 0.
+func (t *tracer) isDistanceToTarget(e ast.Expression) bool {
 	if t.isOld(e) {
 		return true
 	}
@@ -200,7 +203,7 @@ func (t *tracer) isWayToTarget(e ast.Expression) bool {
 	case *ast.BinaryExpression:
 		hasOld := func(side ast.Expression) bool {
 			sum, isSum := side.(*ast.BinaryExpression)
-			return t.isOld(side) || isSum && t.isWayToTarget(sum)
+			return t.isOld(side) || isSum && t.isDistanceToTarget(sum)
 		}
 		return (e.Operator == token.MINUS || e.Operator == token.PLUS) && (hasOld(e.Left) || hasOld(e.Right))
 	}

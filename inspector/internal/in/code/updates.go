@@ -8,7 +8,7 @@ import (
 	"github.com/grafana/sobek/token"
 )
 
-// An update stores a value that is made from the last one, as all of these do:
+// An update is a statement that computes a variable from its old value. These are all updates:
 //
 //	x += speed;                           x++;
 //	vy = Math.min(top, vy + gravity);     x += (target - x) * 0.1;
@@ -16,19 +16,20 @@ import (
 //	body.setVelocityX(body.velocity.x * 0.9);
 //	return { ...state, x: state.x + 2 };  return new Vector(this.x + other.x, this.y + other.y);
 //
-// Its terms are the amounts on the way from the old value to the new. The text only says where to
-// look. The probe measures whether a value is carried from frame to frame, and how each amount
-// follows the frame time.
+// Its terms are the amounts that turn the old value into the new one. The source only shows where
+// to look. The probe then measures whether the value carries over from frame to frame, and how
+// each amount depends on the delta time.
 type update struct {
-	// stored gives the new value.
+	// stored is the expression for the new value.
 	stored ast.Expression
-	// olds are where the old value is read. An update such as x += e has none, but has an operator.
+	// olds are the expressions that read the old value. An update such as x += e has none, and has an operator
+	// instead.
 	olds     []ast.Expression
 	operator token.Token
 	operand  ast.Expression
 
 	subject  ast.Expression
-	variable *local // This is the subject, if that is a local variable.
+	variable *local // The subject, if it is a local variable.
 	property string
 	terms    []term
 	// rounding is what rounds the new value or the amount. It may be nil.
@@ -47,7 +48,7 @@ var (
 	setterName   = regexp.MustCompile(`^set($|[A-Z])`)
 )
 
-// roundedBy returns what an expression rounds, or nil if it rounds nothing.
+// roundedBy returns the x of Math.floor(x), x | 0, ~~x and the like. It returns nil if e does not round.
 func roundedBy(e ast.Node) ast.Expression {
 	switch e := e.(type) {
 	case *ast.CallExpression:
@@ -67,7 +68,7 @@ func roundedBy(e ast.Node) ast.Expression {
 }
 
 func (f *finder) findAssignment(assignment *ast.AssignExpression) {
-	if !mayBeNumber(assignment.Right) || lastName(assignment.Left) == "" {
+	if !isSafeToWrap(assignment.Right) || lastName(assignment.Left) == "" {
 		return
 	}
 	t := f.tracerOf(assignment.Left)
@@ -87,7 +88,8 @@ func (f *finder) findAssignment(assignment *ast.AssignExpression) {
 	f.add(t.update)
 }
 
-// findSetter takes a call such as thing.setX(thing.x + 2), or Body.setVelocity(body, { x: body.velocity.x * 0.9 }).
+// findSetter finds an update in a call such as thing.setX(thing.x + 2), or Body.setVelocity(body, { x:
+// body.velocity.x * 0.9 }).
 func (f *finder) findSetter(call *ast.CallExpression) {
 	if f.scope.isLibrary || !setterName.MatchString(lastName(call.Callee)) {
 		return
@@ -97,7 +99,7 @@ func (f *finder) findSetter(call *ast.CallExpression) {
 		t := &tracer{finder: f, isOld: func(e ast.Expression) bool {
 			name := f.nameOf(e, 0)
 			if owner == nil {
-				// React's setX goes with x.
+				// In React, setX updates x.
 				return name != "" && strings.EqualFold("set"+lastName(e), lastName(call.Callee))
 			}
 			return f.nameOf(owner, 0) != "" && strings.HasPrefix(name, f.nameOf(owner, 0)+".")
@@ -109,7 +111,8 @@ func (f *finder) findSetter(call *ast.CallExpression) {
 	}
 }
 
-// findResults takes the sums that a function returns, alone or as the parts of a new value.
+// findResults finds updates in a function's return value, or in the components of a vector or array that it
+// returns.
 func (f *finder) findResults(result ast.Expression) {
 	if f.scope.isLibrary || result == nil {
 		return
@@ -123,7 +126,7 @@ func (f *finder) findResults(result ast.Expression) {
 		parts = result.Value
 	}
 	for _, part := range parts {
-		// The old value is the first thing in it that the function was given.
+		// Assume that the old value is the first parameter, or property of this, in the expression.
 		var old string
 		isOld := func(e ast.Expression) bool {
 			_, isThis := rootOf(e).(*ast.ThisExpression)
@@ -138,7 +141,8 @@ func (f *finder) findResults(result ast.Expression) {
 	}
 }
 
-// noteFeedback keeps a stored value that is made from the old one in any way, so that the calls in it can be marked.
+// noteFeedback records a call whose result replaces the old value that it was given. markFeedback later sets
+// FeedsBack on the calls inside it.
 func (f *finder) noteFeedback(stored ast.Expression, isOld func(ast.Expression) bool) {
 	stored = f.scope.valueOf(stored)
 	_, isCall := stored.(*ast.CallExpression)
@@ -146,13 +150,13 @@ func (f *finder) noteFeedback(stored ast.Expression, isOld func(ast.Expression) 
 		e, ok := n.(ast.Expression)
 		return ok && lastName(e) != "" && isOld(e)
 	}
-	// A longer call holds a whole module, which it would be slow to search.
+	// Skip a very long call. It wraps a whole module, and would be slow to search.
 	if span := f.span(stored); isCall && !f.scope.isLibrary && span.End-span.Start < longestLine*10 && contains(stored, hasOld) {
 		f.feedback = append(f.feedback, span)
 	}
 }
 
-// findCopy takes a property of a new object that is made from the same property of another.
+// findCopy finds an update in an object literal, such as { ...state, x: state.x + 2 }.
 func (f *finder) findCopy(property *ast.PropertyKeyed) {
 	key, ok := property.Key.(*ast.StringLiteral)
 	if _, isSum := property.Value.(*ast.BinaryExpression); ok && isSum && !f.scope.isLibrary {
@@ -162,7 +166,7 @@ func (f *finder) findCopy(property *ast.PropertyKeyed) {
 }
 
 func (f *finder) findCount(count *ast.UnaryExpression) {
-	// An engine's counters are its own bookkeeping.
+	// Skip an engine's counters, which are not game state.
 	if (count.Operator == token.INCREMENT || count.Operator == token.DECREMENT) && !f.scope.isLibrary && lastName(count.Operand) != "" {
 		f.add(update{stored: count, subject: count.Operand, operator: count.Operator, terms: []term{{role: Add, whole: count}}})
 	}

@@ -9,10 +9,11 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 )
 
-// collectedActivity is what the script's activity.collect returns. Its slots count from its own document's loading.
+// collectedActivity is what activity.collect returns in the script. Its time slots count from the loading of the
+// last document.
 type collectedActivity struct {
 	Parts []struct {
-		// A part is a site, or else a drawing.
+		// A part is either a place in the code (Site) or a draw call (Drawing).
 		Site    int    `json:"site"`
 		Drawing string `json:"drawing"`
 		Frames  []byte `json:"frames"`
@@ -23,7 +24,8 @@ type collectedActivity struct {
 
 var errBadActivity = errors.New("what it says has run does not match its scripts")
 
-// activity takes the scripts that the run loaded, and the slot in which its last document began.
+// activity converts the script's report to a probe.Activity. scripts are the scripts that the run loaded, and
+// firstSlot is the time slot in which the last document began.
 func (c *collectedActivity) activity(catalog *code.Catalog, scripts []*code.Script, firstSlot int) (*probe.Activity, error) {
 	if c == nil {
 		return nil, errBadActivity
@@ -68,7 +70,7 @@ func (c *collectedActivity) activity(catalog *code.Catalog, scripts []*code.Scri
 func partOf(site *code.Site) probe.PartID {
 	place := site.Place()
 	id := probe.PartID{Kind: probe.CallLine, Name: place.File.Path, Line: place.Line}
-	// A function's result changes state only where its caller stores it.
+	// A returned value does not count as a change of state. The line that stores it in the caller does.
 	if site.Role.IsTerm() && !site.IsReturned {
 		id.Kind = probe.StateLine
 	}

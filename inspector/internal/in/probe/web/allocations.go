@@ -16,20 +16,24 @@ import (
 )
 
 const (
-	// bytesPerSample gives a page that allocates enough to stall some hundreds of samples a second.
+	// bytesPerSample is the heap profiler's sampling interval. A page that allocates enough to stall gives some
+	// hundreds of samples a second.
 	bytesPerSample = 256 << 10
-	// With fewer samples than this, the largest share may be chance.
+	// With fewer samples than this, the top allocator may be chance, so none is reported.
 	fewestSamples = 16
-	// A collection of leastCollectionMS may be a fair part of the shortest stall.
+	// leastCollectionMS is the garbage collection time in a late frame that starts the sampling. This much can be a
+	// large part of the shortest stall.
 	leastCollectionMS = 2 * sampleIntervalMS
 	// longestSampling bounds the memory that the samples take in the page, to some tens of MB.
 	longestSampling = 10 * time.Minute
-	// allocationsWait allows for a full collection of a heap of a GB.
+	// allocationsWait is the timeout for fetching the samples. It allows for a full garbage collection of a 1 GB
+	// heap.
 	allocationsWait = 5 * time.Second
 )
 
-// allocationSampler finds what allocates most, once the collector has made a frame late. The browser
-// collects all garbage before it hands the samples over. So they are taken only while the page is paused.
+// allocationSampler finds the functions that allocate most. It starts after garbage collection has made a frame
+// late. The browser runs a full collection before it returns the samples, so they are fetched only while the page
+// is paused.
 type allocationSampler struct {
 	tab context.Context
 
@@ -52,7 +56,8 @@ func (a *allocationSampler) startIfNeeded(late stacks.Profile) {
 	}
 	a.since = time.Now()
 	a.taken = make(chan struct{})
-	// The page may be in its next stall, and its frames must not wait for the answer. This fails only if the tab has gone.
+	// Do not wait for the answer: the page may be in its next stall, and that would hold up its frames. The call
+	// fails only if the tab has closed.
 	go func() {
 		_ = call(a.tab, heapprofiler.StartSampling, heapprofiler.StartSamplingParams{
 			SamplingInterval: bytesPerSample, IncludeObjectsCollectedByMajorGC: new(true), IncludeObjectsCollectedByMinorGC: new(true),
@@ -60,7 +65,8 @@ func (a *allocationSampler) startIfNeeded(late stacks.Profile) {
 	}()
 }
 
-// end returns nil unless the sampling has run for some time. The caller closes the channel.
+// end marks the sampling as finished, if it has run for at least leastAge. It then returns the channel taken, which
+// the caller must close. Otherwise it returns nil.
 func (a *allocationSampler) end(leastAge time.Duration) (taken chan struct{}) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -71,7 +77,8 @@ func (a *allocationSampler) end(leastAge time.Duration) (taken chan struct{}) {
 	return a.taken
 }
 
-// forgetIfOld makes no collection. The next late one starts the sampling again.
+// forgetIfOld discards the samples after longestSampling, without causing a garbage collection. The next collection
+// that makes a frame late starts the sampling again.
 func (a *allocationSampler) forgetIfOld() {
 	if taken := a.end(longestSampling); taken != nil {
 		_ = call(a.tab, heapprofiler.Disable, cdp.Empty{}) // This fails only if the tab has gone.
@@ -79,7 +86,8 @@ func (a *allocationSampler) forgetIfOld() {
 	}
 }
 
-// take is for a page that is paused. It returns none if nothing has been sampled.
+// take stops the sampling, and returns the functions that allocated. The page must be paused. It returns nil if
+// nothing was sampled.
 func (a *allocationSampler) take(names *namer) []stacks.Allocator {
 	taken := a.end(0)
 	if taken == nil {
@@ -96,7 +104,8 @@ func (a *allocationSampler) take(names *namer) []stacks.Allocator {
 	return allocators
 }
 
-// finish pauses a page that is about to be closed, so that its run ends with what allocates most.
+// finish pauses a page that is about to be closed, and waits for take. So the run's last report still names the top
+// allocators.
 func (a *allocationSampler) finish() {
 	a.mu.Lock()
 	isSampling, taken := !a.since.IsZero(), a.taken
@@ -115,7 +124,8 @@ func (a *allocationSampler) finish() {
 	}
 }
 
-// allocatorsIn counts bytes for the author's deepest function, as that is the one to change.
+// allocatorsIn charges each allocation to the innermost function of the game's own code, because that is the
+// function to change.
 func allocatorsIn(root *heapprofiler.SamplingHeapProfileNode, find placeFinder) (allocators []stacks.Allocator) {
 	names := newFunctionNamer(find)
 	bytesOf := map[stacks.Function]float64{}

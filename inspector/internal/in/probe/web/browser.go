@@ -34,17 +34,17 @@ const startLimit = time.Minute
 
 // Options is how the browser starts.
 type Options struct {
-	Program     string // With none, it is looked for.
+	Program     string // The browser's executable. If it is empty, the usual browsers are searched for.
 	Headless    bool
 	Offline     bool // Pages can reach only this machine.
 	Isolate     bool // A page that is checked reaches only its own folder.
 	Reloads     bool // A live page reloads when a file that it has loaded is saved.
-	KeepConsole bool // What a live page logs or throws is kept for its lane.
-	CanGoBack   bool // A live page keeps the journal that it takes to play it again.
-	Samples     bool // A live page's late frames get their stacks.
-	// Script is played in a live page.
+	KeepConsole bool // A live page's console output and uncaught errors are shown in its lane.
+	CanGoBack   bool // A live page keeps a journal, so that it can be replayed to go back in time.
+	Samples     bool // Stack traces are sampled for a live page's late frames.
+	// Script is the scripted input to give a live page.
 	Script probe.Script
-	// Setup is that of a live page. A Player has its own.
+	// Setup applies to a live page. A Player has its own Setup.
 	Setup
 }
 
@@ -67,7 +67,8 @@ func usualBrowsers() []string {
 	case "windows":
 		for _, program := range []string{`Google\Chrome\Application\chrome.exe`, `Chromium\Application\chrome.exe`, `Microsoft\Edge\Application\msedge.exe`} {
 			for _, variable := range []string{"ProgramFiles", "ProgramFiles(x86)", "LocalAppData"} {
-				// With no folder, the path would be looked for under our working folder.
+				// Skip an unset variable. The path would be relative, and would be searched for in the working
+				// folder.
 				if folder := os.Getenv(variable); folder != "" {
 					names = append(names, filepath.Join(folder, program))
 				}
@@ -98,7 +99,7 @@ func findBrowser(named string) (string, error) {
 // Browser is a browser that we started, with a fresh profile.
 type Browser struct {
 	options Options
-	ctx     context.Context // It is that of the first tab, and ends with the browser.
+	ctx     context.Context // The first tab's context. It ends when the browser does.
 	stop    func()
 	folder  string // This holds the profile, and the browser's temporary files.
 	command *exec.Cmd
@@ -142,12 +143,13 @@ func (b *Browser) flags(program string) []chromedp.ExecAllocatorOption {
 		disabledFeatures += ",WebRtcHideLocalIpsWithMdns"
 	}
 	if o.Headless {
-		// Each tab of a check opens a window. These would each start a process for it, which is half the cost of opening it.
+		// Each tab of a check opens a window. These features each start a process per window, which is half the
+		// cost of opening it.
 		disabledFeatures += ",WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton" +
 			",PreloadTopChromeWebUI,SpareRendererForSitePerProcess"
-		// A tab plays many runs. These would each build its frame afresh for every one.
+		// A tab is reused for many runs. These features would rebuild the tab's frame for every run.
 		disabledFeatures += ",ProactivelySwapBrowsingInstance,RenderDocument,PaintHolding"
-		// A script that is compiled as it comes tells of no progress until its end.
+		// A script that is compiled while it downloads reports no download progress until the end.
 		disabledFeatures += ",ScriptStreaming,BackgroundResourceFetch"
 	}
 	flags := []chromedp.ExecAllocatorOption{
@@ -161,8 +163,8 @@ func (b *Browser) flags(program string) []chromedp.ExecAllocatorOption {
 			process.Isolate(cmd)
 		}),
 	}
-	// With no size, each tab is given its own. Its window is then small, as painting that is a tenth of
-	// a check's cost. One with no room for a page under its toolbar would give no screenshot.
+	// If the options give no size, each tab sets its own viewport, and the window can be small. Painting a large
+	// window is a tenth of a check's cost. But the window needs some room under its toolbar, or screenshots fail.
 	const smallWidth, smallHeight = 500, 250
 	flags = append(flags, chromedp.WindowSize(cmp.Or(o.Width, smallWidth), cmp.Or(o.Height, smallHeight)))
 	switches := []string{
@@ -173,14 +175,16 @@ func (b *Browser) flags(program string) []chromedp.ExecAllocatorOption {
 	}
 	if o.Headless {
 		switches = append(switches, "headless", "mute-audio", "hide-scrollbars", "disable-ipc-flooding-protection")
-		// Nobody is there to click, and a refused sound stops some games.
+		// Allow autoplay. Nobody clicks in a headless browser, and some games stop if their sound is refused.
 		flags = append(flags, chromedp.Flag("autoplay-policy", "no-user-gesture-required"))
 	} else {
-		// The inspector's window may cover the game's, which must play on.
+		// The game must keep running when the inspector's window covers it.
 		switches = append(switches, "disable-backgrounding-occluded-windows")
 		// The inspector's window moves to the right of the screen.
 		flags = append(flags, chromedp.Flag("window-position", "0,0"))
-		// A browser ends with the pipe that drives it. With a socket, the game outlives a killed inspector.
+		// Drive the browser over a socket, so that it stays open if the inspector is killed. The page then runs on
+		// in real time, and the browser keeps its profile and its debugging port. A headless browser is driven over
+		// a pipe, and exits with us.
 		flags = append(flags, chromedp.WithDialer(dialBrowser))
 	}
 	if o.Isolate {
@@ -189,7 +193,7 @@ func (b *Browser) flags(program string) []chromedp.ExecAllocatorOption {
 	if o.Offline || o.Isolate {
 		switches = append(switches, "no-proxy-server")
 		if !o.Headless {
-			// Without this, a bar over the game warns of the flag below.
+			// Without this, the browser shows a warning bar about host-resolver-rules above the game.
 			switches = append(switches, "test-type")
 		}
 		flags = append(flags, chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"))
@@ -200,7 +204,7 @@ func (b *Browser) flags(program string) []chromedp.ExecAllocatorOption {
 	return flags
 }
 
-// answers is false for a browser that has ended, even before its context says so.
+// answers reports whether the browser still responds. It detects an exited browser even before b.ctx is cancelled.
 func (b *Browser) answers() bool {
 	ctx, cancel := context.WithTimeout(b.ctx, startLimit)
 	defer cancel()
@@ -224,7 +228,8 @@ func (b *Browser) Close() {
 	}
 }
 
-// addProbe has a prepared tab start the probe before each document's own scripts, until that script is removed.
+// addProbe makes a prepared tab start the probe in every new document, before the document's own scripts. To undo
+// this, remove the script whose identifier is returned.
 func (b *Browser) addProbe(tab context.Context, c config, setup Setup) (page.ScriptIdentifier, error) {
 	for key, value := range setup.Storage {
 		c.Storage = append(c.Storage, [2]string{key, value})
@@ -233,7 +238,7 @@ func (b *Browser) addProbe(tab context.Context, c config, setup Setup) (page.Scr
 	c.Seed = foldSeed(setup.Seed)
 	added, err := chromedp.Call(tab, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: c.startingScript()})
 	if err == nil && !c.Modelled {
-		// A page's own policy may forbid the probe's connection to the inspector.
+		// The page's Content Security Policy may forbid the probe's connection to the inspector.
 		err = call(tab, page.SetBypassCSP, page.SetBypassCSPParams{Enabled: true})
 	}
 	return added.Identifier, err
@@ -242,7 +247,7 @@ func (b *Browser) addProbe(tab context.Context, c config, setup Setup) (page.Scr
 // prepareTab is called once for each tab.
 func (b *Browser) prepareTab(tab context.Context, setup Setup) error {
 	_, err := chromedp.Call(tab, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: waitingScript()})
-	// The driver turns these on, and they would tell us of every style that a game changes.
+	// chromedp enables the CSS and DOM domains. They would send us an event for every style that a game changes.
 	err = cmp.Or(err, call(tab, css.Disable, cdp.Empty{}), call(tab, dom.Disable, cdp.Empty{}))
 	if !b.options.Headless {
 		return err
@@ -255,13 +260,13 @@ func (b *Browser) prepareTab(tab context.Context, setup Setup) error {
 	)
 }
 
-// call is for a command with no result.
+// call sends a DevTools command that has no result.
 func call[P any](tab context.Context, command cdp.Command[P, cdp.Empty], params P) error {
 	_, err := chromedp.Call(tab, command, params)
 	return err
 }
 
-// errNotOpened starts the error for an address that gives no page.
+// errNotOpened is wrapped by the error for an address that fails to load.
 var errNotOpened = errors.New("the page did not open")
 
 // navigate returns once the new document has begun.

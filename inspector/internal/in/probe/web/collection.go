@@ -14,7 +14,9 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 )
 
-// collection is what the script's collect returns.
+// collection is what modelled.collect returns in the script. A page can change what the probe relies on, so this
+// report is validated with probe.Trace.Check before it is judged. If it is over the limits, or its times or counts
+// do not fit the run, the verdict is unknown, with the cause.
 type collection struct {
 	Times      []float64           `json:"times"`
 	Drawn      []bool              `json:"drawn"`
@@ -57,7 +59,7 @@ func (c collectedTrial) trial() *probe.Trial {
 type collectedSeries struct {
 	probe.SeriesID
 	Name string `json:"name"`
-	// Stack is the place in Stacks of the calls that drew it.
+	// Stack is an index into collection.Stacks: the stack trace of the draw call.
 	Stack int `json:"stack"`
 }
 
@@ -129,14 +131,14 @@ func (c *collection) trace(plan probe.Plan, catalog *code.Catalog) (probe.Trace,
 // drawingName matches drawCloud and draw_cloud, but not drawing.
 var drawingName = regexp.MustCompile(`^(?:draw|render|paint)([A-Z_]\w*)$`)
 
-// vagueNames follow "draw" or "render" in a function's name, but name no thing.
+// vagueNames often follow "draw" or "render" in a function's name, but do not name an object of the game.
 var vagueNames = []string{"All", "Default", "Frame", "Game", "Image", "Loop", "Rect", "Scene"}
 
-// A minifier's names are mostly shorter than any word that a person would choose.
+// Names shorter than shortestName are ignored, because they probably come from a minifier.
 const shortestName = 3
 
-// thingDrawnBy takes a name from a function's: "Cloud.draw" and "drawCloud" both
-// draw Cloud. It is empty where the function's name tells nothing.
+// thingDrawnBy guesses what a function draws from its name: "Cloud.draw" and "drawCloud" both give "Cloud". It
+// returns "" if the name gives no hint.
 func thingDrawnBy(caller string) string {
 	caller, _, _ = strings.Cut(caller, " [as ")
 	owner, method, isMethod := strings.Cut(caller, ".")

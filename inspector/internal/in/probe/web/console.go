@@ -14,8 +14,8 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/source"
 )
 
-// releaseEvery, in messages, is how often the browser is told to let go of the
-// objects that were logged. It would otherwise keep them all for us.
+// releaseEvery is how many console messages pass before we tell the browser to release the logged objects. It would
+// otherwise keep them all.
 const releaseEvery = 1000
 
 // followConsole adds what the page logs or throws to the link's output, until the tab closes.
@@ -52,10 +52,12 @@ func (l *Live) followConsole(opening context.Context, link source.Link) error {
 	return call(opening, runtime.Enable, cdp.Empty{})
 }
 
-// consoleWriter returns a function, for one goroutine, that adds a document's message to the output.
+// consoleWriter returns a function that adds a console message to the output, with source maps applied to its stack
+// traces. Only one goroutine may call that function.
 func (l *Live) consoleWriter(link source.Link) func(text string, document runtime.ExecutionContextID) {
-	// A page can log before its probe has connected, and after a crash the browser numbers its documents anew.
-	// So it takes both to tell that the page has reloaded, and may have other maps.
+	// After a reload, the page may have different source maps. It takes two values to detect a reload. The count of
+	// connections is not enough, because a page can log before its probe connects. The document's ID is not enough,
+	// because the browser reuses IDs after a crash.
 	type load struct {
 		document runtime.ExecutionContextID
 		arrivals int
@@ -88,7 +90,8 @@ func describeCall(event runtime.EventConsoleAPICalled) string {
 	return text
 }
 
-// fillFormat puts the later words in the place of the first one's %s and the like, and drops the styles of %c.
+// fillFormat formats the arguments of console.log. It replaces %s, %d and so on in the first argument with the
+// later arguments, and drops %c styles.
 func fillFormat(words []string) string {
 	if len(words) == 0 {
 		return ""
@@ -115,7 +118,7 @@ func describeException(details *runtime.ExceptionDetails) string {
 	if details.Exception != nil {
 		text += " " + describeValue(details.Exception)
 	}
-	// A syntax error, or a thrown string, has no stack to tell where it was.
+	// A syntax error or a thrown string has no stack trace, so add its location.
 	if !strings.Contains(text, "\n") && details.URL != "" {
 		text += fmt.Sprintf(" (%s:%d:%d)", details.URL, details.LineNumber+1, details.ColumnNumber+1)
 	}

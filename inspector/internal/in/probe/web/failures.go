@@ -20,9 +20,10 @@ type failure struct {
 	why     string
 }
 
-// tellOfFailures keeps a page whose own code did not load from passing, and names the other files that are missing.
-func (p *Player) tellOfFailures(failures []failure, trace *probe.Trace) {
-	own, _ := url.Parse(p.address) // It has been opened.
+// reportFailedLoads adds the files that failed to load to a trace. Missing code of the page's own goes into Unseen, so
+// that the page cannot pass the check. Other missing files become hints.
+func (p *Player) reportFailedLoads(failures []failure, trace *probe.Trace) {
+	own, _ := url.Parse(p.address) // It parsed when the page was opened.
 	var ownCode, otherCode, files []string
 	var cure string
 	for _, f := range failures {
@@ -49,18 +50,19 @@ func (p *Player) tellOfFailures(failures []failure, trace *probe.Trace) {
 		}
 	}
 	if len(ownCode) > 0 {
-		trace.Unseen = slices.Insert(trace.Unseen, 0, "Part of its code did not load: "+fewOf(ownCode)+"."+cure)
+		trace.Unseen = slices.Insert(trace.Unseen, 0, "Part of its code did not load: "+listFirstFew(ownCode)+"."+cure)
 		cure = ""
 	}
 	if len(otherCode) > 0 {
-		trace.Hints = append(trace.Hints, "Code from another site did not load, so what that moves is not judged: "+fewOf(otherCode)+".")
+		trace.Hints = append(trace.Hints, "Code from another site did not load, so what that moves is not judged: "+listFirstFew(otherCode)+".")
 	}
 	if len(files) > 0 {
-		trace.Hints = append(trace.Hints, "It could not load "+fewOf(files)+"."+cure)
+		trace.Hints = append(trace.Hints, "It could not load "+listFirstFew(files)+"."+cure)
 	}
 }
 
-// cureFor is a sentence with a space before it, if a path can be found above the served folder.
+// cureFor suggests --root, if a missing path exists above the served folder. The sentence starts with a space.
+// Otherwise cureFor returns "".
 func (p *Player) cureFor(path string) string {
 	if !p.page.IsFile() {
 		return ""
@@ -79,8 +81,8 @@ func (p *Player) cureFor(path string) string {
 	return " Give --root " + process.Quote(root) + ", as the file is above the folder that is served."
 }
 
-// fewOf lists names in their order, and counts those that would make the sentence too long.
-func fewOf(names []string) string {
+// listFirstFew sorts the names and lists the first three. It gives only a count of the rest.
+func listFirstFew(names []string) string {
 	const mostNamed = 3
 	slices.Sort(names)
 	names = slices.Compact(names)

@@ -9,8 +9,8 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 )
 
-// film plays the watch, and photographs the page at each of the plan's moments. The browser takes
-// the pictures, so they show a game of any kind, with whatever lies over its canvas.
+// film plays the watched part of the run, and takes a screenshot at each of the plan's StillTimes. The browser
+// takes the screenshots, so they work for any kind of game, and include elements on top of the canvas.
 func (r *run) film() (stills []probe.Still, err error) {
 	stage, err := ask[page.Viewport](r, "findStage")
 	if err != nil {
@@ -36,7 +36,7 @@ func (r *run) takeStill(stage page.Viewport) (probe.Still, error) {
 	if err != nil {
 		return probe.Still{}, err
 	}
-	shot, err := unlessSilent(r, func(ctx context.Context) (page.CaptureScreenshotResult, error) {
+	shot, err := withHangTimeout(r, func(ctx context.Context) (page.CaptureScreenshotResult, error) {
 		return chromedp.Call(ctx, page.CaptureScreenshot, page.CaptureScreenshotParams{
 			Format: page.CaptureScreenshotFormatJpeg, Quality: new(int64(probe.StillQuality)), Clip: &stage,
 		})

@@ -11,16 +11,16 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/base/stacks"
 )
 
-// This file names the functions of a page's sampled stack, and says what it was doing.
+// This file names the functions in a sampled stack trace, and classifies what the page was doing.
 
 var (
-	// The profiler gives these no stack.
+	// The profiler reports these states as if they were functions, with no stack trace.
 	activityOfState = map[string]stacks.Activity{
 		"(garbage collector)": {Spent: stacks.Garbage},
 		"(program)":           {Spent: stacks.Browser},
 		"(idle)":              {Spent: stacks.Waiting, Detail: stacks.Idle},
 	}
-	// These are functions of the browser's own.
+	// These built-in functions of the browser show what kind of work the page was waiting for.
 	activityOfCall = []struct {
 		names *regexp.Regexp
 		stacks.Activity
@@ -36,7 +36,7 @@ var (
 	}
 )
 
-// functionNamer leads the profiler's functions to their sources.
+// functionNamer finds the source file, line and name of each function that the profiler reports.
 type functionNamer struct {
 	find  placeFinder
 	known map[runtime.CallFrame]stacks.Function
@@ -56,28 +56,30 @@ func (n functionNamer) sampleOf(calls []*runtime.CallFrame) stacks.Sample {
 	}
 	sample := stacks.Sample{Activity: stacks.Activity{Spent: stacks.Computing}, Stack: n.stackOf(calls)}
 	for _, known := range activityOfCall {
-		if isBrowsers(innermost) && known.names.MatchString(innermost.FunctionName) {
+		if isBuiltIn(innermost) && known.names.MatchString(innermost.FunctionName) {
 			sample.Activity = known.Activity
 		}
 	}
-	isWait := func(call *runtime.CallFrame) bool { return isProbes(call) && call.FunctionName == "waitForRequest" }
+	isWait := func(call *runtime.CallFrame) bool { return isProbeCall(call) && call.FunctionName == "waitForRequest" }
 	if wait := slices.IndexFunc(calls, isWait); wait >= 0 {
 		sample.Activity = stacks.Activity{Spent: stacks.Waiting, Detail: stacks.Request}
-		sample.Stack = append(n.stackOf(slices.DeleteFunc(slices.Clone(calls[:wait]), isProbes)), stacks.Function{Name: "XMLHttpRequest.send", Owner: stacks.System})
+		sample.Stack = append(n.stackOf(slices.DeleteFunc(slices.Clone(calls[:wait]), isProbeCall)), stacks.Function{Name: "XMLHttpRequest.send", Owner: stacks.System})
 	}
 	return sample
 }
 
-func isProbes(call *runtime.CallFrame) bool { return strings.Contains(call.URL, scriptName) }
+func isProbeCall(call *runtime.CallFrame) bool { return strings.Contains(call.URL, scriptName) }
 
-// isBrowsers is false for code that the page has made with eval, which has no address either.
-func isBrowsers(call *runtime.CallFrame) bool { return call.URL == "" && call.LineNumber < 0 }
+// isBuiltIn reports whether a call is to a built-in function of the browser. Code from eval has no URL either, but
+// it has a line number.
+func isBuiltIn(call *runtime.CallFrame) bool { return call.URL == "" && call.LineNumber < 0 }
 
-// stackOf leaves out the probe, which runs the page's callbacks, unless the time is its own.
+// stackOf converts the profiler's calls to a stack trace. The probe runs all of the page's callbacks, so its calls
+// are left out, unless the innermost call is the probe's.
 func (n functionNamer) stackOf(calls []*runtime.CallFrame) (stack []stacks.Function) {
 	for i, call := range calls {
 		switch {
-		case !isProbes(call):
+		case !isProbeCall(call):
 			stack = append(stack, n.functionOf(*call))
 		case i == len(calls)-1:
 			stack = append(stack, stacks.Probe)
@@ -91,12 +93,12 @@ func (n functionNamer) functionOf(call runtime.CallFrame) stacks.Function {
 	switch {
 	case ok:
 		return f
-	case isBrowsers(&call):
+	case isBuiltIn(&call):
 		f = stacks.Function{Name: cmp.Or(call.FunctionName, anonymous), Owner: stacks.System}
 	case call.URL == "":
 		f = stacks.Function{Name: cmp.Or(call.FunctionName, anonymous), Owner: stacks.Library}
 	default:
-		// The profiler counts from 0.
+		// The profiler counts lines and columns from 0.
 		f = n.functionAt(stackCall{URL: call.URL, Line: int(call.LineNumber) + 1, Column: int(call.ColumnNumber) + 1}, call.FunctionName)
 	}
 	n.known[call] = f
@@ -117,12 +119,12 @@ func (n functionNamer) functionAt(at stackCall, name string) stacks.Function {
 	return f
 }
 
-// stackOfCalls takes the nearest call first.
+// stackOfCalls is like stackOf, for calls that are listed innermost first.
 func (n functionNamer) stackOfCalls(calls []stackCall) (stack []stacks.Function) {
 	for i, call := range slices.Backward(calls) {
 		f, isSampled := n.sampledFunctionOf(call)
 		if !isSampled {
-			// It has the line of its call, as that of its definition is not known.
+			// The line of the function's definition is not known, so use the line of the call.
 			f = n.functionAt(call, lastPartOf(authorsFunction(calls[i:], n.find)))
 		}
 		stack = append(stack, f)
@@ -130,7 +132,8 @@ func (n functionNamer) stackOfCalls(calls []stackCall) (stack []stacks.Function)
 	return stack
 }
 
-// sampledFunctionOf finds the function of that name which starts last before a call.
+// sampledFunctionOf finds the function that contains a call, among those that the profiler has reported. It picks
+// the last function with the right name that starts before the call.
 func (n functionNamer) sampledFunctionOf(call stackCall) (found stacks.Function, ok bool) {
 	at := []int64{int64(call.Line - 1), int64(call.Column - 1)}
 	var latest []int64

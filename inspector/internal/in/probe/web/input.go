@@ -11,12 +11,12 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 )
 
-// pointer is the mouse as the script has left it.
+// pointer is the state of the mouse after the scripted input so far.
 type pointer struct {
 	X       float64 `json:"x"`
 	Y       float64 `json:"y"`
 	buttons int64   // This is MouseEvent.buttons.
-	// isPlaced is set once the mouse has moved. The page had then navigated navigationsAtMove times.
+	// isPlaced is set once the mouse has moved. navigationsAtMove is the value of run.navigations at the last move.
 	isPlaced          bool
 	navigationsAtMove int
 }
@@ -27,7 +27,7 @@ var mouseButtons = []struct {
 	bit  int64
 }{{input.MouseButtonLeft, 1}, {input.MouseButtonMiddle, 4}, {input.MouseButtonRight, 2}}
 
-// give sends input through the browser, so that the page trusts it as a player's.
+// give sends one input through the browser, so that the page gets a trusted event, as from a real player.
 func (r *run) give(in probe.Input) error {
 	if r.cutShort {
 		return nil
@@ -44,7 +44,7 @@ func (r *run) give(in probe.Input) error {
 			return err
 		}
 	}
-	_, err := unlessSilent(r, func(ctx context.Context) (chromedp.Void, error) {
+	_, err := withHangTimeout(r, func(ctx context.Context) (chromedp.Void, error) {
 		if in.Action == probe.KeyDown || in.Action == probe.KeyUp {
 			return chromedp.Void{}, call(ctx, input.DispatchKeyEvent, keyEvent(in))
 		}
@@ -53,8 +53,8 @@ func (r *run) give(in probe.Input) error {
 	return err
 }
 
-// showPointer tells a document where the mouse is, unless it knows. The browser works out
-// movementX from the move before, so it is 0 in the first move that a document gets.
+// showPointer sends a mouse move to a document that has not had one yet. The browser computes movementX from the
+// previous move, so a relative move would otherwise read as 0.
 func (r *run) showPointer() error {
 	if r.pointer.isPlaced && r.pointer.navigationsAtMove == r.navigations {
 		return nil

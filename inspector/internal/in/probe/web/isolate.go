@@ -9,10 +9,11 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
-// An isolated page has its own folder's server as its proxy. That answers only to
-// its own name, so the page reaches nothing else, not even on this machine.
+// An isolated page uses its own folder's server as its proxy. That server refuses every other host name, so the
+// page can reach nothing else, not even on this machine.
 
-// isolationFlags stop WebRTC, whose packets go round a proxy. The flag has had both names.
+// isolationFlags stop WebRTC, whose packets bypass a proxy. Different browser versions use different names for the
+// flag.
 var isolationFlags = []chromedp.ExecAllocatorOption{
 	chromedp.Flag("webrtc-ip-handling-policy", "disable_non_proxied_udp"),
 	chromedp.Flag("force-webrtc-ip-handling-policy", "disable_non_proxied_udp"),
@@ -20,7 +21,7 @@ var isolationFlags = []chromedp.ExecAllocatorOption{
 
 // throughOwnServer sends all of a browser context's requests to the server of an address.
 func throughOwnServer(address string) chromedp.CreateBrowserContextOption {
-	own, _ := url.Parse(address) // We made it.
+	own, _ := url.Parse(address) // The address is our own server's, so it parses.
 	return func(params *target.CreateBrowserContextParams) {
 		params.ProxyServer = "http://" + own.Host
 		// Without this, a browser never uses a proxy for loopback.

@@ -19,15 +19,16 @@ import (
 const (
 	// pictureQuality keeps a picture to about 10 KB.
 	pictureQuality = 60
-	// pictureWait is how long a browser may take to paint one. A hidden tab never does.
+	// pictureWait is the timeout for a screenshot. A hidden tab never paints, so it always times out.
 	pictureWait = time.Second
-	// settleWait is longer than the gap between a running page's pictures, so it passes only once the page has stopped.
+	// settleWait is longer than the interval between a running page's pictures. So it expires only when the page
+	// has stopped.
 	settleWait = 2 * source.PictureInterval
 	// openLimit is how long a server may take to start sending the page.
 	openLimit = 30 * time.Second
 )
 
-// Live is a page that is being played, for an attached source.
+// Live is a page that runs in real time, for "loopscope attach".
 type Live struct {
 	// Address serves the page with the probe in it, for any browser. It is empty
 	// for a page that we do not serve.
@@ -39,17 +40,18 @@ type Live struct {
 	link     source.Link
 	patcher  patcher
 	sampler  *sampler // It is nil if no stacks are sampled.
-	// runNamer is that of the present run, whose zones and stacks share its source maps.
+	// runNamer is the namer of the current page load. Zones and stack traces share it, so that source maps are read
+	// only once.
 	runNamer  atomic.Pointer[namer]
 	tabClosed atomic.Bool
 	crashed   atomic.Bool
 	working   sync.WaitGroup
 
-	// reloading is held from the start of a reload until the browser has begun it. It guards the rest.
+	// reloading is held from the start of a reload until the browser has begun it. It guards the fields below.
 	reloading   sync.Mutex
 	performer   performer
 	hasGoneBack bool
-	// arrivalsBefore counts the games that had connected when the last reload began.
+	// arrivalsBefore is how many times a probe had connected when the last reload began.
 	arrivalsBefore int
 }
 
@@ -147,13 +149,14 @@ func (l *Live) openBrowser(ctx context.Context, p Page, link source.Link, o Opti
 		return errors.New("the page's server does not answer")
 	}
 	if err == nil {
-		// Otherwise the player's first keys go to the address bar. A page that hangs does not answer this.
+		// Focus the page, or the player's first keys go to the address bar. Do not wait, because a page that hangs
+		// never answers.
 		l.working.Go(func() { _ = call(tab, page.BringToFront, cdp.Empty{}) })
 	}
 	return err
 }
 
-// followCrashes notes when the page's process dies, and when a reload has given it another.
+// followCrashes sets l.crashed when the page's process dies, and clears it after a reload.
 func (l *Live) followCrashes() {
 	crashes := chromedp.Events(l.browser.ctx, inspector.TargetCrashed)
 	reloads := chromedp.Events(l.browser.ctx, inspector.TargetReloadedAfterCrash)
@@ -173,10 +176,12 @@ func (l *Live) followCrashes() {
 	})
 }
 
-// photograph takes a picture whenever one is wanted, until the tab closes.
+// photograph takes a picture whenever the inspector asks for one, until the tab closes. It asks every
+// source.PictureInterval, and after each step. A picture is at most source.PictureSize px wide and high.
 func (l *Live) photograph(link source.Link, detached <-chan struct{}) {
 	defer l.tabClosed.Store(true)
-	// A stopped page asks for no more pictures, so one that is missed is tried again. A hidden tab misses them all.
+	// Retry a failed screenshot, because a paused page does not ask for another. Limit the retries, because they
+	// all fail in a hidden tab.
 	const mostRetries = 5
 	var settled <-chan time.Time
 	var retries int
@@ -190,7 +195,8 @@ func (l *Live) photograph(link source.Link, detached <-chan struct{}) {
 			settled = time.After(settleWait)
 			retries = 0
 		case <-settled:
-			// A step's picture can be taken before the browser has painted the step, so it is taken again.
+			// The page has stopped. Take one more picture, because the last one may have been taken before the
+			// browser painted the final frame.
 		}
 		if picture, ok := takePicture(l.browser.ctx, pictureWait, source.PictureSize); ok {
 			link.ShowPicture(picture)

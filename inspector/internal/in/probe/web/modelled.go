@@ -16,13 +16,15 @@ import (
 )
 
 const (
-	// mostNavigations allows for a page that leads to a menu and then to the game.
+	// mostNavigations limits how often a run may load another page. It allows for a page that opens a menu, which
+	// opens the game.
 	mostNavigations = 5
-	// loadPoll is how often we look whether a document or a script has come.
+	// loadPoll is how often we check whether a document or a script has arrived.
 	loadPoll = 5 * time.Millisecond
-	// readyWait is how long the script's ready waits for a page to load, before it answers.
+	// readyWait is how long modelled.ready, in the script, waits for the page to load before it answers.
 	readyWait = 250 * time.Millisecond
-	// paintedBeforePicture is long enough for a level's background, which may be drawn only once.
+	// paintedBeforePicture is how long before a picture the probe stops skipping canvas painting. It is long enough
+	// to include a level's background, which may be drawn only once.
 	paintedBeforePicture = 5 * time.Second
 )
 
@@ -33,23 +35,23 @@ type run struct {
 	plan     probe.Plan
 	unplayed probe.Script
 	pointer  pointer
-	// isStepwise has the page played a frame at a time.
+	// isStepwise plays one frame per call into the page, instead of many.
 	isStepwise bool
 
 	// probeScript puts the probe into each of the tab's documents.
 	probeScript page.ScriptIdentifier
-	// isRetired is set once the page can do nothing more that a later run in its tab would notice.
+	// isRetired is set when the page has been shut down, so that it cannot affect a later run in the same tab.
 	isRetired bool
 
 	scripts  *rewriter
 	requests *requests
-	told     requestCounts // The page's probe has been told of so much.
+	told     requestCounts // The request counts when the probe was last sent news.
 
-	now         time.Duration // So much has been played.
-	loadedAt    time.Duration // The present document began then.
+	now         time.Duration // The modelled time that has been played.
+	loadedAt    time.Duration // The modelled time at which the current document began.
 	navigations int
 	watching    bool
-	cutShort    bool // The page tried to leave while it was watched.
+	cutShort    bool // The page tried to navigate away while it was being recorded.
 	stills      []probe.Still
 }
 
@@ -57,7 +59,7 @@ type run struct {
 func ask[T any](r *run, method string, args ...any) (T, error) {
 	encoded, _ := json.Marshal(append([]any{}, args...)) // They are plain data.
 	expression := fmt.Sprintf(`globalThis[Symbol.for("loopscope.probe")].modelled.%s(...%s)`, method, encoded)
-	return unlessSilent(r, func(ctx context.Context) (T, error) {
+	return withHangTimeout(r, func(ctx context.Context) (T, error) {
 		return chromedp.Run(ctx, chromedp.Evaluate[T](expression, chromedp.EvalAwaitPromise))
 	})
 }
@@ -67,7 +69,8 @@ func tell(r *run, method string, args ...any) error {
 	return err
 }
 
-// withPlaces fills in the placeholders of a text from this run, whose scripts may have a patch and hooks.
+// withPlaces replaces the location placeholders in a text with file names and lines. It allows for this run's patch
+// and hooks, which move the code.
 func (r *run) withPlaces(text string) string {
 	return fillPlaceholders(text, placeFinder{catalog: r.player.catalog, patch: r.plan.Patch, hasHooks: r.plan.State != nil})
 }
@@ -112,7 +115,7 @@ func (r *run) play() (probe.Trace, error) {
 
 func (r *run) open() error {
 	p := r.player
-	_, err := unlessSilent(r, func(ctx context.Context) (chromedp.Void, error) {
+	_, err := withHangTimeout(r, func(ctx context.Context) (chromedp.Void, error) {
 		c := config{Modelled: true, FirstRefresh: r.plan.FirstRefresh(), TimeoutMS: p.timeout.Milliseconds(), State: stateConfigOf(r.plan), Trial: r.plan.Trial}
 		setup := p.setup
 		if r.plan.HasOtherSeed {
@@ -131,7 +134,8 @@ func (r *run) open() error {
 	return err
 }
 
-// retire ends a page whose tab can be cleared.
+// retire shuts the page down so that its tab can be reused. It does nothing if the page navigated or used another
+// origin, because such a tab cannot be cleared.
 func (r *run) retire() {
 	if r.navigations > 0 || r.cutShort || r.requests.hasOtherOrigin(r.player.address) {
 		return
@@ -145,10 +149,11 @@ func (r *run) checkStatus() error {
 	if err == nil && status >= http.StatusBadRequest {
 		return probe.Undecided{Reason: fmt.Sprintf("its server answers %d %s", status, http.StatusText(status))}
 	}
-	return r.tab.Err() // Any other failure is a document that went, which the play follows.
+	return r.tab.Err() // Ignore other errors. They mean that the page navigated, which later steps handle.
 }
 
-// playLeadIn plays on the reference display, up to the change.
+// playLeadIn plays the start of the run on the reference display, until it is time to switch to the display under
+// test.
 func (r *run) playLeadIn() error {
 	if len(r.plan.Refreshes) > 0 && !r.plan.HasNoLeadIn {
 		var times []float64
@@ -199,11 +204,11 @@ func (r *run) watch() error {
 	return r.playUntil(plan.Start + plan.Stall + plan.Watch)
 }
 
-// news is what the page's probe cannot see of the network for itself.
+// news tells the probe about network activity, which it cannot see from inside the page.
 type news struct {
-	// Downloading is set if more of a file has come, so that waiting for it is worth while.
+	// Downloading is set if more bytes of some file have arrived, so it is worth waiting longer.
 	Downloading bool `json:"downloading"`
-	// NewCode is set if a script has come, which may not have run yet.
+	// NewCode is set if a script has arrived. It may not have run yet.
 	NewCode bool `json:"newCode"`
 }
 
@@ -213,7 +218,7 @@ func (r *run) takeNews() news {
 	return news{Downloading: r.told.progress > before.progress, NewCode: r.told.code > before.code}
 }
 
-// awaitDocument waits for a document that has loaded, has all its code, and means to stay.
+// awaitDocument waits until the document has loaded, has all its scripts, and is not about to navigate.
 func (r *run) awaitDocument() error {
 	var idle time.Duration
 	for idle < r.player.timeout {
@@ -229,7 +234,7 @@ func (r *run) awaitDocument() error {
 		case state == "ready" && r.requests.count().code == r.told.code:
 			return nil
 		case state == "ready" || state == "waiting" || latest.Downloading:
-			idle = 0 // The probe has limits of its own for what it waits for.
+			idle = 0 // The probe has its own timeouts for what it waits for.
 		case state == "loading":
 			idle += readyWait
 		default:
@@ -239,16 +244,17 @@ func (r *run) awaitDocument() error {
 		}
 	}
 	if address, ok := r.requests.awaited(func(*request) bool { return true }); ok {
-		return r.neverCame(address)
+		return r.loadTimeout(address)
 	}
 	return probe.Undecided{Reason: "it never settles on one page"}
 }
 
-// awaitCode waits for the scripts, style sheets and documents that are on their way, while more of them comes.
+// awaitCode waits for the scripts, style sheets and documents that are being downloaded. It times out only when no
+// data arrives.
 func (r *run) awaitCode() error {
 	before := r.requests.count()
 	for idle := time.Duration(0); r.tab.Err() == nil; idle += loadPoll {
-		address, waiting := r.requests.awaited((*request).holdsTime)
+		address, waiting := r.requests.awaited((*request).blocksModelledTime)
 		if !waiting {
 			return nil
 		}
@@ -257,20 +263,20 @@ func (r *run) awaitCode() error {
 			idle = 0
 		}
 		if idle >= r.player.timeout {
-			// A page that hangs takes in no more of its files, so it is asked first.
-			return cmp.Or(tell(r, "status"), r.neverCame(address))
+			// A page that hangs also stops downloading. So first check for a hang, which is the better explanation.
+			return cmp.Or(tell(r, "status"), r.loadTimeout(address))
 		}
 		time.Sleep(loadPoll)
 	}
 	return r.tab.Err()
 }
 
-func (r *run) neverCame(address string) error {
+func (r *run) loadTimeout(address string) error {
 	return probe.Undecided{Reason: fmt.Sprintf("it does not finish loading: nothing of %.200s came for %v; if that is only slow, give a longer --timeout",
 		address, r.player.timeout)}
 }
 
-// playUntil plays to a time, and gives the input on the way.
+// playUntil plays until a time, and sends each scripted input that is due on the way.
 func (r *run) playUntil(until time.Duration) error {
 	for len(r.unplayed) > 0 && r.unplayed[0].At <= until {
 		input := r.unplayed[0]
@@ -285,7 +291,7 @@ func (r *run) playUntil(until time.Duration) error {
 	return r.advance(until, false)
 }
 
-// progress is what the script's play returns.
+// progress is what modelled.play returns in the script.
 type progress struct {
 	PlayedMS float64 `json:"playedMs"`
 	Done     bool    `json:"done"`
@@ -293,7 +299,8 @@ type progress struct {
 	Error    *string `json:"error"`
 }
 
-// playSlice plays for a moment, or for one frame.
+// playSlice makes one call to modelled.play. That plays for a short real time, or for one frame if the run is
+// stepwise.
 func (r *run) playSlice(until time.Duration, isForInput bool) (progress, error) {
 	if err := r.awaitCode(); err != nil {
 		return progress{}, err
@@ -320,7 +327,7 @@ func (r *run) advance(until time.Duration, isForInput bool) error {
 			return probe.Undecided{Reason: "it throws " + r.withPlaces(*p.Error)}
 		}
 		r.now = max(r.now, r.loadedAt+time.Duration(p.PlayedMS*1e6))
-		// A call fails when its document goes.
+		// A call into the page fails when the page navigates away.
 		leaving := p.Leaving || err != nil
 		switch {
 		case leaving && r.watching:

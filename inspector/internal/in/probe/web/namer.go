@@ -7,21 +7,24 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/code"
 )
 
-// mostMapWait is how long a page's messages are held back while a source map is read, so that the first
-// frames have the same labels as the rest. The map of a bundle with an engine in it takes less than
-// half of this, and the window takes a game to hang only after twice as long.
+// mostMapWait is how long a page's messages wait for a source map, so that the first frames get the same labels as
+// later frames. The map of a bundle that includes an engine is read in under half of this time. The window reports
+// a hang only after twice this time.
 const mostMapWait = time.Second
 
-// namer finds the places of one load of a live page. It is safe for concurrent use.
+// namer finds source locations for one load of a live page: for zones, drawn objects, errors and the console. It
+// follows source maps, and names a library only if the stack trace has no call in the game's own code. While a
+// large map is still being read, locations may name the bundle instead. It is safe for concurrent use.
 type namer struct {
 	wait time.Duration
-	// mapped may have to fetch. served never does, and gives a place as the stack has it.
+	// mapped applies source maps, and may have to download them. served never downloads, and gives the location in
+	// the file as it was served.
 	mapped, served placeFinder
-	// busy is full while mapped is in use.
+	// busy is a lock on mapped. It holds a value while mapped is in use.
 	busy chan struct{}
 }
 
-// newNamer fetches nothing yet.
+// newNamer returns a namer. It downloads nothing until it is first used.
 func newNamer(p Page, address string) *namer {
 	withoutMaps := p.catalogOptions(address)
 	withoutMaps.Fetch = func(string) (string, error) { return "", fs.ErrNotExist }
@@ -42,8 +45,9 @@ func (n *namer) rewrite(text string, fill func(string, placeFinder) string) (nam
 	return withPlaces(n, func(find placeFinder) string { return fill(text, find) })
 }
 
-// withPlaces does without the maps if they are slow to come, and does not wait again while they are still being read.
-// So work may run twice at once.
+// withPlaces calls work with a finder that uses source maps. If the maps are slow to load, or an earlier call is
+// still loading them, it calls work without the maps, and isFinal is false. So two calls of work may run at the
+// same time.
 func withPlaces[T any](n *namer, work func(placeFinder) T) (result T, isFinal bool) {
 	select {
 	case n.busy <- struct{}{}:

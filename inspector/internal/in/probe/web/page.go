@@ -15,7 +15,8 @@ import (
 // indexFile is what a folder's page is usually called.
 const indexFile = "index.html"
 
-// indexIn returns the name of the page among a folder's files. Files from Windows may have it in capitals.
+// indexIn returns the name of a folder's page: index.html, or else index.htm. Any letter case matches, because
+// files from Windows may be in capitals.
 func indexIn(folder fs.FS) (name string, ok bool) {
 	entries, _ := fs.ReadDir(folder, ".") // A folder that cannot be read has no page.
 	// The names are sorted, so going backwards finds one in lower case first.
@@ -29,14 +30,15 @@ func indexIn(folder fs.FS) (name string, ok bool) {
 	return "", false
 }
 
-// Page is a game as the user names it: a file in a folder that we serve, or an
-// address that somebody else does.
+// Page is a browser game as the user names it. It is either a file in a folder that we serve, or an address on
+// another server.
 type Page struct {
 	Name string
 
 	root string // This folder is served.
-	file string // This is the page's path in it, with slashes.
-	// isFolder is set if the folder was named. It is then opened as one, as a page with a router expects.
+	file string // The page's path inside root, with slashes.
+	// isFolder is set if the user named the folder. The URL then ends in "/" and not in "index.html", which a page
+	// with a router expects.
 	isFolder bool
 	address  *url.URL // It is nil for a file.
 }
@@ -51,7 +53,7 @@ func isHTML(path string) bool {
 	return extension == ".html" || extension == ".htm"
 }
 
-// LooksLikePage reports whether an argument is meant as a page, even one that is not there.
+// LooksLikePage reports whether an argument is meant as a page, even if the page does not exist.
 func LooksLikePage(argument string) bool {
 	info, err := os.Stat(argument)
 	isFolder := err == nil && info.IsDir()
@@ -101,7 +103,7 @@ func FindPage(argument string) (Page, error) {
 	return page, nil
 }
 
-// Location is what FindPage takes to find the page again, from any working folder.
+// Location returns an argument for FindPage that finds this page from any working folder.
 func (p Page) Location() string {
 	switch {
 	case !p.IsFile():
@@ -112,7 +114,7 @@ func (p Page) Location() string {
 	return p.Path()
 }
 
-// Path is that of the HTML file, for a page that we serve.
+// Path returns the path of the HTML file, for a page that we serve.
 func (p Page) Path() string { return filepath.Join(p.root, filepath.FromSlash(p.file)) }
 
 // Root is the folder that is served. It is empty for an address.
@@ -139,7 +141,8 @@ func (p Page) Under(root string) (Page, error) {
 	return p, nil
 }
 
-// rootThatHas looks a few folders above the served one, for a path that the page asked for in vain.
+// rootThatHas searches the parents of the served folder for a path that the page failed to load. It returns the
+// parent that has the path.
 func (p Page) rootThatHas(path string) (root string, ok bool) {
 	// A demo or an example is seldom deeper than this in its project.
 	const mostLevels = 4

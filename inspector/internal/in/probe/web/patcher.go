@@ -17,14 +17,14 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/code"
 )
 
-// patcher has the patch that a live page plays. It is safe for concurrent use.
+// patcher applies a patch to a live page's files as they are served. It is safe for concurrent use.
 type patcher struct {
 	catalogOptions code.Options
 	serving        sync.Once
 
 	mu    sync.Mutex
 	edits []code.Edit
-	// applied has the paths of the files that the present load has got with their edits.
+	// applied has the paths of the files that were patched during the current page load.
 	applied map[string]bool
 }
 
@@ -34,7 +34,7 @@ func (p *patcher) current() []code.Edit {
 	return p.edits
 }
 
-// set returns false if there was no patch before.
+// set replaces the patch, and reports whether there was one before.
 func (p *patcher) set(edits []code.Edit) (hadPatch bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -49,21 +49,24 @@ func (p *patcher) startLoad() {
 	p.applied = map[string]bool{}
 }
 
-// apply also returns the file's path, if the patch was made for another text of it.
+// apply returns a file's text with the patch applied. If the file has changed since the patch was made, it returns
+// the text unpatched, and the file's path as changedFile.
 func (p *patcher) apply(address, text string, isPage bool) (patched, changedFile string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if len(p.edits) == 0 {
 		return text, ""
 	}
-	// The check's page had no tag for the probe. The browser puts the probe in without it.
+	// Remove the probe's script tag, because the patch was made for a page without it. The browser injects the
+	// probe anyway.
 	own := strings.Replace(text, scriptTag, "", 1)
 	script := code.NewCatalog(p.catalogOptions).Script(address, own, isPage, p.edits)
 	path := script.Served.Path
 	switch {
 	case script.Text != own:
 		p.applied[path] = true
-	// A dev server may also give a file's other parts, such as its styles, under its path.
+	// The patch is for this path, but did not apply. That is fine if the file was already patched: a dev server may
+	// serve a file's other parts, such as its styles, under the same path.
 	case !p.applied[path] && slices.ContainsFunc(p.edits, func(e code.Edit) bool { return e.File.Path == path }):
 		return text, path
 	}
@@ -85,7 +88,8 @@ func (p *patcher) unloaded() *code.File {
 	return nil
 }
 
-// isStillServed is false for a bundle whose name has changed with its text.
+// isStillServed reports whether the server still has a file with the same text. It is false for a rebuilt bundle
+// that got a new name.
 func (p *patcher) isStillServed(file *code.File) bool {
 	address, err := url.Parse(p.catalogOptions.Page)
 	if err != nil {
@@ -108,7 +112,8 @@ func (l *Live) SetPatch(edits []code.Edit) {
 // IsPatched implements source.Page.
 func (l *Live) IsPatched() bool { return len(l.patcher.current()) > 0 }
 
-// servePatch comes before each reload. Until there is a patch, the page's files do not pass through us.
+// servePatch is called before each reload. The first time that there is a patch, it starts to intercept the page's
+// files.
 func (l *Live) servePatch() {
 	l.patcher.startLoad()
 	if !l.IsPatched() {
@@ -126,7 +131,7 @@ func (l *Live) servePatch() {
 		})
 		allowLoopback(tab, l.patcher.catalogOptions.Page)
 		err := cmp.Or(
-			// A script from a cache would have the last load's text.
+			// Bypass the caches. A cached script would skip the patching.
 			call(tab, network.SetCacheDisabled, network.SetCacheDisabledParams{CacheDisabled: true}),
 			call(tab, network.SetBypassServiceWorker, network.SetBypassServiceWorkerParams{Bypass: true}),
 			rewriteScripts(tab, l.patchScript),
@@ -137,14 +142,14 @@ func (l *Live) servePatch() {
 	})
 }
 
-// allowLoopback lets a page's probe go on reaching the inspector. A browser takes a page
-// that has passed through us for one from the internet, which needs a permission for that.
+// allowLoopback lets the probe keep connecting to the inspector. The browser treats an intercepted page as one from
+// the internet, and such a page needs a permission to reach localhost.
 func allowLoopback(tab context.Context, address string) {
 	own, err := url.Parse(address)
 	if err != nil {
 		return
 	}
-	// A browser knows at most some of these names, and an older one needs none.
+	// The permission's name depends on the browser's version, and old versions need none. So errors are ignored.
 	for _, name := range []string{"loopback-network", "local-network-access"} {
 		_, _ = chromedp.CallBrowser(tab, browser.SetPermission, browser.SetPermissionParams{
 			Permission: &browser.PermissionDescriptor{Name: name}, Setting: browser.PermissionSettingGranted, Origin: own.Scheme + "://" + own.Host,
@@ -160,7 +165,8 @@ func (l *Live) patchScript(address, text string, isPage bool) string {
 	return patched
 }
 
-// checkPatchIsLoaded keeps a page from passing for patched, when it has none of the patch's files.
+// checkPatchIsLoaded warns the user, or drops the patch, if the page has not loaded one of the patched files.
+// Otherwise an unpatched page would seem patched.
 func (l *Live) checkPatchIsLoaded() {
 	file := l.patcher.unloaded()
 	switch {
@@ -170,7 +176,7 @@ func (l *Live) checkPatchIsLoaded() {
 	default:
 		l.dropPatchFor(file.Path)
 	}
-	// The page may reload by itself, as a dev server has it do.
+	// Start afresh now, because a dev server may reload the page without telling us.
 	l.patcher.startLoad()
 }
 
@@ -178,7 +184,8 @@ func (l *Live) dropPatchFor(changedFile string) {
 	l.dropPatch(fmt.Sprintf("%.200s has changed since the check. Check again for a new patch", changedFile))
 }
 
-// dropPatch reloads the page, as its other files may have their edits already.
+// dropPatch removes the patch. It reloads the page, because some files may already have been served with their
+// edits.
 func (l *Live) dropPatch(why string) {
 	if l.patcher.set(nil) {
 		l.reloadBecause("the patch is dropped, as " + why + ".")

@@ -12,11 +12,13 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 )
 
-// targetWait is how much of the page's time a click waits for its element. A script is written
-// for a check, in which time stands still while the page loads something. Here it runs on.
+// targetWait is how long a scripted click waits for its element, in the page's time. Scripts are written for a
+// check, where time stops while the page loads something. In a live page time keeps running, so the element can be
+// late.
 const targetWait = 2 * time.Second
 
-// performer plays a script in a live page, on the page's own time, from each load that we start.
+// performer plays scripted input in a live page, by the page's own clock. It starts again on each load that we
+// start.
 type performer struct {
 	script probe.Script
 	cancel context.CancelFunc
@@ -28,7 +30,7 @@ func (p *performer) stop() {
 	}
 }
 
-// perform starts a load, and then plays the script in the background. It needs reloading held.
+// perform starts a load, and then plays the script in the background. The caller must hold l.reloading.
 func (l *Live) perform(load func() error) error {
 	if len(l.performer.script) == 0 {
 		return load()
@@ -50,7 +52,7 @@ func (l *Live) perform(load func() error) error {
 type scriptRun struct {
 	tab     context.Context
 	pointer pointer
-	// now is the script's time. The present document's own time is that less offset.
+	// now is the time since the script began. The current document's own time is now minus offset.
 	now, offset   time.Duration
 	width, height float64
 }
@@ -63,7 +65,8 @@ func (p *scriptRun) play(script probe.Script) error {
 				return err
 			}
 		}
-		// The browser takes a frame for each move, so a recording's moves would fall ever further behind.
+		// Skip a mouse move if the next one is already due. The browser takes a frame for each move, so recorded
+		// moves would fall further and further behind.
 		if i+1 < len(script) && isMoveToPlace(step) && isMoveToPlace(script[i+1]) && script[i+1].At <= p.now {
 			continue
 		}
@@ -71,7 +74,7 @@ func (p *scriptRun) play(script probe.Script) error {
 			return err
 		}
 	}
-	// The last step is played only once a frame has had it.
+	// Wait one more refresh, so that the game sees the last input.
 	return p.waitUntil(p.now)
 }
 
@@ -79,7 +82,7 @@ func isMoveToPlace(step probe.Input) bool {
 	return step.Action == probe.MouseMove && step.Selector == "" && !step.IsRelative
 }
 
-// waitUntil waits for at least one refresh.
+// waitUntil waits until a time in the script. It always waits for at least one refresh.
 func (p *scriptRun) waitUntil(at time.Duration) error {
 	type reached struct{ MS, Width, Height float64 }
 	for {
@@ -90,7 +93,8 @@ func (p *scriptRun) waitUntil(at time.Duration) error {
 			p.width, p.height = r.Width, r.Height
 			return nil
 		}
-		// The call fails when its document goes, as when a menu leads to the game's own page.
+		// The call fails when the page navigates, as when a menu opens the game's own page. The new document's time
+		// starts here.
 		p.offset = p.now
 		select {
 		case <-p.tab.Done():
@@ -120,7 +124,7 @@ func (p *scriptRun) aim(step probe.Input) error {
 	case step.Selector != "":
 		return p.aimAtElement(step)
 	case step.IsRelative:
-		// The browser works out movementX from the move before.
+		// The browser computes movementX from the previous move, so place the mouse first.
 		if !p.pointer.isPlaced {
 			if err := p.give(probe.Input{Action: probe.MouseMove, X: p.width / 2, Y: p.height / 2}); err != nil {
 				return err
@@ -134,9 +138,10 @@ func (p *scriptRun) aim(step probe.Input) error {
 	return nil
 }
 
-// aimAtElement puts off the later steps by as long as it has waited.
+// aimAtElement moves the pointer to an element, and waits for the element if needed. Later inputs are delayed by
+// the time that it waited.
 func (p *scriptRun) aimAtElement(step probe.Input) error {
-	selector, _ := json.Marshal(step.Selector) // A text always encodes.
+	selector, _ := json.Marshal(step.Selector) // A string always encodes.
 	for began := p.now; p.now-began <= targetWait; {
 		place, err := chromedp.Run(p.tab, chromedp.Evaluate[*pointer](fmt.Sprintf("%s.modelled.locate(%s)", probeObject, selector)))
 		if err == nil && place != nil {

@@ -13,7 +13,8 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// takeSharpPicture is as large as a film's still, unless that has too many bytes. It is nil if none can be taken.
+// takeSharpPicture takes a JPEG as large as a film's still, or a smaller one if that has too many bytes. It returns
+// nil if no picture can be taken.
 func takeSharpPicture(tab context.Context, wait time.Duration) []byte {
 	jpeg, _ := takePicture(tab, wait, probe.StillSize)
 	if len(jpeg) > loopcore.MaxPicture {
@@ -22,8 +23,8 @@ func takeSharpPicture(tab context.Context, wait time.Duration) []byte {
 	return jpeg
 }
 
-// takePicture takes one frame of a screencast. Unlike a screenshot, that is made
-// small by the browser's compositor, and does not lay the page out again.
+// takePicture takes one frame of a screencast. This is cheaper than a screenshot: the browser's compositor scales
+// it down, and the page is not laid out again.
 func takePicture(tab context.Context, wait time.Duration, size int64) (jpeg []byte, ok bool) {
 	ctx, cancel := context.WithTimeout(tab, wait)
 	defer cancel()

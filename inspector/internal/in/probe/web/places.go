@@ -19,11 +19,12 @@ import (
 const (
 	// largestFetch, in bytes, is several times the source map of a bundle with a whole engine in it.
 	largestFetch = 128 << 20
-	// fetchLimit allows for a dev server that builds a map only when it is asked for one.
+	// fetchLimit is the timeout for a download. It allows for a dev server that builds a source map on request.
 	fetchLimit = 30 * time.Second
 	// fetchAgent lets our server tell our own requests from the page's.
 	fetchAgent = "loopscope"
-	// mostKnownPlaces is far more calls than draw a game. It bounds the memory for a page that keeps making code.
+	// mostKnownPlaces bounds the cache of source locations, for a page that keeps generating code. A game has far
+	// fewer draw call sites.
 	mostKnownPlaces = 10000
 )
 
@@ -35,7 +36,8 @@ func (p Page) catalogOptions(address string) code.Options {
 	return options
 }
 
-// catalog reads the page's scripts and their source maps. An isolated page's maps lead to no file outside its server.
+// catalog returns a reader for the page's scripts and source maps. For an isolated page, it reads no source files
+// from disk.
 func (p Page) catalog(address string, isIsolated bool) *code.Catalog {
 	options := p.catalogOptions(address)
 	if !isIsolated {
@@ -44,7 +46,7 @@ func (p Page) catalog(address string, isIsolated bool) *code.Catalog {
 	return code.NewCatalog(options)
 }
 
-// fetchText follows no redirect, so that it stays on the server that it was sent to.
+// fetchText downloads a file. It follows no redirect, so it never leaves the server in the address.
 func fetchText(address string) (string, error) {
 	client := http.Client{Timeout: fetchLimit, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 	request, err := http.NewRequest(http.MethodGet, address, nil)
@@ -64,15 +66,16 @@ func fetchText(address string) (string, error) {
 	return string(text), err
 }
 
-// placeFinder leads the places in a stack to their sources.
+// placeFinder maps a call in a stack trace to its location in the author's source.
 type placeFinder struct {
 	catalog *code.Catalog
-	// These say how the scripts were rewritten on their way to the page.
+	// patch and hasHooks say how the scripts were rewritten before the page got them.
 	patch    []code.Edit
 	hasHooks bool
 	// isOwnServer is set for our own server, which the user may also open as localhost.
 	isOwnServer bool
-	// known, if set, keeps each place that is found. In a patched bundle that takes several ms, and most stacks share their calls.
+	// known is an optional cache. A look-up in a patched bundle takes several ms, and most stack traces share their
+	// calls.
 	known map[stackCall]code.Place
 }
 
@@ -93,7 +96,8 @@ func (f placeFinder) of(call stackCall) code.Place {
 
 func (f placeFinder) isMapped(place code.Place) bool { return f.catalog.IsSource(place.File) }
 
-// authorsSite returns the nearest call in the game's own code, or else in a library.
+// authorsSite returns the innermost call in the game's own code. If every call is in a library, it returns the
+// innermost call.
 func authorsSite(stack []stackCall, find placeFinder) (nearest probe.Site) {
 	for i, call := range stack {
 		place := find.of(call)
@@ -102,7 +106,7 @@ func authorsSite(stack []stackCall, find placeFinder) (nearest probe.Site) {
 			site.Function = authorsFunction(stack[i:], find)
 			return site
 		}
-		// A library's names tell nothing of the game.
+		// Function stays empty, because a library's function names say nothing about the game.
 		if i == 0 {
 			nearest = site
 		}
@@ -110,10 +114,12 @@ func authorsSite(stack []stackCall, find placeFinder) (nearest probe.Site) {
 	return nearest
 }
 
-// mayBeMinified allows for a bundle with an engine in it, whose minifier runs out of names of two letters.
+// mayBeMinified is true for names of up to three letters. In a bundle that includes an engine, the minifier runs
+// out of two-letter names.
 func mayBeMinified(name string) bool { return len(name) <= shortestName }
 
-// authorsFunction names the function that makes a stack's first call, such as "Cloud.draw" for "e.draw".
+// authorsFunction names the function that makes a stack's innermost call. It uses the source map to undo minifying,
+// so "e.draw" can become "Cloud.draw".
 func authorsFunction(stack []stackCall, find placeFinder) string {
 	caller := stack[0].Caller
 	place := find.of(stack[0])
@@ -125,7 +131,7 @@ func authorsFunction(stack []stackCall, find placeFinder) string {
 	case isMethod && mayBeMinified(owner):
 		return cmp.Or(place.Class(), "Object") + "." + method
 	case !isMethod && mayBeMinified(caller) && len(stack) > 1:
-		// The call before this one has the function's name in its source.
+		// The caller's source has the function's real name, where it calls the function.
 		if outer := find.of(stack[1]); !outer.File.IsLibrary {
 			return cmp.Or(outer.Callee(), caller)
 		}
@@ -133,8 +139,8 @@ func authorsFunction(stack []stackCall, find placeFinder) string {
 	return caller
 }
 
-// zoneLabel takes the calls that scheduled a callback. It has no line, so that the
-// zones of two recordings still match after an edit has moved the lines.
+// zoneLabel returns a label such as "update (game.js)" for a callback, given the stack trace that scheduled it. The
+// label has no line number, so that the zones of two recordings still match after an edit.
 func zoneLabel(function string, stack []stackCall, find placeFinder) string {
 	if len(stack) == 0 {
 		return function + " (unknown file)"
@@ -145,10 +151,12 @@ func zoneLabel(function string, stack []stackCall, find placeFinder) string {
 	return function + " (" + authorsSite(stack, find).File() + ")"
 }
 
-// placeholder matches what the function of that name in script/sites.js puts in a text.
+// placeholder matches a stack trace that the probe has embedded in a text. See the function placeholder in
+// script/sites.js.
 var placeholder = regexp.MustCompile("\x02[^\x02\x03]*\x03")
 
-// fillPlaceholders prints the author's place for each stack that the probe has put in a text.
+// fillPlaceholders replaces each embedded stack trace with a location in the author's source, such as
+// "src/game.ts:12".
 func fillPlaceholders(text string, find placeFinder) string {
 	return placeholder.ReplaceAllStringFunc(text, func(found string) string {
 		var held struct {
@@ -156,7 +164,7 @@ func fillPlaceholders(text string, find placeFinder) string {
 			ZoneFunction string      `json:"zoneFunction"`
 		}
 		if json.Unmarshal([]byte(found[1:len(found)-1]), &held) != nil {
-			return found // It is the page's own text.
+			return found // Not a placeholder, but the page's own text.
 		}
 		if held.ZoneFunction != "" {
 			return zoneLabel(held.ZoneFunction, held.Calls, find)
@@ -169,11 +177,12 @@ func fillPlaceholders(text string, find placeFinder) string {
 // printedCall matches an address, a line and a column, as a browser prints them in a stack.
 var printedCall = regexp.MustCompile(`(https?://\S+):(\d+):(\d+)`)
 
-// mapPrintedCalls leaves the address of a script that has no source map as it is.
+// mapPrintedCalls applies source maps to the stack traces in a console message. A call in a script with no source
+// map is left unchanged.
 func mapPrintedCalls(text string, find placeFinder) string {
 	return printedCall.ReplaceAllStringFunc(text, func(found string) string {
 		parts := printedCall.FindStringSubmatch(found)
-		line, _ := strconv.Atoi(parts[2]) // A number that is too large finds no place.
+		line, _ := strconv.Atoi(parts[2]) // If a number overflows, the call is left unmapped.
 		column, _ := strconv.Atoi(parts[3])
 		place := find.of(stackCall{URL: parts[1], Line: line, Column: column})
 		if !find.isMapped(place) {

@@ -17,12 +17,13 @@ const crashReason = "the page crashed: the browser's process for it died, as it 
 
 var (
 	errCrashed = probe.Undecided{Reason: crashReason}
-	// errLateCode ends a run that loaded code while its time ran on.
+	// errLateCode ends a run in which the page loaded a script while its time was advancing. The run is then
+	// repeated stepwise.
 	errLateCode = errors.New("the page loads code while it plays")
 )
 
-// Player plays a page on modelled displays. Nothing that one run
-// stores changes another. Several runs may be played at once.
+// Player plays a page on modelled displays. Every run starts with empty storage, the same random numbers and the
+// same input, so runs do not affect each other. Several runs may be played at once.
 type Player struct {
 	browser *Browser
 	page    Page
@@ -32,12 +33,12 @@ type Player struct {
 	catalog *code.Catalog
 	setup   Setup
 	timeout time.Duration
-	// isStepwise is set for a page that loads code as it plays. Only the browser can tell us
-	// of an import(), so such a page is played a frame at a time, which is slower.
+	// isStepwise is set for a page that loads code while it plays. The probe cannot see an import(), and only the
+	// browser can report it. So such a page is played one frame per call, which is slower.
 	isStepwise atomic.Bool
 }
 
-// NewPlayer serves the page until Close. The timeout is how long the page may stay silent.
+// NewPlayer serves the page until Close. A page that does not answer for the timeout counts as hung.
 func NewPlayer(b *Browser, p Page, setup Setup, timeout time.Duration) (*Player, error) {
 	if b.options.Isolate && !p.IsFile() {
 		return nil, errors.New("--isolate keeps a page to its folder, so it takes no address")
@@ -110,6 +111,6 @@ func (p *Player) playIn(ctx context.Context, t *tab, r *run) (probe.Trace, error
 	default:
 		err = probe.Undecided{Reason: err.Error()}
 	}
-	p.tellOfFailures(r.requests.failures(), &trace)
+	p.reportFailedLoads(r.requests.failures(), &trace)
 	return trace, err
 }

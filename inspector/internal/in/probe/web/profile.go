@@ -13,20 +13,21 @@ import (
 
 // This file turns the browser's profiles into a frame's samples.
 
-// longestGapMS is the most time that one sample stands for. The profiler samples a thread that waits too,
+// longestGapMS is the most time that one sample can stand for. The profiler also samples a thread that is waiting,
 // so a longer gap means that the page's process got no CPU.
 const longestGapMS = 3 * sampleIntervalMS
 
-// timedSample covers the time from the sample before it.
+// timedSample is a sample, with the span of time since the previous sample.
 type timedSample struct {
 	span
 	stacks.Sample
 }
 
-// profileReader has the samples of some profiles, in order. It names a stack only if a frame needs it.
+// profileReader extracts each frame's samples from a list of profiles. It decodes a profile only when a frame needs
+// it.
 type profileReader struct {
 	profiles []pageProfile
-	read     map[string][]timedSample // It has a profile's samples by its title.
+	read     map[string][]timedSample // The decoded samples, by the profile's title.
 	names    functionNamer
 }
 
@@ -81,7 +82,7 @@ func (r *profileReader) within(frame span) (samples []timedSample) {
 
 func (r *profileReader) samplesOf(p pageProfile) (samples []timedSample) {
 	calls := map[int64][]*runtime.CallFrame{}
-	// A node comes before its children.
+	// Build each node's stack trace. The list has every node before its children.
 	for _, node := range p.Nodes {
 		if callers, isChild := calls[node.ID]; isChild {
 			calls[node.ID] = append(callers, node.CallFrame)
@@ -105,29 +106,30 @@ func (r *profileReader) samplesOf(p pageProfile) (samples []timedSample) {
 		}
 		samples = append(samples, timedSample{span{from, now}, named[node]})
 	}
-	// A page that gets the CPU back may end its profile before the next sample.
+	// A gap can also come at the end, if the page ends its profile as soon as it gets the CPU back.
 	if p.toMS-now > longestGapMS {
 		samples = append(samples, timedSample{span{now, p.toMS}, descheduled})
 	}
-	placeCollections(samples)
+	addStacksToCollections(samples)
 	return samples
 }
 
-// fillInAddresses mends the functions that the profiler has given a script, but not that script's address.
+// fillInAddresses fills in missing URLs. The profiler sometimes gives a function a script ID but no URL.
 func fillInAddresses(p *profiler.Profile) {
 	addresses := map[cdp.ScriptID]string{}
 	for _, node := range p.Nodes {
 		addresses[node.CallFrame.ScriptID] = cmp.Or(addresses[node.CallFrame.ScriptID], node.CallFrame.URL)
 	}
 	for _, node := range p.Nodes {
-		if !isBrowsers(node.CallFrame) {
+		if !isBuiltIn(node.CallFrame) {
 			node.CallFrame.URL = addresses[node.CallFrame.ScriptID]
 		}
 	}
 }
 
-// placeCollections gives a collection the functions that were running both before and after it.
-func placeCollections(samples []timedSample) {
+// addStacksToCollections gives a stack trace to each garbage collection sample, which the profiler leaves without one. It
+// uses the functions that were running both before and after the collection.
+func addStacksToCollections(samples []timedSample) {
 	var before []stacks.Function
 	first := 0
 	for i, s := range samples {
@@ -148,11 +150,12 @@ func placeCollections(samples []timedSample) {
 	}
 }
 
-// blameShader is for a frame just after a program was linked. The GPU's process compiles that,
-// and the page then waits for it outside its scripts.
+// blameShader marks samples as shader compilation, in a frame just after a WebGL program was linked. The GPU
+// process does the compiling, so the profiler shows only that the page waits outside its scripts.
 func (r *profileReader) blameShader(samples []timedSample, link *shaderLink) {
 	stack := r.names.stackOfCalls(link.Calls)
-	// An engine writes a shader's source, and reads its uniforms, within about this many calls of linking it.
+	// Time in the engine's innermost calls before the link counts as shader work too. An engine builds the shader's
+	// source and reads its uniforms within about this many calls of linking.
 	const builderDepth = 4
 	builders := stack[max(len(stack)-builderDepth, stacks.DeepestOwn(stack)+1):]
 	for i, s := range samples {

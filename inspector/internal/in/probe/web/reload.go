@@ -13,18 +13,19 @@ import (
 )
 
 const (
-	// probeObject is what script/main.js gives the Go side to call.
+	// probeObject is the JavaScript expression for the object that script/main.js exposes to Go.
 	probeObject = `globalThis[Symbol.for("loopscope.probe")]`
-	// handOverLimit is several times what the largest journal takes.
+	// handOverLimit is the timeout for fetching a journal. It is several times what the largest journal takes.
 	handOverLimit = 10 * time.Second
 	// connectWait is far longer than a page's probe takes to connect, on a busy machine too.
 	connectWait = 10 * time.Second
-	// lastMoment stands for the frame that the user last went back to, or has paused at since.
+	// lastMoment is a special frame number. It means the frame that the user last went back to, or a later frame
+	// where they paused.
 	lastMoment = 0
 )
 
-// inTurn reloads the page in the background, once any earlier reload has begun.
-func (l *Live) inTurn(reload func(tab context.Context)) {
+// queueReload runs a reload in the background. It first waits until any earlier reload has begun.
+func (l *Live) queueReload(reload func(tab context.Context)) {
 	if l.browser.ctx.Err() != nil {
 		return
 	}
@@ -36,12 +37,12 @@ func (l *Live) inTurn(reload func(tab context.Context)) {
 }
 
 // Restart implements source.Launcher, by reloading the page.
-func (l *Live) Restart() { l.inTurn(l.reload) }
+func (l *Live) Restart() { l.queueReload(l.reload) }
 
-// reloadBecause has the user told why, once the page is back.
+// reloadBecause reloads the page, and shows the user the reason when the page reconnects.
 func (l *Live) reloadBecause(why string) {
-	l.inTurn(func(tab context.Context) {
-		// A load that has not connected yet would be given this reason.
+	l.queueReload(func(tab context.Context) {
+		// Wait for the previous load to connect. Otherwise that load would be shown with this reason.
 		for began := time.Now(); l.link.Arrivals() == l.arrivalsBefore && time.Since(began) < connectWait && tab.Err() == nil; {
 			time.Sleep(loadPoll)
 		}
@@ -50,7 +51,7 @@ func (l *Live) reloadBecause(why string) {
 	})
 }
 
-// prepareReload needs reloading held.
+// prepareReload is called before each reload. The caller must hold l.reloading.
 func (l *Live) prepareReload() {
 	l.arrivalsBefore = l.link.Arrivals()
 	l.performer.stop()
@@ -60,13 +61,14 @@ func (l *Live) prepareReload() {
 func (l *Live) reload(tab context.Context) {
 	l.hasGoneBack = false
 	l.prepareReload()
-	// A page that does not come back shows as gone.
+	// Ignore the error: if the page does not come back, the window shows it as disconnected.
 	_ = l.perform(func() error { return call(tab, page.Reload, page.ReloadParams{}) })
 }
 
-// reloadFor keeps a page that has gone back at its moment, so that the user sees that with the new code.
+// reloadFor reloads the page after files were saved. If the user had gone back to a frame, the page replays to that
+// frame, so they see the same moment with the new code.
 func (l *Live) reloadFor(saved []string) {
-	l.inTurn(func(tab context.Context) {
+	l.queueReload(func(tab context.Context) {
 		if !l.hasGoneBack || l.goBack(tab, lastMoment) != nil {
 			l.link.Reloading(fmt.Sprintf("%s was saved at %s, so the page has reloaded.", strings.TrimPrefix(saved[0], "/"), time.Now().Format(time.TimeOnly)))
 			l.reload(tab)
@@ -76,20 +78,20 @@ func (l *Live) reloadFor(saved []string) {
 
 // GoBack implements source.Page.
 func (l *Live) GoBack(frame int64) {
-	l.inTurn(func(tab context.Context) {
+	l.queueReload(func(tab context.Context) {
 		if err := l.goBack(tab, frame); err != nil && tab.Err() == nil {
 			l.link.TellError(fmt.Errorf("cannot go back to frame %d: %w", frame, err))
 		}
 	})
 }
 
-// handedOver is what the handOver of script/journal.js returns.
+// handedOver is what journal.handOver returns in the script.
 type handedOver struct {
 	Frame  int64  `json:"frame"`
 	Record string `json:"record"`
 }
 
-// goBack takes the page's journal, and reloads the page with that.
+// goBack fetches the page's journal, reloads the page, and has the new page replay the journal up to a frame.
 func (l *Live) goBack(tab context.Context, wanted int64) error {
 	asking, cancel := context.WithTimeout(tab, handOverLimit)
 	defer cancel()
@@ -100,7 +102,7 @@ func (l *Live) goBack(tab context.Context, wanted int64) error {
 	case journal.Record == "":
 		return errors.New("the page's record has ended before it. That holds the first 10 minutes after a load, or about 100 MB")
 	}
-	record, _ := json.Marshal(journal.Record) // A text always encodes.
+	record, _ := json.Marshal(journal.Record) // A string always encodes.
 	source := fmt.Sprintf("if (window === top) %s.replay.begin(%s, %d, %t);", probeObject, record, journal.Frame, wanted == lastMoment)
 
 	opening, cancel := context.WithTimeout(tab, openLimit)

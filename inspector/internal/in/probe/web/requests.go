@@ -14,8 +14,8 @@ import (
 // mostFailures bounds the memory, for a page that asks for a missing file in each frame.
 const mostFailures = 256
 
-// requests follows what one run's page asks the network for. The page's own probe
-// cannot see an import(), a download's progress, or why a script did not load.
+// requests tracks the network requests of one run. The probe inside the page cannot see an import(), a download's
+// progress, or why a script failed to load.
 type requests struct {
 	mu     sync.Mutex
 	open   map[network.RequestID]*request
@@ -25,16 +25,16 @@ type requests struct {
 	hosts map[string]bool
 }
 
-// requestCounts only ever rise, so two readings tell what happened between them.
+// requestCounts only increase, so comparing two readings shows what happened between them.
 type requestCounts struct {
-	code     int // So many scripts, style sheets and documents were asked for.
-	progress int // So many pieces of code, or of another file that has an end, have come.
+	code     int // How many scripts, style sheets and documents were requested.
+	progress int // How many chunks of data have arrived, not counting streams.
 }
 
 type request struct {
 	address string
 	kind    network.ResourceType
-	// hasEnd is false for what may be a stream, which must not be waited for.
+	// hasEnd is false if the response may be an endless stream, which must not be waited for.
 	hasEnd     bool
 	isAnswered bool
 }
@@ -43,10 +43,12 @@ func (r *request) isCode() bool {
 	return r.kind == network.ResourceTypeScript || r.kind == network.ResourceTypeDocument
 }
 
-// holdsTime is true of what decides how the page goes on, and that the probe may not know of.
-func (r *request) holdsTime() bool {
+// blocksModelledTime reports whether modelled time must stop until this request finishes. That is so for scripts, style
+// sheets and documents: they change what the page does, and the probe may not know about them.
+func (r *request) blocksModelledTime() bool {
 	if r.kind == network.ResourceTypeDocument {
-		// The end of another site's iframe is told only to that. The probe waits for the page's own.
+		// Wait only for a document's headers. We get no event when a cross-site iframe finishes, and the probe
+		// itself waits for the page's own document.
 		return !r.isAnswered
 	}
 	return r.kind == network.ResourceTypeScript || r.kind == network.ResourceTypeStylesheet
@@ -82,13 +84,14 @@ func (r *requests) hear(event any) {
 }
 
 func (r *requests) begin(e *network.EventRequestWillBeSent) {
-	// A worker's script ends in the worker's own events, which we do not hear. It has no loader.
+	// Ignore a worker's script, which has no LoaderID. Its end is reported only to the worker, so we would wait for
+	// ever.
 	if e.Request == nil || e.LoaderID == "" || !strings.HasPrefix(e.Request.URL, "http") {
 		return
 	}
 	asked := &request{address: e.Request.URL, kind: e.Type}
 	r.open[e.RequestID] = asked
-	if asked.holdsTime() {
+	if asked.blocksModelledTime() {
 		asked.hasEnd = true
 		r.counts.code++
 	}
@@ -116,8 +119,8 @@ func (r *requests) fail(asked *request, why string) {
 	}
 }
 
-// addFailedScripts takes the scripts that the page itself saw fail, as one does that has the wrong type.
-// If the network has told of any code, those are the causes.
+// addFailedScripts adds the scripts that failed inside the page, for example with a wrong MIME type. A script is
+// skipped if a network failure of code from the same host already explains it.
 func (r *requests) addFailedScripts(addresses []string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -141,7 +144,7 @@ func (r *requests) count() requestCounts {
 	return r.counts
 }
 
-// awaited returns the address of a request that is under way, and that something asks for.
+// awaited returns the address of an unfinished request for which wanted is true.
 func (r *requests) awaited(wanted func(*request) bool) (address string, ok bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -154,14 +157,14 @@ func (r *requests) awaited(wanted func(*request) bool) (address string, ok bool)
 	return address, ok
 }
 
-// hasOtherOrigin reports whether any server has answered but that of an address.
+// hasOtherOrigin is false only if the host of address is the one host that has answered.
 func (r *requests) hasOtherOrigin(address string) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return len(r.hosts) != 1 || !r.hosts[hostOf(address)]
 }
 
-// hostOf is empty for what is no address.
+// hostOf returns the host of a URL, or "" if the URL is invalid.
 func hostOf(address string) string {
 	parsed, err := url.Parse(address)
 	if err != nil {

@@ -19,19 +19,20 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 )
 
-// rewriter gives one run's scripts their patch and their hooks, on their way from any server to the page.
+// rewriter intercepts one run's scripts, from any server, and adds the run's patch and hooks before the page gets
+// them.
 type rewriter struct {
 	catalog *code.Catalog
 	plan    probe.Plan
 
 	mu       sync.Mutex
 	failures []string
-	// served has each file that the page got, and scripts those that were given hooks.
+	// served lists every script and page that the browser got. scripts lists those that were given hooks.
 	served  []*code.File
 	scripts []*code.Script
 }
 
-// begin does nothing for a run that needs no change. The rewriting ends with the tab.
+// begin starts the interception, unless the run has no patch and no hooks.
 func (w *rewriter) begin(tab context.Context) error {
 	if w.plan.State == nil && len(w.plan.Patch) == 0 {
 		return nil
@@ -57,13 +58,14 @@ func rewriteScripts(tab context.Context, rewrite rewriteFunc) error {
 		patterns = append(patterns, &fetch.RequestPattern{ResourceType: kind, RequestStage: fetch.RequestStageResponse})
 	}
 	return cmp.Or(
-		// A page's policy may allow only scripts with a known hash.
+		// The page's Content Security Policy may allow only scripts with a known hash.
 		call(tab, page.SetBypassCSP, page.SetBypassCSPParams{Enabled: true}),
 		call(tab, fetch.Enable, fetch.EnableParams{Patterns: patterns}),
 	)
 }
 
-// answer ignores errors, as those come only once the page has gone or has given up the request.
+// answer rewrites one intercepted response, and passes it on. It ignores errors, which happen only if the page has
+// closed or cancelled the request.
 func (rewrite rewriteFunc) answer(tab context.Context, response fetch.EventRequestPaused) {
 	var body fetch.GetResponseBodyResult
 	if response.ResponseStatusCode == http.StatusOK && response.Request != nil {
@@ -73,7 +75,7 @@ func (rewrite rewriteFunc) answer(tab context.Context, response fetch.EventReque
 		_ = call(tab, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: response.RequestID})
 		return
 	}
-	// The body has been unpacked, and has another length now.
+	// The body is already decompressed, and its length will change.
 	headers := slices.DeleteFunc(response.ResponseHeaders, func(h *fetch.HeaderEntry) bool {
 		return strings.EqualFold(h.Name, "Content-Length") || strings.EqualFold(h.Name, "Content-Encoding")
 	})
@@ -89,7 +91,7 @@ func (rewrite rewriteFunc) answer(tab context.Context, response fetch.EventReque
 	})
 }
 
-// integrity is the attribute that has a browser refuse a script which was changed.
+// integrity matches the attribute that makes a browser refuse a changed script.
 var integrity = regexp.MustCompile(`(?i)(<(?:script|link)\s[^>]*\b)integrity(\s*=)`)
 
 func withoutIntegrity(page string) string {
@@ -125,14 +127,16 @@ func (w *rewriter) unwatched() []string {
 	return slices.Sorted(slices.Values(w.failures))
 }
 
-// loaded lists the scripts that were given hooks. Their order does not depend on the network.
+// loaded lists the scripts that were given hooks. They are sorted by path, so the order does not depend on the
+// network.
 func (w *rewriter) loaded() []*code.Script {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return slices.SortedFunc(slices.Values(w.scripts), func(a, b *code.Script) int { return cmp.Compare(a.Served.Path, b.Served.Path) })
 }
 
-// checkPatched keeps a game that has been edited meanwhile from proving a patch that it did not get.
+// checkPatched fails if a file was edited after the patch was made. The patch then did not apply, so the run proves
+// nothing about it.
 func (w *rewriter) checkPatched() error {
 	w.mu.Lock()
 	defer w.mu.Unlock()

@@ -20,30 +20,36 @@ import (
 const (
 	// sampleIntervalMS gives the shortest stall five samples. Each sample costs the page some tens of µs.
 	sampleIntervalMS = 4
-	// profileWait is far longer than a profile takes to come, and shorter than the window waits for a frame.
+	// profileWait is the timeout for a profile. It is far longer than a profile takes to arrive, and shorter than
+	// the window's wait for a frame.
 	profileWait = time.Second
-	// devToolsInterval lets DevTools get one or two profiles.
+	// devToolsInterval is how often we check whether DevTools is open. DevTools gets only one or two profiles
+	// before we notice.
 	devToolsInterval = 500 * time.Millisecond
-	// keptMS reaches the usual frames before a run of stalls, even on a slow page.
+	// keptMS is how long profiles are kept. Even on a slow page, it reaches back to the normal frames before a
+	// series of stalls.
 	keptMS = 10_000
 )
 
-// sampler gives the late frames of a live page their stacks. script/profiler.js is its other half.
+// sampler attaches stack traces to the late frames of a live page. script/profiler.js keeps the browser's profiler
+// running, and says which frames were late. The sampler gets the profiles over the DevTools protocol, and
+// profile.go cuts them into frames.
 type sampler struct {
 	runNamer    func() *namer
 	allocations allocationSampler
-	arrived     chan struct{} // It has a value once another profile has come.
+	arrived     chan struct{} // Signals that another profile has arrived.
 
-	// Only the goroutine that hears the browser uses this.
+	// Only the goroutine that receives the browser's events uses this.
 	lookedForDevTools time.Time
 
 	mu       sync.Mutex
-	profiles []pageProfile // These are of the present document, in order.
+	profiles []pageProfile // The current document's profiles, oldest first.
 
-	// Only the goroutine that hears the page uses these.
+	// Only the goroutine that receives the page's messages uses these.
 	pending map[int64]stacks.Profile
 	stopsAt int64
-	// isSilent is set while profiles do not come, so that the frames do not fall further and further behind.
+	// isSilent is set after a profile has timed out. We then stop waiting for profiles, so that frames are not
+	// delayed more and more.
 	isSilent bool
 }
 
@@ -54,10 +60,10 @@ type pageProfile struct {
 	*profiler.Profile
 }
 
-// lateFrames is the page's message.
+// lateFrames is the "late" message from script/profiler.js.
 type lateFrames struct {
 	Frames []lateFrame `json:"frames"`
-	// Profile is the title of the one that has their ends.
+	// Profile is the title of the profile in which these frames end.
 	Profile string `json:"profile"`
 	// StopsAt is the last frame before a pause, or 0.
 	StopsAt int64 `json:"stopsAt"`
@@ -77,7 +83,7 @@ type shaderLink struct {
 	Calls []stackCall `json:"calls"`
 }
 
-// startSampling comes before the page loads.
+// startSampling enables the browser's profiler. Call it before the page loads.
 func (l *Live) startSampling(opening context.Context) error {
 	tab := l.browser.ctx
 	finished := chromedp.Events(tab, profiler.ConsoleProfileFinished)
@@ -93,7 +99,7 @@ func (l *Live) startSampling(opening context.Context) error {
 			if err == nil {
 				s.keep(event.Title, event.Profile)
 				s.allocations.forgetIfOld()
-				l.giveWayToDevTools()
+				l.stopSamplingIfDevToolsOpen()
 			}
 		}
 	})
@@ -102,13 +108,14 @@ func (l *Live) startSampling(opening context.Context) error {
 	return nil
 }
 
-// giveWayToDevTools ends the sampling of this load of the page. DevTools would log each profile, and jump to it.
-func (l *Live) giveWayToDevTools() {
+// stopSamplingIfDevToolsOpen stops sampling until the next page load, if the user has opened DevTools. DevTools would log
+// each of our profiles, and switch to it.
+func (l *Live) stopSamplingIfDevToolsOpen() {
 	if l.browser.options.Headless || time.Since(l.sampler.lookedForDevTools) < devToolsInterval {
 		return
 	}
 	l.sampler.lookedForDevTools = time.Now()
-	open, _ := chromedp.CallBrowser(l.browser.ctx, target.GetTargets, target.GetTargetsParams{}) // A browser that has gone has none.
+	open, _ := chromedp.CallBrowser(l.browser.ctx, target.GetTargets, target.GetTargetsParams{}) // On an error, the list is empty.
 	if !slices.ContainsFunc(open.TargetInfos, func(t *target.Info) bool { return strings.HasPrefix(t.URL, "devtools://") }) {
 		return
 	}
@@ -120,12 +127,13 @@ func (l *Live) giveWayToDevTools() {
 func (s *sampler) keep(title string, profile *profiler.Profile) {
 	fromMS, err := strconv.ParseFloat(title, 64)
 	if err != nil || profile == nil {
-		return // The page has made this one itself.
+		return // Not one of ours: the page made this profile itself.
 	}
 	fillInAddresses(profile)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	// A new document's clock starts again.
+	// Drop old profiles. Also drop profiles that start later than this one: they are from the previous document,
+	// whose clock was further on.
 	s.profiles = slices.DeleteFunc(s.profiles, func(p pageProfile) bool { return p.fromMS >= fromMS || p.toMS < fromMS-keptMS })
 	s.profiles = append(s.profiles, pageProfile{title, fromMS, fromMS + (profile.EndTime-profile.StartTime)/1000, profile})
 	select {
@@ -134,7 +142,8 @@ func (s *sampler) keep(title string, profile *profiler.Profile) {
 	}
 }
 
-// profilesUntil waits for one, and returns it with those before it. It returns nil if that does not come.
+// profilesUntil waits for the profile with a title, and returns it with the earlier ones. It returns nil on a
+// timeout.
 func (s *sampler) profilesUntil(title string) []pageProfile {
 	timeout := time.After(profileWait)
 	if s.isSilent {

@@ -10,10 +10,11 @@ import (
 )
 
 const (
-	// savePoll is soon enough to feel immediate. Looking at the files themselves
-	// works however an editor saves them, and on any file system.
+	// savePoll is how often the served files are checked for changes. It is short enough to feel immediate. Polling
+	// works with every editor and file system.
 	savePoll = 200 * time.Millisecond
-	// mostWatchedFiles bounds that work for a game of many assets. Its code is loaded first.
+	// mostWatchedFiles bounds the polling for a game with many assets. Code is loaded before assets, so code is
+	// still watched.
 	mostWatchedFiles = 1000
 )
 
@@ -48,8 +49,8 @@ func (f *servedFiles) all() map[string]version {
 	return maps.Clone(f.versions)
 }
 
-// changedFiles gives the files that are not as they were served. An editor may
-// take a file away or empty it for a moment, so that is no change.
+// changedFiles returns the files that changed after they were served. Missing and empty files are ignored, because
+// an editor may remove or empty a file while it saves.
 func (s *server) changedFiles() map[string]version {
 	changed := map[string]version{}
 	for name, served := range s.served.all() {
@@ -73,7 +74,8 @@ func (s *server) watchSaves(ctx context.Context, saved func(names []string)) {
 		}
 		changed := s.changedFiles()
 		if len(changed) > 0 && maps.Equal(changed, before) {
-			// The page may not ask for a file again, which must not reload it for ever.
+			// Record the new versions now. If the page never requests a file again, that file must not cause
+			// endless reloads.
 			for name, v := range changed {
 				s.served.note(name, v)
 			}

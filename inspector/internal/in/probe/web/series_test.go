@@ -38,7 +38,7 @@ func TestTheTrackerKeepsItsContract(t *testing.T) {
 	}
 	tracker := joinScripts("maps", "series")
 	node := exec.CommandContext(t.Context(), "node", "-")
-	node.Stdin = strings.NewReader(`const config = { modelled: true }, takeCalls = () => [];
+	node.Stdin = strings.NewReader(`const config = { modelled: true }, takeStackTrace = () => [];
 		for (const vector of ` + string(vectors) + ") {\n" + tracker + playVector + "}\nconsole.log('done');")
 	if out, err := node.CombinedOutput(); err != nil || strings.TrimSpace(string(out)) != "done" {
 		t.Errorf("%v\n%s", err, out)

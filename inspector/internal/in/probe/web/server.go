@@ -21,7 +21,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 )
 
-// scriptPath is a dotfile, so it hides no file of the game's.
+// scriptPath is where we serve the probe. Dotfiles are never served, so this path cannot hide a file of the game.
 const scriptPath = "/.loopscope/" + scriptName
 
 // scriptTag puts the probe into a live page that we serve.
@@ -30,7 +30,7 @@ const scriptTag = `<script src="` + scriptPath + `"></script>`
 // server serves one folder on loopback.
 type server struct {
 	folder string
-	root   *os.Root // Nothing outside it can be opened, not even through a link.
+	root   *os.Root // Nothing outside the root can be opened, even through a symbolic link.
 	script string
 	origin string
 	hosts  []string
@@ -56,7 +56,7 @@ func serveFolder(folder, script string) (*server, error) {
 	s := &server{folder: folder, root: root, script: script, origin: "http://" + host}
 	s.hosts = []string{host, strings.Replace(host, "127.0.0.1", "localhost", 1)}
 	s.http = &http.Server{Handler: s, ReadHeaderTimeout: 10 * time.Second, ErrorLog: log.New(io.Discard, "", 0)}
-	go func() { _ = s.http.Serve(listener) }() // It ends only by close.
+	go func() { _ = s.http.Serve(listener) }() // It returns only when close is called.
 	return s, nil
 }
 
@@ -70,13 +70,15 @@ func (s *server) close() {
 }
 
 func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	// Another site can point a name of its own at loopback, or load our files into its pages.
+	// Refuse other host names, because another site could point its own name at loopback (DNS rebinding). The
+	// header below stops other sites from embedding our files.
 	if !slices.Contains(s.hosts, r.Host) || r.Method == http.MethodConnect {
 		http.Error(w, "this server answers only to "+s.origin, http.StatusForbidden)
 		return
 	}
 	w.Header().Set("Cross-Origin-Resource-Policy", "same-origin")
-	// A page gets SharedArrayBuffer, which an engine's threads need, only with these two.
+	// These two headers make the page cross-origin isolated. It then gets SharedArrayBuffer, which threaded engine
+	// builds need.
 	w.Header().Set("Cross-Origin-Opener-Policy", "same-origin")
 	w.Header().Set("Cross-Origin-Embedder-Policy", "credentialless")
 	// A reload must show what was just saved.
@@ -108,14 +110,15 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 var encodings = map[string]string{".gz": "gzip", ".br": "br"}
 
-// buildTypes has the types of an engine's own files. A system's table may lack them,
-// or call a script plain text, which no browser runs as a module.
+// buildTypes has the MIME types of the files in an engine's web build. The system's table may lack them, or list a
+// script as plain text, which a browser will not run as a module.
 var buildTypes = map[string]string{
 	".js": "text/javascript", ".mjs": "text/javascript", ".wasm": "application/wasm", ".data": "application/octet-stream",
 }
 
-// describeContent has the browser unpack a compressed build, as Unity asks. Any other
-// archive that the page asks for by name, such as level.json.gz, is the page's to unpack.
+// describeContent sets Content-Type and Content-Encoding. A .js, .wasm or .data file that ends in .gz or .br gets a
+// Content-Encoding, so that the browser decompresses it, as Unity requires. The exception is gzip data for a page
+// that decompresses gzip itself. Other compressed files, such as level.json.gz, are sent as they are.
 func (s *server) describeContent(header http.Header, r *http.Request, name string, isStandIn bool) {
 	if encoding, ok := encodings[path.Ext(name)]; ok {
 		unpacked := strings.TrimSuffix(name, path.Ext(name))
@@ -133,10 +136,10 @@ func (s *server) describeContent(header http.Header, r *http.Request, name strin
 
 var unpacker = regexp.MustCompile(`DecompressionStream|\bpako\b|\bfflate\b`)
 
-// pageUnpacks reports whether the code that the page has loaded can unpack gzip, as a build for a plain file server does.
+// pageUnpacks reports whether the page's code decompresses gzip itself, as builds made for a plain file server do.
 func (s *server) pageUnpacks() bool {
 	for name := range s.served.all() {
-		// Unity's loader may hold such code, but uses it only for files of another name.
+		// Skip Unity's loader. It may contain a decompressor, but uses that only for files with another extension.
 		if isCode := isHTML(name) || path.Ext(name) == ".js"; isCode && !strings.HasSuffix(name, ".loader.js") {
 			if text, err := s.root.ReadFile("." + name); err == nil && unpacker.Match(text) {
 				return true
@@ -146,7 +149,7 @@ func (s *server) pageUnpacks() bool {
 	return false
 }
 
-// mayServe allows only a regular file that is no dotfile, by its own name or by where its links lead.
+// mayServe allows only regular files. It refuses dotfiles, also when a symbolic link leads to one.
 func (s *server) mayServe(name string) bool {
 	target, err := filepath.EvalSymlinks(filepath.Join(s.folder, filepath.FromSlash(name)))
 	if err != nil {
@@ -160,7 +163,7 @@ func (s *server) mayServe(name string) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-// serveFile is told whether the file stands in for one of another name.
+// serveFile serves one file. isStandIn is set if it is a .br or .gz copy of the file that was requested.
 func (s *server) serveFile(w http.ResponseWriter, r *http.Request, name string, isStandIn bool) {
 	file, err := s.root.Open("." + name)
 	if err != nil {
@@ -168,7 +171,7 @@ func (s *server) serveFile(w http.ResponseWriter, r *http.Request, name string, 
 		return
 	}
 	defer file.Close()
-	// Our own reading of a script must not hide that it was saved after the page loaded it.
+	// Record the version only for the page's requests. If we recorded our own reads too, we could miss a save.
 	if info, err := file.Stat(); err == nil && r.UserAgent() != fetchAgent {
 		s.served.note(name, versionOf(info))
 	}
@@ -182,7 +185,7 @@ func (s *server) serveFile(w http.ResponseWriter, r *http.Request, name string, 
 		http.Error(w, "the file cannot be read", http.StatusInternalServerError)
 		return
 	}
-	// With no charset here, the page's own holds.
+	// Give no charset, so that the page's own declaration applies.
 	w.Header().Set("Content-Type", "text/html")
 	if s.script != "" {
 		html = withScript(html)
@@ -195,7 +198,8 @@ var prologue = regexp.MustCompile(`(?is)^\x{feff}?(\s|<!--.*?-->|<\?xml[^>]*>)*(
 
 func withScript(html []byte) []byte {
 	if bytes.HasPrefix(html, []byte{0xff, 0xfe}) || bytes.HasPrefix(html, []byte{0xfe, 0xff}) {
-		// It becomes UTF-8 and keeps its byte order mark, which overrules any charset that it names.
+		// Convert UTF-16 to UTF-8. The byte order mark is kept, because it overrides any charset that the page
+		// declares.
 		if decoded, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder().Bytes(html); err == nil {
 			html = append([]byte("\ufeff"), decoded...)
 		}

@@ -14,18 +14,20 @@ import (
 )
 
 const (
-	// silencePoll is longer than a sound page takes to answer, so such a page is never looked at.
+	// silencePoll is longer than a healthy page takes to answer, so its CPU use is never polled.
 	silencePoll = 500 * time.Millisecond
-	// A page that gets under idleShare of a core is waiting for something else.
+	// A page that uses less than idleShare of a core is not short of CPU. It is waiting for something else.
 	idleShare = 0.01
-	// leastShare keeps a page that hardly works from being waited for without end.
+	// leastShare is the slowest rate at which the timeout runs, so that a page that gets little CPU still times
+	// out.
 	leastShare = 0.1
 )
 
 var errSilent = errors.New("the page is silent")
 
-// unlessSilent does some work in the page, and gives up if the page stays silent for the timeout.
-func unlessSilent[T any](r *run, work func(context.Context) (T, error)) (T, error) {
+// withHangTimeout runs work, which calls into the page. It reports a hang if the page does not answer within the
+// timeout.
+func withHangTimeout[T any](r *run, work func(context.Context) (T, error)) (T, error) {
 	ctx, stop := context.WithCancelCause(r.tab)
 	defer stop(nil)
 	go r.watchSilence(ctx, func() { stop(errSilent) })
@@ -38,7 +40,8 @@ func unlessSilent[T any](r *run, work func(context.Context) (T, error)) (T, erro
 	return result, err
 }
 
-// watchSilence counts only the time that the page had. So a busy machine, which gives it less, is no hang.
+// watchSilence calls giveUp after the timeout. The timeout runs more slowly while the page gets only part of a
+// core, so that a busy machine is not mistaken for a hang.
 func (r *run) watchSilence(ctx context.Context, giveUp func()) {
 	ticker := time.NewTicker(silencePoll)
 	defer ticker.Stop()
@@ -56,7 +59,8 @@ func (r *run) watchSilence(ctx context.Context, giveUp func()) {
 	giveUp()
 }
 
-// countedSilence is how much of some real time counts for a page that used so much of a processor in it.
+// countedSilence returns how much of the elapsed real time counts towards the timeout, given the CPU time that the
+// page used.
 func countedSilence(used, elapsed time.Duration) time.Duration {
 	share := float64(used) / float64(elapsed)
 	if share < idleShare {
@@ -65,7 +69,8 @@ func countedSilence(used, elapsed time.Duration) time.Duration {
 	return time.Duration(min(max(share, leastShare), 1) * float64(elapsed))
 }
 
-// processorTime is what the processes that run and paint pages have used. It is 0 if the browser does not tell.
+// processorTime returns the total CPU time of the browser's renderer and GPU processes. It is 0 if the browser does
+// not answer.
 func (b *Browser) processorTime(ctx context.Context) (used time.Duration) {
 	ctx, cancel := context.WithTimeout(ctx, silencePoll)
 	defer cancel()

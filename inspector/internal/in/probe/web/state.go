@@ -8,7 +8,8 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 )
 
-// mostTrackFrames bounds the memory of one run's state to about 250 MB. The script keeps within it.
+// mostTrackFrames limits tracks times frames, which bounds one run's state to about 250 MB. The script stays within
+// the same limit.
 const mostTrackFrames = 1 << 24
 
 func stateConfigOf(plan probe.Plan) *stateConfig {
@@ -39,7 +40,8 @@ type collectedTrack struct {
 	IsWhole bool        `json:"isWhole"`
 	Draws   bool        `json:"draws"`
 	Vector  code.Vector `json:"vector"`
-	// Rows has five 32-bit floats for each frame in which it ran: the frame, then its runs, total, before and after.
+	// Rows has five 32-bit floats for each frame in which the line ran: the frame's index, and then Runs, Total,
+	// Before and After of probe.Track.
 	Rows []byte `json:"rows"`
 }
 

@@ -20,7 +20,7 @@ import (
 const (
 	// mostTabs bounds the memory that a large game takes, on a machine with many cores.
 	mostTabs = 4
-	// cleaningLimit is far more than emptying a tab takes. One that takes longer is closed.
+	// cleaningLimit is far longer than clearing a tab takes. A tab that takes longer is closed.
 	cleaningLimit = 2 * time.Second
 )
 
@@ -28,23 +28,24 @@ const (
 type tab struct {
 	ctx   context.Context
 	close func()
-	// listener hears each event of the present run, before any answer that follows it.
+	// listener gets each DevTools event of the current run. It gets an event before any command's reply that was
+	// sent after it.
 	listener atomic.Pointer[func(event any)]
 }
 
-// tabs lends one page's runs their tabs. Opening one costs more than most runs
-// do, so a tab is used again once all that a run has stored in it is cleared.
+// tabs is a pool of tabs for the runs of one page. Opening a tab costs more than most runs do, so a tab is cleared
+// and reused.
 type tabs struct {
 	browser *Browser
 	address string
 	setup   Setup
-	// lent has a value for each tab that a run holds, and room for as many as may play at once.
+	// lent is a semaphore. It holds one value for each tab in use.
 	lent chan struct{}
 	idle chan *tab
 }
 
 func newTabs(b *Browser, address string, setup Setup) *tabs {
-	// A run spends a part of its time waiting, so there is one more than there are cores.
+	// Use one more tab than there are cores, because a run spends part of its time waiting.
 	count := min(runtime.NumCPU()+1, mostTabs)
 	return &tabs{browser: b, address: address, setup: setup, lent: make(chan struct{}, count), idle: make(chan *tab, count)}
 }
@@ -99,12 +100,13 @@ func (t *tabs) discard(used *tab) {
 	<-t.lent
 }
 
-// giveBack takes a tab whose page has been retired, and removes the run's probe from it.
+// giveBack returns a tab to the pool. Its page must have been retired. It removes the run's probe, and clears the
+// page's storage.
 func (t *tabs) giveBack(used *tab, probe page.ScriptIdentifier) {
 	used.listener.Store(nil)
 	ctx, cancel := context.WithTimeout(used.ctx, cleaningLimit)
 	defer cancel()
-	address, _ := url.Parse(t.address) // The page has opened.
+	address, _ := url.Parse(t.address) // It parsed when the page was opened.
 	err := cmp.Or(
 		call(ctx, page.RemoveScriptToEvaluateOnNewDocument, page.RemoveScriptToEvaluateOnNewDocumentParams{Identifier: probe}),
 		call(ctx, fetch.Disable, cdp.Empty{}),
@@ -119,7 +121,8 @@ func (t *tabs) giveBack(used *tab, probe page.ScriptIdentifier) {
 	<-t.lent
 }
 
-// closeAll is for when no run is playing. It does not wait, as the whole browser most often ends next.
+// closeAll closes the idle tabs. No run may be playing. It does not wait, because the whole browser is usually
+// closed next.
 func (t *tabs) closeAll() {
 	for len(t.idle) > 0 {
 		go (<-t.idle).close()

@@ -1,9 +1,10 @@
-// Counts in how many frames of each slot each part of the page ran. Slots and parts are told in probe/activity.go.
+// Counts how many frames each part of the page ran in, per time slot. probe/activity.go defines slots and parts.
 
 const SLOT_MS = 250;
-// A look for things to click lays the page out, which costs more than many frames do.
-const SLOTS_TO_A_LOOK = 2;
-// A page that makes up a name for each thing that it draws must not fill the memory.
+// Searching for things to click forces a layout, which costs more than many frames. So it is done only every few
+// slots.
+const SLOTS_PER_OFFER_SEARCH = 2;
+// Bounds the memory for a page that gives every drawn object a new name.
 const MOST_DRAWINGS = 2000;
 // A count is sent as one byte.
 const MOST_FRAMES_IN_SLOT = 255;
@@ -13,7 +14,7 @@ const MOST_FRAMES_IN_SLOT = 255;
 const activity = {
   frame: 0,
   slot: 0,
-  /** @type {Part[]} Each is at its site's ID. */
+  /** @type {Part[]} Indexed by site ID. */
   sites: [],
   /** @type {Map<string, Part>} */
   drawings: new Map(),
@@ -30,7 +31,7 @@ const activity = {
 
   /**
    * @param {string} key
-   * @param {number} hash It is that of what is drawn there now.
+   * @param {number} hash The hash of what is drawn under this key now.
    */
   noteDrawing(key, hash) {
     const part = activity.drawings.size < MOST_DRAWINGS ? entry(activity.drawings, key, newPart) : activity.drawings.get(key);
@@ -46,13 +47,14 @@ const activity = {
     part.frames[activity.slot] = Math.min((part.frames[activity.slot] ?? 0) + 1, MOST_FRAMES_IN_SLOT);
   },
 
-  /** @param {number} hash It is that of the frame's scene. */
+  /** @param {number} hash The hash of everything that the frame shows. */
   endFrame(hash) {
     activity.frame++;
     activity.scenes[activity.slot] = ((activity.scenes[activity.slot] ?? 0) + hash) >>> 0;
-    // An input comes before the first frame after its time, so what it sets off is in its own slot.
+    // Use the next frame's time. An input is sent before the first frame after its time, so the input and its
+    // effects then share a slot.
     const slot = Math.floor((display.lastRefresh + display.periodMs - MODELLED_START_MS) / SLOT_MS);
-    if (slot > activity.slot && activity.slot % SLOTS_TO_A_LOOK === 0 && config.state?.wantsOffers) {
+    if (slot > activity.slot && activity.slot % SLOTS_PER_OFFER_SEARCH === 0 && config.state?.wantsOffers) {
       offers.look(activity.slot);
     }
     activity.slot = Math.max(slot, activity.slot);

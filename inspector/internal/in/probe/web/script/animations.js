@@ -1,12 +1,12 @@
-// CSS animations and transitions, which the browser would play in real time.
+// Takes over CSS animations and transitions, so that they follow the page's clock instead of real time.
 
 const animations = {
   /** @type {Set<Document>} */
   documents: new Set(),
-  /** @type {Map<Animation, number>} Each that we hold has its own playback rate here. */
+  /** @type {Map<Animation, number>} The animations that we have stopped, each with its original playback rate. */
   held: new Map(),
 
-  /** Lets go of the documents of iframes that have been removed, or have moved on. */
+  /** Forgets the documents of iframes that were removed or have navigated. */
   forgetClosedDocuments() {
     for (const owner of animations.documents) {
       if (!owner.defaultView) {
@@ -39,7 +39,7 @@ const animations = {
     const isNew = !animations.held.has(animation);
     animations.held.set(animation, animation.playbackRate);
     if ((config.modelled || replay.isActive) && isNew && animation.playbackRate > 0) {
-      native.setAnimationTime.call(animation, 0); // The real time since it began is not the page's.
+      native.setAnimationTime.call(animation, 0); // Discard the real time that passed before we stopped it.
     }
     animation.playbackRate = 0;
   },
@@ -78,15 +78,15 @@ const animations = {
       }
     }
     if (anyEnded && config.modelled) {
-      await realFrame(); // The browser tells the page of the end only when it paints.
+      await realFrame(); // The browser sends the animation's end event only when it paints.
     }
   },
 };
 
-// A page that is not painted gets no frames, so the wait for one has a limit.
+// A page that is not painted gets no frames, so the wait for a real frame needs a timeout.
 const REAL_FRAME_LIMIT_MS = 500;
 
-/** @returns {Promise<void>} It settles when the browser has sent the events of one frame. */
+/** @returns {Promise<void>} Resolves after the browser has sent one frame's events. */
 function realFrame() {
   return new native.Promise((resolve) => {
     native.requestAnimationFrame(() => resolve());

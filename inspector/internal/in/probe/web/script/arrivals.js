@@ -1,26 +1,30 @@
-// Notes when each thing that a live page loads arrives. While the page is played again, it holds each
-// back until its turn, as a level that starts one frame sooner is another game from there on.
+// Records when each file that a live page loads arrives. During a replay, it holds each file back until the same
+// moment. A level that started one frame earlier would play differently from there on.
 
 const ENDS_OF_REQUEST = ["readystatechange", "load", "error", "timeout", "loadend"];
 const ENDS_OF_MEDIA = ["loadedmetadata", "loadeddata", "canplay", "canplaythrough", "error"];
-// The end of an address tells one file from another.
+// A load is named by this many characters from the end of its URL, which is enough to tell files apart.
 const ADDRESS_IN_NAME = 100;
 
 const arrivals = {
-  /** @type {Map<string, number>} It counts the loads that were begun, by name. */
+  /** @type {Map<string, number>} How many loads were started with each name. */
   counts: new Map(),
-  /** @type {WeakMap<object, { load: string, heard: Set<string> }>} Each has its present load, and the events that this has had. */
+  /**
+   * @type {WeakMap<object, { load: string, heard: Set<string> }>} For each element or request: its current load,
+   *   and the events that the load has fired.
+   */
   targets: new WeakMap(),
-  /** A request that is not asynchronous ends within the call, and cannot be held back. */
+  /** Set during XMLHttpRequest.send. A synchronous request finishes inside that call, and cannot be held back. */
   isSending: false,
 
   /**
    * @param {string} what
    * @param {unknown} address
-   * @returns {string} The same load has the same name in each play.
+   * @returns {string} A name for the load, which is the same in a replay.
    */
   begin(what, address) {
-    // A blob's address is made up afresh in each play, and a data address may be of what the page has drawn.
+    // Leave out URLs that may differ in a replay. A blob URL is random, and a data URL may hold what the page has
+    // drawn.
     const isStable = typeof address === "string" && !/^(blob|data):/.test(address);
     const name = isStable ? `${what} ${address.slice(-ADDRESS_IN_NAME)}` : what;
     const count = (arrivals.counts.get(name) ?? 0) + 1;
@@ -100,8 +104,8 @@ function keyOfArrival(load, type) {
 
 /** @param {any} win */
 function installArrivals(win) {
-  for (const [owner, names, limitMs] of promisingMethods(win)) {
-    // Whether a sound may play depends on a real click, so those promises are left alone.
+  for (const [owner, names, limitMs] of loadingMethods(win)) {
+    // Do not hold back the promises that start audio. Whether a sound may play depends on a real click.
     for (const name of limitMs === MEDIA_LIMIT_MS ? [] : names) {
       replaceMethod(owner, name, (original) => function (...args) {
         const handlers = name === "decodeAudioData" ? args.splice(1) : [];
@@ -119,7 +123,7 @@ function installArrivals(win) {
 
 /** @param {any} win */
 function installRequests(win) {
-  // These have no capturing phase, so our listeners must be the first.
+  // These objects have no capture phase, so our listeners must be added before the page's.
   for (const name of ["XMLHttpRequest", "FileReader"]) {
     observeConstructor(win, name, (_, request) => arrivals.listen(request, ENDS_OF_REQUEST));
   }

@@ -1,11 +1,11 @@
-// Says when a live page must pause itself.
+// Breakpoints: the conditions on which a live page pauses itself.
 
 const breakpoints = {
   /** @type {{ slower_ns?: number, updates?: number, tick?: number, watch?: string, level?: number, not_finite?: boolean }} */
   points: {},
   /** @type {Map<string, number>} */
   lastWatches: new Map(),
-  /** The next frame's long interval is the same stall, and must not stop the page again. */
+  /** After slow work, the next frame's interval is long too. That is the same stall, and must not pause the page again. */
   lastWorkWasSlow: false,
 
   /** @param {object} points */
@@ -16,7 +16,7 @@ const breakpoints = {
 
   /**
    * @param {number} tick
-   * @returns {string | undefined} What was hit.
+   * @returns {string | undefined} A description of the breakpoint that was hit, if any.
    */
   afterUpdate(tick) {
     return tick === breakpoints.points.tick ? `reached tick ${tick}` : breakpoints.checkWatches();
@@ -24,14 +24,14 @@ const breakpoints = {
 
   /**
    * @param {Slice} slice
-   * @returns {((frame: number) => string) | undefined} It describes what was hit.
+   * @returns {((frame: number) => string) | undefined} If a breakpoint was hit, a function that describes it.
    */
   afterRefresh(slice) {
     const limitMs = (breakpoints.points.slower_ns || Infinity) / NS_PER_MS;
     const tookMs = Math.max(slice.workMs, breakpoints.lastWorkWasSlow ? 0 : timeline.refreshIntervalMs);
     breakpoints.lastWorkWasSlow = slice.workMs > limitMs;
     if (tookMs > limitMs) {
-      // A frame's interval is the time that the frame before it took.
+      // A long interval means that the previous frame was slow, so name that frame.
       const back = tookMs > slice.workMs ? 1 : 0;
       return (frame) => `frame ${Math.max(frame - back, 1)} took ${tookMs.toFixed(1)} ms`;
     }

@@ -1,31 +1,35 @@
 // Runs the page's callbacks, each as a named zone.
 
 /**
- * A kind stands for one function of the page, even if the page makes a new closure of it for each frame.
- * Several loops can share one, as all bound functions and all objects of one class do. So each callback
- * that is waiting has a slot of its kind, and a loop keeps its slot from frame to frame.
+ * A kind identifies one function of the page by its source, even if the page makes a new closure for each frame.
+ * Several loops can have the same kind: all bound functions do, and so do the methods of objects of one class. To
+ * tell them apart, each waiting callback has a slot number within its kind. A loop keeps its slot from frame to
+ * frame.
  * @typedef {{ key: string, zoneName: string, taken: Set<number>, lowestFree: number }} CallbackKind
  */
 /** @typedef {{ win: Global, document: Document, run: Function, kind: CallbackKind, slot: number, origin: number[] }} Callback */
 
-// A page that writes its functions at run time must not fill the memory with them.
+// Bounds the memory for a page that generates functions at run time.
 const MOST_KINDS = 1000;
 
 const callbacks = {
-  /** @type {WeakMap<Function, { kind: CallbackKind, slot: number }>} This has how each function was first scheduled. */
+  /**
+   * @type {WeakMap<Function, { kind: CallbackKind, slot: number }>} The kind and slot with which each function was
+   *   first scheduled.
+   */
   known: new WeakMap(),
   /** @type {Map<string, CallbackKind>} */
   kinds: new Map(),
-  /** @type {[string, string][]} The inspector has not been told these labels yet. Each follows its zone's name. */
+  /** @type {[string, string][]} The zone labels that have not been sent to the inspector yet, as [zone name, label]. */
   newLabels: [],
-  /** A new function goes on in the slot of the callback that schedules it. */
+  /** The slot of the callback that is running. A new function that it schedules inherits this slot. */
   runningSlot: 0,
-  /** @type {() => Promise<void>} It waits until a callback's promises have run. A live page's driver has its own. */
+  /** @type {() => Promise<void>} Waits until a callback's promises have run. live.js replaces it. */
   settle: nextTask,
 
   /**
-   * Call it while the page is scheduling the function, so that the stack tells the file.
-   * Call release once the callback no longer waits.
+   * Registers a callback. Call it while the page is scheduling the function, so that the stack trace shows the
+   * page's file. Call release when the callback runs or is cancelled.
    * @param {Global} win
    * @param {Function} run
    * @returns {Callback}
@@ -69,13 +73,13 @@ const callbacks = {
       callbacks.kinds.set(text, kind);
     }
     if (isKept && !config.modelled) {
-      callbacks.newLabels.push([key, placeholder(takeCalls(), name)]);
+      callbacks.newLabels.push([key, placeholder(takeStackTrace(), name)]);
     }
     return kind;
   },
 
   /**
-   * A browser drops the callbacks of an iframe that has been removed, or has moved on.
+   * Whether the callback's iframe was removed or has navigated. A browser drops such callbacks.
    * @param {Callback} callback
    * @returns {boolean}
    */
@@ -92,7 +96,7 @@ const callbacks = {
   async run(callback, args) {
     const wasRunning = clock.running;
     if (!config.modelled && !replay.isActive) {
-      clock.run(); // Its work takes the time that it really takes.
+      clock.run(); // In a live page, the clock advances while the callback works.
     }
     series.beginPass(`${callback.kind.key}#${callback.slot}`);
     callbacks.runningSlot = callback.slot;

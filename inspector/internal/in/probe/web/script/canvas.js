@@ -1,6 +1,9 @@
-// Takes the numbers of canvas 2D calls.
+// Records the numbers passed to canvas 2D calls.
 
-/** @type {[string, number, number][]} Each has a method, its first number's place, and how many numbers it has. */
+/**
+ * @type {[string, number, number][]} Each entry is [method, index of its first numeric argument, how many numbers
+ *   to record].
+ */
 const CANVAS_CALLS = [
   ["strokeRect", 0, 4], ["rect", 0, 4], ["roundRect", 0, 4],
   ["arc", 0, 5], ["ellipse", 0, 5], ["moveTo", 0, 2], ["lineTo", 0, 2],
@@ -10,9 +13,10 @@ const CANVAS_CALLS = [
   ["createLinearGradient", 0, 4], ["createRadialGradient", 0, 6], ["createConicGradient", 0, 3],
 ];
 const CANVAS_PROPERTIES = ["globalAlpha", "lineDashOffset", "lineWidth", "shadowOffsetX", "shadowOffsetY", "shadowBlur"];
-// These hold their numbers in a text, which only a modelled page has the time to read.
+// These properties have their numbers inside a string. Parsing that is too slow for a live page.
 const CANVAS_TEXT_PROPERTIES = config.modelled ? ["font", "filter"] : [];
-// Sprites are told apart by their size on the sheet, unless that changes all the time.
+// Sprites are told apart by their size on the sprite sheet. The limit is for an image whose source size keeps
+// changing.
 const MOST_SPRITE_SIZES = 64;
 
 const canvases = {
@@ -23,7 +27,7 @@ const canvases = {
   sheets: new WeakMap(),
 
   /**
-   * A canvas on the page is known by the order in which it was first drawn on.
+   * Returns a context's surface. Canvases on the page are numbered in the order in which they were first drawn on.
    * @param {any} context This may also be a Path2D.
    * @returns {Surface}
    */
@@ -50,7 +54,8 @@ const canvases = {
 };
 
 /**
- * A rectangle over the whole canvas wipes it, unless it lies over the frame's drawing, as a fade does.
+ * Records a clearRect or fillRect. A rectangle that covers the whole canvas counts as clearing it. The exception is
+ * a fillRect on top of this frame's drawing, such as a fade.
  * @param {string} name
  * @param {any[]} args
  * @param {any} context
@@ -65,7 +70,7 @@ function noteRectangle(name, args, context) {
   if (name === "fillRect") {
     canvases.blockOf(context, name).add(args, 0, 4);
   } else if (config.modelled && !coversCanvas) {
-    noteNumbers(name, args); // A hole that moves is seen as a thing is.
+    noteNumbers(name, args); // A cleared area that moves is visible motion too.
   } else {
     noteDrawing();
   }
@@ -73,16 +78,17 @@ function noteRectangle(name, args, context) {
 
 /**
  * @param {any} image
- * @returns {string} It tells images apart, and is the same in every run.
+ * @returns {string} A key for the image, which is the same in every run.
  */
 function imageKey(image) {
-  // A blob's address is made up afresh in each run. A data address can be very long.
+  // A blob URL differs in each run, so it is not used. A data URL can be very long, so only its end is used.
   const hasAddress = typeof image.src === "string" && !image.src.startsWith("blob:");
   return hasAddress ? image.src.slice(-60) : `${image.width}x${image.height}`;
 }
 
 /**
- * Each sprite is counted apart, so that one which comes or goes does not move the others' places.
+ * Records a drawImage. Each sprite has its own block, so a sprite that appears or disappears does not shift the
+ * others' indexes.
  * @param {any[]} args The arguments of drawImage.
  * @param {any} context
  */
@@ -151,7 +157,7 @@ function installCanvas(win) {
 }
 
 /**
- * Takes the numbers of a call that belongs to no canvas.
+ * Records numbers that belong to no canvas.
  * @param {string} name
  * @param {ArrayLike<any>} numbers
  */

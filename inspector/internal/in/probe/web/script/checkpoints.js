@@ -1,20 +1,21 @@
-// A browser runs all of a callback's promises before it runs the next callback. A live page
-// must draw before the browser paints, so it cannot wait for a new task to get that. We ask
-// for spare animation frame callbacks, and go on in the next one of those.
+// Lets a callback's promises finish before the next callback runs, as a browser does. Waiting for a new task would
+// do that, but a live page must draw before the browser paints. So we request spare animation frame callbacks. The
+// browser runs pending promises between them, and we continue in the next spare.
 
-// A modelled display runs the page's timers in the browser's frame too. This is enough for eight that are nested without end.
+// With a modelled display, the page's timers also run inside the browser's frame, and each needs a spare. This is
+// enough for eight timers that reschedule themselves without delay.
 const SPARES_FOR_TIMERS = 32;
-// Work that a timer awaits is counted as its own for this many turns of the microtask queue.
+// Work that a timer awaits is charged to that timer for this many rounds of the microtask queue.
 const MICROTASK_TURNS = 8;
 
 const checkpoints = {
-  /** So many spares are asked for in the browser's next frame, and so many are left in its present one. */
+  /** asked counts the spares requested for the browser's next frame. left counts the unused spares of the current frame. */
   asked: 0,
   left: 0,
   /** @type {(() => void) | undefined} */
   waiter: undefined,
 
-  /** Call it in the browser's frame, once our own callback for the next one has been asked for. */
+  /** Call it at the start of a real frame, after our own callback for the next frame has been requested. */
   beginFrame() {
     checkpoints.left = checkpoints.asked;
     checkpoints.asked = 0;
@@ -43,7 +44,7 @@ const checkpoints = {
         checkpoints.waiter = () => resolve(undefined);
       });
     } else if (live.inRealTime()) {
-      // Each timer has a task of its own, at whose end the browser runs the rest.
+      // In real time, each timer has its own task. The browser runs any remaining promises when that task ends.
       for (let turn = 0; turn < MICROTASK_TURNS; turn++) {
         await undefined;
       }

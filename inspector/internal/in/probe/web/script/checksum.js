@@ -1,13 +1,14 @@
-// Sums up what a live page draws from one refresh to the next, so that two plays of it can be compared.
+// Computes a checksum of what a live page draws in each refresh, so that a replay can be compared with the
+// original.
 
-// More than these would show in a live page's frame time.
+// Checksumming more than these limits would noticeably lengthen a live page's frames.
 const MOST_SUMMED_NUMBERS = 1 << 15;
 const MOST_SUMMED_NODES = 256;
 const MOST_SUMMED_PIXEL_BYTES = 1024;
 const LONGEST_SUMMED_TEXT = 256;
 
 const checksum = {
-  /** The parts are added, so their order does not count. */
+  /** The sum of the hashes of all parts, so the order of drawing does not matter. */
   sum: 0,
   /** @type {Set<Node>} */
   changedNodes: new Set(),
@@ -16,7 +17,7 @@ const checksum = {
 
   /** @param {string} text */
   addText(text) {
-    // A blob's address is made up afresh in each load.
+    // A blob URL differs in each load.
     if (!text.includes("blob:")) {
       checksum.sum = (checksum.sum + hashOf(text.slice(0, LONGEST_SUMMED_TEXT))) | 0;
     }
@@ -27,7 +28,8 @@ const checksum = {
     const { values } = block;
     const length = Math.min(block.length, MOST_SUMMED_NUMBERS);
     const words = new Int32Array(values.buffer, values.byteOffset, length);
-    // The key's second part has a hash of the code that draws, which an edit changes.
+    // Hash only the first part of the key. The second part identifies the drawing function, and changes when that
+    // is edited.
     let hash = hashOf(block.key.split("|")[0]);
     for (let i = 0; i < length; i++) {
       hash = mixWord(hash, Number.isNaN(values[i]) ? 0 : words[i]);
@@ -37,7 +39,7 @@ const checksum = {
 
   /** @param {ArrayLike<number>} bytes */
   addPixels(bytes) {
-    // An odd stride comes to each of the four channels.
+    // The stride is odd, so that all four colour channels are sampled.
     const stride = Math.ceil(bytes.length / MOST_SUMMED_PIXEL_BYTES) | 1;
     let hash = 1;
     for (let i = 0; i < bytes.length; i += stride) {
@@ -66,7 +68,7 @@ const checksum = {
     }
   },
 
-  /** @returns {number} It is 0 if nothing was drawn. */
+  /** @returns {number} The checksum since the last call, or 0 if nothing was drawn. */
   take() {
     checksum.noteChanges(checksum.observer?.takeRecords() ?? []);
     checksum.changedNodes.forEach(checksum.addNode);
@@ -90,7 +92,7 @@ function mixWord(hash, word) {
 }
 
 /**
- * Adds what the series leave out: texts, colours, pixels and the elements' content.
+ * Adds to the checksum what the series do not cover: texts, colours and pixels.
  * @param {Global} win
  */
 function installChecksum(win) {

@@ -1,7 +1,7 @@
 // The page's time, in ms, and every clock through which the page can read it.
 
-// A page that waits by reading the clock would hang a held one. No frame's honest
-// work reads it this often, so from here each read moves it on a little.
+// A page that busy-waits on the clock would hang while the clock is stopped. No normal frame reads the clock this
+// often. So after this many reads, each read advances the clock by CREEP_MS.
 const READS_BEFORE_CREEP = 20000;
 const CREEP_MS = 0.001;
 
@@ -9,18 +9,22 @@ const CREEP_MS = 0.001;
 const MODELLED_START_MS = 100;
 const MODELLED_DATE = Date.UTC(2026, 0, 1, 12);
 
-// So many changes of the clock are kept, to date an event that is read late. That is over ten seconds of a modelled display.
+// How many starts, stops and jumps of the clock are remembered, to convert the timeStamp of an old event. It covers
+// over ten seconds of a modelled display.
 const KEPT_CLOCK_CHANGES = 4096;
 
 const clock = {
   running: false,
-  /** While the clock is held, it stands here. */
+  /** The clock's time while it is held (stopped). */
   heldAt: config.modelled ? MODELLED_START_MS : native.now(),
   /** While the clock runs, it is this far ahead of real time. */
   lead: 0,
   readsWhileHeld: 0,
   dateAtZero: config.modelled ? MODELLED_DATE : Date.now() - native.now(),
-  /** @type {{ from: number, running: boolean, time: number }[]} The clock showed each time at each real one. */
+  /**
+   * @type {{ from: number, running: boolean, time: number }[]} The clock's history. At the real time "from", it
+   *   showed "time".
+   */
   changes: [],
 
   /** @returns {number} The time, for our own use. */
@@ -39,7 +43,10 @@ const clock = {
     return clock.note();
   },
 
-  /** @returns {number} The time, for whatever the page's course depends on. Until the page starts, that stands still. */
+  /**
+   * @returns {number} The time, for any use that affects what the page does. It is recorded in the journal, except
+   *   before the page starts, when the clock is stopped.
+   */
   note() {
     return config.keepsJournal && live.started ? journal.read("clock", clock.peek()) : clock.peek();
   },
@@ -51,7 +58,7 @@ const clock = {
 
   /**
    * @param {number} realTime
-   * @returns {number} What the clock showed then.
+   * @returns {number} What the clock showed at that real time.
    */
   at(realTime) {
     let i = clock.changes.length - 1;
@@ -86,7 +93,7 @@ const clock = {
   },
 
   /**
-   * Holds the clock at a time, unless it is past that already.
+   * Stops the clock, and moves it forward to a time. It never moves back.
    * @param {number} time
    */
   moveTo(time) {
@@ -131,7 +138,7 @@ function installDate(win) {
 function installEventTimes(win) {
   /** @type {WeakMap<Event, number>} */
   const stamps = new WeakMap();
-  // An iframe's own real time starts later than the page's.
+  // An iframe's performance.now() starts later than the top page's.
   const startedAt = win === window ? 0 : native.timeOrigin.call(win.performance) - native.timeOrigin.call(performance);
   replaceAccessor(win.Event.prototype, "timeStamp", "get", (original) => function () {
     return entry(stamps, this, () => clock.at(startedAt + original.call(this)));
@@ -151,8 +158,8 @@ function installTemporal(win) {
 }
 
 /**
- * Sound plays in real time. So the page reads its own time from an AudioContext,
- * and the times at which it schedules sounds are moved back by as much.
+ * Makes AudioContext.currentTime follow the page's clock. Sound still plays in real time, so the times at which the
+ * page schedules sounds are converted back.
  * @param {Global} win
  */
 function installAudioClock(win) {
@@ -171,12 +178,13 @@ function installAudioClock(win) {
     return journal.read("audio clock", seconds);
   });
   replaceMethod(win.AudioContext?.prototype, "getOutputTimestamp", (original) => function () {
-    // A live page may need to know how late its sound is heard. A modelled one must not depend on that.
+    // A live page keeps the real audio latency, which it may need. A modelled page gets none, so that every run is
+    // the same.
     const contextTime = this.currentTime;
     return { contextTime: config.modelled ? contextTime : original.call(this).contextTime + shiftS, performanceTime: clock.read() };
   });
 
-  /** @type {[object | undefined, string[], number][]} Each has the place of the time among the arguments. */
+  /** @type {[object | undefined, string[], number][]} Each entry is [prototype, methods, index of the time argument]. */
   const schedulers = [
     [win.AudioScheduledSourceNode?.prototype, ["start", "stop"], 0],
     [win.AudioBufferSourceNode?.prototype, ["start"], 0],

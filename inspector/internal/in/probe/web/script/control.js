@@ -1,7 +1,7 @@
-// What the inspector has told a live page to do, and the status that it gets back.
+// Carries out the inspector's commands in a live page, and reports the page's status.
 
-// A step by one update gives up after this much of the page's time, which is twice
-// the longest step. A game on its menu may never update.
+// Stepping by one update gives up after this much of the page's time, because a game on its menu may never update.
+// It is twice the longest allowed timestep.
 const LONGEST_WAIT_FOR_UPDATE_MS = 2000;
 
 const control = {
@@ -12,12 +12,12 @@ const control = {
   paused: false,
   /** @type {("step-frame" | "step-update")[]} */
   steps: [],
-  /** So many updates have run in the step that is under way. */
+  /** How many updates have run in the current step command. */
   steppedUpdates: 0,
-  /** So much of the page's time has passed in that step. */
+  /** How much of the page's time has passed in the current step command. */
   steppedMs: 0,
   updatesSoFar: 0,
-  /** @type {string | undefined} A breakpoint was hit in this refresh. */
+  /** @type {string | undefined} The breakpoint that an update hit in this refresh, if any. */
   hit: undefined,
   breakpoint: "",
   complaint: "",
@@ -37,7 +37,7 @@ const control = {
         control.steppedMs = 0;
         control.breakpoint = "";
         if (!control.paused && !replay.isActive) {
-          events.letGo();
+          events.releaseHeldInput();
         }
         break;
       case "step-frame":
@@ -50,7 +50,7 @@ const control = {
         breakpoints.set(command.breakpoints ?? {});
         break;
       case "input":
-        void journal.loaded.then(live.start); // The only input that a page is sent is its cue.
+        void journal.loaded.then(live.start); // The inspector sends a page only one input: the signal to start.
         break;
       case "set":
         control.set(command.patch ?? {});
@@ -64,7 +64,7 @@ const control = {
   set(patch) {
     for (const [key, text] of Object.entries(patch)) {
       if (key === "fps" || key === "slow" || key === "refresh") {
-        timeline.flush(); // The frames so far were made with the old value.
+        timeline.flush(); // Send the frames so far, which ran with the old value.
         control[key] = Number(text);
       } else if (key === "step") {
         marks.givenStep = parseStep(text);
@@ -75,7 +75,7 @@ const control = {
     timeline.nextFlags |= FLAG_CHANGED;
   },
 
-  /** @returns {boolean} Whether that has sent a last frame. */
+  /** @returns {boolean} Whether there were unsent frames, which have now been sent. */
   pauseForGood() {
     control.obey({ op: "pause" });
     const hasFrames = link.frames.length > 0;
@@ -92,7 +92,10 @@ const control = {
     control.obey({ op: "resume" });
   },
 
-  /** @returns {boolean} It is false for the rest of a frame in which the page has stopped. */
+  /**
+   * @returns {boolean} False once a breakpoint was hit or a single update was stepped. The rest of that frame's
+   *   updates are then skipped.
+   */
   allowsUpdate() {
     const stepIsMade = control.steps[0] === "step-update" && control.steppedUpdates > 0;
     return journal.read("update", control.hit === undefined && !stepIsMade);
@@ -128,7 +131,7 @@ const control = {
   },
 
   /**
-   * Counts a refresh towards the step that is under way, and ends the step if it is made.
+   * Counts a refresh towards the current step command, and ends the command if it is complete.
    * @param {boolean} startsFrame
    */
   continueStep(startsFrame) {

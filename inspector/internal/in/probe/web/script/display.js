@@ -1,15 +1,15 @@
 // requestAnimationFrame, a modelled display, and a cap on its frames.
 
-// A perfect 60 Hz display would sit exactly on the threshold of a 60 Hz accumulator,
-// where rounding alone makes judder. No real one does, so ours is a little slow.
+// A perfect 60 Hz display would sit exactly on the threshold of a 60 Hz accumulator, where rounding errors alone
+// cause judder. No real display is that exact, so the modelled display is slightly slow.
 const PERIOD_STRETCH = 1.00001;
-// A live page is taken to have a usual display, until its own has been measured.
+// A live page's display is assumed to be 60 Hz until it has been measured.
 const FIRST_PERIOD_MS = 1000 / (config.modelled ? config.firstRefresh : 60);
 const REFERENCE_PERIOD_MS = (1000 / 60) * PERIOD_STRETCH;
 
 /**
  * @param {number} time
- * @returns {number} The last refresh up to then, in a modelled run that has always been at 60 Hz.
+ * @returns {number} The time of the last refresh up to that time, if the display had been at 60 Hz from the start.
  */
 function referenceRefreshBy(time) {
   const first = MODELLED_START_MS - 1000 / 120;
@@ -20,14 +20,14 @@ const display = {
   /** @type {Map<number, Callback>} */
   requests: new Map(),
   lastId: 0,
-  /** @type {() => void} A live page's driver hears of each new request here. */
+  /** @type {() => void} Called for each new request. live.js sets it. */
   onRequested: () => {},
 
   periodMs: FIRST_PERIOD_MS * PERIOD_STRETCH,
-  /** The page loads halfway between two refreshes, which keeps it off that threshold too. */
+  /** The page loads halfway between two refreshes, which also keeps an accumulator away from its threshold. */
   lastRefresh: clock.peek() - FIRST_PERIOD_MS / 2,
 
-  /** With 0, there is no cap. */
+  /** The frame rate cap, or 0 for none. */
   capFps: 0,
   capDeadline: 0,
 
@@ -42,14 +42,15 @@ const display = {
     display.capDeadline = fps > 0 ? display.lastRefresh + 1000 / fps : 0;
   },
 
-  /** @returns {number} The first refresh that the page's work has not missed. */
+  /** @returns {number} The time of the next refresh. Refreshes that passed while the page was working are skipped. */
   nextRefresh() {
     const periods = Math.ceil((clock.peek() - display.lastRefresh) / display.periodMs - 1e-6);
     return display.lastRefresh + Math.max(periods, 1) * display.periodMs;
   },
 
   /**
-   * The cap keeps its remainder, and does not hurry after a stall.
+   * Whether the frame rate cap allows a frame at this time. Leftover time carries over to the next frame, but the
+   * cap does not catch up after a stall.
    * @param {number} time
    * @returns {boolean}
    */
@@ -85,13 +86,14 @@ const display = {
 
   /**
    * @param {number} time
-   * @param {(callback: Callback) => boolean} [mayRun] A callback that it refuses waits for the next frame.
+   * @param {(callback: Callback) => boolean} [mayRun] A filter. A callback that it rejects waits for the next
+   *   frame.
    * @returns {Promise<void>}
    */
   async runFrame(time, mayRun) {
     display.lastRefresh = time;
     timeline.beginRefresh(time);
-    // A callback may cancel a later one, and what it requests is for the next frame.
+    // Iterate over a copy. A callback may cancel a later callback, and new requests belong to the next frame.
     for (const [id, callback] of [...display.requests]) {
       if ((!mayRun || mayRun(callback)) && display.takeRequest(id) && !callbacks.isOrphan(callback)) {
         await callbacks.run(callback, [time]);
@@ -119,7 +121,7 @@ function installDisplay(win) {
   for (const name of ["requestAnimationFrame", "webkitRequestAnimationFrame"]) {
     replaceMethod(win, name, (original) => (run) => {
       if (typeof run !== "function") {
-        return original.call(win, run); // It throws as the page expects.
+        return original.call(win, run); // The browser throws its usual error.
       }
       display.lastId++;
       display.requests.set(display.lastId, callbacks.schedule(win, run));

@@ -1,14 +1,13 @@
-// Takes the numbers in elements' styles, in the attributes that shape them, and in the other
-// ways in which a page moves its elements.
+// Records the numbers that move HTML and SVG elements: styles, geometry attributes, scrolling and so on.
 
 const SHAPING_ATTRIBUTES = [
   "transform", "x", "y", "cx", "cy", "x1", "y1", "x2", "y2", "dx", "dy", "r", "rx", "ry", "width", "height",
   "d", "points", "viewBox", "offset", "opacity", "stroke-dashoffset", "patternTransform", "gradientTransform",
 ];
 const NUMBER = /-?\d*\.?\d+(?:e[-+]?\d+)?/gi;
-// The digits in an address, or in a name such as translate3d, are no number.
+// Digits inside a url(), or inside a name such as translate3d, are not numbers.
 const NUMBER_IN_STYLE = /url\([^)]*\)|[a-z#][\w-]*|(-?\d*\.?\d+(?:e[-+]?\d+)?)[a-z]*/gi;
-// Reading an element's style takes some µs, so a live page has only so many read in a frame.
+// Reading an element's style takes a few µs, so a live page reads at most this many per frame.
 const MOST_ELEMENTS = config.modelled ? Infinity : 48;
 
 /** @typedef {Element | CSSStyleRule} Styled */
@@ -70,19 +69,25 @@ const dom = {
   /** @type {Map<Document, MutationObserver>} */
   observers: new Map(),
 
-  // The rest is only for a modelled page.
+  // The fields below are used only for a modelled page.
 
-  /** @type {Set<Styled>} These have changed, but nothing wants their numbers yet. */
+  /** @type {Set<Styled>} Changed elements whose numbers have not been needed yet. */
   unread: new Set(),
-  /** @type {Set<CSSStyleRule>} No observer tells of a change to a rule, so these are read in each frame. */
+  /**
+   * @type {Set<CSSStyleRule>} CSS rules that the page has touched. MutationObserver does not report changes to
+   *   rules, so they are read in each frame.
+   */
   rules: new Set(),
-  /** @type {WeakSet<Styled>} These have kept the style with which they came. */
+  /** @type {WeakSet<Styled>} Elements whose style has not changed since they were added. */
   unchanged: new WeakSet(),
   /** @type {Element[]} */
   removed: [],
-  /** @type {Map<string, Block[]>} These blocks are to be handed on, by name, with the first one last. */
+  /**
+   * @type {Map<string, Block[]>} Blocks of removed elements, by name, waiting to be reused. Each list is used from
+   *   its end.
+   */
   spare: new Map(),
-  /** So many times, a class has changed while the page was watched. */
+  /** How many times an element's class has changed while the page was watched. */
   classChanges: 0,
 
   /** @param {MutationRecord[]} records */
@@ -127,9 +132,10 @@ const dom = {
   },
 
   /**
-   * Empties the blocks of elements that have gone. A page that makes its elements afresh in each frame
-   * never changes one, so the block of such an element is handed on to the next of its name. So is that of
-   * the newest, as a pool of elements shrinks and grows at its end. Any other has been one thing, and keeps its block.
+   * Empties the blocks of removed elements. In two cases, the block is reused by the next new element with the same
+   * name. First, if the element never changed: some pages recreate their elements in each frame. Second, if it was
+   * the newest of its name: a pool of elements shrinks and grows at its end. Any other element was a distinct
+   * object, and keeps its block.
    */
   forgetRemoved() {
     for (const element of dom.removed.splice(0).reverse()) {
@@ -140,7 +146,7 @@ const dom = {
       dom.unread.delete(element);
       const block = dom.blocks.get(element);
       if (!block) {
-        continue; // It came and went between two refreshes.
+        continue; // It was added and removed between two refreshes.
       }
       block.length = 0;
       const spare = entry(dom.spare, block.name, () => /** @type {Block[]} */ ([]));
@@ -168,13 +174,13 @@ const dom = {
 
   /**
    * Reads the elements that have changed since the last frame.
-   * @param {boolean} wantsAll Without this, it reads only those that have a tracked series.
+   * @param {boolean} wantsAll If false, only elements with a tracked series are read.
    */
   read(wantsAll) {
     for (const [owner, observer] of dom.observers) {
       dom.noteChanges(observer.takeRecords());
       if (!owner.defaultView) {
-        dom.observers.delete(owner); // Its iframe has been removed, or has moved on.
+        dom.observers.delete(owner); // Its iframe was removed, or has navigated.
       }
     }
     dom.forgetRemoved();
@@ -185,7 +191,8 @@ const dom = {
         const numbers = numbersOf(styled);
         series.drawn ||= "selectorText" in styled && numbers.some((number, i) => Math.fround(number) !== block.values[i]);
         block.restart();
-        // The present stack is ours. The page's is taken when it next reaches for the style.
+        // Use append, which takes no stack trace: the current stack is the probe's own. The page's stack is taken
+        // the next time it accesses the style.
         block.append(numbers, 0, numbers.length);
       } else {
         dom.unread.add(styled);
@@ -207,7 +214,7 @@ const dom = {
 
 /**
  * @param {NodeList} nodes
- * @returns {Element[]} The elements among them, and all within those.
+ * @returns {Element[]} The elements among the nodes, and all their descendants.
  */
 function elementsIn(nodes) {
   const elements = /** @type {Element[]} */ ([...nodes].filter((node) => node.nodeType === Node.ELEMENT_NODE));
@@ -218,7 +225,8 @@ function elementsIn(nodes) {
 function installStyles(win) {
   /** @param {Styled} styled */
   const notePlace = (styled) => config.modelled && dom.blocks.get(styled)?.place(0);
-  // A style that is set to what it was is no mutation, but it is a frame that repeats a picture.
+  // Count any access to style as drawing. Setting a style to its old value causes no mutation, but the page still
+  // drew a frame.
   for (const owner of [win.HTMLElement.prototype, win.SVGElement.prototype]) {
     replaceAccessor(owner, "style", "get", (original) => function () {
       noteDrawing();
@@ -238,7 +246,7 @@ function installStyles(win) {
 }
 
 /**
- * These move an element, and change none of its attributes.
+ * Watches the ways to move an element without changing its attributes.
  * @param {Global} win
  */
 function installOtherMoves(win) {
@@ -291,6 +299,6 @@ function numbersInArguments(args) {
   try {
     return numbersInStyle(native.stringify(args));
   } catch {
-    return []; // The browser takes an object with a cycle, so we must not throw for one.
+    return []; // The browser accepts an object with a cycle, so we must not throw.
   }
 }

@@ -2,29 +2,34 @@
 
 // An error's text can quote a whole minified script.
 const LONGEST_ERROR = 160;
-// Browsers report these as errors, but no code has stopped: a layout took another round, or the network is away.
+// Browsers report these as errors, but they stop no code. They mean an extra layout pass, or no network.
 const HARMLESS_ERROR = /^ResizeObserver loop|^TypeError: (Failed to fetch|NetworkError when attempting to fetch resource\.)$/;
-// A browser refuses a sound, the whole screen or storage with these. Any other of its errors is the page's own mistake.
+// The errors with which a browser refuses sound, full screen or storage. Any other DOMException is the page's own
+// mistake.
 const REFUSALS = ["NotAllowedError", "AbortError", "NotSupportedError", "SecurityError", "WrongDocumentError"];
 
 const errors = {
   /** @type {string | undefined} This is the first error that stopped some of the page's code. */
   first: undefined,
-  /** @type {string | undefined} This is the first that a frame's or a timer's callback threw. */
+  /** @type {string | undefined} The first error thrown by a frame's or a timer's callback. */
   inLoop: undefined,
-  /** @type {string | undefined} The browser refused this, as it may refuse to play a sound. The page need not care. */
+  /**
+   * @type {string | undefined} The first thing that the browser refused, such as playing a sound. This is often
+   *   harmless.
+   */
   refusal: undefined,
-  /** @type {string | undefined} Another site's script threw this, as an advert's may. */
+  /** @type {string | undefined} The first error thrown by another site's script, such as an advert. */
   foreign: undefined,
   /** @type {Set<string>} */
   failedScripts: new Set(),
-  /** @type {() => void} A live page's link hears of each here. */
+  /** @type {() => void} Called after each error is recorded. link.js sets it. */
   onNoted: () => {},
 
   /**
    * @param {unknown} error
-   * @param {(string | undefined)[]} addresses These are of the scripts that had a part in it. With none, it counts as the page's own.
-   * @param {Site[]} calls These tell its place.
+   * @param {(string | undefined)[]} addresses The URLs of the scripts involved. With none, the error counts as the
+   *   page's own.
+   * @param {Site[]} calls The error's stack trace.
    */
   note(error, addresses, calls = callsIn(error)) {
     if (HARMLESS_ERROR.test(textOf(error))) {
@@ -79,14 +84,14 @@ function addressesIn(error) {
 
 /** @param {Global} win */
 function installErrors(win) {
-  // An element's error does not bubble, so it is heard on its way down.
+  // Listen in the capture phase, because an element's error event does not bubble.
   win.addEventListener("error", (event) => {
     if (event.target instanceof win.HTMLScriptElement) {
       errors.failedScripts.add(event.target.src || win.location.href);
       errors.onNoted();
     } else if (event instanceof win.ErrorEvent) {
-      // A syntax error has no stack, so the event's place stands in for it. An error from another site has
-      // neither, so it is laid on the script that is being run, which may have called an engine from there.
+      // A syntax error has no stack trace, so use the event's location. A cross-origin error has neither. Blame the
+      // script that is running, which may have called an engine from another site.
       const stack = addressesIn(event.error);
       const running = /** @type {HTMLScriptElement | null} */ (win.document.currentScript);
       const error = event.error ?? event.message;

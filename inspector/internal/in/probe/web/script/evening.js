@@ -1,11 +1,13 @@
-// What an accepted line reads, once the Go side's package code has evened it out.
+// Helper functions for accepted lines. Package code rewrites an accepted line so that it behaves as at 60 Hz on
+// every display (see evening.go there). The rewritten line calls these functions.
 
-// A stall counts as this many frames at most, so that an evened line makes nothing leap.
+// A stall counts as this many frames at most, so that a rewritten line does not make an object jump.
 const MOST_EVENED_FRAMES = 6;
 
 /**
- * A recorded frame counts as one at 60 Hz, so that the play goes as it went.
- * @param {number} [own] The game's own measure of this frame.
+ * Returns this frame's length, in 60 Hz frames. While a recording's frame times are followed, it returns 1, so that
+ * the game plays as recorded.
+ * @param {number} [own] The game's own measurement of the same length, if it has one.
  * @returns {number}
  */
 function framesAt60(own) {
@@ -18,7 +20,8 @@ function framesAt60(own) {
 
 /** @returns {number} */
 function updatesAt60() {
-  // No refresh of a usual display falls on this phase, where rounding would decide.
+  // An offset that keeps the refreshes of common displays away from whole numbers, where rounding errors would
+  // decide the result.
   const phase = 0.0137;
   const end = (display.lastRefresh - MODELLED_START_MS) / REFERENCE_PERIOD_MS + phase;
   return Math.floor(end) - Math.floor(end - framesAt60());

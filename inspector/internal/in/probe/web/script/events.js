@@ -1,8 +1,9 @@
-// Notes the events that the browser sends a live page, and sends them again. The browser's own way to
-// give input takes a frame for each move of the mouse, which is no quicker than the play itself.
+// Records the DOM events that a live page gets, and dispatches them again in a replay. Real input through DevTools
+// takes a frame for each mouse move, so a replay would be no faster than the original play.
 
 /**
- * A path leads from the top document. A step is a child's index, "#" and an ID, "shadow", "frame" or "window".
+ * A path locates an event's target, starting from the top document. Each step is a child's index, "#" and an ID,
+ * "shadow", "frame" or "window".
  * @typedef {(number | string)[]} Path
  */
 
@@ -17,7 +18,8 @@
  * @property {Path} [focused]
  * @property {Path} [locked] The pointer is locked to this element after the event.
  * @property {boolean} [hidden] The page is hidden after the event.
- * @property {Record<string, any>} [state] The browser has given the target these properties, such as a field's value.
+ * @property {Record<string, any>} [state] Properties that the browser set on the target before the event, such as a
+ *   field's value.
  * @property {Record<string, Record<string, any>[]>} [touches]
  */
 
@@ -39,20 +41,26 @@ const TOUCH_FIELDS = [...PLACE_FIELDS, "identifier", "pageX", "pageY"];
 const STATE_AFTER = { input: ["value", "checked"], change: ["value", "checked"], scroll: ["scrollLeft", "scrollTop"] };
 /** @type {Record<string, string>} */
 const RELEASES = { keydown: "keyup", mousedown: "mouseup", pointerdown: "pointerup" };
-/** @type {Record<string, string>} A browser gives a listener of the old name only the events that are its own. */
+/**
+ * @type {Record<string, string>} The legacy names of some events. A browser calls a legacy listener only for
+ *   trusted events, so a replay must use the legacy name itself.
+ */
 const OLD_NAMES = {
   animationstart: "webkitAnimationStart", animationiteration: "webkitAnimationIteration", animationend: "webkitAnimationEnd",
   transitionend: "webkitTransitionEnd", wheel: "mousewheel",
 };
 
 const events = {
-  /** @type {Set<string>} The page listens for these. */
+  /** @type {Set<string>} The event types that the page listens for. */
   listenedFor: new Set(),
-  /** @type {WeakSet<Event>} We send these for the player, so they are noted as real ones are. */
+  /** @type {WeakSet<Event>} Events that we dispatch on the player's behalf. They are recorded like real events. */
   forPlayer: new WeakSet(),
-  /** @type {Map<string, NotedEvent>} These presses have been sent again, and their releases have not. */
+  /** @type {Map<string, NotedEvent>} Keys and buttons that the replay has pressed and not yet released. */
   held: new Map(),
-  /** @type {Element | null} The page is told that the pointer is locked to this, as only a real click can lock it. */
+  /**
+   * @type {Element | null} The element that we report as pointerLockElement after a replay. Only a real click can
+   *   really lock the pointer.
+   */
   locked: null,
   isHidden: false,
 
@@ -71,7 +79,7 @@ const events = {
         event.preventDefault();
       }
     } else if (journal.isNoting() && (event.type !== "blur" || win.document.hidden)) {
-      // Any other blur is kept from the page by keepFocus.
+      // A blur is recorded only if the page is hidden. keepFocus hides any other blur from the page.
       journal.begin({ kind: "event", event: describeEvent(win, event) });
     }
     if (event.type === "pointerlockchange" && !replay.isActive) {
@@ -107,7 +115,8 @@ const events = {
   },
 
   /**
-   * Does what the browser had done before it sent the event.
+   * Restores what the browser had changed before it sent the event: focus, field values, pointer lock and
+   * visibility.
    * @param {NotedEvent} noted
    * @param {any} target
    */
@@ -119,7 +128,8 @@ const events = {
     }
     const element = target.scrollingElement ?? target;
     for (const [name, value] of Object.entries(noted.state ?? {})) {
-      // A framework may put its own setter on a field, to tell its changes from the user's.
+      // Use the prototype's setter. A framework may put its own setter on a field, to tell its own changes from the
+      // user's.
       Reflect.set(Object.getPrototypeOf(element), name, value, element);
     }
     if (noted.type === "pointerlockchange") {
@@ -128,8 +138,8 @@ const events = {
     events.isHidden = noted.hidden ?? events.isHidden;
   },
 
-  /** Lets go of what the player held at the moment that the page went back to. */
-  letGo() {
+  /** Releases the keys and buttons that the player held at the frame that the page went back to. */
+  releaseHeldInput() {
     for (const press of [...events.held.values()]) {
       const release = { ...press, type: RELEASES[press.type], timeStamp: clock.peek(), fields: { ...press.fields, repeat: false, buttons: 0 } };
       if (press.type !== "mousedown") {
@@ -145,7 +155,7 @@ const events = {
 
 /**
  * @param {string} type
- * @returns {boolean} A listener that could cancel one of these would slow the page's scrolling.
+ * @returns {boolean} Whether our listener must be passive. A listener that can cancel these events slows scrolling.
  */
 function isPassive(type) {
   return type === "wheel" || type.startsWith("touch");
@@ -154,7 +164,7 @@ function isPassive(type) {
 /**
  * @param {any} source
  * @param {string[]} names
- * @returns {Record<string, any>} It leaves out those that are 0, false or empty.
+ * @returns {Record<string, any>} The named fields, except those that are 0, false or empty.
  */
 function fieldsOf(source, names) {
   return Object.fromEntries(names.map((name) => [name, source[name]]).filter(([, value]) => value));
@@ -215,7 +225,7 @@ function pathOf(target) {
 
 /**
  * @param {Path} path
- * @returns {any} It is null or undefined if nothing is there.
+ * @returns {any} The node at the path, or null or undefined if there is none.
  */
 function follow(path) {
   /** @type {Record<string, string>} */
@@ -247,7 +257,8 @@ function installEvents(win) {
   replaceAccessor(win.Document.prototype, "visibilityState", "get", () => function () {
     return this.hidden ? "hidden" : "visible";
   });
-  // The browser allows these only for a real click. What they led to is in the journal.
+  // Skip these calls in a replay, because the browser allows them only after a real click. The journal has the
+  // events that they caused.
   for (const name of ["requestPointerLock", "requestFullscreen", "setPointerCapture", "releasePointerCapture"]) {
     replaceMethod(win.Element.prototype, name, (original) => function (...args) {
       return replay.isActive ? win.Promise.resolve() : original.apply(this, args);

@@ -1,12 +1,16 @@
-// The hooks that the Go side's package code puts into each script. Each returns its first argument.
+// The hook functions. Package code, on the Go side, inserts calls to them into the game's scripts. A hook goes
+// around each amount that is added to a variable, or multiplied into it. It returns the value that it is given,
+// unless the run exaggerates that amount.
 
-// An exaggerated term acts this many times as strongly. That ends a wait of a minute within a few seconds.
+// To test whether a line matters, its effect is multiplied by this. A one-minute timer then ends within a few
+// seconds.
 const EXAGGERATION = 20;
-// The source of an arrow function may end within a hook, before the closing mark.
+// Matches inserted hook code. The source of an arrow function may end inside a hook, before the closing marker.
 const HOOK_TEXT = / \/\*<ls\*\/.*?(?:\/\*ls>\*\/|$)/g;
 
 /**
- * Looks only at the names of properties, so that none of the game's getters runs.
+ * Works out how an argument could be scaled, if it is a number or a vector. It tests only for property names, so
+ * that none of the game's getters runs.
  * @param {unknown} argument
  * @returns {string}
  */
@@ -23,13 +27,13 @@ function vectorKindOf(argument) {
     }
     return "copy" in argument && "mult" in argument ? "mult" : "xy";
   } catch {
-    return ""; // Another site's window may not be looked at.
+    return ""; // A cross-origin window throws when it is inspected.
   }
 }
 
 /**
  * @param {unknown} value
- * @returns {number} A style's "12px" counts as its number.
+ * @returns {number} The value as a number. A style such as "12px" gives 12.
  */
 function asNumber(value) {
   if (typeof value === "string") {
@@ -39,7 +43,8 @@ function asNumber(value) {
 }
 
 /**
- * An amount that multiplies is kept with a minus sign, which tells it from one that is added.
+ * Returns how strongly a term changes its variable. The result is positive for a term that adds, and negative for a
+ * term that multiplies.
  * @param {string} role
  * @param {number} value
  * @returns {number}
@@ -79,7 +84,8 @@ function exaggerate(role, value) {
  * @param {string} operator
  * @param {number} after
  * @param {Update} update
- * @returns {number} The old value. That of "x += e" is worked out, so that x is not read twice.
+ * @returns {number} The variable's old value. For "x += e" it is computed from the new value, so that x is not read
+ *   twice.
  */
 function valueBefore(operator, after, { before, operand }) {
   switch (operator) {
@@ -114,7 +120,8 @@ const hooks = {
     }
     const amount = state.exaggerated.size > 0 && state.exaggerated.has(site) ? exaggerate(role, value) : value;
     const update = state.updateOf(updateSite);
-    // An amount may be worked out and never stored, as when a wall is in the way.
+    // Replace the term's earlier amount, if there is one. A game may compute an amount and never store it, as when
+    // a wall blocks a move.
     const place = update.terms.includes(site) ? update.terms.indexOf(site) : update.terms.length;
     update.terms[place] = site;
     update.amounts[place] = amountOf(role, amount);
@@ -127,9 +134,10 @@ const hooks = {
     const after = asNumber(value);
     const before = valueBefore(operator, after, update);
     if (!Number.isFinite(before + after)) {
-      activity.noteSite(site); // It joins texts, which is all that such a line can do.
+      activity.noteSite(site); // The line joins strings, so record only that it ran.
     }
-    // A helper may round it, too. A value that stays whole, and is nearly where its amount would take it, has been.
+    // Detect rounding inside a helper function: the value stays an integer, and its change differs from the amount
+    // by less than 1.
     const lost = Math.abs(Math.abs(after - before) - update.amounts[0]);
     update.isRounded = isRounded || update.terms.length === 1 && Number.isInteger(before) && Number.isInteger(after) && update.amounts[0] > 0 && lost > 0 && lost < 1;
     if (update.isRounded && update.terms.length > 0) {
@@ -196,7 +204,8 @@ const hooks = {
   },
 
   leave(value, site) {
-    // An error that the game has caught leaves calls on the stack, above this one.
+    // If the game caught an exception, calls that never left are still on our stack above this call. The loop below
+    // pops them too.
     let entered;
     if (typeof value === "number" && state.call?.site === site) {
       state.call.noteResult(value);
@@ -219,7 +228,7 @@ function installState(win) {
     return;
   }
   Object.defineProperty(win, "$loopscope", { value: hooks });
-  // A page may send a function's source to a worker, or read names from it.
+  // Hide the hooks from toString. A page may send a function's source to a worker, or parse it.
   replaceMethod(win.Function.prototype, "toString", (original) => function () {
     return original.call(this).replace(HOOK_TEXT, "");
   });

@@ -1,25 +1,31 @@
-// Leaves out what nobody needs while a page is played again: its sounds, and the pictures that later ones replace.
+// Speeds up a replay. It silences sounds, and skips painting any picture that a later frame replaces.
 
-// Each canvas is known by a bit. Any after so many are always painted.
+// Each canvas gets one bit in a mask. Canvases beyond this many are always painted.
 const MOST_SKIPPED_CANVASES = 30;
-// A longer sound is taken for music, which goes on after the page has gone back.
+// A sound longer than this counts as music, and keeps playing after a replay.
 const LONGEST_SOUND_EFFECT_S = 10;
 
 const hurry = {
-  /** @type {WeakMap<object, number>} It has the bit of each canvas on the page that has been wiped. */
+  /**
+   * @type {WeakMap<object, number>} The bit of each on-page canvas that has been wiped (fully cleared or covered)
+   *   at least once.
+   */
   bits: new WeakMap(),
   canvasCount: 0,
-  /** These canvases have been wiped since the last refresh. */
+  /** A mask of the canvases wiped since the last refresh. */
   wiped: 0,
-  /** The page reads or copies these, so it needs each of their pictures. */
+  /** A mask of the canvases that the page reads or copies. They must always be painted. */
   read: 0,
-  /** These are not painted now, as a later frame wipes them. */
+  /** A mask of the canvases not to paint now, because a later frame wipes them. */
   skipped: 0,
   /** @type {WeakSet<object>} These contexts may have a clip. */
   clipped: new WeakSet(),
-  /** @type {WeakMap<object, boolean>} It says whether a WebGL context keeps its picture once that is shown. */
+  /** @type {WeakMap<object, boolean>} Whether each WebGL context has preserveDrawingBuffer. */
   keepsPicture: new WeakMap(),
-  /** @type {Map<HTMLMediaElement, boolean>} We have muted these. Each has the value that the page knows of. */
+  /**
+   * @type {Map<HTMLMediaElement, boolean>} The media elements that we have muted, each with the value of "muted"
+   *   that the page should see.
+   */
   muted: new Map(),
 
   /** @returns {number} */
@@ -70,7 +76,8 @@ const hurry = {
  */
 function fillsCanvas(context, [x, y, width, height]) {
   const { canvas } = context;
-  // No game scales its drawing up by more than this, and most rectangles are far smaller.
+  // Reject small rectangles before the slower getTransform. We assume that no game scales its drawing up by more
+  // than this.
   const mostScale = 8;
   if (!(width * mostScale >= canvas.width && height * mostScale >= canvas.height) || hurry.clipped.has(context)) {
     return false;
@@ -95,7 +102,7 @@ function installHurry(win) {
   }
   observeMethod(context, "clearRect", (args, receiver) => fillsCanvas(receiver, args) && hurry.noteWipe(receiver.canvas));
   observeMethod(context, "fillRect", (args, receiver) => {
-    // A browser spells a colour with "#" only if it is opaque.
+    // Only an opaque fill wipes the canvas. A browser returns fillStyle with "#" only for an opaque colour.
     if (fillsCanvas(receiver, args) && receiver.fillStyle[0] === "#" && receiver.globalAlpha === 1 && receiver.globalCompositeOperation === "source-over") {
       hurry.noteWipe(receiver.canvas);
     }
@@ -118,7 +125,7 @@ function installHurry(win) {
 
 /** @param {object | undefined} gl */
 function installHurriedWebGL(gl) {
-  // What is drawn to a texture may be shown at any later time, so only the canvas itself is skipped.
+  // Skip only draws to the canvas itself. A draw to a texture may be shown in any later frame.
   const drawsOnCanvas = (/** @type {WebGL2RenderingContext} */ context) => context.getParameter(context.FRAMEBUFFER_BINDING) === null;
   for (const name of WEBGL_DRAWS) {
     replaceMethod(gl, name, (original) => function (...args) {

@@ -1,7 +1,7 @@
-// Notes the keys and the mouse in a live page's frames, so that "loopscope check"
-// can play them again, and keeps the focus from leaving the page.
+// Records key and mouse input in a live page's frames, so that "loopscope check" can play it again. Also hides a
+// loss of focus from the page.
 
-// A paused page has no frames to send its input with, so what it keeps is bounded.
+// A paused page sends no frames, so its input piles up. This bounds it.
 const MOST_INPUTS_IN_SLICE = 256;
 
 /**
@@ -37,9 +37,8 @@ function releaseKey(win, press) {
 }
 
 /**
- * Many games stop when they lose the focus, and a click on the inspector takes it.
- * So a page that is on view is told that it still has it. The keys that it holds
- * are let go for it, as their real release will go to another window.
+ * Makes a visible page believe that it keeps the focus. Many games pause on blur, and clicking the inspector causes
+ * a blur. Held keys get a synthetic keyup, because the real keyup will go to another window.
  * @param {Global} win
  */
 function keepFocus(win) {
@@ -68,7 +67,10 @@ function keepFocus(win) {
   });
 }
 
-/** Notes what a check's copy of the page would start without. Call it before the page's own scripts run. */
+/**
+ * Records starting conditions that a check cannot reproduce: arriving from another page of the site, and data in
+ * localStorage. Call it before the page's own scripts run.
+ */
 function noteBeginning() {
   const before = URL.parse?.(document.referrer);
   if (before?.origin === location.origin && before.pathname + before.search !== location.pathname + location.search) {
@@ -79,7 +81,7 @@ function noteBeginning() {
       noteInput("page_stored_keys", localStorage.length);
     }
   } catch {
-    // A page that may have no storage has nothing in it.
+    // Storage is forbidden for this page, so there is nothing to record.
   }
 }
 
@@ -106,7 +108,8 @@ function installInput(win) {
   }
   if (win === window) {
     noteBeginning();
-    // A script's times count from here, and its clicks depend on the page's size.
+    // Record the load, because an input script's times count from it. Record the size too, because click positions
+    // depend on it.
     listen("load", (event) => {
       if (event.target === document) {
         noteInput("page_width", win.innerWidth);

@@ -1,13 +1,15 @@
-// Notes all that reaches a live page from outside, in its order, so that replay.js can play the page again.
+// Records everything that reaches a live page from outside, in order, so that replay.js can play the page again.
 
 /**
- * An entry is one turn of the page's code, with what caused it.
+ * An entry is one turn: an uninterrupted run of the page's code, with what caused it.
  * @typedef {object} Entry
- * @property {"start" | "refresh" | "timer" | "event" | "arrival" | "other"} kind The cause of an "other" is not known, as for import().
- * @property {number} at The page's clock showed this as it began.
- * @property {number} [frame] This is the number of the inspector's frame, once that has been sent.
- * @property {Record<string, any[]>} [reads] For each source, such as the clock, it has each value that was read, and then how many times.
- * @property {string} [key] It names a timer's kind of callback, or what has arrived.
+ * @property {"start" | "refresh" | "timer" | "event" | "arrival" | "other"} kind "other" is a turn with an unknown
+ *   cause, such as an import().
+ * @property {number} at The page's time when the turn began.
+ * @property {number} [frame] The inspector's frame number. It is set when that frame is sent.
+ * @property {Record<string, any[]>} [reads] What the turn read from each source, such as the clock. Each list holds
+ *   pairs: a value, and how many times in a row it was read.
+ * @property {string} [key] For a timer, the key of its callback's kind. For an arrival, what arrived.
  * @property {number} [due] A timer was due at this time.
  * @property {NotedEvent} [event]
  * @property {Refresh} [refresh]
@@ -15,36 +17,38 @@
 
 /**
  * @typedef {object} Refresh
- * @property {number} time The page's callbacks were given this.
- * @property {number} callbacks So many were waiting for it.
+ * @property {number} time The timestamp passed to the requestAnimationFrame callbacks.
+ * @property {number} callbacks How many callbacks were waiting.
  * @property {number} checksum
- * @property {number} wiped It has a bit for each canvas whose picture was started afresh.
+ * @property {number} wiped A mask of the canvases that were fully cleared. See hurry.js.
  * @property {number} reportedMs
  * @property {number} tick
  */
 
 /**
- * A record is all that it takes to play a page again.
+ * A record is everything that a replay needs.
  * @typedef {object} PlayRecord
  * @property {{ address: string, time: number, dateAtZero: number, storage: StoredData }} origin
  * @property {Entry[]} entries
- * @property {string[]} kinds These are the keys of all the page's kinds of callback.
+ * @property {string[]} kinds The key of each CallbackKind that the page used.
  * @property {string[]} loads These are the names of all the loads that were begun.
- * @property {string[]} unrepeatable The page uses these, and they cannot be played again.
- * @property {string[]} databases The page has made these.
- * @property {number} readCanvases It has a bit for each canvas whose picture the page reads or copies.
- * @property {boolean} hasNewCode A file has been saved since it was played.
+ * @property {string[]} unrepeatable Features that the page uses and a replay cannot reproduce, such as "a
+ *   WebSocket".
+ * @property {string[]} databases The IndexedDB databases that the page created.
+ * @property {number} readCanvases A mask of the canvases that the page reads or copies.
+ * @property {boolean} hasNewCode Whether a file was saved after the journal was recorded.
  */
 
-// A journal ends at either of these. The time is that of the longest play, and the size is about 100 MB of numbers.
+// Recording stops at either limit. The time is that of the longest play. The size counts numbers, and comes to
+// about 100 MB.
 const LONGEST_JOURNAL_MS = 10 * 60 * 1000;
 const LARGEST_JOURNAL = 12e6;
-// An entry without its reads takes about as much memory as so many numbers.
+// An entry without its reads takes about as much memory as this many numbers.
 const ENTRY_SIZE = 48;
-// A page's time starts once it has loaded, as what comes before that comes in another order each time.
-// A slow picture or advert may hold it up for this long.
+// The page's time starts only after the load event, because things load in a different order each time. This is the
+// longest wait for that event, in case of a slow image or advert.
 const LOAD_WAIT_MS = 1000;
-// Random bytes are noted up to this many in a call, which is more than a seed or an ID takes.
+// A getRandomValues call is recorded only up to this size, which is more than a seed or an ID needs.
 const MOST_RANDOM_BYTES = 256;
 
 const journal = {
@@ -53,14 +57,14 @@ const journal = {
   origin: undefined,
   /** @type {Entry[]} */
   entries: [],
-  /** @type {Entry | undefined} Its turn is under way. */
+  /** @type {Entry | undefined} The entry of the turn that is running. */
   open: undefined,
-  /** @type {Refresh | undefined} This is the last that has begun. */
+  /** @type {Refresh | undefined} The most recent refresh. */
   refresh: undefined,
   size: 0,
   /** @type {Set<string>} */
   unrepeatable: new Set(),
-  /** The page draws in a way that gives no checksum. */
+  /** Set if the page draws in a way that the checksum cannot see: in a worker, or with WebGPU. */
   isUnseen: false,
   /** @type {Promise<unknown>} */
   loaded: native.Promise.resolve(),
@@ -100,7 +104,7 @@ const journal = {
   },
 
   /**
-   * Notes a value that the page reads. While the page is played again, it returns the one that was noted.
+   * Records a value that the page reads, and returns it. During a replay, it returns the recorded value instead.
    * @template T
    * @param {string} source
    * @param {T} value JSON must be able to hold it.
@@ -142,11 +146,11 @@ const journal = {
   },
 
   /**
-   * @param {Slice[]} slices These have been sent as one frame.
+   * @param {Slice[]} slices The slices that were sent as this frame.
    * @param {number} frame
    */
   noteFrame(slices, frame) {
-    replay.record = undefined; // This frame replaces what followed the one that the page went back to.
+    replay.record = undefined; // The page has played on after going back, so the old record's later frames are discarded.
     for (const each of slices.flatMap((slice) => slice.entries)) {
       each.frame = frame;
     }
@@ -167,9 +171,10 @@ const journal = {
   },
 
   /**
-   * Stops the page, and readies it for a reload. The Go side calls this, and gives the record to the next page.
-   * @param {number} wanted With 0, it is the moment that the user last went back to, or has paused at since.
-   * @returns {{ frame: number, record?: string }} It has no record if that does not reach the frame.
+   * Pauses the page before a reload, and returns its record. The Go side passes the record to the reloaded page.
+   * @param {number} wanted The frame to go back to. 0 means the frame that the user last went back to, or a later
+   *   frame where they paused.
+   * @returns {{ frame: number, record?: string }} record is missing if the journal does not reach that frame.
    */
   handOver(wanted) {
     const frame = wanted || (replay.target > 0 && control.paused ? timeline.index : replay.target);
@@ -231,7 +236,7 @@ function installOtherReads(win) {
 }
 
 /**
- * Notes what may explain why the page goes another way.
+ * Records the use of features that a replay cannot reproduce, to explain why a replay may differ.
  * @param {any} win
  */
 function installUnrepeatable(win) {

@@ -1,12 +1,13 @@
 // Speaks the protocol to the inspector. The page never waits for it.
 
 const SEND_INTERVAL_MS = 30;
-// With this much unsent, the inspector is stuck, and frames are left out. Their numbers tell it how many.
+// If this much is unsent, the inspector is stuck, and frames are dropped. The gap in the frame numbers tells it how
+// many.
 const MOST_BUFFERED_BYTES = 4 << 20;
-// The inspector sends its settings and then a cue to start, once its window is open.
-// That can take seconds on a busy machine. If no cue comes, the page starts anyway.
-const CUE_WAIT_MS = 5000;
-// The inspector speaks each second. After so many silent ones, a page that it paused goes on.
+// The inspector sends its settings, and then a signal to start when its window is open. That can take seconds on a
+// busy machine. After this long, the page starts without the signal.
+const START_WAIT_MS = 5000;
+// The inspector sends a message every second. After this many seconds without one, a paused page resumes.
 const PATIENCE_S = 10;
 
 const link = {
@@ -31,7 +32,7 @@ const link = {
       live.start();
       control.leave();
     };
-    native.setTimeout(live.start, CUE_WAIT_MS);
+    native.setTimeout(live.start, START_WAIT_MS);
     native.setInterval(link.flush, SEND_INTERVAL_MS);
     native.setInterval(link.countSecond, 1000);
     window.addEventListener("pagehide", () => {
@@ -93,7 +94,7 @@ const link = {
     }
   },
 
-  /** Tells of the first error, and whether the page's loop has ended with it. */
+  /** Sends the page's first error, and whether it stopped the game loop. */
   sendError() {
     const script = [...errors.failedScripts].find((address) => new URL(address).origin === location.origin);
     const stopped = errors.inLoop !== undefined && display.requests.size === 0 && timers.waiting.size === 0;

@@ -1,17 +1,19 @@
-// Drives a live page. Left alone, it runs on the real display in real time. With
-// fps, slow or refresh set, or while it is stepped, it runs on a modelled display.
+// Drives a live page. The page's time starts once it has loaded. By default, it then runs on the real display in
+// real time. With fps, slow or refresh set, or while stepping, it runs on a modelled display. Each reload starts a
+// new run in the inspector.
 
-// The real display's rate is taken from this many of its intervals.
+// The real refresh rate is measured over this many frame intervals.
 const RATE_SAMPLES = 61;
-// A page's first frames are late because it is loading. Until there are this many, its display is taken to be a usual one.
+// A page's first frames are late because it is loading. Until there are this many intervals, USUAL_RATE is assumed.
 const FEWEST_RATE_SAMPLES = 8;
 const USUAL_RATE = 60;
-// A page that cannot keep up with its modelled display plays slowly. It is never
-// owed more than this much real time, so the browser still gets to paint.
+// The largest backlog of real time. A page that cannot keep up with its modelled display runs in slow motion
+// instead, so that the browser can still paint.
 const MOST_OWED_MS = 50;
-// A step gives up after so many refreshes in one real frame, and goes on in the next.
+// A step command plays at most this many refreshes per real frame, and continues in the next real frame.
 const MOST_REFRESHES_IN_STEP = 16;
-// A browser may wake us this much before a timer is due. Waiting again would take 4 ms.
+// The browser may wake us this much before a timer is due. We run the timer anyway, because waiting again would
+// take 4 ms.
 const EARLY_WAKE_MS = 1;
 
 const live = {
@@ -26,7 +28,7 @@ const live = {
   realIntervals: [],
   /** @type {number | undefined} */
   lastRealStamp: undefined,
-  /** The modelled display is owed this much of the page's time. */
+  /** The page time that the modelled display still has to play. */
   owedMs: 0,
 
   /** @type {number | undefined} The tab was hidden at this real time. */
@@ -65,17 +67,17 @@ const live = {
       return USUAL_RATE;
     }
     const sorted = [...live.realIntervals].sort((a, b) => a - b);
-    // A busy machine misses many refreshes, so the display's own interval is among the shorter ones.
+    // A busy machine misses many refreshes, so use the lower quartile as the display's interval.
     const quartile = sorted[sorted.length >> 2];
-    // Time stamps are rounded, so the mean of the intervals near that one is closer still.
+    // Timestamps are rounded, so average the intervals near the quartile for a more exact value.
     const usual = sorted.filter((ms) => Math.abs(ms - quartile) < quartile / 10);
     return Math.max(Math.round((1000 * usual.length) / usual.reduce((a, b) => a + b)), 1);
   },
 
-  /** Follows a change of the settings, or of the pause. */
+  /** Applies a change of the settings, or a pause or resume. */
   adjust() {
     if (live.busy) {
-      return; // It is called again when the page's callbacks are done.
+      return; // runPage calls adjust again when the page's callbacks are done.
     }
     if (control.paused && control.steps.length === 0) {
       timeline.flush();
@@ -110,7 +112,7 @@ const live = {
     }
   },
 
-  /** Has the browser wake us for the page's next timer. */
+  /** Sets a real timer for when the page's next timer is due. */
   planTimers() {
     if (live.busy) {
       return;
@@ -122,7 +124,7 @@ const live = {
     native.clearTimeout(live.timerHandle);
     live.timerDue = due;
     if (due <= clock.peek() + EARLY_WAKE_MS) {
-      // A timer of the browser's would wait 4 ms, as ours are nested.
+      // Use a message task. Our real timers are nested, so the browser would delay a setTimeout by 4 ms.
       void nextTask().then(live.onTimer);
     } else if (due < Infinity) {
       live.timerHandle = native.setTimeout(live.onTimer, Math.ceil(due - clock.peek()));
@@ -131,7 +133,7 @@ const live = {
 
   onTimer() {
     live.timerDue = Infinity;
-    // Only one is run, as the browser must run all its promises before the next.
+    // Run only one timer, so that the browser runs all of its promises before the next timer.
     void live.runPage(async () => {
       const timer = timers.earliest();
       if (timer && timer.due <= clock.peek() + EARLY_WAKE_MS && live.inRealTime()) {
@@ -165,7 +167,7 @@ const live = {
    */
   async playRealFrame(stamp) {
     const time = stamp + clock.drift();
-    // Just after a pause, the browser's next frame can come with no time of the page's passed.
+    // Skip a frame in which the page's clock has barely moved, which can happen just after a pause.
     if (time - display.lastRefresh < 1) {
       return;
     }
@@ -189,11 +191,11 @@ const live = {
    */
   async playModelled(realMs) {
     live.leaveOutHiddenTime(display.nextRefresh());
-    // A display that is faster than the real one is slowed down, so that each of its frames is seen.
+    // If the modelled display is faster than the real one, play in slow motion, so that every frame is shown.
     const speed = Math.min(live.realRate() / (control.refresh || 1), 1) / control.slow;
     live.owedMs = Math.min(live.owedMs + realMs * speed, display.periodMs + MOST_OWED_MS * speed);
     const began = native.now();
-    // Half a real frame of slack keeps noise in its times from skipping a refresh.
+    // Allow half a real frame of slack, so that timestamp jitter does not skip a refresh.
     const slack = Math.min(realMs * speed, display.periodMs) / 2;
     while (live.owedMs + slack >= display.periodMs && !control.paused && native.now() - began < MOST_OWED_MS) {
       live.owedMs -= display.periodMs;
@@ -228,8 +230,8 @@ const live = {
   },
 
   /**
-   * The page's clocks run on while its tab is hidden, as they would without us.
-   * That time is no frame's, so it is no hitch.
+   * Keeps time in a hidden tab from being reported as a stall. The inspector shows a hidden tab as paused, and the
+   * watch hidden_s adds up that time. The page's own clocks still run, as they would without the probe.
    * @param {number} time
    */
   leaveOutHiddenTime(time) {
@@ -238,7 +240,7 @@ const live = {
     }
     live.wasHidden = document.hidden; // A last frame can come just after the tab is hidden.
     timeline.flush();
-    // The timers that ran meanwhile belong to no frame. A key that was let go still counts.
+    // Drop the timer work done while hidden, which belongs to no frame. Keep the input, such as a key release.
     timeline.current = { ...newSlice(), events: timeline.current.events, entries: timeline.current.entries };
     timeline.lastPageTime = time - 1000 / (control.refresh || live.realRate());
     timeline.nextFlags |= FLAG_CHANGED;

@@ -1,19 +1,20 @@
-// Knows what a modelled page is waiting for. Its time stands still until that has
-// come, so a run does not depend on how fast the machine loads.
+// Tracks what a modelled page is loading. The page's time stops until each load finishes, so a run does not depend
+// on the speed of the machine or the network.
 
 // A request that is silent for longer than this is a stream or a long poll, and is not waited for.
 const NETWORK_LIMIT_MS = 3000;
-// A worker need not answer a message, so its answer is not waited for long.
+// A worker may never answer a message, so the wait for its answer is short.
 const WORKER_LIMIT_MS = 200;
-// Starting one takes longer than that on a busy machine.
+// A new worker gets longer, because starting it is slow on a busy machine.
 const WORKER_START_LIMIT_MS = 1000;
-// A browser may load only the start of a sound, and never say that it can play.
+// The wait for a sound is short. A browser may load only its start, and never fire canplaythrough.
 const MEDIA_LIMIT_MS = 1000;
-// A script that has come must still be compiled, and we cannot see the end of that.
+// How long to wait after a script arrives. It must still be compiled, and we cannot see when that ends.
 const QUIET_MS = 30;
-// A limit is waited out in parts this long, so that one stall of the whole machine cannot use it up.
+// Timeouts are counted in parts of this length, so that one freeze of the whole machine cannot use up a timeout.
 const WAIT_PART_MS = 50;
-// A page that has begun this many loads one after another, for longer than it may be silent, is retrying or polling.
+// We stop waiting for a page that starts this many loads in a row, for longer than config.timeoutMs. It is retrying
+// or polling.
 const MOST_LOADS_IN_A_ROW = 400;
 
 /** @typedef {{ ended: Promise<unknown>, limitMs: number, waitedMs: number, what: string }} Expected */
@@ -21,11 +22,11 @@ const MOST_LOADS_IN_A_ROW = 400;
 const loading = {
   /** @type {Set<Expected>} */
   pending: new Set(),
-  /** Something has been loaded since the last quiet spell. */
+  /** Whether something has loaded since the last wait of QUIET_MS. */
   loadedSinceQuiet: true,
-  /** @type {string | undefined} We played on without this. */
+  /** @type {string | undefined} What we stopped waiting for, if anything. */
   givenUp: undefined,
-  /** So many rounds of loading have ended since the page last had nothing to wait for, which was at this real time. */
+  /** rounds counts the rounds of loading since the page was last idle. lastIdle is the real time of that moment. */
   rounds: 0,
   lastIdle: native.now(),
   isEndless: false,
@@ -33,13 +34,17 @@ const loading = {
   workers: 0,
   workerMessages: 0,
   drawsInWorker: false,
-  /** The page has begun something that outlasts its document, or that works apart from its clocks. */
-  mayOutlast: false,
+  /**
+   * Set if the page started something that may survive a reload, such as a WebSocket or a service worker. Its tab
+   * is then not reused.
+   */
+  maySurviveReload: false,
 
   /**
    * @param {PromiseLike<unknown>} done
    * @param {number} limitMs
-   * @param {string} what It is told if it does not come. It is empty for what often does not.
+   * @param {string} what Named in a hint if the wait times out. Pass "" for something that often times out
+   *   harmlessly.
    */
   expect(done, limitMs, what) {
     const ended = new native.Promise((resolve) => done.then(resolve, resolve));
@@ -71,7 +76,7 @@ const loading = {
   },
 
   /**
-   * Waits for what an element that has just been added loads. The Go side waits for scripts.
+   * Waits for a newly added image or iframe to load. The Go side waits for scripts.
    * @param {any} element
    */
   noteElement(element) {
@@ -85,8 +90,8 @@ const loading = {
   },
 
   /**
-   * @param {number} deadline This is a real time.
-   * @returns {Promise<boolean>} It is false if the page is still waiting by then.
+   * @param {number} deadline In real time.
+   * @returns {Promise<boolean>} False if the page is still loading at the deadline.
    */
   async finish(deadline) {
     while (!loading.isEndless && (loading.pending.size > 0 || loading.loadedSinceQuiet)) {
@@ -118,7 +123,7 @@ const loading = {
   async waitOnePart() {
     const awaited = [...loading.pending];
     await native.Promise.race([native.Promise.all(awaited.map((expected) => expected.ended)), realWait(WAIT_PART_MS)]);
-    await nextTask(); // What the page does with it may start another load.
+    await nextTask(); // Let the page handle the result, which may start another load.
     const left = awaited.filter((each) => loading.pending.has(each));
     if (left.length === 0) {
       loading.noteRound();
@@ -135,10 +140,11 @@ const loading = {
 
 /**
  * @param {any} win
- * @returns {[object | undefined, string[], number][]} The methods that load something and return a promise, with how long that is waited for.
+ * @returns {[object | undefined, string[], number][]} The methods that load something and return a promise, as
+ *   [owner, names, timeout].
  */
-function promisingMethods(win) {
-  // The machine's own work always ends, however busy that is, so it is waited for as long as a page may be silent.
+function loadingMethods(win) {
+  // Local work such as decoding always finishes, even on a busy machine. So it gets the full timeout.
   const ownWork = config.timeoutMs;
   return [
     [win, ["fetch"], NETWORK_LIMIT_MS],
@@ -174,12 +180,15 @@ function installLoading(win) {
   }).observe({ type: "resource" });
 
   const ownWork = config.timeoutMs;
-  for (const [owner, names, limitMs] of promisingMethods(win)) {
+  for (const [owner, names, limitMs] of loadingMethods(win)) {
     for (const name of names) {
       observeResult(owner, name, (result) => loading.expect(result, limitMs, limitMs === MEDIA_LIMIT_MS ? "" : `a call of ${name}`));
     }
   }
-  /** @type {[object | undefined, string[], string[], number][]} Each method's result, or else its receiver, tells of the end. */
+  /**
+   * @type {[object | undefined, string[], string[], number][]} Methods that signal their end with an event, as
+   *   [owner, names, events, timeout]. The event fires on the result, or on "this" if there is no result.
+   */
   const announcing = [
     [win.XMLHttpRequest.prototype, ["send"], ["loadend"], NETWORK_LIMIT_MS],
     [win.FileReader.prototype, ["readAsArrayBuffer", "readAsDataURL", "readAsText"], ["loadend"], ownWork],
@@ -189,7 +198,7 @@ function installLoading(win) {
   for (const [owner, names, types, limitMs] of announcing) {
     for (const name of names) {
       observeResult(owner, name, (result, receiver) => {
-        // A request that is not asynchronous has ended already.
+        // A synchronous request has already finished.
         if (result || receiver.readyState !== receiver.DONE) {
           loading.expectEvent(result ?? receiver, types, limitMs, `a call of ${name}`);
         }
@@ -201,14 +210,14 @@ function installLoading(win) {
     [win, "open"], [win.IDBFactory?.prototype, "open"], [win.ServiceWorkerContainer?.prototype, "register"],
     [win.History.prototype, "pushState"], [win.History.prototype, "replaceState"], [win.Element.prototype, "requestFullscreen"],
   ];
-  const noteOutlasting = () => {
-    loading.mayOutlast = true;
+  const noteSurvivor = () => {
+    loading.maySurviveReload = true;
   };
   for (const [owner, name] of outlasting) {
-    observeMethod(owner, name, noteOutlasting);
+    observeMethod(owner, name, noteSurvivor);
   }
   for (const name of ["SharedWorker", "WebSocket", "EventSource"]) {
-    observeConstructor(win, name, noteOutlasting);
+    observeConstructor(win, name, noteSurvivor);
   }
   installDownloads(win);
   installSources(win);
@@ -216,7 +225,8 @@ function installLoading(win) {
 }
 
 /**
- * An engine reads its download piece by piece, to show its progress. A copy tells when all of it has come.
+ * Waits for a download that the page reads as a stream, as engines do to show progress. We read a clone of the
+ * response, to learn when it is complete.
  * @param {Global} win
  */
 function installDownloads(win) {
@@ -226,7 +236,7 @@ function installDownloads(win) {
     const hasEnd = this.headers.has("Content-Length") || this.headers.has("Content-Encoding");
     if (hasEnd && !copied.has(this) && !this.bodyUsed && !original.call(this)?.locked) {
       copied.add(this);
-      this.clone().blob().catch(() => {}); // The page hears of a failure from its own copy.
+      this.clone().blob().catch(() => {}); // Ignore a failure: the page gets it from its own copy.
     }
     return original.call(this);
   });
@@ -273,7 +283,7 @@ function installWorkers(win) {
     loading.expectEvent(worker, ["message", "error"], WORKER_START_LIMIT_MS, "");
   });
   observeMethod(win.Worker.prototype, "postMessage", (_, worker) => {
-    // Once the page is watched, its workers are no longer loading.
+    // Wait for a worker's answer only during start-up, when it may be loading something for the page.
     if (!modelled.watching) {
       loading.expectEvent(worker, ["message", "error"], WORKER_LIMIT_MS, "");
     }

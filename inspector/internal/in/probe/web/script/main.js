@@ -1,12 +1,19 @@
-// Puts the probe into the page, before any script of the page's own.
+// Installs the probe, before any of the page's own scripts run.
+//
+// The probe takes over the page's time: requestAnimationFrame, timers, scheduler.postTask, performance.now, Date,
+// event timestamps, the audio clocks and CSS animations. That is why pausing, stepping by frame, breakpoints,
+// presets and recording work on any page.
 
 const PROBE = Symbol.for("loopscope.probe");
 
-/** @type {WeakSet<object>} A new document can reuse the window of the blank one before it. */
+/**
+ * @type {WeakSet<object>} The windows whose functions we have replaced. A new document can reuse the window of the
+ *   blank document before it.
+ */
 const replacedWindows = new WeakSet();
 
 /**
- * An iframe has clocks of its own, so the top window's probe takes those over too.
+ * Installs the probe in a window. The top window's probe also calls it for each iframe, which has its own clocks.
  * @param {Global} win
  */
 function install(win) {

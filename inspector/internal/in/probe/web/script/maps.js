@@ -1,4 +1,4 @@
-// The scripts keep much in maps whose entries are made on first use.
+// A helper for maps whose entries are created on first use.
 
 /**
  * Returns a map's value, and makes it if it is missing.

@@ -1,11 +1,11 @@
-// What a page can add: window.loopscope, and performance.measure. docs/browser.md describes it.
+// The API that a page can call: window.loopscope, and performance.measure. docs/browser.md describes it.
 
 /** @typedef {{ name: string, own: number, min: number, max: number }} Param */
 
 // The protocol allows 64 watches, and three are ours.
 const MOST_WATCHES = 61;
 const MOST_PARAMS = 256;
-// A longer name fits no panel, and would be sent again in each frame.
+// A longer name would not fit in any panel, and would be sent again in each frame.
 const LONGEST_NAME = 80;
 // These are the bounds of the step setting, in seconds.
 const SHORTEST_STEP = 1e-4;
@@ -13,15 +13,15 @@ const LONGEST_STEP = 1;
 
 const marks = {
   marksUpdates: false,
-  /** @type {number | undefined} The page gave this step, in seconds. */
+  /** @type {number | undefined} The step that the page passed to loopscope.step, in seconds. */
   ownStep: undefined,
-  /** @type {number | undefined} The user chose this one. */
+  /** @type {number | undefined} The step that the user chose, in seconds. */
   givenStep: undefined,
   /** @type {Map<string, number>} */
   watches: new Map(),
-  /** @type {Map<string, Param>} These are by the names that presets use. */
+  /** @type {Map<string, Param>} The page's parameters, by their names in presets. */
   params: new Map(),
-  /** @type {Map<string, number>} The user chose these values. */
+  /** @type {Map<string, number>} The parameter values that the user chose. */
   givenParams: new Map(),
 
   /** @returns {number | undefined} */
@@ -145,7 +145,7 @@ function installMarks(win) {
   replaceMethod(win.Performance.prototype, "measure", (original) => function (name, options, ...rest) {
     const measure = original.call(this, name, inRealTime(options), ...rest);
     const began = measure.startTime + (win.performance.timeOrigin - performance.timeOrigin);
-    // A measure that began before this frame, as one of loading does, is no zone of it.
+    // A measure that began before this frame, such as one of loading, does not become a zone.
     if (toWholeMicroseconds(began) >= toWholeMicroseconds(control.frameBeganAt)) {
       timeline.addZone(shortName(measure.name), began, began + measure.duration);
     }
@@ -154,7 +154,8 @@ function installMarks(win) {
 }
 
 /**
- * Marks are made in real time, so the page's own readings must be moved to match.
+ * Converts the start and end of performance.measure from the page's time to real time, which the browser's marks
+ * use.
  * @param {any} options
  * @returns {any}
  */

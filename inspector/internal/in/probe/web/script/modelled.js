@@ -1,22 +1,25 @@
-// Plays a page on a modelled display, as fast as it goes. The Go side calls these
-// methods, and gives the input between the calls.
+// Plays a page on a modelled display, as fast as possible. The Go side calls these methods, and sends input between
+// the calls.
 
 // Each call returns within about this much real time, so that the Go side can tell a slow page from one that hangs.
 const SLICE_MS = 250;
-// A worker that keeps time speaks at least once in this long.
+// How long to wait for a message from a worker. A worker that drives the game's clock sends at least one in this
+// time.
 const WORKER_WAIT_MS = 300;
-// A snapshot of this many numbers takes a fraction of a second to hand over.
+// The most numbers in a snapshot. This many take a fraction of a second to transfer.
 const MOST_IN_SNAPSHOT = 1 << 21;
-// A page whose classes change this often may be animating with them. It is as many values as the Go side needs to call a number moving.
+// A page that changes classes this many times may be animating with them. The Go side needs as many values to call
+// a number moving.
 const LEAST_CHANGES = 6;
-// A recorded input has its frame's own time, and must come after that frame however the two are rounded.
+// A recorded input has exactly its frame's time. This margin makes sure that the frame is played first, despite
+// rounding.
 const ROUNDING_MS = 1e-6;
-// A recording's frames are no closer than those of a 1000 Hz display.
+// Recorded frames that are closer together than this are skipped. It allows for a 1000 Hz display.
 const SHORTEST_FRAME_MS = 1;
 
 const modelled = {
   watching: false,
-  /** The display changed at this time. */
+  /** The time of the switch to the display under test. */
   changeTime: 0,
   searchEnd: Infinity,
   /** @type {{ time: number, drawn: boolean, values: Float32Array }[]} */
@@ -26,15 +29,18 @@ const modelled = {
   /** @type {Record<string, string>[]} */
   snapshots: [],
   workerMessagesAtChange: 0,
-  /** @type {Map<string, { first: number, most: number }>} It has each block's calls in a frame, from the change until countEnd. */
+  /**
+   * @type {Map<string, { first: number, most: number }>} For each block, its calls per frame between the switch and
+   *   countEnd: in the first frame, and at most.
+   */
   calls: new Map(),
   countEnd: -Infinity,
 
-  /** The page is on its way to another document, or has tried to go while it was watched. */
+  /** Set if the page is navigating away, or tried to while it was watched. */
   leaving: false,
   isRetired: false,
   isFollowing: false,
-  /** @type {number[]} These refreshes of a recording are still to come. The next is the last. */
+  /** @type {number[]} The times of a recording's remaining refreshes, in reverse order. */
   recorded: [],
 
   /** @param {any} win */
@@ -42,7 +48,8 @@ const modelled = {
     if (win !== window) {
       return;
     }
-    // Games save themselves on these, and would do so after their storage has been cleared.
+    // Block these events once the page is retired. Games save on them, and would write to storage after we have
+    // cleared it.
     for (const type of ["beforeunload", "pagehide", "unload", "visibilitychange", "blur"]) {
       win.addEventListener(type, (/** @type {Event} */ event) => modelled.isRetired && event.stopImmediatePropagation(), { capture: true });
     }
@@ -52,7 +59,7 @@ const modelled = {
       }
       modelled.leaving = true;
       if (modelled.watching) {
-        event.preventDefault(); // The run ends here, and keeps what it has seen.
+        event.preventDefault(); // Stay on the page. The run ends here, and keeps its data.
       }
     });
   },
@@ -70,7 +77,8 @@ const modelled = {
     if (document.readyState !== "complete") {
       const loaded = new native.Promise((resolve) => window.addEventListener("load", resolve, { once: true }));
       await native.Promise.race([loaded, realWait(SLICE_MS)]);
-      // The Go side now has news of the page's scripts, and one quiet spell then does for them all.
+      // Return even if the document has loaded. The next call brings news of the page's scripts, so one wait of
+      // QUIET_MS covers them all.
       return /** @type {string} */ (document.readyState) === "complete" ? "waiting" : "loading";
     }
     if (!await loading.finish(native.now() + SLICE_MS)) {
@@ -81,7 +89,7 @@ const modelled = {
   },
 
   /**
-   * Plays towards a time, in ms from the page's loading.
+   * Plays until untilMs after the page loaded, or for SLICE_MS of real time, whichever comes first.
    * @param {{ untilMs: number, loadedAtMs: number, isForInput: boolean, oneFrame: boolean, paints: boolean, news: News }} order
    * @returns {Promise<{ playedMs: number, done: boolean, leaving: boolean, error: string | undefined }>}
    */
@@ -110,7 +118,10 @@ const modelled = {
     modelled.isFollowing = true;
   },
 
-  /** Has the next refresh come when the recording's did. After the last of those, it is where a run with no recording has one. */
+  /**
+   * Schedules the next refresh at the recording's next frame time. After the recording ends, the refreshes return
+   * to the times that a run without a recording has.
+   */
   followRecording() {
     if (!modelled.isFollowing) {
       return;
@@ -126,7 +137,7 @@ const modelled = {
   noteRefresh() {
     const time = display.lastRefresh;
     series.searching &&= time < modelled.searchEnd;
-    // This is the refresh that is nearest to a snapshot's time.
+    // Take each snapshot at the refresh nearest to its time.
     const isSnapshotDue = () => modelled.snapshotTimes[0] < time + display.periodMs / 2;
     dom.read(series.searching || isSnapshotDue());
     if (time <= modelled.countEnd) {
@@ -163,13 +174,14 @@ const modelled = {
   },
 
   /**
-   * Starts to keep each frame's values.
-   * @param {{ key: string, index: number }[] | null} follow With null, it finds the series that move.
+   * Starts to record the values of each frame.
+   * @param {{ key: string, index: number }[] | null} follow The series to record. With null, it searches for series
+   *   that move.
    */
   watch(follow) {
     modelled.watching = true;
     series.searching = follow === null;
-    // An engine uploads its largest buffers as it starts, before anything is judged.
+    // Forget any overflow so far. An engine uploads its largest buffers at start-up, which is not judged.
     series.hasOverflowed = false;
     for (const { key, index } of follow ?? []) {
       series.track(key, index);
@@ -215,7 +227,7 @@ const modelled = {
 
   /**
    * @param {string} selector
-   * @returns {{ x: number, y: number } | null} The middle of the first such element that can be seen.
+   * @returns {{ x: number, y: number } | null} The centre of the first visible element that matches, or null.
    */
   locate(selector) {
     for (const element of document.querySelectorAll(selector)) {
@@ -263,18 +275,18 @@ const modelled = {
 
   /**
    * Keeps the page from storing anything more, so that its tab can be cleared for another run.
-   * @returns {boolean} It is false for a page with a part that may go on by itself.
+   * @returns {boolean} False if the tab cannot be reused, because part of the page may keep running.
    */
   retire() {
     modelled.isRetired = true;
     sessionStorage.clear();
     window.name = "";
     history.scrollRestoration = "manual";
-    // An address with a fragment would only be scrolled to, and not loaded again.
-    return window.length === 0 && location.hash === "" && !loading.mayOutlast && loading.workers === 0 && loading.givenUp === undefined && loading.pending.size === 0;
+    // A URL with a fragment prevents reuse too. Navigating to it would only scroll, and not reload.
+    return window.length === 0 && location.hash === "" && !loading.maySurviveReload && loading.workers === 0 && loading.givenUp === undefined && loading.pending.size === 0;
   },
 
-  /** @returns {boolean} Whether a worker has a part in what is watched. */
+  /** @returns {boolean} Whether a worker draws, or sent a message after the switch of display. */
   usesWorker() {
     return loading.drawsInWorker || loading.workerMessages > modelled.workerMessagesAtChange;
   },
@@ -285,7 +297,7 @@ const modelled = {
     return [...thrown, ...pixels.unseen()];
   },
 
-  /** @returns {string[]} A sentence for each smaller thing that is left out. */
+  /** @returns {string[]} A sentence for each less serious gap in what we watched. */
   hints() {
     const hasForeignFrame = [...document.querySelectorAll("iframe")].some((frame) => !frame.contentDocument);
     /** @type {[unknown, string][]} */

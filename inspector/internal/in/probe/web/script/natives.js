@@ -1,5 +1,5 @@
-// The browser's own functions, kept before anything replaces them, and the
-// means to replace them.
+// Saves the browser's own functions before anything replaces them. Also has the helpers that replace or observe
+// them.
 
 const native = {
   now: performance.now.bind(performance),
@@ -29,7 +29,7 @@ function replaceMethod(owner, name, makeReplacement) {
 }
 
 /**
- * Has a function look at each call of a method, before the method runs.
+ * Calls look before each call of a method.
  * @param {any} owner
  * @param {string} name
  * @param {(args: any[], receiver: any) => void} look
@@ -42,7 +42,7 @@ function observeMethod(owner, name, look) {
 }
 
 /**
- * Has a function look at what each call of a method returns.
+ * Calls look with the result of each call of a method.
  * @param {any} owner
  * @param {string} name
  * @param {(result: any, receiver: any) => void} look
@@ -56,7 +56,7 @@ function observeResult(owner, name, look) {
 }
 
 /**
- * Has a function look at each object that a constructor makes.
+ * Calls look with each object that a constructor creates.
  * @param {any} win
  * @param {string} name
  * @param {(args: any[], made: any) => void} look
@@ -72,7 +72,7 @@ function observeConstructor(win, name, look) {
 }
 
 /**
- * Has a function look at each value that a property is given.
+ * Calls look with each value that is assigned to a property.
  * @param {any} owner
  * @param {string} name
  * @param {(value: any, receiver: any) => void} look

@@ -1,16 +1,17 @@
-// Looks for what a page gives a player to do: its buttons, its fields, and the texts on its canvas. The Go side tries them.
+// Finds what a player could click or type into: buttons, fields, and text drawn on a canvas. The Go side tries
+// them, to get past a menu.
 
 const BUTTONS = "button, a[href], [onclick], [role=button], input[type=button], input[type=submit], input[type=image]";
 const FIELDS = "textarea, input:not([type]), input[type=text], input[type=search]";
 const CLICK_EVENTS = ["click", "mousedown", "mouseup", "pointerdown", "pointerup"];
 const KEY_EVENTS = ["keydown", "keyup", "keypress"];
 const MOVE_EVENTS = ["mousemove", "pointermove"];
-// These bound the cost of one look, and the memory. A menu has far fewer.
+// These limits bound the time and memory of one search. A menu has far fewer elements.
 const MOST_ELEMENTS_LOOKED_AT = 1500;
 const MOST_OFFERS = 200;
-// A button's text is shorter, and a longer one is prose.
+// Longer text is prose, not a button's label.
 const LONGEST_LABEL = 60;
-// A text that blinks is back within so many frames.
+// Canvas text is forgotten if it is not drawn for this many frames. Blinking text comes back sooner.
 const FRAMES_OF_BLINK = 40;
 
 /** @typedef {{ kind: string, label: string, where: string, first: number, last: number }} Target */
@@ -20,7 +21,10 @@ const offers = {
   targets: new Map(),
   /** @type {Map<string, number>} */
   texts: new Map(),
-  /** @type {Map<string, { surface: Surface, sample: number, slot: number, where: string }>} These were drawn on a canvas of the page. */
+  /**
+   * @type {Map<string, { surface: Surface, sample: number, slot: number, where: string }>} The texts drawn on the
+   *   page's canvases.
+   */
   drawnTexts: new Map(),
   /** @type {WeakSet<EventTarget>} */
   clickable: new WeakSet(),
@@ -59,16 +63,16 @@ const offers = {
    * @param {number} slot
    */
   add(kind, label, where, slot) {
-    // A text that floats about is one target, at its first place.
+    // Canvas text that moves counts as one target, at its first position.
     const key = kind === "text" ? label : `${label} ${where}`;
     if (where && (offers.targets.size < MOST_OFFERS || offers.targets.has(key))) {
-      entry(offers.targets, key, () => ({ kind, label, where, first: slot, last: slot })).last = slot + SLOTS_TO_A_LOOK - 1;
+      entry(offers.targets, key, () => ({ kind, label, where, first: slot, last: slot })).last = slot + SLOTS_PER_OFFER_SEARCH - 1;
     }
   },
 
   /**
    * @param {string} text
-   * @returns {boolean} Whether it has words, and is no score or timer.
+   * @returns {boolean} Whether the text has words, and is not a score or a timer.
    */
   noteWords(text) {
     const isWords = /\p{L}/u.test(text) && !/\d{2}|:\s*\d/.test(text);
@@ -118,7 +122,7 @@ const offers = {
 
 /**
  * @param {HTMLElement} element
- * @returns {string} It is empty for what is not to be clicked.
+ * @returns {string} "field", "button", or "" for an element that should not be clicked.
  */
 function kindOfTarget(element) {
   if (element.matches(FIELDS)) {
@@ -128,7 +132,7 @@ function kindOfTarget(element) {
   const link = element.closest("a");
   const isElsewhere = link?.href && link.protocol !== "javascript:" && (link.origin !== location.origin || link.download !== "");
   const isHeard = offers.clickable.has(element) || element.onclick || element.onmousedown || element.onpointerdown;
-  // A page may hear all its clicks in one place. The hand then shows where they count.
+  // A page may handle all clicks in one listener. A hand cursor then shows which elements are clickable.
   const hasHand = (/** @type {Element | null} */ each) => each !== null && getComputedStyle(each).cursor === "pointer";
   const isButton = isHeard || element.matches(BUTTONS) || hasHand(element) && !hasHand(element.parentElement);
   return isButton && !isElsewhere && element.localName !== "canvas" && !element.matches(":disabled") ? "button" : "";
@@ -136,7 +140,7 @@ function kindOfTarget(element) {
 
 /**
  * @param {HTMLElement} element
- * @returns {string} It is a selector or a place, or is empty for an element that is hidden or covered.
+ * @returns {string} A CSS selector or "x,y". It is "" for an element that is hidden or covered.
  */
 function whereToClick(element) {
   const box = element.getBoundingClientRect();
@@ -146,7 +150,8 @@ function whereToClick(element) {
   if (box.width === 0 || !element.checkVisibility({ visibilityProperty: true }) || place && !element.contains(document.elementFromPoint(x, y))) {
     return "";
   }
-  // A selector holds for any size of page, and a click scrolls to it.
+  // Prefer an ID, which works at any page size. An element outside the window needs a selector too, so that the
+  // click scrolls to it.
   return hasPlainID(element) || !place ? selectorOf(element) : place;
 }
 
@@ -173,7 +178,7 @@ function selectorOf(element) {
 /**
  * @param {number} x
  * @param {number} y
- * @returns {string} It is empty for a place that is off the page.
+ * @returns {string} "x,y", or "" for a point outside the window.
  */
 function placeOnPage(x, y) {
   return x >= 0 && y >= 0 && x < innerWidth && y < innerHeight ? `${Math.round(x)},${Math.round(y)}` : "";

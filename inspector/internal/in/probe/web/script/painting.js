@@ -1,18 +1,21 @@
-// Leaves out the painting of a modelled page's canvas, which is most of a run's
-// cost. Some games read their pixels back, and those are painted.
+// Skips painting a modelled page's canvas, which is most of a run's cost. Painting resumes once the game reads the
+// canvas's pixels. So a game that first reads them late gets a stale picture once.
 
 const PAINTING_CALLS = ["clearRect", "drawImage", "fill", "fillRect", "fillText", "stroke", "strokeRect", "strokeText"];
-// A canvas that is drawn in this many frames, and never read, is only for show.
+// A canvas that is drawn in this many frames without being read is assumed never to be read.
 const FRAMES_BEFORE_SKIPPING = 10;
 
 const painting = {
-  /** Everything is painted from a little before a picture is taken. */
+  /** Set from shortly before a picture is taken. Everything is then painted. */
   isForPicture: false,
   /** @type {WeakMap<object, { frames: number, lastSample: number }>} */
   drawn: new WeakMap(),
   /** @type {WeakSet<object>} */
   read: new WeakSet(),
-  /** A page that reads one canvas may have copied a hidden one to it. */
+  /**
+   * Whether the page has read any canvas. If so, off-page canvases are painted too, because they may be copied to
+   * the canvas that is read.
+   */
   readsAny: false,
 
   /**

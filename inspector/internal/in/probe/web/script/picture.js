@@ -1,9 +1,9 @@
-// Sends a small picture of the page's largest canvas, from a browser that the
-// inspector did not start and so cannot photograph.
+// Sends a small picture of the page's largest canvas. This is for a browser that loopscope did not start, where it
+// cannot take screenshots. After a pause, the picture can be up to config.pictureIntervalMs old.
 
 const PICTURE_QUALITY = 0.6;
 
-// These are kept before the probe watches them, so that our picture is not taken for the page's drawing.
+// Saved before the probe replaces them, so that our own picture does not count as the page's drawing.
 const { drawImage: nativeDrawImage, fillRect: nativeFillRect } = window.OffscreenCanvasRenderingContext2D?.prototype ?? {};
 
 const picture = {
@@ -61,7 +61,7 @@ const picture = {
 
 /**
  * @param {Element} element
- * @returns {string[]} The background colours that show through it, the farthest first.
+ * @returns {string[]} The background colours of the element and its ancestors, outermost first.
  */
 function colorsBehind(element) {
   const farther = element.parentElement ? colorsBehind(element.parentElement) : ["white"];
@@ -73,7 +73,7 @@ function colorsBehind(element) {
  * @returns {string}
  */
 function toBase64(bytes) {
-  // A call can take only so many arguments.
+  // Convert in pieces, because a call has a limit on its number of arguments.
   const piece = 1 << 14;
   let text = "";
   for (let from = 0; from < bytes.length; from += piece) {

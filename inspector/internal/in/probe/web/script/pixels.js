@@ -1,10 +1,14 @@
-// Notes the ways of drawing whose numbers we cannot read, so that a modelled page which uses one does not pass.
+// Detects drawing that the probe cannot follow: raw pixels and WebGPU. A modelled page that animates in these ways
+// must not pass the check.
 
-// Pixels that change this often are an animation. It is as many values as the Go side needs to call a number moving.
+// Pixels that change this many times are an animation. The Go side needs as many values to call a number moving.
 const LEAST_PIXEL_CHANGES = 6;
 
 const pixels = {
-  /** @type {Map<string, { sum: number, changes: number, place: string }>} It has each area that the page fills with pixels of its own. */
+  /**
+   * @type {Map<string, { sum: number, changes: number, place: string }>} Each canvas area or texture that the page
+   *   fills with raw pixels.
+   */
   areas: new Map(),
   usesWebGPU: false,
   asksForWebGPU: false,
@@ -14,7 +18,8 @@ const pixels = {
    * @param {Uint8Array | Uint8ClampedArray} bytes
    */
   note(area, bytes) {
-    // One run is enough to tell, and summing a picture in each frame is slow.
+    // Check only in the run that searches for series. One run is enough, and hashing a picture in each frame is
+    // slow.
     if (!series.searching) {
       return;
     }
@@ -27,7 +32,7 @@ const pixels = {
       sum = (Math.imul(sum, 31) + bytes[i]) | 0;
     }
     if (!known) {
-      const calls = takeCalls();
+      const calls = takeStackTrace();
       pixels.areas.set(area, { sum, changes: 0, place: calls.length > 0 ? `, at ${placeholder(calls)}` : "" });
     } else if (sum !== known.sum) {
       known.sum = sum;
@@ -51,7 +56,7 @@ const pixels = {
 
 /**
  * @param {string} name
- * @param {any[]} args These are of texImage2D or texSubImage2D.
+ * @param {any[]} args The arguments of texImage2D or texSubImage2D.
  * @param {WebGL2RenderingContext} gl
  */
 function noteTexture(name, args, gl) {
@@ -66,10 +71,11 @@ function noteTexture(name, args, gl) {
   }
   const [width, height] = name === "texImage2D" ? args.slice(3, 5) : args.slice(4, 6);
   const area = `${texture()} ${args.slice(1, 6)}`;
-  // An engine may hand over its whole memory. A pixel has at most four channels.
+  // Read only the texture's own data, at four channels per pixel at most. An engine may pass its whole memory as
+  // the array.
   const end = offset + 4 * width * height;
   if (args[7] === gl.FLOAT) {
-    // Such a texture holds positions, such as those of bones.
+    // A float texture holds positions, such as those of bones, so record its numbers.
     noteNumbers(area, /** @type {Float32Array} */ (data).subarray(offset, end));
   } else {
     const used = /** @type {Uint8Array} */ (data).subarray(offset, end);

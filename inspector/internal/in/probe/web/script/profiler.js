@@ -3,14 +3,14 @@
 // Starting that profiler takes tens of ms, and so does stopping it. But while one profile runs, another
 // starts and ends in a fraction of a ms. So each profile begins just before the last one ends.
 
-/** @typedef {[from: number, to: number]} Span Its times are real ones. */
+/** @typedef {[from: number, to: number]} Span In real time. */
 
 // These four are as in base/stacks/late.go, which gives the reasons.
 const SHORTEST_LATE_MS = 19;
 const LATE_RATIO = 1.7;
 const RECENT_FRAMES = 256;
 const USUAL_FRAMES = 16;
-// The time that a profile takes to end grows with its length.
+// Start a new profile at least this often, because a longer profile takes longer to end.
 const LONGEST_PROFILE_MS = 1000;
 // A driver may compile a shader some frames after it was linked.
 const SHADER_DELAY_MS = 100;
@@ -18,19 +18,20 @@ const SHADER_DELAY_MS = 100;
 const profiler = {
   start: console.profile.bind(console),
   end: console.profileEnd.bind(console),
-  /** This is the running profile's. It is the real time at which that began. */
+  /** The running profile's title, which is the real time at which it began. */
   title: "",
   /** @type {number[]} */
   lengths: [],
-  /** @type {Span[]} These are the last frames that were on time. */
+  /** @type {Span[]} The most recent frames that were on time. */
   usual: [],
-  /** @type {object[]} The Go side has not been told of these yet. */
+  /** @type {object[]} The late frames that have not been sent to the Go side yet. */
   late: [],
-  /** @type {{ at: number, calls: Site[] } | undefined} The page last linked a shader program then. */
+  /** @type {{ at: number, calls: Site[] } | undefined} When and where the page last linked a shader program. */
   linked: undefined,
 
   install() {
-    // The browser makes these functions on first use. The profiler names only those that it finds as it starts.
+    // Touch these prototypes now. The browser creates their functions on first use, and the profiler can name only
+    // functions that exist when it starts.
     for (const owner of [Storage, window.WebGLRenderingContext, window.WebGL2RenderingContext]) {
       Object.getOwnPropertyDescriptors(owner?.prototype ?? {});
     }
@@ -60,7 +61,7 @@ const profiler = {
 
   noteLink() {
     if (config.samples) {
-      profiler.linked = { at: native.now(), calls: takeCalls() };
+      profiler.linked = { at: native.now(), calls: takeStackTrace() };
     }
   },
 
@@ -111,7 +112,10 @@ const profiler = {
   },
 };
 
-/** The Go side knows a synchronous request by the function waitForRequest in its stack. */
+/**
+ * Runs each synchronous request inside a function named waitForRequest. The Go side looks for that name in stack
+ * traces.
+ */
 function markSynchronousRequests() {
   /** @type {WeakMap<XMLHttpRequest, boolean>} */
   const isSynchronous = new WeakMap();

@@ -4,7 +4,7 @@ const random = {
   state: config.seed | 0,
 
   /**
-   * This is a counter through MurmurHash3's finishing mix, with its constants.
+   * Returns 32 random bits: a counter, passed through MurmurHash3's finalizer.
    * @returns {number}
    */
   nextWord() {
@@ -15,7 +15,7 @@ const random = {
     return (word ^ (word >>> 16)) >>> 0;
   },
 
-  /** Makes all numbers from here on other than they would have been. */
+  /** Switches to a different sequence of random numbers from here on. */
   branch() {
     random.state = random.nextWord() | 0;
   },
@@ -25,7 +25,7 @@ const random = {
 function installRandom(win) {
   win.Math.random = () => random.nextWord() / 2 ** 32;
   if (!config.modelled) {
-    return; // A page that is really played may need real secrets.
+    return; // Leave crypto alone in a live page, which may need secure random numbers.
   }
   replaceMethod(win.Crypto.prototype, "getRandomValues", () => (array) => {
     const bytes = new Uint8Array(array.buffer, array.byteOffset, array.byteLength);

@@ -1,25 +1,31 @@
-// Plays a freshly loaded page to a frame of an earlier load, from that one's journal, and compares what it draws.
+// Replays a journal in a freshly loaded page, up to a chosen frame. It compares each frame's drawing with the
+// original.
 
-// A file that has been asked for is waited for this long, which allows for a slow server.
+// The timeout for a file that the page has requested. It allows for a slow server.
 const ARRIVAL_LIMIT_MS = 10000;
-// Whatever else the journal expects, such as the code of an import(), may never come.
+// The timeout for anything else that the journal expects, such as the code of an import(). That may never come.
 const OTHER_LIMIT_MS = 2000;
-// After one wait in vain, a file gets only this long, and nothing else is waited for.
+// After one timeout, a file gets only this long, and nothing else is waited for.
 const IMPATIENT_LIMIT_MS = 100;
 const WAIT_POLL_MS = 2;
-// Code that runs with no known cause gets the values that such code read up to this much later.
-const EARLIEST_OTHER_MS = 2000;
-// The last refreshes are each painted and shown, as new code may draw in others than the old did.
+// Code with an unknown cause may run earlier in a replay than it did originally. It still gets its recorded values,
+// if it is at most this early.
+const OTHER_LOOKAHEAD_MS = 2000;
+// This many final refreshes are really painted and shown, because edited code may draw in different refreshes than
+// the old code did.
 const SHOWN_REFRESHES = 3;
 const PROGRESS_INTERVAL_MS = 100;
 
-/** @typedef {Map<string, any[]>} Unread It has what is left of an entry's reads, with the next one last. */
+/** @typedef {Map<string, any[]>} Unread An entry's reads that have not been replayed yet, in reverse order. */
 
 const replay = {
   isActive: false,
-  /** This is the frame that the page has gone back to, or is on its way to, or else 0. */
+  /** The frame that the page has gone back to, or is replaying to. It is 0 if there is none. */
   target: 0,
-  /** @type {PlayRecord | undefined} It is kept until the page goes on, so that the user can pick a later frame too. */
+  /**
+   * @type {PlayRecord | undefined} The whole record. It is kept until the page plays on, so that the user can also
+   *   pick a later frame.
+   */
   record: undefined,
   hasNewCode: false,
 
@@ -27,33 +33,39 @@ const replay = {
   knownKinds: new Set(),
   /** @type {Set<string>} */
   knownLoads: new Set(),
-  /** @type {Map<number | undefined, Entry>} A timer that is due at one of these times has a turn to come, even if that is late. */
+  /**
+   * @type {Map<number | undefined, Entry>} The last recorded turn for each timer due time. A timer with one of
+   *   these due times waits for its turn, even if it is overdue.
+   */
   lastTurnByDue: new Map(),
-  /** @type {Set<string>} These arrivals are in the record. */
+  /** @type {Set<string>} The recorded arrivals that have not been replayed yet. */
   expected: new Set(),
   /** @type {Set<string>} */
   begunLoads: new Set(),
-  /** @type {Set<string>} New code has begun these, and they have not arrived. */
+  /** @type {Set<string>} Unfinished loads that edited code has started, and that are not in the record. */
   newLoads: new Set(),
-  /** @type {Map<string, () => void>} Each gives the page an arrival. */
+  /** @type {Map<string, () => void>} Arrivals that are being held back, each with the function that delivers it. */
   held: new Map(),
   isPatient: true,
 
-  /** @type {Unread | undefined} This is of the turn that is under way. */
+  /** @type {Unread | undefined} The remaining reads of the current turn. */
   unread: undefined,
-  /** @type {{ entry: Entry, unread: Unread }[]} These are the entries with no known cause that are still to come, with the next one last. */
+  /** @type {{ entry: Entry, unread: Unread }[]} The remaining entries of kind "other", in reverse order. */
   others: [],
   /** @type {Entry | undefined} */
   nextEntry: undefined,
 
-  /** The page is not as it was, so it gets all its timers and frames as they fall due. */
-  isOff: false,
+  /**
+   * Set while the replay differs from the original. The page then gets its timers and frames when they are due, and
+   * not only as recorded.
+   */
+  hasDiverged: false,
   outcome: { firstDifferent: 0, differentFrames: 0, endsDifferent: false, comparedFrames: 0 },
   lastDifferent: 0,
   lastProgress: 0,
 
   /**
-   * The Go side has this called after the probe is in, and before any script of the page's.
+   * Starts a replay. The Go side calls it after the probe is installed, and before the page's own scripts run.
    * @param {string} text
    * @param {number} frame
    * @param {boolean} hasNewCode
@@ -163,7 +175,7 @@ const replay = {
 
   /**
    * @param {Callback} callback
-   * @returns {boolean} It is true for code that the record does not know.
+   * @returns {boolean} Whether the callback's code is not in the record, as after an edit.
    */
   isNew(callback) {
     return !replay.knownKinds.has(callback.kind.key) && replay.knownKinds.size < MOST_KINDS;
@@ -176,10 +188,11 @@ const replay = {
    */
   async playRefresh(turn, refresh) {
     await replay.waitFor(() => refresh.callbacks === 0 || display.requests.size > 0, false);
-    await timers.runUntil(turn.at, (timer) => !replay.lastTurnByDue.has(timer.due) && (replay.isOff || replay.isNew(timer.callback)));
+    await timers.runUntil(turn.at, (timer) => !replay.lastTurnByDue.has(timer.due) && (replay.hasDiverged || replay.isNew(timer.callback)));
     await animations.advance(refresh.time - display.lastRefresh);
-    // Code that came late the first time may have asked for its first frame already.
-    const mayRun = (/** @type {Callback} */ callback) => refresh.callbacks > 0 || replay.isOff || replay.isNew(callback);
+    // If no callback ran in this refresh originally, hold callbacks back. A script that loaded late then may have
+    // loaded earlier now, and already requested a frame.
+    const mayRun = (/** @type {Callback} */ callback) => refresh.callbacks > 0 || replay.hasDiverged || replay.isNew(callback);
     await replay.inTurn(turn, () => display.runFrame(refresh.time, mayRun));
     dom.read(true);
     replay.compare(turn.frame ?? 0, refresh.checksum, checksum.take());
@@ -198,7 +211,7 @@ const replay = {
     }
     outcome.comparedFrames++;
     outcome.endsDifferent = before !== now || replay.lastDifferent === frame;
-    replay.isOff = outcome.endsDifferent;
+    replay.hasDiverged = outcome.endsDifferent;
     if (before !== now && replay.lastDifferent !== frame) {
       outcome.firstDifferent ||= frame;
       outcome.differentFrames++;
@@ -211,16 +224,17 @@ const replay = {
    * @returns {Promise<void>}
    */
   async playTimer(turn) {
-    // An edited function has another key.
+    // An edited function has a different key, so fall back to a timer with new code.
     const find = () => timers.earliest((timer) => timer.callback.kind.key === turn.key) ?? timers.earliest((timer) => replay.isNew(timer.callback));
     await replay.waitFor(() => find() !== undefined, false);
     const timer = find();
     if (timer && timer.due <= turn.at + EARLY_WAKE_MS) {
       await replay.inTurn(turn, () => timers.runOne(timer));
     } else {
-      replay.isOff = true;
+      replay.hasDiverged = true;
     }
-    // Timers that are set together are due together. Any that is left after their turns would never run.
+    // Several timers can have the same due time. After the last recorded turn for that time, release the rest, or
+    // they would never run.
     if (replay.lastTurnByDue.get(turn.due) === turn) {
       replay.lastTurnByDue.delete(turn.due);
     }
@@ -261,7 +275,7 @@ const replay = {
    * @returns {Promise<void>}
    */
   async waitFor(hasCome, isOnItsWay) {
-    if (hasCome() || (!isOnItsWay && (replay.isOff || !replay.isPatient))) {
+    if (hasCome() || (!isOnItsWay && (replay.hasDiverged || !replay.isPatient))) {
       return;
     }
     const patientMs = isOnItsWay ? ARRIVAL_LIMIT_MS : OTHER_LIMIT_MS;
@@ -275,7 +289,7 @@ const replay = {
   /**
    * @template T
    * @param {string} source
-   * @param {T} value It is returned if the record has no more.
+   * @param {T} value The real value, which is returned if the record has none left.
    * @returns {T}
    */
   read(source, value) {
@@ -286,9 +300,10 @@ const replay = {
       }
       return noted;
     }
-    // A turn's long chain of promises may have outlasted it, the first time.
+    // Try the next "other" entry. In the original, a long chain of promises may have run past the end of its turn,
+    // and been recorded there.
     const other = replay.others.at(-1);
-    const isNear = other && (replay.unread ? other.entry === replay.nextEntry : other.entry.at < clock.peek() + EARLIEST_OTHER_MS);
+    const isNear = other && (replay.unread ? other.entry === replay.nextEntry : other.entry.at < clock.peek() + OTHER_LOOKAHEAD_MS);
     if (!isNear || !other.unread.has(source)) {
       return value;
     }
@@ -317,7 +332,7 @@ const replay = {
    * @param {string} load
    * @param {string} type
    * @param {() => void} give
-   * @returns {boolean} It is false if the page is to have it now.
+   * @returns {boolean} True if the arrival is held back. False if the page should get it now.
    */
   hold(load, type, give) {
     const key = keyOfArrival(load, type);
@@ -355,12 +370,12 @@ const replay = {
     link.sendOnceOpen({ type: "replay", isDone: true, ...replay.outcome, failure, unrepeatable, hasNewCode: replay.hasNewCode, isUnseen: journal.isUnseen });
     control.announceSoon();
     if (!control.paused) {
-      events.letGo();
+      events.releaseHeldInput();
     }
     void replay.giveHeld();
   },
 
-  /** @returns {Promise<void>} These were still on their way at the frame. */
+  /** @returns {Promise<void>} Delivers the arrivals that originally came after the target frame. */
   async giveHeld() {
     for (const [key, give] of replay.held) {
       replay.held.delete(key);
@@ -372,8 +387,9 @@ const replay = {
 };
 
 /**
- * A frame starts with the refresh that draws it. The inspector has the input that followed in
- * the same frame, so that is played too. Its timers are not, as those may draw the next frame.
+ * Returns the entries to replay for a frame. They end with the refresh that draws the frame. Input that came after
+ * that refresh is added, because the inspector shows it in the same frame. Later timers are not added, because they
+ * may draw the next frame.
  * @param {Entry[]} entries
  * @param {number} frame
  * @returns {Entry[]}
@@ -385,7 +401,7 @@ function entriesUpTo(entries, frame) {
 
 /**
  * @param {Refresh[]} refreshes
- * @returns {number[]} For each, it has the bits of the canvases that a later one wipes.
+ * @returns {number[]} For each refresh, a mask of the canvases that a later refresh wipes.
  */
 function replacedCanvases(refreshes) {
   const replaced = [];

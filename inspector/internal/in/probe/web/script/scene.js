@@ -1,5 +1,5 @@
-// A hash of all that a frame shows. Two runs that differ in one line of the game
-// are compared by it, to tell whether that line matters to the player.
+// Hashes everything that a frame shows. To learn whether a line of the game is visible to the player, two runs that
+// differ only in that line are compared by these hashes.
 
 const scene = {
   hash: 0,

@@ -1,5 +1,5 @@
-// Tells the Go side when the next step of a script is due in a live page. It goes by the page's
-// own time, so a script keeps in step with a pause and with slow motion.
+// Tells the Go side when the next scripted input is due in a live page. It uses the page's own time, so the script
+// follows pauses and slow motion.
 
 const scripted = {
   /** @type {number | undefined} */
@@ -20,8 +20,9 @@ const scripted = {
   },
 
   /**
-   * Waits for at least one refresh, so that a game which polls sees each press.
-   * @param {number} ms It counts from the page's loading.
+   * Waits until a time. It always waits for at least one refresh, so that a game that polls its input sees each
+   * press.
+   * @param {number} ms Milliseconds since the page loaded.
    * @returns {Promise<{ ms: number, width: number, height: number }>}
    */
   async until(ms) {

@@ -1,30 +1,34 @@
-// The numbers that the page draws with. Each place in each kind of draw call is a series,
-// such as the x of the third drawImage of one sprite. A series is tracked once it changes,
-// and the Go side judges it. The contract of this tracker is in probe/series.go.
+// Finds and tracks the drawn numbers that move. Judder and speed are measured from them. The numbers come from
+// canvas 2D calls, WebGL uniforms and vertex data, inline styles, and the attributes that place SVG shapes.
+//
+// A series is one number followed from frame to frame, such as the x of the third drawImage of one sprite. A series
+// is tracked once it changes, and the Go side judges it. probe/series.go states the rules that this tracker must
+// follow.
 
 /**
  * @typedef {object} Series
  * @property {number} id
- * @property {string} key It names the block, and is the same in every run.
+ * @property {string} key The block's key, which is the same in every run.
  * @property {number} index
  * @property {Block | undefined} block
  * @property {number} value
  * @property {number} lastChange The sample in which it last changed.
- * @property {Site[] | undefined} stack These calls drew it.
- * @property {Site[] | string} [told] The inspector has been told this stack or name for it.
+ * @property {Site[] | undefined} stack The stack trace of the call that drew it.
+ * @property {Site[] | string} [told] The stack trace or name that was last sent to the inspector.
  */
 
-// A live page pays for the search in each frame, and needs few series for its judder.
+// A live page gets low limits. The search adds to each of its frames, and measuring judder needs only a few series.
 const LIMITS = config.modelled
   ? { series: 4000, seriesInBlock: 600, searchWindow: 1 << 20, fromEnd: true }
   : { series: 64, seriesInBlock: 24, searchWindow: 1 << 14, fromEnd: false };
-// A thousand tiles that scroll together say no more than a few, and must leave room for the player.
-const MOST_WITH_ONE_MOVE = 6;
-// A block may grow to so many numbers: 65,536 draws of 16 each.
+// Track at most this many numbers that move by the same amount. A thousand scrolling tiles tell us no more than a
+// few do, and must leave room for the player's numbers.
+const MOST_WITH_SAME_MOVE = 6;
+// The most numbers in a block: 65,536 draws of 16 numbers each.
 const MOST_IN_BLOCK = 1 << 20;
-// From this many numbers on, one copy of them all is quicker than a loop.
+// For this many numbers or more, a bulk copy is faster than a loop.
 const LEAST_FOR_COPY = 64;
-// Past these, a float is a packed colour or an index, and no position.
+// A larger value, or a smaller change, is probably a packed colour or an index, and not a position.
 const LARGEST_VALUE = 1e7;
 const SMALLEST_MOVE = 1e-6;
 
@@ -32,12 +36,13 @@ const SMALLEST_MOVE = 1e-6;
 class Block {
   /**
    * @param {string} key
-   * @param {Surface} [surface] With none, the block is state, which keeps its numbers until they are set again.
+   * @param {Surface} [surface] The surface that is drawn on. Without one, the block holds state, and keeps its
+   *   numbers until they are set again.
    */
   constructor(key, surface) {
     this.key = key;
     this.surface = surface;
-    /** It names the thing drawn, where the call itself tells. */
+    /** The name of the drawn object, if the call reveals it. */
     this.name = "";
     /** @type {Float32Array} */
     this.values = new Float32Array(16);
@@ -50,14 +55,14 @@ class Block {
     this.pass = -1;
     this.touched = false;
 
-    /** These are the values from searchFrom on, as they were when it was last drawn. */
+    /** The values from searchFrom on, as they were the previous time that the block was drawn. */
     this.previous = new Float32Array(0);
     this.searchFrom = 0;
     /** @type {Map<number, Series>} */
     this.tracked = new Map();
-    /** @type {Map<number, Series>} The stack of their next draw is wanted. */
-    this.unplaced = new Map();
-    /** @type {Series[]} These count from the end, and were given a site in this frame. */
+    /** @type {Map<number, Series>} Series that need a stack trace. It is taken the next time they are drawn. */
+    this.needsStack = new Map();
+    /** @type {Series[]} Series that are indexed from the block's end, and got a stack trace in this frame. */
     this.placedFromEnd = [];
     this.trackedFromEnd = 0;
     if (config.modelled) {
@@ -124,7 +129,8 @@ class Block {
   }
 
   /**
-   * Takes an array that is too large for a live page to copy in each frame. It is read at the frame's end.
+   * Refers to an array without copying it. This is for an array that is too large to copy in each live frame. It is
+   * read at the end of the frame.
    * @param {Float32Array} numbers
    */
   borrow(numbers) {
@@ -137,18 +143,18 @@ class Block {
   }
 
   /**
-   * Gives the present stack to the series that the last call drew.
+   * Gives the current stack trace to the series that the last call drew, if they need one.
    * @param {number} start
    */
   place(start) {
-    if (this.unplaced.size === 0) {
+    if (this.needsStack.size === 0) {
       return;
     }
     let stack;
-    for (const s of this.unplacedFrom(start)) {
-      stack ??= takeCalls();
+    for (const s of this.needingStackFrom(start)) {
+      stack ??= takeStackTrace();
       s.stack = stack;
-      this.unplaced.delete(s.index);
+      this.needsStack.delete(s.index);
       if (s.index < 0) {
         this.placedFromEnd.push(s);
       }
@@ -156,28 +162,32 @@ class Block {
   }
 
   /**
-   * Where the block's end will be is not known yet, so it is taken to be where it was.
+   * The block's final length is not known yet, so a series indexed from the end is located by the previous length.
    * @param {number} start
-   * @returns {Series[]} The unplaced series from an index on. It goes through them, or through the indexes, whichever are fewer.
+   * @returns {Series[]} The series from index start on that need a stack trace. It scans either the series or the
+   *   indexes, whichever are fewer.
    */
-  unplacedFrom(start) {
-    if (this.unplaced.size <= this.length - start) {
+  needingStackFrom(start) {
+    if (this.needsStack.size <= this.length - start) {
       const indexOf = (/** @type {Series} */ s) => (s.index < 0 ? this.lastLength + s.index : s.index);
-      return [...this.unplaced.values()].filter((s) => indexOf(s) >= start && indexOf(s) < this.length);
+      return [...this.needsStack.values()].filter((s) => indexOf(s) >= start && indexOf(s) < this.length);
     }
     const found = [];
     for (let i = start; i < this.length; i++) {
-      found.push(this.unplaced.get(i), i < this.lastLength ? this.unplaced.get(i - this.lastLength) : undefined);
+      found.push(this.needsStack.get(i), i < this.lastLength ? this.needsStack.get(i - this.lastLength) : undefined);
     }
     return found.filter((s) => s !== undefined);
   }
 
-  /** Notes the length at the end of a frame. If that has changed, the sites that counted on it are taken again. */
+  /**
+   * Records the block's length at the end of a frame. If the length changed, the series indexed from the end may
+   * have got the wrong stack trace, so they get a new one.
+   */
   noteLength() {
     const isResized = this.lastLength > 0 && this.length !== this.lastLength;
     for (const s of this.placedFromEnd.splice(0)) {
       if (isResized) {
-        this.unplaced.set(s.index, s);
+        this.needsStack.set(s.index, s);
       }
     }
     this.hasResized ||= isResized;
@@ -189,12 +199,13 @@ class Block {
     s.block = this;
     this.tracked.set(s.index, s);
     this.trackedFromEnd += Number(s.index < 0);
-    this.unplaced.set(s.index, s);
+    this.needsStack.set(s.index, s);
   }
 
   /**
    * @param {number} index
-   * @returns {number} It is NaN if there is no position there.
+   * @returns {number} The value, or NaN if it is missing or too large for a position. A negative index counts from
+   *   the end.
    */
   valueAt(index) {
     const place = index < 0 ? this.length + index : index;
@@ -203,7 +214,8 @@ class Block {
 
   /**
    * @param {number} index
-   * @returns {number | undefined} The size of its move, rounded so that the errors of 32-bit floats do not make one look like many.
+   * @returns {number | undefined} A key for how far the value moved, or undefined if it did not move. It is
+   *   rounded, so that equal moves get the same key despite 32-bit float errors.
    */
   moveAt(index) {
     const before = this.previous[index < 0 ? this.previous.length + index : index - this.searchFrom];
@@ -216,7 +228,7 @@ class Block {
 
   /**
    * @param {boolean} fromEnd
-   * @returns {number[]} The untracked places that have moved, from the last to the first.
+   * @returns {number[]} The indexes of untracked values that have moved, highest first.
    */
   changedPlaces(fromEnd) {
     /** @type {Map<number, number>} */
@@ -237,7 +249,7 @@ class Block {
       const i = places[n % 2 === 0 ? places.length - 1 - n / 2 : (n - 1) / 2];
       const size = /** @type {number} */ (this.moveAt(i));
       const count = moves.get(size) ?? 0;
-      if (count < MOST_WITH_ONE_MOVE) {
+      if (count < MOST_WITH_SAME_MOVE) {
         moves.set(size, count + 1);
         kept.push(i);
       }
@@ -260,7 +272,7 @@ class Block {
   }
 }
 
-/** Channel is one kind of call. Each callback that makes it has a block of its own. */
+/** Channel is one kind of draw call. It has a separate block for each callback that makes that call. */
 class Channel {
   /**
    * @param {string} key
@@ -286,7 +298,7 @@ class Channel {
   }
 }
 
-// One scene draws with far fewer images and uniforms. A page that keeps making new ones must not fill the memory with them.
+// Bounds the memory for a page that keeps creating images or uniforms. One scene uses far fewer.
 const MOST_CHANNELS = 2048;
 
 /** Surface is a picture that can be wiped, such as a canvas. */
@@ -296,9 +308,9 @@ class Surface {
     this.key = key;
     /** @type {Map<string, Channel>} */
     this.channels = new Map();
-    /** @type {Set<Block>} These have been drawn since it was last wiped. */
+    /** @type {Set<Block>} The blocks drawn since the surface was last wiped. */
     this.shown = new Set();
-    /** It was last drawn on in this sample. */
+    /** The sample in which the surface was last drawn on. */
     this.lastDrawn = -1;
   }
 
@@ -309,7 +321,7 @@ class Surface {
   channel(name) {
     let channel = this.channels.get(name);
     if (channel === undefined) {
-      // A modelled run is short, and needs each key to stay.
+      // Never drop channels in a modelled run. It is short, and its keys must stay valid.
       if (this.channels.size >= MOST_CHANNELS && !config.modelled) {
         this.channels.clear();
         this.shown.clear();
@@ -331,11 +343,11 @@ class Surface {
   }
 }
 
-/** This is never wiped. It has all that is state, and the canvases that are not on the page. */
+/** A surface that is never wiped. It holds state such as uniforms, and the canvases that are not on the page. */
 const neverWiped = new Surface("");
 
 const series = {
-  /** Calls are counted from the start of a pass, which is one callback. */
+  /** A pass is one run of a callback. Each block starts again at index 0 in each pass. */
   pass: 0,
   owner: "",
   /** Something was drawn since the last sample. */
@@ -346,12 +358,12 @@ const series = {
   wiped: new Set(),
   /** @type {Map<string, Block>} A modelled page has all its blocks here. */
   blocksByKey: new Map(),
-  /** Some numbers found no room in their block. */
+  /** Set if a block was full, and numbers were dropped. */
   hasOverflowed: false,
 
   /** @type {Series[]} */
   tracked: [],
-  /** @type {Map<string, Series[]>} These are followed, but their blocks have not been drawn yet. */
+  /** @type {Map<string, Series[]>} Tracked series whose block has not been drawn yet, by the block's key. */
   awaited: new Map(),
   lastId: 0,
   samples: 0,
@@ -450,7 +462,7 @@ const series = {
   },
 
   /**
-   * Makes room, by dropping the series that have stood still for so many samples.
+   * Makes room for new series, by dropping those that have not changed for this many samples.
    * @param {number} samples
    */
   dropStill(samples) {
@@ -458,7 +470,7 @@ const series = {
       const isStill = series.samples - s.lastChange > samples;
       if (isStill) {
         s.block?.tracked.delete(s.index);
-        s.block?.unplaced.delete(s.index);
+        s.block?.needsStack.delete(s.index);
       }
       return !isStill;
     });

@@ -1,15 +1,15 @@
-// Gathers the calls that led to us. The Go side finds the author's own file and line among them, as it has the source maps.
+// Takes and parses stack traces. The Go side has the source maps, so it finds the author's file and line in them.
 
 /** @typedef {{ url: string, line: number, column: number, caller: string }} Site */
 
 // Chromium writes "at caller (address:line:column)", and other browsers "caller@address:line:column".
 const STACK_LINE = /^\s*(?:at (?:async |new )?(?:(.*?) \()?|(.*?)@)(.*?):(\d+):(\d+)\)?$/;
 const PROBE_FILE = "loopscope-probe.js";
-// An engine's draw call lies about this many calls below the game's own code.
+// Deep enough to reach from an engine's draw call up to the game's own code.
 const STACK_DEPTH = 24;
 
 /**
- * Returns the calls in a stack, the nearest first, without the probe's own.
+ * Parses a stack trace into calls, innermost first, without the probe's own calls.
  * @param {string} stack
  * @returns {Site[]}
  */
@@ -24,8 +24,8 @@ function parseCalls(stack) {
   return calls;
 }
 
-/** @returns {Site[]} The calls that led here. */
-function takeCalls() {
+/** @returns {Site[]} The current stack trace. */
+function takeStackTrace() {
   const settings = /** @type {{ stackTraceLimit?: number }} */ (Error);
   const limit = settings.stackTraceLimit;
   settings.stackTraceLimit = STACK_DEPTH;
@@ -35,13 +35,13 @@ function takeCalls() {
 }
 
 /**
- * Returns a placeholder to put in a text. The Go side prints a place such as "src/game.ts:12" for it.
+ * Embeds a stack trace in a text. The Go side replaces it with a location such as "src/game.ts:12".
  * @param {Site[]} calls
- * @param {string} [zoneFunction] With this, it prints the label of that function's zone.
+ * @param {string} [zoneFunction] If given, the Go side prints the label of this function's zone instead.
  * @returns {string}
  */
 function placeholder(calls, zoneFunction) {
-  // JSON has no control character in it, so these two cannot be mistaken.
+  // JSON never contains raw control characters, so these two are safe delimiters.
   return `\u0002${native.stringify({ calls, zoneFunction })}\u0003`;
 }
 

@@ -1,13 +1,13 @@
 // Finds the part of a page that the game takes up, so that a film leaves out the empty page around it.
 
-// A smaller share of the window is an icon or a meter.
+// An element that covers less of the window than this is an icon or a meter, not the game.
 const LEAST_STAGE_SHARE = 0.05;
 
 /** @typedef {{ x: number, y: number, width: number, height: number }} Area It is in px, from the document's corner. */
 
 /**
  * @param {{ left: number, top: number, right: number, bottom: number }} box
- * @returns {Area} The part of it that is in the window.
+ * @returns {Area} The part of the box that is inside the window.
  */
 function areaInView(box) {
   const left = Math.ceil(Math.max(box.left, 0));
@@ -19,7 +19,7 @@ function areaInView(box) {
 
 /**
  * @param {Element[]} elements
- * @returns {Area | undefined} The one around all of them that can be seen, and are large enough for a game.
+ * @returns {Area | undefined} The bounding box of the elements that are visible and large enough to be a game.
  */
 function areaAround(elements) {
   const isLarge = (/** @type {Area} */ area) => area.width * area.height >= LEAST_STAGE_SHARE * innerWidth * innerHeight;
@@ -36,7 +36,10 @@ function areaAround(elements) {
   });
 }
 
-/** @returns {Area} A game of elements has them in a box that clips them. With no such box, it has the whole window. */
+/**
+ * @returns {Area} The game's area. It is that of the canvases and iframes. If there are none, it is that of the
+ *   boxes with hidden overflow, which DOM games use. Otherwise it is the whole window.
+ */
 function findStage() {
   const clips = (/** @type {Element} */ element) => ["hidden", "clip"].includes(getComputedStyle(element).overflow);
   return areaAround([...document.querySelectorAll("canvas, iframe")])

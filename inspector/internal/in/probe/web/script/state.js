@@ -1,21 +1,25 @@
-// Watches the game's own variables, through the hooks in hooks.js. What a track holds is told in probe/state.go.
+// Records how the game's own variables change, using the hooks in hooks.js. probe/state.go defines a track: the
+// record of one line of code, under one chain of calls.
 
-// Values are compared as 32-bit floats, and only so many of one update in a frame, which bounds the cost of a crowd.
+// The most values remembered for one line in one frame. It bounds the cost of a line that updates many objects.
+// Values are compared as 32-bit floats.
 const MOST_VALUES_KEPT = 64;
-// A value may pass through so many other updates in a frame, as a velocity does through gravity, thrust and drag.
+// A value is followed through at most this many other updates in a frame. For example, a velocity passes through
+// gravity, thrust and drag.
 const LONGEST_CHAIN = 6;
-// Past these, a call or a site has no track of its own. They bound recursion, and the memory.
+// Beyond these limits, a call or a site gets no track of its own. They bound recursion and memory.
 const DEEPEST_CALL = 12;
 const MOST_TRACKS = 50000;
 const MOST_TRACK_FRAMES = 1 << 24;
-// A call that may make something for the player to see, as a push does, is worth sending if it pauses this often,
-// or if it returns a length from this on.
+// A call may be a spawner, such as enemies.push(...). Its track is sent if the call skips frames at least
+// LEAST_PAUSES times, or if it returns a list length of at least SHORTEST_SPAWN_LIST.
 const LEAST_PAUSES = 2;
-const SHORTEST_CROWD = 8;
-// A game's loop is at most so many calls deep. Which of its statements draw decides where a fixed step can go.
+const SHORTEST_SPAWN_LIST = 8;
+// Calls that draw are sent only down to this depth, which covers a game's main loop. A patch needs to know which
+// statements draw, to keep them outside a fixed step.
 const DEEPEST_LOOP = 3;
 
-/** Recent keeps what was noted in the present frame, and in the last frame that noted anything. */
+/** Recent keeps the values recorded in the current frame, and in the last earlier frame that had any. */
 class Recent {
   constructor() {
     this.frame = -1;
@@ -46,7 +50,7 @@ class Track {
     this.caller = caller;
     this.depth = depthUnder(caller);
     this.origin = state.origin;
-    /** @type {Map<number, Track> | undefined} A call has the tracks of the sites that ran under it. */
+    /** @type {Map<number, Track> | undefined} For a call: the tracks of the sites that ran inside it. */
     this.inner = undefined;
     /** @type {number[]} */
     this.rows = [];
@@ -57,7 +61,10 @@ class Track {
     this.carried = 0;
     this.carriedFrame = -1;
     this.isCall = false;
-    /** An update that is never carried is of no interest, unless it is rounded to nothing, or only the mouse drives it. */
+    /**
+     * Whether to send this track. An update is sent only if its value carries over between frames, is rounded, or
+     * changes while the mouse moves.
+     */
     this.isWanted = true;
     this.isWhole = true;
     this.draws = false;
@@ -84,17 +91,18 @@ class Track {
     this.isWhole &&= Number.isInteger(amount);
   }
 
-  /** @param {number} result A push returns its list's length. */
+  /** @param {number} result The call's return value. For a push, that is the list's length. */
   noteResult(result) {
     this.rows[this.rows.length - 1] = result;
     this.largestResult = Math.max(this.largestResult, result);
   }
 
   /**
-   * Looks whether an old value is one that this track made in an earlier frame, or is made from one.
+   * Checks whether the old value carries over: whether this track produced it in an earlier frame, directly or
+   * through other updates.
    * @param {number} before
    * @param {number} after
-   * @param {Recent} sources It has the old value of each new one, for all state of the same name.
+   * @param {Recent} sources Maps each new value to its old value, for all variables with the same name.
    */
   noteCarrying(before, after, sources) {
     const results = (this.results ??= new Recent()).updated();
@@ -115,7 +123,10 @@ class Track {
   }
 }
 
-/** @typedef {{ before: number, operand: number, terms: number[], amounts: number[], isRounded: boolean }} Update This is a statement that is being run. */
+/**
+ * @typedef {{ before: number, operand: number, terms: number[], amounts: number[], isRounded: boolean }} Update What
+ *   the hooks have seen so far of the statement that is running.
+ */
 
 const state = {
   isWatching: false,
@@ -129,9 +140,9 @@ const state = {
 
   /** @type {Track[]} */
   tracks: [],
-  /** @type {Track | undefined} This is the call that is running. */
+  /** @type {Track | undefined} The track of the call that is running. */
   call: undefined,
-  /** @type {Map<number, Track>} These ran under no call of the author's. */
+  /** @type {Map<number, Track>} The tracks of sites that ran outside any hooked call. */
   outermost: new Map(),
   /** @type {{ site: number, outer: Track | undefined, wasDrawn: boolean }[]} */
   stack: [],
@@ -142,7 +153,10 @@ const state = {
   /** @type {Map<string, Recent>} */
   sources: new Map(),
 
-  /** @returns {number[]} The calls that ask for a callback. An engine's loop keeps those that started it. */
+  /**
+   * @returns {number[]} The call sites that are scheduling a callback. If there are none, as in an engine's own
+   *   loop, the callback inherits the sites that started the loop.
+   */
   originOfCallback() {
     return state.stack.length > 0 ? state.stack.slice(-DEEPEST_CALL).map((call) => call.site) : state.origin;
   },
@@ -186,12 +200,12 @@ const state = {
    */
   noteUpdate(update, before, after, name) {
     for (let i = 0; i < update.terms.length && Number.isFinite(before + after); i++) {
-      // An amount that is rounded away changes nothing, and is a fault all the same.
+      // Count the line as active even if its amount was rounded away. It changed nothing, but that is a fault too.
       if (before !== after || update.amounts[i] > 0 || update.isRounded) {
         activity.noteSite(update.terms[i]);
       }
       const track = state.trackOf(update.terms[i]);
-      // A scale or a lerp does nothing to a value that is at its goal.
+      // A scale or a lerp has no effect on a value that has reached its target.
       const amount = update.amounts[i] < 0 && before === after ? 0 : Math.abs(update.amounts[i]);
       if (track && Number.isFinite(amount)) {
         const wasWanted = track.isWanted && track.frame >= 0;
@@ -207,10 +221,11 @@ const state = {
   },
 
   /**
-   * Sets the display for the next frame. A steady display has a frame or two cut short before an input, so that
-   * the input comes when it does at 60 Hz. Otherwise a key would be held for longer on one display than on another.
+   * Sets the length of the next frame. On a steady display, the one or two frames before an input are shortened, so
+   * that the input comes at the same time as at 60 Hz. Otherwise a key would be held longer on one display than on
+   * another.
    * @param {number} inputMs
-   * @param {number} loadedAtMs This document was loaded so far into the play.
+   * @param {number} loadedAtMs When this document was loaded, in ms from the start of the play.
    */
   setNextFrame(inputMs, loadedAtMs) {
     if (!config.state || config.state.isSurvey) {
@@ -231,9 +246,9 @@ const state = {
       return;
     }
     if (left < 0.01) {
-      display.periodMs = REFERENCE_PERIOD_MS; // No frame of a faster display may slip in before the input.
+      display.periodMs = REFERENCE_PERIOD_MS; // The input is due now. Do not let a short frame run before it.
     } else {
-      // A longer frame would make the game's own errors look larger than they are.
+      // Split the remaining time rather than play one longer frame, which would exaggerate the game's own errors.
       display.periodMs = left > 1.001 * display.periodMs ? left / 2 : left;
     }
   },
@@ -259,7 +274,7 @@ const state = {
     /** @type {Set<Track>} */
     const wanted = new Set();
     for (const track of state.tracks) {
-      const mayMake = track.pauses >= LEAST_PAUSES || Number.isInteger(track.largestResult) && track.largestResult >= SHORTEST_CROWD;
+      const mayMake = track.pauses >= LEAST_PAUSES || Number.isInteger(track.largestResult) && track.largestResult >= SHORTEST_SPAWN_LIST;
       const isWorthSending = track.isCall ? mayMake || track.draws && track.depth <= DEEPEST_LOOP : track.isWanted;
       for (let each = isWorthSending ? track : undefined; each; each = each.caller) {
         wanted.add(each);
@@ -301,7 +316,7 @@ function describeTrack(track) {
   for (let call = track.caller; call; call = call.caller) {
     calls.unshift(call.site);
   }
-  // What ran after the last refresh belongs to no frame.
+  // Drop the last row if it was recorded after the last refresh. It belongs to no frame.
   const rows = Float32Array.from(track.frame === state.frames.length ? track.rows.slice(0, -5) : track.rows);
   const { site, origin, carried, isWhole, draws, vector } = track;
   return { site, calls, origin, carried, isWhole, draws, vector, rows: toBase64(new Uint8Array(rows.buffer)) };

@@ -1,6 +1,7 @@
 // Gives the page what a project file lists for its localStorage.
 
-// Each run starts with an empty storage. A key that is there was saved by an earlier page of the same run, and stays.
+// Each run starts with empty storage. So a key that exists was saved by an earlier page of the same run, and is not
+// overwritten.
 function fillStorage() {
   try {
     for (const [key, value] of config.storage ?? []) {

@@ -1,11 +1,11 @@
-// Keeps what a live page had stored as it loaded, and puts that back before it is played again.
+// Saves a live page's storage and cookies when it loads, and restores them before a replay.
 
 /** @typedef {{ localStorage: [string, string][], sessionStorage: [string, string][], cookies: string[] }} StoredData */
 
 const STORES = /** @type {const} */ (["localStorage", "sessionStorage"]);
 
 const stored = {
-  /** @type {Set<string>} These were not there as the page loaded. */
+  /** @type {Set<string>} The IndexedDB databases that did not exist when the page loaded. */
   madeDatabases: new Set(),
 
   /** @returns {StoredData} */
@@ -13,7 +13,7 @@ const stored = {
     try {
       return { localStorage: Object.entries(localStorage), sessionStorage: Object.entries(sessionStorage), cookies: cookieList() };
     } catch {
-      return { localStorage: [], sessionStorage: [], cookies: [] }; // A sandboxed page may store nothing.
+      return { localStorage: [], sessionStorage: [], cookies: [] }; // A sandboxed page has no storage.
     }
   },
 
@@ -31,7 +31,7 @@ const stored = {
         window[store].setItem(key, value);
       }
     }
-    // A cookie's path cannot be read. It is most often the root, or the page's own.
+    // Delete new cookies. A cookie's path cannot be read, so try the two usual paths: the page's own, and the root.
     for (const cookie of cookieList().filter((each) => !data.cookies.includes(each))) {
       document.cookie = `${cookie}; max-age=0`;
       document.cookie = `${cookie}; max-age=0; path=/`;
@@ -40,7 +40,7 @@ const stored = {
       document.cookie = `${cookie}; path=/`;
     }
     for (const name of madeDatabases) {
-      indexedDB.deleteDatabase(name); // The page's own requests wait for this one.
+      indexedDB.deleteDatabase(name); // No need to wait: the page's own requests queue behind this one.
     }
   },
 };

@@ -1,10 +1,12 @@
-// Keeps the numbers that a modelled page shows as text, on a canvas or in an element.
+// Records the numbers that a modelled page shows as text, on a canvas or in an element. A text's "form" is the text
+// with each number replaced by "#".
 
 const TEXT_NUMBER = /-?\d+(?:,\d{3})*(?:\.\d+)?/g;
-// A score or a timer is a short text with a few numbers. A longer one is prose.
+// A score or a timer is a short text with a few numbers. Longer texts are ignored.
 const LONGEST_TEXT = 80;
 const MOST_NUMBERS_IN_TEXT = 3;
-// Texts of one form are told apart by their order in a frame. More than these are a crowd, such as damage that floats up.
+// Texts of the same form are told apart by their order in the frame. Any beyond this many are ignored: they are
+// effects such as floating damage numbers.
 const MOST_OF_ONE_FORM = 4;
 // These bound the memory, for a page that writes something new in each frame.
 const MOST_TEXTS = 256;
@@ -13,7 +15,7 @@ const MOST_TEXT_CHANGES = 20000;
 const texts = {
   /** @type {Map<string, { key: string, label: string, times: number[], values: number[] }>} */
   all: new Map(),
-  /** @type {Map<string, number>} It has how often each form has been drawn in the frame. */
+  /** @type {Map<string, number>} How many times each form has been drawn in this frame. */
   drawn: new Map(),
   sample: -1,
   /** @type {WeakMap<Node, number>} Elements are numbered as they first change. */
@@ -79,7 +81,7 @@ const texts = {
     }
   },
 
-  /** @returns {object[]} Those that have changed. */
+  /** @returns {object[]} The numbers that have changed at least once. */
   collect() {
     return [...texts.all.values()].filter((kept) => kept.values.length > 1);
   },

@@ -1,16 +1,16 @@
 // Turns a live page's refreshes into the protocol's frames.
 //
-// A frame is one drawing. A page that caps itself draws at some refreshes only,
-// and the others are part of the frame before them. A page that is not animating
-// has a frame for each refresh, so that it does not seem to hang.
+// A frame is one drawing. A page that caps its own frame rate skips some refreshes, and each skipped refresh counts
+// as part of the frame before it. A page that is not animating gets a frame for every refresh, so that it does not
+// seem to hang.
 
-/** @typedef {{ name: string, began: number, ended: number }} Zone Its times are real ones. */
+/** @typedef {{ name: string, began: number, ended: number }} Zone Its times are in real time. */
 
 /**
  * A slice is all that happens from one refresh to the next.
  * @typedef {object} Slice
- * @property {number | undefined} time It is in ms as we report it, and is not known until the refresh.
- * @property {Span} span These are the real times of its refresh and of the next.
+ * @property {number | undefined} time The refresh's reported time, in ms. It is undefined until the refresh begins.
+ * @property {Span} span The real times of this refresh and the next.
  * @property {number} flags
  * @property {Zone[]} zones
  * @property {number} workMs
@@ -19,7 +19,7 @@
  * @property {{ kind: number, name: string, value: number }[]} events
  * @property {{ name: string, value: number }[]} watches
  * @property {{ ids: number[], values: number[] }} sample
- * @property {Entry[]} entries These are its part of the journal.
+ * @property {Entry[]} entries The journal entries made during this slice.
  */
 
 const FLAG_STEPPED = 1;
@@ -43,7 +43,7 @@ function newSlice() {
 
 const timeline = {
   current: newSlice(),
-  /** @type {Slice[]} These come before current, and are not yet sent. */
+  /** @type {Slice[]} Finished slices that have not been sent yet. */
   held: [],
   animating: false,
   /** The page has drawn something, or has asked for a frame. */
@@ -54,7 +54,7 @@ const timeline = {
   reportedMs: 0,
   /** @type {number | undefined} */
   lastPageTime: undefined,
-  /** This is in the page's time, so that slow motion is no slow frame. */
+  /** In the page's time, so that slow motion does not look like a slow frame. */
   refreshIntervalMs: 0,
   lastDrawnMs: 0,
 
@@ -62,7 +62,10 @@ const timeline = {
   tick: 0,
   /** @type {number | undefined} */
   lastSentMs: undefined,
-  /** @type {number | undefined} After the last frame that was sent, the page first chose not to draw at this time. */
+  /**
+   * @type {number | undefined} The time of the first refresh that the page skipped after the last sent frame, if it
+   *   skipped any.
+   */
   waitingSince: undefined,
 
   /** @param {number} time */
@@ -73,7 +76,8 @@ const timeline = {
     timeline.refreshIntervalMs = time - (timeline.lastPageTime ?? time);
     timeline.reportedMs += timeline.refreshIntervalMs * control.slow;
     timeline.lastPageTime = time;
-    // In real time, a frame's length is from stamp to stamp, however late its callbacks start.
+    // In real time, use the browser's frame timestamp. A frame's length then does not depend on how late its
+    // callbacks start.
     const realTime = live.inRealTime() ? live.lastRealStamp ?? 0 : native.now();
     timeline.endSlice(realTime);
     timeline.current.time = timeline.reportedMs;
@@ -84,7 +88,7 @@ const timeline = {
   },
 
   /**
-   * Has the next frame follow one of an earlier load, which the page has been played to.
+   * Continues the timeline from a refresh that a replay has just reached.
    * @param {Refresh} refresh
    */
   standAt(refresh) {
@@ -137,7 +141,7 @@ const timeline = {
     }
   },
 
-  /** Sends all that there is, as before a pause. */
+  /** Sends all unsent slices, for example before a pause. */
   flush() {
     timeline.endSlice(native.now());
     timeline.send(timeline.held.splice(0));
@@ -155,7 +159,7 @@ const timeline = {
   },
 
   /**
-   * Adds one of the page's callbacks.
+   * Records one run of a page's callback, as a zone and as work time.
    * @param {string} name
    * @param {number} began
    * @param {number} ended
@@ -204,22 +208,22 @@ const timeline = {
 };
 
 /**
- * A browser's clock is coarse, so a zone often starts or ends with the one around it.
- * An error in the last bit must not put it outside.
+ * Rounds a time. The browser's clock is coarse, so a zone often starts or ends at the same time as its parent. A
+ * floating-point error must not put it outside the parent.
  * @param {number} ms
- * @returns {number} It is in ms too.
+ * @returns {number} In ms.
  */
 function toWholeMicroseconds(ms) {
   return Math.round(ms * 1000) / 1000;
 }
 
 /**
- * Gives zones their depths, and starts from the first of them.
+ * Works out each zone's depth, and makes its start relative to the first zone's.
  * @param {Zone[]} zones
  * @returns {object[]}
  */
 function nestZones(zones) {
-  // A zone is added when it ends, so of two with the same times the later encloses the other.
+  // Zones are added when they end. So if two have the same times, the later one is the parent.
   zones.reverse().sort((a, b) => a.began - b.began || b.ended - a.ended);
   /** @type {Zone[]} */
   const open = [];
@@ -227,8 +231,8 @@ function nestZones(zones) {
     while (open.length > 0 && zone.ended > open[open.length - 1].ended) {
       open.pop();
     }
-    // Calls that the clock cannot tell apart all have the same times. One of them is no part of another.
-    // A call well inside another of its name is a true recursion.
+    // Repeated calls that are too short for the clock all get the same times. They are siblings, and must not be
+    // nested. Only a call that starts strictly inside another of the same name is recursion.
     const touches = (/** @type {Zone} */ outer) => outer.name === zone.name && (zone.began === outer.began || zone.began === outer.ended);
     const sameCall = zone.ended === zone.began ? open.findIndex(touches) : -1;
     if (sameCall >= 0) {

@@ -7,7 +7,7 @@
  * @property {unknown[]} args
  * @property {number} due
  * @property {number} delay
- * @property {number} nesting It counts the timers that led to this one.
+ * @property {number} nesting How many timers in a chain scheduled each other, up to this one.
  * @property {boolean} repeats
  */
 
@@ -16,7 +16,8 @@ const FREE_NESTING = 5;
 const LEAST_NESTED_DELAY_MS = 4;
 // An idle callback is told that it has this long, which fits in a frame at 240 Hz.
 const IDLE_MS = 4;
-// A timer's delay has 32 bits, and wraps round past this. That of the other waits does not.
+// A setTimeout delay wraps around above this 32-bit limit. The delays of postTask and AbortSignal.timeout must not,
+// so they are clamped.
 const LONGEST_DELAY_MS = 2 ** 31 - 1;
 
 const timers = {
@@ -24,7 +25,7 @@ const timers = {
   waiting: new Map(),
   lastId: 0,
   nesting: 0,
-  /** @type {() => void} A live page's driver hears of each new timer here. */
+  /** @type {() => void} Called for each new timer. live.js sets it. */
   onAdded: () => {},
 
   /**
@@ -77,7 +78,7 @@ const timers = {
   },
 
   /**
-   * Runs the timers that are due by a time. A held clock is moved to each one's time.
+   * Runs the timers that are due by a time. If the clock is stopped, it is moved to each timer's due time.
    * @param {number} time
    * @param {(timer: Timer) => boolean} [isWanted]
    * @returns {Promise<void>}
@@ -123,7 +124,7 @@ const timers = {
       timers.remove(timer.id);
       return;
     }
-    // An interval keeps its phase, and leaves out the runs that it has missed.
+    // An interval stays on its original schedule, and skips the runs that it missed.
     timer.nesting++;
     const delay = timers.delayOf(timer);
     timer.due += delay * (Math.floor(Math.max(clock.note() - timer.due, 0) / delay) + 1);

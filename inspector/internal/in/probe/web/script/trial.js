@@ -1,4 +1,4 @@
-// Notes what each frame of a modelled run costs, and the page's watches, while the tuner tries a step on it.
+// Records each frame's cost and the page's watches, while "loopscope tune" tries a step on a modelled page.
 
 const trial = {
   /** @type {{ workMs: number, updateMs: number, updates: number }[]} Each refresh has the totals so far. */
@@ -23,7 +23,7 @@ const trial = {
 
   /** @returns {object} */
   collect() {
-    // What is not finite becomes null on the way.
+    // JSON turns NaN and Infinity into null.
     return { ownStep: marks.ownStep ?? 0, totals: trial.totals, watches: Object.fromEntries(trial.watches) };
   },
 };

@@ -1,20 +1,23 @@
-// Takes WebGL's uniforms and vertex data.
+// Records WebGL uniforms and vertex data.
 
-// A live page needs few numbers for its judder, so the start of a longer array of uniforms stands for the rest.
+// A live page records only the start of a long uniform array. Measuring judder needs only a few numbers.
 const MOST_UNIFORM_NUMBERS = config.modelled ? Infinity : 64;
-// Copying more floats than this in each upload would show in a live page's frame time.
+// Copying more floats than this per upload would noticeably lengthen a live page's frames.
 const MOST_COPIED_FLOATS = config.modelled ? Infinity : 1 << 15;
 // A buffer that is filled a piece at a time has a channel for each piece, up to this many.
 const MOST_BUFFER_PIECES = 256;
 
-// These place a thing with no uniform and no buffer.
+// These calls can position an object without a uniform or a buffer.
 const WEBGL_PLACINGS = ["viewport", "scissor", ...[1, 2, 3, 4].flatMap((count) => [`vertexAttrib${count}f`, `vertexAttrib${count}fv`])];
 const WEBGL_DRAWS = ["clear", "drawArrays", "drawElements", "drawArraysInstanced", "drawElementsInstanced", "drawRangeElements"];
 
 const webgl = {
-  /** Painting is most of a modelled run's cost, so it is left out until the page reads pixels back. */
+  /**
+   * Whether draw calls really run. Painting is most of a modelled run's cost, so it is skipped until the page reads
+   * pixels back.
+   */
   paints: !config.modelled,
-  /** @type {WeakMap<object, number>} Programs, buffers and textures are known by the order in which they were made. */
+  /** @type {WeakMap<object, number>} Programs, buffers and textures are numbered in the order of their creation. */
   numbers: new WeakMap(),
   made: 0,
   /** @type {WeakMap<object, Channel>} */
@@ -57,7 +60,8 @@ const webgl = {
 };
 
 /**
- * Engines upload mixed vertices as bytes, in which positions are 32-bit floats.
+ * Returns uploaded data as a typed array. Bytes are read as 32-bit floats, because engines upload interleaved
+ * vertices as bytes, with float positions.
  * @param {any[]} source
  * @returns {Float32Array | Int16Array | Int32Array | undefined}
  */
@@ -123,7 +127,7 @@ function installUniforms(gl) {
   });
   for (const count of [1, 2, 3, 4]) {
     observeMethod(gl, `uniform${count}f`, (args) => webgl.noteUniform(args[0], args, 1, count));
-    // One whole number is a texture's unit or a frame's number, and several are a place.
+    // Skip uniform1i, which is usually a texture unit or a frame number. Several integers may be a position.
     if (count > 1) {
       observeMethod(gl, `uniform${count}i`, (args) => webgl.noteUniform(args[0], args, 1, count));
     }
