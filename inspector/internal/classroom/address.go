@@ -10,10 +10,11 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// longestAddress is several times that of a page with every setting changed.
+// longestAddress is several times the length of an address with every setting changed.
 const longestAddress = 2000
 
-// address is what follows the # in a link, as in "lesson-06/3?step=1/100". Teachers keep such links, so its form is a promise.
+// address is what follows the # in a link, as in "lesson-06/3?step=1/100". Teachers save such links, so the format
+// must not change.
 type address struct {
 	lesson   string
 	page     int // It counts from 0 here, and from 1 in the text.

@@ -1,6 +1,20 @@
-// Package classroom is the course's site without its page: it runs a lesson through a
-// session's Core, and says what to show. The command in wasm hands it to the browser,
-// and out/site has the script around it. It uses no browser, so it is tested without one.
+// Package classroom is the logic of the course's site. It runs a lesson, and says what the web page should show. It
+// uses no browser API, so it is tested without a browser. The command in wasm compiles it to WebAssembly, and
+// out/site has the JavaScript that calls it.
+//
+// A Classroom holds a session.Core, which is the part of a session that runs a lesson. So the window and the site
+// share every rule, control and reply.
+//
+// In each browser frame:
+//
+//  1. out/site/files/page.js passes the elapsed time to Classroom.Frame. The lanes have no goroutine in the
+//     browser, and run inside that call.
+//  2. Frame returns a View of the text and controls, if that has changed. It also returns the shapes of each
+//     drawing that has changed. paint.js paints the shapes, and makes HTML elements for their text.
+//  3. When nothing can change, or the stage is scrolled off the screen, page.js stops requesting frames.
+//
+// For the homework, homework.MarkPlayed gets a probe.Player that starts a web worker for each run. The worker's
+// script is out/site/player, joined with the probe's own clock.js, timers.js and display.js.
 package classroom
 
 import (
@@ -18,8 +32,9 @@ import (
 	"github.com/loopscope/loopscope/presets"
 )
 
-// past is the bytes kept for stepping back: some seconds of any lesson, and little for a phone.
-const past = 4 << 20
+// rewindBytes is the memory for stepping back. It holds a few seconds of any lesson, and is small enough for a
+// phone.
+const rewindBytes = 4 << 20
 
 // Classroom is one student's visit. One goroutine uses it.
 type Classroom struct {
@@ -31,43 +46,45 @@ type Classroom struct {
 	stage stage
 }
 
-// Looks is what the student's browser asks for.
+// Looks holds the student's display preferences.
 type Looks struct {
 	IsDark bool `json:"isDark"`
-	// PrefersStills has a run go straight to its result, until the student presses Play.
+	// PrefersStills is set for reduced motion. A run then jumps straight to its result, until the student presses
+	// Play.
 	PrefersStills bool `json:"prefersStills"`
 }
 
-// visit is what belongs to the page on view.
+// visit is the state of the open page. Opening another page replaces it.
 type visit struct {
 	lesson *lesson
-	// asWritten has the page's own settings, from which the address gives the changes.
+	// asWritten has the settings that the lesson gives this page. The address lists only the differences from them.
 	asWritten  lanes.Spec
-	refusals   map[string]string // Each says why a control's last value was refused.
+	refusals   map[string]string // Why each control's last value was refused, by the control's key.
 	notice     string
 	hasPlayed  bool // The student has pressed Play.
-	wantsStart bool // They have restarted or stepped since their last change, so a run at its start stays there.
+	wantsStart bool // The student restarted or stepped after the last change, so do not jump to the result.
 
 	isStale   bool // The view has changed since it was last sent.
 	sinceView time.Duration
 	lastView  string
 }
 
-// New starts a visit to our lessons, and to a teacher's own.
+// New returns a Classroom with the built-in lessons and the teacher's own.
 func New(own []catalog.Lesson) (*Classroom, error) {
-	core, err := session.StartCore(past)
+	core, err := session.StartCore(rewindBytes)
 	return &Classroom{core: core, course: courseOf(own)}, err
 }
 
 // SetLooks applies from the next frame.
 func (c *Classroom) SetLooks(looks Looks) { c.looks = looks }
 
-// AddProgress merges in what another visit has stored.
+// AddProgress merges in progress that the browser has stored, from an earlier visit or another tab.
 func (c *Classroom) AddProgress(stored string) error {
 	book, err := progress.Read("the progress in this browser", strings.NewReader(stored))
 	ours := c.core.Progress.Book()
 	for name, lesson := range book {
-		// The teacher may have changed the lesson since it was stored, so only its pages are taken.
+		// The teacher may have changed the lesson since then. So keep the current title and counts, and take only
+		// the stored page results.
 		if known, isKnown := ours[name]; isKnown {
 			known.Pages = lesson.Pages
 			lesson = known
@@ -78,10 +95,11 @@ func (c *Classroom) AddProgress(stored string) error {
 	return err
 }
 
-// Progress has the form of progress.json.
+// Progress returns the student's progress, in the format of progress.json.
 func (c *Classroom) Progress() string { return string(c.core.Progress.Book().Encode()) }
 
-// Open turns to a page. Settings that it cannot take are left out, and the view says why.
+// Open shows the page at an address. If the address has invalid settings, the page opens without them, and the view
+// has a notice.
 func (c *Classroom) Open(text string) error {
 	a, err := parseAddress(text)
 	if err != nil {
@@ -100,7 +118,7 @@ func (c *Classroom) Open(text string) error {
 	}
 	name := l.name
 	if name == catalog.Sandbox {
-		name = "" // It is no part of the student's progress.
+		name = "" // The sandbox is not recorded in the student's progress.
 	}
 	c.core.Presets.Show(name, content, a.page)
 	c.visit = visit{lesson: l, asWritten: c.core.Settings.Spec(), refusals: map[string]string{}, isStale: true}
@@ -117,13 +135,13 @@ func (c *Classroom) applyLink(settings loopcore.Patch) {
 		return
 	}
 	c.core.Lesson.TakeSettingsAsGiven()
-	// Whoever sends settings has got past the question, which is about the page's own.
+	// Skip the question. It asks about the page's own settings, and the link has changed them.
 	if c.core.Lesson.Asking() {
 		c.core.Lesson.Predict(session.Revealed)
 		c.core.Lesson.Answer()
 	}
 	c.core.Advance(0)
-	c.core.Settings.Reset() // The run then has those settings from its start.
+	c.core.Settings.Reset() // Restart, so that the whole run uses the link's settings.
 }
 
 func (c *Classroom) edit(patch loopcore.Patch) error {
@@ -149,7 +167,7 @@ type Command struct {
 	Number float64 `json:"number"`
 }
 
-// Obey carries out a command. The next Frame shows what came of it.
+// Obey carries out a command. The next Frame shows the result.
 func (c *Classroom) Obey(command Command) {
 	run, lesson := c.core.Run, c.core.Lesson
 	switch op := loopcore.Op(command.Do); op {
@@ -191,7 +209,7 @@ func (c *Classroom) Obey(command Command) {
 		c.visit.wantsStart = true
 		run.Send(op)
 	case loopcore.Input:
-		// Whoever drags wants to see it move.
+		// A student who drags the scene wants to see it move, even with reduced motion.
 		if c.showsStills() {
 			c.Obey(Command{Do: string(loopcore.Resume)})
 		}
@@ -202,13 +220,14 @@ func (c *Classroom) Obey(command Command) {
 	c.visit.isStale = true
 }
 
-// clickTurnsPage reports whether the page has nothing more for a clicker to do.
+// clickTurnsPage reports whether PageDown should turn the page: there is no answer left to show, and no code left
+// to step.
 func (c *Classroom) clickTurnsPage() bool {
 	lesson := c.core.Lesson
 	return !lesson.AwaitsAnswer() && !lesson.StepsCode()
 }
 
-// withUnit gives a time that was typed as a bare number the unit that stands beside its box.
+// withUnit adds a unit to a duration that was typed as a bare number. It uses the unit shown beside the text box.
 func (c *Classroom) withUnit(name, typed string) string {
 	control, _ := c.core.Settings.Control(name)
 	if key, err := loopcore.LookupKey(name); err == nil && key.Unit == "s" && isNumber(typed) {
@@ -227,10 +246,11 @@ func (c *Classroom) choose(key, text string) {
 	c.refreshStill()
 }
 
-// evened takes the noise out of the time between two frames of a 60 or 120 Hz screen. Otherwise
-// a modelled 60 Hz display would now and then get two frames, or none, and a smooth lesson would judder.
-func evened(elapsed time.Duration) time.Duration {
-	// The beat is rounded up, as a modelled refresh's time is. Some browsers round their times to 1 ms.
+// snapToRefresh removes timer noise from a frame time of a 60 or 120 Hz screen. Without it, the modelled 60 Hz
+// display would sometimes get two refreshes in one browser frame, or none, and smooth motion would judder.
+func snapToRefresh(elapsed time.Duration) time.Duration {
+	// The beat is 1/120 s, rounded up like the time of a modelled refresh. The noise allows for browsers that round
+	// times to 1 ms.
 	const beat, noise = time.Second/120 + 1, 1100 * time.Microsecond
 	if even := elapsed.Round(beat); even > 0 && (even-elapsed).Abs() <= noise {
 		return even

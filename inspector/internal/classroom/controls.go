@@ -12,22 +12,23 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// Control is a list if it has Options, and otherwise a box to type in, which may have a slider.
+// Control is the widget for one setting. It is a list if it has Options. Otherwise it is a text box, which may have
+// a slider.
 type Control struct {
 	Key     string `json:"key"`
 	Label   string `json:"label"`
 	Hint    string `json:"hint"`
 	Text    string `json:"text"`
 	Refusal string `json:"refusal"`
-	// IsFolded puts it among the sandbox's further settings.
+	// IsFolded puts the control under "More settings" in the sandbox.
 	IsFolded bool             `json:"isFolded"`
 	Options  []session.Option `json:"options"`
 
 	IsSlider  bool               `json:"isSlider"`
 	Caption   string             `json:"caption"`
-	Color     string             `json:"color"` // This names one of the theme's.
-	Place     float64            `json:"place"` // The grip stands here, from 0 to 1.
-	Shown     string             `json:"shown"` // This is in the box, and the Unit is beside it.
+	Color     string             `json:"color"` // The name of a theme colour.
+	Place     float64            `json:"place"` // The slider's position, from 0 to 1.
+	Shown     string             `json:"shown"` // The text in the box. Unit is shown beside it.
 	Unit      string             `json:"unit"`
 	Shortcuts []session.Shortcut `json:"shortcuts"`
 }
@@ -61,7 +62,7 @@ func isNumber(text string) bool {
 	return err == nil
 }
 
-// splitUnit leaves words such as "no cap" whole.
+// splitUnit splits "16 ms" into "16" and "ms". It does not split words such as "no cap".
 func splitUnit(shown string) (value, unit string) {
 	if number, unit, _ := strings.Cut(shown, " "); isNumber(number) {
 		return number, unit
@@ -75,7 +76,7 @@ func (c *Classroom) describe(key string, control session.Control, isFolded bool)
 			return lanes.OnlyCostMatters(loopcore.Settings{Scene: o.Label})
 		})
 	}
-	// With no cap, there is no fps for the step to follow.
+	// The step's last shortcut makes it follow the fps cap. Drop that shortcut if there is no cap.
 	if key == "step" && c.core.Settings.Spec().Settings.FPS == 0 {
 		control.Shortcuts = control.Shortcuts[:len(control.Shortcuts)-1]
 	}

@@ -17,15 +17,16 @@ import (
 //go:embed sandbox.toml
 var sandboxFile []byte
 
-// lesson is one of the site's. Its content is read when it is first needed.
+// lesson is one lesson of the site. Its file is parsed when it is first needed.
 type lesson struct {
 	name    string
 	file    []byte
-	isOwn   bool // It is the teacher's.
+	isOwn   bool // The teacher wrote it.
 	content *presets.Preset
 }
 
-// courseOf lists the teacher's lessons and ours in their order, and then the lecture and the sandbox.
+// courseOf lists everything on the site in order: the teacher's lessons, the built-in lessons, the lecture and the
+// sandbox.
 func courseOf(own []catalog.Lesson) (course []*lesson) {
 	for _, l := range own {
 		course = append(course, &lesson{name: l.Name, file: []byte(l.Text), isOwn: true})
@@ -39,7 +40,8 @@ func courseOf(own []catalog.Lesson) (course []*lesson) {
 
 func (l *lesson) isInCourse() bool { return l.name != session.Lecture && l.name != catalog.Sandbox }
 
-// read puts every page on a modelled display, as a live one would wait in the browser's only thread.
+// read parses the lesson once. It gives every page the modelled clock, because a live clock would block the
+// browser's only thread.
 func (l *lesson) read() (presets.Preset, error) {
 	if l.content != nil {
 		return *l.content, nil
@@ -82,10 +84,10 @@ type Entry struct {
 	IsInCourse  bool   `json:"isInCourse"`
 }
 
-// Contents lists the lessons. One that is under way leads to the first page with something left.
+// Contents lists the lessons. Each links to its first unfinished page.
 func (c *Classroom) Contents() (entries []Entry) {
 	for _, l := range c.course {
-		content, _ := l.read() // The export has read each one.
+		content, _ := l.read() // The export has already checked that each lesson parses.
 		done := c.core.Progress.Book()[l.name]
 		first := 0
 		for first < len(content.Pages) && c.core.Progress.LeftOn(l.name, content, first) == "" {

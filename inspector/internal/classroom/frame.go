@@ -7,19 +7,19 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/out/slides"
 )
 
-// Frame is what has changed on the page since the last one.
+// Frame is what has changed on the page since the previous frame.
 type Frame struct {
-	View     json.RawMessage `json:"view,omitempty"` // It is a View, or empty.
+	View     json.RawMessage `json:"view,omitempty"` // A View, or empty if the view has not changed.
 	Drawings []Drawing       `json:"drawings"`
 	// IsAtRest is set if nothing will change until the student does something.
 	IsAtRest bool `json:"isAtRest"`
-	// Shapes has those of all the Drawings, one after another. It is valid until the next frame.
+	// Shapes has the encoded shapes of all the Drawings, in order. It is valid until the next frame.
 	Shapes []byte `json:"-"`
 }
 
-// Frame plays some real time. A page must be open.
+// Frame advances the lesson by the elapsed real time, and returns what changed. A page must be open.
 func (c *Classroom) Frame(elapsed time.Duration) (f Frame) {
-	c.core.Advance(evened(elapsed))
+	c.core.Advance(snapToRefresh(elapsed))
 	if c.needsStill() {
 		c.runToStill()
 	}
@@ -36,7 +36,8 @@ func (c *Classroom) Frame(elapsed time.Duration) (f Frame) {
 		}
 	}
 	f.Drawings, f.Shapes = c.stage.draw(c.looks)
-	// A change may have sent the loop a command, which only the next frame obeys.
+	// A frame that changed something is never the last. The change may have sent the loop a command, which runs
+	// only in the next frame.
 	hasChanged := f.View != nil || len(f.Drawings) > 0
 	f.IsAtRest = c.isPaused() && !hasChanged && !c.core.Lesson.IsJudging()
 	return f

@@ -10,7 +10,7 @@ import (
 // Assignment is what the homework's page starts with.
 type Assignment struct {
 	Starter      string                 `json:"starter"`
-	Label        string                 `json:"label"` // "loopscope check" knows a loop by these words.
+	Label        string                 `json:"label"` // "loopscope check" recognises a loop by this text.
 	Instructions []homework.Instruction `json:"instructions"`
 	Rates        []float64              `json:"rates"` // The student sees the loop on these displays.
 	StallMS      int64                  `json:"stallMs"`
@@ -34,12 +34,13 @@ type Plan struct {
 	EndMS        int64   `json:"endMs"`
 }
 
-// Played is what came of a Plan.
+// Played is the worker's result for a Plan.
 type Played struct {
-	// Failure says why the run did not end, as a part of a sentence. Thrown is an error outside the loop's frames.
+	// Failure says why the run did not finish, as part of a sentence. Thrown is an error that was thrown outside
+	// any frame, such as while loop.js loaded.
 	Failure string `json:"failure"`
 	Thrown  string `json:"thrown"`
-	// Each refresh has a time, in seconds from the change, and a row of the recorder's numbers.
+	// Each refresh has a time, in seconds since the change of display, and a row of numbers from recorder.js.
 	Times []float64   `json:"times"`
 	Rows  [][]float64 `json:"rows"`
 }
@@ -74,12 +75,12 @@ func (p Player) Play(_ context.Context, plan probe.Plan) (probe.Trace, error) {
 	return trace, nil
 }
 
-// Marked is the marks, with their words.
+// Marked holds a loop's marks, and the text that the page shows for them.
 type Marked struct {
 	Stages homework.Stages `json:"stages"`
 	Ideas  string          `json:"ideas"`
 	Score  string          `json:"score"`
-	States []string        `json:"states"` // Each stage has one.
+	States []string        `json:"states"` // "met", "not met" or "not judged", for each stage.
 }
 
 // Mark judges a loop as "loopscope check" does.

@@ -15,7 +15,7 @@ import (
 	"github.com/loopscope/loopscope/widgets/chart"
 )
 
-// Stage is what a page shows beside its words.
+// Stage is everything beside a page's text: the meter, the drawings and the code.
 type Stage struct {
 	Gauges []slides.Gauge `json:"gauges"`
 	Panels []Panel        `json:"panels"`
@@ -27,11 +27,11 @@ type Stage struct {
 	Playback   float64 `json:"playback"`
 }
 
-// Panel is one drawing's place.
+// Panel describes where one drawing goes on the page.
 type Panel struct {
 	ID    string `json:"id"`
 	Group string `json:"group"` // The panels of a group share a card.
-	Shows string `json:"shows"` // This is for a reader who cannot see it.
+	Shows string `json:"shows"` // A description for screen readers.
 	// Only a scene has these.
 	Title        string `json:"title"`
 	Notes        string `json:"notes"`
@@ -43,7 +43,8 @@ type Panel struct {
 	isScene bool
 }
 
-// Code is the loop's, with its live values. A model of an engine has only words.
+// Code is the loop's source, with live values. A loop that models an engine has no Lines, only a description in
+// Words.
 type Code struct {
 	Lines []CodeLine `json:"lines"`
 	Words string     `json:"words"`
@@ -58,11 +59,11 @@ type CodeLine struct {
 
 // These heights are in px.
 const (
-	// The scenes share scenesHeight. Each gets from leastScene to tallestScene of it.
+	// Together the scenes get scenesHeight. Each scene's height stays between leastScene and tallestScene.
 	scenesHeight = 300
 	leastScene   = 96
 	tallestScene = 240
-	// sceneOverCode leaves room for the longest code on a laptop.
+	// sceneOverCode is a scene's height on a page with code. The longest code then still fits on a laptop screen.
 	sceneOverCode = 110
 	diagramHeight = 170
 	graphHeight   = 130
@@ -151,7 +152,8 @@ func (c *Classroom) strip(lane int) Panel {
 	return Panel{ID: fmt.Sprint("strip ", lane), Group: "scene", Shows: glossary.Comb.String(), Height: rows * chart.StripRow, draw: draw}
 }
 
-// pictures has all that is drawn from the lanes' frames. Each asks for the lanes as it draws, as a restart replaces them.
+// pictures returns the panels that are drawn from the lanes' frames. Each panel fetches the lanes every time it
+// draws, because a restart replaces them.
 func (c *Classroom) pictures(shown []string) (panels []Panel) {
 	run := c.core.Run
 	for _, p := range slides.PicturesIn(shown) {

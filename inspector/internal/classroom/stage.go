@@ -16,14 +16,15 @@ import (
 // Drawing is a panel's new picture.
 type Drawing struct {
 	ID    string   `json:"id"`
-	Count int      `json:"count"` // It has so many of the frame's shapes.
-	Texts []string `json:"texts"` // These are of its shapes of text, in their order.
+	Count int      `json:"count"` // How many of Frame.Shapes belong to this drawing.
+	Texts []string `json:"texts"` // The string of each text shape, in order.
 }
 
 const (
-	// shapeBytes is seven words: the kind and the colour as integers, and then X, Y, X2, Y2 and Size as floats. paint.js reads them.
+	// shapeBytes is the size of an encoded shape. It has seven 32-bit words: the kind and the colour as integers,
+	// and then X, Y, X2, Y2 and Size as floats. paint.js decodes them.
 	shapeBytes = 7 * 4
-	// shapeBand is no real shape. It clips those that follow to the rows from its Y to its Y2.
+	// shapeBand is a clip command, not a visible shape. It clips the shapes after it to the rows from Y to Y2.
 	shapeBand = loopcore.ShapeStrobe + 1
 )
 
@@ -37,7 +38,7 @@ type stage struct {
 	shapes []byte
 }
 
-// slot is a panel's width on the page, and what it shows now.
+// slot holds a panel's width on the page, and the drawing that was last sent for it.
 type slot struct {
 	width   float64
 	isDrawn bool
@@ -45,7 +46,7 @@ type slot struct {
 	texts   []string
 }
 
-// Resize tells how wide a panel is. It is drawn again in the next frame. A page must be open.
+// Resize sets a panel's width. The panel is drawn again in the next frame. A page must be open.
 func (c *Classroom) Resize(id string, width float64) {
 	c.stage.slots[id] = &slot{width: width}
 	c.stage.fitScenes()
@@ -61,7 +62,7 @@ func (s *stage) fitScenes() {
 	s.run.SetView(view)
 }
 
-// isLaidOut reports whether the page has been shown, and has told the width of its first panel.
+// isLaidOut reports whether the page has been shown, and the browser has reported the first panel's width.
 func (s *stage) isLaidOut() bool {
 	return s.panels != nil && (len(s.panels) == 0 || s.slots[s.panels[0].ID] != nil)
 }
@@ -95,7 +96,8 @@ func (s *stage) draw(looks Looks) (drawings []Drawing, shapes []byte) {
 	return drawings, s.shapes
 }
 
-// drawScene copies what a lane's display shows.
+// drawScene copies what a lane's display shows. With tearing, the display has several horizontal bands, each from a
+// different frame.
 func drawScene(c *loopcore.Canvas, lane *source.Lane) {
 	bands := lane.Bands
 	if bands == nil {
@@ -108,7 +110,7 @@ func drawScene(c *loopcore.Canvas, lane *source.Lane) {
 		}
 		c.Shapes = append(c.Shapes, loopcore.Shape{Kind: shapeBand, Y: float32(band.Top * c.Height), Y2: float32(bottom * c.Height)})
 		for _, shape := range band.Canvas.Shapes {
-			// Text is not clipped, so each line is taken from the band that it starts in.
+			// Text cannot be clipped. So each line of text is drawn only from the band that it starts in.
 			isOtherBandsText := shape.Kind == loopcore.ShapeText && (i > 0 && float64(shape.Y) < band.Top*c.Height || float64(shape.Y) >= bottom*c.Height)
 			if !isOtherBandsText {
 				c.Shapes = append(c.Shapes, shape)

@@ -6,7 +6,8 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// showsStills is true for a student who prefers reduced motion, until they press Play.
+// showsStills reports whether to show a run's final picture (a still) instead of playing it. This holds for a
+// student who prefers reduced motion, until they press Play.
 func (c *Classroom) showsStills() bool { return c.looks.PrefersStills && !c.visit.hasPlayed }
 
 // refreshStill has the next frame show the result of the present settings.
@@ -17,9 +18,10 @@ func (c *Classroom) refreshStill() {
 	}
 }
 
-// needsStill reports whether the run is moving, or a met task has put it back to its start.
+// needsStill reports whether to jump to the run's result. That is so if the run is playing, or if solving a task
+// has reset it to its start.
 func (c *Classroom) needsStill() bool {
-	// A scene's trail is lost when its size changes, so a still waits for that.
+	// Resizing a scene erases its trail. So wait until the scene has its final size.
 	if !c.showsStills() || !c.stage.isLaidOut() {
 		return false
 	}
@@ -27,9 +29,9 @@ func (c *Classroom) needsStill() bool {
 	return !c.isPaused() || c.core.Run.Lane().Status.Frame.Index == 0 && !waits
 }
 
-// runToStill plays at once what a viewer would have watched, and pauses.
+// runToStill fast-forwards through what the student would have watched, and then pauses.
 func (c *Classroom) runToStill() {
-	// A source plays a tenth of a second at most in one go. The limit is for a page that plays slowly, and for long.
+	// A source advances by at most 0.1 s per call. mostStrides bounds the work for a long page with slow playback.
 	const stride, mostStrides = 100 * time.Millisecond, 2000
 	lesson := c.core.Lesson
 	c.core.Run.Send(loopcore.Resume)

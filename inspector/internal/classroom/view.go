@@ -13,7 +13,8 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// View is all of a page but its drawings. out/site/files/views.d.ts has the same types for the script.
+// View is everything on a page except its drawings. out/site/files/views.d.ts has the same types for the
+// JavaScript.
 type View struct {
 	Address   string `json:"address"`
 	Lesson    string `json:"lesson"`
@@ -30,14 +31,14 @@ type View struct {
 	Ways     Ways      `json:"ways"`
 }
 
-// HTML has only our own tags. All of an author's text in it is escaped.
+// HTML is safe to put into the page. Its tags are ours, and all text from a lesson's author is escaped.
 type HTML string
 
 func blocks(text string) HTML { return HTML(markup.HTML(lessons.Plain(text))) }
 
 func inline(text string) HTML { return HTML(markup.InlineHTML(lessons.Plain(text))) }
 
-// Remark is empty if there is nothing to say.
+// Remark is a message to the student. Its Text is empty if there is no message.
 type Remark struct {
 	Text HTML         `json:"text"`
 	Tone session.Tone `json:"tone"`
@@ -45,20 +46,20 @@ type Remark struct {
 
 func remarkOf(r session.Remark) Remark { return Remark{Text: blocks(r.Text), Tone: r.Tone} }
 
-// Question is a page's prediction.
+// Question asks the student to predict what a run will do.
 type Question struct {
 	Text       HTML   `json:"text"`
 	Choices    []HTML `json:"choices"`
 	IsAsking   bool   `json:"isAsking"`
 	IsWatching bool   `json:"isWatching"`
-	// These count from 1, and are 0 until they are known.
+	// Chosen and Answer count from 1. Each is 0 until it is known.
 	Chosen  int    `json:"chosen"`
 	Answer  int    `json:"answer"`
 	Reply   Remark `json:"reply"`
 	Because HTML   `json:"because"`
 }
 
-// Task is a page's task, once its question has been dealt with.
+// Task is a page's task. It is shown only after the page's question has been answered or skipped.
 type Task struct {
 	Text     HTML   `json:"text"`
 	Hint     HTML   `json:"hint"`
@@ -79,12 +80,12 @@ type PageLink struct {
 	IsDone bool `json:"isDone"`
 }
 
-// Ways has the ways on from a page.
+// Ways holds a page's navigation links.
 type Ways struct {
 	Pages  []PageLink `json:"pages"`
 	Before *Link      `json:"before"`
 	Next   *Link      `json:"next"`
-	// Sandbox has the page's settings. It is empty for a page with several lanes.
+	// Sandbox is the address of the sandbox with this page's settings. It is empty for a page with several lanes.
 	Sandbox        string `json:"sandbox"`
 	Ending         Remark `json:"ending"`
 	ClickTurnsPage bool   `json:"clickTurnsPage"`
@@ -156,7 +157,7 @@ func (c *Classroom) ways() Ways {
 }
 
 func (c *Classroom) inSandbox() string {
-	sandbox, _ := c.course[len(c.course)-1].read() // A test reads it.
+	sandbox, _ := c.course[len(c.course)-1].read() // A test checks that the sandbox parses.
 	specs, err := lanes.Setup{Games: lanes.Scenes()}.From(sandbox, 0).Specs()
 	if err != nil || len(c.core.Run.Lanes()) > 1 || lanes.OnlyCostMatters(c.core.Settings.Spec().Settings) {
 		return ""
@@ -164,11 +165,11 @@ func (c *Classroom) inSandbox() string {
 	return address{lesson: catalog.Sandbox, settings: c.changesFrom(specs[0])}.String()
 }
 
-// changesFrom returns what turns some settings into the present ones.
+// changesFrom returns the patch that turns before into the current settings.
 func (c *Classroom) changesFrom(before lanes.Spec) loopcore.Patch {
 	now := c.core.Settings.Spec()
 	if now.Settings.Scene != before.Settings.Scene {
-		before.Params = nil // Two scenes may each have a parameter of one name.
+		before.Params = nil // Two scenes may have unrelated parameters with the same name.
 	}
 	return lanes.Changes(before.Patch(), now.Patch())
 }

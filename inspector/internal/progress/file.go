@@ -35,7 +35,7 @@ func Path() string {
 	return filepath.Join(filepath.Dir(presets.UserDir()), "progress.json")
 }
 
-// Load gives an empty book for a file that is missing, and with an error.
+// Load reads a progress file. A missing file gives an empty book and no error. On an error, the book is empty too.
 func Load(path string) (Book, error) {
 	opened, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -53,7 +53,7 @@ func Read(name string, content io.Reader) (Book, error) {
 	// An editor may have added a byte order mark.
 	text := transform.NewReader(io.LimitReader(content, maxBytes), unicode.BOMOverride(transform.Nop))
 	err := json.NewDecoder(text).Decode(&stored)
-	// A newer file may have another shape. The decoder still reads its version.
+	// Check the version before the error. A newer file may fail to decode, but its version is still read.
 	if stored.Version > version {
 		return Book{}, fmt.Errorf("%s is from a newer loopscope, so no progress is saved", name)
 	}
@@ -63,8 +63,8 @@ func Read(name string, content io.Reader) (Book, error) {
 	return stored.Lessons, nil
 }
 
-// Save adds a book to what the file has, as another window may have written it
-// meanwhile. A file that does not read is left as it is.
+// Save merges a book into the file, because another window may have written the file in the meantime. A file that
+// cannot be read is left unchanged.
 func Save(path string, more Book) error {
 	book, err := Load(path)
 	if err != nil {

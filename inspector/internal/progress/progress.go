@@ -13,7 +13,7 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 )
 
-// Outcome is how a question or a task went. The first one stays.
+// Outcome is the result of a question or a task. Only the first outcome is kept.
 type Outcome string
 
 // The outcomes.
@@ -27,18 +27,18 @@ const (
 // Book is the progress in each lesson, by its name.
 type Book map[string]Lesson
 
-// Lesson is the progress in one.
+// Lesson is the progress in one lesson.
 type Lesson struct {
 	Title     string `json:"title"`
 	PageCount int    `json:"page_count"`
 	TaskCount int    `json:"task_count"`
 	// QuestionCount is 0 in a file of an earlier release, until the lesson is opened again.
 	QuestionCount int `json:"question_count,omitempty"`
-	// Pages has those that were seen, by their numbers from 1.
+	// Pages has the pages that the student has seen. The keys count from 1.
 	Pages map[int]Page `json:"pages"`
 }
 
-// Page is what a student did on one.
+// Page is what a student did on one page.
 type Page struct {
 	Prediction Outcome `json:"prediction,omitempty"`
 	Task       Outcome `json:"task,omitempty"`

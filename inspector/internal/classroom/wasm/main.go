@@ -1,7 +1,7 @@
 //go:build js
 
-// Command wasm hands a classroom to the site's script, as the methods that engine.js
-// describes. Each takes and returns JSON, but for the shapes of a frame.
+// Command wasm exposes a Classroom to the site's JavaScript, as the methods that engine.js calls. Each method takes
+// and returns JSON. Only a frame's shapes are passed as bytes.
 package main
 
 import (
@@ -31,7 +31,7 @@ func encode(value any, err error) string {
 	return string(text)
 }
 
-// method wraps a function of one argument.
+// method exposes a Go function to JavaScript. Its one argument and its result are passed as JSON.
 func method[T any](do func(T) (any, error)) js.Func {
 	return js.FuncOf(func(_ js.Value, args []js.Value) any {
 		var argument T
@@ -88,7 +88,8 @@ func main() {
 	select {}
 }
 
-// mark takes a function that plays a plan, and one that hears the marks. It waits for each run on a goroutine of its own.
+// mark marks the homework. It takes two JavaScript functions: one plays a plan, and the other receives the marks.
+// The marking runs on its own goroutine, because it must wait for each run.
 func mark(_ js.Value, args []js.Value) any {
 	play, finish := args[0], args[1]
 	player := func(plan classroom.Plan) (played classroom.Played) {

@@ -6,16 +6,17 @@ import (
 	"strings"
 )
 
-// Idea is one part of a right loop. It can be there though a mistake elsewhere fails its stage. Its JSON is a promise to users.
+// Idea is one part of a correct loop, and earns partial credit. A loop can have the idea even if another mistake
+// fails the idea's stage. The JSON fields are public, and must not change.
 type Idea struct {
 	Name  string `json:"name"`
 	Found bool   `json:"found"`
 }
 
-// Ideas is empty for a game that is not the homework.
+// Ideas holds the result for each idea. It is empty for a game that is not the homework.
 type Ideas []Idea
 
-// Found lists the names of those that are there.
+// Found lists the names of the ideas that the loop has.
 func (ideas Ideas) Found() (names []string) {
 	for _, idea := range ideas {
 		if idea.Found {
@@ -25,7 +26,7 @@ func (ideas Ideas) Found() (names []string) {
 	return names
 }
 
-// Sentence names those that are there. It is empty if there are none.
+// Sentence names the ideas that the loop has. It is empty if there are none.
 func (ideas Ideas) Sentence() string {
 	found := ideas.Found()
 	if len(found) == 0 {
@@ -34,13 +35,15 @@ func (ideas Ideas) Sentence() string {
 	return "Ideas found: " + strings.Join(found, ", ") + "."
 }
 
-// evidence is a loop's runs. The quick ones are nil if the loop broke in them, or if it meets every stage.
+// evidence holds the runs of one loop: at SlowRate, at FastRate, and at quickRate without and with a stall. The two
+// runs at quickRate are nil if the loop broke in them, or if it meets every stage.
 type evidence struct {
 	slow, fast          run
 	quick, quickStalled *run
 }
 
-// ideaRules has each idea with the stage that proves it, and with the sign of it in a loop that fails that stage.
+// ideaRules lists the ideas. A loop has an idea if it meets the idea's stage. If it fails that stage, shows looks
+// for the idea in its runs.
 var ideaRules = []struct {
 	name, stage string
 	shows       func(evidence) bool
@@ -52,16 +55,17 @@ var ideaRules = []struct {
 	{"interpolates", SmoothMotion, evidence.interpolates},
 }
 
-// IdeaCount is how many ideas a right loop has.
+// IdeaCount returns how many ideas a correct loop has.
 func IdeaCount() int { return len(ideaRules) }
 
 func ideasIn(e evidence, stages Stages) (ideas Ideas) {
-	// A loop that needs long frames does nothing on the quick display. The fast one then stands in for that.
+	// A loop that updates only after a long frame does nothing at quickRate. The run at FastRate is used instead.
 	if e.fast.all != nil && (e.quick == nil || e.quick.settled.growth().updates == 0) {
 		e.quick = &e.fast
 		e.quickStalled = nil
 	}
-	// The starter has a fixed step and survives a stall, but only by ignoring time.
+	// A loop that never reads the clock gets no ideas. The starter has a fixed step and survives a stall, but only
+	// because it ignores time.
 	readsClock := e.quick != nil && (e.quick.all.gainVaries() || e.fast.isAtItsCap())
 	for _, rule := range ideaRules {
 		isProved := slices.ContainsFunc(stages, func(s Stage) bool { return s.Name == rule.stage && s.Met })
@@ -71,12 +75,15 @@ func ideasIn(e evidence, stages Stages) (ideas Ideas) {
 }
 
 func (e evidence) measuresDT() bool {
-	// With one update of the shortest step, a slow frame still gets twice the time of a quick one.
+	// A loop that measures dt adds more game time per frame at 30 Hz than at 480 Hz. Even if it runs only one
+	// update of 1/240 s per frame, the ratio is 2.
 	const leastRatio = 1.5
 	return !e.dtGrows() && e.slow.settled.gainPerFrame() > leastRatio*e.quick.settled.gainPerFrame()
 }
 
-// capsDT compares as many frames with and without a stall. The difference is in the loop's own units, so it is divided by its speed.
+// capsDT reports whether a stall adds no more than longestLeap of play. It compares the same number of frames with
+// and without the stall. The difference is divided by the loop's speed, so a loop with the wrong units can still
+// pass.
 func (e evidence) capsDT() bool {
 	if e.quickStalled == nil {
 		return false
@@ -91,7 +98,8 @@ func (e evidence) catchesUp() bool {
 	return slices.ContainsFunc(runs, func(r *run) bool { return r != nil && r.all.mostUpdates() > 1 })
 }
 
-// interpolates looks for drawing that moves more evenly than the updates do. A right alpha takes out nearly all of the difference.
+// interpolates reports whether the step is fixed, and the drawn motion is at least twice as even as the updates. A
+// correct alpha removes nearly all of the unevenness.
 func (e evidence) interpolates() bool {
 	const mostLeft = 0.5
 	shown := e.quick.all.roughness(func(r reading) float64 { return r.shownTime })
@@ -117,12 +125,13 @@ func (rs readings) gainVaries() bool {
 			last = r
 		}
 	}
-	// The readings have seven digits, so a steady gain varies by far less than this.
+	// The readings have seven significant digits, so rounding changes a steady gain by far less than 10%.
 	const slack = 0.1
 	return least < (1-slack)*most
 }
 
-// roughness sums how much each move of a number differs from the move before.
+// roughness measures how unevenly a value moves. It sums the differences between each frame's movement and the
+// previous frame's.
 func (rs readings) roughness(of func(reading) float64) (sum float64) {
 	for i := 2; i < len(rs); i++ {
 		sum += math.Abs(of(rs[i]) - 2*of(rs[i-1]) + of(rs[i-2]))
@@ -130,5 +139,6 @@ func (rs readings) roughness(of func(reading) float64) (sum float64) {
 	return sum
 }
 
-// isAtItsCap reports whether each frame adds more than any step: as much as a cap lets in.
+// isAtItsCap reports whether an average frame adds more game time than the longest allowed step. On a fast display,
+// this means that dt is too large, and only the loop's cap limits it.
 func (r run) isAtItsCap() bool { return r.settled.gainPerFrame() > longestStep }

@@ -17,11 +17,11 @@ import (
 type Options struct {
 	// Open returns a player for the page in a folder, and a way to close it.
 	Open func(folder string) (player probe.Player, closePlayer func(), err error)
-	// Progress, if set, hears of each run before it is played.
+	// Progress, if set, is called before each run.
 	Progress func(done, total int, doing string)
 }
 
-// Marks is what a submission gets. Its JSON is a promise to users.
+// Marks is the result for one submission. The JSON fields are public, and must not change.
 type Marks struct {
 	Stages Stages `json:"stages,omitempty"`
 	Ideas  Ideas  `json:"ideas,omitempty"`
@@ -32,8 +32,8 @@ func (m Marks) Score() string {
 	return fmt.Sprintf("%d of %d stages met, %d of %d ideas found", m.Stages.CountMet(), len(m.Stages), len(m.Ideas.Found()), len(m.Ideas))
 }
 
-// Mark says which stages a submission meets. It returns every stage, and a result with
-// no Game. An error is ours, and not the student's.
+// Mark plays a submission, and returns its marks with every stage listed. The Game field of the result is left
+// empty. An error means that loopscope failed: a mistake by the student gives failed stages instead.
 func Mark(ctx context.Context, s Submission, o Options) (check.Result, Marks, error) {
 	loop, err := s.readLoop()
 	if err != nil {
@@ -55,7 +55,8 @@ func Mark(ctx context.Context, s Submission, o Options) (check.Result, Marks, er
 	return MarkPlayed(ctx, player, o.Progress)
 }
 
-// MarkPlayed is Mark for a player that has the Scripts and a student's loop already. Progress may be nil.
+// MarkPlayed is like Mark, but takes a player that already has the Scripts and the student's loop. Progress may be
+// nil.
 func MarkPlayed(ctx context.Context, player probe.Player, progress func(done, total int, doing string)) (check.Result, Marks, error) {
 	m := &marker{player: player, progress: progress}
 	result, marks, err := m.judge(ctx)
@@ -73,7 +74,8 @@ func unmarked(why error) (check.Result, Marks, error) {
 	return r, Marks{Stages: stages, Ideas: ideasIn(evidence{}, stages)}, nil
 }
 
-// failingFirstStage leaves the later stages unjudged. A loop that ignores time would meet some of them by doing nothing.
+// failingFirstStage returns the stages of a loop that fails stage 1. The later stages are not judged, because a
+// loop that ignores time would meet some of them by doing nothing.
 func failingFirstStage(why string) Stages {
 	stages := Stages{stageOf(SameSpeed, why)}
 	for _, name := range StageNames()[1:] {
@@ -90,7 +92,7 @@ type marker struct {
 }
 
 func (m *marker) play(ctx context.Context, plan probe.Plan) (run, error) {
-	const usualRuns = 3 // They are the slow display, the fast one and the stall.
+	const usualRuns = 3 // The slow display, the fast display and the stall.
 	doing := fmt.Sprint(plan.Refresh, " Hz")
 	if plan.Stall > 0 {
 		doing = "a stall"
@@ -102,7 +104,8 @@ func (m *marker) play(ctx context.Context, plan probe.Plan) (run, error) {
 	return play(ctx, m.player, plan)
 }
 
-// playQuickly adds the quick runs to the evidence, as far as the loop plays them.
+// playQuickly adds the two runs at quickRate to the evidence. If the loop breaks in a run, that run stays nil, and
+// there is no error.
 func (m *marker) playQuickly(ctx context.Context, e *evidence) error {
 	quick, err := m.play(ctx, quickPlan(0))
 	if err == nil {
@@ -143,14 +146,15 @@ func (m *marker) judge(ctx context.Context) (r check.Result, marks Marks, err er
 	}
 	if !hasSameSpeed {
 		r.Verdict = check.Differs
-		marks.Stages = failingFirstStage(whyNotSameSpeed(e)) // The quick run may sharpen the reason.
+		marks.Stages = failingFirstStage(whyNotSameSpeed(e)) // Ask again: the run at quickRate may give a more exact reason.
 	}
 	marks.Ideas = ideasIn(e, marks.Stages)
 	r.Summary = summarise(marks.Stages)
 	return r, marks, nil
 }
 
-// judgeLaterStages also fills in what came of the stall.
+// judgeLaterStages judges stages 2 to 4 of a loop that meets stage 1. It also writes the stall's outcome to
+// afterStall.
 func (m *marker) judgeLaterStages(ctx context.Context, slow, fast run, afterStall *check.Stall) (Stages, error) {
 	var whyStall string
 	stalled, err := m.play(ctx, usualPlan(probe.ReferenceRate, Stall))
@@ -167,17 +171,19 @@ func (m *marker) judgeLaterStages(ctx context.Context, slow, fast run, afterStal
 		afterStall.Text = fmt.Sprintf("After a stall of %.0f s, the game goes on at its usual speed.", Stall.Seconds())
 	}
 	whyStep := whyNotFixedStep(slow, fast, stalled)
-	// A long step with a low cap on dt hides a loop that runs one update at most, until the display is slower still.
+	// No frame has run two updates yet. With a long step and a low cap on dt, even a correct loop never needs to.
+	// An even slower display shows whether the loop can.
 	if whyStep == "" && stalled.all.mostUpdates() <= 1 && fast.settled.growth().badAlphas == 0 {
 		slowest, err := m.play(ctx, usualPlan(slowestRate, 0))
 		if err != nil {
 			return nil, err
 		}
-		if slowest.piles() {
+		if slowest.leavesWholeSteps() {
 			whyStep = oneUpdateOnly
 		}
 	}
-	// A variable step is smooth with no interpolation, which is not what the last stage teaches.
+	// Stage 4 needs stage 3. A variable step looks smooth without interpolation, but stage 4 is meant to teach
+	// interpolation.
 	smooth := stageAfter(SmoothMotion, 3)
 	if whyStep == "" {
 		smooth = stageOf(SmoothMotion, whyNotSmooth(fast, slow))

@@ -11,25 +11,27 @@ import (
 )
 
 const (
-	// SlowRate needs several updates in a frame.
+	// SlowRate is a refresh rate so slow that the usual steps need several updates per frame.
 	SlowRate = 30
-	// FastRate is no multiple of the usual steps, so it shows time that is lost, and an alpha that is not used.
+	// FastRate is a refresh rate that is not a multiple of any usual step rate. So it reveals a loop that loses
+	// leftover time, or that ignores alpha.
 	FastRate = 144
 	// slowestRate needs several updates in a frame even with the longest step that is allowed.
 	slowestRate = 20
-	// quickRate has time to spare with one update of the shortest step in a frame. So a loop
-	// that cannot catch up still shows its other ideas there.
+	// quickRate is so fast that one update per frame keeps up, even with the shortest allowed step. So a loop that
+	// cannot run several updates per frame still shows its other ideas at this rate.
 	quickRate = 480
 
 	// start is how long each run plays at 60 Hz first, so that a loop's odd first frame is not judged.
 	start = 500 * time.Millisecond
-	// settling is left out after a change of display, for a loop that smooths its dt.
+	// settling is the time after a change of display that is not judged. It lets a loop that smooths its dt adapt.
 	settling = 500 * time.Millisecond
-	// watch leaves 45 frames of the slow display to judge, after settling.
+	// watch is how long a run is recorded. After settling, it leaves 45 frames to judge at SlowRate.
 	watch = 2 * time.Second
-	// Stall is about what a glance at another tab takes.
+	// Stall is the length of the test stall. It is about as long as a quick look at another tab.
 	Stall = 5 * time.Second
-	// quickWatch is time enough, at quickRate, for one update in a frame to make up more of a stall than is allowed.
+	// quickWatch is how long a run at quickRate is recorded. In this time, a loop with no cap catches up by more
+	// than longestLeap, even at one update per frame.
 	quickWatch = time.Second
 )
 
@@ -37,14 +39,14 @@ const (
 type run struct {
 	rate    float64
 	all     readings
-	settled readings // These come after any stall, and after settling.
+	settled readings // The readings after any stall, and after the settling time.
 }
 
 func usualPlan(rate float64, stall time.Duration) probe.Plan {
 	return probe.Plan{Start: start, Watch: watch, Refresh: rate, Stall: stall, Follow: recordedSeries()}
 }
 
-// quickPlan keeps the readings from the loop's very first frame.
+// quickPlan plans a run at quickRate, which is recorded from the loop's very first frame.
 func quickPlan(stall time.Duration) probe.Plan {
 	return probe.Plan{Start: probe.Lead, Watch: quickWatch, Refresh: quickRate, HasNoLeadIn: true, Stall: stall, Follow: recordedSeries()}
 }
@@ -66,16 +68,16 @@ func play(ctx context.Context, player probe.Player, plan probe.Plan) (run, error
 		problem = r.whyNotRunning()
 	}
 	if problem != "" && len(trace.Unseen) > 0 {
-		problem = "so the loop does not run." // Guesses at other causes would lead away from that one.
+		problem = "so the loop does not run." // The cause is known, so leave out guesses at other causes.
 	}
 	if problem != "" {
-		// A hint may name an error in the loop's file, which is then the cause.
+		// The hints are included because one may name an error in loop.js, which would be the real cause.
 		return run{}, probe.Undecided{Reason: strings.Join(slices.Concat(trace.Unseen, trace.Hints, []string{readable.Sentence(problem)}), " ")}
 	}
 	return r, nil
 }
 
-// whyNotRunning is empty for a loop that has a speed to judge.
+// whyNotRunning says why the loop does not run at all. It returns "" if the loop updates and draws.
 func (r run) whyNotRunning() string {
 	total := r.all.last()
 	switch {

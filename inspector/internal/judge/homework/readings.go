@@ -7,7 +7,7 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 )
 
-// These are the places of the numbers that recorder.js publishes.
+// These are the indexes of the numbers that recorder.js publishes.
 const (
 	gameTimePlace = iota
 	shownTimePlace
@@ -20,7 +20,7 @@ const (
 	placeCount
 )
 
-// reading is what the loop has done from the page's loading until one refresh. Times are in seconds.
+// reading holds the totals of what the loop has done, from page load until one refresh. Times are in seconds.
 type reading struct {
 	realTime float64 // It counts from the change of display.
 	gameTime float64
@@ -28,14 +28,15 @@ type reading struct {
 	shownTime                 float64
 	updates, renders          float64
 	shortestStep, longestStep float64
-	// These count the calls whose dt was not a number, and those whose alpha was not one from 0 to 1.
+	// badSteps counts the updates whose dt was not a number. badAlphas counts the renders whose alpha was not
+	// between 0 and 1.
 	badSteps, badAlphas float64
 }
 
 // lead is how far game time is ahead of real time.
 func (r reading) lead() float64 { return r.gameTime - r.realTime }
 
-// readings has one for each refresh, and is never empty.
+// readings has one reading for each refresh, and is never empty.
 type readings []reading
 
 func recordedSeries() []probe.SeriesID {
@@ -94,7 +95,8 @@ func (rs readings) mean(of func(reading) float64) float64 {
 	return sum / float64(len(rs))
 }
 
-// speed is game time over real time. It is the slope of a fitted line, as the two ends alone can be off by a whole step.
+// speed returns game time divided by real time. It fits a line through all readings, because the first and the last
+// can each be off by a whole step.
 func (rs readings) speed() float64 {
 	middle := rs.mean(func(r reading) float64 { return r.realTime })
 	covariance := rs.mean(func(r reading) float64 { return (r.realTime - middle) * (r.gameTime - rs[0].gameTime) })
@@ -111,7 +113,8 @@ func (rs readings) mostUpdates() float64 {
 	return most
 }
 
-// moveErrors gives the largest and the mean gap between how far a frame moves and how far it would at an even speed.
+// moveErrors returns the largest and the mean error of a frame's movement, in seconds. The error is how far the
+// frame moves, minus how far it would move at a steady speed.
 func (rs readings) moveErrors() (worst, mean float64) {
 	speed := rs.speed()
 	for i := 1; i < len(rs); i++ {
@@ -123,7 +126,7 @@ func (rs readings) moveErrors() (worst, mean float64) {
 	return worst, mean
 }
 
-// movesPerS counts the frames that show another moment than the frame before.
+// movesPerS returns how many frames per second show a different game time than the frame before.
 func (rs readings) movesPerS() float64 {
 	var moves float64
 	for i := 1; i < len(rs); i++ {

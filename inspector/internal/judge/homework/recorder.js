@@ -3,10 +3,11 @@
 
 /* global game */
 (() => {
-  // A loop that catches up on the whole stall with the shortest step makes 1,500 updates. One that goes far past that never ends.
+  // Catching up on the whole stall takes under 1,500 updates, even with the shortest step. A frame with far more
+  // updates is an endless loop.
   const MOST_UPDATES_AT_ONCE = 50000;
 
-  // Rounding can leave a right alpha a little outside 0 to 1.
+  // Rounding can put a correct alpha a little outside 0 to 1.
   const ALPHA_SLACK = 0.01;
 
   const element = document.createElement("div");
@@ -48,7 +49,7 @@
     updatesAtOnce++;
     if (updatesAtOnce > MOST_UPDATES_AT_ONCE) {
       const error = new Error("one frame calls game.update without end; does each update take its step out of the accumulator?");
-      error.stack = ""; // It would name this file, which the student does not have.
+      error.stack = ""; // The stack would name recorder.js, which the student does not have.
       throw error;
     }
     if (Number.isFinite(dt)) {

@@ -11,11 +11,11 @@ const (
 // StageNames lists the stages in their order.
 func StageNames() []string { return []string{SameSpeed, SurvivesStall, FixedStep, SmoothMotion} }
 
-// Stage is one part of the homework. Its JSON is a promise to users.
+// Stage is the result for one stage of the homework. The JSON fields are public, and must not change.
 type Stage struct {
 	Name string `json:"name"`
 	Met  bool   `json:"met"`
-	Why  string `json:"why,omitempty"` // This says why it is not met.
+	Why  string `json:"why,omitempty"` // Why the stage is not met.
 	// NotJudged is set if an earlier problem hides whether the loop would meet the stage.
 	NotJudged bool `json:"not_judged,omitempty"`
 }
@@ -47,7 +47,7 @@ func (stages Stages) CountMet() (met int) {
 // AreAllMet is false for a game that is not the homework.
 func (stages Stages) AreAllMet() bool { return len(stages) > 0 && stages.CountMet() == len(stages) }
 
-// FirstProblem says why the first stage that is not met is not. It is empty if there is none.
+// FirstProblem returns the reason for the first failed stage. It is empty if no stage failed.
 func (stages Stages) FirstProblem() string {
 	for _, stage := range stages {
 		if !stage.Met {
@@ -57,7 +57,8 @@ func (stages Stages) FirstProblem() string {
 	return ""
 }
 
-// Cells has "yes", "no" or "not judged" for each of StageNames. For another game the cells are empty.
+// Cells returns a table cell for each of StageNames: "yes", "no" or "not judged". The cells are empty for a game
+// that is not the homework.
 func (stages Stages) Cells() []string {
 	cells := make([]string, len(StageNames()))
 	for i, stage := range stages {

@@ -8,22 +8,26 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/judge/check"
 )
 
-// Each function here says why its stage is not met, or returns "" if it is. The words
-// tell what was seen and what to think about, and never give the code.
+// Each whyNot function in this file says why its stage is not met, or returns "" if it is met. The messages tell
+// the student what was seen and what to think about. They never give the solution's code.
 
 // These times are in seconds.
 const (
-	// speedTolerance is half of the least error that an emptied accumulator makes: 4%, with a 30 Hz step at 144 Hz.
+	// speedTolerance must catch a loop that empties its accumulator after each update. Such a loop is at least 4%
+	// slow (a 30 Hz step at 144 Hz), and the tolerance is half of that.
 	speedTolerance = 0.02
-	// wrongUnit is a speed that no mistake reaches but one between seconds and milliseconds.
+	// wrongUnit is a speed error so large that only mixing up seconds and milliseconds can cause it.
 	wrongUnit = 100
-	// longestLeap is the half second that the instructions allow, and one step more.
+	// longestLeap is how far the game may jump after a stall: the half second that the instructions allow, plus one
+	// step.
 	longestLeap = 0.55
-	// A step may be a little outside 1/240 to 1/30, as one in whole milliseconds is.
+	// The instructions ask for a step from 1/240 to 1/30 s. These limits are a little wider, to allow a step in
+	// whole milliseconds.
 	shortestStep, longestStep = 1.0 / 260, 1.0 / 28
 	// stepTolerance is the share by which rounding may change a fixed step.
 	stepTolerance = 0.001
-	// largestMoveError lies between the 1 ms of a clock in whole milliseconds, and the 2.8 ms of a 240 Hz step with no alpha.
+	// largestMoveError is the judder that stage 4 allows. It passes a clock that counts whole milliseconds (1 ms of
+	// error), and fails a 240 Hz step with no interpolation (2.8 ms).
 	largestMoveError = 0.0015
 )
 
@@ -43,7 +47,8 @@ func (e evidence) dtGrows() bool {
 	if e.quick == nil {
 		return false
 	}
-	// So many frames hold a few of the longest steps, which makes their mean steady. It then varies by less than a half.
+	// 48 frames at quickRate span several of the longest steps. So a correct loop's mean over those frames is
+	// within a factor of 1.5 of its later mean.
 	const firstFrames, leastGrowth = 48, 1.5
 	first := e.quick.all[:min(firstFrames, len(e.quick.all))]
 	return e.quick.isAtItsCap() && e.quick.settled.gainPerFrame() > leastGrowth*first.gainPerFrame()
@@ -83,7 +88,8 @@ func hintOnSpeed(e evidence, slowSpeed, fastSpeed float64) string {
 	return hintOnUpdates(slow, fast, slowSpeed, fastSpeed)
 }
 
-// hintOnUpdates is for a loop whose dt seems right, so that the fault is in how it hands that to the game.
+// hintOnUpdates gives a hint for a loop that seems to measure dt correctly, but passes the time to game.update
+// wrongly.
 func hintOnUpdates(slow, fast run, slowSpeed, fastSpeed float64) string {
 	isSlowOnlyWhenSlow := slowSpeed < 1 && isRealSpeed(fastSpeed)
 	isFixed := hasOneStep(slow, fast)
@@ -108,7 +114,7 @@ func (r run) aroundStall() (before, after reading) {
 	return r.all[max(len(r.all)-len(later)-1, 0)], later[0]
 }
 
-// leap is the game time that was made up for the stall, at once or over the next frames.
+// leap returns how much of the stall the game caught up on, in seconds, whether in one frame or over many.
 func (r run) leap() float64 {
 	before, _ := r.aroundStall()
 	return r.settled.last().lead() - before.lead() + Stall.Seconds()
@@ -148,7 +154,8 @@ func milliseconds(seconds float64) string { return readable.Rounded(seconds*1000
 
 func whyNotFixedStep(slow, fast, stalled run) string {
 	shortest, longest := stepRange(slow, fast, stalled)
-	// A 30 Hz step needs only one update in a frame on each display. So only the stall shows whether the loop can run more.
+	// With a 30 Hz step, one update per frame is enough on both displays. So only the stall shows whether the loop
+	// can run more.
 	_, afterStall := stalled.aroundStall()
 	madeUpLater := stalled.settled.mean(reading.lead) - afterStall.lead()
 	switch {
@@ -167,8 +174,11 @@ const severalSteps = "No frame runs more than one update. A slow frame can hold 
 
 const oneUpdateOnly = "After a long frame the accumulator holds several steps, but no frame runs more than one update. Can your loop run them all?"
 
-// piles reports whether whole steps are left in the accumulator, as its alpha tells.
-func (r run) piles() bool { return r.all.mostUpdates() <= 1 && r.settled.growth().badAlphas > 0 }
+// leavesWholeSteps reports whether whole steps stay in the accumulator. The sign is an alpha out of range, while no
+// frame runs more than one update.
+func (r run) leavesWholeSteps() bool {
+	return r.all.mostUpdates() <= 1 && r.settled.growth().badAlphas > 0
+}
 
 func whyNotSmooth(runs ...run) string {
 	for _, r := range runs {

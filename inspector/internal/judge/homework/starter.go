@@ -1,6 +1,17 @@
-// Package homework is the course's assignment: a page whose loop a student mends in
-// four stages. It writes the starter, recognises a submission, and marks it by how it
-// behaves. It imports no browser driver. docs/homework.md gives the method.
+// Package homework is the course's assignment: a page whose game loop a student fixes in four stages. It writes the
+// starter, recognises a submission, and marks it. It imports no browser driver.
+//
+// Only the loop's behaviour is marked. game.PageChecker calls Find before any other check. Mark then writes the
+// student's loop.js into a temporary folder, with our own copy of the page. There, recorder.js records each call of
+// game.update and game.render. It puts its totals in an element's style, so they come back in an ordinary
+// probe.Trace.
+//
+// Mark plays up to four runs on modelled displays: 30 Hz, 144 Hz, 60 Hz with a stall, and 20 Hz if no frame has run
+// two updates yet. Each run starts with 0.5 s at 60 Hz, and is then recorded for 2 s. Speed and smoothness are
+// measured over the last 1.5 s. The rules for the stages are in stages.go.
+//
+// A loop that fails a stage is played twice more, at 480 Hz, without and with a stall. ideas.go uses those runs to
+// give partial credit.
 package homework
 
 import (
@@ -15,8 +26,8 @@ import (
 	"sync"
 )
 
-// A submission's page and game are compared with these. So a change to either of
-// them fails every submission that began from an earlier release.
+// A submission's index.html and game.js are compared with the starter's. So never change those two files: every
+// submission that began from an earlier release would fail.
 //
 //go:embed starter
 var starter embed.FS
@@ -40,7 +51,7 @@ func starterFile(name string) []byte {
 // StarterLoop is the loop that a student begins with.
 func StarterLoop() string { return string(starterFile(LoopFile)) }
 
-// Scripts returns, by their names, those that run before a student's loop while it is marked.
+// Scripts returns the scripts that run before a student's loop during marking, by file name.
 func Scripts() map[string][]byte {
 	return map[string][]byte{gameFile: starterFile(gameFile), recorderFile: recorder}
 }
@@ -54,7 +65,7 @@ type Instruction struct {
 // numberedParagraph matches a stage in the instructions: its title, and the indented lines under that.
 var numberedParagraph = regexp.MustCompile(`(?m)^\d\. (.+)\n((?:   .+\n)+)`)
 
-// Instructions has one for each stage, from the starter's own text.
+// Instructions returns one Instruction for each stage, taken from the starter's README.txt.
 var Instructions = sync.OnceValue(func() (all []Instruction) {
 	// A checkout on Windows may have changed the line ends.
 	text := strings.ReplaceAll(string(starterFile(InstructionsFile)), "\r", "")
@@ -78,7 +89,7 @@ func WriteStarter(dir string) error {
 	}
 	for i, name := range starterFiles {
 		if err := writeNew(filepath.Join(dir, name), starterFile(name)); err != nil {
-			// Half a starter would be in the way of the next try.
+			// Remove the files that were written, or the next try would refuse to replace them.
 			for _, written := range starterFiles[:i] {
 				_ = os.Remove(filepath.Join(dir, written))
 			}

@@ -12,13 +12,13 @@ import (
 	"strings"
 )
 
-// largestFile is a thousand times a right answer, and keeps a stray file out of memory.
+// largestFile is about a thousand times the size of a correct loop.js. A larger file is not read.
 const largestFile = 1 << 20
 
 // LoopLabel marks a script as the homework's loop.
 const LoopLabel = "loopscope homework: the loop"
 
-// labels has the words near the top of each file by which the assignment is known. One of them is enough.
+// labels has the comment near the top of each starter file. A folder is the homework if any one file has its label.
 var labels = map[string]string{
 	pageFile: "loopscope homework: the page",
 	gameFile: "loopscope homework: the game",
@@ -34,15 +34,15 @@ type Submission struct {
 	copies []work
 }
 
-// work is where a loop is.
+// work is the location of one copy of the student's loop.
 type work struct {
 	folder, loop string
-	// isAlone is set if only the loop's file was named, so that its neighbours are not the student's.
+	// isAlone is set if the user named only the script. The other files in its folder may then be other students'.
 	isAlone bool
 }
 
-// Find reports whether a folder, its index.html, or a script by itself is the assignment. In a
-// folder with no page it also looks one folder deeper, where unzipped work often is.
+// Find reports whether a path is the homework. The path is a folder, its index.html, or a single script. In a
+// folder with no page, Find also looks one folder deeper, where unzipped work often is.
 func Find(path string) (Submission, bool) {
 	if filepath.Base(path) == pageFile {
 		path = filepath.Dir(path)
@@ -59,7 +59,8 @@ func Find(path string) (Submission, bool) {
 	return Submission{copies: copies}, len(copies) > 0
 }
 
-// workIn prefers a whole assignment to scripts with no page. Those may have any name, as a browser or a school's site renames them.
+// workIn finds the copies of the homework in a folder. It prefers a complete assignment to a script with no page. A
+// script may have any name, because browsers and school sites rename files.
 func workIn(folder string) []work {
 	var whole, scripts []work
 	if !has(folder, pageFile) {
@@ -72,7 +73,8 @@ func workIn(folder string) []work {
 			case has(inner, pageFile) && isLabelled(inner):
 				whole = append(whole, work{folder: inner, loop: LoopFile})
 			default:
-				// Another game's sources may well call game.update, so down here only the label counts.
+				// Another game's sources may also call game.update, so a script in a sub-folder must have the
+				// label.
 				scripts = append(scripts, scriptsIn(inner, isLabelledLoop)...)
 			}
 		}
@@ -96,7 +98,7 @@ func scriptsIn(folder string, isLoop func(work) bool) (found []work) {
 	return found
 }
 
-// HasPage reports whether the work has the page that plays it.
+// HasPage reports whether the submission includes its index.html.
 func (s Submission) HasPage() bool {
 	return slices.ContainsFunc(s.copies, func(w work) bool { return !w.isAlone && has(w.folder, pageFile) })
 }
@@ -115,7 +117,8 @@ func isLabelled(folder string) bool {
 	return false
 }
 
-// says is false for a file that is no script, or cannot be read.
+// says reports whether the loop's file contains a text. It is false if the file is not a .js file, or cannot be
+// read.
 func (w work) says(text string) bool {
 	if !strings.EqualFold(filepath.Ext(w.loop), ".js") {
 		return false
@@ -128,7 +131,8 @@ func isLabelledLoop(w work) bool { return w.says(LoopLabel) }
 
 func callsTheGame(w work) bool { return w.says("game.update") && w.says("game.render") }
 
-// readFile follows no link out of the folder, such as one to another student's work. Its error is a sentence for the student.
+// readFile reads one file of a submission. It does not follow a symbolic link out of the folder, such as a link to
+// another student's work. Its error is worded for the student.
 func readFile(folder, name string) ([]byte, error) {
 	unreadable := fmt.Errorf("the file %s cannot be read; it must be a plain file in the folder, of under 1 MB", name)
 	root, err := os.OpenRoot(folder)
@@ -157,7 +161,8 @@ func (s Submission) readLoop() ([]byte, error) {
 	}
 	w := s.copies[0]
 	for _, name := range []string{gameFile, pageFile} {
-		// The loop is played in our own page, so it needs neither. A changed one shows that it was written for another game.
+		// The loop is played in our own page, so game.js and index.html may be missing. But if one was changed, the
+		// loop was written for a different game.
 		if w.isAlone || !has(w.folder, name) {
 			continue
 		}
@@ -173,7 +178,8 @@ func (s Submission) readLoop() ([]byte, error) {
 	return readFile(w.folder, w.loop)
 }
 
-// sameWords ignores what an editor or git may change unasked: line ends, indents and a byte order mark.
+// sameWords compares two files. It ignores what an editor or git may change by itself: line ends, indents and a
+// byte order mark.
 func sameWords(a, b []byte) bool {
 	a = bytes.TrimPrefix(a, []byte("\ufeff"))
 	return slices.EqualFunc(bytes.Fields(a), bytes.Fields(b), bytes.Equal)

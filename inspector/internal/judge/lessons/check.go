@@ -18,17 +18,19 @@ import (
 var (
 	// claim matches a number and the figure that it stands for, as in {59.9=fps}.
 	claim = regexp.MustCompile(`\{\s*(-?\d+(?:\.\d+)?)\s*=([^{}]*)\}`)
-	// nearClaim starts with a number, which code in braces does not.
+	// nearClaim matches text that looks like a claim, to catch typing mistakes. It requires a number first, so that
+	// code in braces does not match.
 	nearClaim = regexp.MustCompile(`\{\s*[-+.\d][^{}=]*=[^{}]*\}`)
 )
 
-// floatError lets a figure that lies just halfway round either way.
+// floatError lets a figure that is exactly halfway between two numbers round to either of them.
 const floatError = 1e-9
 
-// Plain returns a page's text as it is shown: each claim as its number.
+// Plain returns a page's text as the student sees it. Each claim is replaced by its number, so {59.9=fps} becomes
+// 59.9.
 func Plain(text string) string { return strings.TrimSpace(claim.ReplaceAllString(text, "$1")) }
 
-// Texts returns all that a page says to the class.
+// Texts returns all the texts of a page that a student can see.
 func Texts(page presets.Page) []string {
 	texts := append([]string{page.Title, page.Text, page.Question, page.Because}, page.Choices...)
 	if page.Task != nil {
@@ -40,7 +42,7 @@ func Texts(page presets.Page) []string {
 // roundsTo reports whether v, to as many decimals as were written, is the number.
 func roundsTo(v float64, number string) bool { return isWithin(v, valueOf(number), roundingOf(number)) }
 
-// roundingOf is half of a number's last digit.
+// roundingOf returns the largest rounding error of a written number: 0.5 for "60", and 0.05 for "59.9".
 func roundingOf(number string) float64 {
 	_, decimals, _ := strings.Cut(number, ".")
 	return 0.5 * math.Pow10(-len(decimals))
@@ -48,8 +50,8 @@ func roundingOf(number string) float64 {
 
 func isWithin(v, target, slack float64) bool { return math.Abs(v-target) <= slack+floatError }
 
-// Check runs every page. Each claim must be what the run gives, and each task
-// must fail as set and pass with its solution. Name starts each error.
+// Check runs every page of a lesson. Each claim must match the run. Each task must have controls, fail with the
+// page's own settings, pass with its solution, and fail with each wrong answer. Each error starts with name.
 func Check(ctx context.Context, name string, p presets.Preset, games lanes.Games) error {
 	var faults []error
 	for i, page := range p.Pages {
@@ -95,7 +97,7 @@ func checkClaims(page presets.Page, run figures) (faults []error) {
 	return faults
 }
 
-// checkKeys looks for the keys that a page names. The setup must be sound.
+// checkKeys checks that each key in the page's controls and keep list exists. The setup must be valid.
 func checkKeys(page presets.Page, setup lanes.Setup) (faults []error) {
 	specs, _ := setup.Specs()
 	keys := page.Controls

@@ -56,7 +56,7 @@ func describe(reference string) (name, unit string) {
 	return "the " + inWords(figure) + lane, ""
 }
 
-// spell gives a figure with as many decimals as a student has use for.
+// spell formats a figure for feedback. Smaller numbers get more decimals.
 func spell(v float64) string {
 	size := math.Abs(v)
 	switch {
@@ -70,7 +70,7 @@ func spell(v float64) string {
 	return readable.Rounded(v, 4)
 }
 
-// usualFeedback is for a goal whose author has written none.
+// usualFeedback words the feedback for a failed goal, if the lesson's author wrote none.
 func (g goal) usualFeedback(value float64, target string) string {
 	name, unit := describe(g.figure)
 	text := fmt.Sprintf("%s is %s%s, and should be %s%s%s.", name, spell(value), unit, g.words, target, unit)
@@ -82,7 +82,7 @@ func (g goal) usualFeedback(value float64, target string) string {
 
 var placeholder = regexp.MustCompile(`\{([\w.]*)\}`)
 
-// fill puts a goal's own figure in the place of {}, and any other in the place of its {name}.
+// fill fills in a goal's feedback. {} becomes the goal's own figure, and {name} becomes the figure with that name.
 func (f figures) fill(feedback string, own float64) (text string, err error) {
 	text = placeholder.ReplaceAllStringFunc(feedback, func(found string) string {
 		name := strings.Trim(found, "{}")

@@ -1,5 +1,5 @@
-// Package lessons holds a lesson to its run: it checks the numbers that a page
-// claims, and judges its task.
+// Package lessons checks a lesson against a modelled run. It verifies the numbers that a page claims, and judges a
+// student's attempt at a task.
 package lessons
 
 import (
@@ -94,7 +94,7 @@ func nameFigures(f stats.Figures, spec lanes.Spec) map[string]float64 {
 	return named
 }
 
-// millisecondsAt gives 0 for no rate.
+// millisecondsAt returns the period of a rate in Hz. It returns 0 for a rate of 0.
 func millisecondsAt(rate float64) float64 {
 	if rate == 0 {
 		return 0
@@ -104,7 +104,7 @@ func millisecondsAt(rate float64) float64 {
 
 var laneAndName = regexp.MustCompile(`^(?:(\d)\.)?(.+)$`)
 
-// get reads "fps", or for the second lane "2.fps".
+// get returns a figure by its name, such as "fps". "2.fps" names the second lane's.
 func (f figures) get(reference string) (float64, error) {
 	m := laneAndName.FindStringSubmatch(strings.ToLower(strings.TrimSpace(reference)))
 	if m == nil {

@@ -29,11 +29,11 @@ var relations = map[string]relation{
 	">=": {words: "at least ", holds: func(v, target, _ float64) bool { return v >= target }},
 }
 
-// nearShare is the slack of a target that is a figure. It is about the last digit that feedback gives of one.
+// nearShare is the tolerance of "~" between two figures. 1% is about the last digit that feedback shows.
 const nearShare = 0.01
 
 func valueOf(number string) float64 {
-	value, _ := strconv.ParseFloat(number, 64) // It has been matched as one.
+	value, _ := strconv.ParseFloat(number, 64) // A pattern has already matched it as a number.
 	return value
 }
 
@@ -82,7 +82,7 @@ func (g goal) targetIn(run figures) (target, error) {
 	return target{value: other, slack: nearShare * math.Abs(other), shown: spell(other)}, err
 }
 
-// judge returns what to say of a run, or "" if the goal is met.
+// judge returns the feedback for a run that fails the goal, or "" if the goal is met.
 func (g goal) judge(run figures) (string, error) {
 	value, err := run.get(g.figure)
 	if err != nil {
@@ -92,7 +92,7 @@ func (g goal) judge(run figures) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	// The feedback is filled in even for a goal that is met, so that a slip in it is always found.
+	// The feedback is filled in even if the goal is met, so that a misspelt figure in it is always reported.
 	feedback, err := run.fill(g.feedback, value)
 	if err != nil || g.holds(value, target.value, target.slack) {
 		return "", err
@@ -100,7 +100,8 @@ func (g goal) judge(run figures) (string, error) {
 	return cmp.Or(feedback, g.usualFeedback(value, target.shown)), nil
 }
 
-// Judge models an attempt at a task, and says in sentences what is not yet as it should be.
+// Judge runs a student's attempt at a task on a modelled display, and returns a sentence for each unmet goal. asSet
+// is the page's setup before the student changed it.
 func Judge(ctx context.Context, task presets.Task, asSet, attempt lanes.Setup) (unmet []string, err error) {
 	run, err := measure(ctx, attempt)
 	if err != nil {
@@ -110,7 +111,7 @@ func Judge(ctx context.Context, task presets.Task, asSet, attempt lanes.Setup) (
 	if err != nil {
 		return nil, err
 	}
-	after, _ := attempt.Specs() // measure found them sound.
+	after, _ := attempt.Specs() // measure has already validated them.
 	for _, key := range append([]string{"scene"}, task.Keep...) {
 		for i := range min(len(before), len(after)) {
 			if want := before[i].Patch()[key]; after[i].Patch()[key] != want {

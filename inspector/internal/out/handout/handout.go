@@ -1,4 +1,6 @@
 // Package handout writes a lesson as one HTML file, which opens and prints anywhere with no network and no script.
+// The file has each page's text, code and animated picture. Answers are folded away, with any picture that would
+// give them away. In print, the answers are on the last pages.
 package handout
 
 import (
@@ -26,7 +28,7 @@ import (
 //go:embed handout.html
 var pageTemplate string
 
-// pictureWidth is sharp on a laptop, and small enough to send twenty of.
+// pictureWidth is in px. It is sharp on a laptop, and keeps a file with twenty pictures small enough to send.
 const pictureWidth = 550
 
 // sheet is one page of the lesson, as the template shows it.
@@ -34,16 +36,16 @@ type sheet struct {
 	*presets.Page
 	Number int
 	Code   string
-	// These are data addresses. Moving is empty if nothing moves.
+	// Moving and Still are data URLs of a GIF and a PNG. Moving is empty if nothing moves.
 	Moving template.URL
 	Still  template.URL
 	Speed  string
 }
 
-// RightChoice is for a page with a question.
+// RightChoice returns the text of the correct answer. The page must have a question.
 func (s sheet) RightChoice() string { return s.Choices[s.Answer-1] }
 
-// RightLetter names that choice.
+// RightLetter returns the letter of the correct answer, from A.
 func (s sheet) RightLetter() string { return string(rune('A' + (s.Answer-1)%26)) }
 
 func dataAddress(kind string, data []byte) string {
@@ -76,7 +78,7 @@ func sheetOf(ctx context.Context, lesson presets.Preset, index int) (sheet, erro
 	if err := s.draw(ctx, setup); err != nil {
 		return sheet{}, fmt.Errorf("page %d: %w", s.Number, err)
 	}
-	specs, _ := setup.Specs() // The picture has found them sound.
+	specs, _ := setup.Specs() // Drawing the picture has already validated them.
 	settings := specs[0].Settings
 	loop, hasCode := loopcode.Of(settings, loopcode.UnusedInLesson(settings, setup.Given(0)))
 	if hasCode && slices.Contains(page.Show, "code") {

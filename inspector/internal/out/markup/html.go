@@ -24,7 +24,7 @@ func spansAsHTML(block Block) string {
 	return out.String()
 }
 
-// InlineHTML gives a short text with its bold and its code, and no block.
+// InlineHTML turns a short text into HTML with bold and code, but with no paragraphs or lists.
 func InlineHTML(text string) string {
 	var parts []string
 	for _, block := range Parse(text) {

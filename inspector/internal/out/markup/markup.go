@@ -1,8 +1,9 @@
-// Package markup reads the few marks that a lesson's text may have: paragraphs,
-// lists, **bold**, `code`, and code between lines of three backticks.
+// Package markup parses the formatting that a lesson's text may have. A blank line starts a paragraph, and "- " or
+// "1. " starts a list item. Text can be **bold** or `code`. Lines between two lines of three backticks are a code
+// block.
 //
-// It is not Markdown. Indentation, single stars and tags mean nothing, so a text
-// that was written without marks in mind is shown as it was written.
+// It is not Markdown. Indentation, single stars and HTML tags have no meaning, so plain text is shown as it was
+// written.
 package markup
 
 import (
@@ -13,9 +14,9 @@ import (
 
 // Block is a paragraph, an item of a list, or some lines of code.
 type Block struct {
-	Bullet string // An item has one: "•", or a number and a point.
+	Bullet string // For a list item: "•", or a number such as "1.".
 	Spans  []Span
-	Code   []string // Only code has these.
+	Code   []string // The lines of a code block.
 }
 
 // Span is some text in one style.
@@ -31,7 +32,8 @@ var (
 	styled = regexp.MustCompile("`([^`]+)`" + `|\*\*([^*\s](?:[^*]*[^*\s])?)\*\*`)
 )
 
-// Parse joins the lines of each paragraph, as a file wraps them for its own width.
+// Parse splits a text into blocks. It joins the lines of each paragraph, because line breaks in the file are only
+// wrapping.
 func Parse(text string) (blocks []Block) {
 	var bullet string
 	var words []string
@@ -50,7 +52,8 @@ func Parse(text string) (blocks []Block) {
 			i += len(code) + 1
 			continue
 		}
-		// A wrapped sentence may have a number and a full stop at the start of a line. Only "1." starts a list there.
+		// In a wrapped paragraph, a line may happen to start with a number and a full stop. So only "1." can start
+		// a list in the middle of a paragraph.
 		mark := item.FindStringSubmatch(line)
 		isItem := mark != nil && (mark[1] == "" || mark[1] == "1" || bullet != "" || len(words) == 0)
 		if line == "" || isItem {

@@ -17,14 +17,16 @@ import (
 
 // The engine is these two files: our program, and Go's own script that runs it.
 const (
-	// A plain server would not compress the program, so the page unpacks it. The usual ending, .gz, would make some servers do that first.
+	// A simple server does not compress files, so we ship the program gzipped, and the page unpacks it. The name
+	// avoids ".gz", because some servers would then have the browser unpack it first.
 	programFile = "course.wasm.gzip"
 	runnerFile  = "wasm_exec.js"
 )
 
 const programPackage = "./inspector/internal/classroom/wasm"
 
-// built has the engine only in an archive's program.
+// built holds the compiled engine, but only in the loopscope of a release archive. Other builds compile the engine
+// on export.
 //
 //go:embed built
 var built embed.FS
@@ -46,7 +48,8 @@ func findEngine(ctx context.Context, onBuild func()) (map[string][]byte, error) 
 	return files, nil
 }
 
-// buildEngine keeps nothing, as Go's own cache makes the next build quick.
+// buildEngine compiles the engine from the source as it is now. It caches nothing, because Go's build cache makes
+// the next build quick.
 func buildEngine(ctx context.Context) (map[string][]byte, error) {
 	root, err := findSource(ctx)
 	if err != nil {
@@ -76,7 +79,7 @@ func buildEngine(ctx context.Context) (map[string][]byte, error) {
 func compressed(data []byte) []byte {
 	var packed bytes.Buffer
 	writer := gzip.NewWriter(&packed)
-	_, _ = writer.Write(data) // A buffer takes all.
+	_, _ = writer.Write(data) // Writing to a buffer cannot fail.
 	_ = writer.Close()
 	return packed.Bytes()
 }

@@ -1,5 +1,6 @@
-// Package site writes the course as a static site: the page and its script from files/,
-// the homework's player, and the program of package classroom, compiled to WebAssembly.
+// Package site writes the course as a static site. The site has three parts: the page and its scripts (files/), the
+// worker that plays the homework (player/), and package classroom compiled to WebAssembly. The site loads nothing
+// from other servers. Package classroom tells how the parts work together.
 package site
 
 import (
@@ -32,12 +33,13 @@ const (
 	pageFile = "index.html"
 	// All other files are in this folder, so that they can stand beside a teacher's own.
 	filesFolder = "loopscope"
-	// ourMark is in each page of ours, and lets a later export replace it.
+	// ourMark is in every index.html that we write. A later export replaces only a page that has it.
 	ourMark = `<meta name="generator" content="loopscope">`
 )
 
-// Write adds the site to a folder, which it makes if need be, and returns the site's size in bytes.
-// It replaces an earlier export, but no other page. OnBuild hears that the engine must be compiled first.
+// Write writes the site into a folder, which it creates if needed, and returns the site's size in bytes. It
+// replaces an earlier export, but no other index.html. It calls onBuild before it compiles the engine, which is
+// slow.
 func Write(ctx context.Context, dir string, own []catalog.Lesson, onBuild func()) (size int, err error) {
 	pagePath := filepath.Join(dir, pageFile)
 	old, err := os.ReadFile(pagePath)
@@ -59,7 +61,7 @@ func Write(ctx context.Context, dir string, own []catalog.Lesson, onBuild func()
 		}
 		size += len(files[name])
 	}
-	// The page comes last, so that a first export that fails leaves no site that is half there.
+	// Write index.html last, so that a failed first export does not leave a broken site.
 	return size + len(page), writers.WriteFile(pagePath, page, true)
 }
 
@@ -68,7 +70,7 @@ func source(name string) []byte {
 	return data
 }
 
-// pageFiles returns all but the engine, by name.
+// pageFiles returns all of the site's files except the engine, by name.
 func pageFiles(own []catalog.Lesson) map[string][]byte {
 	files := homework.Scripts()
 	names, _ := fs.Glob(sources, "files/*") // The pattern is well formed.
@@ -84,8 +86,8 @@ func pageFiles(own []catalog.Lesson) map[string][]byte {
 	return files
 }
 
-// playerScript joins the worker that plays a student's loop. It has the very clocks, timers and display
-// of the probe that "loopscope check" uses. They are in one function, so that the loop sees none of their names.
+// playerScript builds the script of the worker that plays a student's loop. It uses the same clock, timer and
+// display code as "loopscope check". Everything is inside one function, so that the loop sees none of our names.
 func playerScript() []byte {
 	return []byte(strings.Join([]string{
 		`"use strict";`, `addEventListener("message", ({ data: config }) => {`,

@@ -1,14 +1,14 @@
-// Package catalog has what the site's writer and its program in the browser must agree on.
+// Package catalog has the names and types shared by the site's exporter and its WebAssembly program.
 package catalog
 
-// These addresses are the site's own, so no lesson can have them as its name.
+// These addresses are reserved, so a lesson cannot use them as its name.
 const (
 	Sandbox  = "sandbox"
 	Homework = "homework"
 )
 
-// Lesson is a teacher's own.
+// Lesson is a lesson that the teacher wrote.
 type Lesson struct {
 	Name string `json:"name"`
-	Text string `json:"text"` // This is its file.
+	Text string `json:"text"` // The content of the lesson's TOML file.
 }

@@ -1,12 +1,13 @@
-// The sliders, lists and boxes of a page. Each is made once, and then kept in step with its setting.
+// The sliders, lists and boxes of a page. Each is made once, and then updated to match its setting.
 
-import { button, kept, make, setChildren, setText } from "./dom.js";
+import { button, getOrCreate, make, setChildren, setText } from "./dom.js";
 
 /** @typedef {{ element: HTMLElement, show: (control: Control) => void }} Widget */
 
-// A value has two digits, so an arrow key changes it at about this many places on a track.
+// A slider's value is rounded to two digits. With this many positions, each press of an arrow key changes the
+// value.
 const TRACK_PLACES = 120;
-// A longer list would not fit a phone in one row.
+// Up to this many options are shown side by side. More would not fit in one row on a phone.
 const MOST_SIDE_BY_SIDE = 3;
 
 let lastId = 0;
@@ -76,7 +77,7 @@ function makeSlider({ key, label, isSlider }, send) {
     isSliding = true;
     send({ do: "slide", key, number: track.valueAsNumber / TRACK_PLACES });
   });
-  // A drag that ends where it began gives no change.
+  // A drag that ends where it began fires no "change" event, so listen for the other endings too.
   for (const ending of ["change", "pointerup", "touchend", "blur"]) {
     track.addEventListener(ending, () => send({ do: "let-go" }));
   }
@@ -93,14 +94,15 @@ function makeSlider({ key, label, isSlider }, send) {
     box.style.setProperty("--letters", String(control.shown.length));
     box.ariaInvalid = String(control.refusal !== "");
     setText(unit, control.unit);
-    // A value is rounded, so putting the grip back on it would keep an arrow key from getting anywhere.
+    // Do not move the slider while the student uses it. The value is rounded, so the slider would snap back after
+    // each arrow key.
     if (!isSliding || document.activeElement !== track) {
       track.valueAsNumber = control.place * TRACK_PLACES;
     }
     track.ariaValueText = `${control.shown} ${control.unit}`;
     track.style.setProperty("--filled", `${100 * track.valueAsNumber / TRACK_PLACES}%`);
     setChildren(row, (control.shortcuts ?? []).map(({ label, text, on }) => {
-      const chip = kept(chips, text, () => button("chip", () => send({ do: "choose", key, text }), label));
+      const chip = getOrCreate(chips, text, () => button("chip", () => send({ do: "choose", key, text }), label));
       chip.ariaPressed = String(on || text === control.text);
       return chip;
     }));
@@ -142,7 +144,7 @@ export function makeControls(send) {
 
   /** @param {Control} control */
   function elementOf(control) {
-    const widget = kept(widgets, control.key, () => makeControl(control, send));
+    const widget = getOrCreate(widgets, control.key, () => makeControl(control, send));
     widget.show(control);
     return widget.element;
   }

@@ -1,4 +1,5 @@
-// Makes and changes elements. Each setter leaves alone what is right already, so that a selection and the focus stay.
+// Creates and updates elements. Each setter does nothing if the value is unchanged, so that the selection and the
+// focus are kept.
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
@@ -27,7 +28,7 @@ export function button(className, onClick, ...children) {
   return element;
 }
 
-/** @param {string} outline This is a path in a square of 16. */
+/** @param {string} outline An SVG path in a 16 by 16 box. */
 export function icon(outline) {
   const namespace = "http://www.w3.org/2000/svg";
   const svg = document.createElementNS(namespace, "svg");
@@ -75,7 +76,7 @@ export function setRemark(element, remark) {
 }
 
 /**
- * Makes these a parent's children, and moves none that is there already.
+ * Sets a parent's children. A child that is already in the right place is not moved.
  * @param {Element} parent
  * @param {Element[]} children
  */
@@ -93,13 +94,13 @@ export function setChildren(parent, children) {
 }
 
 /**
- * Returns a map's value, which it first makes if there is none.
+ * Returns a map's value for a key. If there is none, it first creates and stores one.
  * @template V
  * @param {Map<string, V>} map
  * @param {string} key
  * @param {() => V} makeValue
  */
-export function kept(map, key, makeValue) {
+export function getOrCreate(map, key, makeValue) {
   const value = map.get(key) ?? makeValue();
   map.set(key, value);
   return value;

@@ -1,4 +1,5 @@
-// A text box for code, with line numbers. The Tab key leaves it, as a keyboard must be able to.
+// A text box for code, with line numbers. Tab moves the focus and does not indent, so that keyboard users can leave
+// the box.
 
 import { make, setText } from "./dom.js";
 
@@ -18,7 +19,7 @@ export function makeEditor(text, onEdit) {
   }
 
   /**
-   * Types in the place of the selection. Only this command leaves the change for Undo to take back.
+   * Replaces the selection with a text. execCommand is the only way that lets Undo revert the change.
    * @param {string} typed
    */
   const type = (typed) => document.execCommand("insertText", false, typed);

@@ -1,4 +1,4 @@
-// Loads the Go program, and calls it. Every rule, scene and lesson is there.
+// Loads and calls the Go program, which holds all the rules, scenes and lessons.
 
 /** @type {Record<string, (...args: any[]) => any>} */
 let methods = {};
@@ -18,7 +18,7 @@ export function lastShapes() {
   return new DataView(shapes);
 }
 
-/** @param {string} lessons These are the teacher's own, as JSON. */
+/** @param {string} lessons The teacher's own lessons, as JSON. */
 export async function startEngine(lessons) {
   const response = await fetch(new URL("course.wasm.gzip", import.meta.url));
   if (!response.ok || !response.body) {

@@ -51,7 +51,7 @@ export function showHomework() {
   }
 
   const previews = makePreviews(assignment, (why) => {
-    // The marks, or the other display, may have told of the same fault.
+    // Do not repeat an error that the marks or the other preview have already shown.
     if (!result.textContent?.toLowerCase().includes(why.toLowerCase())) {
       result.append(make("p", {}, `The picture has stopped, as ${why}.`));
     }
@@ -63,7 +63,7 @@ export function showHomework() {
     element.classList.add("edited");
   });
 
-  // A tab with an older text would save that over the newer one.
+  // Follow edits made in other tabs. Otherwise this tab would save its older text over the newer text.
   const endWatch = watchLoop(editor.show);
 
   function labelledLoop() {

@@ -57,7 +57,7 @@ function follow() {
     link.ariaCurrent = link.getAttribute("href") === (location.hash.split("?")[0] || "#") ? "page" : null;
   }
   scrollTo(0, 0);
-  // A screen reader then starts at the new page, and so does the Tab key.
+  // Focus the heading, so that a screen reader and the Tab key start at the new page.
   main.querySelector("h1")?.focus({ preventScroll: true });
 }
 

@@ -11,7 +11,8 @@ import { makeQuestion, makeTask, makeWays } from "./words.js";
 const ADDRESS_DELAY_MS = 350;
 
 /**
- * Returns where a key leads. It is "forward" for a clicker's button while the page has more to show.
+ * Returns the link that a key should follow, or null. It returns "forward" for PageDown while the page has more to
+ * show.
  * @param {KeyboardEvent} event
  * @param {View} view
  * @returns {Link | "forward" | null}
@@ -34,13 +35,16 @@ function wayOfKey(event, { ways, isLecture }) {
 export function showPage() {
   /** @type {View | undefined} */
   let view;
-  /** @type {number | undefined} It is undefined after a rest, whose time is not played. */
+  /**
+   * @type {number | undefined} The last frame's time. It is undefined after an idle period, so that idle time is
+   *   not played.
+   */
   let lastTime;
   let request = 0;
   let addressTimer = 0;
   let isStageOnScreen = true;
   let progressShown = "";
-  // A control that has the focus still sends events as its page is taken away.
+  // A focused control still sends events while its page is being removed. They must be ignored.
   let hasLeft = false;
 
   const wake = () => {
@@ -68,7 +72,8 @@ export function showPage() {
     stage.element,
     make("div", { class: "after-stage" }, question.answer, task.heading, controls.element, task.feedback, ways.element));
 
-  // The feedback is under the controls, so that none of them moves while it is dragged. It may be out of view there.
+  // The feedback is below the controls, so that a slider does not move while it is dragged. It may be off screen
+  // there, so scroll to it.
   controls.element.addEventListener("change", () => task.feedback.scrollIntoView({ block: "nearest" }));
 
   /** @param {View} next */
@@ -124,11 +129,12 @@ export function showPage() {
     event.preventDefault();
   }
 
-  // The first frame comes now, so that the page has its words before it is shown.
+  // Run the first frame now, so that the page has its text before it is shown.
   frame(0);
   lastTime = undefined;
   const watcher = new IntersectionObserver((entries) => {
-    // The sandbox on a phone takes its stage apart, and keeps the scene on the screen.
+    // On a phone, the sandbox splits up its stage and keeps the scene in view. So a sandbox always counts as on
+    // screen.
     isStageOnScreen = entries.some((entry) => entry.isIntersecting) || Boolean(view?.isSandbox);
     wake();
   });

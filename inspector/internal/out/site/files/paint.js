@@ -1,8 +1,8 @@
 // Paints the shapes of a loopcore.Canvas. Its text becomes elements, so that it can be read out, found and copied.
 
-import { kept, make, setText } from "./dom.js";
+import { getOrCreate, make, setText } from "./dom.js";
 
-/** stage.go gives the order of a shape's words. */
+/** The size of an encoded shape. classroom/stage.go gives its layout. */
 export const SHAPE_BYTES = 28;
 
 const [RECT, LINE, CIRCLE, RING, TEXT, STROBE, BAND] = [0, 1, 2, 3, 4, 5, 6];
@@ -12,7 +12,7 @@ const colors = new Map();
 
 /** @param {number} rgba */
 function cssColor(rgba) {
-  return kept(colors, String(rgba), () => `#${rgba.toString(16).padStart(8, "0")}`);
+  return getOrCreate(colors, String(rgba), () => `#${rgba.toString(16).padStart(8, "0")}`);
 }
 
 export function makeSurface() {
@@ -21,13 +21,13 @@ export function makeSurface() {
   const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
   /** @type {{ element: HTMLElement, style: string }[]} */
   const placed = [];
-  /** So many of the page's px make one of the drawing's. */
+  /** CSS pixels per unit of the drawing. */
   let zoom = 1;
 
   /**
    * @param {DOMRectReadOnly} box
-   * @param {number} height This is the drawing's own.
-   * @returns {number} The drawing's own width.
+   * @param {number} height The height, in the drawing's units.
+   * @returns {number} The width, in the drawing's units.
    */
   function resize(box, height) {
     zoom = box.height / height;

@@ -5,7 +5,7 @@ import { startPreview } from "./workers.js";
 
 // The homework's own page has a canvas of this size.
 const CANVAS_SIZE = { width: "800", height: "400" };
-// A device that cannot keep up plays slowly, and does not fall further behind than this.
+// The largest backlog of time to play. A device that cannot keep up plays in slow motion instead.
 const MOST_OWED_MS = 100;
 // This draws the game once, until the student's loop runs.
 const STILL = "game.render(1);";
@@ -22,7 +22,7 @@ export function makePreviews({ rates, stallMs }, onFailure) {
   let request = 0;
   /** @type {number | undefined} */
   let lastTime;
-  /** This time is still to be played. */
+  /** The time that has not been played yet. */
   let owed = { elapsedMs: 0, stallMs: 0 };
 
   /** @param {number} time */
@@ -30,7 +30,7 @@ export function makePreviews({ rates, stallMs }, onFailure) {
     request = requestAnimationFrame(frame);
     owed.elapsedMs = Math.min(owed.elapsedMs + time - (lastTime ?? time), MOST_OWED_MS);
     lastTime = time;
-    // Each waits for the other, or the fast display would seem slow on a slow device.
+    // Advance both previews together. Otherwise, on a slow device, the game would seem slower on the fast display.
     if (!previews.some((preview) => preview.isBusy())) {
       previews.forEach((preview) => preview.advance(owed));
       owed = { elapsedMs: 0, stallMs: 0 };

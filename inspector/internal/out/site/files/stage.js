@@ -1,6 +1,6 @@
-// What a page shows beside its words: the buttons that run it, the meter, the drawings and the code.
+// Everything beside a page's text: the playback buttons, the meter, the drawings and the code.
 
-import { button, icon, kept, make, setChildren, setText } from "./dom.js";
+import { button, icon, getOrCreate, make, setChildren, setText } from "./dom.js";
 import { call, lastShapes } from "./engine.js";
 import { makeSurface, SHAPE_BYTES } from "./paint.js";
 
@@ -106,7 +106,7 @@ function makeListing() {
  * @param {Send} send
  */
 function takePointer(frame, send) {
-  // A few presses of a key cross the scene, so that the lag can be seen.
+  // Each key press moves a fifth of the scene's width. The jump is large so that the lag is visible.
   const KEY_MOVE = 0.2;
   let across = 0.5;
   const moveTo = (/** @type {number} */ share) => {
@@ -176,7 +176,10 @@ export function makeStage(send, wake) {
   const transport = makeTransport(send);
   const meter = makeMeter();
   const listing = makeListing();
-  /** @type {Map<string, ReturnType<typeof makePanel>>} Each has been on view. A scene that takes the pointer has its own. */
+  /**
+   * @type {Map<string, ReturnType<typeof makePanel>>} Every panel made so far. A scene that takes pointer input is
+   *   stored under a separate key.
+   */
   const made = new Map();
   /** @type {typeof made} */
   const onView = new Map();
@@ -194,17 +197,17 @@ export function makeStage(send, wake) {
     /** @type {Map<string, Element[]>} */
     const groups = new Map();
     for (const panel of stage.panels) {
-      const shown = kept(made, panel.id + panel.takesPointer, () => makePanel(panel, send, wake));
+      const shown = getOrCreate(made, panel.id + panel.takesPointer, () => makePanel(panel, send, wake));
       shown.show(panel);
       onView.set(panel.id, shown);
-      kept(groups, panel.group, () => []).push(shown.element);
+      getOrCreate(groups, panel.group, () => []).push(shown.element);
     }
     if (stage.code) {
       listing.show(stage.code);
-      kept(groups, "code", () => []).push(...listing.elements);
+      getOrCreate(groups, "code", () => []).push(...listing.elements);
     }
     setChildren(element, [transport.element, meter.element, ...[...groups].map(([group, parts]) => {
-      const card = kept(cards, group, () => make("div", { class: "card", "data-group": group }));
+      const card = getOrCreate(cards, group, () => make("div", { class: "card", "data-group": group }));
       setChildren(card, parts);
       return card;
     })]);
@@ -220,7 +223,7 @@ export function makeStage(send, wake) {
     }
   }
 
-  // The style keeps the foot of the stage over a page's controls, and needs its height for that.
+  // The CSS needs the stage's height, to keep the bottom of the stage in view above the page's controls.
   const watcher = new ResizeObserver(() => element.style.setProperty("--stage-height", `${element.offsetHeight}px`));
   watcher.observe(element);
 

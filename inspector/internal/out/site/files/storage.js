@@ -2,7 +2,7 @@
 
 import { call } from "./engine.js";
 
-/** Two courses on one server each have their own. */
+/** The keys include the site's path, so that two courses on one server do not share storage. */
 const PREFIX = `loopscope ${new URL("..", import.meta.url).pathname} `;
 
 /** @type {Map<string, string>} A browser may refuse to store anything. The work then lasts while the tab is open. */
@@ -39,8 +39,8 @@ export function save(name, text) {
 }
 
 /**
- * @param {(loop: string) => void} hear It hears each edit that is made in another tab.
- * @returns {() => void} This ends the watch.
+ * @param {(loop: string) => void} hear Called with the new text when another tab edits the loop.
+ * @returns {() => void} A function that stops watching.
  */
 export function watchLoop(hear) {
   const listener = (/** @type {StorageEvent} */ { key, newValue }) => key === `${PREFIX}loop` && newValue !== null && hear(newValue);
@@ -48,7 +48,10 @@ export function watchLoop(hear) {
   return () => removeEventListener("storage", listener);
 }
 
-/** Merges the stored progress, which another tab may have added to, with ours. What cannot be read is left as it is. */
+/**
+ * Merges our progress with the stored progress, which another tab may have changed. Stored data that cannot be read
+ * is left unchanged.
+ */
 export function syncProgress() {
   const stored = load("progress");
   try {
@@ -70,5 +73,5 @@ export function clearProgress() {
   }
 }
 
-// Another tab has cleared the progress, and this one would save its own copy again.
+// Reload when another tab clears the progress. Otherwise this tab would save its own copy again.
 addEventListener("storage", ({ key, newValue }) => key === `${PREFIX}progress` && newValue === null && location.reload());

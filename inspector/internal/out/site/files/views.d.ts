@@ -1,6 +1,6 @@
 // These mirror the JSON of Go's package classroom, whose comments say what each field means.
 
-/** Go has escaped all of an author's text in it. */
+/** Safe HTML: the Go program has escaped all text from a lesson's author. */
 type Html = string;
 
 type Remark = { text: Html; tone: "" | "neutral" | "good" | "bad" };
@@ -58,7 +58,7 @@ type Methods = {
   frame: [number, Frame];
 };
 
-/** What is on view. */
+/** The screen that is being shown. */
 type Shown = { element: HTMLElement; wake?: () => void; leave?: () => void };
 
 /** wasm_exec.js defines this. */

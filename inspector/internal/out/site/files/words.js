@@ -1,4 +1,4 @@
-// A page's question, its task, and the ways on from it.
+// A page's question, its task, and its navigation links.
 
 import { button, make, setChildren, setHtml, setRemark, setText } from "./dom.js";
 
@@ -9,7 +9,7 @@ import { button, make, setChildren, setHtml, setRemark, setText } from "./dom.js
 export function makeQuestion(send, stage) {
   /** @type {Question | null} */
   let question = null;
-  /** @param {number} choice It is 0 for no prediction. */
+  /** @param {number} choice It counts from 1. 0 skips the prediction. */
   const predict = (choice) => {
     if (question?.isAsking) {
       send({ do: "predict", number: choice });
@@ -39,7 +39,7 @@ export function makeQuestion(send, stage) {
       choices.append(...next.choices.map((choice, i) => button("choice", () => predict(i + 1), setHtml(make("span"), choice))));
     }
     [...choices.children].forEach((choice, i) => {
-      // A disabled button would lose the focus.
+      // Use ariaDisabled, because a really disabled button would lose the focus.
       choice.ariaDisabled = String(!next.isAsking);
       choice.ariaPressed = String(next.chosen === i + 1);
       choice.classList.toggle("right", next.answer === i + 1);

@@ -1,18 +1,18 @@
 // Runs a student's loop in workers, where it cannot freeze the page.
 
-// A worker answers after each frame, so even on a slow phone this much silence is a loop that never ends.
+// A worker sends a message after each frame. Even on a slow phone, this long without one means that the loop hangs.
 const SILENCE_MS = 3000;
-// A worker that has not spoken yet may still be loading its scripts.
+// The first message gets longer, because the worker may still be loading its scripts.
 const FIRST_SILENCE_MS = 20000;
 
-/** This failure is no fault of the loop's. */
+/** This failure is the site's, not the student's. */
 export const NOT_LOADED = "a part of this site did not load";
 
 const HANGS = "it hangs. Look for a while loop whose condition never turns false";
 
 /**
  * @param {{ loop: string, firstRefresh: number, plan?: Plan, canvas?: OffscreenCanvas }} order
- * @param {(message: any) => void} onMessage It does not hear of a null, which is only a sign of life.
+ * @param {(message: any) => void} onMessage Called for each message except null, which is only a heartbeat.
  * @param {(why: string) => void} onFailure
  */
 function startWorker(order, onMessage, onFailure) {

@@ -1,8 +1,10 @@
-// Stands in for the homework's page, in a worker. A worker has no document, but it can be ended when a loop hangs.
+// Imitates the homework's page inside a web worker. A worker has no document, but unlike a page it can be ended
+// when the loop hangs.
 
 /**
  * @typedef {{ firstRefresh: number, refresh: number, keepFromMs: number, changeMs: number, stallMs: number, endMs: number }} Plan
- * With a plan, the loop is played as fast as it goes, to be marked. With a canvas, it is played as the page asks.
+ * The message that starts the worker. With a plan, the loop runs as fast as possible, to be marked. With a canvas,
+ * it runs as a live preview.
  * @typedef {{ loop: string, plan?: Plan, canvas?: OffscreenCanvas }} Order
  */
 
@@ -21,7 +23,7 @@ function makeElement() {
     appendChild: doNothing,
     addEventListener: doNothing,
     setAttribute(/** @type {string} */ _name, /** @type {string} */ style) {
-      // The probe keeps 32 bits of each number, so the marks rest on the same digits.
+      // Round to 32-bit floats, as the probe does, so that the site gives the same marks as "loopscope check".
       readings = style.split(" ").slice(1).map((number) => Math.fround(Number(number)));
     },
   };
@@ -29,7 +31,10 @@ function makeElement() {
 
 const canvas = order.canvas ?? new OffscreenCanvas(1, 1);
 
-/** @type {Map<number, string>} The game writes its two clocks at these heights. The page shows them, larger, as real text. */
+/**
+ * @type {Map<number, string>} The two clock texts that the game draws, by their y position. The page shows them as
+ *   larger, real text.
+ */
 const clockTexts = new Map();
 OffscreenCanvasRenderingContext2D.prototype.fillText = (text, _x, y) => void clockTexts.set(y, text);
 

@@ -1,8 +1,9 @@
-// Plays a student's loop on the probe's modelled display. It comes after the probe's scripts for time.
+// Plays a student's loop on the probe's modelled display. This file comes after the probe's clock.js, timers.js and
+// display.js.
 
 /** @typedef {{ run: Function, kind: { key: string } }} Callback */
 
-// Those scripts tell these other parts of the probe what happens. A worker needs none of them.
+// The probe's scripts call these other parts of the probe. A worker needs none of them, so they are stubs.
 const live = { started: false };
 const timeline = { beginRefresh: (/** @type {number} */ _time) => {} };
 const animations = { advance: (/** @type {number} */ _elapsed) => {} };
@@ -15,9 +16,9 @@ const journal = {
 const LOOP_FILE = "loop.js";
 
 const thrown = {
-  /** This error came as the loop was loaded. */
+  /** An error thrown while the loop was loaded. */
   loading: "",
-  /** This one came in a frame or a timer. */
+  /** An error thrown in a frame or a timer. */
   inLoop: "",
 };
 
@@ -27,7 +28,8 @@ const thrown = {
  * @returns {string}
  */
 function describeError(error, knownLine) {
-  // WebKit leaves the loop's line out of the stack. Its error has that line, unless it names another file.
+  // WebKit leaves the loop's line out of the stack trace. But error.line has it, unless the error names another
+  // file.
   const lineInWebKit = error?.sourceURL ? undefined : error?.line;
   const line = /loop\.js:(\d+)/.exec(String(error?.stack))?.[1] ?? knownLine ?? lineInWebKit;
   return line ? `${error} at ${LOOP_FILE}:${line}` : String(error);
@@ -35,7 +37,7 @@ function describeError(error, knownLine) {
 
 const tasks = new MessageChannel();
 
-/** @returns {Promise<void>} It ends once the loop's promises have run. */
+/** @returns {Promise<void>} Resolves after the loop's pending promise callbacks have run. */
 function settle() {
   return new native.Promise((resolve) => {
     tasks.port1.onmessage = () => resolve();
@@ -62,7 +64,7 @@ const callbacks = {
   },
 };
 
-/** @returns {unknown} It is undefined for a loop whose syntax is right. */
+/** @returns {unknown} The loop's syntax error, or undefined if it has none. */
 function findSyntaxError() {
   try {
     new Function(order.loop);
@@ -75,10 +77,10 @@ function findSyntaxError() {
 function runLoop() {
   const source = `${order.loop}\n//# sourceURL=${LOOP_FILE}`;
   const syntaxError = findSyntaxError();
-  // Only an error that nothing catches tells the line of a mistake in the syntax. WebKit gives our own line instead.
+  // Only an uncaught syntax error comes with a line number. WebKit gives a line of this file instead.
   worker.addEventListener("error", (/** @type {ErrorEvent} */ event) => {
     event.preventDefault();
-    // Firefox also names our file, but its error has the loop's line.
+    // Firefox names this file in the event, but has the loop's line in error.lineNumber.
     const line = event.filename === location.href ? event.error?.lineNumber : event.lineno;
     thrown.loading ||= describeError(syntaxError ?? event.error ?? event.message, line);
   });
@@ -102,19 +104,19 @@ async function loadLoop() {
   installTimers(worker);
   installDisplay(worker);
   worker.importScripts("game.js", ...order.plan ? ["recorder.js"] : []);
-  worker.postMessage(null); // From here on, silence is the loop's fault.
+  worker.postMessage(null); // The first heartbeat. From here on, a timeout is the loop's fault.
   native.setTimeout(runLoop);
   await realWait(0);
   worker.document.readyState = "complete";
   worker.document.dispatchEvent(new Event("DOMContentLoaded"));
   worker.dispatchEvent(new Event("DOMContentLoaded"));
-  // A worker has no such property of its own.
+  // A worker does not call its onload property by itself.
   worker.addEventListener("load", worker.onload);
   worker.dispatchEvent(new Event("load"));
 }
 
 /**
- * @param {number} untilMs It counts from the loop's loading.
+ * @param {number} untilMs Milliseconds since the loop was loaded.
  * @param {() => void} [afterRefresh]
  */
 async function playUntil(untilMs, afterRefresh) {
@@ -133,7 +135,7 @@ async function playPlan(plan) {
   const keep = () => {
     times.push(display.lastRefresh);
     rows.push(readings);
-    worker.postMessage(null); // The page then knows that a slow loop does not hang.
+    worker.postMessage(null); // A heartbeat, so that the page does not mistake a slow loop for a hang.
   };
   await playUntil(plan.keepFromMs);
   await playUntil(plan.changeMs, keep);
