@@ -147,7 +147,7 @@ func TestTheRecommendationHoldsOnEveryDisplay(t *testing.T) {
 		}
 	}
 	tune("--rates 60,128 --max-cpu 20" + game)
-	if tuning.Recommended != nil || !strings.Contains(tuning.Reason, "max-cpu of 20% cannot be met") {
+	if tuning.Recommended != nil || !strings.Contains(tuning.Reason, "(max-cpu) of 20% cannot be met") {
 		t.Errorf("%+v", tuning)
 	}
 	tune("--rates 60 --max-latency 1ms")

@@ -95,7 +95,7 @@ func TestTuneTriesTheRatesOnAPageThatHasThePrintedLoop(t *testing.T) {
 	const input = "0.2s press Space; 0.5s press Space; 0.8s press Space; 1.1s press Space"
 	// The limits leave no room for a busy machine to decide.
 	out := string(loopscope(t, "tune --rates 30,60,120 --displays 60 --update-cost 1ms --render-cost 0 --duration 0.4s", dir, "--input", input))
-	if !strings.HasPrefix(out, "Ship 120 Hz") || !strings.Contains(out, `The reach of "Bullet" (index.html:6) is within`) {
+	if !strings.HasPrefix(out, "Ship 120 Hz") || !strings.Contains(strings.Join(strings.Fields(out), " "), `the distance reached by "Bullet" (index.html:6) is within`) {
 		t.Errorf("%s", out)
 	}
 }

@@ -194,7 +194,7 @@ func nameOf(s probe.Series) string {
 	case s.Name != "":
 		return fmt.Sprintf("%q", s.Name)
 	case place != "":
-		return "the thing drawn at " + place
+		return "the object drawn at " + place
 	}
-	return "a thing that is drawn"
+	return "an unnamed object"
 }

@@ -41,7 +41,7 @@ type Round struct{ Start, Own, Short, Rest Sight }
 
 // UnseenSpeed is for a game that cannot be tested, for a reason.
 func UnseenSpeed(why string) Speed {
-	return Speed{Verdict: Unknown, Text: "It is not known whether the game's speed follows the step, as " + why + "."}
+	return Speed{Verdict: Unknown, Text: "It is not known whether the game's speed changes with the update rate, because " + why + "."}
 }
 
 // NothingMoved is the speed of a game that stood still.
@@ -127,10 +127,10 @@ func SpeedIn(rounds []Round) Speed {
 	const mostNamed = 3
 	switch {
 	case len(counted) > 0:
-		return Speed{Verdict: Changes, Text: fmt.Sprintf("%sAn update of %g ms changes %s about as much as one of the game's own does. %s. In Ebitengine, the step is 1 / float64(ebiten.TPS()).",
+		return Speed{Verdict: Changes, Text: fmt.Sprintf("%sAn update with a step of only %g ms changes %s about as much as a normal update does. %s. In Ebitengine, the step is 1 / float64(ebiten.TPS()).",
 			speedHeadline, 1000.0/HighestHz, readable.List(counted[:min(len(counted), mostNamed)]), scaleByStep)}
 	case len(scaled) > 0:
-		return Speed{Verdict: Same, Text: fmt.Sprintf("The game keeps its speed with another step, as far as %s can show.", readable.List(scaled[:min(len(scaled), mostNamed)]))}
+		return Speed{Verdict: Same, Text: fmt.Sprintf("The game runs at the same speed at another update rate, judging by %s.", readable.List(scaled[:min(len(scaled), mostNamed)]))}
 	}
 	return NothingMoved
 }

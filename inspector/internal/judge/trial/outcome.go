@@ -286,7 +286,7 @@ func (c channel) outcome(side int, points []Point, tolerance float64) Outcome {
 	end := c.reference().ends[side]
 	// A jump slows down towards its top, where a bounce turns at full speed.
 	isPeak := end.comesBack && end.speed < c.reference().usualSpeed/farOff
-	o.Name = "the reach of " + c.name
+	o.Name = "the distance reached by " + c.name
 	if isPeak {
 		o.Name = "the peak of " + c.name
 	}
@@ -295,16 +295,17 @@ func (c channel) outcome(side int, points []Point, tolerance float64) Outcome {
 	for _, p := range points[first:] {
 		largest = max(largest, math.Abs(p.Percent))
 	}
-	holds := "is within " + percentText(max(largest, 1))
+	reference := "its value at " + readable.Hertz(c.reference().hz)
+	holds := "is within " + percentText(max(largest, 1)) + " of " + reference
 	if largest > 200*tolerance {
-		holds = "is within a step's move"
+		holds = "is within about one update's movement of " + reference
 	}
 	if first == 0 {
-		o.Text = readable.Sentence(fmt.Sprintf("%s %s at every rate", o.Name, holds))
+		o.Text = fmt.Sprintf("At every rate, %s %s.", o.Name, holds)
 		return o
 	}
 	failed := points[first-1]
-	o.Text = readable.Sentence(fmt.Sprintf("%s %s from %s up; at %s it %s", o.Name, holds, readable.Hertz(o.FromHz), readable.Hertz(failed.Hz), c.describeChange(failed.Percent, isPeak)))
+	o.Text = fmt.Sprintf("At %s and above, %s %s. At %s it %s.", readable.Hertz(o.FromHz), o.Name, holds, readable.Hertz(failed.Hz), c.describeChange(failed.Percent, isPeak))
 	return o
 }
 
@@ -316,11 +317,11 @@ func (c channel) describeChange(percent float64, isPeak bool) string {
 	}
 	switch {
 	case !c.isVisible(c.reference()):
-		return "changes, where at the finest rate it does not"
+		return "changes, although it stays still at " + readable.Hertz(c.reference().hz)
 	case percent >= blownUp:
-		return "blows up"
+		return "is over a thousand times as large, so the simulation has blown up"
 	case percent >= 100:
-		return fmt.Sprintf("is %s times as large, as when a thing passes a wall", readable.Number(math.Round(10*(1+percent/100))/10))
+		return fmt.Sprintf("is %s times as large, as when an object passes through a wall", readable.Number(math.Round(10*(1+percent/100))/10))
 	case percent > 0:
 		return "is " + percentText(percent) + " " + more
 	}

@@ -137,7 +137,7 @@ func (p *pageTrial) play(ctx context.Context, done int, hz float64) (run, error)
 
 func (p *pageTrial) playPlan(ctx context.Context, plan probe.Plan, done int, hz float64) (run, error) {
 	plan.Trial = new(probe.TrialPlan)
-	doing := "its own step"
+	doing := "the game's own rate"
 	if hz > 0 {
 		plan.Trial.Step = 1 / hz
 		doing = readable.Hertz(hz)
@@ -259,7 +259,7 @@ func (p *pageTrial) measureCosts(runs []run) {
 		i := slices.IndexFunc(p.trial.Rates, func(rate Rate) bool { return rate.Hz == r.hz })
 		p.trial.Rates[i] = NewRate(r.hz, costsOf(r))
 	}
-	p.trial.Notes = append(p.trial.Notes, "The costs are of the page's scripts in a headless browser here. They leave out the browser's painting.")
+	p.trial.Notes = append(p.trial.Notes, "The costs are the time that the page's scripts took in a headless browser on this machine. They do not include the browser's painting.")
 }
 
 // estimateCosts is for a page that does not mark its updates. Its frames' work grows with the rate, and the slope of that is an update's cost.
@@ -276,7 +276,7 @@ func (p *pageTrial) estimateCosts(runs []run) func(run) []time.Duration {
 	p.trial.IsCostEstimated = true
 	p.trial.Render = durationOf(1000 * drawing / displayHz)
 	cost := max(durationOf(1000*perUpdate), time.Microsecond)
-	p.trial.Notes = append(p.trial.Notes, "To have each update timed, add this line, and call runUpdate: "+UpdatesLine)
+	p.trial.Notes = append(p.trial.Notes, "To measure the cost exactly, add this line, and call runUpdate in place of update: "+UpdatesLine)
 	return func(run) []time.Duration { return []time.Duration{cost} }
 }
 
@@ -291,26 +291,28 @@ func (p *pageTrial) compare(channels []channel, runs []run, slowed run) {
 	t.Outcomes = []Outcome{}
 	own := slices.IndexFunc(runs, func(r run) bool { return r.hz == t.OwnHz })
 	if len(runs) < leastRuns || own < 0 {
-		t.Speed = Speed{Verdict: Unknown, Text: "Too few rates could be played to tell whether the game's speed follows the step."}
+		t.Speed = Speed{Verdict: Unknown, Text: "The game ran at too few rates to show whether its speed changes with the update rate."}
 		return
 	}
 	t.Tolerance = p.Tolerance
 	t.ReferenceHz = runs[len(runs)-1].hz
 	t.Speed = speedOf(channels, t.OwnHz, runs[own], slowed)
 	if t.Speed.Verdict != Same {
-		t.Notes = slices.Insert(t.Notes, 0, "No outcome is judged until the game is seen to keep its speed, so a bullet may still pass a wall at its own rate.")
+		t.Notes = slices.Insert(t.Notes, 0, "Outcomes, such as where a bullet stops, were not compared. That needs a game that runs at the same speed at every rate. "+
+			"So a bullet may still pass through a wall at the game's own rate.")
 		return
 	}
 	found := compareOutcomes(channels, p.Tolerance/100)
 	t.Outcomes = found.outcomes
 	watched := fmt.Sprintf("%s to %s s", readable.Rounded(p.plan.Start.Seconds(), 1), readable.Rounded((p.plan.Start+p.plan.Watch).Seconds(), 1))
-	t.Notes = slices.Insert(t.Notes, 0, fmt.Sprintf("Outcomes are compared with those at %s, from %s of one play. "+
-		"What that play does not do is not covered.", readable.Hertz(t.ReferenceHz), watched))
+	t.Notes = slices.Insert(t.Notes, 0, fmt.Sprintf("Outcomes, such as the height of a jump, were compared with a run at %s. "+
+		"The test covers only what happened from %s, with one input script.", readable.Hertz(t.ReferenceHz), watched))
 	if found.unsettled > 0 {
-		t.Notes = append(t.Notes, fmt.Sprintf("Some numbers are not judged, as they differ from rate to rate by chance, like things in a pile: %d of the %d that move.",
+		t.Notes = append(t.Notes, fmt.Sprintf("Of the game's numbers that change, %d of %d are not judged. "+
+			"They differ from rate to rate by chance, as the positions of objects in a pile do.",
 			found.unsettled, len(channels)))
 	}
 	if found.doubtful != nil {
-		t.Notes = append(t.Notes, "One of them may be a fault, or only chance. "+found.doubtful.Text+" To have a number judged by itself, give it to loopscope.watch.")
+		t.Notes = append(t.Notes, "One of those differences may be a real bug. "+found.doubtful.Text+" To test that number separately, pass it to loopscope.watch.")
 	}
 }

@@ -156,7 +156,7 @@ func TestAJumpsErrorIsMeasuredAtEachStep(t *testing.T) {
 			t.Errorf("at %g Hz it is %v%% off, want %v", p.Hz, p.Percent, want)
 		}
 	}
-	const want = `The peak of "Player" is within 4.8% from 50 Hz up; at 40 Hz it is 6% lower.`
+	const want = `At 50 Hz and above, the peak of "Player" is within 4.8% of its value at 960 Hz. At 40 Hz it is 6% lower.`
 	if got := tried.Outcomes[0].Text; got != want || lowestRate(tried) != 50 {
 		t.Errorf("%s The lowest rate is %g.", got, lowestRate(tried))
 	}

@@ -19,7 +19,7 @@ const (
 	smoothMoves = 5
 )
 
-const speedHeadline = "The game's speed changes with the step. "
+const speedHeadline = "The game's speed changes with the update rate. "
 
 // trend is a figure at each rate at which it is known, as logarithms.
 type trend struct{ rates, values []float64 }
@@ -117,11 +117,11 @@ func (c channel) followsFrames(a, b run) bool {
 func speedOf(channels []channel, ownHz float64, own, slowed run) Speed {
 	moving := slices.DeleteFunc(slices.Clone(channels), func(c channel) bool { return !c.isMoving(ownHz) })
 	if len(moving) == 0 {
-		return Speed{Verdict: Unknown, Text: "Nothing moved, so it is not known whether the game's speed follows the step. Give an input that reaches the play."}
+		return Speed{Verdict: Unknown, Text: "Nothing moved, so it is not known whether the game's speed changes with the update rate. Give an input that gets past the menus and starts the game."}
 	}
 	tied := slices.DeleteFunc(slices.Clone(moving), func(c channel) bool { return !c.followsFrames(own, slowed) })
 	if 2*len(tied) > len(moving) {
-		return Speed{Verdict: Changes, Text: speedHeadline + "It runs one update in each frame, however long that is, so it also depends on the display. Give its loop an accumulator."}
+		return Speed{Verdict: Changes, Text: speedHeadline + "It runs one update in each frame, however long the frame takes, so its speed also depends on the display. Use a fixed-timestep loop with an accumulator."}
 	}
 	for _, fault := range speedFaults {
 		faulty := slices.DeleteFunc(slices.Clone(moving), func(c channel) bool { return fault.power(c) == 0 })
@@ -138,10 +138,10 @@ func speedOf(channels []channel, ownHz float64, own, slowed run) Speed {
 		}
 		return Speed{Verdict: Changes, Text: speedHeadline + text + " " + fault.cure}
 	}
-	return Speed{Verdict: Same, Text: "The game keeps its speed at every rate."}
+	return Speed{Verdict: Same, Text: "The game runs at the same speed at every rate tried."}
 }
 
 const (
-	scaleByStep   = "Give each speed for a second, and multiply it by the step"
-	lookForCounts = "Look for friction or a timer that acts once in each update, whatever the step."
+	scaleByStep   = "Write each speed in units per second, and multiply it by the step (delta time)"
+	lookForCounts = "Look for friction or a timer that is applied once per update and ignores the step (delta time)."
 )

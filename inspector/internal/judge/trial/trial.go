@@ -98,7 +98,7 @@ func (t *Trial) At(hz float64) (Rate, bool) {
 func (t *Trial) HasOutcomesCompared() bool { return t.ReferenceHz > 0 && t.Speed.Verdict == Same }
 
 // NoOutcome is said where outcomes were compared, and none is to be told.
-const NoOutcome = "No outcome was seen to depend on the step."
+const NoOutcome = "No outcome, such as the height of a jump or where a bullet stops, was seen to change with the rate."
 
 // The faults that a trial can find with a rate.
 const (
@@ -120,12 +120,12 @@ func (t *Trial) Fault(hz float64) (name, text string) {
 	}
 	for _, o := range t.Outcomes {
 		if hz < o.FromHz {
-			return FaultOutcome, "is too coarse for " + o.Name
+			return FaultOutcome, "changes " + o.Name + " too much"
 		}
 	}
 	for _, o := range t.Outcomes {
 		if broken := o.highestFailure(); o.isBreak && hz < margin*broken {
-			return FaultOutcome, fmt.Sprintf("leaves too little margin over %s, which is too coarse for %s", readable.Hertz(broken), o.Name)
+			return FaultOutcome, fmt.Sprintf("is too close to %s, where %s goes wrong (a safe rate is at least %g times as high)", readable.Hertz(broken), o.Name, margin)
 		}
 	}
 	return "", ""

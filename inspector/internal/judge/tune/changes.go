@@ -19,7 +19,7 @@ import (
 )
 
 // ChangesHeadline stands above a list of changes.
-const ChangesHeadline = "Any one of these changes would help. Each was proved in the model."
+const ChangesHeadline = "Any one of these changes makes a rate work. Each was tested in the model."
 
 var (
 	// usualCaps are the frame rates that games are capped at, the least sacrifice first.
@@ -150,7 +150,7 @@ func (o *Options) trial(ctx context.Context, rate float64) (Candidate, error) {
 func (p *prover) keep(change Change, patch loopcore.Patch, c Candidate) {
 	change.RateHz = c.RateHz
 	change.Settings = presets.Values(patch.With(p.options.Patch(c)))
-	change.Text += fmt.Sprintf(": %s then works, at %.1f%% of a core and %.1f ms of latency.", readable.Hertz(c.RateHz), c.CPUPercent, c.LatencyMS)
+	change.Text += fmt.Sprintf(". Then %s works, with %.1f%% of a CPU core and %.1f ms of input latency.", readable.Hertz(c.RateHz), c.CPUPercent, c.LatencyMS)
 	p.proved = append(p.proved, change)
 }
 
@@ -177,7 +177,7 @@ func (p *prover) tryCapWithCheaperUpdates(ctx context.Context, rates []float64) 
 	capped.tryCheaperUpdates(ctx, rates)
 	p.err = capped.err
 	for _, change := range capped.proved {
-		change.Text = fmt.Sprintf("Do two things. Cap the frame rate at %d fps. %s", standardHz, change.Text)
+		change.Text = fmt.Sprintf("Make two changes together. Cap the frame rate at %d fps. %s", standardHz, change.Text)
 		maps.Copy(change.Settings, presets.Values(patch))
 		p.proved = append(p.proved, change)
 	}
@@ -231,11 +231,11 @@ func (p *prover) tryCheaperUpdates(ctx context.Context, rates []float64) {
 			}
 			patch := loopcore.Patch{"update_cost": readable.Rounded(readable.MS(budget), 6) + "ms"}
 			changed := o.with(patch)
-			text := fmt.Sprintf("Cut an update from %s to %s", milliseconds(o.worstCost()), milliseconds(budget))
+			text := fmt.Sprintf("Reduce the cost of an update from %s to %s", milliseconds(o.worstCost()), milliseconds(budget))
 			if o.Costs != nil {
 				changed.Costs = o.Costs.cutTo(budget)
 				changed.costsByRate = nil
-				text = fmt.Sprintf("Keep every update within %s (%d of %d took longer)", milliseconds(budget), o.Costs.countOver(budget), len(o.Costs.inOrder))
+				text = fmt.Sprintf("Make every update finish within %s (%d of the %d measured took longer)", milliseconds(budget), o.Costs.countOver(budget), len(o.Costs.inOrder))
 				patch = nil // No setting says this.
 			}
 			if c, found := p.firstWorking(ctx, changed, []float64{rate}); found {

@@ -93,12 +93,12 @@ func (o *Options) keepOwnRate(working []Candidate) *Choice {
 	if !works {
 		return nil
 	}
-	reason := "This is the game's own rate. Keep it until the game is seen to keep its speed at another. "
+	reason := "The game already uses this rate. Keep it, because the test did not show that the game runs at the same speed at other rates. "
 	return o.newChoice(own, reason+describeCost(own)+o.missedRefreshes())
 }
 
 func describeCost(c Candidate) string {
-	return fmt.Sprintf("%s takes %.1f%% of a core, with %.1f ms of latency.", readable.Hertz(c.RateHz), c.CPUPercent, c.LatencyMS)
+	return fmt.Sprintf("At %s the game uses %.1f%% of a CPU core, and input latency is %.1f ms.", readable.Hertz(c.RateHz), c.CPUPercent, c.LatencyMS)
 }
 
 func (o *Options) newChoice(c Candidate, reason string) *Choice {
@@ -109,9 +109,9 @@ func (o *Options) newChoice(c Candidate, reason string) *Choice {
 func (o *Options) chooseForServer(c, highest Candidate) *Choice {
 	kind := "rate tried"
 	if c.RateHz < highest.RateHz {
-		kind = "usual server rate"
+		kind = "common server rate"
 	}
-	choice := o.newChoice(c, fmt.Sprintf("It is the highest %s that holds every tick within the limits.", kind))
+	choice := o.newChoice(c, fmt.Sprintf("%s is the highest %s that meets the limits and finishes every tick in time.", readable.Hertz(c.RateHz), kind))
 	tick := o.tick(c.RateHz)
 	worst := o.worstCost()
 	if costs := o.measuredAt(c.RateHz); costs != nil {
@@ -119,7 +119,7 @@ func (o *Options) chooseForServer(c, highest Candidate) *Choice {
 	}
 	slowest := worst + o.settings().RenderCost
 	if slowest == 0 {
-		choice.Reason += " Its headroom is unknown."
+		choice.Reason += " How much time a tick has to spare is not known."
 		return choice
 	}
 	choice.Headroom = &Headroom{
@@ -127,7 +127,7 @@ func (o *Options) chooseForServer(c, highest Candidate) *Choice {
 		SlowestMS: roundedRatio(float64(slowest), float64(time.Millisecond)),
 		Percent:   roundedRatio(100*float64(tick-slowest), float64(tick)),
 	}
-	choice.Reason += fmt.Sprintf(" The slowest tick takes %s of its %s, which leaves %.0f%% headroom. On average it takes %.1f%% of a core.",
+	choice.Reason += fmt.Sprintf(" The slowest tick takes %s of the %s available, which leaves %.0f%% headroom. On average the server uses %.1f%% of a CPU core.",
 		milliseconds(slowest), milliseconds(tick), choice.Headroom.Percent, c.CPUPercent)
 	return choice
 }
@@ -149,18 +149,19 @@ func (o *Options) chooseForGame(shippable, all []Candidate) *Choice {
 	var reason string
 	switch {
 	case c.RateHz == standardHz && quickWorks && quickIsCheap && c.LatencyMS-quick.LatencyMS >= worthwhileMS:
-		reason = fmt.Sprintf("Updates are cheap, so a higher rate is worth its cost. The usual %s has %.1f ms of latency.", readable.Hertz(standardHz), c.LatencyMS)
+		reason = fmt.Sprintf("Updates are cheap, so a higher rate is worth using for its lower input latency. At the standard %s, the latency would be %.1f ms.",
+			readable.Hertz(standardHz), c.LatencyMS)
 		c = quick
 	case c.RateHz == standardHz:
-		reason = "This is the most common rate, and nothing in the model calls for another."
+		reason = "This is the most common update rate, and the model shows no reason to use another."
 	case standardTried && !standard.Works:
-		reason = "The usual " + o.whatStops(standard) + " This is the " + o.nearestOnItsSide(c) + "."
+		reason = "The standard rate does not work: " + o.whatStops(standard) + " " + o.nearestOnItsSide(c)
 	default:
-		reason = "It is the " + o.nearestOnItsSide(c) + "."
+		reason = o.nearestOnItsSide(c)
 	}
 	reason += " " + describeCost(c)
 	if c.RateHz == standardHz && quickWorks && quickPercent > cheapPercent {
-		reason += fmt.Sprintf(" %s would take %.1f%%, for %.1f ms.", readable.Hertz(quickHz), quick.CPUPercent, quick.LatencyMS)
+		reason += fmt.Sprintf(" At %s it would use %.1f%%, and the latency would be %.1f ms.", readable.Hertz(quickHz), quick.CPUPercent, quick.LatencyMS)
 	}
 	reason += lateFrames
 	if o.forcedToExtrapolate(c.Blend) {
@@ -185,9 +186,9 @@ func (o *Options) missedRefreshes() string {
 			continue
 		}
 		if o.Costs == nil {
-			return fmt.Sprintf(" An update does not fit in a frame at %g fps, so at any rate some such frames come late.", frameRate)
+			return fmt.Sprintf(" At %g fps, a frame has too little time for one update. Some frames will be late, whichever rate you choose.", frameRate)
 		}
-		return fmt.Sprintf(" At %g fps, %s would make a frame late, which no rate cures.", frameRate, readable.Count(o.Costs.countOver(room), "slow update"))
+		return fmt.Sprintf(" At %g fps, %s would make a frame late, whichever rate you choose.", frameRate, readable.Count(o.Costs.countOver(room), "slow update"))
 	}
 	return ""
 }
@@ -195,12 +196,12 @@ func (o *Options) missedRefreshes() string {
 func (o *Options) nearestOnItsSide(c Candidate) string {
 	kind := "rate tried"
 	if o.isUsual(c.RateHz) && !o.RatesGiven {
-		kind = "usual rate"
+		kind = "common rate"
 	}
 	if c.RateHz > standardHz {
-		return fmt.Sprintf("lowest %s above %s that works", kind, readable.Hertz(standardHz))
+		return fmt.Sprintf("%s is the lowest %s above %s that works.", readable.Hertz(c.RateHz), kind, readable.Hertz(standardHz))
 	}
-	return "highest " + kind + " that works"
+	return fmt.Sprintf("%s is the highest %s that works.", readable.Hertz(c.RateHz), kind)
 }
 
 func (o *Options) forcedToExtrapolate(blend loopcore.Blend) bool {

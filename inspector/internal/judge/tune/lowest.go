@@ -5,10 +5,11 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-const extrapolationWarning = "Only extrapolation is quick enough; it overshoots at turns and collisions, so look at it before you ship it."
+const extrapolationWarning = "Only blend = extrapolate keeps the latency within the limit. It draws objects too far ahead when they turn or collide, so look at the game before you ship it."
 
 // lowest finds the best candidate for each rate, and the lowest of them that fits.
 //
@@ -35,7 +36,7 @@ func (o *Options) lowest(tried []Candidate) Result {
 		r.Reason += " " + extrapolationWarning
 	}
 	if o.stallsGiven() {
-		r.Reason += " Stalls that are in the given frames are left out, as no step cures them."
+		r.Reason += " Stalls in the frames that you gave do not count against a rate, because no timestep cures a stall."
 	}
 	return r
 }
@@ -58,10 +59,11 @@ func bestOfEachRate(all []Candidate) (best []Candidate) {
 
 func (o *Options) why(candidates []Candidate, i int) string {
 	c := candidates[i]
-	reason := fmt.Sprintf("%.6g Hz is the lowest rate tried with no finding that meets both limits: %.1f%% of a core (limit %g%%) and %.1f ms of latency (limit %v).",
-		c.RateHz, c.CPUPercent, o.MaxCPU, c.LatencyMS, o.MaxLatency)
+	reason := fmt.Sprintf("%.6g Hz is the lowest rate tried that causes no problem and meets both limits. "+
+		"It uses %.1f%% of a CPU core (limit %g%%), and has %.1f ms of input latency (limit %g ms).",
+		c.RateHz, c.CPUPercent, o.MaxCPU, c.LatencyMS, readable.MS(o.MaxLatency))
 	if i > 0 {
-		reason += fmt.Sprintf(" %.6g Hz fails on %s.", candidates[i-1].RateHz, candidates[i-1].Verdict())
+		reason += " The next lower rate does not work: " + o.whatStops(candidates[i-1])
 	}
 	return reason
 }
@@ -70,22 +72,24 @@ func (o *Options) whyNone(all []Candidate) string {
 	clean := slices.DeleteFunc(slices.Clone(all), func(c Candidate) bool { return !o.isSound(c) })
 	if len(clean) == 0 {
 		first, last := all[0], all[len(all)-1]
-		fault := "finding"
-		if o.Trial != nil {
-			fault = "fault"
+		reason := "No rate works: every rate causes a problem. " + o.whatStops(first)
+		if last.RateHz != first.RateHz {
+			reason += " " + o.whatStops(last)
 		}
-		return fmt.Sprintf("Nothing fits: every rate has a %s. %.6g Hz fails on %s, and %.6g Hz on %s.", fault, first.RateHz, first.Verdict(), last.RateHz, last.Verdict())
+		return reason
 	}
 	affordable := slices.DeleteFunc(slices.Clone(clean), o.overCPU)
 	if len(affordable) == 0 {
 		c := slices.MinFunc(clean, func(a, b Candidate) int { return cmp.Compare(a.CPUPercent, b.CPUPercent) })
-		reason := fmt.Sprintf("Nothing fits: max-cpu of %g%% cannot be met. The cheapest rate with no finding, %.6g Hz, takes %.1f%% of a core.", o.MaxCPU, c.RateHz, c.CPUPercent)
+		reason := fmt.Sprintf("No rate works: the CPU limit (max-cpu) of %g%% cannot be met. The cheapest rate at which the game runs correctly is %.6g Hz, and it uses %.1f%% of a CPU core.",
+			o.MaxCPU, c.RateHz, c.CPUPercent)
 		if !slices.ContainsFunc(clean, o.quickEnough) {
-			reason += fmt.Sprintf(" Nor can max-latency of %v be met.", o.MaxLatency)
+			reason += fmt.Sprintf(" The latency limit (max-latency) of %g ms cannot be met either.", readable.MS(o.MaxLatency))
 		}
 		return reason
 	}
 	c := slices.MinFunc(affordable, func(a, b Candidate) int { return cmp.Compare(a.LatencyMS, b.LatencyMS) })
-	return fmt.Sprintf("Nothing fits: max-latency of %v cannot be met within max-cpu of %g%%. The quickest there, %.6g Hz with blend = %s, has %.1f ms.",
-		o.MaxLatency, o.MaxCPU, c.RateHz, c.Blend, c.LatencyMS)
+	return fmt.Sprintf("No rate works: the latency limit (max-latency) of %g ms cannot be met within the CPU limit (max-cpu) of %g%%. "+
+		"The lowest input latency within the CPU limit is %.1f ms, at %.6g Hz with blend = %s.",
+		readable.MS(o.MaxLatency), o.MaxCPU, c.LatencyMS, c.RateHz, c.Blend)
 }

@@ -99,11 +99,11 @@ func (o *Options) Preset(settings loopcore.Patch, reason string) presets.Preset 
 func (o *Options) Cost() string {
 	switch {
 	case o.Costs != nil && o.Trial != nil && o.Trial.IsCostEstimated:
-		return fmt.Sprintf("An update is estimated to cost %s, from how the frames' work grew with the rate.", milliseconds(o.Costs.mean))
+		return fmt.Sprintf("An update is estimated to cost %s. The estimate comes from how much longer frames took at higher rates.", milliseconds(o.Costs.mean))
 	case o.Costs != nil && o.Trial != nil:
-		return fmt.Sprintf("An update was measured at each rate. At %s it costs %s.", readable.Hertz(o.Trial.OwnHz), milliseconds(o.Costs.mean))
+		return fmt.Sprintf("Updates were timed at each rate. At %s, an update costs %s.", readable.Hertz(o.Trial.OwnHz), milliseconds(o.Costs.mean))
 	case o.Costs != nil:
-		return fmt.Sprintf("The costs of %s are used as they came: the mean is %s, and the slowest took %s.",
+		return fmt.Sprintf("The model replays the times of %s: the mean is %s, and the slowest took %s.",
 			readable.Count(len(o.Costs.inOrder), "measured update"), milliseconds(o.Costs.mean), milliseconds(o.Costs.worst()))
 	case o.IsCostAssumed():
 		return "The cost of an update is unknown, and is assumed to be 0."

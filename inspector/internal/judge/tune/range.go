@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
+	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
 )
 
 // Range is the rates that work. Its JSON is a promise to users.
@@ -27,6 +28,8 @@ type End struct {
 	RateHz    float64  `json:"rate_hz,omitempty"`
 	StoppedBy []string `json:"stopped_by"` // It has findings' IDs, "max-cpu", "max-latency", "overruns" or a trial's fault.
 	Reason    string   `json:"reason"`
+
+	cause string // This is Reason without its "Too low: " or "Too high: ".
 }
 
 func (o *Options) workingRange(candidates []Candidate) *Range {
@@ -43,8 +46,8 @@ func (o *Options) workingRange(candidates []Candidate) *Range {
 		HighestHz: candidates[last].RateHz,
 		UsualHz:   []float64{},
 		ExceptHz:  []float64{},
-		Below:     End{StoppedBy: []string{}, Reason: "It works at the lowest rate that was tried."},
-		Above:     End{StoppedBy: []string{}, Reason: "It works at the highest rate that was tried."},
+		Below:     End{StoppedBy: []string{}, Reason: "The search did not go below " + readable.Hertz(candidates[first].RateHz) + "."},
+		Above:     End{StoppedBy: []string{}, Reason: "The search did not go above " + readable.Hertz(candidates[last].RateHz) + "."},
 	}
 	for _, c := range candidates[first : last+1] {
 		if !c.Works {
@@ -69,7 +72,8 @@ func (o *Options) workingRange(candidates []Candidate) *Range {
 }
 
 func (o *Options) end(label string, c Candidate) End {
-	return End{RateHz: c.RateHz, StoppedBy: c.faults(), Reason: label + o.whatStops(c)}
+	cause := o.whatStops(c)
+	return End{RateHz: c.RateHz, StoppedBy: c.faults(), Reason: label + cause, cause: cause}
 }
 
 // whatStops says in a sentence why a candidate does not work.
@@ -79,19 +83,31 @@ func (o *Options) whatStops(c Candidate) string {
 		faults = append(faults, text)
 	}
 	if len(c.Findings) > 0 {
-		faults = append(faults, "has the finding "+strings.Join(c.Findings, " and "))
+		faults = append(faults, describeFindings(c.Findings))
 	}
 	if o.overruns(c) {
 		faults = append(faults, o.describeOverruns(c))
 	}
 	if o.overCPU(c) {
-		faults = append(faults, fmt.Sprintf("takes %s%% of a core (limit %g%%)", pastLimit(c.CPUPercent, o.MaxCPU), o.MaxCPU))
+		faults = append(faults, fmt.Sprintf("uses %s%% of a CPU core (limit %g%%)", pastLimit(c.CPUPercent, o.MaxCPU), o.MaxCPU))
 	}
 	if !o.quickEnough(c) {
 		limit := readable.MS(o.MaxLatency)
-		faults = append(faults, fmt.Sprintf("has %s ms of latency (limit %g ms)", pastLimit(c.LatencyMS, limit), limit))
+		faults = append(faults, fmt.Sprintf("has %s ms of input latency (limit %g ms)", pastLimit(c.LatencyMS, limit), limit))
 	}
 	return readable.Hertz(c.RateHz) + " " + strings.Join(faults, ", and ") + "."
+}
+
+// describeFindings gives each finding's title, because an ID such as "beat" means nothing to a newcomer.
+func describeFindings(ids []string) string {
+	var named []string
+	for _, id := range ids {
+		named = append(named, fmt.Sprintf("%q (%s)", findings.TitleOf(id), id))
+	}
+	if len(ids) == 1 {
+		return "causes the problem " + named[0]
+	}
+	return "causes the problems " + readable.List(named)
 }
 
 // pastLimit writes a measure with enough decimals to show that it is over its limit.
@@ -107,7 +123,7 @@ func pastLimit(measure, limit float64) string {
 func (o *Options) pastTheLimits(higher []Candidate) string {
 	for _, c := range slices.Backward(higher) {
 		if o.isSound(c) && !o.overruns(c) {
-			return fmt.Sprintf(" With no limits, ticks hold up to %s, at %.1f%% of a core.", readable.Hertz(c.RateHz), c.CPUPercent)
+			return fmt.Sprintf(" If you ignore the limits, every tick still finishes in time at %s, which uses %.1f%% of a CPU core.", readable.Hertz(c.RateHz), c.CPUPercent)
 		}
 	}
 	return ""
@@ -115,23 +131,23 @@ func (o *Options) pastTheLimits(higher []Candidate) string {
 
 func (o *Options) describeOverruns(c Candidate) string {
 	tick := o.tick(c.RateHz)
-	text := "overruns its tick of " + milliseconds(tick)
+	text := "needs more than the " + milliseconds(tick) + " that a tick has"
 	if costs := o.measuredAt(c.RateHz); costs != nil {
 		if spikes := costs.countOver(tick - o.settings().RenderCost); spikes > 0 {
-			return fmt.Sprintf("%s in %d of the %s", text, spikes, readable.Count(len(costs.inOrder), "measured update"))
+			return fmt.Sprintf("%s, in %d of the %s", text, spikes, readable.Count(len(costs.inOrder), "measured update"))
 		}
 	}
-	return fmt.Sprintf("%s in %.3g%% of frames", text, c.OverrunPercent)
+	return fmt.Sprintf("%s, in %.3g%% of ticks", text, c.OverrunPercent)
 }
 
 // obstacle says why no rate works.
 func (o *Options) obstacle(r Result) string {
 	text := r.Reason
 	if lowest := slices.IndexFunc(r.Candidates, fits); lowest >= 0 {
-		text = "No rate holds every tick. Even " + o.whatStops(r.Candidates[lowest])
+		text = "No rate finishes every tick in time. Even " + o.whatStops(r.Candidates[lowest])
 	}
 	if len(r.Changes) == 0 {
-		text += " No change that was tried is enough."
+		text += " The tuner also tried changes to the game and to the limits, and none was enough."
 	}
 	return text
 }
@@ -148,5 +164,5 @@ func (r *Range) Headline() string {
 	if len(r.UsualHz) == 0 {
 		return "Rates that work: " + span + "."
 	}
-	return "Rates that work: " + span + ". Usual among them: " + hertzList(r.UsualHz) + "."
+	return "Rates that work: " + span + ". Common rates among them: " + hertzList(r.UsualHz) + "."
 }

@@ -71,11 +71,11 @@ const NoRateHeadline = "No rate to ship yet: the cost of an update is not known"
 func (r Result) WhateverTheCost() string {
 	switch {
 	case r.Range == nil:
-		return "Even with free updates, no rate works. " + r.Obstacle
+		return "The tuner also searched as if updates took no time. " + r.Obstacle
 	case r.Range.Below.RateHz == 0:
 		return ""
 	}
-	return "One limit holds at any cost. " + r.Range.Below.Reason
+	return "Some rates are too low even if updates take no time: " + r.Range.Below.cause
 }
 
 // SpeedWarning is empty unless the game's speed was seen to follow the step.
@@ -88,10 +88,10 @@ func (o *Options) SpeedWarning() string {
 
 // Caution goes with a choice. It says whether the game was seen to keep its speed, and is empty if SpeedWarning is not.
 func (o *Options) Caution() (text string, isAssumed bool) {
-	const check = "If you change your rate, check that speeds and jump heights stay the same."
+	const check = "After you change the rate, check that speeds and jump heights stay the same."
 	switch {
 	case o.Trial == nil:
-		return "This assumes that your update scales all motion by its step. " + check, true
+		return "This assumes that your update multiplies all motion by the step (delta time). " + check, true
 	case o.Trial.Speed.Verdict == trial.Unknown:
 		return o.Trial.Speed.Text + " " + check, true
 	case o.Trial.Speed.Verdict == trial.Same:
@@ -109,24 +109,25 @@ type Remedy struct {
 
 // RemedyFor is for a game in a language or an engine, as "loopscope code" names them. With "", there is no game.
 func RemedyFor(target string) Remedy {
-	const log = "Print this once in each frame, under the heading frame_ms,updates,update_ms. Then tune on that file."
+	const log = "Make the game write a CSV file. Print frame_ms,updates,update_ms as its first line, and run the line below once in each frame. Then run: loopscope tune FILE"
 	switch target {
 	case "":
-		return Remedy{Text: "Give that cost, as in --update-cost 2ms. Or have it measured, with: loopscope tune PAGE, or loopscope tune -- COMMAND"}
+		return Remedy{Text: "Say how long one update takes, as in --update-cost 2ms. " +
+			`Or let loopscope measure it: run "loopscope tune PAGE" for a browser game, or "loopscope tune -- COMMAND" for any other game.`}
 	case "js":
-		return Remedy{Text: "Add this line to the page's loop, and update in steps of that length. Each rate is then tried on the game itself.", Line: trial.StepLine}
+		return Remedy{Text: "Add this line to the page's loop, and use its step as the delta time of each update. The tuner can then try each rate on your game.", Line: trial.StepLine}
 	case "ebitengine":
-		return Remedy{Text: "In an Ebitengine game, call this in place of ebiten.RunGame. Each rate is then tried on the game itself.", Line: "ebitenscope.RunGame(game)"}
+		return Remedy{Text: "In an Ebitengine game, call this in place of ebiten.RunGame. The tuner can then try each rate on your game.", Line: "ebitenscope.RunGame(game)"}
 	case "godot", "godot3":
 		client := map[string]string{"godot": "godot4", "godot3": "godot3"}[target]
-		return Remedy{Text: "Run this, and add the file as an autoload named Loopscope.", Line: fmt.Sprintf("loopscope client %s -o loopscope.gd", client)}
+		return Remedy{Text: "Run this command, and add the file that it writes to your project as an autoload named Loopscope.", Line: fmt.Sprintf("loopscope client %s -o loopscope.gd", client)}
 	case "lua":
 		return Remedy{Text: log, Line: `print(frame_ms .. "," .. updates .. "," .. update_ms)`}
 	case "python":
 		return Remedy{Text: log, Line: `print(frame_ms, updates, update_ms, sep=",")`}
 	}
 	return Remedy{
-		Text: `In C or C++, connect the game with the header of "loopscope client c", and run each update like this.`,
+		Text: `In C or C++, include the header that "loopscope client c" prints. Then run each update like this.`,
 		Line: "if (loopscope_begin_update(step)) { update(step); loopscope_end_update(); }",
 	}
 }

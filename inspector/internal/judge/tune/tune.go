@@ -148,7 +148,7 @@ func Search(ctx context.Context, o *Options) (Result, error) {
 
 // markAssumed is for the JSON and a saved preset, which still have a rate.
 func (r *Result) markAssumed() {
-	const assumption = "This assumes that updates are free, as their cost is not known. "
+	const assumption = "The cost of an update is not known, so this assumes that updates take no time. "
 	r.Choice.Assumed = true
 	r.Choice.Reason = assumption + r.Choice.Reason
 	r.Range.Assumed = true
