@@ -1,8 +1,11 @@
-// Package latency works out how long an input waits for its picture, from a run's
-// frames. docs/latency.md defines the stages.
+// Package latency computes input latency from a run's frames. The run and compare commands, the window and the
+// tuner all use it, so they give the same figure. docs/latency.md defines the stages.
 //
-// A frame reads the input as it starts. The next update takes it in. It shows in the
-// first frame that draws all of that update, which is a later frame if drawing interpolates.
+// A frame reads the input when it starts, and the next update applies it. The input becomes visible in the first
+// frame that draws that update in full. With interpolation, that is about one step later.
+//
+// For example, take 60 Hz steps with interpolation, 4 ms of drawing, and a 60 Hz display with a queue of 2. The
+// stages are 8.3 (read), 0 (step), 16.7 (blend), 4 (work), 12.7 (queue) and 16.7 ms (display).
 package latency
 
 import (
@@ -18,13 +21,13 @@ type Stage int
 
 // The stages, in their order.
 const (
-	Read    Stage = iota // It waits for a frame to start.
-	Step                 // It waits for a frame that runs an update.
-	Blend                // It waits for a frame that draws all of that update.
+	Read    Stage = iota // The input waits for a frame to start.
+	Step                 // The input waits for a frame that runs an update.
+	Blend                // The input waits for a frame that draws that update in full.
 	Work                 // That frame updates and draws.
 	Queue                // The frame waits behind earlier frames.
 	Display              // The frame waits for the display's next refresh.
-	Stages               // This counts them.
+	Stages               // This is the number of stages.
 )
 
 // String names the stage for a reader.
@@ -49,8 +52,8 @@ func (s Split) Total() (ms float64) {
 const (
 	// rounding allows for game times that are rounded to whole nanoseconds.
 	rounding = time.Microsecond
-	// mostWaiting bounds the memory for a game that never shows what it has updated. A sound one has two.
-	mostWaiting = 64
+	// maxWaiting limits memory use if a game never draws what it has updated. A normal game has two entries waiting.
+	maxWaiting = 64
 )
 
 // firstUpdateEnd is the game time after a frame's first update. The frame must have one.
@@ -60,7 +63,8 @@ func firstUpdateEnd(before, f *loopcore.Frame) time.Duration {
 
 func shows(f *loopcore.Frame, gameTime time.Duration) bool { return f.Shown+rounding >= gameTime }
 
-// fillFromBlend sets the last four stages, for an update that ran at some time and that a frame shows.
+// fillFromBlend sets the Blend, Work, Queue and Display stages. The input's update ran at updatedAt, f is the
+// first frame that shows it, and before is the frame before f.
 func (s *Split) fillFromBlend(updatedAt time.Duration, before, f *loopcore.Frame) {
 	s[Blend] = readable.MS(f.Display - updatedAt)
 	s[Work] = readable.MS(f.Work())
@@ -68,32 +72,34 @@ func (s *Split) fillFromBlend(updatedAt time.Duration, before, f *loopcore.Frame
 		return
 	}
 	workEnd := f.Display + f.Work()
-	firstInQueue := max(workEnd, min(before.OnScreen, f.OnScreen)) // A change of settings drops the frames before it.
+	// The frame reaches the front of the queue when the previous frame is displayed. The min is for a change of
+	// settings, which empties the queue.
+	firstInQueue := max(workEnd, min(before.OnScreen, f.OnScreen))
 	s[Queue] = readable.MS(firstInQueue - workEnd)
 	s[Display] = readable.MS(max(f.OnScreen-firstInQueue, 0))
 }
 
-// Inputs is all that may have come between two frames that updated.
+// Inputs stands for every input that could have arrived between two frames that ran updates.
 type Inputs struct {
-	// They came after one frame, and were shown in another. These are the frames' indexes.
+	// The inputs arrived after the frame with the index After, and were first shown in the frame with the index ShownIn.
 	After, ShownIn int64
-	// SpanMS is the time in which they came, and Wait their mean wait.
+	// SpanMS is the length of the period in which the inputs arrived. Wait is their mean latency.
 	SpanMS float64
 	Wait   Split
 
 	updatedAt, gameTime time.Duration
 }
 
-// Meter takes an input to come at any moment with equal chance. The zero value is ready.
+// Meter measures latency, assuming that an input is equally likely to arrive at any moment. The zero value is ready.
 type Meter struct {
 	last      loopcore.Frame
 	lastTaken loopcore.Frame // This was the last frame that updated.
-	// unread is the sum of the waits to be read since then, as an area in ms².
+	// unread is the wait to be read, integrated over all arrival times since lastTaken. Its unit is ms².
 	unread  float64
 	waiting []Inputs
 }
 
-// Add takes the next frame, and calls shown for the inputs that it is the first to show.
+// Add takes the next frame. It calls shown for each group of inputs that becomes visible in this frame.
 func (m *Meter) Add(f *loopcore.Frame, shown func(*Inputs)) {
 	if f.Index == 1 && f.Flags&loopcore.OwnLoop == 0 {
 		m.startAfter(&loopcore.Frame{}) // Our own loop's clock starts at 0.
@@ -116,7 +122,7 @@ func (m *Meter) Add(f *loopcore.Frame, shown func(*Inputs)) {
 	m.last = *f
 }
 
-// Follows reports whether a frame came right after another, in one run.
+// Follows reports whether f is the very next frame after before, with no restart in between.
 func Follows(before, f *loopcore.Frame) bool {
 	return before.Index > 0 && f.Index == before.Index+1 && f.Display >= before.Display && f.Flags&loopcore.Restarted == 0
 }
@@ -125,10 +131,10 @@ func (m *Meter) startAfter(f *loopcore.Frame) {
 	*m = Meter{last: *f, lastTaken: *f, waiting: m.waiting[:0]}
 }
 
-// take has a frame's first update take in the inputs that have come since the last one.
+// take queues the inputs that arrived since the last frame that updated. The first update of f applies them.
 func (m *Meter) take(f *loopcore.Frame) {
 	in := Inputs{After: m.lastTaken.Index, SpanMS: readable.MS(f.Display - m.lastTaken.Display), updatedAt: f.Display, gameTime: firstUpdateEnd(&m.last, f)}
-	if in.SpanMS > 0 && len(m.waiting) < mostWaiting {
+	if in.SpanMS > 0 && len(m.waiting) < maxWaiting {
 		in.Wait[Read] = m.unread / in.SpanMS
 		// On average an input comes halfway through the span.
 		in.Wait[Step] = max(in.SpanMS/2-in.Wait[Read], 0)
@@ -138,13 +144,13 @@ func (m *Meter) take(f *loopcore.Frame) {
 	m.unread = 0
 }
 
-// Mean is the mean wait of an input. The zero value is ready.
+// Mean accumulates the mean latency. The zero value is ready.
 type Mean struct {
 	spanMS float64
 	areas  Split
 }
 
-// Add counts some inputs.
+// Add includes a group of inputs, weighted by the length of the period in which they arrived.
 func (m *Mean) Add(in *Inputs) {
 	m.spanMS += in.SpanMS
 	for stage, wait := range in.Wait {
@@ -152,7 +158,7 @@ func (m *Mean) Add(in *Inputs) {
 	}
 }
 
-// Split returns false if no input has been shown.
+// Split returns the mean time in each stage. ok is false if no input has been shown.
 func (m *Mean) Split() (s Split, ok bool) {
 	if m.spanMS == 0 {
 		return s, false
@@ -163,8 +169,8 @@ func (m *Mean) Split() (s Split, ok bool) {
 	return s, true
 }
 
-// Follow gives the wait of one input. The frames must follow one another. It returns
-// false if the input is not after the first of them, or if none of them shows it.
+// Follow returns the latency of a single input that arrives at the time at. The frames must be consecutive. ok
+// is false if the input arrives before the first frame starts, or if no frame shows it.
 func Follow(frames []loopcore.Frame, at time.Duration) (s Split, ok bool) {
 	next := func(from int, holds func(*loopcore.Frame) bool) int {
 		for from < len(frames) && !holds(&frames[from]) {

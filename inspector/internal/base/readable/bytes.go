@@ -2,7 +2,7 @@ package readable
 
 import "fmt"
 
-// Bytes gives a size in the largest decimal unit that leaves a whole part.
+// Bytes formats a size in B, kB, MB or GB, such as "1.5 MB".
 func Bytes[N int64 | float64](size N) string {
 	switch n := float64(size); {
 	case n >= 1e9:

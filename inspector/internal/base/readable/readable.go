@@ -11,8 +11,8 @@ import (
 	"unicode/utf8"
 )
 
-// Line replaces all that could steer a terminal, or reorder the text around
-// it, with a visible mark.
+// Line makes untrusted text safe to print on one line. Tabs and newlines become spaces. Other control
+// characters, which could send commands to a terminal or reverse the text's direction, become U+FFFD.
 func Line(text string) string {
 	return strings.Map(func(r rune) rune {
 		switch {
@@ -25,7 +25,7 @@ func Line(text string) string {
 	}, text)
 }
 
-// Lines is Line for text that may have several.
+// Lines is like Line, but keeps newlines.
 func Lines(text string) string {
 	lines := strings.Split(text, "\n")
 	for i := range lines {
@@ -34,7 +34,7 @@ func Lines(text string) string {
 	return strings.Join(lines, "\n")
 }
 
-// Shortened keeps so many letters at most, and marks where it cuts.
+// Shortened cuts text to at most the given number of characters, and adds "…" if it cut any.
 func Shortened(text string, most int) string {
 	if letters := []rune(text); len(letters) > most {
 		return string(letters[:most]) + "…"
@@ -42,7 +42,7 @@ func Shortened(text string, most int) string {
 	return text
 }
 
-// Number has about four significant digits, and no trailing zeros.
+// Number formats v with about four significant digits, and no trailing zeros.
 func Number(v float64) string {
 	size := math.Abs(v)
 	// Beyond these sizes, a number is shorter with an exponent.
@@ -57,11 +57,11 @@ func Number(v float64) string {
 	return strconv.FormatFloat(v, 'g', 4, 64)
 }
 
-// Rounded has at most so many decimals, and no trailing zeros.
+// Rounded formats v with at most the given number of decimals, and no trailing zeros.
 func Rounded(v float64, decimals int) string {
 	scale := math.Pow10(decimals)
 	v = math.Round(v*scale) / scale
-	if v == 0 { // it may be -0
+	if v == 0 { // This avoids printing "-0".
 		return "0"
 	}
 	return strconv.FormatFloat(v, 'f', -1, 64)
@@ -70,7 +70,7 @@ func Rounded(v float64, decimals int) string {
 // MS converts to milliseconds.
 func MS(d time.Duration) float64 { return float64(d) / 1e6 }
 
-// Time is in ms below a second, and in seconds from there.
+// Time formats a duration in ms if it is under a second, and otherwise in seconds.
 func Time(d time.Duration) string {
 	if d.Abs() < time.Second {
 		return Rounded(MS(d), 2) + " ms"
@@ -81,7 +81,7 @@ func Time(d time.Duration) string {
 // Hertz writes a rate with its unit.
 func Hertz(rate float64) string { return fmt.Sprintf("%.6g Hz", rate) }
 
-// Count puts a number before a noun, and an s after it unless the number is 1.
+// Count formats a count with its noun, such as "1 frame" or "2 frames".
 func Count[N int | int32 | int64](n N, noun string) string {
 	if n != 1 {
 		noun += "s"
@@ -102,7 +102,7 @@ func JSON(data []byte) []byte {
 	return out
 }
 
-// RoundUp returns the least of 1, 2 or 5 times a power of ten that is not below a positive value.
+// RoundUp rounds a positive value up to the next number in the series 1, 2, 5, 10, 20, 50 and so on, at any scale.
 func RoundUp(v float64) float64 {
 	decade := math.Pow10(int(math.Floor(math.Log10(v))))
 	for _, times := range []float64{1, 2, 5} {
@@ -122,7 +122,7 @@ func Capital(text string) string {
 	return string(unicode.ToUpper(first)) + text[size:]
 }
 
-// Sentence also ends a text with a full stop, unless it is empty or a question.
+// Sentence capitalises text and ends it with a full stop. It adds no full stop to a question or an empty text.
 func Sentence(text string) string {
 	if text == "" || strings.HasSuffix(text, "?") {
 		return Capital(text)

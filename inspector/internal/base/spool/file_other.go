@@ -4,7 +4,7 @@ package spool
 
 import "os"
 
-// namelessFile returns a temporary file that is gone once it is closed, or we are.
+// namelessFile returns a temporary file that is deleted when it is closed, or when the process exits.
 func namelessFile() (*os.File, error) {
 	file, err := os.CreateTemp("", "loopscope-frames-")
 	if err != nil {

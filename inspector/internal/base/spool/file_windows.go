@@ -8,8 +8,8 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// namelessFile returns a temporary file that is gone once it is closed, or we are.
-// Windows cannot remove the name of an open file, but has a flag for this.
+// namelessFile returns a temporary file that is deleted when it is closed, or when the process exits. Windows
+// cannot unlink an open file, so this uses the delete-on-close flag.
 func namelessFile() (*os.File, error) {
 	path := filepath.Join(os.TempDir(), "loopscope-frames-"+rand.Text())
 	return os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL|windows.O_FILE_FLAG_DELETE_ON_CLOSE, 0o600)

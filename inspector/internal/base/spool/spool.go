@@ -1,6 +1,6 @@
-// Package spool keeps long lists of numbers in little memory. It packs them, and
-// moves what is past a limit to a temporary file that vanishes with the list.
-// It imports nothing of ours but loopcore/packed.
+// Package spool stores long lists of numbers in little memory. It compresses the numbers, and moves any beyond 1
+// MiB to a temporary file. The file is deleted when the list is garbage collected. Of our packages it imports
+// only loopcore/packed.
 package spool
 
 import (
@@ -12,27 +12,28 @@ import (
 )
 
 const (
-	// chunkRows are packed together. So many make the cost of one read of the file small.
+	// chunkRows is how many rows are compressed together. A large chunk means few reads of the file.
 	chunkRows = 2048
-	// mostHeldBytes keeps the frame times of over half an hour at 144 fps clear of the disk.
-	mostHeldBytes = 1 << 20
+	// maxHeldBytes is how much stays in memory before the file is used. It holds over half an hour of frame
+	// times at 144 fps.
+	maxHeldBytes = 1 << 20
 )
 
-// List is rows of numbers, all of one length. The zero value is ready. Once the
-// last row has been added, any number of goroutines may read it.
+// List is an append-only list of rows of numbers. All rows must have the same length. The zero value is ready.
+// After the last row is added, any number of goroutines may read the list.
 type List struct {
 	columns, rows int
 	chunks        []chunk
-	newest        []int64 // These rows are not yet enough for a chunk.
+	newest        []int64 // These are the latest rows, which do not yet fill a chunk.
 
 	heldBytes int
-	file      *os.File // The collector closes it.
+	file      *os.File // The garbage collector closes this file.
 	fileBytes int64
-	fileFails bool // No more can be written, so the rest stays in memory.
+	fileFails bool // A write failed, so later chunks stay in memory.
 	readErr   atomic.Pointer[error]
 }
 
-// chunk is held in memory, or else lies in the file.
+// chunk is a block of compressed rows. It is in memory if held is not nil, and otherwise in the file at offset.
 type chunk struct {
 	held   packed.Table
 	offset int64
@@ -54,7 +55,7 @@ func (l *List) Add(row ...int64) {
 }
 
 func (l *List) store(table packed.Table) chunk {
-	if l.heldBytes >= mostHeldBytes && !l.fileFails {
+	if l.heldBytes >= maxHeldBytes && !l.fileFails {
 		stored, err := l.write(table)
 		if err == nil {
 			return stored
@@ -77,7 +78,7 @@ func (l *List) write(table packed.Table) (stored chunk, err error) {
 	return stored, err
 }
 
-// Err is not nil if some rows could not be read back. They were then given as zeros.
+// Err returns an error if some rows could not be read back from the file. Row returned zeros for those rows.
 func (l *List) Err() error {
 	if err := l.readErr.Load(); err != nil {
 		return fmt.Errorf("frames that were set aside in %s could not be read back: %w", os.TempDir(), *err)
@@ -85,18 +86,18 @@ func (l *List) Err() error {
 	return nil
 }
 
-// Reader reads a List, for one goroutine. It is quickest in rising order.
+// Reader reads a List. Only one goroutine may use a Reader. Reading the rows in order is fastest.
 type Reader struct {
 	list   *List
 	row    []int64
-	loaded int          // The buffer has the chunk of this number.
+	loaded int          // This is the number of the chunk in buffer.
 	buffer packed.Table // It is empty until a chunk has been read from the file.
 }
 
-// Reader returns a new one.
+// Reader returns a new Reader for the list.
 func (l *List) Reader() *Reader { return &Reader{list: l, row: make([]int64, l.columns)} }
 
-// Row returns the i'th row, which is good until the next call. Do not change it.
+// Row returns the i'th row. The slice is valid until the next call, and must not be modified.
 func (r *Reader) Row(i int) []int64 {
 	l := r.list
 	number, place := i/chunkRows, i%chunkRows

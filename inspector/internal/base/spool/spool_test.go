@@ -9,7 +9,7 @@ import (
 )
 
 // noisyRows do not pack, so they take three times what a list holds in memory.
-const noisyRows = 3*mostHeldBytes/8 + 5
+const noisyRows = 3*maxHeldBytes/8 + 5
 
 func noisyRow(i int) []int64 { return []int64{int64(i), int64(rand.NewPCG(1, uint64(i)).Uint64())} }
 
@@ -47,7 +47,7 @@ func TestALongListLeavesMemoryAndNoFileBehind(t *testing.T) {
 	dir := t.TempDir()
 	l := noisyList(t, dir)
 	expectEveryRow(t, l)
-	if l.heldBytes > mostHeldBytes*11/10 {
+	if l.heldBytes > maxHeldBytes*11/10 {
 		t.Errorf("it holds %d bytes", l.heldBytes)
 	}
 	l.file.Close()

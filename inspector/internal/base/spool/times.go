@@ -2,13 +2,13 @@ package spool
 
 import "time"
 
-// Times is when each frame of a file came, in rising order. A nil *Times has none.
+// Times has the timestamp of each frame in a file, in rising order. A nil *Times is an empty list.
 type Times struct {
 	list List
 	last time.Duration
 }
 
-// TimesOf copies some times.
+// TimesOf returns a Times with a copy of the given timestamps.
 func TimesOf(times []time.Duration) *Times {
 	t := new(Times)
 	for _, at := range times {
@@ -39,7 +39,7 @@ func (t *Times) Last() time.Duration {
 	return t.last
 }
 
-// Reader returns a function that gives the i'th time, for one goroutine. It needs some times.
+// Reader returns a function that gives the i'th timestamp. Only one goroutine may use the function. t must not be empty.
 func (t *Times) Reader() func(i int) time.Duration {
 	reader := t.list.Reader()
 	return func(i int) time.Duration { return time.Duration(reader.Row(i)[0]) }

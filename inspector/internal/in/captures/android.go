@@ -17,7 +17,7 @@ const (
 	framestatsCommand = `"adb shell dumpsys gfxinfo PACKAGE framestats"`
 	onlyTheUIToolkit  = "It covers only what Android's UI toolkit draws: a game on a SurfaceView, as most engines make, has no rows there, " +
 		"and must log its own frame times"
-	// Rows are kept until the end, to find those that came twice. This is over nine hours at 60 fps.
+	// All rows stay in memory until the end, so that duplicates can be removed. This limit is over nine hours at 60 fps.
 	maxAndroidRows = 2_000_000
 )
 
@@ -30,10 +30,10 @@ var (
 
 func isGfxinfo(start []byte) bool { return gfxinfoLine.Match(start) }
 
-// windowKey tells windows apart, and is the same for one window in each dump.
+// windowKey identifies a window. A window has the same key in every dump.
 type windowKey struct{ application, process, title, instance string }
 
-// gfxinfo reads what dumpsys gfxinfo prints, once or many times over.
+// gfxinfo parses the output of "dumpsys gfxinfo". The file may have several dumps, one after another.
 type gfxinfo struct {
 	*Capture
 	line    int
@@ -45,9 +45,10 @@ type gfxinfo struct {
 	// columns is nil outside a block of rows.
 	columns []string
 	values  []int64
-	// followsFrame is set if the block has a frame before the next row, with no unusable row since.
+	// followsFrame is set if the next row directly follows a frame in this block, with no bad row in between.
 	followsFrame bool
-	// unfinishedLine has a row whose times are out of order. As the last of its block, it is only a frame that was still being drawn.
+	// unfinishedLine is the line number of a row whose times are out of order, or 0. If that row ends its block,
+	// the frame was still being drawn. Otherwise the row is reported as bad.
 	unfinishedLine int
 
 	hasBlock, hasNoProcess bool
@@ -60,7 +61,7 @@ func (c *Capture) readGfxinfo(r io.Reader, _ []byte) error {
 	lines.Buffer(make([]byte, bufferBytes), maxLine)
 	for lines.Scan() {
 		g.line++
-		// Files that are joined keep their byte order marks.
+		// Concatenated files can have a byte order mark on any line.
 		line := bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff"))
 		if err := g.readLine(string(bytes.TrimSpace(line))); err != nil {
 			return err
@@ -157,7 +158,7 @@ func (g *gfxinfo) readRow(line string) error {
 	return nil
 }
 
-// parseValues counts the row as unusable if it returns false.
+// parseValues parses a row into g.values. If it cannot, it counts the row as unusable and returns false.
 func (g *gfxinfo) parseValues(line string) bool {
 	cells := cellsOf(line)
 	if len(cells) != len(g.columns) {
@@ -176,7 +177,8 @@ func (g *gfxinfo) parseValues(line string) bool {
 	return true
 }
 
-// nanoseconds is 0 for a column that this version lacks, and for what Android writes in place of an unknown time.
+// nanoseconds returns the current row's value in a column. It returns 0 if this Android version lacks the
+// column, or if the value is a placeholder for an unknown time.
 func (g *gfxinfo) nanoseconds(name string) time.Duration {
 	column := slices.Index(g.columns, name)
 	if column == absent || g.values[column] < 0 || g.values[column] > latestTime {

@@ -8,15 +8,16 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 )
 
-// These bits of Flags mark rows that hold no new picture from the game.
+// These bits of the Flags column mark rows in which the game drew nothing new.
 const (
-	// The render thread drew by itself, such as a button's ripple. It does so even while the game is stuck.
+	// The render thread animated something by itself, such as a button's ripple. It does that even while the
+	// game is stalled.
 	renderThreadAnimation = 1 << 1
 	// Nothing was drawn, and some of the times are left over from an older frame.
 	skippedFrame = 1 << 3
 )
 
-// androidRow is one row of framestats. A time that it does not tell is 0.
+// androidRow is one row of framestats. A missing time is 0.
 type androidRow struct {
 	flags int64
 	// intendedVsync is the first vsync after the game asked for a frame. If the UI thread was busy then, vsync is a later one.
@@ -24,9 +25,9 @@ type androidRow struct {
 	// The UI thread works from inputStart to syncQueued, and is held until syncStart. The render thread then works until swap.
 	inputStart, syncQueued, syncStart, swap time.Duration
 	displayed                               time.Duration
-	// These are lengths: the render thread's wait for a buffer, and the display's period.
+	// These two are durations: the render thread's wait for a buffer, and the refresh period.
 	dequeue, refresh time.Duration
-	// followsLast is set if some dump has the frame before this one, so that none is missing between them.
+	// followsLast is set if some dump has both this frame and the previous one, so no frame is missing between them.
 	followsLast bool
 }
 
@@ -36,20 +37,22 @@ func (r androidRow) isInOrder() bool {
 	return r.intendedVsync > 0 && r.intendedVsync <= r.swap && r.syncStart > 0 && r.syncStart <= r.swap && r.swap-r.intendedVsync < maxInterval
 }
 
-// cpuMS is the time of the busier of the two threads, as they work on different frames at once.
+// cpuMS returns the busy time of the UI thread or the render thread, whichever is longer. They run in parallel,
+// so the times are not added.
 func (r androidRow) cpuMS() float32 {
 	if r.inputStart == 0 || r.syncQueued < r.inputStart {
 		return unknown
 	}
 	busy := r.syncQueued - r.inputStart
-	// Without this, the render thread's work cannot be told from its waiting.
+	// Without the dequeue time, the render thread's work cannot be separated from its waiting.
 	if r.dequeue > 0 {
 		busy = max(busy, r.swap-r.syncStart-r.dequeue)
 	}
-	return length(readable.MS(busy))
+	return nonNegativeMS(readable.MS(busy))
 }
 
-// displayTime passes over a time that is left from an older frame, as in the last rows of each dump.
+// displayTime returns when the frame was displayed. A time before the swap is left over from an older frame, so
+// it is unknown. The last rows of each dump have such times.
 func (r androidRow) displayTime() time.Duration {
 	if r.displayed < r.swap {
 		return displayUnknown
@@ -59,7 +62,8 @@ func (r androidRow) displayTime() time.Duration {
 
 type androidWindow struct{ rows []androidRow }
 
-// distinctRows returns each frame once, in order. A later dump knows more of a frame than an earlier one.
+// distinctRows returns the rows in order, without duplicates. It keeps a frame's row from the latest dump, which
+// is the most complete.
 func (w *androidWindow) distinctRows() []androidRow {
 	compare := func(a, b androidRow) int {
 		return cmp.Or(cmp.Compare(a.syncStart, b.syncStart), cmp.Compare(a.intendedVsync, b.intendedVsync))
@@ -76,9 +80,10 @@ func (w *androidWindow) distinctRows() []androidRow {
 	return rows
 }
 
-// androidRefresh returns the display's usual period, or 0. Older versions do not state it, so their vsync times must show it.
+// androidRefresh returns the typical refresh period, or 0 if it is unknown. Older Android versions do not record
+// it, so it is then estimated from the vsync times.
 func androidRefresh(rows []androidRow) time.Duration {
-	// Longer steps are more likely from a game that draws at every second vsync than from a phone's display.
+	// A longer period more likely means that the game draws on every second vsync than that the display is so slow.
 	const slowestPhone = time.Second / 48
 	var stated, steps []time.Duration
 	for i, row := range rows {
@@ -101,7 +106,8 @@ func androidRefresh(rows []androidRow) time.Duration {
 // isRefresh allows 1 to 1000 Hz. Some phones do slow down to 1 Hz.
 func isRefresh(period time.Duration) bool { return period >= time.Millisecond && period <= time.Second }
 
-// addWindow gives a stream the times between the window's calls to swap buffers.
+// addWindow adds a window's frames to a stream. A frame time runs from one SwapBuffers to the next. Rows whose
+// Flags are not 0 are left out.
 func (c *Capture) addWindow(s *Stream, w *androidWindow) error {
 	rows := w.distinctRows()
 	flagged := 0
@@ -126,7 +132,8 @@ func (c *Capture) addWindow(s *Stream, w *androidWindow) error {
 			f.refresh = row.refresh
 		}
 		if i > 0 {
-			// A game that wants every frame has asked for the next by the time that its UI thread is free.
+			// A game that draws continuously has requested its next frame by the time its UI thread is free. So
+			// a gap of more than one refresh is idle time.
 			idle := row.intendedVsync - rows[i-1].syncStart
 			if idle > max(f.refresh, frames[i-1].refresh) {
 				f.idle = idle

@@ -1,5 +1,9 @@
-// Package captures reads the frame-time files of other tools, told apart by
-// their content. It streams, and spools the frames, so a long file takes little memory.
+// Package captures reads frame-time files from other tools, such as PresentMon, MangoHud, Chrome and Android. It
+// detects the format from the file's content. It reads the file as a stream and keeps the frames in a
+// spool.List, so a long file needs little memory.
+//
+// Every present counts as a frame, even if it never reached the display. Start at Read. Text tables are read in
+// table.go, CapFrameX's JSON in json.go, and the other formats in chrome.go and android.go.
 package captures
 
 import (
@@ -20,7 +24,7 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// Limits, each far above real use.
+// These limits guard against damaged files. Each is far above what a real capture needs.
 const (
 	maxFrames   = 20_000_000
 	maxStreams  = 10_000
@@ -31,12 +35,13 @@ const (
 )
 
 const (
-	bufferBytes   = 64 << 10 // read from the file at a time
-	sniffBytes    = 4096     // looked at to tell JSON, a table and a binary file apart
-	streamsListed = 20       // bounds the length of an error that lists the streams
+	bufferBytes   = 64 << 10 // This much is read from the file at a time.
+	sniffBytes    = 4096     // This much of the start is used to detect the format.
+	streamsListed = 20       // An error message lists at most this many streams.
 )
 
-// packedFormats names, by their first bytes, the files that are mistaken for captures.
+// packedFormats maps the first bytes of archives and workbooks to a description, so that an error can say what
+// the file is.
 var packedFormats = map[string]string{
 	"PK\x03\x04":       "a zip archive or an Excel workbook",
 	gzipMagic:          "compressed with gzip twice",
@@ -46,11 +51,11 @@ var packedFormats = map[string]string{
 // Capture is the content of one file.
 type Capture struct {
 	Format  string
-	Streams []*Stream // in the order of their first rows
+	Streams []*Stream // These are in the order in which they first appear.
 	System  []Fact
 
-	// Unusable counts rows that gave no frame. FirstUnusable says where the
-	// first is, and what is wrong with it.
+	// Unusable counts the rows that were skipped. FirstUnusable says where the first such row is, and what is
+	// wrong with it.
 	Unusable      int
 	FirstUnusable string
 
@@ -62,25 +67,26 @@ type Capture struct {
 type Stream struct {
 	Application, Process, SwapChain string
 
-	// RefreshHz is the display's rate, or 0 if the file neither states it nor gives its vsync times.
+	// RefreshHz is the display's refresh rate. It is 0 if the file has neither the rate nor vsync times.
 	RefreshHz float64
 	// Notes are sentences on how the frames were read, such as what was left out.
 	Notes []string
 
-	// isAside is set for a stream that is taken only by name, such as a browser's own UI.
-	isAside bool
+	// isSecondary is set for a stream that is probably not the game, such as a browser's own UI. Choose takes it
+	// only when asked for it by name.
+	isSecondary bool
 
 	intervals spool.List
 	elapsed   time.Duration
 	changes   modeChanges
-	// Each of these is empty, or has a row for each interval.
+	// Each of these lists is either empty, or has one row for each frame.
 	details, log spool.List
 	measured     measuredColumns
-	logShows     logSigns
+	hints        logHints
 
-	reader                       detailReader
-	gpuIsLag, cpuIsTheRest       bool
-	isLog, isBlended, stepIsInMS bool
+	reader                        detailReader
+	gpuIsLag, cpuIsOutsidePresent bool
+	isLog, isBlended, stepIsInMS  bool
 }
 
 // Read reads a whole capture, which may be compressed with gzip. An error does not name the file.
@@ -99,12 +105,12 @@ func readUnpacked(in *bufio.Reader) (*Capture, error) {
 			return nil, fmt.Errorf("is %s; unpack it, or save it as CSV", kind)
 		}
 	}
-	// With no byte order mark, UTF-16 shows by the zero half of its first character.
+	// UTF-16 with no byte order mark is recognised by its first character: one of an ASCII character's two bytes is 0.
 	zeroFirst := len(start) > 1 && start[0] == 0 && start[1] != 0
 	zeroSecond := len(start) > 1 && start[0] != 0 && start[1] == 0
 	switch {
 	case bytes.HasPrefix(start, []byte("\xef\xbb\xbf")):
-		_, _ = in.Discard(3) // they were just peeked at
+		_, _ = in.Discard(3) // This cannot fail, because Peek has buffered these bytes.
 	case bytes.HasPrefix(start, []byte("\xff\xfe")), zeroSecond:
 		in = bufio.NewReader(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder().Reader(in))
 	case bytes.HasPrefix(start, []byte("\xfe\xff")), zeroFirst:
@@ -150,7 +156,7 @@ func readUnpacked(in *bufio.Reader) (*Capture, error) {
 
 func isFrameTime(ms float64) bool { return ms >= 0 && ms <= readable.MS(maxInterval) }
 
-// add takes a frame time in ms.
+// add appends a frame time, in ms, to a stream.
 func (c *Capture) add(s *Stream, ms float64) error {
 	interval := time.Duration(ms*1e6 + 0.5)
 	c.frames++
@@ -163,7 +169,7 @@ func (c *Capture) add(s *Stream, ms float64) error {
 	return nil
 }
 
-// skip counts a row that gave no frame, and keeps the reason for the first.
+// skip counts a row that cannot be used. It keeps the reason only for the first such row.
 func (c *Capture) skip(format string, args ...any) {
 	c.Unusable++
 	if c.Unusable == 1 {
@@ -171,7 +177,7 @@ func (c *Capture) skip(format string, args ...any) {
 	}
 }
 
-// Warning describes the rows that gave no frame, if there were any.
+// Warning describes the skipped rows, or returns "" if there are none.
 func (c *Capture) Warning() string {
 	if c.Unusable == 0 {
 		return ""
@@ -179,14 +185,13 @@ func (c *Capture) Warning() string {
 	return fmt.Sprintf("%s could not be used; the first is %s", readable.Count(c.Unusable, "row"), c.FirstUnusable)
 }
 
-// Choose returns the stream with the most frames, among those of the given
-// application or process ID. Given neither, it passes over the Windows desktop
-// and a browser's own UI.
+// Choose returns the stream with the most frames. If process is an application name or a process ID, only
+// matching streams count. If it is empty, the Windows compositor (dwm.exe) and a browser's own UI are ignored.
 func (c *Capture) Choose(process string) (*Stream, error) {
 	name := func(s string) string { return strings.TrimSuffix(strings.ToLower(s), ".exe") }
 	var best *Stream
 	for _, s := range c.Streams {
-		wanted := name(s.Application) != "dwm" && !s.isAside
+		wanted := name(s.Application) != "dwm" && !s.isSecondary
 		if process != "" {
 			wanted = name(s.Application) == name(process) || s.Process == process
 		}
@@ -224,7 +229,7 @@ func (s *Stream) String() string {
 // Len counts the frames.
 func (s *Stream) Len() int { return s.intervals.Len() }
 
-// Each hands over the frames in order. It fails only if the spool's file does.
+// Each calls f for every frame, in order. It fails only if the spool's temporary file cannot be read.
 func (s *Stream) Each(f func(*loopcore.Report)) error {
 	r := loopcore.Report{Frame: loopcore.Frame{Flags: loopcore.Captured, Slow: 1}}
 	log := logReader{isBlended: s.isBlended}

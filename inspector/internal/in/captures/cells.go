@@ -45,7 +45,7 @@ func closingQuote(line []byte) int {
 	return 0
 }
 
-// unwrap undoes a spreadsheet's saving of a whole row as one quoted cell.
+// unwrap returns the original row if a spreadsheet saved the whole row as one quoted cell.
 func unwrap(line []byte) []byte {
 	row := bytes.TrimRight(line, ",;\t")
 	if len(row) < 2 || row[0] != '"' || closingQuote(row) != len(row)-1 {
@@ -68,13 +68,13 @@ func trim(cell []byte) []byte {
 	return cell
 }
 
-// numbers reads a column's numbers, in whichever style the file writes them.
+// numbers parses a column of numbers. It learns from the cells whether the decimal mark is a point or a comma.
 type numbers struct {
-	point byte // the decimal mark, once one has been seen
+	point byte // This is the decimal mark, or 0 until one is seen.
 
-	whole    int // cells with no mark
-	doubtful int // cells like 1,250
-	sure     int // cells whose mark is surely a decimal one
+	whole    int // This counts cells with no decimal mark.
+	doubtful int // This counts cells like 1,250, where the comma may separate thousands.
+	sure     int // This counts cells that certainly have a decimal mark.
 }
 
 // ungroup removes a space or an apostrophe that stands between thousands.
@@ -87,11 +87,12 @@ func ungroup(text string) string {
 }
 
 var (
-	spaces  = strings.NewReplacer("\u00a0", " ", "\u202f", " ", "\xa0", " ", "'", " ", "’", " ")
-	grouped = regexp.MustCompile(`^ ?\d{1,3}( \d{3})*([.,]\d*)?$`) // a spreadsheet marks text with a leading apostrophe
+	spaces = strings.NewReplacer("\u00a0", " ", "\u202f", " ", "\xa0", " ", "'", " ", "’", " ")
+	// The leading space was an apostrophe, which spreadsheets put before text.
+	grouped = regexp.MustCompile(`^ ?\d{1,3}( \d{3})*([.,]\d*)?$`)
 )
 
-// ambiguous reports whether the few commas, among whole numbers, may all be thousands.
+// ambiguous reports whether the column is mostly whole numbers, with a few like 1,250. Those could mean 1.25 or 1250.
 func (n *numbers) ambiguous() bool { return n.sure == 0 && n.doubtful > 0 && n.whole > 2*n.doubtful }
 
 func (n *numbers) parse(cell []byte) (float64, bool) {
@@ -101,7 +102,7 @@ func (n *numbers) parse(cell []byte) (float64, bool) {
 				n.point = '.'
 				n.sure++
 			}
-			n.whole++ // it matters only while there is no point
+			n.whole++ // This also counts cells with a point, but ambiguous ignores the count once a point is seen.
 			return v, true
 		}
 	}
@@ -111,7 +112,7 @@ func (n *numbers) parse(cell []byte) (float64, bool) {
 		other := strings.Replace(".,", text[at:at+1], "", 1)
 		const groupDigits = 3
 		mayBeThousands := len(text[at+1:]) == groupDigits && !strings.Contains(text, other)
-		// 1,234 among numbers such as 16.7 may be either a thousand or one.
+		// Reject 1,234 in a column of numbers such as 16.7. It could mean 1234 or 1.234.
 		if n.point != 0 && mark != n.point && mayBeThousands {
 			return 0, false
 		}
@@ -131,7 +132,7 @@ func (n *numbers) parse(cell []byte) (float64, bool) {
 	return v, err == nil && !math.IsNaN(v) && !math.IsInf(v, 0)
 }
 
-// parsePlain is the quick way for digits with at most one point.
+// parsePlain is the fast path. It accepts only digits, with at most one decimal point.
 func parsePlain(cell []byte) (float64, bool) {
 	var digits uint64
 	point := -1
@@ -145,7 +146,7 @@ func parsePlain(cell []byte) (float64, bool) {
 			return 0, false
 		}
 	}
-	const mostDigits = 19 // more could overflow a uint64
+	const mostDigits = 19 // More digits could overflow a uint64.
 	onlyPoint := len(cell) == 1 && point == 0
 	if len(cell) == 0 || len(cell) > mostDigits || onlyPoint {
 		return 0, false

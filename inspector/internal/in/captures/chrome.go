@@ -24,8 +24,8 @@ func isChromeTrace(start []byte) bool {
 	return traceStart.Match(start) || bytes.HasPrefix(start, []byte("{")) && bytes.Contains(start, []byte(`"traceEvents"`))
 }
 
-// chromeTrace reads a file in the Trace Event Format. Its events are in no
-// order, so the few that tell of frames are kept until the end of the file.
+// chromeTrace reads a file in the Trace Event Format. The events are not sorted, so the few that describe frames
+// are kept in memory until the file ends.
 type chromeTrace struct {
 	*Capture
 	decoder traceDecoder
@@ -36,7 +36,7 @@ type chromeTrace struct {
 	isOurExport        bool
 
 	processes map[int64]*chromeProcess
-	// parts counts the processes, threads and layer trees.
+	// parts counts the processes, threads and layer trees, to enforce a limit on them.
 	parts    int
 	metadata map[string]string
 }
@@ -79,7 +79,8 @@ func (t *chromeTrace) readObject() error {
 	})
 }
 
-// readBareArray allows the array to have no end, as the format does, for a program that crashed while it wrote.
+// readBareArray reads a trace that is just an array of events. The format allows the closing bracket to be
+// missing, in case the writer crashed.
 func (t *chromeTrace) readBareArray() error {
 	t.hasEventList = true
 	isInEvent := false
@@ -88,7 +89,7 @@ func (t *chromeTrace) readBareArray() error {
 		isInEvent = err != nil
 		return err
 	})
-	// A writer that puts a comma after each event leaves one before the end.
+	// Accept a trailing comma, because some writers put a comma after every event.
 	if !isInEvent && string(bytes.Join(bytes.Fields(t.decoder.UnreadBuffer()), nil)) == ",]" {
 		return nil
 	}
@@ -136,14 +137,14 @@ func (t *chromeTrace) noteSystem() {
 	t.noteFact("browser", []byte(t.metadata["product-version"]))
 }
 
-// addStreams makes a stream of each layer tree, which is a page, or an iframe from another site.
+// addStreams creates one stream for each layer tree. Each page, and each cross-site iframe, has its own layer tree.
 func (t *chromeTrace) addStreams() error {
 	for _, pid := range slices.Sorted(maps.Keys(t.processes)) {
 		p := t.processes[pid]
 		p.sortEvents()
 		var streams []*Stream
 		for _, id := range slices.Sorted(maps.Keys(p.trees)) {
-			s := &Stream{Application: p.application(), Process: strconv.FormatInt(pid, 10), SwapChain: strconv.FormatInt(id, 10), isAside: !p.isPage()}
+			s := &Stream{Application: p.application(), Process: strconv.FormatInt(pid, 10), SwapChain: strconv.FormatInt(id, 10), isSecondary: !p.isPage()}
 			frames, refresh := p.framesOf(p.trees[id])
 			s.RefreshHz = rateOf(refresh)
 			if err := t.addOnDemand(s, frames); err != nil {
@@ -155,27 +156,28 @@ func (t *chromeTrace) addStreams() error {
 			}
 		}
 		if len(streams) == 1 {
-			streams[0].SwapChain = "" // The number only tells a process's streams apart.
+			streams[0].SwapChain = "" // The tree's number is needed only to tell several streams apart.
 		}
 		t.Streams = append(t.Streams, streams...)
 	}
 	return t.settleDefaultStream()
 }
 
-// settleDefaultStream makes sure that Choose has a stream to take, and that it is not the browser's own.
+// settleDefaultStream makes sure that Choose has a default stream, and that it is not the browser's own UI. It
+// returns an error if there is no such stream.
 func (t *chromeTrace) settleDefaultStream() error {
-	if len(t.Streams) == 0 || slices.ContainsFunc(t.Streams, func(s *Stream) bool { return !s.isAside }) {
+	if len(t.Streams) == 0 || slices.ContainsFunc(t.Streams, func(s *Stream) bool { return !s.isSecondary }) {
 		return nil
 	}
 	for _, p := range t.processes {
 		if p.isPage() {
-			return t.whyNoFrames() // The page drew nothing, and another's frames must not pass for its own.
+			return t.whyNoFrames() // The recorded page drew nothing. Do not report another process's frames as the page's.
 		}
 	}
 	hasChoice := false
 	for _, s := range t.Streams {
-		s.isAside = s.Application == browserUI
-		hasChoice = hasChoice || !s.isAside
+		s.isSecondary = s.Application == browserUI
+		hasChoice = hasChoice || !s.isSecondary
 	}
 	if !hasChoice {
 		return t.whyNoFrames()
@@ -217,14 +219,14 @@ func (t *chromeTrace) whyNoFrames() error {
 // browserUI names the streams of the browser's own window.
 const browserUI = "the browser's own UI"
 
-// pageAddress is an address that a process showed.
+// pageAddress is a URL that a process loaded.
 type pageAddress struct {
 	url      string
 	at       time.Duration
 	isIframe bool
 }
 
-// rank is higher for an address that says more of what its process is for.
+// rank is higher for a URL that makes a better name for its process.
 func (a pageAddress) rank() int {
 	switch {
 	case a.url == "":
@@ -237,9 +239,9 @@ func (a pageAddress) rank() int {
 	return 3
 }
 
-// noteAddress keeps the best address, and the latest of those that are as good.
+// noteAddress keeps the URL with the highest rank. In a tie, it keeps the latest.
 func (p *chromeProcess) noteAddress(a pageAddress) {
-	// A query is long, and may hold a secret.
+	// Drop the query and the fragment. They are long, and may contain a secret.
 	if end := strings.IndexAny(a.url, "?#"); end >= 0 {
 		a.url = a.url[:end]
 	}
@@ -249,7 +251,7 @@ func (p *chromeProcess) noteAddress(a pageAddress) {
 	}
 }
 
-// streamName makes a copy of bounded length.
+// streamName returns a copy of text that is valid UTF-8, cut to about maxNameBytes.
 func streamName(text string) string {
 	return strings.Clone(strings.ToValidUTF8(text[:min(len(text), maxNameBytes)], "?"))
 }
@@ -261,8 +263,8 @@ func (p *chromeProcess) application() string {
 	return cmp.Or(p.address.url, p.title)
 }
 
-// isPage reports whether the trace says that the process shows the page that was recorded.
-// The browser draws parts of its own window, and DevTools, as pages with these schemes.
+// isPage reports whether the process shows the page that was recorded. The URL schemes listed here are excluded,
+// because the browser uses them for its own UI and for DevTools.
 func (p *chromeProcess) isPage() bool {
 	scheme, _, _ := strings.Cut(p.address.url, ":")
 	isBrowsersOwn := slices.Contains([]string{"chrome", "chrome-untrusted", "chrome-search", "devtools", "chrome-devtools", "edge"}, scheme)

@@ -11,18 +11,19 @@ import (
 )
 
 const (
-	// A frame has about ten events that are kept, so this is over four hours at 60 fps, in some hundreds of MB.
+	// About ten events are kept for each frame. So this limit is over four hours at 60 fps, and takes a few hundred MB.
 	maxTraceEvents = 10_000_000
-	// A task is kept if it can outlast a refresh, which takes this long at 500 Hz.
+	// A task matters only if it can be longer than a refresh. This is one refresh at 500 Hz.
 	shortestKeptTask = 2 * time.Millisecond
-	// latestTime keeps sums of times from overflowing. It is past any clock that counts from 1970.
+	// latestTime caps timestamps, in ns, so that sums cannot overflow. It is later than any real Unix time.
 	latestTime = 1 << 61
 )
 
-// traceEvent is the JSON text of an event's members. The name may come last, so none is decoded until the event ends.
+// traceEvent holds the raw JSON of an event's fields. The name may come last, so no field is decoded until the
+// whole event is read.
 type traceEvent struct{ name, phase, pid, tid, time, duration, id, args []byte }
 
-// traceArgs is what we read of any event's args.
+// traceArgs has every field that we read from the args of any kind of event.
 type traceArgs struct {
 	Name, Labels                     string
 	LayerTreeID, FrameSeqID, FrameID int64
@@ -49,7 +50,7 @@ type frameReporter struct {
 
 type markKind uint8
 
-// These are in the order in which they happen to one frame.
+// These are listed in the order in which they happen during a frame.
 const (
 	vsyncsStarted markKind = iota
 	vsyncCame
@@ -61,7 +62,7 @@ const (
 	vsyncsStopped
 )
 
-// markKinds has the events of a layer tree, by name.
+// markKinds maps the names of a layer tree's events to their kinds.
 var markKinds = map[string]markKind{
 	"NeedsBeginFrameChanged": vsyncsStarted,
 	"BeginFrame":             vsyncCame,
@@ -72,7 +73,8 @@ var markKinds = map[string]markKind{
 	"DroppedFrame":           frameDropped,
 }
 
-// mark is an event of a layer tree. Its number is that of the vsync or of the main frame, or 0.
+// mark is an event of a layer tree. number is the vsync's sequence number or the main frame's ID, or 0 if the
+// event has neither.
 type mark struct {
 	at     time.Duration
 	number int64
@@ -109,7 +111,8 @@ type chromeProcess struct {
 
 	trees   map[int64]*layerTree
 	threads map[int64]*chromeThread
-	// outcomeEnds has the times at which PipelineReporter events ended, by an ID that is used again and again.
+	// outcomeEnds has the end times of PipelineReporter events, by event ID. Chrome reuses IDs, so each has a
+	// list of times.
 	outcomeEnds map[string][]time.Duration
 }
 
@@ -138,7 +141,7 @@ func (t *chromeTrace) readEvent() error {
 	return nil
 }
 
-// member returns nil for a key that we do not need.
+// member returns the field in which to store a key's value, or nil if the key is not needed.
 func (e *traceEvent) member(key []byte) *[]byte {
 	switch string(key) {
 	case "name":
@@ -166,13 +169,14 @@ func (e *traceEvent) isEnd() bool {
 	return phase == "e" || phase == "E"
 }
 
-// shortID is bounded, as it is kept. A real one is an address in hexadecimal, in a small object.
+// shortID returns the event's ID, truncated because it stays in memory. A real ID is short: a small object with
+// a hexadecimal address.
 func (e *traceEvent) shortID() string {
 	const maxIDBytes = 64
 	return string(e.id[:min(len(e.id), maxIDBytes)])
 }
 
-// wholeNumber is 0 for anything else.
+// wholeNumber parses an integer, which may be quoted. It returns 0 if the text is not an integer.
 func wholeNumber(text []byte) int64 {
 	n, _ := strconv.ParseInt(string(unquoted(text)), 10, 64)
 	return n
@@ -210,7 +214,8 @@ func (t *chromeTrace) takeEvent() {
 	}
 }
 
-// eventTime counts the event as kept, or as unusable if it has no time.
+// eventTime returns the event's timestamp, and counts the event towards maxTraceEvents. An event with no valid
+// timestamp is counted as unusable.
 func (t *chromeTrace) eventTime() (time.Duration, bool) {
 	at, ok := microseconds(t.event.time)
 	if ok {
@@ -221,7 +226,8 @@ func (t *chromeTrace) eventTime() (time.Duration, bool) {
 	return at, ok
 }
 
-// eventArgs leaves a field empty if it is missing or of another type, as other programs use the same names of events.
+// eventArgs decodes the event's args. It ignores errors, because other programs write events with the same names
+// and different args.
 func (t *chromeTrace) eventArgs() *traceArgs {
 	args := new(traceArgs)
 	_ = json.Unmarshal(t.event.args, args)
@@ -342,12 +348,12 @@ func (t *chromeTrace) takeAddresses(event string) {
 		}
 		p := t.process(pid)
 		p.noteAddress(pageAddress{url: document.URL, at: at, isIframe: document.Parent != ""})
-		// Any tab that loads a page writes CommitLoad. The others are only about the tab that was recorded.
+		// Every tab that loads a page writes CommitLoad. The other events come only from the tab that was recorded.
 		p.isInspected = p.isInspected || event != "CommitLoad"
 	}
 }
 
-// sortEvents puts all in the order of time, and joins each outcome to its end.
+// sortEvents sorts the events by time, and matches each PipelineReporter event with its end.
 func (p *chromeProcess) sortEvents() {
 	for _, ends := range p.outcomeEnds {
 		slices.Sort(ends)
@@ -380,7 +386,7 @@ func (p *chromeProcess) drawsInWorker() bool {
 	return false
 }
 
-// hasFrameEvents reports whether the trace has the category that tells of frames.
+// hasFrameEvents reports whether the trace was recorded with the category that has frame events.
 func (p *chromeProcess) hasFrameEvents() bool {
 	for _, tree := range p.trees {
 		if slices.ContainsFunc(tree.marks, func(m mark) bool { return m.kind != mainFrameBegan }) {

@@ -16,16 +16,17 @@ import (
 	"time"
 )
 
-// mainFrame is one turn of the main thread at making a frame.
+// mainFrame is one attempt by the main thread to produce a frame.
 type mainFrame struct {
 	id               int64
 	requested, began time.Duration
-	// drawn is 0 if it gave nothing to draw. Otherwise vsync is the number of the vsync at which it was drawn.
+	// drawn is when the frame was presented, or 0 if it changed nothing. vsync is the sequence number of the
+	// vsync at which it was drawn.
 	drawn time.Duration
 	vsync int64
 }
 
-// framesOf returns the game's frames, and the display's period, which is 0 if the trace does not tell it.
+// framesOf returns the game's frames and the refresh period. The period is 0 if the trace does not give it exactly.
 func (p *chromeProcess) framesOf(tree *layerTree) ([]drawnFrame, time.Duration) {
 	thread := cmp.Or(p.threads[tree.mainThread], new(chromeThread))
 	measured, isExact := tree.refresh()
@@ -50,7 +51,7 @@ func (p *chromeProcess) framesOf(tree *layerTree) ([]drawnFrame, time.Duration) 
 			detail: detail{shown: unknown, animationError: unknown, cpu: unknown, gpu: unknown},
 		}
 		between := clip(waits, span{lastDrawn, m.drawn})
-		// A main frame that changed nothing shows that no frame was wanted at its vsync, however busy the game was.
+		// Each main frame that changed nothing counts as one idle refresh, even if the game was busy at the time.
 		idle := max(m.drawn-lastDrawn-totalLength(between), time.Duration(emptyFrames)*refresh)
 		if float64(idle) > overOneRefresh*float64(refresh) {
 			f.idle = idle
@@ -67,8 +68,9 @@ func (p *chromeProcess) framesOf(tree *layerTree) ([]drawnFrame, time.Duration) 
 	return frames, measured
 }
 
-// refresh returns the display's period, or 0. Where a BeginFrame has no number, as in
-// Chrome 85, its time is when the compositor heard of the vsync, which is not exact.
+// refresh returns the refresh period, or 0 if it is unknown. isExact is false if BeginFrame events have no
+// sequence numbers, as in Chrome 85. Their timestamps are then when the compositor was notified, not when the
+// vsync happened.
 func (tree *layerTree) refresh() (period time.Duration, isExact bool) {
 	var steps []time.Duration
 	var last mark
@@ -84,12 +86,13 @@ func (tree *layerTree) refresh() (period time.Duration, isExact bool) {
 	return refreshOf(steps), last.number > 0
 }
 
-// mainFrames follows each main frame from its request to its drawing. The calls are those of requestAnimationFrame.
+// mainFrames follows each main frame from its request until it is drawn. calls has the times of the page's
+// requestAnimationFrame calls.
 func (tree *layerTree) mainFrames(calls []time.Duration) []mainFrame {
-	// The main thread works at most this many frames ahead of the one that is activated, with some to spare.
+	// An activated frame is always among the last few main frames. This depth is a little more than Chrome needs.
 	const pipelineDepth = 4
 	var frames []mainFrame
-	var activated []int // the frames that wait to be drawn
+	var activated []int // These are the indexes of frames that wait to be drawn.
 	var requested, started, lastBegan time.Duration
 	for _, m := range tree.marks {
 		switch m.kind {
@@ -100,7 +103,8 @@ func (tree *layerTree) mainFrames(calls []time.Duration) []mainFrame {
 			if first, _ := slices.BinarySearch(calls, lastBegan); first < len(calls) {
 				requested = min(requested, calls[first])
 			}
-			// A hidden tab gets no vsyncs, and nobody waits for the frame that it asked for.
+			// A hidden tab gets no vsyncs, and nobody is waiting for its frame. So a request counts only from
+			// when vsyncs started again.
 			frames = append(frames, mainFrame{id: m.number, requested: max(requested, started), began: m.at})
 			requested = 0
 			lastBegan = m.at
@@ -120,13 +124,14 @@ func (tree *layerTree) mainFrames(calls []time.Duration) []mainFrame {
 		case vsyncsStarted:
 			started = m.at
 		case vsyncsStopped:
-			activated = activated[:0] // They changed nothing that can be seen.
+			activated = activated[:0] // These frames changed nothing visible, so they are never drawn.
 		}
 	}
 	return frames
 }
 
-// waits returns the times in which a frame was wanted or the main thread was blocked. They are in order and do not overlap.
+// waits returns the periods in which a requested frame was pending, or the main thread was blocked. They are
+// sorted, and do not overlap.
 func (tree *layerTree) waits(frames []mainFrame, tasks []span, refresh time.Duration) []span {
 	var waits []span
 	for _, m := range frames {
@@ -141,7 +146,7 @@ func (tree *layerTree) waits(frames []mainFrame, tasks []span, refresh time.Dura
 			waits = append(waits, span{m.at, m.at + refresh})
 		}
 	}
-	// A game that draws from a timer cannot even ask for a frame while a long task runs.
+	// A long task counts as a wait too. A game that draws from a timer cannot request a frame until the task ends.
 	for _, task := range tasks {
 		if task.to-task.from > refresh {
 			waits = append(waits, task)
@@ -163,7 +168,7 @@ func merged(spans []span) []span {
 	return result
 }
 
-// clip returns the parts of merged spans that are within a span.
+// clip returns the parts of spans that lie inside within. The spans must be sorted, and must not overlap.
 func clip(spans []span, within span) []span {
 	first, _ := slices.BinarySearchFunc(spans, within.from, func(s span, from time.Duration) int { return cmp.Compare(s.to, from) })
 	var parts []span
@@ -183,7 +188,8 @@ func totalLength(spans []span) (total time.Duration) {
 	return total
 }
 
-// startOfLastWait goes back from a frame, through waits that are apart by no more than the wait for a vsync.
+// startOfLastWait returns when the wait for a frame began. It walks back from the frame, and joins waits that
+// are at most one refresh apart.
 func startOfLastWait(waits []span, drawn, refresh time.Duration) time.Duration {
 	start := drawn
 	for _, wait := range slices.Backward(waits) {
@@ -195,7 +201,8 @@ func startOfLastWait(waits []span, drawn, refresh time.Duration) time.Duration {
 	return start
 }
 
-// longestBefore returns the longest wait before a time, or 0 if none would have cost a frame.
+// longestBefore returns the length of the longest wait before end. It returns 0 if no wait was long enough to
+// miss a frame.
 func longestBefore(waits []span, end, refresh time.Duration) (longest time.Duration) {
 	for _, wait := range waits {
 		longest = max(longest, min(wait.to, end)-wait.from)
@@ -206,10 +213,10 @@ func longestBefore(waits []span, end, refresh time.Duration) (longest time.Durat
 	return longest
 }
 
-// displayTime looks at the outcomes of the vsync at which a frame was drawn. The
-// first that was displayed is of that drawing; a later one is of the next main frame.
+// displayTime returns when a frame reached the display, from the PipelineReporter events of the vsync at which
+// it was drawn. The first displayed event belongs to this frame, and a later one belongs to the next main frame.
 func (tree *layerTree) displayTime(m mainFrame) time.Duration {
-	// Each thread has one outcome for a vsync.
+	// The main thread and the compositor each report one outcome for a vsync.
 	const outcomesPerVsync = 2
 	if m.vsync == 0 {
 		return displayUnknown

@@ -9,7 +9,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// maxTraceValue is past the source maps that DevTools saves in a trace, each as one string.
+// maxTraceValue limits the size of one JSON value. It must be large, because DevTools saves each source map in
+// the trace as one string.
 const maxTraceValue = 256 << 20
 
 // errCutShort is for JSON that ends inside a value.
@@ -18,7 +19,7 @@ var errCutShort = errors.New("is JSON that ends too soon; the file was cut short
 // traceDecoder walks a trace, and decodes only what it is asked for.
 type traceDecoder struct{ *jsontext.Decoder }
 
-// limitedValues ends where the decoder would have to hold more than maxTraceValue.
+// limitedValues is a reader that fails once the decoder would have to buffer more than maxTraceValue.
 type limitedValues struct {
 	countingReader
 	decoder *jsontext.Decoder
@@ -37,7 +38,7 @@ func newTraceDecoder(r io.Reader) traceDecoder {
 	return traceDecoder{in.decoder}
 }
 
-// explain words an error of the decoder's.
+// explain turns a decoder error into a message for the user.
 func (d traceDecoder) explain(err error) error {
 	switch {
 	case err == nil:
@@ -46,7 +47,7 @@ func (d traceDecoder) explain(err error) error {
 		return errCutShort
 	}
 	offset := d.InputOffset()
-	// The error's own text has the path to the place, which may be very long.
+	// Unwrap a syntax error, because its own message includes a JSON path that may be very long.
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		err = syntax.Err
 		offset = syntax.ByteOffset
@@ -56,7 +57,7 @@ func (d traceDecoder) explain(err error) error {
 
 func (d traceDecoder) skip() error { return d.explain(d.SkipValue()) }
 
-// keep reads a value, and puts its text into the slice, cut off at maxLine.
+// keep copies the raw text of the next value to *into, truncated to maxLine bytes.
 func (d traceDecoder) keep(into *[]byte) error {
 	value, err := d.ReadValue()
 	*into = append((*into)[:0], value[:min(len(value), maxLine)]...)
@@ -82,7 +83,8 @@ func (d traceDecoder) list(open, end jsontext.Kind, item func() error) error {
 	return d.explain(err)
 }
 
-// object calls member to read each value. The key is valid until then.
+// object reads a JSON object. It calls member with each key, and member must read the value. The key is valid
+// only until the value is read.
 func (d traceDecoder) object(member func(key []byte) error) error {
 	return d.list('{', '}', func() error {
 		key, err := d.ReadValue()
@@ -93,7 +95,7 @@ func (d traceDecoder) object(member func(key []byte) error) error {
 	})
 }
 
-// unquoted leaves escapes as they are. No name that we look for has one.
+// unquoted strips the quotes from a JSON string. It does not decode escapes, because no name that we look for has any.
 func unquoted(value []byte) []byte {
 	return bytes.TrimSuffix(bytes.TrimPrefix(value, []byte(`"`)), []byte(`"`))
 }

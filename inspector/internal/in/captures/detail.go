@@ -6,10 +6,11 @@ import (
 	"slices"
 )
 
-// wrappedMS is past any real time. PresentMon writes about 1.8e15 where it has subtracted a later time from an earlier.
+// A time of wrappedMS or more is treated as unknown. PresentMon writes about 1.8e15 when an unsigned subtraction
+// wraps around.
 const wrappedMS = 1e7
 
-// detail is what a row tells besides its frame time. NaN is unknown.
+// detail has a row's optional values, such as display and GPU times, in ms. NaN means unknown.
 type detail struct {
 	shown, animationError, cpu, gpu float32
 	gpuLoad                         float32 // It is in percent, and 0 if unknown.
@@ -21,20 +22,21 @@ var unknown = float32(math.NaN())
 
 func isKnown(v float32) bool { return !math.IsNaN(float64(v)) }
 
-// detailColumns is where a table keeps those. Each may be absent.
+// detailColumns has the column index of each value in a detail. Any of them may be absent.
 type detailColumns struct {
-	// A row tells either how long after the last it was shown, or how long it then stayed.
+	// A file has one of these two. shownAfter is the time since the previous frame was displayed. stayed is how
+	// long this frame stayed on screen.
 	shownAfter, stayed int
 	dropped, frameType int
 	animationError     int
 	cpu, inPresent     int
 	gpu, gpuLoad       int
-	// An engine's own log has the time of a second thread, which works beside the first.
+	// otherThread is the time of Unreal's render thread, which runs in parallel with the game thread.
 	otherThread int
-	// presentTime tells the rows of one present from those of several.
-	presentTime                 int
-	mode, syncInterval, tearing int
-	gpuIsLag, cpuIsTheRest      bool
+	// presentTime is the timestamp of the present. Rows with the same timestamp belong to one present.
+	presentTime                   int
+	mode, syncInterval, tearing   int
+	gpuIsLag, cpuIsOutsidePresent bool
 }
 
 // findDetail returns nil for a table that has only frame times.
@@ -49,7 +51,7 @@ func findDetail(column func(...string) int) *detailColumns {
 	if d.frameType != absent {
 		d.presentTime = column("timeinms", "timeinseconds", "timeinqpc", "timeindatetime")
 	}
-	d.cpuIsTheRest = d.cpu == absent && d.inPresent != absent
+	d.cpuIsOutsidePresent = d.cpu == absent && d.inPresent != absent
 	if d.gpu == absent {
 		d.gpu = column("msuntilrendercomplete", "msrenderpresentlatency")
 		d.gpuIsLag = true
@@ -65,10 +67,10 @@ func (d *detailColumns) last() int {
 		d.otherThread, d.presentTime, d.mode, d.syncInterval, d.tearing)
 }
 
-// row is the cells of one line, of which any may be missing.
+// row gives access to one row's cells. Any cell may be missing.
 type row interface {
 	text(column int) []byte
-	// number is NaN for a cell that holds none.
+	// number returns NaN if the cell is missing or is not a number.
 	number(column int) float64
 }
 
@@ -79,14 +81,14 @@ func plausible(ms float64) float32 {
 	return float32(ms)
 }
 
-func length(ms float64) float32 {
+func nonNegativeMS(ms float64) float32 {
 	if ms < 0 {
 		return unknown
 	}
 	return plausible(ms)
 }
 
-// percentage is 0 for a value that is none.
+// percentage returns 0 for a value that is not a valid percentage.
 func percentage(value float64) float32 {
 	if value > 0 && value <= 100 {
 		return float32(value)
@@ -94,10 +96,11 @@ func percentage(value float64) float32 {
 	return 0
 }
 
-// detailReader carries what one stream's rows leave for the next.
+// detailReader reads one stream's details, and holds the state that carries over from row to row.
 type detailReader struct {
 	lastStay, lastInPresent float32
-	// These are the time, the longest wait for a picture, and the count of the generated frames since the game's last.
+	// These describe the frames that the driver generated since the game's last frame: their total time, the
+	// longest gap between displayed frames, and their count.
 	generatedMS    float64
 	generatedShown float32
 	generated      uint16
@@ -119,9 +122,9 @@ func (r *detailReader) shownAfter(c *detailColumns, cells row) float32 {
 	if bytes.Equal(cells.text(column), []byte("NA")) {
 		return 0
 	}
-	ms := length(cells.number(column))
+	ms := nonNegativeMS(cells.number(column))
 	if ms == 0 && cells.number(c.dropped) == 0 {
-		return unknown // It was shown, but there was none before it to measure from.
+		return unknown // The frame was displayed, but there is no earlier frame to measure from.
 	}
 	if c.shownAfter != absent || ms == 0 {
 		return ms
@@ -136,18 +139,19 @@ func isGenerated(frameType []byte) bool {
 	return !slices.ContainsFunc(ours, func(name string) bool { return bytes.EqualFold(frameType, []byte(name)) })
 }
 
-// read returns false for a frame that the driver generated. That is no frame of
-// the game's, so its times go to the next one that is.
+// read returns a row's details. isGames is false for a frame that the driver generated. Such a frame does not
+// count as the game's, so its time is added to the wholeMS of the game's next frame.
 func (r *detailReader) read(c *detailColumns, cells row, ms float64) (d detail, wholeMS float64, isGames bool) {
 	shown := r.shownAfter(c, cells)
-	// Since PresentMon 2.3, each row of one present repeats its interval.
+	// Since PresentMon 2.3, a present with generated frames has several rows, and each repeats the interval.
+	// Count it only once.
 	presentTime := cells.text(c.presentTime)
-	isMadeUp := isGenerated(cells.text(c.frameType))
-	if (isMadeUp || r.generatedMS > 0) && len(presentTime) > 0 && bytes.Equal(presentTime, r.presentTime) {
+	isGeneratedFrame := isGenerated(cells.text(c.frameType))
+	if (isGeneratedFrame || r.generatedMS > 0) && len(presentTime) > 0 && bytes.Equal(presentTime, r.presentTime) {
 		ms = 0
 	}
 	r.presentTime = append(r.presentTime[:0], presentTime...)
-	if isMadeUp {
+	if isGeneratedFrame {
 		r.generatedMS += ms
 		r.generatedShown = max(r.generatedShown, shown)
 		if shown != 0 && r.generated < math.MaxUint16 {
@@ -157,15 +161,15 @@ func (r *detailReader) read(c *detailColumns, cells row, ms float64) (d detail, 
 	}
 	d = detail{
 		shown: shown, animationError: plausible(cells.number(c.animationError)),
-		cpu: length(cells.number(c.cpu)), gpu: length(cells.number(c.gpu)), generated: r.generated,
+		cpu: nonNegativeMS(cells.number(c.cpu)), gpu: nonNegativeMS(cells.number(c.gpu)), generated: r.generated,
 		gpuLoad: percentage(cells.number(c.gpuLoad)), presentation: r.modes.read(c, cells),
 	}
-	if other := length(cells.number(c.otherThread)); other > d.cpu {
+	if other := nonNegativeMS(cells.number(c.otherThread)); other > d.cpu {
 		d.cpu = other
 	}
-	if c.cpuIsTheRest {
-		d.cpu = length(ms - float64(r.lastInPresent))
-		r.lastInPresent = length(cells.number(c.inPresent))
+	if c.cpuIsOutsidePresent {
+		d.cpu = nonNegativeMS(ms - float64(r.lastInPresent))
+		r.lastInPresent = nonNegativeMS(cells.number(c.inPresent))
 	}
 	if shown != 0 {
 		d.shown = max(d.shown, r.generatedShown)
@@ -177,8 +181,8 @@ func (r *detailReader) read(c *detailColumns, cells row, ms float64) (d detail, 
 	return d, wholeMS, true
 }
 
-// measuredColumns tells which columns ever had a time. One that is there may not
-// have been measured, and no GPU does a whole run in no time.
+// measuredColumns records which columns ever had a value above 0. A column of only zeros was not measured, so it
+// is treated as unknown.
 type measuredColumns struct{ shown, neverShown, cpu, gpu bool }
 
 func (s *Stream) keepDetail(d detail) {

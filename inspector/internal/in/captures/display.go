@@ -7,7 +7,7 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// Display is what reached the display, as far as a capture tells. Its JSON is a promise to users.
+// Display summarises which of a capture's frames reached the display. Users depend on its JSON, so keep that stable.
 type Display struct {
 	DisplayedFPS *float64 `json:"displayed_fps,omitempty"`
 	NeverShown   *int64   `json:"never_shown,omitempty"`
@@ -20,7 +20,7 @@ type Display struct {
 
 type mean struct{ sum, count float64 }
 
-// add passes over a value that is unknown.
+// add ignores NaN, which means unknown.
 func (m *mean) add(v float64) {
 	if !math.IsNaN(v) {
 		m.sum += v
@@ -39,11 +39,11 @@ func (m *mean) value() *float64 {
 type DisplayTally struct {
 	frames, neverShown, generated int64
 	elapsed                       time.Duration
-	tellsOfDisplay                bool
+	hasDisplayTimes               bool
 	judder, cpu, gpu              mean
 }
 
-// Add passes over a frame that is not a capture's.
+// Add counts a frame. It ignores a frame that is not from a capture.
 func (t *DisplayTally) Add(r *loopcore.Report) {
 	if r.Flags&loopcore.Captured == 0 {
 		return
@@ -54,7 +54,7 @@ func (t *DisplayTally) Add(r *loopcore.Report) {
 		return
 	}
 	told := ToldIn(r)
-	t.tellsOfDisplay = t.tellsOfDisplay || told.ShownMS >= 0
+	t.hasDisplayTimes = t.hasDisplayTimes || told.ShownMS >= 0
 	if told.ShownMS == 0 {
 		t.neverShown++
 	}
@@ -64,10 +64,10 @@ func (t *DisplayTally) Add(r *loopcore.Report) {
 	t.gpu.add(told.GPUMS)
 }
 
-// Display leaves out what is not known.
+// Display returns the totals. A figure that the capture does not record is nil.
 func (t *DisplayTally) Display() Display {
 	d := Display{Generated: t.generated, MeanJudderMS: t.judder.value(), CPUMS: t.cpu.value(), GPUMS: t.gpu.value()}
-	if t.tellsOfDisplay && t.elapsed > 0 {
+	if t.hasDisplayTimes && t.elapsed > 0 {
 		d.DisplayedFPS = new(float64(t.frames-t.neverShown+t.generated) / t.elapsed.Seconds())
 		d.NeverShown = new(t.neverShown)
 	}

@@ -13,13 +13,13 @@ import (
 const gzipMagic = "\x1f\x8b"
 
 const (
-	// Traces and tables shrink 5 to 30 times. A file made to waste time shrinks about 1000 times.
+	// maxGzipRatio rejects a gzip bomb. Real captures compress 5 to 30 times, and a bomb about 1000 times.
 	maxGzipRatio = 200
 	// Up to this size any ratio is allowed, as it takes well under a second to unpack.
 	smallUnpackedBytes = 64 << 20
 )
 
-// A tar archive has this word at this place.
+// A tar archive is recognised by tarMagic at this byte offset.
 const (
 	tarMagic       = "ustar"
 	tarMagicOffset = 257
@@ -37,7 +37,7 @@ func (r *countingReader) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// unpacker reads gzip within the limits, and keeps its first error.
+// unpacker decompresses gzip, and enforces the size limit. It remembers its first error.
 type unpacker struct {
 	packed, unpacked countingReader
 	err              error
@@ -86,11 +86,11 @@ func readGzip(r io.Reader) (*Capture, error) {
 	}
 	c, err := readUnpacked(in)
 	if err == nil {
-		// The checksum comes last, and a reader of JSON may stop before it.
+		// Read to the end so that gzip verifies its checksum. The JSON readers may stop early.
 		_, err = io.Copy(io.Discard, in)
 	}
 	if u.err != nil {
-		return nil, u.err // It is the cause of any other error.
+		return nil, u.err // A gzip error is the real cause of any parse error.
 	}
 	if err != nil {
 		return nil, err

@@ -10,10 +10,10 @@ import (
 // absent is the index of a column that the table does not have.
 const absent = -1
 
-// maxColumns bounds how much of a line is searched for a header.
+// maxColumns limits how many cells of a line are read when looking for a header.
 const maxColumns = 10_000
 
-// The formats whose rows need more than reading.
+// These formats need special handling of their rows.
 const (
 	mangoHud  = "MangoHud"
 	fraps     = "Fraps"
@@ -21,13 +21,13 @@ const (
 	plainList = "plain"
 )
 
-// layout is where a table keeps what we need.
+// layout holds a table's format, and the index of each column that we read.
 type layout struct {
 	format    string
 	delimiter byte
-	columns   int // 0 for a list of numbers with no header
+	columns   int // This is 0 for a list of numbers with no header.
 
-	time, wait                      int // the frame time is their sum
+	time, wait                      int // The frame time is the sum of these two columns.
 	application, process, swapChain int
 	fps, elapsed                    int
 
@@ -56,7 +56,7 @@ func (l *layout) cellsNeeded() int {
 	return 1 + max(l.time, l.wait, l.application, l.process, l.swapChain, l.fps, l.elapsed)
 }
 
-// cellsWanted counts those that a row may lack, too.
+// cellsWanted is like cellsNeeded, but includes the optional columns.
 func (l *layout) cellsWanted() int {
 	switch {
 	case l.detail != nil:
@@ -76,7 +76,7 @@ func columnNames(line []byte, delimiter byte) (names []string) {
 	return names
 }
 
-// columnName drops what people and spreadsheets vary: case, spaces, punctuation.
+// columnName normalises a header cell. It lowers the case, and removes spaces and punctuation.
 func columnName(cell []byte) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) {
@@ -86,8 +86,8 @@ func columnName(cell []byte) string {
 	}, string(cell))
 }
 
-// recognise returns the layout if the line is a header that we know, and an
-// error if it is the header of a file that holds no frames.
+// recognise returns the layout if the line is a known header. It returns an error if the header belongs to a
+// summary or a sampled log, which has no frames. For any other line it returns nil, nil.
 func recognise(line []byte) (*layout, error) {
 	var summary error
 	for _, delimiter := range []byte(delimiters) {
@@ -103,7 +103,7 @@ func recognise(line []byte) (*layout, error) {
 				if strings.ContainsAny(string(line), delimiters) {
 					continue
 				}
-				l.delimiter = ';' // a comma in the only column is a decimal one
+				l.delimiter = ';' // With only one column, a comma must be a decimal mark.
 			}
 			return l, nil
 		}
@@ -144,7 +144,7 @@ func match(names []string) *layout {
 		l.elapsed = column("elapsed")
 	case column("frametime") != absent && column("gamethreadtime", "events") != absent && column("updates", "tick") == absent:
 		l = bareLayout(unreal, 0, column("frametime"))
-	case column("frametime") != absent && column("elapsed") == absent: // with that, it may be MangoHud's µs
+	case column("frametime") != absent && column("elapsed") == absent: // With "elapsed", the file may be MangoHud's, in µs.
 		l = bareLayout(plainList, 0, column("frametime"))
 		l.log = findLog(column)
 		return l
@@ -160,7 +160,8 @@ func match(names []string) *layout {
 var errSampled = errors.New("is a hardware monitor's log (as MSI Afterburner and HWiNFO write), which holds about one sample a second " +
 	"and no frames; record with PresentMon, CapFrameX or MangoHud")
 
-// isSampled knows Afterburner's log by its title or by the 02 that starts its header, and HWiNFO's by its dates.
+// isSampled reports whether the names come from a hardware monitor's log. Afterburner's has a known title, and
+// its header starts with "02". HWiNFO's header starts with a date and a time.
 func isSampled(names []string) bool {
 	hasOne := func(prefix string) bool {
 		return slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(name, prefix) })

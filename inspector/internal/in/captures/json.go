@@ -13,7 +13,7 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/base/spool"
 )
 
-// capFrameX walks CapFrameX's JSON token by token. All its runs make one stream.
+// capFrameX reads CapFrameX's JSON one token at a time. It joins all of the file's runs into one stream.
 type capFrameX struct {
 	*Capture
 	decoder *json.Decoder
@@ -21,7 +21,7 @@ type capFrameX struct {
 	stream  Stream
 	sawRuns bool
 
-	// These are the arrays of the present run, by their names in lower case.
+	// These are the current run's arrays, keyed by lower-case name.
 	arrays map[string]*array
 	values int
 }
@@ -38,7 +38,7 @@ func (a *array) add(value float64) {
 	a.hasNonZero = a.hasNonZero || value != 0
 }
 
-// at is NaN past the end.
+// at returns the i'th number, or NaN if i is past the end.
 func (a *array) at(i int) float64 {
 	if i >= a.numbers.Len() {
 		return math.NaN()
@@ -49,7 +49,7 @@ func (a *array) at(i int) float64 {
 	return math.Float64frombits(uint64(a.reader.Row(i)[0]))
 }
 
-// emptyArrays has one for each that is kept.
+// emptyArrays returns an empty array for each name that we read.
 func emptyArrays() map[string]*array {
 	arrays := map[string]*array{}
 	for _, name := range append([]string{sensorTimes, sensorLoads}, keptArrays...) {
@@ -75,7 +75,7 @@ func (c *Capture) readJSON(r io.Reader, _ []byte) error {
 }
 
 func (j *capFrameX) token() (json.Token, error) {
-	j.in.N = maxLine // no one token may take more
+	j.in.N = maxLine // This limits the size of one token.
 	t, err := j.decoder.Token()
 	switch {
 	case err == nil:
@@ -88,8 +88,8 @@ func (j *capFrameX) token() (json.Token, error) {
 	return nil, fmt.Errorf("is not valid JSON at byte %d: %w", j.decoder.InputOffset(), err)
 }
 
-// value reads one value and all that is in it. A path is the keys in lower case,
-// each after a slash; an array's items have an empty key.
+// value reads one JSON value, including everything nested in it. path locates the value, as in
+// "/runs//capturedata": each key is in lower case after a slash, and an array item has an empty key.
 func (j *capFrameX) value(path string, depth int) error {
 	if depth > maxDepth {
 		return fmt.Errorf("is JSON nested past the limit of %d levels", maxDepth)
@@ -128,7 +128,8 @@ const (
 	frameTimes = "msbetweenpresents"
 )
 
-// keptArrays are those that are read. They stand for a table's columns, in this order.
+// keptArrays names the arrays that we read. An array's index in this list serves as its column number, so the
+// code for tables can read it.
 var keptArrays = []string{
 	frameTimes, "msbetweendisplaychange", "dropped", "msinpresentapi", "msuntilrendercomplete", "gpuactive", "cpuactive", "animationerror",
 	"presentmode", "syncinterval", "allowstearing",
@@ -188,7 +189,7 @@ func sensorArray(path string) string {
 	return ""
 }
 
-// arrayRow is one place in a run's arrays.
+// arrayRow presents one index of a run's arrays as a table row.
 type arrayRow struct {
 	arrays map[string]*array
 	index  int
@@ -229,7 +230,7 @@ func (j *capFrameX) addRun() error {
 		d := detail{shown: unknown, animationError: unknown, cpu: unknown, gpu: unknown}
 		if columns != nil {
 			d, _, _ = j.stream.reader.read(columns, arrayRow{j.arrays, i}, ms)
-			j.stream.cpuIsTheRest = columns.cpuIsTheRest
+			j.stream.cpuIsOutsidePresent = columns.cpuIsOutsidePresent
 			j.stream.gpuIsLag = columns.gpuIsLag
 		}
 		elapsedS += ms / 1000

@@ -7,8 +7,8 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// A log is a list of frame times that also counts updates, as our own CSV does,
-// or one that a student prints. Its frames are those of a game with its own loop.
+// A log is a table of frame times that also counts updates. loopscope's own CSV is a log, and a game can print
+// one itself. Its frames are treated as frames of a game that runs its own loop.
 
 // logField is a column of a log.
 type logField int
@@ -41,7 +41,7 @@ var logSpellings = [logFields][]string{
 
 type logColumns [logFields]int
 
-// logRow has NaN for what the log leaves out.
+// logRow has one row's values. A missing value is NaN.
 type logRow [logFields]float64
 
 // findLog returns nil for a table that neither counts updates nor times them.
@@ -50,13 +50,15 @@ func findLog(column func(...string) int) *logColumns {
 	for field, spellings := range logSpellings {
 		c[field] = column(spellings...)
 	}
-	// Without its punctuation, step_s is spelt as steps is. Beside a count of updates, it is the former.
+	// columnName turns "step_s" into "steps", which could also mean a count of updates. If another column has
+	// that count, "steps" is the step length. Otherwise it is the count.
 	if counts := column("updates", "updatecount", "tick", "ticks"); counts == absent {
 		c[logStep] = column("stepms", "step", "timestep", "fixeddt")
 	} else {
 		c[logUpdates] = column("updates", "updatecount")
 	}
-	// Only our own CSV means the cap by fps. Anyone else means the rate.
+	// In loopscope's own CSV, which has a "slow" column, "fps" is the cap. In other logs it is the measured
+	// frame rate, so it is ignored.
 	if c[logSlow] == absent {
 		c[logFPS] = absent
 	}
@@ -69,7 +71,7 @@ func findLog(column func(...string) int) *logColumns {
 func (c *logColumns) read(cells row) (r logRow) {
 	for field, column := range c {
 		r[field] = cells.number(column)
-		// No count or time is this large, and sums of smaller ones stay within their types.
+		// Treat a huge value as missing. No real count or time is this large, and it could overflow a sum.
 		if !(math.Abs(r[field]) < 1e11) {
 			r[field] = math.NaN()
 		}
@@ -88,29 +90,29 @@ func (r *logRow) size(field logField) float64 {
 
 func duration(ms float64) time.Duration { return time.Duration(math.Round(ms * 1e6)) }
 
-// IsLog reports whether the frames tell of their updates.
+// IsLog reports whether the file counts each frame's updates.
 func (s *Stream) IsLog() bool { return s.isLog }
 
-// MeanUpdateTime is the time that a frame spent in its updates. It is 0 if the file does not tell.
+// MeanUpdateTime returns the mean time that a frame spent in updates, or 0 if the file does not record it.
 func (s *Stream) MeanUpdateTime() time.Duration {
-	return duration(s.logShows.updateMS / float64(max(s.log.Len(), 1)))
+	return duration(s.hints.updateMS / float64(max(s.log.Len(), 1)))
 }
 
-// logSigns is what has been seen in a log's rows.
-type logSigns struct {
+// logHints collects what a log's rows reveal about its columns, for settleLog.
+type logHints struct {
 	update, alpha, stepOfOneOrMore bool
 	judderAtFirst                  bool
 	updateMS                       float64 // This is the sum over all rows.
 }
 
 func (s *Stream) keepLogRow(r logRow) {
-	signs := &s.logShows
-	signs.update = signs.update || r[logUpdates] > 0 || r[logTick] > 0
-	signs.alpha = signs.alpha || r[logAlpha] > 0
-	signs.stepOfOneOrMore = signs.stepOfOneOrMore || r[logStep] >= 1
-	signs.updateMS += r.size(logUpdate)
+	hints := &s.hints
+	hints.update = hints.update || r[logUpdates] > 0 || r[logTick] > 0
+	hints.alpha = hints.alpha || r[logAlpha] > 0
+	hints.stepOfOneOrMore = hints.stepOfOneOrMore || r[logStep] >= 1
+	hints.updateMS += r.size(logUpdate)
 	if s.log.Len() == 0 {
-		signs.judderAtFirst = r.has(logJudder)
+		hints.judderAtFirst = r.has(logJudder)
 	}
 	var row [logFields]int64
 	for field, value := range r {
@@ -130,16 +132,19 @@ func (s *Stream) logRowOf(row []int64) (r logRow) {
 	return r
 }
 
-// settleLog passes over a log that has no update in it, and works out what its columns leave unsaid.
+// settleLog runs after the last row. It decides whether the file is a log, which unit its step has, and whether
+// the game drew with interpolation. A file in which no update ran is treated as a plain capture.
 func (s *Stream) settleLog() error {
-	s.isLog = s.logShows.update
-	// A step has no unit in some logs. One of a second or more, or of under a ms, would be a rare one.
-	s.stepIsInMS = s.stepIsInMS || s.logShows.stepOfOneOrMore
-	s.isBlended = s.isLog && s.logShows.alpha
-	if !s.isBlended || !s.logShows.judderAtFirst {
+	s.isLog = s.hints.update
+	// Some logs give the step with no unit. A value of 1 or more is taken as ms, and a smaller one as seconds.
+	// Real steps are seldom over 1 s or under 1 ms.
+	s.stepIsInMS = s.stepIsInMS || s.hints.stepOfOneOrMore
+	s.isBlended = s.isLog && s.hints.alpha
+	if !s.isBlended || !s.hints.judderAtFirst {
 		return nil
 	}
-	// Our own CSV has an alpha even where it is not drawn with. Its judder tells whether it was.
+	// loopscope's own CSV has an alpha column even if the game did not interpolate. So compute the judder both
+	// ways, and see which matches the judder column better.
 	var last loopcore.Frame
 	var ifBlended, ifNot time.Duration
 	err := s.Each(func(r *loopcore.Report) {
@@ -153,7 +158,7 @@ func (s *Stream) settleLog() error {
 	return err
 }
 
-// logReader makes frames of a log's rows.
+// logReader converts a log's rows to frames.
 type logReader struct {
 	isBlended bool
 	last      logRow
@@ -205,12 +210,13 @@ func (l *logReader) flags(row logRow, startsRun bool) (flags loopcore.Flags) {
 	set(loopcore.Blended, l.isBlended)
 	set(loopcore.Stepped, row[logStepped] > 0)
 	set(loopcore.Gap, row[logMissed] > 0)
-	// Only our own CSV tells of settings. In any other, a step that changes is a delta time.
+	// Only loopscope's own CSV records settings. A changing step is not flagged, because in other logs it is
+	// just a variable delta time.
 	set(loopcore.Changed, !startsRun && row.has(logSlow) && (differs(logSlow) || differs(logFPS)))
 	return flags
 }
 
-// count fills in the updates, and the game time that they cover.
+// count sets the frame's number of updates, its tick and its game time.
 func (l *logReader) count(f *loopcore.Frame, row logRow, startsRun bool) {
 	updates := row.size(logUpdates)
 	if !row.has(logUpdates) && !startsRun && row[logTick] > l.last[logTick] {

@@ -7,17 +7,20 @@ import (
 	"time"
 )
 
-// Windows has several ways to get a frame to the display. It changes between them when an overlay or
-// another window comes up, and pictures are late while it does. That is no fault of the game's.
+// Windows has several present modes, which are ways to get a frame to the display. It switches mode when an
+// overlay or another window appears, and frames are late during the switch. That is not the game's fault. This
+// file finds those periods, so that their late frames become a note and not a finding.
 
 const (
-	// In real captures, pictures were late from 0.1 s before a change to 0.25 s after it.
+	// Frames this close to a mode change are excused. In real captures, frames were late from 0.1 s before a
+	// change to 0.25 s after it.
 	beforeChange = 150 * time.Millisecond
 	afterChange  = 300 * time.Millisecond
-	// A recorder's own notice stays for about 2 s. A mode that lasts longer than this is part of the run.
+	// Up to longestVisit in another mode is excused too, because a capture tool's on-screen notice stays for
+	// about 2 s. A longer time in that mode is judged normally.
 	longestVisit = 3 * time.Second
-	// mostChanges bounds the memory. With more, changing is this run's usual state.
-	mostChanges = 1000
+	// maxModeChanges limits memory use. A run with more changes than this switches all the time, so no frame is excused.
+	maxModeChanges = 1000
 )
 
 type presentMode uint8
@@ -31,7 +34,8 @@ const (
 	presentModes
 )
 
-// modeNames has the start of each of PresentMon's names, as columnName leaves it, and CapFrameX's number for it.
+// modeNames identifies each mode. prefix starts PresentMon's name for it, as normalised by columnName. numbers
+// has CapFrameX's one-digit codes for it.
 var modeNames = []struct {
 	prefix, numbers string
 	mode            presentMode
@@ -40,27 +44,28 @@ var modeNames = []struct {
 	{"hardwarelegacyflip", "1", legacyFlip},
 	{"hardwarelegacycopy", "2", legacyCopy},
 	{"hardwareindependent", "3", independentFlip},
-	// This is an independent flip on another plane. Real captures flicker between the two, at no cost.
+	// This is an independent flip on another hardware plane. Real captures switch between the two with no delay,
+	// so they count as one mode.
 	{"hardwarecomposed", "8", independentFlip},
 }
 
-// presentation is how a frame was handed to the display. The zero value tells nothing.
+// presentation says how a frame was presented. The zero value means unknown.
 type presentation struct {
-	mode                       presentMode
-	syncInterval               uint8
-	tellsOfSync, allowsTearing bool
+	mode                           presentMode
+	syncInterval                   uint8
+	hasSyncInterval, allowsTearing bool
 }
 
-// These are the bits of a packed presentation, above a byte each for its mode and its interval.
+// A packed presentation has the mode in its lowest byte, the sync interval in the next byte, and then these bits.
 const (
-	tellsOfSyncBit = 1 << (16 + iota)
+	hasSyncIntervalBit = 1 << (16 + iota)
 	allowsTearingBit
 )
 
 func (p presentation) packed() int64 {
 	bits := int64(p.mode) | int64(p.syncInterval)<<8
-	if p.tellsOfSync {
-		bits |= tellsOfSyncBit
+	if p.hasSyncInterval {
+		bits |= hasSyncIntervalBit
 	}
 	if p.allowsTearing {
 		bits |= allowsTearingBit
@@ -71,11 +76,11 @@ func (p presentation) packed() int64 {
 func unpackPresentation(bits int64) presentation {
 	return presentation{
 		mode: presentMode(bits), syncInterval: uint8(bits >> 8),
-		tellsOfSync: bits&tellsOfSyncBit != 0, allowsTearing: bits&allowsTearingBit != 0,
+		hasSyncInterval: bits&hasSyncIntervalBit != 0, allowsTearing: bits&allowsTearingBit != 0,
 	}
 }
 
-// modeReader remembers the last cell, as nearly every row repeats it.
+// modeReader parses the present mode. It caches the last cell, because nearly every row has the same mode.
 type modeReader struct {
 	cell []byte
 	mode presentMode
@@ -90,7 +95,7 @@ func (r *modeReader) read(c *detailColumns, cells row) presentation {
 	// DXGI waits for up to 4 refreshes. PresentMon writes -1 where it does not know.
 	if interval := cells.number(c.syncInterval); interval >= 0 && interval <= 4 {
 		p.syncInterval = uint8(interval)
-		p.tellsOfSync = true
+		p.hasSyncInterval = true
 	}
 	return p
 }
@@ -104,7 +109,7 @@ func modeNamed(name string) presentMode {
 	return unknownMode
 }
 
-// modeChanges lists the times at which a stream's present mode began to be another.
+// modeChanges records when a stream's present mode changed, and to which mode.
 type modeChanges struct {
 	starts []time.Duration
 	modes  []presentMode
@@ -112,16 +117,17 @@ type modeChanges struct {
 
 func (c *modeChanges) note(now time.Duration, d detail) {
 	isSame := len(c.modes) > 0 && c.modes[len(c.modes)-1] == d.mode
-	// A present that was never shown has no mode that can be trusted.
-	if isSame || d.mode == unknownMode || d.shown == 0 || len(c.modes) > mostChanges {
+	// Ignore a frame that was never displayed, because its mode is unreliable.
+	if isSame || d.mode == unknownMode || d.shown == 0 || len(c.modes) > maxModeChanges {
 		return
 	}
 	c.starts = append(c.starts, now)
 	c.modes = append(c.modes, d.mode)
 }
 
-// spans returns the times around each change, and those of each short visit to another mode than the usual.
-// If they are over a third of the run there are none, as the run must still be judged.
+// spans returns the periods in which late frames are excused: around each mode change, and during each short
+// time in an unusual mode. If they would cover over a third of the run, it returns none, so that the run is
+// still judged.
 func (c *modeChanges) spans(length time.Duration) (spans []span) {
 	bounds := append(slices.Clone(c.starts), length)
 	var timeIn [presentModes]time.Duration
@@ -139,7 +145,7 @@ func (c *modeChanges) spans(length time.Duration) (spans []span) {
 		covered += end - from
 		spans = append(spans, span{from, end})
 	}
-	if len(c.modes) > mostChanges || covered > length/3 {
+	if len(c.modes) > maxModeChanges || covered > length/3 {
 		return nil
 	}
 	return spans

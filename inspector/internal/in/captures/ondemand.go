@@ -1,13 +1,12 @@
 package captures
 
-// Chrome and Android draw only when the game asks them to. So the time from one
-// frame to the next can be a slow frame, or a pause in which no frame was wanted.
-// Each format's reader finds, from the file's events, for how long no frame was
-// wanted. This file turns that into frame times and notes.
+// Chrome and Android draw only when the game requests a frame. So a long gap between frames can be a slow frame,
+// or a pause in which the game requested none. Each format's reader works out how much of each gap was idle.
+// This file turns the result into frame times and notes.
 //
-// A game that limits itself to 30 fps also wants no frame for part of the time,
-// but the player sees frames of 33 ms. Such a wait comes again and again, which
-// tells it from a pause. Time in which a frame was wanted is never a pause.
+// A game that caps itself at 30 fps is also idle for part of each gap, but the player really sees frames of 33
+// ms. Those waits repeat, and a pause does not, so they can be told apart. Time spent waiting for a requested
+// frame is never a pause.
 
 import (
 	"fmt"
@@ -19,20 +18,22 @@ import (
 )
 
 const (
-	// assumedRefresh stands in where a file does not tell its display's rate. It is never reported.
+	// assumedRefresh is used if a file does not give the refresh rate. It never appears in a report.
 	assumedRefresh = time.Second / 60
-	// A time is over one refresh when it is nearer to two than to one.
+	// A time counts as more than one refresh when it is closer to two refreshes than to one.
 	overOneRefresh = 1.5
 
-	// No game limits itself to less than 10 fps. A longer wait that repeats is a clock or a blinking cursor.
+	// No game caps itself below 10 fps. A longer wait that repeats comes from something like a clock or a
+	// blinking cursor.
 	longestLimiterWait = 100 * time.Millisecond
-	// A limit of 50 fps at 60 Hz waits once in five frames, so this many frames on each side show it.
+	// This many frames on each side are searched for similar waits. A 50 fps cap on a 60 Hz display waits only
+	// once in five frames.
 	limiterFramesAround = 6
-	// One other wait nearby may be chance.
+	// This many similar waits are needed, because a single one may be chance.
 	limiterRepeats = 2
 )
 
-// These stand for a display time that a frame does not have.
+// These are special values for a frame that has no display time.
 const (
 	displayUnknown time.Duration = 0
 	neverDisplayed time.Duration = -1
@@ -42,19 +43,20 @@ const (
 type drawnFrame struct {
 	presented, displayed time.Duration
 	refresh              time.Duration
-	// idle is for how long since the last frame no frame was wanted. It is 0 if no refresh passed unused.
+	// idle is how long, since the previous frame, the game had no frame requested. It is 0 if no refresh went unused.
 	idle time.Duration
-	// wanted is when the wait for this frame began. It is used only after a pause.
+	// wanted is when the game began to wait for this frame. It is used only after a pause.
 	wanted time.Duration
-	// blocked is the longest that the game was busy between the last frame and wanted.
+	// blocked is the longest time for which the game was busy during the pause before this frame.
 	blocked time.Duration
-	// An outlier's own frame time is left out. After missing frames, the time since the last is unknown.
+	// isOutlier is set if this frame's time must be left out. followsMissing is set if the file may lack frames
+	// before this one.
 	isOutlier, followsMissing bool
-	// The time for shown is filled in later, as it depends on the frames before.
+	// detail.shown is filled in by addOnDemand, because it depends on earlier frames.
 	detail detail
 }
 
-// leftOut sums up the times of one kind that gave no frame.
+// leftOut counts the pauses or gaps that are left out of the frame times, and their total length.
 type leftOut struct {
 	count int
 	total time.Duration
@@ -78,13 +80,13 @@ func isOrAre(count int) string {
 	return "are"
 }
 
-// addOnDemand gives a stream the times between frames, which are in the order of presenting.
+// addOnDemand adds the times between frames to a stream, leaving out pauses. The frames must be sorted by present time.
 func (c *Capture) addOnDemand(s *Stream, frames []drawnFrame) error {
 	var pauses, missing leftOut
 	var longestBlocked, lastDisplayed time.Duration
 	limited := 0
 	for i, f := range frames {
-		// Of two frames with one display time, the later replaced the earlier.
+		// If two frames have the same display time, the later one replaced the earlier, which was never seen.
 		if i+1 < len(frames) && f.displayed != displayUnknown && f.displayed == frames[i+1].displayed {
 			f.displayed = neverDisplayed
 		}
@@ -98,7 +100,8 @@ func (c *Capture) addOnDemand(s *Stream, frames []drawnFrame) error {
 		interval := f.presented - frames[i-1].presented
 		isLimited := isLimiterWait(frames, i)
 		if f.idle > 0 && !isLimited {
-			// The player still waited for this frame if it came late.
+			// Leave the pause out. But if the first frame after it was slow, keep the time from its request to
+			// its present.
 			late := min(f.presented-f.wanted, interval)
 			if float64(late) < overOneRefresh*float64(f.refresh) {
 				late = 0
@@ -149,10 +152,11 @@ func shownAfter(before, displayed time.Duration) float32 {
 	case displayed == displayUnknown || before == displayUnknown:
 		return unknown
 	}
-	return length(readable.MS(displayed - before))
+	return nonNegativeMS(readable.MS(displayed - before))
 }
 
-// isLimiterWait reports whether the idle time before a frame repeats, as that of a frame rate limit does.
+// isLimiterWait reports whether the idle time before a frame comes from a frame rate cap. It does if nearby
+// frames have similar idle times.
 func isLimiterWait(frames []drawnFrame, index int) bool {
 	endsPlay := func(f drawnFrame) bool { return f.idle > longestLimiterWait || f.idle > 0 && f.followsMissing }
 	idle := frames[index].idle
@@ -166,7 +170,7 @@ func isLimiterWait(frames []drawnFrame, index int) bool {
 			if i < 1 || i >= len(frames) || endsPlay(frames[i]) {
 				break
 			}
-			// A limiter's waits differ by up to a refresh, so one may be half of another.
+			// A cap's waits can differ by a whole refresh, so a wait that is half as long still counts.
 			if 2*frames[i].idle >= idle {
 				repeats++
 			}
@@ -175,14 +179,14 @@ func isLimiterWait(frames []drawnFrame, index int) bool {
 	return repeats >= limiterRepeats
 }
 
-// refreshOf finds the display's period from times between vsyncs, of which many
-// may span several. It returns 0 if there are too few. It sorts its argument.
+// refreshOf estimates the refresh period from the gaps between vsyncs. Many of the gaps may span several
+// refreshes. It returns 0 if there are too few gaps. It modifies steps.
 func refreshOf(steps []time.Duration) time.Duration {
 	const (
-		leastSteps = 3                // One or two may both span several refreshes.
+		leastSteps = 3                // With fewer gaps, all of them might span several refreshes.
 		shortest   = time.Millisecond // No display is faster than 1000 Hz.
 		longest    = time.Second / 20 // Film modes, the slowest, run at 24 Hz.
-		tolerance  = 4                // Steps within a quarter of each other span equally many refreshes.
+		tolerance  = 4                // Gaps within 1/4 of each other span the same number of refreshes.
 	)
 	steps = slices.DeleteFunc(steps, func(step time.Duration) bool { return step < shortest || step > longest })
 	if len(steps) < leastSteps {
@@ -198,7 +202,7 @@ func medianTime(times []time.Duration) time.Duration {
 	return time.Duration(quantile.MedianOf(times, func(t time.Duration) float64 { return float64(t) }))
 }
 
-// rateOf is in Hz, and 0 for a period of 0.
+// rateOf converts a period to Hz. It returns 0 for a period of 0.
 func rateOf(period time.Duration) float64 {
 	if period == 0 {
 		return 0

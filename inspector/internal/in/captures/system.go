@@ -6,10 +6,10 @@ import (
 	"strings"
 )
 
-// Fact is something that a capture says of the machine, or of itself.
+// Fact is a piece of metadata from a capture, such as the GPU's name or a comment.
 type Fact struct{ Name, Value string }
 
-// factNames gives our name for each of the tools' own, as columnName leaves them.
+// factNames maps each tool's name for a fact, as normalised by columnName, to our name for it.
 var factNames = map[string]string{
 	"processor": "cpu", "cpu": "cpu", "gpu": "gpu", "os": "os", "kernel": "kernel",
 	"systemram": "ram", "ram": "ram", "motherboard": "motherboard", "resolution": "resolution",
@@ -17,15 +17,16 @@ var factNames = map[string]string{
 	"browser": "browser",
 }
 
-// maxFactBytes holds any real name of a part, and a short comment.
+// maxFactBytes is long enough for any hardware name, or a short comment.
 const maxFactBytes = 300
 
-// noteFact keeps the first value for each name that we know.
+// noteFact records a fact if its name is in factNames. Only the first value for each name is kept.
 func (c *Capture) noteFact(name string, value []byte) {
 	ours, known := factNames[name]
 	value = bytes.TrimSpace(value[:min(len(value), maxFactBytes)])
 	isEmpty := slices.Contains([]string{"", "-", "NA"}, string(value))
-	// "GPU #" counts them, and MangoHud gives its memory with no unit.
+	// A number under "gpu" is the "GPU #" column, which is a count and not a name. A number under "ram" is from
+	// MangoHud, which writes kB with no unit.
 	_, isNumber := parsePlain(value)
 	if isNumber && ours == "gpu" {
 		return
@@ -64,8 +65,9 @@ func (t *table) noteTitle(line []byte) {
 	}
 }
 
-// readUnrealsEnd takes the two lines that end Unreal's log: its header again, and one in which each [name] is followed by its value.
-func (t *table) readUnrealsEnd(line []byte) (isEnd bool) {
+// readUnrealFooter reports whether a line is one of the two that end Unreal's CSV. The first repeats the header.
+// The second has metadata as "[name],value" pairs, which are recorded as facts.
+func (t *table) readUnrealFooter(line []byte) (isEnd bool) {
 	isName := func(cell []byte) bool {
 		return bytes.HasPrefix(cell, []byte("[")) && bytes.HasSuffix(cell, []byte("]"))
 	}
@@ -83,7 +85,8 @@ func (t *table) readUnrealsEnd(line []byte) (isEnd bool) {
 	return true
 }
 
-// noteFirstRow reads the columns in which some tools name the machine's parts. Others have figures under those names.
+// noteFirstRow reads hardware names from the first data row, where some tools put them. It skips MangoHud and
+// Unreal, whose columns with those names hold measurements.
 func (t *table) noteFirstRow(line []byte) {
 	if t.format != mangoHud && t.format != unreal {
 		t.noteFacts(t.names, line, t.delimiter)

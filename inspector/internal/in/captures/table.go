@@ -14,15 +14,16 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 )
 
-// headerWithin is how many lines of titles may stand above the header.
-const headerWithin = 1000
+// maxLinesAboveHeader is how many lines are searched for the header.
+const maxLinesAboveHeader = 1000
 
 const (
-	leastCountingRows = 5   // fewer rows may count up by chance
-	maxNameBytes      = 260 // bounds a stream's name; it is MAX_PATH on Windows
+	leastCountingRows = 5   // Fewer rows could count upwards by chance.
+	maxNameBytes      = 260 // This caps a stream's name. It is MAX_PATH on Windows.
 
-	// A MangoHud row skips frames when the time since the last row is over its
-	// frame time by this factor, which is halfway to two frames, plus some ms.
+	// These detect a MangoHud log that samples frames and does not list them all. A row has skipped frames if
+	// the time since the previous row is over skippedFactor times its frame time, plus skippedSlackMS. The
+	// factor is halfway between one frame and two.
 	skippedFactor  = 1.5
 	skippedSlackMS = 0.5
 )
@@ -37,21 +38,22 @@ type table struct {
 	line    int
 	cells   [][]byte
 	numbers numbers
-	wrapped bool // each row is one quoted cell
-	// extras reads the other columns, so that they cannot confuse the style of the frame times.
+	wrapped bool // This is set if a spreadsheet saved each row as one quoted cell.
+	// extras parses the optional columns. It is separate from numbers, so that those columns cannot affect which
+	// decimal mark is assumed for frame times.
 	extras numbers
 
-	systemNames     []string // The next title line has these.
+	systemNames     []string // These are the column names for MangoHud's next line, which describes the system.
 	systemDelimiter byte
 
 	streams      map[string]*Stream
 	stream       *Stream
 	key, lastKey []byte
 
-	previous       float64 // Fraps's time, or MangoHud's elapsed
+	previous       float64 // This is the previous row's timestamp, for Fraps and MangoHud.
 	hasPrevious    bool
-	scale          float64 // from MangoHud's unit to ms
-	sampled, timed int     // MangoHud's rows that skip frames, of those that can tell
+	scale          float64 // This converts MangoHud's unit to ms.
+	sampled, timed int     // timed counts MangoHud's rows that have a timestamp, and sampled counts those that skipped frames.
 }
 
 func (c *Capture) readTable(r io.Reader, start []byte) error {
@@ -106,7 +108,7 @@ func trimLineEnd(line []byte) []byte {
 	return line
 }
 
-// finish judges the file as a whole, given the error that ended the reading.
+// finish runs the checks that need the whole file. err is the scanner's error, if any.
 func (t *table) finish(err error) error {
 	switch {
 	case errors.Is(err, bufio.ErrTooLong):
@@ -128,7 +130,8 @@ func (t *table) finish(err error) error {
 	return nil
 }
 
-// countsUp reports whether the whole ms of the frames go up by one each time.
+// countsUp reports whether the whole part of each frame time is one more than the last. That happens when rows
+// such as "1,16" and "2,17" (frame number, time) are misread as decimals.
 func countsUp(s *Stream) bool {
 	if s == nil || s.Len() < leastCountingRows {
 		return false
@@ -143,17 +146,17 @@ func countsUp(s *Stream) bool {
 	return true
 }
 
-func blank(line []byte) bool { return len(bytes.Trim(line, ",;\t|\" ")) == 0 }
+func isBlank(line []byte) bool { return len(bytes.Trim(line, ",;\t|\" ")) == 0 }
 
 func (t *table) seekHeader(line []byte) (err error) {
 	switch {
-	case t.line > headerWithin:
+	case t.line > maxLinesAboveHeader:
 		return errUnknown
 	case bytes.HasPrefix(line, []byte("//GameName")):
 		t.Format = "CapFrameX"
 	}
 	t.noteTitle(line)
-	if blank(line) || comment(line) {
+	if isBlank(line) || isComment(line) {
 		return nil
 	}
 	t.layout, err = recognise(line)
@@ -162,7 +165,7 @@ func (t *table) seekHeader(line []byte) (err error) {
 		t.wrapped = t.layout != nil
 	}
 	if t.layout != nil || err != nil {
-		// The lines that were skipped so far were titles.
+		// The lines above the header were titles, so they do not count as bad rows.
 		t.Unusable = 0
 		t.FirstUnusable = ""
 		return err
@@ -179,8 +182,9 @@ func (t *table) seekHeader(line []byte) (err error) {
 	return t.row(line, false)
 }
 
-// comment is false for a spreadsheet's error, such as #DIV/0!, which is a lost frame.
-func comment(line []byte) bool {
+// isComment reports whether a line is a comment. A spreadsheet error such as #DIV/0! is not one: it must be
+// counted as a bad row.
+func isComment(line []byte) bool {
 	return bytes.HasPrefix(line, []byte("# ")) || bytes.HasPrefix(line, []byte("#TYPE")) || bytes.HasPrefix(line, []byte("//"))
 }
 
@@ -190,7 +194,7 @@ func (t *table) row(line []byte, noLineEnd bool) error {
 	} else if t.wrapped {
 		line = unwrap(line)
 	}
-	if t.format == unreal && t.readUnrealsEnd(line) {
+	if t.format == unreal && t.readUnrealFooter(line) {
 		return nil
 	}
 	need := t.cellsNeeded()
@@ -198,7 +202,7 @@ func (t *table) row(line []byte, noLineEnd bool) error {
 	// The file may have been cut in the middle of the last cell that we read.
 	mayBeCut := noLineEnd && len(t.cells) == need && need < t.columns
 	if len(t.cells) < need || len(t.cells[t.time]) == 0 || mayBeCut {
-		if !blank(line) && !comment(line) {
+		if !isBlank(line) && !isComment(line) {
 			t.skip("line %d: it is cut short, or its frame time is empty", t.line)
 		}
 		return nil
@@ -210,7 +214,7 @@ func (t *table) row(line []byte, noLineEnd bool) error {
 		ms += wait
 	}
 	if !ok {
-		if !comment(line) {
+		if !isComment(line) {
 			t.skip("line %d: %.40q is not a frame time", t.line, t.cells[t.time])
 		}
 		return nil
@@ -241,7 +245,7 @@ func (t *table) row(line []byte, noLineEnd bool) error {
 	if t.frames == 0 {
 		t.noteFirstRow(line)
 	}
-	// The file may also have been cut in the middle of a cell that we can do without.
+	// If the file ends in the middle of a row, the last cell may be incomplete. It is optional, so drop it.
 	if noLineEnd && len(t.cells) < t.columns {
 		t.cells = t.cells[:len(t.cells)-1]
 	}
@@ -280,11 +284,11 @@ func (t *table) number(column int) float64 {
 	if len(cell) == 0 || cell[0] == 'N' {
 		return math.NaN()
 	}
-	// Several columns hold only a 0 or a 1.
+	// This is a fast path, because several columns hold only a 0 or a 1.
 	if len(cell) == 1 && isDigit(cell[0]) {
 		return float64(cell[0] - '0')
 	}
-	// The quick way takes no sign.
+	// The fast path, parsePlain, does not accept a sign, so remove it here.
 	digits, isNegative := bytes.CutPrefix(cell, []byte("-"))
 	t.extras.point = cmp.Or(t.extras.point, t.numbers.point)
 	value, ok := t.extras.parse(digits)
@@ -297,8 +301,8 @@ func (t *table) number(column int) float64 {
 	return value
 }
 
-// shifted reports whether a stray delimiter, such as a decimal comma in a file
-// of commas, has moved the cells that we read. Extra cells alone do no harm.
+// shifted reports whether an extra delimiter has moved the needed cells into the wrong columns. A decimal comma
+// in a comma-separated file does that. Extra cells at the end of a row are harmless.
 func (t *table) shifted(line []byte) bool {
 	if len(t.cells) < t.cellsNeeded()+1 || t.format == unreal {
 		return false
@@ -316,7 +320,8 @@ func (t *table) shifted(line []byte) bool {
 	return len(cells) > max(t.columns, 1)
 }
 
-// mangoTime converts to ms. MangoHud wrote µs until 0.6.9, under the same header.
+// mangoTime converts MangoHud's frametime to ms. Versions before 0.6.9 wrote µs under the same header, so the
+// unit is worked out from the fps column.
 func (t *table) mangoTime(value float64) (ms float64, ok bool) {
 	if t.scale == 0 {
 		fps, _ := new(numbers).parse(t.cells[t.fps])
@@ -335,7 +340,8 @@ func (t *table) mangoTime(value float64) (ms float64, ok bool) {
 	if t.elapsed == absent {
 		return ms, true
 	}
-	// A spreadsheet may have rounded it to 1.23E+10, which then seldom moves.
+	// Compare the timestamps to detect skipped frames. Only a gap that is too long counts, because a spreadsheet
+	// may round a timestamp to 1.23E+10, which then seldom changes.
 	elapsed, known := new(numbers).parse(t.cells[t.elapsed])
 	if known && t.hasPrevious {
 		t.timed++
@@ -348,7 +354,7 @@ func (t *table) mangoTime(value float64) (ms float64, ok bool) {
 	return ms, true
 }
 
-// findStream sets t.stream to the stream of the present row, which may be new.
+// findStream sets t.stream to the current row's stream, and creates the stream if needed.
 func (t *table) findStream() error {
 	if t.stream != nil && t.application == absent && t.process == absent {
 		return nil
@@ -363,7 +369,7 @@ func (t *table) findStream() error {
 	for _, column := range [...]int{t.application, t.process, t.swapChain} {
 		t.key = append(append(t.key, cell(column)...), 0)
 	}
-	// A row is nearly always of the last row's stream.
+	// Most rows belong to the same stream as the previous row, so skip the map lookup.
 	if t.stream != nil && bytes.Equal(t.key, t.lastKey) {
 		return nil
 	}
@@ -379,7 +385,7 @@ func (t *table) findStream() error {
 	t.stream = &Stream{Application: string(name), Process: string(cell(t.process)), SwapChain: string(cell(t.swapChain))}
 	t.stream.reader = newDetailReader()
 	t.stream.stepIsInMS = slices.Contains(t.names, "stepms")
-	t.stream.cpuIsTheRest = t.detail != nil && t.detail.cpuIsTheRest
+	t.stream.cpuIsOutsidePresent = t.detail != nil && t.detail.cpuIsOutsidePresent
 	t.stream.gpuIsLag = t.detail != nil && t.detail.gpuIsLag
 	t.streams[string(t.key)] = t.stream
 	t.Streams = append(t.Streams, t.stream)

@@ -7,31 +7,32 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// A capture's frames carry these watches, where its columns tell.
+// A capture's optional columns are attached to its frames as watches with these names.
 const (
-	// ShownWatch is the time from the last frame that reached the display to this one. It is 0 if this one never did.
-	// If generated frames came between, it is the longest of the waits for them and for this one.
+	// ShownWatch is the time between the previous displayed frame and this one. It is 0 if this frame was never
+	// displayed. If the driver generated frames in between, it is the longest gap between two displayed frames.
 	ShownWatch = "shown_ms"
-	// ErrorWatch is how much further the animation moved than the display's time did.
+	// ErrorWatch is the animation error: how far game time advanced, minus how far display time advanced.
 	ErrorWatch = "animation_error_ms"
 	CPUWatch   = "cpu_ms"
 	GPUWatch   = "gpu_ms"
-	// Older captures have only these in their place: the time outside the call that presents, with
-	// any sleep, and how long after that call the GPU finished.
+	// Older captures have no CPU and GPU busy times, and get these two instead. OutsideWatch is the time spent
+	// outside the present call, including any sleep. GPULagWatch is the time from the present call until the GPU
+	// finished.
 	OutsideWatch = "outside_present_ms"
 	GPULagWatch  = "gpu_lag_ms"
 	gpuLoadWatch = "gpu_load_percent"
-	// generatedWatch counts the frames that the driver made up, and showed before this one.
+	// generatedWatch counts the frames that the driver generated and displayed before this one.
 	generatedWatch = "generated_frames"
 	syncWatch      = "sync_interval"
 	refreshWatch   = "refresh_hz"
-	// These are 1 where they hold, and left out elsewhere.
+	// These are flags. Each has the value 1 if true, and is absent if false.
 	tearingWatch    = "tearing_allowed"
 	composedWatch   = "composed"
 	modeChangeWatch = "present_mode_change"
 )
 
-// Told is what a capture tells of one frame, besides its time. A number that it does not tell is NaN.
+// Told has what a capture records about one frame, apart from its frame time. A number that is not recorded is NaN.
 type Told struct {
 	ShownMS, ErrorMS    float64
 	CPUMS, GPUMS        float64
@@ -41,13 +42,15 @@ type Told struct {
 	SyncInterval float64
 	RefreshHz    float64
 	Generated    int
-	// A frame is composed if the desktop draws it into its own picture, which never tears.
+	// A frame is composed if it goes through the desktop compositor. A composed frame never tears.
 	IsComposed, AllowsTearing bool
-	// IsModeChange is set while the present mode changes, or is another for a moment, as under an overlay.
+	// IsModeChange is set around a change of present mode, and during a short time in another mode, as when an
+	// overlay shows.
 	IsModeChange bool
 }
 
-// MayTear reports whether the frame is known not to wait for a refresh of a fixed display.
+// MayTear reports whether the frame was presented with vsync off and without the compositor. Its display time
+// then need not fall on a refresh.
 func (t *Told) MayTear() bool { return t.SyncInterval == 0 && !t.IsComposed }
 
 var nothingTold = Told{
@@ -55,7 +58,8 @@ var nothingTold = Told{
 	GPULoadPercent: math.NaN(), SyncInterval: math.NaN(), RefreshHz: math.NaN(),
 }
 
-// ToldIn reads a frame's watches. A frame that is not a capture's tells nothing.
+// ToldIn collects the capture's data from a frame's watches. For a frame that is not from a capture, every
+// number is NaN.
 func ToldIn(r *loopcore.Report) Told {
 	t := nothingTold
 	if r.Flags&loopcore.Captured == 0 {
@@ -103,13 +107,13 @@ func (s *Stream) addDetail(r *loopcore.Report, d detail, isModeChange bool) {
 	}
 	addIf(true, ShownWatch, d.shown)
 	addIf(true, ErrorWatch, d.animationError)
-	addIf(!s.cpuIsTheRest, CPUWatch, d.cpu)
-	addIf(s.cpuIsTheRest, OutsideWatch, d.cpu)
+	addIf(!s.cpuIsOutsidePresent, CPUWatch, d.cpu)
+	addIf(s.cpuIsOutsidePresent, OutsideWatch, d.cpu)
 	addIf(!s.gpuIsLag, GPUWatch, d.gpu)
 	addIf(s.gpuIsLag, GPULagWatch, d.gpu)
 	addIf(d.gpuLoad > 0, gpuLoadWatch, d.gpuLoad)
 	addIf(d.generated > 0, generatedWatch, float32(d.generated))
-	addIf(d.tellsOfSync, syncWatch, float32(d.syncInterval))
+	addIf(d.hasSyncInterval, syncWatch, float32(d.syncInterval))
 	addIf(s.RefreshHz > 0, refreshWatch, float32(s.RefreshHz))
 	addIf(d.allowsTearing, tearingWatch, 1)
 	addIf(d.mode == composed, composedWatch, 1)

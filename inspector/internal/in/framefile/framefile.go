@@ -1,4 +1,5 @@
-// Package framefile opens a recording or a capture, whichever a file is.
+// Package framefile opens a file of frames, which may be a loopscope recording or another tool's capture.
+// Callers can read both in the same way.
 package framefile
 
 import (
@@ -30,7 +31,7 @@ type File struct {
 	file *os.File
 }
 
-// reader ends with its context, and tells how far it has got.
+// reader wraps a file. It fails once its context is cancelled, and reports the size of each read to progress.
 type reader struct {
 	io.ReadSeeker
 	ctx      context.Context
@@ -48,7 +49,8 @@ func (r *reader) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// Open reads a file through. Progress may be nil. An error names the file.
+// Open opens a file and reads all of it once. For a capture, process selects the stream. progress may be nil. An
+// error includes the file's name.
 func Open(ctx context.Context, path, process string, progress func(bytes int)) (*File, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -72,7 +74,7 @@ func (f *File) read(in io.ReadSeeker, process string) error {
 	if info.IsDir() {
 		return errors.New("is a folder, not a file")
 	}
-	// A pipe can be read only once, so it can only be a capture.
+	// A recording needs seeking, so a pipe is always read as a capture.
 	if info.Mode().IsRegular() {
 		if f.Recording, err = recording.Read(in); !errors.Is(err, recording.ErrNotRecording) {
 			return err
@@ -87,11 +89,10 @@ func (f *File) read(in io.ReadSeeker, process string) error {
 	return err
 }
 
-// Close lets go of the file. A capture's frames stay readable.
+// Close closes the file. A capture's frames can still be read afterwards.
 func (f *File) Close() { _ = f.file.Close() }
 
-// OfScene reports whether it is a recording of one of our own scenes, which the
-// format marks by an empty title.
+// OfScene reports whether the file is a recording of a built-in scene. Such a recording has an empty title.
 func (f *File) OfScene() bool { return f.Recording != nil && f.Recording.Title == "" }
 
 // Frames counts the frames of the whole file.
@@ -102,7 +103,7 @@ func (f *File) Frames() int64 {
 	return int64(f.Stream.Len())
 }
 
-// Each hands over the frames in order.
+// Each calls each for every frame in f.Part, in order.
 func (f *File) Each(each func(*loopcore.Report)) error {
 	if f.Part == (Part{}) {
 		return f.eachOfAll(each)
@@ -127,7 +128,7 @@ func (f *File) eachOfAll(each func(*loopcore.Report)) error {
 	})
 }
 
-// Times returns the frames as chances to draw.
+// Times returns the timestamp of each frame, so that a modelled loop can use them as its clock.
 func (f *File) Times() (*spool.Times, error) {
 	times := new(spool.Times)
 	err := f.Each(func(r *loopcore.Report) { times.Add(times.Last() + r.Interval) })
@@ -137,7 +138,7 @@ func (f *File) Times() (*spool.Times, error) {
 	return times, err
 }
 
-// Warning says what of the file could not be used, or is "".
+// Warning describes any part of the file that could not be used, or returns "".
 func (f *File) Warning() string {
 	if f.Recording != nil {
 		return f.Recording.Damage
@@ -145,7 +146,7 @@ func (f *File) Warning() string {
 	return f.Capture.Warning()
 }
 
-// IsRecording looks at the start of a file.
+// IsRecording reports whether a file is a loopscope recording. It reads only the first few bytes.
 func IsRecording(path string) bool {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return false
@@ -160,8 +161,9 @@ func IsRecording(path string) bool {
 	return !errors.Is(err, recording.ErrNotRecording)
 }
 
-// HoldsFrames tells a recording or a capture from a preset, for a command that
-// takes either. The name decides only when the content cannot.
+// HoldsFrames reports whether path is a recording or a capture, for a command that also accepts a preset. It
+// goes by known preset names and file extensions first. Any other file holds frames if it does not load as a
+// preset.
 func HoldsFrames(path, presetDir string) bool {
 	entry, err := presets.Find(path, presetDir)
 	namesPreset := err == nil && entry.Path != path

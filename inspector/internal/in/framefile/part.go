@@ -9,8 +9,8 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// Part is the frames whose intervals start from one time, and before another.
-// Times count from the file's start. A To of 0 is its end.
+// Part selects the frames that start at or after From, and before To. Both are measured from the start of the
+// file. A To of 0 means the end of the file.
 type Part struct{ From, To time.Duration }
 
 func (p Part) String() string {
@@ -20,7 +20,7 @@ func (p Part) String() string {
 	return fmt.Sprintf("the frames from %g s to %g s", p.From.Seconds(), p.To.Seconds())
 }
 
-// cutter passes on the frames of a part.
+// cutter passes on only the frames that are in a Part.
 type cutter struct {
 	Part
 	each     func(*loopcore.Report)
@@ -46,11 +46,11 @@ func (c *cutter) add(r *loopcore.Report) {
 	}
 }
 
-// EarlierSettings holds the last event for each setting and parameter, from the
-// frames before a part. They belong before the events of its first frame.
+// EarlierSettings holds the latest change to each setting and parameter, from the frames before a Part. Put
+// these events before those of the part's first frame, so that the part starts with the right settings.
 type EarlierSettings []loopcore.Event
 
-// Keep takes the events of the next frame.
+// Keep records any changes of settings among the next frame's events.
 func (s *EarlierSettings) Keep(events []loopcore.Event) {
 	// A setting's event is named key=value.
 	keyOf := func(e loopcore.Event) string {

@@ -1,5 +1,5 @@
-// Package gamepicture reads the JPEG pictures that come from a game or a
-// recording, within limits. Of our packages it imports only loopcore.
+// Package gamepicture decodes the JPEG screenshots that come from a game or a recording. It rejects any that
+// would take too much time or memory. Of our packages it imports only loopcore.
 package gamepicture
 
 import (
@@ -14,17 +14,17 @@ import (
 )
 
 const (
-	// LongestSide is in pixels, and is four times what a game is asked to send. It keeps
-	// a few bytes from asking for a huge texture.
+	// LongestSide limits a picture's width and height, in pixels. It is four times the size that a game is asked
+	// to send. Without it, a tiny file could claim a huge size and use up memory.
 	LongestSide = 1600
-	// mostScans is three times what encoders write in a progressive JPEG. A scan
-	// can be a dozen bytes long, and still make the decoder go over every pixel.
-	mostScans = 32
-	// scanMarker starts each scan. The coded pixels never hold these two bytes.
+	// maxScans limits the scans in a progressive JPEG, to three times what normal encoders write. A scan of only
+	// a dozen bytes can make the decoder visit every pixel.
+	maxScans = 32
+	// scanMarker starts each scan. Compressed pixel data never contains these two bytes, so they can simply be counted.
 	scanMarker = "\xff\xda"
 )
 
-// Check says why a picture cannot be shown. It decodes no pixels, so it is quick.
+// Check returns an error if a picture is not a JPEG or exceeds a limit. It decodes no pixels, so it is fast.
 func Check(data []byte) error {
 	if len(data) > loopcore.MaxPicture {
 		return fmt.Errorf("it has %d bytes, over the limit of %d KiB", len(data), loopcore.MaxPicture>>10)
@@ -43,8 +43,8 @@ func checkPixels(data []byte) error {
 	if max(config.Width, config.Height) > LongestSide {
 		return fmt.Errorf("it is %d by %d px, over the limit of %d px on a side", config.Width, config.Height, LongestSide)
 	}
-	if scans := bytes.Count(data, []byte(scanMarker)); scans > mostScans {
-		return fmt.Errorf("it has %d scans, over the limit of %d", scans, mostScans)
+	if scans := bytes.Count(data, []byte(scanMarker)); scans > maxScans {
+		return fmt.Errorf("it has %d scans, over the limit of %d", scans, maxScans)
 	}
 	return nil
 }
@@ -57,7 +57,8 @@ func Decode(data []byte) (*image.RGBA, error) {
 	return DecodeStill(data)
 }
 
-// DecodeStill is Decode for a film's still, which may have more bytes, as it goes into no recording.
+// DecodeStill is like Decode, but has no limit on bytes. It is for the stills of a film, which are never stored
+// in a recording.
 func DecodeStill(data []byte) (*image.RGBA, error) {
 	if err := checkPixels(data); err != nil {
 		return nil, err

@@ -7,18 +7,22 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/captures"
 )
 
-// No PC capture states its display's rate. But wherever pictures wait for a refresh, their times show it.
+// PC captures do not record the refresh rate. But with vsync, the times between displayed frames are multiples
+// of the refresh period, so this file estimates the rate from them.
 
 const (
-	// A chunk of pictures gives one reading of the rate. Fewer than the least may fall on a grid by chance.
-	chunkLength = 256
-	leastChunk  = 32
-	// A grid of this rate or less is more often every second refresh than a display's own.
+	// Each chunk of up to chunkLength displayed frames gives one estimate of the rate. A chunk needs
+	// minChunkLength frames, because fewer could fit a grid by chance.
+	chunkLength    = 256
+	minChunkLength = 32
+	// An estimate of slowestDisplayHz or less is rejected. It more likely comes from a game that uses every
+	// second refresh.
 	slowestDisplayHz = 35
-	// mostReadings bounds the work.
-	mostReadings = 15
-	// If this share of presents is never shown while pictures come evenly, every refresh has a picture.
-	spareShare = 0.05
+	// maxReadings limits the number of estimates, to save time.
+	maxReadings = 15
+	// If minDroppedShare of the presents are never displayed and the rest are evenly spaced, the game is faster
+	// than the display. Every refresh then has a new frame, so the spacing is the refresh period.
+	minDroppedShare = 0.05
 )
 
 // Display works out the refresh rate of a capture's display. The zero value is ready.
@@ -35,7 +39,7 @@ func (d *Display) Add(told *captures.Told) {
 	switch {
 	case told.RefreshHz > 0:
 		d.StatedHz = told.RefreshHz
-	case len(d.readings) == mostReadings:
+	case len(d.readings) == maxReadings:
 	case told.ShownMS == 0:
 		d.neverShown++
 	case told.MayTear() || told.Generated > 0:
@@ -49,10 +53,10 @@ func (d *Display) Add(told *captures.Told) {
 }
 
 func (d *Display) readChunk() {
-	if len(d.chunk) >= leastChunk {
+	if len(d.chunk) >= minChunkLength {
 		pictures := NewSeries(d.chunk)
 		swing := pictures.Swing()
-		isFull := float64(d.neverShown) >= spareShare*float64(len(d.chunk)) && IsNear(swing.Short, swing.Long, gridTolerance)
+		isFull := float64(d.neverShown) >= minDroppedShare*float64(len(d.chunk)) && IsNear(swing.Short, swing.Long, gridTolerance)
 		if g, ok := pictures.Grid(0); ok && g.IsDisplay && 1000/g.Unit > slowestDisplayHz {
 			d.readings = append(d.readings, 1000/g.Unit)
 		} else if isFull && isRefresh(swing.Mean) && 1000/swing.Mean > slowestDisplayHz {
@@ -63,12 +67,12 @@ func (d *Display) readChunk() {
 	d.neverShown = 0
 }
 
-// Hz ends the run. It is in whole Hz, and 0 if the frames do not show it.
+// Hz returns the refresh rate in whole Hz, or 0 if the frames do not show it. Call it after the last frame.
 func (d *Display) Hz() float64 {
 	d.readChunk()
 	if d.StatedHz > 0 || len(d.readings) == 0 {
 		return math.Round(d.StatedHz)
 	}
-	// A game that uses every second refresh gives half of the rate, but none gives more than it.
+	// Take the highest estimate. Skipped refreshes can make an estimate too low, but nothing makes one too high.
 	return math.Round(slices.Max(d.readings))
 }

@@ -1,5 +1,6 @@
-// Package pacing describes a series of frame times: its patterns, its rate over time, the
-// display that it shows, and what held it back. It names no fault. Times are in ms.
+// Package pacing measures a series of frame times. It finds repeating patterns, changes of frame rate, the
+// display's refresh rate, and what limited the frame rate. It only measures: package findings decides what is a
+// problem. All times are in ms.
 package pacing
 
 import (
@@ -14,46 +15,54 @@ import (
 const (
 	// windowsTickMS is the period of Windows's default timer.
 	windowsTickMS = 15.625
-	// finestUnitMS leaves out a timer in whole ms, which does no harm that can be seen.
+	// finestUnitMS is the smallest grid unit to look for. It excludes a 1 ms timer, which causes no visible stutter.
 	finestUnitMS = 1.9
-	// A usual frame has at most mostUnits, which covers the finest unit at 20 fps.
-	mostUnits = 26
-	// A time is on the grid if it is within gridTolerance units of it. By chance, half of all times are.
+	// A typical frame may span at most maxUnits grid units. That is enough for the smallest unit at 20 fps.
+	maxUnits = 26
+	// A frame time is on the grid if it is within gridTolerance units of a multiple. Half of all random times
+	// pass that test, so a grid needs onGridShare of the times to pass.
 	gridTolerance = 0.25
 	onGridShare   = 0.93
-	// The times that leave the commonest level must gather at other levels. This is the mean cosine
-	// of their phase, which is 0 for times that fall anywhere, and less for the tail of a noise.
-	leastGathering = 0.7
-	// The two levels must take turns this often. Otherwise the rate has only changed.
-	leastTurns = 5
-	// A grid is believed if two levels would fit one as well by chance in under this share of runs.
-	mostChance = 0.03
-	// Few units are as near to a usual display or timer as a true one is, so that is evidence too.
+	// Frame times away from the most common multiple must cluster at other multiples. minClustering is the
+	// lowest accepted mean cosine of their phase. That mean is 1 for exact multiples, 0 for random times, and
+	// negative for the tail of ordinary noise.
+	minClustering = 0.7
+	// The frame times must switch between the two multiples at least minCrossings times. With fewer switches,
+	// the frame rate has simply changed.
+	minCrossings = 5
+	// Any two frame times are close to multiples of some unit. So a grid is accepted only if the probability of
+	// so good a fit by chance is at most maxChance.
+	maxChance = 0.03
+	// A unit that matches a common display or timer is extra evidence, because few random units do. The
+	// probability is divided by usualUnitOdds.
 	usualUnitOdds = 20
-	// Work that is done in every second, third or fourth frame is a commoner cause of two levels than a grid is.
+	// Times that repeat every shortCycle frames or fewer usually come from periodic work, not from a grid. The
+	// probability is multiplied by shortCycleOdds.
 	shortCycleOdds = 10
 	shortCycle     = 4
 
-	// displayTolerance holds 59.94 Hz for 60, and leaves out a tick of 7 ms for 144 Hz.
+	// displayTolerance is wide enough to match 59.94 Hz with 60 Hz, but does not match a 7 ms timer with 144 Hz.
 	displayTolerance = 0.006
-	// tickTolerance is narrower, as round ticks lie closer together than displays' rates do.
+	// tickTolerance is narrower, because common timer periods are closer together than refresh rates are.
 	tickTolerance = 0.003
 )
 
-// displayRates are those that displays are sold with, in Hz.
+// displayRates are the refresh rates of real displays, in Hz.
 var displayRates = []float64{30, 40, 45, 48, 50, 60, 72, 75, 85, 90, 100, 120, 144, 155, 160, 165, 170, 175, 180, 200, 240, 280, 300, 360}
 
-// IsNear reports whether a is within a share of b.
+// IsNear reports whether a differs from b by at most share times b.
 func IsNear(a, b, share float64) bool { return math.Abs(a-b) <= share*b }
 
 func isRefresh(ms float64) bool {
 	return slices.ContainsFunc(displayRates, func(hz float64) bool { return IsNear(ms, 1000/hz, displayTolerance) })
 }
 
-// Grid is frame times that are whole multiples of one unit. Short and Long are the commonest two in a row.
+// Grid describes frame times that are all whole multiples of one Unit, such as 16.7 and 33.3 ms with vsync.
+// Short and Long are the most common pair of neighbouring multiples.
 type Grid struct {
 	Unit, Short, Long float64
-	// RarerShare is that of Short or of Long, whichever is less.
+	// LongShare is the fraction of frames that take Long. RarerShare is the fraction that take Short or Long,
+	// whichever is smaller.
 	LongShare, RarerShare float64
 	// IsDisplay is set if the unit is a display's period, and not a timer's tick.
 	IsDisplay bool
@@ -62,12 +71,13 @@ type Grid struct {
 // IsWindowsTick reports whether the unit is that of Windows's default timer.
 func (g Grid) IsWindowsTick() bool { return IsNear(g.Unit, windowsTickMS, tickTolerance) }
 
-// IsUsualTick reports whether the unit is one that timers have: whole or half ms, or a second halved again and again.
+// IsUsualTick reports whether the unit is a common timer period: a multiple of 0.5 ms, or 1/2^n seconds.
 func (g Grid) IsUsualTick() bool {
 	return g.PowerOfTwo() > 0 || IsNear(g.Unit, math.Round(2*g.Unit)/2, tickTolerance)
 }
 
-// PowerOfTwo returns n if the unit is 1/2^n s, and otherwise 0. A float that holds seconds moves in such steps.
+// PowerOfTwo returns n if the unit is 1/2^n seconds, and otherwise 0. A clock that is stored as a float loses
+// precision in steps of that size.
 func (g Grid) PowerOfTwo() int {
 	n := math.Round(math.Log2(1000 / g.Unit))
 	if !IsNear(g.Unit, 1000/math.Exp2(n), tickTolerance) {
@@ -76,10 +86,10 @@ func (g Grid) PowerOfTwo() int {
 	return int(n)
 }
 
-// Series is some frame times in a row. There must be some.
+// Series is a list of consecutive frame times. It must not be empty.
 type Series struct{ times, sorted []float64 }
 
-// NewSeries keeps the slice.
+// NewSeries returns a Series that uses times without copying it.
 func NewSeries(times []float64) Series {
 	sorted := slices.Clone(times)
 	slices.Sort(sorted)
@@ -92,21 +102,22 @@ func (s Series) Mean() float64 { return stat.Mean(s.times, nil) }
 // Median is the usual frame time.
 func (s Series) Median() float64 { return quantile.Of(s.sorted, 0.5) }
 
-// CountFrom counts the frames that take so long, or longer.
+// CountFrom counts the frames that take at least ms.
 func (s Series) CountFrom(ms float64) int {
 	shorter, _ := slices.BinarySearch(s.sorted, ms)
 	return len(s.sorted) - shorter
 }
 
-// Grid looks for the largest unit of which the times are multiples. It takes the display's period, or 0 if that is not known.
+// Grid looks for the largest unit of which the frame times are multiples. refreshMS is the refresh period, or 0
+// if it is unknown.
 func (s Series) Grid(refreshMS float64) (Grid, bool) {
-	// A timer that is coarser than the frames gives many of them no time at all.
+	// Skip times near 0. If the timer's period is longer than a frame, many frames measure as 0.
 	timed := s.sorted[len(s.sorted)-s.CountFrom(finestUnitMS):]
 	if len(timed) == 0 {
 		return Grid{}, false
 	}
 	usual := quantile.Of(timed, 0.5)
-	for units := 1.0; units <= mostUnits && usual/units >= finestUnitMS; units++ {
+	for units := 1.0; units <= maxUnits && usual/units >= finestUnitMS; units++ {
 		if !s.hasGapAround(usual, usual/units) {
 			continue
 		}
@@ -114,7 +125,8 @@ func (s Series) Grid(refreshMS float64) (Grid, bool) {
 		if chance >= 1 {
 			continue
 		}
-		// No frame reaches a display in no time. And a round 5 ms is more often a timer's than a 200 Hz display's.
+		// Decide whether the unit comes from a display or from a timer. Frame times of 0 must come from a timer.
+		// So does a 5 ms unit, more often than not, unless frames really run at 200 fps.
 		isRoundTick := IsNear(g.Unit, 5, displayTolerance) && g.Short > 1.5*g.Unit
 		g.IsDisplay = IsNear(g.Unit, refreshMS, displayTolerance) || g.Short > 0 && !isRoundTick && isRefresh(g.Unit)
 		if g.IsDisplay || g.IsUsualTick() {
@@ -123,13 +135,14 @@ func (s Series) Grid(refreshMS float64) (Grid, bool) {
 		if cycle := s.Swing().Cycle; cycle > 0 && cycle <= shortCycle {
 			chance *= shortCycleOdds
 		}
-		return g, chance <= mostChance
+		return g, chance <= maxChance
 	}
 	return Grid{}, false
 }
 
-// hasGapAround reports whether far fewer times lie between one level and the next than beyond.
-// That rules out steady frames and plain noise, which are most of what is judged, before the costly fit.
+// hasGapAround is a quick test that runs before the slow fit. On a grid, few times lie between one multiple and
+// the next, compared with those further away. Steady frames and plain noise, which are the common cases, fail
+// this test.
 func (s Series) hasGapAround(level, unit float64) bool {
 	fartherThan := func(units float64) int {
 		return s.CountFrom(level+units*unit) + len(s.sorted) - s.CountFrom(level-units*unit)
@@ -138,7 +151,7 @@ func (s Series) hasGapAround(level, unit float64) bool {
 	return 2*(fartherThan(gridTolerance)-beyond) < beyond
 }
 
-// refine fits a unit to the times that are near its multiples.
+// refine improves an estimate of the unit, using the times that are close to its multiples.
 func (s Series) refine(unit float64) float64 {
 	for range 2 {
 		var sum, units float64
@@ -155,12 +168,13 @@ func (s Series) refine(unit float64) float64 {
 	return unit
 }
 
-// level sums up the times near one multiple, by their distance from it in units.
+// level accumulates the times near one multiple of the unit. Their offsets from the multiple are measured in units.
 type level struct{ count, offsets, squares float64 }
 
-// fit also returns the chance that any two levels would fit some unit as well. That is 1 if the times are on no grid.
+// fit fits a grid with the given unit. It also returns the probability that two arbitrary frame times would fit
+// some unit equally well. The probability is 1 if the times are not on a grid.
 func (s Series) fit(unit float64) (g Grid, chance float64) {
-	var levels [mostUnits + 2]level
+	var levels [maxUnits + 2]level
 	var onGrid float64
 	for _, t := range s.times {
 		whole := math.Round(t / unit)
@@ -181,17 +195,17 @@ func (s Series) fit(unit float64) (g Grid, chance float64) {
 	short, long := levels[lower], levels[lower+1]
 	count := float64(len(s.times))
 	g = Grid{Unit: unit, Short: float64(lower) * unit, Long: float64(lower+1) * unit, LongShare: long.count / count, RarerShare: min(short.count, long.count) / count}
-	if onGrid < onGridShare*count || unit < finestUnitMS || g.RarerShare == 0 || !s.gathersOn(g) {
+	if onGrid < onGridShare*count || unit < finestUnitMS || g.RarerShare == 0 || !s.clustersOn(g) {
 		return g, 1
 	}
 	misfit := math.Abs(long.offsets/long.count - short.offsets/short.count)
 	variance := (short.squares + long.squares) / (short.count + long.count)
 	standardError := math.Sqrt(variance/short.count + variance/long.count)
-	// The more units a level has, the more grids there are for it to fit.
+	// A higher multiple can match more candidate units, so a good fit by chance is more likely.
 	return g, 2 * (misfit + standardError) * float64(lower+1)
 }
 
-func (s Series) gathersOn(g Grid) bool {
+func (s Series) clustersOn(g Grid) bool {
 	commonest := g.Short
 	if g.LongShare > g.RarerShare {
 		commonest = g.Long
@@ -203,5 +217,5 @@ func (s Series) gathersOn(g Grid) bool {
 			cosines += math.Cos(2 * math.Pi * t / g.Unit)
 		}
 	}
-	return cosines >= leastGathering*others && s.turns((g.Short+g.Long)/2) >= leastTurns
+	return cosines >= minClustering*others && s.crossings((g.Short+g.Long)/2) >= minCrossings
 }

@@ -7,10 +7,10 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/captures"
 )
 
-// Limit is what held a frame rate back. Its text is a promise to users.
+// Limit names what limited the frame rate. Its values appear in JSON that users depend on.
 type Limit string
 
-// A run's Limit is empty where its frames do not tell.
+// These are the known limits. A Limit is empty if the frames do not show the cause.
 const (
 	ByCPU     Limit = "cpu"
 	ByGPU     Limit = "gpu"
@@ -19,29 +19,32 @@ const (
 )
 
 const (
-	// A GPU that has work for fullShare of the time sets the pace. One with under idleShare waits for the CPU.
+	// A GPU that is busy for fullShare of the time is the bottleneck. A GPU that is busy for less than idleShare
+	// is waiting for the CPU.
 	fullShare = 0.9
 	idleShare = 0.8
-	// A cap or vsync holds each second's rate within heldShare. So does a still scene, so the rate must be a round one too.
+	// With a cap or vsync, the frame rate varies by at most heldShare from second to second. A static scene can
+	// be just as steady, so a cap must also be a round number.
 	heldShare = 0.003
-	// Caps are set in steps of usualCapStep fps, and seldom to another whole number. The two tolerances, in fps,
-	// each let about one uncapped rate in a hundred pass for such a cap.
+	// Most caps are a multiple of usualCapStep fps, and a few are another whole number. The tolerances are in
+	// fps. With each, about one uncapped frame rate in a hundred is mistaken for a cap.
 	usualCapStep      = 5
 	usualCapTolerance = 0.03
 	wholeCapTolerance = 0.005
-	// A display's true rate is seldom round, but vsync keeps to it within lockedShare.
+	// A real refresh rate is seldom a round number, but vsync holds it very steadily, within lockedShare.
 	lockedShare = 0.0003
 )
 
 // Load sums up what a capture's columns say of the CPU, the GPU and vsync. The zero value is ready.
 type Load struct {
 	elapsedMS, cpuMS float64
-	// Each of these is the time in which the GPU had work, by one kind of column.
+	// These are three measures of the GPU's busy time: from its busy column, from its load sensor, and from how
+	// late it finished.
 	busyMS, loadedMS, behindMS float64
 	// These are the times with vsync on, with tearing allowed, and composed by the desktop.
 	syncedMS, tearingMS, composedMS float64
 	syncInterval                    float64
-	tellsOfSync                     bool
+	hasSyncInterval                 bool
 }
 
 // Add takes the next frame.
@@ -55,9 +58,9 @@ func (l *Load) Add(ms float64, told *captures.Told) {
 	addTo(&l.cpuMS, told.CPUMS)
 	addTo(&l.busyMS, told.GPUMS)
 	addTo(&l.loadedMS, ms*told.GPULoadPercent/100)
-	// A GPU that is still on one frame when the next is presented has had no rest.
+	// If the GPU is still rendering a frame when the next is presented, it was busy for the whole frame time.
 	addTo(&l.behindMS, min(told.GPULagMS, ms))
-	l.tellsOfSync = l.tellsOfSync || told.SyncInterval >= 0
+	l.hasSyncInterval = l.hasSyncInterval || told.SyncInterval >= 0
 	if told.IsComposed {
 		l.composedMS += ms
 	}
@@ -71,21 +74,21 @@ func (l *Load) Add(ms float64, told *captures.Told) {
 
 func (l *Load) share(ms float64) float64 { return min(ms/cmp.Or(l.elapsedMS, 1), 1) }
 
-// CPUShare is the share of the time in which the CPU made frames. It is 0 if that was not measured.
+// CPUShare returns the fraction of the time that the CPU was busy, or 0 if that was not measured.
 func (l *Load) CPUShare() float64 { return l.share(l.cpuMS) }
 
-// GPUShare is the same for the GPU.
+// GPUShare returns the fraction of the time that the GPU was busy, or 0 if that was not measured.
 func (l *Load) GPUShare() float64 { return l.share(cmp.Or(l.busyMS, l.loadedMS)) }
 
-// IsGPUFull reports whether the GPU had next to no rest.
+// IsGPUFull reports whether the GPU was busy nearly all the time.
 func (l *Load) IsGPUFull() bool { return cmp.Or(l.GPUShare(), l.share(l.behindMS)) >= fullShare }
 
-// Pace is what is known of why a run had its rate. Its JSON is a promise to users.
+// Pace describes what limited a run's frame rate. Users depend on its JSON, so keep that stable.
 type Pace struct {
 	Limit Limit `json:"limited_by,omitempty"`
-	// HeldFPS is the rate that most of the run kept to closely, or 0.
+	// HeldFPS is the frame rate if it was very steady for most of the run, and otherwise 0.
 	HeldFPS float64 `json:"-"`
-	// These three are set if they are known to hold for most of the run.
+	// Each of these is set if the capture shows that it was true for over half of the run.
 	IsVsyncOff, AllowsTearing, IsComposed bool `json:"-"`
 	// DisplayHz is 0 if it is not known.
 	DisplayHz float64 `json:"display_hz,omitempty"`
@@ -93,11 +96,11 @@ type Pace struct {
 	GPUShare float64 `json:"-"`
 }
 
-// PaceOf takes the display's rate, or 0 if that is not known.
+// PaceOf works out what limited the frame rate. displayHz is the refresh rate, or 0 if it is unknown.
 func PaceOf(bins Bins, load *Load, displayHz float64) Pace {
 	fps, scatter := bins.usualSecond()
 	p := Pace{
-		IsVsyncOff:    load.tellsOfSync && load.syncedMS < load.elapsedMS/2,
+		IsVsyncOff:    load.hasSyncInterval && load.syncedMS < load.elapsedMS/2,
 		AllowsTearing: load.tearingMS > load.elapsedMS/2, IsComposed: load.composedMS > load.elapsedMS/2,
 		DisplayHz: displayHz, GPUShare: load.GPUShare(),
 	}
@@ -106,7 +109,7 @@ func PaceOf(bins Bins, load *Load, displayHz float64) Pace {
 	}
 	refreshes := fps * max(load.syncInterval, 1)
 	isAtRefresh := IsNear(refreshes, displayHz, displayTolerance) || displayHz == 0 && refreshes > slowestDisplayHz && isRefresh(1000/refreshes)
-	isSynced := load.syncedMS > load.elapsedMS/2 || !load.tellsOfSync && displayHz > 0
+	isSynced := load.syncedMS > load.elapsedMS/2 || !load.hasSyncInterval && displayHz > 0
 	isRound := math.Abs(math.Remainder(fps, usualCapStep)) <= usualCapTolerance || scatter <= lockedShare && isAtRefresh
 	switch {
 	case isAtRefresh && isSynced && (p.HeldFPS > 0 || displayHz > 0):
@@ -117,7 +120,8 @@ func PaceOf(bins Bins, load *Load, displayHz float64) Pace {
 		p.Limit = ByGPU
 	case p.HeldFPS > 0 && (math.Abs(math.Remainder(fps, 1)) <= wholeCapTolerance || bins.WholeMS() > 0):
 		p.Limit = ByCap
-	// A game that sleeps to keep a cap, or waits for vsync, leaves the GPU idle too. A very short run cannot rule that out.
+	// An idle GPU points to the CPU only if there is no cap and no vsync, because those leave the GPU idle too.
+	// A very short run, whose scatter is infinite, cannot rule out a cap.
 	case p.HeldFPS == 0 && !math.IsInf(scatter, 1) && !isSynced && p.GPUShare > 0 && p.GPUShare < idleShare:
 		p.Limit = ByCPU
 	}

@@ -8,45 +8,52 @@ import (
 )
 
 const (
-	// A bin has at least both of these, so that its mean is steady.
+	// A bin lasts at least binMS and has at least binFrames frames, so that its mean is stable.
 	binMS     = 250
 	binFrames = 12
-	// A game with no cap may draw so often that a count must end its bin.
-	mostBinFrames = 1 << 12
-	// mostBins bounds the memory. Past it, neighbours are joined.
-	mostBins = 4096
-	// A frame that is so many times its bin's 90th percentile is a stall, and no part of the rate.
-	// With generated frames, only one present in six may take any time.
+	// maxBinFrames ends a bin early, because an uncapped game can draw a huge number of frames in binMS.
+	maxBinFrames = 1 << 12
+	// maxBins limits memory use. When it is reached, neighbouring bins are merged in pairs.
+	maxBins = 4096
+	// A frame that takes over binStallRatio times its bin's 90th percentile is a stall, and is left out of the
+	// frame rate. The median would not do: with frame generation, five presents in six may take almost no time.
 	binStallRatio = 2.2
-	// secondBins last about a second.
+	// secondBins is the number of bins in about one second.
 	secondBins = 4
 
-	// A level lasts a second, and differs from the last by levelChange.
+	// A level is a period of at least one second with a steady frame rate. A new level starts where the rate
+	// changes by a factor of levelChange or more.
 	levelChange = 1.15
-	// It has made suddenShare of that change within a second, and the change is levelClearness times the scatter.
+	// The change must be sudden and clear. suddenShare of it must happen within a second, and it must be
+	// levelClearness times the normal scatter.
 	suddenShare    = 0.6
 	levelClearness = 4
-	// It is also levelErrors standard errors, as a short run of bins may stray by chance.
+	// The change must also be levelErrors standard errors, because a few bins can differ by chance.
 	levelErrors = 6
-	mostLevels  = 8
+	maxLevels   = 8
 
-	// A cap in whole ms needs cappedFrames, and half of the run. Its bins are within capBinMS of the whole number.
+	// The remaining constants detect a cap that is rounded to whole ms, such as 16 ms for 60 fps.
+	//
+	// The cap must hold for cappedFrames frames, and for half of all frames. A bin counts if its mean is within
+	// capBinMS of the whole number.
 	cappedFrames = 100
 	capBinMS     = 0.25
-	// Its mean is within capMeanShare of that, or three standard errors if those are under capErrorShare.
+	// The mean of the capped frames must be within capMeanShare of the whole number. Noisy frames may be off by
+	// three standard errors, up to capErrorShare.
 	capMeanShare  = 0.0005
 	capErrorShare = 0.0015
-	// A sleep of 16 ms, the commonest by far, is also allowed to wake so many ms late.
+	// A sleep of 16 ms is by far the most common cap, so it may also overshoot by lateWakeMS.
 	lateWakeMS = 0.1
-	// Frames that no cap holds may have such a mean by chance, but they scatter by more than this share.
+	// Uncapped frames can have a whole-number mean by chance, but their standard deviation is over capScatter of
+	// the mean.
 	capScatter = 0.0175
 )
 
-// Bin sums up some frames in a row.
+// Bin summarises a short run of consecutive frames.
 type Bin struct {
-	First   int     // This frame starts it.
-	StartMS float64 // It counts from the first frame of all.
-	// These leave its stalls out.
+	First   int     // This is the index of the bin's first frame.
+	StartMS float64 // This is measured from the start of the run.
+	// These sums leave out the bin's stalls.
 	frames, sumMS, squares float64
 }
 
@@ -62,22 +69,22 @@ func (b *Bin) join(other Bin) {
 	b.squares += other.squares
 }
 
-// Rates is a run's frame times over time, in bounded memory. The zero value is ready.
+// Rates tracks the frame rate over a run, in a bounded amount of memory. The zero value is ready.
 type Rates struct {
 	Bins      Bins
-	doublings int // The bins have been joined so often.
+	doublings int // This counts how many times the bins were merged in pairs.
 
 	open  Bin
 	times []float64
 }
 
-// Add takes a frame, and the time at which it starts.
+// Add records a frame: its index, its start time, and its frame time.
 func (r *Rates) Add(frame int, startMS, ms float64) {
 	if len(r.times) == 0 {
 		r.open = Bin{First: frame, StartMS: startMS}
 	}
 	r.times = append(r.times, ms)
-	if len(r.times) >= binFrames && startMS+ms-r.open.StartMS >= binMS || len(r.times) >= mostBinFrames {
+	if len(r.times) >= binFrames && startMS+ms-r.open.StartMS >= binMS || len(r.times) >= maxBinFrames {
 		r.closeBin()
 	}
 }
@@ -100,13 +107,13 @@ func (r *Rates) closeBin() {
 		return
 	}
 	r.Bins = append(r.Bins, r.open)
-	if len(r.Bins) == mostBins {
+	if len(r.Bins) == maxBins {
 		r.Bins = r.Bins.joinedBy(2)
 		r.doublings++
 	}
 }
 
-// Bins is a part of a run. It must not be empty.
+// Bins is a list of consecutive bins. It must not be empty.
 type Bins []Bin
 
 func (bins Bins) joined() Bin {
@@ -124,7 +131,7 @@ func (bins Bins) joinedBy(count int) (longer Bins) {
 	return longer
 }
 
-// UsualMS is the usual frame time.
+// UsualMS returns the typical frame time, which is the median of the bins' means.
 func (bins Bins) UsualMS() float64 { return quantile.MedianOf(bins, Bin.mean) }
 
 // LengthMS is how long the bins last.
@@ -133,18 +140,19 @@ func (bins Bins) LengthMS() float64 {
 	return last.StartMS + last.sumMS - bins[0].StartMS
 }
 
-// scatter is how far the bins usually are from their median, as a share of it.
+// scatter returns the median distance of the bins from UsualMS, as a fraction of UsualMS.
 func (bins Bins) scatter() float64 {
 	usual := bins.UsualMS()
 	return quantile.MedianOf(bins, func(b Bin) float64 { return math.Abs(b.mean()/usual - 1) })
 }
 
-// levelError is about the standard error of the usual time. A few bins with stalls in them do not add to it.
+// levelError estimates the standard error of UsualMS. It uses a median, so a few noisy bins do not inflate it.
 func (bins Bins) levelError() float64 {
 	return quantile.MedianOf(bins, Bin.meanError) / math.Sqrt(float64(len(bins)))
 }
 
-// usualSecond returns the rate of a usual second, and how far others are from it. Under three seconds cannot tell that.
+// usualSecond returns the frame rate in a typical second, and the scatter between seconds. The scatter is
+// infinite for a run of under three seconds, which is too short to measure it.
 func (bins Bins) usualSecond() (fps, scatter float64) {
 	seconds := bins.joinedBy(secondBins)
 	if len(seconds) < 3 {
@@ -153,10 +161,10 @@ func (bins Bins) usualSecond() (fps, scatter float64) {
 	return 1000 / seconds.UsualMS(), seconds.scatter()
 }
 
-// Levels parts the bins where the rate changes suddenly, and stays changed.
-func (bins Bins) Levels() []Bins { return bins.split(mostLevels) }
+// Levels splits the bins wherever the frame rate changes suddenly and stays at the new value.
+func (bins Bins) Levels() []Bins { return bins.split(maxLevels) }
 
-// split makes at most room parts.
+// split splits the bins into at most room levels.
 func (bins Bins) split(room int) []Bins {
 	at := bins.clearestChange()
 	if at == 0 || room < 2 {
@@ -166,9 +174,9 @@ func (bins Bins) split(room int) []Bins {
 	return append(before, bins[at:].split(room-len(before))...)
 }
 
-// clearestChange returns 0 if there is none.
+// clearestChange returns the index of the bin at which the frame rate changes most sharply, or 0 if no change qualifies.
 func (bins Bins) clearestChange() (at int) {
-	// The level on each side is taken over so many bins, so that a slow drift does not count.
+	// Only this many bins on each side are compared, so that a slow drift does not count as a change.
 	const reach = 4 * secondBins
 	var clearest float64
 	for i := secondBins; i <= len(bins)-secondBins; i++ {
@@ -188,14 +196,14 @@ func (bins Bins) clearestChange() (at int) {
 	return at
 }
 
-// Dip is the part of a run in which the rate was far under its usual one.
+// Dip describes the parts of a run in which the frame rate was far below its typical value.
 type Dip struct {
-	// The rate was at its lowest at StartMS.
+	// FPS is the lowest frame rate, and StartMS is when it happened. LengthMS is the total time of all the slow parts.
 	StartMS, FPS float64
 	LengthMS     float64
 }
 
-// Dip counts only the bins that are under a rate, too.
+// Dip finds the bins that are both below underFPS and much slower than the typical bin.
 func (bins Bins) Dip(underFPS float64) (d Dip) {
 	slowMS := max(1000/underFPS, spikeRatio*bins.UsualMS())
 	for _, b := range bins {
@@ -211,7 +219,8 @@ func (bins Bins) Dip(underFPS float64) (d Dip) {
 	return d
 }
 
-// WholeMS returns the whole number of ms at which something holds most frames, or 0.
+// WholeMS detects a cap that is rounded to whole ms. It returns the capped frame time, such as 16, or 0 if there
+// is no such cap.
 func (bins Bins) WholeMS() float64 {
 	wholeMS := math.Round(bins.UsualMS())
 	var capped Bin

@@ -9,34 +9,39 @@ import (
 )
 
 const (
-	// A longer cycle is felt as separate stalls.
+	// longestCycle is the longest repeating pattern to look for, in frames. A player feels a longer one as
+	// separate stalls.
 	longestCycle = 8
-	// outlierShare leaves stalls out, and keeps the one long frame of the longest cycle in.
+	// outlierShare of the frames are clamped at each end, to remove stalls. It is well below 1/longestCycle, so
+	// a cycle's one long frame is kept.
 	outlierShare = 0.06
-	// In a cycle, frames differ from those a cycle earlier by under this share of how much nearer frames do.
+	// In a cycle of n frames, frames that are n apart are alike. Their mean difference must be under
+	// cycleLikeness times the largest mean difference at a shorter distance.
 	cycleLikeness = 0.55
-	// A swing can be seen from both of these.
-	leastSwingMS    = 2
-	leastSwingShare = 0.3
-	// With no cycle, frames are rough if each differs from the last by this share, in the mean.
-	// Real captures that look even in a plot reach 0.1, and those that look rough start at 0.3.
+	// A player can see the gap between short and long frames if it is at least minSwingMS, and minSwingShare of
+	// the mean.
+	minSwingMS    = 2
+	minSwingShare = 0.3
+	// With no cycle, frames are uneven if the mean change from one frame to the next is roughShare of the mean
+	// frame time. Real captures that look even in a plot reach 0.1, and those that look uneven start at 0.3.
 	roughShare = 0.25
-	// A spike takes half as long again as the usual frame, and half a refresh of 60 Hz longer.
+	// A spike takes at least spikeRatio times the typical frame time, and at least spikeMS longer. spikeMS is
+	// half a refresh at 60 Hz.
 	spikeRatio = 1.5
 	spikeMS    = 8
 )
 
-// No stall is shorter than ShortestStallMS, or less than StallExcessMS longer than a usual frame.
-// So a small slip at a high frame rate is none.
+// A stall takes at least ShortestStallMS, and at least StallExcessMS longer than a typical frame. So a slightly
+// late frame at a high frame rate is not a stall.
 const (
 	ShortestStallMS = 20
 	StallExcessMS   = 8
 )
 
-// Swing is how frame times change from one frame to the next, with a few outliers left out.
+// Swing describes how much frame times vary from one frame to the next, ignoring a few outliers.
 type Swing struct {
 	Short, Long, Mean float64
-	// Jump is by how much a frame differs from the last, in the mean.
+	// Jump is the mean difference between consecutive frame times.
 	Jump float64
 	// Cycle is the number of frames after which the times repeat, or 0.
 	Cycle int
@@ -44,18 +49,19 @@ type Swing struct {
 	isSpiky bool
 }
 
-// IsSpike reports whether a frame stands out from the usual ones, stall or not.
+// IsSpike reports whether a frame is much longer than the typical frame. A spike may be too short to count as a stall.
 func IsSpike(ms, usualMS float64) bool { return ms >= max(spikeRatio*usualMS, usualMS+spikeMS) }
 
 // IsWide reports whether a player could tell the long frames from the short.
-func (w Swing) IsWide() bool { return w.Long-w.Short >= max(leastSwingMS, leastSwingShare*w.Mean) }
+func (w Swing) IsWide() bool { return w.Long-w.Short >= max(minSwingMS, minSwingShare*w.Mean) }
 
-// IsVisible reports whether the times also change often enough to be seen as uneven, and not as a new rate.
+// IsVisible reports whether the frame times change often enough to look uneven. A single change of frame rate does not.
 func (w Swing) IsVisible() bool {
-	return w.Cycle > 0 || w.isSpiky || w.Jump >= max(leastSwingMS, roughShare*w.Mean)
+	return w.Cycle > 0 || w.isSpiky || w.Jump >= max(minSwingMS, roughShare*w.Mean)
 }
 
-// Swing finds a cycle as the shortest lag at which the times are far more alike than at a shorter one.
+// Swing measures the variation in the frame times. To find a cycle, it compares each frame with the frame lag
+// places earlier. The cycle is the smallest lag at which frames are much more alike than at a smaller lag.
 func (s Series) Swing() Swing {
 	w := Swing{Short: quantile.Of(s.sorted, outlierShare), Long: quantile.Of(s.sorted, 1-outlierShare)}
 	clipped := make([]float64, len(s.times))
@@ -64,24 +70,25 @@ func (s Series) Swing() Swing {
 	}
 	w.Mean = stat.Mean(clipped, nil)
 	w.Jump = meanDifference(clipped, 1)
-	mostUnlike := w.Jump
-	w.isSpiky = IsSpike(w.Long, s.Median()) && s.turns((s.Median()+w.Long)/2) >= 2*leastTurns
+	largestDifference := w.Jump
+	w.isSpiky = IsSpike(w.Long, s.Median()) && s.crossings((s.Median()+w.Long)/2) >= 2*minCrossings
 	for lag := 2; w.IsWide() && lag <= longestCycle && w.Cycle == 0; lag++ {
-		unlike := meanDifference(clipped, lag)
-		// One frame in the cycle stands out, at the least, and makes two large steps.
-		if mostUnlike >= (w.Long-w.Short)/float64(lag) && unlike < cycleLikeness*mostUnlike {
+		difference := meanDifference(clipped, lag)
+		// A real cycle has at least one frame that stands out, so the mean difference cannot be tiny. This
+		// rejects cycles in mere noise.
+		if largestDifference >= (w.Long-w.Short)/float64(lag) && difference < cycleLikeness*largestDifference {
 			w.Cycle = lag
 		}
-		mostUnlike = max(mostUnlike, unlike)
+		largestDifference = max(largestDifference, difference)
 	}
 	return w
 }
 
-// Jump is by how much a frame differs from the last, in the mean, with no outlier left out.
+// Jump returns the mean difference between consecutive frame times, including outliers.
 func (s Series) Jump() float64 { return meanDifference(s.times, 1) }
 
-// turns counts how often the times cross a border.
-func (s Series) turns(border float64) (count int) {
+// crossings counts how often the frame times cross from one side of border to the other.
+func (s Series) crossings(border float64) (count int) {
 	for i := 1; i < len(s.times); i++ {
 		if s.times[i] > border != (s.times[i-1] > border) {
 			count++

@@ -9,37 +9,38 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 )
 
-// channel is one number of a game, in every run: one that it draws with, watches, or shows in a text.
+// channel follows one of the game's numbers through every run. The number is a draw call's argument, a watch, or
+// a number in on-screen text.
 type channel struct {
 	name string
-	// isDrawn is set for a number that the page did not choose to show.
+	// isDrawn is set for a draw call's argument, such as an x position.
 	isDrawn bool
-	// isText is set for a number on the screen, which may well count updates on purpose.
+	// isText is set for a number in on-screen text. The speed test skips it, because it may count updates on purpose.
 	isText   bool
-	paths    []path // They are in the order of the runs, and the last is the reference.
+	paths    []path // There is one path for each run. The last is the reference, at the highest rate.
 	valuesIn func(run) []float64
 }
 
-// sides counts the ways that a number can go.
+// sides is the number of directions in which a value can move: down and up.
 const sides = 2
 
-// path sums up what a number did in one run.
+// path summarises how a number moved during one run.
 type path struct {
 	hz      float64
 	isKnown bool
 	ends    [sides]end // The lowest value is first, and then the highest.
-	// usualSpeed is that of its quicker moves, in a second. It is 0 if it hardly moves.
+	// usualSpeed is the upper quartile of the number's speeds, in units per second. It is 0 if the number hardly moves.
 	usualSpeed float64
 	usualMove  float64
-	topSpeed   float64 // It is that of its second quickest move, as one may be a teleport.
-	size       float64 // This is its largest distance from 0.
+	topSpeed   float64 // topSpeed is the second-highest speed, because the highest may be a teleport.
+	size       float64 // size is the largest absolute value.
 }
 
-// end is how far a number went one way.
+// end describes the furthest value that a number reached in one direction.
 type end struct {
-	// reach rises as it goes further: it is the highest value, or minus the lowest.
+	// reach is the highest value, or the lowest value negated. So a larger reach always means further.
 	reach float64
-	// speed is how fast it got there.
+	// speed is how fast the number was moving when it reached this value.
 	speed     float64
 	comesBack bool
 }
@@ -47,15 +48,16 @@ type end struct {
 func (p path) width() float64 { return p.ends[0].reach + p.ends[1].reach }
 
 const (
-	// longestGap, in seconds, is over a step at 20 Hz. A number that keeps its value for longer was at rest.
+	// A number that keeps its value for over longestGap seconds was at rest. This is longer than one step at 20 Hz.
 	longestGap = 0.07
-	// leastMoves give a usual speed that one teleport cannot set.
-	leastMoves = 4
-	// settling is left out of a run's start. Until its second update at 20 Hz, a page may draw things where they have never been.
+	// minMoves is the fewest moves to compute a speed from. With fewer, one teleport could decide the result.
+	minMoves = 4
+	// The first settling seconds of a run are ignored. Until its second update, a page may interpolate from a
+	// wrong position. At 20 Hz, that takes 0.1 s.
 	settling = 0.11
 )
 
-// change is a number's new value.
+// change records a moment at which a number took a new value.
 type change struct{ time, value, move, speed float64 }
 
 func changesIn(times, values []float64) (changes []change) {
@@ -90,8 +92,9 @@ func newPath(hz float64, times, values []float64) path {
 			moves = append(moves, c.move)
 		}
 	}
-	if len(speeds) >= leastMoves {
-		// A thing spends long in coming to rest, so the upper quartile is nearer its speed than the median.
+	if len(speeds) >= minMoves {
+		// An object spends a long time slowing to a stop, which pulls the median down. The upper quartile is
+		// closer to its real speed.
 		slices.Sort(speeds)
 		p.usualSpeed = speeds[(len(speeds)-1)*3/4]
 		p.topSpeed = speeds[len(speeds)-2]
@@ -112,7 +115,8 @@ func endOf(changes []change, direction, usualSpeed float64) end {
 	// The last move may be cut short by a wall, so the one before it counts too.
 	e := end{reach: direction * changes[furthest].value, speed: max(changes[furthest].speed, changes[max(furthest-1, 0)].speed)}
 	if furthest+1 < len(changes) {
-		// It may have been on its way when it was first seen there. But a teleport away is no speed.
+		// The number may have turned between two frames, so the speed at which it leaves counts too. That speed
+		// is capped, because the next move may be a teleport.
 		e.speed = max(e.speed, min(changes[furthest+1].speed, usualSpeed))
 	}
 	halfway := (e.reach + direction*changes[0].value) / 2
@@ -122,7 +126,8 @@ func endOf(changes []change, direction, usualSpeed float64) end {
 
 func (c channel) pathIn(r run) path { return newPath(r.hz, r.Times, c.valuesIn(r)) }
 
-// channelsOf takes the names from the run that found the drawn numbers. It leaves out those that only tremble.
+// channelsOf builds a channel for each of the game's numbers. found is the first run, which discovered and named
+// the numbers. A number that never moves visibly is left out.
 func channelsOf(found run, runs []run) (channels []channel) {
 	add := func(c channel, valuesIn func(run) []float64) {
 		c.valuesIn = valuesIn
@@ -149,18 +154,19 @@ func channelsOf(found run, runs []run) (channels []channel) {
 	return slices.DeleteFunc(channels, func(c channel) bool { return !slices.ContainsFunc(c.paths, c.isVisible) })
 }
 
-// A drawn number's unit is not known. Its move can be seen if it is a share of its size, as 4 px is of 400.
-// It must also pass a floor, which is a few degrees, a few cm, or a few hundredths of a WebGL screen.
+// The unit of a draw call's argument is unknown, so two tests decide whether its movement is visible. It must
+// move by visibleShare of its size, such as 4 px out of 400. It must also move by minVisible, which is a few
+// degrees in radians, a few cm in metres, or a few hundredths of a WebGL screen.
 const (
 	visibleShare = 0.01
-	leastVisible = 0.05
+	minVisible   = 0.05
 )
 
 func (c channel) isVisible(p path) bool {
 	if !c.isDrawn {
 		return p.width() > 0
 	}
-	return p.width() >= max(visibleShare*p.size, leastVisible)
+	return p.width() >= max(visibleShare*p.size, minVisible)
 }
 
 func (r run) watch(name string) []float64 {
@@ -172,7 +178,8 @@ func (r run) watch(name string) []float64 {
 	return nil
 }
 
-// text gives a text's number at each refresh. In a run that never changes it, it is as it starts in another.
+// text returns the number in an on-screen text, for each frame of the run. Where this run has no value for the
+// text, it uses the first value of like, which comes from another run.
 func (r run) text(like probe.Text) []float64 {
 	text := r.TextOf(like.Key)
 	values := make([]float64, len(r.Times))

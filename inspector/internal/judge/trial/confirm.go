@@ -7,25 +7,27 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 )
 
-// A bullet can miss a thin wall or hit it, by the point of its step at which it arrives. So the lowest
-// rate that holds may only be lucky. It is played again in ways that move that point.
+// Whether a bullet hits a thin wall depends on where its steps happen to land. So the lowest passing rate may
+// have passed by luck. This file replays that rate with small changes that shift where the steps land.
 
 var (
-	// finerShares move it through a whole step, after a flight of six.
-	finerShares = []float64{1.02, 1.05, 1.08, 1.11, 1.14, 1.17}
-	// clickShifts, in px, move it where a click places the bullet. They stay within most buttons.
+	// rateFactors raise the rate slightly. For a bullet that flies for six steps, they shift its arrival through
+	// one whole step.
+	rateFactors = []float64{1.02, 1.05, 1.08, 1.11, 1.14, 1.17}
+	// clickShifts move each click by a few pixels, in case the click sets where the bullet starts. They are
+	// small enough to stay inside most buttons.
 	clickShifts = []float64{1, -2, 3, -4, 5, -6, 7}
 )
 
-// retrial is one more run.
+// retrial describes one extra run.
 type retrial struct {
 	script probe.Script
-	share  float64 // It is of the rate.
+	share  float64 // The update rate is multiplied by this.
 }
 
 func retrialsOf(script probe.Script) (all []retrial) {
 	isPlaced := func(in probe.Input) bool { return in.Action == probe.MouseMove && in.Selector == "" && !in.IsRelative }
-	for _, share := range finerShares {
+	for _, share := range rateFactors {
 		all = append(all, retrial{script: script, share: share})
 	}
 	if !slices.ContainsFunc(script, isPlaced) {
@@ -44,7 +46,8 @@ func retrialsOf(script probe.Script) (all []retrial) {
 	return all
 }
 
-// confirm moves the lowest rate at which nothing breaks up, for as long as something breaks in a retrial of it.
+// confirm replays the lowest rate at which no outcome broke. If an outcome breaks in a replay, confirm rules
+// that rate out and repeats with the next.
 func (p *pageTrial) confirm(ctx context.Context) error {
 	outcomes := p.trial.Outcomes
 	retrials := retrialsOf(p.plan.Script)
@@ -59,7 +62,8 @@ func (p *pageTrial) confirm(ctx context.Context) error {
 			plan := p.plan
 			plan.Script = retrials[i].script
 			played, err := p.playPlan(ctx, plan, len(p.rates())-1, lowest*retrials[i].share)
-			// A run that the game itself cannot finish, as after a click that now misses, shows nothing.
+			// Skip a run that the game could not finish, for example because a moved click missed its button. It
+			// proves nothing.
 			if isGamesFault(ctx, err) {
 				continue
 			}
@@ -78,7 +82,8 @@ func (p *pageTrial) confirm(ctx context.Context) error {
 	return nil
 }
 
-// failsIn returns the outcome with its lowest rate ruled out, if it breaks in another run at that rate, or at a slightly finer one.
+// failsIn reports whether the outcome breaks in r, which is a replay at or just above FromHz. If so, it returns
+// the outcome with that rate marked as failing.
 func (o Outcome) failsIn(r run, tolerance float64) (Outcome, bool) {
 	first := slices.IndexFunc(o.Points, func(p Point) bool { return p.Hz == o.FromHz })
 	path := o.of.pathIn(r)
@@ -86,7 +91,7 @@ func (o Outcome) failsIn(r run, tolerance float64) (Outcome, bool) {
 		return o, false
 	}
 	p := o.of.pointOf(path, o.side, tolerance)
-	// A moved click that misses its button makes nothing go further.
+	// Only going too far counts. Falling short may just mean that a moved click missed its button.
 	if p.Holds || p.excess < 0 {
 		return o, false
 	}

@@ -11,54 +11,64 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 )
 
-// A running game cannot be played twice, so its speed is tested where it stands. It is
-// paused, and given a few updates with its own step, a few with the shortest step, and none.
-// If it scales its motion by the step, the short updates change almost nothing.
+// A running game cannot be replayed, so its speed is tested in place. The game is paused. It then runs a few
+// updates with its own step, a few with a very short step (0.1 ms), and finally none.
+//
+// If the game multiplies its motion by the step, the short updates change almost nothing. If they change the
+// picture or a watch as much as the normal updates do, the game moves by a fixed amount per update.
 
 const (
-	// Updates is how many are given. A sprite's animation has moved on by then.
+	// Updates is how many updates are run with each step. It is enough for a sprite's animation to advance.
 	Updates = 8
-	// Rounds are so many that one odd moment does not decide.
+	// Rounds is how many times the test is repeated, so that one unusual moment cannot decide the result.
 	Rounds = 3
-	// Rest is how long no update is given. A text with the frame rate changes once a second.
+	// Rest is how long the game is left with no updates, to find what changes by itself. An fps counter changes
+	// once a second.
 	Rest = 1100 * time.Millisecond
 
-	// The short updates' change is a share of the others'. From leastAlike, the two are alike, as they seldom are in a number that only flickers.
-	leastAlike = 0.6
-	// Small things change a picture by far more than in proportion to their move, so mostTiny is no small share.
-	mostTiny = 0.3
+	// The next two thresholds apply to a ratio: the change from a short update, divided by the change from a normal one.
+	//
+	// From minAlikeRatio to its inverse, the two changes count as equal. A value that only flickers seldom lands
+	// in that range.
+	minAlikeRatio = 0.6
+	// Below maxTinyRatio, the short updates changed almost nothing. The threshold is generous, because even a
+	// tiny move of a small object changes many of its pixels.
+	maxTinyRatio = 0.3
 )
 
-// Sight is what can be seen of a paused game.
+// Sight is a snapshot of a paused game: its picture and its watches.
 type Sight struct {
 	Tick    int64
 	Picture *image.RGBA // It may be nil.
 	Watches map[string]float64
 }
 
-// Round is four sights of a game: at the start, after updates with its own step, after as many short ones, and after none.
+// Round has the four snapshots of one test: at the start, after the normal updates, after the short updates, and
+// after the rest.
 type Round struct{ Start, Own, Short, Rest Sight }
 
-// UnseenSpeed is for a game that cannot be tested, for a reason.
+// UnseenSpeed returns the Unknown verdict. why completes the sentence "It is not known ..., because".
 func UnseenSpeed(why string) Speed {
 	return Speed{Verdict: Unknown, Text: "It is not known whether the game's speed changes with the update rate, because " + why + "."}
 }
 
-// NothingMoved is the speed of a game that stood still.
+// NothingMoved is the verdict for a game in which nothing moved during the test.
 var NothingMoved = UnseenSpeed("nothing moved steadily in its picture or its watches. Try again while something moves")
 
-// gauge is one thing in a sight that updates can change.
+// gauge measures how much the picture, or one watch, changed between two snapshots.
 type gauge struct {
 	name   string
 	change func(before, after Sight) float64
 }
 
-// gaugesOf leaves out what changes with no update, and so follows the clock.
+// gaugesOf returns a gauge for the picture and for each watch. It ignores the watches and the parts of the
+// picture that changed while no update ran, because real time drives those.
 func gaugesOf(rounds []Round) []gauge {
 	timed := map[image.Point]bool{}
 	for _, r := range rounds {
 		for cell := range cellChanges(r.Short.Picture, r.Rest.Picture) {
-			// A text that has changed there may reach into the next cells when it changes again.
+			// Ignore the eight neighbouring cells too. A text such as an fps counter can grow into them when it
+			// next changes.
 			for near := range 9 {
 				timed[cell.Add(image.Pt(near%3-1, near/3-1))] = true
 			}
@@ -81,10 +91,11 @@ func gaugesOf(rounds []Round) []gauge {
 	return gauges
 }
 
-// cellSize is that of a JPEG's blocks of colour, so a change in one cell leaves the others as they were.
+// cellSize is the size of a JPEG colour block, in pixels. A change in one block causes no compression noise in
+// the others.
 const cellSize = 16
 
-// cellChanges has the sum of the differences in each cell that has any.
+// cellChanges returns the total pixel difference in each cell that changed.
 func cellChanges(before, after *image.RGBA) map[image.Point]float64 {
 	changes := map[image.Point]float64{}
 	if before == nil || after == nil || before.Rect != after.Rect {
@@ -100,7 +111,7 @@ func cellChanges(before, after *image.RGBA) map[image.Point]float64 {
 	return changes
 }
 
-// SpeedIn judges the rounds.
+// SpeedIn decides from the rounds whether the game's speed changes with the update rate.
 func SpeedIn(rounds []Round) Speed {
 	var scaled, counted []string
 	for _, g := range gaugesOf(rounds) {
@@ -109,15 +120,15 @@ func SpeedIn(rounds []Round) Speed {
 		}
 		var alike, tiny int
 		for _, r := range rounds {
-			// With no change in the own updates this is not a number, or is infinite, and so counts for neither.
+			// If the normal updates changed nothing, this ratio is NaN or infinite, and neither branch below counts it.
 			share := inUpdate(r.Own, r.Short) / inUpdate(r.Start, r.Own)
-			if share >= leastAlike && share <= 1/leastAlike {
+			if share >= minAlikeRatio && share <= 1/minAlikeRatio {
 				alike++
-			} else if math.Abs(share) < mostTiny {
+			} else if math.Abs(share) < maxTinyRatio {
 				tiny++
 			}
 		}
-		// One round may have a bounce in it. But a game passes only on all of them.
+		// A majority of rounds is enough to fail, because a bounce can spoil one round. Passing needs every round.
 		if 2*alike > len(rounds) {
 			counted = append(counted, g.name)
 		} else if tiny == len(rounds) {

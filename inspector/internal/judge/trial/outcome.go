@@ -14,33 +14,38 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/base/stats"
 )
 
-// An outcome is how far a number goes one way: a jump's top, or where a bullet stops.
+// An outcome is the furthest value that a number reaches in one direction, such as the top of a jump or where a
+// bullet stops. It "holds" at a rate if it is within the tolerance of its value at the highest rate.
 //
-// Things that collide end up elsewhere after any small change, and that is no fault of a
-// step. So an outcome counts only if the finest rates agree on it, and if the others leave it in
-// one of the two ways that a step can cause. An integrator's error grows steadily with the step.
-// A bullet that passes a wall, or a spring that blows up, is far off at some of the coarse rates, and not at all at the rest.
+// Colliding objects end up in different places after any small change. That is chance, and not a fault of the
+// step. So an outcome counts only if the highest rates agree on it, and the lower rates differ in one of two
+// ways:
+//
+//   - Steady error. An integrator's error grows steadily as the step gets longer.
+//   - A break. A bullet passes through a wall, or a spring blows up. The outcome is far off at some low rates,
+//     and correct at all the others.
 
 const (
-	// settledRuns is how many of the finest rates must agree.
+	// settledRuns is how many of the highest rates must agree on an outcome.
 	settledRuns = 3
-	// steadyTau is the rank correlation from which an error grows steadily. Chance gives it to one number in 100,000, at 16 rates.
+	// An error grows steadily if its rank correlation with the rate (Kendall's tau) is at least steadyTau. With
+	// 16 rates, one random number in 100,000 reaches this by chance.
 	steadyTau = 0.75
-	// farOff is how many times as large as any other a break's errors are.
+	// In a break, every failing rate's error is over farOff times the largest error at a passing rate.
 	farOff = 3
-	// mostFalseBreaks lets chance order one number's failures as a break in one game of a hundred.
-	mostFalseBreaks = 0.01
-	// leastTold is the error from which an outcome that holds at every rate is still worth a sentence.
-	leastTold = 0.01
-	// mostOfKind is how many steady errors are told, and how many breaks. More would bury the answer.
-	mostOfKind = 2
+	// maxFalseBreakOdds is the accepted risk of mistaking random failures for a break: one game in a hundred.
+	maxFalseBreakOdds = 0.01
+	// An outcome that holds at every rate is still reported if its error reaches minReportedError.
+	minReportedError = 0.01
+	// At most maxPerKind steady errors are reported, and as many breaks. More would bury the answer.
+	maxPerKind = 2
 )
 
-// Outcome is one that depends on the step. Its JSON is a promise to users.
+// Outcome is an outcome that changes with the update rate. Users depend on its JSON, so keep that stable.
 type Outcome struct {
 	Name string `json:"name"`
 	Text string `json:"text"`
-	// FromHz is the lowest rate from which it holds at every higher one.
+	// The outcome holds at FromHz and at every higher rate.
 	FromHz float64 `json:"from_hz"`
 	Points []Point `json:"by_rate"`
 
@@ -53,57 +58,58 @@ type Outcome struct {
 // Point is an outcome at one rate.
 type Point struct {
 	Hz float64 `json:"rate_hz"`
-	// Percent is how much further the number goes than at the finest rate, as a share of its whole way there.
+	// Percent is how much further the number goes than at the reference rate, as a percentage of its range there.
 	Percent float64 `json:"change_percent"`
 	Holds   bool    `json:"holds"`
 
-	// excess is the part of the change that one step's move does not explain, as a share.
+	// excess is the change beyond what the number moves in one step and one frame, as a fraction of its range.
 	excess float64
 }
 
-// comparison is what the channels show together.
+// comparison is the result of comparing all channels across the rates.
 type comparison struct {
 	outcomes []Outcome
-	// unsettled counts the channels that change by chance.
+	// unsettled counts the channels that differ between rates only by chance.
 	unsettled int
-	// doubtful is the largest of their changes that looks like a break. It is nil if none does.
+	// doubtful is the largest change in an unsettled channel that looks like a break. It is nil if there is none.
 	doubtful *Outcome
 }
 
-func (c *comparison) doubt(o Outcome) {
+func (c *comparison) noteDoubtful(o Outcome) {
 	if c.doubtful == nil || o.worst > c.doubtful.worst {
 		c.doubtful = &o
 	}
 }
 
-// chance is what it does to some numbers, as the finest rates show.
-type chance struct {
-	count   int // So many outcomes differ there.
+// randomSpread says how much some outcomes vary by chance. It is measured at the highest rates, which should agree.
+type randomSpread struct {
+	count   int // This many outcomes differ among the highest rates.
 	largest float64
 }
 
-// chancesByName goes by the line that draws, as what one line draws is likely of one kind.
-func chancesByName(channels []channel, tolerance float64) map[string]chance {
-	chances := map[string]chance{}
+// randomSpreadByName groups the channels by name, which includes the source line that draws them. Objects that
+// are drawn by the same line probably behave alike.
+func randomSpreadByName(channels []channel, tolerance float64) map[string]randomSpread {
+	spreads := map[string]randomSpread{}
 	for _, c := range channels {
 		for side := range sides {
 			points := c.points(side, tolerance)
-			if len(points) < leastRuns || isSettled(points) {
+			if len(points) < minRuns || isSettled(points) {
 				continue
 			}
-			seen := chances[c.name]
+			seen := spreads[c.name]
 			seen.count++
 			for _, p := range points[len(points)-settledRuns:] {
 				seen.largest = max(seen.largest, math.Abs(p.excess))
 			}
-			chances[c.name] = seen
+			spreads[c.name] = seen
 		}
 	}
-	return chances
+	return spreads
 }
 
 func compareOutcomes(channels []channel, tolerance float64) (found comparison) {
-	chances := chancesByName(channels, tolerance)
+	spreads := randomSpreadByName(channels, tolerance)
 	var outcomes []Outcome
 	for _, c := range channels {
 		isUnsettled := false
@@ -115,11 +121,11 @@ func compareOutcomes(channels []channel, tolerance float64) (found comparison) {
 				isUnsettled = isUnsettled || slices.ContainsFunc(points, fails)
 			case growsSteadily(points, tolerance):
 				outcomes = append(outcomes, c.outcome(side, withoutStrayFailures(points), tolerance))
-			case isBreak && broken.isBeyond(chances[c.name]):
+			case isBreak && broken.isBeyond(spreads[c.name]):
 				outcomes = append(outcomes, c.brokenOutcome(side, points, tolerance))
 			case isBreak:
 				isUnsettled = true
-				found.doubt(c.outcome(side, points, tolerance))
+				found.noteDoubtful(c.outcome(side, points, tolerance))
 			default:
 				isUnsettled = isUnsettled || slices.ContainsFunc(points, fails)
 			}
@@ -128,11 +134,11 @@ func compareOutcomes(channels []channel, tolerance float64) (found comparison) {
 			found.unsettled++
 		}
 	}
-	found.outcomes = mostTelling(outcomes)
+	found.outcomes = outcomesToReport(outcomes)
 	return found
 }
 
-// highestFailure is 0 if the outcome holds at every rate.
+// highestFailure returns the highest rate at which the outcome fails, or 0 if it holds at every rate.
 func (o Outcome) highestFailure() (hz float64) {
 	for _, p := range o.Points {
 		if !p.Holds {
@@ -145,34 +151,37 @@ func (o Outcome) highestFailure() (hz float64) {
 // byNeed puts first the outcome that needs the highest rate.
 func byNeed(a, b Outcome) int { return cmp.Compare(b.FromHz, a.FromHz) }
 
-// mostTelling keeps those of each kind that need the highest rates, and one for each thing.
-func mostTelling(outcomes []Outcome) []Outcome {
-	// Among equals, a watch or a text stays before what is drawn, as its name says more.
+// outcomesToReport picks the steady errors and the breaks that need the highest rates. It keeps at most one of
+// each kind for an object.
+func outcomesToReport(outcomes []Outcome) []Outcome {
+	// The sort is stable, so in a tie a watch or a text stays ahead of a drawn number. Its name is more useful
+	// to the user.
 	slices.SortStableFunc(outcomes, byNeed)
 	holdsAtAll := func(o Outcome) bool { return o.highestFailure() == 0 }
 	if len(outcomes) > 0 && !holdsAtAll(outcomes[0]) {
 		outcomes = slices.DeleteFunc(outcomes, holdsAtAll)
 	}
-	told := []Outcome{}
+	reported := []Outcome{}
 	countOfKind := map[bool]int{}
 	for _, o := range outcomes {
-		same := slices.IndexFunc(told, func(other Outcome) bool {
+		same := slices.IndexFunc(reported, func(other Outcome) bool {
 			return other.isBreak == o.isBreak && (other.of.name == o.of.name || other.movesAs(o))
 		})
 		switch {
-		case same < 0 && countOfKind[o.isBreak] < mostOfKind:
+		case same < 0 && countOfKind[o.isBreak] < maxPerKind:
 			countOfKind[o.isBreak]++
-			told = append(told, o)
-		case same >= 0 && told[same].of.name == o.of.name && told[same].FromHz == o.FromHz && told[same].worst < o.worst:
-			told[same] = o
+			reported = append(reported, o)
+		case same >= 0 && reported[same].of.name == o.of.name && reported[same].FromHz == o.FromHz && reported[same].worst < o.worst:
+			reported[same] = o
 		}
 	}
-	return told
+	return reported
 }
 
-// movesAs reports whether two outcomes are likely of one thing, as a watch and what is drawn from it are.
+// movesAs reports whether two outcomes change alike at every rate. They then probably belong to the same object,
+// such as a watch and the sprite that is drawn from it.
 func (o Outcome) movesAs(other Outcome) bool {
-	const samePercent = 0.5 // Rounding to pixels makes less.
+	const samePercent = 0.5 // Rounding to whole pixels causes a smaller difference than this.
 	return slices.EqualFunc(o.Points, other.Points, func(a, b Point) bool { return math.Abs(a.Percent-b.Percent) < samePercent })
 }
 
@@ -180,7 +189,8 @@ func fails(p Point) bool { return !p.Holds }
 
 func (c channel) reference() path { return c.paths[len(c.paths)-1] }
 
-// scale is the number's whole way at the finest rate. If it stays still there, it is its longest way at any.
+// scale returns the number's range at the reference rate. If the number does not move there, it returns the
+// largest range at any rate.
 func (c channel) scale() float64 {
 	if c.isVisible(c.reference()) {
 		return c.reference().width()
@@ -200,7 +210,7 @@ func (c channel) points(side int, tolerance float64) (points []Point) {
 func (c channel) pointOf(p path, side int, tolerance float64) Point {
 	reference, scale := c.reference().ends[side], c.scale()
 	change := p.ends[side].reach - reference.reach
-	// A thing that turns at speed is seen up to a step and a frame from where it turns.
+	// The true turning point can fall between two samples. Allow for the distance moved in one step and one frame.
 	unseen := reference.speed * (1/p.hz + 1.0/displayHz)
 	excess := math.Copysign(max(math.Abs(change)-unseen, 0), change) / scale
 	return Point{Hz: p.hz, Percent: stats.Thousandths(100 * change / scale), Holds: math.Abs(excess) <= tolerance, excess: excess}
@@ -213,22 +223,23 @@ func (c channel) brokenOutcome(side int, points []Point, tolerance float64) Outc
 }
 
 func isSettled(points []Point) bool {
-	return len(points) >= leastRuns && !slices.ContainsFunc(points[len(points)-settledRuns:], fails)
+	return len(points) >= minRuns && !slices.ContainsFunc(points[len(points)-settledRuns:], fails)
 }
 
 func growsSteadily(points []Point, tolerance float64) bool {
 	var rates, changes []float64
 	for i, p := range points {
 		if i > 0 && math.Abs(p.excess) > math.Abs(points[i-1].excess)+tolerance {
-			return false // An integrator does not do so much worse with a finer step.
+			return false // An integrator's error would not grow this much with a shorter step.
 		}
 		rates = append(rates, p.Hz)
 		changes = append(changes, p.Percent)
 	}
-	return math.Abs(points[0].excess) >= leastTold && math.Abs(stat.Kendall(rates, changes, nil)) >= steadyTau
+	return math.Abs(points[0].excess) >= minReportedError && math.Abs(stat.Kendall(rates, changes, nil)) >= steadyTau
 }
 
-// withoutStrayFailures is for an error that grows steadily. Past the first rate that holds, what just fails is noise.
+// withoutStrayFailures marks every rate above the first passing rate as passing. Use it only for a steady error,
+// where a later narrow failure is noise.
 func withoutStrayFailures(points []Point) []Point {
 	for i := 1; i < len(points); i++ {
 		points[i].Holds = points[i].Holds || points[i-1].Holds
@@ -236,22 +247,23 @@ func withoutStrayFailures(points []Point) []Point {
 	return points
 }
 
-// breakdown is a run of failures at the coarse rates.
+// breakdown describes the failures of an outcome that may be a break.
 type breakdown struct {
-	size float64 // This is the median failure.
-	// odds is the chance that as many failures, put anywhere, would all be at such coarse rates.
+	size float64 // This is the median error at the failing rates.
+	// odds is the probability that the same number of failures, at random rates, would all land on rates this low.
 	odds float64
 }
 
-// isBeyond reports whether it is far larger than chance makes them, or better ordered.
-func (b breakdown) isBeyond(c chance) bool {
-	return b.size > farOff*c.largest || b.odds*float64(c.count) < mostFalseBreaks
+// isBeyond reports whether chance cannot explain the failures. Either they are far larger than the random
+// spread, or they are too neatly grouped at the low rates.
+func (b breakdown) isBeyond(c randomSpread) bool {
+	return b.size > farOff*c.largest || b.odds*float64(c.count) < maxFalseBreakOdds
 }
 
 func breakIn(points []Point) (breakdown, bool) {
 	var failures []float64
 	var noise float64
-	coarse := 0 // So many rates are no finer than the last that fails.
+	coarse := 0 // This counts the rates up to and including the highest that fails.
 	for i, p := range points {
 		if p.Holds {
 			noise = max(noise, math.Abs(p.excess))
@@ -274,7 +286,7 @@ func breakIn(points []Point) (breakdown, bool) {
 }
 
 func (c channel) outcome(side int, points []Point, tolerance float64) Outcome {
-	first := 0 // It holds from this point on.
+	first := 0 // The outcome holds from this index on.
 	o := Outcome{Points: points, of: c, side: side}
 	for i, p := range points {
 		o.worst = max(o.worst, math.Abs(p.Percent))
@@ -284,7 +296,7 @@ func (c channel) outcome(side int, points []Point, tolerance float64) Outcome {
 	}
 	o.FromHz = points[first].Hz
 	end := c.reference().ends[side]
-	// A jump slows down towards its top, where a bounce turns at full speed.
+	// A jump slows down near its peak, but a bounce turns at full speed.
 	isPeak := end.comesBack && end.speed < c.reference().usualSpeed/farOff
 	o.Name = "the distance reached by " + c.name
 	if isPeak {
@@ -310,7 +322,7 @@ func (c channel) outcome(side int, points []Point, tolerance float64) Outcome {
 }
 
 func (c channel) describeChange(percent float64, isPeak bool) string {
-	const blownUp = 1e5 // A thousand times as far is off any screen.
+	const blownUp = 1e5 // The unit is percent. A thousand times as far is off any screen.
 	less, more := "shorter", "longer"
 	if isPeak {
 		less, more = "lower", "higher"
@@ -328,7 +340,8 @@ func (c channel) describeChange(percent float64, isPeak bool) string {
 	return "is " + percentText(-percent) + " " + less
 }
 
-// percentText has a decimal near the usual tolerance, so that what holds and what fails read apart.
+// percentText formats a percentage. Near the default tolerance it adds a decimal, so that a passing 4.8% and a
+// failing 5.3% do not both print as 5%.
 func percentText(percent float64) string {
 	if percent < 2*DefaultTolerance {
 		return readable.Rounded(percent, 1) + "%"

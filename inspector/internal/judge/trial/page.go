@@ -16,41 +16,45 @@ import (
 )
 
 const (
-	// displayHz sees a fast thing turn. A frame then has at most four updates, which a loop's limit on those allows.
+	// displayHz is the refresh rate of the simulated display. It is high enough to catch the turning point of a
+	// fast object. Even at 960 Hz, a frame then has only four updates, which is within a loop's limit on updates
+	// per frame.
 	displayHz = 240
 	// DefaultDuration is how long a page is watched after its last input. A jump has landed by then.
 	DefaultDuration = 3 * time.Second
-	// longestWatch bounds the time and the memory of sixteen runs.
+	// longestWatch caps the length of one run. A trial has sixteen runs, so this limits its time and memory.
 	longestWatch = 20 * time.Second
-	// beforeInput is watched too, so that a thing is seen at rest before it moves.
+	// Recording starts beforeInput ahead of the first input, so that objects are seen at rest before they move.
 	beforeInput = time.Second
-	// warmUp is left out of the costs, as the browser has not yet compiled the page's code.
+	// The first warmUp seconds are left out of the costs, because the browser is still compiling the page's code.
 	warmUp = 0.5
-	// leastRuns are enough to tell a trend in the coarse rates, and another in the fine ones.
-	leastRuns = 6
+	// minRuns is the fewest runs to compare. It is enough to fit one trend to the low rates and another to the
+	// high rates.
+	minRuns = 6
 )
 
 var (
-	// finestRates stand for the exact answer. They are close, so what differs among them does so by chance.
-	finestRates = []float64{720, 840, 960}
-	// trendRates are played even if the user lists few rates, to see whether the speed follows the step.
+	// referenceRates are so high that their results count as exact. They are also close together, so any
+	// difference among them is due to chance.
+	referenceRates = []float64{720, 840, 960}
+	// trendRates are always played, even if the user lists few rates. The speed test needs a wide range of rates.
 	trendRates = []float64{30, 60, 120, 240}
 )
 
-// PageOptions is how to play a page.
+// PageOptions configures a trial of a page.
 type PageOptions struct {
-	// Script is nil if the page is to be explored.
+	// Script is the input to play. If it is nil, the page is explored to find an input.
 	Script probe.Script
-	// Duration is how long it is watched after the script's end.
+	// Duration is how long each run continues after the script ends.
 	Duration time.Duration
 	Rates    []float64
-	// Tolerance is how far an outcome may move, in percent.
+	// Tolerance is how much an outcome may change, in percent.
 	Tolerance float64
-	// Progress hears of each run before it is played. It may be nil.
+	// Progress is called before each run. It may be nil.
 	Progress func(done, total int, doing string)
 }
 
-// run is a page's play at one rate.
+// run is the recording of a page at one update rate.
 type run struct {
 	probe.Trace
 	hz float64
@@ -63,8 +67,8 @@ type pageTrial struct {
 	trial  Trial
 }
 
-// Page plays the same input at each rate. For a page that does not take our step,
-// the trial has one rate of 0 Hz, with the costs if the page tells those.
+// Page plays the same input at each rate. If the page does not call loopscope.step, its rate cannot be changed.
+// The trial then has a single rate of 0 Hz, with the update costs if the page reports them.
 func Page(ctx context.Context, player probe.Player, o PageOptions) (*Trial, error) {
 	p := &pageTrial{PageOptions: o, player: player, trial: Trial{Notes: []string{}}}
 	p.planFor(o.Script)
@@ -110,7 +114,7 @@ func (p *pageTrial) planFor(script probe.Script) {
 
 // explore finds an input, and plays it at the page's own rate.
 func (p *pageTrial) explore(ctx context.Context) (run, error) {
-	found, err := explore.Explore(ctx, p.player, explore.Options{Now: time.Now, OnPlay: func() { p.tell(0, "exploring") }})
+	found, err := explore.Explore(ctx, p.player, explore.Options{Now: time.Now, OnPlay: func() { p.reportProgress(0, "exploring") }})
 	if err != nil {
 		return run{}, err
 	}
@@ -121,16 +125,16 @@ func (p *pageTrial) explore(ctx context.Context) (run, error) {
 }
 
 func (p *pageTrial) rates() []float64 {
-	return WithOwn(slices.Concat(p.Rates, trendRates, finestRates), p.trial.OwnHz)
+	return WithOwn(slices.Concat(p.Rates, trendRates, referenceRates), p.trial.OwnHz)
 }
 
-func (p *pageTrial) tell(done int, doing string) {
+func (p *pageTrial) reportProgress(done int, doing string) {
 	if p.Progress != nil {
 		p.Progress(done, len(p.rates()), doing)
 	}
 }
 
-// play keeps the page's own step for a rate of 0.
+// play runs the page once at a rate. A rate of 0 leaves the page's own step unchanged.
 func (p *pageTrial) play(ctx context.Context, done int, hz float64) (run, error) {
 	return p.playPlan(ctx, p.plan, done, hz)
 }
@@ -142,7 +146,7 @@ func (p *pageTrial) playPlan(ctx context.Context, plan probe.Plan, done int, hz 
 		plan.Trial.Step = 1 / hz
 		doing = readable.Hertz(hz)
 	}
-	p.tell(done, doing)
+	p.reportProgress(done, doing)
 	trace, err := p.player.Play(ctx, plan)
 	if err == nil {
 		err = trace.Untimed
@@ -164,16 +168,18 @@ func (p *pageTrial) playEachRate(ctx context.Context) (runs []run, err error) {
 			runs = append(runs, played)
 		}
 		p.trial.Rates = append(p.trial.Rates, rate)
-		// The drawing counts for little beside updates that take so long.
+		// Stop once the updates alone fill a core. The work at the lowest rate is mostly drawing, so it is subtracted.
 		takesACore := err == nil && played.workShare()-runs[0].workShare() >= 1
-		if takesACore && len(runs) >= leastRuns && hz >= p.trial.OwnHz {
+		if takesACore && len(runs) >= minRuns && hz >= p.trial.OwnHz {
 			break
 		}
 	}
 	return runs, nil
 }
 
-// playSlowed plays as many frames on a 60 Hz display, with the input in the same ones. The run is empty if the game cannot finish it.
+// playSlowed replays the page at its own rate on a 60 Hz display. The run has the same number of frames as the
+// others, and each input arrives in the same frame. A loop with no accumulator then draws exactly the same
+// frames, which speedOf detects. The run is empty if the game fails before the end.
 func (p *pageTrial) playSlowed(ctx context.Context) (run, error) {
 	const slowing = displayHz / probe.ReferenceRate
 	plan := p.plan
@@ -191,19 +197,19 @@ func (p *pageTrial) playSlowed(ctx context.Context) (run, error) {
 	return slowed, err
 }
 
-// isGamesFault reports whether a run ended as the page threw, hung or crashed.
+// isGamesFault reports whether a run failed because the page threw an exception, hung or crashed.
 func isGamesFault(ctx context.Context, err error) bool {
 	_, isUndecided := errors.AsType[probe.Undecided](err)
 	return isUndecided && ctx.Err() == nil
 }
 
-// warmRows returns the rows between which costs are measured.
+// warmRows returns the first and last frames to measure costs from. It skips the warm-up.
 func (r run) warmRows() (first, last int) {
 	first, _ = slices.BinarySearch(r.Times, warmUp)
 	return first, len(r.Times) - 1
 }
 
-// workShare is the share of a core that the page's callbacks take, on the trial's display.
+// workShare returns the fraction of a core that the page's callbacks use at displayHz.
 func (r run) workShare() float64 {
 	first, last := r.warmRows()
 	if last <= first {
@@ -213,17 +219,18 @@ func (r run) workShare() float64 {
 	return (totals[last].WorkMS - totals[first].WorkMS) / 1000 / (r.Times[last] - r.Times[first])
 }
 
-// mostUpdatesInFrame is a second's worth at the finest rate. A frame that claims more adds no more.
-const mostUpdatesInFrame = 1000
+// maxUpdatesPerFrame is about one second of updates at the highest rate. If a frame reports more, the rest are ignored.
+const maxUpdatesPerFrame = 1000
 
-// costs is nil unless the page calls loopscope.updates. The updates of one frame are taken to cost the same.
+// costs returns the time of each update, or nil if the page does not call loopscope.updates. The updates in one
+// frame are assumed to cost the same.
 func (r run) costs() (costs []time.Duration) {
 	first, last := r.warmRows()
 	totals := r.Trial.Totals
 	for i := first + 1; i <= last; i++ {
 		updates := totals[i].Updates - totals[i-1].Updates
-		for range min(updates, mostUpdatesInFrame) {
-			// The timer is too coarse for a cheap update, and a cost of 0 would pass for an unknown one.
+		for range min(updates, maxUpdatesPerFrame) {
+			// The browser's timer can measure a cheap update as 0. Use at least 1 ns, because 0 means "unknown".
 			costs = append(costs, max(durationOf(totals[i].UpdateMS-totals[i-1].UpdateMS)/time.Duration(updates), 1))
 		}
 	}
@@ -243,7 +250,8 @@ func (r run) render() time.Duration {
 	return durationOf(quantile.Median(times))
 }
 
-// durationOf keeps a time that a page has told within bounds.
+// durationOf converts a time that the page reported. It clamps the time to between 0 and 1 s, because a page can
+// report anything.
 func durationOf(ms float64) time.Duration { return time.Duration(min(max(ms, 0), 1000) * 1e6) }
 
 func (p *pageTrial) measureCosts(runs []run) {
@@ -262,14 +270,16 @@ func (p *pageTrial) measureCosts(runs []run) {
 	p.trial.Notes = append(p.trial.Notes, "The costs are the time that the page's scripts took in a headless browser on this machine. They do not include the browser's painting.")
 }
 
-// estimateCosts is for a page that does not mark its updates. Its frames' work grows with the rate, and the slope of that is an update's cost.
+// estimateCosts estimates the cost of an update for a page that does not call loopscope.updates. It fits a
+// straight line to CPU use against update rate. The slope is the cost of one update, and the intercept is the
+// cost of drawing.
 func (p *pageTrial) estimateCosts(runs []run) func(run) []time.Duration {
 	var rates, shares []float64
 	for _, r := range runs {
 		rates = append(rates, r.hz)
 		shares = append(shares, r.workShare())
 	}
-	if len(runs) < leastRuns {
+	if len(runs) < minRuns {
 		return func(run) []time.Duration { return nil }
 	}
 	drawing, perUpdate := stat.LinearRegression(rates, shares, nil, false)
@@ -280,7 +290,7 @@ func (p *pageTrial) estimateCosts(runs []run) func(run) []time.Duration {
 	return func(run) []time.Duration { return []time.Duration{cost} }
 }
 
-// These are the lines that a page adds to take our step, and to have its updates timed.
+// A page adds StepLine to let loopscope set its step, and UpdatesLine to have its updates timed.
 const (
 	StepLine    = "const step = window.loopscope?.step(1 / 60) ?? 1 / 60;"
 	UpdatesLine = "const runUpdate = window.loopscope?.updates(update) ?? update;"
@@ -290,7 +300,7 @@ func (p *pageTrial) compare(channels []channel, runs []run, slowed run) {
 	t := &p.trial
 	t.Outcomes = []Outcome{}
 	own := slices.IndexFunc(runs, func(r run) bool { return r.hz == t.OwnHz })
-	if len(runs) < leastRuns || own < 0 {
+	if len(runs) < minRuns || own < 0 {
 		t.Speed = Speed{Verdict: Unknown, Text: "The game ran at too few rates to show whether its speed changes with the update rate."}
 		return
 	}

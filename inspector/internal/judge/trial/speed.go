@@ -9,19 +9,22 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 )
 
-// A step that is too coarse changes a figure at the coarse rates, and less and less at the
-// fine ones. Code that ignores the step keeps on changing it, as a power of the rate.
+// This file tells two causes of change apart. A step that is too long changes a speed at the low rates, but the
+// error fades at the high rates. Code that ignores the step, such as "x += 2", keeps changing the speed at every
+// rate. The speed is then proportional to a power of the rate.
 
 const (
-	// leastPower is over halfway from no change to being in proportion to the rate.
-	leastPower = 0.6
-	// smoothMoves is how many of its moves a path must be wide. What trembles in place is narrower.
-	smoothMoves = 5
+	// minPower is the smallest exponent that counts as depending on the rate. An exponent of 0 means no change,
+	// and 1 means proportional to the rate, so this is just over halfway.
+	minPower = 0.6
+	// A number is travelling if its range is at least minMovesAcross times its typical move. A number that
+	// jitters in place has a smaller range.
+	minMovesAcross = 5
 )
 
 const speedHeadline = "The game's speed changes with the update rate. "
 
-// trend is a figure at each rate at which it is known, as logarithms.
+// trend holds a measurement at each rate. Both are logarithms, so the slope is the exponent of a power law.
 type trend struct{ rates, values []float64 }
 
 func trendOf(paths []path, figure func(path) float64) (t trend) {
@@ -34,7 +37,7 @@ func trendOf(paths []path, figure func(path) float64) (t trend) {
 	return t
 }
 
-// slope is the median over all pairs of points, which one odd run does not move.
+// slope returns the median slope over all pairs of points (the Theil-Sen estimator), so one outlier cannot change it.
 func (t trend) slope(from, to int) float64 {
 	var slopes []float64
 	for i := from; i < to; i++ {
@@ -45,16 +48,17 @@ func (t trend) slope(from, to int) float64 {
 	return quantile.Median(slopes)
 }
 
-// power returns 0 unless the figure follows the rate among the coarse rates, the middle ones, the fine ones and the very finest.
+// power returns the exponent by which the measurement depends on the rate. It returns 0 unless the dependence
+// shows in all four parts of the range: the low, middle, high and very highest rates.
 func (t trend) power() float64 {
 	n := len(t.rates)
-	if n < leastRuns {
+	if n < minRuns {
 		return 0
 	}
 	// The parts overlap, so that each has enough points.
 	half := (n + 1) / 2
 	slopes := []float64{t.slope(0, half), t.slope((n-half)/2, (n+half)/2), t.slope(n-half, n), t.slope(n-settledRuns-1, n)}
-	if slices.Min(slopes) < leastPower && slices.Max(slopes) > -leastPower {
+	if slices.Min(slopes) < minPower && slices.Max(slopes) > -minPower {
 		return 0
 	}
 	return t.slope(0, n)
@@ -67,7 +71,7 @@ func (c channel) isMoving(ownHz float64) bool {
 		return false
 	}
 	p := c.paths[own]
-	return c.isVisible(p) && p.usualSpeed > 0 && p.width() >= smoothMoves*p.usualMove
+	return c.isVisible(p) && p.usualSpeed > 0 && p.width() >= minMovesAcross*p.usualMove
 }
 
 func (c channel) speedTrend() trend {
@@ -76,31 +80,35 @@ func (c channel) speedTrend() trend {
 
 // speedFault is a way in which code can ignore the step.
 type speedFault struct {
-	// power is how the channel's figure follows the rate, or 0 if it does not have the fault.
+	// power returns the exponent by which the channel depends on the rate, or 0 if the channel does not have this fault.
 	power func(channel) float64
-	// leastShare is of the moving numbers. What a collision throws also slows down as the step shrinks, but only a few things are thrown.
-	leastShare   float64
+	// The fault is reported only if more than minShare of the moving numbers have it. This excuses objects that
+	// a collision pushes away: they also slow down as the step shrinks, but there are few of them.
+	minShare     float64
 	adverb, cure string
 }
 
 var speedFaults = []speedFault{
 	{power: func(c channel) float64 { return max(c.speedTrend().power(), 0) }, adverb: "fast", cure: scaleByStep + "."},
-	{power: func(c channel) float64 { return min(c.speedTrend().power(), 0) }, leastShare: 0.5, adverb: "fast", cure: lookForCounts},
+	{power: func(c channel) float64 { return min(c.speedTrend().power(), 0) }, minShare: 0.5, adverb: "fast", cure: lookForCounts},
 	{power: powerOfSlide, adverb: "far", cure: lookForCounts},
 }
 
-// powerOfSlide is for a thing that sets off as fast at any rate, and stops in as many updates. It then goes half as far at twice the rate.
+// powerOfSlide detects friction that is applied once per update, such as "speed *= 0.94". The object starts at
+// the same speed at every rate, and stops after the same number of updates. So it slides half as far at twice
+// the rate.
 func powerOfSlide(c channel) float64 {
-	const slack = 1 - leastPower
+	const slack = 1 - minPower
 	speeds := trendOf(c.paths, func(p path) float64 { return p.topSpeed })
 	power := trendOf(c.paths, path.width).power()
-	if len(speeds.rates) < len(c.paths) || math.Abs(speeds.slope(0, len(speeds.rates))) > leastPower || math.Abs(power+1) > slack {
+	if len(speeds.rates) < len(c.paths) || math.Abs(speeds.slope(0, len(speeds.rates))) > minPower || math.Abs(power+1) > slack {
 		return 0
 	}
 	return power
 }
 
-// followsFrames reports whether the number has the same value in each frame of two runs, from their change of display on.
+// followsFrames reports whether the number has the same value, frame by frame, in two runs. It compares the
+// frames from time 0, when the simulated display takes over.
 func (c channel) followsFrames(a, b run) bool {
 	fromChange := func(r run) []float64 {
 		first, _ := slices.BinarySearch(r.Times, 0)
@@ -113,7 +121,8 @@ func (c channel) followsFrames(a, b run) bool {
 	return frames > 0 && slices.EqualFunc(first[:frames], second[:frames], isSame)
 }
 
-// speedOf takes two runs with the game's own step. The second is on a slower display, and has its input as much later.
+// speedOf decides whether a page's speed changes with the update rate. own and slowed are both runs at the
+// game's own rate. slowed is from playSlowed, and reveals a loop that has no accumulator.
 func speedOf(channels []channel, ownHz float64, own, slowed run) Speed {
 	moving := slices.DeleteFunc(slices.Clone(channels), func(c channel) bool { return !c.isMoving(ownHz) })
 	if len(moving) == 0 {
@@ -125,7 +134,7 @@ func speedOf(channels []channel, ownHz float64, own, slowed run) Speed {
 	}
 	for _, fault := range speedFaults {
 		faulty := slices.DeleteFunc(slices.Clone(moving), func(c channel) bool { return fault.power(c) == 0 })
-		if float64(len(faulty)) <= fault.leastShare*float64(len(moving)) {
+		if float64(len(faulty)) <= fault.minShare*float64(len(moving)) {
 			continue
 		}
 		ratio := math.Pow(2, fault.power(faulty[0]))

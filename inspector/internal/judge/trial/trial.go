@@ -1,6 +1,17 @@
-// Package trial tries update rates on a game itself. It finds what an update costs
-// at each, whether the game's speed follows the step, and for a page how its outcomes
-// move. Start at page.go, or for a running game at live.go. It knows no browser or process.
+// Package trial runs a real game at several update rates. It measures what an update costs at each rate, and
+// tests whether the game's speed changes with the rate. For a browser game (a page), it also compares outcomes,
+// such as the height of a jump. The caller starts the browser or the process.
+//
+// There are two kinds of trial:
+//
+//   - For a page, Page replays the same input at each rate, with one probe.Plan for each run. channel.go
+//     summarises how each of the game's numbers moved. speed.go and outcome.go compare those summaries across
+//     the rates. confirm.go replays the lowest passing rate, in case it passed by luck.
+//   - For a running game, session/livetrial.go pauses the game, steps it and changes its step. SpeedIn, in
+//     live.go, judges what was seen. The command "tune -- COMMAND" uses a session for this too.
+//
+// tune.Options.UseTrial then gives the search the costs at each rate, and rules out the rates at which the game
+// misbehaved.
 package trial
 
 import (
@@ -13,51 +24,53 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/base/stats"
 )
 
-// Rates are those that are tried unless the user lists others. Each takes a run of the game, so they are fewer than a model's.
+// Rates are the default rates to try. Each needs a run of the real game, so there are fewer than the tuner models.
 var Rates = []float64{20, 30, 40, 50, 60, 75, 90, 120, 144, 180, 240, 360, 480}
 
-// HighestHz is the rate of the shortest step that a loop takes.
+// HighestHz is the highest update rate that a loop accepts.
 const HighestHz = 10000
 
-// DefaultTolerance is how far an outcome may move, in percent. A check allows a speed as much.
+// DefaultTolerance is how much an outcome may change, in percent. The check command allows the same change in speed.
 const DefaultTolerance = 5
 
-// Trial is what a game did at each rate. Its JSON is a promise to users.
+// Trial records what a game did at each rate. Users depend on its JSON, so keep that stable.
 type Trial struct {
-	// OwnHz is the rate that the game has now.
+	// OwnHz is the update rate that the game itself uses.
 	OwnHz float64 `json:"own_rate_hz"`
-	Rates []Rate  `json:"rates"` // They rise.
+	Rates []Rate  `json:"rates"` // These are sorted by rising rate.
 	Speed Speed   `json:"speed"`
 	// Outcomes is nil unless the same input was played at each rate.
 	Outcomes []Outcome `json:"outcomes"`
-	// ReferenceHz is the finest rate that was played. The outcomes are compared with its.
+	// ReferenceHz is the highest rate that was played. Outcomes at the other rates are compared with the
+	// outcomes at this rate.
 	ReferenceHz float64 `json:"reference_hz,omitempty"`
-	// Tolerance is how far an outcome may move from there, in percent.
+	// Tolerance is how much an outcome may differ from its value at ReferenceHz, in percent.
 	Tolerance float64 `json:"max_change_percent,omitempty"`
 	// Input is the script that was played.
 	Input string `json:"tried_input,omitempty"`
 	// Notes says what the trial covers, and what it leaves out.
 	Notes []string `json:"notes"`
 
-	// Render is the usual time of a frame, without its updates.
+	// Render is the typical time that a frame takes, not counting its updates.
 	Render time.Duration `json:"-"`
-	// IsCostEstimated is set if no update was timed by itself.
+	// IsCostEstimated is set if the updates were not timed directly, so their cost was estimated from the frames.
 	IsCostEstimated bool `json:"cost_estimated,omitempty"`
 	// FPS is the game's cap, or 0.
 	FPS float64 `json:"-"`
 }
 
-// Rate is one that was tried.
+// Rate has the results for one update rate.
 type Rate struct {
 	Hz       float64       `json:"rate_hz"`
 	UpdateMS stats.Measure `json:"update_ms"` // This is the mean.
 	// Error says how the game failed at this rate, if it did.
 	Error string `json:"error,omitempty"`
-	// Costs has each update's, in their order. It is nil if they are not known.
+	// Costs has the time of each update, in order. It is nil if the times are unknown.
 	Costs []time.Duration `json:"-"`
 }
 
-// NewRate sums up the costs. If all are 0, the game has not told them.
+// NewRate returns a Rate with the mean of the costs. If every cost is 0, the game did not report them, and the
+// mean is unknown.
 func NewRate(hz float64, costs []time.Duration) Rate {
 	var total time.Duration
 	for _, cost := range costs {
@@ -69,7 +82,8 @@ func NewRate(hz float64, costs []time.Duration) Rate {
 	return Rate{Hz: hz, UpdateMS: stats.Measure(total.Seconds() * 1000 / float64(len(costs))), Costs: costs}
 }
 
-// TakesMostOfCore reports whether the next rate would leave the game no time to draw. That is at most 1.5 times as high.
+// TakesMostOfCore reports whether updates use two thirds of a core or more. The next rate can be 1.5 times as
+// high, and would leave the game no time to draw.
 func (r Rate) TakesMostOfCore() bool { return float64(r.UpdateMS)*r.Hz*1.5 >= 1000 }
 
 // The verdicts on a game's speed.
@@ -85,7 +99,7 @@ type Speed struct {
 	Text    string `json:"text"`
 }
 
-// At returns a rate that was tried.
+// At returns the results for a rate, and false if the rate was not tried.
 func (t *Trial) At(hz float64) (Rate, bool) {
 	i := slices.IndexFunc(t.Rates, func(r Rate) bool { return r.Hz == hz })
 	if i < 0 {
@@ -94,10 +108,11 @@ func (t *Trial) At(hz float64) (Rate, bool) {
 	return t.Rates[i], true
 }
 
-// HasOutcomesCompared is false for a game whose speed follows the step, as all of its outcomes then do.
+// HasOutcomesCompared reports whether outcomes were compared. That needs a game that runs at the same speed at
+// every rate, because a change of speed changes every outcome.
 func (t *Trial) HasOutcomesCompared() bool { return t.ReferenceHz > 0 && t.Speed.Verdict == Same }
 
-// NoOutcome is said where outcomes were compared, and none is to be told.
+// NoOutcome is the message for when outcomes were compared, and none changed with the rate.
 const NoOutcome = "No outcome, such as the height of a jump or where a bullet stops, was seen to change with the rate."
 
 // The faults that a trial can find with a rate.
@@ -107,7 +122,8 @@ const (
 	FaultError   = "error"
 )
 
-// Fault says what the game itself has against a rate: a name, and the end of a sentence about the rate. Both are empty if it has nothing.
+// Fault says why the trial rules out a rate. name is one of the Fault constants, and text completes a sentence
+// that starts with the rate, as in "30 Hz changes the game's speed". Both are empty if the rate passed.
 func (t *Trial) Fault(hz float64) (name, text string) {
 	if t == nil {
 		return "", ""
@@ -124,24 +140,26 @@ func (t *Trial) Fault(hz float64) (name, text string) {
 		}
 	}
 	for _, o := range t.Outcomes {
-		if broken := o.highestFailure(); o.isBreak && hz < margin*broken {
-			return FaultOutcome, fmt.Sprintf("is too close to %s, where %s goes wrong (a safe rate is at least %g times as high)", readable.Hertz(broken), o.Name, margin)
+		if broken := o.highestFailure(); o.isBreak && hz < safetyFactor*broken {
+			return FaultOutcome, fmt.Sprintf("is too close to %s, where %s goes wrong (a safe rate is at least %g times as high)", readable.Hertz(broken), o.Name, safetyFactor)
 		}
 	}
 	return "", ""
 }
 
-// margin is how far above a break it is safe. Near the rate that stops every shot, so few pass a wall that a play may have none.
-const margin = 1.5
+// safetyFactor is how many times higher a safe rate is than the highest rate at which an outcome broke. Just
+// above that rate, bullets pass through a wall so rarely that one test run may miss it.
+const safetyFactor = 1.5
 
 // WithOwn returns the rates in rising order, with the game's own among them.
 func WithOwn(rates []float64, ownHz float64) []float64 {
 	return slices.Compact(slices.Sorted(slices.Values(append(slices.Clone(rates), ownHz))))
 }
 
-// RateOf rounds a step to the rate that was meant, as 0.016667 s is 60 Hz.
+// RateOf converts a step to a rate. It returns a whole number if the step is very close to one, so 0.016667 s
+// gives 60 Hz.
 func RateOf(step float64) float64 {
-	const meant = 1e-3 // Five decimals of a second are closer than this, and 59.94 Hz is not quite.
+	const meant = 1e-3 // This accepts a step that was rounded to five decimals, but keeps 59.94 Hz apart from 60 Hz.
 	if whole := math.Round(1 / step); math.Abs(whole*step-1) < meant {
 		return whole
 	}

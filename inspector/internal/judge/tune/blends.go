@@ -9,19 +9,20 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// A run on a long file is costly, so the blends are tried in turn, and each only
-// at the rates where it could change the answer. The rules here follow from the
-// order of preference in lowest.go.
+// Modelling a long file is slow. So the blends are tried one after another, and each blend is modelled only at
+// the rates where it could change the answer. These shortcuts depend on the order of preference in lowest.go.
 
 const (
-	// glanceLength is how much of a file is modelled to look for a beat. Even at
-	// 30 fps it has more frames than the rules need around the ones that they judge.
-	glanceLength = 20 * time.Second
-	// shortestGlancedAt is the length of file from which a glance costs little beside a whole run.
-	shortestGlancedAt = 3 * glanceLength
+	// previewLength is how much of a file's start is modelled to look for the "beat" finding. Even at 30 fps, it
+	// has enough frames for that finding's rule.
+	previewLength = 20 * time.Second
+	// minLengthForPreview is the shortest file that gets a preview. For a shorter file, a preview would save
+	// little time.
+	minLengthForPreview = 3 * previewLength
 )
 
-// tryBlends returns candidates by rate and then by blend, each with its best loop.
+// tryBlends models the rates and blends, and keeps the best loop for each pair. The result is sorted by rate,
+// then by blend.
 func (o *Options) tryBlends(ctx context.Context) ([]Candidate, error) {
 	rates := slices.Compact(slices.Sorted(slices.Values(o.Rates)))
 	runsEach := len(o.Loops) * len(o.displays())
@@ -51,7 +52,8 @@ func (o *Options) tryBlends(ctx context.Context) ([]Candidate, error) {
 	return tried, nil
 }
 
-// blendsInTurn puts extrapolation last, as it is only for when nothing else fits.
+// blendsInTurn returns the blends in the order to try them. Extrapolation is last, because it is needed only if
+// nothing else fits.
 func (o *Options) blendsInTurn() []loopcore.Blend {
 	blends := slices.DeleteFunc(slices.Clone(o.blends()), func(b loopcore.Blend) bool { return b == loopcore.Extrapolate })
 	if len(blends) < len(o.blends()) {
@@ -60,7 +62,8 @@ func (o *Options) blendsInTurn() []loopcore.Blend {
 	return blends
 }
 
-// couldBeChosen is false for a candidate that is sure to lose to one of those tried, with any loop.
+// couldBeChosen reports whether a candidate is worth modelling. It is false if a candidate in tried is sure to
+// be preferred, whichever loop is used.
 func (o *Options) couldBeChosen(ctx context.Context, c Candidate, tried []Candidate) bool {
 	if c.Blend == loopcore.Extrapolate {
 		return !slices.ContainsFunc(tried, fits)
@@ -70,19 +73,19 @@ func (o *Options) couldBeChosen(ctx context.Context, c Candidate, tried []Candid
 		return false
 	}
 	hasCleanRival := slices.ContainsFunc(rivals, func(rival Candidate) bool { return len(rival.Findings) == 0 })
-	return !hasCleanRival || !o.beatsAtAGlance(ctx, c)
+	return !hasCleanRival || !o.previewShowsBeat(ctx, c)
 }
 
-// beatsAtAGlance reports whether the start of a long file shows a beat with every loop.
-func (o *Options) beatsAtAGlance(ctx context.Context, c Candidate) bool {
-	if o.frames.Last() < shortestGlancedAt {
+// previewShowsBeat reports whether the start of a long file already gives the "beat" finding with every loop.
+func (o *Options) previewShowsBeat(ctx context.Context, c Candidate) bool {
+	if o.frames.Last() < minLengthForPreview {
 		return false
 	}
 	for _, loop := range o.Loops {
 		c.Loop = loop
 		model, patch := o.modelOf(c, 0, o.costsAt(c.RateHz))
-		// After an error the whole run is made, which reports it.
-		if beats, err := model.BeatsWithin(ctx, patch, glanceLength); err != nil || !beats {
+		// On an error, return false. The full run then meets the same error and reports it.
+		if beats, err := model.BeatsWithin(ctx, patch, previewLength); err != nil || !beats {
 			return false
 		}
 	}

@@ -11,11 +11,11 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// onLongFile returns a search of a 60 fps file that is just long enough to be glanced at.
+// onLongFile returns a search of a 60 fps file that is just long enough to get a preview.
 func onLongFile(game loopcore.Patch, noise time.Duration) *Options {
 	random := rand.New(rand.NewPCG(1, 2))
 	var times []time.Duration
-	for now := time.Duration(0); now <= shortestGlancedAt+time.Second; {
+	for now := time.Duration(0); now <= minLengthForPreview+time.Second; {
 		now += time.Second / 60
 		times = append(times, now+time.Duration(random.Float64()*float64(noise)))
 	}
@@ -60,12 +60,12 @@ func TestRunsThatAreLeftOutChangeNoAnswer(t *testing.T) {
 	}
 }
 
-func TestAGlanceSeesABeatOnlyWhereStepsAndFramesDiffer(t *testing.T) {
+func TestAPreviewSeesABeatOnlyWhereStepsAndFramesDiffer(t *testing.T) {
 	o := onLongFile(nil, 0)
 	o.frames = o.Setup.Frames
 	o.Loops = []string{"smooth"}
 	for rate, want := range map[float64]bool{50: true, 60: false} {
-		if got := o.beatsAtAGlance(t.Context(), newCandidate(rate, "smooth", loopcore.BlendNone)); got != want {
+		if got := o.previewShowsBeat(t.Context(), newCandidate(rate, "smooth", loopcore.BlendNone)); got != want {
 			t.Errorf("%v Hz beats: %v", rate, got)
 		}
 	}

@@ -18,34 +18,34 @@ import (
 	"github.com/loopscope/loopscope/presets"
 )
 
-// ChangesHeadline stands above a list of changes.
+// ChangesHeadline is the heading for a list of changes.
 const ChangesHeadline = "Any one of these changes makes a rate work. Each was tested in the model."
 
 var (
-	// usualCaps are the frame rates that games are capped at, the least sacrifice first.
+	// usualCaps are common frame rate caps. The highest is tried first, because it costs the player least.
 	usualCaps = []float64{120, 60, 30}
-	// slowServerRates and fastGameRates lie past the ends of the default search.
+	// slowServerRates and fastGameRates are outside the default search. They are tried only when no rate works.
 	slowServerRates = []float64{15, 10, 5}
 	fastGameRates   = []float64{600, 1000}
 )
 
 const (
-	// budgetShare keeps a suggested cost a tenth clear of the edge of what works.
+	// budgetShare makes a suggested update cost 10% lower than the limit, to leave a safety margin.
 	budgetShare = 0.9
-	// mostTrialRates bounds the work of proving one change.
-	mostTrialRates = 7
-	// busiestPercent is the highest CPU limit to suggest. Above it, any slip starts a spiral.
-	busiestPercent = 90
-	// slowestLatencyMS is the highest latency limit to suggest, as a game past it is hard to play.
-	slowestLatencyMS = 150
+	// maxRatesPerChange limits how many rates are modelled for one change, to keep the search quick.
+	maxRatesPerChange = 7
+	// maxSuggestedCPUPercent is the highest CPU limit to suggest. Above it, one slow frame can start a spiral of death.
+	maxSuggestedCPUPercent = 90
+	// maxSuggestedLatencyMS is the highest latency limit to suggest. A game with more latency is hard to play.
+	maxSuggestedLatencyMS = 150
 )
 
-// Change is something to alter, and a rate that then works. Its JSON is a promise to users.
+// Change is a suggested change that makes some rate work. Users depend on its JSON, so keep that stable.
 type Change struct {
 	Kind     string         `json:"kind"` // It is "cap", "param", "rate", "cost" or "limit".
 	Text     string         `json:"text"`
 	RateHz   float64        `json:"rate_hz"`
-	Settings map[string]any `json:"settings"` // These were run: the change, with the step, loop and blend.
+	Settings map[string]any `json:"settings"` // These settings were modelled: the change, the step, the loop and the blend.
 	// UpdateBudgetMS is the most that an update may cost, for the kind "cost".
 	UpdateBudgetMS float64 `json:"update_budget_ms,omitempty"`
 	// MaxCPU and MaxLatencyMS are set where a limit has to be raised.
@@ -53,16 +53,17 @@ type Change struct {
 	MaxLatencyMS float64 `json:"max_latency_ms,omitempty"`
 }
 
-// changes looks for what would make a rate work. It does so if none works, if
-// only extrapolation does, or if a server cannot hold the rate that it has now.
+// changes tries changes one at a time, and returns those that make a rate work. It searches if no rate works, or
+// if only extrapolation works. For a measured server that fails at its current rate, it looks only for an update
+// budget that would keep that rate.
 func (o *Options) changes(ctx context.Context, r Result, tried []Candidate) ([]Change, error) {
 	p := prover{options: o, proved: []Change{}}
-	present, hasPresent := o.presentRate(r.Candidates)
+	current, hasCurrent := o.currentServerRate(r.Candidates)
 	switch {
 	case r.Choice == nil || o.forcedToExtrapolate(loopcore.Blend(r.Choice.Patch["blend"])):
-		rates := o.trialRates()
-		if hasPresent {
-			rates = slices.Insert(rates, 0, present.RateHz)
+		rates := o.ratesForChanges()
+		if hasCurrent {
+			rates = slices.Insert(rates, 0, current.RateHz)
 		}
 		p.tryCaps(ctx, rates)
 		p.tryParams(ctx, rates)
@@ -72,14 +73,14 @@ func (o *Options) changes(ctx context.Context, r Result, tried []Candidate) ([]C
 		if len(p.proved) == 0 {
 			p.tryCapWithCheaperUpdates(ctx, rates)
 		}
-	case hasPresent && !present.Works:
-		p.tryCheaperUpdates(ctx, []float64{present.RateHz})
+	case hasCurrent && !current.Works:
+		p.tryCheaperUpdates(ctx, []float64{current.RateHz})
 	}
 	return p.proved, p.err
 }
 
-// presentRate returns the candidate at the rate of a server that was measured.
-func (o *Options) presentRate(candidates []Candidate) (c Candidate, found bool) {
+// currentServerRate returns the candidate for the rate at which a measured server was running.
+func (o *Options) currentServerRate(candidates []Candidate) (c Candidate, found bool) {
 	if !o.Server || o.Costs == nil {
 		return Candidate{}, false
 	}
@@ -87,16 +88,16 @@ func (o *Options) presentRate(candidates []Candidate) (c Candidate, found bool) 
 	return atRate(candidates, math.Round(o.Costs.rateHz))
 }
 
-// trialRates returns the few rates at which a change is tried, the most common first.
-func (o *Options) trialRates() []float64 {
+// ratesForChanges returns the few rates at which a change is tried, the most common first.
+func (o *Options) ratesForChanges() []float64 {
 	rates := slices.DeleteFunc(slices.Clone(o.usualRates()), func(rate float64) bool { return !slices.Contains(o.Rates, rate) })
 	if o.RatesGiven {
 		rates = append(rates, slices.DeleteFunc(slices.Clone(o.Rates), o.isUsual)...)
 	}
-	return rates[:min(len(rates), mostTrialRates)]
+	return rates[:min(len(rates), maxRatesPerChange)]
 }
 
-// with returns the same search of a changed game.
+// with returns a copy of the options, with some of the game's settings changed.
 func (o *Options) with(change loopcore.Patch) *Options {
 	return &Options{
 		Setup: o.Setup.With(change), Costs: o.Costs, costsByRate: o.costsByRate, Trial: o.Trial, frames: o.frames,
@@ -127,8 +128,8 @@ func (p *prover) firstWorking(ctx context.Context, changed *Options, rates []flo
 	return Candidate{}, false
 }
 
-// trial models one rate with the first loop and blend, and stops at the first display
-// on which it fails. It starts with the fastest display, where most failures are.
+// trial models one rate with the first loop and blend, and stops at the first display on which the rate fails.
+// It starts with the fastest display, because most failures happen there.
 func (o *Options) trial(ctx context.Context, rate float64) (Candidate, error) {
 	c := newCandidate(rate, o.Loops[0], o.blends()[0])
 	costs := o.costsAt(rate)
@@ -146,15 +147,15 @@ func (o *Options) trial(ctx context.Context, rate float64) (Candidate, error) {
 	return c, nil
 }
 
-// keep adds a change, given its kind and what to do as Text.
+// keep records a change that works. The caller fills in Kind and Text, and keep adds the resulting rate and figures.
 func (p *prover) keep(change Change, patch loopcore.Patch, c Candidate) {
 	change.RateHz = c.RateHz
 	change.Settings = presets.Values(patch.With(p.options.Patch(c)))
-	change.Text += fmt.Sprintf(". Then %s works, with %.1f%% of a CPU core and %.1f ms of input latency.", readable.Hertz(c.RateHz), c.CPUPercent, c.LatencyMS)
+	change.Text += fmt.Sprintf(". Then %s works: it uses %.1f%% of a CPU core, and has %.1f ms of input latency.", readable.Hertz(c.RateHz), c.CPUPercent, c.LatencyMS)
 	p.proved = append(p.proved, change)
 }
 
-// givenCap returns the cap that somebody chose, or 0 if drawing is uncapped.
+// givenCap returns the frame rate cap from the preset, a flag or a recording. It returns 0 if there is none.
 func (o *Options) givenCap() float64 {
 	if _, given := o.Setup.Shared()["fps"]; !given {
 		return 0
@@ -167,7 +168,8 @@ func (o *Options) capSavesWork(limit float64) bool {
 	return drawsLess && !o.Server && o.settings().RenderCost > 0
 }
 
-// tryCapWithCheaperUpdates is for a game whose updates and drawing each cost too much.
+// tryCapWithCheaperUpdates combines a 60 fps cap with an update budget. It is the last resort, for a game in
+// which both updating and drawing are too slow.
 func (p *prover) tryCapWithCheaperUpdates(ctx context.Context, rates []float64) {
 	if p.err != nil || !p.options.capSavesWork(standardHz) {
 		return
@@ -183,7 +185,7 @@ func (p *prover) tryCapWithCheaperUpdates(ctx context.Context, rates []float64) 
 	}
 }
 
-// tryCaps draws less often.
+// tryCaps looks for the highest frame rate cap that makes a rate work.
 func (p *prover) tryCaps(ctx context.Context, rates []float64) {
 	o := p.options
 	for _, limit := range usualCaps {
@@ -198,18 +200,18 @@ func (p *prover) tryCaps(ctx context.Context, rates []float64) {
 	}
 }
 
-// tryParams tries the scene's other ways of doing things, such as a swept collision test.
+// tryParams tries the other choices of each scene parameter, such as swept collision.
 func (p *prover) tryParams(ctx context.Context, rates []float64) {
 	o := p.options
 	if o.Setup.Games.Params == nil {
 		return
 	}
-	params, _ := o.Setup.Games.Params(o.settings()) // The search has run this scene already.
+	params, _ := o.Setup.Games.Params(o.settings()) // The search has already run this scene, so this cannot fail.
 	for _, param := range params {
 		key := lanes.ParamKey(param.Name)
-		present := cmp.Or(o.Setup.Shared()[key], param.Text())
+		current := cmp.Or(o.Setup.Shared()[key], param.Text())
 		for _, value := range param.Choices {
-			if value == present {
+			if value == current {
 				continue
 			}
 			patch := loopcore.Patch{key: value}
@@ -221,7 +223,8 @@ func (p *prover) tryParams(ctx context.Context, rates []float64) {
 	}
 }
 
-// tryCheaperUpdates looks for a budget for one update that makes a rate work.
+// tryCheaperUpdates looks for a time budget for one update that makes a rate work. It tries only a few budgets,
+// so a slightly higher one may work too.
 func (p *prover) tryCheaperUpdates(ctx context.Context, rates []float64) {
 	o := p.options
 	for _, rate := range rates {
@@ -236,7 +239,7 @@ func (p *prover) tryCheaperUpdates(ctx context.Context, rates []float64) {
 				changed.Costs = o.Costs.cutTo(budget)
 				changed.costsByRate = nil
 				text = fmt.Sprintf("Make every update finish within %s (%d of the %d measured took longer)", milliseconds(budget), o.Costs.countOver(budget), len(o.Costs.inOrder))
-				patch = nil // No setting says this.
+				patch = nil // No setting can express a ceiling on measured costs.
 			}
 			if c, found := p.firstWorking(ctx, changed, []float64{rate}); found {
 				p.keep(Change{Kind: "cost", Text: text, UpdateBudgetMS: readable.MS(budget)}, patch, c)
@@ -246,15 +249,17 @@ func (p *prover) tryCheaperUpdates(ctx context.Context, rates []float64) {
 	}
 }
 
-// budgets returns costs to try at a rate, the least saving first: the tick, which
-// is enough if only spikes are at fault; the CPU limit's share of the tick; and
-// half of that, which leaves room for drawing.
+// budgets returns the update budgets to try at a rate, the easiest to meet first:
+//
+//   - Nearly a whole tick. This is enough if the only problem is spikes.
+//   - The part of that time that the CPU limit allows.
+//   - Half of the second budget, which leaves time for drawing.
 func (o *Options) budgets(rate float64) []time.Duration {
 	tick := budgetShare * float64(o.tick(rate))
 	share := tick * o.MaxCPU / 100
 	var budgets []time.Duration
 	for _, budget := range []float64{tick, share, share / 2} {
-		// Two significant digits are enough for somebody to aim at.
+		// Round to two significant digits, which is precise enough for a target.
 		unit := math.Pow(10, math.Floor(math.Log10(budget))-1)
 		budgets = append(budgets, time.Duration(math.Round(budget/unit)*unit))
 	}
@@ -274,21 +279,21 @@ func (p *prover) tryOtherRates(ctx context.Context) {
 	}
 }
 
-// tryLooserLimits needs no new run: it looks among the rates that were modelled
-// for the most common one that only a limit stops.
+// tryLooserLimits suggests raising the CPU or latency limit. It runs no new model. Among the candidates that
+// fail only on a limit, it picks the most common rate.
 func (p *prover) tryLooserLimits(tried []Candidate) {
 	o := p.options
 	var stopped []Candidate
-	for _, rate := range o.trialRates() {
+	for _, rate := range o.ratesForChanges() {
 		for _, c := range tried {
-			sound := o.isSound(c) && !o.overruns(c) && !o.forcedToExtrapolate(c.Blend)
-			bearable := c.CPUPercent <= max(busiestPercent, o.MaxCPU) && (c.LatencyMS <= slowestLatencyMS || o.quickEnough(c))
+			sound := o.runsCorrectly(c) && !o.overruns(c) && !o.forcedToExtrapolate(c.Blend)
+			bearable := c.CPUPercent <= max(maxSuggestedCPUPercent, o.MaxCPU) && (c.LatencyMS <= maxSuggestedLatencyMS || o.meetsLatencyLimit(c))
 			if c.RateHz == rate && !c.Works && sound && bearable {
 				stopped = append(stopped, c)
 			}
 		}
 	}
-	// Of those that pass as many limits, the most common rate stays first.
+	// Prefer candidates that exceed fewer limits. The sort is stable, so the most common rate wins a tie.
 	slices.SortStableFunc(stopped, func(a, b Candidate) int { return len(a.Fails) - len(b.Fails) })
 	var raised []string
 	for _, c := range stopped {
@@ -300,7 +305,7 @@ func (p *prover) tryLooserLimits(tried []Candidate) {
 	}
 }
 
-// limitsFor returns the change of limits that lets a candidate through.
+// limitsFor returns the change that raises the limits just enough for a candidate to work.
 func (o *Options) limitsFor(c Candidate) Change {
 	change := Change{Kind: "limit"}
 	var raises []string
@@ -308,7 +313,7 @@ func (o *Options) limitsFor(c Candidate) Change {
 		change.MaxCPU = math.Ceil(c.CPUPercent)
 		raises = append(raises, fmt.Sprintf("the CPU limit to %g%%", change.MaxCPU))
 	}
-	if !o.quickEnough(c) {
+	if !o.meetsLatencyLimit(c) {
 		change.MaxLatencyMS = math.Ceil(c.LatencyMS)
 		raises = append(raises, fmt.Sprintf("the latency limit to %g ms", change.MaxLatencyMS))
 	}

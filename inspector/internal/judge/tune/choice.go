@@ -13,30 +13,30 @@ import (
 	"github.com/loopscope/loopscope/presets"
 )
 
-// These are the rates that engines default to and that games often have, the most common first.
+// These are the common rates: engine defaults, and rates that many games use. The most common is first.
 var (
 	usualGameRates   = []float64{60, 120, 50, 30, 144, 240}
 	usualServerRates = []float64{30, 60, 20, 64, 50, 120, 128}
 )
 
 const (
-	// standardHz is the rate that a game has unless there is a reason for another.
+	// standardHz is the rate to choose unless there is a reason for another.
 	standardHz = 60
-	// quickHz is the usual step up from it.
-	quickHz = 120
-	// cheapPercent is the most of a core that updates may take at quickHz for the
-	// step up to be worth it: a machine five times slower still has half a core free.
+	// lowLatencyHz is chosen in place of standardHz when updates are cheap.
+	lowLatencyHz = 120
+	// Updates are cheap if they use at most cheapPercent of a core at lowLatencyHz. A machine that is five times
+	// slower then still has half a core free.
 	cheapPercent = 10
-	// worthwhileMS is the least latency that the step up must save. It is one frame at 120 Hz.
-	worthwhileMS = 8
+	// minLatencySavingMS is how much latency lowLatencyHz must save to be chosen. It is one frame at 120 Hz.
+	minLatencySavingMS = 8
 )
 
-// Choice is the rate to ship. Its JSON is a promise to users.
+// Choice is the rate to ship. Users depend on its JSON, so keep that stable.
 type Choice struct {
 	RateHz   float64        `json:"rate_hz"`
 	Settings map[string]any `json:"settings"`
 	Reason   string         `json:"reason"`
-	Headroom *Headroom      `json:"headroom,omitempty"` // Only a server whose costs are known has it.
+	Headroom *Headroom      `json:"headroom,omitempty"` // This is set only for a server whose costs are known.
 	// Assumed is set if updates were taken to be free, as their cost is not known.
 	Assumed bool `json:"assumed,omitempty"`
 
@@ -51,7 +51,7 @@ type Headroom struct {
 	Percent   float64 `json:"percent"`
 }
 
-// Headline gives the rate and its settings.
+// Headline returns the first line of the answer, such as "Ship 60 Hz: ...".
 func (c *Choice) Headline() string {
 	return "Ship " + readable.Hertz(c.RateHz) + ": " + findings.Describe(c.Patch)
 }
@@ -65,7 +65,8 @@ func (o *Options) usualRates() []float64 {
 
 func (o *Options) isUsual(rate float64) bool { return slices.Contains(o.usualRates(), rate) }
 
-// choose returns the rate to ship, or nil if none works. The candidates are in rising order.
+// choose returns the rate to ship, or nil if no rate works. The candidates must be sorted by rising rate. It
+// prefers common rates. Any working rate may be chosen if no common rate works, or if the user listed the rates.
 func (o *Options) choose(candidates []Candidate) *Choice {
 	working := slices.DeleteFunc(slices.Clone(candidates), func(c Candidate) bool { return !c.Works })
 	if len(working) == 0 {
@@ -84,7 +85,9 @@ func (o *Options) choose(candidates []Candidate) *Choice {
 	return o.chooseForGame(usual, candidates)
 }
 
-// keepOwnRate is for a game that was not seen to keep its speed at another rate. It returns nil for any other, or if the own rate does not work.
+// keepOwnRate chooses the game's current rate if a trial could not confirm that the game runs at the same speed
+// at other rates. It returns nil if there was no trial, if the speed was confirmed, or if the current rate does
+// not work.
 func (o *Options) keepOwnRate(working []Candidate) *Choice {
 	if o.Trial == nil || o.Trial.Speed.Verdict == trial.Same {
 		return nil
@@ -94,7 +97,7 @@ func (o *Options) keepOwnRate(working []Candidate) *Choice {
 		return nil
 	}
 	reason := "The game already uses this rate. Keep it, because the test did not show that the game runs at the same speed at other rates. "
-	return o.newChoice(own, reason+describeCost(own)+o.missedRefreshes())
+	return o.newChoice(own, reason+describeCost(own)+o.lateFramesWarning())
 }
 
 func describeCost(c Candidate) string {
@@ -106,6 +109,8 @@ func (o *Options) newChoice(c Candidate, reason string) *Choice {
 	return &Choice{RateHz: c.RateHz, Settings: presets.Values(patch), Reason: reason, Patch: patch}
 }
 
+// chooseForServer explains why c is chosen, and adds its headroom. highest is the highest rate that works,
+// common or not.
 func (o *Options) chooseForServer(c, highest Candidate) *Choice {
 	kind := "rate tried"
 	if c.RateHz < highest.RateHz {
@@ -132,36 +137,38 @@ func (o *Options) chooseForServer(c, highest Candidate) *Choice {
 	return choice
 }
 
-// chooseForGame takes the standard rate, unless the game needs more, cannot
-// afford it, or can have the quick rate for almost nothing.
+// chooseForGame chooses standardHz if it works. Otherwise it takes the lowest rate above standardHz that works,
+// or else the highest below it. It moves from standardHz up to lowLatencyHz if updates are cheap, make no frame
+// late, and the higher rate saves enough latency.
 func (o *Options) chooseForGame(shippable, all []Candidate) *Choice {
 	c := shippable[len(shippable)-1]
 	if i := slices.IndexFunc(shippable, func(c Candidate) bool { return c.RateHz >= standardHz }); i >= 0 {
 		c = shippable[i]
 	}
 	standard, standardTried := atRate(all, standardHz)
-	quick, quickWorks := atRate(shippable, quickHz)
-	quickPercent := 100 * float64(o.meanCost()) / float64(o.tick(quickHz))
-	lateFrames := o.missedRefreshes()
-	// Twice the updates would bring twice the spikes, however low the mean is.
+	quick, quickWorks := atRate(shippable, lowLatencyHz)
+	quickPercent := 100 * float64(o.meanCost()) / float64(o.tick(lowLatencyHz))
+	lateFrames := o.lateFramesWarning()
+	// Doubling the rate doubles the number of slow updates. So updates that make frames late are never cheap,
+	// even if their mean cost is low.
 	quickIsCheap := quickPercent > 0 && quickPercent <= cheapPercent && lateFrames == ""
 
 	var reason string
 	switch {
-	case c.RateHz == standardHz && quickWorks && quickIsCheap && c.LatencyMS-quick.LatencyMS >= worthwhileMS:
+	case c.RateHz == standardHz && quickWorks && quickIsCheap && c.LatencyMS-quick.LatencyMS >= minLatencySavingMS:
 		reason = fmt.Sprintf("Updates are cheap, so a higher rate is worth using for its lower input latency. At the standard %s, the latency would be %.1f ms.",
 			readable.Hertz(standardHz), c.LatencyMS)
 		c = quick
 	case c.RateHz == standardHz:
 		reason = "This is the most common update rate, and the model shows no reason to use another."
 	case standardTried && !standard.Works:
-		reason = "The standard rate does not work: " + o.whatStops(standard) + " " + o.nearestOnItsSide(c)
+		reason = "The standard rate does not work: " + o.explainFailure(standard) + " " + o.describeFallback(c)
 	default:
-		reason = o.nearestOnItsSide(c)
+		reason = o.describeFallback(c)
 	}
 	reason += " " + describeCost(c)
 	if c.RateHz == standardHz && quickWorks && quickPercent > cheapPercent {
-		reason += fmt.Sprintf(" At %s it would use %.1f%%, and the latency would be %.1f ms.", readable.Hertz(quickHz), quick.CPUPercent, quick.LatencyMS)
+		reason += fmt.Sprintf(" At %s it would use %.1f%%, and the latency would be %.1f ms.", readable.Hertz(lowLatencyHz), quick.CPUPercent, quick.LatencyMS)
 	}
 	reason += lateFrames
 	if o.forcedToExtrapolate(c.Blend) {
@@ -170,9 +177,9 @@ func (o *Options) chooseForGame(shippable, all []Candidate) *Choice {
 	return o.newChoice(c, reason)
 }
 
-// missedRefreshes warns of updates that do not fit in a frame, which no rate cures.
-// It names the slowest display on which that happens.
-func (o *Options) missedRefreshes() string {
+// lateFramesWarning returns a sentence if some update is too slow to fit in a frame, and otherwise "". No choice
+// of rate cures that. The sentence names the lowest frame rate at which it happens.
+func (o *Options) lateFramesWarning() string {
 	for _, refresh := range slices.Sorted(slices.Values(o.displays())) {
 		if refresh == 0 {
 			continue
@@ -193,7 +200,8 @@ func (o *Options) missedRefreshes() string {
 	return ""
 }
 
-func (o *Options) nearestOnItsSide(c Candidate) string {
+// describeFallback explains the choice of a rate other than standardHz.
+func (o *Options) describeFallback(c Candidate) string {
 	kind := "rate tried"
 	if o.isUsual(c.RateHz) && !o.RatesGiven {
 		kind = "common rate"

@@ -11,13 +11,13 @@ import (
 )
 
 const (
-	// mostCosts bounds the memory of a log. It is over nine hours at 60 Hz.
-	mostCosts = 1 << 21
-	// mostCostsInFrame is a second of catching up at 128 Hz. A frame that claims more adds no more.
-	mostCostsInFrame = 128
-	// longestCost is far longer than any step, and keeps the model's sums from overflowing.
+	// maxCosts limits the memory of a costLog. It holds over nine hours of updates at 60 Hz.
+	maxCosts = 1 << 21
+	// maxCostsPerFrame is one second of catch-up updates at 128 Hz. If a frame reports more, the rest are ignored.
+	maxCostsPerFrame = 128
+	// longestCost caps the cost of one update, so that the model's sums cannot overflow. It is far longer than any step.
 	longestCost = time.Minute
-	// spikeRatio is how many times the median an update costs when it is a spike, and not noise.
+	// An update that costs over spikeRatio times the median is a spike. Smaller variation is noise.
 	spikeRatio = 2
 )
 
@@ -27,8 +27,7 @@ type costLog struct {
 	rateHz float64
 }
 
-// add takes the next frame. A frame tells only the sum of its updates' costs, so
-// they are assumed to share it equally.
+// add records the costs of a frame's updates. A frame reports only their total, so each update gets an equal share.
 func (l *costLog) add(f *loopcore.Frame) {
 	if f.Flags&(loopcore.Changed|loopcore.Restarted) != 0 {
 		l.costs = l.costs[:0]
@@ -36,11 +35,11 @@ func (l *costLog) add(f *loopcore.Frame) {
 	if f.Updates <= 0 {
 		return
 	}
-	if len(l.costs) >= mostCosts {
-		l.costs = slices.Delete(l.costs, 0, mostCosts/2)
+	if len(l.costs) >= maxCosts {
+		l.costs = slices.Delete(l.costs, 0, maxCosts/2)
 	}
 	each := min(f.Update/time.Duration(f.Updates), longestCost)
-	for range min(f.Updates, mostCostsInFrame) {
+	for range min(f.Updates, maxCostsPerFrame) {
 		l.costs = append(l.costs, each)
 	}
 	if f.Step > 0 {
@@ -48,7 +47,7 @@ func (l *costLog) add(f *loopcore.Frame) {
 	}
 }
 
-// ranked returns what was collected, or nil if the game told no cost.
+// ranked returns the collected costs, or nil if the game reported none.
 func (l *costLog) ranked() *Costs {
 	if len(l.costs) == 0 || slices.Max(l.costs) == 0 {
 		return nil
@@ -61,7 +60,7 @@ type Costs struct {
 	inOrder []time.Duration
 	ranked  []int32 // These are indexes of inOrder, the cheapest first.
 	mean    time.Duration
-	rateHz  float64 // The game ran at this rate. It is 0 if that is unknown.
+	rateHz  float64 // This is the rate at which the costs were measured, or 0 if unknown.
 }
 
 func newCosts(inOrder []time.Duration, rateHz float64) *Costs {
@@ -92,14 +91,14 @@ func (c *Costs) countOver(limit time.Duration) int {
 	return len(c.ranked) - within
 }
 
-// percentOver is rounded up to three decimals, so that one update in a million is not 0.
+// percentOver returns the percentage of updates that cost more than limit. It rounds up to three decimals, so
+// that one slow update in a million does not show as 0.
 func (c *Costs) percentOver(limit time.Duration) float64 {
 	return math.Ceil(100_000*float64(c.countOver(limit))/float64(len(c.ranked))) / 1000
 }
 
-// sample returns at most n costs, in the order in which they came. If there are
-// more, it takes them evenly from the cheapest to the dearest, so that the sample
-// has the same share of spikes as the whole.
+// sample returns at most n costs, in their original order. If there are more than n, it picks them evenly from
+// the cheapest to the most expensive. The sample then has the same proportion of spikes as the full list.
 func (c *Costs) sample(n int) []time.Duration {
 	if len(c.inOrder) <= n {
 		return c.inOrder
@@ -117,9 +116,9 @@ func (c *Costs) sample(n int) []time.Duration {
 	return costs
 }
 
-// cutTo returns the costs with none above a ceiling.
+// cutTo returns a copy in which every cost above ceiling is lowered to ceiling.
 func (c *Costs) cutTo(ceiling time.Duration) *Costs {
-	// Cutting leaves the ranking true, so it need not be sorted again.
+	// Lowering the highest costs does not change their order, so the ranking can be shared.
 	cut := &Costs{inOrder: make([]time.Duration, len(c.inOrder)), ranked: c.ranked, rateHz: c.rateHz}
 	var total time.Duration
 	for i, cost := range c.inOrder {

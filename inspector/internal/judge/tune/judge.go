@@ -2,7 +2,7 @@ package tune
 
 import "slices"
 
-// judge gives a candidate the worst measures of its cells, and lists what it fails on.
+// judge sets each of a candidate's measures to its worst value on any display. It then fills in Fails and Works.
 func (o *Options) judge(c *Candidate) {
 	c.Findings = []string{}
 	c.Fails = []string{}
@@ -24,7 +24,7 @@ func (o *Options) judge(c *Candidate) {
 	if o.overCPU(*c) {
 		c.Fails = append(c.Fails, "max-cpu")
 	}
-	if !o.quickEnough(*c) {
+	if !o.meetsLatencyLimit(*c) {
 		c.Fails = append(c.Fails, "max-latency")
 	}
 	if fault, _ := o.Trial.Fault(c.RateHz); fault != "" {
@@ -35,14 +35,16 @@ func (o *Options) judge(c *Candidate) {
 
 func (o *Options) overCPU(c Candidate) bool { return c.CPUPercent > o.MaxCPU }
 
-func (o *Options) quickEnough(c Candidate) bool { return c.LatencyMS <= o.MaxLatency.Seconds()*1000 }
+func (o *Options) meetsLatencyLimit(c Candidate) bool {
+	return c.LatencyMS <= o.MaxLatency.Seconds()*1000
+}
 
-// overruns reports whether a server's work is ever longer than its tick. A game
-// with a display runs several updates in a frame by design, so there it is no fault.
+// overruns reports whether a server ever needs longer than a tick for the tick's work. It is always false for a
+// game with a display, because such a game catches up by running several updates in one frame.
 func (o *Options) overruns(c Candidate) bool { return o.Server && c.OverrunPercent > 0 }
 
-// isSound reports whether only a limit can stand against a candidate.
-func (o *Options) isSound(c Candidate) bool {
+// runsCorrectly reports whether a candidate has no finding and no fault from a trial. It may still exceed a limit.
+func (o *Options) runsCorrectly(c Candidate) bool {
 	fault, _ := o.Trial.Fault(c.RateHz)
 	return len(c.Findings) == 0 && fault == ""
 }

@@ -11,11 +11,10 @@ import (
 
 const extrapolationWarning = "Only blend = extrapolate keeps the latency within the limit. It draws objects too far ahead when they turn or collide, so look at the game before you ship it."
 
-// lowest finds the best candidate for each rate, and the lowest of them that fits.
+// lowest picks the best candidate for each rate, and recommends the lowest rate that fits.
 //
-// It turns to extrapolation only if nothing else fits. That scores as well as
-// interpolation with less latency, but overshoots at every turn and collision,
-// which no measure here sees.
+// It uses extrapolation only if nothing else fits. Extrapolation scores as well as interpolation and has less
+// latency. But it overshoots at every turn and collision, and the model does not measure that.
 func (o *Options) lowest(tried []Candidate) Result {
 	var r Result
 	others := slices.DeleteFunc(slices.Clone(tried), func(c Candidate) bool { return c.Blend == loopcore.Extrapolate })
@@ -31,18 +30,18 @@ func (o *Options) lowest(tried []Candidate) Result {
 		return r
 	}
 	r.Recommended = o.Patch(r.Candidates[i])
-	r.Reason = o.why(r.Candidates, i)
+	r.Reason = o.explainLowest(r.Candidates, i)
 	if onlyExtrapolationFits {
 		r.Reason += " " + extrapolationWarning
 	}
 	if o.stallsGiven() {
-		r.Reason += " Stalls in the frames that you gave do not count against a rate, because no timestep cures a stall."
+		r.Reason += " Stalls from your file or from the hitch setting do not count against a rate, because no timestep cures a stall."
 	}
 	return r
 }
 
-// bestOfEachRate prefers fewer findings, then fewer limits passed. Among equals
-// the first wins, which by default is smooth and interpolates.
+// bestOfEachRate keeps one candidate for each rate: the one with the fewest findings, and then the fewest
+// exceeded limits. In a tie the earlier candidate wins, which by default is the smooth loop with interpolation.
 func bestOfEachRate(all []Candidate) (best []Candidate) {
 	for _, c := range all {
 		if len(best) == 0 || best[len(best)-1].RateHz != c.RateHz {
@@ -57,24 +56,26 @@ func bestOfEachRate(all []Candidate) (best []Candidate) {
 	return best
 }
 
-func (o *Options) why(candidates []Candidate, i int) string {
+// explainLowest says why candidates[i] is the lowest rate that fits.
+func (o *Options) explainLowest(candidates []Candidate, i int) string {
 	c := candidates[i]
 	reason := fmt.Sprintf("%.6g Hz is the lowest rate tried that causes no problem and meets both limits. "+
 		"It uses %.1f%% of a CPU core (limit %g%%), and has %.1f ms of input latency (limit %g ms).",
 		c.RateHz, c.CPUPercent, o.MaxCPU, c.LatencyMS, readable.MS(o.MaxLatency))
 	if i > 0 {
-		reason += " The next lower rate does not work: " + o.whatStops(candidates[i-1])
+		reason += " The next lower rate does not work: " + o.explainFailure(candidates[i-1])
 	}
 	return reason
 }
 
+// whyNone explains why no candidate fits. It blames findings first, then the CPU limit, and then the latency limit.
 func (o *Options) whyNone(all []Candidate) string {
-	clean := slices.DeleteFunc(slices.Clone(all), func(c Candidate) bool { return !o.isSound(c) })
+	clean := slices.DeleteFunc(slices.Clone(all), func(c Candidate) bool { return !o.runsCorrectly(c) })
 	if len(clean) == 0 {
 		first, last := all[0], all[len(all)-1]
-		reason := "No rate works: every rate causes a problem. " + o.whatStops(first)
+		reason := "No rate works: every rate causes a problem. " + o.explainFailure(first)
 		if last.RateHz != first.RateHz {
-			reason += " " + o.whatStops(last)
+			reason += " " + o.explainFailure(last)
 		}
 		return reason
 	}
@@ -83,7 +84,7 @@ func (o *Options) whyNone(all []Candidate) string {
 		c := slices.MinFunc(clean, func(a, b Candidate) int { return cmp.Compare(a.CPUPercent, b.CPUPercent) })
 		reason := fmt.Sprintf("No rate works: the CPU limit (max-cpu) of %g%% cannot be met. The cheapest rate at which the game runs correctly is %.6g Hz, and it uses %.1f%% of a CPU core.",
 			o.MaxCPU, c.RateHz, c.CPUPercent)
-		if !slices.ContainsFunc(clean, o.quickEnough) {
+		if !slices.ContainsFunc(clean, o.meetsLatencyLimit) {
 			reason += fmt.Sprintf(" The latency limit (max-latency) of %g ms cannot be met either.", readable.MS(o.MaxLatency))
 		}
 		return reason

@@ -10,10 +10,10 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// mostRepeatedFrames bounds the work of a run when a file's frames are very short.
-const mostRepeatedFrames = 20000
+// maxRepeatedFrames stops the repeating of a file whose frames are very short, which would make a run slow.
+const maxRepeatedFrames = 20000
 
-// stallsGiven reports whether the frames or the settings may bring stalls.
+// stallsGiven reports whether the input may contain stalls, from a file's frame times or from the hitch setting.
 func (o *Options) stallsGiven() bool {
 	s := o.settings()
 	hitches := s.Hitch > 0 && s.HitchEvery > 0
@@ -38,7 +38,8 @@ func (o *Options) tick(rate float64) time.Duration {
 	return time.Duration(o.settings().Slow * float64(time.Second) / rate)
 }
 
-// modelOf returns the run of a candidate on one display, and the settings to run it with.
+// modelOf returns the model for a candidate on one display, and the settings to run it with. It turns the hitch
+// setting off, because an artificial stall says nothing about a rate.
 func (o *Options) modelOf(c Candidate, refresh float64, costs []time.Duration) (findings.Model, loopcore.Patch) {
 	patch := o.Patch(c)
 	patch["refresh"] = strconv.FormatFloat(refresh, 'f', -1, 64)
@@ -57,7 +58,8 @@ func (o *Options) measure(ctx context.Context, c *Candidate, refresh float64, co
 	var m meter
 	outcome, err := model.Run(ctx, patch, m.add)
 
-	// Frames that are late or uneven count against a rate only if its own updates stalled them.
+	// Stalls that come from the file, or from measured spikes, would happen at any rate. So a stall counts
+	// against a rate only if the rate's own updates caused it.
 	var givenStalls []int64
 	if o.frames != nil || o.measuredAt(c.RateHz).hasSpikes() {
 		givenStalls = outcome.Stalls
@@ -76,16 +78,17 @@ func (o *Options) measure(ctx context.Context, c *Candidate, refresh float64, co
 		cell.JudderMS = 0
 	}
 	if o.Server && o.Costs != nil {
-		// A spike can be too rare to be in the run's sample of a long recording.
+		// The run replays only a sample of a long recording, and can miss a rare spike. So count the overruns
+		// over all measured updates too.
 		room := o.tick(c.RateHz) - o.settings().RenderCost
 		cell.OverrunPercent = max(cell.OverrunPercent, o.measuredAt(c.RateHz).percentOver(room))
 	}
 	return cell, err
 }
 
-// repeated plays a short file over again, for as long as a display is modelled.
+// repeated repeats a short file's frame times until they last for modelLength.
 func repeated(times *spool.Times) *spool.Times {
-	isShort := func(t *spool.Times) bool { return t.Len() < mostRepeatedFrames && t.Last() < modelLength }
+	isShort := func(t *spool.Times) bool { return t.Len() < maxRepeatedFrames && t.Last() < modelLength }
 	if times.Len() == 0 || !isShort(times) {
 		return times
 	}

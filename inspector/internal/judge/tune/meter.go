@@ -9,7 +9,7 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// meter measures one run.
+// meter collects the Measures of one modelled run.
 type meter struct {
 	frames, overruns int
 	work, dropped    time.Duration
@@ -17,11 +17,12 @@ type meter struct {
 	last             loopcore.Frame
 
 	latency latency.Meter
-	shown   []showing
+	shown   []inputWait
 }
 
-// showing is the wait of some inputs, which lasted from one frame to another.
-type showing struct {
+// inputWait is the latency of the inputs that arrived during spanMS. They arrived after the frame with the index
+// "after", and were first shown in the frame with the index "in".
+type inputWait struct {
 	after, in      int64
 	spanMS, waitMS float32
 }
@@ -35,12 +36,13 @@ func (m *meter) add(r *loopcore.Report) {
 		m.overruns++
 	}
 	m.latency.Add(&r.Frame, func(in *latency.Inputs) {
-		m.shown = append(m.shown, showing{after: in.After, in: in.ShownIn, spanMS: float32(in.SpanMS), waitMS: float32(in.Wait.Total())})
+		m.shown = append(m.shown, inputWait{after: in.After, in: in.ShownIn, spanMS: float32(in.SpanMS), waitMS: float32(in.Wait.Total())})
 	})
 	m.last = r.Frame
 }
 
-// measures leaves out of the latency the inputs that waited through these stalls.
+// measures returns the run's results. stalls has the sorted indexes of stalled frames that are not the rate's
+// fault. Inputs that waited through one of those frames are left out of the latency.
 func (m *meter) measures(stalls []int64) Measures {
 	var wait, covered float64
 	for _, s := range m.shown {
@@ -56,11 +58,11 @@ func (m *meter) measures(stalls []int64) Measures {
 	}
 	elapsed := float64(m.last.Display)
 	running := elapsed
-	if len(stalls) > 0 { // Time that a stall dropped asked for no work.
+	if len(stalls) > 0 { // No updates ran for the dropped time, so counting it would understate CPU use.
 		running -= float64(m.dropped)
 	}
 	latencyMS := roundedRatio(wait, covered)
-	if covered == 0 { // Nothing ever showed.
+	if covered == 0 { // No input was ever shown, so the latency is at least the whole run.
 		latencyMS = roundedRatio(elapsed, 1e6)
 	}
 	return Measures{

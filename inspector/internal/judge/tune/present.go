@@ -11,7 +11,7 @@ import (
 	"github.com/loopscope/loopscope/presets"
 )
 
-// Verdict lists what a candidate fails on, or is "fits".
+// Verdict returns "fits" for a candidate that works, and otherwise the reasons why it fails.
 func (c Candidate) Verdict() string {
 	if c.Works {
 		return "fits"
@@ -19,14 +19,14 @@ func (c Candidate) Verdict() string {
 	return strings.Join(c.faults(), ", ")
 }
 
-// faults names all that keeps a candidate from working.
+// faults lists every reason why a candidate does not work.
 func (c Candidate) faults() []string {
 	if fits(c) && !c.Works {
 		return []string{"overruns"}
 	}
 	limits := c.Fails
 	if len(c.Findings) > 0 {
-		limits = limits[1:] // The first says only that there are findings.
+		limits = limits[1:] // Drop "findings", because the findings are listed by ID.
 	}
 	return slices.Concat(c.Findings, limits)
 }
@@ -51,7 +51,7 @@ func milliseconds(d time.Duration) string {
 	return fmt.Sprintf("%.3g ms", readable.MS(d))
 }
 
-// Progress returns the share of the search that is done. It is safe on any goroutine.
+// Progress returns the fraction of the search that is done, from 0 to 1. Any goroutine may call it.
 func (o *Options) Progress() float64 {
 	share := float64(o.done.Load()) / float64(max(o.total.Load(), 1))
 	return min(share, 1)
@@ -84,18 +84,19 @@ func (o *Options) Table(r Result) (header []string, rows [][]string) {
 	return header, rows
 }
 
-// Preset returns what was searched, with some settings on top and the reason for them.
+// Preset returns the searched setup as a preset, with settings applied on top. The reason becomes its description.
 func (o *Options) Preset(settings loopcore.Patch, reason string) presets.Preset {
 	all := o.Setup.Shared().With(settings)
 	if o.Trial != nil {
-		// The game has these costs already, and a loop that was given them would spend them again.
+		// These settings make a loop burn CPU time to imitate a game. A real game already spends that time, so
+		// it would pay twice.
 		delete(all, "update_cost")
 		delete(all, "render_cost")
 	}
 	return presets.Preset{Title: "Tuned", Description: reason, Settings: all}
 }
 
-// Cost says what the search took an update to cost, as a sentence.
+// Cost returns a sentence that says which update cost the search used.
 func (o *Options) Cost() string {
 	switch {
 	case o.Costs != nil && o.Trial != nil && o.Trial.IsCostEstimated:

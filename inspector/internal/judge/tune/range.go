@@ -9,12 +9,12 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
 )
 
-// Range is the rates that work. Its JSON is a promise to users.
+// Range describes the rates that work. Users depend on its JSON, so keep that stable.
 type Range struct {
 	LowestHz  float64   `json:"lowest_hz"`
 	HighestHz float64   `json:"highest_hz"`
-	UsualHz   []float64 `json:"usual_hz"`  // These work, and are rates that games often have.
-	ExceptHz  []float64 `json:"except_hz"` // These lie between the ends, and do not work.
+	UsualHz   []float64 `json:"usual_hz"`  // These are the common rates that work.
+	ExceptHz  []float64 `json:"except_hz"` // These rates are inside the range, but do not work.
 	Below     End       `json:"below"`
 	Above     End       `json:"above"`
 	// Assumed is set if updates were taken to be free, as their cost is not known.
@@ -23,10 +23,10 @@ type Range struct {
 	working []float64
 }
 
-// End is what stops a range: the first rate past it that was tried, if any was.
+// End says why the range stops at one end. RateHz is the nearest rate outside the range, or 0 if the search tried none.
 type End struct {
 	RateHz    float64  `json:"rate_hz,omitempty"`
-	StoppedBy []string `json:"stopped_by"` // It has findings' IDs, "max-cpu", "max-latency", "overruns" or a trial's fault.
+	StoppedBy []string `json:"stopped_by"` // StoppedBy lists finding IDs, "max-cpu", "max-latency", "overruns" or a trial's fault.
 	Reason    string   `json:"reason"`
 
 	cause string // This is Reason without its "Too low: " or "Too high: ".
@@ -65,19 +65,19 @@ func (o *Options) workingRange(candidates []Candidate) *Range {
 	if last+1 < len(candidates) {
 		r.Above = o.end("Too high: ", candidates[last+1])
 		if o.Server {
-			r.Above.Reason += o.pastTheLimits(candidates[last+1:])
+			r.Above.Reason += o.describeRateWithoutLimits(candidates[last+1:])
 		}
 	}
 	return r
 }
 
 func (o *Options) end(label string, c Candidate) End {
-	cause := o.whatStops(c)
+	cause := o.explainFailure(c)
 	return End{RateHz: c.RateHz, StoppedBy: c.faults(), Reason: label + cause, cause: cause}
 }
 
-// whatStops says in a sentence why a candidate does not work.
-func (o *Options) whatStops(c Candidate) string {
+// explainFailure says why a candidate does not work, with one sentence for each reason.
+func (o *Options) explainFailure(c Candidate) string {
 	var faults []string
 	if _, text := o.Trial.Fault(c.RateHz); text != "" {
 		faults = append(faults, text)
@@ -89,13 +89,13 @@ func (o *Options) whatStops(c Candidate) string {
 		faults = append(faults, o.describeOverruns(c))
 	}
 	if o.overCPU(c) {
-		faults = append(faults, fmt.Sprintf("uses %s%% of a CPU core (limit %g%%)", pastLimit(c.CPUPercent, o.MaxCPU), o.MaxCPU))
+		faults = append(faults, fmt.Sprintf("uses %s%% of a CPU core (limit %g%%)", formatOverLimit(c.CPUPercent, o.MaxCPU), o.MaxCPU))
 	}
-	if !o.quickEnough(c) {
+	if !o.meetsLatencyLimit(c) {
 		limit := readable.MS(o.MaxLatency)
-		faults = append(faults, fmt.Sprintf("has %s ms of input latency (limit %g ms)", pastLimit(c.LatencyMS, limit), limit))
+		faults = append(faults, fmt.Sprintf("has %s ms of input latency (limit %g ms)", formatOverLimit(c.LatencyMS, limit), limit))
 	}
-	return readable.Hertz(c.RateHz) + " " + strings.Join(faults, ", and ") + "."
+	return readable.Hertz(c.RateHz) + " " + strings.Join(faults, ". It also ") + "."
 }
 
 // describeFindings gives each finding's title, because an ID such as "beat" means nothing to a newcomer.
@@ -110,8 +110,9 @@ func describeFindings(ids []string) string {
 	return "causes the problems " + readable.List(named)
 }
 
-// pastLimit writes a measure with enough decimals to show that it is over its limit.
-func pastLimit(measure, limit float64) string {
+// formatOverLimit formats a value that is over its limit. It adds decimals if needed, so that 50.04 does not
+// print as "50.0 (limit 50)".
+func formatOverLimit(measure, limit float64) string {
 	const oneDecimal = 0.1
 	if measure-limit < oneDecimal {
 		return readable.Rounded(measure, 3)
@@ -119,10 +120,11 @@ func pastLimit(measure, limit float64) string {
 	return fmt.Sprintf("%.1f", measure)
 }
 
-// pastTheLimits says how far a server could go if only its ticks had to hold.
-func (o *Options) pastTheLimits(higher []Candidate) string {
+// describeRateWithoutLimits names the highest rate at which a server finishes every tick in time, ignoring the
+// CPU and latency limits. It returns "" if there is none.
+func (o *Options) describeRateWithoutLimits(higher []Candidate) string {
 	for _, c := range slices.Backward(higher) {
-		if o.isSound(c) && !o.overruns(c) {
+		if o.runsCorrectly(c) && !o.overruns(c) {
 			return fmt.Sprintf(" If you ignore the limits, every tick still finishes in time at %s, which uses %.1f%% of a CPU core.", readable.Hertz(c.RateHz), c.CPUPercent)
 		}
 	}
@@ -144,7 +146,7 @@ func (o *Options) describeOverruns(c Candidate) string {
 func (o *Options) obstacle(r Result) string {
 	text := r.Reason
 	if lowest := slices.IndexFunc(r.Candidates, fits); lowest >= 0 {
-		text = "No rate finishes every tick in time. Even " + o.whatStops(r.Candidates[lowest])
+		text = "No rate finishes every tick in time. Even " + o.explainFailure(r.Candidates[lowest])
 	}
 	if len(r.Changes) == 0 {
 		text += " The tuner also tried changes to the game and to the limits, and none was enough."
@@ -152,7 +154,7 @@ func (o *Options) obstacle(r Result) string {
 	return text
 }
 
-// Headline names the rates that work, and the usual ones among them.
+// Headline returns a sentence that lists the rates that work, and the common rates among them.
 func (r *Range) Headline() string {
 	span := fmt.Sprintf("%.6g to %s", r.LowestHz, readable.Hertz(r.HighestHz))
 	switch {

@@ -10,9 +10,10 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// This file brings in what a trial of the game itself has shown, and says what is not known without one.
+// This file feeds the results of a trial on the real game into the search. It also has the messages for when the
+// update cost or the game's speed is unknown.
 
-// ProfileOf returns the costs of a trial at the game's own rate.
+// ProfileOf returns the costs that a trial measured at the game's own rate.
 func ProfileOf(t *trial.Trial) Profile {
 	p := Profile{Settings: loopcore.Patch{"update_cost": "0", "render_cost": findings.CostText(t.Render)}}
 	if own, _ := t.At(t.OwnHz); own.Costs != nil {
@@ -26,8 +27,9 @@ func ProfileOf(t *trial.Trial) Profile {
 	return p
 }
 
-// UseTrial has the search keep to the rates that were tried, of those that it has, and to what the game allows.
-// Set Costs first. Unless that is nil, each rate then has the costs that were measured at it.
+// UseTrial limits the search to the rates that the trial ran, and rules out any rate at which the game
+// misbehaved. Set Costs before calling it. If Costs is not nil, each rate then uses the costs that were measured
+// at that rate.
 func (o *Options) UseTrial(t *trial.Trial) {
 	if t == nil {
 		return
@@ -47,13 +49,13 @@ func (o *Options) UseTrial(t *trial.Trial) {
 			o.costsByRate[rate.Hz] = newCosts(rate.Costs, rate.Hz)
 		}
 	}
-	// The game's own rate is kept only if it was asked for, or if no other can be had.
+	// Add the game's own rate if no other rate can work, even if the user did not list it.
 	if len(o.Rates) == 0 || t.Speed.Verdict == trial.Changes {
 		o.Rates = slices.Insert(o.Rates, 0, t.OwnHz)
 	}
 }
 
-// measuredAt returns the costs that hold at a rate, or nil.
+// measuredAt returns the measured update costs to use at a rate, or nil if there are none.
 func (o *Options) measuredAt(rate float64) *Costs {
 	if o.Costs == nil {
 		return nil
@@ -61,13 +63,13 @@ func (o *Options) measuredAt(rate float64) *Costs {
 	return cmp.Or(o.costsByRate[rate], o.Costs)
 }
 
-// IsCostAssumed reports whether updates count as free only because nothing tells their cost.
+// IsCostAssumed reports whether the cost of an update is unknown, so that the search treats updates as free.
 func (o *Options) IsCostAssumed() bool { return o.Costs == nil && o.meanCost() == 0 && !o.CostIsGiven }
 
-// NoRateHeadline takes the place of the rate to ship while the cost is assumed.
+// NoRateHeadline is shown in place of the rate to ship when the cost of an update is unknown.
 const NoRateHeadline = "No rate to ship yet: the cost of an update is not known"
 
-// WhateverTheCost says what a search with an assumed cost still shows. It may be empty.
+// WhateverTheCost describes the rates that fail even with free updates, and so fail at any cost. It may return "".
 func (r Result) WhateverTheCost() string {
 	switch {
 	case r.Range == nil:
@@ -78,7 +80,7 @@ func (r Result) WhateverTheCost() string {
 	return "Some rates are too low even if updates take no time: " + r.Range.Below.cause
 }
 
-// SpeedWarning is empty unless the game's speed was seen to follow the step.
+// SpeedWarning returns a warning if a trial showed that the game's speed changes with the update rate, and otherwise "".
 func (o *Options) SpeedWarning() string {
 	if o.Trial == nil || o.Trial.Speed.Verdict != trial.Changes {
 		return ""
@@ -86,7 +88,8 @@ func (o *Options) SpeedWarning() string {
 	return o.Trial.Speed.Text
 }
 
-// Caution goes with a choice. It says whether the game was seen to keep its speed, and is empty if SpeedWarning is not.
+// Caution returns the sentence about the game's speed that goes with a choice. isAssumed is true if no trial
+// confirmed that the speed stays the same at other rates. The text is empty if SpeedWarning has a warning.
 func (o *Options) Caution() (text string, isAssumed bool) {
 	const check = "After you change the rate, check that speeds and jump heights stay the same."
 	switch {
@@ -100,20 +103,21 @@ func (o *Options) Caution() (text string, isAssumed bool) {
 	return "", false
 }
 
-// Remedy is how to have the cost of an update measured.
+// Remedy tells the user how to get the cost of an update measured.
 type Remedy struct {
 	Text string `json:"text"`
-	// Line is the one line to add or to run. It is empty where the text says all.
+	// Line is a line of code to add, or a command to run. It is empty if Text is enough.
 	Line string `json:"line,omitempty"`
 }
 
-// RemedyFor is for a game in a language or an engine, as "loopscope code" names them. With "", there is no game.
+// RemedyFor returns the Remedy for a language or engine, named as in "loopscope code". An empty target means
+// that the user gave no game.
 func RemedyFor(target string) Remedy {
 	const log = "Make the game write a CSV file. Print frame_ms,updates,update_ms as its first line, and run the line below once in each frame. Then run: loopscope tune FILE"
 	switch target {
 	case "":
 		return Remedy{Text: "Say how long one update takes, as in --update-cost 2ms. " +
-			`Or let loopscope measure it: run "loopscope tune PAGE" for a browser game, or "loopscope tune -- COMMAND" for any other game.`}
+			`Or let loopscope measure it on your game. For a browser game, run "loopscope tune PAGE". For any other game, run "loopscope tune -- COMMAND".`}
 	case "js":
 		return Remedy{Text: "Add this line to the page's loop, and use its step as the delta time of each update. The tuner can then try each rate on your game.", Line: trial.StepLine}
 	case "ebitengine":

@@ -1,5 +1,20 @@
-// Package tune searches for the update rates that serve a game, and chooses
-// the one to ship. It runs models, on what was measured of the game, and knows no terminal or window.
+// Package tune finds the update rates that work for a game, and chooses the rate to ship. It does no input or output.
+//
+// Search models each rate with each loop and blend, on each display. Each combination of rate, loop and blend is
+// a Candidate. A candidate "fits" if it has no finding and meets the CPU and latency limits. It "works" if it
+// fits and, on a server, no tick overruns.
+//
+// The model makes these assumptions:
+//
+//   - The game multiplies all motion by its step. Only a trial on the real game can check this (see package
+//     trial).
+//   - Measured update costs are replayed in order, spikes included. Without a trial, an update costs the same
+//     at every rate.
+//   - Every render costs the median of the measured renders.
+//   - Drawing is uncapped, unless the preset, a flag or the recording sets a cap.
+//   - The scene stands in for the game's physics. For example, the bullet scene's speed, size and wall describe
+//     the fastest object and the thinnest wall.
+//   - A server runs one frame for each tick, and has no display.
 package tune
 
 import (
@@ -20,38 +35,40 @@ import (
 )
 
 const (
-	// modelLength is long enough for 60 Hz steps to beat against 59.94 Hz.
+	// modelLength is how long each candidate is modelled. 60 Hz steps on a 59.94 Hz display drift by one frame
+	// every 17 s, and the run must be long enough to show that judder.
 	modelLength = 20 * time.Second
-	// highestCap is the most that the setting fps allows.
+	// highestCap is the largest value that the fps setting accepts.
 	highestCap = 1000
 )
 
-// Options is what to search, and the limits to meet.
+// Options says which settings to search, and which limits they must meet.
 type Options struct {
-	Setup lanes.Setup // It gives the game, its costs, and perhaps a file's frames.
-	Costs *Costs      // If not nil, updates cost what these did, in place of update_cost.
-	// CostIsGiven is set if the user has named the cost, even if that is 0. Remedy says how else to learn it.
+	Setup lanes.Setup // Setup gives the game, its costs, and optionally frame times from a file.
+	Costs *Costs      // Costs, if not nil, has measured update costs that replace update_cost.
+	// CostIsGiven is set if the user gave the cost of an update, even a cost of 0. If the cost is unknown,
+	// Remedy tells the user how to measure it.
 	CostIsGiven bool
 	Remedy      Remedy
 	// Trial is nil unless the rates were tried on the game itself. UseTrial sets it.
 	Trial      *trial.Trial
 	Rates      []float64
-	RatesGiven bool // The user listed the rates, so each is one that they would ship.
+	RatesGiven bool // RatesGiven is set if the user listed the rates. Any of them may then be chosen, common or not.
 	Displays   []float64
 	Loops      []string
 	Blends     []loopcore.Blend
 	Server     bool
-	MaxCPU     float64 // It is in percent of a core.
+	MaxCPU     float64 // The unit is percent of one CPU core.
 	MaxLatency time.Duration
 	// EveryBlend asks for Result.EveryBlend. Without it, runs that cannot change the answer are left out.
 	EveryBlend bool
 
 	costsByRate map[float64]*Costs
-	frames      *spool.Times // These are the setup's, repeated for long enough.
-	done, total atomic.Int64 // They count runs.
+	frames      *spool.Times // frames is Setup.Frames, repeated if the file is too short to model.
+	done, total atomic.Int64 // These count modelled runs, for Progress.
 }
 
-// Defaults returns the usual search of a setup.
+// Defaults returns the default search options for a setup.
 func Defaults(setup lanes.Setup) *Options {
 	return &Options{
 		Setup:      setup,
@@ -64,7 +81,7 @@ func Defaults(setup lanes.Setup) *Options {
 	}
 }
 
-// Measures is how one choice of settings did. Its JSON is a promise to users.
+// Measures has the results of modelling one candidate. Users depend on its JSON, so keep that stable.
 type Measures struct {
 	JudderMS       float64  `json:"judder_ms"`
 	LatencyMS      float64  `json:"latency_ms"`
@@ -74,21 +91,21 @@ type Measures struct {
 	Findings       []string `json:"findings"`
 }
 
-// Cell is the measures on one display.
+// Cell has a candidate's results on one display.
 type Cell struct {
-	Refresh float64 `json:"refresh"` // It is 0 for a file's frames, or a server.
+	Refresh float64 `json:"refresh"` // Refresh is 0 for a server, or if the frame times come from a file.
 	Measures
 }
 
-// Candidate is one choice of settings. Its measures are the worst of its cells'.
+// Candidate is one combination of rate, loop and blend. Each of its Measures is the worst value on any display.
 type Candidate struct {
 	RateHz float64        `json:"rate_hz"`
 	Step   string         `json:"step"`
 	Loop   string         `json:"loop"`
 	Blend  loopcore.Blend `json:"blend"`
 	Measures
-	Fails    []string `json:"fails"` // It has any of "findings", "max-cpu", "max-latency" and a trial's fault, in that order.
-	Works    bool     `json:"works"` // It fails on nothing, and on a server no tick overruns.
+	Fails    []string `json:"fails"` // Fails lists any of "findings", "max-cpu", "max-latency" and a trial's fault, in that order.
+	Works    bool     `json:"works"` // Works is set if Fails is empty and, on a server, no tick overruns.
 	Displays []Cell   `json:"displays"`
 }
 
@@ -98,15 +115,15 @@ type Result struct {
 	Choice *Choice // It is nil if no rate works.
 	// Obstacle says why no rate works, if none does.
 	Obstacle string
-	Changes  []Change // Each was proved to make a rate work.
+	Changes  []Change // Each change made some rate work in the model.
 
-	Recommended loopcore.Patch // It is the lowest rate that fits, or nil.
+	Recommended loopcore.Patch // This has the settings of the lowest rate that fits, or is nil.
 	Reason      string         // It explains Recommended.
-	Candidates  []Candidate    // These are the best for each rate.
-	EveryBlend  []Candidate    // If asked for, these are every rate and blend, each with its best loop.
+	Candidates  []Candidate    // This has the best candidate for each rate.
+	EveryBlend  []Candidate    // With Options.EveryBlend, this has every rate and blend, each with its best loop.
 }
 
-// Patch returns the settings that make a candidate.
+// Patch returns a candidate's rate, loop and blend as settings.
 func (o *Options) Patch(c Candidate) loopcore.Patch {
 	patch := loopcore.Patch{"step": c.Step, "loop": c.Loop, "blend": string(c.Blend)}
 	if o.Server { // A server wakes once for each tick.
@@ -124,7 +141,8 @@ func Search(ctx context.Context, o *Options) (Result, error) {
 	}
 	o.frames = repeated(o.Setup.Frames)
 	if o.Setup.Frames != nil && !o.Server {
-		// Given frames have the spikes in them already, so to add them would count each twice.
+		// The file's frame times already include the slow updates. Replaying the measured costs would count each
+		// spike twice, so the mean cost is used.
 		o.Costs = nil
 	}
 	tried, err := o.tryBlends(ctx)
@@ -146,7 +164,8 @@ func Search(ctx context.Context, o *Options) (Result, error) {
 	return r, err
 }
 
-// markAssumed is for the JSON and a saved preset, which still have a rate.
+// markAssumed records that the result treats updates as free. The printed answer gives no rate in this case, but
+// the JSON and a saved preset still have one, so they need the warning.
 func (r *Result) markAssumed() {
 	const assumption = "The cost of an update is not known, so this assumes that updates take no time. "
 	r.Choice.Assumed = true
@@ -170,9 +189,9 @@ func (o *Options) blends() []loopcore.Blend {
 	return o.Blends
 }
 
-// settings returns what the setup gives, on top of the defaults.
+// settings returns the default settings with the setup's settings applied.
 func (o *Options) settings() loopcore.Settings {
-	s, _ := loopcore.Defaults().Apply(o.Setup.Shared()) // A bad value fails when it is run.
+	s, _ := loopcore.Defaults().Apply(o.Setup.Shared()) // An invalid value is reported later, when the model runs.
 	return s
 }
 
@@ -180,9 +199,9 @@ func newCandidate(rate float64, loop string, blend loopcore.Blend) Candidate {
 	return Candidate{RateHz: rate, Step: timestep.Hz(rate).String(), Loop: loop, Blend: blend}
 }
 
-// withOtherLoops puts a later loop in place of the first only where it has fewer
-// findings. On an exact clock, rounding can give fixed a little less latency than
-// smooth, which any real timer's noise would turn into flutter.
+// withOtherLoops retries each candidate that has findings with the other loops. Another loop wins only if it has
+// fewer findings. Lower latency is not enough: on the model's exact clock, "fixed" can beat "smooth" slightly
+// through rounding, but on a real, noisy timer it would flutter.
 func (o *Options) withOtherLoops(ctx context.Context, first []Candidate) ([]Candidate, error) {
 	best := slices.Clone(first)
 	for _, loop := range o.Loops[1:] {

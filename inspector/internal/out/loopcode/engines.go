@@ -9,9 +9,11 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// An engine has its own loop, so its game gets settings. docs/code.md names the documents that these follow.
+// An engine has its own loop, so this file generates settings for it. docs/code.md lists the engine versions
+// whose documentation was checked. For Unity, that was the reference for Time, Application.targetFrameRate and
+// QualitySettings.
 
-// snippet is an engine's settings, as they are written.
+// snippet builds the text of an engine's settings.
 type snippet struct {
 	loopcore.Settings
 	text strings.Builder
@@ -29,14 +31,16 @@ func (s *snippet) blends() bool { return s.Blend != loopcore.BlendNone }
 
 func (s *snippet) speed() string { return floatLiteral(1 / s.Slow) }
 
-// wholeRate is for an engine that takes no other. It notes any rounding, after the start of a comment.
+// wholeRate rounds the update rate, for an engine that accepts only whole numbers. If that changes the rate, it
+// writes a note, using comment as the comment marker.
 func (s *snippet) wholeRate(comment string) float64 {
 	rate := math.Round(s.Step.Rate())
 	s.lineIf(rate != s.Step.Rate(), "%s The engine takes whole rates, so %s Hz is rounded.", comment, readable.Number(s.Step.Rate()))
 	return rate
 }
 
-// longestFrame is the stricter of the two limits, in seconds. Most engines have only one.
+// longestFrame returns the most time that one frame may simulate, in seconds. It is the stricter of max_frame
+// and max_updates, because most engines have only one such limit.
 func (s *snippet) longestFrame() float64 {
 	if s.MaxUpdates > 0 {
 		return min(s.MaxFrame.Seconds(), float64(s.MaxUpdates)*s.Step.Seconds())
@@ -44,8 +48,8 @@ func (s *snippet) longestFrame() float64 {
 	return s.MaxFrame.Seconds()
 }
 
-// mostSteps is the same limit, in steps.
-func (s *snippet) mostSteps() float64 { return max(math.Round(s.longestFrame()*s.Step.Rate()), 1) }
+// maxSteps returns longestFrame as a number of steps.
+func (s *snippet) maxSteps() float64 { return max(math.Round(s.longestFrame()*s.Step.Rate()), 1) }
 
 const godotInterpolation = "\t# In the project settings, turn on physics/common/physics_interpolation. It needs %s."
 
@@ -53,7 +57,7 @@ func godot4(s *snippet) {
 	s.line("# Godot 4. Put this in an autoload. Move things in _physics_process, by its delta.")
 	s.line("func _ready() -> void:")
 	s.line("\tEngine.physics_ticks_per_second = %.0f", s.wholeRate("\t#"))
-	s.line("\tEngine.max_physics_steps_per_frame = %.0f", s.mostSteps())
+	s.line("\tEngine.max_physics_steps_per_frame = %.0f", s.maxSteps())
 	s.lineIf(s.FPS > 0, "\tEngine.max_fps = %.0f", s.FPS)
 	s.lineIf(s.Slow != 1, "\tEngine.time_scale = %s # This shrinks delta, so results can change.", s.speed())
 	s.lineIf(s.blends(), godotInterpolation, "4.3 for 2D, and 4.4 for 3D")
@@ -105,7 +109,7 @@ func phaser(s *snippet) {
 	s.line("  physics: {")
 	s.line("    arcade: { fixedStep: true, fps: %s, timeScale: %s },", rate, readable.Number(s.Slow))
 	s.line("    matter: { runner: { fps: %s, maxUpdates: %.0f, maxFrameTime: %.0f }, timing: { timeScale: %s } },",
-		rate, s.mostSteps(), math.Ceil(s.longestFrame()*1000), readable.Number(1/s.Slow))
+		rate, s.maxSteps(), math.Ceil(s.longestFrame()*1000), readable.Number(1/s.Slow))
 	s.line("  },")
 	s.line("};")
 }

@@ -6,8 +6,9 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// The real loop counts in integers. Code in floats runs the same updates if its
-// accumulator starts at headStart, which is over any rounding error and under a nanosecond.
+// The real loop counts time in integers, but the generated code uses floats. A rounding error could leave the
+// accumulator just short of a step, and delay an update. So the accumulator starts at headStart seconds, which
+// is larger than any rounding error and smaller than a nanosecond.
 const (
 	headStart    = "1e-10"
 	whyHeadStart = "It starts just above 0, so that rounding cannot lose an update."
@@ -15,7 +16,7 @@ const (
 
 func (l Line) in(phase loopcore.Phase, value func(*loopcore.Status) string) Line {
 	l.phase = phase
-	l.isLit = true
+	l.hasPhase = true
 	l.value = value
 	return l
 }
@@ -121,7 +122,7 @@ var (
 		JS: "\trender(acc / step);", Lua: "\trender(acc / step)", C: "\trender(acc / step);", Python: "\trender(acc / step)", Go: "\trender(acc / step)",
 	}}.in(loopcore.PhaseDraw, alpha)
 	drawLatest = Line{code: spellings{JS: "\trender(1);", Go: "\trender(1)"}}.in(loopcore.PhaseDraw, nil)
-	// LÖVE presents after love.draw, and a wait there would hold the picture back.
+	// In LÖVE, the cap sleeps at the start of the frame. Sleeping in love.draw would delay the present, and add latency.
 	sleepFirst = Line{isPlumbing: true, needs: isCapped, why: whyCap, code: spellings{
 		Lua: "\tdeadline = math.max(deadline + 1 / fps, love.timer.getTime())\n\tlove.timer.sleep(math.max(deadline - love.timer.getTime(), 0))",
 	}}
@@ -138,7 +139,7 @@ var (
 
 var fixedSteps = []Line{dropSteps, whileDue, update, subtractStep, endWhile, endUpdate, openDraw, drawBlended, sleepLast, endLoop, timeToWait, askFirst}
 
-// jsAndGo is for the loops that are there to teach, which have only those two languages.
+// jsAndGo returns a line for the teaching loops, which exist only in JavaScript and Go.
 func jsAndGo(js, goCode string) Line { return Line{code: spellings{JS: js, Go: goCode}} }
 
 var listings = map[string][]Line{

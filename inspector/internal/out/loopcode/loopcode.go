@@ -1,6 +1,9 @@
-// Package loopcode gives each loop as code: to step through beside the real one, and
-// to paste into a game. Both come from the lines in lines.go. Tests run them in their
-// own languages. engines.go has an engine's settings, for a game whose loop is the engine's.
+// Package loopcode generates the source code of each game loop. The window shows that code as a listing to step
+// through, and "loopscope code" prints it to paste into a game. Both are built from the lines in lines.go. For a
+// game whose engine owns the loop, engines.go generates settings instead.
+//
+// The tests run the generated code in each language on 11 traces of frame times. Every frame must have the same
+// updates and alpha as the real loop.
 package loopcode
 
 import (
@@ -11,7 +14,7 @@ import (
 	"github.com/loopscope/loopscope/loopcore/timestep"
 )
 
-// Language is one in which loops are written.
+// Language is a programming language in which a loop can be generated.
 type Language int
 
 // The languages.
@@ -28,7 +31,7 @@ func (l Language) String() string {
 	return [languages]string{"JavaScript", "Lua", "C", "Python", "Go"}[l]
 }
 
-// spellings has a line in each language. It is empty in one that does not have the line.
+// spellings has the text of one line in each language. The text is empty in a language that does not need the line.
 type spellings [languages]string
 
 // Line is one line of a loop. Times in the code are in seconds.
@@ -36,29 +39,29 @@ type Line struct {
 	code spellings
 	// why is a comment above the line, in the code to paste.
 	why string
-	// isPlumbing keeps the line out of a listing, which shows only the loop.
+	// isPlumbing marks set-up code. It is in the code to paste, but not in the window's listing.
 	isPlumbing bool
-	// isForShipping keeps it out of a lesson's code too.
+	// isForShipping marks a line that only a real game needs. It is left out of a lesson's code.
 	isForShipping bool
-	// needs, if set, says whether the settings call for the line.
+	// If needs is set, the line is included only when needs returns true for the settings.
 	needs func(loopcore.Settings) bool
 
 	phase       loopcore.Phase
-	isLit       bool // The line has a phase.
-	accumulates bool // It adds a frame's time to the accumulator.
+	hasPhase    bool // This is set if phase is valid. The line is then highlighted during that phase.
+	accumulates bool // This is set if the line adds the frame time to the accumulator.
 	value       func(*loopcore.Status) string
 }
 
-// In returns the line in one language, with tabs.
+// In returns the line's text in a language, indented with tabs.
 func (l Line) In(language Language) string { return l.code[language] }
 
-// Shown is In for a screen, where two spaces take the place of each tab.
+// Shown is like In, but indents with two spaces, for display.
 func (l Line) Shown(language Language) string { return strings.ReplaceAll(l.In(language), "\t", "  ") }
 
-// RunsIn reports whether the line is one of those of a phase.
-func (l Line) RunsIn(phase loopcore.Phase) bool { return l.isLit && l.phase == phase }
+// RunsIn reports whether the line runs during the given phase of the loop.
+func (l Line) RunsIn(phase loopcore.Phase) bool { return l.hasPhase && l.phase == phase }
 
-// Value returns what the line's variable holds in the real loop, or "".
+// Value returns the current value of the line's variable in the running loop, or "" if there is none to show.
 func (l Line) Value(s *loopcore.Status) string {
 	if l.value == nil {
 		return ""
@@ -66,7 +69,7 @@ func (l Line) Value(s *loopcore.Status) string {
 	return l.value(s)
 }
 
-// ValueLetters is the room that a usual value needs after the line.
+// ValueLetters returns how many characters to reserve after the line for its Value.
 func (l Line) ValueLetters() int {
 	if l.value == nil {
 		return 0
@@ -80,21 +83,23 @@ type Loop struct {
 	settings loopcore.Settings
 }
 
-// Unused names the parts of a loop that its code leaves out.
+// Unused selects the features to leave out of a loop's code.
 type Unused struct {
 	Slow, MaxFrame, Alpha, Cap bool
-	// Shipping is what only a real game needs, such as the guard against rounding.
+	// Shipping leaves out what only a real game needs, such as the guard against rounding errors.
 	Shipping bool
 }
 
-// UnusedInLesson leaves out what a page has not taught. Given has the settings that the page names.
+// UnusedInLesson returns the features to hide in a lesson's code, because the lesson's page does not use them.
+// given has the settings that the page sets explicitly.
 func UnusedInLesson(s loopcore.Settings, given loopcore.Patch) Unused {
 	_, namesMaxFrame := given["max_frame"]
 	kind, _ := timestep.Lookup(s.Loop)
 	return Unused{Slow: s.Slow == 1, MaxFrame: !namesMaxFrame, Alpha: s.Blend == loopcore.BlendNone || !kind.HasAlpha, Shipping: true, Cap: true}
 }
 
-// Of returns false for a model of an engine, which has only a Rule.
+// Of returns the code of the loop that the settings select. It returns false for a loop that imitates an engine.
+// Such a loop has no code, only a description from Rule.
 func Of(s loopcore.Settings, unused Unused) (Loop, bool) {
 	if kind, _ := timestep.Lookup(s.Loop); unused.Cap && !kind.OwnCap {
 		s.FPS = 0
@@ -119,7 +124,8 @@ func Of(s loopcore.Settings, unused Unused) (Loop, bool) {
 	return loop, len(loop.lines) > 0
 }
 
-// editsFor takes the unused parts out of the lines, and gives render the alpha of the blend.
+// editsFor returns the text replacements that remove unused features from the lines. They also make the render
+// call pass the right alpha for the blend.
 func editsFor(s loopcore.Settings, unused Unused) *strings.Replacer {
 	var pairs []string
 	share := "acc / slow / step"
@@ -150,7 +156,7 @@ func editsFor(s loopcore.Settings, unused Unused) *strings.Replacer {
 	return strings.NewReplacer(pairs...)
 }
 
-// Languages lists those that the loop is written in.
+// Languages lists the languages in which this loop is available.
 func (l Loop) Languages() (all []Language) {
 	for language := range languages {
 		if slices.ContainsFunc(l.lines, func(line Line) bool { return line.RunsIn(loopcore.PhaseUpdate) && line.In(language) != "" }) {
@@ -170,13 +176,13 @@ func (l Loop) HasAccumulator() bool {
 	return slices.ContainsFunc(l.lines, func(line Line) bool { return line.accumulates })
 }
 
-// Rule describes a model of an engine.
+// Rule describes in words a loop that imitates an engine.
 func Rule(loop string) string { return rulesInWords[loop] }
 
-// NamedRule is the Rule after its loop's name, to stand in the place of a listing.
+// NamedRule returns the loop's name followed by its Rule. It is shown in place of a listing.
 func NamedRule(loop string) string { return loop + ": " + Rule(loop) }
 
-// rulesInWords describes the models of engines, which have no listing.
+// rulesInWords describes the loops that imitate engines, which have no listing.
 var rulesInWords = map[string]string{
 	"mainloop-js": "Skip a frame that comes sooner than 1/fps after the last. Otherwise add its time, and update while a step is held, " +
 		"but at most 240 times. What is still owed is kept, so alpha can pass 1.",

@@ -141,7 +141,7 @@ func TestSteppingLightsEveryLineAndOnlyOneUpdates(t *testing.T) {
 		loop := start(name, everything, loopcore.UpdateFunc(func(float64) {}))
 		unlit := map[loopcore.Phase]bool{}
 		for _, l := range code.Listing(JS) {
-			if l.isLit {
+			if l.hasPhase {
 				unlit[l.phase] = true
 			}
 		}

@@ -12,20 +12,24 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// The helpers follow the smooth loop of loopcore/timestep, which gives the reason for each of their numbers.
+// helpers has code that is appended to the printed loop. The smoother files are ports of the smooth loop in
+// loopcore/timestep, which explains each of their constants.
+//
+// cap.js caps the frame rate by skipping refreshes. It estimates the refresh rate as it runs, so with uneven
+// frames it may skip different refreshes than the real loop does.
 //
 //go:embed helpers
 var helpers embed.FS
 
-// dialect is how a language's code is laid out around the loop's lines.
+// dialect has the boilerplate that surrounds the loop's lines in one language.
 type dialect struct {
 	comment, indent string
-	usage           string // It says how to call the code.
+	usage           string // This comment tells the user how to call the code.
 	// preamble comes first, and smoothPreamble is added to it for the smooth loop.
 	preamble, smoothPreamble string
-	// With an opening, the constants and the loop are the body of a function.
+	// If opening is set, it starts a function that contains the constants and the loop. ending closes the function.
 	opening, ending string
-	constant        string // It is a format for a name and a value.
+	constant        string // This is the fmt format that declares a constant, given its name and value.
 	extension       string
 }
 
@@ -59,7 +63,7 @@ var dialects = [languages]dialect{
 	},
 }
 
-// smoothInGo stands for a helper, as Go has the real thing.
+// smoothInGo is printed in place of a smoother for Go, because a Go game can import the real one.
 const smoothInGo = "// The smoother is in loopscope's own package. To ship it, use loopcore.Loop in place of this code.\n"
 
 // Program returns the code to paste.
@@ -100,7 +104,7 @@ func (l Loop) Program(language Language) string {
 var startOfLine = regexp.MustCompile(`(?m)^.`)
 
 func helper(name string, d dialect) string {
-	text, _ := helpers.ReadFile("helpers/" + name + "." + d.extension) // A test runs each of them.
+	text, _ := helpers.ReadFile("helpers/" + name + "." + d.extension) // The files are embedded and tested, so this cannot fail.
 	return string(text)
 }
 
@@ -114,7 +118,7 @@ func (l Loop) heading(d dialect) string {
 
 const alphaAdvice = "render(alpha) draws previous + (current - previous) * alpha, so keep each position from before its last update."
 
-// Body returns the loop alone, after the constants that it uses.
+// Body returns the loop and the constants that it uses, without the heading or the helpers.
 func (l Loop) Body(language Language) string {
 	d := dialects[language]
 	var code, commented strings.Builder
@@ -133,7 +137,7 @@ func (l Loop) Body(language Language) string {
 	return l.constantsIn(code.String(), d) + strings.ReplaceAll(commented.String(), "\t", d.indent)
 }
 
-// highestCap stands for no cap, in a loop that divides by it.
+// highestCap is written for fps when there is no cap, because the code divides by fps.
 const highestCap = 1000
 
 func (l Loop) constantsIn(code string, d dialect) (text string) {
@@ -154,7 +158,8 @@ func (l Loop) constantsIn(code string, d dialect) (text string) {
 	return text
 }
 
-// stepLiteral is a fraction where the step is that of a whole rate. The suffix is that of its first number.
+// stepLiteral formats the step as source code. A whole rate gives a fraction, such as "1.0 / 60". suffix is
+// appended to the numerator, as in C#'s "1.0f / 60".
 func stepLiteral(s loopcore.Settings, suffix string) string {
 	if rate := s.Step.Rate(); rate == math.Trunc(rate) {
 		return fmt.Sprintf("1.0%s / %.0f", suffix, rate)
@@ -162,7 +167,7 @@ func stepLiteral(s loopcore.Settings, suffix string) string {
 	return floatLiteral(s.Step.Seconds())
 }
 
-// floatLiteral always has a point, or C and Go would divide whole numbers.
+// floatLiteral formats a number with a decimal point, so that C and Go do not use integer division.
 func floatLiteral(v float64) string {
 	text := strconv.FormatFloat(v, 'f', -1, 64)
 	if !strings.Contains(text, ".") {

@@ -16,11 +16,11 @@ type Target struct {
 
 	language Language
 	engine   func(*snippet) // It is nil for a language.
-	// programs are the starts of the names of commands that run such games.
+	// programs has the names of commands that run such games, without any version suffix.
 	programs []string
 }
 
-// Targets lists them all.
+// Targets lists every supported language and engine.
 func Targets() []Target {
 	return []Target{
 		{Name: "js", Title: "JavaScript", language: JS},
@@ -44,7 +44,7 @@ func Names() (names []string) {
 	return names
 }
 
-// Find returns the target of a name or a title, in any letter case.
+// Find returns the target with the given name or title, ignoring case.
 func Find(name string) (Target, error) {
 	for _, t := range Targets() {
 		if strings.EqualFold(name, t.Name) || strings.EqualFold(name, t.Title) {
@@ -54,16 +54,16 @@ func Find(name string) (Target, error) {
 	return Target{}, fmt.Errorf("there is no code for %.40q; there is for %s", name, readable.List(Names()))
 }
 
-// ForCommand tells from the words of a command what its game is likely written in.
+// ForCommand guesses a game's language or engine from the command line that starts it.
 func ForCommand(words []string) (found Target, ok bool) {
 	for _, word := range words {
-		// Versions follow a program's name, as in python3.12 and Godot_v4.4.
+		// A version may follow the program's name, as in python3.12 and Godot_v4.4.
 		name := strings.ToLower(filepath.Base(word))
 		isIt := func(program string) bool {
 			rest, starts := strings.CutPrefix(name, program)
 			return starts && (rest == "" || strings.ContainsAny(rest[:1], "0123456789-_."))
 		}
-		// The later of two that fit is the more exact.
+		// Search backwards, so that "godot3" matches before the more general "godot".
 		for _, t := range slices.Backward(Targets()) {
 			if slices.ContainsFunc(t.programs, isIt) {
 				return t, true
@@ -73,7 +73,7 @@ func ForCommand(words []string) (found Target, ok bool) {
 	return Target{}, false
 }
 
-// IsEngine reports whether its code is an engine's settings, and not a loop.
+// IsEngine reports whether the target is an engine. An engine gets settings in place of a loop.
 func (t Target) IsEngine() bool { return t.engine != nil }
 
 // Code returns the text to paste.
@@ -90,11 +90,11 @@ func (t Target) Code(s loopcore.Settings) (string, error) {
 	return loop.Program(t.language), nil
 }
 
-// Command is the command that prints the code of some settings.
+// Command returns the "loopscope code" command line that prints the code for these settings.
 func Command(target string, settings loopcore.Patch) string {
 	words := []string{"loopscope", "code", target}
 	usual := loopcore.Defaults().Patch()
-	usual["fps"] = "0" // The command caps nothing unless it is told to.
+	usual["fps"] = "0" // The code command has no frame rate cap by default.
 	for _, key := range Keys {
 		if text, given := settings[key]; given && text != usual[key] {
 			words = append(words, "--"+strings.ReplaceAll(key, "_", "-"), text)

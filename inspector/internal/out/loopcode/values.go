@@ -7,7 +7,7 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// This file gives what the real loop holds, to show beside its code.
+// This file formats the running loop's variables, which the window shows beside the lines of code.
 
 func ms(seconds float64) string { return fmt.Sprintf("%.2f ms", seconds*1000) }
 
@@ -19,7 +19,7 @@ func held(s *loopcore.Status) string         { return ms(s.Account.Held) }
 func tick(s *loopcore.Status) string         { return fmt.Sprint(s.Frame.Tick, " so far") }
 func updateLength(s *loopcore.Status) string { return ms(s.DT) }
 
-// alpha means nothing until the frame's updates are done.
+// alpha returns "" while the frame's updates are running, because alpha is meaningful only after them.
 func alpha(s *loopcore.Status) string {
 	if s.Phase != loopcore.PhaseDraw && s.Phase != loopcore.PhaseMeasure {
 		return ""
@@ -27,7 +27,7 @@ func alpha(s *loopcore.Status) string {
 	return fmt.Sprintf("%.2f", s.Account.Alpha)
 }
 
-// heldRealTime is for the classic loop, which counts real time.
+// heldRealTime formats the accumulator of the classic loop, which holds real time and not game time.
 func heldRealTime(s *loopcore.Status) string { return ms(s.Account.Held * s.Settings.Slow) }
 
 func due(s *loopcore.Status) string { return fmt.Sprint(s.Due) }
@@ -39,7 +39,7 @@ func skip(s *loopcore.Status) string {
 	return "skip"
 }
 
-// State lists what a model holds, as names and values.
+// State lists the loop's variables as pairs of name and value. It is for a loop that has no listing.
 func State(s *loopcore.Status) [][]string {
 	return [][]string{
 		{"frame took", readable.Time(s.Frame.Interval)}, {"its updates", fmt.Sprint(s.Frame.Updates)}, {"each of", updateLength(s)},
