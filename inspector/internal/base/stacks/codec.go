@@ -10,15 +10,16 @@ import (
 )
 
 const (
-	// mostBytes is the limit of a Report's stacks.
+	// mostBytes is the size limit of Report.Stacks.
 	mostBytes = 256 << 10
-	// MostDepth reaches the author's code from deep inside a driver. Outer levels are left out.
+	// MostDepth is the most functions kept per stack. It is enough to reach the author's code from deep inside a
+	// driver. A deeper stack loses its outermost functions.
 	MostDepth = 96
-	// mostLetters holds a C++ method's name, or a long path.
+	// mostNameLength is in characters. It fits a C++ method's name or a long path.
 	mostLetters = 200
-	// longestMS is a year, which keeps every sum of times within a time.Duration.
+	// longestMS limits a decoded profile to a year, so that no sum of its times overflows a time.Duration.
 	longestMS = 365 * 24 * 3600 * 1000
-	// mostAllocators is as many as a finding names.
+	// mostAllocators is the most allocators that a finding names.
 	mostAllocators = 3
 )
 
@@ -33,10 +34,11 @@ type encoded struct {
 type encodedSample struct {
 	MS float64 `json:"ms"`
 	Activity
-	Stack []int `json:"stack,omitempty"` // These are places in Functions.
+	Stack []int `json:"stack,omitempty"` // These are indexes into Functions.
 }
 
-// Encode returns a Report's Stacks. A profile that would be too large keeps its times, in fewer samples.
+// Encode returns the profile in the format of Report.Stacks. If the result would be too large, samples are merged until
+// it fits. The total time stays the same.
 func (p Profile) Encode() []byte {
 	p.Samples = joinNeighbours(p.Samples)
 	p.Usual = joinAll(p.Usual)
@@ -46,7 +48,7 @@ func (p Profile) Encode() []byte {
 			return data
 		}
 		if len(p.Samples) <= 1 && len(p.Usual) <= 1 {
-			return nil // Its names alone are too long.
+			return nil // The function names alone are over the limit.
 		}
 		p.Samples = halved(p.Samples)
 		p.Usual = halved(p.Usual)
@@ -77,7 +79,8 @@ func (p Profile) encode() []byte {
 	return data
 }
 
-// cleaned makes the names safe to show. They come from a game, or from a file.
+// cleaned returns the function with names that are safe to display. They come from a game or a file, so they are
+// untrusted.
 func (f Function) cleaned() Function {
 	for _, text := range []*string{&f.Name, &f.File, &f.Binary, &f.Language} {
 		*text = readable.Line(fmt.Sprintf("%.*s", mostLetters, *text))
@@ -114,7 +117,7 @@ func joinAll(samples []Sample) (joined []Sample) {
 	return joined
 }
 
-// halved gives the time of each two samples to the longer one.
+// halved merges each pair of samples. The longer sample of a pair keeps its stack, and gets the time of both.
 func halved(samples []Sample) (fewer []Sample) {
 	for pair := range slices.Chunk(samples, 2) {
 		kept := pair[0]

@@ -5,23 +5,25 @@ import (
 	"time"
 )
 
-// A probe keeps the stacks of every frame that the judge may call a stall. So these are a little
-// under the judge's own limits. The probe of a page has the same numbers, in profiler.js.
+// A frame is late if it takes at least shortestLate, and at least lateRatio times as long as a normal frame. Both
+// limits are a little under the judge's limits for a stall, so that every stall has its stacks. profiler.js has the
+// same numbers.
 const (
 	shortestLate = 19 * time.Millisecond
 	lateRatio    = 1.7
-	// recentFrames is so many that the longest run of stalls leaves a quarter of them on time.
+	// recentFrames is how many frames Pace remembers. Even after the longest run of stalls, a quarter of them are on
+	// time, so the lower quartile is the length of a normal frame.
 	recentFrames = 256
-	// UsualFrames gives some dozens of samples at 60 fps, to compare a late frame with.
+	// UsualFrames is how many on-time frames a late frame is compared with. At 60 fps they hold a few dozen samples.
 	UsualFrames = 16
 )
 
-// Pace tells the frames that may be stalls. The zero value is ready.
+// Pace detects late frames, whose stacks are worth keeping. The zero value is ready to use.
 type Pace struct {
 	lengths []time.Duration
 }
 
-// IsLate takes the length of the next frame.
+// IsLate records the length of the next frame, and reports whether that frame is late.
 func (p *Pace) IsLate(length time.Duration) bool {
 	isLate := false
 	if length >= shortestLate && len(p.lengths) > 0 {

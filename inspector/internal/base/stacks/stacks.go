@@ -1,5 +1,8 @@
-// Package stacks holds the call stacks that were sampled in a late frame, for every
-// kind of game. It imports loopcore and base/readable only.
+// Package stacks holds the stack traces that were sampled during a late frame, for both pages and programs. A probe
+// builds a Profile for each late frame and encodes it into Report.Stacks. Package judge/sampled decodes it and names
+// the cause.
+//
+// It imports loopcore and base/readable only.
 package stacks
 
 import (
@@ -8,16 +11,16 @@ import (
 	"slices"
 )
 
-// Spent is what a game's time went on. It is empty where that is not known.
+// Spent says what a game spent time on. It is empty if that is unknown.
 type Spent string
 
-// A finding's JSON has these, but for Browser and Picture.
+// These values appear in a finding's JSON, except Browser and Picture.
 const (
 	Computing   Spent = "computing"
 	File        Spent = "file"
 	Waiting     Spent = "waiting"
 	Garbage     Spent = "garbage"
-	Shader      Spent = "shader" // Uploading a texture is this too.
+	Shader      Spent = "shader" // This includes uploading a texture.
 	Descheduled Spent = "descheduled"
 	// Browser is a page's time outside its scripts. The samples do not tell whether the browser worked or waited.
 	Browser Spent = "browser"
@@ -25,17 +28,17 @@ const (
 	Picture Spent = "picture"
 )
 
-// Detail narrows a Spent down.
+// Detail is a subcategory of Spent, such as what the game was waiting for.
 type Detail string
 
-// Texture is for Shader, and the rest are for Waiting.
+// Texture is a detail of Shader. The others are details of Waiting.
 const (
 	Texture Detail = "texture"
-	Display Detail = "display" // This is in a present, where a game waits for the graphics card or the display.
-	Driver  Detail = "driver"  // This is in any other call of the graphics driver.
+	Display Detail = "display" // The game waited in a present call, for the GPU or for vsync.
+	Driver  Detail = "driver"  // The game waited in any other call into the graphics driver.
 	Thread  Detail = "thread"
 	Sleep   Detail = "sleep"
-	Socket  Detail = "socket" // This is also a pipe, a terminal or a device.
+	Socket  Detail = "socket" // This includes pipes, terminals and devices.
 	Process Detail = "process"
 	Request Detail = "request"
 	Dialog  Detail = "dialog"
@@ -69,12 +72,12 @@ var activityTexts = map[Activity]string{
 	{Spent: Picture}:     "taking loopscope's picture",
 }
 
-// String follows a time, as in "200 ms collecting garbage".
+// String returns words that can follow a duration, as in "200 ms collecting garbage".
 func (a Activity) String() string {
 	return cmp.Or(activityTexts[a], activityTexts[Activity{Spent: a.Spent}], "unknown")
 }
 
-// Owner is whose code a function is.
+// Owner says whose code a function is.
 type Owner string
 
 // The owners.
@@ -89,9 +92,10 @@ type Function struct {
 	Name string `json:"name,omitempty"` // It is empty in stripped code.
 	File string `json:"file,omitempty"`
 	Line int    `json:"line,omitempty"` // The function is defined here.
-	// Binary is the file name of its program or shared library.
+	// Binary is the file name of the program or shared library that contains the function.
 	Binary string `json:"binary,omitempty"`
-	// Address is where a function with no name starts in its binary, as addr2line takes it.
+	// Address is set for a function with no name. It is the function's start in its binary, in the form that addr2line
+	// takes.
 	Address uint64 `json:"address,omitempty"`
 	Owner   Owner  `json:"owner"`
 	// Language is set for a script that an interpreter runs.
@@ -102,7 +106,7 @@ type Function struct {
 // Probe stands for all of loopscope's own code in a game.
 var Probe = Function{Name: "loopscope's probe", Owner: System}
 
-// Label is the name, or for stripped code such as "game+0x1a40".
+// Label returns the function's name. For stripped code, it returns the binary and address, such as "game+0x1a40".
 func (f Function) Label() string {
 	if f.Name == "" && f.Address > 0 {
 		return fmt.Sprintf("%s+%#x", f.Binary, f.Address)
@@ -110,7 +114,8 @@ func (f Function) Label() string {
 	return cmp.Or(f.Name, f.Binary)
 }
 
-// Place is such as "game.c:9", or else the binary of a function that has a name. It may be empty.
+// Place returns where the function is defined, such as "game.c:9". Without a line, it returns the file or binary of a
+// named function, or else "".
 func (f Function) Place() string {
 	switch {
 	case f.File != "" && f.Line > 0:
@@ -121,7 +126,7 @@ func (f Function) Place() string {
 	return ""
 }
 
-// String is such as "rebuild_navmesh (game.c:9)".
+// String returns the label and the place, such as "rebuild_navmesh (game.c:9)".
 func (f Function) String() string {
 	if f.Place() == "" {
 		return f.Label()
@@ -140,7 +145,7 @@ func (s Sample) isLike(other Sample) bool {
 	return s.Activity == other.Activity && slices.Equal(s.Stack, other.Stack)
 }
 
-// Allocator is a function that allocates, with its share of all the bytes.
+// Allocator is a function that allocates memory. Share is its fraction of all the allocated bytes.
 type Allocator struct {
 	Function Function `json:"function"`
 	Share    float64  `json:"share"`
@@ -148,15 +153,15 @@ type Allocator struct {
 
 // Profile is what was sampled in one frame.
 type Profile struct {
-	// Samples follow one another from the frame's start.
+	// Samples are in time order, and cover the frame from its start with no gaps.
 	Samples []Sample
-	// Usual is the mean of some frames before it that were on time. Its order means nothing.
+	// Usual is the average of some earlier frames that were on time. Its samples are in no particular order.
 	Usual []Sample
-	// Allocators is of the run so far, the one that allocates most first. Few frames have it.
+	// Allocators lists the functions that have allocated most in the run so far, largest first. Most frames have none.
 	Allocators []Allocator
 }
 
-// DeepestOwn returns the place in a stack of the author's innermost function, or -1.
+// DeepestOwn returns the index of the innermost function in a stack that the game's author wrote, or -1.
 func DeepestOwn(stack []Function) int {
 	for i, f := range slices.Backward(stack) {
 		if f.Owner == Author {

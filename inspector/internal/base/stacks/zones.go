@@ -17,14 +17,14 @@ func (p Profile) BriefZones() []loopcore.Zone { return p.layOut(brief) }
 
 func (p Profile) layOut(shown func([]Function) []Function) (zones []loopcore.Zone) {
 	var now time.Duration
-	// These are places in zones. open has one for each depth of the last stack.
+	// open and activity are indexes into zones. open has the zone at each depth of the previous sample's stack.
 	var open []int
 	activity := -1
 	for _, s := range p.Samples {
 		length := time.Duration(s.MS * float64(time.Millisecond))
 		doing := s.Activity
 		if activity < 0 || zones[activity].Name != doing.String() {
-			// A trace's slices must nest, so no function reaches across two activities.
+			// Slices in a Chrome trace must nest, so end every function's zone when the activity changes.
 			open = nil
 			activity = len(zones)
 			zones = append(zones, loopcore.Zone{Name: doing.String(), Start: now, Depth: -1})
@@ -44,9 +44,10 @@ func (p Profile) layOut(shown func([]Function) []Function) (zones []loopcore.Zon
 	return zones
 }
 
-// brief keeps the author's functions, the first call of each into other code, and the innermost function.
+// brief shortens a stack. It keeps the author's functions, each function that they call directly, and the innermost
+// function.
 func brief(stack []Function) (kept []Function) {
-	// The system only starts a program, so its outer levels say nothing.
+	// Skip the outermost system functions, such as _start. They only launch the program.
 	first := max(slices.IndexFunc(stack, func(f Function) bool { return f.Owner != System }), 0)
 	for i := first; i < len(stack); i++ {
 		if i == first || i == len(stack)-1 || stack[i].Owner == Author || stack[i-1].Owner == Author {

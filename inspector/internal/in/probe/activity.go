@@ -5,13 +5,13 @@ import (
 	"time"
 )
 
-// Slot is the grain in which a run's activity is timed.
+// Slot is the unit of time in which a run's activity is recorded. A run is cut into consecutive slots of this length.
 const Slot = 250 * time.Millisecond
 
-// SlotAt returns the slot that holds a time from the game's loading.
+// SlotAt returns the index of the slot that contains a time. The time counts from when the game loaded.
 func SlotAt(at time.Duration) int { return int(at / Slot) }
 
-// Survey is the plan for a run at 60 Hz that tells only its Activity.
+// Survey returns the plan for a 60 Hz run that records only which parts of the game ran (its Activity).
 func Survey(script Script, until time.Duration) Plan {
 	return Plan{Script: script, Start: until, Refresh: ReferenceRate, Follow: []SeriesID{}, State: &StatePlan{IsSurvey: true}}
 }
@@ -19,24 +19,27 @@ func Survey(script Script, until time.Duration) Plan {
 // Activity tells which parts of a page ran in each slot of a run.
 type Activity struct {
 	Parts []Part
-	// Lines has each of the game's own state-changing lines, whether it ran or not.
+	// Lines lists every line of the author's code that can change the game's state, whether it ran or not.
 	Lines []PartID
 	// Scenes has a hash of all that was drawn in each slot.
 	Scenes []uint32
-	// Offers is nil unless the plan asks for it.
+	// Offers is nil unless the plan sets StatePlan.WantsOffers.
 	Offers *Offers
 }
 
-// Liveliest returns the first slot, from one up to another, that starts a number of slots in which about as much runs as ever does.
+// Liveliest finds the busiest stretch of the run that is the given number of slots long. It returns the slot at which
+// that stretch starts, between first and last. Of stretches that are about equally busy, it picks the earliest.
 func (a *Activity) Liveliest(first, last, slots int) int {
-	// A tenth less is noise, such as a shot that is in the air at one time and not at another.
+	// A score within 10% of the best counts as a tie. So small a difference is noise, such as one more bullet in the
+	// air.
 	const nearly = 0.9
-	// What runs in this many frames of a slot is in a loop, if only in one of ten steps a second.
+	// A part that runs in this many frames of a slot belongs to the game loop, even at only ten updates a second.
 	const leastFrames = 2
 	scores := make([]float64, max(last-first+1, 1))
 	for _, part := range a.Parts {
 		for i := range scores {
-			// What only begins within those slots does not count, so that they hold one scene.
+			// Count only the parts that were already running before the stretch, so that the stretch does not span two
+			// scenes.
 			before := max(first+i-1, 0)
 			for slot := first + i; slot < min(first+i+slots, len(part.Frames)); slot++ {
 				if part.Frames[before] >= leastFrames && part.Frames[slot] >= leastFrames {
@@ -54,15 +57,17 @@ type PartKind int
 
 // The kinds of part.
 const (
-	// StateLine is a line of the author's that changes the game's state. It runs only when it does change it.
+	// StateLine is a line of the author's code that changes the game's state. It counts as running only when the value
+	// changes.
 	StateLine PartKind = iota
-	// CallLine is a line of the author's that calls a function.
+	// CallLine is a line of the author's code that calls a function.
 	CallLine
-	// Drawing is one kind of draw call, or one element. It runs when it shows something new.
+	// Drawing is one kind of draw call, or one DOM element. It counts as running when it shows something new.
 	Drawing
 )
 
-// Weight is how much of a game a part stands for. A menu has many calls and drawings, and changes little state.
+// Weight says how strongly a part of this kind suggests real play. State lines weigh most, because a menu has many
+// calls and drawings but changes little state.
 func (k PartKind) Weight() float64 {
 	if k == StateLine {
 		return 1
@@ -70,21 +75,22 @@ func (k PartKind) Weight() float64 {
 	return 0.25
 }
 
-// PartID names a part alike in every run, with a patch or without. A minified line is named with a column.
+// PartID identifies a part in every run, with or without a patch. Column is used for a line of minified code.
 type PartID struct {
 	Kind         PartKind
-	Name         string // This is a line's file.
+	Name         string // For a line of code, this is the name of its file.
 	Line, Column int
 }
 
-// Part is a piece of a game that can be seen to run.
+// Part is a piece of a game that the probe can see running: a line of code or a drawing.
 type Part struct {
 	PartID
-	// Frames has in how many frames of each slot it ran. It ends at the last such slot.
+	// Frames says, for each slot, in how many frames the part ran. It ends at the last slot in which the part ran.
 	Frames []uint8
 }
 
-// KeepsRunning reports whether it ran in enough frames to be judged, from one slot up to another.
+// KeepsRunning reports whether the part ran in enough frames to be judged, counting from slot from to just before slot
+// until.
 func (p Part) KeepsRunning(from, until int) bool {
 	var frames int
 	for slot := max(from, 0); slot < min(until, len(p.Frames)); slot++ {
@@ -93,7 +99,7 @@ func (p Part) KeepsRunning(from, until int) bool {
 	return frames >= BlockFrames
 }
 
-// FirstSlot returns the first slot from one on in which it ran.
+// FirstSlot returns the first slot, at or after from, in which the part ran.
 func (p Part) FirstSlot(from int) (slot int, ok bool) {
 	for slot = max(from, 0); slot < len(p.Frames); slot++ {
 		if p.Frames[slot] > 0 {
@@ -103,29 +109,29 @@ func (p Part) FirstSlot(from int) (slot int, ok bool) {
 	return 0, false
 }
 
-// Offers is what a page gives a player to do.
+// Offers describes the input that a page accepts: things to click, and the events that it listens for.
 type Offers struct {
 	Targets []Target `json:"targets"`
 	// Screen is the largest canvas, or else the whole page.
 	Screen Box `json:"screen"`
-	// Texts has the words that it showed anywhere, and the slot in which each first came.
+	// Texts maps each text that the page showed to the slot in which it first appeared.
 	Texts map[string]int `json:"texts"`
 
 	HearsKeys   bool `json:"hearsKeys"`
 	HearsClicks bool `json:"hearsClicks"`
 	HearsMoves  bool `json:"hearsMoves"`
-	// Keys has those that its own code names.
+	// Keys lists the keys that the page's own code mentions.
 	Keys []Key `json:"-"`
-	// Leaves is set if an input would have taken the player to another site, which was not allowed.
+	// Leaves is set if an input tried to navigate to another site. The navigation was blocked.
 	Leaves bool `json:"leaves"`
 }
 
-// TakesInput is false for a page that only shows something.
+// TakesInput reports whether the page listens for any input or has anything to click.
 func (o *Offers) TakesInput() bool {
 	return o.HearsKeys || o.HearsClicks || o.HearsMoves || len(o.Targets) > 0
 }
 
-// Box is a part of a page, in px.
+// Box is a rectangle on a page, in px.
 type Box struct {
 	X      float64 `json:"x"`
 	Y      float64 `json:"y"`
@@ -139,16 +145,16 @@ type TargetKind string
 // The kinds of target.
 const (
 	Button     TargetKind = "button"
-	Field      TargetKind = "field" // It takes text, and is empty.
+	Field      TargetKind = "field" // This is an empty text field.
 	CanvasText TargetKind = "text"
 )
 
-// Target is something to click, which is on view from its first slot to its last.
+// Target is something to click. It is visible from slot First to slot Last.
 type Target struct {
 	Kind TargetKind `json:"kind"`
-	// Label has its text and the names that its author gave it.
+	// Label has the target's text and the names that the author gave it.
 	Label string `json:"label"`
-	// Where is a selector or a place, as a script's click takes it.
+	// Where is a CSS selector or a position, in the form that an input script's "click" step takes.
 	Where string `json:"where"`
 	First int    `json:"first"`
 	Last  int    `json:"last"`

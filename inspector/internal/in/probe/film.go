@@ -3,24 +3,27 @@ package probe
 import "time"
 
 const (
-	// FilmRate is how many stills a film has for each second. That is every frame of the slowest usual display.
+	// FilmRate is the number of screenshots per second in a film. It matches the slowest display that is usually
+	// checked.
 	FilmRate = 30
 	// StillSize is the longer side of a still, in px. It fills half of a large window.
 	StillSize = 800
-	// StillQuality keeps the edges of flat colours clean, as two stills are compared.
+	// StillQuality is a JPEG quality that keeps edges clean enough to compare two stills pixel by pixel.
 	StillQuality = 85
-	// stillSlack lets a still have the frame that is due at its moment, though a modelled display is a little slow.
+	// stillSlack delays each still a little. A modelled display runs slightly slow, so without the delay a still would
+	// just miss the frame that is due.
 	stillSlack = time.Millisecond
 )
 
-// Still is what the display showed at one moment of a film.
+// Still is one screenshot of a film.
 type Still struct {
 	JPEG []byte
-	// RandomState is the same in two runs that have drawn as many random numbers. It is nil where that is not known.
+	// RandomState is the state of the game's random number generator, or nil if that is unknown. It is equal in two
+	// runs that have used the same count of random numbers.
 	RandomState *int32
 }
 
-// StillTimes lists the moments of a plan's film, from the change of display.
+// StillTimes lists when the plan's screenshots are taken, counted from the change of display.
 func (p Plan) StillTimes() (times []time.Duration) {
 	if !p.WantsFilm {
 		return nil

@@ -11,7 +11,7 @@ import (
 	"sync"
 )
 
-// Key is a key of a US keyboard, as a browser tells of it.
+// Key is a key of a US keyboard, described by the fields of a browser's KeyboardEvent.
 type Key struct {
 	Code    string // This is KeyboardEvent.code.
 	Value   string // This is KeyboardEvent.key.
@@ -21,7 +21,7 @@ type Key struct {
 	IsShifted bool
 }
 
-// keys is by code, in lower case.
+// keys returns every key, indexed by its code in lower case.
 var keys = sync.OnceValue(func() map[string]Key {
 	all := map[string]Key{}
 	add := func(code, value string, virtual int) {
@@ -71,7 +71,7 @@ var keys = sync.OnceValue(func() map[string]Key {
 // Keys returns each key, in no order.
 func Keys() iter.Seq[Key] { return maps.Values(keys()) }
 
-// otherNames has what people call a key, or see on it, in place of its code.
+// otherNames maps common names and key labels, such as "esc" or "=", to key codes in lower case.
 var otherNames = map[string]string{
 	"esc": "escape", "return": "enter", "spacebar": "space", "space bar": "space",
 	"shift": "shiftleft", "ctrl": "controlleft", "control": "controlleft", "alt": "altleft",
@@ -80,8 +80,8 @@ var otherNames = map[string]string{
 	"[": "bracketleft", "]": "bracketright", `\`: "backslash", "'": "quote",
 }
 
-// LookupKey takes a code in any letter case. A letter, a digit, a direction or a
-// usual name such as Esc can mean only one key, so those are taken too.
+// LookupKey finds a key by its KeyboardEvent.code, ignoring case. It also accepts a letter, a digit, a direction such
+// as "left", or a common name such as "Esc".
 func LookupKey(name string) (Key, error) {
 	name = strings.ToLower(name)
 	name = cmp.Or(otherNames[name], name)
@@ -93,11 +93,12 @@ func LookupKey(name string) (Key, error) {
 	return Key{}, errors.New("names no key; use KeyboardEvent.code's names, such as KeyA, Digit1, Space, Enter, ArrowLeft or ShiftLeft")
 }
 
-// KeyMeantBy takes a word of a game's code, which may be a key's name, its text or its keyCode.
+// KeyMeantBy returns the key that a word in a game's source refers to. The word may be a key's name, its text or its
+// keyCode.
 func KeyMeantBy(word string) (Key, bool) {
 	if number, err := strconv.Atoi(word); err == nil && len(word) > 1 {
 		for _, key := range keys() {
-			// Where two keys have one keyCode, the usual one is meant.
+			// Two keys can share a keyCode, such as left and right Shift. Choose the more usual key.
 			isSecond := key.Code == "NumpadEnter" || strings.HasSuffix(key.Code, "Right") && key.Code != "ArrowRight"
 			if key.Virtual == int64(number) && !isSecond {
 				return key, true
@@ -112,13 +113,13 @@ func KeyMeantBy(word string) (Key, bool) {
 	return key, err == nil
 }
 
-// Each sign of shiftedSigns is typed with Shift, and the key that is in the same place of unshiftedSigns.
+// Holding Shift turns each character of unshiftedSigns into the character at the same index of shiftedSigns.
 const (
 	shiftedSigns   = `~!@#$%^&*()_+{}|:"<>?`
 	unshiftedSigns = "`1234567890-=[]\\;',./"
 )
 
-// keyThatTypes returns a key with no Code for a letter that a US keyboard lacks.
+// keyThatTypes returns the key that types a character. If a US keyboard lacks the character, the key has no Code.
 func keyThatTypes(letter rune) Key {
 	text := string(letter)
 	unshifted := text

@@ -1,5 +1,16 @@
-// Package probe describes a modelled run of a game that was not changed for us:
-// what to play, and what came of it. The packages below it make such runs.
+// Package probe defines the contract between the code that runs an unchanged game and the code that judges it. A Player
+// takes a Plan, which says what to play, and returns a Trace, which says what the game drew. Package web has the Player
+// for browser games, and package native has the Player for Linux programs.
+//
+// A run is modelled: the game gets a simulated clock and a simulated display, so a plan always gives the same trace. A
+// run has three parts:
+//
+//  1. The lead-in. The game plays on the 60 Hz reference display, so that every run reaches the same scene.
+//  2. The change. The display switches to the refresh rate under test.
+//  3. The watch. The probe records the numbers that the game draws with, such as sprite positions.
+//
+// Each probe has a tracker, which finds the drawn numbers that move. series.go states the rules that both trackers
+// follow.
 package probe
 
 import (
@@ -9,55 +20,60 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/code"
 )
 
-// ReferenceRate is the display on which every run starts, in Hz.
+// ReferenceRate is the refresh rate, in Hz, of the display that other displays are compared with. Runs start on it.
 const ReferenceRate = 60
 
-// Lead is how long before the change of display a run's values are kept from.
+// Lead is how long before the change of display a run starts to record values.
 const Lead = 250 * time.Millisecond
 
-// DefaultTimeout is how long a game may stay silent before it is said to hang. It allows for loading a large level.
+// DefaultTimeout is how long a game may go without a frame before it counts as hung. It allows for loading a large
+// level.
 const DefaultTimeout = 30 * time.Second
 
 // Player plays one game. The same plan gives the same trace.
 type Player interface {
-	// Play returns an Undecided error for a game that does not play to the end.
-	// The trace may then still have its Unseen and its Hints.
+	// Play returns an Undecided error if the game does not play to the end of the plan. The returned trace may still
+	// have its Unseen and Hints fields set.
 	Play(context.Context, Plan) (Trace, error)
 }
 
-// Plan is one run: some time on the reference display, a change, and a watch.
+// Plan describes one run. The game plays for Start on the reference display. Then the display changes, and the game is
+// recorded for Watch.
 type Plan struct {
 	Script       Script
 	Start, Watch time.Duration
-	// Refreshes has the times of a recorded play's frames, from the page's loading. A page's lead-in
-	// follows them in place of the reference display, so that it comes to where the player was.
+	// Refreshes has the frame times of a recorded play, counted from page load. During the lead-in, a page gets its
+	// frames at these times instead of at 60 Hz, so that it reaches the same scene as the player did.
 	Refreshes []time.Duration
 
-	// HasNoLeadIn puts the game on its display from its start. It then reaches another scene than other runs do, if it depends on the display.
+	// HasNoLeadIn runs the game at the Refresh rate from the very start. A game that depends on the frame rate then
+	// reaches a different scene than in other runs.
 	HasNoLeadIn bool
-	// HasOtherSeed gives a page other random numbers from its start.
+	// HasOtherSeed gives a page a different random seed from the start of the run.
 	HasOtherSeed bool
 
-	// These make the change. With a Cap of 0, frames come at each refresh.
+	// These fields apply at the change: the new refresh rate, a frame cap in fps, and the length of one long frame to
+	// inject. With a Cap of 0, the game gets a frame at each refresh.
 	Refresh, Cap float64
 	Stall        time.Duration
 	Reseed       bool // Random numbers differ from other runs' after the change.
 
-	// Follow lists the series to keep. With nil, those that move within Search of
-	// the change are found, and the run ends there if there are none.
+	// Follow lists the series to record. If it is nil, the probe searches for the series that move within Search of the
+	// change. The run ends early if the search finds none.
 	Follow []SeriesID
 	Search time.Duration
-	// SnapshotsAt lists times from the change, in their order, at which to keep every number.
+	// SnapshotsAt lists the times at which to record every drawn number. They count from the change, in rising order.
 	SnapshotsAt []time.Duration
 
-	// WantsPicture asks for a picture from within the watch. That can change what is drawn, so such a run is not to be judged.
+	// WantsPicture asks for a screenshot during the watch. Taking it can change what the game draws, so do not judge
+	// such a run.
 	WantsPicture bool
-	// WantsFilm asks for a still at each of StillTimes. Such a run is not to be judged either.
+	// WantsFilm asks for a screenshot at each of StillTimes. Do not judge such a run, for the same reason.
 	WantsFilm bool
 
-	// State, if set, has the game's own variables watched too. Only a page allows that.
+	// State, if set, also records the game's own variables. Only pages support this.
 	State *StatePlan
-	// Trial, if set, gives a page another step, and has its work timed.
+	// Trial, if set, runs a page with a different timestep and measures how long its work takes.
 	Trial *TrialPlan
 	// Patch is applied to a page's scripts as they are served.
 	Patch []code.Edit
@@ -71,24 +87,28 @@ func (p Plan) FirstRefresh() float64 {
 	return ReferenceRate
 }
 
-// RunLimit is how long one run may take in all, even though it never stays silent for the timeout.
+// RunLimit returns the most real time that one run may take. It ends a game that is very slow but never hits the
+// timeout.
 func (p Plan) RunLimit(timeout time.Duration) time.Duration {
-	// These allow for a large download, and for a game that draws in software on a busy machine.
+	// The timeouts allow for a large download. slowestPlay allows for software rendering on a busy machine.
 	const timeouts, slowestPlay = 20, 5
 	return timeouts*timeout + slowestPlay*(p.Start+p.Stall+p.Watch)
 }
 
 // Trace is what a run drew.
 type Trace struct {
-	Times  []float64 // Each refresh has one, in seconds from the change.
+	// Times has the time of each refresh, in seconds from the change. Drawn says whether that refresh got a new frame.
+	Times  []float64
 	Drawn  []bool
 	Series []Series
-	// Snapshots has one for each of the plan's times that the run reached.
+	// Snapshots has one entry for each time in Plan.SnapshotsAt that the run reached.
 	Snapshots []Snapshot
-	// AddedCalls has, for each Key, how far its calls in a frame grew in the search, or else in the watch.
+	// AddedCalls says, for each block's key, by how much its number of draw calls per frame grew after the change. It
+	// covers the search, or the whole watch if the plan has no search.
 	AddedCalls map[string]int
 
-	// Texts has the numbers that a page shows as text. Their times count from the page's loading, as does ChangedAt.
+	// Texts has the numbers that a page shows as text, such as a score. ChangedAt is when the display changed. The
+	// times of both count from page load.
 	Texts     []Text
 	ChangedAt float64
 	// State and Activity are nil unless the plan has a State.
@@ -97,21 +117,21 @@ type Trace struct {
 	// Trial is nil unless the plan has one.
 	Trial *Trial
 
-	// Untimed says which part of the game keeps a time that we cannot move. It is
-	// nil if there is none.
+	// Untimed says which part of the game reads a clock that the probe cannot control. It is nil if no part does.
 	Untimed error
-	// Unseen has a sentence for each part of the game that did not run, or could not be
-	// watched. A game with such a part cannot pass.
+	// Unseen has a sentence for each part of the game that did not run, or that the probe could not observe. A game
+	// with such a part cannot get the verdict "same".
 	Unseen []string
-	// Hints has a sentence for each smaller thing that was left out, or that may explain why nothing moved.
+	// Hints has a warning for each minor thing that was left out, or that may explain why nothing moved.
 	Hints []string
 
-	Picture []byte // This JPEG is nil unless the plan wants one, and one could be taken.
+	Picture []byte // Picture is a JPEG. It is nil if the plan asked for no screenshot, or if taking it failed.
 	// Film has a still for each of the plan's StillTimes that the run reached.
 	Film []Still
 }
 
-// Undecided says why a run gives no verdict. It is the game's doing, not ours.
+// Undecided is the error for a run that gives no verdict because of the game, such as a crash. It is not a fault in
+// loopscope.
 type Undecided struct {
 	Reason string
 	// InputMissed is set if the script clicks something that is not there.

@@ -12,38 +12,40 @@ import (
 )
 
 const (
-	// mostRecorded allows a move of the mouse in each frame of the longest play, at 360 fps.
+	// mostRecorded limits the inputs and frames of one run. It allows a mouse move in every frame of LongestPlay at 360
+	// fps.
 	mostRecorded = 1 << 18
-	// lastButton is the largest number that a browser gives a button: that of a pen's eraser.
+	// lastButton is the highest MouseEvent.button, which is a pen's eraser.
 	lastButton = 5
 )
 
-// PlayedEvent has the seconds that a program had played, in the first frame of a run whose start was left out.
+// PlayedEvent names an event in the first recorded frame of a program whose earliest frames were dropped. Its value is
+// the seconds that the program had already played.
 const PlayedEvent = "played_s"
 
-// Recorded gathers the input in a recording of an attached page or program. Of several
-// runs, it keeps the last that had any.
+// Recorded extracts the player's input from a recording of an attached game, so that the input can be replayed. If the
+// recording has several runs, it keeps the last run that had a key press or a click.
 type Recorded struct {
 	Script Script
-	// Refreshes has the time of each frame of that run, to its end.
+	// Refreshes has the time of every frame of the kept run.
 	Refreshes     []time.Duration
 	Width, Height int // This was the page's size, or 0 if that is not known.
-	// Err says why that run cannot be played. Script is then empty.
+	// Err says why the kept run cannot be replayed. Script is then empty.
 	Err error
 
 	run          Script
 	runRefreshes []time.Duration
-	runIndexes   []int64 // Each of runRefreshes is of the frame with this Index.
+	runIndexes   []int64 // This has the frame number of each entry in runRefreshes.
 	// isRunKept is set once the run has had a key or a click.
 	isRunKept bool
-	runErr    error         // Once this is set, no more of the run is kept.
+	runErr    error         // Once this is set, the run's later input is ignored.
 	now       time.Duration // This is the page's time since it loaded.
 	pointer   Input
 	runWidth  int
 	runHeight int
 }
 
-// Add takes the next frame.
+// Add reads the next frame of the recording.
 func (r *Recorded) Add(frame *loopcore.Report) {
 	if frame.Flags&loopcore.Restarted != 0 {
 		r.startRun()
@@ -70,7 +72,7 @@ func (r *Recorded) Add(frame *loopcore.Report) {
 	}
 }
 
-// Now is the time of the last frame that was added, from its page's loading.
+// Now returns the time of the last added frame, counted from page load.
 func (r *Recorded) Now() time.Duration { return r.now }
 
 func (r *Recorded) startRun() {
@@ -82,7 +84,8 @@ func (r *Recorded) startRun() {
 	r.now = 0
 }
 
-// goBackBefore forgets the run's frames from an index on, as the player has gone back and played those again.
+// goBackBefore forgets the frames and input from frame index onwards. The player rewound the game and played that part
+// again.
 func (r *Recorded) goBackBefore(index int64) {
 	kept, _ := slices.BinarySearch(r.runIndexes, index)
 	if kept == 0 || kept == len(r.runIndexes) {
@@ -103,7 +106,7 @@ func (r *Recorded) goBackBefore(index int64) {
 	}
 }
 
-// keep adds an input to the run, unless the run is past a limit.
+// keep adds an input to the run. If the input breaks a limit, it sets runErr instead.
 func (r *Recorded) keep(input Input) {
 	switch {
 	case r.runErr != nil:
@@ -154,7 +157,7 @@ func (r *Recorded) addPress(e loopcore.Event) {
 		input.Key, err = LookupKey(e.Name)
 	}
 	if err != nil || input.Button < 0 || input.Button > lastButton {
-		return // It is a key or a button that we cannot press, such as one for the volume.
+		return // This key or button cannot be replayed, such as a volume key.
 	}
 	input.Action = up
 	if e.Value != 0 {
@@ -166,7 +169,8 @@ func (r *Recorded) addPress(e loopcore.Event) {
 		r.Script = nil
 		return
 	}
-	// The script ends at the last press, and not where the pointer left for the inspector.
+	// Update Script only at a key or a click. This drops the last mouse moves, in which the player moved over to the
+	// inspector.
 	r.Script = slices.Clip(r.run)
 	r.isRunKept = true
 	r.Width, r.Height = r.runWidth, r.runHeight

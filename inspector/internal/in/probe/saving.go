@@ -10,10 +10,11 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// mostWrittenKeys keeps a script to a line that a person can still read and edit.
+// mostWrittenKeys is the most inputs that KeysAsText writes. A person can still read and edit a line of that length.
 const mostWrittenKeys = 24
 
-// KeysAsText writes a script that has only a few keys, to the microsecond. It is false for any other.
+// KeysAsText formats a script in the syntax of --input, with times to the microsecond. It returns false if the script
+// has mouse input, typed characters that need Shift, or more than mostWrittenKeys inputs.
 func (s Script) KeysAsText() (text string, ok bool) {
 	var steps []string
 	for _, input := range s {
@@ -26,7 +27,8 @@ func (s Script) KeysAsText() (text string, ok bool) {
 	return strings.Join(steps, "; "), true
 }
 
-// EachFrame is the reverse of Add. Its frames have only their times and their input, so they make a small recording.
+// EachFrame is the reverse of Add: it turns the script back into frames. The frames hold only times and input, so they
+// make a small recording.
 func (r *Recorded) EachFrame(each func(*loopcore.Report)) {
 	times := append([]time.Duration{0}, r.Refreshes...)
 	for _, input := range r.Script {

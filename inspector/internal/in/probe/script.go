@@ -32,30 +32,33 @@ type Input struct {
 	Action Action
 	Key    Key
 	Button int // This is MouseEvent.button: 0 is the main one.
-	// A MouseMove goes to the middle of what Selector finds, or else to X and Y.
+	// A MouseMove goes to the middle of the element that Selector matches. With no Selector, it goes to X and Y.
 	X, Y     float64
 	Selector string
-	// IsRelative is set if X and Y count from where the mouse is. Until it is placed, that is the middle of the page.
+	// IsRelative is set if X and Y are an offset from the mouse's position. The mouse starts in the middle of the page.
 	IsRelative bool
 }
 
-// Script is inputs in the order of their times.
+// Script is a list of inputs, sorted by time.
 type Script []Input
 
 const (
-	// pressLength is about as long as a finger takes, so that a game which polls sees the press.
+	// pressLength is how long "press" holds a key down. It is about as long as a real press, so a game that polls will
+	// see it.
 	pressLength = 80 * time.Millisecond
-	// TypingPace is the time from one typed letter to the next. Each is held for half of it, which is over a frame at 30 Hz.
+	// TypingPace is the time from one typed character to the next. Each key is held for half of this time, which is
+	// longer than a frame at 30 Hz.
 	TypingPace = 100 * time.Millisecond
-	// LongestPlay bounds a script, so that a slip of the unit is refused and not played for hours.
+	// LongestPlay limits a script's length in time. A wrong unit, such as "500m" for "500ms", is then refused instead
+	// of playing for hours.
 	LongestPlay = 10 * time.Minute
-	// LongestScript is in bytes. It holds about 3,000 steps, which is five a second for the longest play.
+	// LongestScript limits a script's text, in bytes. It holds about 3,000 steps, or five a second for LongestPlay.
 	LongestScript = 64 << 10
-	// FurthestPlace is in pixels. It is the largest of X's coordinates, and is past the edge of any page.
+	// FurthestPlace is the largest mouse coordinate, in pixels. It is X11's limit, and is past the edge of any page.
 	FurthestPlace = 1<<15 - 1
 )
 
-// End returns the time of the last input that was asked for.
+// End returns the time of the script's last input, or 0 for an empty script.
 func (s Script) End() time.Duration {
 	if len(s) == 0 {
 		return 0
@@ -63,7 +66,7 @@ func (s Script) End() time.Duration {
 	return s[len(s)-1].At
 }
 
-// StepError tells of a step that cannot be read.
+// StepError reports a step of a script that cannot be parsed.
 type StepError struct {
 	Line int // It counts from 1.
 	Step string
@@ -72,7 +75,8 @@ type StepError struct {
 
 func (e *StepError) Error() string { return fmt.Sprintf("the step %.60q %v", e.Step, e.Err) }
 
-// comment matches a line that starts with #, and a # that stands alone, with all after it. "click #start" has neither.
+// comment matches a comment in a script: a line that starts with #, or a # between spaces and the rest of its line. It
+// does not match the selector in "click #start".
 var comment = regexp.MustCompile(`^\s*#.*|\s#(\s.*|$)`)
 
 // ParseScript reads steps such as "0.2s press Space; 1s click #start". A line's end also ends a step.
@@ -129,7 +133,7 @@ func parseStep(words []string) ([]Input, error) {
 
 func parseClick(at time.Duration, target string) ([]Input, error) {
 	move := Input{At: at, Action: MouseMove, Selector: target}
-	// No selector starts as a number does, or with a parenthesis.
+	// No CSS selector starts with a digit, a minus sign or a parenthesis, so this must be a position.
 	if strings.ContainsAny(target[:1], "(-0123456789") {
 		x, y, ok := parsePair(target)
 		if !ok || x < 0 || y < 0 {

@@ -5,27 +5,26 @@ import (
 	"regexp"
 )
 
-// A probe's tracker finds the drawn numbers that move. There is one in JavaScript for
-// pages, and one in Go for programs. Both keep this contract, and both are tested on
-// the vectors in testdata/tracker.json.
+// A probe's tracker finds the drawn numbers that move, such as a sprite's x. Pages have a tracker in JavaScript, and
+// programs have a tracker in Go. Both follow these rules, and both are tested on the cases in testdata/tracker.json.
 //
-//  1. A block holds the numbers of one kind of call, in the order of a frame's calls.
-//     A series is one index in one block. An index below 0 counts from the end, where -1 is the last.
-//  2. A series has no value while its block is too short for it, or while its number
-//     is 10,000,000 or more in size. Such a number is a packed colour or an index.
-//  3. A frame that wipes the picture empties the blocks that it does not draw. Every
-//     frame of a program does that. A block of state, such as a uniform or an element's
-//     style, keeps its numbers until they are set again.
-//  4. A search tracks the numbers that have moved by over a millionth since their block
-//     was last drawn.
-//  5. In one block, at most six series make the same move, counting those that are tracked.
-//  6. The background is drawn first and the player last. So a search takes the last block
-//     first, and in a block it takes the last number and the first in turn.
-//  7. If there is no room for all of a block's numbers, they are taken evenly, from the last.
-//  8. In a modelled run, a block whose length has ever changed is also searched from its end,
-//     with as much room again. What is drawn after a list of bullets keeps its place only so.
+//  1. A block holds the numbers passed to one kind of draw call during a frame, in call order. A series is the value at
+//     one index of one block, over time. A negative index counts from the end, so -1 is the last number.
+//  2. A series has no value while its block is too short to have that index. It also has no value while its magnitude
+//     is 10,000,000 or more, because such a number is a packed colour or an index.
+//  3. A frame that clears the screen empties the blocks that it does not draw. Every frame of a program counts as
+//     clearing the screen. A block of state, such as a uniform or an element's style, keeps its numbers until they are
+//     set again.
+//  4. A search starts to track each number that has moved by over a millionth since its block was last drawn.
+//  5. In one block, at most six series that move by the same amount are tracked, including those tracked already.
+//  6. Games draw the background first and the player last. So a search starts with the last block. Within a block, it
+//     alternates between the two ends, starting with the last number.
+//  7. If a block has more moving numbers than there is room for, the search picks them evenly spaced, from the last.
+//  8. In a modelled run, a block whose length has ever changed is also searched with negative indexes, which get the
+//     same amount of room again. An object drawn after a list of bullets has a stable index only when counted from the
+//     end.
 //
-// What a search leaves out is still in a run's snapshots.
+// Numbers that a search does not track still appear in a run's snapshots.
 
 // SeriesID names the same drawn number in every run.
 type SeriesID struct {
@@ -33,27 +32,30 @@ type SeriesID struct {
 	Index int    `json:"index"`
 }
 
-// A page's keys have a hash of the code that draws, and the serial numbers of its elements, shaders and buffers.
+// numberInKey matches the parts of a page's key that a patch can change: the hash of the drawing code, and the serial
+// numbers of elements, shaders and buffers.
 var numberInKey = regexp.MustCompile(`\d+`)
 
-// KeyAcrossPatches is the same for a block before and after the game's code is patched. Several blocks may share one.
+// KeyAcrossPatches returns a form of a block's key that stays the same when the game's code is patched. Several blocks
+// may have the same result.
 func KeyAcrossPatches(key string) string { return numberInKey.ReplaceAllString(key, "") }
 
 // Series is one drawn number at each refresh. It is NaN where it was not drawn.
 type Series struct {
 	SeriesID
-	Name   string // It names the thing that was drawn, if anything does.
-	Site   Site   // It was drawn here.
+	Name   string // This is the name of the drawn object, if it has one.
+	Site   Site   // This is the code that drew it.
 	Values []float64
 }
 
-// Snapshot is every number on view at one moment, by the key of its block.
+// Snapshot holds every number drawn at one moment, indexed by block key.
 type Snapshot map[string][]float32
 
-// largestValue is the size from which a number is no position.
+// largestValue is the magnitude from which a number is taken for a packed colour or an index, and not a position.
 const largestValue = 1e7
 
-// ValueAt is the value of the series at an index of a block. It is NaN if there is none.
+// ValueAt returns the number at an index of a block. A negative index counts from the end. The result is NaN if the
+// index is out of range, or if the number is too large to be a position.
 func ValueAt(block []float32, index int) float64 {
 	if index < 0 {
 		index += len(block)

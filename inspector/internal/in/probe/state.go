@@ -6,24 +6,26 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/code"
 )
 
-// An alternating run has blocks of BlockFrames frames, on the reference display and at AlternateRate in turn.
-// A block must outlast an engine's smoothing of its dt, which in Phaser is over 10 frames.
+// An alternating run switches between ReferenceRate and AlternateRate after every BlockFrames frames. BlockFrames must
+// be longer than an engine's smoothing of delta time, which covers 10 frames in Phaser.
 const (
 	BlockFrames   = 16
 	AlternateRate = 240
 )
 
-// StatePlan has a run watch the game's state. From a time after the page has loaded, the run is on the
-// plan's display, and so is its input. Each input comes at the very moment at which a 60 Hz run gets it.
+// StatePlan asks a run to record the game's own variables. The run switches to the plan's display at From, counted from
+// page load. Each input arrives at exactly the time at which a 60 Hz run gets it.
 type StatePlan struct {
 	From time.Duration
-	// Alternates is set for an alternating run.
+	// Alternates makes this an alternating run; see BlockFrames.
 	Alternates bool
-	// Exaggerated has the IDs of terms that are to act many times as strongly as they do.
+	// Exaggerated lists the IDs of code.Site terms whose amounts the probe multiplies. That shows quickly whether a
+	// line affects what is drawn.
 	Exaggerated []int
-	// IsSurvey is set if only the Activity is wanted. Nothing is then watched, and an engine's files get no hooks.
+	// IsSurvey is set if only the Activity is wanted. No variables are then recorded, and an engine's files get no
+	// hooks.
 	IsSurvey bool
-	// WantsOffers has the page searched for things to click. No input can then take it to another site.
+	// WantsOffers makes the probe search the page for things to click. It also blocks navigation to other sites.
 	WantsOffers bool
 }
 
@@ -37,49 +39,57 @@ type State struct {
 
 // Frame is one refresh, with the timers and the input before it.
 type Frame struct {
-	// Time is in seconds from the page's loading, and Length from the last refresh.
+	// Time counts from page load, and Length from the previous refresh. Both are in seconds.
 	Time   float64 `json:"time"`
 	Length float64 `json:"length"`
-	// Scene is a hash of all that was drawn in it, but for the numbers in texts.
+	// Scene is a hash of everything drawn in the frame, except the numbers in texts.
 	Scene      uint32 `json:"scene"`
 	MouseMoved bool   `json:"mouseMoved"`
 }
 
-// Track is one site, as reached through one chain of the author's calls.
+// Track records what one hooked line did in each frame. A line reached through two call chains has two tracks.
 type Track struct {
 	Site *code.Site
-	// Calls led to it, from the outermost.
+	// Calls is the chain of the author's calls that led to Site, outermost first.
 	Calls []*code.Site
-	// Origin has the author's calls that asked for the frame or the timer in which it last ran. In an engine's loop, they are those that started that.
+	// Origin is the call chain that requested the animation frame or timer in which Site last ran. If an engine runs
+	// the game loop, it is the chain that started the engine.
 	Origin []*code.Site
 
-	// Runs has how often it ran in each frame, and Total the sum of its amounts there. A scale's amount is
-	// |ln k| and a lerp's |ln (1 - k)|, so that each doubles with the frame's time when the code is right.
-	// A chance's is that of its rarer side, a gate's is 1 when it holds, and a clock's is its value.
+	// Runs says how often the site ran in each frame. Total is the sum of the site's amounts in each frame. The amount
+	// depends on the site's role:
+	//   - For x *= k it is |ln k|, and for a lerp by k it is |ln (1 - k)|. In correct code, both double when the frame
+	//     time doubles.
+	//   - For a random test, it is the probability of the rarer outcome.
+	//   - For a gate (a condition), it is 1 when the condition is true.
+	//   - For a clock, it is the clock's value.
 	Runs, Total []float32
-	// Before and After are the state that its first run in a frame changed. After is a chance's probability, and a call's result.
+	// Before and After hold the changed variable's value around the site's first run in each frame. For a random test,
+	// After is the probability. For a call, After is the result.
 	Before, After []float32
-	// Carried counts the frames in which it built on its own result from an earlier frame.
+	// Carried counts the frames in which the site started from its own result of an earlier frame, as x += 1 does.
 	Carried int
 	// IsWhole is set if every amount was a whole number.
 	IsWhole bool
 
-	// These are for a call. Vector is the kind of its last argument, or is empty if that is no number and no vector.
+	// These two fields are set only for a call. Vector is the type of the call's last argument. It is empty if that
+	// argument is neither a number nor a vector.
 	Draws  bool
 	Vector code.Vector
 }
 
 // Text is one number in a text on the screen.
 type Text struct {
-	// Label is the text with "#" for each number, after its element's id. Key tells those with one label apart.
+	// Label is the element's id followed by the text, with "#" in place of each number. Key distinguishes numbers that
+	// have the same Label.
 	Key   string `json:"key"`
 	Label string `json:"label"`
-	// Times has each moment at which it changed, in seconds, and Values what it became.
+	// Times lists when the number changed, in seconds. Values lists the new value at each of those times.
 	Times  []float64 `json:"times"`
 	Values []float64 `json:"values"`
 }
 
-// TextOf returns a text with no values, if the run never changes it.
+// TextOf returns the text with the given key. If the number never changed in this run, the result has no values.
 func (t *Trace) TextOf(key string) Text {
 	for _, text := range t.Texts {
 		if text.Key == key {
@@ -89,7 +99,7 @@ func (t *Trace) TextOf(key string) Text {
 	return Text{}
 }
 
-// At returns what was shown at a time.
+// At returns the number that was on the screen at a time. It returns false before the first recorded value.
 func (t Text) At(time float64) (value float64, ok bool) {
 	for i := range min(len(t.Times), len(t.Values)) {
 		if t.Times[i] <= time {

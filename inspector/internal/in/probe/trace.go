@@ -8,17 +8,18 @@ import (
 )
 
 const (
-	// MostSeries is as many as a probe follows in one run.
+	// MostSeries is the most series that a probe tracks in one run.
 	MostSeries = 4000
-	// MostRefreshes is six times those of the longest watch, 20 s, on the fastest display, 1000 Hz.
+	// MostRefreshes is six times the refreshes in the longest watch (20 s) on the fastest display (1000 Hz).
 	MostRefreshes = 1 << 17
-	// Overrun is how far past its plan a trace may go, as its last frame may be a long one.
+	// Overrun is how far a trace may run past the end of its plan, because its last frame may be long.
 	Overrun = 10 * time.Second
-	// shortestRefresh, in seconds, is a tenth of the fastest display's. Rates are reckoned by dividing by it.
+	// shortestRefresh is the least time between two refreshes, in seconds: a tenth of the fastest display's period. The
+	// judges divide by this time, so it must not be near 0.
 	shortestRefresh = 1e-4
 )
 
-// CheckSize says whether a trace would be too large, before it is made.
+// CheckSize returns an error if a trace of this size would be too large. Call it before allocating the trace.
 func CheckSize(refreshes, series int) error {
 	if refreshes > MostRefreshes {
 		return fmt.Errorf("it has %d refreshes, over the limit of %d", refreshes, MostRefreshes)
@@ -29,8 +30,8 @@ func CheckSize(refreshes, series int) error {
 	return nil
 }
 
-// Check says why a trace cannot have come from a plan. A probe runs inside the
-// game, which can change what it tells, and the judges rely on all of this.
+// Check returns an error if the trace cannot be the result of the plan. A probe runs inside the game, so the game can
+// corrupt what the probe reports. The judges rely on everything that is checked here.
 func (t *Trace) Check(plan Plan) error {
 	if err := CheckSize(len(t.Times), len(t.Series)); err != nil {
 		return err

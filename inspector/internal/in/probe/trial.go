@@ -5,13 +5,13 @@ import (
 	"slices"
 )
 
-// TrialPlan has a page run with another step, from its loading on.
+// TrialPlan runs a page with a different timestep from the moment it loads.
 type TrialPlan struct {
-	// Step is what loopscope.step returns, in seconds. With 0, the page keeps its own.
+	// Step is the value that loopscope.step returns to the page, in seconds. With 0, the page keeps its own step.
 	Step float64 `json:"step"`
 }
 
-// Trial is what such a run cost, and what the page watched.
+// Trial is the result of a TrialPlan: the time that the page's work took, and the values of its watches.
 type Trial struct {
 	// OwnStep is 0 for a page that never called loopscope.step.
 	OwnStep float64
@@ -20,7 +20,8 @@ type Trial struct {
 	Watches []Series
 }
 
-// Totals is the real time that a page's callbacks have taken so far. The last two are 0 unless it calls loopscope.updates.
+// Totals is the real time that a page's callbacks have taken so far. UpdateMS and Updates are 0 unless the page calls
+// loopscope.updates.
 type Totals struct {
 	WorkMS   float64 `json:"workMs"`
 	UpdateMS float64 `json:"updateMs"`

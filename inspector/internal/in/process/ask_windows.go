@@ -9,13 +9,13 @@ import (
 
 var postMessage = windows.NewLazySystemDLL("user32.dll").NewProc("PostMessageW")
 
-// sendBreak sends Ctrl-Break to a leader's process group. That works only from
-// within its console, so if we have none we join it for a moment.
+// sendBreak sends Ctrl-Break to the leader's process group. The sender must share the game's console, so if we have no
+// console we attach to the game's for a moment.
 func sendBreak(leader int, members []uintptr) {
 	borrowingConsole.Lock()
 	defer borrowingConsole.Unlock()
 	if len(members) > 0 {
-		// This fails if we have a console, which the game then shares.
+		// Attaching fails if we already have a console. That is fine, because the game then shares ours.
 		joined, _, _ := attachConsole.Call(members[0])
 		if joined != 0 {
 			defer func() { _, _, _ = freeConsole.Call() }()
@@ -24,14 +24,15 @@ func sendBreak(leader int, members []uintptr) {
 	_ = windows.GenerateConsoleCtrlEvent(windows.CTRL_BREAK_EVENT, uint32(leader)) // The game is killed soon in any case.
 }
 
-// windowSearch is the state of closeWindowsOf, which its callback shares.
+// windowSearch passes data between closeWindowsOf and its callback, closeIfOwned.
 var windowSearch struct {
 	sync.Mutex
 	owners []uintptr
 	found  bool
 }
 
-// closeIfOwned is made once, as a callback is never freed.
+// closeIfOwned closes a window if one of windowSearch.owners owns it. It is created once, because Go never frees a
+// Windows callback.
 var closeIfOwned = windows.NewCallback(func(window windows.HWND, _ uintptr) uintptr {
 	const closeMessage, goOn = 0x0010, 1
 	var owner uint32
@@ -43,7 +44,7 @@ var closeIfOwned = windows.NewCallback(func(window windows.HWND, _ uintptr) uint
 	return goOn
 })
 
-// closeWindowsOf asks each visible window of some processes to close, and reports whether there was any.
+// closeWindowsOf asks each visible window of the given processes to close. It reports whether it found any window.
 func closeWindowsOf(owners []uintptr) bool {
 	windowSearch.Lock()
 	defer windowSearch.Unlock()

@@ -8,14 +8,14 @@ import (
 	"time"
 )
 
-// A captured game writes to a file with no name, which we read as it grows. With
-// a pipe, the game would wait whenever we fell behind, and get SIGPIPE if we died.
+// A game whose output is captured writes to an unnamed temporary file, which we read as it grows. With a pipe, the game
+// would block whenever we fell behind, and would get SIGPIPE if we died.
 
 const (
-	// capturePoll is about two frames of the window.
+	// capturePoll is how often the file is read. It is about two frames of the inspector's window.
 	capturePoll = 30 * time.Millisecond
-	// mostCaptured is the size at which the file is emptied. What is written in
-	// that very instant is lost, so it is large enough for that to be rare.
+	// mostCaptured is the size at which the file is emptied. Output written at that very instant is lost, so the size
+	// is large enough to make that rare.
 	mostCaptured = 16 << 20
 	// captureChunk is how much is read at once. A longer line is split.
 	captureChunk = 64 << 10
@@ -25,14 +25,14 @@ const (
 // line. C's library does that for a terminal, but not for a file.
 const LineBufferedVariable = "LOOPSCOPE_LINE_BUFFERED"
 
-// unbufferedVariables make a captured game's lines come as they are printed.
+// unbufferedVariables turn off output buffering in the game, so that each line arrives as soon as it is printed.
 var unbufferedVariables = []string{LineBufferedVariable + "=1", "PYTHONUNBUFFERED=1"}
 
-// capture passes what a game writes on to an Output, and to another writer.
+// capture copies what a game prints to an Output and to the echo writer.
 type capture struct {
 	writer  *os.File // The game gets this end.
 	reader  *os.File
-	hasName bool // Windows cannot remove a file that is open.
+	hasName bool // The file must be removed later, because Windows cannot remove an open file.
 	output  *Output
 	echo    io.Writer
 
@@ -41,7 +41,7 @@ type capture struct {
 
 	// Only the goroutine that reads the file uses these.
 	offset     int64
-	unfinished []byte // This is the start of a line.
+	unfinished []byte // This is the start of a line whose line break has not arrived.
 }
 
 func startCapture(output *Output, echo io.Writer) (*capture, error) {
@@ -73,7 +73,7 @@ func (c *capture) follow() {
 			return
 		case <-ticker.C:
 		}
-		// A prompt, or the last words before a crash, may never get a line break.
+		// A prompt, or the last output before a crash, may never get a line break. Show it anyway after this long.
 		const lineWait = 500 * time.Millisecond
 		if c.readNews(buffer) {
 			lastNews = time.Now()
@@ -83,11 +83,11 @@ func (c *capture) follow() {
 	}
 }
 
-// readNews reads to the end of the file, and reports whether there was anything.
+// readNewOutput reads to the end of the file, and reports whether there was anything new.
 func (c *capture) readNews(buffer []byte) bool {
 	size := c.size()
 	if size < c.offset {
-		c.offset = 0 // A script has emptied it, as "echo >/dev/stderr" does.
+		c.offset = 0 // A shell script has truncated the file, as "echo >/dev/stderr" does.
 	}
 	hasNews := size > c.offset
 	for c.offset < mostCaptured {
@@ -102,7 +102,8 @@ func (c *capture) readNews(buffer []byte) bool {
 	return true
 }
 
-// empty starts the file again. It keeps the newest bytes, and tells of any others that were unread.
+// empty truncates the file. It first reads the newest bytes, and adds a notice to the output if it skips any older
+// bytes.
 func (c *capture) empty(buffer []byte) {
 	from := max(c.offset, c.size()-int64(len(buffer)))
 	count, _ := c.reader.ReadAt(buffer, from) // The end of the file is expected.
@@ -147,7 +148,7 @@ func (c *capture) finishLine() {
 	}
 }
 
-// close reads what is left.
+// close reads the remaining output, and then releases the file.
 func (c *capture) close() {
 	close(c.closing)
 	c.working.Wait()

@@ -17,10 +17,10 @@ var (
 	getConsoleProcessList = kernel32.NewProc("GetConsoleProcessList")
 )
 
-// borrowingConsole is held while we may be in a game's console, and not in our own.
+// borrowingConsole is locked while sendBreak may be attached to a game's console.
 var borrowingConsole sync.Mutex
 
-// consoleUsers counts the processes in our console, ourselves among them. It is 0 if we have none.
+// consoleUsers counts the processes attached to our console, including us. It returns 0 if we have no console.
 func consoleUsers() int {
 	borrowingConsole.Lock()
 	defer borrowingConsole.Unlock()
@@ -29,16 +29,18 @@ func consoleUsers() int {
 	return int(count)
 }
 
-// retiredStreams keeps the console's files from the collector. It would close their
-// handles, whose numbers may belong to other files once the console has gone.
+// retiredStreams keeps the old console's files from being garbage collected. The collector would close their handles,
+// and Windows may have reused those handle numbers for other files.
 var retiredStreams []*os.File
 
-// LeaveOwnConsole closes a console that was opened for us alone. A terminal's is shared with its shell, and stays.
+// LeaveOwnConsole closes the console that Windows opens when loopscope is started by a double click. It does nothing in
+// a terminal, where the console is shared with the shell.
 func LeaveOwnConsole() {
 	if consoleUsers() != 1 {
 		return
 	}
-	// A game inherits our streams, and would not start with those of a console that has gone.
+	// Point the standard streams at NUL. A game inherits them, and would fail to start with the streams of a closed
+	// console.
 	nowhere, err := os.OpenFile(os.DevNull, os.O_RDWR, 0)
 	if err != nil {
 		return

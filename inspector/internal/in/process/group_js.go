@@ -5,7 +5,8 @@ import (
 	"os/exec"
 )
 
-// group is never made in a browser. It is here so that the course's site can import a session.
+// group is a stub, because a browser cannot start processes. It lets the course's WebAssembly build import package
+// session.
 type group struct{}
 
 // Isolate does nothing.

@@ -10,18 +10,20 @@ import (
 	"syscall"
 )
 
-// group is a game and its children: the game leads a process group, which they
-// join. A signal to a group that has just ended fails, and that is as good as success.
+// group is a game and its children. The game leads a process group, and its children inherit that group. Signalling a
+// group that has just ended fails, and we treat that as success.
 type group struct {
 	mu sync.Mutex
-	// leader is the ID of the game's group, or 0 once that has ended and the ID may be someone else's.
+	// leader is the ID of the game's process group. It becomes 0 when the group ends, because the system may reuse the
+	// ID.
 	leader int
-	// adopted are processes of the game in other groups. Their handles never pass to another process.
+	// adopted holds the game's processes that left for other groups. Unlike an ID, an os.Process never comes to mean
+	// another process.
 	adopted []*os.Process
 }
 
-// Isolate has a command start a new session, and not only a group. A background group of our
-// own session would be stopped when it read from the terminal.
+// Isolate makes a command start in a new session. A new process group alone is not enough: a background group in our
+// session would be stopped when it read from the terminal.
 func Isolate(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} }
 
 func startGroup(cmd *exec.Cmd) (*group, error) {
@@ -44,7 +46,7 @@ func (g *group) adopt(id int) {
 	}
 }
 
-// signal reports whether any process was there to get it. Signal 0 only looks.
+// signal sends a signal to all of the game's processes, and reports whether any is still there. Signal 0 only checks.
 func (g *group) signal(number syscall.Signal) bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -57,7 +59,7 @@ func (g *group) signal(number syscall.Signal) bool {
 			_ = syscall.Kill(-itsGroup, number)
 		}
 	}
-	// Nothing outlives SIGKILL, though a parent may be slow to reap it.
+	// After SIGKILL the processes count as gone, even if their parent is slow to reap them.
 	if number == syscall.SIGKILL {
 		g.leader = 0
 		g.adopted = nil
@@ -74,5 +76,5 @@ func (g *group) ask() {
 
 func (g *group) kill() { g.signal(syscall.SIGKILL) }
 
-// KillGroup ends a process that was isolated, with all its children.
+// KillGroup kills a process that was started with Isolate, and all its children.
 func KillGroup(p *os.Process) { _ = syscall.Kill(-p.Pid, syscall.SIGKILL) }

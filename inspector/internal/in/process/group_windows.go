@@ -13,14 +13,15 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// group is a game and its children, held in a job. The job does not end them
-// when it is closed, so the game runs on if we die.
+// group is a game and its children, held in a Windows job object. Closing the job does not end them, so the game keeps
+// running if we die.
 type group struct {
 	leader *os.Process
 	job    windows.Handle
 }
 
-// Isolate keeps our Ctrl-C from a command, and lets it be asked to stop by itself.
+// Isolate starts a command in its own process group. Our Ctrl-C then does not reach it, and we can send Ctrl-Break to
+// it alone.
 func Isolate(cmd *exec.Cmd) {
 	flags := uint32(windows.CREATE_NEW_PROCESS_GROUP)
 	if consoleUsers() == 0 {
@@ -30,7 +31,7 @@ func Isolate(cmd *exec.Cmd) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: flags}
 }
 
-// startGroup holds the game still until it is in the job, so that no child is missed.
+// startGroup starts the game suspended, and resumes it once it is in the job. So no child can start outside the job.
 func startGroup(cmd *exec.Cmd) (*group, error) {
 	job, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
@@ -45,7 +46,7 @@ func startGroup(cmd *exec.Cmd) (*group, error) {
 	}
 	g.leader = cmd.Process
 	_ = cmd.Process.WithHandle(func(handle uintptr) {
-		// If the job refuses it, the game itself can still be ended.
+		// If this fails, we can still end the game itself, though not its children.
 		_ = windows.AssignProcessToJobObject(job, windows.Handle(handle))
 	})
 	if err := resume(cmd.Process.Pid); err != nil {
@@ -56,7 +57,7 @@ func startGroup(cmd *exec.Cmd) (*group, error) {
 	return g, nil
 }
 
-// resume starts the one thread of a process that was made suspended.
+// resume starts the only thread of a process that was created suspended.
 func resume(id int) error {
 	snapshot, err := windows.CreateToolhelp32Snapshot(windows.TH32CS_SNAPTHREAD, 0)
 	if err != nil {
@@ -87,7 +88,7 @@ func (g *group) members() []uintptr {
 		assigned, listed uint32
 		ids              [1024]uintptr
 	}
-	// With too many, it fails, but still lists as many as fit.
+	// If there are too many processes, the call fails, but it still lists as many as fit.
 	_ = windows.QueryInformationJobObject(g.job, windows.JobObjectBasicProcessIdList,
 		uintptr(unsafe.Pointer(&list)), uint32(unsafe.Sizeof(list)), nil)
 	return list.ids[:list.listed]
@@ -98,8 +99,8 @@ func (*group) adopt(int) {}
 
 func (g *group) lingers() bool { return len(g.members()) > 0 }
 
-// ask closes the game's windows, as its player would. Ctrl-Break kills a program that
-// does not expect it, so only a game with no window gets that.
+// askToEnd closes the game's windows, as a player would. Only a game with no window gets Ctrl-Break, because Ctrl-Break
+// kills a program that does not handle it.
 func (g *group) ask() {
 	members := g.members()
 	if !closeWindowsOf(members) {
@@ -113,9 +114,9 @@ func (g *group) kill() {
 	_ = g.leader.Kill()
 }
 
-// KillGroup ends a process that was isolated, with the children that it has while it lives.
+// KillGroup kills a process that was started with Isolate. It also kills the children, if the process is still alive.
 func KillGroup(p *os.Process) {
-	// While the handle is open, the ID cannot have passed to another process.
+	// While we hold the handle, Windows cannot give the ID to another process.
 	_ = p.WithHandle(func(uintptr) {
 		killer := exec.Command("taskkill", "/F", "/T", "/PID", strconv.Itoa(p.Pid))
 		Isolate(killer)

@@ -13,15 +13,15 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// A process that is killed cannot clean up, so a keeper does that for us. It starts
-// the game, and is its subreaper: any process of the game that loses its parent
-// becomes the keeper's child, even one that has called setsid. When our end of its
-// standard input closes, for whatever reason, it kills them all and removes their folder.
+// loopscope cannot clean up if it is killed, so a second process, the keeper, does that. The keeper starts the game and
+// is its subreaper: any orphaned process of the game becomes the keeper's child, even after setsid. When the keeper's
+// standard input closes, for whatever reason, the keeper kills all those processes and removes their temporary folder.
 
-// newsDescriptor is that of the first of a command's ExtraFiles.
+// reportDescriptor is the file descriptor to which the keeper writes its reports: the first of exec.Cmd.ExtraFiles.
 const newsDescriptor = 3
 
-// Any program that can call Keep links this, so it can be a keeper, and so can a test.
+// init turns this process into a keeper if it was started under keeperName. So any program that can call Keep,
+// including a test binary, can also be its own keeper.
 func init() {
 	if len(os.Args) == 1 && os.Args[0] == keeperName {
 		runKeeper()
@@ -30,7 +30,7 @@ func init() {
 	}
 }
 
-// keeper's reports fail if we have died, and it then has nobody to tell.
+// keeper sends reports to loopscope. It ignores errors in sending, which only mean that loopscope has died.
 type keeper struct{ news *gob.Encoder }
 
 func runKeeper() {
@@ -97,7 +97,7 @@ func startOrdered(order keeperOrder, folder string) (id int, err error) {
 	return cmd.Process.Pid, nil
 }
 
-// reap tells of the children that have ended, and reports whether any are left.
+// reap reports each child that has exited to loopscope. It returns true if any child is still running.
 func (k keeper) reap() bool {
 	for {
 		var status syscall.WaitStatus
@@ -113,9 +113,9 @@ func (k keeper) reap() bool {
 	}
 }
 
-// killChildren returns false if none may be killed, as when they run as another user.
-// A child's ID stays its own until it is reaped, so no other process can be hit. Its
-// children become ours as it ends, and are killed in the next round.
+// killChildren kills the keeper's direct children. It returns false if it could kill none, as when they run as another
+// user. A child's ID is not reused until we reap the child, so this cannot hit an unrelated process. Grandchildren
+// become our children as their parents die, and the next call kills them.
 func killChildren() (hasKilled bool) {
 	for _, p := range listProcesses() {
 		if p.parent == os.Getpid() && syscall.Kill(p.id, syscall.SIGKILL) == nil {

@@ -12,21 +12,22 @@ import (
 	"syscall"
 )
 
-// keeperName is the whole command line of a keeper. It does not hold our own
-// name, so that killing every process of that name leaves the keeper to clean up.
+// keeperName is a keeper's whole command line. It does not contain "loopscope", so "pkill loopscope" leaves the keeper
+// alive to clean up.
 const keeperName = "game-keeper"
 
-// keeperOrder is the first and only thing that a keeper reads.
+// keeperOrder tells a keeper which command to run. It is the only message that a keeper reads.
 type keeperOrder struct {
 	Args, Variables, FolderVariables []string
 	Dir                              string
 }
 
-// keeperNews first tells of the command's start, and then of each process that ends.
+// keeperReport is a message from the keeper. The first one says whether the command started. Each later one says that a
+// process has exited.
 type keeperNews struct {
 	ID      int
 	Exit    Exit
-	Problem string // The command could not be started.
+	Problem string // This says why the command could not be started.
 }
 
 // Exit is how a process ended.
@@ -45,9 +46,8 @@ func (e Exit) String() string {
 	return fmt.Sprintf("exit status %d", e.Status)
 }
 
-// Kept is a game that cannot outlive us, even if we are killed. It runs under a
-// keeper, which is a second process of our own program; see keeper_linux.go.
-// Its methods are safe on any goroutine.
+// Kept is a game that cannot outlive loopscope, even if loopscope is killed. It runs under a keeper, which is a second
+// loopscope process; see keeper_linux.go. Its methods are safe on any goroutine.
 type Kept struct {
 	id, keeperID int
 	lifeline     io.Closer // The keeper ends the game when this closes.
@@ -57,8 +57,8 @@ type Kept struct {
 	exits map[int]Exit
 }
 
-// Keep runs a command, which reads no input. Each of folderVariables is set to a
-// new, empty folder, and those are removed once the game has ended.
+// Keep runs a command under a keeper, with no standard input. Each environment variable named in folderVariables is set
+// to a new, empty folder. The folders are removed when the game ends.
 func Keep(c Command, folderVariables ...string) (*Kept, error) {
 	if runtime.GOOS != "linux" {
 		return nil, errors.ErrUnsupported
@@ -126,10 +126,11 @@ func (k *Kept) noteExits(news *gob.Decoder) {
 	}
 }
 
-// ID is that of the command's process.
+// ID returns the command's process ID.
 func (k *Kept) ID() int { return k.id }
 
-// ExitOf knows of the command's process, and of any other that has outlived its parent.
+// ExitOf returns how a process exited. It knows this for the command's own process, and for any process that outlived
+// its parent.
 func (k *Kept) ExitOf(id int) (exit Exit, isKnown bool) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
@@ -137,7 +138,7 @@ func (k *Kept) ExitOf(id int) (exit Exit, isKnown bool) {
 	return exit, isKnown
 }
 
-// Processes lists those of the game that are left, in order of their IDs.
+// Processes returns the IDs of the game's remaining processes, in rising order.
 func (k *Kept) Processes() []int { return descendantsOf(k.keeperID) }
 
 // IsOver reports whether every process of the game has ended, and all its output has been read.

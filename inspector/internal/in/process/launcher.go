@@ -7,8 +7,8 @@ import (
 	"sync"
 )
 
-// Launcher keeps a game's command, so that it can start the game again. Ending
-// a game can take a while, so only Close waits for that.
+// Launcher runs a game, and remembers the command so that it can restart the game. Ending a game can take a while, so
+// only Close waits for it.
 type Launcher struct {
 	command  Command
 	restarts sync.WaitGroup
@@ -21,20 +21,20 @@ type Launcher struct {
 	err        error
 }
 
-// State is how a launched command is doing.
+// State is the status of a launched command.
 type State struct {
 	Exited, Failed bool
 	How            string // This says how it exited.
-	// HasChildren is set if the command has exited, and something that it started has not.
+	// HasChildren is set if the command has exited, but a process that it started is still running.
 	HasChildren bool
 	Restarting  bool
-	Err         error // It could not be started again.
-	// Unseen says why a probe may see none of its frames, if there is a reason to think so.
+	Err         error // This says why a restart failed.
+	// Unseen gives a likely reason why the probe sees no frames, or is empty.
 	Unseen string
 }
 
-// Launch runs a command with more environment variables. It reads our standard
-// input, and what it writes goes to our standard error, and to output unless that is nil.
+// Launch runs a command with extra environment variables. The command reads our standard input. Its output goes to our
+// standard error, and also to output unless that is nil.
 func Launch(line Line, output *Output, variables ...string) (*Launcher, error) {
 	l := &Launcher{command: Command{Args: line.Args, Dir: line.Dir, Variables: variables, Input: os.Stdin, Output: os.Stderr}}
 	if output != nil {
@@ -48,7 +48,7 @@ func Launch(line Line, output *Output, variables ...string) (*Launcher, error) {
 	return l, nil
 }
 
-// captureTo lets the game run even if its output cannot be kept.
+// captureTo starts to copy the game's output to output. If that fails, it adds a notice there, and the game still runs.
 func (l *Launcher) captureTo(output *Output) {
 	var err error
 	if l.capture, err = startCapture(output, os.Stderr); err != nil {
@@ -74,21 +74,21 @@ func (l *Launcher) start() (*Process, error) {
 	return p, nil
 }
 
-// ID is that of the last process to be started.
+// ID returns the process ID of the most recently started game.
 func (l *Launcher) ID() int {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return l.process.ID()
 }
 
-// Adopt counts one of the game's processes among its children, though it has left their group.
+// Adopt makes a process end together with the game, even though the process has left the game's process group.
 func (l *Launcher) Adopt(id int) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.process.group.adopt(id)
 }
 
-// State never waits.
+// State returns the command's status. It never waits for the game.
 func (l *Launcher) State() State {
 	l.mu.Lock()
 	defer l.mu.Unlock()

@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// listed is a process as Linux lists it. Other systems list none.
+// listed is a process as /proc lists it. On systems without /proc, no processes are listed.
 type listed struct{ id, parent, session int }
 
 func listProcesses() (all []listed) {
@@ -19,7 +19,7 @@ func listProcesses() (all []listed) {
 			continue
 		}
 		data, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", id)) // It may have just ended.
-		// The name, which is in brackets, may hold anything.
+		// Skip past the process name, which is in parentheses and may contain any character.
 		afterName := string(data[strings.LastIndexByte(string(data), ')')+1:])
 		p := listed{id: id}
 		var state string
@@ -31,7 +31,7 @@ func listProcesses() (all []listed) {
 	return all
 }
 
-// InSession lists a session's processes, in order of their IDs. A game that we start leads one of its own.
+// InSession returns the IDs of a session's processes, in rising order. Each game that we start leads its own session.
 func InSession(session int) (ids []int) {
 	for _, p := range listProcesses() {
 		if p.session == session {

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	// KeptLines holds a long stack trace, and the log that led up to it.
+	// KeptLines is how many lines an Output keeps: enough for a long stack trace and the log before it.
 	KeptLines = 2000
 	// longestLine, in bytes, is several times the width of a window.
 	longestLine = 1000
@@ -42,8 +42,8 @@ func (o *Output) Add(text string) {
 	o.lines = o.lines[max(len(o.lines)-KeptLines, 0):]
 }
 
-// Lines returns the lines that are kept, and the count of all so far. Later
-// lines do not change the slice.
+// Lines returns the kept lines, and the number of lines added since the start. Later calls to Add do not change the
+// slice.
 func (o *Output) Lines() (lines []string, count int64) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
@@ -52,7 +52,7 @@ func (o *Output) Lines() (lines []string, count int64) {
 
 // plainLine returns what a terminal would show of a line.
 func plainLine(line string) string {
-	// A progress bar writes over itself, so only its last state counts.
+	// A progress bar redraws itself with carriage returns. Keep only its last state.
 	line = strings.TrimRight(line, "\r")
 	line = line[strings.LastIndexByte(line, '\r')+1:]
 	if strings.Contains(line, "\x1b") {
@@ -62,6 +62,6 @@ func plainLine(line string) string {
 	if len(line) > longestLine {
 		line = strings.ToValidUTF8(line[:longestLine], "") + "..."
 	}
-	// The copy lets go of the larger text that the line was cut from.
+	// Clone the line, so that it does not keep the whole original text in memory.
 	return strings.Clone(readable.Line(line))
 }

@@ -1,4 +1,12 @@
-// Package process runs a game, and can end it with all its children.
+// Package process starts a game, collects its output, and ends it together with its child processes.
+//
+// A Launcher runs a game that someone plays, and can restart it. Keep runs a game for "check", under a second loopscope
+// process that kills the game and removes its folders even if loopscope itself is killed.
+//
+// When the window is open, a game's output goes to an unnamed temporary file. capture.go copies that file to the game's
+// lane in the window and to standard error. A pipe would block the game whenever we fell behind, and would end the game
+// if we died. The file is emptied whenever it reaches 16 MiB, for as long as loopscope runs. A page's console does not
+// pass through here; it arrives over the DevTools protocol. With --headless, neither kind of output is captured.
 package process
 
 import (
@@ -9,10 +17,10 @@ import (
 )
 
 const (
-	// grace is how long a game has to end by itself, once asked. It is a little
-	// more than the link takes to send its last frames.
+	// grace is how long a game has to exit after it is asked to, before it is killed. It is a little longer than a
+	// connected game takes to send its last frames.
 	grace = 1500 * time.Millisecond
-	// endPoll is how often End looks whether the game has gone.
+	// endPoll is how often End checks whether the game has exited.
 	endPoll = 10 * time.Millisecond
 )
 
@@ -26,9 +34,9 @@ type Process struct {
 // Command is how to start a game.
 type Command struct {
 	Args      []string
-	Dir       string    // With none, it runs in our own working folder.
+	Dir       string    // If this is empty, the game runs in our working folder.
 	Variables []string  // These are added to our own environment.
-	Input     io.Reader // With nil, it reads nothing.
+	Input     io.Reader // If this is nil, the game's standard input is empty.
 	Output    io.Writer
 }
 
@@ -47,16 +55,16 @@ func Start(c Command) (*Process, error) {
 	p := &Process{cmd: cmd, group: started, done: make(chan struct{})}
 	go func() {
 		defer close(p.done)
-		_ = cmd.Wait()    // Exit tells how it went.
-		p.group.lingers() // This forgets a group that has ended.
+		_ = cmd.Wait()    // Exit reports the result.
+		p.group.lingers() // If the group has ended, this forgets its ID before the system reuses it.
 	}()
 	return p, nil
 }
 
-// ID is that of the command's process, and of its session.
+// ID returns the command's process ID, which is also its session ID.
 func (p *Process) ID() int { return p.cmd.Process.Pid }
 
-// Exit returns nil while the command runs.
+// Exit returns how the command exited, or nil while it is still running.
 func (p *Process) Exit() *os.ProcessState {
 	select {
 	case <-p.done:
@@ -71,7 +79,7 @@ func (p *Process) HasChildren() bool { return p.Exit() != nil && p.group.lingers
 
 func (p *Process) alive() bool { return p.Exit() == nil || p.HasChildren() }
 
-// End asks the game and its children to end, and soon kills what is left.
+// End asks the game and its children to exit, and kills any that still run after the grace period.
 func (p *Process) End() {
 	if !p.alive() {
 		return

@@ -11,7 +11,7 @@ import (
 // Line is a command line, and the folder to run it in.
 type Line struct {
 	Args []string
-	Dir  string // With none, it is our own working folder.
+	Dir  string // If this is empty, the command runs in our working folder.
 }
 
 // ParseLine splits text into words as a shell does, with quotes, backslashes and
@@ -37,7 +37,7 @@ func ParseLine(text string) (Line, error) {
 	return line, nil
 }
 
-// String returns text that ParseLine takes.
+// String formats the line so that ParseLine can read it back.
 func (l Line) String() string {
 	var words []string
 	if l.Dir != "" {
@@ -49,7 +49,7 @@ func (l Line) String() string {
 	return strings.Join(words, " ")
 }
 
-// Quote makes text one word for a shell.
+// Quote quotes text, if needed, so that a shell reads it as one word.
 func Quote(text string) string {
 	const safe = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-/:+"
 	if text != "" && !strings.ContainsFunc(text, func(r rune) bool { return !strings.ContainsRune(safe, r) }) {
@@ -72,7 +72,8 @@ const (
 	operators = "&|;<>"
 )
 
-// splitWords stops at the first of a shell's operators, and returns the rest from there.
+// splitWords splits text into words, up to the first shell operator such as & or |. It returns the text from that
+// operator on as rest.
 func splitWords(text string) (words []string, rest string, err error) {
 	for {
 		text = strings.TrimLeft(text, spaces)
@@ -116,11 +117,12 @@ func cutWord(text string) (word, rest string, err error) {
 	return string(letters), "", nil
 }
 
-// canEscape reports whether a backslash before a letter only protects it.
+// canEscape reports whether a backslash before c is an escape, and not a literal backslash. quote is the open quote, or
+// 0.
 func canEscape(c, quote byte) bool {
 	switch {
 	case runtime.GOOS == "windows":
-		return quote == 0 && c == '\'' // Any other backslash parts folders.
+		return quote == 0 && c == '\'' // On Windows, any other backslash is a path separator.
 	case quote == '"':
 		return c == '"' || c == '\\' || c == '$'
 	}

@@ -12,12 +12,13 @@ import (
 
 // This file names the sampled cause of a group of stalls, and gives its cure.
 
-// leastToldShare is about the error of a share in one stall of a dozen samples.
+// leastReportedShare is the smallest share of time that is worth printing. It is about the sampling error in a stall of
+// a dozen samples.
 const leastToldShare = 0.08
 
-// Function is one of a game's. Its JSON is a promise to users.
+// Function is a function of the game, as a finding reports it. Users rely on its JSON fields, so they must not change.
 type Function struct {
-	Name string `json:"name"` // For stripped code, it is that of the program or the library.
+	Name string `json:"name"` // For stripped code, this is the name of the program or library.
 	File string `json:"file,omitempty"`
 	Line int    `json:"line,omitempty"`
 }
@@ -26,18 +27,18 @@ func functionOf(f stacks.Function) Function {
 	return Function{Name: f.Label(), File: f.File, Line: f.Line}
 }
 
-// Cause is what the stacks of a group of stalls say.
+// Cause is what the stack traces show about a group of stalls.
 type Cause struct {
 	lost     *Lost
 	activity stacks.Activity
-	// holders is the functions that hold most of the lost time, the outermost first.
+	// dominant lists the functions that each account for over half of the lost time, outermost first.
 	holders []stacks.Function
-	// own is the place in holders of the author's deepest function, or -1.
+	// authorIndex is the index in dominant of the author's innermost function, or -1.
 	own        int
 	allocators []stacks.Allocator
 }
 
-// CauseOf takes what each stall of a group lost.
+// CauseOf finds the cause of a group of stalls, given the lost time of each stall.
 func CauseOf(lost []*Lost, isMachinesFault bool, allocators []stacks.Allocator) Cause {
 	c := Cause{lost: sumOf(lost), activity: stacks.Activity{Spent: stacks.Descheduled}, own: -1}
 	if isMachinesFault {
@@ -60,7 +61,7 @@ func (c Cause) TimeIn(stall *Lost) float64 {
 	return stall.gamesOwn()
 }
 
-// library returns the innermost library or stripped program that holds most of the time. It may be "".
+// library returns the innermost library or stripped program that accounts for most of the lost time, or "".
 func (c Cause) library() string {
 	for _, f := range slices.Backward(c.lost.stack) {
 		isStripped := f.Owner == stacks.Author && f.Name == ""
@@ -75,12 +76,13 @@ func (c Cause) blamesAllocator() bool {
 	return c.activity.Spent == stacks.Garbage && len(c.allocators) > 0
 }
 
-// isPage goes by the stack, as only a program's functions have a binary or an interpreter.
+// isPage reports whether the stalls are from a browser game. Only a program's functions have a Binary or a Language.
 func (c Cause) isPage() bool {
 	return !slices.ContainsFunc(c.lost.stack, func(f stacks.Function) bool { return f.Binary != "" || f.Language != "" })
 }
 
-// culprit returns the function to name, or nil, and the words that follow the activity in the headline.
+// culprit returns the function to blame, or nil. It also returns the end of the headline, such as " in `load`,
+// game.c:9".
 func (c Cause) culprit() (function *Function, where string) {
 	if c.activity.Spent == stacks.Descheduled || isBetweenFrames(c.activity) {
 		return nil, ""
@@ -103,31 +105,31 @@ func (c Cause) culprit() (function *Function, where string) {
 	return nil, ""
 }
 
-// quoted is such as "`rebuild_navmesh`, game.c:9".
+// quoted formats a function for a headline, such as "`rebuild_navmesh`, game.c:9".
 func quoted(f stacks.Function) string {
 	switch {
 	case f.Language != "" && f.File == "":
-		return f.Name // It stands for all the script.
+		return f.Name // This is a placeholder for the whole script, such as "Lua script".
 	case f.Place() == "":
 		return "`" + f.Label() + "`"
 	}
 	return "`" + f.Label() + "`, " + f.Place()
 }
 
-// Headline is such as "computing in `rebuild_navmesh`, game.c:9".
+// Headline returns the cause in one phrase, such as "computing in `rebuild_navmesh`, game.c:9".
 func (c Cause) Headline() string {
 	_, where := c.culprit()
 	return c.activity.String() + where
 }
 
-// Blame is the part of a hitch that names its sampled cause. Its JSON is a promise to users.
+// Blame is the part of a hitch finding that names its cause. Users rely on its JSON fields, so they must not change.
 type Blame struct {
 	Function *Function  `json:"function,omitempty"`
 	Stack    []Function `json:"stack,omitempty"` // The innermost function is first.
 	Spent    string     `json:"spent,omitempty"`
 }
 
-// Blame also returns the cause in a few words, for a label.
+// Blame returns the cause for the JSON output, and a label of a few words.
 func (c Cause) Blame() (b Blame, label string) {
 	if c.activity.Spent != stacks.Browser {
 		b.Spent = string(c.activity.Spent)
@@ -154,7 +156,7 @@ func (c Cause) Explain() (cause, advice string) {
 		sentences = []string{c.allocation()}
 	}
 	sentences = slices.DeleteFunc(sentences, func(s string) bool { return s == "" })
-	// One share alone only repeats the headline.
+	// A single share would only repeat the headline, so print it only if there is nothing else to say.
 	if shares := c.shares(); len(shares) > 1 || len(sentences) == 0 {
 		sentences = append(sentences, "The lost time was "+readable.List(shares)+".")
 	}
@@ -175,7 +177,7 @@ func (c Cause) shares() (parts []string) {
 }
 
 func (c Cause) callers() string {
-	// With more, the sentence would be a stack trace. The JSON and the flame chart have them all.
+	// More callers would turn the sentence into a stack trace. The JSON and the flame chart list them all.
 	const mostCallers = 3
 	if c.own < 0 {
 		return ""
@@ -198,13 +200,14 @@ func (c Cause) callers() string {
 	return c.holders[c.own].Name + " is called from " + strings.Join(names, ", from ") + "."
 }
 
-// usualTime tells of a function that only took longer than it always does. The cause of that may lie elsewhere.
+// usualTime returns a sentence if the blamed function also runs in normal frames, and only took longer this time. The
+// real cause may then lie elsewhere. Otherwise it returns "".
 func (c Cause) usualTime() string {
 	if c.own < 0 {
 		return ""
 	}
 	f := c.holders[c.own]
-	// A function with less usual time than this share of what it lost has done something new.
+	// If the function's normal time is under this share of its lost time, it did new work, and was not merely slower.
 	const leastUsualShare = 0.25
 	if c.lost.usual[f] < leastUsualShare*c.lost.functions[f] {
 		return ""
@@ -212,13 +215,13 @@ func (c Cause) usualTime() string {
 	return fmt.Sprintf("%s runs in usual frames too, and took %.1f times as long in these.", f.Label(), 1+c.lost.functions[f]/c.lost.usual[f])
 }
 
-// callee names the call into other code that holds the time.
+// callee returns a sentence naming the library function in which the blamed function spent most of the time, or "".
 func (c Cause) callee() string {
 	if c.own < 0 {
 		return ""
 	}
 	for _, f := range c.holders[c.own+1:] {
-		// The long path of a standard library's source says nothing.
+		// An absolute path is a system library's source. It is long and does not help, so leave it out.
 		if strings.HasPrefix(f.File, "/") {
 			return "Most of the time is inside " + f.Label() + "."
 		}
@@ -281,7 +284,7 @@ var cures = map[stacks.Activity]string{
 		"The time may be in layout, painting, storage, or a wait for the GPU.",
 }
 
-// pageCures take the place of those, for a page.
+// pageCures replace the entries of cures for a browser game.
 var pageCures = map[stacks.Activity]string{
 	{Spent: stacks.Computing}: "Make that work quicker, do a part of it in each frame, or move it to a worker.",
 	{Spent: stacks.File}:      "Save less at once, or use IndexedDB, as localStorage and cookies block the page.",

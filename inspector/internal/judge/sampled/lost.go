@@ -1,5 +1,15 @@
-// Package sampled reads the sampled stacks of stalls, and names their cause and its cure. A late frame also does the work
-// of a usual one, which may be the larger part. So what counts is the lost time: a function's time there, less its usual time.
+// Package sampled names the cause of a stall from its sampled stack traces, and suggests a cure. It works the same for
+// pages and programs.
+//
+// A late frame also does a normal frame's work, and that work may be most of the frame. So this package looks only at
+// lost time: a function's time in the late frame, minus its average time in the last stacks.UsualFrames frames that
+// were on time. A function is dominant if it accounts for over half of the lost time. The author's innermost dominant
+// function is blamed. Package findings blames a zone instead if the samples cover under half of a stall's extra time.
+//
+// Each probe gives a late frame a stacks.Profile, encoded in Report.Stacks:
+//   - For a page, in/probe/web: profiler.js keeps the browser's profiler running and reports which frames were late.
+//     sampler.go fetches the profiles over the DevTools protocol, and profile.go cuts them into frames.
+//   - For a program, in/probe/native: its package comment lists the steps.
 package sampled
 
 import (
@@ -12,20 +22,21 @@ import (
 )
 
 const (
-	// Two stalls have one cause if what holds most of each holds at least alikeShare of the other.
-	// That is well under a half, so a cause with about half of the time does not split its stalls.
+	// Two stalls have the same cause if the dominant functions of each account for at least sameCauseShare of the
+	// other's lost time. The share is well under a half, so a cause that takes about half of each stall still forms one
+	// group.
 	alikeShare = 0.2
-	// A function or a library holds the lost time if it has over this share of it.
+	// A function or a library is dominant if it accounts for more than this share of the lost time.
 	mostOfIt = 0.5
 )
 
-// Lost is where lost time went, in ms. A function's includes that of the functions which it calls.
+// Lost breaks down the lost time of one or more stalls, in ms. A function's time includes the functions that it calls.
 type Lost struct {
 	activities map[stacks.Activity]float64
 	functions  map[stacks.Function]float64
 	binaries   map[string]float64
-	usual      map[stacks.Function]float64 // Those functions take so long in a usual frame.
-	// stack is the one that best shows where it went.
+	usual      map[stacks.Function]float64 // This is the time that each of those functions takes in a normal frame.
+	// stack is the sampled stack that best shows where the time went; see bestStack.
 	stack []stacks.Function
 }
 
@@ -36,7 +47,7 @@ func newLost() *Lost {
 	}
 }
 
-// LostIn takes the profile of a late frame.
+// LostIn computes the lost time of one late frame from its profile.
 func LostIn(p stacks.Profile) *Lost {
 	l := timesIn(p.Samples)
 	usual := timesIn(p.Usual)
@@ -45,7 +56,7 @@ func LostIn(p stacks.Profile) *Lost {
 	addTo(l.binaries, usual.binaries, -1)
 	maps.DeleteFunc(l.activities, func(_ stacks.Activity, ms float64) bool { return ms <= 0 })
 	maps.DeleteFunc(l.binaries, func(_ string, ms float64) bool { return ms <= 0 })
-	// A function with less cannot matter, and there may be thousands.
+	// Drop the functions that lost too little time to matter. There may be thousands of them.
 	least := min(alikeShare/2*l.inFunctions(), pacing.StallExcessMS)
 	maps.DeleteFunc(l.functions, func(_ stacks.Function, ms float64) bool { return ms <= least })
 	for f := range l.functions {
@@ -59,7 +70,7 @@ func LostIn(p stacks.Profile) *Lost {
 	return l
 }
 
-// timesIn counts all the time of some samples as lost.
+// timesIn sums the samples' time by activity, function and binary. It subtracts no usual time.
 func timesIn(samples []stacks.Sample) *Lost {
 	l := newLost()
 	for _, s := range samples {
@@ -68,7 +79,7 @@ func timesIn(samples []stacks.Sample) *Lost {
 		}
 		l.activities[s.Activity] += s.MS
 		for i, f := range s.Stack {
-			// A recursion counts once.
+			// Count a recursive function only once per sample.
 			if !slices.Contains(s.Stack[:i], f) {
 				l.functions[f] += s.MS
 			}
@@ -102,7 +113,7 @@ func addTo[K comparable](sum, more map[K]float64, sign float64) {
 
 // Total is all the lost time.
 func (l *Lost) Total() (ms float64) {
-	// A sum in the map's own order could differ in its last digit from run to run.
+	// Sort before summing. Map order is random, and would change the sum's last digit from run to run.
 	for _, part := range slices.Sorted(maps.Values(l.activities)) {
 		ms += part
 	}
@@ -125,10 +136,11 @@ func (l *Lost) byTime() []stacks.Activity {
 	})
 }
 
-// gamesOwn leaves out the time without a CPU.
+// gameMS returns the lost time that the game caused. It excludes the time for which the system gave the game no CPU.
 func (l *Lost) gamesOwn() float64 { return l.Total() - l.on(stacks.Descheduled) }
 
-// activity is the game's main one. It is the zero value if the game lost no time of its own.
+// activity returns the activity on which the game lost most time. It is the zero value if all the time was lost without
+// a CPU.
 func (l *Lost) activity() (main stacks.Activity) {
 	for _, a := range l.byTime() {
 		if a.Spent != stacks.Descheduled && (main.Spent == "" || l.on(a.Spent) > l.on(main.Spent)) {
@@ -138,19 +150,21 @@ func (l *Lost) activity() (main stacks.Activity) {
 	return main
 }
 
-// IsMachinesFault is false for a game whose own work would have made a stall anyway.
-// A wait does not count as such work, as a busy machine lengthens waits too.
+// IsMachinesFault reports whether a stall happened because the system did not run the game. Most of the lost time must
+// be without a CPU, and the game's own extra work must be too short to make a stall by itself. Waiting does not count
+// as work, because a busy machine lengthens waits too.
 func (l *Lost) IsMachinesFault(typicalMS float32) bool {
 	work := l.gamesOwn() - l.on(stacks.Waiting) - l.on(stacks.Browser)
 	return l.on(stacks.Descheduled) > l.gamesOwn() && work < float64(max(typicalMS, pacing.ShortestStallMS))
 }
 
-// isBetweenFrames is true of what follows every frame's work. No function of the game's is to blame for it.
+// isBetweenFrames reports whether an activity happens after a frame's work is done, such as waiting for vsync. No
+// function of the game is blamed for such time.
 func isBetweenFrames(a stacks.Activity) bool {
 	return a.Spent == stacks.Browser || a.Detail == stacks.Display || a.Detail == stacks.Idle
 }
 
-// inFunctions is the lost time that a function can hold.
+// inFunctions returns the part of the lost time that can be blamed on a function.
 func (l *Lost) inFunctions() (ms float64) {
 	for _, a := range l.byTime() {
 		if a.Spent != stacks.Descheduled && !isBetweenFrames(a) {
@@ -160,7 +174,7 @@ func (l *Lost) inFunctions() (ms float64) {
 	return ms
 }
 
-// holders returns the functions of a stack that hold most of the lost time.
+// dominant returns the functions of a stack that each account for over half of the lost time.
 func (l *Lost) holders(stack []stacks.Function) []stacks.Function {
 	if isBetweenFrames(l.activity()) {
 		return nil
@@ -178,7 +192,8 @@ type weighedStack struct {
 	ms    float64
 }
 
-// bestOf returns the stack that passes through the most of the author's holders, then of all, and then has the most time.
+// bestStack returns the stack with the most dominant functions by the author. Ties go to the stack with the most
+// dominant functions of any owner, and then to the stack with the most time.
 func (l *Lost) bestOf(candidates []weighedStack) (best []stacks.Function) {
 	var bestScore []float64
 	for _, c := range candidates {
@@ -199,12 +214,12 @@ func distinct(functions []stacks.Function) (count float64) {
 	return count
 }
 
-// explainsPartOf reports whether what holds most of this lost time holds a fair share of another's.
-// The callers count too, so two timers that share a helper are two causes.
+// explainsPartOf reports whether the cause of this stall also accounts for sameCauseShare of the other stall. The
+// callers must match too, so two timers that call the same helper are two causes.
 func (l *Lost) explainsPartOf(other *Lost) bool {
 	least := alikeShare * other.gamesOwn()
 	activity := l.activity()
-	// A collection interrupts whichever function happens to be running.
+	// Compare only the activity here. A garbage collection interrupts whichever function happens to be running.
 	if activity.Spent == stacks.Garbage || isBetweenFrames(activity) {
 		return other.activities[activity] >= least
 	}
@@ -214,22 +229,25 @@ func (l *Lost) explainsPartOf(other *Lost) bool {
 	return !slices.ContainsFunc(l.ownHolders(l.stack), func(f stacks.Function) bool { return other.functions[f] < alikeShare*other.inFunctions() })
 }
 
-// alsoRanIn reports whether the functions that hold this lost time also took a fair share of that time in another stall.
+// alsoRanIn reports whether this stall's dominant functions also lost time in the other stall: each at least
+// sameCauseShare of what it lost here.
 func (l *Lost) alsoRanIn(other *Lost) bool {
 	holders := l.ownHolders(l.stack)
 	return len(holders) > 0 && !slices.ContainsFunc(holders, func(f stacks.Function) bool { return other.functions[f] < alikeShare*l.functions[f] })
 }
 
-// Group is stalls with one cause, by their places in the list that was given.
+// Group is a set of stalls with the same cause. Each stall is an index into the list given to Groups.
 type Group struct {
 	Stalls []int
-	// Shared is the stalls of other groups in which this cause had a lesser part, as when two timers meet.
+	// Shared lists the stalls of other groups in which this cause played a smaller part, as when two timers fire in one
+	// frame.
 	Shared []int
 }
 
-// Groups takes what each stall lost. Each group has its stalls in that order.
+// Groups sorts stalls into groups by cause. Within a group, the stalls keep their order in lost.
 func Groups(lost []*Lost) (groups []Group) {
-	// A group is known by its first stall. One in which two causes met has fewer holders, and must not be first.
+	// Each stall is compared with a group's first stall, so that stall should have a single cause. A stall with two
+	// causes has fewer dominant functions, so visit the stalls with the most dominant functions first.
 	order := make([]int, len(lost))
 	depths := make([]int, len(lost))
 	for i, l := range lost {

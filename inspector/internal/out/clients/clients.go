@@ -1,5 +1,5 @@
-// Package clients holds the single files that connect a game in another language
-// to the inspector, over the protocol's plain TCP. It imports nothing of ours.
+// Package clients holds the one-file clients that "loopscope client" writes. Each connects a C, C++ or Godot game to
+// the inspector, using the protocol over plain TCP. The package imports nothing else from loopscope.
 package clients
 
 import (
@@ -10,9 +10,8 @@ import (
 var (
 	//go:embed files/loopscope.h
 	cHeader string
-	// godotSource is both autoloads, written with Godot 4's names. A line "#if godot3"
-	// or "#if godot4" starts a part that only that one has, up to the next "#if" or "#end".
-	//
+	// godotSource is the template for both Godot scripts, written with Godot 4's names. A line "#if godot3" or "#if
+	// godot4" starts a part for that version only, which runs to the next "#if" or "#end".
 	//go:embed files/godot.gd
 	godotSource string
 )
@@ -39,7 +38,7 @@ var godot3Names = strings.NewReplacer(
 	"(value: Variant)", "(value)",
 )
 
-// Client is one file for a game to take into its own source.
+// Client is one source file for a game to add to its project.
 type Client struct {
 	Name   string // The user asks for it by this name.
 	Source string
@@ -64,7 +63,7 @@ func Find(name string) (Client, bool) {
 	return Client{}, false
 }
 
-// godotLines returns the lines of godotSource that one client has.
+// godotLines returns godotSource without the parts that are for the other Godot version.
 func godotLines(client string) string {
 	var script strings.Builder
 	isWanted := true

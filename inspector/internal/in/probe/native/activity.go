@@ -7,9 +7,9 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/base/stacks"
 )
 
-// This file says what a thread was doing, from its state and its stack.
+// This file classifies what a thread was doing, such as compiling a shader, from its state and its stack trace.
 
-// sign is a function or a library that tells what the calls inside it are for.
+// stackPattern recognises an activity by the names of the functions or libraries on a stack.
 type sign struct {
 	names, binaries *regexp.Regexp
 }
@@ -21,13 +21,15 @@ func (s sign) isIn(stack []stacks.Function) bool {
 }
 
 var (
-	// A driver often compiles at the first draw, and then only its compiler's library tells.
+	// A driver often compiles a shader at its first draw call. Then only the compiler's library shows what is
+	// happening.
 	shaderSign = sign{
 		regexp.MustCompile(`^(gl(CompileShader|LinkProgram|ProgramBinary|GetShaderiv|GetProgramiv)|vkCreate(\w+Pipelines|ShaderModule))$`),
 		regexp.MustCompile(`^lib(LLVM|shaderc|glslang|SPIRV|dxcompiler|nvidia-(gpucomp|glvkspirv))`),
 	}
 	textureSign = sign{names: regexp.MustCompile(`^gl((Compressed)?Tex(ture)?(Sub)?Image[23]D|TexStorage2D|GenerateMipmap)$`)}
-	// These are the collectors of Boehm, Mono, Lua and Python, as far as they have names.
+	// These are the garbage collectors of Boehm, Mono, Lua and Python. The last three match only if the binary has
+	// symbols.
 	garbageSign = sign{
 		regexp.MustCompile(`^(GC_(gcollect|try_to_collect|collect_|stopped_mark|finish_collection)|sgen_\w*collect|mono_gc_collect|lua_gc$|luaC_(step|fullgc)|lj_gc_(step|fullgc)|_?PyGC_Collect|gc_collect_main)`),
 		regexp.MustCompile(`^libgc\.so`),
@@ -37,10 +39,10 @@ var (
 		graphicsCall,
 		regexp.MustCompile(`_dri\.so|^lib(gallium|GLX|EGL|GL\.|nvidia|vulkan)|^amdvlk`),
 	}
-	// These functions of the C library are always about files.
+	// These functions of the C library always work on files.
 	fileSign = sign{names: regexp.MustCompile(`^(open(at)?(64)?|close|creat|f(data)?sync|sync|msync|rename(at2?)?|unlink(at)?|mkdir|[fl]?stat(at|x)?(64)?|` +
 		`f(re)?open(64)?|fclose|ftruncate|(posix_)?fallocate|(read|open)dir|getdents64|sendfile|copy_file_range|fread(_unlocked)?|fwrite(_unlocked)?)$`)}
-	// These are about a file if their descriptor is one.
+	// These functions count as file I/O only if their descriptor is a regular file.
 	descriptorSign = sign{names: regexp.MustCompile(`^p?(read|write)v?(64)?(v?2)?$`)}
 )
 
@@ -65,7 +67,8 @@ func activityOf(o observation, stack []stacks.Function) stacks.Activity {
 	return stacks.Activity{Spent: stacks.Computing}
 }
 
-// isAtFile is for a thread on a CPU. A file that is in the system's cache blocks no thread, but takes CPU time to copy.
+// isDoingFileIO reports whether a running thread is reading or writing a file. A file in the page cache does not block
+// the thread, but copying it takes CPU time.
 func isAtFile(o observation, inner []stacks.Function) bool {
 	inSystem := slices.DeleteFunc(slices.Clone(inner), func(f stacks.Function) bool { return f.Owner != stacks.System })
 	return fileSign.isIn(inSystem) || o.flags&sampleOfFile != 0 && descriptorSign.isIn(inSystem)

@@ -15,22 +15,23 @@ import (
 	cfi "github.com/go-delve/delve/pkg/dwarf/frame"
 )
 
-// binaryBook has the programs and libraries that one process has mapped. It reads each when it is first needed.
+// binaryCache holds the programs and libraries that one process has mapped. It reads each file when it is first needed.
 type binaryBook struct {
-	memory  io.ReaderAt // It is the process's own, or nil.
+	memory  io.ReaderAt // This reads the game's memory. It is nil if that is forbidden.
 	regions []region
 	opened  map[string]*binaryCode
 }
 
-// binaryCode is what unwinding and naming need of one file. With nil, its methods find nothing.
+// binaryCode holds what is needed from one ELF file to unwind stacks and name functions. rulesAt and read accept a nil
+// receiver, and then find nothing.
 type binaryCode struct {
 	path     string
-	file     *os.File // It is nil for the kernel's own code.
+	file     *os.File // It is nil for the vDSO, which has no file.
 	segments []*elf.Prog
 	table    cfi.FrameDescriptionEntries
 	rules    map[uint64]*cfi.FrameContext
-	symbols  []elf.Symbol // These are its functions, by address.
-	// debugPath is the file that has its debug information, which may be its own.
+	symbols  []elf.Symbol // These are the file's functions, sorted by address.
+	// debugPath is the file that holds the debug information: a separate debug file, or else path.
 	debugPath string
 }
 
@@ -42,7 +43,7 @@ func (b *binaryBook) close() {
 	}
 }
 
-// codeRegion returns nil for an address that cannot be run.
+// codeRegion returns the executable region that contains an address, or nil.
 func (b *binaryBook) codeRegion(address uint64) *region {
 	i := sort.Search(len(b.regions), func(i int) bool { return b.regions[i].end > address })
 	if i == len(b.regions) || !b.regions[i].holds(address) || !b.regions[i].isCode {
@@ -51,7 +52,8 @@ func (b *binaryBook) codeRegion(address uint64) *region {
 	return &b.regions[i]
 }
 
-// find returns the file that has an address, and the address as that was linked. It is nil for generated code.
+// find returns the file that contains a run-time address, and the matching link-time address in that file. The file is
+// nil for generated (JIT) code.
 func (b *binaryBook) find(address uint64) (code *binaryCode, linked uint64) {
 	r := b.codeRegion(address)
 	if r == nil || r.path == "" {
@@ -69,14 +71,14 @@ func (b *binaryBook) find(address uint64) (code *binaryCode, linked uint64) {
 	return code, linked
 }
 
-// open returns nil for a file that is no ELF, such as a Windows program under Wine.
+// open reads the file mapped in a region. It returns nil if the file is not ELF, such as a Windows program under Wine.
 func (b *binaryBook) open(r region) *binaryCode {
 	code := &binaryCode{path: r.path, rules: map[uint64]*cfi.FrameContext{}}
 	var content io.ReaderAt
 	if r.path == kernelCode && b.memory != nil {
 		content = io.NewSectionReader(b.memory, int64(r.start), int64(r.end-r.start))
 	} else {
-		code.file, _ = os.Open(r.path) // NewFile fails too.
+		code.file, _ = os.Open(r.path) // If this fails, elf.NewFile fails below.
 		content = code.file
 	}
 	file, err := elf.NewFile(content)
@@ -113,7 +115,7 @@ func readUnwindTable(file *elf.File) (table cfi.FrameDescriptionEntries) {
 }
 
 func functionSymbols(file *elf.File) []elf.Symbol {
-	// A stripped file has only those that it exports.
+	// A stripped file has only its exported symbols.
 	all, _ := file.Symbols()
 	exported, _ := file.DynamicSymbols()
 	return slices.DeleteFunc(append(all, exported...), func(s elf.Symbol) bool {
@@ -121,12 +123,14 @@ func functionSymbols(file *elf.File) []elf.Symbol {
 	})
 }
 
-// bySymbolAddress puts the shortest of a function's names first, such as write before __libc_write.
+// bySymbolAddress sorts symbols by address. Of several names for one function, the shortest comes first, such as write
+// before __libc_write.
 func bySymbolAddress(a, b elf.Symbol) int {
 	return cmp.Or(cmp.Compare(a.Value, b.Value), len(a.Name)-len(b.Name), strings.Compare(a.Name, b.Name))
 }
 
-// separateDebugFile looks where gdb does, by the build ID and then by the link's name. It returns "" if there is none.
+// separateDebugFile returns the path of a binary's separate debug file, or "". Like gdb, it tries the build ID first,
+// and then .gnu_debuglink.
 func separateDebugFile(file *elf.File, path string) string {
 	content := func(name string) (data []byte) {
 		if section := file.Section(name); section != nil {
@@ -149,7 +153,8 @@ func separateDebugFile(file *elf.File, path string) string {
 	return ""
 }
 
-// rulesAt says where the caller's registers are.
+// rulesAt returns the unwind rules for an address, which say where the caller's registers are saved. It returns nil if
+// there are none.
 func (c *binaryCode) rulesAt(address uint64) (rules *cfi.FrameContext) {
 	if c == nil {
 		return nil
@@ -166,7 +171,7 @@ func (c *binaryCode) rulesAt(address uint64) (rules *cfi.FrameContext) {
 	return rules
 }
 
-// startOf returns where the function with an address starts, or 0.
+// startOf returns the start of the function that contains an address, or 0.
 func (c *binaryCode) startOf(address uint64) uint64 {
 	entry, err := c.table.FDEForPC(address)
 	if err != nil {
@@ -175,7 +180,7 @@ func (c *binaryCode) startOf(address uint64) uint64 {
 	return entry.Begin()
 }
 
-// symbolAt returns one with no name in a function that has been stripped of that.
+// symbolAt returns the symbol of the function that contains an address. It returns an empty symbol in stripped code.
 func (c *binaryCode) symbolAt(address uint64) elf.Symbol {
 	next, _ := slices.BinarySearchFunc(c.symbols, address+1, func(s elf.Symbol, after uint64) int { return cmp.Compare(s.Value, after) })
 	if next > 0 && address-c.symbols[next-1].Value < c.symbols[next-1].Size {
@@ -184,7 +189,7 @@ func (c *binaryCode) symbolAt(address uint64) elf.Symbol {
 	return elf.Symbol{}
 }
 
-// read returns some of the machine code.
+// read returns up to length bytes of machine code from a link-time address.
 func (c *binaryCode) read(address, length uint64) []byte {
 	if c == nil {
 		return nil

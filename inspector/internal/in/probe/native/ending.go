@@ -16,7 +16,7 @@ const (
 	mostEndings = 1 << 10
 )
 
-// ending is how a process stopped drawing.
+// ending says how a process ended: by exiting, by a signal, or by calling exec.
 type ending struct {
 	process.Exit
 	isExec bool
@@ -32,7 +32,7 @@ func (e ending) String() string {
 	return fmt.Sprintf("it ended (%v)", e.Exit)
 }
 
-// endingOf returns what the probe noted as a process of a modelled run ended.
+// endingOf returns how a process of a modelled run ended, as the probe recorded it in shared memory.
 func (c *control) endingOf(pid int64) (_ ending, isKnown bool) {
 	word := c.endings[pid%mostEndings].Load()
 	if word>>16 != pid {

@@ -6,14 +6,15 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 )
 
-// filmer keeps what the display showed at each moment of a plan's film.
+// filmer collects the screenshots that a plan with WantsFilm asks for.
 type filmer struct {
-	untaken []time.Duration // These moments count from the change of display.
+	untaken []time.Duration // These screenshots are still to take. The times count from the change of display.
 	stills  []probe.Still
-	shown   frame // This is the last frame that had a picture, with a copy of that.
+	shown   frame // This is the last frame that had a picture. It owns a copy of the pixels.
 }
 
-// add takes the next frame, which is shown so long after the change. Until then, the display had the one before it.
+// add takes the next frame, which appears shownAfter the change of display. Any screenshot due before then shows the
+// previous frame.
 func (m *filmer) add(f *frame, shownAfter time.Duration) {
 	if len(m.untaken) == 0 {
 		return

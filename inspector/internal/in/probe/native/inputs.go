@@ -9,36 +9,38 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// mostUnsentEvents bounds what piles up while no frame is passed on. It is several seconds of a fast mouse.
+// mostUnsentEvents limits the events that pile up while no frame is sent on. It is several seconds of a fast mouse.
 const mostUnsentEvents = 1 << 14
 
-// inputReader turns the keys and the mouse that a live game has read into the events that a page gives.
+// inputReader converts the X11 input that the probe logged in a live game into the same events as a page's probe sends.
 type inputReader struct {
 	control *control
-	read    int64 // So many of the probe's notes have been read.
+	read    int64 // This counts the logged inputs that have been read.
 	presses map[string]press
 	unsent  []loopcore.Event
 }
 
-// press is the last one of a key or a button.
+// press is the state of a key or a mouse button.
 type press struct {
 	isDown bool
-	at     int64 // This is X's time, in ns.
+	at     int64 // This is the X server's time of the last press, in ns.
 }
 
-// newInputReader leaves out what came by the end of a process's first frame, which may be another's.
+// newInputReader skips the input logged up to the end of the process's first frame, because it may belong to an earlier
+// process.
 func newInputReader(c *control, first *frame) *inputReader {
 	return &inputReader{control: c, read: first.NotedCount, presses: map[string]press{}}
 }
 
-// add reads the notes up to a frame's end.
+// add reads the input that was logged up to the end of a frame.
 func (r *inputReader) add(f *frame) {
 	var notes []sharedInput
 	for r.read = max(r.read, f.NotedCount-notedInputs); r.read < f.NotedCount; r.read++ {
 		notes = append(notes, r.control.noted[r.read%notedInputs])
 	}
 	for i, note := range notes {
-		// X repeats a held key as a release and a press at the same time. Of several moves, the last stands for all.
+		// Skip the release of an auto-repeat, which X11 sends as a release and a press at the same time. Also skip a
+		// mouse move that another move follows.
 		if i+1 < len(notes) && (isRepeat(note, notes[i+1]) || note.is(probe.MouseMove) && notes[i+1].is(probe.MouseMove)) {
 			continue
 		}
@@ -53,7 +55,7 @@ func isRepeat(note, next sharedInput) bool {
 }
 
 func (r *inputReader) addNote(note sharedInput) {
-	// X's buttons from 4 on are the wheel's.
+	// X11 reports the mouse wheel as buttons 4 and up.
 	const lastButton = 3
 	switch {
 	case note.is(probe.KeyDown), note.is(probe.KeyUp):
@@ -73,7 +75,8 @@ func (r *inputReader) addPlace(note sharedInput) {
 	r.addEvent("mouse_y", float64(note.y))
 }
 
-// addPress leaves out what a game reads twice, as it does with an input method, or from both X and XInput.
+// addPress adds a press or a release, unless it is a duplicate. A game reads an event twice if it uses an input method,
+// or both core X11 and XInput.
 func (r *inputReader) addPress(name string, isDown bool, at int64) {
 	last, isKnown := r.presses[name]
 	if isDown == last.isDown || isDown && isKnown && at == last.at {
@@ -101,5 +104,5 @@ func (r *inputReader) take() []loopcore.Event {
 	return events
 }
 
-// putBack has the next take return some events before the others.
+// putBack returns events to the front of the queue, so that the next take returns them first.
 func (r *inputReader) putBack(events []loopcore.Event) { r.unsent = slices.Concat(events, r.unsent) }

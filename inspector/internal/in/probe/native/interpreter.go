@@ -16,14 +16,15 @@ import (
 // libraryScript matches Python's own modules and packages, and LÖVE's built-in scripts.
 var libraryScript = regexp.MustCompile(`/(site|dist)-packages/|/lib/python[\d.]+/|^<frozen |^\[love `)
 
-// interpreter puts a game's scripts in the place of the code that runs them. With nil, it changes nothing.
+// interpreter replaces the C functions of a Python or Lua interpreter in a stack trace with the script's functions. A
+// nil interpreter changes nothing.
 type interpreter struct {
 	*scripts.Interpreter
-	binaries []string // These are the names of its files.
+	binaries []string // These are the file names of the interpreter's program and libraries.
 	folder   string   // The game was started here.
 }
 
-// findInterpreter returns nil for a game that has none.
+// findInterpreter returns the game's Python or Lua interpreter, or nil if it has neither.
 func findInterpreter(pid, thread int64, memory io.ReaderAt) *interpreter {
 	var mappings []scripts.Mapping
 	for _, r := range regionsOf(pid) {
@@ -42,7 +43,8 @@ func findInterpreter(pid, thread int64, memory io.ReaderAt) *interpreter {
 	return found
 }
 
-// callsAt must get a snapshot soon after it is taken.
+// callsAt returns the script functions that were running at a snapshot. Call it soon after the snapshot, because it
+// also reads the game's live memory.
 func (in *interpreter) callsAt(s snapshot) []scripts.Call {
 	if in == nil {
 		return nil
@@ -50,7 +52,8 @@ func (in *interpreter) callsAt(s snapshot) []scripts.Call {
 	return in.Calls(scripts.Moment{Registers: s.registers, Stack: s.stack})
 }
 
-// withScripts returns a stack with the script's calls in it, if the interpreter was running.
+// withScripts replaces the interpreter's part of a stack with the script's calls. A stack without the interpreter is
+// returned unchanged.
 func (in *interpreter) withScripts(stack []stacks.Function, calls []scripts.Call) []stacks.Function {
 	if in == nil {
 		return stack
@@ -59,7 +62,7 @@ func (in *interpreter) withScripts(stack []stacks.Function, calls []scripts.Call
 	if !slices.ContainsFunc(stack, isInterpreter) {
 		return stack
 	}
-	// The outer levels are left out, as a stack that ends in generated code does not reach them.
+	// Drop the C functions outside the interpreter. Unwinding stops at JIT code, so only some samples would have them.
 	shown := []stacks.Function{{Name: in.Language() + " script", Owner: stacks.Author, Language: in.Language()}}
 	for _, call := range calls {
 		f := stacks.Function{Name: cmp.Or(call.Name, "(name unknown)"), File: pathFrom(call.File, in.folder), Line: call.Line, Owner: stacks.Author, Language: in.Language()}
@@ -73,7 +76,7 @@ func (in *interpreter) withScripts(stack []stacks.Function, calls []scripts.Call
 		inner--
 	}
 	for _, f := range stack[inner:] {
-		// What a script calls is the engine, unless it has the author's source.
+		// Count native code that a script calls as the engine, unless it has debug information with a source file.
 		if f.Owner == stacks.Author && f.File == "" {
 			f.Owner = stacks.Library
 		}
@@ -82,9 +85,10 @@ func (in *interpreter) withScripts(stack []stacks.Function, calls []scripts.Call
 	return shown
 }
 
-// fillScriptGaps takes a frame's observations. Each whose script could not be read gets the calls of the nearest in the same state.
+// fillScriptGaps fills in the script calls that could not be read in one frame's observations. Each gap gets the calls
+// of the nearest observation in time that has the same thread state.
 func fillScriptGaps(observations []observation) {
-	// With fewer that were read, a whole stall could lie between them.
+	// Do not guess from too few readable samples, because a whole stall could lie between them.
 	const leastRead = 2
 	const mostUnreadForEach = 4
 	for _, state := range []threadState{onCPU, blocked} {

@@ -9,10 +9,11 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 )
 
-// MiddleOfWindow is the only selector that a program has.
+// MiddleOfWindow is the only selector that an input script can use with a program. It means the middle of the game's
+// window.
 const MiddleOfWindow = "window"
 
-// namedKeysyms has X's numbers for the keys that type no letter.
+// namedKeysyms has the X11 keysyms of the keys that type no character.
 var namedKeysyms = map[string]int32{
 	"Backspace": 0xff08, "Tab": 0xff09, "Enter": 0xff0d, "Escape": 0xff1b, "Home": 0xff50,
 	"ArrowLeft": 0xff51, "ArrowUp": 0xff52, "ArrowRight": 0xff53, "ArrowDown": 0xff54,
@@ -30,25 +31,25 @@ func keysymOf(key probe.Key) int32 {
 			return int32(first + n)
 		}
 	}
-	// The rest are numbered as in ASCII, by what they type with no Shift.
+	// For all other keys, the keysym is the ASCII code of the character typed without Shift.
 	unshifted, _ := probe.LookupKey(key.Code) // CheckScript has refused a key with no code.
 	return int32(unshifted.Value[0])
 }
 
-// keyCodes has each key's KeyboardEvent.code, by its keysym.
+// keyCodes maps each X11 keysym to its KeyboardEvent.code.
 var keyCodes = sync.OnceValue(func() map[int32]string {
 	codes := map[int32]string{}
 	for key := range probe.Keys() {
 		codes[keysymOf(key)] = key.Code
 	}
-	// With no modifier, the number pad's keys are Insert, End, Down and so on.
+	// Without Num Lock, the number pad's keysyms are those of Insert, End, Down and so on.
 	for digit, keysym := range []int32{0xff9e, 0xff9c, 0xff99, 0xff9b, 0xff96, 0xff9d, 0xff98, 0xff95, 0xff97, 0xff9a} {
 		codes[keysym] = fmt.Sprint("Numpad", digit)
 	}
 	return codes
 })
 
-// CheckScript says what in a script a program cannot be given.
+// CheckScript returns an error if a script has input that cannot be sent to a program.
 func CheckScript(script probe.Script) error {
 	for _, input := range script {
 		if (input.Action == probe.KeyDown || input.Action == probe.KeyUp) && input.Key.Code == "" {
@@ -64,12 +65,13 @@ func CheckScript(script probe.Script) error {
 	return nil
 }
 
-// shareScript takes one that has passed CheckScript.
+// shareScript copies a script into shared memory for the probe. The script must have passed CheckScript.
 func (m *memory) shareScript(script probe.Script) {
 	m.inputCount = int64(copy(m.inputs[:], sharedInputsOf(script)))
 }
 
-// sharedInputsOf adds what a player does besides: holding Shift for a capital, and having the mouse somewhere before moving it.
+// sharedInputsOf converts a script for the probe. It adds the inputs that the script implies: Shift around a capital
+// letter, and a move to the middle of the window before the first relative move.
 func sharedInputsOf(script probe.Script) (inputs []sharedInput) {
 	var isPlaced bool
 	for _, input := range script {
@@ -92,7 +94,7 @@ func sharedInputsOf(script probe.Script) (inputs []sharedInput) {
 
 func sharedInputOf(input probe.Input) sharedInput {
 	shared := sharedInput{at: int64(input.At), action: int32(input.Action)}
-	// A recorded drag can leave the page on any side.
+	// Coordinates are clamped below, because a recorded drag can leave the page on any side.
 	least := 0.0
 	switch {
 	case input.Action == probe.KeyDown, input.Action == probe.KeyUp:
@@ -112,7 +114,7 @@ func sharedInputOf(input probe.Input) sharedInput {
 	return shared
 }
 
-// whyInputMissed is empty unless a frame tells of an input that could not be given.
+// whyInputMissed returns why the probe could not send a scripted input during a frame, or "" if nothing failed.
 func whyInputMissed(f *frame) string {
 	switch {
 	case f.has(frameInputLost):

@@ -1,6 +1,31 @@
-// Package native measures a Linux program that was not changed for us, through a
-// C library that is preloaded into it. The library's source is in library/, and
-// docs/desktop.md says what it can see.
+// Package native measures an unchanged Linux program. It preloads the probe, a C library, into the program. The probe's
+// source is in library/, which this file embeds and compiles. docs/desktop.md says what the probe can see.
+//
+// The probe has no thread and no socket. It shares memory with loopscope: a control block, and a ring buffer of frames
+// with the numbers that each frame drew. library/shared.h defines the layout. For Vulkan, the hooks in
+// library/vulkan_*.c sit between the game and the loader, so a validation layer checks their calls too.
+//
+// # Live and modelled runs
+//
+// A live run is "loopscope attach": someone plays the game in real time. library/live.c controls the game's clock. A
+// relay passes frames to the inspector, and commands to the probe, through a source.Feed.
+//
+// A modelled run is "loopscope check": the game gets a simulated clock and display. library/modelled.c plays a
+// probe.Plan, and a recorder builds the same kind of probe.Trace as a page gives. process.Keep runs the game under a
+// second loopscope process, which ends the game and removes its folder even if the first process is killed.
+//
+// In both kinds of run, a tracker finds the drawn numbers that move. Its rules are in ../series.go, and are tested on
+// ../testdata/tracker.json.
+//
+// # How a stall gets its function
+//
+//  1. library/sampler.c copies the drawing thread's stack while the thread runs. procreader.go does so while the thread
+//     is blocked. Neither needs frame pointers, perf or ptrace, so a debugger can still attach.
+//  2. profiler.go holds a late frame back while unwind.go and functions.go turn the copies into function names. It
+//     waits 1.5 s at most, or 20 s at a breakpoint.
+//  3. The frame carries the resulting stacks.Profile in Report.Stacks, which package judge/sampled reads.
+//
+// The tests build the probe and their games twice: normally, and with the address and undefined-behaviour sanitizers.
 package native
 
 import (
@@ -20,16 +45,17 @@ import (
 //go:embed library/*.c library/*.h
 var librarySource embed.FS
 
-// compilerFlags has -O2 for more than speed: the hook of dlsym must end in a jump.
-// The fortified headers would define some of the functions that the hooks do.
+// compilerFlags needs -O2 for correctness: the dlsym hook must end in a tail call. _FORTIFY_SOURCE is off because the
+// fortified headers define some of the same functions as the hooks.
 var compilerFlags = []string{"-std=gnu11", "-O2", "-shared", "-fPIC", "-fvisibility=hidden", "-D_GNU_SOURCE", "-U_FORTIFY_SOURCE"}
 
-// errNotLinux says what to do instead.
+// errNotLinux is the error on other systems. It tells the user what to do instead.
 var errNotLinux = errors.New("only on Linux can loopscope see into a program that was not changed for it; " + useAClient)
 
 const useAClient = `add a client to the game (see "loopscope client"), or record it with PresentMon or MangoHud and open that file`
 
-// libraryName holds a hash of the source, so that no release ever loads another's library.
+// libraryName returns the built library's file name. The name contains a hash of the source, so one release never loads
+// another release's library.
 func libraryName() string {
 	sum := sha256.New()
 	fmt.Fprintln(sum, compilerFlags)
@@ -93,7 +119,7 @@ func BuildLibrary(folder string, moreFlags ...string) (string, error) {
 	return path, os.Rename(filepath.Join(work, built), path)
 }
 
-// workFolderIn makes a new folder that holds the source.
+// workFolderIn creates a temporary folder inside folder, and copies the probe's source into it.
 func workFolderIn(folder string) (string, error) {
 	if err := os.MkdirAll(folder, 0o755); err != nil {
 		return "", err
@@ -108,7 +134,7 @@ func workFolderIn(folder string) (string, error) {
 	return work, nil
 }
 
-// findCompiler returns a command, which may have flags of its own.
+// findCompiler returns the C compiler's command. It may include flags, if CC has any.
 func findCompiler() ([]string, error) {
 	if named := strings.Fields(os.Getenv("CC")); len(named) > 0 {
 		return named, nil

@@ -9,28 +9,29 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 )
 
-// sourceLine is a line that makes a call.
+// sourceLine is a line of source code that makes a call.
 type sourceLine struct {
 	probe.Site
-	// binary and functionEntry identify its function, whose name may be that of an overload or of another class's method.
+	// binary and functionEntry identify the function that contains the line. The name alone cannot, because overloads
+	// and methods of different classes share names.
 	binary        string
 	functionEntry dwarf.Offset
 	hasSource     bool // Its source file is on this machine.
 	compiledIn    string
-	// These three are of its function, and may be unknown.
+	// These three fields describe the function that contains the line. They may be unknown.
 	linkageName string
 	definedAt   int
 	isLambda    bool
 }
 
-// lineBook finds lines of source, and reads each part of a file's debug information once.
+// lineCache finds source lines in DWARF debug information. It reads each compile unit only once.
 type lineBook struct {
 	files map[string]*debugFile
 	found map[site][]sourceLine
 }
 
-// linesAt returns the line that makes the call before a site, and then each line
-// into which that was inlined. It returns none without debug information.
+// linesAt returns the source line of the call that returns to a site. If that call is in inlined code, the lines that
+// it was inlined into follow. It returns nil without debug information.
 func (b *lineBook) linesAt(s site) []sourceLine {
 	if lines, ok := b.found[s]; ok || s.path == "" {
 		return lines
@@ -38,7 +39,7 @@ func (b *lineBook) linesAt(s site) []sourceLine {
 	file := b.file(s.path)
 	b.found[s] = nil
 	if address, ok := linkedAddress(file.segments, s.offset); ok {
-		// A site is where the call returns to, which may be the next line's start.
+		// A return address may already belong to the next line, so look up the byte before it.
 		b.found[s] = file.linesOf(address - 1)
 	}
 	return b.found[s]
@@ -82,7 +83,7 @@ func openDebugFile(path string) *debugFile {
 	return opened
 }
 
-// linesOf returns the line of an address, and then each line into which that was inlined.
+// linesOf returns the source line of an address. If the code was inlined, the lines that it was inlined into follow.
 func (f *debugFile) linesOf(address uint64) (lines []sourceLine) {
 	if f.data == nil {
 		return nil
@@ -95,7 +96,7 @@ func (f *debugFile) linesOf(address uint64) (lines []sourceLine) {
 		f.units[entry.Offset] = readUnit(f.data, entry)
 	}
 	unit := f.units[entry.Offset]
-	// The table is not always in order.
+	// Search linearly, because the line table is not always sorted.
 	row := slices.IndexFunc(unit.rows, func(r lineRow) bool { return r.holds(address) })
 	if row < 0 {
 		return nil
@@ -119,9 +120,11 @@ func (f *debugFile) linesOf(address uint64) (lines []sourceLine) {
 	return lines
 }
 
-// describeFunction follows a copy of a function to the entry that has its name. That stays empty if none has.
+// describeFunction fills in the function's name and the line where it is defined. An inlined copy has no name of its
+// own, so this follows DWARF's references until it finds a name. The name stays empty if there is none.
 func (f *debugFile) describeFunction(line *sourceLine, offset dwarf.Offset) {
-	// A copy leads to its original, and that to a declaration in a class. A damaged file could lead round for ever.
+	// A copy refers to its original, which may refer to a declaration in a class. The limit stops a loop in a damaged
+	// file.
 	const mostEntries = 8
 	entries := f.data.Reader()
 	for range mostEntries {
@@ -156,7 +159,8 @@ type compileUnit struct {
 	folder    string // The compiler ran here.
 	rows      []lineRow
 	functions []functionCode // A function comes before those that were inlined into it.
-	// lambdas has the line of each C++ lambda, by its declaration. GCC gives that only to the nameless type around it.
+	// lambdas maps the DWARF entry of each C++ lambda to its line. GCC records that line only on the lambda's unnamed
+	// closure type.
 	lambdas map[dwarf.Offset]int
 }
 
@@ -165,7 +169,7 @@ type position struct {
 	line, column int
 }
 
-// codeRange has the address at which some code starts, and the one after its end.
+// codeRange is a range of addresses. The start is included and the end is not.
 type codeRange [2]uint64
 
 func (r codeRange) holds(address uint64) bool { return address >= r[0] && address < r[1] }
@@ -179,7 +183,7 @@ type lineRow struct {
 type functionCode struct {
 	codeRange
 	entry     dwarf.Offset
-	inlinedAt position // It has no file unless the function was inlined.
+	inlinedAt position // This is the call that was inlined. Its file is nil if the function was not inlined.
 }
 
 func readUnit(data *dwarf.Data, root *dwarf.Entry) *compileUnit {
@@ -230,7 +234,8 @@ func inlinedAt(entry *dwarf.Entry, files []*dwarf.LineFile) position {
 	return position{files[file], int(line), int(column)}
 }
 
-// functionsAt gives the innermost first. Where the unit has only lines, it gives one that has no entry.
+// functionsAt returns the functions that contain an address, innermost first. If the unit has only a line table, it
+// returns one empty functionCode.
 func (u *compileUnit) functionsAt(address uint64) (found []functionCode) {
 	for _, function := range slices.Backward(u.functions) {
 		if function.holds(address) {

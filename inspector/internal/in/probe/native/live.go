@@ -15,24 +15,25 @@ import (
 )
 
 const (
-	// livePoll is well within a frame of the inspector's window.
+	// livePoll is how often shared memory is read. It is well within one frame of the inspector's window.
 	livePoll = 5 * time.Millisecond
-	// We look for a reason why a game cannot be seen so often in each unseenWait, which is usually once a second.
+	// While a game shows no frames, we look for the reason this many times per firstFrameWait. By default that is once
+	// a second.
 	looksInUnseenWait = 5
 )
 
 // LiveOptions says how to attach to a program.
 type LiveOptions struct {
 	Command []string
-	Dir     string // With none, it runs in our own working folder.
-	// Library finds the probe. Without it the game still runs, as it may connect by itself.
+	Dir     string // If this is empty, the game runs in our working folder.
+	// Library returns the path of the probe. If it fails, the game still runs, because it may connect through a client.
 	Library    func() (string, error)
 	NoPictures bool
 	NoSampling bool
-	KeepOutput bool // What the game prints is kept for its lane.
+	KeepOutput bool // This keeps the game's output for display in the window.
 	// Script is played from each start of the game. It must pass CheckScript.
 	Script probe.Script
-	// Timeout is as for a Player, and 0 is the usual. It only decides how soon a game that draws nothing is looked into.
+	// Timeout decides how soon we look for the reason why a game shows no frames. 0 means probe.DefaultTimeout.
 	Timeout time.Duration
 }
 
@@ -42,7 +43,7 @@ func (o LiveOptions) unseenWait() time.Duration {
 
 func (o LiveOptions) line() process.Line { return process.Line{Args: o.Command, Dir: o.Dir} }
 
-// live is a program that is being played, for an attached source.
+// live runs a program for "attach", and forwards its frames to the inspector. It implements source.Launcher.
 type live struct {
 	*process.Launcher
 	options LiveOptions
@@ -56,7 +57,8 @@ type live struct {
 
 	// Only the goroutine that follows the game uses these.
 	relay *relay // It is nil while no process draws.
-	// ownArrivals counts the arrivals that are not of the present game's own making.
+	// probeArrivals counts the link's arrivals that we can account for: the probe's own, and those from before a
+	// restart. Any further arrival means that the game has connected through its own client.
 	ownArrivals   int
 	hasDrawn      bool
 	toldOfDamage  bool
@@ -161,7 +163,7 @@ func (l *live) poll() {
 	}
 }
 
-// standAside leaves alone a game that speaks the protocol itself.
+// standAside turns the probe off, because the game has connected through its own client.
 func (l *live) standAside() {
 	l.endInput(errors.New("the game connects by itself, so the probe stands aside, and cannot give it input"))
 	if l.memory != nil {
@@ -176,9 +178,10 @@ func (l *live) standAside() {
 func (l *live) readFrames() {
 	m := l.memory
 	m.heartbeat.Add(1)
-	// This is asked first, so that the last frames of a game that has ended are still read.
+	// Check for the game's end before reading, so that the last frames of a game that has ended are still read.
 	isOver := l.relay != nil && hasEnded(l.relay.pid)
-	// A game that draws faster than we read must not keep us from the inspector's commands.
+	// Read only the frames written so far. Otherwise a very fast game could keep us from handling the inspector's
+	// commands.
 	for end := m.ringWritten.Load(); m.ringRead.Load() < end; {
 		f, err := m.next()
 		l.tellOfDamage(err)
@@ -216,7 +219,7 @@ func (l *live) followInput(f *frame) {
 	}
 }
 
-// endInput tells once in a run.
+// endInput reports that the input script has ended or failed. It reports only once per run.
 func (l *live) endInput(err error) {
 	if len(l.options.Script) > 0 && !l.hasEndedInput {
 		l.hasEndedInput = true
@@ -224,15 +227,15 @@ func (l *live) endInput(err error) {
 	}
 }
 
-// adopt has a process end with the game, even if it has left the game's group by
-// setsid. A damaged frame may name any process, so it must be seen to be the game's.
+// adopt makes a drawing process end with the game, even if it has left the game's process group with setsid. A damaged
+// frame could name any process, so first check that the process belongs to the game.
 func (l *live) adopt(pid int64) {
 	if l.memory.isSharedWith(pid) {
 		l.Adopt(int(pid))
 	}
 }
 
-// tellOfDamage tells once, and does nothing with nil.
+// reportDamageOnce tells the user about the first damaged frame. It does nothing if err is nil.
 func (l *live) tellOfDamage(err error) {
 	if err != nil && !l.toldOfDamage {
 		l.toldOfDamage = true
@@ -247,7 +250,7 @@ func (l *live) openFeed() {
 	}
 	r.feed = l.link.OpenFeed(r.name, r.steering.abilities(), r.steering.status())
 	if r.feed == nil {
-		r.held = nil // They must not pile up while a game that connected by itself is shown.
+		r.held = nil // A game that connected through its own client is being shown. Drop our frames, so that they do not pile up.
 		return
 	}
 	if l.ownArrivals == 0 {
@@ -271,7 +274,8 @@ func (l *live) look() sight {
 	return lookAtGame(l.options.line(), process.InSession(l.ID()), l.memory.library.Name())
 }
 
-// tellWhyUnseen tells once.
+// reportWhyNoFrames looks for the reason why the game shows no frames. Once it has told the user a reason, it stops
+// looking.
 func (l *live) tellWhyUnseen() {
 	l.nextLook = time.Now().Add(l.options.unseenWait() / looksInUnseenWait)
 	s := l.look()
@@ -292,7 +296,7 @@ func (l *live) State() process.State {
 	return state
 }
 
-// release lets the game run, so that it can hear that it is asked to end.
+// release unpauses the game, so that the game can handle a request to exit.
 func (l *live) release() {
 	if l.memory != nil {
 		l.memory.lastAllowed.Store(math.MaxInt64)
@@ -309,7 +313,7 @@ func (l *live) Restart() {
 // Close implements source.Launcher.
 func (l *live) Close() {
 	if l.memory != nil {
-		// The frames of a game that is shutting down are no part of its play.
+		// Turn the probe off first. Frames drawn during shutdown do not belong in the results.
 		l.memory.standsAside.Store(1)
 	}
 	l.Launcher.Close()

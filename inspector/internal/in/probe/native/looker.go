@@ -11,7 +11,7 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/base/stacks"
 )
 
-// looker reads what one thread is doing from /proc.
+// procReader reads the state of one thread from /proc. Reading never stops or wakes the thread.
 type looker struct {
 	pid, thread int64
 	// Each file is nil if the system lacks it.
@@ -40,15 +40,17 @@ func (l *looker) close() {
 	}
 }
 
-// read returns "" for a file that is missing or forbidden, and once the thread has ended.
+// read returns the contents of a /proc file. It returns "" if the file is missing or forbidden, or if the thread has
+// ended.
 func (l *looker) read(file *os.File) string {
 	length, _ := file.ReadAt(l.line[:], 0)
 	return strings.TrimSpace(string(l.line[:length]))
 }
 
-// state returns the kernel's letter for it, such as R for runnable, or else 0.
+// state returns the kernel's letter for the thread's state, such as R for runnable. It returns 0 if that cannot be
+// read.
 func (l *looker) state() byte {
-	// The thread's name comes before it, in brackets, and may hold anything.
+	// The state follows the thread's name, which is in parentheses and may contain any character.
 	status := l.read(l.status)
 	if at := strings.LastIndex(status, ") ") + 2; at > 1 && at < len(status) {
 		return status[at]
@@ -56,12 +58,12 @@ func (l *looker) state() byte {
 	return 0
 }
 
-// look returns false if the thread has ended.
+// look observes the thread once. It returns false if the thread has ended.
 func (l *looker) look(now time.Duration, copyStack func(pointer uint64) []byte) (o observation, ok bool) {
 	var ran, queued time.Duration
 	var turns int64
 	_, _ = fmt.Sscan(l.read(l.schedule), &ran, &queued, &turns)
-	// If we come late, the thread may have done anything meanwhile.
+	// Limit the time that one observation stands for. If we were delayed, the thread may have done anything meanwhile.
 	const longestLook = 3 * lookInterval
 	sinceLast := now - l.lastAt
 	o = observation{at: now, length: min(sinceLast, longestLook)}
@@ -79,7 +81,7 @@ func (l *looker) look(now time.Duration, copyStack func(pointer uint64) []byte) 
 	default:
 		o.state = blocked
 		call = l.read(l.call)
-		// A thread that has had no turn on a CPU is still where it was.
+		// If the thread has not run since the last observation, its stack is unchanged and need not be copied again.
 		if l.last.state == blocked && turns > 0 && turns == l.lastTurns && call == l.lastCall {
 			o.length = sinceLast
 			o.snapshot = l.last.snapshot
@@ -94,7 +96,8 @@ func (l *looker) look(now time.Duration, copyStack func(pointer uint64) []byte) 
 	return o, true
 }
 
-// readBlocked takes the call's number, or -1, then its arguments, and then the stack pointer and the program counter.
+// readBlocked fills in an observation of a blocked thread. call is the text of /proc/.../syscall: the system call's
+// number or -1, its arguments, the stack pointer and the program counter.
 func (l *looker) readBlocked(o *observation, call string, state byte, copyStack func(pointer uint64) []byte) {
 	fields := strings.Fields(call)
 	if call == "running" {
@@ -114,11 +117,11 @@ func (l *looker) readBlocked(o *observation, call string, state byte, copyStack 
 	case fields[0] != "-1":
 		o.activity = l.activityOfCall(number(0), number(1))
 	case state == 'D':
-		// It has touched a page that must be read from disk.
+		// The thread is blocked outside any system call, so a page fault is reading from disk.
 		o.activity = stacks.Activity{Spent: stacks.File}
 	}
 	if l.read(l.call) != call {
-		// It has gone on, so the copy may be of another stack.
+		// The thread woke while we copied its stack, so the copy cannot be trusted.
 		o.state = runnable
 		o.snapshot = snapshot{}
 	}
@@ -130,7 +133,7 @@ var (
 	callsOnDescriptor = []uint64{0, 1, 3, 17, 18, 19, 20, 40, 72, 73, 275, 295, 296, 327, 328}
 	// These open, sync, list, rename, remove or look at files and folders.
 	callsOnFiles = []uint64{2, 4, 5, 6, 21, 26, 74, 75, 76, 77, 78, 82, 83, 84, 85, 87, 162, 217, 257, 258, 262, 263, 264, 277, 285, 306, 316, 326, 332, 437}
-	// These are the rest, by what they wait for.
+	// These are the other blocking calls, grouped by what they wait for.
 	callsThatWait = map[stacks.Detail][]uint64{
 		// These are nanosleep and clock_nanosleep.
 		stacks.Sleep: {35, 230},
@@ -148,7 +151,7 @@ func (l *looker) activityOfCall(number, firstArgument uint64) stacks.Activity {
 		return stacks.Activity{Spent: stacks.File}
 	}
 	if slices.Contains(callsOnDescriptor, number) {
-		// A socket or a pipe has a name such as "pipe:[123]", and a file that has just been closed has none.
+		// A socket or a pipe has a name such as "pipe:[123]". A failed lookup means a file that has just been closed.
 		name, err := os.Readlink(fmt.Sprintf("/proc/%d/fd/%d", l.pid, firstArgument))
 		if err != nil || strings.HasPrefix(name, "/") && !strings.HasPrefix(name, "/dev/") {
 			return stacks.Activity{Spent: stacks.File}

@@ -67,10 +67,11 @@ type control struct {
 	samples      [sampleSlots]sharedSample
 }
 
-// million is a slow factor of 1.
+// million is the value of slowMillionths at normal speed.
 const million = 1_000_000
 
-// memory is what we share with a game. It has no name on disk, so nothing is left if we are killed.
+// memory is the memory that we share with the probe. It has no file on disk, so nothing is left behind if we are
+// killed.
 type memory struct {
 	*control
 	file    *os.File
@@ -101,10 +102,10 @@ func (m *memory) close() {
 	m.library.Close()
 }
 
-// pathOf lets another process open a file that we hold.
+// pathOf returns a /proc path through which another process can open one of our open files.
 func pathOf(file *os.File) string { return fmt.Sprintf("/proc/%d/fd/%d", os.Getpid(), file.Fd()) }
 
-// libraryPath is as a process's regions have it, with no symbolic link.
+// libraryPath returns the probe's path as /proc/PID/maps shows it, with symbolic links resolved.
 func (m *memory) libraryPath() string {
 	path, _ := os.Readlink(pathOf(m.library)) // The file is open.
 	return path
@@ -117,20 +118,22 @@ func (m *memory) variable() string {
 // environment returns the variables that put the probe into a game and its children.
 func (m *memory) environment() []string {
 	library := m.library.Name()
-	// The loader parts its list at these, and has no way to quote them.
+	// The loader splits LD_PRELOAD at spaces and colons, and expands $. It has no quoting, so use a /proc path instead.
 	if strings.ContainsAny(library, " :$") {
 		library = pathOf(m.library)
 	}
 	return []string{
 		m.variable(),
-		// What the user preloads comes first, so that a sanitizer stays there, and an overlay sees the game's time.
+		// The user's own preloads come first. A sanitizer must stay first, and an overlay then reads the game's clock
+		// through our hooks.
 		"LD_PRELOAD=" + strings.TrimSpace(os.Getenv("LD_PRELOAD")+" "+library),
-		// A game that was built with the address sanitizer would refuse to start after another library.
+		// Without this option, a game built with AddressSanitizer refuses to start when another library is loaded
+		// first.
 		"ASAN_OPTIONS=" + strings.TrimSuffix("verify_asan_link_order=0:"+os.Getenv("ASAN_OPTIONS"), ":"),
 	}
 }
 
-// isSharedWith reports whether another process was started with this memory's variable.
+// isSharedWith reports whether a process belongs to our game: whether its environment names this shared memory.
 func (m *memory) isSharedWith(pid int64) bool {
 	variables, _ := os.ReadFile(fmt.Sprintf("/proc/%d/environ", pid)) // It may have just ended.
 	return slices.Contains(strings.Split(string(variables), "\x00"), m.variable())
@@ -141,7 +144,7 @@ func (m *memory) hookName(number uint32) string {
 	return name
 }
 
-// peek copies the next bytes of the ring. They are good until the next call.
+// peek copies the next bytes of the ring buffer, without consuming them. The result is valid until the next call.
 func (m *memory) peek(length int64) []byte {
 	ring := m.mapped[controlBytes:]
 	start := uint64(m.ringRead.Load()) % ringBytes
@@ -151,8 +154,8 @@ func (m *memory) peek(length int64) []byte {
 	return m.scratch
 }
 
-// next returns the next frame, which is good until the next call, or nil if none
-// is waiting. After an error, all that was waiting has been passed over.
+// next returns the next frame, or nil if none is waiting. The frame is valid until the next call. If the data is
+// damaged, next skips all waiting frames and returns an error.
 func (m *memory) next() (*frame, error) {
 	written := m.ringWritten.Load()
 	waiting := written - m.ringRead.Load()
@@ -168,7 +171,7 @@ func (m *memory) next() (*frame, error) {
 	return f, nil
 }
 
-// read relies on the probe counting a frame as written only once all of it is.
+// read parses the next frame. The probe advances ringWritten only after a whole frame, so a partial frame means damage.
 func (m *memory) read(waiting int64) (*frame, error) {
 	if waiting < headerBytes || waiting > ringBytes {
 		return nil, fmt.Errorf("%d bytes are said to be waiting, and frames take from %d to %d", waiting, headerBytes, ringBytes)

@@ -24,7 +24,7 @@ func mapShared(length int) (*os.File, []byte, error) {
 	return file, mapped, nil
 }
 
-// monotonicNow reads the clock that the probe's real times are of.
+// monotonicNow reads CLOCK_MONOTONIC, the clock that the probe uses for real times.
 func monotonicNow() time.Duration {
 	var now unix.Timespec
 	_ = unix.ClockGettime(unix.CLOCK_MONOTONIC, &now) // Every Linux has this clock.

@@ -12,34 +12,37 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/process"
 )
 
-// A perfect 60 Hz display would sit exactly on the threshold of a 60 Hz accumulator,
-// where rounding alone makes judder. No real one does, so ours is a little slow.
+// periodStretch makes a modelled display very slightly slow. An exact 60 Hz display would sit on the threshold of a 60
+// Hz accumulator, where rounding alone causes judder. No real display is that exact.
 const periodStretch = 1.00001
 
-// Player plays a program on modelled displays. It starts it afresh for each run.
+// Player plays a program on modelled displays. It starts a new process for each run.
 type Player struct {
 	command process.Line
 	library string
 	seed    int64
 	timeout time.Duration
 	lines   lineBook
-	// display has the variables that name a display other than the user's.
+	// display holds the environment variables that send the game to another display. It is nil for the user's own
+	// display.
 	display []string
-	// byPictures is set for a game whose calls show no motion, though its pictures do.
+	// byPictures makes runs measure motion from screenshots. It is set when the game's draw calls show no motion.
 	byPictures bool
 }
 
-// NewPlayer takes the path that FindLibrary gives. The timeout is how long the game may draw nothing.
+// NewPlayer returns a Player for a command. library is the path from FindLibrary. timeout is how long the game may go
+// without a frame.
 func NewPlayer(command process.Line, library string, seed int64, timeout time.Duration) (*Player, error) {
 	if _, err := exec.LookPath(command.Args[0]); err != nil {
 		return nil, fmt.Errorf("cannot start the game: %w", err)
 	}
-	// The seed moves the game's date, which must stay a sensible one.
+	// The seed is added to the game's date in seconds, so keep it small enough to leave a sensible date.
 	const seeds = 1 << 20
 	return &Player{command: command, library: library, seed: int64(uint64(seed) % seeds), timeout: timeout}, refuseAntiCheat(command)
 }
 
-// Play implements probe.Player.
+// Play implements probe.Player. If a search finds no motion in the draw calls, it plays the game again and measures
+// motion from screenshots.
 func (p *Player) Play(ctx context.Context, plan probe.Plan) (probe.Trace, error) {
 	if plan.Follow == nil {
 		p.byPictures = false
@@ -77,14 +80,14 @@ func (p *Player) share(m *memory, plan probe.Plan) {
 	}
 }
 
-// saveVariables each name a new, empty folder. That keeps a run away from the
-// user's saved games, and nothing that one run saves changes the next.
+// saveVariables are each set to a new, empty folder for a run. That protects the user's saved games, and stops one
+// run's saves from affecting the next run.
 var saveVariables = []string{"XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"}
 
-// quietEnvironment keeps a run silent, and free of the real display's pace.
+// quietEnvironment returns the variables that turn off sound and the real display's vsync.
 func quietEnvironment() []string {
 	variables := []string{"SDL_AUDIODRIVER=dummy", "ALSOFT_DRIVERS=null", "vblank_mode=0", "__GL_SYNC_TO_VBLANK=0"}
-	// SDL 2 would otherwise take a game's mouse look from the device itself, and not from a script's moves.
+	// Without this, SDL 2 reads mouse look from the real device, and ignores the script's mouse moves.
 	variables = append(variables, "SDL_MOUSE_RELATIVE_MODE_WARP=1")
 	return append(variables, usersX11()...)
 }

@@ -9,20 +9,23 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 )
 
-// Most games draw through helpers:
+// Most games draw through helper functions:
 //
 //	10  void draw_box(float x) { SDL_RenderFillRect(...); }
 //	20  draw_box(player.x);
 //	21  for (...) draw_box(enemies[i].x);
 //
-// Line 10 draws everything, so it names nothing. A draw call's origin is therefore all
-// the game's own lines on its call stack: here 10 and 20, or 10 and 21. Each origin has
-// its own series, and is named by the line at which it parts from the others.
+// Line 10 draws everything, so reporting it would not help. A draw call's origin is therefore the list of all the
+// game's own lines on its call stack: here 10 and 20, or 10 and 21. Each origin has its own series. The report names
+// the innermost line that distinguishes an origin from the others: here 20 or 21.
+//
+// The probe reads only the 16 innermost stack frames, and the lines need debug information (-g) in the program itself.
+// Without lines, the report names the draw function and the binary.
 
-// mostStacks is far more call stacks than one scene has, unless it draws by recursion.
+// mostStacks limits the cache of call stacks. One scene has far fewer, unless it draws recursively.
 const mostStacks = 1 << 16
 
-// systemSources hold code that is compiled into a game but is not its own, such as std::for_each.
+// systemSources are the folders of code that is compiled into a game but is not the author's, such as std::for_each.
 var systemSources = []string{"/usr/include/", "/usr/local/include/", "/usr/lib/", "/rustc/", "/rust/deps/"}
 
 // origin is where some draw calls come from.
@@ -32,15 +35,18 @@ type origin struct {
 	outermost *caller // It is nil if no line of the game's own is known.
 }
 
-// caller is one line of an origin. Origins share a caller as long as they agree from the draw call outwards.
+// caller is one line of an origin. Two origins share a caller if their lines are the same from the draw call out to
+// that line.
 type caller struct {
 	line  probe.Site
-	inner *caller // This is the line that it leads to. It is nil for the line nearest to the draw call.
-	// isShared is set once two callers of this line have drawn different things in one frame.
+	inner *caller // This is the next line towards the draw call. It is nil for the innermost line.
+	// isShared marks this line as part of a shared helper. It is set once two of its callers draw different things in
+	// one frame.
 	isShared bool
 }
 
-// where names the innermost line that tells this origin from the others. Without lines, it names the file.
+// where returns the innermost line that distinguishes this origin from the others. Without debug information, it
+// returns the binary.
 func (o *origin) where(function string) probe.Site {
 	c := o.outermost
 	if c == nil {
@@ -57,8 +63,8 @@ func (o *origin) where(function string) probe.Site {
 	return found
 }
 
-// markSharedHelpers takes the blocks of one frame. Two callers do not make a line shared if they
-// draw the same numbers, as two passes over one scene do, or if they never draw in the same frame.
+// markSharedHelpers sets isShared, given the blocks of one frame. A line is not marked if its callers draw the same
+// numbers, as two render passes over one scene do. Nor is it marked if its callers never draw in the same frame.
 func markSharedHelpers(drawn []*block) {
 	hashes := map[*caller]uint64{}
 	for _, b := range drawn {
@@ -79,7 +85,7 @@ func markSharedHelpers(drawn []*block) {
 	}
 }
 
-// hashOf is FNV-1a, on a whole number at a time.
+// hashOf is FNV-1a, applied to one float at a time instead of one byte.
 func hashOf(values []float32) uint64 {
 	const basis, prime = 14695981039346656037, 1099511628211
 	hash := uint64(basis)
@@ -89,7 +95,7 @@ func hashOf(values []float32) uint64 {
 	return hash
 }
 
-// originBook finds the origins of one process's draw calls.
+// originCache finds the origins of one process's draw calls, and remembers them.
 type originBook struct {
 	addresses addressBook
 	lines     *lineBook // It is nil for a live game, which must not wait for debug information to be read.
@@ -109,7 +115,7 @@ func newOriginBook(pid int64, lines *lineBook) *originBook {
 func (b *originBook) beginFrame() {
 	b.addresses.isFresh = false
 	if len(b.byStack) > mostStacks {
-		clear(b.byStack) // Each frame brings its stacks again.
+		clear(b.byStack) // This is safe, because the probe sends each stack again in every frame.
 	}
 }
 
@@ -120,7 +126,7 @@ func (b *originBook) originOf(c call) *origin {
 	addresses := c.returnAddresses()
 	direct := b.addresses.siteOf(addresses[0])
 	lines := b.ownLines(addresses, direct.path)
-	// Lines are better than addresses, as a compiler that unrolls a loop gives one call many addresses.
+	// Key by source lines where possible. A compiler that unrolls a loop gives one call many addresses.
 	var key strings.Builder
 	if len(lines) == 0 || lines[0].binary != direct.path {
 		fmt.Fprintf(&key, "%s+%x", direct.path, direct.offset)
@@ -137,7 +143,7 @@ func (b *originBook) originOf(c call) *origin {
 	return found
 }
 
-// callersOf returns the outermost.
+// callersOf links lines, innermost first, into a chain of callers. It returns the outermost caller.
 func (b *originBook) callersOf(lines []sourceLine) (last *caller) {
 	for _, line := range lines {
 		next := caller{line: line.Site, inner: last}
@@ -149,9 +155,9 @@ func (b *originBook) callersOf(lines []sourceLine) (last *caller) {
 	return last
 }
 
-// ownLines returns the game's own lines on a stack, the innermost first. Those are the lines whose
-// source is on this machine, which leaves out an interpreter or an engine that came with debug
-// information. If there are none, they are the lines of the binary that makes the draw call.
+// ownLines returns the author's lines on a stack, innermost first. A line counts as the author's if its source file is
+// on this machine. That excludes an interpreter or an engine that shipped with debug information. If no source file is
+// found, it returns the lines of the binary that makes the draw call.
 func (b *originBook) ownLines(addresses []uint64, binary string) (own []sourceLine) {
 	if b.lines == nil {
 		return nil
@@ -164,7 +170,7 @@ func (b *originBook) ownLines(addresses []uint64, binary string) (own []sourceLi
 	hasSource := slices.ContainsFunc(lines, func(line sourceLine) bool { return line.hasSource })
 	for _, line := range lines {
 		isOwn := line.hasSource || !hasSource && line.binary == binary
-		// A recursion is a loop, so each function counts once.
+		// Keep one line per function, so that every depth of a recursion has the same origin.
 		if isOwn && !slices.ContainsFunc(own, line.isInFunctionOf) {
 			own = append(own, line)
 		}

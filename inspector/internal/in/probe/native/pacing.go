@@ -2,8 +2,8 @@ package native
 
 import "github.com/loopscope/loopscope/inspector/internal/in/probe"
 
-// pacing finds a game that caps its frames on one thread and presents them from another.
-// Only the second thread's sleeps move the modelled clock, so it would be judged as if it had no cap.
+// pacing detects a game that caps its frame rate on one thread and presents on another. Only the presenting thread's
+// sleeps advance the modelled clock, so such a game would wrongly be judged as uncapped.
 type pacing struct {
 	frames, withSleep int
 }
@@ -16,8 +16,8 @@ func (p *pacing) add(f *frame) {
 }
 
 func (p *pacing) check() error {
-	// A cap sleeps once for each frame. As the threads race, two of its sleeps
-	// may fall in one frame and none in the next, which still leaves well over a third with one.
+	// A frame cap sleeps once per frame. The two threads race, so one frame may get two sleeps and the next none. Well
+	// over a third of the frames still contain a sleep.
 	const framesPerSleep = 3
 	if p.withSleep*framesPerSleep <= p.frames {
 		return nil

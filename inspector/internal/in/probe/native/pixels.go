@@ -12,21 +12,23 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// A game that writes its own pixels makes no call that says where things are. But
-// the leading edge of what changes from one picture to the next is such a place,
-// in whole pixels. Where everything changes, the brightness is all that there is.
+// This file measures motion from screenshots, for a game whose draw calls give no positions. It compares each picture
+// with the previous one. The leading edge of the changed area serves as a position, in whole pixels. If the whole
+// picture changes, only the brightness can be measured.
 
 const (
 	edgesKey      = "picture edges"
 	brightnessKey = "picture brightness"
 
-	// With so many bands across and down, two things that move are often in different ones.
+	// bands is how many strips the picture is cut into, in each direction. Two moving objects then often fall in
+	// different strips.
 	bands = 6
-	// brightnessStride leaves a few thousand pixels of a usual picture, whose mean is steady.
+	// brightnessStride is the distance between sampled pixels. It leaves a few thousand pixels, enough for a steady
+	// mean.
 	brightnessStride = 7
 )
 
-// extent is the first and last place along one axis at which a band has changed.
+// extent is the range of pixels that changed in one band, along one axis.
 type extent struct {
 	first, last int
 	isSet       bool
@@ -39,7 +41,7 @@ func (e *extent) include(first, last int) {
 	*e = extent{first, last, true}
 }
 
-// edge follows the side of an extent that leads.
+// edge tracks the leading side of an extent: the side in the direction of motion.
 type edge struct {
 	extent
 	isBackwards bool
@@ -71,9 +73,9 @@ type pictureReader struct {
 	width, height int
 	index         int64
 
-	// isFresh is set if the last frame had a picture, and so had the one before it.
+	// isFresh is set if the last two frames both had pictures that can be compared. changed is set if they differ.
 	isFresh, changed bool
-	// The last of each is for the whole picture.
+	// across and down have an edge for each band. The last entry of each covers the whole picture.
 	across, down [bands + 1]edge
 }
 
@@ -138,7 +140,7 @@ func (p *pictureReader) edges() (places []float32) {
 	return places
 }
 
-// brightness returns the mean of each cell of a grid.
+// brightness divides the picture into a grid, and returns the mean brightness of each cell.
 func (p *pictureReader) brightness() []float32 {
 	sums := make([]float32, bands*bands)
 	counts := make([]float32, bands*bands)
@@ -156,10 +158,10 @@ func (p *pictureReader) brightness() []float32 {
 	return sums
 }
 
-// smallJPEG returns a frame's picture within the budget for one, or nil.
+// smallJPEG returns a frame's picture as a JPEG of at most loopcore.MaxPicture bytes, or nil if it does not fit.
 func smallJPEG(f *frame) []byte {
 	small := scaledPicture(f, source.PictureSize)
-	// The first keeps a usual picture to about 10 KB. The second is for one that is all noise.
+	// Quality 70 keeps a typical picture to about 10 KB. Quality 15 is the fallback for a very noisy picture.
 	for _, quality := range []int{70, 15} {
 		if encoded := encodeJPEG(small, quality); len(encoded) <= loopcore.MaxPicture {
 			return encoded
@@ -168,7 +170,7 @@ func smallJPEG(f *frame) []byte {
 	return nil
 }
 
-// scaledPicture returns a frame's picture with no side over a size, in px.
+// scaledPicture returns a frame's picture, scaled down so that neither side is over size pixels.
 func scaledPicture(f *frame, size int) *image.RGBA {
 	width, height := int(f.Width), int(f.Height)
 	whole := &image.RGBA{Pix: f.pixels, Stride: pixelBytes * width, Rect: image.Rect(0, 0, width, height)}

@@ -2,15 +2,16 @@ package native
 
 import "golang.org/x/sys/unix"
 
-// heedsPrivileges is false on a disk that is mounted nosuid, and in many sandboxes.
+// honoursSetuid reports whether the system would grant the privileges of the file at path. It would not on a disk
+// mounted nosuid, or in a sandbox that sets no_new_privs.
 func heedsPrivileges(path string) bool {
 	var disk unix.Statfs_t
 	gainsNone, _ := unix.PrctlRetInt(unix.PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) // A kernel that cannot tell has no such setting.
 	return unix.Statfs(path, &disk) == nil && disk.Flags&unix.ST_NOSUID == 0 && gainsNone != 1
 }
 
-// privilegeOf says what a program gains when this user starts it, or returns "" if
-// it gains nothing. The loader preloads no library of ours into one that does.
+// privilegeOf says which privilege a program gains when this user starts it, such as "is setuid". It returns "" for
+// none. The loader does not preload the probe into a program that gains a privilege.
 func privilegeOf(path string, user, group int) string {
 	var file unix.Stat_t
 	if unix.Stat(path, &file) != nil || !heedsPrivileges(path) {

@@ -12,16 +12,16 @@ import (
 )
 
 const (
-	// longestNaming is how long a late frame waits for its stacks, which may need a large program's
-	// debug information. The window takes a game to hang only a little later.
+	// longestNaming is how long a late frame is held back while its stacks get function names. Naming may have to read
+	// a large program's debug information. After a slightly longer wait, the window would report that the game hangs.
 	longestNaming = 1500 * time.Millisecond
-	// At a breakpoint the game stands still, and its stacks are what the user waits for.
+	// At a breakpoint we can wait longer: the game is paused, and the stacks are what the user wants to see.
 	longestNamingAtBreakpoint = 20 * time.Second
-	// mostUnnamed bounds the memory of the late frames that wait meanwhile.
+	// mostUnnamed limits the late frames that are queued for naming, and so the memory that they use.
 	mostUnnamed = 64
 )
 
-// profiler holds one process's frames until the late ones have their stacks.
+// profiler adds stack traces to the late frames of one process. It holds frames back, in order, until that is done.
 type profiler struct {
 	sampler *sampler
 	tell    func(text string)
@@ -52,7 +52,8 @@ type namingJob struct {
 	named   chan<- []byte
 }
 
-// startProfiler takes a frame of the process. It uses tell for what cannot be sampled.
+// startProfiler starts to sample the process that drew the frame first. It calls tell with a message if something
+// cannot be sampled.
 func startProfiler(m *memory, first *frame, tell func(text string)) *profiler {
 	p := &profiler{tell: tell, jobs: make(chan namingJob, mostUnnamed)}
 	var err error
@@ -72,14 +73,15 @@ func startProfiler(m *memory, first *frame, tell func(text string)) *profiler {
 func (p *profiler) nameStacks() {
 	binaries := p.functions.binaries
 	defer binaries.close()
-	// The first stall is often in the program itself, whose debug information is the slowest to read.
+	// Read the program's own debug information in advance. It is the slowest to read, and the first stall often needs
+	// it.
 	if i := slices.IndexFunc(binaries.regions, func(r region) bool { return r.isCode }); i >= 0 {
 		if code, _ := binaries.find(binaries.regions[i].start); code != nil && ownerOf(code.path) == stacks.Author {
 			p.functions.lines.file(code.debugPath)
 		}
 	}
 	for job := range p.jobs {
-		// A process that has just ended has no regions.
+		// A process that has just ended has no regions, so keep the last known regions.
 		if len(job.regions) > 0 {
 			binaries.regions = job.regions
 		}
@@ -87,7 +89,7 @@ func (p *profiler) nameStacks() {
 	}
 }
 
-// add takes the next frame.
+// add queues the next frame. takeReady returns it later.
 func (p *profiler) add(fed source.FedFrame, h header) {
 	p.sampler.thread.Store(h.Thread)
 	p.waiting = append(p.waiting, &waitingFrame{FedFrame: fed, header: h, since: time.Now(), isObserved: h.Thread == 0})
@@ -103,7 +105,7 @@ var samplerFaults = map[int64]string{
 	samplerRefused:     "the system refuses the probe a timer, or a copy of the stack",
 }
 
-// takeReady returns the frames that need wait no longer, in order.
+// takeReady removes and returns the frames that are finished or have waited too long, in order.
 func (p *profiler) takeReady() (ready []source.FedFrame) {
 	for _, f := range p.waiting {
 		if !f.isObserved && !p.observe(f) {
@@ -132,7 +134,8 @@ func (f *waitingFrame) isReady() bool {
 	return f.isObserved && f.named == nil || time.Since(f.since) > longest
 }
 
-// observe returns false if the sampler has not got to the frame's end.
+// observe collects a frame's samples. If the frame is late, it queues the samples for naming. It returns false if the
+// sampler has not yet reached the end of the frame.
 func (p *profiler) observe(f *waitingFrame) bool {
 	h := &f.header
 	end := h.RealStart + h.RealLength
@@ -157,7 +160,7 @@ func (p *profiler) observe(f *waitingFrame) bool {
 	return true
 }
 
-// takeAll waits for the frames that are left.
+// takeAll waits until every queued frame is ready, and returns them all.
 func (p *profiler) takeAll() (rest []source.FedFrame) {
 	for len(p.waiting) > 0 {
 		time.Sleep(lookInterval)
@@ -169,7 +172,8 @@ func (p *profiler) takeAll() (rest []source.FedFrame) {
 func (p *profiler) close() {
 	close(p.jobs)
 	p.sampler.stop()
-	// A large program's debug information may still be being read, and nobody need wait for that.
+	// Clean up in the background, because the naming goroutine may still be reading a large program's debug
+	// information.
 	go func() {
 		p.naming.Wait()
 		p.sampler.memory.Close()

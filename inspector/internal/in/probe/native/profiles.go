@@ -9,19 +9,21 @@ import (
 
 // This file turns the observations of a frame into its profile.
 
-// observedFrame has a frame's real times, which are exact, and the observations, which share them out.
+// observedFrame holds a frame's real times and its observations. The times are exact. The observations are samples,
+// which show how those times were spent.
 type observedFrame struct {
 	length, cpuTime time.Duration
 	queued          time.Duration
-	// Our picture was taken between these two times.
+	// The probe took its screenshot between these two times.
 	pictureFrom, pictureTo time.Duration
 	observations           []observation
 }
 
-// stateTimes is how some frames' time divides. What is left over is not known.
+// stateTimes says how the time of some frames divides between thread states. Any remaining time is unknown.
 type stateTimes struct {
 	length, descheduled time.Duration
-	// Each observation of a state counts for this share of its length.
+	// shares scales the length of each observation, so that a state's observations add up to no more than its measured
+	// time.
 	shares map[threadState]float64
 }
 
@@ -37,8 +39,8 @@ func timesOf(frames []observedFrame) stateTimes {
 		}
 	}
 	offCPU := max(length-cpuTime, 0)
-	// The kernel counts the wait in its own queue. If a virtual machine's host takes the CPU,
-	// we only see a thread that is runnable for longer than it runs.
+	// The kernel measures how long the thread waited in the run queue. It cannot see a virtual machine's host taking
+	// the CPU away. That shows only as a thread that was runnable for longer than it ran.
 	descheduled := min(max(queued, seen[runnable]-cpuTime)+seen[stopped], offCPU)
 	share := func(state threadState, most time.Duration) float64 {
 		return min(float64(most)/float64(max(seen[state], 1)), 1)
@@ -47,7 +49,8 @@ func timesOf(frames []observedFrame) stateTimes {
 	return stateTimes{length: length, descheduled: descheduled, shares: shares}
 }
 
-// samplesOf returns the mean of some frames. The time without a CPU has no place of its own, so it comes at the end.
+// samplesOf returns the samples of some frames, scaled to one average frame. We do not know when in a frame the thread
+// had no CPU, so that time comes last.
 func (p *profiler) samplesOf(frames []observedFrame) (samples []stacks.Sample) {
 	if len(frames) == 0 {
 		return nil

@@ -71,19 +71,21 @@ func readHeader(data []byte) (h header) {
 	return h
 }
 
-// The probe never writes more than these.
+// The probe never exceeds these limits, so a header that does is damaged.
 const (
 	mostCallBytes = 1 << 21   // This is MODELLED_BYTES in library/calls.c.
 	mostPixels    = 1_152_000 // This is MOST_PIXELS in library/frame.c.
-	// mostSlow is ten times the setting's own limit.
+	// mostSlow is ten times the limit of the "slow" setting.
 	mostSlow = 1000 * million
-	// longestTime is more than any machine stays up, and the sum of a frame's times cannot overflow.
+	// longestTime is ten years: longer than any machine stays up, yet small enough that a frame's times cannot overflow
+	// when summed.
 	longestTime = int64(10 * 365 * 24 * time.Hour)
-	// mostFrames allows a frame in every ns of that.
+	// mostFrames allows one frame per nanosecond for longestTime.
 	mostFrames = longestTime
 )
 
-// check says what is impossible about a header. A game with a stray pointer can write anything there.
+// check returns an error if a header has an impossible value. A stray pointer in the game can write anything to shared
+// memory.
 func (h *header) check() error {
 	type field struct {
 		name               string
@@ -126,13 +128,13 @@ func (h *header) length() int64 { return headerBytes + h.CallBytes + pixelBytes*
 
 func (h *header) has(flag int64) bool { return h.Flags&flag != 0 }
 
-// frame is one that the game has shown.
+// frame is one presented frame, as read from the ring buffer.
 type frame struct {
 	header
 	calls, pixels []byte
 }
 
-// call is one draw call. Its return addresses and its floats are still bytes.
+// call is one draw call. Its return addresses and its floats are not yet decoded.
 type call struct {
 	hook              uint32
 	key, stack        uint64
@@ -156,7 +158,8 @@ func (f *frame) eachCall() iter.Seq[call] {
 	}
 }
 
-// returnAddresses is for the first call of a frame with its stack. It gives at least one, the innermost first.
+// returnAddresses returns the call's stack, innermost first, with at least one address. In a modelled run, only a
+// frame's first call with a given stack carries the addresses.
 func (c call) returnAddresses() (addresses []uint64) {
 	if len(c.addresses) < addressBytes {
 		return []uint64{c.stack}

@@ -10,11 +10,12 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 )
 
-// modelledLimits are those of a page's probe.
+// modelledLimits are the tracker's limits in a modelled run. A page's probe has the same limits.
 var modelledLimits = limits{series: probe.MostSeries, inBlock: 600, fromEnd: true}
 
-// noiseRoughness parts chance from motion. Random numbers move about 1.3 times their
-// spread in each frame. A swing that is this rough goes to and fro ten times a second.
+// noiseRoughness separates random numbers from motion. Roughness is a series' mean change per frame, divided by its
+// mean distance from its average. Random numbers score about 1.3. An oscillation would need ten cycles a second to
+// score 1.
 const noiseRoughness = 1.0
 
 // recorder turns the frames of a modelled run into a trace.
@@ -26,7 +27,8 @@ type recorder struct {
 	hasChanged bool
 	changedAt  time.Duration
 
-	// Each frame has a row, with the series that were tracked by then.
+	// times and rows have an entry per frame. A row holds the value of each series that was being tracked at that
+	// frame.
 	times []time.Duration
 	rows  [][]float32
 
@@ -41,7 +43,7 @@ func newRecorder(plan probe.Plan, t *tracker) *recorder {
 	return &recorder{plan: plan, tracker: t, callsAtChange: map[string]int{}, addedCalls: map[string]int{}}
 }
 
-// watched is how long the game has played since the change and its stall.
+// watched returns how long the game has played since the change of display, not counting the plan's stall.
 func (r *recorder) watched() time.Duration {
 	if !r.hasChanged {
 		return 0
@@ -97,7 +99,8 @@ func (r *recorder) countCalls(f *frame) {
 	}
 }
 
-// refreshes returns when the display refreshed, from the change, but for those in the stall.
+// refreshes returns the times of the display's refreshes, counted from the change. It skips the refreshes during the
+// plan's stall.
 func (r *recorder) refreshes() (times []time.Duration) {
 	before, after := refreshPeriod(r.plan.FirstRefresh()), refreshPeriod(r.plan.Refresh)
 	for n := probe.Lead / before; n >= 0; n-- {
@@ -105,7 +108,8 @@ func (r *recorder) refreshes() (times []time.Duration) {
 			times = append(times, -n*before)
 		}
 	}
-	// A sleep takes no real time here, so the last frame may come days after the one before it.
+	// Limit the end. Sleeps take no real time in a modelled run, so the last frame may be days after the previous
+	// frame.
 	last := min(r.played-r.changedAt, r.plan.Stall+r.plan.Watch+probe.Overrun)
 	for at := (r.plan.Stall/after + 1) * after; at <= last; at += after {
 		times = append(times, at)
@@ -113,14 +117,14 @@ func (r *recorder) refreshes() (times []time.Duration) {
 	return times
 }
 
-// trace has a row for each refresh, with the last frame that was shown by then.
+// trace builds the result. Each refresh gets the values of the last frame that was presented by then.
 func (r *recorder) trace() probe.Trace {
 	trace := probe.Trace{AddedCalls: r.addedCalls, Snapshots: r.snapshots}
 	var shown []int
 	for _, at := range r.refreshes() {
 		later, _ := slices.BinarySearch(r.times, r.changedAt+at+1)
 		isNew := len(shown) == 0 || shown[len(shown)-1] != later-1
-		// The first refresh after a stall is the first that the game meets.
+		// After the plan's stall, skip refreshes until the game has presented a new frame.
 		if !isNew && r.plan.Stall > 0 && r.times[later-1] == r.changedAt {
 			continue
 		}
@@ -156,8 +160,8 @@ func (r *recorder) column(column int, shown []int) []float64 {
 	return values
 }
 
-// isMotion leaves out the time, and random numbers. Most languages keep those where
-// we cannot reseed them, and a new one in each frame would look like motion tied to frames.
+// isMotion reports whether a series is real motion, and not a clock or random noise. We cannot reseed most languages'
+// random generators, and a new random number in each frame would look like motion that depends on the frame rate.
 func (r *recorder) isMotion(s *series, drawn motion.Series) bool {
 	if !r.mayBeMotion(s) || !drawn.Moves() {
 		return false

@@ -13,19 +13,21 @@ import (
 )
 
 const (
-	// A game that speaks the protocol itself may draw before it connects, as an
-	// engine's splash screen does. So the first frames wait here, until there are
-	// graceFrames of them and leastGrace has passed, or else for mostGrace.
+	// A game with its own client may draw before it connects, as an engine's splash screen does. So the first frames
+	// are held back, in case the probe has to stand aside. They are held until graceFrames have arrived and leastGrace
+	// has passed, but for no longer than mostGrace.
 	graceFrames = 10
 	leastGrace  = 250 * time.Millisecond
 	mostGrace   = 1500 * time.Millisecond
-	// longestHold bounds the frames that are held for an inspector that gives no cue.
+	// longestHold is how long frames are held if the inspector never sends its start signal.
 	longestHold = 5 * time.Second
-	// namesEvery, in frames, names a series before it has moved for long enough to be shown.
+	// framesBetweenNames is how often the names of the series are sent. A series has its name before it has moved for
+	// long enough to be shown.
 	namesEvery = 10
 )
 
-// relay is one process's run. It passes frames to the inspector, and commands to the probe.
+// relay connects one drawing process to the inspector. It passes frames to the inspector, and commands to the probe.
+// Each process that starts to draw gets a new relay, and so a new run. That is how launchers work.
 type relay struct {
 	pid      int64
 	name     string
@@ -34,14 +36,15 @@ type relay struct {
 	timeline *timeline
 	inputs   *inputReader
 	profiler *profiler    // It is nil if no stacks are sampled.
-	feed     *source.Feed // It is nil until the inspector has heard of the run.
+	feed     *source.Feed // It is nil until the run has been announced to the inspector.
 
-	// The first frames are held until the inspector's cue, which follows its first settings.
+	// held keeps the first frames until the inspector's start signal: an Input command, sent after its initial
+	// settings.
 	held   []source.FedFrame
 	isCued bool
-	// Frames before this one did not have the user's settings, and are left out.
+	// firstKept is the first frame to pass on. Earlier frames were drawn before the user's settings took effect.
 	firstKept int64
-	lastFed   int64 // This is a frame's number, or 0 until one has been passed on.
+	lastFed   int64 // This is the number of the last frame passed on, or 0.
 }
 
 func newRelay(m *memory, first *frame, o LiveOptions, tell func(text string)) *relay {
@@ -51,14 +54,15 @@ func newRelay(m *memory, first *frame, o LiveOptions, tell func(text string)) *r
 		pid: first.PID, name: strings.ToValidUTF8(name, "\uFFFD"), started: time.Now(),
 		steering: s, timeline: newTimeline(m, s, first.PID), inputs: newInputReader(m.control, first),
 	}
-	// A Go program has its own use for the probe's signal, and no tables to unwind by.
+	// Do not sample a Go program. Its runtime uses SIGURG itself, and it has no .eh_frame tables for unwinding.
 	if m.wantsSamples != 0 && !s.isGo {
 		r.profiler = startProfiler(m, first, tell)
 	}
 	return r
 }
 
-// continuesWith is false for another process's frame, and for one of a program that has started itself again.
+// continuesWith reports whether a frame belongs to this run. It does not if it is from another process, or if the frame
+// numbers have restarted after an exec.
 func (r *relay) continuesWith(f *frame) bool {
 	return f.PID == r.pid && f.Index > r.timeline.last.Index
 }
@@ -68,7 +72,7 @@ func (r *relay) isReady() bool {
 	return waited >= mostGrace || waited >= leastGrace && r.timeline.last.Index >= graceFrames
 }
 
-// add says what is impossible about a frame that it drops.
+// add processes the next frame. If the frame has impossible values, add drops it and returns the reason.
 func (r *relay) add(f *frame) error {
 	fed := r.timeline.add(f)
 	if err := fed.Report.Check(); err != nil {
@@ -83,7 +87,7 @@ func (r *relay) add(f *frame) error {
 		return nil
 	}
 	if r.firstKept > 0 {
-		// A script's times count from the game's first frame, which has been left out.
+		// Record how much play was dropped, because a replayed script's times count from the game's very first frame.
 		r.inputs.putBack([]loopcore.Event{{Kind: loopcore.EventInput, Name: probe.PlayedEvent, Value: r.timeline.gameTime.Seconds()}})
 	}
 	r.firstKept = 0
@@ -99,7 +103,7 @@ func (r *relay) add(f *frame) error {
 	return nil
 }
 
-// hold passes frames straight on once the cue has come.
+// hold queues frames until the inspector's start signal. After the signal, it passes them straight on.
 func (r *relay) hold(frames ...source.FedFrame) {
 	r.held = append(r.held, frames...)
 	if r.isCued {
@@ -107,7 +111,7 @@ func (r *relay) hold(frames ...source.FedFrame) {
 	}
 }
 
-// pass also counts the frames that were lost before this one, as when the ring was full.
+// pass sends a frame to the inspector. It marks a gap if earlier frames were lost, as when the ring buffer was full.
 func (r *relay) pass(fed source.FedFrame) {
 	report := fed.Report
 	if r.lastFed > 0 && report.Index > r.lastFed+1 {
@@ -125,7 +129,8 @@ func (r *relay) passHeld() {
 	r.held = nil
 }
 
-// takeCue lets the held frames go. If the user has given settings, they would spoil the run's figures.
+// handleStartSignal releases the held frames. If the user gave settings, it drops those frames instead: they were drawn
+// without the settings, and would distort the run's statistics.
 func (r *relay) takeCue() {
 	if r.steering.changes > 0 && !r.steering.paused {
 		if r.profiler != nil {
@@ -141,7 +146,7 @@ func (r *relay) takeCue() {
 	r.passHeld()
 }
 
-// exchange obeys the commands that have come, and tells of what they changed.
+// exchange passes on finished frames, applies the inspector's commands, and reports any change of status.
 func (r *relay) exchange() {
 	if r.profiler != nil {
 		r.hold(r.profiler.takeReady()...)
@@ -158,14 +163,15 @@ func (r *relay) exchange() {
 	if !r.isCued && time.Since(r.started) > longestHold {
 		r.takeCue()
 	}
-	// The news of a pause must come after the last frame before it.
+	// Do not report a pause until the profiler has released every frame drawn before the pause.
 	isHeldBack := r.steering.paused && r.profiler != nil && len(r.profiler.waiting) > 0
 	if !isHeldBack && r.steering.takeNews() {
 		r.feed.SetStatus(r.steering.status())
 	}
 }
 
-// finish drops the frames of a run that the inspector has not heard of.
+// finish passes on the remaining frames and ends the run. If the run was never announced to the inspector, the frames
+// are dropped.
 func (r *relay) finish() {
 	if r.profiler != nil {
 		r.hold(r.profiler.takeAll()...)

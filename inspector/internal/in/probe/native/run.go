@@ -16,13 +16,14 @@ import (
 )
 
 const (
-	// ringPoll keeps the ring from filling: a game takes longer than this to fill it with pictures.
+	// ringPoll is how often the ring buffer is read. A game takes longer than this to fill it, even with pictures.
 	ringPoll = 2 * time.Millisecond
-	// leastWatched is enough of a game that quits by itself, as when it is lost, to fit a speed.
+	// leastWatched is the least play from which a speed can be measured. It applies when a game quits early, as after a
+	// game over.
 	leastWatched = 800 * time.Millisecond
 )
 
-// omissions says what the probe left out of a frame, for each flag that tells of that.
+// omissions has the warning for each frame flag that says that the probe missed something.
 var omissions = []struct {
 	flag int64
 	hint string
@@ -35,7 +36,7 @@ var omissions = []struct {
 	{frameRealTimer, "It sets a system timer, which keeps real time. If that paces its frames, the verdict may be wrong."},
 }
 
-// run is one play of the program.
+// run is one modelled run of the program.
 type run struct {
 	player *Player
 	plan   probe.Plan
@@ -51,13 +52,15 @@ type run struct {
 	picture     []byte // This JPEG is taken as the display changes, if the plan wants one.
 	filmer      filmer
 
-	flags        int64         // These are of all the frames that may be judged.
-	longestFrame time.Duration // This is in the game's time, and within the watch.
-	hasMovedOn   bool          // An earlier process was being watched when this one began to draw.
+	flags        int64         // This combines the flags of all the frames that may be judged.
+	longestFrame time.Duration // This is the longest frame of the watch, in game time.
+	hasMovedOn   bool          // This process began to draw during the watch of an earlier process.
 	pacing       pacing
 }
 
-// follow returns nil when there is enough to judge.
+// follow reads the game's frames until there are enough to judge, and then returns nil. It returns a probe.Undecided if
+// the game crashes, hangs or is too slow. A game hangs if it draws nothing for the timeout, in real time or in game
+// time.
 func (r *run) follow(ctx context.Context) error {
 	timeout := r.player.timeout
 	limit := r.plan.RunLimit(timeout)
@@ -69,7 +72,7 @@ func (r *run) follow(ctx context.Context) error {
 		if time.Since(started) > limit {
 			return probe.Undecided{Reason: fmt.Sprintf("it is too slow to play here: one run took over %.0f s; a longer --timeout allows more", limit.Seconds())}
 		}
-		// These are asked first, so that the last frames of a game that has ended are still read.
+		// Check for the game's end before reading, so that the last frames of a game that has ended are still read.
 		isOver := r.game.IsOver()
 		hasFailed := r.hasFailed()
 		f, err := r.memory.next()
@@ -105,7 +108,7 @@ func (r *run) follow(ctx context.Context) error {
 }
 
 func (r *run) take(f *frame) error {
-	// A launcher may draw before the game does. The run is that of the last process to start drawing.
+	// A launcher may draw before the game does, so always follow the process that started to draw last.
 	if f.PID != r.pid || f.Index == 0 {
 		if err := r.moveOnTo(f.PID); err != nil {
 			return err
@@ -124,7 +127,7 @@ func (r *run) take(f *frame) error {
 	if f.ShownAt >= r.plan.Start-probe.Lead {
 		r.flags |= f.Flags
 	}
-	// A timer that repeats is set only once, and perhaps long before the watch.
+	// Keep this flag from any frame. A repeating timer is set only once, perhaps long before the watch.
 	r.flags |= f.Flags & frameRealTimer
 	if r.isWatching() {
 		r.longestFrame = max(r.longestFrame, f.Drawn)
@@ -135,7 +138,8 @@ func (r *run) take(f *frame) error {
 	return nil
 }
 
-// moveOnTo starts the record again for another process, unless the last one went wrong.
+// switchToProcess restarts the recording for a process that has begun to draw. It returns an error if the previous
+// process failed.
 func (r *run) moveOnTo(pid int64) error {
 	if r.recorder != nil {
 		end, isKnown := r.ending()
@@ -164,8 +168,8 @@ func (r *run) moveOnTo(pid int64) error {
 
 func (r *run) isWatching() bool { return r.recorder != nil && r.recorder.hasChanged }
 
-// ending tells of the process that draws. Its exit is not known while it runs, nor
-// if it is a launcher's child that was killed or called _exit.
+// ending returns how the drawing process ended. That is unknown while it runs. It is also unknown for a launcher's
+// child that was killed or called _exit, because only the launcher gets that status.
 func (r *run) ending() (_ ending, isKnown bool) {
 	noted, isNoted := r.memory.endingOf(r.pid)
 	if noted.isExec && r.isWatching() || r.game == nil {
@@ -177,7 +181,8 @@ func (r *run) ending() (_ ending, isKnown bool) {
 	return noted, isNoted && !noted.isExec
 }
 
-// isFailure allows an exec before the watch, as that is how many launchers start a game.
+// isFailure reports whether an ending spoils the run. An exec before the watch is fine, because many launchers start a
+// game that way.
 func (r *run) isFailure(end ending) bool { return end.Failed() || end.isExec && r.isWatching() }
 
 func (r *run) hasFailed() bool {
@@ -190,8 +195,8 @@ const (
 	mayBeSlow   = "; if it only needs longer, give a longer --timeout"
 )
 
-// judgeEnd is for a game that will draw no more. It returns nil only for one
-// that has quit with status 0, after enough play to be judged all the same.
+// judgeEnd explains why a game stopped drawing. It returns nil only if the game exited with status 0, after enough play
+// to be judged. A launcher that fails after its game has quit also counts as a failure.
 func (r *run) judgeEnd(isOver bool) error {
 	command, hasExited := r.game.ExitOf(r.game.ID())
 	if r.recorder == nil {
@@ -221,7 +226,8 @@ func (r *run) undecided(what, advice string) error {
 	return r.withOutput(fmt.Sprintf("%s after %.1f s of play%s", what, r.recorder.played.Seconds(), advice))
 }
 
-// withOutput ends the game first, so that its last words have been read.
+// withOutput returns a probe.Undecided that quotes the end of the game's output. It ends the game first, so that all
+// output has been read.
 func (r *run) withOutput(reason string) error {
 	if r.game != nil {
 		r.game.Close()
@@ -244,14 +250,14 @@ func usualReasonUnseen() string {
 	return seen
 }
 
-// hints says what a trace leaves out.
+// hints returns a warning for each thing that the trace leaves out.
 func (r *run) hints(trace probe.Trace) (hints []string) {
 	for _, o := range omissions {
 		if r.flags&o.flag != 0 {
 			hints = append(hints, o.hint)
 		}
 	}
-	// A series that a call drew has that call's place.
+	// Only a series from a draw call has a Site. If none has, the game was judged by its pictures.
 	usesPictures := !slices.ContainsFunc(trace.Series, func(s probe.Series) bool { return s.Site != probe.Site{} })
 	if usesPictures && r.flags&framePictureMissing != 0 {
 		rest := "so only its draw calls were looked at."
@@ -276,7 +282,7 @@ type lastOutput struct {
 }
 
 func (o *lastOutput) Write(data []byte) (int, error) {
-	// This holds the last lines of an error, and keeps a verdict short.
+	// This many bytes hold the last lines of an error message, and keep the verdict short.
 	const kept = 300
 	o.mu.Lock()
 	defer o.mu.Unlock()

@@ -45,9 +45,11 @@ type sharedSample struct {
 }
 
 const (
-	// lookInterval is the usual tick of the kernel, at which the probe takes its own samples.
+	// sampleInterval is how often /proc is read. It equals the kernel's usual tick, at which the probe takes its own
+	// samples.
 	lookInterval = 4 * time.Millisecond
-	// mostObservations is two seconds' worth. In a longer frame they are thinned, as each has a copy of a stack.
+	// mostObservations is about two seconds of samples. Each holds a copy of a stack, so in a longer frame they are
+	// merged to save memory.
 	mostObservations = 1024
 )
 
@@ -55,29 +57,29 @@ const (
 type threadState int
 
 const (
-	onCPU    threadState = iota // The probe has sampled it.
+	onCPU    threadState = iota // The thread was running, and the probe sampled it.
 	runnable                    // It had a CPU, or was waiting for one.
 	blocked
 	stopped // A signal or a debugger has stopped it.
 )
 
-// observation is one sight of the drawing thread. Its times are real ones.
+// observation is one sample of the drawing thread. Its times are real time, not game time.
 type observation struct {
 	at time.Duration
-	// length is the time that it stands for. For onCPU, that is CPU time.
+	// length is how much time this sample represents. For onCPU, it is CPU time.
 	length time.Duration
 	state  threadState
-	// queued is how long the thread has waited for a CPU since the look before.
+	// queued is how long the thread has waited for a CPU since the previous read of /proc.
 	queued time.Duration
 
-	snapshot                 // Only onCPU and blocked have one.
-	flags    int64           // These are for onCPU.
-	activity stacks.Activity // This is for blocked, and goes by its system call.
-	script   []scripts.Call  // The interpreter was running these.
+	snapshot                 // This is set only for onCPU and blocked.
+	flags    int64           // This is set only for onCPU.
+	activity stacks.Activity // This is set only for blocked, from the thread's system call.
+	script   []scripts.Call  // These are the script functions that were running.
 }
 
-// sampler gathers the observations of one process. The probe samples a thread that is on a CPU.
-// We sample one that is blocked, from /proc, which never stops or wakes it.
+// sampler collects the observations of one process from two sources. The probe samples the drawing thread while it runs
+// on a CPU. We sample the thread through /proc while it is blocked, which never stops or wakes it.
 type sampler struct {
 	control *control
 	pid     int64
@@ -89,7 +91,7 @@ type sampler struct {
 	memory      *os.File // It is nil if the system forbids us to read it.
 	interpreter *interpreter
 
-	// Only the goroutine that looks uses these.
+	// Only the goroutine that runs watch uses these.
 	looker      *looker
 	scratch     []byte
 	samplesRead int64
@@ -100,12 +102,12 @@ type sampler struct {
 	lastLookAt time.Duration
 }
 
-// whyNoSampling is empty on a system where sampling is safe for the game.
+// whyNoSampling returns why stacks cannot be sampled safely on this system, or "" if they can.
 func whyNoSampling() string {
 	if runtime.GOARCH != "amd64" {
 		return "that works only on amd64"
 	}
-	release, _ := os.ReadFile("/proc/sys/kernel/osrelease") // One that is not known counts as old.
+	release, _ := os.ReadFile("/proc/sys/kernel/osrelease") // If the version is unreadable, the kernel counts as too old.
 	if !isSafeKernel(string(release)) {
 		return "before Linux 5.10, that could cut the game's system calls short"
 	}
@@ -118,7 +120,8 @@ func isSafeKernel(release string) bool {
 	return slices.Compare([]int{major, minor}, []int{5, 10}) >= 0
 }
 
-// startSampler returns an error too if it can sample only the time on a CPU.
+// startSampler starts to sample a thread. It returns an error if the system forbids reading the game's memory. The
+// sampler still works then, but gets stacks only while the thread is on a CPU.
 func startSampler(c *control, pid, thread int64) (*sampler, error) {
 	s := &sampler{control: c, pid: pid, closing: make(chan struct{}), scratch: make([]byte, sampleStackBytes)}
 	s.thread.Store(thread)
@@ -134,7 +137,7 @@ func startSampler(c *control, pid, thread int64) (*sampler, error) {
 	return s, nil // Any other error means that the game has ended.
 }
 
-// stop leaves the memory open.
+// stop ends sampling. It leaves s.memory open, because the profiler may still be reading it.
 func (s *sampler) stop() {
 	close(s.closing)
 	s.working.Wait()
@@ -166,7 +169,8 @@ func (s *sampler) observe() {
 		found = append(found, o)
 	}
 	for i, o := range found {
-		// An interpreter is read as it is now. If we come late, it may be in another function by then.
+		// The interpreter's state is read from live memory. For an older sample, the script may be in another function
+		// by now.
 		const oldestScriptSample = 2 * lookInterval
 		if len(o.stack) > 0 && monotonicNow()-o.at <= oldestScriptSample {
 			found[i].script = s.interpreter.callsAt(o.snapshot)
@@ -181,17 +185,18 @@ func (s *sampler) observe() {
 	}
 }
 
-// copyStack returns nil if the system forbids it.
+// copyStack copies the thread's stack, from the stack pointer upwards. It returns nil if the system forbids that.
 func (s *sampler) copyStack(pointer uint64) []byte {
 	if s.memory == nil {
 		return nil
 	}
-	// The read ends with an error at the top of the stack.
+	// An error is expected here, when the read reaches the top of the stack.
 	length, _ := s.memory.ReadAt(s.scratch, int64(pointer))
 	return bytes.Clone(s.scratch[:length])
 }
 
-// readSamples takes the probe's new samples. A game with a stray pointer can write anything there.
+// readSamples returns the probe's new samples of a thread. It distrusts their values, because a stray pointer in the
+// game can overwrite them.
 func (s *sampler) readSamples(thread int64) (found []observation) {
 	newest := s.control.sampleCount.Load()
 	for count := max(s.samplesRead, newest-sampleSlots, 0) + 1; count <= newest && count > 0; count++ {
@@ -208,8 +213,8 @@ func (s *sampler) readSamples(thread int64) (found []observation) {
 			continue
 		}
 		o.length = max(cpuTime-s.lastCPUTime, 0)
-		// A long system call gets one sample, as it returns. Any other sample stands for one tick of the
-		// kernel, of 10 ms at most. If it comes later than that, it says nothing of the time in between.
+		// A long system call gets a single sample when it returns, which stands for the whole call. Any other sample
+		// stands for at most one kernel tick, of up to 10 ms. After a longer gap, we do not know what ran in between.
 		const longestTick = 11 * time.Millisecond
 		if o.flags&sampleAfterCall == 0 {
 			o.length = min(o.length, longestTick)
@@ -220,7 +225,7 @@ func (s *sampler) readSamples(thread int64) (found []observation) {
 	return found
 }
 
-// thinned joins pairs of the shortest observations that have the same state.
+// thinned reduces the number of observations, by merging pairs of short ones that have the same state.
 func thinned(all []observation) (fewer []observation) {
 	var total time.Duration
 	for _, o := range all {
@@ -241,15 +246,16 @@ func thinned(all []observation) (fewer []observation) {
 	return fewer
 }
 
-// hasSeenUntil reports whether all the observations up to a time are in.
+// hasSeenUntil reports whether all the observations up to a time have been collected.
 func (s *sampler) hasSeenUntil(end time.Duration) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.lastLookAt > end
 }
 
-// take returns the observations of a frame, in order, and forgets those before it. Of the first
-// look after the frame, it keeps only the wait for a CPU, which the kernel counts as that ends.
+// take returns the observations between start and end, in order, and discards earlier ones. It also returns how long
+// the thread waited for a CPU. That includes the wait seen in the first /proc read after end, because the kernel counts
+// a wait only when it is over.
 func (s *sampler) take(start, end time.Duration) (taken []observation, queued time.Duration) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -20,16 +20,17 @@ import (
 const DisplayVariable = "LOOPSCOPE_DISPLAY"
 
 const (
-	// screenSize is that of most players, which a fullscreen game takes as its own.
+	// screenSize is the most common screen size among players. A fullscreen game renders at this size.
 	screenSize = "1920x1080x24"
 	// screenStartLimit is far more than Xvfb takes to start on a busy machine.
 	screenStartLimit = time.Minute
-	// Desktops count their displays from 0, and xvfb-run from 99. Ours are picked by chance from well above those.
+	// Our X display number is picked at random from this range. It is well above desktops, which count from 0, and
+	// xvfb-run, which counts from 99.
 	firstDisplay, displayCount = 10_000, 40_000
 )
 
-// Hide gives the player's runs an X display of their own, which nobody sees, until done is called.
-// If it cannot, they use the user's own, and warning says why. No run may be under way at either call.
+// Hide makes the player's runs use a hidden X display (Xvfb) until done is called. If Xvfb cannot start, the runs use
+// the user's own display, and warning says why. Do not call Hide or done during a run.
 func (p *Player) Hide(ctx context.Context) (done func(), warning string) {
 	if named := os.Getenv(DisplayVariable); named != "" {
 		p.display = onlyOn(named)
@@ -49,7 +50,8 @@ func (p *Player) Hide(ctx context.Context) (done func(), warning string) {
 	}, ""
 }
 
-// onlyOn gives the variables that keep a game on a display. The name of an X display has a colon, and a Wayland socket's has none.
+// onlyOn returns the environment variables that make a game use one display. An X display's name has a colon, and a
+// Wayland socket's name has none.
 func onlyOn(display string) []string {
 	if strings.Contains(display, ":") {
 		return onlyX11(display)
@@ -57,7 +59,8 @@ func onlyOn(display string) []string {
 	return []string{"WAYLAND_DISPLAY=" + display, "DISPLAY=", "XDG_SESSION_TYPE=wayland", "SDL_VIDEODRIVER=wayland"}
 }
 
-// onlyX11 gives the variables that keep a game on an X display, and off Wayland. Keys can be sent only to an X window.
+// onlyX11 returns the environment variables that make a game use an X display instead of Wayland. The probe can send
+// keys only to an X window.
 func onlyX11(display string) []string {
 	variables := []string{"DISPLAY=" + display}
 	if os.Getenv("WAYLAND_DISPLAY") != "" {
@@ -66,7 +69,8 @@ func onlyX11(display string) []string {
 	return variables
 }
 
-// screen is an Xvfb that only our own user can connect to. It has nothing on disk, so nothing is left if we are killed.
+// screen is an Xvfb server that only the current user can connect to. It has no files on disk, so nothing is left
+// behind if we are killed.
 type screen struct {
 	name      string
 	authority *os.File
@@ -82,7 +86,7 @@ func startScreen(ctx context.Context) (_ *screen, err error) {
 	if s.authority, err = newAuthority(); err != nil {
 		return nil, fmt.Errorf("Xvfb cannot be given a key: %w", err) //nolint:staticcheck // It is a name.
 	}
-	// Another server seldom has the first number.
+	// Retry with another random display number, in the rare case that the number is taken.
 	const tries = 3
 	for range tries {
 		if err = s.start(ctx, program); err == nil {
@@ -97,7 +101,7 @@ func (s *screen) start(ctx context.Context, program string) (err error) {
 	number := strconv.Itoa(firstDisplay + mathrand.IntN(displayCount))
 	s.name = ":" + number
 	var output lastOutput
-	// It listens only on an abstract socket, and prints its number once it does.
+	// Xvfb listens only on an abstract socket. It prints its display number when it is ready.
 	args := []string{
 		program, s.name, "-displayfd", "1", "-screen", "0", screenSize, "-auth", pathOf(s.authority),
 		"-nolisten", "tcp", "-nolisten", "unix", "-noreset",
@@ -128,7 +132,7 @@ func (o *lastOutput) hasLine(line string) bool {
 	return strings.Contains("\n"+string(o.text), "\n"+line+"\n")
 }
 
-// newAuthority returns an Xauthority file with no name, and with one random key for any display.
+// newAuthority returns an unnamed Xauthority file that holds one random key, valid for any display.
 func newAuthority() (*os.File, error) {
 	file, err := os.CreateTemp("", "loopscope-")
 	if err != nil {

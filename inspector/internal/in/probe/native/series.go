@@ -11,23 +11,24 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 )
 
-// Each place in each kind of call is a series, such as the x of the third
-// SDL_RenderCopy from one origin. A series is tracked once it changes. The contract
-// of this tracker is in probe/series.go.
+// This file has the tracker, which finds the drawn numbers that move. Each number in each kind of draw call is a
+// series, such as the x of the third SDL_RenderCopy from one origin. A series is tracked once it changes. ../series.go
+// states the rules.
 
 const (
-	// A thousand tiles that scroll together say no more than a few, and must leave room for the player.
+	// mostWithSameMove limits the series in a block that move by the same amount. A thousand tiles that scroll together
+	// show no more than a few do, and would leave no room to track the player.
 	mostWithOneMove = 6
-	// A smaller move is the rounding of a float, and no motion.
+	// A change below smallestMove is floating-point rounding, not motion.
 	smallestMove = 1e-6
-	// mostBlocks is far more kinds of call than one scene makes.
+	// mostBlocks is the number of blocks at which untracked blocks are forgotten. One scene has far fewer.
 	mostBlocks = 1 << 13
 
-	// An engine hands its shaders the time even when nothing moves. That is known by
-	// rising a second each second, within clockTolerance, over clockEvidence or more.
+	// Engines pass the time to their shaders even when nothing moves, so a clock must not count as motion. A series
+	// counts as a clock if it rises by 1 per second, within clockTolerance, over at least clockEvidence.
 	clockTolerance = 0.15
 	clockEvidence  = 100 * time.Millisecond
-	// glUniformBuffer is the target of an upload that holds uniforms. It is the upper half of the upload's key.
+	// glUniformBuffer is GL_UNIFORM_BUFFER. The probe puts an upload's target in the upper 32 bits of the call's key.
 	glUniformBuffer = 0x8A11
 )
 
@@ -35,18 +36,18 @@ const (
 type block struct {
 	key      string
 	function string  // It is empty for numbers that were read from the picture.
-	origin   *origin // It is nil for those too.
+	origin   *origin // It is also nil for numbers read from the picture.
 
 	values, previous []float32
 	calls            int
 	lastDrawn        int64
 	mayHoldClock     bool
 	hasResized       bool
-	isState          bool // It keeps its numbers in the frames that do not set them.
+	isState          bool // The block keeps its numbers in frames that do not set them, as a uniform does.
 	tracked          map[int]*series
 }
 
-// callKind is the same for calls of one function, from one origin, on one thing.
+// callKind identifies a block: calls to one function, from one origin, with one key such as a uniform's location.
 type callKind struct {
 	hook   uint32
 	key    uint64
@@ -116,7 +117,7 @@ func (t *tracker) blockOf(c call) *block {
 	return b
 }
 
-// open readies a block for one more call of this frame.
+// open prepares a block for one more call. At the block's first call in a frame, it moves the old values to previous.
 func (t *tracker) open(b *block) {
 	if b.lastDrawn != t.frames {
 		b.previous, b.values = b.values, b.previous[:0]
@@ -158,10 +159,11 @@ func (t *tracker) endFrame() {
 	}
 }
 
-// isOnView reports whether a block's numbers are those of the last frame's picture.
+// isOnView reports whether a block's numbers apply to the latest frame.
 func (t *tracker) isOnView(b *block) bool { return b.isState || b.lastDrawn == t.frames }
 
-// snapshot leaves out what is read from the picture, which has a place only while it moves.
+// snapshot returns all the numbers of the latest frame's draw calls. It omits numbers read from the picture, because
+// they give an object's position only while it moves.
 func (t *tracker) snapshot() probe.Snapshot {
 	all := probe.Snapshot{}
 	for key, b := range t.byKey {
@@ -219,10 +221,11 @@ func (t *tracker) search() {
 	}
 }
 
-// shared is how many numbers the block has had in both of its last two frames.
+// commonLength returns how many numbers the block had in both of its last two frames.
 func (b *block) shared() int { return min(len(b.values), len(b.previous)) }
 
-// searchFrom looks at a block's indexes from the first, which is 0 or counts from the end.
+// searchFrom starts to track a block's moving numbers. first is the index to start at: 0, or negative to count from the
+// end.
 func (t *tracker) searchFrom(b *block, first int) {
 	room := t.limits.inBlock
 	for index := range b.tracked {
@@ -241,7 +244,7 @@ func (t *tracker) searchFrom(b *block, first int) {
 	}
 }
 
-// changedPlaces returns the untracked places that have moved, from the last to the first.
+// changedPlaces returns the indexes of the untracked numbers that have moved, highest first.
 func (b *block) changedPlaces(first int) (places []int) {
 	moves := map[float64]int{}
 	var moving []int
@@ -254,7 +257,7 @@ func (b *block) changedPlaces(first int) (places []int) {
 		}
 	}
 	for n := range moving {
-		// The last and the first take turns.
+		// Alternate between the two ends of the list, starting with the last.
 		i := moving[n/2]
 		if n%2 == 0 {
 			i = moving[len(moving)-1-n/2]
@@ -269,7 +272,8 @@ func (b *block) changedPlaces(first int) (places []int) {
 	return places
 }
 
-// moveAt rounds the move's size, so that rounding in a float does not make one move look like many.
+// moveAt returns how far the number at index i moved since the previous frame. The size is a rounded value, only for
+// comparing moves, so that float error does not make equal moves look different.
 func (b *block) moveAt(i int) (size float64, moved bool) {
 	move := probe.ValueAt(b.values, i) - probe.ValueAt(b.previous, i)
 	moved = math.Abs(move) > smallestMove
@@ -279,7 +283,7 @@ func (b *block) moveAt(i int) (size float64, moved bool) {
 	return math.Floor(move*100 + 0.5), moved
 }
 
-// dropStill makes room, by dropping the series that have not changed for a time.
+// dropStill stops tracking the series that have not changed for the given time, to make room for others.
 func (t *tracker) dropStill(length time.Duration) {
 	t.tracked = slices.DeleteFunc(t.tracked, func(s *series) bool {
 		isStill := t.now-s.lastChange > length
@@ -290,8 +294,8 @@ func (t *tracker) dropStill(length time.Duration) {
 	})
 }
 
-// seriesNames gives the call that draws each series. Its line would take reading
-// the debug information, which a live game must not wait for.
+// seriesNames returns the name of the draw function for each series. It gives no source lines, because a live game must
+// not wait while debug information is read.
 func (t *tracker) seriesNames() map[int64]string {
 	names := map[int64]string{}
 	for _, s := range t.tracked {
@@ -302,7 +306,8 @@ func (t *tracker) seriesNames() map[int64]string {
 	return names
 }
 
-// mayBeClock is true until a series that could be the time has shown that it is not.
+// mayBeClock reports whether a series may be a time value passed to a shader. It is true for any candidate until there
+// is evidence against it.
 func (t *tracker) mayBeClock(s *series) bool {
 	if s.block == nil || !s.block.mayHoldClock {
 		return false
@@ -311,7 +316,8 @@ func (t *tracker) mayBeClock(s *series) bool {
 	return elapsed < clockEvidence || math.Abs((s.value-s.firstValue)/elapsed.Seconds()-1) <= clockTolerance
 }
 
-// changed reports whether the last frame drew anything other than the frame before, but for the time.
+// changed reports whether the latest frame drew anything different from the previous frame. Clocks passed to shaders do
+// not count.
 func (t *tracker) changed() bool {
 	if t.pictures.isFresh {
 		return t.pictures.changed

@@ -7,14 +7,14 @@ import (
 	"time"
 )
 
-// silenceLook is how often a silent game's threads are looked at, which takes a millisecond or so.
-// A longer gap between two looks means that we were not running ourselves.
+// silencePoll is how often we check the threads of a game that is not drawing. A check takes about a millisecond. A
+// much longer gap between two checks means that loopscope itself was not running.
 const silenceLook = 50 * time.Millisecond
 
-// silence measures how long a game has gone without a frame. It leaves out the time
-// that the game was kept waiting for a processor, so a busy machine makes no hang.
+// silence measures how long a game has gone without a frame. It excludes the time that the game waited for a CPU, so a
+// busy machine is not mistaken for a hang.
 type silence struct {
-	// queueTimes gives each of the game's threads, with all the time that it has waited for a processor.
+	// queueTimes returns, for each of the game's threads, the total time that it has waited for a CPU.
 	queueTimes func() map[string]time.Duration
 
 	length     time.Duration
@@ -38,14 +38,15 @@ func (s *silence) lengthAt(now time.Time) time.Duration {
 			longestWait = max(longestWait, total-before)
 		}
 	}
-	// The system counts a wait only as it ends, so one may be longer than the time since the last look.
+	// The kernel counts a wait only when it is over, so longestWait may exceed the time since the last check.
 	s.length = max(s.length+min(passed, 2*silenceLook)-longestWait, 0)
 	s.lastLook = now
 	s.lastQueued = queued
 	return s.length
 }
 
-// queueTimesOf returns none on a system that does not count them.
+// queueTimesOf returns how long each thread of the processes has waited for a CPU. The map is empty if the kernel does
+// not count that.
 func queueTimesOf(pids []int) map[string]time.Duration {
 	times := map[string]time.Duration{}
 	for _, pid := range pids {

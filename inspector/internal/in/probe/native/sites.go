@@ -7,13 +7,13 @@ import (
 	"strings"
 )
 
-// site is a place in a program or a library. Unlike an address, it is the same in every run.
+// site is an offset in a program or a library file. Unlike an address, it is the same in every run.
 type site struct {
-	path   string // It is empty for code that was made while the game ran.
+	path   string // It is empty for generated (JIT) code.
 	offset uint64
 }
 
-// region is a part of a file that a process has mapped.
+// region is one memory mapping of a process: a line of /proc/PID/maps.
 type region struct {
 	start, end uint64
 	isCode     bool
@@ -22,7 +22,7 @@ type region struct {
 
 func (r region) holds(address uint64) bool { return address >= r.start && address < r.end }
 
-// kernelCode stands for the path of the functions that the kernel maps into each process, such as its clock.
+// kernelCode is the path used for the vDSO: the code that the kernel maps into every process, such as clock_gettime.
 const kernelCode = "[vdso]"
 
 func regionsOf(pid int64) (regions []region) {
@@ -44,19 +44,19 @@ func regionsOf(pid int64) (regions []region) {
 	return regions
 }
 
-// addressBook turns one process's addresses into sites.
+// addressResolver turns one process's addresses into sites.
 type addressBook struct {
 	pid     int64
 	regions []region
-	// isFresh is set once the regions have been read for the present frame. Reading
-	// them again for each of its calls could take seconds.
+	// isFresh is set once the regions have been read during the current frame. Reading them again for each draw call
+	// could take seconds.
 	isFresh bool
 }
 
 func (b *addressBook) siteOf(address uint64) site {
 	holds := func(r region) bool { return r.holds(address) }
 	if !b.isFresh && !slices.ContainsFunc(b.regions, holds) {
-		b.regions = regionsOf(b.pid) // It may have loaded another library.
+		b.regions = regionsOf(b.pid) // The game may have loaded another library.
 		b.isFresh = true
 	}
 	i := slices.IndexFunc(b.regions, holds)

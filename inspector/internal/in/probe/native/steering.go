@@ -9,21 +9,22 @@ import (
 	"github.com/loopscope/loopscope/loopcore/remote"
 )
 
-// steering turns the inspector's commands into what the probe reads, and keeps the status.
+// steering applies the inspector's commands by writing to the probe's control block. It also keeps the status that the
+// inspector shows.
 type steering struct {
 	control *control
 	// isGo is set for a Go program, whose clocks and sleeps the probe cannot see.
 	isGo bool
 
 	fps, slow, refresh float64
-	// changes counts the changes of those.
+	// changes counts how often fps, slow or refresh has changed.
 	changes int
-	// writtenAtChange is how much the game had put in the ring at the last change.
+	// writtenAtChange is the value of ringWritten when a setting last changed.
 	writtenAtChange int64
 
 	paused     bool
-	standing   bool // The game has stopped, after the last frame.
-	steps      int  // So many steps have been asked for, and not begun.
+	standing   bool // The game has reached the pause, and is waiting after its last frame.
+	steps      int  // This counts the frame steps that were requested but have not begun.
 	lastIndex  int64
 	breakpoint string
 	hasNews    bool
@@ -49,7 +50,7 @@ func (s *steering) isUntouched() bool {
 	return s.fps == 0 && s.slow == 1 && s.refresh == 0 && !s.paused
 }
 
-// settings gives those that the game has, by their keys.
+// settings returns the settings that this game supports, by name.
 func (s *steering) settings() map[string]*float64 {
 	if s.isGo {
 		return map[string]*float64{"fps": &s.fps}
@@ -83,7 +84,7 @@ func (s *steering) obey(c loopcore.Command) {
 	}
 }
 
-// set takes values that the inspector has checked.
+// set applies new values of the settings. The inspector has already validated them.
 func (s *steering) set(patch loopcore.Patch) {
 	changesBefore := s.changes
 	for key, setting := range s.settings() {
@@ -98,8 +99,8 @@ func (s *steering) set(patch loopcore.Patch) {
 	}
 }
 
-// isReadingOldFrames reports whether the frame just read was made before the last change.
-// On a busy machine, many such frames may wait in the ring.
+// isReadingOldFrames reports whether the frame just read was drawn before the last change of settings. On a busy
+// machine, many such frames may be waiting in the ring buffer.
 func (s *steering) isReadingOldFrames() bool {
 	return s.changes > 0 && s.control.ringRead.Load() <= s.writtenAtChange
 }
@@ -148,7 +149,7 @@ func (s *steering) stopFor(format string, args ...any) {
 	s.hasNews = true
 }
 
-// takeNews reports whether the status has changed since the last call.
+// takeStatusChange reports whether the status has changed since the last call.
 func (s *steering) takeNews() bool {
 	hasNews := s.hasNews
 	s.hasNews = false

@@ -11,31 +11,34 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// liveLimits allow as many series as judder is measured from.
+// liveLimits are the tracker's limits in a live run. They allow as many series as judder is measured from.
 var liveLimits = limits{series: 64, inBlock: 24}
 
 const (
-	// The probe hears of a change a frame or two after we do, and a frame's interval is the last one's length.
+	// framesToTakeEffect is how many frames a new setting takes to show. The probe sees it a frame or two after we
+	// write it, and a frame's interval is the length of the previous frame.
 	framesToTakeEffect = 3
-	// recentSpan is the game time that the watches cover.
+	// recentSpan is the game time over which the watches, such as work_ms, are averaged.
 	recentSpan = time.Second
-	// A series that has not changed for stillSpan makes room for another.
+	// A series that has not changed for stillSpan is dropped, to make room for another.
 	stillSpan = time.Second
-	// A picture that takes longer than slowPicture could pass for a hitch of the game's.
+	// A screenshot that takes longer than slowPicture is reported in a watch, so that it is not mistaken for a hitch in
+	// the game.
 	slowPicture = 4 * time.Millisecond
-	// Pictures take at most one part in pictureShare of the game's time.
+	// Screenshots are spaced out to take at most 1/pictureShare of the game's time.
 	pictureShare = 50
-	// Only a picture that costs less than cheapPicture is ever taken in every frame.
+	// Screenshots are taken in every frame only if each costs less than cheapPicture.
 	cheapPicture = 2 * time.Millisecond
 )
 
-// spent is where one frame's time went.
+// frameCost says where one frame's time went.
 type spent struct {
 	length, work, sleep, swap time.Duration
 	isNew, isUnsure, isFree   bool
 }
 
-// timeline turns a live process's frames into the inspector's. What a probe cannot know is left at 0.
+// timeline converts the probe's frames of a live process into the inspector's reports. Fields that the probe cannot
+// know, such as update counts, stay 0.
 type timeline struct {
 	control  *control
 	steering *steering
@@ -47,7 +50,7 @@ type timeline struct {
 	changedUntil   int64 // Frames before this one may have either the old settings or the new.
 
 	recent []spent
-	total  spent // It sums up recent's times.
+	total  spent // This is the sum of the times in recent.
 
 	pictureDue  time.Time
 	isRequested bool
@@ -119,7 +122,7 @@ func (t *timeline) remember(f *frame) spent {
 		t.total.add(t.recent[0], -1)
 		t.recent = t.recent[1:]
 	}
-	// A game that is stepped or slowed gets the frames that it had while it ran free.
+	// Tell the probe the game's normal frame time. A stepped or slowed game gets that as its delta time.
 	const framesBetweenEstimates = 8
 	if s.isFree && (f.Index < graceFrames || f.Index%framesBetweenEstimates == 0) {
 		t.shareUsualPeriod()
@@ -135,7 +138,7 @@ func (s *spent) add(other spent, sign time.Duration) {
 }
 
 func (t *timeline) shareUsualPeriod() {
-	// So many frames give a steady median, and cost nothing to sort.
+	// This many frames give a steady median, and are cheap to sort.
 	const mostFrames = 61
 	var lengths []float64
 	for _, s := range t.recent[max(len(t.recent)-mostFrames, 0):] {
@@ -146,7 +149,8 @@ func (t *timeline) shareUsualPeriod() {
 	t.control.usualPeriod.Store(int64(quantile.Median(lengths)))
 }
 
-// newPictures is not known for a game that may have changed something which we do not see.
+// newPictures returns how many frames per second drew something new. The rate is unknown if a recent frame may have
+// changed something that the probe cannot see.
 func (t *timeline) newPictures() (perSecond float64, known bool) {
 	var count float64
 	for _, s := range t.recent {
@@ -191,7 +195,8 @@ func (t *timeline) sample(f *frame) motion.Sample {
 	return sample
 }
 
-// picture returns one for the inspector if it is time to, and asks the probe for the next.
+// picture returns the frame's screenshot as a JPEG if one is due, or else nil. One is due every source.PictureInterval,
+// and whenever the game stops. If one is due and the frame has none, picture asks the probe for it.
 func (t *timeline) picture(f *frame) []byte {
 	isDue := !time.Now().Before(t.pictureDue)
 	if len(f.pixels) == 0 {
@@ -205,7 +210,8 @@ func (t *timeline) picture(f *frame) []byte {
 		return nil
 	}
 	cost := f.Pictured - f.Drawn
-	// A game's first picture is slow while its driver gets ready, so the wait has a limit.
+	// A slow screenshot delays the next one. Limit that delay, because the first screenshot is slow while the driver
+	// warms up.
 	const longestWait = 2 * time.Second
 	t.pictureDue = time.Now().Add(min(max(source.PictureInterval, pictureShare*cost), longestWait))
 	t.isRequested = false
@@ -213,7 +219,8 @@ func (t *timeline) picture(f *frame) []byte {
 	return smallJPEG(f)
 }
 
-// chooseHowToSee asks for every frame's picture while that is cheap, and the game moves with no call that shows it.
+// choosePictureMode decides whether the probe takes a screenshot in every frame. It does so only if screenshots are
+// cheap, and they show motion that the draw calls do not.
 func (t *timeline) chooseHowToSee(cost time.Duration) {
 	callsMove := slices.ContainsFunc(t.tracker.tracked, func(s *series) bool { return s.block.function != "" && !t.tracker.mayBeClock(s) })
 	picturesMove := t.tracker.pictures.changed || len(t.tracker.tracked) > 0
@@ -227,7 +234,7 @@ func (t *timeline) chooseHowToSee(cost time.Duration) {
 func zonesOf(f *frame, seesSleep bool) (zones []loopcore.Zone) {
 	var end time.Duration
 	until := func(name string, to time.Duration) {
-		// A shorter zone is only the time between two readings of the clock.
+		// A shorter zone is only the overhead between two readings of the clock.
 		const shortest = 5 * time.Microsecond
 		if to-end >= shortest {
 			zones = append(zones, loopcore.Zone{Name: name, Start: end, Length: to - end})

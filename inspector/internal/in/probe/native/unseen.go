@@ -21,17 +21,17 @@ import (
 const goClocks = "is a Go program, which reads the clock where the probe cannot move it; " +
 	"use ebitenscope.RunGame or a loopcore.Marker, as docs/your-game.md shows"
 
-// unseenWait is how long a game has to draw, before we look for a reason why it cannot be seen.
+// firstFrameWait returns how long we wait for a game's first frame before we look for the reason why there is none.
 func unseenWait(timeout time.Duration) time.Duration {
-	// This gives 5 s of the usual timeout, by when a game has loaded its libraries.
+	// With the default timeout this gives 5 s, which is enough for a game to load its libraries.
 	const parts = 6
 	return timeout / parts
 }
 
-// sight is what is wrong with one program, if anything is known to be.
+// diagnosis says why the probe cannot see a program's frames. why is empty if no reason is known.
 type sight struct {
 	why string
-	// isGo is set for a Go program, which may well connect by itself, or be compiling one that will.
+	// isGo is set for a Go program. It may yet connect by itself, or it may be "go run" compiling a game that will.
 	isGo bool
 }
 
@@ -43,7 +43,7 @@ func hasEnded(pid int64) bool {
 }
 
 func nameOf(pid int64) string {
-	path, _ := os.Readlink(programOf(pid)) // The caller has another name for one that has ended.
+	path, _ := os.Readlink(programOf(pid)) // If the process has ended, the name is empty, and the caller uses another.
 	_, name := filepath.Split(path)
 	return name
 }
@@ -58,7 +58,8 @@ func lookAtProgram(path, name string) sight {
 	if err == nil {
 		defer func() { _ = file.Close() }()
 	}
-	// A script gains no privilege. A program that does may be one that we can run, but not read.
+	// Setuid has no effect on a script, so check only real programs. A setuid program may be executable but not
+	// readable.
 	isProgram := err == nil || errors.Is(err, fs.ErrPermission)
 	if privilege := privilegeOf(path, os.Getuid(), os.Getgid()); isProgram && privilege != "" {
 		return sight{why: name + " " + privilege + ", so the system preloads no probe into it; start a copy of it made with cp, or " + useAClient}
@@ -78,7 +79,7 @@ func lookAtProgram(path, name string) sight {
 	return sight{}
 }
 
-// findProgram returns "" if there is no such program.
+// findProgram returns the path of a command's program, or "" if it is not found.
 func findProgram(name, dir string) string {
 	if strings.Contains(name, "/") && !filepath.IsAbs(name) && dir != "" {
 		name = filepath.Join(dir, name)
@@ -90,7 +91,7 @@ func findProgram(name, dir string) string {
 func lookAtProcess(pid int64, dir, library string) sight {
 	name := nameOf(pid)
 	if name == "" {
-		// Of a process with privileges, the system shows us only its command line.
+		// For a privileged process, /proc shows us only the command line.
 		line, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid)) // It may have just ended.
 		program, _, _ := strings.Cut(string(line), "\x00")
 		return lookAtProgram(findProgram(program, dir), filepath.Base(program))
@@ -109,7 +110,8 @@ func lookAtProcess(pid int64, dir, library string) sight {
 	return sight{}
 }
 
-// lookAtGame looks at a running game's processes, from the newest, and then at its command.
+// diagnoseGame looks for a reason why the probe sees no frames. It checks the game's processes, newest first, and then
+// the command's program.
 func lookAtGame(command process.Line, pids []int, library string) sight {
 	for _, pid := range slices.Backward(pids) {
 		if s := lookAtProcess(int64(pid), command.Dir, library); s.why != "" {
@@ -119,10 +121,10 @@ func lookAtGame(command process.Line, pids []int, library string) sight {
 	return lookAtProgram(findProgram(command.Args[0], command.Dir), filepath.Base(command.Args[0]))
 }
 
-// AntiCheatWarning is told whenever the probe is in a game.
+// AntiCheatWarning is shown to the user whenever the probe is preloaded into a game.
 const AntiCheatWarning = "Anti-cheat systems forbid preloading, and may ban your account. For an online game, use --no-probe."
 
-// refuseAntiCheat looks for the folders that the two common systems keep beside a game.
+// refuseAntiCheat returns an error if an EasyAntiCheat or BattlEye folder is beside a file named in the command.
 func refuseAntiCheat(command process.Line) error {
 	for _, word := range command.Args {
 		if !filepath.IsAbs(word) {

@@ -9,8 +9,8 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/base/stacks"
 )
 
-// Optimised code has no frame pointers. But on amd64 even stripped code has a table, .eh_frame,
-// which says for each address where the caller's registers are kept. This file follows those.
+// This file unwinds a copied stack into return addresses. Optimised code has no frame pointers. But on amd64, even
+// stripped code has an .eh_frame table, which says for each address where the caller's registers are saved.
 
 // These are DWARF's numbers for registers.
 const (
@@ -18,14 +18,14 @@ const (
 	programCounter = 16
 )
 
-// snapshot is a thread's registers, and a copy of its stack from the stack pointer up.
-// Of a blocked thread, the kernel tells only two registers, and the others are 0.
+// snapshot holds a thread's registers, and a copy of its stack from the stack pointer upwards. For a blocked thread,
+// the kernel gives only the stack pointer and the program counter. The other registers are 0.
 type snapshot struct {
 	registers [sampleRegisters]uint64
 	stack     []byte
 }
 
-// word returns 0 for an address outside the copy.
+// word returns the 8 bytes that the stack held at an address, or 0 if the address is outside the copy.
 func (s *snapshot) word(address uint64) uint64 {
 	offset := address - s.registers[stackPointer]
 	if offset > uint64(len(s.stack)) || offset+addressBytes > uint64(len(s.stack)) {
@@ -37,7 +37,7 @@ func (s *snapshot) word(address uint64) uint64 {
 // unwind returns an address within each function of a stack, the innermost first.
 func (b *binaryBook) unwind(s *snapshot) (addresses []uint64) {
 	registers := s.registers
-	// An address that cannot be run comes from a thread that woke while its stack was copied.
+	// Stop at an address that is not executable. That happens if the thread woke while its stack was being copied.
 	for address := registers[programCounter]; len(addresses) < stacks.MostDepth && b.codeRegion(address) != nil; {
 		addresses = append(addresses, address)
 		code, linked := b.find(address)
@@ -61,16 +61,18 @@ func (b *binaryBook) unwind(s *snapshot) (addresses []uint64) {
 			}
 		}
 		registers[stackPointer] = top
-		// A return address may be in the next line, or even the next function.
+		// Subtract 1 to land inside the call. A return address may already be in the next line, or even the next
+		// function.
 		address = registers[programCounter] - 1
 	}
 	return addresses
 }
 
-// searchForTop is for a function whose rule needs a register that we lack, as one with a frame pointer
-// does in a blocked thread. Past its locals it has only saved registers, and then its return address.
+// searchForCallerSP guesses the caller's stack pointer when the unwind rule needs a register that we lack. That happens
+// in a blocked thread, for a function that uses a frame pointer. Above the function's locals lie only its saved
+// registers and then its return address, so search there for a return address. It returns 0 if it finds none.
 func (b *binaryBook) searchForTop(s *snapshot, afterLocals uint64) uint64 {
-	// This is the six registers that a function saves, and padding to align its stack to 64 bytes.
+	// This covers the six registers that a function saves, plus padding to align its stack to 64 bytes.
 	const mostWords = 16
 	for slot := afterLocals; slot < afterLocals+mostWords*addressBytes; slot += addressBytes {
 		if code, linked := b.find(s.word(slot)); code.followsCall(linked) {
@@ -80,9 +82,9 @@ func (b *binaryBook) searchForTop(s *snapshot, afterLocals uint64) uint64 {
 	return 0
 }
 
-// localsAt returns the bytes that the function has taken from the stack as it began.
+// localsAt returns how many bytes of locals the function at an address reserved in its prologue.
 func (c *binaryCode) localsAt(address uint64) uint64 {
-	// A function saves its registers, and takes that room, within so many bytes of code.
+	// A function saves its registers and reserves its locals within this many bytes of code.
 	const longestPrologue = 48
 	start := c.startOf(address)
 	prologue := c.read(start, min(address-start, longestPrologue))
@@ -96,7 +98,7 @@ func (c *binaryCode) localsAt(address uint64) uint64 {
 	return 0
 }
 
-// followsCall reports whether an address could be one that a call returns to.
+// followsCall reports whether an address comes right after a call instruction, and so could be a return address.
 func (c *binaryCode) followsCall(address uint64) bool {
 	const longestCall = 7
 	code := c.read(address-longestCall, longestCall)

@@ -24,32 +24,34 @@ const _MOST_WATCHES: int = 64
 const _MOST_PARAMS: int = 256
 # A name must fit beside a slider.
 const _LONGEST_NAME: int = 63
-# This holds minutes of plain frames. Past it, frames are lost, and their numbers tell how many.
+# The send buffer holds minutes of ordinary frames. When it is full, frames are dropped. The inspector counts them from
+# the gap in frame numbers.
 const _MOST_UNSENT_BYTES: int = 4 << 20
-# The inspector speaks each second. After so many silent ones, the game is let go.
+# The inspector sends a message every second. After this long without one, the game resumes with its own settings.
 const _PATIENCE_USEC: int = 10000000
-# One frame adds at most this to the silence, as both programs may have been suspended together.
+# One frame counts at most this much towards that timeout. A longer gap may mean that the whole machine was suspended.
 const _MOST_SILENCE_PER_FRAME_USEC: int = 1000000
-# A game that ends waits this long for its last frames to go, as a Go game does.
+# On exit, the game waits up to this long for its last frames to be sent. The Go client does the same.
 const _PARTING_WAIT_USEC: int = 1000000
-# The inspector refuses a game that reports a setting outside its own ranges.
+# These are the inspector's ranges for the settings. It refuses a game that reports a value outside them.
 const _HIGHEST_FPS: int = 1000
 const _HIGHEST_RATE: int = 10000
 const _LOWEST_SLOW: float = 0.1
 const _HIGHEST_SLOW: float = 100.0
-# Below this time scale, a day of play is under a second of game time, so the game stands still.
+# Below this time scale the game counts as paused: a day of play would be under a second of game time.
 const _LEAST_TIME_SCALE: float = 0.00001
-# At this time scale, a day's pause is under 0.1 ms of game time. It is not 0, as a node that runs in a pause may divide by delta.
+# This is the time scale during a pause. A day's pause is then under 0.1 ms of game time. It is not 0, because a node
+# that runs during a pause may divide by delta.
 const _PAUSED_TIME_SCALE: float = 0.000000001
 #if godot4
-# These three are the protocol's budget for pictures.
+# These three are the protocol's limits for screenshots.
 const _PICTURE_SIZE: int = 400
 const _MOST_PICTURE_BYTES: int = 64 << 10
 const _PICTURE_INTERVAL_USEC: int = 250000
-# At this quality, a busy picture of that size should fit in the budget.
+# At this JPEG quality, a detailed screenshot should fit in _MOST_PICTURE_BYTES.
 const _PICTURE_QUALITY: float = 0.6
 #end
-# No game has a higher priority, so this node's _process ends the frame.
+# This priority is higher than any that a game uses, so this node's _process runs last and can end the frame.
 const _LAST_PRIORITY: int = 1 << 30
 
 const _FLAG_STEPPED: int = 1
@@ -57,10 +59,11 @@ const _FLAG_CHANGED: int = 2
 const _FLAG_BLENDED: int = 64
 const _NEWLINE: int = 10
 
-# Set this if the game draws between physics ticks by itself, or moves everything in _process.
+# Set this if the game interpolates between physics ticks in its own code, or moves everything in _process. The
+# engine's physics interpolation is detected automatically.
 var interpolated: bool = false
 #if godot4
-# Reading the picture back waits for the GPU, four times a second. Clear this if that disturbs the frames.
+# Taking a screenshot waits for the GPU, four times a second. Set this to false if that causes stutter.
 var sends_pictures: bool = true
 #end
 
@@ -88,9 +91,10 @@ var _hit_in_this_frame: bool = false
 var _last_work_was_slow: bool = false
 var _reason: String = ""
 
-# The inspector's values, by the keys that it gives them.
+# This holds the values that the inspector has set, by setting name.
 var _given: Dictionary = {}
-# The engine's settings as the game chose them, and as this node last left them.
+# _own_settings holds the engine settings that the game chose. _applied_settings holds what this node last wrote to the
+# engine.
 var _own_settings: Dictionary = {}
 var _applied_settings: Dictionary = {}
 var _setting_changed: bool = false
@@ -141,7 +145,7 @@ func end_zone() -> void:
 		zone["length_ns"] = (_now_usec() - _frame_began_usec) * 1000 - zone["start_ns"]
 
 
-# Sets a number, which every frame reports until it is set again. There may be 64.
+# Plots a number. Every frame reports the value until it is set again. A game can have 64 watches.
 func watch(watch_name: String, value: float) -> void:
 	if _link == null:
 		return
@@ -150,8 +154,8 @@ func watch(watch_name: String, value: float) -> void:
 		_watches[short_name] = value
 
 
-# Gives the inspector a slider, and returns its value. There may be 256. Call it each
-# time with the game's own value, and do not store the result as the game's own.
+# Adds a slider to the inspector, and returns the slider's value. A game can have 256 parameters. Always pass the
+# game's own value, and never overwrite that value with the result.
 func param(param_name: String, own_value: float, lowest: float, highest: float) -> float:
 	if _link == null or not _is_finite(own_value) or not _is_finite(highest - lowest):
 		return own_value
@@ -219,12 +223,13 @@ func _before_process() -> void:
 	_begin_frame()
 	_end_update()
 	if _is_measuring:
-		# A frame that stopped between two ticks still draws the state that it reached.
+		# A breakpoint or a step may have paused the tree between two ticks. Unpause it, so that this frame still draws
+		# the new state.
 		_hold_tree(false)
 
 
-# Commands take effect here, between two frames. A tree that went on at the start of a
-# tick would miss the physics server's callbacks, which come just before that.
+# Commands take effect here, between two frames. If the tree were unpaused at the start of a tick instead, it would
+# miss the physics server's callbacks, which come just before the tick.
 func _process(_delta: float) -> void:
 	if not _is_in_frame:
 		return
@@ -253,7 +258,7 @@ func _begin_frame() -> void:
 	if _is_in_frame or _link == null:
 		return
 	var now: int = _now_usec()
-	# The engine's loop keeps turning in a pause, so the interval after one is a usual one.
+	# The engine's main loop keeps running during a pause, so the first interval after a pause has a normal length.
 	_interval_usec = now - _frame_began_usec if _frame_began_usec > 0 else 0
 	_frame_began_usec = now
 	_time_scale = Engine.time_scale
@@ -287,7 +292,7 @@ func _end_frame() -> void:
 		var frame: Dictionary = _describe_frame(alpha, work_usec)
 		_lost_frame = {} if _queue({"type": "frames", "frames": [frame]}) else frame
 		_setting_changed = false
-		# A step of one update goes on until the engine runs one.
+		# A "step-update" command stays queued until a frame has run a physics tick.
 		if _present_step() == "step-frame" or (_present_step() == "step-update" and _updates > 0):
 			_steps.pop_front()
 			_status_is_due = true
@@ -332,7 +337,7 @@ func _describe_frame(alpha: float, work_usec: int) -> Dictionary:
 	return frame
 
 
-# The engine does not tell of the ticks that it gives up at its limit, so they are worked out from the time.
+# The engine silently drops ticks beyond its limit per frame. This works out how many from the elapsed time.
 func _dropped_updates(alpha: float) -> int:
 	var dropped: int = _skipped_updates if _hit_in_this_frame else 0
 	var engine_updates: int = _updates + _skipped_updates
@@ -343,7 +348,7 @@ func _dropped_updates(alpha: float) -> int:
 
 
 #if godot4
-# Sends what the last frame drew. The time that this takes shows as a zone.
+# Sends a screenshot of the last frame, if one is due. The time that this takes shows as a zone.
 func _queue_picture() -> void:
 	var is_due: bool = _now_usec() - _last_picture_usec >= _PICTURE_INTERVAL_USEC
 	if not sends_pictures or not is_due or Engine.get_frames_drawn() == 0 or DisplayServer.get_name() == "headless":
@@ -371,7 +376,7 @@ func _picture_is_linear() -> bool:
 
 
 #end
-# ---- The engine's own names ----
+# ---- Engine calls that differ between Godot versions ----
 
 
 func _now_usec() -> int:
@@ -415,7 +420,8 @@ func _inspector_is_silent() -> bool:
 	return _silence_usec >= _PATIENCE_USEC
 
 
-# A silent inspector's values rest until it speaks again.
+# Returns the inspector's value for a setting, or else own_value. The inspector's values are ignored while it is
+# silent.
 func _given_or(key: String, own_value: float) -> float:
 	return own_value if _inspector_is_silent() else _given.get(key, own_value)
 
@@ -425,8 +431,10 @@ func _game_rate() -> int:
 	return int(round(1.0 / _given_or("step", 1.0 / _own_settings["rate"])))
 
 
-# The engine's time scale shrinks delta, and leaves the tick rate alone. Slow motion must keep
-# delta, or the physics would change. So the tick rate and the time scale go down together.
+# Applies the sliders to the engine: the frame cap, the tick rate and the time scale. Lowering only the time scale
+# would shrink delta, and so change the physics. So slow motion lowers the tick rate and the time scale together, on
+# top of the game's own time scale. The tick rate is a whole number of at least 1, so a 60 Hz game can be slowed at
+# most 60 times.
 func _apply_settings() -> void:
 	var found: Dictionary = _engine_settings()
 	for key in found:
@@ -463,7 +471,7 @@ func _status() -> Dictionary:
 	}
 
 
-# Returns false if the game has no such slider, or the value does not suit it.
+# Stores a value from the inspector. Returns false if the game has no such slider, or if the value is out of range.
 func _give(key: String, text: String) -> bool:
 	var value: float = _parse_step(text) if key == "step" else text.to_float()
 	var suits: bool = false
@@ -498,7 +506,7 @@ func _parse_step(text: String) -> float:
 # ---- Pause, steps and breakpoints ----
 
 
-# Pauses the scene tree, or lets it go on. A pause that the game made is left alone.
+# Pauses or unpauses the scene tree. It never undoes a pause that the game made itself.
 func _hold_tree(holds: bool) -> void:
 	if holds and not get_tree().paused:
 		get_tree().paused = true
@@ -508,14 +516,16 @@ func _hold_tree(holds: bool) -> void:
 		_holds_tree = false
 
 
-# A timer from create_timer runs on in a paused tree, so only the time scale can stop it.
+# A timer from create_timer keeps running in a paused tree, so only the time scale can stop it. In Godot 4, a timer
+# with ignore_time_scale still runs.
 func _hold_timers() -> void:
 	_holds_timers = true
 	_time_scale_before_hold = Engine.time_scale
 	Engine.time_scale = _PAUSED_TIME_SCALE
 
 
-# Call this before reading the engine's settings. A time scale that the game has set meanwhile stays.
+# Undoes _hold_timers, unless the game has set its own time scale meanwhile. Call this before reading the engine's
+# settings.
 func _release_timers() -> void:
 	# The engine may keep the scale with fewer digits, so an exact comparison could fail.
 	if _holds_timers and is_equal_approx(Engine.time_scale / _PAUSED_TIME_SCALE, 1.0):
@@ -549,7 +559,7 @@ func _present_step() -> String:
 	return "" if _steps.is_empty() else _steps[0]
 
 
-# Returns a breakpoint's number, or 0 if it is off.
+# Returns the threshold of a breakpoint, or 0 if the breakpoint is off.
 func _breakpoint(key: String) -> float:
 	return float(_breakpoints.get(key, 0.0))
 
@@ -582,11 +592,12 @@ func _check_frame(work_usec: int) -> void:
 	if _breakpoint("updates") > 0 and _updates > _breakpoint("updates"):
 		_hit("frame %d ran %d updates" % [_frame_number, _updates])
 	var limit_usec: float = _breakpoint("slower_ns") / 1000.0
-	# After slow work, the next frame's long interval is the same stall, and must not stop the game again.
+	# A slow frame also makes the next frame's interval long. That is the same stall, so it must not hit the breakpoint
+	# twice.
 	var took_usec: int = work_usec if _last_work_was_slow else int(max(work_usec, _interval_usec))
 	_last_work_was_slow = limit_usec > 0 and work_usec > limit_usec
 	if limit_usec > 0 and took_usec > limit_usec:
-		# A frame's interval is the time that the frame before it took.
+		# A frame's interval is the length of the previous frame, so a long interval is the previous frame's fault.
 		var back: int = 1 if took_usec > work_usec and _frame_number > 1 else 0
 		_hit("frame %d took %.1f ms" % [_frame_number - back, took_usec / 1000.0])
 
@@ -645,7 +656,7 @@ func _connect_to_inspector(address: String) -> void:
 		_link.set_no_delay(true)
 
 
-# Undoes all that the inspector did. What the game chose itself stays.
+# Disconnects, and undoes the inspector's pause and settings. The game's own settings stay.
 func _disconnect_from_inspector() -> void:
 	_link.disconnect_from_host()
 	_link = null
@@ -662,10 +673,12 @@ func _disconnect_from_inspector() -> void:
 func _say_goodbye() -> void:
 	var deadline: int = _now_usec() + _PARTING_WAIT_USEC
 	var has_said_bye: bool = false
-	# The inspector closes first. Closing with its messages unread could lose our own last ones.
+	# Wait for the inspector to close the connection. If we closed it with unread data, TCP could discard our last
+	# messages.
 	while _now_usec() < deadline and _receive():
 		if _outbox.is_empty() and not has_said_bye:
-			# The last frame's number counts those that were lost before it.
+			# If the last frame was dropped, send it now. Its number lets the inspector count the frames dropped before
+			# it.
 			var frames: Array = [] if _lost_frame.is_empty() else [_lost_frame]
 			has_said_bye = _queue({"type": "frames", "frames": frames}) and _queue({"type": "bye"})
 		_send()
@@ -679,7 +692,7 @@ func _link_status() -> int:
 	return _link.get_status()
 
 
-# Obeys each whole line that has arrived. It returns false if the connection has ended.
+# Handles each complete line that has arrived. Returns false if the connection has ended.
 func _receive() -> bool:
 	var status: int = _link_status()
 	if status != StreamPeerTCP.STATUS_CONNECTED:
@@ -728,7 +741,7 @@ func _queue(message: Dictionary) -> bool:
 	return true
 
 
-# Sends as much as the socket takes at once.
+# Sends as much as the socket accepts without blocking.
 func _send() -> void:
 	while not _outbox.is_empty() and _link_status() == StreamPeerTCP.STATUS_CONNECTED:
 		var bytes: PackedByteArray = _outbox[0]
@@ -773,7 +786,7 @@ func _to_json(value: Variant) -> String:
 func _text_to_json(text: String) -> String:
 	var escaped: String = text.replace("\\", "\\\\").replace('"', '\\"')
 	if escaped.strip_escapes() != escaped:
-		# JSON forbids every character that comes before the space.
+		# JSON requires every control character, below the space, to be escaped.
 		for code in range(1, " ".unicode_at(0)):
 			escaped = escaped.replace(String.chr(code), "\\u%04x" % code)
 	return '"' + escaped + '"'

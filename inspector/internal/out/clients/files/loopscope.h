@@ -39,34 +39,34 @@ void loopscope_begin_frame(void);
 void loopscope_end_frame(void);
 
 /*
- * These mark one update of dt seconds. If the first returns false, the game is paused:
- * skip the update and the second call, but take the step from your accumulator as usual.
+ * These mark one update of dt seconds. If loopscope_begin_update returns false, the game is paused. Then skip
+ * the update and loopscope_end_update, but still subtract the step from your accumulator.
  */
 bool loopscope_begin_update(double dt);
 void loopscope_end_update(void);
 
 /*
- * Says that this frame is drawn alpha of the way from the previous update to the last.
- * It returns the alpha to draw with, which stands still while the game is paused.
+ * Reports that this frame is interpolated: drawn alpha of the way from the previous update to the latest.
+ * Draw with the returned alpha, which stays constant while the game is paused.
  */
 double loopscope_interpolated(double alpha);
 
-/* Says that this frame gave up so many seconds of real time, as when it clamps a long one. */
+/* Reports real time that this frame discarded, as when the game clamps a long delta time. */
 void loopscope_dropped(double seconds);
 
 /* These time a part of a frame. Zones may nest 64 deep, and a frame keeps 4,096. */
 void loopscope_begin_zone(const char *name);
 void loopscope_end_zone(void);
 
-/* Sets a number, which every frame reports until it is set again. There may be 64. */
+/* Plots a number. Every frame reports the value until it is set again. A game can have 64 watches. */
 void loopscope_watch(const char *name, double value);
 
 /*
- * Each of these four gives the inspector a slider. Call it in every frame with the
- * game's own value, and use what it returns, but do not store that as the game's own.
+ * Each of the next four functions adds a slider to the inspector. Call it in every frame with the game's own
+ * value, and use the result. Never overwrite the game's own value with the result.
  */
 
-/* Returns the value of a parameter. There may be 256. Keep their names to ASCII. */
+/* Returns the value of a parameter. A game can have 256 parameters. Use ASCII names. */
 double loopscope_param(const char *name, double own_value, double lowest, double highest);
 
 /* Returns the length of an update, in seconds. */
@@ -212,26 +212,32 @@ enum {
     LSCOPE_MOST_PARAMS = 256,
     /* A flame chart that is deeper than this fits on no screen. */
     LSCOPE_DEEPEST_ZONE = 64,
-    /* Steps wait only until the next frame or update, so few are ever queued. */
+    /* This limits the queue of step commands. Each frame or update takes one, so the queue stays short. */
     LSCOPE_MOST_STEPS = 64,
     /* A name must fit beside a slider, and a reason on the status line. */
     LSCOPE_NAME_SIZE = 64,
     LSCOPE_REASON_SIZE = 256,
     /* The inspector writes no exponent in a setting, so a double can take over 300 digits. */
     LSCOPE_NUMBER_SIZE = 400,
-    /* This holds minutes of plain frames, or two of the largest possible. */
+    /* The send buffer holds minutes of ordinary frames, or two frames of the largest possible size. */
     LSCOPE_OUTBOX_SIZE = 4 << 20,
-    /* This holds a command that sets every parameter. */
+    /* The receive buffer fits a command that sets every parameter. */
     LSCOPE_INBOX_SIZE = 64 << 10
 };
 
 enum { LSCOPE_FLAG_STEPPED = 1, LSCOPE_FLAG_CHANGED = 2, LSCOPE_FLAG_BLENDED = 64 };
 
-/* The inspector speaks each second. After so many silent ones, the game is let go. */
+/*
+ * The inspector sends a message every second. After this many seconds without one, the game resumes with its
+ * own settings. The inspector's settings and breakpoints apply again when its next message arrives.
+ */
 static const double lscope_patience = 10;
-/* One frame adds at most this to the silence, as both programs may have been suspended together. */
+/*
+ * One frame counts at most this much towards that timeout. A longer gap may mean that the whole machine was
+ * suspended.
+ */
 static const double lscope_most_silence_per_frame = 1;
-/* A game that ends waits this long for its last frames to go, as a Go game does. */
+/* loopscope_close waits up to this long for the last frames to be sent. The Go client does the same. */
 static const double lscope_parting_wait = 1;
 /* No working game has a dt or an alpha this large, and the inspector would refuse far larger ones. */
 static const double lscope_largest_dt = 1e6;
@@ -242,7 +248,7 @@ typedef struct {
     bool is_offered; /* The game has asked for its value. */
     bool is_given;   /* The inspector has set it. */
     double given;
-    double in_use; /* The game was last told this value. */
+    double in_use; /* This is the value last returned to the game. */
 } lscope_slider;
 
 typedef struct {
@@ -256,7 +262,7 @@ typedef struct {
     char name[LSCOPE_NAME_SIZE];
     double value;
     bool was_checked;
-    double checked_value; /* The breakpoints last saw this value. */
+    double checked_value; /* This is the value when breakpoints were last checked. */
 } lscope_watch;
 
 typedef struct {
@@ -266,7 +272,7 @@ typedef struct {
     int depth;
 } lscope_zone;
 
-/* A field that is zero is off. */
+/* A breakpoint whose field is zero is turned off. */
 typedef struct {
     double slower;
     double updates;
@@ -313,7 +319,7 @@ typedef struct {
     bool status_is_due;
 
     bool has_begun;    /* There has been a frame, though perhaps a paused one. */
-    bool is_measuring; /* A frame has begun, and it counts. */
+    bool is_measuring; /* A frame is in progress, and will be reported. */
     bool is_updating;
     bool setting_changed;
     bool last_frame_was_lost;
@@ -335,7 +341,10 @@ typedef struct {
     lscope_slider fps;
 } lscope_state;
 
-/* This is NULL while there is no inspector, so freeing it undoes all that an inspector did. */
+/*
+ * This is NULL while no inspector is connected. Freeing it undoes the inspector's pause, settings and
+ * breakpoints.
+ */
 static lscope_state *lscope;
 
 static bool lscope_inspector_is_silent(void) {
@@ -344,7 +353,7 @@ static bool lscope_inspector_is_silent(void) {
 
 /* ---- Numbers and names ---- */
 
-/* The tests of a number read its bits, because -ffast-math turns isnan and isfinite into constants. */
+/* These functions test a number's bits, because -ffast-math turns isnan and isfinite into constants. */
 static const uint64_t lscope_infinity_bits = 0x7ff0000000000000;
 
 static uint64_t lscope_bits_without_sign(double value) {
@@ -369,7 +378,7 @@ static bool lscope_is_digit(char letter) {
     return letter >= '0' && letter <= '9';
 }
 
-/* Writes a number with a point, whatever the locale has in its place. The text needs LSCOPE_NUMBER_SIZE. */
+/* Formats a number with "." as the decimal point, in any locale. text must hold LSCOPE_NUMBER_SIZE bytes. */
 static void lscope_format_number(char *text, double value, int digits) {
     if (lscope_is_nan(value)) {
         strcpy(text, "NaN");
@@ -393,7 +402,7 @@ static void lscope_format_number(char *text, double value, int digits) {
     *text = '\0';
 }
 
-/* Reads 12.5 as 125e-1, which means the same in every locale. It returns 0 if there is no number. */
+/* Parses a number in any locale, by rewriting 12.5 as 125e-1 for strtod. Returns 0 if there is no number. */
 static double lscope_parse_number(const char *text) {
     /* Every double lies well within these powers of ten. */
     const long largest_exponent = 9999;
@@ -444,7 +453,7 @@ static double lscope_parse_step(const char *text) {
     return lscope_ends_with(text, "ms") ? number / 1000 : number;
 }
 
-/* These three ranges are the settings' own. The inspector refuses a game that reports a value outside them. */
+/* These three functions check the inspector's ranges. It refuses a game that reports a value outside them. */
 static bool lscope_is_valid_step(double step) {
     return lscope_is_within(step, 0.0001, 1);
 }
@@ -480,7 +489,7 @@ static int lscope_key_letter(char letter) {
     return letter == '-' ? '_' : letter;
 }
 
-/* The inspector names a parameter in lower case, with _ for -, and with no spaces around it. */
+/* Compares two parameter names as the inspector does: ignoring case and outer spaces, and treating - as _. */
 static bool lscope_is_same_key(const char *first, const char *second) {
     first += strspn(first, " ");
     second += strspn(second, " ");
@@ -500,7 +509,7 @@ static lscope_parameter *lscope_find_param(const char *name) {
     return NULL;
 }
 
-/* ---- Writing messages. One that does not fit in the outbox is taken back whole. ---- */
+/* ---- Writing messages. A message that does not fit in the outbox is dropped whole. ---- */
 
 static void lscope_put_bytes(const char *bytes, size_t length) {
     if (length > LSCOPE_OUTBOX_SIZE - lscope->outbox_length) {
@@ -569,7 +578,10 @@ static void lscope_put_whole(const char *key, int64_t value) {
 }
 
 static void lscope_put_nanoseconds(const char *key, double seconds) {
-    /* This is 30 years. Only the sum of many wild steps goes past it, and would soon overflow. */
+    /*
+     * This is 30 years. Only a sum of absurd dt values gets larger, and in nanoseconds it would soon
+     * overflow.
+     */
     const double longest = 1e9;
     if (lscope_is_within(seconds, -longest, longest)) {
         lscope_put_whole(key, (int64_t)(seconds * 1e9 + 0.5));
@@ -577,9 +589,9 @@ static void lscope_put_nanoseconds(const char *key, double seconds) {
 }
 
 static void lscope_put_step(double step) {
-    /* A step that was held in a float is this close to its whole rate, as a share of it. */
+    /* A step such as 1.0f / 60 has this much relative rounding error. It is still written as "1/60". */
     const double float_error = 1e-6;
-    /* These digits of milliseconds hold a step to the nanosecond. */
+    /* Nine digits of milliseconds give a step to the nanosecond. */
     const int digits = 9;
     char text[LSCOPE_NUMBER_SIZE];
     int rate = (int)(1 / step + 0.5);
@@ -678,7 +690,7 @@ static void lscope_put_watches(void) {
     lscope_put("]");
 }
 
-/* A frame that does not fit is lost, and the next one's number tells the inspector so. */
+/* If the frame does not fit in the outbox, it is dropped. The inspector sees the gap in frame numbers. */
 static void lscope_write_last_frame(void) {
     const lscope_frame *frame = &lscope->last_frame;
     lscope_begin_message("frames");
@@ -690,7 +702,7 @@ static void lscope_write_last_frame(void) {
     lscope_put_nanoseconds("render_ns", frame->render_time);
     lscope_put_nanoseconds("dropped_ns", frame->dropped);
     lscope_put_number("alpha", frame->alpha);
-    /* Until the game marks an update, its updates are unknown, which is not the same as none. */
+    /* Leave these fields out until the game has marked an update. The inspector then shows "unknown", not 0. */
     if (frame->tick > 0) {
         lscope_put_whole("updates", frame->updates);
         lscope_put_whole("tick", frame->tick);
@@ -708,7 +720,7 @@ static void lscope_write_last_frame(void) {
     lscope->last_frame_was_lost = !lscope_end_message();
 }
 
-/* Sends as much of the outbox as the socket takes at once. */
+/* Sends as much of the outbox as the socket accepts without blocking. */
 static void lscope_send(void) {
     if (lscope->outbox_length == 0) {
         return;
@@ -722,13 +734,13 @@ static void lscope_send(void) {
     }
 }
 
-/* ---- Reading JSON. A value is a pointer to its first byte, and one that is missing is "". ---- */
+/* ---- Reading JSON. A value is a pointer to its first byte. A missing value is "". ---- */
 
 static const char *lscope_skip_space(const char *json) {
     return json + strspn(json, " \t\r");
 }
 
-/* Decodes the escape after a backslash into UTF-8, and returns where it ends. The bytes need room for 4. */
+/* Decodes the escape after a backslash into UTF-8, and returns the escape's end. bytes must hold 4 bytes. */
 static const char *lscope_read_escape(const char *json, char *bytes) {
     const char *letters = "bfnrt";
     const char *letter = strchr(letters, *json);
@@ -854,9 +866,9 @@ static void lscope_finish_step(void) {
     lscope->status_is_due = true;
 }
 
-/* Stops at a breakpoint. The reason reads as its parts in order, such as: frame 7, took, 52.1, ms. */
+/* Pauses at a breakpoint. The arguments are joined into the reason, such as "frame 7 took 52.1 ms". */
 static void lscope_hit(const char *subject, const char *verb, double value, const char *unit) {
-    /* With these digits a tick is whole, and a float shows no rounding error. */
+    /* 15 digits print a large tick number in full. 6 digits hide a float's rounding error. */
     const int digits = value > 1e6 ? 15 : 6;
     char number[LSCOPE_NUMBER_SIZE];
     lscope_format_number(number, value, digits);
@@ -894,14 +906,17 @@ static void lscope_check_watches(void) {
 static void lscope_check_frame(const lscope_frame *frame) {
     const lscope_breakpoints *points = &lscope->breakpoints;
     double work = frame->update_time + frame->render_time;
-    /* After slow work, the next frame's long interval is the same stall, and must not stop the game again. */
+    /*
+     * A slow frame also makes the next frame's interval long. That is the same stall, so it must not hit the
+     * breakpoint twice.
+     */
     double took = lscope->last_work_was_slow || work > frame->interval ? work : frame->interval;
     lscope->last_work_was_slow = points->slower > 0 && work > points->slower;
     bool is_slow = points->slower > 0 && took > points->slower;
     bool is_busy = points->updates > 0 && (double)frame->updates > points->updates;
     if (is_slow || is_busy) {
         char subject[LSCOPE_NAME_SIZE];
-        /* A frame's interval is the time that the frame before it took. */
+        /* A frame's interval is the length of the previous frame, so blame that frame for a long interval. */
         int back = is_slow && took > work && frame->number > 1 ? 1 : 0;
         snprintf(subject, sizeof subject, "frame %lld", (long long)frame->number - back);
         if (is_slow) {
@@ -925,7 +940,7 @@ static void lscope_set_breakpoints(const char *json) {
     lscope_read_text(lscope_find(json, "watch"), points->watch, sizeof points->watch);
 }
 
-/* Returns false if the game has no such slider, or the value does not suit it. */
+/* Sets a slider. Returns false if the game has no such slider, or if the value is out of range. */
 static bool lscope_set(const char *key, const char *text) {
     const size_t prefix_length = strlen("params.");
     double value = lscope_parse_number(text);
@@ -998,10 +1013,11 @@ static void lscope_hear(const char *line) {
     }
 }
 
-/* Reads what has arrived, up to one inbox of it, and obeys each whole line. */
+/* Reads up to one inbox of data, and handles each complete line. */
 static void lscope_receive(void) {
     if (lscope->inbox_length == LSCOPE_INBOX_SIZE) {
-        lscope->inbox_length = 0; /* The line is too long to be a command, and its rest will mean nothing. */
+        /* The line is too long to be a command, so discard it. Its remainder will not parse. */
+        lscope->inbox_length = 0;
     }
     unsigned room = (unsigned)(LSCOPE_INBOX_SIZE - lscope->inbox_length);
     long received = (long)recv(lscope->link, lscope->inbox + lscope->inbox_length, room, 0);
@@ -1025,7 +1041,7 @@ static void lscope_receive(void) {
     memmove(lscope->inbox, lscope->inbox + line_start, lscope->inbox_length);
 }
 
-/* Returns the value that the game should use. A silent inspector's values rest until it speaks again. */
+/* Returns the value that the game should use. The inspector's value is ignored while the inspector is silent. */
 static double lscope_read_slider(lscope_slider *slider, double own_value) {
     double value = slider->is_given && !lscope_inspector_is_silent() ? slider->given : own_value;
     if (!lscope_is_finite(value)) {
@@ -1082,7 +1098,10 @@ static void lscope_disconnect(void) {
     lscope = NULL;
 }
 
-/* Sends and reads once, after a short sleep. It returns false when waiting longer is of no use. */
+/*
+ * Sleeps briefly, then sends and receives once. Returns false if the deadline has passed or the link is
+ * broken.
+ */
 static bool lscope_wait_until(double deadline) {
     lscope_sleep_briefly();
     lscope_send();
@@ -1138,12 +1157,15 @@ void loopscope_close(void) {
     }
     if (may_wait) {
         if (lscope->last_frame_was_lost) {
-            lscope_write_last_frame(); /* Its number counts those that were lost before it. */
+            lscope_write_last_frame(); /* Its number lets the inspector count the frames dropped before it. */
         }
         lscope_begin_message("bye");
         lscope_end_message();
     }
-    /* The inspector closes first. Closing with its messages unread could lose our own last ones. */
+    /*
+     * Wait for the inspector to close the connection. If we closed it with unread data, TCP could discard our
+     * last messages.
+     */
     while (may_wait) {
         may_wait = lscope_wait_until(deadline);
     }
@@ -1175,7 +1197,7 @@ void loopscope_begin_frame(void) {
     lscope->zone_count = 0;
     lscope->zone_depth = 0;
 
-    /* The game's loop keeps turning in a pause, so the interval after one is a usual one. */
+    /* The game loop keeps running during a pause, so the first interval after a pause has a normal length. */
     lscope_frame *frame = &lscope->frame;
     const lscope_frame *last = &lscope->last_frame;
     memset(frame, 0, sizeof *frame);
@@ -1199,7 +1221,7 @@ void loopscope_end_frame(void) {
         if (step != LSCOPE_NO_STEP) {
             frame->flags |= LSCOPE_FLAG_STEPPED;
         }
-        /* A step of one update goes on until the game's loop runs one. */
+        /* A "step-update" command stays queued until a frame has run an update. */
         if (step == LSCOPE_STEP_FRAME || (step == LSCOPE_STEP_UPDATE && frame->updates > 0)) {
             lscope_finish_step();
         }
@@ -1228,10 +1250,10 @@ bool loopscope_begin_update(double dt) {
         return !lscope->is_paused;
     }
     lscope_frame *frame = &lscope->frame;
-    /* A wild dt is the game's fault, which must not spoil the recording of it. */
+    /* Count an absurd dt as 0, so that the game's bug does not make the recording unreadable. */
     double counted_dt = lscope_is_within(dt, -lscope_largest_dt, lscope_largest_dt) ? dt : 0;
     if (lscope->hit_in_this_frame) {
-        /* The game's accumulator gives up this step all the same. */
+        /* The game still subtracts this skipped step from its accumulator, so report it as dropped time. */
         loopscope_dropped(counted_dt * lscope->slow.in_use);
         return false;
     }

@@ -1,13 +1,13 @@
-// Keeps the numbers that the present frame is drawn with.
+// Collects the numbers passed to the current frame's draw calls.
 
 #include <string.h>
 
 #include "probe.h"
 
-// Copying this much takes a live game about 2 µs, and holds a thousand sprites.
+// These limit one frame's draw data. The live limit holds a thousand sprites, and takes about 2 µs to copy.
 #define LIVE_BYTES (1 << 15)
 #define MODELLED_BYTES (1 << 21)
-// A frame has some hundreds of call stacks. Two that share an entry are only sent more often.
+// This sizes the hash table of stacks already sent. A frame has a few hundred. A collision only sends a stack again.
 #define SENT_STACK_BITS 12
 
 static unsigned char calls[MODELLED_BYTES];
@@ -20,7 +20,7 @@ size_t calls_room(size_t count) {
     int64_t limit = is_modelled ? MODELLED_BYTES : LIVE_BYTES;
     size_t before_numbers = sizeof(struct call) + (is_modelled ? sizeof(uint64_t[MOST_STACK_DEPTH]) : 0);
     int64_t left = limit - frame.call_bytes - (int64_t)before_numbers;
-    // One large upload must leave room for the calls after it.
+    // One call may use at most half of the buffer, so that a large upload leaves room for later calls.
     int64_t bytes = left < limit / 2 ? left : limit / 2;
     size_t room = bytes > 0 ? (size_t)bytes / sizeof(float) : 0;
     if (room < count) {
@@ -30,7 +30,7 @@ size_t calls_room(size_t count) {
     return count;
 }
 
-// It gives a call the hash of its stack, and a depth if the frame does not have that stack yet.
+// Sets call->stack to the stack's hash. It also sets call->depth if this frame has not sent that stack yet.
 static void identify_stack(struct call *call, const struct stack *stack) {
     static struct {
         uint64_t hash;
@@ -65,7 +65,7 @@ void calls_add(const struct hook *hook, uint64_t key, const void *site, const vo
         identify_stack(&call, &stack);
     }
     size_t stack_bytes = call.depth * sizeof(stack.addresses[0]);
-    // The place is read once and checked, as another thread may be taking the lead just now.
+    // Read the offset once and check it, because another thread may be becoming the leader right now.
     size_t place = (size_t)frame.call_bytes;
     size_t end = place + sizeof(call) + stack_bytes + count * sizeof(float);
     if (end > sizeof(calls)) {

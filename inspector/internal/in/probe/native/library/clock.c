@@ -1,8 +1,8 @@
-// The game's clocks. They are the system's own until the probe first holds them.
-// From then on they all follow one time, which either runs at the real speed or
-// stands still. Slow motion is a run of short holds.
+// The clocks that the game sees. They are the system's own until the probe first holds (stops) them. After that, they
+// all follow one game time, which either runs at real speed or is held. Slow motion is a series of short holds. The
+// game's clocks never go backwards.
 //
-// The whole state is one word, so any thread or signal handler can read it with no lock.
+// The whole state fits in one atomic word, so any thread or signal handler can read it without a lock.
 
 #include <errno.h>
 #include <pthread.h>
@@ -24,24 +24,26 @@ enum mode {
 
 #define UNSTARTED ((int64_t)UNTOUCHED + MODES)
 
-// A modelled game always starts at these times, as many seed their random numbers with them.
+// A modelled game always starts at this uptime and date, because many games seed their random numbers from the clock.
+// The date is 1 January 2026.
 #define MODELLED_UPTIME (1000 * SECOND)
 #define MODELLED_DATE (1767225600 * SECOND)
 
-// A game that reads a held clock so often is waiting for it, so each further read moves it on.
+// A game that reads a held clock this many times is busy-waiting. Each further read advances the clock by CREEP, so
+// that the wait ends.
 #define READS_BEFORE_CREEP 1000
 #define CREEP (5 * MICROSECOND)
 
 static _Atomic int64_t state = UNSTARTED;
-// Each clock is so far ahead of CLOCK_MONOTONIC.
+// This says how far each clock is ahead of CLOCK_MONOTONIC.
 static int64_t leads[CLOCK_TAI + 1];
 static PER_THREAD int reads_while_held;
 
-// These are for the real call that presents a frame, while the clock is held.
+// This state applies during a real present call while the clock is held; see clock_begin_swap.
 static PER_THREAD struct {
     bool is_held;
     int reads;
-    int64_t lent; // This thread's clocks are so far ahead until the call returns.
+    int64_t lent; // This is added to this thread's clocks until the call returns.
 } swap;
 
 static enum mode mode_of(int64_t word) {
@@ -60,7 +62,7 @@ static bool tells_the_date(clockid_t clock) {
     return clock == CLOCK_REALTIME || clock == CLOCK_REALTIME_COARSE || clock == CLOCK_TAI;
 }
 
-// The other clocks count processor time.
+// Reports whether the probe controls a clock. It leaves alone the clocks that count CPU time.
 static bool is_ours(clockid_t clock) {
     return tells_the_date(clock) || clock == CLOCK_MONOTONIC || clock == CLOCK_MONOTONIC_RAW ||
            clock == CLOCK_MONOTONIC_COARSE || clock == CLOCK_BOOTTIME;
@@ -76,7 +78,7 @@ static bool is_untouched(void) {
 HOOK(int, clock_gettime, (clockid_t clock, struct timespec *time)) {
     if (is_untouched() || !is_ours(clock)) {
         int result = REAL(clock_gettime)(clock, time);
-        // If the clocks were held meanwhile, this reading may be later than theirs.
+        // If another thread held the clock meanwhile, this reading may be ahead of game time, so it cannot be used.
         if (mode_of(state) == UNTOUCHED || !is_ours(clock)) {
             return result;
         }
@@ -126,7 +128,7 @@ HOOK(int, ftime, (struct timeb * time)) {
     return result;
 }
 
-// It returns the real time in ticks, from a start that the system chooses.
+// times returns the elapsed time in ticks, from an arbitrary start.
 HOOK(clock_t, times, (struct tms * used)) {
     static _Atomic int64_t lead;
     clock_t real = REAL(times)(used);
@@ -135,7 +137,7 @@ HOOK(clock_t, times, (struct tms * used)) {
     }
     int64_t tick = SECOND / sysconf(_SC_CLK_TCK);
     if (lead == 0 && !is_modelled) {
-        // Two more ticks allow for the rounding of both clocks, so that this one never goes back.
+        // Add two ticks to cover the rounding of both clocks, so that the result never goes backwards.
         lead = real - real_now() / tick + 2;
     }
     return (clock_t)(clock_read(CLOCK_MONOTONIC) / tick + lead);
@@ -159,7 +161,8 @@ int64_t game_now(void) {
         }
         int64_t now = real_now() - (mode_of(word) == UNTOUCHED ? 0 : time_of(word));
         if (mode_of(word) == STOPPING) {
-            // This reading is later than any that was handed out, so no clock goes back.
+            // Stop the clock at this reading. It is later than any reading returned so far, so time never goes
+            // backwards.
             atomic_compare_exchange_strong(&state, &word, word_of(HELD, now));
         } else if (state == word) {
             return now;
@@ -211,7 +214,7 @@ int64_t clock_lag(clockid_t clock) {
 }
 
 static void measure_leads(void) {
-    // The monotonic clock is read first, so each lead is a little too large, and no clock goes back.
+    // Read the monotonic clock first. Each offset is then slightly too large, so no clock goes backwards.
     static const clockid_t clocks[] = {CLOCK_REALTIME, CLOCK_MONOTONIC_RAW, CLOCK_BOOTTIME, CLOCK_TAI};
     for (size_t i = 0; i < sizeof(clocks) / sizeof(clocks[0]); i++) {
         int64_t now = real_now();
@@ -245,7 +248,7 @@ void clock_run(void) {
     }
 }
 
-// The child has only the thread that forked, so nothing else would let its clock go.
+// A forked child has only the thread that forked. If the clock was held, no leader is left to restart it.
 static void after_fork(void) {
     frame_after_fork();
     clock_end_swap();
@@ -254,7 +257,7 @@ static void after_fork(void) {
     }
 }
 
-// Another library's constructor may read the clock before ours runs, so the first read calls this too.
+// Another library's constructor may read the clock before this constructor runs, so the first read also calls it.
 __attribute__((constructor)) void clock_start(void) {
     int64_t unstarted = UNSTARTED;
     if (!atomic_compare_exchange_strong(&state, &unstarted, word_of(UNTOUCHED, 0))) {

@@ -1,8 +1,9 @@
-// A modelled display, and a cap on its frames.
+// Simulates a display with vsync, and a frame cap.
 
 #include "probe.h"
 
-// The cap keeps its remainder, and does not hurry after a stall.
+// Returns the earliest time at which the cap allows the frame. Each deadline follows from the previous one, so the
+// average rate is exact. After a stall the deadline restarts, so the game does not rush to catch up.
 static int64_t wait_for_cap(struct display *display, int64_t ready) {
     if (display->cap_period == 0) {
         return ready;
@@ -12,12 +13,12 @@ static int64_t wait_for_cap(struct display *display, int64_t ready) {
         deadline = ready;
     }
     display->cap_deadline = deadline + display->cap_period;
-    // The refresh that is nearest to the deadline gets the frame.
+    // Allow the frame half a refresh early, so that it lands on the refresh nearest to the deadline.
     int64_t earliest = deadline - display->period / 2;
     return ready > earliest ? ready : earliest;
 }
 
-// It returns when a frame is shown, which is never before it is ready.
+// Returns the time at which a frame appears on the display, given the time at which it was ready.
 int64_t display_show(struct display *display, int64_t ready) {
     int64_t shown = wait_for_cap(display, ready);
     if (display->period > 0) {

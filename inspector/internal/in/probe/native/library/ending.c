@@ -1,5 +1,5 @@
-// Notes how a modelled game ends. Only its parent is told that by the system, and
-// the parent may be a launcher that keeps it to itself.
+// Records how a modelled game ends. The system gives the exit status only to the parent process, and the parent may be
+// a launcher script that hides it.
 
 #include <signal.h>
 #include <stdlib.h>
@@ -18,7 +18,8 @@ static void note_exit(int status, void *unused) {
 }
 
 static void note_signal(int number) {
-    // A game's own handler may call this one, and must find that the signal still ends the game.
+    // Restore the default action and raise the signal again. A game's own handler may chain to this one, and expects
+    // the signal to end the game.
     note_ending(ENDED_BY_SIGNAL, number);
     signal(number, SIG_DFL);
     raise(number);
@@ -26,7 +27,7 @@ static void note_signal(int number) {
 
 void ending_watch(void) {
     static const int crashes[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP, SIGSYS};
-    // This process may have drawn as another program, before an exec.
+    // Clear any earlier record. This process ID may have drawn as another program, before an exec.
     control->endings[getpid() % MOST_ENDINGS] = 0;
     on_exit(note_exit, NULL);
     for (size_t i = 0; i < sizeof(crashes) / sizeof(crashes[0]); i++) {

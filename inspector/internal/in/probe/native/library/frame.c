@@ -1,4 +1,4 @@
-// What happens around each call that shows a frame. A frame starts when the last such call returns.
+// The work done before and after each present call. A frame starts when the previous present returns.
 
 #include <errno.h>
 #include <stdlib.h>
@@ -6,13 +6,13 @@
 
 #include "probe.h"
 
-// A picture of more pixels is thinned, so that several fit in the ring. This is 1280 by 900.
+// A larger screenshot is scaled down, so that several fit in the ring buffer. This is 1280 by 900.
 #define MOST_PIXELS 1152000
 // No display is larger than this on either side.
 #define LONGEST_SIDE 16384
-// One thread's frames are followed. Another takes its place once it has drawn nothing for so long.
+// Only one thread's frames are recorded. Another thread can become the leader after this long without a present.
 #define LEADER_SILENCE (250 * MILLISECOND)
-// A shorter pause is summed, but is too thin to be seen as a zone.
+// A shorter pause still counts in the totals, but gets no zone, because the zone would be too thin to see.
 #define SHORTEST_LISTED_PAUSE (50 * MICROSECOND)
 
 bool *_Atomic leader;
@@ -23,7 +23,7 @@ int64_t frame_start;
 static struct picture picture;
 static atomic_flag is_busy = ATOMIC_FLAG_INIT;
 static _Atomic int64_t last_presented;
-// It is false for a frame whose start was not seen.
+// This is false if the probe did not see the current frame start, so the frame cannot be timed.
 static bool is_timed;
 
 unsigned char *picture_memory(int width, int height) {
@@ -41,7 +41,8 @@ unsigned char *picture_memory(int width, int height) {
     return memory;
 }
 
-// It keeps every so many pixels. That is safe even if the picture is in picture_memory already.
+// Scales the picture down to MOST_PIXELS by keeping every nth pixel. This works in place if the picture is already in
+// picture_memory.
 static void thin_picture(void) {
     int stride = 1;
     while ((int64_t)(picture.width / stride) * (picture.height / stride) > MOST_PIXELS) {
@@ -68,7 +69,7 @@ static void thin_picture(void) {
 }
 
 void note_pause(enum pause_kind kind, int64_t start, int64_t end) {
-    // A wait may outlast its frame, if another thread presents meanwhile.
+    // Ignore a wait that began in an earlier frame. That happens if another thread presented during the wait.
     if (frame.index == 0 || start < frame_start) {
         return;
     }
@@ -143,7 +144,7 @@ bool frame_send(void) {
     static const struct picture none;
     frame.ended = game_now() - frame_start;
     frame.noted_count = control->noted_count;
-    // With little room left, a live frame is worth more than its picture.
+    // If a live frame does not fit in the ring buffer, try again without its picture.
     return link_send(&frame, calls_so_far(), &picture) || (!is_modelled && link_send(&frame, calls_so_far(), &none));
 }
 

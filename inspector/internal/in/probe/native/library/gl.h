@@ -1,4 +1,4 @@
-// The little of OpenGL that the probe uses. The numbers are those of its specification.
+// The few OpenGL declarations that the probe needs. The values come from the OpenGL specification.
 
 #ifndef LOOPSCOPE_GL_H
 #define LOOPSCOPE_GL_H
@@ -42,10 +42,10 @@ enum {
 
 typedef void *gl_loader(const char *name);
 
-// It reads the frame that is about to be shown, and leaves GL's state as it was.
+// Takes a screenshot of the frame that is about to be presented. It restores any GL state that it changes.
 int64_t gl_take_picture(gl_loader *load, int width, int height, struct picture *picture);
 void gl_forget_mappings(void);
-// It is what the game last asked for. GL's own default is to wait for the display.
+// This is the game's last vsync setting. It starts as true, which is OpenGL's default.
 extern _Atomic bool gl_has_vsync;
 
 #endif

@@ -1,5 +1,5 @@
-// Stands in front of the calls that compile a shader or upload a texture, only so that they show in a
-// sampled stack. GL's own entry points jump straight into the driver, whose functions have no names.
+// Hooks the calls that compile a shader or upload a texture, only so that their names show in sampled stack traces.
+// GL's own entry points jump straight into the driver, whose functions have no symbols.
 
 #include "probe.h"
 
@@ -13,7 +13,7 @@ SHOWN_HOOK(glCompileShader, (unsigned shader), (shader))
 SHOWN_HOOK(glLinkProgram, (unsigned program), (program))
 SHOWN_HOOK(glProgramBinary, (unsigned program, unsigned format, const void *binary, int length),
            (program, format, binary, length))
-// A driver may compile on another thread. The game then waits here, as it asks how that went.
+// A driver may compile on another thread. The game then blocks in these calls, when it asks for the compile status.
 SHOWN_HOOK(glGetShaderiv, (unsigned shader, unsigned name, int *values), (shader, name, values))
 SHOWN_HOOK(glGetProgramiv, (unsigned program, unsigned name, int *values), (program, name, values))
 
@@ -33,7 +33,7 @@ SHOWN_HOOK(glCompressedTexImage2D,
             const void *pixels),
            (target, level, kept_as, width, height, border, size, pixels))
 
-// PART_HOOKS is for a function that fills part of a texture, which it takes by its target or by its name.
+// PART_HOOKS hooks the SubImage functions. glTex* takes a texture target, and glTexture* takes a texture name.
 #define PART_HOOKS(prefix)                                                                                             \
     SHOWN_HOOK(prefix##SubImage2D,                                                                                     \
                (unsigned texture, int level, int x, int y, int width, int height, unsigned format, unsigned type,      \

@@ -1,8 +1,8 @@
-// Takes the numbers that GL's calls carry: uniforms, transforms and single vertices.
+// Records the numbers passed to GL calls: uniforms, transforms and immediate-mode vertices.
 
 #include "gl.h"
 
-// A longer array of uniforms is a table, whose start stands for the rest.
+// A longer uniform array is usually a table. Its first numbers are enough to show whether it moves.
 #define MOST_UNIFORM_NUMBERS 64
 
 static PER_THREAD unsigned program;
@@ -24,14 +24,14 @@ static size_t numbers_kept(int64_t count) {
     return MOST_UNIFORM_NUMBERS;
 }
 
-// NUMBERS_HOOK keeps some of a call's parameters.
+// NUMBERS_HOOK defines a hook that records the listed parameters.
 #define NUMBERS_HOOK(name, parameters, arguments, key, ...)                                                            \
     HOOK(void, name, parameters) {                                                                                     \
         NOTE(name, key, __VA_ARGS__);                                                                                  \
         REAL(name) arguments;                                                                                          \
     }
 
-// ARRAY_HOOK keeps the first floats of a call's parameter named values.
+// ARRAY_HOOK defines a hook that records the first length floats of the parameter named values.
 #define ARRAY_HOOK(name, parameters, arguments, key, length)                                                           \
     HOOK(void, name, parameters) {                                                                                     \
         int64_t floats = length;                                                                                       \

@@ -1,11 +1,11 @@
-// Reads a GL game's picture back.
+// Takes a screenshot of an OpenGL game.
 
 #include <stdio.h>
 #include <string.h>
 
 #include "gl.h"
 
-// Reading a larger frame would show in the frame time, so the graphics card first makes it smaller.
+// Reading back a larger frame would lengthen the frame time, so the GPU scales it down first.
 #define MOST_READ_PIXELS (1280 * 900)
 #define SMALLER_WIDTH 800
 
@@ -57,7 +57,7 @@ static int integer(unsigned name) {
     return value;
 }
 
-// Asking for what a context lacks would leave an error for the game to find.
+// The features that this GL context has. Using a missing feature would set a GL error, which the game would then see.
 struct abilities {
     bool packs_rows;
     bool has_pack_buffers;

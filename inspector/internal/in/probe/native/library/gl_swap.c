@@ -1,4 +1,4 @@
-// Sees the frames of GLX and EGL.
+// Hooks the present calls of GLX and EGL.
 
 #include "gl.h"
 

@@ -1,5 +1,8 @@
-// Takes vertex data: as it is uploaded, or else as it is drawn, from the game's
-// own memory or from a buffer that it keeps mapped.
+// Records vertex data. Data in an ordinary buffer is read when it is uploaded. Data in the game's own memory, or in a
+// persistently mapped buffer, is read at the draw call.
+//
+// At a draw call, vertices cannot be read if the positions are not floats, if they span over 256 KiB of the game's own
+// memory, or if the game keeps over MOST_MAPPINGS buffers mapped. A modelled run then gets FRAME_VERTICES_UNREAD.
 
 #include <string.h>
 #include <sys/uio.h>
@@ -7,14 +10,14 @@
 
 #include "gl.h"
 
-// An engine streams through a few mapped buffers.
+// This many persistent mappings are tracked. An engine usually streams through only a few.
 #define MOST_MAPPINGS 8
-// Mapped memory may be the graphics card's, which is slow to read, and reading the game's takes a
-// system call. So a live frame has a small budget, in vertices, and such a call costs as much as many.
+// A live frame reads at most LIVE_VERTICES, because mapped memory may be on the GPU and slow to read. Reading the
+// game's own memory takes a system call, which is charged to that budget as SYSTEM_CALL_COST vertices.
 #define LIVE_VERTICES 256
 #define SYSTEM_CALL_COST 48
 #define MOST_VERTICES 8192
-// A batch numbers its vertices in order, so its largest index is among those of its last two triangles.
+// A sprite batch numbers its vertices in order, so its largest index is in its last two triangles.
 #define LAST_INDICES 6
 
 struct mapping {
@@ -24,7 +27,7 @@ struct mapping {
     size_t length;
 };
 
-// This is where the vertices' x and y are. The start is an offset in the buffer, or an address if the buffer is 0.
+// This says where the vertex positions are. start is an offset in the buffer, or an address if buffer is 0.
 struct positions {
     bool are_set;
     bool are_floats;
@@ -39,12 +42,13 @@ static PER_THREAD struct positions positions;
 
 static PER_THREAD struct mapping brief_mapping;
 static PER_THREAD unsigned brief_target;
-// Reading a mapping that has ended would crash the game. So they count only for
-// the last thread to make one, and only until another thread may have ended one.
+// Reading a buffer that has been unmapped would crash the game. So only one thread's list of mappings is trusted: the
+// list that valid_mappings points to. It belongs to the last thread that mapped a buffer. valid_mappings is cleared
+// whenever a buffer may have been unmapped without that list being updated.
 static PER_THREAD struct mapping mappings[MOST_MAPPINGS];
 static struct mapping *_Atomic good_mappings;
 
-// It is set once the game has had more mappings than are kept.
+// This is set once the game has mapped more than MOST_MAPPINGS buffers at a time.
 static _Atomic bool has_lost_mappings;
 
 static _Atomic bool game_reads_pixels;
@@ -78,7 +82,8 @@ static size_t spend_vertices(size_t wanted) {
     return wanted;
 }
 
-// Each upload of a frame is a series of its own, as the buffer that it goes to may change from frame to frame.
+// Records an upload. Uploads are keyed by their order in the frame, because the game may use another buffer in each
+// frame.
 static void note_upload(const struct hook *hook, const void *site, unsigned target, const void *data, int64_t bytes) {
     static int64_t counted_frame;
     static uint32_t uploads[2];
@@ -180,7 +185,7 @@ HOOK(void, glVertexPointer, (int size, unsigned type, int stride, const void *st
     REAL(glVertexPointer)(size, type, stride, start);
 }
 
-// By custom, attribute 0 is the position.
+// By convention, attribute 0 is the position.
 HOOK(void, glVertexAttribPointer,
      (unsigned attribute, int size, unsigned type, unsigned char is_scaled, int stride, const void *start)) {
     if (attribute == 0) {
@@ -189,8 +194,8 @@ HOOK(void, glVertexAttribPointer,
     REAL(glVertexAttribPointer)(attribute, size, type, is_scaled, stride, start);
 }
 
-// It returns NULL for bytes that cannot be read. An address that GL was once given
-// may be stale, so the kernel copies those, and fails where we would crash.
+// Returns a pointer to vertex or index data, or NULL if it cannot be read. A pointer that the game gave to GL earlier
+// may be stale. So the game's own memory is copied by the kernel, which returns an error where we would crash.
 static const unsigned char *bytes_at(unsigned buffer, uintptr_t start, size_t length) {
     static unsigned char copy[1 << 18];
     if (buffer != 0) {
@@ -212,14 +217,15 @@ static bool can_read_positions(void) {
         return false;
     }
     bool is_in_reach = positions.buffer == 0 || mapping_of(positions.buffer) != NULL;
-    // The vertices of a buffer that is not mapped were taken as they were uploaded.
+    // An unmapped buffer is no loss, because its vertices were recorded when they were uploaded.
     if (positions.are_set && (is_in_reach ? !positions.are_floats : has_lost_mappings)) {
         note_omission(FRAME_VERTICES_UNREAD);
     }
     return is_in_reach && positions.are_floats;
 }
 
-// The background is drawn first and the player last, so of too many vertices the last are kept.
+// Records vertex positions. If there are too many, it keeps the last ones, because games draw the player after the
+// background.
 static void note_positions(const struct hook *hook, const void *site, size_t first, size_t count) {
     static float points[MOST_VERTICES][2];
     size_t kept = spend_vertices(count);
@@ -238,7 +244,7 @@ static void note_positions(const struct hook *hook, const void *site, size_t fir
     calls_add(hook, 0, site, points, 2 * kept);
 }
 
-// It returns 0 if the indices cannot be read.
+// Returns how many vertices an indexed draw uses, or 0 if the indices cannot be read.
 static size_t vertices_used(size_t count, unsigned type, const void *indices) {
     size_t size = type == GL_UNSIGNED_INT ? 4 : type == GL_UNSIGNED_SHORT ? 2 : 1;
     size_t read = count < LAST_INDICES ? count : LAST_INDICES;
@@ -256,7 +262,8 @@ static size_t vertices_used(size_t count, unsigned type, const void *indices) {
     return used;
 }
 
-// Painting is most of a modelled run's cost, so it is left out unless someone reads the pixels.
+// Reports whether to pass a draw call on to the driver. Rendering is most of a modelled run's cost, so it is skipped
+// unless the game or loopscope reads the pixels.
 static bool paints(void) {
     return !is_modelled || frame.index == 0 || game_reads_pixels || control->pictures == PICTURES_ALWAYS;
 }

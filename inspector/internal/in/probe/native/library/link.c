@@ -1,5 +1,5 @@
-// The link to loopscope: a control block, and a ring of frames, in shared memory.
-// Every process of the game maps the first. The last one to start drawing owns the second.
+// The link to loopscope, through shared memory: a control block, and a ring buffer of frames. Every process of the game
+// maps the control block. The process that started to draw last owns the ring buffer.
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,7 +13,8 @@
 
 #include "probe.h"
 
-// Loopscope beats hundreds of times a second. Even a busy machine lets it run within this time.
+// loopscope increments the heartbeat hundreds of times a second. If it stops for this long, the game runs on without
+// loopscope. Even a busy machine lets loopscope run within this time.
 #define LONGEST_SILENCE (2 * SECOND)
 
 struct control *control;
@@ -24,7 +25,7 @@ static int64_t drawing_pid;
 
 static void *map_memory(size_t length, off_t offset, int flags) {
     struct stat status;
-    // If loopscope has ended, this path may be another program's file by now.
+    // Check the file first. If loopscope has ended, this /proc path may belong to another program by now.
     if (stat(memory_path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size != CONTROL_BYTES + RING_BYTES) {
         return NULL;
     }
@@ -90,7 +91,8 @@ bool link_wants_frame(void) {
     // The frame's index is 0 in a process that has not drawn yet, even one that was forked.
     if (frame.index == 0) {
         if (ring == NULL) {
-            // With the pages mapped now, no live frame pays for touching them. A modelled run seldom needs many.
+            // Map all the pages now, so that page faults do not slow live frames. A modelled run seldom touches many
+            // pages.
             ring = map_memory(RING_BYTES, CONTROL_BYTES, is_modelled ? 0 : MAP_POPULATE);
         }
         if (ring == NULL) {
@@ -99,12 +101,12 @@ bool link_wants_frame(void) {
         drawing_pid = getpid();
         take_ownership();
     } else if (control->owner == 0) {
-        take_ownership(); // The process that took our place has ended.
+        take_ownership(); // The process that had taken over the ring buffer has ended.
     }
     return link_is_heard();
 }
 
-// Two processes write only at the moment when one takes the other's place.
+// Locks the ring buffer for writing. Two processes compete for it only while one is taking over from the other.
 static bool try_lock(void) {
     int64_t writer = 0;
     if (atomic_compare_exchange_strong(&control->ring_writer, &writer, drawing_pid)) {
@@ -144,8 +146,8 @@ bool link_send(struct frame *sent, const void *calls, const struct picture *pict
     return has_room;
 }
 
-// Loopscope keeps a game's output in a file. The C library would hold lines back from that, as it does not from a
-// terminal.
+// loopscope captures the game's output in a file, which the C library would buffer in large blocks. Make it line
+// buffered, as on a terminal.
 __attribute__((constructor)) static void flush_each_line(void) {
     if (getenv("LOOPSCOPE_LINE_BUFFERED") != NULL) {
         (void)setvbuf(stdout, NULL, _IOLBF, 0);

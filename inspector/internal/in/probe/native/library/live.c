@@ -1,11 +1,11 @@
-// Drives a game that someone is playing. Left alone, it runs on the real display
-// in real time. In slow motion, with a refresh rate set, or while it is stepped,
-// it runs on a modelled display, and its clocks are held while it really waits.
+// Controls a live run. Normally the game runs in real time on the real display. In slow motion, with a refresh rate
+// set, or while stepping, it runs on a modelled display instead. The probe then holds the game's clock while it waits
+// in real time. So a modelled display that is faster than the real one plays slowly, and every frame is shown.
 
 #include "probe.h"
 
 #define MILLION 1000000
-// A game that is held looks this often whether it may go on, and whether loopscope is still there.
+// A waiting game checks this often whether it may continue, and whether loopscope is still there.
 #define LOOK_INTERVAL (2 * MILLISECOND)
 
 static struct display display;
@@ -20,7 +20,8 @@ static bool is_too_slow(int64_t length) {
 
 bool live_wants_picture(const struct presentation *presentation) {
     static int64_t answered;
-    // A pause that comes after this line is for the next frame, so that the last one has its picture.
+    // Decide on a pause here, before the screenshot, so that the frame on which the game stops always has a picture. A
+    // later request applies to the next frame.
     if (frame.index >= control->last_allowed) {
         frame.flags |= FRAME_STOPPED;
     }
@@ -37,7 +38,8 @@ bool live_wants_picture(const struct presentation *presentation) {
     }
 }
 
-// After a hold, the game is out of step with the real display, so its wait for that would be of any length.
+// Reports whether the game needs the modelled display. After its clock has been held, the game is out of phase with the
+// real display, so a wait for real vsync would have a random length.
 bool live_is_on_model(void) {
     return is_stepped || control->slow_millionths != MILLION || control->refresh_period != 0;
 }
@@ -90,7 +92,7 @@ static void play_script(void) {
 }
 
 void live_after_swap(const struct presentation *presentation) {
-    // The time that our own picture took must not trip a breakpoint.
+    // Subtract the time of our own screenshot, which must not trigger the slow-frame breakpoint.
     if (is_too_slow(frame.swapped - (frame.pictured - frame.drawn))) {
         frame.flags |= FRAME_STOPPED | FRAME_BREAKPOINT;
         control->last_allowed = frame.index;
@@ -112,12 +114,12 @@ void live_after_swap(const struct presentation *presentation) {
     if (is_stepped) {
         clock_hold();
     }
-    // If this frame finds no room, the next one's number shows that it was lost.
+    // If the ring buffer is full, the frame is lost. loopscope sees the gap in frame numbers.
     frame_send();
     if (is_stepped) {
         stand_still(presentation);
     }
-    // Further steps may have been asked for already.
+    // Stay in stepping mode if this frame was a step, because more steps may already be queued.
     is_stepped = is_stepped || (frame.flags & FRAME_STEPPED) != 0;
     clock_run();
     real_start = real_now();

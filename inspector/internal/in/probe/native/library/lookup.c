@@ -1,5 +1,4 @@
-// Finds the functions that the hooks hide, and hands out the hooks to a game
-// that looks its functions up by name.
+// Finds the real function behind each hook. It also returns our hooks to a game that looks functions up by name.
 
 #include <dlfcn.h>
 #include <link.h>
@@ -15,7 +14,7 @@ extern struct hook end_of_hooks[] __asm__("__stop_loopscope_hooks") __attribute_
 
 typedef void *lookup_function(void *handle, const char *name);
 
-// The address sanitizer looks functions up before it can check any.
+// This is UNCHECKED because AddressSanitizer calls dlsym during its own startup, before its checks can work.
 UNCHECKED static lookup_function *real_dlsym(void) {
     static lookup_function *_Atomic found;
     static const char *const versions[] = {"GLIBC_2.34", "GLIBC_2.17", "GLIBC_2.2.5"};
@@ -71,8 +70,8 @@ static int copy_path(struct dl_phdr_info *info, size_t size, void *data) {
 
 void *find_anywhere(const char *name) {
     void *found = real_dlsym()(RTLD_NEXT, name);
-    // A library that a plug-in brought, as pygame brings SDL, is outside the usual search. Each
-    // path is copied out first, since opening a library from within the list can deadlock.
+    // A library loaded by a plug-in, as pygame loads SDL, is outside RTLD_NEXT's search, so try each loaded library.
+    // Copy each path out first, because calling dlopen inside dl_iterate_phdr can deadlock.
     for (size_t i = 1; found == NULL; i++) {
         struct object_wanted wanted = {.skip = i};
         if (dl_iterate_phdr(copy_path, &wanted) == 0) {
@@ -89,7 +88,7 @@ void *find_beside(struct hook *hook, const char *name) {
 
 static void *try_real(struct hook *hook) {
     void *real = hook->real;
-    // These have an older version too, which a plain lookup may give.
+    // glibc also has older versions of these two functions, which a plain dlsym may return.
     if (real == NULL && strcmp(hook->name, "pthread_cond_timedwait") == 0) {
         real = dlvsym(RTLD_NEXT, hook->name, "GLIBC_2.3.2");
     }
@@ -106,14 +105,15 @@ static void *try_real(struct hook *hook) {
 void *find_real(struct hook *hook) {
     void *real = try_real(hook);
     if (real == NULL) {
-        // The loader would have ended the game here too.
+        // Without the probe, the dynamic loader would also have ended the game here.
         fprintf(stderr, "loopscope: the game calls %s, which none of its libraries has\n", hook->name);
         abort();
     }
     return real;
 }
 
-// It returns what follows the prefix, or NULL. A game's sanitizer owns strncmp, and is not ready when it calls dlsym.
+// Returns the text after the prefix, or NULL. This avoids strncmp, which a sanitizer intercepts: the sanitizer calls
+// dlsym before its strncmp is ready.
 UNCHECKED static const char *after_prefix(const char *text, const char *prefix) {
     for (; *prefix != '\0'; prefix++) {
         if (*text != *prefix) {
@@ -127,7 +127,7 @@ UNCHECKED static const char *after_prefix(const char *text, const char *prefix) 
 UNCHECKED struct hook *hook_named(const char *name) {
     for (struct hook *hook = first_hook; hook != end_of_hooks; hook++) {
         const char *rest = after_prefix(name, hook->name);
-        // Older games use GL's functions under the names that they had as extensions.
+        // Older games call GL functions by their extension names, which end in ARB.
         if (rest != NULL && *rest != '\0') {
             rest = after_prefix(rest, "ARB");
         }
@@ -138,8 +138,8 @@ UNCHECKED struct hook *hook_named(const char *name) {
     return NULL;
 }
 
-// A library that has a function of this name, and looks for another, is passing a call on.
-// An overlay does that, and so does an SDL 2 that is built on SDL 3.
+// Reports whether the caller's library defines this function itself, and so is looking up the next one to forward calls
+// to. Overlays do that, and so does an SDL 2 that is built on SDL 3. Such a caller must not get our hook.
 static bool passes_on(const char *name, const void *caller) {
     void *own = find_in_object_of(caller, name);
     return own != NULL && object_of(own) == object_of(caller);
@@ -151,13 +151,15 @@ void *wrap_found(const char *name, void *found, const void *caller) {
         return found;
     }
     if (is_ours(found)) {
-        // The game must not take our hook for a sign that it has the library.
+        // The lookup found our own hook. Return it only if the real function exists, or the game would think that it
+        // has the library.
         return try_real(hook) != NULL ? found : NULL;
     }
     if (passes_on(name, caller)) {
         return found;
     }
-    // A plug-in may have a function named poll or time, which must not take the place of the system's.
+    // Prefer the system's function. A plug-in may have its own function named poll or time, which must not become the
+    // real one.
     if (hook->real == NULL && real_dlsym()(RTLD_NEXT, hook->name) != NULL) {
         try_real(hook);
     }
@@ -165,7 +167,8 @@ void *wrap_found(const char *name, void *found, const void *caller) {
         find_in_object_of(found, name); // This keeps its library loaded.
         hook->real = found;
     }
-    // Each of GL's functions has several addresses, which all do the same. Any other has one.
+    // Return the hook only if it leads to the function that was found. A GL function has several addresses, which are
+    // all equivalent.
     bool is_the_same = hook->real == found || strncmp(name, "gl", 2) == 0;
     return is_the_same ? hook->wrapper : found;
 }
@@ -173,12 +176,12 @@ void *wrap_found(const char *name, void *found, const void *caller) {
 __attribute__((noinline)) static void *find_hooked(void *handle, const char *name, const void *caller) {
     void *found = wrap_found(name, real_dlsym()(handle, name), caller);
     if (found != NULL) {
-        dlerror(); // Our own searches must leave no error for the game to find.
+        dlerror(); // Clear any error from our own lookups, so that the game does not see it.
     }
     return found;
 }
 
-// The real dlsym searches from where it was called, so the last line must compile to a jump.
+// The real dlsym uses its return address to decide where to search, so the last line must compile to a tail call.
 EXPORT UNCHECKED void *dlsym(void *handle, const char *name) {
     if (handle != RTLD_NEXT && hook_named(name) != NULL) {
         return find_hooked(handle, name, CALLER);

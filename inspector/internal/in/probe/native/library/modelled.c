@@ -1,5 +1,5 @@
-// Plays a plan. The game's clocks stand still, but for its sleeps and its waits
-// for the modelled display, so the same plan gives the same frames.
+// Plays the plan of a modelled run. The game's clock is held. It advances only when the game sleeps or waits for the
+// modelled display, so the same plan always gives the same frames.
 
 #include <stdlib.h>
 #include <sys/random.h>
@@ -7,21 +7,23 @@
 
 #include "probe.h"
 
-// The first frame is shown at a round time, so that no noise in the loading is left on the clock.
+// The first frame's time is rounded up to a multiple of this, so that variation in loading time does not reach the
+// clock.
 #define FIRST_FRAME_GRID (100 * MILLISECOND)
 
-// A game with no cap runs as fast as its machine, so it is given a machine that draws at the display's
-// rate. That would hide a cap that starts later, as after loading. So until the
-// watch, it is given a few quick frames now and then, to see whether it sleeps.
+// A game with no vsync and no frame cap would run as fast as the machine, so it is run at the refresh rate instead.
+// That could hide a cap that starts later, such as after loading. So before the watch, the game regularly gets a few
+// very short frames, to see whether it then sleeps.
 #define QUICK_FRAMES 4
 #define QUICK_FRAME MILLISECOND
 #define FRAMES_BETWEEN_TRIALS 30
 
-// Some engines read their input on another thread, which is given this much real time for it.
+// Some engines read input on another thread. That thread gets this much real time to receive each input, which may not
+// be enough on a very busy machine.
 #define INPUT_DELIVERY (20 * MILLISECOND)
 
-// Loopscope looks a process up as it reads its first draw calls. Once it has read
-// the frame after those, it has done so, and the game is free to end.
+// loopscope reads the game's /proc files when it sees the first draw calls, so the game must not exit before then. The
+// probe waits until loopscope has read this many frames with draw calls.
 #define AWAITED_FRAMES 2
 
 bool is_modelled;
@@ -84,7 +86,8 @@ static void change_display(void) {
     clock_advance_to(changed_at + plan->stall);
 }
 
-// This game is only being measured, so it may wait for loopscope, and it ends if that does.
+// Sleeps briefly while waiting for loopscope. Nobody is playing a modelled game, so it may wait, and no frame is ever
+// lost. The game exits if loopscope has gone.
 static void wait_a_moment(void) {
     if (link_is_gone()) {
         _exit(EXIT_FAILURE);
@@ -131,7 +134,8 @@ void modelled_after_swap(const struct presentation *presentation) {
     }
 }
 
-// Languages seed their random numbers from here as they start. Once the game draws, it gets the real thing.
+// Language runtimes seed their random numbers from getrandom at startup, so give them repeatable bytes. After the first
+// frame, the game gets real random bytes.
 HOOK(ssize_t, getrandom, (void *buffer, size_t length, unsigned flags)) {
     static unsigned stream;
     if (!is_modelled || !is_leading() || frame.index > 0) {

@@ -1,8 +1,15 @@
-// The probe is preloaded into a game. It owns the game's clocks, sees its frames
-// and the numbers that it draws with, and leaves all judging to loopscope.
+// The probe is a library that loopscope preloads into a game. It controls the game's clocks, and records each frame and
+// the numbers passed to draw calls. loopscope does all the analysis.
 //
-// It starts no thread and keeps no file open. It includes no header of GL, Vulkan,
-// SDL or X, so that a C compiler is all that it takes to build it.
+// The probe starts no thread and keeps no file open. It includes no header of GL, Vulkan, SDL or X11, so building it
+// takes only a C compiler.
+//
+// These terms are used throughout:
+//   - A live run is "loopscope attach". Someone plays the game in real time.
+//   - A modelled run is "loopscope check". The game gets a simulated clock and a simulated display.
+//   - The leader is the thread whose frames are recorded: the drawing thread.
+//   - The game's clock is held while it is stopped. It then advances only when the probe moves it.
+//   - A picture is a screenshot of one frame.
 
 #ifndef LOOPSCOPE_PROBE_H
 #define LOOPSCOPE_PROBE_H
@@ -19,14 +26,14 @@
 #define SECOND 1000000000LL
 
 #define EXPORT __attribute__((visibility("default")))
-// The usual model may allocate on first use, which is not safe in a clock.
+// The default TLS model may allocate memory on first use, which is not safe inside a clock function.
 #define PER_THREAD _Thread_local __attribute__((tls_model("initial-exec")))
 #define CALLER __builtin_return_address(0)
 #define UNCHECKED __attribute__((no_sanitize_address))
 
 // lookup.c
 
-// A hook is a function of another library that the probe stands in front of.
+// A hook intercepts a function of another library. wrapper is our replacement, and real is the original.
 struct hook {
     const char *name;
     void *wrapper;
@@ -34,7 +41,7 @@ struct hook {
     _Atomic int sdl_version;
 };
 
-// HOOK opens the definition of a hook. Within it, REAL(name) is the function that it hides.
+// HOOK starts the definition of a hook. Inside it, REAL(name) is the original function.
 #define HOOK(type, name, parameters)                                                                                   \
     static type wrap_##name parameters;                                                                                \
     EXPORT type exported_##name parameters __asm__(#name) __attribute__((alias("wrap_" #name)));                       \
@@ -44,7 +51,7 @@ struct hook {
 
 #define REAL(name) ((__typeof__(&wrap_##name))real_of(&hook_##name))
 
-// After a hook's last call, this keeps the compiler from making that a jump. A stack then shows the hook.
+// Put this after a hook's last call. It prevents a tail call, so the hook's name shows in sampled stack traces.
 #define STAY_ON_STACK() __asm__ volatile("")
 
 void *find_real(struct hook *hook);
@@ -54,22 +61,23 @@ static inline void *real_of(struct hook *hook) {
     return real != NULL ? real : find_real(hook);
 }
 
-// These return NULL for a function that is missing.
+// These three return NULL if the name is not found. find_in_same_library searches the library of a hook's real
+// function.
 void *find_beside(struct hook *hook, const char *name);
 void *find_anywhere(const char *name);
 struct hook *hook_named(const char *name);
-// It returns the hook that stands for a function which the game has looked up, or else that function.
+// Call this when the game has looked a function up by name. It returns our hook for that function, or else found.
 void *wrap_found(const char *name, void *found, const void *caller);
 uint32_t number_of(const struct hook *hook);
 void publish_hook_names(void);
 
 // link.c
 
-// It is NULL if loopscope did not start this process.
+// This points to the shared control block. It is NULL if loopscope did not start this process.
 extern struct control *control;
 
 void link_open(void);
-// It returns false for a frame that loopscope does not want, or is not there to hear of.
+// Returns false if loopscope does not want this process's frames, or has stopped responding.
 bool link_wants_frame(void);
 bool link_is_heard(void);
 bool link_is_gone(void);
@@ -81,7 +89,7 @@ struct picture {
     int pitch;
 };
 
-// It returns false if there is no room. It never waits.
+// Writes a frame to the ring buffer. Returns false if there is no room. It never waits.
 bool link_send(struct frame *frame, const void *calls, const struct picture *picture);
 
 // clock.c
@@ -89,23 +97,23 @@ bool link_send(struct frame *frame, const void *calls, const struct picture *pic
 int64_t real_now(void);
 int64_t game_now(void);
 void clock_start(void);
-// Only the leading thread calls these. The clock advances only while it is held.
+// Only the leader calls these. Call clock_advance_to only while the clock is held.
 void clock_hold(void);
 void clock_advance_to(int64_t time);
 void clock_run(void);
-// A library may wait for the clock inside its present, as SDL 3 does to fake vsync. A held
-// clock would never get there, and moving it would tie the game to that library's rate.
-// So between these two calls, the thread's waits move only what it reads itself.
+// A library may wait on the clock inside its present call, as SDL 3 does to fake vsync. With a held clock, that wait
+// would never end. Advancing the clock would tie the game to the library's frame rate. So between clock_begin_swap and
+// clock_end_swap, waits advance a temporary offset that only this thread sees. clock_add_swap_offset adds to it.
 void clock_begin_swap(void);
 void clock_end_swap(void);
 bool clock_is_held_in_swap(void);
 void clock_lend(int64_t length);
-// It returns 0 for a clock that the probe has not moved.
+// Returns how far the game's clock is behind the real one. That is 0 for a clock that the probe has not changed.
 int64_t clock_lag(clockid_t clock);
 int64_t clock_read(clockid_t clock);
 
 static inline int64_t nanoseconds_of(const struct timespec *time) {
-    // No clock gets this far, and the sum of two such times still fits.
+    // Clamp to a value that no clock reaches, and that cannot overflow when two such times are added.
     const int64_t most_seconds = INT64_MAX / SECOND / 4;
     int64_t seconds = time->tv_sec < most_seconds ? time->tv_sec : most_seconds;
     return seconds < 0 ? 0 : seconds * SECOND + time->tv_nsec;
@@ -122,41 +130,42 @@ void really_sleep(int64_t length);
 
 // frame.c
 
-// It is set while a frame is being shown, so that what the hooks call is not taken for the game's.
+// This is set during a present. Hooks then ignore calls, because they come from the driver or the probe, not the game.
 extern PER_THREAD bool is_presenting;
-// A thread is known by the address of its own is_presenting.
+// This identifies the leader. A thread's ID here is the address of its own thread-local is_presenting.
 extern bool *_Atomic leader;
 extern struct frame frame;
 extern int64_t frame_start;
 
-// The leading thread is the one that draws. Until a modelled game has drawn, it is the first thread.
+// Reports whether this thread is the leader. In a modelled run, the main thread leads until the first frame.
 static inline bool is_leading(void) {
     return atomic_load_explicit(&leader, memory_order_relaxed) == &is_presenting;
 }
 
-// It reports whether this call is the game's own, within a frame that is being followed.
+// Reports whether the current call should be recorded: it is on the leader, and outside a present.
 static inline bool is_in_frame(void) {
     return is_leading() && !is_presenting;
 }
 
-// A presentation is one call that shows a frame.
+// A presentation describes one present call, such as glXSwapBuffers.
 struct presentation {
     bool has_vsync;
     bool is_software;
     void *target;
-    // It fills in the picture and returns its flags. It may leave the picture empty.
+    // Takes a screenshot of target, and returns frame flags for its pixel format. On failure the picture stays empty.
     int64_t (*take_picture)(void *target, struct picture *picture);
-    // If it is not NULL, it is called now and then while the game is paused.
+    // If this is not NULL, it is called repeatedly during a pause, to keep the game's window responsive.
     void (*answer_window)(void);
 };
 
-// It returns false if the frame is not ours to see. Otherwise, present_end must follow the real call.
+// Call this before the real present. If it returns true, call present_end after the real present. It returns false if
+// this frame is not being recorded.
 bool present_begin(const struct presentation *presentation);
 void present_end(const struct presentation *presentation);
 bool frame_send(void);
 void frame_after_fork(void);
 void note_pause(enum pause_kind kind, int64_t start, int64_t end);
-// It returns memory that is good until the frame has been sent, or NULL.
+// Returns a buffer for a screenshot, or NULL. The buffer is valid until the frame has been sent.
 unsigned char *picture_memory(int width, int height);
 
 // live.c
@@ -168,28 +177,28 @@ void live_after_swap(const struct presentation *presentation);
 
 // sampler.c
 
-// The leading thread of a live game calls these, as a frame starts and as its swap returns.
+// The leader of a live game calls these when a frame starts, and when its present returns.
 void sampler_begin_frame(void);
 void sampler_end_frame(void);
 void sampler_stop(void);
 
 // modelled.c
 
-// With no vsync, a game that sleeps so long in a frame has a cap of its own, of at most 333 fps.
+// A game without vsync counts as having its own frame cap if it sleeps this long per frame (333 fps or less).
 #define LEAST_OWN_PACE (3 * MILLISECOND)
 
 extern bool is_modelled;
 
 bool modelled_wants_picture(const struct presentation *presentation);
 void modelled_after_swap(const struct presentation *presentation);
-// It gives the next frame of a modelled run a flag. Any thread may call it.
+// In a modelled run, sets a flag on the next frame to report something that the probe missed. Any thread may call it.
 void note_omission(enum frame_flag flag);
 
 // ending.c
 
-// It is called as a modelled game first draws.
+// Starts to record how this process ends. It is called at the first frame of a modelled run.
 void ending_watch(void);
-// It is called as a modelled program starts, which may be in the place of one that drew.
+// Records an exec if this process ID was already drawing as another program. It is called at startup in a modelled run.
 void ending_note_exec(void);
 
 // display.c
@@ -205,7 +214,7 @@ int64_t display_show(struct display *display, int64_t ready);
 
 // stack.c
 
-// This reaches the game's code through an engine's helpers, even in a build that inlines none of them.
+// This depth reaches the game's code through an engine's helper functions, even in a build with no inlining.
 #define MOST_STACK_DEPTH 16
 
 // A stack has return addresses, the innermost first.
@@ -214,7 +223,8 @@ struct stack {
     uint64_t addresses[MOST_STACK_DEPTH];
 };
 
-// The site is where the present hook returns to. It is the first address, and the only one if no more can be read.
+// Reads the current call stack. site is the return address of the hook that is running, and becomes the first entry. It
+// is the only entry if the stack cannot be unwound.
 void stack_read(struct stack *stack, const void *site);
 
 // The highest bits of the result are the best mixed. The factor is 2^64 divided by the golden ratio.
@@ -225,11 +235,11 @@ static inline uint64_t mix_hash(uint64_t hash, uint64_t value) {
 // calls.c
 
 const void *calls_so_far(void);
-// It returns how many of so many numbers the frame still has room for.
+// Returns how many of count numbers still fit in the current frame's buffer.
 size_t calls_room(size_t count);
 void calls_add(const struct hook *hook, uint64_t key, const void *site, const void *floats, size_t count);
 
-// NOTE keeps the numbers that a hook was called with.
+// NOTE records the given numbers as one draw call of a hook.
 #define NOTE(name, key, ...)                                                                                           \
     do {                                                                                                               \
         if (is_in_frame()) {                                                                                           \
@@ -240,18 +250,18 @@ void calls_add(const struct hook *hook, uint64_t key, const void *site, const vo
 
 // vulkan_present.c
 
-// Any thread calls it as it starts to sleep.
+// Every thread calls this when it starts to sleep.
 void vulkan_note_sleep(int64_t length);
 
 // x11.c
 
-// It sends the script's inputs up to a time from the first frame, and gives the frame flags for how that went.
-// It returns true if the game may need real time to take them in.
+// Sends the script's inputs that are due at played, the time since the first frame. It sets frame flags for any
+// failure. Returns true if the game may need some real time to receive the inputs.
 bool send_due_inputs(int64_t played);
 
 // x11_notes.c
 
-// It reports whether the thread that draws has also read the last key or move.
+// Reports whether the last input event was read by the leader, and not by a separate input thread.
 bool events_are_read_in_frame(void);
 
 #endif

@@ -1,8 +1,8 @@
-// Samples the stack of the drawing thread while it runs. It only copies: loopscope unwinds the copies.
-// A thread that is blocked takes no CPU time, so loopscope samples that from outside.
+// Samples the drawing thread's stack while the thread runs. This file only copies the stack, and loopscope unwinds the
+// copy. A blocked thread uses no CPU time and gets no samples here, so loopscope samples it through /proc.
 //
-// The timer counts the thread's own CPU time. Since Linux 5.10, the kernel sends such a timer's
-// signal only as the thread returns to user mode. So the signal never cuts a system call short.
+// The timer counts the thread's own CPU time. Since Linux 5.10, the kernel sends such a timer's signal only when the
+// thread returns to user mode. So the signal never interrupts a system call.
 
 #include "probe.h"
 
@@ -17,7 +17,7 @@
 
 // Few programs use this signal. It is ignored by default, so it is harmless after an exec, and debuggers pass it on.
 #define SAMPLE_SIGNAL SIGURG
-// The kernel looks at the timer once in each of its ticks, which are 1 to 10 ms apart.
+// The kernel checks the timer only once per tick, and ticks are 1 to 10 ms apart, usually 4 ms.
 #define SAMPLE_INTERVAL (2 * MILLISECOND)
 // The game's own handlers may run on our signal stack too, so it is far larger than ours needs.
 #define SIGNAL_STACK_BYTES (1 << 20)
@@ -32,7 +32,8 @@ static int timer;
 static int64_t real_start;
 static int64_t cpu_at_start;
 
-// This passes by the probe's hooks and a sanitizer's, and leaves errno alone. It returns an error as a negative number.
+// Makes a raw system call. It bypasses the probe's hooks and a sanitizer's, and does not touch errno. An error is
+// returned as a negative number.
 static long kernel_call(long number, long first, long second, long third, long fourth, long fifth) {
     register long r10 __asm__("r10") = fourth;
     register long r8 __asm__("r8") = fifth;
@@ -50,7 +51,7 @@ static int64_t read_kernel_clock(clockid_t clock) {
     return nanoseconds_of(&time);
 }
 
-// The kernel stops at the end of the stack, even a coroutine's, where a plain copy would crash.
+// Copies the stack through the kernel, which stops at the end of mapped memory. A memcpy would crash there.
 static long copy_stack(void *copy, uintptr_t start, size_t length) {
     struct iovec to = {.iov_base = copy, .iov_len = length};
     struct iovec from = {.iov_base = (void *)start, .iov_len = length};
@@ -58,7 +59,7 @@ static long copy_stack(void *copy, uintptr_t start, size_t length) {
 }
 
 static int64_t flags_of(const greg_t *registers) {
-    // The syscall instruction leaves the address after it in rcx.
+    // The syscall instruction saves its return address in rcx. So rcx equals rip just after a system call.
     if (registers[REG_RCX] != registers[REG_RIP]) {
         return 0;
     }
@@ -91,14 +92,15 @@ static void take_sample(int number, siginfo_t *info, void *context) {
 }
 
 void sampler_stop(void) {
-    // A forked child has no timer of ours, and may have one of its own with that number.
+    // Delete the timer only in the process that made it. A forked child does not inherit it, and may have its own timer
+    // with that ID.
     if (timed_thread != 0 && timed_process == kernel_call(SYS_getpid, 0, 0, 0, 0, 0)) {
         kernel_call(SYS_timer_delete, timer, 0, 0, 0, 0);
     }
     timed_thread = 0;
 }
 
-// The next frame looks at the new stack, before it starts the timer again.
+// The game is changing its signal stack, so stop the timer. The next frame checks the new stack and restarts it.
 HOOK(int, sigaltstack, (const stack_t *next, stack_t *last)) {
     if (next != NULL && is_leading()) {
         sampler_stop();
@@ -106,7 +108,8 @@ HOOK(int, sigaltstack, (const stack_t *next, stack_t *last)) {
     return REAL(sigaltstack)(next, last);
 }
 
-// A coroutine's stack may have no room for a signal. It returns false if the game's own signal stack has none.
+// Makes sure that the thread has a signal stack, because a coroutine's stack may be too small for a signal handler.
+// Returns false if the game's own signal stack is too small, or if ours cannot be set up.
 static bool provide_signal_stack(void) {
     static PER_THREAD void *memory;
     stack_t present;
@@ -128,7 +131,7 @@ static enum sampler_fault start_timer(long thread) {
     }
     char copied;
     struct sigaction action = {.sa_sigaction = take_sample, .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
-    // No handler of the game's must run inside ours.
+    // Block all signals, so that none of the game's handlers runs inside ours.
     sigfillset(&action.sa_mask);
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SAMPLE_SIGNAL};
     event._sigev_un._tid = (pid_t)thread;
@@ -142,7 +145,8 @@ static enum sampler_fault start_timer(long thread) {
     return kernel_call(SYS_timer_settime, timer, 0, (long)&times, 0, 0) == 0 ? SAMPLER_WORKS : SAMPLER_REFUSED;
 }
 
-// A game that handles the signal would get ours. One that blocks it might get it in a later wait.
+// Reports whether the game leaves SAMPLE_SIGNAL alone. A game that handles it would receive our signals. A game that
+// blocks it could have a later wait interrupted.
 static bool is_signal_free(void) {
     struct sigaction action;
     sigset_t blocked;
@@ -170,7 +174,8 @@ void sampler_begin_frame(void) {
 }
 
 void sampler_end_frame(void) {
-    // A Vulkan game may present each frame from another thread. Neither thread then has the whole frame.
+    // A Vulkan game may present each frame from a different thread. No one thread then ran the whole frame, so it gets
+    // no samples.
     if (frame.thread != 0 && frame.thread != kernel_call(SYS_gettid, 0, 0, 0, 0, 0)) {
         frame.thread = 0;
     }

@@ -1,4 +1,4 @@
-// The little of SDL 2 and 3 that the probe uses. The two give some names different types.
+// The few SDL declarations that the probe needs. SDL 2 and SDL 3 use some of the same names with different types.
 
 #ifndef LOOPSCOPE_SDL_H
 #define LOOPSCOPE_SDL_H
@@ -23,7 +23,7 @@ struct sdl3_surface {
     const unsigned char *pixels;
 };
 
-// It returns 1, 2 or 3: the version of the library whose function a hook hides.
+// Returns the major version (1, 2 or 3) of the SDL library that has a hook's real function.
 int sdl_version_of(struct hook *hook);
 void sdl_answer_window(void);
 

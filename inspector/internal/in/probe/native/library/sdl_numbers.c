@@ -1,8 +1,8 @@
-// Takes the places at which SDL is asked to draw.
+// Records the positions passed to SDL's draw calls.
 
 #include "sdl.h"
 
-// A rectangle starts with its x and y. They are ints or floats, by the call and by SDL's version.
+// A rectangle starts with its x and y. They are ints or floats, depending on the function and the SDL version.
 enum coordinates { INTS, FLOATS, FLOATS_IN_SDL3 };
 
 static void note_place(struct hook *hook, const void *site, uint64_t key, const void *area, enum coordinates type) {
@@ -55,7 +55,8 @@ static void note_place(struct hook *hook, const void *site, uint64_t key, const 
         return REAL(name)(renderer, x, y);                                                                             \
     }
 
-// One line of pygame draws every sprite, so their sizes tell them apart.
+// Returns a surface's size as a key. pygame blits every sprite from the same line, so only the size tells sprites
+// apart.
 static uint64_t size_of(struct hook *hook, const void *surface) {
     if (!is_in_frame() || surface == NULL) {
         return 0;

@@ -1,4 +1,4 @@
-// Sees the frames of SDL 2 and 3: of a GL window, a renderer or a window's surface.
+// Hooks the present calls of SDL 2 and 3: for a GL window, a renderer, or a window surface.
 
 #include "gl.h"
 #include "sdl.h"
@@ -17,7 +17,7 @@ int sdl_version_of(struct hook *hook) {
     return hook->sdl_version;
 }
 
-// These are from the library that showed the last frame. One that it lacks is NULL.
+// These functions come from the SDL library that presented the last frame. A function that it lacks is NULL.
 static struct {
     void *loaded_for;
     int version;
@@ -65,14 +65,14 @@ HOOK(void, SDL_PumpEvents, (void)) {
     REAL(SDL_PumpEvents)();
 }
 
-// A desktop offers to end a program whose window does not answer. The events wait in SDL's queue.
+// Keeps a paused game's window responsive, or the desktop would offer to kill the game. The events stay in SDL's queue.
 static void answer_window(void) {
     if (reads_events) {
         sdl.PumpEvents();
     }
 }
 
-// This is for a game that has SDL's window, and presents without SDL.
+// Does the same for a game that uses SDL for its window but presents without SDL, as with Vulkan.
 void sdl_answer_window(void) {
     if (reads_events) {
         REAL(SDL_PumpEvents)();
@@ -105,8 +105,8 @@ static int64_t picture_of(const struct sdl3_surface *surface, struct picture *pi
     return is_blue_first ? FRAME_BLUE_FIRST : 0;
 }
 
-// Once a window has changed its size, asking for its surface frees the one that the
-// game holds. So we never ask, and use the one that the game last got.
+// Remember the surface that the game last got. We must not call SDL_GetWindowSurface ourselves: after a resize, that
+// call frees the surface that the game still holds.
 static PER_THREAD void *surface_window;
 static PER_THREAD void *games_surface;
 
@@ -152,7 +152,7 @@ static int64_t picture_of_sdl2_renderer(void *renderer, struct picture *picture)
 }
 
 static int64_t picture_of_sdl3_renderer(void *renderer, struct picture *picture) {
-    // The last picture is kept until the next, as it is sent after the frame has been shown.
+    // Keep this surface until the next screenshot, because its pixels are sent after the present.
     static struct sdl3_surface *converted;
     void *(*read)(void *renderer, const int *area) = sdl.RenderReadPixels;
     void *surface = read(renderer, NULL);
@@ -178,7 +178,7 @@ static bool renderer_has_vsync(void *renderer) {
     return sdl.GetRendererInfo(renderer, &info) == 0 && (info.flags & SDL2_RENDERER_HAS_VSYNC) != 0;
 }
 
-// It returns false for a call that is not a frame of the game's, such as one that SDL makes within another.
+// Reports whether a present call is a frame of the game. A present that SDL makes inside another present is not.
 static bool is_games_frame(struct hook *hook, const void *target) {
     if (control == NULL || is_presenting || target == NULL) {
         return false;
@@ -187,7 +187,7 @@ static bool is_games_frame(struct hook *hook, const void *target) {
     return true;
 }
 
-// SDL 2 returns nothing from these two, and SDL 3 a bool. An int passes either on.
+// The next two functions return void in SDL 2 and bool in SDL 3. Returning an int works for both.
 HOOK(int, SDL_GL_SwapWindow, (void *window)) {
     struct presentation shown = {gl_has_vsync, false, window, picture_of_gl, answer_window};
     bool is_seen = is_games_frame(&hook_SDL_GL_SwapWindow, window) && present_begin(&shown);

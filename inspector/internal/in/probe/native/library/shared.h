@@ -1,6 +1,6 @@
-// The memory that the probe shares with loopscope. memory.go, record.go, ending.go and
-// sampler.go have the same layouts. They never differ, as the library's name holds a hash
-// of this source. All times are in nanoseconds.
+// The layout of the memory that the probe shares with loopscope. memory.go, record.go, ending.go and sampler.go declare
+// the same layout in Go. A library from another release is never loaded, because the library's file name contains a
+// hash of this source. All times are in nanoseconds.
 
 #ifndef LOOPSCOPE_SHARED_H
 #define LOOPSCOPE_SHARED_H
@@ -26,7 +26,7 @@ enum action { KEY_DOWN, KEY_UP, MOUSE_MOVE, MOUSE_DOWN, MOUSE_UP };
 enum move { MOVE_TO, MOVE_BY, MOVE_TO_MIDDLE };
 
 struct input {
-    int64_t at; // In a script, it counts from the first frame. In a note, it is X's own time.
+    int64_t at; // In a script, this counts from the first frame. In logged input, it is the X server's time.
     int32_t action;
     int32_t code; // This is an X keysym, an X button, or in a script the kind of move.
     int32_t x;
@@ -58,7 +58,7 @@ enum sample_flag {
 
 enum sampler_fault { SAMPLER_WORKS, SAMPLER_SIGNAL_IN_USE, SAMPLER_REFUSED, SAMPLER_SMALL_STACK };
 
-// A sample is the drawing thread at one moment at which it had a CPU. Its times are real ones.
+// A sample captures the drawing thread at one moment while it ran on a CPU. Its times are real time.
 struct sample {
     _Atomic int64_t count; // It counts from 1, and is 0 while the sample is being written.
     int64_t thread;
@@ -85,18 +85,19 @@ struct control {
     _Atomic int64_t picture_requests;
     _Atomic int64_t ring_read;
 
-    // Both sides write these. The game stops once it has drawn last_allowed frames.
+    // Both sides write these. The game pauses after frame number last_allowed. owner is the ID of the process whose
+    // frames are recorded.
     _Atomic int64_t last_allowed;
     _Atomic int64_t owner;
 
     // The probe writes these.
     _Atomic int64_t ring_writer;
     _Atomic int64_t ring_written;
-    // A process notes its ending at its ID modulo MOST_ENDINGS. From the highest bits,
-    // the word has that ID, a byte for the kind, and a byte for the status or the signal.
+    // Each process records how it ended at index (ID % MOST_ENDINGS). The value is ID << 16 | ending_kind << 8 | code,
+    // where code is the exit status or the signal.
     _Atomic int64_t endings[MOST_ENDINGS];
 
-    // A live game's keys and mouse are noted in this ring, at their count modulo its length.
+    // The probe logs a live game's keyboard and mouse input in this ring buffer, at index (count % NOTED_INPUTS).
     _Atomic int64_t noted_count;
     struct input noted[NOTED_INPUTS];
 
@@ -107,7 +108,7 @@ struct control {
     char hook_names[MOST_HOOKS][HOOK_NAME_BYTES];
     int64_t wants_samples;
 
-    // The probe writes each sample at its count modulo the length of this ring.
+    // The probe writes each stack sample to this ring buffer, at index (count % SAMPLE_SLOTS).
     _Atomic int64_t sample_count;
     struct sample samples[SAMPLE_SLOTS];
 };
@@ -115,10 +116,10 @@ struct control {
 _Static_assert(sizeof(struct control) <= CONTROL_BYTES, "the ring starts after the control block");
 
 enum frame_flag {
-    FRAME_STOPPED = 1,    // The game stands still after it.
+    FRAME_STOPPED = 1,    // The game pauses after this frame.
     FRAME_BREAKPOINT = 2, // It took longer than break_slower.
     FRAME_STEPPED = 4,
-    FRAME_CUT_SHORT = 8,   // It drew with more numbers than were kept.
+    FRAME_CUT_SHORT = 8,   // Some of its draw data did not fit, and was dropped.
     FRAME_CHANGES = 16,    // A modelled run changes its display after it.
     FRAME_INPUT_LOST = 32, // An input was due, and there was no window to send it to.
     FRAME_SOFTWARE = 64,   // Its pixels are in memory, so they are cheap to copy.
@@ -127,7 +128,7 @@ enum frame_flag {
     FRAME_KEY_MISSING = 1 << 9,    // A key was due that the keyboard's layout lacks.
     FRAME_CLICK_OUTSIDE = 1 << 16, // A click was outside the window.
     FRAME_INPUT_ENDED = 1 << 17,   // All of the script has been sent.
-    FRAME_CALLS_UNSEEN = 1 << 19,  // Only its picture can show what it drew.
+    FRAME_CALLS_UNSEEN = 1 << 19,  // Its draw calls were not read, as with Vulkan.
 
     // Only a modelled run has these. Each says what the probe could not do.
     FRAME_LONG_ARRAY = 1 << 10,      // Only the start of an array of uniforms was kept.
@@ -136,8 +137,8 @@ enum frame_flag {
     FRAME_REAL_TIMER = 1 << 13,      // The game has set a short timer, which keeps real time.
     FRAME_PICTURE_MISSING = 1 << 14,
     FRAME_PICTURE_THINNED = 1 << 15,
-    FRAME_FIRST_THREAD_SLEPT = 1 << 18, // The first thread, which does not present, has slept in real time.
-    FRAME_OTHER_WINDOW = 1 << 20,       // A window that is not followed has been presented.
+    FRAME_FIRST_THREAD_SLEPT = 1 << 18, // The main thread slept while another thread presents.
+    FRAME_OTHER_WINDOW = 1 << 20,       // The game also presented another window.
 };
 
 enum pause_kind { PAUSE_SLEEP, PAUSE_WAIT, PAUSE_SWAP, PAUSE_KINDS };
@@ -149,21 +150,22 @@ struct pause {
     int64_t length;
 };
 
-// In the ring, each frame is followed by its calls, and then by its pixels, of 4 bytes each.
-// Its times are the game's, and count from the frame's start.
+// In the ring buffer, each frame is followed by its draw calls, and then by its pixels at 4 bytes each. Its times are
+// on the game's clock, and count from the frame's start: drawn is when the game called present, pictured when our
+// screenshot was done, and swapped when the present returned.
 struct frame {
     int64_t pid;
     int64_t index;
     int64_t flags;
     int64_t slow_millionths;
-    int64_t shown_at; // This one counts from the first frame, and is set in a modelled run.
+    int64_t shown_at; // This counts from the first frame instead. Only a modelled run sets it.
     int64_t drawn;
     int64_t pictured;
     int64_t swapped;
     int64_t ended;
     int64_t paused[PAUSE_KINDS];
-    int64_t noted_count; // So many inputs had been noted by its end.
-    // These five are set if the frame was sampled. Their times are real ones, and end with the swap.
+    int64_t noted_count; // This is control.noted_count at the end of the frame.
+    // The next five fields are set only if the frame was sampled. They use real time, and end when the present returns.
     int64_t thread;
     int64_t sampler_fault;
     int64_t real_start;
@@ -182,8 +184,8 @@ struct call {
     uint16_t depth;
     uint32_t count;
     uint64_t key;
-    // In a live run, this is the call's return address, and the depth is 0. In a modelled run, it is
-    // a hash of the call stack. The depth is then 0 only if an earlier call of the frame had that stack.
+    // In a live run, this is the call's return address, and depth is 0. In a modelled run, this is a hash of the call
+    // stack. There, depth is 0 if an earlier call in the frame has already sent the same stack.
     uint64_t stack;
 };
 

@@ -1,8 +1,10 @@
 // Reads the call stack of a draw call, in a modelled run.
 //
-// Most games have no frame pointers, so this needs libgcc's unwinder, which takes microseconds.
-// But a game makes the same calls in every frame. So the unwinder runs once for each stack, and we
-// remember where it found the return addresses. After that, they are read straight from those slots.
+// Most games have no frame pointers, so this needs libgcc's unwinder, which takes microseconds per call. But a game
+// makes the same calls in every frame. So the unwinder runs once per stack, and we cache the stack slots in which it
+// found the return addresses. Later calls read those slots directly.
+//
+// Without libgcc_s.so.1, or on a coroutine's own stack, only the innermost return address is read.
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -11,11 +13,11 @@
 
 #include "probe.h"
 
-// A scene has a few thousand links. Two that share an entry only make the unwinder run again.
+// This sizes the hash table of links. A scene has a few thousand. A collision only makes the unwinder run again.
 #define LINK_BITS 16
 
-// A link says that while a slot holds this return address, the next one is in next_slot.
-// The outermost link has no next slot.
+// A link caches one step of unwinding: if slot holds address, then the caller's return address is in next_slot.
+// next_slot is NULL in the outermost link.
 struct link {
     const uintptr_t *slot;
     uintptr_t address;
@@ -31,7 +33,8 @@ static __typeof__(&_Unwind_Backtrace) unwind;
 static __typeof__(&_Unwind_GetIP) address_in;
 static __typeof__(&_Unwind_GetCFA) stack_pointer_in;
 
-// The unwinder is loaded here, so that a live game does without it.
+// Loads the unwinder, and finds the bounds of this thread's stack. A live run never calls this, so it never loads
+// libgcc.
 static void prepare_thread(void) {
     int saved_errno = errno;
     void *library = dlopen("libgcc_s.so.1", RTLD_LAZY);
@@ -40,7 +43,7 @@ static void prepare_thread(void) {
         address_in = dlsym(library, "_Unwind_GetIP");
         stack_pointer_in = dlsym(library, "_Unwind_GetCFA");
     }
-    dlerror(); // Our own searches must leave no error for the game to find.
+    dlerror(); // Clear any error from our own lookups, so that the game does not see it.
     pthread_attr_t attributes;
     if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
         void *start = NULL;
@@ -61,7 +64,8 @@ static struct link *entry_for(const uintptr_t *slot, uintptr_t address) {
     return &links[mix_hash(address, (uintptr_t)slot << 16) >> (64 - LINK_BITS)];
 }
 
-// It leaves out the probe's own frames, which come before the site. It returns false once the stack is full.
+// Appends a return address. It skips the probe's own frames, which come before the site in addresses[0]. Returns false
+// when the stack is full.
 static bool add_address(struct stack *stack, uintptr_t address) {
     if (stack->depth > 0 || address == stack->addresses[0]) {
         stack->addresses[stack->depth] = address;
@@ -70,7 +74,7 @@ static bool add_address(struct stack *stack, uintptr_t address) {
     return stack->depth < MOST_STACK_DEPTH;
 }
 
-// It returns false if a link is not known.
+// Reads the stack through the cached links. Returns false if a link is missing.
 UNCHECKED static bool follow_links(struct stack *stack, const uintptr_t *slot) {
     while (add_address(stack, *slot)) {
         struct link link = *entry_for(slot, *slot);
@@ -80,7 +84,7 @@ UNCHECKED static bool follow_links(struct stack *stack, const uintptr_t *slot) {
         if (link.next_slot == NULL) {
             return true;
         }
-        // Another thread may have been writing this entry as it took the lead.
+        // Check the pointer, because another thread may have been writing this entry while the leader changed.
         if (link.next_slot <= slot || !is_on_thread_stack(link.next_slot)) {
             return false;
         }
@@ -136,7 +140,8 @@ void stack_read(struct stack *stack, const void *site) {
     stack->addresses[0] = (uintptr_t)site;
     stack->depth = 0;
     const uintptr_t *slot = (const uintptr_t *)__builtin_dwarf_cfa() - 1;
-    // A coroutine's stack may end in a made-up address, on which the unwinder would crash.
+    // Unwind only on the thread's own stack. A coroutine's stack may end in a fake return address, which crashes the
+    // unwinder.
     bool can_unwind = unwind != NULL && address_in != NULL && stack_pointer_in != NULL && is_on_thread_stack(slot);
     if (can_unwind && !follow_links(stack, slot)) {
         unwind_and_remember(stack);

@@ -1,5 +1,5 @@
-// What the probe's Vulkan files share. The hooks stand between the game and Vulkan's loader,
-// so they need no layer to be installed, and a validation layer checks the probe's calls too.
+// Declarations shared by the probe's Vulkan files. The hooks sit between the game and the Vulkan loader. So no layer
+// has to be installed, and a validation layer checks the probe's calls too.
 
 #ifndef LOOPSCOPE_VULKAN_H
 #define LOOPSCOPE_VULKAN_H
@@ -29,7 +29,7 @@ struct vulkan_device {
     struct vulkan_queue queues[];
 };
 
-// The game lets only one thread at a time use a swapchain, so its fields need no lock.
+// Vulkan requires the game to use a swapchain from one thread at a time, so these fields need no lock.
 struct vulkan_swapchain {
     struct vulkan_swapchain *next;
     const struct vulkan_device *device;
@@ -43,23 +43,25 @@ struct vulkan_swapchain {
     struct vulkan_reader *reader; // It is NULL until a picture is taken.
 };
 
-// It returns NULL for a swapchain that the probe did not see made. Otherwise it also gives what is known of the queue.
+// Finds a swapchain by its handle and queue->handle, and fills in the rest of queue. Returns NULL if the probe did not
+// see the swapchain being created.
 struct vulkan_swapchain *vulkan_find_swapchain(void *handle, struct vulkan_queue *queue);
 bool vulkan_has_swapchain_for(const void *surface);
 
 // vulkan_picture.c
 
-// It reports whether such a swapchain's pixels, copied as they are, give the picture that the player sees.
+// Reports whether a plain copy of this swapchain's pixels gives the picture that the player sees. That needs sRGB with
+// 8 or 10 bits per colour, so HDR is excluded.
 bool vulkan_can_read(const struct vk_swapchain_create *create);
-// It fills in the picture and returns its flags, or leaves it empty. The pixels last as long as the reader.
-// If it has waited for the present's semaphores, it takes them out of the present.
+// Takes a screenshot, and returns frame flags for its pixel format. On failure the picture stays empty. The pixels are
+// valid until the reader is freed. If the copy has waited for the present's semaphores, they are removed from present.
 int64_t vulkan_take_picture(struct vulkan_swapchain *swapchain, const struct vulkan_queue *queue, uint32_t image_index,
                             struct vk_present *present, struct picture *picture);
 void vulkan_free_reader(struct vulkan_swapchain *swapchain);
 
 // vulkan_waits.c
 
-// A swap wait is a call outside the frame's own present that waits for the display or the graphics card.
+// A swap wait is a call other than the frame's present that waits for the display or the GPU, such as vkWaitForFences.
 struct swap_wait {
     bool is_timed;
     bool holds_clock;

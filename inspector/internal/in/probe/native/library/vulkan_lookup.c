@@ -1,4 +1,4 @@
-// Hands out the hooks to a game that asks Vulkan for its functions.
+// Returns our hooks to a game that looks up Vulkan functions with vkGetInstanceProcAddr or vkGetDeviceProcAddr.
 
 #include <dlfcn.h>
 #include <string.h>
@@ -24,7 +24,8 @@ static bool asks_the_device(const char *name) {
     return strcmp(name, "vkWaitSemaphoresKHR") == 0 || strcmp(name, "vkWaitForPresentKHR") == 0;
 }
 
-// What was found may serve only one device. So a hook hides the loader's export of that name, which serves them all.
+// Returns our hook for a function that the game looked up, or else found. found may be valid for only one device. So
+// the hook calls the loader's exported function of that name, which works for every device.
 static void *wrap_vulkan(struct hook *asked, const char *name, void *found) {
     struct hook *hook = found == NULL || control == NULL ? NULL : hook_named(name);
     if (hook == NULL) {
@@ -35,7 +36,7 @@ static void *wrap_vulkan(struct hook *asked, const char *name, void *found) {
     }
     if (hook->real == NULL) {
         hook->real = find_beside(asked, name);
-        dlerror(); // Our own search must leave no error for the game to find.
+        dlerror(); // Clear any error from our own lookup, so that the game does not see it.
     }
     return hook->real != NULL ? hook->wrapper : found;
 }

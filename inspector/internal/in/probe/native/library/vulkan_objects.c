@@ -5,7 +5,7 @@
 
 #include "vulkan.h"
 
-// Drivers have up to about six families of queues. No picture is taken on a family past this.
+// Drivers have up to about six queue families. No screenshot is taken on a family beyond this limit.
 #define MOST_FAMILIES 32
 
 // The lock guards the two lists. It is never held during a call of Vulkan.
@@ -77,7 +77,8 @@ HOOK(int, vkCreateDevice,
     return result;
 }
 
-// It returns the link that points to a device, or else the list's last, which is NULL. It needs the lock held.
+// Returns the list pointer that points to a device. If the device is unknown, that is the list's final NULL pointer.
+// The caller must hold the lock.
 static struct vulkan_device **link_to_device(const void *handle) {
     struct vulkan_device **link = &devices;
     while (*link != NULL && (*link)->handle != handle) {
@@ -86,7 +87,8 @@ static struct vulkan_device **link_to_device(const void *handle) {
     return link;
 }
 
-// It takes a swapchain of a device off the list. With a NULL handle, it takes any.
+// Removes one swapchain of a device from the list, and returns it. A NULL handle matches any of the device's
+// swapchains.
 static struct vulkan_swapchain *unlist_swapchain(const void *device, const void *handle) {
     pthread_mutex_lock(&lock);
     struct vulkan_swapchain **link = &swapchains;
@@ -143,6 +145,7 @@ static void note_swapchain(struct vulkan_swapchain made) {
     pthread_mutex_unlock(&lock);
 }
 
+// Adds the usage TRANSFER_SRC to the game's swapchain, so that screenshots can be copied from its images.
 HOOK(int, vkCreateSwapchainKHR,
      (void *device_handle, const struct vk_swapchain_create *games, const void *allocator, void **handle)) {
     pthread_mutex_lock(&lock);

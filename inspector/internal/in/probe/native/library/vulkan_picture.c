@@ -1,5 +1,5 @@
-// Reads a Vulkan game's picture back. Just before the present, the image is copied
-// to a buffer on the presenting queue, which the game has to keep free for that call.
+// Takes a screenshot of a Vulkan game. Just before the present, the image is copied to a buffer. The copy uses the
+// present's queue, which is safe because Vulkan forbids other threads to use that queue during the present.
 
 #include <stdlib.h>
 
@@ -37,7 +37,7 @@ struct functions {
     void (*FreeMemory)(void *device, void *memory, const void *allocator);
 };
 
-// A reader has what it takes to copy one swapchain's images, on one family of queues.
+// A reader holds the Vulkan objects needed to copy one swapchain's images, on one queue family.
 struct vulkan_reader {
     struct functions vk;
     void *device;
@@ -54,7 +54,7 @@ struct vulkan_reader {
 
 #define LOAD(name) vk->name = vulkan_device_function(device, "vk" #name)
 
-// Every device that has a swapchain has all of these.
+// Every device that has a swapchain has all of these functions, so they need no NULL checks.
 static void load_functions(struct functions *vk, void *device) {
     LOAD(GetSwapchainImagesKHR);
     LOAD(CreateBuffer);
@@ -83,7 +83,7 @@ static bool has_10_bits(uint32_t format) {
     return format == VK_FORMAT_ARGB_10_BITS || format == VK_FORMAT_ABGR_10_BITS;
 }
 
-// The first colour is in the lowest bits of a pixel.
+// "First" means in the lowest bits of a pixel.
 static bool is_blue_first(uint32_t format) {
     return format == VK_FORMAT_BGRA || format == VK_FORMAT_BGRA_SRGB || format == VK_FORMAT_ARGB_10_BITS;
 }
@@ -102,7 +102,8 @@ bool vulkan_can_read(const struct vk_swapchain_create *create) {
     return has_plain_pixels && !is_shared && (create->flags & VK_SWAPCHAIN_PROTECTED) == 0;
 }
 
-// It prefers cached memory, as any other is very slow to read. Vulkan promises each buffer a type that will do.
+// Chooses a memory type that the CPU can read. It prefers cached memory, because any other kind is very slow to read.
+// Vulkan guarantees a suitable type for every buffer.
 static uint32_t choose_memory_type(const struct vk_memory_properties *memory, uint32_t allowed) {
     const uint32_t needed = VK_MEMORY_HOST_VISIBLE | VK_MEMORY_HOST_COHERENT;
     uint32_t chosen = UINT32_MAX;
@@ -121,7 +122,7 @@ static uint32_t choose_memory_type(const struct vk_memory_properties *memory, ui
     return chosen;
 }
 
-// A call that fails may leave anything in its handle, which must then not be destroyed.
+// Reports whether a create call succeeded. A failed call may leave garbage in its handle, so this clears the handle.
 static bool is_made(int result, void **handle) {
     if (result != VK_SUCCESS) {
         *handle = NULL;
@@ -172,7 +173,7 @@ static bool list_images(struct vulkan_reader *reader, void *swapchain) {
            vk->GetSwapchainImagesKHR(reader->device, swapchain, &reader->image_count, reader->images) == VK_SUCCESS;
 }
 
-// Each copy is waited for, so the graphics card is using none of this.
+// This is safe at any time. We wait for each copy to finish, so the GPU is not using these objects.
 void vulkan_free_reader(struct vulkan_swapchain *swapchain) {
     struct vulkan_reader *reader = swapchain->reader;
     if (reader == NULL) {
@@ -245,7 +246,8 @@ static bool record_copy(const struct vulkan_swapchain *swapchain, void *image) {
     return vk->EndCommandBuffer(reader->commands) == VK_SUCCESS;
 }
 
-// The copy waits for the game's semaphores in the present's place. The present then follows the finished copy.
+// Submits the copy and waits for it. The copy consumes the present's wait semaphores. The present then needs none,
+// because the copy has already finished.
 static bool run_copy(const struct vulkan_reader *reader, void *queue, struct vk_present *present) {
     const struct functions *vk = &reader->vk;
     uint32_t stages[MOST_SEMAPHORES];
@@ -269,7 +271,7 @@ static bool run_copy(const struct vulkan_reader *reader, void *queue, struct vk_
     return vk->WaitForFences(reader->device, 1, &reader->fence, true, VK_FOR_EVER) == VK_SUCCESS;
 }
 
-// It keeps the highest 8 bits of each colour, and makes the pixel opaque.
+// Converts 10-bit pixels in place. It keeps the highest 8 bits of each colour, and makes the pixel opaque.
 static void narrow_to_8_bits(uint32_t *pixels, size_t count) {
     for (size_t i = 0; i < count; i++) {
         uint32_t wide = pixels[i];
@@ -281,7 +283,7 @@ int64_t vulkan_take_picture(struct vulkan_swapchain *swapchain, const struct vul
                             struct vk_present *present, struct picture *picture) {
     bool has_reader = swapchain->reader != NULL && swapchain->reader->family == queue->family;
     if (!has_reader && !make_reader(swapchain, queue->family)) {
-        // Memory is short, and trying again in each frame would slow the game.
+        // Memory is short. Give up on screenshots, because retrying in each frame would slow the game.
         swapchain->is_readable = false;
         return 0;
     }

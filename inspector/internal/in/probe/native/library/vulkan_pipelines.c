@@ -1,4 +1,4 @@
-// Stands in front of the calls in which a Vulkan driver compiles shaders, so that a stack names them.
+// Hooks the calls in which a Vulkan driver compiles shaders, only so that their names show in sampled stack traces.
 
 #include "vulkan.h"
 

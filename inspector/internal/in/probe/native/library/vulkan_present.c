@@ -1,4 +1,4 @@
-// Sees the frames of Vulkan. Of a game with several windows, it follows one.
+// Hooks Vulkan's present call. If the game has several windows, only one is followed (recorded).
 
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -6,21 +6,21 @@
 #include "sdl.h"
 #include "vulkan.h"
 
-// Another window takes the followed one's place after so many presents without it. Few games have more windows.
+// After this many presents in a row to other windows, follow another window. Few games have more windows than this.
 #define MOST_PRESENTS_ELSEWHERE 16
 
 static void *_Atomic followed_surface;
 static _Atomic int presents_elsewhere;
-// This is the thread that presented the last frame, named as the leader is.
+// This is the thread that presented the last frame. It identifies a thread in the same way as leader does.
 static bool *_Atomic last_presenter;
-// It is set during a frame's present, which lasts as long as a pause. No other thread may take the lead then.
+// This is set during a frame's present, including any pause there. No other thread may become the leader meanwhile.
 static atomic_flag is_showing = ATOMIC_FLAG_INIT;
 
 // A showing is one call of vkQueuePresentKHR.
 struct showing {
     struct vulkan_queue queue;
     struct vk_present present;
-    struct vulkan_swapchain *swapchain; // It is NULL if none of those that are presented is known.
+    struct vulkan_swapchain *swapchain; // It is NULL if the probe knows none of the presented swapchains.
     uint32_t place;                     // This is the swapchain's index in the present.
 };
 
@@ -35,7 +35,8 @@ static void choose_swapchain(struct showing *showing) {
     }
 }
 
-// A window keeps its surface when its swapchain is made anew, as after a resize.
+// Reports whether a present to this surface counts as a frame. A window is identified by its surface, because the
+// swapchain is recreated after a resize.
 static bool follow_window(void *surface) {
     bool is_elsewhere = surface != followed_surface && vulkan_has_swapchain_for(followed_surface);
     if (is_elsewhere && ++presents_elsewhere <= MOST_PRESENTS_ELSEWHERE) {
@@ -46,7 +47,7 @@ static bool follow_window(void *surface) {
     return true;
 }
 
-// A present may give its swapchains another mode, which they then keep.
+// A present can change a swapchain's present mode. The new mode stays in effect for later presents.
 static void note_present_mode(const struct showing *showing) {
     for (const struct vk_header *part = showing->present.header.next; part != NULL; part = part->next) {
         if (part->type == VK_TYPE_PRESENT_MODES) {
@@ -55,7 +56,7 @@ static void note_present_mode(const struct showing *showing) {
     }
 }
 
-// Vsync is taken to be on for a swapchain that is not known, as that is the one mode which every driver has.
+// For an unknown swapchain, assume vsync. FIFO is the only present mode that every driver supports.
 static bool has_vsync(const struct vulkan_swapchain *swapchain) {
     return swapchain == NULL || swapchain->present_mode == VK_PRESENT_FIFO ||
            swapchain->present_mode == VK_PRESENT_FIFO_RELAXED;
@@ -70,8 +71,8 @@ static int64_t picture_of_showing(void *target, struct picture *picture) {
     return vulkan_take_picture(showing->swapchain, &showing->queue, image_index, &showing->present, picture);
 }
 
-// A job system presents from whichever thread is free, so the lead goes with the window.
-// It is never taken from a thread that leads with OpenGL, whose driver may present through Vulkan.
+// Makes this thread the leader. A job system presents from whichever thread is free, so the leader follows the window.
+// This never replaces a leader that presents with OpenGL, because its driver may use Vulkan internally.
 static void take_over_the_lead(void) {
     bool *expected = last_presenter;
     if (expected != NULL) {
@@ -79,7 +80,7 @@ static void take_over_the_lead(void) {
     }
 }
 
-// It returns false if the present is no frame of ours. Otherwise, end_frame must follow the real call.
+// Returns false if this present is not recorded as a frame. Otherwise, call end_frame after the real present.
 static bool begin_frame(const struct showing *showing, const struct presentation *presentation) {
     if (is_presenting) {
         return false;
@@ -122,7 +123,8 @@ HOOK(int, vkQueuePresentKHR, (void *queue, const struct vk_present *present)) {
         .answer_window = sdl_answer_window,
     };
     bool is_seen = begin_frame(&showing, &presentation);
-    // Within a frame's own present, this times nothing. Another window's present is a wait in the frame.
+    // A present to another window is timed as a wait within the current frame. For the frame's own present, this does
+    // nothing.
     struct swap_wait wait = swap_wait_begin();
     int result = REAL(vkQueuePresentKHR)(queue, &showing.present);
     swap_wait_end(wait);
@@ -132,8 +134,8 @@ HOOK(int, vkQueuePresentKHR, (void *queue, const struct vk_present *present)) {
     return result;
 }
 
-// A game that presents from a thread of its own mostly updates on its first thread.
-// A sleep there may be its frame cap, but it cannot move a modelled clock.
+// Flags a sleep on the main thread while another thread presents. A game with a render thread usually updates on its
+// main thread, so the sleep may be its frame cap. Only the leader's sleeps advance the modelled clock.
 void vulkan_note_sleep(int64_t length) {
     bool is_another_presenting = !is_leading() && last_presenter != NULL && leader == last_presenter;
     if (is_modelled && is_another_presenting && length >= LEAST_OWN_PACE && syscall(SYS_gettid) == getpid()) {

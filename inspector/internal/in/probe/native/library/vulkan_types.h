@@ -8,7 +8,7 @@
 
 enum { VK_SUCCESS = 0, VK_TIMEOUT = 2 };
 
-// Most structures start with one of these.
+// These are values of sType, the first field of most structures.
 enum {
     VK_TYPE_SUBMIT = 4,
     VK_TYPE_MEMORY_ALLOCATE = 5,
@@ -60,7 +60,7 @@ struct vk_queue_create {
     const float *priorities;
 };
 
-// Only the start of this one is read.
+// Only the first fields of this structure are declared, because the probe reads no others.
 struct vk_device_create {
     struct vk_header header;
     uint32_t flags, queue_create_count;

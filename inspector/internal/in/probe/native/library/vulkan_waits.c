@@ -1,10 +1,10 @@
-// A Vulkan game often waits for the display or the graphics card before it presents.
-// On the drawing thread, such a wait is treated as a part of the swap.
+// A Vulkan game often waits for the display or the GPU before it presents: for an image, a fence, a semaphore, an
+// earlier present or an idle queue. On the drawing thread, such a wait counts as part of the swap zone.
 
 #include "vulkan.h"
 
-// A wait may be for another thread, which in turn waits for the clock. So the clock
-// is held for no longer than this, which is six refreshes of a 60 Hz display.
+// A wait may depend on another thread that is itself waiting for the clock. To avoid a deadlock, the clock is held for
+// at most this long, which is six refreshes at 60 Hz.
 #define LONGEST_HOLD (100 * MILLISECOND)
 
 static struct swap_wait begin_wait(bool may_hold) {
@@ -12,7 +12,7 @@ static struct swap_wait begin_wait(bool may_hold) {
     if (!wait.is_timed) {
         return wait;
     }
-    // A game on a modelled display must not also see its wait for the real one.
+    // On a modelled display, hold the clock, so that the game does not also see its wait for the real display.
     wait.holds_clock = may_hold && !is_modelled && live_is_on_model();
     if (wait.holds_clock) {
         clock_hold();
@@ -33,7 +33,7 @@ void swap_wait_end(struct swap_wait wait) {
     }
     clock_end_swap();
     is_presenting = false;
-    // If another thread has presented meanwhile, the clock and the frame are that thread's.
+    // If another thread has become the leader meanwhile, leave the clock and the frame to that thread.
     if (!is_leading()) {
         return;
     }
@@ -43,8 +43,8 @@ void swap_wait_end(struct swap_wait wait) {
     }
 }
 
-// WAIT_WITHIN makes a call that reads the variable timeout, and returns its result.
-// If the clock is held and the wait is long, the rest of it is a second call, with the clock running.
+// WAIT_WITHIN makes a call that uses the variable timeout, and returns the call's result. If the clock is held, the
+// first call waits at most LONGEST_HOLD. A second call waits for the rest, with the clock running.
 #define WAIT_WITHIN(call)                                                                                              \
     struct swap_wait wait = begin_wait(timeout != 0);                                                                  \
     uint64_t whole = timeout;                                                                                          \
@@ -61,7 +61,7 @@ void swap_wait_end(struct swap_wait wait) {
     }                                                                                                                  \
     return result
 
-// OF_DEVICE is REAL for a function that the loader does not export.
+// OF_DEVICE replaces REAL for a function that the loader does not export. It asks the device for the function.
 #define OF_DEVICE(name) ((__typeof__(&wrap_##name))vulkan_device_function(device, #name))
 
 HOOK(int, vkAcquireNextImageKHR,
@@ -96,7 +96,7 @@ HOOK(int, vkWaitForPresentKHR, (void *device, void *swapchain, uint64_t id, uint
     WAIT_WITHIN(OF_DEVICE(vkWaitForPresentKHR)(device, swapchain, id, timeout));
 }
 
-// UNTIL_IDLE_HOOK is for a call that waits for work which has been submitted already.
+// UNTIL_IDLE_HOOK hooks a call that waits only for work already submitted, so holding the clock cannot deadlock.
 #define UNTIL_IDLE_HOOK(name)                                                                                          \
     HOOK(int, name, (void *handle)) {                                                                                  \
         struct swap_wait wait = swap_wait_begin();                                                                     \

@@ -1,6 +1,5 @@
-// Sleeps and waits. On the drawing thread they are timed, and in a modelled run
-// they move the clock. On every thread, a deadline on the game's clock is turned
-// into one on the system's.
+// Hooks the C library's sleeps and timed waits. On the drawing thread they are timed, and in a modelled run they
+// advance the game's clock. On every thread, a deadline on the game's clock is converted to the system's clock.
 
 #include <errno.h>
 #include <linux/futex.h>
@@ -17,10 +16,10 @@
 
 #include "probe.h"
 
-// A deadline past this is a date, as no machine has been running for ten years.
+// A deadline later than this must be on the real-time clock, because no machine has an uptime of ten years.
 #define LONGEST_UPTIME (10 * 365 * 86400 * SECOND)
 #define FOR_EVER (-1)
-// A timer that is slower than 10 Hz paces no game's frames.
+// A timer with a longer period than this (under 10 Hz) cannot be pacing a game's frames.
 #define LONGEST_FRAME_TIMER (100 * MILLISECOND)
 // These are from <threads.h>, which an older glibc lacks.
 #define C11_INTERRUPTED (-1)
@@ -41,7 +40,8 @@ static struct wait begin_wait(int64_t timeout) {
     return wait;
 }
 
-// A wait that has run its full time is a sleep. One that ends sooner was a wait for something else.
+// Records a finished wait. A wait that timed out counts as a sleep. A wait that ended early was waiting for something
+// else.
 static void end_wait(struct wait wait, bool has_timed_out) {
     if (has_timed_out && wait.timeout > 0 && clock_is_held_in_swap()) {
         clock_lend(wait.timeout);
@@ -55,7 +55,8 @@ static void end_wait(struct wait wait, bool has_timed_out) {
     note_pause(has_timed_out ? PAUSE_SLEEP : PAUSE_WAIT, wait.start, game_now());
 }
 
-// A modelled game plays as fast as it can. Until it draws, it may be a launcher that needs its sleep.
+// In a modelled run, advances the clock instead of sleeping, and returns true. Sleeps before the first frame are real,
+// because the process may be a launcher that is waiting for something.
 static bool skips_sleep(int64_t length) {
     vulkan_note_sleep(length);
     if (!is_modelled || !is_leading() || frame.index == 0) {
@@ -138,7 +139,7 @@ HOOK(int, thrd_sleep, (const struct timespec *length, struct timespec *left)) {
     return error == EINTR ? C11_INTERRUPTED : C11_FAILED;
 }
 
-// TIMEOUT_HOOK is for a call that is given a length of time. has_timed_out may read its result.
+// TIMEOUT_HOOK hooks a call that takes a relative timeout. The expression has_timed_out may use the variable result.
 #define TIMEOUT_HOOK(name, parameters, arguments, length, has_timed_out)                                               \
     HOOK(int, name, parameters) {                                                                                      \
         struct wait wait = begin_wait(length);                                                                         \
@@ -147,7 +148,7 @@ HOOK(int, thrd_sleep, (const struct timespec *length, struct timespec *left)) {
         return result;                                                                                                 \
     }
 
-// WAIT_HOOK is for a call that returns 0 when its time is up.
+// WAIT_HOOK hooks a call that returns 0 when it times out.
 #define WAIT_HOOK(name, parameters, arguments, length) TIMEOUT_HOOK(name, parameters, arguments, length, result == 0)
 
 static int64_t length_of(const struct timespec *timeout) {
@@ -192,7 +193,8 @@ TIMEOUT_HOOK(sigtimedwait, (const sigset_t *signals, siginfo_t *info, const stru
 TIMEOUT_HOOK(semtimedop, (int set, void *operations, size_t count, const struct timespec *timeout),
              (set, operations, count, timeout), length_of(timeout), result == -1 && errno == EAGAIN)
 
-// UNTIL_HOOK is for a call that has a parameter named deadline. has_timed_out may read its result.
+// UNTIL_HOOK hooks a call that has a parameter named deadline. The expression has_timed_out may use the variable
+// result.
 #define UNTIL_HOOK(type, name, parameters, arguments, which_clock, has_timed_out)                                      \
     HOOK(type, name, parameters) {                                                                                     \
         struct timespec moved;                                                                                         \
@@ -204,7 +206,7 @@ TIMEOUT_HOOK(semtimedop, (int set, void *operations, size_t count, const struct 
         return result;                                                                                                 \
     }
 
-// DEADLINE_HOOK is for such a call of POSIX, which returns its error or sets errno.
+// DEADLINE_HOOK is UNTIL_HOOK for a POSIX call, which reports ETIMEDOUT as its result or in errno.
 #define DEADLINE_HOOK(name, parameters, arguments, which_clock)                                                        \
     UNTIL_HOOK(int, name, parameters, arguments, which_clock,                                                          \
                result == ETIMEDOUT || (result == -1 && errno == ETIMEDOUT))
@@ -247,7 +249,8 @@ UNTIL_HOOK(int, cnd_timedwait, (void *condition, void *mutex, const struct times
 UNTIL_HOOK(int, mtx_timedlock, (void *mutex, const struct timespec *deadline), (mutex, deadline), CLOCK_REALTIME,
            result == C11_TIMED_OUT)
 
-// A wait for a timer cannot be told from any other, so it does not move a modelled clock.
+// Flags a timer that is fast enough to pace frames. A wait for a timer looks like any other wait, so it cannot advance
+// the modelled clock.
 static void note_timer(int64_t first, int64_t interval) {
     int64_t period = interval > 0 ? interval : first;
     if (first > 0 && period <= LONGEST_FRAME_TIMER) {
@@ -255,7 +258,7 @@ static void note_timer(int64_t first, int64_t interval) {
     }
 }
 
-// It returns the setting on the system's clock.
+// Converts a timer setting from the game's clock to the system's clock.
 static struct itimerspec real_timer(const struct itimerspec *setting, bool is_deadline) {
     struct itimerspec real = *setting;
     int64_t first = nanoseconds_of(&setting->it_value);
@@ -294,7 +297,7 @@ HOOK(int, timerfd_settime, (int file, int flags, const struct itimerspec *settin
 
 static long wait_on_futex(long word, long operation, long value, const struct timespec *time, long other, long mask);
 
-// Rust and C++ wait by this call. It takes six words, whichever it is asked to do.
+// Rust and C++ runtimes wait on futexes through syscall(). Six arguments cover every system call.
 HOOK(long, syscall, (long number, long first, long second, long third, long fourth, long fifth, long sixth)) {
     long command = second & FUTEX_CMD_MASK;
     if (number == SYS_futex && fourth != 0 && (command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET)) {

@@ -1,6 +1,6 @@
-// Sends a script's keys and clicks. They go to the game's own window, over
-// its own connection, so they need no focus and can reach no other program.
-// The real keyboard, pointer and focus are kept from a modelled run, as they would differ from run to run.
+// Sends an input script's keys and clicks. They go to the game's own window, over the game's own X connection, so they
+// need no focus and cannot reach another program. In a modelled run, real keyboard, pointer and focus events are
+// blocked, because they would differ from run to run.
 
 #include "x11.h"
 #include "probe.h"
@@ -58,7 +58,8 @@ HOOK(int, XCloseDisplay, (void *display)) {
     return REAL(XCloseDisplay)(display);
 }
 
-// The pointer stays where the last event left it, and so do the modifiers and buttons that are held.
+// This is the last event sent. It carries the pointer's position, and the held modifiers and buttons, to the next
+// event.
 static struct event last;
 
 static void read_size(int *width, int *height) {
@@ -122,7 +123,8 @@ static void deliver_as(int type, unsigned code) {
     deliver(&last);
 }
 
-// A game with mouse look puts the pointer back after each move. In a modelled run, that moves only the script's.
+// A game with mouse look warps the pointer back after each move. In a modelled run, move only the script's pointer, and
+// not the real one.
 static void warp_pointer(unsigned long window, int x, int y) {
     if (window != 0 && window == games_window && is_leading() && (x != last.x || y != last.y)) {
         last.x = x;
@@ -151,18 +153,18 @@ HOOK(int, XIWarpPointer,
     return 0;
 }
 
-// It returns the bit that a key or a button has in an event's state, if any.
+// Returns the bit of a modifier key or a mouse button in an event's state mask, or 0 for any other key.
 static unsigned state_bit(const struct input *input) {
     enum { SHIFT_LEFT = 0xffe1, CONTROL_LEFT = 0xffe3, ALT_LEFT = 0xffe9 };
     if (input->action == MOUSE_DOWN || input->action == MOUSE_UP) {
         return 1U << (7 + input->code % 8);
     }
-    // Each right key follows its left one.
+    // A right modifier's keysym is its left keysym plus one. Map both to the left one.
     int left = (input->code - 1) | 1;
     return left == SHIFT_LEFT ? 1 : left == CONTROL_LEFT ? 4 : left == ALT_LEFT ? 8 : 0;
 }
 
-// It returns the flags that say what went wrong.
+// Sends one input. Returns 0, or a frame flag that says what went wrong.
 static int64_t send_input(const struct input *input) {
     if (games_window == 0) {
         return FRAME_INPUT_LOST;
@@ -179,7 +181,7 @@ static int64_t send_input(const struct input *input) {
     if (code == 0) {
         return FRAME_KEY_MISSING;
     }
-    // Each release has the number after that of its press.
+    // In X11, the event type of a release is the type of its press plus one.
     deliver_as((is_key ? KEY_PRESS : BUTTON_PRESS) + !is_down, code);
     last.state = is_down ? last.state | state_bit(input) : last.state & ~state_bit(input);
     return input->action == MOUSE_DOWN && !is_in_window() ? FRAME_CLICK_OUTSIDE : 0;
@@ -187,14 +189,15 @@ static int64_t send_input(const struct input *input) {
 
 bool send_due_inputs(int64_t played) {
     static int64_t sent;
-    // A game forgets its held keys as it gains the focus, so they wait for the next frame.
+    // A game clears its held keys when it gains the focus, so send the inputs in the next frame.
     if (give_focus()) {
         return true;
     }
     bool may_be_slow = false;
     for (; sent < control->input_count && control->inputs[sent].at <= played; sent++) {
         const struct input *input = &control->inputs[sent];
-        // After a stall, a live game that polls must still see a press before its release.
+        // After a stall, a press and its release may both be due. Send later inputs in the next frame, so that a live
+        // game that polls still sees the press.
         if (!is_modelled && may_be_slow && input->at > input[-1].at) {
             break;
         }

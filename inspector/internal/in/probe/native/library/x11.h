@@ -1,4 +1,4 @@
-// The little of Xlib that the probe uses.
+// The few Xlib declarations that the probe needs.
 
 #ifndef LOOPSCOPE_X11_H
 #define LOOPSCOPE_X11_H

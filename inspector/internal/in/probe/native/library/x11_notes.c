@@ -1,9 +1,9 @@
-// Notes the keys and the mouse as a game reads them from Xlib, so that a check can play them again.
+// Logs keyboard and mouse events as the game reads them from Xlib, so that "check" can replay them.
 
 #include "probe.h"
 #include "x11.h"
 
-// This is XGenericEventCookie, in which an extension's event comes.
+// This is XGenericEventCookie, which carries the event of an X extension.
 struct cookie {
     int type;
     unsigned long serial;
@@ -15,7 +15,7 @@ struct cookie {
     const struct device_event *data;
 };
 
-// This is the start of XInput 2's XIDeviceEvent. Its types have the numbers of the core events.
+// This is the start of XInput 2's XIDeviceEvent. Its event types have the same values as the core X11 events.
 struct device_event {
     int type;
     unsigned long serial;
@@ -59,7 +59,8 @@ static void note_event(const struct event *event) {
         return;
     }
     is_read_by_leader = is_leading();
-    // A game reads its events on one thread at a time, so this hardly ever loses one.
+    // If another thread is logging an event, drop this one. That is very rare, because games read events on one thread
+    // at a time.
     if (is_modelled || control->stands_aside != 0 || atomic_flag_test_and_set(&is_noting)) {
         return;
     }
@@ -75,7 +76,8 @@ static void note_event(const struct event *event) {
     atomic_flag_clear(&is_noting);
 }
 
-// READING_HOOK is for a call that takes an event from the queue. One that waits for it always gets one.
+// READING_HOOK hooks a call that takes an event from the queue. If waits is true, the call always returns an event.
+// Otherwise a result of 0 means that there was none.
 #define READING_HOOK(name, waits, parameters, arguments)                                                               \
     HOOK(int, name, parameters) {                                                                                      \
         int result = REAL(name) arguments;                                                                             \

@@ -23,7 +23,7 @@ var (
 	luaEnd        = regexp.MustCompile(`\bend\b`)
 )
 
-// luaNames takes the names of Lua functions from their source, as a running function has none.
+// luaNames finds the names of Lua functions by reading their source files. LuaJIT does not store a function's name.
 type luaNames struct {
 	pid       int
 	arguments []string
@@ -49,11 +49,12 @@ func (n *luaNames) of(function luaFunction) string {
 	return name
 }
 
-// source reads a file from a folder on the command line, as in "love game", or else from the working folder.
+// source returns the text of a Lua file. It searches the folders and .love archives on the game's command line, as in
+// "love game", and then the working folder.
 func (n *luaNames) source(file string) string {
 	for _, folder := range n.arguments {
 		if strings.HasSuffix(folder, ".love") {
-			return n.readInArchive(folder, file) // A file of the same name outside it may differ.
+			return n.readInArchive(folder, file) // Do not fall back: a file of the same name outside the archive may differ.
 		}
 		if source := n.read(path.Join(folder, file)); source != "" && !path.IsAbs(file) {
 			return source
@@ -62,7 +63,7 @@ func (n *luaNames) source(file string) string {
 	return n.read(file)
 }
 
-// read returns "" unless the game would find an ordinary file at that path. Reading a pipe could take the game's input.
+// read returns the contents of a file, or "" if it is not a regular file. Reading a pipe could steal the game's input.
 func (n *luaNames) read(file string) string {
 	return readSource(os.DirFS(path.Dir(n.pathOf(file))), path.Base(file))
 }
@@ -76,7 +77,8 @@ func (n *luaNames) readInArchive(archive, file string) string {
 	return readSource(opened, path.Clean(file))
 }
 
-// pathOf leads to the file that the game finds at a path.
+// pathOf turns a path as the game sees it into a path that we can open, even if the game has another root or working
+// folder.
 func (n *luaNames) pathOf(file string) string {
 	if !path.IsAbs(file) {
 		folder, _ := os.Readlink(fmt.Sprintf("/proc/%d/cwd", n.pid)) // A game that has ended has none.
@@ -94,8 +96,9 @@ func readSource(folder fs.FS, file string) string {
 	return string(source)
 }
 
-// definedName returns "" unless one named function starts on the first line, and something ends on the last.
-// That also refuses most files that were edited after the game loaded them.
+// definedName returns the name of the function defined on the given lines, or "". The first line must start exactly one
+// named function, and the last line must contain "end". This also rejects most files that were edited after the game
+// loaded them.
 func definedName(source string, function luaFunction) string {
 	lines := strings.Split(source, "\n")
 	if function.firstLine < 1 || function.lastLine < function.firstLine || function.lastLine > len(lines) {

@@ -6,16 +6,15 @@ import (
 	"strings"
 )
 
-// LuaJIT keeps no record of the running function in memory. Each way of running
-// does leave a pointer into that function's bytecode, a PC:
+// LuaJIT does not record in memory which function is running. But each mode of execution leaves a program counter (PC),
+// which points into that function's bytecode:
 //
-//   - The interpreter has its PC in rbx.
-//   - A routine that the interpreter calls, such as the garbage collector, leaves
-//     rbx alone or pushes it.
+//   - The interpreter keeps its PC in rbx.
+//   - A routine that the interpreter calls, such as the garbage collector, either leaves rbx unchanged or pushes it.
 //   - A C function's frame on the Lua stack holds the PC to return to.
-//   - A compiled trace lists PCs for its machine code.
+//   - A compiled trace has a table from its machine code to PCs.
 //
-// The bytecode directly follows the function's prototype, which has the file and the line.
+// In memory, the bytecode comes right after the function's prototype, which holds the file and the line.
 
 // These are offsets in LuaJIT 2.1 for amd64 with 64-bit references (GC64).
 const (
@@ -33,7 +32,8 @@ const (
 	cFramePrevious = 32
 	cFrameReturn   = 72
 
-	// GG_State.bcff lies in this range from the global_State, in each release.
+	// The bytecode of built-in functions (GG_State.bcff) lies between these offsets from the global_State, in every
+	// release.
 	builtInCodeStart = 5912
 	builtInCodeEnd   = 6288
 
@@ -75,7 +75,7 @@ type luaJIT struct {
 	memory     reader
 	code       []Mapping
 	names      *luaNames
-	lastCaller luaFunction // It is what callerOfCFunction gave last time.
+	lastCaller luaFunction // This is the previous result of callerOfCFunction.
 }
 
 // luaFunction is where a function is defined. Its zero value means that none was found.
@@ -107,7 +107,8 @@ func (l *luaJIT) innermost(m *Moment) luaFunction {
 	}
 	callR15 := []byte{0x41, 0xff, 0xd7} // The interpreter calls C functions, and nothing else, in this way.
 	if bytes.Equal(l.memory.read(returnAddress-3, 3), callR15) {
-		// The Lua stack is newer than the moment. A caller that has just changed may have started after it.
+		// The Lua stack is read after the sample was taken, so a new caller may have started since. Trust it only if
+		// the previous sample had the same caller.
 		earlier := l.lastCaller
 		l.lastCaller = l.callerOfCFunction(state)
 		if l.lastCaller != earlier {
@@ -123,7 +124,7 @@ func (l *luaJIT) callerOfRoutine(m *Moment, global, cFrame uint64) luaFunction {
 	pc := m.Registers[rbx]
 	for pushes := range uint64(mostPushes + 1) {
 		if global+builtInCodeStart <= pc && pc < global+builtInCodeEnd {
-			break // This is the PC of a built-in such as math.sin. Any PC further on is left from an older call.
+			break // This PC is in a built-in such as math.sin. Any PC further down is left over from an older call.
 		}
 		if function := l.functionAt(pc); function.file != "" {
 			return function
@@ -137,8 +138,8 @@ func (l *luaJIT) isOwnCode(address uint64) bool {
 	return slices.ContainsFunc(l.code, func(mapping Mapping) bool { return mapping.Start <= address && address < mapping.End })
 }
 
-// runningState returns the lua_State of the innermost coroutine on the C stack, and the address of its C frame.
-// The two must point to each other, which also shows that the coroutine has not yielded since the moment.
+// runningState returns the lua_State of the innermost coroutine on the C stack, and the address of its C frame. The two
+// must point to each other, which also shows that the coroutine has not yielded since the sample.
 func (l *luaJIT) runningState(m *Moment) (block, uint64) {
 	for offset := uint64(0); offset < uint64(len(m.Stack)); offset += 8 {
 		frame := m.Registers[rsp] + offset
@@ -155,8 +156,8 @@ func (l *luaJIT) runningState(m *Moment) (block, uint64) {
 	return nil, 0
 }
 
-// mayBeCFrame saves reading the game for most of the stack. The frame of lua_pcall
-// returns to LuaJIT. That of lua_resume may return straight to the game, but has two empty fields.
+// mayBeCFrame is a quick filter that avoids reading the game's memory for most stack words. The C frame of lua_pcall
+// returns into LuaJIT. The C frame of lua_resume may return straight to the game, but has two fields that are 0.
 func (l *luaJIT) mayBeCFrame(m *Moment, frame uint64) bool {
 	returnAddress := m.stackWord(frame + cFrameReturn)
 	if returnAddress < lowestAddress {
@@ -165,8 +166,8 @@ func (l *luaJIT) mayBeCFrame(m *Moment, frame uint64) bool {
 	return l.isOwnCode(returnAddress) || m.stackWord(frame+cFrameResults) == 0 && m.stackWord(frame+cFramePrevious) == 0
 }
 
-// callerOfCFunction follows the Lua stack from a C function to the Lua function that called it.
-// Below each frame's base lie its function and a link, whose lowest bits tell the kind of call.
+// callerOfCFunction walks the Lua stack from a C function to the Lua function that called it. Below each frame's base
+// are its function and a link word. The link's lowest bits give the kind of call.
 func (l *luaJIT) callerOfCFunction(state block) luaFunction {
 	base := state.uint64(stateBase)
 	for range mostCFunctions {

@@ -23,13 +23,13 @@ const (
 	traceEntryBytes = 16
 )
 
-// traceListOffsets lead from global_State to jit_State.trace, in the releases of 2022, 2025 and 2026.
+// traceListOffsets are the offsets from global_State to jit_State.trace, in LuaJIT's releases of 2022, 2025 and 2026.
 var traceListOffsets = []uint64{1112, 1120, 1128}
 
 // mostSpillBytes bounds the search for a trace's return address. Few traces keep more than 32 values on the stack.
 const mostSpillBytes = 256
 
-// functionInTrace returns the function of the trace that is running, or that has called the code that is running.
+// functionInTrace returns the Lua function of the compiled trace that is running, or that called the running C code.
 func (l *luaJIT) functionInTrace(m *Moment, global, cFrame uint64) luaFunction {
 	if trace := l.traceAt(global, m.Registers[rip]); trace != nil {
 		return l.functionOfTrace(trace, m.Registers[rip])
@@ -66,9 +66,9 @@ func (l *luaJIT) traceAt(global, address uint64) block {
 	return nil
 }
 
-// functionOfTrace returns the function that an address in a trace belongs to.
-// A loop belongs to the function that has the loop, with all that is inlined into it.
-// Any other trace may pass from one function to the next, so the snapshots on both sides of the address must agree.
+// functionOfTrace returns the Lua function that an address in a compiled trace belongs to. A loop trace counts as the
+// function that contains the loop, including any code inlined into it. Any other trace may cross several functions, so
+// the snapshots before and after the address must name the same function.
 func (l *luaJIT) functionOfTrace(trace block, address uint64) luaFunction {
 	if trace.uint32(traceLoop) != 0 {
 		return l.functionAt(trace.uint64(traceStartPC))

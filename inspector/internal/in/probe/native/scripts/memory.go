@@ -51,7 +51,7 @@ func (r reader) read(address, size uint64) block {
 
 func (r reader) word(address uint64) uint64 { return r.read(address, 8).uint64(0) }
 
-// readBefore returns up to size bytes that end at an address. It leaves out first pages that are not mapped.
+// readBefore returns up to size bytes that end at an address. If the first pages are not mapped, the result is shorter.
 func (r reader) readBefore(end, size uint64) block {
 	if end < lowestAddress || end >= addressLimit {
 		return nil

@@ -15,11 +15,12 @@ const (
 
 const (
 	ownedByGenerator = 1
-	// A frame whose owner is this or higher marks an entry from C, and runs no script.
+	// A frame with this owner or a higher one only marks a call from C. It runs no Python code.
 	ownedByInterpreter = 3
-	// deepestStack is a little over Python's default recursion limit. It ends a walk that goes in a circle.
+	// deepestStack is a little over Python's default recursion limit. It stops a walk over stale pointers that form a
+	// cycle.
 	deepestStack = 1100
-	// mostThreads is far more than a game has. It ends a walk that goes in a circle.
+	// mostThreads is far more than a game has. It stops a walk over stale pointers that form a cycle.
 	mostThreads = 256
 )
 
@@ -30,18 +31,18 @@ type python struct {
 	threadID                      uint64
 	runtime, codeType, stringType uint64
 	lastFrames                    []pythonFrame
-	// lastCalls holds only the last sample's functions, since Python reuses the addresses of freed ones.
+	// lastCalls caches only the previous sample's functions, because Python reuses the addresses of freed code objects.
 	lastCalls map[pythonCode]Call
 }
 
-// pythonCode tells a code object from another that has taken its address.
+// pythonCode identifies a code object. The address alone is not enough, because Python may reuse it for another object.
 type pythonCode struct{ address, name, file, line, length uint64 }
 
 type pythonFrame struct{ address, code, instruction uint64 }
 
-// calls returns the outer frames that are the same as at the last sample, and so were there at
-// the moment between the two. The others may have started after the moment. They may also be torn:
-// a function that has just returned, joined to another function's callers.
+// calls returns the outer Python frames that are unchanged since the previous call. Only those frames were certainly
+// running when this sample was taken, between the two reads. A newer frame may have started after the sample. It may
+// also be a torn read: a function that has just returned, joined to another function's callers.
 func (p *python) calls(*Moment) []Call {
 	frames := p.frames(p.thread())
 	if frames == nil {
@@ -61,7 +62,7 @@ func (p *python) calls(*Moment) []Call {
 		}
 		calls = append(calls, call)
 		if earlier[depth].instruction != frame.instruction {
-			break // This function has moved on, so the calls that it made have ended.
+			break // This function is at another instruction, so the calls below it are not the same calls.
 		}
 	}
 	p.lastCalls = described

@@ -1,9 +1,8 @@
-// Package scripts names the script functions that a thread of a Python or Lua
-// game is running, on Linux for amd64. It imports only the standard library.
+// Package scripts finds which script functions a thread of a Python or Lua game is running, on Linux for amd64. It
+// imports only the standard library.
 //
-// It only reads the game's memory, and the game keeps running meanwhile. Any
-// pointer may therefore be out of date, so every object is checked before it is
-// believed, and a sample that fails a check gives no calls.
+// It reads the game's memory while the game keeps running, so any pointer may be stale. Every object is therefore
+// validated before use, and a sample that fails validation gives no calls.
 package scripts
 
 import (
@@ -19,7 +18,7 @@ type Mapping struct {
 	Path               string
 }
 
-// Moment is what is known of the game's drawing thread at one sample.
+// Moment is one sample of the game's drawing thread.
 type Moment struct {
 	// Registers are in DWARF's order for amd64 (rax, rdx, rcx, rbx, rsi, rdi, rbp, rsp, r8..r15, rip).
 	// For a thread that is blocked in a system call, only rsp and rip are known, and the rest are 0.
@@ -59,7 +58,8 @@ var (
 	luaFile    = regexp.MustCompile(`^(lua[\d.]*|liblua[-\d.]*(-c\+\+)?\.so[\d.]*)$`)
 )
 
-// Find returns nil if the process runs no interpreter that we know of. It may take some ms, and is called once.
+// Find returns the Python or Lua interpreter in a process, or nil if there is none. It may take a few ms, so call it
+// once.
 func Find(pid, threadID int, memory io.ReaderAt, mappings []Mapping) *Interpreter {
 	if code := mappingsNamed(pythonFile, mappings); code != nil {
 		found := &Interpreter{language: "Python", code: code}
@@ -96,13 +96,12 @@ func (i *Interpreter) Owns(path string) bool {
 	return slices.ContainsFunc(i.code, func(mapping Mapping) bool { return mapping.Path == path })
 }
 
-// Calls returns the thread's script functions, the outermost first, or nil if they cannot be had for sure.
-// For Lua it returns only the innermost one.
+// Calls returns the thread's script functions, outermost first. It returns nil if they cannot be read reliably. For Lua
+// it returns only the innermost function.
 //
-// Call it for every sample, soon after the moment. Python's calls, and the Lua caller of a C function,
-// are not in the moment, so they are read from the game as it is now. Such a function is
-// returned only if the sample before found it too. The first sample of a stall therefore
-// gives only the callers, or nil.
+// Call it for every sample, soon after the sample is taken. Python's call stack, and the Lua caller of a C function,
+// are not part of the Moment, so they are read from the game's live memory. Such a function is returned only if the
+// previous sample found it too. The first sample of a stall therefore gives only the callers, or nil.
 func (i *Interpreter) Calls(m Moment) []Call {
 	if i.calls == nil {
 		return nil
