@@ -16,7 +16,7 @@ const (
 	// driver. A deeper stack loses its outermost functions.
 	MostDepth = 96
 	// mostNameLength is in characters. It fits a C++ method's name or a long path.
-	mostLetters = 200
+	mostNameLength = 200
 	// longestMS limits a decoded profile to a year, so that no sum of its times overflows a time.Duration.
 	longestMS = 365 * 24 * 3600 * 1000
 	// mostAllocators is the most allocators that a finding names.
@@ -83,7 +83,7 @@ func (p Profile) encode() []byte {
 // untrusted.
 func (f Function) cleaned() Function {
 	for _, text := range []*string{&f.Name, &f.File, &f.Binary, &f.Language} {
-		*text = readable.Line(fmt.Sprintf("%.*s", mostLetters, *text))
+		*text = readable.Line(fmt.Sprintf("%.*s", mostNameLength, *text))
 	}
 	return f
 }

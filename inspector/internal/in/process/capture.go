@@ -64,38 +64,38 @@ func (c *capture) follow() {
 	ticker := time.NewTicker(capturePoll)
 	defer ticker.Stop()
 	buffer := make([]byte, captureChunk)
-	lastNews := time.Now()
+	lastOutputAt := time.Now()
 	for {
 		select {
 		case <-c.closing:
-			c.readNews(buffer)
+			c.readNewOutput(buffer)
 			c.finishLine()
 			return
 		case <-ticker.C:
 		}
 		// A prompt, or the last output before a crash, may never get a line break. Show it anyway after this long.
 		const lineWait = 500 * time.Millisecond
-		if c.readNews(buffer) {
-			lastNews = time.Now()
-		} else if time.Since(lastNews) > lineWait {
+		if c.readNewOutput(buffer) {
+			lastOutputAt = time.Now()
+		} else if time.Since(lastOutputAt) > lineWait {
 			c.finishLine()
 		}
 	}
 }
 
 // readNewOutput reads to the end of the file, and reports whether there was anything new.
-func (c *capture) readNews(buffer []byte) bool {
+func (c *capture) readNewOutput(buffer []byte) bool {
 	size := c.size()
 	if size < c.offset {
 		c.offset = 0 // A shell script has truncated the file, as "echo >/dev/stderr" does.
 	}
-	hasNews := size > c.offset
+	hasNewOutput := size > c.offset
 	for c.offset < mostCaptured {
 		count, err := c.reader.ReadAt(buffer, c.offset)
 		c.offset += int64(count)
 		c.take(buffer[:count])
 		if err != nil {
-			return hasNews
+			return hasNewOutput
 		}
 	}
 	c.empty(buffer)

@@ -16,7 +16,7 @@ func startGroup(*exec.Cmd) (*group, error) {
 	return nil, errors.New("a browser cannot start a program")
 }
 
-func (*group) adopt(int)     {}
-func (*group) lingers() bool { return false }
-func (*group) ask()          {}
-func (*group) kill()         {}
+func (*group) adopt(int)          {}
+func (*group) hasProcesses() bool { return false }
+func (*group) askToEnd()          {}
+func (*group) kill()              {}

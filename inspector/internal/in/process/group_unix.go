@@ -67,9 +67,9 @@ func (g *group) signal(number syscall.Signal) bool {
 	return g.leader != 0 || len(g.adopted) > 0
 }
 
-func (g *group) lingers() bool { return g.signal(0) }
+func (g *group) hasProcesses() bool { return g.signal(0) }
 
-func (g *group) ask() {
+func (g *group) askToEnd() {
 	g.signal(syscall.SIGTERM)
 	g.signal(syscall.SIGCONT)
 }

@@ -97,11 +97,11 @@ func (g *group) members() []uintptr {
 // adopt has nothing to do, as no process can leave the job.
 func (*group) adopt(int) {}
 
-func (g *group) lingers() bool { return len(g.members()) > 0 }
+func (g *group) hasProcesses() bool { return len(g.members()) > 0 }
 
 // askToEnd closes the game's windows, as a player would. Only a game with no window gets Ctrl-Break, because Ctrl-Break
 // kills a program that does not handle it.
-func (g *group) ask() {
+func (g *group) askToEnd() {
 	members := g.members()
 	if !closeWindowsOf(members) {
 		sendBreak(g.leader.Pid, members)

@@ -18,7 +18,7 @@ import (
 // standard input closes, for whatever reason, the keeper kills all those processes and removes their temporary folder.
 
 // reportDescriptor is the file descriptor to which the keeper writes its reports: the first of exec.Cmd.ExtraFiles.
-const newsDescriptor = 3
+const reportDescriptor = 3
 
 // init turns this process into a keeper if it was started under keeperName. So any program that can call Keep,
 // including a test binary, can also be its own keeper.
@@ -31,11 +31,11 @@ func init() {
 }
 
 // keeper sends reports to loopscope. It ignores errors in sending, which only mean that loopscope has died.
-type keeper struct{ news *gob.Encoder }
+type keeper struct{ reports *gob.Encoder }
 
 func runKeeper() {
-	syscall.CloseOnExec(newsDescriptor)
-	k := keeper{news: gob.NewEncoder(os.NewFile(newsDescriptor, "news"))}
+	syscall.CloseOnExec(reportDescriptor)
+	k := keeper{reports: gob.NewEncoder(os.NewFile(reportDescriptor, "news"))}
 	childEnded := make(chan os.Signal, 1)
 	signal.Notify(childEnded, syscall.SIGCHLD)
 	stop := make(chan os.Signal, 1)
@@ -57,10 +57,10 @@ func runKeeper() {
 		id, err = startOrdered(order, folder)
 	}
 	if err != nil {
-		_ = k.news.Encode(keeperNews{Problem: err.Error()})
+		_ = k.reports.Encode(keeperReport{Problem: err.Error()})
 		return
 	}
-	_ = k.news.Encode(keeperNews{ID: id})
+	_ = k.reports.Encode(keeperReport{ID: id})
 
 	isStopping := false
 	for k.reap() {
@@ -109,7 +109,7 @@ func (k keeper) reap() bool {
 		if status.Signaled() {
 			exit = Exit{Signal: status.Signal()}
 		}
-		_ = k.news.Encode(keeperNews{ID: id, Exit: exit})
+		_ = k.reports.Encode(keeperReport{ID: id, Exit: exit})
 	}
 }
 

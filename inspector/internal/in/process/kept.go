@@ -24,7 +24,7 @@ type keeperOrder struct {
 
 // keeperReport is a message from the keeper. The first one says whether the command started. Each later one says that a
 // process has exited.
-type keeperNews struct {
+type keeperReport struct {
 	ID      int
 	Exit    Exit
 	Problem string // This says why the command could not be started.
@@ -63,12 +63,12 @@ func Keep(c Command, folderVariables ...string) (*Kept, error) {
 	if runtime.GOOS != "linux" {
 		return nil, errors.ErrUnsupported
 	}
-	newsReader, newsWriter, err := os.Pipe()
+	reportReader, reportWriter, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
 	keeper := &exec.Cmd{
-		Path: "/proc/self/exe", Args: []string{keeperName}, ExtraFiles: []*os.File{newsWriter},
+		Path: "/proc/self/exe", Args: []string{keeperName}, ExtraFiles: []*os.File{reportWriter},
 		Stderr: c.Output, WaitDelay: grace,
 	}
 	Isolate(keeper)
@@ -76,19 +76,19 @@ func Keep(c Command, folderVariables ...string) (*Kept, error) {
 	if err == nil {
 		err = keeper.Start()
 	}
-	newsWriter.Close()
+	reportWriter.Close()
 	if err != nil {
-		newsReader.Close()
+		reportReader.Close()
 		return nil, err
 	}
 
 	k := &Kept{keeperID: keeper.Process.Pid, lifeline: lifeline, over: make(chan struct{}), exits: map[int]Exit{}}
-	news := gob.NewDecoder(newsReader)
-	err = k.start(keeperOrder{Args: c.Args, Dir: c.Dir, Variables: c.Variables, FolderVariables: folderVariables}, lifeline, news)
+	reports := gob.NewDecoder(reportReader)
+	err = k.start(keeperOrder{Args: c.Args, Dir: c.Dir, Variables: c.Variables, FolderVariables: folderVariables}, lifeline, reports)
 	go func() {
 		defer close(k.over)
-		defer newsReader.Close()
-		k.noteExits(news)
+		defer reportReader.Close()
+		k.noteExits(reports)
 		_ = keeper.Wait() // Only the game's exits matter.
 	}()
 	if err != nil {
@@ -98,11 +98,11 @@ func Keep(c Command, folderVariables ...string) (*Kept, error) {
 	return k, nil
 }
 
-func (k *Kept) start(order keeperOrder, lifeline io.Writer, news *gob.Decoder) error {
-	var started keeperNews
+func (k *Kept) start(order keeperOrder, lifeline io.Writer, reports *gob.Decoder) error {
+	var started keeperReport
 	err := gob.NewEncoder(lifeline).Encode(order)
 	if err == nil {
-		err = news.Decode(&started)
+		err = reports.Decode(&started)
 	}
 	if err != nil {
 		return fmt.Errorf("the process that looks after it has failed: %w", err)
@@ -114,10 +114,10 @@ func (k *Kept) start(order keeperOrder, lifeline io.Writer, news *gob.Decoder) e
 	return nil
 }
 
-func (k *Kept) noteExits(news *gob.Decoder) {
+func (k *Kept) noteExits(reports *gob.Decoder) {
 	for {
-		var ended keeperNews
-		if news.Decode(&ended) != nil {
+		var ended keeperReport
+		if reports.Decode(&ended) != nil {
 			return
 		}
 		k.mu.Lock()

@@ -55,8 +55,8 @@ func Start(c Command) (*Process, error) {
 	p := &Process{cmd: cmd, group: started, done: make(chan struct{})}
 	go func() {
 		defer close(p.done)
-		_ = cmd.Wait()    // Exit reports the result.
-		p.group.lingers() // If the group has ended, this forgets its ID before the system reuses it.
+		_ = cmd.Wait()         // Exit reports the result.
+		p.group.hasProcesses() // If the group has ended, this forgets its ID before the system reuses it.
 	}()
 	return p, nil
 }
@@ -75,7 +75,7 @@ func (p *Process) Exit() *os.ProcessState {
 }
 
 // HasChildren reports whether the command has exited, and left something running.
-func (p *Process) HasChildren() bool { return p.Exit() != nil && p.group.lingers() }
+func (p *Process) HasChildren() bool { return p.Exit() != nil && p.group.hasProcesses() }
 
 func (p *Process) alive() bool { return p.Exit() == nil || p.HasChildren() }
 
@@ -84,7 +84,7 @@ func (p *Process) End() {
 	if !p.alive() {
 		return
 	}
-	p.group.ask()
+	p.group.askToEnd()
 	deadline := time.Now().Add(grace)
 	for p.alive() && time.Now().Before(deadline) {
 		time.Sleep(endPoll)

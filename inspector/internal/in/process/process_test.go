@@ -97,7 +97,7 @@ func TestAGameThatIsAskedEndsByItself(t *testing.T) {
 		t.Skip("this system cannot ask a game with no window")
 	}
 	p, lastWords := startPart(t, "polite")
-	p.group.ask()
+	p.group.askToEnd()
 	if said := lastWords(); said != answer || !p.Exit().Success() {
 		t.Errorf("it said %q, and ended with %v", said, p.Exit())
 	}

@@ -36,7 +36,7 @@ func playInAWindow() {
 
 func TestAGameWithAWindowHasItClosed(t *testing.T) {
 	p, lastWords := startPart(t, "windowed")
-	p.group.ask()
+	p.group.askToEnd()
 	if said := lastWords(); said != "closed true\n" || !p.Exit().Success() {
 		t.Errorf("it said %q, and ended with %v", said, p.Exit())
 	}

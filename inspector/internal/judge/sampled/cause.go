@@ -14,7 +14,7 @@ import (
 
 // leastReportedShare is the smallest share of time that is worth printing. It is about the sampling error in a stall of
 // a dozen samples.
-const leastToldShare = 0.08
+const leastReportedShare = 0.08
 
 // Function is a function of the game, as a finding reports it. Users rely on its JSON fields, so they must not change.
 type Function struct {
@@ -32,22 +32,22 @@ type Cause struct {
 	lost     *Lost
 	activity stacks.Activity
 	// dominant lists the functions that each account for over half of the lost time, outermost first.
-	holders []stacks.Function
+	dominant []stacks.Function
 	// authorIndex is the index in dominant of the author's innermost function, or -1.
-	own        int
-	allocators []stacks.Allocator
+	authorIndex int
+	allocators  []stacks.Allocator
 }
 
 // CauseOf finds the cause of a group of stalls, given the lost time of each stall.
 func CauseOf(lost []*Lost, isMachinesFault bool, allocators []stacks.Allocator) Cause {
-	c := Cause{lost: sumOf(lost), activity: stacks.Activity{Spent: stacks.Descheduled}, own: -1}
+	c := Cause{lost: sumOf(lost), activity: stacks.Activity{Spent: stacks.Descheduled}, authorIndex: -1}
 	if isMachinesFault {
 		return c
 	}
 	c.activity = c.lost.activity()
-	c.holders = c.lost.holders(c.lost.stack)
-	c.own = stacks.DeepestOwn(c.holders)
-	if c.lost.on(stacks.Garbage) >= alikeShare*c.lost.gamesOwn() {
+	c.dominant = c.lost.dominant(c.lost.stack)
+	c.authorIndex = stacks.DeepestOwn(c.dominant)
+	if c.lost.spentOn(stacks.Garbage) >= sameCauseShare*c.lost.gameMS() {
 		c.allocators = allocators
 	}
 	return c
@@ -56,16 +56,16 @@ func CauseOf(lost []*Lost, isMachinesFault bool, allocators []stacks.Allocator) 
 // TimeIn returns the ms that this cause took from a stall. A busy machine may have added more.
 func (c Cause) TimeIn(stall *Lost) float64 {
 	if c.activity.Spent == stacks.Descheduled {
-		return stall.on(stacks.Descheduled)
+		return stall.spentOn(stacks.Descheduled)
 	}
-	return stall.gamesOwn()
+	return stall.gameMS()
 }
 
 // library returns the innermost library or stripped program that accounts for most of the lost time, or "".
 func (c Cause) library() string {
 	for _, f := range slices.Backward(c.lost.stack) {
 		isStripped := f.Owner == stacks.Author && f.Name == ""
-		if (f.Owner == stacks.Library || isStripped) && c.lost.binaries[f.Binary] > mostOfIt*c.lost.inFunctions() {
+		if (f.Owner == stacks.Library || isStripped) && c.lost.binaries[f.Binary] > dominantShare*c.lost.inFunctions() {
 			return f.Binary
 		}
 	}
@@ -91,15 +91,15 @@ func (c Cause) culprit() (function *Function, where string) {
 		top := c.allocators[0].Function
 		return new(functionOf(top)), "; " + top.String() + " allocates most"
 	}
-	if c.own >= 0 && c.holders[c.own].Name != "" {
-		f := c.holders[c.own]
+	if c.authorIndex >= 0 && c.dominant[c.authorIndex].Name != "" {
+		f := c.dominant[c.authorIndex]
 		return new(functionOf(f)), " in " + quoted(f)
 	}
 	if library := c.library(); library != "" {
 		return &Function{Name: library}, " in " + library
 	}
-	if len(c.holders) > 0 && c.holders[len(c.holders)-1].Name != "" {
-		f := c.holders[len(c.holders)-1]
+	if len(c.dominant) > 0 && c.dominant[len(c.dominant)-1].Name != "" {
+		f := c.dominant[len(c.dominant)-1]
 		return new(functionOf(f)), " in " + quoted(f)
 	}
 	return nil, ""
@@ -134,8 +134,8 @@ func (c Cause) Blame() (b Blame, label string) {
 	if c.activity.Spent != stacks.Browser {
 		b.Spent = string(c.activity.Spent)
 	}
-	for _, holder := range slices.Backward(c.holders) {
-		b.Stack = append(b.Stack, functionOf(holder))
+	for _, function := range slices.Backward(c.dominant) {
+		b.Stack = append(b.Stack, functionOf(function))
 	}
 	b.Function, _ = c.culprit()
 	if b.Function != nil {
@@ -148,7 +148,7 @@ func (c Cause) Blame() (b Blame, label string) {
 func (c Cause) Explain() (cause, advice string) {
 	if c.activity.Spent == stacks.Descheduled {
 		cause = fmt.Sprintf("For %.0f%% of the lost time, the system did not let the game run. That is the machine's fault, and not the game's.",
-			100*c.lost.on(stacks.Descheduled)/c.lost.Total())
+			100*c.lost.spentOn(stacks.Descheduled)/c.lost.Total())
 		return cause, "Close other programs, or measure on a quieter machine. If the game has more busy threads than there are cores, start fewer."
 	}
 	sentences := []string{c.script(), c.callers(), c.usualTime(), c.callee(), c.allocation()}
@@ -169,7 +169,7 @@ func (c Cause) Explain() (cause, advice string) {
 
 func (c Cause) shares() (parts []string) {
 	for _, a := range c.lost.byTime() {
-		if share := c.lost.activities[a] / c.lost.Total(); share >= leastToldShare || a.Spent == stacks.Garbage && share >= leastToldShare/4 {
+		if share := c.lost.activities[a] / c.lost.Total(); share >= leastReportedShare || a.Spent == stacks.Garbage && share >= leastReportedShare/4 {
 			parts = append(parts, fmt.Sprintf("%.0f%% %s", 100*share, a))
 		}
 	}
@@ -179,17 +179,17 @@ func (c Cause) shares() (parts []string) {
 func (c Cause) callers() string {
 	// More callers would turn the sentence into a stack trace. The JSON and the flame chart list them all.
 	const mostCallers = 3
-	if c.own < 0 {
+	if c.authorIndex < 0 {
 		return ""
 	}
-	if f := c.holders[c.own]; f.Name == "" {
+	if f := c.dominant[c.authorIndex]; f.Name == "" {
 		return fmt.Sprintf("%s has no name for the function, which is at %#x. Build it with -g, and do not strip it.", f.Binary, f.Address)
 	}
-	if f := c.holders[c.own]; f.IsMinified {
+	if f := c.dominant[c.authorIndex]; f.IsMinified {
 		return f.File + " is minified. Build it with a source map, to get your own names and lines."
 	}
 	var names []string
-	for _, f := range slices.Backward(c.holders[:c.own]) {
+	for _, f := range slices.Backward(c.dominant[:c.authorIndex]) {
 		if f.Owner == stacks.Author && f.Name != "" && (f.Language == "" || f.File != "") && len(names) < mostCallers {
 			names = append(names, f.Name)
 		}
@@ -197,16 +197,16 @@ func (c Cause) callers() string {
 	if len(names) == 0 {
 		return ""
 	}
-	return c.holders[c.own].Name + " is called from " + strings.Join(names, ", from ") + "."
+	return c.dominant[c.authorIndex].Name + " is called from " + strings.Join(names, ", from ") + "."
 }
 
 // usualTime returns a sentence if the blamed function also runs in normal frames, and only took longer this time. The
 // real cause may then lie elsewhere. Otherwise it returns "".
 func (c Cause) usualTime() string {
-	if c.own < 0 {
+	if c.authorIndex < 0 {
 		return ""
 	}
-	f := c.holders[c.own]
+	f := c.dominant[c.authorIndex]
 	// If the function's normal time is under this share of its lost time, it did new work, and was not merely slower.
 	const leastUsualShare = 0.25
 	if c.lost.usual[f] < leastUsualShare*c.lost.functions[f] {
@@ -217,10 +217,10 @@ func (c Cause) usualTime() string {
 
 // callee returns a sentence naming the library function in which the blamed function spent most of the time, or "".
 func (c Cause) callee() string {
-	if c.own < 0 {
+	if c.authorIndex < 0 {
 		return ""
 	}
-	for _, f := range c.holders[c.own+1:] {
+	for _, f := range c.dominant[c.authorIndex+1:] {
 		// An absolute path is a system library's source. It is long and does not help, so leave it out.
 		if strings.HasPrefix(f.File, "/") {
 			return "Most of the time is inside " + f.Label() + "."
@@ -229,7 +229,7 @@ func (c Cause) callee() string {
 			return "Most of the time is inside " + f.String() + "."
 		}
 	}
-	if library := c.library(); c.holders[c.own].Name != "" && library != "" && library != c.holders[c.own].Binary {
+	if library := c.library(); c.dominant[c.authorIndex].Name != "" && library != "" && library != c.dominant[c.authorIndex].Binary {
 		return "Most of the time is inside " + library + "."
 	}
 	return ""
@@ -237,12 +237,12 @@ func (c Cause) callee() string {
 
 func (c Cause) script() string {
 	switch {
-	case c.own < 0 || c.holders[c.own].Language == "":
+	case c.authorIndex < 0 || c.dominant[c.authorIndex].Language == "":
 		return ""
-	case c.holders[c.own].File == "":
+	case c.dominant[c.authorIndex].File == "":
 		return "The samples do not tell which function of the script it is."
 	case c.activity.Spent == stacks.Computing && c.callee() == "":
-		return "The time is in " + c.holders[c.own].Language + " script, or in its garbage collector."
+		return "The time is in " + c.dominant[c.authorIndex].Language + " script, or in its garbage collector."
 	}
 	return ""
 }
@@ -250,7 +250,7 @@ func (c Cause) script() string {
 func (c Cause) allocation() string {
 	var parts []string
 	for _, a := range c.allocators {
-		if a.Share >= leastToldShare || len(parts) == 0 {
+		if a.Share >= leastReportedShare || len(parts) == 0 {
 			parts = append(parts, fmt.Sprintf("%s allocates %.0f%%", a.Function, 100*a.Share))
 		}
 	}

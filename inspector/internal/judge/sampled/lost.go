@@ -25,9 +25,9 @@ const (
 	// Two stalls have the same cause if the dominant functions of each account for at least sameCauseShare of the
 	// other's lost time. The share is well under a half, so a cause that takes about half of each stall still forms one
 	// group.
-	alikeShare = 0.2
+	sameCauseShare = 0.2
 	// A function or a library is dominant if it accounts for more than this share of the lost time.
-	mostOfIt = 0.5
+	dominantShare = 0.5
 )
 
 // Lost breaks down the lost time of one or more stalls, in ms. A function's time includes the functions that it calls.
@@ -57,7 +57,7 @@ func LostIn(p stacks.Profile) *Lost {
 	maps.DeleteFunc(l.activities, func(_ stacks.Activity, ms float64) bool { return ms <= 0 })
 	maps.DeleteFunc(l.binaries, func(_ string, ms float64) bool { return ms <= 0 })
 	// Drop the functions that lost too little time to matter. There may be thousands of them.
-	least := min(alikeShare/2*l.inFunctions(), pacing.StallExcessMS)
+	least := min(sameCauseShare/2*l.inFunctions(), pacing.StallExcessMS)
 	maps.DeleteFunc(l.functions, func(_ stacks.Function, ms float64) bool { return ms <= least })
 	for f := range l.functions {
 		l.usual[f] = usual.functions[f]
@@ -66,7 +66,7 @@ func LostIn(p stacks.Profile) *Lost {
 	for _, s := range p.Samples {
 		candidates = append(candidates, weighedStack{s.Stack, s.MS})
 	}
-	l.stack = l.bestOf(candidates)
+	l.stack = l.bestStack(candidates)
 	return l
 }
 
@@ -99,9 +99,9 @@ func sumOf(stalls []*Lost) *Lost {
 		addTo(sum.functions, s.functions, 1)
 		addTo(sum.usual, s.usual, 1)
 		addTo(sum.binaries, s.binaries, 1)
-		candidates = append(candidates, weighedStack{s.stack, s.gamesOwn()})
+		candidates = append(candidates, weighedStack{s.stack, s.gameMS()})
 	}
-	sum.stack = sum.bestOf(candidates)
+	sum.stack = sum.bestStack(candidates)
 	return sum
 }
 
@@ -120,7 +120,7 @@ func (l *Lost) Total() (ms float64) {
 	return ms
 }
 
-func (l *Lost) on(spent stacks.Spent) (ms float64) {
+func (l *Lost) spentOn(spent stacks.Spent) (ms float64) {
 	for _, a := range l.byTime() {
 		if a.Spent == spent {
 			ms += l.activities[a]
@@ -137,13 +137,13 @@ func (l *Lost) byTime() []stacks.Activity {
 }
 
 // gameMS returns the lost time that the game caused. It excludes the time for which the system gave the game no CPU.
-func (l *Lost) gamesOwn() float64 { return l.Total() - l.on(stacks.Descheduled) }
+func (l *Lost) gameMS() float64 { return l.Total() - l.spentOn(stacks.Descheduled) }
 
 // activity returns the activity on which the game lost most time. It is the zero value if all the time was lost without
 // a CPU.
 func (l *Lost) activity() (main stacks.Activity) {
 	for _, a := range l.byTime() {
-		if a.Spent != stacks.Descheduled && (main.Spent == "" || l.on(a.Spent) > l.on(main.Spent)) {
+		if a.Spent != stacks.Descheduled && (main.Spent == "" || l.spentOn(a.Spent) > l.spentOn(main.Spent)) {
 			main = a
 		}
 	}
@@ -154,8 +154,8 @@ func (l *Lost) activity() (main stacks.Activity) {
 // be without a CPU, and the game's own extra work must be too short to make a stall by itself. Waiting does not count
 // as work, because a busy machine lengthens waits too.
 func (l *Lost) IsMachinesFault(typicalMS float32) bool {
-	work := l.gamesOwn() - l.on(stacks.Waiting) - l.on(stacks.Browser)
-	return l.on(stacks.Descheduled) > l.gamesOwn() && work < float64(max(typicalMS, pacing.ShortestStallMS))
+	work := l.gameMS() - l.spentOn(stacks.Waiting) - l.spentOn(stacks.Browser)
+	return l.spentOn(stacks.Descheduled) > l.gameMS() && work < float64(max(typicalMS, pacing.ShortestStallMS))
 }
 
 // isBetweenFrames reports whether an activity happens after a frame's work is done, such as waiting for vsync. No
@@ -175,16 +175,16 @@ func (l *Lost) inFunctions() (ms float64) {
 }
 
 // dominant returns the functions of a stack that each account for over half of the lost time.
-func (l *Lost) holders(stack []stacks.Function) []stacks.Function {
+func (l *Lost) dominant(stack []stacks.Function) []stacks.Function {
 	if isBetweenFrames(l.activity()) {
 		return nil
 	}
-	least := mostOfIt * l.inFunctions()
+	least := dominantShare * l.inFunctions()
 	return slices.DeleteFunc(slices.Clone(stack), func(f stacks.Function) bool { return l.functions[f] <= least })
 }
 
-func (l *Lost) ownHolders(stack []stacks.Function) []stacks.Function {
-	return slices.DeleteFunc(l.holders(stack), func(f stacks.Function) bool { return f.Owner != stacks.Author })
+func (l *Lost) authorsDominant(stack []stacks.Function) []stacks.Function {
+	return slices.DeleteFunc(l.dominant(stack), func(f stacks.Function) bool { return f.Owner != stacks.Author })
 }
 
 type weighedStack struct {
@@ -194,10 +194,10 @@ type weighedStack struct {
 
 // bestStack returns the stack with the most dominant functions by the author. Ties go to the stack with the most
 // dominant functions of any owner, and then to the stack with the most time.
-func (l *Lost) bestOf(candidates []weighedStack) (best []stacks.Function) {
+func (l *Lost) bestStack(candidates []weighedStack) (best []stacks.Function) {
 	var bestScore []float64
 	for _, c := range candidates {
-		score := []float64{distinct(l.ownHolders(c.stack)), distinct(l.holders(c.stack)), c.ms}
+		score := []float64{distinct(l.authorsDominant(c.stack)), distinct(l.dominant(c.stack)), c.ms}
 		if slices.Compare(score, bestScore) > 0 {
 			best, bestScore = c.stack, score
 		}
@@ -217,23 +217,23 @@ func distinct(functions []stacks.Function) (count float64) {
 // explainsPartOf reports whether the cause of this stall also accounts for sameCauseShare of the other stall. The
 // callers must match too, so two timers that call the same helper are two causes.
 func (l *Lost) explainsPartOf(other *Lost) bool {
-	least := alikeShare * other.gamesOwn()
+	least := sameCauseShare * other.gameMS()
 	activity := l.activity()
 	// Compare only the activity here. A garbage collection interrupts whichever function happens to be running.
 	if activity.Spent == stacks.Garbage || isBetweenFrames(activity) {
 		return other.activities[activity] >= least
 	}
-	if other.on(activity.Spent) < least {
+	if other.spentOn(activity.Spent) < least {
 		return false
 	}
-	return !slices.ContainsFunc(l.ownHolders(l.stack), func(f stacks.Function) bool { return other.functions[f] < alikeShare*other.inFunctions() })
+	return !slices.ContainsFunc(l.authorsDominant(l.stack), func(f stacks.Function) bool { return other.functions[f] < sameCauseShare*other.inFunctions() })
 }
 
 // alsoRanIn reports whether this stall's dominant functions also lost time in the other stall: each at least
 // sameCauseShare of what it lost here.
 func (l *Lost) alsoRanIn(other *Lost) bool {
-	holders := l.ownHolders(l.stack)
-	return len(holders) > 0 && !slices.ContainsFunc(holders, func(f stacks.Function) bool { return other.functions[f] < alikeShare*l.functions[f] })
+	dominant := l.authorsDominant(l.stack)
+	return len(dominant) > 0 && !slices.ContainsFunc(dominant, func(f stacks.Function) bool { return other.functions[f] < sameCauseShare*l.functions[f] })
 }
 
 // Group is a set of stalls with the same cause. Each stall is an index into the list given to Groups.
@@ -252,7 +252,7 @@ func Groups(lost []*Lost) (groups []Group) {
 	depths := make([]int, len(lost))
 	for i, l := range lost {
 		order[i] = i
-		depths[i] = len(l.ownHolders(l.stack))
+		depths[i] = len(l.authorsDominant(l.stack))
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return depths[b] - depths[a] })
 	groupOf := make([]int, len(lost))

@@ -16,7 +16,7 @@ import (
 )
 
 // binaryCache holds the programs and libraries that one process has mapped. It reads each file when it is first needed.
-type binaryBook struct {
+type binaryCache struct {
 	memory  io.ReaderAt // This reads the game's memory. It is nil if that is forbidden.
 	regions []region
 	opened  map[string]*binaryCode
@@ -35,7 +35,7 @@ type binaryCode struct {
 	debugPath string
 }
 
-func (b *binaryBook) close() {
+func (b *binaryCache) close() {
 	for _, code := range b.opened {
 		if code != nil {
 			code.file.Close()
@@ -44,7 +44,7 @@ func (b *binaryBook) close() {
 }
 
 // codeRegion returns the executable region that contains an address, or nil.
-func (b *binaryBook) codeRegion(address uint64) *region {
+func (b *binaryCache) codeRegion(address uint64) *region {
 	i := sort.Search(len(b.regions), func(i int) bool { return b.regions[i].end > address })
 	if i == len(b.regions) || !b.regions[i].holds(address) || !b.regions[i].isCode {
 		return nil
@@ -54,7 +54,7 @@ func (b *binaryBook) codeRegion(address uint64) *region {
 
 // find returns the file that contains a run-time address, and the matching link-time address in that file. The file is
 // nil for generated (JIT) code.
-func (b *binaryBook) find(address uint64) (code *binaryCode, linked uint64) {
+func (b *binaryCache) find(address uint64) (code *binaryCode, linked uint64) {
 	r := b.codeRegion(address)
 	if r == nil || r.path == "" {
 		return nil, 0
@@ -72,7 +72,7 @@ func (b *binaryBook) find(address uint64) (code *binaryCode, linked uint64) {
 }
 
 // open reads the file mapped in a region. It returns nil if the file is not ELF, such as a Windows program under Wine.
-func (b *binaryBook) open(r region) *binaryCode {
+func (b *binaryCache) open(r region) *binaryCode {
 	code := &binaryCode{path: r.path, rules: map[uint64]*cfi.FrameContext{}}
 	var content io.ReaderAt
 	if r.path == kernelCode && b.memory != nil {

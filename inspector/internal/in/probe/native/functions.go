@@ -27,8 +27,8 @@ var (
 	libraryFunction = regexp.MustCompile(`^<?((std|__gnu_cxx|core|alloc|hashbrown|ImGui|sf|bevy_\w+|wgpu\w*|winit)::|(SDL|stbi|ma)_|glfw[A-Z]|b2[A-Z])`)
 	// libcDecoration matches the prefixes and suffixes of the C library's internal names. Removing them turns __sin_fma
 	// into sin.
-	innerSpelling = regexp.MustCompile(`^_+(GI_+)?(libc_|vdso_)?|_(nocancel|fma4?|erms|(avx|sse|ssse|evex)\w*)$`)
-	graphicsCall  = regexp.MustCompile(`^(e?gl|vk)[A-Z]`)
+	libcDecoration = regexp.MustCompile(`^_+(GI_+)?(libc_|vdso_)?|_(nocancel|fma4?|erms|(avx|sse|ssse|evex)\w*)$`)
+	graphicsCall   = regexp.MustCompile(`^(e?gl|vk)[A-Z]`)
 	// copySuffix matches what a compiler appends to a function's name when it clones or splits the function.
 	copySuffix = regexp.MustCompile(`(\.(constprop|isra|part|cold|lto_priv|llvm|localalias)(\.\d+)?)+$|@.*$`)
 )
@@ -38,15 +38,15 @@ var (
 const hookPrefix = "wrap_"
 
 // functionCache finds the functions at the addresses of one process, and remembers the results.
-type functionBook struct {
-	binaries *binaryBook
-	lines    lineBook
+type functionCache struct {
+	binaries *binaryCache
+	lines    lineCache
 	probe    string // This is the path of the probe's library.
 	known    map[site][]stacks.Function
 }
 
 // stackOf turns return addresses, innermost first, into functions, outermost first.
-func (b *functionBook) stackOf(addresses []uint64) (stack []stacks.Function) {
+func (b *functionCache) stackOf(addresses []uint64) (stack []stacks.Function) {
 	for _, address := range addresses {
 		code, linked := b.binaries.find(address)
 		if code == nil {
@@ -80,7 +80,7 @@ const generatedCode = "generated code"
 
 // functionsAt returns the function at an address. If that function was inlined, the functions that it was inlined into
 // follow it.
-func (b *functionBook) functionsAt(code *binaryCode, address uint64) (found []stacks.Function) {
+func (b *functionCache) functionsAt(code *binaryCode, address uint64) (found []stacks.Function) {
 	symbol := code.symbolAt(address)
 	whole := stacks.Function{Name: plainName(symbol.Name), Binary: filepath.Base(code.path), Owner: ownerOf(code.path)}
 	if code.path == b.probe {
@@ -93,7 +93,7 @@ func (b *functionBook) functionsAt(code *binaryCode, address uint64) (found []st
 		return []stacks.Function{{Name: name, Owner: stacks.System}}
 	}
 	if whole.Owner == stacks.System {
-		whole.Name = innerSpelling.ReplaceAllString(whole.Name, "")
+		whole.Name = libcDecoration.ReplaceAllString(whole.Name, "")
 	}
 	if whole.Name == "" {
 		whole.Address = code.startOf(address)

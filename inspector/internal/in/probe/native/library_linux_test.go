@@ -82,7 +82,7 @@ func TestA32BitProgramIsNamed(t *testing.T) {
 	if err := os.WriteFile(path, data, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if why := lookAtProgram(path, "old").why; !strings.HasPrefix(why, "old is a 32-bit program") {
+	if why := diagnoseProgram(path, "old").why; !strings.HasPrefix(why, "old is a 32-bit program") {
 		t.Errorf("it says %q", why)
 	}
 }

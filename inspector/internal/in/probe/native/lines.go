@@ -25,14 +25,14 @@ type sourceLine struct {
 }
 
 // lineCache finds source lines in DWARF debug information. It reads each compile unit only once.
-type lineBook struct {
+type lineCache struct {
 	files map[string]*debugFile
 	found map[site][]sourceLine
 }
 
 // linesAt returns the source line of the call that returns to a site. If that call is in inlined code, the lines that
 // it was inlined into follow. It returns nil without debug information.
-func (b *lineBook) linesAt(s site) []sourceLine {
+func (b *lineCache) linesAt(s site) []sourceLine {
 	if lines, ok := b.found[s]; ok || s.path == "" {
 		return lines
 	}
@@ -45,7 +45,7 @@ func (b *lineBook) linesAt(s site) []sourceLine {
 	return b.found[s]
 }
 
-func (b *lineBook) file(path string) *debugFile {
+func (b *lineCache) file(path string) *debugFile {
 	if b.files == nil {
 		b.files = map[string]*debugFile{}
 		b.found = map[site][]sourceLine{}

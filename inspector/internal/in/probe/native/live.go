@@ -19,7 +19,7 @@ const (
 	livePoll = 5 * time.Millisecond
 	// While a game shows no frames, we look for the reason this many times per firstFrameWait. By default that is once
 	// a second.
-	looksInUnseenWait = 5
+	diagnosesPerWait = 5
 )
 
 // LiveOptions says how to attach to a program.
@@ -37,8 +37,8 @@ type LiveOptions struct {
 	Timeout time.Duration
 }
 
-func (o LiveOptions) unseenWait() time.Duration {
-	return unseenWait(cmp.Or(o.Timeout, probe.DefaultTimeout))
+func (o LiveOptions) firstFrameWait() time.Duration {
+	return firstFrameWait(cmp.Or(o.Timeout, probe.DefaultTimeout))
 }
 
 func (o LiveOptions) line() process.Line { return process.Line{Args: o.Command, Dir: o.Dir} }
@@ -59,12 +59,12 @@ type live struct {
 	relay *relay // It is nil while no process draws.
 	// probeArrivals counts the link's arrivals that we can account for: the probe's own, and those from before a
 	// restart. Any further arrival means that the game has connected through its own client.
-	ownArrivals   int
-	hasDrawn      bool
-	toldOfDamage  bool
-	hasEndedInput bool
-	nextLook      time.Time
-	noProbe       error
+	probeArrivals     int
+	hasDrawn          bool
+	hasReportedDamage bool
+	hasEndedInput     bool
+	nextDiagnosis     time.Time
+	noProbe           error
 }
 
 // Attach starts a program with the probe in it, and listens for it.
@@ -97,8 +97,8 @@ func launch(o LiveOptions, link source.Link) (*live, error) {
 		l.closeMemory()
 		return nil, err
 	}
-	l.nextLook = time.Now().Add(o.unseenWait())
-	l.unseen.Store(new(l.look().why))
+	l.nextDiagnosis = time.Now().Add(o.firstFrameWait())
+	l.unseen.Store(new(l.diagnose().why))
 	l.working.Go(l.follow)
 	return l, nil
 }
@@ -149,17 +149,17 @@ func (l *live) follow() {
 
 func (l *live) poll() {
 	if l.restarted.Swap(false) && l.memory != nil && l.memory.standsAside.Swap(0) != 0 {
-		l.ownArrivals = l.link.Arrivals()
+		l.probeArrivals = l.link.Arrivals()
 	}
-	if l.link.Arrivals() > l.ownArrivals {
+	if l.link.Arrivals() > l.probeArrivals {
 		l.standAside()
 		return
 	}
 	if l.memory != nil {
 		l.readFrames()
 	}
-	if !l.hasDrawn && time.Now().After(l.nextLook) {
-		l.tellWhyUnseen()
+	if !l.hasDrawn && time.Now().After(l.nextDiagnosis) {
+		l.reportWhyNoFrames()
 	}
 }
 
@@ -184,7 +184,7 @@ func (l *live) readFrames() {
 	// commands.
 	for end := m.ringWritten.Load(); m.ringRead.Load() < end; {
 		f, err := m.next()
-		l.tellOfDamage(err)
+		l.reportDamageOnce(err)
 		if f == nil {
 			break
 		}
@@ -196,7 +196,7 @@ func (l *live) readFrames() {
 			l.hasEndedInput = false
 			isOver = false
 		}
-		l.tellOfDamage(l.relay.add(f))
+		l.reportDamageOnce(l.relay.add(f))
 		l.followInput(f)
 	}
 	switch {
@@ -236,9 +236,9 @@ func (l *live) adopt(pid int64) {
 }
 
 // reportDamageOnce tells the user about the first damaged frame. It does nothing if err is nil.
-func (l *live) tellOfDamage(err error) {
-	if err != nil && !l.toldOfDamage {
-		l.toldOfDamage = true
+func (l *live) reportDamageOnce(err error) {
+	if err != nil && !l.hasReportedDamage {
+		l.hasReportedDamage = true
 		l.link.Tell("Frames were lost, as " + err.Error() + ".")
 	}
 }
@@ -253,10 +253,10 @@ func (l *live) openFeed() {
 		r.held = nil // A game that connected through its own client is being shown. Drop our frames, so that they do not pile up.
 		return
 	}
-	if l.ownArrivals == 0 {
+	if l.probeArrivals == 0 {
 		l.link.Tell("The probe is preloaded into the game. " + AntiCheatWarning)
 	}
-	l.ownArrivals++
+	l.probeArrivals++
 }
 
 func (l *live) endRun() {
@@ -267,25 +267,25 @@ func (l *live) endRun() {
 	}
 }
 
-func (l *live) look() sight {
+func (l *live) diagnose() diagnosis {
 	if l.noProbe != nil {
-		return sight{why: l.noProbe.Error()}
+		return diagnosis{why: l.noProbe.Error()}
 	}
-	return lookAtGame(l.options.line(), process.InSession(l.ID()), l.memory.library.Name())
+	return diagnoseGame(l.options.line(), process.InSession(l.ID()), l.memory.library.Name())
 }
 
 // reportWhyNoFrames looks for the reason why the game shows no frames. Once it has told the user a reason, it stops
 // looking.
-func (l *live) tellWhyUnseen() {
-	l.nextLook = time.Now().Add(l.options.unseenWait() / looksInUnseenWait)
-	s := l.look()
+func (l *live) reportWhyNoFrames() {
+	l.nextDiagnosis = time.Now().Add(l.options.firstFrameWait() / diagnosesPerWait)
+	s := l.diagnose()
 	if s.why == "" {
 		return
 	}
 	l.unseen.Store(&s.why)
 	if !s.isGo {
 		l.link.Tell("No frame has been seen: " + s.why + ".")
-		l.nextLook = time.Now().Add(math.MaxInt64)
+		l.nextDiagnosis = time.Now().Add(math.MaxInt64)
 	}
 }
 

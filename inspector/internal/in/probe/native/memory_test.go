@@ -100,7 +100,7 @@ func FuzzRing(f *testing.F) {
 		shared.fill(data)
 		m := &shared.memory
 		live := newTimeline(m, newSteering(m, false), absentPID)
-		modelled := &run{plan: shortPlan, memory: m, lines: new(lineBook)}
+		modelled := &run{plan: shortPlan, memory: m, lines: new(lineCache)}
 		isModelling := true
 		for unread := data; len(unread) > 0; {
 			next, err := m.next()

@@ -22,7 +22,7 @@ type Player struct {
 	library string
 	seed    int64
 	timeout time.Duration
-	lines   lineBook
+	lines   lineCache
 	// display holds the environment variables that send the game to another display. It is nil for the user's own
 	// display.
 	display []string

@@ -96,30 +96,30 @@ func hashOf(values []float32) uint64 {
 }
 
 // originCache finds the origins of one process's draw calls, and remembers them.
-type originBook struct {
-	addresses addressBook
-	lines     *lineBook // It is nil for a live game, which must not wait for debug information to be read.
+type originCache struct {
+	addresses addressResolver
+	lines     *lineCache // It is nil for a live game, which must not wait for debug information to be read.
 
 	byStack map[uint64]*origin
 	byKey   map[string]*origin
 	callers map[caller]*caller
 }
 
-func newOriginBook(pid int64, lines *lineBook) *originBook {
-	return &originBook{
-		addresses: addressBook{pid: pid}, lines: lines,
+func newOriginCache(pid int64, lines *lineCache) *originCache {
+	return &originCache{
+		addresses: addressResolver{pid: pid}, lines: lines,
 		byStack: map[uint64]*origin{}, byKey: map[string]*origin{}, callers: map[caller]*caller{},
 	}
 }
 
-func (b *originBook) beginFrame() {
+func (b *originCache) beginFrame() {
 	b.addresses.isFresh = false
 	if len(b.byStack) > mostStacks {
 		clear(b.byStack) // This is safe, because the probe sends each stack again in every frame.
 	}
 }
 
-func (b *originBook) originOf(c call) *origin {
+func (b *originCache) originOf(c call) *origin {
 	if known := b.byStack[c.stack]; known != nil {
 		return known
 	}
@@ -144,7 +144,7 @@ func (b *originBook) originOf(c call) *origin {
 }
 
 // callersOf links lines, innermost first, into a chain of callers. It returns the outermost caller.
-func (b *originBook) callersOf(lines []sourceLine) (last *caller) {
+func (b *originCache) callersOf(lines []sourceLine) (last *caller) {
 	for _, line := range lines {
 		next := caller{line: line.Site, inner: last}
 		if b.callers[next] == nil {
@@ -158,7 +158,7 @@ func (b *originBook) callersOf(lines []sourceLine) (last *caller) {
 // ownLines returns the author's lines on a stack, innermost first. A line counts as the author's if its source file is
 // on this machine. That excludes an interpreter or an engine that shipped with debug information. If no source file is
 // found, it returns the lines of the binary that makes the draw call.
-func (b *originBook) ownLines(addresses []uint64, binary string) (own []sourceLine) {
+func (b *originCache) ownLines(addresses []uint64, binary string) (own []sourceLine) {
 	if b.lines == nil {
 		return nil
 	}

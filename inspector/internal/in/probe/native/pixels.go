@@ -183,7 +183,7 @@ func scaledPicture(f *frame, size int) *image.RGBA {
 		}
 	}
 	if f.has(frameBottomUp) {
-		turnOver(small)
+		flipVertically(small)
 	}
 	return small
 }
@@ -194,7 +194,7 @@ func encodeJPEG(picture image.Image, quality int) []byte {
 	return encoded.Bytes()
 }
 
-func turnOver(picture *image.RGBA) {
+func flipVertically(picture *image.RGBA) {
 	row := func(y int) []byte { return picture.Pix[y*picture.Stride : (y+1)*picture.Stride] }
 	height := picture.Rect.Dy()
 	spare := make([]byte, picture.Stride)

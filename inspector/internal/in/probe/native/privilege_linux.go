@@ -4,7 +4,7 @@ import "golang.org/x/sys/unix"
 
 // honoursSetuid reports whether the system would grant the privileges of the file at path. It would not on a disk
 // mounted nosuid, or in a sandbox that sets no_new_privs.
-func heedsPrivileges(path string) bool {
+func honoursSetuid(path string) bool {
 	var disk unix.Statfs_t
 	gainsNone, _ := unix.PrctlRetInt(unix.PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) // A kernel that cannot tell has no such setting.
 	return unix.Statfs(path, &disk) == nil && disk.Flags&unix.ST_NOSUID == 0 && gainsNone != 1
@@ -14,7 +14,7 @@ func heedsPrivileges(path string) bool {
 // none. The loader does not preload the probe into a program that gains a privilege.
 func privilegeOf(path string, user, group int) string {
 	var file unix.Stat_t
-	if unix.Stat(path, &file) != nil || !heedsPrivileges(path) {
+	if unix.Stat(path, &file) != nil || !honoursSetuid(path) {
 		return ""
 	}
 	const setgid = unix.S_ISGID | unix.S_IXGRP

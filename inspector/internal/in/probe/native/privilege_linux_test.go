@@ -10,7 +10,7 @@ import (
 
 // SkipIfPrivilegesAreOff is for a test that needs the system to heed a file's setuid and setgid bits.
 func SkipIfPrivilegesAreOff(t *testing.T, path string) {
-	if !heedsPrivileges(path) {
+	if !honoursSetuid(path) {
 		t.Skip("no program gains privileges here")
 	}
 }

@@ -23,9 +23,9 @@ const (
 
 // profiler adds stack traces to the late frames of one process. It holds frames back, in order, until that is done.
 type profiler struct {
-	sampler *sampler
-	tell    func(text string)
-	isTold  bool
+	sampler          *sampler
+	tell             func(text string)
+	hasReportedFault bool
 
 	pace    stacks.Pace
 	usual   []observedFrame // These are the last frames that were on time.
@@ -34,7 +34,7 @@ type profiler struct {
 	jobs   chan namingJob
 	naming sync.WaitGroup
 	// Only the goroutine that names stacks uses this.
-	functions functionBook
+	functions functionCache
 }
 
 type waitingFrame struct {
@@ -64,8 +64,8 @@ func startProfiler(m *memory, first *frame, tell func(text string)) *profiler {
 	if p.sampler.memory != nil {
 		memory = p.sampler.memory
 	}
-	binaries := &binaryBook{memory: memory, regions: regionsOf(first.PID), opened: map[string]*binaryCode{}}
-	p.functions = functionBook{binaries: binaries, probe: m.libraryPath(), known: map[site][]stacks.Function{}}
+	binaries := &binaryCache{memory: memory, regions: regionsOf(first.PID), opened: map[string]*binaryCode{}}
+	p.functions = functionCache{binaries: binaries, probe: m.libraryPath(), known: map[site][]stacks.Function{}}
 	p.naming.Go(p.nameStacks)
 	return p
 }
@@ -93,8 +93,8 @@ func (p *profiler) nameStacks() {
 func (p *profiler) add(fed source.FedFrame, h header) {
 	p.sampler.thread.Store(h.Thread)
 	p.waiting = append(p.waiting, &waitingFrame{FedFrame: fed, header: h, since: time.Now(), isObserved: h.Thread == 0})
-	if why := samplerFaults[h.SamplerFault]; why != "" && !p.isTold {
-		p.isTold = true
+	if why := samplerFaults[h.SamplerFault]; why != "" && !p.hasReportedFault {
+		p.hasReportedFault = true
 		p.tell(fmt.Sprintf("Stacks are not sampled while the game computes, as %s. Such a stall gets no function.", why))
 	}
 }
@@ -163,7 +163,7 @@ func (p *profiler) observe(f *waitingFrame) bool {
 // takeAll waits until every queued frame is ready, and returns them all.
 func (p *profiler) takeAll() (rest []source.FedFrame) {
 	for len(p.waiting) > 0 {
-		time.Sleep(lookInterval)
+		time.Sleep(sampleInterval)
 		rest = append(rest, p.takeReady()...)
 	}
 	return rest

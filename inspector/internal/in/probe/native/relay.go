@@ -23,7 +23,7 @@ const (
 	longestHold = 5 * time.Second
 	// framesBetweenNames is how often the names of the series are sent. A series has its name before it has moved for
 	// long enough to be shown.
-	namesEvery = 10
+	framesBetweenNames = 10
 )
 
 // relay connects one drawing process to the inspector. It passes frames to the inspector, and commands to the probe.
@@ -40,8 +40,8 @@ type relay struct {
 
 	// held keeps the first frames until the inspector's start signal: an Input command, sent after its initial
 	// settings.
-	held   []source.FedFrame
-	isCued bool
+	held           []source.FedFrame
+	hasStartSignal bool
 	// firstKept is the first frame to pass on. Earlier frames were drawn before the user's settings took effect.
 	firstKept int64
 	lastFed   int64 // This is the number of the last frame passed on, or 0.
@@ -92,7 +92,7 @@ func (r *relay) add(f *frame) error {
 	}
 	r.firstKept = 0
 	fed.Report.Events = r.inputs.take()
-	if f.Index%namesEvery == 0 {
+	if f.Index%framesBetweenNames == 0 {
 		fed.Names = r.timeline.tracker.seriesNames()
 	}
 	if r.profiler != nil {
@@ -106,7 +106,7 @@ func (r *relay) add(f *frame) error {
 // hold queues frames until the inspector's start signal. After the signal, it passes them straight on.
 func (r *relay) hold(frames ...source.FedFrame) {
 	r.held = append(r.held, frames...)
-	if r.isCued {
+	if r.hasStartSignal {
 		r.passHeld()
 	}
 }
@@ -131,7 +131,7 @@ func (r *relay) passHeld() {
 
 // handleStartSignal releases the held frames. If the user gave settings, it drops those frames instead: they were drawn
 // without the settings, and would distort the run's statistics.
-func (r *relay) takeCue() {
+func (r *relay) handleStartSignal() {
 	if r.steering.changes > 0 && !r.steering.paused {
 		if r.profiler != nil {
 			r.hold(r.profiler.takeAll()...)
@@ -142,7 +142,7 @@ func (r *relay) takeCue() {
 		}
 		r.held = nil
 	}
-	r.isCued = true
+	r.hasStartSignal = true
 	r.passHeld()
 }
 
@@ -157,15 +157,15 @@ func (r *relay) exchange() {
 	for _, command := range r.feed.TakeCommands() {
 		r.steering.obey(command)
 		if command.Op == loopcore.Input {
-			r.takeCue()
+			r.handleStartSignal()
 		}
 	}
-	if !r.isCued && time.Since(r.started) > longestHold {
-		r.takeCue()
+	if !r.hasStartSignal && time.Since(r.started) > longestHold {
+		r.handleStartSignal()
 	}
 	// Do not report a pause until the profiler has released every frame drawn before the pause.
 	isHeldBack := r.steering.paused && r.profiler != nil && len(r.profiler.waiting) > 0
-	if !isHeldBack && r.steering.takeNews() {
+	if !isHeldBack && r.steering.takeStatusChange() {
 		r.feed.SetStatus(r.steering.status())
 	}
 }

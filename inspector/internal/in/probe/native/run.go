@@ -41,7 +41,7 @@ type run struct {
 	player *Player
 	plan   probe.Plan
 	memory *memory
-	lines  *lineBook
+	lines  *lineCache
 	game   *process.Kept // It is nil if the frames come from no process.
 	output lastOutput
 
@@ -52,10 +52,10 @@ type run struct {
 	picture     []byte // This JPEG is taken as the display changes, if the plan wants one.
 	filmer      filmer
 
-	flags        int64         // This combines the flags of all the frames that may be judged.
-	longestFrame time.Duration // This is the longest frame of the watch, in game time.
-	hasMovedOn   bool          // This process began to draw during the watch of an earlier process.
-	pacing       pacing
+	flags              int64         // This combines the flags of all the frames that may be judged.
+	longestFrame       time.Duration // This is the longest frame of the watch, in game time.
+	hasSwitchedProcess bool          // This process began to draw during the watch of an earlier process.
+	pacing             pacing
 }
 
 // follow reads the game's frames until there are enough to judge, and then returns nil. It returns a probe.Undecided if
@@ -96,7 +96,7 @@ func (r *run) follow(ctx context.Context) error {
 		switch {
 		case isOver || hasFailed || silent > timeout:
 			return r.judgeEnd(isOver)
-		case r.recorder == nil && silent > unseenWait(timeout) && !hasLooked:
+		case r.recorder == nil && silent > firstFrameWait(timeout) && !hasLooked:
 			hasLooked = true
 			if why := r.whyUnseen(); why != "" {
 				return probe.Undecided{Reason: "no frame was seen: " + why}
@@ -110,7 +110,7 @@ func (r *run) follow(ctx context.Context) error {
 func (r *run) take(f *frame) error {
 	// A launcher may draw before the game does, so always follow the process that started to draw last.
 	if f.PID != r.pid || f.Index == 0 {
-		if err := r.moveOnTo(f.PID); err != nil {
+		if err := r.switchToProcess(f.PID); err != nil {
 			return err
 		}
 	}
@@ -140,7 +140,7 @@ func (r *run) take(f *frame) error {
 
 // switchToProcess restarts the recording for a process that has begun to draw. It returns an error if the previous
 // process failed.
-func (r *run) moveOnTo(pid int64) error {
+func (r *run) switchToProcess(pid int64) error {
 	if r.recorder != nil {
 		end, isKnown := r.ending()
 		if pid == r.pid {
@@ -152,10 +152,10 @@ func (r *run) moveOnTo(pid int64) error {
 		case !isKnown && r.isWatching() && hasEnded(r.pid):
 			return r.undecided(endedUnseen, "")
 		}
-		r.hasMovedOn = r.hasMovedOn || r.isWatching()
+		r.hasSwitchedProcess = r.hasSwitchedProcess || r.isWatching()
 	}
 	r.pid = pid
-	r.recorder = newRecorder(r.plan, newTracker(newOriginBook(pid, r.lines), r.memory.hookName, modelledLimits))
+	r.recorder = newRecorder(r.plan, newTracker(newOriginCache(pid, r.lines), r.memory.hookName, modelledLimits))
 	r.flags = 0
 	r.pacing = pacing{}
 	r.picture = nil
@@ -236,7 +236,7 @@ func (r *run) withOutput(reason string) error {
 }
 
 func (r *run) whyUnseen() string {
-	return lookAtGame(r.player.command, r.game.Processes(), r.player.library).why
+	return diagnoseGame(r.player.command, r.game.Processes(), r.player.library).why
 }
 
 func usualReasonUnseen() string {
@@ -269,7 +269,7 @@ func (r *run) hints(trace probe.Trace) (hints []string) {
 	if usesPictures && r.flags&framePictureThinned != 0 {
 		hints = append(hints, "Its picture was made smaller before it was judged, so a small move may have been missed.")
 	}
-	if r.hasMovedOn {
+	if r.hasSwitchedProcess {
 		hints = append(hints, "More than one of its processes draws, and only the last to start was judged.")
 	}
 	return hints

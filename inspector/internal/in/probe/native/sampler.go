@@ -47,7 +47,7 @@ type sharedSample struct {
 const (
 	// sampleInterval is how often /proc is read. It equals the kernel's usual tick, at which the probe takes its own
 	// samples.
-	lookInterval = 4 * time.Millisecond
+	sampleInterval = 4 * time.Millisecond
 	// mostObservations is about two seconds of samples. Each holds a copy of a stack, so in a longer frame they are
 	// merged to save memory.
 	mostObservations = 1024
@@ -92,7 +92,7 @@ type sampler struct {
 	interpreter *interpreter
 
 	// Only the goroutine that runs watch uses these.
-	looker      *looker
+	procReader  *procReader
 	scratch     []byte
 	samplesRead int64
 	lastCPUTime time.Duration
@@ -141,11 +141,11 @@ func startSampler(c *control, pid, thread int64) (*sampler, error) {
 func (s *sampler) stop() {
 	close(s.closing)
 	s.working.Wait()
-	s.looker.close()
+	s.procReader.close()
 }
 
 func (s *sampler) watch() {
-	ticker := time.NewTicker(lookInterval)
+	ticker := time.NewTicker(sampleInterval)
 	defer ticker.Stop()
 	for {
 		select {
@@ -161,17 +161,17 @@ func (s *sampler) observe() {
 	thread := s.thread.Load()
 	now := monotonicNow()
 	found := s.readSamples(thread)
-	if s.looker == nil || s.looker.thread != thread {
-		s.looker.close()
-		s.looker = newLooker(s.pid, thread)
+	if s.procReader == nil || s.procReader.thread != thread {
+		s.procReader.close()
+		s.procReader = newProcReader(s.pid, thread)
 	}
-	if o, ok := s.looker.look(now, s.copyStack); ok {
+	if o, ok := s.procReader.look(now, s.copyStack); ok {
 		found = append(found, o)
 	}
 	for i, o := range found {
 		// The interpreter's state is read from live memory. For an older sample, the script may be in another function
 		// by now.
-		const oldestScriptSample = 2 * lookInterval
+		const oldestScriptSample = 2 * sampleInterval
 		if len(o.stack) > 0 && monotonicNow()-o.at <= oldestScriptSample {
 			found[i].script = s.interpreter.callsAt(o.snapshot)
 		}
@@ -271,7 +271,7 @@ func (s *sampler) take(start, end time.Duration) (taken []observation, queued ti
 			later = append(later, o)
 		case o.at >= start:
 			queued += o.queued
-			o.length = min(o.length, o.at-start+lookInterval)
+			o.length = min(o.length, o.at-start+sampleInterval)
 			taken = append(taken, o)
 		}
 	}

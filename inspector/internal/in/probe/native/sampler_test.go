@@ -19,8 +19,8 @@ func TestOnlyAKernelThatDefersTheSignalIsSampledOn(t *testing.T) {
 }
 
 func observed(state threadState, ms int) (all []observation) {
-	for range time.Duration(ms) * time.Millisecond / lookInterval {
-		o := observation{state: state, length: lookInterval}
+	for range time.Duration(ms) * time.Millisecond / sampleInterval {
+		o := observation{state: state, length: sampleInterval}
 		if state == blocked {
 			o.activity.Spent = stacks.Waiting
 		}
@@ -60,7 +60,7 @@ func TestAFramesTimeIsSharedOutByItsEvidence(t *testing.T) {
 func TestAVeryLongFrameKeepsItsTimeInFewObservations(t *testing.T) {
 	var seen []observation
 	for range 20_000 {
-		seen = append(seen, observation{state: onCPU, length: lookInterval}, observation{state: runnable, length: lookInterval})
+		seen = append(seen, observation{state: onCPU, length: sampleInterval}, observation{state: runnable, length: sampleInterval})
 		if len(seen) > mostObservations {
 			seen = thinned(seen)
 		}
@@ -70,7 +70,7 @@ func TestAVeryLongFrameKeepsItsTimeInFewObservations(t *testing.T) {
 		total += o.length
 		longest = max(longest, o.length)
 	}
-	if len(seen) > mostObservations || total != 40_000*lookInterval || longest > total/100 {
+	if len(seen) > mostObservations || total != 40_000*sampleInterval || longest > total/100 {
 		t.Errorf("%d observations have %v, and the longest has %v", len(seen), total, longest)
 	}
 }

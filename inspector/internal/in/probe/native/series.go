@@ -18,7 +18,7 @@ import (
 const (
 	// mostWithSameMove limits the series in a block that move by the same amount. A thousand tiles that scroll together
 	// show no more than a few do, and would leave no room to track the player.
-	mostWithOneMove = 6
+	mostWithSameMove = 6
 	// A change below smallestMove is floating-point rounding, not motion.
 	smallestMove = 1e-6
 	// mostBlocks is the number of blocks at which untracked blocks are forgotten. One scene has far fewer.
@@ -75,7 +75,7 @@ type limits struct {
 type tracker struct {
 	limits   limits
 	names    func(hook uint32) string
-	origins  *originBook
+	origins  *originCache
 	pictures pictureReader
 
 	byKind map[callKind]*block
@@ -88,7 +88,7 @@ type tracker struct {
 	now        time.Duration
 }
 
-func newTracker(origins *originBook, names func(uint32) string, l limits) *tracker {
+func newTracker(origins *originCache, names func(uint32) string, l limits) *tracker {
 	return &tracker{limits: l, names: names, origins: origins, byKind: map[callKind]*block{}, byKey: map[string]*block{}}
 }
 
@@ -216,13 +216,13 @@ func (t *tracker) search() {
 		b.hasResized = b.hasResized || len(b.previous) > 0 && len(b.previous) != len(b.values)
 		t.searchFrom(b, 0)
 		if t.limits.fromEnd && b.hasResized {
-			t.searchFrom(b, -b.shared())
+			t.searchFrom(b, -b.commonLength())
 		}
 	}
 }
 
 // commonLength returns how many numbers the block had in both of its last two frames.
-func (b *block) shared() int { return min(len(b.values), len(b.previous)) }
+func (b *block) commonLength() int { return min(len(b.values), len(b.previous)) }
 
 // searchFrom starts to track a block's moving numbers. first is the index to start at: 0, or negative to count from the
 // end.
@@ -248,7 +248,7 @@ func (t *tracker) searchFrom(b *block, first int) {
 func (b *block) changedPlaces(first int) (places []int) {
 	moves := map[float64]int{}
 	var moving []int
-	for i := first; i < first+b.shared(); i++ {
+	for i := first; i < first+b.commonLength(); i++ {
 		size, moved := b.moveAt(i)
 		if moved && b.tracked[i] != nil {
 			moves[size]++
@@ -262,7 +262,7 @@ func (b *block) changedPlaces(first int) (places []int) {
 		if n%2 == 0 {
 			i = moving[len(moving)-1-n/2]
 		}
-		if size, _ := b.moveAt(i); moves[size] < mostWithOneMove {
+		if size, _ := b.moveAt(i); moves[size] < mostWithSameMove {
 			moves[size]++
 			places = append(places, i)
 		}

@@ -9,7 +9,7 @@ import (
 
 // silencePoll is how often we check the threads of a game that is not drawing. A check takes about a millisecond. A
 // much longer gap between two checks means that loopscope itself was not running.
-const silenceLook = 50 * time.Millisecond
+const silencePoll = 50 * time.Millisecond
 
 // silence measures how long a game has gone without a frame. It excludes the time that the game waited for a CPU, so a
 // busy machine is not mistaken for a hang.
@@ -28,7 +28,7 @@ func (s *silence) restart(now time.Time) {
 
 func (s *silence) lengthAt(now time.Time) time.Duration {
 	passed := now.Sub(s.lastLook)
-	if passed < silenceLook {
+	if passed < silencePoll {
 		return s.length
 	}
 	queued := s.queueTimes()
@@ -39,7 +39,7 @@ func (s *silence) lengthAt(now time.Time) time.Duration {
 		}
 	}
 	// The kernel counts a wait only when it is over, so longestWait may exceed the time since the last check.
-	s.length = max(s.length+min(passed, 2*silenceLook)-longestWait, 0)
+	s.length = max(s.length+min(passed, 2*silencePoll)-longestWait, 0)
 	s.lastLook = now
 	s.lastQueued = queued
 	return s.length

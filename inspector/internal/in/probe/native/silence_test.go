@@ -8,9 +8,9 @@ import (
 func TestSilenceLeavesOutTheWaitForAProcessor(t *testing.T) {
 	const looks = 100
 	for name, c := range map[string]struct{ betweenLooks, queued, want time.Duration }{
-		"an idle machine":           {silenceLook, 0, looks * silenceLook},
-		"a busy machine":            {silenceLook, silenceLook * 3 / 4, silenceLook + (looks-1)*silenceLook/4},
-		"a stop of our own process": {time.Hour, 0, looks * 2 * silenceLook},
+		"an idle machine":           {silencePoll, 0, looks * silencePoll},
+		"a busy machine":            {silencePoll, silencePoll * 3 / 4, silencePoll + (looks-1)*silencePoll/4},
+		"a stop of our own process": {time.Hour, 0, looks * 2 * silencePoll},
 	} {
 		var now time.Time
 		var queued time.Duration

@@ -45,7 +45,7 @@ func regionsOf(pid int64) (regions []region) {
 }
 
 // addressResolver turns one process's addresses into sites.
-type addressBook struct {
+type addressResolver struct {
 	pid     int64
 	regions []region
 	// isFresh is set once the regions have been read during the current frame. Reading them again for each draw call
@@ -53,7 +53,7 @@ type addressBook struct {
 	isFresh bool
 }
 
-func (b *addressBook) siteOf(address uint64) site {
+func (b *addressResolver) siteOf(address uint64) site {
 	holds := func(r region) bool { return r.holds(address) }
 	if !b.isFresh && !slices.ContainsFunc(b.regions, holds) {
 		b.regions = regionsOf(b.pid) // The game may have loaded another library.

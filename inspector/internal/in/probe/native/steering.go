@@ -22,12 +22,12 @@ type steering struct {
 	// writtenAtChange is the value of ringWritten when a setting last changed.
 	writtenAtChange int64
 
-	paused     bool
-	standing   bool // The game has reached the pause, and is waiting after its last frame.
-	steps      int  // This counts the frame steps that were requested but have not begun.
-	lastIndex  int64
-	breakpoint string
-	hasNews    bool
+	paused           bool
+	hasStopped       bool // The game has reached the pause, and is waiting after its last frame.
+	steps            int  // This counts the frame steps that were requested but have not begun.
+	lastIndex        int64
+	breakpoint       string
+	hasStatusChanged bool
 
 	breakpoints loopcore.Breakpoints
 	lastWatched float64
@@ -59,14 +59,14 @@ func (s *steering) settings() map[string]*float64 {
 }
 
 func (s *steering) obey(c loopcore.Command) {
-	s.hasNews = true
+	s.hasStatusChanged = true
 	switch c.Op {
 	case loopcore.Pause:
 		s.pause()
 		s.steps = 0
 	case loopcore.Resume:
 		s.paused = false
-		s.standing = false
+		s.hasStopped = false
 		s.steps = 0
 		s.breakpoint = ""
 		s.control.lastAllowed.Store(math.MaxInt64)
@@ -113,8 +113,8 @@ func (s *steering) pause() {
 }
 
 func (s *steering) beginStep() {
-	if s.standing && s.steps > 0 {
-		s.standing = false
+	if s.hasStopped && s.steps > 0 {
+		s.hasStopped = false
 		s.steps--
 		s.control.lastAllowed.Store(s.lastIndex + 1)
 	}
@@ -136,8 +136,8 @@ func (s *steering) afterFrame(f *frame, watches []loopcore.Watch) {
 		s.lastWatched = w.Value
 	}
 	if f.has(frameStopped) && s.paused {
-		s.standing = true
-		s.hasNews = true
+		s.hasStopped = true
+		s.hasStatusChanged = true
 		s.beginStep()
 	}
 }
@@ -146,14 +146,14 @@ func (s *steering) stopFor(format string, args ...any) {
 	s.pause()
 	s.steps = 0
 	s.breakpoint = "Breakpoint: " + fmt.Sprintf(format, args...)
-	s.hasNews = true
+	s.hasStatusChanged = true
 }
 
 // takeStatusChange reports whether the status has changed since the last call.
-func (s *steering) takeNews() bool {
-	hasNews := s.hasNews
-	s.hasNews = false
-	return hasNews
+func (s *steering) takeStatusChange() bool {
+	hasStatusChanged := s.hasStatusChanged
+	s.hasStatusChanged = false
+	return hasStatusChanged
 }
 
 func (s *steering) abilities() remote.Abilities {

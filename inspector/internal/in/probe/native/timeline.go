@@ -32,9 +32,9 @@ const (
 )
 
 // frameCost says where one frame's time went.
-type spent struct {
-	length, work, sleep, swap time.Duration
-	isNew, isUnsure, isFree   bool
+type frameCost struct {
+	length, work, sleep, swap                time.Duration
+	isNew, mayHaveChangedUnseen, isAtOwnPace bool
 }
 
 // timeline converts the probe's frames of a live process into the inspector's reports. Fields that the probe cannot
@@ -49,8 +49,8 @@ type timeline struct {
 	changes        int
 	changedUntil   int64 // Frames before this one may have either the old settings or the new.
 
-	recent []spent
-	total  spent // This is the sum of the times in recent.
+	recent []frameCost
+	total  frameCost // This is the sum of the times in recent.
 
 	pictureDue  time.Time
 	isRequested bool
@@ -60,7 +60,7 @@ func newTimeline(m *memory, s *steering, pid int64) *timeline {
 	if m.pictures.Load() == picturesAlways {
 		m.pictures.Store(picturesOnRequest)
 	}
-	return &timeline{control: m.control, steering: s, tracker: newTracker(newOriginBook(pid, nil), m.hookName, liveLimits)}
+	return &timeline{control: m.control, steering: s, tracker: newTracker(newOriginCache(pid, nil), m.hookName, liveLimits)}
 }
 
 func milliseconds(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }
@@ -108,14 +108,14 @@ func (t *timeline) flags(f *frame) loopcore.Flags {
 	return flags
 }
 
-func (t *timeline) remember(f *frame) spent {
+func (t *timeline) remember(f *frame) frameCost {
 	sleep := f.Paused[pauseSleep] + f.Paused[pauseWait]
 	earlySwap := f.Paused[pauseSwap]
-	s := spent{
+	s := frameCost{
 		length: f.Ended, work: max(f.Drawn-sleep-earlySwap, 0), sleep: sleep, swap: earlySwap + f.Swapped - f.Pictured,
-		isNew: t.tracker.changed(), isFree: t.steering.isUntouched(),
+		isNew: t.tracker.changed(), isAtOwnPace: t.steering.isUntouched(),
 	}
-	s.isUnsure = !s.isNew && f.has(frameCutShort|frameCallsUnseen) && !t.tracker.pictures.isFresh
+	s.mayHaveChangedUnseen = !s.isNew && f.has(frameCutShort|frameCallsUnseen) && !t.tracker.pictures.isFresh
 	t.recent = append(t.recent, s)
 	t.total.add(s, 1)
 	for len(t.recent) > 1 && t.total.length-t.recent[0].length >= recentSpan {
@@ -124,13 +124,13 @@ func (t *timeline) remember(f *frame) spent {
 	}
 	// Tell the probe the game's normal frame time. A stepped or slowed game gets that as its delta time.
 	const framesBetweenEstimates = 8
-	if s.isFree && (f.Index < graceFrames || f.Index%framesBetweenEstimates == 0) {
+	if s.isAtOwnPace && (f.Index < graceFrames || f.Index%framesBetweenEstimates == 0) {
 		t.shareUsualPeriod()
 	}
 	return s
 }
 
-func (s *spent) add(other spent, sign time.Duration) {
+func (s *frameCost) add(other frameCost, sign time.Duration) {
 	s.length += sign * other.length
 	s.work += sign * other.work
 	s.sleep += sign * other.sleep
@@ -142,7 +142,7 @@ func (t *timeline) shareUsualPeriod() {
 	const mostFrames = 61
 	var lengths []float64
 	for _, s := range t.recent[max(len(t.recent)-mostFrames, 0):] {
-		if s.isFree {
+		if s.isAtOwnPace {
 			lengths = append(lengths, float64(s.length))
 		}
 	}
@@ -154,7 +154,7 @@ func (t *timeline) shareUsualPeriod() {
 func (t *timeline) newPictures() (perSecond float64, known bool) {
 	var count float64
 	for _, s := range t.recent {
-		if s.isUnsure {
+		if s.mayHaveChangedUnseen {
 			return 0, false
 		}
 		if s.isNew {
@@ -215,13 +215,13 @@ func (t *timeline) picture(f *frame) []byte {
 	const longestWait = 2 * time.Second
 	t.pictureDue = time.Now().Add(min(max(source.PictureInterval, pictureShare*cost), longestWait))
 	t.isRequested = false
-	t.chooseHowToSee(cost)
+	t.choosePictureMode(cost)
 	return smallJPEG(f)
 }
 
 // choosePictureMode decides whether the probe takes a screenshot in every frame. It does so only if screenshots are
 // cheap, and they show motion that the draw calls do not.
-func (t *timeline) chooseHowToSee(cost time.Duration) {
+func (t *timeline) choosePictureMode(cost time.Duration) {
 	callsMove := slices.ContainsFunc(t.tracker.tracked, func(s *series) bool { return s.block.function != "" && !t.tracker.mayBeClock(s) })
 	picturesMove := t.tracker.pictures.changed || len(t.tracker.tracked) > 0
 	if !callsMove && picturesMove && cost < cheapPicture && t.gameTime > stillSpan/2 {

@@ -22,14 +22,14 @@ const goClocks = "is a Go program, which reads the clock where the probe cannot 
 	"use ebitenscope.RunGame or a loopcore.Marker, as docs/your-game.md shows"
 
 // firstFrameWait returns how long we wait for a game's first frame before we look for the reason why there is none.
-func unseenWait(timeout time.Duration) time.Duration {
+func firstFrameWait(timeout time.Duration) time.Duration {
 	// With the default timeout this gives 5 s, which is enough for a game to load its libraries.
 	const parts = 6
 	return timeout / parts
 }
 
 // diagnosis says why the probe cannot see a program's frames. why is empty if no reason is known.
-type sight struct {
+type diagnosis struct {
 	why string
 	// isGo is set for a Go program. It may yet connect by itself, or it may be "go run" compiling a game that will.
 	isGo bool
@@ -53,7 +53,7 @@ func isGoProgram(path string) bool {
 	return err == nil
 }
 
-func lookAtProgram(path, name string) sight {
+func diagnoseProgram(path, name string) diagnosis {
 	file, err := elf.Open(path)
 	if err == nil {
 		defer func() { _ = file.Close() }()
@@ -62,21 +62,21 @@ func lookAtProgram(path, name string) sight {
 	// readable.
 	isProgram := err == nil || errors.Is(err, fs.ErrPermission)
 	if privilege := privilegeOf(path, os.Getuid(), os.Getgid()); isProgram && privilege != "" {
-		return sight{why: name + " " + privilege + ", so the system preloads no probe into it; start a copy of it made with cp, or " + useAClient}
+		return diagnosis{why: name + " " + privilege + ", so the system preloads no probe into it; start a copy of it made with cp, or " + useAClient}
 	}
 	if err != nil {
-		return sight{}
+		return diagnosis{}
 	}
 	hasLoader := slices.ContainsFunc(file.Progs, func(p *elf.Prog) bool { return p.Type == elf.PT_INTERP })
 	switch {
 	case isGoProgram(path):
-		return sight{why: name + " " + goClocks, isGo: true}
+		return diagnosis{why: name + " " + goClocks, isGo: true}
 	case file.Class == elf.ELFCLASS32:
-		return sight{why: name + " is a 32-bit program, which cannot load the probe; use a 64-bit build, or " + useAClient}
+		return diagnosis{why: name + " is a 32-bit program, which cannot load the probe; use a 64-bit build, or " + useAClient}
 	case !hasLoader:
-		return sight{why: name + " is linked statically, so it cannot load the probe; link it dynamically, or " + useAClient}
+		return diagnosis{why: name + " is linked statically, so it cannot load the probe; link it dynamically, or " + useAClient}
 	}
-	return sight{}
+	return diagnosis{}
 }
 
 // findProgram returns the path of a command's program, or "" if it is not found.
@@ -88,15 +88,15 @@ func findProgram(name, dir string) string {
 	return path
 }
 
-func lookAtProcess(pid int64, dir, library string) sight {
+func diagnoseProcess(pid int64, dir, library string) diagnosis {
 	name := nameOf(pid)
 	if name == "" {
 		// For a privileged process, /proc shows us only the command line.
 		line, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid)) // It may have just ended.
 		program, _, _ := strings.Cut(string(line), "\x00")
-		return lookAtProgram(findProgram(program, dir), filepath.Base(program))
+		return diagnoseProgram(findProgram(program, dir), filepath.Base(program))
 	}
-	if s := lookAtProgram(programOf(pid), name); s.why != "" {
+	if s := diagnoseProgram(programOf(pid), name); s.why != "" {
 		return s
 	}
 	regions := regionsOf(pid)
@@ -104,21 +104,21 @@ func lookAtProcess(pid int64, dir, library string) sight {
 		return slices.ContainsFunc(regions, func(r region) bool { return strings.HasPrefix(filepath.Base(r.path), prefix) })
 	}
 	if has("libc.so") && !has(filepath.Base(library)) {
-		return sight{why: name + " runs without the probe, as its launcher or sandbox has cleared LD_PRELOAD; " +
+		return diagnosis{why: name + " runs without the probe, as its launcher or sandbox has cleared LD_PRELOAD; " +
 			"start the game's own program, or " + useAClient}
 	}
-	return sight{}
+	return diagnosis{}
 }
 
 // diagnoseGame looks for a reason why the probe sees no frames. It checks the game's processes, newest first, and then
 // the command's program.
-func lookAtGame(command process.Line, pids []int, library string) sight {
+func diagnoseGame(command process.Line, pids []int, library string) diagnosis {
 	for _, pid := range slices.Backward(pids) {
-		if s := lookAtProcess(int64(pid), command.Dir, library); s.why != "" {
+		if s := diagnoseProcess(int64(pid), command.Dir, library); s.why != "" {
 			return s
 		}
 	}
-	return lookAtProgram(findProgram(command.Args[0], command.Dir), filepath.Base(command.Args[0]))
+	return diagnoseProgram(findProgram(command.Args[0], command.Dir), filepath.Base(command.Args[0]))
 }
 
 // AntiCheatWarning is shown to the user whenever the probe is preloaded into a game.

@@ -35,7 +35,7 @@ func (s *snapshot) word(address uint64) uint64 {
 }
 
 // unwind returns an address within each function of a stack, the innermost first.
-func (b *binaryBook) unwind(s *snapshot) (addresses []uint64) {
+func (b *binaryCache) unwind(s *snapshot) (addresses []uint64) {
 	registers := s.registers
 	// Stop at an address that is not executable. That happens if the thread woke while its stack was being copied.
 	for address := registers[programCounter]; len(addresses) < stacks.MostDepth && b.codeRegion(address) != nil; {
@@ -46,21 +46,21 @@ func (b *binaryBook) unwind(s *snapshot) (addresses []uint64) {
 			break
 		}
 		// DWARF calls this the canonical frame address. It is the caller's stack pointer.
-		top := registers[rules.CFA.Reg%sampleRegisters] + uint64(rules.CFA.Offset)
+		callerSP := registers[rules.CFA.Reg%sampleRegisters] + uint64(rules.CFA.Offset)
 		if rules.CFA.Rule != cfi.RuleCFA || registers[rules.CFA.Reg%sampleRegisters] == 0 {
-			top = b.searchForTop(s, registers[stackPointer]+code.localsAt(linked))
+			callerSP = b.searchForCallerSP(s, registers[stackPointer]+code.localsAt(linked))
 		}
-		if top <= registers[stackPointer] {
+		if callerSP <= registers[stackPointer] {
 			break
 		}
 		for number, rule := range rules.Regs {
 			if number < sampleRegisters && rule.Rule == cfi.RuleOffset {
-				registers[number] = s.word(top + uint64(rule.Offset))
+				registers[number] = s.word(callerSP + uint64(rule.Offset))
 			} else if number < sampleRegisters && rule.Rule == cfi.RuleExpression {
 				registers[number] = 0
 			}
 		}
-		registers[stackPointer] = top
+		registers[stackPointer] = callerSP
 		// Subtract 1 to land inside the call. A return address may already be in the next line, or even the next
 		// function.
 		address = registers[programCounter] - 1
@@ -71,7 +71,7 @@ func (b *binaryBook) unwind(s *snapshot) (addresses []uint64) {
 // searchForCallerSP guesses the caller's stack pointer when the unwind rule needs a register that we lack. That happens
 // in a blocked thread, for a function that uses a frame pointer. Above the function's locals lie only its saved
 // registers and then its return address, so search there for a return address. It returns 0 if it finds none.
-func (b *binaryBook) searchForTop(s *snapshot, afterLocals uint64) uint64 {
+func (b *binaryCache) searchForCallerSP(s *snapshot, afterLocals uint64) uint64 {
 	// This covers the six registers that a function saves, plus padding to align its stack to 64 bytes.
 	const mostWords = 16
 	for slot := afterLocals; slot < afterLocals+mostWords*addressBytes; slot += addressBytes {

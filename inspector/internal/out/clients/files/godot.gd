@@ -28,11 +28,11 @@ const _LONGEST_NAME: int = 63
 # the gap in frame numbers.
 const _MOST_UNSENT_BYTES: int = 4 << 20
 # The inspector sends a message every second. After this long without one, the game resumes with its own settings.
-const _PATIENCE_USEC: int = 10000000
+const _SILENCE_TIMEOUT_USEC: int = 10000000
 # One frame counts at most this much towards that timeout. A longer gap may mean that the whole machine was suspended.
 const _MOST_SILENCE_PER_FRAME_USEC: int = 1000000
 # On exit, the game waits up to this long for its last frames to be sent. The Go client does the same.
-const _PARTING_WAIT_USEC: int = 1000000
+const _CLOSE_TIMEOUT_USEC: int = 1000000
 # These are the inspector's ranges for the settings. It refuses a game that reports a value outside them.
 const _HIGHEST_FPS: int = 1000
 const _HIGHEST_RATE: int = 10000
@@ -206,7 +206,7 @@ func _before_physics() -> void:
 	_end_update()
 	if not _is_measuring or _game_holds_tree():
 		return
-	var step_is_made: bool = _present_step() == "step-update" and _updates > 0
+	var step_is_made: bool = _current_step() == "step-update" and _updates > 0
 	if _hit_in_this_frame or step_is_made:
 		_hold_tree(true)
 		_skipped_updates += 1
@@ -293,7 +293,7 @@ func _end_frame() -> void:
 		_lost_frame = {} if _queue({"type": "frames", "frames": [frame]}) else frame
 		_setting_changed = false
 		# A "step-update" command stays queued until a frame has run a physics tick.
-		if _present_step() == "step-frame" or (_present_step() == "step-update" and _updates > 0):
+		if _current_step() == "step-frame" or (_current_step() == "step-update" and _updates > 0):
 			_steps.pop_front()
 			_status_is_due = true
 		_check_frame(work_usec)
@@ -417,7 +417,7 @@ func _set_engine_settings(fps: int, rate: int, time_scale: float) -> void:
 
 
 func _inspector_is_silent() -> bool:
-	return _silence_usec >= _PATIENCE_USEC
+	return _silence_usec >= _SILENCE_TIMEOUT_USEC
 
 
 # Returns the inspector's value for a setting, or else own_value. The inspector's values are ignored while it is
@@ -472,7 +472,7 @@ func _status() -> Dictionary:
 
 
 # Stores a value from the inspector. Returns false if the game has no such slider, or if the value is out of range.
-func _give(key: String, text: String) -> bool:
+func _set_slider(key: String, text: String) -> bool:
 	var value: float = _parse_step(text) if key == "step" else text.to_float()
 	var suits: bool = false
 	if key == "step":
@@ -555,7 +555,7 @@ func _set_paused(is_paused: bool) -> void:
 		_steps.clear()
 
 
-func _present_step() -> String:
+func _current_step() -> String:
 	return "" if _steps.is_empty() else _steps[0]
 
 
@@ -621,7 +621,7 @@ func _apply_patch(patch: Dictionary) -> void:
 	if not _is_at_breakpoint:
 		_reason = ""
 	for key in patch:
-		if not _give(key, str(patch[key])):
+		if not _set_slider(key, str(patch[key])):
 			_reason = "The game cannot set %s to %s." % [key, patch[key]]
 
 
@@ -671,7 +671,7 @@ func _disconnect_from_inspector() -> void:
 
 
 func _say_goodbye() -> void:
-	var deadline: int = _now_usec() + _PARTING_WAIT_USEC
+	var deadline: int = _now_usec() + _CLOSE_TIMEOUT_USEC
 	var has_said_bye: bool = false
 	# Wait for the inspector to close the connection. If we closed it with unread data, TCP could discard our last
 	# messages.
@@ -706,14 +706,14 @@ func _receive() -> bool:
 	_silence_usec = 0
 	for byte in result[1]:
 		if byte == _NEWLINE:
-			_hear(_inbox.get_string_from_utf8())
+			_handle_message(_inbox.get_string_from_utf8())
 			_inbox = PackedByteArray()
 		else:
 			_inbox.append(byte)
 	return true
 
 
-func _hear(line: String) -> void:
+func _handle_message(line: String) -> void:
 #if godot3
 	var parsed: JSONParseResult = JSON.parse(line)
 	if parsed.error != OK or not parsed.result is Dictionary:

@@ -231,14 +231,14 @@ enum { LSCOPE_FLAG_STEPPED = 1, LSCOPE_FLAG_CHANGED = 2, LSCOPE_FLAG_BLENDED = 6
  * The inspector sends a message every second. After this many seconds without one, the game resumes with its
  * own settings. The inspector's settings and breakpoints apply again when its next message arrives.
  */
-static const double lscope_patience = 10;
+static const double lscope_silence_timeout = 10;
 /*
  * One frame counts at most this much towards that timeout. A longer gap may mean that the whole machine was
  * suspended.
  */
 static const double lscope_most_silence_per_frame = 1;
 /* loopscope_close waits up to this long for the last frames to be sent. The Go client does the same. */
-static const double lscope_parting_wait = 1;
+static const double lscope_close_timeout = 1;
 /* No working game has a dt or an alpha this large, and the inspector would refuse far larger ones. */
 static const double lscope_largest_dt = 1e6;
 
@@ -348,7 +348,7 @@ typedef struct {
 static lscope_state *lscope;
 
 static bool lscope_inspector_is_silent(void) {
-    return lscope->silence >= lscope_patience;
+    return lscope->silence >= lscope_silence_timeout;
 }
 
 /* ---- Numbers and names ---- */
@@ -856,7 +856,7 @@ static void lscope_queue_step(lscope_step_kind kind) {
     lscope->step_count = waiting;
 }
 
-static lscope_step_kind lscope_present_step(void) {
+static lscope_step_kind lscope_current_step(void) {
     return lscope->step_count > 0 ? lscope->steps[0] : LSCOPE_NO_STEP;
 }
 
@@ -1000,7 +1000,7 @@ static void lscope_obey(const char *command) {
     lscope->status_is_due = true;
 }
 
-static void lscope_hear(const char *line) {
+static void lscope_handle_message(const char *line) {
     const char *message = lscope_skip_space(line);
     char type[LSCOPE_NAME_SIZE];
     lscope_read_text(lscope_find(message, "type"), type, sizeof type);
@@ -1033,7 +1033,7 @@ static void lscope_receive(void) {
     for (size_t i = 0; i < lscope->inbox_length; i++) {
         if (lscope->inbox[i] == '\n') {
             lscope->inbox[i] = '\0';
-            lscope_hear(lscope->inbox + line_start);
+            lscope_handle_message(lscope->inbox + line_start);
             line_start = i + 1;
         }
     }
@@ -1150,7 +1150,7 @@ void loopscope_close(void) {
     if (lscope == NULL) {
         return;
     }
-    double deadline = lscope_now() + lscope_parting_wait;
+    double deadline = lscope_now() + lscope_close_timeout;
     bool may_wait = true;
     while (may_wait && lscope->outbox_length > 0) {
         may_wait = lscope_wait_until(deadline);
@@ -1214,7 +1214,7 @@ void loopscope_end_frame(void) {
         return;
     }
     lscope_frame *frame = &lscope->frame;
-    lscope_step_kind step = lscope_present_step();
+    lscope_step_kind step = lscope_current_step();
     if (lscope->is_measuring) {
         double other_work = lscope_now() - lscope->frame_began_at - frame->update_time;
         frame->render_time = other_work > 0 ? other_work : 0;
@@ -1257,7 +1257,7 @@ bool loopscope_begin_update(double dt) {
         loopscope_dropped(counted_dt * lscope->slow.in_use);
         return false;
     }
-    if (lscope_present_step() == LSCOPE_STEP_UPDATE && frame->updates > 0) {
+    if (lscope_current_step() == LSCOPE_STEP_UPDATE && frame->updates > 0) {
         return false;
     }
     frame->updates++;

@@ -36,14 +36,14 @@ enum mode {
 
 static _Atomic int64_t state = UNSTARTED;
 // This says how far each clock is ahead of CLOCK_MONOTONIC.
-static int64_t leads[CLOCK_TAI + 1];
+static int64_t clock_offsets[CLOCK_TAI + 1];
 static PER_THREAD int reads_while_held;
 
 // This state applies during a real present call while the clock is held; see clock_begin_swap.
 static PER_THREAD struct {
     bool is_held;
     int reads;
-    int64_t lent; // This is added to this thread's clocks until the call returns.
+    int64_t offset; // This is added to this thread's clocks until the call returns.
 } swap;
 
 static enum mode mode_of(int64_t word) {
@@ -58,13 +58,13 @@ static int64_t word_of(enum mode mode, int64_t time) {
     return time * MODES + mode;
 }
 
-static bool tells_the_date(clockid_t clock) {
+static bool is_wall_clock(clockid_t clock) {
     return clock == CLOCK_REALTIME || clock == CLOCK_REALTIME_COARSE || clock == CLOCK_TAI;
 }
 
 // Reports whether the probe controls a clock. It leaves alone the clocks that count CPU time.
 static bool is_ours(clockid_t clock) {
-    return tells_the_date(clock) || clock == CLOCK_MONOTONIC || clock == CLOCK_MONOTONIC_RAW ||
+    return is_wall_clock(clock) || clock == CLOCK_MONOTONIC || clock == CLOCK_MONOTONIC_RAW ||
            clock == CLOCK_MONOTONIC_COARSE || clock == CLOCK_BOOTTIME;
 }
 
@@ -181,10 +181,10 @@ int64_t clock_read(clockid_t clock) {
         if (swap.reads < READS_BEFORE_CREEP) {
             swap.reads++;
         } else {
-            swap.lent += CREEP;
+            swap.offset += CREEP;
         }
     }
-    return game_now() + leads[clock] + swap.lent;
+    return game_now() + clock_offsets[clock] + swap.offset;
 }
 
 void clock_begin_swap(void) {
@@ -194,39 +194,39 @@ void clock_begin_swap(void) {
 void clock_end_swap(void) {
     swap.is_held = false;
     swap.reads = 0;
-    swap.lent = 0;
+    swap.offset = 0;
 }
 
 bool clock_is_held_in_swap(void) {
     return swap.is_held;
 }
 
-void clock_lend(int64_t length) {
-    swap.lent += length;
+void clock_add_swap_offset(int64_t length) {
+    swap.offset += length;
 }
 
 int64_t clock_lag(clockid_t clock) {
     if (is_untouched() || !is_ours(clock)) {
         return 0;
     }
-    int64_t now = game_now() + leads[clock] + swap.lent;
+    int64_t now = game_now() + clock_offsets[clock] + swap.offset;
     return read_real(clock) - now;
 }
 
-static void measure_leads(void) {
+static void measure_clock_offsets(void) {
     // Read the monotonic clock first. Each offset is then slightly too large, so no clock goes backwards.
     static const clockid_t clocks[] = {CLOCK_REALTIME, CLOCK_MONOTONIC_RAW, CLOCK_BOOTTIME, CLOCK_TAI};
     for (size_t i = 0; i < sizeof(clocks) / sizeof(clocks[0]); i++) {
         int64_t now = real_now();
-        leads[clocks[i]] = read_real(clocks[i]) - now;
+        clock_offsets[clocks[i]] = read_real(clocks[i]) - now;
     }
-    leads[CLOCK_REALTIME_COARSE] = leads[CLOCK_REALTIME];
+    clock_offsets[CLOCK_REALTIME_COARSE] = clock_offsets[CLOCK_REALTIME];
 }
 
 void clock_hold(void) {
     int64_t word = state;
     if (mode_of(word) == UNTOUCHED) {
-        measure_leads();
+        measure_clock_offsets();
         state = word_of(STOPPING, 0);
     } else if (mode_of(word) == RUNNING) {
         state = word_of(STOPPING, time_of(word));
@@ -267,7 +267,8 @@ __attribute__((constructor)) void clock_start(void) {
     link_open();
     if (control != NULL && control->plan.is_modelled != 0) {
         for (clockid_t clock = 0; clock <= CLOCK_TAI; clock++) {
-            leads[clock] = tells_the_date(clock) ? MODELLED_DATE + control->plan.seed * SECOND - MODELLED_UPTIME : 0;
+            clock_offsets[clock] =
+                is_wall_clock(clock) ? MODELLED_DATE + control->plan.seed * SECOND - MODELLED_UPTIME : 0;
         }
         is_modelled = true;
         ending_note_exec();

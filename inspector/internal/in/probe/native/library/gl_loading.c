@@ -18,20 +18,20 @@ SHOWN_HOOK(glGetShaderiv, (unsigned shader, unsigned name, int *values), (shader
 SHOWN_HOOK(glGetProgramiv, (unsigned program, unsigned name, int *values), (program, name, values))
 
 SHOWN_HOOK(glGenerateMipmap, (unsigned target), (target))
-SHOWN_HOOK(glTexStorage2D, (unsigned target, int levels, unsigned kept_as, int width, int height),
-           (target, levels, kept_as, width, height))
+SHOWN_HOOK(glTexStorage2D, (unsigned target, int levels, unsigned internal_format, int width, int height),
+           (target, levels, internal_format, width, height))
 SHOWN_HOOK(glTexImage2D,
-           (unsigned target, int level, int kept_as, int width, int height, int border, unsigned format, unsigned type,
-            const void *pixels),
-           (target, level, kept_as, width, height, border, format, type, pixels))
-SHOWN_HOOK(glTexImage3D,
-           (unsigned target, int level, int kept_as, int width, int height, int depth, int border, unsigned format,
+           (unsigned target, int level, int internal_format, int width, int height, int border, unsigned format,
             unsigned type, const void *pixels),
-           (target, level, kept_as, width, height, depth, border, format, type, pixels))
+           (target, level, internal_format, width, height, border, format, type, pixels))
+SHOWN_HOOK(glTexImage3D,
+           (unsigned target, int level, int internal_format, int width, int height, int depth, int border,
+            unsigned format, unsigned type, const void *pixels),
+           (target, level, internal_format, width, height, depth, border, format, type, pixels))
 SHOWN_HOOK(glCompressedTexImage2D,
-           (unsigned target, int level, unsigned kept_as, int width, int height, int border, int size,
+           (unsigned target, int level, unsigned internal_format, int width, int height, int border, int size,
             const void *pixels),
-           (target, level, kept_as, width, height, border, size, pixels))
+           (target, level, internal_format, width, height, border, size, pixels))
 
 // PART_HOOKS hooks the SubImage functions. glTex* takes a texture target, and glTexture* takes a texture name.
 #define PART_HOOKS(prefix)                                                                                             \

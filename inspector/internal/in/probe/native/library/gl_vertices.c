@@ -40,13 +40,13 @@ static PER_THREAD unsigned array_buffer;
 static PER_THREAD unsigned index_buffer;
 static PER_THREAD struct positions positions;
 
-static PER_THREAD struct mapping brief_mapping;
-static PER_THREAD unsigned brief_target;
+static PER_THREAD struct mapping temporary_mapping;
+static PER_THREAD unsigned temporary_target;
 // Reading a buffer that has been unmapped would crash the game. So only one thread's list of mappings is trusted: the
 // list that valid_mappings points to. It belongs to the last thread that mapped a buffer. valid_mappings is cleared
 // whenever a buffer may have been unmapped without that list being updated.
 static PER_THREAD struct mapping mappings[MOST_MAPPINGS];
-static struct mapping *_Atomic good_mappings;
+static struct mapping *_Atomic valid_mappings;
 
 // This is set once the game has mapped more than MOST_MAPPINGS buffers at a time.
 static _Atomic bool has_lost_mappings;
@@ -54,11 +54,11 @@ static _Atomic bool has_lost_mappings;
 static _Atomic bool game_reads_pixels;
 
 void gl_forget_mappings(void) {
-    good_mappings = NULL;
+    valid_mappings = NULL;
 }
 
 static struct mapping *mapping_of(unsigned buffer) {
-    for (int i = 0; good_mappings == mappings && i < MOST_MAPPINGS; i++) {
+    for (int i = 0; valid_mappings == mappings && i < MOST_MAPPINGS; i++) {
         if (mappings[i].buffer == buffer) {
             return &mappings[i];
         }
@@ -110,7 +110,7 @@ HOOK(void, glBindBuffer, (unsigned target, unsigned buffer)) {
 
 HOOK(void, glBufferData, (unsigned target, ptrdiff_t size, const void *data, unsigned usage)) {
     note_upload(&hook_glBufferData, CALLER, target, data, size);
-    brief_mapping.memory = NULL;
+    temporary_mapping.memory = NULL;
     REAL(glBufferData)(target, size, data, usage);
 }
 
@@ -124,12 +124,12 @@ HOOK(void *, glMapBufferRange, (unsigned target, ptrdiff_t offset, ptrdiff_t len
     unsigned buffer = target == GL_ARRAY_BUFFER ? array_buffer : index_buffer;
     struct mapping made = {.buffer = buffer, .memory = memory, .offset = (size_t)offset, .length = (size_t)length};
     if ((access & GL_MAP_PERSISTENT_BIT) == 0) {
-        brief_mapping = made;
-        brief_target = target;
+        temporary_mapping = made;
+        temporary_target = target;
     } else if (memory != NULL && (target == GL_ARRAY_BUFFER || target == GL_ELEMENT_ARRAY_BUFFER)) {
-        if (good_mappings != mappings) {
+        if (valid_mappings != mappings) {
             memset(mappings, 0, sizeof(mappings));
-            good_mappings = mappings;
+            valid_mappings = mappings;
         }
         struct mapping *free_place = mapping_of(0);
         if (free_place != NULL) {
@@ -142,24 +142,24 @@ HOOK(void *, glMapBufferRange, (unsigned target, ptrdiff_t offset, ptrdiff_t len
 }
 
 HOOK(unsigned char, glUnmapBuffer, (unsigned target)) {
-    if (brief_mapping.memory == NULL || brief_target != target) {
+    if (temporary_mapping.memory == NULL || temporary_target != target) {
         gl_forget_mappings();
     } else if (is_in_frame() && (target == GL_ARRAY_BUFFER || target == GL_UNIFORM_BUFFER)) {
-        size_t bytes = spend_vertices(brief_mapping.length / sizeof(float[2])) * sizeof(float[2]);
-        note_upload(&hook_glUnmapBuffer, CALLER, target, brief_mapping.memory, (int64_t)bytes);
+        size_t bytes = spend_vertices(temporary_mapping.length / sizeof(float[2])) * sizeof(float[2]);
+        note_upload(&hook_glUnmapBuffer, CALLER, target, temporary_mapping.memory, (int64_t)bytes);
     }
-    brief_mapping.memory = NULL;
+    temporary_mapping.memory = NULL;
     return REAL(glUnmapBuffer)(target);
 }
 
 HOOK(unsigned char, glUnmapNamedBuffer, (unsigned buffer)) {
     gl_forget_mappings();
-    brief_mapping.memory = NULL;
+    temporary_mapping.memory = NULL;
     return REAL(glUnmapNamedBuffer)(buffer);
 }
 
 HOOK(void, glDeleteBuffers, (int count, const unsigned *buffers)) {
-    if (good_mappings != mappings) {
+    if (valid_mappings != mappings) {
         gl_forget_mappings();
     }
     for (int i = 0; i < count; i++) {
@@ -168,7 +168,7 @@ HOOK(void, glDeleteBuffers, (int count, const unsigned *buffers)) {
             *mapping = (struct mapping){0};
         }
     }
-    brief_mapping.memory = NULL;
+    temporary_mapping.memory = NULL;
     REAL(glDeleteBuffers)(count, buffers);
 }
 
@@ -264,7 +264,7 @@ static size_t vertices_used(size_t count, unsigned type, const void *indices) {
 
 // Reports whether to pass a draw call on to the driver. Rendering is most of a modelled run's cost, so it is skipped
 // unless the game or loopscope reads the pixels.
-static bool paints(void) {
+static bool should_render(void) {
     return !is_modelled || frame.index == 0 || game_reads_pixels || control->pictures == PICTURES_ALWAYS;
 }
 
@@ -279,7 +279,7 @@ HOOK(void, glDrawArrays, (unsigned mode, int first, int count)) {
     if (can_read_positions() && first >= 0 && count > 0) {
         note_positions(&hook_glDrawArrays, CALLER, (size_t)first, (size_t)count);
     }
-    if (paints()) {
+    if (should_render()) {
         REAL(glDrawArrays)(mode, first, count);
     }
 }
@@ -288,19 +288,19 @@ HOOK(void, glDrawElements, (unsigned mode, int count, unsigned type, const void 
     if (can_read_positions() && count > 0) {
         note_positions(&hook_glDrawElements, CALLER, 0, vertices_used((size_t)count, type, indices));
     }
-    if (paints()) {
+    if (should_render()) {
         REAL(glDrawElements)(mode, count, type, indices);
     }
 }
 
 HOOK(void, glDrawArraysInstanced, (unsigned mode, int first, int count, int instances)) {
-    if (paints()) {
+    if (should_render()) {
         REAL(glDrawArraysInstanced)(mode, first, count, instances);
     }
 }
 
 HOOK(void, glDrawElementsInstanced, (unsigned mode, int count, unsigned type, const void *indices, int instances)) {
-    if (paints()) {
+    if (should_render()) {
         REAL(glDrawElementsInstanced)(mode, count, type, indices, instances);
     }
 }

@@ -62,7 +62,7 @@ bool link_is_gone(void) {
     return access(memory_path, F_OK) != 0;
 }
 
-static bool is_beating(void) {
+static bool has_recent_heartbeat(void) {
     static int64_t last_heartbeat = -1;
     static int64_t heard_at;
     int64_t heartbeat = control->heartbeat;
@@ -74,8 +74,8 @@ static bool is_beating(void) {
     return real_now() - heard_at < LONGEST_SILENCE;
 }
 
-bool link_is_heard(void) {
-    return control->stands_aside == 0 && control->owner == drawing_pid && (is_modelled || is_beating());
+bool link_is_active(void) {
+    return control->stands_aside == 0 && control->owner == drawing_pid && (is_modelled || has_recent_heartbeat());
 }
 
 static void take_ownership(void) {
@@ -103,7 +103,7 @@ bool link_wants_frame(void) {
     } else if (control->owner == 0) {
         take_ownership(); // The process that had taken over the ring buffer has ended.
     }
-    return link_is_heard();
+    return link_is_active();
 }
 
 // Locks the ring buffer for writing. Two processes compete for it only while one is taking over from the other.

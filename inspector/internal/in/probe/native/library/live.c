@@ -10,7 +10,7 @@
 
 static struct display display;
 static bool is_stepped;
-static bool is_on_model;
+static bool uses_modelled_display;
 static int64_t real_start;
 
 static bool is_too_slow(int64_t length) {
@@ -40,7 +40,7 @@ bool live_wants_picture(const struct presentation *presentation) {
 
 // Reports whether the game needs the modelled display. After its clock has been held, the game is out of phase with the
 // real display, so a wait for real vsync would have a random length.
-bool live_is_on_model(void) {
+bool live_needs_modelled_display(void) {
     return is_stepped || control->slow_millionths != MILLION || control->refresh_period != 0;
 }
 
@@ -48,19 +48,19 @@ void live_before_swap(void) {
     frame.slow_millionths = control->slow_millionths;
     display.period = control->refresh_period;
     display.cap_period = control->cap_period;
-    is_on_model = live_is_on_model();
-    if (is_on_model) {
+    uses_modelled_display = live_needs_modelled_display();
+    if (uses_modelled_display) {
         clock_hold();
     }
 }
 
 static void wait_until(int64_t real_time) {
-    for (int64_t left = real_time - real_now(); left > 0 && link_is_heard(); left = real_time - real_now()) {
+    for (int64_t left = real_time - real_now(); left > 0 && link_is_active(); left = real_time - real_now()) {
         really_sleep(left < LOOK_INTERVAL ? left : LOOK_INTERVAL);
     }
 }
 
-static void play_on_model(void) {
+static void show_on_modelled_display(void) {
     int64_t ready = game_now();
     if (display.period == 0 && ready < frame_start + control->usual_period) {
         ready = frame_start + control->usual_period;
@@ -73,11 +73,11 @@ static void play_on_model(void) {
     }
 }
 
-static void stand_still(const struct presentation *presentation) {
+static void wait_while_paused(const struct presentation *presentation) {
     clock_hold();
-    while (frame.index >= control->last_allowed && link_is_heard()) {
-        if (presentation->answer_window != NULL) {
-            presentation->answer_window();
+    while (frame.index >= control->last_allowed && link_is_active()) {
+        if (presentation->keep_window_alive != NULL) {
+            presentation->keep_window_alive();
         }
         really_sleep(LOOK_INTERVAL);
     }
@@ -98,8 +98,8 @@ void live_after_swap(const struct presentation *presentation) {
         control->last_allowed = frame.index;
     }
     display.last_shown = frame_start;
-    if (is_on_model) {
-        play_on_model();
+    if (uses_modelled_display) {
+        show_on_modelled_display();
     } else if (display.cap_period != 0) {
         int64_t now = game_now();
         wait_until(real_now() + display_show(&display, now) - now);
@@ -117,7 +117,7 @@ void live_after_swap(const struct presentation *presentation) {
     // If the ring buffer is full, the frame is lost. loopscope sees the gap in frame numbers.
     frame_send();
     if (is_stepped) {
-        stand_still(presentation);
+        wait_while_paused(presentation);
     }
     // Stay in stepping mode if this frame was a step, because more steps may already be queued.
     is_stepped = is_stepped || (frame.flags & FRAME_STEPPED) != 0;

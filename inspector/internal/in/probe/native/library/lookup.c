@@ -82,7 +82,7 @@ void *find_anywhere(const char *name) {
     return found;
 }
 
-void *find_beside(struct hook *hook, const char *name) {
+void *find_in_same_library(struct hook *hook, const char *name) {
     return find_in_object_of(real_of(hook), name);
 }
 
@@ -140,7 +140,7 @@ UNCHECKED struct hook *hook_named(const char *name) {
 
 // Reports whether the caller's library defines this function itself, and so is looking up the next one to forward calls
 // to. Overlays do that, and so does an SDL 2 that is built on SDL 3. Such a caller must not get our hook.
-static bool passes_on(const char *name, const void *caller) {
+static bool is_forwarding_call(const char *name, const void *caller) {
     void *own = find_in_object_of(caller, name);
     return own != NULL && object_of(own) == object_of(caller);
 }
@@ -155,7 +155,7 @@ void *wrap_found(const char *name, void *found, const void *caller) {
         // has the library.
         return try_real(hook) != NULL ? found : NULL;
     }
-    if (passes_on(name, caller)) {
+    if (is_forwarding_call(name, caller)) {
         return found;
     }
     // Prefer the system's function. A plug-in may have its own function named poll or time, which must not become the

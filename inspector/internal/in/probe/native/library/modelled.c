@@ -49,7 +49,7 @@ static bool waits_for_display(const struct presentation *presentation) {
     if (presentation->has_vsync) {
         return true;
     }
-    unpaced_frames = frame.drawn >= LEAST_OWN_PACE ? 0 : unpaced_frames + 1;
+    unpaced_frames = frame.drawn >= LEAST_CAP_SLEEP ? 0 : unpaced_frames + 1;
     bool may_try = game_now() - first_shown < control->plan.start - 2 * control->plan.lead;
     if (may_try && unpaced_frames > FRAMES_BETWEEN_TRIALS) {
         unpaced_frames = 1;

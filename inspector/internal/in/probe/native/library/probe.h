@@ -63,7 +63,7 @@ static inline void *real_of(struct hook *hook) {
 
 // These three return NULL if the name is not found. find_in_same_library searches the library of a hook's real
 // function.
-void *find_beside(struct hook *hook, const char *name);
+void *find_in_same_library(struct hook *hook, const char *name);
 void *find_anywhere(const char *name);
 struct hook *hook_named(const char *name);
 // Call this when the game has looked a function up by name. It returns our hook for that function, or else found.
@@ -79,7 +79,7 @@ extern struct control *control;
 void link_open(void);
 // Returns false if loopscope does not want this process's frames, or has stopped responding.
 bool link_wants_frame(void);
-bool link_is_heard(void);
+bool link_is_active(void);
 bool link_is_gone(void);
 
 struct picture {
@@ -107,7 +107,7 @@ void clock_run(void);
 void clock_begin_swap(void);
 void clock_end_swap(void);
 bool clock_is_held_in_swap(void);
-void clock_lend(int64_t length);
+void clock_add_swap_offset(int64_t length);
 // Returns how far the game's clock is behind the real one. That is 0 for a clock that the probe has not changed.
 int64_t clock_lag(clockid_t clock);
 int64_t clock_read(clockid_t clock);
@@ -155,7 +155,7 @@ struct presentation {
     // Takes a screenshot of target, and returns frame flags for its pixel format. On failure the picture stays empty.
     int64_t (*take_picture)(void *target, struct picture *picture);
     // If this is not NULL, it is called repeatedly during a pause, to keep the game's window responsive.
-    void (*answer_window)(void);
+    void (*keep_window_alive)(void);
 };
 
 // Call this before the real present. If it returns true, call present_end after the real present. It returns false if
@@ -171,7 +171,7 @@ unsigned char *picture_memory(int width, int height);
 // live.c
 
 bool live_wants_picture(const struct presentation *presentation);
-bool live_is_on_model(void);
+bool live_needs_modelled_display(void);
 void live_before_swap(void);
 void live_after_swap(const struct presentation *presentation);
 
@@ -185,7 +185,7 @@ void sampler_stop(void);
 // modelled.c
 
 // A game without vsync counts as having its own frame cap if it sleeps this long per frame (333 fps or less).
-#define LEAST_OWN_PACE (3 * MILLISECOND)
+#define LEAST_CAP_SLEEP (3 * MILLISECOND)
 
 extern bool is_modelled;
 

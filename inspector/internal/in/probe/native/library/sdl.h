@@ -25,6 +25,6 @@ struct sdl3_surface {
 
 // Returns the major version (1, 2 or 3) of the SDL library that has a hook's real function.
 int sdl_version_of(struct hook *hook);
-void sdl_answer_window(void);
+void sdl_keep_window_alive(void);
 
 #endif

@@ -11,8 +11,8 @@
 
 int sdl_version_of(struct hook *hook) {
     if (hook->sdl_version == 0) {
-        bool is_third = find_beside(hook, "SDL_GetRenderVSync") != NULL;
-        hook->sdl_version = is_third ? 3 : find_beside(hook, "SDL_GetWindowSurface") != NULL ? 2 : 1;
+        bool is_third = find_in_same_library(hook, "SDL_GetRenderVSync") != NULL;
+        hook->sdl_version = is_third ? 3 : find_in_same_library(hook, "SDL_GetWindowSurface") != NULL ? 2 : 1;
     }
     return hook->sdl_version;
 }
@@ -33,7 +33,7 @@ static struct {
     void (*DestroySurface)(void *surface);
 } sdl;
 
-#define LOAD(name) sdl.name = find_beside(hook, "SDL_" #name)
+#define LOAD(name) sdl.name = find_in_same_library(hook, "SDL_" #name)
 
 static void load_functions(struct hook *hook) {
     if (sdl.loaded_for == hook) {
@@ -66,14 +66,14 @@ HOOK(void, SDL_PumpEvents, (void)) {
 }
 
 // Keeps a paused game's window responsive, or the desktop would offer to kill the game. The events stay in SDL's queue.
-static void answer_window(void) {
+static void keep_window_alive(void) {
     if (reads_events) {
         sdl.PumpEvents();
     }
 }
 
 // Does the same for a game that uses SDL for its window but presents without SDL, as with Vulkan.
-void sdl_answer_window(void) {
+void sdl_keep_window_alive(void) {
     if (reads_events) {
         REAL(SDL_PumpEvents)();
     }
@@ -189,7 +189,7 @@ static bool is_games_frame(struct hook *hook, const void *target) {
 
 // The next two functions return void in SDL 2 and bool in SDL 3. Returning an int works for both.
 HOOK(int, SDL_GL_SwapWindow, (void *window)) {
-    struct presentation shown = {gl_has_vsync, false, window, picture_of_gl, answer_window};
+    struct presentation shown = {gl_has_vsync, false, window, picture_of_gl, keep_window_alive};
     bool is_seen = is_games_frame(&hook_SDL_GL_SwapWindow, window) && present_begin(&shown);
     int result = REAL(SDL_GL_SwapWindow)(window);
     if (is_seen) {
@@ -199,7 +199,7 @@ HOOK(int, SDL_GL_SwapWindow, (void *window)) {
 }
 
 HOOK(int, SDL_RenderPresent, (void *renderer)) {
-    struct presentation shown = {.target = renderer, .answer_window = answer_window};
+    struct presentation shown = {.target = renderer, .keep_window_alive = keep_window_alive};
     bool is_seen = is_games_frame(&hook_SDL_RenderPresent, renderer);
     if (is_seen) {
         shown.has_vsync = is_modelled && renderer_has_vsync(renderer);
@@ -216,7 +216,7 @@ HOOK(int, SDL_RenderPresent, (void *renderer)) {
 // SURFACE_HOOK is for a call that shows a window's surface.
 #define SURFACE_HOOK(name, parameters, arguments)                                                                      \
     HOOK(int, name, parameters) {                                                                                      \
-        struct presentation shown = {false, true, window, picture_of_surface, answer_window};                          \
+        struct presentation shown = {false, true, window, picture_of_surface, keep_window_alive};                      \
         bool is_seen = is_games_frame(&hook_##name, window) && present_begin(&shown);                                  \
         int result = REAL(name) arguments;                                                                             \
         if (is_seen) {                                                                                                 \

@@ -35,7 +35,7 @@ static void *wrap_vulkan(struct hook *asked, const char *name, void *found) {
         return hook->wrapper;
     }
     if (hook->real == NULL) {
-        hook->real = find_beside(asked, name);
+        hook->real = find_in_same_library(asked, name);
         dlerror(); // Clear any error from our own lookup, so that the game does not see it.
     }
     return hook->real != NULL ? hook->wrapper : found;

@@ -30,9 +30,9 @@ static void *queue_of(void *device, const struct vk_queue_create *create, uint32
 
 static void note_device(struct hook *hook, void *physical, const struct vk_device_create *create, void *handle) {
     void (*get_families)(void *, uint32_t *, struct vk_queue_family *) =
-        find_beside(hook, "vkGetPhysicalDeviceQueueFamilyProperties");
+        find_in_same_library(hook, "vkGetPhysicalDeviceQueueFamilyProperties");
     void (*get_memory)(void *, struct vk_memory_properties *) =
-        find_beside(hook, "vkGetPhysicalDeviceMemoryProperties");
+        find_in_same_library(hook, "vkGetPhysicalDeviceMemoryProperties");
     if (get_families == NULL || get_memory == NULL) {
         return;
     }
@@ -127,7 +127,7 @@ HOOK(void, vkDestroyDevice, (void *handle, const void *allocator)) {
 
 static bool allows_copies(struct hook *hook, const struct vulkan_device *device, void *surface) {
     int (*get)(void *, void *, struct vk_surface_capabilities *) =
-        find_beside(hook, "vkGetPhysicalDeviceSurfaceCapabilitiesKHR");
+        find_in_same_library(hook, "vkGetPhysicalDeviceSurfaceCapabilitiesKHR");
     struct vk_surface_capabilities capabilities;
     return get != NULL && get(device->physical, surface, &capabilities) == VK_SUCCESS &&
            (capabilities.usages & VK_USAGE_TRANSFER_SOURCE) != 0;

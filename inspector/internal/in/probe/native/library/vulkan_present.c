@@ -120,7 +120,7 @@ HOOK(int, vkQueuePresentKHR, (void *queue, const struct vk_present *present)) {
         .has_vsync = has_vsync(showing.swapchain),
         .target = &showing,
         .take_picture = picture_of_showing,
-        .answer_window = sdl_answer_window,
+        .keep_window_alive = sdl_keep_window_alive,
     };
     bool is_seen = begin_frame(&showing, &presentation);
     // A present to another window is timed as a wait within the current frame. For the frame's own present, this does
@@ -138,7 +138,7 @@ HOOK(int, vkQueuePresentKHR, (void *queue, const struct vk_present *present)) {
 // main thread, so the sleep may be its frame cap. Only the leader's sleeps advance the modelled clock.
 void vulkan_note_sleep(int64_t length) {
     bool is_another_presenting = !is_leading() && last_presenter != NULL && leader == last_presenter;
-    if (is_modelled && is_another_presenting && length >= LEAST_OWN_PACE && syscall(SYS_gettid) == getpid()) {
+    if (is_modelled && is_another_presenting && length >= LEAST_CAP_SLEEP && syscall(SYS_gettid) == getpid()) {
         note_omission(FRAME_FIRST_THREAD_SLEPT);
     }
 }

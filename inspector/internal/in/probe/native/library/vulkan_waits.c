@@ -13,7 +13,7 @@ static struct swap_wait begin_wait(bool may_hold) {
         return wait;
     }
     // On a modelled display, hold the clock, so that the game does not also see its wait for the real display.
-    wait.holds_clock = may_hold && !is_modelled && live_is_on_model();
+    wait.holds_clock = may_hold && !is_modelled && live_needs_modelled_display();
     if (wait.holds_clock) {
         clock_hold();
     }

@@ -44,7 +44,7 @@ static struct wait begin_wait(int64_t timeout) {
 // else.
 static void end_wait(struct wait wait, bool has_timed_out) {
     if (has_timed_out && wait.timeout > 0 && clock_is_held_in_swap()) {
-        clock_lend(wait.timeout);
+        clock_add_swap_offset(wait.timeout);
     }
     if (!wait.is_timed) {
         return;

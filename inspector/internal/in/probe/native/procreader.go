@@ -12,7 +12,7 @@ import (
 )
 
 // procReader reads the state of one thread from /proc. Reading never stops or wakes the thread.
-type looker struct {
+type procReader struct {
 	pid, thread int64
 	// Each file is nil if the system lacks it.
 	call, status, schedule *os.File
@@ -20,19 +20,19 @@ type looker struct {
 
 	lastAt, lastQueued time.Duration
 	lastCall           string
-	lastTurns          int64
+	lastTimeslices     int64
 	last               observation
 }
 
-func newLooker(pid, thread int64) *looker {
+func newProcReader(pid, thread int64) *procReader {
 	open := func(name string) *os.File {
 		file, _ := os.Open(fmt.Sprintf("/proc/%d/task/%d/%s", pid, thread, name))
 		return file
 	}
-	return &looker{pid: pid, thread: thread, call: open("syscall"), status: open("stat"), schedule: open("schedstat")}
+	return &procReader{pid: pid, thread: thread, call: open("syscall"), status: open("stat"), schedule: open("schedstat")}
 }
 
-func (l *looker) close() {
+func (l *procReader) close() {
 	if l != nil {
 		l.call.Close()
 		l.status.Close()
@@ -42,14 +42,14 @@ func (l *looker) close() {
 
 // read returns the contents of a /proc file. It returns "" if the file is missing or forbidden, or if the thread has
 // ended.
-func (l *looker) read(file *os.File) string {
+func (l *procReader) read(file *os.File) string {
 	length, _ := file.ReadAt(l.line[:], 0)
 	return strings.TrimSpace(string(l.line[:length]))
 }
 
 // state returns the kernel's letter for the thread's state, such as R for runnable. It returns 0 if that cannot be
 // read.
-func (l *looker) state() byte {
+func (l *procReader) state() byte {
 	// The state follows the thread's name, which is in parentheses and may contain any character.
 	status := l.read(l.status)
 	if at := strings.LastIndex(status, ") ") + 2; at > 1 && at < len(status) {
@@ -59,12 +59,12 @@ func (l *looker) state() byte {
 }
 
 // look observes the thread once. It returns false if the thread has ended.
-func (l *looker) look(now time.Duration, copyStack func(pointer uint64) []byte) (o observation, ok bool) {
+func (l *procReader) look(now time.Duration, copyStack func(pointer uint64) []byte) (o observation, ok bool) {
 	var ran, queued time.Duration
-	var turns int64
-	_, _ = fmt.Sscan(l.read(l.schedule), &ran, &queued, &turns)
+	var timeslices int64
+	_, _ = fmt.Sscan(l.read(l.schedule), &ran, &queued, &timeslices)
 	// Limit the time that one observation stands for. If we were delayed, the thread may have done anything meanwhile.
-	const longestLook = 3 * lookInterval
+	const longestLook = 3 * sampleInterval
 	sinceLast := now - l.lastAt
 	o = observation{at: now, length: min(sinceLast, longestLook)}
 	if l.lastAt > 0 {
@@ -82,7 +82,7 @@ func (l *looker) look(now time.Duration, copyStack func(pointer uint64) []byte) 
 		o.state = blocked
 		call = l.read(l.call)
 		// If the thread has not run since the last observation, its stack is unchanged and need not be copied again.
-		if l.last.state == blocked && turns > 0 && turns == l.lastTurns && call == l.lastCall {
+		if l.last.state == blocked && timeslices > 0 && timeslices == l.lastTimeslices && call == l.lastCall {
 			o.length = sinceLast
 			o.snapshot = l.last.snapshot
 			o.activity = l.last.activity
@@ -91,14 +91,14 @@ func (l *looker) look(now time.Duration, copyStack func(pointer uint64) []byte) 
 		}
 	}
 	l.lastAt, l.lastQueued = now, queued
-	l.lastCall, l.lastTurns = call, turns
+	l.lastCall, l.lastTimeslices = call, timeslices
 	l.last = o
 	return o, true
 }
 
 // readBlocked fills in an observation of a blocked thread. call is the text of /proc/.../syscall: the system call's
 // number or -1, its arguments, the stack pointer and the program counter.
-func (l *looker) readBlocked(o *observation, call string, state byte, copyStack func(pointer uint64) []byte) {
+func (l *procReader) readBlocked(o *observation, call string, state byte, copyStack func(pointer uint64) []byte) {
 	fields := strings.Fields(call)
 	if call == "running" {
 		o.state = runnable
@@ -146,7 +146,7 @@ var (
 	}
 )
 
-func (l *looker) activityOfCall(number, firstArgument uint64) stacks.Activity {
+func (l *procReader) activityOfCall(number, firstArgument uint64) stacks.Activity {
 	if slices.Contains(callsOnFiles, number) {
 		return stacks.Activity{Spent: stacks.File}
 	}
