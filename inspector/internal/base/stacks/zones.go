@@ -7,12 +7,12 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// Zones lays the samples out as a flame chart. The row at depth -1 says what the time went on.
+// Zones lays the samples out as a flame chart. The row at depth -1 shows the activity, such as "computing".
 func (p Profile) Zones() []loopcore.Zone {
 	return p.layOut(func(stack []Function) []Function { return stack })
 }
 
-// BriefZones is Zones with few rows, for a chart of little height.
+// BriefZones is like Zones, but leaves out most library functions, to fit a short chart.
 func (p Profile) BriefZones() []loopcore.Zone { return p.layOut(brief) }
 
 func (p Profile) layOut(shown func([]Function) []Function) (zones []loopcore.Zone) {

@@ -16,12 +16,12 @@ func Survey(script Script, until time.Duration) Plan {
 	return Plan{Script: script, Start: until, Refresh: ReferenceRate, Follow: []SeriesID{}, State: &StatePlan{IsSurvey: true}}
 }
 
-// Activity tells which parts of a page ran in each slot of a run.
+// Activity records which parts of a page's code and drawing ran, in each Slot of a run.
 type Activity struct {
 	Parts []Part
 	// Lines lists every line of the author's code that can change the game's state, whether it ran or not.
 	Lines []PartID
-	// Scenes has a hash of all that was drawn in each slot.
+	// Scenes has, for each slot, a hash of everything that was drawn.
 	Scenes []uint32
 	// Offers is nil unless the plan sets StatePlan.WantsOffers.
 	Offers *Offers

@@ -6,7 +6,7 @@ const (
 	// FilmRate is the number of screenshots per second in a film. It matches the slowest display that is usually
 	// checked.
 	FilmRate = 30
-	// StillSize is the longer side of a still, in px. It fills half of a large window.
+	// StillSize is the longer side of a film's screenshots, in px. That is enough to fill half of a large window.
 	StillSize = 800
 	// StillQuality is a JPEG quality that keeps edges clean enough to compare two stills pixel by pixel.
 	StillQuality = 85

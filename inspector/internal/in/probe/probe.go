@@ -56,7 +56,7 @@ type Plan struct {
 	// inject. With a Cap of 0, the game gets a frame at each refresh.
 	Refresh, Cap float64
 	Stall        time.Duration
-	Reseed       bool // Random numbers differ from other runs' after the change.
+	Reseed       bool // This reseeds the game's random numbers at the change.
 
 	// Follow lists the series to record. If it is nil, the probe searches for the series that move within Search of the
 	// change. The run ends early if the search finds none.
@@ -79,7 +79,7 @@ type Plan struct {
 	Patch []code.Edit
 }
 
-// FirstRefresh is the rate of the display before the change.
+// FirstRefresh returns the refresh rate during the lead-in, before the change of display.
 func (p Plan) FirstRefresh() float64 {
 	if p.HasNoLeadIn {
 		return p.Refresh

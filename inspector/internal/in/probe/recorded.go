@@ -36,7 +36,7 @@ type Recorded struct {
 	run          Script
 	runRefreshes []time.Duration
 	runIndexes   []int64 // This has the frame number of each entry in runRefreshes.
-	// isRunKept is set once the run has had a key or a click.
+	// isRunKept is set once the current run has had a key press or a click. Script then describes this run.
 	isRunKept bool
 	runErr    error         // Once this is set, the run's later input is ignored.
 	now       time.Duration // This is the page's time since it loaded.
@@ -53,7 +53,7 @@ func (r *Recorded) Add(frame *loopcore.Report) {
 		r.goBackBefore(frame.Index)
 	}
 	if frame.Slow > 0 {
-		// The time stops just past the limit, so that it cannot overflow.
+		// Clamp the time to just past LongestPlay, so that it cannot overflow.
 		const tooLate = LongestPlay + 1
 		elapsed := min(float64(frame.Interval)/frame.Slow, float64(tooLate))
 		r.now = min(r.now+time.Duration(elapsed), tooLate)

@@ -26,7 +26,7 @@ import (
 //
 // Numbers that a search does not track still appear in a run's snapshots.
 
-// SeriesID names the same drawn number in every run.
+// SeriesID identifies one drawn number, such as a sprite's x, by its block and index. It is the same in every run.
 type SeriesID struct {
 	Key   string `json:"key"`
 	Index int    `json:"index"`
@@ -40,7 +40,7 @@ var numberInKey = regexp.MustCompile(`\d+`)
 // may have the same result.
 func KeyAcrossPatches(key string) string { return numberInKey.ReplaceAllString(key, "") }
 
-// Series is one drawn number at each refresh. It is NaN where it was not drawn.
+// Series has the value of one drawn number at each refresh. The value is NaN when the number was not drawn.
 type Series struct {
 	SeriesID
 	Name   string // This is the name of the drawn object, if it has one.

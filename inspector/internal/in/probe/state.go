@@ -29,15 +29,15 @@ type StatePlan struct {
 	WantsOffers bool
 }
 
-// State is what a game's own variables did.
+// State records how a game's own variables changed during a run.
 type State struct {
 	Frames []Frame
 	Tracks []Track
-	// Unwatched has a sentence for each part of the game's code that has no hooks.
+	// Unwatched has a sentence for each part of the game's code that could not be instrumented.
 	Unwatched []string
 }
 
-// Frame is one refresh, with the timers and the input before it.
+// Frame describes one refresh of a run. The timers and input events that ran before the refresh count as part of it.
 type Frame struct {
 	// Time counts from page load, and Length from the previous refresh. Both are in seconds.
 	Time   float64 `json:"time"`
@@ -78,7 +78,7 @@ type Track struct {
 	Vector code.Vector
 }
 
-// Text is one number in a text on the screen.
+// Text is the history of one number that a page shows as text, such as a score.
 type Text struct {
 	// Label is the element's id followed by the text, with "#" in place of each number. Key distinguishes numbers that
 	// have the same Label.

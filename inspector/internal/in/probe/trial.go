@@ -13,7 +13,7 @@ type TrialPlan struct {
 
 // Trial is the result of a TrialPlan: the time that the page's work took, and the values of its watches.
 type Trial struct {
-	// OwnStep is 0 for a page that never called loopscope.step.
+	// OwnStep is the step that the page passed to loopscope.step, or 0 if it never called that function.
 	OwnStep float64
 	// Totals and each of the Watches have one entry for each refresh of the trace.
 	Totals  []Totals

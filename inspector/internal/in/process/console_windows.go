@@ -55,6 +55,7 @@ func LeaveOwnConsole() {
 	for number, stream := range streams {
 		retiredStreams = append(retiredStreams, *stream)
 		*stream = nowhere
-		_ = windows.SetStdHandle(number, windows.Handle(nowhere.Fd())) // Only a crash report would use it.
+		// An error is harmless: only a crash report uses this handle.
+		_ = windows.SetStdHandle(number, windows.Handle(nowhere.Fd()))
 	}
 }

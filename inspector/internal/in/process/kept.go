@@ -36,7 +36,7 @@ type Exit struct {
 	Signal syscall.Signal // It is 0 unless a signal ended the process.
 }
 
-// Failed is false only for exit status 0.
+// Failed reports whether the process was ended by a signal, or exited with a status other than 0.
 func (e Exit) Failed() bool { return e != Exit{} }
 
 func (e Exit) String() string {

@@ -12,7 +12,7 @@ import (
 type listed struct{ id, parent, session int }
 
 func listProcesses() (all []listed) {
-	entries, _ := os.ReadDir("/proc") // With no such folder, none are known.
+	entries, _ := os.ReadDir("/proc") // Without /proc, the list is empty.
 	for _, entry := range entries {
 		id, err := strconv.Atoi(entry.Name())
 		if err != nil {

@@ -53,7 +53,7 @@ func CauseOf(lost []*Lost, isMachinesFault bool, allocators []stacks.Allocator) 
 	return c
 }
 
-// TimeIn returns the ms that this cause took from a stall. A busy machine may have added more.
+// TimeIn returns how many ms of a stall this cause explains. The stall may be longer, if the machine was also busy.
 func (c Cause) TimeIn(stall *Lost) float64 {
 	if c.activity.Spent == stacks.Descheduled {
 		return stall.spentOn(stacks.Descheduled)

@@ -6,7 +6,7 @@ import "golang.org/x/sys/unix"
 // mounted nosuid, or in a sandbox that sets no_new_privs.
 func honoursSetuid(path string) bool {
 	var disk unix.Statfs_t
-	gainsNone, _ := unix.PrctlRetInt(unix.PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) // A kernel that cannot tell has no such setting.
+	gainsNone, _ := unix.PrctlRetInt(unix.PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) // If this fails, the kernel has no such setting.
 	return unix.Statfs(path, &disk) == nil && disk.Flags&unix.ST_NOSUID == 0 && gainsNone != 1
 }
 

@@ -42,7 +42,7 @@ type run struct {
 	plan   probe.Plan
 	memory *memory
 	lines  *lineCache
-	game   *process.Kept // It is nil if the frames come from no process.
+	game   *process.Kept // It is nil in tests that supply frames without a process.
 	output lastOutput
 
 	recorder    *recorder // It is nil until the first frame.

@@ -83,7 +83,7 @@ type observation struct {
 type sampler struct {
 	control *control
 	pid     int64
-	// thread is the one that draws, or 0 while there is nothing to sample.
+	// thread is the ID of the drawing thread, or 0 while there is nothing to sample.
 	thread  atomic.Int64
 	closing chan struct{}
 	working sync.WaitGroup

@@ -32,7 +32,7 @@ const (
 	glUniformBuffer = 0x8A11
 )
 
-// block holds the numbers of one kind of call, in the order of the calls.
+// block holds the numbers passed to one kind of draw call during a frame, in call order.
 type block struct {
 	key      string
 	function string  // It is empty for numbers that were read from the picture.
@@ -71,7 +71,7 @@ type limits struct {
 	fromEnd         bool // A block whose length changes is also searched from its end.
 }
 
-// tracker follows the series of one process.
+// tracker finds the drawn numbers of one process that move, and keeps their current values.
 type tracker struct {
 	limits   limits
 	names    func(hook uint32) string
@@ -209,7 +209,7 @@ func (t *tracker) track(id probe.SeriesID) {
 	t.tracked = append(t.tracked, s)
 }
 
-// search tracks the numbers that changed in the last frame, as far as there is room.
+// search starts to track the numbers that changed in the latest frame, up to the tracker's limits.
 func (t *tracker) search() {
 	// The background is drawn first and the player last, so the search starts from the end.
 	for _, b := range slices.Backward(t.drawn) {

@@ -133,7 +133,7 @@ func refuseAntiCheat(command process.Line) error {
 		if !isFile(word) {
 			continue
 		}
-		entries, _ := os.ReadDir(filepath.Dir(word)) // A folder that cannot be read shows nothing.
+		entries, _ := os.ReadDir(filepath.Dir(word)) // If the folder is unreadable, nothing is found.
 		for _, entry := range entries {
 			if name := entry.Name(); strings.EqualFold(name, "EasyAntiCheat") || strings.EqualFold(name, "BattlEye") {
 				return fmt.Errorf("%s is beside the game; anti-cheat systems forbid preloading, and may ban your account, so the probe stays out", name)

@@ -105,7 +105,7 @@ func (c *binaryCode) followsCall(address uint64) bool {
 	if len(code) < longestCall || c.rulesAt(address-1) == nil {
 		return false
 	}
-	// A direct call is the byte E8 and four more. An indirect one is FF, and then a byte with a 2 in its middle bits.
+	// A direct call is the byte E8 and a 4-byte offset. An indirect call is FF, then a ModRM byte whose reg field is 2.
 	if code[longestCall-5] == 0xe8 {
 		return true
 	}

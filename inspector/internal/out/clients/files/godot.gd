@@ -516,8 +516,10 @@ func _hold_tree(holds: bool) -> void:
 		_holds_tree = false
 
 
-# A timer from create_timer keeps running in a paused tree, so only the time scale can stop it. In Godot 4, a timer
-# with ignore_time_scale still runs.
+# A timer from create_timer keeps running in a paused tree, so only the time scale can stop it.
+#if godot4
+# A timer with ignore_time_scale still runs.
+#end
 func _hold_timers() -> void:
 	_holds_timers = true
 	_time_scale_before_hold = Engine.time_scale

@@ -13,7 +13,7 @@
 
 #include "probe.h"
 
-// The two lowest bits of the state are its mode. The rest is a time.
+// The two lowest bits of state hold its mode. The other bits hold a time, whose meaning depends on the mode.
 enum mode {
     UNTOUCHED,
     RUNNING,  // The time is how far the game's clock is behind the real one.

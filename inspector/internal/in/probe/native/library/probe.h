@@ -227,7 +227,8 @@ struct stack {
 // is the only entry if the stack cannot be unwound.
 void stack_read(struct stack *stack, const void *site);
 
-// The highest bits of the result are the best mixed. The factor is 2^64 divided by the golden ratio.
+// Mixes a value into a hash. Index a table with the result's highest bits, which are the best mixed. The factor is 2^64
+// divided by the golden ratio.
 static inline uint64_t mix_hash(uint64_t hash, uint64_t value) {
     return (hash ^ hash >> 32 ^ value) * 0x9E3779B97F4A7C15;
 }

@@ -19,9 +19,11 @@
 #define SAMPLE_SIGNAL SIGURG
 // The kernel checks the timer only once per tick, and ticks are 1 to 10 ms apart, usually 4 ms.
 #define SAMPLE_INTERVAL (2 * MILLISECOND)
-// The game's own handlers may run on our signal stack too, so it is far larger than ours needs.
+// This is the size of the signal stack that we provide. It is far more than our handler needs, because the game's own
+// handlers may run on it too.
 #define SIGNAL_STACK_BYTES (1 << 20)
-// This is the traditional SIGSTKSZ. The kernel puts up to 4 KiB of registers there.
+// A game's own signal stack must be at least this large, the traditional SIGSTKSZ. The kernel puts up to 4 KiB of
+// registers there.
 #define LEAST_SIGNAL_STACK_BYTES 8192
 
 // These are 0 while no timer runs.

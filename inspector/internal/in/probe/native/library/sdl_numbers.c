@@ -18,7 +18,7 @@ static void note_place(struct hook *hook, const void *site, uint64_t key, const 
     calls_add(hook, key, site, place, 2);
 }
 
-// AREA_HOOK is for a call whose parameter named area says where it draws.
+// AREA_HOOK hooks a draw call whose destination rectangle is the parameter named area.
 #define AREA_HOOK(name, parameters, arguments, type)                                                                   \
     HOOK(int, name, parameters) {                                                                                      \
         note_place(&hook_##name, CALLER, 0, area, type);                                                               \

@@ -28,7 +28,7 @@ enum move { MOVE_TO, MOVE_BY, MOVE_TO_MIDDLE };
 struct input {
     int64_t at; // In a script, this counts from the first frame. In logged input, it is the X server's time.
     int32_t action;
-    int32_t code; // This is an X keysym, an X button, or in a script the kind of move.
+    int32_t code; // This is an X keysym or an X button. For a script's mouse move, it is an enum move.
     int32_t x;
     int32_t y;
 };

@@ -9,7 +9,7 @@
 
 // vulkan_lookup.c
 
-// It returns the driver's own function, or NULL if the device has none of that name.
+// Returns the driver's own function of that name, or NULL if the device has none.
 void *vulkan_device_function(void *device, const char *name);
 
 // vulkan_objects.c

@@ -19,7 +19,7 @@ void *vulkan_device_function(void *device, const char *name) {
     return REAL(vkGetDeviceProcAddr)(device, name);
 }
 
-// The loader does not export these. Their hooks ask the device for the real function.
+// The Vulkan loader does not export these two functions, so their hooks get the real function from the device.
 static bool asks_the_device(const char *name) {
     return strcmp(name, "vkWaitSemaphoresKHR") == 0 || strcmp(name, "vkWaitForPresentKHR") == 0;
 }

@@ -5,9 +5,9 @@
 
 #include "vulkan.h"
 
-// A present waits for one or two semaphores. One that waits for more than this gets no picture.
+// A present usually waits for one or two semaphores. No screenshot is taken if it waits for more than this.
 #define MOST_SEMAPHORES 16
-// A swapchain has two to five images. One that has more than this gets no picture.
+// A swapchain usually has two to five images. No screenshot is taken if it has more than this.
 #define MOST_IMAGES 64
 
 struct functions {
@@ -96,7 +96,7 @@ static bool is_red_first(uint32_t format) {
 bool vulkan_can_read(const struct vk_swapchain_create *create) {
     bool has_plain_pixels = (is_blue_first(create->format) || is_red_first(create->format)) &&
                             create->color_space == VK_COLOR_SPACE_SRGB && create->transform == VK_TRANSFORM_IDENTITY;
-    // An image that is shared with the display has a layout of its own.
+    // In the shared present modes the image has a special layout, which our copy does not handle.
     bool is_shared =
         create->present_mode == VK_PRESENT_SHARED_ON_DEMAND || create->present_mode == VK_PRESENT_SHARED_CONTINUOUS;
     return has_plain_pixels && !is_shared && (create->flags & VK_SWAPCHAIN_PROTECTED) == 0;

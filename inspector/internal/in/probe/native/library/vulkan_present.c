@@ -24,7 +24,7 @@ struct showing {
     uint32_t place;                     // This is the swapchain's index in the present.
 };
 
-// It chooses the followed window's swapchain, or else the first that is known.
+// One present can show several swapchains. This picks the followed window's, or else the first that the probe knows.
 static void choose_swapchain(struct showing *showing) {
     for (uint32_t i = 0; i < showing->present.swapchain_count; i++) {
         struct vulkan_swapchain *swapchain = vulkan_find_swapchain(showing->present.swapchains[i], &showing->queue);

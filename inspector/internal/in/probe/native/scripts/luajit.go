@@ -199,7 +199,8 @@ func (l *luaJIT) functionAt(pc uint64) luaFunction {
 		if prototype[luaType] != typePrototype {
 			continue
 		}
-		// A real prototype points to its constants, which follow its bytecode in the same allocation.
+		// Validate the candidate. A real prototype points to its constants, which follow its bytecode in the same
+		// allocation.
 		address := pc&^7 - uint64(len(prototype))
 		bytecodeEnd := address + prototypeSize + 4*prototype.uint32(prototypeInstructions)
 		constants := prototype.uint64(prototypeConstants)

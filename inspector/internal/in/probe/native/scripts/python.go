@@ -106,7 +106,7 @@ func (p *python) frames(thread uint64) []pythonFrame {
 		}
 		address = frame.uint64(p.layout.frameCaller)
 		if address == 0 && owner == ownedByGenerator {
-			return nil // A generator loses its caller when it yields.
+			return nil // The generator has just yielded, so its caller is lost.
 		}
 		if address == 0 {
 			slices.Reverse(frames)
@@ -126,7 +126,8 @@ func (p *python) call(frame pythonFrame, described map[pythonCode]Call) (Call, b
 		line:    object.uint32(p.layout.firstLine),
 		length:  object.uint64(objectLength),
 	}
-	// An instruction has two bytes. Before 3.13, a new frame points one before the first.
+	// Check that the instruction pointer is inside this code object. An instruction has two bytes. Before 3.13, a new
+	// frame points one instruction before the first.
 	position := (frame.instruction + 2 - frame.code - p.layout.bytecode) / 2
 	if object == nil || object.uint64(objectType) != p.codeType || position > code.length {
 		return Call{}, false
