@@ -15,10 +15,10 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
 )
 
-// Progress hears of each run before it is played. It may be nil.
+// Progress is called before each run is played. It may be nil.
 type Progress = func(done, total int, doing string)
 
-// Check plays a separate copy of a game that CanCheck.
+// Check checks a separate copy of the game. Call it only if CanCheck is true.
 func (g Game) Check(ctx context.Context, progress Progress) (summary.Check, error) {
 	if g.Page == nil {
 		return CheckProgram(ctx, g.Command, g.Play, progress)
@@ -32,7 +32,8 @@ func (g Game) Check(ctx context.Context, progress Progress) (summary.Check, erro
 	return result, err
 }
 
-// CheckProgram checks a Linux program. An error is ours, and not the game's.
+// CheckProgram checks a Linux program. A problem with the game is reported in the result. An error means that loopscope
+// itself failed.
 func CheckProgram(ctx context.Context, command process.Line, play Play, progress Progress) (summary.Check, error) {
 	library, err := native.FindLibrary()
 	if err != nil {
@@ -47,14 +48,15 @@ func CheckProgram(ctx context.Context, command process.Line, play Play, progress
 		options.Attempts = programAttempts
 		options.PacesItself = true
 		camera = programCamera(player)
-		result, err = checkUnseen(ctx, player, options)
+		result, err = checkHidden(ctx, player, options)
 	}
 	result.Game = strings.Join(command.Args, " ")
 	return summary.Check{Result: result, Camera: camera}, err
 }
 
-// checkUnseen plays a program's copies on a display of their own, or else says why they can be seen.
-func checkUnseen(ctx context.Context, player *native.Player, options check.Options) (check.Result, error) {
+// checkHidden runs the check on a hidden display, so that the program's windows do not appear. If that is not possible,
+// it runs the check anyway, and adds a warning.
+func checkHidden(ctx context.Context, player *native.Player, options check.Options) (check.Result, error) {
 	done, warning := player.Hide(ctx)
 	defer done()
 	result, err := check.Run(ctx, player, options)
@@ -81,9 +83,8 @@ func (c *PageChecker) Close() {
 	}
 }
 
-// Check checks a page, or marks it if it is the homework. One page must not stop the
-// others, so whatever goes wrong with it is in its result. An error is the context's, or says
-// that there is no browser.
+// Check checks a page, or grades it if it is a homework submission. One page must not stop the others, so any problem
+// with the page is reported in its result. An error means that the context ended, or that no browser could be started.
 func (c *PageChecker) Check(ctx context.Context, name string, play Play, progress Progress) (summary.Check, error) {
 	if c.browser == nil {
 		browser, err := web.StartBrowser(ctx, c.options.browserOptions())
@@ -113,7 +114,7 @@ func (c *PageChecker) check(ctx context.Context, name string, play Play, progres
 	}
 	player, closePlayer, err := c.open(name, c.options.Root, play)
 	if err != nil {
-		return summary.Check{Result: check.Unplayable(err)}, nil //nolint:nilerr // The verdict tells of it.
+		return summary.Check{Result: check.Unplayable(err)}, nil //nolint:nilerr // The result reports the error.
 	}
 	defer closePlayer()
 	options := play.checkOptions(progress)

@@ -10,11 +10,11 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/code"
 )
 
-// editors have a window of their own, and take a place as "file:line:column" after these words.
+// editors lists the graphical editors to look for. Each opens a "file:line:column" argument that follows these words.
 var editors = [][]string{{"code", "--goto"}, {"codium", "--goto"}, {"cursor", "--goto"}, {"zed"}, {"subl"}}
 
-// Editor returns a function that opens one of the page's files at a line, in the first editor
-// that is installed. It returns nil if there is none, or if the game is not a folder's page.
+// Editor returns a function that opens one of the page's files at a line, in the first editor that is installed. It
+// returns nil if none is installed, or if the game is not a page on this disk.
 func (g Game) Editor() func(file string, line, column int) error {
 	if g.Page == nil || !g.Page.IsFile() {
 		return nil
@@ -29,11 +29,12 @@ func (g Game) Editor() func(file string, line, column int) error {
 			if !ok {
 				return fmt.Errorf("%s is not in the game's folder, nor in its project's", file)
 			}
-			// Windows hands a batch file's arguments to its shell, which would run a part of such a name.
+			// Windows passes a .cmd file's arguments through its shell, which would run part of such a path as a
+			// command.
 			if strings.EqualFold(filepath.Ext(program), ".cmd") && strings.ContainsAny(path, `&|<>^%!"`) {
 				return fmt.Errorf("%s has a sign in its name that cannot be passed to the editor; open it by hand", path)
 			}
-			return startBeside(program, append(editor[1:], fmt.Sprintf("%s:%d:%d", path, line, column))...)
+			return startDetached(program, append(editor[1:], fmt.Sprintf("%s:%d:%d", path, line, column))...)
 		}
 	}
 	return nil
@@ -45,15 +46,15 @@ func OpenLesson(name string) error {
 	if err != nil {
 		return err
 	}
-	return startBeside(program, name)
+	return startDetached(program, name)
 }
 
-// startBeside starts a program that outlives us.
-func startBeside(program string, args ...string) error {
+// startDetached starts a program that may keep running after loopscope exits.
+func startDetached(program string, args ...string) error {
 	command := exec.Command(program, args...)
 	if err := command.Start(); err != nil {
 		return err
 	}
-	go func() { _ = command.Wait() }() // How it ends is its own affair.
+	go func() { _ = command.Wait() }() // Its exit status does not matter to us.
 	return nil
 }

@@ -9,7 +9,8 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/judge/film"
 )
 
-// pageCamera films a page on both displays at once. It has a browser of its own, as it outlasts the check's.
+// pageCamera films a page on both displays at once. It starts its own browser, because the check's browser may be
+// closed by the time a film is wanted.
 func pageCamera(name string, options Options, play Play) film.Camera {
 	return func(ctx context.Context, shot film.Shot) (*film.Pair, error) {
 		browser, err := web.StartBrowser(ctx, options.browserOptions())
@@ -33,7 +34,7 @@ func programCamera(player *native.Player) film.Camera {
 	return func(ctx context.Context, shot film.Shot) (*film.Pair, error) {
 		filming.Lock()
 		defer filming.Unlock()
-		done, _ := player.Hide(ctx) // The check has warned of that.
+		done, _ := player.Hide(ctx) // The check has already warned if the windows cannot be hidden.
 		defer done()
 		return film.Shoot(ctx, player, shot, 1)
 	}

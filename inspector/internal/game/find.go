@@ -15,8 +15,8 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/process"
 )
 
-// Find reads what the user types or drops into the window, as a game. With no text,
-// that is one which connects by itself. It starts nothing.
+// Find turns the text that the user types or drops into the window into a Game. Empty text means a game that connects
+// to the inspector by itself. Find starts nothing.
 func Find(text string, options Options, play Play) (Game, error) {
 	g := Game{Options: options, Play: play}
 	text = strings.TrimSpace(text)
@@ -41,7 +41,8 @@ func LooksLikeGame(path string) bool {
 	return web.LooksLikePage(path) || isProgramFile(path)
 }
 
-// readGameText takes an address, or a path that exists, as one word whatever it holds.
+// readGameText splits the text into a command line. An address or an existing path stays one word, even if it has
+// spaces or quotes.
 func readGameText(text string) (process.Line, error) {
 	if whole := process.ExpandHome(text); exists(whole) || web.IsAddress(whole) {
 		return process.Line{Args: []string{whole}}, nil
@@ -54,7 +55,8 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// isMeantAsPage is false for a program's name, even beside a folder of that name with no page in it.
+// isMeantAsPage reports whether a word names a page instead of a program. If it names both a program and a folder with
+// no page in it, the program wins.
 func isMeantAsPage(word string) bool {
 	if _, err := web.FindPage(word); err == nil {
 		return true
@@ -75,7 +77,7 @@ var engineFiles = []struct{ file, command string }{
 func findPage(word, root string) (*web.Page, error) {
 	page, err := web.FindPage(word)
 	if err == nil {
-		// The root was given for the window's first game, and this one may be elsewhere.
+		// --root was given for the window's first game. Ignore it if this game is not inside that folder.
 		if under, err := page.Under(root); err == nil {
 			page = under
 		}
@@ -90,8 +92,8 @@ func findPage(word, root string) (*web.Page, error) {
 	return nil, err
 }
 
-// FindProgram checks that a command can be started. It makes the folder absolute,
-// and the program's path too if that is in another folder than ours.
+// FindProgram checks that a command can be started. It makes the command's folder absolute. It also makes the program's
+// path absolute, if that is relative to the command's folder.
 func FindProgram(line process.Line) (process.Line, error) {
 	program := line.Args[0]
 	isPath := filepath.Base(program) != program
@@ -129,10 +131,11 @@ func whyNotRunnable(program string) error {
 	return fmt.Errorf("%.200s: there is no such folder, file or program", program)
 }
 
-// programMarks are how a Linux program, a script and a macOS program begin.
-var programMarks = []string{"\x7fELF", "#!", "\xcf\xfa\xed\xfe", "\xca\xfe\xba\xbe"}
+// magicNumbers are the first bytes of a Linux program, a script and a macOS program.
+var magicNumbers = []string{"\x7fELF", "#!", "\xcf\xfa\xed\xfe", "\xca\xfe\xba\xbe"}
 
-// isProgramFile goes by the content, as every file on some disks is marked executable.
+// isProgramFile reports whether a file is a program, by its first bytes or an .exe name. It ignores the executable bit,
+// because some file systems set that on every file.
 func isProgramFile(path string) bool {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return false
@@ -146,8 +149,8 @@ func isProgramFile(path string) bool {
 	}
 	defer file.Close()
 	const longestMark = 4
-	start, _ := io.ReadAll(io.LimitReader(file, longestMark)) // What cannot be read has no mark.
-	return slices.ContainsFunc(programMarks, func(mark string) bool { return bytes.HasPrefix(start, []byte(mark)) })
+	start, _ := io.ReadAll(io.LimitReader(file, longestMark)) // An unreadable file matches no magic number.
+	return slices.ContainsFunc(magicNumbers, func(mark string) bool { return bytes.HasPrefix(start, []byte(mark)) })
 }
 
 // portableText writes a command so that it means the same in any working folder.
@@ -156,7 +159,7 @@ func portableText(line process.Line) string {
 	isRelativePath := func(arg string) bool { return !filepath.IsAbs(arg) && exists(arg) }
 	namesItsGame := slices.ContainsFunc(line.Args, filepath.IsAbs) && !slices.ContainsFunc(line.Args, isRelativePath)
 	if line.Dir == "" && !namesItsGame {
-		line.Dir, _ = os.Getwd() // A folder that has been removed cannot be named.
+		line.Dir, _ = os.Getwd() // If the working folder was deleted, Dir stays empty.
 	}
 	return line.String()
 }

@@ -1,5 +1,5 @@
-// Package game finds, launches and checks a game that is not ours, for the flags
-// and the window alike. It may import every layer up to out.
+// Package game finds, launches and checks the user's game, for both the command line and the window. It may import
+// base, lanes, in, judge and out.
 package game
 
 import (
@@ -18,12 +18,12 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/out/loopcode"
 )
 
-// NoBrowser is the Options.Browser that leaves it to the user to open an attached page.
+// NoBrowser is the value of Options.Browser that opens no browser for attach. The user opens the page instead.
 const NoBrowser = "none"
 
 // Options is how games are started. It holds for every game of one command or window.
 type Options struct {
-	Browser          string // With none, it is looked for.
+	Browser          string // If this is empty, the usual places are searched.
 	Offline, Isolate bool
 	// Root is the folder that is served, if that is above the page's own.
 	Root string
@@ -34,14 +34,14 @@ type Options struct {
 	KeepsOutput                     bool // What the game prints is kept for the window.
 }
 
-// Game is a page, a command, or with neither a game that connects by itself.
+// Game is a page or a command. If it has neither, it is a game that connects to the inspector by itself.
 type Game struct {
 	Page    *web.Page
 	Command process.Line
 	Options
-	// Play is what a check plays. An attached page has its seed and its size too.
+	// Play is what a check plays. Its seed and size also apply to an attached page.
 	Play Play
-	// Input is played in the attached game, from each start that we give it.
+	// Input is played in the attached game, each time loopscope starts or restarts it.
 	Input probe.Script
 }
 
@@ -51,7 +51,7 @@ func (g Game) IsProbed() bool { return len(g.Command.Args) > 0 && !g.NoProbe }
 // CanCheck reports whether a copy of it can be played on modelled displays.
 func (g Game) CanCheck() bool { return g.Page != nil || g.IsProbed() && runtime.GOOS == "linux" }
 
-// Text is what Find takes to find the game again, from any working folder.
+// Text returns the text that Find turns back into this game, from any working folder.
 func (g Game) Text() string {
 	switch {
 	case g.Page != nil:
@@ -62,7 +62,8 @@ func (g Game) Text() string {
 	return ""
 }
 
-// WrittenIn names the game's likely language or engine, as "loopscope code" does. It is empty if nothing tells.
+// WrittenIn returns the game's likely language or engine, by its name in "loopscope code". It returns "" if that is not
+// known.
 func (g Game) WrittenIn() string {
 	switch {
 	case g.Page != nil:
@@ -78,7 +79,7 @@ func (g Game) WrittenIn() string {
 	return target.Name
 }
 
-// Attach listens for the game, and starts it if that is ours to do. The context bounds only the launch.
+// Attach listens for the game, and starts it if it is a page or a command. The context applies only to the launch.
 func (g Game) Attach(ctx context.Context, observer source.Observer) (*source.Attached, error) {
 	switch {
 	case g.Page != nil:
@@ -127,7 +128,8 @@ func (g Game) attachPage(ctx context.Context, observer source.Observer) (*source
 	return attached, nil
 }
 
-// browserOptions is for work that needs a browser of ours, even with NoBrowser.
+// browserOptions returns the options for a headless browser. It ignores NoBrowser, because a check cannot work without
+// a browser.
 func (o Options) browserOptions() web.Options {
 	options := web.Options{Program: o.Browser, Headless: true, Offline: o.Offline, Isolate: o.Isolate}
 	if options.Program == NoBrowser {

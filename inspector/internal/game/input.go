@@ -28,7 +28,7 @@ type Input struct {
 	// Only a recording has these.
 	Refreshes     []time.Duration
 	Width, Height int    // This was the page's size, or 0 if that is not known.
-	Warning       string // It says what of the file could not be used.
+	Warning       string // It says which part of the file could not be used.
 }
 
 // With returns the play with this input. A recording's clicks land where they did
@@ -51,7 +51,7 @@ func ParseSize(text string) (width, height int, err error) {
 	return width, height, nil
 }
 
-// isPageSize allows anything from a watch's screen to an 8K one.
+// isPageSize allows any size from a smartwatch's screen to an 8K monitor.
 func isPageSize(width, height int) bool {
 	return min(width, height) >= 100 && max(width, height) <= 7680
 }
@@ -61,12 +61,12 @@ const (
 	inputKinds         = `give a script such as "0.5s press Space", a file that holds one, or a recording from "loopscope attach --record"`
 )
 
-// scriptMarks matches what a script has, even a wrong one, and a file's name seldom
-// has: the end of a step, a time as the first word, or an action as the first or the second.
-var scriptMarks = regexp.MustCompile(`(?i)[;\n]|^\s*(-?[\d.,]+\s*m?s?\s|(\S+\s+)?(press|down|up|click|move|type)\s)`)
+// scriptSigns matches text that was probably meant as a script, even an invalid one, and not as a file name. It looks
+// for a step separator, a time as the first word, or an action as the first or second word.
+var scriptSigns = regexp.MustCompile(`(?i)[;\n]|^\s*(-?[\d.,]+\s*m?s?\s|(\S+\s+)?(press|down|up|click|move|type)\s)`)
 
-// ReadInput reads a script, or the file of that name, which holds a script or a
-// recording. A relative name counts from folder, which is empty for the working one.
+// ReadInput reads the value of --input: a script, or the name of a file with a script or a recording. A relative name
+// is resolved against folder, or against the working folder if that is empty.
 func ReadInput(ctx context.Context, text, folder string) (Input, error) {
 	path := text
 	if folder != "" {
@@ -75,7 +75,7 @@ func ReadInput(ctx context.Context, text, folder string) (Input, error) {
 	if strings.TrimSpace(text) == "" || !exists(path) {
 		script, err := probe.ParseScript(text)
 		extension := strings.ToLower(filepath.Ext(text))
-		isMeantAsScript := scriptMarks.MatchString(text) && extension != recordingExtension && extension != ".txt"
+		isMeantAsScript := scriptSigns.MatchString(text) && extension != recordingExtension && extension != ".txt"
 		if err == nil || isMeantAsScript {
 			return Input{Script: append(probe.Script{}, script...)}, err
 		}
@@ -90,7 +90,7 @@ func ReadInput(ctx context.Context, text, folder string) (Input, error) {
 	return input, err
 }
 
-// PathFrom makes a path count from a folder, unless it is absolute.
+// PathFrom resolves a relative path against a folder. An absolute path is returned unchanged.
 func PathFrom(folder, path string) string {
 	if filepath.IsAbs(path) {
 		return path
@@ -122,7 +122,7 @@ func (in *Input) readRecording(ctx context.Context) error {
 }
 
 func (in *Input) readScript() error {
-	// UTF-16 takes two bytes for a letter, and two for its mark.
+	// A UTF-16 file takes two bytes for each character, and two for its byte order mark.
 	const mostBytes = 2*probe.LongestScript + 2
 	data, err := readAtMost(in.File, mostBytes+1)
 	text := textfile.ToUTF8(data)

@@ -10,20 +10,23 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/judge/check"
 )
 
-// These are in Hz. A slower display gives too few frames to fit, and the refresh setting ends at the faster.
+// These limit the refresh rates, in Hz. A slower display draws too few frames to fit a speed. The upper limit is the
+// same as for the refresh setting.
 const (
 	SlowestDisplay = 15
 	FastestDisplay = 1000
 )
 
 const (
-	// longestWatch bounds the memory: every refresh of it is kept, for thousands of series.
+	// longestWatch limits memory use: a value is kept for every refresh, for thousands of series.
 	longestWatch = 20 * time.Second
-	// A sound page takes a quarter of a second to answer, and a timeout of hours is a slip of the unit.
+	// A healthy page can take 0.25 s to answer, so a shorter timeout is unsafe. A timeout of hours is probably a
+	// mistake in the unit.
 	shortestTimeout, longestTimeout = time.Second, time.Hour
 )
 
-// Validate finds a value that is out of range. Its error starts with the name that the flags and the project file share.
+// Validate returns an error if a value is out of range. The error starts with the value's name, which is the same for
+// the flag and for the key in loopscope.toml.
 func (p Play) Validate() error {
 	switch {
 	case slices.ContainsFunc(p.Displays, func(rate float64) bool { return !(rate >= SlowestDisplay && rate <= FastestDisplay) }):

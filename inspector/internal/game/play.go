@@ -10,32 +10,32 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
 )
 
-// Play is one way to play a game for a check. The flags and the window each fill one in.
+// Play is one way to play a game for a check. The flags, the project file and the window each fill one in.
 type Play struct {
 	Displays []float64 // These rates are in Hz.
 	// Script is nil if a page is to be explored, or the usual inputs are to be tried on a program.
 	Script probe.Script
 	// Refreshes has the times of the frames of a recorded play. It is nil for any other.
 	Refreshes []time.Duration
-	// With an Until, the play is judged throughout from From to then, and Start is not used.
+	// If Until is set, the whole play from From to Until is judged, and Start is ignored.
 	From, Until time.Duration
-	// Start is 0 for the usual.
+	// Start is when the judged scene begins; 0 chooses the default. Duration is how long the scene is watched.
 	Start, Duration time.Duration
 	Seed            int64
 	Width, Height   int // This is a page's size, in px.
 	// Storage is put into a page's localStorage, before its scripts run.
 	Storage map[string]string
-	// Accepts has the lines of a page that may stay as they are.
+	// Accepts lists the faulty lines of a page that the user allows to stay.
 	Accepts []lines.Accept
-	// Timeout is how long the game may stay silent.
+	// Timeout is how long the game may fail to respond before it counts as hung.
 	Timeout time.Duration
 	// WantsPicture costs one more short run.
 	WantsPicture bool
-	// WantsPatch has a patch made and proved, for a page with lines to change.
+	// WantsPatch asks for a tested patch, if a page has faulty lines.
 	WantsPatch bool
-	// BeforePatch, if set, gets the result as soon as only its patch is still to come. The patch waits until it returns.
+	// BeforePatch, if set, is called with the result before any patch is tested. Testing starts when it returns.
 	BeforePatch func(summary.Check)
-	// Patch, if set, is one of another play's, to be proved on this one too.
+	// Patch, if set, is a patch made for another play, to be tested on this play too.
 	Patch *lines.Patch
 }
 
@@ -60,13 +60,14 @@ func (p Play) checkOptions(progress Progress) check.Options {
 }
 
 const (
-	// afterStarting gives a game that a tried key has started the time for its opening.
+	// afterStarting gives a game time for its intro, after a key has started it.
 	afterStarting = 2 * time.Second
-	// atOnce is for a game that is lost within its opening if nobody plays it.
+	// atOnce is for a game in which an idle player dies before afterStarting has passed.
 	atOnce = 50 * time.Millisecond
 )
 
-// programAttempts lists what moves most players, and then what starts most games.
+// programAttempts lists the inputs to try on a program that stands still: first the keys that usually move a player,
+// and then those that usually start a game.
 var programAttempts = []check.Attempt{
 	{Script: "0.5s down ArrowRight; 0.5s down KeyD", Wait: check.AfterInput},
 	{Script: "0.5s press Space", Wait: afterStarting},

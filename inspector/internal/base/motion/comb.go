@@ -9,18 +9,21 @@ import (
 )
 
 const (
-	// combFrames is about a second, which shows a beat several times over.
+	// combFrames is how many frames a comb shows. About a second is enough to see a judder pattern repeat several
+	// times.
 	combFrames = 64
 	// mostCombs is as many as can be compared at a glance.
 	mostCombs = 4
-	// jumpRatio lies between the 1.5 of rounding 2.5 to whole pixels, and the 2 of a double step.
+	// A move counts as a jump if it is jumpRatio times another. Rounding 2.5 px to 2 or 3 gives a ratio of 1.5, and a
+	// double update gives 2, so this lies between.
 	jumpRatio = 1.6
-	// marksPerMismatch lets paths that share a pattern differ in one of so many of its frames.
+	// Two paths have the same pattern if they disagree in at most one of every marksPerMismatch irregular frames. A
+	// frame is irregular if either path stands still or jumps in it.
 	marksPerMismatch = 4
 )
 
-// Comb is the motion of a group of drawn numbers that move alike: they stand
-// still or jump in the same frames.
+// Comb is the recent motion of a group of drawn numbers that stand still or jump in the same frames. It is drawn with
+// one tooth for each frame, so even motion looks like an even comb.
 type Comb struct {
 	Name  string // It says what draws them or where, and is empty if the game does not tell.
 	Count int
@@ -29,9 +32,11 @@ type Comb struct {
 	Places []float64
 }
 
-// combsOf takes the paths oldest first, which is also the order of groups of one size.
+// combsOf groups the paths, and returns a comb for each of the largest groups. The paths must be sorted oldest first.
+// Groups of equal size keep that order.
 func combsOf(paths []path, lastNames []string) (combs []Comb) {
-	// A thing that stops while others go on is no stutter. If all stop at once, the game has.
+	// One thing that stops while others move is not stutter, so it is dropped. If everything has stopped, the game has
+	// stalled, and that is shown.
 	if slices.ContainsFunc(paths, func(p path) bool { return !p.hasStopped }) {
 		paths = slices.DeleteFunc(paths, func(p path) bool { return p.hasStopped })
 	}
@@ -43,7 +48,8 @@ func combsOf(paths []path, lastNames []string) (combs []Comb) {
 	return combs
 }
 
-// groupAlike starts each group with its longest path, which the others are compared with.
+// groupAlike groups the paths that have the same pattern. Each group starts with its longest path, and new members are
+// compared with that one.
 func groupAlike(paths []path) (groups [][]path) {
 	slices.SortStableFunc(paths, func(a, b path) int { return cmp.Compare(a.start, b.start) })
 	for _, p := range paths {
@@ -73,12 +79,13 @@ func moveAlike(a, b path) bool {
 		}
 		marks++
 	}
-	// One odd move is no pattern: a thing may have been pushed.
+	// Ignore one unmatched jump, because a thing may just have been pushed.
 	mismatches := loneStills + max(loneJumps-1, 0)
 	return mismatches*marksPerMismatch <= marks
 }
 
-// nameOf keeps a name from the last combs while any of the group has it. Otherwise it takes the commonest.
+// nameOf chooses a group's name. It prefers a name from the previous combs, so that labels do not flicker. Otherwise it
+// takes the most common name in the group.
 func nameOf(group []path, lastNames []string) (name string) {
 	votes := map[string]int{}
 	for _, p := range group {
@@ -101,7 +108,7 @@ func placesOf(group []path) []float64 {
 	for i := group[0].start; i < len(group[0].moves); i++ {
 		moves = append(moves, sharedMove(group, i))
 	}
-	// A wrap or a turn is shown as a usual move.
+	// The move at a screen wrap or a turn is unknown, so show the median move there.
 	usual := 1.0
 	if sizes := sizesOf(moves); len(sizes) > 0 {
 		usual = quantile.Median(sizes)

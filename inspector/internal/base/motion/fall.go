@@ -7,23 +7,26 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/base/quantile"
 )
 
-// A jump under another gravity has another height too, so no warp of time fits it.
-// These figures tell of such a path.
+// With the wrong gravity, a jump also has a different height, so no playback speed makes it match the reference. This
+// file measures the acceleration and the range of such a path instead.
 
 const (
-	// fallSpan, in seconds, is a little under a frame of the slowest usual display.
+	// fallSpan, in seconds, is the shortest time over which a speed is measured. It is just under one frame at 30 Hz.
 	fallSpan = 0.03
-	// A fall is so many spans, and this share of all that move, with one acceleration.
+	// A series is falling if at least leastFallSpans of its measured accelerations, and leastFallShare of them, are
+	// within fallTolerance of their median.
 	leastFallSpans = 5
 	leastFallShare = 0.5
 	fallTolerance  = 0.1
-	// leastFall, in units a second squared, is more than rounding in a 32-bit float makes.
+	// leastFall is the smallest acceleration that counts, in units per second squared. Rounding to 32-bit floats causes
+	// less.
 	leastFall = 1
-	// largestSmoothMove is the share of its reach that a thing covers in a frame without jumping there.
+	// largestSmoothMove is the largest fraction of its whole range that a thing can cover in one frame of smooth
+	// motion.
 	largestSmoothMove = 0.25
 )
 
-// Fall returns the acceleration of a series that mostly has one, as a jump has.
+// Fall returns a series' acceleration, if that is constant most of the time, as it is in a jump.
 func (s Series) Fall() (acceleration float64, ok bool) {
 	var all []float64
 	for first := range s.Times {
@@ -51,7 +54,7 @@ func (s Series) Fall() (acceleration float64, ok bool) {
 	return acceleration, math.Abs(acceleration) >= leastFall && falling >= max(leastFallSpans, leastFallShare*float64(len(all)))
 }
 
-// afterSpan returns the first frame that is fallSpan after another, or one past the last.
+// afterSpan returns the first frame at least fallSpan after the given frame, or len(s.Times) if there is none.
 func (s Series) afterSpan(frame int) int {
 	next := frame
 	for next < len(s.Times) && s.Times[next]-s.Times[frame] < fallSpan {
@@ -60,8 +63,8 @@ func (s Series) afterSpan(frame int) int {
 	return next
 }
 
-// Reach returns how far apart the ends of a path lie. It returns false if the series
-// jumps or is not always drawn, as then it may be several things in turn.
+// Reach returns the series' highest value minus its lowest. ok is false if the series jumps suddenly or is not always
+// drawn, because it may then switch from one thing to another.
 func (s Series) Reach() (reach float64, ok bool) {
 	if len(s.Values) == 0 {
 		return 0, false

@@ -1,5 +1,5 @@
-// Package motion judges series of drawn numbers: how fast each moves against
-// another run, how often it moves, and its judder. It knows no browser.
+// Package motion measures series of drawn numbers, such as a sprite's x in each frame. It finds a series' speed
+// compared with another run, how often it moves, and its judder. It does not depend on any browser code.
 package motion
 
 import (
@@ -18,27 +18,27 @@ type Series struct {
 }
 
 const (
-	// halfWindow, in seconds, is how far to each side of a frame its speed is
-	// taken. It holds two steps of a 15 Hz game, and few things turn round in it.
+	// halfWindow is how many seconds on each side of a frame are used to measure the speed there. It covers two updates
+	// of a 15 Hz game, and is short enough that few things turn round within it.
 	halfWindow = 0.15
-	// LeastSide is how many frames a window has on each side, however slow they come.
+	// LeastSide is the fewest frames that a window has on each side, even at a very low frame rate.
 	LeastSide = 3
-	// leastMoves is two on each side, the fewest that give a speed.
+	// leastMoves is the fewest moves in a window that give a speed: two in each half.
 	leastMoves = 4
-	// steadyRatio is how much faster one half of a window may be than the other.
-	// Steps alone make that 1.5, when three fall in one half and two in the other.
+	// steadyRatio is how much faster one half of a window may be than the other, in steady motion. A fixed timestep
+	// alone can give 1.5, when three updates fall in one half and two in the other.
 	steadyRatio = 1.6
 )
 
 // Measure is how one frame moved.
 type Measure struct {
-	// Judder is how much further it moved than its speed gives, in seconds of that speed.
+	// Judder is how much further the thing moved than its speed predicts, divided by that speed. It is in seconds.
 	Judder float64
-	// MovesPerSecond counts the frames around it in which it moved at all.
+	// MovesPerSecond is how many frames per second had any movement, around this frame.
 	MovesPerSecond float64
-	// hidden is the error that was not counted, as it is under one whole pixel.
-	hidden float64
-	// Frames is how many a mean measure covers.
+	// subpixelError is the error that is left out of Judder because it is under one pixel, in a series of whole pixels.
+	subpixelError float64
+	// Frames is the number of frames averaged, in a result of MeanMeasure.
 	Frames int
 }
 
@@ -72,20 +72,20 @@ func (s Series) MeasureFrame(i int) (Measure, bool) {
 		return Measure{}, false
 	}
 	judder := around.errorAt(i-from, speed)
-	// Whole pixels cannot be placed more exactly than one pixel.
-	var hidden float64
+	// A game that draws at whole pixels can be up to one pixel off, and that is not judder.
+	var subpixelError float64
 	if math.Abs(judder*speed) < 1 && around.isWhole() {
-		hidden = math.Abs(judder)
+		subpixelError = math.Abs(judder)
 		judder = 0
 	}
-	// A smooth curve strays from its mean speed too, but only slowly. Judder is
-	// no larger than the roughness from one frame to the next.
+	// Smooth acceleration also departs from the mean speed, but only gradually. So judder is limited to how much the
+	// error changes from one frame to the next.
 	judder = math.Copysign(min(math.Abs(judder), around.roughness(speed)), judder)
-	// Values near the ends of a float's range overflow in the sums, and then nothing is known.
+	// Huge values overflow in the sums, and then the frame cannot be measured.
 	if !isFinite(speed) || !isFinite(judder) {
 		return Measure{}, false
 	}
-	return Measure{Judder: judder, MovesPerSecond: float64(moves) / around.span(), hidden: hidden}, true
+	return Measure{Judder: judder, MovesPerSecond: float64(moves) / around.span(), subpixelError: subpixelError}, true
 }
 
 func isFinite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
@@ -113,8 +113,8 @@ func (s Series) steadyMoves() (moves int, steady bool) {
 	return moves, moves >= leastMoves && max(early/late, late/early) <= steadyRatio
 }
 
-// teleports reports whether a move is too far to be one that came late. Such a
-// move makes up for at most the longest wait between two of them.
+// teleports reports whether any move is too large to be a late update. A late update can only make up for the longest
+// pause between two moves.
 func (s Series) teleports(speed float64) bool {
 	var longestWait, furthest float64
 	lastMove := s.Times[0]
@@ -128,7 +128,7 @@ func (s Series) teleports(speed float64) bool {
 	return furthest > steadyRatio*longestWait
 }
 
-// slope is that of the line of least squares.
+// slope returns the series' speed, as the slope of its least-squares line.
 func (s Series) slope() float64 {
 	meanTime, meanValue := mean(s.Times), mean(s.Values)
 	var products, squares float64
@@ -143,7 +143,7 @@ func (s Series) errorAt(i int, speed float64) float64 {
 	return (s.Values[i]-s.Values[i-1])/speed - (s.Times[i] - s.Times[i-1])
 }
 
-// roughness is the most by which a frame's error differs from its neighbours' mean.
+// roughness returns the largest difference between a frame's error and the mean error of its two neighbours.
 func (s Series) roughness(speed float64) (most float64) {
 	for i := 2; i < len(s.Values)-1; i++ {
 		neighbours := (s.errorAt(i-1, speed) + s.errorAt(i+1, speed)) / 2
@@ -167,9 +167,9 @@ func MeasureTogether(all []Series, i int) (Measure, bool) {
 	return MedianMeasure(measures)
 }
 
-// MedianMeasure returns the measure with the median judder, if there are any. It
-// leaves out those that cover under half as many frames as another: a path that
-// is seldom steady is rough in itself. It reorders the measures.
+// MedianMeasure returns the measure with the median judder, or false if there are none. It ignores a measure that
+// covers under half as many frames as the longest. Such a path is seldom steady, so its roughness is probably not
+// judder. It reorders the slice.
 func MedianMeasure(measures []Measure) (Measure, bool) {
 	if len(measures) == 0 {
 		return Measure{}, false
@@ -182,24 +182,24 @@ func MedianMeasure(measures []Measure) (Measure, bool) {
 	return measures[len(measures)/2], true
 }
 
-// WithoutTheTooSlow leaves out the mean measures of things that move too slowly for whole
-// pixels to show their judder. Their zeros would outvote the things that do show it.
+// WithoutTheTooSlow removes the mean measures of things that move so slowly that rounding to whole pixels hides their
+// judder. Their zeros would pull the median down. If too few measures would remain, it removes none.
 func WithoutTheTooSlow(measures []Measure) []Measure {
-	// Less than a millisecond is no judder, hidden or not.
-	const leastHidden = 0.001
-	// Fewer than three things, or than a quarter of them, may only have rough paths.
+	// An error under 1 ms is not judder, so hiding it does not matter.
+	const leastSubpixelError = 0.001
+	// If fewer than three things remain, or under a quarter, they may just have rough paths.
 	const fewestLeft, leastShareLeft = 3, 0.25
-	left := slices.DeleteFunc(slices.Clone(measures), func(m Measure) bool { return m.hidden > max(m.Judder, leastHidden) })
+	left := slices.DeleteFunc(slices.Clone(measures), func(m Measure) bool { return m.subpixelError > max(m.Judder, leastSubpixelError) })
 	if len(left) < fewestLeft || float64(len(left)) < leastShareLeft*float64(len(measures)) {
 		return measures
 	}
 	return left
 }
 
-// Pace is how fast a series usually goes while it moves, in its own units a
-// second. It is a rough figure, which needs no fit. It is 0 for a still series.
+// Pace returns a series' median speed while it is moving, in its own units per second. It is a rough figure that needs
+// no fit. It is 0 if the series never moves.
 func (s Series) Pace() float64 {
-	// A span of this many seconds holds a step of even a slow game.
+	// Even a game with a low update rate moves once in this many seconds.
 	const span = 0.1
 	var paces []float64
 	from := 0
@@ -218,21 +218,21 @@ func (s Series) Pace() float64 {
 	return quantile.Median(paces)
 }
 
-// MeanMeasure is over the frames from a time on. Its judder is the mean size. It
-// returns false if too few frames could be measured.
+// MeanMeasure averages the measures of the frames from a time on. Its Judder is the mean absolute judder. It returns
+// false if too few frames could be measured.
 func (s Series) MeanMeasure(from float64) (Measure, bool) {
-	var judders, rates, hidden []float64
+	var judders, rates, subpixelError []float64
 	for i := sort.SearchFloat64s(s.Times, from); i < len(s.Times); i++ {
 		if m, ok := s.MeasureFrame(i); ok {
 			judders = append(judders, math.Abs(m.Judder))
 			rates = append(rates, m.MovesPerSecond)
-			hidden = append(hidden, m.hidden)
+			subpixelError = append(subpixelError, m.subpixelError)
 		}
 	}
 	if len(judders) < 2*LeastSide {
 		return Measure{}, false
 	}
-	return Measure{Judder: mean(judders), MovesPerSecond: mean(rates), Frames: len(judders), hidden: mean(hidden)}, true
+	return Measure{Judder: mean(judders), MovesPerSecond: mean(rates), Frames: len(judders), subpixelError: mean(subpixelError)}, true
 }
 
 func mean(values []float64) float64 {

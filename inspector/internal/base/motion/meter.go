@@ -8,7 +8,7 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// These watches tell the rest of loopscope what a game's drawing showed.
+// These are the names of watches that carry measurements of a game's drawing to the rest of loopscope.
 const (
 	// MovesWatch is how often things moved around a frame, in moves for each
 	// second of the game's time. It is 0 where no judder could be measured.
@@ -43,18 +43,18 @@ type Sample struct {
 }
 
 const (
-	// mostSeries bounds the work for one frame. A median of so many is steady.
+	// mostSeries limits the work for one frame. The median of this many series is stable enough.
 	mostSeries = 64
 	// mostWaiting bounds the samples and frames that are kept: over a second at 1000 fps.
 	mostWaiting = 2048
-	// longestDelay is how long a frame may wait for those after it. In slow motion
-	// it is measured without them, so that the graph does not fall behind.
+	// longestDelay is the most real time that a frame waits for later frames. In slow motion they come too late, so the
+	// frame is measured without them, and the graph does not fall behind.
 	longestDelay = 400 * time.Millisecond
 )
 
-// Meter gives a running game's frames their judder, from what they drew. A frame
-// is passed on a little late, once those after it have shown its speed. Until it
-// is given a sample, a Meter passes frames on untouched.
+// Meter measures the judder of a running game's frames, from the numbers that they drew. It holds each frame back
+// briefly, because measuring a speed needs the following frames too. Until it gets its first sample, it passes frames
+// on unchanged.
 type Meter struct {
 	emit    func(*loopcore.Report)
 	samples map[int64]Sample
@@ -74,23 +74,23 @@ type meteredFrame struct {
 // NewMeter returns a Meter that passes frames on to emit.
 func NewMeter(emit func(*loopcore.Report)) *Meter { return &Meter{emit: emit} }
 
-// AddSample comes before its frame.
+// AddSample stores the numbers that a frame drew. Call it before Add for that frame.
 func (m *Meter) AddSample(s Sample) {
 	if m.samples == nil || len(m.samples) >= mostWaiting {
 		m.samples = map[int64]Sample{}
 	}
 	count := min(len(s.IDs), len(s.Values), mostSeries)
-	// The copies let go of any numbers beyond those that are read.
+	// Copy the slices, so that the unused rest of their arrays can be freed.
 	s.IDs = slices.Clone(s.IDs[:count])
 	s.Values = slices.Clone(s.Values[:count])
 	m.samples[s.Frame] = s
 }
 
-// Passing returns the sample of the frame that emit is being given. It returns
-// false for a game that has sent none.
+// Passing returns the sample of the frame that is being passed to emit. Call it from emit. It returns false if the game
+// has sent no samples.
 func (m *Meter) Passing() (Sample, bool) { return m.passing, m.samples != nil }
 
-// Add takes a frame, which the Meter keeps and changes.
+// Add queues a frame. The Meter keeps r and modifies it, so the caller must not reuse it.
 func (m *Meter) Add(r *loopcore.Report) {
 	if m.samples == nil {
 		m.emit(r)
@@ -107,20 +107,21 @@ func (m *Meter) Add(r *loopcore.Report) {
 		f.time = m.frames[len(m.frames)-1].time + r.Interval.Seconds()/r.Slow
 	}
 	m.frames = append(m.frames, f)
-	for m.unsent < len(m.frames) && m.isRipe(m.unsent) {
+	for m.unsent < len(m.frames) && m.isReadyToSend(m.unsent) {
 		m.sendNext()
 	}
 	m.forgetOld()
 }
 
-func (m *Meter) isRipe(i int) bool {
+// isReadyToSend reports whether frame i has enough later frames to be measured, or has waited too long for them.
+func (m *Meter) isReadyToSend(i int) bool {
 	f, newest := m.frames[i], m.frames[len(m.frames)-1]
 	after := len(m.frames) - 1 - i
 	hasWindow := newest.time-f.time >= halfWindow && after >= LeastSide
 	return hasWindow || newest.report.Time-f.report.Time > longestDelay || after > mostWaiting/2
 }
 
-// forgetOld keeps a whole window before the first unsent frame.
+// forgetOld drops the frames that are no longer needed. It keeps a whole window before the first unsent frame.
 func (m *Meter) forgetOld() {
 	next := m.frames[min(m.unsent, len(m.frames)-1)].time
 	old := 0

@@ -10,13 +10,15 @@ import (
 const (
 	// nearShare is how far two rough paces may differ and count as one.
 	nearShare = 0.12
-	// steadySpan, in seconds, holds enough steps of a 30 Hz game that one more or less stays within nearShare.
+	// steadySpan is the number of seconds over which SteadyPace measures each speed. A 30 Hz game makes enough updates
+	// in it that one more or less stays within nearShare.
 	steadySpan = 0.3
-	// leastSteadyShare of the spans must have one pace. The others may hold a turn.
+	// leastSteadyShare is the fraction of the spans that must have the same speed. The thing may turn round in the
+	// others.
 	leastSteadyShare = 0.6
 )
 
-// moves has the move into each frame but the first.
+// moves returns the difference between each value and the previous one.
 func (s Series) moves() (moves []float64) {
 	for i := 1; i < len(s.Values); i++ {
 		moves = append(moves, s.Values[i]-s.Values[i-1])
@@ -24,7 +26,7 @@ func (s Series) moves() (moves []float64) {
 	return moves
 }
 
-// Changes counts the frames that are drawn at another value than the last one that was drawn.
+// Changes counts how often the value changes. Frames in which it is not drawn are skipped.
 func (s Series) Changes() (count int) {
 	last := math.NaN()
 	for _, value := range s.Values {
@@ -52,10 +54,11 @@ func (s Series) Turns() (count int) {
 	return count
 }
 
-// isJump is true of a move too far to be motion, and of one into or out of view.
+// isJump reports whether a move is too large to be normal motion. It is also true for NaN, which means that the thing
+// appeared or disappeared.
 func isJump(move, usualMove float64) bool { return !(math.Abs(move) <= wrapRatio*usualMove) }
 
-// WouldJumpTo reports whether a next value is too far for the same thing to reach, going by its last moves.
+// WouldJumpTo reports whether a next value would be a jump, compared with the series' last few moves.
 func (s Series) WouldJumpTo(value float64) bool {
 	sizes := sizesOf(s.moves())
 	if len(sizes) == 0 {
@@ -64,7 +67,7 @@ func (s Series) WouldJumpTo(value float64) bool {
 	return isJump(value-s.Values[len(s.Values)-1], slices.Max(sizes[max(len(sizes)-nearbyMoves, 0):]))
 }
 
-// UntilJump returns the frames before the first jump, after which the series may be another thing.
+// UntilJump returns the frames before the first jump. After a jump, the series may belong to a different thing.
 func (s Series) UntilJump() Series {
 	moves := s.moves()
 	sizes := sizesOf(moves)
@@ -78,7 +81,7 @@ func (s Series) UntilJump() Series {
 	return s
 }
 
-// Shifted returns the series with so many seconds added to its times.
+// Shifted returns the series with the given seconds added to every time.
 func (s Series) Shifted(seconds float64) Series {
 	times := make([]float64, len(s.Times))
 	for i, t := range s.Times {
@@ -90,7 +93,7 @@ func (s Series) Shifted(seconds float64) Series {
 // IsNear reports whether two rough paces count as one.
 func IsNear(pace, other float64) bool { return math.Abs(pace-other) <= nearShare*other }
 
-// SteadyPace is how fast a series goes, in either direction, if it holds one pace from its start. Otherwise it is 0.
+// SteadyPace returns a series' absolute speed, if that is roughly constant from its start. Otherwise it returns 0.
 func (s Series) SteadyPace() float64 {
 	var paces []float64
 	to := 0

@@ -8,33 +8,36 @@ import (
 )
 
 const (
-	// restLength, in seconds, is longer than a step of even a 4 Hz game. A thing
-	// that stands still for so long has stopped, and is not waiting for its step.
+	// A thing that stands still for restLength seconds has stopped, and is not just waiting for its next update. Even a
+	// 4 Hz game updates more often.
 	restLength = 0.3
-	// leastPathMoves keeps out a thing that has only just set off, as every pattern fits a few frames.
+	// leastPathMoves excludes a thing that has only just started to move, because a few frames match any pattern.
 	leastPathMoves = 12
-	// wrapRatio is how many usual moves make one a wrap. A game that catches up seldom makes over four steps at once.
+	// A move over wrapRatio times the usual move counts as a teleport, such as a wrap at the screen's edge. A game that
+	// is catching up seldom makes more than four updates in one frame.
 	wrapRatio = 4.5
-	// movesPerTurn keeps out a number that flips to and fro, as a place in a sprite sheet does.
+	// movesPerTurn is the fewest moves for each turn or wrap in real motion. It excludes a number that flips back and
+	// forth, such as an offset into a sprite sheet.
 	movesPerTurn = 5
-	// nearbyMoves, on each side, give the usual move of a thing that changes its speed.
+	// nearbyMoves is how many moves on each side are used to find the usual move, for a thing whose speed changes.
 	nearbyMoves = 4
 )
 
 // path is one drawn number's last stretch of motion.
 type path struct {
 	name string
-	// moves has the size of the move into each frame, as a share of the mean. It
-	// is NaN before the stretch, and at a wrap or a turn.
+	// moves has the size of each frame's move, divided by the mean size. It is NaN before start, and at a wrap or a
+	// turn.
 	moves []float64
-	// relative has each move as a share of those near it, which a change of speed leaves alone.
+	// relative has each move divided by the median of its neighbours, so a gradual change of speed does not affect it.
 	relative []float64
 	start    int // The stretch begins with this move.
-	// hasStopped is set if it has stood still at the end for longer than its steps explain.
+	// hasStopped is set if the number has been still at the end for longer than its timestep explains.
 	hasStopped bool
 }
 
-// newPath takes one interval fewer than values. It returns false unless the number moves on at the end.
+// newPath returns the latest motion in values. intervals has the time between each pair of values. It returns false if
+// that motion is too short or too erratic to show a pattern.
 func newPath(values, intervals []float64) (path, bool) {
 	moves := make([]float64, len(intervals))
 	for i := range moves {
@@ -71,7 +74,8 @@ func newPath(values, intervals []float64) (path, bool) {
 	return p, true
 }
 
-// movesNeeded asks less of a game so fast that all these frames hold only a few of its steps.
+// movesNeeded returns the fewest moves that a path must have. It is lower at a very high frame rate, where all the
+// frames together cover only a few updates.
 func movesNeeded(intervals []float64) int {
 	if mean(intervals)*float64(len(intervals)) < restLength {
 		return leastMoves / 2
@@ -79,7 +83,7 @@ func movesNeeded(intervals []float64) int {
 	return leastMoves
 }
 
-// endsStill compares the last wait with twice the longest before it, and a frame more, which a late step can take.
+// endsStill reports whether the final pause is over twice the longest earlier pause, plus one frame for a late update.
 func endsStill(moves []float64) bool {
 	var wait, longestWait int
 	for _, move := range moves {
@@ -96,7 +100,7 @@ func endsStill(moves []float64) bool {
 // isMove is false for NaN too.
 func isMove(move float64) bool { return math.Abs(move) > 0 }
 
-// sizesOf leaves out the frames with no move.
+// sizesOf returns the absolute size of each move, skipping zeros and NaNs.
 func sizesOf(moves []float64) (sizes []float64) {
 	for _, move := range moves {
 		if isMove(move) {
@@ -106,7 +110,7 @@ func sizesOf(moves []float64) (sizes []float64) {
 	return sizes
 }
 
-// meanSize counts the frames that stand still, but not those that are unknown.
+// meanSize returns the mean absolute move. It includes zeros, and skips NaNs.
 func meanSize(moves []float64) float64 {
 	var sum, count float64
 	for _, move := range moves {
@@ -140,12 +144,12 @@ func stretchStart(moves, intervals []float64) int {
 	return 0
 }
 
-// blankWraps makes the moves unknown that are too far to be motion, and counts them.
+// blankWraps sets each move that is too large for normal motion to NaN, and returns how many there were.
 func blankWraps(moves, intervals []float64) (count int) {
 	usualMove := quantile.Median(sizesOf(moves))
 	usualInterval := quantile.Median(slices.Clone(intervals))
 	for i, move := range moves {
-		// A long frame earns a long move, which some games make in the frame after it.
+		// A long frame explains a long move. Some games make that move one frame later.
 		longest := max(intervals[i], intervals[max(i-1, 0)])
 		allowance := 1.0
 		if usualInterval > 0 {
@@ -159,7 +163,8 @@ func blankWraps(moves, intervals []float64) (count int) {
 	return count
 }
 
-// blankTurns makes the moves on both sides of a turn unknown, as either may be cut short. It counts the turns.
+// blankTurns sets the moves on both sides of each turn to NaN, because the turn may have shortened either. It returns
+// the number of turns.
 func blankTurns(moves []float64) (count int) {
 	last := -1
 	wasForward := false
@@ -170,7 +175,7 @@ func blankTurns(moves []float64) (count int) {
 		if last >= 0 && (move > 0) != wasForward {
 			moves[last] = math.NaN()
 			moves[i] = math.NaN()
-			// A bounce in the middle of a frame ends where it began.
+			// A bounce in the middle of a frame can end where it began. That zero is not a pause.
 			if i-last == 2 {
 				moves[i-1] = math.NaN()
 			}

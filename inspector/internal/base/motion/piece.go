@@ -2,19 +2,19 @@ package motion
 
 import "math"
 
-// A series is one place in a list of draws, so another thing takes it over when
-// the list changes. Such a series can still be judged by a piece of it.
+// A series is one index in a list of draw calls, so it switches to a different thing when the list changes. Its whole
+// path then fits no speed, but a short piece of it still can.
 
 const (
 	// pieceLength, in seconds, holds 24 frames of the reference, which is enough for a fit.
 	pieceLength = 0.4
-	// A short piece fits many a wrong warp. So a piece keeps its speed only if it is
-	// within about a step, and is tied to frames only if it is the very same path.
+	// A short piece can fit many wrong speeds, so the limits on its cost are strict. For the correct speed, it must
+	// match to within about one update. For a speed tied to frames, it must match almost exactly.
 	steadyPieceCost = 0.08
 	tiedPieceCost   = 0.01
 )
 
-// piece returns the frames of pieceLength from a time on.
+// piece returns pieceLength seconds of the reference, starting at from.
 func (r Reference) piece(from float64) (piece Series) {
 	first := max(int(math.Ceil((from-r.start)/r.interval)), 0)
 	end := min(first+int(pieceLength/r.interval), len(r.values))
@@ -25,14 +25,13 @@ func (r Reference) piece(from float64) (piece Series) {
 	return piece
 }
 
-// FitPiece looks for a piece of the reference in a run on a display of some rate.
-// The run begins at the change. Only two answers are possible: that the speed is
-// kept, or that it is tiedSpeed.
+// FitPiece looks for any piece of the reference in a run at the given refresh rate. The run must begin at the change of
+// display. Only two speeds are tested: 1, and tiedSpeed, the speed of a thing that is tied to frames.
 func FitPiece(reference Reference, run Series, rate, tiedSpeed float64) (Warp, bool) {
 	if len(run.Times) == 0 {
 		return Warp{}, false
 	}
-	// The roles are swapped: the piece is looked up in the run, so speeds are inverted.
+	// The piece of the reference is fitted to the run, and not the other way round. So speeds are inverted here.
 	inRun := NewReference(run, rate, math.Inf(1))
 	for from := 0.0; from < run.span(); from += pieceLength / 2 {
 		piece := reference.piece(from)

@@ -10,21 +10,21 @@ import (
 const (
 	// trackSpan keeps the last minute with room to spare.
 	trackSpan = 2 * time.Minute
-	// mostTrackFrames is over a minute at 1000 fps. So many take at most about 70 MB.
+	// mostTrackFrames is over a minute at 1000 fps, and takes at most about 70 MB.
 	mostTrackFrames = 1 << 16
 	// mostNames allows for a new thing in every frame of a minute.
 	mostNames = 4096
 )
 
-// Track keeps what the recent frames of a game drew, by their positions in its
-// history. The zero value is empty.
+// Track keeps the numbers that a game's recent frames drew. Frames are identified by their position in the game's
+// history. The zero value is an empty Track.
 type Track struct {
 	first  int64 // This is the position of the oldest frame.
 	frames []trackedFrame
 	span   time.Duration
 
 	names     map[int64]string
-	lastNames []string // The last combs had these.
+	lastNames []string // These are the names from the previous call of Combs.
 }
 
 // Drawing is one frame, as a Track takes it.
@@ -42,11 +42,11 @@ type trackedFrame struct {
 	ids      []int64
 	values   []float64
 	interval time.Duration // This is in the game's time, which slow motion does not stretch.
-	isFirst  bool          // No move leads into it.
+	isFirst  bool          // It does not directly follow the previous frame.
 	names    map[int64]string
 }
 
-// Add takes the frame at a position, in the place of any from there on.
+// Add stores a frame at a position. Any frames at that position or later are discarded first.
 func (t *Track) Add(position int64, d Drawing) {
 	t.cutAt(position)
 	t.takeNames(d)
@@ -54,7 +54,7 @@ func (t *Track) Add(position int64, d Drawing) {
 	if d.Slow > 0 {
 		f.interval = time.Duration(float64(d.Interval) / d.Slow)
 	}
-	// The copies let go of any numbers beyond those that are read.
+	// Copy the slices, so that the unused rest of their arrays can be freed.
 	f.values = slices.Clone(d.Sample.Values)
 	if last := len(t.frames) - 1; last >= 0 && slices.Equal(t.frames[last].ids, d.Sample.IDs) {
 		f.ids = t.frames[last].ids
@@ -71,7 +71,8 @@ func (t *Track) Add(position int64, d Drawing) {
 	}
 }
 
-// cutAt makes a position the next one.
+// cutAt discards the frames from a position on, so that the next frame is added there. If the position is outside the
+// kept range, it discards all frames.
 func (t *Track) cutAt(position int64) {
 	kept := position - t.first
 	if kept < 0 || kept > int64(len(t.frames)) {
@@ -84,7 +85,8 @@ func (t *Track) cutAt(position int64) {
 	t.frames = t.frames[:kept]
 }
 
-// takeNames starts a new map when it must, as older frames still use the old one.
+// takeNames adds a frame's new names. To drop old names it starts a new map, because older frames still use the old
+// map.
 func (t *Track) takeNames(d Drawing) {
 	switch {
 	case d.StartsRun || t.names == nil:

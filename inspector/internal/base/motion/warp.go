@@ -6,33 +6,33 @@ import (
 	"sort"
 )
 
-// A series is compared with its reference by warping time: the value at t should
-// be the reference's at speed * t + offset.
+// A series is compared with its reference by warping time. The fit looks for the speed and offset at which the series'
+// value at time t equals the reference's value at speed * t + offset.
 
 const (
 	// fitSamples is enough to follow a path that turns several times, and keeps the search quick.
 	fitSamples = 64
-	// A fit needs so many samples that the reference covers, and so many different
-	// values among them. A sprite's few frames would fit almost any speed.
+	// A fit needs leastSamples samples that the reference covers, with leastDistinct different values among them. The
+	// few frames of a sprite animation would fit almost any speed.
 	leastSamples  = 10
 	leastDistinct = 6
 
-	// A cost is the mean miss, as a share of how far the series itself strays from its mean.
-	// Under goodCost the two paths are plainly one.
+	// A fit's cost is its mean error, divided by the series' mean distance from its own mean. Below goodCost, the two
+	// paths are clearly the same.
 	goodCost = 0.15
-	// ExactCost is that of two paths which differ by about a step.
+	// ExactCost is the cost of two paths that differ by about one update.
 	ExactCost = 0.04
-	// hopelessCost ends the reckoning of a warp early.
+	// Once a cost is sure to exceed hopelessCost, its calculation stops early.
 	hopelessCost = 0.6
 
-	// Fastest ends the search, which covers a game at a fifth to five times its speed, in steps of 2%.
+	// Fastest is the highest speed that is tried. The search covers 0.2 to 5, in steps of 2%.
 	Fastest   = 5
 	slowest   = 0.2
 	speedStep = 1.02
-	// mostOffset, in seconds, allows for an engine that smooths its dt over ten frames, or a camera's lag.
+	// mostOffset, in seconds, allows for an engine that smooths its delta time over ten frames, or for a camera's lag.
 	mostOffset = 0.12
 	offsetStep = 0.02
-	// Two speeds that are further apart than this are two answers, and not one that is unsure.
+	// If two speeds both fit and differ by more than this factor, the fit is ambiguous.
 	distinctSpeeds = 1.15
 )
 
@@ -42,8 +42,8 @@ type Reference struct {
 	values          []float64
 }
 
-// NewReference takes a series up to a time. Its frames come at a steady rate, but
-// for any that the game missed.
+// NewReference makes a Reference from a series at a steady refresh rate, up to the time until. If the game missed a
+// refresh, the previous value is repeated.
 func NewReference(s Series, rate, until float64) Reference {
 	r := Reference{start: s.Times[0], interval: 1 / rate}
 	for i, t := range s.Times {
@@ -61,7 +61,7 @@ func NewReference(s Series, rate, until float64) Reference {
 // End returns the time of the reference's last frame.
 func (r Reference) End() float64 { return r.start + float64(len(r.values)-1)*r.interval }
 
-// at is NaN outside the reference.
+// at returns the interpolated value at time t. It is NaN outside the reference.
 func (r Reference) at(t float64) float64 {
 	place := (t - r.start) / r.interval
 	i := int(place)
@@ -93,7 +93,7 @@ func (s Series) Moves() bool {
 	return false
 }
 
-// thinned keeps up to fitSamples of the drawn frames, evenly.
+// thinned returns up to fitSamples evenly spaced frames, skipping those in which the number was not drawn.
 func (s Series) thinned() (kept Series) {
 	count := min(len(s.Times), fitSamples)
 	for n := range count {
@@ -114,8 +114,8 @@ type Warp struct {
 type fitter struct {
 	reference Reference
 	samples   Series
-	// spreads has, for each count of leading samples, their mean distance from their
-	// mean. It is 0 where they are too few or too alike to fit.
+	// spreads[n] is the mean distance of the first n samples from their mean. It is 0 if those samples are too few or
+	// too similar to fit.
 	spreads []float64
 }
 
@@ -135,8 +135,8 @@ func newFitter(reference Reference, s Series) *fitter {
 	return f
 }
 
-// warp reckons the cost on the samples that the reference reaches. No miss counts
-// for more than the spread, so that a jump one frame early spoils nothing.
+// warp computes the cost of one speed and offset, over the samples that the reference covers. Each sample's error is
+// capped at the spread, so that a jump that comes one frame early does not ruin the fit.
 func (f *fitter) warp(speed, offset float64) Warp {
 	w := Warp{Speed: speed, Offset: offset, Cost: 1}
 	count := sort.SearchFloat64s(f.samples.Times, (f.reference.End()-offset)/speed)
@@ -150,7 +150,7 @@ func (f *fitter) warp(speed, offset float64) Warp {
 		if miss < spread {
 			sum += miss
 		} else {
-			sum += spread // So does a frame in which the reference drew nothing.
+			sum += spread // This also covers NaN, where the reference drew nothing.
 		}
 		if sum > hopelessCost*spread*float64(count) {
 			return w
@@ -176,9 +176,10 @@ func (f *fitter) atSpeed(speed, step float64) Warp {
 	return best
 }
 
-// refine walks downhill from a warp of the coarse search, in ever smaller steps.
+// refine improves a result of the coarse search, by trying nearby speeds and offsets in smaller and smaller steps.
 func (f *fitter) refine(w Warp) Warp {
-	// Turning about the middle sample keeps the two unknowns from working against each other.
+	// Changing the speed also shifts the path. Adjusting the offset to hold the middle sample still lets the two be
+	// improved independently.
 	pivot := f.samples.Times[len(f.samples.Times)/2]
 	const halvings, stepsAtEachSize = 6, 8
 	for size := range halvings {
@@ -205,9 +206,9 @@ func fitsAsWell(cost, best float64) bool { return cost <= 1.5*best+0.01 }
 // isRival reports whether a cost is so near the best that the two cannot be told apart.
 func isRival(cost, best float64) bool { return cost <= 2*best+0.03 }
 
-// FitSpeed finds how fast a series goes against its reference. Of the likely
-// speeds, the first that fits as well as any is taken exactly. It returns false
-// if the fit is poor, or has two answers.
+// FitSpeed finds a series' speed relative to its reference. If one of the likely speeds fits about as well as the best,
+// the first such speed is returned exactly. It returns false if the fit is poor, or if two clearly different speeds
+// fit.
 func FitSpeed(reference Reference, s Series, likely ...float64) (Warp, bool) {
 	f := newFitter(reference, s)
 	if len(f.samples.Times) < leastSamples {
@@ -237,9 +238,8 @@ func FitSpeed(reference Reference, s Series, likely ...float64) (Warp, bool) {
 	return best, best.Cost < goodCost && !hasRival
 }
 
-// FitLeap finds how far ahead of its reference a series is, at the same speed.
-// A path that repeats has several answers, so it returns the least and the most
-// of those that fit, and the best.
+// FitLeap finds how many seconds a series is ahead of its reference, assuming the same speed. A repeating path has
+// several answers, so it returns the smallest, the best and the largest offset that fit.
 func FitLeap(reference Reference, s Series, mostLeap float64) (least, best, most float64, ok bool) {
 	f := newFitter(reference, s)
 	var tried []Warp
@@ -255,11 +255,10 @@ func FitLeap(reference Reference, s Series, mostLeap float64) (least, best, most
 	return tried[0].Offset, winner.Offset, tried[len(tried)-1].Offset, true
 }
 
-// IsRepeatedBy reports whether a series has the very values of the reference, each
-// within a frame or so of its time. A game with steps of its own does that on any
-// display, even where its path is too jagged to fit.
+// IsRepeatedBy reports whether a series has exactly the reference's values, each within about one frame of the same
+// time. A game with a fixed timestep does that on every display, even if its path is too jagged to fit.
 func (r Reference) IsRepeatedBy(s Series) bool {
-	// A step between two of the reference's frames is missed by it.
+	// The reference misses any value that lasted less than one of its frames, so a few values may not match.
 	const repeatedShare = 0.95
 	covered := s.Between(r.start+r.interval, r.End()-2*r.interval)
 	var repeated int
@@ -273,7 +272,7 @@ func (r Reference) IsRepeatedBy(s Series) bool {
 	return count >= leastSamples && covered.Moves() && float64(repeated) >= repeatedShare*float64(count)
 }
 
-// IsRepeatedNearlyBy is IsRepeatedBy for a series that may be as early or as late as a fit allows.
+// IsRepeatedNearlyBy is like IsRepeatedBy, but the series may be up to mostOffset early or late.
 func (r Reference) IsRepeatedNearlyBy(s Series) bool {
 	for offset := -mostOffset; offset <= mostOffset; offset += r.interval {
 		if r.IsRepeatedBy(s.Shifted(offset)) {
@@ -283,7 +282,7 @@ func (r Reference) IsRepeatedNearlyBy(s Series) bool {
 	return false
 }
 
-// IsKeptTo reports whether a series is so near the reference, at the same speed, that no other speed need be tried.
+// IsKeptTo reports whether a series fits the reference so closely at speed 1 that no other speed needs to be tried.
 func (r Reference) IsKeptTo(s Series) bool {
 	f := newFitter(r, s)
 	return f.atSpeed(1, offsetStep/8).Cost < tiedPieceCost
@@ -291,7 +290,7 @@ func (r Reference) IsKeptTo(s Series) bool {
 
 // MovesThroughout reports whether the reference moves in nearly every frame, from the change up to a time.
 func (r Reference) MovesThroughout(until float64) bool {
-	// This allows for steps that are a little rarer than frames.
+	// This allows for an update rate a little below the frame rate.
 	const movingShare = 0.75
 	var frames, moves float64
 	for t := 0.0; t < until; t += r.interval {

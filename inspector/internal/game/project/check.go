@@ -12,7 +12,8 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
 )
 
-// Begin hears of each play as its check begins. It returns what is to hear of that check's progress, and of its end.
+// Begin is called when the check of a play starts. It returns the functions to call with that check's progress, and at
+// its end.
 type Begin func(play string) (progress game.Progress, end func())
 
 // Checker checks a project's plays, in one browser.
@@ -32,10 +33,11 @@ func (p *Project) NewChecker(g game.Game, begin Begin) *Checker {
 // Close ends the browser.
 func (c *Checker) Close() { c.pages.Close() }
 
-// Game is the page or the command, as a result names it.
+// Game returns the page or the command, as it is shown in a result.
 func (p *Project) Game() string { return cmp.Or(p.Page, strings.Join(p.Command.Args, " ")) }
 
-// Result checks the plays up to one of them. With a patch it checks them all, as they share it.
+// Result returns the result for one play, after checking any earlier plays that are not done yet. If a patch is wanted
+// it checks all the plays first, because they share one patch.
 func (c *Checker) Result(ctx context.Context, play int) (summary.Check, error) {
 	plays := c.project.Plays
 	for len(c.results) < len(plays) && (len(c.results) <= play || plays[play].WantsPatch) {
@@ -67,7 +69,8 @@ func (c *Checker) check(ctx context.Context, play Play) (r summary.Check, err er
 	return r, err
 }
 
-// conclude does what needs the results of all the plays.
+// conclude runs after the last play. It warns of the [[accept]] entries that no play used, and chooses one patch for
+// all the plays.
 func (c *Checker) conclude(ctx context.Context) error {
 	last := &c.results[len(c.results)-1]
 	last.UnusedAccepts = slices.DeleteFunc(last.UnusedAccepts, func(accept lines.Accept) bool {

@@ -24,7 +24,8 @@ import (
 	"github.com/loopscope/loopscope/presets/textfile"
 )
 
-// File is the project file of an attached game. Entries are only ever added at its end, so all that the user wrote stays.
+// File is the loopscope.toml of an attached game. Entries are only appended, so the user's own text and comments are
+// kept.
 type File struct {
 	path string
 	game game.Game
@@ -35,7 +36,8 @@ func (f *File) Path() string { return f.path }
 
 func (f *File) folder() string { return filepath.Dir(f.path) }
 
-// Parse returns what the window needs of the file's content. A file for another game is an error.
+// Parse returns the names of the plays and the accepted lines in the file's content. It fails if the file is for
+// another game.
 func (f *File) Parse(data []byte) (plays []string, accepts []lines.Accept, err error) {
 	p, err := Parse(context.Background(), f.path, data)
 	if err != nil {
@@ -52,13 +54,13 @@ func (f *File) Parse(data []byte) (plays []string, accepts []lines.Accept, err e
 	return plays, p.Accepts, nil
 }
 
-// AddPlay keeps a play, which is judged between two of its times. It makes the file if need be.
+// AddPlay appends a play, to be judged between from and until. It creates the file if necessary.
 func (f *File) AddPlay(name string, played probe.Recorded, from, until time.Duration) error {
 	name = strings.TrimSpace(readable.Line(name))
 	if name == "" {
 		return errors.New(`the play needs a name, such as "first level"`)
 	}
-	data, plays, err := f.present()
+	data, plays, err := f.current()
 	if err != nil {
 		return err
 	}
@@ -66,7 +68,8 @@ func (f *File) AddPlay(name string, played probe.Recorded, from, until time.Dura
 		return fmt.Errorf("%s already has a play named %q; choose another name", FileName, name)
 	}
 	input, isScript := played.Script.KeysAsText()
-	// Only a page follows the times of the recorded frames, and those matter only to where its input lands.
+	// A page replays the recorded frame times, which decide the frame that each input lands in. So a page's input needs
+	// a recording, and cannot be saved as a script.
 	isScript = isScript && (f.game.Page == nil || len(played.Script) == 0)
 	if !isScript {
 		if input, err = f.writeRecording(name, played); err != nil {
@@ -82,18 +85,18 @@ func (f *File) AddPlay(name string, played probe.Recorded, from, until time.Dura
 	if isScript && f.game.Page != nil && played.Width > 0 && (played.Width != usual.Width || played.Height != usual.Height) {
 		entry += keyLine("size", fmt.Sprintf("%dx%d", played.Width, played.Height))
 	}
-	// The seed is always written, as the file may give its other plays another.
+	// Always write the seed, because the top of the file may set a different one.
 	entry += fmt.Sprintf("seed = %d\n", f.game.Play.Seed)
 	err = f.add(data, entry)
 	if err != nil && !isScript {
-		_ = os.Remove(filepath.Join(f.folder(), input)) // No entry names it.
+		_ = os.Remove(filepath.Join(f.folder(), input)) // The entry was not written, so its recording is not needed.
 	}
 	return err
 }
 
 var notInFileName = regexp.MustCompile(`[^\p{L}\p{N}]+`)
 
-// writeRecording returns the name of the new file. It never replaces one.
+// writeRecording saves the play as a recording, and returns the file's name. It never overwrites a file.
 func (f *File) writeRecording(playName string, played probe.Recorded) (name string, err error) {
 	// This is well within what any file system allows.
 	const mostLetters = 40
@@ -113,13 +116,13 @@ func (f *File) writeRecording(playName string, played probe.Recorded) (name stri
 	}
 }
 
-// Accept lets a line stay, for a reason. It makes the file if need be.
+// Accept appends an [[accept]] entry for a line, with the user's reason. It creates the file if necessary.
 func (f *File) Accept(line lines.Line, why string) error {
 	why = strings.TrimSpace(readable.Line(why))
 	if why == "" {
 		return errors.New(`say why the line may stay, such as "Decoration."`)
 	}
-	data, _, err := f.present()
+	data, _, err := f.current()
 	if err != nil {
 		return err
 	}
@@ -135,8 +138,9 @@ func (f *File) Accept(line lines.Line, why string) error {
 	return f.add(data, entry+keyLine("why", why))
 }
 
-// present returns the file as it is now, or the start of a new one. A file with a mistake in it is left alone.
-func (f *File) present() (data []byte, plays []string, err error) {
+// current returns the file's content, or the heading of a new file if there is none. It fails if the file has an error,
+// so that nothing is appended to a broken file.
+func (f *File) current() (data []byte, plays []string, err error) {
 	data, err = read(f.path)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && len(bytes.TrimSpace(data)) == 0 {
 		return []byte(f.heading()), nil, nil
@@ -170,7 +174,8 @@ func (f *File) heading() string {
 	return text
 }
 
-// add writes the file with one more entry, if it can then still be read. It is written in UTF-8, with the line endings that it had.
+// add appends an entry and writes the file, unless the result would not parse. It writes UTF-8, and keeps the file's
+// line endings.
 func (f *File) add(data []byte, entry string) error {
 	text := strings.TrimRight(string(textfile.ToUTF8(data)), "\n") + "\n\n" + entry
 	if bytes.ContainsRune(data, '\r') {

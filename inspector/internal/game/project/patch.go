@@ -10,13 +10,14 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
 )
 
-// Each play has had a patch proved for its own lines, and the user wants one diff. A cure
-// for one level can break another, so that diff is proved on every play.
+// Each play has its own tested patch, but the user wants one diff. A fix for one level can break another level, so the
+// shared diff is tested on every play.
 
-// prover plays one of the plays with a patch. What it returns has no Diff if the patch does harm there.
+// prover tests a patch on one play. The result has an empty Diff if the patch is rejected for that play.
 type prover func(play int, patch lines.Patch) (*check.Patch, error)
 
-// shareOnePatch gives each result with a verdict the same diff, with what was proved of it in that play, or gives none any.
+// shareOnePatch chooses the patch that suits every play and leaves the fewest faults. Each result with a verdict gets
+// that diff, with its own test result. If no patch suits every play, no result keeps a diff.
 func shareOnePatch(results []summary.Check, prove prover) error {
 	var best []*check.Patch
 	var refusal string
@@ -45,7 +46,7 @@ func shareOnePatch(results []summary.Check, prove prover) error {
 	return nil
 }
 
-// candidatesOf lists all the plays' patches joined, and then each by itself.
+// candidatesOf lists the patches to try: first all the plays' patches merged, and then each one alone.
 func candidatesOf(results []summary.Check) []lines.Patch {
 	var own []lines.Patch
 	for _, r := range results {
@@ -62,7 +63,8 @@ func candidatesOf(results []summary.Check) []lines.Patch {
 	return distinct
 }
 
-// proveOnAll has no proof for a play with no verdict. It stops at a play that refuses the patch, and says why.
+// proveOnAll tests a patch on every play. A play with an Unknown verdict is skipped, and its proof is nil. If a play
+// rejects the patch, proveOnAll stops and returns the reason.
 func proveOnAll(results []summary.Check, patch lines.Patch, prove prover) (proofs []*check.Patch, refusal string, err error) {
 	proofs = make([]*check.Patch, len(results))
 	for i, r := range results {
@@ -82,7 +84,7 @@ func proveOnAll(results []summary.Check, patch lines.Patch, prove prover) (proof
 	return proofs, "", nil
 }
 
-// faultsLeft counts a play that still fails as one, besides its lines.
+// faultsLeft counts the faulty lines that remain, plus one for each play that still fails.
 func faultsLeft(proofs []*check.Patch) (count int) {
 	for _, proof := range proofs {
 		if proof != nil && proof.Verdict != check.Same {
@@ -92,7 +94,8 @@ func faultsLeft(proofs []*check.Patch) (count int) {
 	return count
 }
 
-// WholePatch returns the worst play's result, with the lines of all the plays, and all that was proved of their one patch.
+// WholePatch merges the plays' results, for writing their shared patch. It returns the first failing play's result,
+// with the lines and the patch's test results from all the plays.
 func WholePatch(results []summary.Check) summary.Check {
 	whole := results[max(slices.IndexFunc(results, func(r summary.Check) bool { return !r.Passes() }), 0)]
 	if len(results) == 1 {

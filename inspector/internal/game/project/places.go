@@ -18,10 +18,11 @@ import (
 	"github.com/loopscope/loopscope/presets/textfile"
 )
 
-// mostLevels counts the served folder too. A build is seldom deeper than this in its project.
+// mostLevels is how many folders are searched: the served folder and two above it. Build output is seldom deeper in its
+// project.
 const mostLevels = 3
 
-// upFrom lists a folder and the nearest above it.
+// upFrom lists a folder and its nearest parents, mostLevels in all.
 func upFrom(folder string) (folders []string) {
 	for range mostLevels {
 		folders = append(folders, folder)
@@ -30,20 +31,20 @@ func upFrom(folder string) (folders []string) {
 	return folders
 }
 
-// absolute leaves a path as it is if the working folder has been removed.
+// absolute returns the absolute path. If the working folder was deleted, it returns the path unchanged.
 func absolute(path string) string {
 	whole, _ := filepath.Abs(path)
 	return cmp.Or(whole, path)
 }
 
-// relative writes a path from a folder, with slashes. One on another drive stays whole.
+// relative returns a path relative to a folder, with forward slashes. A path on another drive is not made relative.
 func relative(folder, path string) string {
 	short, _ := filepath.Rel(absolute(folder), absolute(path))
 	return filepath.ToSlash(cmp.Or(short, path))
 }
 
-// sourceFolders lists the folders from which a check's paths may count: the one that is
-// served, those that a source map can lead to, and the one that a dev server was likely started in.
+// sourceFolders lists the folders that the paths in a check's result may be relative to. They are the served folder,
+// its parents (which a source map can point into), and home, where a dev server was probably started.
 func sourceFolders(page, root, home string) []string {
 	switch found, _ := web.FindPage(page); {
 	case root != "":
@@ -54,7 +55,8 @@ func sourceFolders(page, root, home string) []string {
 	return []string{absolute(home)}
 }
 
-// spellingsOf takes a file's path from the project file, or as a check prints it.
+// spellingsOf returns every path by which a check may name a file. The user may have written it relative to
+// loopscope.toml, or copied it from a check's output.
 func (p *Project) spellingsOf(file string) []string {
 	spellings := []string{path.Clean(strings.ReplaceAll(file, `\`, "/"))}
 	for _, folder := range sourceFolders(p.Page, p.Root, p.folder()) {
@@ -65,14 +67,14 @@ func (p *Project) spellingsOf(file string) []string {
 	return spellings
 }
 
-// FindSource returns the whole path of the file that has a line of a page's, and that file's text.
-// The page is named as for a check, root may be empty, and home is the project's folder or the working one.
+// FindSource finds the source file that contains a reported line, and returns its absolute path and its text. page is
+// the PAGE argument of the check. root may be empty. home is the project's folder, or the working folder.
 func FindSource(line lines.Diagnostic, page, root, home string) (whole, text string, ok bool) {
-	// The path is the game's own text, and must not lead out of these folders.
+	// The path comes from the game and is not trusted, so it must not lead out of these folders.
 	if !filepath.IsLocal(line.File) {
 		return "", "", false
 	}
-	// A minified line's code is only a part of it.
+	// For a minified file, Code is only part of a line. So search for the text instead of comparing whole lines.
 	firstLine, _, _ := strings.Cut(line.Code, "\n")
 	for _, folder := range sourceFolders(page, root, home) {
 		whole = filepath.Join(folder, line.File)
@@ -97,7 +99,7 @@ func Locate(g game.Game) *File {
 	for _, folder := range append(upFrom(start), absolute(".")) {
 		file := &File{path: filepath.Join(folder, FileName), game: g}
 		p, err := Load(context.Background(), file.path)
-		// A file with a mistake in it may be the game's, and must not get a second one beside it.
+		// A file that fails to load may still be this game's. Use it, instead of creating a second file.
 		isUnreadable := err != nil && !errors.Is(err, fs.ErrNotExist) && strings.HasPrefix(start, folder)
 		if isUnreadable || err == nil && p.isFor(g) {
 			return file
@@ -123,7 +125,7 @@ func homeOf(served string) string {
 		case has(folder, "package.json") || isInBuild && isRepository:
 			return folder
 		case isRepository:
-			return served // It may hold several games.
+			return served // The repository may hold several games, so the file stays with this one.
 		case isInBuild && folder == filepath.Dir(served):
 			return folder
 		}
@@ -131,7 +133,8 @@ func homeOf(served string) string {
 	return served
 }
 
-// isFor takes a dev server for the same game as any page, since it serves the source of that build.
+// isFor reports whether the project is for this game. A dev server's address matches any page, because the server
+// probably serves the source of that build.
 func (p *Project) isFor(g game.Game) bool {
 	if g.Page == nil {
 		return len(p.Command.Args) > 0 && filepath.Base(p.Command.Args[0]) == filepath.Base(g.Command.Args[0])

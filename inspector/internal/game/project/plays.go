@@ -15,7 +15,7 @@ import (
 )
 
 var (
-	// sharedKeys may also stand above the first play. They then hold for every play that does not give them.
+	// sharedKeys may also appear at the top of the file, as defaults for every play.
 	sharedKeys = []string{"size", "seed", "displays", "start", "duration"}
 	playKeys   = slices.Concat([]string{"name", "input", "storage", "from", "until"}, sharedKeys)
 )
@@ -46,7 +46,7 @@ func (p *Project) readPlays(ctx context.Context, entries, sharedFields []textfil
 }
 
 func (p *Project) readPlay(ctx context.Context, entry textfile.Field, play *Play) error {
-	// The input comes first, so that a size takes the place of a recording's own.
+	// Read the input first, so that a size key overrides a recording's own size.
 	err := entry.Each(func(f textfile.Field) error {
 		if f.Key != "input" {
 			return nil
@@ -141,7 +141,7 @@ func (p *Project) readSetting(f textfile.Field, play *game.Play) (err error) {
 	if err != nil {
 		return err
 	}
-	// From and until are looked at together, once both have been read.
+	// readPlay validates from and until later, when it has read both.
 	settings := *play
 	settings.From, settings.Until = 0, 0
 	if err := settings.Validate(); err != nil {
@@ -150,7 +150,8 @@ func (p *Project) readSetting(f textfile.Field, play *game.Play) (err error) {
 	return nil
 }
 
-// storageOf keeps each key as it is spelled. A number or a truth value is stored as its text, as a browser does.
+// storageOf reads a storage table, and keeps the spelling of each key. Numbers and booleans become text, as they do in
+// localStorage.
 func storageOf(f textfile.Field) (map[string]string, error) {
 	values, isTable := f.Value.(map[string]any)
 	if !isTable {

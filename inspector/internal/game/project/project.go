@@ -30,7 +30,7 @@ const (
 	mostBytes = 1 << 20
 )
 
-// Project is the content of one file. Its paths count from the working folder, unless they are absolute.
+// Project is the content of one loopscope.toml. Its paths are absolute, or relative to the working folder.
 type Project struct {
 	Path string
 	// It has a Page or a Command.
@@ -41,10 +41,10 @@ type Project struct {
 	// Plays is never empty. A file that lists none has one with no name, which is explored.
 	Plays   []Play
 	Accepts []lines.Accept
-	// Warnings says what of the recordings could not be used.
+	// Warnings says which parts of the recordings could not be used.
 	Warnings []string
 
-	// These are kept for the errors that name their lines.
+	// These are kept so that later errors can give a line number.
 	gameField, rootField textfile.Field
 }
 
@@ -65,7 +65,7 @@ func Load(ctx context.Context, path string) (*Project, error) {
 	return Parse(ctx, path, data)
 }
 
-// read stops just past the limit, so that Parse refuses at once.
+// read reads at most one byte more than mostBytes, which is enough for Parse to reject a file that is too large.
 func read(path string) ([]byte, error) {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("%s: is not a regular file", path)
@@ -91,7 +91,8 @@ func Parse(ctx context.Context, path string, data []byte) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A newer file would otherwise be refused for one of its newer keys.
+	// Check the version first. Otherwise a file from a newer loopscope would get a confusing error about an unknown
+	// key.
 	if err := top.Each(checkVersion); err != nil {
 		return nil, err
 	}
@@ -233,7 +234,8 @@ func (p *Project) readAccepts(entries []textfile.Field) error {
 	return nil
 }
 
-// FindGame checks that the game is there. A build may not have made it yet, so Parse does not ask that.
+// FindGame returns the project's game, or an error if it does not exist. Parse does not check that, because the game
+// may not be built yet.
 func (p *Project) FindGame(options game.Options) (g game.Game, err error) {
 	g.Options = options
 	if p.Page == "" {
@@ -258,12 +260,13 @@ func (p *Project) FindGame(options game.Options) (g game.Game, err error) {
 
 func (p *Project) folder() string { return filepath.Dir(p.Path) }
 
-// pathOf makes a path count from the file. One that was written on Windows works everywhere.
+// pathOf resolves a path against the project file's folder. It accepts backslashes, so a file written on Windows works
+// everywhere.
 func (p *Project) pathOf(written string) string {
 	return game.PathFrom(p.folder(), strings.ReplaceAll(written, `\`, "/"))
 }
 
-// textOf takes only text in quotes that is not blank.
+// textOf returns a field's string value. It fails if the value is blank or is not a string.
 func textOf(f textfile.Field, example string) (string, error) {
 	text, _ := f.Value.(string)
 	if strings.TrimSpace(text) == "" {
@@ -273,7 +276,7 @@ func textOf(f textfile.Field, example string) (string, error) {
 }
 
 func unknownKey(f textfile.Field, table string, keys []string) error {
-	// TOML counts a line at the end of the file as part of the last table.
+	// In TOML, a key added at the end of the file belongs to the last table, which surprises users.
 	if slices.Contains(topKeys, f.Key) {
 		return f.Errorf("%s is for the whole file; move this line above the first [[play]] or [[accept]]", f.Key)
 	}

@@ -9,67 +9,71 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/judge/lines"
 )
 
-// An accepted line must not fail the game, and must not hide another fault either. What is drawn cannot tell
-// whose fault a wrong speed is. So the game is judged again with those lines evened out, and that verdict counts.
+// An accepted line must not fail the game, and must not hide another fault either. The drawn numbers do not show which
+// line causes a wrong speed. So the game is judged again with the accepted lines temporarily fixed, and that second
+// verdict is the one reported.
 
-// mostEvenings allows for accepted lines that are reached only once others have been evened out.
-const mostEvenings = 3
+// mostAcceptRounds limits how often the game is judged again. Fixing one accepted line can let the game reach another,
+// so one round is not always enough.
+const mostAcceptRounds = 3
 
-// judgeAccepting is judge for a game that may have accepted lines. Those are not among the result's Lines yet.
-func (c *course) judgeAccepting(ctx context.Context) (judgedPlay, error) {
-	asItIs, err := c.judge(ctx)
-	last, aside := asItIs, asItIs.aside
-	var evened int
-	for round := 0; err == nil && round < mostEvenings && len(aside.Edits) > evened; round++ {
-		evened = len(aside.Edits)
+// judgeAccepting judges the play, and judges it again if any accepted line is faulty. The result's Lines do not include
+// the accepted lines; addAccepted adds them.
+func (c *playCheck) judgeAccepting(ctx context.Context) (judgedPlay, error) {
+	unmodified, err := c.judge(ctx)
+	last, accepted := unmodified, unmodified.accepted
+	var fixedEdits int
+	for round := 0; err == nil && round < mostAcceptRounds && len(accepted.Edits) > fixedEdits; round++ {
+		fixedEdits = len(accepted.Edits)
 		again := *c
-		again.patch = slices.Concat(c.patch, aside.Edits)
+		again.patch = slices.Concat(c.patch, accepted.Edits)
 		last, err = again.judge(ctx)
-		aside = aside.With(last.aside)
+		accepted = accepted.With(last.accepted)
 	}
 	if err != nil {
-		return asItIs, err
+		return unmodified, err
 	}
-	// A patch is made from the scripts as they are, and a film is of the game as it is.
-	whole := asItIs
-	whole.aside = aside
+	// Patches and films must be made from the unmodified game, so only the Result is taken from the last round.
+	whole := unmodified
+	whole.accepted = accepted
 	whole.Result = last.Result
 	whole.Played.Patch = c.patch
-	if evened > 0 && last.Verdict == Same {
-		whole.Displays = asItIs.Displays
+	if fixedEdits > 0 && last.Verdict == Same {
+		whole.Displays = unmodified.Displays
 	}
-	whole.isEvened = evened > 0
+	whole.hasAcceptedFixed = fixedEdits > 0
 	return whole, nil
 }
 
 // addAccepted shows the accepted lines after the others, and says how the verdict was reached.
 func (r *Result) addAccepted(whole judgedPlay, accepts []lines.Accept) {
-	aside := whole.aside
-	r.Lines = append(slices.Clip(r.Lines), aside.Lines...)
-	r.Warnings = append(r.Warnings, aside.Warnings...)
-	r.UnusedAccepts = slices.DeleteFunc(slices.Clone(accepts), func(a lines.Accept) bool { return slices.Contains(aside.Used, a.Where) })
-	if len(aside.Lines) == 0 {
+	accepted := whole.accepted
+	r.Lines = append(slices.Clip(r.Lines), accepted.Lines...)
+	r.Warnings = append(r.Warnings, accepted.Warnings...)
+	r.UnusedAccepts = slices.DeleteFunc(slices.Clone(accepts), func(a lines.Accept) bool { return slices.Contains(accepted.Used, a.Where) })
+	if len(accepted.Lines) == 0 {
 		return
 	}
 	are, them := "One line is", "it"
-	if len(aside.Lines) > 1 {
-		are, them = fmt.Sprint(len(aside.Lines), " lines are"), "them"
+	if len(accepted.Lines) > 1 {
+		are, them = fmt.Sprint(len(accepted.Lines), " lines are"), "them"
 	}
 	switch {
-	case r.Verdict == Same && whole.isEvened:
+	case r.Verdict == Same && whole.hasAcceptedFixed:
 		r.Summary = fmt.Sprintf("%s accepted, so the game was judged again with %s cured. %s The figures are of the game as it is.", are, them, r.Summary)
-	case whole.isEvened:
+	case whole.hasAcceptedFixed:
 		r.Summary += fmt.Sprintf(" %s accepted besides, and these figures are with %s cured.", are, them)
 	case r.Verdict == Same:
 		r.Summary = fmt.Sprintf("%s accepted. %s", are, r.Summary)
 	}
-	if r.Verdict != Same && len(aside.Uneven) > 0 {
+	if r.Verdict != Same && len(accepted.Unfixable) > 0 {
 		r.Warnings = append(r.Warnings, fmt.Sprintf(
-			"No cure is known for %s. So though that is accepted, what it causes cannot be told from another fault, and still counts.", readable.List(aside.Uneven)))
+			"No cure is known for %s. So though that is accepted, what it causes cannot be told from another fault, and still counts.", readable.List(accepted.Unfixable)))
 	}
 }
 
-// WarnOfUnusedAccepts tells of each entry that names no faulty line. With no verdict, lines may have been missed.
+// WarnOfUnusedAccepts adds a warning for each [[accept]] entry that matches no faulty line. It adds none if the verdict
+// is Unknown, because the check may then have missed the line.
 func (r *Result) WarnOfUnusedAccepts() {
 	if r.Verdict == Unknown {
 		return
@@ -81,7 +85,7 @@ func (r *Result) WarnOfUnusedAccepts() {
 	}
 }
 
-// LinesToChange leaves out those that are accepted.
+// LinesToChange returns the faulty lines that are not accepted.
 func (r Result) LinesToChange() []lines.Line {
 	return slices.DeleteFunc(slices.Clone(r.Lines), func(line lines.Line) bool { return line.Accepted != "" })
 }

@@ -19,7 +19,8 @@ type Attempt struct {
 
 const noInputWorks = "by itself, or after the keys and clicks that were tried; play it yourself in the window of attach and check it there, or give it --input"
 
-// findMotion plays the reference. With no script, it first settles that and the start.
+// findMotion plays the reference, and returns an Undecided error if nothing moves in it. If there is no script yet, it
+// tries each attempt, and keeps the script and start time of the first one that makes the game move.
 func (c *checker) findMotion(ctx context.Context) (*reference, error) {
 	if c.script != nil {
 		ref, err := c.playReference(ctx, nil)
@@ -52,6 +53,7 @@ func (c *checker) findMotion(ctx context.Context) (*reference, error) {
 	return liveliest, c.standsStill(liveliest.found, noInputWorks)
 }
 
+// standsStill marks the game as still, and returns an Undecided error with the likeliest reason.
 func (c *checker) standsStill(found run, when string) error {
 	c.isStill = true
 	movesBy := func(until float64) bool {

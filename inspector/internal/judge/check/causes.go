@@ -10,14 +10,14 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/judge/lines"
 )
 
-// judgedState is what the state shows, in one stretch or in several.
+// judgedState is what was learned from watching the game's variables, in one stretch or in several.
 type judgedState struct {
 	report   lines.Report
-	aside    lines.Aside
+	accepted lines.AcceptedLines
 	outcomes []lines.Outcome
-	// smallErrors tells of outcomes that differ too little to count. They are among the warnings.
+	// smallErrors describes the outcomes that differ too little to fail the check. Each is also in warnings.
 	warnings, smallErrors []string
-	// otherRate is the display whose figures the lines are told with.
+	// otherRate is the refresh rate that the messages about lines compare with 60 Hz.
 	otherRate float64
 
 	// These are nil if the state could not be watched.
@@ -31,13 +31,13 @@ func (state watched) judged(isSpeedWrong bool, accepts []lines.Accept) judgedSta
 		return j
 	}
 	if len(state.suspects) == 0 && isSpeedWrong {
-		state.suspects = state.untested // Nothing else can explain that speed.
+		state.suspects = state.untested // No other line explains the wrong speed.
 	} else if len(state.untested) > 0 {
 		j.warnings = append(j.warnings, fmt.Sprintf(
 			"Frames are counted at %s. Whether that matters is not known, as no two runs of the game show just the same.", state.untested[0].Where()))
 	}
 	j.otherRate = state.analysis.OtherRate()
-	j.report, j.aside = state.analysis.ReportAccepting(state.suspects, isSpeedWrong, accepts)
+	j.report, j.accepted = state.analysis.ReportAccepting(state.suspects, isSpeedWrong, accepts)
 	j.outcomes, j.smallErrors = j.report.Outcomes(state.runs, state.hasHarmless)
 	j.warnings = append(j.warnings, j.smallErrors...)
 	return j
@@ -45,10 +45,10 @@ func (state watched) judged(isSpeedWrong bool, accepts []lines.Accept) judgedSta
 
 func (j judgedState) isFaulty() bool { return len(j.report.Lines)+len(j.outcomes) > 0 }
 
-// with adds what a later stretch shows for the first time.
+// with returns j plus the lines, outcomes and warnings that are new in a later stretch.
 func (j judgedState) with(later judgedState) judgedState {
 	j.report = j.report.With(later.report)
-	j.aside = j.aside.With(later.aside)
+	j.accepted = j.accepted.With(later.accepted)
 	for _, outcome := range later.outcomes {
 		if !slices.ContainsFunc(j.outcomes, func(known lines.Outcome) bool { return known.Name == outcome.Name && known.What == outcome.What }) {
 			j.outcomes = append(j.outcomes, outcome)
@@ -60,7 +60,8 @@ func (j judgedState) with(later judgedState) judgedState {
 	return j
 }
 
-// addState gives the result its lines and its outcomes. With either, the game does not pass, whatever it was seen to draw.
+// addState adds the faulty lines and the outcomes to the result. If there are any, the game fails, even if everything
+// that it draws keeps its speed.
 func (r *Result) addState(state judgedState) {
 	r.Warnings = append(r.Warnings, state.warnings...)
 	r.Lines = append(r.Lines, state.report.Lines...)
@@ -86,12 +87,14 @@ func (r *Result) addState(state judgedState) {
 	r.Findings = slices.Insert(r.Findings, 0, r.findingOfState(state.otherRate))
 }
 
-// explainByLines is for a game whose drawing has a wrong speed too. It keeps that from saying less than the lines do.
+// explainByLines rewrites the summary of a game that has both a wrong drawn speed and a fault in its state. The lines
+// are more precise than the drawn speed, so they lead the summary and replace any finding of unknown cause.
 func (r *Result) explainByLines(cause string, rate float64) {
 	hasNamedSpeed := slices.ContainsFunc(r.Displays, func(d Display) bool {
 		return slices.ContainsFunc(d.offGroups(), func(g Group) bool { return g.Name != "" })
 	})
-	// An engine draws all things in one batch. A speed in that would be taken for the speed of every line.
+	// An engine draws everything in one unnamed batch. A reader would think that the batch's speed applies to every
+	// line, so the summary describes the first line instead.
 	if len(r.Lines) > 1 && r.Loop == nil && !hasNamedSpeed {
 		r.Summary = r.findingOfState(rate).Evidence
 	}

@@ -19,28 +19,29 @@ type checker struct {
 	stretch
 	script probe.Script
 	patch  []code.Edit
-	// tried is the attempt that made the game move.
+	// tried is the script of the attempt that made the game move.
 	tried string
-	// reference is that of the latest search for what moves.
+	// reference is the 60 Hz run from the latest search for moving numbers.
 	reference *reference
-	// isStill is set for a game that plays to the end, and draws nothing that can be given a speed.
+	// isStill is set if the game played to the end, but drew nothing whose speed can be measured.
 	isStill bool
-	// These are what the probe said of the runs that decide the verdict.
+	// These collect Trace.Unseen and Trace.Hints from the runs that decide the verdict.
 	unseen, hints []string
 }
 
-func (c *course) checkerOf(s stretch) *checker {
+func (c *playCheck) checkerOf(s stretch) *checker {
 	return &checker{player: c.player, options: c.options, progress: c.progress, stretch: s, script: c.script, patch: c.patch}
 }
 
-// played has what all runs of the stretch share.
+// played returns the part of the plan that is the same for all runs of the stretch.
 func (c *checker) played() probe.Plan {
-	// A recording's frames end a little before the displays part, so that an engine's smoothing has forgotten them.
+	// The recorded frame times stop a little before the displays diverge. An engine that smooths its delta time has
+	// then forgotten the uneven recorded frames.
 	recorded, _ := slices.BinarySearch(c.options.Refreshes, c.from-probe.Lead)
 	return probe.Plan{Script: c.script, Refreshes: c.options.Refreshes[:recorded], Start: c.start, Watch: c.duration, Patch: c.patch}
 }
 
-// play fills in what all runs share.
+// play plays one run, after adding the stretch's script, frame times, start and patch to the plan.
 func (c *checker) play(ctx context.Context, doing string, plan probe.Plan) (probe.Trace, error) {
 	c.progress.begin(doing)
 	shared := c.played()
@@ -58,13 +59,14 @@ func (c *checker) play(ctx context.Context, doing string, plan probe.Plan) (prob
 // judgedStretch is what one stretch shows.
 type judgedStretch struct {
 	*checker
-	// drawn is the result by what is drawn. With a doubt, that gives no verdict.
+	// drawn is the result of comparing what the game draws. If doubt is set, it says why that comparison gave no
+	// verdict.
 	drawn Result
 	doubt *probe.Undecided
 	state judgedState
 }
 
-// judge compares what is drawn and the state side by side.
+// judge compares what the game draws and, in parallel, watches its variables.
 func (c *checker) judge(ctx context.Context) (judgedStretch, error) {
 	j := judgedStretch{checker: c, drawn: newResult()}
 	if c.skipsDrawing {
@@ -99,7 +101,7 @@ func (c *checker) judge(ctx context.Context) (judgedStretch, error) {
 		j.drawn.Verdict = Unknown
 	} else if err != nil {
 		stopWatching()
-		_, _ = awaitState() // Its runs must not outlast the check.
+		_, _ = awaitState() // The state's runs must end before the check returns.
 		return j, err
 	}
 	state, err := awaitState()
@@ -111,7 +113,7 @@ func (c *checker) judge(ctx context.Context) (judgedStretch, error) {
 	}
 	areLinesWatched := state.analysis != nil && len(state.warnings) == 0
 	if c.hasInputInWatch() && j.mayBeInputTiming(areLinesWatched) && !state.judged(false, c.options.Accepts).isFaulty() {
-		if err := j.judgeQuietly(ctx); err != nil {
+		if err := j.judgeWithoutLaterInput(ctx); err != nil {
 			return j, err
 		}
 	}
@@ -125,7 +127,8 @@ func (j judgedStretch) isDrawnWrong() bool {
 
 func (j judgedStretch) isFaulty() bool { return j.isDrawnWrong() || j.state.isFaulty() }
 
-// rank is highest for the stretch whose drawing decides the verdict. One in which nothing moves, as on a menu, decides nothing.
+// rank orders the stretches: the one with the highest rank decides the verdict on what is drawn. A stretch in which
+// nothing moves, such as a menu, ranks below every stretch whose motion was compared.
 func (j judgedStretch) rank() int {
 	switch {
 	case j.isDrawnWrong():
@@ -140,8 +143,9 @@ func (j judgedStretch) rank() int {
 	return 0
 }
 
-// told is the stretch as a result tells of it. Where a wrong speed has been seen, having no line clears no stretch.
-func (j judgedStretch) told(isSpeedWrong bool) Stretch {
+// asStretch returns the stretch's entry for Result.Stretches. A stretch whose drawing was skipped normally passes if it
+// has no faulty line. But if a speed was wrong elsewhere in the play, such a stretch is Unknown.
+func (j judgedStretch) asStretch(isSpeedWrong bool) Stretch {
 	s := Stretch{StartS: j.from.Seconds(), DurationS: (j.until - j.from).Seconds(), Verdict: j.drawn.Verdict}
 	switch {
 	case j.state.report.Loop != nil:

@@ -6,21 +6,22 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 )
 
-// evidence is how much a difference can show. display.go has what each kind needs, to be believed.
+// evidence is how far a measured speed can be trusted. A wrong speed with weak evidence needs support, either from
+// other subjects or from other displays. The rules are in hasEnoughEvidence and isOffElsewhere.
 type evidence int
 
 const (
-	void  evidence = iota // The run cannot tell of the subject, and no later comparison may.
-	loose                 // A path fits poorly. Many subjects must agree, and other displays are no help.
-	rough                 // A speed was measured with no fit. The displays on its side of 60 Hz must bear it out.
-	exact                 // A path fits to within about a step. Either support will do.
-	proof                 // Only a fault can give it.
+	noEvidence    evidence = iota // The run is unreliable for this subject, so later comparisons skip it.
+	looseFit                      // The path fits poorly. Only many agreeing subjects can confirm the speed.
+	roughEstimate                 // The speed was measured without a fit. Only other displays can confirm it.
+	exactFit                      // The path fits to within about one step. Either kind of support is enough.
+	conclusive                    // A correct game cannot produce this result, so it needs no support.
 )
 
 // difference is how one subject on another display compares with itself on the reference display.
 type difference struct {
 	subject int
-	// ratio is what the comparison measures there, over the same at 60 Hz. With 1, nothing differs.
+	// ratio is the measurement on the other display, divided by the same measurement at 60 Hz. 1 means no difference.
 	ratio    float64
 	evidence evidence
 
@@ -30,20 +31,20 @@ type difference struct {
 	by   *comparison
 }
 
-// comparison is one way to compare two runs. It has one of words, doubt and warning.
+// comparison is one way to compare two runs. Exactly one of words, doubt and warning is set.
 type comparison struct {
-	// compare looks at some of the subjects, and leaves out those of which it can tell nothing.
+	// compare returns a difference for each of the given subjects that it can measure.
 	compare func(ref *reference, other run, subjects []int) []difference
 
-	// A comparison with words gives speeds, which make the groups and decide the verdict.
-	// It is handed the subjects that no comparison before it has given one.
+	// words is set for a comparison that measures speeds, which decide the verdict. Such a comparison gets only the
+	// subjects that no earlier comparison has measured.
 	words *wording
-	// The others are handed the subjects that are in no group. They come into it only if
-	// no speed is wrong. A doubt then makes the verdict unknown, and a warning is only said.
+	// A comparison with doubt or warning gets the subjects that ended up with no speed, and is used only if no speed is
+	// wrong. Text from doubt makes the verdict Unknown. Text from warning is only printed.
 	doubt, warning func(*comparison, []Display) string
 }
 
-// wording says what is wrong with a thing whose ratio follows the frame rate.
+// wording is the text of the finding for a thing whose speed follows the frame rate.
 type wording struct{ verb, cause, advice string }
 
 var (
@@ -64,21 +65,25 @@ var (
 	}
 )
 
-// settles has a name, as a display on which it finds anything may be played again.
-var settles = &comparison{compare: settledSpeeds, words: movesInEachFrame}
+// settledComparison is named so that retry can recognise its results: a display on which it finds anything may be
+// played again.
+var settledComparison = &comparison{compare: settledSpeeds, words: movesInEachFrame}
 
-// comparisons has the surest first.
+// comparisons lists the most reliable comparison first. A subject gets its speed from the first one that can measure
+// it.
 var comparisons = []*comparison{
-	// These two have something to say only after a run with no lead-in. The second leaves what it finds to its doubt.
+	// These two apply only after a run with no lead-in. lagsFromStart gives no speed here: it hides its subjects from
+	// the comparisons below, so that doubtOfLag gets them.
 	{compare: eachFitted(samePathFromStart), words: movesInEachFrame},
 	{compare: eachFitted(lagsFromStart), words: movesInEachFrame},
 	{compare: seldomInSameFrames, words: countsFrames},
 	{compare: sameFrames, words: movesInEachFrame},
-	// A fall under another gravity can pass for a poor warp of time, so it is asked for before any of those.
+	// A fall under the wrong gravity can look roughly like the same fall at another speed. So gravity is tested before
+	// any path is fitted.
 	{compare: eachFitted(forceInEachFrame), words: fallsInEachFrame},
 	{compare: eachFitted(samePath), words: movesInEachFrame},
 	{compare: sameHops(hop.isInEachFrame), words: movesInEachFrame},
-	settles,
+	settledComparison,
 	{compare: sameFirstFrames, words: movesInEachFrame},
 	{compare: eachFitted(warpedPath), words: movesInEachFrame},
 	{compare: eachFitted(warpedFall), words: movesInEachFrame},
@@ -91,12 +96,12 @@ var comparisons = []*comparison{
 	{compare: addedThings, warning: warningOfThings},
 }
 
-// eachFitted makes a comparison from a function that looks at one fittable subject.
+// eachFitted turns a function that compares one fittable subject into one that compares all of them.
 func eachFitted(look func(s *subject, other run, i int) (difference, bool)) func(*reference, run, []int) []difference {
 	return func(ref *reference, other run, subjects []int) (found []difference) {
 		for _, i := range subjects {
-			// A series that is not as in the reference even before the change tells nothing.
-			if ref.subjects[i].nature != fittable || !ref.startsAlike(i, other) {
+			// If the series already differs from the reference at the change, the display is not the cause.
+			if ref.subjects[i].seriesKind != fittable || !ref.startsAlike(i, other) {
 				continue
 			}
 			if d, ok := look(&ref.subjects[i], other, i); ok {
@@ -108,13 +113,14 @@ func eachFitted(look func(s *subject, other run, i int) (difference, bool)) func
 	}
 }
 
-// apply runs one comparison, and fills in what all its differences share.
+// apply runs one comparison, and labels each difference with the comparison and with what is drawn.
 func (c *comparison) apply(ref *reference, other run, subjects []int) []difference {
-	// An uncertain subject may show any speed at all, so it is heard only on those that have a cause.
+	// An uncertain subject can show any speed by accident. So its speed is kept only if it has a known explanation: it
+	// is 1, or the ratio of the refresh rates, or the ratio of the frame rates.
 	speeds := []float64{1, other.frameRatio(), other.fps() / ref.fps()}
 	found := slices.DeleteFunc(c.compare(ref, other, subjects), func(d difference) bool {
 		isClear := c.words != nil && slices.ContainsFunc(speeds, func(speed float64) bool { return alike(d.ratio, speed) })
-		return ref.subjects[d.subject].isUncertain && !isClear && (d.evidence != void || c.words == nil)
+		return ref.subjects[d.subject].isUncertain && !isClear && (d.evidence != noEvidence || c.words == nil)
 	})
 	for n, d := range found {
 		found[n].by = c
@@ -133,7 +139,7 @@ func (ref *reference) speedsIn(other run) (all []difference) {
 		}
 		for _, d := range c.apply(ref, other, ref.subjectsBut(func(i int) bool { return isAnswered[i] })) {
 			isAnswered[d.subject] = true
-			if d.evidence != void {
+			if d.evidence != noEvidence {
 				all = append(all, d)
 			}
 		}
@@ -141,7 +147,7 @@ func (ref *reference) speedsIn(other run) (all []difference) {
 	return all
 }
 
-// otherDifferencesIn runs the other comparisons, on the subjects that are in none of a display's groups.
+// otherDifferencesIn runs the doubt and warning comparisons, on the subjects that have no speed on display d.
 func (ref *reference) otherDifferencesIn(other run, d Display) map[*comparison][]difference {
 	otherDifferences := map[*comparison][]difference{}
 	for _, c := range comparisons {

@@ -8,10 +8,11 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/base/stats"
 )
 
-// endSlack, in seconds, is more than one frame of the slowest display. A run ends at its last refresh.
+// endSlack, in seconds, is how early a run may end and still count as complete. A run ends at its last refresh, so this
+// is more than one frame of the slowest display.
 const endSlack = 0.1
 
-// endsEarly returns a run that the game ended, while it played on in the reference.
+// endsEarly returns a run in which the game ended sooner than it did in the reference, if there is one.
 func (o comparedRuns) endsEarly() (run, bool) {
 	for _, r := range slices.Backward(o.runs) {
 		if r.end() < min(o.reference.end(), o.reference.duration)-endSlack {
@@ -43,11 +44,11 @@ func (o comparedRuns) warnings(v Verdict) (warnings []string) {
 	if watched := o.watchedSeconds(); watched < o.reference.duration {
 		add(fmt.Sprintf("The game ended after %s s of the %g s that were to be watched.", readable.Rounded(watched, 1), o.reference.duration))
 	}
-	add(o.thinning(v))
+	add(o.samplingWarning(v))
 	if v != Same {
 		return warnings
 	}
-	add(o.leftOut())
+	add(o.unjudgedWarning())
 	for _, c := range comparisons {
 		if c.warning != nil {
 			add(c.warning(c, o.displays))
@@ -56,10 +57,12 @@ func (o comparedRuns) warnings(v Verdict) (warnings []string) {
 	return warnings
 }
 
-// thinning tells of the numbers that were not followed in each frame.
-func (o comparedRuns) thinning(v Verdict) string {
+// samplingWarning says that the game draws more moving numbers than could be followed in every frame. It is empty if
+// all were followed.
+func (o comparedRuns) samplingWarning(v Verdict) string {
 	s := o.survey
-	// With none of these, each suspect is a number that was followed, counted from the other end of its list.
+	// Every moving number was followed. Any suspect is then one of those same numbers, indexed from the end of its
+	// block.
 	if s.moving == 0 {
 		return ""
 	}
@@ -78,20 +81,21 @@ func (o comparedRuns) thinning(v Verdict) string {
 	return text
 }
 
-// whyLeftOut has what keeps a subject of each nature from being given a speed.
+// whyLeftOut gives, for each kind of series, the reason to print when it has no speed.
 var whyLeftOut = [...]string{
 	fittable:     "another path on another display",
-	seldom:       "too few moves",
+	movesRarely:  "too few moves",
 	byChance:     "chance",
 	unrepeatable: "a clock or an input that we do not control",
 }
 
-// leftOut tells of the subjects that have no speed on the display where a fault would show most.
-func (o comparedRuns) leftOut() string {
+// unjudgedWarning counts the subjects that have no speed on the display furthest from 60 Hz, and says why. It is empty
+// if there are none.
+func (o comparedRuns) unjudgedWarning() string {
 	far := furthestDisplay(o.displays)
-	var byNature [len(whyLeftOut)][]int
+	var byKind [len(whyLeftOut)][]int
 	var count int
-	// A series counts as judged if the thing that it had at the change was.
+	// A series counts as judged if the trail that starts from it has a speed.
 	followed := len(o.reference.followed())
 	isTrailJudged := map[int]bool{}
 	for n, start := range o.reference.trailStarts {
@@ -99,7 +103,7 @@ func (o comparedRuns) leftOut() string {
 	}
 	for i, s := range o.reference.subjects[:followed] {
 		if !far.hasSpeedOf(i) && !isTrailJudged[i] {
-			byNature[s.nature] = append(byNature[s.nature], i)
+			byKind[s.seriesKind] = append(byKind[s.seriesKind], i)
 			count++
 		}
 	}
@@ -107,11 +111,11 @@ func (o comparedRuns) leftOut() string {
 		return ""
 	}
 	var parts []string
-	for nature, members := range byNature {
+	for kind, members := range byKind {
 		if len(members) == 0 {
 			continue
 		}
-		part := fmt.Sprintf("%d for %s", len(members), whyLeftOut[nature])
+		part := fmt.Sprintf("%d for %s", len(members), whyLeftOut[kind])
 		if where := o.reference.commonestPlace(members).Where; where != "" {
 			part += " (" + where + ")"
 		}

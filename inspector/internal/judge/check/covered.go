@@ -13,15 +13,17 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 )
 
-// A title runs few of a game's lines, and a first level about half. Up to these shares, play may not have been
-// reached. The user's own input is trusted further than one that we have found.
+// A title screen runs few of a game's state-changing lines, and a first level runs about half. If no more than these
+// shares ran, the result warns that play may not have been reached. The first share is for input found by exploring.
+// The second is for the user's own input, which is trusted more.
 const (
 	leastShareOfFound = 0.5
 	leastShareOfGiven = 0.2
 )
 
-// tellCoverage says what a result covers. A pass that may be of a title says that first.
-func (c *course) tellCoverage(ctx context.Context, r *Result, whole judgedPlay) error {
+// tellCoverage fills in r.Covered. If the game passed but may never have left its title screen, the summary starts with
+// that warning. That is so if too few lines ran, or if some did not run and the input started no new one.
+func (c *playCheck) tellCoverage(ctx context.Context, r *Result, whole judgedPlay) error {
 	from, until := c.span()
 	covered := &Covered{LengthS: max(until.Seconds(), r.StartS+r.DurationS), Text: "It was judged " + describeTimes(r.Stretches) + ". "}
 	r.Covered = covered
@@ -70,8 +72,9 @@ func unplayedLines(activity *probe.Activity, from, until time.Duration) []probe.
 	return slices.DeleteFunc(slices.Clone(activity.Lines), func(id probe.PartID) bool { return hasRun[id] })
 }
 
-// inputReachesMore plays the game with no input. It is false if all that the input set running runs then too, as after a click that missed Start.
-func (c *course) inputReachesMore(ctx context.Context, played *probe.Activity, until time.Duration) (bool, error) {
+// inputReachesMore reports whether the input made any more code run, by playing the game again with no input. It is
+// false, for example, when a click missed the Start button.
+func (c *playCheck) inputReachesMore(ctx context.Context, played *probe.Activity, until time.Duration) (bool, error) {
 	c.progress.begin("no input")
 	idle, err := c.player.Play(ctx, probe.Survey(nil, until+probe.Slot))
 	if _, isUndecided := errors.AsType[probe.Undecided](err); isUndecided {
@@ -90,7 +93,7 @@ func (c *course) inputReachesMore(ctx context.Context, played *probe.Activity, u
 	}), nil
 }
 
-// describeTimes joins the stretches that touch.
+// describeTimes lists the judged times, as in "from 0 to 20 s". Adjacent stretches are merged.
 func describeTimes(stretches []Stretch) string {
 	var spans []string
 	for i := 0; i < len(stretches); {

@@ -19,21 +19,23 @@ import (
 type cause int
 
 const (
-	tiedToFrames cause = iota // It moves as far in each frame that is drawn.
+	tiedToFrames cause = iota // It moves the same distance in every frame.
+	// rounded means that each move is rounded to whole pixels.
 	rounded
-	clamped // It is slow on a slow display alone.
+	clamped // Delta time is clamped, so only a slow display is wrong.
 	unexplained
 )
 
 const (
-	// capShortfall is how far under its rate a cap must fall. Counting frames for
-	// a second and a half is good to about 2%.
+	// capShortfall is how far a frame rate must fall below the expected rate to count as lower. Counting frames for 1.5
+	// s is accurate to about 2%.
 	capShortfall = 0.03
-	// visibleJudderMS is the least mean judder that gets a finding. A clock in whole ms gives about half of it.
+	// visibleJudderMS is the smallest mean judder that gets a finding. A clock that counts whole milliseconds causes
+	// about half as much.
 	visibleJudderMS = 1
 )
 
-// diagnosis holds the displays, with the reference among them.
+// diagnosis finds the causes of what was measured on the displays. The displays include the reference.
 type diagnosis struct {
 	displays  []Display
 	reference Display
@@ -77,8 +79,8 @@ func (c *checker) diagnose(ctx context.Context, o comparedRuns) ([]findings.Find
 }
 
 func (diag diagnosis) causeOf(d Display, g Group) cause {
-	// On one display a rounded move can happen to match the frames. Motion that is tied to them
-	// matches on all, though an engine that takes bigger steps when it must is right on a slow one.
+	// On one display, a rounded move can match the frame rate by accident. Motion that is really tied to frames matches
+	// on every display. The exception is a slow display, where an engine may take bigger steps and so be correct.
 	followsFrames := func(other Display) bool {
 		speed, fitted := other.speedOf(g)
 		isRightWhenSlow := other.Refresh < probe.ReferenceRate && alike(speed, 1)
@@ -99,7 +101,7 @@ func (diag diagnosis) causeOf(d Display, g Group) cause {
 	return unexplained
 }
 
-// speedOf returns the median speed here of another display's group.
+// speedOf takes a group from another display, and returns the median speed of its subjects on display d.
 func (d Display) speedOf(g Group) (speed float64, fitted bool) {
 	var speeds []float64
 	for _, subject := range g.members {
@@ -113,7 +115,8 @@ func (d Display) speedOf(g Group) (speed float64, fitted bool) {
 	return quantile.Median(speeds), true
 }
 
-// worst returns the group to tell of, for the first of some causes that has one.
+// worst returns the display and the group to report. It tries the causes in order, and uses the first that any group
+// has.
 func (diag diagnosis) worst(causes ...cause) (Display, Group, bool) {
 	for _, wanted := range causes {
 		largest := func(d Display) int {
@@ -121,7 +124,7 @@ func (diag diagnosis) worst(causes ...cause) (Display, Group, bool) {
 		}
 		d, ok := displayToReport(diag.displays, func(d Display) float64 {
 			if i := largest(d); i >= 0 {
-				return wrongness(d.Groups[i].Speed)
+				return ratioError(d.Groups[i].Speed)
 			}
 			return 0
 		})
@@ -153,13 +156,14 @@ func (diag diagnosis) frameDependent(d Display, g Group) findings.Finding {
 
 func (d Display) skipsRefreshes() bool { return d.FPS < (1-capShortfall)*d.Refresh }
 
-// countsRefreshesAs reports whether the game draws at the same share of the refreshes on two displays.
-// One that draws at every sixth does, and has no cap.
+// countsRefreshesAs reports whether the game draws on the same fraction of the refreshes on both displays. A game that
+// draws on every sixth refresh does so, and should not be mistaken for one with a frame cap.
 func (d Display) countsRefreshesAs(other Display) bool {
 	return math.Abs(d.FPS/d.Refresh/(other.FPS/other.Refresh)-1) <= capShortfall
 }
 
-// proveCap runs a fast display again behind a cap of 60, and offers that if it cures the speed.
+// proveCap plays a fast display again with a cap of 60 fps. If the cap fixes the speed, it adds the cap to the finding
+// as a quick fix, with what it costs. If the capped run gives no verdict, the finding stays as it is.
 func (c *checker) proveCap(ctx context.Context, o comparedRuns, f *findings.Finding) error {
 	displays := o.displays
 	before, ok := displayToReport(displays, func(d Display) float64 {
@@ -199,7 +203,8 @@ func (c *checker) proveCap(ctx context.Context, o comparedRuns, f *findings.Find
 	return nil
 }
 
-// capAliasing looks for a game that skips refreshes, and so draws less often than it does on another display.
+// capAliasing looks for a frame cap that rounds each wait up to a whole refresh. Such a game draws fewer frames on one
+// display than on another, although the first display is fast enough.
 func (diag diagnosis) capAliasing() (findings.Finding, bool) {
 	best := slices.MaxFunc(diag.displays, func(a, b Display) int { return int(100 * (a.FPS - b.FPS)) })
 	var short []string
@@ -219,16 +224,17 @@ func (diag diagnosis) capAliasing() (findings.Finding, bool) {
 	}, len(short) > 0
 }
 
-// beat looks for judder in what keeps its speed.
+// beat looks for judder in things whose speed is correct.
 func (diag diagnosis) beat(pacesItself bool) (findings.Finding, bool) {
-	// What moves in every frame of every display has no steps of its own, however rough its path.
-	// Nor has what is so slow that it skips frames only to stay on whole pixels, which makes no judder.
+	// A fixed timestep shows as refreshes in which nothing moves. A thing that moves at every refresh on every display
+	// has no such timestep, however rough its path. A slow thing that skips frames only to stay on whole pixels is not
+	// counted either, because it has no measured judder.
 	hasSteps := slices.ContainsFunc(diag.displays, func(d Display) bool {
 		g := d.judderingGroup()
 		return g.Count > 0 && float64(g.MovesPerS) < (1-capShortfall)*d.Refresh
 	})
 	d, ok := displayToReport(diag.displays, func(d Display) float64 {
-		// A cap's uneven frames make judder too, but that is the cap's, and no step's.
+		// A frame cap also causes judder, but that is not the timestep's fault.
 		if _, _, tied := diag.worst(tiedToFrames); tied && d.skipsRefreshes() {
 			return 0
 		}
@@ -256,7 +262,8 @@ func (diag diagnosis) beat(pacesItself bool) (findings.Finding, bool) {
 	return f, ok && hasSteps
 }
 
-// judderingGroup returns the group that keeps its speed, if its judder can be seen.
+// judderingGroup returns the group with the correct speed, if its judder is visible. Otherwise it returns an empty
+// group.
 func (d Display) judderingGroup() Group {
 	if i := slices.IndexFunc(d.Groups, Group.KeepsSpeed); i >= 0 && d.Groups[i].JudderMS >= visibleJudderMS {
 		return d.Groups[i]

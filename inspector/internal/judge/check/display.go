@@ -15,11 +15,12 @@ const (
 	// tolerance is how far two speeds may differ and count as one. Fits on real
 	// games are good to a few percent, and a player hardly feels less.
 	tolerance = 0.05
-	// An odd speed is common if so many series share it, and they are this
-	// share of all that have a speed. Any one series may fit one by chance.
+	// A single series can fit a wrong speed by accident. So one display is enough to show a wrong speed only if
+	// leastSupportShare of all the measured series have that speed. If their fits are loose, there must also be
+	// leastSupport of them.
 	leastSupport      = 3
 	leastSupportShare = 0.1
-	// judderSeries bounds the work of measuring a group's judder.
+	// judderSeries is the most series of one group whose judder is measured, to save time.
 	judderSeries = 32
 )
 
@@ -33,7 +34,7 @@ func newDisplay(r run) Display {
 	}
 }
 
-// add takes a cluster as a group. The display's figures are those of its largest.
+// add adds a group, which was made from the cluster. The display's own speed and judder are those of its largest group.
 func (d *Display) add(g Group, cluster []difference) {
 	for _, each := range cluster {
 		d.speeds[each.subject] = each.ratio
@@ -51,15 +52,15 @@ func (d Display) hasSpeedOf(subject int) bool {
 	return has
 }
 
-// display measures the reference's own, from the series that have a speed on another. The
-// rest may be several things in turn, whose jumps would count as judder.
+// display returns the Display for 60 Hz. It measures only the series that have a speed on some other display. Any other
+// series may switch from one thing to another, and those jumps would count as judder.
 func (ref *reference) display(others []Display) Display {
 	d := newDisplay(ref.run)
 	d.origins = ref.origins()
 	var cluster []difference
 	for i := range ref.subjects {
 		if slices.ContainsFunc(others, func(other Display) bool { return other.hasSpeedOf(i) }) {
-			cluster = append(cluster, difference{subject: i, ratio: 1, by: settles})
+			cluster = append(cluster, difference{subject: i, ratio: 1, by: settledComparison})
 		}
 	}
 	if len(cluster) > 0 {
@@ -68,7 +69,8 @@ func (ref *reference) display(others []Display) Display {
 	return d
 }
 
-// judge compares runs that follow the subjects. It takes them together, as one display can bear another out.
+// judge compares each run with the reference, and returns a Display for each. It takes all the runs together, because a
+// wrong speed on one display can confirm a wrong speed on another.
 func (ref *reference) judge(runs ...run) (displays []Display) {
 	speeds := make([][]difference, len(runs))
 	var fitting sync.WaitGroup
@@ -78,19 +80,20 @@ func (ref *reference) judge(runs ...run) (displays []Display) {
 	fitting.Wait()
 	for n, r := range runs {
 		d := newDisplay(r)
-		isBorneOut := func(each difference) bool {
-			return each.evidence > loose && ref.isOffElsewhere(each.subject, r, runs, speeds)
+		isConfirmed := func(each difference) bool {
+			return each.evidence > looseFit && ref.isOffElsewhere(each.subject, r, runs, speeds)
 		}
-		// An uncertain subject gets no support from others, and gives none.
-		heard := slices.DeleteFunc(slices.Clone(speeds[n]), func(each difference) bool {
-			return ref.subjects[each.subject].isUncertain && !alike(each.ratio, 1) && !isBorneOut(each)
+		// An uncertain subject's wrong speed is dropped unless another display confirms it. It must not join a cluster,
+		// where it would give or get support from other subjects.
+		usable := slices.DeleteFunc(slices.Clone(speeds[n]), func(each difference) bool {
+			return ref.subjects[each.subject].isUncertain && !alike(each.ratio, 1) && !isConfirmed(each)
 		})
-		for _, cluster := range clusters(heard) {
-			if hasEnoughEvidence(cluster, len(heard)) || slices.ContainsFunc(cluster, isBorneOut) {
+		for _, cluster := range clusters(usable) {
+			if hasEnoughEvidence(cluster, len(usable)) || slices.ContainsFunc(cluster, isConfirmed) {
 				d.add(ref.group(cluster, r), cluster)
 			}
 		}
-		d.hasSettled = slices.ContainsFunc(speeds[n], func(each difference) bool { return each.by == settles })
+		d.hasSettled = slices.ContainsFunc(speeds[n], func(each difference) bool { return each.by == settledComparison })
 		d.fittedShare = ref.fittedShare(d, r)
 		d.otherDifferences = ref.otherDifferencesIn(r, d)
 		displays = append(displays, d)
@@ -98,9 +101,9 @@ func (ref *reference) judge(runs ...run) (displays []Display) {
 	return displays
 }
 
-// isOffElsewhere reports whether a subject's speed is plainly wrong on two of the displays that lie on
-// one side of the reference, or on the only one. A fault shows on both, and a chance fit seldom does.
-// For an uncertain subject, the only one on its side is not enough.
+// isOffElsewhere reports whether a subject's speed is clearly wrong on two displays on the same side of 60 Hz as r. A
+// real fault shows on both, and an accidental fit seldom does. If that side has only one display, that one is enough.
+// An uncertain subject is looked up on all displays instead, so being alone on its side does not help it.
 func (ref *reference) isOffElsewhere(subject int, r run, runs []run, speeds [][]difference) bool {
 	var displays, off int
 	for n, other := range runs {
@@ -109,18 +112,19 @@ func (ref *reference) isOffElsewhere(subject int, r run, runs []run, speeds [][]
 			continue
 		}
 		displays++
-		if slices.ContainsFunc(speeds[n], func(d difference) bool { return d.subject == subject && d.evidence > loose && !alike(d.ratio, 1) }) {
+		if slices.ContainsFunc(speeds[n], func(d difference) bool { return d.subject == subject && d.evidence > looseFit && !alike(d.ratio, 1) }) {
 			off++
 		}
 	}
 	return off >= min(displays, 2)
 }
 
+// fittedShare returns the fraction of the moving, fittable paths that have a speed on display d.
 func (ref *reference) fittedShare(d Display, r run) float64 {
 	moving, fitted := map[path]bool{}, map[path]bool{}
 	for i, s := range ref.subjects {
 		switch {
-		case s.nature != fittable || s.isTrail:
+		case s.seriesKind != fittable || s.isTrail:
 		case d.hasSpeedOf(i):
 			fitted[s.path] = true
 			moving[s.path] = true
@@ -131,7 +135,7 @@ func (ref *reference) fittedShare(d Display, r run) float64 {
 	return float64(len(fitted)) / float64(max(len(moving), 1))
 }
 
-// clusters puts like speeds together. Those that are kept are one cluster.
+// clusters groups similar speeds. All the speeds within tolerance of 1 form one cluster.
 func clusters(speeds []difference) (all [][]difference) {
 	slices.SortStableFunc(speeds, func(a, b difference) int { return cmp.Compare(a.ratio, b.ratio) })
 	for _, d := range speeds {
@@ -154,14 +158,15 @@ func belongTogether(slowest, speed float64) bool {
 
 func speedOf(cluster []difference) float64 { return cluster[len(cluster)/2].ratio }
 
-// hasEnoughEvidence reports whether a cluster can be believed on one display alone.
+// hasEnoughEvidence reports whether a cluster's speed can be trusted without support from another display. withSpeed is
+// the number of subjects that have any speed on this display.
 func hasEnoughEvidence(cluster []difference, withSpeed int) bool {
-	if alike(speedOf(cluster), 1) || slices.ContainsFunc(cluster, func(d difference) bool { return d.evidence == proof }) {
+	if alike(speedOf(cluster), 1) || slices.ContainsFunc(cluster, func(d difference) bool { return d.evidence == conclusive }) {
 		return true
 	}
-	fits := slices.DeleteFunc(slices.Clone(cluster), func(d difference) bool { return d.evidence == rough })
+	fits := slices.DeleteFunc(slices.Clone(cluster), func(d difference) bool { return d.evidence == roughEstimate })
 	isCommon := float64(len(fits)) >= leastSupportShare*float64(withSpeed)
-	return isCommon && (len(fits) >= leastSupport || slices.ContainsFunc(fits, func(d difference) bool { return d.evidence == exact }))
+	return isCommon && (len(fits) >= leastSupport || slices.ContainsFunc(fits, func(d difference) bool { return d.evidence == exactFit }))
 }
 
 func (ref *reference) group(cluster []difference, r run) Group {
@@ -169,7 +174,7 @@ func (ref *reference) group(cluster []difference, r run) Group {
 	words := cluster[0].by.words
 	for _, d := range cluster {
 		members = append(members, d.subject)
-		if ref.subjects[d.subject].nature == fittable {
+		if ref.subjects[d.subject].seriesKind == fittable {
 			fitted = append(fitted, d.subject)
 		}
 		if d.by.words != words {
@@ -178,7 +183,7 @@ func (ref *reference) group(cluster []difference, r run) Group {
 	}
 	g := ref.commonestPlace(members)
 	g.Speed = stats.Thousandths(speedOf(cluster))
-	// A trail is the same number as the series that it starts from.
+	// A trail has the ID of the series that it starts from, so the two count as one number.
 	numbers := map[probe.SeriesID]bool{}
 	for _, i := range members {
 		numbers[ref.subjects[i].SeriesID] = true
@@ -187,12 +192,13 @@ func (ref *reference) group(cluster []difference, r run) Group {
 	g.members = members
 	g.words = words
 
-	// Chance would count as judder, so only the fitted are measured.
+	// Random motion would count as judder, so only fittable subjects are measured.
 	g.wholeMoves = len(fitted) > 0
 	var measures []motion.Measure
 	for n, i := range fitted {
 		s := r.drawn(r.Series[i].Values)
-		// The tiles at a screen's edge move in whole pixels too, but only now and then.
+		// Tiles at the screen's edge also move in whole pixels, but only now and then. Rounding is blamed only for a
+		// thing that moves in nearly every frame.
 		movesOften := ref.subjects[i].reference.MovesThroughout(r.duration)
 		g.wholeMoves = g.wholeMoves && movesOften && movesInWholePixels(s.Between(settling, math.Inf(1)))
 		if n%(len(fitted)/judderSeries+1) != 0 {
@@ -208,12 +214,12 @@ func (ref *reference) group(cluster []difference, r run) Group {
 	return g
 }
 
-// placeOf is a group that has only its name and its place.
+// placeOf returns a Group with only the name and the source location set, for use in messages.
 func placeOf(name string, site probe.Site) Group {
 	return Group{Name: name, Site: site, Where: cmp.Or(site.String(), name)}
 }
 
-// commonestPlace returns the line that draws most of some subjects, and what it draws.
+// commonestPlace returns the source line that draws the most of these subjects, and the name of what it draws.
 func (ref *reference) commonestPlace(members []int) Group {
 	counts := map[string]int{}
 	best := ref.subjects[members[0]]

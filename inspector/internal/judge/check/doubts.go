@@ -10,23 +10,24 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 )
 
-// These comparisons look at what has no speed. They can only cast doubt on a pass.
+// These comparisons look at the subjects that have no speed. They cannot show a fault. They can only turn Same into
+// Unknown, or add a warning.
 
 const (
-	// Many series of a real game cannot be fitted, as things swap places or collide
-	// otherwise. With under leastFitted of its paths fitted, a game is called the same
-	// only if the rest keep their rough pace: within mostPaceChange times, which is
-	// halfway to what a display of half or twice the rate does to a frame-tied game.
+	// In a real game many series cannot be fitted, because things change draw order or collide differently. If under
+	// leastFitted of the paths fit, the game passes only if the rough speed of the others changes by less than a factor
+	// of mostPaceChange. That factor is halfway, on a log scale, to the factor of 2 that a game tied to frames shows at
+	// 30 or 120 Hz.
 	leastFitted    = 0.4
 	mostPaceChange = 1.4
 )
 
 func (d Display) fitsLittle() bool { return d.fittedShare < leastFitted }
 
-// furthestDisplay is where whatever depends on the frame rate shows most.
+// furthestDisplay returns the display whose frame rate is furthest from 60 fps, where a fault shows most clearly.
 func furthestDisplay(displays []Display) Display {
 	return slices.MaxFunc(displays, func(a, b Display) int {
-		return cmp.Compare(wrongness(a.FPS/probe.ReferenceRate), wrongness(b.FPS/probe.ReferenceRate))
+		return cmp.Compare(ratioError(a.FPS/probe.ReferenceRate), ratioError(b.FPS/probe.ReferenceRate))
 	})
 }
 
@@ -46,7 +47,7 @@ func doubtOfLag(c *comparison, displays []Display) string {
 
 func roughPace(s *subject, other run, i int) (difference, bool) {
 	pace := other.watched(i).Pace()
-	return difference{ratio: pace / s.pace, evidence: rough}, pace > 0 && s.pace > 0
+	return difference{ratio: pace / s.pace, evidence: roughEstimate}, pace > 0 && s.pace > 0
 }
 
 func doubtOfPace(c *comparison, displays []Display) string {
@@ -55,20 +56,21 @@ func doubtOfPace(c *comparison, displays []Display) string {
 	for _, d := range far.otherDifferences[c] {
 		ratios = append(ratios, d.ratio)
 	}
-	if len(ratios) > 0 && far.fitsLittle() && wrongness(quantile.Median(ratios)) > wrongness(mostPaceChange) {
+	if len(ratios) > 0 && far.fitsLittle() && ratioError(quantile.Median(ratios)) > ratioError(mostPaceChange) {
 		return anotherPath(far)
 	}
 	return ""
 }
 
-// reachOfPath compares how far a thing goes, if there is no jump in its path.
+// reachOfPath compares the range that a thing covers on the two displays. It skips a path with a sudden jump in it.
 func reachOfPath(s *subject, other run, i int) (difference, bool) {
 	reach, isSmooth := other.watched(i).Reach()
-	return difference{ratio: reach / s.reach, evidence: rough}, isSmooth && s.reach > 0
+	return difference{ratio: reach / s.reach, evidence: roughEstimate}, isSmooth && s.reach > 0
 }
 
-// doubtOfReach looks for a thing that goes much further, or less far, on one display, and leans
-// that way with the rate on every other. A collision that happens to end otherwise does not lean so.
+// doubtOfReach looks for a thing whose range is much larger or smaller on the furthest display. The range must change
+// with the refresh rate in the same direction on every display. That rules out a collision that happened to end
+// differently.
 func doubtOfReach(c *comparison, displays []Display) string {
 	growsWithRate := func(on Display, d difference) bool { return (on.Refresh > probe.ReferenceRate) == (d.ratio > 1) }
 	far := furthestDisplay(displays)
@@ -78,7 +80,7 @@ func doubtOfReach(c *comparison, displays []Display) string {
 				return there.subject == d.subject && growsWithRate(on, there) != growsWithRate(far, d)
 			})
 		})
-		if wrongness(d.ratio) > wrongness(mostPaceChange) && !leansOtherWay {
+		if ratioError(d.ratio) > ratioError(mostPaceChange) && !leansOtherWay {
 			return fmt.Sprintf(
 				"at %g Hz %s takes another path, which reaches %s times as far as at 60 Hz. Look for a force or a smoothing that is applied once in each frame",
 				far.Refresh, placeOf(d.name, d.site).thing(false), readable.Rounded(d.ratio, 2))
@@ -87,17 +89,18 @@ func doubtOfReach(c *comparison, displays []Display) string {
 	return ""
 }
 
-// addedThings looks for a kind of thing of which a display has many more. It gives one difference for each kind.
-// It looks at every subject, as each of those things may well keep its speed.
+// addedThings looks for a kind of draw call that grows much more on this display than at 60 Hz, as when enemies spawn
+// by frame count. It returns one difference for each kind. It ignores the list of subjects and looks at all of them,
+// because each spawned thing may well move at the correct speed.
 func addedThings(ref *reference, other run, _ []int) (found []difference) {
-	// Things that come by chance vary, but seldom by both this many times and this many.
+	// Random spawning varies between runs, but seldom both doubles the count and adds six to it.
 	const times, more = 2, 6
 	told := map[string]bool{}
 	for i, s := range ref.subjects {
 		usual, count := ref.AddedCalls[s.Key], other.AddedCalls[s.Key]
 		if !told[s.Key] && count >= times*usual && count >= usual+more {
 			told[s.Key] = true
-			found = append(found, difference{subject: i, ratio: float64(count) / float64(max(usual, 1)), evidence: rough})
+			found = append(found, difference{subject: i, ratio: float64(count) / float64(max(usual, 1)), evidence: roughEstimate})
 		}
 	}
 	return found

@@ -14,18 +14,19 @@ import (
 )
 
 const (
-	// warmUp is more than the 120 frames in which Phaser, for one, clamps its dt.
+	// warmUp is the later start for an engine that clamps its delta time at first. Phaser, for example, does so for 120
+	// frames.
 	warmUp = 3 * time.Second
-	// mostTries is how often a run is played, if it does not begin as the reference did.
-	// A busy machine seldom spoils the same run twice.
+	// mostTries is how many times a run is played, if its lead-in does not reach the same scene as the reference. A
+	// busy machine can cause that, but seldom twice in a row.
 	mostTries = 3
 )
 
-// comparedRuns is a reference, and each display as compared with it.
+// comparedRuns holds the reference, the runs on the other displays, and the result of comparing them.
 type comparedRuns struct {
 	reference *reference
 	runs      []run
-	displays  []Display // The reference's is among them.
+	displays  []Display // This includes the 60 Hz display.
 	survey    survey
 }
 
@@ -34,7 +35,7 @@ func (c *checker) judgeDrawing(ctx context.Context, r *Result, first *reference)
 	awaitStall := c.startStall(ctx, first)
 	defer func(await func() (probe.Trace, error)) {
 		stop()
-		_, _ = await() // That run must not outlast the check.
+		_, _ = await() // The stall run must end before the check returns.
 	}(awaitStall)
 	o, err := c.compareAll(ctx, first)
 	if err != nil {
@@ -73,7 +74,8 @@ func (c *checker) judgeDrawing(ctx context.Context, r *Result, first *reference)
 	return nil
 }
 
-// compareAll plays every display, and plays again where that leaves a doubt which another look can settle.
+// compareAll plays every display. It plays them again from a later start if only slow displays are wrong, unless the
+// user chose the start. If nothing is wrong, it goes on to the numbers that were not followed.
 func (c *checker) compareAll(ctx context.Context, ref *reference) (comparedRuns, error) {
 	o, err := c.playDisplays(ctx, ref)
 	if err == nil && c.options.Start == 0 && c.start < warmUp && offOnlyWhenSlower(o.displays) {
@@ -86,12 +88,13 @@ func (c *checker) compareAll(ctx context.Context, ref *reference) (comparedRuns,
 	if slices.ContainsFunc(o.displays, Display.isOff) {
 		return o, nil
 	}
-	return c.lookCloser(ctx, o)
+	return c.followSuspects(ctx, o)
 }
 
 var errPartUnseen = probe.Undecided{Reason: "all else keeps its speed, but the game cannot pass while a part of it is not judged"}
 
-// whyNoPass is for a game in which nothing was seen to be wrong. Judging nothing is no pass.
+// whyNoPass returns the reason why a game cannot pass even though no fault was seen, or nil. A game does not pass while
+// a part of it is not judged.
 func (c *checker) whyNoPass(o comparedRuns, stall *Stall) error {
 	if stall.breaksGame {
 		return probe.Undecided{Reason: stall.Text}
@@ -108,13 +111,14 @@ func (c *checker) whyNoPass(o comparedRuns, stall *Stall) error {
 	return nil
 }
 
-// canShowFault is false if every rate is within twice the tolerance of the reference's, which changes a speed too little to be sure of.
+// canShowFault reports whether any display is more than 10% from 60 Hz. Closer rates change a speed too little to
+// measure reliably.
 func (c *checker) canShowFault() bool {
-	return wrongness(furthestRate(c.options.Displays)/probe.ReferenceRate) > wrongness(1+2*tolerance)
+	return ratioError(furthestRate(c.options.Displays)/probe.ReferenceRate) > ratioError(1+2*tolerance)
 }
 
-// judgeWhenWarm plays everything again from a later start. An engine that clamps
-// its dt while it warms up is slow on a slow display only until then.
+// judgeWhenWarm plays everything again, starting at warmUp. Some engines clamp their delta time at first, so they are
+// too slow on a slow display only in their first seconds.
 func (c *checker) judgeWhenWarm(ctx context.Context) (comparedRuns, error) {
 	c.start = warmUp
 	c.until = max(c.until, c.start+c.duration)
@@ -129,7 +133,7 @@ func (c *checker) judgeWhenWarm(ctx context.Context) (comparedRuns, error) {
 	return c.playDisplays(ctx, ref)
 }
 
-// keepNotes keeps what the probe says of a run that decides the verdict.
+// keepNotes collects the Unseen and the Hints of a run that decides the verdict.
 func (c *checker) keepNotes(trace probe.Trace) {
 	c.unseen = withNew(c.unseen, trace.Unseen)
 	c.hints = withNew(c.hints, trace.Hints)
@@ -160,7 +164,7 @@ func (c *checker) playDisplays(ctx context.Context, ref *reference) (comparedRun
 			return nil
 		})
 	}
-	_ = runs.Wait() // The slowest display's failure is told, and not the one that came first.
+	_ = runs.Wait() // The failure of the slowest display is reported, whichever run failed first.
 	for i, played := range o.runs {
 		c.keepNotes(played.Trace)
 		if failures[i] != nil {
@@ -176,7 +180,7 @@ func (c *checker) playDisplays(ctx context.Context, ref *reference) (comparedRun
 	return o, nil
 }
 
-// playDisplay follows the reference's subjects on one display, behind a cap unless that is 0.
+// playDisplay plays one display, and records the reference's subjects. limit is a frame cap in fps, or 0 for none.
 func (c *checker) playDisplay(ctx context.Context, ref *reference, rate, limit float64) (run, error) {
 	duration := c.duration
 	plan := probe.Plan{Refresh: rate, Cap: limit, Search: duration, Watch: max(duration, timeToSettle(rate)), Follow: ref.followed()}

@@ -9,13 +9,16 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/judge/lines"
 )
 
-// A line counts only if it matters. So it is exaggerated at 60 Hz, and is kept if what is shown then changes.
+// A suspect line is reported only if a player could notice it. To find out, an experiment plays the game at 60 Hz with
+// the line's effect made 20 times as strong. The line is kept if anything on the screen then changes. A line whose
+// value is itself drawn needs no experiment.
 
-// mostExperiments keeps the time that naming lines adds to a check under a half.
+// mostExperiments limits the runs, so that finding lines makes a check less than 50% slower.
 const mostExperiments = 4
 
-// experimentsFor gives counters their runs first, as they are what most often does no harm.
-// Where there are too many suspects of a kind to try one by one, they are tried together.
+// experimentsFor returns the suspects to exaggerate in each run. Frame counters get runs first, because they are the
+// suspects that are most often harmless. If there are too many suspects to try one by one, they share a run, and are
+// all kept if the screen changes.
 func experimentsFor(suspects []*lines.Suspect) (groups [][]*lines.Suspect) {
 	var counters, others []*lines.Suspect
 	for _, s := range suspects {
@@ -57,7 +60,8 @@ func (w *watcher) dropHarmless(ctx context.Context, result *watched) error {
 	if len(counters) == 0 || result.hasHarmless {
 		return nil
 	}
-	// No run has yet been seen to repeat the reference, so each change may have come by itself.
+	// Every experiment changed the screen, so perhaps this game never draws the same twice. A run with nothing
+	// exaggerated shows whether that is so.
 	changesAnyway, err := w.changesScene(ctx, result.analysis, nil)
 	if changesAnyway {
 		result.drop(counters)
@@ -75,7 +79,7 @@ func (w *watcher) changesScene(ctx context.Context, analysis *lines.Analysis, ex
 	for _, s := range exaggerated {
 		state.Exaggerated = append(state.Exaggerated, s.Terms()...)
 	}
-	// Which elements the probe reads depends on what it follows, so that must be as in the reference.
+	// The list of followed series decides which elements the probe reads, so it must be the same as in the reference.
 	r, err := w.play(ctx, probe.ReferenceRate, state, w.plain().followed())
 	if _, isBroken := errors.AsType[probe.Undecided](err); isBroken {
 		return true, nil

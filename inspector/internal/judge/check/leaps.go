@@ -10,7 +10,9 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/judge/lines"
 )
 
-// findLeap adds the finding, and names the variable that takes the whole stall. A game that moves nothing but text has had no stall yet.
+// findLeap adds the leap finding if the game makes up too much time after a stall. Where it can, it names the line that
+// computes the unclamped delta time. If only text changes in the game, no stall has been played yet, so findLeap plays
+// one.
 func (c *checker) findLeap(ctx context.Context, r *Result, first *reference, state watched) error {
 	mayLeapInText := r.Stall == nil && first != nil && len(first.Texts) > 0
 	leaps := r.Stall != nil && r.Stall.madeUp > harmfulLeap
@@ -34,14 +36,14 @@ func (c *checker) findLeap(ctx context.Context, r *Result, first *reference, sta
 	if !ok {
 		return nil
 	}
-	if place, ok := state.analysis.ClockThatTakes(stalled.State, harmfulLeap); ok {
+	if place, ok := state.analysis.FindUnclampedDelta(stalled.State, harmfulLeap); ok {
 		leap.Advice += fmt.Sprintf(" That time is taken at %s:%d.", place.File.Path, place.Line)
 	}
 	r.Findings = append(r.Findings, leap)
 	return nil
 }
 
-// leapInText looks for a number on the screen that goes on over a stall, as money does that is paid by the second.
+// leapInText looks for a number on the screen that jumps ahead after a stall, such as money that is earned per second.
 func (ref *reference) leapInText(stalled probe.Trace) (*Stall, bool) {
 	for _, text := range stalled.Texts {
 		usual := ref.TextOf(text.Key)
@@ -60,8 +62,9 @@ func (ref *reference) leapInText(stalled probe.Trace) (*Stall, bool) {
 	return nil, false
 }
 
-// timeToRun is how long a number takes to run to a value, from a time on. It is false
-// if it gets there by turns or in a few steps, and for a clock, which is right to go on.
+// timeToRun returns how many seconds a number in a text takes to reach goal, starting at time from. ok is false if the
+// number changes direction or gets there in only a few changes. It is also false for a clock, which should keep running
+// during a stall.
 func timeToRun(text probe.Text, from, goal float64) (seconds float64, ok bool) {
 	start, _ := text.At(from)
 	last := start
@@ -78,7 +81,7 @@ func timeToRun(text probe.Text, from, goal float64) (seconds float64, ok bool) {
 		if (last-goal)*(goal-start) >= 0 {
 			seconds = text.Times[i] - from
 			pace := math.Abs(last-start) / seconds
-			// A clock that shows whole seconds may be nearly one off, which is a fifth of the stall.
+			// A clock that shows whole seconds can be almost 1 s off, which is 20% of the stall.
 			isClock := math.Abs(pace-1) < 0.25 || alike(pace, 1000)
 			return seconds, changes >= leastChanges && !isClock
 		}

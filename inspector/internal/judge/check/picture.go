@@ -9,13 +9,14 @@ import (
 
 // camera takes the picture of what was judged.
 type camera struct {
-	course *course
-	// early is the picture of the first stretch, which is most often the one that is wanted. It is taken while a core is idle.
+	playCheck *playCheck
+	// early waits for the picture of the first stretch. That is usually the picture needed, so it is taken in the
+	// background during the check.
 	early func() ([]byte, error)
 }
 
-func (c *course) startCamera(ctx context.Context) camera {
-	cam := camera{course: c}
+func (c *playCheck) startCamera(ctx context.Context) camera {
+	cam := camera{playCheck: c}
 	if c.options.WantsPicture && c.options.WatchesState {
 		plan := c.checkerOf(c.stretches[0]).played()
 		cam.early = inBackground(func() ([]byte, error) { return c.takePicture(ctx, plan) })
@@ -23,18 +24,19 @@ func (c *course) startCamera(ctx context.Context) camera {
 	return cam
 }
 
-// pictureOf shows the scene as a watch begins. It returns nil if none is wanted, or the game allows none.
+// pictureOf returns a JPEG of the scene at the start of the watch. It returns nil if no picture is wanted, or if none
+// could be taken.
 func (cam camera) pictureOf(ctx context.Context, played probe.Plan) ([]byte, error) {
 	switch {
-	case !cam.course.options.WantsPicture:
+	case !cam.playCheck.options.WantsPicture:
 		return nil, nil
-	case cam.early != nil && played.Start == cam.course.stretches[0].start:
+	case cam.early != nil && played.Start == cam.playCheck.stretches[0].start:
 		return cam.early()
 	}
-	return cam.course.takePicture(ctx, played)
+	return cam.playCheck.takePicture(ctx, played)
 }
 
-func (c *course) takePicture(ctx context.Context, plan probe.Plan) ([]byte, error) {
+func (c *playCheck) takePicture(ctx context.Context, plan probe.Plan) ([]byte, error) {
 	plan.Refresh = probe.ReferenceRate
 	plan.Watch = probe.Lead
 	plan.Follow = []probe.SeriesID{}
@@ -46,7 +48,7 @@ func (c *course) takePicture(ctx context.Context, plan probe.Plan) ([]byte, erro
 	return trace.Picture, err
 }
 
-// wait keeps the early run from outlasting the check.
+// wait blocks until the background picture is done, so that its run ends before the check returns.
 func (cam camera) wait() {
 	if cam.early != nil {
 		_, _ = cam.early()

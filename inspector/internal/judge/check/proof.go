@@ -13,10 +13,11 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/judge/lines"
 )
 
-// provePatch plays the game with each patch in turn. It takes the first that cures the game, or else the one that leaves least.
-func (c *course) provePatch(ctx context.Context, before judgedPlay) (*Patch, error) {
+// provePatch tests each candidate patch in turn. It returns the first that makes the game pass, or else the one that
+// leaves the fewest faulty lines.
+func (c *playCheck) provePatch(ctx context.Context, before judgedPlay) (*Patch, error) {
 	best := &Patch{Verdict: Unknown, Text: "No edit is known for these lines, or their source was not found."}
-	for i, candidate := range before.report.Patches(before.aside) {
+	for i, candidate := range before.report.Patches(before.accepted) {
 		patch, err := c.tryPatch(ctx, before, candidate)
 		if err != nil {
 			return nil, err
@@ -32,13 +33,15 @@ func (c *course) provePatch(ctx context.Context, before judgedPlay) (*Patch, err
 	return best, nil
 }
 
-// tryPatch leaves the diff out if the patch is not to be offered.
-func (c *course) tryPatch(ctx context.Context, before judgedPlay, candidate lines.Patch) (*Patch, error) {
+// tryPatch checks the game again with one patch and the same input. The patch is rejected if it changes the game at 60
+// Hz, or if harmIn finds a problem. A rejected patch has an empty Diff, and its Text says why.
+func (c *playCheck) tryPatch(ctx context.Context, before judgedPlay, candidate lines.Patch) (*Patch, error) {
 	refuse := func(patch *Patch, why string) (*Patch, error) {
 		patch.Text = fmt.Sprintf("A patch was tried that %s, but %s.", candidate.Does, strings.TrimSuffix(why, "."))
 		return patch, nil
 	}
-	// A patch is meant to change what uneven frames do, so a recorded play is proved on even ones.
+	// A correct patch changes how the game behaves on uneven frames. So the recorded frame times are dropped, and both
+	// versions are compared at a steady rate.
 	patched := *c
 	patched.options.Refreshes = nil
 	unpatched := before.stretches[0].checker
@@ -60,7 +63,7 @@ func (c *course) tryPatch(ctx context.Context, before judgedPlay, candidate line
 	if err != nil {
 		return nil, err
 	}
-	if where, isChanged := before.report.SpeedChangedIn(after.report); isChanged && candidate.Unrounds {
+	if where, isChanged := before.report.SpeedChangedIn(after.report); isChanged && candidate.RemovesRounding {
 		return refuse(&Patch{Verdict: after.Verdict}, "with it "+where+" has another speed at 60 Hz")
 	}
 	patch := &Patch{Verdict: after.Verdict, SameAt60: true, Left: after.Lines}
@@ -71,7 +74,7 @@ func (c *course) tryPatch(ctx context.Context, before judgedPlay, candidate line
 	patch.Edits = candidate.Edits
 	patch.Proved = candidate
 	patch.Text = describePatch(candidate, after.Result)
-	if len(after.aside.Lines) > 0 {
+	if len(after.accepted.Lines) > 0 {
 		patch.Text += " It leaves the accepted lines as they are, and they do not count."
 	}
 	if unreached := linesNotReached(before, after); len(unreached) > 0 {
@@ -87,7 +90,7 @@ func undecidedPatch(err error) (*Patch, error) {
 	return nil, err
 }
 
-// harmAt60 says what is wrong with a patched game at 60 Hz. It is empty if that is as it was.
+// harmAt60 describes how the patch changes or breaks the game at 60 Hz. It returns "" if the game is unchanged.
 func (c *checker) harmAt60(ctx context.Context, patched *checker) (string, error) {
 	first, err := patched.playReference(ctx, nil)
 	if undecided, ok := errors.AsType[probe.Undecided](err); ok {
@@ -108,7 +111,7 @@ func (c *checker) harmAt60(ctx context.Context, patched *checker) (string, error
 	return "with it " + change + " at 60 Hz", nil
 }
 
-// linesNotReached lists the first few lines to change that ran before the patch, and not with it.
+// linesNotReached lists up to three faulty lines that ran without the patch, but never ran with it.
 func linesNotReached(before, after judgedPlay) (places []string) {
 	const mostPlaces = 3
 	ranIn := func(whole judgedPlay, line lines.Line) bool {
@@ -126,7 +129,8 @@ func linesNotReached(before, after judgedPlay) (places []string) {
 	return places
 }
 
-// harmIn says what makes a patched game no better, or in any way worse.
+// harmIn returns the reason to reject a patch, or "" to accept it. With mustCure, the patch must also fix at least one
+// line. If the whole game was tied to frames, it must fix them all.
 func harmIn(before, after Result, mustCure bool) string {
 	isNew := func(line lines.Line) bool {
 		return !slices.ContainsFunc(before.Lines, func(old lines.Line) bool { return old.File == line.File && old.Line == line.Line })
@@ -145,13 +149,14 @@ func harmIn(before, after Result, mustCure bool) string {
 		return fmt.Sprintf("with it %s:%d goes wrong", line.File, line.Line)
 	case findings.Has(after.Findings, findings.Leap) && !findings.Has(before.Findings, findings.Leap):
 		return "with it things leap after a stall, as the game's frame time has no limit. Limit that to about 0.1 s, and check again"
-	case worstSpeed(after.Displays) > max(worstSpeed(before.Displays), wrongness(1+tolerance))+wrongness(1+tolerance) && before.Verdict != Differs:
+	case worstSpeed(after.Displays) > max(worstSpeed(before.Displays), ratioError(1+tolerance))+ratioError(1+tolerance) && before.Verdict != Differs:
 		return "with it a speed is further off than before"
 	}
 	return ""
 }
 
-// keepsSpeedWhenFaster reports whether the game is right on the displays that most players have, whatever a slow one does to it.
+// keepsSpeedWhenFaster reports whether the speeds are correct on every display above 60 Hz. Slower displays are
+// ignored, because few players have one.
 func keepsSpeedWhenFaster(displays []Display) bool {
 	faster := slices.DeleteFunc(slices.Clone(displays), func(d Display) bool { return d.Refresh <= probe.ReferenceRate })
 	return len(faster) > 0 && !slices.ContainsFunc(faster, func(d Display) bool { return d.isOff() || len(d.Groups) == 0 })
@@ -160,7 +165,7 @@ func keepsSpeedWhenFaster(displays []Display) bool {
 func worstSpeed(displays []Display) (worst float64) {
 	for _, d := range displays {
 		for _, g := range d.Groups {
-			worst = max(worst, wrongness(g.Speed))
+			worst = max(worst, ratioError(g.Speed))
 		}
 	}
 	return worst

@@ -11,47 +11,52 @@ import (
 )
 
 const (
-	// leastAgreement, in seconds, is how long a series must be free of chance to be fitted.
+	// leastAgreement, in seconds, is how long a series must be the same in the reference and the control, to be
+	// fittable.
 	leastAgreement = settling + 0.4
-	// mostSubjects keeps the fitting to a few seconds for each display. As many again
-	// are followed that cannot be fitted, and a survey covers the rest.
+	// mostSubjects limits the fittable subjects, so that fitting takes a few seconds for each display. The same number
+	// of other subjects is followed too. survey.go covers all the remaining numbers.
 	mostSubjects = 800
-	// leastChanges keeps out what is merely put in another place, once or twice.
+	// leastChanges is the fewest changes that count as motion. It excludes a thing that is only repositioned once or
+	// twice.
 	leastChanges = 3
-	// slackFrames keeps a little chance in a thing's moves from hiding its speed. It is well within the offset that a fit allows.
+	// slackFrames is how many frames early or late a series may be in the control, so that slightly random motion can
+	// still be fitted. It is well within the time offset that a fit allows.
 	slackFrames = 3
 )
 
-// nature is what two runs on the reference display show of a series.
-type nature int
+// seriesKind classifies a series, by comparing the reference with the control.
+type seriesKind int
 
 const (
-	fittable     nature = iota // It moves, and chance has no part in it.
-	seldom                     // It takes too few values for a fit.
-	byChance                   // It follows the game's random numbers.
-	unrepeatable               // It differs even before those do, so it follows something that we do not control.
+	fittable     seriesKind = iota // It moves, and does not depend on random numbers.
+	movesRarely                    // It has too few different values to fit a speed.
+	byChance                       // It follows the game's random numbers.
+	unrepeatable                   // It differs even with the same random numbers, so it follows something that we do not control.
 )
 
 // subject is a series that is followed on every display.
 type subject struct {
 	probe.Series
-	nature  nature
-	isTrail bool
-	// isUncertain is set if it may not be one thing, or if the control only came near it. That
-	// can be luck, as when two random speeds are alike.
+	seriesKind seriesKind
+	isTrail    bool
+	// isUncertain is set if the series may switch from one thing to another, or if it matched the control only roughly.
+	// A rough match can be luck, as when two random speeds happen to be similar.
 	isUncertain bool
-	// speed is the one that it holds from before the change, whatever the random numbers. It is 0 if there is none.
+	// speed is its constant speed in units a second, if it has the same one before and after the change, in both the
+	// reference and the control. Otherwise it is 0.
 	speed float64
 
-	// Only a fittable subject has these. Its fall and its reach may be 0, for none.
+	// Only a fittable subject has these. pace is its rough speed, fall its constant acceleration, and reach the range
+	// that it covers. fall and reach are 0 if they could not be measured.
 	reference         motion.Reference
 	path              path
 	pace, fall, reach float64
 	comesToRest       bool
 }
 
-// path is the same for series that move together, as the corners of a sprite do.
-// It is how far the series goes, and how far it ends from its start.
+// path identifies series that move together, such as the corners of one sprite, so that they count once. length is the
+// total distance moved, and shift is the distance from start to end.
 type path struct{ length, shift float64 }
 
 func pathOf(s motion.Series) path {
@@ -71,22 +76,24 @@ func pathOf(s motion.Series) path {
 type reference struct {
 	run      // Its series are those of the subjects.
 	subjects []subject
-	// trailStarts has the series at which each trail starts. The trails are the last of the subjects.
+	// trailStarts has the index of the series at which each trail starts. In subjects, the trails come after all the
+	// plain series.
 	trailStarts []int
 
 	found run // This has all the series that the probe gave.
-	// controlSnapshots are those of the same run with other random numbers.
+	// controlSnapshots are the snapshots from the control run.
 	controlSnapshots []probe.Snapshot
 }
 
-func (ref *reference) has(wanted nature) bool {
-	return slices.ContainsFunc(ref.subjects, func(s subject) bool { return s.nature == wanted })
+func (ref *reference) has(wanted seriesKind) bool {
+	return slices.ContainsFunc(ref.subjects, func(s subject) bool { return s.seriesKind == wanted })
 }
 
 func (ref *reference) hasMotion() bool    { return ref.has(fittable) }
 func (ref *reference) isRepeatable() bool { return !ref.has(unrepeatable) }
 
-// beginsAs reports whether another run had reached the very same scene at the change.
+// beginsAs reports whether every subject has the same value at the change in another run, so that both runs start from
+// one scene.
 func (ref *reference) beginsAs(other run) bool {
 	for i := range ref.subjects {
 		if !ref.startsAlike(i, other) {
@@ -111,11 +118,12 @@ func idsOf(series []probe.Series) (ids []probe.SeriesID) {
 	return ids
 }
 
-// playReference follows some series, or with nil finds those that move.
+// playReference plays the reference and the control, and records the series in follow. If follow is nil, it searches
+// for the series that move.
 func (c *checker) playReference(ctx context.Context, follow []probe.SeriesID) (*reference, error) {
 	ref, err := c.playPair(ctx, follow)
 	if err == nil && !ref.isRepeatable() {
-		// Something that the probe does not wait for may have come late, on a busy machine.
+		// On a busy machine, something that the probe does not wait for may have arrived late. So try once more.
 		ref, err = c.playPair(ctx, follow)
 	}
 	if follow == nil {
@@ -127,13 +135,14 @@ func (c *checker) playReference(ctx context.Context, follow []probe.SeriesID) (*
 // playPair plays the reference display twice. The second run, the control, has other random numbers after the change.
 func (c *checker) playPair(ctx context.Context, follow []probe.SeriesID) (*reference, error) {
 	duration := c.duration
-	// A game that is tied to frames gets this far on the fastest display, and one that leaps over the stall as far.
+	// The reference must be long enough to contain everything that another run can reach: a game tied to frames on the
+	// fastest display, and a game that leaps over the whole stall.
 	fastest := min(slices.Max(c.options.Displays)/probe.ReferenceRate, motion.Fastest)
 	length := max(time.Duration(float64(duration)*fastest), stallLength+duration) + probe.Lead
 	plan := probe.Plan{Refresh: probe.ReferenceRate, Watch: length, Search: duration, Follow: follow, SnapshotsAt: snapshotTimes(duration)}
 	trace, err := c.play(ctx, "60 Hz", plan)
 	if follow == nil {
-		// What was said of another input, or another start, no longer holds.
+		// A new search has a different input or start, so the notes from earlier runs do not apply.
 		c.unseen, c.hints = nil, nil
 	}
 	c.keepNotes(trace)
@@ -151,7 +160,8 @@ func (c *checker) playPair(ctx context.Context, follow []probe.SeriesID) (*refer
 	}
 	plan.Follow = idsOf(changing.Series)
 	if follow == nil && changing.hasLateSeries() {
-		// A search has no value for a series until it has seen that move, so it misses where things come into view.
+		// A search records a series only after it has moved, and so misses its first values. Play again, following the
+		// series from the start.
 		if changing.Trace, err = c.play(ctx, "60 Hz", plan); err != nil {
 			return ref, err
 		}
@@ -206,12 +216,13 @@ func (r run) anyMoves() bool {
 func chooseSubjects(first, control run) []subject {
 	var fitted, others []subject
 	for i := range first.Series {
-		// A search lacks a series' first values before the change. The control has the same ones.
+		// A search misses the first values of a series. Before the change the control is identical, so copy them from
+		// there.
 		values := first.Series[i].Values
 		for row := 0; row < min(first.changeRow(), len(control.Times)) && math.IsNaN(values[row]); row++ {
 			values[row] = control.Series[i].Values[row]
 		}
-		if s := newSubject(first, control, i); s.nature == fittable {
+		if s := newSubject(first, control, i); s.seriesKind == fittable {
 			fitted = append(fitted, s)
 		} else {
 			others = append(others, s)
@@ -232,17 +243,17 @@ func newSubject(first, control run, i int) subject {
 	}
 	switch {
 	case until < 0:
-		s.nature = unrepeatable
+		s.seriesKind = unrepeatable
 	case isNoise(first.watched(i)):
-		s.nature = byChance
+		s.seriesKind = byChance
 	case canFitUntil(until):
-		s.nature = fittable
+		s.seriesKind = fittable
 	case until < min(first.duration, first.end(), control.end()):
-		s.nature = byChance
+		s.seriesKind = byChance
 	default:
-		s.nature = seldom
+		s.seriesKind = movesRarely
 	}
-	if s.nature != fittable {
+	if s.seriesKind != fittable {
 		return s
 	}
 	watched := first.watched(i)
@@ -250,7 +261,7 @@ func newSubject(first, control run, i int) subject {
 	s.path = pathOf(watched)
 	s.pace = watched.Pace()
 	half := (settling + first.duration) / 2
-	// Friction of 3% a frame leaves about this share of a speed after half the usual watch.
+	// With friction of 3% per frame, about this fraction of the speed is left after half of the default watch.
 	const restingShare = 0.25
 	s.comesToRest = watched.Between(half, first.duration).Pace() < restingShare*watched.Between(settling, half).Pace()
 	if fall, ok := first.drawn(s.Values).Between(0, until).Fall(); ok {
@@ -262,18 +273,20 @@ func newSubject(first, control run, i int) subject {
 	return s
 }
 
-// isNoise finds random numbers from a game's own generator, which the control cannot change. A new one
-// in each frame would look like motion tied to frames. Noise turns round in two frames of three.
+// isNoise reports whether a series looks like a new random number in each frame. The control cannot detect that if the
+// game has its own generator, and it would look like motion tied to frames. Noise changes direction in two frames out
+// of three.
 func isNoise(s motion.Series) bool { return 2*s.Turns() > len(s.Values) }
 
-// agreement returns the time up to which a series is the same in two runs. After the change it may be so many frames early or late.
+// agreement returns the time up to which a series is the same in two runs. After the change, it may be up to slack
+// frames early or late.
 func agreement(a, b motion.Series, slack int) float64 {
 	until := math.Inf(-1)
 	for row := range min(len(a.Times), len(b.Times)) {
 		value := b.Values[row]
 		nearby := a.Values[max(row-slack, 0):min(row+slack+1, len(a.Values))]
 		least, most := slices.Min(nearby), slices.Max(nearby)
-		// One run may catch a turn nearer to its tip, by up to half a move.
+		// Where the thing turns round, one run may sample it closer to the turning point, by up to half a move.
 		margin := (most - least) / slackFrames / 2
 		isNear := a.Times[row] > 0 && value >= least-margin && value <= most+margin
 		if !sameValue(a.Values[row], value) && !isNear {
@@ -284,8 +297,8 @@ func agreement(a, b motion.Series, slack int) float64 {
 	return until
 }
 
-// thinned keeps up to mostSubjects. Each kind of call on each line takes its turn, and the
-// lines that draw least go first. So one player is not crowded out by a thousand particles.
+// thinned keeps up to mostSubjects of the subjects. It shares them equally among the draw calls, starting with the
+// source lines that draw least. So a thousand particles cannot push out the player.
 func thinned(subjects []subject) []subject {
 	if len(subjects) <= mostSubjects {
 		return subjects

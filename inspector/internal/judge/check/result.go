@@ -19,7 +19,7 @@ const (
 	Unknown Verdict = "unknown"
 )
 
-// Result is what is said of one game. Its JSON is a promise to users.
+// Result is the result of checking one game. Its JSON is a public format, and must stay compatible.
 type Result struct {
 	Game string `json:"game"`
 	// Play is the name that a project file gives the play.
@@ -35,16 +35,16 @@ type Result struct {
 	DurationS   float64 `json:"duration_s"`
 	// Covered says how much of the game was judged. It is nil if the game could not be played.
 	Covered *Covered `json:"covered,omitempty"`
-	// Stretches has each part of the play that was judged, in the order of their times. StartS is that of the worst.
+	// Stretches has each part of the play that was judged, in time order. StartS above belongs to the worst of them.
 	Stretches []Stretch `json:"stretches,omitempty"`
 	// Played has the Script, the Refreshes, the Start and the Watch of the worst stretch, so that it can be played again.
 	Played probe.Plan `json:"-"`
 
 	// Lines has the lines to change, the worst first.
 	Lines []lines.Line `json:"lines"`
-	// UnusedAccepts has the entries that name none of those.
+	// UnusedAccepts has the [[accept]] entries that match no faulty line.
 	UnusedAccepts []lines.Accept `json:"-"`
-	// Loop is set if the whole game is tied to frames. The lines are then told under it.
+	// Loop is set if the whole game is tied to frames. It is then printed first, with the lines listed under it.
 	Loop     *lines.Diagnostic `json:"loop,omitempty"`
 	Outcomes []lines.Outcome   `json:"outcomes"`
 	// Patch is set only if one was asked for, and the game has a line to change.
@@ -58,11 +58,11 @@ type Result struct {
 	// Picture is a JPEG of the scene that was judged, or nil.
 	Picture []byte `json:"-"`
 
-	// smallErrors has those of the warnings that tell of an outcome which differs too little to count.
+	// smallErrors repeats the warnings about outcomes that differ too little to fail the check.
 	smallErrors []string
 }
 
-// Covered is how much of a game a check has seen. Its JSON is a promise to users.
+// Covered is how much of a game a check has seen. Its JSON is a public format, and must stay compatible.
 type Covered struct {
 	// Ran counts the game's own state-changing lines that were played, and Of all that it has. Both are nil if its lines cannot be watched.
 	Ran *int `json:"ran,omitempty"`
@@ -77,16 +77,17 @@ type Covered struct {
 	LengthS float64 `json:"-"`
 }
 
-// Stretch is a part of a play, for which the displays part from one common state. Its JSON is a promise to users.
+// Stretch is a part of a play. All the displays begin it from the same game state. Its JSON is a public format, and
+// must stay compatible.
 type Stretch struct {
 	StartS    float64 `json:"start_s"`
 	DurationS float64 `json:"duration_s"`
 	Verdict   Verdict `json:"verdict"`
 }
 
-// Patch is what came of playing the game with its lines changed. Its JSON is a promise to users.
+// Patch is the result of testing a fix for the faulty lines. Its JSON is a public format, and must stay compatible.
 type Patch struct {
-	// Verdict is that of the patched game. It is Unknown if no patch could be made.
+	// Verdict is the patched game's verdict. It is Unknown if no patch could be made.
 	Verdict  Verdict `json:"verdict"`
 	SameAt60 bool    `json:"same_at_60"`
 	// Text says in whole sentences what was proved and what is left, or why no patch is offered.
@@ -97,7 +98,7 @@ type Patch struct {
 	Diff string `json:"-"`
 	// Edits makes the same changes to the scripts that are served.
 	Edits []code.Edit `json:"-"`
-	// Proved is the same patch, for other plays to try.
+	// Proved is the patch itself, so that it can be tested on other plays.
 	Proved lines.Patch `json:"-"`
 }
 
@@ -119,19 +120,19 @@ func Unplayable(why error) Result {
 type Display struct {
 	Refresh   float64       `json:"refresh"`
 	FPS       float64       `json:"fps"`
-	Speed     stats.Measure `json:"speed"` // It is that of the largest group.
+	Speed     stats.Measure `json:"speed"` // This is the speed of the largest group.
 	MovesPerS stats.Measure `json:"moves_per_s"`
 	JudderMS  stats.Measure `json:"judder_ms"`
 	Groups    []Group       `json:"groups"` // The largest comes first.
 
-	speeds map[int]float64 // Each subject that is in a group has one.
-	// origins has one for each subject. Only the reference display has it.
+	speeds map[int]float64 // This maps each subject that is in a group to its speed.
+	// origins says, for each subject, what it belongs to and where it is drawn. It is set only on the 60 Hz display.
 	origins []origin
-	// fittedShare is the share of the paths that moved, and could be fitted, which are in a group.
+	// fittedShare is the fraction of the moving, fittable paths that have a speed.
 	fittedShare float64
-	// hasSettled is set if something had its speed only at the end of the run.
+	// hasSettled is set if some subject reached its correct speed only at the end of the run.
 	hasSettled bool
-	// otherDifferences has what each comparison that gives no speed found among the other subjects.
+	// otherDifferences has the results of the doubt and warning comparisons.
 	otherDifferences map[*comparison][]difference
 }
 

@@ -9,19 +9,20 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 )
 
-// settling, in seconds, is left out after the change of display. Engines smooth their dt over some frames.
+// settling is how many seconds after the change of display are not judged. Engines smooth their delta time over several
+// frames, and need this time to adapt.
 const settling = 0.35
 
 // run is a trace, and the display that it was played on.
 type run struct {
 	probe.Trace
 	rate     float64
-	duration float64 // So many seconds after the change are judged. The trace may be longer.
-	// fromStart is a run on the same display that had no lead-in at 60 Hz. It is nil unless that was needed.
+	duration float64 // This many seconds after the change are judged. The trace may be longer.
+	// fromStart is a second run on the same display, with no 60 Hz lead-in. It is nil unless retry played one.
 	fromStart *run
 }
 
-// frameRatio is the speed of a thing that moves as far at each refresh, whatever the display.
+// frameRatio is the run's refresh rate divided by 60. It is the speed of a thing that is tied to frames.
 func (r run) frameRatio() float64 { return r.rate / probe.ReferenceRate }
 
 func (r run) whole(i int) motion.Series {
@@ -39,7 +40,7 @@ func (r run) end() float64 {
 	return r.Times[len(r.Times)-1]
 }
 
-// changeRow is the first row that is not before the change.
+// changeRow returns the first row at or after the change of display.
 func (r run) changeRow() int {
 	row, _ := slices.BinarySearch(r.Times, 0)
 	return row
@@ -52,7 +53,7 @@ func (r run) valueAtChange(i int) float64 {
 	return math.NaN()
 }
 
-// drawn leaves out the refreshes at which the game did not draw, and all outside the watch.
+// drawn returns the values at the refreshes within the watch at which the game drew a frame.
 func (r run) drawn(values []float64) (drawn motion.Series) {
 	for row, at := range r.Times {
 		if r.Drawn[row] && at >= 0 && at <= r.duration {
@@ -63,7 +64,8 @@ func (r run) drawn(values []float64) (drawn motion.Series) {
 	return drawn
 }
 
-// fps is the frames a second while the game draws. It may stop, as when it is lost.
+// fps returns the frame rate while the game is animating. Long gaps are ignored, because a game may stop drawing, for
+// example at game over.
 func (r run) fps() float64 {
 	// A game that draws less than five times a second is not animating.
 	const longestFrame = 0.2
@@ -86,5 +88,5 @@ func (r run) fps() float64 {
 	return math.Round(frames/seconds*100) / 100
 }
 
-// sameValue takes a number that is not drawn to be the same as another that is not.
+// sameValue is ==, except that two NaNs are equal. NaN means that the number was not drawn.
 func sameValue(a, b float64) bool { return a == b || math.IsNaN(a) && math.IsNaN(b) }

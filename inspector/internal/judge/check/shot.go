@@ -18,7 +18,8 @@ func (r Result) RatesToFilm() []float64 {
 	return rates
 }
 
-// FirstShot films the worst fault, on the display that the lines are told with unless only another shows it.
+// FirstShot returns the film to show first: the worst fault, at 144 Hz if that was played. If there is no faulty line,
+// it chooses among the displays that have a wrong speed.
 func (r Result) FirstShot() film.Shot {
 	rates := r.RatesToFilm()
 	var offRates []float64
@@ -40,7 +41,7 @@ func (r Result) FirstShot() film.Shot {
 	return r.ShotAt(r.Played.Start, rate)
 }
 
-// StartOf is a time of the play from which a film shows a line at work.
+// StartOf returns the time in the play from which a film shows the line's effect.
 func (r Result) StartOf(line lines.Line) time.Duration {
 	if line.AtS <= 0 {
 		return r.Played.Start
@@ -48,7 +49,7 @@ func (r Result) StartOf(line lines.Line) time.Duration {
 	return time.Duration(line.AtS * float64(time.Second))
 }
 
-// ShotAt films the play from a time.
+// ShotAt returns a film of the play from start, that compares the given refresh rate with 60 Hz.
 func (r Result) ShotAt(start time.Duration, rate float64) film.Shot {
 	played := r.Played
 	played.Start = start

@@ -16,15 +16,18 @@ import (
 )
 
 const (
-	// stallLength is about what a glance at another tab takes.
+	// stallLength is how long the game is frozen. It is about as long as a quick look at another browser tab.
 	stallLength = 5 * time.Second
-	// smallLeap, in seconds, is a little more than the usual limit on one frame's time, a quarter of a second.
+	// smallLeap, in seconds, is the largest leap that counts as resuming. Games often clamp delta time to 0.25 s, and
+	// this is a little more.
 	smallLeap = 0.3
-	// leapingShare is how many of the series that tell must leap, for the game to be said to.
+	// leapingShare is the fraction of the measurable series that must leap, for the result to say that the game leaps.
 	leapingShare = 0.25
-	// rushing is a speed well past any error of the fit.
-	rushing = 1.2
-	// harmfulLeap, in seconds, is more than the longest usual limit on one frame's time, which is a second.
+	// leastCatchUpSpeed is the speed above which a thing counts as running fast to catch up. It is well above the error
+	// of a fit.
+	leastCatchUpSpeed = 1.2
+	// harmfulLeap, in seconds, is the leap above which there is a finding. The longest common clamp on delta time is 1
+	// s, and this is more.
 	harmfulLeap = 1.5
 	leapCure    = "To avoid that, limit one frame's time to about 0.1 s."
 )
@@ -40,20 +43,21 @@ const (
 	StallUnknown Outcome = "unknown"
 )
 
-// Stall is what came of one. Its JSON is a promise to users.
+// Stall is what the game did after a simulated stall. Its JSON is a public format, and must stay compatible.
 type Stall struct {
 	Outcome Outcome `json:"outcome"`
-	LeapS   float64 `json:"leap_s,omitempty"` // Things leapt by so many seconds of motion, if that is known.
+	LeapS   float64 `json:"leap_s,omitempty"` // This is how many seconds of motion were skipped, if known.
 	Text    string  `json:"text"`
 
 	seen string // This is Text without the cure.
 	// madeUp is how many seconds of the stall the game was seen to make up.
 	madeUp float64
-	// breaksGame is set if the game did not play to the end after it, as when it crashes.
+	// breaksGame is set if the game did not play to the end after the stall, for example because it crashed.
 	breaksGame bool
 }
 
-// finding is for a game that makes up so much that the player cannot react.
+// finding returns the leap finding. It applies only if the game makes up more than harmfulLeap of the stall, at once or
+// by running fast.
 func (s *Stall) finding() (findings.Finding, bool) {
 	return findings.Finding{
 		ID: findings.Leap, RefreshHz: probe.ReferenceRate,
@@ -73,9 +77,10 @@ func (c *checker) playStall(ctx context.Context, ref *reference) (probe.Trace, e
 	return c.play(ctx, "a stall", probe.Plan{Refresh: probe.ReferenceRate, Stall: stallLength, Watch: c.duration, Follow: ref.followed()})
 }
 
-// startStall plays it beside the displays, or where that cannot be, once it is waited for.
+// startStall returns a function that waits for the stall run. For a page, the run starts now, in parallel with the
+// displays. For a program, it is played when the function is first called.
 func (c *checker) startStall(ctx context.Context, ref *reference) (await func() (probe.Trace, error)) {
-	// The checker may move its start meanwhile.
+	// Work on a copy, because judgeWhenWarm may change c.start during the run.
 	asNow := *c
 	work := func() (probe.Trace, error) {
 		if ctx.Err() != nil {
@@ -108,7 +113,8 @@ func (c *checker) judgeStall(o comparedRuns, await func() (probe.Trace, error)) 
 		trace.Times[i] -= stallLength.Seconds()
 	}
 	stalled := run{Trace: trace, rate: probe.ReferenceRate, duration: o.reference.duration}
-	// A game that merely stops drawing, as when it is lost, still meets its refreshes.
+	// Count refreshes instead of drawn frames. A game that only stops drawing, as at game over, still keeps up with the
+	// refreshes.
 	metRefreshes := float64(len(trace.Times)-first) / stalled.duration
 	if usualFPS := referenceIn(o.displays).FPS; metRefreshes < usualFPS/2 && stalled.end() > stalled.duration/2 {
 		return stallResult(Behind, "the game never catches up: it draws %.0f frames a second, and not %.0f.", stalled.fps(), usualFPS), nil
@@ -123,22 +129,23 @@ func (c *checker) judgeStall(o comparedRuns, await func() (probe.Trace, error)) 
 // stallTally counts what each subject did after the stall.
 type stallTally struct {
 	resuming, leaping, jumping int
-	leaps                      []float64 // These are the lengths that are known, in seconds.
-	leastLeaps                 []float64 // Each subject that leapt or jumped made up at least so much.
-	speeds                     []float64 // These are of the subjects that rush.
-	wholeLeapers               []int     // These leapt over all of the stall.
+	leaps                      []float64 // These are the leaps whose length is known, in seconds.
+	leastLeaps                 []float64 // These are lower bounds, in seconds, for each subject that leapt or jumped.
+	speeds                     []float64 // These are the speeds of the subjects that run fast to catch up.
+	wholeLeapers               []int     // These subjects leapt by the whole length of the stall.
 }
 
-// tallyStall takes a run whose times leave the stall out. Its row first is the one after it.
+// tallyStall classifies what each subject did after the stall. The stall's length must already be subtracted from the
+// run's times. first is the first row after the stall.
 func (ref *reference) tallyStall(stalled run, first int) (t stallTally) {
 	isWhole := func(leap float64) bool { return math.Abs(leap-stallLength.Seconds()) <= smallLeap }
 	for i, s := range ref.subjects {
-		if s.nature != fittable || s.isTrail {
+		if s.seriesKind != fittable || s.isTrail {
 			continue
 		}
 		values, watched := stalled.Series[i].Values, stalled.watched(i)
 		jumps := jumpsAt(values, first)
-		var jumped float64 // A jump the way that it was going is so many seconds of its usual motion.
+		var jumped float64 // This is the length of a forward jump, in seconds of the thing's usual motion.
 		if move := values[first] - values[first-1]; jumps && s.pace > 0 && move*(values[first-1]-values[max(first-2, 0)]) > 0 {
 			jumped = math.Abs(move) / s.pace
 		}
@@ -149,7 +156,8 @@ func (ref *reference) tallyStall(stalled run, first int) (t stallTally) {
 		case ok && least > smallLeap:
 			t.leaping++
 			t.leastLeaps = append(t.leastLeaps, least)
-			// A path that repeats fits a shorter leap too, so a length needs a reference that shows them all.
+			// A repeating path fits several leaps. The length is known only if one leap fits, and the reference is long
+			// enough to have tested them all.
 			if most-least <= smallLeap && s.reference.End() >= stallLength.Seconds()+stalled.duration {
 				t.leaps = append(t.leaps, best)
 			}
@@ -165,7 +173,7 @@ func (ref *reference) tallyStall(stalled run, first int) (t stallTally) {
 		case ok:
 			t.resuming++ // Its path repeats, but it made no jump.
 		default:
-			if warp, ok := motion.FitSpeed(s.reference, watched); ok && warp.Speed > rushing {
+			if warp, ok := motion.FitSpeed(s.reference, watched); ok && warp.Speed > leastCatchUpSpeed {
 				t.speeds = append(t.speeds, warp.Speed)
 			}
 		}
@@ -203,7 +211,7 @@ func (t stallTally) result(ref *reference) (result *Stall) {
 	return result
 }
 
-// jumpsAt reports whether a series moves further into one row than it does in the smallLeap after it.
+// jumpsAt reports whether a series moves further in the one frame at row than in all of the next smallLeap seconds.
 func jumpsAt(values []float64, row int) bool {
 	var usual float64
 	for i := row + 1; i < min(row+1+int(smallLeap*probe.ReferenceRate), len(values)); i++ {

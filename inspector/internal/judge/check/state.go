@@ -15,21 +15,25 @@ import (
 )
 
 const (
-	// leastStateRuns are the reference, another display, and the two in turn.
+	// leastStateRuns counts the runs that watching the state always needs: 60 Hz, another refresh rate, and a run that
+	// alternates between 60 and 240 Hz.
 	leastStateRuns = 3
-	// A run has gone another way if over this share of its drawn numbers differ. A few may follow a clock that is not ours.
+	// The hooks have changed the game if more than this fraction of its drawn numbers differ. A few may differ anyway,
+	// because they follow a clock that we do not control.
 	mostChangedShare = 0.1
-	// leastStateRatio is how far from 60 Hz a display must be, for amounts on it to tell one power of the frame time from the next.
+	// leastStateRatio is the smallest ratio between a refresh rate and 60 Hz that can show whether an amount is
+	// multiplied by delta time once, twice or not at all.
 	leastStateRatio = 1.5
 )
 
-// watcher plays the runs in which a page's state is watched. It works beside the checker's own runs, and shares nothing with them that changes.
+// watcher plays the runs in which a page's variables are watched. It runs in parallel with the checker, so the two
+// share no data that changes.
 type watcher struct {
 	player   probe.Player
 	progress *progress
 	displays []float64
 	plan     probe.Plan
-	// plain waits for the run with no hooks. That has no subjects if nothing was seen to move.
+	// plain waits for the reference run, which has no hooks. That run has no subjects if nothing moved.
 	plain func() *reference
 }
 
@@ -38,18 +42,18 @@ type watched struct {
 	// analysis is nil if the state could not be watched.
 	analysis *lines.Analysis
 	suspects []*lines.Suspect
-	// untested has the counters that may or may not matter, in a game of which no two runs show the same.
+	// untested has the frame counters whose effect could not be tested, because the game never draws the same twice.
 	untested []*lines.Suspect
 	// hasHarmless is set if a suspect was found not to matter.
 	hasHarmless bool
 	runs        []lines.Run
 	warnings    []string
-	// activity is that of the run at 60 Hz, and isCompared has the parts that the other runs reached too.
+	// activity records which code ran at 60 Hz. isCompared has the code that also ran in both other runs.
 	activity   *probe.Activity
 	isCompared map[probe.PartID]bool
 }
 
-// startWatching returns a function that waits for the result.
+// startWatching starts the watcher's runs in the background, and returns a function that waits for the result.
 func (c *checker) startWatching(ctx context.Context, plain func() *reference) func() (watched, error) {
 	w := watcher{player: c.player, progress: c.progress, displays: c.options.Displays, plain: plain, plan: c.played()}
 	w.plan.Watch = c.until - c.start
@@ -61,7 +65,8 @@ func (c *checker) startWatching(ctx context.Context, plain func() *reference) fu
 func (w *watcher) watch(ctx context.Context) (watched, error) {
 	result, err := w.analyse(ctx)
 	if undecided, ok := errors.AsType[probe.Undecided](err); ok && undecided.InputMissed && w.plan.State.From < w.plan.Start {
-		// A menu that is tied to frames is not where the script expects it, so the displays part only after the input.
+		// A click missed, perhaps because a menu is tied to frames and was elsewhere on the other display. Try again,
+		// staying at 60 Hz until the scene starts.
 		w.plan.State = &probe.StatePlan{From: w.plan.Start}
 		result, err = w.analyse(ctx)
 	}
@@ -112,10 +117,11 @@ func (w *watcher) runningInBoth(a, b *probe.Activity) map[probe.PartID]bool {
 	return isInBoth
 }
 
-// otherRate is the display whose figures the lines are told with.
+// otherRate returns the refresh rate at which the lines are compared with 60 Hz. It is 144 Hz if the user's displays
+// include that, or are all too close to 60 Hz. Otherwise it is the one furthest from 60 Hz.
 func (w *watcher) otherRate() float64 {
 	furthest := furthestRate(w.displays)
-	if slices.Contains(w.displays, commonFastRate) || wrongness(furthest/probe.ReferenceRate) < wrongness(leastStateRatio) {
+	if slices.Contains(w.displays, commonFastRate) || ratioError(furthest/probe.ReferenceRate) < ratioError(leastStateRatio) {
 		return commonFastRate
 	}
 	return furthest
@@ -135,7 +141,8 @@ func (w *watcher) play(ctx context.Context, rate float64, state probe.StatePlan,
 	return lines.Run{Rate: rate, Trace: trace}, err
 }
 
-// playReference also proves that watching does not change the game.
+// playReference plays the 60 Hz run with hooks. It fails if the game then draws something different than without hooks,
+// because the watched state could not be trusted.
 func (w *watcher) playReference(ctx context.Context) (r lines.Run, err error) {
 	for range mostTries {
 		r, err = w.play(ctx, probe.ReferenceRate, *w.plan.State, w.plain().followed())
@@ -146,16 +153,17 @@ func (w *watcher) playReference(ctx context.Context) (r lines.Run, err error) {
 	return r, probe.Undecided{Reason: "it draws something else when its scripts have our hooks in them"}
 }
 
-// isDrawnAgainBy compares the subjects that repeat with the same series in another run at 60 Hz.
+// isDrawnAgainBy reports whether another 60 Hz run draws nearly all the repeatable subjects exactly as the reference
+// does.
 func (ref *reference) isDrawnAgainBy(trace probe.Trace) bool {
 	var compared, changed float64
 	for i, s := range trace.Series {
-		if ref.subjects[i].nature == unrepeatable {
+		if ref.subjects[i].seriesKind == unrepeatable {
 			continue
 		}
 		compared++
 		for row := ref.changeRow(); row < min(len(trace.Times), len(ref.Times)); row++ {
-			// A search has no value for a series until that has moved.
+			// A search records NaN until a series first moves, so those rows are skipped.
 			if known := ref.Series[i].Values[row]; !math.IsNaN(known) && known != s.Values[row] {
 				changed++
 				break
@@ -165,7 +173,8 @@ func (ref *reference) isDrawnAgainBy(trace probe.Trace) bool {
 	return changed <= mostChangedShare*compared
 }
 
-// withOtherDisplays leaves out a display on which the play does not reach its end.
+// withOtherDisplays plays the remaining displays, and appends their runs. It skips a display on which the game does not
+// play to the end.
 func (w *watcher) withOtherDisplays(ctx context.Context, runs []lines.Run) ([]lines.Run, error) {
 	others := make([]lines.Run, len(w.displays))
 	var playing errgroup.Group

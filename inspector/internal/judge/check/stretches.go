@@ -10,29 +10,34 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/judge/explore"
 )
 
-// Runs on two displays drift apart, and one may be lost before it comes to the next level. So a long play is cut
-// into stretches. For each, every run is played alike up to its beginning, and only there do the displays part.
+// Runs on two displays drift apart, and the player may die in one of them before reaching the next level. So a long
+// play is cut into stretches. For each stretch, all runs are identical up to its beginning, and use different displays
+// only from there on.
 
 const (
-	// A script that ends by shortPlay only leads into the game, which is then judged in one stretch.
+	// A script that ends within shortPlay is assumed only to start the game. The scene after it is judged as one
+	// stretch.
 	shortPlay = 6 * time.Second
 	// usualStretch is long enough for several jumps, and short enough for most runs to stay together.
 	usualStretch = 10 * time.Second
-	// leastStretch has ten changes of display in each direction, and several rounds of a meter that counts for a second.
+	// leastStretch is long enough for an alternating run to switch rates ten times in each direction, and for an FPS
+	// counter to reset several times.
 	leastStretch = 3500 * time.Millisecond
-	// longestStretch bounds the memory that a page's state takes.
+	// longestStretch limits the memory that recording a page's variables takes.
 	longestStretch = 25 * time.Second
-	// Each stretch is played from the game's start, so their number bounds the time of a check.
+	// Each stretch is played from the game's start, so these limits on their number keep a check short. mostCatchUps
+	// limits the extra stretches from catchUp.
 	mostStretches        = 8
 	mostProgramStretches = 12
 	mostCatchUps         = 3
-	// programStretch is short, as a program is judged only by paths, which do not fit once its runs have drifted apart.
+	// programStretch is short because a program is judged only by the paths that it draws. Paths stop fitting once the
+	// runs drift apart.
 	programStretch = 4 * time.Second
 )
 
 // stretch is a part of a play.
 type stretch struct {
-	// The state is watched from from to until.
+	// The game's variables are watched between these two times.
 	from, until time.Duration
 	// What is drawn is compared from start on, for the duration.
 	start, duration time.Duration
@@ -40,8 +45,8 @@ type stretch struct {
 	skipsDrawing bool
 }
 
-// plan settles the script and the stretches. With an error, it returns the run that gave that.
-func (c *course) plan(ctx context.Context) (probe.Trace, error) {
+// plan chooses the script and the stretches. If it fails, it also returns the trace of the run that failed.
+func (c *playCheck) plan(ctx context.Context) (probe.Trace, error) {
 	o := c.options
 	until := o.Until
 	if c.script == nil && o.WatchesState {
@@ -58,7 +63,8 @@ func (c *course) plan(ctx context.Context) (probe.Trace, error) {
 			until = max(found.Until, AfterInput+o.Duration)
 		}
 	}
-	// A recording ends as the last key is let go, and a program may stand still from then on.
+	// A recording ends when the last key is released, and a program may stand still after that. So even a short
+	// recording is judged throughout.
 	isProgramsRecording := len(o.Refreshes) > 0 && !o.WatchesState
 	if until == 0 && o.Start == 0 && (c.script.End() > shortPlay || isProgramsRecording) {
 		until = c.script.End() + AfterInput + o.Duration
@@ -84,14 +90,15 @@ func (c *course) plan(ctx context.Context) (probe.Trace, error) {
 	return probe.Trace{}, nil
 }
 
-// onlyStretch has the state watched through the input that leads to its start.
+// onlyStretch returns the single stretch of a short play. Drawing is compared from start. The variables are watched
+// from earlier, so that the input before start is covered too.
 func onlyStretch(start, duration time.Duration) stretch {
 	until := max(start+duration, leastStretch)
 	return stretch{from: min(max(until-longestStretch, 0), start), until: until, start: start, duration: duration}
 }
 
-// cut returns parts of equal length, with none longer than is given.
-func cut(from, until, longest time.Duration) (parts []stretch) {
+// splitEvenly splits a time range into equal parts, each no longer than longest.
+func splitEvenly(from, until, longest time.Duration) (parts []stretch) {
 	count := max((until-from+longest-1)/longest, 1)
 	for i := range count {
 		parts = append(parts, stretch{
@@ -102,13 +109,14 @@ func cut(from, until, longest time.Duration) (parts []stretch) {
 	return parts
 }
 
-// programStretches puts the end of the play first, as its input leads there. If there are too many, they are spread evenly.
+// programStretches returns the stretches for a program. The end of the play comes first, because that is the scene the
+// input leads to. If the play is too long to cover, the other stretches are spread evenly over it.
 func programStretches(from, until, duration time.Duration) (stretches []stretch) {
 	from = max(from, AfterInput)
 	lastStart := max(until-duration, from)
 	stretches = append(stretches, stretch{start: lastStart, duration: duration})
 	if lastStart > from {
-		parts := cut(from, lastStart, programStretch)
+		parts := splitEvenly(from, lastStart, programStretch)
 		count := min(len(parts), mostProgramStretches-1)
 		for i := range count {
 			part := parts[i*len(parts)/count]
@@ -122,11 +130,12 @@ func programStretches(from, until, duration time.Duration) (stretches []stretch)
 	return stretches
 }
 
-// pageStretches puts first the stretch in which most runs, and then each that adds most to those before it.
-// What is drawn is compared in the liveliest moment of a stretch, and only if something new runs there.
+// pageStretches returns the stretches for a page. The first is the one in which most code runs. Each later one is the
+// stretch that adds most code not yet covered. Variables are watched throughout a stretch. Drawing is compared only in
+// its busiest scene, and only if new code runs there.
 func pageStretches(survey *probe.Activity, from, until, duration time.Duration) (stretches []stretch) {
 	until = max(until, from+leastStretch)
-	parts := cut(from, until, min(max((until-from)/mostStretches+probe.Slot, usualStretch), longestStretch))
+	parts := splitEvenly(from, until, min(max((until-from)/mostStretches+probe.Slot, usualStretch), longestStretch))
 	for i, part := range parts {
 		first := probe.SlotAt(max(part.from+probe.Lead, AfterInput))
 		parts[i].start = time.Duration(survey.Liveliest(first, probe.SlotAt(part.until-duration), probe.SlotAt(duration))) * probe.Slot
@@ -140,7 +149,7 @@ func pageStretches(survey *probe.Activity, from, until, duration time.Duration) 
 		})
 		parts = slices.DeleteFunc(parts, func(part stretch) bool { return part == next })
 		drawn := newlyRunning(survey, next.start, next.start+duration, isDrawn)
-		// With no lines to tell what is new, all that is drawn must be compared.
+		// If the game's lines are unknown, nothing shows which scenes are new, so drawing is compared in every stretch.
 		next.skipsDrawing = len(stretches) > 0 && len(survey.Lines) > 0 && weightOf(drawn) < 1
 		for _, id := range newlyRunning(survey, next.from, next.until, isWatched) {
 			isWatched[id] = true
@@ -153,7 +162,8 @@ func pageStretches(survey *probe.Activity, from, until, duration time.Duration) 
 	return stretches
 }
 
-// newlyRunning lists the parts that keep running between two times, but for those that are known.
+// newlyRunning lists the lines and draw calls that run often enough to be judged between two times, except those in
+// isKnown.
 func newlyRunning(activity *probe.Activity, from, until time.Duration, isKnown map[probe.PartID]bool) (ids []probe.PartID) {
 	for _, part := range activity.Parts {
 		if !isKnown[part.PartID] && part.KeepsRunning(probe.SlotAt(from), probe.SlotAt(until)) {
@@ -170,8 +180,9 @@ func weightOf(ids []probe.PartID) (weight float64) {
 	return weight
 }
 
-// catchUp returns a stretch that begins where the first line does which runs at 60 Hz, and which the
-// runs on other displays did not reach. It marks the lines that this stretch is for as compared.
+// catchUp returns an extra stretch for lines that ran at 60 Hz, but that the other displays never reached. The stretch
+// begins where the earliest such line starts to run. The lines that it will cover are marked in isCompared. The bool is
+// false if no line was missed.
 func catchUp(survey *probe.Activity, from, until time.Duration, isCompared map[probe.PartID]bool) (stretch, bool) {
 	firstSlots := map[probe.PartID]int{}
 	earliest := probe.SlotAt(until)
@@ -179,7 +190,7 @@ func catchUp(survey *probe.Activity, from, until time.Duration, isCompared map[p
 		if part.Kind != probe.StateLine || isCompared[part.PartID] {
 			continue
 		}
-		// A line that runs only now and then is judged by no stretch, however it is placed.
+		// Skip a line that runs only now and then, because no stretch could judge it.
 		for slot := probe.SlotAt(from); slot < probe.SlotAt(until); slot++ {
 			if part.KeepsRunning(slot, slot+probe.SlotAt(time.Second)) {
 				firstSlots[part.PartID], _ = part.FirstSlot(slot)
@@ -191,7 +202,7 @@ func catchUp(survey *probe.Activity, from, until time.Duration, isCompared map[p
 	for id, slot := range firstSlots {
 		isCompared[id] = slot < earliest+probe.SlotAt(leastStretch/2)
 	}
-	// By the end of that slot, the line's part of the game has been reached.
+	// Begin at the end of that slot, when the line has certainly started to run.
 	begin := time.Duration(earliest+1) * probe.Slot
 	return stretch{from: begin, start: begin, until: begin + leastStretch, duration: LeastDuration, skipsDrawing: true}, len(firstSlots) > 0
 }

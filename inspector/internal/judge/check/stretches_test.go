@@ -62,7 +62,7 @@ func TestALongPlaysStretchesGoWhereSomethingNewRuns(t *testing.T) {
 
 func TestAProgramsShortRecordingIsJudgedWhileItsKeyIsHeld(t *testing.T) {
 	script := probe.Script{{At: 2 * time.Second, Action: probe.KeyDown}, {At: 5 * time.Second, Action: probe.KeyUp}}
-	c := course{script: script, options: Options{Refreshes: []time.Duration{0}, Duration: DefaultDuration}}
+	c := playCheck{script: script, options: Options{Refreshes: []time.Duration{0}, Duration: DefaultDuration}}
 	_, err := c.plan(t.Context())
 	isHeld := func(s stretch) bool { return s.start >= script[0].At && s.start < script[1].At }
 	if err != nil || !slices.ContainsFunc(c.stretches, isHeld) {

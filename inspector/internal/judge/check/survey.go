@@ -11,15 +11,16 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 )
 
-// Only some hundreds of series can be followed in each frame, and the faulty one may be any of
-// thousands. So every number is also compared at a few moments. Those that move otherwise on
-// another display are suspects, and are followed in a second look.
+// Only some hundreds of series can be followed in every frame, but a game may draw thousands of numbers. So every
+// number is also compared in four snapshots. A number that moves differently on another display becomes a suspect, and
+// is followed in extra runs.
 
-// leastSuspicion is the share by which a number's moves must differ. A thing that is
-// tied to frames differs by a fifth even at 75 Hz, and a snapshot is good to one frame.
+// leastSuspicion is the fraction by which a number's moves must differ, to make it a suspect. A thing that is tied to
+// frames differs by 20% even at 75 Hz. A snapshot's timing is accurate to one frame.
 const leastSuspicion = 0.1
 
-// snapshotTimes has gaps of unlike lengths, so that no cycle hides in them all.
+// snapshotTimes returns when to take the snapshots. The gaps are unequal, so that repeating motion cannot look still in
+// all of them.
 func snapshotTimes(duration time.Duration) (times []time.Duration) {
 	for _, share := range []float64{0, 0.23, 0.52, 0.9} {
 		seconds := settling + share*(duration.Seconds()-settling)
@@ -28,10 +29,10 @@ func snapshotTimes(duration time.Duration) (times []time.Duration) {
 	return times
 }
 
-// furthestRate is the display on which a fault shows most.
+// furthestRate returns the refresh rate furthest from 60 Hz, where a fault shows most clearly.
 func furthestRate(rates []float64) float64 {
 	return slices.MaxFunc(rates, func(a, b float64) int {
-		return cmp.Compare(wrongness(a/probe.ReferenceRate), wrongness(b/probe.ReferenceRate))
+		return cmp.Compare(ratioError(a/probe.ReferenceRate), ratioError(b/probe.ReferenceRate))
 	})
 }
 
@@ -49,7 +50,7 @@ type survey struct {
 	byChance int
 	suspects []probe.SeriesID // The likeliest comes first.
 	early    []probe.SeriesID // These move on the other display, but not yet on the reference.
-	// cleared is how many of the suspects a second look showed to keep their speed.
+	// cleared counts the suspects that had the correct speed when they were followed.
 	cleared int
 }
 
@@ -60,7 +61,7 @@ func (ref *reference) survey(other run) (s survey) {
 		isFollowed[id] = true
 	}
 	for _, s := range ref.found.Series {
-		// This was followed for long enough to know that it hardly moves.
+		// A series that the search recorded, and that hardly moves, needs no more attention.
 		isFollowed[s.SeriesID] = isFollowed[s.SeriesID] || !ref.found.changesOften(s)
 	}
 	lengths := map[string]int{}
@@ -73,7 +74,8 @@ func (ref *reference) survey(other run) (s survey) {
 	for _, key := range slices.Sorted(maps.Keys(lengths)) {
 		usual := blockIn(ref.Snapshots[:count], key)
 		control, there := blockIn(ref.controlSnapshots, key), blockIn(other.Snapshots, key)
-		// If things come and go in a block, those after them keep their place only when counted from its end.
+		// If a block's length changes, the things at its end keep their index only when it is counted from the end.
+		// Negative indexes do that.
 		first := 0
 		if slices.ContainsFunc(slices.Concat(usual, control, there), func(numbers []float32) bool { return len(numbers) != lengths[key] }) {
 			first = -lengths[key]
@@ -85,7 +87,7 @@ func (ref *reference) survey(other run) (s survey) {
 				continue
 			}
 			if !moves {
-				// A count of frames may set it off, later than the reference was searched.
+				// A frame counter may start this motion, at a time that the 60 Hz search did not reach.
 				if !control[:count].moves(index) && there[:count].moves(index) {
 					s.early = append(s.early, id)
 				}
@@ -103,30 +105,33 @@ func (ref *reference) survey(other run) (s survey) {
 			}
 		}
 	}
-	// A number that has merely changed its place differs wholly. One that is tied to frames differs by just this much.
-	tiedShare := shareApart(1, other.frameRatio())
+	// A number that only changed its index differs by 1. A number that is tied to frames differs by tiedShare, so the
+	// suspects closest to that come first.
+	tiedShare := relativeDifference(1, other.frameRatio())
 	slices.SortStableFunc(s.suspects, func(a, b probe.SeriesID) int {
 		return cmp.Compare(math.Abs(suspicions[a]-tiedShare), math.Abs(suspicions[b]-tiedShare))
 	})
 	return s
 }
 
-// moments is one block in each snapshot.
-type moments [][]float32
+// blockSnapshots holds the numbers of one block, at each snapshot. A block is all the numbers from one kind of draw
+// call.
+type blockSnapshots [][]float32
 
-func blockIn(snapshots []probe.Snapshot, key string) (block moments) {
+func blockIn(snapshots []probe.Snapshot, key string) (block blockSnapshots) {
 	for _, snapshot := range snapshots {
 		block = append(block, snapshot[key])
 	}
 	return block
 }
 
-// moveInto is a number's move from one snapshot to the next. It is NaN if either has no position for it.
-func (m moments) moveInto(moment, index int) float64 {
+// moveInto returns how far a number moved since the previous snapshot. It is NaN if the number is missing from either
+// snapshot.
+func (m blockSnapshots) moveInto(moment, index int) float64 {
 	return probe.ValueAt(m[moment], index) - probe.ValueAt(m[moment-1], index)
 }
 
-func (m moments) moves(index int) bool {
+func (m blockSnapshots) moves(index int) bool {
 	for moment := 1; moment < len(m); moment++ {
 		if math.Abs(m.moveInto(moment, index)) > 0 {
 			return true
@@ -135,17 +140,17 @@ func (m moments) moves(index int) bool {
 	return false
 }
 
-// shareApart is how far two moves differ, from 0 to 1. A number that is not drawn differs wholly.
-func shareApart(a, b float64) float64 {
+// relativeDifference returns how much two moves differ, from 0 to 1. It is 1 if either is NaN.
+func relativeDifference(a, b float64) float64 {
 	if share := math.Abs(a-b) / max(math.Abs(a), math.Abs(b)); share < 1 {
 		return share
 	}
 	return 1
 }
 
-// suspicionOf is the mean share by which a number's moves differ on another display, from 0 to 1.
-// It counts only the moves that chance has little part in, and is NaN if there are none.
-func suspicionOf(usual, control, there moments, index int) (suspicion float64, moves bool) {
+// suspicionOf returns the mean relative difference between a number's moves at 60 Hz and on another display. It skips
+// the moves that also differ in the control, as those are random. It is NaN if no move is left.
+func suspicionOf(usual, control, there blockSnapshots, index int) (suspicion float64, moves bool) {
 	var sum, count float64
 	for moment := 1; moment < len(usual); moment++ {
 		move := usual.moveInto(moment, index)
@@ -153,17 +158,17 @@ func suspicionOf(usual, control, there moments, index int) (suspicion float64, m
 			continue
 		}
 		moves = true
-		if shareApart(move, control.moveInto(moment, index)) <= leastSuspicion {
-			sum += shareApart(move, there.moveInto(moment, index))
+		if relativeDifference(move, control.moveInto(moment, index)) <= leastSuspicion {
+			sum += relativeDifference(move, there.moveInto(moment, index))
 			count++
 		}
 	}
 	return sum / count, moves
 }
 
-// lookCloser follows the suspects on the furthest display. If any has a wrong speed there,
-// every display is played again with those among the subjects.
-func (c *checker) lookCloser(ctx context.Context, o comparedRuns) (comparedRuns, error) {
+// followSuspects follows the survey's suspects on the display furthest from 60 Hz. If any has a wrong speed there, it
+// adds them to the subjects and plays every display again.
+func (c *checker) followSuspects(ctx context.Context, o comparedRuns) (comparedRuns, error) {
 	suspects := slices.Concat(o.survey.suspects, o.survey.early)
 	if len(suspects) == 0 {
 		return o, nil
@@ -182,14 +187,15 @@ func (c *checker) lookCloser(ctx context.Context, o comparedRuns) (comparedRuns,
 		case s.isTrail:
 		case alike(d.ratio, 1):
 			o.survey.cleared = min(o.survey.cleared+1, len(o.survey.suspects))
-		case d.evidence > loose:
+		case d.evidence > looseFit:
 			wrong = append(wrong, s.SeriesID)
 		}
 	}
 	if len(wrong) == 0 {
 		return o, nil
 	}
-	// A few are enough to name the fault. Some of the first subjects make way, so that none of those few is thinned out.
+	// A few wrong series are enough to name the fault. Some earlier subjects are dropped to make room, so that thinned
+	// keeps all the wrong ones.
 	const mostWrong = 20
 	wrong = wrong[:min(len(wrong), mostWrong)]
 	followed := o.reference.followed()

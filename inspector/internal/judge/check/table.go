@@ -14,7 +14,7 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/judge/lines"
 )
 
-// mostThingRows is as many as can be taken in at a glance. If there are more things, the last row stands for the rest.
+// mostThingRows keeps the table easy to scan. If there are more things, the last row sums up the rest.
 const mostThingRows = 5
 
 // The labels of the rows that every played game has.
@@ -45,7 +45,7 @@ type Cell struct {
 
 var unknownCell = Cell{Text: "unknown"}
 
-// Titles heads the column of labels, and then that of each rate.
+// Titles returns the column headings: one for the labels, and then one for each refresh rate.
 func (t Table) Titles() []string {
 	titles := []string{"display"}
 	for _, rate := range t.Rates {
@@ -63,7 +63,7 @@ func (r Row) Texts() []string {
 	return texts
 }
 
-// Table has no rows if nothing was measured.
+// Table returns the table of displays. It has no rows if nothing was measured.
 func (r Result) Table() Table {
 	t := Table{Rates: r.rates()}
 	var outcomes []Row
@@ -82,12 +82,13 @@ func (r Result) Table() Table {
 		moves.Cells = append(moves.Cells, Cell{Text: d.MovesPerS.Text("%.1f")})
 		judder.Cells = append(judder.Cells, Cell{Text: d.JudderMS.Text("%.2f")})
 	}
-	// An outcome always has the game's own name, and a speed may have only a place in its engine.
+	// Outcomes come before speeds, because they always carry a name from the game's own code. A speed may be labelled
+	// only with a line in the engine.
 	t.Rows = slices.Concat([]Row{frames}, outcomes, thingRows(r.Displays), []Row{moves, judder})
 	return t
 }
 
-// rates are those of the displays. If nothing that is drawn could be judged, they are those of the outcomes.
+// rates returns the refresh rates of the displays. If the drawing could not be judged, it takes them from the outcomes.
 func (r Result) rates() (rates []float64) {
 	for _, d := range r.Displays {
 		rates = append(rates, d.Refresh)
@@ -120,7 +121,7 @@ func outcomeRow(outcome lines.Outcome, rates []float64) Row {
 	return row
 }
 
-// origin says what a subject is a part of, and where that is drawn. Either may be empty.
+// origin is the name of the thing that a subject belongs to, and the source line that draws it. Either may be empty.
 type origin struct{ name, place string }
 
 func (ref *reference) origins() []origin {
@@ -143,7 +144,7 @@ func (o origin) label() string {
 	return "speed"
 }
 
-// thing is the subjects that have one origin, and the same speed as each other on every display.
+// thing is one row of the table: the subjects that share an origin, and have the same speed on each display.
 type thing struct {
 	origin
 	speeds   []stats.Measure // It has one for each display.
@@ -156,7 +157,7 @@ func isWrongSpeed(speed stats.Measure) bool { return speed.Known() && !alike(flo
 func (t thing) worstError() (worst float64) {
 	for _, speed := range t.speeds {
 		if isWrongSpeed(speed) {
-			worst = max(worst, wrongness(float64(speed)))
+			worst = max(worst, ratioError(float64(speed)))
 		}
 	}
 	return worst
@@ -171,8 +172,8 @@ func (t thing) knownSpeeds() (count int) {
 	return count
 }
 
-// includes reports whether a subject belongs in the thing's row. A fit can fail on
-// one display, so a speed that the subject lacks does not make it another thing.
+// includes reports whether a subject belongs in this thing's row. A fit can fail on one display, so an unknown speed
+// matches any speed.
 func (t thing) includes(subject thing) bool {
 	// A thing with a name may be drawn by several lines.
 	if t.name != subject.name || t.name == "" && t.place != subject.place {
@@ -198,7 +199,8 @@ func (t *thing) add(subject thing) {
 	}
 }
 
-// eachSubject makes a thing of each subject that has a speed. That speed is its group's, as the summary gives it.
+// eachSubject returns one thing for each subject that has a speed. It uses the speed of the subject's group, so that
+// the table agrees with the summary.
 func eachSubject(displays []Display) (subjects []thing) {
 	var origins []origin
 	speeds := map[int][]stats.Measure{}
@@ -225,7 +227,8 @@ func eachSubject(displays []Display) (subjects []thing) {
 	return subjects
 }
 
-// thingsIn gives the wrong things first. Of those, the ones that were measured on most displays lead.
+// thingsIn merges the subjects into things. Things with a wrong speed come first, sorted by how many displays they were
+// measured on.
 func thingsIn(displays []Display) (things []thing) {
 	subjects := eachSubject(displays)
 	// The subjects that were measured most fully start the rows, so that the others can join them.

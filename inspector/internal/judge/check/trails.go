@@ -8,22 +8,22 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 )
 
-// A series is one place in a list of draws. When things before it come and go, a thing moves
-// from one series to another. A trail goes with it: it starts as one series, and hops to
-// whichever goes on from where the thing was.
+// A series is one index in a list of draw calls. When an earlier thing in the list appears or disappears, the later
+// things move to other indexes, and so to other series. A trail follows one thing through such moves. It starts as one
+// series, and switches to whichever series continues from the thing's last position.
 
-// leastGain is how many times nearer another series must be, to be the same thing. A thing's own
-// moves are far smaller than the gaps between things.
-const leastGain = 3
+// leastNearnessRatio is how many times closer another series must be than the current one, for a trail to switch to it.
+// A thing's own moves are far smaller than the gaps between things.
+const leastNearnessRatio = 3
 
-// trailFinder finds where things go in one run.
+// trailFinder follows things from series to series in one run.
 type trailFinder struct {
 	run
-	step int // It is onwards or back. The row before another is the one that was reached first.
-	// partners has the series before and after each in its block, where those are followed. One of
-	// them is the same thing's other coordinate, which tells two things at one x apart.
+	step int // This is onwards or back. "The previous row" always means row - step.
+	// partners has, for each series, its two neighbours in the block, if they are followed. One neighbour is the same
+	// thing's other coordinate, so it can tell apart two things that have the same x.
 	partners [][2]int
-	byValue  []int // These are the series that the present row draws, in the order of their values.
+	byValue  []int // These are the series drawn in the current row, sorted by value.
 }
 
 const (
@@ -52,7 +52,7 @@ func newTrailFinder(r run, step int) *trailFinder {
 	return t
 }
 
-// distance is how far one series is in a row from where another was in the row before. It is infinite if either is not drawn.
+// distance compares series to in this row with series from in the previous row. It is infinite if either is not drawn.
 func (t *trailFinder) distance(from, to, row int) float64 {
 	distance := math.Abs(t.Series[to].Values[row] - t.Series[from].Values[row-t.step])
 	if math.IsNaN(distance) {
@@ -61,7 +61,8 @@ func (t *trailFinder) distance(from, to, row int) float64 {
 	return distance
 }
 
-// cost adds the distance of the partners that fit best. A series that has none is judged alone.
+// cost returns how unlikely it is that a thing went from one series to another. It is their distance, plus the distance
+// of the partners that match best, if both have partners.
 func (t *trailFinder) cost(from, to, row int) float64 {
 	least := math.Inf(1)
 	for side, partner := range t.partners[from] {
@@ -75,18 +76,18 @@ func (t *trailFinder) cost(from, to, row int) float64 {
 	return t.distance(from, to, row) + least
 }
 
-// next returns the series that has, in a row, the thing which another had in the row before. It
-// is given the cost of the thing's last move, as one like that needs no other series to explain it.
+// next returns the series that now holds the thing which was in series from in the previous row. lastMove is the cost
+// of the thing's previous move. If staying in the same series costs about as much, the thing stays.
 func (t *trailFinder) next(from, row int, lastMove float64) int {
-	limit := t.cost(from, from, row) / leastGain
+	limit := t.cost(from, from, row) / leastNearnessRatio
 	if limit <= lastMove {
 		return from
 	}
-	// A series that has only made a move of its own is another thing, passing by.
-	return t.nearest(from, row, limit, func(to int, cost float64) bool { return cost*leastGain < t.cost(to, to, row) })
+	// A series whose own last value explains its new one is a different thing, passing close by.
+	return t.nearest(from, row, limit, func(to int, cost float64) bool { return cost*leastNearnessRatio < t.cost(to, to, row) })
 }
 
-// nearest returns the allowed series that costs least, and under a limit. With none, the thing stays in its own.
+// nearest returns the allowed series with the lowest cost below limit. If there is none, it returns from.
 func (t *trailFinder) nearest(from, row int, limit float64, isAllowed func(to int, cost float64) bool) int {
 	value := t.Series[from].Values[row-t.step]
 	best := from
@@ -103,8 +104,8 @@ func (t *trailFinder) nearest(from, row int, limit float64, isAllowed func(to in
 	return best
 }
 
-// nextOfAll is next for several things. If two would go to one series, the nearer has it, and the other
-// takes the nearest that is left.
+// nextOfAll calls next for several things. If two things choose the same series, the closer one gets it, and the other
+// takes the nearest free series.
 func (t *trailFinder) nextOfAll(places []int, row int, lastMoves []float64) []int {
 	t.sortRow(row)
 	next := make([]int, len(places))
@@ -126,8 +127,8 @@ func (t *trailFinder) nextOfAll(places []int, row int, lastMoves []float64) []in
 	return next
 }
 
-// trails follows the things that some series have at the change, both onwards and back
-// from there. It also says which left their series before the watch had ended.
+// trails returns a trail for each series in starts, followed both forwards and backwards from the change. hops says,
+// for each trail, whether it switched series before the end of the watch.
 func (r run) trails(starts []int) (trails []probe.Series, hops []bool) {
 	for _, i := range starts {
 		s := r.Series[i]
@@ -139,7 +140,7 @@ func (r run) trails(starts []int) (trails []probe.Series, hops []bool) {
 	if len(starts) == 0 || change == len(r.Times) {
 		return trails, hops
 	}
-	// A thing's move into the change is known once its trail has gone back a row.
+	// Going backwards first gives each thing's last move before the change, which the forward pass needs.
 	movesIntoChange := make([]float64, len(starts))
 	for _, step := range []int{back, onwards} {
 		t := newTrailFinder(r, step)
@@ -147,7 +148,7 @@ func (r run) trails(starts []int) (trails []probe.Series, hops []bool) {
 		lastMoves := slices.Clone(movesIntoChange)
 		for row := change + step; row >= 0 && row < len(r.Times); row += step {
 			for n, next := range t.nextOfAll(places, row, lastMoves) {
-				// Between two steps of its own, a thing stands still.
+				// With a fixed timestep a thing stands still in some frames, so only real moves are remembered.
 				if cost := t.cost(places[n], next, row); cost > 0 && !math.IsInf(cost, 1) {
 					lastMoves[n] = cost
 				}
@@ -163,9 +164,10 @@ func (r run) trails(starts []int) (trails []probe.Series, hops []bool) {
 	return trails, hops
 }
 
-// trailStartsIn finds the series that have the trails' things at the change, in a run that came to it another way.
+// trailStartsIn returns the series at which each trail starts in another run. That run may have a different draw order
+// at the change.
 func (ref *reference) trailStartsIn(other run) []int {
-	// This run goes from the reference's scene to the other's, in one row.
+	// Build a run of two rows, the reference's scene and then the other's, and follow the things across it.
 	var both run
 	for i, s := range other.Series {
 		s.Values = []float64{ref.valueAtChange(i), other.valueAtChange(i)}
@@ -185,7 +187,8 @@ func (t *trailFinder) sortRow(row int) {
 	slices.SortFunc(t.byValue, func(a, b int) int { return cmp.Compare(t.Series[a].Values[row], t.Series[b].Values[row]) })
 }
 
-// addTrails makes a subject of each thing that changes its series. Both runs have the subjects' series.
+// addTrails adds a subject for each thing that switches series. ref and control must have the same series, in the order
+// of ref.subjects.
 func (ref *reference) addTrails(control run) {
 	var drawn []int
 	for i := range ref.Series {
@@ -197,7 +200,7 @@ func (ref *reference) addTrails(control run) {
 	for n, i := range drawn {
 		if hops[n] && ref.changesOften(trails[n]) {
 			ref.trailStarts = append(ref.trailStarts, i)
-			ref.subjects[i].isUncertain = true // It is several things in turn.
+			ref.subjects[i].isUncertain = true // The plain series holds different things at different times.
 		}
 	}
 	ref.run = ref.withTrails(ref.run)
@@ -205,12 +208,12 @@ func (ref *reference) addTrails(control run) {
 	for i := len(ref.subjects); i < len(ref.Series); i++ {
 		s := newSubject(ref.run, control, i)
 		s.isTrail = true
-		s.isUncertain = true // It may have hopped to another thing.
+		s.isUncertain = true // The trail may have switched to the wrong thing.
 		ref.subjects = append(ref.subjects, s)
 	}
 }
 
-// withTrails gives a run that follows the reference's series one more for each trail.
+// withTrails returns r with one more series for each trail. r must have the series that ref.followed lists.
 func (ref *reference) withTrails(r run) run {
 	trails, _ := r.trails(ref.trailStartsIn(r))
 	r.Series = slices.Concat(r.Series, trails)

@@ -10,26 +10,29 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 )
 
-// A patch must leave the game as it was at 60 Hz. But a game's first frame has no time, so a patched line
-// may be a frame late ever after. That gives other random numbers, and other places in a list. So moves are
-// compared, and not places: each move that the game makes whatever its seed must still be made.
+// A patch must not change the game at 60 Hz. But delta time is 0 in the first frame, so a patched line may be one frame
+// late from then on. That changes which random numbers things get, and their draw order. So this file compares short
+// moves instead of positions: every move that does not depend on the seed must still happen.
 
 const (
-	// moveFrames is how long a move is. In a fifth of a second, few things change their place in a list.
+	// moveFrames is the length of one compared move. In 0.2 s, few things change their position in the draw order.
 	moveFrames = 12
-	// moveTolerance allows for a clock in whole ms, which is 3% off in one frame at 60 Hz, and far less over a move.
+	// moveTolerance allows for a clock that counts whole milliseconds. Such a clock is 3% off in one 60 Hz frame, and
+	// far less over a whole move.
 	moveTolerance = 0.01
-	// mostChangedPaths is the share of the paths that may be lost, as a search does not follow every number of a crowd.
+	// mostChangedPaths is the fraction of the lasting paths that may be missing after the patch. A search does not
+	// follow every number in a crowd, so a few are missed.
 	mostChangedPaths = 0.02
 )
 
-// changeAt60 says how the same play at 60 Hz differs with a patch. It is empty if it does not.
+// changeAt60 describes how the patched game differs from the original at 60 Hz. It returns "" if it does not differ. A
+// whole number in a text, such as a score, must not gain a fraction.
 func (c *checker) changeAt60(ctx context.Context, patched *reference) (string, error) {
 	ref := c.reference
 	for _, text := range patched.Texts {
 		usual := ref.TextOf(text.Key).Values
-		isBroken := func(value float64) bool { return value != math.Trunc(value) }
-		if len(usual) > 0 && slices.ContainsFunc(text.Values, isBroken) && !slices.ContainsFunc(usual, isBroken) {
+		hasFraction := func(value float64) bool { return value != math.Trunc(value) }
+		if len(usual) > 0 && slices.ContainsFunc(text.Values, hasFraction) && !slices.ContainsFunc(usual, hasFraction) {
 			return fmt.Sprintf("the number in %q is no longer whole", text.Label), nil
 		}
 	}
@@ -43,7 +46,7 @@ func (c *checker) changeAt60(ctx context.Context, patched *reference) (string, e
 		_, byChance := ref.pathsIn(otherSeed.Series)
 		changed = slices.DeleteFunc(changed, func(i int) bool { return err == nil && slices.Contains(byChance, i) })
 	}
-	// Things that come and go are followed only in part, so of those it is enough that most are as they were.
+	// Short-lived things are only partly followed, so for them it is enough that most are unchanged.
 	lasting := slices.DeleteFunc(slices.Clone(changed), func(i int) bool { return !ref.lasts(i) })
 	switch {
 	case float64(len(lasting)) > mostChangedPaths*float64(len(kept)):
@@ -56,7 +59,8 @@ func (c *checker) changeAt60(ctx context.Context, patched *reference) (string, e
 	return "", nil
 }
 
-// lasts reports whether a subject is one thing that moves for much of the watch. It may leap once, as at the screen's edge.
+// lasts reports whether a subject is a single thing that moves for much of the watch. It may jump once, as when it
+// wraps at the screen's edge.
 func (ref *reference) lasts(subject int) bool {
 	var moves, leaps int
 	for _, row := range ref.movesOf(subject) {
@@ -70,7 +74,7 @@ func (ref *reference) lasts(subject int) bool {
 	return moves >= leastChanges && leaps <= 1
 }
 
-// movesOf lists the rows at which a subject's moves start, while chance has no part in it.
+// movesOf lists the first row of each move to compare. It stops where the subject starts to depend on random numbers.
 func (ref *reference) movesOf(subject int) (rows []int) {
 	until := min(ref.duration, ref.subjects[subject].reference.End())
 	for row := ref.changeRow() + slackFrames; row+moveFrames < len(ref.Times) && ref.Times[row+moveFrames] <= until; row += moveFrames {
@@ -79,7 +83,8 @@ func (ref *reference) movesOf(subject int) (rows []int) {
 	return rows
 }
 
-// pathsIn sorts the subjects by whether most of their moves are made in another run, by something that is drawn in the same way.
+// pathsIn splits the subjects in two. A subject is kept if at least half of its moves also happen in another run, in
+// any series from the same kind of draw call. Otherwise it is changed.
 func (ref *reference) pathsIn(others []probe.Series) (kept, changed []int) {
 	byKey := map[string][]probe.Series{}
 	for _, s := range others {
@@ -87,7 +92,7 @@ func (ref *reference) pathsIn(others []probe.Series) (kept, changed []int) {
 		byKey[key] = append(byKey[key], s)
 	}
 	for i, s := range ref.subjects[:len(ref.followed())] {
-		if s.nature != fittable {
+		if s.seriesKind != fittable {
 			continue
 		}
 		made, missed := ref.movesMadeBy(i, byKey[probe.KeyAcrossPatches(s.Key)])
@@ -100,7 +105,8 @@ func (ref *reference) pathsIn(others []probe.Series) (kept, changed []int) {
 	return kept, changed
 }
 
-// movesMadeBy counts the moves of a subject that one of some other series makes too, up to a few frames early or late, and those that none does.
+// movesMadeBy counts how many of a subject's moves also happen in one of the other series, and how many do not. A move
+// may be up to slackFrames early or late.
 func (ref *reference) movesMadeBy(subject int, others []probe.Series) (made, missed int) {
 	for _, row := range ref.movesOf(subject) {
 		move := ref.subjects[subject].Values[row : row+moveFrames+1]
@@ -125,7 +131,8 @@ func (ref *reference) movesMadeBy(subject int, others []probe.Series) (made, mis
 	return made, missed
 }
 
-// lengthOf is how far a number goes. It is false for one that stands still, or that leaps, as it does when another thing takes its place.
+// lengthOf returns the distance that a number moves. isOneMove is false if it stands still, or if it jumps, as it does
+// when another thing takes over its series.
 func lengthOf(values []float64) (length float64, isOneMove bool) {
 	var longest float64
 	for i := 1; i < len(values); i++ {
@@ -133,11 +140,11 @@ func lengthOf(values []float64) (length float64, isOneMove bool) {
 		length += step
 		longest = max(longest, step)
 	}
-	// A thing that falls from rest makes a sixth of its way in the last frame.
+	// Even a thing that falls from rest covers only a sixth of the distance in its last frame, so a third is a jump.
 	return length, longest < length/3
 }
 
-// largestGap lays two moves over each other from their starts, and compares their middles and their ends.
+// largestGap aligns two moves at their starts, and returns the larger of the gaps at their middles and at their ends.
 func largestGap(move, other []float64) (gap float64) {
 	for i := moveFrames / 2; i < len(move); i += moveFrames / 2 {
 		gap = max(gap, math.Abs(move[i]-move[0]-(other[i]-other[0])))

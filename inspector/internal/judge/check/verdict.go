@@ -8,7 +8,7 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 )
 
-// commonFastRate is the display that players most often name.
+// commonFastRate is the best-known high refresh rate, so messages use it where they can.
 const commonFastRate = 144
 
 func (d Display) offGroups() []Group {
@@ -46,7 +46,7 @@ func verdictOf(displays []Display) (Verdict, error) {
 	return Same, nil
 }
 
-// someSeriesKeepsItsSpeed looks for one that is seen to keep it wherever others do not.
+// someSeriesKeepsItsSpeed reports whether any one subject has the correct speed on every display that shows a fault.
 func someSeriesKeepsItsSpeed(displays []Display) bool {
 	off := slices.DeleteFunc(slices.Clone(displays), func(d Display) bool { return !d.isOff() })
 	for subject := range off[0].speeds {
@@ -57,9 +57,9 @@ func someSeriesKeepsItsSpeed(displays []Display) bool {
 	return false
 }
 
-// displayToReport returns the display to speak of. Of those that show a fault, it is the
-// common fast one, or else the one that shows it most. Few players have a display
-// slower than the reference, so such a one comes last.
+// displayToReport chooses which display a message describes. shows returns how strongly a display shows the fault, or
+// 0. The choice is 144 Hz if that shows the fault, and otherwise the display that shows it most. Displays below 60 Hz
+// come last, because few players have one.
 func displayToReport(displays []Display, shows func(Display) float64) (Display, bool) {
 	showing := slices.DeleteFunc(slices.Clone(displays), func(d Display) bool { return !(shows(d) > 0) })
 	if len(showing) == 0 {
@@ -79,5 +79,5 @@ func displayToReport(displays []Display, shows func(Display) float64) (Display, 
 	}), true
 }
 
-// wrongness is how far a speed is from 1. A game at half its speed is as wrong as one at twice.
-func wrongness(speed float64) float64 { return math.Abs(math.Log(max(speed, 0.01))) }
+// ratioError returns how far a ratio is from 1, on a log scale. So half speed and double speed are equally wrong.
+func ratioError(speed float64) float64 { return math.Abs(math.Log(max(speed, 0.01))) }

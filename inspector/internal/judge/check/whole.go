@@ -18,17 +18,18 @@ import (
 type judgedPlay struct {
 	Result
 	report lines.Report
-	// aside has the accepted lines. With isEvened, the Result is that of the game with those evened out.
-	aside    lines.Aside
-	isEvened bool
-	// stretches has them in the order in which they were judged, so the liveliest is first.
+	// accepted has the faulty lines that the user accepts. If hasAcceptedFixed is set, Result describes the game with
+	// those lines temporarily fixed.
+	accepted         lines.AcceptedLines
+	hasAcceptedFixed bool
+	// stretches is in the order of judging, so the one in which most code runs is first.
 	stretches []judgedStretch
-	// activity is that of the whole play at 60 Hz. It is nil if the game's lines could not be watched.
+	// activity records which code ran in the whole play at 60 Hz. It is nil if the game's lines could not be watched.
 	activity *probe.Activity
 }
 
 // span is the part of the play that is to be judged.
-func (c *course) span() (from, until time.Duration) {
+func (c *playCheck) span() (from, until time.Duration) {
 	from = c.stretches[0].from
 	for _, s := range c.stretches {
 		from = min(from, s.from)
@@ -37,11 +38,12 @@ func (c *course) span() (from, until time.Duration) {
 	return from, until
 }
 
-// judge goes on after a fault only to find more lines, and so not at all in a game that is tied to frames throughout.
-func (c *course) judge(ctx context.Context) (judgedPlay, error) {
+// judge judges the stretches in turn. Once it has found a fault, it stops comparing what is drawn, and goes on only to
+// find more lines. It stops completely if the whole game is tied to frames, or if its lines cannot be watched.
+func (c *playCheck) judge(ctx context.Context) (judgedPlay, error) {
 	for _, s := range c.stretches {
 		if !s.skipsDrawing {
-			// These are the reference, its control, the other displays and the stall.
+			// There is one run for each display, plus the control and the stall.
 			c.progress.expect(len(c.options.Displays) + 2)
 		}
 		if c.options.WatchesState {
@@ -98,7 +100,7 @@ func (whole *judgedPlay) conclude() {
 				r.Stall = j.drawn.Stall
 			}
 		}
-		r.Stretches = append(r.Stretches, j.told(deciding.isDrawnWrong()))
+		r.Stretches = append(r.Stretches, j.asStretch(deciding.isDrawnWrong()))
 	}
 	slices.SortStableFunc(r.Stretches, func(a, b Stretch) int { return cmp.Compare(a.StartS, b.StartS) })
 	doubt := deciding.doubt
@@ -122,12 +124,12 @@ func (whole *judgedPlay) conclude() {
 	}
 	whole.Result = r
 	whole.report = state.report
-	whole.aside = state.aside
+	whole.accepted = state.accepted
 }
 
 func (r *Result) giveUp(why probe.Undecided, unseen, hints []string) {
 	r.Verdict = Unknown
-	// What did not run is the likeliest cause of whatever else went wrong, so it comes first.
+	// A part that failed to run is the likeliest cause of the other problems, so it is named first.
 	r.Reason = strings.Join(slices.Concat(unseen, []string{readable.Sentence(why.Reason)}, hints), " ")
 	r.Summary = r.Reason
 }

@@ -23,14 +23,14 @@ func summarise(v Verdict, displays []Display) string {
 	}
 	d, _ := displayToReport(displays, func(d Display) (most float64) {
 		for _, g := range d.offGroups() {
-			most = max(most, wrongness(g.Speed))
+			most = max(most, ratioError(g.Speed))
 		}
 		return most
 	})
 	off := d.offGroups()
-	slices.SortStableFunc(off, func(a, b Group) int { return cmp.Compare(wrongness(b.Speed), wrongness(a.Speed)) })
+	slices.SortStableFunc(off, func(a, b Group) int { return cmp.Compare(ratioError(b.Speed), ratioError(a.Speed)) })
 	sentences := []string{describeSpeed(d, off[0])}
-	// The table has the rest.
+	// The summary names only the worst few groups. The table shows the others.
 	const mostNamed = 3
 	for _, g := range off[1:min(len(off), mostNamed)] {
 		sentences = append(sentences, fmt.Sprintf("%s moves at %s times.", readable.Capital(g.thing(true)), readable.Rounded(g.Speed, 2)))

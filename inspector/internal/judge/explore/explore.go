@@ -1,7 +1,9 @@
-// Package explore finds an input that gets into a page's game. It tries what the page
-// offers, one move at a time, and goes on from each play that makes new lines run.
-// Start at Explore. moves.go has what is tried, and play.go how a play is scored.
-// It knows the page only as a probe.Player.
+// Package explore finds input that gets past a page's title screen and into the game. It knows the page only as a
+// probe.Player. Start at Explore.
+//
+// A play is a script and the result of running it. A move is a few steps added to the end of a play, such as a click on
+// a button. The search tries one move at a time, and continues from each play that makes new code run. moves.go lists
+// the moves, and play.go scores a play. Times are counted in slots of probe.Slot.
 package explore
 
 import (
@@ -18,7 +20,8 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 )
 
-// The budget. A light game makes all its plays within usualTime. A heavy one is given longer, for its first plays.
+// The search stops after MostPlays plays, or after usualTime. A game that is slow to play gets up to longestTime to
+// finish its first leastPlays plays.
 const (
 	MostPlays   = 60
 	leastPlays  = 21
@@ -27,11 +30,13 @@ const (
 )
 
 const (
-	// playsAtOnce does not follow the number of cores, so that every machine finds the same script.
+	// playsAtOnce is fixed, and not the number of cores, so that every machine tries the moves in the same order.
 	playsAtOnce = 3
-	// detour is what it costs to go on from any play but the furthest. A likely move there comes before a remote one from the furthest.
+	// detour is the extra cost of continuing from any play but the furthest. With it, a likely move from another play
+	// comes after a plausible move from the furthest, but before a remote one.
 	detour = (plausible + remote) / 2
-	// mostOfGame is a share of its lines that no title runs.
+	// mostOfGame is a fraction of the state-changing lines that no title screen runs. A play that runs this many has
+	// reached the game.
 	mostOfGame = 2.0 / 3
 )
 
@@ -40,11 +45,11 @@ type Found struct {
 	// Text is the script as a user would write it. It is empty if no input did anything.
 	Text   string
 	Script probe.Script
-	// Until is when nothing new comes of it any more.
+	// Until is the length of play that is worth judging. No new code starts after it.
 	Until time.Duration
 	// Trace is its run at 60 Hz.
 	Trace probe.Trace
-	// Warnings tells of a budget that ran out, and of an input that broke the game.
+	// Warnings says if the time ran out early, or if some input broke the game.
 	Warnings []string
 }
 
@@ -52,7 +57,7 @@ type Found struct {
 type Options struct {
 	// OnPlay is called before each play, by several goroutines.
 	OnPlay func()
-	// Now is the clock by which the budget is kept.
+	// Now is the clock for the time limits.
 	Now func() time.Time
 }
 
@@ -60,19 +65,21 @@ type explorer struct {
 	player  probe.Player
 	options Options
 	began   time.Time
-	// elapsed is as at the end of the last round.
+	// elapsed is updated at the end of each round.
 	elapsed time.Duration
 	count   atomic.Int64
 
 	// plays has each play that was the first to reach something.
 	plays []*play
 	seen  map[probe.PartID]bool
-	// furthest is where the search goes on from, and answer is the shortest play that is about as good.
+	// furthest is the play with the highest score, from which the search prefers to continue. answer is the play to
+	// return: the shortest that is about as good.
 	furthest, answer *play
 	breakage         string
 }
 
-// Explore returns a probe.Undecided error for a page that does not play even with no input. Found then has its Trace.
+// Explore searches for the input that reaches most of the game. If the page fails even with no input, it returns a
+// probe.Undecided error, and Found has the Trace of that run.
 func Explore(ctx context.Context, player probe.Player, o Options) (Found, error) {
 	e := &explorer{player: player, options: o, began: o.Now(), seen: map[probe.PartID]bool{}}
 	idle, err := e.try(ctx, nil, firstWatch)
@@ -102,7 +109,7 @@ func (e *explorer) hasBudget() bool {
 	return e.count.Load() < MostPlays && (e.elapsed < usualTime || e.count.Load() < leastPlays && e.elapsed < longestTime)
 }
 
-// isDone holds once nothing is left that is worth trying.
+// isDone reports whether no move worth trying is left.
 func (e *explorer) isDone() bool {
 	return !slices.ContainsFunc(e.plays, func(p *play) bool {
 		return slices.ContainsFunc(p.untried, func(m move) bool { return e.isWorthTrying(p, m) })
@@ -116,8 +123,9 @@ func (e *explorer) costOf(p *play, m move) odds {
 	return m.odds + detour
 }
 
-// isWorthTrying asks for better odds, the more of the game has run or the longer that took. The likely moves are always tried,
-// as a game whose engine moves everything has few lines of its own, and a jump may need none.
+// isWorthTrying reports whether a move is promising enough. It becomes stricter as more of the game's lines have run,
+// or as time passes. Likely moves are tried even when every line has run. A game whose engine moves everything has few
+// lines of its own, and a jump may use none of them.
 func (e *explorer) isWorthTrying(p *play, m move) bool {
 	switch share := e.answer.shareOfLines(); {
 	case share == 1:
@@ -133,22 +141,23 @@ type trial struct {
 	from *play
 	move move
 	made *play
-	// without is the same play without the move. It tells what the move did from what came by itself.
+	// without is the same play without the move. Comparing the two separates the move's effect from what would have
+	// happened anyway.
 	without *play
 	err     error
 }
 
-// gains lists what the move has made run, or show.
+// gains lists the code that ran, and the texts and buttons that appeared, because of the move.
 func (t *trial) gains() []probe.PartID {
 	gains := t.made.gainsOver(t.without)
 	if t.move.kind != single {
 		return gains
 	}
-	// What came after the end of the shorter play may have come by itself.
+	// The play without the move ended sooner. Anything that started after its end might have started anyway.
 	return slices.DeleteFunc(gains, func(id probe.PartID) bool { return t.made.firstSlots[id] >= probe.SlotAt(t.from.until) })
 }
 
-// takeNext returns the likeliest move that is left. Of plays that are alike in that, the latest goes first.
+// takeNext removes and returns the untried move with the lowest cost. In a tie, the newest play wins.
 func (e *explorer) takeNext() (next trial, ok bool) {
 	var least odds
 	var place int
@@ -196,13 +205,13 @@ func (e *explorer) playRound(ctx context.Context) error {
 		t.from.tried[t.move.name] = t.move.kind != single || len(t.gains()) == 0
 	}
 	for _, t := range round {
-		e.weigh(t)
+		e.keepIfNew(t)
 	}
 	return nil
 }
 
-// weigh keeps a play that has reached something new.
-func (e *explorer) weigh(t *trial) {
+// keepIfNew keeps a trial's play if it reached something new, and makes it the answer if it is the best so far.
+func (e *explorer) keepIfNew(t *trial) {
 	if undecided, ok := errors.AsType[probe.Undecided](t.err); ok {
 		if !undecided.InputMissed && e.breakage == "" {
 			e.breakage = fmt.Sprintf("With --input %q, %s.", textOf(t.made.steps), undecided.Reason)
@@ -251,12 +260,13 @@ func (e *explorer) keep(p *play) {
 	}
 }
 
-// trimmed leaves out the spare keys that made nothing new run, if the play is as good without them.
+// trimmed removes the spare key presses that started no new code. It returns p unchanged if the shorter script does
+// worse.
 func (e *explorer) trimmed(ctx context.Context, p *play) (*play, error) {
 	var steps []step
 	for i := 0; i < len(p.steps); i++ {
 		if s := p.steps[i]; s.isSpare && !p.startsLineIn(probe.SlotAt(s.at)) {
-			i++ // The next step lets that key go.
+			i++ // Also skip the next step, which releases the key.
 		} else {
 			steps = append(steps, s)
 		}
@@ -274,12 +284,12 @@ func (e *explorer) trimmed(ctx context.Context, p *play) (*play, error) {
 	return shorter, nil
 }
 
-// try returns a play even with an error.
+// try plays some steps. The returned play is never nil, even with an error.
 func (e *explorer) try(ctx context.Context, steps []step, until time.Duration) (*play, error) {
 	p := &play{steps: steps, until: until, tried: map[string]bool{}}
 	script, err := probe.ParseScript(textOf(steps))
 	if err != nil {
-		// A page can give an element an id that no script can hold.
+		// An element's id may contain characters that a script cannot express.
 		return p, probe.Undecided{Reason: err.Error(), InputMissed: true}
 	}
 	p.script = append(probe.Script{}, script...)

@@ -36,22 +36,22 @@ type move struct {
 	kind  moveKind
 	odds  odds
 	steps []step
-	// until is when the longer play ends.
+	// until is when the play ends, once this move is added.
 	until time.Duration
 }
 
 const (
 	// longestPlay leaves room for several screens, and for the controls after them.
 	longestPlay = 30 * time.Second
-	// A wait outlasts a short opening scene, and a play has no more than a few.
+	// A wait is long enough for a short intro to end. One play may have up to mostWaits of them.
 	waitLength = 5 * time.Second
 	mostWaits  = 2
 	waitName   = "wait"
 	// mostTargets keeps a page of many links from using up the budget.
 	mostTargets = 10
-	// mostOtherKeys keeps the controls to a few seconds.
+	// mostOtherKeys limits the keys tried after mainKeys, so that trying the controls takes only a few seconds.
 	mostOtherKeys = 12
-	// typedName is given to each empty field.
+	// typedName is typed into each empty text field.
 	typedName = "Ada"
 )
 
@@ -66,7 +66,7 @@ func newMove(kind moveKind, chance odds, steps ...step) move {
 
 func timeOf(slot int) time.Duration { return time.Duration(slot) * probe.Slot }
 
-// moves lists what can follow a play. Of those with the same odds, the first is tried first.
+// moves lists the moves that can follow this play. Moves with equal odds are tried in this order.
 func (p *play) moves() []move {
 	offers := p.trace.Activity.Offers
 	filling, settled := p.fillFields()
@@ -77,7 +77,8 @@ func (p *play) moves() []move {
 	for _, target := range p.targets() {
 		slot := max(target.First+1, p.readySlot())
 		if len(filling) == 0 {
-			// A button that stays is clicked once its screen has settled, as it may be deaf while that fades in.
+			// Wait for the screen to settle if the button stays that long, because it may ignore clicks while it fades
+			// in.
 			slot = max(slot, min(settled, target.Last-1))
 			moves = append(moves, newMove(single, oddsOf(target), step{at: timeOf(slot), action: "click " + target.Where}))
 		} else {
@@ -96,7 +97,8 @@ func (p *play) moves() []move {
 		moves = append(moves, sweepOf(plausible, settled, offers.Screen, 0.5), sweepOf(remote, settled, offers.Screen, 0.3, 0.7, 0.1, 0.9))
 	}
 	if steps := controlSteps(offers, timeOf(p.livelySlot())); len(steps) > 0 {
-		// On a first screen, a start comes before the controls.
+		// On the first screen, try the ways to start before the controls. On later screens, try the controls right
+		// after the buttons.
 		place := len(moves)
 		if len(p.steps) > 0 {
 			place = targets
@@ -112,10 +114,11 @@ func (p *play) moves() []move {
 	return slices.DeleteFunc(moves, func(m move) bool { return m.until > longestPlay })
 }
 
-// fillFields types into each empty field on view. It also returns the slot from which the screen is ready for a start.
+// fillFields returns the steps that type into each visible empty field. It also returns the slot from which the next
+// step can follow.
 func (p *play) fillFields() (steps []step, slot int) {
 	slot = p.settledSlot()
-	// A form with more fields than a name and a room is no way into a game.
+	// A game asks for a name and perhaps a room. A longer form is not a way into the game.
 	const mostFields = 2
 	for _, target := range p.trace.Activity.Offers.Targets {
 		if target.Kind == probe.Field && target.Last >= p.lastSlot() && len(steps) < 2*mostFields {
@@ -131,14 +134,14 @@ func (p *play) fillFields() (steps []step, slot int) {
 var (
 	startWords = regexp.MustCompile(`(?i)start|play([^e]|$)|new.?game|begin|continue|\bgo\b|\bok\b|\benter\b|launch|skip|next|resume|easy|normal|` +
 		`(1|one|single).?player|level.?1|jugar|jouer|jogar|spielen|gioca|играть|начать|开始|開始|スタート|시작`)
-	asideWords = regexp.MustCompile(`(?i)option|setting|credit|about|help|how.?to|score|leader|sound|music|mute|audio|volume|pause|restart|replay|again|language|full.?screen`)
-	// What these do may last beyond the page, so they are never clicked.
+	sideMenuWords = regexp.MustCompile(`(?i)option|setting|credit|about|help|how.?to|score|leader|sound|music|mute|audio|volume|pause|restart|replay|again|language|full.?screen`)
+	// These buttons can have effects outside the page, so they are never clicked.
 	harmfulWords = regexp.MustCompile(`(?i)delete|remove|erase|reset|buy|\bpay|purchase|donate|log.?(in|out)|sign.?(in|up|out)|share|tweet|upload|download|install`)
 )
 
 func oddsOf(target probe.Target) odds {
 	switch {
-	case asideWords.MatchString(target.Label):
+	case sideMenuWords.MatchString(target.Label):
 		return remote
 	case startWords.MatchString(target.Label):
 		return likely
@@ -146,7 +149,7 @@ func oddsOf(target probe.Target) odds {
 	return plausible
 }
 
-// targets lists those that are on view after the last step, the likeliest first.
+// targets lists the buttons and canvas texts that are visible after the last step, most promising first.
 func (p *play) targets() []probe.Target {
 	offers := p.trace.Activity.Offers
 	targets := slices.DeleteFunc(slices.Clone(offers.Targets), func(t probe.Target) bool {
@@ -163,13 +166,14 @@ type startKey struct {
 
 var (
 	keyHint = regexp.MustCompile(`(?i)\b(?:press|hit)\W+(?:the\W+)?(\w+)`)
-	// confirmKeys choose from a menu, in games that have no use for Enter.
+	// confirmKeys select a menu item in games that do not use Enter.
 	confirmKeys = []string{"Digit1", "KeyZ", "KeyX"}
 	// menuKeys usually pause a game, end it or start it again. So each is tried alone, and not among the controls.
 	menuKeys = []string{"KeyP", "KeyR", "KeyN", "KeyM", "Escape"}
-	// mainKeys are held long enough for a run or a jump, and then let go for as long as a slide or a fall takes.
+	// mainKeys are each held long enough for a run or a jump. A pause follows, for the slide or the fall.
 	mainKeys = []string{"ArrowRight", "Space", "ArrowUp", "ArrowLeft", "ArrowDown"}
-	// usualKeys are tried even if no code is seen to name them, as an engine or a table may.
+	// usualKeys are tried even if the game's code does not mention them, because an engine or a lookup table may handle
+	// them.
 	usualKeys = []string{"KeyD", "KeyW", "KeyA", "KeyS", "KeyZ", "KeyX"}
 )
 
@@ -182,7 +186,7 @@ func startKeys(offers *probe.Offers) []startKey {
 		}
 	}
 	for _, text := range slices.Sorted(maps.Keys(offers.Texts)) {
-		if hint := keyHint.FindStringSubmatch(text); hint != nil && !asideWords.MatchString(text) {
+		if hint := keyHint.FindStringSubmatch(text); hint != nil && !sideMenuWords.MatchString(text) {
 			if key, err := probe.LookupKey(hint[1]); err == nil {
 				add(key.Code, likely)
 			}
@@ -231,7 +235,7 @@ func controlSteps(offers *probe.Offers, at time.Duration) (steps []step) {
 	return steps
 }
 
-// repeated gets through a story that is told a page at a time.
+// repeated returns a move that does one action eight times, to get through dialogue or story pages.
 func repeated(slot int, action string) move {
 	const times, slotsApart = 8, 2
 	var steps []step
@@ -245,9 +249,10 @@ func clickAt(screen probe.Box, across, down float64) string {
 	return fmt.Sprintf("click %.0f,%.0f", screen.X+across*screen.Width, screen.Y+down*screen.Height)
 }
 
-// sweepOf clicks down some columns of the screen, once in each slot.
+// sweepOf returns a move that clicks down some columns of the screen, one click in each slot. columns are fractions of
+// the screen's width.
 func sweepOf(chance odds, slot int, screen probe.Box, columns ...float64) move {
-	// A button is seldom lower than this share of its screen.
+	// A button is usually at least 1/16 of the screen high, so one of the rows will hit it.
 	const rows = 16
 	var steps []step
 	for _, across := range columns {
@@ -260,7 +265,7 @@ func sweepOf(chance odds, slot int, screen probe.Box, columns ...float64) move {
 	return m
 }
 
-// clicksThatWorked makes a move of each click of a sweep that was followed by most that is new.
+// clicksThatWorked finds the clicks of a sweep that started the most new code, and returns each as a move of its own.
 func (p *play) clicksThatWorked(swept move, result *play, gains []probe.PartID) (moves []move) {
 	news := map[int]int{}
 	for _, id := range gains {
@@ -270,7 +275,7 @@ func (p *play) clicksThatWorked(swept move, result *play, gains []probe.PartID) 
 	if len(clicks) == 0 {
 		return nil
 	}
-	// The first may have opened a screen on which the later ones worked, so it is always among them.
+	// The first effective click is always kept, because it may have opened the screen on which the later clicks worked.
 	slices.SortStableFunc(clicks[1:], func(a, b step) int { return news[probe.SlotAt(b.at)] - news[probe.SlotAt(a.at)] })
 	const mostClicks = 3
 	for _, click := range clicks[:min(len(clicks), mostClicks)] {

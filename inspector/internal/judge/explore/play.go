@@ -10,22 +10,25 @@ import (
 )
 
 const (
-	// firstWatch outlasts most logos that come before a title.
+	// firstWatch is the length of the play with no input. Most logos before a title screen end sooner.
 	firstWatch = 4 * time.Second
-	// afterMove outlasts a fade, and a countdown from three.
+	// afterMove is how long the game plays on after a move. It is enough for a fade, or a countdown from three.
 	afterMove = 3500 * time.Millisecond
-	// leastUseful is as long as a check has always played a game that needs no input.
+	// leastUseful is the shortest play to return. It matches the shortest stretch in package check.
 	leastUseful = 3500 * time.Millisecond
-	// afterNews is long enough to judge what has just begun to run.
-	afterNews = 2 * time.Second
+	// afterNewCode is how long to play on after new code starts, so that the code can be judged.
+	afterNewCode = 2 * time.Second
 
-	// clearGain is how much higher a score must be, to stand for another part of the game and not for a pause screen.
+	// clearGain is the factor by which a score must be higher to count as better. A smaller gain may be only a pause
+	// screen.
 	clearGain = 1.15
-	// errorShare is what is left of the score of a play in which a part of the page fails. Such a play cannot pass.
+	// errorShare multiplies the score of a play in which part of the page fails, because such a play cannot pass a
+	// check.
 	errorShare = 0.75
 )
 
-// onScreen is the kind of a text or a target. That a new one shows is a reason to go on from a play, and adds nothing to its score.
+// onScreen is the PartKind for a visible text or button. A new one is a reason to continue from a play, but adds
+// nothing to the score.
 const onScreen probe.PartKind = -1
 
 // step is one step of a script.
@@ -60,7 +63,7 @@ type play struct {
 	waits       int
 	hasControls bool
 	untried     []move
-	// tried has the names of the moves that need not be made on its last screen.
+	// tried has the names of the moves that are not worth trying again on the play's last screen.
 	tried map[string]bool
 }
 
@@ -89,7 +92,8 @@ func (p *play) measure() {
 	}
 }
 
-// shareOfLines is that of the state-changing lines which ran. It is 0 if that tells nothing of the game.
+// shareOfLines returns the fraction of the state-changing lines that ran. It returns 0 if some scripts could not be
+// watched, because the fraction would then mislead.
 func (p *play) shareOfLines() float64 {
 	if p.lines == 0 || len(p.trace.State.Unwatched) > 0 {
 		return 0
@@ -119,15 +123,16 @@ func (p *play) hasGainsAfter(shorter *play) bool {
 	return slices.ContainsFunc(p.gainsOver(shorter), func(id probe.PartID) bool { return p.firstSlots[id] >= probe.SlotAt(shorter.until) })
 }
 
-// looksUnlike reports whether the two plays draw something else, in the time that both have.
+// looksUnlike reports whether the two plays draw anything different, during the time that both cover.
 func (p *play) looksUnlike(earlier *play) bool {
 	own, other := p.trace.Activity.Scenes, earlier.trace.Activity.Scenes
-	// The first slot has the page's loading in it, and the last is not whole.
+	// Skip the first slot, which includes loading, and the last, which is incomplete.
 	end := min(len(own), len(other)) - 1
 	return end > 1 && !slices.Equal(own[1:end], other[1:end])
 }
 
-// showsAnotherScreen is false for gains that only ran once, as when a button has turned the sound off.
+// showsAnotherScreen reports whether the gains include a new text, a new button, or code that keeps running. Code that
+// ran only briefly does not count, as when a button turns the sound off.
 func (p *play) showsAnotherScreen(gains []probe.PartID) bool {
 	if slices.ContainsFunc(gains, func(id probe.PartID) bool { return id.Kind == onScreen }) {
 		return true
@@ -146,16 +151,17 @@ func (p *play) startsLineIn(slot int) bool {
 	return false
 }
 
-// readySlot is the first at which another step can follow.
+// readySlot returns the first slot in which another step can be added.
 func (p *play) readySlot() int {
 	// Two slots let a page that has just loaded, or has just been clicked, show what comes next.
 	return probe.SlotAt(p.script.End()) + 2
 }
 
-// lastSlot leaves a second in which a step's effect can be told from what this play does without it.
+// lastSlot returns the last slot in which another step can be added. It is a second before the play ends, so that the
+// step's effect can be compared with this play.
 func (p *play) lastSlot() int { return max(probe.SlotAt(p.until-time.Second), p.readySlot()) }
 
-// settledSlot comes just after the last new thing, as when a title has followed a logo.
+// settledSlot returns the slot just after the last new thing appeared, such as a title screen after a logo.
 func (p *play) settledSlot() int {
 	slot := p.readySlot()
 	for _, first := range p.firstSlots {
@@ -164,16 +170,17 @@ func (p *play) settledSlot() int {
 	return min(slot, p.lastSlot())
 }
 
-// livelySlot is the first in which about as much runs as ever does, as when a countdown has ended and the game is not yet lost.
+// livelySlot returns the first slot in which nearly the most code runs. That is typically after a countdown, and before
+// the player dies.
 func (p *play) livelySlot() int { return p.trace.Activity.Liveliest(p.readySlot(), p.lastSlot(), 1) }
 
 func (p *play) usefulLength() time.Duration {
-	length := max(leastUseful, p.script.End()+afterNews)
+	length := max(leastUseful, p.script.End()+afterNewCode)
 	for id, slot := range p.firstSlots {
 		if id.Kind != onScreen {
-			length = max(length, time.Duration(slot+1)*probe.Slot+afterNews)
+			length = max(length, time.Duration(slot+1)*probe.Slot+afterNewCode)
 		}
 	}
-	// It ends with a whole slot, which keeps the figure short.
+	// Rounding to a whole slot keeps the printed --until short.
 	return min(length, p.until).Truncate(probe.Slot)
 }

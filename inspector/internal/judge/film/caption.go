@@ -7,7 +7,8 @@ import (
 
 func (m Moment) hasMarks() bool { return len(m.Reference.Marks)+len(m.Other.Marks) > 0 }
 
-// HasGhost reports whether the 60 Hz display has a thing to be shown faintly on the other.
+// HasGhost reports whether the moment has a ghost: a marked thing from the 60 Hz picture, to draw faintly over the
+// other picture.
 func (m Moment) HasGhost() bool {
 	return slices.ContainsFunc(m.Reference.Marks, func(mark Mark) bool { return mark.IsThing })
 }
@@ -43,7 +44,8 @@ func (p *Pair) CaptionAt(moment int) string {
 	return p.Caption()
 }
 
-// ClearestMoment is the one to show first: the middle of those that have a ghost, or else marks, or else of all.
+// ClearestMoment returns the moment to show first. It is the middle one of the moments that have a ghost. If none has,
+// it uses the moments with any marks, and then all moments.
 func (p *Pair) ClearestMoment() int {
 	for _, isClear := range []func(Moment) bool{Moment.HasGhost, Moment.hasMarks} {
 		var found []int

@@ -14,18 +14,20 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 )
 
-// Length is that of a film. It is as long as a check watches by default, which holds a whole jump.
+// Length is how long a film lasts. It equals a check's default duration, which is enough for a whole jump.
 const Length = 2 * time.Second
 
 // Shot says what to film.
 type Shot struct {
-	// Played has the play's Script and its Refreshes. The displays part at its Start.
+	// Played has the play's Script and Refreshes. Both displays are identical until its Start.
 	Played probe.Plan
-	// Rate is that of the display which is shown beside 60 Hz.
+	// Rate is the refresh rate to show beside 60 Hz.
 	Rate float64
-	// WantsMarks is false where a check found no fault, as what differs there is no fault either.
+	// WantsMarks asks for boxes round what differs. It is false if the check found no fault, because any differences
+	// are then harmless.
 	WantsMarks bool
-	// Preview, if set, gets the pair with no marks, while those are being found. It is called on the camera's goroutine.
+	// Preview, if set, is called with the unmarked pair before the marks are computed. It is called on the camera's
+	// goroutine.
 	Preview func(*Pair)
 }
 
@@ -35,12 +37,12 @@ type Camera func(context.Context, Shot) (*Pair, error)
 // Pair is two films that start from one state of the game.
 type Pair struct {
 	Rate  float64
-	Start time.Duration // This is the time of the play at which the displays part.
+	Start time.Duration // This is the time in the play at which the films begin.
 	// Moments has one or more, probe.FilmRate of them for each second.
 	Moments []Moment
-	// WasCompared is set if the moments have marks wherever those can be supported.
+	// WasCompared is set if the pictures were compared, so that a moment with no marks has no clear difference.
 	WasCompared bool
-	// HasChance is set if something on view differs by chance. That is not marked.
+	// HasChance is set if something visible depends on random numbers. Such things are not marked.
 	HasChance bool
 }
 
@@ -62,7 +64,7 @@ func (p *Pair) TimeOf(moment int) time.Duration {
 	return p.Start + time.Duration(moment)*time.Second/probe.FilmRate
 }
 
-// Shoot plays a shot, with at most so many runs at once.
+// Shoot films a shot on both displays. It plays at most atOnce runs in parallel.
 func Shoot(ctx context.Context, player probe.Player, shot Shot, atOnce int) (*Pair, error) {
 	plan := shot.Played
 	plan.Watch = Length
@@ -94,7 +96,7 @@ type bothFilms struct{ reference, other []probe.Still }
 
 func (b *bothFilms) length() int { return min(len(b.reference), len(b.other)) }
 
-// pair has no marks.
+// pair returns the two films as a Pair, without marks.
 func (b *bothFilms) pair(shot Shot) *Pair {
 	pair := &Pair{Rate: shot.Rate, Start: shot.Played.Start}
 	for i := range b.length() {
@@ -103,7 +105,7 @@ func (b *bothFilms) pair(shot Shot) *Pair {
 	return pair
 }
 
-// haveSameChance reports whether both runs are known to have drawn the same random numbers throughout.
+// haveSameChance reports whether both runs are known to have the same random generator state at every still.
 func (b *bothFilms) haveSameChance() bool {
 	return slices.EqualFunc(b.reference, b.other, func(x, y probe.Still) bool {
 		return x.RandomState != nil && y.RandomState != nil && *x.RandomState == *y.RandomState

@@ -12,7 +12,8 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 )
 
-// mostCellsAcross makes a cell large enough to average a JPEG's noise away, and small enough for a bullet to show.
+// mostCellsAcross sets the size of a cell. A cell is large enough to average out JPEG noise, and small enough to show a
+// bullet.
 const mostCellsAcross = 200
 
 // colour has red, green and blue.
@@ -81,13 +82,13 @@ func forEach(ctx context.Context, count int, work func(i int) error) error {
 
 func (g *grid) hasSizeOf(other *grid) bool { return g.width == other.width && g.height == other.height }
 
-// boxOf is a cell's place, in cells.
+// boxOf returns a cell's rectangle, measured in cells.
 func (g *grid) boxOf(cell int) image.Rectangle {
 	x, y := cell%g.width, cell/g.width
 	return image.Rect(x, y, x+1, y+1)
 }
 
-// eachNear visits the cells within some reach of one, itself included.
+// eachNear visits every cell at most reach cells away from the given cell, including that cell.
 func (g *grid) eachNear(cell, reach int, visit func(near int)) {
 	x, y := cell%g.width, cell/g.width
 	for row := max(y-reach, 0); row <= min(y+reach, g.height-1); row++ {
@@ -97,15 +98,16 @@ func (g *grid) eachNear(cell, reach int, visit func(near int)) {
 	}
 }
 
-// patch is cells that hang together.
-type patch struct {
+// region is a connected set of cells.
+type region struct {
 	cells []int
 	box   image.Rectangle
 }
 
-// spread returns the patch that grows from a cell, by steps of some reach between cells that join. It notes them in isTaken.
-func (g *grid) spread(from, reach int, isTaken []bool, joins func(cell, next int) bool) *patch {
-	p := &patch{cells: []int{from}}
+// floodFill returns the region that grows from one cell. A cell is added if it is within reach of a member, and joins
+// allows it. Added cells are marked in isTaken.
+func (g *grid) floodFill(from, reach int, isTaken []bool, joins func(cell, next int) bool) *region {
+	p := &region{cells: []int{from}}
 	isTaken[from] = true
 	for i := 0; i < len(p.cells); i++ {
 		cell := p.cells[i]
@@ -123,16 +125,17 @@ func (g *grid) spread(from, reach int, isTaken []bool, joins func(cell, next int
 // smoothStep is the most that a colour changes from cell to cell within a gradient, such as a sky.
 const smoothStep = 8
 
-// surfaces gives each cell the patch of one colour, or of one gradient, that it is a part of.
-func (g *grid) surfaces() []*patch {
-	surfaces := make([]*patch, len(g.cells))
+// surfaces returns, for each cell, the surface that it belongs to. A surface is a region of one colour or one smooth
+// gradient.
+func (g *grid) surfaces() []*region {
+	surfaces := make([]*region, len(g.cells))
 	isTaken := make([]bool, len(g.cells))
 	isSmooth := func(cell, next int) bool { return g.cells[cell].distance(g.cells[next]) <= smoothStep }
 	for cell := range g.cells {
 		if isTaken[cell] {
 			continue
 		}
-		surface := g.spread(cell, 1, isTaken, isSmooth)
+		surface := g.floodFill(cell, 1, isTaken, isSmooth)
 		for _, member := range surface.cells {
 			surfaces[member] = surface
 		}
@@ -140,15 +143,15 @@ func (g *grid) surfaces() []*patch {
 	return surfaces
 }
 
-// clusters groups some cells, across gaps of up to a reach.
-func (g *grid) clusters(cells []int, reach int) (clusters []*patch) {
+// clusters groups the given cells into regions. Cells up to reach apart count as connected.
+func (g *grid) clusters(cells []int, reach int) (clusters []*region) {
 	isTaken := slices.Repeat([]bool{true}, len(g.cells))
 	for _, cell := range cells {
 		isTaken[cell] = false
 	}
 	for _, cell := range cells {
 		if !isTaken[cell] {
-			clusters = append(clusters, g.spread(cell, reach, isTaken, func(int, int) bool { return true }))
+			clusters = append(clusters, g.floodFill(cell, reach, isTaken, func(int, int) bool { return true }))
 		}
 	}
 	return clusters

@@ -6,28 +6,33 @@ import (
 	"slices"
 )
 
-// Even a correct game is not the same to the pixel on two displays, as their frames fall at
-// different times. So a cell differs only if the other film has nothing of its colour nearby,
-// at that moment or the ones beside it. What also differs between two seeds on one display is
-// chance, and is left out. The rest is marked in the picture that has a thing there, and not the background.
+// Even a correct game is not pixel-identical on two displays, because their frames fall at different times. So a cell
+// counts as different only if the other film has no similar colour nearby, at the same moment or the moments just
+// before and after. Anything that also differs between two seeds on one display is random, and is ignored. Each
+// remaining difference is marked in the picture that shows a thing there, and not in the one that shows background.
 
 const (
-	// leastContrast, of 255, is well over a JPEG's noise.
+	// leastContrast is the smallest colour difference that counts, out of 255. It is well above JPEG noise.
 	leastContrast = 28
-	// nearby is in cells, and is 1% of the picture. With the moments beside it, that covers a thing that crosses the picture in a second.
+	// nearby is how many cells away a matching colour may be, which is 1% of the picture. Together with the
+	// neighbouring moments, this allows for a thing that crosses the picture in one second.
 	nearby = 2
-	// leastCells keeps a stray cell from being a thing.
+	// leastCells is the smallest region that is marked, so that a stray cell is ignored.
 	leastCells = 3
-	// With more marks, or a larger share of the picture in them, no one thing stands out.
+	// If there are more marks than this, or they cover more of the picture, nothing is marked, because no single thing
+	// would stand out.
 	mostMarks       = 12
 	mostMarkedShare = 0.35
-	// A surface with this share of the picture is background, beside one that is several times smaller.
+	// A surface counts as background if it covers leastBackgroundShare of the picture, and is leastBackgroundRatio
+	// times as large as the surface at the same cell in the other picture.
 	leastBackgroundShare = 0.05
 	leastBackgroundRatio = 3
-	// A surface has moved as a whole if this share of it differs. Otherwise something has only moved over it.
+	// If this fraction of a surface differs, the whole surface has moved. If less differs, something else has only
+	// moved across it.
 	leastMovedShare = 0.05
-	// A background that stands still shows at a cell in this share of both films, and so many times as long as a thing does.
-	// The share is over a half, which a thing that has come to rest in only one film cannot reach.
+	// A colour also counts as background if a cell shows it for leastStillShare of both films, and leastTimeRatio times
+	// as long as the other colour. The share is over a half, so a thing that comes to rest in only one film cannot
+	// reach it.
 	leastStillShare = 0.55
 	leastTimeRatio  = 2
 )
@@ -42,7 +47,7 @@ type Mark struct {
 // reel is one display's film, in cells.
 type reel struct {
 	grids []*grid
-	// control is the same film with other random numbers. It is nil if chance plays no part.
+	// control is the same film with different random numbers. It is nil if both displays got the same random numbers.
 	control []*grid
 }
 
@@ -94,7 +99,8 @@ func (r reel) cellsOfChance(moment int) (cells []int) {
 	return cells
 }
 
-// lacks reports whether a colour lies outside the range of those near a cell, around a moment.
+// lacks reports whether colour c is clearly outside the range of colours near a cell, at this moment and its two
+// neighbours.
 func (r reel) lacks(c colour, cell, moment int) bool {
 	lowest := r.grids[moment].cells[cell]
 	highest := lowest
@@ -124,7 +130,8 @@ func (r reel) shareShown(c colour, cell int) float64 {
 	return count / float64(len(r.grids))
 }
 
-// differingCells leaves out each cluster that chance has a part in.
+// differingCells returns the cells that differ between the two films at a moment. It drops tiny clusters, and any
+// cluster that includes a cell in byChance.
 func differingCells(reference, other reel, moment int, byChance []int) (cells []int) {
 	a, b := reference.grids[moment], other.grids[moment]
 	for cell := range a.cells {
@@ -149,7 +156,7 @@ func differingCells(reference, other reel, moment int, byChance []int) (cells []
 // view is one display's picture of a moment, as it is being marked.
 type view struct {
 	*grid
-	surfaces []*patch
+	surfaces []*region
 	things   []int // At these cells it has a thing, and the other display has background.
 }
 
@@ -198,13 +205,14 @@ func (m *Moment) mark(reference, other reel, moment int, byChance []int) {
 	}
 }
 
-// isBackgroundOf reports whether the view has a large surface at a cell, where the other has a far smaller one.
+// isBackgroundOf reports whether v has a large surface at a cell, where the other view has a much smaller one.
 func (v *view) isBackgroundOf(other *view, cell int) bool {
 	size := v.surfaceSizeAt(cell)
 	return float64(size) >= leastBackgroundShare*float64(len(v.cells)) && size >= leastBackgroundRatio*other.surfaceSizeAt(cell)
 }
 
-// surfaceSizeAt takes a speck of a JPEG's noise for a part of the like surface beside it.
+// surfaceSizeAt returns the size of the largest nearby surface with a similar colour. So a speck of JPEG noise counts
+// as part of the surface around it.
 func (v *view) surfaceSizeAt(cell int) (size int) {
 	v.eachNear(cell, nearby, func(near int) {
 		if v.cells[cell].distance(v.cells[near]) < leastContrast {
@@ -214,9 +222,10 @@ func (v *view) surfaceSizeAt(cell int) (size int) {
 	return size
 }
 
-// thingMarks takes in the whole of each surface that has moved, as a plain thing that has moved a little differs only at its edges.
+// thingMarks returns a mark for each thing in the view. It marks the whole of a surface that has moved, because a
+// plain-coloured thing that moves a little differs only at its edges.
 func (v *view) thingMarks() (marks []Mark) {
-	differing := map[*patch]int{}
+	differing := map[*region]int{}
 	for _, cell := range v.things {
 		differing[v.surfaces[cell]]++
 	}
@@ -237,8 +246,8 @@ func (v *view) thingMarks() (marks []Mark) {
 	return marks
 }
 
-// markOf leaves a margin for the thing's soft edge.
-func (g *grid) markOf(p *patch) Mark {
+// markOf returns the box round a region, in px, with a margin for soft edges.
+func (g *grid) markOf(p *region) Mark {
 	box := p.box.Inset(-nearby).Intersect(image.Rect(0, 0, g.width, g.height))
 	return Mark{Box: image.Rectangle{Min: box.Min.Mul(g.cellSize), Max: box.Max.Mul(g.cellSize)}}
 }

@@ -7,13 +7,13 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/code"
 )
 
-// Accept names a line that may stay as it is.
+// Accept is an [[accept]] entry: a faulty line that the user allows to stay.
 type Accept struct {
-	// Files has each path by which a check may know the line's file.
+	// Files has every spelling of the file's path that a check may use.
 	Files []string
 	// Code is the line, or a statement in it.
 	Code string
-	// Near, if it is not 0, is about the line's number. It tells lines with the same code apart.
+	// Near is the approximate line number, or 0. It chooses between lines that have the same code.
 	Near int
 	Why  string
 	// Where is the place of the entry itself, such as "loopscope.toml:12".
@@ -22,17 +22,19 @@ type Accept struct {
 
 var (
 	codeToken = regexp.MustCompile(`[\pL\pN_$]+|\S`)
-	// endComment has a space before it, so that an address in a string is none.
+	// endComment matches a // comment. It requires a space before the slashes, so that it does not match a URL in a
+	// string.
 	endComment = regexp.MustCompile(`(?m)(^|[ \t])//.*$`)
-	// inComment matches the start of a line, up to a place in a comment.
+	// inComment matches the text before a position on its line, if that position is inside a comment.
 	inComment = regexp.MustCompile(`(^|[ \t])//|^\s*/?\*`)
-	// nameStart and goesOn match what makes some code only a part of a longer name, or of a longer sum.
+	// nameStart matches the text before a match, and goesOn the text after it, if the match is only part of a longer
+	// name or expression.
 	nameStart = regexp.MustCompile(`[\pL\pN_$.]$`)
 	goesOn    = regexp.MustCompile(`^([\pL\pN_$]|[ \t]*([-+*%.(\[=<>]|/[^/*]))`)
 )
 
-// FindCode finds each place at which a file has some code, whatever its spaces and its comment.
-// So "x -= 1" is found in "if (windy) x-=1;", and not in "x -= 10", "x -= 1 * dt" or "cloud.x -= 1".
+// FindCode returns every place where source has the wanted code, ignoring spaces and comments. So "x -= 1" is found in
+// "if (windy) x-=1;", but not in "x -= 10", "x -= 1 * dt" or "cloud.x -= 1".
 func FindCode(source, wanted string) (places []code.Span) {
 	wanted = strings.TrimRight(endComment.ReplaceAllString(wanted, ""), "; \t\n")
 	tokens := codeToken.FindAllString(strings.ToValidUTF8(wanted, ""), -1)
@@ -43,7 +45,7 @@ func FindCode(source, wanted string) (places []code.Span) {
 	if err != nil || len(tokens) == 0 {
 		return nil
 	}
-	// Of a minified line, only so much is looked at.
+	// A minified line can be huge, so only this many bytes before a match are examined.
 	const mostBefore = 200
 	isOpen := strings.ContainsAny(wanted[len(wanted)-1:], "{},")
 	for _, match := range pattern.FindAllStringIndex(source, -1) {

@@ -38,14 +38,14 @@ func TestAcceptedCodeIsFoundWhateverItsSpacesAndNeverAsPartOfOtherCode(t *testin
 func TestCodeThatIsInTwoPlacesIsAcceptedOnlyWithItsLine(t *testing.T) {
 	const source = "class Cloud {\n  move() { this.x += 1; }\n}\n\nclass Player {\n  move() { this.x += 1; }\n}"
 	acceptedLines := func(near int) (found []int, warnings []string) {
-		var aside Aside
+		var accepted AcceptedLines
 		accepts := []Accept{{Files: []string{"game.js"}, Code: "this.x += 1", Near: near, Why: "Decoration."}}
 		for _, line := range []int{2, 6} {
-			if aside.reasonFor(accepts, "game.js", source, func(span code.Span) bool { return lineAt(source, span.Start) == line }) != "" {
+			if accepted.reasonFor(accepts, "game.js", source, func(span code.Span) bool { return lineAt(source, span.Start) == line }) != "" {
 				found = append(found, line)
 			}
 		}
-		return found, aside.Warnings
+		return found, accepted.Warnings
 	}
 	if found, warnings := acceptedLines(0); found != nil || len(warnings) != 1 || !strings.Contains(warnings[0], "(line 2 and 6)") {
 		t.Errorf("with no line, %v is accepted, with the warnings %q", found, warnings)

@@ -8,20 +8,21 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 )
 
-// An amount that is applied in every frame must be in proportion to the frame's time. The alternating
-// run shows whether it is: the game is nearly the same just before and just after the display changes,
-// so only the frame time can make the amount leap. That needs no two runs to stay alike. The steady
-// runs then clear what takes longer to adapt, and give the figures.
+// An amount that is applied in every frame must be proportional to delta time. The alternating run tests this. The
+// game's state is nearly the same just before and just after the refresh rate switches, so only delta time can make the
+// amount jump there. This works even if separate runs drift apart. The two steady runs then excuse amounts that adapt
+// more slowly, and supply the numbers for the messages.
 
 // fault is what is wrong with one use of a term.
 type fault int
 
 const (
-	unjudged fault = iota // It never ran in frame after frame, as in a fixed step or on an event.
+	unjudged fault = iota // It did not run in consecutive frames, as in a fixed timestep or an event handler.
 	followsTime
 	ignoresTime
 	usesTimeTwice
-	// lacksSecondTime is for a pull on a velocity that is kept in units a frame. That needs the frame time twice.
+	// lacksSecondTime is for an acceleration that is added to a velocity kept in units per frame. Such an acceleration
+	// must be multiplied by delta time twice.
 	lacksSecondTime
 	losesByRounding
 	scalesMouse
@@ -32,16 +33,19 @@ func (f fault) isFault() bool { return f > followsTime }
 const (
 	// tolerance is how far two amounts may differ, before a player would notice.
 	tolerance = 0.05
-	// A value is carried if it builds on itself in this share of its frames. A sum that starts afresh does so only by chance.
+	// A variable is lasting state if it builds on its previous value in this fraction of its frames. A sum that is
+	// reset in every frame seems to do so only by accident.
 	leastCarriedShare = 0.3
-	// Powers are 0, 1 or 2, so the limits lie halfway.
+	// A measured power should be 0, 1 or 2, so the thresholds lie halfway between those.
 	halfPower        = 0.5
 	oneAndAHalfPower = 1.5
-	// Under flatPower, an amount does not move at all as the display changes.
+	// Below flatPower, an amount counts as not reacting at all when the refresh rate switches.
 	flatPower = 0.03
-	// commonChance is the probability from which a test is a toss between two ways, and no wait for an event.
+	// From a probability of commonChance, a random test is treated as a choice between two branches. Below it, the test
+	// is waiting for a rare event, and should be scaled by delta time.
 	commonChance = 0.35
-	// A scale takes away at most so much in a frame, as |ln k|. A stronger one is a change of unit, or a bounce.
+	// strongestScale is the largest absolute value of ln k for which x *= k counts as friction. A stronger factor is a
+	// unit conversion or a bounce.
 	strongestScale = 1.7
 )
 
@@ -49,10 +53,11 @@ func (a *Analysis) findFaults() {
 	for _, u := range a.usages {
 		u.fault = a.faultOf(u)
 	}
-	// Each of these looks at the faults as they were measured, so they are all asked before any is changed.
+	// The corrections below read the faults as first measured. So they are collected first, and applied together at the
+	// end.
 	verdicts := map[*usage]fault{}
 	for _, u := range a.usages {
-		if u.fault.isFault() && a.isMadeUpFor(u) {
+		if u.fault.isFault() && a.isHarmless(u) {
 			verdicts[u] = followsTime
 		}
 	}
@@ -76,31 +81,35 @@ func (a *Analysis) findFaults() {
 	}
 }
 
-// isMadeUpFor reports whether the steady runs show that an amount does no harm, though it does not follow the frame's time by itself.
-func (a *Analysis) isMadeUpFor(u *usage) bool {
+// isHarmless reports whether the steady runs show that an amount does no harm, even though the alternating run found a
+// fault in it.
+func (a *Analysis) isHarmless(u *usage) bool {
 	switch {
 	case u.fault == scalesMouse:
 		return false
-	case u.term.Role == code.Add && u.other.keepsToPathOf(u.reference), a.isTakenBack(u):
+	case u.term.Role == code.Add && u.other.keepsToPathOf(u.reference), a.isUndoneInFrame(u):
 		return true
 	case u.fault == usesTimeTwice:
-		// The push out of a floor is as deep as one frame's fall, and names no frame time.
-		return a.hasSibling(u) || !u.namesFrameTime()
+		// Pushing a body out of the floor undoes one frame's fall, which is proportional to dt squared. Such correct
+		// code does not mention delta time.
+		return a.hasVelocityTerm(u) || !u.namesFrameTime()
 	}
-	// A follower's moves add up as its leader's do, whatever its own faults.
+	// If the amount comes from a variable that is itself tied to frames, its totals reflect that variable and cannot
+	// excuse it.
 	isDrivenByFrames := slices.ContainsFunc(a.usages, func(driver *usage) bool { return driver.fault == ignoresTime && u.reads(driver) })
 	return u.fault == ignoresTime && !isDrivenByFrames && (a.shrinksWithFrame(u) || a.keepsPace(u))
 }
 
-// isTakenBack finds either half of a move that is undone in the same frame, as when a thing is shifted only to be drawn.
-func (a *Analysis) isTakenBack(u *usage) bool {
+// isUndoneInFrame reports whether u is either half of a move that is undone in the same frame, as when a thing is
+// shifted only to be drawn.
+func (a *Analysis) isUndoneInFrame(u *usage) bool {
 	return slices.ContainsFunc(a.usages, func(other *usage) bool {
 		return other != u && other.term.Property == u.term.Property &&
 			u.reference.mirrors(other.reference) && u.other.mirrors(other.other) && u.alternating.mirrors(other.alternating)
 	})
 }
 
-// reads reports whether the amount is made from the state that another term changes, as a move is from a velocity.
+// reads reports whether u's amount uses the variable that another term changes, as a move uses a velocity.
 func (u *usage) reads(other *usage) bool {
 	return slices.Contains(u.term.Reads, other.term.Property) && other.term.Property != u.term.Property
 }
@@ -109,13 +118,14 @@ func (u *usage) namesFrameTime() bool {
 	return u.term.NamesTimeIn(u.term.Amount) || u.call != nil && u.call.NamesTimeIn(u.call.Arguments[u.argument].Span)
 }
 
-// pullsOnPerFrameVelocity reports whether a term adds to the velocity of a move, and that velocity is kept in units a frame.
+// pullsOnPerFrameVelocity reports whether pull adds to the velocity that move uses, and that velocity is kept in units
+// per frame.
 func (a *Analysis) pullsOnPerFrameVelocity(pull, move *usage) bool {
 	if !move.reads(pull) || pull.term.Role != code.Add || move.term.Role != code.Add || pull.fault == unjudged || pull.fault == ignoresTime {
 		return false
 	}
-	// Then the move is the velocity itself, on both displays.
-	const share = 0.25 // The two are taken a frame apart.
+	// With such a velocity, the move equals the velocity on both displays.
+	const share = 0.25 // They are sampled one frame apart, so they differ a little.
 	return isNear(pull.reference.largestValue(), move.reference.largestAmount(a.reference.Rate), share) &&
 		isNear(pull.other.largestValue(), move.other.largestAmount(a.other.Rate), share)
 }
@@ -133,33 +143,35 @@ func (a *Analysis) faultOf(u *usage) fault {
 	if a.isRoundedAway(u) {
 		return losesByRounding
 	}
-	// The second frame of a block allows for a game that uses the last frame's time, and the last for one that smooths it.
+	// Measure at two frames after each switch. The second frame suits a game that uses the previous frame's delta time.
+	// The last frame before the next switch suits a game that smooths delta time.
 	atOnce, samples := u.alternating.power(1)
 	settled, _ := u.alternating.power(probe.BlockFrames - 1)
-	// A timer of a few frames may fall between two changes of display.
+	// A short timer may never be running when the rate switches. Use the steady runs then.
 	if samples < 2 {
 		atOnce = a.powerOf(u.other.usualTotal(), u.reference.usualTotal())
 		settled = math.NaN()
 	}
 	switch {
 	case math.IsNaN(atOnce) || atOnce < -halfPower:
-		return unjudged // An amount that falls with the frame's time is a rate.
+		return unjudged // An amount that grows as delta time shrinks is a rate, such as 1 / dt.
 	case samples >= 2 && (atOnce > oneAndAHalfPower || atOnce > flatPower && atOnce < halfPower && settled > oneAndAHalfPower):
 		return usesTimeTwice
 	case math.Abs(atOnce) > flatPower && !(atOnce < halfPower && settled < halfPower):
 		return followsTime
 	case u.term.NamesTimeIn(u.term.Rounding):
-		return losesByRounding // It is rounded up to the same step on every display.
+		return losesByRounding // The amount uses delta time, but rounds to the same step on every display.
 	}
 	return ignoresTime
 }
 
-// powerOf is how an amount follows the frame time, from its values on the two steady displays.
+// powerOf returns an amount's power of delta time, from its values in the two steady runs.
 func (a *Analysis) powerOf(other, reference float64) float64 {
 	return math.Log(other/reference) / math.Log(a.reference.Rate/a.other.Rate)
 }
 
-// isState reports whether the term changes something that lasts, or is the chance of a rare event.
+// isState reports whether the term changes a variable that lasts from frame to frame, or is the probability of a rare
+// event.
 func (u *usage) isState() bool {
 	largest := u.reference.largestAmount(probe.ReferenceRate)
 	if u.term.Role.IsChance() {
@@ -168,11 +180,12 @@ func (u *usage) isState() bool {
 	isCarried := func(h history) bool {
 		return h.carried > 0 && float64(h.carried) >= leastCarriedShare*float64(h.activeFrames())
 	}
-	// Any one run will do, as an amount may be rounded to nothing on some displays.
+	// One run is enough, because the amount may round to zero on some displays.
 	return (u.term.Role == code.Add || largest < strongestScale) && slices.ContainsFunc([]history{u.alternating, u.reference, u.other}, isCarried)
 }
 
-// isRoundedAway finds whole amounts that follow the frame time, but whose sum over a second does not stay the same.
+// isRoundedAway reports whether an amount uses delta time but is rounded to whole numbers, so that its sum per second
+// depends on the display.
 func (a *Analysis) isRoundedAway(u *usage) bool {
 	isWhole := u.reference.isWhole && u.other.isWhole && u.alternating.isWhole
 	if u.term.Role != code.Add || !isWhole || !differs(u.reference.usualTotal(), u.other.usualTotal(), tolerance) {
@@ -180,21 +193,23 @@ func (a *Analysis) isRoundedAway(u *usage) bool {
 	}
 	short := u.alternating.perSecondAt(probe.AlternateRate)
 	long := u.alternating.perSecondAt(probe.ReferenceRate)
-	// A whole amount that ignores the frame time adds up in proportion to the frames.
+	// An amount such as x += 2 is a whole number too. Its sum is proportional to the frame rate, which is a different
+	// fault.
 	ignoresTime := short > long*probe.AlternateRate/probe.ReferenceRate*(1-tolerance)
 	return !ignoresTime && differs(short, long, tolerance) && differs(u.reference.perSecondAt(a.reference.Rate), u.other.perSecondAt(a.other.Rate), tolerance)
 }
 
-// shrinksWithFrame finds an amount that is in proportion to the frame's time on a steady display. It may have been
-// made from an earlier frame's time, as a jump's speed is.
+// shrinksWithFrame reports whether an amount is proportional to delta time in the steady runs. The alternating run
+// misses this if the amount was computed from an earlier frame's delta time, as a jump's speed can be.
 func (a *Analysis) shrinksWithFrame(u *usage) bool {
 	power := a.powerOf(u.other.largestAmount(a.other.Rate), u.reference.largestAmount(a.reference.Rate))
-	return math.Abs(power-1) < 0.3 // Rounding to whole pixels makes it so rough.
+	return math.Abs(power-1) < 0.3 // The margin is wide to allow for rounding to whole pixels.
 }
 
-// keepsPace finds an amount that is right by the end of a run, as it is in a game that measures its frame rate once a second.
+// keepsPace reports whether an amount adds up correctly in the last second of the steady runs. That is so in a game
+// that measures its frame rate only once a second.
 func (a *Analysis) keepsPace(u *usage) bool {
-	// A window has 7 or 8 frames at 30 Hz, and the share allows for that.
+	// At 30 Hz a window has either 7 or 8 frames, so the sums may differ by this share.
 	const (
 		windows = 4
 		seconds = 0.25
@@ -210,8 +225,9 @@ func (a *Analysis) keepsPace(u *usage) bool {
 	return true
 }
 
-// hasSibling finds the v * dt that stands beside a * dt * dt / 2, which makes that right.
-func (a *Analysis) hasSibling(u *usage) bool {
+// hasVelocityTerm reports whether the same function also adds a correct term to the same variable. Beside v * dt, the
+// term a * dt * dt / 2 is correct.
+func (a *Analysis) hasVelocityTerm(u *usage) bool {
 	subject := func(site *code.Site) string { return site.Script.Text[site.Subject.Start:site.Subject.End] }
 	return slices.ContainsFunc(a.usages, func(other *usage) bool {
 		return other.fault == followsTime && other.term != u.term && other.term.Function == u.term.Function && subject(other.term) == subject(u.term)

@@ -18,7 +18,8 @@ func (r Run) end() float64 { return r.State.Frames[len(r.State.Frames)-1].Time }
 
 func (r Run) seconds() float64 { return r.end() - r.State.Frames[0].Time + r.State.Frames[0].Length }
 
-// history is what some tracks did together in one run.
+// history sums up what some tracks did in each frame of one run. runs has how often they ran, and total has the sum of
+// their amounts.
 type history struct {
 	frames      []probe.Frame
 	runs, total []float64
@@ -53,19 +54,20 @@ func countAboveZero[N float32 | float64](values []N) (count int) {
 	return count
 }
 
-// activeFrames counts the frames in which it had an effect.
+// activeFrames counts the frames in which the term had an effect.
 func (h history) activeFrames() int { return countAboveZero(h.total) }
 
-// firstActive is the time of the first frame in which it had an effect, or else of the first of all.
+// firstActive returns the time of the first frame in which the term had an effect. If it never did, it returns the time
+// of the run's first frame.
 func (h history) firstActive() float64 {
 	return h.frames[max(slices.IndexFunc(h.total, func(total float64) bool { return total > 0 }), 0)].Time
 }
 
-// streakReach is how many frames on each side must have run too, for a frame to be in a streak. At 144 Hz,
-// a fixed step of up to 110 Hz never runs in five frames on end.
+// A frame is in a streak if the term ran in it, and in streakReach frames on each side. Streaks exclude fixed
+// timesteps: at 144 Hz, a timestep of up to 110 Hz never runs in five consecutive frames.
 const streakReach = 2
 
-// isInStreak reports whether it ran in a frame and in all those round it.
+// isInStreak reports whether the term ran in this frame and in its neighbours.
 func (h history) isInStreak(frame int) bool {
 	return frame >= streakReach && frame+streakReach < len(h.runs) && !slices.Contains(h.runs[frame-streakReach:frame+streakReach+1], 0)
 }
@@ -80,10 +82,11 @@ func (h history) isMostlyInStreaks() bool {
 	return 2*inStreaks > countAboveZero(h.runs)
 }
 
-// isAt reports whether a frame has a display's own length. One that comes before an input may not.
+// isAt reports whether a frame's length matches a refresh rate. A frame that is cut short for an input event does not.
 func isAt(frame probe.Frame, rate float64) bool { return isNear(frame.Length*rate, 1, 0.01) }
 
-// perSecondAt is the amount in a second, over the streaks' frames on a display. It is NaN if there are none.
+// perSecondAt returns the amount per second, over the frames that are in a streak and at the given refresh rate. It is
+// NaN if there are none.
 func (h history) perSecondAt(rate float64) float64 {
 	var total, seconds float64
 	for i, frame := range h.frames {
@@ -109,7 +112,7 @@ func (h history) usualTotal() float64 {
 	return quantile.Median(totals)
 }
 
-// largestAmount is that of one run of the term, in the frames that have the display's own length.
+// largestAmount returns the largest mean amount per execution, over the frames at the given refresh rate.
 func (h history) largestAmount(rate float64) (largest float64) {
 	for i, frame := range h.frames {
 		if h.runs[i] > 0 && isAt(frame, rate) {
@@ -119,7 +122,7 @@ func (h history) largestAmount(rate float64) (largest float64) {
 	return largest
 }
 
-// largestValue is the largest size that the state has had. It is 0 if it never changed.
+// largestValue returns the largest absolute value that the variable had. It is 0 if the term never ran.
 func (h history) largestValue() (largest float64) {
 	if h.first == nil {
 		return 0
@@ -130,12 +133,14 @@ func (h history) largestValue() (largest float64) {
 	return largest
 }
 
-// keepsToPathOf reports whether the state has, in nearly every frame, a value that it has about then in another run.
+// keepsToPathOf reports whether the variable has nearly the same values at the same times as in the reference, even
+// though the term ran in a different number of frames.
 func (h history) keepsToPathOf(reference history) bool {
 	if h.first == nil || reference.first == nil {
 		return false
 	}
-	// A player does not notice two frames at 60 Hz. A few frames may be odd, as those at a start or at a bounce are.
+	// A player does not notice a delay of two 60 Hz frames. A few frames may differ more, such as those at a start or a
+	// bounce.
 	const slack, mostOddShare = 2.0 / probe.ReferenceRate, 0.02
 	var compared, odd float64
 	var from int
@@ -157,17 +162,18 @@ func (h history) keepsToPathOf(reference history) bool {
 			}
 		}
 	}
-	// One thing that stands still says nothing of the others that the line moves.
+	// Only one thing's values are recorded in a frame. If the line moves several things, that one says nothing about
+	// the others.
 	isOneThing := slices.Max(h.runs) == 1
 	return isOneThing && odd <= mostOddShare*compared && differs(float64(countAboveZero(h.runs)), float64(countAboveZero(reference.runs)), tolerance)
 }
 
-// mirrors reports whether, in nearly every frame in which either runs, it takes the state back to where another found it.
+// mirrors reports whether h and other undo each other, in nearly every frame in which either runs.
 func (h history) mirrors(other history) bool {
 	if h.first == nil || other.first == nil {
 		return h.first == other.first
 	}
-	// A thing may be destroyed between the two. A sum and its difference may also part in their last bits.
+	// A thing may be destroyed between the move and its undoing. Floating-point rounding also leaves a tiny gap.
 	const (
 		mostOddShare = 0.02
 		rounding     = 0.001
@@ -196,7 +202,7 @@ func (h history) sumBetween(from, to float64) (sum float64) {
 	return sum
 }
 
-// followsMouse reports whether it has an effect, and only in a frame in which the mouse has moved, or in the next.
+// followsMouse reports whether the term has an effect, and has it only in the frame of a mouse move or the frame after.
 func (h history) followsMouse() bool {
 	for i, frame := range h.frames {
 		if h.total[i] > 0 && !frame.MouseMoved && (i == 0 || !h.frames[i-1].MouseMoved) {
@@ -206,9 +212,9 @@ func (h history) followsMouse() bool {
 	return h.activeFrames() > 0
 }
 
-// power is how an amount follows the frame time in an alternating run: 0 if it does not, 1 if it is in
-// proportion, and 2 if it is so twice. It compares the last frame of each block with the one that is so many
-// frames into the next. The mean of the two directions cancels a trend. It is NaN if nothing can be compared.
+// power measures how many times an amount is multiplied by delta time, in an alternating run. At each switch of refresh
+// rate, it compares the last frame before the switch with the frame that is into frames after it. Switches up and down
+// are averaged, which cancels any steady growth of the amount. It is NaN if nothing can be compared.
 func (h history) power(into int) (power float64, samples int) {
 	var byDirection [2][]float64
 	for first := probe.BlockFrames; first+into < len(h.frames); first += probe.BlockFrames {
@@ -231,8 +237,9 @@ func (h history) power(into int) (power float64, samples int) {
 	return power / directions, samples
 }
 
-// isNear reports whether a value is within a share of another. It is false for NaN.
+// isNear reports whether value is within a fraction of other: a share of 0.05 means 5%. It is false for NaN.
 func isNear(value, other, share float64) bool { return math.Abs(value-other) <= share*math.Abs(other) }
 
-// differs reports whether the larger of two amounts is over a share more than the smaller. It is false for NaN.
+// differs reports whether the larger amount exceeds the smaller by more than a fraction: a share of 0.05 means 5%. It
+// is false for NaN.
 func differs(a, b, share float64) bool { return max(a, b) > min(a, b)*(1+share) }

@@ -21,7 +21,7 @@ func (l loop) place() code.Place {
 	return l.function.Script.PlaceAt(l.function.Whole.Start)
 }
 
-// ownSites lists the author's places on the way to a track, from the outermost.
+// ownSites returns a track's call stack, outermost first, with only the sites in the author's code.
 func ownSites(track *probe.Track) []*code.Site {
 	if track.Site.IsLibrary {
 		return track.Calls
@@ -36,12 +36,13 @@ func loopRunning(track *probe.Track) loop {
 			return loop{function: request.Function, request: request}
 		}
 	}
-	// An engine's callback may do no more than call the function that does the work.
+	// The callback that an engine calls may only forward to another function. Use the first function that has
+	// statements.
 	working := max(slices.IndexFunc(sites, func(s *code.Site) bool { return len(s.Function.Statements) > 0 }), 0)
 	return loop{function: sites[working].Function}
 }
 
-// loopsOf lists the loops that run the suspects. The one that runs most comes first.
+// loopsOf lists the loops that run the suspects. The loop with the most suspects comes first.
 func loopsOf(suspects []*Suspect) (loops []loop) {
 	counts := map[loop]int{}
 	for _, s := range suspects {
@@ -55,20 +56,21 @@ func loopsOf(suspects []*Suspect) (loops []loop) {
 	return loops
 }
 
-// followsTimeIn reports whether any line of the author's that one of some loops runs follows the frame's time.
+// followsTimeIn reports whether these loops run any line of the author's that already uses delta time or a fixed
+// timestep.
 func (a *Analysis) followsTimeIn(loops []loop) bool {
 	return slices.ContainsFunc(a.usages, func(u *usage) bool {
 		usesTime := u.fault != unjudged && u.fault != ignoresTime || u.fault == unjudged && u.isStepped()
-		return usesTime && !u.isEngines() && slices.Contains(loops, loopRunning(u.anyTrack()))
+		return usesTime && !u.isEngineInternal() && slices.Contains(loops, loopRunning(u.anyTrack()))
 	})
 }
 
-// statements is a range of a function's statements, with both ends in it.
+// statements is a range of a function's statements. Both ends are included.
 type statements struct{ first, last int }
 
 func (s statements) has(statement int) bool { return statement >= s.first && statement <= s.last }
 
-// statementsRunning lists, in their order, the loop's statements under which the tracks ran that pass a test.
+// statementsRunning returns the sorted indexes of the loop's statements that lead to a track for which counts is true.
 func (a *Analysis) statementsRunning(l loop, counts func(*probe.Track) bool) (found []int) {
 	for _, state := range []*probe.State{a.reference.State, a.alternating} {
 		for i := range state.Tracks {
@@ -83,7 +85,7 @@ func (a *Analysis) statementsRunning(l loop, counts func(*probe.Track) bool) (fo
 	return slices.Compact(found)
 }
 
-// fixedSteps lists the ranges of the loop that could go into a fixed step, the best first.
+// fixedSteps lists the ranges of the loop's statements that a patch could wrap in a fixed timestep, best first.
 func (a *Analysis) fixedSteps(l loop, suspects []*Suspect) []statements {
 	var terms []int
 	for _, s := range suspects {
@@ -95,30 +97,32 @@ func (a *Analysis) fixedSteps(l loop, suspects []*Suspect) []statements {
 		return nil
 	}
 	updating := statements{updates[0], updates[len(updates)-1]}
-	// The request for the next frame must stay out of the step, and so must all that lies beyond it.
+	// The call that requests the next frame must stay outside the timestep, so the range cannot extend past it.
 	free := statements{0, len(l.function.Statements) - 1}
 	if l.request != nil {
 		request := l.function.StatementAt(l.request.Whole.Start)
 		if updating.has(request) {
 			return nil
 		}
-		free = free.short(updating, request)
+		free = free.excluding(updating, request)
 	}
 	if slices.ContainsFunc(draws, updating.has) {
-		// Drawing is mixed with updating. A frame with no update then draws nothing, and the canvas keeps its picture.
+		// Drawing is mixed with updating, so both go inside the timestep. A frame with no update then draws nothing,
+		// and the canvas keeps its picture.
 		drawing := statements{max(min(updating.first, draws[0]), free.first), min(max(updating.last, draws[len(draws)-1]), free.last)}
 		return slices.Compact([]statements{free, drawing})
 	}
-	// What was not played may be tied to frames too, so all goes in that is not drawing.
+	// Code that this play did not reach may be tied to frames too. So the first choice wraps everything except the
+	// drawing.
 	widest := free
 	for _, drawing := range draws {
-		widest = widest.short(updating, drawing)
+		widest = widest.excluding(updating, drawing)
 	}
 	return slices.Compact([]statements{widest, updating, free})
 }
 
-// short is the range cut back so that it leaves out a statement, and keeps a core.
-func (s statements) short(core statements, statement int) statements {
+// excluding shrinks the range so that it leaves out one statement, but still contains core.
+func (s statements) excluding(core statements, statement int) statements {
 	if statement < core.first {
 		return statements{max(s.first, statement+1), s.last}
 	}

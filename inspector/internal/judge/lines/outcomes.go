@@ -15,13 +15,15 @@ import (
 )
 
 const (
-	// A count or a score varies with chance, and with timers that drop their remainder. A fault changes it by more than this share.
+	// A count or a score must differ by more than countTolerance to be a fault. It varies a little anyway, through
+	// random numbers and timers that drop their remainder.
 	countTolerance = 0.25
-	// mostOutcomes of each kind are told. The rest mostly follow from those.
+	// mostOutcomes is how many outcomes of each kind are reported. Any more usually have the same cause.
 	mostOutcomes = 3
 )
 
-// figures has one measure for each run, in the order of their rates. It is NaN where a run has none.
+// figures has one measurement for each run, sorted by refresh rate. A value is NaN if it could not be measured in that
+// run.
 type figures struct {
 	rates, values []float64
 }
@@ -41,8 +43,9 @@ func (f figures) differsBy(share float64) bool {
 	return slices.ContainsFunc(f.values, func(value float64) bool { return differs(math.Abs(value), math.Abs(f.atReference()), share) })
 }
 
-// leansWithRate reports whether the figures only rise with the rate, or only fall, give or take a share. Chance does not order them so.
-func (f figures) leansWithRate(slack float64) bool {
+// isMonotonic reports whether the figures only rise, or only fall, as the refresh rate grows, within a relative slack.
+// Random differences are seldom so ordered. More than half of the figures must be known.
+func (f figures) isMonotonic(slack float64) bool {
 	known := slices.DeleteFunc(slices.Clone(f.values), math.IsNaN)
 	rises, falls := true, true
 	for i := 1; i < len(known); i++ {
@@ -53,7 +56,7 @@ func (f figures) leansWithRate(slack float64) bool {
 	return (rises || falls) && 2*len(known) > len(f.values)
 }
 
-// outcome ends a sentence with the figures.
+// outcome makes an Outcome of the figures. Its text is opening, followed by the figure at each refresh rate.
 func (f figures) outcome(what What, name, label, opening string) Outcome {
 	o := Outcome{Name: name, What: what, Label: label, ByDisplay: map[string]float64{}}
 	var parts []string
@@ -67,7 +70,7 @@ func (f figures) outcome(what What, name, label, opening string) Outcome {
 	return o
 }
 
-// inThreeDigits keeps all of a whole part that is longer.
+// inThreeDigits rounds to three significant digits, but never rounds the digits before the decimal point.
 func inThreeDigits(value float64) float64 {
 	if value == 0 {
 		return 0
@@ -87,12 +90,14 @@ func (a *Analysis) WantsOtherDisplays(suspects []*Suspect) bool {
 	return len(a.legsToCompare()) > 0 || len(a.rates(pair, 0)) > 0 || len(a.texts(pair)) > 0
 }
 
-// Outcomes compares runs, which are in the order of their rates. A note tells of a difference that is too small to count.
-// With hasHarmless, a line was cleared that may drive a call which no player sees.
+// Outcomes compares the runs, which must be sorted by refresh rate. A note describes a difference that is too small to
+// fail the check. hasHarmless says that a suspect was found to be invisible to players. That suspect could cause extra
+// calls, so spawn rates are then compared only if there is also a faulty line.
 func (r Report) Outcomes(runs []Run, hasHarmless bool) (outcomes []Outcome, notes []string) {
 	a := r.analysis
 	outcomes, notes = a.reaches(runs, len(r.Lines) > 0)
-	// These are the logs of odds of 20 to 1 and of 1000 to 1. With no line to explain it, a count needs more.
+	// These are the natural logs of odds of 20 to 1 and 1000 to 1. A different spawn rate needs stronger evidence if no
+	// faulty line explains it.
 	const withLine, withNone = 3, 7
 	switch {
 	case len(r.Lines) > 0:
@@ -105,10 +110,11 @@ func (r Report) Outcomes(runs []Run, hasHarmless bool) (outcomes []Outcome, note
 
 var (
 	makerName = regexp.MustCompile(`^(push|unshift|create|appendChild|addChild)$|^(spawn|shoot|fire|launch)`)
-	// valueName is that of a class whose objects are values, and no things.
+	// valueName matches the classes of plain values, such as vectors. Creating one is not spawning a game object.
 	valueName = regexp.MustCompile(`(?i)vec|point|pos|date|colou?r|matrix|rect|array|map|set|promise|event`)
 )
 
+// isMaker reports whether a call seems to spawn something, judging by its name.
 func isMaker(call *code.Site) bool {
 	if call.IsNew {
 		return !valueName.MatchString(call.Script.NameAt(call.Subject))
@@ -116,7 +122,7 @@ func isMaker(call *code.Site) bool {
 	return call.Role == code.Call && makerName.MatchString(call.Property) && !call.IsOnScratch
 }
 
-// rates finds the calls that make something now and then, and do so more often the more frames there are.
+// rates finds the calls that spawn something now and then, and do so more often at a higher frame rate.
 func (a *Analysis) rates(runs []Run, leastOdds float64) (outcomes []Outcome) {
 	occasions := map[float64]map[*code.Site]float64{}
 	makers := map[*code.Site]bool{}
@@ -126,24 +132,25 @@ func (a *Analysis) rates(runs []Run, leastOdds float64) (outcomes []Outcome) {
 			makers[site] = true
 		}
 	}
-	// Of several calls that make one thing, the name of its list says most.
+	// Several calls may take part in spawning one thing. Prefer the push to a list, because the list's name means most
+	// to the user.
 	sites := slices.SortedFunc(maps.Keys(makers), func(x, y *code.Site) int {
 		return cmp.Or(cmp.Compare(namingRank(y), namingRank(x)), comparePlaces(x.Place(), y.Place()))
 	})
-	told := map[string]bool{}
+	reported := map[string]bool{}
 	for _, site := range sites {
 		counts := measure(runs, func(r Run) float64 { return occasions[r.Rate][site] })
 		perSecond := measure(runs, func(r Run) float64 { return occasions[r.Rate][site] / r.seconds() })
 		key := fmt.Sprint(counts.values)
-		if told[key] || counts.atReference() == 0 || !counts.differsBy(countTolerance) || oddsOfFollowingRate(counts) <= leastOdds {
+		if reported[key] || counts.atReference() == 0 || !counts.differsBy(countTolerance) || oddsOfFollowingRate(counts) <= leastOdds {
 			continue
 		}
 		name := site.Script.TitleAt(site.Subject)
-		if told[name] {
+		if reported[name] {
 			continue
 		}
-		told[key] = true
-		told[name] = true
+		reported[key] = true
+		reported[name] = true
 		opening := "In a second, the calls of " + name + " number"
 		if isList(site) {
 			name = strings.TrimSuffix(name, "."+site.Property)
@@ -167,12 +174,13 @@ func namingRank(maker *code.Site) int {
 	case isList(maker):
 		return 2
 	case maker.IsNew:
-		return 0 // It may make only a part, such as a vector.
+		return 0 // A constructor may make only a part of the thing.
 	}
 	return 1
 }
 
-// occasionsIn counts how often each maker ran after a frame in which it did not. So a burst counts once, and so does work that is done in each frame.
+// occasionsIn counts, for each spawning call, the frames in which it ran after not running in the previous frame. So a
+// burst over several frames counts once.
 func occasionsIn(state *probe.State) map[*code.Site]float64 {
 	ran := map[*code.Site]*history{}
 	for i, track := range state.Tracks {
@@ -190,7 +198,8 @@ func occasionsIn(state *probe.State) map[*code.Site]float64 {
 				occasions[site]++
 			}
 		}
-		// What runs in every step of a fixed step pauses on a fast display, but at 60 Hz runs in frame after frame.
+		// A call that runs in most frames is routine work, and not an event. A call in a fixed timestep is excluded
+		// this way at 60 Hz, although it has gaps on a fast display.
 		if float64(countAboveZero(h.runs)) > 2*occasions[site] {
 			occasions[site] = 0
 		}
@@ -198,7 +207,8 @@ func occasionsIn(state *probe.State) map[*code.Site]float64 {
 	return occasions
 }
 
-// oddsOfFollowingRate is the log of how much likelier counts of random events are if they follow the rate, than if they do not.
+// oddsOfFollowingRate returns a log likelihood ratio. It compares two explanations of the counts: random events whose
+// frequency is proportional to the refresh rate, and random events whose frequency is constant.
 func oddsOfFollowingRate(counts figures) (odds float64) {
 	var sum float64
 	for _, rate := range counts.rates {
@@ -210,16 +220,17 @@ func oddsOfFollowingRate(counts figures) (odds float64) {
 	return odds
 }
 
-// leastTextChanges tells a number that runs from one that counts a few events, which chance may decide.
+// A number on the screen must change more than leastTextChanges times to be compared. With fewer changes, it may count
+// a few random events.
 const leastTextChanges = 6
 
-// rises reports whether a number changes often, and always the same way.
-func rises(text probe.Text) bool {
+// changesOneWay reports whether a number changes often, and only rises or only falls.
+func changesOneWay(text probe.Text) bool {
 	isFalling := slices.IsSortedFunc(text.Values, func(x, y float64) int { return cmp.Compare(y, x) })
 	return len(text.Values) > leastTextChanges && (slices.IsSorted(text.Values) || isFalling)
 }
 
-// IsRunning reports whether a text is a number that keeps changing, and no meter's by its label.
+// IsRunning reports whether a text is a number that keeps changing, and is not labelled as an FPS counter.
 func IsRunning(text probe.Text) bool {
 	return len(text.Values) > leastTextChanges && !meterLabel.MatchString(text.Label)
 }
@@ -227,7 +238,7 @@ func IsRunning(text probe.Text) bool {
 // texts finds the numbers on the screen that run faster or slower with the rate.
 func (a *Analysis) texts(runs []Run) (outcomes []Outcome) {
 	for _, text := range a.reference.Texts {
-		if !rises(text) || a.isMeterText(text) {
+		if !changesOneWay(text) || a.isMeterText(text) {
 			continue
 		}
 		shown := measure(runs, func(r Run) float64 {
@@ -240,9 +251,10 @@ func (a *Analysis) texts(runs []Run) (outcomes []Outcome) {
 		for _, value := range shown.values {
 			gone.values = append(gone.values, value-text.Values[0])
 		}
-		// An engine that is still warming up is slow on a slow display, so a faster one must differ.
+		// An engine that is still warming up is too slow on a slow display. So the difference must show on the fastest
+		// display, unless the other run is below 60 Hz.
 		isOffWhenFaster := differs(math.Abs(gone.values[len(runs)-1]), math.Abs(gone.atReference()), countTolerance)
-		if gone.leansWithRate(0) && (isOffWhenFaster || a.other.Rate < a.reference.Rate && gone.differsBy(countTolerance)) {
+		if gone.isMonotonic(0) && (isOffWhenFaster || a.other.Rate < a.reference.Rate && gone.differsBy(countTolerance)) {
 			opening := fmt.Sprintf("After %.1f s, the number in %q is", a.reference.end(), text.Label)
 			outcomes = append(outcomes, shown.outcome(Text, text.Label, fmt.Sprintf("%q at the end", text.Label), opening))
 		}

@@ -10,13 +10,15 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 )
 
-// These lines have no amount of their own. They set the pace at which other things happen: an engine's step, a cap, and an emitter.
+// This file finds faulty lines that change no variable themselves, but decide how often other code runs: an engine's
+// timestep, a frame cap, and a particle emitter.
 
-// engineLine finds an engine that takes a step of a fixed length in each frame, and the author's call that set it going.
+// engineLine finds an engine that advances by a constant step in every frame. It reports the author's call that started
+// the engine, if there is one.
 func (a *Analysis) engineLine() (Line, bool) {
 	var found *usage
 	for _, u := range a.usages {
-		if u.isEngines() && u.fault == ignoresTime && !a.isMeter(u) && (found == nil || u.reference.activeFrames() > found.reference.activeFrames()) {
+		if u.isEngineInternal() && u.fault == ignoresTime && !a.isMeter(u) && (found == nil || u.reference.activeFrames() > found.reference.activeFrames()) {
 			found = u
 		}
 	}
@@ -35,8 +37,8 @@ func (a *Analysis) engineLine() (Line, bool) {
 	return a.paceLine(diagnosticAt(starters[len(starters)-1].Place(), "the engine that is started here "+how), title), true
 }
 
-// capLine finds a test that skips frames, and so sets a pace for the game's updates which differs from display to display.
-// It also returns that test, which is nil if there is none.
+// capLine finds a frame cap that lets a different number of updates through on each display. It also returns the site
+// of the cap's if test, or nil if there is no such cap.
 func (a *Analysis) capLine() (Line, *code.Site) {
 	gate, atReference, atOther := a.findCap()
 	if gate == nil {
@@ -47,16 +49,16 @@ func (a *Analysis) capLine() (Line, *code.Site) {
 	return a.paceLine(diagnosticAt(gate.Place(), text), "The cap lets the game run "+timesAs(atOther/atReference, "fast")), gate
 }
 
-// findCap also returns the updates in a second on each display.
+// findCap returns the cap's if test, and the updates per second in the two steady runs.
 func (a *Analysis) findCap() (gate *code.Site, atReference, atOther float64) {
 	for _, u := range a.usages {
-		if u.isEngines() || u.fault != unjudged || !u.isStepped() || u.other.first == nil {
+		if u.isEngineInternal() || u.fault != unjudged || !u.isStepped() || u.other.first == nil {
 			continue
 		}
 		atReference = float64(countAboveZero(u.reference.runs)) / a.reference.seconds()
 		atOther = float64(countAboveZero(u.other.runs)) / a.other.seconds()
 		isSameStep := isNear(u.other.largestAmount(a.other.Rate), u.reference.largestAmount(a.reference.Rate), tolerance)
-		i := slices.IndexFunc(a.other.State.Tracks, func(track probe.Track) bool { return decides(track, u.other.runs) })
+		i := slices.IndexFunc(a.other.State.Tracks, func(track probe.Track) bool { return controlsRuns(track, u.other.runs) })
 		if isSameStep && differs(atReference, atOther, tolerance) && i >= 0 {
 			return a.other.State.Tracks[i].Site, atReference, atOther
 		}
@@ -64,8 +66,9 @@ func (a *Analysis) findCap() (gate *code.Site, atReference, atOther float64) {
 	return nil, 0, 0
 }
 
-// decides reports whether a test goes one way in just those frames in which something runs.
-func decides(track probe.Track, runs []float64) bool {
+// controlsRuns reports whether an if test decides in which frames some code runs. runs has that code's count for each
+// frame.
+func controlsRuns(track probe.Track, runs []float64) bool {
 	if track.Site.Role != code.Gate {
 		return false
 	}
@@ -79,32 +82,32 @@ func decides(track probe.Track, runs []float64) bool {
 			fails++
 		}
 	}
-	// The first frames of a game may be other than the rest.
+	// A game's first frames may behave differently, so a few exceptions are allowed.
 	const mostExceptions = 0.02
 	return 2*(holds+fails) > len(runs) && float64(min(holds, fails)) <= mostExceptions*float64(len(runs)) && countAboveZero(runs) < holds+fails
 }
 
-// emitterLines finds the lists that gain a thing in every frame, and whose things then live on, as a rocket's exhaust does.
-// The points of a trail are only kept and drawn, so no term runs for each of them.
+// emitterLines finds the lists that gain a particle in every frame, such as a rocket's exhaust. Some term must run once
+// for each item of the list. That excludes a list of past positions, which are only stored and drawn.
 func (a *Analysis) emitterLines() (found []Line) {
-	var told []*code.Site
+	var reported []*code.Site
 	for _, list := range a.other.State.Tracks {
 		usual, isPlayed := sameTrackIn(a.reference, &list)
-		if !isList(list.Site) || !isPlayed || slices.Contains(told, list.Site) {
+		if !isList(list.Site) || !isPlayed || slices.Contains(reported, list.Site) {
 			continue
 		}
 		ratio := float64(slices.Max(list.After) / slices.Max(usual.After))
 		pushes := float64(countAboveZero(list.Runs)) / float64(countAboveZero(usual.Runs))
 		livesOn := slices.ContainsFunc(a.usages, func(u *usage) bool {
-			return u.fault == followsTime && !u.isEngines() && isNear(slices.Max(u.other.runs), float64(slices.Max(list.After)), tolerance) &&
+			return u.fault == followsTime && !u.isEngineInternal() && isNear(slices.Max(u.other.runs), float64(slices.Max(list.After)), tolerance) &&
 				isNear(slices.Max(u.reference.runs), float64(slices.Max(usual.After)), tolerance)
 		})
 		h := newHistory(a.other.State.Frames)
 		h.add(&list)
-		// Lifetimes that are random, and a play that is short, make the ratio so rough.
+		// The margin is wide because lifetimes are random and the play is short.
 		const share = 0.2
 		if h.isMostlyInStreaks() && livesOn && isNear(ratio, a.frameRatio(), share) && isNear(pushes, a.frameRatio(), share) {
-			told = append(told, list.Site)
+			reported = append(reported, list.Site)
 			name := strings.TrimSuffix(list.Site.Script.TitleAt(list.Site.Subject), "."+list.Site.Property)
 			text := fmt.Sprintf("%s gains a thing in each frame, so it has %s; add them by the time that has passed", name, a.timesAs(ratio, "many"))
 			found = append(found, a.paceLine(diagnosticAt(list.Site.Place(), text), name+" has "+timesAs(ratio, "many")+" things"))

@@ -13,23 +13,25 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 )
 
-// Patch is a set of cures that is yet to be proved.
+// Patch is a set of fixes that has not been tested yet.
 type Patch struct {
-	// Does says what it does, as in "It updates the game in fixed steps".
+	// Does completes the sentence "The patch ...", as in "puts an accumulator in place of the cap".
 	Does string
-	// Edits are those of the served scripts, and Diff is of the author's source.
+	// Edits applies the patch to the served scripts. Diff applies it to the author's source files.
 	Edits []code.Edit
 	Diff  string
-	// IsBuilt is set if those are not the same files.
+	// IsBuilt is set if the served scripts are built from the source files, and so differ from them.
 	IsBuilt bool
-	// Unrounds is set if it takes a rounding out, which may change a speed at 60 Hz too.
-	Unrounds bool
+	// RemovesRounding is set if the patch removes a rounding, which may change a speed at 60 Hz too.
+	RemovesRounding bool
 
 	changes []code.Change
 }
 
-// Patches lists the patches to try, the best first. None changes a line that is set aside.
-func (r Report) Patches(aside Aside) (patches []Patch) {
+// Patches lists the patches to try, best first. None of them changes an accepted line. A game that uses no delta time
+// gets a fixed timestep first. Otherwise each line is scaled by the game's own delta time, or by a small clock that the
+// patch adds to the file.
+func (r Report) Patches(acceptedLines AcceptedLines) (patches []Patch) {
 	add := func(does string, changes []code.Change) {
 		patch := newPatch(does, changes)
 		if patch.Diff != "" && !slices.ContainsFunc(patches, func(other Patch) bool { return other.Diff == patch.Diff }) {
@@ -37,9 +39,10 @@ func (r Report) Patches(aside Aside) (patches []Patch) {
 		}
 	}
 	loops := loopsOf(r.suspects)
-	// Code that was written with no frame time may rely on equal steps, as a bounce that turns a speed round does.
+	// Code written without delta time may rely on equal steps, so a fixed timestep is safer for it. For example, a
+	// bounce that negates the speed can stick if steps vary.
 	suitsFixedStep := len(loops) > 0 && (r.Loop != nil || !r.analysis.followsTimeIn(loops))
-	suitsFixedStep = suitsFixedStep && !slices.ContainsFunc(loops, func(l loop) bool { return slices.Contains(aside.loops, l) })
+	suitsFixedStep = suitsFixedStep && !slices.ContainsFunc(loops, func(l loop) bool { return slices.Contains(acceptedLines.loops, l) })
 	addFixedSteps := func() {
 		for choice := range mostFixedSteps {
 			add("runs the game's update 60 times a second on every display, from an accumulator", r.fixedSteps(loops, choice))
@@ -58,25 +61,27 @@ func (r Report) Patches(aside Aside) (patches []Patch) {
 	add(does, r.lineCures(false, func(*Suspect) bool { return true }))
 	hasRounding := slices.ContainsFunc(r.Lines, func(line Line) bool { return line.Kind == Round })
 	if len(patches) > count {
-		patches[count].Unrounds = hasRounding
+		patches[count].RemovesRounding = hasRounding
 	}
 	if hasRounding {
 		does += ", and keeps each rounded speed as it is at 60 Hz"
 	}
 	add(does, r.lineCures(true, func(*Suspect) bool { return true }))
-	// A count that is no longer whole may break what reads it, as an index does.
+	// Also try leaving the counters alone. A fractional counter may break code that uses it as an index.
 	add(does, r.lineCures(true, func(s *Suspect) bool { return !s.IsCounter }))
-	// An accumulator for each of several loops is much to add, so it comes last.
+	// With several loops, each needs its own accumulator. That is a large patch, so it is tried last.
 	if suitsFixedStep {
 		addFixedSteps()
 	}
 	return patches
 }
 
-// mostFixedSteps is how many ranges of a loop are tried: all that does not draw, only what was seen to update, and all.
+// mostFixedSteps is how many ranges of a loop are tried inside a fixed timestep: everything but drawing, only the
+// statements with faulty lines, and the whole body.
 const mostFixedSteps = 3
 
-// fixedSteps takes one choice of range in each loop. It returns nil unless every loop can have a fixed step.
+// fixedSteps wraps a range of each loop in a fixed timestep. choice is an index into the ranges from
+// Analysis.fixedSteps. It returns nil if any loop cannot be wrapped.
 func (r Report) fixedSteps(loops []loop, choice int) (changes []code.Change) {
 	for i, l := range loops {
 		ranges := r.analysis.fixedSteps(l, r.suspects)
@@ -101,7 +106,8 @@ func (r Report) lineCures(keepsRounding bool, isWanted func(*Suspect) bool) (all
 			continue
 		}
 		changes, needsTime := s.analysis.curesOf(s, code.OwnFrameTime, keepsRounding)
-		// A count that must stay whole gets a fixed step of its own, if nothing else shares that accumulator.
+		// A counter that must stay a whole number gets its own accumulator. This works only if the line runs once per
+		// frame, because several objects would share that accumulator.
 		if len(changes) == 0 && s.IsCounter && slices.Max(s.usages[0].other.runs) == 1 {
 			if change, ok := s.usages[0].term.CountInFixedStep(fixedSteps); ok {
 				changes = []code.Change{change}
@@ -116,7 +122,8 @@ func (r Report) lineCures(keepsRounding bool, isWanted func(*Suspect) bool) (all
 	return append(all, clocksFor(needingClock)...)
 }
 
-// clocksFor gives each site a frame time. Plain scripts share one scope, so only the first that the page loads may declare it.
+// clocksFor adds the code that measures delta time, for sites that cannot see one of the game's. Scripts that are not
+// modules share one scope, so only the first of them to load gets the declaration.
 func clocksFor(needingClock []*code.Site) (all []code.Change) {
 	slices.SortStableFunc(needingClock, func(a, b *code.Site) int { return a.Script.Order - b.Script.Order })
 	firstShared := slices.IndexFunc(needingClock, (*code.Site).SharesScope)
@@ -128,7 +135,8 @@ func clocksFor(needingClock []*code.Site) (all []code.Change) {
 	return all
 }
 
-// curesOf also reports whether the cures use the stand-in, as the line can see no frame time of the game's.
+// curesOf returns the fixes for a suspect. Where the line cannot see a delta time variable of the game's, the fix uses
+// standIn, and needsTime is set.
 func (a *Analysis) curesOf(s *Suspect, standIn code.FrameTime, keepsRounding bool) (changes []code.Change, needsTime bool) {
 	type amount struct {
 		site     *code.Site
@@ -169,7 +177,8 @@ func (u *usage) needsWholeNumbers() bool {
 	return u.term.Role == code.Add && u.reference.isWhole && u.fault == ignoresTime && u.term.IsComparedExactly()
 }
 
-// SpeedChangedIn finds a line that was rounded, and that adds another amount in a second at 60 Hz in the patched game.
+// SpeedChangedIn finds a line with a rounding fault whose speed at 60 Hz is different in the patched game. Players are
+// used to the rounded speed, so a patch must keep it.
 func (r Report) SpeedChangedIn(patched Report) (where string, ok bool) {
 	lineOf := func(site *code.Site) string {
 		if site == nil {
@@ -180,7 +189,7 @@ func (r Report) SpeedChangedIn(patched Report) (where string, ok bool) {
 	for _, s := range r.suspects {
 		for _, before := range s.usages {
 			isAsItWas := func(after *usage) bool {
-				const share = 0.01 // A clock in whole ms is as near over a second.
+				const share = 0.01 // Even a clock in whole milliseconds is this accurate over a second.
 				return lineOf(after.term) == lineOf(before.term) && lineOf(after.call) == lineOf(before.call) &&
 					isNear(after.reference.perSecondAt(probe.ReferenceRate), before.reference.perSecondAt(probe.ReferenceRate), share)
 			}
@@ -204,9 +213,9 @@ func remedyFor(f fault, keepsRounding bool) code.Remedy {
 	return code.ByFrameTime
 }
 
-// Join makes one patch of those of several checks of one game. Where they change the same text, the first is kept.
+// Join merges the patches from several checks of one game. If two change the same text, the first wins.
 func Join(patches []Patch) Patch {
-	// Each check has read the files for itself.
+	// Each check has its own code.File for the same file. The edits must share one, to end up in one diff.
 	files := map[[2]string]*code.File{}
 	shared := func(edits []code.Edit) []code.Edit {
 		edits = slices.Clone(edits)
@@ -249,7 +258,7 @@ func newPatch(does string, changes []code.Change) Patch {
 	}
 	var diff strings.Builder
 	for _, file := range slices.SortedFunc(maps.Keys(files), func(a, b *code.File) int { return cmp.Compare(a.Path, b.Path) }) {
-		// A name with a space in it is read whole only if a tab ends it.
+		// The patch program reads a file name with a space in it only if a tab follows the name.
 		name := file.Path
 		if strings.Contains(name, " ") {
 			name += "\t"

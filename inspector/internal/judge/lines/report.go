@@ -10,7 +10,7 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/code"
 )
 
-// Report is what is said of a game's lines.
+// Report lists a game's faulty lines.
 type Report struct {
 	Lines []Line
 	// Loop is set if the whole game is tied to frames.
@@ -21,7 +21,8 @@ type Report struct {
 	cap      *code.Site // It is nil unless a cap is blamed.
 }
 
-// Report takes the suspects that matter. A cap and an engine are blamed only for a speed that was seen to be wrong.
+// Report makes the report, from the suspects that a player could notice. It blames a frame cap or an engine only if
+// isSpeedWrong, which means that something was drawn at a wrong speed.
 func (a *Analysis) Report(suspects []*Suspect, isSpeedWrong bool) Report {
 	rank(suspects)
 	r := Report{Lines: []Line{}, analysis: a, suspects: suspects}
@@ -45,7 +46,7 @@ func (a *Analysis) Report(suspects []*Suspect, isSpeedWrong bool) Report {
 	return r
 }
 
-// With adds the lines that another stretch of the same play has, and this one has not.
+// With returns r plus the new lines from another stretch of the same play.
 func (r Report) With(other Report) Report {
 	if len(r.Lines) == 0 && (len(other.Lines) > 0 || r.analysis == nil) {
 		return other
@@ -80,9 +81,11 @@ func (a *Analysis) timesAs(ratio float64, adverb string) string {
 	return fmt.Sprintf("%s at %g Hz", timesAs(ratio, adverb), a.other.Rate)
 }
 
-// isTiedThroughout reports whether there are several such lines, and hardly any of the author's that follows the time.
+// isTiedThroughout reports whether the whole game is tied to frames: at least two lines ignore delta time, and few of
+// the author's lines are correct.
 func (a *Analysis) isTiedThroughout(suspects []*Suspect) bool {
-	// A game with no frame time at all may still have a clock or a fade that follows it.
+	// Even a game that ignores delta time may have a clock or a fade that is correct. So one correct line is allowed
+	// for every four faulty ones.
 	const leastLines, linesToOneRight = 2, 4
 	var tied int
 	for _, s := range suspects {
@@ -92,14 +95,15 @@ func (a *Analysis) isTiedThroughout(suspects []*Suspect) bool {
 	}
 	right := map[*code.Site]bool{}
 	for _, u := range a.usages {
-		if !u.isEngines() && u.term.Role == code.Add && (u.fault == followsTime || u.fault == unjudged && u.isStepped()) {
+		if !u.isEngineInternal() && u.term.Role == code.Add && (u.fault == followsTime || u.fault == unjudged && u.isStepped()) {
 			right[a.blamed(u)] = true
 		}
 	}
 	return tied >= leastLines && tied >= linesToOneRight*len(right)
 }
 
-// isStepped reports whether it runs in over a quarter of the frames at 60 Hz. If it was not judged, it is then in a fixed step or behind a cap.
+// isStepped reports whether the term changes lasting state in over a quarter of the frames at 60 Hz. If such a term is
+// unjudged, it must be inside a fixed timestep or behind a frame cap.
 func (u *usage) isStepped() bool {
 	return u.isState() && 4*u.reference.activeFrames() > len(u.reference.frames)
 }
@@ -112,7 +116,7 @@ func (a *Analysis) lineOf(s *Suspect) Line {
 	line := Line{Diagnostic: diagnosticAt(place, a.textOf(u)), Kind: u.kind(), AtS: u.reference.firstActive(), effect: a.effectOf(u)}
 	standIn := "dt"
 	if dtWord.MatchString(line.Code) {
-		standIn = "frameSeconds" // The line's own dt holds something else.
+		standIn = "frameSeconds" // The line already has a dt, which holds something else.
 	}
 	changes, needsTime := a.curesOf(s, code.FrameTime{Source: standIn, Served: standIn, PerSecond: 1}, false)
 	var edits []code.Edit
@@ -156,7 +160,7 @@ func nameOf(term, blamed *code.Site) string {
 		return term.Script.TitleAt(term.Subject)
 	}
 	if root, member, _ := strings.Cut(own, "."); !term.IsLibrary && root != "this" {
-		// The "thing.x" of move(thing, distance) is "cloud.x" to a caller that hands it a cloud.
+		// Inside move(thing, distance) the variable is thing.x. If the caller passes cloud, report it as cloud.x.
 		i := slices.IndexFunc(term.Function.Parameters, func(p code.Span) bool { return p != (code.Span{}) && term.Script.WordAt(p.Start) == root })
 		if i < 0 || member == "" || len(blamed.Arguments) != len(term.Function.Parameters) {
 			return own

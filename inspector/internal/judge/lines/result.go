@@ -23,16 +23,17 @@ const (
 	Input   Kind = "input" // It is a mouse move times dt.
 )
 
-// Diagnostic is a place in the author's own source, and what is wrong there. Its JSON is a promise to users.
+// Diagnostic is a place in the author's own source, and what is wrong there. Its JSON is a public format, and must stay
+// compatible.
 type Diagnostic struct {
 	File   string `json:"file"`
 	Line   int    `json:"line"`
 	Column int    `json:"column"`
-	// Code is the source's line with no indent. Of a minified line, it is only the statement.
+	// Code is the source line, without its indent. For a minified line, it is only the faulty statement.
 	Code string `json:"code"`
 	// Text is a clause, as a compiler would write it: it has no capital and no full stop.
 	Text string `json:"text"`
-	// Source is the whole file, to show the line in its place. It is empty for a minified one.
+	// Source is the whole file, so that the line can be shown in context. It is empty for a minified file.
 	Source string `json:"-"`
 }
 
@@ -49,15 +50,16 @@ func (d Diagnostic) Sentence() string {
 	return d.Text + "."
 }
 
-// Line is a line to change. Its JSON is a promise to users.
+// Line is a line to change. Its JSON is a public format, and must stay compatible.
 type Line struct {
 	Diagnostic
 	Kind Kind `json:"kind"`
 	// Replacement is Code as it should be, if that is known.
 	Replacement string `json:"replacement,omitempty"`
-	// Accepted is why a project file lets the line stay. Such a line is still shown, and does not fail the game.
+	// Accepted is the user's reason for keeping the line, from loopscope.toml. An accepted line is still shown, but
+	// does not fail the check.
 	Accepted string `json:"accepted,omitempty"`
-	// AtS is a time of the play, in seconds, from which the line is seen to act.
+	// AtS is when the line first had an effect, in seconds of the play.
 	AtS float64 `json:"-"`
 
 	effect effect
@@ -73,9 +75,10 @@ const (
 	Text  What = "text"  // This is a number on the screen, as the play ends.
 )
 
-// Outcome is something other than a speed that a player would notice. Its JSON is a promise to users.
+// Outcome is a difference other than speed that a player would notice. Its JSON is a public format, and must stay
+// compatible.
 type Outcome struct {
-	Name string `json:"name"` // It is the game's own, such as "Player.y".
+	Name string `json:"name"` // This is the name in the game's code, such as "Player.y".
 	What What   `json:"what"`
 	// ByDisplay has a figure for each rate in Hz, written as in "144". A display on which it was not seen has none.
 	ByDisplay map[string]float64 `json:"by_display"`
@@ -84,7 +87,7 @@ type Outcome struct {
 	// Text says in whole sentences what differs.
 	Text string `json:"text"`
 
-	// site is the move that makes a Reach, or the push that makes the Rate of a list. It is nil for any other.
+	// site is the line that moves the thing, for a Reach, or the push to a list, for a Rate. Otherwise it is nil.
 	site   *code.Site
 	isJump bool
 }

@@ -10,16 +10,17 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 )
 
-// Suspect is a line of the author's that depends on the frame rate. It counts only if it also matters.
+// Suspect is a line of the author's that depends on the frame rate. It is reported only if a player could notice its
+// effect.
 type Suspect struct {
-	// analysis is that of the stretch in which it was found.
+	// analysis belongs to the stretch in which the line was found.
 	analysis *Analysis
 	line     lineID
 	// site is the term itself, or the call that hands it a wrong amount.
 	site   *code.Site
 	usages []*usage
 
-	// IsCounter is set for a count of frames, which is often only for a game's own books.
+	// IsCounter is set if the line counts frames. Such a counter is often only for statistics, and harmless.
 	IsCounter bool
 	// IsSeen is set once the line is known to change what is drawn.
 	IsSeen bool
@@ -28,7 +29,7 @@ type Suspect struct {
 type lineID struct {
 	file   *code.File
 	number int
-	// Each statement of a minified line is a line of its own.
+	// offset tells apart the statements of a minified line, so that each is a separate suspect.
 	offset int
 }
 
@@ -40,16 +41,16 @@ func (s *Suspect) Terms() (ids []int) {
 	return ids
 }
 
-// Where is its file and its line.
+// Where returns the suspect's location, as "file:line".
 func (s *Suspect) Where() string {
 	return fmt.Sprintf("%s:%d", s.site.Place().File.Path, s.site.Place().Line)
 }
 
-// Suspects leaves out an engine's own lines, and the meters of the frame rate.
+// Suspects returns the lines that depend on the frame rate, except for an engine's own lines and FPS counters.
 func (a *Analysis) Suspects() (suspects []*Suspect) {
 	byLine := map[lineID]*Suspect{}
 	for _, u := range a.usages {
-		if !u.fault.isFault() || u.isEngines() || a.isPartOfMeter(u) || a.isCallRight(u) {
+		if !u.fault.isFault() || u.isEngineInternal() || a.isPartOfMeter(u) || a.isCallRight(u) {
 			continue
 		}
 		site := a.blamed(u)
@@ -63,13 +64,15 @@ func (a *Analysis) Suspects() (suspects []*Suspect) {
 		}
 		s.usages = append(s.usages, u)
 		s.IsCounter = s.IsCounter && u.countsFrames()
-		// A right thing that goes 60 px a second is where a count of frames is.
+		// A frame counter can equal a drawn number by accident: a correct thing that moves 60 px a second has the same
+		// values.
 		s.IsSeen = s.IsSeen || !u.countsFrames() && a.isDrawn(u)
 	}
 	return suspects
 }
 
-// blamed is the term's own line, unless the term is a helper that only does as it is told.
+// blamed returns the site to report. That is the term itself, unless the term is in a helper that only applies the
+// amount it is given. Then it is the call that passes the wrong amount.
 func (a *Analysis) blamed(u *usage) *code.Site {
 	if u.call == nil {
 		return u.term
@@ -89,7 +92,8 @@ func (a *Analysis) blamed(u *usage) *code.Site {
 	return u.term
 }
 
-// isCallRight finds a call such as world.step(dt). The engine does much else in each such call, but is handed the frame's time.
+// isCallRight reports whether u is inside a correct call to an engine, such as world.step(dt). Some of the engine's
+// terms run once per call, but others show that the call passes delta time.
 func (a *Analysis) isCallRight(u *usage) bool {
 	return u.term.IsLibrary && slices.ContainsFunc(a.usages, func(other *usage) bool {
 		return other.call == u.call && other.term.Function != u.term.Function && other.fault == followsTime
@@ -104,7 +108,7 @@ func placeOfFault(site *code.Site, u *usage) code.Place {
 	return site.Place()
 }
 
-// countsFrames reports whether it adds one frame at a time, in any unit.
+// countsFrames reports whether the term adds one 60 Hz frame each time: 1, or 1/60 s, or 16.7 ms.
 func (u *usage) countsFrames() bool {
 	amount := max(u.reference.largestAmount(probe.ReferenceRate), u.alternating.largestAmount(probe.ReferenceRate))
 	// People write a sixtieth of a second as 0.016, and as 17 ms.
@@ -112,9 +116,9 @@ func (u *usage) countsFrames() bool {
 	return u.fault == ignoresTime && u.term.Role == code.Add && isOneFrame
 }
 
-// isDrawn reports whether the last values of the state are themselves among the drawn numbers.
+// isDrawn reports whether the variable is drawn directly, by looking for its last values among the drawn numbers.
 func (a *Analysis) isDrawn(u *usage) bool {
-	// A value can equal a drawn number by chance, but not so many that differ.
+	// One value can equal a drawn number by accident, but three changing values cannot.
 	const compared = 3
 	track := u.reference.first
 	if track == nil || len(track.After) < compared || len(a.reference.Times) < compared {
@@ -132,7 +136,7 @@ var (
 	meterLabel = regexp.MustCompile(`(?i)fps|frame|hz\b`)
 )
 
-// isMeter finds the state behind an FPS meter. It differs from display to display, as it should.
+// isMeter reports whether the term belongs to an FPS counter, which should differ between displays.
 func (a *Analysis) isMeter(u *usage) bool {
 	if u.term.IsLibrary {
 		return meterFile.MatchString(u.term.Place().File.Path)
@@ -151,7 +155,7 @@ func (a *Analysis) isMeter(u *usage) bool {
 	if !u.countsFrames() && a.showsRate(last(u.reference), last(u.other)) {
 		return true
 	}
-	// A meter's count is cleared by the clock, so it gets as much further as there are more frames.
+	// An FPS counter's frame count is reset on a timer, so its peak is proportional to the refresh rate.
 	atReference, atOther := peaksOf(u.reference.first), peaksOf(u.other.first)
 	isCleared := len(atReference) > 0 && len(atOther) > 0 && isNear(slices.Max(atOther)/slices.Max(atReference), a.other.Rate/a.reference.Rate, 0.1)
 	return u.countsFrames() && isCleared && (a.showsRate(slices.Max(atReference), slices.Max(atOther)) || meterLabel.MatchString(name) || slices.ContainsFunc(a.reference.Texts, a.isMeterText))
@@ -159,7 +163,8 @@ func (a *Analysis) isMeter(u *usage) bool {
 
 var meterClass = regexp.MustCompile(`(?i)^\w*(meter|stats|perf|monitor|graph)\w*\.`)
 
-// isPartOfMeter also takes the rest of a meter's class, such as the place in its graph. A game's own power meter has no frame rate in it.
+// isPartOfMeter is like isMeter, but also matches the other variables of an FPS counter's class, such as the position
+// in its graph. A name such as PowerMeter is not enough: the same function must also measure the frame rate.
 func (a *Analysis) isPartOfMeter(u *usage) bool {
 	if u.term.IsLibrary || !meterClass.MatchString(u.term.Script.TitleAt(u.term.Subject)) {
 		return a.isMeter(u)
@@ -167,9 +172,10 @@ func (a *Analysis) isPartOfMeter(u *usage) bool {
 	return slices.ContainsFunc(a.usages, func(other *usage) bool { return other.term.Function == u.term.Function && a.isMeter(other) })
 }
 
-// showsRate reports whether a value is the frame rate on both displays, or the frame's time.
+// showsRate reports whether a value equals the frame rate in both steady runs, or the frame time in seconds or
+// milliseconds.
 func (a *Analysis) showsRate(reference, other float64) bool {
-	const share = 0.2 // A meter that smooths its figure may not have settled.
+	const share = 0.2 // A smoothed FPS counter may not have settled yet.
 	return slices.ContainsFunc([]func(float64) float64{
 		func(rate float64) float64 { return rate },
 		func(rate float64) float64 { return 1 / rate },
@@ -179,7 +185,7 @@ func (a *Analysis) showsRate(reference, other float64) bool {
 	})
 }
 
-// peaksOf lists the values that a count had reached, each time that it was cleared.
+// peaksOf lists the value that a counter had reached each time it was reset.
 func peaksOf(track *probe.Track) (peaks []float64) {
 	for i := 1; i < len(track.After); i++ {
 		if track.Runs[i] > 0 && track.Before[i] < track.After[i-1] {
@@ -189,17 +195,17 @@ func peaksOf(track *probe.Track) (peaks []float64) {
 	return peaks
 }
 
-// isMeterText takes a text of the 60 Hz run.
+// isMeterText reports whether a text from the 60 Hz run is an FPS counter.
 func (a *Analysis) isMeterText(text probe.Text) bool {
 	atReference, _ := text.At(a.reference.end())
 	atOther, _ := a.other.TextOf(text.Key).At(a.other.end())
-	// A meter may still be settling, but a score that only happens to be near the rate goes on rising.
+	// An FPS counter stays roughly steady. A score that happens to be near the frame rate keeps rising.
 	earlier, _ := text.At(0.7 * a.reference.end())
 	isSteady := isNear(earlier, atReference, 0.2)
 	return meterLabel.MatchString(text.Label) || isSteady && a.showsRate(atReference, atOther)
 }
 
-// IsChangedIn reports whether a run at 60 Hz shows anything that the reference does not, but for a meter's figure.
+// IsChangedIn reports whether another 60 Hz run shows anything different from the reference, apart from an FPS counter.
 func (a *Analysis) IsChangedIn(trace probe.Trace) bool {
 	usual, frames := a.reference.State.Frames, trace.State.Frames
 	changed := max(len(usual), len(frames)) - min(len(usual), len(frames))
@@ -208,7 +214,7 @@ func (a *Analysis) IsChangedIn(trace probe.Trace) bool {
 			changed++
 		}
 	}
-	// A frame in which a page is built has all of that in it, in pieces that depend on the network.
+	// While a page loads, what each frame contains depends on network timing. So a few frames may differ.
 	const mostLoadingFrames = 2
 	if changed > mostLoadingFrames {
 		return true
@@ -220,7 +226,8 @@ func (a *Analysis) IsChangedIn(trace probe.Trace) bool {
 	})
 }
 
-// rank puts the worst first: what is known to be seen, then what moves things, and then what acts for longest.
+// rank sorts the suspects, worst first. Lines known to be visible come first, then lines that are not frame counters,
+// and then the lines that act in most frames.
 func rank(suspects []*Suspect) {
 	score := func(s *Suspect) (score int) {
 		if s.IsSeen {

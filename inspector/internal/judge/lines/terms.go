@@ -13,7 +13,8 @@ import (
 // use is a term as one caller uses it. A helper such as position.add(v) may be right for one caller, and wrong for the next.
 type use struct {
 	term *code.Site
-	// call hands the term its amount, as this argument. It is nil if the term makes its own.
+	// call is the call that passes the term its amount, and argument is the index of that argument. call is nil if the
+	// term computes its own amount.
 	call     *code.Site
 	argument int
 }
@@ -37,8 +38,8 @@ func (u *usage) anyTrack() *probe.Track {
 	return nil
 }
 
-// isEngines reports whether it is an engine's own work, to which the author hands no amount.
-func (u *usage) isEngines() bool { return u.term.IsLibrary && u.call == nil }
+// isEngineInternal reports whether the term is in a library, and does not get its amount from the author's code.
+func (u *usage) isEngineInternal() bool { return u.term.IsLibrary && u.call == nil }
 
 // Analysis holds what three runs tell of a game's state.
 type Analysis struct {
@@ -46,13 +47,13 @@ type Analysis struct {
 	alternating      *probe.State
 
 	usages []*usage
-	// clocks has the variables that hold the frame's time, and how many of their units make a second.
+	// clocks has the variables that hold delta time. The value is the variable's units per second: 1, 60 or 1000.
 	clocks map[*code.Site]int
 	// vectors has the kind of each call's last argument.
 	vectors map[*code.Site]code.Vector
 }
 
-// Analyse takes the same play at 60 Hz, on another display, and in an alternating run.
+// Analyse finds the faults in three runs of the same play: at 60 Hz, at another refresh rate, and alternating.
 func Analyse(reference, other Run, alternating *probe.State) *Analysis {
 	a := &Analysis{reference: reference, other: other, alternating: alternating, vectors: map[*code.Site]code.Vector{}}
 	a.clocks = clocksIn(reference.State, other.State)
@@ -79,7 +80,7 @@ func Analyse(reference, other Run, alternating *probe.State) *Analysis {
 			[]*history{&u.reference, &u.other, &u.alternating}[n].add(&state.Tracks[i])
 		}
 	}
-	// The order in which scripts are read varies, and with it the order of their sites.
+	// Scripts load in a varying order, so sort the usages to make the result repeatable.
 	slices.SortStableFunc(a.usages, func(x, y *usage) int { return comparePlaces(x.term.Place(), y.term.Place()) })
 	a.findFaults()
 	return a
@@ -89,7 +90,8 @@ func (a *Analysis) newUsage(key use) *usage {
 	u := &usage{
 		use: key, reference: newHistory(a.reference.State.Frames), other: newHistory(a.other.State.Frames), alternating: newHistory(a.alternating.Frames),
 	}
-	// An argument before a number is taken to be one too, as in add(x, y).
+	// Only the last argument's kind is recorded. If that is a plain number, assume that the earlier ones are too, as in
+	// add(x, y).
 	if kind := a.vectors[key.call]; key.call != nil && (key.argument == len(key.call.Arguments)-1 || kind == code.NoVector) {
 		u.vector = kind
 	}
@@ -97,17 +99,20 @@ func (a *Analysis) newUsage(key use) *usage {
 	return u
 }
 
-// useOf follows a term's amount up through the calls that hand it on.
+// useOf walks up a track's call stack for as long as the amount is passed as an argument, to find the call that it
+// comes from.
 func (a *Analysis) useOf(track probe.Track) use {
 	found := use{term: track.Site}
 	function, parameter := track.Site.Function, track.Site.Parameter
 	for _, call := range slices.Backward(track.Calls) {
 		last := len(call.Arguments) - 1
-		// An engine's term may lie several calls below the author's, with other parameters.
+		// An engine's term may be several calls below the author's call, in a function with different parameters. Then
+		// assume that the amount is the last argument.
 		if found.call == nil && track.Site.IsLibrary && parameter >= 0 && len(function.Parameters) != len(call.Arguments) {
 			parameter = last
 		}
-		// Only what is added can be a vector. An engine scales vectors of its own in a call such as lookAt(target).
+		// A vector argument counts as the amount only for an addition. In a call such as lookAt(target), the engine
+		// scales vectors of its own.
 		kind := a.vectors[call]
 		isAmount := parameter >= 0 && (parameter < last || parameter == last && (kind == code.NoVector || kind != "" && track.Site.Role == code.Add))
 		if !isAmount || a.isFrameTime(function, parameter) {
@@ -130,7 +135,7 @@ func (a *Analysis) isFrameTime(function *code.Function, parameter int) bool {
 	return false
 }
 
-// clocksIn finds the variables that hold the frame's time on both displays.
+// clocksIn finds the variables that hold delta time, in the same unit, in both steady runs.
 func clocksIn(reference, other *probe.State) map[*code.Site]int {
 	atReference := unitsIn(reference)
 	clocks := map[*code.Site]int{}
@@ -150,7 +155,7 @@ func unitsIn(state *probe.State) map[*code.Site]int {
 		}
 		var ratios []float64
 		for i, frame := range state.Frames {
-			// An event comes before its frame, and sees the time of the last.
+			// An event handler runs before its frame, so it sees the previous frame's delta time.
 			if frame.MouseMoved && i > 0 && track.Runs[i-1] == 0 {
 				frame = state.Frames[i-1]
 			}
@@ -168,7 +173,7 @@ func unitsIn(state *probe.State) map[*code.Site]int {
 	return units
 }
 
-// frameTimesAt lists the frame times that a site can read, the nearest first.
+// frameTimesAt lists the delta time variables that are in scope at a site, innermost first.
 func (a *Analysis) frameTimesAt(site *code.Site) (times []code.FrameTime) {
 	var visible []*code.Site
 	for clock := range a.clocks {
@@ -189,15 +194,16 @@ func comparePlaces(a, b code.Place) int {
 	return cmp.Or(cmp.Compare(a.File.Path, b.File.Path), a.Line-b.Line, a.Column-b.Column)
 }
 
-// OtherRate is the display whose figures the lines are told with.
+// OtherRate returns the refresh rate that the messages compare with 60 Hz.
 func (a *Analysis) OtherRate() float64 { return a.other.Rate }
 
-// ClockThatTakes finds where the frame's time is worked out, in a run in which that was over so many seconds. Either may be nil.
-func (a *Analysis) ClockThatTakes(stalled *probe.State, seconds float64) (code.Place, bool) {
+// FindUnclampedDelta returns where delta time is computed, if it exceeded seconds in the stalled run. Both a and
+// stalled may be nil.
+func (a *Analysis) FindUnclampedDelta(stalled *probe.State, seconds float64) (code.Place, bool) {
 	if a == nil || stalled == nil {
 		return code.Place{}, false
 	}
-	// A track is made when its site first runs, so the first is where the time comes from.
+	// Tracks are in the order in which they first ran, so the first match is where delta time comes from.
 	for _, track := range stalled.Tracks {
 		if perSecond := a.clocks[track.Site]; perSecond > 0 && float64(slices.Max(track.After)) > seconds*float64(perSecond) {
 			return track.Site.Place(), true

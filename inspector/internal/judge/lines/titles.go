@@ -11,11 +11,11 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
 )
 
-// effect is what a line does to the game on the display that it is told with.
+// effect is what a faulty line does to the game, at the refresh rate that is compared with 60 Hz.
 type effect struct {
 	rate  float64
-	title string     // This is for a line that explains no outcome.
-	term  *code.Site // It is nil for a line that only sets a pace.
+	title string     // This title is used if the line explains no outcome.
+	term  *code.Site // It is nil for a cap, an engine's timestep or an emitter.
 	// isTrigger is set for a timer or a chance.
 	isTrigger bool
 }
@@ -52,20 +52,21 @@ func (a *Analysis) effectOf(u *usage) effect {
 	return effect{rate: a.other.Rate, title: title, term: u.term, isTrigger: isTimer || u.kind() == Chance}
 }
 
-// paceLine is a line with no amount of its own.
+// paceLine makes a Line for a cap, an engine's timestep or an emitter. These have no term.
 func (a *Analysis) paceLine(d Diagnostic, title string) Line {
 	return Line{Diagnostic: d, Kind: Add, effect: effect{rate: a.other.Rate, title: title}}
 }
 
-// Rate is the display whose figures the line is told with, in Hz. It is 0 if that is not known.
+// Rate returns the refresh rate that the line's message compares with 60 Hz, or 0 if that is not known.
 func (l Line) Rate() float64 { return l.effect.rate }
 
-// Title says in a few words what a player would notice on that display. It names an outcome only if the code shows that the line leads to it.
+// Title says in a few words what a player would notice at l.Rate(). It mentions an outcome, such as a lower jump, only
+// if the code shows that this line causes it.
 func (l Line) Title(outcomes []Outcome) string {
 	for _, o := range outcomes {
 		usual, _ := o.On(probe.ReferenceRate)
 		other, isKnown := o.On(l.effect.rate)
-		// Many things have an x and a vx, so the line must be in the outcome's own function.
+		// Names such as x and vx are common, so the line must also be in the same function as the outcome.
 		isRelated := o.site != nil && l.effect.term != nil && l.effect.term.Function == o.site.Function
 		if !isRelated || !isKnown || usual == 0 || !differs(usual, other, tolerance) {
 			continue
@@ -88,12 +89,12 @@ func (l Line) Title(outcomes []Outcome) string {
 
 // triggers reports whether the line is a timer or a chance that stands just before a push.
 func (l Line) triggers(push *code.Site) bool {
-	const mostLinesApart = 4 // That leaves room for the test, and for winding the timer up again.
+	const mostLinesApart = 4 // This leaves room for testing the timer and resetting it.
 	apart := push.Place().Line - l.Line
 	return l.effect.isTrigger && !push.Place().IsMinified() && apart >= 0 && apart <= mostLinesApart
 }
 
-// drives reports whether the line is a move, or changes its velocity.
+// drives reports whether the line is the given move, or changes the velocity that the move uses.
 func (l Line) drives(move *code.Site) bool {
 	term := l.effect.term
 	return term == move || slices.Contains(move.Reads, term.Property) && ownerOf(term) == ownerOf(move)

@@ -9,28 +9,29 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/code"
 )
 
-// Aside has the faulty lines that are accepted.
-type Aside struct {
+// AcceptedLines has the faulty lines that the user accepts.
+type AcceptedLines struct {
 	Lines []Line
-	// Edits evens those lines out in the served scripts. Uneven has the place of each that no edit is known for.
-	Edits  []code.Edit
-	Uneven []string
+	// Edits temporarily fixes those lines in the served scripts. Unfixable has the file and line of each one for which
+	// no fix is known.
+	Edits     []code.Edit
+	Unfixable []string
 	// Used has the Where of each entry that names a faulty line.
 	Used     []string
 	Warnings []string
 
-	loops []loop // These run the lines.
+	loops []loop // These are the game loops that run the lines.
 }
 
-// With adds what another stretch or another judgement has found.
-func (a Aside) With(other Aside) Aside {
+// With returns a plus the lines found in another stretch, or in another round of judging.
+func (a AcceptedLines) With(other AcceptedLines) AcceptedLines {
 	for _, line := range other.Lines {
 		if !slices.ContainsFunc(a.Lines, func(known Line) bool { return known.Where() == line.Where() }) {
 			a.Lines = append(slices.Clip(a.Lines), line)
 		}
 	}
 	a.Edits = union(a.Edits, other.Edits)
-	a.Uneven = union(a.Uneven, other.Uneven)
+	a.Unfixable = union(a.Unfixable, other.Unfixable)
 	a.Used = union(a.Used, other.Used)
 	a.loops = union(a.loops, other.loops)
 	a.Warnings = union(a.Warnings, other.Warnings)
@@ -46,34 +47,36 @@ func union[T comparable](known, more []T) []T {
 	return known
 }
 
-// ReportAccepting is Report, with the accepted lines set aside. Of a line with several faults, only those in the accepted code are.
-func (a *Analysis) ReportAccepting(suspects []*Suspect, isSpeedWrong bool, accepts []Accept) (Report, Aside) {
-	var aside Aside
+// ReportAccepting is like Report, but returns the accepted lines separately. If a line has several faults, only the
+// faults inside the accepted code are accepted.
+func (a *Analysis) ReportAccepting(suspects []*Suspect, isSpeedWrong bool, accepts []Accept) (Report, AcceptedLines) {
+	var acceptedLines AcceptedLines
 	var others []*Suspect
 	for _, s := range suspects {
-		if rest := aside.take(s, accepts); len(rest) > 0 {
+		if rest := acceptedLines.take(s, accepts); len(rest) > 0 {
 			others = append(others, s.withOnly(rest))
 		}
 	}
 	r := a.Report(others, isSpeedWrong)
-	// A line that only sets a pace has no amount to even out.
+	// A cap, an engine's timestep or an emitter has no amount to scale, so it can be accepted but not temporarily
+	// fixed.
 	r.Lines = slices.DeleteFunc(r.Lines, func(line Line) bool {
 		if line.effect.term != nil {
 			return false
 		}
-		line.Accepted = aside.reasonFor(accepts, line.File, line.Source, func(span code.Span) bool {
+		line.Accepted = acceptedLines.reasonFor(accepts, line.File, line.Source, func(span code.Span) bool {
 			return lineAt(line.Source, span.Start) <= line.Line && line.Line <= lineAt(line.Source, span.End)
 		})
 		if line.Accepted != "" {
-			aside.Lines = append(aside.Lines, line)
-			aside.Uneven = append(aside.Uneven, fmt.Sprintf("%s:%d", line.File, line.Line))
+			acceptedLines.Lines = append(acceptedLines.Lines, line)
+			acceptedLines.Unfixable = append(acceptedLines.Unfixable, fmt.Sprintf("%s:%d", line.File, line.Line))
 			if r.cap != nil && r.cap.Place().File.Path == line.File && r.cap.Place().Line == line.Line {
 				r.cap = nil
 			}
 		}
 		return line.Accepted != ""
 	})
-	return r, aside
+	return r, acceptedLines
 }
 
 func (s *Suspect) withOnly(usages []*usage) *Suspect {
@@ -83,8 +86,8 @@ func (s *Suspect) withOnly(usages []*usage) *Suspect {
 	return &part
 }
 
-// take sets aside what is accepted of a suspect, and returns the rest.
-func (a *Aside) take(s *Suspect, accepts []Accept) (rest []*usage) {
+// take adds the accepted usages of a suspect to a, and returns its other usages.
+func (a *AcceptedLines) take(s *Suspect, accepts []Accept) (rest []*usage) {
 	var accepted []*usage
 	var why string
 	for _, u := range s.usages {
@@ -97,10 +100,10 @@ func (a *Aside) take(s *Suspect, accepts []Accept) (rest []*usage) {
 		why = reason
 		accepted = append(accepted, u)
 		a.loops = union(a.loops, []loop{loopRunning(u.anyTrack())})
-		edits := s.analysis.evenedOut(u)
+		edits := s.analysis.temporaryFix(u)
 		a.Edits = union(a.Edits, edits)
 		if len(edits) == 0 {
-			a.Uneven = union(a.Uneven, []string{s.Where()})
+			a.Unfixable = union(a.Unfixable, []string{s.Where()})
 		}
 	}
 	if len(accepted) > 0 {
@@ -111,8 +114,9 @@ func (a *Aside) take(s *Suspect, accepts []Accept) (rest []*usage) {
 	return rest
 }
 
-// reasonFor is empty unless an entry accepts a fault. An entry that may mean several places accepts none, as one of them may be the player's.
-func (a *Aside) reasonFor(accepts []Accept, file, source string, hasFault func(code.Span) bool) (why string) {
+// reasonFor returns the user's reason for accepting a fault, or "" if no entry accepts it. An entry whose code appears
+// in several places accepts none of them, because one might move the player and not the decoration.
+func (a *AcceptedLines) reasonFor(accepts []Accept, file, source string, hasFault func(code.Span) bool) (why string) {
 	for _, accept := range accepts {
 		if !slices.Contains(accept.Files, file) {
 			continue
@@ -127,7 +131,7 @@ func (a *Aside) reasonFor(accepts []Accept, file, source string, hasFault func(c
 			continue
 		}
 		var numbers []string
-		for _, place := range places[:min(len(places), mostPlacesTold)] {
+		for _, place := range places[:min(len(places), mostPlacesListed)] {
 			numbers = union(numbers, []string{fmt.Sprint(lineAt(source, place.Start))})
 		}
 		a.Warnings = union(a.Warnings, []string{fmt.Sprintf(
@@ -137,10 +141,11 @@ func (a *Aside) reasonFor(accepts []Accept, file, source string, hasFault func(c
 	return why
 }
 
-// mostPlacesTold keeps a warning to a sentence.
-const mostPlacesTold = 5
+// mostPlacesListed keeps a warning to a sentence.
+const mostPlacesListed = 5
 
-// placesIn keeps only the places that are nearest to the entry's line, if it gives one.
+// placesIn returns where the entry's code appears in source. If the entry gives a line number, it returns only the
+// nearest places.
 func (a Accept) placesIn(source string) []code.Span {
 	places := FindCode(source, a.Code)
 	if a.Near == 0 || len(places) == 0 {
@@ -156,8 +161,9 @@ func (a Accept) placesIn(source string) []code.Span {
 
 func lineAt(source string, offset int) int { return strings.Count(source[:offset], "\n") + 1 }
 
-// evenedOut returns nil if it knows no edit.
-func (a *Analysis) evenedOut(u *usage) []code.Edit {
+// temporaryFix returns the edits that make an accepted usage independent of the frame rate in the served script. It
+// returns nil if no fix is known.
+func (a *Analysis) temporaryFix(u *usage) []code.Edit {
 	fault := a.amountToCure(u)
 	if remedy := remedyFor(u.fault, true); remedy != code.ByFrameTime {
 		times := append(a.frameTimesAt(fault.Site), code.EvenFrames(nil))
@@ -171,7 +177,8 @@ func (a *Analysis) evenedOut(u *usage) []code.Edit {
 			return edits
 		}
 	}
-	// A count may be an index too. What is drawn where it says must move smoothly.
+	// A counter may also be used as an index, so it must stay a whole number. But a value that is drawn as a position
+	// must move smoothly.
 	isCount := u.reference.isWhole && u.countsFrames() && !isPosition(u.term.Property) && !a.isDrawn(u)
 	if isCount || u.needsWholeNumbers() {
 		return fault.ServedCure(code.ByFrameTime, []code.FrameTime{code.EvenUpdates})
