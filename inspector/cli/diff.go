@@ -146,7 +146,11 @@ func (s *sheet) comparison(r diff.Result, before, after string) {
 	s.changedFindings("New", r.New)
 	s.row()
 	s.row("Verdict: " + r.VerdictText())
-	s.paragraph("  ", r.Summary)
+	s.paragraph("  ", r.Explanation)
+	for _, caveat := range r.Caveats {
+		s.row()
+		s.paragraph("  ", caveat)
+	}
 	for _, warning := range r.Warnings {
 		s.row()
 		s.paragraph("", warning)

@@ -70,6 +70,27 @@ func TestDiffOfACure(t *testing.T) {
 	}
 }
 
+func TestDiffSaysWhyMoreStallsAreNotWorse(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	before, after, page := dir+"/before.csv", dir+"/after.csv", dir+"/change.html"
+	// Every frame before is longer than any stall after.
+	must(t, os.WriteFile(before, []byte(strings.Repeat("40\n", 1500)), 0o600))
+	must(t, os.WriteFile(after, []byte(strings.Repeat(strings.Repeat("8\n", 49)+"25\n", 150)), 0o600))
+	printed := loopscope(t, "diff -o", page, before, after)
+	html, err := os.ReadFile(page)
+	must(t, err)
+	c := diffOf(t, before, after)
+	if c.Verdict != "better" || c.Figures["stalls_per_min"].After < 100 {
+		t.Errorf("%+v", c)
+	}
+	for _, text := range []string{string(printed), string(html), c.Summary} {
+		if !strings.Contains(strings.Join(strings.Fields(text), " "), "but that is not counted. A frame is a stall only if") {
+			t.Errorf("the stalls are not explained in\n%s", text)
+		}
+	}
+}
+
 func TestDiffOfFoldersAndOfRunsThatAreNotAlike(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/loopscope/loopscope/inspector/internal/base/stats"
 	"github.com/loopscope/loopscope/inspector/internal/judge/findings"
@@ -44,6 +45,11 @@ type Figure struct {
 	// IsOverruled is set if it changed against the whole verdict, in which it has no say.
 	IsOverruled bool `json:"-"`
 
+	// direction is the way the figure moved, whether or not that is noise. It is Same for a tiny change.
+	direction Verdict
+	// marginsMoved is the size of the change, divided by how much two runs of the same thing may differ.
+	marginsMoved float64
+
 	isAside    bool // It has no say in the whole verdict.
 	isLarge    bool // It moved by more than two runs of the same thing do.
 	mayBeWorse bool // It is likely worse, but not surely.
@@ -71,6 +77,10 @@ type Result struct {
 	FindingsNew  []string          `json:"findings_new"`
 	Warnings     []string          `json:"warnings"`
 
+	// Summary is Explanation followed by Caveats. Explanation says what the verdict is based on.
+	// Each caveat says why a figure or a finding that seems to contradict the verdict does not.
+	Explanation string   `json:"-"`
+	Caveats     []string `json:"-"`
 	// TooShort is set if a side has too few frames for any verdict.
 	TooShort bool `json:"-"`
 	// These are in the order in which they are shown.
@@ -113,14 +123,24 @@ func Compare(before, after []*Run) Result {
 	c.lacksRepeats = min(len(before), len(after)) == 1 && !allAre((*Run).isModelled) && !allAre(before[0].isTwinOf)
 	known := slices.DeleteFunc(slices.Clone(measures), func(m measure) bool { return m.isKnown != nil && !allAre(m.isKnown) })
 	isDisplayed := allAre(tellsOfDisplay)
+	var long longFrames
 	for _, m := range known {
 		f := c.figure(m)
-		f.isAside = m.isDrawn && isDisplayed || m.name == "stalls_per_min" && c.hidesStalls(f)
+		f.isAside = m.isDrawn && isDisplayed
+		if m.label == stallsLabel {
+			long = c.countLongFrames(f)
+			f.isAside = !long.confirmsStalls
+		}
 		r.FigureList = append(r.FigureList, f)
 	}
 	r.ZoneList = c.zones()
 	r.Gone, r.New = onlyIn(before, after), onlyIn(after, before)
 	r.decide()
+	for i, f := range r.FigureList {
+		if f.isAside && r.seemsToContradict(f) {
+			r.FigureList[i].IsOverruled = true
+		}
+	}
 	for i, m := range known {
 		r.Figures[m.name] = r.FigureList[i]
 	}
@@ -133,25 +153,13 @@ func Compare(before, after []*Run) Result {
 		}
 	}
 	r.FindingsGone, r.FindingsNew = idsOf(r.Gone), idsOf(r.New)
-	r.Warnings = append(c.warnings(), r.overruled()...)
-	r.Summary = r.inWords(c.lacksRepeats)
+	r.Warnings = c.warnings()
+	r.Explanation, r.Caveats = r.inWords(c.lacksRepeats), r.caveats(long)
+	r.Summary = strings.Join(append([]string{r.Explanation}, r.Caveats...), " ")
 	return r
 }
 
 func (r *Run) isModelled() bool { return r.settings["clock"] == string(loopcore.Modelled) }
-
-// hidesStalls reports whether the side with fewer stalls is the more uneven. Its late frames may then be part of that, and not counted.
-func (c comparison) hidesStalls(stalls Figure) bool {
-	unevenShare := func(s *side) (share float64) {
-		for _, run := range s.runs {
-			for _, f := range run.Findings {
-				share += f.Share / float64(len(s.runs))
-			}
-		}
-		return share
-	}
-	return (stalls.After-stalls.Before)*(unevenShare(c.after)-unevenShare(c.before)) < 0
-}
 
 // decide gives the whole verdict. Its main figure is the first rate that has a say.
 func (r *Result) decide() {
@@ -219,7 +227,15 @@ func (c comparison) figure(m measure) Figure {
 	hasInterval := !c.isTooShort && !math.IsInf(high-low, 0) && !math.IsNaN(high-low)
 
 	size := math.Abs(moved)
-	if isTiny := size < max(leastChange*f.Before, m.least) || size == 0; hasInterval && !isTiny {
+	switch {
+	case size < max(leastChange*f.Before, m.least) || size == 0:
+		f.direction = Same
+	case moved > 0:
+		f.direction = Worse
+	default:
+		f.direction = Better
+	}
+	if hasInterval && f.direction != Same {
 		if low > 0 {
 			f.Verdict = Worse
 		} else if high < 0 {
@@ -227,6 +243,7 @@ func (c comparison) figure(m measure) Figure {
 		}
 	}
 	f.isLarge = size > margin
+	f.marginsMoved = size / margin
 	// Chance alone passes two standard errors in about one comparison of twenty.
 	f.mayBeWorse = f.Verdict == Same && f.isLarge && moved > 2*math.Hypot(before.err, after.err)
 	f.Conclusive = f.Verdict != Same || hasInterval && (max(-low, high) < margin || low == high)

@@ -269,6 +269,108 @@ func TestStallsThatGrowIntoAPatternAreNoCure(t *testing.T) {
 	}
 }
 
+// withLongFrames makes every nth frame take so many ms.
+func withLongFrames(everyNth int64, ms time.Duration) func(float64, *loopcore.Report) {
+	return func(_ float64, r *loopcore.Report) {
+		if r.Index%everyNth == 0 {
+			r.Time += ms*time.Millisecond - r.Interval
+			r.Interval, r.Display = ms*time.Millisecond, r.Time
+		}
+	}
+}
+
+func TestStallsCountOnlyIfThereAreMoreLongFrames(t *testing.T) {
+	random := rand.New(rand.NewPCG(11, 11))
+	runs := func(periodMS float64, edit func(float64, *loopcore.Report)) []*Run {
+		return game{periodMS: periodMS, seconds: 20, noise: 0.01, edit: edit}.runs(t, random, 3, 1)
+	}
+	slow, fast := runs(1000.0/30, nil), runs(1000.0/120, withLongFrames(50, 25))
+	for want, r := range map[Verdict]Result{Better: Compare(slow, fast), Worse: Compare(fast, slow)} {
+		stalls := r.Figures["stalls_per_min"]
+		if r.Verdict != want || stalls.VerdictText() != "not counted" || !strings.Contains(r.Summary, "Frames of 22 ms or more") {
+			t.Errorf("want %s, got %s: %s", want, r.Verdict, r.Summary)
+		}
+	}
+	if r := Compare(slow, runs(1000.0/120, withLongFrames(200, 80))); r.Verdict != Mixed || r.Figures["stalls_per_min"].Verdict != Worse {
+		t.Errorf("stalls that are longer than every frame before are %s: %s", r.Verdict, r.Summary)
+	}
+
+	// The game draws evenly, but the display stalls. The runs before have no display times.
+	displayStalls := runs(1000.0/120, func(ms float64, r *loopcore.Report) {
+		r.Watches = []loopcore.Watch{{Name: captures.ShownWatch, Value: ms}}
+		if r.Index%200 == 0 {
+			r.Watches[0].Value = 80
+		}
+	})
+	if r := Compare(slow, displayStalls); r.Figures["stalls_per_min"].Verdict != Worse {
+		t.Errorf("stalls on the display are not counted: %s", r.Summary)
+	}
+
+	// Both sides start in a menu at 30 fps, whose frames are as long as the stalls that come later.
+	withMenu := game{periodMS: 1000.0 / 120, seconds: 40, noise: 0.01, scenes: func(share float64) float64 {
+		if share < 0.25 {
+			return 4
+		}
+		return 1
+	}}
+	before := withMenu.runs(t, random, 3, 1)
+	withMenu.edit = withLongFrames(200, 30)
+	if r := Compare(before, withMenu.runs(t, random, 3, 1)); r.Figures["stalls_per_min"].Verdict != Worse {
+		t.Errorf("a slow menu hides new stalls: %s", r.Summary)
+	}
+}
+
+func TestTheSummaryExplainsWhatSeemsToContradictTheVerdict(t *testing.T) {
+	random := rand.New(rand.NewPCG(12, 12))
+	var pool [][]*Run
+	for _, g := range []game{
+		{periodMS: 1000.0 / 30, noise: 0.01},
+		{periodMS: 1000.0 / 60, noise: 0.05, stallsPerMinute: 10},
+		{periodMS: 1000.0 / 60, missedShare: 0.012},
+		{periodMS: 1000.0 / 60, missedShare: 0.3},
+		{periodMS: 1000.0 / 120, noise: 0.01, edit: withLongFrames(50, 25)},
+		{periodMS: 10, noise: 0.01, edit: showing(1)},
+		{periodMS: 5, noise: 0.01, edit: showing(2)},
+		{periodMS: 8, noise: 0.01, edit: showing(4)},
+	} {
+		g.seconds = 15
+		pool = append(pool, g.runs(t, random, 1, 1), g.runs(t, random, 3, 1))
+	}
+	var explained int
+	for _, before := range pool {
+		for _, after := range pool {
+			r := Compare(before, after)
+			if !r.Conclusive || r.Verdict == Mixed {
+				continue
+			}
+			caveats := strings.ToLower(strings.Join(r.Caveats, " "))
+			for _, f := range r.FigureList {
+				gain := f.Before - f.After
+				if f.Unit == "fps" {
+					gain = -gain
+				}
+				isContrary := map[Verdict]bool{Better: gain < -0.03*f.Before, Worse: gain > 0.03*f.Before, Same: math.Abs(gain) > 0.35*f.Before}[r.Verdict]
+				if !isContrary || f.Label == meanLabel {
+					continue
+				}
+				explained++
+				if !strings.Contains(caveats, f.Label) && !strings.Contains(caveats, " more.") {
+					t.Errorf("%s goes from %.1f to %.1f beside %q: %s", f.Label, f.Before, f.After, r.Verdict, r.Summary)
+				}
+			}
+			contrary := map[Verdict][]string{Better: r.FindingsNew, Worse: r.FindingsGone, Same: slices.Concat(r.FindingsNew, r.FindingsGone)}[r.Verdict]
+			for _, id := range contrary {
+				if !strings.Contains(caveats, id) {
+					t.Errorf("the finding %s is not explained beside %q: %s", id, r.Verdict, r.Summary)
+				}
+			}
+		}
+	}
+	if explained < 50 {
+		t.Errorf("only %d figures went against a verdict", explained)
+	}
+}
+
 func TestAStallThatIsCuredAndAZoneThatGrows(t *testing.T) {
 	random := rand.New(rand.NewPCG(4, 4))
 	zoned := func(physicsMS float64, saves bool) *Run {

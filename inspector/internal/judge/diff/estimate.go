@@ -148,7 +148,7 @@ func (s *side) zoneTime(path string, other *side) estimate {
 const msPerMinute = 60_000
 
 func (s *side) stallRate() estimate {
-	minutes := s.all.ms / msPerMinute
+	minutes := s.minutes()
 	e := s.ratio(func(b *block) (float64, float64) { return b.chanceStalls, b.ms / msPerMinute })
 	if len(s.runs) > 1 {
 		e = s.ratio(func(b *block) (float64, float64) { return b.chanceStalls + b.timedStalls, b.ms / msPerMinute })

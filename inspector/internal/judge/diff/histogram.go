@@ -22,11 +22,13 @@ func (h *histogram) put(key int32, more bin) {
 	(*h)[key] = bin{b.count + more.count, b.sum + more.sum}
 }
 
-func (h *histogram) add(ms float64) {
+func keyOf(ms float64) int32 {
 	// Frames under a microsecond share one bin.
 	const shortest = 0.001
-	h.put(int32(math.Floor(binsPerDoubling*math.Log2(max(ms, shortest)))), bin{1, ms})
+	return int32(math.Floor(binsPerDoubling * math.Log2(max(ms, shortest))))
 }
+
+func (h *histogram) add(ms float64) { h.put(keyOf(ms), bin{1, ms}) }
 
 func (h *histogram) join(other histogram) {
 	for key, b := range other {

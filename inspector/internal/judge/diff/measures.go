@@ -45,8 +45,12 @@ func tellsOfDisplay(r *Run) bool {
 
 func meanTime(s *side) estimate { return s.meanTime(drawn) }
 
-// meanLabel is of the figure that says again what the frame rate does.
-const meanLabel = "frame time, mean"
+// These figures get special treatment. The mean frame time says the same as the frame rate, so a sentence names only one of the two.
+const (
+	meanLabel   = "frame time, mean"
+	fpsLabel    = "frame rate"
+	stallsLabel = "stalls a minute"
+)
 
 var measures = []measure{
 	{
@@ -64,7 +68,7 @@ var measures = []measure{
 		estimate: func(s *side) estimate { return s.slowestMean(shown, 0.01) },
 	},
 	{name: "frame_ms", label: meanLabel, unit: "ms", chance: meanChance, margin: meanMargin, estimate: meanTime, isDrawn: true},
-	{name: "fps", label: "frame rate", unit: "fps", chance: meanChance, margin: meanMargin, estimate: meanTime, isRate: true, isDrawn: true},
+	{name: "fps", label: fpsLabel, unit: "fps", chance: meanChance, margin: meanMargin, estimate: meanTime, isRate: true, isDrawn: true},
 	{
 		name: "p95_ms", label: "frame time, p95", unit: "ms", chance: otherChance, margin: percentileMargin, isDrawn: true,
 		estimate: func(s *side) estimate { return s.percentile(drawn, 0.05) }, exact: func(r *Run) float64 { return r.FrameMS.P95 },
@@ -81,7 +85,7 @@ var measures = []measure{
 		name: "low_01_fps", label: "0.1% low", unit: "fps", chance: otherChance, margin: tailMargin, isRate: true, isDrawn: true,
 		estimate: func(s *side) estimate { return s.slowestMean(drawn, 0.001) }, exact: func(r *Run) float64 { return 1000 / float64(r.Low01FPS) },
 	},
-	{name: "stalls_per_min", label: "stalls a minute", chance: stallsChance, margin: tailMargin, estimate: (*side).stallRate},
+	{name: "stalls_per_min", label: stallsLabel, chance: stallsChance, margin: tailMargin, estimate: (*side).stallRate},
 	{
 		name: "judder_ms", label: "judder", unit: "ms", chance: otherChance, least: 0.1, margin: percentileMargin,
 		estimate: func(s *side) estimate {

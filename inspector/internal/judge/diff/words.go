@@ -44,8 +44,10 @@ func (f Figure) Texts() (before, after, change, interval string) {
 	interval = f.LowPercent.Text("%+.1f%%") + " to " + f.HighPercent.Text("%+.1f%%")
 	// A share of a percentage is easily misread, so that changes by points.
 	isShare := math.Abs(float64(f.ChangePercent)) < mostPercent && f.Unit != "%"
+	atLeast := f.LowPercent.Text("%+.1f%%")
 	if !isShare {
 		unit := strings.Replace(f.withUnit(""), "%", " points", 1)
+		atLeast = f.Low.Text("%+.2f") + unit
 		change = fmt.Sprintf("%+.2f%s", f.After-f.Before, unit)
 		interval = f.Low.Text("%+.2f") + " to " + f.High.Text("%+.2f") + unit
 	}
@@ -55,7 +57,7 @@ func (f Figure) Texts() (before, after, change, interval string) {
 	case isShare && f.HighPercent >= mostPercent || math.IsInf(float64(f.High), 1):
 		interval = tooWide
 		if f.Verdict != Same {
-			interval = f.LowPercent.Text("%+.1f%%") + " or more"
+			interval = atLeast + " or more"
 		}
 	}
 	return f.value(f.Before), f.value(f.After), withoutNegativeZero(change), withoutNegativeZero(interval)
@@ -99,7 +101,7 @@ func (r *Result) inWords(lacksRepeats bool) string {
 	f := r.Reasons[0]
 	before, after, change, interval := f.Texts()
 	if r.Conclusive {
-		return fmt.Sprintf("No figure has changed by more than its noise, and by 2%% or more. For the %s, the interval is %s.", f.Label, interval)
+		return fmt.Sprintf("Every change that counts is within the noise, or under 2%%. The true change in the %s is within %s.", f.Label, interval)
 	}
 	doubt := "These runs vary too much to show whether that is real, or to rule out a larger change."
 	if lacksRepeats && !f.isLarge {
@@ -118,34 +120,7 @@ func (r *Result) inWords(lacksRepeats bool) string {
 }
 
 func (r *Result) changes(v Verdict) string {
-	// The table has the rest.
-	const mostNamed = 3
-	var named []string
-	for _, f := range r.Reasons {
-		name := f.Label
-		if _, isZone := r.Zones[name]; isZone {
-			name = fmt.Sprintf("the zone %.60s", f.Label)
-		}
-		if before, after, _, _ := f.Texts(); f.Verdict == v {
-			named = append(named, fmt.Sprintf("%s from %s to %s", name, before, after))
-		}
-	}
-	if more := len(named) - mostNamed; more > 0 {
-		named = append(named[:mostNamed], fmt.Sprintf("and %d more", more))
-	}
-	return strings.Join(named, "; ")
-}
-
-// overruled explains the figures that are not counted.
-func (r *Result) overruled() (warnings []string) {
-	stalls := r.Figures["stalls_per_min"]
-	if slices.ContainsFunc(r.FigureList, func(f Figure) bool { return f.IsOverruled && f.Label != stalls.Label }) {
-		warnings = append(warnings, "The verdict is of what was displayed. A change in the game's own frame times that did not reach the display is not counted.")
-	}
-	if stalls.IsOverruled {
-		warnings = append(warnings, "The stalls are not counted. The side with fewer has more uneven pacing, which takes in its late frames.")
-	}
-	return warnings
+	return r.listChanges(slices.DeleteFunc(slices.Clone(r.Reasons), func(f Figure) bool { return f.Verdict != v }))
 }
 
 func (c comparison) warnings() []string {
