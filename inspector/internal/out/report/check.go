@@ -11,7 +11,6 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/judge/check"
 	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
-	"github.com/loopscope/loopscope/loopcore"
 )
 
 // mostDetailed is how many games get more than their row. A class of that many still makes a page under 2 MB.
@@ -158,50 +157,14 @@ func displaysOf(r check.Result) section {
 		}
 		s.Table.Rows = append(s.Table.Rows, row{Cells: each.Texts(), IsWrong: isWrong})
 	}
-	if len(r.Displays) > 0 {
-		s.Charts = []graph{drawn("Speed on each display", func(width float64) []*loopcore.Canvas { return []*loopcore.Canvas{speeds(r.Displays, width)} })}
-	}
-	s.Footnote = fmt.Sprintf("These figures are of the scene from %.4g s to %.4g s.", r.StartS, r.StartS+r.DurationS)
+	s.Charts = speedGraphs(measured)
+	s.Footnote = fmt.Sprintf("These figures were measured from %.4g s to %.4g s into the game. ", r.StartS, r.StartS+r.DurationS) +
+		"Moves a second is how often things were drawn in a new place. Judder is how unevenly they moved; 0 is smooth."
 	if r.TriedInput != "" {
-		s.Footnote += " It was played with: " + r.TriedInput + "."
+		s.Footnote += " The input was: " + r.TriedInput + "."
 	}
 	if r.Stall != nil {
 		s.Footnote += " " + r.Stall.Text
 	}
 	return s
-}
-
-// speeds has a bar for each group of things that move, on each display.
-func speeds(displays []check.Display, width float64) *loopcore.Canvas {
-	const left, right, top, barPitch, gap, mostGroups = 60, 48, 26, 16, 8, 4
-	c := &loopcore.Canvas{Width: width}
-	c.Text(2, 0, "Speed, against that at 60 Hz", loopcore.Ink)
-	fastest := 1.0
-	for _, d := range displays {
-		for _, g := range d.Groups {
-			fastest = max(fastest, g.Speed)
-		}
-	}
-	scale := (width - left - right) / fastest
-	y := float64(top)
-	for _, d := range displays {
-		c.AlignedText(left-8, y, 1, fmt.Sprintf("%g Hz", d.Refresh), loopcore.Muted)
-		if len(d.Groups) == 0 {
-			c.Text(left+4, y, "unknown", loopcore.Muted)
-			y += barPitch
-		}
-		for _, g := range d.Groups[:min(len(d.Groups), mostGroups)] {
-			color := loopcore.Red
-			if g.KeepsSpeed() {
-				color = loopcore.Blue
-			}
-			c.Rect(left, y+2, g.Speed*scale, barPitch-3, color)
-			c.Text(left+max(g.Speed, 1)*scale+5, y, fmt.Sprintf("x%.2f", g.Speed), color)
-			y += barPitch
-		}
-		y += gap
-	}
-	c.Line(left+scale, top-3, left+scale, y-gap+3, 1, loopcore.Ink)
-	c.Height = y
-	return c
 }

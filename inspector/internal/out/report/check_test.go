@@ -83,3 +83,17 @@ func TestAPassSaysWhatItCovered(t *testing.T) {
 		}
 	}
 }
+
+func TestANumberStaysWithItsUnitExceptInCode(t *testing.T) {
+	const text = "At 144 Hz it draws 30 fps, and 3 frames take 2.5 ms in 1 s."
+	line := cooldown
+	line.Text, line.Code = text, "wait(); // 16 ms"
+	page := pageOf(t, check.Result{
+		Verdict: check.Partly, Summary: text, Warnings: []string{text}, Lines: []lines.Line{line},
+		Findings: []findings.Finding{{Title: text, Evidence: text}},
+	})
+	const joined = "At 144\u00a0Hz it draws 30\u00a0fps, and 3\u00a0frames take 2.5\u00a0ms in 1\u00a0s."
+	if strings.Count(page, joined) < 4 || strings.Contains(page, "144 Hz") || !strings.Contains(page, line.Code) {
+		t.Error(page)
+	}
+}

@@ -36,7 +36,8 @@ func OfDiff(w io.Writer, r diff.Result, before, after Side) error {
 	p := page{
 		Title:    baseName(before.Name) + " → " + baseName(after.Name),
 		Subtitle: fmt.Sprintf("Before: %s. After: %s.", r.Before, r.After),
-		Verdict:  diffHeadlines[r.Verdict], Tone: diffTones[r.Verdict], Summary: r.Summary, Warnings: r.Warnings[:min(len(r.Warnings), mostRows)],
+		Verdict:  diffHeadlines[r.Verdict], Tone: diffTones[r.Verdict], Summary: r.Explanation, Caveats: r.Caveats,
+		Warnings: r.Warnings[:min(len(r.Warnings), mostRows)],
 	}
 	if !r.Conclusive {
 		p.Verdict, p.Tone = "Can't tell", "unsure"
@@ -52,19 +53,20 @@ func OfDiff(w io.Writer, r diff.Result, before, after Side) error {
 	}
 	frames := section{Heading: "Frames", Charts: frameGraphs(sides...), Footnote: eachColumn}
 	if len(all) > len(sides) {
-		frames.Footnote += " A side's runs lie on top of one another."
+		frames.Footnote += " All the runs of a side are drawn in one graph."
 	}
 	if _, hasJudder := r.Figures["judder_ms"]; hasJudder {
 		frames.Charts = append(frames.Charts, judderGraph(sides...))
 	}
 	figures := section{
 		Heading: "Figures", Table: changesOf("figure", r.FigureList),
-		Footnote: "The intervals all hold together, 95 times in 100. A figure gets a verdict if its interval leaves out 0, and it has changed by 2% or more.",
+		Footnote: "The interval is the range in which the true change lies, allowing for noise. " +
+			"A figure is better or worse if its interval does not include 0, and it has changed by 2% or more. " + percentilesNote,
 	}
 	p.Sections = append(p.Sections, figures, frames, section{Heading: "Distribution", Charts: []graph{distribution(sides...)}})
 	p.Sections = slices.Concat(p.Sections, stallsOf("Stalls before", before.Runs), stallsOf("Stalls after", after.Runs), sampledStacks(sides...))
 	if len(r.ZoneList) > 0 {
-		zones := section{Heading: "Zones, in a frame", Table: changesOf("zone", r.ZoneList)}
+		zones := section{Heading: "Zones: mean time in a frame", Table: changesOf("zone", r.ZoneList)}
 		zones.cut("that changed most")
 		p.Sections = append(p.Sections, zones)
 	}
@@ -80,7 +82,7 @@ func goneTexts(gone []findings.Finding) (texts []string) {
 }
 
 func changesOf(what string, figures []diff.Figure) *table {
-	t := &table{Head: []string{what, "before", "after", "change", "95% interval", "verdict"}}
+	t := &table{EndsInVerdict: true, Head: []string{what, "before", "after", "change", "95% interval", "verdict"}}
 	for _, f := range figures {
 		before, after, change, interval := f.Texts()
 		t.Rows = append(t.Rows, row{Cells: []string{f.Label, before, after, change, interval, f.VerdictText()}, Tone: diffTones[f.Verdict]})

@@ -47,7 +47,7 @@ func sampledStacks(all ...named) []section {
 }
 
 func (k named) flame() []graph {
-	return flameChart(fmt.Sprintf("%sThe longest frame of play, %d", k.prefix, k.worst.Index), k.worst)
+	return flameChart(fmt.Sprintf("%sFrame %d, the longest after start-up", k.prefix, k.worst.Index), k.worst)
 }
 
 // flameChart returns nothing for a frame with no zones.
@@ -67,9 +67,11 @@ func flameChart(title string, r loopcore.Report) []graph {
 		r.Zones[i].Name = safe(z.Name, mostLabelLetters)
 		depth = max(depth, z.Depth)
 	}
-	return []graph{drawn(title, func(width float64) []*loopcore.Canvas {
+	g := drawn(title, func(width float64) []*loopcore.Canvas {
 		c := &loopcore.Canvas{Width: width, Height: float64(depth+4) * rowHeight}
 		chart.Flame(c, &r, title, -1, -1)
 		return []*loopcore.Canvas{c}
-	})}
+	})
+	g.Caption = "Time runs from left to right. Each box is a zone or a function, and the boxes under it ran inside it. A narrow box has no room for its name."
+	return []graph{g}
 }

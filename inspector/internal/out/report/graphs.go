@@ -253,15 +253,22 @@ func overTime(label string, all []named, height float64, top func(*chart.Timelin
 
 // frameGraphs starts with what the player saw, if every sketch has that.
 func frameGraphs(all ...named) []graph {
-	graphs := []graph{timesGraph("Frame time, ms", all)}
+	frames := timesGraph("Frame time, ms", all)
+	frames.Caption = "Frame time is the time from one frame of the game to the next."
+	// The graph's own legend is dropped where it does not fit, as on a phone.
+	if all[0].slots[0].Flags&loopcore.Captured == 0 || all[len(all)-1].slots[0].Flags&loopcore.Captured == 0 {
+		frames.Caption += " Orange is updating, blue is rendering, pale purple is waiting for the GPU or the display, and grey is idle. A purple dot is a garbage collection."
+	}
 	var displayed []named
 	for _, k := range all {
 		if k.displayed == nil {
-			return graphs
+			return []graph{frames}
 		}
 		displayed = append(displayed, named{k.prefix, k.displayed})
 	}
-	return slices.Insert(graphs, 0, timesGraph("Display time, ms", displayed))
+	display := timesGraph("Display time, ms", displayed)
+	display.Caption = "Display time is how long the player waited for each new picture."
+	return []graph{display, frames}
 }
 
 func timesGraph(label string, all []named) graph {
@@ -271,30 +278,7 @@ func timesGraph(label string, all []named) graph {
 }
 
 func judderGraph(all ...named) graph {
-	return overTime("Judder, ms", all, smallPlotHeight, (*chart.Timeline).JudderTop, (*chart.Timeline).Judder)
-}
-
-func distribution(all ...named) graph {
-	hasOver := slices.ContainsFunc(all, func(k named) bool { return k.over > 0 })
-	return drawn("Frame times", func(width float64) (canvases []*loopcore.Canvas) {
-		joined := 1
-		if width == narrowWidth && all[0].bins > distributionBins/2 {
-			joined = 2
-		}
-		for _, k := range all {
-			counts := make([]int64, len(k.counts)/joined)
-			for i, count := range k.counts {
-				counts[i/joined] += count
-			}
-			// An empty bin in place of the bar for longer frames keeps the bins of both sides in line.
-			if hasOver && k.over == 0 {
-				counts = append(counts, 0)
-			}
-			c := &loopcore.Canvas{Width: width, Height: plotHeight}
-			chart.Histogram(c, k.prefix+"Frame times", k.fromMS, k.binMS*float64(joined), counts, k.over)
-			c.Height += plotGap
-			canvases = append(canvases, c)
-		}
-		return canvases
-	})
+	g := overTime("Judder, ms", all, smallPlotHeight, (*chart.Timeline).JudderTop, (*chart.Timeline).Judder)
+	g.Caption = "Judder is uneven motion. Above 0, the game moved too far in a frame. Below 0, it moved too little."
+	return g
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"html/template"
 	"io"
+	"time"
 
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
@@ -38,8 +39,18 @@ func pairOf(r summary.Check) []picture {
 	if err != nil {
 		return nil
 	}
+	caption := fmt.Sprintf("The game at 60 Hz is on the left, and at %g Hz on the right.", r.Pair.Rate)
+	// A shorter shared start cannot be seen.
+	const leastSharedStart = 100 * time.Millisecond
+	if r.Pair.Start >= leastSharedStart {
+		caption += fmt.Sprintf(" For the first %s s, both ran at 60 Hz.", readable.Rounded(r.Pair.Start.Seconds(), 1))
+	}
+	if r.Pair.WasCompared {
+		// The GIF says this too, but its text is too small to read on a phone.
+		caption += " " + r.Pair.CaptionAt(r.Pair.ClearestMoment())
+	}
 	return []picture{{
 		Source:  template.URL("data:image/gif;base64," + base64.StdEncoding.EncodeToString(animation)),
-		Caption: fmt.Sprintf("Both are played alike until %s s, and from then at 60 Hz and at %g Hz.", readable.Rounded(r.Pair.Start.Seconds(), 1), r.Pair.Rate),
+		Caption: caption,
 	}}
 }

@@ -33,7 +33,8 @@ type page struct {
 	Title, Subtitle string
 	// Tone colours the verdict: good, bad, or unsure.
 	Verdict, Tone, Summary string
-	Covered                string // This says how much of a game a verdict is about.
+	Covered                string   // This says how much of a game a verdict is about.
+	Caveats                []string // These explain figures that seem to contradict the verdict.
 	Warnings               []string
 	Tiles                  []tile
 	Sections               []section
@@ -57,11 +58,16 @@ type section struct {
 }
 
 // graph is drawn twice, as text that is scaled to a phone's width cannot be read.
-type graph struct{ Wide, Narrow template.HTML }
+type graph struct {
+	Wide, Narrow template.HTML
+	Caption      string // It says how to read the graph.
+}
 
 type table struct {
 	Head []string // It is nil for a list of labels and texts.
 	Rows []row
+	// EndsInVerdict moves the last cell up beside the row's name on a phone.
+	EndsInVerdict bool
 }
 
 type row struct {
@@ -116,7 +122,33 @@ func (p *page) write(w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	return t.Execute(w, p)
+	var html strings.Builder
+	if err := t.Execute(&html, p); err != nil {
+		return err
+	}
+	_, err = io.WriteString(w, keepUnitsWithNumbers(html.String()))
+	return err
+}
+
+var (
+	// notProse matches a tag, or a whole element whose spaces must stay as they are. The template has escaped every other "<".
+	notProse = regexp.MustCompile(`(?s)<(?:style|svg|pre|code|title)\b.*?</(?:style|svg|pre|code|title)>|<[^>]*>`)
+	// unbreakable matches the end of a number with its unit, or a name such as "p95" that comes before a number.
+	unbreakable = regexp.MustCompile(`\d (?:Hz|fps|ups|[mµn]?s|px|[kKMG]i?B|a (?:second|minute|frame)|refresh(?:es)?|` +
+		`(?:second|minute|pixel|byte|point|time|frame|update|step|tick|stall)s?)\b|\b(?:min|max|p\d\d) `)
+)
+
+// keepUnitsWithNumbers puts a no-break space into "144 Hz" and the like. It works on the finished page, so that no text can be missed.
+func keepUnitsWithNumbers(html string) string {
+	var out strings.Builder
+	withoutBreaks := func(text string) string { return strings.ReplaceAll(text, " ", "\u00a0") }
+	proseStart := 0
+	for _, span := range notProse.FindAllStringIndex(html, -1) {
+		out.WriteString(unbreakable.ReplaceAllStringFunc(html[proseStart:span[0]], withoutBreaks))
+		out.WriteString(html[span[0]:span[1]])
+		proseStart = span[1]
+	}
+	return out.String() + html[proseStart:]
 }
 
 // cut keeps the first rows of a table, and says so.

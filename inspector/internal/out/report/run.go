@@ -27,7 +27,10 @@ func (r Run) isStartUp(frame int64) bool {
 	return slices.ContainsFunc(r.StartUp, func(s findings.Stall) bool { return s.Frame == frame })
 }
 
-const eachColumn = "Each column is the longest frame of its moment, so no spike is hidden. A red mark is a frame that goes past the top."
+const (
+	eachColumn      = "Where several frames share a column, it shows the longest, so no spike is hidden. A red mark is a frame too long for the graph."
+	percentilesNote = "p99 is the time that 99% of frames stay within, and p95 the same for 95%. The 1% low is the frame rate of the slowest 1% of frames."
+)
 
 // OfRun writes the report of one run.
 func OfRun(w io.Writer, r Run) error {
@@ -49,7 +52,8 @@ func OfRun(w io.Writer, r Run) error {
 		frames.Charts = append(frames.Charts, judderGraph(whole))
 	}
 	p.Sections = append(p.Sections,
-		section{Heading: "Figures", Table: listOf(r.Rows())}, frames, section{Heading: "Distribution", Charts: []graph{distribution(whole)}})
+		section{Heading: "Figures", Table: listOf(r.Rows()), Footnote: percentilesNote},
+		frames, section{Heading: "Distribution", Charts: []graph{distribution(whole)}})
 	p.Sections = slices.Concat(p.Sections, stallsOf("Stalls", []Run{r}), sampledStacks(whole), r.zones(whole), picturesOf(whole))
 	if len(r.System) > 0 {
 		p.Sections = append(p.Sections, section{Heading: "Machine", Table: listOf(r.SystemRows())})
@@ -105,7 +109,7 @@ func (r Run) tiles() []tile {
 		stalls += len(f.Stalls)
 	}
 	tiles := []tile{
-		{r.FPS.Text("%.1f"), "frames a second"}, {r.Low1FPS.Text("%.1f"), "1% low, in fps"},
+		{r.FPS.Text("%.1f"), "frames a second"}, {r.Low1FPS.Text("%.1f"), "fps in the slowest 1% of frames"},
 		{fmt.Sprintf("%.1f ms", r.FrameMS.P99), "99% of frames are quicker"}, {fmt.Sprint(stalls), "stalls in " + r.DurationS.Text("%.1f s")},
 	}
 	if r.DisplayedFPS != nil {
@@ -153,7 +157,7 @@ func stallsOf(heading string, runs []Run) []section {
 		}
 		return cmp.Or(cmp.Compare(a.run, b.run), cmp.Compare(a.TimeS, b.TimeS))
 	})
-	s := section{Heading: heading, Table: &table{Head: []string{"frame", "at", "took", "where"}}}
+	s := section{Heading: heading, Table: &table{Head: []string{"frame", "time into the run", "length", "cause"}}}
 	for _, stall := range all {
 		name := fmt.Sprint("frame ", stall.Frame)
 		if len(runs) > 1 {
@@ -169,7 +173,7 @@ func (r Run) zones(k named) []section {
 	if len(r.Zones) == 0 {
 		return nil
 	}
-	s := section{Heading: "Zones", Charts: k.flame(), Table: &table{Head: []string{"zone", "own time a frame", "with those within", "worst", "calls"}}}
+	s := section{Heading: "Zones", Charts: k.flame(), Table: &table{Head: []string{"zone", "own time a frame", "with inner zones", "longest", "calls"}}}
 	for _, z := range r.Zones {
 		s.Table.Rows = append(s.Table.Rows, row{Cells: []string{
 			z.Path, fmt.Sprintf("%.3f ms", z.OwnMS), fmt.Sprintf("%.3f ms", z.MS), fmt.Sprintf("%.2f ms in frame %d", z.WorstMS, z.WorstFrame), fmt.Sprint(z.Calls),
@@ -182,7 +186,7 @@ func (r Run) zones(k named) []section {
 func picturesOf(all ...named) []section {
 	s := section{Heading: "The game"}
 	for _, k := range all {
-		s.Pictures = append(s.Pictures, pictureOf(k.picture, fmt.Sprintf("%sThe last picture by frame %d", k.prefix, k.pictureFrame))...)
+		s.Pictures = append(s.Pictures, pictureOf(k.picture, fmt.Sprintf("%sThe last picture taken up to frame %d", k.prefix, k.pictureFrame))...)
 	}
 	if len(s.Pictures) == 0 {
 		return nil
