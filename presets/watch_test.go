@@ -137,6 +137,7 @@ func TestTheListAndAMissingFileAreReported(t *testing.T) {
 }
 
 // BenchmarkReload measures the time from a save to the change.
+// The target is 250 ms.
 func BenchmarkReload(b *testing.B) {
 	for name, save := range saves {
 		b.Run(name, func(b *testing.B) {

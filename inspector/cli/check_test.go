@@ -254,6 +254,8 @@ func BenchmarkCheckALightGame(b *testing.B) {
 }
 
 // BenchmarkCheckBesideTheRelease should take at most half the time of release 2b3393a, which named no lines.
+// That release took no picture either. The runs keep both cores of a small machine busy, and a third of
+// the time passes before the first page has loaded.
 func BenchmarkCheckBesideTheRelease(b *testing.B) {
 	folder := b.TempDir()
 	const build = `git archive 2b3393a | tar -x -C "$0" && go build -o "$0/present" ./cmd/loopscope && cd "$0" && go build -o released ./cmd/loopscope`

@@ -40,6 +40,7 @@ func processorTime(b *testing.B, line string, files ...string) time.Duration {
 }
 
 // BenchmarkTuneBesideCompare gives the processor time of tune on ten minutes of frames, over that of compare.
+// The frames are at 144 fps, and the target is 2. When no rate works, tune must try every blend at every rate, and misses it.
 func BenchmarkTuneBesideCompare(b *testing.B) {
 	path := filepath.Join(b.TempDir(), "frames.csv")
 	writeFrameTimes(b, path, 10*time.Minute)
@@ -84,6 +85,7 @@ func peakMB(b *testing.B, line string) float64 {
 }
 
 // BenchmarkPeakMemory gives each command's peak on ten hours at 144 fps, over its peak on one hour.
+// The commands are run, compare and report, and the target is 2.
 func BenchmarkPeakMemory(b *testing.B) {
 	b.Chdir(b.TempDir())
 	writeFrameTimes(b, "1h.csv", time.Hour)

@@ -179,6 +179,7 @@ func TestTheCourseReplacesNoOtherPage(t *testing.T) {
 }
 
 // BenchmarkCourseFrame plays each page for a second, and times the script in its frames. It then pauses the page.
+// The targets are under 4 ms of script in a frame, under 4 MB for the site as it is sent, and no frame while paused.
 func BenchmarkCourseFrame(b *testing.B) {
 	s := openSite(b)
 	s.do(chromedp.EmulateViewport(1280, 800))

@@ -135,6 +135,7 @@ func TestDiffOfFoldersAndOfRunsThatAreNotAlike(t *testing.T) {
 }
 
 // BenchmarkDiff compares two hours of frames at 144 fps.
+// The target is at most 3 times the time of report on both files.
 func BenchmarkDiff(b *testing.B) {
 	const frames = 144 * 3600
 	before := noisyCapture(b, b.TempDir()+"/before.csv", "", 1, frames, 1000.0/144)

@@ -135,6 +135,7 @@ func TestTheManualsPresetsPassTheCheck(t *testing.T) {
 
 // BenchmarkTenTimesTheInput gives each command's time on 20 minutes of frames,
 // over its time on 2 minutes.
+// The target is at most 12.
 func BenchmarkTenTimesTheInput(b *testing.B) {
 	dir := b.TempDir()
 	for _, length := range []string{"2m", "20m"} {

@@ -74,6 +74,8 @@ func serveWithVite(t *testing.T, project, name string) string {
 }
 
 // "make engines" runs this. It needs the network, for npm.
+// It checks three small TypeScript games, on Phaser, three.js and PixiJS, from Vite's dev server and from its
+// minified build. Each game has every kind of fault.
 func TestEngineGamesAreRightFromViteAndFromItsBuild(t *testing.T) {
 	if !*engines {
 		t.Skip("give -engines to run it")

@@ -87,6 +87,9 @@ func (f form) write(t *testing.T) string {
 }
 
 // "make trials" checks 300 pages.
+// A seed builds each page from one of 14 loops, 19 ways to draw and 13 ways to load, with 1 to 2,500 moving things.
+// About half of the pages have one thing that is tied to the frame rate. The manual's figures are from seeds
+// 4001 to 4300, judged only by what they draw, and from seeds 6001 to 6040, with their state watched too.
 func TestGeneratedPagesGetNoFalsePassAndNoFalseAlarm(t *testing.T) {
 	testneeds.Browser(t)
 	t.Parallel()

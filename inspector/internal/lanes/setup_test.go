@@ -107,6 +107,7 @@ func TestEveryExtremeWithEveryLoopAndScene(t *testing.T) {
 }
 
 // BenchmarkModelledHour gives the cost of a frame, statistics included, in calls of time.Now.
+// The target is at most 10.
 func BenchmarkModelledHour(b *testing.B) {
 	for _, jitter := range []string{"0", "1ms"} {
 		b.Run("jitter="+jitter, func(b *testing.B) {

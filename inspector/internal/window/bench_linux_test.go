@@ -137,6 +137,8 @@ func soaking(b *testing.B, a *app, length time.Duration) []stage {
 }
 
 // BenchmarkRealWindow opens the window, which a process can do only once.
+// The target for a paused, untouched window is 0.2 of a running window's CPU time. With -soak, the targets at 500 fps
+// are 250 MB of resident memory, and a largest sample within 1.05 times the smallest.
 func BenchmarkRealWindow(b *testing.B) {
 	startXvfb(b)
 	s, err := session.New(session.Options{Games: lanes.Scenes(), Past: loopcore.DefaultPast})
@@ -162,6 +164,7 @@ func BenchmarkRealWindow(b *testing.B) {
 
 // BenchmarkFirstKey presses a key in a window that has come to rest, and in one that has just drawn.
 // Both times run from before xdotool starts to the end of the frame that has acted on the key.
+// The target is 50 ms.
 func BenchmarkFirstKey(b *testing.B) {
 	startXvfb(b)
 	s := openSubject(b, "default")

@@ -357,6 +357,7 @@ func TestABrokenPresetShowsAtABreakpoint(t *testing.T) {
 }
 
 // BenchmarkWindowFrame builds the window with a million frames in view, and a thousand.
+// The target is a ratio of at most 1.5.
 func BenchmarkWindowFrame(b *testing.B) {
 	h := newHeadless(b, session.Options{Paused: true})
 	history, random := &h.session.Run.Lane().History, rand.New(rand.NewPCG(1, 1))

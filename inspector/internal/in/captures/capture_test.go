@@ -150,6 +150,7 @@ func FuzzJSON(f *testing.F) {
 	fuzz(f)
 }
 
+// BenchmarkMillionRows compares reading a capture with a bare pass of encoding/csv. The target is at most 1.5 times as long.
 func BenchmarkMillionRows(b *testing.B) {
 	for name, layout := range map[string][2]string{
 		"PresentMon": {

@@ -249,6 +249,9 @@ func TestWhatCannotBeSeenIsNamed(t *testing.T) {
 	}
 }
 
+// BenchmarkProbe runs a game with and without the probe. The game has a stub OpenGL, makes 100 draws in a frame,
+// and sleeps for 4 ms between frames. Pictures are off, and sampling is on.
+// The targets are a median of 20 µs added to a frame, and a clock read that takes at most twice as long.
 func BenchmarkProbe(b *testing.B) {
 	results := filepath.Join(b.TempDir(), "results")
 	command := append(plain.command(b, "bench_game"), results)

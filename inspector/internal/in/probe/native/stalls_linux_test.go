@@ -188,6 +188,8 @@ func TestABreakpointHasStacksUnlessSamplingIsOff(t *testing.T) {
 	}
 }
 
+// BenchmarkSampling plays a healthy game whose frames are mostly work, seven times with sampling and seven times without, in turn.
+// The targets are at most 3% more work in a frame, and no more stalls.
 func BenchmarkSampling(b *testing.B) {
 	results := filepath.Join(b.TempDir(), "results")
 	command := append(plain.command(b, "busy_game"), results)

@@ -522,6 +522,7 @@ func (w pageWork) msPerFrameSince(before pageWork) float64 {
 // should be under 1 ms. It counts all CPU time of the page's thread, so sampling,
 // sending and garbage collection are in it. The page plays with and without the
 // probe at the same time, so that a busy machine slows both alike.
+// The browser takes the pictures on other threads, so they are not counted.
 func BenchmarkAttachedPage(b *testing.B) {
 	// A round is long enough to hold many sends and a garbage collection.
 	const rounds, roundLength = 9, time.Second

@@ -131,6 +131,10 @@ func reportGrowth(b *testing.B, name string, samples []memorySample, part func(m
 // is full, which takes longer than ten minutes, so ours is given both with and
 // without it. In a run of under ten minutes, the track of drawn numbers is still
 // filling at the early samples, and counts as growth.
+// Both heaps should stay flat. They are measured after a collection, and the history is weighed by building a second
+// history from the same frames. "make soak" uses our example. To try another game:
+//
+//	go test -v -run '^$' -bench AttachedMemory -timeout 20m ./inspector/internal/in/probe/web -soak 10m -soak-page "$PWD/mygame"
 func BenchmarkAttachedMemory(b *testing.B) {
 	p := &livePage{t: b}
 	game, err := FindPage(*soakPage)

@@ -261,6 +261,9 @@ func (p *livePage) differentPixels(first, second []byte) (count float64) {
 }
 
 // BenchmarkGoBack times the way back to a frame, and compares a screenshot with one from the first time.
+// The target is 5 s for the frame at 30 s. -go-back-page and -go-back-input name another game.
+// The manual's eight public games include Phaser, PixiJS and DOM games, and three that are played with the mouse.
+// All eight drew the same in every frame on the way back.
 func BenchmarkGoBack(b *testing.B) {
 	p := openScripted(b, *goBackPage, *goBackInput, Options{Headless: true, Offline: true, CanGoBack: true, Setup: Setup{Width: 1280, Height: 720, Seed: 1}})
 	p.await("the play", func() bool { return p.newest().Time >= *goBackLength })

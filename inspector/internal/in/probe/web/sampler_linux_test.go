@@ -137,6 +137,7 @@ func TestEachCauseOfAPagesStallIsNamed(t *testing.T) {
 }
 
 // BenchmarkSampling plays a healthy page whose frames are mostly work.
+// It plays seven times with sampling and seven times without, in turn. The targets are at most 3% more work in a frame, and no more stalls.
 func BenchmarkSampling(b *testing.B) {
 	const frames = 300
 	const busyPage = `window.works = []; window.engine.start(() => {
