@@ -8,44 +8,44 @@ import (
 	"github.com/loopscope/loopscope/presets"
 )
 
-// Layers is the one store of settings. Each layer holds only what was given
-// there, and overrides those before it. Under them all lie the defaults.
+// Layers stores all the settings. Each layer holds only the keys that were set in it, and overrides the layers listed before it. A
+// key that is in no layer has its default.
 //
-// A Layers is a value: no method changes a patch that it holds.
+// A Layers is safe to copy, because no method changes a patch that it holds.
 type Layers struct {
-	Own    loopcore.Patch // These are a user's game's own settings.
-	Preset loopcore.Patch // These come from the preset, and its page.
+	Own    loopcore.Patch // These are the settings that the user's game itself starts with.
+	Preset loopcore.Patch // These come from the preset, and from the current page if it is a lesson.
 	Flags  loopcore.Patch
-	Edits  loopcore.Patch // These were made by hand, for all lanes.
-	Lanes  []Lane         // With none, there is one lane that adds nothing.
+	Edits  loopcore.Patch // These are the user's changes while running, for all lanes.
+	Lanes  []Lane         // If this is empty, there is one lane with no settings of its own.
 }
 
-// Lane is the two top layers, which are one lane's own.
+// Lane holds the settings of one lane alone. Its two layers override all the shared layers.
 type Lane struct {
 	Title  string
 	Preset loopcore.Patch
 	Edits  loopcore.Patch
 }
 
-// Shared returns what the user has chosen for all lanes.
+// Shared returns the settings that the preset, the flags and the edits give to all lanes.
 func (l Layers) Shared() loopcore.Patch { return stack(stack(l.Preset, l.Flags), l.Edits) }
 
-// inPresetsScene is false once a flag or an edit has chosen another scene.
-func (l Layers) inPresetsScene() bool { return sceneOf(l.Shared()) == sceneOf(l.Preset) }
+// usesPresetScene reports whether the scene is still the preset's. It is false once a flag or an edit has chosen another scene.
+func (l Layers) usesPresetScene() bool { return sceneOf(l.Shared()) == sceneOf(l.Preset) }
 
-// OfLane returns what the user has chosen for one lane alone.
+// OfLane returns the settings that apply to lane i alone.
 func (l Layers) OfLane(i int) loopcore.Patch {
 	if i >= len(l.Lanes) {
 		return nil
 	}
 	preset := l.Lanes[i].Preset
-	if !l.inPresetsScene() {
+	if !l.usesPresetScene() {
 		preset = without(preset, IsParam)
 	}
 	return preset.With(l.Lanes[i].Edits)
 }
 
-// Given returns every layer of a lane, flattened.
+// Given merges all the layers for one lane. The result does not include defaults.
 func (l Layers) Given(lane int) loopcore.Patch { return l.Own.With(l.Shared()).With(l.OfLane(lane)) }
 
 // LanesDifferIn reports whether any lane has a value of its own for a key.
@@ -67,8 +67,7 @@ func (l Layers) AsPreset(title string) presets.Preset {
 	return p
 }
 
-// From starts again from a preset, at one of its pages if it has any. Only the
-// game's own layer stays.
+// From replaces the settings with those of a preset, at the given page if the preset is a lesson. Only the layer Own is kept.
 func (s Setup) From(p presets.Preset, page int) Setup {
 	s.Layers = Layers{Own: s.Own, Preset: p.Settings}
 	lanes := p.Lanes
@@ -89,7 +88,7 @@ func (s Setup) From(p presets.Preset, page int) Setup {
 	return s
 }
 
-// With edits all lanes. A change of scene drops the old scene's parameters.
+// With adds an edit for all lanes. If the edit changes the scene, earlier edits of the old scene's parameters are dropped.
 func (s Setup) With(patch loopcore.Patch) Setup {
 	if has(patch, "scene") && sceneOf(patch) != sceneOf(s.Shared()) {
 		s.Layers = s.editsWithout(IsParam)
@@ -105,14 +104,15 @@ func (s Setup) WithInLane(i int, patch loopcore.Patch) Setup {
 	return s
 }
 
-// Overruled edits every lane, whatever the lane itself says.
+// Overruled is like With, but also removes the patch's keys from each lane's own layers, so that the edit takes effect in every
+// lane.
 func (s Setup) Overruled(patch loopcore.Patch) Setup {
 	s = s.With(patch)
 	s.Layers = s.lanesWithout(func(key string) bool { return has(patch, key) })
 	return s
 }
 
-// WithoutParams leaves every parameter at its default.
+// WithoutParams removes the game's parameters from the preset, the flags and the edits.
 func (s Setup) WithoutParams() Setup {
 	s.Layers = s.editsWithout(IsParam).lanesWithout(IsParam)
 	s.Preset = without(s.Preset, IsParam)
@@ -148,8 +148,7 @@ func (s Setup) AddLane(original int, patch loopcore.Patch) Setup {
 	return s
 }
 
-// RemoveLane removes one of several lanes. What a last lane has of its own
-// becomes shared.
+// RemoveLane removes one of several lanes. If only one lane is left, its own settings become shared edits.
 func (s Setup) RemoveLane(i int) Setup {
 	s.Lanes = slices.Delete(slices.Clone(s.Lanes), i, i+1)
 	if len(s.Lanes) == 1 {
@@ -159,18 +158,18 @@ func (s Setup) RemoveLane(i int) Setup {
 	return s
 }
 
-// Reloaded takes in a preset's file that has changed from before to after. A key
-// that changed there wins over any edit or flag, and one that is gone falls back
-// to its flag or its default. It also returns the keys that changed.
+// Reloaded applies a change to a preset's file. before and after are the layers of the old and the new file. A key that changed in
+// the file overrides any edit or flag. A key that was removed falls back to its flag or its default. Reloaded also returns the
+// keys that changed.
 func (s Setup) Reloaded(before, after Layers) (_ Setup, changed []string) {
 	sceneChanged := sceneOf(before.Preset) != sceneOf(after.Preset)
 	if sceneChanged {
-		// The new scene's parameters come with it.
+		// The old scene's parameters do not apply to the new scene.
 		s = s.WithoutParams()
 		before = Setup{Layers: before}.WithoutParams().Layers
 	}
-	// In a scene that the user chose, the preset's parameters mean nothing.
-	ignoreParams := !sceneChanged && !s.inPresetsScene()
+	// If the user has switched to another scene, the preset's parameters do not apply.
+	ignoreParams := !sceneChanged && !s.usesPresetScene()
 	changedKeys := func(before, after loopcore.Patch) []string {
 		keys := slices.DeleteFunc(before.With(after).Keys(), func(key string) bool {
 			return before[key] == after[key] || ignoreParams && IsParam(key)
@@ -192,7 +191,7 @@ func (s Setup) Reloaded(before, after Layers) (_ Setup, changed []string) {
 		s.Lanes = after.Lanes
 		changed = append(changed, "lanes")
 	} else {
-		// The user may have added or removed some.
+		// The user may have added or removed lanes, so s.Lanes can have another length than the file's.
 		s.Lanes = slices.Clone(s.Lanes)
 		for i := range min(len(after.Lanes), len(s.Lanes)) {
 			keys := changedKeys(before.Lanes[i].Preset, after.Lanes[i].Preset)

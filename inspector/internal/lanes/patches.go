@@ -10,11 +10,11 @@ import (
 // IsParam reports whether a patch key names a parameter.
 func IsParam(key string) bool { return strings.HasPrefix(key, loopcore.ParamPrefix) }
 
-// ParamKey returns a parameter's key, in the spelling that presets are read into.
+// ParamKey returns the patch key for a parameter's name. It normalises the spelling in the same way as a preset's keys.
 func ParamKey(name string) string { return loopcore.ParamPrefix + loopcore.NormalName(name) }
 
-// Applies reports whether a key counts in a place. A parameter counts everywhere,
-// and so does an unknown key, so that it is refused and not dropped.
+// Applies reports whether a key has any effect in a kind of run, such as a run on frames from a file. It is always true for a
+// parameter. It is also true for an unknown key, so that the key causes an error later and is not silently dropped.
 func Applies(name string, place loopcore.Place) bool {
 	if IsParam(name) {
 		return true
@@ -23,7 +23,7 @@ func Applies(name string, place loopcore.Place) bool {
 	return err != nil || key.AppliesTo(place)
 }
 
-// Only returns the part of a patch that counts in a place.
+// Only returns the keys of a patch for which Applies is true.
 func Only(patch loopcore.Patch, place loopcore.Place) loopcore.Patch {
 	return without(patch, func(key string) bool { return !Applies(key, place) })
 }
@@ -33,7 +33,7 @@ func Values(s loopcore.Status) loopcore.Patch {
 	return s.Settings.Patch().With(paramPatch(s.Params))
 }
 
-// Changes returns what of after is not as it is in before.
+// Changes returns the keys of after whose values differ from those in before.
 func Changes(before, after loopcore.Patch) loopcore.Patch {
 	return without(after, func(key string) bool { return after[key] == before[key] })
 }
@@ -58,12 +58,12 @@ func has(p loopcore.Patch, key string) bool {
 }
 
 func sceneOf(p loopcore.Patch) string {
-	settings, _ := loopcore.Defaults().Apply(p) // A bad value is refused when lanes are decided.
+	settings, _ := loopcore.Defaults().Apply(p) // Setup.Specs reports a bad value later.
 	return settings.Scene
 }
 
-// stack lays one patch over another. Parameters belong to their scene, so a
-// change of scene drops those beneath.
+// stack merges two patches, and upper wins. If upper changes the scene, the parameters in lower are dropped, because they belong
+// to the old scene.
 func stack(lower, upper loopcore.Patch) loopcore.Patch {
 	if has(upper, "scene") && sceneOf(upper) != sceneOf(lower) {
 		lower = without(lower, IsParam)

@@ -8,7 +8,7 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// SyncOf returns the sync that holds. It is vsync where the loop ignores the setting.
+// SyncOf returns the sync mode that is in effect. It is vsync if the loop ignores the setting.
 func SyncOf(s loopcore.Settings) loopcore.Sync {
 	if s.Ignores("sync") != "" {
 		return loopcore.VSync
@@ -16,7 +16,8 @@ func SyncOf(s loopcore.Settings) loopcore.Sync {
 	return s.Sync
 }
 
-// DescribeSync ends a phrase about a modelled display. It is empty at the defaults.
+// DescribeSync returns words such as " with vsync off", to append to a description of a modelled display. It returns "" for the
+// default settings.
 func DescribeSync(s loopcore.Settings) string {
 	switch sync := SyncOf(s); {
 	case sync == loopcore.SyncOff:
@@ -29,17 +30,19 @@ func DescribeSync(s loopcore.Settings) string {
 	return ""
 }
 
-// mostPictures is those of two refreshes at 30 Hz, with frames at the highest rate. On a slower display the top of a torn picture is too new.
+// mostPictures limits the frames that a Screen holds. It covers two refreshes at 30 Hz, at the highest frame rate. On a slower
+// display the oldest frames are dropped, so the top of a torn picture shows a frame that is too new.
 const mostPictures = 70
 
-// Band is a part of the screen that shows one frame. It reaches down to the next band.
+// Band is a horizontal strip of the screen that shows one frame. It reaches down to the next band. A picture with tearing has
+// several bands.
 type Band struct {
-	Top    float64 // It is a share of the height.
+	Top    float64 // This is a fraction of the screen's height, from 0 at the top.
 	Canvas *loopcore.Canvas
 }
 
-// Screen holds drawn frames back until a modelled display shows them, so that a
-// viewer feels its latency, and sees its tears. The zero value is ready.
+// Screen delays drawn frames until a modelled display would show them. So the user feels that display's latency, and sees its
+// tearing. The zero value is ready to use.
 type Screen struct {
 	pictures []picture // The oldest is first.
 }
@@ -49,13 +52,14 @@ type picture struct {
 	canvas   *loopcore.Canvas // It is never changed, so any goroutine may read it.
 }
 
-// Present takes a frame that was just drawn. A frame with no time on screen empties the screen.
+// Present adds a frame that was just drawn. If the frame has no OnScreen time, the display is not being modelled, and the Screen
+// is emptied.
 func (s *Screen) Present(f *loopcore.Frame, c *loopcore.Canvas) {
 	if f.OnScreen == 0 {
 		s.pictures = nil
 		return
 	}
-	s.pictures = slices.DeleteFunc(s.pictures, func(p picture) bool { return p.onScreen >= f.OnScreen }) // A change of settings has dropped them.
+	s.pictures = slices.DeleteFunc(s.pictures, func(p picture) bool { return p.onScreen >= f.OnScreen }) // After a change of settings, a new frame can be due before older frames, which are then never shown.
 	drawn := *c
 	drawn.Shapes = slices.Clone(c.Shapes)
 	s.pictures = append(s.pictures, picture{onScreen: f.OnScreen, canvas: &drawn})
@@ -64,8 +68,8 @@ func (s *Screen) Present(f *loopcore.Frame, c *loopcore.Canvas) {
 	}
 }
 
-// At returns what the display shows at a time, from the top down. With vsync off,
-// that is its last whole refresh. It is nil if no frame is held.
+// At returns the bands that the display shows at time t, from the top down. With vsync off, it returns the last complete refresh.
+// It returns nil if the Screen holds no frame.
 func (s *Screen) At(t time.Duration, settings loopcore.Settings) []Band {
 	if len(s.pictures) == 0 {
 		return nil
@@ -74,7 +78,8 @@ func (s *Screen) At(t time.Duration, settings loopcore.Settings) []Band {
 	if SyncOf(settings) == loopcore.SyncOff {
 		period := float64(time.Second) / settings.Refresh
 		refreshes := float64(int64(float64(t) / period))
-		// A refresh's time is rounded up, so a frame that comes with it is a nanosecond into the scan.
+		// The modelled display rounds refresh times up. Adding 1 ns matches that, so a frame presented exactly at a refresh makes
+		// no tear.
 		scanStart = time.Duration((refreshes-1)*period) + 1
 		scanEnd = time.Duration(refreshes * period)
 	}

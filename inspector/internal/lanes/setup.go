@@ -1,5 +1,5 @@
-// Package lanes stores settings in layers, turns them into loops that are ready
-// to run, and runs those with no window.
+// Package lanes turns settings into running loops. A lane is one loop running one game, and several lanes can run side by side.
+// The package stores the settings in layers, works out each lane's final settings, and can run a lane without a window.
 package lanes
 
 import (
@@ -14,29 +14,28 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// Setup is what to run: a game and its settings. Its methods return changed copies.
+// Setup is a game and its settings. Its methods return a changed copy, and leave the original as it is.
 type Setup struct {
 	Layers
 	Games  Games
-	Frames *spool.Times // If not nil, these are the chances to draw, in place of a clock.
-	Window bool         // The clock is live unless something says otherwise.
+	Frames *spool.Times // If not nil, these frame times from a file drive the loop, in place of a clock.
+	Window bool         // It is set in the window, where a single lane uses the live clock by default.
 
-	// UpdateCosts, if not empty, is what the updates cost in turn, in place of update_cost.
+	// UpdateCosts, if not empty, gives the cost of each update in turn. It replaces the setting update_cost.
 	UpdateCosts []time.Duration
 }
 
-// Spec is one lane with every setting decided. It is worked out from a Setup,
-// and never edited.
+// Spec is the final settings of one lane. It is worked out from a Setup, and is never edited.
 type Spec struct {
 	Title    string
 	Settings loopcore.Settings
-	Params   loopcore.Patch // It has all of them, defaults included.
+	Params   loopcore.Patch // It has every parameter of the game, including those left at their defaults.
 }
 
 // Patch returns all of the lane's settings and parameters.
 func (s Spec) Patch() loopcore.Patch { return s.Settings.Patch().With(s.Params) }
 
-// Specs decides each lane. There is always at least one.
+// Specs returns the final settings of each lane. There is always at least one lane.
 func (s Setup) Specs() ([]Spec, error) {
 	specs := make([]Spec, max(len(s.Lanes), 1))
 	for i := range specs {
@@ -73,25 +72,26 @@ func (s Setup) decide(given loopcore.Patch) (Spec, error) {
 	if lanesShareFrames || !liveByDefault && !has(given, "clock") {
 		settings.Clock = loopcore.Modelled
 	}
-	params, err := s.decideParams(settings, without(given, func(key string) bool { return !IsParam(key) }))
+	params, err := s.resolveParams(settings, without(given, func(key string) bool { return !IsParam(key) }))
 	return Spec{Settings: settings, Params: params}, err
 }
 
-// usualRefresh is the display of somebody who names a way to sync, but no rate.
-const usualRefresh = 60
+// defaultRefresh is the refresh rate in Hz for a user who sets sync or queue, but not refresh.
+const defaultRefresh = 60
 
-// withDisplayDefaults models the whole display for whoever has asked about any of it.
+// withDisplayDefaults fills in the other display settings if the user has set sync or queue. Those two settings need a modelled
+// display to have any effect.
 func withDisplayDefaults(settings loopcore.Settings, given loopcore.Patch) loopcore.Settings {
 	if has(given, "sync") && !has(given, "queue") {
 		settings.Queue = 1
 	}
 	if !has(given, "refresh") && (settings.Queue > 0 || settings.Sync != loopcore.VSync) {
-		settings.Refresh = usualRefresh
+		settings.Refresh = defaultRefresh
 	}
 	return settings
 }
 
-func (s Setup) decideParams(settings loopcore.Settings, given loopcore.Patch) (loopcore.Patch, error) {
+func (s Setup) resolveParams(settings loopcore.Settings, given loopcore.Patch) (loopcore.Patch, error) {
 	if s.Games.Params == nil {
 		return given, nil
 	}
@@ -99,7 +99,7 @@ func (s Setup) decideParams(settings loopcore.Settings, given loopcore.Patch) (l
 	if err != nil {
 		return nil, err
 	}
-	port := loopcore.NewPort(standIn(params))
+	port := loopcore.NewPort(paramsOnlyGame(params))
 	checked := given
 	if s.Games.MoreParamsMayCome {
 		declared := paramPatch(params)
@@ -111,7 +111,7 @@ func (s Setup) decideParams(settings loopcore.Settings, given loopcore.Patch) (l
 	return without(given, func(key string) bool { return has(checked, key) }).With(paramPatch(port.Params())), nil
 }
 
-// describe names a lane by its loop, and by where it differs from the others.
+// describe makes a title for a lane, from its loop's name and the settings in which the lanes differ.
 func describe(specs []Spec, lane int) string {
 	words := []string{specs[lane].Settings.Loop}
 	own := specs[lane].Patch()
@@ -144,11 +144,10 @@ func (s Setup) Start(spec Spec) (*loopcore.Loop, error) {
 	return loop, nil
 }
 
-// PageLength is how long a lesson's page is modelled, as by "loopscope run".
+// PageLength is how long a lesson's page runs on the modelled clock. It matches the default of "loopscope run".
 const PageLength = 10 * time.Second
 
-// Model runs a lane flat out on the modelled clock, with no drawing, and hands
-// each frame to the observers.
+// Model runs a lane as fast as possible on the modelled clock, without drawing. It passes each frame to the observers.
 func (s Setup) Model(ctx context.Context, spec Spec, length time.Duration, observers ...func(*loopcore.Report)) error {
 	spec.Settings.Clock = loopcore.Modelled
 	loop, err := s.Start(spec)

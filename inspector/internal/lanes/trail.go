@@ -7,28 +7,30 @@ import (
 )
 
 const (
-	// TrailFrames is under half a second at 60 fps: long enough to show a beat,
-	// and short enough to leave the scene readable.
+	// TrailFrames is the length of a trail. It is under half a second at 60 fps: long enough to show uneven motion, and short
+	// enough to leave the scene readable.
 	TrailFrames = 24
-	// trailStrobes bounds the marks taken from each frame.
-	trailStrobes = 8
-	// A ghost's opacity runs between these, so that none passes for the thing itself.
+	// mostStrobesPerFrame limits how many strobe marks are kept from each frame.
+	mostStrobesPerFrame = 8
+	// A ghost is a faded copy of an earlier mark. Its opacity goes from faintestGhost to faintestGhost plus ghostRange, so no
+	// ghost looks like the current mark.
 	faintestGhost = 0.05
 	ghostRange    = 0.4
 )
 
-// Trail remembers where a game's strobe marks were in the last few frames.
+// Trail remembers where a game's strobe marks were in the last few frames. A game draws such a mark on a moving object, and uneven
+// gaps in the trail then show judder.
 type Trail struct {
 	frames [TrailFrames][]loopcore.Shape
 	next   int
 	ghosts []loopcore.Shape
 }
 
-// Note takes the marks of a frame that was just drawn.
+// Note stores the strobe marks of a frame that was just drawn.
 func (t *Trail) Note(c *loopcore.Canvas) {
 	marks := t.frames[t.next][:0]
 	for i := range c.Shapes {
-		if c.Shapes[i].Kind == loopcore.ShapeStrobe && len(marks) < trailStrobes {
+		if c.Shapes[i].Kind == loopcore.ShapeStrobe && len(marks) < mostStrobesPerFrame {
 			marks = append(marks, c.Shapes[i])
 		}
 	}
@@ -36,8 +38,8 @@ func (t *Trail) Note(c *loopcore.Canvas) {
 	t.next = (t.next + 1) % TrailFrames
 }
 
-// AddGhosts puts the ghosts in with the first mark, over the game's background and
-// under what it marks. The oldest is the faintest.
+// AddGhosts inserts the ghosts just before the canvas's first strobe mark. So they are drawn over the background, and under the
+// marked object. The oldest ghost is the faintest.
 func (t *Trail) AddGhosts(c *loopcore.Canvas) {
 	t.ghosts = t.ghosts[:0]
 	for age := range TrailFrames {

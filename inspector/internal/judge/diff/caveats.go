@@ -32,12 +32,12 @@ func (r *Result) caveats(long longFrames) (texts []string) {
 	for _, f := range slices.Concat(r.FigureList, r.ZoneList) {
 		switch {
 		case !r.seemsToContradict(f):
-		case f.isAside && f.Label == stallsLabel:
+		case f.isUncounted && f.Label == stallsLabel:
 			before, after, _, _ := f.Texts()
 			say("Stalls a minute went from %s to %s, but that is not counted. A frame is a stall only if it stands out from the frames around it, "+
 				"so a slow or uneven game can have fewer stalls. Frames of %.0f ms or more, stalls or not, went from %.1f to %.1f a minute.",
 				before, after, long.limitMS, long.beforeRate, long.afterRate)
-		case f.isAside:
+		case f.isUncounted:
 			notDisplayed = append(notDisplayed, f)
 		default:
 			noisy = append(noisy, f)

@@ -1,5 +1,9 @@
-// Package diff compares runs from before and after a change, and says whether a
-// difference is more than noise. docs/comparing.md gives the method.
+// Package diff compares runs from before and after a change, and says whether a difference is more than noise. docs/comparing.md
+// says what the result means to a user.
+//
+// The method has four steps. run.go sums each run's frames into blocks. units.go groups the blocks into units that are roughly
+// independent. estimate.go gives each figure a confidence interval from those units. This file turns the intervals into verdicts,
+// with the thresholds in measures.go.
 package diff
 
 import (
@@ -14,10 +18,10 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// Verdict is the answer for one figure, or for all.
+// Verdict says how one figure changed, or how the game changed overall.
 type Verdict string
 
-// The verdicts. Only the whole can be Mixed.
+// These are the verdicts. Only the overall verdict can be Mixed.
 const (
 	Better Verdict = "better"
 	Worse  Verdict = "worse"
@@ -25,14 +29,14 @@ const (
 	Same   Verdict = "same"
 )
 
-// Figure is one number, before and after. Its JSON is a promise to users.
+// Figure is one measurement, such as the frame rate, before and after the change. Users rely on its JSON fields.
 type Figure struct {
 	Before float64 `json:"before"`
 	After  float64 `json:"after"`
-	// These bound After less Before. They are unknown if there are too few frames.
+	// Low and High are the confidence interval of After minus Before. They are unknown if there are too few frames.
 	Low  stats.Measure `json:"low"`
 	High stats.Measure `json:"high"`
-	// These are the same in percent of Before, and unknown if that is 0.
+	// These give the change and its interval in percent of Before. They are unknown if Before is 0.
 	ChangePercent stats.Measure `json:"change_percent"`
 	LowPercent    stats.Measure `json:"low_percent"`
 	HighPercent   stats.Measure `json:"high_percent"`
@@ -42,7 +46,7 @@ type Figure struct {
 
 	Label string `json:"-"`
 	Unit  string `json:"-"`
-	// IsOverruled is set if it changed against the whole verdict, in which it has no say.
+	// IsOverruled is set if the figure is not counted in the overall verdict, and moved against that verdict.
 	IsOverruled bool `json:"-"`
 
 	// direction is the way the figure moved, whether or not that is noise. It is Same for a tiny change.
@@ -50,20 +54,20 @@ type Figure struct {
 	// marginsMoved is the size of the change, divided by how much two runs of the same thing may differ.
 	marginsMoved float64
 
-	isAside    bool // It has no say in the whole verdict.
-	isLarge    bool // It moved by more than two runs of the same thing do.
-	mayBeWorse bool // It is likely worse, but not surely.
-	runsToTell int
+	isUncounted bool // It is shown, but is not counted in the overall verdict.
+	isLarge     bool // It moved by more than two runs of an unchanged game may differ.
+	mayBeWorse  bool // It is probably worse, but its interval still includes 0.
+	runsNeeded  int
 }
 
-// Side tells what was compared.
+// Side describes the runs from before the change, or the runs from after it.
 type Side struct {
 	Runs      int     `json:"runs"`
 	Frames    int64   `json:"frames"`
 	DurationS float64 `json:"duration_s"`
 }
 
-// Result is a comparison. Its JSON is a promise to users.
+// Result is a finished comparison. Users rely on its JSON fields.
 type Result struct {
 	Verdict Verdict `json:"verdict"`
 	// Conclusive is false if the verdict is Same only for want of evidence.
@@ -83,31 +87,32 @@ type Result struct {
 	Caveats     []string `json:"-"`
 	// TooShort is set if a side has too few frames for any verdict.
 	TooShort bool `json:"-"`
-	// These are in the order in which they are shown.
+	// These lists hold the figures, zones and findings in the order in which they are shown.
 	FigureList, ZoneList []Figure           `json:"-"`
 	Gone, New            []findings.Finding `json:"-"`
-	// Reasons are the figures and zones that the verdict rests on.
+	// Reasons are the figures and zones that decided the verdict.
 	Reasons []Figure `json:"-"`
 }
 
-// leastRuns on each side are the fewest that show how much runs differ.
-const leastRuns = 3
+// fewestRunsToAskFor is the smallest number of runs on each side that shows how much runs differ.
+const fewestRunsToAskFor = 3
 
-// leastZoneMS is under a thousandth of a frame at 60 fps.
+// leastZoneMS is the smallest change in a zone that gets a verdict. It is under a thousandth of a frame at 60 fps.
 const leastZoneMS = 0.01
 
-// idleZones are those of our probe in which a game does no work. More time in them is no harm.
+// idleZones are the probe's zones in which the game does no work. They are not compared, because more idle time does no harm.
 var idleZones = []string{"sleep", "wait", "swap", "loopscope's picture"}
 
-// comparison is two sides.
+// comparison holds the two sides while their figures are worked out.
 type comparison struct {
 	before, after *side
 	isTooShort    bool
-	// lacksRepeats is set if a side has one run, and another such run might have differed.
+	// lacksRepeats is set if a side has only one run, so the variation between runs must be assumed. It is not set for modelled
+	// runs, which repeat exactly, or for a file that is compared with itself.
 	lacksRepeats bool
 }
 
-// Compare takes at least one run on each side, each of which has been Judged.
+// Compare compares the runs. Each side needs at least one run, and Judged must be true for every run.
 func Compare(before, after []*Run) Result {
 	c := comparison{before: newSide(before), after: newSide(after)}
 	pair(c.before, c.after)
@@ -120,24 +125,24 @@ func Compare(before, after []*Run) Result {
 	allAre := func(holds func(*Run) bool) bool {
 		return !slices.ContainsFunc(all, func(run *Run) bool { return !holds(run) })
 	}
-	c.lacksRepeats = min(len(before), len(after)) == 1 && !allAre((*Run).isModelled) && !allAre(before[0].isTwinOf)
+	c.lacksRepeats = min(len(before), len(after)) == 1 && !allAre((*Run).isModelled) && !allAre(before[0].hasSameFramesAs)
 	known := slices.DeleteFunc(slices.Clone(measures), func(m measure) bool { return m.isKnown != nil && !allAre(m.isKnown) })
-	isDisplayed := allAre(tellsOfDisplay)
+	isDisplayed := allAre(hasDisplayTimes)
 	var long longFrames
 	for _, m := range known {
 		f := c.figure(m)
-		f.isAside = m.isDrawn && isDisplayed
+		f.isUncounted = m.isFrameTime && isDisplayed
 		if m.label == stallsLabel {
 			long = c.countLongFrames(f)
-			f.isAside = !long.confirmsStalls
+			f.isUncounted = !long.confirmsStalls
 		}
 		r.FigureList = append(r.FigureList, f)
 	}
 	r.ZoneList = c.zones()
-	r.Gone, r.New = onlyIn(before, after), onlyIn(after, before)
+	r.Gone, r.New = findingsOnlyIn(before, after), findingsOnlyIn(after, before)
 	r.decide()
 	for i, f := range r.FigureList {
-		if f.isAside && r.seemsToContradict(f) {
+		if f.isUncounted && r.seemsToContradict(f) {
 			r.FigureList[i].IsOverruled = true
 		}
 	}
@@ -154,26 +159,26 @@ func Compare(before, after []*Run) Result {
 	}
 	r.FindingsGone, r.FindingsNew = idsOf(r.Gone), idsOf(r.New)
 	r.Warnings = c.warnings()
-	r.Explanation, r.Caveats = r.inWords(c.lacksRepeats), r.caveats(long)
+	r.Explanation, r.Caveats = r.explain(c.lacksRepeats), r.caveats(long)
 	r.Summary = strings.Join(append([]string{r.Explanation}, r.Caveats...), " ")
 	return r
 }
 
 func (r *Run) isModelled() bool { return r.settings["clock"] == string(loopcore.Modelled) }
 
-// decide gives the whole verdict. Its main figure is the first rate that has a say.
+// decide sets the overall verdict and its Reasons, from the figures and zones that are counted.
 func (r *Result) decide() {
-	counted := slices.DeleteFunc(slices.Concat(r.FigureList, r.ZoneList), func(f Figure) bool { return f.isAside })
+	counted := slices.DeleteFunc(slices.Concat(r.FigureList, r.ZoneList), func(f Figure) bool { return f.isUncounted })
 	r.Verdict = verdictOf(counted)
 	for i := range r.FigureList {
-		if f := &r.FigureList[i]; f.isAside && f.Verdict != Same && f.Verdict != r.Verdict {
+		if f := &r.FigureList[i]; f.isUncounted && f.Verdict != Same && f.Verdict != r.Verdict {
 			f.Verdict = Same
 			f.Conclusive = false
 			f.IsOverruled = true
 		}
 	}
 	r.Conclusive = true
-	// A gain is no verdict while something else may have been lost for it.
+	// If any figure is probably worse, the answer is "can't tell", even if other figures are clearly better.
 	if doubt := slices.IndexFunc(counted, func(f Figure) bool { return f.mayBeWorse }); doubt >= 0 && (r.Verdict == Better || r.Verdict == Same) {
 		r.Verdict = Same
 		r.Conclusive = false
@@ -184,6 +189,8 @@ func (r *Result) decide() {
 		r.Reasons = slices.DeleteFunc(counted, func(f Figure) bool { return f.Verdict == Same || f.Label == meanLabel })
 		return
 	}
+	// Nothing clearly changed. The answer is "same" if the first counted frame rate is known closely, and no other figure made a
+	// large but uncertain move. Otherwise it is "can't tell".
 	counted = counted[:len(counted)-len(r.ZoneList)]
 	reason := counted[slices.IndexFunc(counted, func(f Figure) bool { return f.Unit == "fps" })]
 	if doubt := slices.IndexFunc(counted, func(f Figure) bool { return f.isLarge && !f.Conclusive }); doubt >= 0 && (reason.Conclusive || len(r.New) > 0) {
@@ -201,24 +208,26 @@ func (s *side) describe() Side {
 	return d
 }
 
+// figure compares one measure. It works in a unit in which more is worse, and turns a time into a rate only at the end.
 func (c comparison) figure(m measure) Figure {
 	before, after := m.estimate(c.before), m.estimate(c.after)
 	beforeRuns, afterRuns := len(c.before.runs), len(c.after.runs)
 	switch {
 	case beforeRuns == 1 && afterRuns > 1:
-		before = before.borrowing(after, afterRuns)
+		before = before.withScatterOf(after, afterRuns)
 	case afterRuns == 1 && beforeRuns > 1:
-		after = after.borrowing(before, beforeRuns)
+		after = after.withScatterOf(before, beforeRuns)
 	}
 	low, high := change(before, after, m.chance, beforeRuns > 1 && beforeRuns == afterRuns)
 	f := Figure{Label: m.label, Unit: m.unit, Before: c.before.exact(m, before), After: c.after.exact(m, after), Verdict: Same}
-	// The interval moves with the figures, as they are made exact.
+	// The exact values differ slightly from the estimates, so the interval is shifted by the same amount.
 	shift := f.After - f.Before - (after.value - before.value)
 	low, high = low+shift, high+shift
 	moved := f.After - f.Before
 	margin := max(m.margin*f.Before, m.least)
 	variance := before.err*before.err*float64(beforeRuns) + after.err*after.err*float64(afterRuns)
 	if c.lacksRepeats {
+		// One run cannot show how much runs vary, so the interval is widened by the assumed margin.
 		between := m.margin * f.Before
 		low, high = moved-math.Hypot(moved-low, between), moved+math.Hypot(high-moved, between)
 		// The margin is about two standard deviations of the difference between two runs.
@@ -244,11 +253,11 @@ func (c comparison) figure(m measure) Figure {
 	}
 	f.isLarge = size > margin
 	f.marginsMoved = size / margin
-	// Chance alone passes two standard errors in about one comparison of twenty.
+	// Noise alone exceeds two standard errors in only about one comparison in twenty.
 	f.mayBeWorse = f.Verdict == Same && f.isLarge && moved > 2*math.Hypot(before.err, after.err)
 	f.Conclusive = f.Verdict != Same || hasInterval && (max(-low, high) < margin || low == high)
 	if !f.Conclusive {
-		f.runsToTell = runsToTell(max(leastRuns, beforeRuns+1, afterRuns+1), variance, max(size, margin), m.chance)
+		f.runsNeeded = runsNeeded(max(fewestRunsToAskFor, beforeRuns+1, afterRuns+1), variance, max(size, margin), m.chance)
 	}
 	// No figure can fall below 0.
 	low = max(low, -f.Before)
@@ -265,6 +274,8 @@ func (c comparison) figure(m measure) Figure {
 	return f
 }
 
+// exact returns the figure as the run's own report gives it, so that the two commands agree. That is possible only for a single
+// run with no start-up frames left out. Otherwise it returns the estimate.
 func (s *side) exact(m measure, e estimate) float64 {
 	if m.exact != nil && len(s.runs) == 1 && len(s.runs[0].StartUp) == 0 {
 		return m.exact(s.runs[0])
@@ -272,7 +283,8 @@ func (s *side) exact(m measure, e estimate) float64 {
 	return e.value
 }
 
-// zones lists the one that changed most first. If a side has no zone at all, nobody measured them there.
+// zones compares the zones, and returns the largest change first. If a side has no zones at all, they were not measured there, and
+// nothing is compared.
 func (c comparison) zones() (figures []Figure) {
 	if len(c.before.all.zoneMS) == 0 || len(c.after.all.zoneMS) == 0 {
 		return nil
@@ -312,15 +324,15 @@ func verdictOf(figures []Figure) Verdict {
 	return Same
 }
 
-// onlyIn lists the findings that over half of some runs have, and none of the others.
-// A hitch with another sampled cause is another finding. So is one in another zone, unless a run has no zones to tell that by.
-func onlyIn(runs, others []*Run) (found []findings.Finding) {
-	tellsZones := !slices.ContainsFunc(slices.Concat(runs, others), func(run *Run) bool { return len(run.Zones) == 0 })
+// findingsOnlyIn returns the findings that are in over half of runs, and in none of others. Two hitches are different findings if
+// their stacks name different functions. They also differ if they are in different zones, but only if every run has zones.
+func findingsOnlyIn(runs, others []*Run) (found []findings.Finding) {
+	allHaveZones := !slices.ContainsFunc(slices.Concat(runs, others), func(run *Run) bool { return len(run.Zones) == 0 })
 	isLike := func(a, b findings.Finding) bool {
 		if a.Spent != "" && b.Spent != "" {
 			return a.Where == b.Where
 		}
-		return a.ID == b.ID && (a.Zone == b.Zone || !tellsZones)
+		return a.ID == b.ID && (a.Zone == b.Zone || !allHaveZones)
 	}
 	count := func(runs []*Run, f findings.Finding) (n int) {
 		for _, run := range runs {

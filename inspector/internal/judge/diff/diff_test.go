@@ -199,7 +199,7 @@ func TestTheRunsThatAreAskedForSettleADoubt(t *testing.T) {
 			t.Errorf("%+v", r.Figures["fps"])
 		}
 		doubts++
-		runs := r.Reasons[0].runsToTell
+		runs := r.Reasons[0].runsNeeded
 		if Compare(g.runs(t, random, runs, 1), g.runs(t, random, runs, 1.15)).Verdict == Worse {
 			settled++
 		}

@@ -8,18 +8,23 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
-// Frames are not independent, so the unit that is resampled is a long block of them, or a whole run.
-// The resampling is the jackknife: each unit is left out in turn. With Student's t, that stays
-// honest for two or three runs, where a bootstrap is far too sure of itself.
+// This file estimates each figure and its error. Frames are not independent, because a slow frame is likely to follow a slow
+// frame. So the error comes from larger units: long blocks of frames, or whole runs.
+//
+// The method is the jackknife: the figure is worked out again with each unit left out in turn, and the spread of the results gives
+// the error. With Student's t distribution, the interval is valid for as few as two or three runs. A bootstrap's interval would be
+// far too narrow there.
 
-// tailDoubt makes the error of the 95th percentile at least 1.8 times the mean's, and that of the 99th 2.8 times.
-const tailDoubt = 0.6
+// percentileErrorFactor sets the smallest relative error of a percentile. It is 1.8 times the mean's for p95, and 2.8 times for
+// p99.
+const percentileErrorFactor = 0.6
 
-// estimate is one figure of one side.
+// estimate is one figure of one side, with its uncertainty.
 type estimate struct {
-	value, err float64 // The error is the standard one.
-	freedom    float64 // These are its degrees of freedom.
-	// bounds, if set, gives the values that lie so many errors below and above. They need not be as far from it.
+	value, err float64 // err is the standard error.
+	freedom    float64 // This is the number of degrees of freedom of err.
+	// bounds, if set, returns the values that lie a given number of standard errors below and above value. It is for an interval
+	// that is not symmetric.
 	bounds func(errors float64) (low, high float64)
 }
 
@@ -30,7 +35,8 @@ func (e estimate) within(errors float64) (low, high float64) {
 	return e.value - errors*e.err, e.value + errors*e.err
 }
 
-// ratio estimates one sum over another.
+// ratio estimates a figure that is one sum divided by another, such as total time divided by frames. The function of returns one
+// block's numerator and denominator.
 func (s *side) ratio(of func(*block) (above, below float64)) estimate {
 	value, without := s.jackknife(of)
 	count := float64(len(s.units))
@@ -43,7 +49,8 @@ func (s *side) ratio(of func(*block) (above, below float64)) estimate {
 	if s.partner == nil {
 		return e
 	}
-	// What both runs do at the same moment is the scene's, and no noise. The rest is shared between the two.
+	// The two runs show the same scenes. A slowdown that both have at the same moment comes from the scene, so it is subtracted.
+	// What remains is noise, and half of its variance is given to each side.
 	partnerValue, partnerWithout := s.partner.jackknife(of)
 	if len(partnerWithout) == len(without) && partnerValue > 0 {
 		for i := range without {
@@ -55,7 +62,8 @@ func (s *side) ratio(of func(*block) (above, below float64)) estimate {
 	return e
 }
 
-// jackknife returns a ratio, and what it is without each unit. It has none of those if one unit has all the weight.
+// jackknife returns a ratio over all the units, and the same ratio with each unit left out. The second result is nil if one unit
+// holds the whole denominator.
 func (s *side) jackknife(of func(*block) (above, below float64)) (value float64, without []float64) {
 	var allAbove, allBelow float64
 	aboves, belows := make([]float64, len(s.units)), make([]float64, len(s.units))
@@ -73,7 +81,7 @@ func (s *side) jackknife(of func(*block) (above, below float64)) (value float64,
 	return allAbove / allBelow, without
 }
 
-// seriesOf picks the frames as they were drawn, or as they were shown.
+// seriesOf picks a block's frame times (drawn) or its display times (shown).
 type seriesOf func(*block) *series
 
 func drawn(b *block) *series { return &b.series }
@@ -83,8 +91,8 @@ func (s *side) meanTime(of seriesOf) estimate {
 	return s.ratio(func(b *block) (float64, float64) { return of(b).ms, of(b).frames })
 }
 
-// percentile estimates the time that a share of frames passes. Frame times come in
-// clumps, as with vsync, so it is the share that is resampled, and not the time.
+// percentile estimates the time that the slowest slowShare of frames exceed. With vsync, frame times cluster at a few values, and
+// the jackknife would see no variation in the time. So it is applied to the count of slow frames instead.
 func (s *side) percentile(of seriesOf, slowShare float64) estimate {
 	frames := of(&s.all).frames
 	count := frames - math.Ceil((1-slowShare)*frames) + 1
@@ -94,15 +102,15 @@ func (s *side) percentile(of seriesOf, slowShare float64) estimate {
 		return slower, of(b).frames
 	})
 	countError := max(e.err*frames, math.Sqrt(count*(1-slowShare)))
-	// A run that happened to have no slow patch shows no sign of how much those vary. But its
-	// slowest frames are less sure than its mean, and the more so the fewer they are.
+	// A run that happened to have no slow period would get an error that is too small. So the error has a lower limit: the mean's
+	// relative error, scaled up more for a rarer percentile.
 	mean := s.meanTime(of)
-	least := ms * mean.err / mean.value * -math.Log(slowShare) * tailDoubt
+	least := ms * mean.err / mean.value * -math.Log(slowShare) * percentileErrorFactor
 	e.value = ms
 	e.bounds = func(errors float64) (low, high float64) {
 		_, low = of(&s.all).times.slowest(count + errors*countError)
 		_, high = of(&s.all).times.slowest(count - errors*countError)
-		// With so few frames that slow, a rerun might have had any time there.
+		// There are too few slow frames to give an upper bound, so the bound is extended past the slowest frame.
 		if count < errors*countError {
 			high += (high - low) * (errors*countError/count - 1)
 		}
@@ -113,7 +121,7 @@ func (s *side) percentile(of seriesOf, slowShare float64) estimate {
 	return e
 }
 
-// slowestMean estimates the mean time of a share of the slowest frames.
+// slowestMean estimates the mean time of the slowest frames. A share of 0.01 gives the 1% low.
 func (s *side) slowestMean(of seriesOf, share float64) estimate {
 	count := math.Ceil(share * of(&s.all).frames)
 	key, ms := of(&s.all).times.slowest(count)
@@ -122,19 +130,20 @@ func (s *side) slowestMean(of seriesOf, share float64) estimate {
 		return excess, of(b).frames
 	})
 	scale := of(&s.all).frames / count
-	// The mean of a few frames is no surer than the time at which they start.
+	// The mean of the slowest frames cannot be more certain than the percentile at which they start.
 	e.value = ms + e.value*scale
 	e.err = max(e.err*scale, s.percentile(of, share).err)
 	return e
 }
 
-// zoneTime is a zone's mean time in a frame. The other side's tells whether it has gone, or is new.
+// zoneTime estimates a zone's mean time in a frame. The other side is needed to know whether only this side has the zone.
 func (s *side) zoneTime(path string, other *side) estimate {
 	e := s.ratio(func(b *block) (float64, float64) { return b.zoneMS[path], b.frames })
 	if len(s.runs) > 1 || other.all.zoneMS[path] > 0 {
 		return e
 	}
-	// A zone that runs on a timer is rare, but it is no matter of chance that a run has it.
+	// A zone that runs on a timer, such as an autosave, is in few blocks, so the jackknife gives it a large error. But every run
+	// would have that zone, so its error is limited by how much one call may vary.
 	const spreadOfOneCall = 0.35
 	root, _, _ := strings.Cut(path, " > ")
 	for _, f := range s.runs[0].Findings {
@@ -153,7 +162,8 @@ func (s *side) stallRate() estimate {
 	if len(s.runs) > 1 {
 		e = s.ratio(func(b *block) (float64, float64) { return b.chanceStalls + b.timedStalls, b.ms / msPerMinute })
 	}
-	// A count of chance events varies by its square root at the least. A timer's varies by one, with where the run starts.
+	// The variance of a count of random stalls is at least the count itself (Poisson). The count of stalls on a timer varies only
+	// by one, depending on when the run starts.
 	var timers float64
 	for _, run := range s.runs {
 		timers += run.timers
@@ -164,13 +174,13 @@ func (s *side) stallRate() estimate {
 	return e
 }
 
-// change returns an interval for after less before, which misses the truth with a chance.
-// As many runs of the same thing on each side scatter alike, so all their degrees of freedom count.
+// change returns a t interval for after minus before. chance is the probability that it misses the true change. isBalanced means
+// that both sides have the same number of runs. They are then assumed to vary equally, and their degrees of freedom are added.
 func change(before, after estimate, chance float64, isBalanced bool) (low, high float64) {
 	a, b := before.err*before.err, after.err*after.err
 	freedom := before.freedom + after.freedom
 	if a+b > 0 && !isBalanced {
-		// This is Welch's count.
+		// This is the Welch-Satterthwaite formula, for sides that may vary by different amounts.
 		freedom = (a + b) * (a + b) / (a*a/before.freedom + b*b/after.freedom)
 	}
 	if !(freedom > 0) {
@@ -183,8 +193,8 @@ func change(before, after estimate, chance float64, isBalanced bool) (low, high 
 	return difference - math.Hypot(after.value-afterLow, beforeHigh-before.value), difference + math.Hypot(afterHigh-after.value, before.value-beforeLow)
 }
 
-// borrowing gives one run's estimate the scatter that several runs on the other side have shown.
-func (e estimate) borrowing(other estimate, otherRuns int) estimate {
+// withScatterOf widens a single run's error to the run-to-run variation of the other side, which has several runs.
+func (e estimate) withScatterOf(other estimate, otherRuns int) estimate {
 	err := other.err * math.Sqrt(float64(otherRuns))
 	if err <= e.err {
 		return e
@@ -192,10 +202,10 @@ func (e estimate) borrowing(other estimate, otherRuns int) estimate {
 	return estimate{value: e.value, err: err, freedom: other.freedom}
 }
 
-// runsToTell returns how many runs on each side would bound a change within a width, or mostRuns if more are needed.
-// The variance is that of the difference between one run before and one after.
-func runsToTell(least int, variance, width, chance float64) int {
-	// The new runs scatter too. They should still be enough this often.
+// runsNeeded returns how many runs on each side would detect a change of the size width. It returns mostRuns if even more are
+// needed. variance is the variance of the difference between one run before and one run after.
+func runsNeeded(least int, variance, width, chance float64) int {
+	// The new runs will be noisy too. power is the probability that they are still enough.
 	const power = 0.8
 	for runs := least; runs < mostRuns; runs++ {
 		student := distuv.StudentsT{Sigma: 1, Nu: float64(2*runs - 2)}

@@ -11,14 +11,15 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/framefile"
 )
 
-// mostRuns is far more than a comparison needs. A folder with more was not meant as one.
+// mostRuns is far more than a comparison needs. A folder with more files was probably given by mistake.
 const mostRuns = 200
 
-// Opener opens a file, with its stream and its part chosen.
+// Opener opens a file, and selects the process and the time range to read.
 type Opener func(path string) (*framefile.File, error)
 
-// ReadAll reads a file, or each file of a folder. It tells of those that it passes over.
-func ReadAll(ctx context.Context, path string, open Opener) (runs []*Run, passedOver []string, err error) {
+// ReadAll reads a file, or each file of a folder. In a folder, it skips unreadable and duplicate files, and returns a sentence
+// about each in skipped.
+func ReadAll(ctx context.Context, path string, open Opener) (runs []*Run, skipped []string, err error) {
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		run, err := readOne(ctx, path, open)
 		return []*Run{run}, nil, err
@@ -33,26 +34,27 @@ func ReadAll(ctx context.Context, path string, open Opener) (runs []*Run, passed
 			return nil, nil, ctx.Err()
 		}
 		if err != nil {
-			passedOver = append(passedOver, "Left out "+strings.TrimSuffix(err.Error(), ".")+".")
+			skipped = append(skipped, "Left out "+strings.TrimSuffix(err.Error(), ".")+".")
 			continue
 		}
-		// A recording and its own CSV are one run. As two, they would seem to show that runs never vary.
-		if twin := slices.IndexFunc(runs, run.isTwinOf); twin >= 0 {
+		// A recording and the CSV of the same run have the same frames. Counted as two runs, they would make the noise look
+		// smaller than it is. The file with more zones is kept.
+		if twin := slices.IndexFunc(runs, run.hasSameFramesAs); twin >= 0 {
 			if len(run.Zones) > len(runs[twin].Zones) {
 				run, runs[twin] = runs[twin], run
 			}
-			passedOver = append(passedOver, fmt.Sprintf("Left out %s, which has the same frames as %s.", run.Path, filepath.Base(runs[twin].Path)))
+			skipped = append(skipped, fmt.Sprintf("Left out %s, which has the same frames as %s.", run.Path, filepath.Base(runs[twin].Path)))
 			continue
 		}
 		runs = append(runs, run)
 	}
 	if len(runs) == 0 {
-		return nil, nil, fmt.Errorf("%s: is a folder with no capture or recording in it\n%s", path, strings.Join(passedOver, "\n"))
+		return nil, nil, fmt.Errorf("%s: is a folder with no capture or recording in it\n%s", path, strings.Join(skipped, "\n"))
 	}
-	return runs, passedOver, nil
+	return runs, skipped, nil
 }
 
-func (r *Run) isTwinOf(other *Run) bool {
+func (r *Run) hasSameFramesAs(other *Run) bool {
 	return r.Frames == other.Frames && r.DurationS == other.DurationS && *r.FrameMS == *other.FrameMS
 }
 

@@ -6,10 +6,10 @@ import (
 	"slices"
 )
 
-// binsPerDoubling makes a bin 0.27% wide, which is well under the least change that counts.
+// binsPerDoubling makes a bin 0.27% wide, which is well under leastChange.
 const binsPerDoubling = 256
 
-// histogram counts frame times, in ms, by their logarithm.
+// histogram counts frame times, in ms, in bins on a logarithmic scale.
 type histogram map[int32]bin
 
 type bin struct{ count, sum float64 }
@@ -36,7 +36,7 @@ func (h *histogram) join(other histogram) {
 	}
 }
 
-// above returns how many frames are in the bins past one, and by how many ms they pass a time.
+// above returns how many frames are in the bins above key, and the total by which those frames exceed ms.
 func (h histogram) above(key int32, ms float64) (count, excess float64) {
 	for _, k := range h.keys() {
 		if b := h[k]; k > key {
@@ -49,7 +49,7 @@ func (h histogram) above(key int32, ms float64) (count, excess float64) {
 
 func (h histogram) keys() []int32 { return slices.Sorted(maps.Keys(h)) }
 
-// slowest returns the bin that holds the last of so many slowest frames, and its time.
+// slowest finds the count-th slowest frame. It returns that frame's bin, and the mean time in the bin.
 func (h histogram) slowest(count float64) (key int32, ms float64) {
 	for _, key = range slices.Backward(h.keys()) {
 		count -= h[key].count

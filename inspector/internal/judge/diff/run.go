@@ -17,13 +17,13 @@ import (
 )
 
 const (
-	// mostBlocks bounds a run's memory. When it is reached, neighbours are joined.
+	// mostBlocks limits the memory for a run. When a run reaches it, neighbouring blocks are joined in pairs.
 	mostBlocks = 128
-	// heldFrames covers the start-up, which is half a second, at up to 2,000 fps.
-	heldFrames = 1 << 10
+	// startUpFrames covers the start-up, which is half a second, at up to 2,000 fps.
+	startUpFrames = 1 << 10
 )
 
-// series sums up some frame times, in ms.
+// series holds the count, the sum and a histogram of some frame times, in ms.
 type series struct {
 	frames, ms float64
 	times      histogram
@@ -41,18 +41,19 @@ func (s *series) join(other *series) {
 	s.times.join(other.times)
 }
 
-// block sums up frames in a row. Times are in ms.
+// block holds the totals of some consecutive frames. Times are in ms.
 type block struct {
-	first int64 // So many of the run's frames came before it.
+	first int64 // This is the position of its first frame in the run, from 0.
 	series
-	// shown has the waits for a picture, apart from those at a change of present mode.
+	// shown has the display times, except those at a change of present mode.
 	shown series
-	// These two leave nothing out, so that they give a report's displayed rate.
+	// pictures and wholeMS include the start-up and changes of present mode, so that their ratio matches a report's displayed
+	// rate.
 	pictures, wholeMS float64
 
 	judderMS, judderFrames float64
 	lostMS                 float64
-	// Stalls on a timer are kept apart, as their count is no matter of chance.
+	// Stalls that come on a timer are counted apart from random stalls, because their count varies far less between runs.
 	chanceStalls, timedStalls float64
 	zoneMS                    map[string]float64
 }
@@ -79,8 +80,8 @@ func (b *block) addZone(path string, ms float64) {
 	b.zoneMS[path] += ms
 }
 
-// regrouped joins blocks into so many of about equal length.
-func regrouped(blocks []block, count int) []block {
+// joinBlocks joins neighbouring blocks into count blocks of about equal length.
+func joinBlocks(blocks []block, count int) []block {
 	groups := make([]block, count)
 	for i := range slices.Backward(blocks) {
 		group := &groups[i*count/len(blocks)]
@@ -90,24 +91,25 @@ func regrouped(blocks []block, count int) []block {
 	return groups
 }
 
-// Run is one file, as a comparison needs it.
+// Run is what a comparison keeps of one file.
 type Run struct {
 	Path string
 	summary.Summary
 	settings loopcore.Patch
-	// isProbed is set if its zones are those of our probe, and not the game's own.
+	// isProbed is set if the run's zones were made by the probe, and not by the game's own code.
 	isProbed bool
-	timers   float64 // So many groups of its stalls keep a period.
+	timers   float64 // This is how many of its findings have stalls at a regular interval.
 	blocks   []block
 }
 
-// reader takes a run's frames. The zero value is ready.
+// reader builds a Run from frames. The zero value is ready to use.
 type reader struct {
 	summary.Tally
 	run         Run
 	blockFrames int64
 	added       int64
-	// held has a block for each of the first frames, until it is known which were late in the start-up.
+	// held keeps each of the first frames in a block of its own. finish adds them to the run, except the late frames of the
+	// start-up.
 	held []block
 	last loopcore.Frame
 }
@@ -122,7 +124,7 @@ func (r *reader) Add(f *loopcore.Report) {
 	if told.ShownMS != 0 {
 		b.pictures++
 	}
-	if r.added < heldFrames {
+	if r.added < startUpFrames {
 		r.held = append(r.held, block{first: r.added})
 		b = &r.held[r.added]
 	}
@@ -131,11 +133,11 @@ func (r *reader) Add(f *loopcore.Report) {
 	if _, fromDrawing := motion.MovesIn(f); fromDrawing {
 		r.run.isProbed = true
 	}
-	// A game that sends only its clock has no time for its first frame.
+	// A game that sends only timestamps has no frame time for its first frame.
 	isUntimed := f.Interval == 0 && f.Flags&loopcore.Restarted != 0 && f.Flags&loopcore.OwnLoop != 0
 	if !isUntimed {
 		b.add(readable.MS(f.Interval))
-		b.lostMS += r.lostIn(&f.Frame)
+		b.lostMS += r.lostMSIn(&f.Frame)
 	}
 	if told.ShownMS > 0 && !told.IsModeChange {
 		b.shown.add(told.ShownMS)
@@ -148,8 +150,9 @@ func (r *reader) Add(f *loopcore.Report) {
 	r.last = f.Frame
 }
 
-// lostIn is what a frame dropped. A game with its own loop may not say, so it is also how far that fell behind.
-func (r *reader) lostIn(f *loopcore.Frame) float64 {
+// lostMSIn returns the time that a frame dropped. A game with its own loop may not report dropped time. For such a game, it
+// returns how far game time fell behind real time in this frame.
+func (r *reader) lostMSIn(f *loopcore.Frame) float64 {
 	const breaks = loopcore.Restarted | loopcore.Rewound | loopcore.Gap
 	if f.Flags&loopcore.OwnLoop == 0 || f.Flags&breaks != 0 || r.added == 1 || f.Game == 0 && f.Step == 0 {
 		return readable.MS(f.Dropped)
@@ -163,7 +166,7 @@ func (r *reader) openBlock() *block {
 		return &blocks[len(blocks)-1]
 	}
 	if len(blocks) == mostBlocks {
-		blocks = regrouped(blocks, mostBlocks/2)
+		blocks = joinBlocks(blocks, mostBlocks/2)
 		r.blockFrames = 2 * max(r.blockFrames, 1)
 	}
 	blocks = append(blocks, block{first: r.added})
@@ -171,14 +174,14 @@ func (r *reader) openBlock() *block {
 	return &blocks[len(blocks)-1]
 }
 
-// finish takes the summary of the frames that were added.
+// finish completes the Run. summarise must return the summary of the frames that were added.
 func (r *reader) finish(path string, summarise func() summary.Summary) *Run {
 	run := &r.run
 	run.Path = path
 	run.settings = r.Analyzer.LastSettings()
 	run.Summary = summarise()
 	for i, b := range r.held {
-		// A loop's stall has its work in one frame, and its time in the next.
+		// In a loop's frames, the slow work is in one frame, but the long interval is recorded in the next frame.
 		isStartUp := slices.ContainsFunc(run.StartUp, func(s findings.Stall) bool {
 			return s.Position == b.first || s.Position+1 == b.first && run.LoopFigures != nil
 		})
@@ -198,7 +201,7 @@ func (r *reader) finish(path string, summarise func() summary.Summary) *Run {
 			}
 		}
 	}
-	// A block that held only start-up joins the next.
+	// A block is empty if all its frames were start-up frames. Its other totals move to the next block.
 	for i := 1; i < len(run.blocks); i++ {
 		if run.blocks[i-1].frames == 0 {
 			run.blocks[i].join(&run.blocks[i-1])
@@ -213,7 +216,7 @@ func (r *Run) blockAt(position int64) *block {
 	return &r.blocks[later-1]
 }
 
-// Read takes the frames of a file's part.
+// Read makes a Run from the part of a file that f.Part selects.
 func Read(ctx context.Context, f *framefile.File) (*Run, error) {
 	var r reader
 	r.Analyzer.Start = f.Part.From

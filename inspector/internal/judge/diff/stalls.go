@@ -57,7 +57,7 @@ func (c comparison) countLongFrames(stalls Figure) longFrames {
 
 // judgedTimes returns the display times if the side's runs have them, and otherwise the frame times. The rule for stalls chooses the same way.
 func (s *side) judgedTimes() histogram {
-	if slices.ContainsFunc(s.runs, tellsOfDisplay) {
+	if slices.ContainsFunc(s.runs, hasDisplayTimes) {
 		return s.all.shown.times
 	}
 	return s.all.times

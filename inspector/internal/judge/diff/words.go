@@ -12,15 +12,17 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// unlikeLength is how many times as long one side's runs may be, before they are unlikely to show the same play.
-const unlikeLength = 2
+// If one side's runs are over mostLengthRatio times as long as the other's, they probably show different play, and the user is
+// warned.
+const mostLengthRatio = 2
 
-// mostPercent is the largest change that is given as a share. Beyond it, the figure was next to nothing before.
+// mostPercent is the largest change that is shown as a percentage. A larger change means that the figure was almost 0 before, so
+// it is shown in its own unit.
 const mostPercent = 1000
 
 const tooWide = "too wide to tell"
 
-// withoutNegativeZero mends a change that is too small to have a sign.
+// withoutNegativeZero turns "-0.0" into "+0.0", for a tiny change that was rounded to zero.
 var withoutNegativeZero = strings.NewReplacer("-0.0%", "+0.0%", "-0.00 ", "+0.00 ").Replace
 
 func (f Figure) withUnit(text string) string {
@@ -42,7 +44,7 @@ func (f Figure) value(v float64) string {
 func (f Figure) Texts() (before, after, change, interval string) {
 	change = f.ChangePercent.Text("%+.1f%%")
 	interval = f.LowPercent.Text("%+.1f%%") + " to " + f.HighPercent.Text("%+.1f%%")
-	// A share of a percentage is easily misread, so that changes by points.
+	// A percentage of a percentage is easily misread, so the change in such a figure is shown in percentage points.
 	isShare := math.Abs(float64(f.ChangePercent)) < mostPercent && f.Unit != "%"
 	atLeast := f.LowPercent.Text("%+.1f%%")
 	if !isShare {
@@ -63,7 +65,7 @@ func (f Figure) Texts() (before, after, change, interval string) {
 	return f.value(f.Before), f.value(f.After), withoutNegativeZero(change), withoutNegativeZero(interval)
 }
 
-// cannotTell stands in words for a verdict that is not conclusive.
+// cannotTell is shown in place of a verdict that is not conclusive.
 const cannotTell = "can't tell"
 
 // VerdictText is a figure's verdict as a table shows it.
@@ -77,7 +79,7 @@ func (f Figure) VerdictText() string {
 	return string(f.Verdict)
 }
 
-// VerdictText is the whole verdict in a word or two.
+// VerdictText is the overall verdict in a word or two.
 func (r Result) VerdictText() string {
 	if !r.Conclusive {
 		return cannotTell
@@ -89,7 +91,7 @@ func (s Side) String() string {
 	return fmt.Sprintf("%s, %s in %.1f s", readable.Count(s.Runs, "run"), readable.Count(s.Frames, "frame"), s.DurationS)
 }
 
-func (r *Result) inWords(lacksRepeats bool) string {
+func (r *Result) explain(lacksRepeats bool) string {
 	switch {
 	case r.TooShort:
 		return fmt.Sprintf("There are too few frames to tell. Each side needs at least %d, and a minute of play is better.", leastFrames)
@@ -107,10 +109,10 @@ func (r *Result) inWords(lacksRepeats bool) string {
 	if lacksRepeats && !f.isLarge {
 		doubt = fmt.Sprintf("Two runs of one thing differ by up to %.0f%%, so one run cannot show a smaller change.", 100*meanMargin)
 	}
-	cure := fmt.Sprintf("Record about %d runs like these on each side, and give their two folders.", f.runsToTell)
-	// Nobody records more by hand.
+	cure := fmt.Sprintf("Record about %d runs like these on each side, and give their two folders.", f.runsNeeded)
+	// It is not practical to record more runs than this by hand.
 	const mostAsked = 30
-	if f.runsToTell > mostAsked {
+	if f.runsNeeded > mostAsked {
 		cure = fmt.Sprintf("It would take over %d runs like these on each side. Record several longer runs of a steadier scene.", mostAsked)
 	}
 	if slices.ContainsFunc(slices.Concat(r.FigureList, r.ZoneList), func(f Figure) bool { return f.Verdict == Better }) {
@@ -150,13 +152,13 @@ func (c comparison) warnings() []string {
 	for _, run := range slices.Concat(c.before.runs, c.after.runs) {
 		maps.Copy(keys, run.settings)
 	}
-	// The seed differs between honest repeats of a modelled run.
+	// Repeats of a modelled run are expected to have different seeds.
 	delete(keys, "seed")
 	for _, key := range keys.Keys() {
 		warnings = append(warnings, c.unlike("setting "+strings.TrimPrefix(key, loopcore.ParamPrefix), func(r *Run) string { return r.settings[key] })...)
 	}
 	beforeS, afterS := c.before.all.ms/1000/float64(beforeRuns), c.after.all.ms/1000/float64(afterRuns)
-	if max(beforeS, afterS) > unlikeLength*min(beforeS, afterS) {
+	if max(beforeS, afterS) > mostLengthRatio*min(beforeS, afterS) {
 		warn("The runs are not alike: one lasts %.1f s before, and %.1f s after. They may not show the same play.", beforeS, afterS)
 	}
 	if (len(c.before.all.zoneMS) == 0) != (len(c.after.all.zoneMS) == 0) {
@@ -168,7 +170,8 @@ func (c comparison) warnings() []string {
 	return warnings
 }
 
-// unlike returns a warning if the runs that tell of something do not agree on it.
+// unlike returns a warning if the runs have different values of some property, such as the GPU. of returns a run's value, or "" if
+// the run does not have the property.
 func (c comparison) unlike(what string, of func(*Run) string) []string {
 	valuesIn := func(runs []*Run) (values []string) {
 		for _, run := range runs {
@@ -182,7 +185,7 @@ func (c comparison) unlike(what string, of func(*Run) string) []string {
 		return nil
 	}
 	list := func(runs []*Run) string {
-		// A few show that they differ.
+		// A few values are enough to show that the runs differ.
 		const mostListed = 3
 		values := valuesIn(runs)
 		return cmp.Or(strings.Join(values[:min(len(values), mostListed)], " or "), "not told")

@@ -1,4 +1,5 @@
-// Package zones sums up a game's zones by their place in the tree, and tells which one grew in a frame.
+// Package zones adds up the time of a game's zones, which are named, nested spans of a frame. A zone is identified by its path,
+// such as "autosave > fsync". The package also finds the zone that made a frame slow.
 package zones
 
 import (
@@ -11,29 +12,30 @@ import (
 )
 
 const (
-	// mostNodes bounds the memory for a game that puts numbers in its zones' names.
+	// mostNodes limits the memory for a game that makes endless zone names, such as "enemy 1234".
 	mostNodes = 4096
-	// mostDepth keeps a recursive zone's path short. Deeper zones count as their parent's own time.
+	// mostDepth keeps the path of a recursive zone short. The time of deeper zones counts as their parent's own time.
 	mostDepth = 12
 	// A zone's usual time is its median over recentFrames.
 	recentFrames = 32
-	// leastGrowthMS is half of the least by which a stall is late.
+	// leastGrowthMS is the smallest growth for which a zone is named. A stall is at least 8 ms late, and its zone must explain
+	// half of that.
 	leastGrowthMS = 4
-	// A zone is named in place of its parent if it has this share of the growth.
+	// An inner zone is named instead of its parent if it has at least mainShare of the growth.
 	mainShare = 0.6
 )
 
-// Cost is what one zone took over a run. Its JSON is a promise to users.
+// Cost is the time that one zone took over a run. Users rely on its JSON fields.
 type Cost struct {
 	Path string `json:"zone"` // Such as "autosave > fsync".
-	// These two are means over all frames. Own time leaves out the zones within.
+	// MS and OwnMS are means over all frames. OwnMS leaves out the time of inner zones.
 	MS         float64 `json:"ms"`
 	OwnMS      float64 `json:"own_ms"`
 	WorstMS    float64 `json:"worst_ms"`
 	WorstFrame int64   `json:"worst_frame"`
 	Calls      int64   `json:"calls"`
 
-	WorstPosition int64 `json:"-"` // It counts the frames that were added, from 0.
+	WorstPosition int64 `json:"-"` // This is the worst frame's position among the frames that were added, from 0.
 }
 
 type place struct {
@@ -46,17 +48,17 @@ type node struct {
 	depth      int
 	total, own time.Duration
 
-	// recent has the ms of each of the last frames, up to the one numbered lastSeen.
+	// recent is a ring buffer of the zone's ms in each recent frame. It is valid up to the frame lastSeen.
 	recent   [recentFrames]float32
 	lastSeen int64
 }
 
-// Table takes frames one at a time. The zero value is ready.
+// Table collects the zones of a run, one frame at a time. The zero value is ready to use.
 type Table struct {
 	nodes  map[place]*node
 	frames int64
 
-	inFrame []*node // These ran in the last frame.
+	inFrame []*node // These zones ran in the last frame that was added.
 	sorted  []loopcore.Zone
 	open    []openZone
 }
@@ -74,7 +76,7 @@ func (t *Table) Add(r *loopcore.Report) {
 	t.inFrame = t.inFrame[:0]
 	t.open = t.open[:0]
 	zones := r.Zones
-	// A game may list its zones as they end.
+	// A game may list its zones in the order in which they end, but a parent must be added before its children.
 	if !slices.IsSortedFunc(zones, inOrder) {
 		t.sorted = append(t.sorted[:0], zones...)
 		slices.SortStableFunc(t.sorted, inOrder)
@@ -100,7 +102,7 @@ func (t *Table) addZone(z loopcore.Zone) {
 	if len(t.open) > 0 {
 		parent = t.open[len(t.open)-1].node
 		if parent == nil {
-			return // It is within a zone that had no room.
+			return // Its parent was over mostNodes or mostDepth, so this zone is left out too.
 		}
 	}
 	n := t.nodeAt(place{parent, z.Name})
@@ -124,7 +126,7 @@ func (t *Table) addZone(z loopcore.Zone) {
 	}
 }
 
-// nodeAt returns nil if there is no room for another.
+// nodeAt finds or makes a zone's node. It returns nil if a new node would exceed mostNodes or mostDepth.
 func (t *Table) nodeAt(p place) *node {
 	if n := t.nodes[p]; n != nil {
 		return n
@@ -144,14 +146,14 @@ func (t *Table) nodeAt(p place) *node {
 	return n
 }
 
-// EachInFrame hands over the zones that ran in the last frame, with their ms in it.
+// EachInFrame calls each for every zone that ran in the last frame, with the zone's time in that frame.
 func (t *Table) EachInFrame(each func(path string, ms float64)) {
 	for _, n := range t.inFrame {
 		each(n.cost.Path, float64(n.recent[t.frames%recentFrames]))
 	}
 }
 
-// Costs lists the zones, the one with the most own time first.
+// Costs returns every zone's cost, sorted by own time with the largest first.
 func (t *Table) Costs() (costs []Cost) {
 	for _, n := range t.nodes {
 		c := n.cost
@@ -167,14 +169,15 @@ func (t *Table) Costs() (costs []Cost) {
 type Growth struct {
 	Path        string
 	MS, UsualMS float32
-	// TotalMS is how much its outermost zone grew.
+	// TotalMS is how much the outermost zone on Path grew.
 	TotalMS float32
 }
 
-// Grown returns the innermost zone that explains most of the last frame's growth.
+// Grown returns the innermost zone that explains most of the extra time in the last frame. ok is false if no zone grew by
+// leastGrowthMS.
 func (t *Table) Grown() (g Growth, ok bool) {
 	var deepest *node
-	// A parent comes before its children, and has grown about as much as they have together.
+	// In inFrame, a parent comes before its children. Its growth is about the sum of theirs.
 	for _, n := range t.inFrame {
 		ms := n.recent[t.frames%recentFrames]
 		if ms < leastGrowthMS {
@@ -194,7 +197,7 @@ func (t *Table) Grown() (g Growth, ok bool) {
 
 func (t *Table) usual(n *node) float32 {
 	times := n.recent
-	// In a run's first frames, the places that are still empty do not count.
+	// Early in a run, the ring buffer is not full yet. Its empty entries must not lower the median.
 	filled := times[:]
 	if t.frames < recentFrames {
 		filled = times[1 : t.frames+1]

@@ -9,10 +9,11 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// OutcomeHeight is enough to tell a few percent from none.
+// OutcomeHeight is the plot's height in px. It is enough to make a change of a few percent visible.
 const OutcomeHeight = 120
 
-// Outcome plots how far an outcome is off at each rate. The shaded band is the tolerance, in percent.
+// Outcome plots how much an outcome, such as a jump's height, changes at each update rate. The shaded band is the tolerance, which
+// is in percent.
 func Outcome(c *loopcore.Canvas, o trial.Outcome, tolerance float64) {
 	const left, top, axisHeight = 64, loopcore.TextHeight + 10, loopcore.TextHeight + 8
 	low, high := -tolerance, tolerance
@@ -21,10 +22,10 @@ func Outcome(c *loopcore.Canvas, o trial.Outcome, tolerance float64) {
 		high = max(high, p.Percent)
 	}
 	bottom := c.Height - axisHeight
-	// A spring that blows up is off by millions, so the scale is logarithmic outside the band.
-	warp := func(percent float64) float64 { return math.Asinh(percent / tolerance) }
+	// An unstable spring can be off by millions of percent, so the scale is logarithmic outside the band.
+	compress := func(percent float64) float64 { return math.Asinh(percent / tolerance) }
 	yOf := func(percent float64) float64 {
-		return top + (warp(high)-warp(percent))/(warp(high)-warp(low))*(bottom-top)
+		return top + (compress(high)-compress(percent))/(compress(high)-compress(low))*(bottom-top)
 	}
 	gap := (c.Width - left) / float64(len(o.Points))
 

@@ -1,5 +1,5 @@
-// Package diagrams draws the tuner's outcomes and one press's latency on a canvas.
-// It knows no window, and imports only the layers before out.
+// Package diagrams draws two diagrams on a canvas: how a game's outcome changes with the update rate, and where the latency of one
+// key press goes. It does not use the window, and imports only the layers before out.
 package diagrams
 
 import (
@@ -13,20 +13,21 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// mostExcerpt is three steps at the slowest slow motion, on a fast display.
-const mostExcerpt = 4096
+// mostExcerptFrames limits the search for an Excerpt. It covers three steps in the slowest slow motion, on a fast display.
+const mostExcerptFrames = 4096
 
-// Excerpt is the frames from one update to the picture of the next. A press can come at any time between the two updates.
+// Excerpt is a short run of frames. It starts at one update, and lasts until the result of the next update is on screen. So it can
+// show a key press that comes at any time between the two updates.
 type Excerpt struct {
 	frames      []loopcore.Frame
 	first, last time.Duration // These are the times of the two updates.
 }
 
-// ExcerptOf takes the newest one from the frames up to a position, and from no earlier than another.
+// ExcerptOf returns the newest Excerpt between the history positions from and to. It returns false if there is none yet.
 func ExcerptOf(h *loopcore.History, from, to int64) (Excerpt, bool) {
 	oldest, _ := h.Bounds()
 	var frames []loopcore.Frame
-	for at := max(oldest, from, to-mostExcerpt); at <= to; at++ {
+	for at := max(oldest, from, to-mostExcerptFrames); at <= to; at++ {
 		f := h.Frame(at)
 		if len(frames) > 0 && !latency.Follows(&frames[len(frames)-1], f) {
 			frames = frames[:0]
@@ -40,7 +41,8 @@ func ExcerptOf(h *loopcore.History, from, to int64) (Excerpt, bool) {
 		}
 		if later >= 0 {
 			e := Excerpt{frames: frames[i:], first: frames[i].Display, last: frames[later].Display}
-			// The frames must reach to the picture, so that all that started meanwhile can be drawn.
+			// The frames must continue until the press is on screen, so that the diagram can draw every frame that starts before
+			// then.
 			split, isShown := latency.Follow(e.frames, e.last)
 			if isShown && split.Total() <= readable.MS(frames[len(frames)-1].Display-e.last) {
 				return e, true
@@ -51,13 +53,14 @@ func ExcerptOf(h *loopcore.History, from, to int64) (Excerpt, bool) {
 	return Excerpt{}, false
 }
 
-// UsualShare puts the press between two frames at the usual rates, so that each stage shows.
+// UsualShare is the default Press.Share. At common rates it puts the press between two frames, so that every stage has a visible
+// bar.
 const UsualShare = 0.3
 
-// NoPressYet stands in for a press until there is an Excerpt.
+// NoPressYet is the text to show until there is an Excerpt.
 const NoPressYet = "A press is shown here after a few more updates."
 
-// Press follows one press through the stages.
+// Press is a diagram of one key press, with a bar for each stage of its latency.
 type Press struct {
 	Excerpt
 	// Share is when the press comes, from 0 just after the first update to 1 at the second.
@@ -68,11 +71,11 @@ type Press struct {
 const (
 	leastRow   = loopcore.TextHeight + 3
 	tallestRow = 52
-	// rows counts the headings, the frames, each stage, and the sum with the axis.
+	// rows is one row for each stage, and three more: the headings, the frames, and the total with the axis.
 	rows        = float64(latency.Stages) + 3
 	labelWidth  = 128
 	figureWidth = 62
-	// PressHeight is the least that a Press needs.
+	// PressHeight is the smallest canvas height that a Press needs, in px.
 	PressHeight = rows * leastRow
 )
 
@@ -82,24 +85,25 @@ func (p Press) time() time.Duration {
 	return p.first + max(time.Duration(min(p.Share, 1)*float64(p.last-p.first)), 1)
 }
 
-// Split is the wait of this press.
+// Split returns this press's latency, stage by stage.
 func (p Press) Split() latency.Split {
-	split, _ := latency.Follow(p.frames, p.time()) // An excerpt shows each press in it.
+	split, _ := latency.Follow(p.frames, p.time()) // This cannot fail, as an Excerpt lasts until any press in it is on screen.
 	return split
 }
 
-// scale gives the px in a ms. The axis ends at the picture, which is the same for any press.
+// scale returns px per ms. The axis ends when the press is on screen. That time is the same for every Share, so the scale stays
+// still while the user drags the press.
 func (p Press) scale(width float64) float64 {
 	span := readable.MS(p.time()-p.first) + p.Split().Total()
 	return max(width-labelWidth-2*figureWidth-8, 1) / span
 }
 
-// ShareAt returns the Share of a press at a place on a canvas.
+// ShareAt converts an x position on a canvas of the given width into a Share.
 func (p Press) ShareAt(x, width float64) float64 {
 	return min(max((x-labelWidth)/p.scale(width)/readable.MS(p.last-p.first), 0), 1)
 }
 
-// Draw makes its rows taller on a canvas of more than PressHeight.
+// Draw draws the diagram. On a canvas taller than PressHeight, the rows grow to fill it.
 func (p Press) Draw(c *loopcore.Canvas) {
 	rowHeight := min(max(c.Height/rows, leastRow), tallestRow)
 	textDrop := (rowHeight - leastRow) / 2
@@ -153,7 +157,7 @@ func (p Press) Draw(c *loopcore.Canvas) {
 	}
 	c.Line(start, rowHeight-2, start, bottom, 2, loopcore.Ink)
 	c.Line(end, rowHeight-2, end, bottom, 2, loopcore.Ink)
-	// The two words lean away from each other, so that they cannot meet.
+	// One label is right-aligned and the other left-aligned, so that they never overlap.
 	c.AlignedText(start+1, 2*textDrop, 1, "press", loopcore.Ink)
 	c.AlignedText(end-1, 2*textDrop, 0, ending, loopcore.Ink)
 	drawTimeAxis(c, start, end, bottom, scale)

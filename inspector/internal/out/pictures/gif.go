@@ -16,32 +16,32 @@ import (
 	"github.com/loopscope/loopscope/widgets/chart"
 )
 
-// A GIF counts in hundredths of a second, and viewers stretch any delay under
-// two. Played at true speed, 60 fps would come out as 2, 2, 1: judder of our own
-// making. So we find a beat that divides every interval, give each beat the same
-// whole number of hundredths, and say what speed that makes.
+// A GIF's frame delays are whole hundredths of a second, and viewers lengthen any delay under two. At true speed, 60 fps would
+// need the delays 2, 2, 1, which would add judder that the game does not have. So this file finds a beat: a unit of time that
+// divides every frame interval. Each beat gets the same whole number of hundredths, and a caption gives the resulting playback
+// speed.
 
 const (
 	gifUnit    = 10 * time.Millisecond
-	leastDelay = 2       // in gifUnits
-	maxFrames  = 1500    // the encoder holds all pictures in memory
-	maxPixels  = 1 << 30 // in all frames together
+	leastDelay = 2       // This is in gifUnits.
+	maxFrames  = 1500    // The encoder holds every picture in memory.
+	maxPixels  = 1 << 30 // This is the total for all the pictures.
 
-	mostBeats        = 12  // bounds the search: beats in the usual interval
-	roundedBeats     = 8   // beats in the usual interval, if no beat divides all intervals
-	beatSlackDivisor = 200 // a beat may miss by the usual interval divided by this
+	mostBeatsPerFrame = 12  // findBeat divides the usual frame interval into at most this many beats.
+	roundedBeats      = 8   // If no beat fits, the usual interval is divided into this many, and times are rounded.
+	beatSlackDivisor  = 200 // An interval fits if it is off by at most the usual interval divided by this.
 )
 
-// schedule is when to take each picture, and how long to show it.
+// schedule lists the time in the run of each picture of a GIF, and the picture's delay in gifUnits.
 type schedule struct {
 	times   []time.Duration
 	delays  []int
 	speed   float64
-	rounded time.Duration // the beat, if no beat divides the intervals exactly
+	rounded time.Duration // This is the unit that frame times were rounded to, or 0 if they are exact.
 }
 
 func newSchedule(lanes [][]time.Duration) (schedule, bool) {
-	base := loopcore.Forever // the usual interval of the fastest lane
+	base := loopcore.Forever // This becomes the median frame interval of the fastest lane.
 	for _, times := range lanes {
 		if gaps := gapsOf(times); len(gaps) > 0 {
 			slices.Sort(gaps)
@@ -62,7 +62,7 @@ func newSchedule(lanes [][]time.Duration) (schedule, bool) {
 		if i+1 < len(times) {
 			beats = int(math.Round(float64(times[i+1]-t) / beat))
 		}
-		if beats > 0 { // frames on one beat share a picture
+		if beats > 0 { // Frames that fall on the same beat share one picture.
 			s.times = append(s.times, t)
 			s.delays = append(s.delays, beats)
 		}
@@ -85,9 +85,10 @@ func gapsOf(times []time.Duration) (gaps []time.Duration) {
 	return gaps
 }
 
-// findBeat returns the longest whole fraction of base, in ns, that divides all the gaps.
+// findBeat returns the longest of base, base/2, base/3 and so on that divides every gap, in ns. If none does, it returns a short
+// beat to round to, and exact is false.
 func findBeat(base time.Duration, gaps []time.Duration) (beat float64, exact bool) {
-	for parts := 1.0; parts <= mostBeats; parts++ {
+	for parts := 1.0; parts <= mostBeatsPerFrame; parts++ {
 		beat = float64(base) / parts
 		offBeat := func(gap time.Duration) bool {
 			return math.Abs(math.Remainder(float64(gap), beat)) > float64(base)/beatSlackDivisor
@@ -139,16 +140,17 @@ func (s *Show) play(ctx context.Context, w io.Writer, plan schedule, caption str
 	return gif.EncodeAll(w, out)
 }
 
-// quantizer maps pictures to one palette: a ramp from the background to each of
-// the theme's colours, and last a transparent entry for pixels that stay.
+// quantizer converts a GIF's pictures to one shared palette. The palette's last entry is transparent. It is used for pixels that
+// are the same as in the previous picture, which makes the file much smaller.
 type quantizer struct {
 	palette color.Palette
 	nearest map[color.RGBA]uint8
 	before  []uint8
 }
 
+// newQuantizer makes a palette with a ramp of shades from the background to each colour of the theme.
 func newQuantizer(theme chart.Theme) *quantizer {
-	const shades = 31 // eight ramps, the background and the transparent entry fit in 256 colours
+	const shades = 31 // Eight ramps, the background and the transparent entry must fit in 256 colours.
 	paper := theme.Resolve(loopcore.Paper)
 	q := &quantizer{palette: color.Palette{paper}, nearest: map[color.RGBA]uint8{}}
 	for _, ink := range theme {

@@ -13,15 +13,16 @@ import (
 )
 
 const (
-	// ghostOpacity, of 255, is enough to see, and too little to be taken for the thing itself.
+	// A ghost is a faint copy of an object, drawn on the other display's picture at the place where the object is at 60 Hz.
+	// ghostOpacity is out of 255. It makes a ghost visible, but clearly not the object itself.
 	ghostOpacity = 100
-	// A mark's line is one part in this many of the picture, so that it looks the same at any size.
+	// A box's line is the picture's longer side divided by linesAcross, so that it looks the same at any size.
 	linesAcross = 260
-	// The paths of more things than this would hide the game.
+	// If more than mostPaths objects are marked, their paths are not drawn, because the dots would hide the game.
 	mostPaths = 4
 )
 
-// Marks lie on the game's own picture, so they have the same bright colours in both themes, and a dark edge.
+// Boxes are drawn on the game's own picture. So they have the same bright colours in both themes, and a dark edge for contrast.
 var (
 	markColors     = chart.Dark()
 	referenceColor = markColors.Resolve(loopcore.Blue)
@@ -29,7 +30,8 @@ var (
 	edgeColor      = color.NRGBA{A: 0x90}
 )
 
-// OfMoment returns what both displays show at one moment of a pair, with the marks and the ghost.
+// OfMoment returns the pictures of both displays at one moment. It draws boxes around what differs, the paths of the boxed
+// objects, and their ghosts.
 func OfMoment(pair *film.Pair, moment int) (reference, other *image.RGBA, err error) {
 	m := pair.Moments[moment]
 	if reference, err = gamepicture.DecodeStill(m.Reference.JPEG); err != nil {
@@ -41,10 +43,10 @@ func OfMoment(pair *film.Pair, moment int) (reference, other *image.RGBA, err er
 	paintGhosts(other, reference, m)
 	left, right := &painter{image: reference}, &painter{image: other}
 	line := max(max(reference.Rect.Dx(), reference.Rect.Dy())/linesAcross, 1)
-	for _, earlier := range pathsUntil(pair, moment) {
-		left.paintPlaces(earlier.Reference, m.Reference, line, referenceColor)
-		right.paintPlaces(earlier.Reference, m.Other, line, referenceColor)
-		right.paintPlaces(earlier.Other, m.Other, line, otherColor)
+	for _, earlier := range pathMoments(pair, moment) {
+		left.paintPathDots(earlier.Reference, m.Reference, line, referenceColor)
+		right.paintPathDots(earlier.Reference, m.Other, line, referenceColor)
+		right.paintPathDots(earlier.Other, m.Other, line, otherColor)
 	}
 	for _, mark := range m.Reference.Marks {
 		left.paintBox(mark.Box, line, referenceColor)
@@ -58,11 +60,12 @@ func OfMoment(pair *film.Pair, moment int) (reference, other *image.RGBA, err er
 	return reference, other, nil
 }
 
-// paintGhosts lays the 60 Hz things faintly on the other picture, but never over that picture's own.
+// paintGhosts copies the marked objects faintly from the 60 Hz picture onto the other picture. It never covers the other picture's
+// own marked objects.
 func paintGhosts(other, reference *image.RGBA, m film.Moment) {
 	mask := image.NewAlpha(other.Rect)
 	fill := func(marks []film.Mark, opacity uint8) {
-		for _, mark := range thingsIn(marks) {
+		for _, mark := range thingMarks(marks) {
 			draw.Draw(mask, mark.Box, image.NewUniform(color.Alpha{A: opacity}), image.Point{}, draw.Src)
 		}
 	}
@@ -71,12 +74,12 @@ func paintGhosts(other, reference *image.RGBA, m film.Moment) {
 	draw.DrawMask(other, other.Rect, reference, image.Point{}, mask, image.Point{}, draw.Over)
 }
 
-func thingsIn(marks []film.Mark) []film.Mark {
+func thingMarks(marks []film.Mark) []film.Mark {
 	return slices.DeleteFunc(slices.Clone(marks), func(mark film.Mark) bool { return !mark.IsThing })
 }
 
-// pathsUntil lists the earlier moments, unless the film has too many things for their paths to be told apart.
-func pathsUntil(pair *film.Pair, moment int) []film.Moment {
+// pathMoments returns the earlier moments, from which paths are drawn. It returns nil if any moment has more than mostPaths marks.
+func pathMoments(pair *film.Pair, moment int) []film.Moment {
 	isBusy := func(m film.Moment) bool { return max(len(m.Reference.Marks), len(m.Other.Marks)) > mostPaths }
 	if slices.ContainsFunc(pair.Moments, isBusy) {
 		return nil
@@ -84,9 +87,10 @@ func pathsUntil(pair *film.Pair, moment int) []film.Moment {
 	return pair.Moments[:moment]
 }
 
-// paintPlaces puts a dot where each thing was, unless a thing is there now. Those of all earlier moments make its path.
-func (p *painter) paintPlaces(earlier, now film.Side, size int, ink color.Color) {
-	for _, thing := range thingsIn(earlier.Marks) {
+// paintPathDots draws a dot where each object was at an earlier moment, unless the dot would fall inside a current box. The dots
+// of all the earlier moments form the object's path.
+func (p *painter) paintPathDots(earlier, now film.Side, size int, ink color.Color) {
+	for _, thing := range thingMarks(earlier.Marks) {
 		middle := thing.Box.Min.Add(thing.Box.Max).Div(2)
 		if !slices.ContainsFunc(now.Marks, func(mark film.Mark) bool { return middle.In(mark.Box) }) {
 			p.fill(p.image.Rect, image.NewUniform(ink), circle(point{float64(middle.X), float64(middle.Y)}, float64(size), 1))
@@ -99,7 +103,7 @@ func (p *painter) paintBox(box image.Rectangle, thickness int, ink color.Color) 
 	p.paintFrame(box, thickness, ink)
 }
 
-// paintFrame draws just inside a box.
+// paintFrame draws a rectangle's outline, just inside the box.
 func (p *painter) paintFrame(box image.Rectangle, thickness int, ink color.Color) {
 	inner := box.Inset(thickness)
 	for _, side := range []image.Rectangle{

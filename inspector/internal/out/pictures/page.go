@@ -16,25 +16,25 @@ import (
 	"github.com/loopscope/loopscope/widgets/chart"
 )
 
-// A page's picture is laid out this narrow, so that its text can be read on a phone.
+// pageWidth is the layout width of a lesson page's picture, in px. It is narrow, so that the text can be read on a phone.
 const pageWidth = 440
 
 const (
 	pageSceneHeight = 124
 	diagramHeight   = 130
-	// usualPageLength is how long a viewer watches a page that does not say.
+	// usualPageLength is how long the animation plays if the lesson's page sets no length.
 	usualPageLength = 2 * time.Second
-	// longestPage bounds the work for a page that asks for a long run.
+	// longestPage limits the work for a page that asks for a long run.
 	longestPage = 10 * time.Second
 	// mostPagePictures keeps a page's animation to a few hundred kB.
 	mostPagePictures = 150
-	// A run with more frames than that is sampled, at most this often.
+	// A run with over mostPagePictures frames is sampled, with at least sampleInterval between pictures.
 	sampleInterval = 40 * time.Millisecond
 	// lastPictureHold is how long the result stays before the animation starts again, in gifUnits.
 	lastPictureHold = 150
 )
 
-// Page is a lesson's page that is ready to be drawn. It can only go forwards, so its Still comes last.
+// Page is a lesson's page that is ready to be drawn. Its run cannot go back in time, so call Moving before Still.
 type Page struct {
 	show     *Show
 	length   time.Duration
@@ -42,7 +42,8 @@ type Page struct {
 	stops    bool
 }
 
-// OfPage shows the panels that a page names, from its start until its answer. The setup is that page's.
+// OfPage prepares to draw the panels that a lesson's page asks for, from the start of its run until its answer is due. setup must
+// hold that page's settings.
 func OfPage(ctx context.Context, setup lanes.Setup, page *presets.Page, o Options) (*Page, error) {
 	p := &Page{length: o.Length, playback: cmp.Or(page.Playback, 1)}
 	if p.length == 0 {
@@ -67,7 +68,7 @@ func OfPage(ctx context.Context, setup lanes.Setup, page *presets.Page, o Option
 	return p, nil
 }
 
-// Moving returns a GIF, and a sentence on how its time differs from the run's. Both are empty if nothing moves.
+// Moving returns a GIF, and a sentence that gives its playback speed. Both are empty if the run has too few frames to animate.
 func (p *Page) Moving(ctx context.Context) (gif []byte, speed string, err error) {
 	times, err := p.show.times(ctx)
 	if err != nil {
@@ -93,7 +94,8 @@ func (p *Page) Moving(ctx context.Context) (gif []byte, speed string, err error)
 
 // Still returns a PNG of the end of the run.
 func (p *Page) Still(ctx context.Context) ([]byte, error) {
-	// A run that stops shows the counts that its page speaks of.
+	// Some pages stop their run by themselves. Such a run is played to its end, so that the picture has the counts that the page's
+	// text quotes.
 	if p.stops {
 		p.show.end = lanes.PageLength
 		p.show.whole.advance(ctx, p.show.end)
@@ -103,7 +105,8 @@ func (p *Page) Still(ctx context.Context) ([]byte, error) {
 	return still.Bytes(), err
 }
 
-// pageSchedule gives every frame its true share of the time if there are few enough, and otherwise samples the run.
+// pageSchedule plans a page's GIF. It shows every frame for its true share of the time, if there are few enough frames. Otherwise
+// it samples the run at a fixed interval.
 func pageSchedule(lanes [][]time.Duration, length time.Duration, playback float64) (schedule, bool) {
 	plan, ok := newSchedule(lanes)
 	if !ok {
@@ -126,7 +129,7 @@ func pageSchedule(lanes [][]time.Duration, length time.Duration, playback float6
 	return plan, true
 }
 
-// layoutPage is layout for the panels that a page names.
+// layoutPage is like layout, but draws only the panels that a lesson's page asks for.
 func (s *Show) layoutPage(place func(c *loopcore.Canvas, top float64)) (top float64) {
 	part := func(height float64, draw func(*loopcore.Canvas)) {
 		c := &loopcore.Canvas{Width: pageWidth, Height: height}

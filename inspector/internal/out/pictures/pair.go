@@ -25,28 +25,30 @@ import (
 const MostGIFBytes = 8 << 20
 
 const (
-	// A still lasts 3.3 gifUnits. Uneven delays would be judder of our own making, so each gets 4.
+	// The game's pictures are 3.3 gifUnits apart. A mix of 3 and 4 would add judder that the game does not have, so every delay is
+	// 4.
 	stillDelay = 4
-	// The last picture stays for a second, so that the start of the next round is seen as one.
+	// The last picture stays for a second, so that the viewer notices when the animation starts again.
 	lastDelay = 100
 
 	pairMargin = 10
 	pairLine   = loopcore.TextHeight + 6
-	// Under this width, in px, the words would not fit.
+	// leastPairWidth is the width in px that the captions need.
 	leastPairWidth = 760
 )
 
-// pairSize is how large a GIF is: the longer side of each picture in px, and how many moments each frame stands for.
+// pairSize sets a GIF's size. side is the longer side of each game picture, in px. A stride of n keeps every nth moment.
 type pairSize struct{ side, stride int }
 
-// pairSizes are tried in turn. In the last, even pictures of noise take only 1 MB.
+// pairSizes are tried in order until the GIF is small enough. At the last size, even random noise takes only 1 MB.
 var pairSizes = []pairSize{{480, 1}, {400, 2}, {300, 3}, {170, 4}}
 
-// GIFOfPair animates both displays side by side, under a title. It makes the pictures smaller and fewer until they fit in so many bytes.
+// GIFOfPair animates both displays side by side, under a title. It uses smaller and fewer pictures until the GIF fits in
+// mostBytes.
 func GIFOfPair(ctx context.Context, pair *film.Pair, title string, mostBytes int) ([]byte, error) {
 	var encoded bytes.Buffer
 	for _, size := range pairSizes {
-		animation, err := pairSheet{pair: pair, title: title, size: size}.animate(ctx)
+		animation, err := pairFrame{pair: pair, title: title, size: size}.animate(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -61,8 +63,8 @@ func GIFOfPair(ctx context.Context, pair *film.Pair, title string, mostBytes int
 	return encoded.Bytes(), nil
 }
 
-// pairSheet lays one frame of the GIF out.
-type pairSheet struct {
+// pairFrame lays out and paints the frames of the GIF.
+type pairFrame struct {
 	pair  *film.Pair
 	title string
 	size  pairSize
@@ -71,8 +73,8 @@ type pairSheet struct {
 	left, right image.Rectangle
 }
 
-func (s pairSheet) animate(ctx context.Context) (*gif.GIF, error) {
-	// The colours are those of the start, the clearest moment and the end, so that a change of scene has its own.
+func (s pairFrame) animate(ctx context.Context) (*gif.GIF, error) {
+	// The palette is chosen from three moments: the first, the clearest and the last. So it still fits if the scene changes.
 	counts := map[color.RGBA]int{}
 	for _, moment := range []int{0, s.pair.ClearestMoment(), len(s.pair.Moments) - 1} {
 		if err := s.paint(moment); err != nil {
@@ -97,7 +99,7 @@ func (s pairSheet) animate(ctx context.Context) (*gif.GIF, error) {
 	return out, nil
 }
 
-func (s *pairSheet) layOut(still image.Point) {
+func (s *pairFrame) layOut(still image.Point) {
 	zoom := float64(s.size.side) / float64(max(still.X, still.Y))
 	size := image.Pt(int(math.Ceil(float64(still.X)*zoom)), int(math.Ceil(float64(still.Y)*zoom)))
 	width := max(2*size.X+3*pairMargin, leastPairWidth)
@@ -110,7 +112,7 @@ func (s *pairSheet) layOut(still image.Point) {
 	s.painter = newPainter(width, s.left.Max.Y+2*pairLine+pairMargin, 1, chart.Dark())
 }
 
-func (s *pairSheet) paint(moment int) error {
+func (s *pairFrame) paint(moment int) error {
 	reference, other, err := OfMoment(s.pair, moment)
 	if err != nil {
 		return err
@@ -129,7 +131,7 @@ func (s *pairSheet) paint(moment int) error {
 	c.Text(float64(s.left.Min.X), labels, "60 Hz", loopcore.Blue)
 	rateColor := loopcore.Ink
 	if s.pair.WasCompared {
-		rateColor = loopcore.Red // Its marks have this colour.
+		rateColor = loopcore.Red // The boxes on this display have the same colour.
 	}
 	c.Text(float64(s.right.Min.X), labels, fmt.Sprintf("%g Hz", s.pair.Rate), rateColor)
 	foot := float64(s.left.Max.Y + pairMargin)
@@ -139,7 +141,8 @@ func (s *pairSheet) paint(moment int) error {
 	c.AlignedText(c.Width-pairMargin, foot+pairLine, 1, "loopscope", loopcore.Muted)
 	s.painter.paint(c, 0)
 
-	// A JPEG's noise makes millions of colours, and each would be looked up in the palette.
+	// JPEG noise makes millions of distinct colours, and each needs a slow search of the palette. Dropping the low bits leaves far
+	// fewer.
 	const keptBits = 0xfc
 	for i := range sheet.Pix {
 		sheet.Pix[i] &= keptBits
@@ -147,8 +150,8 @@ func (s *pairSheet) paint(moment int) error {
 	return nil
 }
 
-// paletteOf leaves room for a transparent entry. It first takes colours that are far apart, so that a small
-// bright thing keeps its own, and then fills the gaps. Each round takes the commonest first.
+// paletteOf chooses up to 255 colours, which leaves one entry for transparency. It first takes colours that are far apart, so that
+// a small bright object keeps its colour. Later rounds add closer colours. Each round takes the most common colours first.
 func paletteOf(counts map[color.RGBA]int) (palette color.Palette) {
 	const room = 255
 	key := func(c color.RGBA) int { return int(c.R)<<16 | int(c.G)<<8 | int(c.B) }

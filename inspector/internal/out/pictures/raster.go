@@ -27,8 +27,8 @@ type painter struct {
 }
 
 func newPainter(width, height int, scale float64, theme chart.Theme) *painter {
-	typeface, _ := opentype.Parse(goregular.TTF) // embedded, so it parses
-	const measuredSize = 1024                    // px; so large that rounding the metrics does not matter
+	typeface, _ := opentype.Parse(goregular.TTF) // The font is embedded, so this cannot fail.
+	const measuredSize = 1024                    // This size in px is so large that rounding the metrics does not matter.
 	metrics, _ := typeface.Metrics(nil, fixed.I(measuredSize), font.HintingNone)
 	em := loopcore.TextHeight * scale * measuredSize / float64((metrics.Ascent + metrics.Descent).Round())
 	face, _ := opentype.NewFace(typeface, &opentype.FaceOptions{Size: em, DPI: 72})
@@ -41,7 +41,7 @@ func (p *painter) clear() {
 
 type point struct{ x, y float64 }
 
-// paint puts a canvas's top left corner at the left edge, top px down.
+// paint draws a canvas at the left edge of the image. top is its y position, before scaling.
 func (p *painter) paint(c *loopcore.Canvas, top float64) {
 	at := func(x, y float32) point { return point{float64(x) * p.scale, (float64(y) + top) * p.scale} }
 	clip := image.Rect(0, int(top*p.scale), int(c.Width*p.scale), int((top+c.Height)*p.scale)).Intersect(p.image.Rect)
@@ -72,9 +72,10 @@ func (p *painter) paint(c *loopcore.Canvas, top float64) {
 	}
 }
 
-// circle returns a polygon whose direction is 1 or -1. A hole must go against its outline.
+// circle returns a polygon. direction is 1 or -1, and sets the winding order. A hole must wind the opposite way to the shape
+// around it.
 func circle(centre point, radius, direction float64) []point {
-	// It has one more corner for each pixel of radius, within these bounds.
+	// A larger circle gets more corners: one for each pixel of radius, within these limits.
 	const leastCorners, mostExtraCorners = 12, 100
 	points := make([]point, leastCorners+int(min(max(radius, 0), mostExtraCorners)))
 	for i := range points {
@@ -96,7 +97,7 @@ func (p *painter) fill(clip image.Rectangle, ink image.Image, outlines ...[]poin
 	p.filler.Reset(box.Dx(), box.Dy())
 	for _, outline := range outlines {
 		for i, q := range outline {
-			// The rasterizer's time grows with how far outside a point lies.
+			// Points are clamped, because the rasterizer is slow for points far outside its area.
 			const least, most = -4096, 8192
 			x := min(max(q.x-float64(box.Min.X), least), most)
 			y := min(max(q.y-float64(box.Min.Y), least), most)

@@ -1,5 +1,4 @@
-// Package pictures draws lanes and their graphs as a PNG or an animated GIF,
-// with no display.
+// Package pictures draws lanes, graphs and a check's two displays as PNG, animated GIF or SVG. It needs no window and no GPU.
 package pictures
 
 import (
@@ -18,7 +17,7 @@ import (
 	"github.com/loopscope/loopscope/widgets/chart"
 )
 
-// A picture is laid out at this width, and scaled.
+// These sizes are in px. A picture is laid out at layoutWidth, and then scaled to Options.Width.
 const (
 	layoutWidth = 800
 	heading     = loopcore.TextHeight + 6
@@ -27,35 +26,36 @@ const (
 	smallGraph  = 58
 )
 
-// Any history fits in this span of frames.
+// allFrames is a graph span large enough to show every frame of any history.
 const allFrames = 1e12
 
-// Options is how a picture looks.
+// Options sets a picture's size, theme and length.
 type Options struct {
 	Width    int
 	Light    bool
 	Animated bool
-	Length   time.Duration // 0 for the usual
+	Length   time.Duration // This is how much of the run is shown. 0 means the default.
 }
 
-// Show is lanes that can be moved forwards in time and drawn.
+// Show holds the lanes of one picture or animation. It can advance them in time, but never go back.
 type Show struct {
 	Options
 	lanes   []*source.Lane
 	advance func(ctx context.Context, t time.Duration)
-	// times lists when each lane shows a frame, from start to end.
+	// times returns, for each lane, the display time of every frame from start to end.
 	times      func(ctx context.Context) ([][]time.Duration, error)
 	start, end time.Duration
 	strip      bool
-	span       float64  // So many frames are in the graphs. It is 0 for the usual.
-	panels     []string // If a page has named these, the picture has only them.
-	// whole has a page's finished run, for its graphs. Graphs that scrolled would make its file several times as large.
+	span       float64  // This is how many frames the graphs show. 0 means the default.
+	panels     []string // These are the panels that a lesson's page asks for. If nil, the default layout is used.
+	// whole is a finished copy of a lesson page's run, from which the graphs are drawn. Graphs that scrolled would make the GIF
+	// several times as large.
 	whole *Show
 	close func() // It is nil if nothing needs closing.
 }
 
-// OfSetup shows a setup's lanes on the modelled clock. An animation starts a
-// second in, when there is something in its graphs.
+// OfSetup prepares to draw a setup's lanes, on the modelled clock. An animation starts one second into the run, so that its graphs
+// are not empty.
 func OfSetup(setup lanes.Setup, o Options) (*Show, error) {
 	return ofSetup(setup, o, layoutWidth, sceneHeight)
 }
@@ -111,8 +111,7 @@ func ofSetup(setup lanes.Setup, o Options, sceneWidth, sceneHeight float64) (*Sh
 	return s, nil
 }
 
-// OfFile shows a recording or a capture: all of it in a still, and its start in
-// an animation.
+// OfFile prepares to draw a recording or a capture. A still picture shows the whole file, and an animation shows its start.
 func OfFile(f *framefile.File, o Options) (*Show, error) {
 	stored, err := source.Load(f, lanes.Scenes())
 	if err != nil {
@@ -136,7 +135,7 @@ func OfFile(f *framefile.File, o Options) (*Show, error) {
 	next := 0
 	s.close = stored.Close
 	s.advance = func(ctx context.Context, t time.Duration) {
-		if !o.Animated { // Only the last frames leave a trail.
+		if !o.Animated { // A still picture needs only the last frames, which make the trail.
 			next = max(len(times)-lanes.TrailFrames, 0)
 		}
 		for ; next < len(times) && times[next] <= t; next++ {
@@ -148,7 +147,7 @@ func OfFile(f *framefile.File, o Options) (*Show, error) {
 	return s, nil
 }
 
-// OfLanes is a still of all the frames of lanes that nothing else uses.
+// OfLanes prepares a still picture of all the frames in some lanes. Nothing else may use the lanes meanwhile.
 func OfLanes(all []*source.Lane, o Options) *Show {
 	return &Show{
 		Options: o, lanes: all, span: allFrames, strip: all[0].Figures().HasJudder(),
@@ -156,7 +155,7 @@ func OfLanes(all []*source.Lane, o Options) *Show {
 	}
 }
 
-// layout calls place with each part of the picture, and returns the height.
+// layout draws each part of the picture on a canvas, and passes it to place with its y position. It returns the total height.
 func (s *Show) layout(caption string, place func(c *loopcore.Canvas, top float64)) (top float64) {
 	if s.panels != nil {
 		return s.layoutPage(place)

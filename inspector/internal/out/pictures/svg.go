@@ -14,7 +14,8 @@ import (
 // colorNames are the CSS variables for the theme's colours, from loopcore.Ink on.
 var colorNames = [len(chart.Theme{})]string{"ink", "muted", "faint", "paper", "blue", "orange", "green", "red", "purple"}
 
-// At this size even a wide font, such as DejaVu Sans, fits where the charts measured the Go font.
+// The charts lay text out with the widths of the Go font. At this size, even a wider font such as DejaVu Sans fits in the same
+// space.
 const (
 	svgFontSize = 12
 	svgBaseline = 12.5
@@ -29,15 +30,16 @@ func CSSVariables(theme chart.Theme) string {
 	return css.String()
 }
 
-// ThemeCSS defines the colours that an SVG draws with. They are dark only on a screen that asks for that.
+// ThemeCSS defines the colours that an SVG draws with. It uses the dark theme only on a screen that prefers dark, so printing is
+// always light.
 func ThemeCSS() string {
 	return fmt.Sprintf(":root{%s}@media screen and (prefers-color-scheme:dark){:root{%s}}", CSSVariables(chart.Light()), CSSVariables(chart.Dark()))
 }
 
-// SVG draws canvases of one width, one under another, for a page that has ThemeCSS.
+// SVG draws canvases of equal width, one under another. The HTML page around it must include ThemeCSS.
 func SVG(label string, canvases ...*loopcore.Canvas) string { return svg(label, "", canvases) }
 
-// SVGFile is an SVG that stands alone.
+// SVGFile is like SVG, but includes its own colours and background, so it can be saved as a file.
 func SVGFile(label string, canvases ...*loopcore.Canvas) string {
 	return svg(label, "<style>"+ThemeCSS()+`</style><rect width="100%" height="100%" fill="var(--paper)"/>`, canvases) + "\n"
 }
@@ -55,7 +57,7 @@ func svg(label, start string, canvases []*loopcore.Canvas) string {
 	return fmt.Sprintf(opening, html.EscapeString(readable.Line(label)), canvases[0].Width, top, svgFontSize) + start + body.String() + "</svg>"
 }
 
-// paint gives a colour as the attributes for a fill or a stroke.
+// paint returns the SVG attributes for a colour. property is "fill" or "stroke".
 func paint(property string, c loopcore.Color) string {
 	rgba := c.In(nil)
 	text := fmt.Sprintf(`%s="#%02x%02x%02x"`, property, rgba.R, rgba.G, rgba.B)
@@ -76,7 +78,8 @@ func writeShapes(out *strings.Builder, shapes []loopcore.Shape) {
 	for i, s := range shapes {
 		switch s.Kind {
 		case loopcore.ShapeRect:
-			// A graph is mostly bars of one colour, which make one path.
+			// Consecutive rectangles of one colour are merged into one path. A graph is mostly such bars, so this keeps the file
+			// small.
 			isLike := func(n int) bool {
 				return n >= 0 && n < len(shapes) && shapes[n].Kind == s.Kind && shapes[n].Color == s.Color
 			}

@@ -99,7 +99,7 @@ func speedGraphs(t check.Table) []graph {
 	return []graph{g}
 }
 
-// distribution draws how many frames took each length of time. Every sketch has the same bins.
+// distribution draws how many frames fall into each bin of frame time. Every side has the same bins.
 func distribution(all ...named) graph {
 	s := all[0].scale
 	isUsed := func(bin int) bool {
@@ -117,7 +117,7 @@ func distribution(all ...named) graph {
 	for _, k := range all {
 		g := barGroup{title: k.prefix + "Frames by frame time"}
 		for bin := 0; bin < s.bins; {
-			// Neighbouring bins that are empty in every sketch share one row.
+			// Neighbouring bins that are empty on every side share one row.
 			end := bin + 1
 			for !isUsed(bin) && end < s.bins && !isUsed(end) {
 				end++

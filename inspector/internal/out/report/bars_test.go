@@ -35,8 +35,8 @@ func TestEachSpeedBarNamesItsThingAndItsDisplay(t *testing.T) {
 
 func TestEachBarOfADistributionHasItsTimesAndItsCount(t *testing.T) {
 	s := scale{fromMS: 8, binMS: 2, bins: 6}
-	before := named{"Before: ", &sketch{scale: s, counts: []int64{0, 123456, 0, 0, 0, 1}, over: 2}}
-	after := named{"After: ", &sketch{scale: s, counts: []int64{0, 7, 0, 0, 0, 0}}}
+	before := named{"Before: ", &graphData{scale: s, counts: []int64{0, 123456, 0, 0, 0, 1}, over: 2}}
+	after := named{"After: ", &graphData{scale: s, counts: []int64{0, 7, 0, 0, 0, 0}}}
 	wantTexts(t, distribution(before, after),
 		"Before: Frames by frame time|10 to 12 ms|123456 frames|12 to 18 ms|0 frames|18 to 20 ms|1 frame|over 20 ms|2 frames|"+
 			"After: Frames by frame time|10 to 12 ms|7 frames|12 to 18 ms|0 frames|18 to 20 ms|0 frames|over 20 ms|0 frames")

@@ -13,10 +13,12 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
 )
 
-// mostDetailed is how many games get more than their row. A class of that many still makes a page under 2 MB.
-const mostDetailed = 60
+// mostGamesInFull is how many games get a section of their own, besides their row in the overview. That many sections still fit in
+// 2 MB.
+const mostGamesInFull = 60
 
-// toneOf does not let a pass look good if it may have judged only a title.
+// toneOf returns the colour class of a check's verdict. A pass is not shown as good if the check may have seen only a title
+// screen.
 func toneOf(r summary.Check) string {
 	switch {
 	case r.MayMissPlay():
@@ -37,7 +39,7 @@ func coveredText(r summary.Check) string {
 	return r.Covered.Text
 }
 
-// gameName is a page or a command, with no folder in it. An index.html is known by the folder that holds it.
+// gameName shortens a page's path or a command, by removing its folders. For an index.html, it returns the name of the folder.
 func gameName(game string) string {
 	if address, err := url.Parse(game); err == nil && address.Host != "" {
 		return address.Host + address.Path
@@ -111,8 +113,8 @@ func ofSeveral(results []summary.Check) *page {
 		if r.Verdict == check.Same {
 			same++
 		}
-		if len(details) == mostDetailed {
-			overview.Footnote = fmt.Sprintf("Only the first %d are shown in full below.", mostDetailed)
+		if len(details) == mostGamesInFull {
+			overview.Footnote = fmt.Sprintf("Only the first %d are shown in full below.", mostGamesInFull)
 			continue
 		}
 		s := displaysOf(r.Result)

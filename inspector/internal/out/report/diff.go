@@ -12,7 +12,7 @@ import (
 
 // Side is the runs from before a change, or from after it.
 type Side struct {
-	Name string // Only its last part is shown.
+	Name string // This is a path. The page shows only its last element.
 	Runs []Run
 }
 
@@ -22,14 +22,14 @@ var diffHeadlines = map[diff.Verdict]string{
 	diff.Better: "Better", diff.Worse: "Worse", diff.Mixed: "Mixed: some things are better, and some worse", diff.Same: "The same",
 }
 
-// OfDiff writes the report of a comparison. The two sides share every axis.
+// OfDiff writes the report of a comparison. The graphs of both sides use the same scales, so they can be compared by eye.
 func OfDiff(w io.Writer, r diff.Result, before, after Side) error {
 	all := slices.Concat(before.Runs, after.Runs)
 	shared := scaleOf(all)
 	sides := []named{{prefix: "Before: "}, {prefix: "After: "}}
 	for i, side := range []Side{before, after} {
 		var err error
-		if sides[i].sketch, err = sketchOf(side.Runs, shared); err != nil {
+		if sides[i].graphData, err = graphDataOf(side.Runs, shared); err != nil {
 			return err
 		}
 	}
@@ -51,7 +51,7 @@ func OfDiff(w io.Writer, r diff.Result, before, after Side) error {
 	if len(r.Gone) > 0 {
 		p.Sections = append(p.Sections, section{Heading: "Findings that have gone", Texts: goneTexts(r.Gone)})
 	}
-	frames := section{Heading: "Frames", Charts: frameGraphs(sides...), Footnote: eachColumn}
+	frames := section{Heading: "Frames", Charts: frameGraphs(sides...), Footnote: columnsNote}
 	if len(all) > len(sides) {
 		frames.Footnote += " All the runs of a side are drawn in one graph."
 	}

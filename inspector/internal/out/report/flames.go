@@ -10,14 +10,14 @@ import (
 	"github.com/loopscope/loopscope/widgets/chart"
 )
 
-// sampledStall is the worst stall of a finding.
+// sampledStall is the worst stall of a finding, with its sampled stacks converted to zones.
 type sampledStall struct {
 	frame int64
 	where string
 	zones []loopcore.Zone
 }
 
-func (k *sketch) noteStacks(r *loopcore.Report, run Run) {
+func (k *graphData) keepSampledStall(r *loopcore.Report, run Run) {
 	if len(r.Stacks) == 0 {
 		return
 	}
@@ -31,7 +31,7 @@ func (k *sketch) noteStacks(r *loopcore.Report, run Run) {
 	}
 }
 
-// sampledStacks has a flame chart for each sampled cause.
+// sampledStacks returns a section with a flame chart for each cause of stalls that sampling found.
 func sampledStacks(all ...named) []section {
 	s := section{Heading: "Sampled stacks"}
 	for _, k := range all {
@@ -52,7 +52,7 @@ func (k named) flame() []graph {
 
 // flameChart returns nothing for a frame with no zones.
 func flameChart(title string, r loopcore.Report) []graph {
-	// A page of thousands of thin zones would be large, and show nothing more.
+	// Only the longest zones are drawn. Thousands of thin boxes would make the page large, and could not be read.
 	const mostZones = 300
 	const deepest = 16
 	const rowHeight = loopcore.TextHeight + 4

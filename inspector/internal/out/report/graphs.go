@@ -13,12 +13,12 @@ import (
 	"github.com/loopscope/loopscope/widgets/chart"
 )
 
-// Sizes, in px.
+// These sizes are in px.
 const (
-	// These are the margins that a chart keeps beside its plot.
+	// These must match the margins that package chart leaves beside a plot.
 	plotLeft, plotRight = 50, 8
 
-	// A run of any length is cut into so many slots of equal time, one for each pixel of a wide plot.
+	// A run of any length is cut into this many time slots of equal length. Each slot is one pixel of a wide plot.
 	slots       = 768
 	wideWidth   = plotLeft + slots + plotRight
 	narrowWidth = 340
@@ -29,13 +29,13 @@ const (
 	axisHeight      = 22
 )
 
-// A distribution has about so many bins. A narrow one joins them in pairs.
+// distributionBins is roughly how many bins the frame times are counted in.
 const distributionBins = 20
 
-// scale is what the graphs of a page share.
+// scale is the time axis and the frame-time bins, which all the graphs of a page share.
 type scale struct {
 	start, length time.Duration
-	// The distribution's bins, in ms.
+	// The first bin starts at fromMS, and each bin is binMS wide.
 	fromMS, binMS float64
 	bins          int
 }
@@ -49,7 +49,7 @@ func scaleOf(runs []Run) scale {
 		// One stall must not squeeze all the rest into the first bin.
 		most = max(most, min(r.FrameMS.Max, 1.5*r.FrameMS.P99))
 	}
-	// Steady frames must not be spread over bins that differ by next to nothing.
+	// A bin has a minimum width. Otherwise tiny differences in a steady game would look like a wide spread.
 	const finestShare, finestMS = 0.005, 0.001
 	s.binMS = readable.RoundUp(max((most-least)/distributionBins, finestShare*most, finestMS))
 	s.fromMS = math.Floor(least/s.binMS/2) * 2 * s.binMS
@@ -57,32 +57,32 @@ func scaleOf(runs []Run) scale {
 	return s
 }
 
-// swapZone is the one that the graph of frame times tells from idle time.
+// swapZone is the zone in which a game waits for the GPU or the display. The graph of frame times gives it a colour of its own.
 const swapZone = "swap"
 
-// sketch is what the graphs need of some runs, in memory that does not grow with them.
-type sketch struct {
+// graphData holds what the graphs need from one or more runs. Its size does not depend on their length.
+type graphData struct {
 	scale
-	// Each slot has the longest frame that touched it, so that no spike is hidden.
+	// Each slot holds the longest frame that overlaps it, so that no spike is hidden.
 	slots  [slots]loopcore.Frame
-	swaps  [slots]time.Duration // Those frames spent so long in the zone "swap".
+	swaps  [slots]time.Duration // This is the time that each slot's frame spent in swapZone.
 	used   int
 	counts []int64
 	over   int64
 
-	// worst is the longest frame that has zones, and picture the game as of the longest frame.
+	// worst is the longest frame after the start-up, with its zones. picture is the game's last screenshot up to that frame.
 	worst        loopcore.Report
 	longest      time.Duration
 	picture      []byte
 	pictureFrame int64
-	// displayed has only slots, of the waits for a picture. It is nil unless a capture tells them.
-	displayed *sketch
-	// sampled has a stall of each finding that has stacks.
+	// displayed holds the display times, and uses only the field slots. It is nil if the runs have no display times.
+	displayed *graphData
+	// sampled has one stall for each finding that has sampled stacks.
 	sampled []sampledStall
 }
 
-func sketchOf(runs []Run, s scale) (*sketch, error) {
-	k := &sketch{scale: s, counts: make([]int64, s.bins)}
+func graphDataOf(runs []Run, s scale) (*graphData, error) {
+	k := &graphData{scale: s, counts: make([]int64, s.bins)}
 	for _, run := range runs {
 		if err := k.addRun(run); err != nil {
 			return nil, err
@@ -91,25 +91,26 @@ func sketchOf(runs []Run, s scale) (*sketch, error) {
 	return k, nil
 }
 
-func (k *sketch) addRun(run Run) error {
+func (k *graphData) addRun(run Run) error {
 	var now time.Duration
 	var last loopcore.Report
 	var picture []byte
 	err := run.Frames(func(r *loopcore.Report) {
 		k.count(r)
-		// A capture's time is the frame's own. A loop's is that of the frame before, whose work made it.
+		// In a capture, Interval is the frame's own time. In a loop's report, Interval is the time since the previous frame, so it
+		// is drawn with the previous frame's work.
 		if r.Flags&loopcore.Captured != 0 || last.Index == 0 || r.Flags&loopcore.Restarted != 0 {
 			k.place(loopcore.Frame{Index: r.Index, Idle: r.Interval, Judder: r.Judder, Flags: r.Flags}, nil, now, r.Interval)
 		} else {
 			last.Idle = max(r.Interval-last.Work(), 0)
 			last.Judder = r.Judder
 			k.place(last.Frame, last.Zones, now, r.Interval)
-			k.noteWorst(&last, picture, run)
+			k.keepIfLongest(&last, picture, run)
 		}
 		if shownMS := captures.ToldIn(r).ShownMS; shownMS > 0 {
 			k.placeDisplayed(r.Index, now+r.Interval, time.Duration(shownMS*1e6))
 		}
-		k.noteStacks(r, run)
+		k.keepSampledStall(r, run)
 		now += r.Interval
 		if len(r.Picture) > 0 {
 			picture = slices.Clone(r.Picture)
@@ -124,17 +125,17 @@ func (k *sketch) addRun(run Run) error {
 	return err
 }
 
-func (k *sketch) placeDisplayed(index int64, end, wait time.Duration) {
+func (k *graphData) placeDisplayed(index int64, end, wait time.Duration) {
 	if k.displayed == nil {
-		k.displayed = &sketch{scale: k.scale}
+		k.displayed = &graphData{scale: k.scale}
 	}
 	start := max(end-wait, 0)
 	k.displayed.place(loopcore.Frame{Index: index, Idle: wait, Flags: loopcore.Captured}, nil, start, end-start)
 }
 
-func (k *sketch) count(r *loopcore.Report) {
+func (k *graphData) count(r *loopcore.Report) {
 	if r.Interval == 0 && r.Flags&loopcore.Restarted != 0 {
-		return // It has no time.
+		return // The first frame of a run may have no frame time.
 	}
 	if bin := max((readable.MS(r.Interval)-k.fromMS)/k.binMS, 0); bin < float64(len(k.counts)) {
 		k.counts[int(bin)]++
@@ -143,7 +144,7 @@ func (k *sketch) count(r *loopcore.Report) {
 	}
 }
 
-func (k *sketch) place(f loopcore.Frame, zones []loopcore.Zone, start, length time.Duration) {
+func (k *graphData) place(f loopcore.Frame, zones []loopcore.Zone, start, length time.Duration) {
 	slotAt := func(t time.Duration) int { return min(int(float64(t)/float64(k.length)*slots), slots-1) }
 	first := slotAt(start)
 	end := max(slotAt(start+length), first+1)
@@ -177,8 +178,8 @@ func (k *sketch) place(f loopcore.Frame, zones []loopcore.Zone, start, length ti
 	k.used = max(k.used, end)
 }
 
-// noteWorst passes over the start-up, whose frames are often the longest and seldom the point.
-func (k *sketch) noteWorst(r *loopcore.Report, picture []byte, run Run) {
+// keepIfLongest remembers the longest frame. It skips the start-up, whose frames are often the longest but seldom the problem.
+func (k *graphData) keepIfLongest(r *loopcore.Report, picture []byte, run Run) {
 	if r.Span() <= k.longest || run.isStartUp(r.Index) {
 		return
 	}
@@ -189,20 +190,20 @@ func (k *sketch) noteWorst(r *loopcore.Report, picture []byte, run Run) {
 	k.pictureFrame = r.Index
 }
 
-// timeline has a frame for each slot.
-func (k *sketch) timeline(width float64) *chart.Timeline {
+// timeline turns the slots into a chart.Timeline, with one frame for each slot.
+func (k *graphData) timeline(width float64) *chart.Timeline {
 	var h loopcore.History
 	for i, f := range k.slots[:k.used] {
-		f.Missed = 1 // With this, a history leaves each frame's idle time as it is.
+		f.Missed = 1 // With Missed set, History.Append does not recalculate the previous frame's idle time.
 		h.Append(&loopcore.Report{Frame: f, Zones: []loopcore.Zone{{Name: swapZone, Length: k.swaps[i]}}})
 	}
-	// A shorter run takes only its share of the width, so that runs share the axis of time.
+	// A shorter run fills only part of the width, so that all runs have the same time scale.
 	view := &chart.Timeline{Span: slots}
 	view.Layout(&h, plotLeft+(width-plotLeft-plotRight)*float64(k.used)/slots+plotRight)
 	return view
 }
 
-// timeAxis labels the seconds.
+// timeAxis draws the horizontal axis, in seconds.
 func (s scale) timeAxis(width float64) *loopcore.Canvas {
 	c := &loopcore.Canvas{Width: width, Height: axisHeight}
 	c.Text(2, 0, "time", loopcore.Muted)
@@ -221,19 +222,19 @@ func (s scale) timeAxis(width float64) *loopcore.Canvas {
 	return c
 }
 
-// drawn draws a graph at both widths.
+// drawn calls draw for the wide and the narrow width, and makes a graph of the results.
 func drawn(label string, draw func(width float64) []*loopcore.Canvas) graph {
-	// The SVG's own text is escaped as it is written.
+	// The conversion to template.HTML is safe, because pictures.SVG escapes all text.
 	return graph{Wide: template.HTML(pictures.SVG(label, draw(wideWidth)...)), Narrow: template.HTML(pictures.SVG(label, draw(narrowWidth)...))}
 }
 
-// named is a sketch, with the word that starts its graphs' titles.
+// named is graph data with a prefix for its titles, such as "Before: ".
 type named struct {
 	prefix string
-	*sketch
+	*graphData
 }
 
-// overTime stacks one plot for each sketch, with one scale and one axis.
+// overTime draws one plot for each item of all, one under another. The plots share their vertical scale and their time axis.
 func overTime(label string, all []named, height float64, top func(*chart.Timeline) float64, plot func(*chart.Timeline, *loopcore.Canvas, string, float64)) graph {
 	return drawn(label, func(width float64) (canvases []*loopcore.Canvas) {
 		var highest float64
@@ -251,7 +252,8 @@ func overTime(label string, all []named, height float64, top func(*chart.Timelin
 	})
 }
 
-// frameGraphs starts with what the player saw, if every sketch has that.
+// frameGraphs returns the graph of frame times. If every side has display times, their graph comes first, as it shows what the
+// player saw.
 func frameGraphs(all ...named) []graph {
 	frames := timesGraph("Frame time, ms", all)
 	frames.Caption = "Frame time is the time from one frame of the game to the next."

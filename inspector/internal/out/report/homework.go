@@ -39,7 +39,7 @@ func ofAssignment(r summary.Check) *page {
 	return p
 }
 
-// ofClass has a row for each submission, and then the reasons of those that fall short.
+// ofClass makes the page for a whole class. It has a row for each submission, and then says why each incomplete submission failed.
 func ofClass(results []summary.Check) *page {
 	names := homework.StageNames()
 	overview := section{Heading: "Marks", Table: &table{Head: slices.Concat([]string{"submission"}, names, []string{"stages met", "ideas found"})}}

@@ -11,38 +11,39 @@ import (
 )
 
 const (
-	// mostUnfolded lines fill about one screen.
+	// mostUnfolded is how many lines to change are shown without a click. They fill about one screen.
 	mostUnfolded = 5
-	// mostLinesOfEach keeps the report of mostDetailed games under 2 MB.
+	// mostLinesOfEach limits the lines for each game in a report of several games, to keep the page under 2 MB.
 	mostLinesOfEach = 10
 	// mostCodeLetters is several times the length of a line that a person would write.
 	mostCodeLetters = 400
-	// mostDiffLines is more than anybody reads in a report. The patch's own file is whole.
+	// mostDiffLines limits the patch that a report shows. The file that --patch writes is never cut.
 	mostDiffLines = 400
 )
 
-// changes is the lines to change, and what follows from them.
+// changes holds the lines to change, and their effects on the game's outcomes.
 type changes struct {
-	// Unfolded has the loop alone, if the whole game is tied to frames.
+	// Unfolded lines are always visible, and Folded lines need a click. If the whole game is tied to the frame rate, only the line
+	// of its loop is unfolded.
 	Unfolded, Folded []lines.Line
 	FoldTitle        string
-	LeftOut          string // This tells of the lines for which there is no room.
+	LeftOut          string // This sentence says how many lines were left out, if any.
 	Outcomes         []lines.Outcome
 }
 
-// patch is a diff, and what was proved of it.
+// patch is a diff, with the result of checking the patched game.
 type patch struct {
 	Text     string
 	IsProved bool
 	Left     []lines.Line
 	Diff     []diffLine
-	LeftOut  string // This tells of the diff's lines for which there is no room.
+	LeftOut  string // This sentence says that the diff was cut, if it was.
 }
 
-// diffLine has the class that colours it.
+// diffLine is one line of a diff, with the CSS class that colours it.
 type diffLine struct{ Class, Text string }
 
-// linesOf lists so many lines at most. It is nil if there is nothing to tell.
+// linesOf returns up to most of a check's lines to change. It returns nil if the check found no line and no outcome.
 func linesOf(r summary.Check, most int) *changes {
 	if len(r.Lines) == 0 && r.Loop == nil && len(r.Outcomes) == 0 {
 		return nil
@@ -86,9 +87,10 @@ func diffClass(text string) string {
 	return ""
 }
 
-// safeCode readies a game's code. Unlike safe, it keeps what looks like a path, as that may be a regular expression or an address.
+// safeCode prepares a game's source code for the page. Unlike safe, it keeps text that looks like a path, because in code that may
+// be a regular expression or a URL.
 func safeCode(code string) string {
-	// A tab is shown as wide as the commonest indent.
+	// A tab is shown as four spaces, the most common indent.
 	const tab = "    "
 	return readable.Shortened(readable.Lines(strings.ReplaceAll(code, "\t", tab)), mostCodeLetters)
 }

@@ -14,13 +14,14 @@ import (
 )
 
 const (
-	// mostPairBytes is 1.5 MB as text, which leaves the page of one game under 2 MB.
+	// mostPairBytes limits the GIF inside a page. It becomes 1.5 MB in base64, which keeps the page of one game under 2 MB.
 	mostPairBytes = 1100 << 10
 	// mostTitleLetters fit across the narrowest GIF.
 	mostTitleLetters = 100
 )
 
-// GIFOfCheck writes the Pair of a check, under its game and its verdict, so that it can stand alone in a bug report.
+// GIFOfCheck writes a check's animation of two displays. The GIF has the game's name and verdict as its title, so it makes sense
+// alone in a bug report.
 func GIFOfCheck(ctx context.Context, w io.Writer, r summary.Check) error {
 	title := safe(gameName(r.Game), mostTitleLetters/2) + ": " + r.Headline()
 	animation, err := pictures.GIFOfPair(ctx, r.Pair, title, pictures.MostGIFBytes)
@@ -30,7 +31,8 @@ func GIFOfCheck(ctx context.Context, w io.Writer, r summary.Check) error {
 	return err
 }
 
-// pairOf has both displays in one GIF, so that they play together with no script. It is nil for a check with no Pair.
+// pairOf returns a check's animation of two displays, or nil if the check has none. Both displays are in one GIF, so they stay in
+// sync without a script.
 func pairOf(r summary.Check) []picture {
 	if r.Pair == nil {
 		return nil

@@ -1,5 +1,6 @@
-// Package report writes one HTML file that opens anywhere, with no network. Its
-// graphs are those of the window, as SVG.
+// Package report writes the HTML pages of report, diff and check. A page is one file, with no script, that loads nothing from the
+// network. The verdict comes first. It follows the reader's light or dark theme, and has layouts for phones and for print. Graphs
+// are inline SVG, and the graphs over time use the window's drawing code.
 package report
 
 import (
@@ -20,30 +21,30 @@ import (
 //go:embed page.html page.css
 var files embed.FS
 
-// These keep a page under 2 MB, whatever the run.
+// These limits keep a page under 2 MB, however long the run is.
 const (
-	mostRows    = 100 // of one table
-	mostLetters = 1200
-	// A label is a name, of which a table may have a hundred.
+	mostRows        = 100 // This applies to each table.
+	mostTextLetters = 1200
+	// A label is a name in a heading or a table cell. Its limit is lower, because a table can have mostRows labels.
 	mostLabelLetters = 120
 )
 
-// page is what the template shows.
+// page is the data for page.html.
 type page struct {
 	Title, Subtitle string
-	// Tone colours the verdict: good, bad, or unsure.
+	// Tone is the CSS class that colours the verdict: good, bad, unsure or plain.
 	Verdict, Tone, Summary string
-	Covered                string   // This says how much of a game a verdict is about.
+	Covered                string   // This says how much of the game was played to reach the verdict.
 	Caveats                []string // These explain figures that seem to contradict the verdict.
 	Warnings               []string
 	Tiles                  []tile
 	Sections               []section
 }
 
-// tile is one large figure.
+// tile is one large number at the top of a page.
 type tile struct{ Value, Label string }
 
-// section shows whichever of its parts it has, in this order.
+// section is a heading with its content. The fields that are set are shown in this order.
 type section struct {
 	Heading       string
 	Verdict, Tone string
@@ -57,14 +58,14 @@ type section struct {
 	Footnote      string
 }
 
-// graph is drawn twice, as text that is scaled to a phone's width cannot be read.
+// graph has one SVG for a wide screen and one for a phone. Scaling the wide SVG down would make its text too small to read.
 type graph struct {
 	Wide, Narrow template.HTML
 	Caption      string // It says how to read the graph.
 }
 
 type table struct {
-	Head []string // It is nil for a list of labels and texts.
+	Head []string // It is nil for a two-column list of labels and values.
 	Rows []row
 	// EndsInVerdict moves the last cell up beside the row's name on a phone.
 	EndsInVerdict bool
@@ -73,7 +74,7 @@ type table struct {
 type row struct {
 	Cells []string
 	Tone  string
-	// IsWrong marks cells, by their index.
+	// IsWrong has the indexes of the cells to show in red.
 	IsWrong map[int]bool
 }
 
@@ -82,7 +83,7 @@ type picture struct {
 	Caption string
 }
 
-// pictureOf returns nothing for bytes that are no JPEG within the limits.
+// pictureOf embeds a JPEG. It returns nil if the data is not a JPEG, or is over the size limits.
 func pictureOf(data []byte, caption string) []picture {
 	if gamepicture.Check(data) != nil {
 		return nil
@@ -90,19 +91,20 @@ func pictureOf(data []byte, caption string) []picture {
 	return []picture{{Source: template.URL("data:image/jpeg;base64," + base64.StdEncoding.EncodeToString(data)), Caption: caption}}
 }
 
-// folders matches the part of an absolute path that leads to its last name. A folder's name may have spaces in it.
+// folders matches the folder part of an absolute path, on Unix or Windows. A folder's name may contain spaces.
 var folders = regexp.MustCompile(`(^|[\s"'(=:])(?:file://)?(?:~?/|[A-Za-z]:\\|\\\\)(?:[^\s/\\":](?:[^/\\":\n]*[^\s/\\":])?[/\\])+`)
 
 // withoutFolders keeps the names of the user's folders out of a file that is sent to others.
 func withoutFolders(text string) string { return folders.ReplaceAllString(text, "$1") }
 
-// baseName is the last name of a path of any system.
+// baseName returns the last element of a path. Unlike filepath.Base, it handles both Unix and Windows paths on any system.
 func baseName(path string) string {
 	path = strings.TrimRight(path, `/\`)
 	return path[strings.LastIndexAny(path, `/\`)+1:]
 }
 
-// safe readies users' text. The template escapes it.
+// safe prepares text that came from a user's game or file. It removes control characters and folder names, and cuts the text to
+// most letters. It does not escape HTML, as the template does that.
 func safe(text string, most int) string {
 	return readable.Shortened(withoutFolders(readable.Line(text)), most)
 }
@@ -113,7 +115,7 @@ func (p *page) write(w io.Writer) error {
 		return err
 	}
 	t, err := template.New("page.html").Funcs(template.FuncMap{
-		"text":   func(text string) string { return safe(text, mostLetters) },
+		"text":   func(text string) string { return safe(text, mostTextLetters) },
 		"label":  func(text string) string { return safe(text, mostLabelLetters) },
 		"code":   safeCode,
 		"lesson": findings.LessonTitle,
@@ -151,7 +153,8 @@ func keepUnitsWithNumbers(html string) string {
 	return out.String() + html[proseStart:]
 }
 
-// cut keeps the first rows of a table, and says so.
+// cut shortens the section's table to mostRows, and says so in the footnote. first describes the rows that are kept, such as
+// "longest".
 func (s *section) cut(first string) {
 	if all := len(s.Table.Rows); all > mostRows {
 		s.Table.Rows = s.Table.Rows[:mostRows]

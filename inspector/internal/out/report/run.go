@@ -16,10 +16,10 @@ import (
 
 // Run is one run to report on.
 type Run struct {
-	Name string // Only its last part is shown.
+	Name string // This is a path. The page shows only its last element.
 	summary.Summary
 	Part framefile.Part
-	// Frames hands over the frames that the summary is of.
+	// Frames calls each for every frame that the Summary covers.
 	Frames func(each func(*loopcore.Report)) error
 }
 
@@ -28,7 +28,7 @@ func (r Run) isStartUp(frame int64) bool {
 }
 
 const (
-	eachColumn      = "Where several frames share a column, it shows the longest, so no spike is hidden. A red mark is a frame too long for the graph."
+	columnsNote     = "Where several frames share a column, it shows the longest, so no spike is hidden. A red mark is a frame too long for the graph."
 	percentilesNote = "p99 is the time that 99% of frames stay within, and p95 the same for 95%. The 1% low is the frame rate of the slowest 1% of frames."
 )
 
@@ -37,17 +37,17 @@ func OfRun(w io.Writer, r Run) error {
 	if !r.Judged() {
 		return errors.New("there is no frame with a time, so no report was written")
 	}
-	k, err := sketchOf([]Run{r}, scaleOf([]Run{r}))
+	k, err := graphDataOf([]Run{r}, scaleOf([]Run{r}))
 	if err != nil {
 		return err
 	}
-	whole := named{sketch: k}
+	whole := named{graphData: k}
 	p := page{Title: baseName(r.Name), Subtitle: r.describe(), Tiles: r.tiles(), Warnings: r.warnings()}
 	r.judge(&p)
 	if len(r.Findings) > 0 {
 		p.Sections = append(p.Sections, section{Heading: "Findings", Findings: r.Findings})
 	}
-	frames := section{Heading: "Frames", Charts: frameGraphs(whole), Footnote: eachColumn}
+	frames := section{Heading: "Frames", Charts: frameGraphs(whole), Footnote: columnsNote}
 	if r.hasJudder() {
 		frames.Charts = append(frames.Charts, judderGraph(whole))
 	}
@@ -130,7 +130,7 @@ func listOf(rows []summary.Row) *table {
 	return t
 }
 
-// stallsOf lists them by time, or the longest first if they do not all fit.
+// stallsOf makes a table of the stalls in time order. If there are more than mostRows, it lists the longest instead.
 func stallsOf(heading string, runs []Run) []section {
 	type listed struct {
 		findings.Stall

@@ -1,4 +1,5 @@
-// Package writers writes frames to the files that other programs read.
+// Package writers writes frames as CSV, as a recording, or as a Chrome trace. It also replaces files safely: if a write fails, the
+// old file is kept.
 package writers
 
 import (
@@ -19,10 +20,10 @@ const csvHeader = "frame,time_ms,frame_ms,updates,tick,alpha,game_ms,dropped_ms,
 // memoryHeader comes last, after any watches.
 const memoryHeader = "allocated_bytes,heap_bytes,gc_pause_ms"
 
-// bufferSize, in bytes, makes writes to the disk few.
+// bufferSize is in bytes. It is large, so that there are few writes to the disk.
 const bufferSize = 64 << 10
 
-// noLoopCells is every column after the first three, empty.
+// noLoopCells is the empty cells after the first three columns, for a frame from a capture.
 var noLoopCells = strings.Repeat(",", strings.Count(csvHeader, ",")-2)
 
 // CSV writes one row for each frame.
@@ -32,8 +33,8 @@ type CSV struct {
 	watches []string
 }
 
-// NewCSV writes the header, with a column for each of these watches. Their
-// names get a prefix, so none is taken for one of ours or for a formula.
+// NewCSV writes the header, with a column for each watch. A watch's column starts with "watch_", so it cannot clash with a
+// built-in column, and a spreadsheet cannot take it for a formula.
 func NewCSV(w io.Writer, watches ...string) *CSV {
 	c := &CSV{out: bufio.NewWriterSize(w, bufferSize), watches: watches}
 	names := strings.Split(csvHeader, ",")
@@ -51,14 +52,14 @@ func (c *CSV) number(v float64, decimals int) {
 	c.row = append(strconv.AppendFloat(c.row, v, 'f', decimals, 64), ',')
 }
 
-// ms works in integers, so that every nanosecond is kept however long the run.
+// ms appends a time in ms with six decimals. It uses integers, because a float64 would lose nanoseconds in a long run.
 func (c *CSV) ms(d time.Duration) {
 	if d < 0 {
 		c.row = append(c.row, '-')
 		d = d.Abs()
 	}
 	c.row = strconv.AppendInt(c.row, int64(d/1e6), 10)
-	// A leading 1 keeps the zeros of the fraction, and the point then takes its place.
+	// Adding 1e6 keeps the fraction's leading zeros. The extra digit 1 is then overwritten with the decimal point.
 	point := len(c.row)
 	c.integer(int64(1e6 + d%1e6))
 	c.row[point] = '.'
@@ -70,14 +71,14 @@ func (c *CSV) Add(r *loopcore.Report) {
 	c.integer(r.Index)
 	c.ms(r.Time)
 	c.ms(r.Interval)
-	if r.Flags&loopcore.Captured != 0 { // A capture knows no more than that.
+	if r.Flags&loopcore.Captured != 0 { // A capture has no data for the other columns.
 		c.row = append(c.row, noLoopCells...)
 	} else {
 		c.loopCells(&r.Frame)
 	}
 	for _, name := range c.watches {
 		if i := slices.IndexFunc(r.Watches, func(w loopcore.Watch) bool { return w.Name == name }); i >= 0 {
-			// Without its sign, +Inf starts no formula.
+			// A spreadsheet would take "+Inf" for a formula, so the plus sign is removed.
 			text := strconv.FormatFloat(r.Watches[i].Value, 'g', -1, 64)
 			c.row = append(c.row, strings.TrimPrefix(text, "+")...)
 		}
@@ -85,7 +86,7 @@ func (c *CSV) Add(r *loopcore.Report) {
 	}
 	c.memoryCells(r.Memory)
 	c.row[len(c.row)-1] = '\n'
-	if c.out.Available() < len(c.row) { // Flushing first means that a kill leaves whole rows.
+	if c.out.Available() < len(c.row) { // Flush only between rows, so that a killed process leaves no half row.
 		_ = c.Flush()
 	}
 	_, _ = c.out.Write(c.row)

@@ -11,19 +11,19 @@ import (
 )
 
 const (
-	// stdoutPath, as the name of the CSV, stands for Paths.Stdout.
+	// stdoutPath is the CSV path that means "write to Paths.Stdout".
 	stdoutPath = "-"
-	// flushEvery, in frames, lets a modelled run learn of a full disk before it ends.
+	// flushEvery is in frames. Regular flushes let a modelled run notice a full disk before the run ends.
 	flushEvery = 4096
 )
 
-// Paths names the files that a run writes as it goes. "" is none.
+// Paths names the files to write during a run. An empty path means that the file is not wanted.
 type Paths struct {
 	CSV    string // "-" is Stdout.
 	Record string
 	Force  bool // It allows an existing recording to be replaced.
 	Title  string
-	// NamedLater leaves the title to Files.Name, for a game that is yet to connect.
+	// NamedLater means that Title is not known yet, because the game has not connected. Call Files.Name when it is known.
 	NamedLater bool
 	Stdout     io.Writer
 }
@@ -39,7 +39,7 @@ type sink struct {
 	target *target // It is nil for standard output.
 	// newFormat writes the header. It is called at the first frame.
 	newFormat func() format
-	format    format // It is nil until then, and again once the sink has finished.
+	format    format // It is nil before the first frame, and after the sink has finished.
 	finished  bool
 }
 
@@ -53,7 +53,7 @@ func (s *sink) begin() error {
 	return nil
 }
 
-// finish ends the file, after a failure or with none. It returns the error to tell the user.
+// finish closes the file. failure is the error that stopped the writing, or nil. It returns the error to show to the user.
 func (s *sink) finish(failure error) error {
 	if closer, ok := s.format.(io.Closer); ok {
 		failure = cmp.Or(failure, closer.Close())
@@ -69,7 +69,7 @@ func (s *sink) finish(failure error) error {
 	return nil
 }
 
-// Files is the files of a run.
+// Files writes a run's frames to its recording and its CSV.
 type Files struct {
 	sinks   []*sink
 	records bool
@@ -81,10 +81,9 @@ type Files struct {
 	err     atomic.Pointer[error]
 }
 
-// Open checks that the files can be written. None is made or replaced until the
-// first frame is added, so a run that never starts costs no file. For a live loop
-// they are written on a goroutine of their own, so that a slow disk loses frames
-// and never holds the loop up.
+// Open checks that the files can be written. No file is created or replaced until the first frame is added, so a run that never
+// starts changes nothing. If live is set, the files are written on a separate goroutine. A slow disk then loses frames, but never
+// delays the loop.
 func Open(p Paths, live bool) (*Files, error) {
 	record, csv, err := checkTargets(p)
 	if err != nil {
@@ -114,7 +113,7 @@ func Open(p Paths, live bool) (*Files, error) {
 	return f, nil
 }
 
-// Traced reports whether the files want the detail of [loopcore.Loop.Trace].
+// Traced reports whether the loop should turn on [loopcore.Loop.Trace]. A recording needs that extra detail.
 func (f *Files) Traced() bool { return f.records }
 
 // Name gives the recording its title, if it has none yet.
@@ -124,7 +123,7 @@ func (f *Files) Name(title string) {
 	}
 }
 
-// Add takes a frame, on the loop's goroutine.
+// Add writes or queues a frame. Call it on the loop's goroutine.
 func (f *Files) Add(r *loopcore.Report) {
 	if f.queue != nil {
 		f.queue.Push(r)
@@ -164,7 +163,7 @@ func (f *Files) flush() {
 	}
 }
 
-// finish ends one file and keeps its error. The other files go on.
+// finish closes one file and stores its error. The other files are still written.
 func (f *Files) finish(s *sink, failure error) {
 	if err := s.finish(failure); err != nil {
 		f.err.Store(new(errors.Join(f.Err(), err)))
@@ -179,7 +178,7 @@ func (f *Files) Err() error {
 	return nil
 }
 
-// Close writes what is left. If no frame was added, it leaves every file as it was.
+// Close writes any buffered frames and closes the files. If no frame was added, every file is left unchanged.
 func (f *Files) Close() error {
 	f.stop()
 	f.flush()

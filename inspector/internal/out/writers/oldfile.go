@@ -11,29 +11,30 @@ import (
 	"github.com/natefinch/atomic"
 )
 
-// asideLetters random letters give a billion names, so that no run takes one that a killed run left.
-const asideLetters = 6
+// backupLetters is the length of a backup's random suffix. That gives a billion names, so a run will not reuse a name that a
+// killed run left behind.
+const backupLetters = 6
 
-// oldFile is a file that a run replaces. The run writes under the real name from
-// its first frame, so that its file can be followed, and is there after kill -9.
-// The old file waits under another name, until the new one is whole or has failed.
-type oldFile struct {
-	path      string // Links have been followed.
-	asidePath string
-	mode      fs.FileMode
+// backup is an existing file that a run replaces. The run writes under the real name from its first frame, so that "tail -f"
+// works, and the frames survive kill -9. The old file is kept under another name until the new file is complete. If the write
+// fails, the old file is restored.
+type backup struct {
+	path       string // This is the real name, with symbolic links resolved.
+	backupPath string
+	mode       fs.FileMode
 }
 
-// moveAside returns nil if the file is to be written in place. That is so if it
-// is missing or empty, or if it cannot be moved, as in a read-only folder.
-func moveAside(path string) (*oldFile, error) {
+// moveToBackup renames an existing file out of the way. It returns nil if the caller should write in place instead. That is the
+// case if the file is missing or empty, or cannot be renamed, as in a read-only folder.
+func moveToBackup(path string) (*backup, error) {
 	path = followLinks(path)
 	info, err := os.Lstat(path)
 	hasContent := err == nil && info.Mode().IsRegular() && info.Size() > 0
-	if !hasContent || isOurOwnOutput(info) {
+	if !hasContent || isStdoutOrStderr(info) {
 		return nil, nil
 	}
-	old := &oldFile{path: path, asidePath: path + ".old-" + rand.Text()[:asideLetters], mode: info.Mode()}
-	err = os.Rename(path, old.asidePath)
+	old := &backup{path: path, backupPath: path + ".old-" + rand.Text()[:backupLetters], mode: info.Mode()}
+	err = os.Rename(path, old.backupPath)
 	if err == nil {
 		return old, nil
 	}
@@ -43,8 +44,9 @@ func moveAside(path string) (*oldFile, error) {
 	return nil, nil
 }
 
-// isOurOwnOutput is true of a log that /dev/stdout leads to. Whoever has it open would lose it if it moved.
-func isOurOwnOutput(info fs.FileInfo) bool {
+// isStdoutOrStderr reports whether this process's output is redirected to the file, as when the path is /dev/stdout. Such a file
+// must not be renamed, because the shell still has it open.
+func isStdoutOrStderr(info fs.FileInfo) bool {
 	for _, output := range []*os.File{os.Stdout, os.Stderr} {
 		if own, err := output.Stat(); err == nil && os.SameFile(info, own) {
 			return true
@@ -53,21 +55,21 @@ func isOurOwnOutput(info fs.FileInfo) bool {
 	return false
 }
 
-// remove does nothing for a nil file.
-func (o *oldFile) remove() {
+// remove deletes the backup. It does nothing if o is nil.
+func (o *backup) remove() {
 	if o != nil {
-		_ = os.Remove(o.asidePath) // At worst it stays beside the new file.
+		_ = os.Remove(o.backupPath) // If this fails, the backup only stays beside the new file.
 	}
 }
 
-// putBack replaces the new file, which must be closed. It returns the failure
-// with word of where the old file is. For a nil file it adds nothing.
-func (o *oldFile) putBack(failure error) error {
+// restore moves the old file back over the new file, which must be closed. It returns failure, with a note on where the old file
+// is. If o is nil, it returns failure unchanged.
+func (o *backup) restore(failure error) error {
 	if o == nil {
 		return failure
 	}
-	if err := atomic.ReplaceFile(o.asidePath, o.path); err != nil {
-		return fmt.Errorf("%w; the old file is now %s", failure, o.asidePath)
+	if err := atomic.ReplaceFile(o.backupPath, o.path); err != nil {
+		return fmt.Errorf("%w; the old file is now %s", failure, o.backupPath)
 	}
 	return withOldFileKept(failure)
 }

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 )
 
-// The system takes the user's umask away from these.
+// The operating system applies the user's umask to these modes.
 const (
 	newFileMode   = 0o666
 	newFolderMode = 0o777
@@ -18,32 +18,31 @@ const (
 // createOnlyFlags make a file, and fail if there is one already.
 const createOnlyFlags = os.O_WRONLY | os.O_CREATE | os.O_EXCL
 
-// target is a file that was found writable, and is left as it is until create.
+// target is an output file that has been checked as writable. The file is not changed until create is called.
 type target struct {
 	path    string
 	replace bool
-	// file is open from create on. A device or a pipe is open from the start,
-	// as closing a pipe would end it for its reader.
+	// file is opened by create. A device or a pipe stays open from check onwards, because closing a pipe would send its reader an
+	// end of file.
 	file *os.File
-	// info is set for a regular file, to tell whether two names lead to it.
+	// info is set for a regular file. It is used to detect two paths that name the same file.
 	info fs.FileInfo
-	// trialPath is the file that was made to see whether it can be, if any.
-	trialPath string
-	// old is the file that create moved out of the way, if any.
-	old *oldFile
+	// testFilePath is the empty file that check created to test the path, or "" if it created none.
+	testFilePath string
+	// old is the backup of the file that create replaced, or nil.
+	old *backup
 }
 
-// checkTargets refuses what cannot be written, and leaves every file as it was.
-// It returns nil for a file that is not wanted.
+// checkTargets returns an error if a file cannot be written. It leaves every file unchanged. A target is nil if its path is empty.
 func checkTargets(p Paths) (record, csv *target, err error) {
 	if p.Record != "" {
 		record = &target{path: p.Record, replace: p.Force}
-		defer record.removeTrial()
+		defer record.removeTestFile()
 		err = record.check()
 	}
 	if err == nil && p.CSV != "" && p.CSV != stdoutPath {
 		csv = &target{path: p.CSV, replace: true}
-		defer csv.removeTrial()
+		defer csv.removeTestFile()
 		err = csv.check()
 	}
 	if err == nil && record != nil && csv != nil && os.SameFile(record.info, csv.info) {
@@ -57,7 +56,8 @@ func checkTargets(p Paths) (record, csv *target, err error) {
 	return record, csv, nil
 }
 
-// check opens the file without emptying it. If there is none it makes one, for removeTrial to remove.
+// check tests that the file can be opened for writing, without emptying it. If the file does not exist, check creates it, and
+// removeTestFile deletes it again.
 func (t *target) check() error {
 	if _, err := os.Lstat(t.path); err == nil && !t.replace {
 		return fmt.Errorf("%s is there already; --force replaces it", t.path)
@@ -69,7 +69,7 @@ func (t *target) check() error {
 		return cannotWrite(t.path, err)
 	}
 	if isNew {
-		t.trialPath = followLinks(t.path)
+		t.testFilePath = followLinks(t.path)
 	}
 	info, err := file.Stat()
 	if err == nil && !info.Mode().IsRegular() {
@@ -83,9 +83,9 @@ func (t *target) check() error {
 	return nil
 }
 
-func (t *target) removeTrial() {
-	if t.trialPath != "" {
-		_ = os.Remove(t.trialPath) // At worst an empty file stays.
+func (t *target) removeTestFile() {
+	if t.testFilePath != "" {
+		_ = os.Remove(t.testFilePath) // At worst an empty file stays.
 	}
 }
 
@@ -96,13 +96,13 @@ func (t *target) openFlags() int {
 	return createOnlyFlags
 }
 
-// create makes the file, and keeps any old one until finish. A device or a pipe is open already.
+// create opens the file for writing, and keeps any old file as a backup until finish. A device or a pipe is already open.
 func (t *target) create() (err error) {
 	if t.file != nil {
 		return nil
 	}
 	if t.replace {
-		if t.old, err = moveAside(t.path); err != nil {
+		if t.old, err = moveToBackup(t.path); err != nil {
 			return err
 		}
 	}
@@ -114,18 +114,17 @@ func (t *target) create() (err error) {
 	return err
 }
 
-// finish closes the file. After a failure, whether the one given or its own, it
-// puts any old file back. Otherwise it removes that.
+// finish closes the file. If failure is not nil, or closing fails, it restores the backup. Otherwise it deletes the backup.
 func (t *target) finish(failure error) error {
 	if t.old != nil && failure == nil {
-		failure = t.file.Sync() // Some file systems tell of a full disk only now.
+		failure = t.file.Sync() // Some file systems report a full disk only on a sync.
 	}
 	failure = cmp.Or(failure, t.close())
 	if failure == nil {
 		t.old.remove()
 		return nil
 	}
-	return t.old.putBack(cannotWrite(t.path, failure))
+	return t.old.restore(cannotWrite(t.path, failure))
 }
 
 // close does nothing for a nil target, or one that is not open.
@@ -136,7 +135,7 @@ func (t *target) close() error {
 	return t.file.Close()
 }
 
-// followLinks returns the file that a path leads to, or the path if there is none.
+// followLinks resolves symbolic links. It returns the path unchanged if the file does not exist.
 func followLinks(path string) string {
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		return resolved

@@ -8,13 +8,14 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// mostWatchColumns allows for a recording of several games, each with its own watches.
+// mostWatchColumns is above one game's limit, because a recording can hold several games, each with its own watches.
 const mostWatchColumns = 4 * loopcore.MaxWatches
 
-// Frames hands over all of a run's frames, and can do so again.
+// Frames calls each for every frame of a run. It may be called more than once.
 type Frames func(each func(*loopcore.Report)) error
 
-// WholeCSV writes a row for each frame, with a column for every watch.
+// WholeCSV writes a row for each frame, with a column for every watch. It reads the frames twice, as the header needs the watches'
+// names first.
 func WholeCSV(w io.Writer, frames Frames) error {
 	var watches []string
 	err := frames(func(r *loopcore.Report) {

@@ -12,14 +12,14 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// Trace writes Chrome's trace JSON, which Perfetto opens: frames, their updates
-// and rendering, zones and sampled stacks as tracks, and watches as counters.
+// Trace writes Chrome's trace JSON, which Perfetto opens. Frames, updates and rendering, zones, and sampled stacks each get a
+// track. Watches become counters.
 type Trace struct {
 	out    *bufio.Writer
-	offset time.Duration // It is where this run starts in the trace, as each run's times start at zero.
+	offset time.Duration // This is where the current run starts in the trace. Each run's own times start at zero.
 	end    time.Duration
 
-	// pending is the frame whose slice waits for the next frame to give its length.
+	// pending is the last frame. It is not written yet, because its length depends on when the next frame starts.
 	pending    loopcore.Frame
 	hasPending bool
 	hasStacks  bool
@@ -35,8 +35,8 @@ type traceEvent struct {
 	Args     map[string]any `json:"args,omitempty"`
 }
 
-// The tracks. Zones have their own, as they are measured even when the work
-// around them is modelled.
+// These are the trace's tracks. Zones need a track of their own: their times are always real, so they may not fit inside a
+// modelled update.
 const (
 	frameTrack = iota + 1
 	workTrack
@@ -44,7 +44,7 @@ const (
 	stackTrack
 )
 
-// mostUpdateSlices bounds what one frame adds to the file.
+// mostUpdateSlices limits how many updates of one frame are written, to keep the file small.
 const mostUpdateSlices = 1000
 
 // NewTrace starts a trace. Close ends it.
@@ -59,7 +59,7 @@ func NewTrace(w io.Writer, title string) *Trace {
 
 func (t *Trace) write(before string, e traceEvent) {
 	e.Process = 1
-	data, _ := json.Marshal(e) // Its numbers are finite.
+	data, _ := json.Marshal(e) // This cannot fail, as every number in the event is finite.
 	_, _ = t.out.WriteString(before + "\n")
 	_, _ = t.out.Write(readable.JSON(data)) // Close reports the error.
 }
@@ -103,7 +103,7 @@ func (t *Trace) Add(r *loopcore.Report) {
 	}
 }
 
-// stackSlices names its track only once a frame has stacks, as most traces have none.
+// stackSlices writes a frame's sampled stacks. The track is created on first use, because most traces have no stacks.
 func (t *Trace) stackSlices(r *loopcore.Report) {
 	profile, _ := stacks.Decode(r.Stacks)
 	for _, z := range profile.Zones() {
@@ -115,7 +115,7 @@ func (t *Trace) stackSlices(r *loopcore.Report) {
 	}
 }
 
-// updateSlices shares the updates' time equally, as only their total was timed.
+// updateSlices writes a frame's updates. They all get the same length, because only their total time was measured.
 func (t *Trace) updateSlices(f *loopcore.Frame) {
 	updates := int64(min(f.Updates, mostUpdateSlices))
 	for i := range updates {
@@ -126,10 +126,11 @@ func (t *Trace) updateSlices(f *loopcore.Frame) {
 	}
 }
 
-// ownLength is the length of a frame when the start of the next is not known.
+// ownLength estimates a frame's length when the start of the next frame is not known.
 func ownLength(f *loopcore.Frame) time.Duration { return max(f.Interval, f.Work()) }
 
-// pendingLength returns how long the pending frame lasts, given the next that is in the trace.
+// pendingLength returns the length of the pending frame. nextStart is when the next frame starts in the trace, and missed is how
+// many frames were lost between the two.
 func (t *Trace) pendingLength(nextStart time.Duration, missed int64) time.Duration {
 	untilNext := nextStart - (t.offset + t.pending.Display)
 	switch {

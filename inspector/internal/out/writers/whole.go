@@ -13,7 +13,7 @@ import (
 	"github.com/natefinch/atomic"
 )
 
-// WriteFile is Write for bytes that are at hand.
+// WriteFile is like Write, for data that is already in memory.
 func WriteFile(path string, data []byte, replace bool) error {
 	return Write(path, replace, func(w io.Writer) error {
 		_, err := w.Write(data)
@@ -21,9 +21,8 @@ func WriteFile(path string, data []byte, replace bool) error {
 	})
 }
 
-// Write writes a whole file or nothing, and makes its folder if need be. It
-// follows a link, and keeps the mode of the file that it replaces. Unless
-// replace is set, an existing file is an error that is fs.ErrExist.
+// Write writes a file atomically, and creates its folder if needed. It follows a symbolic link, and keeps the mode of the file
+// that it replaces. If the file exists and replace is false, the error wraps fs.ErrExist.
 func Write(path string, replace bool, write func(io.Writer) error) error {
 	if _, err := os.Lstat(path); err == nil && !replace {
 		return fmt.Errorf("%s: %w", path, fs.ErrExist)
@@ -38,7 +37,7 @@ func Write(path string, replace bool, write func(io.Writer) error) error {
 	if err := os.MkdirAll(folder, newFolderMode); err != nil {
 		return err
 	}
-	// os.CreateTemp takes no mode, so its file would not follow the umask.
+	// os.CreateTemp is not used, because it always gives mode 0600, whatever the umask.
 	tempPath := filepath.Join(folder, ".loopscope-"+rand.Text())
 	var temp *os.File
 	if replacing {
@@ -74,7 +73,7 @@ func createWithMode(path string, mode fs.FileMode) (*os.File, error) {
 	return file, err
 }
 
-// cannotWrite names the file as the user knows it.
+// cannotWrite makes an error with the name that the user gave, in place of the path of a temporary file.
 func cannotWrite(name string, err error) error {
 	if cause, ok := errors.AsType[*os.PathError](err); ok {
 		err = cause.Err
