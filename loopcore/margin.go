@@ -1,22 +1,27 @@
 package loopcore
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 const (
 	// rememberedWakeUps is about a second's worth, so the margin follows the machine's load.
 	rememberedWakeUps = 64
-	// ignoredWakeUps are the very latest of those. To cover them too would take a far longer spin in every frame.
+	// ignoredWakeUps is how many of the largest oversleeps the margin does not cover.
+	// To cover them too would take a far longer spin in every frame.
 	ignoredWakeUps = 2
-	// fewestWakeUps are needed before the margin is taken from them.
+	// fewestWakeUps is how many sleeps must be measured before the margin is learned from them.
 	fewestWakeUps = 8
 )
 
-// margin is how long before a deadline a sleep must end. It is learned from how
-// late the system has lately woken us. The zero value is ready.
+// margin is how long before a deadline the loop stops sleeping and starts to spin.
+// It is learned from recent oversleeps. An oversleep is how much later than asked
+// the system ended a sleep. The zero value is ready.
 type margin struct {
-	lateness [rememberedWakeUps]time.Duration
-	count    int
-	learned  time.Duration
+	oversleeps [rememberedWakeUps]time.Duration
+	count      int
+	learned    time.Duration
 }
 
 func (m *margin) length() time.Duration {
@@ -26,18 +31,36 @@ func (m *margin) length() time.Duration {
 	return m.learned
 }
 
-// learn takes how late a sleep ended.
-func (m *margin) learn(late time.Duration) {
-	m.lateness[m.count%rememberedWakeUps] = late
+// learn records the oversleep of one sleep, and chooses the margin again.
+func (m *margin) learn(oversleep time.Duration) {
+	m.oversleeps[m.count%rememberedWakeUps] = oversleep
 	m.count++
-	// This holds the latest few, the very latest first.
-	var latest [ignoredWakeUps + 1]time.Duration
-	for _, each := range &m.lateness {
-		for i := range latest {
-			if each > latest[i] {
-				latest[i], each = each, latest[i]
-			}
-		}
+	if m.count < fewestWakeUps {
+		return
 	}
-	m.learned = min(latest[ignoredWakeUps], widestMargin)
+	scratch := m.oversleeps
+	recent := scratch[:min(m.count, rememberedWakeUps)]
+	slices.Sort(recent)
+	m.learned = chooseMargin(recent, widestMargin)
+}
+
+// chooseMargin returns the margin for these oversleeps, which are sorted from the
+// smallest. The margin is never more than limit.
+//
+// If the limit allows it, the margin covers nearly every oversleep, and so nearly
+// every frame starts on time. That suits a quiet host, and a coarse but steady timer.
+//
+// Otherwise the host is noisy: the scheduler decides the worst frames, however long
+// we spin. The margin then leaves out the oversleeps above the limit, and covers three
+// quarters of the rest. An interval is exact only if the frames at both ends are on time.
+// Three quarters squared is just over a half, so this short spin keeps the median error low.
+func chooseMargin(sorted []time.Duration, limit time.Duration) time.Duration {
+	if nearlyAll := sorted[len(sorted)-1-ignoredWakeUps]; nearlyAll <= limit {
+		return nearlyAll
+	}
+	withinLimit, _ := slices.BinarySearch(sorted, limit+1)
+	if withinLimit == 0 {
+		return 0
+	}
+	return sorted[withinLimit*3/4]
 }
