@@ -5,8 +5,8 @@ import (
 	"unsafe"
 )
 
-// batch stores the parts of reports that vary in size, end to end, so that
-// appending allocates only while it grows.
+// batch stores the variable-size parts of many reports, such as zones and events. Each kind of part goes
+// into one shared slice, so adding a report allocates only when a slice has to grow.
 type batch struct {
 	ends     []batchEnd
 	watches  []Watch
@@ -15,9 +15,10 @@ type batch struct {
 	states   []byte
 	pictures []byte
 	stacks   []byte
-	memories []Memory // Only those that are known take room.
+	memories []Memory // A report whose memory is unknown has no entry here.
 }
 
+// batchEnd is where one report's parts end in each slice of a batch.
 type batchEnd struct{ watches, zones, events, states, pictures, stacks, memories int32 }
 
 func (b *batch) add(r *Report) {

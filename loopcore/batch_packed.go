@@ -7,12 +7,11 @@ import (
 	"github.com/loopscope/loopscope/loopcore/packed"
 )
 
-// packedBatch is a batch that no longer changes, in less memory and with hardly
-// any pointers for the collector to follow.
+// packedBatch is a compressed, read-only batch. It has very few pointers, so it costs the garbage collector little.
 type packedBatch struct {
 	ends, watches, zones, events, memories packed.Table
 	states, pictures, stacks               []byte
-	names                                  []string // The tables hold places in this list.
+	names                                  []string // The tables store each name as an index into this list.
 	unpackedSize                           int
 }
 
@@ -25,7 +24,7 @@ const (
 	memoryColumns = 3
 )
 
-// nameList gives each name a place.
+// nameList gives each distinct name an index.
 type nameList struct {
 	names  []string
 	places map[string]int64
@@ -72,7 +71,7 @@ func packBatch(b *batch) packedBatch {
 	return p
 }
 
-// unpackEach returns a new slice of the items from one place up to another.
+// unpackEach returns a new slice of the items with indexes in [from, to).
 func unpackEach[T any](from, to int32, itemAt func(int) T) []T {
 	items := make([]T, to-from)
 	for i := range items {

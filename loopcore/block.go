@@ -4,10 +4,10 @@ import (
 	"github.com/loopscope/loopscope/loopcore/packed"
 )
 
-// block is some frames in a row of a History. It is open while it may change,
-// and is then packed into about a quarter of the memory.
+// block is a run of consecutive frames in a History. It is "open" while it may still change. It is then
+// packed, which takes about a quarter of the memory.
 type block struct {
-	// These hold an open block. A packed one has no page.
+	// These two fields hold an open block's data. In a packed block, page is nil.
 	*page
 	detail batch
 
@@ -15,17 +15,18 @@ type block struct {
 	packedDetail             packedBatch
 }
 
-// page holds no pointer, so the collector never scans it.
+// page holds an open block's frames. It contains no pointers, so the garbage collector never scans it.
 type page struct {
 	frames [blockFrames]Frame
-	// tree is a binary heap: node 1 sums up the block, and each leaf a few
-	// frames. A node is written once the frame after its last has arrived.
+	// tree is a binary tree of summaries, stored as in a binary heap. Node 1 summarises the whole block,
+	// and each leaf summarises leafFrames frames. A node is written when the frame after its last frame
+	// arrives, because only then is the last frame's idle time known.
 	tree [2 * blockLeaves]Summary
 }
 
 func (b *block) isPacked() bool { return b.page == nil }
 
-// clone shares only the packed tables, which are replaced and never changed.
+// clone copies the block. The copy shares the packed tables, which is safe because they are never modified.
 func (b *block) clone() *block {
 	clone := *b
 	if !b.isPacked() {
@@ -35,7 +36,7 @@ func (b *block) clone() *block {
 	return &clone
 }
 
-// frame uses the room only if the block is packed.
+// frame returns frame i of the block. If the block is packed, it unpacks the frame into room and returns room.
 func (b *block) frame(i int, room *Frame) *Frame {
 	if !b.isPacked() {
 		return &b.frames[i]
@@ -55,10 +56,10 @@ func (b *block) node(number int) Summary {
 	return row.summary()
 }
 
-// firstNode is the root. The zeros of the unused node before it would make the tree pack badly.
+// firstNode is the root of the tree. Node 0 is unused. It is not packed, because its zeros would make the table larger.
 const firstNode = 1
 
-// report has as much of the frame's detail as is still kept.
+// report returns frame i, with its zones, watches and events if they have not been dropped.
 func (b *block) report(i int) Report {
 	r := Report{Frame: *b.frame(i, new(Frame))}
 	switch {
@@ -70,8 +71,8 @@ func (b *block) report(i int) Report {
 	return r
 }
 
-// detailSize is the same whether the block is packed or not, so that how far
-// back the detail reaches does not depend on how well it packs.
+// detailSize returns the unpacked size of the block's details, even if the block is packed. So the number
+// of frames that keep their details does not depend on how well they compress.
 func (b *block) detailSize() int { return b.detail.size() + b.packedDetail.unpackedSize }
 
 func (b *block) dropDetail() {
@@ -79,7 +80,7 @@ func (b *block) dropDetail() {
 	b.packedDetail = packedBatch{}
 }
 
-// pack needs a full block.
+// pack compresses the block, which must be full.
 func (b *block) pack() {
 	if b.isPacked() {
 		return
@@ -96,7 +97,7 @@ func (b *block) pack() {
 	b.detail = batch{}
 }
 
-// open lets the block change again, after a rewind has led into it.
+// open unpacks the block, so that it can change again after a rewind into it.
 func (b *block) open() {
 	if !b.isPacked() {
 		return

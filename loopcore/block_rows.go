@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// These turn a block's frames and summaries into rows of whole numbers, and back.
+// This file converts frames and summaries to rows of integers for packed.Table, and back.
 
 // frameRow has every field of a Frame, in order.
 type frameRow [22]int64
@@ -20,7 +20,7 @@ func rowOfFrame(f *Frame) frameRow {
 		1:  f.Tick,
 		2:  int64(f.Time),
 		3:  int64(f.Interval),
-		4:  int64(f.Display - f.Time), // The two are often the same, and a constant takes no room.
+		4:  int64(f.Display - f.Time), // Display often equals Time, and a constant column takes no space.
 		5:  int64(f.Game),
 		6:  int64(f.Shown),
 		7:  int64(f.Held),

@@ -16,75 +16,75 @@ type Breakpoints struct {
 	NotFinite bool          `json:"not_finite,omitempty"` // Any watch stops being finite.
 }
 
-// breaker holds the pause, and the breakpoints that can cause it.
-type breaker struct {
-	paused  bool
-	tripped bool   // A breakpoint was hit in this stretch of running.
-	reason  string // It describes the breakpoint, for as long as the loop stands there.
-	guest   guest
+// pauseState holds whether the loop is paused, and the breakpoints that can pause it.
+type pauseState struct {
+	paused        bool
+	hitBreakpoint bool   // A breakpoint was hit since the loop last started running.
+	reason        string // The description of the breakpoint, while the loop is paused at it.
+	guest         guest
 
 	armed       bool
 	points      Breakpoints
 	lastWatches []Watch
-	// lastWorkWasSlow is set if the last frame's work hit the breakpoint. This
-	// frame's long interval is then the same stall, and must not hit it again.
+	// lastWorkWasSlow is set if the previous frame's work hit the slow-frame breakpoint. The same stall
+	// makes this frame's interval long, and must not hit the breakpoint a second time.
 	lastWorkWasSlow bool
 }
 
-func (b *breaker) arm(points Breakpoints, watches []Watch) {
+func (b *pauseState) arm(points Breakpoints, watches []Watch) {
 	b.points = points
 	b.armed = points != Breakpoints{}
 	b.lastWatches = append(b.lastWatches[:0], watches...)
 }
 
-func (b *breaker) trip(format string, args ...any) {
+func (b *pauseState) pauseAtBreakpoint(format string, args ...any) {
 	if !b.paused {
-		b.guest.holding = b.guest.armed
+		b.guest.ownsPause = b.guest.armed
 	}
 	b.paused = true
-	b.tripped = true
+	b.hitBreakpoint = true
 	b.reason = "Breakpoint: " + fmt.Sprintf(format, args...)
 }
 
-func (b *breaker) checkTick(tick int64) {
+func (b *pauseState) checkTick(tick int64) {
 	if tick == b.points.Tick {
-		b.trip("reached tick %d", tick)
+		b.pauseAtBreakpoint("reached tick %d", tick)
 	}
 }
 
-func (b *breaker) checkFrame(f *Frame, watches []Watch) {
+func (b *pauseState) checkFrame(f *Frame, watches []Watch) {
 	if !b.armed {
 		return
 	}
 	b.checkWatches(watches)
 	if most := b.points.Updates; most > 0 && int(f.Updates) > most {
-		b.trip("frame %d ran %d updates", f.Index, f.Updates)
+		b.pauseAtBreakpoint("frame %d ran %d updates", f.Index, f.Updates)
 	}
 	took := f.Work()
 	if !b.lastWorkWasSlow {
 		took = max(took, f.Interval)
 	}
 	if b.points.Slower > 0 && took > b.points.Slower {
-		// A frame's interval is the time that the frame before it took.
+		// A long interval means that the previous frame was slow, so name that frame.
 		slow := f.Index
 		if took > f.Work() {
 			slow = max(f.Index-1, 1)
 		}
-		b.trip("frame %d took %.1f ms", slow, took.Seconds()*1000)
+		b.pauseAtBreakpoint("frame %d took %.1f ms", slow, took.Seconds()*1000)
 	}
 	b.lastWorkWasSlow = f.Work() > b.points.Slower
 }
 
-// checkWatches relies on a watch keeping its place in the list.
-func (b *breaker) checkWatches(watches []Watch) {
+// checkWatches compares each watch with its previous value. It relies on each watch keeping its index in the list.
+func (b *pauseState) checkWatches(watches []Watch) {
 	for i, w := range watches {
 		isNew := i >= len(b.lastWatches)
 		wasFinite := isNew || finite(b.lastWatches[i].Value)
 		if b.points.NotFinite && wasFinite && !finite(w.Value) {
-			b.trip("%s became %v", quote(w.Name), w.Value)
+			b.pauseAtBreakpoint("%s became %v", quote(w.Name), w.Value)
 		}
 		if !isNew && w.Name == b.points.Watch && crosses(b.lastWatches[i].Value, w.Value, b.points.Level) {
-			b.trip("%s crossed %g, at %.6g", quote(w.Name), b.points.Level, w.Value)
+			b.pauseAtBreakpoint("%s crossed %g, at %.6g", quote(w.Name), b.points.Level, w.Value)
 		}
 	}
 	b.lastWatches = append(b.lastWatches[:0], watches...)

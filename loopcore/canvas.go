@@ -8,14 +8,14 @@ import (
 // TextHeight is the height of a line of text on a Canvas.
 const TextHeight = 16
 
-// maxShapes bounds what one frame can ask of the window.
+// maxShapes limits how many shapes the window must draw for one frame.
 const maxShapes = 1 << 16
 
 // Color is one of the theme's colours, or a fixed one from [RGB].
 type Color uint64
 
-// The theme's colours stay readable on light and dark backgrounds, and apart
-// for colour-blind viewers.
+// These are the theme's colours. They are readable on light and dark backgrounds, and colour-blind viewers
+// can tell them apart.
 const (
 	Ink Color = (iota + 1) << 32
 	Muted
@@ -38,7 +38,7 @@ func (c Color) Fade(opacity float64) Color {
 	return c&^0xff | transparency&0xff
 }
 
-// In resolves the colour. The theme lists Ink to Purple, in that order.
+// In converts the colour to RGBA, using a theme. The theme lists the colours from Ink to Purple, in that order.
 func (c Color) In(theme []color.NRGBA) color.NRGBA {
 	out := color.NRGBA{R: uint8(c >> 24), G: uint8(c >> 16), B: uint8(c >> 8)}
 	if role := int(c >> 32); role > 0 && role <= len(theme) {
@@ -57,8 +57,8 @@ const (
 	ShapeLine                    // from X, Y to X2, Y2; Size is the width
 	ShapeCircle                  // at X, Y; Size is the radius
 	ShapeRing                    // the same, outlined; X2 is the line's width
-	ShapeText                    // its top at Y; X2 is the share of its width left of X
-	ShapeStrobe                  // a ring that the viewer leaves behind as a ghost
+	ShapeText                    // Y is the top; X2 is the alignment, as in AlignedText
+	ShapeStrobe                  // a ring that stays on screen for some frames, and fades
 )
 
 // Shape is one item of a Canvas.
@@ -73,9 +73,9 @@ type Shape struct {
 // Canvas is a list of shapes, with y growing downwards. Shapes that are not
 // finite, and those past the 65,536th, are left out.
 type Canvas struct {
-	// Width and Height are the room that the viewer has, in pixels.
+	// Width and Height are the size of the drawing area, in pixels.
 	Width, Height float64
-	// Blend is how the alpha given to Render was made.
+	// Blend says whether the alpha passed to Render interpolates, extrapolates or does neither.
 	Blend  Blend
 	Shapes []Shape
 
@@ -147,7 +147,7 @@ func (c *Canvas) place(x, y float64) (float64, float64) {
 }
 
 func (c *Canvas) add(kind ShapeKind, x, y, x2, y2, size float64, col Color, text string) {
-	// No screen is this many pixels wide, and float32 is still exact to a pixel there.
+	// Shapes beyond this many pixels are dropped. No screen is that large, and float32 is still exact to a pixel there.
 	const far = 1e6
 	x, y = c.place(x, y)
 	size *= c.zoom()

@@ -6,7 +6,7 @@ import (
 	"github.com/loopscope/loopscope/loopcore/packed"
 )
 
-// chanceList is a segment's chances to draw. It is packed once the next segment has begun.
+// chanceList stores the chances to draw of one journal segment. It is compressed when the next segment begins.
 type chanceList struct {
 	open   []chance
 	packed packed.Table
@@ -16,7 +16,7 @@ const chanceColumns = 6
 
 func (l *chanceList) count() int { return len(l.open) + l.packed.Len() }
 
-// room is how many chances the list would take the memory of, if it were not packed.
+// room returns the list's capacity in chances, counting packed chances as if they were unpacked.
 func (l *chanceList) room() int { return cap(l.open) + l.packed.Len() }
 
 func (l *chanceList) at(i int) chance {

@@ -5,22 +5,22 @@ import (
 	"time"
 )
 
-// clock is a loop's source of time. It hands out chances to draw, waits for
-// them if they are live, and times or models each frame's work.
+// clock is a loop's source of time. It decides when the next frame can start, and on the live clock waits
+// until then. It also measures each frame's work, or models it from the settings.
 type clock struct {
-	playlist  *playlist // It is nil unless the chances come from a file.
-	engine    pulse     // It follows the calls of Loop.Frame.
+	playlist  *playlist       // It is nil unless the frame times come from PlayFrames.
+	engine    intervalTracker // The intervals between calls of Loop.Frame.
 	stopwatch stopwatch
 	waiter    waiter
 
-	measuring bool          // This frame's work is timed, and not modelled.
-	workSoFar time.Duration // A stop came after this much of the frame's work.
-	costSpent time.Duration // A stop came after this much of a phase's cost.
+	measuring bool          // This frame's work is measured in real time, not modelled.
+	workSoFar time.Duration // How long the frame had worked when the loop was interrupted.
+	costSpent time.Duration // How much of an artificial cost was spent when the loop was interrupted.
 }
 
 func (c *clock) live(s *Settings) bool { return s.Clock == Live && c.playlist == nil }
 
-// hosted reports whether an engine calls Frame, and so keeps the time.
+// hosted reports whether an engine decides the frame times, by calling Loop.Frame.
 func (c *clock) hosted() bool { return c.engine.count > 0 }
 
 // next plans the next chance to draw. It returns false when a playlist has run out.
@@ -40,8 +40,8 @@ func (c *clock) next(s *state, paused bool) (chance, bool) {
 	return planned, true
 }
 
-// await waits for a live chance, and puts the real time in it. It returns false
-// if the context ended first.
+// await waits until the planned time, if the clock is live, and then writes the actual time into planned.
+// It returns false if the context ended first.
 func (c *clock) await(ctx context.Context, planned *chance, refreshRate float64, probe *Probe) bool {
 	if !planned.live || planned.forced {
 		c.stopwatch.set(max(planned.read, planned.display))
@@ -58,13 +58,13 @@ func (c *clock) await(ctx context.Context, planned *chance, refreshRate float64,
 	planned.read = c.stopwatch.at(now)
 	planned.display = planned.read
 	if refreshRate > 0 {
-		planned.number = refreshFrom(planned.read+1, refreshRate) - 1
-		planned.display = nth(planned.number, refreshRate)
+		planned.number = firstRefreshFrom(planned.read+1, refreshRate) - 1
+		planned.display = timeOfNth(planned.number, refreshRate)
 	}
 	return true
 }
 
-// engineChance makes a chance of an engine's call, which is now.
+// engineChance returns a chance to draw at the current time, for a call of Loop.Frame.
 func (c *clock) engineChance(last chance, probe *Probe) chance {
 	c.stopwatch.start()
 	probe.start = monotonic()
@@ -73,8 +73,8 @@ func (c *clock) engineChance(last chance, probe *Probe) chance {
 	return chance{read: t, display: t, number: last.number + 1, slack: max(c.engine.usual()/2, 1), live: true}
 }
 
-// spend waits out a cost if the work is timed, and otherwise adds it to total.
-// It returns false if the context ended first.
+// spend applies an artificial cost, such as update_cost. On the live clock it really waits. On the
+// modelled clock it adds the cost to total. It returns false if the context ended first.
 func (c *clock) spend(ctx context.Context, cost time.Duration, total *time.Duration) bool {
 	if !c.measuring {
 		*total += cost
@@ -109,27 +109,27 @@ func (c *clock) endWork(f *Frame, probe *Probe) time.Duration {
 	return c.stopwatch.at(now)
 }
 
-// suspendWork and resumeWork enclose a stop in the middle of a frame, so that
-// the stop is not counted as the frame's work.
+// suspendWork is called when the loop stops in the middle of a frame, and resumeWork when it continues.
+// The time between the two calls does not count as the frame's work.
 func (c *clock) suspendWork(probe *Probe) { c.workSoFar = monotonic() - probe.start }
 func (c *clock) resumeWork(probe *Probe)  { probe.start = monotonic() - c.workSoFar }
 
-// setBack stands the clock where a rewind has left the loop.
-func (c *clock) setBack(s *state) {
+// rewindTo sets the clock to the time that a rewind went back to.
+func (c *clock) rewindTo(s *state) {
 	c.measuring = s.chance.live
 	c.workSoFar = s.frame.Work()
 	c.costSpent = 0
 	c.stopwatch.set(max(s.chance.read, s.chance.display))
 }
 
-// stopwatch is the live clock, less the time for which it was stopped.
+// stopwatch measures real time, without the time spent paused.
 type stopwatch struct {
 	running bool
-	offset  time.Duration // While it runs, this is monotonic less the reading.
-	reading time.Duration // While it is stopped, it stands here.
+	offset  time.Duration // While running, the reading is monotonic() minus offset.
+	reading time.Duration // The reading while stopped.
 }
 
-// at returns the reading at a time from monotonic.
+// at converts a time from monotonic() to a stopwatch reading.
 func (w *stopwatch) at(now time.Duration) time.Duration {
 	if w.running {
 		return now - w.offset
@@ -156,23 +156,23 @@ func (w *stopwatch) set(reading time.Duration) {
 	w.reading = reading
 }
 
-// pulse follows the usual interval between the frames of a main loop that is
-// not ours. It is a median, so a stall or a hurried start does not move it.
-type pulse struct {
-	// Each is stored less assumedInterval, so that the zero value is ready.
+// intervalTracker tracks the typical frame interval of a main loop that we do not run. It is the median of the last
+// five intervals, so one stall or one very short frame does not change it.
+type intervalTracker struct {
+	// Each interval is stored minus assumedInterval, so that the zero value gives assumedInterval.
 	recent [5]time.Duration
 	count  int
 }
 
 const assumedInterval = time.Second / browserRate
 
-func (p *pulse) note(interval time.Duration) {
+func (p *intervalTracker) note(interval time.Duration) {
 	p.recent[p.count%len(p.recent)] = interval - assumedInterval
 	p.count++
 }
 
-// usual finds the median without a sort, as it runs in every frame.
-func (p *pulse) usual() time.Duration {
+// usual returns the median interval. It avoids a sort, because it runs in every frame.
+func (p *intervalTracker) usual() time.Duration {
 	r := &p.recent
 	// The least and the greatest of any four cannot be the median of five, so
 	// it is the median of the other two and the fifth.

@@ -10,20 +10,20 @@ import (
 // Op is what a Command asks for.
 type Op string
 
-// The commands. Each that steps or seeks pauses first.
+// The commands. A command that steps or seeks pauses the loop first.
 const (
 	Pause      Op = "pause"
 	Resume     Op = "resume"
 	StepLine   Op = "step-line"   // one phase
-	StepUpdate Op = "step-update" // one update; the new state itself is drawn
+	StepUpdate Op = "step-update" // one update, drawn without interpolation
 	StepFrame  Op = "step-frame"  // one frame, or the rest of this one
 	StepBack   Op = "step-back"   // undo one update
 	Seek       Op = "seek"        // go to the last frame shown at or before Time
-	Set        Op = "set"         // apply Patch, whole or not at all
+	Set        Op = "set"         // apply Patch, or nothing if any of it is invalid
 	Input      Op = "input"       // hand Name and Value to the game
 	Break      Op = "break"       // replace the breakpoints
-	Release    Op = "release"     // undo a guest's pause and breakpoints
-	Leave      Op = "leave"       // undo those, and a guest's settings too
+	Release    Op = "release"     // undo the inspector's pause and breakpoints; see Command.Guest
+	Leave      Op = "leave"       // like Release, and also undo the inspector's setting changes
 )
 
 // Command is an order to a loop, as plain data.
@@ -34,18 +34,18 @@ type Command struct {
 	Value       float64       `json:"value,omitempty"`
 	Time        time.Duration `json:"time_ns,omitempty"`
 	Breakpoints Breakpoints   `json:"breakpoints,omitzero"`
-	// Guest marks a command from an inspector, and not from the game itself.
-	// Release and Leave undo it, unless the game has chosen otherwise since.
+	// Guest marks a command that came from an inspector, not from the game itself. Release and Leave undo
+	// such a command, unless the game has changed the same thing since.
 	Guest bool `json:"-"`
 }
 
-// Urgent reports whether the command cuts short a step that is under way.
+// Urgent reports whether the command interrupts a step command that is still running.
 func (c Command) Urgent() bool { return c.Op == Pause || c.Op == Resume || c.undoesGuest() }
 
 func (c Command) undoesGuest() bool { return c.Op == Release || c.Op == Leave }
 
-// Do carries out a command now, on the driving goroutine. The context can cut
-// a step short.
+// Do runs a command immediately. Call it on the goroutine that runs the loop. Cancelling the context
+// interrupts a step command.
 func (l *Loop) Do(ctx context.Context, c Command) error { return l.perform(ctx, l, c) }
 
 func (l *Loop) do(ctx context.Context, c Command) error {
@@ -86,9 +86,9 @@ func (l *Loop) step(ctx context.Context, op Op) {
 	l.run(ctx, Forever, func() bool {
 		switch op {
 		case StepLine:
-			// A loop with its own cap has a line that skips a refresh, and that is a step too.
+			// Loops such as throttled have a line of code that skips a refresh. Stepping by line stops there too.
 			hasSkipped := l.kind.OwnCap && l.settings.Refresh > 0 && l.skippedAt() > 0
-			return l.phase != phase && l.hasLine() || hasSkipped
+			return l.phase != phase && l.phaseHasCodeLine() || hasSkipped
 		case StepFrame:
 			return l.frame.Index > before.Index
 		default:
@@ -100,8 +100,8 @@ func (l *Loop) step(ctx context.Context, op Op) {
 	}
 }
 
-// updateIsOver says where a step of one update ends. It finishes the frame too,
-// if that takes no further update.
+// updateIsOver reports whether StepUpdate can stop here. If no other update is due, the step continues to
+// the end of the frame.
 func (l *Loop) updateIsOver() bool {
 	if l.phase == PhaseSubtract {
 		return false
@@ -110,8 +110,9 @@ func (l *Loop) updateIsOver() bool {
 	return anotherDue || l.phase == PhaseMeasure
 }
 
-// hasLine is false in the phases that a loop of one update a frame has no code for.
-func (s *state) hasLine() bool {
+// phaseHasCodeLine reports whether this kind of loop has a line of code for the next phase. A loop that runs one
+// update per frame has no test and no subtraction, so StepLine does not stop at those phases.
+func (s *state) phaseHasCodeLine() bool {
 	switch s.phase {
 	case PhaseTest, PhaseSubtract:
 		return !s.kind.NoStep && !s.kind.NoClock
@@ -122,7 +123,7 @@ func (s *state) hasLine() bool {
 	}
 }
 
-// skippedAt returns when the last chance to draw was, if a cap has skipped it, or else 0.
+// skippedAt returns the time of the latest chance to draw, if the frame cap skipped that chance. Otherwise it returns 0.
 func (s *state) skippedAt() time.Duration {
 	if s.phase != PhaseMeasure || s.chance.display <= s.last.Display {
 		return 0

@@ -17,7 +17,7 @@ func (l *Loop) values() Patch {
 	return values
 }
 
-// set carries out a Set command. One that changes nothing leaves no trace.
+// set runs a Set command. If no value changes, nothing is recorded, and no frame is marked as Changed.
 func (l *Loop) set(patch Patch) error {
 	next, err := l.settings.Apply(patch)
 	if err != nil {
@@ -41,9 +41,9 @@ func (l *Loop) set(patch Patch) error {
 	return nil
 }
 
-// change journals a new edit, and applies it.
+// change records an edit in the journal, so that a rewind can repeat it, and then applies the edit.
 func (l *Loop) change(c change) {
-	l.prepareForNews()
+	l.prepareToAdvance()
 	c.afterPhases = l.phasesRun
 	if l.journal != nil {
 		l.journal.noteChange(c)
@@ -64,9 +64,10 @@ func (l *Loop) apply(c change) {
 	}
 }
 
-// configure takes new settings between any two phases.
+// configure applies new settings. It may be called between any two phases.
 func (l *Loop) configure(s Settings) {
-	// An algorithm is configured only between updates.
+	// An algorithm can be configured only between updates. So finish an update that has run, and test
+	// again for an update that has not.
 	if l.phase == PhaseSubtract {
 		l.algorithm.Subtract()
 	}
@@ -96,15 +97,15 @@ func (l *Loop) configure(s Settings) {
 		l.emptyQueue()
 	}
 	if s.HitchEvery != old.HitchEvery && s.HitchEvery > 0 {
-		l.moveHitchOn(s.HitchEvery)
+		l.scheduleNextHitch(s.HitchEvery)
 	}
 	if !l.clock.live(&l.settings) && !l.clock.hosted() {
 		l.clock.stopwatch.stop()
 	}
 }
 
-// swapAlgorithm hands the held time to the new loop. Whole steps would come
-// out as a burst, so they are dropped and counted.
+// swapAlgorithm switches to another timestep algorithm, and carries the accumulator over. Whole steps in
+// the accumulator would cause a burst of updates, so they are dropped and counted.
 func (l *Loop) swapAlgorithm() {
 	account := l.algorithm.State()
 	held := account.Held - account.Lead
@@ -118,7 +119,7 @@ func (l *Loop) swapAlgorithm() {
 	l.origin = l.creditedUntil()
 }
 
-// creditedUntil returns the time up to which the algorithm has been given time.
+// creditedUntil returns the clock time that was last added to the accumulator.
 func (s *state) creditedUntil() time.Duration {
 	if s.phase <= PhaseAdd {
 		return s.last.Time

@@ -2,26 +2,26 @@ package loopcore
 
 import "time"
 
-// This file models what happens to a frame after its work: the swap chain, and the
-// display. docs/latency.md names the platforms' documents that it follows.
+// This file models how a finished frame reaches the screen, through the swap chain and the display.
+// docs/latency.md lists the platform documents that the model follows.
 
 // Sync is how a finished frame reaches the display.
 type Sync string
 
 // The ways to sync.
 const (
-	VSync   Sync = "vsync" // at a refresh, after the frames that wait before it
+	VSync   Sync = "vsync" // at a refresh, after any frames queued before it
 	SyncOff Sync = "off"   // at once, in the middle of a refresh, which tears
 	VRR     Sync = "vrr"   // the display waits for the frame, up to its highest rate
 )
 
-// longestQueue is the default of Direct3D, and the longest that is usual.
+// longestQueue is the most frames that may wait for the display. It is Direct3D's default, and longer queues are unusual.
 const longestQueue = 3
 
-// swapChain has the times at which the last frames reach the screen, the newest first.
+// swapChain holds the times at which the latest frames reach the screen, newest first.
 type swapChain [longestQueue]time.Duration
 
-// sync is always vsync for a loop that runs in a browser's frame callbacks.
+// sync returns the sync mode in effect. A loop that was written for a browser's requestAnimationFrame always has vsync.
 func (s *state) sync() Sync {
 	if s.kind.OwnCap {
 		return VSync
@@ -29,8 +29,9 @@ func (s *state) sync() Sync {
 	return s.settings.Sync
 }
 
-// startRate is the rate of the refreshes at which frames start. It is 0 if they can start at any time.
-// With one frame waiting, a game is held until the refresh that takes that frame.
+// startRate returns the refresh rate if frames can start only at a refresh, and 0 if they can start at any
+// time. With vsync and a queue of one frame, the game is blocked until the refresh that shows the queued
+// frame.
 func (s *state) startRate() float64 {
 	switch {
 	case s.kind.OwnCap && s.settings.Refresh == 0:
@@ -41,21 +42,22 @@ func (s *state) startRate() float64 {
 	return 0
 }
 
-// bufferFreeAt is when the queue has room for one more frame.
-func (s *state) bufferFreeAt() time.Duration {
+// queueHasRoomAt is when the queue has room for one more frame.
+func (s *state) queueHasRoomAt() time.Duration {
 	if s.settings.Refresh == 0 || s.sync() == SyncOff {
 		return 0
 	}
 	return s.swapChain[max(s.settings.Queue, 1)-1]
 }
 
-// emptyQueue drops the frames that wait, so that new settings give the latency that they give from a start.
+// emptyQueue forgets the queued frames. After a change of settings, the latency is then the same as in a
+// run that started with the new settings.
 func (s *state) emptyQueue() {
 	s.swapChain = swapChain{}
 	s.last.OnScreen = 0
 }
 
-// present hands a frame whose work has ended to the modelled display.
+// present computes when the modelled display shows a finished frame.
 func (s *state) present(f *Frame) {
 	rate := s.settings.Refresh
 	if rate == 0 {
@@ -65,13 +67,13 @@ func (s *state) present(f *Frame) {
 	before := s.swapChain[0]
 	switch s.sync() {
 	case SyncOff:
-		scanStart := nth(refreshFrom(onScreen+1, rate)-1, rate)
+		scanStart := timeOfNth(firstRefreshFrom(onScreen+1, rate)-1, rate)
 		f.Tear = (onScreen - scanStart).Seconds() * rate
 	case VRR:
-		onScreen = max(onScreen, before+nth(1, rate))
+		onScreen = max(onScreen, before+timeOfNth(1, rate))
 	default:
-		// A frame is too late for the refresh at which it started, and one refresh shows one frame.
-		onScreen = nth(refreshFrom(max(onScreen, f.Display+1, before+1), rate), rate)
+		// A frame cannot be shown at the refresh at which it started, and each refresh shows at most one new frame.
+		onScreen = timeOfNth(firstRefreshFrom(max(onScreen, f.Display+1, before+1), rate), rate)
 	}
 	copy(s.swapChain[1:], s.swapChain[:])
 	s.swapChain[0] = onScreen

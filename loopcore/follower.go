@@ -1,14 +1,14 @@
 package loopcore
 
-// follower is the reporter of a loop that someone else runs. It cannot make a
-// frame happen, so each step waits until that loop comes round.
-type follower struct {
+// ownLoopReporter is the reporter for a game that runs its own loop, as with a Marker or Ebitengine. It cannot
+// start a frame itself, so it queues each step command until the game's next frame.
+type ownLoopReporter struct {
 	reporter
 	pendingSteps []Op
 }
 
-// pauseOrStep obeys the commands that stop and start the game, and reports whether this was one.
-func (f *follower) pauseOrStep(c Command) bool {
+// pauseOrStep handles the pause, resume, step and breakpoint commands. It returns false for any other command.
+func (f *ownLoopReporter) pauseOrStep(c Command) bool {
 	switch c.Op {
 	case Pause, Resume:
 		f.paused = c.Op == Pause
@@ -26,8 +26,8 @@ func (f *follower) pauseOrStep(c Command) bool {
 	return true
 }
 
-// nextStep returns the step that is under way, or "".
-func (f *follower) nextStep() Op {
+// nextStep returns the step command in progress, or "" if there is none.
+func (f *ownLoopReporter) nextStep() Op {
 	if len(f.pendingSteps) == 0 {
 		return ""
 	}

@@ -15,11 +15,11 @@ type Flags uint32
 const (
 	Stepped   Flags = 1 << iota // made by stepping while paused
 	Changed                     // a setting or parameter changed since the last frame
-	Collected                   // a garbage collection ended since the last frame's work did
-	Rewound                     // it replaces this run's frames from its Index on
+	Collected                   // a garbage collection ended after the previous frame's work
+	Rewound                     // after a rewind: it replaces all frames of this run from its Index on
 	Restarted                   // the first frame of a run
 	Gap                         // frames before it, or some of its events, were lost
-	Blended                     // it was drawn between updates
+	Blended                     // it was interpolated or extrapolated
 	OwnLoop                     // the game keeps its own timestep
 	Captured                    // from another tool: only the times are known
 )
@@ -29,48 +29,51 @@ type Frame struct {
 	Index int64 `json:"frame"` // from 1
 	Tick  int64 `json:"tick"`  // updates so far, this frame's included
 
-	Time     time.Duration `json:"time_ns"`     // as the loop read it
-	Interval time.Duration `json:"interval_ns"` // Time, less the last frame's
-	Display  time.Duration `json:"display_ns"`  // when it really was
+	Time     time.Duration `json:"time_ns"`     // the clock time that the loop read, with any timer noise
+	Interval time.Duration `json:"interval_ns"` // the delta time: Time minus the previous frame's Time
+	Display  time.Duration `json:"display_ns"`  // the frame's true time, without timer noise
 
-	Game  time.Duration `json:"game_ns"`  // game time updated so far
+	Game  time.Duration `json:"game_ns"`  // game time simulated so far
 	Shown time.Duration `json:"shown_ns"` // the game time that was drawn
-	Held  time.Duration `json:"held_ns"`  // game time given, but not yet updated
+	Held  time.Duration `json:"held_ns"`  // the accumulator: game time not simulated yet
 
-	Dropped time.Duration `json:"dropped_ns"` // real time that the game never got
-	// Judder is how much further Shown moved, times Slow, than Display did.
+	Dropped time.Duration `json:"dropped_ns"` // real time that the loop discarded, as when it clamps a long frame
+	// Judder is the error in this frame's motion: the change in Shown, times Slow, minus the change in
+	// Display. It is 0 when the game moved exactly as far as real time did.
 	Judder time.Duration `json:"judder_ns"`
 
 	Update time.Duration `json:"update_ns"` // spent in all its updates
 	Render time.Duration `json:"render_ns"` // spent drawing, a hitch included
-	// Idle is the wait from the end of its work to the next frame. A History
-	// fills it in when that frame arrives.
+	// Idle is the wait between the end of this frame's work and the next frame. A History fills it in when
+	// the next frame arrives.
 	Idle time.Duration `json:"-"`
 
 	Alpha float64 `json:"alpha"`
-	FPS   float64 `json:"fps"`    // the cap in force
-	Step  float64 `json:"step_s"` // the step in force, in seconds
-	Slow  float64 `json:"slow"`   // the slow factor in force
+	FPS   float64 `json:"fps"`    // the frame cap at this frame
+	Step  float64 `json:"step_s"` // the step at this frame, in seconds
+	Slow  float64 `json:"slow"`   // the slow-motion factor at this frame
 
 	Updates int32 `json:"updates"`
 	Flags   Flags `json:"flags"`
 	Missed  int64 `json:"missed,omitempty"` // frames lost just before this one
 
-	// OnScreen is when a modelled display began to show the frame. It is 0 unless
-	// there is one with a Queue, or with SyncOff. Judder then follows it, and not Display.
+	// OnScreen is when the modelled display began to show the frame. It is set only when the settings have
+	// a Refresh, and either a Queue or SyncOff. Judder is then measured against OnScreen instead of
+	// Display.
 	OnScreen time.Duration `json:"-"`
-	// Tear is how far down the screen that was, from 0 to 1. Above it is an earlier frame.
+	// Tear is where the screen tore, from 0 at the top to 1 at the bottom. The screen above the tear shows
+	// an earlier frame.
 	Tear float64 `json:"-"`
 }
 
-// Work is the time that the frame kept the processor.
+// Work returns the time that the frame spent updating and drawing.
 func (f *Frame) Work() time.Duration { return f.Update + f.Render }
 
 // Span is how long the frame lasted: its work and the wait after it.
 func (f *Frame) Span() time.Duration { return f.Update + f.Render + f.Idle }
 
-// Report is a frame and all that happened since the last one. Its slices are
-// reused: an observer that keeps them must copy them.
+// Report is a frame, with everything that happened since the previous frame. Its slices are reused, so an
+// observer that keeps them must copy them.
 type Report struct {
 	Frame
 	Watches []Watch
@@ -78,15 +81,14 @@ type Report struct {
 	// The rest is filled in only after [Loop.Trace].
 	Zones  []Zone
 	Events []Event
-	// State, on some frames, is the game's snapshot from before Events. Those
-	// then begin by restating every setting and parameter, so that a replay
-	// can start here.
+	// State is the game's snapshot from before Events. Only some frames have a snapshot. In such a frame,
+	// Events starts with the value of every setting and parameter, so that a replay can start here.
 	State []byte
 	// Picture, on some frames of an attached game, is a small JPEG of the game
 	// from just before the frame. It has at most MaxPicture bytes.
 	Picture []byte
-	// Stacks, on the late frames of an attached game, is the call stacks that were
-	// sampled in the frame, as the JSON of docs/recordings.md. It has at most 256 KiB.
+	// Stacks holds the stack traces sampled during this frame, in the JSON format of docs/recordings.md.
+	// Only the late frames of an attached game have them. It has at most 256 KiB.
 	Stacks []byte
 	// Memory is unknown on the modelled clock.
 	Memory Memory
@@ -98,17 +100,17 @@ const MaxPicture = 64 << 10
 // maxStacks is the most bytes that a Report's stacks have.
 const maxStacks = 256 << 10
 
-// largestDT, in seconds, is past any update that a working game makes.
+// largestDT limits an update's delta time, in seconds. No working game comes near it.
 const largestDT = 1e6
 
-// These bounds are far past any real run. They keep sums and products finite.
+// These limits are far above the values of any real run. They keep later arithmetic from overflowing.
 const (
 	century       = 100 * 365 * 24 * time.Hour
 	largestFactor = 1e12
 )
 
-// Check says what is impossible about a report that came from outside. It names
-// fields as the remote protocol does.
+// Check validates a report that came from a file or from another process. The error uses the field names
+// of the remote protocol.
 func (r *Report) Check() error {
 	if err := r.checkNumbers(); err != nil {
 		return err
@@ -144,7 +146,7 @@ func (r *Report) Check() error {
 	return nil
 }
 
-// These name the fields that checkNumbers goes through, in its order.
+// These are the protocol's names for the fields that checkNumbers tests, in the same order.
 var (
 	realTimeNames = [...]string{"interval_ns", "time_ns", "display_ns", "update_ns", "render_ns"}
 	factorNames   = [...]string{"alpha", "fps", "step_s", "slow"}

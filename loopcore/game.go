@@ -29,8 +29,8 @@ func (UpdateFunc) Render(*Canvas, float64) {}
 
 // Snapshotter is a game that can be rewound, and checked by replay.
 type Snapshotter interface {
-	// Save appends all state that Update reads or writes, parameters aside.
-	// Equal states must give equal bytes.
+	// Save appends to buf all state that Update reads or writes, except the parameters. Equal states must
+	// give equal bytes.
 	Save(buf []byte) []byte
 	// Restore takes bytes from Save. It must not keep the slice.
 	Restore(state []byte) error
@@ -44,12 +44,12 @@ type InputHandler interface {
 
 // FrameStarter is a game that wants to know when a frame starts.
 type FrameStarter interface {
-	// StartFrame comes before the frame's updates. A perfect loop would show
-	// the game as it is at ideal seconds of game time.
+	// StartFrame is called before the frame's updates. ideal is the game time, in seconds, that a perfect
+	// loop would show in this frame.
 	StartFrame(ideal float64)
 }
 
-// Tunable is a game with values of its own for sliders and presets.
+// Tunable is a game with parameters, which sliders and presets can change.
 type Tunable interface {
 	// Params must give the same Value pointers each time: the loop writes through them.
 	Params() []Param
@@ -67,7 +67,7 @@ const (
 	EventSetting EventKind = 5 // Name is "key=value"; the game is not told
 )
 
-// Event is one thing that reached the game. The same events, delivered in
+// Event is one call that the game received, such as an update or an input. The same events, delivered in
 // order to a deterministic game, give the same state.
 type Event struct {
 	Kind  EventKind `json:"kind"`
@@ -76,7 +76,7 @@ type Event struct {
 	Name  string    `json:"name,omitempty"`
 }
 
-// Port is the one way into a game: the loop and every replay go through it.
+// Port delivers events to a game. The loop and the replay both use it, so they call the game in the same way.
 //
 // Deprecated: Port is plumbing for loopscope's own packages. It goes on working,
 // but a game needs only [Loop].
@@ -90,7 +90,7 @@ type Port struct {
 	scratch []byte
 }
 
-// NewPort finds out what the game can do.
+// NewPort wraps a game, and detects which optional interfaces the game implements.
 //
 // Deprecated: see [Port].
 func NewPort(g Game) *Port {
@@ -99,7 +99,8 @@ func NewPort(g Game) *Port {
 	return p
 }
 
-// inspect finds the optional parts of any kind of game.
+// inspect detects which optional interfaces a game implements. The game need not be a Game, so it also
+// works for Ebitengine's.
 func inspect(g any) *Port {
 	p := new(Port)
 	p.starter, _ = g.(FrameStarter)
@@ -117,7 +118,7 @@ func inspect(g any) *Port {
 	return p
 }
 
-// Deliver hands an event to the game, if the game takes that kind.
+// Deliver calls the game's method for the event. It does nothing if the game lacks that method.
 func (p *Port) Deliver(e Event) {
 	switch e.Kind {
 	case EventUpdate:
@@ -164,8 +165,8 @@ func (p *Port) Params() []Param {
 	return params
 }
 
-// SetParams applies the parameters of a patch, all or none. Use it before the
-// game runs; after that, send the loop a Set, so that the change is recorded.
+// SetParams applies the parameters in a patch. If one is invalid, it applies none. Use it before the game
+// runs. After that, send the loop a Set command, so that the change is recorded.
 func (p *Port) SetParams(patch Patch) error {
 	events, err := paramEvents(patch, p.params)
 	for _, e := range events {

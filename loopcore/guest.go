@@ -1,18 +1,18 @@
 package loopcore
 
-// guest remembers what an inspector has done to a game, so that it can be undone
-// when the inspector goes. What the game has chosen for itself is never undone.
+// guest records the changes that an inspector (the "guest") has made to a game, so that they can be undone
+// when the inspector disconnects. Changes that the game made itself are never undone.
 type guest struct {
 	edits     map[string]guestEdit
-	holding   bool        // The present pause is the guest's doing.
-	armed     bool        // The present breakpoints are the guest's.
-	ownPoints Breakpoints // The game itself set these last.
+	ownsPause bool        // The inspector caused the current pause.
+	armed     bool        // The inspector set the current breakpoints.
+	ownPoints Breakpoints // The breakpoints that the game itself last set.
 }
 
-// guestEdit is one key's value as the game had it, and as the guest set it.
+// guestEdit holds two values of one setting: the game's own value, and the value given by the inspector.
 type guestEdit struct{ own, given string }
 
-// noteCommand takes any command but Set, just before it is carried out.
+// noteCommand records who owns the pause and the breakpoints. Call it just before running any command except Set.
 func (g *guest) noteCommand(c Command, paused bool) {
 	switch c.Op {
 	case Break:
@@ -21,13 +21,13 @@ func (g *guest) noteCommand(c Command, paused bool) {
 			g.ownPoints = c.Breakpoints
 		}
 	case Resume:
-		g.holding = false
+		g.ownsPause = false
 	case Pause, StepLine, StepUpdate, StepFrame, StepBack, Seek:
-		g.holding = c.Guest && (g.holding || !paused)
+		g.ownsPause = c.Guest && (g.ownsPause || !paused)
 	}
 }
 
-// noteSet takes a Set that was obeyed, with all values from before and after it.
+// noteSet records what a successful Set command changed. before and after hold every setting and parameter.
 func (g *guest) noteSet(c Command, before, after Patch) {
 	if !c.Guest {
 		for name := range c.Patch {
@@ -51,21 +51,21 @@ func (g *guest) noteSet(c Command, before, after Patch) {
 	}
 }
 
-// release returns the commands that undo the guest's breakpoints and pause.
+// release returns the commands that undo the inspector's breakpoints and pause.
 func (g *guest) release() (undo []Command) {
 	if g.armed {
 		undo = append(undo, Command{Op: Break, Breakpoints: g.ownPoints})
 	}
-	if g.holding {
+	if g.ownsPause {
 		undo = append(undo, Command{Op: Resume})
 	}
 	g.armed = false
-	g.holding = false
+	g.ownsPause = false
 	return undo
 }
 
-// unset returns the commands that undo the guest's settings. A game can write
-// to its own parameter at any time, so a value that has moved is the game's.
+// unset returns the commands that undo the inspector's setting changes. It skips a value that differs from
+// what the inspector set, because the game has written to that parameter since.
 func (g *guest) unset(present Patch) (undo []Command) {
 	for _, key := range present.Keys() {
 		if edit, edited := g.edits[key]; edited && edit.given == present[key] {

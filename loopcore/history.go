@@ -7,36 +7,35 @@ import (
 )
 
 const (
-	// HistoryFrames is how many frames a History keeps, at the least.
+	// HistoryFrames is the minimum number of frames that a History keeps.
 	HistoryFrames = 1 << 20
-	// historyDetail is the memory for zones, watches, events and snapshots, before
-	// packing. Past it, the oldest frames lose theirs.
+	// historyDetail is the memory budget for the frames' details: zones, watches, events and snapshots. It
+	// counts bytes before packing. Over the budget, the oldest frames lose their details.
 	historyDetail = 128 << 20
 
 	blockFrames = 1 << 10
 	leafFrames  = 8
 	blockLeaves = blockFrames / leafFrames
 
-	// openBlocks is how many of the newest blocks are not packed. They hold more
-	// than a graph's usual view, which is read again for each drawing.
+	// openBlocks is how many of the newest blocks stay unpacked. They cover more than a graph usually
+	// shows, so drawing the graph seldom has to unpack frames.
 	openBlocks = 8
 )
 
-// History keeps the newest frames, and can sum up any stretch of them in a few
-// steps, so that a graph costs the same at any zoom.
+// History keeps the newest frames. It can summarise any range of them in a few steps, so a graph costs the
+// same at any zoom.
 //
-// A frame's position counts the frames before it, those forgotten included.
-// The zero value is ready. A History is not safe for concurrent use: feed it
-// from a [Queue].
+// A frame's position is the number of frames appended before it, including frames that have since been
+// discarded. The zero value is ready. A History is not safe for concurrent use: feed it from a [Queue].
 type History struct {
-	limit       int64 // It is 0 for HistoryFrames.
-	blocks      []*block
-	first, end  int64
-	bareBlocks  int // So many of the oldest blocks have lost their detail.
-	detailBytes int // These are counted in full blocks only.
+	limit               int64 // The minimum number of frames to keep. 0 means HistoryFrames.
+	blocks              []*block
+	first, end          int64
+	blocksWithoutDetail int // How many of the oldest blocks have lost their details.
+	detailBytes         int // The size of the details in all full blocks.
 }
 
-// Summary describes a stretch of frames by its extremes, so that none is hidden.
+// Summary describes a range of frames by its extreme values, so that a zoomed-out graph hides no spike.
 type Summary struct {
 	Worst                int64         // the position of the frame with the longest Span
 	Span, Update, Render time.Duration // of that frame
@@ -73,14 +72,14 @@ func (s *Summary) merge(t *Summary) {
 	s.Flags |= t.Flags
 }
 
-// Keep sets how many frames are kept at the least, in place of HistoryFrames.
+// Keep sets the minimum number of frames to keep. The default is HistoryFrames.
 func (h *History) Keep(frames int64) { h.limit = frames }
 
-// Bounds returns the position of the oldest frame, and the one after the newest.
+// Bounds returns the position of the oldest frame, and the position just after the newest frame.
 func (h *History) Bounds() (first, end int64) { return h.first, h.end }
 
-// Clone returns a copy that another goroutine may read. It is quick even for a long
-// history, as all but the newest few thousand frames are shared, and never change.
+// Clone returns a copy that another goroutine may read. It is quick even for a long history, because it
+// copies only the newest few thousand frames. Older frames never change, so they are shared.
 func (h *History) Clone() *History {
 	clone := *h
 	clone.blocks = make([]*block, len(h.blocks))
@@ -96,7 +95,7 @@ func (h *History) locate(position int64) (*block, int) {
 
 // Frame returns the frame at a position within Bounds. Do not change it.
 func (h *History) Frame(position int64) *Frame {
-	// This is short enough to inline, so the room for a packed frame is seldom allocated.
+	// This method is inlined, so new(Frame) usually stays on the caller's stack.
 	return h.frame(position, new(Frame))
 }
 
@@ -105,15 +104,15 @@ func (h *History) frame(position int64, room *Frame) *Frame {
 	return b.frame(i, room)
 }
 
-// Report returns a frame with as much of its detail as is still kept. The
-// slices are good until the next Append.
+// Report returns a frame with its zones, watches and events, if those are still kept. The slices are valid
+// until the next Append.
 func (h *History) Report(position int64) Report {
 	b, i := h.locate(position)
 	return b.report(i)
 }
 
-// Append adds a frame. A Rewound frame first removes those that it replaces.
-// The frame before gets its idle time from this one, unless that has Missed or Restarted.
+// Append adds a frame. A frame with the Rewound flag first removes the frames that it replaces. Append
+// also sets the previous frame's Idle, unless frames were lost in between or a new run has started.
 func (h *History) Append(r *Report) {
 	if r.Flags&Rewound != 0 {
 		h.cut(r.Index)
@@ -126,14 +125,15 @@ func (h *History) Append(r *Report) {
 		if followsLast && last.Flags&Captured == 0 {
 			last.Idle = max(r.Interval-last.Work(), 0)
 		}
-		h.seal(h.end - 1)
+		h.writeSummaries(h.end - 1)
 	}
 	if (h.end-h.first)/blockFrames == int64(len(h.blocks)) {
 		h.grow()
 	}
 	b, i := h.locate(h.end)
 	b.frames[i] = r.Frame
-	// A rewind can lead into a block that had lost its detail.
+	// After a rewind, this block's earlier frames may have lost their details. Give them empty details, to
+	// keep the indexes aligned.
 	for len(b.detail.ends) < i {
 		b.detail.add(&Report{})
 	}
@@ -143,7 +143,7 @@ func (h *History) Append(r *Report) {
 	h.end++
 }
 
-// cut removes the present run's frames from an index on.
+// cut removes the current run's frames whose Index is index or higher.
 func (h *History) cut(index int64) {
 	for h.end > h.first && h.Frame(h.end-1).Index >= index {
 		h.end--
@@ -159,7 +159,7 @@ func (h *History) cut(index int64) {
 		clear(h.blocks[used+1:])
 		h.blocks = h.blocks[:used+1]
 	}
-	h.bareBlocks = min(h.bareBlocks, used)
+	h.blocksWithoutDetail = min(h.blocksWithoutDetail, used)
 	h.detailBytes = 0
 	for _, b := range h.blocks[:max(len(h.blocks)-1, 0)] {
 		h.detailBytes += b.detailSize()
@@ -172,7 +172,7 @@ func (h *History) grow() {
 	if n := len(h.blocks); n > 0 {
 		last := &h.blocks[n-1].detail
 		h.detailBytes += last.size()
-		// One more snapshot than in the last block restates the settings once more.
+		// Each snapshot adds an event for every setting. Leave room for one more snapshot than the previous block had.
 		const spareEvents = 64
 		fresh.detail = batch{
 			ends:     make([]batchEnd, 0, blockFrames),
@@ -182,10 +182,10 @@ func (h *History) grow() {
 			memories: make([]Memory, 0, len(last.memories)),
 		}
 	}
-	for h.detailBytes > historyDetail && h.bareBlocks < len(h.blocks) {
-		h.detailBytes -= h.blocks[h.bareBlocks].detailSize()
-		h.blocks[h.bareBlocks].dropDetail()
-		h.bareBlocks++
+	for h.detailBytes > historyDetail && h.blocksWithoutDetail < len(h.blocks) {
+		h.detailBytes -= h.blocks[h.blocksWithoutDetail].detailSize()
+		h.blocks[h.blocksWithoutDetail].dropDetail()
+		h.blocksWithoutDetail++
 	}
 	if h.end-h.first-blockFrames >= cmp.Or(h.limit, HistoryFrames) {
 		h.forgetOldest()
@@ -201,11 +201,11 @@ func (h *History) forgetOldest() {
 	h.blocks[0] = nil
 	h.blocks = h.blocks[1:]
 	h.first += blockFrames
-	h.bareBlocks = max(h.bareBlocks-1, 0)
+	h.blocksWithoutDetail = max(h.blocksWithoutDetail-1, 0)
 }
 
-// seal writes the nodes that end with the frame at position.
-func (h *History) seal(position int64) {
+// writeSummaries writes the summary of every tree node whose last frame is at position.
+func (h *History) writeSummaries(position int64) {
 	b, i := h.locate(position)
 	if i%leafFrames != leafFrames-1 {
 		return
@@ -222,9 +222,8 @@ func (h *History) seal(position int64) {
 	}
 }
 
-// Summary sums up the frames from one position up to another, which must be
-// within Bounds and not empty. It is quickest when they are a power of two
-// apart and multiples of it.
+// Summary summarises the frames at positions [from, to). The range must be within Bounds, and not empty.
+// It is quickest when the range's length is a power of two, and from is a multiple of that length.
 func (h *History) Summary(from, to int64) Summary {
 	var sum Summary
 	for at := from; at < to; {
@@ -252,8 +251,7 @@ func (h *History) Summary(from, to int64) Summary {
 	return sum
 }
 
-// Times returns the frames from one position up to another as chances to draw,
-// for [Loop.PlayFrames].
+// Times returns the times of the frames at positions [from, to), in the form that [Loop.PlayFrames] takes.
 func (h *History) Times(from, to int64) []time.Duration {
 	times := make([]time.Duration, 0, to-from)
 	var now time.Duration

@@ -9,21 +9,21 @@ import (
 
 func init() { hosting.NewDriver = newHostedGame }
 
-// hostedGame is the hosting.Driver. This file measures the engine's frames,
-// hosted_plan.go decides what the next one does, and hosted_settings.go has the
-// settings.
+// hostedGame measures and controls a game whose updates Ebitengine schedules. It implements
+// hosting.Driver. This file measures the frames, hosted_plan.go decides how many ticks the next frame
+// runs, and hosted_settings.go has the settings.
 type hostedGame struct {
-	follower
+	ownLoopReporter
 	hostedSettings
 	hostedPlan
 
 	account      ticks.Account
-	pulse        pulse         // It follows the engine's frames, paused or not.
-	frameStart   time.Duration // The engine's present frame began then, by monotonic.
+	intervals    intervalTracker // The engine's frame intervals, also measured during a pause.
+	frameStart   time.Duration   // When the engine's current frame began, by monotonic().
 	frame, last  Frame
 	windowIsOpen bool
-	beganPaused  bool    // The engine's present frame did.
-	alpha        float64 // The game is drawn with this until the next frame is reported.
+	beganPaused  bool    // The game was paused when the engine's current frame began.
+	alpha        float64 // The interpolation factor for drawing. It stays the same during a pause.
 
 	pictureObservers []func(jpeg []byte)
 }
@@ -57,17 +57,18 @@ func (h *hostedGame) ShowPicture(jpeg []byte) {
 func (h *hostedGame) BeginFrame(gameTPS int) {
 	now := h.beginWork()
 	h.followTPS(gameTPS)
-	h.tripped = false
+	h.hitBreakpoint = false
 	h.beganPaused = h.paused
 	if h.frame.Index > 1 {
 		h.frame.Interval = now - h.frameStart
-		h.pulse.note(h.frame.Interval)
+		h.intervals.note(h.frame.Interval)
 	}
 	h.frameStart = now
 }
 
-// beginWork returns the time. A frame is shown as its updates and its drawing
-// end to end, so zones must leave out the time between the calls to the game.
+// beginWork is called before each call into the game, and returns the current time. The inspector shows a
+// frame's updates and drawing with no gaps between them. So it moves the zones' time origin, to leave out
+// the engine's time between the calls.
 func (h *hostedGame) beginWork() time.Duration {
 	now := monotonic()
 	h.probe.start = now - h.frame.Update
@@ -76,9 +77,10 @@ func (h *hostedGame) beginWork() time.Duration {
 
 func (h *hostedGame) Update(update func() error) error {
 	f := &h.frame
-	if h.tripped {
-		// The engine cannot be told to stop in the middle of a frame. It reads input
-		// between frames, so the first tick has had every press.
+	if h.hitBreakpoint {
+		// A breakpoint was hit, but the engine cannot stop in the middle of a frame, so skip the remaining
+		// ticks. No key press is lost: the engine reads input between frames, so the first tick received
+		// every press.
 		f.Dropped += seconds(h.step() * h.slow())
 		return nil
 	}
@@ -94,37 +96,38 @@ func (h *hostedGame) Update(update func() error) error {
 }
 
 func (h *hostedGame) Draw(draw func(alpha float64)) {
-	// The engine opens its window only after one frame. That wait is no stall
-	// that a player sees, so the frame's update is reported with the next one.
+	// The engine opens its window only after the first frame. A player does not see that delay as a stall,
+	// so the first frame's update is reported as part of the second frame.
 	windowWasOpen := h.windowIsOpen
 	h.windowIsOpen = true
 	if !windowWasOpen || h.beganPaused && !h.pausedFrameIsDone() {
 		h.drawUnreported(draw)
 		return
 	}
-	h.keepAccount()
+	h.updateAccumulator()
 	began := h.beginWork()
 	draw(h.alpha)
 	h.frame.Render = monotonic() - began
 	h.finishFrame()
 }
 
-// drawUnreported draws without making a frame, so the drawing's zones are not kept.
+// drawUnreported draws the game without reporting a frame, and without recording zones.
 func (h *hostedGame) drawUnreported(draw func(alpha float64)) {
 	h.probe.tracing = false
 	draw(h.alpha)
 	h.probe.tracing = h.tracing
 }
 
-// keepAccount works out the frame's interval, lost time and alpha, once its updates have run.
-func (h *hostedGame) keepAccount() {
+// updateAccumulator computes the frame's interval, dropped time and alpha. Call it after the frame's updates.
+func (h *hostedGame) updateAccumulator() {
 	f := &h.frame
 	if h.beganPaused {
 		f.Flags |= Stepped
 		f.Interval = h.expectedInterval()
 	}
-	// These end at an update, and not where the clock says, so the account is left as it is.
-	endsAtUpdate := h.tripped || h.beganPaused && h.nextStep() != StepFrame
+	// A breakpoint or a step of one update ends the frame early, whatever the clock says. Such a frame
+	// must not change the accumulator.
+	endsAtUpdate := h.hitBreakpoint || h.beganPaused && h.nextStep() != StepFrame
 	if h.stepKnown && !endsAtUpdate && f.Index > 1 {
 		f.Dropped += h.account.Add(f.Interval, int(f.Updates), h.rate())
 	}
@@ -158,7 +161,7 @@ func (h *hostedGame) finishFrame() {
 	*f = Frame{Index: f.Index + 1, Tick: f.Tick, Game: f.Game}
 	h.publish(&h.last)
 
-	if h.tripped {
+	if h.hitBreakpoint {
 		h.pendingSteps = nil
 	} else if len(h.pendingSteps) > 0 {
 		h.pendingSteps = h.pendingSteps[1:]

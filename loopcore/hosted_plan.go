@@ -8,13 +8,13 @@ import (
 	"github.com/loopscope/loopscope/loopcore/internal/ticks"
 )
 
-// hostedPlan is what decides when a hosted game's next frame comes, and its ticks.
-// Commands are obeyed only between frames, before the engine counts those ticks.
+// hostedPlan is the state that decides when an Ebitengine game's next frame starts, and how many ticks it
+// runs. Commands run only between frames, before the engine counts the ticks.
 type hostedPlan struct {
 	waiter   waiter
-	released time.Duration // The cap let the last frame go then, by monotonic.
-	// clearsEngine is set if the next frame is to run no ticks, which empties the engine's account.
-	clearsEngine bool
+	released time.Duration // When the frame cap last stopped waiting, by monotonic().
+	// emptiesAccumulator is set if the next frame must run no ticks. A TPS of 0 empties the engine's accumulator.
+	emptiesAccumulator bool
 }
 
 func (h *hostedGame) EndFrame(gameTPS int) (newGameTPS, engineTPS int) {
@@ -23,16 +23,16 @@ func (h *hostedGame) EndFrame(gameTPS int) (newGameTPS, engineTPS int) {
 		capIsMet = h.awaitCap(h.obey())
 	}
 	engineTPS = h.planTicks()
-	h.clearsEngine = false
+	h.emptiesAccumulator = false
 	return h.gameTPS, engineTPS
 }
 
-// obey carries out what was sent, and returns a context that the next Send ends.
+// obey runs the queued commands. It returns a context that is cancelled by the next Send.
 func (h *hostedGame) obey() context.Context {
 	ctx := context.Background()
 	commands, untilMail, _ := h.mail.Take(ctx)
 	for _, c := range commands {
-		_ = h.perform(ctx, h, c) // A refusal is in the status.
+		_ = h.perform(ctx, h, c) // An error is reported through Status.Reason.
 	}
 	return untilMail
 }
@@ -47,31 +47,31 @@ func (h *hostedGame) do(_ context.Context, c Command) error {
 	return nil
 }
 
-// awaitCap holds the frame back until the cap allows it. It waits, and does not
-// skip frames, because Ebitengine sleeps by itself once a few are left undrawn.
-// It returns false if the context ended first.
+// awaitCap waits until the frame cap allows the next frame. It cannot skip frames instead, because
+// Ebitengine starts to sleep after a few frames in which nothing was drawn. It returns false if the
+// context ended first.
 func (h *hostedGame) awaitCap(ctx context.Context) bool {
 	if h.paused || h.settings.FPS == 0 {
 		h.released = monotonic()
 		return true
 	}
-	deadline := h.released + nth(1, h.settings.FPS)
+	deadline := h.released + timeOfNth(1, h.settings.FPS)
 	now, reached := h.waiter.until(ctx, deadline)
 	if !reached {
 		return false
 	}
 	h.released = deadline
 	if now-deadline > halfPeriod(h.settings.FPS) {
-		h.released = now // The cap starts afresh, and does not hurry to catch up.
+		h.released = now // After a stall, count from now. Do not run extra frames to catch up.
 	}
 	return true
 }
 
 // expectedInterval is how long the next frame will take, if the game is running.
 func (h *hostedGame) expectedInterval() time.Duration {
-	interval := max(h.pulse.usual(), leastInterval)
+	interval := max(h.intervals.usual(), leastInterval)
 	if h.settings.FPS > 0 {
-		interval = max(interval, nth(1, h.settings.FPS))
+		interval = max(interval, timeOfNth(1, h.settings.FPS))
 	}
 	return interval
 }
@@ -80,9 +80,9 @@ func (h *hostedGame) expectedInterval() time.Duration {
 func (h *hostedGame) planTicks() int {
 	switch {
 	case h.paused && int(h.frame.Updates) < h.updatesOfStep():
-		// Only this TPS gives an exact count, so a step runs one tick in each of the engine's frames.
+		// Only this TPS runs an exact number of ticks. So a step runs its ticks one at a time, one in each engine frame.
 		return ticks.OnePerFrame
-	case h.paused || h.clearsEngine:
+	case h.paused || h.emptiesAccumulator:
 		return ticks.None
 	case !h.stepKnown:
 		return h.gameTPS
@@ -106,11 +106,11 @@ func (h *hostedGame) updatesOfStep() int {
 	}
 }
 
-// pausedFrameIsDone reports whether a paused game has made a frame to report.
+// pausedFrameIsDone reports whether a paused game has a frame to report: a step has finished, or the engine forced a tick.
 func (h *hostedGame) pausedFrameIsDone() bool {
 	if h.nextStep() == "" {
 		// The engine forces a tick when the window is resized.
 		return h.frame.Updates > 0
 	}
-	return h.tripped || int(h.frame.Updates) >= h.updatesOfStep()
+	return h.hitBreakpoint || int(h.frame.Updates) >= h.updatesOfStep()
 }

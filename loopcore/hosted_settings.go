@@ -7,18 +7,18 @@ import (
 	"github.com/loopscope/loopscope/loopcore/timestep"
 )
 
-// steepSpeedUp is a rise in the tick rate after which the engine's account is
-// emptied. That holds up to half of an old tick either way, which is then two
-// new ticks or more, and would come out as a burst or a stall.
-const steepSpeedUp = 4
+// burstSpeedUp is the rise in tick rate, as a factor, at which we empty the engine's accumulator. The
+// accumulator holds up to half of an old tick, positive or negative. At four times the rate, that is two
+// new ticks, which would show as a burst or a stall.
+const burstSpeedUp = 4
 
-// hostedSettings is the settings of a hosted game, whose step is its TPS.
+// hostedSettings holds the settings of an Ebitengine game. Its step is 1 / TPS.
 type hostedSettings struct {
 	settings     Settings
 	port         *Port
 	interpolates bool
 	gameTPS      int
-	stepKnown    bool // It is not, for a game that ticks once in each frame, or never.
+	stepKnown    bool // It is false if the TPS is SyncWithFPS or 0.
 }
 
 func (s *hostedSettings) takeTPS(tps int) {
@@ -67,8 +67,9 @@ func (s *hostedSettings) blend() Blend {
 // rate returns the ticks in a second of real time.
 func (s *hostedSettings) rate() float64 { return float64(s.gameTPS) / s.slow() }
 
-// settableKeys has the slow factor and the blend even while they have no effect,
-// so that an inspector that leaves then can still undo them.
+// settableKeys lists the settings that Set accepts. It includes slow and blend even while the step is
+// unknown and they have no effect. An inspector that disconnects at such a time can then still undo its
+// changes to them.
 func (s *hostedSettings) settableKeys() []string {
 	if s.stepKnown {
 		return s.keys()
@@ -117,8 +118,8 @@ func (h *hostedGame) set(patch Patch) error {
 	if h.settings != before {
 		h.frame.Flags |= Changed
 	}
-	if h.stepKnown && h.rate() >= steepSpeedUp*rateBefore {
-		h.clearsEngine = true
+	if h.stepKnown && h.rate() >= burstSpeedUp*rateBefore {
+		h.emptiesAccumulator = true
 	}
 	return nil
 }

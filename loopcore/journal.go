@@ -9,29 +9,29 @@ import (
 	"github.com/loopscope/loopscope/loopcore/timestep"
 )
 
-// journal is a loop's past. Every so often the loop, its algorithm and the game
-// are saved as a checkpoint, and from there on it notes all that comes from
-// outside: each chance to draw, and each change. To reach a moment, the loop
-// restores the checkpoint before it and takes the same chances and changes
-// again. That costs the same however long the past is.
+// journal records a loop's past, for rewinding. Every few hundred frames, it saves the loop, the algorithm
+// and the game as a checkpoint. Between checkpoints it records everything that comes from outside: each
+// chance to draw, each setting change and each input. To go back to a moment, the loop restores the
+// checkpoint before that moment, and replays the record. So a rewind costs the same however long the past
+// is.
 //
-// The future stays in the journal after a seek, so that the next seek can go
-// forwards. It is discarded when the loop next runs or is changed.
+// After a seek, the later frames stay in the journal, so that another seek can go forwards. They are
+// discarded when the loop next runs or is changed.
 type journal struct {
 	budget     int
-	closedSize int // These bytes are in all segments but the last.
+	closedSize int // The size in bytes of all segments except the last.
 	segments   []*segment
 	newest     time.Duration // This is the latest display time in the journal.
 
 	rewound   bool
 	cursor    cursor
-	futureEnd int64 // The loop had run this many phases before it was rewound.
+	futureEnd int64 // The value of phasesRun before the rewind. A replay cannot go past it.
 }
 
-// cursor is how far a segment has been read back.
+// cursor is the replay's position: a segment, and how many of its chances and changes have been replayed.
 type cursor struct{ segment, chances, changes int }
 
-// segment is a checkpoint, and all that came from outside up to the next.
+// segment is a checkpoint, with the chances and changes recorded until the next checkpoint.
 type segment struct {
 	state     state
 	algorithm timestep.Algorithm
@@ -42,7 +42,7 @@ type segment struct {
 	changes   []change
 }
 
-// change is an edit from outside.
+// change is a setting change, parameter change or input. afterPhases is the value of phasesRun when it arrived.
 type change struct {
 	afterPhases int64
 	settings    *Settings
@@ -55,7 +55,7 @@ const (
 	changeBytes    = 256
 )
 
-// size is what the segment takes of the budget. Packing does not lessen that.
+// size returns the bytes that the segment counts against the budget. It uses the unpacked size, even after packing.
 func (s *segment) size() int {
 	size := int(unsafe.Sizeof(*s)) + algorithmBytes + cap(s.game)
 	size += cap(s.watches) * int(unsafe.Sizeof(Watch{}))
@@ -101,7 +101,7 @@ func (j *journal) add(s *segment) {
 	}
 }
 
-// discardFuture drops all that follows the cursor, where the display's time is now.
+// discardFuture drops everything after the cursor. now is the display time at the cursor.
 func (j *journal) discardFuture(now time.Duration) {
 	for _, s := range j.segments[j.cursor.segment : len(j.segments)-1] {
 		j.closedSize -= s.size()
@@ -135,7 +135,7 @@ func (j *journal) rewindTo(index int, phasesRun int64) {
 	j.cursor = cursor{segment: index}
 }
 
-// readChange returns the next change, if it came after so many phases.
+// readChange returns the next recorded change, if that change arrived when exactly phasesRun phases had run.
 func (j *journal) readChange(phasesRun int64) (change, bool) {
 	unread := j.segments[j.cursor.segment].changes[j.cursor.changes:]
 	if len(unread) == 0 || unread[0].afterPhases != phasesRun {

@@ -17,10 +17,10 @@ import (
 type Key struct {
 	Name string
 	Help string
-	// Unit is "s" for times, which text spells with a unit of its own.
+	// Unit is "s" for a time. As text, a time carries its own unit, such as "250ms".
 	Unit string
-	// Min and Max bound a number. Zero, if not empty, is what 0 means, and
-	// allows 0 even below Min.
+	// Min and Max limit a number. Zero describes what the value 0 means, such as "uncapped". If Zero is
+	// set, 0 is allowed even when it is below Min.
 	Min, Max float64
 	Zero     string
 	Whole    bool
@@ -30,22 +30,22 @@ type Key struct {
 	field  func(*Settings) any
 }
 
-// Place is somewhere that a setting may or may not apply.
+// Place is a context in which some settings do not apply.
 type Place uint8
 
 // The places.
 const (
-	// InLane is one lane alone. A key that does not apply there is shared by all lanes.
+	// InLane is a single lane's own settings. A key that does not apply there is shared by all lanes.
 	InLane Place = 1 << iota
 	// InAttachedGame is a game in another process, which has its own scene and display.
 	InAttachedGame
 	// WithFileFrames is a run whose frame times come from a file.
 	WithFileFrames
-	// InTuning is the tuner's search. A key that does not apply there is one that it chooses.
+	// InTuning is the tune command. A key that does not apply there is chosen by the tuner itself.
 	InTuning
 )
 
-// AppliesTo reports whether a value given for the key counts in a place.
+// AppliesTo reports whether setting the key has an effect in that place.
 func (k Key) AppliesTo(p Place) bool { return k.except&p == 0 }
 
 var keys = []Key{
@@ -119,8 +119,8 @@ var keys = []Key{
 // Keys lists the settings.
 func Keys() []Key { return slices.Clone(keys) }
 
-// LookupKey finds a setting, in any letter case and with - for _. If there is
-// none, the error suggests the nearest name, from the settings and others.
+// LookupKey finds a setting by name. It ignores letter case, and accepts - for _. If there is no such
+// setting, the error suggests the closest name among the settings and others.
 func LookupKey(name string, others ...string) (Key, error) {
 	names := make([]string, 0, len(keys)+len(others))
 	for _, k := range keys {
@@ -132,7 +132,7 @@ func LookupKey(name string, others ...string) (Key, error) {
 	return Key{}, fmt.Errorf("unknown key %s; did you mean %s?", quote(name), nearest(name, append(names, others...)))
 }
 
-// Text returns the key's value as a preset spells it.
+// Text returns the key's value as it is written in a preset.
 func (k Key) Text(s Settings) string {
 	switch p := k.field(&s).(type) {
 	case *string:
@@ -162,7 +162,7 @@ func (k Key) Value(s Settings) float64 {
 	return 0
 }
 
-// Format spells a value as a preset does.
+// Format returns a number as it is written in a preset.
 func (k Key) Format(v float64) string {
 	if k.Unit != "s" || v == 0 {
 		return formatNumber(v)

@@ -6,8 +6,8 @@ import (
 	"github.com/loopscope/loopscope/loopcore/timestep"
 )
 
-// Loop runs a Game. It is passive: nothing happens until a goroutine drives it
-// with Run, Frame, RunUntil or Do. Only Send and Calls may be used from others.
+// Loop runs a Game. It starts no goroutine: nothing happens until you call Run, Frame, RunUntil or Do.
+// Only Send and Calls are safe to call from other goroutines.
 type Loop struct {
 	reporter
 	state
@@ -19,7 +19,7 @@ type Loop struct {
 	costs     []time.Duration // It is empty unless PlayCosts was called.
 }
 
-// state is all that a checkpoint holds, besides the algorithm and the game.
+// state is the part of a Loop that a rewind restores. A checkpoint holds this, the algorithm and the game's snapshot.
 type state struct {
 	settings  Settings
 	kind      timestep.Kind
@@ -27,22 +27,22 @@ type state struct {
 	phasesRun int64
 
 	schedule
-	origin time.Duration // The algorithm counts time from here.
+	origin time.Duration // The algorithm's timestamps are relative to this time.
 
-	frame Frame // This one is being made.
-	last  Frame // This one was finished last.
+	frame Frame // The frame in progress.
+	last  Frame // The last finished frame.
 
 	dt            float64
 	gameTime      time.Duration
-	roundingCarry float64 // The fraction of a nanosecond that gameTime lacks.
+	roundingCarry float64 // The fraction of a nanosecond lost by rounding gameTime. The next update adds it back.
 	idealTime     float64 // A perfect loop would show this game time, in seconds.
 
-	lastCheckpoint int64 // The value of phasesRun when it was taken.
+	lastCheckpoint int64 // The value of phasesRun at the last checkpoint.
 }
 
-// New returns a loop at time zero, or says which setting is out of range.
+// New returns a loop at time zero. The error says which setting is out of range.
 func New(game Game, s Settings) (*Loop, error) {
-	// Going through text checks each value, and gives it its usual spelling.
+	// Converting the settings to text and back validates each value, and normalises its spelling.
 	s, err := s.Apply(s.Patch())
 	if err != nil {
 		return nil, err
@@ -58,8 +58,8 @@ func New(game Game, s Settings) (*Loop, error) {
 	return l, nil
 }
 
-// PlayFrames makes these times, in rising order from zero, the loop's chances
-// to draw, in place of its clock. Call it before the first frame.
+// PlayFrames makes the loop take its frame times from a list instead of from its clock. The times count
+// from zero, and must rise. Call it before the first frame.
 func (l *Loop) PlayFrames(times []time.Duration) {
 	l.PlayFramesFunc(len(times), func(i int) time.Duration { return times[i] })
 }
@@ -70,19 +70,19 @@ func (l *Loop) PlayFramesFunc(count int, timeOf func(i int) time.Duration) {
 	l.clock.playlist = newPlaylist(count, timeOf)
 }
 
-// PlayCosts makes the updates cost these times in turn, over and over, in place
-// of the setting update_cost. Call it before the first frame.
+// PlayCosts replaces the setting update_cost with a list. Each update takes the next time in the list, and
+// the list repeats. Call it before the first frame.
 func (l *Loop) PlayCosts(costs []time.Duration) { l.costs = costs }
 
 // DrawTo sets the canvas for the frames to come. With nil, Render is not called.
 func (l *Loop) DrawTo(c *Canvas) { l.stage.canvas = c }
 
-// Alpha returns what Render was last given, for a game that draws elsewhere.
+// Alpha returns the interpolation factor that was last passed to Render. It is for a game that draws outside Render.
 func (l *Loop) Alpha() float64 { return l.stage.alpha }
 
 // Redraw renders the present state again, without making a frame.
 func (l *Loop) Redraw() {
-	// The zones of this drawing would belong to no frame.
+	// A redraw is not a frame, so do not record its zones.
 	tracing := l.probe.tracing
 	l.probe.tracing = false
 	defer func() { l.probe.tracing = tracing }()
@@ -95,8 +95,9 @@ func (l *Loop) showNewestState() {
 	l.Redraw()
 }
 
-// Calls counts entries to and returns from the game, while the loop is traced.
-// If it stays at one odd number, the game hangs. It is safe on any goroutine.
+// Calls returns a counter that rises by one when the loop calls the game, and by one when that call
+// returns. If the counter stays at the same odd number, the game is hanging. It counts only while the loop
+// is traced. It is safe on any goroutine.
 func (l *Loop) Calls() int64 { return l.stage.calls.Load() }
 
 func (s *state) blend() Blend {
@@ -106,39 +107,39 @@ func (s *state) blend() Blend {
 	return s.settings.Blend
 }
 
-// Status is a loop at one moment. It shares nothing that the loop will change.
+// Status is a copy of a loop's state at one moment. It stays valid while the loop runs on.
 type Status struct {
 	Settings Settings
 	Params   []Param
 	Paused   bool
-	// AtBreakpoint is set while the pause is one that a breakpoint caused.
+	// AtBreakpoint is set while the loop is paused by a breakpoint.
 	AtBreakpoint bool
-	// Reason says why it paused itself, or why it refused the last command.
+	// Reason says why the loop paused itself, or why it refused the last command.
 	Reason string
 
-	// Phase runs next. Frame is the frame being made, or the last one if
-	// Phase is PhaseMeasure.
+	// Phase is the phase that runs next. Frame is the frame in progress, or the last finished frame if
+	// Phase is PhaseMeasure. Account is the state of the accumulator.
 	Phase   Phase
 	Frame   Frame
 	Account timestep.State
 	Due     bool    // An update is due.
 	DT      float64 // The length of the last update, in seconds.
-	Alpha   float64 // What Render was last given.
-	// SkippedAt is when the last chance to draw was, if a cap has skipped it. Otherwise it is 0.
+	Alpha   float64 // The interpolation factor last passed to Render.
+	// SkippedAt is the time of the latest chance to draw, if the frame cap skipped that chance. Otherwise it is 0.
 	SkippedAt time.Duration
 
 	// OwnLoop is set for a game that keeps its own timestep, as with a Marker.
 	// It has only the settings that OwnKeys names.
 	OwnLoop bool
 	OwnKeys []string
-	// CanRewind is set if the display times from Oldest to Newest can be sought.
+	// CanRewind is set if Seek can go to any display time from Oldest to Newest.
 	CanRewind      bool
 	Oldest, Newest time.Duration
-	// Rewound is set while it stands in its past, and the future is still kept.
+	// Rewound is set after a rewind, while the later frames are still kept and Seek can return to them.
 	Rewound bool
 }
 
-// Status describes the loop as it stands.
+// Status returns the loop's current state.
 func (l *Loop) Status() Status {
 	s := l.pauseStatus()
 	s.Settings = l.settings

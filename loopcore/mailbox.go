@@ -7,26 +7,28 @@ import (
 	"time"
 )
 
-// hurriedWait is how long messages may take when an urgent one waits behind
-// them. It is about the longest delay that still feels immediate.
-const hurriedWait = 100 * time.Millisecond
+// beforeUrgentTimeout is the timeout for handling the messages queued before an urgent message. It is about the
+// longest delay that still feels immediate.
+const beforeUrgentTimeout = 100 * time.Millisecond
 
-// Mailbox carries messages to a goroutine that drives loops, and interrupts
-// what that goroutine is running. The zero value is ready for use.
+// Mailbox is a message queue for a goroutine that runs loops. Sending a message also interrupts that
+// goroutine, by cancelling a context. The zero value is ready for use.
 //
 // Deprecated: Mailbox is plumbing for loopscope's own packages. It goes on
 // working, but a game needs only [Loop.Send].
 type Mailbox[T any] struct {
 	mu           sync.Mutex
 	waiting      []T
-	beforeUrgent int // So many of them wait in front of the last urgent one.
+	beforeUrgent int // How many messages are queued before the last urgent message.
 	hasMail      atomic.Bool
 
-	// parent stands for the context of the last Take, which may not be comparable itself.
+	// parent is the Done channel of the context passed to the last Take. We compare the channel, because
+	// comparing contexts can panic.
 	parent                 <-chan struct{}
 	untilMail, untilUrgent context.Context
 	endMail, endUrgent     context.CancelFunc
-	// hurried is for the messages in front of an urgent one. The last Take had hurriedCount of those.
+	// hurried is the context for handling the messages queued before an urgent message. The last Take
+	// returned hurriedCount such messages.
 	hurried      context.Context
 	endHurried   context.CancelFunc
 	hurriedCount int
@@ -50,10 +52,11 @@ func (m *Mailbox[T]) Send(message T, urgent bool) {
 	}
 }
 
-// Take returns what has been sent, and two children of ctx: the next message
-// ends untilMail, and the next urgent one ends untilUrgent too. If an urgent one
-// is behind others already, untilUrgent gives them a tenth of a second. Only one
-// goroutine may call Take. It allocates nothing when there is no mail.
+// Take returns the queued messages, and two contexts derived from ctx. The next message cancels untilMail.
+// The next urgent message cancels untilUrgent too. If the returned messages include an urgent message
+// behind other messages, untilUrgent also times out after 100 ms.
+//
+// Only one goroutine may call Take. It allocates nothing when the queue is empty.
 func (m *Mailbox[T]) Take(ctx context.Context) (messages []T, untilMail, untilUrgent context.Context) {
 	if !m.hasMail.Load() && m.untilMail != nil && ctx.Done() == m.parent {
 		return nil, m.untilMail, m.hurried
@@ -70,7 +73,7 @@ func (m *Mailbox[T]) Take(ctx context.Context) (messages []T, untilMail, untilUr
 	m.untilUrgent, m.endUrgent = context.WithCancel(ctx)
 	m.hurried, m.endHurried = m.untilUrgent, m.endUrgent
 	if m.beforeUrgent > 0 {
-		m.hurried, m.endHurried = context.WithTimeout(m.untilUrgent, hurriedWait)
+		m.hurried, m.endHurried = context.WithTimeout(m.untilUrgent, beforeUrgentTimeout)
 	}
 	m.hurriedCount = m.beforeUrgent
 	messages = m.waiting
@@ -80,8 +83,8 @@ func (m *Mailbox[T]) Take(ctx context.Context) (messages []T, untilMail, untilUr
 	return messages, m.untilMail, m.hurried
 }
 
-// Deliver is Take, and hands each message to obey with the context that may cut
-// it short. A message that came after the last urgent one is not hurried.
+// Deliver takes the queued messages, and calls obey with each. The context passed to obey is cancelled by
+// the next urgent message. For messages queued before an urgent message, it also times out after 100 ms.
 func (m *Mailbox[T]) Deliver(ctx context.Context, obey func(context.Context, T)) (untilMail context.Context) {
 	messages, untilMail, hurried := m.Take(ctx)
 	for i, message := range messages {

@@ -16,27 +16,27 @@ import (
 //	draw()
 //	marker.EndFrame()
 //
-// While it is paused, Update skips the game, and the game's loop keeps turning,
-// so its window stays alive and nothing piles up. Only Send may be used from
-// another goroutine. The zero value is ready, and must not be copied once used.
+// During a pause, Update does not call the game. The game's own loop keeps running, so its window stays
+// responsive and its accumulator does not fill up. Only Send may be called from another goroutine. The
+// zero value is ready, and must not be copied once used.
 type Marker struct {
 	Probe
-	follower
+	ownLoopReporter
 
 	stopwatch   stopwatch
-	pulse       pulse
+	intervals   intervalTracker
 	frame, last Frame
 	alpha       float64
-	measuring   bool // A frame has begun, and counts.
+	measuring   bool // BeginFrame was called, and this frame will be reported.
 
 	settings Settings
-	keys     []string // It has "slow" once the game has called Scaled.
+	keys     []string // The settings that the game supports: "slow" once it has called Scaled.
 }
 
 // NewMarker returns a Marker that has seen no frame.
 func NewMarker() *Marker { return new(Marker) }
 
-// prepare readies a zero Marker.
+// prepare initialises a zero Marker on first use.
 func (m *Marker) prepare() {
 	if m.reporter.probe == nil {
 		m.reporter.probe = &m.Probe
@@ -45,23 +45,22 @@ func (m *Marker) prepare() {
 	}
 }
 
-// Trace adds zones, events, memory and garbage collections to the reports. Call
-// it before the first frame. The function that it returns is safe on any goroutine;
-// when every caller has used theirs, the cost ends.
+// Trace adds zones, events, memory and garbage collections to the reports. Call it before the first frame.
+// Tracing ends when every caller of Trace has called its stop function. stop is safe on any goroutine.
 func (m *Marker) Trace() (stop func()) {
 	m.prepare()
 	return m.reporter.Trace()
 }
 
-// BeginFrame marks the start of a frame's work, and obeys Send.
+// BeginFrame marks the start of a frame's work, and runs the commands queued by Send.
 func (m *Marker) BeginFrame() {
 	m.prepare()
 	ctx := context.Background()
 	commands, _, _ := m.mail.Take(ctx)
 	for _, c := range commands {
-		_ = m.perform(ctx, m, c) // A refusal is in the status.
+		_ = m.perform(ctx, m, c) // An error is reported through Status.Reason.
 	}
-	m.tripped = false
+	m.hitBreakpoint = false
 	m.alpha = 1
 	m.measuring = !m.paused || len(m.pendingSteps) > 0
 	if !m.measuring {
@@ -78,11 +77,12 @@ func (m *Marker) BeginFrame() {
 func (m *Marker) readClock() time.Duration {
 	if !m.paused && m.stopwatch.running {
 		t := m.stopwatch.at(m.start)
-		m.pulse.note(t - m.last.Time)
+		m.intervals.note(t - m.last.Time)
 		return t
 	}
-	// The game's own clock ran on in the pause, so its frames come as they did before.
-	t := m.last.Time + m.pulse.usual()
+	// This is the first frame, a stepped frame, or the first frame after a pause. Give it the typical
+	// interval, because the game's own loop kept running at that rate during the pause.
+	t := m.last.Time + m.intervals.usual()
 	m.stopwatch.set(t)
 	if !m.paused {
 		m.stopwatch.start()
@@ -90,8 +90,8 @@ func (m *Marker) readClock() time.Duration {
 	return t
 }
 
-// Scaled returns a frame time divided by the slow factor, for the game to add to
-// its accumulator. From the first call on, the game has the slow setting.
+// Scaled returns the delta time divided by the slow-motion factor. Add the result to the game's
+// accumulator. After the first call, the inspector offers the slow setting.
 func (m *Marker) Scaled(frameTime float64) float64 {
 	m.prepare()
 	if m.keys == nil {
@@ -132,13 +132,14 @@ func (m *Marker) do(_ context.Context, c Command) error {
 func (m *Marker) Update(dt float64, update func(dt float64)) {
 	m.prepare()
 	f := &m.frame
-	// A wild dt is the game's fault, which must not spoil the recording of it.
+	// A huge or NaN dt is a bug in the game. Record it as 0, so that the recording stays valid.
 	countedDT := 0.0
 	if math.Abs(dt) < largestDT {
 		countedDT = dt
 	}
-	if m.tripped {
-		// The game's accumulator gives up this step all the same.
+	if m.hitBreakpoint {
+		// A breakpoint was hit, so the update is skipped. The game still subtracts the step from its
+		// accumulator, so that time is dropped.
 		f.Dropped += seconds(countedDT * m.settings.Slow)
 		return
 	}
@@ -161,16 +162,16 @@ func (m *Marker) stepWantsUpdate() bool {
 	return step == StepFrame || step == StepUpdate && m.frame.Updates == 0
 }
 
-// Dropped says that the game gave up so many seconds of real time in this
-// frame, as when it clamps a long one. Without it, no time counts as lost.
+// Dropped reports that the game discarded s seconds of real time in this frame, as when it clamps a long
+// delta time. Without this call, no time counts as lost.
 func (m *Marker) Dropped(s float64) {
 	if m.measuring && s > 0 && s < largestDT {
 		m.frame.Dropped += seconds(s)
 	}
 }
 
-// Interpolated says that this frame is drawn alpha of the way from the previous
-// update to the last. Without it, judder is measured as if it showed the last.
+// Interpolated reports that this frame is drawn at previous + (current - previous) * alpha. Without this
+// call, judder is measured as if the frame showed the latest update.
 func (m *Marker) Interpolated(alpha float64) {
 	// NaN fails this test too.
 	if math.Abs(alpha) < largestDT {
@@ -204,15 +205,15 @@ func (m *Marker) EndFrame() {
 	m.last = *f
 	*f = Frame{Index: f.Index + 1, Tick: f.Tick, Game: f.Game, Step: f.Step}
 	m.publish(&m.last)
-	if m.tripped {
+	if m.hitBreakpoint {
 		m.stopwatch.stop()
 	}
-	if m.tripped || stepped {
+	if m.hitBreakpoint || stepped {
 		m.announce(m.Status())
 	}
 }
 
-// Status describes the game as it stands.
+// Status returns the game's current state.
 func (m *Marker) Status() Status {
 	m.prepare()
 	s := m.pauseStatus()

@@ -7,16 +7,16 @@ import (
 	"time"
 )
 
-// Memory is what the game's whole process did with its heap, from the end of the
-// last frame's work to the end of this frame's. The zero value means unknown.
+// Memory is the heap use of the game's whole process, from the end of the previous frame's work to the end
+// of this frame's work. The zero value means unknown.
 type Memory struct {
 	// Allocated is the bytes allocated. Go counts small objects a block at a
 	// time, so it is exact over many frames, and not for each.
 	Allocated int64 `json:"allocated_bytes"`
-	// Heap is the bytes in objects at the end, garbage that is not yet freed included.
+	// Heap is the size of the heap's objects at the end of the frame, including garbage that is not freed yet.
 	Heap int64 `json:"heap_bytes"`
-	// Pause is how long the collections that ended had stopped the program. It
-	// leaves out their marking, which runs beside the game and may slow it far more.
+	// Pause is the stop-the-world time of the garbage collections that ended in this frame. It excludes
+	// the marking phase, which runs beside the game and may slow it far more.
 	Pause time.Duration `json:"gc_pause_ns"`
 }
 
@@ -33,12 +33,12 @@ func (m Memory) check() error {
 	return nil
 }
 
-// IgnoreMemory leaves the Memory of every report unknown. It is for a loop that
-// shares its process with an inspector, whose heap would pass for the game's.
-// Frames are still marked as Collected. Call it before the loop runs.
+// IgnoreMemory leaves the Memory of every report unknown. Use it when the loop shares its process with an
+// inspector, because the inspector's heap would be counted as the game's. Frames are still marked as
+// Collected. Call it before the loop runs.
 func (l *Loop) IgnoreMemory() { l.memoryIgnored = true }
 
-// These are the places of a memoryMeter's samples.
+// These are the indexes into memoryMeter.samples.
 const (
 	allocatedSample = iota
 	heapSample
@@ -50,8 +50,8 @@ const (
 // nor stops the world.
 type memoryMeter struct {
 	samples [sampleCount]metrics.Sample
-	// The metrics give pauses only in rough buckets, so the exact total is read
-	// from here, and only after a collection.
+	// runtime/metrics gives pauses only as a coarse histogram. So the exact total comes from GCStats,
+	// which is read only after a collection.
 	collections debug.GCStats
 	allocated   uint64
 }
@@ -81,14 +81,14 @@ func (m *memoryMeter) read() (memory Memory, collected bool) {
 	return memory, collected
 }
 
-// leaveOut calls work, and counts nothing that is allocated meanwhile.
+// leaveOut calls work, and excludes what is allocated during the call from the next reading.
 func (m *memoryMeter) leaveOut(work func()) {
 	before := m.allocatedSoFar()
 	work()
 	m.allocated += m.allocatedSoFar() - before
 }
 
-// allocatedSoFar reads all the samples afresh.
+// allocatedSoFar returns the total bytes allocated. It also refreshes the other samples.
 func (m *memoryMeter) allocatedSoFar() uint64 {
 	metrics.Read(m.samples[:])
 	return m.samples[allocatedSample].Value.Uint64()

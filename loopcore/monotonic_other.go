@@ -6,5 +6,5 @@ import "time"
 
 var epoch = time.Now()
 
-// monotonic is one read of the clock; time.Now is two.
+// monotonic returns the time since the program started. It reads one clock, where time.Now would read two.
 func monotonic() time.Duration { return time.Since(epoch) }

@@ -26,7 +26,7 @@ func query(function uintptr) int64 {
 // to 15.6 ms here, which is most of a frame.
 func monotonic() time.Duration {
 	counts := query(queryCounter) - countAtBeginning
-	// Whole seconds are taken out first, as the product would overflow in 15 minutes.
+	// Convert the whole seconds separately, because counts * time.Second would overflow after 15 minutes.
 	seconds := counts / countsPerSecond
 	rest := counts % countsPerSecond
 	return time.Duration(seconds)*time.Second + time.Duration(rest*int64(time.Second)/countsPerSecond)

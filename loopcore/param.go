@@ -9,7 +9,7 @@ import (
 // ParamPrefix starts the Patch keys that name a game's parameters.
 const ParamPrefix = "params."
 
-// Param is one of a game's own values.
+// Param is a value of the game, such as a speed, that sliders and presets can change.
 type Param struct {
 	Name  string   `json:"name"`
 	Unit  string   `json:"unit,omitempty"`
@@ -22,7 +22,7 @@ type Param struct {
 	Choices []string `json:"choices,omitempty"`
 }
 
-// Text returns the present value as a Patch spells it.
+// Text returns the current value in the form used in a Patch.
 func (p Param) Text() string {
 	if i := int(*p.Value); i >= 0 && i < len(p.Choices) {
 		return p.Choices[i]
@@ -43,7 +43,7 @@ func (p Param) parse(text string) (float64, error) {
 	return v, err
 }
 
-// paramEvents turns a patch's parameters into events, or says which is wrong.
+// paramEvents returns an event for each parameter in the patch. The error names the first invalid parameter.
 func paramEvents(patch Patch, params []Param) ([]Event, error) {
 	var events []Event
 	for _, key := range patch.Keys() {

@@ -8,10 +8,10 @@ import (
 	"github.com/loopscope/loopscope/loopcore/internal/judder"
 )
 
-// The phases in this file are the loop itself. They know nothing of observers,
-// breakpoints or the journal, so running and rewinding both go through them.
+// This file is the game loop itself, split into phases. The phases do not touch observers, breakpoints or
+// the journal, so a rewind can run the same code again.
 
-// Phase is one line of the loop.
+// Phase is one line of the textbook game loop. The loop can pause between any two phases.
 type Phase uint8
 
 // The phases, in order. After PhaseSubtract comes PhaseTest again.
@@ -19,12 +19,12 @@ const (
 	PhaseMeasure  Phase = iota // read the clock
 	PhaseAdd                   // add the elapsed time to the accumulator
 	PhaseTest                  // is an update due?
-	PhaseUpdate                // run it
-	PhaseSubtract              // take it off the accumulator
+	PhaseUpdate                // run one update
+	PhaseSubtract              // subtract that update's time from the accumulator
 	PhaseDraw                  // render
 )
 
-// advance runs the next phase of a frame, which measure has started.
+// advance runs the next phase of the current frame. Call measure first, to start the frame.
 func (l *Loop) advance() {
 	switch l.phase {
 	case PhaseAdd:
@@ -53,7 +53,7 @@ func (l *Loop) advance() {
 	l.phasesRun++
 }
 
-// measure runs PhaseMeasure: it starts a frame, unless a cap skips the chance.
+// measure runs PhaseMeasure. It starts a frame at this chance to draw, unless the frame cap skips the chance.
 func (l *Loop) measure(c chance) {
 	c.read = max(c.read, l.chance.read)
 	l.chance = c
@@ -73,8 +73,9 @@ func (l *Loop) measure(c chance) {
 	l.phase = PhaseAdd
 }
 
-// payCost spends the cost that the settings add to the next phase. It returns
-// false if the context ended first, and the phase must then wait.
+// payCost spends the artificial time that the settings add to the next phase: update_cost, render_cost and
+// hitch. A hitch counts as rendering. It returns false if the context ended first, and the phase must not
+// run yet.
 func (l *Loop) payCost(ctx context.Context) bool {
 	switch l.phase {
 	case PhaseUpdate:
@@ -154,7 +155,7 @@ func (b Blend) renderAlpha(alpha float64) float64 {
 	}
 }
 
-// show works out what the player saw, given the alpha that Render got.
+// show computes the frame's Shown and Judder from the alpha that was passed to Render.
 func (f *Frame) show(alpha float64, last *Frame) {
 	f.Shown = judder.Shown(f.Game, alpha, f.Step)
 	elapsed := f.Display - last.Display

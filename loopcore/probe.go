@@ -2,13 +2,13 @@ package loopcore
 
 import "time"
 
-// Zones in one frame and watches in one game, past these, are not kept.
+// These limit the zones in one frame, and the watches in one game. Any more are ignored.
 const (
 	MaxZones   = 4096
 	MaxWatches = 64
 )
 
-// Zone is a named stretch of one frame's work.
+// Zone is a named, timed section of one frame's work, as in a profiler.
 type Zone struct {
 	Name   string        `json:"name"`
 	Start  time.Duration `json:"start_ns"` // from the start of the frame
@@ -16,14 +16,13 @@ type Zone struct {
 	Depth  int           `json:"depth"` // how many zones enclose it
 }
 
-// Watch is a named number.
+// Watch is a named number from the game, which the inspector plots.
 type Watch struct {
 	Name  string
 	Value float64
 }
 
-// Probe takes a game's zones and watches. Embed it in the Game's struct, and
-// the loop finds it:
+// Probe collects a game's zones and watches. Embed it in the Game's struct, and the loop finds it:
 //
 //	type game struct{ loopcore.Probe }
 //
@@ -36,8 +35,8 @@ type Watch struct {
 type Probe struct {
 	tracing bool
 	depth   int
-	frame   int32         // It counts frames, so that a stale Span ends nothing.
-	start   time.Duration // The frame began then, by monotonic.
+	frame   int32         // A frame counter, so that End ignores a Span from an earlier frame.
+	start   time.Duration // When the frame began, by monotonic().
 	zones   []Zone
 	watches []Watch
 }

@@ -5,21 +5,21 @@ import (
 	"time"
 )
 
-// A Queue is full at either of these: half a minute at 1000 fps, or less with
-// many zones or large snapshots.
+// A Queue is full when it reaches either limit. queueFrames is half a minute at 1000 fps. Frames with many
+// zones or large snapshots reach queueBytes first.
 const (
 	queueFrames = 1 << 15
 	queueBytes  = 16 << 20
 )
 
-// Queue hands reports from a loop to one slower reader. The loop never waits
-// for the reader: when the queue is full it loses frames. The newest still
-// gets through, bare, with the Gap flag and the number of the others, so even a
-// loss at the very end is told. The zero value is ready.
+// Queue passes reports from a loop to one slower reader. The loop never waits for the reader: when the
+// queue is full, frames are lost. The newest frame is still delivered, without its details. It has the Gap
+// flag, and Missed counts the lost frames. So the reader learns of a loss even at the very end of a run.
+// The zero value is ready.
 type Queue struct {
 	mu               sync.Mutex
 	filling, reading queueSide
-	overflow         Frame // If it has the Gap flag, it is the newest that found no room.
+	overflow         Frame // The newest frame that did not fit. It is valid only if it has the Gap flag.
 }
 
 type queueSide struct {
@@ -40,7 +40,8 @@ func (q *Queue) Push(r *Report) {
 	side.frames = append(side.frames, r.Frame)
 }
 
-// lose keeps only the bare frame, in place of the last one that found no room.
+// lose handles a frame that does not fit. The frame replaces q.overflow, and the frame that it replaces is
+// counted as missed.
 func (q *Queue) lose(f Frame) {
 	lost := q.overflow
 	f.Flags |= Gap | lost.Flags&(Changed|Rewound|Restarted)
@@ -75,9 +76,8 @@ func (q *Queue) Drain(f func(*Report)) {
 	side.keep(0)
 }
 
-// Serve drains the queue ten times a second on a goroutine of its own, calling
-// flush after each time. The function that it returns drains it once more, and
-// ends the goroutine.
+// Serve starts a goroutine that drains the queue ten times a second, and calls flush after each drain.
+// stop drains the queue once more, and ends the goroutine.
 func (q *Queue) Serve(each func(*Report), flush func()) (stop func()) {
 	stopping, stopped := make(chan struct{}), make(chan struct{})
 	go func() {

@@ -8,10 +8,10 @@ import (
 	"sync/atomic"
 )
 
-// maxEvents bounds one frame's report, in a frame that would never end.
+// maxEvents limits the events in one report, so that an endless frame cannot use up the memory.
 const maxEvents = 1 << 17
 
-// Target is what a tool can watch and steer: a *Loop or a *Marker.
+// Target is a game loop that a tool can observe and control: a *Loop or a *Marker.
 type Target interface {
 	Trace() (stop func())
 	Observe(func(*Report))
@@ -21,29 +21,29 @@ type Target interface {
 	isTarget()
 }
 
-// steerable is the part of obeying in which the kinds of Target differ.
+// steerable is the part of command handling that each kind of Target implements differently.
 type steerable interface {
 	do(context.Context, Command) error
 	values() Patch
 	Status() Status
 }
 
-// reporter is what every kind of Target shares: commands in, reports out, and
-// the breakpoints between.
+// reporter is the code that every Target shares. It receives commands, checks breakpoints, and sends
+// reports to the observers.
 type reporter struct {
-	breaker
+	pauseState
 	mail    Mailbox[Command]
 	refusal string
 
 	probe        *Probe
 	report       Report
-	lastReported int64 // Observers got the frame with this index last.
+	lastReported int64 // The Index of the last frame sent to the observers.
 	observers    []func(*Report)
 	listeners    []func(Status)
 
 	tracers         atomic.Int32
 	tracing         bool
-	needsCheckpoint bool // A trace or a journal has begun, and has no snapshot yet.
+	needsCheckpoint bool // Trace or KeepPast was called, and no snapshot has been taken since.
 
 	memory        memoryMeter
 	memoryIgnored bool
@@ -62,9 +62,9 @@ func (r *reporter) Observe(f func(*Report)) { r.observers = append(r.observers, 
 // breakpoint. Call it before the loop runs.
 func (r *reporter) ObserveStatus(f func(Status)) { r.listeners = append(r.listeners, f) }
 
-// Trace adds zones, events, checksums, snapshots, memory and garbage collections
-// to the reports. Call it before the loop runs. The function that it returns is
-// safe on any goroutine; when every caller has used theirs, the cost ends.
+// Trace adds zones, events, checksums, snapshots, memory and garbage collections to the reports. Call it
+// before the loop runs. Tracing ends when every caller of Trace has called its stop function. stop is safe
+// on any goroutine.
 func (r *reporter) Trace() (stop func()) {
 	r.tracers.Add(1)
 	r.setTracing(true)
@@ -80,11 +80,11 @@ func (r *reporter) setTracing(on bool) {
 
 func (*reporter) isTarget() {}
 
-// perform carries out a command, and tells the listeners how it went. A refusal
-// stays on show until a command other than Pause is obeyed.
+// perform runs a command, and sends the new status to the listeners. If the command fails, its error stays
+// in Status.Reason until a command other than Pause succeeds.
 func (r *reporter) perform(ctx context.Context, target steerable, c Command) error {
 	if r.paused && r.tracing {
-		r.memory.start() // What happened in the pause belongs to no frame.
+		r.memory.start() // Do not count allocations during the pause against the next frame.
 	}
 	err := r.carryOut(ctx, target, c)
 	if err != nil {
@@ -173,12 +173,12 @@ func (r *reporter) checkUpdate(tick int64) bool {
 		r.checkTick(tick)
 		r.checkWatches(r.probe.watches)
 	}
-	return r.tripped
+	return r.hitBreakpoint
 }
 
 func (r *reporter) setBreakpoints(b Breakpoints) { r.arm(b, r.probe.watches) }
 
-// noteMemory reads the memory for a frame whose work has just ended.
+// noteMemory reads the memory use for a frame. Call it just after the frame's work.
 func (r *reporter) noteMemory(f *Frame) {
 	if !r.tracing {
 		return

@@ -8,14 +8,14 @@ import (
 	"time"
 )
 
-// checkpointPhases is about 290 frames of one update each, which a seek runs
-// again in well under a window frame.
+// checkpointPhases is the number of phases between checkpoints: about 290 frames of one update each. A
+// seek can replay that many in much less than one frame of the inspector's window.
 const checkpointPhases = 2048
 
 // DefaultPast is the usual memory budget for rewinding, in bytes.
 const DefaultPast = 64 << 20
 
-// ErrNoSnapshot says what a game lacks to be rewound or replayed.
+// ErrNoSnapshot is the error for rewinding or replaying a game that is not a Snapshotter.
 var ErrNoSnapshot = errors.New("the game cannot save its state: give it Save(buf []byte) []byte and Restore(state []byte) error, the methods of loopcore.Snapshotter")
 
 var errTooFarBack = errors.New("the kept past reaches no further back")
@@ -23,12 +23,11 @@ var errTooFarBack = errors.New("the kept past reaches no further back")
 // snapshots is scratch space for checkpoints, so that a traced loop allocates nothing.
 type snapshots struct {
 	game     []byte
-	settings []Event // These state every setting. They are nil after a change.
+	settings []Event // One event for each setting's value. It is reset to nil when a setting changes.
 }
 
-// KeepPast lets StepBack and Seek reach as far back as fits in budget bytes.
-// The past begins at this call, and the loop then allocates a checkpoint every
-// few hundred frames.
+// KeepPast turns on rewinding. StepBack and Seek can then go back as far as fits in budget bytes, but not
+// to before this call. The loop allocates a checkpoint every few hundred frames.
 func (l *Loop) KeepPast(budget int) error {
 	if l.stage.port.saver == nil {
 		return ErrNoSnapshot
@@ -41,20 +40,21 @@ func (l *Loop) KeepPast(budget int) error {
 	return nil
 }
 
-// prepareForNews comes before anything new happens to the loop. It drops the
-// future after a rewind, and takes a first checkpoint.
-func (l *Loop) prepareForNews() {
+// prepareToAdvance must be called before the loop runs or is changed. After a rewind, it discards the later
+// frames. It also takes the first checkpoint, if none has been taken.
+func (l *Loop) prepareToAdvance() {
 	if l.journal != nil && l.journal.rewound {
 		l.journal.discardFuture(l.chance.display)
 	}
 	if l.needsCheckpoint {
 		l.needsCheckpoint = false
-		l.clearReport() // The snapshot holds the effect of those events.
+		l.clearReport() // The snapshot already includes the effect of the events so far.
 		l.checkpoint()
 	}
 }
 
-// checkpoint comes between frames, when the report is still empty.
+// checkpoint saves the game and the loop, for rewinding and for replay. Call it between frames, while the
+// report is still empty.
 func (l *Loop) checkpoint() {
 	l.lastCheckpoint = l.phasesRun
 	if l.journal == nil && !l.tracing {
@@ -75,7 +75,8 @@ func (l *Loop) checkpoint() {
 	}
 }
 
-// startReportFrom begins a report with all that a replay needs to start there.
+// startReportFrom puts the snapshot, the settings and the parameters into the next report, so that a
+// replay can start at that frame.
 func (l *Loop) startReportFrom(snapshot []byte) {
 	if !l.tracing {
 		return
@@ -157,7 +158,7 @@ func (l *Loop) restore(index int) error {
 		l.stage.alpha = l.blend().renderAlpha(l.last.Alpha)
 	}
 	l.probe.watches = append(l.probe.watches[:0], s.watches...)
-	l.tripped = false
+	l.hitBreakpoint = false
 	l.clearReport()
 	l.startReportFrom(s.game)
 	return nil
@@ -174,7 +175,7 @@ func (l *Loop) replayUntil(done func() bool) {
 		l.replayNext()
 	}
 	l.probe.clearZones()
-	l.clock.setBack(&l.state)
+	l.clock.rewindTo(&l.state)
 	l.setBreakpoints(l.points)
 }
 

@@ -9,9 +9,9 @@ import (
 // Forever is a time that no loop reaches.
 const Forever time.Duration = math.MaxInt64
 
-// Run paces the loop and obeys Send, until the context ends or the frames of
-// PlayFrames do. It stops between two updates, however long the frame. On the
-// modelled clock it runs flat out.
+// Run runs frames at the set rate, and handles commands from Send. It returns when the context ends, or
+// when the times given to PlayFrames run out. It can stop between two updates, so a long frame does not
+// delay it. On the modelled clock it never waits.
 func (l *Loop) Run(ctx context.Context) {
 	defer l.clock.stopwatch.stop()
 	for ctx.Err() == nil {
@@ -24,12 +24,12 @@ func (l *Loop) Run(ctx context.Context) {
 	}
 }
 
-// Frame is for an engine that owns the main loop, to call once for each of its
-// frames. It obeys Send, runs the updates that are due and renders. It returns
-// false, at once, if the loop is paused or the fps cap skips this frame.
+// Frame runs one frame, for an engine that has its own main loop. Call it once in each of the engine's
+// frames. It handles commands from Send, runs the updates that are due, and renders. It returns false
+// immediately if the loop is paused, or if the fps cap skips this frame.
 //
-// Input that the engine holds for one of its own ticks, such as "just pressed",
-// is lost or doubled in these updates. Send it as an [Input] command instead.
+// A frame may run no update or several. So input that lasts for one engine frame, such as "just pressed",
+// can be lost or seen twice. Send it as an [Input] command instead.
 func (l *Loop) Frame() (drawn bool) {
 	before := l.stage.drawings
 	untilMail := l.obey(context.Background())
@@ -39,7 +39,7 @@ func (l *Loop) Frame() (drawn bool) {
 	l.startRunning()
 	defer l.stopRunning()
 	if l.phase == PhaseMeasure {
-		l.takeChance(l.clock.engineChance(l.chance, l.probe))
+		l.startFrameAt(l.clock.engineChance(l.chance, l.probe))
 	}
 	for l.phase != PhaseMeasure && !l.paused {
 		interrupted := untilMail.Err() != nil || !l.runPhase(untilMail)
@@ -55,25 +55,26 @@ func (l *Loop) Frame() (drawn bool) {
 	return l.stage.drawings != before
 }
 
-// obey carries out what was sent, and returns a context that the next Send ends.
+// obey runs the queued commands. It returns a context that is cancelled by the next Send.
 func (l *Loop) obey(ctx context.Context) context.Context {
 	return l.mail.Deliver(ctx, func(untilUrgent context.Context, c Command) {
-		_ = l.Do(untilUrgent, c) // A refusal is in the status.
+		_ = l.Do(untilUrgent, c) // An error is reported through Status.Reason.
 	})
 }
 
-// RunUntil runs the frames that are shown at or before t, unless the context
-// ends or a breakpoint is hit first. If the loop is paused, they count as
-// stepped. It returns false when the frames of PlayFrames have run out.
+// RunUntil runs every frame whose display time is at or before t. It stops early if the context ends or a
+// breakpoint is hit. If the loop is paused, the frames get the Stepped flag. It returns false when the
+// times given to PlayFrames have run out.
 func (l *Loop) RunUntil(ctx context.Context, t time.Duration) (more bool) {
 	return l.run(ctx, t, nil)
 }
 
-// run goes from phase to phase. It asks done, if given, after each.
+// run runs phases until the next frame would be later than limit. If done is not nil, run calls it after
+// each phase, and stops when it returns true.
 func (l *Loop) run(ctx context.Context, limit time.Duration, done func() bool) (more bool) {
 	l.startRunning()
 	defer l.stopRunning()
-	for !l.tripped && ctx.Err() == nil {
+	for !l.hitBreakpoint && ctx.Err() == nil {
 		if l.phase == PhaseMeasure {
 			c, ok := l.clock.next(&l.state, l.paused)
 			if !ok {
@@ -82,7 +83,7 @@ func (l *Loop) run(ctx context.Context, limit time.Duration, done func() bool) (
 			if c.display > limit || !l.clock.await(ctx, &c, l.startRate(), l.probe) {
 				break
 			}
-			l.takeChance(c)
+			l.startFrameAt(c)
 		} else if !l.runPhase(ctx) {
 			break
 		}
@@ -90,14 +91,14 @@ func (l *Loop) run(ctx context.Context, limit time.Duration, done func() bool) (
 			break
 		}
 	}
-	if l.tripped && l.phase != PhaseMeasure {
+	if l.hitBreakpoint && l.phase != PhaseMeasure {
 		l.Redraw()
 	}
 	return true
 }
 
-// takeChance runs PhaseMeasure for a new chance, and journals it.
-func (l *Loop) takeChance(c chance) {
+// startFrameAt runs PhaseMeasure for a new chance to draw, and records the chance so that a rewind can repeat it.
+func (l *Loop) startFrameAt(c chance) {
 	l.clock.measuring = c.live
 	l.measure(c)
 	if l.journal != nil {
@@ -105,9 +106,8 @@ func (l *Loop) takeChance(c chance) {
 	}
 }
 
-// runPhase runs a later phase for the first time, so with breakpoints and
-// observers. It returns false if the context ended first, and the phase is then
-// still to run.
+// runPhase runs any phase after PhaseMeasure, checks the breakpoints and calls the observers. A rewind
+// uses advance instead. It returns false if the context ended before the phase ran.
 func (l *Loop) runPhase(ctx context.Context) bool {
 	if !l.payCost(ctx) {
 		return false
@@ -139,10 +139,11 @@ func (l *Loop) reportFrame() {
 	}
 }
 
-// startRunning and stopRunning enclose each stretch of running.
+// startRunning must be called before running phases, and stopRunning afterwards. They keep paused time out
+// of the clock and out of the frame's measured work.
 func (l *Loop) startRunning() {
-	l.tripped = false
-	l.prepareForNews()
+	l.hitBreakpoint = false
+	l.prepareToAdvance()
 	if l.clock.live(&l.settings) && !l.paused {
 		l.clock.stopwatch.start()
 	}
@@ -158,7 +159,7 @@ func (l *Loop) stopRunning() {
 	if l.paused {
 		l.clock.stopwatch.stop()
 	}
-	if l.tripped {
+	if l.hitBreakpoint {
 		l.announce(l.Status())
 	}
 }

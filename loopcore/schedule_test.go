@@ -7,11 +7,11 @@ import (
 
 // An engine's first call has no interval, and its first frames load or hurry.
 func TestACapAtTheEnginesRateSkipsNoFrame(t *testing.T) {
-	var engine pulse
+	var engine intervalTracker
 	var limit frameCap
 	var last time.Duration
 	for n := range int64(240) {
-		now := max(nth(n, 60)+noise(1, n, 500*time.Microsecond), 0)
+		now := max(timeOfNth(n, 60)+noise(1, n, 500*time.Microsecond), 0)
 		engine.note(now - last)
 		if !limit.admit(chance{read: now, slack: engine.usual() / 2}, 60, last) && n > 0 {
 			t.Errorf("frame %d was skipped", n)

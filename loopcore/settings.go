@@ -16,9 +16,9 @@ type Blend string
 
 // The ways to blend.
 const (
-	BlendNone   Blend = "none"        // the last update, as it is
-	Interpolate Blend = "interpolate" // between the last two; one step late
-	Extrapolate Blend = "extrapolate" // ahead of the last; may overshoot
+	BlendNone   Blend = "none"        // draw the latest update unchanged
+	Interpolate Blend = "interpolate" // draw between the last two updates; adds one step of latency
+	Extrapolate Blend = "extrapolate" // draw ahead of the latest update; may overshoot
 )
 
 // Clock is where a loop's time comes from.
@@ -26,7 +26,7 @@ type Clock string
 
 // The clocks.
 const (
-	Live     Clock = "live"     // real time, really waited for
+	Live     Clock = "live"     // real time: the loop waits for each frame
 	Modelled Clock = "modelled" // computed, so the same settings give the same run
 )
 
@@ -62,7 +62,7 @@ func Defaults() Settings {
 	}
 }
 
-// Patch is a sparse change: values as a preset spells them, by key. A game's
+// Patch is a change to some settings. It maps each key to its new value, as written in a preset. A game's
 // parameters have keys that start with [ParamPrefix].
 type Patch map[string]string
 
@@ -77,7 +77,7 @@ func (p Patch) With(later Patch) Patch {
 	return out
 }
 
-// Check says what is wrong with the patch, for a game with these parameters.
+// Check validates the patch for a game with these parameters.
 func (p Patch) Check(params []Param) error {
 	if _, err := Defaults().Apply(p); err != nil {
 		return err
@@ -86,8 +86,8 @@ func (p Patch) Check(params []Param) error {
 	return err
 }
 
-// Apply returns the settings with the patch's keys changed, or with none
-// changed and an error. It passes over parameters.
+// Apply returns a copy of the settings with the patch applied. If any value is invalid, it returns the
+// settings unchanged, and an error. It ignores the patch's parameters.
 func (s Settings) Apply(p Patch) (Settings, error) {
 	out := s
 	for _, name := range p.Keys() {

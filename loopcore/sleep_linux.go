@@ -7,14 +7,14 @@ import (
 )
 
 const (
-	// goTimerLateness covers Go's timers, which wake in whole milliseconds here.
+	// goTimerLateness is how late a Go timer may fire. On Linux, Go's timers wake in whole milliseconds.
 	goTimerLateness = 2500 * time.Microsecond
-	// widestMargin is far more than an idle system needs. A later wake-up means
-	// that the processors are busy, and a longer spin would only add to that.
+	// widestMargin limits the spin before a deadline. An idle system oversleeps by far less. A larger
+	// oversleep means that the CPUs are busy, and a longer spin would only make them busier.
 	widestMargin = 400 * time.Microsecond
 )
 
-// sleeper bypasses Go's timers. The zero value is ready.
+// sleeper calls nanosleep directly, which is more precise than Go's timers. The zero value is ready.
 type sleeper struct{}
 
 func (*sleeper) sleep(d time.Duration) {

@@ -10,9 +10,11 @@ import (
 )
 
 const (
-	// goTimerLateness covers two of the system's longest ticks: one for Go's clock, and one for its timer.
+	// goTimerLateness is how late a Go timer may fire. It allows two system ticks of 15.6 ms: one for Go's
+	// clock, and one for Go's timer.
 	goTimerLateness = 32 * time.Millisecond
-	// widestMargin covers a timer that wakes in whole milliseconds, as an ordinary one does.
+	// widestMargin limits the spin before a deadline. It is enough for an ordinary waitable timer, which
+	// wakes in whole milliseconds.
 	widestMargin = 2 * time.Millisecond
 )
 
@@ -24,10 +26,10 @@ var (
 // sleeper sleeps on a waitable timer. The zero value is ready.
 type sleeper struct{ timer *waitableTimer }
 
-// waitableTimer is closed when it is collected, as a loop has no Close.
+// waitableTimer is a Windows timer handle. The garbage collector closes it, because a Loop has no Close method.
 type waitableTimer struct{ handle windows.Handle }
 
-// newWaitableTimer returns nil if the system has none to give.
+// newWaitableTimer prefers a high-resolution timer. It returns nil if Windows cannot create any timer.
 func newWaitableTimer() *waitableTimer {
 	const highResolution = 0x2 // Windows 10 refuses this before version 1803.
 	for _, flags := range []uintptr{highResolution, 0} {

@@ -2,13 +2,13 @@ package loopcore
 
 import "sync/atomic"
 
-// stage is the loop's side of the game: it makes each call into the game.
+// stage makes all of the loop's calls into the game, and holds what those calls need.
 type stage struct {
 	port   *Port
-	params []Param // These are copies, as of the last change, for a Status to share.
+	params []Param // Copies of the parameters after the last change, which a Status can share.
 
 	canvas   *Canvas
-	alpha    float64 // Render was last given this.
+	alpha    float64 // The interpolation factor last passed to Render.
 	drawings int64
 
 	calls atomic.Int64
@@ -21,7 +21,7 @@ func (s *stage) open(game Game) {
 	s.alpha = 1
 }
 
-// countCall counts a way into the game or out of it, for a traced loop.
+// countCall is called before and after each call into the game. See Loop.Calls.
 func (s *stage) countCall(traced bool) {
 	if traced {
 		s.calls.Add(1)

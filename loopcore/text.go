@@ -11,8 +11,8 @@ import (
 	"unicode"
 )
 
-// NormalName makes the spellings of one name equal. The names of settings,
-// parameters and presets match in any letter case, and with - for _.
+// NormalName returns a name in lower case, with _ for -. The names of settings, parameters and presets are
+// compared in this form.
 func NormalName(name string) string {
 	return strings.ReplaceAll(strings.ToLower(strings.TrimSpace(name)), "-", "_")
 }
@@ -71,10 +71,11 @@ func quote(text string) string {
 	return text
 }
 
-// longestTypo bounds the work of a suggestion. No name is nearly so long.
+// longestTypo is how many bytes of a wrong name are compared when suggesting the right name. No real name
+// is nearly that long.
 const longestTypo = 64
 
-// nearest returns the name that the fewest edits turn text into.
+// nearest returns the name with the smallest edit distance from text.
 func nearest(text string, names []string) string {
 	text = NormalName(text)
 	text = text[:min(len(text), longestTypo)]
@@ -83,9 +84,9 @@ func nearest(text string, names []string) string {
 	})
 }
 
-// distance counts the edits from what was typed to a name, as Levenshtein does.
+// distance returns the Levenshtein distance between the typed text and a name.
 func distance(typed, name string) int {
-	// A name inside a longer word, as step is in "timestep", is as near as a small slip.
+	// Text that contains the name, as "timestep" contains "step", counts as a small typo.
 	const smallSlip = 2
 	if len(name) > smallSlip && strings.Contains(typed, name) {
 		return smallSlip

@@ -7,17 +7,19 @@ import (
 )
 
 const (
-	// longestSleep is how long a command can go unheard. It is also under the 10 ms
-	// after which Go's runtime takes an interest in a goroutine that has not yielded.
+	// longestSleep limits one sleep, because a sleep cannot be interrupted by a command. It is also under
+	// 10 ms, after which Go's runtime preempts a goroutine that has not yielded.
 	longestSleep = 5 * time.Millisecond
-	// longWait is the time from which one Go timer costs less than a row of sleeps.
+	// longWait is the shortest wait that starts with a Go timer. From this length on, one timer uses less
+	// CPU than a series of short sleeps.
 	longWait = goTimerLateness + 4*longestSleep
-	// lastSleepMargins is the length of the last sleep. A processor wakes slowly from a
-	// long sleep, and more evenly from a short one, which can also make up for the long one.
+	// lastSleepMargins is the length of the last sleep, as a multiple of the margin. A CPU wakes late from
+	// a long sleep, and more punctually from a short sleep. A short last sleep also absorbs the oversleep
+	// of the sleep before it.
 	lastSleepMargins = 2
 )
 
-// waiter meets deadlines. It sleeps until only its margin is left, and spins for that.
+// waiter waits precisely for deadlines. It sleeps until only the margin is left, and then spins on the clock.
 type waiter struct {
 	timer   *time.Timer
 	sleeper sleeper
@@ -25,12 +27,12 @@ type waiter struct {
 	yielded time.Duration
 }
 
-// until returns the time at which it stopped waiting, and false if that was
-// because the context ended.
+// until waits for the deadline, and returns the time at which it stopped waiting. It returns false if the
+// context ended first.
 func (w *waiter) until(ctx context.Context, deadline time.Duration) (time.Duration, bool) {
 	now := monotonic()
 	if deadline-now > longWait {
-		if !w.doze(ctx, deadline-now-goTimerLateness) {
+		if !w.waitOnGoTimer(ctx, deadline-now-goTimerLateness) {
 			return monotonic(), false
 		}
 		now = monotonic()
@@ -63,8 +65,8 @@ func (w *waiter) until(ctx context.Context, deadline time.Duration) (time.Durati
 	return now, true
 }
 
-// doze waits roughly, and returns false if the context ended first.
-func (w *waiter) doze(ctx context.Context, length time.Duration) bool {
+// waitOnGoTimer waits on a Go timer, which is cheap but imprecise. It returns false if the context ended first.
+func (w *waiter) waitOnGoTimer(ctx context.Context, length time.Duration) bool {
 	if w.timer == nil {
 		w.timer = time.NewTimer(length)
 	} else {
@@ -79,8 +81,8 @@ func (w *waiter) doze(ctx context.Context, length time.Duration) bool {
 	}
 }
 
-// yield lets the scheduler run now and then. Otherwise the runtime would preempt
-// this goroutine, which sets its monitor polling and doubles the processor time.
+// yield calls the Go scheduler every few milliseconds. Otherwise the runtime would preempt this goroutine.
+// Preemption makes the runtime's monitor thread poll often, which doubles the CPU time.
 func (w *waiter) yield(now time.Duration) {
 	if now-w.yielded >= longestSleep {
 		runtime.Gosched()

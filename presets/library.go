@@ -78,8 +78,8 @@ func UserDir() string {
 	return filepath.Join(dir, "loopscope", "presets")
 }
 
-// Find takes the path of a file, or a name. A preset in dir hides a built-in
-// one of the same name.
+// Find returns the preset for a file path or a preset name. A preset in dir takes priority over a built-in
+// preset of the same name.
 func Find(nameOrPath, dir string) (Entry, error) {
 	if IsFile(nameOrPath) || filepath.Base(nameOrPath) != nameOrPath {
 		return Entry{nameOf(nameOrPath), nameOrPath}, nil

@@ -16,8 +16,8 @@ import (
 // its lanes, if it has any, replace the preset's.
 type Page struct {
 	Title string
-	// Text and Because may hold claims such as {48=fps}: a number to show, and
-	// the figure of the run that it must agree with.
+	// Text and Because may contain claims such as {48=fps}. The page shows the number 48, and checking the
+	// lesson verifies that the run's fps agrees.
 	Text     string
 	Settings loopcore.Patch
 	Lanes    []Lane
@@ -28,9 +28,10 @@ type Page struct {
 	Line     int      // where the page starts in its file
 	Notes    string   // for the speaker; the class does not see them
 
-	// Stops has the run stop when it is as long as the one that claims and tasks are measured on.
+	// Stops ends the run at the length over which claims and tasks are measured.
 	Stops bool
-	// StepFrames is how many frames a clicker steps through on a paused page with code. 0 is the usual number.
+	// StepFrames is how many frames a presenter's clicker steps through, on a paused page that shows code.
+	// 0 means the default.
 	StepFrames int
 
 	// A page with a Question waits for a prediction before it runs.
@@ -38,7 +39,7 @@ type Page struct {
 	Choices  []string
 	Answer   int // the right choice, from 1
 	Because  string
-	// AnswerAfter is how much of the run is shown before the answer. 0 is a few seconds of the viewer's time.
+	// AnswerAfter is how long the run plays before the answer appears. 0 means a few seconds of real time.
 	AnswerAfter time.Duration
 
 	Task *Task
@@ -48,7 +49,7 @@ type Page struct {
 type Task struct {
 	Text     string
 	Goals    []string // such as "tunnelled == 0"
-	Keep     []string // readKeys that must stay as the page set them
+	Keep     []string // the settings that the student must not change
 	Solution loopcore.Patch
 	Hint     string
 	Why      string           // It is shown once the task is done.
@@ -94,7 +95,7 @@ func (p *Page) read(f textfile.Field, s *scope) (err error) {
 		p.Choices, err = f.Texts()
 	case "answer":
 		text, err = f.Text()
-		p.Answer, _ = strconv.Atoi(strings.TrimSpace(text)) // pages checks it
+		p.Answer, _ = strconv.Atoi(strings.TrimSpace(text)) // scope.pages reports an invalid answer
 	case "paused":
 		p.Paused, err = readTruth(f)
 	case "stops":
@@ -113,7 +114,7 @@ func (p *Page) read(f textfile.Field, s *scope) (err error) {
 			err = f.Errorf("playback must be a number from 0.01 to 1")
 		}
 	case "from":
-		err = p.borrow(f, s)
+		err = p.copyFromLesson(f, s)
 	case "show":
 		p.Show, err = readPanels(f)
 	case "controls":
@@ -158,14 +159,15 @@ func readAnswerAfter(f textfile.Field) (time.Duration, error) {
 	return length, nil
 }
 
-// numberedLecturePages is what "lecture/1" and so on mean. Stored lessons use these
-// numbers, so they do not follow the lecture's own order.
+// numberedLecturePages lists the pages that "lecture/1", "lecture/2" and so on refer to. Saved lessons may
+// use these numbers, so the list must stay the same when the lecture's order changes.
 var numberedLecturePages = []string{
 	"lesson-01/1", "lesson-02/1", "lesson-03/2", "lesson-04/1", "lesson-05/1", "lesson-06/1",
 	"lesson-06/3", "lesson-08/1", "lesson-09/3", "lesson-11/1", "lesson-12/1", "lesson-13/2",
 }
 
-// findPage takes a lesson's name, and a page's number or title.
+// findPage finds a page of a built-in lesson. The reference is the lesson's name, a slash, and the page's
+// number or title, such as "lesson-06/2".
 func findPage(reference string) (lesson Preset, index int, ok bool) {
 	name, page, _ := strings.Cut(reference, "/")
 	number, err := strconv.Atoi(page)
@@ -183,8 +185,9 @@ func findPage(reference string) (lesson Preset, index int, ok bool) {
 	return lesson, index, loadErr == nil && index >= 0 && index < len(lesson.Pages)
 }
 
-// borrow takes a page of a built-in lesson. Its other keys change the copy.
-func (p *Page) borrow(f textfile.Field, s *scope) error {
+// copyFromLesson handles the key "from": it copies a page of a built-in lesson into p. The page's other keys then
+// override the copy.
+func (p *Page) copyFromLesson(f textfile.Field, s *scope) error {
 	text, err := f.Text()
 	if err != nil {
 		return err
@@ -237,7 +240,7 @@ func (s *scope) answer(f textfile.Field) (loopcore.Patch, error) {
 }
 
 func (s *scope) task(f textfile.Field) (*Task, error) {
-	// This drops the task of a borrowed page.
+	// "task = false" removes the task of a page that was copied with "from".
 	if f.Value == false {
 		return nil, nil
 	}

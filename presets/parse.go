@@ -10,13 +10,13 @@ import (
 	"github.com/loopscope/loopscope/presets/textfile"
 )
 
-// Parse checks a file's content. The name stands at the start of an error.
+// Parse reads and checks a preset from a file's content. Each error starts with name.
 func Parse(name string, data []byte, params ParamsFunc) (Preset, error) {
 	root, err := parseDocument(name, data)
 	if err != nil {
 		return Preset{}, err
 	}
-	// A newer file would otherwise be refused for one of its newer keys.
+	// Check the version first. Otherwise a file from a newer release would get a misleading error about an unknown key.
 	if err := root.Each(checkVersion); err != nil {
 		return Preset{}, err
 	}
@@ -88,7 +88,7 @@ func checkVersion(f textfile.Field) error {
 // the scene, so they are checked once every scope has been read.
 type scope struct {
 	patch    loopcore.Patch
-	fields   []textfile.Field // of the scene and the parameters, with patch keys
+	fields   []textfile.Field // the scene and parameter fields, with Key spelled as in the patch
 	children []*scope
 }
 
@@ -100,8 +100,8 @@ func newScope(parent *scope) *scope {
 	return s
 }
 
-// setting reads a setting or the params table. Others are the other keys that
-// may stand here, for a suggestion.
+// setting reads one setting, or the params table. others lists the other keys that are valid here, so that
+// the error for a typo can suggest them.
 func (s *scope) setting(f textfile.Field, others ...string) error {
 	if f.Key == "params" {
 		return f.Each(s.param)
@@ -158,7 +158,7 @@ func (s *scope) lanes(f textfile.Field) ([]Lane, error) {
 	return lanes, nil
 }
 
-// checkGames checks the scene and the parameters of this scope and of those in it.
+// checkGames checks the scene and the parameters of this scope, and of the pages and lanes inside it.
 func (s *scope) checkGames(inherited loopcore.Patch, paramsOf ParamsFunc) error {
 	patch := inherited.With(s.patch)
 	settings, err := loopcore.Defaults().Apply(patch)
@@ -174,7 +174,7 @@ func (s *scope) checkGames(inherited loopcore.Patch, paramsOf ParamsFunc) error 
 		default:
 			param := loopcore.Patch{f.Key: s.patch[f.Key]}
 			if err := param.Check(params); err != nil {
-				return f.Errorf("%w%s", err, misplaced(f.Raw))
+				return f.Errorf("%w%s", err, misplacedSettingHint(f.Raw))
 			}
 		}
 	}
@@ -186,9 +186,9 @@ func (s *scope) checkGames(inherited loopcore.Patch, paramsOf ParamsFunc) error 
 	return nil
 }
 
-// misplaced explains the usual slip: a setting added at the end of the file,
-// where TOML counts it as part of the last table.
-func misplaced(name string) string {
+// misplacedSettingHint returns a hint if an unknown parameter is really a setting. That is a common mistake: TOML
+// counts a line added at the end of the file as part of the last table.
+func misplacedSettingHint(name string) string {
 	if key, err := loopcore.LookupKey(name); err == nil {
 		return "; to set " + key.Name + ", move this line above [params]"
 	}

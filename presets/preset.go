@@ -21,8 +21,7 @@ const (
 	version  = 1       // of the file format
 )
 
-// Preset is the content of one file. Its patches hold only the keys that the
-// file gives, in their usual spellings.
+// Preset is the content of one file. Its patches hold only the keys that the file sets, with names and values normalised.
 type Preset struct {
 	Title       string
 	Description string
@@ -51,7 +50,7 @@ func Load(path string, params ParamsFunc) (Preset, error) {
 	return Parse(path, data, params)
 }
 
-// read stops just past the size limit, so that Parse refuses at once.
+// read reads at most one byte more than the size limit. That is enough for Parse to refuse a huge file.
 func read(path string) (data []byte, err error) {
 	defer func() {
 		if cause, ok := errors.AsType[*fs.PathError](err); ok {
@@ -73,5 +72,5 @@ func read(path string) (data []byte, err error) {
 	return io.ReadAll(io.LimitReader(f, maxBytes+1))
 }
 
-// IsFile reports whether a path is named as a preset is.
+// IsFile reports whether a path ends in .toml, in any letter case.
 func IsFile(path string) bool { return strings.EqualFold(filepath.Ext(path), ".toml") }

@@ -12,8 +12,8 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// Values returns a patch as a preset holds it: numbers as numbers, and the
-// parameters in a table of their own.
+// Values converts a patch to the values that a preset file holds. Numbers become TOML numbers, and
+// parameters go into a "params" table.
 func Values(p loopcore.Patch) map[string]any {
 	values := map[string]any{}
 	params := map[string]any{}
@@ -36,7 +36,7 @@ func Values(p loopcore.Patch) map[string]any {
 	return values
 }
 
-// Encode writes the preset as TOML, less its pages.
+// Encode returns the preset as TOML, without its pages.
 func (p Preset) Encode() ([]byte, error) {
 	titled := func(values map[string]any, title string) map[string]any {
 		if title != "" {

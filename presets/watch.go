@@ -12,12 +12,12 @@ import (
 )
 
 const (
-	settleTime   = 40 * time.Millisecond  // a file must read the same twice, this far apart
-	emptyGrace   = 300 * time.Millisecond // an editor may leave it missing or empty this long
+	settleTime   = 40 * time.Millisecond  // a change is sent once the content has stayed the same for this long
+	emptyGrace   = 300 * time.Millisecond // the same for a missing or empty file, which an editor may leave while it saves
 	pollInterval = time.Second            // for changes that send no event
 )
 
-// Change is the state of what a watch covers.
+// Change is the current state of the folder and the file that Watch watches.
 type Change struct {
 	Entries []Entry // of the folder
 	Data    []byte  // of the file, if Err is nil
@@ -28,13 +28,12 @@ func (c Change) equal(d Change) bool {
 	return bytes.Equal(c.Data, d.Data) && fmt.Sprint(c.Err) == fmt.Sprint(d.Err) && slices.Equal(c.Entries, d.Entries)
 }
 
-// Watch sends the state of a folder of presets and of one file, first as it is
-// and then whenever it differs. Either may be "". The channel closes when the
-// context ends.
+// Watch watches a folder of presets and one file. It sends their state once at the start, and again after
+// each change. dir or file may be "". The channel closes when the context ends.
 //
-// File events are only hints: editors replace files, links change their
-// targets, folders are made anew, and network file systems say nothing. So it
-// watches folders, compares content, and also looks once a second.
+// File system events are unreliable. Editors replace files, symbolic links change their targets, folders
+// are recreated, and network file systems send no events. So Watch watches the parent folders, compares
+// the content, and also polls once a second.
 func Watch(ctx context.Context, dir, file string) <-chan Change {
 	changes := make(chan Change)
 	w := &watch{dir: dir, file: file}
@@ -76,8 +75,8 @@ func (w *watch) look() Change {
 	return c
 }
 
-// drain turns any number of events into one hint, until the watcher is closed. It needs
-// a goroutine of its own: on Windows, Add and Close wait while events are unread.
+// drain merges the watcher's events into at most one pending signal on hints, until the watcher is closed.
+// It needs its own goroutine, because on Windows, Add and Close block while events are unread.
 func drain(watcher *fsnotify.Watcher, hints chan<- struct{}) {
 	for isOpen := true; isOpen; {
 		select {

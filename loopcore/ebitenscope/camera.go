@@ -11,7 +11,7 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// The protocol gives this budget for pictures.
+// These limits on pictures come from docs/protocol.md.
 const (
 	pictureSize     = 400 // This is the longer side, in pixels.
 	pictureInterval = 250 * time.Millisecond
@@ -33,8 +33,8 @@ type camera struct {
 	lastJPEG []byte
 }
 
-// shoot starts a picture, if one is due and the last is finished.
-func (c *camera) shoot(screen *ebiten.Image) {
+// capture starts a new picture, if one is due and the previous picture is finished.
+func (c *camera) capture(screen *ebiten.Image) {
 	if c.unread || c.encoded != nil || time.Since(c.lastShot) < pictureInterval {
 		return
 	}
@@ -44,7 +44,7 @@ func (c *camera) shoot(screen *ebiten.Image) {
 	if c.small == nil || c.small.Bounds().Size() != to {
 		c.resize(to)
 	}
-	// Mipmaps would be built again for each picture.
+	// Mipmaps are off, because they would be built again for each picture.
 	options := ebiten.DrawImageOptions{Filter: ebiten.FilterLinear, Blend: ebiten.BlendCopy, DisableMipmaps: true}
 	options.GeoM.Scale(float64(to.X)/float64(from.X), float64(to.Y)/float64(from.Y))
 	c.small.DrawImage(screen, &options)
@@ -61,8 +61,8 @@ func (c *camera) resize(size image.Point) {
 	c.pixels = image.NewRGBA(bounds)
 }
 
-// readBack fetches an unread picture, and starts to encode it. Call it before the
-// game draws, or it would wait for that drawing too.
+// readBack reads the picture from the GPU, and starts to encode it. Call it before the game draws, or the
+// read would also wait for the GPU to finish that drawing.
 func (c *camera) readBack() {
 	c.unread = false
 	c.small.ReadPixels(c.pixels.Pix)
@@ -71,8 +71,9 @@ func (c *camera) readBack() {
 	c.encoded = encoded
 }
 
-// develop returns a picture once it is encoded, unless it is the same as the last.
-func (c *camera) develop() []byte {
+// finishedJPEG returns the JPEG when encoding has finished. It returns nil before then, and for a picture that
+// equals the previous picture.
+func (c *camera) finishedJPEG() []byte {
 	select {
 	case picture := <-c.encoded:
 		c.encoded = nil

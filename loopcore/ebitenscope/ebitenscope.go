@@ -1,16 +1,3 @@
-// Package ebitenscope shows an Ebitengine game in loopscope. Change
-// ebiten.RunGame(game) to
-//
-//	ebitenscope.RunGame(game)
-//
-// and start the game with "loopscope attach -- go run .". Ebitengine keeps its
-// own ticks and input. With neither LOOPSCOPE_ADDR nor LOOPSCOPE_RECORD set,
-// the game runs as it did before.
-//
-// The game may embed a [loopcore.Probe] for zones and watches, implement
-// [loopcore.Tunable] for parameters, and implement [Interpolator].
-//
-// This is the only package of loopscope that imports Ebitengine.
 package ebitenscope
 
 import (
@@ -21,8 +8,8 @@ import (
 	"github.com/loopscope/loopscope/loopcore/remote"
 )
 
-// Interpolator is a game that draws between its updates, which cures judder.
-// Any other game is taken to draw its last update as it is.
+// Interpolator is a game that interpolates between its updates, which cures judder. For any other game,
+// judder is measured as if each frame showed the latest update.
 type Interpolator interface {
 	// DrawInterpolated is called in place of Draw, with or without an inspector.
 	// It draws previous + (current - previous) * alpha. Alpha is from 0 to 1,

@@ -2,13 +2,12 @@ package ebitenscope
 
 import "github.com/hajimehoshi/ebiten/v2"
 
-// tpsSwitch keeps two values in Ebitengine's one TPS. The engine reads it only
-// between frames, and finds there the rate that slows, pauses or steps the game.
-// The game reads it inside a frame, and finds its own rate, so 1 / ebiten.TPS()
-// is always the step and never divides by zero.
+// tpsSwitch swaps Ebitengine's single TPS (ticks per second) between two values. Between frames, the
+// engine reads forEngine, which slows, pauses or steps the game. Inside a frame, the game reads forGame,
+// its own rate. So 1 / ebiten.TPS() is always the step, and never divides by zero during a pause.
 type tpsSwitch struct {
 	forGame, forEngine int
-	shown              int // Ebitengine had this when we last looked.
+	shown              int // The TPS that we last set or read.
 }
 
 func newTPSSwitch() *tpsSwitch {
@@ -21,20 +20,20 @@ func (s *tpsSwitch) set(forGame, forEngine int) {
 	s.forEngine = forEngine
 }
 
-// showGame also returns the game's rate.
+// showGame sets Ebitengine's TPS to the game's own rate, and returns that rate.
 func (s *tpsSwitch) showGame() int {
-	s.noticeGamesChoice()
+	s.detectSetTPS()
 	s.show(s.forGame)
 	return s.forGame
 }
 
 func (s *tpsSwitch) showEngine() {
-	s.noticeGamesChoice()
+	s.detectSetTPS()
 	s.show(s.forEngine)
 }
 
-// noticeGamesChoice takes a value that we did not put there as the game's own.
-func (s *tpsSwitch) noticeGamesChoice() {
+// detectSetTPS detects that the game has called ebiten.SetTPS, and keeps the new value as the game's rate.
+func (s *tpsSwitch) detectSetTPS() {
 	tps := ebiten.TPS()
 	if tps == s.shown {
 		return

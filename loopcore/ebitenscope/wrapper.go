@@ -29,7 +29,7 @@ func (w *wrapper) Draw(screen *ebiten.Image) {
 	if w.camera.unread {
 		w.driver.Unmetered(w.camera.readBack)
 	}
-	if jpeg := w.camera.develop(); jpeg != nil {
+	if jpeg := w.camera.finishedJPEG(); jpeg != nil {
 		w.driver.ShowPicture(jpeg)
 	}
 	w.driver.Draw(func(alpha float64) {
@@ -40,14 +40,14 @@ func (w *wrapper) Draw(screen *ebiten.Image) {
 		}
 	})
 	if w.driver.Traced() {
-		w.camera.shoot(screen)
+		w.camera.capture(screen)
 	}
 
 	w.tps.set(w.driver.EndFrame(w.tps.showGame()))
 	w.tps.showEngine()
 }
 
-// DrawFinalScreen does for a game that lacks it just what Ebitengine would.
+// DrawFinalScreen calls the game's DrawFinalScreen, or Ebitengine's default if the game has none.
 func (w *wrapper) DrawFinalScreen(screen ebiten.FinalScreen, offscreen *ebiten.Image, geoM ebiten.GeoM) {
 	drawer, ok := w.game.(ebiten.FinalScreenDrawer)
 	if !ok {

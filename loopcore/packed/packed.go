@@ -1,9 +1,9 @@
-// Package packed stores tables of whole numbers in few bytes, with no loss, and
-// reads any row at once. It imports only the standard library.
+// Package packed compresses tables of integers without loss. Any row can be read without unpacking the
+// others. It imports only the standard library.
 //
-// The numbers that describe frames are mostly constant, or rise steadily, or
-// stay near one value. So each column is kept as a straight line, and each row
-// holds only how far it lies above the lines, in as few bytes as its column needs.
+// Most numbers that describe frames are constant, rise steadily, or stay near one value. So each column is
+// stored as a straight line. A row stores only each value's distance above its column's line, in as few
+// bytes as that column needs.
 //
 // Deprecated: this package is plumbing that the loop and loopscope's own
 // inspector share. It goes on working, but a game has no use for it.
@@ -20,22 +20,22 @@ type Table []byte
 
 // A Table has its head, then a line for each column, then the rows, then padding.
 const (
-	headBytes = 8  // It has the count of rows, and the bytes in one.
-	lineBytes = 17 // It has the start, the slope, and the bytes of a distance.
-	// wordBytes is read or written for every distance, so the padding is this long.
+	headBytes = 8  // The number of rows, and the bytes in one row.
+	lineBytes = 17 // The line's start and slope, and the bytes in one distance.
+	// Every distance is read and written as a whole 8-byte word. The padding keeps the last word inside the table.
 	wordBytes = 8
 )
 
 var order = binary.LittleEndian
 
-// line lies at or under every value of a column. Its sums may wrap around,
-// which loses nothing, as reading wraps them back.
+// line lies at or below every value of a column. Its arithmetic may overflow. That loses nothing, because
+// reading overflows in the opposite direction.
 type line struct {
 	start, slope  int64
 	distanceBytes int
 }
 
-// Pack takes rows that lie end to end, each of so many columns.
+// Pack compresses a table. values holds the rows one after another, and each row has columns values.
 func Pack(values []int64, columns int) Table {
 	rows := len(values) / columns
 	if rows == 0 {
@@ -67,7 +67,7 @@ func Pack(values []int64, columns int) Table {
 	return t
 }
 
-// bestLine takes a level line, unless one that joins the column's ends lies closer.
+// bestLine returns a horizontal line, unless the slope from the column's first value to its last needs fewer bytes.
 func bestLine(values []int64, stride, rows int) line {
 	level := lineUnder(values, stride, rows, 0)
 	if level.distanceBytes == 0 {
@@ -100,7 +100,7 @@ func (t Table) Len() int {
 	return int(order.Uint32(t))
 }
 
-// Read fills in a row, which must have as many columns as were packed.
+// Read unpacks one row. into must have as many columns as were packed.
 func (t Table) Read(row int, into []int64) {
 	rowBytes := int(order.Uint32(t[4:]))
 	at := headBytes + len(into)*lineBytes + row*rowBytes

@@ -1,6 +1,3 @@
-// Package recording writes, reads and replays loopscope's own files: the
-// frames of a run, with all that reached the game and a checksum after each
-// update. docs/recordings.md describes the format. It imports loopcore only.
 package recording
 
 import (
@@ -19,8 +16,8 @@ const (
 	chunkFrames  = 'F'
 	chunkPicture = 'P' // It belongs to the frame that follows it.
 	chunkStacks  = 'S' // It belongs to the frame that follows it.
-	chunkMemory  = 'M' // It belongs to the chunk of frames that follows it.
-	chunkDisplay = 'D' // So does this one.
+	chunkMemory  = 'M' // It describes the next chunk of frames.
+	chunkDisplay = 'D' // It describes the next chunk of frames.
 	chunkEnd     = 'E'
 
 	versionBytes = 2
@@ -32,10 +29,10 @@ const (
 	maxName   = 1 << 10
 	maxEvents = 1 << 17
 	maxState  = 16 << 20
-	maxChunk  = 32 << 20 // packed or not
+	maxChunk  = 32 << 20 // both before and after decompression
 )
 
-// Each number of a frame has a series of its own in codec.fields.
+// These are the indexes into codec.fields: one series for each numeric field of a frame.
 const (
 	flagsSeries = iota
 	updatesSeries
@@ -58,13 +55,12 @@ const (
 	frameSeries // how many there are
 )
 
-// series predicts a number from the ones before it. Only the miss is stored,
-// which is small, and mostly zero.
+// series predicts a field's next value from its previous values. The file stores only the prediction's
+// error, which is small and usually zero.
 type series struct{ last, rise int64 }
 
-// codec turns reports into bytes, or bytes into reports. One walk over the
-// fields does both, so the two cannot disagree. To "pass" a value is to write it
-// or to read it, whichever the codec is doing. Each chunk starts afresh.
+// codec encodes reports, or decodes them if reading is set. The same methods do both, so the writer and
+// the reader cannot disagree on the format. Each chunk starts with a reset codec.
 type codec struct {
 	reading   bool
 	data      []byte
@@ -97,7 +93,7 @@ func (c *codec) number(v *int64) {
 	c.data = c.data[n:]
 }
 
-// count passes a length, which no file can make larger than most.
+// count writes or reads a length. A length above most is cut when writing, and is malformed when reading.
 func (c *codec) count(n, most int) int {
 	v := int64(min(n, most))
 	c.number(&v)
@@ -108,24 +104,25 @@ func (c *codec) count(n, most int) int {
 	return int(v)
 }
 
-// level passes a number that is expected to stay as it was.
+// level writes or reads a number that is expected to equal its previous value.
 func (c *codec) level(s *series, v *int64) {
 	s.rise = 0
 	c.rising(s, v)
 }
 
-// rising passes a number that is expected to grow as it last did.
+// rising writes or reads a number that is expected to grow by the same amount as last time.
 func (c *codec) rising(s *series, v *int64) {
-	miss := *v - s.last - s.rise
-	c.number(&miss)
-	s.rise += miss
+	residual := *v - s.last - s.rise
+	c.number(&residual)
+	s.rise += residual
 	s.last += s.rise
 	if c.reading {
 		*v = s.last
 	}
 }
 
-// float passes a float's bits, in which steady growth is steady too.
+// float writes or reads a float's bits as an integer. Set steady for a value that grows steadily, because
+// its bits then grow steadily too.
 func (c *codec) float(s *series, v *float64, steady bool) {
 	bits := int64(math.Float64bits(*v))
 	if steady {
@@ -153,7 +150,7 @@ func (c *codec) bytes(b []byte, most int) []byte {
 	return b
 }
 
-// name passes a text once, and after that its number.
+// name writes or reads a name. The text is stored only the first time in a chunk. After that, only its index is stored.
 func (c *codec) name(text *string) {
 	id, known := c.ids[*text]
 	if !known {
@@ -161,7 +158,7 @@ func (c *codec) name(text *string) {
 	}
 	id = c.count(id, len(c.names))
 	switch {
-	case id < len(c.names): // the text was passed before
+	case id < len(c.names): // a known name needs only its index
 	case c.reading:
 		c.names = append(c.names, string(c.bytes(nil, maxName)))
 	default:
@@ -176,7 +173,7 @@ func (c *codec) name(text *string) {
 
 func nanos(d *time.Duration) *int64 { return (*int64)(d) }
 
-// list passes a list's length, and returns the items to pass.
+// list writes or reads a list's length. It returns the items, which the caller must then write or read.
 func list[T any](c *codec, items *[]T, most int) []T {
 	n := c.count(len(*items), most)
 	if !c.reading {
@@ -200,7 +197,7 @@ func (c *codec) frame(f *loopcore.Frame) {
 	c.rising(&s[indexSeries], &f.Index)
 	c.rising(&s[tickSeries], &f.Tick)
 	c.rising(&s[timeSeries], nanos(&f.Time))
-	// The interval is nearly always the rise of the time, so only the difference is stored.
+	// The interval nearly always equals the change in Time, so only the difference between the two is stored.
 	intervalMiss := int64(f.Interval) - s[timeSeries].rise
 	late := int64(f.Display - f.Time)
 	c.number(&intervalMiss)

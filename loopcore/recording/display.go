@@ -2,8 +2,8 @@ package recording
 
 import "github.com/loopscope/loopscope/loopcore"
 
-// displayTrack is the content of a display chunk: when each frame of the chunk of
-// frames that follows it reached a modelled display, and where it tore.
+// displayTrack encodes or decodes a D chunk. For each frame of the next F chunk, that chunk says when the
+// modelled display showed the frame, and where it tore.
 type displayTrack struct {
 	codec          codec
 	onScreen, tear series

@@ -2,9 +2,8 @@ package recording
 
 import "github.com/loopscope/loopscope/loopcore"
 
-// memoryTrack is the content of a memory chunk: three numbers for each frame of
-// the chunk of frames that follows it. Memory has a chunk of its own so that a
-// reader that does not know of it still opens the file.
+// memoryTrack encodes or decodes an M chunk, which has three numbers for each frame of the next F chunk.
+// Memory has its own kind of chunk, so that a reader without memory support can skip it.
 type memoryTrack struct {
 	codec    codec
 	heap     series

@@ -18,29 +18,28 @@ import (
 // ErrNotRecording is the error for some other kind of file.
 var ErrNotRecording = errors.New("is not a loopscope recording")
 
-// Recording is a file that has been looked through once. It holds no frames:
-// each call of Each reads them again.
+// Recording is a file that Read has checked. It keeps no frames in memory: each call of Each reads them
+// from the file again.
 type Recording struct {
 	Title  string // empty for a built-in scene
 	Frames int64
-	// Damage says why the file ends early, or is empty. The frames up to there
-	// are sound.
+	// Damage says why the file ends early. It is empty for a complete file. The frames before the damage are valid.
 	Damage string
 
 	in    io.ReadSeeker
-	kept  []stretch
+	kept  []frameRange
 	total int64 // frames in the file, those that a rewind replaced included
 }
 
-// stretch is frames that follow each other in the file and in their run.
-type stretch struct {
-	place     int64 // of its first frame, among all the frames of the file
-	index     int64 // of its first frame, in its run
+// frameRange is a range of frames that are consecutive both in the file and in their run.
+type frameRange struct {
+	place     int64 // the first frame's position among all frames in the file
+	index     int64 // the first frame's Index
 	count     int64
 	startsRun bool
 }
 
-// Read checks a file, and works out which frames survive its rewinds.
+// Read checks a file, and finds the frames that were not replaced after a rewind.
 func Read(in io.ReadSeeker) (*Recording, error) {
 	rec := &Recording{in: in}
 	s, err := rec.scan()
@@ -64,7 +63,7 @@ func Read(in io.ReadSeeker) (*Recording, error) {
 	return rec, nil
 }
 
-// keep adds the file's next frame to those that survive.
+// keep adds the file's next frame to rec.kept. A frame with the Rewound flag first removes the frames that it replaces.
 func (rec *Recording) keep(f *loopcore.Frame) {
 	if f.Flags&loopcore.Rewound != 0 {
 		rec.discardFrom(f.Index)
@@ -79,7 +78,7 @@ func (rec *Recording) keep(f *loopcore.Frame) {
 			return
 		}
 	}
-	rec.kept = append(rec.kept, stretch{place: rec.total, index: f.Index, count: 1, startsRun: startsRun})
+	rec.kept = append(rec.kept, frameRange{place: rec.total, index: f.Index, count: 1, startsRun: startsRun})
 }
 
 // discardFrom drops the frames of the latest run from an index on.
@@ -97,8 +96,8 @@ func (rec *Recording) discardFrom(index int64) {
 	}
 }
 
-// Each calls f with each surviving frame, in order, until f returns an error.
-// The report is reused.
+// Each calls f with each frame in order, until f returns an error. It skips frames that were replaced
+// after a rewind. The report is reused.
 func (rec *Recording) Each(f func(*loopcore.Report) error) error {
 	s, err := rec.scan()
 	if err != nil {
@@ -129,7 +128,7 @@ type scanner struct {
 	title   string
 	report  loopcore.Report
 	damage  string
-	failure error // of the reading, not of the file
+	failure error // an I/O error, as opposed to damage in the file
 
 	codec           codec
 	memory          memoryTrack
@@ -168,7 +167,8 @@ func (rec *Recording) scan() (*scanner, error) {
 	return s, s.failure
 }
 
-// chunk allocates only for bytes that are really there, whatever a length claims.
+// chunk reads the next chunk. It allocates only for bytes that are really in the file, so a damaged length
+// cannot cause a huge allocation.
 func (s *scanner) chunk() (kind byte, data []byte) {
 	var head [chunkHeadBytes]byte
 	_, err := io.ReadFull(s.in, head[:])
@@ -202,7 +202,7 @@ func (s *scanner) next() bool {
 	}
 	for s.damage == "" && len(s.codec.data) == 0 {
 		kind, data := s.chunk()
-		// A kind that we don't know is passed over.
+		// Unknown kinds of chunk are skipped.
 		switch kind {
 		case chunkEnd:
 			return false

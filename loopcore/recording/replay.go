@@ -20,14 +20,13 @@ func (m *Mismatch) Error() string {
 		m.Tick, m.Frame, m.Replayed, m.Recorded)
 }
 
-// ErrIncomplete is the error for a recording that is damaged or has a gap, when
-// all that could be checked agreed.
+// ErrIncomplete means that the replay found no difference, but could not check the whole run. The
+// recording is damaged, or has a gap.
 var ErrIncomplete = errors.New("not all of the run was checked")
 
-// Verify runs a game again through all that a recording holds, and compares its
-// state after each update. It is meant for a game's own tests. If the game is
-// not deterministic, the error is a *Mismatch. If the file has a gap, or ends
-// early as after a crash, and the rest agrees, it is ErrIncomplete.
+// Verify replays a recording on a new game, and compares the game's state after each update. It is meant
+// for a game's own tests. If the game is not deterministic, the error is a *Mismatch. If nothing differs
+// but the file has a gap or ends early, the error is ErrIncomplete.
 func Verify(path string, newGame func() loopcore.Game) error {
 	file, err := os.Open(path)
 	if err != nil {
@@ -73,13 +72,13 @@ type Player struct {
 	sawChecksum        bool
 }
 
-// Settings returns the settings in force, and false if none were recorded that
-// this release knows.
+// Settings returns the settings at the current frame. It returns false if none were recorded, or if a
+// setting has a value that this release does not know.
 func (p *Player) Settings() (loopcore.Settings, bool) {
 	if p.settings == nil {
 		s := loopcore.Defaults()
 		p.unknownValue = false
-		for _, key := range loopcore.Keys() { // one from a later release is passed over
+		for _, key := range loopcore.Keys() { // keys from a later release are ignored
 			if text, ok := p.patch[key.Name]; ok {
 				var err error
 				s, err = s.Apply(loopcore.Patch{key.Name: text})
@@ -107,7 +106,7 @@ func (p *Player) followSettings(events []loopcore.Event) {
 	}
 }
 
-// Play runs one frame. After a *Mismatch it has still run all of it.
+// Play replays one frame. It runs the whole frame even if it returns a *Mismatch.
 func (p *Player) Play(r *loopcore.Report) error {
 	p.followSettings(r.Events)
 	gap := r.Flags&loopcore.Gap != 0
@@ -117,7 +116,7 @@ func (p *Player) Play(r *loopcore.Report) error {
 	if gap || r.Flags&loopcore.Restarted != 0 {
 		p.Game = nil
 	}
-	// A gap with no missed frames lies inside this frame.
+	// If Gap is set and no frames were missed, some of this frame's own events were lost.
 	whole := !gap || r.Missed > 0
 	canStart := p.New != nil && len(r.State) > 0 && whole
 	if p.Game == nil && canStart {
@@ -163,8 +162,7 @@ func (p *Player) start(state []byte) error {
 	return nil
 }
 
-// Err says why, if no update could be checked at all. It does not repeat the
-// errors of Play.
+// Err returns an error if no update could be checked at all, and says why. It does not repeat the errors of Play.
 func (p *Player) Err() error {
 	switch {
 	case p.Checked > 0:

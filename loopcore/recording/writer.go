@@ -14,7 +14,7 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// A chunk is written at the first of these, so little is lost with the last one.
+// A chunk is written as soon as it reaches any of these limits. A crash then loses at most about a second of frames.
 const (
 	chunkBytes = 1 << 20
 	chunkSpan  = 900 * time.Millisecond // of the run's time
@@ -67,13 +67,13 @@ func (w *Writer) finishChunk() {
 	}
 }
 
-// Add takes a frame from a loop that is traced. It may write, so for a live
-// loop call it from behind a [loopcore.Queue].
+// Add records a frame from a traced loop. It may block on a write, so with a live loop, call it through a
+// [loopcore.Queue].
 func (w *Writer) Add(r *loopcore.Report) {
 	if w.err != nil {
 		return
 	}
-	if err := r.Check(); err != nil { // a reader would stop there
+	if err := r.Check(); err != nil { // a reader would treat this frame as damage
 		w.writeFrames()
 		w.err = cmp.Or(w.err, fmt.Errorf("frame %d cannot be recorded: %w", r.Index, err))
 		return
@@ -131,8 +131,8 @@ func (w *Writer) writeFrames() {
 	w.codec.reset(w.codec.data[:0])
 }
 
-// Flush writes the frames that have waited most of a second, and returns the
-// first error so far. Call it often.
+// Flush writes the buffered frames, if they have waited for most of a second. It returns the first error
+// so far. Call it often.
 func (w *Writer) Flush() error {
 	if time.Since(w.chunkStarted) >= chunkWait {
 		w.writeFrames()

@@ -5,8 +5,14 @@
 //
 //	defer remote.Attach(loop)()
 //
-// "loopscope attach -- go run ./mygame" then shows it. The game never waits for
-// the inspector: if that falls behind, frames are lost and counted.
+// "loopscope attach -- go run ./mygame" then shows the game. The game never waits for the inspector. If
+// the inspector falls 32,768 frames or 16 MiB behind, frames are lost, counted and marked as a gap.
+//
+// If the inspector dies, tracing stops, and the inspector's pause, breakpoints and setting changes are
+// undone. Changes that the game made itself stay.
+//
+// While an inspector or a recording listens, each frame also reads the process's memory counters. That
+// neither allocates nor stops the world.
 package remote
 
 import (
@@ -31,8 +37,8 @@ const recordVariable = "LOOPSCOPE_RECORD"
 // that LOOPSCOPE_RECORD names. With neither set it does nothing at all: no
 // socket, no goroutine, no cost in a frame.
 //
-// It never fails. Trouble is told on standard error, and the game runs on. Call
-// the function that it returns before the program ends, to send the last frames.
+// Attach never fails. It prints any problem on standard error, and the game keeps running. Call detach
+// before the program ends, to send the last frames.
 func Attach(t loopcore.Target) (detach func()) {
 	name := filepath.Base(os.Args[0])
 	var closers []func()
@@ -49,18 +55,18 @@ func Attach(t loopcore.Target) (detach func()) {
 	})
 }
 
-func complain(format string, args ...any) {
+func warn(format string, args ...any) {
 	fmt.Fprintf(os.Stderr, "loopscope: "+format+"\n", args...)
 }
 
 func record(t loopcore.Target, name, path string) (finish func()) {
-	file, err := createBeside(path)
+	file, err := createNumbered(path)
 	if err != nil {
-		complain("not recording: %v", err)
+		warn("not recording: %v", err)
 		return func() {}
 	}
 	if file.Name() != path {
-		complain("%s is there already; recording to %s", path, file.Name())
+		warn("%s is there already; recording to %s", path, file.Name())
 	}
 	untrace := t.Trace()
 	w := recording.NewWriter(file, name)
@@ -68,13 +74,13 @@ func record(t loopcore.Target, name, path string) (finish func()) {
 	tell := func(err error) {
 		if err != nil && !told {
 			told = true
-			complain("the recording stops here: %v", err)
+			warn("the recording stops here: %v", err)
 			untrace()
 		}
 	}
 	var stop func()
 	if t.Status().Settings.Clock == loopcore.Modelled {
-		// It runs flat out and can wait, so it loses no frame.
+		// A modelled loop has no deadlines, so it can wait for each write. No frame is lost.
 		var mu sync.Mutex
 		stopped := false
 		t.Observe(func(r *loopcore.Report) {
@@ -101,9 +107,10 @@ func record(t loopcore.Target, name, path string) (finish func()) {
 	}
 }
 
-// createBeside replaces no file: a game has nobody to ask, so it numbers the name.
-func createBeside(path string) (file *os.File, err error) {
-	const mostTries = 10000 // This only keeps a broken file system from holding the game up.
+// createNumbered creates a new file, and never overwrites one, because a game cannot ask for permission. If
+// run.lsr exists, it tries run-2.lsr, run-3.lsr and so on.
+func createNumbered(path string) (file *os.File, err error) {
+	const mostTries = 10000 // This stops a broken file system from hanging the game.
 	name := path
 	ext := filepath.Ext(path)
 	for n := 2; n < mostTries; n++ {

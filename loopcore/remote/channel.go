@@ -20,24 +20,26 @@ import (
 // channel carries messages between the inspector and one game. Only one
 // goroutine may read, and the other methods are safe on any.
 type channel interface {
-	// read returns errBye for a proper end, and a refusal for a message that is too large.
+	// read returns the next message. The error is errBye if the game closed properly, and a refusal if the
+	// message is too large.
 	read() ([]byte, error)
 	write(message) error
-	// refuse and dismiss tell the game why, and end the connection.
+	// refuse ends the connection because of a bad message, and sends the reason. dismiss ends it because
+	// the inspector is closing or has a new game.
 	refuse(reason string)
 	dismiss()
 	close()
 }
 
-// farewell is how long a game has to hear why its connection ends.
-const farewell = 300 * time.Millisecond
+// closeTimeout is how long we wait for a game to read why its connection is ending.
+const closeTimeout = 300 * time.Millisecond
 
 var errTooLarge = refusal(fmt.Sprintf("a message is over the limit of %d MiB", maxMessage>>20))
 
 // socketChannel is a WebSocket.
 type socketChannel struct {
 	conn *websocket.Conn
-	// Ending this context ends the connection at once, with no word of why.
+	// Cancelling this context closes the connection immediately, without sending a reason.
 	ctx   context.Context
 	abort context.CancelFunc
 }
@@ -53,7 +55,8 @@ func (c *socketChannel) read() ([]byte, error) {
 	if errors.Is(err, websocket.ErrMessageTooBig) {
 		return nil, errTooLarge
 	}
-	// A close frame comes after all that the game sent, whatever its code.
+	// A WebSocket close frame arrives after all of the game's messages. So no frames are missing, whatever
+	// the close code is.
 	if _, closed := errors.AsType[websocket.CloseError](err); closed {
 		return nil, errBye
 	}
@@ -68,7 +71,7 @@ func (c *socketChannel) refuse(reason string) {
 }
 
 func (c *socketChannel) dismiss() {
-	defer time.AfterFunc(farewell, c.abort).Stop()
+	defer time.AfterFunc(closeTimeout, c.abort).Stop()
 	_ = c.conn.Close(websocket.StatusGoingAway, "the inspector closed, or took another game")
 }
 
@@ -91,7 +94,7 @@ func newLineChannel(conn net.Conn) *lineChannel {
 	return c
 }
 
-// wholeLines leaves out a last line that was cut short, as by a crash.
+// wholeLines splits the input into lines. It drops a last line that is incomplete, as after a crash.
 func wholeLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
 	if atEOF && !bytes.Contains(data, []byte("\n")) && !json.Valid(data) {
 		return len(data), nil, nil
@@ -101,7 +104,8 @@ func wholeLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
 
 func (c *lineChannel) read() ([]byte, error) {
 	for c.lines.Scan() {
-		// The scanner has room for a carriage return, which a line need not end with.
+		// The scanner's buffer allows an extra byte for "\r". So a line that ends in "\n" alone can be one
+		// byte over the limit.
 		if len(c.lines.Bytes()) > maxMessage {
 			return nil, errTooLarge
 		}
@@ -122,7 +126,7 @@ func (c *lineChannel) write(m message) error {
 }
 
 func (c *lineChannel) refuse(reason string) {
-	_ = c.conn.SetDeadline(time.Now().Add(farewell))
+	_ = c.conn.SetDeadline(time.Now().Add(closeTimeout))
 	_ = c.write(message{Type: typeRefused, Reason: reason})
 	// Closing with bytes unread would reset the connection, and lose the reason.
 	_, _ = io.Copy(io.Discard, c.conn)

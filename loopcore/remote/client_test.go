@@ -17,13 +17,13 @@ import (
 // These tests play a client that was written from docs/protocol.md alone.
 
 // decodeFrames sends hello, and then the frames, each given by its fields.
-func decodeFrames(t *testing.T, frames ...string) (heard []loopcore.Report) {
+func decodeFrames(t *testing.T, frames ...string) (received []loopcore.Report) {
 	t.Helper()
 	game := new(decoder)
 	must(t, game.hello([]byte(`{"type":"hello","version":1.0}`)))
 	data := `{"type":"frames","frames":[{` + strings.Join(frames, "},{") + `}]}`
-	must(t, game.dispatch([]byte(data), Handler{Frame: func(r *loopcore.Report) { heard = append(heard, *r) }}))
-	return heard
+	must(t, game.dispatch([]byte(data), Handler{Frame: func(r *loopcore.Report) { received = append(received, *r) }}))
+	return received
 }
 
 func TestFloatsAreRoundedToWholeNumbers(t *testing.T) {
@@ -58,8 +58,8 @@ func TestWhatIsLeftOutIsWorkedOut(t *testing.T) {
 			}
 			frames = append(frames, strings.Join(given, ","))
 		}
-		heard := decodeFrames(t, frames...)
-		updating, repeating := heard[7], heard[8]
+		received := decodeFrames(t, frames...)
+		updating, repeating := received[7], received[8]
 		if updating.Judder != 5*time.Millisecond || updating.Updates != 1 || repeating.Judder != -15*time.Millisecond {
 			t.Errorf("%v: %+v", fields, updating.Frame)
 		}

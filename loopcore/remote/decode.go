@@ -9,46 +9,46 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// longestName keeps a game's name to one line of a terminal, in characters.
+// longestName limits a game's name, in characters, so that it fits on one line of a terminal.
 const longestName = 80
 
-// refusal is a fault in what a game said.
+// refusal is an error in a message from the game. Its text is sent to the game as the reason for disconnecting.
 type refusal string
 
 func (r refusal) Error() string { return string(r) }
 
 func malformed(err error) error { return refusal("malformed message: " + err.Error()) }
 
-// errBye is how dispatch tells that the game has sent all that it had.
+// errBye means that the game ended properly, and has sent all of its frames.
 var errBye = errors.New("the game said bye")
 
-// opening is the part of hello that no version of the protocol will change.
+// opening holds the fields of hello that stay the same in every version of the protocol.
 type opening struct {
-	Type    string `json:"type"`
-	Version whole  `json:"version"`
-	Token   string `json:"token"`
+	Type    string      `json:"type"`
+	Version optionalInt `json:"version"`
+	Token   string      `json:"token"`
 }
 
-// heardMessage is any message from a game.
-type heardMessage struct {
+// receivedMessage is any message from a game.
+type receivedMessage struct {
 	Type   string                   `json:"type"`
 	Name   string                   `json:"name"`
 	Can    *list[loopcore.Op]       `json:"can"`
 	Frames anyList[json.RawMessage] `json:"frames"`
-	Status *heardStatus             `json:"status"`
+	Status *receivedStatus          `json:"status"`
 }
 
-type heardStatus struct {
-	Paused       bool             `json:"paused"`
-	AtBreakpoint *bool            `json:"breakpoint"`
-	Reason       string           `json:"reason"`
-	Frame        whole            `json:"frame"`
-	Tick         whole            `json:"tick"`
-	Settings     settingsObject   `json:"settings"`
-	Params       list[heardParam] `json:"params"`
+type receivedStatus struct {
+	Paused       bool                `json:"paused"`
+	AtBreakpoint *bool               `json:"breakpoint"`
+	Reason       string              `json:"reason"`
+	Frame        optionalInt         `json:"frame"`
+	Tick         optionalInt         `json:"tick"`
+	Settings     settingsObject      `json:"settings"`
+	Params       list[receivedParam] `json:"params"`
 }
 
-type heardParam struct {
+type receivedParam struct {
 	Name    string       `json:"name"`
 	Unit    string       `json:"unit"`
 	Help    string       `json:"help"`
@@ -58,7 +58,7 @@ type heardParam struct {
 	Choices list[string] `json:"choices"`
 }
 
-// decoder reads one game's messages, and remembers what they have said so far.
+// decoder decodes one game's messages. It keeps the state from earlier messages, because later messages may omit fields.
 type decoder struct {
 	name      string
 	abilities Abilities
@@ -84,7 +84,7 @@ func readOpening(data []byte) (opening, error) {
 }
 
 func (d *decoder) hello(data []byte) error {
-	m := heardMessage{Status: new(heardStatus)}
+	m := receivedMessage{Status: new(receivedStatus)}
 	if err := unmarshal(data, &m); err != nil {
 		return malformed(err)
 	}
@@ -94,9 +94,9 @@ func (d *decoder) hello(data []byte) error {
 	return d.takeStatus(&m)
 }
 
-// dispatch hands a message after hello to the handler.
+// dispatch decodes any message after hello, and calls the handler.
 func (d *decoder) dispatch(data []byte, h Handler) error {
-	var m heardMessage
+	var m receivedMessage
 	if err := unmarshal(data, &m); err != nil {
 		return malformed(err)
 	}
@@ -121,7 +121,7 @@ func (d *decoder) dispatch(data []byte, h Handler) error {
 		}
 	default:
 		if h.Other == nil {
-			break // It may be of a later release.
+			break // Ignore the unknown type, which may come from a later release.
 		}
 		if err := h.Other(m.Type, data); err != nil {
 			return malformed(err)
@@ -130,24 +130,24 @@ func (d *decoder) dispatch(data []byte, h Handler) error {
 	return nil
 }
 
-func (d *decoder) takeStatus(m *heardMessage) error {
-	heard := m.Status
-	if heard == nil {
+func (d *decoder) takeStatus(m *receivedMessage) error {
+	received := m.Status
+	if received == nil {
 		return malformed(errors.New("status is missing"))
 	}
-	params, err := decodeParams(heard.Params)
+	params, err := decodeParams(received.Params)
 	if err != nil {
 		return malformed(err)
 	}
-	settings, keys, err := decodeSettings(heard.Settings)
+	settings, keys, err := decodeSettings(received.Settings)
 	if err != nil {
 		return malformed(fmt.Errorf("status.settings: %w", err))
 	}
-	// What a status leaves out stays as it was.
-	if heard.Params == nil {
+	// If the status omits params or settings, keep the previous values.
+	if received.Params == nil {
 		params = d.status.Params
 	}
-	if heard.Settings == nil && d.abilities.Keys != nil {
+	if received.Settings == nil && d.abilities.Keys != nil {
 		settings, keys = d.status.Settings, d.abilities.Keys
 	}
 	if m.Can != nil {
@@ -157,19 +157,19 @@ func (d *decoder) takeStatus(m *heardMessage) error {
 	d.status = loopcore.Status{
 		Settings:     settings,
 		Params:       params,
-		Paused:       heard.Paused,
-		AtBreakpoint: heard.atBreakpoint(&d.status),
-		Reason:       heard.Reason,
+		Paused:       received.Paused,
+		AtBreakpoint: received.atBreakpoint(&d.status),
+		Reason:       received.Reason,
 		OwnLoop:      !slices.Contains(keys, "loop"),
-		Frame:        loopcore.Frame{Index: heard.Frame.value, Tick: heard.Tick.value},
+		Frame:        loopcore.Frame{Index: received.Frame.value, Tick: received.Tick.value},
 	}
 	d.frames.configure(&d.status, keys)
 	return nil
 }
 
-// atBreakpoint works out what a game does not say: it stands at a breakpoint
-// if it paused with a reason, and has given no other reason since.
-func (s *heardStatus) atBreakpoint(before *loopcore.Status) bool {
+// atBreakpoint reports whether the game is at a breakpoint. If the status does not say, we assume so when
+// the game paused with a reason, and the reason has not changed since.
+func (s *receivedStatus) atBreakpoint(before *loopcore.Status) bool {
 	if s.AtBreakpoint != nil {
 		return *s.AtBreakpoint
 	}
@@ -179,12 +179,12 @@ func (s *heardStatus) atBreakpoint(before *loopcore.Status) bool {
 	return !before.Paused || before.AtBreakpoint && before.Reason == s.Reason
 }
 
-func decodeParams(heard []heardParam) ([]loopcore.Param, error) {
-	if len(heard) > maxParams {
+func decodeParams(received []receivedParam) ([]loopcore.Param, error) {
+	if len(received) > maxParams {
 		return nil, fmt.Errorf("status.params: there may be %d", maxParams)
 	}
 	var params []loopcore.Param
-	for i, p := range heard {
+	for i, p := range received {
 		if p.Value == nil || !finite(float64(*p.Value)) {
 			return nil, fmt.Errorf("status.params[%d]: each needs a value that is a finite number", i)
 		}
@@ -195,12 +195,12 @@ func decodeParams(heard []heardParam) ([]loopcore.Param, error) {
 	return params, nil
 }
 
-// decodeSettings also returns the keys that were given. A key or a choice from
-// a later release is passed over.
-func decodeSettings(heard settingsObject) (settings loopcore.Settings, keys []string, err error) {
+// decodeSettings returns the settings, and the keys that the game sent. It ignores unknown keys and
+// unknown choices, which may come from a later release.
+func decodeSettings(received settingsObject) (settings loopcore.Settings, keys []string, err error) {
 	settings = loopcore.Defaults()
 	for _, key := range loopcore.Keys() {
-		text, given := heard[key.Name]
+		text, given := received[key.Name]
 		if !given {
 			continue
 		}

@@ -2,5 +2,5 @@ package remote
 
 import "github.com/coder/websocket"
 
-// dialOptions has nothing to choose, as the browser makes the connection.
+// dialOptions returns no options, because the browser makes the connection.
 func dialOptions() *websocket.DialOptions { return nil }

@@ -12,67 +12,67 @@ import (
 	"github.com/loopscope/loopscope/loopcore/internal/judder"
 )
 
-// heardFrame is a frame as a game sends it, with any field left out.
-type heardFrame struct {
-	Index   whole `json:"frame"`
-	Tick    whole `json:"tick"`
-	Updates whole `json:"updates"`
-	Missed  whole `json:"missed"`
-	Flags   whole `json:"flags"`
+// receivedFrame is a frame as a game sends it. Any field may be missing.
+type receivedFrame struct {
+	Index   optionalInt `json:"frame"`
+	Tick    optionalInt `json:"tick"`
+	Updates optionalInt `json:"updates"`
+	Missed  optionalInt `json:"missed"`
+	Flags   optionalInt `json:"flags"`
 
-	Time     whole `json:"time_ns"`
-	Interval whole `json:"interval_ns"`
-	Display  whole `json:"display_ns"`
-	Game     whole `json:"game_ns"`
-	Shown    whole `json:"shown_ns"`
-	Held     whole `json:"held_ns"`
-	Dropped  whole `json:"dropped_ns"`
-	Judder   whole `json:"judder_ns"`
-	Update   whole `json:"update_ns"`
-	Render   whole `json:"render_ns"`
+	Time     optionalInt `json:"time_ns"`
+	Interval optionalInt `json:"interval_ns"`
+	Display  optionalInt `json:"display_ns"`
+	Game     optionalInt `json:"game_ns"`
+	Shown    optionalInt `json:"shown_ns"`
+	Held     optionalInt `json:"held_ns"`
+	Dropped  optionalInt `json:"dropped_ns"`
+	Judder   optionalInt `json:"judder_ns"`
+	Update   optionalInt `json:"update_ns"`
+	Render   optionalInt `json:"render_ns"`
 
-	Allocated whole `json:"allocated_bytes"`
-	Heap      whole `json:"heap_bytes"`
-	Pause     whole `json:"gc_pause_ns"`
+	Allocated optionalInt `json:"allocated_bytes"`
+	Heap      optionalInt `json:"heap_bytes"`
+	Pause     optionalInt `json:"gc_pause_ns"`
 
 	Alpha float64  `json:"alpha"`
 	FPS   float64  `json:"fps"`
 	Step  *float64 `json:"step_s"`
 	Slow  *float64 `json:"slow"`
 
-	Watches list[wireWatch]  `json:"watches"`
-	Zones   list[heardZone]  `json:"zones"`
-	Events  list[heardEvent] `json:"events"`
-	State   string           `json:"state"`
+	Watches list[wireWatch]     `json:"watches"`
+	Zones   list[receivedZone]  `json:"zones"`
+	Events  list[receivedEvent] `json:"events"`
+	State   string              `json:"state"`
 }
 
-type heardZone struct {
-	Name   string `json:"name"`
-	Start  whole  `json:"start_ns"`
-	Length whole  `json:"length_ns"`
-	Depth  whole  `json:"depth"`
+type receivedZone struct {
+	Name   string      `json:"name"`
+	Start  optionalInt `json:"start_ns"`
+	Length optionalInt `json:"length_ns"`
+	Depth  optionalInt `json:"depth"`
 }
 
-type heardEvent struct {
-	Kind  whole   `json:"kind"`
-	Sum   whole   `json:"sum"`
-	Value float64 `json:"value"`
-	Name  string  `json:"name"`
+type receivedEvent struct {
+	Kind  optionalInt `json:"kind"`
+	Sum   optionalInt `json:"sum"`
+	Value float64     `json:"value"`
+	Name  string      `json:"name"`
 }
 
-// knownFlags leaves out those of a later release.
+// knownFlags masks out any flags that a later release may add.
 const knownFlags = loopcore.Captured - 1
 
-// frameDecoder works out what a game leaves out of a frame, from the rest and
-// from the frame before. What cannot be worked out stays 0 in every frame, which
-// the figures show as unknown.
+// frameDecoder fills in the fields that a game omits from a frame. It computes them from the other fields
+// and from the previous frame. A field that cannot be computed stays 0 in every frame. The inspector shows
+// such a field as unknown, and bases no finding on it.
 type frameDecoder struct {
 	ownLoop    bool
 	step, slow float64 // These are from the game's status, or 0.
 
 	last        loopcore.Frame
 	summedSteps float64 // This is last.Game in seconds, before rounding.
-	// recent holds the last frames by their numbers, for a rewind to go on from.
+	// recent holds the latest frames, by Index modulo recentFrames. After a rewind, decoding continues from one of them.
 	recent map[int64]loopcore.Frame
 }
 
@@ -87,11 +87,11 @@ func (d *frameDecoder) configure(s *loopcore.Status, keys []string) {
 }
 
 func (d *frameDecoder) decode(data []byte) (*loopcore.Report, error) {
-	var heard heardFrame
-	if err := unmarshal(data, &heard); err != nil {
+	var received receivedFrame
+	if err := unmarshal(data, &received); err != nil {
 		return nil, err
 	}
-	r, err := heard.report()
+	r, err := received.report()
 	if err != nil {
 		return nil, err
 	}
@@ -105,18 +105,18 @@ func (d *frameDecoder) decode(data []byte) (*loopcore.Report, error) {
 	} else if f.Flags&loopcore.Rewound != 0 {
 		d.goBackBefore(f)
 	}
-	d.fillIndex(f, &heard)
-	if err := d.fillTimes(f, &heard); err != nil {
+	d.fillIndex(f, &received)
+	if err := d.fillTimes(f, &received); err != nil {
 		return nil, err
 	}
-	counted := d.fillCounts(r, &heard)
-	d.fillStep(f, &heard)
-	d.fillGameTime(f, &heard, counted)
+	counted := d.fillCounts(r, &received)
+	d.fillStep(f, &received)
+	d.fillGameTime(f, &received, counted)
 	d.remember(f)
 	return r, r.Check()
 }
 
-// recentFrames is over a minute at 60 fps. After a longer rewind, what one frame leaves out is unknown.
+// recentFrames is over a minute at 60 fps. After a longer rewind, the omitted fields of the first new frame are unknown.
 const recentFrames = 1 << 12
 
 func (d *frameDecoder) remember(f *loopcore.Frame) {
@@ -127,21 +127,21 @@ func (d *frameDecoder) remember(f *loopcore.Frame) {
 	d.recent[f.Index%recentFrames] = *f
 }
 
-// goBackBefore makes the frame before a rewound one the last.
+// goBackBefore handles a frame with the Rewound flag. It sets d.last to the frame whose number comes just before f.
 func (d *frameDecoder) goBackBefore(f *loopcore.Frame) {
 	before := d.recent[(f.Index-1)%recentFrames]
 	if before.Index != f.Index-1 {
 		before = loopcore.Frame{}
 	} else if f.Time > d.last.Time {
-		// The game went back, but its clock did not.
+		// The game rewound its state, but its clock kept running.
 		before.Time, before.Display = d.last.Time, d.last.Display
 	}
 	d.last = before
 	d.summedSteps = before.Game.Seconds()
 }
 
-// report holds the fields as they were given.
-func (h *heardFrame) report() (*loopcore.Report, error) {
+// report converts the fields that the game sent, without filling in the missing fields.
+func (h *receivedFrame) report() (*loopcore.Report, error) {
 	r := &loopcore.Report{Frame: loopcore.Frame{
 		Index: h.Index.value, Tick: h.Tick.value, Updates: h.Updates.int32(), Missed: h.Missed.value,
 		Flags: loopcore.Flags(h.Flags.value) & knownFlags, Alpha: h.Alpha, FPS: h.FPS,
@@ -150,7 +150,7 @@ func (h *heardFrame) report() (*loopcore.Report, error) {
 		Dropped: h.Dropped.nanoseconds(), Judder: h.Judder.nanoseconds(),
 		Update: h.Update.nanoseconds(), Render: h.Render.nanoseconds(),
 	}}
-	// With one of the three left out, its 0 would pass for a measurement.
+	// Memory needs all three fields, because a missing field would look like a measured 0.
 	if h.Allocated.given && h.Heap.given && h.Pause.given {
 		r.Memory = loopcore.Memory{Allocated: h.Allocated.value, Heap: h.Heap.value, Pause: h.Pause.nanoseconds()}
 	}
@@ -162,7 +162,7 @@ func (h *heardFrame) report() (*loopcore.Report, error) {
 	}
 	for _, e := range h.Events {
 		if e.Kind.value > int64(loopcore.EventSetting) {
-			continue // It is of a later release.
+			continue // Skip the unknown kind, which comes from a later release.
 		}
 		kind := loopcore.EventKind(max(e.Kind.value, 0))
 		r.Events = append(r.Events, loopcore.Event{Kind: kind, Sum: uint32(e.Sum.value), Value: e.Value, Name: shortened(e.Name)})
@@ -174,8 +174,8 @@ func (h *heardFrame) report() (*loopcore.Report, error) {
 	return r, nil
 }
 
-// longestDetailName, in bytes, is as much of a name as a recording keeps. The
-// history's budget leaves names out, so they must be small.
+// longestDetailName limits the name of a zone, watch or event, in bytes. A recording has the same limit.
+// Names must be small, because a History does not count them in its memory budget.
 const longestDetailName = 1 << 10
 
 // shortened cuts the name of a zone, a watch or an event.
@@ -183,18 +183,18 @@ func shortened(name string) string {
 	if len(name) <= longestDetailName {
 		return name
 	}
-	// The copy lets go of the rest.
+	// Clone the prefix, so that the long string can be freed.
 	return strings.Clone(strings.ToValidUTF8(name[:longestDetailName], ""))
 }
 
 // hasLast reports whether there is a frame of this run before the present one.
 func (d *frameDecoder) hasLast() bool { return d.last.Index > 0 }
 
-func (d *frameDecoder) fillIndex(f *loopcore.Frame, heard *heardFrame) {
-	if !heard.Index.given {
+func (d *frameDecoder) fillIndex(f *loopcore.Frame, received *receivedFrame) {
+	if !received.Index.given {
 		f.Index = d.last.Index + 1 + f.Missed
 	}
-	if !heard.Missed.given && d.hasLast() {
+	if !received.Missed.given && d.hasLast() {
 		f.Missed = max(f.Index-d.last.Index-1, 0)
 	}
 	if f.Missed > 0 {
@@ -202,42 +202,45 @@ func (d *frameDecoder) fillIndex(f *loopcore.Frame, heard *heardFrame) {
 	}
 }
 
-// share is this frame's part of something that has grown since the last frame
-// heard. Those that were missed in between are taken to be alike.
-func share(growth int64, f *loopcore.Frame) int64 { return growth / max(f.Missed+1, 1) }
+// perFrame returns this frame's part of a total's growth since the last frame received. If frames were missed
+// in between, the growth is divided equally among them and this frame.
+func perFrame(growth int64, f *loopcore.Frame) int64 { return growth / max(f.Missed+1, 1) }
 
-func (d *frameDecoder) fillTimes(f *loopcore.Frame, heard *heardFrame) error {
-	if !heard.Time.given {
+// fillTimes computes time_ns and interval_ns from each other, and display_ns from time_ns. The first
+// frame's interval stays unknown unless the game sent it.
+func (d *frameDecoder) fillTimes(f *loopcore.Frame, received *receivedFrame) error {
+	if !received.Time.given {
 		f.Time = d.last.Time + f.Interval*time.Duration(f.Missed+1)
-		if heard.Display.given {
+		if received.Display.given {
 			f.Time = f.Display
 		}
 	}
-	if !heard.Display.given {
+	if !received.Display.given {
 		f.Display = f.Time
 	}
-	if !heard.Interval.given && d.hasLast() {
+	if !received.Interval.given && d.hasLast() {
 		if f.Time < d.last.Time {
 			return errors.New("time_ns goes back; a new run needs flag 16")
 		}
-		f.Interval = time.Duration(share(int64(f.Time-d.last.Time), f))
+		f.Interval = time.Duration(perFrame(int64(f.Time-d.last.Time), f))
 	}
 	return nil
 }
 
-// fillCounts reports whether the frame's updates are known.
-func (d *frameDecoder) fillCounts(r *loopcore.Report, heard *heardFrame) (counted bool) {
+// fillCounts fills in Updates and Tick. Updates comes from tick, or else from game_ns and step_s, or else
+// from the events. It reports whether the number of updates is known.
+func (d *frameDecoder) fillCounts(r *loopcore.Report, received *receivedFrame) (counted bool) {
 	f := &r.Frame
-	hasBase := d.hasLast() || heard.Index.value == 1
+	hasBase := d.hasLast() || received.Index.value == 1
 	switch {
-	case heard.Updates.given:
-	case heard.Tick.given:
+	case received.Updates.given:
+	case received.Tick.given:
 		if hasBase {
-			f.Updates = whole{value: max(share(f.Tick-d.last.Tick, f), 0)}.int32()
+			f.Updates = optionalInt{value: max(perFrame(f.Tick-d.last.Tick, f), 0)}.int32()
 		}
-	case heard.Game.given && heard.Step != nil && *heard.Step > 0:
+	case received.Game.given && received.Step != nil && *received.Step > 0:
 		if hasBase {
-			steps := math.Round(time.Duration(share(int64(f.Game-d.last.Game), f)).Seconds() / *heard.Step)
+			steps := math.Round(time.Duration(perFrame(int64(f.Game-d.last.Game), f)).Seconds() / *received.Step)
 			f.Updates = int32(min(max(steps, 0), math.MaxInt32))
 		}
 	default:
@@ -247,23 +250,23 @@ func (d *frameDecoder) fillCounts(r *loopcore.Report, heard *heardFrame) (counte
 			}
 		}
 	}
-	if !heard.Tick.given {
+	if !received.Tick.given {
 		f.Tick = d.last.Tick + int64(f.Updates)*(f.Missed+1)
 	}
-	return heard.Updates.given || heard.Tick.given || f.Tick > 0
+	return received.Updates.given || received.Tick.given || f.Tick > 0
 }
 
-// sameStep, in seconds, is far more than rounding game time to whole nanoseconds
-// can change a step by.
+// Two steps that differ by less than sameStep seconds count as equal. Rounding game time to whole
+// nanoseconds changes a step by far less.
 const sameStep = 1e-8
 
-func (d *frameDecoder) fillStep(f *loopcore.Frame, heard *heardFrame) {
+func (d *frameDecoder) fillStep(f *loopcore.Frame, received *receivedFrame) {
 	f.Step = d.last.Step
 	updates := f.Tick - d.last.Tick
 	switch {
-	case heard.Step != nil:
-		f.Step = *heard.Step
-	case heard.Game.given && d.hasLast() && updates > 0:
+	case received.Step != nil:
+		f.Step = *received.Step
+	case received.Game.given && d.hasLast() && updates > 0:
 		step := (f.Game - d.last.Game).Seconds() / float64(updates)
 		if math.Abs(step-f.Step) > sameStep {
 			f.Step = step
@@ -273,39 +276,41 @@ func (d *frameDecoder) fillStep(f *loopcore.Frame, heard *heardFrame) {
 	}
 
 	f.Slow = 1
-	if heard.Slow != nil {
-		f.Slow = *heard.Slow
+	if received.Slow != nil {
+		f.Slow = *received.Slow
 	} else if d.slow > 0 {
 		f.Slow = d.slow
 	}
 }
 
-func (d *frameDecoder) fillGameTime(f *loopcore.Frame, heard *heardFrame, counted bool) {
+// fillGameTime fills in Game, Shown and Judder. Game is the sum of the steps. Shown equals Game, minus (1
+// - alpha) steps if the frame has the Blended flag. Judder comes from Shown and Display.
+func (d *frameDecoder) fillGameTime(f *loopcore.Frame, received *receivedFrame, counted bool) {
 	if !d.hasLast() {
 		d.summedSteps = 0
-		if !heard.Index.given {
-			// We number this frame 1, so the game's earlier updates must not count as its own.
+		if !received.Index.given {
+			// The game may have run updates before it connected. Do not count them as part of this first frame.
 			d.last.Tick = f.Tick - int64(f.Updates)
 		}
 	}
-	if heard.Game.given {
+	if received.Game.given {
 		d.summedSteps = f.Game.Seconds()
 	} else {
 		d.summedSteps += float64(f.Tick-d.last.Tick) * f.Step
 		f.Game = time.Duration(math.Round(d.summedSteps * 1e9))
 	}
 
-	if !heard.Shown.given {
+	if !received.Shown.given {
 		f.Shown = f.Game
-		if f.Flags&loopcore.Blended != 0 && (counted || heard.Game.given) {
+		if f.Flags&loopcore.Blended != 0 && (counted || received.Game.given) {
 			f.Shown = judder.Shown(f.Game, f.Alpha, f.Step)
 		}
 	}
 
-	gameTimeKnown := heard.Game.given || heard.Shown.given || counted && f.Step > 0
+	gameTimeKnown := received.Game.given || received.Shown.given || counted && f.Step > 0
 	followsLast := d.hasLast() && f.Index == d.last.Index+1
 	realTimeKnown := f.Display > 0
-	if !heard.Judder.given && gameTimeKnown && followsLast && realTimeKnown {
+	if !received.Judder.given && gameTimeKnown && followsLast && realTimeKnown {
 		f.Judder = judder.Of(f.Shown-d.last.Shown, f.Slow, f.Display-d.last.Display)
 	}
 }

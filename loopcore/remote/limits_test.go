@@ -137,7 +137,7 @@ func allocatedBy(work func()) (byteCount uint64) {
 }
 
 func TestAnOverlongListIsRefusedBeforeItIsBuilt(t *testing.T) {
-	items := listOf("{}", mostListed+1)
+	items := listOf("{}", mostListItems+1)
 	for field, data := range map[string]string{
 		"frames[0]: zones":  `{"type":"frames","frames":[{"zones":` + items + `}]}`,
 		"frames[0]: events": `{"type":"frames","frames":[{"events":` + items + `}]}`,
@@ -157,8 +157,8 @@ func TestAnOverlongListIsRefusedBeforeItIsBuilt(t *testing.T) {
 }
 
 func TestAListMayBeAsLongAsTheLimit(t *testing.T) {
-	r := decodeFrames(t, `"events":`+listOf(`{"kind":1,"value":0}`, mostListed))[0]
-	if len(r.Events) != mostListed {
+	r := decodeFrames(t, `"events":`+listOf(`{"kind":1,"value":0}`, mostListItems))[0]
+	if len(r.Events) != mostListItems {
 		t.Errorf("it has %d events", len(r.Events))
 	}
 }

@@ -20,24 +20,26 @@ import (
 )
 
 const (
-	// sendInterval keeps the inspector within two of its own frames of the game.
+	// sendInterval is how often frames are sent. It keeps the inspector's window at most two of its own
+	// frames behind the game.
 	sendInterval = 25 * time.Millisecond
-	// batchBytes ends a message long before its limit, however far behind the link is.
+	// batchBytes is the size at which a message is sent and a new message begins. It keeps messages far
+	// below maxMessage, however many frames are waiting.
 	batchBytes = 256 << 10
-	// parting is how long a game that is ending waits to send its last frames.
-	// For the second half of it, frames are only counted, so that the count arrives.
-	parting = time.Second
+	// finalSendTimeout is how long an exiting game waits to send its last frames. After half of that time, the
+	// remaining frames are only counted, so that at least the count arrives.
+	finalSendTimeout = time.Second
 )
 
 // link is the game's side of a connection.
 type link struct {
-	steering steering
-	queue    loopcore.Queue
-	unsent   atomic.Pointer[loopcore.Status]
-	picture  atomic.Pointer[[]byte] // It is nil once it has been sent.
-	dead     atomic.Bool
-	hurried  atomic.Bool // There is no time left to send whole frames.
-	missed   int64       // So many frames were left out since the last one sent.
+	steering  steering
+	queue     loopcore.Queue
+	unsent    atomic.Pointer[loopcore.Status]
+	picture   atomic.Pointer[[]byte] // It is nil once it has been sent.
+	dead      atomic.Bool
+	outOfTime atomic.Bool // There is no time left to send whole frames.
+	missed    int64       // How many frames were skipped since the last frame sent.
 }
 
 func connect(t loopcore.Target, name, addr string) (finish func()) {
@@ -63,13 +65,13 @@ func connect(t loopcore.Target, name, addr string) (finish func()) {
 		untrace()
 		dismissed := websocket.CloseStatus(err) == websocket.StatusGoingAway
 		if err != nil && ctx.Err() == nil && !dismissed {
-			complain("no inspector, so the game runs on by itself: %v", err)
+			warn("no inspector, so the game runs on by itself: %v", err)
 		}
 	}()
 	return func() {
 		close(ending)
-		defer time.AfterFunc(parting/2, func() { l.hurried.Store(true) }).Stop()
-		defer time.AfterFunc(parting, cancel).Stop()
+		defer time.AfterFunc(finalSendTimeout/2, func() { l.outOfTime.Store(true) }).Stop()
+		defer time.AfterFunc(finalSendTimeout, cancel).Stop()
 		<-done
 		cancel()
 	}
@@ -123,7 +125,7 @@ func (l *link) run(ctx context.Context, addr string, greeting message, ending <-
 		}
 	}
 	if err != nil {
-		// A proper close would tell the inspector that it has every frame.
+		// Drop the connection without a close frame, which would tell the inspector that no frames are missing.
 		_ = conn.CloseNow()
 		return <-hungUp
 	}
@@ -132,7 +134,7 @@ func (l *link) run(ctx context.Context, addr string, greeting message, ending <-
 	return nil
 }
 
-// listen obeys the inspector until the connection ends, and then undoes its work.
+// listen passes the inspector's commands to the game until the connection ends. It then undoes the inspector's changes.
 func (l *link) listen(ctx context.Context, conn *websocket.Conn) error {
 	defer l.steering.target.Send(loopcore.Command{Op: loopcore.Leave})
 	stop := make(chan struct{})
@@ -148,7 +150,7 @@ func (l *link) listen(ctx context.Context, conn *websocket.Conn) error {
 			}
 			return errors.New("the connection was lost")
 		}
-		l.steering.hear(m.Command)
+		l.steering.handleMessage(m.Command)
 	}
 }
 
@@ -162,7 +164,7 @@ func (l *link) send(ctx context.Context, conn *websocket.Conn) error {
 		if batch.err != nil {
 			return
 		}
-		if !l.hurried.Load() {
+		if !l.outOfTime.Load() {
 			l.add(&batch, r)
 			return
 		}
@@ -182,7 +184,7 @@ func (l *link) send(ctx context.Context, conn *websocket.Conn) error {
 	return wsjson.Write(ctx, conn, message{Type: typeStatus, Status: encodeStatus(*status)})
 }
 
-// sendPicture sends the newest picture, unless that has been sent.
+// sendPicture sends the newest picture, if it has not been sent yet.
 func (l *link) sendPicture(ctx context.Context, conn *websocket.Conn) error {
 	picture := l.picture.Swap(nil)
 	if picture == nil {
@@ -191,7 +193,7 @@ func (l *link) sendPicture(ctx context.Context, conn *websocket.Conn) error {
 	return wsjson.Write(ctx, conn, message{Type: typePicture, Image: *picture})
 }
 
-// add encodes a frame, with the count of those that were left out before it.
+// add encodes a frame into the batch. It adds the frames skipped before this frame to Missed.
 func (l *link) add(b *batch, r *loopcore.Report) {
 	r.Missed += l.missed
 	if r.Missed > 0 {

@@ -7,13 +7,13 @@ import (
 	"time"
 )
 
-// openingWait is how long a connection may take to say who it is.
-const openingWait = 10 * time.Second
+// helloTimeout is the timeout for a new connection's first message.
+const helloTimeout = 10 * time.Second
 
-// byteOrderMark starts a stream from some of .NET's writers.
+// byteOrderMark is ignored at the start of a line. Some .NET stream writers send it.
 const byteOrderMark = "\ufeff"
 
-// gameConn is a connection whose first byte has been looked at.
+// gameConn is a connection with a read buffer, so that we can peek at its first byte.
 type gameConn struct {
 	net.Conn
 	reader *bufio.Reader
@@ -21,8 +21,8 @@ type gameConn struct {
 
 func (c gameConn) Read(p []byte) (int, error) { return c.reader.Read(p) }
 
-// Write hides its errors. A game that has ended takes no more messages, but its
-// last frames may still be waiting to be read, and a read tells of the end.
+// Write never returns an error. A write fails once the game has exited, but the game's last frames may
+// still be unread. The reader finds the end of the connection after reading them.
 func (c gameConn) Write(p []byte) (int, error) {
 	_, _ = c.Conn.Write(p)
 	return len(p), nil
@@ -35,15 +35,16 @@ func (s *Server) accept(listener net.Listener) {
 		if err != nil {
 			return
 		}
-		s.serving.Go(func() { s.sort(conn) })
+		s.serving.Go(func() { s.route(conn) })
 	}
 }
 
-// sort tells HTTP, which starts with a method in capitals, from lines of JSON.
-func (s *Server) sort(raw net.Conn) {
+// route passes a connection to the WebSocket server or to the TCP handler, by its first byte. HTTP starts
+// with a method in capital letters, and JSON does not.
+func (s *Server) route(raw net.Conn) {
 	conn := gameConn{raw, bufio.NewReader(raw)}
 	keepOpen := context.AfterFunc(s.ctx, func() { _ = conn.Close() })
-	_ = conn.SetReadDeadline(time.Now().Add(openingWait))
+	_ = conn.SetReadDeadline(time.Now().Add(helloTimeout))
 	first, err := conn.reader.Peek(1)
 	_ = conn.SetReadDeadline(time.Time{})
 	if !keepOpen() || err != nil {

@@ -10,18 +10,22 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// docs/protocol.md describes the messages. This file writes them, and decode.go
-// reads what a game sends.
+// docs/protocol.md describes the messages. This file writes them, and decode.go reads what a game sends.
+//
+// The manual leaves out two things that only loopscope's own probes use, and that may change. A page's
+// probe sends a "labels" message, which is ignored from any other game. And after the first settings, the
+// inspector sends its probes an "input" command named "start". A page waits for that command, for at most
+// 5 s.
 const (
 	version    = 1
 	maxMessage = 8 << 20
 	maxParams  = 256
 
-	// heartbeat is how often the inspector shows that it is alive.
+	// heartbeat is how often the inspector sends an "alive" message.
 	heartbeat = time.Second
 
-	// A frame must fit in a message beside a batch of others, and its snapshot
-	// grows by a third in base64.
+	// These limits leave room in a message for other frames, and for base64, which makes a snapshot a
+	// third larger. A snapshot over maxStateBytes (2 MiB) is not sent.
 	maxFrameBytes = maxMessage / 2
 	maxStateBytes = maxMessage / 4
 )
@@ -39,7 +43,7 @@ const (
 	typeRefused = "refused"
 )
 
-// message is any message that we send, either way. Type says which fields count.
+// message is any message that this package sends, from a game or from the inspector. Type decides which fields are used.
 type message struct {
 	Type    string            `json:"type"`
 	Version int               `json:"version,omitempty"`
@@ -62,7 +66,7 @@ type sentStatus struct {
 	Params       []loopcore.Param `json:"params,omitempty"`
 }
 
-// allCommands are those that every Go game obeys. Its status says what it can set.
+// allCommands returns the commands that every Go game obeys. The game's status says which settings Set can change.
 func allCommands() []loopcore.Op {
 	return []loopcore.Op{loopcore.Pause, loopcore.Resume, loopcore.StepUpdate, loopcore.StepFrame, loopcore.Break, loopcore.Set}
 }
@@ -102,8 +106,8 @@ type wireWatch struct {
 	Value anyNumber `json:"value"`
 }
 
-// encodeFrame sheds the detail of a frame that is too large for a message, and
-// returns nil for one that the inspector would refuse.
+// encodeFrame returns a frame as JSON. If the frame is too large for a message, it drops the details and
+// sets the Gap flag. It returns nil for an invalid frame, which the inspector would refuse.
 func encodeFrame(r *loopcore.Report) []byte {
 	if r.Check() != nil {
 		return nil
@@ -121,7 +125,7 @@ func encodeFrame(r *loopcore.Report) []byte {
 	data, err := json.Marshal(sent)
 	if err != nil || len(data) > maxFrameBytes {
 		r.Flags |= loopcore.Gap
-		data, _ = json.Marshal(sentFrame{Frame: r.Frame}) // Check found its numbers finite.
+		data, _ = json.Marshal(sentFrame{Frame: r.Frame}) // This cannot fail, because Check found every number finite.
 	}
 	return data
 }

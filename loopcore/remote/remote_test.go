@@ -178,8 +178,8 @@ func TestAPausedGameGoesOnAfterTenSilentSeconds(t *testing.T) {
 			}
 			return loop.Status().Paused
 		}
-		s.hear(&loopcore.Command{Op: loopcore.Break, Breakpoints: loopcore.Breakpoints{Tick: 10}})
-		s.hear(&loopcore.Command{Op: loopcore.Pause})
+		s.handleMessage(&loopcore.Command{Op: loopcore.Break, Breakpoints: loopcore.Breakpoints{Tick: 10}})
+		s.handleMessage(&loopcore.Command{Op: loopcore.Pause})
 		time.Sleep(9 * time.Second)
 		if !pausesWithin(5) {
 			t.Error("it went on too soon")
@@ -188,7 +188,7 @@ func TestAPausedGameGoesOnAfterTenSilentSeconds(t *testing.T) {
 		if pausesWithin(5) {
 			t.Error("it stayed paused")
 		}
-		s.hear(nil)
+		s.handleMessage(nil)
 		if !pausesWithin(10) {
 			t.Error("the breakpoint did not come back with the inspector")
 		}

@@ -18,8 +18,8 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// Handler hears what a game says. Any field may be nil. Only Refused may be
-// called at the same time as another.
+// Handler has the callbacks for a game's messages. Any field may be nil. The callbacks are called one at a
+// time, except Refused, which may run concurrently with the others.
 //
 // Deprecated: see [Listen].
 type Handler struct {
@@ -30,10 +30,11 @@ type Handler struct {
 	Refused      func(reason string)
 	// Abilities comes just before Connected, and before each Status.
 	Abilities func(Abilities)
-	// CutOff comes just before Disconnected, if the game left or was replaced
-	// without saying that it had sent all of its frames.
+	// CutOff is called just before Disconnected, if the game's last frames may be missing. That happens
+	// when the game disconnects or is replaced without saying bye.
 	CutOff func()
-	// Other gets each message of a type that this package does not read. An error refuses the game.
+	// Other is called for each message whose type this package does not handle. If it returns an error,
+	// the game is disconnected.
 	Other func(messageType string, message []byte) error
 }
 
@@ -65,12 +66,12 @@ type Server struct {
 	cancel      context.CancelFunc
 	serving     sync.WaitGroup
 
-	turn sync.Mutex // It is held while a game is being heard.
+	turn sync.Mutex // It is held while a game is being served, so games are served one at a time.
 
 	mu sync.Mutex
-	// handoverWait is how long a new game waits for the last one's frames to be read.
+	// handoverWait is how long a new game waits while the previous game's last frames are read.
 	handoverWait time.Duration
-	dismiss      context.CancelFunc // It sends the present game away.
+	dismiss      context.CancelFunc // It disconnects the current game.
 	outbox       *loopcore.Mailbox[loopcore.Command]
 }
 
@@ -84,13 +85,13 @@ func Listen(h Handler) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{token: rand.Text(), handler: h, listener: listener}
-	s.handoverWait = parting // A Go game takes at most that long to send its frames when it ends.
+	s.handoverWait = finalSendTimeout // A Go game takes at most that long to send its frames when it ends.
 	s.addr = "ws://" + listener.Addr().String() + "/" + s.token
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	s.web = webListener{conns: make(chan net.Conn), closed: s.ctx.Done(), addr: listener.Addr()}
 	s.http = &http.Server{
 		Handler:           http.HandlerFunc(s.serveWebSocket),
-		ReadHeaderTimeout: openingWait,
+		ReadHeaderTimeout: helloTimeout,
 		ErrorLog:          log.New(io.Discard, "", 0),
 	}
 	s.serving.Go(func() { s.accept(listener) })
@@ -110,7 +111,7 @@ func (s *Server) Send(c loopcore.Command) {
 	}
 }
 
-// Close lets the game go. The handler is not called after it returns.
+// Close disconnects the game and stops the server. The handler is not called after Close returns.
 func (s *Server) Close() {
 	s.mu.Lock()
 	s.cancel()
@@ -126,7 +127,7 @@ func (s *Server) isToken(text string) bool {
 	return subtle.ConstantTimeCompare([]byte(text), []byte(s.token)) == 1
 }
 
-// admit counts a request among what Close waits for, unless Close has begun.
+// admit registers an HTTP request, so that Close waits for it. It returns false if Close has already begun.
 func (s *Server) admit() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -147,7 +148,7 @@ func (s *Server) serveWebSocket(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, wrongToken, http.StatusForbidden)
 		return
 	}
-	// The token is the guard, so a browser game may come from any origin.
+	// The token authenticates the game, so a browser game may come from any origin.
 	conn, err := websocket.Accept(w, r, &websocket.AcceptOptions{InsecureSkipVerify: true})
 	if err == nil {
 		s.serveGame(newSocketChannel(conn), false)
@@ -166,16 +167,16 @@ func (s *Server) serveGame(ch channel, tokenInHello bool) {
 		s.refuse(ch, err)
 		return
 	}
-	s.queueBehindLast(dismiss)
+	s.replaceCurrentGame(dismiss)
 	s.turn.Lock()
 	defer s.turn.Unlock()
 	outbox := s.newOutbox()
 	if len(game.abilities.Commands) == 0 && tokenInHello {
-		// A game that obeys nothing need read no more than this. If it closed its
-		// socket with messages unread, the system would throw away its own last ones.
+		// A TCP game that takes no commands gets only this message, so it need not keep reading. If a
+		// socket is closed with unread messages, the system can discard the last data that it sent.
 		_ = ch.write(message{Type: typeWelcome, Version: version})
 	} else {
-		s.serving.Go(func() { speak(ctx, ch, outbox) })
+		s.serving.Go(func() { sendToGame(ctx, ch, outbox) })
 	}
 
 	h := s.handler
@@ -201,7 +202,7 @@ func (s *Server) serveGame(ch channel, tokenInHello bool) {
 
 func (s *Server) readHello(ch channel, tokenInHello bool) (*decoder, error) {
 	if tokenInHello {
-		defer time.AfterFunc(openingWait, ch.close).Stop()
+		defer time.AfterFunc(helloTimeout, ch.close).Stop()
 	}
 	data, err := ch.read()
 	if err != nil {
@@ -218,7 +219,8 @@ func (s *Server) readHello(ch channel, tokenInHello bool) (*decoder, error) {
 	return game, game.hello(data)
 }
 
-// refuse tells both sides of an error, if it is a fault in what the game said.
+// refuse reports a bad message to the handler and to the game. It returns false, and does nothing, if err
+// is not a refusal.
 func (s *Server) refuse(ch channel, err error) (refused bool) {
 	fault, refused := errors.AsType[refusal](err)
 	if refused {
@@ -228,8 +230,9 @@ func (s *Server) refuse(ch channel, err error) (refused bool) {
 	return refused
 }
 
-// queueBehindLast sends the last game away, unless that ends by itself first.
-func (s *Server) queueBehindLast(dismiss context.CancelFunc) {
+// replaceCurrentGame makes the new game the current game. The previous game is disconnected after
+// handoverWait, unless it ends first.
+func (s *Server) replaceCurrentGame(dismiss context.CancelFunc) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.dismiss != nil {
@@ -245,8 +248,8 @@ func (s *Server) newOutbox() *loopcore.Mailbox[loopcore.Command] {
 	return s.outbox
 }
 
-// speak sends the commands, and a sign of life when there are none.
-func speak(ctx context.Context, ch channel, outbox *loopcore.Mailbox[loopcore.Command]) {
+// sendToGame sends the welcome, then each queued command, and an "alive" message every second.
+func sendToGame(ctx context.Context, ch channel, outbox *loopcore.Mailbox[loopcore.Command]) {
 	ticker := time.NewTicker(heartbeat)
 	defer ticker.Stop()
 	err := ch.write(message{Type: typeWelcome, Version: version})

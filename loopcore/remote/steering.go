@@ -7,11 +7,11 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// patience is how many heartbeats an inspector may miss before a paused game goes on.
-const patience = 10
+// mostMissedHeartbeats is how many heartbeats the inspector may miss before a game that it paused resumes.
+const mostMissedHeartbeats = 10
 
-// steering passes an inspector's commands to the game, and lets the game go
-// when the inspector is silent or gone.
+// steering passes an inspector's commands to the game. If the inspector goes silent, steering undoes the
+// inspector's pause and breakpoints.
 type steering struct {
 	target loopcore.Target
 
@@ -20,11 +20,12 @@ type steering struct {
 	missedHeartbeats int
 }
 
-// hear takes each message from the inspector. The command may be nil.
-func (s *steering) hear(c *loopcore.Command) {
+// handleMessage is called for each message from the inspector. c is nil for a message that is not a command. If the
+// inspector had gone silent, its breakpoints are set again.
+func (s *steering) handleMessage(c *loopcore.Command) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	wasReleased := s.missedHeartbeats >= patience
+	wasReleased := s.missedHeartbeats >= mostMissedHeartbeats
 	s.missedHeartbeats = 0
 	if wasReleased && s.breakpoints != nil {
 		s.target.Send(*s.breakpoints)
@@ -39,8 +40,8 @@ func (s *steering) hear(c *loopcore.Command) {
 	s.target.Send(*c)
 }
 
-// watchForSilence counts ticks, not time, since the game itself may be the one
-// that was stopped, by a debugger for instance.
+// watchForSilence counts missed heartbeats. It counts the ticker's ticks instead of elapsed time. So if
+// the game itself is suspended, as by a debugger, the inspector is not blamed for the silence.
 func (s *steering) watchForSilence(stop <-chan struct{}) {
 	ticker := time.NewTicker(heartbeat)
 	defer ticker.Stop()
@@ -58,7 +59,7 @@ func (s *steering) missHeartbeat() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.missedHeartbeats++
-	if s.missedHeartbeats == patience {
+	if s.missedHeartbeats == mostMissedHeartbeats {
 		s.target.Send(loopcore.Command{Op: loopcore.Release})
 	}
 }

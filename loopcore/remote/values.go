@@ -12,40 +12,39 @@ import (
 	"time"
 )
 
-// These types read JSON as other languages' libraries write it.
+// The types in this file accept JSON as the libraries of other languages write it.
 
-// whole is a whole number that may be left out. Many languages have only
-// floats, so one with a fraction is rounded.
-type whole struct {
+// whole is an optional integer. Many languages have only floats, so a number with a fraction is rounded.
+type optionalInt struct {
 	value int64
 	given bool
 }
 
-func (w whole) nanoseconds() time.Duration { return time.Duration(w.value) }
+func (w optionalInt) nanoseconds() time.Duration { return time.Duration(w.value) }
 
 // int32 returns the nearest value that fits in 32 bits, so that a larger one
 // fails a later check and does not wrap round.
-func (w whole) int32() int32 { return int32(min(max(w.value, math.MinInt32), math.MaxInt32)) }
+func (w optionalInt) int32() int32 { return int32(min(max(w.value, math.MinInt32), math.MaxInt32)) }
 
-func (w *whole) UnmarshalJSON(data []byte) error {
+func (w *optionalInt) UnmarshalJSON(data []byte) error {
 	text := string(data)
 	if text == "null" {
 		return nil
 	}
 	if exact, err := strconv.ParseInt(text, 10, 64); err == nil {
-		*w = whole{exact, true}
+		*w = optionalInt{exact, true}
 		return nil
 	}
 	near, err := strconv.ParseFloat(text, 64)
 	if err != nil || math.Abs(near) >= math.MaxInt64 {
 		return wrongType[int64](data)
 	}
-	*w = whole{int64(math.Round(near)), true}
+	*w = optionalInt{int64(math.Round(near)), true}
 	return nil
 }
 
-// anyNumber is a string where JSON has no number: "NaN", "+Inf" or "-Inf". It
-// also reads true and false as 1 and 0.
+// anyNumber is a float that may be NaN or infinite. JSON has no such numbers, so they are the strings
+// "NaN", "+Inf" and "-Inf". It also reads true as 1, and false as 0.
 type anyNumber float64
 
 func (n anyNumber) MarshalJSON() ([]byte, error) {
@@ -59,7 +58,7 @@ func (n anyNumber) MarshalJSON() ([]byte, error) {
 func (n *anyNumber) UnmarshalJSON(data []byte) error {
 	text := strings.Trim(string(data), `"`)
 	switch text {
-	case "null": // JavaScript writes NaN so.
+	case "null": // JSON.stringify writes NaN as null.
 		text = "NaN"
 	case "true":
 		text = "1"
@@ -84,7 +83,8 @@ func (s *settingText) UnmarshalJSON(data []byte) error {
 		return nil
 	}
 	if json.Unmarshal(data, (*string)(s)) != nil {
-		// The key may be of a later release. If it is one of ours, it refuses this text.
+		// Keep any other JSON value as text, because its key may come from a later release. If we know the
+		// key, parsing the text fails later.
 		*s = settingText(data)
 	}
 	return nil
@@ -101,11 +101,12 @@ func (l *anyList[T]) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, (*[]T)(l))
 }
 
-// mostListed is as many events as a recording keeps of one frame, and no other list
-// may be as long. An item can take 3 bytes in a message and 100 once it is read.
-const mostListed = 1 << 17
+// mostListItems limits the items in an array. It equals the most events that a recording keeps for one frame,
+// and no other array needs as many. A limit is needed because 3 bytes of JSON can take 100 bytes once
+// decoded.
+const mostListItems = 1 << 17
 
-// list is an array of at most mostListed items.
+// list is an array of at most mostListItems items.
 type list[T any] []T
 
 func (l *list[T]) UnmarshalJSON(data []byte) error {
@@ -118,17 +119,17 @@ func (l *list[T]) UnmarshalJSON(data []byte) error {
 // overlongList marks the error for a list that is over its limit.
 type overlongList struct{}
 
-// unreadItem takes no memory, so a list of them is only counted.
+// unreadItem has size zero. Decoding into a slice of them counts an array's items without using memory.
 type unreadItem struct{}
 
 func (*unreadItem) UnmarshalJSON([]byte) error { return nil }
 
 func isOverlong(data []byte) bool {
-	if bytes.Count(data, []byte(",")) < mostListed {
+	if bytes.Count(data, []byte(",")) < mostListItems {
 		return false
 	}
 	var items []unreadItem
-	return json.Unmarshal(data, &items) == nil && len(items) > mostListed
+	return json.Unmarshal(data, &items) == nil && len(items) > mostListItems
 }
 
 // settingsObject is settings by key. Some libraries write an empty one as [].
@@ -151,7 +152,7 @@ func isEmpty(data []byte) bool {
 	return data[0] == '[' || data[0] == '{'
 }
 
-// wrongType makes the error that encoding/json adds the field's name to.
+// wrongType returns an UnmarshalTypeError, because encoding/json adds the field's name to that type of error.
 func wrongType[Wanted any](data []byte) error {
 	return &json.UnmarshalTypeError{Value: fmt.Sprintf("%.24s", data), Type: reflect.TypeFor[Wanted]()}
 }
@@ -170,7 +171,7 @@ func unmarshal(data []byte, into any) error {
 		return errors.New("it must be a JSON object")
 	}
 	if wrong.Type == reflect.TypeFor[overlongList]() {
-		return fmt.Errorf("%s is over the limit of %d items", wrong.Field, mostListed)
+		return fmt.Errorf("%s is over the limit of %d items", wrong.Field, mostListItems)
 	}
 	return fmt.Errorf("%s must be %s (got %s)", wrong.Field, describeType(wrong.Type), wrong.Value)
 }

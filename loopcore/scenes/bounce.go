@@ -6,10 +6,11 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// bounceRoom is the way from one wall to the other, in px.
+// bounceRoom is the distance between the two walls, in px.
 const bounceRoom = 500
 
-// bounce has a ball that turns round at two walls, which is where extrapolation guesses wrong.
+// bounce is a ball that bounces between two walls. Extrapolation cannot predict a bounce, so it draws the
+// ball inside the wall.
 type bounce struct {
 	state
 	speed float64
@@ -36,7 +37,7 @@ func (g *bounce) Update(dt float64) {
 }
 
 func (g *bounce) Render(c *loopcore.Canvas, alpha float64) {
-	// Each wall is this share of the width, so that a ball can be seen inside it.
+	// Each wall takes this fraction of the canvas width, so that a ball can be seen inside it.
 	const wallShare = 0.17
 	radius := min(c.Height/6, 14)
 	wall := wallShare * c.Width

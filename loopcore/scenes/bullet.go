@@ -12,21 +12,22 @@ const (
 	shotEvery = 0.05  // seconds
 
 	mostFiringTime = 1000 // seconds; bounds the shots that one huge update fires
-	exampleLife    = 1    // seconds after which any shot replaces the example
-	mostStrides    = 200  // bounds the drawing of a slow example shot
-	labelledHeight = 60   // px; a lower canvas has no room for the widths
-	verdictWidth   = 420  // px; a narrower canvas has no room for the verdict
+	exampleLife    = 1    // seconds after which any new shot replaces the example shot
+	mostStrides    = 200  // the most positions drawn for a slow example shot
+	labelledHeight = 60   // px; a shorter canvas has no room for the size labels
+	verdictWidth   = 420  // px; a narrower canvas has no room for the "hits" or "goes through" text
 )
 
-// bullet fires at a wall. The list holds each shot's tip, now and before.
+// bullet fires shots at a wall, to show tunnelling. For each shot, state.list holds the current and
+// previous position of its tip.
 type bullet struct {
 	state
 	speed, size, wall, swept float64
 
 	sinceShot, fired float64
 	shots, tunnelled float64
-	// The shot that is drawn update by update: the latest that tunnelled, or
-	// failing that the latest that hit.
+	// These describe the example shot, which is drawn at its position after every update. A shot that
+	// tunnelled is preferred to a shot that hit.
 	exampleTip, exampleTravel, exampleAge float64
 }
 
@@ -81,7 +82,7 @@ func (g *bullet) Update(dt float64) {
 	g.publish()
 }
 
-// strike judges a shot whose tip has just passed the face of the wall.
+// strike decides whether a shot hits or tunnels. Call it when the shot's tip has just passed the front of the wall.
 func (g *bullet) strike(tip, travel float64) (hit bool) {
 	hit = g.swept != 0 || !g.pastWall(tip)
 	g.shots++

@@ -16,18 +16,24 @@ const (
 const (
 	// followRate, in Hz, is the frame rate for which follow was tuned.
 	followRate = 60
-	// The camera's target jumps once in each jumpPeriod, and the gap is read gapAfter
-	// that. Both are in seconds.
+	// The camera's target jumps every jumpPeriod seconds. The remaining distance, called the gap, is
+	// measured gapAfter seconds after each jump.
 	jumpPeriod = 1.0
 	gapAfter   = 0.5
 	// timeSlack, in seconds, allows for frame times that were rounded to nanoseconds.
 	timeSlack = 1e-6
-	// furthest bounds a gap or a lag, so that a camera that overshoots more each frame stays finite.
-	furthest = 1e4
+	// largestDistance limits distances, so that a camera that overshoots further in each frame stays finite.
+	largestDistance = 1e4
 )
 
-// camera has a camera that moves once in each frame, and puts it to two tests:
-// catching up with a target that jumps, and following a player who runs.
+// camera is a smoothed camera that moves once per frame, with any loop. The scene tests it in two ways:
+// catching up with a target that jumps, and following a running player.
+//
+// With per-frame smoothing, gap_percent is 20.6, 4.24 and 0.05 at 30, 60 and 144 fps. With exponential
+// smoothing it is always 4.24. times-dt overshoots after a frame of over 1/6 s.
+//
+// With position=last-update, the scene ignores alpha, so the player shakes unless the update rate matches
+// the frame rate. With position=interpolated, shake_px assumes that the loop interpolates.
 type camera struct {
 	state
 	smoothing, follow, interpolated, speed float64
@@ -35,14 +41,15 @@ type camera struct {
 	ideal, frameDT float64 // The present frame's ideal time, and its length.
 
 	sinceJump float64
-	// gap is the share of the jump still to cover. doubledGap is that of a camera with twice the frame rate.
+	// gap is the fraction of the jump that the camera has not covered yet. doubledGap is the same for a
+	// camera at twice the frame rate.
 	gap, doubledGap         float64
 	gapRead, doubledGapRead float64
 	overshoot               float64
 
 	playerX, previousX, step float64
 	held                     float64 // The scene's own copy of the accumulator, in seconds.
-	cameraX                  float64 // The camera stood here in the last frame.
+	cameraX                  float64 // The camera's position in the previous frame.
 	shake                    shakeMeter
 }
 
@@ -78,8 +85,7 @@ func (g *camera) publish() {
 	g.Watch("shake_px", g.shake.reading)
 }
 
-// kept returns the share of a gap that is left after a frame of dt seconds. It
-// is negative if the camera overshoots.
+// kept returns the fraction of the gap that is left after a frame of dt seconds. It is negative if the camera overshoots.
 func (g *camera) kept(dt float64) float64 {
 	switch g.smoothing {
 	case smoothPerFrame:
@@ -94,10 +100,11 @@ func (g *camera) kept(dt float64) float64 {
 // power rounds off the last digits of math.Pow, which differ between processors.
 func power(base, exponent float64) float64 { return float64(float32(math.Pow(base, exponent))) }
 
-func bounded(v float64) float64 { return min(max(v, -furthest), furthest) }
+func bounded(v float64) float64 { return min(max(v, -largestDistance), largestDistance) }
 
 func (g *camera) StartFrame(ideal float64) {
-	// A frame's updates come after its start, so only now is it known where the last one left the player.
+	// StartFrame runs before the frame's updates. So this is the first moment at which the previous
+	// frame's final player position is known.
 	g.finishFollowing()
 	g.frameDT = max(ideal-g.ideal, 0)
 	g.ideal = ideal
@@ -136,8 +143,9 @@ func (g *camera) catchUp(dt float64) {
 	g.plotGap()
 }
 
-// partWay returns what is left of a gap part of the way through a frame, so that
-// the gap is read at the same time on any display.
+// partWay returns the fraction of the gap that is left partway through a frame. kept is the fraction left
+// after the whole frame, and share is how much of the frame has passed. This lets the gap be measured at
+// the same moment at any frame rate.
 func partWay(kept, share float64) float64 {
 	if kept < 0 {
 		return 1 + float64((kept-1)*share)
@@ -148,7 +156,8 @@ func partWay(kept, share float64) float64 {
 // gapPoints is how many gaps the list holds, evenly spread over a jumpPeriod.
 const gapPoints = 60
 
-// plotGap adds the points whose time has come. Those that a long frame passed over show the gap as it was.
+// plotGap adds the plot's points up to the current time. If a long frame skipped some points, they repeat
+// the previous gap.
 func (g *camera) plotGap() {
 	due := int(min(g.sinceJump/jumpPeriod+timeSlack, 1) * gapPoints)
 	stale := 1.0
@@ -163,27 +172,27 @@ func (g *camera) plotGap() {
 	}
 }
 
-// aim returns where the camera is to look in the present frame. It cannot use the
-// alpha that Render gets, which is no part of a replay.
+// aim returns the position that the camera follows in this frame. It cannot use Render's alpha, because a
+// replay does not call Render.
 func (g *camera) aim() float64 {
 	if g.interpolated == 0 {
 		return g.playerX
 	}
-	return g.playerX + float64((g.heldWithinReach()-g.step)*g.speed)
+	return g.playerX + float64((g.clampedAccumulator()-g.step)*g.speed)
 }
 
-// heldWithinReach leaves out time that the loop has dropped. It allows a step
-// either side of the usual range, for a loop that smooths its clock.
-func (g *camera) heldWithinReach() float64 { return min(max(g.held, -g.step), 2*g.step) }
+// clampedAccumulator returns the scene's accumulator, clamped to remove time that the loop has dropped. The
+// usual range is 0 to one step. One more step is allowed on each side, for a loop that smooths its clock.
+func (g *camera) clampedAccumulator() float64 { return min(max(g.held, -g.step), 2*g.step) }
 
-// followed returns where the camera stands in the present frame.
-func (g *camera) followed() float64 {
+// cameraPosition returns the camera's position in this frame.
+func (g *camera) cameraPosition() float64 {
 	aim := g.aim()
 	return aim - bounded((aim-g.cameraX)*g.kept(g.frameDT))
 }
 
 func (g *camera) finishFollowing() {
-	g.held = g.heldWithinReach()
-	g.cameraX = g.followed()
+	g.held = g.clampedAccumulator()
+	g.cameraX = g.cameraPosition()
 	g.shake.add(g.aim()-g.cameraX, g.frameDT)
 }

@@ -20,7 +20,7 @@ func (g *camera) Render(c *loopcore.Canvas, alpha float64) {
 	g.renderRunner(c, half+between, half, alpha)
 }
 
-// renderJump plots the camera's way to its target, over the way that it should take.
+// renderJump plots the camera's path to its target, on top of the correct path.
 func (g *camera) renderJump(c *loopcore.Canvas, width float64) {
 	const left, headroom = 8, 1.55 // The headroom is for an overshoot.
 	top := 2*loopcore.TextHeight + 6.0
@@ -47,14 +47,15 @@ func (g *camera) renderJump(c *loopcore.Canvas, width float64) {
 	c.Text(6, 2+loopcore.TextHeight, fmt.Sprintf("as tuned: %.2f%%", 100*trueGap(readPoint)), loopcore.Muted)
 }
 
-// renderRunner draws what the following camera sees, with the player's last places on screen below, enlarged.
+// renderRunner draws the view of the camera that follows the player. Below that, it plots the player's
+// recent screen positions, enlarged.
 func (g *camera) renderRunner(c *loopcore.Canvas, left, width, alpha float64) {
 	const postPitch, postHeight, radius, enlargement = 60, 14, 9, 8
 	playerX := g.playerX
 	if g.interpolated != 0 {
 		playerX = lerp(g.previousX, g.playerX, alpha)
 	}
-	cameraX := g.followed()
+	cameraX := g.cameraPosition()
 	ground := loopcore.TextHeight + 2*radius + 12.0
 	onScreen := func(offset float64) float64 { return left + min(max(width/3+offset, radius), width-radius) }
 

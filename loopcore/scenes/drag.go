@@ -2,8 +2,8 @@ package scenes
 
 import "github.com/loopscope/loopscope/loopcore"
 
-// drag puts a handle where the pointer is, in each update. What then lies between
-// the two on the screen is latency. Places are shares of the canvas, from 0 to 1.
+// drag moves a handle to the pointer in each update. So any distance between the handle and the pointer on
+// screen is latency. Positions run from 0 to 1 across the canvas.
 type drag struct {
 	state
 	pointerX, pointerY   float64
@@ -39,7 +39,7 @@ func (g *drag) Render(c *loopcore.Canvas, alpha float64) {
 	const radius = 16
 	x := lerp(g.previousX, g.x, alpha) * c.Width
 	y := lerp(g.previousY, g.y, alpha) * c.Height
-	// A tear breaks a tall bar, where it would miss the handle.
+	// A tall bar shows a tear at any height. The small handle alone would usually miss it.
 	c.Line(x, loopcore.TextHeight+6, x, c.Height, 6, loopcore.Blue.Fade(0.5))
 	c.Circle(x, y, radius, loopcore.Blue)
 	c.Text(6, 2, "Drag the handle. The gap behind you is latency.", loopcore.Muted)

@@ -9,8 +9,8 @@ import (
 
 const driftSpeed = 100 // px/s
 
-// drift keeps a clock and a position as a game that has already run for a
-// while would, beside the exact ones.
+// drift shows float32 rounding error in a game that has run for a long time. It keeps a rounded clock and
+// position, and compares them with the exact values.
 type drift struct {
 	state
 	start     float64

@@ -17,21 +17,22 @@ const (
 	// frictionRate, in Hz, is the rate of updates for which keep was tuned.
 	frictionRate = 60
 	pushSpeed    = 600 // px/s
-	// The puck is pushed once in each pushPeriod, which is time enough for it to stop.
-	// Its speed is read speedAfter that. Both are in seconds.
+	// The puck is pushed every pushPeriod seconds, which is long enough for it to stop. Its speed is
+	// measured speedAfter seconds after each push.
 	pushPeriod = 2.5
 	speedAfter = 0.5
 	// mostPuckMarks bounds the list, and so the size of a snapshot.
 	mostPuckMarks = 120
 )
 
-// friction pushes a puck again and again, and lets it slide. The list holds its place after each of the first updates.
+// friction pushes a puck again and again, and lets it slide. state.list holds the puck's position after
+// each of the first updates of a slide.
 type friction struct {
 	state
 	method, keep float64
 
 	sincePush, x, previous, v float64
-	slide, speedLeft          float64 // These are of the last push that got that far.
+	slide, speedLeft          float64 // The length of the last finished slide, and the last measured fraction of speed.
 }
 
 func newFriction(int64) loopcore.Game {
@@ -62,7 +63,8 @@ func (g *friction) publish() {
 	g.Watch("true_speed_left_percent", 100*power(g.keep, frictionRate*speedAfter))
 }
 
-// kept is negative if the friction throws the puck back.
+// kept returns the fraction of its speed that the puck keeps in an update of dt seconds. It is negative if
+// the friction reverses the puck.
 func (g *friction) kept(dt float64) float64 {
 	switch g.method {
 	case frictionPerUpdate:
@@ -98,7 +100,7 @@ func (g *friction) Update(dt float64) {
 
 func (g *friction) Render(c *loopcore.Canvas, alpha float64) {
 	const radius, margin = 11, 24
-	// The track has room for a slide of twice the tuned one, which half the rate gives.
+	// The track fits twice the tuned slide, because per-update friction slides that far at half the update rate.
 	const trackSlides = 2.1
 	at := func(x float64) float64 { return margin + x/(trackSlides*g.tunedSlide())*(c.Width-2*margin) }
 	y := max(c.Height/2, loopcore.TextHeight+radius+4)

@@ -10,13 +10,13 @@ import (
 // pressesShown bounds the list, and so the size of a snapshot.
 const pressesShown = 40
 
-// input counts how often updates see each key press. The list holds that
-// count for the latest presses.
+// input counts how many updates see each key press: 0 is a lost press, and 2 or more is a doubled press.
+// state.list holds that count for the latest presses.
 type input struct {
 	state
 	latched, interval float64
 
-	scriptTime float64 // ideal seconds up to which the script has pressed
+	scriptTime float64 // the game time of the last automatic press, in seconds
 	arrived    float64 // presses since the last frame started
 	visible    float64 // presses that an update would read now
 	sightings  float64 // updates that have seen the visible presses
@@ -25,8 +25,8 @@ type input struct {
 }
 
 func newInput(int64) loopcore.Game {
-	// The usual frames and steps all repeat within 100 ms. The golden section of
-	// that spreads the presses evenly over their phases.
+	// Common frame and update rates all repeat their pattern within 100 ms. 61.8 ms is 100 ms divided by
+	// the golden ratio, so the presses land evenly on every part of the pattern.
 	g := &input{interval: 61.8}
 	g.recordWidth = 1
 	g.fields = []*float64{&g.scriptTime, &g.arrived, &g.visible, &g.sightings, &g.presses, &g.seen, &g.lost, &g.doubled}
@@ -74,7 +74,8 @@ func (g *input) StartFrame(ideal float64) {
 	g.publish()
 }
 
-// count adds n presses to the totals. A press that still waits is in no total.
+// count adds n presses to the totals, each seen by sightings updates. A press that is still waiting for an
+// update is not counted yet.
 func (g *input) count(n, sightings float64) {
 	g.presses += n
 	g.seen += n * sightings
@@ -98,7 +99,7 @@ func (g *input) Update(float64) {
 		}
 		g.visible, g.sightings = 0, 0
 	case g.sightings == 0:
-		g.count(g.visible-1, 0) // a flag cannot tell two presses from one
+		g.count(g.visible-1, 0) // a "just pressed" flag merges the presses of one frame, so the others are lost
 		g.count(1, 1)
 		g.sightings = 1
 	default:

@@ -7,19 +7,19 @@ import (
 )
 
 const (
-	pointsPerFlight = 150 // the list is thinned to about this many points for a true arc
+	pointsPerFlight = 150 // about this many points are kept for a jump of the correct length
 	mostJumpPoints  = 200 // bounds the list when a jump lasts much longer than that
 )
 
-// jump leaps again and again. The list holds the time and height of this
-// jump's updates, thinned to a number that can be drawn.
+// jump is a character who jumps again and again. state.list holds the time and height after this jump's
+// updates. It skips updates when there are too many to draw.
 type jump struct {
 	state
 	speed, gravity, integrator float64
 
 	t, y, v              float64
 	previousT, previousY float64
-	highest, apex        float64 // of this jump, and of the last that peaked
+	highest, apex        float64 // the highest point so far in this jump, and the last completed peak
 }
 
 func newJump(int64) loopcore.Game {

@@ -2,7 +2,8 @@ package scenes
 
 import "github.com/loopscope/loopscope/loopcore"
 
-// logo moves our logo at a steady speed, and draws it both ways.
+// logo moves our logo at a constant speed. It draws the logo twice: at the latest update, and interpolated
+// or extrapolated.
 type logo struct {
 	state
 	speed        float64

@@ -1,9 +1,9 @@
 // Package scenes holds the built-in games. Each shows one way in which time
 // goes wrong, and publishes its results, with the exact answer, as watches.
 //
-// They use only the public API of loopcore, as any other game would. Products
-// are converted explicitly where a sum follows, so that no processor fuses the
-// two and a recording replays alike everywhere.
+// The scenes use only the public API of loopcore, as any other game would. They write float64(a*b) + c
+// instead of a*b + c. The conversion stops the compiler from using a fused multiply-add, so a recording
+// replays the same on every processor.
 package scenes
 
 import (
@@ -19,9 +19,9 @@ type Scene struct {
 	Shows string
 	// Steady is set if it moves at a constant speed, so that any judder shows.
 	Steady bool
-	// LoadOnly is set if all that matters of it is the time that it takes.
+	// LoadOnly is set if the scene exists only to use CPU time.
 	LoadOnly bool
-	// TakesPointer is set if it takes the inputs pointer_x and pointer_y, as shares of its canvas.
+	// TakesPointer is set if the scene takes the inputs pointer_x and pointer_y. Each runs from 0 to 1 across the canvas.
 	TakesPointer bool
 	build        func(seed int64) loopcore.Game
 }

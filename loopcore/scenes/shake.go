@@ -7,13 +7,13 @@ const (
 	shakePlaces = 16
 	// shakeWindow, in seconds, is how long each reading covers.
 	shakeWindow = 1.0
-	// evenRatio is the most by which a frame's length may differ from the last's. The
-	// jerk of a stall is no shake.
+	// A frame is ignored if its length differs from the previous frame's by more than the factor
+	// evenRatio. So the jump after a stall does not count as shake.
 	evenRatio = 1.75
 )
 
-// shakeMeter measures how something that should stand still on screen goes to
-// and fro. Moving smoothly one way, as when a camera settles, is no shake.
+// shakeMeter measures how far an object moves back and forth on screen, when it should stand still. Smooth
+// motion in one direction, as when a camera settles, does not count.
 type shakeMeter struct {
 	places         [shakePlaces]float64 // The newest is first.
 	lastDT         float64
@@ -30,7 +30,7 @@ func (m *shakeMeter) fields() []*float64 {
 	return fields
 }
 
-// add takes the place on screen in a frame of dt seconds.
+// add records the object's screen position in a frame of dt seconds.
 func (m *shakeMeter) add(place, dt float64) {
 	move := place - m.places[0]
 	lastMove := m.places[0] - m.places[1]

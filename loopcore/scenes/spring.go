@@ -10,7 +10,7 @@ import (
 const (
 	stretch      = 100.0 // px, at the start
 	springTrace  = 240   // points kept for drawing
-	blownUpRatio = 1000  // of the energy; from here on the caption says "blown up"
+	blownUpRatio = 1000  // at this many times the starting energy, the caption says "blown up"
 )
 
 // spring swings a unit mass without friction, so its energy should never
@@ -47,7 +47,7 @@ func (g *spring) energyRatio() float64 {
 
 func (g *spring) publish() {
 	safe := 2000 / g.omega()   // in ms: the spring is stable while the step is under 2/omega seconds
-	if g.integrator == euler { // it gains energy at any step
+	if g.integrator == euler { // explicit Euler gains energy at any step, so no step is safe
 		safe = 0
 	}
 	g.Watch("position_px", g.x)
@@ -67,7 +67,7 @@ func (g *spring) Update(dt float64) {
 	}
 	g.previous = g.x
 	g.x, g.v = integrate(g.integrator, g.x, g.v, dt, func(x float64) float64 { return -g.stiffness * x })
-	if math.IsNaN(g.x + g.v) { // processors differ in a NaN's bits, and checksums must not
+	if math.IsNaN(g.x + g.v) { // processors give NaN different bits, so use one NaN to keep checksums equal
 		g.x, g.v = math.NaN(), math.NaN()
 	}
 	g.t += dt
@@ -83,7 +83,8 @@ func (g *spring) Update(dt float64) {
 // window is the time that the picture spans: five swings.
 func (g *spring) window() float64 { return 5 * 2 * math.Pi / g.omega() }
 
-// reach is the position at the edge of the picture. It grows with the widest swing since a time, so that the growth shows.
+// reach returns the position shown at the edge of the plot. It grows to fit the widest swing since the
+// time from, so a growing swing stays visible.
 func (g *spring) reach(from float64) float64 {
 	const usual, margin = 2.2 * stretch, 1.15
 	widest := 0.0
@@ -95,7 +96,7 @@ func (g *spring) reach(from float64) float64 {
 	return max(usual, widest)
 }
 
-// drawCoil joins the top of the canvas to a place.
+// drawCoil draws a zigzag spring from the top of the canvas down to x, y.
 func drawCoil(c *loopcore.Canvas, x, y float64) {
 	const bends, halfWidth = 14, 7
 	fromX, fromY := x, 0.0

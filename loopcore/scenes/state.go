@@ -11,9 +11,9 @@ import (
 // floatBytes is the size of one float64 in a snapshot.
 const floatBytes = 8
 
-// state makes a scene a loopcore.Snapshotter. All of a scene's state is
-// float64: some fields, and a list of records of one width. Their order is
-// stored in recordings, so it must not change.
+// state implements loopcore.Snapshotter for a scene that embeds it. All of a scene's state is float64: the
+// fields, and a list of fixed-size records. Recordings store them in this order, so a scene must not
+// reorder its fields.
 type state struct {
 	loopcore.Probe
 	fields      []*float64
@@ -54,8 +54,7 @@ func lerp(previous, current, alpha float64) float64 { return previous + (current
 // wrap returns x within [0, width).
 func wrap(x, width float64) float64 { return x - width*math.Floor(x/width) }
 
-// spread returns the n'th of a sequence that covers [0, 1) evenly, however
-// many are taken.
+// spread returns element n of the golden ratio sequence. Any number of consecutive elements cover [0, 1) evenly.
 func spread(n float64) float64 {
 	_, fraction := math.Modf(n * (math.Phi - 1))
 	return fraction

@@ -8,7 +8,7 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// A body's record in the swarm's list.
+// These are the offsets of a body's values in state.list. bodyWidth is the number of values per body.
 const (
 	bodyX = iota
 	bodyY

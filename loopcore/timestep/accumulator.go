@@ -8,15 +8,17 @@ import (
 
 const million = 1_000_000
 
-// accumulator is the exact store of game time behind our own loops. It counts
-// in units of 1/Step.den nanoseconds, in which a step is the integer Step.num.
+// accumulator holds the game time that has not been simulated yet, for all of our own loops. It counts in
+// units of 1/Step.den nanoseconds, so one step is exactly the integer Step.num. An hour at 1/60 s is
+// therefore exactly 216,000 updates. It holds game time, not real time, so a change of Slow causes no
+// burst of updates.
 type accumulator struct {
 	cfg           Config
 	held          int64
 	lastFrame     time.Duration // when the last frame was drawn
 	updatesRun    int           // updates in this frame
 	slow          uint64        // Config.Slow, in millionths
-	slowRemainder uint64        // what dividing by slow left over
+	slowRemainder uint64        // the remainder of the last division by slow
 }
 
 func newAccumulator(c Config, held float64) accumulator {
@@ -37,7 +39,7 @@ func (a *accumulator) seconds(units int64) float64 {
 	return float64(units) / float64(a.cfg.Step.den*1e9)
 }
 
-// credit adds min(delta, MaxFrame) / Slow, and starts a frame.
+// credit starts a frame at time t, and adds min(delta time, MaxFrame) / Slow. It returns the time that MaxFrame cut off.
 func (a *accumulator) credit(t time.Duration) (dropped time.Duration) {
 	delta := t - a.lastFrame
 	kept := min(delta, a.cfg.MaxFrame)
@@ -54,7 +56,7 @@ func (a *accumulator) credit(t time.Duration) (dropped time.Duration) {
 	return delta - kept
 }
 
-// drop discards game time and returns the real time that it stood for.
+// drop discards game time, and returns the same amount as real time.
 func (a *accumulator) drop(units int64) time.Duration {
 	a.held -= units
 	return duration(a.seconds(units) * a.cfg.Slow)
@@ -76,8 +78,8 @@ func (a *accumulator) keepSteps(n int64) time.Duration {
 	return a.drop((a.held/a.step() - n) * a.step())
 }
 
-// configure carries the held time over to new settings. Time held for one
-// long step would come out as a burst of short ones, so that is dropped.
+// configure applies new settings, and keeps the accumulated time. If the step gets shorter, that time
+// would cause a burst of updates, so its whole steps are dropped.
 func (a *accumulator) configure(c Config) (dropped time.Duration) {
 	c = c.withDefaults()
 	old := a.cfg.Step

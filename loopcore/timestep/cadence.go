@@ -6,44 +6,45 @@ import (
 )
 
 const (
-	lags      = 12  // any repeating cadence shows within this many frames
+	lags      = 12  // a repeating pattern of intervals shows within this many frames
 	lagMemory = 256 // the correlations are means over this many intervals
-	signHolds = 16  // a sign still counts for this many intervals after it showed
+	signHolds = 16  // evidence of uneven frames still counts for this many intervals
 
-	// Two intervals are the same if they differ by less than the noise divided
-	// by this, which noisy intervals seldom do.
+	// Two intervals count as equal if they differ by less than noise / sameIntervalDivisor. Timer noise
+	// seldom gives two intervals that close.
 	sameIntervalDivisor = 16
 	// recurrenceMemory is the number of bits in cadence.recurred.
 	recurrenceMemory = 32
-	// Intervals recur when more than this many, plus this share of those seen,
-	// match an earlier one. Up to there, it may be chance.
+	// Some intervals match an earlier interval by luck. Matches count as evidence only when there are more
+	// than chanceRecurrences, plus chanceRecurrenceEighths eighths of the intervals seen.
 	chanceRecurrences       = 4
 	chanceRecurrenceEighths = 3
 
-	// A correlation counts when it passes both leastCorrelation and so many
-	// standard errors. The second bound is the higher while there are few samples.
+	// A correlation counts as evidence when it is above leastCorrelation, and also above correlationErrors
+	// standard errors. The second limit is the stricter one while there are few samples.
 	leastCorrelation  = 0.3
 	correlationErrors = 4.5
-	// firstLagShare scales that limit for the lag of one frame.
+	// firstLagShare scales that limit for the correlation between neighbouring intervals.
 	firstLagShare = 0.7
-	// leastVariance stops the decay before it reaches denormal numbers, which are slow.
+	// A variance below leastVariance is set to 0. Otherwise it would decay into denormal numbers, which are slow.
 	leastVariance = 1e-30
 )
 
-// cadence tells frames that are really uneven from a noisy timer, by two signs.
+// cadence detects whether frames really are uneven, or only look uneven because the timer is noisy. It
+// looks for two kinds of evidence.
 //
-// Real intervals come from a few values, so they recur almost exactly. Noisy
-// ones seldom do.
+// Recurrence: real intervals take only a few values, such as one or two refreshes, so they repeat almost
+// exactly. Noisy intervals seldom repeat.
 //
-// And noise lengthens one interval by what it takes from the next, and says
-// nothing of later ones: intervals correlate by -1/2 at a lag of one, and by 0
-// beyond. Uneven frames either wander or repeat, and break that rule.
+// Correlation: one late timestamp lengthens one interval, shortens the next by the same amount, and
+// affects no others. So with pure noise, neighbouring intervals have a correlation of -1/2, and all others
+// have 0. Uneven frames drift or follow a pattern, which gives other correlations.
 type cadence struct {
-	recurring, correlated int // intervals for which each sign still holds
+	recurring, correlated int // for how many more intervals each kind of evidence counts
 
 	intervalsSeen int
 	intervals     [4]float64
-	recurred      uint32 // one bit for each recent interval
+	recurred      uint32 // one bit for each recent interval, set if it matched an earlier interval
 
 	departuresSeen       int
 	departures, products [lags]float64
@@ -66,7 +67,8 @@ func (c *cadence) seeInterval(interval, noise float64) {
 	}
 }
 
-// seeDeparture takes an interval less the period, unless it was an outlier.
+// seeDeparture updates the correlations. departure is the interval minus the refresh period. Do not call
+// it for an outlier.
 func (c *cadence) seeDeparture(departure float64) {
 	c.departuresSeen = min(c.departuresSeen+1, lagMemory)
 	weight := 1 / float64(c.departuresSeen)

@@ -14,8 +14,8 @@ var classicKind = Kind{
 	HasAlpha: true,
 }
 
-// classic keeps real time in its sum, and slows the game by making each update
-// cost slow x step of it. Its test is strict: a sum of exactly one step waits.
+// classic accumulates real time. For slow motion, each update subtracts slow * step from the sum. It
+// updates only when the sum is greater than that, so a sum of exactly one step runs no update.
 type classic struct {
 	cfg       Config
 	sum       float64 // real seconds

@@ -8,8 +8,8 @@ import (
 // browserTime is a timestamp as a browser gives it: float64 milliseconds.
 func browserTime(t time.Duration) float64 { return float64(t) / 1e6 }
 
-// slowClock gives slow motion to a model whose original has none, by dividing
-// the clock. A new factor applies from the last reading on, so time never jumps.
+// slowClock adds slow motion to a model whose original has none, by dividing the elapsed time. A new
+// factor applies only from the latest reading on, so the time never jumps.
 type slowClock struct {
 	slow                 float64
 	realStart, gameStart time.Duration

@@ -17,14 +17,14 @@ var ebitengineKind = Kind{
 
 // These numbers are Ebitengine's own.
 const (
-	ebitengineWindow            = 8  // intervals in the mean, and irregular ones that it may ignore in a row
-	ebitengineLeastSamples      = 3  // intervals that it learns before it locks
-	ebitengineLockDivisor       = 16 // a lock allows the mean to be off by a tick divided by this
-	ebitengineMostFramesPerTick = 4  // it does not lock to faster frames than this
-	ebitengineCatchUpTicks      = 5  // it catches up this many ticks, or this many 60ths of a second if that is more
+	ebitengineWindow            = 8  // intervals in the running mean; also the most irregular intervals ignored in a row
+	ebitengineLeastSamples      = 3  // intervals needed before ticks are locked to frames
+	ebitengineLockDivisor       = 16 // a lock needs the mean interval to match within a tick divided by this
+	ebitengineMostFramesPerTick = 4  // there is no lock with more frames per tick than this
+	ebitengineCatchUpTicks      = 5  // a frame catches up this many ticks, or this many 60ths of a second if that is more
 )
 
-// ebitengine works in int64 nanoseconds, with truncating division.
+// ebitengine models Ebitengine's clock. Like the original, it counts in int64 nanoseconds, with truncating division.
 type ebitengine struct {
 	rate       int64
 	clock      slowClock
@@ -62,8 +62,8 @@ func (e *ebitengine) learn(interval int64) {
 	e.deviation += (miss - e.deviation) / e.samples
 }
 
-// locked gives the count when frames come as a whole number of ticks, or ticks
-// as a whole number of frames.
+// locked returns this frame's number of ticks, if ticks can be locked to frames. They can if a frame lasts
+// a whole number of ticks, or a tick lasts a whole number of frames.
 func (e *ebitengine) locked(interval, limit int64) (count int64, ok bool) {
 	tick := e.tick()
 	if e.samples < ebitengineLeastSamples {

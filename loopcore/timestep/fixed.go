@@ -9,8 +9,8 @@ var fixedKind = Kind{
 	HasAlpha: true, HasLimits: true,
 }
 
-// fixed adds each frame's time to the accumulator, and updates while a whole
-// step is held. What is left, over the step, is alpha.
+// fixed is the textbook fixed timestep. It adds each delta time to the accumulator, and updates while the
+// accumulator holds a whole step. The remainder, divided by the step, is the interpolation factor alpha.
 type fixed struct{ accumulator }
 
 func (f *fixed) Add(t time.Duration) time.Duration {

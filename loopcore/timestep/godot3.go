@@ -18,16 +18,17 @@ var godotKind = Kind{
 
 const (
 	godotMemory   = 12  // frames of history
-	godotJitter   = 0.5 // the share of a step by which it may bend time
+	godotJitter   = 0.5 // the most that a delta time may be adjusted, as a fraction of a step
 	godotMaxSteps = 8   // in one frame; the rest are dropped
 
-	// The typical range is used only if the history agrees beyond this index.
+	// typicalRange gives a result only if the history is consistent for more than this many frames.
 	godotAgreement = 3
 )
 
-// godot counts real time in float32 seconds. Its time scale shrinks each
-// update and keeps their number, so slow motion changes a game's results.
-// Products are converted explicitly, so that none is fused with an addition.
+// godot models the main loop of Godot 3. It counts real time in float32 seconds. Slow motion shortens each
+// update and keeps the number of updates, so it changes a game's results.
+//
+// Each product is wrapped in float32(), so that the compiler cannot fuse it with an addition and round differently.
 type godot struct {
 	rate, step           float32
 	slow                 float64
@@ -35,7 +36,7 @@ type godot struct {
 	accumulator, deficit float32
 	due                  int
 
-	// At index i: the steps run in the last i+1 frames, and its usual value.
+	// actual[i] is the number of steps run in the last i+1 frames. typical[i] is the usual value of that number.
 	actual, typical [godotMemory]int
 }
 
@@ -51,8 +52,8 @@ func (g *godot) wholeSteps(allowance float32) int {
 	return int(math.Floor(float64(float32(g.accumulator*g.rate) + allowance)))
 }
 
-// chooseSteps picks this frame's steps, as near to the typical pattern as the
-// allowance permits, and reports whether the pattern must be learnt again.
+// chooseSteps returns this frame's number of steps. It stays as close to the typical pattern as
+// godotJitter allows. retrain is true if the pattern no longer fits, and must be learned again.
 func (g *godot) chooseSteps() (steps int, retrain bool) {
 	lo, hi := g.typical[0], g.typical[0]+1
 	for i := range godotMemory - 1 {
@@ -87,7 +88,8 @@ func (g *godot) remember(steps int, retrain bool) {
 	}
 }
 
-// typicalRange bounds the steps per frame, if enough of the history agrees.
+// typicalRange returns the lowest and highest steps per frame that fit the typical pattern. ok is false if
+// the history is too inconsistent.
 func (g *godot) typicalRange() (lo, hi float32, ok bool) {
 	lo, hi = float32(g.typical[0]), float32(g.typical[0]+1)
 	for i := 1; i < godotMemory; i++ {

@@ -11,8 +11,8 @@ var mainLoopKind = Kind{
 	HasAlpha: true, OwnCap: true,
 }
 
-// mainLoopPanic is the update after which MainLoop.js gives up on a frame. It
-// keeps what is still owed, so alpha can pass 1.
+// mainLoopPanic is the most updates that MainLoop.js runs in one frame. The remaining time stays in the
+// accumulator, so alpha can exceed 1.
 const mainLoopPanic = 240
 
 type mainLoop struct {

@@ -6,38 +6,40 @@ import (
 )
 
 const (
-	fitMemory  = 1024   // timestamps; the line forgets, to follow a drifting display
-	firstNoise = 1e-3   // seconds, assumed until some is measured
-	mostNoise  = 1.3e-3 // seconds: jitter of 2.6 ms either way
-	leastNoise = 5e-6   // seconds; less than this is not worth a restart
+	fitMemory  = 1024   // timestamps; older ones fade out, so the line can follow a drifting display
+	firstNoise = 1e-3   // seconds; the noise assumed before any is measured
+	mostNoise  = 1.3e-3 // seconds; the most that counts as timer noise, which is jitter of 2.6 ms either way
+	leastNoise = 5e-6   // seconds; a floor, so that tiny errors do not restart the line
 )
 
 // Outliers are timestamps that lie far from the line.
 const (
-	outlierNoises   = 5    // how far that is, in units of the noise
-	mostSpread      = 2    // the most that an unsure line may multiply that distance by
+	outlierNoises   = 5    // an outlier is this many times the noise away from the line
+	mostSpread      = 2    // while the line is uncertain, that distance grows by at most this factor
 	outlierMemory   = 64   // timestamps over which the count of outliers fades
 	leastOutliers   = 1e-9 // keeps the fading count clear of denormal numbers, which are slow
-	erraticOutliers = 2.5  // passed by three outliers close together, and not by two
+	erraticOutliers = 2.5  // three outliers close together exceed this count, and two do not
 	trustedSamples  = 4    // a line with fewer timestamps restarts at its first outlier
 )
 
-// The noise is a running mean, and the doubt is a multiple of it.
+// The noise is the running mean distance of the timestamps from the line. The doubt is how wrong a
+// corrected timestamp may still be. It is a multiple of the noise.
 const (
 	noiseMemory      = 32 // timestamps in the mean
 	firstNoiseWeight = 4  // firstNoise counts as this many timestamps
-	periodsPerNoise  = 6  // noise above a period divided by this is no timer's
+	periodsPerNoise  = 6  // noise above the period divided by this is too large to be timer noise
 
-	firstDoubt  = 12 // it shrinks with the square root of the samples, as the error of a mean does
-	mostDoubt   = 6  // bounds that while there are few samples
-	unevenDoubt = 4  // for uneven frames that may yet be a coarse timer
+	firstDoubt  = 12 // the multiple is this over the square root of the samples, like the error of a mean
+	mostDoubt   = 6  // the largest multiple, which applies while there are few samples
+	unevenDoubt = 4  // the multiple when frames look uneven, but the cause may be a coarse timer
 
-	// Uneven frames with more noise than this are taken as they come.
+	// If uneven frames have more noise than this, a coarse timer is not the cause, and their timestamps are not adjusted.
 	coarseTimerNoise = 0.75 * firstNoise
 )
 
-// refreshFit estimates when each refresh really was, by recursive least squares
-// on the timestamps. Times are in seconds, relative to the newest timestamp.
+// refreshFit estimates when each display refresh really happened. It fits a straight line to the
+// timestamps by recursive least squares, so it needs no refresh rate. Frames that the cap skipped count in
+// the fit too. Times are in seconds, relative to the newest timestamp.
 type refreshFit struct {
 	correction     float64 // what to add to the newest timestamp
 	period         float64
@@ -46,13 +48,13 @@ type refreshFit struct {
 	restarts       int
 
 	last, start    time.Duration
-	offset         float64 // the line, less the newest timestamp
+	offset         float64 // the line's value minus the newest timestamp
 	noise          float64 // mean distance of a timestamp from the line
 	lastWasOutlier bool
 	outliers       float64 // a fading count of outliers
 	cadence        cadence
 
-	// How unsure the offset and the period are, per unit of noise.
+	// The uncertainty of offset and period, as multiples of the noise's variance.
 	offsetVariance, covariance, periodVariance float64
 }
 
@@ -60,8 +62,8 @@ func newRefreshFit() refreshFit { return refreshFit{noise: firstNoise} }
 
 func (f *refreshFit) age() float64 { return (f.last - f.start).Seconds() }
 
-// erratic reports whether frames keep leaving the line, or lie further from it
-// than a timer's noise would put them.
+// erratic reports whether there have been several recent outliers, or the timestamps are further from the
+// line than timer noise can explain.
 func (f *refreshFit) erratic() bool {
 	return f.outliers > erraticOutliers || f.noise > min(f.period/periodsPerNoise, mostNoise)
 }
@@ -71,7 +73,7 @@ func (f *refreshFit) uneven() bool {
 	return f.cadence.recurring > 0 || f.cadence.correlated > 0 || f.erratic()
 }
 
-// doubt bounds the error of the corrected timestamp.
+// doubt returns how wrong the corrected timestamp may be, in seconds. It is 0 if the frames are clearly uneven.
 func (f *refreshFit) doubt() float64 {
 	switch {
 	case !f.uneven():
@@ -79,7 +81,7 @@ func (f *refreshFit) doubt() float64 {
 	case f.erratic() || f.noise > coarseTimerNoise:
 		return 0
 	}
-	return unevenDoubt * f.noise // it may yet be a timer, such as one that counts whole milliseconds
+	return unevenDoubt * f.noise // the cause may be a coarse timer, such as one that counts whole milliseconds
 }
 
 // restart draws a new line through the last two timestamps.
@@ -96,7 +98,7 @@ func (f *refreshFit) restart(interval float64) {
 	f.restarts++
 }
 
-// see predicts a timestamp from the line, and moves the line by the miss.
+// see adds a timestamp. It predicts the timestamp from the line, and adjusts the line by the prediction's error.
 func (f *refreshFit) see(t time.Duration) {
 	interval := (t - f.last).Seconds()
 	f.last = t
@@ -117,8 +119,8 @@ func (f *refreshFit) see(t time.Duration) {
 
 	if math.Abs(miss) > bound*min(spread, mostSpread) {
 		f.outliers++
-		// One late frame says nothing about the display: believe it, and keep
-		// the line. Two in a row mean that the line is wrong.
+		// One outlier is a late frame, not a change of display. Use its timestamp uncorrected, and keep
+		// the line. Two outliers in a row mean that the line is wrong.
 		if f.lastWasOutlier || f.samples < trustedSamples {
 			f.restart(interval)
 			return

@@ -12,14 +12,15 @@ var semiFixedKind = Kind{
 	CutsSteps: true,
 }
 
-// semiFixed bounds the size of an update and carries nothing over, so the last
-// piece of each frame has an odd length.
+// semiFixed splits each delta time into updates no longer than the step. It carries nothing over to the
+// next frame, so a frame's last update is usually shorter than the others.
 type semiFixed struct {
 	accumulator
-	started bool // time handed over by another loop waits for the first frame
+	started bool // false until the first frame; time carried over from another loop waits until then
 }
 
-// shortestPiece is the shortest remainder that is worth an update of its own.
+// shortestPiece returns the shortest remainder that gets its own update: 1 µs. A shorter remainder is
+// added to the previous update.
 func (s *semiFixed) shortestPiece() int64 { return int64(time.Microsecond) * s.cfg.Step.den }
 
 func (s *semiFixed) nextPiece() int64 {
@@ -36,7 +37,7 @@ func (s *semiFixed) dropExcess() time.Duration {
 		return 0
 	}
 	excess := s.held - n*s.step()
-	if n > 0 && excess < s.shortestPiece() { // the last piece takes it along
+	if n > 0 && excess < s.shortestPiece() { // the last update includes this tiny remainder
 		return 0
 	}
 	return s.drop(excess)

@@ -14,33 +14,39 @@ var smoothKind = Kind{
 	HasAlpha: true, HasLimits: true, Denoises: true,
 }
 
-// smooth is fixed, fed a better clock.
+// smooth is the fixed timestep, with timer noise removed from its clock.
 //
-// A display refreshes evenly, but the time that a game reads is off by a
-// little, and differently each frame. That does two kinds of harm. Drawn
-// positions shake, because alpha carries the noise. And when the accumulator
-// ends its frames near a step boundary, updates come as 0, 2, 0, 2.
+// A display refreshes evenly, but the time that a game reads has a small error, which differs in each
+// frame. That causes two problems. Drawn positions shake, because the noise gets into alpha. And when the
+// accumulator is close to a whole step, frames run 0, 2, 0, 2 updates instead of 1, 1, 1, 1.
 //
-// refreshFit takes the noise out. What doubt remains is settled in favour of
-// the pattern: if frames come as a whole number of steps, or steps as a whole
-// number of frames, the accumulator may cross a boundary out of turn only once
-// it is clearly past it.
+// refreshFit removes most of the noise. smooth also follows the pattern of updates, if a frame lasts a
+// whole number of steps or a step lasts a whole number of frames. It breaks that pattern only when the
+// accumulator is off by more than the remaining noise can explain.
 //
-// Both corrections are a loan, called lead, which is settled afresh each frame
-// and never passes half a step. So no time is gained or lost.
+// The sum of both corrections is called lead. It is computed again in each frame, and is always under half
+// a step. So no time is gained or lost, and game time stays within 1.5 steps of the clock.
+//
+// Tests hold smooth to these results, at a step of 1/60 s. On the recorded 60 and 30 Hz traces, no frame
+// breaks the pattern, and on the 59.94 Hz trace at most 3 do. At 60, 59.94, 120 and 144 Hz, it has at most
+// a fiftieth of the judder of fixed, with each of 25 seeds. With caps, missed refreshes or no vsync, it
+// has at most 0.1 ms more judder than fixed. Alpha stays in [0, 1], and the shown time never goes back.
+//
+// In a spiral of death, both loops have over 100 ms of judder, nearly all of it dropped time. The judder
+// of smooth can then be up to 2% higher.
 type smooth struct {
 	fixed
 	fit refreshFit
 
 	lead              int64 // in accumulator units
-	shift             int64 // the part of lead that keeps the phase off the boundary
-	restarts          int   // of the fit, when shift was chosen
-	timestampsSeen    int   // by the fit, at the last drawn frame
+	shift             int64 // the part of lead that keeps the accumulator away from a whole step
+	restarts          int   // fit.restarts when shift was chosen
+	timestampsSeen    int   // fit.timestampsSeen at the last drawn frame
 	framesSinceUpdate int
 }
 
 const (
-	// The phase may be moved for this many seconds after a restart, once the fit
+	// shift may change only in the first settling seconds after the fit restarts, and only once the fit
 	// has leastShiftSamples timestamps.
 	settling          = 0.5
 	leastShiftSamples = 8
@@ -48,8 +54,8 @@ const (
 	// mostLeadPercent keeps the lead under half a step.
 	mostLeadPercent = 49
 
-	// Frames and steps make a pattern when their ratio is this close to a whole
-	// number. A young fit is less sure, so it adds youngTolerance over its samples.
+	// Frames and steps form a pattern when their ratio is within patternTolerance of a whole number. A new
+	// fit is less certain, so youngTolerance divided by its number of samples is added.
 	patternTolerance = 1.0 / 64
 	youngTolerance   = 0.25
 	// mostFramesPerStep bounds the length of a pattern.
@@ -86,7 +92,8 @@ func (s *smooth) Add(t time.Duration) time.Duration {
 	return dropped + s.keepSteps(s.updatesAllowed())
 }
 
-// expectedUpdates returns this frame's updates by the pattern, if there is one.
+// expectedUpdates returns how many updates this frame should run to follow the pattern. ok is false if
+// there is no pattern.
 func (s *smooth) expectedUpdates() (n int64, ok bool) {
 	stepsPerFrame := s.fit.period * float64(s.fit.timestampsSeen-s.timestampsSeen) / s.cfg.Slow / s.cfg.Step.Seconds()
 	tolerance := patternTolerance + youngTolerance/s.fit.samples
@@ -105,8 +112,8 @@ func (s *smooth) expectedUpdates() (n int64, ok bool) {
 	return n, true
 }
 
-// keepPattern returns held, moved by no more than the doubt in it, so that the
-// frame runs the expected updates.
+// keepPattern adjusts the accumulator value held, so that the frame runs the expected number of updates.
+// It returns held unchanged if that would take more than the clock's possible error.
 func (s *smooth) keepPattern(held int64) int64 {
 	n, ok := s.expectedUpdates()
 	if !ok {
@@ -120,8 +127,9 @@ func (s *smooth) keepPattern(held int64) int64 {
 	if s.fit.age() > settling || s.fit.samples < leastShiftSamples {
 		return min(max(held, lo), hi)
 	}
-	// The doubt will shrink. Move clear of the boundary now, or a phase that
-	// rests just past it would cost an odd frame long after the restart.
+	// The fit is new, and its possible error will shrink. Move the accumulator away from the step boundary
+	// now. Otherwise an accumulator that rests just past the boundary would break the pattern long after
+	// the restart.
 	kept := min(max(held, lo+doubt/4), hi-doubt/4)
 	s.shift = min(max(s.shift+kept-held, -s.step()/4), s.step()/4)
 	return kept

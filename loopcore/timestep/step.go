@@ -11,7 +11,7 @@ import (
 	"time"
 )
 
-// maxDen keeps a minute of game time, at the fastest slow factor, within an
+// maxDen limits a step's denominator, so that a 60 s frame at the smallest slow factor still fits in the
 // int64 accumulator.
 const maxDen = 1_000_000
 
@@ -21,7 +21,7 @@ const (
 	longestStep  = 1e9
 )
 
-// String writes no more decimals than these, which ParseStep reads back.
+// These are the most decimals that String writes. ParseStep can read that many back.
 const (
 	mostHzDigits = 12
 	mostMSDigits = 20
@@ -97,7 +97,7 @@ func (s Step) Rate() float64 { return float64(s.den*1e9) / float64(s.num) }
 
 func (s Step) millis() float64 { return float64(s.num) / float64(s.den*1e6) }
 
-// wholeRate is the rate as engines take it, which have no fractional rates.
+// wholeRate returns the rate rounded to a whole number, for engines that have no fractional rates.
 func (s Step) wholeRate() int64 { return int64(math.Round(s.Rate())) }
 
 // String returns a short spelling that ParseStep reads back exactly.

@@ -12,8 +12,9 @@ var throttledKind = Kind{
 	OwnCap:  true,
 }
 
-// throttled skips a frame that comes sooner than 1/fps after the last. It keeps
-// no remainder, so the real rate is the next lower divisor of the display's.
+// throttled skips a frame that comes sooner than 1/fps after the previous frame. It does not carry the
+// extra time over, so the real rate is the refresh rate divided by a whole number. A cap of 25 fps at 60
+// Hz gives 20 fps.
 type throttled struct {
 	cfg            Config
 	clock          slowClock

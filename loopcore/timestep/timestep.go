@@ -1,9 +1,16 @@
 // Package timestep holds the algorithms that turn frame timestamps into
 // updates, one to a file. Start with fixed.go: it is the textbook accumulator.
 //
-// An algorithm never reads a clock and never calls a game, so the same
-// timestamps always give the same updates. The package imports only the
-// standard library.
+// Property tests show that every algorithm of our own, except per-frame, accounts for all the time that it
+// is given: the time is simulated, held in the accumulator, or dropped.
+//
+// Five algorithms are models of other people's loops: classic, throttled, mainloop-js, ebitengine and
+// godot3. The folder testdata has 11 traces of frame times, with the updates that each original ran on an
+// injected clock. The originals were the articles' listings, the npm package, Ebitengine's clock and
+// Godot's binary.
+//
+// An algorithm never reads a clock and never calls a game, so the same timestamps always give the same
+// updates. The package imports only the standard library.
 package timestep
 
 import (
@@ -11,8 +18,8 @@ import (
 	"time"
 )
 
-// Config is what an algorithm is told. Each takes the fields it has a use for.
-// Any field may be left zero, both in Kind.New and in Algorithm.Configure.
+// Config holds an algorithm's settings. Each algorithm ignores the fields that it does not need. Any field
+// may be left zero, both in Kind.New and in Algorithm.Configure.
 type Config struct {
 	Step       Step          // 0 means 1/60 s
 	Slow       float64       // real seconds per game second; 0 means 1
@@ -32,12 +39,12 @@ func (c Config) withDefaults() Config {
 	return c
 }
 
-// State is an algorithm's account of game time, in seconds.
+// State describes an algorithm's accumulator. Times are in seconds of game time.
 type State struct {
 	Held  float64 // the accumulator
-	Lead  float64 // the part of Held that the clock has not given yet
+	Lead  float64 // the part of Held that was added ahead of the clock, to smooth out timer noise
 	Step  float64 // the length of a whole update
-	Alpha float64 // the share of a step to draw ahead; 0 if there is none
+	Alpha float64 // the interpolation factor; 0 if the algorithm has none
 }
 
 // Algorithm yields a frame's updates one at a time:
@@ -51,17 +58,17 @@ type State struct {
 //		draw(a.State().Alpha)
 //	}
 //
-// Timestamps count from the algorithm's start and never go back. Dropped time
-// is real time. An Algorithm is not safe for concurrent use.
+// Timestamps count from the algorithm's start, and never decrease. Dropped time is measured in real time.
+// An Algorithm is not safe for concurrent use.
 type Algorithm interface {
-	// See takes every chance to draw, even one that a cap outside will skip.
-	// It returns false if the algorithm's own cap skips it.
+	// See must be called whenever a frame could start, even if the caller's frame cap will skip that
+	// frame. It returns false if the algorithm's own frame cap skips the frame.
 	See(t time.Duration) bool
-	// Add credits the time since the last drawn frame.
+	// Add adds the time since the last drawn frame to the accumulator.
 	Add(t time.Duration) (dropped time.Duration)
 	// Next reports whether an update is due, and its length in seconds.
 	Next() (dt float64, due bool)
-	// Subtract takes the update that Next offered off the account.
+	// Subtract removes the time of the update that Next returned from the accumulator.
 	Subtract()
 	// Configure changes the settings, between frames or between updates.
 	Configure(Config) (dropped time.Duration)
@@ -77,11 +84,11 @@ type Kind struct {
 	// New starts the algorithm with held seconds of game time in its accumulator.
 	New func(c Config, held float64) Algorithm
 
-	HasAlpha  bool // it tells the game how far to draw between updates
+	HasAlpha  bool // it gives an interpolation factor
 	HasLimits bool // it obeys MaxFrame and MaxUpdates
-	OwnCap    bool // it applies FPS itself, to a browser's frame callbacks
+	OwnCap    bool // it applies FPS itself, by skipping requestAnimationFrame callbacks
 	NoStep    bool // it ignores Step
-	NoClock   bool // it ignores time, Slow included, and so holds none
+	NoClock   bool // it ignores the clock and Slow, so it has no accumulator
 	CutsSteps bool // it ends a frame with an update shorter than Step
 	Denoises  bool // it takes the timer's noise out of the time that it adds
 }

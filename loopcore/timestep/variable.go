@@ -36,6 +36,6 @@ func (v *variable) State() State {
 }
 
 func (v *variable) Configure(c Config) time.Duration {
-	c.Step = v.cfg.Step // only the unit of account here, so it need not change
+	c.Step = v.cfg.Step // variable uses Step only as the accumulator's unit, so keep the old one
 	return v.configure(c)
 }

@@ -48,7 +48,7 @@ func (f Field) Each(visit func(Field) error) error {
 	return nil
 }
 
-// rank puts a page's "from" before the keys that change what it brings.
+// rank sorts the key "from" first. It copies another page, which the other keys must then override.
 func rank(key string) int {
 	if loopcore.NormalName(key) == "from" {
 		return 0
@@ -56,7 +56,7 @@ func rank(key string) int {
 	return 1
 }
 
-// Line counts from 1.
+// Line returns the field's line number, from 1.
 func (f Field) Line() int { return f.doc.line(f.path) }
 
 // Errorf returns an error that starts with the file and the line.

@@ -1,5 +1,5 @@
-// Package textfile reads text as people save it, and TOML with the line of each
-// key. It imports loopcore.
+// Package textfile reads text files in the encodings that editors commonly save. It also parses TOML, and
+// keeps the line number of each key. It imports loopcore.
 //
 // Deprecated: this package is plumbing that presets and loopscope's own
 // inspector share. It goes on working, but a game has no use for it.
@@ -14,9 +14,10 @@ import (
 	"golang.org/x/text/encoding/unicode"
 )
 
-// ToUTF8 undoes what editors on Windows do to a text file.
+// ToUTF8 converts text from UTF-16 or Windows-1252 to UTF-8. It removes any byte order mark, and changes
+// all line endings to "\n".
 func ToUTF8(data []byte) []byte {
-	// With no byte order mark, UTF-16 shows by the zero half of its first character.
+	// Without a byte order mark, UTF-16 is detected by the zero byte in its first character, which is nearly always ASCII.
 	zeroFirst := len(data) > 1 && data[0] == 0 && data[1] != 0
 	zeroSecond := len(data) > 1 && data[0] != 0 && data[1] == 0
 	from := unicode.UTF8BOM

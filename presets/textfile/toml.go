@@ -12,8 +12,9 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 )
 
-// Our files are tiny. The TOML parser recurses on brackets and is quadratic in
-// keys, so a file with more of either than this is refused unread.
+// maxMarks limits the total of "[" and "=" in a file. The TOML parser recurses on brackets, and takes
+// quadratic time in the number of keys. So a file over the limit is refused before parsing. Real files are
+// far smaller.
 const maxMarks = 10000
 
 // document is a parsed file that remembers the line of each key.
@@ -22,7 +23,7 @@ type document struct {
 	lines map[string]int // by path, such as "/lane/0/fps"
 }
 
-// ParseTOML returns the table at the top of a text that ToUTF8 gave. The name stands at the start of an error.
+// ParseTOML parses text from ToUTF8, and returns the top-level table. Each error starts with name.
 func ParseTOML(name string, data []byte) (Field, error) {
 	marks := bytes.Count(data, []byte("[")) + bytes.Count(data, []byte("="))
 	if marks > maxMarks || deepKey.Match(data) {
@@ -73,7 +74,7 @@ func syntaxError(name string, data []byte, err error) error {
 // keyLines finds the line of each key and table, in a file known to be valid.
 func keyLines(data []byte) map[string]int {
 	lines := map[string]int{}
-	counts := map[string]int{} // of the tables so far in each array of tables
+	counts := map[string]int{} // the number of tables so far in each array of tables
 	var parser unstable.Parser
 	parser.Reset(data)
 	tablePath := ""

@@ -1,5 +1,5 @@
-// Command ebitengine is an Ebitengine game with all that loopscope can show.
-// Space turns the moon round, and the up and down keys change its orbit.
+// Command ebitengine is an Ebitengine game with zones, watches, a parameter and interpolation. Space
+// reverses the moon's direction, and the up and down keys change its orbit.
 //
 //	loopscope attach -- go run ./cmd/examples/ebitengine
 //	loopscope attach --step 25hz --blend none -- go run ./cmd/examples/ebitengine

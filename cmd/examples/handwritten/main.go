@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	step         = 1.0 / 50 // seconds; it does not divide the 60 Hz frame, so motion judders
+	step         = 1.0 / 50 // seconds; 50 Hz updates do not match 60 Hz frames, so motion judders
 	maxFrameTime = 0.25     // seconds; bounds the updates after a stall
 )
 

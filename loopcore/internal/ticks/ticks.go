@@ -1,6 +1,6 @@
-// Package ticks follows Ebitengine's tick clock from the outside, and steers it
-// by its one control, the TPS. Time is handed in. It imports only the standard
-// library.
+// Package ticks keeps a copy of Ebitengine's private accumulator. It controls how many ticks the engine
+// runs by choosing the TPS (ticks per second), which is the engine's only control. It never reads a clock,
+// and imports only the standard library.
 //
 // Ebitengine takes a snapshot of the input for each tick, so a tick that is
 // skipped loses a press, and one that runs the game twice doubles it. A game is
@@ -19,8 +19,7 @@ const (
 	OnePerFrame = -1 // This is ebiten.SyncWithFPS.
 )
 
-// One frame catches up so many ticks, or so many seconds if that is more. These
-// numbers are Ebitengine's own.
+// One frame catches up at most catchUpTicks or catchUpSeconds, whichever is more. These numbers are Ebitengine's own.
 const (
 	catchUpTicks   = 5
 	catchUpSeconds = 5.0 / 60
@@ -29,25 +28,25 @@ const (
 // wholeTolerance lets a rate such as 60 / 0.3 count as whole, in spite of rounding.
 const wholeTolerance = 1e-9
 
-// Account is the accumulator that Ebitengine does not show. The zero value is
-// that of a game that has just started. A rate is ticks in a second of real time.
+// Account is our copy of Ebitengine's private accumulator. The zero value is right for a game that has
+// just started. In its methods, rate is ticks per second of real time.
 type Account struct {
-	// behind is the real time not yet ticked, in ticks. Ebitengine rounds to the
+	// behind is the real time that has not been simulated yet, measured in ticks. Ebitengine rounds to the
 	// nearest tick, so it is usually between -0.5 and 0.5.
 	behind float64
 }
 
-// Alpha returns how far to draw from the previous update to the last.
+// Alpha returns the interpolation factor, from 0 at the previous update to 1 at the latest update.
 func (a *Account) Alpha() float64 { return min(max(a.behind+0.5, 0), 1) }
 
-// Add takes a frame that ran so many ticks, and returns the real time that was
-// given up because the frame was too long to catch up with.
+// Add records a frame that ran ticksRun ticks. It returns the real time that was dropped because the frame
+// was too long to catch up.
 func (a *Account) Add(interval time.Duration, ticksRun int, rate float64) (dropped time.Duration) {
 	a.behind += interval.Seconds() * rate
 	lostTicks := max(a.behind-catchUpLimit(rate), 0)
 	a.behind -= lostTicks + float64(ticksRun)
 	if isWhole(rate) {
-		// The engine's own account decides the ticks, so ours must not stray from it.
+		// At a whole rate, the engine's own accumulator decides the ticks. Clamp our copy, so that it cannot drift away.
 		a.behind = min(max(a.behind, -0.5), 0.5)
 	}
 	return time.Duration(lostTicks / rate * float64(time.Second))
@@ -59,9 +58,9 @@ func (a *Account) Due(interval time.Duration, rate float64) int {
 	return int(max(math.Round(behind), 0))
 }
 
-// TPS returns what to give the engine for the next frame, which is expected
-// after the interval. A whole rate is left to the engine. It takes no other, so
-// those are made up of whole ones, a frame at a time.
+// TPS returns the TPS to give the engine for the next frame, which is expected after interval. The engine
+// accepts only whole rates, so a whole rate is passed on unchanged. For a fractional rate, TPS picks a
+// whole rate for each frame, so that the average is right.
 func (a *Account) TPS(interval time.Duration, rate float64) int {
 	if isWhole(rate) {
 		return int(math.Round(rate))

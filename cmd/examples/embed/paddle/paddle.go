@@ -19,7 +19,7 @@ const (
 
 type point struct{ X, Y float64 }
 
-// state is all that changes. It has a fixed size, so encoding/binary can save it.
+// state holds everything that Update changes. It has a fixed size, so encoding/binary can save it.
 type state struct {
 	Ball, LastBall, Heading point
 	Paddle, LastPaddle      float64
@@ -91,7 +91,7 @@ func (g *game) bounce() {
 	}
 	g.Missed++
 	g.Ball.Y = radius
-	g.LastBall = g.Ball // a jump must not be interpolated
+	g.LastBall = g.Ball // the ball teleports, so do not interpolate from its old position
 }
 
 func (g *game) Render(c *loopcore.Canvas, alpha float64) {
@@ -107,7 +107,7 @@ func (g *game) Render(c *loopcore.Canvas, alpha float64) {
 }
 
 func (g *game) Save(buf []byte) []byte {
-	buf, _ = binary.Append(buf, binary.LittleEndian, &g.state) // a fixed size cannot fail
+	buf, _ = binary.Append(buf, binary.LittleEndian, &g.state) // encoding a fixed-size struct cannot fail
 	return buf
 }
 
