@@ -42,3 +42,25 @@ func TestASeriesReadsAFrameAgainOnlyAfterARewind(t *testing.T) {
 		t.Errorf("after a rewind it shows %v", got)
 	}
 }
+
+func TestASeriesWithALimitFillsInOverSeveralDrawings(t *testing.T) {
+	const frames, spike, limit = 100_000, 77_777, 5000
+	reads := 0
+	series := Series{ReadLimit: limit, Value: func(r *loopcore.Report) (float64, bool) {
+		reads++
+		return r.Idle.Seconds(), true
+	}}
+	view := Timeline{Span: frames}
+	view.Layout(steady(frames, spike), 800)
+	var values []float64
+	for range frames/limit + 1 {
+		reads = 0
+		values = series.columns(&view)
+		if reads > limit+seriesBlock {
+			t.Fatalf("one drawing read %d frames", reads)
+		}
+	}
+	if slices.Max(values) != 60 || slices.Contains(values, unknownPeak) {
+		t.Errorf("in the end it shows from %v to %v", slices.Min(values), slices.Max(values))
+	}
+}

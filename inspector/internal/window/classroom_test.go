@@ -24,6 +24,7 @@ func TestAFindingOpensItsLesson(t *testing.T) {
 		return nil
 	}
 	h := newHeadless(t, session.Options{Preset: "judder", OpenLesson: open})
+	h.click(t, "Details")
 	h.click(t, "Lesson")
 	if opened != "lesson-08" {
 		t.Errorf("it opened %q", opened)

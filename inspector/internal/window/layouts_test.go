@@ -51,7 +51,7 @@ func TestEachJobHasItsLayoutAndNothingIsClipped(t *testing.T) {
 	}{
 		{"our scene", nil, []string{"fps", "step", "slow", "preset", "Step back", "Code", "Start: Open a file"}, []string{"Zones", "Output"}},
 		{"a recording", []string{"before.lsr"}, []string{"scrub", "Zones", "flame", "Heap, MB", "Next stall"}, []string{"fps", "preset", "Code"}},
-		{"a capture", []string{"capture.csv"}, []string{"CPU and GPU time, ms", "Display time, ms"}, []string{"fps", "Pause", "Step frame", "updates"}},
+		{"a capture", []string{"capture.csv"}, []string{"CPU and GPU time, ms", "Time on the display, ms"}, []string{"fps", "Pause", "Step frame", "updates"}},
 		{"two files", []string{"before.lsr", "after.lsr"}, []string{"Before times", "After times", "Verdict"}, []string{"fps", "Pause", "Tune"}},
 		{"a game", []string{"game"}, []string{"fps", "Pause", "Output", "Check every display"}, []string{"Step back", "scene", "Lanes"}},
 		{"a game that crashed", []string{"crash"}, []string{"Restart", "Output"}, []string{"fps", "Timeline"}},

@@ -120,7 +120,7 @@ func TestAlphaWithoutItsFlagIsPointedOut(t *testing.T) {
 		if len(found) != 1 || !found[0].OnlyPlayerSees {
 			t.Fatal(summaries(found))
 		}
-		if told := strings.HasPrefix(found[0].Advice, "The game sends alpha without flag 64"); told != (alpha != 0) {
+		if told := strings.Contains(found[0].Cure(), "add 64 to `flags`"); told != (alpha != 0) {
 			t.Errorf("alpha %v: %s", alpha, found[0].Advice)
 		}
 	}

@@ -90,10 +90,13 @@ func (e example) play(t *testing.T, h *loopcore.History) []Finding {
 	return outcome.Findings
 }
 
-func (e example) draw(title string, h *loopcore.History) string {
+func (e example) draw(title string, h *loopcore.History, stalls []Stall) string {
 	const width = 640
 	plot, axis := &loopcore.Canvas{Width: width, Height: 96}, &loopcore.Canvas{Width: width, Height: 20}
 	view := chart.Timeline{Span: e.span, Pinned: true}
+	for _, s := range stalls {
+		view.Marks = append(view.Marks, chart.Mark{Position: s.Position})
+	}
 	view.Layout(h, width)
 	switch e.plot {
 	case "times":
@@ -117,11 +120,13 @@ func TestTheManualShowsEachFinding(t *testing.T) {
 	all := examples()
 	for _, r := range rules {
 		var h loopcore.History
-		if found := all[r.id].play(t, &h); len(found) != 1 || found[0].ID != r.id {
-			t.Errorf("the picture of %s shows %v", r.id, summaries(found))
+		found := all[r.id].play(t, &h)
+		if len(found) != 1 || found[0].ID != r.id {
+			t.Fatalf("the picture of %s shows %v", r.id, summaries(found))
 		}
+		wantShortCard(t, found[0])
 		path := "findings/" + r.id + ".svg"
-		picture := all[r.id].draw(r.title, &h)
+		picture := all[r.id].draw(r.title, &h, found[0].Stalls)
 		if *update {
 			if err := os.WriteFile(manual+path, []byte(picture), 0o600); err != nil {
 				t.Fatal(err)

@@ -50,7 +50,7 @@ func TestTheLinesToChangeComeFirst(t *testing.T) {
 	})
 	wantInOrder(t, page, "Lines to change", "src/Gun.ts:9:5", "the cooldown counts frames", `"old">cooldown -= 1;`, `"new">cooldown -= dt;`,
 		"Shots come sooner.", `"proved">It was played again.`, `"old">-    old</pre>`, "Findings", "shots a second", `Hz">3</td>`, `"wrong">8</td>`)
-	if strings.Contains(page, "<details>") {
+	if beforeFindings, _, _ := strings.Cut(page, "Findings"); strings.Contains(beforeFindings, "<details>") {
 		t.Error("a single line is folded")
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/loopscope/loopscope/inspector/internal/base/motion"
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/in/captures"
 	"github.com/loopscope/loopscope/inspector/internal/out/pictures"
@@ -64,11 +65,15 @@ const swapZone = "swap"
 type graphData struct {
 	scale
 	// Each slot holds the longest frame that overlaps it, so that no spike is hidden.
-	slots  [slots]loopcore.Frame
-	swaps  [slots]time.Duration // This is the time that each slot's frame spent in swapZone.
-	used   int
-	counts []int64
-	over   int64
+	slots [slots]loopcore.Frame
+	swaps [slots]time.Duration // This is the time that each slot's frame spent in swapZone.
+	used  int
+	// stalls has the numbers of the present run's stalled frames, and isStall marks their slots.
+	stalls  map[int64]bool
+	isStall [slots]bool
+	usual   time.Duration // This is the median frame time, by which other frames count as late.
+	counts  []int64
+	over    int64
 
 	// worst is the longest frame after the start-up, with its zones. picture is the game's last screenshot up to that frame.
 	worst        loopcore.Report
@@ -95,7 +100,11 @@ func (k *graphData) addRun(run Run) error {
 	var now time.Duration
 	var last loopcore.Report
 	var picture []byte
+	k.startRun(run)
 	err := run.Frames(func(r *loopcore.Report) {
+		if motion.IsLoading(r) {
+			return
+		}
 		k.count(r)
 		// In a capture, Interval is the frame's own time. In a loop's report, Interval is the time since the previous frame, so it
 		// is drawn with the previous frame's work.
@@ -125,10 +134,21 @@ func (k *graphData) addRun(run Run) error {
 	return err
 }
 
+func (k *graphData) startRun(run Run) {
+	k.usual = time.Duration(run.FrameMS.P50 * float64(time.Millisecond))
+	k.stalls = map[int64]bool{}
+	for _, f := range run.Findings {
+		for _, stall := range f.Stalls {
+			k.stalls[stall.Frame] = true
+		}
+	}
+}
+
 func (k *graphData) placeDisplayed(index int64, end, wait time.Duration) {
 	if k.displayed == nil {
 		k.displayed = &graphData{scale: k.scale}
 	}
+	k.displayed.stalls = k.stalls
 	start := max(end-wait, 0)
 	k.displayed.place(loopcore.Frame{Index: index, Idle: wait, Flags: loopcore.Captured}, nil, start, end-start)
 }
@@ -164,6 +184,7 @@ func (k *graphData) place(f loopcore.Frame, zones []loopcore.Zone, start, length
 	f.Flags &= kept
 	for i := first; i < end; i++ {
 		slot := &k.slots[i]
+		k.isStall[i] = k.isStall[i] || k.stalls[f.Index]
 		judder, flags := slot.Judder, slot.Flags
 		if f.Span() >= slot.Span() {
 			*slot = f
@@ -198,7 +219,12 @@ func (k *graphData) timeline(width float64) *chart.Timeline {
 		h.Append(&loopcore.Report{Frame: f, Zones: []loopcore.Zone{{Name: swapZone, Length: k.swaps[i]}}})
 	}
 	// A shorter run fills only part of the width, so that all runs have the same time scale.
-	view := &chart.Timeline{Span: slots}
+	view := &chart.Timeline{Span: slots, Usual: k.usual}
+	for i, isStall := range k.isStall {
+		if isStall {
+			view.Marks = append(view.Marks, chart.Mark{Position: int64(i)})
+		}
+	}
 	view.Layout(&h, plotLeft+(width-plotLeft-plotRight)*float64(k.used)/slots+plotRight)
 	return view
 }

@@ -28,7 +28,7 @@ func (r Run) isStartUp(frame int64) bool {
 }
 
 const (
-	columnsNote     = "Where several frames share a column, it shows the longest, so no spike is hidden. A red mark is a frame too long for the graph."
+	columnsNote     = "Where several frames share a column, it shows the longest, so no spike is hidden. A frame that is too long for the graph has its time beside it."
 	percentilesNote = "p99 is the time that 99% of frames stay within, and p95 the same for 95%. The 1% low is the frame rate of the slowest 1% of frames."
 )
 
@@ -104,13 +104,9 @@ func (r Run) judge(p *page) {
 }
 
 func (r Run) tiles() []tile {
-	var stalls int
-	for _, f := range r.Findings {
-		stalls += len(f.Stalls)
-	}
 	tiles := []tile{
 		{r.FPS.Text("%.1f"), "frames a second"}, {r.Low1FPS.Text("%.1f"), "fps in the slowest 1% of frames"},
-		{fmt.Sprintf("%.1f ms", r.FrameMS.P99), "99% of frames are quicker"}, {fmt.Sprint(stalls), "stalls in " + r.DurationS.Text("%.1f s")},
+		{fmt.Sprintf("%.1f ms", r.FrameMS.P99), "99% of frames are quicker"}, {fmt.Sprint(r.StallCount()), "stalls in " + r.DurationS.Text("%.1f s")},
 	}
 	if r.DisplayedFPS != nil {
 		tiles[0].Label = "fps drawn"
