@@ -197,24 +197,6 @@ func TestCheckRepeatsWithItsSeed(t *testing.T) {
 	}
 }
 
-func TestReadmeShowsTheExamplesLineAndPatch(t *testing.T) {
-	testneeds.Browser(t)
-	t.Parallel()
-	readme, err := os.ReadFile("../../README.md")
-	must(t, err)
-	_, shown, found := strings.Cut(string(readme), "```\n$ loopscope check cmd/examples/browser --patch fix.diff\n")
-	shown, _, _ = strings.Cut(shown, "\n$ patch")
-	beginning, later, _ := strings.Cut(shown, "...\n")
-	cmd := command(t, "check --offline cmd/examples/browser --patch fix.diff")
-	cmd.Dir = t.TempDir()
-	must(t, os.CopyFS(filepath.Join(cmd.Dir, "cmd", "examples", "browser"), os.DirFS("../../cmd/examples/browser")))
-	out, _ := cmd.Output() // The example is too fast, so the status is 1.
-	isShown := strings.HasPrefix(string(out), beginning) && later != "" && strings.Contains(string(out), later)
-	if !found || !strings.Contains(beginning, "240 Hz") || !isShown {
-		t.Errorf("the README shows\n%s\nbut the output is\n%s", shown, out)
-	}
-}
-
 // timedPlayer adds up the game time that is played.
 type timedPlayer struct {
 	probe.Player

@@ -46,8 +46,8 @@ func (p *breakpointPanel) draw() {
 		b.Updates = int(p.rows.draw(numberRow{title: "its updates exceed", placeholder: "off", most: 1e9}, float64(b.Updates)))
 		b.Tick = int64(p.rows.draw(numberRow{title: "the update count reaches", placeholder: "off", most: 1e15}, float64(b.Tick)))
 	}
-	if len(v.has.watches) > 0 || b.Watch != "" || b.NotFinite {
-		p.drawWatches(&b, v.has.watches)
+	if len(v.gamesWatches()) > 0 || b.Watch != "" || b.NotFinite {
+		p.drawWatches(&b, v.gamesWatches())
 	}
 	if b != p.run.Breakpoints() {
 		p.run.SetBreakpoints(b)

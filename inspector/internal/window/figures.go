@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/loopscope/loopscope/inspector/internal/base/glossary"
+	"github.com/loopscope/loopscope/inspector/internal/base/motion"
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/base/stats"
 	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
@@ -137,7 +138,7 @@ func (t *figureTable) addLoop() {
 			return stats.Measure(f.Frames - f.UpdatesPerFrame[0] - f.UpdatesPerFrame[1])
 		})
 	}
-	for _, name := range slices.Sorted(maps.Keys(t.columns[0].Scene)) {
+	for _, name := range slices.DeleteFunc(slices.Sorted(maps.Keys(t.columns[0].Scene)), motion.IsOwnWatch) {
 		row := ui.Row{Cells: []string{name}, Hint: "A number of the scene's own"}
 		for _, f := range t.columns {
 			cell := "unknown"

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/loopscope/loopscope/inspector/internal/base/glossary"
+	"github.com/loopscope/loopscope/inspector/internal/base/motion"
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/base/stats"
 	"github.com/loopscope/loopscope/inspector/internal/window/ui"
@@ -32,7 +33,9 @@ func (p *framePanel) draw(r ui.Rect) {
 		}
 		rows := v.factsOf(&report)
 		for _, w := range report.Watches {
-			rows = append(rows, ui.Row{Cells: []string{w.Name, readable.Number(w.Value)}})
+			if !motion.IsOwnWatch(w.Name) {
+				rows = append(rows, ui.Row{Cells: []string{w.Name, readable.Number(w.Value)}})
+			}
 		}
 		ui.Table{ID: "frame", Rows: rows}.Draw()
 	})

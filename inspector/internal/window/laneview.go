@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/loopscope/loopscope/inspector/internal/base/motion"
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/base/stats"
 	"github.com/loopscope/loopscope/inspector/internal/in/source"
@@ -72,6 +73,11 @@ func (v *laneView) scan() {
 			}
 		}
 	}
+}
+
+// gamesWatches leaves out the watches that a probe adds for loopscope's own use.
+func (v *laneView) gamesWatches() []string {
+	return slices.DeleteFunc(slices.Clone(v.has.watches), motion.IsOwnWatch)
 }
 
 func (v *laneView) hasFrames() bool {

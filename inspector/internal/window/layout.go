@@ -220,7 +220,7 @@ func (l *layout) mainTabs() (tabs []ui.Tab) {
 	add(true, motion, "How even the frames are", l.motion.draw)
 	add(l.latency.applies(), "Latency", "One press, from the input to its picture", l.latency.draw)
 	add(v.has.zones, zonesTab, "Where the time went, by zone", l.zones.draw)
-	add(len(v.has.watches) > 0 && !about.TimesOnly, "Watches", "The game's own numbers over time", l.watches.draw)
+	add(len(v.gamesWatches()) > 0 && !about.TimesOnly, "Watches", "The game's own numbers over time", l.watches.draw)
 	if l.output.applies() {
 		tabs = append(tabs, l.outputTab())
 	}

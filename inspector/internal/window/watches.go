@@ -22,7 +22,7 @@ func (p *watchesPanel) draw(r ui.Rect) {
 		p.hidden = map[string]bool{}
 	}
 	ui.Scroll("watches", r, func() {
-		names := p.drawChips(p.views.selected().has.watches)
+		names := p.drawChips(p.views.selected().gamesWatches())
 		if len(names) == 0 {
 			return
 		}

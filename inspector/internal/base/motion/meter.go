@@ -21,6 +21,11 @@ const (
 	LoadingWatch = "before_first_draw"
 )
 
+// IsOwnWatch reports whether a watch is one of the above, which mean nothing to the game's author.
+func IsOwnWatch(name string) bool {
+	return name == MovesWatch || name == WaitedWatch || name == PictureWatch || name == LoadingWatch
+}
+
 // IsLoading reports whether a frame is only a refresh of the display, from before a page began to draw.
 // Its time is not the game's, so no figure and no finding counts it.
 func IsLoading(r *loopcore.Report) bool {

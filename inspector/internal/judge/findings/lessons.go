@@ -8,7 +8,7 @@ import (
 
 // lessonsByID has the built-in lesson that explains each finding.
 var lessonsByID = map[string]string{
-	Hitch:            "lesson-01",
+	Hitch:            "lesson-10",
 	FrameDependent:   "lesson-02",
 	Leap:             "lesson-04",
 	Drift:            "lesson-05",

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/loopscope/loopscope/inspector/internal/base/latency"
+	"github.com/loopscope/loopscope/inspector/internal/base/motion"
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 	"github.com/loopscope/loopscope/inspector/internal/base/stats"
 )
@@ -89,7 +90,9 @@ func (s *rows) figures(f stats.Figures) {
 		s.memory(f.Memory)
 	}
 	for _, name := range slices.Sorted(maps.Keys(f.Scene)) {
-		s.row(name, readable.Number(float64(f.Scene[name])))
+		if !motion.IsOwnWatch(name) {
+			s.row(name, readable.Number(float64(f.Scene[name])))
+		}
 	}
 }
 

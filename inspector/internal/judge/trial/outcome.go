@@ -301,6 +301,8 @@ func (c channel) outcome(side int, points []Point, tolerance float64) Outcome {
 	o.Name = "the distance reached by " + c.name
 	if isPeak {
 		o.Name = "the peak of " + c.name
+	} else if c.isText {
+		o.Name = c.name
 	}
 
 	var largest float64
@@ -324,7 +326,7 @@ func (c channel) outcome(side int, points []Point, tolerance float64) Outcome {
 func (c channel) describeChange(percent float64, isPeak bool) string {
 	const blownUp = 1e5 // The unit is percent. A thousand times as far is off any screen.
 	less, more := "shorter", "longer"
-	if isPeak {
+	if isPeak || c.isText {
 		less, more = "lower", "higher"
 	}
 	switch {

@@ -595,3 +595,17 @@ func TestALivePagesEventLoopIsTheBrowsers(t *testing.T) {
 		}
 	}
 }
+
+func TestAPageHasNoFrameRateUntilItDraws(t *testing.T) {
+	t.Parallel()
+	p := openLivePage(t, "late.html", session.Options{})
+	p.await("some refreshes", func() bool {
+		_, end := p.Run.Lane().History.Bounds()
+		return end > 30
+	})
+	if lane := p.Run.Lane(); lane.Figures().Frames > 0 || lane.Reading().FPS.Known() {
+		t.Errorf("it has %d frames, at %v fps", lane.Figures().Frames, lane.Reading().FPS)
+	}
+	p.number("start()")
+	p.await("a frame rate", func() bool { return p.Run.Lane().Figures().Frames > 5 && p.Run.Lane().Reading().FPS > 0 })
+}

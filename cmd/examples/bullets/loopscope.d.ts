@@ -1,0 +1,4 @@
+// A page has this object only while loopscope runs it.
+interface Window {
+  loopscope?: { step(seconds: number): number };
+}
