@@ -26,10 +26,10 @@ var (
 	Lane        = Term{"Lane", "One loop running one scene. Lanes run side by side, to compare settings."}
 )
 
-// All lists the terms, each after those that it rests on.
+// All lists the terms. A term comes after the terms that its definition uses.
 func All() []Term {
 	return []Term{Frame, FrameTime, Update, Step, Tick, Speed, Accumulator, Alpha, Judder, Latency, Comb, Stall, Low, Percentile, Dropped, Zone, OwnTime, Lane}
 }
 
-// String is for a hint.
+// String formats the term for a tooltip.
 func (t Term) String() string { return t.Word + ": " + t.Meaning }

@@ -6,19 +6,18 @@ import "math"
 type Histogram struct {
 	From, Width float64 // ms
 	Counts      []int64
-	// Over counts the frames past the last bin, so that one stall does not
-	// squeeze all the rest into the first.
+	// Over counts the frames that are longer than the last bin. Without it, one stall would stretch the scale and put
+	// all other frames into the first bin.
 	Over int64
 }
 
-// A bin is at least this wide, so that steady frames are not spread over bins
-// that differ by next to nothing.
+// These set the smallest bin width, so that steady frames are not spread over bins that hardly differ.
 const (
 	leastBinMS      = 1e-3
-	leastBinDivisor = 200 // of the longest frame time in the bins
+	leastBinDivisor = 200 // A bin is at least the longest binned frame time divided by this.
 )
 
-// Histogram has at most so many bins, and one more to round its ends.
+// Histogram returns the frame times in at most the given number of bins. Rounding the two ends can add one more bin.
 func (c *Collector) Histogram(bins int) Histogram {
 	s := &c.intervals
 	if s.count == 0 {

@@ -6,7 +6,8 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// LatencyStages is the mean time that an input spends in each stage. The last two are unknown with no modelled queue.
+// LatencyStages is the mean time that an input spends in each stage. QueueMS and DisplayMS are unknown unless the
+// display's queue is modelled.
 type LatencyStages struct {
 	ReadMS    Measure `json:"read_ms"`
 	StepMS    Measure `json:"step_ms"`
@@ -21,7 +22,7 @@ func (s *LatencyStages) Of(stage latency.Stage) Measure {
 	return [latency.Stages]Measure{s.ReadMS, s.StepMS, s.BlendMS, s.WorkMS, s.QueueMS, s.DisplayMS}[stage]
 }
 
-// LatencyTally sums up the latency of some frames, and their tears. The zero value is ready.
+// LatencyTally sums up the input latency and the screen tears of a series of frames. The zero value is ready to use.
 type LatencyTally struct {
 	meter      latency.Meter
 	mean       latency.Mean
@@ -32,7 +33,7 @@ type LatencyTally struct {
 // Add takes the next frame.
 func (t *LatencyTally) Add(r *loopcore.Report) {
 	if r.Flags&loopcore.OwnLoop != 0 {
-		// What is measured from a game's drawing does not say which update a frame shows.
+		// Latency needs to know which update a frame shows. Measuring a game's drawing does not give that.
 		if _, fromDrawing := motion.MovesIn(r); fromDrawing || r.Game == 0 {
 			return
 		}
@@ -44,7 +45,8 @@ func (t *LatencyTally) Add(r *loopcore.Report) {
 	}
 }
 
-// Latency returns an unknown measure and no stages if no input would have been shown.
+// Latency returns the mean latency and its stages. If no input would have reached the screen in these frames, the total
+// is unknown and stages is nil.
 func (t *LatencyTally) Latency() (totalMS Measure, stages *LatencyStages) {
 	split, ok := t.mean.Split()
 	if !ok {

@@ -7,7 +7,7 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// MemoryFigures sums up the frames that told of the game's memory.
+// MemoryFigures sums up the frames that reported the game's memory use.
 type MemoryFigures struct {
 	AllocatedPerFrame float64 `json:"allocated_bytes_per_frame"`
 	MostAllocated     int64   `json:"allocated_bytes_max"`
@@ -29,7 +29,7 @@ type memoryTally struct {
 }
 
 func (t *memoryTally) add(r *loopcore.Report) {
-	// A run's first frame has all that the game allocated as it loaded.
+	// Skip a run's first frame, because it includes everything that the game allocated while loading.
 	if !r.Memory.Known() || r.Flags&loopcore.Restarted != 0 {
 		return
 	}
@@ -45,7 +45,7 @@ func (t *memoryTally) add(r *loopcore.Report) {
 	}
 }
 
-// figures returns nil if no frame told of its memory.
+// figures returns nil if no frame reported memory use.
 func (t *memoryTally) figures() *MemoryFigures {
 	if t.frames == 0 {
 		return nil

@@ -6,13 +6,13 @@ import (
 	"github.com/loopscope/loopscope/loopcore/packed"
 )
 
-// A sample's exact values are sorted and packed a run at a time, and the runs are
-// merged as they are read. So a million values never lie in memory unpacked.
+// To save memory, a sample stores its exact values in runs. A run is a batch of values, sorted and compressed. The runs
+// are merged as they are read, so a million values are never uncompressed in memory at once.
 
-// runLength makes at most 16 runs, which are few enough to merge by looking at each.
+// runLength is chosen to give at most 16 runs. With so few, a merge can simply compare them all.
 const runLength = exactUpTo / 16
 
-// packRun moves the unpacked values into a run of their own.
+// packRun sorts and compresses the newest values into a new run.
 func (s *sample) packRun() {
 	s.sort()
 	values := make([]int64, len(s.exact))
@@ -27,10 +27,10 @@ func (s *sample) packRun() {
 type runReader struct {
 	valueAt func(i int) time.Duration
 	left    int
-	value   time.Duration // It is noValue after the last.
+	value   time.Duration // It is noValue once every value has been read.
 }
 
-// noValue is below every value of a sample.
+// noValue is less than any value in a sample.
 const noValue = -1
 
 func (r *runReader) advance() {
@@ -57,7 +57,7 @@ func (s *sample) runReaders() []runReader {
 	return readers
 }
 
-// exactDescending yields the values that are kept one by one, the largest first.
+// exactDescending yields the values that are stored exactly, from largest to smallest.
 func (s *sample) exactDescending(yield func(time.Duration) bool) {
 	readers := s.runReaders()
 	for {

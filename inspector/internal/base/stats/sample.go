@@ -9,13 +9,13 @@ import (
 	"github.com/loopscope/loopscope/loopcore/packed"
 )
 
-// exactUpTo is how many values a sample keeps one by one.
+// exactUpTo is how many values a sample stores exactly. Above that, it counts them in bins.
 const exactUpTo = 1 << 20
 
-// quickUpTo is nine minutes at 60 fps. Sorting so many values takes under a millisecond.
+// quickUpTo replaces exactUpTo for a live game. It is nine minutes at 60 fps, and sorts in under a millisecond.
 const quickUpTo = 1 << 15
 
-// binsPerOctave makes a bin at most 0.1% wide.
+// An octave is a range from one power of two to the next. With binsPerOctave bins in each, a bin is at most 0.1% wide.
 const (
 	binBits       = 10
 	binsPerOctave = 1 << binBits
@@ -28,8 +28,8 @@ const (
 	exponentBias = 1023
 )
 
-// sample is a set of durations in bounded memory: exact at first, and then
-// counted in logarithmic bins.
+// sample is a set of durations in bounded memory. It stores them exactly at first. When there are too many, it counts
+// them in logarithmic bins instead.
 type sample struct {
 	count       int64
 	sum         float64
@@ -37,7 +37,7 @@ type sample struct {
 	exactLimit  int64 // It is used in place of exactUpTo, unless it is 0.
 
 	runs    []packed.Table
-	exact   []time.Duration // These came after the runs.
+	exact   []time.Duration // These are the newest values, which are not in a run yet.
 	binned  bool
 	octaves [64]*[binsPerOctave]bin
 }
@@ -84,13 +84,13 @@ func (s *sample) bin(d time.Duration) {
 	b.sum += float64(d)
 }
 
-// sort is a radix sort. On a long run, slices.Sort would cost a fifth of the
-// modelling itself, and more for each frame the more there are.
+// sort sorts s.exact with a radix sort. On a long run, slices.Sort would add a fifth to the time of modelling, and its
+// cost per frame grows with the number of frames.
 func (s *sample) sort() {
 	if slices.IsSorted(s.exact) {
 		return
 	}
-	const digitBits = 9 // three passes sort times of up to 134 ms
+	const digitBits = 9 // Three passes are enough for times of up to 134 ms.
 	const radix = 1 << digitBits
 	other := make([]time.Duration, len(s.exact))
 	for shift := 0; s.most>>shift > 0; shift += digitBits {
@@ -111,7 +111,7 @@ func (s *sample) sort() {
 	}
 }
 
-// descending yields each value in ns and how often it came, the largest first.
+// descending yields each value in ns with the number of times it occurred, from largest to smallest.
 func (s *sample) descending(yield func(value float64, count int64) bool) {
 	for d := range s.exactDescending {
 		if !yield(float64(d), 1) {
@@ -146,15 +146,16 @@ func (s *sample) largest(n int64) (nth, mean float64) {
 	return nth / 1e6, ratio(sum/1e6, float64(n))
 }
 
-// percentile is by nearest rank: the least value that so many percent are at or below.
+// percentile returns the smallest value that the given percentage of values are at or below, in ms. This is the
+// nearest-rank method.
 func (s *sample) percentile(percent int64) float64 {
-	rank := (s.count*percent + 99) / 100 // from the smallest, rounded up
+	rank := (s.count*percent + 99) / 100 // The rank counts from the smallest value, and is rounded up.
 	nth, _ := s.largest(s.count - rank + 1)
 	return nth
 }
 
-// low is the frame rate of the slowest frames: with 100, the "1% low". The number
-// of those frames is rounded up.
+// low returns the frame rate of the slowest 1/oneIn of the frames. For example, low(100) is the "1% low". The number of
+// those frames is rounded up.
 func (s *sample) low(oneIn int64) float64 {
 	_, mean := s.largest((s.count + oneIn - 1) / oneIn)
 	return ratio(1000, mean)

@@ -1,4 +1,4 @@
-// Package stats sums frames up into the figures of a report, in bounded memory.
+// Package stats computes a report's figures, such as frame rate and percentiles, from frames. It uses bounded memory.
 package stats
 
 import (
@@ -12,10 +12,10 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// Measure is a figure that may be unknown. It is then NaN, and null in JSON.
+// Measure is a figure that may be unknown. An unknown Measure is NaN, and is written as null in JSON.
 type Measure float64
 
-// MeasureIf returns an unknown measure unless the value is known.
+// MeasureIf returns value if known is true, and otherwise an unknown Measure.
 func MeasureIf(known bool, value float64) Measure {
 	if !known {
 		return Measure(math.NaN())
@@ -23,7 +23,7 @@ func MeasureIf(known bool, value float64) Measure {
 	return Measure(value)
 }
 
-// Thousandths drops digits that mean nothing.
+// Thousandths rounds to three decimals, because further digits are only noise.
 func Thousandths(v float64) float64 { return math.Round(v*1000) / 1000 }
 
 // Known reports whether there is a value.
@@ -40,7 +40,7 @@ func (m Measure) Text(format string) string {
 // MarshalJSON implements json.Marshaler.
 func (m Measure) MarshalJSON() ([]byte, error) { return Number(m).MarshalJSON() }
 
-// Number is a game's own value. It is null in JSON when it is not finite.
+// Number is a value that a game reported, such as a watch. It is null in JSON if it is infinite or NaN.
 type Number float64
 
 // MarshalJSON implements json.Marshaler.
@@ -61,7 +61,7 @@ type Spread struct {
 	Max  float64 `json:"max"`
 }
 
-// Figures is what any list of frame times can tell. docs/figures.md defines each.
+// Figures are the statistics of a run. All but LoopFigures need only frame times. docs/figures.md defines each one.
 type Figures struct {
 	Frames    int64   `json:"frames"`
 	DurationS Measure `json:"duration_s"`
@@ -72,13 +72,13 @@ type Figures struct {
 	Missed    int64   `json:"missed_frames,omitempty"`
 	// Runs is how many runs the figures cover, if that is more than one.
 	Runs int `json:"runs,omitempty"`
-	// SlowMotionS is how long a game with its own loop was slowed down. That can stretch its frames.
+	// SlowMotionS is how long a game with its own loop ran in slow motion. Slow motion can make its frames longer.
 	SlowMotionS float64 `json:"slow_motion_s,omitempty"`
 
 	*LoopFigures // It is nil for a capture.
 }
 
-// LoopFigures is what only the loop knows.
+// LoopFigures are the statistics that need data from the game loop, which a capture does not have.
 type LoopFigures struct {
 	Updates         Measure           `json:"updates"`
 	GameS           Measure           `json:"game_s"`
@@ -93,7 +93,7 @@ type LoopFigures struct {
 	Scene           map[string]Number `json:"scene"`
 	Memory          *MemoryFigures    `json:"memory,omitempty"` // It is nil if unknown.
 
-	// OfUnseenDrawing sets these two, or neither.
+	// OfUnseenDrawing sets both of these fields, or neither.
 	JudderAssumed     bool     `json:"judder_assumed,omitempty"`
 	UnblendedJudderMS *float64 `json:"judder_unblended_ms,omitempty"`
 	unblended         unblendedTally
@@ -102,22 +102,23 @@ type LoopFigures struct {
 // Speed is game time over real time.
 func (f Figures) Speed() Measure { return Measure(ratio(float64(f.GameS), float64(f.DurationS))) }
 
-// HasUpdates reports whether the frames tell of their updates.
+// HasUpdates reports whether the frames have update counts.
 func (f Figures) HasUpdates() bool { return f.LoopFigures != nil && f.Updates.Known() }
 
-// HasJudder reports whether the frames tell what game time they showed.
+// HasJudder reports whether the frames say what game time they showed, so that judder is known.
 func (f Figures) HasJudder() bool { return f.LoopFigures != nil && f.JudderMS.Known() }
 
-// HasLatency reports whether the frames tell which update each of them showed.
+// HasLatency reports whether the frames say which update they showed, so that latency is known.
 func (f Figures) HasLatency() bool { return f.LoopFigures != nil && f.Latency != nil }
 
-// Known says what the frames have told of. Our own loop tells of everything. A
-// game with its own loop may leave a field out, which is then 0 in every frame.
+// Known says which kinds of data the frames have had. Our own loop reports all of them. A game with its own loop may
+// leave a field out, and the field is then 0 in every frame.
 type Known struct {
 	Times, Updates, UpdateTime, Work, GameTime, Judder bool
 }
 
-// HasJudder is false for a frame in which nothing that a game drew moved steadily enough to measure.
+// HasJudder reports whether a frame's judder is valid. It is not if judder is measured from the game's drawing, and
+// nothing in the frame moved steadily enough to measure.
 func HasJudder(r *loopcore.Report) bool {
 	moves, fromDrawing := motion.MovesIn(r)
 	return !fromDrawing || moves > 0
@@ -139,8 +140,8 @@ func (k *Known) note(r *loopcore.Report) {
 
 var everything = Known{Times: true, Updates: true, UpdateTime: true, Work: true, GameTime: true, Judder: true}
 
-// usualUpdates is how many of the lowest counts of updates skip the cost of a map.
-const usualUpdates = 8
+// Frames with fewer than arrayedUpdates updates are counted in an array, which is faster than a map.
+const arrayedUpdates = 8
 
 // Collector takes frames one at a time. The zero value is ready.
 type Collector struct {
@@ -149,7 +150,7 @@ type Collector struct {
 	known    Known
 	captured bool
 	runs     int
-	// awaitsFirstDraw is set if the last frame was of a page that was still loading.
+	// awaitsFirstDraw is set if the previous frame came from a page that was still loading.
 	awaitsFirstDraw bool
 	slowMotion      time.Duration
 
@@ -157,12 +158,13 @@ type Collector struct {
 	game, dropped           time.Duration
 	work                    time.Duration
 	lastGame                time.Duration
-	// A run's first frame may come with no interval. Its updates are then in no rate.
+	// untimedUpdates counts the updates of a run's first frame, if it has no interval. They are left out of the update
+	// rate.
 	untimedUpdates int64
 
 	judderSum     float64
 	judderFrames  int64
-	framesByUsual [usualUpdates]int64
+	framesByUsual [arrayedUpdates]int64
 	framesByRare  map[int32]int64
 	watches       []loopcore.Watch
 	memory        memoryTally
@@ -170,13 +172,13 @@ type Collector struct {
 	latency       LatencyTally
 }
 
-// QuickToRead returns a Collector whose figures can be asked for several times a second.
-// They are exact for the first quickUpTo frames, and within 0.1% after that.
+// QuickToRead returns a Collector that is fast enough to be asked for its figures several times a second. The figures
+// are exact for the first quickUpTo frames, and within 0.1% after that.
 func QuickToRead() *Collector {
 	return &Collector{intervals: sample{exactLimit: quickUpTo}, updateTimes: sample{exactLimit: quickUpTo}}
 }
 
-// Known is of the frames so far. With none, nothing is missing yet.
+// Known returns the kinds of data that the frames so far have had. Before the first frame, all count as known.
 func (c *Collector) Known() Known {
 	if c.frames == 0 {
 		return everything
@@ -199,7 +201,7 @@ func (c *Collector) Add(r *loopcore.Report) {
 		return
 	}
 	startsRun := r.Flags&loopcore.Restarted != 0
-	// The time before a page's first drawing went to loading it.
+	// The interval before a page's first drawing is loading time, not a frame time.
 	isFirstDraw := c.awaitsFirstDraw
 	c.awaitsFirstDraw = false
 	if startsRun || isFirst || isFirstDraw {
@@ -231,7 +233,7 @@ func (c *Collector) Add(r *loopcore.Report) {
 	c.watches = append(c.watches[:0], r.Watches...)
 }
 
-// gameTimeIn returns the game time that one frame updated.
+// gameTimeIn returns how far one frame advanced the game time.
 func (c *Collector) gameTimeIn(f *loopcore.Frame, isFirst bool) time.Duration {
 	followsLast := !isFirst && f.Missed == 0 && f.Flags&(loopcore.Rewound|loopcore.Restarted) == 0
 	switch {
@@ -244,7 +246,7 @@ func (c *Collector) gameTimeIn(f *loopcore.Frame, isFirst bool) time.Duration {
 }
 
 func (c *Collector) countUpdates(updates int32) {
-	if updates >= 0 && updates < usualUpdates {
+	if updates >= 0 && updates < arrayedUpdates {
 		c.framesByUsual[updates]++
 		return
 	}

@@ -9,9 +9,9 @@ import (
 
 // unblendedTally sums up the judder that a game would have if its drawing ignored alpha.
 type unblendedTally struct {
-	// handedAlpha is set once a loop of ours has blended. A game with its own loop
-	// says for itself that it blends, so nothing is assumed of it.
-	handedAlpha           bool
+	// passedAlpha is set once our loop has passed alpha to the game for interpolation. It stays false for a game with
+	// its own loop, because such a game reports for itself whether it interpolates.
+	passedAlpha           bool
 	lastIndex             int64
 	lastGame, lastDisplay time.Duration
 	sum                   float64 // This is in nanoseconds.
@@ -19,7 +19,7 @@ type unblendedTally struct {
 }
 
 func (t *unblendedTally) add(f *loopcore.Frame) {
-	t.handedAlpha = t.handedAlpha || f.Flags&(loopcore.Blended|loopcore.OwnLoop) == loopcore.Blended
+	t.passedAlpha = t.passedAlpha || f.Flags&(loopcore.Blended|loopcore.OwnLoop) == loopcore.Blended
 	if t.lastIndex > 0 && f.Index == t.lastIndex+1 {
 		moved := float64(f.Game-t.lastGame) * f.Slow
 		t.sum += math.Abs(moved - float64(f.Display-t.lastDisplay))
@@ -30,11 +30,11 @@ func (t *unblendedTally) add(f *loopcore.Frame) {
 	t.lastDisplay = f.Display
 }
 
-// OfUnseenDrawing returns the figures for a game that is not a built-in scene. Our
-// loop hands such a game alpha, and cannot see whether its drawing uses it. So its
-// judder is marked as assumed, and the figure for the other case is given too.
+// OfUnseenDrawing returns the figures for a game that is not a built-in scene. Our loop passes alpha to such a game,
+// but cannot see whether its drawing code uses alpha. So the judder is marked as assumed, and the judder without alpha
+// is added.
 func (f Figures) OfUnseenDrawing() Figures {
-	if !f.HasJudder() || !f.unblended.handedAlpha || f.unblended.frames == 0 {
+	if !f.HasJudder() || !f.unblended.passedAlpha || f.unblended.frames == 0 {
 		return f
 	}
 	f.LoopFigures = new(*f.LoopFigures)
@@ -43,5 +43,5 @@ func (f Figures) OfUnseenDrawing() Figures {
 	return f
 }
 
-// HasAssumedJudder reports whether the judder holds only if the game draws with alpha.
+// HasAssumedJudder reports whether the judder figure is right only if the game draws with alpha.
 func (f Figures) HasAssumedJudder() bool { return f.HasJudder() && f.JudderAssumed }

@@ -13,8 +13,8 @@ import (
 	"github.com/loopscope/loopscope/loopcore/remote"
 )
 
-// Attached is a game in another process. Its history outlives it, and a game
-// that connects later goes on in the same lane, as a new run.
+// Attached is a game in another process. Its history is kept after the game exits. A game that connects later continues
+// in the same lane, as a new run.
 type Attached struct {
 	lane       Lane
 	inbox      *inbox
@@ -24,59 +24,62 @@ type Attached struct {
 	afterClose func() // It may be nil.
 
 	instruction, invitation string
-	awaitedArrival          int // A restart is over when so many games have connected.
+	awaitedArrival          int // A restart is finished when the count of connections reaches this.
 
 	wantsCue bool
-	lastCued int // This arrival was the last to get its cue.
+	lastCued int // This is the count of connections when cue last told a game to start.
 
-	game         heard     // This is as of the last Poll.
-	lastActivity time.Time // The game last sent a frame then, or was not expected to.
+	game         gameState // This is the state at the last Poll.
+	lastActivity time.Time // This is when the game last sent a frame, or had a reason not to, such as a pause.
 }
 
 // Launcher is a game that we started: a command, or a page in a browser.
 type Launcher interface {
-	// State and Restart never wait.
+	// State and Restart never block.
 	State() process.State
 	Restart()
 	Close()
 }
 
-// Link is what a Launcher needs of the inspector.
+// Link has the address and the callbacks that a Launcher needs from the inspector.
 type Link struct {
 	Address string
-	// OpenFeed starts a run of a game that the launcher speaks for. It returns nil while a game is connected by itself.
+	// OpenFeed starts a run whose frames the launcher passes in directly. It returns nil while a game is connected
+	// through the socket.
 	OpenFeed func(name string, abilities remote.Abilities, status loopcore.Status) *Feed
-	// A launcher that can see the game answers PictureWanted with ShowPicture.
+	// A launcher that can take screenshots calls ShowPicture each time that PictureWanted receives a value.
 	PictureWanted <-chan struct{}
 	ShowPicture   func(jpeg []byte)
-	// Arrivals counts the games that have connected, and Tell gives the user a notice.
+	// Arrivals returns how many games have connected. Tell shows the user a notice.
 	Arrivals  func() int
 	Tell      func(text string)
 	TellError func(error)
-	// EndInput says that a script has been played to its end, or why it could not be.
+	// EndInput reports that an input script has finished, or the error that stopped it.
 	EndInput func(error)
-	// Replaying says that a page is about to reload, and to go on with its run from a frame. With 0, that is called off.
+	// Replaying announces that a page is about to reload, and continue its run from the given frame. Frame 0 cancels
+	// that.
 	Replaying func(frame int64)
-	// Reloading says why the game is about to start again. That is the notice when it has.
+	// Reloading gives the reason why the game is about to restart. The user sees the reason when the new run starts.
 	Reloading func(why string)
-	// NamePlaces is for a game whose texts hold stacks. newNamer is called for each run, as a reload can change the code.
+	// NamePlaces sets how stack traces in a game's texts are turned into source locations. newNamer is called for each
+	// run, because a reload can change the code.
 	NamePlaces func(newNamer func() Namer)
-	// SampleWith is for a game that tells of its late frames, whose stacks come by another way.
+	// SampleWith sets the Sampler, for a game whose stack samples do not come with its frames.
 	SampleWith func(Sampler)
-	// Output takes what the game prints, if the launcher keeps that.
+	// Output receives what the game prints, if the launcher captures it.
 	Output *process.Output
 }
 
-// Variable is the address as a game's environment has it.
+// Variable returns the address as an environment variable, in the form NAME=value.
 func (l Link) Variable() string { return remote.AddrVariable + "=" + l.Address }
 
-// Launch starts a game. It returns no Launcher if the user is to start it.
+// Launch starts a game. It returns a nil Launcher if the user will start the game instead.
 type Launch func(Link) (Launcher, error)
 
 // Command launches a program, with the address in its environment.
 func Command(command []string) Launch { return CommandLine(process.Line{Args: command}, false) }
 
-// CommandLine is Command in any folder, and can keep what the program prints.
+// CommandLine is like Command, but can set the working directory, and capture what the program prints.
 func CommandLine(line process.Line, keepOutput bool) Launch {
 	return func(link Link) (Launcher, error) {
 		if len(line.Args) == 0 {
@@ -111,18 +114,19 @@ func Attach(launch Launch, observer Observer) (*Attached, error) {
 	return s, nil
 }
 
-// Invite sets the line that makes a game connect, and what to do with it.
+// Invite sets what the user is shown while no game is connected: an instruction, and the line that makes a game
+// connect.
 func (s *Attached) Invite(instruction, line string) {
 	s.instruction = instruction
 	s.invitation = line
 	s.updateLane()
 }
 
-// AfterClose has Close also stop something that only this game needs.
+// AfterClose registers a function for Close to call, to stop something that only this game needs.
 func (s *Attached) AfterClose(stop func()) { s.afterClose = sync.OnceFunc(stop) }
 
-// GiveCues is for a game that waits to start, as a page does, so that its very
-// first frame has the user's settings, breakpoints and pause. A Feed always gets its cue.
+// GiveCues makes Poll send a "start" command to each game that connects. A page waits for that command, so that its
+// very first frame has the user's settings, breakpoints and pause. A Feed always gets the command.
 func (s *Attached) GiveCues() { s.wantsCue = true }
 
 // cue tells a waiting game to start, now that it has its settings.
@@ -147,7 +151,7 @@ func (s *Attached) command(c loopcore.Command) {
 // Invitation is the line that makes a game connect.
 func (s *Attached) Invitation() string { return s.invitation }
 
-// Progress is how far an attached game has got.
+// Progress is the state of an attached game's connection, process and input script.
 type Progress struct {
 	Arrivals  int
 	Connected bool
@@ -156,7 +160,7 @@ type Progress struct {
 	Refusals    int
 	LastRefused bool
 	Process     process.State
-	// Error is the first that any run told of. HasStopped is set if the last run's loop has ended with one.
+	// Error is the first error that any run reported. HasStopped is set if an error ended the last run's loop.
 	Error      string
 	HasStopped bool
 	// InputHasEnded is set once a script has been played, or has failed with InputErr.
@@ -164,7 +168,7 @@ type Progress struct {
 	InputErr      error
 }
 
-// Progress is as of the last Poll, but for the process.
+// Progress returns the state at the last Poll. Only the Process field is read at the time of the call.
 func (s *Attached) Progress() Progress {
 	p := Progress{Arrivals: s.game.arrivals, Connected: s.game.connected, Refusals: s.game.refusals, LastRefused: s.game.refusal != nil}
 	p.Error = s.game.firstError
@@ -190,7 +194,7 @@ func (s *Attached) Poll() []Notice {
 	s.inbox.queue.Drain(func(r *loopcore.Report) {
 		active = true
 		if r.Flags&(loopcore.Restarted|loopcore.Rewound) == loopcore.Restarted {
-			s.lane.restartMeter() // The figures are of one run.
+			s.lane.restartMeter() // The figures cover one run only.
 		}
 		s.lane.add(r)
 		s.trackDrawing(r)
@@ -223,7 +227,7 @@ func (s *Attached) updateLane() {
 		lane.Status.Account.Step = f.Step
 	}
 
-	// A game with very long frames is allowed two of them besides.
+	// Allow two extra frame times, so that a game with very long frames is not reported as hung.
 	lane.Hang = Hang{}
 	if silence := time.Since(s.lastActivity); s.game.connected && silence >= hungAfter+2*lane.Status.Frame.Interval {
 		lane.Hang = Hang{true, fmt.Sprintf("The game has sent no frame for %.0f s.", silence.Seconds())}
@@ -260,7 +264,7 @@ func (s *Attached) About() About {
 	return about
 }
 
-// state also gives the state in words.
+// state returns the game's State, and a description of it for the user.
 func (s *Attached) state(launched process.State) (State, string) {
 	const restarting = "Starting the game again"
 	switch {
@@ -280,7 +284,7 @@ func (s *Attached) state(launched process.State) (State, string) {
 	return Waiting, "Waiting for a game"
 }
 
-// obeys says whether the game has said that it obeys a command.
+// obeys returns whether the game has said that it supports a command. doing names the action, for the reason why not.
 func (s *Attached) obeys(op loopcore.Op, doing string) Ability {
 	if !s.game.connected && !s.replay().IsUnderWay() {
 		return lacking("no game is connected")
@@ -326,7 +330,7 @@ func (s *Attached) Takes(key string) Ability {
 	var takes Ability
 	switch {
 	case s.lane.Status.OwnLoop && !lanes.IsParam(key) && s.lane.Knows(key):
-		// It has named this key itself, as a page does its display's rate.
+		// The game has listed this key itself, as a page does for its refresh rate. So it accepts the key.
 	case !lanes.Applies(key, loopcore.InAttachedGame):
 		takes = lacking("the game has its own scene, clock and display")
 	case lanes.IsParam(key) && !hasParam(s.game.status.Params, key):
@@ -339,14 +343,14 @@ func (s *Attached) Takes(key string) Ability {
 
 // Send implements Source.
 func (s *Attached) Send(_ int, c loopcore.Command) {
-	// The game has a window of its own for input.
-	if c.Op != loopcore.Input && slices.Contains(s.game.abilities.Commands, obeyedAs(c.Op)) {
+	// Input is not forwarded, because the game reads input from its own window.
+	if c.Op != loopcore.Input && slices.Contains(s.game.abilities.Commands, requiredCommand(c.Op)) {
 		s.command(c)
 	}
 }
 
-// obeyedAs gives the command by which a game says that it obeys this one.
-func obeyedAs(op loopcore.Op) loopcore.Op {
+// requiredCommand returns the command that a game must list in order to receive op. A game that lists Pause also gets Resume.
+func requiredCommand(op loopcore.Op) loopcore.Op {
 	if op == loopcore.Resume {
 		return loopcore.Pause
 	}
@@ -383,8 +387,8 @@ func (s *Attached) Visit(int, int64) {}
 // SetView implements Source.
 func (s *Attached) SetView(View) {}
 
-// Close ends a game that we started, and lets any other go. It may be called on
-// another goroutine, once the source is no longer used.
+// Close ends a game that we started, and only disconnects from any other game. It may be called on another goroutine,
+// once the source is no longer used.
 func (s *Attached) Close() {
 	if s.launcher != nil {
 		if !s.launcher.State().Exited {

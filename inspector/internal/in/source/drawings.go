@@ -14,24 +14,26 @@ import (
 )
 
 const (
-	// mostUnpolled bounds the samples that wait for Poll. Those of frames that the queue lost are never taken.
+	// mostUnpolled limits the samples that are waiting for Poll. If the queue drops a frame, its sample is never
+	// collected.
 	mostUnpolled = 1 << 14
-	// mostNewNames is several times the series that are read of one frame.
+	// mostNewNames limits the series names that one frame can add. It is several times the number of series that are
+	// read from a frame.
 	mostNewNames = 256
-	// longestName, in bytes, holds a path and a line.
+	// longestName is the longest series name, in bytes. It has room for a path and a line number.
 	longestName = 120
-	// mostSamples, in one message, is half a minute at 1000 fps. A sample can take 3
-	// bytes in a message and 56 once it is read.
+	// mostSamples limits the samples in one message, to half a minute at 1000 fps. The limit protects memory: a sample
+	// can take 3 bytes in a message, but takes 56 once it is parsed.
 	mostSamples = 1 << 15
 )
 
-// frameKey tells a frame from that of the same number in another run.
+// frameKey identifies a frame. It includes the time, because frames of different runs can have the same number.
 type frameKey struct {
 	index int64
 	time  time.Duration
 }
 
-// unreadSample takes no memory, so a list of them is only counted.
+// unreadSample takes no memory, so parsing a list of them counts the samples without storing them.
 type unreadSample struct{}
 
 func (*unreadSample) UnmarshalJSON([]byte) error { return nil }
@@ -40,7 +42,7 @@ var errBadSamples = errors.New("samples must be an array, each with a whole fram
 
 func checkSampleCount(data []byte) error {
 	if bytes.Count(data, []byte(",")) < mostSamples {
-		return nil // A comma follows each sample but the last.
+		return nil // Commas separate the samples, so there cannot be too many.
 	}
 	var m struct {
 		Samples []unreadSample `json:"samples"`
@@ -66,7 +68,7 @@ func (b *inbox) readDrawn(data []byte) error {
 		return errBadSamples
 	}
 	var names map[int64]string
-	if json.Unmarshal(m.Names, &names) == nil { // Names are only a help, so a game is not refused for them.
+	if json.Unmarshal(m.Names, &names) == nil { // Names are optional, so bad names do not get a game refused.
 		b.names.series.add(names, mostNewNames)
 	}
 	b.noteNames(b.names.series.take(b.names.namer))
@@ -76,7 +78,7 @@ func (b *inbox) readDrawn(data []byte) error {
 	return nil
 }
 
-// noteNames keeps the names of a "drawn" message for the next frame that is passed on.
+// noteNames saves the series names from a "drawn" message. They are attached to the next frame that is queued.
 func (b *inbox) noteNames(names map[int64]string) {
 	for id, name := range names {
 		if _, isKnown := b.newNames[id]; !isKnown && len(b.newNames) >= mostNewNames {
@@ -89,8 +91,8 @@ func (b *inbox) noteNames(names map[int64]string) {
 	}
 }
 
-// leaveDrawing comes before the frame is queued, so that Poll finds it.
-func (b *inbox) leaveDrawing(r *loopcore.Report) {
+// storeDrawing stores what a frame drew. Call it before the frame is queued, so that Poll finds the drawing.
+func (b *inbox) storeDrawing(r *loopcore.Report) {
 	sample, isMetered := b.meter.Passing()
 	if !isMetered {
 		return
@@ -114,7 +116,7 @@ func (b *inbox) takeDrawing(r *loopcore.Report) (drawing motion.Drawing, ok bool
 	return drawing, ok
 }
 
-// trackDrawing follows the adding of a frame to the lane.
+// trackDrawing adds what a frame drew to the lane's track. Call it just after adding the frame to the lane.
 func (s *Attached) trackDrawing(r *loopcore.Report) {
 	drawing, ok := s.inbox.takeDrawing(r)
 	if !ok && s.lane.track == nil {
@@ -131,8 +133,8 @@ func (s *Attached) trackDrawing(r *loopcore.Report) {
 	s.lane.track.Add(end-1, drawing)
 }
 
-// Combs shows how each group of drawn numbers moved, in the frames that end at a
-// position. It returns nil unless the game tells what it draws, and that is still kept.
+// Combs shows how each group of drawn coordinates moved, in the frames up to a position. It returns nil if the game
+// does not report what it draws, or if those frames are no longer stored.
 func (l *Lane) Combs(position int64) []motion.Comb {
 	if l.track == nil {
 		return nil

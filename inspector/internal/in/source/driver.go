@@ -15,34 +15,34 @@ import (
 const (
 	// playbackTick is how often modelled lanes catch up with real time.
 	playbackTick = 4 * time.Millisecond
-	// playbackReach bounds one catching up, so that lanes which cannot keep up
-	// play slowly and stay together.
-	playbackReach = 100 * time.Millisecond
+	// longestPlaybackStep is the most real time that is played at once. So lanes that cannot keep up play slowly, and stay in
+	// step with each other.
+	longestPlaybackStep = 100 * time.Millisecond
 )
 
-// order is work for the driver's goroutine. An urgent order behind it ends the context.
+// order is a task for the driver's goroutine. Its context is cancelled if an urgent order is queued after it.
 type order func(context.Context, *driver)
 
-// driver is the goroutine behind Local. Only it touches the games.
+// driver is the goroutine that runs the lanes of a Local. No other goroutine calls the games.
 type driver struct {
 	orders  *loopcore.Mailbox[order]
 	runners []*runner
 	view    View
 	paused  bool
-	inputs  map[string]float64 // These are the keys as the user now holds them.
+	inputs  map[string]float64 // This is the current state of the user's keys.
 
 	playhead time.Duration // The modelled clock has been played up to here.
 	lastPlay time.Time
 }
 
-// runner is the driver's side of one lane.
+// runner is the driver's state for one lane.
 type runner struct {
 	*handoff
-	back   *loopcore.Canvas // The game draws here while the window shows the other.
+	back   *loopcore.Canvas // The game draws here while the window shows the previous canvas.
 	trail  lanes.Trail
 	screen lanes.Screen
-	// edits is all that the user has changed in this run. A rewind undoes them,
-	// and going on from the past makes them again.
+	// edits has every setting that the user has changed in this run. A rewind undoes the changes, and they are applied
+	// again when the lane continues.
 	edits loopcore.Patch
 }
 
@@ -77,7 +77,8 @@ func (d *driver) publish(r *runner, now time.Duration) {
 	d.prepare(r)
 }
 
-// bandsAt returns what a modelled display shows by now. In a pause, the window has the newest drawing instead.
+// bandsAt returns what a modelled display shows at the time now. While paused it returns nothing, and the window shows
+// the newest drawing instead.
 func (d *driver) bandsAt(r *runner, now time.Duration, settings loopcore.Settings) []lanes.Band {
 	if d.paused {
 		r.screen = lanes.Screen{}
@@ -85,7 +86,7 @@ func (d *driver) bandsAt(r *runner, now time.Duration, settings loopcore.Setting
 	return r.screen.At(now, settings)
 }
 
-// scanOut hands the bands to the window between two frames, as a display moves on by itself.
+// scanOut updates the window's bands between two frames, because a display refreshes even when there is no new frame.
 func (d *driver) scanOut(r *runner, now time.Duration) {
 	bands := d.bandsAt(r, now, r.loop.Status().Settings)
 	r.mu.Lock()
@@ -93,7 +94,7 @@ func (d *driver) scanOut(r *runner, now time.Duration) {
 	r.bands = bands
 }
 
-// guard turns a panic in a game into a pause with a stack to show.
+// guard calls f. If the game panics, guard pauses the lanes and saves the stack trace for the window.
 func (d *driver) guard(r *runner, f func()) {
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -113,7 +114,7 @@ func (r *runner) setPanic(text string) {
 }
 
 func (d *driver) do(ctx context.Context, r *runner, c loopcore.Command) {
-	d.guard(r, func() { _ = r.loop.Do(ctx, c) }) // A refusal is in the status.
+	d.guard(r, func() { _ = r.loop.Do(ctx, c) }) // If the loop refuses the command, its status says why.
 }
 
 func (d *driver) doAll(ctx context.Context, c loopcore.Command) {
@@ -151,7 +152,7 @@ func (d *driver) run(ctx context.Context) {
 	}
 }
 
-// runOnce is one round of run, for a caller that keeps the time.
+// runOnce does one iteration of run, for a caller that supplies the elapsed time itself.
 func (d *driver) runOnce(ctx context.Context, elapsed time.Duration) {
 	untilMail := d.obeyOrders(ctx)
 	if d.paused {
@@ -200,7 +201,7 @@ func (d *driver) sinceLastPlay() (elapsed time.Duration) {
 }
 
 func (d *driver) play(ctx context.Context, elapsed time.Duration) {
-	d.playhead += time.Duration(float64(min(elapsed, playbackReach)) * d.view.Speed)
+	d.playhead += time.Duration(float64(min(elapsed, longestPlaybackStep)) * d.view.Speed)
 	isOver := d.view.Until > 0 && d.playhead >= d.view.Until
 	if isOver {
 		d.playhead = d.view.Until
@@ -212,8 +213,8 @@ func (d *driver) play(ctx context.Context, elapsed time.Duration) {
 	d.paused = d.paused || isOver && ctx.Err() == nil
 }
 
-// catchUp runs the lanes to a time. A breakpoint in one stops the later ones
-// there too, and the end of the file pauses them all.
+// catchUp runs every lane up to time t. If a lane hits a breakpoint, the lanes after it stop at that time too. When all
+// lanes reach the end of a file of frame times, the driver pauses.
 func (d *driver) catchUp(ctx context.Context, t time.Duration) {
 	ended := 0
 	for _, r := range d.runners {
@@ -245,8 +246,8 @@ func (d *driver) setView(v View) {
 func (d *driver) configure(ctx context.Context, patches []loopcore.Patch) {
 	for i, r := range d.runners {
 		r.edits = r.edits.With(patches[i])
-		// In the past, a change would cut off the future. It waits until the
-		// lane goes on, and the user can still look around.
+		// Changing a rewound lane would discard its later frames. So the change waits until the lane continues, and the
+		// user can still look at those frames.
 		if !r.loop.Status().Rewound {
 			d.do(ctx, r, loopcore.Command{Op: loopcore.Set, Patch: patches[i]})
 		}
@@ -266,7 +267,7 @@ func (d *driver) obey(ctx context.Context, lane int, c loopcore.Command) {
 		d.paused = true
 		d.doAll(ctx, c)
 	case loopcore.Resume:
-		d.leavePast(ctx)
+		d.prepareToContinue(ctx)
 		d.paused = false
 		d.doAll(ctx, c)
 	default:
@@ -280,7 +281,7 @@ func (d *driver) move(ctx context.Context, lead *runner, c loopcore.Command) {
 	d.doAll(ctx, loopcore.Command{Op: loopcore.Pause})
 	back := c.Op == loopcore.StepBack || c.Op == loopcore.Seek
 	if !back {
-		d.leavePast(ctx)
+		d.prepareToContinue(ctx)
 	}
 	d.do(ctx, lead, c)
 	d.playhead = lead.loop.Status().Frame.Display
@@ -297,8 +298,8 @@ func (d *driver) move(ctx context.Context, lead *runner, c loopcore.Command) {
 	}
 }
 
-// leavePast gives rewound lanes the settings and the keys of the present.
-func (d *driver) leavePast(ctx context.Context) {
+// prepareToContinue prepares rewound lanes to continue, by applying the user's current settings and keys.
+func (d *driver) prepareToContinue(ctx context.Context) {
 	for _, r := range d.runners {
 		r.setPanic("")
 		if !r.loop.Status().Rewound {

@@ -8,9 +8,8 @@ import (
 	"github.com/loopscope/loopscope/loopcore/remote"
 )
 
-// Feed is one run of a game whose probe is read in our own process, so that it
-// needs no socket. A game that connects by itself ends it, and from then on it
-// takes nothing. Its methods are safe on any goroutine.
+// Feed is one run of a game whose probe is read by our own process, so that it needs no socket. If a game connects
+// through the socket, the Feed ends and ignores all further calls. Its methods are safe to call on any goroutine.
 type Feed struct {
 	inbox *inbox
 
@@ -18,7 +17,7 @@ type Feed struct {
 	commands []loopcore.Command
 }
 
-// FedFrame is a frame with what it drew. The Feed keeps all of it.
+// FedFrame is a frame, with what it drew. The Feed keeps references to its contents, so the caller must not reuse them.
 type FedFrame struct {
 	Report  *loopcore.Report
 	Sample  motion.Sample
@@ -26,7 +25,7 @@ type FedFrame struct {
 	Picture []byte           // This is a JPEG, or nil.
 }
 
-// openFeed returns nil while a game is connected by itself.
+// openFeed starts a new Feed. It returns nil while a game is connected through the socket.
 func (b *inbox) openFeed(name string, abilities remote.Abilities, status loopcore.Status) *Feed {
 	b.turn.Lock()
 	defer b.turn.Unlock()
@@ -35,12 +34,12 @@ func (b *inbox) openFeed(name string, abilities remote.Abilities, status loopcor
 	}
 	b.endFeed()
 	b.feed = &Feed{inbox: b}
-	b.locked(func() { b.heard.abilities = abilities })
+	b.locked(func() { b.gameState.abilities = abilities })
 	b.connected(name, status)
 	return b.feed
 }
 
-// endFeed needs the turn held.
+// endFeed ends the open Feed, if there is one. The caller must hold b.turn.
 func (b *inbox) endFeed() {
 	if b.feed != nil {
 		b.feed = nil
@@ -48,7 +47,8 @@ func (b *inbox) endFeed() {
 	}
 }
 
-// setHasClient gives the inbox to the server's goroutine, or takes it back.
+// setHasClient records whether a game is connected through the socket. While one is, only the server's goroutine
+// delivers frames.
 func (b *inbox) setHasClient(hasClient bool) {
 	b.turn.Lock()
 	defer b.turn.Unlock()
@@ -74,7 +74,7 @@ func (f *Feed) Add(frame FedFrame) {
 	})
 }
 
-// SetStatus says that the game has paused, gone on, or taken new settings.
+// SetStatus reports that the game has paused, resumed, or changed its settings.
 func (f *Feed) SetStatus(status loopcore.Status) {
 	f.whileOpen(func(b *inbox) { b.status(status) })
 }
@@ -82,8 +82,8 @@ func (f *Feed) SetStatus(status loopcore.Status) {
 // Close ends the run.
 func (f *Feed) Close() { f.whileOpen((*inbox).endFeed) }
 
-// TakeCommands returns those that have come since the last call. An Input command
-// is the cue, which follows the user's first settings.
+// TakeCommands returns the commands that were sent since the last call. An Input command tells the game to start. It
+// comes after the user's initial settings.
 func (f *Feed) TakeCommands() []loopcore.Command {
 	f.mu.Lock()
 	defer f.mu.Unlock()

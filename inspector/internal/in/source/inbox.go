@@ -17,10 +17,11 @@ import (
 
 const unnamedGame = "a game"
 
-// mostNotices bounds what piles up between polls, as from a game that is refused in a loop.
+// mostNotices limits the notices between two polls. A game that keeps reconnecting and being refused could make any
+// number.
 const mostNotices = 64
 
-// Observer hears of an attached game's runs, on the goroutine of the server or of a Feed.
+// Observer receives an attached game's runs and frames. It is called on the goroutine of the server, or of a Feed.
 type Observer interface {
 	StartRun(game string)
 	Add(*loopcore.Report)
@@ -28,45 +29,46 @@ type Observer interface {
 	CutOff()
 }
 
-// CutOffWarning is what the user is told of such a run.
+// CutOffWarning is the message for a run whose last frames may be missing.
 const CutOffWarning = "the run ended with no goodbye from the game, so its last frames may be missing"
 
-// inbox is what the server's goroutines, or a Feed, leave for Poll.
+// inbox holds the data from the server's goroutines, or from a Feed, until Poll collects it.
 type inbox struct {
 	queue         loopcore.Queue
 	observer      Observer
 	pictureWanted chan struct{}
 
-	// One game is heard at a time: a client of the server, or else a feed.
+	// Only one game delivers frames at a time: a client of the server, or else a Feed. turn guards the two fields
+	// below.
 	turn      sync.Mutex
 	hasClient bool
 	feed      *Feed
 
-	// Only the goroutine that hears the game uses these.
-	meter           *motion.Meter
-	lastPictureWish time.Time
-	// firstIndex is that of the first frame of this connection, or 0 until it comes.
+	// Only the goroutine that receives the game's messages uses these fields.
+	meter              *motion.Meter
+	lastPictureRequest time.Time
+	// firstIndex is the Index of this connection's first frame, or 0 until that frame arrives.
 	firstIndex int64
 	newNames   map[int64]string
 	names      runNames
 	runSampler Sampler // It is nil if the game's frames come with their stacks, or have none.
 
-	mu                sync.Mutex
-	heard             heard
-	notices           []Notice
-	unrecordedPicture []byte
-	toldOfBadPicture  bool
-	drawings          map[frameKey]motion.Drawing // These are of the frames in the queue.
-	whyReloaded       string
-	newNamer          func() Namer // It is nil for a game whose texts are printed as they come.
-	sampler           Sampler
-	mayReplay         bool // The page has been asked to go back, and no fresh one has come since.
-	runs              int
-	endExpected       bool // We are ending the game ourselves.
+	mu                 sync.Mutex
+	gameState          gameState
+	notices            []Notice
+	unrecordedPicture  []byte
+	warnedOfBadPicture bool
+	drawings           map[frameKey]motion.Drawing // These belong to the frames in the queue.
+	whyReloaded        string
+	newNamer           func() Namer // It is nil for a game whose texts are printed as they come.
+	sampler            Sampler
+	mayReplay          bool // The page was asked to go back, and no new run has started since.
+	runs               int
+	endExpected        bool // We are ending the game ourselves.
 }
 
-// heard is what is known of the last game to connect.
-type heard struct {
+// gameState is the state of the game that connected last.
+type gameState struct {
 	arrivals  int
 	connected bool
 	feed      *Feed // It is nil for a client of the server.
@@ -81,7 +83,7 @@ type heard struct {
 	picture  []byte
 	pictures int64
 
-	firstError string // It is that of the first run that had one.
+	firstError string // This is the first error in any run.
 	lastError  string // It is empty while the present run has had none.
 	hasStopped bool
 
@@ -93,13 +95,14 @@ type heard struct {
 	refusal  *Notice // It is nil once another game has connected.
 }
 
-// takeStatus also notes the settings and parameters that the game tells of for the first time.
-func (h *heard) takeStatus(s loopcore.Status) {
+// takeStatus stores a new status. It also saves in h.own the value of each setting or parameter that the game reports
+// for the first time.
+func (h *gameState) takeStatus(s loopcore.Status) {
 	h.status = s
 	values := s.Settings.Patch()
 	for _, key := range h.abilities.Keys {
 		if !slices.Contains(h.ownKeys, key) {
-			h.own.Settings, _ = h.own.Settings.Apply(loopcore.Patch{key: values[key]}) // It was read from text.
+			h.own.Settings, _ = h.own.Settings.Apply(loopcore.Patch{key: values[key]}) // The value was parsed before, so it is valid.
 			h.ownKeys = append(slices.Clip(h.ownKeys), key)
 			h.ownVersion++
 		}
@@ -112,7 +115,7 @@ func (h *heard) takeStatus(s loopcore.Status) {
 	}
 }
 
-// mostParams allows for a game whose levels each have parameters of their own.
+// mostParams is high enough for a game that has different parameters in each level.
 const mostParams = 1024
 
 func hasParam(params []loopcore.Param, key string) bool {
@@ -129,9 +132,9 @@ func (b *inbox) locked(f func()) {
 	f()
 }
 
-func (b *inbox) take() (h heard, notices []Notice) {
+func (b *inbox) take() (h gameState, notices []Notice) {
 	b.locked(func() {
-		h = b.heard
+		h = b.gameState
 		notices = b.notices
 		b.notices = nil
 	})
@@ -148,7 +151,7 @@ func (b *inbox) expectReload(why string) {
 }
 
 func (b *inbox) arrivals() (count int) {
-	b.locked(func() { count = b.heard.arrivals })
+	b.locked(func() { count = b.gameState.arrivals })
 	return count
 }
 
@@ -164,12 +167,12 @@ func (b *inbox) endInput(err error) {
 		b.notifyError(err)
 	}
 	b.locked(func() {
-		b.heard.inputHasEnded = true
-		b.heard.inputErr = err
+		b.gameState.inputHasEnded = true
+		b.gameState.inputErr = err
 	})
 }
 
-// tell needs the lock held.
+// tell queues a notice for the user. The caller must hold b.mu.
 func (b *inbox) tell(n Notice) {
 	if len(b.notices) < mostNotices {
 		b.notices = append(b.notices, n)
@@ -179,8 +182,8 @@ func (b *inbox) tell(n Notice) {
 func (b *inbox) handler() remote.Handler {
 	return remote.Handler{
 		Abilities: func(a remote.Abilities) {
-			b.setHasClient(true) // This is the first that is heard of a client.
-			b.locked(func() { b.heard.abilities = a })
+			b.setHasClient(true) // Abilities is the first callback for a new client.
+			b.locked(func() { b.gameState.abilities = a })
 		},
 		Disconnected: func() {
 			b.disconnected()
@@ -207,7 +210,7 @@ func (b *inbox) connected(name string, s loopcore.Status) {
 	b.startSampling()
 	b.meter = motion.NewMeter(b.pass)
 	b.locked(func() {
-		h := &b.heard
+		h := &b.gameState
 		h.arrivals++
 		h.connected = true
 		h.feed = b.feed
@@ -219,7 +222,7 @@ func (b *inbox) connected(name string, s loopcore.Status) {
 		h.lastError = ""
 		h.hasStopped = false
 		b.endExpected = false
-		b.toldOfBadPicture = false
+		b.warnedOfBadPicture = false
 		if !isReplay {
 			b.runs++
 		}
@@ -236,15 +239,15 @@ func (b *inbox) status(s loopcore.Status) {
 		b.meter.Flush()
 		b.wantPicture()
 	}
-	b.locked(func() { b.heard.takeStatus(s) })
+	b.locked(func() { b.gameState.takeStatus(s) })
 }
 
 func (b *inbox) disconnected() {
 	b.meter.Flush()
-	b.locked(func() { b.heard.connected = false })
+	b.locked(func() { b.gameState.connected = false })
 }
 
-// other reads the messages that tell what a game draws, and what goes wrong in it.
+// other handles the message types that package remote does not read itself. It ignores unknown types.
 func (b *inbox) other(messageType string, data []byte) error {
 	switch messageType {
 	case "drawn":
@@ -263,21 +266,22 @@ func (b *inbox) other(messageType string, data []byte) error {
 	return nil
 }
 
-// readError takes an error that the game did not catch. A game may tell of the same one again.
+// readError handles an error that the game did not catch. If the game repeats an error, the user is told only once.
 func (b *inbox) readError(data []byte) error {
 	var m struct {
 		Text    string `json:"text"`
 		Stopped bool   `json:"stopped"`
 	}
-	// An older game may have a message of its own with this type, which was ignored.
+	// An older game may use the type "error" for a message of its own. Ignore such a message instead of refusing the
+	// game.
 	if json.Unmarshal(data, &m) != nil || m.Text == "" {
 		return nil //nolint:nilerr // See above.
 	}
 	text := b.names.nameError(m.Text)
-	// This fills a few lines of the window.
+	// 400 characters fill a few lines of the window.
 	text = fmt.Sprintf("%.400s", text)
 	b.locked(func() {
-		h := &b.heard
+		h := &b.gameState
 		if text != h.lastError {
 			b.tell(Notice{Text: readable.Sentence(text), IsError: true})
 		}
@@ -295,22 +299,22 @@ func (b *inbox) frame(r *loopcore.Report) {
 	b.meter.Add(r)
 }
 
-// pass takes a frame whose motion has been measured.
+// pass queues a frame for Poll and gives it to the observer, once the frame's motion has been measured.
 func (b *inbox) pass(r *loopcore.Report) {
 	switch {
 	case b.firstIndex == 0:
-		// This frame starts a run, and must replace no frame of the last game's.
+		// This frame starts a run. Clear Rewound, so that it does not replace any frame of the previous game.
 		r.Flags = r.Flags&^loopcore.Rewound | loopcore.Restarted
 		b.firstIndex = r.Index
 	case r.Flags&loopcore.Rewound != 0 && r.Index <= b.firstIndex:
-		// It replaces all that we have of the run, and so becomes its start.
+		// This rewind replaces every frame that we have of the run, so the frame becomes the run's first.
 		r.Flags |= loopcore.Restarted
 		b.firstIndex = r.Index
 	}
-	b.leaveDrawing(r)
+	b.storeDrawing(r)
 	b.queue.Push(r)
 	if r.Flags&loopcore.Rewound != 0 {
-		b.locked(func() { b.heard.replay = Replay{} })
+		b.locked(func() { b.gameState.replay = Replay{} })
 	}
 	b.observer.Add(r)
 }
@@ -330,8 +334,8 @@ func (b *inbox) cutOff() {
 
 func (b *inbox) refused(reason string) {
 	b.locked(func() {
-		b.heard.refusals++
-		b.heard.refusal = &Notice{Text: "A game was refused: " + reason, IsError: true}
-		b.tell(*b.heard.refusal)
+		b.gameState.refusals++
+		b.gameState.refusal = &Notice{Text: "A game was refused: " + reason, IsError: true}
+		b.tell(*b.gameState.refusal)
 	})
 }

@@ -10,45 +10,46 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// hungAfter is how long a game may be stuck before it is reported. A level's
-// loading seldom takes longer, and a user soon wonders.
+// hungAfter is how long a game may be stuck before it is reported as hung. Loading a level seldom takes longer, and by
+// then the user wants to know what is happening.
 const hungAfter = 2 * time.Second
 
-// Lane is one run, as of the last Poll.
+// Lane is the state of one running loop or file, at the last Poll.
 type Lane struct {
 	Title   string
 	History loopcore.History
 	Status  loopcore.Status
 	// Since is the position of the last frame that changed a setting or began a run.
 	Since int64
-	// SinceCheck is set while Since is instead the first frame after a check.
+	// SinceCheck is set if Since is instead the first frame after a check.
 	SinceCheck bool
 
 	Canvas   *loopcore.Canvas // It is nil if the game draws elsewhere.
 	Pictures int64            // It counts the canvases that reached the window.
-	// Bands is what a modelled display shows, which is older than Canvas. It is nil where that is not modelled, and in a pause.
+	// Bands is what a modelled display shows, which is older than Canvas. It is nil if the display is not modelled, and
+	// while paused.
 	Bands []lanes.Band
 
 	Panic string // If the game panicked, this has the message and the stack.
 	Hang  Hang
 
-	// Output is the last lines that a game of our launching printed, logged or
-	// threw, made safe to show. OutputLines counts all of them so far.
+	// Output has the last lines that a game which we started has printed, logged or thrown, made safe to display.
+	// OutputLines counts all its lines so far.
 	Output      []string
 	OutputLines int64
 
-	runStart       int64 // This is the position of the present run's first frame.
-	meter          meter
-	track          *motion.Track // It is nil unless the game tells what it draws.
-	newestPicture  []byte        // It may be in no frame yet.
-	isOnItsWayBack bool          // The newest picture is of a later frame than the one that the lane stands at.
-	// knownKeys lists the settings that the game has told of. With nil, it is
-	// all of them, or none for a game with its own loop.
+	runStart      int64 // This is the position of the present run's first frame.
+	meter         meter
+	track         *motion.Track // It is nil unless the game reports what it draws.
+	newestPicture []byte        // It may not be attached to a frame yet.
+	isReplaying   bool          // A page is replaying, so newestPicture does not show the lane's current frame.
+	// knownKeys lists the settings that the game has reported. nil means all settings, or none for a game with its own
+	// loop.
 	knownKeys []string
-	cursor    *int64 // For a file, this is the position on view.
+	cursor    *int64 // For a file, this is the position of the frame being shown.
 }
 
-// Hang tells of a game that has been stuck for long.
+// Hang says whether a game has been stuck for longer than hungAfter, with a message for the user.
 type Hang struct {
 	Stuck bool
 	Text  string
@@ -67,7 +68,7 @@ func (l *Lane) add(r *loopcore.Report) {
 	}
 }
 
-// IsInPresentRun reports whether the history has a frame at a position, from after the game's last start.
+// IsInPresentRun reports whether the history has a frame at position, and the frame is from the current run.
 func (l *Lane) IsInPresentRun(position int64) bool {
 	first, end := l.History.Bounds()
 	return position >= max(first, l.runStart) && position < end
@@ -84,8 +85,8 @@ func (l *Lane) Knows(key string) bool {
 	return slices.Contains(l.knownKeys, key)
 }
 
-// Budgeted returns the settings that give a frame its budget: none, for a
-// capture or a game with its own loop.
+// Budgeted returns the settings from which the frame budget is computed. They are empty for a capture, and for a game
+// with its own loop.
 func (l *Lane) Budgeted() loopcore.Settings {
 	if l.Status.OwnLoop {
 		return loopcore.Settings{}
@@ -100,8 +101,8 @@ func (l *Lane) Now() (position int64, ok bool) {
 		return *l.cursor, true
 	}
 	first, end := l.History.Bounds()
-	// A step from the past gives up the future, which stays in the history
-	// until a frame is finished.
+	// Stepping after a rewind discards the later frames. But they stay in the history until the next frame is finished,
+	// so the newest frame may not be the current frame.
 	mayBeInThePast := l.Status.Rewound || l.Status.CanRewind && l.Status.Paused
 	if !mayBeInThePast {
 		return end - 1, end > first

@@ -10,8 +10,8 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// closingWait is how long Close waits for a call into the game to return. It is
-// far more than a frame takes, and short enough for a Reset to get past a hang.
+// closingWait is how long Close waits for a call into the game to return. It is far longer than a frame, but short
+// enough that the user can restart a game that hangs.
 const closingWait = 500 * time.Millisecond
 
 // Local runs lanes on one goroutine of its own.
@@ -21,18 +21,18 @@ type Local struct {
 	orders   *loopcore.Mailbox[order]
 	cancel   context.CancelFunc
 	done     chan struct{}
-	// drive is nil unless the lanes have no goroutine, and run in Poll.
+	// drive runs the lanes inside Poll. It is nil if the lanes have their own goroutine.
 	drive func()
 
 	games      lanes.Games
-	fileFrames int // So many frame times of a file are the clock.
+	fileFrames int // If the clock comes from a file, this is the file's number of frames.
 	rewind     Ability
 	view       View
 }
 
-// handoff is all that the driver and the window share of one lane.
+// handoff is the state of one lane that the driver and the window share.
 type handoff struct {
-	loop  *loopcore.Loop // The window asks it for Calls only.
+	loop  *loopcore.Loop // The window may call only its Calls method.
 	queue loopcore.Queue
 
 	mu          sync.Mutex
@@ -42,21 +42,21 @@ type handoff struct {
 	bands       []lanes.Band
 	panic       string
 
-	// Only the window uses these, to tell that the game hangs.
+	// Only the window uses these fields, to detect a game that hangs.
 	lastCalls    int64
 	lastProgress time.Time
 }
 
-// LocalOptions is how local lanes start.
+// LocalOptions are the options for StartLocal.
 type LocalOptions struct {
 	View        View
 	Paused      bool
-	Past        int // These bytes for rewinding are shared among the lanes.
+	Past        int // This is the memory for rewinding, in bytes. The lanes share it equally.
 	Breakpoints loopcore.Breakpoints
 	// Observe gets the first lane's frames, on the driver's goroutine.
 	Observe func(*loopcore.Report)
-	// Elapsed, if set, is the real time that each Poll plays. The lanes then have
-	// no goroutine, so their clock must be modelled.
+	// Elapsed, if set, is how much real time each Poll plays. The lanes then run inside Poll instead of on a goroutine,
+	// so their clock must be modelled.
 	Elapsed *time.Duration
 }
 
@@ -89,7 +89,7 @@ func StartLocal(setup lanes.Setup, o LocalOptions) (*Local, error) {
 	var ctx context.Context
 	ctx, s.cancel = context.WithCancel(context.Background())
 	s.handoffs[0].loop.Observe(func(r *loopcore.Report) {
-		// A game that hung may wake after the next run has begun.
+		// A game that hung may return after the next run has begun. Ignore its frames.
 		if ctx.Err() == nil {
 			o.Observe(r)
 		}
@@ -162,14 +162,14 @@ func (s *Local) Poll() []Notice {
 	}
 	for i, h := range s.handoffs {
 		lane := s.lanes[i]
-		h.takeNews(lane)
+		h.copyToLane(lane)
 		h.queue.Drain(lane.add)
 		lane.Hang = h.hang()
 	}
 	return nil
 }
 
-func (h *handoff) takeNews(lane *Lane) {
+func (h *handoff) copyToLane(lane *Lane) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	lane.Status = h.status
@@ -211,7 +211,7 @@ func (s *Local) Visit(lane int, position int64) {
 	}
 }
 
-// Configure implements Source. Another scene or number of lanes takes a new run.
+// Configure implements Source. Changing the scene or the number of lanes needs a new run.
 func (s *Local) Configure(c Change) bool {
 	if c.Afresh || len(c.Specs) != len(s.lanes) || c.Specs[0].Settings.Scene != s.settings().Scene {
 		return false
@@ -234,7 +234,7 @@ func (s *Local) SetView(v View) {
 	}
 }
 
-// Close ends the driver. A game that hangs cannot be ended, so it is left behind.
+// Close stops the driver. A goroutine that hangs in a game cannot be stopped, so Close gives up after closingWait.
 func (s *Local) Close() {
 	s.cancel()
 	select {

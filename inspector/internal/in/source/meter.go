@@ -10,10 +10,10 @@ import (
 )
 
 const (
-	// recentSpan is the stretch over which rates are taken: steady enough to
-	// read, and quick enough to follow a slider.
+	// recentSpan is the time over which the current rates are averaged. It is long enough to give steady numbers, and
+	// short enough to follow a slider.
 	recentSpan = 2 * time.Second
-	// recentFrames bounds the work of that, for a game with no cap.
+	// recentFrames limits the frames in that average, for a game with no frame cap.
 	recentFrames = 4096
 )
 
@@ -41,13 +41,13 @@ func (l *Lane) ResetMeter() {
 	l.meter.wasReset = l.meter.from > 0
 }
 
-// restartMeter comes before the first frame of a run.
+// restartMeter makes the figures start from the next frame. Call it before adding the first frame of a run.
 func (l *Lane) restartMeter() {
 	_, end := l.History.Bounds()
 	l.meter = meter{from: end}
 }
 
-// StartJudging comes after a check, and leaves the frames so far out of the figures and the findings.
+// StartJudging leaves all frames so far out of the figures and the findings. Call it after a check.
 func (l *Lane) StartJudging() {
 	l.ResetMeter()
 	l.Since = l.meter.from
@@ -63,7 +63,7 @@ func (l *Lane) AwaitsJudging() bool {
 // MeterWasReset reports whether the figures leave out some of the present run.
 func (l *Lane) MeterWasReset() bool { return l.meter.wasReset }
 
-// Totals covers the frames since the meter was reset.
+// Totals returns the statistics of the frames since the meter was reset.
 func (l *Lane) Totals() *stats.Collector {
 	if l.meter.totals == nil {
 		first, end := l.History.Bounds()
@@ -83,13 +83,14 @@ type Reading struct {
 	Latency                                    *stats.LatencyStages // It is nil if unknown.
 }
 
-// sums is what a Reading is made from.
+// sums has the totals from which a Reading is computed.
 type sums struct {
 	frames, updates, judderFrames int64
 	elapsed, work, game, judder   time.Duration
 }
 
-// Reading looks back two seconds, or to the last reset or change of settings. A file's is of all of it.
+// Reading returns the rates over the last two seconds, or since the last reset or change of settings if that is more
+// recent. For a file, it covers the whole file.
 func (l *Lane) Reading() Reading {
 	if l.cursor != nil {
 		return l.wholeReading()
@@ -124,7 +125,7 @@ func (l *Lane) latencyOfLast(frames int64) (stats.Measure, *stats.LatencyStages)
 	return tally.Latency()
 }
 
-// Figures covers the frames since the meter was reset. A file's are exactly those that a report prints.
+// Figures returns the figures since the meter was reset. For a file, they are exactly the figures that a report prints.
 func (l *Lane) Figures() stats.Figures {
 	if l.meter.ofFile != nil {
 		return *l.meter.ofFile
@@ -132,10 +133,11 @@ func (l *Lane) Figures() stats.Figures {
 	return l.Totals().Figures()
 }
 
-// sumUpFile comes after a file's last frame, if its meter was started with startFileMeter.
+// sumUpFile computes a file's figures. Call startFileMeter before the file's first frame, and this after its last.
 func (l *Lane) sumUpFile() { l.meter.ofFile = new(l.Totals().Figures()) }
 
-// startFileMeter makes the figures exact however many frames come, as they are worked out only once.
+// startFileMeter uses the same Collector as a report does, instead of the quick one. A file's figures are computed only
+// once, so speed matters less.
 func (l *Lane) startFileMeter() { l.meter.totals = new(stats.Collector) }
 
 func (l *Lane) wholeReading() Reading {
@@ -144,7 +146,8 @@ func (l *Lane) wholeReading() Reading {
 	return r
 }
 
-// ReadingOf takes the rates from some frames' figures, which do not tell WorkMS. With no frames, all are unknown.
+// ReadingOf makes a Reading from figures. WorkMS is unknown, because Figures does not have it. With no frames, every
+// rate is unknown.
 func ReadingOf(f stats.Figures) Reading {
 	unknown := stats.MeasureIf(false, 0)
 	r := Reading{FPS: unknown, FrameMS: unknown, UPS: unknown, Speed: unknown, JudderMS: unknown, WorkMS: unknown, LatencyMS: unknown}

@@ -10,13 +10,14 @@ import (
 // mostLabels is twice as many as a page's probe sends in one run.
 const mostLabels = 2000
 
-// Namer puts the author's own places into a text from a game. It is called on the goroutine that
-// hears the game. If isFinal is false, it is still reading a source map, and may do better later.
+// Namer replaces the code locations in a game's text with locations in the author's source files. It is called on the
+// goroutine that receives the game's messages. If isFinal is false, a source map is still loading, and a later call may
+// give a better result.
 type Namer func(text string) (named string, isFinal bool)
 
 func keepText(text string) (named string, isFinal bool) { return text, true }
 
-// unnamed has the texts that have no final name yet.
+// unnamed holds the texts for which the Namer has not given a final result yet.
 type unnamed[K comparable] map[K]string
 
 func (u unnamed[K]) add(texts map[K]string, limit int) {
@@ -27,7 +28,7 @@ func (u unnamed[K]) add(texts map[K]string, limit int) {
 	}
 }
 
-// take names all the texts, and keeps those that must be named again.
+// take runs the Namer on every text, and returns the results. Texts with no final result stay in u for the next call.
 func (u unnamed[K]) take(namer Namer) map[K]string {
 	names := map[K]string{}
 	for key, text := range u {
@@ -40,14 +41,14 @@ func (u unnamed[K]) take(namer Namer) map[K]string {
 	return names
 }
 
-// runNames names the places of one run.
+// runNames translates the code locations of one run.
 type runNames struct {
 	namer  Namer
 	series unnamed[int64]
 	zones  unnamed[string]
-	// labels has what to print for a zone, by the name that the game's frames give it.
+	// labels maps a zone's name in the game's frames to the text that is shown for the zone.
 	labels map[string]string
-	// lastError is as the game sent it, and namedError is as it was printed.
+	// lastError is the latest error as the game sent it. namedError is the same error after the Namer.
 	lastError, namedError string
 }
 
@@ -62,14 +63,15 @@ func (b *inbox) startNaming() {
 	})
 }
 
-// readLabels takes the labels of a page's zones, which are too long to send in each frame.
+// readLabels handles a "labels" message. A page sends its zones' labels once, because they are too long to send in
+// every frame.
 func (b *inbox) readLabels(data []byte) {
 	var isPage bool
 	b.locked(func() { isPage = b.newNamer != nil })
 	var m struct {
 		Labels map[string]string `json:"labels"`
 	}
-	// Any other game may have a message of its own with this type, which is ignored.
+	// A game that is not a page may use this type for a message of its own, which is ignored.
 	if isPage && json.Unmarshal(data, &m) == nil {
 		b.names.zones.add(m.Labels, mostLabels-len(b.names.labels))
 	}
@@ -78,7 +80,7 @@ func (b *inbox) readLabels(data []byte) {
 func (n *runNames) labelZones(zones []loopcore.Zone) {
 	if len(n.zones) > 0 {
 		for name, label := range n.zones.take(n.namer) {
-			// This holds a function's name and a long path, and a recording keeps all of it.
+			// 200 characters hold a function's name and a long path, and still fit in a recording.
 			n.labels[name] = fmt.Sprintf("%.200s", label)
 		}
 	}
@@ -89,7 +91,8 @@ func (n *runNames) labelZones(zones []loopcore.Zone) {
 	}
 }
 
-// nameError names an error only once, so that it is not taken for a new one when the game tells of it again.
+// nameError runs the Namer on an error only once. Otherwise a repeated error could get a different text, and look like
+// a new error.
 func (n *runNames) nameError(text string) string {
 	if text != n.lastError {
 		n.lastError = text

@@ -2,17 +2,18 @@ package source
 
 import "github.com/loopscope/loopscope/inspector/internal/in/code"
 
-// Page is what can be done with a page in a browser of ours, and with no other game. No method waits.
+// Page has the controls that exist only for a web page in a browser that we started. No method blocks.
 type Page interface {
-	// SetPatch reloads the page with edits to its scripts as they are served, or with none.
+	// SetPatch reloads the page, and applies edits to its scripts as they are served. With no edits, it removes the
+	// patch.
 	SetPatch(edits []code.Edit)
-	// IsPatched turns false by itself if a file of the patch has changed.
+	// IsPatched reports whether a patch is applied. It becomes false when one of the patched files changes.
 	IsPatched() bool
 	// GoBack reloads the page, plays it to a frame of its present run, and pauses it. It takes the frame's Index.
 	GoBack(frame int64)
 }
 
-// page is nil for any other game.
+// page returns nil if the game is not a web page that we started.
 func (s *Attached) page() Page {
 	page, _ := s.launcher.(Page)
 	return page

@@ -2,13 +2,13 @@ package source
 
 import "github.com/loopscope/loopscope/loopcore"
 
-// pair is two files side by side, as two lanes. They can only be looked at.
+// pair shows two files side by side, as two lanes. They cannot be played or changed.
 type pair struct {
 	sides [2]Source
 	name  string
 }
 
-// Pair joins two sources from Load, which have been closed.
+// Pair joins two sources into one. Both must come from Load, and must already be closed.
 func Pair(name string, before, after Source) Source {
 	p := pair{sides: [2]Source{before, after}, name: name}
 	for _, side := range p.sides {

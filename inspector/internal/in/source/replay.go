@@ -13,19 +13,20 @@ import (
 // reconnectLimit is how long a page may take to load again, before it counts as gone.
 const reconnectLimit = 30 * time.Second
 
-// Replay is a page's way back to a past frame. It is the zero value once the page has gone on from there.
+// Replay is the progress of a page that is replaying its run, to go back to an earlier frame. It is the zero value once
+// the page has continued from that frame.
 type Replay struct {
-	// Frame is the Index of the frame to reach, and Reached that of the last one played so far.
+	// Frame is the Index of the target frame. Reached is the Index of the last frame replayed so far.
 	Frame   int64 `json:"-"`
 	Reached int64 `json:"reached"`
 	IsDone  bool  `json:"isDone"`
 
-	// These compare what the page drew on the way with what it drew the first time.
+	// These fields compare what the page drew in the replay with what it drew the first time.
 	ComparedFrames  int64 `json:"comparedFrames"`
 	DifferentFrames int64 `json:"differentFrames"`
 	FirstDifferent  int64 `json:"firstDifferent"`
 	EndsDifferent   bool  `json:"endsDifferent"`
-	// IsUnseen is set if the page also draws where it cannot be compared.
+	// IsUnseen is set if some of the page's drawing cannot be compared.
 	IsUnseen bool `json:"isUnseen"`
 
 	HasNewCode bool `json:"hasNewCode"`
@@ -37,15 +38,15 @@ type Replay struct {
 	asked time.Time
 }
 
-// IsUnderWay reports whether the page is still being played to the frame.
+// IsUnderWay reports whether the replay has started, and has not finished yet.
 func (r Replay) IsUnderWay() bool { return r.Frame > 0 && !r.IsDone }
 
-// IsSame reports whether the page was seen to draw the same all the way.
+// IsSame reports whether the replay has finished, and was seen to draw the same as the first time in every frame.
 func (r Replay) IsSame() bool {
 	return r.IsDone && r.Failure == "" && r.DifferentFrames == 0 && r.ComparedFrames > 0 && !r.IsUnseen
 }
 
-// Outcome says, in sentences, how far the page is as it was.
+// Outcome tells the user how closely the replay matched the original run.
 func (r Replay) Outcome() string {
 	switch {
 	case r.Failure != "":
@@ -73,43 +74,44 @@ func (r Replay) causes() string {
 	return fmt.Sprintf("One cause may be what it uses that is not played again: %.200s.", readable.Line(strings.Join(r.Unrepeatable, ", ")))
 }
 
-// expectReplay comes just before the page reloads.
+// expectReplay records that the page will replay to a frame. Call it just before the page reloads.
 func (b *inbox) expectReplay(frame int64) {
 	b.locked(func() {
 		b.endExpected = true
 		b.mayReplay = true
-		b.heard.replay = Replay{Frame: frame, asked: time.Now()}
+		b.gameState.replay = Replay{Frame: frame, asked: time.Now()}
 	})
 }
 
-// isReplay reports whether a game that connects goes on with the last one's run. A fresh page stands at frame 0.
+// isReplay reports whether a game that connects is continuing the previous game's run. A page that starts a new run
+// reports frame 0.
 func (b *inbox) isReplay(s loopcore.Status) (is bool) {
 	b.locked(func() {
 		is = b.mayReplay && s.Frame.Index > 0
 		b.mayReplay = is
-		b.heard.replay = Replay{}
+		b.gameState.replay = Replay{}
 		if is {
-			b.heard.replay = Replay{Frame: s.Frame.Index, asked: time.Now()}
+			b.gameState.replay = Replay{Frame: s.Frame.Index, asked: time.Now()}
 		}
 	})
 	return is
 }
 
-// readReplay ignores any other game's message of this type.
+// readReplay handles a page's progress message. It ignores the message unless a replay is under way.
 func (b *inbox) readReplay(data []byte) {
 	b.locked(func() {
-		replay := b.heard.replay
+		replay := b.gameState.replay
 		if !replay.IsUnderWay() || json.Unmarshal(data, &replay) != nil {
 			return
 		}
-		b.heard.replay = replay
+		b.gameState.replay = replay
 		if replay.IsDone {
 			b.tell(Notice{Text: replay.Outcome()})
 		}
 	})
 }
 
-// replay is as of the last Poll.
+// replay returns the state of the replay at the last Poll.
 func (s *Attached) replay() Replay {
 	r := s.game.replay
 	if !s.game.connected && (r.IsDone || time.Since(r.asked) > reconnectLimit) {
@@ -118,10 +120,10 @@ func (s *Attached) replay() Replay {
 	return r
 }
 
-// showReplay has the lane stand at the frame that the page has gone back to.
+// showReplay sets the lane's current frame to the frame that the page is going back to.
 func (s *Attached) showReplay() {
 	replay, lane := s.replay(), &s.lane
-	lane.isOnItsWayBack = replay.IsUnderWay()
+	lane.isReplaying = replay.IsUnderWay()
 	if replay.Frame == 0 {
 		return
 	}

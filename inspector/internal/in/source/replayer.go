@@ -11,8 +11,8 @@ import (
 	"github.com/loopscope/loopscope/loopcore/recording"
 )
 
-// snapshotReach bounds the search back for a snapshot, in frames. A loop takes
-// one at least every 2,048 phases, and a frame has several phases.
+// snapshotReach limits the search backwards for a snapshot, in frames. That is enough, because a loop takes a snapshot
+// at least every 2,048 phases, and a frame has several phases.
 const snapshotReach = 2048
 
 type gameMaker = func(loopcore.Settings) (loopcore.Game, error)
@@ -23,12 +23,13 @@ type playhead struct {
 	player  recording.Player
 
 	started bool
-	at      int64 // This is the position of the frame that it stands in.
-	updates int32 // So many of that frame's updates have run.
-	fault   error // This is the first since it last started from a snapshot.
+	at      int64 // This is the position of the current frame.
+	updates int32 // This is how many of that frame's updates have run.
+	fault   error // This is the first error since playing last started from a snapshot.
 }
 
-// moveTo reports whether it could play on from where it was.
+// moveTo plays to the frame at position at, after the given number of its updates. It returns true if it could continue
+// from its previous position, and false if it had to start again from a snapshot.
 func (p *playhead) moveTo(at int64, updates int32) (playedOn bool) {
 	h := p.history
 	if p.started && at == p.at && updates == p.updates {
@@ -72,7 +73,7 @@ func (p *playhead) play(r *loopcore.Report) {
 	}
 }
 
-// upToUpdate cuts events before the update after the n'th.
+// upToUpdate returns the events that come before update n+1, so the result has n updates.
 func upToUpdate(events []loopcore.Event, n int32) []loopcore.Event {
 	for i, e := range events {
 		if e.Kind != loopcore.EventUpdate {
@@ -95,8 +96,8 @@ type moment struct {
 	view    View
 }
 
-// replayer runs a recording's game on a goroutine of its own, so that a game
-// which hangs or panics leaves the window working. The history no longer changes.
+// replayer runs a recording's game on its own goroutine, so that the window keeps working if the game hangs or panics.
+// The history must not change while it runs.
 type replayer struct {
 	requests loopcore.Mailbox[moment]
 	stop     context.CancelFunc
@@ -112,7 +113,7 @@ type replayer struct {
 	busySince time.Time // It is zero while the replayer is idle.
 }
 
-// drawn is the outcome of a moment.
+// drawn is the result of drawing a moment.
 type drawn struct {
 	canvas *loopcore.Canvas // It is nil if there is no game to draw.
 	fault  error
@@ -161,7 +162,8 @@ func (r *replayer) run(ctx context.Context) {
 	}
 }
 
-// worthDrawing keeps the last moment, and the frames just before it that leave a trail.
+// worthDrawing skips requests that are out of date. It keeps the last moment, and the consecutive frames just before
+// it, which are needed for the motion trail.
 func worthDrawing(moments []moment) []moment {
 	from := max(len(moments)-1, 0)
 	for from > 0 && len(moments)-from < lanes.TrailFrames && moments[from-1].at+1 == moments[from].at {
@@ -203,7 +205,7 @@ func (r *replayer) publish(news *drawn, busySince time.Time) {
 	r.busySince = busySince
 }
 
-func (r *replayer) takeNews(lane *Lane) {
+func (r *replayer) copyToLane(lane *Lane) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	lane.Hang = Hang{}

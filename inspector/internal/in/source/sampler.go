@@ -2,12 +2,14 @@ package source
 
 import "github.com/loopscope/loopscope/loopcore"
 
-// Sampler has the stacks of a page's late frames. Its methods are called on the goroutine that hears the game.
+// Sampler supplies the stack samples for a page's late frames. Its methods are called on the goroutine that receives
+// the game's messages.
 type Sampler interface {
 	StartRun()
-	// HearOfLateFrames takes a message that comes just before those frames. It may wait for a moment.
+	// HearOfLateFrames takes the "late" message, which arrives just before the frames that it lists. It may block
+	// briefly.
 	HearOfLateFrames(message []byte)
-	// StacksOf returns a Report's Stacks, or nil.
+	// StacksOf returns the value for a frame's Report.Stacks, or nil.
 	StacksOf(frame int64) []byte
 }
 
@@ -20,7 +22,8 @@ func (b *inbox) startSampling() {
 	}
 }
 
-// readLateFrames ignores any other game's own message of this type.
+// readLateFrames passes a "late" message to the Sampler. A game with no Sampler may use that type for a message of its
+// own, which is ignored.
 func (b *inbox) readLateFrames(data []byte) {
 	if b.runSampler != nil {
 		b.runSampler.HearOfLateFrames(data)

@@ -1,9 +1,8 @@
-// Package source is what the window looks at: local lanes, an attached game, a
-// recording or a capture. Each gives frames, a status and perhaps a canvas, and
-// takes commands. One goroutine, the window's, uses a source and its lanes.
+// Package source supplies the frames that the window shows. A source is a set of local lanes, an attached game, a
+// recording or a capture. Each gives frames, a status and perhaps a canvas, and takes commands. Only the window's
+// goroutine may use a source and its lanes.
 //
-// Nothing outside this package asks which kind a source is. It asks what the
-// source can do, and what is true of it.
+// Code outside this package never checks which kind a source is. It calls Can and About instead.
 package source
 
 import (
@@ -14,29 +13,29 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// Source is something with frames to show. Only Close may wait for a game.
+// Source is something with frames to show. No method but Close may block on the game.
 type Source interface {
 	Lanes() []*Lane
-	// Poll brings the lanes up to date, and returns what the user should hear of.
+	// Poll brings the lanes up to date, and returns new notices for the user.
 	Poll() []Notice
 	About() About
 	Can() Abilities
 	// Takes says whether one setting or parameter can be changed.
 	Takes(key string) Ability
 
-	// Send gives a command. Stepping follows the lane, and the others catch up.
+	// Send sends a command. A step applies to the given lane, and the other lanes then run to the same time.
 	Send(lane int, c loopcore.Command)
 	// Visit shows the game as it was in one of a lane's frames, if it can.
 	Visit(lane int, position int64)
 	SetView(View)
-	// Configure returns false if the change takes a new run of local lanes.
+	// Configure applies new settings. It returns false if the caller must start new local lanes instead.
 	Configure(Change) bool
-	// Restart goes back to the start. It too returns false if that takes a new run.
+	// Restart goes back to the start. It returns false if the caller must start new local lanes instead.
 	Restart() bool
 	Close()
 }
 
-// About is what is true of a source as a whole.
+// About describes a source as a whole.
 type About struct {
 	// Clock says where the time comes from, for the user to read.
 	Clock string
@@ -50,19 +49,19 @@ type About struct {
 	// Exit says how that process ended, such as "exit status 3". It is empty while the game runs.
 	Exit   string
 	Failed bool
-	// Page is nil unless the game is a page in a browser of ours.
+	// Page is nil unless the game is a web page in a browser that we started.
 	Page Page
-	// Replay is set while that page goes back to a frame, and while it stands there.
+	// Replay is set while that page goes back to a frame, and while it is paused there.
 	Replay Replay
 
-	// RunsSetup is set if the lanes are exactly what the settings say, so that
-	// they can be modelled again. Otherwise each lane's status tells its settings.
+	// RunsSetup is set if the window's settings fully describe the lanes, so that they can be modelled again.
+	// Otherwise, read the settings from each lane's status.
 	RunsSetup bool
 	// Complete is set if all frames are in, and no more will come.
 	Complete bool
-	// TimesOnly is set if the frames tell nothing but when they came.
+	// TimesOnly is set if the frames have times but no data from the game loop, as in a capture.
 	TimesOnly bool
-	// Streams lists the sets of frames to choose from, and Stream is the one on view.
+	// Streams lists a capture's sets of frames, such as one for each process. Stream is the set being shown.
 	Streams []*captures.Stream
 	Stream  *captures.Stream
 
@@ -72,10 +71,10 @@ type About struct {
 	Unseen, Refusal string
 	// Invitation, if there is one, is a line that makes a game connect.
 	Invitation string
-	// Arrivals counts the games that have come with settings of their own.
+	// Arrivals counts the games that have connected. Each brings its own settings.
 	Arrivals int
-	// Own is each setting and parameter of the last one, as it was when the game
-	// first told of it. OwnVersion changes whenever Own does.
+	// Own has the latest game's own settings and parameters, each with the first value that the game reported.
+	// OwnVersion changes whenever Own does.
 	Own        loopcore.Status
 	OwnVersion int
 }
@@ -101,10 +100,10 @@ func lacking(reason string) Ability { return Ability{missing: true, whyNot: reas
 // OK reports whether the control works.
 func (a Ability) OK() bool { return !a.missing }
 
-// WhyNot is for the user to read. It is empty if the control works.
+// WhyNot returns the reason why the control does not work, for the user to read. It is empty if the control works.
 func (a Ability) WhyNot() string { return a.whyNot }
 
-// And is missing if either is.
+// And returns an Ability that works only if both a and b work.
 func (a Ability) And(b Ability) Ability {
 	if a.missing {
 		return a
@@ -117,18 +116,18 @@ type Abilities struct {
 	Pause, StepUpdate, StepFrame, StepLine Ability
 	Rewind, Scrub, Restart                 Ability
 	Settings, Breakpoints                  Ability
-	Lanes                                  Ability // More can be added, on modelled displays.
+	Lanes                                  Ability // More lanes can be added, on modelled displays.
 	Playback                               Ability // It can be played slower or faster.
-	Record                                 Ability // Its history is worth saving.
+	Record                                 Ability // The history can be saved as a recording.
 }
 
 // Change is new settings for every lane.
 type Change struct {
 	Specs []lanes.Spec
-	// Patches holds what each lane must be told: what differs from before, and
-	// what the user has just chosen. So what a game has changed itself stays.
+	// Patches has the settings to send to each lane: those that differ from before, and those that the user has just
+	// chosen. Other settings are not sent, so a value that the game changed itself is kept.
 	Patches []loopcore.Patch
-	// Afresh asks for a new run, where there can be one.
+	// Afresh asks for a new run, if the source can start one.
 	Afresh bool
 }
 
@@ -136,7 +135,7 @@ type Change struct {
 type View struct {
 	Width, Height float64 // This is the size of one lane's canvas.
 	Speed         float64 // This is the speed of playback, for any clock but the live one.
-	// Until, if set, pauses a modelled run once it has got that far.
+	// Until, if set, pauses a modelled run when it reaches this time.
 	Until time.Duration
 }
 

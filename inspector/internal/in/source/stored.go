@@ -12,11 +12,11 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// mostFileFrames is 32 hours at 144 fps. A history of so many takes about 3 GB.
+// mostFileFrames is 32 hours at 144 fps. A history of that length takes about 3 GB.
 const mostFileFrames = 1 << 24
 
-// Load takes in a file's frames, and closes it. A recording's scene is drawn if
-// it is one of ours, or of these games.
+// Load reads all of a file's frames, and closes the file. A recording's scene is drawn if the recording is of a
+// built-in scene, or of the given games.
 func Load(f *framefile.File, games lanes.Games) (Source, error) {
 	defer f.Close()
 	if f.Frames() > mostFileFrames {
@@ -32,7 +32,7 @@ func Load(f *framefile.File, games lanes.Games) (Source, error) {
 	if end == first {
 		return nil, fmt.Errorf("%s: has no frames", f.Path)
 	}
-	// The first call of each of these takes a while, and the window is not waiting yet.
+	// These two calls are slow the first time. Make them now, so that they do not freeze the window later.
 	s.lane.sumUpFile()
 	s.lane.History.Summary(first, end)
 	s.lane.Status.Paused = true
@@ -67,7 +67,7 @@ func (s *stored) describe(kind string) string {
 	return fmt.Sprintf("%s: %.40s", kind, filepath.Base(s.file.Path))
 }
 
-// capture is another tool's file. It can only be looked at.
+// capture is another tool's file. It can be viewed, but not played or changed.
 type capture struct{ *stored }
 
 func newCapture(s *stored) capture {
@@ -102,16 +102,16 @@ func (capture) SetView(View)               {}
 func (capture) Restart() bool              { return true }
 func (capture) Close()                     {}
 
-// recorded is a recording. It can be played, scrubbed and stepped. If we have
-// its game, that is run again, on another goroutine, to draw the scene.
+// recorded is a recording. It can be played, scrubbed and stepped. If we have the recording's game, the game is run
+// again on another goroutine, to draw the scene.
 type recorded struct {
 	*stored
 	view     View
-	playhead playhead // It follows the settings, with no game.
+	playhead playhead // This playhead runs no game. It only tracks the settings.
 	newGame  gameMaker
 	replayer *replayer // It is nil if we do not have the game.
 
-	owed     time.Duration // Playback has this much time still to show.
+	owed     time.Duration // This is the playback time that has passed, but is not shown yet.
 	lastPoll time.Time
 }
 
@@ -136,7 +136,7 @@ func (r *recorded) About() About {
 // showFrame shows a frame as it was drawn.
 func (r *recorded) showFrame(at int64) { r.show(at, r.lane.History.Frame(at).Updates, true) }
 
-// show shows a frame after so many of its updates.
+// show shows the frame at position at, after the given number of its updates.
 func (r *recorded) show(at int64, updates int32, blended bool) {
 	r.playhead.moveTo(at, updates)
 	f := *r.lane.History.Frame(at)
@@ -171,10 +171,10 @@ func (r *recorded) draw() {
 }
 
 func (r *recorded) Poll() []Notice {
-	elapsed := min(time.Since(r.lastPoll), playbackReach)
+	elapsed := min(time.Since(r.lastPoll), longestPlaybackStep)
 	r.lastPoll = time.Now()
 	if r.replayer != nil {
-		r.replayer.takeNews(&r.lane)
+		r.replayer.copyToLane(&r.lane)
 	}
 	if r.lane.Status.Paused {
 		return nil
@@ -229,7 +229,7 @@ func (r *recorded) Visit(_ int, position int64) {
 	r.showFrame(position)
 }
 
-// Restart takes a new game too, so that it gets past one that hangs.
+// Restart also creates a new instance of the game, in case the old instance hangs.
 func (r *recorded) Restart() bool {
 	r.Close()
 	if r.newGame != nil {
@@ -253,8 +253,8 @@ func (r *recorded) Close() {
 	}
 }
 
-// Settle waits until a source from Load has drawn what it was last asked to. It
-// is for a picture of a file, as the window never waits.
+// Settle waits until a source from Load has drawn the last frame that it was asked for. Use it to export a picture of a
+// file. The window must not call it, because the window never blocks.
 func Settle(ctx context.Context, s Source) {
 	if r, ok := s.(*recorded); ok && r.replayer != nil {
 		r.replayer.wait(ctx)

@@ -9,16 +9,16 @@ import (
 	"github.com/loopscope/loopscope/widgets/chart"
 )
 
-// leastSpan keeps the first frames of a run from filling a graph.
+// leastSpan is the fewest frames that a graph is scaled for. It stops a run's first few frames from filling the graph.
 const leastSpan = 60
 
-// Graphs draws a plot for each lane, side by side. Each ends at the frame on view.
+// Graphs draws one plot for each lane, side by side. Each plot ends at the lane's current frame.
 type Graphs struct {
 	Lanes []*source.Lane
-	Span  float64 // At most so many frames are in a plot. It is 0 for the usual.
+	Span  float64 // This is the most frames in a plot. 0 means the default.
 }
 
-// Number starts a lane's title, if there are several.
+// Number returns the prefix for a lane's title, such as "2: ". It returns "" if there is only one lane.
 func (g Graphs) Number(lane int) string {
 	if len(g.Lanes) == 1 {
 		return ""
@@ -26,7 +26,7 @@ func (g Graphs) Number(lane int) string {
 	return strconv.Itoa(lane+1) + ": "
 }
 
-// FrameTimes gives all lanes one scale.
+// FrameTimes plots the frame times. All lanes use the same vertical scale.
 func (g Graphs) FrameTimes(c *loopcore.Canvas) {
 	budget := func(lane int) time.Duration { return chart.Budget(g.Lanes[lane].Budgeted()) }
 	timelines := g.layOut(c)
@@ -39,13 +39,13 @@ func (g Graphs) FrameTimes(c *loopcore.Canvas) {
 	})
 }
 
-// Updates shows how many each frame ran.
+// Updates plots the number of updates in each frame.
 func (g Graphs) Updates(c *loopcore.Canvas) {
 	timelines := g.layOut(c)
 	g.sideBySide(c, func(c *loopcore.Canvas, lane int) { timelines[lane].Updates(c) })
 }
 
-// Accumulator shows what each frame left in it.
+// Accumulator plots the time that was left in the accumulator after each frame.
 func (g Graphs) Accumulator(c *loopcore.Canvas) {
 	timelines := g.layOut(c)
 	g.sideBySide(c, func(c *loopcore.Canvas, lane int) {
@@ -54,7 +54,7 @@ func (g Graphs) Accumulator(c *loopcore.Canvas) {
 	})
 }
 
-// Axis goes under the others.
+// Axis draws the horizontal axis, which belongs under the plots.
 func (g Graphs) Axis(c *loopcore.Canvas) {
 	timelines := g.layOut(c)
 	g.sideBySide(c, func(c *loopcore.Canvas, lane int) { timelines[lane].Axis(c) })
@@ -88,13 +88,13 @@ func (g Graphs) sideBySide(c *loopcore.Canvas, draw func(c *loopcore.Canvas, lan
 	c.Width = whole
 }
 
-// Diagram joins each of a lane's frames to its updates, with the frame that is being stepped through.
+// Diagram draws a lane's frames, linked to their updates. It includes a frame that the user is stepping through.
 func Diagram(c *loopcore.Canvas, lane *source.Lane) {
 	now, _ := lane.Now()
 	chart.Diagram(c, &lane.History, now, unfinishedFrame(&lane.Status))
 }
 
-// unfinishedFrame returns nil between two frames.
+// unfinishedFrame returns the frame that the user is stepping through, or nil if the loop is between two frames.
 func unfinishedFrame(s *loopcore.Status) *loopcore.Frame {
 	if s.Phase == loopcore.PhaseMeasure {
 		return nil
@@ -115,10 +115,10 @@ func unfinishedFrame(s *loopcore.Status) *loopcore.Frame {
 	return &f
 }
 
-// AccumulatorHeight is that of an Accumulator.
+// AccumulatorHeight is the height that the Accumulator function needs, in px.
 const AccumulatorHeight = 58
 
-// Accumulator draws it as a bar, with room for all that one frame adds.
+// Accumulator draws the accumulator as a bar. The bar has room for all the time that one frame adds.
 func Accumulator(c *loopcore.Canvas, status *loopcore.Status) {
 	gameTimePerFrame := max(chart.Budget(status.Settings), status.Frame.Interval).Seconds() / status.Settings.Slow
 	chart.Gauge(c, status.Account.Held, status.Account.Step, gameTimePerFrame)

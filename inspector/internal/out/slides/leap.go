@@ -10,11 +10,13 @@ import (
 )
 
 const (
-	// leastStall is longer than any frame of a game that is merely slow.
+	// leastStall is the shortest frame that this picture treats as a stall. A game that is only slow has shorter
+	// frames.
 	leastStall = 250 * time.Millisecond
-	// mostLeapFrames bounds the search for a stall, and the marks on each side of it.
+	// mostLeapFrames limits how many frames are searched for a stall, and how many earlier frames get a mark.
 	mostLeapFrames = 2000
-	// These shares of the width come before the stall, and stand for the whole of it.
+	// beforeShare is the fraction of the width before the stall. stallShare is the fraction that the stall itself
+	// spans.
 	beforeShare, stallShare = 0.15, 0.7
 
 	markHeight = 14
@@ -32,7 +34,8 @@ func lastStall(lane *source.Lane) (position int64, ok bool) {
 	return 0, false
 }
 
-// leap magnifies the first lane's last stall: how far the next frame moves, and what a cap throws away.
+// leap draws a close-up of the first lane's last stall. It shows how far the next frame moves, and how much time the
+// limit on delta time throws away.
 func leap(c *loopcore.Canvas, lanes []*source.Lane) {
 	lane := lanes[0]
 	c.Text(2, 2, "The last stall, with a mark for each frame", loopcore.Ink)

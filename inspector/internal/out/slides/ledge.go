@@ -8,12 +8,14 @@ import (
 )
 
 const (
-	// The ledge is at this share of the true arc's height. A usual jump at 120 Hz clears it, and one at 30 Hz does not.
+	// The ledge is at ledgeShare of the exact jump's height. The default jump clears it with 120 Hz steps, but not with
+	// 30 Hz steps.
 	ledgeShare = 0.96
-	// The picture has room above the true arc for the jumpers and their labels.
+	// skyShare is the picture's height as a multiple of the exact jump's. It leaves room for the jumpers and their
+	// labels.
 	skyShare     = 1.16
 	jumperRadius = 8
-	// mostJumpFrames bounds the work for a jump that never lands.
+	// mostJumpFrames limits the work for a jump that never lands.
 	mostJumpFrames = 2000
 )
 
@@ -35,7 +37,7 @@ func paramOf(lane *source.Lane, name string) float64 {
 	return 0
 }
 
-// jumpPoint is where one frame drew a jumper. Its time is the game's, in seconds.
+// jumpPoint is where one frame drew a jumper. time is game time, in seconds.
 type jumpPoint struct{ time, height float64 }
 
 // firstJump follows a jump until it lands on the ledge or the ground.
@@ -58,7 +60,7 @@ func firstJump(lane *source.Lane, ledgeHeight float64) (path []jumpPoint, apex f
 	return path, apex, false
 }
 
-// ledge draws every lane's first jump in one picture, under a ledge that only a high one reaches.
+// ledge draws every lane's first jump in one picture, with a ledge that only a high enough jump reaches.
 func ledge(c *loopcore.Canvas, lanes []*source.Lane) {
 	speed, gravity := paramOf(lanes[0], "speed"), paramOf(lanes[0], "gravity")
 	if speed <= 0 || gravity <= 0 {

@@ -12,7 +12,7 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// ReadingInterval is how often numbers change on screen. Any faster is a blur.
+// ReadingInterval is how often the numbers on screen change. They could not be read if they changed faster.
 const ReadingInterval = 250 * time.Millisecond
 
 // Gauge is one of a meter's large figures.
@@ -21,30 +21,31 @@ type Gauge struct {
 	Unit    string `json:"unit"`
 	Caption string `json:"caption"` // It says what the figure is, and what span it covers.
 	Hint    string `json:"hint"`
-	IsBad   bool   `json:"-"` // A finding is about it.
-	Rank    int    `json:"-"` // Where room is short, the highest is left out first.
+	IsBad   bool   `json:"-"` // A finding concerns this figure.
+	Rank    int    `json:"-"` // If space is short, the highest rank is left out first.
 
-	jargon string // A class must have met this word to read the gauge. It is empty for a plain one.
+	jargon string // Students must know this term to read the gauge. It is empty if no term is needed.
 }
 
 // Meter is what a lane's gauges are made from.
 type Meter struct {
 	Reading source.Reading
 	Figures stats.Figures
-	// Recent names the span of the Reading, and Whole that of the Figures.
+	// Recent and Whole are captions for the time that Reading and Figures cover, such as "last 2 s" and "whole run".
 	Recent, Whole string
 	// Found has the IDs of the lane's findings.
 	Found []string
-	// UnblendedJudderMS is set if the judder rests on the guess that the game draws with alpha.
+	// UnblendedJudderMS is the judder if the game ignores alpha. It is set only if the judder figure assumes alpha is
+	// used.
 	UnblendedJudderMS *float64
 }
 
-// MeterOf is for a lane that is running.
+// MeterOf returns the Meter of a running lane.
 func MeterOf(reading source.Reading, figures stats.Figures) Meter {
 	return Meter{Reading: reading, Figures: figures, Recent: "last 2 s", Whole: "whole run"}
 }
 
-// shownValue gives a dash for what is not known yet.
+// shownValue formats a measure, or returns a dash if it is not known yet.
 func shownValue(m stats.Measure, format string) string {
 	if !m.Known() {
 		return "–"
@@ -52,7 +53,7 @@ func shownValue(m stats.Measure, format string) string {
 	return m.Text(format)
 }
 
-// Gauges lists those that the lane has a figure for.
+// Gauges returns a gauge for each figure that the lane has.
 func (m Meter) Gauges() []Gauge {
 	reading, figures := m.Reading, m.Figures
 	found := func(ids ...string) bool {
@@ -101,7 +102,7 @@ func (m Meter) Gauges() []Gauge {
 	})
 }
 
-// Taught leaves out the gauges whose names a class may not know, unless a page's texts speak of them.
+// Taught removes the gauges that use a term which students may not know, unless the page's texts mention that term.
 func Taught(gauges []Gauge, texts []string) []Gauge {
 	said := strings.ToLower(strings.Join(texts, " "))
 	return slices.DeleteFunc(gauges, func(g Gauge) bool { return !strings.Contains(said, g.jargon) })
@@ -112,7 +113,8 @@ const fpsHint = "Frames drawn in each second"
 // Note is a figure beside a lane's title.
 type Note struct{ Text, Hint string }
 
-// NotesOn gives the speed and the rate of one of several lanes. Where they differ in their step, the rate is that of updates.
+// NotesOn returns a lane's speed and rate, for a page with several lanes. The rate is the frame rate, or the update
+// rate if the lanes have different steps.
 func NotesOn(reading source.Reading, all []*source.Lane) []Note {
 	rate := Note{shownValue(reading.FPS, "%.1f") + " fps", fpsHint}
 	if slices.ContainsFunc(all, func(lane *source.Lane) bool { return lane.Status.Settings.Step != all[0].Status.Settings.Step }) {
@@ -121,7 +123,7 @@ func NotesOn(reading source.Reading, all []*source.Lane) []Note {
 	return []Note{{"speed " + shownValue(reading.Speed, "x%.2f"), glossary.Speed.String()}, rate}
 }
 
-// SceneTitle heads a lane's scene.
+// SceneTitle returns the heading above a lane's scene.
 func SceneTitle(all []*source.Lane, lane int) string {
 	if len(all) == 1 {
 		return "What the player sees"
@@ -129,7 +131,7 @@ func SceneTitle(all []*source.Lane, lane int) string {
 	return Graphs{Lanes: all}.Number(lane) + all[lane].Title
 }
 
-// PausedWhere says where a paused loop stands.
+// PausedWhere returns a text that says where a loop is paused, such as "Paused at frame 12".
 func PausedWhere(status *loopcore.Status) string {
 	switch {
 	case status.Frame.Index == 0:

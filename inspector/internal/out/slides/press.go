@@ -7,11 +7,12 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// The press is taken from a fixed stretch after the last change of settings, so that the picture holds
-// still. The first frames fill the queue, and the stretch is long enough for a mean at the usual rates.
+// The picture uses the same pressFrames frames until a setting changes, so that it holds still. That is enough for a
+// mean at common rates. The first pressSettling frames after a change are skipped, because they fill the display's
+// queue.
 const pressSettling, pressFrames = 12, 48
 
-// press follows one press in the first lane, from the input to its picture.
+// press draws the path of one key press in the first lane, from the input to the frame that shows it.
 func press(c *loopcore.Canvas, lanes []*source.Lane) {
 	lane := lanes[0]
 	first, end := framesSoFar(lane)

@@ -11,11 +11,11 @@ import (
 )
 
 const (
-	// raceLength is the game time from the start to the finish. At half speed, a class waits for twice that.
+	// raceLength is the game time from start to finish. It is short because a game at half speed takes twice as long.
 	raceLength = 3 * time.Second
-	// A sum of steps can fall short of the whole by rounding.
+	// raceSlack allows for rounding, which can make a sum of steps slightly less than raceLength.
 	raceSlack = time.Millisecond
-	// Each runner leaves a mark for so many of its last frames, to show the length of its moves.
+	// Each runner leaves a mark for its last raceMarks frames, to show how far it moves per frame.
 	raceMarks = 12
 
 	runnerRadius   = 14
@@ -24,7 +24,7 @@ const (
 	raceEndsMargin = runnerRadius + 6
 )
 
-// race has a track for each lane, with one finish line. A runner's place is the game time that its frame shows.
+// race draws a track for each lane, with one finish line. A runner's position is the game time that its frame shows.
 func race(c *loopcore.Canvas, lanes []*source.Lane) {
 	height := min((c.Height-lineHeight)/float64(len(lanes)), tallestTrack)
 	top := (c.Height - lineHeight - height*float64(len(lanes))) / 2
@@ -38,7 +38,7 @@ func race(c *loopcore.Canvas, lanes []*source.Lane) {
 	place := func(t time.Duration) float64 {
 		return start + (finish-start)*min(max(float64(t)/float64(raceLength), 0), 1)
 	}
-	// A runner alone races against the clock.
+	// A single runner races against a line that shows real time.
 	if clock := place(lanes[0].Status.Frame.Display); len(lanes) == 1 {
 		c.Line(clock, top+lineHeight+4, clock, bottom, 1, loopcore.Muted)
 		c.AlignedText(c.Width/2, bottom, 0.5, fmt.Sprintf("At the right speed, it takes %.0f s.", raceLength.Seconds()), loopcore.Muted)
@@ -47,7 +47,7 @@ func race(c *loopcore.Canvas, lanes []*source.Lane) {
 		color, y := colorOf(i), top+float64(i)*height
 		middle := y + lineHeight + (height-lineHeight)/2
 		radius := min(runnerRadius, height/4)
-		// A label stands just over its own runner, however tall the track.
+		// Keep the label just above its runner, however tall the track is.
 		labelY := max(y, middle-radius-lineHeight-2)
 		if len(lanes) > 1 {
 			c.Text(2, labelY, lane.Title, color)

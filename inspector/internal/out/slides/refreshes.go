@@ -10,13 +10,13 @@ import (
 )
 
 const (
-	// A refresh's cell has room for its time.
+	// refreshPitch is the width of one refresh's cell, in px. It has room for the time that is printed in the cell.
 	refreshPitch = 44
 	tallestCell  = 64
 )
 
-// refreshes has a cell for each refresh of the first lane's display, which says whether a frame was drawn for it.
-// The cells fill from the left and then start again, as a row that scrolled would be a blur.
+// refreshes draws a cell for each refresh of the first lane's display. A cell says whether the game drew a frame for
+// that refresh. The cells fill from the left and then start again, because a scrolling row would be too fast to read.
 func refreshes(c *loopcore.Canvas, lanes []*source.Lane) {
 	lane := lanes[0]
 	settings := lane.Status.Settings
@@ -30,7 +30,7 @@ func refreshes(c *loopcore.Canvas, lanes []*source.Lane) {
 	latest := numberOf(max(lane.Status.Frame.Display, lane.Status.SkippedAt))
 	before := max(latest-1, 0) / count * count
 
-	// Each refresh is measured from the last one that got a frame.
+	// Each cell shows the time since the last refresh that got a frame, so find that refresh for the first cell.
 	drawn := map[int64]bool{numberOf(lane.Status.Frame.Display): true}
 	var lastDrawn int64
 	first, end := framesSoFar(lane)

@@ -13,22 +13,24 @@ import (
 
 const (
 	screenHeight = 150
-	// A small screen needs this width for the moves of its post to be seen.
+	// screenPitch is the smallest width of one screen, in px. On a narrower screen, the post's movement is too small to
+	// see.
 	screenPitch = 72
-	// More refreshes than this would make each move too small.
+	// With more than mostScreens refreshes, the post would move too little from one screen to the next.
 	mostScreens = 7
-	// mostScreenFrames bounds the work for a game with no cap.
+	// mostScreenFrames limits the work for a game with no frame cap.
 	mostScreenFrames = 512
 )
 
 // scan is one refresh of a display.
 type scan struct {
 	start time.Duration
-	// frames has more than one if it is torn. Each is shown from its Tear down.
+	// frames has several frames if the refresh is torn. Each frame is visible from its Tear position downwards.
 	frames []loopcore.Frame
 }
 
-// screen has a row of small screens for each lane, on a line of real time. Each shows a moving post, as one refresh did.
+// screen draws a row of small screens for each lane, along a time axis. Each screen shows what one refresh displayed,
+// using a moving post as the scene.
 func screen(c *loopcore.Canvas, all []*source.Lane) {
 	height := c.Height / float64(len(all))
 	for i, lane := range all {
@@ -67,7 +69,8 @@ func drawScreens(c *loopcore.Canvas, lane *source.Lane, top, height float64) {
 			}
 			color := colorOf(int(f.Index % 2))
 			c.Rect(left, from, width, to-from, color.Fade(0.2))
-			// The post keeps to the right of the number, and crosses the rest of the screen in the whole span.
+			// The post starts to the right of the frame number. It crosses the rest of the screen once over the whole
+			// row.
 			const numberRoom, postWidth = 24, 6
 			moved := min(float64(f.Shown-oldest)*settings.Slow/float64(span), 1)
 			c.Rect(left+numberRoom+moved*(width-numberRoom-postWidth), from, postWidth, to-from, color)
@@ -88,7 +91,7 @@ func drawScreens(c *loopcore.Canvas, lane *source.Lane, top, height float64) {
 	}
 }
 
-// lastScans returns the refreshes that lie wholly in a span of time before the newest frame's start.
+// lastScans returns the latest refreshes that ended before the newest frame's display time, as many as fit in span.
 func lastScans(lane *source.Lane, span time.Duration) (scans []scan) {
 	first, end := framesSoFar(lane)
 	var frames []loopcore.Frame
@@ -124,10 +127,10 @@ func lastScans(lane *source.Lane, span time.Duration) (scans []scan) {
 	return slices.DeleteFunc(scans, func(s scan) bool { return newest-s.start > span-time.Duration(period)+timeRounding })
 }
 
-// timeRounding is more than the times of a refresh and of its frame can differ by.
+// timeRounding is the tolerance for rounding errors, when comparing a refresh's time with its frame's time.
 const timeRounding = time.Microsecond
 
-// scanAt has no frames for a refresh before the first of them.
+// scanAt returns the refresh that begins at start. The result has no frames if none had reached the screen by then.
 func scanAt(frames []loopcore.Frame, start, period time.Duration) scan {
 	s := scan{start: start}
 	for _, f := range frames {

@@ -1,5 +1,5 @@
-// Package slides has what a lesson's page shows beside its words: its pictures, its graphs and its
-// meter. Each is made from the frames of the page's lanes, for the window, a handout and the site alike.
+// Package slides draws what a lesson's page shows beside its text: pictures, graphs and the meter. All are made from
+// the frames of the page's lanes. The window, the handout and the course site all use this package.
 package slides
 
 import (
@@ -11,17 +11,17 @@ import (
 	"github.com/loopscope/loopscope/presets"
 )
 
-// Picture shows the point of a page.
+// Picture is an illustration that a lesson's page can show.
 type Picture struct {
-	Name  string // A page asks for it by this.
-	Shows string // This is for a reader who cannot see it.
-	// Draw fills a canvas, from lanes as they stand.
+	Name  string // A page lists this name to show the picture.
+	Shows string // This is the alt text.
+	// Draw draws the picture on a canvas, from the lanes' current frames.
 	Draw func(c *loopcore.Canvas, lanes []*source.Lane)
 
 	height, heightPerLane float64
 }
 
-// Height is what the picture needs, in px.
+// Height returns the height that the picture needs for a number of lanes, in px.
 func (p Picture) Height(lanes int) float64 { return p.height + p.heightPerLane*float64(lanes) }
 
 var pictures = []Picture{
@@ -33,15 +33,15 @@ var pictures = []Picture{
 	{Name: "press", Shows: "The waits between a press and its picture", Draw: press, height: 1.3 * diagrams.PressHeight},
 }
 
-// PicturesIn returns the pictures among some panels.
+// PicturesIn returns the pictures whose names are in panels.
 func PicturesIn(panels []string) []Picture {
 	return slices.DeleteFunc(slices.Clone(pictures), func(p Picture) bool { return !slices.Contains(panels, p.Name) })
 }
 
-// HasPicture reports whether a page makes its point with one of these pictures.
+// HasPicture reports whether a page shows any Picture.
 func HasPicture(page *presets.Page) bool { return len(PicturesIn(page.Show)) > 0 }
 
-// Shown returns the panels of a page, which has the usual ones if it names none.
+// Shown returns the names of a page's panels, or the default panels if the page lists none.
 func Shown(page *presets.Page) []string {
 	if len(page.Show) == 0 {
 		return []string{"scene", "strip", "graph", "meter"}
@@ -55,7 +55,7 @@ func colorOf(lane int) loopcore.Color {
 	return [presets.MaxLanes]loopcore.Color{loopcore.Orange, loopcore.Blue, loopcore.Purple, loopcore.Ink}[lane%presets.MaxLanes]
 }
 
-// framesSoFar returns the positions of the frames up to the one on view.
+// framesSoFar returns the range of positions from a lane's oldest frame to its current frame. end is exclusive.
 func framesSoFar(lane *source.Lane) (first, end int64) {
 	first, _ = lane.History.Bounds()
 	if now, ok := lane.Now(); ok {
