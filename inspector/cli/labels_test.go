@@ -11,17 +11,17 @@ import (
 	"testing"
 )
 
-// label is what is true of a real capture. It was written from plots, before any report was read.
+// label is the expected result for a real capture. It was model-labelled from plots, before any report was read.
 type label struct {
 	File, Pacing string
-	// Must has the findings that are needed, with "a|b" for either. May has those that would be true too.
+	// Must lists the required findings, where "a|b" accepts either. May lists other findings that would be correct.
 	Must, May []string
 	Limit     []string
 	DisplayHz float64 `json:"display_hz"`
-	// Stalls has the times of some that must be listed. None before Overlay may be.
+	// Stalls has the times of stalls that must be listed. No stall before the time Overlay may be listed.
 	Stalls  []float64 `json:"stalls_s"`
 	Overlay float64   `json:"overlay_s"`
-	// KnownMistakes counts those that the manual reports.
+	// KnownMistakes is how many mistakes the report is known to make. The comment on TestLabelledCaptures lists them.
 	KnownMistakes int `json:"known_mistakes"`
 }
 
@@ -62,6 +62,23 @@ func (l label) mistakesIn(d diagnosed, ids []string) (mistakes []string) {
 	return mistakes
 }
 
+// TestLabelledCaptures compares reports with the labels in testdata/labels, which also give each file's source. It reads
+// the captures from public/ and frameview/, in the folder that LOOPSCOPE_CAPTURES names.
+//
+// docs/findings.md quotes the result for public/. That set has 30 public captures from 16 repositories and four tools.
+// They were model-labelled from plots, and the rules were then run on them once:
+//   - In 27 of the 30, every finding is true and none is missing.
+//   - All 17 flawed or bad runs get a finding.
+//   - One has a false finding: missed-refresh, for a mild pattern in the last 2 s.
+//   - Two lack judder, because missed-refresh hides it as a symptom.
+//   - What limited the frame rate is right in 18, wrong in 1, and not reported in 11.
+//   - The refresh rate is right in 7, not confirmed by the label in 1, and not reported in 22.
+//
+// The rules were adjusted on 62 other captures. Half of the 30 share a repository with some of those. Of the other half,
+// 14 of 15 are right. None is from MangoHud, Unreal, Chrome or Android.
+//
+// The seeded tests in judge/findings/pacing_test.go also generate 200 runs for each of 13 kinds of fault, and 2,700
+// healthy runs.
 func TestLabelledCaptures(t *testing.T) {
 	t.Parallel()
 	sets, err := filepath.Glob("testdata/labels/*.json")

@@ -45,6 +45,16 @@ func referenceIn(displays []Display) Display {
 	return displays[slices.IndexFunc(displays, func(d Display) bool { return d.Refresh == probe.ReferenceRate })]
 }
 
+// diagnose returns a check's findings. A check compares displays, so it has its own rules for five of the IDs:
+//   - frame-dependent: something's speed or acceleration follows the frame rate. Or it changes with the frame rate in
+//     a way that lost-time and drift do not explain. If a page has a line or an outcome to report, the terminal shows
+//     that instead of this finding.
+//   - lost-time: the largest group is too slow below 60 Hz and right above it, as when delta time is clamped too low.
+//   - drift: something has the wrong speed, and each of its moves is a whole number of pixels.
+//   - cap-aliasing: see capAliasing.
+//   - beat: see beat.
+//
+// Stall.finding has the rule for leap, which only a check reports.
 func (c *checker) diagnose(ctx context.Context, o comparedRuns) ([]findings.Finding, error) {
 	diag := diagnosis{displays: o.displays, reference: referenceIn(o.displays)}
 	found := []findings.Finding{}
@@ -205,6 +215,9 @@ func (c *checker) proveCap(ctx context.Context, o comparedRuns, f *findings.Find
 
 // capAliasing looks for a frame cap that rounds each wait up to a whole refresh. Such a game draws fewer frames on one
 // display than on another, although the first display is fast enough.
+//
+// The frame rate must be over 3% below both the refresh rate and the game's own best rate. A game that simply draws at
+// every nth refresh is not reported.
 func (diag diagnosis) capAliasing() (findings.Finding, bool) {
 	best := slices.MaxFunc(diag.displays, func(a, b Display) int { return int(100 * (a.FPS - b.FPS)) })
 	var short []string
@@ -224,7 +237,8 @@ func (diag diagnosis) capAliasing() (findings.Finding, bool) {
 	}, len(short) > 0
 }
 
-// beat looks for judder in things whose speed is correct.
+// beat looks for something whose speed is correct, but which has at least 1 ms of judder. On some display, it must
+// also fail to move at every refresh.
 func (diag diagnosis) beat(pacesItself bool) (findings.Finding, bool) {
 	// A fixed timestep shows as refreshes in which nothing moves. A thing that moves at every refresh on every display
 	// has no such timestep, however rough its path. A slow thing that skips frames only to stay on whole pixels is not

@@ -57,7 +57,8 @@ type Stall struct {
 }
 
 // finding returns the leap finding. It applies only if the game makes up more than harmfulLeap of the stall, at once or
-// by running fast.
+// by running fast. One thing that makes up the whole stall is enough. So is a number in a drawn text, unless the number
+// is a clock.
 func (s *Stall) finding() (findings.Finding, bool) {
 	return findings.Finding{
 		ID: findings.Leap, RefreshHz: probe.ReferenceRate,

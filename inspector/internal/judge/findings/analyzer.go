@@ -16,39 +16,47 @@ import (
 )
 
 const (
-	// defaultPartLength, in frames, bounds the memory. A longer stretch is read in parts.
-	// Even at 1000 fps the first part outlasts the 20 s that make the full recoveryMS.
+	// defaultPartLength is how many frames are analysed at a time. A longer stretch is read in parts, to limit memory
+	// use. Even at 1000 fps the first part lasts over 20 s, which is the run length from which the full recoveryMS
+	// applies.
 	defaultPartLength = 1 << 15
-	// maxParams is as many parameters as the protocol allows a game.
+	// maxParams is the largest number of parameters that the protocol allows a game.
 	maxParams = 256
 
-	// A game is starting up until it has played for startUpMS. No frame counts for
-	// more than longestPlayedMS of that, or one stall would end it.
+	// A game counts as starting up for its first startUpMS of play. Each frame adds at most longestPlayedMS to that
+	// time. Otherwise one long loading frame would end start-up early.
 	startUpMS       = 500
 	longestPlayedMS = 34
-	// A capture starts in the middle of play. Only its first rows are in doubt, as the tool gets going.
+	// A capture starts in the middle of play, so only its first startUpRows count as start-up. Those rows can be late
+	// because the capture tool itself is starting.
 	startUpRows = 5
 )
 
-// Analyzer takes frames one at a time, and judges each stretch in which no
-// setting changed. The zero value is ready.
+// Analyzer takes frames one at a time, and looks for findings in them. It handles a run of any length in bounded
+// memory. The zero value is ready to use.
+//
+// The run is split into stretches, and each stretch is judged separately. A gap, a restart or a change of settings
+// starts a new stretch. Each kind of finding except hitch is reported once, and points at the stretch where it is
+// worst. Rates and patterns in the evidence, such as a beat's period, come from that stretch. Counts and totals cover
+// the whole run: late frames, dropped time, shots, presses and clock error. They leave out the stretches in which
+// another finding hides this one as a symptom.
 type Analyzer struct {
-	// Settings are the loop's, if they are known and its reports carry none.
+	// Settings are the loop's settings. Set them if they are known and the frames' reports do not include them.
 	Settings *loopcore.Settings
-	// DisplayHz is the rate of the chances to draw, if they came from a file.
+	// DisplayHz is the refresh rate, for a run whose frame times come from a file.
 	DisplayHz float64
-	// Start is the time of the first frame, if it is from the middle of a file.
+	// Start is the time of the first frame, for a run that starts in the middle of a file.
 	Start time.Duration
 
-	partLength int // It replaces defaultPartLength, and is a multiple of blockLength.
+	partLength int // If set, it replaces defaultPartLength. It must be a multiple of blockLength.
 	keepStalls bool
-	kindsOnly  bool // Nobody reads the evidence, so no totals are counted for it.
-	isTrial    bool // The frames are a model's, so no fix will be tried on them.
+	kindsOnly  bool // Only the kinds of finding are wanted, so the totals for the evidence are skipped.
+	isTrial    bool // The frames come from a model, so no fix will be tried on them.
 
 	follower    recording.Player
 	params      map[string]float64
 	open        *stretch
-	lastWatches []loopcore.Watch // These ended the stretch before the open one.
+	lastWatches []loopcore.Watch // These are the watches at the end of the previous stretch.
 	added       int64
 	elapsed     time.Duration
 	startUpLeft float64 // It is in ms.
@@ -61,12 +69,12 @@ type Analyzer struct {
 	stalls   []int64 // These are the indexes of the late frames, if keepStalls is set.
 }
 
-// totals is what the evidence counts over all the stretches of a run.
+// totals holds the counts that the evidence quotes. They cover all the stretches of a run.
 type totals struct {
 	stalls         []stall
 	unlistedStalls int
 	excused        [modeChange + 1][]Stall
-	allocators     []stacks.Allocator // These are the last that a frame told of.
+	allocators     []stacks.Allocator // These come from the latest frame that reported any.
 
 	droppingFrames    int
 	lostMS, elapsedMS float64
@@ -111,10 +119,10 @@ func (a *Analyzer) readStacks(r *loopcore.Report) {
 	}
 }
 
-// EachZone hands over the zones of the last frame that was added, with their ms in it.
+// EachZone calls each for every zone in the last frame that was added, with the zone's time in that frame.
 func (a *Analyzer) EachZone(each func(path string, ms float64)) { a.zones.EachInFrame(each) }
 
-// LastSettings returns those of the last frames, as far as they are known. Call it before Findings.
+// LastSettings returns the settings of the last frames, as far as they are known. Call it before Findings.
 func (a *Analyzer) LastSettings() loopcore.Patch {
 	s := a.open
 	if s == nil || s.captured() {
@@ -127,7 +135,7 @@ func (a *Analyzer) LastSettings() loopcore.Patch {
 		patch["fps"] = readable.Number(s.last.FPS)
 		patch["slow"] = readable.Number(s.slow)
 	}
-	if !s.settingsKnown && s.step > 0 && !s.followsFrames() {
+	if !s.settingsKnown && s.step > 0 && !s.hasVariableStep() {
 		patch["step"] = readable.Rounded(s.step*1000, 2) + "ms"
 	}
 	for name, value := range a.params {
@@ -136,14 +144,15 @@ func (a *Analyzer) LastSettings() loopcore.Patch {
 	return patch
 }
 
-// Zones lists what each zone cost, the one with the most own time first.
+// Zones lists each zone's cost, sorted by own time with the largest first.
 func (a *Analyzer) Zones() []zones.Cost { return a.zones.Costs() }
 
+// isStartingUp reports whether a frame belongs to start-up. A late frame there goes into a note, not a finding.
 func (a *Analyzer) isStartingUp(r *loopcore.Report) bool {
 	if a.open.captured() {
 		return r.Index <= startUpRows
 	}
-	// A model has nothing to load.
+	// A modelled run loads nothing, so it has no start-up.
 	isModelled := a.open.settingsKnown && a.open.settings.Clock == loopcore.Modelled
 	if r.Flags&loopcore.Restarted != 0 && !isModelled {
 		a.startUpLeft = startUpMS
@@ -203,12 +212,12 @@ func (a *Analyzer) closeStretch() {
 	}
 	a.open = nil
 	a.lastWatches = s.watches
-	// A picture may stay until the capture ends.
-	if s.skipped.neverShown >= unseenRun {
+	// If the last presents were never shown, the screen was frozen until the capture ended. Count that as a frame.
+	if s.skipped.neverShown >= frozenPresents {
 		s.window = append(s.window, s.skipped)
 	}
 	s.readUpTo(len(s.window))
-	s.settleStalls()
+	s.removePatternStalls()
 	a.stalls = append(a.stalls, s.lateIndexes...)
 	if a.longest == nil || s.frames > a.longest.frames {
 		a.longest = s
@@ -236,10 +245,11 @@ func (a *Analyzer) closeStretch() {
 			a.heaviest[k] = f
 		}
 	}
-	s.stalls = nil // The totals have those that are still needed.
+	s.stalls = nil // The stalls that are still needed have been copied to the totals.
 }
 
-// complete fills in what a rule leaves out. A rule counts From and To from the start of its stretch.
+// complete fills in the fields that a rule's detect function leaves out. That function counts From and To from the
+// start of the stretch, so complete also converts them to positions in the whole run.
 func (f *Finding) complete(k kind, s *stretch) {
 	r := &rules[k]
 	f.kind = k
@@ -264,7 +274,7 @@ func (f *Finding) complete(k kind, s *stretch) {
 	f.Focus = f.To
 }
 
-// Findings ends the run, and lists its problems, the worst first. It tries no fix.
+// Findings ends the run, and lists its problems with the worst first. It does not try any fix; see Prove.
 func (a *Analyzer) Findings() []Finding {
 	a.closeStretch()
 	found := []Finding{}
@@ -285,6 +295,6 @@ func (a *Analyzer) Findings() []Finding {
 			found = append(found, *f)
 		}
 	}
-	tellTitlesApart(found)
+	makeTitlesUnique(found)
 	return found
 }

@@ -8,31 +8,40 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/base/quantile"
 )
 
-// This file finds where one stall's time went.
+// This file finds out where the time of one stall went.
 
 const (
-	// A culprit has taken at least mostOfIt of the time by which the frame was late.
-	mostOfIt = 0.5
-	// The late frame's own work is blamed only for nearly all of it, as it may only be catching up.
-	nearlyAllOfIt = 0.8
-	// A driver queues up to three frames, so a slow one may be shown, or hold a present up, that much later.
+	// To be blamed for a stall, something must account for at least blameShare of the frame's extra time.
+	blameShare = 0.5
+	// Work in the late frame itself must account for sameFrameBlameShare, because that frame may only be catching up after
+	// the real stall.
+	sameFrameBlameShare = 0.8
+	// A driver queues up to three frames. So a slow frame can delay a present, or the display, up to three frames
+	// later.
 	queuedFrames = 3
-	// Presents are on time if they come, on average, within so many times the mean of those around.
+	// Presents count as on time if their mean interval is at most onTimeRatio times that of the nearby frames.
 	onTimeRatio = 1.1
-	// A frame that allocates so many times the usual has brought its collection on itself.
-	farMoreAllocated = 20
-	// mostSampledStalls bounds the memory of a stretch. Later stalls are blamed on their zones.
+	// A frame that allocates heavyAllocationRatio times the usual amount is taken to have triggered the garbage collection.
+	heavyAllocationRatio = 20
+	// mostSampledStalls limits the memory that a stretch uses for stack samples. Later stalls are blamed on their
+	// zones.
 	mostSampledStalls = 5000
 )
 
-// newStall describes a late frame of the window.
+// newStall describes the late frame at index i of the window, and finds its cause. Stack samples are preferred. A stall
+// without enough samples is blamed on a zone, or else on updates or rendering. In a capture it is blamed on the GPU,
+// the CPU or the display.
+//
+// A stall gets the number of the frame that took the time. That frame has the tall bar in the graph, and is the frame
+// that a breakpoint names. For a loop, the long frame_ms is in the next row of the CSV.
 func (s *stretch) newStall(i int) stall {
 	f := s.window[i]
 	late := stall{lateFrame: s.first.Index + int64(f.at), typical: f.typical, dropped: f.dropped, excuse: f.excuse}
 	late.untilCollection = math.MaxFloat32
-	late.isOfDisplay = math.Abs(float64(f.interval-f.read)) > 1 // A smaller difference is rounded away in the text.
+	late.isDisplayTime = math.Abs(float64(f.interval-f.read)) > 1 // A smaller difference is rounded away in the text.
 	late.MS = math.Round(float64(f.interval)*1000) / 1000
-	// A capture's frame time is the frame's own. A loop reads the clock as a frame starts, so its time is the last frame's.
+	// In a capture, the long frame time is in the slow frame's own row. A loop reads the clock at the start of a frame,
+	// so its long interval belongs to the previous frame.
 	slow := i
 	if s.captured() {
 		s.window.blameProcessor(i, &late)
@@ -42,7 +51,7 @@ func (s *stretch) newStall(i int) stall {
 			slow = max(i-1, 0)
 		}
 		late.untilCollection = s.window.untilCollection(slow)
-		late.allocatesFar = s.window[slow].allocated > farMoreAllocated*s.window.usualOf(i, func(f *sample) float32 { return f.allocated })
+		late.allocatesHeavily = s.window[slow].allocated > heavyAllocationRatio*s.window.usualOf(i, func(f *sample) float32 { return f.allocated })
 	}
 	late.Frame = s.first.Index + int64(s.window[slow].at)
 	late.Position = s.position + int64(s.window[slow].at)
@@ -50,16 +59,17 @@ func (s *stretch) newStall(i int) stall {
 	return late
 }
 
-// blameWork returns the frame of the window that took the time.
+// blameWork blames a stall on the game's measured work. It returns the window index of the frame that took the time.
 func (s *stretch) blameWork(i int, late *stall) (slow int) {
 	excess := s.window[i].interval - late.typical
 	before := max(i-1, 0)
-	if s.blameFrame(before, mostOfIt*excess, late) {
+	if s.blameFrame(before, blameShare*excess, late) {
 		return before
 	}
-	// Some games read the clock as a frame ends. Then the next frame is on time, though this one's work was long.
+	// Some games read the clock at the end of a frame. The long work and the long interval are then in the same frame,
+	// and the next frame is on time.
 	nextIsOnTime := i+1 == len(s.window) || !s.window[i+1].isLate
-	if s.ownLoop() && nextIsOnTime && s.blameFrame(i, nearlyAllOfIt*excess, late) {
+	if s.ownLoop() && nextIsOnTime && s.blameFrame(i, sameFrameBlameShare*excess, late) {
 		return i
 	}
 	late.culprit = outsideTheLoop
@@ -69,6 +79,8 @@ func (s *stretch) blameWork(i int, late *stall) (slow int) {
 	return before
 }
 
+// blameFrame looks for a part of frame i that took at least leastMS longer than usual, and reports whether it found
+// one. It tries the zones first, then updates, then rendering. zones.Table.Grown chooses among nested zones.
 func (s *stretch) blameFrame(i int, leastMS float32, late *stall) bool {
 	f := s.window[i]
 	grown, hasGrown := s.grown[f.at]
@@ -88,10 +100,11 @@ func (s *stretch) blameFrame(i int, leastMS float32, late *stall) bool {
 	return true
 }
 
-// blameSamples gives a stall its sampled cause, if its stacks account for most of the lost time.
+// blameSamples blames a stall on its stack samples, if they account for at least half of the extra time. It reports
+// whether they do.
 func (s *stretch) blameSamples(i int, late *stall) bool {
 	lost := s.lost[s.window[max(i-1, 0)].at]
-	if lost == nil || lost.Total() < mostOfIt*float64(s.window[i].interval-late.typical) || s.sampledStalls == mostSampledStalls {
+	if lost == nil || lost.Total() < blameShare*float64(s.window[i].interval-late.typical) || s.sampledStalls == mostSampledStalls {
 		return false
 	}
 	s.sampledStalls++
@@ -103,11 +116,15 @@ func (s *stretch) blameSamples(i int, late *stall) bool {
 	return true
 }
 
-// blameProcessor asks the GPU first, as a game that waits for it may seem busy too.
+// blameProcessor blames a stall in a capture on the GPU, the CPU or the display. The GPU or the CPU is blamed if its
+// time grew by half of the stall's extra time, in this frame, the next, or the queuedFrames before. The GPU is tested
+// first, because a game that waits for the GPU can look busy on the CPU too. The display is blamed if the presents were
+// on time.
 func (w frames) blameProcessor(i int, late *stall) {
-	// A time that often gets as long without a stall is no evidence, so it must pass this share of its neighbours.
+	// A CPU or GPU time that is often this long without a stall proves nothing. So growth is measured from the 80th
+	// percentile of the nearby frames.
 	const oftenShare = 0.8
-	leastMS := mostOfIt * (w[i].interval - late.typical)
+	leastMS := blameShare * (w[i].interval - late.typical)
 	var isInDoubt bool
 	grew := func(field func(*sample) float32) bool {
 		nearby := w.sortedAround(i, field)
@@ -126,7 +143,7 @@ func (w frames) blameProcessor(i int, late *stall) {
 		late.culprit = onGPU
 	case grew(func(f *sample) float32 { return f.cpu }):
 		late.culprit = onCPU
-	case late.isOfDisplay && !isInDoubt && queuedMS <= onTimeRatio*stat.Mean(w.sortedAround(i, ownTime), nil):
+	case late.isDisplayTime && !isInDoubt && queuedMS <= onTimeRatio*stat.Mean(w.sortedAround(i, ownTime), nil):
 		late.culprit = onDisplay
 	default:
 		late.culprit = unknownCulprit

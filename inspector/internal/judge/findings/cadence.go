@@ -10,27 +10,29 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// These rules are about frame times that keep changing. A file may hold a menu and then play, so each
-// segment of it is looked at alone. It is "uneven" unless its times prove a display or a timer to be the cause.
+// This file finds patterns in frame times, which the code calls cadences. A file may have a menu and then play, so each
+// segment of segmentLength frames is tested separately. A pattern is reported as "uneven", unless the frame times show
+// that the display ("missed-refresh") or a timer ("coarse-timer") causes it.
 
 const (
-	// segmentLength holds a dozen of the rarer frames of any pattern that is seen as one.
+	// segmentLength is 256 frames. That is long enough to hold about a dozen of a visible pattern's rarer frames.
 	segmentLength = 4 * blockLength
-	// shortestSegment is for a short file. Fewer frames may fall into a pattern by chance.
+	// shortestSegment is the fewest frames that are tested, as in a short file. Fewer could form a pattern by chance.
 	shortestSegment = 48
-	// A cadence is reported if it holds in leastSegments, or else in one segment of segmentsOneIn.
+	// A cadence is reported if it appears in leastSegments segments, or in at least 1/segmentsOneIn of all segments.
 	leastSegments = 3
 	segmentsOneIn = 4
-	// One that holds in nearlyAll of them is the whole run's.
+	// A cadence that appears in nearlyAll of the segments is described as covering the whole run.
 	nearlyAll = 0.75
-	// mostSegments bounds the memory. It is over two hours at 120 fps.
+	// mostSegments limits memory use. It is over two hours at 120 fps.
 	mostSegments = 4096
-	// A game that lets refreshes pass in this share of its frames has chosen its cadence.
-	// If our pictures lengthen as many, the cadence is not the game's own.
+	// A segment gets no cadence if the game chose to skip a refresh in waitingShare of its frames, because the pattern
+	// is then deliberate. The same goes if our screenshots delayed that many frames, because the pattern is then ours.
 	waitingShare = 0.05
-	// A smaller share of the frames, or of the rate, is a few stalls or a rounding, and no pattern.
+	// patternShare is the smallest fraction of the frames, or change in the frame rate, that counts as a pattern.
+	// Anything less is a few stalls, or rounding.
 	patternShare = 0.03
-	// A frame this long is felt as a stall, however many others there are.
+	// A frame of longestSwingMS or more feels like a stall, however many other long frames there are.
 	longestSwingMS = 70
 )
 
@@ -47,26 +49,28 @@ const (
 // cadence is the pattern of one segment. Times are in ms.
 type cadence struct {
 	kind     cadenceKind
-	from, to int // These are its frames.
+	from, to int // These are the segment's first and last frames.
 	grid     pacing.Grid
 	swing    pacing.Swing
 	counts
 }
 
-// counts is of the frames of some segments.
+// counts sums up the frames of one or more segments.
 type counts struct {
-	// The game made so many, and showed so many. Of those, long took a grid's longer time, and doubled over twice the usual.
+	// made counts the frames that the game drew, and shown those that reached the display. Of the shown frames, long
+	// counts those that took the grid's Long time, and doubled those that took over twice the median.
 	made, shown, long, doubled, elapsedMS float64
-	// These sum up by how much a time differs from the last: on the display, and in the game.
+	// These measure the change in frame time from one frame to the next. jumps uses display times, and ownJumps uses
+	// the game's own frame times.
 	jumps, ownJumps float64
 }
 
-// isGameSteady reports whether the game's own frames have under a third of the unevenness that the player sees.
+// isGameSteady reports whether the game's own frame times vary less than a third as much as the display times.
 func (c counts) isGameSteady() bool { return 3*c.ownJumps < c.jumps }
 
 func (c counts) meanMS() float64 { return c.elapsedMS / c.shown }
 
-// explains reports whether a late frame is only part of the pattern.
+// explains reports whether a late frame of this length is part of the pattern, and so not a stall.
 func (c cadence) explains(ms float64) bool {
 	if c.kind == swinging {
 		return ms < min(stallRatio*c.swing.Long, longestSwingMS)
@@ -74,27 +78,28 @@ func (c cadence) explains(ms float64) bool {
 	return c.kind != noCadence && ms < stallRatio*c.grid.Long
 }
 
-// cadenceTally has the segments of each kind.
+// cadenceTally collects a stretch's segments, by kind of cadence.
 type cadenceTally struct {
 	segments int
 	latest   cadence
 	counts   [cadenceKinds]int
 	kept     [cadenceKinds][]cadence
-	// These count the updates in the frames that then missed a refresh, and in those that made it.
+	// These count the updates in the frame before each missed refresh, and before each refresh that was met.
 	missedAfter, madeAfter histogram
 }
 
-// cadenceAt returns the pattern of the segment that holds a frame of the window.
+// cadenceAt returns the pattern of the segment that contains frame i of the window.
 func (s *stretch) cadenceAt(i int) *cadence {
 	t := &s.cadences
 	if number := (s.windowStart + i) / segmentLength; number >= t.segments {
-		// A short last segment borrows from the one before.
+		// If the last segment is short, extend it backwards into the previous segment.
 		end := min((number+1)*segmentLength-s.windowStart, len(s.window))
 		segment := s.window[max(end-segmentLength, 0):end]
 		c := s.findCadence(segment)
-		// A cap that does not divide the display's rate must skip refreshes. Whoever set it here knows that.
+		// A frame cap that does not divide the refresh rate has to skip refreshes. The user chose this cap, so the
+		// pattern is not reported.
 		isCapped := s.last.FPS > 0 && c.meanMS() <= (1+patternShare)*1000/s.last.FPS
-		if isCapped && (c.kind == onRefreshes || s.pacesItself()) {
+		if isCapped && (c.kind == onRefreshes || s.isPacedByOurLoop()) {
 			c = cadence{}
 		}
 		t.add(c, segment)
@@ -118,7 +123,8 @@ func (t *cadenceTally) add(c cadence, segment frames) {
 	}
 }
 
-// times gives a time of each frame that counts for a pattern, up to some longest one if that is late.
+// times returns one value for each frame that counts towards a pattern. It leaves out late frames of longestLateMS or
+// more.
 func (w frames) times(of func(*sample) float32, longestLateMS float32) []float64 {
 	times := make([]float64, 0, len(w))
 	for i := range w {
@@ -131,6 +137,13 @@ func (w frames) times(of func(*sample) float32, longestLateMS float32) []float64
 	return times
 }
 
+// findCadence classifies the frame times of one segment:
+//   - onTicks: the game's own frame times are multiples of a timer's period. See timerIn.
+//   - onRefreshes: frames take two neighbouring multiples of a refresh, such as 16.7 and 33.3 ms. At least patternShare
+//     of them take the rarer time, and the mean differs from the median by over patternShare.
+//   - swinging: neither of those applies, but the times vary visibly. See pacing.Swing.
+//
+// Any two frame times are close to multiples of some unit, so pacing.Series.Grid also rules out a fit by chance.
 func (s *stretch) findCadence(segment frames) cadence {
 	onDisplay := func(f *sample) float32 { return f.interval }
 	withoutStalls := segment.times(onDisplay, longestSwingMS)
@@ -150,7 +163,7 @@ func (s *stretch) findCadence(segment frames) cadence {
 	pictures := pacing.NewSeries(times)
 	c := cadence{from: int(segment[0].at), to: int(segment[len(segment)-1].at), swing: pictures.Swing()}
 	shown, isOnGrid := pictures.Grid(s.knownRefreshMS())
-	// Many stalls among even frames are only stalls.
+	// Test again without the stalls, because many stalls among even frames are not a pattern.
 	if isOnGrid && c.swing.IsWide() || c.swing.IsVisible() && pacing.NewSeries(withoutStalls).Swing().IsVisible() {
 		c.kind = swinging
 	} else if !isOnGrid {
@@ -162,32 +175,35 @@ func (s *stretch) findCadence(segment frames) cadence {
 		made: count + neverShown, shown: count, doubled: float64(pictures.CountFrom(2 * pictures.Median())),
 		elapsedMS: pictures.Mean() * count, jumps: pictures.Jump(), ownJumps: own.Jump(),
 	}
-	// With vsync off, frames that are never shown leave multiples of the game's own time, and not of a refresh.
+	// With vsync off, dropped frames make the display times multiples of the game's frame time. Do not mistake that for
+	// a refresh period.
 	middle := &segment[len(segment)/2]
 	isOnRefreshes := isOnGrid && shown.IsDisplay && shown.RarerShare >= patternShare && (!middle.mayTear || neverShown == 0)
 	if ticks, ok := timerIn(own, s, middle.hasVsync); ok {
 		c.kind = onTicks
 		c.grid = ticks
 	} else if isOnRefreshes && !pacing.IsNear(c.meanMS(), pictures.Median(), patternShare) {
-		// A late picture that the next one makes up for would have cost no refresh.
+		// The mean must differ from the median. If it does not, each late frame was followed by an early one, and no
+		// refresh was lost.
 		c.kind = onRefreshes
 		c.grid = shown
 	}
 	return c
 }
 
-// timerIn takes the game's own frame times, as only those can show its timer.
+// timerIn looks for a coarse timer: frame times that are multiples of a unit of about 2 ms or more, which is not a
+// refresh period. It takes the game's own frame times, because display times cannot show the game's timer.
 func timerIn(own pacing.Series, s *stretch, hasVsync bool) (pacing.Grid, bool) {
 	g, isOnGrid := own.Grid(s.knownRefreshMS())
-	// With vsync on, an odd tick is more likely an odd display.
+	// With vsync on, an unusual unit is more likely an unusual refresh rate than a timer.
 	mayBeDisplay := g.IsDisplay || hasVsync && !g.IsUsualTick()
-	// A model's timer is exact. Its costs are too, so they may well add up to whole ticks.
-	isExact := s.pacesItself() && s.settings.Clock == loopcore.Modelled
+	// A modelled clock is exact. Its costs are exact too, so its frame times can look like multiples of a tick.
+	isExact := s.isPacedByOurLoop() && s.settings.Clock == loopcore.Modelled
 	return g, isOnGrid && !mayBeDisplay && !isExact && (g.RarerShare >= patternShare || g.IsWindowsTick())
 }
 
-// pacesItself reports whether the frames come when our own loop's clock says.
-func (s *stretch) pacesItself() bool { return !s.ownLoop() && !s.captured() && s.displayHz == 0 }
+// isPacedByOurLoop reports whether our own loop decides when frames start, instead of the game, a capture or a file.
+func (s *stretch) isPacedByOurLoop() bool { return !s.ownLoop() && !s.captured() && s.displayHz == 0 }
 
 // hasModelledVsync reports whether the frames wait for the refreshes of a modelled display.
 func (s *stretch) hasModelledVsync() bool {
@@ -195,7 +211,7 @@ func (s *stretch) hasModelledVsync() bool {
 }
 
 func (s *stretch) knownRefreshMS() float64 {
-	if s.hasModelledVsync() && s.pacesItself() {
+	if s.hasModelledVsync() && s.isPacedByOurLoop() {
 		return 1000 / s.settings.Refresh
 	}
 	if s.display.StatedHz > 0 {
@@ -208,8 +224,8 @@ func (t *cadenceTally) share(kind cadenceKind) float64 {
 	return float64(t.counts[kind]) / float64(t.segments)
 }
 
-// reported returns the middle segment of a kind, if that kind holds in enough of the stretch.
-// Its counts are the sums over the segments with the same two times.
+// reported says whether a kind of cadence appears in enough segments to be reported. If so, it returns the segment with
+// the median unevenness. The counts in the result are summed over all segments with the same long frame time.
 func (t *cadenceTally) reported(kind cadenceKind) (c cadence, ok bool) {
 	kept := slices.Clone(t.kept[kind])
 	if len(kept) == 0 || len(kept) < leastSegments && len(kept)*segmentsOneIn < t.segments {

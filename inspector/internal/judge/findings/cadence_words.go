@@ -8,7 +8,7 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/judge/pacing"
 )
 
-// finding says where the pattern holds, if that is not nearly everywhere.
+// finding makes the finding for a cadence. If the pattern covers only part of the run, the evidence says which part.
 func (c cadence) finding(s *stretch, evidence, cause string) *Finding {
 	t := &s.cadences
 	share := t.share(c.kind)
@@ -16,7 +16,7 @@ func (c cadence) finding(s *stretch, evidence, cause string) *Finding {
 		evidence += fmt.Sprintf(" That holds in %.0f%% of the run, from about frame %d.", 100*share, s.first.Index+int64(t.kept[c.kind][0].from))
 	}
 	if c.kind == onTicks && !c.swing.IsWide() {
-		share = 0 // Ticks this small upset the game's delta time, more than its pacing.
+		share = 0 // Such small ticks spoil the game's delta time, but the pacing still looks even.
 	}
 	return &Finding{Evidence: evidence, Cause: cause, From: int64(max(c.from, c.to-shownFrames)), To: int64(c.to), Share: share, weight: float64(t.counts[c.kind])}
 }
@@ -28,6 +28,8 @@ func refreshes(count float64) string {
 	return fmt.Sprintf("%.0f refreshes", count)
 }
 
+// missedRefresh reports the onRefreshes cadence; see findCadence. If extra updates cause the misses, flutter reports
+// them instead.
 func missedRefresh(s *stretch) *Finding {
 	c, ok := s.cadences.reported(onRefreshes)
 	if !ok || extraUpdatesMiss(s) {
@@ -55,12 +57,13 @@ func missedRefresh(s *stretch) *Finding {
 	return f
 }
 
-// extraUpdatesMiss reports whether steps and refreshes line up, and only the frames that run an extra update are late.
+// extraUpdatesMiss reports whether the step matches the refresh period, and only the frames that run an extra update
+// miss a refresh.
 func extraUpdatesMiss(s *stretch) bool {
-	// Nearly every frame must agree, as a real game has other late frames too.
+	// 90% of the frames must fit, not all of them, because a real game has other late frames too.
 	const agreeing, linedUp = 0.9, 0.01
 	c, ok := s.cadences.reported(onRefreshes)
-	if !ok || s.step == 0 || s.followsFrames() {
+	if !ok || s.step == 0 || s.hasVariableStep() {
 		return false
 	}
 	perFrame := c.grid.Short / s.realStep()
@@ -71,7 +74,7 @@ func extraUpdatesMiss(s *stretch) bool {
 		float64(missedWithMore) >= agreeing*float64(missed) && float64(madeWithMore) <= (1-agreeing)*float64(made)
 }
 
-// costlyFlutter is flutter whose extra updates cost whole refreshes.
+// costlyFlutter makes the flutter finding for a game whose extra updates make frames miss a refresh.
 func costlyFlutter(s *stretch) *Finding {
 	c, _ := s.cadences.reported(onRefreshes)
 	return c.finding(s,
@@ -80,6 +83,7 @@ func costlyFlutter(s *stretch) *Finding {
 		"Noise in the timer gives a frame one update too many. That frame is then late, so the next one needs an extra update too.")
 }
 
+// coarseTimer reports the onTicks cadence; see timerIn.
 func coarseTimer(s *stretch) *Finding {
 	c, ok := s.cadences.reported(onTicks)
 	if !ok {
@@ -94,7 +98,7 @@ func coarseTimer(s *stretch) *Finding {
 	if power := g.PowerOfTwo(); g.IsWindowsTick() {
 		f.Cause += " This tick is Windows's default one."
 	} else if power > 0 {
-		// A float32 has this many bits after its first.
+		// A float32 has 23 fraction bits. For example, a float32 of seconds moves in ticks of 3.9 ms after 9 hours.
 		const bits = 23
 		hours := math.Ldexp(1, bits-power) / 3600
 		f.Cause += fmt.Sprintf(" The tick is 1/%d s. A 32-bit float of seconds moves in such ticks after %.0f to %.0f hours.", 1<<power, hours, 2*hours)
@@ -103,6 +107,11 @@ func coarseTimer(s *stretch) *Finding {
 	return f
 }
 
+// uneven reports frame times that vary visibly, when neither the display nor a timer explains them. Any one of these is
+// enough, and pacing.Swing has the thresholds:
+//   - The times swing by 2 ms and by 30%, in a cycle of 2 to 8 frames.
+//   - They change by 2 ms and by 25% from each frame to the next.
+//   - 6% of the frames take 1.5 times the usual time, and 8 ms more.
 func uneven(s *stretch) *Finding {
 	c, ok := s.cadences.reported(swinging)
 	if !ok {

@@ -8,22 +8,23 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// These rules read the watches of a camera that moves in each frame, whatever the loop does.
+// The rules in this file read the watches of a camera that moves once per frame, whichever loop the game uses.
 
 const (
 	watchGap        = "gap_percent"
 	watchDoubledGap = "gap_at_double_fps_percent"
 	watchShake      = "shake_px"
 
-	// Two gaps differ if they are gapShare of the larger apart, and leastGapPercent too.
-	// Rounding moves a gap far less than either.
+	// Two gaps count as different if they differ by gapShare of the larger gap, and by leastGapPercent. Rounding errors
+	// are far smaller than either.
 	gapShare        = 0.01
 	leastGapPercent = 1e-4
-	// visibleShakePX is a mean over all frames, so it is one pixel in every fourth.
+	// visibleShakePX is a mean over all frames. It equals a shake of one pixel in every fourth frame.
 	visibleShakePX = 0.25
 )
 
-// cameraFollowsFrames looks for smoothing that would end elsewhere at another frame rate.
+// cameraFollowsFrames reports frame-dependent if the camera's smoothing gives a different result at twice the frame
+// rate. That is so if the watches gap_percent and gap_at_double_fps_percent differ by 1%.
 func cameraFollowsFrames(s *stretch) *Finding {
 	gap, hasGap := watchValue(s.watches, watchGap)
 	doubled, hasDoubled := watchValue(s.watches, watchDoubledGap)
@@ -39,10 +40,11 @@ func cameraFollowsFrames(s *stretch) *Finding {
 	return f
 }
 
-// cameraShake looks for a player who moves in steps, under a camera that moves in each frame.
+// cameraShake reports beat if the watch shake_px reaches visibleShakePX. The shake comes from a player that moves once
+// per update, followed by a camera that moves once per frame.
 func cameraShake(s *stretch) *Finding {
 	shake, _ := watchValue(s.watches, watchShake)
-	stepsMeetFrames := s.step > 0 && s.notLockstep && !s.followsFrames()
+	stepsMeetFrames := s.step > 0 && s.notLockstep && !s.hasVariableStep()
 	if !finite(shake) || shake < visibleShakePX || !stepsMeetFrames {
 		return nil
 	}
@@ -55,7 +57,7 @@ func cameraShake(s *stretch) *Finding {
 	return f
 }
 
-// orCamera tries a rule about the camera first, as it names the fault more exactly than the general rule.
+// orCamera tries the camera rule before the general rule, because the camera rule names the fault more exactly.
 func orCamera(camera, general func(*stretch) *Finding) func(*stretch) *Finding {
 	return func(s *stretch) *Finding {
 		if f := camera(s); f != nil {
@@ -65,7 +67,8 @@ func orCamera(camera, general func(*stretch) *Finding) func(*stretch) *Finding {
 	}
 }
 
-// withCameraParam adds a parameter to each cure, and tries it alone first, if the camera's rule finds its fault.
+// withCameraParam extends cures for a stretch in which the camera rule finds a fault. The result tries the given
+// parameter alone first, and then together with each cure.
 func withCameraParam(camera func(*stretch) *Finding, name, value string, cures func(*stretch) []loopcore.Patch) func(*stretch) []loopcore.Patch {
 	return func(s *stretch) []loopcore.Patch {
 		if camera(s) == nil {

@@ -8,29 +8,29 @@ import (
 	"github.com/loopscope/loopscope/loopcore/timestep"
 )
 
-// Each of these functions lists changes worth trying, the least drastic first.
+// Each cure function in this file lists changes of settings that are worth trying, with the smallest change first.
 
-// Rates are the steps, in Hz, that people choose.
+// Rates are the update rates that games commonly use, in Hz.
 var Rates = []float64{20, 24, 25, 30, 40, 48, 50, 60, 64, 72, 75, 90, 100, 120, 128, 144, 165, 180, 200, 240, 300, 360, 480}
 
 var (
 	// extremeRates are tried when none of Rates is safe.
 	extremeRates = []float64{600, 1000, 2000}
-	// ratesWithParam are tried together with a parameter that is no cure alone.
+	// ratesWithParam are tried together with a parameter, in case the parameter alone does not cure the finding.
 	ratesWithParam = []float64{120, 480, 2000}
 	// fallingRates are tried when updates cost too much.
 	fallingRates = []float64{480, 240, 120, 60, 30, 20, 15, 10, 5, 2, 1}
 )
 
 const (
-	// safeShare keeps a step clear of the very edge of what is safe.
+	// safeShare keeps a step slightly below the largest safe step.
 	safeShare = 0.999
-	// busiestShare leaves a fifth of the time spare, at the least.
+	// busiestShare is the largest fraction of real time that updates may take with a longer step.
 	busiestShare = 0.8
-	// Each step that is tried costs a run of the model, so only the nearest few are.
+	// Trying a step costs one run of the model, so only the nearest few steps are tried.
 	shorterStepsTried = 2
 	longerStepsTried  = 4
-	// A looser max_frame holds framesAllowed frames, rounded up to a whole maxFrameUnit of seconds.
+	// A raised max_frame allows framesAllowed frames. It is rounded up to a multiple of maxFrameUnit seconds.
 	framesAllowed = 2
 	maxFrameUnit  = 0.25
 )
@@ -45,7 +45,7 @@ func interpolation(*stretch) []loopcore.Patch {
 	return []loopcore.Patch{{"blend": "interpolate"}, smoothAndInterpolated}
 }
 
-// otherSync is for frames that a modelled display shows at uneven times.
+// otherSync tries other sync and queue settings. It applies only to a run with a modelled display.
 func otherSync(s *stretch) []loopcore.Patch {
 	if s.last.OnScreen == 0 {
 		return nil
@@ -57,6 +57,7 @@ func setParam(name, value string) func(*stretch) []loopcore.Patch {
 	return func(*stretch) []loopcore.Patch { return []loopcore.Patch{{loopcore.ParamPrefix + name: value}} }
 }
 
+// shorterStepOr tries steps under the watch safe_step_ms, then the given parameter, and then both together.
 func shorterStepOr(name, value string) func(*stretch) []loopcore.Patch {
 	return func(s *stretch) (patches []loopcore.Patch) {
 		safeMS, _ := watchValue(s.watches, watchSafeStep)
@@ -95,26 +96,28 @@ func looserLimits(s *stretch) []loopcore.Patch {
 	return slices.Concat(limits, smoothLoop(s), longerSteps(s))
 }
 
-// LoopFor returns no settings but the usual ones, for a finding that the smooth loop cures. For any other it returns nil.
+// LoopFor returns the settings of a smooth loop that cures a kind of finding. An empty patch means the default
+// settings. It returns nil if the smooth loop does not cure that kind.
 func LoopFor(id string) loopcore.Patch {
 	switch id {
 	case FrameDependent, Beat, CapAliasing, LostTime, "flutter", "cap-rounding":
 		return loopcore.Patch{}
 	case Leap:
-		// A quarter of a second is usual among engines, and too short to seem a leap.
+		// Many engines clamp delta time to 250 ms, and a jump that short does not look like a leap.
 		return loopcore.Patch{"max_frame": "250ms"}
 	}
 	return nil
 }
 
-// offerLoop keeps the game's step and its cap, as far as its frames tell them.
+// offerLoop sets f.Loop, so that the user is offered a loop to paste. The loop keeps the game's step and frame cap, if
+// the frames show them.
 func (f *Finding) offerLoop() {
 	f.Loop = LoopFor(f.ID)
 	s := f.stretch
 	if f.Loop == nil || s == nil {
 		return
 	}
-	if step := timestep.Hz(math.Round(1 / s.step)); step != (timestep.Step{}) && !s.followsFrames() {
+	if step := timestep.Hz(math.Round(1 / s.step)); step != (timestep.Step{}) && !s.hasVariableStep() {
 		f.Loop["step"] = step.String()
 	}
 	f.Loop = f.Loop.With(CapPatch(s.last.FPS)).With(f.Patch)

@@ -9,28 +9,31 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 )
 
-// This rule is for a game whose judder is measured from what it draws.
+// This file has the beat rule for a game whose judder is measured from the positions that it draws, such as a page. A
+// jolt is a frame whose judder is at least visibleJudderMS.
 
 const (
-	// leastMeasuredFrames is half a second at 60 fps, which holds several beats of any visible kind.
+	// leastMeasuredFrames is half a second at 60 fps. Any visible beat repeats several times in that time.
 	leastMeasuredFrames = 30
-	// Measured judder is noisy, so a beat needs this share of frames to jolt, and a mean of half a jolt.
+	// Measured judder is noisy. So a beat needs jolts in drawnJoltShare of the frames, and a mean judder of
+	// drawnJudderMS.
 	drawnJoltShare = 0.05
 	drawnJudderMS  = visibleJudderMS / 2.0
 
-	// Games step at a rate between these, in Hz. Faster steps cannot be told from noise in the clock.
+	// The search for the game's update rate covers this range, in Hz. Faster steps look the same as timer noise.
 	slowestStepRate = 10
 	fastestStepRate = 130
-	// A move is a whole number of steps if it is within this share of one. The speed
-	// that it is measured against is itself off by a few percent.
+	// A move counts as a whole number of steps if it is within wholeStepTolerance steps of a whole number. The
+	// tolerance is wide because the measured speed is itself off by a few percent.
 	wholeStepTolerance = 0.12
-	// Two equal moves can seem to differ by nearly this share, as each is measured against a speed
-	// of its own. In a long frame, that is more than a step.
+	// Two equal moves can seem to differ by almost unevenMoveShare, because each is measured against a separate
+	// estimate of the speed. In a long frame, that error is more than one step.
 	unevenMoveShare = 0.15
-	// Steps are the cause if this share of the jolts are whole steps. By chance, a quarter are.
+	// A fixed timestep is blamed if stepJoltShare of the jolts are whole steps. About a quarter would be by chance.
 	stepJoltShare = 0.7
 
-	// Up to a quarter of a picture's time shows as judder in each frame whose speed is taken across it.
+	// A screenshot that takes longPictureMS disturbs the nearby frames too. Up to a quarter of its time shows as judder
+	// in each frame whose speed estimate spans it.
 	longPictureMS = 4 * visibleJudderMS
 )
 
@@ -38,24 +41,24 @@ const (
 type drawnTally struct {
 	frames, jolts       int
 	judderMS, elapsedMS float64
-	movesPerSecond      float64 // This is a sum too.
+	movesPerSecond      float64 // This is summed over the frames, like the two fields above.
 	latestJolt          int
 	// unevenMoves counts the frames that moved things a step more or less than the frame before.
 	unevenMoves int
-	// waits counts the frames before which the game let a refresh pass, as one that draws from a timer does.
+	// waits counts the frames before which the game skipped a refresh, as a game that draws from a timer does.
 	waits    int
 	waitedMS float64
 	// wholeSteps counts, for each rate, the jolts that moved by a whole number of its steps.
 	wholeSteps [fastestStepRate + 1]int
 }
 
-// addJolt takes how far the frame moved things, in ms of their speed.
+// addJolt records a jolt. movedMS is how far things moved in the frame, as ms of motion at their usual speed.
 func (d *drawnTally) addJolt(movedMS float64) {
 	d.jolts++
 	for rate := slowestStepRate; rate <= fastestStepRate; rate++ {
 		steps := movedMS * float64(rate) / 1000
 		whole := math.Round(steps)
-		// A short move is near to none of a long step, but only a frame that repeats is none.
+		// With a long step, any short move rounds to zero steps. Count zero steps only if things really stood still.
 		repeats := movedMS < visibleJudderMS/2.0
 		if repeats || whole >= 1 && math.Abs(steps-whole) <= wholeStepTolerance {
 			d.wholeSteps[rate]++
@@ -63,15 +66,15 @@ func (d *drawnTally) addJolt(movedMS float64) {
 	}
 }
 
-// joltsAreSteps tells a beat from the uneven moves of a game that reads the clock
-// late in each frame. Those are of any size, and interpolation does not cure them.
+// joltsAreSteps reports whether most jolts are whole steps at one update rate. A game that reads the clock late in each
+// frame also moves unevenly. But its moves have any size, and interpolation does not cure them.
 func (d *drawnTally) joltsAreSteps() bool {
 	return float64(slices.Max(d.wholeSteps[:])) >= stepJoltShare*float64(d.jolts)
 }
 
-// isSpoiled reports whether a frame's judder may be the doing of a stall, or of a picture that we took.
-// Judder is measured against the speed around a frame, so those spoil the frames on both sides of them.
-func (w frames) isSpoiled(i int) bool {
+// isDisturbed reports whether a stall, or a screenshot that we took, may have caused a frame's judder. Judder is measured
+// against the speed in the nearby frames, so a disturbance affects the frames on both sides of it.
+func (w frames) isDisturbed(i int) bool {
 	isLongPicture := func(f sample) bool { return f.pictured >= longPictureMS }
 	return w[i].pictured > 0 || w.isLateNear(i, motion.LeastSide) || slices.ContainsFunc(w.around(i, motion.LeastSide, motion.LeastSide), isLongPicture)
 }
@@ -79,7 +82,7 @@ func (w frames) isSpoiled(i int) bool {
 func (d *drawnTally) read(w frames, from, to int, slow float64) {
 	for i := from; i < to; i++ {
 		f := &w[i]
-		if f.movesPerSecond == 0 || w.isSpoiled(i) {
+		if f.movesPerSecond == 0 || w.isDisturbed(i) {
 			continue
 		}
 		judder := math.Abs(float64(f.judder)) / slow
@@ -105,13 +108,14 @@ func (d *drawnTally) read(w frames, from, to int, slow float64) {
 	}
 }
 
-// pattern says how the steps fall among the frames. It is empty for a game that draws
-// whenever it may and moves things as far each time. Uneven frames make that judder, but it has no beat.
+// pattern describes how the steps fall among the frames, as a sentence for the evidence. It returns "" if the game
+// draws at every chance and moves things equally far each time. Uneven frame times make such a game judder, but that is
+// not a beat.
 func (d *drawnTally) pattern() string {
 	frames := float64(d.frames)
 	often := drawnJoltShare * frames
 	frameRate := 1000 * frames / d.elapsedMS
-	// A count over a short window is a little off, but nothing moves more often than it is drawn.
+	// The measured rate is slightly inexact. Clamp it, because nothing moves more often than it is drawn.
 	moveRate := min(d.movesPerSecond/frames, frameRate)
 	movesAreUneven := float64(d.unevenMoves) >= often
 	switch {
@@ -125,6 +129,8 @@ func (d *drawnTally) pattern() string {
 	return ""
 }
 
+// drawnBeat finds a beat without update counts. It needs 30 measured frames, jolts in 5% of them, and a mean judder of
+// 1 ms. Also, 70% of the jolts must be whole steps at one rate from 10 to 130 Hz.
 func drawnBeat(s *stretch) *Finding {
 	d := &s.drawn
 	frames := float64(d.frames)

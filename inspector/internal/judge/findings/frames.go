@@ -8,31 +8,33 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/judge/pacing"
 )
 
-// This file tells a late frame from a frame rate that is merely low or noisy.
+// This file decides whether a frame is late, or the frame rate is only low or noisy.
 
 const (
-	// blockLength is how many nearby frames give one median of the frame time.
+	// blockLength is the number of frames in a block. The usual frame time is the median of a block.
 	blockLength = 64
-	// longestBurst, in blocks, is the longest slow patch that counts as stalls. A longer one is a new frame rate.
+	// longestBurst is the longest slow period that counts as stalls, in blocks. A longer period is a new frame rate.
 	longestBurst = 3
-	// burstRatio is how many times the usual a frame takes when it has missed more than one refresh.
+	// A slow period counts as stalls only if its frames take burstRatio times as long as those on both sides. That is
+	// more than one missed refresh would cause.
 	burstRatio = 2.5
 
 	// One missed refresh doubles a frame's time, and stallRatio is a little under that.
 	stallRatio = 1.85
-	// Among noisy frames, a stall is also noiseDeviations standard deviations out, or else noisiestRatio times the usual, or longestSwingMS over it.
+	// Among noisy frames, a stall must also pass one of three tests. It is noiseDeviations standard deviations above
+	// the usual time, or noisiestRatio times that time, or longestSwingMS longer.
 	noiseDeviations = 6
 	noisiestRatio   = 4
 )
 
-// frames is some samples in a row.
+// frames is a list of consecutive samples.
 type frames []sample
 
 func (w frames) around(i, before, after int) frames {
 	return w[max(i-before, 0):min(i+after+1, len(w))]
 }
 
-// isLateNear reports whether a frame within reach of this one is late.
+// isLateNear reports whether any frame within reach frames of frame i is late.
 func (w frames) isLateNear(i, reach int) bool {
 	near := w.around(i, reach, reach)
 	for n := range near {
@@ -43,7 +45,7 @@ func (w frames) isLateNear(i, reach int) bool {
 	return false
 }
 
-// sortedAround gives a field of the block of frames around one.
+// sortedAround returns one field of the blockLength frames around frame i, sorted.
 func (w frames) sortedAround(i int, field func(*sample) float32) (values []float64) {
 	near := w.around(i, blockLength/2, blockLength/2)
 	for n := range near {
@@ -57,25 +59,28 @@ func (w frames) usualOf(i int, field func(*sample) float32) float32 {
 	return float32(quantile.Median(w.sortedAround(i, field)))
 }
 
-// markLate sets each frame's typical time, and whether it came far later than that.
+// markLate sets each frame's typical time and isLate. The typical time is the median of the nearby 64 frames or so.
+//
+// A frame is late if it takes at least 20 ms, 1.85 times the typical time, and 8 ms more than the typical time. It must
+// also stand out from the noise; see noiseDeviations. Time in which the game chose not to draw does not count.
 func (w frames) markLate() {
 	var medians, noises []float64
 	times := make([]float64, 0, blockLength)
 	for start := 0; start < len(w); start += blockLength {
 		end := min(start+blockLength, len(w))
 		times = times[:0]
-		// A short last block borrows from the one before.
+		// If the last block is short, extend it backwards into the previous block.
 		for i := max(end-blockLength, 0); i < end; i++ {
 			times = append(times, float64(w[i].interval))
 		}
 		medians = append(medians, quantile.Median(times))
 		noises = append(noises, noiseOf(times))
 	}
-	levelBursts(medians)
+	flattenBursts(medians)
 	for block := range medians {
-		// The highest of three medians is taken, so that a change of frame rate does not pass for a run of stalls.
+		// Use the highest of three medians, so that a drop in frame rate is not mistaken for a series of stalls.
 		typical := slices.Max(medians[max(block-1, 0):min(block+2, len(medians))])
-		// One block in which the rate changes seems noisy, so the median of several is taken.
+		// A block in which the frame rate changes looks noisy, so use the median noise of several blocks.
 		noise := quantile.Median(slices.Clone(noises[max(block-longestBurst, 0):min(block+longestBurst+1, len(noises))]))
 		beyondNoise := min(math.Exp(noiseDeviations*noise)*typical, noisiestRatio*typical, typical+longestSwingMS)
 		lateMS := float32(max(pacing.ShortestStallMS, typical+pacing.StallExcessMS, stallRatio*typical, beyondNoise))
@@ -86,8 +91,9 @@ func (w frames) markLate() {
 	}
 }
 
-// noiseOf is the standard deviation of the logarithm of sorted times. Noise lies on both sides of
-// the median. Stalls lie on one, and so does a second number of refreshes, so the nearer side is taken.
+// noiseOf estimates the standard deviation of the logarithm of sorted frame times. Noise spreads to both sides of the
+// median, but stalls and missed refreshes spread to one side only. So noiseOf measures both sides, and uses the
+// smaller.
 func noiseOf(sorted []float64) float64 {
 	// In a normal distribution, this share of values is one deviation or more under the median.
 	const oneUnder = 0.16
@@ -99,9 +105,10 @@ func noiseOf(sorted []float64) float64 {
 	return math.Log(min(median/quick, slow/median))
 }
 
-// levelBursts lowers a few far slower blocks to the rate on both sides of them.
-// They are a run of stalls, and no new frame rate, unless they come at a rate that can be played.
-func levelBursts(medians []float64) {
+// flattenBursts replaces the medians of a short, very slow period with the median beside it, so that its frames count as
+// stalls. The period must last at most longestBurst blocks (about 200 frames), be burstRatio times slower than both
+// sides, and run under slowFPS.
+func flattenBursts(medians []float64) {
 	for from := 1; from < len(medians); from++ {
 		for to := from + 1; to <= from+longestBurst && to < len(medians); to++ {
 			around := max(medians[from-1], medians[to])

@@ -8,19 +8,20 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 )
 
-// Go's collector hardly stops a game. It marks beside it, and takes its processors
-// meanwhile. So the frames that it makes late come before a collection ends.
+// Go's garbage collector hardly pauses a game. But it takes CPU time from the game while it marks objects. So the
+// frames that it makes late come shortly before a collection ends.
 
 const (
-	// Garbage is blamed for at least garbageStalls, and garbageShare of those that no zone explains.
+	// The collector is blamed only if it explains at least garbageStalls stalls, and garbageShare of the stalls that no
+	// zone explains.
 	garbageStalls = 3
 	garbageShare  = 0.6
-	// So many stalls must meet a collection by chance in under garbageChance of runs.
+	// The probability that so many stalls fall near a collection by chance must be under garbageChance.
 	garbageChance = 0.01
 )
 
-// markingMS lists how long marking may last. With a heap of 100 MB it took up to about 200 ms.
-// Where collections come so often that every frame is that near one, the shorter time still tells.
+// markingMS lists how long before the end of a collection to look for stalls. With a heap of 100 MB, marking took up to
+// about 200 ms. If collections are very frequent, every frame is within 250 ms of one, so 60 ms is tried too.
 var markingMS = [...]float32{250, 60}
 
 // garbageTally sums up what the collector did.
@@ -32,7 +33,7 @@ type garbageTally struct {
 
 // untilCollection is the time from a frame of the window to the end of the next collection.
 func (w frames) untilCollection(i int) (ms float32) {
-	// A collection that ends in the wait after a frame is told by the next.
+	// If a collection ends in the wait after a frame, the next frame reports it. So that frame's time is not counted.
 	const free = 1
 	for n := i; n < min(i+contextLength, len(w)) && ms <= markingMS[0]; n++ {
 		if n > i+free {
@@ -64,35 +65,37 @@ func (t *garbageTally) read(w frames, from, to int) {
 	}
 }
 
-// garbageTest returns what tells the collector's stalls, or nil if late frames do not go with collections.
+// garbageTest returns a function that reports whether the collector caused a stall. It returns nil if the stalls do not
+// coincide with collections.
 func garbageTest(s *stretch) func(stall) bool {
-	if !s.tellsOfMemory {
+	if !s.reportsMemory {
 		return nil // The collections may be those of an inspector in the same process.
 	}
 	stalls := s.playStalls()
 	for n, reach := range markingMS {
-		// A zone that allocates far more than usual has brought its collection on itself.
+		// If a zone allocated far more than usual, it triggered the collection. Blame the zone instead.
 		isGarbage := func(late stall) bool {
-			return late.untilCollection <= reach && (!late.allocatesFar || late.culprit != inZone)
+			return late.untilCollection <= reach && (!late.allocatesHeavily || late.culprit != inZone)
 		}
-		var suspects, guilty int
+		var suspects, duringCollection int
 		for _, late := range stalls {
 			if isGarbage(late) {
-				guilty++
+				duringCollection++
 			}
 			if isGarbage(late) || late.culprit != inZone {
 				suspects++
 			}
 		}
 		chance := float64(s.garbage.framesNear[n]) / float64(max(s.frames, 1))
-		if guilty >= garbageStalls && float64(guilty) >= garbageShare*float64(suspects) && isBeyondChance(guilty, len(stalls), chance) {
+		if duringCollection >= garbageStalls && float64(duringCollection) >= garbageShare*float64(suspects) && isBeyondChance(duringCollection, len(stalls), chance) {
 			return isGarbage
 		}
 	}
 	return nil
 }
 
-// isBeyondChance uses Chernoff's bound on the odds of so many hits.
+// isBeyondChance reports whether so many hits are too unlikely to be luck, if each try hits with the given chance. It
+// uses the Chernoff bound.
 func isBeyondChance(hits, tries int, chance float64) bool {
 	share := float64(hits) / float64(tries)
 	surprise := share * math.Log(share/chance)
@@ -102,6 +105,8 @@ func isBeyondChance(hits, tries int, chance float64) bool {
 	return share > chance && math.Exp(-float64(tries)*surprise) < garbageChance
 }
 
+// garbage reports three or more stalls that come shortly before a collection ends, if the probability of that by chance
+// is under 1%. The game must report its memory use.
 func garbage(s *stretch) *Finding {
 	isGarbage := garbageTest(s)
 	if isGarbage == nil {

@@ -1,9 +1,9 @@
 package findings
 
-// largestCounted bounds a histogram's memory. It is ten times the highest limit on updates in a frame.
+// largestCounted limits a histogram's memory. It is ten times the highest allowed limit on updates per frame.
 const largestCounted = 1_000_000
 
-// histogram holds, for each whole number, how often it came.
+// histogram counts how often each whole number occurred.
 type histogram []int
 
 func (h *histogram) add(value int) {
@@ -27,7 +27,7 @@ func (h histogram) around(usual int) (over, under, all int) {
 	return over, under, all
 }
 
-// values lists those that came at all, in rising order.
+// values lists the numbers that occurred at least once, in rising order.
 func (h histogram) values() []int {
 	var values []int
 	for value, count := range h {

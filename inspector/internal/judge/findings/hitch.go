@@ -14,19 +14,19 @@ import (
 // This file groups a run's stalls by their cause, and describes each group.
 
 const (
-	// mostGroups keeps the list of findings readable. The lesser causes are told of together.
+	// mostGroups limits the number of hitch findings, to keep the list readable. The smaller causes share the last one.
 	mostGroups = 6
-	// Stalls are alike if the longest is under this many times the shortest.
+	// Stalls are described as "each about" one length if the longest is under alikeRatio times the shortest.
 	alikeRatio = 1.5
 )
 
-// Stall is one late frame. Its JSON is a promise to users.
+// Stall is one late frame. Its JSON is a public format, and must stay compatible.
 type Stall struct {
 	Frame int64   `json:"frame"`  // This frame took the time, and has the tall bar in the graph.
-	TimeS float64 `json:"time_s"` // It began then.
+	TimeS float64 `json:"time_s"` // This is when the frame began.
 	MS    float64 `json:"ms"`
 
-	Position int64 `json:"-"` // It counts all the frames that were added, from 0.
+	Position int64 `json:"-"` // The first frame that the Analyzer took is position 0.
 }
 
 // culprit is where a stall's time went.
@@ -46,27 +46,28 @@ const (
 	severalCulprits
 )
 
-// cause is the same for the stalls of one group.
+// cause is what a stall is blamed on. Stalls with equal causes form a group.
 type cause struct {
 	culprit culprit
 	zone    string
 }
 
-// stall is a late frame, with what is known of why. Times are in ms.
+// stall is a late frame, with what is known about its cause. Times are in ms.
 type stall struct {
 	Stall
 	cause
-	// lateFrame is the frame whose interval was long, which may be the next one.
+	// lateFrame is the number of the frame with the long interval. That can be the frame after the one that took the
+	// time.
 	lateFrame          int64
 	typical, dropped   float32
 	culpritMS, usualMS float32
 	untilCollection    float32
-	allocatesFar       bool
+	allocatesHeavily   bool
 	excuse             excuse
-	pattern            cadenceKind // If that is reported, it explains this frame.
-	// isOfDisplay is set if its length is the time on the display, and the game read another.
-	isOfDisplay bool
-	lost        *sampled.Lost // It is nil unless the sampled stacks give the cause.
+	pattern            cadenceKind // If this kind of cadence is reported, the frame is part of it and not a stall.
+	// isDisplayTime is set if MS is a display time that differs from the game's own frame time.
+	isDisplayTime bool
+	lost          *sampled.Lost // It is nil unless the sampled stacks give the cause.
 }
 
 func byPosition(a, b stall) int { return cmp.Compare(a.Position, b.Position) }
@@ -78,17 +79,17 @@ func totalMS(stalls []stall) (ms float64) {
 	return ms
 }
 
-// group is stalls with one cause.
+// group is a list of stalls with the same cause.
 type group struct {
 	cause
 	stalls  []stall
-	periodS float64 // It is 0 if they keep none.
-	// shared is the stalls of other groups in which this cause had a lesser part, as when two timers meet.
+	periodS float64 // It is 0 if the stalls are not evenly spaced.
+	// shared lists other groups' stalls in which this cause had a smaller part, as when two timers fire in one frame.
 	shared  []stall
 	sampled *sampled.Cause // It is set once the group is complete, if its stalls have stacks.
 }
 
-// groupsOf returns the groups, the one that took the most time first.
+// groupsOf groups stalls by cause, and then by timer. The group that took the most time comes first.
 func groupsOf(stalls []stall) (groups []group) {
 	places := map[cause]int{}
 	var withStacks []stall
@@ -98,7 +99,7 @@ func groupsOf(stalls []stall) (groups []group) {
 			continue
 		}
 		if s.culprit == onMachine {
-			s.zone = "" // It is whichever happened to be running.
+			s.zone = "" // The zone is not at fault. It only happened to be running.
 		}
 		place, isKnown := places[s.cause]
 		if !isKnown {
@@ -148,7 +149,8 @@ func groupsBySamples(stalls []stall) (groups []group) {
 
 func (g group) isSampled() bool { return g.culprit == inSampledStacks || g.culprit == onMachine }
 
-// hitches makes a finding of each group. Its model is the finding of the worst stretch.
+// hitches makes one finding for each group of stalls. Each starts as a copy of model, which is the hitch rule's
+// finding.
 func hitches(model Finding, t *totals) (found []Finding) {
 	for i, g := range groupsOf(t.stalls) {
 		if g.isSampled() {
@@ -164,7 +166,7 @@ func hitches(model Finding, t *totals) (found []Finding) {
 	return found
 }
 
-// finding points at the group's worst stall.
+// finding fills in f for this group. The result points at the group's worst stall.
 func (g group) finding(f Finding) Finding {
 	worst := slices.MaxFunc(g.stalls, func(a, b stall) int { return cmp.Compare(a.MS, b.MS) })
 	f.To = worst.Position + worst.lateFrame - worst.Frame
@@ -190,7 +192,7 @@ func (g group) finding(f Finding) Finding {
 		droppedMS += float64(s.dropped)
 	}
 	f.Evidence = fmt.Sprintf("%s. Frame %d took %s ms, where %s ms is usual.", g.headline(), worst.Frame, oneDecimal(worst.MS), oneDecimal(worst.typical))
-	if worst.isOfDisplay {
+	if worst.isDisplayTime {
 		f.Evidence += " That is the time on the display, which differs from the game's own frame time."
 	}
 	if droppedMS > 0 {
@@ -214,7 +216,7 @@ func (g group) headline() string {
 	byLength := func(a, b stall) int { return cmp.Compare(length(a), length(b)) }
 	shortest, longest := length(slices.MinFunc(g.stalls, byLength)), length(slices.MaxFunc(g.stalls, byLength))
 	parts := []string{readable.Count(len(g.stalls), "stall")}
-	// With twice as many stalls as periods, each period has several.
+	// If there are over twice as many stalls as periods, the stalls come in bursts.
 	if g.periodS > 0 && float64(len(g.stalls)-1)*g.periodS > 2*(g.stalls[len(g.stalls)-1].TimeS-g.stalls[0].TimeS) {
 		parts[0] += " in bursts"
 	}
@@ -234,7 +236,7 @@ func (g group) headline() string {
 
 const spreadWork = "spread it over several frames or move it to another thread."
 
-// adviceForProbeZone covers the zones that the native probe makes up. They are no code of the game's.
+// adviceForProbeZone has the advice for zones that the native probe creates. Those zones are not in the game's code.
 var adviceForProbeZone = map[string]string{
 	"work":  "Find the slow work with a CPU profiler, and " + spreadWork + " These frames have no sampled stacks.",
 	"swap":  "Look for large uploads or shader compiling, as the game waited for the driver or the display. Look at the compositor too.",
@@ -242,6 +244,7 @@ var adviceForProbeZone = map[string]string{
 	"wait":  "Do not wait for events or for another thread in the game loop.",
 }
 
+// explain returns the Cause and Advice texts for the group.
 func (g group) explain(isCapture bool) (cause, advice string) {
 	took := oneDecimal(quantile.MedianOf(g.stalls, func(s stall) float64 { return float64(s.culpritMS) }))
 	usual := quantile.MedianOf(g.stalls, func(s stall) float64 { return float64(s.usualMS) })
@@ -290,16 +293,18 @@ func (g group) explain(isCapture bool) (cause, advice string) {
 	} else if g.periodS > 0 && g.culprit != inZone && g.sampled == nil {
 		advice = "Look for work on a timer, such as an autosave or a poll. " + advice
 	}
-	if g.feedsOnItself() {
+	if g.looksLikeSpiral() {
 		cause += " Several come in a row, each longer than the last, as when a loop runs more and more updates to catch up."
 		return cause, "If your loop catches up, limit the time that one frame may add to about 0.1 s, and make an update cheaper. " + advice
 	}
 	return cause, advice + " No timestep cures a stall."
 }
 
-// feedsOnItself reports whether the stalls include a row of frames that keep growing.
-func (g group) feedsOnItself() bool {
-	// Five frames are in rising order by chance once in 120 times, and seldom triple as well.
+// looksLikeSpiral reports whether five consecutive frames stall, each longer than the one before, and the last is three
+// times the first. A spiral of death looks like that in a game that does not report its step. The advice is then to
+// limit catching up.
+func (g group) looksLikeSpiral() bool {
+	// Five frames are in rising order by chance once in 120 times, and they seldom triple as well.
 	const leastInARow, leastGrowth = 5, 3
 	first := 0
 	for i := 1; i < len(g.stalls); i++ {
@@ -313,7 +318,8 @@ func (g group) feedsOnItself() bool {
 	return false
 }
 
-// ListStalls names the first stalls of a finding, in one line. It is empty if the evidence has named them all.
+// ListStalls lists up to most of a finding's stalls, in one line. It returns "" for a single stall, which the evidence
+// already names.
 func (f Finding) ListStalls(most int) string {
 	if len(f.Stalls) < 2 {
 		return ""

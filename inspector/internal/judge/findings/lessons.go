@@ -35,11 +35,11 @@ func LessonFor(id string) string { return lessonsByID[id] }
 var lessonTitles = sync.OnceValue(func() map[string]string {
 	titles := map[string]string{}
 	for _, entry := range presets.Builtin() {
-		content, _ := entry.Load(nil) // A test reads each of them.
+		content, _ := entry.Load(nil) // A test loads every built-in preset, so this cannot fail.
 		titles[entry.Name] = content.Title
 	}
 	return titles
 })
 
-// LessonTitle is empty if no built-in lesson has the name.
+// LessonTitle returns the title of a built-in lesson, or "" if no lesson has that name.
 func LessonTitle(name string) string { return lessonTitles()[name] }

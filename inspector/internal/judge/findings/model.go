@@ -12,20 +12,20 @@ import (
 const (
 	// modelSlack lets a model run a little past its stretch, so that it has the last frame too.
 	modelSlack = 100 * time.Millisecond
-	// shortestModel is as long as "loopscope run" models by default.
+	// shortestModel is the shortest modelled run. It equals the default length of "loopscope run".
 	shortestModel = 10 * time.Second
 )
 
-// Subject is what is known of a run besides its frames.
+// Subject is what is known about a run, apart from its frames.
 type Subject struct {
 	// Scene is set if the game is a built-in one, which can be run again.
 	Scene bool
-	// Setup and Spec are set for a run of our own.
+	// Setup and Spec are set if loopscope ran the loop itself.
 	Setup *lanes.Setup
 	Spec  lanes.Spec
 }
 
-// Model is a run that can be made again with other settings.
+// Model is a simulation of a run, which can be repeated with other settings.
 type Model struct {
 	Setup   lanes.Setup // It gives every setting.
 	Length  time.Duration
@@ -44,13 +44,13 @@ func (m Model) Run(ctx context.Context, patch loopcore.Patch, observers ...func(
 	return m.run(ctx, patch, true, observers)
 }
 
-// judge is Run without the evidence and the lists of stalls, which would grow with the run.
+// judge is like Run, but skips the evidence and the lists of stalls, whose memory grows with the run.
 func (m Model) judge(ctx context.Context, patch loopcore.Patch) (Outcome, error) {
 	return m.run(ctx, patch, false, nil)
 }
 
-// BeatsWithin reports whether the model's first frames show a beat that no later
-// frame can undo. The whole run then has that finding, or a worse one that explains it.
+// BeatsWithin runs only the start of the model, and reports whether it already has a beat that later frames cannot
+// remove. If so, the whole run has either beat, or a worse finding that hides beat.
 func (m Model) BeatsWithin(ctx context.Context, patch loopcore.Patch, length time.Duration) (bool, error) {
 	m.Length = min(m.Length, length)
 	a, err := m.play(ctx, patch, false, nil)
@@ -97,7 +97,12 @@ func NewAnalyzer(setup lanes.Setup, spec lanes.Spec) *Analyzer {
 	return a
 }
 
-// models lists ways to run a stretch again, the most faithful first.
+// models returns ways to simulate a stretch again, with the most accurate first.
+//
+// A modelled run can be repeated exactly. A live run, an attached game or a recording cannot, so it gets two stand-ins.
+// One uses the run's settings and measured costs, and the other replays its frame times. A stand-in does not run the
+// user's code, so a finding that depends on the game's watches gets no fix. Only about the first million frames of a
+// stretch are modelled, unless the frame times come from a file.
 func models(s *stretch, subject Subject) []Model {
 	setup := lanes.Setup{Games: lanes.Idle()}
 	settings := s.settings.Patch()
@@ -128,7 +133,7 @@ func models(s *stretch, subject Subject) []Model {
 	replayed.Frames = s.standInTimes()
 	costed := setup.With(s.costPatch())
 	if s.earlier.Err() != nil {
-		return nil // Frames that could not be read back would prove nothing.
+		return nil // The saved frames could not be read back, so a model of them would prove nothing.
 	}
 	return []Model{
 		{Setup: costed, Length: length, standIn: true},
@@ -136,13 +141,13 @@ func models(s *stretch, subject Subject) []Model {
 	}
 }
 
-// CostText writes a measured cost as a setting, within the range of the two settings for costs.
+// CostText formats a measured cost as a value for update_cost or render_cost, clamped to their range.
 func CostText(cost time.Duration) string {
 	key, _ := loopcore.LookupKey("update_cost")
 	return key.Format(min(cost.Round(time.Microsecond).Seconds(), key.Max))
 }
 
-// CapPatch is empty for a game with no cap, or with one that the setting does not take.
+// CapPatch returns a patch that sets a frame cap. It returns nil if fps is 0, or outside the setting's range.
 func CapPatch(fps float64) loopcore.Patch {
 	limit := loopcore.Patch{"fps": fmt.Sprint(fps)}
 	if fps > 0 && limit.Check(nil) == nil {
@@ -155,8 +160,8 @@ func (s *stretch) costPatch() loopcore.Patch {
 	return loopcore.Patch{"update_cost": CostText(s.updateCost()), "render_cost": CostText(s.renderCost())}
 }
 
-// Game returns the measured costs and the cap of the last stretch of frames, and
-// if asked its scene and parameters. Call it before Findings.
+// Game returns the measured costs and the frame cap of the last stretch, as settings. With withScene, it adds the scene
+// and its parameters. Call it before Findings.
 func (a *Analyzer) Game(withScene bool) loopcore.Patch {
 	if a.open == nil {
 		return loopcore.Patch{"update_cost": "0", "render_cost": "0"}

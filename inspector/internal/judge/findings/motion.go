@@ -9,38 +9,39 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 )
 
-// These rules are about motion that looks uneven although no time is lost.
+// The rules in this file are about motion that looks uneven although the game loses no time.
 
 const (
-	// visibleJudderMS is the least error in one frame that counts as seen.
+	// visibleJudderMS is the smallest error in one frame that counts as visible.
 	visibleJudderMS = 2
-	// noisyTimerMS is the mean error from which a timer counts as noisy.
+	// A timer counts as noisy if its mean error is at least noisyTimerMS.
 	noisyTimerMS = 0.1
-	// regularShare is how far from the usual interval an evenly spaced frame may be.
+	// A frame counts as evenly spaced if its interval is within regularShare of the usual interval.
 	regularShare = 0.25
-	// timerCorrelation is the most that successive errors may correlate if they are a timer's.
-	// Pure timer noise gives -0.5, and frames that are uneven by chance give 0.
+	// Errors count as timer noise only if the correlation between consecutive errors is at most timerCorrelation. Pure
+	// timer noise gives -0.5, and randomly uneven frames give 0.
 	timerCorrelation = -0.3
 
-	// Under sparseRatio updates to a frame, the pattern is in the frames between updates.
-	// It lies halfway between an update in every frame and one in every second frame.
+	// With fewer than sparseRatio updates per frame, flutter counts frames per update instead of updates per frame. The
+	// value is halfway between an update in every frame and an update in every second frame.
 	sparseRatio = 0.75
-	// Flutter needs this many updates to show a pattern. It must leave the pattern each
-	// way flutterPairs times, and once in flutterOneIn chances.
+	// Flutter needs at least flutterUpdates updates. The count must be too high at least flutterPairs times, and in one
+	// of every flutterOneIn frames, and too low as often. Neither direction may be over flutterBalance times as common
+	// as the other.
 	flutterUpdates = 16
 	flutterPairs   = 3
 	flutterOneIn   = 200
 	flutterBalance = 3
-	// The time just after a stall belongs to the hitch: recoveryMS, or one part in
-	// recoveryOneIn of the stretch if that is less.
+	// Frames just after a stall are ignored, because the loop is still recovering. That lasts for recoveryMS, or for
+	// 1/recoveryOneIn of the stretch if that is shorter.
 	recoveryMS    = 1000
 	recoveryOneIn = 20
 
-	// A loop may take a frame or two to settle, so fewer than settlingJolts jolts
-	// in the first settlingFrames frames are no beat.
+	// A loop may take a frame or two to settle. So there is no beat if there are fewer than settlingJolts jolts, all in
+	// the first settlingFrames frames.
 	settlingJolts  = 3
 	settlingFrames = 8
-	// framesBeforeJolt is how many frames a beat points at before its last jolt.
+	// framesBeforeJolt is how many frames before the last jolt a finding points at.
 	framesBeforeJolt = 60
 )
 
@@ -52,11 +53,11 @@ func (f *sample) isRegular() bool {
 // smoothsAndBlends reports whether the loop already does all that cures flutter.
 func smoothsAndBlends(s *stretch) bool { return s.blended() && s.settingsKnown && s.kind().Denoises }
 
-// noiseTally sums up the errors of the regular intervals, in ms.
+// noiseTally sums up how far the regular frames' intervals are from the typical interval, in ms.
 type noiseTally struct {
 	count          int
 	sizes, squares float64
-	products       float64 // Each is of an error and the one before it.
+	products       float64 // This is the sum of each error times the previous error.
 	lastError      float64
 	wasRegular     bool
 }
@@ -75,11 +76,11 @@ func (t *noiseTally) read(part frames) {
 	}
 }
 
-// isQuiet reports whether the regular intervals were seen to err little, or
-// not as a timer makes them: each giving back what the last one took.
+// isQuiet reports whether the timer was seen to have little noise. That is so if the errors are small, or do not look
+// like timer noise. With timer noise, a long interval is followed by a short one.
 func (t *noiseTally) isQuiet() bool {
-	givesBack := t.products <= timerCorrelation*t.squares
-	return t.count > 0 && (!givesBack || t.sizes/float64(t.count) < noisyTimerMS)
+	alternates := t.products <= timerCorrelation*t.squares
+	return t.count > 0 && (!alternates || t.sizes/float64(t.count) < noisyTimerMS)
 }
 
 // patternTally sums up the frames that are regular, and not just after a stall.
@@ -115,11 +116,15 @@ func (p *patternTally) read(part frames, elapsedMS float64) {
 	}
 }
 
-// flutter looks for frames that leave the pattern both ways: any real difference
-// of rates would push only one way. If updates are rarer than frames, the
-// pattern is in the frames from one update to the next.
+// flutter looks for evenly spaced frames of which some run one update too many, and about as many run one too few. A
+// real difference between the two rates would err in one direction only. If updates are rarer than frames, it counts
+// the frames between updates instead.
+//
+// It is reported if drawing is not interpolated. With interpolation, it is reported only if the timer is noisy and the
+// loop is not the smooth loop. It is also reported if only the frames with an extra update miss a refresh. It is never
+// reported for a page, or any other game whose judder is measured from its drawing.
 func flutter(s *stretch) *Finding {
-	if s.fromDrawing || s.updates < flutterUpdates || s.followsFrames() || smoothsAndBlends(s) {
+	if s.fromDrawing || s.updates < flutterUpdates || s.hasVariableStep() || smoothsAndBlends(s) {
 		return nil
 	}
 	if extraUpdatesMiss(s) {
@@ -136,7 +141,7 @@ func flutter(s *stretch) *Finding {
 	}
 	over, under, chances := pattern.around(int(usual))
 	frequent := min(over, under) >= max(flutterPairs, chances/flutterOneIn)
-	// If one way is far commoner, the rates differ, and the few that go the other way are only noise on a beat.
+	// If one direction is far more common, the rates really differ. That is a beat with a little noise.
 	linesUp := max(over, under) <= flutterBalance*min(over, under)
 	hidden := s.realStep() < visibleJudderMS || s.blended() && s.noise.isQuiet()
 	if !frequent || !linesUp || hidden {
@@ -171,13 +176,15 @@ func (t *joltTally) read(part frames) {
 	}
 }
 
+// beat reports a game that does not interpolate, if its updates per frame vary and some frame is off by
+// visibleJudderMS. Drawing counts as interpolated only with the Blended flag, which is 64 in the protocol.
 func beat(s *stretch) *Finding {
 	if s.fromDrawing {
 		return drawnBeat(s)
 	}
 	jolts := &s.jolts
 	const needs = updateCounts | stepLength
-	if s.facts()&needs != needs || s.blended() || s.frames < fewestFrames || s.followsFrames() || jolts.elapsedMS == 0 {
+	if s.facts()&needs != needs || s.blended() || s.frames < fewestFrames || s.hasVariableStep() || jolts.elapsedMS == 0 {
 		return nil
 	}
 	framesWith := jolts.updatesPerFrame
@@ -196,7 +203,7 @@ func beat(s *stretch) *Finding {
 	stepHz := 1000 / s.realStep()
 	fps := 1000 * float64(jolts.frames) / jolts.elapsedMS
 	oneIn := float64(jolts.frames) / float64(framesWith[odd])
-	// The rates give the period better than a short count does, if the two roughly agree.
+	// The two rates give a more exact period than counting a few frames does. Use them if both methods roughly agree.
 	slip := math.Abs(stepHz/fps - float64(usual))
 	if slip > 0 && len(counts) == 2 && math.Abs(1/slip-oneIn) < oneIn {
 		oneIn = 1 / slip
@@ -212,11 +219,11 @@ func beat(s *stretch) *Finding {
 	}
 }
 
-// isSureToBeat reports whether the stretch would have a beat however it went on, as
-// its jolts only add up. No frame may be added afterwards.
+// isSureToBeat reports whether the stretch has a beat whatever frames would follow. That can be known early, because
+// the count of jolts never falls. No frame may be added after this call.
 func (s *stretch) isSureToBeat() bool {
-	// Later frames could change which of the newest count as stalls.
+	// Leave out the newest frames, because later frames could change which of them count as stalls.
 	s.readUpTo(max(len(s.window)-contextLength, s.unread))
-	mayComeToFollowFrames := !s.settingsKnown || s.kind().CutsSteps
-	return !mayComeToFollowFrames && !s.fromDrawing && beat(s) != nil
+	mayGetVariableStep := !s.settingsKnown || s.kind().CutsSteps
+	return !mayGetVariableStep && !s.fromDrawing && beat(s) != nil
 }

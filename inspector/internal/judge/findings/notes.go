@@ -10,34 +10,39 @@ import (
 )
 
 const (
-	// A run is slow under slowFPS, which is a little under the 30 that many games choose.
+	// A run under slowFPS is slow. The value is a little under the 30 fps that many games choose.
 	slowFPS = 28
-	// If work fills busyShare of its frames, it is slow under busyFPSShare of its cap, its display or usualHz.
+	// A run is slow only under busyFPSShare of its target frame rate. If work fills busyShare of its time, it counts as
+	// slow even above slowFPS.
 	busyShare    = 0.7
 	busyFPSShare = 0.8
 )
 
-// Notes is what is true of a run, and worth saying, but no fault with a cure. Its JSON is a promise to users.
+// Notes are remarks about a run that are not findings, so --fail-on ignores them. Its JSON is a public format, and must
+// stay compatible.
 type Notes struct {
-	// StartUp is the late frames while the game was loading. They are in no finding.
+	// StartUp lists the late frames while the game was loading. No finding includes them.
 	StartUp []Stall `json:"start_up_stalls,omitempty"`
-	// ModeChange is the same for those that came with a change of a capture's present mode.
+	// ModeChange lists the late frames at a change of a capture's present mode. No finding includes them either.
 	ModeChange []Stall `json:"mode_change_stalls,omitempty"`
-	// Levels is the rates that the game held in turn, if it held more than one.
+	// Levels lists the game's frame rates in order, if it had more than one. A new level starts when the rate changes
+	// by 15% within about a second, and stays changed for another second.
 	Levels []Level `json:"levels,omitempty"`
-	// Texts says those in words, and whether the run is simply slow.
+	// Texts has the notes as sentences. One of them may say that the whole run is slow.
 	Texts  []string `json:"notes,omitempty"`
 	IsSlow bool     `json:"slow_run,omitempty"`
 	pacing.Pace
 	LongFrames `json:"-"`
-	// Dip is unset for a run that is slow throughout. Its start counts from the run's.
+	// Dip is a period with a very low frame rate. It is unset if the whole run is slow. Its start is measured from the
+	// start of the run.
 	Dip pacing.Dip `json:"-"`
 }
 
-// LongFrames is of the frames with no excuse, whether a finding lists them or not.
+// LongFrames counts long frames, whether or not a finding lists them. It leaves out start-up and changes of present
+// mode.
 type LongFrames struct {
 	Spikes, Late int
-	// The longest wait for a picture began at WorstS.
+	// WorstMS is the longest time between two frames on screen. It began at WorstS, when the usual time was UsualMS.
 	WorstS, WorstMS, UsualMS float64
 }
 
@@ -56,14 +61,14 @@ func (l *LongFrames) add(f *sample) {
 	}
 }
 
-// Level is a frame rate that holds from about one frame on.
+// Level is a steady frame rate that starts at about Frame.
 type Level struct {
 	Frame int64   `json:"frame"`
 	TimeS float64 `json:"time_s"`
 	FPS   float64 `json:"fps"`
 }
 
-// Notes ends the run. Its levels and its slowness are those of its longest stretch.
+// Notes ends the run, and returns its notes. The levels, and whether the run is slow, come from the longest stretch.
 func (a *Analyzer) Notes() Notes {
 	a.closeStretch()
 	notes := Notes{StartUp: a.totals.excused[startUp], ModeChange: a.totals.excused[modeChange], LongFrames: a.longFrames}
@@ -110,7 +115,7 @@ func lateFrames(stalls []Stall) string {
 
 func levelsOf(s *stretch) (levels []Level) {
 	for _, bins := range s.rates.Bins.Levels() {
-		// Two levels may meet at a sudden change, and yet be alike as wholes.
+		// A sudden change can separate two levels whose overall rates are almost equal. Report those as one level.
 		const alike = 0.1
 		if len(levels) > 0 && pacing.IsNear(1000/bins.UsualMS(), levels[len(levels)-1].FPS, alike) {
 			continue
@@ -126,7 +131,9 @@ func levelsOf(s *stretch) (levels []Level) {
 	return levels
 }
 
-// slownessOf is empty for a run that is quick enough, or as quick as it was asked to be.
+// slownessOf returns the note for a slow run, or "" if the run is not slow. The target is 60 fps, or the frame cap or
+// refresh rate if that is lower. A run is slow if it is under 80% of the target, and either is under 28 fps or spends
+// 70% of its time working.
 func slownessOf(s *stretch) string {
 	if s.slow != 1 {
 		return ""
@@ -146,7 +153,7 @@ func slownessOf(s *stretch) string {
 	if fps >= busyFPSShare*wanted || fps >= slowFPS && !isBusy {
 		return ""
 	}
-	// This rate leaves stalls out, so it would be a second figure beside the run's own frame rate.
+	// Do not print fps. It leaves out stalls, so it would disagree with the frame rate in the figures.
 	text := fmt.Sprintf("The game is slow: even its usual frames are too long for %.0f fps.", wanted)
 	if isBusy {
 		text += fmt.Sprintf(" Work fills %.0f%% of its time, and most of that is %s.", 100*min(share, 1), what)
@@ -154,7 +161,7 @@ func slownessOf(s *stretch) string {
 	return text
 }
 
-// busiestPart returns the share of the time that went to work, and its largest part.
+// busiestPart returns the fraction of the time that went to work, and words for where most of that work was.
 func busiestPart(s *stretch) (share float64, what string) {
 	elapsedMS := readable.MS(s.elapsed)
 	switch {

@@ -12,9 +12,11 @@ import (
 	"github.com/loopscope/loopscope/presets"
 )
 
-// A fix makes a run much worse if it keeps under keptFPSShare of its frames, loses
-// moreLostShare more of its time, or more than doubles its judder by a visible amount.
-// So does one that makes a fault in the game's results heavierRatio times as bad.
+// A fix is rejected if it makes the run much worse in any of these ways:
+//   - It keeps under keptFPSShare of the frame rate.
+//   - It drops moreLostShare more of the real time.
+//   - It more than doubles the judder, and adds over visibleJudderMS to it.
+//   - It makes tunnelling, lost-input or drift over heavierRatio times as bad.
 const (
 	keptFPSShare  = 0.75
 	moreLostShare = 0.02
@@ -32,14 +34,17 @@ func (o Outcome) isMuchWorseThan(before Outcome) bool {
 		o.judder > max(2*before.judder, before.judder+visibleJudderMS)
 }
 
-// leastPrintedJudderMS is the least that does not print as 0 with two decimals.
+// leastPrintedJudderMS is the smallest judder that does not print as 0 with two decimals.
 const leastPrintedJudderMS = 0.005
 
-// Prove gives a finding a fix only if a model of the run shows the finding,
-// and the same model with the fix does not. It prefers a fix that leaves
-// nothing new, and takes none that brings a worse finding or makes a figure much worse.
+// Prove looks for a tested fix for each finding. First it models the run unchanged, and that model must show the
+// finding. Then it models the run with each likely fix.
 //
-// The findings then let go of their frames, so a second call proves nothing more.
+// It takes the first fix that removes the finding and brings no new finding. Failing that, it takes a fix that brings
+// only a less serious finding, and the advice says so. It never takes a fix that makes the run much worse; see
+// keptFPSShare. If there is no fix, or the game has its own loop, the advice says what to change in the code.
+//
+// Prove then frees the findings' frames, so a second call does nothing more.
 func Prove(ctx context.Context, found []Finding, subject Subject) {
 	for i := range found {
 		found[i].prove(ctx, subject)
@@ -58,13 +63,13 @@ func (f *Finding) prove(ctx context.Context, subject Subject) {
 	for _, m := range models(f.stretch, subject) {
 		before, err := m.judge(ctx, nil)
 		if err == nil && Has(before.Findings, f.ID) && f.try(ctx, m, before, cures(f.stretch)) {
-			f.doubtBlending(subject)
+			f.markAssumedFix(subject)
 			return
 		}
 	}
 }
 
-// dropFrames frees the stretch, which the two functions may hold too.
+// dropFrames lets the stretch be garbage collected. The describe and split closures may refer to it too.
 func (f *Finding) dropFrames() {
 	f.stretch = nil
 	f.describe = nil
@@ -76,15 +81,15 @@ type trial struct {
 	patch                     loopcore.Patch
 	standIn                   bool
 	judderBefore, judderAfter float64
-	brought                   []Finding // These are new with the patch, the worst first.
+	brought                   []Finding // The patch caused these new findings. The worst is first.
 }
 
-// try reports whether one of the cures became the finding's fix.
+// try tests each cure on the model, and reports whether one of them became the finding's fix.
 func (f *Finding) try(ctx context.Context, m Model, before Outcome, cures []loopcore.Patch) bool {
 	var fallback *trial
 	for _, cure := range cures {
-		// A cure may need a loop that keeps to its step, or blending to hide it.
-		// It may also need the parameter that cures another finding, which it would make worse.
+		// A cure may work only together with the smooth loop and interpolation. It may also make another finding worse,
+		// unless it comes with the parameter that cures that finding. So try those combinations too.
 		patches := []loopcore.Patch{cure, smoothAndInterpolated.With(cure)}
 		if params := f.paramsForOthers(before.Findings); len(params) > 0 {
 			patches = append(patches, params.With(cure))
@@ -132,7 +137,7 @@ func (f *Finding) paramsForOthers(found []Finding) loopcore.Patch {
 	return params
 }
 
-// Describe spells a patch out for a sentence.
+// Describe formats a patch for use in a sentence, such as "blend = interpolate, loop = smooth".
 func Describe(patch loopcore.Patch) string {
 	var parts []string
 	for _, key := range patch.Keys() {
@@ -141,7 +146,7 @@ func Describe(patch loopcore.Patch) string {
 	return strings.Join(parts, ", ")
 }
 
-// adopt makes a trial's patch the fix, and says what it did.
+// adopt makes a trial's patch the finding's fix, and rewrites the advice to say how the fix was tested.
 func (f *Finding) adopt(t trial) {
 	f.Patch = t.patch
 	f.Fix = presets.Values(t.patch)

@@ -12,21 +12,24 @@ import (
 // These rules use present times, not display times.
 
 const (
-	// A slowdown lasts slowdownMS, and makes frames slowdownRatio times as long.
+	// A slowdown must last at least slowdownMS, and make frames at least slowdownRatio times as long.
 	slowdownMS    = 15_000
 	slowdownRatio = 1.12
-	// It is cut into slowdownParts. At least half of the steps between them each add risingShare of the whole.
+	// The time is cut into slowdownParts. In at least half of them, the frame time must grow by risingShare of the
+	// total rise.
 	slowdownParts = 12
 	risingShare   = 0.035
-	// No one step is over suddenStep of it, and the steps down come to under fallingShare.
+	// No single increase may exceed suddenStep of the total rise. All decreases together may not exceed fallingShare of
+	// it.
 	suddenStep   = 0.35
 	fallingShare = 0.1
 )
 
-// roundedCaps gives, for a whole number of ms, the cap that it is rounded from. It
-// leaves out 7 ms, as people choose 143 fps on purpose for a 144 Hz display.
+// roundedCaps maps a frame time in whole ms to the frame cap that gives it when rounded. It leaves out 7 ms, because
+// people choose 143 fps on purpose for a 144 Hz display.
 var roundedCaps = map[float64]float64{4: 240, 6: 144, 8: 120, 11: 90, 13: 75, 16: 60, 17: 60, 33: 30}
 
+// slowdown reports frames that get at least 12% longer, in many small steps, over 15 s or more.
 func slowdown(s *stretch) *Finding {
 	if len(s.rates.Bins) == 0 {
 		return nil
@@ -40,7 +43,7 @@ func slowdown(s *stretch) *Finding {
 		parts[i] = bins[i*len(bins)/slowdownParts : (i+1)*len(bins)/slowdownParts].UsualMS()
 	}
 	rise := parts[slowdownParts-1] - parts[0]
-	// Each part's median is from its middle, so the ends lie half a step further.
+	// Each median represents the middle of its part. So extrapolate by half a part, to the start and the end.
 	startMS := parts[0] - max(parts[1]-parts[0], 0)/2
 	endMS := parts[slowdownParts-1] + max(parts[slowdownParts-1]-parts[slowdownParts-2], 0)/2
 	if rise <= 0 || endMS < slowdownRatio*startMS || !risesSteadily(parts[:], rise) {
@@ -69,8 +72,9 @@ func risesSteadily(parts []float64, rise float64) bool {
 	return 2*rising >= len(parts) && fall <= fallingShare
 }
 
+// capRounding reports a game in which half of the frames steadily take one of the times in roundedCaps, within 0.15%.
 func capRounding(s *stretch) *Finding {
-	// A GPU that never rests is not waiting for a cap.
+	// If the GPU is always busy, the GPU limits the frame rate, not a cap.
 	if len(s.rates.Bins) == 0 || !s.ownLoop() && !s.captured() || s.slow != 1 || s.load.IsGPUFull() {
 		return nil
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// kind is a kind of problem. The kinds stand in order of harm.
+// kind is a kind of problem. The kinds are listed from most to least harmful, and findings are reported in that order.
 type kind int
 
 const (
@@ -33,8 +33,8 @@ const (
 	kindCount
 )
 
-// facts is a set of things that frames may tell. A capture has only times, and
-// a game that speaks the protocol may leave out any of them.
+// facts is a set of the kinds of data that frames can have. A capture has only times, and a game that uses the protocol
+// may leave out any field. A rule reports nothing if the data that it needs is missing.
 type facts uint8
 
 const (
@@ -42,10 +42,10 @@ const (
 	updateCounts
 	stepLength
 	gameTime
-	loopDetail // The frames are no capture, so they may have watches, costs and dropped time.
+	loopDetail // The frames are not from a capture, so they may have watches, costs and dropped time.
 )
 
-// These are the IDs that other packages give too, or look for.
+// These IDs are exported because other packages also create or look for such findings.
 const (
 	FrameDependent = "frame-dependent"
 	LostTime       = "lost-time"
@@ -65,7 +65,7 @@ type rule struct {
 	needs    facts
 	detect   func(*stretch) *Finding
 	count    func(*stretch, *totals) // It adds a stretch to the totals that the evidence gives.
-	symptoms []kind                  // These are explained by this problem, and so not reported.
+	symptoms []kind                  // This problem causes these, so they are not reported with it.
 	cures    func(*stretch) []loopcore.Patch
 	advice   string // It says what to change in the code, where no setting helps.
 
@@ -249,7 +249,7 @@ var rules = [kindCount]rule{
 // InterpolateAdvice cures a beat.
 const InterpolateAdvice = "Interpolate: draw previous + (current - previous) * accumulator / step."
 
-// missingFlagAdvice is for a game that may interpolate already, and only fail to say so.
+// missingFlagAdvice is for a game that sends alpha without the Blended flag. It may already interpolate.
 const missingFlagAdvice = "If the game draws between updates, add 64 to `flags`, as it sends alpha without that flag. If it does not, do this. "
 
 // IDs lists the kinds of finding, the worst first.
@@ -261,7 +261,7 @@ func IDs() []string {
 	return append(ids, Leap)
 }
 
-// Named reads IDs as a user writes them. "any" stands for all.
+// Named parses finding IDs as a user types them. "any" means all IDs.
 func Named(names []string) (ids []string, err error) {
 	for _, name := range names {
 		switch id := strings.ReplaceAll(loopcore.NormalName(name), "_", "-"); {
@@ -276,7 +276,7 @@ func Named(names []string) (ids []string, err error) {
 	return ids, nil
 }
 
-// TitleOf gives a kind of finding its plain name.
+// TitleOf returns the general title of a kind of finding.
 func TitleOf(id string) string {
 	if id == Leap {
 		return "The game leaps ahead after a stall"

@@ -12,13 +12,15 @@ import (
 )
 
 const (
-	// unseenRun is more presents in a row than a tool loses track of, or than are on their way as it stops.
-	unseenRun = 8
-	// longestModeChangeMS is over three times the longest in real captures. A longer wait is a freeze, whatever came with it.
+	// After frozenPresents presents in a row that were never shown, the screen counts as frozen. A capture tool can lose
+	// track of fewer than that, and fewer can still be queued when it stops.
+	frozenPresents = 8
+	// A frame over longestModeChangeMS is a stall, even at a change of present mode. The value is over three times the
+	// longest such change in real captures.
 	longestModeChangeMS = 1000
 )
 
-// excuse is a reason for which a late frame is only noted.
+// excuse is a reason to put a late frame in a note instead of a finding.
 type excuse uint8
 
 const (
@@ -27,24 +29,26 @@ const (
 	modeChange
 )
 
-// sample is what the rules need of a frame. Times are in ms.
+// sample is the data that the rules need from one frame. Times are in ms.
 type sample struct {
-	timeS float64 // Its interval ended then.
-	at    int32   // It counts from the start of the stretch.
-	// The interval is as the player saw it, where that is known. The game itself read the other.
+	timeS float64 // This is when the frame's interval ended.
+	at    int32   // This is the frame's position in the stretch.
+	// interval is the time between frames on the display, if that is known, and otherwise equals read. read is the
+	// frame time that the game itself measured.
 	interval, read                        float32
 	dropped, judder, update, render, step float32
-	ran                                   float32 // This is the game time that it updated.
+	ran                                   float32 // This is the game time that the frame's updates covered.
 	// These three are 0 unless the game's drawing is measured.
 	waited, pictured, movesPerSecond float32
-	// These five are unset unless a capture tells them. The presents that were never shown came just before this one.
+	// These five fields are set only if a capture has them. neverShown counts the dropped presents just before this
+	// frame.
 	cpu, gpu          float32
 	neverShown        int32
 	mayTear, hasVsync bool
 
 	allocated float32 // This one is in bytes.
 	updates   int32
-	// These two are set when the frames around it have come.
+	// markLate sets these two fields, once the nearby frames have arrived.
 	typical float32
 	isLate  bool
 
@@ -54,10 +58,10 @@ type sample struct {
 
 func (f *sample) work() float32 { return f.update + f.render }
 
-// held is the interval without the time in which the game chose not to draw, or our picture held it up.
+// held returns the interval, minus any time in which the game chose not to draw or waited for our screenshot.
 func (f *sample) held() float32 { return f.interval - f.waited - f.pictured }
 
-// startS is when the interval began, to a ms.
+// startS returns when the interval began, rounded to 1 ms.
 func (f *sample) startS() float64 {
 	return math.Round(max(f.timeS-float64(f.interval)/1000, 0)*1000) / 1000
 }
@@ -80,7 +84,7 @@ func (s *stretch) sampleOf(r *loopcore.Report) sample {
 		collected: r.Flags&loopcore.Collected != 0,
 		isStepped: r.Flags&loopcore.Stepped != 0 && s.ownLoop(),
 	}
-	s.tellsOfMemory = s.tellsOfMemory || r.Memory.Known()
+	s.reportsMemory = s.reportsMemory || r.Memory.Known()
 	if moves, fromDrawing := motion.MovesIn(r); fromDrawing {
 		waited, _ := watchValue(r.Watches, motion.WaitedWatch)
 		f.waited = float32(waited)
@@ -91,18 +95,21 @@ func (s *stretch) sampleOf(r *loopcore.Report) sample {
 	}
 	if s.frames > 0 && s.ownLoop() {
 		f.ran = max(milliseconds(r.Game-s.last.Game), 0)
-		f.hasJudder = true // A game that does not tell has none.
+		f.hasJudder = true // If the game does not report judder, it counts as 0.
 		// A game may tell when each frame reached the display.
 		if r.Display != r.Time && r.Display > s.last.Display {
 			f.interval = milliseconds(r.Display - s.last.Display)
 		}
 	}
-	// Only a modelled display can show our own loop's frames at other gaps than they were drawn at.
+	// For our own loop, display times differ from drawing times only if the display is modelled.
 	f.hasJudder = f.hasJudder || r.OnScreen != 0
 	return f
 }
 
-// readCaptured adds what a capture tells of a frame. It returns false for one that is not to be judged.
+// readCaptured adds a capture's columns to a sample. It returns false for a frame that the rules should skip.
+//
+// If the capture has display times, the rules judge what the player saw, and skip presents that were never shown. The
+// exceptions are slowdown, cap-rounding and the levels, which always use present times.
 func (s *stretch) readCaptured(r *loopcore.Report, f *sample) bool {
 	told := captures.ToldIn(r)
 	s.display.Add(&told)
@@ -115,7 +122,7 @@ func (s *stretch) readCaptured(r *loopcore.Report, f *sample) bool {
 	f.hasJudder = !math.IsNaN(told.ErrorMS)
 	f.mayTear = told.MayTear()
 	f.hasVsync = told.SyncInterval > 0
-	// What a skipped frame cost may be why the next one is late.
+	// Include the cost of the skipped frames, which may be why this frame is late.
 	f.cpu = largest(s.skipped.cpu, told.CPUMS, told.OutsideMS)
 	f.gpu = largest(s.skipped.gpu, told.GPUMS, told.GPULagMS)
 	f.read = max(f.read/float32(1+told.Generated), s.skipped.read)
@@ -123,13 +130,13 @@ func (s *stretch) readCaptured(r *loopcore.Report, f *sample) bool {
 	skippedMS := s.skipped.interval
 	s.skipped = sample{}
 	if math.IsNaN(told.ShownMS) {
-		// Where a row's display time is damaged, its present is no stand-in, unless that is very late.
-		// But after a run of such rows, the file has stopped telling of the display.
-		s.framesUntold++
+		// This row has no display time. Skip it, unless its present is very late. But after many such rows, the file
+		// has stopped recording display times, so use the present times instead.
+		s.framesWithNoDisplayTime++
 		f.interval += skippedMS
-		return s.framesUntold > min(unseenRun, s.frames) || readable.MS(r.Interval) >= 2*pacing.ShortestStallMS || f.neverShown >= unseenRun
+		return s.framesWithNoDisplayTime > min(frozenPresents, s.frames) || readable.MS(r.Interval) >= 2*pacing.ShortestStallMS || f.neverShown >= frozenPresents
 	}
-	s.framesUntold = 0
+	s.framesWithNoDisplayTime = 0
 	if told.ShownMS == 0 {
 		s.neverShown++
 		s.skipped = *f
@@ -138,7 +145,7 @@ func (s *stretch) readCaptured(r *loopcore.Report, f *sample) bool {
 		return false
 	}
 	f.interval = float32(told.ShownMS)
-	if f.neverShown >= unseenRun {
+	if f.neverShown >= frozenPresents {
 		f.interval = max(f.interval, skippedMS)
 	}
 	if f.interval > longestModeChangeMS && f.excuse == modeChange && r.Index > startUpRows {
@@ -147,7 +154,7 @@ func (s *stretch) readCaptured(r *loopcore.Report, f *sample) bool {
 	return true
 }
 
-// largest passes over a time that is unknown.
+// largest returns the largest of the times, ignoring any that is NaN.
 func largest(ms float32, others ...float64) float32 {
 	for _, other := range others {
 		if float32(other) > ms {

@@ -8,24 +8,24 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/judge/pacing"
 )
 
-// These rules are about the game time that a game says it has run, and shown.
+// The rules in this file use the game time that a game reports as updated and as shown.
 
 const (
-	// Judder is reported from a mean of visibleJudderMS, if this share of frames has that much.
+	// judderingShare is the fraction of frames that must be off by visibleJudderMS, for judder to be reported.
 	judderingShare = 0.05
-	// A stall's own errors are in the frames this near it.
+	// Frames within stallReach frames of a stall are left out, because the stall causes their errors.
 	stallReach = 2
-	// A game that runs no update for restingMS, and restingSteps too, has paused itself.
-	restingMS    = 150
-	restingSteps = 4
+	// A game counts as paused if it runs no update for longer than both pausedMS and pausedSteps steps.
+	pausedMS    = 150
+	pausedSteps = 4
 )
 
-// errorTally sums up the animation errors of the frames that have one, and are near no stall.
+// errorTally sums up the animation errors of the frames that report one and are not near a stall.
 type errorTally struct {
 	frames, jolts, repeats int
 	sumMS                  float64
 	latest                 int
-	// These are the repeated pictures since the last new one, and their time.
+	// These count the repeated frames since the last frame that moved, and their total time.
 	repeating   int
 	repeatingMS float64
 }
@@ -40,14 +40,14 @@ func (t *errorTally) read(w frames, from, to int) {
 
 func (t *errorTally) add(f *sample) {
 	size := math.Abs(float64(f.judder))
-	// A picture that moved by under a tenth of its time is the last one again.
+	// A frame that moved by under a tenth of its interval counts as a repeat of the previous frame.
 	if size >= visibleJudderMS && pacing.IsNear(float64(-f.judder), float64(f.interval), 0.1) {
 		t.repeating++
 		t.repeatingMS += size
 		return
 	}
-	// A game whose time stands still for long, as on a menu, shows the same picture on purpose.
-	if t.repeatingMS <= restingMS {
+	// If game time stands still for long, as in a menu, the repeats are deliberate and are not counted.
+	if t.repeatingMS <= pausedMS {
 		t.frames += t.repeating
 		t.jolts += t.repeating
 		t.repeats += t.repeating
@@ -62,13 +62,14 @@ func (t *errorTally) add(f *sample) {
 	}
 }
 
+// judder reports a mean animation error of 2 ms or more, over at least 30 frames, with stalls left out.
 func judder(s *stretch) *Finding {
 	t := s.errors
 	frames := float64(t.frames)
 	if t.frames < leastMeasuredFrames || t.sumMS < visibleJudderMS*frames*s.slow || float64(t.jolts) < judderingShare*frames {
 		return nil
 	}
-	// With its updates and its step, a game that does not blend is the other rules' to judge.
+	// If a game reports its updates and step and does not interpolate, beat and flutter explain its judder better.
 	const steps = updateCounts | stepLength
 	if s.facts()&steps == steps && !s.blended() {
 		return nil
@@ -95,7 +96,7 @@ func judder(s *stretch) *Finding {
 // speedTally compares game time with real time, in ms. It leaves out stalls, and the game's own pauses.
 type speedTally struct {
 	ranMS, givenMS float64
-	idleMS         float64 // So much has been given since the last update.
+	idleMS         float64 // This is the real time since the last update.
 	updates        int
 }
 
@@ -108,7 +109,7 @@ func (t *speedTally) read(part frames, slow, stepMS float64) {
 		if f.ran == 0 {
 			continue
 		}
-		if t.idleMS <= max(restingMS, restingSteps*stepMS, 2*float64(f.interval)) {
+		if t.idleMS <= max(pausedMS, pausedSteps*stepMS, 2*float64(f.interval)) {
 			t.ranMS += float64(f.ran) * slow
 			t.givenMS += t.idleMS
 			t.updates++
@@ -117,12 +118,12 @@ func (t *speedTally) read(part frames, slow, stepMS float64) {
 	}
 }
 
-// silentLoss looks for a game that falls behind real time, and does not say so.
-func silentLoss(s *stretch) *Finding {
+// unreportedLoss looks for a game whose own time falls 2% behind real time, although it reports no dropped time.
+func unreportedLoss(s *stretch) *Finding {
 	t := s.speed
 	lostMS := t.givenMS - t.ranMS
-	// One update in every frame is the rule for frame-dependent.
-	isLockstep := s.updates > 0 && !s.notLockstep && !s.followsFrames()
+	// A game that runs exactly one update in every frame is reported as frame-dependent instead.
+	isLockstep := s.updates > 0 && !s.notLockstep && !s.hasVariableStep()
 	if t.updates < flutterUpdates || isLockstep || lostMS < max(speedTolerance*t.givenMS, speedSlackSteps*s.realStep()) {
 		return nil
 	}

@@ -8,25 +8,25 @@ import (
 )
 
 const (
-	// usualHz stands for a cap or a display whose rate is not known.
+	// usualHz is assumed when the frame cap or the refresh rate is not known.
 	usualHz = 60
 
-	// fullShare is all of the time that an update covers, less a little for rounding.
+	// A frame is overloaded if its updates take fullShare of the time that they simulate. That is 100%, less rounding.
 	fullShare = 0.999
-	// Updates that cost swollenShare of their time count too, if the frame is swollen:
-	// it runs swollenUpdates or more, and they take over swollenFrames frames' time.
+	// A swollen frame is overloaded already at swollenShare. A frame is swollen if it runs at least swollenUpdates
+	// updates, and they take longer than swollenFrames normal frames. That limit is never under 50 ms.
 	swollenShare   = 0.85
 	swollenUpdates = 4
 	swollenFrames  = 3
 
-	// A spiral lasts: it has this much work, in this many frames. Updates that cost
-	// seconds leave room for few frames, so enough of those count alone.
+	// A spiral needs spiralWorkMS of updates, in at least spiralFrames overloaded frames in a row. If an update takes
+	// seconds, a run has few frames, so spiralUpdates updates are enough too.
 	spiralWorkMS  = 500
 	spiralFrames  = 4
 	spiralUpdates = 8
 )
 
-// overload is a run of frames whose updates cost about all the time that they cover.
+// overload is a series of consecutive frames whose updates take about as long as the time that they simulate.
 type overload struct {
 	from, to, frames int
 	workMS, updates  float64
@@ -68,14 +68,14 @@ func (t *overloadTally) read(part frames, s *stretch) {
 // catchesUp reports whether the loop runs more updates when it is behind.
 func catchesUp(s *stretch) bool {
 	if !s.settingsKnown {
-		return !s.followsFrames()
+		return !s.hasVariableStep()
 	}
 	loop := s.kind()
 	return !loop.NoClock && !loop.NoStep
 }
 
-// spiral looks for a lasting run of frames whose updates cost more than the
-// time that they cover, or so nearly all of it that frames swell.
+// spiral looks for the spiral of death: overloaded frames in a row, with 0.5 s of updates among them. The row must have
+// four frames, or eight updates. fullShare and swollenShare define an overloaded frame.
 func spiral(s *stretch) *Finding {
 	run := s.overload.heaviest
 	lasts := run.frames >= spiralFrames || run.updates >= spiralUpdates

@@ -9,16 +9,16 @@ import (
 // This file decides which late frames are stalls.
 
 const (
-	// mostStalls bounds the memory of a list of stalls.
+	// mostStalls is the largest number of stalls that are listed. It limits memory use.
 	mostStalls = 100_000
-	// measuredRefreshMargin allows for the error in a refresh that is known only from the frames.
+	// measuredRefreshMargin allows for error in a refresh period that is estimated from the frame times.
 	measuredRefreshMargin = 1.01
-	// skippedRefreshes is how far past the cap a frame may come: one refresh, with some room.
+	// skippedRefreshes is how long after the cap's deadline a frame may come: one refresh, plus a margin.
 	skippedRefreshes = 1.25
 )
 
-// heldByCap reports whether a frame is late only because the cap skipped a
-// refresh, as one a little under the display's rate does now and then.
+// heldByCap reports whether a frame is late only because the frame cap skipped a refresh. A cap slightly under the
+// refresh rate does that now and then, and it is not a stall.
 func (s *stretch) heldByCap(i int) bool {
 	if s.last.FPS == 0 {
 		return false
@@ -30,7 +30,7 @@ func (s *stretch) heldByCap(i int) bool {
 		refreshMS = 1000 / s.settings.Refresh
 		margin = 1
 	}
-	if s.hasSimpleCap() { // It can miss a refresh even at the display's rate.
+	if s.hasSimpleCap() { // A simple cap can skip a refresh even when it equals the refresh rate.
 		capMS = max(capMS*s.slow, refreshMS)
 		margin = 0
 	}
@@ -40,7 +40,7 @@ func (s *stretch) heldByCap(i int) bool {
 	return capSkips && workFits && float64(s.window[i].interval) < latest
 }
 
-// hasSimpleCap reports whether the loop is known to apply the cap by itself.
+// hasSimpleCap reports whether the loop is known to apply the frame cap with its own code, as the throttled loop does.
 func (s *stretch) hasSimpleCap() bool { return s.settingsKnown && s.kind().OwnCap }
 
 func (s *stretch) readStalls(from, to int) {
@@ -71,11 +71,12 @@ func (s *stretch) readStalls(from, to int) {
 	}
 }
 
-// settleStalls takes out the late frames that a reported pattern explains, once the whole stretch has been read.
-func (s *stretch) settleStalls() {
+// removePatternStalls removes the late frames that are part of a reported pattern. Call it after the whole stretch is read.
+func (s *stretch) removePatternStalls() {
 	for kind := range cadenceKinds {
 		if c, ok := s.cadences.reported(kind); ok {
-			// A pattern that fills the run also explains such frames in a segment where it happens to be milder.
+			// If a pattern covers nearly the whole run, it also explains similar frames in segments where it was too
+			// mild to detect.
 			fillsRun := s.cadences.share(kind) >= nearlyAll
 			s.stalls = slices.DeleteFunc(s.stalls, func(late stall) bool {
 				return late.excuse != modeChange && (late.pattern == kind || late.MS < c.grid.Long+c.grid.Unit/2 || fillsRun && c.explains(late.MS))
@@ -90,12 +91,13 @@ func (s *stretch) settleStalls() {
 	}
 }
 
-// playStalls returns a new list of those with no excuse.
+// playStalls returns a new list of the stalls that have no excuse.
 func (s *stretch) playStalls() []stall {
 	return slices.DeleteFunc(slices.Clone(s.stalls), func(late stall) bool { return late.excuse != noExcuse })
 }
 
-// hitchTest returns what tells the stalls that have no excuse, and are not the collector's.
+// hitchTest returns a function that reports whether a stall belongs in a hitch finding. It does if it has no excuse,
+// and the garbage collector did not cause it.
 func hitchTest(s *stretch) func(stall) bool {
 	isGarbage := garbageTest(s)
 	return func(late stall) bool { return late.excuse == noExcuse && (isGarbage == nil || !isGarbage(late)) }
@@ -116,6 +118,8 @@ func countStalls(s *stretch, t *totals) {
 	}
 }
 
+// hitch reports stalls. markLate decides which frames are late, newStall finds the cause of each, and hitches makes one
+// finding for each cause. A refresh that the cap skips is not a stall, and nor is a frame of a reported pattern.
 func hitch(s *stretch) *Finding {
 	if !slices.ContainsFunc(s.stalls, hitchTest(s)) {
 		return nil

@@ -8,16 +8,16 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/base/spool"
 )
 
-// A stand-in for a game is made from the first frames of a stretch, so a little
-// of each is kept when it leaves the window.
+// A stand-in is a model of a game, made from the measured times of a stretch's first frames. So each frame's interval
+// and render time are saved when the frame leaves the window.
 
-// mostStandInFrames bounds the work of trying a fix. It is about two hours at 144 fps.
+// mostStandInFrames limits the work of trying a fix. It is about two hours at 144 fps.
 const mostStandInFrames = 1<<20 + 2*contextLength
 
-// keepForStandIn takes frames that are about to leave the window.
+// keepForStandIn saves the times of frames that are about to leave the window.
 func (s *stretch) keepForStandIn(leaving frames) {
 	if s.isTrial || s.captured() {
-		return // No stand-in is made of these.
+		return // No fix is tried on a model's frames or on a capture.
 	}
 	room := mostStandInFrames - s.earlier.Len()
 	for _, f := range leaving[:min(len(leaving), room)] {
@@ -43,7 +43,7 @@ func (s *stretch) standInFrames(yield func(interval, render float32) bool) {
 	}
 }
 
-// standInTimes returns those frames as chances to draw.
+// standInTimes returns the start times of the stand-in's frames, for use as a model's clock.
 func (s *stretch) standInTimes() *spool.Times {
 	times := new(spool.Times)
 	for interval := range s.standInFrames {
@@ -52,12 +52,12 @@ func (s *stretch) standInTimes() *spool.Times {
 	return times
 }
 
-// updateCost is the mean of an update.
+// updateCost returns the mean time of one update.
 func (s *stretch) updateCost() time.Duration {
 	return time.Duration(s.updateMS * 1e6 / float64(max(s.updates, 1)))
 }
 
-// renderCost is the median of a render.
+// renderCost returns the median time that a frame spent rendering.
 func (s *stretch) renderCost() time.Duration {
 	renders := make([]float64, 0, s.standInLength())
 	for _, render := range s.standInFrames {

@@ -15,24 +15,24 @@ import (
 	"github.com/loopscope/loopscope/loopcore/timestep"
 )
 
-// A stretch may be of any length, so it holds only a window of its frames. When
-// the window is full, each rule reads a part of it into a tally of fixed size,
-// and the window moves on. The rules judge the tallies when the stretch ends.
+// A stretch can be of any length, so it keeps only a sliding window of its frames. When the window is full, each rule
+// adds the older frames to a tally, which is a summary of fixed size. Then the window moves on. When the stretch ends,
+// the rules judge the tallies.
 
 const (
-	// contextLength is how many frames are kept on each side of a part. It is past
-	// the blocks that decide a frame's typical time, so a seam changes nothing.
+	// contextLength is how many extra frames the window keeps on each side of the part being read. It covers all the
+	// blocks that decide a frame's typical time, so the results do not depend on where the parts are cut.
 	contextLength = 8 * blockLength
-	// shownFrames is how many frames a finding points at if it concerns all of a stretch.
+	// shownFrames is how many frames a finding points at, if it is about the whole stretch.
 	shownFrames = 120
-	// fewestFrames is the shortest stretch whose rates are judged.
+	// fewestFrames is the length of the shortest stretch whose rates are judged.
 	fewestFrames = 8
 )
 
-// stretch is frames with the same settings.
+// stretch is a series of consecutive frames with the same settings.
 type stretch struct {
-	position      int64   // The Analyzer had so many frames before this stretch.
-	startS        float64 // It had so much time, too.
+	position      int64   // This is the number of frames in the run before this stretch.
+	startS        float64 // This is when the stretch began.
 	first, last   loopcore.Frame
 	settings      loopcore.Settings
 	settingsKnown bool
@@ -43,33 +43,33 @@ type stretch struct {
 	isTrial       bool
 
 	window      frames
-	windowStart int // So many of the stretch's frames come before the window.
-	unread      int // The tallies hold the window's frames before this one.
-	// grown has the zone that grew in a frame, by the frame's place in the stretch.
+	windowStart int // This is the number of the stretch's frames before the window.
+	unread      int // This is the window index of the first frame that is not in the tallies yet.
+	// grown has the zone that took unusually long in a frame. The key is the frame's position in the stretch.
 	grown map[int32]zones.Growth
-	// lost has what a frame's sampled stacks say, in the same way.
+	// lost has the extra time that a frame's stack samples show. It has the same keys as grown.
 	lost          map[int32]*sampled.Lost
 	sampledStalls int
-	earlier       spool.List // It has what a stand-in needs of the frames before the window.
+	earlier       spool.List // It has the times of the frames before the window, for a stand-in.
 
 	frames             int
 	updates            int64
 	elapsed, dropped   time.Duration
 	updateMS, renderMS float64
-	judderMS           float64 // It sums the sizes, from the second frame on.
-	step, slow         float64 // These are the last that a frame gave.
+	judderMS           float64 // This is the sum of absolute judder, from the second frame on.
+	step, slow         float64 // These are the latest values that a frame reported.
 	stepChanges        int
-	framesBehind       int  // These frames left more in the accumulator than the one before.
+	framesBehind       int  // This counts the frames in which the accumulator grew.
 	notLockstep        bool // Some frame ran no update, or several.
-	tellsOfMemory      bool
+	reportsMemory      bool
 	alphaSent          bool
 	fromDrawing        bool // Judder is measured from what the game draws.
 
 	// These are for a capture.
-	load                                pacing.Load
-	display                             pacing.Display
-	neverShown, generated, framesUntold int
-	skipped                             sample
+	load                                           pacing.Load
+	display                                        pacing.Display
+	neverShown, generated, framesWithNoDisplayTime int
+	skipped                                        sample
 
 	startWatches, watches []loopcore.Watch
 	blowUp                *blowUp
@@ -77,7 +77,7 @@ type stretch struct {
 	cadences       cadenceTally
 	stalls         []stall
 	unlistedStalls int
-	lateIndexes    []int64     // Every late frame has one, if keepStalls is set.
+	lateIndexes    []int64     // It lists every late frame, if keepStalls is set.
 	longFrames     *LongFrames // The stretches of a run share it.
 	rates          pacing.Rates
 	errors         errorTally
@@ -139,7 +139,7 @@ func (s *stretch) noteLoop(r *loopcore.Report, f sample) {
 	s.renderMS += float64(f.render)
 }
 
-// moveWindow reads a part, and keeps only the frames around the seam.
+// moveWindow adds one part to the tallies and removes it from the window. It keeps the context for the next part.
 func (s *stretch) moveWindow() {
 	s.readUpTo(len(s.window) - contextLength)
 	s.keepForStandIn(s.window[:s.partLength])
@@ -170,10 +170,10 @@ func (s *stretch) readUpTo(end int) {
 		s.noise.read(s.window[from:end])
 		s.pattern.read(s.window[from:end], readable.MS(s.elapsed))
 	}
-	if s.tellsOfMemory {
+	if s.reportsMemory {
 		s.garbage.read(s.window, from, end)
 	}
-	// What the first frame drops or shows is due to the settings before it.
+	// Skip the stretch's first frame, because its dropped time and judder come from the previous settings.
 	from = min(max(from, 1), end)
 	s.loss.read(s.window[from:end])
 	s.jolts.read(s.window[from:end])
@@ -190,10 +190,10 @@ func (s *stretch) captured() bool { return s.first.Flags&loopcore.Captured != 0 
 func (s *stretch) ownLoop() bool  { return s.first.Flags&loopcore.OwnLoop != 0 }
 func (s *stretch) blended() bool  { return s.last.Flags&loopcore.Blended != 0 }
 
-// lacksBlendedFlag reports whether a game gives an alpha, but does not say that it draws with it.
+// lacksBlendedFlag reports whether a game sends alpha, but does not set the flag that says it interpolates.
 func (s *stretch) lacksBlendedFlag() bool { return s.ownLoop() && !s.blended() && s.alphaSent }
 
-// facts returns what the frames tell.
+// facts returns the kinds of data that the stretch's frames have.
 func (s *stretch) facts() facts {
 	var known facts
 	if s.elapsed > s.first.Interval {
@@ -237,15 +237,15 @@ func (s *stretch) fps() float64 {
 // realStep is the real time that one update covers, in ms.
 func (s *stretch) realStep() float64 { return s.step * s.slow * 1000 }
 
-// meanJudder is in ms.
+// meanJudder returns the mean absolute judder, in ms.
 func (s *stretch) meanJudder() float64 { return s.judderMS / float64(max(s.frames-1, 1)) }
 
-// findingAtEnd makes a finding that concerns all of the stretch, and points at its end.
+// findingAtEnd makes a finding about the whole stretch. It points at the stretch's last frames.
 func (s *stretch) findingAtEnd(weight float64, cause string) *Finding {
 	return &Finding{Cause: cause, From: int64(max(s.frames-shownFrames, 0)), To: int64(s.frames - 1), weight: weight}
 }
 
-// kind describes the loop. It means something only if the settings are known.
+// kind returns the kind of loop. The result is valid only if settingsKnown is set.
 func (s *stretch) kind() timestep.Kind {
 	kind, _ := timestep.Lookup(s.settings.Loop)
 	return kind

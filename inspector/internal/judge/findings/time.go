@@ -8,31 +8,31 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/base/readable"
 )
 
-// These rules are about time that is lost, or comes at the wrong rate.
+// The rules in this file are about a game that loses time, or runs at the wrong rate.
 
 const (
-	// speedTolerance is how far the game's speed may be off. A short run is allowed
-	// speedSlackSteps too, as it may start and end in the middle of a step.
+	// speedTolerance is how far the game's speed may be off. An error under speedSlackSteps steps is allowed too,
+	// because a short run may start and end in the middle of a step.
 	speedTolerance  = 0.02
 	speedSlackSteps = 2
-	// wholeStepShare is the mean share of a step under which semi-fixed is cutting its steps short.
+	// If the mean update covers under wholeStepShare of a step, the semi-fixed loop is shortening its steps.
 	wholeStepShare = 0.98
-	// A step follows the frames if it changes in one frame of changingOneIn, and spareChanges more.
+	// The step counts as variable if it changes more often than once in changingOneIn frames, plus spareChanges.
 	changingOneIn = 4
 	spareChanges  = 2
 
-	// Lost time is reported from this share of real time, and this many frames.
+	// Lost time is reported if it is at least lostShare of real time, and comes from at least lostFrames frames.
 	lostShare  = 0.005
 	lostFrames = 3
-	// An accumulator always holds a little, so it must grow by both of these.
+	// An accumulator always holds a little time. So it must grow by owedMS, and by owedSteps steps, to be reported.
 	owedMS    = 100
 	owedSteps = 4
 
-	// A simple cap is at fault if it gets under this share of the rate that it could.
+	// A simple cap is reported if it gets under capShare of the frame rate that it could get.
 	capShare = 0.98
-	// onRefresh, in refreshes, allows for the rounding of a time that is on the display's grid.
+	// onRefresh is the rounding error allowed in a time that falls on a refresh, as a fraction of a refresh.
 	onRefresh = 1e-6
-	// capDelayRefreshes is past what the cap can add to a frame, which is up to one refresh.
+	// A cap delays a frame by at most one refresh. A frame that is capDelayRefreshes late has another cause.
 	capDelayRefreshes = 2
 )
 
@@ -40,8 +40,8 @@ func oneDecimal[F float32 | float64](v F) string { return readable.Rounded(float
 
 func percent(share float64) string { return readable.Rounded(share*100, 1) + "%" }
 
-// followsFrames reports whether updates take their length from the frames.
-func (s *stretch) followsFrames() bool {
+// hasVariableStep reports whether the timestep is variable, so that an update's length depends on the frame time.
+func (s *stretch) hasVariableStep() bool {
 	if !s.settingsKnown {
 		return s.stepChanges > s.frames/changingOneIn+spareChanges
 	}
@@ -51,16 +51,18 @@ func (s *stretch) followsFrames() bool {
 	return s.kind().NoStep || s.kind().CutsSteps && cutShort
 }
 
+// frameDependent reports a game that runs exactly one update in every frame, if its speed is off by 2%. It also reports
+// a variable timestep; see variableStep.
 func frameDependent(s *stretch) *Finding {
 	givenMS := readable.MS(s.elapsed - s.dropped)
 	if s.frames < fewestFrames || givenMS <= 0 {
 		return nil
 	}
-	if s.followsFrames() {
+	if s.hasVariableStep() {
 		return variableStep(s, givenMS)
 	}
 	ranMS := float64(s.timedUpdates()) * s.realStep()
-	// The time that stalls take is the hitch's.
+	// Leave out the time lost in stalls, which hitch reports.
 	for _, late := range s.stalls {
 		givenMS -= max(late.MS-float64(late.typical+late.dropped), 0)
 	}
@@ -75,6 +77,8 @@ func frameDependent(s *stretch) *Finding {
 	return f
 }
 
+// variableStep reports a game whose updates use the frame time as their delta time. There is no finding if a pair of
+// watches, such as x and true_x, shows that the results are still right.
 func variableStep(s *stretch, givenMS float64) *Finding {
 	if s.matchesTruth() {
 		return nil
@@ -94,7 +98,7 @@ type lossTally struct {
 
 func (t *lossTally) read(part frames) {
 	for _, f := range part {
-		// What a stall drops belongs to the hitch.
+		// Time that a stall drops is reported by hitch.
 		if f.dropped <= 0 || f.isLate {
 			continue
 		}
@@ -111,9 +115,13 @@ func countLostTime(s *stretch, t *totals) {
 	t.elapsedMS += readable.MS(s.elapsed)
 }
 
+// lostTime reports a game that falls behind real time in ordinary frames. Any one of these is enough:
+//   - Three or more ordinary frames drop time, and together they drop 0.5% of real time.
+//   - Most frames leave the accumulator fuller, and it grows by 0.5% of real time. See owedTime.
+//   - The game's own time is 2% behind real time, not counting its stalls and pauses. See unreportedLoss.
 func lostTime(s *stretch) *Finding {
 	if s.loss.frames < lostFrames || s.loss.lostMS/readable.MS(s.elapsed) < lostShare {
-		return cmp.Or(owedTime(s), silentLoss(s))
+		return cmp.Or(owedTime(s), unreportedLoss(s))
 	}
 	describe := func(t *totals) string {
 		share := t.lostMS / t.elapsedMS
@@ -129,7 +137,7 @@ func lostTime(s *stretch) *Finding {
 	}
 }
 
-// owedTime looks for a loop that drops nothing, but ends most frames further behind.
+// owedTime looks for a loop that drops no time, but whose accumulator grows in most frames.
 func owedTime(s *stretch) *Finding {
 	owed := readable.MS(s.last.Held-s.first.Held) * s.slow
 	share := owed / readable.MS(s.elapsed)
@@ -143,13 +151,13 @@ func owedTime(s *stretch) *Finding {
 	return f
 }
 
-// capTally sums up the frames that only a simple cap held back.
+// capTally sums up the frames that were delayed by a simple cap, and by nothing else.
 type capTally struct {
 	frames    int
 	elapsedMS float64
 }
 
-// capRates returns the display's rate, and the frame rate that the cap could get on it.
+// capRates returns the refresh rate, and the frame rate that a correct cap would get on that display.
 func capRates(s *stretch) (displayHz, wantedFPS float64) {
 	displayHz = cmp.Or(s.displayHz, s.settings.Refresh, usualHz)
 	return displayHz, min(s.last.FPS/s.slow, displayHz)
@@ -169,6 +177,8 @@ func (t *capTally) read(s *stretch, from, to int) {
 	}
 }
 
+// capAliasing reports a loop with a simple cap that gets under 98% of the frame rate that it could get. It needs the
+// loop's settings and the refresh rate. So it never applies to an engine's frames, or to a game with its own loop.
 func capAliasing(s *stretch) *Finding {
 	if s.frames < fewestFrames || s.capped.frames < s.frames/2 {
 		return nil
@@ -176,7 +186,7 @@ func capAliasing(s *stretch) *Finding {
 	displayHz, wantedFPS := capRates(s)
 	refreshes := s.last.Display.Seconds() * displayHz
 	if s.displayHz == 0 && math.Abs(refreshes-math.Round(refreshes)) > onRefresh {
-		return nil // The chances came from an engine or a file, at a rate that the frames don't tell.
+		return nil // An engine or a file timed the frames, and its refresh rate is not known.
 	}
 	gotFPS := float64(s.capped.frames) * 1000 / s.capped.elapsedMS
 	if gotFPS > capShare*wantedFPS {

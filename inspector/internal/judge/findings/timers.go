@@ -11,17 +11,17 @@ import (
 // This file finds the stalls that come on a timer.
 
 const (
-	// Late frames that are at most burstFrames apart are one event, when a period is looked for.
+	// When looking for a period, late frames that are at most burstFrames apart count as one event.
 	burstFrames = 3
-	// An event keeps a period if it comes within periodTolerance of it, or within a frame or so.
+	// An event fits a period if it is off by at most periodTolerance of the period, or by about one frame.
 	periodTolerance = 0.04
-	// Three events are evenly spaced by chance too often for that, so they must be within this share.
+	// Three events are often evenly spaced by chance, so they must fit within the tighter threeTolerance.
 	threeTolerance = 0.012
-	// The period is looked for among the gaps between so many first events.
+	// The candidate periods are the gaps between the first firstEvents events.
 	firstEvents = 12
 )
 
-// byTimer finds a group's period, and parts the stalls that do not keep it from those that do.
+// byTimer finds a group's period. It splits the group into the stalls that fit the period and those that do not.
 func (g group) byTimer() []group {
 	rest := group{cause: g.cause}
 	rest.stalls = g.findPeriod()
@@ -34,8 +34,9 @@ func (g group) byTimer() []group {
 	return []group{g, rest}
 }
 
-// findPeriod keeps the stalls that come on a timer, and returns the others. A zone is cause enough to keep
-// them all. So is a sampled cause, unless the others have a timer of their own.
+// findPeriod looks for three or more stalls that fit one period, within 4%. It leaves those in the group, and returns
+// the rest. A group that is blamed on a zone is never split, because the zone explains all of its stalls. A group with
+// stack samples is split only if the rest have a period of their own.
 func (g *group) findPeriod() (rest []stall) {
 	all := g.stalls
 	if len(g.shared) < len(g.stalls) {
@@ -51,10 +52,10 @@ func (g *group) findPeriod() (rest []stall) {
 	}
 	frameS := quantile.MedianOf(g.stalls, func(s stall) float64 { return float64(s.typical) }) / 1000
 	chain, periodS := longestChain(times, frameS)
-	// Among events at random, a few are evenly spaced by chance. So the fewer keep the period, the larger their share must be.
-	const mostOfThem = 0.8
+	// A few random events are evenly spaced by chance. So a short chain must include a larger fraction of the events.
+	const largeShare = 0.8
 	share := float64(len(chain)) / float64(len(times))
-	isTimed := len(chain) >= 3 && share == 1 || len(chain) >= 4 && share >= mostOfThem || len(chain) >= 6 && share >= 0.5
+	isTimed := len(chain) >= 3 && share == 1 || len(chain) >= 4 && share >= largeShare || len(chain) >= 6 && share >= 0.5
 	if !isTimed {
 		return nil
 	}
@@ -71,8 +72,8 @@ func (g *group) findPeriod() (rest []stall) {
 		}
 	}
 	if g.isSampled() && (len(timed) == 0 || !g.isAnotherTimer(rest)) {
-		// One timer that wavers may keep twice its period best.
-		if share < mostOfThem {
+		// If a timer is irregular, the best fit may be twice its real period. Report no period unless most events fit.
+		if share < largeShare {
 			g.periodS = 0
 		}
 		return nil
@@ -90,7 +91,7 @@ func (g group) isAnotherTimer(stalls []stall) bool {
 	return other.periodS > 0 && math.Abs(other.periodS-g.periodS) > periodTolerance*g.periodS
 }
 
-// longestChain returns the most events that follow one another at one period.
+// longestChain returns the indexes of the longest series of evenly spaced events, and their period.
 func longestChain(times []float64, frameS float64) (best []int, periodS float64) {
 	tolerance := periodTolerance
 	if len(times) == 3 {
@@ -100,7 +101,7 @@ func longestChain(times []float64, frameS float64) (best []int, periodS float64)
 	for from := range first {
 		for to := from + 1; to < first && len(best) < len(times); to++ {
 			gap := times[to] - times[from]
-			// With more slack than this, dense events would keep any period.
+			// With more slack than this, frequent events would fit any period.
 			const mostSlack = 0.15
 			slack := min(max(tolerance*gap, 1.5*frameS), mostSlack*gap)
 			if chain, periods := chainFrom(times, from, gap, slack); len(chain) > len(best) {
@@ -112,17 +113,18 @@ func longestChain(times []float64, frameS float64) (best []int, periodS float64)
 	return best, periodS
 }
 
-// chainFrom lets an event be missing now and then, as when a stall was too short to count.
+// chainFrom follows events that are gap apart, starting at index from. An event may be missing now and then, because
+// its stall may have been too short to count.
 func chainFrom(times []float64, from int, gap, slack float64) (chain []int, periods float64) {
-	// So many events must come for each one that is missing.
-	const comingForEachMissing = 3
+	// The chain needs this many events for each missing event.
+	const eventsPerMissing = 3
 	chain = []int{from}
 	for ahead := 1.0; ahead <= 2; {
 		last := times[chain[len(chain)-1]]
 		next := sort.SearchFloat64s(times, last+ahead*gap-slack)
 		if next == len(times) || times[next] > last+ahead*gap+slack {
 			missing := periods + 1 - float64(len(chain))
-			if float64(len(chain)) < comingForEachMissing*(missing+1) {
+			if float64(len(chain)) < eventsPerMissing*(missing+1) {
 				break
 			}
 			ahead++

@@ -11,7 +11,8 @@ import (
 
 // This file writes the part of a finding's title that says where the problem shows.
 
-// longestName, in letters, keeps a title with a zone's or a function's name to a few lines of a card.
+// longestName limits a zone's or function's name in a title, in characters, so that the title fits a few lines of a
+// card.
 const longestName = 60
 
 func atLastFrame(_ *stretch, f *Finding) string { return fmt.Sprint(" at frame ", f.Last) }
@@ -22,7 +23,7 @@ func atFrameRate(s *stretch, _ *Finding) string { return fmt.Sprintf(" at %.0f f
 
 // withStepRate is empty if the game has no fixed step, or does not report it.
 func withStepRate(s *stretch, _ *Finding) string {
-	if s.step == 0 || s.followsFrames() {
+	if s.step == 0 || s.hasVariableStep() {
 		return ""
 	}
 	return fmt.Sprintf(" with %s Hz steps", readable.Rounded(1/s.step, 2))
@@ -66,9 +67,9 @@ var placeOfCulprit = map[culprit]string{
 	severalCulprits: " with other causes",
 }
 
-// tellTitlesApart adds its first stall's frame to each title that an earlier finding has too.
-// Only stalls can share a title, as each other kind of finding is reported once.
-func tellTitlesApart(found []Finding) {
+// makeTitlesUnique makes the titles unique. If an earlier finding has the same title, it appends the frame number of the
+// first stall. Only findings about stalls can share a title, because every other kind is reported once.
+func makeTitlesUnique(found []Finding) {
 	for i := range found {
 		f := &found[i]
 		if slices.ContainsFunc(found[:i], func(earlier Finding) bool { return earlier.Title == f.Title }) {

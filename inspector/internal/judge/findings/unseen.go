@@ -6,9 +6,9 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// doubtBlending rewrites the advice if the fix turns blending on in a game whose
-// drawing was not run. That cures nothing unless the game draws with alpha.
-func (f *Finding) doubtBlending(subject Subject) {
+// markAssumedFix marks a fix as assumed if it turns interpolation on in the user's own game. The model did not run that
+// game's drawing code, and the setting does nothing unless that code uses alpha.
+func (f *Finding) markAssumedFix(subject Subject) {
 	blend, setsBlend := f.Patch["blend"]
 	if subject.Scene || !setsBlend || blend == string(loopcore.BlendNone) {
 		return

@@ -9,7 +9,7 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// These rules read watches by name, so any game that publishes those gets them.
+// The rules in this file read watches by name. Any game that reports watches with these names can get the findings.
 
 const (
 	watchEnergy         = "energy_ratio"
@@ -30,7 +30,7 @@ const (
 	unstableEnergy = 1000
 	// framesBeforeBlowUp is how many frames the finding points at before the blow-up.
 	framesBeforeBlowUp = 30
-	// truthTolerance is the share by which x may differ from true_x and still agree.
+	// truthTolerance is the fraction by which a watch x may differ from true_x, and still count as equal.
 	truthTolerance = 0.002
 	// A clock drifts if it is off by over driftMS, and by over driftShare of the game time.
 	driftMS    = 1
@@ -48,10 +48,10 @@ func watchValue(watches []loopcore.Watch, name string) (value float64, ok bool) 
 	return 0, false
 }
 
-// startingWatches returns the values that a stretch's watches rise from. A counter goes
-// on from the stretch before, so that what it counted between the two is not lost.
+// startingWatches returns the watch values that a stretch's changes are measured from. A counter starts from its value
+// in the previous stretch, so that events between the two stretches are counted too.
 func startingWatches(before, first []loopcore.Watch) []loopcore.Watch {
-	if len(first) == 0 { // The frame after a gap may be bare.
+	if len(first) == 0 { // The first frame after a gap may have no watches.
 		return before
 	}
 	start := slices.Clone(first)
@@ -64,14 +64,14 @@ func startingWatches(before, first []loopcore.Watch) []loopcore.Watch {
 	return start
 }
 
-// blowUp is the first watch of a stretch to go out of bounds.
+// blowUp records the first watch in a stretch that became infinite or NaN, or showed too much energy.
 type blowUp struct {
 	watch    string
 	isEnergy bool
-	at       int // It counts from the start of the stretch.
+	at       int // This is the frame's position in the stretch.
 }
 
-// noteWatches takes those of the frame that is being added.
+// noteWatches records the watches of the frame that is being added.
 func (s *stretch) noteWatches(watches []loopcore.Watch) {
 	if len(watches) == 0 {
 		return
@@ -102,7 +102,7 @@ func (s *stretch) change(name string) float64 {
 // counted returns by how much a counter rose in the stretch.
 func (s *stretch) counted(name string) float64 { return max(s.change(name), 0) }
 
-// matchesTruth reports whether the game has watches x and true_x, and all such agree.
+// matchesTruth reports whether the game has at least one pair of watches like x and true_x, and every pair agrees.
 func (s *stretch) matchesTruth() bool {
 	pairs := 0
 	for _, w := range s.watches {
@@ -119,8 +119,8 @@ func (s *stretch) matchesTruth() bool {
 	return pairs > 0
 }
 
-// stepAgainstSafe returns a sentence to add to the evidence, if both steps are known.
-func (s *stretch) stepAgainstSafe() string {
+// describeSafeStep returns a sentence that compares the step with safe_step_ms. It returns "" if either is unknown.
+func (s *stretch) describeSafeStep() string {
 	safe, _ := watchValue(s.watches, watchSafeStep)
 	if s.step == 0 || safe <= 0 || !finite(safe) {
 		return ""
@@ -128,6 +128,7 @@ func (s *stretch) stepAgainstSafe() string {
 	return fmt.Sprintf(" The step is %s ms, and the largest safe one is %s ms.", readable.Number(s.step*1000), readable.Number(safe))
 }
 
+// unstable reports a watch that becomes infinite or NaN, or the watch energy_ratio passing 1000.
 func unstable(s *stretch) *Finding {
 	if s.blowUp == nil {
 		return nil
@@ -137,7 +138,7 @@ func unstable(s *stretch) *Finding {
 		what = fmt.Sprintf("The energy passed %d times its start", unstableEnergy)
 	}
 	return &Finding{
-		Evidence: fmt.Sprintf("%s by frame %d.%s", what, s.first.Index+int64(s.blowUp.at), s.stepAgainstSafe()),
+		Evidence: fmt.Sprintf("%s by frame %d.%s", what, s.first.Index+int64(s.blowUp.at), s.describeSafeStep()),
 		Cause:    "Each update overshoots by more than the last, so the error grows without bound.",
 		From:     int64(max(s.blowUp.at-framesBeforeBlowUp, 0)),
 		To:       int64(s.blowUp.at),
@@ -150,6 +151,7 @@ func countShots(s *stretch, t *totals) {
 	t.tunnelled += s.counted(watchTunnelled)
 }
 
+// tunnelling reports any rise in the watch "tunnelled".
 func tunnelling(s *stretch) *Finding {
 	through := s.counted(watchTunnelled)
 	if through == 0 {
@@ -157,7 +159,7 @@ func tunnelling(s *stretch) *Finding {
 	}
 	f := s.findingAtEnd(through, "A shot moves further in one update than it and the wall are thick, so no update finds them touching.")
 	f.describe = func(t *totals) string {
-		return fmt.Sprintf("%.0f of %.0f shots went through.%s", t.tunnelled, max(t.shots, t.tunnelled), s.stepAgainstSafe())
+		return fmt.Sprintf("%.0f of %.0f shots went through.%s", t.tunnelled, max(t.shots, t.tunnelled), s.describeSafeStep())
 	}
 	return f
 }
@@ -168,6 +170,7 @@ func countPresses(s *stretch, t *totals) {
 	t.pressesDoubled += s.counted(watchPressesDoubled)
 }
 
+// lostInput reports any rise in the watch presses_lost or presses_doubled.
 func lostInput(s *stretch) *Finding {
 	misread := s.counted(watchPressesLost) + s.counted(watchPressesDoubled)
 	if misread == 0 {
@@ -182,12 +185,13 @@ func lostInput(s *stretch) *Finding {
 
 func (s *stretch) gameMS() float64 { return readable.MS(s.last.Game - s.first.Game) }
 
-// countDrift sums the sizes of the errors, so that those of two stretches do not cancel.
+// countDrift sums absolute errors, so that the errors of two stretches cannot cancel out.
 func countDrift(s *stretch, t *totals) {
 	t.clockErrorMS += math.Abs(s.change(watchClockError))
 	t.gameMS += s.gameMS()
 }
 
+// drift reports the watch clock_error_ms changing by over 1 ms, and by over 0.1% of the game time.
 func drift(s *stretch) *Finding {
 	errorMS := s.change(watchClockError)
 	if math.Abs(errorMS) <= max(driftMS, driftShare*s.gameMS()) {

@@ -10,21 +10,22 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/judge/lines"
 )
 
-// Check is all that is said of a checked game. Its JSON is a promise to users.
+// Check is everything that is reported about a checked game. Its JSON is a public format, and must stay compatible.
 type Check struct {
 	check.Result
 	// Marks is set only for the homework.
 	homework.Marks
-	// Camera films the same game with the same seed. It is nil if the game could not be started.
+	// Camera records screenshots of the same game with the same seed. It is nil if the game could not be started.
 	Camera film.Camera `json:"-"`
-	// Pair is the film for a report to show, or nil.
+	// Pair is the side-by-side film of two displays for a report, or nil.
 	Pair *film.Pair `json:"-"`
 }
 
 // CanBeFilmed reports whether the game was played to a verdict, so that two displays can be shown side by side.
 func (c Check) CanBeFilmed() bool { return c.Camera != nil && c.Verdict != check.Unknown }
 
-// MayMissPlay reports whether nothing was found in a game that may never have left its title. That is no clean bill.
+// MayMissPlay reports whether the check found nothing, but may never have got past the title screen. Such a result does
+// not show that the game is correct.
 func (c Check) MayMissPlay() bool {
 	return c.Verdict == check.Same && c.Covered != nil && c.Covered.MayMissPlay && !c.IsAssignment()
 }
@@ -71,7 +72,7 @@ func (c Check) Headline() string {
 	return "It depends on the display"
 }
 
-// Title is the game, and the name of the play if it has one.
+// Title returns the game's name, followed by the name of the play if it has one.
 func (c Check) Title() string {
 	if c.Play == "" {
 		return c.Game
@@ -98,7 +99,7 @@ func (c Check) Outcome() string {
 	return string(c.Verdict)
 }
 
-// FirstProblem says what first keeps a submission from full marks. It is empty if nothing does.
+// FirstProblem returns the first reason why a homework submission does not get full marks, or "" if it gets them.
 func (c Check) FirstProblem() string {
 	switch {
 	case c.IsAssignment():
@@ -109,14 +110,14 @@ func (c Check) FirstProblem() string {
 	return "This is another game, and not the assignment."
 }
 
-// Fold parts the lines to change into those that are shown in full, and those that are folded under them.
+// Fold splits the lines to change into those that are shown in full, and those in a collapsed section.
 type Fold struct {
 	Unfolded, Folded []lines.Line
-	Title            string // It stands for the folded lines.
+	Title            string // This is the heading of the collapsed section.
 }
 
-// FoldLines leaves so many lines unfolded at most. If the whole game is tied to frames,
-// its loop is the only unfolded line, and all the others are folded under it.
+// FoldLines shows at most mostUnfolded lines in full. If the whole game depends on the frame rate, only its loop is
+// shown in full, and all other lines are collapsed.
 func (c Check) FoldLines(mostUnfolded int) Fold {
 	if c.Loop != nil {
 		loop := lines.Line{Diagnostic: *c.Loop}

@@ -12,18 +12,20 @@ import (
 )
 
 const (
-	// A run is no longer mostly smooth with a stall every few seconds, or with a fiftieth of its time in stalls, or a quarter of it rough.
+	// A run "stuttered" if it has oftenPerSecond late frames per second, or spends stalledShare of its time in stalls.
+	// It was "not smooth" if roughShare of it is uneven or far slower than the rest.
 	oftenPerSecond = 0.3
 	stalledShare   = 0.02
 	roughShare     = 0.25
 	mostOfTheRun   = 0.5
-	// Under a second or so of frames says nothing of how a game plays.
+	// fewestFrames is about one second. A shorter run cannot show how smooth a game is.
 	fewestFrames = 60
-	// A smaller share of presents that are never shown, or a single one, is not worth a sentence. The figures have their count.
+	// Frames that were never shown get a sentence only if there are at least two, and they are notableShare of all
+	// frames. The figures always have their count.
 	notableShare = 0.01
 )
 
-// Describe says in a few sentences how smooth the run was, what held its rate back, and what its worst moment was.
+// Describe says in a few sentences how smooth the run was, what limited its frame rate, and what its worst moment was.
 func (s *Summary) Describe() []string {
 	if !s.Judged() {
 		return nil
@@ -35,7 +37,7 @@ func (s *Summary) Describe() []string {
 // flaws is what a player may have noticed in the frames' timing.
 type flaws struct {
 	texts []string
-	// These are shares of the run: that with uneven or far slower frames, and that in stalls.
+	// rough is the fraction of the run with uneven or far slower frames. stalled is the fraction spent in stalls.
 	rough, stalled float64
 }
 
@@ -113,7 +115,7 @@ func (s *Summary) limit() string {
 	held := readable.Rounded(s.HeldFPS, 1)
 	busy := fmt.Sprintf("busy for %.0f%% of the time", 100*s.GPUShare)
 	switch {
-	case s.LoopFigures != nil: // Its figures say where the time went.
+	case s.LoopFigures != nil: // A loop's figures already say where the time went.
 		return ""
 	case s.Limit == pacing.ByDisplay && s.DisplayHz > 0:
 		return "Where the game kept up, the display set the rate."
@@ -135,7 +137,7 @@ func (s *Summary) limit() string {
 	return "The file does not tell what held the rate back."
 }
 
-// undisplayed says why the game's own rate is not the one that the player saw.
+// undisplayed explains why the game's frame rate differs from the frame rate that the player saw.
 func (s *Summary) undisplayed() string {
 	var reasons []string
 	if s.Generated > 0 {
@@ -143,7 +145,8 @@ func (s *Summary) undisplayed() string {
 	}
 	if s.NeverShown != nil && float64(*s.NeverShown) >= max(notableShare*float64(s.Frames), 2) {
 		reason := fmt.Sprintf("%d of its %d frames were never shown", *s.NeverShown, s.Frames)
-		// The display explains only those that it had no refresh for. Half is enough to name it.
+		// spare is the number of frames beyond what the display can show. Blame the display if those are at least half
+		// of the frames that were never shown.
 		spare := (float64(s.FPS) - s.DisplayHz) * float64(s.DurationS)
 		if s.DisplayHz > 0 && 2*spare >= float64(*s.NeverShown) {
 			reason += ", as the display is slower"
@@ -181,7 +184,7 @@ func (s *Summary) worstMoment() string {
 	} else if slices.ContainsFunc(s.StartUp, isWorse) {
 		start = "Apart from start-up, the"
 	}
-	// A frame within a tenth of the usual is no moment of its own.
+	// A frame within 10% of the usual time is not worth calling the worst moment.
 	const noticeable = 1.1
 	if s.WorstMS < noticeable*s.UsualMS {
 		return fmt.Sprintf("%s longest wait for a picture was %.1f ms.", start, s.WorstMS)

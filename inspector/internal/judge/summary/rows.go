@@ -12,7 +12,7 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/base/stats"
 )
 
-// Row is one figure, in words.
+// Row is one figure, formatted as a label and a text.
 type Row struct{ Label, Text string }
 
 type rows []Row
@@ -29,7 +29,7 @@ func (s *Summary) Rows() []Row {
 	return all
 }
 
-// SystemRows gives what a capture says of the machine.
+// SystemRows returns the details of the machine that a capture recorded.
 func (s *Summary) SystemRows() (all []Row) {
 	for _, name := range slices.Sorted(maps.Keys(s.System)) {
 		all = append(all, Row{name, s.System[name]})

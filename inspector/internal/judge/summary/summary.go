@@ -1,4 +1,4 @@
-// Package summary gathers all that is said of one run: its figures, zones, notes and findings.
+// Package summary gathers everything that is reported about one run: its figures, zones, notes and findings.
 package summary
 
 import (
@@ -15,24 +15,24 @@ import (
 // RecordingFormat is the Format of our own files.
 const RecordingFormat = "loopscope recording"
 
-// Summary is of one run. Its JSON is a promise to users.
+// Summary describes one run. Its JSON is a public format, and must stay compatible.
 type Summary struct {
 	Format      string            `json:"format,omitempty"`
 	Application string            `json:"application,omitempty"`
 	Warning     string            `json:"warning,omitempty"`
 	System      map[string]string `json:"system,omitempty"`
-	// Overview is what Describe gives. Only a file's summary has it.
+	// Overview holds the result of Describe. It is set only in the summary of a file.
 	Overview []string `json:"overview,omitempty"`
 	stats.Figures
 	captures.Display
-	// Judder is the loop's or the capture's. It hides the field of that name in Figures.
+	// Judder comes from the loop, or else from the capture. In JSON it replaces the judder_ms field of Figures.
 	Judder *stats.Measure `json:"judder_ms,omitempty"`
 	Zones  []zones.Cost   `json:"zones,omitempty"`
 	findings.Notes
 	Findings []findings.Finding `json:"findings"`
 }
 
-// Judged reports whether there was anything to look for findings in.
+// Judged reports whether the run has frames with known times, so that findings could be looked for.
 func (s *Summary) Judged() bool { return s.Frames > 0 && s.FPS.Known() }
 
 // StallCount is the number of stalls in all the findings.
@@ -43,7 +43,7 @@ func (s *Summary) StallCount() (count int) {
 	return count
 }
 
-// Tally takes a run's frames. The zero value is ready.
+// Tally collects a run's frames for a Summary. The zero value is ready to use.
 type Tally struct {
 	Collector stats.Collector
 	Analyzer  findings.Analyzer
@@ -75,7 +75,8 @@ func (t *Tally) Summary(ctx context.Context, subject findings.Subject) Summary {
 	return s
 }
 
-// OfFile is Summary for the frames of a file, with what the file says of itself.
+// OfFile is like Summary, for the frames of a file. It adds the file's format, application, warnings and system
+// details.
 func (t *Tally) OfFile(ctx context.Context, f *framefile.File) Summary {
 	s := t.Summary(ctx, findings.Subject{Scene: f.OfScene()})
 	s.Warning = f.Warning()
