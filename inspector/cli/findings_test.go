@@ -116,7 +116,7 @@ func TestStallsAreToldFromARateOrACadence(t *testing.T) {
 func TestARecordingsFixIsTriedOnAStandIn(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "run.lsr")
 	loopscope(t, usual+"--update-cost 20ms --record", path)
-	if out := string(loopscope(t, "report", path)); !strings.Contains(out, "Finding: spiral") || !strings.Contains(out, "step = 1/30. On a stand-in") {
+	if out := string(loopscope(t, "report", path)); !strings.Contains(out, "(spiral)") || !strings.Contains(out, "step = 1/30.") || !strings.Contains(out, "In a simulation built from") {
 		t.Error(out)
 	}
 }

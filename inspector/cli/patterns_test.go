@@ -163,7 +163,7 @@ func TestNoFixMakesARunMuchWorse(t *testing.T) {
 	if spiral, tunnelling := fmt.Sprint(d.Findings[0].Fix), fmt.Sprint(d.Findings[1].Fix); !strings.Contains(spiral, "swept") || tunnelling != "map[params:map[collision:swept]]" {
 		t.Errorf("the fixes are %s and %s", spiral, tunnelling)
 	}
-	if len(d.Notes) == 0 || !strings.Contains(d.Notes[0], "simply slow") {
+	if len(d.Notes) == 0 || !strings.Contains(d.Notes[0], "The game is slow") {
 		t.Errorf("%q", d.Notes)
 	}
 }

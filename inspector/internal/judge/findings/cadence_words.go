@@ -13,7 +13,7 @@ func (c cadence) finding(s *stretch, evidence, cause string) *Finding {
 	t := &s.cadences
 	share := t.share(c.kind)
 	if share < nearlyAll {
-		evidence += fmt.Sprintf(" That holds in %.0f%% of the run, from about frame %d.", 100*share, s.first.Index+int64(t.kept[c.kind][0].from))
+		evidence += fmt.Sprintf(" This pattern covers %.0f%% of the run, from about frame %d.", 100*share, s.first.Index+int64(t.kept[c.kind][0].from))
 	}
 	if c.kind == onTicks && !c.swing.IsWide() {
 		share = 0 // Such small ticks spoil the game's delta time, but the pacing still looks even.
@@ -43,16 +43,16 @@ func missedRefresh(s *stretch) *Finding {
 	}
 	f := c.finding(s, fmt.Sprintf("On %s, %s of frames take %s (%s ms), and most others %s. The mean rate is %s fps.",
 		display, percent(c.long/c.shown), refreshes(g.Long*hz/1000), oneDecimal(g.Long), refreshes(g.Short*hz/1000), oneDecimal(1000/c.meanMS())),
-		"Some frames are not ready in time for the display, so they wait for its next refresh, and the last picture stays for longer.")
+		"Some frames are not ready in time, so they wait for the display's next refresh. The previous frame stays on screen until then.")
 	f.Title = fmt.Sprintf("Frames miss the display's refresh at %.0f Hz", hz)
-	f.Advice = fmt.Sprintf("Make every frame fit in %s ms, or cap the game at %s fps. A display with a variable refresh rate hides it too.",
+	f.Advice = fmt.Sprintf("Make every frame fit in %s ms, or cap the game at %s fps. A display with a variable refresh rate also hides the problem.",
 		oneDecimal(g.Short), readable.Rounded(hz/math.Round(g.Long*hz/1000), 1))
 	switch {
 	case c.made-c.shown >= c.long/2:
-		f.Cause = "The game makes enough frames, but not in step with the display. One refresh gets two of them, and another gets none."
+		f.Cause = "The game draws enough frames, but they are not in sync with the display. Some refreshes get two new frames, and others get none."
 		f.Advice = "Turn vsync on, or use a display with a variable refresh rate."
 	case c.isGameSteady() || c.swing.Cycle > 0:
-		f.Cause = "The game's rate does not divide the display's, so some pictures stay for longer than others."
+		f.Cause = "The game's frame rate does not divide evenly into the refresh rate, so some frames stay on screen longer than others."
 	}
 	return f
 }
@@ -78,7 +78,7 @@ func extraUpdatesMiss(s *stretch) bool {
 func costlyFlutter(s *stretch) *Finding {
 	c, _ := s.cadences.reported(onRefreshes)
 	return c.finding(s,
-		fmt.Sprintf("%s of frames run an extra update and miss a refresh, so the game gets %s fps in place of %.0f.",
+		fmt.Sprintf("%s of frames run an extra update and miss a refresh, so the game gets %s fps instead of %.0f.",
 			percent(c.long/c.shown), oneDecimal(1000/c.meanMS()), 1000/c.grid.Short),
 		"Noise in the timer gives a frame one update too many. That frame is then late, so the next one needs an extra update too.")
 }
@@ -92,11 +92,11 @@ func coarseTimer(s *stretch) *Finding {
 	g := c.grid
 	f := c.finding(s, fmt.Sprintf("Frame times come in whole ticks of %s ms: %s of them take %s ms, and most others %s ms.",
 		readable.Rounded(g.Unit, 3), percent(c.long/c.shown), oneDecimal(g.Long), oneDecimal(g.Short)),
-		"No usual display has that rate, so the game sleeps, or reads the time, with a coarse timer.")
+		"No common display refreshes at that interval, so the game must sleep or read the time with a low-resolution timer.")
 	f.Title = fmt.Sprintf("The game's timer is too coarse, with ticks of %s ms", oneDecimal(g.Unit))
 	f.TickMS = math.Round(g.Unit*1000) / 1000
 	if power := g.PowerOfTwo(); g.IsWindowsTick() {
-		f.Cause += " This tick is Windows's default one."
+		f.Cause += " Windows's default timer has this tick."
 	} else if power > 0 {
 		// A float32 has 23 fraction bits. For example, a float32 of seconds moves in ticks of 3.9 ms after 9 hours.
 		const bits = 23
@@ -118,19 +118,19 @@ func uneven(s *stretch) *Finding {
 		return nil
 	}
 	w := c.swing
-	evidence := fmt.Sprintf("The time between pictures swings between %s and %s ms", oneDecimal(w.Short), oneDecimal(w.Long))
+	evidence := fmt.Sprintf("The time between frames swings between %s and %s ms", oneDecimal(w.Short), oneDecimal(w.Long))
 	if w.Cycle > 0 {
 		evidence += fmt.Sprintf(", in a cycle of %d frames", w.Cycle)
 	}
-	evidence += fmt.Sprintf(". The mean rate, %s fps, hides that.", oneDecimal(1000/c.meanMS()))
+	evidence += fmt.Sprintf(". The mean frame rate of %s fps does not show this.", oneDecimal(1000/c.meanMS()))
 	if w.Cycle == 0 && c.doubled > 0 {
-		evidence += fmt.Sprintf(" %s of pictures stay for over twice the usual time.", percent(c.doubled/c.shown))
+		evidence += fmt.Sprintf(" %s of frames stay on screen for over twice the usual time.", percent(c.doubled/c.shown))
 	}
 	neverShown := 1 - c.shown/c.made
 	if neverShown >= patternShare {
 		evidence += fmt.Sprintf(" %.0f%% of the game's frames are never shown.", 100*neverShown)
 	}
-	f := c.finding(s, evidence, "The times follow no pattern that is known here, so they do not tell the cause.")
+	f := c.finding(s, evidence, "The frame times match no known pattern, so the cause is unknown.")
 	swing := fmt.Sprintf(", from %.0f to %.0f ms", w.Short, w.Long)
 	f.Title = "Frame times are uneven" + swing
 	f.Advice = "Record again with a frame cap well under this rate, to see whether the machine is overloaded. If that run is even, the CPU or the GPU was overloaded. If not, profile the long frames."
@@ -144,8 +144,8 @@ func uneven(s *stretch) *Finding {
 			f.Advice = fmt.Sprintf("Turn vsync on, or cap the game just under %.0f fps.", hz)
 		}
 	case w.Cycle > 0:
-		f.Cause = fmt.Sprintf("Some work may be done once in %d frames, or a limiter may make up for each long frame with a short one.", w.Cycle)
-		f.Advice = "Spread the work evenly over all frames, and use either vsync or one frame cap, not both. A cap must move its deadline on evenly."
+		f.Cause = fmt.Sprintf("Some work may run only once every %d frames. Or a frame limiter may follow each long frame with a short frame, to catch up.", w.Cycle)
+		f.Advice = "Spread the work evenly over all frames, and use either vsync or one frame cap, not both. A cap should add the same time to its deadline in every frame."
 	}
 	return f
 }

@@ -33,9 +33,9 @@ func cameraFollowsFrames(s *stretch) *Finding {
 	if !hasGap || !hasDoubled || !differs {
 		return nil
 	}
-	f := s.findingAtEnd(1, "The camera's smoothing is right at one frame rate only. Each frame should cover 1 - (1 - follow)^(60 dt) of the gap.")
+	f := s.findingAtEnd(1, "The camera's smoothing is right at one frame rate only. In each frame, the camera should move 1 - (1 - follow)^(60 * dt) of the distance to its target.")
 	f.Title = "The camera's smoothing depends on the frame rate"
-	f.Evidence = fmt.Sprintf("At %s fps, the camera has %.3g%% of a jump still to cover after 0.5 s. At twice that rate it would have %.3g%%.",
+	f.Evidence = fmt.Sprintf("At %s fps, the camera still has %.3g%% of the way to go 0.5 s after its target jumps. At twice that frame rate it would have %.3g%%.",
 		oneDecimal(s.fps()), gap, doubled)
 	return f
 }
@@ -52,7 +52,7 @@ func cameraShake(s *stretch) *Finding {
 		oneDecimal(s.fps()), readable.Rounded(1000/s.realStep(), 2)))
 	f.Evidence = fmt.Sprintf("The player shakes on screen by %s px a frame.", readable.Rounded(shake, 2))
 	if s.blended() {
-		f.Evidence += " The figure for judder misses this, as it takes all drawing to use alpha."
+		f.Evidence += " The judder figure does not show this, because it assumes that everything is drawn with interpolation."
 	}
 	return f
 }

@@ -120,7 +120,7 @@ func (d *drawnTally) pattern() string {
 	movesAreUneven := float64(d.unevenMoves) >= often
 	switch {
 	case movesAreUneven && moveRate < (1-drawnJoltShare)*frameRate && float64(d.waits) < often:
-		return fmt.Sprintf("Things move %.0f times a second, in %.0f frames.", moveRate, frameRate)
+		return fmt.Sprintf("Things move %.0f times a second, but the game draws %.0f frames a second.", moveRate, frameRate)
 	case movesAreUneven:
 		return "Things move a whole step further in some frames than in others."
 	case float64(d.waits) >= often:
@@ -144,7 +144,7 @@ func drawnBeat(s *stretch) *Finding {
 	judder := d.judderMS / frames * s.slow
 	return &Finding{
 		Evidence: fmt.Sprintf("%s Apart from stalls, judder is %s ms, as measured from what is drawn.", pattern, readable.Rounded(judder, 2)),
-		Cause:    "The game moves things in steps of its own, which do not line up with its frames, and draws the last step as it is.",
+		Cause:    "The game updates at a different rate than it draws, and does not interpolate between updates.",
 		From:     int64(max(d.latestJolt-framesBeforeJolt, 0)),
 		To:       int64(d.latestJolt),
 		weight:   judder,

@@ -67,10 +67,10 @@ func TestDrawnStepsThatMissTheFramesAreABeat(t *testing.T) {
 		stepRate, fps float64
 		want          string
 	}{
-		{50, 60, "50 times a second, in 60 frames"},
-		{25, 60, "times a second, in 60 frames"},
-		{60, 144, "times a second, in 144 frames"},
-		{120, 144, "times a second, in 144 frames"},
+		{50, 60, "50 times a second, but the game draws 60 frames"},
+		{25, 60, "times a second, but the game draws 60 frames"},
+		{60, 144, "times a second, but the game draws 144 frames"},
+		{120, 144, "times a second, but the game draws 144 frames"},
 		{50, 30, "a whole step further"},
 		{100, 60, "a whole step further"},
 		{50, 15, "a whole step further"},

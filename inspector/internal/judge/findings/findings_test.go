@@ -90,7 +90,7 @@ func TestOverManyRatesEachProblemIsNamedAloneAndCured(t *testing.T) {
 			}
 			specs, _ := setup.Specs()
 			Prove(t.Context(), found, Subject{Scene: true, Setup: &setup, Spec: specs[0]})
-			if after, _ := m.Run(t.Context(), found[0].Patch); len(after.Findings) > 0 && (Has(after.Findings, id) || !strings.Contains(found[0].Advice, "remains: "+after.Findings[0].ID)) {
+			if after, _ := m.Run(t.Context(), found[0].Patch); len(after.Findings) > 0 && (Has(after.Findings, id) || !strings.Contains(found[0].Advice, "smaller problem: "+after.Findings[0].ID)) {
 				t.Errorf("%v: with the fix %v, %v", setup.Shared(), found[0].Patch, summaries(after.Findings))
 			}
 		}

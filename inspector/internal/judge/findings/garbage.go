@@ -113,7 +113,7 @@ func garbage(s *stretch) *Finding {
 		return nil
 	}
 	g := group{cause: cause{culprit: outsideTheLoop}, stalls: slices.DeleteFunc(s.playStalls(), func(late stall) bool { return !isGarbage(late) })}
-	cause := fmt.Sprintf("These frames came while the garbage collector was at work. It ran %s, about every %s s. The game allocates %s in a frame.",
+	cause := fmt.Sprintf("These frames came while the garbage collector was at work. It ran %s, about every %s s. The game allocates %s per frame.",
 		readable.Count(s.garbage.collections, "time"), readable.Rounded(s.elapsed.Seconds()/float64(max(s.garbage.collections, 1)), 2),
 		readable.Bytes(s.garbage.allocated/float64(s.frames)))
 	return &Finding{

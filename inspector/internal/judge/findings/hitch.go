@@ -158,7 +158,7 @@ func hitches(model Finding, t *totals) (found []Finding) {
 		}
 		f := g.finding(model)
 		if i == 0 && t.unlistedStalls > 0 {
-			f.Evidence += fmt.Sprintf(" The run has %d more, past the limit of what is listed.", t.unlistedStalls)
+			f.Evidence += fmt.Sprintf(" The run has %d more stalls, which are too many to list.", t.unlistedStalls)
 		}
 		f.Cause, f.Advice = g.explain(model.stretch.captured())
 		found = append(found, f)
@@ -193,10 +193,10 @@ func (g group) finding(f Finding) Finding {
 	}
 	f.Evidence = fmt.Sprintf("%s. Frame %d took %s ms, where %s ms is usual.", g.headline(), worst.Frame, oneDecimal(worst.MS), oneDecimal(worst.typical))
 	if worst.isDisplayTime {
-		f.Evidence += " That is the time on the display, which differs from the game's own frame time."
+		f.Evidence += " This time was measured at the display, and differs from the game's own frame time."
 	}
 	if droppedMS > 0 {
-		f.Evidence += fmt.Sprintf(" In all, %s s was dropped.", readable.Rounded(droppedMS/1000, 2))
+		f.Evidence += fmt.Sprintf(" In all, %s s of game time was dropped.", readable.Rounded(droppedMS/1000, 2))
 	}
 	return f
 }
@@ -239,8 +239,8 @@ const spreadWork = "spread it over several frames or move it to another thread."
 // adviceForProbeZone has the advice for zones that the native probe creates. Those zones are not in the game's code.
 var adviceForProbeZone = map[string]string{
 	"work":  "Find the slow work with a CPU profiler, and " + spreadWork + " These frames have no sampled stacks.",
-	"swap":  "Look for large uploads or shader compiling, as the game waited for the driver or the display. Look at the compositor too.",
-	"sleep": "Check how the game works out its sleep, as it slept for longer than usual. Look at what else the machine was doing too.",
+	"swap":  "Look for large GPU uploads or shader compiling, because the game waited for the driver or the display. Check the compositor too.",
+	"sleep": "Check how the game calculates its sleep time, because it slept longer than usual. Also check what else the machine was doing.",
 	"wait":  "Do not wait for events or for another thread in the game loop.",
 }
 
@@ -248,9 +248,9 @@ var adviceForProbeZone = map[string]string{
 func (g group) explain(isCapture bool) (cause, advice string) {
 	took := oneDecimal(quantile.MedianOf(g.stalls, func(s stall) float64 { return float64(s.culpritMS) }))
 	usual := quantile.MedianOf(g.stalls, func(s stall) float64 { return float64(s.usualMS) })
-	there := "there"
+	there := "in that frame"
 	if len(g.stalls) > 1 {
-		there = "in a typical one of them"
+		there = "in a typical stall"
 	}
 	advice = "Add zones to find the slow work, and " + spreadWork
 	switch g.culprit {
@@ -261,43 +261,43 @@ func (g group) explain(isCapture bool) (cause, advice string) {
 		if usual == 0 {
 			cause = fmt.Sprintf("That zone took %s ms %s, and takes little or no time in a usual frame.", took, there)
 		}
-		advice = cmp.Or(adviceForProbeZone[g.zone], "Make that work quicker, "+spreadWork)
+		advice = cmp.Or(adviceForProbeZone[g.zone], "Make that work faster, "+spreadWork)
 	case inUpdates:
 		cause = fmt.Sprintf("The updates took %s ms %s.", took, there)
 	case inRendering:
-		cause = fmt.Sprintf("The frame spent %s ms rendering, or stalled there.", took)
+		cause = fmt.Sprintf("The frame spent %s ms in rendering, either working or waiting.", took)
 	case onCPU:
-		cause = fmt.Sprintf("The time passed on the CPU's side, in work or in a wait: %s ms before the present, where %s ms is usual.", took, oneDecimal(usual))
+		cause = fmt.Sprintf("The CPU was late: it worked or waited for %s ms before the present, where %s ms is usual.", took, oneDecimal(usual))
 		advice = "Find the slow work with a CPU profiler, and " + spreadWork + " It is often loading, saving or shader compiling."
 	case onGPU:
-		cause = fmt.Sprintf("The GPU was late: it took %s ms to finish a frame, where %s ms is usual. The capture does not tell what held it up.", took, oneDecimal(usual))
+		cause = fmt.Sprintf("The GPU was late: it took %s ms to finish a frame, where %s ms is usual. The capture does not show why.", took, oneDecimal(usual))
 		advice = "Look at those frames with a GPU profiler, and at what else was using the GPU."
 	case onDisplay:
-		cause = "The game handed over its frames on time, but they reached the display late, or never."
+		cause = "The game presented its frames on time, but they reached the display late, or never."
 		advice = "Try with vsync on, and with overlays and frame generation off. Look at the compositor and the driver too."
 	case outsideTheLoop:
-		cause = "The time went outside update and render: to loading, the driver, a debugger or the system."
+		cause = "The time was spent outside update and render, for example in loading, the driver, a debugger or the operating system."
 	case severalCulprits:
-		cause = "These have several lesser causes."
+		cause = "These stalls have several different causes, each smaller than those listed above."
 	case unknownCulprit:
-		cause = "Something held the game up, and the frames do not tell what."
+		cause = "The frame data does not show what delayed the game."
 		if isCapture {
 			advice = "Find the slow work with a profiler, and " + spreadWork + " For a Linux or browser game, loopscope attach names the function."
 		}
 	}
 	if !slices.ContainsFunc(g.stalls, func(s stall) bool { return s.untilCollection > 0 }) {
-		cause += " A garbage collection ended then too."
+		cause += " A garbage collection ended at the same time."
 	}
 	if g.periodS > 0 && g.culprit == onDisplay {
-		advice = "If the game has a frame cap a little under the display's rate, use vsync in its place. Such a cap repeats a picture at even intervals. " + advice
+		advice = "If the game has a frame cap a little under the display's rate, use vsync instead. Such a cap makes the display repeat a frame at regular intervals. " + advice
 	} else if g.periodS > 0 && g.culprit != inZone && g.sampled == nil {
 		advice = "Look for work on a timer, such as an autosave or a poll. " + advice
 	}
 	if g.looksLikeSpiral() {
-		cause += " Several come in a row, each longer than the last, as when a loop runs more and more updates to catch up."
-		return cause, "If your loop catches up, limit the time that one frame may add to about 0.1 s, and make an update cheaper. " + advice
+		cause += " Several stalls come in a row, each longer than the last. That happens when a loop runs more and more updates to catch up."
+		return cause, "If your loop runs extra updates to catch up, clamp delta time to about 0.1 s, and make updates cheaper. " + advice
 	}
-	return cause, advice + " No timestep cures a stall."
+	return cause, advice + " Changing the timestep will not fix a stall."
 }
 
 // looksLikeSpiral reports whether five consecutive frames stall, each longer than the one before, and the last is three

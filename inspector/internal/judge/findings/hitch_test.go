@@ -20,7 +20,7 @@ func TestOnlyStallsThatGrowInARowAreBlamedOnCatchingUp(t *testing.T) {
 			g.stalls = append(g.stalls, stall{Stall: Stall{Position: int64(i) * c.apart, MS: ms}})
 		}
 		_, advice := g.explain(false)
-		if strings.Contains(advice, "catches up") != c.want || strings.Contains(advice, "No timestep") == c.want {
+		if strings.Contains(advice, "to catch up") != c.want || strings.Contains(advice, "will not fix") == c.want {
 			t.Errorf("%s: %s", name, advice)
 		}
 	}

@@ -148,7 +148,7 @@ func flutter(s *stretch) *Finding {
 		return nil
 	}
 	share := float64(over+under) / float64(chances)
-	f := s.findingAtEnd(share, "Frames and steps line up, so the accumulator rests on a step's edge, and the least noise in the timer tips it either way.")
+	f := s.findingAtEnd(share, "The timestep lines up with the frame time, so the accumulator is always very close to a whole step. A tiny timer error then adds or removes an update.")
 	f.Evidence = fmt.Sprintf(wording, percent(share), usual, readable.Rounded(s.meanJudder(), 2))
 	return f
 }
@@ -211,7 +211,7 @@ func beat(s *stretch) *Finding {
 	return &Finding{
 		Evidence: fmt.Sprintf("One frame in %s runs %s, where the others run %d. Judder is %s ms.",
 			readable.Number(math.Round(oneIn*10)/10), oddUpdates, usual, readable.Rounded(s.meanJudder(), 2)),
-		Cause: fmt.Sprintf("%s Hz steps meet %s Hz frames, and the last update is drawn as it is.",
+		Cause: fmt.Sprintf("The game updates %s times a second but draws %s times a second, and does not interpolate between updates.",
 			readable.Rounded(stepHz, 2), readable.Rounded(fps, 2)),
 		From:   int64(max(jolts.latest-framesBeforeJolt, 0)),
 		To:     int64(jolts.latest),

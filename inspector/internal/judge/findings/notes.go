@@ -79,7 +79,7 @@ func (a *Analyzer) Notes() Notes {
 		if text := slownessOf(s); text != "" {
 			notes.IsSlow = true
 			if s.frames < int(a.added) {
-				text += fmt.Sprintf(" That is from %.1f s to %.1f s, the longest time with no change of settings.", s.startS, s.startS+s.elapsed.Seconds())
+				text += fmt.Sprintf(" This was measured from %.1f s to %.1f s, the longest period with no change of settings.", s.startS, s.startS+s.elapsed.Seconds())
 			}
 			notes.Texts = append(notes.Texts, text)
 		} else {
@@ -93,14 +93,14 @@ func (a *Analyzer) Notes() Notes {
 		for _, l := range notes.Levels[1:] {
 			texts = append(texts, fmt.Sprintf("%.0f fps from about frame %d (%.1f s)", l.FPS, l.Frame, l.TimeS))
 		}
-		notes.Texts = append(notes.Texts, "The frame rate changes level: "+strings.Join(texts, ", ")+".")
+		notes.Texts = append(notes.Texts, "The frame rate changes during the run: "+strings.Join(texts, ", ")+".")
 	}
 	if len(notes.StartUp) > 0 {
-		notes.Texts = append(notes.Texts, "Start-up had "+lateFrames(notes.StartUp)+". No finding counts start-up.")
+		notes.Texts = append(notes.Texts, "Start-up had "+lateFrames(notes.StartUp)+". Findings ignore start-up.")
 	}
 	if late := notes.ModeChange; len(late) > 0 {
 		notes.Texts = append(notes.Texts, fmt.Sprintf("The present mode changed, as it does when an overlay or another window comes or goes. "+
-			"With that came %s, the last at %.1f s. No finding counts those.", lateFrames(late), late[len(late)-1].TimeS))
+			"That caused %s, the last at %.1f s. Findings ignore those frames.", lateFrames(late), late[len(late)-1].TimeS))
 	}
 	return notes
 }

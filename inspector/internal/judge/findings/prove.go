@@ -152,16 +152,16 @@ func (f *Finding) adopt(t trial) {
 	f.Fix = presets.Values(t.patch)
 	f.StandIn = t.standIn
 
-	how := "Modelled again with that"
+	how := "In a simulation of this run with that change"
 	if f.StandIn {
-		how = "On a stand-in, modelled from this run's times and costs"
+		how = "In a simulation built from this run's measured times and costs"
 	}
-	effect := "the finding goes away"
+	effect := "the problem goes away"
 	if t.judderAfter < t.judderBefore/2 && t.judderBefore > leastPrintedJudderMS {
-		effect += fmt.Sprintf(", and the model's judder goes from %s ms to %s", readable.Rounded(t.judderBefore, 2), readable.Rounded(t.judderAfter, 2))
+		effect += fmt.Sprintf(", and judder falls from %s ms to %s ms", readable.Rounded(t.judderBefore, 2), readable.Rounded(t.judderAfter, 2))
 	}
 	if len(t.brought) > 0 {
-		effect += ", though a lesser one remains: " + t.brought[0].ID
+		effect += ". The change causes a smaller problem: " + t.brought[0].ID
 	}
 	f.Advice = fmt.Sprintf("Set %s. %s, %s.", Describe(f.Patch), how, effect)
 }

@@ -50,8 +50,8 @@ func slowdown(s *stretch) *Finding {
 		return nil
 	}
 	return &Finding{
-		Evidence: fmt.Sprintf("The frame rate sinks from %.0f to %.0f fps over %.0f s, a little at a time.", 1000/startMS, 1000/endMS, bins.LengthMS()/1000),
-		Cause:    "The frames do not tell why. Something may be piling up, the scene may be getting busier, or the machine may be getting hot.",
+		Evidence: fmt.Sprintf("The frame rate falls from %.0f to %.0f fps over %.0f s, a little at a time.", 1000/startMS, 1000/endMS, bins.LengthMS()/1000),
+		Cause:    "The frame times do not show why. Objects may be piling up, the scene may be getting busier, or the machine may be getting hot.",
 		From:     int64(bins[0].First), To: int64(bins[len(bins)-1].First), weight: endMS / startMS,
 	}
 }
@@ -84,9 +84,9 @@ func capRounding(s *stretch) *Finding {
 	if wasAskedFor := math.Abs(s.last.FPS-got) < 0.1; !isRounded || wasAskedFor {
 		return nil
 	}
-	f := s.findingAtEnd(1, fmt.Sprintf("That is what a cap of %.0f fps gives when its wait, 1000 / %.0f ms, is rounded to whole milliseconds.", meant, meant))
+	f := s.findingAtEnd(1, fmt.Sprintf("A cap of %.0f fps should wait 1000 / %.0f ms for each frame, but the wait is rounded to whole milliseconds.", meant, meant))
 	f.Title = fmt.Sprintf("The cap of %.0f fps is rounded to %.0f ms a frame", meant, wholeMS)
-	f.Evidence = fmt.Sprintf("Frames take %.0f ms each, which is %s fps. A %.0f Hz display would lose or repeat a picture every %s s.",
+	f.Evidence = fmt.Sprintf("Frames take %.0f ms each, which is %s fps. A %.0f Hz display would skip or repeat a frame every %s s.",
 		wholeMS, oneDecimal(got), meant, readable.Rounded(1/math.Abs(got-meant), 2))
 	return f
 }

@@ -94,7 +94,7 @@ var rules = [kindCount]rule{
 			kindMissedRefresh, kindCoarseTimer, kindUneven, kindFlutter, kindBeat, kindJudder,
 		},
 		cures:  longerSteps,
-		advice: "Make an update cheaper, or its step longer, until it costs well under the time that it covers.",
+		advice: "Make updates cheaper or the timestep longer, until an update takes much less time than it simulates.",
 	},
 	kindFrameDependent: {
 		id:       FrameDependent,
@@ -103,7 +103,7 @@ var rules = [kindCount]rule{
 		detect:   orCamera(cameraFollowsFrames, frameDependent),
 		symptoms: []kind{kindFlutter, kindBeat, kindJudder},
 		cures:    withCameraParam(cameraFollowsFrames, "smoothing", "exponential", smoothLoop),
-		advice:   "Add each frame's time to an accumulator, and update in fixed steps while it holds one.",
+		advice:   "Use a fixed timestep: add delta time to an accumulator, and run one update for each whole step in it.",
 	},
 	kindLostTime: {
 		id:       LostTime,
@@ -114,7 +114,7 @@ var rules = [kindCount]rule{
 		count:    countLostTime,
 		symptoms: []kind{kindFlutter, kindBeat, kindJudder},
 		cures:    looserLimits,
-		advice:   "Raise the limit on updates or time in one frame, or use a longer step.",
+		advice:   "Raise the limit on updates per frame or on delta time, or use a longer timestep.",
 	},
 	kindTunnelling: {
 		id:     "tunnelling",
@@ -124,7 +124,7 @@ var rules = [kindCount]rule{
 		detect: tunnelling,
 		count:  countShots,
 		cures:  shorterStepOr("collision", "swept"),
-		advice: "Test the whole path of each update against the wall, not only its end.",
+		advice: "Test an object's whole path for collisions in each update, not only its final position.",
 	},
 	kindLostInput: {
 		id:     "lost-input",
@@ -134,7 +134,7 @@ var rules = [kindCount]rule{
 		detect: lostInput,
 		count:  countPresses,
 		cures:  setParam("read", "latched"),
-		advice: "Latch each press when it arrives, and clear it only when an update has read it.",
+		advice: "Store each press when it arrives, and clear it only after an update has read it.",
 	},
 	kindDrift: {
 		id:     Drift,
@@ -152,7 +152,7 @@ var rules = [kindCount]rule{
 		detect:   capAliasing,
 		symptoms: []kind{kindMissedRefresh, kindCoarseTimer, kindUneven, kindFlutter, kindBeat},
 		cures:    smoothLoop,
-		advice:   "Move the cap's deadline on by 1/fps after each frame; do not restart it from the frame's time.",
+		advice:   "After each frame, add 1/fps to the cap's previous deadline, not to the current time.",
 	},
 	kindGarbage: {
 		id:      "garbage",
@@ -212,7 +212,7 @@ var rules = [kindCount]rule{
 		detect:         flutter,
 		symptoms:       []kind{kindBeat, kindJudder},
 		cures:          smoothLoop,
-		advice:         "Smooth the measured time before adding it, as loopcore's smooth loop does, and interpolate when drawing.",
+		advice:         "Smooth delta time before adding it to the accumulator, as loopcore's smooth loop does, and interpolate when drawing.",
 		onlyPlayerSees: true,
 	},
 	kindBeat: {
@@ -233,7 +233,7 @@ var rules = [kindCount]rule{
 		needs:   frameTimes,
 		detect:  judder,
 		cures:   otherSync,
-		advice:  "Move things by the time between two pictures on the display. With vsync, smooth the measured time or round it to whole refreshes.",
+		advice:  "Make delta time match the time between frames on the display. With vsync, smooth delta time or round it to whole refreshes.",
 		isStall: true,
 	},
 	kindCapRounding: {
@@ -241,7 +241,7 @@ var rules = [kindCount]rule{
 		title:   "The cap is rounded to whole milliseconds",
 		needs:   frameTimes,
 		detect:  capRounding,
-		advice:  "Keep the cap's deadline in microseconds or finer, and move it on by 1/fps after each frame. Or use vsync.",
+		advice:  "Keep the cap's deadline in microseconds or finer, and add 1/fps to it after each frame. Or use vsync.",
 		isStall: true,
 	},
 }
@@ -250,7 +250,7 @@ var rules = [kindCount]rule{
 const InterpolateAdvice = "Interpolate: draw previous + (current - previous) * accumulator / step."
 
 // missingFlagAdvice is for a game that sends alpha without the Blended flag. It may already interpolate.
-const missingFlagAdvice = "If the game draws between updates, add 64 to `flags`, as it sends alpha without that flag. If it does not, do this. "
+const missingFlagAdvice = "If the game already interpolates, add 64 to `flags`, because alpha is ignored without that flag. Otherwise, do the following. "
 
 // IDs lists the kinds of finding, the worst first.
 func IDs() []string {

@@ -75,18 +75,18 @@ func judder(s *stretch) *Finding {
 		return nil
 	}
 	f := &Finding{
-		Evidence: fmt.Sprintf("Apart from stalls, motion is off by %s ms in the mean frame, and by %d ms or more in %s of frames.",
+		Evidence: fmt.Sprintf("Apart from stalls, motion is off by %s ms on average, and by %d ms or more in %s of frames.",
 			readable.Rounded(t.sumMS/frames, 2), visibleJudderMS, percent(float64(t.jolts)/frames)),
-		Cause: "The time by which the game moves things on is not the time that passes between two pictures on the display.",
+		Cause: "The game's delta time differs from the time that really passes between frames on the display.",
 		From:  int64(max(t.latest-framesBeforeJolt, 0)), To: int64(t.latest), weight: t.sumMS / frames,
 	}
 	switch {
 	case float64(t.repeats) >= judderingShare*frames:
 		f.Evidence += fmt.Sprintf(" %s of frames repeat the last picture.", percent(float64(t.repeats)/frames))
 		f.Cause = "The game moves things less often than it draws, and then by a larger step."
-		f.Advice = "Update at the display's rate, or draw between the last two updates."
+		f.Advice = "Update at the display's rate, or interpolate between the last two updates."
 	case float64(s.neverShown) >= judderingShare*float64(s.frames):
-		f.Cause = fmt.Sprintf("The game draws more often than the display shows, so %s of its frames are skipped, at uneven gaps.",
+		f.Cause = fmt.Sprintf("The game draws more often than the display shows, so %s of its frames are skipped, at uneven intervals.",
 			percent(float64(s.neverShown)/float64(s.frames)))
 		f.Advice = "Turn vsync on, or cap the game at the display's rate."
 	}
@@ -131,6 +131,6 @@ func unreportedLoss(s *stretch) *Finding {
 		"or round the frame's time down. A game that slows its own time on purpose looks the same.")
 	f.Evidence = fmt.Sprintf("In %s s of real time the game ran %s s, so it runs at %s of its speed.",
 		readable.Rounded(t.givenMS/1000, 2), readable.Rounded(t.ranMS/1000, 2), readable.Rounded(t.ranMS/t.givenMS, 2))
-	f.Advice = "Subtract one step from the accumulator after each update, and keep the rest. Update for as long as it holds a step."
+	f.Advice = "Subtract one step from the accumulator after each update, and keep the rest. Keep updating while the accumulator holds a whole step."
 	return f
 }

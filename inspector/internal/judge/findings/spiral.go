@@ -83,12 +83,12 @@ func spiral(s *stretch) *Finding {
 		return nil
 	}
 	cost := run.workMS / run.updates
-	evidence := fmt.Sprintf("An update costs %s ms and covers %s ms. Frames grew to %s ms",
+	evidence := fmt.Sprintf("An update takes %s ms and simulates %s ms. Frames grew to %s ms",
 		readable.Number(cost), readable.Number(s.realStep()), oneDecimal(run.longest.work()))
-	cause := "Each update costs nearly all the time that it makes up, so any other work is caught up only over very long frames."
+	cause := "Each update takes almost as long as the time it simulates. So the loop needs very long frames to catch up after any other work."
 	if cost >= fullShare*s.realStep() {
 		evidence += fmt.Sprintf(", and the game can run at %s of its speed at best", percent(min(s.realStep()/cost, 1)))
-		cause = "Each update costs more time than it makes up, so catching up only puts the loop further behind."
+		cause = "Each update takes longer than the time it simulates, so catching up only puts the loop further behind."
 	}
 	return &Finding{Evidence: evidence + ".", Cause: cause, From: int64(run.from), To: int64(run.to), weight: run.workMS}
 }

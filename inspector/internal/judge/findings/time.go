@@ -71,7 +71,7 @@ func frameDependent(s *stretch) *Finding {
 		return nil
 	}
 	speed := ranMS / givenMS
-	f := s.findingAtEnd(1+math.Abs(speed-1), "Each frame runs one update whatever the clock says, so the game's speed follows the frame rate.")
+	f := s.findingAtEnd(1+math.Abs(speed-1), "Each frame runs exactly one update, however long the frame is, so the game's speed follows the frame rate.")
 	f.Title = fmt.Sprintf("The game runs at %s times its speed at %.0f fps", readable.Rounded(speed, 2), s.fps())
 	f.Evidence = fmt.Sprintf("The game runs at %s times its proper speed, at %s fps.", readable.Rounded(speed, 2), oneDecimal(s.fps()))
 	return f
@@ -129,7 +129,7 @@ func lostTime(s *stretch) *Finding {
 			percent(share), readable.Count(t.droppingFrames, "frame"), percent(1-share))
 	}
 	return &Finding{
-		Cause:    "Ordinary frames need more updates, or more time, than the loop allows one frame.",
+		Cause:    "Even normal frames exceed the loop's limit on updates per frame, or its limit on delta time.",
 		From:     int64(s.loss.first),
 		To:       int64(s.loss.last),
 		weight:   s.loss.lostMS,
@@ -146,7 +146,7 @@ func owedTime(s *stretch) *Finding {
 	if !owesMuch || !mostlyBehind {
 		return nil
 	}
-	f := s.findingAtEnd(owed, "Ordinary frames need more updates than the loop allows one frame.")
+	f := s.findingAtEnd(owed, "Even normal frames exceed the loop's limit on updates per frame.")
 	f.Evidence = fmt.Sprintf("The accumulator has grown by %s ms, so the game runs at %s of its speed.", oneDecimal(owed), percent(1-share))
 	return f
 }
@@ -192,7 +192,7 @@ func capAliasing(s *stretch) *Finding {
 	if gotFPS > capShare*wantedFPS {
 		return nil
 	}
-	f := s.findingAtEnd(wantedFPS/gotFPS, "The cap starts its wait afresh at each frame, so every wait is rounded up to a whole refresh.")
+	f := s.findingAtEnd(wantedFPS/gotFPS, "The cap restarts its timer in each frame, so every wait is rounded up to a whole refresh.")
 	f.Title = fmt.Sprintf("The frame cap gives too few frames at %s Hz", readable.Rounded(displayHz, 2))
 	f.Evidence = fmt.Sprintf("A cap of %s fps gives %s fps on a %s Hz display.", oneDecimal(s.last.FPS), oneDecimal(gotFPS), readable.Rounded(displayHz, 2))
 	return f

@@ -48,7 +48,7 @@ func TestEachCauseOfStallsHasATitleOfItsOwn(t *testing.T) {
 		var titles []string
 		for _, f := range stallsInZones(c.zones...) {
 			titles = append(titles, f.Title)
-			if want := "Make that work quicker, " + spreadWork; f.Cure() != want {
+			if want := "Make that work faster, " + spreadWork; f.Cure() != want {
 				t.Errorf("the cure is %q", f.Cure())
 			}
 		}

@@ -15,5 +15,5 @@ func (f *Finding) markAssumedFix(subject Subject) {
 	}
 	f.FixAssumed = true
 	f.Advice = fmt.Sprintf("Set %s, and have Render draw previous + (current - previous) * alpha. "+
-		"The cure is assumed, not seen: it worked on a stand-in that draws so. If Render ignores alpha, the judder stays.", Describe(f.Patch))
+		"This worked in a simulation that draws that way, but was not tested on your game. If Render ignores alpha, the judder stays.", Describe(f.Patch))
 }

@@ -133,9 +133,9 @@ func unstable(s *stretch) *Finding {
 	if s.blowUp == nil {
 		return nil
 	}
-	what := fmt.Sprintf("%.40q stopped being finite", s.blowUp.watch)
+	what := fmt.Sprintf("%.40q became infinite or NaN", s.blowUp.watch)
 	if s.blowUp.isEnergy {
-		what = fmt.Sprintf("The energy passed %d times its start", unstableEnergy)
+		what = fmt.Sprintf("The energy passed %d times its starting value", unstableEnergy)
 	}
 	return &Finding{
 		Evidence: fmt.Sprintf("%s by frame %d.%s", what, s.first.Index+int64(s.blowUp.at), s.describeSafeStep()),
@@ -157,7 +157,7 @@ func tunnelling(s *stretch) *Finding {
 	if through == 0 {
 		return nil
 	}
-	f := s.findingAtEnd(through, "A shot moves further in one update than it and the wall are thick, so no update finds them touching.")
+	f := s.findingAtEnd(through, "A shot jumps over the whole wall in one update, so no update sees a collision.")
 	f.describe = func(t *totals) string {
 		return fmt.Sprintf("%.0f of %.0f shots went through.%s", t.tunnelled, max(t.shots, t.tunnelled), s.describeSafeStep())
 	}
@@ -197,10 +197,10 @@ func drift(s *stretch) *Finding {
 	if math.Abs(errorMS) <= max(driftMS, driftShare*s.gameMS()) {
 		return nil
 	}
-	f := s.findingAtEnd(math.Abs(errorMS), "The clock is so large that its type cannot hold it plus a step, so every addition is rounded.")
+	f := s.findingAtEnd(math.Abs(errorMS), "The clock's value is too large for its type to add a step exactly, so every addition is rounded.")
 	f.Title = "Rounding errors add up in the game's clock"
 	f.describe = func(t *totals) string {
-		return fmt.Sprintf("The game's clock went %s ms wrong in %s s.", readable.Number(math.Copysign(t.clockErrorMS, errorMS)), oneDecimal(t.gameMS/1000))
+		return fmt.Sprintf("The game's clock drifted by %s ms in %s s.", readable.Number(math.Copysign(t.clockErrorMS, errorMS)), oneDecimal(t.gameMS/1000))
 	}
 	return f
 }

@@ -59,11 +59,11 @@ func (s *Summary) flaws() (f flaws) {
 		f.texts = append(f.texts, fmt.Sprintf("%s in %s s", readable.Count(stalls, "stall"), length))
 	}
 	if len(f.texts) == 0 && s.isOften(s.Spikes) {
-		f.texts = append(f.texts, fmt.Sprintf("%d frames in %s s that were long, but no stalls", s.Spikes, length))
+		f.texts = append(f.texts, fmt.Sprintf("%d frames in %s s that were long, but too short to be stalls", s.Spikes, length))
 	}
 	if s.Dip.LengthMS > 0 && f.rough < mostOfTheRun {
 		f.rough += s.Dip.LengthMS / 1000 / seconds
-		f.texts = append(f.texts, fmt.Sprintf("%.1f s far slower, down to %.0f fps at %.1f s", s.Dip.LengthMS/1000, s.Dip.FPS, s.Dip.StartMS/1000))
+		f.texts = append(f.texts, fmt.Sprintf("a slow period of %.1f s, down to %.0f fps at %.1f s", s.Dip.LengthMS/1000, s.Dip.FPS, s.Dip.StartMS/1000))
 	}
 	return f
 }
@@ -118,7 +118,7 @@ func (s *Summary) limit() string {
 	case s.LoopFigures != nil: // A loop's figures already say where the time went.
 		return ""
 	case s.Limit == pacing.ByDisplay && s.DisplayHz > 0:
-		return "Where the game kept up, the display set the rate."
+		return "When the game was fast enough, the display set the rate."
 	case s.Limit == pacing.ByDisplay:
 		return "Vsync was on, so the display most likely held the rate at " + held + " fps."
 	case s.Limit == pacing.ByCap && s.IsVsyncOff:
@@ -128,13 +128,13 @@ func (s *Summary) limit() string {
 	case s.Limit == pacing.ByGPU && s.GPUShare > 0:
 		return "The GPU held the rate back: it was " + busy + "."
 	case s.Limit == pacing.ByGPU:
-		return "The GPU held the rate back: it was still on one frame when the next came."
+		return "The GPU held the rate back: it was still drawing one frame when the next arrived."
 	case s.Limit == pacing.ByCPU:
-		return "The CPU most likely held the rate back: the GPU was " + busy + ", and no cap shows."
+		return "The CPU most likely held the rate back: the GPU was " + busy + ", and there is no sign of a frame cap."
 	case s.GPUShare > 0:
-		return "The GPU was " + busy + ", and the file does not tell what else held the rate back."
+		return "The GPU was " + busy + ", and the file does not show what else limited the frame rate."
 	}
-	return "The file does not tell what held the rate back."
+	return "The file does not show what limited the frame rate."
 }
 
 // undisplayed explains why the game's frame rate differs from the frame rate that the player saw.
@@ -165,7 +165,7 @@ func (s *Summary) screen() string {
 		sentences = append(sentences, fmt.Sprintf("The display runs at %.0f Hz.", s.DisplayHz))
 	}
 	if s.IsComposed {
-		sentences = append(sentences, "The desktop composed the frames, as it does a window's.")
+		sentences = append(sentences, "The frames went through the desktop compositor, as they do in windowed mode.")
 	}
 	if s.AllowsTearing {
 		sentences = append(sentences, "The game allowed tearing.")
@@ -187,7 +187,7 @@ func (s *Summary) worstMoment() string {
 	// A frame within 10% of the usual time is not worth calling the worst moment.
 	const noticeable = 1.1
 	if s.WorstMS < noticeable*s.UsualMS {
-		return fmt.Sprintf("%s longest wait for a picture was %.1f ms.", start, s.WorstMS)
+		return fmt.Sprintf("%s longest wait for a new frame was %.1f ms.", start, s.WorstMS)
 	}
-	return fmt.Sprintf("%s worst moment was at %.1f s: a wait of %.1f ms for a picture, where %.1f ms is usual.", start, s.WorstS, s.WorstMS, s.UsualMS)
+	return fmt.Sprintf("%s worst moment was at %.1f s: a wait of %.1f ms for a new frame, where %.1f ms is usual.", start, s.WorstS, s.WorstMS, s.UsualMS)
 }

@@ -51,13 +51,13 @@ func TestWhatIsSaidOfACapture(t *testing.T) {
 		row           func(i int) string
 		want          []string
 	}{
-		{"only times", "X", func(i int) string { return cells(scene(i), 0) }, []string{"[] It was smooth. The game drew", "does not tell what held"}},
+		{"only times", "X", func(i int) string { return cells(scene(i), 0) }, []string{"[] It was smooth. The game drew", "does not show what limited"}},
 		{"a busy GPU", "MsGPUBusy", func(i int) string { return cells(scene(i), scene(i)) }, []string{"[]", "The GPU held the rate back"}},
 		{"an idle GPU", "MsGPUBusy", func(i int) string { return cells(scene(i), 4) }, []string{"[]", "The CPU most likely"}},
 		{"a cap", "MsGPUBusy,SyncInterval", func(int) string { return cells(noisy(25, 0.001), 4, 0) }, []string{"[]", "A cap held the usual rate at 40 fps."}},
 		{"vsync", "MsGPUBusy,SyncInterval", func(int) string { return cells(noisy(6.95, 0.001), 4, 1) }, []string{"[]", "Vsync was on"}},
 		{"a still scene at a whole ms", "MsRenderPresentLatency", func(int) string { return cells(noisy(17, 0.01), 30) }, []string{"[]", "The GPU held"}},
-		{"no pattern", "X", func(int) string { return cells(noisy(25, 0.45), 0) }, []string{"uneven]", "no pattern that is known", "most of the run"}},
+		{"no pattern", "X", func(int) string { return cells(noisy(25, 0.45), 0) }, []string{"uneven]", "no known pattern", "most of the run"}},
 		{"many stalls among even frames", "X", func(i int) string { return cells(noisy(10, 0.01)+float64(i%10/9*100), 0) }, []string{"[hitch] It stuttered."}},
 		{"a float32 clock", "X", func(i int) string {
 			now := func(frame int) float64 { return float64(float32(40_000 + float64(frame)/60)) }
@@ -69,7 +69,7 @@ func TestWhatIsSaidOfACapture(t *testing.T) {
 		{"a few such spikes", "X", func(i int) string { return cells(4.2+float64(i%120/119*14), 0) }, []string{"[] It was mostly smooth.", "16 frames in 8.6 s that were long"}},
 		{"a freeze to the end", display, func(i int) string { return cells(10, 10*(1-i/1500), i/1500, 0, "Composed:Flip") }, []string{"[hitch]", "a wait of 5000.0 ms"}},
 		{"a freeze from the start", display, func(i int) string { return cells(10, 10*min(i/500, 1), 1-min(i/500, 1), 0, "Composed:Flip") }, []string{"[hitch]", "a wait of 5000.0 ms"}},
-		{"a rough game, shown more roughly", display, func(int) string { return cells(noisy(25, 0.3), noisy(25, 0.5), 0, 0, "Composed:Flip") }, []string{"no pattern that is known"}},
+		{"a rough game, shown more roughly", display, func(int) string { return cells(noisy(25, 0.3), noisy(25, 0.5), 0, 0, "Composed:Flip") }, []string{"no known pattern"}},
 		{"an overlay", display, func(i int) string {
 			if i < 130 {
 				return cells(15, 1000.0/120*float64(1+i%2+i/120*9), 0, 0, "Composed:Flip")

@@ -154,9 +154,9 @@ func (s *rows) display(r *Summary) {
 		s.rowf("judder", "%.3f ms (the mean size of the animation error)", *r.MeanJudderMS)
 	}
 	if r.CPUMS != nil {
-		s.rowf("CPU time", "%.2f ms in the mean frame", *r.CPUMS)
+		s.rowf("CPU time", "%.2f ms per frame, on average", *r.CPUMS)
 	}
 	if r.GPUMS != nil {
-		s.rowf("GPU time", "%.2f ms in the mean frame", *r.GPUMS)
+		s.rowf("GPU time", "%.2f ms per frame, on average", *r.GPUMS)
 	}
 }
