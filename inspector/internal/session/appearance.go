@@ -13,18 +13,18 @@ import (
 	"github.com/loopscope/loopscope/widgets/chart"
 )
 
-// appearance is what a setting's control has beyond the setting's definition.
+// appearance holds the label, colour and shortcuts of a setting's control. The setting itself is defined in loopcore.
 type appearance struct {
 	label, caption string
 	color          loopcore.Color
 	shortcuts      []Shortcut
-	zeroIsHighest  bool // It is a limit, which 0 lifts.
+	zeroIsHighest  bool // The setting is a limit, and 0 means unlimited. So 0 goes at the slider's high end.
 }
 
-// followFPS stands in for a value on the step's slider, but switches the rule that step is 1 / fps.
+// followFPS is a shortcut on the step's slider. It sets no value, but toggles the rule that keeps step at 1 / fps.
 const followFPS = "match fps"
 
-// The three main sliders have the colours of drawing, of updates and of game time in the graphs.
+// The three main sliders match the graphs' colours: blue for rendering, orange for updates and purple for game time.
 var appearances = map[string]appearance{
 	"fps": {
 		label: "Frame rate", caption: "How often the game is drawn", color: loopcore.Blue, zeroIsHighest: true,
@@ -90,7 +90,7 @@ func (c *Control) makeSlider(key loopcore.Key, v float64) {
 	case key.Name == "step":
 		c.Shown = readable.Number(1/v) + " Hz"
 		c.Caption += ": " + readable.Rounded(v*1000, 2) + " ms"
-		// The track is in Hz, as the box and the shortcuts are.
+		// The step is stored in seconds, but its slider is in Hz, like its text box and shortcuts.
 		c.Scale = chart.Scale{Min: 1 / key.Max, Max: 1 / key.Min}
 		c.Value = 1 / v
 		c.Format = func(rate float64) string { return timestep.Hz(rate).String() }
@@ -110,7 +110,7 @@ func (c *Control) makeParamSlider(p loopcore.Param, usualText string) {
 	c.Default = cmp.Or(usualText, c.Text)
 	c.Shown = strings.TrimSpace(readable.Number(c.Value) + " " + p.Unit)
 	c.Format = func(v float64) string { return strconv.FormatFloat(v, 'f', -1, 64) }
-	// A wider range from 0 is of use only on a logarithmic track.
+	// A range from 0 to more than this gets a logarithmic slider. On a linear slider, small values could not be picked.
 	const widestLinear = 1000
 	if usual, _ := strconv.ParseFloat(c.Default, 64); p.Min == 0 && p.Max == 0 {
 		c.Scale = chart.Scale{Min: min(4*usual, 0), Max: max(4*math.Abs(usual), 1)}

@@ -24,65 +24,68 @@ type Check struct {
 	diagnosis *Diagnosis
 	project   *Project
 
-	runNumber int // The jobs and the result are of this source.
+	runNumber int // The jobs and the result belong to the source with this Run.Number.
 	job       Job[checked]
 	progress  jobProgress
-	underWay  MyPlay // The job plays this.
+	underWay  MyPlay // The running job replays this input.
 	last      checked
-	table     check.Table // It is the result's, kept so that it is not worked out in each frame.
+	table     check.Table // This caches the result's table, because the window reads it in every frame.
 	films     Films
 
-	// The job gives its verdict early if it goes on to make a patch. It then becomes proving, and waits for mayProve to be closed.
+	// If the job goes on to make a patch, it first sends its verdict on this channel. poll then moves the job to proving. The
+	// job waits until mayProve is closed, so that the first film gets the CPU before the patch does.
 	verdict  chan verdict
 	proving  Job[checked]
 	mayProve chan struct{}
-	// isDisturbing is set from the start of any of those jobs until the frames that ran beside them have been put aside.
-	isDisturbing bool
-	endAtStart   int64 // The game's history ended here when they began.
+	// tookCPU is set when a check, a film or a patch starts to take CPU time from the attached game. When all have ended, poll
+	// excludes the frames of that period from the findings, and clears it.
+	tookCPU    bool
+	endAtStart int64 // This is where the game's history ended when tookCPU was set.
 }
 
-// CheckOrder is what a Target's check is to do.
+// CheckOrder holds the arguments of Target.Check.
 type CheckOrder struct {
 	Play    MyPlay
 	Accepts []lines.Accept
-	// BeforePatch gets the result as soon as only its patch is still to come. The patch waits until it returns.
+	// BeforePatch is called with the result when everything but the patch is ready. Work on the patch starts when it returns.
 	BeforePatch func(summary.Check)
 	Progress    func(done, total int, doing string)
 }
 
-// verdict is a check whose patch waits until a channel is closed.
+// verdict is a check's result without its patch. Closing mayProve lets work on the patch start.
 type verdict struct {
 	checked
 	mayProve chan struct{}
 }
 
-// checked is the outcome of a check.
+// checked is the outcome of a check's job.
 type checked struct {
 	result   *summary.Check
 	err      error
 	play     MyPlay
-	arrivals int // The attached game had started so many times by then.
+	arrivals int // This is how many times the attached game had started when the check began.
 }
 
-// Can reports whether a page or a probed command is attached.
+// Can reports whether the attached game can be checked. It must be a page, or a command that was started with our probe.
 func (c *Check) Can() bool { return c.game.target.Check != nil }
 
 // IsOfSelection reports whether Start would judge only the selected frames.
 func (c *Check) IsOfSelection() bool { return !c.diagnosis.Selection().IsEmpty() }
 
-// PlaySoFar is what the user has played of the attached game, or the selected frames of that.
+// PlaySoFar returns the input that the user has given the attached game. If frames are selected, only their
+// times will be judged.
 func (c *Check) PlaySoFar() MyPlay {
 	if c.game.IsHomework() {
-		return MyPlay{} // It is always marked in the same way.
+		return MyPlay{} // Homework is marked with fixed input, so the user's input is not needed.
 	}
 	play := playIn(&c.run.Lane().History, c.diagnosis.Selection(), c.game.IsPage())
 	if c.game.IsPatched() {
-		play.Doubts = append(play.Doubts, "The live game had the patch, and the copy plays your files as they are.")
+		play.Doubts = append(play.Doubts, "You played the patched game, but the check runs your unpatched files.")
 	}
 	return play
 }
 
-// Start checks the PlaySoFar, unless a check is under way.
+// Start begins a check of the input from PlaySoFar. It does nothing if a check is already running.
 func (c *Check) Start() {
 	if c.Can() && !c.Running() {
 		c.start(c.PlaySoFar())
@@ -96,7 +99,7 @@ func (c *Check) StartAgain() {
 	}
 }
 
-// start keeps the last result until there is another.
+// start begins a check. Result keeps returning the previous result until the new one is ready.
 func (c *Check) start(play MyPlay) {
 	progress := c.progress.startOver()
 	progress(0, 1, "starting")
@@ -105,7 +108,7 @@ func (c *Check) start(play MyPlay) {
 		c.proving.Cancel()
 		c.last.result.Patch = noPatch("Another check was started before the patch was made.")
 	}
-	c.noteDisturbance()
+	c.noteCPUUse()
 	early := make(chan verdict, 1)
 	c.verdict = early
 	order := CheckOrder{Play: play, Accepts: c.project.accepts, Progress: progress}
@@ -133,16 +136,16 @@ func (c *Check) Cancel() {
 	c.verdict = nil
 }
 
-// forget drops all work, and the result.
+// forget cancels the check, the films and the patch, and drops the result.
 func (c *Check) forget() {
 	c.Cancel()
 	c.proving.Cancel()
 	c.films.startOver(nil)
 	c.last = checked{}
-	c.isDisturbing = false
+	c.tookCPU = false
 }
 
-// IsBusy reports whether a check, a film or a proof takes CPU time from the attached game.
+// IsBusy reports whether a check, a film or a patch is being made. Each of them takes CPU time from the attached game.
 func (c *Check) IsBusy() bool { return c.Running() || c.films.Running() || c.IsProving() }
 
 // Running reports whether a check is under way.
@@ -151,7 +154,7 @@ func (c *Check) Running() bool {
 	return c.job.Running()
 }
 
-// Progress returns the share that is done, from 0 to 1, and what is being played.
+// Progress returns the fraction that is done, from 0 to 1, and a description of the current step.
 func (c *Check) Progress() (share float64, doing string) {
 	if !c.Running() {
 		return 0, ""
@@ -165,7 +168,7 @@ func (c *Check) Result() *summary.Check {
 	return c.last.result
 }
 
-// MyPlay is that of the check which is under way, or else of the Result.
+// MyPlay returns the input of the running check. If none is running, it returns the input of the last finished check.
 func (c *Check) MyPlay() MyPlay {
 	if c.Running() {
 		return c.underWay
@@ -173,29 +176,30 @@ func (c *Check) MyPlay() MyPlay {
 	return c.last.play
 }
 
-// HasGameRestarted reports whether the attached game has started again since the Result, as a page does when a file is saved.
+// HasGameRestarted reports whether the attached game has restarted since the last check began. For example, a page reloads when
+// one of its files is saved.
 func (c *Check) HasGameRestarted() bool {
 	return c.Result() != nil && c.run.About().Arrivals > max(c.last.arrivals, 1)
 }
 
-// Films are those of the Result.
+// Films returns the films of the last check.
 func (c *Check) Films() *Films {
 	c.followSource()
 	return &c.films
 }
 
-// IsProving reports whether the Result's Patch is still to come.
+// IsProving reports whether the last check's patch is still being made and tested.
 func (c *Check) IsProving() bool { return c.proving.Running() }
 
 // CanOpenInEditor reports whether an editor is installed, and the game's files are on this machine.
 func (c *Check) CanOpenInEditor() bool { return c.game.target.OpenInEditor != nil }
 
-// OpenInEditor shows a line. Ask CanOpenInEditor first.
+// OpenInEditor opens the user's editor at a line of source. Call it only if CanOpenInEditor is true.
 func (c *Check) OpenInEditor(d lines.Diagnostic) error {
 	return c.game.target.OpenInEditor(d.File, d.Line, d.Column)
 }
 
-// Table is that of the Result. It has no rows while there is none.
+// Table returns the last check's figures for each display. It has no rows if there is no result.
 func (c *Check) Table() check.Table {
 	if c.Result() == nil {
 		return check.Table{}
@@ -203,13 +207,13 @@ func (c *Check) Table() check.Table {
 	return c.table
 }
 
-// Play runs the attached game on a modelled display of some rate, or with 0 on the real one.
+// Play resumes the attached game on a simulated display with this refresh rate. A rate of 0 means the real display.
 func (c *Check) Play(refresh float64) error {
 	if !c.run.About().Attached {
 		return errors.New("no game is attached")
 	}
 	if can := c.run.Source().Takes("refresh"); !can.OK() {
-		return fmt.Errorf("the display cannot be changed, as %s", can.WhyNot())
+		return fmt.Errorf("the refresh rate cannot be changed, because %s", can.WhyNot())
 	}
 	if err := c.settings.Edit(loopcore.Patch{"refresh": strconv.FormatFloat(refresh, 'f', -1, 64)}); err != nil {
 		return err
@@ -218,7 +222,7 @@ func (c *Check) Play(refresh float64) error {
 	return nil
 }
 
-// Playing returns the rate of the attached game's modelled display, as the game tells it, or 0.
+// Playing returns the simulated refresh rate that the attached game reports. It is 0 on the real display.
 func (c *Check) Playing() float64 {
 	if !c.run.About().Attached || !c.run.Source().Takes("refresh").OK() {
 		return 0
@@ -226,7 +230,7 @@ func (c *Check) Playing() float64 {
 	return c.run.Lane().Status.Settings.Refresh
 }
 
-// followSource drops the work and the result of a source that has gone.
+// followSource cancels all work and drops the result if the session has moved to another game or file.
 func (c *Check) followSource() {
 	if c.runNumber != c.run.Number() {
 		c.runNumber = c.run.Number()
@@ -255,22 +259,23 @@ func (c *Check) poll() {
 	if outcome, ok := c.proving.Take(); ok {
 		c.last.result.Patch = patchIn(outcome)
 	}
-	// All that takes CPU time from the attached game, whose stalls are then not its own.
+	// A check takes CPU time from the attached game, and so causes stalls that are not the game's fault. Hold back the findings
+	// during the check, and afterwards judge only newer frames.
 	c.diagnosis.isHeld = c.IsBusy()
 	if c.IsBusy() {
-		c.noteDisturbance()
-	} else if c.isDisturbing {
-		c.isDisturbing = false
-		// A game that was paused, or had ended, was not disturbed.
+		c.noteCPUUse()
+	} else if c.tookCPU {
+		c.tookCPU = false
+		// A game that made no frames meanwhile was paused or had ended, so its findings still hold.
 		if _, end := c.run.Lane().History.Bounds(); end != c.endAtStart {
 			c.run.Lane().StartJudging()
 		}
 	}
 }
 
-func (c *Check) noteDisturbance() {
-	if !c.isDisturbing {
-		c.isDisturbing = true
+func (c *Check) noteCPUUse() {
+	if !c.tookCPU {
+		c.tookCPU = true
 		_, c.endAtStart = c.run.Lane().History.Bounds()
 	}
 }
@@ -289,7 +294,7 @@ func noPatch(why string) *check.Patch { return &check.Patch{Verdict: check.Unkno
 
 func patchIn(proof checked) *check.Patch {
 	if proof.err != nil {
-		return noPatch(readable.Sentence("making it failed: " + proof.err.Error()))
+		return noPatch(readable.Sentence("the patch could not be made: " + proof.err.Error()))
 	}
 	return cmp.Or(proof.result.Patch, noPatch(proof.result.Summary))
 }

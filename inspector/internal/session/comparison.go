@@ -21,24 +21,25 @@ import (
 // mostSlots bounds the memory of a comparison's graphs. Up to 8 minutes, a slot is 4 ms or less.
 const mostSlots = 1 << 17
 
-// Comparison is two files or folders on view together, as the source's two lanes.
+// Comparison is two files, or two folders of runs, shown together. Each side is one lane of the source.
 type Comparison struct {
 	diff.Result
 	Sides [2]ComparedSide
-	// Slot is the time that each frame of a side's OnTime stands for.
+	// Slot is the length of time that each entry of a side's BySlot covers.
 	Slot time.Duration
 
 	process string
 }
 
-// ComparedSide is what came before a change, or after it. Its lane is the first of its runs.
+// ComparedSide is the "before" or the "after" side of a comparison. The graphs show only the first of its runs.
 type ComparedSide struct {
 	Path string
 	Runs []*diff.Run
-	// OnTime has a frame for each slot of time, so that both sides share an axis
-	// whatever their rates. It is the longest frame that touched the slot.
-	OnTime loopcore.History
-	// Positions says where each of those is in the lane's history. It ends where the run does.
+	// BySlot is the run resampled to one frame per Slot, so that both sides share a time axis even if their frame rates differ.
+	// Each entry is the longest frame that overlaps its slot.
+	BySlot loopcore.History
+	// Positions gives, for each slot, that frame's position in the lane's history. Unlike BySlot, it is not
+	// padded past the end of the run.
 	Positions []int64
 }
 
@@ -64,7 +65,7 @@ func (f *Files) Compare(before, after string) error {
 	return nil
 }
 
-// Comparison returns nil unless two files are on view.
+// Comparison returns the comparison that is being shown, or nil.
 func (f *Files) Comparison() *Comparison {
 	if f.Shown() == nil {
 		return nil
@@ -72,7 +73,7 @@ func (f *Files) Comparison() *Comparison {
 	return f.comparison
 }
 
-// Paths lists every file that is on view.
+// Paths lists every file that is being shown.
 func (f *Files) Paths() (paths []string) {
 	if c := f.Comparison(); c != nil {
 		for _, run := range slices.Concat(c.Sides[0].Runs, c.Sides[1].Runs) {
@@ -118,11 +119,11 @@ func compare(ctx context.Context, before, after, process string) compared {
 	c.Warnings = slices.Concat(c.Warnings, warnings)
 	name := fmt.Sprintf("%.40s and %.40s", filepath.Base(before), filepath.Base(after))
 	both := source.Pair(name, firstRuns[0].source, firstRuns[1].source)
-	c.layOnTime(both.Lanes())
+	c.resample(both.Lanes())
 	return compared{comparison: c, shown: loaded{file: firstRuns[1].file, source: both}}
 }
 
-func (c *Comparison) layOnTime(both []*source.Lane) {
+func (c *Comparison) resample(both []*source.Lane) {
 	var length time.Duration
 	c.Slot = loopcore.Forever
 	for _, side := range []*diff.Run{c.Sides[0].Runs[0], c.Sides[1].Runs[0]} {
@@ -131,11 +132,11 @@ func (c *Comparison) layOnTime(both []*source.Lane) {
 	}
 	c.Slot = max(c.Slot, length/mostSlots, 1)
 	for i, lane := range both {
-		c.Sides[i].layOnTime(&lane.History, c.Slot, int(length/c.Slot)+1)
+		c.Sides[i].resample(&lane.History, c.Slot, int(length/c.Slot)+1)
 	}
 }
 
-func (s *ComparedSide) layOnTime(h *loopcore.History, slot time.Duration, slots int) {
+func (s *ComparedSide) resample(h *loopcore.History, slot time.Duration, slots int) {
 	first, end := h.Bounds()
 	var now time.Duration
 	for at := first; at < end; at++ {
@@ -154,16 +155,16 @@ func (s *ComparedSide) layOnTime(h *loopcore.History, slot time.Duration, slots 
 	for _, at := range s.Positions {
 		f := *h.Frame(at)
 		f.Flags &= loopcore.Captured | loopcore.OwnLoop
-		f.Missed = 1 // With this, a history leaves each frame's idle time as it is.
-		s.OnTime.Append(&loopcore.Report{Frame: f})
+		f.Missed = 1 // Otherwise History.Append would recompute idle times, as if these frames were consecutive.
+		s.BySlot.Append(&loopcore.Report{Frame: f})
 	}
-	// The shorter run is filled up with nothing.
+	// Pad the shorter run with empty frames, so that both histories have the same length.
 	for range slots - len(s.Positions) {
-		s.OnTime.Append(&loopcore.Report{Frame: loopcore.Frame{Missed: 1}})
+		s.BySlot.Append(&loopcore.Report{Frame: loopcore.Frame{Missed: 1}})
 	}
 }
 
-// writeReport reads the files again, as a folder's other runs are not kept.
+// writeReport writes the comparison as HTML. It reads the files again, because only each side's first run is kept in memory.
 func (c *Comparison) writeReport(ctx context.Context, w io.Writer) error {
 	var sides [2]report.Side
 	for i := range c.Sides {

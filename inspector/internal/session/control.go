@@ -12,21 +12,21 @@ import (
 	"github.com/loopscope/loopscope/widgets/chart"
 )
 
-// Control is the slider, list or box of one setting or parameter, for the window and the site alike.
-// It is a list if it has Options, a slider if it has a Format, and otherwise a box to type in.
+// Control describes the control for one setting or parameter. The window and the course's site both draw it. It is a drop-down
+// list if it has Options, a slider if it has a Format, and otherwise a text box.
 type Control struct {
 	Label, Hint string
 	Text        string // This is the value, as it would be typed.
 	Options     []Option
 
-	Caption   string // Only the three main sliders have this, and a Color.
+	Caption   string // Only the fps, step and slow sliders have a Caption and a Color.
 	Color     loopcore.Color
 	Scale     chart.Scale
-	Value     float64 // The grip stands here.
+	Value     float64 // This is the position of the slider's handle, on the Scale.
 	Shown     string  // This is the value with its unit.
 	Default   string  // It is empty if one of the Shortcuts is the default.
 	Shortcuts []Shortcut
-	// Format spells a value of the Scale.
+	// Format turns a value on the Scale into text that Settings.Choose accepts.
 	Format func(float64) string
 }
 
@@ -40,7 +40,7 @@ type Option struct {
 type Shortcut struct {
 	Label string `json:"label"`
 	Text  string `json:"text"`
-	On    bool   `json:"on"` // It is chosen, even if Text is not the slider's.
+	On    bool   `json:"on"` // Draw the shortcut as selected, even if its Text differs from the slider's.
 }
 
 // WhyNoControl says why a key has no control now, or returns "".
@@ -49,12 +49,12 @@ func (s *Settings) WhyNoControl(key string) string {
 		return takes.WhyNot()
 	}
 	if key == "scene" && !s.Games().Builtin {
-		return "the game is its own scene"
+		return "only the built-in games have scenes"
 	}
 	return s.Spec().Settings.Ignores(key)
 }
 
-// Control returns false for a key that does not apply now.
+// Control describes the control for a key. ok is false if the key does not apply to the current game and settings.
 func (s *Settings) Control(name string) (c Control, ok bool) {
 	if s.WhyNoControl(name) != "" {
 		return c, false
@@ -70,7 +70,7 @@ func (s *Settings) Control(name string) (c Control, ok bool) {
 	return c, ok
 }
 
-// Choose takes the text that a control gives.
+// Choose applies the text that the user picked or typed in a key's control.
 func (s *Settings) Choose(key, text string) error {
 	if key == "step" && text == followFPS {
 		s.FollowFPS(!s.StepFollowsFPS())

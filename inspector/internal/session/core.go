@@ -28,8 +28,8 @@ func newCore(o Options) Core {
 	return c
 }
 
-// StartCore starts our scenes on a modelled display, paused. It touches no file, and
-// time passes only in Advance. Past is the bytes that are kept for rewinding.
+// StartCore starts the built-in scenes, paused, on a modelled display. It touches no file, and time passes only in Advance. past
+// is the memory for rewinding, in bytes.
 func StartCore(past int) (Core, error) {
 	c := newCore(Options{Past: past})
 	c.Run.output = new(writers.Files)
@@ -40,7 +40,7 @@ func StartCore(past int) (Core, error) {
 	return c, c.Run.startLanes(c.Settings.Setup(), true)
 }
 
-// Advance plays some real time, for a Core from StartCore.
+// Advance runs the lanes for this much real time. Use it only on a Core from StartCore.
 func (c Core) Advance(elapsed time.Duration) {
 	*c.Run.elapsed = elapsed
 	c.Run.poll()

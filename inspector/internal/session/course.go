@@ -7,14 +7,14 @@ import (
 	"github.com/loopscope/loopscope/presets"
 )
 
-// LessonEntry is a built-in lesson, for a list of them.
+// LessonEntry describes a built-in lesson, for a menu.
 type LessonEntry struct {
 	presets.Entry
 	Title, Description string
 }
 
-// Lessons lists the course and then the lecture, whatever is on view. It is
-// empty in a program that embeds the inspector.
+// Lessons lists the course's lessons and then the lecture, whichever game or file is shown. It is empty in a
+// program that embeds the inspector.
 func (g *Game) Lessons() []LessonEntry {
 	if g.lessons != nil || !g.home.Games.Builtin {
 		return g.lessons
@@ -40,7 +40,7 @@ func courseIn(entries []presets.Entry) []presets.Entry {
 
 func isInCourse(e presets.Entry) bool { return strings.HasPrefix(e.Name, "lesson-") }
 
-// Learn leaves whatever is on view, and picks a preset that is for our own scenes.
+// Learn closes the current game or file, and runs a preset, such as a lesson, on the built-in scenes.
 func (g *Game) Learn(entry presets.Entry) {
 	g.Leave()
 	g.presets.Pick(entry)
@@ -49,10 +49,10 @@ func (g *Game) Learn(entry presets.Entry) {
 // CanOpenLesson reports whether a lesson can be opened in a second window.
 func (g *Game) CanOpenLesson() bool { return g.openLesson != nil }
 
-// OpenLesson leaves what is on view as it is. Ask CanOpenLesson first.
+// OpenLesson opens a lesson in a second window, and changes nothing in this session. Call it only if CanOpenLesson is true.
 func (g *Game) OpenLesson(name string) error { return g.openLesson(name) }
 
-// openPreset gives a preset to the game on view, unless that is attached and cannot run it.
+// openPreset applies a preset to the current game. If the preset needs a built-in scene, an attached game is closed first.
 func (g *Game) openPreset(entry presets.Entry) {
 	if g.run.About().Attached {
 		if content, err := entry.Load(nil); err == nil && needsScene(content) {

@@ -23,7 +23,7 @@ import (
 	"github.com/loopscope/loopscope/loopcore/recording"
 )
 
-// Format is a kind of file to write. It is the ending of the file's name.
+// Format is a kind of file to write. Its value is the file extension.
 type Format string
 
 // The formats.
@@ -38,17 +38,17 @@ const (
 	Patch     Format = ".patch"
 )
 
-// pictureWidth is sharp on a slide.
+// pictureWidth, in px, is enough to look sharp on a slide.
 const pictureWidth = 1600
 
-// Exports writes what is on view to files, in the background.
+// Exports writes the current run, or a check, to files in the background.
 type Exports struct {
 	notices   *Notices
 	run       *Run
 	diagnosis *Diagnosis
 	files     *Files
 
-	// Light has a picture drawn dark on white.
+	// Light selects the light theme for exported pictures.
 	Light   bool
 	writing Job[written]
 }
@@ -82,7 +82,7 @@ func (e *Exports) Write(format Format, path string, replace bool) error {
 	return err
 }
 
-// WriteCheck starts to write a check as a Report, its Pair as a GIF, or its Patch.
+// WriteCheck starts to write a check. The format picks the part: the Report, a GIF of the two displays, or the Patch.
 func (e *Exports) WriteCheck(r summary.Check, format Format, path string, replace bool) error {
 	path, err := e.checkPath(format, path, replace)
 	if err != nil {
@@ -114,10 +114,11 @@ func (e *Exports) WriteText(text, path string, replace bool) error {
 	return err
 }
 
-// checkPath returns the whole path, with the format's ending if it had none.
+// checkPath returns the absolute path to write, and adds the format's extension if the path has none. It refuses to overwrite a
+// file that is being shown.
 func (e *Exports) checkPath(format Format, path string, replace bool) (string, error) {
 	if e.Writing() {
-		return "", errors.New("the last file is still being written")
+		return "", errors.New("the previous file is still being written; wait, and try again")
 	}
 	if info, err := os.Stat(path); path == "" || err == nil && info.IsDir() {
 		return "", errors.New("the file needs a name")
@@ -131,7 +132,7 @@ func (e *Exports) checkPath(format Format, path string, replace bool) (string, e
 	}
 	for _, input := range e.files.Paths() {
 		if info, err := os.Stat(input); err == nil && os.SameFile(info, existing) {
-			return "", fmt.Errorf("%s is on view, and would be lost; choose another name", path)
+			return "", fmt.Errorf("%s is open in this window, so it cannot be overwritten; choose another name", path)
 		}
 	}
 	if !replace {
@@ -161,7 +162,8 @@ func (e *Exports) finish() error {
 	return e.writing.Wait().err
 }
 
-// copierOf returns a function that gives a copy of some of a lane's frames, on any goroutine.
+// copierOf returns a function that gives a private copy of some of a lane's frames. That function is safe on any goroutine. An
+// empty span means all frames.
 func (e *Exports) copierOf(lane *source.Lane, frames Span) func() *source.Lane {
 	first, end := lane.History.Bounds()
 	if frames.IsEmpty() {
@@ -173,7 +175,7 @@ func (e *Exports) copierOf(lane *source.Lane, frames Span) func() *source.Lane {
 		frames.each(context.Background(), &lane.History, true, kept.History.Append)
 		return kept
 	})
-	// A file's history never changes, so its copy can wait. A running game's cannot.
+	// A file's history never changes, so it can be copied later, in the background. A running game's history must be copied now.
 	if !e.run.About().Complete {
 		copied()
 	}
@@ -203,7 +205,7 @@ func (e *Exports) writerOf(format Format) writer {
 	lane := e.run.Lane()
 	copied := e.copierOf(lane, selection)
 	return func(ctx context.Context, w io.Writer) error {
-		// All of a file needs no copy.
+		// A whole file is read in place, because its history never changes.
 		if !about.Complete || !selection.IsEmpty() {
 			lane = copied()
 		}
@@ -232,7 +234,7 @@ func partOf(h *loopcore.History) framefile.Part {
 	return framefile.Part{From: start.Round(time.Millisecond), To: h.Frame(end - 1).Time.Round(time.Millisecond)}
 }
 
-// writeReport takes a nil file for a game that is running.
+// writeReport writes one run as HTML. file is nil if the frames come from a running game.
 func writeReport(ctx context.Context, w io.Writer, run report.Run, about source.About, file *framefile.File) error {
 	var tally summary.Tally
 	tally.Analyzer.Start = run.Part.From

@@ -50,7 +50,7 @@ func TestTwoRunsAtDifferentRatesShareAnAxisOfTime(t *testing.T) {
 	}
 	var ends [2]int64
 	for i := range c.Sides {
-		h := &c.Sides[i].OnTime
+		h := &c.Sides[i].BySlot
 		_, ends[i] = h.Bounds()
 		if at := time.Duration(h.Summary(h.Bounds()).Worst) * c.Slot; at != 10*time.Second {
 			t.Errorf("side %d has its stall at %v", i, at)

@@ -20,11 +20,11 @@ type Files struct {
 	game     *Game
 
 	loading Job[loaded]
-	shown   *framefile.File // This was opened last.
+	shown   *framefile.File // This is the file that was opened last.
 
 	comparing  Job[compared]
 	comparison *Comparison
-	shownInRun int // Run.Number was this when shown or comparison came on view.
+	shownInRun int // shown and comparison are valid only while Run.Number has this value.
 }
 
 // loaded is the outcome of reading a file.
@@ -57,7 +57,7 @@ func (f *Files) Open(path string) error {
 	return nil
 }
 
-// ChooseStream shows another of the streams that the source lists.
+// ChooseStream shows another stream of the open capture. A stream is one application's swap chain.
 func (f *Files) ChooseStream(stream *captures.Stream) {
 	file := *f.shown
 	file.Stream = stream
@@ -81,7 +81,7 @@ func (f *Files) loadInBackground(open func(context.Context) (*framefile.File, er
 	})
 }
 
-// cancel drops what is being read.
+// cancel stops any file that is being read in the background.
 func (f *Files) cancel() {
 	f.loading.Cancel()
 	f.comparing.Cancel()
@@ -99,7 +99,7 @@ func (f *Files) poll() {
 // Loading reports whether a file is being read.
 func (f *Files) Loading() bool { return f.loading.Running() || f.comparing.Running() }
 
-// Shown returns the file on view, or nil. Of two, it is the later.
+// Shown returns the file that is being shown, or nil. In a comparison, it is the "after" file.
 func (f *Files) Shown() *framefile.File {
 	if f.shownInRun != f.run.Number() {
 		return nil
@@ -108,7 +108,7 @@ func (f *Files) Shown() *framefile.File {
 }
 
 func (f *Files) show(l loaded) {
-	f.game.giveWayToFile()
+	f.game.prepareForFile()
 	f.shown = l.file
 	f.run.closeSource()
 	f.run.show(l.source)

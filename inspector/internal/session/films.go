@@ -11,28 +11,30 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
 )
 
-// mostKeptPairs is every display for a few lines. A pair takes about 5 MB.
+// mostKeptPairs limits the cache of films. It is enough for every refresh rate at a few different moments. One
+// film takes about 5 MB.
 const mostKeptPairs = 12
 
-// Films shows a checked game on two displays. It films in the background, and keeps what it has filmed.
+// Films records and caches short films of a checked game. Each film is a film.Pair: the same moments at 60 Hz and at one other
+// refresh rate. Filming runs in the background.
 type Films struct {
 	background *sync.WaitGroup
 
 	of      *summary.Check // It is nil while there is nothing to film.
 	shot    film.Shot
 	job     Job[filmed]
-	preview *atomic.Pointer[film.Pair] // Each job has its own.
+	preview *atomic.Pointer[film.Pair] // The job stores its unmarked film here. Each job has its own, so a cancelled job cannot overwrite it.
 	shown   filmed
 	kept    []*film.Pair
 }
 
-// filmed is the outcome of a shot.
+// filmed is the outcome of a filming job.
 type filmed struct {
 	pair *film.Pair
 	err  error
 }
 
-// startOver drops all films, and begins the first of a result. That may be nil.
+// startOver drops all films, and starts filming the first one for a new result. result may be nil.
 func (f *Films) startOver(result *summary.Check) {
 	f.job.Cancel()
 	*f = Films{background: f.background}
@@ -45,13 +47,14 @@ func (f *Films) startOver(result *summary.Check) {
 // Can reports whether the last check's game can be filmed.
 func (f *Films) Can() bool { return f.of != nil }
 
-// Rate is that of the display which is chosen to be beside 60 Hz.
+// Rate returns the refresh rate that the chosen film compares with 60 Hz.
 func (f *Films) Rate() float64 { return f.shot.Rate }
 
-// Start is the time of the play at which the chosen film starts.
+// Start returns the time, from the game's start, at which the chosen film begins.
 func (f *Films) Start() time.Duration { return f.shot.Played.Start }
 
-// Choose shows the play from a time, on a display. Choosing a film that has failed tries it again.
+// Choose selects the film that begins at start, at this refresh rate, and records it if it is not cached. Choosing a film that
+// has failed tries it again.
 func (f *Films) Choose(start time.Duration, rate float64) {
 	if f.Can() && (start != f.Start() || rate != f.Rate() || f.shown.err != nil) {
 		f.shoot(f.of.ShotAt(start, rate))
@@ -78,10 +81,10 @@ func (f *Films) shoot(shot film.Shot) {
 	})
 }
 
-// Running reports whether the chosen film is still being taken or marked.
+// Running reports whether the chosen film is still being recorded, or its differences are still being found.
 func (f *Films) Running() bool { return f.job.Running() }
 
-// Pair returns the chosen film, which has no marks while Running. It is nil until there are pictures.
+// Pair returns the chosen film, or nil if it has no pictures yet. Its differences are not marked until Running is false.
 func (f *Films) Pair() *film.Pair {
 	if f.Running() {
 		return f.preview.Load()

@@ -12,42 +12,41 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// Finder knows the kinds of game that can be attached. It is handed in, so that
-// a program that embeds the inspector links no browser driver.
+// Finder turns the user's text into a game that can be attached. It is an interface so that a program that embeds the inspector
+// need not link the browser driver.
 type Finder interface {
-	// Find reads what the user has typed. It starts nothing.
+	// Find parses a folder, an address or a command line. It launches nothing.
 	Find(text string) (Target, error)
 	LooksLikeGame(path string) bool
 }
 
 // Target is a game that can be attached. Its functions run in the background.
 type Target struct {
-	// Text finds the same game again, from any working folder.
+	// Text, passed to Find, gives the same game again from any working directory.
 	Text       string
 	IsPage     bool
 	IsHomework bool
 	// PageWidth is the width of a page's own window, in px. It is 0 for any other game.
 	PageWidth int
-	// WrittenIn names its likely language or engine, as "loopscope code" does. It is empty if nothing tells.
+	// WrittenIn is the game's likely language or engine, named as in "loopscope code". It is empty if unknown.
 	WrittenIn string
-	// Connect launches the game. The context bounds only the launch.
+	// Connect launches the game. Cancelling the context stops the launch, but not a game that has started.
 	Connect func(context.Context, source.Observer) (source.Source, error)
 	// Check plays a separate copy. It is nil for a game that cannot be checked.
 	Check func(context.Context, CheckOrder) (summary.Check, error)
-	// Project is nil for such a game too.
+	// Project is the game's loopscope.toml. It is nil for a game that cannot be checked.
 	Project ProjectFile
-	// TryRates plays a separate copy at each rate. It is nil for a game that is not a page.
+	// TryRates plays a separate copy at each update rate. It is nil for a game that is not a page.
 	TryRates func(context.Context, MyPlay, trial.PageOptions) (*trial.Trial, error)
 
-	// OpenInEditor does not wait for the editor. It is nil if there is none.
+	// OpenInEditor starts the user's editor, and does not wait for it. It is nil if no editor was found.
 	OpenInEditor func(file string, line, column int) error
 }
 
-// AttachedGames stands for a game in another process, until it tells of its parameters.
+// AttachedGames returns a placeholder for a game in another process. Its parameters are filled in when the game reports them.
 func AttachedGames() lanes.Games { return lanes.Games{Title: "attached game"} }
 
-// Game moves between our own scenes and attached games. Each starts with none
-// of the settings of the last.
+// Game switches the session between the built-in scenes and attached games. No settings carry over from one game to the next.
 type Game struct {
 	notices    *Notices
 	run        *Run
@@ -58,7 +57,7 @@ type Game struct {
 
 	// home is what Leave goes back to: our scenes, or an embedding program's game.
 	home lanes.Setup
-	// onMove hears that the user has asked for another source.
+	// onMove is called when the user asks to attach or leave a game.
 	onMove func()
 
 	target    Target // It is the zero value unless a game is attached.
@@ -92,10 +91,10 @@ func (g *Game) Text() string { return g.target.Text }
 // IsPage reports whether the attached game runs in a browser.
 func (g *Game) IsPage() bool { return g.target.IsPage }
 
-// PageWidth is that of the attached game's Target.
+// PageWidth returns the width of an attached page's browser window, in px, or 0.
 func (g *Game) PageWidth() int { return g.target.PageWidth }
 
-// WrittenIn is that of the attached game's Target.
+// WrittenIn returns the attached game's likely language or engine, or "".
 func (g *Game) WrittenIn() string { return g.target.WrittenIn }
 
 // Starting reports whether a game is being launched.
@@ -116,7 +115,7 @@ func (g *Game) Attach(text string) error {
 	if target.Text != "" {
 		g.notices.Tell("Starting " + target.Text)
 	}
-	// The launch counts as background work until its outcome is taken or discarded.
+	// Session.Close must wait for this launch, until poll takes its outcome or Discard closes it.
 	background := &g.run.background
 	background.Add(1)
 	g.launching.Discard = func(l launched) {
@@ -132,10 +131,10 @@ func (g *Game) Attach(text string) error {
 	return nil
 }
 
-// AttachHomework writes the homework's starter into a folder, unless that has it already, and attaches it.
+// AttachHomework attaches the homework in a folder. If the folder has no homework yet, it first writes the starter files there.
 func (g *Game) AttachHomework(folder string) error {
 	if folder == "" {
-		return errors.New("name a folder")
+		return errors.New("type the name of a folder for the homework")
 	}
 	if work, _ := homework.Find(folder); !work.HasPage() {
 		if err := homework.WriteStarter(folder); err != nil {
@@ -166,31 +165,31 @@ func (g *Game) poll() {
 		text = "Waiting for a game to connect"
 	}
 	if g.run.writesFiles {
-		text += ". It is not written to the files of --record or --csv, which are for what loopscope started with"
+		text += ". It is not recorded: --record and --csv write only the game that loopscope was started with"
 	}
 	g.notices.Tell(text)
 }
 
-// Leave ends or lets go the game, or closes the file. Our own scenes then run
-// with the default preset, or an embedding program's game with its own settings.
+// Leave closes the file, or detaches the game. A game that we started is ended. The built-in scenes then run with the default
+// preset. In a program that embeds the inspector, its own game runs instead, with its own settings.
 func (g *Game) Leave() {
 	g.onMove()
 	g.launching.Cancel()
 	g.startOver(g.home)
-	g.notices.post(Notice{}) // The last one was about what has gone.
+	g.notices.post(Notice{}) // Clear the last notice, which was about the old game or file.
 	g.notices.Report(g.run.startLanes(g.settings.Setup(), false))
 }
 
-// giveWayToFile comes before a file is shown. From a file, the tuner and the
-// presets start our own scenes, so an attached game's settings must go, and so must a lesson.
-func (g *Game) giveWayToFile() {
+// prepareForFile runs before a file is shown. It drops the settings of an attached game or a lesson. While a file is shown, the
+// tuner and the presets can start the built-in scenes, which must not inherit those settings.
+func (g *Game) prepareForFile() {
 	g.launching.Cancel()
 	if g.run.source != nil && (g.run.About().Attached || g.presets.Page() != nil) {
 		g.startOver(g.home)
 	}
 }
 
-// startOver forgets all that was chosen for the last game. It tells no source.
+// startOver resets the preset, settings and breakpoints for a new game. It sends nothing to the source.
 func (g *Game) startOver(setup lanes.Setup) {
 	g.target = Target{}
 	g.run.forgetGame()
@@ -198,7 +197,7 @@ func (g *Game) startOver(setup lanes.Setup) {
 	g.notices.Report(g.settings.startOver(g.presets.asWritten(setup)))
 }
 
-// unrecorded is the observer of a game whose frames go to no output file.
+// unrecorded is an observer that discards frames. It is for a game that is not written to --record or --csv.
 type unrecorded struct{}
 
 func (unrecorded) StartRun(string)      {}

@@ -211,7 +211,7 @@ func TestTheOutputFilesHoldOnlyWhatTheSessionStartedWith(t *testing.T) {
 	s.Game.Leave()
 	s.await(t, "the scene", func() bool { return s.tick() > 5 })
 	s.attachFake(t, "another")
-	if !strings.Contains(s.Notices.Last().Text, "not written") {
+	if !strings.Contains(s.Notices.Last().Text, "not recorded") {
 		t.Errorf("%+v", s.Notices.Last())
 	}
 	must(t, s.Close())

@@ -5,8 +5,7 @@ import (
 	"sync/atomic"
 )
 
-// Job is work in the background with a result for the session's goroutine.
-// The zero value is idle.
+// Job runs one function in the background, and hands its result to the session's goroutine. The zero value is idle.
 type Job[T any] struct {
 	// Discard, if set, gets the result of work that was cancelled, on another goroutine.
 	Discard func(T)
@@ -15,7 +14,7 @@ type Job[T any] struct {
 	result chan T
 }
 
-// Start cancels any work that is under way, and begins this.
+// Start runs work on a new goroutine. It first cancels any earlier work.
 func (j *Job[T]) Start(work func(context.Context) T) {
 	j.Cancel()
 	ctx, cancel := context.WithCancel(context.Background())
@@ -25,10 +24,10 @@ func (j *Job[T]) Start(work func(context.Context) T) {
 	go func() { result <- work(ctx) }()
 }
 
-// Running reports whether a result is still to be taken.
+// Running reports whether work has been started, and its result has not yet been taken.
 func (j *Job[T]) Running() bool { return j.result != nil }
 
-// Take returns the result, once.
+// Take returns the result if it is ready, and does not block. Each result is returned only once.
 func (j *Job[T]) Take() (result T, ok bool) {
 	select {
 	case result = <-j.result:
@@ -40,7 +39,7 @@ func (j *Job[T]) Take() (result T, ok bool) {
 	}
 }
 
-// Wait is Take for work that is running, and that must not be dropped.
+// Wait blocks until the result is ready, and returns it. Call it only while Running is true.
 func (j *Job[T]) Wait() T {
 	result := <-j.result
 	j.cancel()
@@ -60,9 +59,9 @@ func (j *Job[T]) Cancel() {
 	j.result = nil
 }
 
-// jobProgress is how far a job has got. The zero value has got nowhere.
+// jobProgress holds the latest progress of a job. The zero value reads as 0.
 type jobProgress struct {
-	latest *atomic.Pointer[progressNews] // Each job has its own, as a cancelled one may still be telling.
+	latest *atomic.Pointer[progressNews] // Each job has its own pointer, because a cancelled job may still report progress.
 }
 
 type progressNews struct {
@@ -70,7 +69,7 @@ type progressNews struct {
 	doing string
 }
 
-// startOver returns the function with which a new job tells, on any goroutine.
+// startOver resets the progress, and returns the callback for a new job. The callback is safe on any goroutine.
 func (p *jobProgress) startOver() func(done, total int, doing string) {
 	latest := new(atomic.Pointer[progressNews])
 	p.latest = latest

@@ -14,17 +14,22 @@ import (
 	"github.com/loopscope/loopscope/presets"
 )
 
-// Revealed is the guess of a page that was run with no prediction.
+// Revealed is the guess of a student who ran the page without predicting an answer.
 const Revealed = -1
 
 const (
-	// usualWatch is how long a viewer watches a run before its answer comes.
+	// usualWatch is how long a page runs before its answer is shown, unless the page sets its own time.
 	usualWatch = 3 * time.Second
-	// usualStepFrames shows what one frame leaves for the next.
+	// usualStepFrames is how many frames a code page steps through, unless the page sets a number. Two frames are enough to show
+	// time being carried from one frame to the next.
 	usualStepFrames = 2
 )
 
-// Lesson is the student's way through the pages.
+// Lesson tracks the student's state on a lesson's current page: the guess, the answer and the task. It also handles the clicker,
+// which is a presenter's remote that sends PageDown and PageUp. The window and the course's site both use it.
+//
+// On a lesson's last page, Ending lists what is left to do. In presentation mode, the window hides that list, the
+// speaker's notes and all tooltips.
 type Lesson struct {
 	notices  *Notices
 	run      *Run
@@ -37,17 +42,17 @@ type Lesson struct {
 	review review
 }
 
-// visit is how far the student is on one page.
+// visit is the student's state on one page. It is reset each time a page is opened.
 type visit struct {
-	turn         int // It belongs to this start of a page.
-	guess        int // It counts from 1, and is 0 while the page waits for one.
+	turn         int // This is the value of Presets.turns when the page was opened.
+	guess        int // This is the chosen answer, counted from 1. It is 0 until the student chooses.
 	isAnswered   bool
-	clickedLines int // The clicker has run so many lines of the code.
+	clickedLines int // This is how many lines of code the clicker has stepped.
 
 	verdict      Verdict
-	attempt      string // The verdict is, or will be, of these settings and this task.
-	given        string // These settings came with a link, so they are no try of the student's.
-	isHeld       bool   // No new verdict is sought meanwhile.
+	attempt      string // This identifies the settings and the task that were last sent to be judged.
+	given        string // These settings came from a shared link, so they do not count as the student's own attempt.
+	isHeld       bool   // While this is set, the task is not judged again.
 	hasTried     bool
 	usedSolution bool
 }
@@ -61,7 +66,7 @@ type Verdict struct {
 // IsMet reports whether the task is done.
 func (v Verdict) IsMet() bool { return v.Known && len(v.Unmet) == 0 }
 
-// visit forgets the last page when another has been started.
+// visit returns the state of the current page. It first resets the state if another page has been opened.
 func (l *Lesson) visit() *visit {
 	if l.onPage.turn != l.presets.turns {
 		l.job.Cancel()
@@ -84,7 +89,7 @@ func (l *Lesson) IsOnView() bool { return l.page() != nil }
 // Guess returns the choice that the student predicted, from 1, or Revealed.
 func (l *Lesson) Guess() int { return l.visit().guess }
 
-// Verdict is of the present settings, once that is known.
+// Verdict returns the latest verdict on the page's task. Its Known field is false until the first one arrives.
 func (l *Lesson) Verdict() Verdict { return l.visit().verdict }
 
 // Predict takes the student's guess, and runs the page.
@@ -99,28 +104,31 @@ func (l *Lesson) Asking() bool {
 	return page != nil && page.Question != "" && l.Guess() == 0
 }
 
-// Watching reports whether the page runs after a prediction, with its answer still to come.
+// Watching reports whether the student has guessed, and the page is running with its answer still hidden.
 func (l *Lesson) Watching() bool { return l.Guess() != 0 && !l.visit().isAnswered }
 
-// AwaitsAnswer reports whether the page has a question whose answer is not yet shown. Its task and its controls wait for that.
+// AwaitsAnswer reports whether the page has a question whose answer is still hidden. The page's task and
+// controls stay hidden too.
 func (l *Lesson) AwaitsAnswer() bool { return l.Asking() || l.Watching() }
 
-// Answer ends the watching.
+// Answer reveals the answer now.
 func (l *Lesson) Answer() { l.visit().isAnswered = true }
 
-// StepsCode reports whether the clicker steps the code now, and does not turn the page.
+// StepsCode reports whether the clicker's next press will step a line of code instead of turning the page.
 func (l *Lesson) StepsCode() bool {
 	page, lane := l.page(), l.run.Lane()
 	if page == nil || !page.Paused || !slices.Contains(page.Show, "code") || !l.run.Can().StepLine.OK() {
 		return false
 	}
 	_, finished := lane.History.Bounds()
-	// A page that has just opened has not yet told that it is paused, and a quick click must not skip it.
+	// A page that has just opened has not yet reported that it is paused. Count it as paused, so that a quick
+	// click does not skip it.
 	isPaused := lane.Status.Paused || finished == 0
 	return isPaused && finished < int64(cmp.Or(page.StepFrames, usualStepFrames))
 }
 
-// Forward is the clicker's button. It does the next thing that the page has, and then turns it.
+// Forward handles the clicker's forward button. Successive presses run the page, reveal its answer, step its
+// code, and finally turn the page.
 func (l *Lesson) Forward() {
 	switch {
 	case l.Asking():
@@ -135,14 +143,14 @@ func (l *Lesson) Forward() {
 	}
 }
 
-// Back is the clicker's other button. It takes back a line that the clicker ran, or else turns back a page.
+// Back handles the clicker's back button. It undoes the last stepped line of code, or else turns back a page.
 func (l *Lesson) Back() {
 	visit := l.visit()
 	if visit.clickedLines == 0 || !l.run.Lane().Status.Paused {
 		l.Flip(-1)
 		return
 	}
-	// A loop cannot step back by a line, but it does the same each time from its start.
+	// A loop cannot step back by one line. But it is deterministic, so restart it and step one line fewer.
 	visit.clickedLines--
 	l.settings.Reset()
 	for range visit.clickedLines {
@@ -150,25 +158,26 @@ func (l *Lesson) Back() {
 	}
 }
 
-// HasStopped reports whether the run has come to the end that its page sets.
+// HasStopped reports whether the run has paused at the page's time limit.
 func (l *Lesson) HasStopped() bool {
 	status, until := &l.run.Lane().Status, l.run.View().Until
 	return until > 0 && status.Paused && status.Frame.Display+status.Frame.Interval > until
 }
 
-// HasShownItsPoint reports whether the page has run for as long as a viewer needs. A page must be on view.
+// HasShownItsPoint reports whether the page has run long enough for its answer to be shown. Call it only while IsOnView is true.
 func (l *Lesson) HasShownItsPoint() bool {
 	watch := cmp.Or(l.page().AnswerAfter, time.Duration(float64(usualWatch)*l.presets.playback()))
 	return l.run.Lane().Status.Frame.Display >= watch || l.HasStopped()
 }
 
-// TakeSettingsAsGiven gives the student no credit for the present ones.
-func (l *Lesson) TakeSettingsAsGiven() { l.visit().given = fmt.Sprint(l.settings.decided()) }
+// TakeSettingsAsGiven notes that the current settings came from a link. They earn no credit, even if they solve the task.
+func (l *Lesson) TakeSettingsAsGiven() { l.visit().given = fmt.Sprint(l.settings.laneSpecs()) }
 
-// HoldVerdict keeps the task from being judged while a slider is dragged. In a browser, judging would hold up the frames.
+// HoldVerdict suspends judging of the task while a slider is dragged. In a browser, judging runs on the same thread as the
+// frames, and would make them stutter.
 func (l *Lesson) HoldVerdict(isHeld bool) { l.visit().isHeld = isHeld }
 
-// IsJudging reports whether a verdict is on its way.
+// IsJudging reports whether the task is being judged in the background.
 func (l *Lesson) IsJudging() bool { return l.job.Running() }
 
 // RunAgain starts the page's run afresh, with the student's settings.
@@ -180,7 +189,7 @@ func (l *Lesson) RunAgain() {
 // Course lists the built-in lessons, in their order.
 func (l *Lesson) Course() []presets.Entry { return courseIn(l.presets.Builtin()) }
 
-// neighbour returns the lesson of the course that is some places on from the one on view.
+// neighbour returns the course's next lesson if by is 1, or its previous lesson if by is -1.
 func (l *Lesson) neighbour(by int) (entry presets.Entry, ok bool) {
 	course := l.Course()
 	active, _ := l.presets.Active()
@@ -191,7 +200,7 @@ func (l *Lesson) neighbour(by int) (entry presets.Entry, ok bool) {
 	return course[here+by], true
 }
 
-// Following returns the lesson after the one on view, if that is of the course and not its last.
+// Following returns the course's next lesson. ok is false for the last lesson, and for a lesson outside the course.
 func (l *Lesson) Following() (entry presets.Entry, title string, ok bool) {
 	entry, ok = l.neighbour(1)
 	return entry, l.presets.BuiltinContent(entry).Title, ok
@@ -227,19 +236,20 @@ func (l *Lesson) Solve() {
 		return
 	}
 	l.visit().usedSolution = true
-	l.note(progress.Page{Task: progress.ByButton})
+	l.recordProgress(progress.Page{Task: progress.ByButton})
 	l.notices.Report(l.settings.apply(l.presets.unedited().Overruled(l.page().Task.Solution)))
 }
 
-// counts is false for the lecture, which is the teacher's, and for a page with no name.
-func (l *Lesson) counts() bool {
+// tracksProgress reports whether work on this lesson is saved as the student's progress. It is false for the lecture, for a
+// lesson with no name, and for a lesson whose file failed to load.
+func (l *Lesson) tracksProgress() bool {
 	active, _ := l.presets.Active()
 	return active.Name != Lecture && active.Name != "" && !l.presets.neverRead
 }
 
-// note adds to the student's progress.
-func (l *Lesson) note(done progress.Page) {
-	if !l.counts() {
+// recordProgress adds what was done on the current page to the student's progress.
+func (l *Lesson) recordProgress(done progress.Page) {
+	if !l.tracksProgress() {
 		return
 	}
 	active, _ := l.presets.Active()
@@ -285,10 +295,10 @@ func (l *Lesson) poll() {
 	if visit.verdict.IsMet() && visit.hasTried && !l.IsJudging() {
 		done.Task = progress.Solved
 	}
-	l.note(done)
+	l.recordProgress(done)
 }
 
-// judgeTask models the task again whenever the settings or the task change.
+// judgeTask judges the task in the background, on a modelled clock, whenever the settings or the task change.
 func (l *Lesson) judgeTask(page *presets.Page) {
 	visit := l.visit()
 	if verdict, ok := l.job.Take(); ok {
@@ -298,13 +308,13 @@ func (l *Lesson) judgeTask(page *presets.Page) {
 		switch {
 		case !l.run.About().RunsSetup || l.Asking():
 		case page.Stops && hadVerdict:
-			l.RunAgain() // The scene then counts the very run that was judged.
+			l.RunAgain() // Restart, so that the counts on screen match the run that was judged.
 		case justMet:
-			l.settings.Reset() // The scene would still show the harm done before.
+			l.settings.Reset() // Restart, or the scene would still show errors from the old settings.
 		}
 	}
 	task := *page.Task
-	settings := fmt.Sprint(l.settings.decided())
+	settings := fmt.Sprint(l.settings.laneSpecs())
 	if attempt := fmt.Sprint(settings, task); attempt != visit.attempt && !visit.isHeld {
 		visit.attempt = attempt
 		isOwnTry := len(l.presets.Differences()) > 0 && settings != visit.given
@@ -315,7 +325,7 @@ func (l *Lesson) judgeTask(page *presets.Page) {
 }
 
 func judge(ctx context.Context, task presets.Task, asSet, attempt lanes.Setup) (v Verdict) {
-	// The game may be a user's.
+	// The game may be a user's own code, so a panic becomes a failed task.
 	defer func() {
 		if cause := recover(); cause != nil {
 			v = Verdict{Known: true, Unmet: []string{fmt.Sprint("the game panicked: ", cause)}}

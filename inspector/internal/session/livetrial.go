@@ -20,23 +20,24 @@ import (
 )
 
 const (
-	// Each rate is run for so long that it has this many updates, and for leastRun at the least.
+	// Each rate runs until it has had leastUpdates updates, and for at least leastRun.
 	leastUpdates = 20
 	leastRun     = 750 * time.Millisecond
-	// obeyWait is how long a game may take to obey. One that loads a level takes less.
-	obeyWait = 10 * time.Second
-	// pictureWait covers a picture that was under way, and then one of the game as it stands.
+	// commandTimeout is how long a game may take to carry out a command. It is long enough for a game to load a level.
+	commandTimeout = 10 * time.Second
+	// pictureWait is long enough for two screenshots: one that was already being taken, and then one of the
+	// game's current state.
 	pictureWait = 2*source.PictureInterval + 100*time.Millisecond
-	// slowest is the highest slow factor.
-	slowest = "100"
+	// maxSlowFactor is the highest value of the slow setting.
+	maxSlowFactor = "100"
 )
 
-// liveTrial tries rates on the running game. Its methods run in the background, and touch
-// the session only within onSession.
+// liveTrial tries update rates on the running game, for the tuner. Its methods run in the background, so they
+// touch the session only inside onSession.
 type liveTrial struct {
 	run      *Run
 	settings *Settings
-	// calls is read at each poll of the session.
+	// Tuner.poll receives functions from calls, and runs them on the session's goroutine.
 	calls    chan<- func()
 	progress func(done, total int, doing string)
 
@@ -44,7 +45,7 @@ type liveTrial struct {
 	runNumber      int
 }
 
-// onSession has the session's goroutine call f, and waits for that.
+// onSession runs f on the session's goroutine, and waits until it has run. It fails if the game has ended.
 func (l *liveTrial) onSession(ctx context.Context, f func()) error {
 	done := make(chan error, 1)
 	call := func() {
@@ -66,13 +67,14 @@ func (l *liveTrial) onSession(ctx context.Context, f func()) error {
 	}
 }
 
-// await does something to the game, and looks at each poll whether it has had its effect.
+// await calls act once, and then calls holds at each poll until it returns true. On a timeout, what completes
+// the error "the game did not ...".
 func (l *liveTrial) await(ctx context.Context, what string, act func(), holds func(*source.Lane) bool) error {
-	deadline := time.Now().Add(obeyWait)
+	deadline := time.Now().Add(commandTimeout)
 	err := l.onSession(ctx, act)
 	for isDone := false; err == nil && !isDone; {
 		if time.Now().After(deadline) {
-			return fmt.Errorf("the game did not %s within %v", what, obeyWait)
+			return fmt.Errorf("the game did not %s within %v", what, commandTimeout)
 		}
 		err = l.onSession(ctx, func() { isDone = holds(l.run.Lane()) })
 	}
@@ -84,10 +86,11 @@ func (l *liveTrial) setRate(ctx context.Context, hz float64) error {
 	set := func() {
 		patch := loopcore.Patch{"step": timestep.Hz(hz).String()}
 		if !l.run.Lane().Status.OwnLoop {
-			// Our own loop ends its frame before it can be seen. In slow motion, that frame has few of the shortest updates.
+			// A loopcore.Loop reports its state only at the end of a frame, and at the highest rate the rest of a frame would
+			// run many more updates. The slowest motion leaves only a few updates in that frame.
 			patch["slow"] = fmt.Sprint(l.ownSlow)
 			if hz == trial.HighestHz {
-				patch["slow"] = slowest
+				patch["slow"] = maxSlowFactor
 			}
 		}
 		refusal = l.settings.Edit(patch)
@@ -96,7 +99,7 @@ func (l *liveTrial) setRate(ctx context.Context, hz float64) error {
 	isSet := func(lane *source.Lane) bool {
 		return refusal != nil || math.Abs(lane.Status.Settings.Step.Rate()-hz) < 1
 	}
-	err := l.await(ctx, "take the step", set, isSet)
+	err := l.await(ctx, "accept the new step size", set, isSet)
 	if err != nil {
 		return err
 	}
@@ -111,15 +114,16 @@ func (l *liveTrial) setPaused(ctx context.Context, paused bool) error {
 	return l.await(ctx, string(op), func() { l.run.Send(op) }, func(lane *source.Lane) bool { return lane.Status.Paused == paused })
 }
 
-// try leaves the game at another rate. The tuner sets it back.
+// try tests the game's speed, and then measures the cost of an update at each rate. It leaves the game's step
+// changed, and the Tuner restores it.
 func (l *liveTrial) try(ctx context.Context, rates []float64) (*trial.Trial, error) {
 	rates = trial.WithOwn(rates, l.ownHz)
-	// A round of the speed's test takes about as long as three rates do.
+	// For the progress bar: one round of the speed test takes about as long as measuring three rates.
 	const ratesToRound = 3
 	total := ratesToRound*trial.Rounds + len(rates)
-	t := &trial.Trial{OwnHz: l.ownHz, Notes: []string{"The costs are those of the running game, in whatever it was doing. Its outcomes were not compared."}}
+	t := &trial.Trial{OwnHz: l.ownHz, Notes: []string{"The costs were measured on the running game, in whichever scene it was in. Gameplay results were not compared between rates."}}
 	var err error
-	t.Speed, err = l.testSpeed(ctx, func(round int) { l.progress(ratesToRound*round, total, "its speed") })
+	t.Speed, err = l.testSpeed(ctx, func(round int) { l.progress(ratesToRound*round, total, "testing its speed") })
 	if err == nil {
 		err = l.setPaused(ctx, false)
 	}
@@ -143,13 +147,13 @@ func (l *liveTrial) try(ctx context.Context, rates []float64) (*trial.Trial, err
 		}
 	}
 	if t.Speed == trial.NothingMoved {
-		// The game has gone on meanwhile, so something may move by now.
-		t.Speed, err = l.testSpeed(ctx, func(int) { l.progress(total, total, "its speed, once more") })
+		// Nothing moved in the first speed test. The game has run since then, so try again.
+		t.Speed, err = l.testSpeed(ctx, func(int) { l.progress(total, total, "testing its speed again") })
 	}
 	return t, err
 }
 
-// runAt returns the frames that a rate gave.
+// runAt runs the game at an update rate, and returns the frames.
 func (l *liveTrial) runAt(ctx context.Context, hz float64) (frames []loopcore.Frame, err error) {
 	if err := l.setRate(ctx, hz); err != nil {
 		return nil, err
@@ -167,8 +171,9 @@ func (l *liveTrial) runAt(ctx context.Context, hz float64) (frames []loopcore.Fr
 				elapsed += f.Interval
 			}
 		}
-		// A game in slow motion, or one that cannot keep up, gives what it can in half the time allowed.
-		return updates >= leastUpdates && elapsed >= leastRun || updates > 0 && elapsed >= obeyWait/2
+		// A game in slow motion, or one that cannot keep up, may never reach leastUpdates. After half the
+		// timeout, use what it has given.
+		return updates >= leastUpdates && elapsed >= leastRun || updates > 0 && elapsed >= commandTimeout/2
 	}
 	err = l.await(ctx, "run its updates", begin, hasEnough)
 	return frames, err
@@ -185,14 +190,14 @@ func usualRender(frames []loopcore.Frame) time.Duration {
 func (l *liveTrial) testSpeed(ctx context.Context, onRound func(int)) (trial.Speed, error) {
 	var canStep bool
 	if err := l.onSession(ctx, func() { canStep = l.run.Can().Pause.And(l.run.Can().StepUpdate).OK() }); err != nil || !canStep {
-		return trial.UnseenSpeed("the game cannot be stepped by an update"), err
+		return trial.UnseenSpeed("the game cannot be stepped one update at a time"), err
 	}
 	if err := l.setPaused(ctx, true); err != nil {
 		return trial.Speed{}, err
 	}
 	start, err := l.look(ctx, pictureWait)
 	if err != nil || start.Picture == nil && len(start.Watches) == 0 {
-		return trial.UnseenSpeed("the game sends no picture and no watch. Watch a position, and it is tested"), err
+		return trial.UnseenSpeed("the game sends no pictures and no watched values. To test its speed, add a watch on a moving object's position"), err
 	}
 	var rounds []trial.Round
 	for n := range trial.Rounds {
@@ -213,7 +218,7 @@ func (l *liveTrial) testSpeed(ctx context.Context, onRound func(int)) (trial.Spe
 	return trial.SpeedIn(rounds), nil
 }
 
-// lastTick is that of the last frame, whose watches are the newest that are known.
+// lastTick returns the update count of the last finished frame. The newest watch values are from that frame.
 func lastTick(lane *source.Lane) int64 {
 	if at, ok := lane.Now(); ok {
 		return lane.History.Frame(at).Tick
@@ -221,7 +226,7 @@ func lastTick(lane *source.Lane) int64 {
 	return 0
 }
 
-// updateAt steps the paused game by a few updates, and looks at it.
+// updateAt steps the paused game by a few updates at a rate, and returns a snapshot of it.
 func (l *liveTrial) updateAt(ctx context.Context, hz float64) (trial.Sight, error) {
 	err := l.setRate(ctx, hz)
 	var reached int64
@@ -231,16 +236,16 @@ func (l *liveTrial) updateAt(ctx context.Context, hz float64) (trial.Sight, erro
 			reached = tickOf(l.run.Lane())
 			l.run.Send(loopcore.StepUpdate)
 		}
-		err = l.await(ctx, "step by an update", begin, func(lane *source.Lane) bool { return tickOf(lane) > reached })
+		err = l.await(ctx, "advance by one update", begin, func(lane *source.Lane) bool { return tickOf(lane) > reached })
 	}
-	// Our own loop stops in the middle of a frame, and tells of its watches only when that is over.
+	// A loopcore.Loop pauses in the middle of a frame, but reports its watches only when the frame ends. So finish the frame.
 	finishFrame := func() {
 		if !l.run.Lane().Status.OwnLoop {
 			l.run.Send(loopcore.StepFrame)
 		}
 	}
 	if err == nil {
-		err = l.await(ctx, "end its frame", finishFrame, func(lane *source.Lane) bool { return lastTick(lane) > reached })
+		err = l.await(ctx, "finish its frame", finishFrame, func(lane *source.Lane) bool { return lastTick(lane) > reached })
 	}
 	if err != nil {
 		return trial.Sight{}, err
@@ -248,7 +253,8 @@ func (l *liveTrial) updateAt(ctx context.Context, hz float64) (trial.Sight, erro
 	return l.look(ctx, pictureWait)
 }
 
-// look waits only for a game that sends pictures.
+// look returns a snapshot of the game: its watches and its latest picture. If the game sends pictures, look
+// first waits for a fresh one.
 func (l *liveTrial) look(ctx context.Context, wait time.Duration) (trial.Sight, error) {
 	var hasPictures bool
 	err := l.onSession(ctx, func() { hasPictures = l.run.About().Attached && l.run.Lane().Pictures > 0 })
@@ -274,7 +280,7 @@ func (l *liveTrial) look(ctx context.Context, wait time.Duration) (trial.Sight, 
 		jpeg = slices.Clone(lane.PictureAt(at))
 	}))
 	if len(jpeg) > 0 {
-		sight.Picture, _ = gamepicture.Decode(jpeg) // A picture that cannot be read shows nothing.
+		sight.Picture, _ = gamepicture.Decode(jpeg) // A picture that cannot be decoded counts as no picture.
 	}
 	return sight, err
 }

@@ -10,26 +10,28 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// longestIdle is how much is judged after the last key or click. It outlasts an intro, and a game that was left running costs no more.
+// longestIdle is how long a check continues after the user's last key or click. It is longer than a typical intro. The limit
+// keeps the check short if the game was left running.
 const longestIdle = 30 * time.Second
 
-// MyPlay is what the user has played of the attached game, for a copy of it to play again.
+// MyPlay is the keys and clicks that the user gave the attached game. A check replays them on a copy of the game.
 type MyPlay struct {
-	// Recorded has no Script if there is no play, and the check is to try its own input.
+	// Recorded has a nil Script if there is no input to replay. The check then generates its own input.
 	Recorded probe.Recorded
-	// The play is judged between these times.
+	// The check judges only the period between these times, which count from the game's start.
 	From, Until time.Duration
 
-	// Text says in a sentence which play this is.
+	// Text is a sentence for the user that says which input was checked.
 	Text string
-	// Doubts has a sentence for each way in which the copy may not do what the user saw.
+	// Doubts lists warnings for the user. Each is a reason why the copy may not do what the user saw.
 	Doubts []string
 }
 
-// Exists reports whether there is a play for a copy to follow. A selected range is one, even with no key in it.
+// Exists reports whether there is anything to replay. A selected range counts, even if no key was pressed in it.
 func (p MyPlay) Exists() bool { return p.Until > 0 }
 
-// playIn takes the selected frames of a history, or with none the last run that had a key or a click.
+// playIn extracts the input to replay from a history. If frames are selected, it uses the run that they end in. Otherwise it
+// uses the latest run that had a key or a click. So after a reload with no input, the play from before the reload is checked.
 func playIn(h *loopcore.History, selection Span, isPage bool) MyPlay {
 	first, end := h.Bounds()
 	selection.From = max(selection.From, first)
@@ -44,24 +46,24 @@ func playIn(h *loopcore.History, selection Span, isPage bool) MyPlay {
 		case last == end:
 			return run.asWhole("Your play")
 		case run.whyNot() == "":
-			return run.asWhole("Your play from before the game started again")
+			return run.asWhole("Your play from before the game restarted")
 		default:
 			last = first
 		}
 	}
-	return MyPlay{Text: "You had pressed no key, so the check tried its own input."}
+	return MyPlay{Text: "You had pressed no key, so the check generated its own input."}
 }
 
-// playedRun is one run of the game, from its start until the end of some frames.
+// playedRun is the input of one run of the game, from its start or restart up to a given frame.
 type playedRun struct {
 	frames   Span
 	recorded probe.Recorded
-	// The frames that were asked for start at this time. With isCut, they start in an earlier run.
+	// from is the time in the run at which the requested frames start. isCut is set if they start in an earlier run.
 	from  time.Duration
 	isCut bool
 
 	hasStart, hasGap bool
-	storedKeys       int // The page found so many in its localStorage.
+	storedKeys       int // This is how many keys were in localStorage when the page loaded.
 	cameByLink       bool
 }
 
@@ -72,7 +74,7 @@ func readRun(h *loopcore.History, wanted Span, isPage bool) *playedRun {
 		start--
 	}
 	run := &playedRun{frames: Span{From: start, To: wanted.To}, isCut: wanted.From < start}
-	// A page's times count from its loading, so that event must still be there.
+	// A page's input is timed from its page_loaded event. So a page has a start only if add finds that event.
 	run.hasStart = !isPage && (h.Frame(start).Flags&loopcore.Restarted != 0 || h.Frame(start).Index == 1)
 	for at := start; at < wanted.To && run.recorded.Now() <= probe.LongestPlay; at++ {
 		report := h.Report(at)
@@ -102,47 +104,48 @@ func (r *playedRun) add(report *loopcore.Report) {
 	}
 }
 
-// whyNot says why a copy cannot play the run again. It is empty if one can.
+// whyNot says why the run cannot be replayed. It returns "" if it can.
 func (r *playedRun) whyNot() string {
 	switch {
 	case !r.hasStart:
 		return "its start is no longer in the timeline; restart the game, and play again"
 	case r.cameByLink:
-		return "it was on a page that the first one led to; attach that page itself"
+		return "you followed a link to another page; attach that page directly"
 	case r.recorded.Err != nil:
 		return r.recorded.Err.Error()
 	}
 	return ""
 }
 
-func explored(whyNot string) MyPlay {
-	return MyPlay{Text: "This is not your play: the check tried its own input.", Doubts: []string{"Your play could not be played again, as " + whyNot + "."}}
+func withGeneratedInput(whyNot string) MyPlay {
+	return MyPlay{Text: "This is not your play: the check generated its own input.", Doubts: []string{"Your play could not be replayed, because " + whyNot + "."}}
 }
 
 func (r *playedRun) asWhole(name string) MyPlay {
 	if why := r.whyNot(); why != "" {
-		return explored(why)
+		return withGeneratedInput(why)
 	}
-	// What the last input started must be judged too, however soon the check was asked for.
+	// Always judge some time after the last input, even if the user started the check at once. The input's
+	// effects must be judged too.
 	lastInput := r.recorded.Script.End()
 	until := max(min(r.recorded.Now(), lastInput+longestIdle), lastInput+check.AfterInput+check.DefaultDuration)
 	play := r.between(name, 0, until)
 	if r.recorded.Now() > probe.LongestPlay {
-		play.Doubts = append(play.Doubts, fmt.Sprintf("Only the first %g minutes of a run are played again.", probe.LongestPlay.Minutes()))
+		play.Doubts = append(play.Doubts, fmt.Sprintf("Only the first %g minutes of a run are replayed.", probe.LongestPlay.Minutes()))
 	}
 	return play
 }
 
 func (r *playedRun) asSelection() MyPlay {
 	if why := r.whyNot(); why != "" {
-		return explored(why)
+		return withGeneratedInput(why)
 	}
 	if r.from+check.LeastDuration > probe.LongestPlay {
-		return explored(fmt.Sprintf("the range is past the first %g minutes of its run", probe.LongestPlay.Minutes()))
+		return withGeneratedInput(fmt.Sprintf("the selected range is more than %g minutes after the game started", probe.LongestPlay.Minutes()))
 	}
 	play := r.between("The selected part of your play", r.from, max(r.recorded.Now(), r.from+check.LeastDuration))
 	if r.isCut {
-		play.Doubts = append(play.Doubts, "The game started again within the selected range, so only the part after that was judged.")
+		play.Doubts = append(play.Doubts, "The game restarted within the selected range, so only the part after the restart was judged.")
 	}
 	return play
 }
@@ -153,14 +156,14 @@ func (r *playedRun) between(name string, from, until time.Duration) MyPlay {
 		Recorded: r.recorded, From: from, Until: until,
 		Text: fmt.Sprintf("%s, %s to %s s.", name, readable.Rounded(from.Seconds(), 1), readable.Rounded(until.Seconds(), 1)),
 	}
-	play.Recorded.Script = append(probe.Script{}, r.recorded.Script...) // An empty one is no input, and is not explored.
+	play.Recorded.Script = append(probe.Script{}, r.recorded.Script...) // A nil script would make the check generate input. An empty script means no input.
 	if r.storedKeys > 0 {
 		play.Doubts = append(play.Doubts, fmt.Sprintf(
-			"The page had %s in its localStorage as it loaded, and the copy had none. If that changes how the game starts, the copy played another scene; compare the pictures.",
+			"The page had %s in its localStorage when it loaded, but the check starts with none. If saved data changes how your game starts, the check may have played another scene. Look at its pictures.",
 			readable.Count(r.storedKeys, "key")))
 	}
 	if r.hasGap {
-		play.Doubts = append(play.Doubts, "Some frames of your play were lost on the way here, so the copy may have missed a key or a click.")
+		play.Doubts = append(play.Doubts, "Some frames of your play did not reach loopscope, so the check may have missed a key or a click.")
 	}
 	return play
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/source"
 )
 
-// newsLifetime is long enough to read two lines slowly.
+// newsLifetime is how long a notice that is not an error stays in the status line. It is long enough to read two lines slowly.
 const newsLifetime = 15 * time.Second
 
 // Notice is something worth telling the user.
@@ -22,7 +22,7 @@ type Notices struct {
 // Last returns the zero Notice until there is one.
 func (n *Notices) Last() Notice { return n.last }
 
-// Current returns the last notice, unless it is old news by now. An error stays until the next notice.
+// Current returns the notice to show. An ordinary notice expires after newsLifetime. An error stays until the next notice.
 func (n *Notices) Current(now time.Time) Notice {
 	if !n.last.IsError && now.Sub(n.postedAt) > newsLifetime {
 		return Notice{}
@@ -30,10 +30,10 @@ func (n *Notices) Current(now time.Time) Notice {
 	return n.last
 }
 
-// Tell gives news that is no error.
+// Tell posts a notice that is not an error.
 func (n *Notices) Tell(text string) { n.post(Notice{Text: text}) }
 
-// Report makes an error the notice, and says whether there was one.
+// Report posts err as a notice, unless it is nil. It reports whether err was an error.
 func (n *Notices) Report(err error) (failed bool) {
 	if err != nil {
 		n.post(Notice{Text: err.Error(), IsError: true})

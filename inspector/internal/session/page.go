@@ -23,7 +23,7 @@ func (g *Game) PlayPatched(edits []code.Edit) error {
 	return nil
 }
 
-// PlayUnpatched reloads a patched page as its files have it.
+// PlayUnpatched reloads a patched page with its original scripts.
 func (g *Game) PlayUnpatched() {
 	if g.IsPatched() {
 		g.run.About().Page.SetPatch(nil)
@@ -33,22 +33,22 @@ func (g *Game) PlayUnpatched() {
 // IsPatched reports whether the page plays with a patch.
 func (g *Game) IsPatched() bool { return g.CanPatch() && g.run.About().Page.IsPatched() }
 
-// WhyNotGoBack is empty if the page can be played again to the frame at a position of the history.
+// WhyNotGoBack says why the page cannot be replayed to the frame at this position of the history. It returns "" if it can.
 func (g *Game) WhyNotGoBack(position int64) string {
 	about := g.run.About()
 	switch {
 	case about.Page == nil:
-		return "only a page in a browser that loopscope opened can be played again"
+		return "only a page in a browser that loopscope opened can be replayed"
 	case about.State != source.Live:
-		return "the page has gone"
+		return "the page is no longer connected"
 	case !g.run.Lane().IsInPresentRun(position):
 		return "that frame is from before the page last loaded"
 	}
 	return ""
 }
 
-// GoBack plays the page again to the frame at a position of the history, and pauses it there.
-// The later frames stay until the page goes on. A notice tells whether it drew the same on the way.
+// GoBack reloads the page, replays it up to the frame at this position of the history, and pauses it there. The later frames
+// stay in the history until the page resumes. A notice says whether the replay drew the same as the original.
 func (g *Game) GoBack(position int64) error {
 	if whyNot := g.WhyNotGoBack(position); whyNot != "" {
 		return errors.New("cannot go back: " + whyNot)

@@ -13,25 +13,24 @@ import (
 	"github.com/loopscope/loopscope/presets"
 )
 
-// Presets is the active preset, which it keeps in step with its file, and the
-// others to choose from.
+// Presets holds the active preset, and reloads it when its file is saved. It also lists the other presets.
 type Presets struct {
 	notices  *Notices
 	run      *Run
 	settings *Settings
 	dir      string
-	onPick   func() // It hears that the user has chosen a preset.
+	onPick   func() // onPick is called when the user chooses a preset.
 
 	// active is nil while a user's game runs on its own settings.
 	active *presets.Entry
-	// content is the preset as it last read without error. While neverRead is
-	// set, that is still the preset from before the active one.
+	// content is the last version of the preset that loaded without error. neverRead is set if the active preset has never
+	// loaded. content then still holds the previous preset.
 	content   presets.Preset
 	neverRead bool
 	err       error
 	page      int
-	loads     int // It counts each new content.
-	turns     int // It counts each fresh start from a page.
+	loads     int // This goes up each time a preset's file is loaded.
+	turns     int // This goes up each time a page is opened.
 	reload    Reload
 
 	own          []presets.Entry
@@ -40,7 +39,7 @@ type Presets struct {
 
 	builtin        []presets.Entry
 	builtinContent map[presets.Entry]presets.Preset
-	builtinVersion int // The list was made for this version of the game's own settings.
+	builtinVersion int // builtin is valid only while About.OwnVersion has this value.
 }
 
 // load reads the preset to start with. A user's game needs none.
@@ -62,8 +61,8 @@ func (p *Presets) load(name string, page int, games lanes.Games) error {
 	return err
 }
 
-// startOver goes to the preset that some games start with: the default for our
-// scenes, and none for a user's game. It tells no source.
+// startOver selects the starting preset for a new game: "default" for the built-in scenes, and none for a user's
+// game. It sends nothing to the source.
 func (p *Presets) startOver(games lanes.Games) error {
 	p.active = nil
 	p.content = presets.Preset{}
@@ -95,20 +94,20 @@ func (p *Presets) Path() (path string, ok bool) {
 	return entry.Path, entry.Path != ""
 }
 
-// Content returns the preset as it last read without error.
+// Content returns the last version of the preset that loaded without error.
 func (p *Presets) Content() presets.Preset { return p.content }
 
-// Err says why the active preset's file does not read now.
+// Err returns the error from the last attempt to load the active preset's file, or nil.
 func (p *Presets) Err() error { return p.err }
 
-// Reload is a save of a preset that was applied.
+// Reload describes a change to a preset's file that was applied.
 type Reload struct {
 	Path    string
 	At      time.Time
 	Changed []string // These are the keys that it changed.
 }
 
-// LastReload returns false until the active preset has been saved while it was watched.
+// LastReload returns the active preset's last reload, and false if it has had none.
 func (p *Presets) LastReload() (Reload, bool) {
 	path, hasFile := p.Path()
 	return p.reload, hasFile && path == p.reload.Path
@@ -128,7 +127,7 @@ func (p *Presets) Page() *presets.Page {
 	return &p.content.Pages[p.page]
 }
 
-// asWritten returns a setup with only what the preset and its page say.
+// asWritten returns setup with the settings of the preset and its current page, and without the user's edits.
 func (p *Presets) asWritten(setup lanes.Setup) lanes.Setup { return setup.From(p.content, p.page) }
 
 func (p *Presets) unedited() lanes.Setup { return p.asWritten(p.settings.Setup()) }
@@ -146,8 +145,8 @@ func (p *Presets) playback() float64 {
 	return 1
 }
 
-// Pick starts afresh from a preset. If its file is broken, the run goes on as
-// it is until the file is mended.
+// Pick makes a preset active, and restarts the run with it. If its file has an error, the old run continues
+// until the file is fixed.
 func (p *Presets) Pick(entry presets.Entry) {
 	p.onPick()
 	p.active = &entry
@@ -163,14 +162,14 @@ func (p *Presets) Pick(entry presets.Entry) {
 	}
 }
 
-// Show starts afresh from a page of a lesson that has been read already. No file is watched.
+// Show restarts the run on a page of a lesson that is already loaded. No file is watched.
 func (p *Presets) Show(name string, content presets.Preset, page int) {
 	p.active = &presets.Entry{Name: name}
 	p.content = content
 	p.Turn(page)
 }
 
-// Turn starts afresh from a page of the lesson.
+// Turn opens a page of the lesson, and restarts the run with that page's settings.
 func (p *Presets) Turn(page int) {
 	p.page = nearestPage(p.content, page)
 	p.turns++
@@ -185,14 +184,14 @@ func (p *Presets) Revert() error {
 	return p.settings.revert(p.unedited())
 }
 
-// Differences lists the keys in which the run is not as its preset says.
+// Differences lists the keys whose current values differ from the preset's.
 func (p *Presets) Differences() []string {
 	wanted, err := p.unedited().Specs()
-	if err != nil || len(wanted) != len(p.settings.decided()) {
+	if err != nil || len(wanted) != len(p.settings.laneSpecs()) {
 		return []string{"lanes"}
 	}
 	differing := map[string]bool{}
-	for i, spec := range p.settings.decided() {
+	for i, spec := range p.settings.laneSpecs() {
 		sameScene := spec.Settings.Scene == wanted[i].Settings.Scene
 		for key := range lanes.Changes(wanted[i].Patch(), spec.Patch()) {
 			if sameScene || !lanes.IsParam(key) {
@@ -219,11 +218,11 @@ func (p *Presets) unwatch() {
 
 func (p *Presets) close() {
 	p.unwatch()
-	awaitEnd(p.changes)
+	waitForWatchEnd(p.changes)
 }
 
-// awaitEnd waits until a stopped watch has let go of its folders, which Windows cannot remove before then.
-func awaitEnd(changes <-chan presets.Change) {
+// waitForWatchEnd waits until a cancelled file watch has closed. Windows cannot remove a folder while it is watched.
+func waitForWatchEnd(changes <-chan presets.Change) {
 	// A watch that is stuck on a network drive must not keep the program open.
 	patience := time.After(2 * time.Second)
 	for isOpen := changes != nil; isOpen; {
@@ -246,7 +245,7 @@ func (p *Presets) poll() {
 	}
 }
 
-// applyFile applies the keys in which the file differs from what it was.
+// applyFile applies a saved preset file. Only the keys that changed in the file are applied, so the user's other edits stay.
 func (p *Presets) applyFile(path string, c presets.Change) error {
 	if c.Err != nil {
 		return c.Err
@@ -267,7 +266,7 @@ func (p *Presets) applyFile(path string, c presets.Change) error {
 	running := p.settings.Setup()
 	setup, changed := running.Reloaded(p.unedited().Layers, running.From(content, page).Layers)
 	if p.run.About().Complete {
-		err = p.settings.store(setup) // A file stays on view.
+		err = p.settings.store(setup) // Do not start a run, because it would replace the open recording or capture.
 	} else {
 		err = p.settings.apply(setup)
 	}
@@ -287,7 +286,7 @@ func (p *Presets) applyFile(path string, c presets.Change) error {
 	return nil
 }
 
-// tellOfReload is silent about a save that changes nothing and mends nothing.
+// tellOfReload posts a notice about a reload, unless the save changed no setting and fixed no error.
 func (p *Presets) tellOfReload(path string, changed []string) {
 	if len(changed) == 0 && p.err == nil {
 		return
@@ -300,8 +299,7 @@ func (p *Presets) tellOfReload(path string, changed []string) {
 	p.notices.Tell(text)
 }
 
-// Builtin lists the built-in presets that suit the game: for a user's own,
-// those that need no built-in scene.
+// Builtin lists the built-in presets that suit the game. For a user's game, it leaves out presets that need a built-in scene.
 func (p *Presets) Builtin() []presets.Entry {
 	if p.builtin != nil && p.builtinVersion == p.run.About().OwnVersion {
 		return p.builtin
@@ -320,11 +318,11 @@ func (p *Presets) Builtin() []presets.Entry {
 	return p.builtin
 }
 
-// needsScene reports whether a preset is for our own scenes, and not for any game.
+// needsScene reports whether a preset works only with the built-in scenes.
 func needsScene(content presets.Preset) bool {
 	_, namesScene := content.Settings["scene"]
 	return namesScene || len(content.Pages) > 0
 }
 
-// BuiltinContent returns the content of one of Builtin.
+// BuiltinContent returns the content of a preset that Builtin has listed.
 func (p *Presets) BuiltinContent(entry presets.Entry) presets.Preset { return p.builtinContent[entry] }

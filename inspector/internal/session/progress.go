@@ -15,7 +15,7 @@ type Progress struct {
 
 	book     progress.Book
 	unsaved  bool
-	isBroken bool // The file does not read, and the user has been told.
+	isBroken bool // The file could not be loaded or saved. The user has been told, and no more saves are tried.
 	saving   Job[error]
 }
 
@@ -45,13 +45,13 @@ func (p *Progress) poll() {
 	}
 	if p.unsaved && !p.saving.Running() {
 		p.unsaved = false
-		// Add never changes a lesson that is in the book, so a shallow copy is safe.
+		// Book.Add replaces a lesson's entry and never modifies it, so a shallow copy is safe to save in the background.
 		book := maps.Clone(p.book)
 		p.saving.Start(func(context.Context) error { return progress.Save(p.path, book) })
 	}
 }
 
-// finish saves what is left.
+// finish waits for a running save, and then saves any later changes.
 func (p *Progress) finish() (err error) {
 	if p.saving.Running() {
 		err = p.saving.Wait()

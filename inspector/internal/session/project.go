@@ -19,7 +19,7 @@ import (
 	"github.com/loopscope/loopscope/presets"
 )
 
-// ProjectFile is a game's loopscope.toml, which need not be there yet. It is handed in, as a Finder is.
+// ProjectFile is a game's loopscope.toml, which may not exist yet. It is an interface for the same reason as Finder.
 type ProjectFile interface {
 	Path() string
 	// Parse checks the file's content, and returns the names of its plays and the lines that it accepts.
@@ -29,7 +29,7 @@ type ProjectFile interface {
 	Accept(line lines.Line, why string) error
 }
 
-// Project follows the attached game's project file, and adds to it.
+// Project watches the attached game's loopscope.toml, and adds plays and accepted lines to it.
 type Project struct {
 	notices *Notices
 	game    *Game
@@ -38,10 +38,10 @@ type Project struct {
 	changes      <-chan presets.Change
 	stopWatching context.CancelFunc
 
-	isRead bool   // The file has been looked at since the game was attached.
-	data   []byte // This is what it then held.
+	isRead bool   // The file has been read at least once since the game was attached.
+	data   []byte // This is the file's content at the last read.
 	err    error
-	// These are of the last version that could be read.
+	// These come from the last version of the file that had no error.
 	plays   []string
 	accepts []lines.Accept
 }
@@ -49,7 +49,7 @@ type Project struct {
 // Can reports whether the attached game can have a project file.
 func (p *Project) Can() bool { return p.file != nil }
 
-// Path is where the file is, or will be made. It is empty unless Can.
+// Path returns where the file is, or where it will be created. It is empty if Can is false.
 func (p *Project) Path() string {
 	if !p.Can() {
 		return ""
@@ -57,7 +57,7 @@ func (p *Project) Path() string {
 	return p.file.Path()
 }
 
-// Err says what is wrong with the file as it is now. Its last good version is then in use.
+// Err returns the error in the file's current content, or nil. While there is an error, the last valid version is used.
 func (p *Project) Err() error { return p.err }
 
 // Plays lists the names of the file's plays.
@@ -72,11 +72,11 @@ func (p *Project) UnusedName() string {
 	}
 }
 
-// SavePlay adds a play to the file, to be judged as the window does.
-// It leaves a notice that says where the file is. An error, such as for a name that is taken, is fit to show in a dialog.
+// SavePlay adds a play to the file, so that "loopscope check" judges the same input and times as the window. It posts a notice
+// with the file's path. Its errors, such as a duplicate name, are worded for a dialog.
 func (p *Project) SavePlay(name string, play MyPlay) error {
 	if !p.Can() {
-		return errors.New("only a page, or a command with the probe in it, has plays to save; attach one first")
+		return errors.New("a play can be saved only for an attached browser game or Linux program; attach one first")
 	}
 	if !play.Exists() {
 		return errors.New(cmp.Or(strings.Join(play.Doubts, " "), "you have pressed no key, so there is no play to save"))
@@ -85,18 +85,18 @@ func (p *Project) SavePlay(name string, play MyPlay) error {
 		return err
 	}
 	p.readNow()
-	p.notices.Tell(fmt.Sprintf(`Saved the play in %s. Run "loopscope check" in that folder, here or in CI`, p.Path()))
+	p.notices.Tell(fmt.Sprintf(`Saved the play in %s. Run "loopscope check" in that folder, on this machine or in CI`, p.Path()))
 	return nil
 }
 
-// CanAccept reports whether Accept takes a line of the last check. Only a page has lines.
+// CanAccept reports whether Accept can be used. Only the check of a page names lines of source.
 func (p *Project) CanAccept() bool { return p.Can() && p.game.IsPage() }
 
-// Accept adds a line of a check's to the file, with the reason why it may stay. That counts
-// from the next check, so start one. An error, such as for a blank reason, is fit to show in a dialog.
+// Accept adds a faulty line to the file, with the user's reason for keeping it. It takes effect in the next check, so the caller
+// should start one. Its errors, such as a blank reason, are worded for a dialog.
 func (p *Project) Accept(line lines.Line, why string) error {
 	if !p.CanAccept() {
-		return errors.New("only a page has lines to accept; attach one first")
+		return errors.New("lines can be accepted only for an attached browser game; attach one first")
 	}
 	if err := p.file.Accept(line, why); err != nil {
 		return err
@@ -106,11 +106,11 @@ func (p *Project) Accept(line lines.Line, why string) error {
 	return nil
 }
 
-// readNow is for our own changes, which must count before the watch tells of them.
+// readNow reloads the file after we have changed it, without waiting for the file watch.
 func (p *Project) readNow() {
 	data, err := os.ReadFile(p.Path())
 	p.take(presets.Change{Data: data, Err: err})
-	p.watch() // The old watch may be about to tell of the old content.
+	p.watch() // Restart the watch, because the old one may be about to report the old content.
 }
 
 func (p *Project) watch() {
@@ -128,7 +128,7 @@ func (p *Project) unwatch() {
 
 func (p *Project) close() {
 	p.unwatch()
-	awaitEnd(p.changes)
+	waitForWatchEnd(p.changes)
 }
 
 func (p *Project) poll() {
@@ -174,7 +174,7 @@ func (p *Project) tellOfChange(change presets.Change, isNews bool) {
 		p.notices.Report(p.err)
 	case !isNews:
 	case change.Err != nil:
-		p.notices.Tell(name + " has gone, so no line is accepted")
+		p.notices.Tell(name + " was removed, so its accepted lines no longer apply")
 	default:
 		p.notices.Tell(fmt.Sprintf("%s reloaded at %s: %s, %s", name, time.Now().Format(time.TimeOnly),
 			readable.Count(len(p.plays), "play"), readable.Count(len(p.accepts), "accepted line")))

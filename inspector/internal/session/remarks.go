@@ -9,13 +9,14 @@ import (
 	"github.com/loopscope/loopscope/presets"
 )
 
-// Remark is what a lesson says back to the student, in the window and on the site. Its text has a lesson's marks and claims.
+// Remark is a lesson's response to the student, in the window and on the site. Its text may contain a lesson's markup and claims, so show
+// it as a page's text is shown.
 type Remark struct {
 	Text string
 	Tone Tone
 }
 
-// Tone says how a remark is meant.
+// Tone says whether a remark is good news, bad news or neither.
 type Tone string
 
 // The tones.
@@ -25,7 +26,7 @@ const (
 	Bad     Tone = "bad"
 )
 
-// choice returns "" if the student has made none.
+// choice returns the text of the answer that the student chose, or "".
 func (l *Lesson) choice(page *presets.Page) string {
 	// The file may have been saved with fewer choices since the guess.
 	if guess := l.Guess(); guess > 0 && guess <= len(page.Choices) {
@@ -34,7 +35,7 @@ func (l *Lesson) choice(page *presets.Page) string {
 	return ""
 }
 
-// Reply follows the page's question. It is empty while that is still asked.
+// Reply returns the response to the student's guess. It is empty until the student has guessed.
 func (l *Lesson) Reply() Remark {
 	page := l.page()
 	if page == nil || page.Question == "" || l.Asking() {
@@ -55,24 +56,25 @@ func (l *Lesson) Reply() Remark {
 	return Remark{`**Not quite.** You chose "` + chosen + `", and the answer is "` + answer + `".`, Bad}
 }
 
-// Feedback is on the page's task. It is empty until that has been judged.
+// Feedback says whether the page's task is solved. It is empty until the task has been judged.
 func (l *Lesson) Feedback() Remark {
 	page, verdict := l.page(), l.Verdict()
 	switch {
 	case page == nil || page.Task == nil || !verdict.Known:
 		return Remark{}
 	case verdict.IsMet() && l.visit().usedSolution:
-		return Remark{"**Solved by the button.** " + page.Task.Why, Good}
+		return Remark{"**Solved with \"Show the solution\".** " + page.Task.Why, Good}
 	case verdict.IsMet() && l.visit().given != "" && !l.visit().hasTried:
-		return Remark{"**The settings in this link do it.** They earn no credit until you have changed one yourself. " + page.Task.Why, Good}
+		return Remark{"**The settings in this link solve the task.** You get no credit until you change a setting yourself. " + page.Task.Why, Good}
 	case verdict.IsMet():
 		return Remark{"**Done.** " + page.Task.Why, Good}
 	}
-	// One thing at a time is easier to act on.
+	// Show only the first unmet goal, because one goal at a time is easier to act on.
 	return Remark{verdict.Unmet[0], Neutral}
 }
 
-// LeftOn names what the student has still to do on a page, which counts from 0. It is empty if that is nothing.
+// LeftOn says what the student still has to do on a page, such as "the task on page 3". It returns "" if the
+// page is done. index counts from 0.
 func (p *Progress) LeftOn(name string, content presets.Preset, index int) string {
 	done, isSeen := p.Book()[name].Pages[index+1]
 	page := &content.Pages[index]
@@ -91,10 +93,11 @@ func (p *Progress) LeftOn(name string, content presets.Preset, index int) string
 	return ""
 }
 
-// Ending says, on a lesson's last page, whether the lesson is done. It is empty elsewhere.
+// Ending returns the remark for a lesson's last page. It says that the lesson is done, or lists the pages, questions and tasks
+// that are left. It is empty on other pages.
 func (l *Lesson) Ending() Remark {
 	content := l.presets.Content()
-	if !l.IsOnView() || !l.counts() || l.presets.PageIndex() != len(content.Pages)-1 {
+	if !l.IsOnView() || !l.tracksProgress() || l.presets.PageIndex() != len(content.Pages)-1 {
 		return Remark{}
 	}
 	active, _ := l.presets.Active()

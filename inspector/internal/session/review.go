@@ -10,10 +10,10 @@ import (
 
 // review checks a user's own lesson in the background, each time that it is saved.
 type review struct {
-	loads  int // The faults are, or will be, of this content.
+	loads  int // This is the value of Presets.loads when the last review started.
 	path   string
 	job    Job[[][]string]
-	faults [][]string // These are by page.
+	faults [][]string // This has one list for each page.
 }
 
 // Faults lists, for each page, what "loopscope presets check" would say of a user's own lesson.
@@ -36,7 +36,7 @@ func (r *review) poll(p *Presets, games lanes.Games) {
 }
 
 func faultsOf(ctx context.Context, content presets.Preset, games lanes.Games) (faults [][]string) {
-	// The game may be a user's. The scene shows its panic, so here that only ends the review.
+	// A user's game may panic. The scene panel already shows that panic, so here it only ends the review.
 	defer func() { _ = recover() }()
 	for page := range content.Pages {
 		var texts []string

@@ -10,46 +10,46 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// Run is the source on view, and what carries over from one source to the next:
-// the selected lane, the view, the breakpoints and the output files.
+// Run holds the current source of frames: built-in lanes, an attached game or a file. It also holds the state that can outlive a
+// source: the selected lane, the view, the breakpoints and the output files.
 type Run struct {
 	notices *Notices
 	output  *writers.Files
 	past    int
-	// elapsed is nil unless time is handed in. The next poll then plays that much.
+	// elapsed is nil unless the caller supplies the time, with Core.Advance. The next poll then runs the lanes for that long.
 	elapsed *time.Duration
 
-	// The output files are of one game: the one attached at the start, or else our own lanes.
+	// --record and --csv write only one game. That is the game attached at start-up, or our own lanes if there was none.
 	writesFiles, writesLanes bool
-	// background counts the launches, checks and endings that close waits for.
+	// background counts the launches, checks and shutdowns of games that close must wait for.
 	background sync.WaitGroup
 
 	source      source.Source
-	isClosed    bool // The source has been closed, or is being.
+	isClosed    bool // The source is closed, or is closing in the background.
 	number      int
 	selected    int
 	view        source.View
 	breakpoints loopcore.Breakpoints
 
-	arrivals       int  // So many games have been given the breakpoints.
-	pauseFirstGame bool // The first game to arrive is paused at once.
+	arrivals       int  // This is About.Arrivals at the last poll. When it changes, a new game has connected.
+	pauseFirstGame bool // Pause the first game as soon as it connects.
 }
 
 func newRun(notices *Notices, past int) *Run {
-	// The window gives its own size before it draws.
+	// This size is a placeholder. The window sets the real one before it draws.
 	return &Run{notices: notices, past: past, view: source.View{Width: 640, Height: 360, Speed: 1}}
 }
 
-// Source returns what is on view.
+// Source returns the current source of frames.
 func (r *Run) Source() source.Source { return r.source }
 
-// Can says which controls work on it.
+// Can says which controls work on the current source.
 func (r *Run) Can() source.Abilities { return r.source.Can() }
 
-// About says what is true of it.
+// About describes the current source.
 func (r *Run) About() source.About { return r.source.About() }
 
-// Number counts sources, so that views of the last one can be dropped.
+// Number goes up each time the source is replaced. Callers compare it to know when their cached state is stale.
 func (r *Run) Number() int { return r.number }
 
 // Lanes returns all of the source's lanes.
@@ -87,7 +87,7 @@ func (r *Run) SetView(v source.View) {
 	}
 }
 
-// SetSpeed changes the speed of playback alone.
+// SetSpeed changes the playback speed, and leaves the rest of the view as it is.
 func (r *Run) SetSpeed(speed float64) {
 	view := r.view
 	view.Speed = speed
@@ -102,8 +102,7 @@ func (r *Run) FileErr() error { return r.output.Err() }
 
 // startLanes replaces the source with a new run of a setup.
 func (r *Run) startLanes(setup lanes.Setup, paused bool) error {
-	// The old run ends first, so that its frames never follow the new one's
-	// into the files.
+	// Close the old run first, so that the two runs' frames cannot mix in the output files.
 	r.closeSource()
 	observe := unrecorded{}.Add
 	if r.writesLanes {
@@ -118,7 +117,7 @@ func (r *Run) startLanes(setup lanes.Setup, paused bool) error {
 	return err
 }
 
-// closeSource does not wait for an attached game, which can take seconds to end.
+// closeSource closes the current source. An attached game can take seconds to end, so it is closed in the background.
 func (r *Run) closeSource() {
 	if r.source == nil || r.isClosed {
 		return
@@ -131,14 +130,14 @@ func (r *Run) closeSource() {
 	}
 }
 
-// forgetGame drops what was meant for the last game, before another is shown.
+// forgetGame resets the selected lane and the breakpoints, before another game is shown.
 func (r *Run) forgetGame() {
 	r.selected = 0
 	r.breakpoints = loopcore.Breakpoints{}
 	r.pauseFirstGame = false
 }
 
-// show takes a source in the place of one that has been closed.
+// show makes next the current source. The previous source must already be closed.
 func (r *Run) show(next source.Source) {
 	r.source = next
 	r.isClosed = false
@@ -154,15 +153,15 @@ func (r *Run) poll() {
 	}
 	if arrivals := r.About().Arrivals; arrivals != r.arrivals {
 		r.arrivals = arrivals
-		r.welcome()
+		r.setUpNewGame()
 	}
 	if err := r.output.Err(); !r.notices.Last().IsError {
 		r.notices.Report(err)
 	}
 }
 
-// welcome gives a game that has just connected the user's breakpoints.
-func (r *Run) welcome() {
+// setUpNewGame sends the user's breakpoints to a game that has just connected, and pauses it if that was asked for.
+func (r *Run) setUpNewGame() {
 	if r.breakpoints != (loopcore.Breakpoints{}) {
 		r.SetBreakpoints(r.breakpoints)
 	}
@@ -170,7 +169,7 @@ func (r *Run) welcome() {
 		r.pauseFirstGame = false
 		r.Send(loopcore.Pause)
 		if can := r.Can().Pause; !can.OK() {
-			r.notices.Tell("It is not paused, as " + can.WhyNot() + ".")
+			r.notices.Tell("The game was not paused, because " + can.WhyNot() + ".")
 		}
 	}
 }

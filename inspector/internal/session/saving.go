@@ -14,20 +14,20 @@ import (
 	"github.com/loopscope/loopscope/presets"
 )
 
-// userEntry gives a name its place in the user's folder.
+// userEntry checks a preset's name, and returns its entry in the user's folder of presets.
 func (p *Presets) userEntry(name string) (presets.Entry, error) {
 	name = strings.TrimSuffix(strings.TrimSpace(name), ".toml")
 	switch {
 	case p.dir == "":
 		return presets.Entry{}, errors.New("there is no folder for presets; start loopscope with --presets DIR")
 	case name == "" || strings.HasPrefix(name, ".") || strings.ContainsAny(name, `/\:*?"<>|`):
-		return presets.Entry{}, errors.New(`a preset needs a name that starts with no dot, and has none of / \ : * ? " < > |`)
+		return presets.Entry{}, errors.New(`a preset needs a name that does not start with a dot, and contains none of / \ : * ? " < > |`)
 	}
 	return presets.Entry{Name: name, Path: filepath.Join(p.dir, name+".toml")}, nil
 }
 
-// EditCopy gives the active preset a file in the user's folder, unless it has
-// one already, and watches that. The run goes on.
+// EditCopy makes the active preset editable. If it has no file, it is copied to the user's folder and watched
+// there. The run is not restarted.
 func (p *Presets) EditCopy() error {
 	var err error
 	if p.active == nil {
@@ -36,7 +36,7 @@ func (p *Presets) EditCopy() error {
 		err = p.copyBuiltin()
 	}
 	if err == nil {
-		p.notices.Tell("Edit " + p.active.Path + "; each save applies at once")
+		p.notices.Tell("Edit " + p.active.Path + ". Your changes apply each time you save it")
 	}
 	return err
 }
@@ -45,7 +45,7 @@ func (p *Presets) EditCopy() error {
 func (p *Presets) saveGamesOwn() error {
 	const name = "mine"
 	content := p.settings.Setup().AsPreset(name)
-	// The scene and the clock, which all lanes share, are not the game's to set.
+	// Save only the settings that a lane can have. The others, such as the scene and the clock, do not belong to the game.
 	content.Settings = lanes.Only(p.settings.Spec().Patch().With(content.Settings), loopcore.InLane)
 	err := p.saveAndUse(content, name, false)
 	if errors.Is(err, fs.ErrExist) {
@@ -75,16 +75,16 @@ func (p *Presets) copyBuiltin() error {
 
 var pageTable = regexp.MustCompile(`(?im)^\s*(\[\[\s*page|page\s*=)`)
 
-// Save saves a preset in the user's folder, and goes on as it was. Unless
-// replace is set, an existing file gives fs.ErrExist.
+// Save writes a preset to the user's folder, and does not make it active. Unless replace is set, an existing
+// file gives fs.ErrExist.
 func (p *Presets) Save(content presets.Preset, name string, replace bool) error {
 	entry, err := p.userEntry(name)
 	if err != nil {
 		return err
 	}
-	// This goes by the text, as a lesson with a mistake in it is still a lesson.
+	// Search the text instead of parsing it, so that a lesson with a syntax error is protected too.
 	if old, _ := entry.Source(); pageTable.Match(old) {
-		return fmt.Errorf("%s is a lesson, whose pages would be lost; choose another name", entry.Path)
+		return fmt.Errorf("%s is a lesson, and saving over it would delete its pages; choose another name", entry.Path)
 	}
 	data, err := content.Encode()
 	if err == nil {
@@ -117,6 +117,6 @@ func (p *Presets) saveAndUse(content presets.Preset, name string, replace bool) 
 	p.err = nil
 	p.neverRead = false
 	p.watch()
-	// The edits are the preset's now.
+	// The saved preset includes the user's edits, so clear them as edits.
 	return p.settings.store(p.unedited())
 }

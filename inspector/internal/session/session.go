@@ -1,6 +1,26 @@
-// Package session is the inspector without its window: the source on view, the
-// settings that it was given, and the preset that they came from. One goroutine
-// uses a Session and its parts.
+// Package session is the inspector without its window. It holds the current source of frames, its settings, the active
+// preset, and the background jobs such as checks and exports. It imports no GUI library, so it is tested without a window.
+// A Session and its parts must be used from one goroutine.
+//
+// # How a slider's value reaches the loop
+//
+//  1. The window passes the slider's text to [Settings.Choose]. That calls [Settings.Edit] with a patch such as {"fps": "30"}.
+//  2. Edit puts the patch in lanes.Layers, which stores everything that the user has chosen. From lowest to highest priority,
+//     the layers are the game's own settings, the preset, the flags, the edits, and then each lane's preset and edits.
+//     An edit goes to one lane's layer if the lanes differ in that key. A reloaded preset changes the preset's layer.
+//  3. Settings.change recomputes each lane's full settings, and passes the keys that differ to Source.Configure.
+//  4. source.Local passes them to its driver goroutine, which sends the loop a Set command. A rewound lane gets them when
+//     it resumes. source.Attached sends the keys that the game supports over the protocol, and the sliders then show the
+//     values that the game reports back. If a source cannot apply the change, such as a new scene, a new run starts.
+//  5. Loop.set, in package loopcore, applies the change between two phases, and marks the frame as Changed.
+//
+// # How the session moves to another game
+//
+//  1. [Game.Attach] asks a [Finder] to turn the user's text into a [Target]. The real Finder is in cli/finder.go.
+//  2. The launch runs in the background. When it succeeds, the new source is shown, with no preset, edits or breakpoints.
+//     The old game is ended in the background, and [Session.Close] waits for it.
+//  3. The new game is not written to the files of --record and --csv. Those hold only the game that was attached at
+//     start-up, or our own lanes if there was none.
 package session
 
 import (
@@ -21,16 +41,16 @@ type Options struct {
 	// Connect, if set, makes the first source, in place of local lanes. It must
 	// hand each frame to the output files.
 	Connect func(*writers.Files) (source.Source, error)
-	// Target describes the game of Connect. Its own Connect is not used.
+	// Target describes the game that Options.Connect attaches. Target.Connect is not called.
 	Target Target
 	// Finder lets the user attach other games. It is nil in a program that embeds the inspector.
 	Finder Finder
-	// OpenLesson shows a built-in lesson in a second window. It is nil in such a program too.
+	// OpenLesson shows a built-in lesson in a second window. It is nil in a program that embeds the inspector.
 	OpenLesson func(name string) error
 	File       *framefile.File // If set, it is shown in place of a run.
 	// Before and After, if set, are two files or folders to compare in place of a run.
 	Before, After string
-	Process       string // It picks a capture's stream for that.
+	Process       string // In a comparison of captures, this picks the process to compare.
 
 	Preset    string // This is a name or a path.
 	PresetDir string
@@ -40,16 +60,16 @@ type Options struct {
 	Frames    *spool.Times
 
 	Paused bool
-	Past   int // So many bytes are kept for rewinding.
+	Past   int // This is the memory for rewinding, in bytes.
 	Output writers.Paths
 	// ProgressPath is the file that keeps a student's progress. With "", none is kept.
 	ProgressPath string
-	// OnNotice, if set, hears every notice. The window shows only the last.
+	// OnNotice, if set, is called with every notice. The window shows only the last.
 	OnNotice func(Notice)
 }
 
-// Session holds all that outlives a window frame, bar the window's own looks.
-// Each part owns its state, and uses only the parts above it.
+// Session holds all the inspector's state, except for the window's layout and theme. Each part owns its state,
+// and uses only the parts listed before it.
 type Session struct {
 	Core
 	Diagnosis *Diagnosis
@@ -63,7 +83,7 @@ type Session struct {
 	options Options
 }
 
-// New checks the options and readies a session. Start sets it going.
+// New checks the options and creates a session. Nothing runs until Start is called.
 func New(o Options) (*Session, error) {
 	s := &Session{Core: newCore(o), options: o}
 	s.Diagnosis = &Diagnosis{run: s.Run, settings: s.Settings}
@@ -73,7 +93,7 @@ func New(o Options) (*Session, error) {
 	s.Check.films.background = &s.Run.background
 	s.Tuner = &Tuner{notices: s.Notices, run: s.Run, settings: s.Settings, diagnosis: s.Diagnosis, game: s.Game, check: s.Check, calls: make(chan func())}
 	s.Files = &Files{notices: s.Notices, run: s.Run, settings: s.Settings, presets: s.Presets, game: s.Game}
-	// A file that is still being read must not take the place of a later choice.
+	// Cancel any file that is still loading, or it would later replace the game or preset that the user has just chosen.
 	s.Game.onMove = s.Files.cancel
 	s.Presets.onPick = s.Files.cancel
 	s.Exports = &Exports{notices: s.Notices, run: s.Run, diagnosis: s.Diagnosis, files: s.Files}
@@ -132,7 +152,7 @@ func (s *Session) startSource() error {
 	return s.Run.startLanes(s.Settings.Setup(), o.Paused || s.Presets.pageWaits())
 }
 
-// Poll takes in what has happened since the last call.
+// Poll collects new frames, file changes and the results of background jobs. Call it in every frame of the window.
 func (s *Session) Poll() {
 	s.Presets.poll()
 	s.Files.poll()

@@ -12,27 +12,26 @@ import (
 	"github.com/loopscope/loopscope/presets"
 )
 
-// Settings owns the layers of settings. Every change goes through its method
-// change, which tells the source what differs.
+// Settings owns the layers of settings. The method change applies every change to a running game, and sends the
+// source only the keys that differ.
 type Settings struct {
 	notices *Notices
 	run     *Run
 
 	setup lanes.Setup
-	// specs and defaultParams are worked out from setup, and kept only because
-	// the window reads them in every frame.
+	// specs and defaultParams are derived from setup. They are cached because the window reads them in every frame.
 	specs         []lanes.Spec
 	defaultParams loopcore.Patch
 
 	onlySelected   bool // Edits go to the selected lane alone.
 	stepFollowsFPS bool
-	ownVersion     int // The game's own layer is from this version of what the source tells.
+	ownVersion     int // This is the About.OwnVersion that setup.Own was copied from.
 }
 
-// Setup returns what is being run.
+// Setup returns the current game and all its layers of settings.
 func (s *Settings) Setup() lanes.Setup { return s.setup }
 
-// Games returns the games that it is for.
+// Games returns the games that the settings apply to.
 func (s *Settings) Games() lanes.Games { return s.setup.Games }
 
 // Spec returns what the controls show: the selected lane's settings.
@@ -43,7 +42,7 @@ func (s *Settings) Spec() lanes.Spec {
 	return s.specs[s.run.Selected()]
 }
 
-// store keeps a setup that is sound, and tells no source.
+// store validates a setup and keeps it. It sends nothing to the source.
 func (s *Settings) store(setup lanes.Setup) error {
 	specs, err := setup.Specs()
 	if err == nil {
@@ -58,17 +57,18 @@ func (s *Settings) keep(setup lanes.Setup, specs []lanes.Spec) {
 	s.defaultParams = nil
 }
 
-// intent is what comes with a new setup.
-type intent struct {
-	// chosen is what the user has just set. It must reach the game even if we
-	// hold those values already, as the game may have changed them itself.
+// changeOptions says how change applies a new setup.
+type changeOptions struct {
+	// chosen holds the keys that the user has just set. They are sent even if they match our values, because the
+	// game may have changed them itself.
 	chosen loopcore.Patch
 	afresh bool // The run starts again, with every setting.
 	paused bool // A new run starts paused.
 }
 
-// change makes a setup the running one, or changes nothing and says why.
-func (s *Settings) change(setup lanes.Setup, how intent) error {
+// change applies a setup to the source, and starts a new run if the source cannot take it. If the setup is
+// invalid, nothing changes.
+func (s *Settings) change(setup lanes.Setup, how changeOptions) error {
 	specs, err := setup.Specs()
 	if err != nil {
 		return err
@@ -95,18 +95,18 @@ func (s *Settings) change(setup lanes.Setup, how intent) error {
 
 // apply changes the setup, and keeps the run if it can.
 func (s *Settings) apply(setup lanes.Setup) error {
-	return s.change(setup, intent{paused: s.run.Lane().Status.Paused})
+	return s.change(setup, changeOptions{paused: s.run.Lane().Status.Paused})
 }
 
-// startAfresh runs a setup from the start, as if the user had not touched it.
+// startAfresh restarts the run with a setup. It also selects the first lane, and turns off the editing options.
 func (s *Settings) startAfresh(setup lanes.Setup, paused bool) error {
 	s.run.Select(0)
 	s.onlySelected = false
 	s.stepFollowsFPS = false
-	return s.change(setup, intent{afresh: true, paused: paused})
+	return s.change(setup, changeOptions{afresh: true, paused: paused})
 }
 
-// startOver keeps the setup of another game, and tells no source.
+// startOver stores the setup for a new game. It sends nothing to the source.
 func (s *Settings) startOver(setup lanes.Setup) error {
 	s.onlySelected = false
 	s.stepFollowsFPS = false
@@ -121,8 +121,7 @@ func (s *Settings) Reset() {
 	}
 }
 
-// poll gives all that the user has set to a game that has just connected, or
-// has told of a new setting.
+// poll sends the user's settings to a game that has just connected, or that has just reported a new setting or parameter.
 func (s *Settings) poll() {
 	about := s.run.About()
 	if about.OwnVersion == s.ownVersion {
@@ -134,19 +133,20 @@ func (s *Settings) poll() {
 	setup.Games.Params = lanes.FixedParams(about.Own.Params)
 	setup.Games.MoreParamsMayCome = true
 
-	// The game starts from its own layer alone, so it is told all the rest.
-	asItCame := setup
-	asItCame.Layers = lanes.Layers{Own: setup.Own}
-	if s.notices.Report(s.store(asItCame)) {
+	// The game has only its own settings so far. Store those first, so that apply sees every other layer as a
+	// change and sends it.
+	ownOnly := setup
+	ownOnly.Layers = lanes.Layers{Own: setup.Own}
+	if s.notices.Report(s.store(ownOnly)) {
 		return
 	}
 	if s.notices.Report(s.apply(setup)) {
-		// A parameter is out of this game's range. The settings are sound.
+		// A parameter is outside this game's range. The other settings are valid, so apply them without the parameters.
 		s.notices.Report(s.apply(setup.WithoutParams()))
 	}
 }
 
-// Untaken lists what the user has set, and the game has no use for.
+// Untaken lists the keys that the user has set, but that the attached game does not support.
 func (s *Settings) Untaken() (keys []string) {
 	if s.run.About().RunsSetup {
 		return nil
@@ -160,16 +160,17 @@ func (s *Settings) Untaken() (keys []string) {
 	return keys
 }
 
-// decided returns every lane's settings.
-func (s *Settings) decided() []lanes.Spec { return s.specs }
+// laneSpecs returns every lane's final settings, with all layers applied.
+func (s *Settings) laneSpecs() []lanes.Spec { return s.specs }
 
-// revert drops the edits, for a setup that has none.
+// revert applies a setup that has no edits, and stops keeping step at 1 / fps.
 func (s *Settings) revert(setup lanes.Setup) error {
 	s.stepFollowsFPS = false
 	return s.apply(setup)
 }
 
-// followReload keeps the rule that step is 1 / fps, unless the file changed the step.
+// followReload runs after a preset is reloaded. If step is being kept at 1 / fps, a new fps updates the step,
+// and a new step ends that rule.
 func (s *Settings) followReload(changed []string) {
 	if slices.Contains(changed, "step") {
 		s.stepFollowsFPS = false
@@ -178,8 +179,8 @@ func (s *Settings) followReload(changed []string) {
 	}
 }
 
-// Edit changes settings by hand. A key in which the lanes differ goes to the
-// selected lane, and any other to all of them, unless OnlySelected is set.
+// Edit applies the user's changes. A key in which the lanes differ changes only in the selected lane. Any other key changes in
+// all lanes, unless OnlySelected is set.
 func (s *Settings) Edit(patch loopcore.Patch) error {
 	settings, err := s.Spec().Settings.Apply(patch)
 	if err != nil {
@@ -208,11 +209,11 @@ func (s *Settings) Edit(patch loopcore.Patch) error {
 	if len(inLane) > 0 {
 		setup = setup.WithInLane(s.run.Selected(), inLane)
 	}
-	return s.change(setup, intent{chosen: chosen, paused: s.run.Lane().Status.Paused})
+	return s.change(setup, changeOptions{chosen: chosen, paused: s.run.Lane().Status.Paused})
 }
 
-// hold returns a function that undoes later edits of some keys, and leaves other edits alone.
-func (s *Settings) hold(keys ...string) (restore func()) {
+// saveEdits remembers the user's edits of some keys, and returns a function that restores them. Other keys are not affected.
+func (s *Settings) saveEdits(keys ...string) (restore func()) {
 	before := s.setup.Edits.With(nil)
 	followed := s.stepFollowsFPS
 	return func() {
@@ -240,13 +241,13 @@ func (s *Settings) IsPerLane(key string) bool {
 // OnlySelected reports whether all edits go to the selected lane alone.
 func (s *Settings) OnlySelected() bool { return s.onlySelected }
 
-// SetOnlySelected switches that on or off.
+// SetOnlySelected sets whether all edits go to the selected lane alone.
 func (s *Settings) SetOnlySelected(on bool) { s.onlySelected = on }
 
 // StepFollowsFPS reports whether step is kept at 1 / fps.
 func (s *Settings) StepFollowsFPS() bool { return s.stepFollowsFPS }
 
-// FollowFPS switches that on or off.
+// FollowFPS sets whether step is kept at 1 / fps.
 func (s *Settings) FollowFPS(on bool) {
 	s.stepFollowsFPS = on
 	s.notices.Report(s.Edit(nil))
@@ -255,7 +256,7 @@ func (s *Settings) FollowFPS(on bool) {
 // AddLane adds a copy of the selected lane, with a patch on top, and selects it.
 func (s *Settings) AddLane(patch loopcore.Patch) error {
 	if len(s.setup.Lanes) == presets.MaxLanes {
-		return fmt.Errorf("there is room for %d lanes; remove one first", presets.MaxLanes)
+		return fmt.Errorf("there can be at most %d lanes; remove one first", presets.MaxLanes)
 	}
 	if err := s.apply(s.setup.AddLane(s.run.Selected(), patch)); err != nil {
 		return err
@@ -286,23 +287,23 @@ func (s *Settings) defaultParam(key string) string {
 	return s.defaultParams[key]
 }
 
-// PlayAsClock runs the lanes on the frame times that are on view.
+// PlayAsClock starts a new run whose clock replays the frame times of the open file.
 func (s *Settings) PlayAsClock() {
 	h := &s.run.Lane().History
 	setup := s.setup
 	setup.Frames = spool.TimesOf(h.Times(h.Bounds()))
-	s.notices.Report(s.change(setup, intent{afresh: true}))
+	s.notices.Report(s.change(setup, changeOptions{afresh: true}))
 }
 
-// DropFrames goes back from a file's frame times to a clock.
+// DropFrames undoes PlayAsClock. It restarts the run on the normal clock.
 func (s *Settings) DropFrames() {
 	setup := s.setup
 	setup.Frames = nil
-	s.notices.Report(s.change(setup, intent{afresh: true}))
+	s.notices.Report(s.change(setup, changeOptions{afresh: true}))
 }
 
-// Try runs some settings: on the present game if it is still going on, and
-// otherwise on the setup that the tuner searched.
+// Try applies a patch that the tuner suggests. A running game gets it as an edit. If a file is open instead, a new run starts
+// with the setup that the tuner searched.
 func (s *Settings) Try(patch loopcore.Patch, searched lanes.Setup) error {
 	if !s.run.About().Complete {
 		return s.Edit(patch)
@@ -310,5 +311,5 @@ func (s *Settings) Try(patch loopcore.Patch, searched lanes.Setup) error {
 	setup := s.setup
 	setup.Layers = lanes.Layers{Own: setup.Own, Edits: searched.Shared().With(patch)}
 	setup.Frames = searched.Frames
-	return s.change(setup, intent{afresh: true})
+	return s.change(setup, changeOptions{afresh: true})
 }

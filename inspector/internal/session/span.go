@@ -8,14 +8,14 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// Span is the frames from one position of a history up to another. The zero value is none.
+// Span is a range of positions in a history. It includes From and excludes To. The zero value is empty.
 type Span struct{ From, To int64 }
 
 // IsEmpty reports whether it has no frame.
 func (s Span) IsEmpty() bool { return s.To <= s.From }
 
-// each hands over the frames, until the context ends. With earlierSettings, the
-// first one also tells the settings that were made before it.
+// each calls a function for every frame of the span, until the context ends. With earlierSettings, the first frame also carries
+// the setting changes from before the span.
 func (s Span) each(ctx context.Context, h *loopcore.History, earlierSettings bool, each func(*loopcore.Report)) {
 	var earlier framefile.EarlierSettings
 	for at, _ := h.Bounds(); earlierSettings && at < s.From; at++ {

@@ -11,18 +11,19 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// tunable is what the tuner searches.
+// tunable is the model of a game that the tuner searches on.
 type tunable struct {
-	// setup is the selected lane, or a stand-in with the costs that were measured in it.
+	// setup holds the selected lane's settings. A user's game is replaced by an idle game with the same measured costs.
 	setup lanes.Setup
-	// profile is empty on the modelled clock.
+	// profile holds the measurements. It is empty on the modelled clock, where nothing needs measuring.
 	profile tune.Profile
 	err     error
 }
 
-// beginMeasuring returns a function that measures the selected lane on another goroutine, even if another source is on view by then.
+// beginMeasuring returns a function that measures the selected lane. It captures what it needs now, so the function can run on
+// another goroutine, even after the source has been replaced.
 func (t *Tuner) beginMeasuring(rates []float64) func(context.Context) tunable {
-	setup := t.standIn()
+	setup := t.modelSetup()
 	keepsCap := t.keepsCap()
 	withProfile := func(profile tune.Profile) tunable {
 		return tunable{setup: withTuningEdits(setup.With(profile.Settings), keepsCap), profile: profile}
@@ -50,7 +51,8 @@ func (t *Tuner) beginMeasuring(rates []float64) func(context.Context) tunable {
 	return func(ctx context.Context) tunable { return withProfile(profile(ctx)) }
 }
 
-// TriesTheGame reports whether a search first tries each rate on the game itself. Our own scenes are modelled exactly instead.
+// TriesTheGame reports whether a search starts by trying each update rate on the real game. The built-in scenes need no trial,
+// because the model runs them exactly.
 func (t *Tuner) TriesTheGame() bool {
 	about := t.run.About()
 	settings := t.settings.Spec().Settings
@@ -58,10 +60,11 @@ func (t *Tuner) TriesTheGame() bool {
 	return !about.Complete && !isModelled && t.run.Source().Takes("step").OK() && settings.Ignores("step") == ""
 }
 
-// beginTrial pauses or changes the game, and has undo set it back.
+// beginTrial returns a function that tries the rates. A page is paused while a copy of it is tried. Any other game has its own
+// step changed. t.undo restores the game in both cases.
 func (t *Tuner) beginTrial(rates []float64) func(context.Context) (*trial.Trial, error) {
 	wasPaused := t.run.Lane().Status.Paused
-	restore := t.settings.hold("step", "slow")
+	restore := t.settings.saveEdits("step", "slow")
 	runNumber := t.run.Number()
 	t.undo = func() {
 		if t.run.Number() != runNumber {
@@ -78,8 +81,8 @@ func (t *Tuner) beginTrial(rates []float64) func(context.Context) (*trial.Trial,
 	if tryCopy := t.game.target.TryRates; tryCopy != nil {
 		play := t.check.PlaySoFar()
 		options := trial.PageOptions{Duration: trial.DefaultDuration, Rates: rates, Tolerance: t.Limits.tolerance(), Progress: progress}
-		t.run.Send(loopcore.Pause) // It would take CPU time from the copy, whose updates are timed.
-		// A copy that is cancelled has its browser to end, which closing waits for.
+		t.run.Send(loopcore.Pause) // The live page would take CPU time from the copy, whose updates are being timed.
+		// Session.Close must wait until a cancelled copy has closed its browser.
 		t.run.background.Add(1)
 		return func(ctx context.Context) (*trial.Trial, error) {
 			defer t.run.background.Done()
@@ -93,8 +96,8 @@ func (t *Tuner) beginTrial(rates []float64) func(context.Context) (*trial.Trial,
 	return func(ctx context.Context) (*trial.Trial, error) { return live.try(ctx, rates) }
 }
 
-// beginProfiling takes the mean costs from the frames that the findings are of.
-// It takes each update's cost from the whole history, as a spike may be rare.
+// beginProfiling returns a function that measures costs from the recorded frames. The means come from the frames that the
+// findings cover. The costs of single updates come from the whole history, because a spike may be rare.
 func (t *Tuner) beginProfiling() func(context.Context) tune.Profile {
 	history := t.run.Lane().History.Clone()
 	about := t.run.About()
@@ -116,16 +119,16 @@ func (t *Tuner) beginProfiling() func(context.Context) tune.Profile {
 	}
 }
 
-// remedy says how the cost of an update could be measured in what is on view.
+// remedy returns advice for when the cost of an update is unknown. It tells the user how to get it measured.
 func (t *Tuner) remedy() tune.Remedy {
 	if t.run.About().Attached {
 		return tune.RemedyFor(cmp.Or(t.game.WrittenIn(), "c"))
 	}
-	return tune.Remedy{Text: "Type that cost below, and search again. Or attach your game, and have it measured."}
+	return tune.Remedy{Text: "Type the cost of an update below, and search again. Or attach your game, and loopscope will measure it."}
 }
 
-// standIn returns the selected lane's setup. A game that is not one of our scenes is replaced by an idle one.
-func (t *Tuner) standIn() lanes.Setup {
+// modelSetup returns the selected lane's setup, for the tuner's model. A user's game is replaced by a game that does nothing.
+func (t *Tuner) modelSetup() lanes.Setup {
 	about := t.run.About()
 	setup := lanes.Setup{Games: lanes.Scenes(), Frames: t.settings.Setup().Frames}
 	if about.RunsSetup {
@@ -138,13 +141,14 @@ func (t *Tuner) standIn() lanes.Setup {
 	return setup
 }
 
-// keepsCap is false for the default cap. A cap counts only if somebody chose it, as on the command line.
+// keepsCap reports whether the search keeps the current fps cap. As in "loopscope tune", the default cap is dropped, and a cap
+// that the user chose is kept.
 func (t *Tuner) keepsCap() bool {
 	_, capGiven := t.settings.Setup().Given(t.run.Selected())["fps"]
 	return !t.run.About().RunsSetup || capGiven || t.settings.IsPerLane("fps")
 }
 
-// withTuningEdits drops the settings that a search does not take as given.
+// withTuningEdits keeps only the settings that are inputs to a search. The search chooses the others itself.
 func withTuningEdits(setup lanes.Setup, keepsCap bool) lanes.Setup {
 	setup.Edits = lanes.Only(setup.Edits, loopcore.InTuning)
 	if !keepsCap {

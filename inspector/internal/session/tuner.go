@@ -27,32 +27,32 @@ type Tuner struct {
 	game      *Game
 	check     *Check
 
-	// A search follows the measuring of the game, unless only that was asked for.
+	// Start runs the measuring job and then the searching job. Measure runs only the first.
 	measuring      Job[tunable]
 	searching      Job[searched]
 	isSearchWanted bool
 	measured       *tunable
 	progress       jobProgress
 
-	// A trial of the running game sends its work here, and has undo set the game back.
+	// A liveTrial sends functions on calls, to run on the session's goroutine. undo restores the game after a trial.
 	calls chan func()
 	undo  func()
 
-	options *tune.Options
-	tuning  *Tuning
-	premise string // This is what presentPremise gave for the last search.
+	options    *tune.Options
+	tuning     *Tuning
+	lastInputs string // This is the value of searchInputs when the last search began.
 }
 
-// TunerLimits is what the user tells the tuner. A number that is 0 takes its default.
+// TunerLimits holds the user's limits for a search. A number that is 0 takes its default.
 type TunerLimits struct {
-	UpdateCostMS     float64 // It takes the place of what is measured.
+	UpdateCostMS     float64 // If set, this overrides the measured cost.
 	MaxCPUPercent    float64
 	MaxLatencyMS     float64
 	MaxChangePercent float64
 	Server           bool
 }
 
-// Tuning is a search that has ended.
+// Tuning is a finished search: its result, and the options that it ran with.
 type Tuning struct {
 	tune.Result
 	Options *tune.Options
@@ -69,13 +69,14 @@ func (t *Tuner) Start() {
 	t.isSearchWanted = true
 }
 
-// Measure begins to measure the game, and has no search follow. Ask the function that it returns after each Poll.
+// Measure starts to measure the game, without a search afterwards. Call the returned function after each Poll,
+// until isDone is true.
 func (t *Tuner) Measure(rates []float64) func() (profile tune.Profile, isDone bool, err error) {
 	t.Stop()
 	t.tuning = nil
 	t.measured = nil
 	t.isSearchWanted = false
-	t.premise = t.presentPremise()
+	t.lastInputs = t.searchInputs()
 	t.progress = jobProgress{}
 	t.measuring.Start(t.beginMeasuring(rates))
 	return func() (tune.Profile, bool, error) {
@@ -86,7 +87,7 @@ func (t *Tuner) Measure(rates []float64) func() (profile tune.Profile, isDone bo
 	}
 }
 
-// Stop cancels what Start began, and sets the game back as it was.
+// Stop cancels the measuring or the search, and restores the game's settings.
 func (t *Tuner) Stop() {
 	t.measuring.Cancel()
 	t.searching.Cancel()
@@ -99,7 +100,7 @@ func (t *Tuner) Stop() {
 // IsMeasuring reports whether the game is being measured, before a search.
 func (t *Tuner) IsMeasuring() bool { return t.measuring.Running() }
 
-// Progress returns the share that is done of the measuring or of the search, and what is being tried on the game.
+// Progress returns the fraction of the measuring or the search that is done. During a trial, trying describes the current step.
 func (t *Tuner) Progress() (shareDone float64, trying string, isBusy bool) {
 	switch {
 	case t.measuring.Running():
@@ -111,7 +112,8 @@ func (t *Tuner) Progress() (shareDone float64, trying string, isBusy bool) {
 	return 0, "", false
 }
 
-// Use gives the game those settings of the choice that it takes, and says what is left to its code.
+// Use applies the recommended settings that the game supports. A notice lists the rest, which the user must
+// change in the game's code.
 func (t *Tuner) Use() error {
 	taken, left := loopcore.Patch{}, loopcore.Patch{}
 	for key, text := range t.tuning.Choice.Patch {
@@ -126,7 +128,7 @@ func (t *Tuner) Use() error {
 	}
 	notice := "Set " + findings.Describe(taken) + "."
 	if len(left) > 0 {
-		notice += " The rest needs the code: " + findings.Describe(left) + "."
+		notice += " Change the rest in your game's code: " + findings.Describe(left) + "."
 	}
 	t.notices.Tell(notice)
 	return nil
@@ -136,9 +138,10 @@ func (t *Tuner) Use() error {
 func (t *Tuner) Tuning() *Tuning { return t.tuning }
 
 // IsOutOfDate reports whether the game or the limits have changed since the last search began.
-func (t *Tuner) IsOutOfDate() bool { return t.premise != t.presentPremise() }
+func (t *Tuner) IsOutOfDate() bool { return t.lastInputs != t.searchInputs() }
 
-// Try runs a candidate of the Tuning. A refresh rate above 0 is modelled, where the source can do that.
+// Try runs one candidate from the last search. If refresh is above 0 and the source can model a display, it runs
+// on a display of that rate.
 func (t *Tuner) Try(c tune.Candidate, refresh float64) error {
 	patch := t.options.Patch(c)
 	if refresh > 0 && t.run.Can().Lanes.OK() {
@@ -150,15 +153,15 @@ func (t *Tuner) Try(c tune.Candidate, refresh float64) error {
 	wasOutOfDate := t.IsOutOfDate()
 	err := t.settings.Try(patch, t.options.Setup)
 	if !wasOutOfDate {
-		t.premise = t.presentPremise()
+		t.lastInputs = t.searchInputs()
 	}
 	return err
 }
 
-// presentPremise changes with all that a search takes as given.
-func (t *Tuner) presentPremise() string {
+// searchInputs returns a string that changes whenever an input to the search changes.
+func (t *Tuner) searchInputs() string {
 	given := lanes.Only(t.settings.Setup().Shared(), loopcore.InTuning)
-	delete(given, "fps") // Trying a candidate sets the cap too.
+	delete(given, "fps") // Try sets the cap, and that must not count as a change.
 	otherRun := 0
 	if !t.run.About().RunsSetup {
 		otherRun = t.run.Number()

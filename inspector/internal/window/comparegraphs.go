@@ -16,7 +16,7 @@ import (
 	"github.com/loopscope/loopscope/widgets/chart"
 )
 
-// comparedBins is about how many a shared distribution has.
+// comparedBins is roughly how many bins each side's histogram has.
 const comparedBins = 24
 
 // comparedGraphs is the graphs of two files, which share every axis.
@@ -37,14 +37,15 @@ func newComparedGraphs(c *session.Comparison, both []*source.Lane) *comparedGrap
 		// One stall must not squeeze all the rest into the first bin.
 		most = max(most, min(times.Max, 1.5*times.P99))
 	}
-	// Steady frames must not be spread over bins that differ by next to nothing.
+	// Set a minimum bin width. Otherwise tiny differences between steady frames would look like a wide spread.
 	const finestShare, finestMS = 0.005, 0.001
 	width := readable.RoundUp(max((most-least)/comparedBins, finestShare*most, finestMS))
 	from := math.Floor(least/width) * width
 	for side, lane := range both {
 		g.histograms[side] = countTimes(&lane.History, from, width, int((most-from)/width)+1)
 	}
-	// An empty bin in place of the bar for longer frames keeps the bins of both sides in line.
+	// If only one side has an overflow bar for longer frames, give the other side an empty bin there. The two
+	// histograms then line up.
 	for side := range g.histograms {
 		if h := &g.histograms[side]; h.Over == 0 && g.histograms[1-side].Over > 0 {
 			h.Counts = append(h.Counts, 0)
@@ -67,7 +68,7 @@ func countTimes(history *loopcore.History, from, width float64, bins int) stats.
 	return h
 }
 
-// stallMarks marks the first slot of each stall.
+// stallMarks returns a mark for each stall, at the first time slot that shows its frame.
 func stallMarks(side *session.ComparedSide, history *loopcore.History) (marks []chart.Mark) {
 	for _, f := range side.Runs[0].Findings {
 		for _, stall := range f.Stalls {
@@ -88,12 +89,12 @@ func (g *comparedGraphs) title(side int, what string) string {
 	return sideNames[side] + ": " + what
 }
 
-// layOut returns the top of the axis of frame time.
+// layOut lays out both timelines, and returns the top of their shared frame-time axis, in ms.
 func (g *comparedGraphs) layOut(width float64) (top float64) {
 	for side := range g.timelines {
 		graph := &g.timelines[side]
 		graph.Pinned = true
-		graph.Layout(&g.Sides[side].OnTime, width)
+		graph.Layout(&g.Sides[side].BySlot, width)
 		top = max(top, graph.FrameTop(0))
 	}
 	return top
