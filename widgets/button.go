@@ -11,10 +11,10 @@ import (
 type Button struct {
 	Label    string
 	Hint     string
-	Disabled string // why it is greyed out, if it is; shown in place of Hint
+	Disabled string // if set, the button is greyed out, and this reason is shown instead of Hint
 	On       bool   // drawn as chosen
 	Beside   bool   // on the last item's line, if it fits
-	Room     string // a longer label to keep room for
+	Room     string // the button is at least as wide as this text, so it keeps its size when Label changes
 }
 
 // Draw reports whether the button was clicked.
@@ -41,7 +41,7 @@ func (b Button) Draw() bool {
 	return clicked
 }
 
-// Greyed draws controls that do nothing if there is a reason.
+// Greyed calls draw. If reason is not empty, the controls that it draws are greyed out and disabled.
 //
 // Deprecated: Greyed is plumbing for loopscope's own window. It goes on working.
 func Greyed(reason string, draw func()) {

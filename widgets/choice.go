@@ -8,8 +8,8 @@ type Option struct {
 	Hint  string
 }
 
-// Choice is a drop-down list of the present item width. It asks for its options
-// only while it is open, and returns the one that was picked.
+// Choice draws a drop-down list at imgui's current item width. It calls options only while the list is open. It returns the
+// index of the option that the user has just picked.
 func Choice(id, current string, options func() []Option) (picked int, ok bool) {
 	imgui.PushIDStr(id)
 	defer imgui.PopID()

@@ -8,8 +8,8 @@ type Field struct {
 	typing bool
 }
 
-// Draw shows the value, at the present item width. It returns what was typed
-// once Enter is pressed or the box is left.
+// Draw draws the box at imgui's current item width. When the user presses Enter or leaves the box, it returns the typed text.
+// done is false if the text is unchanged.
 func (f *Field) Draw(id, value, placeholder string) (typed string, done bool) {
 	if !f.typing {
 		f.typed = value

@@ -1,6 +1,6 @@
 package widgets
 
-// The prebuilt imgui archive calls a symbol that glibc has only from 2.38 on.
+// The prebuilt imgui library calls __isoc23_sscanf, which was added in glibc 2.38. This defines it for older versions.
 
 /*
 #include <features.h>

@@ -22,8 +22,8 @@ type Graph struct {
 	surface Surface
 }
 
-// Plot draws one plot of the timeline, after its Layout for this history and
-// width. It reports whether the user has just selected a frame.
+// Plot draws one plot of the timeline. First call Layout with the same history and width. Plot reports whether
+// the user has just selected a frame.
 func (g *Graph) Plot(id string, h *loopcore.History, width, height float64, draw func(*loopcore.Canvas)) (selected bool) {
 	g.surface.Draw(id, width, height, func(c *loopcore.Canvas, p Pointer) {
 		draw(c)

@@ -19,7 +19,7 @@ const (
 	chipHeight     = 22
 	chipPadding    = 6
 	sliderRowGap   = 2
-	// smallText is the size of the caption and the shortcuts, as a share of the usual.
+	// smallText is the font size of the caption and the shortcuts, as a fraction of the normal size.
 	smallText = 0.875
 )
 
@@ -27,32 +27,32 @@ const (
 type Shortcut struct {
 	Label string
 	Text  string
-	On    bool // It is drawn as chosen, even if Text is not the slider's.
+	On    bool // Draw the shortcut as selected, even if its Text differs from the slider's.
 }
 
-// Slider is a track with a box to type in, a reset, and common values. Values
-// go in and out as text, so that an exact one such as "1/60" stays exact.
+// Slider is a slider with a text box, a reset button, and shortcuts to common values. Values go in and out as text, so that an
+// exact value such as "1/60" stays exact.
 type Slider struct {
 	Label    string
 	Hint     string
 	Disabled string // why it is greyed out, if it is
 
 	Caption string         // a line under the label, or ""
-	Color   loopcore.Color // of the grip; 0 is blue
-	Font    *imgui.Font    // of the label; nil is the present one
+	Color   loopcore.Color // the handle's colour; 0 means blue
+	Font    *imgui.Font    // the label's font; nil means the current font
 
 	// The track is logarithmic if Min is above 0, and otherwise linear.
 	Min, Max float64
 	// ZeroLow and ZeroHigh add a notch for 0 at that end of the track.
 	ZeroLow, ZeroHigh bool
-	// Format spells a dragged value, which has two or three significant digits.
+	// Format turns a dragged value into text. The value is already rounded to two or three significant digits.
 	Format    func(float64) string
 	Default   string
 	Shortcuts []Shortcut
 
-	Value float64 // where the grip stands
+	Value float64 // the position of the handle
 	Text  string  // the value, as it would be typed
-	Shown string  // the value with its units, in the box while nobody types there
+	Shown string  // the value with its unit, shown in the box unless the user is typing
 
 	Field Field // state; keep it from frame to frame
 }
@@ -99,7 +99,7 @@ func pushSmallFont() {
 	imgui.PushFont(imgui.CurrentFont(), imgui.CurrentStyle().FontSizeBase()*smallText)
 }
 
-// drawHeading draws the label and the box, and between them the reset if that has anything to do.
+// drawHeading draws the label and the text box. If the value is not the default, it draws a reset button between them.
 func (s *Slider) drawHeading() (text string, changed bool) {
 	start := imgui.CursorScreenPos()
 	width := imgui.ContentRegionAvail().X
@@ -150,7 +150,7 @@ func (s *Slider) drawTrack() (text string, changed bool) {
 		Hint(s.hint())
 	} else if imgui.IsMouseDown(imgui.MouseButtonLeft) {
 		pointed := min(max((imgui.MousePos().X-lo.X-radius)/length, 0), 1)
-		// A click on the grip must not round an exact value.
+		// A click on the handle without a drag must not change the value, or an exact value would be rounded.
 		isOnGrip := math.Abs(float64((pointed-place)*length)) <= float64(radius)
 		if imgui.IsMouseDragging(imgui.MouseButtonLeft) || imgui.IsItemActivated() && !isOnGrip {
 			place = pointed

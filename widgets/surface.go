@@ -18,7 +18,7 @@ type Pointer struct {
 // Surface is an area to draw a chart on. The zero value is ready.
 type Surface struct{ canvas loopcore.Canvas }
 
-// Draw takes up a size, has draw fill an empty canvas of that size, and paints it.
+// Draw adds an imgui item of this size. It calls draw with an empty canvas of the same size, and then paints the canvas.
 func (s *Surface) Draw(id string, width, height float64, draw func(*loopcore.Canvas, Pointer)) {
 	pointer := Area(id, width, height)
 	s.canvas.Clear()
@@ -31,14 +31,14 @@ func (s *Surface) Draw(id string, width, height float64, draw func(*loopcore.Can
 	}
 }
 
-// Picture takes up a size, and paints a canvas that was drawn elsewhere.
+// Picture adds an imgui item of this size, and paints an existing canvas in it.
 func Picture(id string, width, height float64, c *loopcore.Canvas) Pointer {
 	pointer := Area(id, width, height)
 	paint(c, imgui.ItemRectMin(), imgui.ItemRectMax())
 	return pointer
 }
 
-// Area takes up a size, and reports the mouse on it.
+// Area adds an invisible imgui item of this size, and returns what the mouse is doing on it.
 //
 // Deprecated: Area is plumbing for loopscope's own window. It goes on working.
 func Area(id string, width, height float64) Pointer {

@@ -6,8 +6,8 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// Table shows rows of text, whose first cells name them. The header may be nil.
-// It scrolls sideways rather than cut a cell short.
+// Table draws rows of text. Each row's first cell is its name. The header may be nil. A table that is too wide
+// scrolls sideways, so no cell is cut short.
 func Table(id string, header []string, rows [][]string) {
 	if header != nil {
 		rows = append([][]string{header}, rows...)

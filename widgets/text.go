@@ -12,7 +12,7 @@ import (
 // tooltipWidth is where a tooltip's text wraps, in px.
 const tooltipWidth = 380
 
-// printable marks control characters: a NUL would end the text early in C.
+// printable replaces control characters, except newlines and tabs. A NUL would end the string early in C.
 func printable(text string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) && r != '\n' && r != '\t' {
@@ -48,12 +48,13 @@ func Hint(text string) {
 	}
 }
 
-// hasMovedSinceClick keeps a hint from covering what a click has just brought.
+// hasMovedSinceClick reports whether the mouse has moved since the last click. Until it moves, a tooltip could
+// cover whatever the click opened.
 func hasMovedSinceClick() bool {
 	return imgui.MousePos() != imgui.CurrentIO().MouseClickedPos()[imgui.MouseButtonLeft]
 }
 
-// tooltipsAreMuted is as global as the theme.
+// tooltipsAreMuted is global, like the theme.
 var tooltipsAreMuted bool
 
 // MuteTooltips switches all hints off, or on again.
@@ -71,8 +72,7 @@ func Tooltip(text string) {
 	}
 }
 
-// Beside puts the next item, of this width on the screen, on the last one's
-// line if it fits there.
+// Beside puts the next item on the same line as the previous item, if it fits. width is the next item's width in screen pixels.
 //
 // Deprecated: Beside is plumbing for loopscope's own window. It goes on working.
 func Beside(width float32) {

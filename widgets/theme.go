@@ -13,21 +13,21 @@ import (
 	"github.com/loopscope/loopscope/widgets/chart"
 )
 
-// theme is as global as imgui's own style, which it goes with.
+// theme is global because it must match imgui's style, which is global too.
 var theme = chart.Dark()
 
-// Scale returns how many of the screen's pixels one of ours is now.
+// Scale returns the current UI scale: the number of screen pixels in one unscaled pixel.
 //
 // Deprecated: Scale is plumbing for loopscope's own window. It goes on working.
 func Scale() float32 { return imgui.FontSize() / loopcore.TextHeight }
 
-// Packed returns a colour of the theme, as imgui's draw lists take it.
+// Packed resolves a colour with the current theme, and packs it into the uint32 that imgui's draw lists take.
 func Packed(c loopcore.Color) uint32 {
 	rgba := theme.Resolve(c)
 	return uint32(rgba.A)<<24 | uint32(rgba.B)<<16 | uint32(rgba.G)<<8 | uint32(rgba.R)
 }
 
-// tint is the background with a share of a colour mixed in.
+// tint returns the background colour mixed with a fraction of c.
 func tint(c loopcore.Color, share float32) imgui.Vec4 {
 	a, b := theme.Resolve(loopcore.Paper), theme.Resolve(c)
 	mix := func(x, y uint8) float32 { return (float32(x) + (float32(y)-float32(x))*share) / 255 }

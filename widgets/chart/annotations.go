@@ -14,12 +14,12 @@ import (
 const (
 	annotationWidth = 300 // px; a longer label is cut
 	mostAnnotations = 64  // more than fit on any plot
-	mostChanges     = 8   // a report with more than these restates all the settings
-	// dragPause is longer than a hand rests in the middle of dragging a slider.
+	mostChanges     = 8   // more changes than this in one frame are a restatement of all the settings, so they are not listed
+	// dragPause is longer than a user pauses while dragging a slider. Changes that are closer together count as one drag.
 	dragPause = 700 * time.Millisecond
 )
 
-// annotations writes labels along the top of a plot. One that would cover an earlier one is left out.
+// annotations writes labels along the top of a plot. A label that would overlap an earlier label is left out.
 type annotations struct {
 	*plot
 	taken [][2]float64
@@ -40,7 +40,7 @@ func (a *annotations) write(left, right float64, text string, color loopcore.Col
 	}
 }
 
-// markIn returns the mark on a column's worst frame, or else its first.
+// markIn returns the mark on a column's worst frame. If that frame has none, it returns the column's first mark.
 func (t *Timeline) markIn(col *column) (Mark, bool) {
 	byPosition := func(m Mark, position int64) int { return cmp.Compare(m.Position, position) }
 	if i, found := slices.BinarySearchFunc(t.Marks, col.Worst, byPosition); found {
@@ -52,7 +52,7 @@ func (t *Timeline) markIn(col *column) (Mark, bool) {
 	return Mark{}, false
 }
 
-// spike is the columns of one long frame, or of several that stand together.
+// spike is a run of columns that share one label. It is one long frame, or several that are close together.
 type spike struct {
 	left, right float64
 	length      time.Duration
@@ -60,7 +60,7 @@ type spike struct {
 	grade       grade
 }
 
-// spikes returns the columns that are marked or that leave the plot, the longest first.
+// spikes finds the columns that have a mark or are too tall for the plot. It returns them grouped, the longest first.
 func (t *Timeline) spikes(p *plot) (spikes []spike) {
 	const together = 2 * labelGap // px
 	for i := range t.columns {
@@ -101,7 +101,7 @@ func (t *Timeline) annotate(p *plot) {
 		row.write(s.left, s.right, text, color)
 	}
 	tried := 0
-	// The newest change gets its label first, as it gave the present setting.
+	// Label the newest change first, because it gave the current setting. Older labels are dropped if they overlap it.
 	for i := len(t.columns) - 1; i >= 0; i-- {
 		if col := &t.columns[i]; col.Flags&breaks != 0 && col.from > 0 && !t.isMidDrag(col) {
 			dashed(p.Canvas, col.x, p.top, col.x, p.bottom, loopcore.Purple)
@@ -113,14 +113,15 @@ func (t *Timeline) annotate(p *plot) {
 	}
 }
 
-// isMidDrag reports whether a column only changed a setting, and another change came soon after it.
+// isMidDrag reports whether a column's change of settings was soon followed by another, as when a slider is dragged. Only the
+// last change of a drag is labelled.
 func (t *Timeline) isMidDrag(col *column) bool {
 	if col.Flags&breaks != loopcore.Changed {
 		return false
 	}
 	_, end := t.history.Bounds()
 	var waited time.Duration
-	// The count bounds the work, for frames that have no time.
+	// Frames may have an interval of 0, so limit the search by count as well as by time.
 	const mostFrames = 1000
 	for at := col.to; at < min(end, col.to+mostFrames) && waited < dragPause; at++ {
 		f := t.history.Frame(at)

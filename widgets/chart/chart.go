@@ -36,8 +36,8 @@ func theme(rgb ...uint32) (t Theme) {
 	return t
 }
 
-// Dark and Light take their hues from the Okabe-Ito palette, which stays
-// distinct for colour-blind viewers, shaded to a contrast of at least 4.5:1.
+// Dark returns the theme for a dark background. Dark and Light take their hues from the Okabe-Ito palette, which stays distinct
+// for colour-blind viewers. The shades are adjusted to a contrast of at least 4.5:1.
 func Dark() Theme {
 	return theme(0xf4f6f8, 0xaab3bd, 0x39414b, 0x14171c, 0x56b4e9, 0xf0b030, 0x2cc79a, 0xff7a45, 0xdf94c0)
 }
@@ -50,7 +50,7 @@ func Light() Theme {
 // Resolve returns a colour as the theme shows it.
 func (t *Theme) Resolve(c loopcore.Color) color.NRGBA { return c.In(t[:]) }
 
-// advances holds the widths of ASCII in the Go font, a line being TextHeight high.
+// advances returns the width of each ASCII character in the Go font, in px, at a line height of TextHeight.
 var advances = sync.OnceValue(func() (widths [128]float64) {
 	face, _ := sfnt.Parse(goregular.TTF) // embedded, so it parses
 	const size = 1024 << 6               // 1024 px in 26.6 fixed point; so large that rounding does not matter
@@ -88,7 +88,7 @@ func shorten(text string, width float64) string {
 	return ""
 }
 
-// roundUp returns the least of a series of round numbers that is not below v.
+// roundUp rounds v up to a number from series, times a power of ten. With the series 1, 2, 5, it rounds 34 up to 50.
 func roundUp(v float64, series ...float64) float64 {
 	if !(v > 0) {
 		return 1
@@ -140,7 +140,7 @@ func (l *labels) next(text string, color loopcore.Color) bool {
 	return l.write(l.freeX, 0, text, color)
 }
 
-// key writes a swatch and its meaning.
+// key writes one entry of a legend: a coloured square and its meaning.
 func (l *labels) key(text string, swatch loopcore.Color) {
 	const swatchSize = 9
 	const indent = swatchSize + 4
@@ -150,7 +150,7 @@ func (l *labels) key(text string, swatch loopcore.Color) {
 		written = l.write(x+indent, 0, text, loopcore.Muted)
 	}
 	if !written {
-		l.stopX = 0 // half a legend is better than one with holes
+		l.stopX = 0 // stop the legend here, so that no later, shorter entry appears after a missing one
 		return
 	}
 	l.c.Rect(x, l.y+4, swatchSize, swatchSize, swatch)

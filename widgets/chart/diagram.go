@@ -12,8 +12,8 @@ const (
 	diagramFrames  = 80  // bounds the frames that are drawn
 	diagramUpdates = 200 // bounds the updates that are drawn for each
 
-	// The diagram spans this many usual frames if each gets its width in px,
-	// and always at least some steps.
+	// The diagram spans framesInView typical frames, or fewer if each would get under frameWidth px. It always
+	// spans at least stepsInView steps.
 	framesInView = 12
 	frameWidth   = 75
 	stepsInView  = 3.5
@@ -21,9 +21,8 @@ const (
 	countWidth = 18 // px that a frame's count of updates needs
 )
 
-// Diagram draws real time above and game time below, with a line from each
-// frame to each update that it ran. The newest frame is the one at a position,
-// unless making is a frame still under way.
+// Diagram draws real time above and game time below, with a line from each frame to each update that it ran. newest is the
+// position of the last finished frame to draw. If making is not nil, it is a frame in progress, which is drawn after that.
 func Diagram(c *loopcore.Canvas, h *loopcore.History, newest int64, making *loopcore.Frame) {
 	var frames []loopcore.Frame // the newest first
 	if making != nil {
@@ -46,8 +45,8 @@ func Diagram(c *loopcore.Canvas, h *loopcore.History, newest int64, making *loop
 		return
 	}
 
-	// Both lines share a scale, and meet at the newest frame: there the game
-	// would be, had it used up its accumulator.
+	// Both time lines have the same scale. They are aligned so that the newest frame is above the game time plus
+	// the time left in the accumulator.
 	latest := frames[0]
 	step := time.Duration(latest.Step * 1e9)
 	inView := min(len(frames), framesInView+1)
@@ -80,7 +79,7 @@ func Diagram(c *loopcore.Canvas, h *loopcore.History, newest int64, making *loop
 		}
 	}
 	c.AlignedText(c.Width-left, lineHeight, 1, "updates", loopcore.Muted)
-	// A game with its own loop need not tell what it has left over, or how far behind it draws.
+	// A game with its own loop may not report its accumulator, or which moment it draws.
 	knowsAccumulator := latest.Flags&loopcore.OwnLoop == 0 || slices.ContainsFunc(frames, func(f loopcore.Frame) bool { return f.Held != 0 })
 	if knowsAccumulator {
 		c.Rect(gameX(latest.Game), lower-2, max(gameX(latest.Game+latest.Held)-gameX(latest.Game), 0), 4, loopcore.Purple)

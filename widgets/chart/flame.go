@@ -12,7 +12,8 @@ import (
 const (
 	flameRow        = lineHeight + 4
 	leastNamedWidth = 20 // px; a narrower zone has no room for its name
-	// shortestFlame is the closest zoom. A zone's own clock reads take about a tenth of it.
+	// shortestFlame is the span at the closest zoom. Reading the clock for one zone takes about a tenth of this, so a closer
+	// zoom would show only noise.
 	shortestFlame = time.Microsecond
 )
 
@@ -24,12 +25,12 @@ func Flame(c *loopcore.Canvas, r *loopcore.Report, title string, x, y float64) (
 
 // FlameView is a [Flame] that zooms and pans. The zero value shows the whole frame.
 type FlameView struct {
-	// From and Span are the stretch in view, from the frame's start. A Span of 0 is all of it.
+	// From and Span are the visible period, measured from the frame's start. A Span of 0 shows the whole frame.
 	From, Span time.Duration
 	// Scrolled moves the rows up by some px, to show the deeper ones.
 	Scrolled float64
 
-	// These are as of the last Draw.
+	// Draw sets these, for Zoom and Pan to use.
 	length, shown time.Duration
 	width         float64
 }
@@ -62,7 +63,7 @@ func (v *FlameView) fit(c *loopcore.Canvas, r *loopcore.Report) {
 	v.width = c.Width - 2*marginRight
 }
 
-// Draw is as [Flame], for the stretch in view.
+// Draw is like [Flame], but draws only the visible period.
 func (v *FlameView) Draw(c *loopcore.Canvas, r *loopcore.Report, title string, x, y float64) (hovered *loopcore.Zone) {
 	v.fit(c, r)
 	place := func(at time.Duration) float64 { return marginRight + float64(at-v.From)/float64(v.shown)*v.width }
@@ -109,7 +110,7 @@ func (v *FlameView) Draw(c *loopcore.Canvas, r *loopcore.Report, title string, x
 	return hovered
 }
 
-// msWithin writes a time with enough decimals to tell it from one that is so far apart.
+// msWithin formats a time in ms, with enough decimals to distinguish labels that are apart by the given interval.
 func msWithin(at, apart time.Duration) string {
 	const finest = 6 // decimals, which is 1 ns
 	decimals := min(max(1-int(math.Floor(math.Log10(ms(max(apart, 1))))), 0), finest)

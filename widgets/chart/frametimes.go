@@ -15,7 +15,8 @@ const (
 	spikeHeadroom  = 2.5  // fits a frame of twice the usual time; a longer spike is cut off
 )
 
-// gradeEdge, in px, is enough to be seen around a bar, and covers little of its neighbours.
+// gradeEdge is the width of the yellow or red border around a late frame's bar, in px. It is visible, but covers
+// little of the neighbouring bars.
 const gradeEdge = 1.5
 
 func ms(d time.Duration) float64 { return float64(d) / 1e6 }
@@ -33,8 +34,8 @@ func Budget(s loopcore.Settings) time.Duration {
 	return time.Duration(1e9 / rate)
 }
 
-// FrameTop returns a top for the frame-time axis, in ms, that fits the usual
-// frames in view. A rare spike goes through it, and is labelled instead.
+// FrameTop returns a top for the frame-time axis, in ms, that fits the typical frames in view. A rare spike is cut off at the
+// top, and gets a label with its time.
 func (t *Timeline) FrameTop(budget time.Duration) float64 {
 	var sample [64]time.Duration
 	var worst time.Duration
@@ -68,16 +69,16 @@ func (t *Timeline) swapIn(col *column) (length time.Duration) {
 
 const swapColor = loopcore.Purple
 
-// FrameTimes draws a bar for each frame, up to top ms. Its colour says whether the frame was on time,
-// late or a stall, and the frame's updates and rendering are stacked at its foot. If a game with
-// its own loop has a zone named "swap", that is stacked too in a late frame. A frame is late if it is well over
-// the budget, or with a budget of 0, well over the usual frame.
+// FrameTimes draws a bar for each frame, on an axis that ends at top ms. A bar is green if the frame was on time, yellow if it
+// was late, and red if it is in Marks. A frame is late if it took over 1.4 times the budget. With a budget of 0, the typical
+// frame time is used instead. The frame's update time and render time are stacked at the bottom of its bar. If a game with its
+// own loop has a zone named "swap", a late frame's bar shows that zone too.
 func (t *Timeline) FrameTimes(c *loopcore.Canvas, title string, budget time.Duration, top float64) {
 	p := newPlot(c, title, 0, top)
 	t.budget = budget
 	t.gradeColumns(budget)
 	var shown legend
-	// The worse a frame's grade is, the later it is drawn, so that its edge is not covered.
+	// Draw the worst frames last, so that their borders are not covered.
 	for _, g := range []grade{onTime, late, stalled} {
 		for i := range t.columns {
 			if t.columns[i].grade == g {
@@ -106,10 +107,10 @@ func (t *Timeline) drawFrame(p *plot, col *column, shown *legend) {
 	update, work := ms(col.Update), ms(col.Update+col.Render)
 	var swap float64
 	if col.grade == onTime {
-		// With vsync, this frame's wait for the display is only its spare time.
+		// Do not show the swap zone. With vsync, a frame that is on time spends its spare time there.
 		p.bar(col, work, ms(col.Span), onTime.color())
 	} else {
-		// Work may fill the whole bar, so the grade's colour goes around it.
+		// Update and render time may fill the whole bar, so draw the grade's colour as a border around it.
 		swap = ms(t.swapIn(col))
 		top := p.y(ms(col.Span)) - gradeEdge
 		p.Rect(col.x-gradeEdge, top, col.width+2*gradeEdge, p.bottom-top, col.grade.color())
@@ -151,7 +152,7 @@ func (l legend) write(title *labels) {
 
 func (t *Timeline) drawUnfinished(p *plot) {
 	left, right, ok := t.outlineUnfinished(p, ms(t.Unfinished.Interval), loopcore.Ink)
-	// On a lower plot, the label would lie over the bars.
+	// On a shorter plot, the label would cover the bars.
 	if ok && p.bottom-p.top > 3*lineHeight {
 		row := annotations{plot: p}
 		row.write(left, right, "frame "+strconv.FormatInt(t.Unfinished.Index, 10)+", in progress", loopcore.Ink)

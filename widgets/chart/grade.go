@@ -10,15 +10,16 @@ import (
 // This file decides whether each frame was on time, late or a stall.
 
 const (
-	// A missed refresh makes a frame at least 1.5 times as long. A timer's noise, or a cap
-	// that does not divide the display's rate, adds less than lateRatio.
+	// A frame is late if it takes over lateRatio times the expected time. A missed refresh makes a frame at least 1.5 times as
+	// long. Timer noise adds less, and so does a cap that does not divide the refresh rate.
 	lateRatio = 1.4
-	// Few games aim at under 30 fps, so a slower one is late throughout, unless it has such a cap.
+	// The expected frame time is at most longestUsual, because few games aim below 30 fps. So a much slower game is late in
+	// every frame, unless it is capped at that rate.
 	longestUsual = time.Second / 30
 	// usualSample is enough frames for a steady median.
 	usualSample = 31
 
-	// Frames after one of these may be expected to take another time than those before.
+	// After a frame with one of these flags, the expected frame time may be different.
 	breaks = loopcore.Changed | loopcore.Gap | loopcore.Restarted
 )
 
@@ -30,15 +31,15 @@ const (
 	stalled
 )
 
-// yellow is in neither theme, as it is too pale for text on white.
+// yellow is not a theme colour, because it is too pale for text on white.
 var yellow = loopcore.RGB(0xdf, 0xd6, 0x3c)
 
 func (g grade) color() loopcore.Color {
 	return [...]loopcore.Color{onTime: loopcore.Green.Fade(0.5), late: yellow, stalled: loopcore.Red}[g]
 }
 
-// gradeColumns judges the frames between two changes of settings by their own target.
-// The budget is that of the present settings, so it applies only since the last change.
+// gradeColumns sets each column's grade. Each run of frames between two changes of settings has its own expected time. budget
+// comes from the current settings, so it applies only to the frames since the last change.
 func (t *Timeline) gradeColumns(budget time.Duration) {
 	_, end := t.history.Bounds()
 	for rest := t.columns; len(rest) > 0; {
@@ -73,7 +74,7 @@ func (t *Timeline) expectedIn(from, to int64) time.Duration {
 	usual := t.Usual
 	if usual == 0 {
 		var spans [usualSample]time.Duration
-		// An odd stride does not keep to one side of frames that are long and short in turn.
+		// Use an odd stride. If long and short frames alternate, an even stride would sample only one kind.
 		stride := (to-from)/usualSample | 1
 		count := 0
 		for at := from; at < to && count < usualSample; at += stride {

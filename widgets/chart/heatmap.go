@@ -7,8 +7,8 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// HeatMap is times in ms, over two rates in Hz. Each cell shows its number too,
-// where there is room, so that nothing rests on the shade.
+// HeatMap is a grid of times in ms, whose columns and rows are rates in Hz. Each cell shows its number if there is room, so the
+// reader need not judge shades.
 type HeatMap struct {
 	Title, Across, Down string
 	Columns, Rows       []float64

@@ -6,7 +6,7 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// leastWindowWidth keeps the part in view visible, in px, however long the history.
+// leastWindowWidth is the minimum width of the box around the visible frames, in px. It keeps the box visible in a long history.
 const leastWindowWidth = 6
 
 // Overview draws the whole history as a strip, with the marks, and a box around the part in view.
@@ -15,7 +15,7 @@ func (t *Timeline) Overview(c *loopcore.Canvas) {
 		t.whole = new(Timeline)
 	}
 	whole := t.whole
-	whole.Span = math.MaxFloat64 // Layout cuts it to the history.
+	whole.Span = math.MaxFloat64 // Layout reduces this to the history's length.
 	whole.Marks = t.Marks
 	whole.Usual = t.Usual
 	whole.Layout(t.history, c.Width)

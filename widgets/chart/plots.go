@@ -8,24 +8,24 @@ import (
 )
 
 const (
-	// An accumulator this little below 0 or above a round top, in steps, does
-	// not change its axis.
+	// The accumulator may go this far below 0, or above a round number, before its axis grows. Both are in steps. This keeps
+	// rounding errors from changing the axis.
 	heldSlackBelow = 0.01
 	heldSlackAbove = 1e-3
 
-	// The range of the judder axis's top, in ms. Rounding errors stay flat, and
-	// one stall does not flatten the rest.
+	// The top of the judder axis stays in this range, in ms. The minimum keeps rounding errors from looking large. The maximum
+	// keeps one stall from flattening the other bars.
 	leastJudderTop = 0.1
 	mostJudderTop  = 100
 
-	// plottable bounds a watch, so that the arithmetic of its axis cannot overflow.
-	plottable = 1e300
+	// maxPlottable is the largest watch value that is plotted, so that the axis's arithmetic cannot overflow.
+	maxPlottable = 1e300
 
 	widestBin      = 70 // px
 	mostGaugeMarks = 40 // bounds the marks that a Gauge draws
 )
 
-// Updates plots the updates in each frame. A frame with none gets a red foot.
+// Updates plots the number of updates in each frame. A frame with no update gets a red mark on the axis.
 func (t *Timeline) Updates(c *loopcore.Canvas) {
 	most := 2.0
 	for i := range t.columns {
@@ -90,7 +90,7 @@ func (t *Timeline) JudderTop() float64 {
 	return axisTop(min(worst, mostJudderTop))
 }
 
-// Judder plots how much too far (above zero) or too little each frame moved.
+// Judder plots each frame's error in motion. A bar above zero moved too far, and a bar below zero moved too little.
 func (t *Timeline) Judder(c *loopcore.Canvas, title string, top float64) {
 	p := newPlot(c, title, -top, top)
 	p.title.next("above 0: moved too far", loopcore.Muted)
@@ -113,14 +113,14 @@ func (t *Timeline) Watch(c *loopcore.Canvas, name string) {
 		}
 		values[i] = watches[j].Value
 		known[i] = true
-		if math.Abs(values[i]) < plottable {
+		if math.Abs(values[i]) < maxPlottable {
 			low, high = min(low, values[i]), max(high, values[i])
 		}
 	}
 	if low > high {
 		low, high = 0, 0
 	}
-	// The axis spans a 50th of the value at least, so a steady watch looks steady.
+	// The axis spans at least 2% of the value, so that a nearly constant watch looks constant.
 	grain := roundUp(max(high-low, math.Abs(high)/50)/4, 1, 2, 5)
 	p := newPlot(c, name, math.Floor(low/grain)*grain, (math.Floor(high/grain)+1)*grain)
 	notFinite := false
@@ -128,7 +128,7 @@ func (t *Timeline) Watch(c *loopcore.Canvas, name string) {
 		col := &t.columns[i]
 		switch {
 		case !known[i]:
-		case !(math.Abs(values[i]) < plottable): // true for NaN too
+		case !(math.Abs(values[i]) < maxPlottable): // true for NaN too
 			notFinite = true
 			p.bar(col, p.low, p.high, loopcore.Red.Fade(0.4))
 		case i > 0 && known[i-1]:
@@ -141,9 +141,8 @@ func (t *Timeline) Watch(c *loopcore.Canvas, name string) {
 	t.markSelected(&p)
 }
 
-// Histogram plots counts of frame times, in bins of a width from a time, both in
-// ms. Heights are logarithmic, so that one rare frame shows. The frames that
-// are over the last bin get a bar of their own.
+// Histogram plots counts of frame times. The first bin starts at from ms, and each bin is width ms wide. over counts the frames
+// beyond the last bin, which get a bar of their own. Heights are logarithmic, so that a single rare frame is visible.
 func Histogram(c *loopcore.Canvas, title string, from, width float64, counts []int64, over int64) {
 	heading := labels{c: c, freeX: 2, stopX: c.Width}
 	heading.next(shorten(title, c.Width-4), loopcore.Ink)
@@ -183,16 +182,15 @@ func Histogram(c *loopcore.Canvas, title string, from, width float64, counts []i
 	}
 }
 
-// Gauge shows the accumulator as a bar with a mark at each whole step. It has
-// room for all that a frame adds, so that its scale holds still while it fills
-// and drains. All three are in seconds of game time.
+// Gauge shows the accumulator as a bar with a mark at each whole step. The scale has room for a whole frame's time, so it does
+// not change while the bar fills and drains. held, step and frame are in seconds of game time.
 func Gauge(c *loopcore.Canvas, held, step, frame float64) {
 	heading := labels{c: c, freeX: 2, stopX: c.Width}
 	heading.next("Accumulator: "+number(math.Round(held*1e5)/100)+" ms", loopcore.Ink)
 	if !(step > 0) {
 		return
 	}
-	// A frame adds its time to what the last one left, which is most of a step at worst.
+	// A frame adds its time to what the previous frame left in the accumulator, which can be almost a whole step.
 	steps := max(2, math.Ceil(frame/step+0.9), math.Ceil(held/step))
 	width := c.Width - 8
 	top := lineHeight + 4.0

@@ -5,10 +5,10 @@ import (
 	"strconv"
 )
 
-// zeroNotch is the share of a slider's track that stands for 0.
+// zeroNotch is the fraction of a slider's track that stands for 0.
 const zeroNotch = 0.05
 
-// Scale joins the places on a slider's track, from 0 to 1, to its values.
+// Scale converts between a slider's values and positions on its track, which run from 0 to 1.
 //
 // Deprecated: Scale is plumbing for loopscope's own sliders. It goes on working.
 type Scale struct {

@@ -10,18 +10,18 @@ import (
 const (
 	stripPitch = 12  // px between evenly moving frames
 	stripLeft  = 136 // px for the names of the rows
-	// stripSpare is frames beyond those that fit, since uneven ones may stand closer.
+	// stripSpare is how many extra frames are considered, because unevenly spaced marks may fit more frames into the width.
 	stripSpare = 8
-	// A frame has jumped if it moved this many times as far as its time calls
-	// for: halfway to a double move.
+	// A frame counts as a jump if it moved over this many times the distance expected for its duration. That is
+	// halfway to a double move.
 	jumpFactor = 1.5
 	// StripRow is the height of one row of a Strip.
 	StripRow = lineHeight + 2
 )
 
-// Strip magnifies the motion of the frames up to a position. Each frame leaves
-// a mark where it drew a steadily moving thing, so even motion makes an even
-// comb. With room for two rows, the upper is the last update's position.
+// Strip draws a comb for the frames up to position newest. Each frame leaves a mark where it would draw an object that moves at
+// constant speed, so smooth motion gives evenly spaced marks. If the game interpolates and two rows fit, an upper row shows the
+// positions without interpolation.
 func Strip(c *loopcore.Canvas, h *loopcore.History, newest int64) {
 	first, end := h.Bounds()
 	if newest < first || newest >= end {

@@ -8,31 +8,29 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// A timeline is a right edge and a span, both in frames. Every plot over time
-// is drawn from the same columns, so they line up. When there are more frames
-// than pixels, a column covers a power of two of them and starts at a multiple
-// of that. The history then answers from one or two stored summaries, so any
-// zoom costs the same, and columns keep their frames while the view scrolls,
-// so spikes do not shimmer.
+// A timeline's view is a right edge and a span, both in frames. Every plot over time is drawn from the same columns, so the
+// plots line up. When there are more frames than pixels, each column covers a power of two of frames, and starts at a multiple
+// of that number. This has two benefits. The history can summarise a column from one or two stored summaries, so every zoom
+// costs the same. And a column keeps the same frames while the view scrolls, so spikes do not flicker.
 
 const (
 	marginLeft  = 50
 	marginRight = 8
 
 	// Spans, in frames.
-	usualSpan      = 240 // the most that the view chooses: four seconds at 60 fps
-	firstSpan      = 24  // the least that it chooses, for a young history
+	usualSpan      = 240 // the largest automatic span: four seconds at 60 fps
+	firstSpan      = 24  // the smallest automatic span, for a short history
 	leastSpan      = 8   // the closest zoom
 	leastShownSpan = 60  // the least that Show gives
 
 	showMargin = 1.2 // Show leaves a tenth of its frames' span free on each side
-	barPitch   = 4   // px for each frame when the view chooses: a bar and a gap
+	barPitch   = 4   // px for each frame at the automatic span: a bar and a gap
 	axisPitch  = 130 // px between the axis's labels
 )
 
 // Timeline is a view of a history. The zero value follows the newest frames.
 type Timeline struct {
-	Span   float64 // frames in view; with 0, the view chooses until it is zoomed
+	Span   float64 // the number of frames in view; with 0, it is automatic until the user zooms
 	Right  float64 // the position at the right edge, if Pinned
 	Pinned bool
 
@@ -41,15 +39,15 @@ type Timeline struct {
 
 	// Marks are frames to point out, in the order of their positions. FrameTimes shows them as stalls.
 	Marks []Mark
-	// Usual is the time of a usual frame, for a history that has only a run's longest frames.
-	// With 0, it is taken from the history.
+	// Usual is the typical frame time. Set it if the history holds only a run's longest frames. With 0, it is
+	// measured from the history.
 	Usual time.Duration
-	// Unfinished, if set, is a frame in the making. It stands after the newest, in outline.
+	// Unfinished, if set, is a frame in progress. It is drawn as an outline, after the newest frame.
 	Unfinished *loopcore.Frame
 
 	whole   *Timeline     // This is the view that Overview draws.
-	chosen  float64       // the span that the view last chose
-	budget  time.Duration // FrameTimes was last given this.
+	chosen  float64       // the last automatic span; if Span differs, the user has zoomed
+	budget  time.Duration // This is the budget from the last call to FrameTimes.
 	history *loopcore.History
 	left    float64 // the position at the left edge
 	width   float64 // px
@@ -139,7 +137,7 @@ func (t *Timeline) Zoom(x, factor float64) {
 	t.Span = span
 }
 
-// Pan drags the view by some pixels. At the newest frame it follows again.
+// Pan drags the view by some pixels. When the view reaches the newest frame, it follows new frames again.
 func (t *Timeline) Pan(dx float64) {
 	_, end := t.history.Bounds()
 	t.Right -= dx / t.width * t.Span
@@ -162,7 +160,7 @@ func (t *Timeline) Axis(c *loopcore.Canvas) {
 	const widestShare = 0.4 // of the span between labels, on a narrow axis
 	share := min(axisPitch/t.width, widestShare)
 	every := int64(roundUp(max(t.Span*share, 1), 1, 2, 5))
-	if end-first < every { // or a young history would have no label at all
+	if end-first < every { // otherwise a short history would have no label at all
 		every = 1
 	}
 	// Positions count from 0, and frames from 1.
@@ -217,8 +215,8 @@ func (p *plot) bar(col *column, from, to float64, color loopcore.Color) {
 	p.Rect(col.x, top, col.width, max(p.y(min(from, to))-top, 1), color)
 }
 
-// outlineUnfinished draws the frame in the making, up to a value. It returns
-// where it stands, and false if there is none in view.
+// outlineUnfinished draws the bar of the frame in progress, up to a value. It returns the bar's edges, and false
+// if no such frame is in view.
 func (t *Timeline) outlineUnfinished(p *plot, value float64, color loopcore.Color) (left, right float64, ok bool) {
 	_, end := t.history.Bounds()
 	if t.Unfinished == nil || float64(end) >= t.Right {

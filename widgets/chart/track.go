@@ -8,32 +8,33 @@ import (
 )
 
 const (
-	// A Series remembers the highest value of each so many frames, so that a wide view reads few of them.
+	// A Series caches the highest value of each block of this many frames, so that a wide view need not read every frame again.
 	seriesBlock = 32
-	// It also remembers what each column covers, and its parts, up to those of several views.
+	// It also caches the highest value of each column and each partial block. mostPieces is enough of those for several views.
 	mostPieces = 1 << 14
-	// A track's axis ends at this many times its usual value. A rarer spike is capped.
+	// A track's axis ends at no more than this many times the typical value. A higher spike is cut off.
 	trackHeadroom = 3
 )
 
-// Series is a number, not below 0, that frames may have. Use one for only one history.
+// Series is a non-negative value that some frames have, such as GPU time. It caches what it reads, so use each
+// Series with only one history.
 type Series struct {
 	Name  string
 	Color loopcore.Color
 	Bars  bool // It is drawn as bars, and not as a line.
 	Value func(*loopcore.Report) (value float64, known bool)
-	// ReadLimit is about the most new frames that one drawing reads, or 0 for all of them.
-	// With a limit, a long history fills in over several drawings, and none of those takes long.
+	// ReadLimit is roughly the most uncached frames that one call to Track reads. 0 means no limit. With a limit, a long history
+	// fills in over several calls, and each call stays fast.
 	ReadLimit int64
 
-	reads  int64 // The present drawing has read so many frames.
+	reads  int64 // This is how many frames the current call to Track has read.
 	peaks  map[piece]float32
 	end    int64          // The history ended here when it was last drawn.
-	newest loopcore.Frame // This frame came just before that end.
+	newest loopcore.Frame // This is the frame just before end. If it changes, the history was rewound.
 	report loopcore.Report
 }
 
-// piece is the frames from one position up to another.
+// piece is a range of positions. It includes from and excludes to.
 type piece struct{ from, to int64 }
 
 // unknownPeak is below every value.
@@ -79,7 +80,8 @@ func (s *Series) peak(h *loopcore.History, from, to int64) float32 {
 
 func (s *Series) isAtLimit() bool { return s.ReadLimit > 0 && s.reads >= s.ReadLimit }
 
-// frameBefore leaves out the idle time, which a frame gets only when the next has come.
+// frameBefore returns the frame before end, for comparing. Its idle time is cleared, because the history fills
+// that in only when the next frame arrives.
 func frameBefore(h *loopcore.History, end int64) loopcore.Frame {
 	if first, _ := h.Bounds(); end <= first {
 		return loopcore.Frame{}

@@ -14,13 +14,14 @@ import (
 )
 
 const (
-	// A scale that is fitted to the window is rounded down to one of so many steps per unit.
+	// When the scale is fitted to the window's size, it is rounded down to a multiple of 1/scaleSteps.
 	scaleSteps = 20
 	// A presentation is never drawn at a smaller scale than this.
 	leastSlideScale = 0.75
-	// The scale gives way, where it would leave less room than this.
+	// The user's scale is reduced if it would leave less room than this, in unscaled px. So 200% needs a window
+	// of 1280 by 800 px.
 	leastWidth, leastHeight = 640, 400
-	// restAfter is how long after the last news or input the window stops drawing at full rate.
+	// restAfter is how long the window keeps drawing at full rate after the last input or change.
 	restAfter = time.Second
 )
 
@@ -39,12 +40,12 @@ type app struct {
 	game     *gamePanel
 	tuner    *tunerPanel
 
-	lastActive time.Time // The window last had input, or something new to draw.
+	lastActive time.Time // This is when the window last had input, or something new to draw.
 	seen       activity
-	notedRun   int      // The recent lists have this run.
+	notedRun   int      // This Run.Number has been added to the lists of recent files and games.
 	dropped    []string // These files were dropped on the window.
 
-	afterFrame func() // It is for tests that drive the window.
+	afterFrame func() // Tests that drive the window set this hook.
 }
 
 type style struct {
@@ -52,7 +53,7 @@ type style struct {
 	scale float32
 }
 
-// activity changes whenever there is something new to draw.
+// activity is a comparable summary of what the window shows. When it changes, there is something new to draw.
 type activity struct {
 	frames, pictures, output int64
 	notice                   session.Notice
@@ -63,13 +64,13 @@ type activity struct {
 	skippedAt                time.Duration
 	filmed                   pairMoment
 	isChecking               bool
-	tuned                    float64 // This is the share of the tuner's work that is done.
+	tuned                    float64 // This is the fraction of the tuner's work that is done.
 }
 
 func (a *app) activity() activity {
 	s := a.session
 	if a.commands.showsCheck() {
-		// The live game's frames are not on view, and drawing for them would take CPU time from the check.
+		// Ignore the live game's frames. They are hidden, and redrawing for them would take CPU time from the check.
 		return activity{notice: s.Notices.Last(), filmed: a.commands.pair.now(), isChecking: s.Check.IsBusy()}
 	}
 	lane := s.Run.Lane()
@@ -158,7 +159,7 @@ func newApp(s *session.Session) *app {
 // Close ends the session.
 func (a *app) Close() error { return a.session.Close() }
 
-// restyle applies a change of theme or scale, between frames.
+// restyle applies any change of theme or scale. It also hides all tooltips in presentation mode. Call it between frames.
 func (a *app) restyle() {
 	want := style{light: a.prefs.Light, scale: a.prefs.Scale * a.monitorScale}
 	size := imgui.CurrentIO().DisplaySize()
@@ -177,7 +178,7 @@ func (a *app) restyle() {
 	}
 }
 
-// frame builds one frame of our own window.
+// frame builds one frame of the standalone window. A program that embeds the panels uses Panels instead.
 func (a *app) frame() {
 	a.update()
 	imgui.SetNextWindowPos(imgui.Vec2{})
@@ -201,7 +202,7 @@ func (a *app) takeKeys() {
 	}
 }
 
-// update takes in what happened since the last frame.
+// update opens dropped files, polls the session, and notes any activity. It runs at the start of each frame.
 func (a *app) update() {
 	s := a.session
 	if len(a.dropped) > 0 {

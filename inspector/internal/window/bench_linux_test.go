@@ -181,7 +181,7 @@ func BenchmarkFirstKey(b *testing.B) {
 	}
 	var rested, awake []time.Duration
 	for i := range 12 {
-		// The rests differ, so that the key comes at any point of the window's doze.
+		// The rests differ, so that the key comes at any point of the window's idle wait.
 		rested = append(rested, press(restAfter+time.Duration(300+23*i)*time.Millisecond))
 		awake = append(awake, press(100*time.Millisecond))
 	}

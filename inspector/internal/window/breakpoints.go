@@ -15,7 +15,8 @@ import (
 	"github.com/loopscope/loopscope/widgets"
 )
 
-// breakpointPanel says when the game is to pause by itself.
+// breakpointPanel edits the breakpoints. They pause the game on a slow frame, on many updates in one frame, at an update count,
+// or when a watch crosses a value or stops being finite.
 type breakpointPanel struct {
 	run   *session.Run
 	views *views

@@ -15,10 +15,10 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// browser lists a folder, to pick a file from.
+// browser is the file browser inside a dialog. It has nothing to do with web browsers.
 type browser struct {
 	folder string
-	// wanted tells the files that are listed, unless showsAll is set.
+	// wanted reports whether a file is listed. If showsAll is set, every file is listed.
 	wanted   func(name string) bool
 	showsAll bool
 
@@ -72,7 +72,7 @@ func (b *browser) draw(r ui.Rect, chosen string) (picked clickedEntry, ok bool) 
 	return picked, ok
 }
 
-// drawBar returns a folder to go to, or "".
+// drawBar draws the Up and Home buttons and the folder's path. It returns the folder that the user asked for, or "".
 func (b *browser) drawBar(r ui.Rect) (folder string) {
 	up := ui.Button{Label: "Up", Hint: "The folder that holds this one", Icon: ui.Up, Kind: ui.Quiet}
 	if up.DrawIn(r.CutLeft(up.Width())) {
@@ -96,7 +96,7 @@ func (b *browser) drawBar(r ui.Rect) (folder string) {
 
 func (b *browser) drawEntries(entries []folders.Entry, chosen string) (picked clickedEntry, ok bool) {
 	list := ui.Reserve(float64(len(entries)) * ui.RowHeight)
-	// Only the rows on view are drawn, so that a large folder costs no more.
+	// Draw only the visible rows, so that a large folder is as fast as a small one.
 	first := max(int(-list.Y/ui.RowHeight), 0)
 	end := min(int((ui.Screen().Height-list.Y)/ui.RowHeight)+1, len(entries))
 	for i := first; i < end; i++ {
@@ -110,7 +110,8 @@ func (b *browser) drawEntries(entries []folders.Entry, chosen string) (picked cl
 			facts = readable.Bytes(e.Bytes) + "    " + e.Changed.Format("2006-01-02 15:04")
 		}
 		clicked, isTwice := listRow(row, "file: "+e.Name, e.Name, facts, icon, color, path == chosen)
-		// The second click of two on a folder must not go on into whatever is under the pointer then.
+		// Ignore a folder under the second click of a double click. The first click has already opened a folder, so another
+		// entry is now under the pointer.
 		if clicked && (!e.IsFolder || !isTwice) {
 			picked, ok = clickedEntry{path: path, isFolder: e.IsFolder, isTwice: isTwice}, true
 		}
@@ -122,7 +123,7 @@ func (b *browser) drawEntries(entries []folders.Entry, chosen string) (picked cl
 	return picked, ok
 }
 
-// listRow is a line of a list of files.
+// listRow draws one row of a list of files. isTwice is set for a double click.
 func listRow(r ui.Rect, name, text, facts string, icon ui.Icon, iconColor loopcore.Color, isChosen bool) (clicked, isTwice bool) {
 	clicked, hovered := ui.Clickable(name, r)
 	ui.PaintRow(r, isChosen, hovered)

@@ -19,13 +19,14 @@ import (
 )
 
 const (
-	// mostListedLines keeps a frame quick. Nobody changes more of them by hand.
+	// mostListedLines limits the list, to keep drawing fast. Nobody would fix more lines than this by hand.
 	mostListedLines = 100
-	// mostProofLines leaves the list its room. A hint has the whole text.
+	// mostProofLines limits the text about the patch, to leave room for the list. A tooltip has the whole text.
 	mostProofLines = 6
 )
 
-// changeList is the check's left card: what to change, or else what was found, and the patch.
+// changeList is the left card of the check's view. It lists the lines to change, or the check's summary if there are none. The
+// patch's buttons are at the bottom.
 type changeList struct {
 	check   *session.Check
 	game    *session.Game
@@ -35,10 +36,10 @@ type changeList struct {
 	files   *fileDialogs
 
 	of     *summary.Check
-	chosen int // This is an index of entriesOf.
+	chosen int // This is the selected line, as an index into the result of entriesOf.
 }
 
-// follow starts a new result at its first line.
+// follow selects the first line whenever the result is new.
 func (l *changeList) follow(result *summary.Check) {
 	if l.of != result {
 		l.of = result
@@ -46,7 +47,8 @@ func (l *changeList) follow(result *summary.Check) {
 	}
 }
 
-// entriesOf has the loop first, if the whole game is tied to frames, and the accepted lines last.
+// entriesOf returns the lines to list. If the whole game depends on the frame rate, its main loop comes first.
+// Accepted lines come last.
 func entriesOf(result *summary.Check) (entries []lines.Line) {
 	if result.Loop != nil {
 		entries = append(entries, lines.Line{Diagnostic: *result.Loop})
@@ -151,7 +153,8 @@ func (l *changeList) drawEntries(result *summary.Check, entries []lines.Line) {
 	}
 }
 
-// showAtWork keeps the film on view, if the line starts to act in its first half.
+// showAtWork switches to a film that starts when the line first has an effect. The current film stays if that
+// moment is in its first half.
 func (l *changeList) showAtWork(line lines.Line, result *summary.Check) {
 	films := l.check.Films()
 	if start := result.StartOf(line); start < films.Start() || start > films.Start()+film.Length/2 {
@@ -210,9 +213,9 @@ func (l *changeList) drawNotes(result *summary.Check) {
 	}
 }
 
-// drawFoot takes its room from the bottom of the card.
+// drawFoot draws the patch's status and the buttons at the bottom of the card, and cuts their space from r.
 func (l *changeList) drawFoot(r *ui.Rect, result *summary.Check) {
-	// In a low window, the File menu is left to save the play.
+	// A short window has no room for this link. The File menu can still save the play.
 	canSavePlay := l.project.Can() && l.check.MyPlay().Exists() && r.Height > leastHeightForTwoRows
 	if !l.check.IsProving() && result.Patch == nil && !canSavePlay {
 		return
@@ -237,7 +240,7 @@ func (l *changeList) drawFoot(r *ui.Rect, result *summary.Check) {
 	default:
 		l.drawPatchButtons(&foot, result)
 		if foot.Height > leastHeightForTwoRows {
-			// The headline says that much.
+			// Drop the sentence that the headline already gives.
 			writeAtFoot(&foot, ui.Small, strings.Replace(patch.Text, " "+check.ProvedSentence, "", 1), ui.Muted)
 		}
 		headline, color := proofOf(result)
@@ -247,7 +250,7 @@ func (l *changeList) drawFoot(r *ui.Rect, result *summary.Check) {
 	r.Height = foot.Height
 }
 
-// writeAtFoot returns the place that it took.
+// writeAtFoot writes text at the bottom of foot, cuts that space from foot, and returns it.
 func writeAtFoot(foot *ui.Rect, text ui.Type, words string, color loopcore.Color) ui.Rect {
 	place := foot.CutBottom(min(text.Height(words, foot.Width), mostProofLines*text.LineHeight()))
 	text.WriteWrapped(place, words, color)
@@ -255,7 +258,7 @@ func writeAtFoot(foot *ui.Rect, text ui.Type, words string, color loopcore.Color
 	return place
 }
 
-// proofOf is for a result with a diff.
+// proofOf returns a headline that says how well the patch worked. The result must have a patch with a diff.
 func proofOf(result *summary.Check) (headline string, color loopcore.Color) {
 	patch := result.Patch
 	switch {
@@ -271,7 +274,7 @@ func isProved(patch *check.Patch) bool {
 	return patch != nil && patch.Diff != "" && patch.Verdict == check.Same && patch.SameAt60
 }
 
-// isCureProved reports whether a patch that was proved has this very replacement in it.
+// isCureProved reports whether the patch passed its check, and contains this line's replacement.
 func isCureProved(line lines.Line, patch *check.Patch) bool {
 	hasIt := func(row string) bool { return strings.HasPrefix(row, "+") && strings.Contains(row, line.Replacement) }
 	return isProved(patch) && slices.ContainsFunc(strings.Split(patch.Diff, "\n"), hasIt)

@@ -9,7 +9,7 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/window/ui"
 )
 
-// checkOffer is the check as the live game's panels show it, with the way to its own view.
+// checkOffer is the check's section among the live game's settings. It starts a check, and links to the check's full view.
 type checkOffer struct {
 	check    *session.Check
 	game     *session.Game
@@ -20,7 +20,7 @@ type checkOffer struct {
 
 func (p *checkOffer) applies() bool { return p.check.Can() }
 
-// draw starts a check, or shows how far it has got.
+// draw shows the button that starts a check, or the progress of a running check.
 func (p *checkOffer) draw() {
 	if p.check.Running() {
 		drawCheckProgress(p.check)
@@ -46,7 +46,7 @@ func (p *checkOffer) draw() {
 	ui.Space(ui.Pad)
 }
 
-// title heads the offer.
+// title returns the heading of the section.
 func (p *checkOffer) title() string {
 	if p.game.IsHomework() {
 		return "Homework"
@@ -54,7 +54,7 @@ func (p *checkOffer) title() string {
 	return "Other displays"
 }
 
-// drawStages lists what the homework asks for, with the last marks.
+// drawStages lists the homework's stages, with the mark that each got in the last check.
 func (p *checkOffer) drawStages() {
 	if !p.game.IsHomework() {
 		return
@@ -92,7 +92,7 @@ func (p *checkOffer) drawOnSlide() {
 	ui.Body.Paragraph(result.Summary, ui.Ink)
 }
 
-// play runs the live game as on a display, and turns to it.
+// play runs the live game on a simulated display, and leaves the check's view. A refresh of 0 restores the real display.
 func (p *checkOffer) play(refresh float64) {
 	if failed := p.notices.Report(p.check.Play(refresh)); !failed && refresh > 0 {
 		p.views.isOnCheck = false
@@ -100,7 +100,7 @@ func (p *checkOffer) play(refresh float64) {
 	}
 }
 
-// found lists what the last check found. That is not true of a game that has the patch.
+// found returns the last check's findings. It returns none while the game is patched, because they describe the unpatched game.
 func (p *checkOffer) found() []findings.Finding {
 	if result := p.check.Result(); result != nil && !p.game.IsPatched() {
 		return result.Findings

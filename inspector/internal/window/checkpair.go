@@ -15,23 +15,25 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/window/ui"
 )
 
-// pairPanel shows the same moment on two displays, which play and step together.
+// pairPanel shows a film of the game on two displays, side by side. The two sides play and step together, at 30 pictures a
+// second. A moment is one pair of pictures.
 type pairPanel struct {
 	check *session.Check
 	offer *checkOffer
 	files *fileDialogs
 
 	pair      *film.Pair // It is nil while there are no pictures.
-	position  float64    // This counts moments.
+	position  float64    // This is the index of the moment that is shown. It has a fraction while the film plays.
 	isPlaying bool
-	// isPlaced is set once the user has chosen a moment of this film, which the coming of its marks must not move.
-	isPlaced bool
-	scrubber playScrubber
+	// hasUserPosition is set once the user has played or stepped this film. The position must then stay put when the marked
+	// version of the film arrives.
+	hasUserPosition bool
+	scrubber        playScrubber
 
 	reference, other texture
-	painted          pairMoment // The textures are of this.
+	painted          pairMoment // The textures hold this moment.
 	paintErr         error
-	scene            gamePicture // It stands in for a film that there is not.
+	scene            gamePicture // This one picture is shown if the game cannot be filmed.
 }
 
 type pairMoment struct {
@@ -41,20 +43,20 @@ type pairMoment struct {
 
 func (p *pairPanel) now() pairMoment { return pairMoment{p.pair, int(p.position)} }
 
-// advance follows the session to another film, and plays on.
+// advance switches to the session's current film, and moves the position on if the film is playing.
 func (p *pairPanel) advance() {
 	if next := p.check.Films().Pair(); next != p.pair {
 		isSameShot := next != nil && p.pair != nil && next.Start == p.pair.Start && len(next.Moments) == len(p.pair.Moments)
-		p.isPlaced = p.isPlaced && isSameShot
+		p.hasUserPosition = p.hasUserPosition && isSameShot
 		p.pair = next
-		if next != nil && !p.isPlaced {
+		if next != nil && !p.hasUserPosition {
 			p.position = float64(next.ClearestMoment())
 		}
 	}
 	if p.pair == nil || !p.isPlaying {
 		return
 	}
-	p.isPlaced = true
+	p.hasUserPosition = true
 	p.position += float64(imgui.CurrentIO().DeltaTime()) * probe.FilmRate
 	if int(p.position) >= len(p.pair.Moments) {
 		p.position = 0
@@ -63,7 +65,7 @@ func (p *pairPanel) advance() {
 
 func (p *pairPanel) goTo(moment int) {
 	p.isPlaying = false
-	p.isPlaced = true
+	p.hasUserPosition = true
 	p.position = float64(min(max(moment, 0), len(p.pair.Moments)-1))
 }
 
@@ -89,7 +91,7 @@ func (p *pairPanel) stepOn() command {
 	return p.stepping("Step both on 1/30 s", key{code: imgui.KeyPeriod, name: "."}, 1)
 }
 
-// drawControls takes their room from the left of the toolbar.
+// drawControls draws the play and step buttons, and cuts their space from the left of bar.
 func (p *pairPanel) drawControls(bar *ui.Rect, withLabels bool) {
 	play := ui.Button{Label: "Play both", Name: "Play both", Icon: ui.Play, Kind: ui.Primary}
 	playWidth := play.Width()
@@ -140,7 +142,7 @@ func (p *pairPanel) draw(r ui.Rect, result *summary.Check) {
 	}
 }
 
-// drawScene shows the check's one picture.
+// drawScene shows the check's single screenshot, for a game that cannot be filmed.
 func (p *pairPanel) drawScene(r ui.Rect, result *summary.Check) {
 	if result.Picture == nil {
 		ui.Empty(r, "No picture of it could be taken.")
@@ -197,14 +199,14 @@ func (p *pairPanel) drawPictures(r ui.Rect) {
 	p.other.drawIn(right)
 	rateColor := ui.Ink
 	if p.pair.WasCompared {
-		rateColor = ui.Fault // Its marks have this colour.
+		rateColor = ui.Fault // The boxes around the differences have this colour too.
 	}
-	// The names stand over the pictures, as a game has its own words in its corners.
+	// Write the rates above the pictures, because games often have their own text in the corners.
 	ui.Strong.Write(left.X, left.Y-ui.Strong.LineHeight()-2, "60 Hz", ui.Accent)
 	ui.Strong.Write(right.X, right.Y-ui.Strong.LineHeight()-2, fmt.Sprintf("%g Hz", p.pair.Rate), rateColor)
 }
 
-// drawFoot says what the marks mean, and has the ways to pass the pair on.
+// drawFoot draws the film's caption, and the buttons to save the check or to play at its rate.
 func (p *pairPanel) drawFoot(r ui.Rect, result *summary.Check) {
 	films := p.check.Films()
 	isFilmed := p.pair != nil && !films.Running()
@@ -212,7 +214,7 @@ func (p *pairPanel) drawFoot(r ui.Rect, result *summary.Check) {
 	if isFilmed {
 		shown.Pair = p.pair
 	}
-	if save := (ui.Button{Label: "Save as...", Name: "Save the check", Hint: "A report, or a GIF"}); headLink(&r, save) {
+	if save := (ui.Button{Label: "Save as...", Name: "Save the check", Hint: "A report, or a GIF"}); titleLink(&r, save) {
 		imgui.OpenPopupStr("save the check")
 	}
 	ui.Popup("save the check", func() {
@@ -230,7 +232,7 @@ func (p *pairPanel) drawFoot(r ui.Rect, result *summary.Check) {
 		return
 	}
 	live := ui.Button{Label: fmt.Sprintf("Play at %g Hz", films.Rate()), Hint: "Play the live game yourself, as on this display"}
-	if headLink(&r, live) {
+	if titleLink(&r, live) {
 		p.offer.play(films.Rate())
 	}
 	switch {
@@ -241,7 +243,7 @@ func (p *pairPanel) drawFoot(r ui.Rect, result *summary.Check) {
 	}
 }
 
-// load runs between frames, on the thread that draws.
+// load uploads the new pictures to the GPU. Call it between frames, on the thread that draws.
 func (p *pairPanel) load() {
 	p.reference.load()
 	p.other.load()

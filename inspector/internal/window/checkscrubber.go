@@ -17,23 +17,24 @@ import (
 
 const playScrubberHeight = 44
 
-// scrub is what the user asks of the scrubber.
+// scrub says what a click or drag on the scrubber asks for.
 type scrub int
 
 const (
 	asksForNothing scrub = iota
-	asksForMoment        // It is one of the film on view.
+	asksForMoment        // Show another moment of the current film.
 	asksForFilm
 )
 
-// playScrubber is a bar over the whole play. It shows each stretch that was judged, and the part that is filmed.
+// playScrubber is a seek bar over the whole checked play. It colours each judged stretch by its verdict, and
+// highlights the filmed part.
 type playScrubber struct {
 	isInFilm bool // The drag that is under way began within the film.
 }
 
 func seconds(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }
 
-// lengthOfPlay reaches the end of a film of any stretch.
+// lengthOfPlay returns the time that the scrubber spans. It covers the whole play, every judged stretch, and the first film.
 func lengthOfPlay(result *summary.Check) time.Duration {
 	length := result.Played.Start + film.Length
 	if result.Covered != nil {
@@ -45,7 +46,8 @@ func lengthOfPlay(result *summary.Check) time.Duration {
 	return length
 }
 
-// filmStartFor starts with the stretch that a time is in, if that film reaches the time. The displays then part where they did in the check.
+// filmStartFor returns the start of a film that includes a time. It prefers the start of a judged stretch, so that the two
+// displays diverge at the same point as they did in the check.
 func filmStartFor(result *summary.Check, at time.Duration) time.Duration {
 	for _, s := range result.Stretches {
 		if start := seconds(s.StartS); at >= start && at < start+film.Length {
@@ -98,7 +100,7 @@ func (s *playScrubber) draw(r ui.Rect, result *summary.Check, filmStart, now tim
 	return 0, asksForNothing
 }
 
-// drawPlayLabels writes a label around x, and each end's time where that leaves room for it.
+// drawPlayLabels writes a label centred on x. It also writes the start and end times, unless the label would overlap them.
 func drawPlayLabels(r ui.Rect, length time.Duration, label string, x float64) {
 	width := ui.Small.Width(label) + 2*ui.Gap
 	place := ui.Rect{X: max(min(x-width/2, r.Right()-width), r.X), Y: r.Y, Width: width, Height: r.Height}

@@ -16,13 +16,13 @@ import (
 )
 
 const (
-	// linesAround are shown before the line and after it. More would push its cure out of view.
+	// linesAround is how many lines of context are shown on each side. More would push the suggested fix out of view.
 	linesAround = 2
 	// codeTint is the opacity of the colour behind a line of code. It is faint, so that the code can be read.
 	codeTint = 0.15
 )
 
-// sourcePanel shows a line in its source, with its cure and the reason.
+// sourcePanel shows a faulty line in its source, with the suggested replacement and an explanation.
 type sourcePanel struct {
 	lessons lessonLink
 	check   *session.Check
@@ -35,16 +35,16 @@ type sourcePanel struct {
 	excerpt   excerpt
 }
 
-// excerpt is a line and those around it, with no indent in common.
+// excerpt is the source around a faulty line, with the common indentation removed.
 type excerpt struct {
 	before, after []string
-	indent        string // This is the line's own.
+	indent        string // This is the remaining indentation of the faulty line itself.
 }
 
 func excerptAt(d lines.Diagnostic) excerpt {
 	all := strings.Split(strings.TrimSuffix(strings.TrimPrefix(d.Source, "\ufeff"), "\n"), "\n")
 	if d.Line < 1 || d.Line > len(all) || strings.TrimSpace(all[d.Line-1]) != d.Code {
-		return excerpt{} // The code is only a part of its line.
+		return excerpt{} // d.Code is not a whole line of the source, so show no context.
 	}
 	first := max(d.Line-1-linesAround, 0)
 	rows := all[first:min(d.Line+linesAround, len(all))]
@@ -63,7 +63,8 @@ func excerptAt(d lines.Diagnostic) excerpt {
 	return excerpt{before: rows[:own], after: rows[own+1:], indent: rows[own][:indentOf(rows[own])]}
 }
 
-// lessonsByKind has the lesson that explains each kind of line. A whole loop has no kind.
+// lessonsByKind names the lesson that explains each kind of faulty line. The empty kind is a main loop that
+// depends on the frame rate.
 var lessonsByKind = map[lines.Kind]string{
 	"":            "lesson-06",
 	lines.Add:     "lesson-03",
@@ -96,8 +97,8 @@ func (p *sourcePanel) draw(r ui.Rect, result *summary.Check, line lines.Line) {
 	})
 }
 
-// headLink takes a link's room from the right of a card's title.
-func headLink(head *ui.Rect, b ui.Button) bool {
+// titleLink draws a link at the right of a card's title, and cuts its space from head. It reports whether the link was clicked.
+func titleLink(head *ui.Rect, b ui.Button) bool {
 	b.Kind = ui.Link
 	clicked := b.DrawIn(head.CutRight(b.Width()))
 	head.CutRight(ui.Wide)
@@ -106,10 +107,10 @@ func headLink(head *ui.Rect, b ui.Button) bool {
 
 func (p *sourcePanel) drawHead(head ui.Rect, line lines.Line) {
 	place := line.Where()
-	if p.check.CanOpenInEditor() && headLink(&head, ui.Button{Label: "Open in editor"}) {
+	if p.check.CanOpenInEditor() && titleLink(&head, ui.Button{Label: "Open in editor"}) {
 		p.notices.Report(p.check.OpenInEditor(line.Diagnostic))
 	}
-	if headLink(&head, ui.Button{Label: "Copy file and line", Name: "Copy " + place, Hint: "Put the file, line and column on the clipboard"}) {
+	if titleLink(&head, ui.Button{Label: "Copy file and line", Name: "Copy " + place, Hint: "Put the file, line and column on the clipboard"}) {
 		imgui.SetClipboardText(place)
 		p.notices.Tell("Copied " + place)
 	}
@@ -140,11 +141,11 @@ func drawNearbyCode(number int, code string, margin float64) {
 	r := ui.Reserve(ui.SmallCode.LineHeight()+ui.Tight).Inset(ui.Tight, 0)
 	ui.SmallCode.WriteIn(r.CutLeft(margin), ui.Left, strconv.Itoa(number), ui.Muted)
 	statement := strings.TrimLeft(code, " ")
-	r.CutLeft(ui.SmallCode.Width(strings.TrimSuffix(code, statement))) // A line that is cut to fit would lose its indent.
+	r.CutLeft(ui.SmallCode.Width(strings.TrimSuffix(code, statement))) // Indent by position, because WriteIn trims the spaces from a line that it shortens.
 	ui.SmallCode.WriteIn(r, ui.Left, statement, ui.Muted)
 }
 
-// drawTintedCode wraps the code, as none of it may be cut.
+// drawTintedCode draws a line of code on a coloured background. A long line is wrapped, because the user must see all of it.
 func drawTintedCode(mark, code string, margin float64, tint loopcore.Color) {
 	r := ui.Reserve(ui.SmallCode.Height(code, ui.Room().Width-margin-2*ui.Tight) + ui.Tight)
 	ui.Fill(r, tint.Fade(codeTint), 0)

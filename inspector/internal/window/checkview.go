@@ -16,25 +16,26 @@ import (
 )
 
 const (
-	// The list takes this share of the width, within these bounds.
+	// The list of lines takes this fraction of the width, within these bounds in px.
 	listShare      = 0.26
 	leastListWidth = 220
 	mostListWidth  = 420
-	// The pair takes this share of the height, and the figures this share of the width under it.
+	// The two pictures take pairShare of the height. Below them, the table of figures takes figuresShare of the width.
 	pairShare    = 0.59
 	figuresShare = 0.5
-	// With less width, the figures and the source are tabs of one card. With less height, the pair joins them.
+	// Below this width, the figures and the source become tabs of one card. Below this height, the pictures become a tab too.
 	leastWidthForTwoCards = 860
 	leastHeightForTwoRows = 440
-	// The toolbar says what was covered if that takes no more lines than this. Otherwise it has a row of its own.
+	// The text about what the check covered goes in the toolbar if it fits in this many lines. Otherwise it gets its own row.
 	mostCoveredLines = 3
-	// In a toolbar that is narrower than this, the steps show only their icons.
+	// In a toolbar narrower than this, the step buttons show only their icons.
 	labelledCheckStepsWidth = 1100
 	cardTitleHeight         = 38
 	toolbarControls         = 34
-	// widestWords is for words that have the window to themselves. A longer line is hard to read.
+	// widestWords limits the width of text that is alone in the window. A longer line is hard to read.
 	widestWords = 520
-	// longPlay has several stretches, each of which is played from the game's start.
+	// A play longer than longPlay gets a warning that the check is slow. It is judged in several stretches, and the game is
+	// replayed from its start for each.
 	longPlay = 30 * time.Second
 )
 
@@ -99,7 +100,8 @@ func drawDoubts(play session.MyPlay) {
 	}
 }
 
-// toolbarButton takes a button's room from the right of the toolbar.
+// toolbarButton draws a button at the right of the toolbar, and cuts its space from bar. It reports whether the
+// button was clicked.
 func toolbarButton(bar *ui.Rect, b ui.Button) bool {
 	clicked := b.DrawIn(bar.CutRight(b.Width()).Centered(toolbarControls))
 	bar.CutRight(ui.Gap)
@@ -118,7 +120,8 @@ func (v *checkView) drawWayBack(bar *ui.Rect) {
 	}
 }
 
-// toneOf does not let a pass look clean if it may have judged only a title, or another scene than the user's.
+// toneOf returns the icon and colour of the verdict. A pass gets the warning colour if the check may have seen only a title
+// screen, or another scene than the user played.
 func toneOf(result *summary.Check, play session.MyPlay) (ui.Icon, loopcore.Color) {
 	switch {
 	case result.IsAssignment() && result.Passes():
@@ -201,7 +204,7 @@ func (v *checkView) drawCards(r ui.Rect, result *summary.Check) {
 		drawTitledCard(r.CutLeft(r.Width*figuresShare), cards[1])
 		r.CutLeft(ui.Gap)
 		if hasLine {
-			drawCard(r, cards[0]) // Its title is its file.
+			drawCard(r, cards[0]) // The source card writes its own title, which is the file's name.
 		} else {
 			drawTitledCard(r, cards[0])
 		}
@@ -216,7 +219,8 @@ func drawCard(r ui.Rect, card ui.Tab) {
 	ui.Panel(card.Name, r, func() { card.Draw(r) })
 }
 
-// cutCardTitle is for a card whose body scrolls, and so has a gap of its own at the top.
+// cutCardTitle cuts the title's row from the top of a card, and returns it. It leaves no gap below, because a
+// scrolling body has its own padding.
 func cutCardTitle(r *ui.Rect) ui.Rect {
 	r.CutTop(ui.Gap)
 	return r.CutTop(cardTitleHeight-2*ui.Gap).Inset(ui.Pad, 0)
@@ -245,7 +249,8 @@ var rowHints = map[string]string{
 	check.JudderLabel: glossary.Judder.String(),
 }
 
-// drawFigures has the things that differ first, and the rows that every game has last.
+// drawFigures draws the table of figures for each display. Rows that differ come first, then rows that match,
+// then general rows such as the frame rate.
 func (v *checkView) drawFigures(r ui.Rect, result *summary.Check) {
 	measured := v.check.Table()
 	table := ui.Table{ID: "displays", WrapsNames: true}

@@ -24,7 +24,7 @@ const (
 	mostDiagramHeight   = 260
 	// On a slide, code grows to this size, which the back of a room can read.
 	largestSlideCode = 30
-	// codeLeading is the distance between lines of code, as a share of the size.
+	// codeLeading is the line spacing of code, as a multiple of the font size.
 	codeLeading = 1.07
 )
 
@@ -47,13 +47,14 @@ func (p *codePanel) drawWithDiagram(r ui.Rect) {
 	p.draw(r, p.unusedInGame(), true, ui.ProseCode)
 }
 
-// unusedInGame leaves out a cap that nobody chose, as "loopscope code" does.
+// unusedInGame says which parts of the loop's code to hide. As in "loopscope code", the frame cap is hidden
+// unless the user chose one.
 func (p *codePanel) unusedInGame() loopcode.Unused {
 	_, isCapChosen := p.settings.Setup().Given(p.run.Selected())["fps"]
 	return loopcode.Unused{Cap: !isCapChosen && p.run.About().RunsSetup}
 }
 
-// unusedOnSlide leaves a lesson only the parts of the loop that its page uses.
+// unusedOnSlide says which parts of the loop's code to hide on a slide. A lesson shows only the parts that its page uses.
 func (p *codePanel) unusedOnSlide(isLesson bool) loopcode.Unused {
 	if !isLesson {
 		return p.unusedInGame()
@@ -65,7 +66,7 @@ func (p *codePanel) drawOnSlide(r ui.Rect, isLesson, withButtons bool) {
 	p.draw(r, p.unusedOnSlide(isLesson), withButtons, ui.Code.Sized(largestSlideCode))
 }
 
-// heightOnSlide is what the panel needs for the largest code that fits a width.
+// heightOnSlide returns the height that the panel needs, with the largest font that fits this width.
 func (p *codePanel) heightOnSlide(width float64, isLesson, withButtons bool) float64 {
 	loop, hasCode := loopcode.Of(p.views.selected().Status.Settings, p.unusedOnSlide(isLesson))
 	if !hasCode {
@@ -80,7 +81,7 @@ func (p *codePanel) heightOnSlide(width float64, isLesson, withButtons bool) flo
 	return height
 }
 
-// heightUnderCode is that of the words on the next line, and of the accumulator.
+// heightUnderCode returns the height below the code, for the explanation of the next line and the accumulator's bar.
 func heightUnderCode(loop loopcode.Loop) float64 {
 	if loop.HasAccumulator() {
 		return ui.ControlHeight + slides.AccumulatorHeight
@@ -92,7 +93,7 @@ func (p *codePanel) draw(r ui.Rect, unused loopcode.Unused, withButtons bool, la
 	v := p.views.selected()
 	status := &v.Status
 	if !status.Paused {
-		status = &v.slowStatus // The newest values would be a blur.
+		status = &v.slowStatus // Live values would change too fast to read.
 	}
 	loop, hasCode := loopcode.Of(v.Status.Settings, unused)
 	ui.Scroll("code", r, func() {
@@ -119,7 +120,7 @@ func (p *codePanel) draw(r ui.Rect, unused loopcode.Unused, withButtons bool, la
 		room := ui.Room()
 		if gaugeFits := room.Height >= 2*loopcore.TextHeight; gaugeFits && loop.HasAccumulator() {
 			p.surface.Draw("##gauge", room.Width, min(slides.AccumulatorHeight, room.Height), func(c *loopcore.Canvas, _ widgets.Pointer) {
-				slides.Accumulator(c, &v.Status) // The scene's bar shows the same moment.
+				slides.Accumulator(c, &v.Status) // Use the live status, to match the accumulator's bar under the scene.
 			})
 			widgets.Hint(glossary.Accumulator.String())
 		}
@@ -137,7 +138,7 @@ func (p *codePanel) drawButtons(loop loopcode.Loop) {
 	if copyCode.DrawIn(row.CutRight(copyCode.Width())) {
 		imgui.SetClipboardText(loop.Program(p.language))
 	}
-	// Where room is short, the first languages are the ones that are offered.
+	// If the row is too narrow, the last languages are left out.
 	row.CutLeft(ui.Gap)
 	for _, language := range loop.Languages() {
 		chip := ui.Button{Label: language.String(), Hint: "Show the loop in " + language.String(), Kind: ui.Chip, On: p.language == language}
@@ -147,9 +148,9 @@ func (p *codePanel) drawButtons(loop loopcode.Loop) {
 	}
 }
 
-// typeFor returns the largest that fits, with room for the values beside the lines.
+// typeFor returns the largest font in which the code fits, with room for the values beside the lines.
 func (p *codePanel) typeFor(lines []loopcode.Line, room ui.Rect, largest ui.Type) ui.Type {
-	// Each size is a font of its own, so few are tried.
+	// imgui renders the glyphs again for each size, so try only every second size.
 	const sizeStep = 2
 	text := largest
 	isTooWide := func(line loopcode.Line) bool {

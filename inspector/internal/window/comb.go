@@ -9,20 +9,21 @@ import (
 
 const (
 	combPitch = 12 // This is the gap between the marks of evenly moving frames.
-	// A frame has jumped if it moved this many times as far as usual: halfway to a double move.
+	// A frame counts as a jump if it moved over this many times the usual distance. That is halfway to a double move.
 	jumpFactor = 1.5
-	// A frame that moved less than this share of the usual shows the same picture again.
+	// A frame counts as a repeat if it moved less than this fraction of the usual distance.
 	stillShare = 0.01
 )
 
-// thingsByCall says what a graphics call draws, by a part of its name. The first match counts.
+// thingsByCall maps part of a graphics function's name to a plain name for what it draws. The first match is used.
 var thingsByCall = []struct{ part, things string }{
 	{"Rect", "Rectangles"}, {"Line", "Lines"}, {"Point", "Points"},
 	{"Copy", "Sprites"}, {"Texture", "Sprites"}, {"Blit", "Sprites"},
 	{"Uniform", "Objects or the camera"}, {"Matrix", "Objects or the camera"}, {"Constants", "Objects or the camera"},
 }
 
-// combTitle takes the place in a page's source that draws a comb's things, or a program's graphics call.
+// combTitle returns the caption of a comb. name is a place in a page's source, such as "game.js:71", or a
+// program's graphics function.
 func combTitle(name string) string {
 	if strings.Contains(name, ":") {
 		return "Drawn at " + name

@@ -32,7 +32,7 @@ type commands struct {
 	quitWanted bool
 }
 
-// command is one of them.
+// command is one action, with its label and key. Menus, buttons and the keyboard share it.
 type command struct {
 	label, hint string
 	key         key
@@ -42,7 +42,7 @@ type command struct {
 
 func (c command) applies() bool { return c.whyNot == "" }
 
-// described is for a button's hint.
+// described returns the command's tooltip, followed by its key.
 func (c command) described() string {
 	if c.key.name == "" {
 		return cmp.Or(c.hint, c.label)
@@ -89,7 +89,8 @@ func (c *commands) stepBack() command {
 	return c.stepping("Step back one update", imgui.KeyComma, ",", c.run.Can().Rewind, loopcore.StepBack)
 }
 
-// goBack is for a page. Our own scenes go to a frame as soon as it is selected.
+// goBack replays a page up to the selected frame. The built-in scenes need no such command, because selecting a
+// frame rewinds them.
 func (c *commands) goBack() command {
 	graph := &c.views.selected().graph
 	whyNot := c.game.WhyNotGoBack(graph.Selected)
@@ -238,7 +239,7 @@ func (c *commands) checkDisplays() command {
 
 func (c *commands) hasCheck() bool { return c.check.Result() != nil || c.check.Running() }
 
-// showsCheck reports whether the check has the whole window.
+// showsCheck reports whether the check's view is filling the window.
 func (c *commands) showsCheck() bool {
 	return c.views.isOnCheck && c.hasCheck() && !c.screen.presenting
 }
@@ -281,7 +282,7 @@ func (c *commands) listKeys() command {
 	return command{label: "Keys", key: key{code: imgui.KeyF1, name: "F1"}, do: func() { c.dialogs.showKeys(c.withKeys()) }}
 }
 
-// isPopupOpen tells Esc to do nothing else, as it closes that first.
+// isPopupOpen reports whether a menu or dialog is open. Esc then closes only that popup.
 func isPopupOpen() bool { return imgui.IsPopupOpenStrV("", imgui.PopupFlagsAnyPopup) }
 
 func (c *commands) escape() {

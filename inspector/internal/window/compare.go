@@ -20,7 +20,7 @@ var verdictTitles = map[diff.Verdict]string{
 	diff.Better: "It got better", diff.Worse: "It got worse", diff.Mixed: "Better in part, and worse in part", diff.Same: "No change",
 }
 
-// A change for the better that is more than noise is a proved cure.
+// An improvement that is more than noise gets the same green as a tested fix.
 var verdictColors = map[diff.Verdict]loopcore.Color{diff.Better: ui.Proved, diff.Worse: ui.Fault, diff.Mixed: ui.Notice, diff.Same: ui.Ink}
 
 // comparePanel shows two files: the verdict, the figures, and graphs on shared axes.
@@ -81,7 +81,7 @@ func (p *comparePanel) drawFigures(r ui.Rect) {
 func changeTable(first string, figures []diff.Figure) ui.Table {
 	const intervalHint = "The true change is within this range, with 95% confidence"
 	table := ui.Table{ID: "changes", Columns: []ui.Column{{Title: first}, {Title: "before"}, {Title: "after"}, {Title: "change"}}}
-	// The interval is in each row's hint too, for a panel with no room for its column.
+	// The confidence interval gets a column only in a panel this wide. Each row's tooltip always has it.
 	const intervalRoom = 580
 	hasInterval := ui.Room().Width >= intervalRoom
 	if hasInterval {

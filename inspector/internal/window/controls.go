@@ -11,7 +11,7 @@ import (
 	"github.com/loopscope/loopscope/widgets"
 )
 
-// labelWidth is that of the names beside the lists, so that those line up.
+// labelWidth is the width of the labels beside drop-down lists. A shared width lines the lists up.
 const labelWidth = 62
 
 // controls draws the control of any setting or parameter.
@@ -19,9 +19,9 @@ type controls struct {
 	run      *session.Run
 	settings *session.Settings
 
-	runNumber int // What follows belongs to this run.
+	runNumber int // The maps below are reset when Run.Number differs from this.
 	fields    map[string]widgets.Field
-	refusals  map[string]string // Each says why a control's last value was refused.
+	refusals  map[string]string // For each key, this holds the error from the last value that was rejected.
 }
 
 func (c *controls) applies(key string) bool { return c.settings.WhyNoControl(key) == "" }
@@ -33,7 +33,7 @@ func (c *controls) edit(key, text string) {
 	}
 }
 
-// draw draws nothing for a key that does not apply.
+// draw draws the control for a key, or nothing if the key does not apply.
 func (c *controls) draw(key string) {
 	if c.runNumber != c.run.Number() {
 		c.runNumber = c.run.Number()

@@ -28,7 +28,7 @@ type dialogs struct {
 type dialog struct {
 	title         string
 	width, height float64
-	// draw returns true once it has done its job.
+	// draw draws the dialog's body, and returns true to close the dialog. isNew is set in its first frame.
 	draw        func(r ui.Rect, isNew bool) (done bool)
 	drawnBefore bool
 }
@@ -58,7 +58,7 @@ func (ds *dialogs) draw() {
 	})
 }
 
-// rightButton takes a button's room from the right of a row.
+// rightButton draws a button at the right of a row, and cuts its space from the row. It reports whether the button was clicked.
 func rightButton(row *ui.Rect, b ui.Button) bool {
 	const leastWidth = 80
 	clicked := b.DrawIn(row.CutRight(max(b.Width(), leastWidth)))
@@ -66,13 +66,13 @@ func rightButton(row *ui.Rect, b ui.Button) bool {
 	return clicked
 }
 
-// showText is a dialog that asks nothing.
+// showText opens a dialog that has only text and a Close button.
 func (ds *dialogs) showText(title string, body func()) {
 	ds.show(&dialog{title: title, width: dialogWidth - 120, height: dialogHeight + 120, draw: func(r ui.Rect, isNew bool) bool {
 		buttons := r.CutBottom(ui.ControlHeight)
 		r.CutBottom(ui.Gap)
 		ui.Scroll("text", r.Inset(-ui.Pad, 0), body)
-		// F1 closes it, but not the same press that opened it.
+		// F1 closes the dialog. Skip the first frame, where F1 may be the key press that opened it.
 		return rightButton(&buttons, ui.Button{Label: "Close"}) || !isNew && imgui.IsKeyPressedBoolV(imgui.KeyF1, false)
 	}})
 }
@@ -103,7 +103,7 @@ func (ds *dialogs) showTerms() {
 	})
 }
 
-// confirmation is the foot of a dialog that acts. It asks again before a file is replaced.
+// confirmation is the row of buttons at the bottom of a dialog. It runs the dialog's action, and asks before a file is replaced.
 type confirmation struct {
 	verb string
 	act  func(replace bool) error
@@ -113,7 +113,7 @@ type confirmation struct {
 // confirmationHeight has room for three lines of an error.
 const confirmationHeight = 52
 
-// draw acts if its button was clicked, or if the user has confirmed in another way.
+// draw draws the buttons. It runs the action if the main button is clicked, or if confirmed is set, as after Enter.
 func (c *confirmation) draw(r ui.Rect, confirmed bool) (done bool) {
 	exists := errors.Is(c.err, fs.ErrExist)
 	button := ui.Button{Label: c.verb, Name: "Confirm", Kind: ui.Primary}
@@ -137,7 +137,7 @@ func (c *confirmation) draw(r ui.Rect, confirmed bool) (done bool) {
 	return done || cancelled
 }
 
-// textBox reports whether Enter was pressed in it.
+// textBox draws a text box, and reports whether Enter was pressed in it.
 func textBox(name string, r ui.Rect, text *string, placeholder string, takesFocus bool) (entered bool) {
 	ui.MoveTo(r)
 	if takesFocus {

@@ -71,7 +71,7 @@ type figureTable struct {
 	columns []stats.Figures
 }
 
-// add leaves out a figure that is unknown in every column.
+// add adds a row for a figure, unless the figure is unknown in every column.
 func (t *figureTable) add(name, hint string, decimals int, value func(stats.Figures) stats.Measure) {
 	row, isKnown := ui.Row{Cells: []string{name}, Hint: hint}, false
 	for _, f := range t.columns {
@@ -151,7 +151,7 @@ func (t *figureTable) addLoop() {
 	}
 }
 
-// addDisplay adds what a capture tells of the display, the CPU and the GPU.
+// addDisplay adds the display, CPU and GPU figures that a capture provides.
 func (t *figureTable) addDisplay(s summary.Summary) {
 	add := func(name, hint string, decimals int, value *float64) {
 		if value != nil {

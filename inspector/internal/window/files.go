@@ -18,7 +18,7 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/window/prefs"
 )
 
-// fileDialogs asks what to open, attach, compare or export, and remembers that.
+// fileDialogs has the dialogs that open, attach, compare and export. It also keeps the lists of recent files and games.
 type fileDialogs struct {
 	dialogs *dialogs
 	prefs   *prefs.Prefs
@@ -27,7 +27,7 @@ type fileDialogs struct {
 	game    *session.Game
 	exports *session.Exports
 
-	browser browser // Each dialog starts where the last one ended.
+	browser browser // The dialogs share one browser, so each opens in the folder that was used last.
 }
 
 func endsIn(endings ...string) func(name string) bool {
@@ -152,12 +152,13 @@ func (f *fileDialogs) askForHomework() {
 	f.ask("Homework", "Open", d, func(bool) error { return f.game.AttachHomework(d.path(0)) })
 }
 
-// openDropped attaches a game, opens a file, or compares two, of which the older is from before.
+// openDropped handles paths that were dropped on the window. One path is attached or opened. Two are compared,
+// with the older file as "before".
 func (f *fileDialogs) openDropped(paths []string) error {
 	switch {
 	case len(paths) > 2:
 		return errors.New("drop one file or game, or two files to compare")
-	case len(paths) == 2 && changed(paths[1]).Before(changed(paths[0])):
+	case len(paths) == 2 && modTime(paths[1]).Before(modTime(paths[0])):
 		return f.files.Compare(paths[1], paths[0])
 	case len(paths) == 2:
 		return f.files.Compare(paths[0], paths[1])
@@ -167,14 +168,14 @@ func (f *fileDialogs) openDropped(paths []string) error {
 	return f.files.Open(paths[0])
 }
 
-func changed(path string) time.Time {
+func modTime(path string) time.Time {
 	if info, err := os.Stat(path); err == nil {
 		return info.ModTime()
 	}
 	return time.Time{}
 }
 
-// noteRecent remembers what has just come on view.
+// noteRecent adds the current game or files to the recent lists.
 func (f *fileDialogs) noteRecent() {
 	f.prefs.RecentGames.Add(f.game.Text())
 	for _, path := range f.files.Paths() {

@@ -5,7 +5,7 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/window/ui"
 )
 
-// findingCard shows a finding's title and its cure. The rest unfolds on request.
+// findingCard shows a finding's title and its fix. The rest is under "Details". The fix is green only if it has been tested.
 type findingCard struct {
 	findings.Finding
 	lessons lessonLink

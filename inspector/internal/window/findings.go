@@ -14,7 +14,7 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// The ways to start are listed under the findings only if those leave room.
+// The "Ways to start" list needs this height, plus usualCardHeight for each finding. In a shorter panel it is left out.
 const findingsAndWelcomeHeight, usualCardHeight = 360, 130
 
 // findingsPanel has a card for each finding.
@@ -30,14 +30,14 @@ type findingsPanel struct {
 	welcome   *welcome
 	paste     *codeOffer
 
-	welcomeDrawnIn int32 // The ways to start were last drawn in this window frame.
+	welcomeDrawnIn int32 // This is the imgui frame in which the "Ways to start" list was last drawn.
 }
 
 func (p *findingsPanel) count() int {
 	return len(p.diagnosis.Findings().Findings) + len(p.displays.found())
 }
 
-// showsWelcome reports whether it had the ways to start in the last window frame.
+// showsWelcome reports whether this panel drew the "Ways to start" list in this frame or the previous one.
 func (p *findingsPanel) showsWelcome() bool { return p.welcomeDrawnIn >= imgui.FrameCount()-1 }
 
 func (p *findingsPanel) scope() string {
@@ -192,10 +192,10 @@ func (p *findingsPanel) drawNextStall(f findings.Finding, isSecond bool) {
 }
 
 func (p *findingsPanel) drawList(stalls []findings.Stall) {
-	// More would slow the window, and J still reaches each one.
+	// A longer list would slow the window. The J key still reaches every stall.
 	const mostListed = 200
 	if len(stalls) < 2 {
-		return // The evidence has named it.
+		return // The finding's text already names a single stall.
 	}
 	graph := &p.views.selected().graph
 	table := ui.Table{ID: "stalls", Clickable: true, Columns: []ui.Column{{Title: "frame"}, {Title: "at, s"}, {Title: "took, ms"}}}

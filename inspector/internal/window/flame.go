@@ -24,22 +24,24 @@ const (
 	leastFlameHeight = flameHeading + 2*flameRow
 )
 
-// flamePane shows the zones of the chosen frame, or its sampled stacks, and zooms and pans.
+// flamePane is the flame chart of the chosen frame. It shows the frame's zones or its sampled stacks. The wheel or a click zooms
+// it, and a drag pans it, also down to deeper rows.
 type flamePane struct {
 	view chart.FlameView
 	lane *laneView
-	// deepest is the most rows that a frame of this lane has needed, so that the layout holds still.
+	// deepest is the greatest depth seen in this lane so far. The chart keeps that height, so the layout does
+	// not jump between frames.
 	deepest  int
 	position int64 // The zoom is for this frame.
 	surface  widgets.Surface
 
 	prefersZones bool
-	// sampled is laid out from these stacks.
+	// sampled caches the zones that were decoded from stacks.
 	stacks  []byte
 	sampled []loopcore.Zone
 }
 
-// sampledIn returns none for a frame that has no stacks.
+// sampledIn returns a frame's sampled stacks as zones, or none if the frame has no stacks.
 func (f *flamePane) sampledIn(r *loopcore.Report) []loopcore.Zone {
 	if !bytes.Equal(r.Stacks, f.stacks) {
 		f.stacks = bytes.Clone(r.Stacks)
@@ -49,7 +51,7 @@ func (f *flamePane) sampledIn(r *loopcore.Report) []loopcore.Zone {
 	return f.sampled
 }
 
-// firstScroll brings the deepest function that has most of a frame's time into view.
+// firstScroll returns the initial scroll position. It shows the deepest function that took over a third of the frame's time.
 func firstScroll(sampled []loopcore.Zone, height float64) float64 {
 	var length time.Duration
 	times := map[loopcore.Zone]time.Duration{}
@@ -126,7 +128,8 @@ func (f *flamePane) draw(r ui.Rect, v *laneView) {
 	})
 }
 
-// drawSwitch comes before the chart, so that it gets the click.
+// drawSwitch draws the link that switches between zones and stacks. Call it before the chart is drawn, or the
+// chart would take the click.
 func (f *flamePane) drawSwitch(heading *ui.Rect) {
 	link := ui.Button{Label: "Show zones", Hint: "Zones are timed exactly. Stacks are sampled about every 4 ms", Kind: ui.Link}
 	if f.prefersZones {

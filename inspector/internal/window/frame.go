@@ -52,7 +52,7 @@ var factTerms = map[string]glossary.Term{
 	"alpha": glossary.Alpha, "judder": glossary.Judder, "updates": glossary.Update, "time dropped": glossary.Dropped, "delta time": glossary.FrameTime,
 }
 
-// factsOf lists a frame's numbers, but for those that the game does not tell.
+// factsOf returns a row for each of a frame's numbers. It leaves out the numbers that the game does not report.
 func (v *laneView) factsOf(r *loopcore.Report) []ui.Row {
 	known := v.Totals().Known()
 	isUnknown := map[string]bool{
@@ -71,7 +71,7 @@ func (v *laneView) factsOf(r *loopcore.Report) []ui.Row {
 	return append(rows, plainRows(memoryFacts(r.Memory))...)
 }
 
-// memoryFacts has no rows for memory that is unknown.
+// memoryFacts returns rows for a frame's memory use, or none if the game does not report it.
 func memoryFacts(m loopcore.Memory) [][]string {
 	if !m.Known() {
 		return nil
@@ -83,7 +83,7 @@ func memoryFacts(m loopcore.Memory) [][]string {
 	return facts
 }
 
-// tooltipOf is for a frame under the pointer.
+// tooltipOf returns the tooltip for the frame at a position.
 func (v *laneView) tooltipOf(position int64) string {
 	var lines []string
 	for _, row := range v.factsOf(new(v.History.Report(position))) {

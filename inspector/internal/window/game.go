@@ -20,14 +20,15 @@ import (
 )
 
 const (
-	// The picture takes at most this share of the panel's width.
+	// The picture takes at most this fraction of the panel's width.
 	pictureShare = 0.45
 	groupHeight  = 42
-	// combInterval is how often the combs of a running game change. Any faster is a blur.
+	// combInterval is how often a running game's combs are refreshed. A faster rate would be too blurred to read.
 	combInterval = 100 * time.Millisecond
 )
 
-// gamePanel shows a game that draws elsewhere: its picture, and how its things move.
+// gamePanel shows a game that draws in its own window. It has the last screenshot up to the selected frame, and a comb for each
+// group of moving objects. A comb has a mark where the object was drawn in each frame.
 type gamePanel struct {
 	run      *session.Run
 	views    *views
@@ -90,7 +91,7 @@ func (p *gamePanel) waitingText(about source.About, hasExited bool) string {
 
 func (p *gamePanel) draw(r ui.Rect) { p.drawArranged(r, false) }
 
-// drawOnSlide has the picture as large as it can be, over one comb.
+// drawOnSlide draws the picture as large as possible, with one comb below it.
 func (p *gamePanel) drawOnSlide(r ui.Rect) { p.drawArranged(r, true) }
 
 func (p *gamePanel) drawArranged(r ui.Rect, isStacked bool) {
@@ -157,7 +158,8 @@ func (p *gamePanel) drawMotion(r ui.Rect, v *laneView, position int64) {
 	switch {
 	case len(p.combs) > 0:
 	case v.figures.HasJudder() && stats.HasJudder(new(v.History.Report(position))):
-		// The numbers that were drawn are not kept for this frame, but its judder is.
+		// Drawn positions are kept for only two minutes, and are not in recordings. Without them, draw one comb
+		// from the frames' judder.
 		ui.MoveTo(r)
 		p.surface.Draw("##comb", r.Width, min(r.Height, chart.StripRow), func(c *loopcore.Canvas, _ widgets.Pointer) { chart.Strip(c, &v.History, position) })
 	default:

@@ -8,14 +8,14 @@ import (
 	"time"
 )
 
-// garbageRoom is how much may pile up between collections.
-const garbageRoom = 12 << 20
+// maxGarbage is how many bytes of garbage may build up between collections.
+const maxGarbage = 12 << 20
 
-// The collector's percentage is kept between these. The higher is Go's default.
+// GOGC is kept between these values. The higher one is Go's default.
 const leastGCPercent, usualGCPercent = 2, 100
 
-// limitGarbage keeps the process near the size of its history, until the context
-// ends. Go would let garbage grow as large as all that is live, and so double it.
+// limitGarbage lowers GOGC as the heap grows, until the context ends. By default Go allows as much garbage as live data, which
+// would double the memory that a long history needs.
 func limitGarbage(ctx context.Context) {
 	if os.Getenv("GOGC") != "" {
 		return
@@ -31,8 +31,8 @@ func limitGarbage(ctx context.Context) {
 		case <-ticker.C:
 			metrics.Read(live)
 			liveBytes := live[0].Value.Uint64() + 1 // It is never 0, as we divide by it.
-			want := int(min(max(100*garbageRoom/liveBytes, leastGCPercent), usualGCPercent))
-			// Setting it stops the world, so do that only for a change.
+			want := int(min(max(100*maxGarbage/liveBytes, leastGCPercent), usualGCPercent))
+			// SetGCPercent stops the world, so call it only when the value changes.
 			if want != percent {
 				percent = want
 				debug.SetGCPercent(percent)

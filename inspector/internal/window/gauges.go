@@ -12,7 +12,8 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/window/ui"
 )
 
-// leastGaugeWidth has room for any usual value, so that none moves its neighbours.
+// leastGaugeWidth fits any usual value, so that a changing number does not move its neighbours. A gauge is one of the header's
+// large figures. Its caption says what period it covers, and it turns red when a finding is about it.
 const leastGaugeWidth = 96
 
 func widthOf(g slides.Gauge) float64 {
@@ -49,7 +50,7 @@ func (h *header) gauges() []slides.Gauge {
 	return meter.Gauges()
 }
 
-// comparedGauges has only figures that the verdict rests on.
+// comparedGauges returns the header's figures for a comparison. They are the figures that decided the verdict.
 func comparedGauges(c *session.Comparison) (all []slides.Gauge) {
 	const mostGauges, longestCaption = 3, 30
 	for rank, f := range c.Reasons[:min(len(c.Reasons), mostGauges)] {
@@ -82,7 +83,7 @@ func drawGauges(r ui.Rect, all []slides.Gauge, align float64) {
 			color = ui.Fault
 		}
 		ui.Figure.Write(place.X, place.Y, g.Value, color)
-		// The two sizes of text stand on one line.
+		// Move the smaller unit down, onto the number's baseline.
 		const unitDrop = 10
 		ui.Small.Write(place.X+ui.Figure.Width(g.Value)+ui.Tight, place.Y+unitDrop, g.Unit, ui.Muted)
 		ui.Small.Write(place.X, place.Bottom()-ui.Small.Size, g.Caption, ui.Muted)

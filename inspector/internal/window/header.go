@@ -11,16 +11,17 @@ import (
 
 const (
 	headerHeight    = 56
-	headerControls  = 40 // This is the height of the main button, and of the steps.
+	headerControls  = 40 // This is the height of the main button and the step buttons.
 	mainButtonWidth = 104
 	pillHeight      = 28
-	// In a header that is narrower than this, the steps show only their icons.
+	// In a header narrower than this, the step buttons show only their icons.
 	labelledStepsWidth = 980
-	// The pill may take this share of the room that the figures would have.
+	// The pill is the rounded label that shows the state, such as "Paused". It may take this fraction of the
+	// width that the buttons leave.
 	mostPillShare = 0.7
 )
 
-// header has the main button, the steps, the state, and a few large figures.
+// header is the bar at the top. It has the main button, the step buttons, the game's state, and a few large figures.
 type header struct {
 	run       *session.Run
 	files     *session.Files
@@ -35,7 +36,8 @@ func (h *header) draw(r ui.Rect) {
 	drawGauges(r, h.gauges(), ui.Right)
 }
 
-// drawControls draws in part of a bar of some width, and returns the room that is left.
+// drawControls draws the buttons and the state in r, and returns the unused part of r. barWidth is the width of the whole bar,
+// which decides whether the buttons get labels.
 func (h *header) drawControls(r ui.Rect, barWidth float64) ui.Rect {
 	withLabels := barWidth >= labelledStepsWidth || !h.run.Can().StepUpdate.OK()
 	if button, c := h.mainButton(); c.applies() {
@@ -49,7 +51,7 @@ func (h *header) drawControls(r ui.Rect, barWidth float64) ui.Rect {
 	h.drawSteps(&r, withLabels)
 
 	s := stateOf(h.run, h.files, h.game)
-	// A count that grows must not move the figures, so there is room for a usual text.
+	// Reserve room for a typical text, so that a growing frame number does not move the figures.
 	width := max(ui.PillWidth(s.text), ui.PillWidth("Paused at frame 0000"))
 	pill := r.CutLeft(min(width, r.Width*mostPillShare)).Centered(pillHeight)
 	ui.Pill(pill, s.icon, s.text, s.color)
@@ -58,7 +60,7 @@ func (h *header) drawControls(r ui.Rect, barWidth float64) ui.Rect {
 	return r
 }
 
-// mainButton is the one thing that a user most likely wants now.
+// mainButton returns the action that the user most likely wants now.
 func (h *header) mainButton() (ui.Button, command) {
 	about, c := h.run.About(), h.commands
 	switch {
@@ -88,7 +90,7 @@ func (h *header) drawSteps(r *ui.Rect, withLabels bool) {
 		command
 	}
 	c := h.commands
-	// An update's icon has the colour of updates in the graphs, and a frame's that of drawing.
+	// The icons match the graphs' colours: orange for updates, and blue for rendering.
 	steps := []step{
 		{ui.Button{Label: "Back", Name: "Step back", Icon: ui.StepBack}, c.stepBack()},
 		{ui.Button{Label: "Update", Name: "Step update", Icon: ui.StepOn, IconColor: loopcore.Orange}, c.stepUpdate()},

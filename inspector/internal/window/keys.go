@@ -30,15 +30,16 @@ type keyboard struct {
 	commands *commands
 	dialogs  *dialogs
 
-	held        map[string]bool // These are the game's keys, by name.
+	held        map[string]bool // This says which of gameKeys are down, by name.
 	ctrlWasDown bool
 }
 
-// take reports whether a key did anything.
+// take handles this frame's keys, and reports whether any of them did something.
 func (k *keyboard) take() (acted bool) {
 	input := imgui.CurrentIO()
 	busy := input.WantTextInput() || k.dialogs.isOpen() || input.KeyAlt() || input.KeySuper()
-	// In a quick chord, Ctrl can go up in the same frame as the other key goes down.
+	// In a quick shortcut, Ctrl can be released in the same frame as the other key is pressed. So the previous
+	// frame's Ctrl counts too.
 	withCtrl := input.KeyCtrl() || k.ctrlWasDown
 	k.ctrlWasDown = input.KeyCtrl()
 	for _, game := range gameKeys {

@@ -15,32 +15,33 @@ import (
 	"github.com/loopscope/loopscope/widgets/chart"
 )
 
-// mostReadAtOnce is as many frames as take a few milliseconds to read. A long file is read a part at a time.
+// mostReadAtOnce is how many frames are scanned at a time, which takes a few milliseconds. A long file is scanned in parts, so
+// the window stays responsive.
 const mostReadAtOnce = 1 << 14
 
-// laneView is what the window keeps of one lane.
+// laneView is the window's state for one lane: its zoom, its selected frame and its cached figures.
 type laneView struct {
 	*source.Lane
-	graph      chart.Timeline
-	series     series
-	lastShown  int64   // This position was on view at the last layOut.
-	showsAll   bool    // The graph keeps all frames in view.
-	lastSpan   float64 // The last layOut gave the graph this span. Any other is the user's zoom.
-	marksPast  bool    // The selection marks a past frame that is on view, and moves with it.
-	breakpoint string  // If it stood at one in the last window frame, this describes it.
+	graph                  chart.Timeline
+	series                 series
+	lastShown              int64   // This is the lane's current position at the last layOut.
+	showsAll               bool    // The graph keeps all frames in view.
+	lastSpan               float64 // This is the graph's span after the last layOut. If the span differs, the user has zoomed.
+	selectionFollowsRewind bool    // The lane is rewound, and the selected frame follows its current position.
+	breakpoint             string  // This describes the breakpoint that the lane was stopped at in the last window frame, or is "".
 
-	// These are as of the last refresh, so that they can be read.
+	// These values change only in refresh, which runs slowly enough for a person to read them.
 	reading    source.Reading
-	recent     int64 // This position was on view.
+	recent     int64 // This is the lane's current position at the last refresh.
 	slowStatus loopcore.Status
 	figures    stats.Figures
 	histogram  stats.Histogram
 
 	has     contents
-	scanned int64 // The frames before this position are in that.
+	scanned int64 // has covers the frames before this position.
 }
 
-// contents is what a lane's frames have told of, so that panels with nothing to show can be left out.
+// contents records which kinds of data a lane's frames have had. Panels with nothing to show are left out.
 type contents struct {
 	zones, memory, pictures bool
 	watches                 []string
@@ -93,7 +94,7 @@ func (v *laneView) markStalls(stalls []session.Stall) {
 }
 
 func markOf(s session.Stall, h *loopcore.History) chart.Mark {
-	// Of a path such as "autosave > fsync", the last name says most.
+	// In a zone path such as "autosave > fsync", the last name is the most useful label.
 	names := strings.Split(s.Where, " > ")
 	mark := chart.Mark{Position: s.Position, Label: names[len(names)-1]}
 	if first, end := h.Bounds(); s.Position < first || s.Position >= end {
@@ -108,8 +109,8 @@ func markOf(s session.Stall, h *loopcore.History) chart.Mark {
 	return mark
 }
 
-// chosenPosition is that of the selected frame, or else of a recent one that
-// changes slowly enough to be read.
+// chosenPosition returns the position of the selected frame. With no selection, it returns a recent frame, and changes slowly
+// enough for its numbers to be read.
 func (v *laneView) chosenPosition() (position int64, ok bool) {
 	first, end := v.History.Bounds()
 	now, ok := v.Now()
@@ -132,7 +133,8 @@ func (v *laneView) chosen() (r loopcore.Report, ok bool) {
 	return v.History.Report(position), true
 }
 
-// selectSlowFrame is for a breakpoint that was hit by a long interval. That is the time of the frame before.
+// selectSlowFrame selects the frame that triggered a slow-frame breakpoint. A long delta time measures the previous frame's
+// work, so the previous frame is selected.
 func (v *laneView) selectSlowFrame(limit time.Duration) {
 	first, end := v.History.Bounds()
 	if limit == 0 || end-first < 2 {
@@ -144,22 +146,22 @@ func (v *laneView) selectSlowFrame(limit time.Duration) {
 	}
 }
 
-// isInFrame reports whether the loop stands between two phases of a frame.
+// isInFrame reports whether the loop is paused in the middle of a frame.
 func (v *laneView) isInFrame() bool {
 	return v.Status.Paused && v.Status.Phase != loopcore.PhaseMeasure
 }
 
-// layOut fits the timeline, and marks the frame on view if that is not the newest.
+// layOut fits the timeline to a width. If the lane is showing a past frame, layOut selects that frame and keeps it in view.
 func (v *laneView) layOut(width float64) {
 	_, end := v.History.Bounds()
 	graph := &v.graph
 	now, hasFrame := v.Now()
 	inPast := now < end-1
 	moved := hasFrame && now != v.lastShown
-	if moved && (inPast || v.marksPast) {
+	if moved && (inPast || v.selectionFollowsRewind) {
 		graph.Selected = now
 		graph.HasSelected = inPast
-		v.marksPast = inPast
+		v.selectionFollowsRewind = inPast
 		outOfView := float64(now) < graph.Right-graph.Span || float64(now) >= graph.Right
 		if outOfView {
 			graph.Right = float64(now) + graph.Span/4
@@ -185,13 +187,15 @@ func (v *laneView) layOut(width float64) {
 
 func (v *laneView) budget() time.Duration { return chart.Budget(v.Budgeted()) }
 
-// blendIsAssumed reports whether the lane now hands alpha to a game that may ignore it.
+// blendIsAssumed reports whether the lane passes alpha to a game whose drawing we cannot see. Its judder figure then assumes
+// that the game interpolates.
 func (v *laneView) blendIsAssumed() bool {
 	now, ok := v.Now()
 	return ok && v.figures.HasAssumedJudder() && v.History.Frame(now).Flags&loopcore.Blended != 0
 }
 
-// hasAccumulator is false for a loop that keeps none. A game's own shows only through its alpha.
+// hasAccumulator reports whether the lane's loop has an accumulator. A game with its own loop has one only if it reports an
+// alpha or some leftover time.
 func (v *laneView) hasAccumulator() bool {
 	if !v.figures.HasUpdates() {
 		return false

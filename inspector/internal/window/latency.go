@@ -29,16 +29,16 @@ type latencyPanel struct {
 	hasExcerpt bool
 	takenAt    time.Time
 	takenOf    excerptKey
-	share      float64 // It says when the press comes, between two updates.
-	isHeld     bool    // The pointer is on the plot, whose frames then stay.
+	share      float64 // This is when the press comes, as a fraction of the time between two updates.
+	isHeld     bool    // The pointer is over the plot, so the excerpt is not refreshed.
 	surface    widgets.Surface
 }
 
-// excerptKey changes when the excerpt is of frames that no longer apply.
+// excerptKey identifies the frames that the excerpt was taken from. When it changes, a new excerpt is taken at once.
 type excerptKey struct {
 	run, lane int
 	since     int64
-	stillAt   int64 // It is the frame on view, where the run stands still.
+	stillAt   int64 // This is the current position of a paused run or a file. It is 0 for a running game.
 }
 
 func (p *latencyPanel) applies() bool { return p.views.selected().figures.HasLatency() }
@@ -52,7 +52,7 @@ func (p *latencyPanel) takeExcerpt(v *laneView) {
 	}
 	if p.run.About().Complete {
 		from = 0
-		// A file opens at its first frame, and a press needs a few.
+		// A file opens at its first frame, but a press takes several frames to reach the screen. So look ahead.
 		const framesAhead = 120
 		_, end := v.History.Bounds()
 		now = min(now+framesAhead, end-1)

@@ -12,7 +12,7 @@ const (
 	narrowWidth = 940
 	// The left and right cards take at most these shares of the width.
 	mostLeftShare, mostRightShare = 0.4, 0.3
-	// leastMainHeight is that of the tabs and one plot with its axis.
+	// leastMainHeight has room for the row of tabs, and one plot with its axis.
 	leastMainHeight = 150
 	// A top panel with less height than this would show nothing of use, so it is left out.
 	leastTopHeight = 72
@@ -22,10 +22,10 @@ const (
 type screen struct {
 	prefs          *prefs.Prefs
 	presenting     bool
-	wholeInspector bool // A lesson's page is put aside, to show every panel.
+	wholeInspector bool // Show every panel, even though a lesson's page is running.
 }
 
-// layout places the panels. It picks them by what the source has and can do, so that each job gets its own.
+// layout places the panels. It shows only the panels that suit the current source's data and abilities.
 type layout struct {
 	run    *session.Run
 	files  *session.Files
@@ -130,10 +130,10 @@ func (l *layout) drawBody(r ui.Rect) {
 	l.drawCenter(r)
 }
 
-// drawWaiting is for a game that has sent no frame. Its output may say why.
+// drawWaiting is the layout for a game that has sent no frame. It includes the game's output, which may say why.
 func (l *layout) drawWaiting(r ui.Rect) {
 	if l.output.applies() {
-		// A third leaves room for the words and their buttons, even in a window 600 px high.
+		// The output gets a third of the height. That leaves room for the message and its buttons, even in a window 600 px high.
 		output := r.CutBottom(r.Height / 3)
 		r.CutBottom(ui.Gap)
 		ui.PaintCard(output)
@@ -143,7 +143,8 @@ func (l *layout) drawWaiting(r ui.Rect) {
 	l.game.drawWaiting(r)
 }
 
-// top returns the panel over the tabs, with its share of the height. It is nil if there is none.
+// top returns the panel above the tabs, and the preference that holds its fraction of the height. Both are nil
+// if there is no such panel.
 func (l *layout) top() (draw func(ui.Rect), share *float64) {
 	p, v := l.screen.prefs, l.views.selected()
 	switch {

@@ -18,11 +18,11 @@ import (
 const slideWidth, slideHeight = 780, 585
 
 const (
-	// A page's words take this share of the width, within these bounds, and never over half.
+	// A page's text takes this fraction of the width, within these bounds in px, and never over half.
 	wordsShare                      = 0.38
 	leastWordsWidth, mostWordsWidth = 320, 460
 	slideMeterHeight                = 54
-	// A picture that needs this height gets a weight of 1.
+	// A picture's stagePart.weight is its preferred height divided by this.
 	heightOfWeight = 85
 	// Beside code, a scene or a picture gets at least this height.
 	leastPartHeight = 130
@@ -34,13 +34,13 @@ var freePage = presets.Page{
 	Controls: []string{"fps", "step", "slow", "loop", "blend"},
 }
 
-// gamePage is the same for an attached game, whose picture gets most of the room.
+// gamePage is what presentation mode shows for an attached game. The game's picture gets most of the room.
 var gamePage = presets.Page{
 	Show:     []string{"scene", "graph"},
 	Controls: []string{"refresh", "slow", "fps", "step"},
 }
 
-// isLessonPage is false for the pages that stand in when there is no lesson.
+// isLessonPage reports whether a page comes from a lesson. It is false for freePage and gamePage.
 func isLessonPage(page *presets.Page) bool { return page != &freePage && page != &gamePage }
 
 // lessonPanel shows a page's words and controls, and only the panels that it names.
@@ -61,7 +61,7 @@ type lessonPanel struct {
 	surface widgets.Surface
 }
 
-// page returns nil if the whole inspector is to be shown.
+// page returns the page to draw, or nil if the whole inspector is to be shown.
 func (p *lessonPanel) page() *presets.Page {
 	page := p.presets.Page()
 	inLesson := page != nil && !p.run.About().Complete
@@ -82,7 +82,7 @@ func (p *lessonPanel) draw(r ui.Rect, page *presets.Page) {
 		r = r.Inset(0, ui.Gap)
 	} else {
 		p.drawBar(r.CutTop(headerHeight))
-		page = cmp.Or(p.page(), page) // The bar may have turned it.
+		page = cmp.Or(p.page(), page) // A click in the bar may have turned the page.
 	}
 	words := r.CutLeft(min(max(r.Width*wordsShare, leastWordsWidth), mostWordsWidth, r.Width/2))
 	r.CutLeft(ui.Gap)
@@ -151,11 +151,12 @@ func (p *lessonPanel) drawBar(r ui.Rect) {
 // stagePart is a panel that a page can name.
 type stagePart struct {
 	name   string
-	weight float64 // It gets a share of the height by this.
+	weight float64 // The panels share the height in proportion to their weights.
 	draw   func(ui.Rect)
 }
 
-// drawStage stacks the page's panels. Long code takes the whole stage, if the rest has room under the words.
+// drawStage stacks the page's panels in r, beside the text. If the code is long, it gets all of r, and the other panels move
+// under the text if they fit there.
 func (p *lessonPanel) drawStage(r, underWords ui.Rect, page *presets.Page) {
 	show := slides.Shown(page)
 	has := func(name string) bool { return slices.Contains(show, name) }
@@ -192,7 +193,7 @@ func (p *lessonPanel) drawStage(r, underWords ui.Rect, page *presets.Page) {
 		code := stagePart{"code", 1, func(r ui.Rect) { p.code.drawOnSlide(r, isLesson, withButtons) }}
 		wanted := p.code.heightOnSlide(r.Width, isLesson, withButtons)
 		others := float64(len(parts)) * leastPartHeight
-		// Words that change as the student works would make the stage jump about.
+		// A question or a task changes the text's height as the student works. Panels under that text would jump about.
 		wordsStay := page.Question == "" && page.Task == nil && p.screen.presenting
 		if len(parts) == 0 || wanted > r.Height-others && wordsStay && underWords.Height >= others {
 			stack(r, []stagePart{code})
@@ -205,7 +206,7 @@ func (p *lessonPanel) drawStage(r, underWords ui.Rect, page *presets.Page) {
 	stack(r, parts)
 }
 
-// stack gives each part a card, with its share of the height.
+// stack draws each part in its own card, from top to bottom. The heights are in proportion to the weights.
 func stack(r ui.Rect, parts []stagePart) {
 	totalWeight := 0.0
 	for _, part := range parts {

@@ -56,7 +56,7 @@ func (m *menuBar) subject() string {
 	return fmt.Sprintf("Scene: %s. Preset: %s", m.run.Lane().Status.Settings.Scene, active.Name)
 }
 
-// items leaves out the commands that do not apply.
+// items draws a menu item for each command that applies now.
 func items(all ...command) {
 	for _, c := range all {
 		if c.applies() && (ui.MenuItem{Label: c.label, Key: c.key.name, Hint: c.hint}).Draw() {
@@ -65,7 +65,7 @@ func items(all ...command) {
 	}
 }
 
-// group is items under a line, which is left out if they all are.
+// group draws a separator and then the items. It draws nothing if no command applies.
 func group(all ...command) {
 	if slices.ContainsFunc(all, command.applies) {
 		imgui.Separator()
@@ -81,7 +81,7 @@ func (m *menuBar) fileItems() {
 
 func (m *menuBar) fileMenu() {
 	m.fileItems()
-	// The dialogs have the rest, so that this menu fits a low window.
+	// List only a few recent entries, so that the menu fits a short window. The dialogs list them all.
 	const mostOfEach = 3
 	files := m.commands.files
 	recent := func(title string, entries []string, open func(string) error) {
@@ -143,7 +143,7 @@ func (m *menuBar) viewMenu() {
 		chip := ui.Button{Label: fmt.Sprintf("%.0f%%", scale*100), Hint: "The size of everything, as far as the window has room", Kind: ui.Chip, On: p.Scale == scale}
 		if chip.DrawWhole() {
 			p.Scale = scale
-			imgui.CloseCurrentPopup() // It would grow past the window's edge.
+			imgui.CloseCurrentPopup() // At a larger scale, the open menu could extend past the window's edge.
 		}
 	}
 }
@@ -177,7 +177,7 @@ func (m *menuBar) helpMenu() {
 	}
 }
 
-// shortName keeps the end of a path, which tells it from others. A command or an address stays whole.
+// shortName shortens an absolute path to its last folder and its name. A command or an address is not shortened.
 func shortName(entry string) string {
 	if !filepath.IsAbs(entry) {
 		return entry

@@ -8,10 +8,10 @@ import (
 	"github.com/loopscope/loopscope/widgets/chart"
 )
 
-// The judder takes this share of its tab's height, and the histogram the rest.
+// The judder plot takes this fraction of the tab's height, and the histogram takes the rest.
 const judderShare = 0.5
 
-// motionPanel shows how even the frames are: each one's judder, and how often each frame time came.
+// motionPanel shows how even the frames are. It has a plot of each frame's judder, and a histogram of frame times.
 type motionPanel struct {
 	plots   *plots
 	surface widgets.Surface
@@ -22,7 +22,7 @@ func (p *motionPanel) draw(r ui.Rect) {
 	p.plots.sideBySide(r.Inset(ui.Gap, ui.Gap), judderTop, func(c column) {
 		if c.figures.HasJudder() {
 			upper := c.CutTop(c.Height * judderShare)
-			// A lower tab has room for only one of the two.
+			// A short tab has room for only one plot, so the judder plot takes the histogram's space.
 			if c.Height < leastFrameTimes {
 				upper.Height += c.CutTop(c.Height).Height
 			}

@@ -17,13 +17,13 @@ type numberRows struct {
 	refusals map[string]string
 }
 
-// numberRow describes one. An empty box is 0, and shows the placeholder.
+// numberRow describes one row. An empty box means 0, and shows the placeholder.
 type numberRow struct {
 	title, unit, placeholder string
 	least, most              float64
 }
 
-// draw returns the value, or a new one that was typed and is within bounds.
+// draw draws a row. It returns the number that the user has just typed, if that is within bounds, and otherwise value.
 func (n *numberRows) draw(row numberRow, value float64) float64 {
 	const boxWidth = 84
 	if n.fields == nil {

@@ -14,7 +14,7 @@ import (
 type outputPanel struct {
 	run *session.Run
 
-	seen int64 // So many lines had come at the last frame.
+	seen int64 // This is the lane's count of output lines in the previous frame.
 }
 
 func (p *outputPanel) applies() bool { return p.run.About().Attached && p.run.Can().Restart.OK() }
@@ -55,7 +55,7 @@ func (p *outputPanel) draw(r ui.Rect) {
 	})
 }
 
-// drawLines draws only those within the panel, as there may be thousands.
+// drawLines draws only the visible lines, because there may be thousands.
 func (p *outputPanel) drawLines(lines []string, panel ui.Rect) {
 	height := ui.SmallCode.LineHeight()
 	all := ui.Reserve(float64(len(lines)) * height)

@@ -1,6 +1,6 @@
 package window
 
-// GLFW is linked in with giu's backend, which does not hand these functions on.
+// giu's backend links GLFW, but does not expose these functions.
 
 // void glfwWaitEventsTimeout(double seconds);
 // double glfwGetTime(void);
@@ -12,11 +12,11 @@ import (
 	"github.com/AllenDang/cimgui-go/imgui"
 )
 
-// doze waits between the frames of an idle window. Input ends the wait at once,
-// and a saved preset or a game's news within a nap. Call it on the window's thread.
-func (a *app) doze() {
-	const longestDoze, nap = 250 * time.Millisecond, 50 * time.Millisecond
-	for began := time.Now(); time.Since(began) < longestDoze; {
+// waitWhileIdle sleeps between the frames of an idle window, to save CPU time. Input ends the wait at once. Other changes, such
+// as a saved preset or a new frame, end it within 50 ms. Call it on the window's thread.
+func (a *app) waitWhileIdle() {
+	const longestWait, pollInterval = 250 * time.Millisecond, 50 * time.Millisecond
+	for began := time.Now(); time.Since(began) < longestWait; {
 		if imgui.CurrentContext().InputEventsQueue().Size > 0 || a.dropped != nil {
 			return
 		}
@@ -24,18 +24,18 @@ func (a *app) doze() {
 		if a.activity() != a.seen {
 			return
 		}
-		C.glfwWaitEventsTimeout(C.double(nap.Seconds()))
+		C.glfwWaitEventsTimeout(C.double(pollInterval.Seconds()))
 	}
 }
 
-// throttle holds the window to 60 frames a second, unless vsync paces it.
+// throttle limits the window to 60 frames a second if vsync is not working. It times the first vsyncSamples frames to find out.
 type throttle struct {
-	last   time.Duration
-	probes []time.Duration
-	floor  time.Duration
+	last        time.Duration
+	samples     []time.Duration
+	minInterval time.Duration
 }
 
-const vsyncProbes = 40
+const vsyncSamples = 40
 
 // preciseTime reads GLFW's clock. On Windows, Go's is too coarse to recognise a monitor's rate.
 func preciseTime() time.Duration {
@@ -45,24 +45,24 @@ func preciseTime() time.Duration {
 func (t *throttle) wait() {
 	now := preciseTime()
 	took := now - t.last
-	floor := t.floor
-	if len(t.probes) < vsyncProbes {
-		t.probes = append(t.probes, took)
-		if len(t.probes) == vsyncProbes {
-			t.floor = floorAfter(t.probes[vsyncProbes/4:])
+	minInterval := t.minInterval
+	if len(t.samples) < vsyncSamples {
+		t.samples = append(t.samples, took)
+		if len(t.samples) == vsyncSamples {
+			t.minInterval = minIntervalFor(t.samples[vsyncSamples/4:])
 		}
 	}
-	if took >= floor {
+	if took >= minInterval {
 		t.last = now
 		return
 	}
-	time.Sleep(floor - took)
-	t.last += floor
+	time.Sleep(minInterval - took)
+	t.last += minInterval
 }
 
-// floorAfter looks at unthrottled frames. If they keep to the rate of a monitor,
-// vsync works, and needs no help.
-func floorAfter(frames []time.Duration) time.Duration {
+// minIntervalFor returns the shortest frame interval to allow, given the times of some unthrottled frames. If most of them match
+// a common refresh rate, vsync works, and the limit is set too short to interfere. Otherwise it is 1/60 s.
+func minIntervalFor(frames []time.Duration) time.Duration {
 	for _, rate := range []time.Duration{60, 75, 90, 100, 120, 144, 165, 170, 180, 240, 360} {
 		period, near := time.Second/rate, 0
 		for _, took := range frames {

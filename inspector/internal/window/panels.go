@@ -7,13 +7,13 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/window/ui"
 )
 
-// Panels is the window's parts, for another program's window to place.
+// Panels offers the window's panels separately, for a program that draws them in its own window.
 type Panels struct{ app *app }
 
 // NewPanels takes a session that has been started.
 func NewPanels(s *session.Session) Panels { return Panels{newApp(s)} }
 
-// Update takes in the game's news and the keys, and shows any dialog.
+// Update polls the session, handles the keys, and draws any open dialog. Call it once in each frame.
 func (p Panels) Update() {
 	p.app.update()
 	p.app.takeKeys()

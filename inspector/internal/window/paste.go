@@ -24,20 +24,20 @@ type codeOffer struct {
 	notices *session.Notices
 	dialogs *dialogs
 
-	chosen string // This names the target that the user has picked, if any.
+	chosen string // This names the language or engine that the user has picked, if any.
 }
 
-// button is the one that opens the code.
+// button returns the button that opens the dialog. With isSecond, it goes beside the previous button.
 func (o *codeOffer) button(isSecond bool) ui.Button {
 	return ui.Button{Label: "Code to paste", Hint: "Show this as a loop in your language, or as your engine's settings", Beside: isSecond}
 }
 
 func (o *codeOffer) target() loopcode.Target {
-	target, _ := loopcode.Find(cmp.Or(o.chosen, o.game.WrittenIn(), "js")) // Each of those names one.
+	target, _ := loopcode.Find(cmp.Or(o.chosen, o.game.WrittenIn(), "js")) // All three are valid names, so Find cannot fail.
 	return target
 }
 
-// show takes the settings that differ from an uncapped smooth loop.
+// show opens the dialog. patch holds the settings that differ from the default loop with no frame cap.
 func (o *codeOffer) show(patch loopcore.Patch) {
 	settings, err := loopcore.Defaults().Apply(loopcore.Patch{"fps": "0"}.With(patch))
 	if o.notices.Report(err) {

@@ -12,10 +12,10 @@ import (
 	"github.com/loopscope/loopscope/widgets"
 )
 
-// recentWidth is that of the list of recent entries, beside the browser.
+// recentWidth is the width of the list of recent entries, beside the file browser.
 const recentWidth = 210
 
-// pathDialog asks for one or two paths, with a browser and the recent ones.
+// pathDialog asks for one or two paths. It has a file browser and a list of recent entries.
 type pathDialog struct {
 	prompt, warning string
 	boxes           []pathBox
@@ -23,22 +23,23 @@ type pathDialog struct {
 	wanted          func(name string) bool // The browser lists these files.
 	// takesFolder says whether Enter on a folder confirms it. Otherwise the browser goes into it.
 	takesFolder func(path string) bool
-	// keepsName is for a file to write: the browser gives the folder, and the box only the name.
+	// keepsName is set in a save dialog. The browser picks the folder, and the box holds only the file's name.
 	keepsName bool
-	// takesText is for a box that may hold something other than a path, such as a command.
+	// takesText is set if the box may hold something other than a path, such as a command.
 	takesText bool
-	// keepsGame says when an attached game stays, if it may.
+	// keepsGame is a sentence that is added to the warning about leaving the attached game. It names the
+	// exception, if there is one.
 	keepsGame string
 
 	browser      *browser
 	confirmation confirmation
-	active       int  // The browser fills this box.
-	refocus      bool // That box takes the keys in the next frame.
+	active       int  // This is the index of the box that a click in the browser fills.
+	refocus      bool // The active box gets the keyboard focus in the next frame.
 }
 
 type pathBox struct{ label, placeholder, text string }
 
-// path returns what a box names.
+// path returns the absolute path that a box names. With takesText, text that names no file is returned unchanged.
 func (d *pathDialog) path(box int) string {
 	text := strings.TrimSpace(d.boxes[box].text)
 	if d.takesText {
@@ -95,7 +96,7 @@ func (d *pathDialog) drawBoxes(r *ui.Rect, isNew bool) (confirmed bool) {
 	return confirmed
 }
 
-// enter reports whether Enter in the active box confirms the dialog.
+// enter handles Enter in the active box, and reports whether that confirms the dialog.
 func (d *pathDialog) enter() bool {
 	d.refocus = true
 	if path := d.path(d.active); folders.IsFolder(path) && !d.takesFolder(path) {
@@ -106,7 +107,7 @@ func (d *pathDialog) enter() bool {
 	return d.moveOn()
 }
 
-// moveOn goes to a box that is still empty, and reports whether there is none.
+// moveOn activates another box that is still empty. It returns true if there is none, so that the dialog can be confirmed.
 func (d *pathDialog) moveOn() bool {
 	empty := slices.IndexFunc(d.boxes, func(b pathBox) bool { return b.text == "" })
 	if empty < 0 || empty == d.active {
@@ -123,7 +124,7 @@ func (d *pathDialog) fill(text string, isTwice bool) bool {
 		d.boxes[0].text = text
 		return isTwice
 	}
-	// The first of two clicks has filled a box already.
+	// Ignore a double click's second click, because its first click has already filled a box.
 	if !isTwice {
 		d.boxes[d.active].text = text
 		d.moveOn()

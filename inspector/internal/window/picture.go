@@ -11,7 +11,7 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/window/ui"
 )
 
-// texture is some pixels on the graphics card. They show from the frame after they are set.
+// texture is a picture on the GPU. A picture that is set appears in the next frame, after load has run.
 type texture struct {
 	size    image.Point
 	waiting *image.RGBA
@@ -19,7 +19,7 @@ type texture struct {
 	loaded  *imgui.TextureRef
 }
 
-// set takes nil for no picture.
+// set queues new pixels for load. Pass nil for no picture.
 func (t *texture) set(pixels *image.RGBA) {
 	t.waiting = pixels
 	t.isStale = true
@@ -29,7 +29,7 @@ func (t *texture) set(pixels *image.RGBA) {
 	}
 }
 
-// load must run between frames, on the thread that draws.
+// load uploads the pixels from the last set. Call it between frames, on the thread that draws.
 func (t *texture) load() {
 	if !t.isStale {
 		return
@@ -45,7 +45,7 @@ func (t *texture) load() {
 	t.isStale = false
 }
 
-// fit returns the largest part of a place that has the picture's shape. That has no width if there is no picture.
+// fit returns the largest rectangle inside r that has the picture's aspect ratio. Its width is 0 if there is no picture.
 func (t *texture) fit(r ui.Rect, align float64) ui.Rect {
 	if t.size.X == 0 {
 		return ui.Rect{X: r.X, Y: r.Y}
@@ -58,7 +58,7 @@ func (t *texture) fit(r ui.Rect, align float64) ui.Rect {
 	return r
 }
 
-// drawIn gives the picture an edge, as a white game would not be seen to end on a white card.
+// drawIn draws the picture with an outline, so that a white game does not merge into a white card.
 func (t *texture) drawIn(r ui.Rect) {
 	if t.loaded == nil || r.Width == 0 {
 		return
@@ -69,13 +69,13 @@ func (t *texture) drawIn(r ui.Rect) {
 	ui.Outline(r, ui.Line, 0)
 }
 
-// gamePicture is the picture of a game that draws elsewhere.
+// gamePicture is a screenshot of a game that draws in its own window.
 type gamePicture struct {
 	texture
 	jpeg []byte
 }
 
-// show takes nil for no picture, and shows none for a JPEG that cannot be read.
+// show decodes a JPEG, if it differs from the last one. Nil or an invalid JPEG gives no picture.
 func (p *gamePicture) show(jpeg []byte) {
 	if !bytes.Equal(jpeg, p.jpeg) {
 		p.jpeg = bytes.Clone(jpeg)

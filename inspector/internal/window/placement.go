@@ -1,6 +1,6 @@
 package window
 
-// GLFW is linked in with giu's backend, which does not hand these functions on.
+// giu's backend links GLFW, but does not expose these functions.
 
 // void *glfwGetPrimaryMonitor(void);
 // void glfwGetMonitorWorkarea(void *monitor, int *x, int *y, int *width, int *height);
@@ -20,11 +20,12 @@ type placement struct {
 	window *giu.MasterWindow
 
 	isAside bool
-	// ownWidth is the width that the user chose, while the window has been narrowed to asideWidth.
+	// ownWidth is the width that the user chose. asideWidth is the width that we gave the window to fit beside the browser.
 	ownWidth, asideWidth int
 }
 
-// follow moves the window once when a page is attached. It takes 0 while there is none.
+// follow moves the window aside once when a page is attached, and restores its width when the page is left.
+// pageWidth is 0 while no page is attached.
 func (p *placement) follow(pageWidth int, scale float32) {
 	if (pageWidth > 0) == p.isAside {
 		return
@@ -50,7 +51,8 @@ func (p *placement) follow(pageWidth int, scale float32) {
 	p.window.SetPos(x, y)
 }
 
-// chosenWidth undoes our own narrowing, so that it is not saved as the user's choice.
+// chosenWidth returns the user's own width if we have narrowed the window, and otherwise width. So our narrowing
+// is not saved as a preference.
 func (p *placement) chosenWidth(width int) int {
 	if width == p.asideWidth {
 		return p.ownWidth
@@ -58,14 +60,15 @@ func (p *placement) chosenWidth(width int) int {
 	return width
 }
 
-// besideBrowser narrows the window to the room that is left, but not below leastWidth.
-// Where it still does not fit, its right side stays in the clear, which has the findings.
+// besideBrowser returns the window's position and width to the right of the browser. The window is narrowed to
+// fit, but not below leastWidth. If it still does not fit, the browser overlaps its left side, so that the
+// findings on the right stay visible.
 func besideBrowser(screen image.Rectangle, browserWidth, ownWidth, leastWidth int) (x, width int) {
 	width = min(ownWidth, max(screen.Dx()-browserWidth, leastWidth))
 	return max(min(screen.Min.X+browserWidth, screen.Max.X-width), screen.Min.X), width
 }
 
-// workArea is the main monitor, less its task bars. It is empty if that is not known.
+// workArea returns the main monitor's area without its task bars. It is empty if that is not known.
 func workArea() image.Rectangle {
 	monitor := C.glfwGetPrimaryMonitor()
 	// Wayland lets no window choose its place.

@@ -21,13 +21,13 @@ const (
 	axisHeight = loopcore.TextHeight + 2
 	// zoomPerNotch multiplies the span for each notch that the wheel turns forward.
 	zoomPerNotch = 0.7
-	// A notch of a sideways wheel pans by so many px.
+	// One notch of a horizontal wheel pans by this many px.
 	panPerNotch = 40
-	// leastSelection is the fewest frames whose figures mean anything.
+	// leastSelection is the fewest frames that can be selected. Statistics of one frame would mean nothing.
 	leastSelection = 2
 )
 
-// plots draws the plots of a lane's timeline, and takes the pointer on them.
+// plots draws the plots of a lane's timeline, and handles the mouse on them.
 type plots struct {
 	run       *session.Run
 	diagnosis *session.Diagnosis
@@ -42,12 +42,12 @@ type plots struct {
 type column struct {
 	*laneView
 	ui.Rect
-	prefix string  // It starts the titles, to tell the lanes apart.
-	top    float64 // All lanes share this top of an axis.
+	prefix string  // This goes before each title, to tell the lanes apart.
+	top    float64 // This is the top of the vertical axis, which all lanes share.
 }
 
-// sideBySide lays out each lane's timeline, and then draws a column for each.
-// Scale gives each lane's wish for the top of an axis; all get the highest.
+// sideBySide lays out each lane's timeline, and then draws a column for each. scale returns the axis top that a lane needs. All
+// lanes get the highest, so that they can be compared.
 func (p *plots) sideBySide(r ui.Rect, scale func(*laneView) float64, draw func(column)) {
 	all := p.views.all()
 	width := r.Width / float64(len(all))
@@ -69,7 +69,7 @@ func (p *plots) sideBySide(r ui.Rect, scale func(*laneView) float64, draw func(c
 
 func frameTop(v *laneView) float64 { return v.graph.FrameTop(v.budget()) }
 
-// plot draws one plot. Its title explains itself with the hint.
+// plot draws one plot. The hint is shown while the pointer is over its title.
 func (p *plots) plot(v *laneView, name, hint string, r ui.Rect, draw func(*loopcore.Canvas)) {
 	ui.MoveTo(r)
 	p.surface.Draw("##"+name, r.Width, r.Height, func(c *loopcore.Canvas, pointer widgets.Pointer) {
@@ -113,7 +113,8 @@ func (p *plots) shadeSelection(c *loopcore.Canvas, v *laneView) {
 	}
 }
 
-// zoomAndPan takes the wheel, and a drag with Shift or with another button than the left.
+// zoomAndPan zooms with the wheel, and pans with a drag of the right or middle button. With leftPans, a drag of
+// the left button pans too.
 func zoomAndPan(graph *chart.Timeline, pointer widgets.Pointer, leftPans bool) {
 	input := imgui.CurrentIO()
 	pan := 0.0
@@ -138,7 +139,7 @@ func zoomAndPan(graph *chart.Timeline, pointer widgets.Pointer, leftPans bool) {
 func (p *plots) takePointer(v *laneView, pointer widgets.Pointer) {
 	graph := &v.graph
 	pans := imgui.CurrentIO().KeyShift()
-	// Frames that stand still zoom around the pointer. A running game's newest stay in view.
+	// A paused game zooms around the pointer. A running game keeps its newest frames in view.
 	if pointer.Wheel != 0 && v.Status.Paused {
 		graph.Pinned = true
 	}
@@ -180,7 +181,7 @@ func (p *plots) takeDrag(v *laneView, pointer widgets.Pointer) {
 	}
 }
 
-// drawOverview draws the strip of the whole history, on which the view can be moved.
+// drawOverview draws the strip that shows the whole history. A click or drag on it moves the view.
 func drawOverview(surface *widgets.Surface, graph *chart.Timeline, r ui.Rect) {
 	ui.MoveTo(r)
 	surface.Draw("##overview", r.Width, r.Height, func(c *loopcore.Canvas, pointer widgets.Pointer) {

@@ -26,7 +26,7 @@ type presetPanel struct {
 	notices  *session.Notices
 	dialogs  *dialogs
 
-	differing []string // In these keys, the run is not as its preset says.
+	differing []string // These keys have values that differ from the preset's.
 	checked   time.Time
 }
 
@@ -60,7 +60,7 @@ func (p *presetPanel) draw(r ui.Rect) {
 	r.CutTop(ui.Tight)
 	text, color := p.news()
 	ui.Small.WriteIn(r, ui.Left, text, color)
-	ui.HintOver(r, text) // A long list of keys is cut short.
+	ui.HintOver(r, text) // The line may be cut short, so a tooltip has all of it.
 }
 
 func (p *presetPanel) drawList() {
@@ -80,7 +80,7 @@ func (p *presetPanel) drawList() {
 	}
 }
 
-// news is the line under the list.
+// news returns the status line under the list of presets, and its colour.
 func (p *presetPanel) news() (string, loopcore.Color) {
 	if p.presets.Err() != nil {
 		return "Its last save has an error", ui.Fault
@@ -134,7 +134,7 @@ func (p *presetPanel) askToSave() {
 	active, _ := p.presets.Active()
 	name := active.Name
 	if p.presets.Page() != nil {
-		// The pages are not saved, so the new preset must not hide the lesson.
+		// A saved preset has no pages. With the lesson's own name, it would hide the lesson.
 		name += "-settings"
 	}
 	p.dialogs.askForName("Save as a preset", "It goes in "+p.presets.Dir(), name, p.presets.SaveAs)

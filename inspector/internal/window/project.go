@@ -12,7 +12,8 @@ func askToSavePlay(ds *dialogs, project *session.Project, play session.MyPlay) {
 	ds.askForName("Save my play", prompt, project.UnusedName(), func(name string, _ bool) error { return project.SavePlay(name, play) })
 }
 
-// askToAccept checks again afterwards, as the verdict and the patch change with the line.
+// askToAccept asks why a faulty line may stay, and accepts it. It then checks again, because the verdict and the
+// patch depend on the accepted lines.
 func askToAccept(ds *dialogs, project *session.Project, check *session.Check, line lines.Line) {
 	prompt := fmt.Sprintf("Say why %s:%d may stay as it is. The reason goes into loopscope.toml.", line.File, line.Line)
 	ds.askForName("Accept this line", prompt, "It is only decoration", func(why string, _ bool) error {

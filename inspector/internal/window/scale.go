@@ -1,6 +1,6 @@
 package window
 
-// GLFW is linked in with giu's backend, which does not hand this function on.
+// giu's backend links GLFW, but does not expose this function.
 
 // int glfwGetPlatform(void);
 import "C"
@@ -24,8 +24,8 @@ func scaleOfMonitor() float32 {
 	return ownScale(presentPlatform(), imgui.CurrentStyle().FontScaleDpi())
 }
 
-// ownScale is our share of a monitor's scale. On macOS and Wayland, GLFW enlarges
-// the whole framebuffer, so scaling there too would do it twice.
+// ownScale returns the part of the monitor's scale that we must apply ourselves. On macOS and Wayland, GLFW already enlarges the
+// whole framebuffer, so it is 1.
 func ownScale(system platform, monitor float32) float32 {
 	if system == platformMacOS || system == platformWayland {
 		return 1

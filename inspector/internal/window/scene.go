@@ -20,7 +20,7 @@ const (
 	laneHeadingHeight = 22
 	// A lane needs these heights for one comb under its scene, and for two.
 	oneCombHeight, twoCombsHeight = 84, 150
-	// The window counts as behind the game once it shows this share fewer frames.
+	// A note says that the window is skipping frames if the game's frame rate is this fraction higher than the window's.
 	behindShare = 0.08
 )
 
@@ -30,9 +30,9 @@ type scenePanel struct {
 	settings *session.Settings
 	views    *views
 
-	isOnSlide bool // A class has no use for a note on the window's own frame rate.
+	isOnSlide bool // Slides leave out technical notes, such as the window's own frame rate.
 	stepping  stepView
-	dragged   [2]float64 // The scene was last given this place of the pointer.
+	dragged   [2]float64 // This is the last pointer position that was sent to the scene.
 	surface   widgets.Surface
 }
 
@@ -47,7 +47,7 @@ func (p *scenePanel) draw(r ui.Rect) {
 	p.drawLanes(r, !p.run.About().Builtin || steadyScene)
 }
 
-// isStepping reports whether there is a step to show. Call it once in each window frame.
+// isStepping reports whether the user is stepping the loop, so that the step panel is needed. Call it once in each window frame.
 func (p *scenePanel) isStepping() bool {
 	v := p.views.selected()
 	return v.Canvas != nil && p.stepping.follow(v)
@@ -97,7 +97,7 @@ func (p *scenePanel) drawLanes(r ui.Rect, withComb bool) {
 	}
 }
 
-// drawScreen paints what the lane's display shows, and gives the pointer to a scene that takes it.
+// drawScreen paints what the lane's display shows. It also sends mouse drags to a scene that uses them.
 func (p *scenePanel) drawScreen(lane int, v *laneView, width, height float64) {
 	canvas := v.Canvas
 	if v.Bands != nil {
@@ -118,10 +118,10 @@ func (p *scenePanel) drawScreen(lane int, v *laneView, width, height float64) {
 	}
 }
 
-// paintBands covers the last item with a part of each band's frame.
+// paintBands shows tearing. It covers the last imgui item with horizontal bands, each from a different frame.
 func paintBands(bands []lanes.Band, width, height float64) {
 	corner, far := imgui.ItemRectMin(), imgui.ItemRectMax()
-	// Clipping goes by whole pixels, and would leave a gap at any other edge.
+	// Round each edge, because clipping works in whole pixels and would otherwise leave a gap.
 	edge := func(band lanes.Band) float32 {
 		return float32(math.Round(float64(corner.Y) + band.Top*float64(far.Y-corner.Y)))
 	}
@@ -133,7 +133,7 @@ func paintBands(bands []lanes.Band, width, height float64) {
 		}
 		imgui.PushClipRect(top, bottom, true)
 		imgui.SetCursorScreenPos(corner)
-		// The item under this one has the pointer already.
+		// Ignore the pointer here, because drawScreen's item has already handled it.
 		widgets.Picture(fmt.Sprint("##band", i), width, height, band.Canvas)
 		imgui.PopClipRect()
 	}

@@ -14,10 +14,10 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/window/ui"
 )
 
-// The first section starts open in a panel of this height, which has room for it under the sliders.
+// The "Loop and scene" section starts open if the panel is at least this high. It then fits under the sliders.
 const roomyHeight = 620
 
-// settingsPanel has the three sliders, the rest of the settings folded away, and the preset at its foot.
+// settingsPanel has the three main sliders, the other settings in collapsible sections, and the preset at the bottom.
 type settingsPanel struct {
 	run      *session.Run
 	settings *session.Settings
@@ -85,7 +85,7 @@ func (p *settingsPanel) explainMissing(key string) {
 	ui.Space(ui.Gap)
 }
 
-// section is left out if none of its settings applies.
+// section draws a collapsible section of controls. It draws nothing if none of the keys applies.
 func (p *settingsPanel) section(title, summary string, open bool, keys ...string) {
 	if !slices.ContainsFunc(keys, p.controls.applies) || !ui.Section(title, summary, open) {
 		return
@@ -102,7 +102,7 @@ func (p *settingsPanel) drawSections(isRoomy bool) {
 		p.displays.draw()
 		p.controls.draw("refresh")
 	}
-	// Whoever drags wants the display's settings in reach.
+	// The drag scene is about input latency, so open the Display section for it.
 	isDragged := about.Builtin && lanes.TakesPointer(p.settings.Spec().Settings)
 	p.section("Loop and scene", p.settings.Spec().Settings.Loop, isRoomy && about.RunsSetup && !isDragged, "loop", "blend", "scene")
 	var params []string
@@ -124,7 +124,7 @@ func (p *settingsPanel) drawSections(isRoomy bool) {
 	}
 }
 
-// drawLaneChips picks the lane that the controls show.
+// drawLaneChips draws a button for each lane, to choose which lane the controls edit.
 func (p *settingsPanel) drawLaneChips() {
 	if len(p.run.Lanes()) == 1 {
 		return

@@ -11,7 +11,7 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// state is what the source is doing, for the pill in the header.
+// state is what the source is doing, such as running or paused. The header shows it in a rounded label.
 type state struct {
 	text  string
 	icon  ui.Icon

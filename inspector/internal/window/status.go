@@ -19,7 +19,7 @@ var playbackSpeeds = []struct {
 
 const playbackHint = "Playback speed. Unlike the slow factor, it changes no result"
 
-// statusBar has the last news or error, and the speed of playback.
+// statusBar shows the last notice or error, and the playback speed.
 type statusBar struct {
 	run       *session.Run
 	notices   *session.Notices
@@ -28,7 +28,7 @@ type statusBar struct {
 	commands  *commands
 }
 
-// message picks the most pressing thing to say. It is empty if there is no news.
+// message returns the most urgent thing to say, or "" if there is nothing.
 func (s *statusBar) message() (string, loopcore.Color) {
 	var stopReason string
 	for _, lane := range s.run.Lanes() {
@@ -37,7 +37,7 @@ func (s *statusBar) message() (string, loopcore.Color) {
 		}
 		stopReason = cmp.Or(stopReason, lane.Status.Reason)
 	}
-	// An error is shown beside the reason for a stop, and never hidden by it.
+	// If there is both an error and a reason for a pause, show both.
 	notice := s.notices.Current(time.Now())
 	switch {
 	case s.presets.Err() != nil:
@@ -68,7 +68,7 @@ func (s *statusBar) tip() string {
 	return "Rest the pointer on anything for a hint. F1 lists the keys."
 }
 
-// playbackWidth is the room for the speeds, where there are any.
+// playbackWidth returns the width of the playback speed buttons, or 0 if the source has no playback speed.
 func (s *statusBar) playbackWidth() float64 {
 	if !s.run.Can().Playback.OK() {
 		return 0
@@ -80,7 +80,7 @@ func (s *statusBar) playbackWidth() float64 {
 	return width
 }
 
-// height lets only a warning or an error take more than one line.
+// height returns the bar's height. Only a warning or an error may take more than one line.
 func (s *statusBar) height(width float64) float64 {
 	lines := 1
 	if text, color := s.message(); color != ui.Muted {

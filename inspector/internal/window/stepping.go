@@ -15,7 +15,8 @@ import (
 const (
 	accumulatorHeight = 30
 	moveHeight        = 48
-	// drainTime is slow enough to see a step leave the accumulator, and over before the next key.
+	// drainTime is the length of the animation in which a step leaves the accumulator. It is slow enough to see,
+	// and ends before the next key press.
 	drainTime = 400 * time.Millisecond
 	// The longest of the last moves is magnified to about this many px.
 	magnifiedMove = 70
@@ -24,21 +25,23 @@ const (
 	mostStepMarks = 40
 )
 
-// stepView makes one step plain to see: the frame in progress, the accumulator, and the move magnified.
+// stepView shows what one step did. It has the frame in progress, the accumulator, and a magnified view of how
+// far the scene's marked object moved.
 type stepView struct {
 	lane        *laneView
 	tick, frame int64
 	phase       loopcore.Phase
 	wasPaused   bool
-	place       [2]float64 // The scene's first mark was drawn here.
+	place       [2]float64 // This is where the scene's marked object was last drawn.
 
-	isStepping bool      // The loop has moved since it was paused.
-	moves      []float64 // These are how far each of the last steps moved the mark, in px.
+	isStepping bool      // The loop has been stepped since it was paused.
+	moves      []float64 // These are the distances that the last steps moved the marked object, in px.
 	spent      float64   // The last step took this from the accumulator, in seconds.
 	spentAt    time.Time
 }
 
-// firstMark finds what a scene marks as moving. Its ghosts are faded, and it is not.
+// firstMark returns the position of the object that the scene marks as moving. The copies in its trail are
+// translucent, so it is the first opaque mark.
 func firstMark(c *loopcore.Canvas) (place [2]float64, ok bool) {
 	for i := 0; c != nil && i < len(c.Shapes); i++ {
 		if s := &c.Shapes[i]; s.Kind == loopcore.ShapeStrobe && s.Color == s.Color.Fade(1) {
@@ -75,7 +78,7 @@ func (s *stepView) follow(v *laneView) bool {
 }
 
 func (s *stepView) noteUpdates(status *loopcore.Status, updates int64) {
-	// Stepping by line stands between an update and the line that pays for it.
+	// In PhaseSubtract, the update has run, but its step has not yet been subtracted from the accumulator.
 	if status.Phase != loopcore.PhaseSubtract {
 		s.spent = float64(updates) * status.DT
 		s.spentAt = time.Now()
@@ -94,7 +97,7 @@ func (s *stepView) drawAccumulator(r ui.Rect, v *laneView) {
 	text := fmt.Sprintf("%.1f of %.1f ms", status.Account.Held*1000, step*1000)
 	ui.Body.WriteIn(r.CutRight(max(ui.Body.Width(text), ui.Body.Width(widestText))+ui.Gap), ui.Right, text, loopcore.Purple)
 
-	// The scale has room for all that a frame adds, so that it holds still while the bar fills and drains.
+	// The bar's scale has room for a whole frame's time, so that it does not change while the bar fills and drains.
 	perFrame := v.budget().Seconds() / max(status.Settings.Slow, 1e-9)
 	steps := max(2, math.Ceil(perFrame/step+0.9), math.Ceil((held+s.spent)/step-1e-6))
 	bar := r.Centered(ui.Wide + 2)
@@ -155,7 +158,8 @@ func (s *stepView) drawMove(r ui.Rect, v *laneView) {
 	}
 }
 
-// drawRuler puts the newest place at the right, and each older one its magnified move before that.
+// drawRuler draws a dot for each of the object's last positions, with the newest at the right. The gaps are the
+// moves, multiplied by zoom.
 func (s *stepView) drawRuler(r ui.Rect, zoom float64) {
 	const size = 18
 	dot := func(x float64) ui.Rect {

@@ -2,5 +2,5 @@
 
 package window
 
-// sharpenTimers has nothing to do where Go's clock is precise.
-func sharpenTimers() (restore func()) { return func() {} }
+// raiseTimerResolution does nothing here. Only Windows has a coarse system timer.
+func raiseTimerResolution() (restore func()) { return func() {} }

@@ -2,9 +2,9 @@ package window
 
 import "golang.org/x/sys/windows"
 
-// sharpenTimers has the system tick every millisecond, until restore is called.
-// Go's clock and sleeps follow those ticks, and at 15.6 ms the scenes would judder.
-func sharpenTimers() (restore func()) {
+// raiseTimerResolution sets the system timer to 1 ms, until restore is called. Go's clock and sleeps depend on that timer, and
+// at its default of 15.6 ms the scenes would judder.
+func raiseTimerResolution() (restore func()) {
 	_ = windows.TimeBeginPeriod(1) // The window works without it.
 	return func() { _ = windows.TimeEndPeriod(1) }
 }

@@ -14,11 +14,11 @@ import (
 
 const (
 	overviewHeight = 26
-	// The frame times are this many times as tall as each track under them, if there is room.
+	// The frame-time plot is this many times as tall as each track below it, if there is room.
 	frameTimesWeight = 2.4
-	// Other parts are left out before the frame times get less height than this.
+	// The frame-time plot gets at least this height. Other parts are left out to make room.
 	leastFrameTimes = 84
-	// No track gains from more height than this.
+	// A track is never taller than this, because more height would show nothing more.
 	tallestTrack = 130
 )
 
@@ -57,7 +57,7 @@ func (p *timelinePanel) draw(r ui.Rect) {
 	})
 }
 
-// zonesAdvice says how a game that has no zones gets some.
+// zonesAdvice tells the user how to add zones to a game that has none. It returns "" if no advice is needed.
 func (p *timelinePanel) zonesAdvice(v *laneView) string {
 	if about := p.run.About(); v.has.zones || about.Builtin || about.Complete || !v.hasFrames() {
 		return ""
@@ -68,7 +68,7 @@ func (p *timelinePanel) zonesAdvice(v *laneView) string {
 	return `To see where a frame's time goes, add zones. In Go: defer g.Zone("physics").End()`
 }
 
-// drawOnSlide has only the frame times, or only the updates.
+// drawOnSlide draws only the frame times if times is set, and otherwise only the updates and the accumulator.
 func (p *timelinePanel) drawOnSlide(r ui.Rect, times bool) {
 	p.plots.sideBySide(r.Inset(ui.Gap, ui.Tight), frameTop, func(c column) {
 		if times {
@@ -79,7 +79,8 @@ func (p *timelinePanel) drawOnSlide(r ui.Rect, times bool) {
 	})
 }
 
-// drawTracks leaves out the last tracks if they do not fit.
+// drawTracks draws the frame times, if withTimes is set, and the tracks below them. The last tracks are left out
+// if they do not fit.
 func (p *timelinePanel) drawTracks(c column, withTimes bool, tracks []track) {
 	p.plots.axis(c.laneView, c.CutBottom(axisHeight))
 	height := c.Height / float64(max(len(tracks), 1))
@@ -132,7 +133,8 @@ func (p *timelinePanel) drawBar(r ui.Rect) {
 	p.drawSelection(r, v)
 }
 
-// countStalls gives the same count as the findings do, and then that of the stalls in other frames.
+// countStalls returns the label that counts the stalls. The first number matches the Findings tab. Stalls outside the judged
+// frames are counted separately.
 func (p *timelinePanel) countStalls(v *laneView) string {
 	stalls, judgement := p.diagnosis.Stalls(), p.diagnosis.Findings()
 	selected := slices.IndexFunc(stalls, func(s session.Stall) bool { return s.Position == v.graph.Selected })
@@ -173,7 +175,7 @@ func (p *timelinePanel) drawSelection(r ui.Rect, v *laneView) {
 	}
 }
 
-// tips has the longest wording first.
+// tips returns several wordings of a tip, the longest first. The caller shows the first that fits.
 func (p *timelinePanel) tips(status *loopcore.Status) []string {
 	switch {
 	case status.Rewound:

@@ -9,7 +9,7 @@ import (
 	"github.com/loopscope/loopscope/widgets/chart"
 )
 
-// series is the numbers that a lane's frames may have, besides their times.
+// series holds the optional values that can be plotted for a lane's frames, such as GPU time and heap size.
 type series struct {
 	cpu, gpu, outside, gpuLag, shown *chart.Series
 	heap, allocated                  *chart.Series
@@ -106,7 +106,7 @@ func (v *laneView) captureTracks() (all []track) {
 	return all
 }
 
-// tracks lists all that the lane has, the most telling first.
+// tracks lists the lane's tracks, the most useful first, because the last ones are dropped in a short window.
 func (v *laneView) tracks() []track {
 	updates := v.updateTracks()
 	first := min(len(updates), 1)

@@ -31,7 +31,7 @@ type tunerPanel struct {
 	surface widgets.Surface
 }
 
-// followResult starts the heat map of a new result at the blend of its choice.
+// followResult notices a new result, and sets the heat map to the blend that the result recommends.
 func (t *tunerPanel) followResult() {
 	result := t.tuner.Tuning()
 	if result != nil && result != t.result {
@@ -80,7 +80,7 @@ func (t *tunerPanel) draw(r ui.Rect) {
 	})
 }
 
-// offerSearchAgain reports whether a search has begun.
+// offerSearchAgain draws the "Search again" button, and reports whether it started a search.
 func (t *tunerPanel) offerSearchAgain(kind ui.Kind) bool {
 	isClicked := ui.Button{Label: "Search again", Hint: "Measure the game as it is now", Kind: kind}.Draw()
 	if isClicked {
@@ -89,7 +89,8 @@ func (t *tunerPanel) offerSearchAgain(kind ui.Kind) bool {
 	return isClicked
 }
 
-// drawRemedy takes the place of an answer while the cost of an update is not known.
+// drawRemedy tells the user how to get the cost of an update measured. It is shown instead of a result while
+// that cost is unknown.
 func (t *tunerPanel) drawRemedy() {
 	remedy := t.result.Options.Remedy
 	ui.Heading.Paragraph(tune.NoRateHeadline, ui.Ink)
@@ -156,7 +157,7 @@ func (t *tunerPanel) drawLimits() {
 	const rows = 5
 	r := ui.Room()
 	r.Width = min(r.Width, limitsWidth)
-	// The spare row is for a refusal.
+	// The extra row is for an error message about a typed value.
 	r.Height = (rows + 1) * (ui.ControlHeight + ui.Tight)
 	limits := &t.tuner.Limits
 	ui.Panel("limits", r, func() {
@@ -204,7 +205,8 @@ func (t *tunerPanel) drawChoice() {
 	}
 }
 
-// drawResult gives the range and the reason for the choice, or says what would make a rate work.
+// drawResult shows the range of rates that work, and why one is recommended. If no rate works, it says what
+// would have to change.
 func (t *tunerPanel) drawResult() {
 	r := t.result
 	if r.Choice == nil {

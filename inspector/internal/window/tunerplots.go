@@ -18,10 +18,10 @@ import (
 
 const heatMapRowHeight = 22
 
-// drawRange has a cell for each rate. Those that work are lit, and the choice is solid.
+// drawRange draws a cell for each rate. The rates that work are tinted, and the recommended rate is solid.
 func (t *tunerPanel) drawRange() {
 	all := t.result.Candidates
-	// In a narrow tab they take several rows, so that each has room for its number.
+	// In a narrow tab, wrap the cells onto several rows, so that each has room for its number.
 	lines := math.Ceil(float64(len(all)) * (ui.Small.Width("000") + ui.Tight) / max(ui.Room().Width, 1))
 	perLine := int(math.Ceil(float64(len(all)) / lines))
 	width := ui.Room().Width / float64(perLine)
@@ -46,7 +46,7 @@ func (t *tunerPanel) drawRange() {
 	}
 }
 
-// drawTrial plots how the outcomes moved on the game itself.
+// drawTrial plots how the game's outcomes, such as a jump's height, changed with the update rate.
 func (t *tunerPanel) drawTrial(tried *trial.Trial) {
 	ui.Space(ui.Gap)
 	ui.Strong.Paragraph(fmt.Sprintf("Tried on the game, whose own rate is %.6g Hz", tried.OwnHz), ui.Ink)
@@ -67,7 +67,7 @@ func (t *tunerPanel) drawTrial(tried *trial.Trial) {
 	}
 }
 
-// drawJudder has a sentence in place of a map of zeros.
+// drawJudder draws the heat map of judder. If every cell would show 0, it writes a sentence instead.
 func (t *tunerPanel) drawJudder() {
 	candidates := slices.DeleteFunc(slices.Clone(t.result.EveryBlend), func(c tune.Candidate) bool { return c.Blend != t.blend })
 	const leastShown = 0.05 // The map has one decimal.

@@ -9,15 +9,15 @@ import (
 )
 
 const (
-	// Any history fits in this span of frames.
+	// allFrames is a span that is larger than any history. A graph with this span shows every frame.
 	allFrames = 1e12
 	// A graph that spans more frames than this counts as zoomed out.
 	zoomedOutSpan = 1000
-	// A jump to a frame shows so many on each side of it: a second, at 60 fps.
+	// A jump to a frame shows this many frames on each side of it. That is one second at 60 fps.
 	framesAround = 60
 )
 
-// The names of the tabs that one panel may turn another to.
+// These tabs have constants for their names, because other panels switch to them.
 const (
 	timelineTab = "Timeline"
 	zonesTab    = "Zones"
@@ -27,8 +27,7 @@ const (
 	frameTab    = "Frame"
 )
 
-// views is what the user is looking at, which all panels share: each lane's zoom
-// and selected frame, and the tabs that are open.
+// views holds the viewing state that all panels share: each lane's zoom and selected frame, and the open tabs.
 type views struct {
 	run       *session.Run
 	diagnosis *session.Diagnosis
@@ -43,7 +42,8 @@ type views struct {
 	wasOwnRun   bool
 }
 
-// all follows the session to a new source, which any control may cause.
+// all returns a view for each lane. It rebuilds the views if the source has changed, which any control can cause
+// in the middle of a frame.
 func (vs *views) all() []*laneView {
 	if vs.runNumber == vs.run.Number() {
 		return vs.lanes
@@ -55,7 +55,7 @@ func (vs *views) all() []*laneView {
 	for _, lane := range vs.run.Lanes() {
 		vs.lanes = append(vs.lanes, &laneView{Lane: lane, showsAll: about.Complete, series: newSeries()})
 	}
-	// A reset or another lane keeps the tabs, but a new subject starts from the first.
+	// Keep the open tabs if our own lanes have only restarted. For another game or file, go back to the first tabs.
 	if !about.RunsSetup || !vs.wasOwnRun {
 		vs.mainTab, vs.sideTab = "", ""
 	}
@@ -68,7 +68,7 @@ func (vs *views) selected() *laneView { return vs.all()[vs.run.Selected()] }
 
 func (vs *views) update() {
 	for _, v := range vs.all() {
-		// The history may have forgotten the selected frame, while no graph was on view to notice.
+		// The selected frame may have been dropped from the history. A visible graph would notice that, but none may be visible.
 		if first, end := v.History.Bounds(); v.graph.Selected < first || v.graph.Selected >= end {
 			v.graph.HasSelected = false
 		}
@@ -77,7 +77,7 @@ func (vs *views) update() {
 			breakpoint = v.Status.Reason
 		}
 		if v.Status.AtBreakpoint && breakpoint != v.breakpoint {
-			vs.showPresent() // No older frame may pass for the one that hit it.
+			vs.showPresent() // Clear the selection, so that an older frame is not mistaken for the one that hit the breakpoint.
 			v.selectSlowFrame(vs.run.Breakpoints().Slower)
 		}
 		v.breakpoint = breakpoint
@@ -104,7 +104,7 @@ func (vs *views) resetFigures() {
 	vs.refresh()
 }
 
-// follow has the graphs keep up with the newest frame again.
+// follow clears the selected frame, and makes the graphs scroll with the newest frame again.
 func (vs *views) follow() {
 	for _, v := range vs.all() {
 		v.graph.Pinned = false
@@ -112,7 +112,7 @@ func (vs *views) follow() {
 	}
 }
 
-// zoomTo shows every frame, or else the newest at the usual zoom.
+// zoomTo shows every frame if all is set. Otherwise it shows the newest frames at the default zoom.
 func (vs *views) zoomTo(all bool) {
 	for _, v := range vs.all() {
 		v.graph.Span = 0
@@ -121,7 +121,7 @@ func (vs *views) zoomTo(all bool) {
 	}
 }
 
-// showPresent turns every panel to the frame at which the loop stands.
+// showPresent clears the selected frame, so that every panel shows the loop's current frame.
 func (vs *views) showPresent() {
 	for _, v := range vs.all() {
 		v.graph.HasSelected = false
@@ -143,7 +143,7 @@ func (vs *views) selectFrame(position int64) {
 	vs.run.Source().Visit(vs.run.Selected(), position)
 }
 
-// jumpTo also zooms the timeline to that frame.
+// jumpTo selects a frame, and zooms the timeline to it.
 func (vs *views) jumpTo(position int64) {
 	v := vs.selected()
 	v.graph.Show(position-framesAround, position+framesAround)
@@ -151,7 +151,7 @@ func (vs *views) jumpTo(position int64) {
 	vs.selectFrame(position)
 }
 
-// jumpToStall goes to the stall after the selected frame, or before it, and round from the last to the first.
+// jumpToStall goes to the next or previous stall from the selected frame. It wraps around at either end.
 func (vs *views) jumpToStall(stalls []int64, forwards bool) {
 	if len(stalls) == 0 {
 		return
@@ -176,7 +176,7 @@ func (vs *views) jumpToStall(stalls []int64, forwards bool) {
 	}
 }
 
-// stalls lists the positions of all that were found in the selected lane.
+// stalls returns the positions of the selected lane's stalls.
 func (vs *views) stalls() (positions []int64) {
 	for _, s := range vs.diagnosis.Stalls() {
 		positions = append(positions, s.Position)

@@ -37,7 +37,7 @@ func (p *watchesPanel) draw(r ui.Rect) {
 	})
 }
 
-// drawChips returns the watches that are on.
+// drawChips draws a toggle for each watch, and returns the names of the watches to plot.
 func (p *watchesPanel) drawChips(all []string) (shown []string) {
 	for i, name := range all {
 		imgui.PushIDInt(int32(i))

@@ -8,7 +8,8 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/window/ui"
 )
 
-// welcome offers a newcomer the ways on from the running loop, until they put it away.
+// welcome is the "Ways to start" list, which shows a new user what to do next. It is shown beside the built-in
+// scenes until the user dismisses it.
 type welcome struct {
 	prefs    *prefs.Prefs
 	run      *session.Run
@@ -38,7 +39,7 @@ func (w *welcome) ways() []way {
 	return slices.DeleteFunc(all, func(w way) bool { return !w.applies() })
 }
 
-var putAway = ui.Button{Name: "Put away", Hint: "Do not show these again. They stay in the menus", Icon: ui.Close, IconColor: ui.Muted, Kind: ui.Quiet}
+var dismissWelcome = ui.Button{Name: "Put away", Hint: "Do not show these again. They stay in the menus", Icon: ui.Close, IconColor: ui.Muted, Kind: ui.Quiet}
 
 // wayHeight has room for a link, and a line about it.
 const wayHeight = 42
@@ -49,7 +50,7 @@ func (w *welcome) height() float64 { return ui.TabHeight + float64(len(w.ways())
 func (w *welcome) draw(r ui.Rect) {
 	ui.Fill(r.CutTop(1), ui.Line, 0)
 	heading := r.CutTop(ui.TabHeight)
-	if putAway.DrawIn(heading.CutRight(ui.TabHeight).Inset(ui.Tight, ui.Tight)) {
+	if dismissWelcome.DrawIn(heading.CutRight(ui.TabHeight).Inset(ui.Tight, ui.Tight)) {
 		w.prefs.Welcomed = true
 	}
 	ui.Strong.WriteIn(heading.Inset(ui.Pad, 0), ui.Left, "Ways to start", ui.Ink)
@@ -61,10 +62,10 @@ func (w *welcome) draw(r ui.Rect) {
 	}
 }
 
-// drawInLine is for a window with no room for the list.
+// drawInLine draws the links on one line, for a window with no room for the list.
 func (w *welcome) drawInLine(r ui.Rect) {
 	r = r.Inset(ui.Pad, 0).Centered(ui.RowHeight)
-	if putAway.DrawIn(r.CutRight(putAway.Width())) {
+	if dismissWelcome.DrawIn(r.CutRight(dismissWelcome.Width())) {
 		w.prefs.Welcomed = true
 	}
 	for _, way := range w.ways() {
@@ -72,7 +73,7 @@ func (w *welcome) drawInLine(r ui.Rect) {
 	}
 }
 
-// drawLink returns the width that it took.
+// drawLink draws the link, and returns its width.
 func (w way) drawLink(r ui.Rect) float64 {
 	link := ui.Button{Label: w.label, Name: "Start: " + w.label, Hint: w.hint, Kind: ui.Link}
 	if link.DrawIn(r.CutLeft(link.Width())) {

@@ -1,5 +1,18 @@
-// Package window is the inspector's window. With widgets, it is all that touches
-// giu and needs cgo.
+// Package window draws the inspector's window, on top of a session.Session. This package, window/ui and widgets are the
+// only code that needs giu and cgo. Each panel is a type with its own state. app.go creates the panels, and layout.go
+// places them.
+//
+// # How a frame reaches the graph
+//
+//  1. Loop.runPhase, in package loopcore, runs the game one phase at a time. After the drawing, it passes a Report to the
+//     loop's observers.
+//  2. One observer copies the report into a loopcore.Queue. For an attached game, the report is sent over the protocol
+//     first. A full queue drops frames and counts them, so a live loop never waits for the window. The CSV and the
+//     recording have a separate queue.
+//  3. In each frame of the window, Session.Poll calls Source.Poll, which moves the queued reports into the lane's History.
+//  4. timelinePanel asks widgets/chart to turn that history into shapes, and widgets.Surface paints them with imgui.
+//
+// Package session describes how a slider's value reaches the loop, and how the window moves to another game.
 package window
 
 import (
@@ -23,9 +36,9 @@ import (
 
 // Options is how the window is shown.
 type Options struct {
-	// Duration is the real time after which it closes. With 0, it stays open.
+	// Duration is the real time after which the window closes. With 0, it stays open.
 	Duration time.Duration
-	// Embedded is set inside a user's program, whose collector is its own affair.
+	// Embedded is set when the window runs inside a user's program. We then leave the garbage collector's settings alone.
 	Embedded bool
 }
 
@@ -59,8 +72,8 @@ func openWindow(title string, p prefs.Prefs) (w *giu.MasterWindow, err error) {
 	return w, nil
 }
 
-// setUpImgui makes the look the same on every machine, and gives each key one
-// effect: with keyboard navigation, Space would also press a button.
+// setUpImgui loads our fonts, so that the window looks the same on every machine. It also turns off imgui's keyboard navigation,
+// with which Space would press a button as well as pause the game.
 func setUpImgui() {
 	io := imgui.CurrentIO()
 	io.SetConfigFlags(io.ConfigFlags() &^ (imgui.ConfigFlagsViewportsEnable | imgui.ConfigFlagsNavEnableKeyboard | imgui.ConfigFlagsDockingEnable))
@@ -76,7 +89,7 @@ func (a *app) runWindow(ctx context.Context, o Options) error {
 	if err != nil {
 		return err
 	}
-	restoreTimers := sharpenTimers()
+	restoreTimers := raiseTimerResolution()
 	defer restoreTimers()
 	setUpImgui()
 	a.monitorScale = scaleOfMonitor()
@@ -96,8 +109,8 @@ func (a *app) runWindow(ctx context.Context, o Options) error {
 		defer cancel()
 	}
 
-	// giu's own pacing bursts after a stall, so it is given a rate that it never
-	// reaches, and throttle does the waiting.
+	// giu's frame limiter runs a burst of frames after a stall. So give it a rate that it never reaches, and let
+	// throttle do the waiting.
 	w.SetTargetFPS(2000)
 	w.SetDropCallback(func(paths []string) { a.dropped = paths })
 	var pace throttle
@@ -117,7 +130,7 @@ func (a *app) runWindow(ctx context.Context, o Options) error {
 			giu.Context.Backend().SetWindowTitle(title)
 		}
 		if a.isIdle() {
-			a.doze()
+			a.waitWhileIdle()
 		}
 		pace.wait()
 	})

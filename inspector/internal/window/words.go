@@ -29,7 +29,7 @@ func remark(text string, color loopcore.Color) { ui.BodyStyles.Text(lessons.Plai
 
 func (p *wordsPanel) draw(page *presets.Page, title string) {
 	ui.SlideTitle.Paragraph(markup.Plain(lessons.Plain(title)), ui.Ink)
-	// Once a task is on view, the question has been dealt with, and the text gives up some of its room.
+	// After the question is answered, the task appears too. Use a smaller font for the page's text, to make room.
 	isCrowded := page.Task != nil && page.Question != "" && !p.lesson.AwaitsAnswer()
 	if isCrowded {
 		remark(page.Text, ui.Muted)
@@ -105,7 +105,8 @@ func drawChoice(letter, text string) (clicked bool) {
 	return clicked
 }
 
-// drawWork has the controls under the task, and the feedback under those, so that no control moves while it is dragged.
+// drawWork draws the task, the controls and then the feedback. The feedback comes last because its height changes, and a slider
+// must not move while it is dragged.
 func (p *wordsPanel) drawWork(page *presets.Page) {
 	if page.Task != nil || len(page.Controls) > 0 {
 		ui.Rule()
@@ -139,7 +140,8 @@ func (p *wordsPanel) drawFeedback(task *presets.Task) {
 	}
 }
 
-// drawNotes is for the speaker and the author. The class does not see it.
+// drawNotes draws the speaker's notes, and any faults in the author's lesson. It is not called in presentation
+// mode, so a class never sees them.
 func (p *wordsPanel) drawNotes(page *presets.Page) {
 	var others []string
 	for index, faults := range p.lesson.Faults() {

@@ -13,9 +13,9 @@ import (
 )
 
 const (
-	// More rows would slow the window, and each would be of next to no time.
+	// A longer table would slow the window, and its extra zones would take almost no time.
 	mostZoneRows = 200
-	// In a tab of this height, the frame times are over the flame chart, to pick a frame from.
+	// In a tab at least this high, the frame times are shown above the flame chart, so that the user can pick a frame.
 	roomyZonesHeight = 400
 )
 
@@ -34,7 +34,7 @@ var zoneColumns = []zoneColumn{
 	{ui.Column{Title: "calls"}, func(c zones.Cost) float64 { return float64(c.Calls) }, "%.0f"},
 }
 
-// zonesPanel has a frame's zones over a table of all zones.
+// zonesPanel shows one frame's flame chart, above a table of each zone's own, worst and total time in the judged frames.
 type zonesPanel struct {
 	diagnosis *session.Diagnosis
 	views     *views

@@ -14,7 +14,7 @@ import (
 	"time"
 )
 
-// mostEntries bounds the time and memory for a huge folder. Its other files can still be typed.
+// mostEntries bounds the time and memory for a huge folder. The user can still type the name of a file that is not listed.
 const mostEntries = 5000
 
 // Entry is a file or a folder.
@@ -25,16 +25,16 @@ type Entry struct {
 	Changed  time.Time
 }
 
-// Listing is a folder's folders and then its files, each by name.
+// Listing holds a folder's entries: first the subfolders and then the files, each sorted by name.
 type Listing struct {
 	Entries []Entry
-	IsCut   bool // It has more.
+	IsCut   bool // The folder has more than mostEntries entries.
 	Err     error
 }
 
-// List leaves out hidden entries, and follows links.
+// List reads a folder. It leaves out hidden entries, and follows symbolic links.
 func List(ctx context.Context, folder string) Listing {
-	// To open a pipe would wait for its writer.
+	// Check before opening, because opening a named pipe would block until it has a writer.
 	if info, err := os.Stat(folder); err == nil && !info.IsDir() {
 		return Listing{Err: fmt.Errorf("%s is not a folder", folder)}
 	}
@@ -70,8 +70,8 @@ func inOrder(a, b Entry) int {
 	return cmp.Or(cmp.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)), cmp.Compare(a.Name, b.Name))
 }
 
-// Locate returns a typed path as a whole one, from the folder on view. The path need
-// not exist. It may have the quotes that a file manager copies, and start with ~.
+// Locate makes a typed path absolute, relative to folder. The path need not exist. It may start with ~, and may
+// be in quotes, as file managers copy it.
 func Locate(typed, folder string) string {
 	path := strings.Trim(strings.TrimSpace(typed), `"'`)
 	if home, err := os.UserHomeDir(); err == nil && (path == "~" || strings.HasPrefix(path, "~/")) {
@@ -83,8 +83,8 @@ func Locate(typed, folder string) string {
 	return filepath.Join(folder, path)
 }
 
-// Resolve is Locate for a path that exists. Otherwise it returns the text, which
-// may be a preset's name, an address or a command.
+// Resolve returns what Locate does if that path exists. Otherwise it returns the text unchanged, because it may be a preset's
+// name, an address or a command.
 func Resolve(typed, folder string) string {
 	path := Locate(typed, folder)
 	if _, err := os.Stat(path); err != nil {
@@ -93,7 +93,7 @@ func Resolve(typed, folder string) string {
 	return path
 }
 
-// IsFolder reports whether a path names one.
+// IsFolder reports whether a path is an existing folder.
 func IsFolder(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()

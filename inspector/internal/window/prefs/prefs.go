@@ -19,15 +19,15 @@ const maxBytes = 1 << 16
 // Prefs is the window's theme, scale and layout.
 type Prefs struct {
 	Light      bool    `json:"light"`
-	Scale      float32 `json:"scale"`       // on top of the monitor's own
+	Scale      float32 `json:"scale"`       // multiplies the monitor's own scale
 	Left       float64 `json:"left"`        // the width of the settings, in px
 	Right      float64 `json:"right"`       // the width of the side panel
-	SceneShare float64 `json:"scene_share"` // of the height
+	SceneShare float64 `json:"scene_share"` // the fraction of the height for a built-in scene
 	Width      int     `json:"width"`
 	Height     int     `json:"height"`
-	Welcomed   bool    `json:"welcomed"` // the first run's ways on were put away
+	Welcomed   bool    `json:"welcomed"` // the user has dismissed the "Ways to start" list
 
-	GameShare    float64 `json:"game_share"` // of the height, for a game that draws elsewhere
+	GameShare    float64 `json:"game_share"` // the fraction of the height for an attached game's picture
 	HideSettings bool    `json:"hide_settings,omitempty"`
 	HideScene    bool    `json:"hide_scene,omitempty"`
 	HideDetails  bool    `json:"hide_details,omitempty"`
@@ -36,10 +36,10 @@ type Prefs struct {
 	RecentGames Recent `json:"recent_games,omitempty"`
 }
 
-// Recent is what was opened, the latest first.
+// Recent lists the files or games that were opened, the latest first.
 type Recent []string
 
-// These keep a list to a short menu, and the file far under maxBytes.
+// These limit the number of entries and the length of each. So a list fits a short menu, and the file stays far below maxBytes.
 const (
 	mostRecent    = 8
 	longestRecent = 500
@@ -57,7 +57,7 @@ func (r *Recent) Add(entry string) {
 // Equal reports whether nothing differs.
 func (p Prefs) Equal(other Prefs) bool { return reflect.DeepEqual(p, other) }
 
-// ResetLayout gives each panel its first size, and shows them all.
+// ResetLayout gives each panel its default size, and shows them all.
 func (p *Prefs) ResetLayout() {
 	first := Defaults()
 	p.Left, p.Right = first.Left, first.Right
@@ -67,12 +67,12 @@ func (p *Prefs) ResetLayout() {
 	p.HideDetails = false
 }
 
-// Defaults is how the window first looks.
+// Defaults returns the preferences for a first start.
 func Defaults() Prefs {
 	return Prefs{Scale: 1, Left: 260, Right: 296, SceneShare: 0.44, GameShare: 0.28, Width: 1280, Height: 800}
 }
 
-// Path returns "" if the system has no configuration folder.
+// Path returns the path of window.json, or "" if the system has no configuration folder.
 func Path() string {
 	if presets.UserDir() == "" {
 		return ""
@@ -80,7 +80,7 @@ func Path() string {
 	return filepath.Join(filepath.Dir(presets.UserDir()), "window.json")
 }
 
-// Load gives the defaults for a file that is missing or damaged.
+// Load reads the preferences. It returns the defaults if the file is missing or damaged.
 func Load(path string) Prefs {
 	f, err := os.Open(path)
 	if err != nil {
@@ -95,7 +95,7 @@ func Load(path string) Prefs {
 	return p
 }
 
-// Clamped brings each value within what leaves the window usable.
+// Clamped limits each value to a range in which the window stays usable.
 func (p Prefs) Clamped() Prefs {
 	p.Scale = min(max(p.Scale, 0.75), 3)
 	p.Left = min(max(p.Left, 240), 600)
@@ -107,7 +107,7 @@ func (p Prefs) Clamped() Prefs {
 	return p
 }
 
-// Save writes the whole file or nothing.
+// Save writes the file atomically.
 func (p Prefs) Save(path string) error {
 	data, err := json.MarshalIndent(p.Clamped(), "", "  ")
 	if err != nil {

@@ -17,21 +17,21 @@ type Kind int
 const (
 	Plain   Kind = iota // It is outlined, for an action.
 	Primary             // It is filled, for the one action that a panel leads to.
-	Quiet               // It has no edge, for one of a group.
+	Quiet               // It has no outline, for a button in a group.
 	Chip                // It is small and round, for one of a few choices.
-	Link                // It is only text, for a way to somewhere else.
+	Link                // It is only text, like a hyperlink.
 )
 
 // Button is something to click. Its name is its ID, so two in one scope must differ.
 type Button struct {
 	Label     string
-	Name      string // It stands in for a label that is missing, or that changes.
+	Name      string // If set, this is the ID. Use it when the label is empty or changes.
 	Hint      string
 	Kind      Kind
 	Icon      Icon
 	IconColor loopcore.Color
 	On        bool // A chip is drawn as chosen.
-	Beside    bool // It goes on the last item's line, if it fits.
+	Beside    bool // The button goes on the same line as the previous item, if it fits.
 }
 
 func (b Button) text() Type {
@@ -56,7 +56,7 @@ func (b Button) contentWidth() float64 {
 	return width
 }
 
-// Width is the room that it needs.
+// Width returns the width that the button needs.
 func (b Button) Width() float64 {
 	switch b.Kind {
 	case Link:
@@ -68,7 +68,7 @@ func (b Button) Width() float64 {
 	}
 }
 
-// Draw puts it after the last item, and reports whether it was clicked.
+// Draw draws the button after the previous item, and reports whether it was clicked.
 func (b Button) Draw() bool {
 	if b.Beside {
 		widgets.Beside(float32(b.Width() * scale()))
@@ -76,7 +76,7 @@ func (b Button) Draw() bool {
 	return b.drawAtWidth(min(b.Width(), Room().Width))
 }
 
-// DrawWhole is Draw for a menu, which grows to fit it.
+// DrawWhole is like Draw, but never narrows the button. Use it in a menu, which grows to fit its content.
 func (b Button) DrawWhole() bool { return b.drawAtWidth(b.Width()) }
 
 func (b Button) drawAtWidth(width float64) bool {
@@ -89,7 +89,7 @@ func (b Button) drawAtWidth(width float64) bool {
 	return b.DrawIn(r)
 }
 
-// DrawIn has it fill a place.
+// DrawIn draws the button to fill r, and reports whether it was clicked.
 func (b Button) DrawIn(r Rect) bool {
 	clicked, hovered := Clickable(cmp.Or(b.Name, b.Label), r)
 	widgets.Hint(b.Hint)
@@ -104,7 +104,7 @@ func (b Button) DrawIn(r Rect) bool {
 	return clicked
 }
 
-// paintBack returns the colour of what goes on top.
+// paintBack paints the button's background, and returns the colour for its label and icon.
 func (b Button) paintBack(r Rect, hovered bool) loopcore.Color {
 	radius := float64(ControlRadius)
 	ink := Ink
@@ -135,7 +135,7 @@ func (b Button) paintBack(r Rect, hovered bool) loopcore.Color {
 	return ink
 }
 
-// Clickable makes a place the last item, and paints nothing.
+// Clickable adds an invisible button that covers r. It becomes imgui's last item, so a following Hint applies to it.
 func Clickable(name string, r Rect) (clicked, hovered bool) {
 	MoveTo(r)
 	clicked = imgui.InvisibleButton(strings.ReplaceAll(printable(name), "#", "+")+"##", r.Size())
@@ -143,7 +143,7 @@ func Clickable(name string, r Rect) (clicked, hovered bool) {
 	return clicked, imgui.IsItemHovered()
 }
 
-// Checkbox reports whether it was clicked.
+// Checkbox draws a checkbox, and reports whether it was clicked.
 func Checkbox(label, hint string, on bool) (toggled bool) {
 	const side = 16
 	r := Room()
@@ -168,7 +168,7 @@ func Checkbox(label, hint string, on bool) (toggled bool) {
 // PillWidth is the room that a Pill needs.
 func PillWidth(text string) float64 { return Strong.Width(text) + IconSize + Tight + Gap + Pad + 1 }
 
-// Pill shows a state, so that it cannot be missed.
+// Pill draws a rounded, coloured label with an icon. It is for a state that the user must notice.
 func Pill(r Rect, icon Icon, text string, color loopcore.Color) {
 	r.Width = min(r.Width, PillWidth(text))
 	Fill(r, color.Fade(chosenTint), r.Height/2)
@@ -179,7 +179,7 @@ func Pill(r Rect, icon Icon, text string, color loopcore.Color) {
 	Strong.WriteIn(r, Left, text, color)
 }
 
-// Progress draws a bar that is filled to a share.
+// Progress draws a progress bar. share runs from 0 to 1.
 func Progress(share float64) {
 	const thickness = 6
 	r := Reserve(Wide).Centered(thickness)
@@ -187,7 +187,8 @@ func Progress(share float64) {
 	Fill(r.CutLeft(r.Width*share), Accent, thickness/2)
 }
 
-// Scrubber is a bar with a grip at a share of its length. It returns where the user holds it.
+// Scrubber draws a seek bar with its handle at share, from 0 to 1. While the user holds the bar, it returns the pointer's
+// position on the same scale.
 func Scrubber(name string, r Rect, share float64) (heldAt float64, isHeld bool) {
 	const thickness, grip = 4, 12
 	Clickable(name, r)

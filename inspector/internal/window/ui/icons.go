@@ -36,7 +36,7 @@ const (
 // IconSize is the side of an icon's square.
 const IconSize = 14
 
-// pen draws on a square that runs from -1 to 1 each way.
+// pen draws an icon in coordinates that run from -1 to 1 on both axes.
 type pen struct {
 	list   *imgui.DrawList
 	center imgui.Vec2
@@ -50,7 +50,7 @@ func (p pen) box(left, top, right, bottom float32) {
 	p.list.AddRectFilled(p.at(left, top), p.at(right, bottom), p.color)
 }
 
-// triangle takes its corners clockwise, as imgui smooths its edges only then.
+// triangle fills a triangle. List the corners clockwise, because imgui anti-aliases the edges only then.
 func (p pen) triangle(x1, y1, x2, y2, x3, y3 float32) {
 	p.list.AddTriangleFilled(p.at(x1, y1), p.at(x2, y2), p.at(x3, y3), p.color)
 }

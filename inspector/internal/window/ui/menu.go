@@ -22,7 +22,7 @@ func MenuBar(r Rect, menus func()) {
 	imgui.PopStyleVarV(2)
 }
 
-// Menu is one of the menu bar's, or one within another. Its title is our own text.
+// Menu draws a menu in the menu bar, or a submenu. imgui reads the title as an ID, so never pass a user's text.
 func Menu(title string, items func()) {
 	open := imgui.BeginMenu(title)
 	if !open {
@@ -79,14 +79,14 @@ func (m MenuItem) Draw() (picked bool) {
 	return picked
 }
 
-// MenuNote is a line of a menu that only names what follows.
+// MenuNote draws a line of a menu that cannot be clicked, such as a heading.
 func MenuNote(text string) {
 	r := Room()
 	imgui.Dummy(onScreen(IconSize+Gap+Small.Width(text), Small.LineHeight()))
 	Small.Write(r.X+IconSize+Gap, r.Y+2, text, Muted)
 }
 
-// Dropdown is a list to pick from, of the width that is left.
+// Dropdown draws a drop-down list across the remaining width. It returns the option that the user has just picked.
 func Dropdown(name, current, hint string, options func() []widgets.Option) (picked int, ok bool) {
 	r := Room()
 	r.Height = ControlHeight

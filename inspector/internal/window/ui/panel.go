@@ -30,8 +30,7 @@ func Scroll(id string, r Rect, draw func()) { child(id, r, onScreen(Pad, Gap), 0
 // PaintCard paints the background of a card.
 func PaintCard(r Rect) { Fill(r, Card, CardRadius) }
 
-// Tile is a small card that is sunk into a larger one, as tall as its content.
-// It has a stripe of a colour down its edge, unless that is 0.
+// Tile draws a small inset card, as tall as its content. It has a coloured stripe down its left edge, unless stripe is 0.
 func Tile(id string, stripe loopcore.Color, draw func()) {
 	const stripeWidth = 3
 	imgui.PushStyleVarVec2(imgui.StyleVarWindowPadding, onScreen(Pad, Pad-2))
@@ -52,7 +51,7 @@ func Tile(id string, stripe loopcore.Color, draw func()) {
 	Space(Gap - 2)
 }
 
-// Splitter makes the gap between two cards a handle. It returns how far that was dragged.
+// Splitter makes the gap between two cards draggable. It returns how far the gap was dragged in this frame.
 func Splitter(name string, r Rect) float64 {
 	MoveTo(r)
 	pointer := widgets.Area(name, r.Width, r.Height)
@@ -70,8 +69,8 @@ func Splitter(name string, r Rect) float64 {
 	return drag
 }
 
-// Section is the heading of a part that folds away. It reports whether that part is open.
-// The summary is shown while it is folded.
+// Section draws the heading of a collapsible section, and reports whether the section is open. The summary is
+// shown while it is closed.
 func Section(title, summary string, openAtFirst bool) bool {
 	const height = 27
 	state, id := imgui.StateStorage(), imgui.IDStr(title)
@@ -101,7 +100,7 @@ func Section(title, summary string, openAtFirst bool) bool {
 	return open
 }
 
-// Empty says, in the middle of a place, why there is nothing in it.
+// Empty writes centred text in r, to say why there is nothing to show there.
 func Empty(r Rect, text string) {
 	const widest = 520 // A longer line is hard to read.
 	lines := Body.Wrap(text, min(r.Width-2*Pad, widest))

@@ -12,18 +12,18 @@ import (
 // Rect is a place on the screen. A layout is made by cutting parts off one.
 type Rect struct{ X, Y, Width, Height float64 }
 
-// Right is where it ends across.
+// Right returns the x of the right edge.
 func (r Rect) Right() float64 { return r.X + r.Width }
 
-// Bottom is where it ends downwards.
+// Bottom returns the y of the bottom edge.
 func (r Rect) Bottom() float64 { return r.Y + r.Height }
 
-// Inset returns it with a margin taken off each side.
+// Inset returns r with a margin removed: across on the left and right, and down on the top and bottom.
 func (r Rect) Inset(across, down float64) Rect {
 	return Rect{r.X + across, r.Y + down, max(r.Width-2*across, 0), max(r.Height-2*down, 0)}
 }
 
-// Centered returns a part of a height, in the middle of its own.
+// Centered returns a rectangle of this height, centred vertically on r.
 func (r Rect) Centered(height float64) Rect {
 	return Rect{r.X, r.Y + (r.Height-height)/2, r.Width, height}
 }
@@ -70,7 +70,7 @@ func (r Rect) corners() (lo, hi imgui.Vec2) {
 	return onScreen(r.X, r.Y), onScreen(r.Right(), r.Bottom())
 }
 
-// Size is in the screen's pixels. It is never empty, as imgui takes 0 to mean all the room.
+// Size returns the size in screen pixels. It is at least 1 by 1, because imgui takes 0 to mean all the available space.
 func (r Rect) Size() imgui.Vec2 {
 	lo, hi := r.corners()
 	return imgui.Vec2{X: max(hi.X-lo.X, 1), Y: max(hi.Y-lo.Y, 1)}
@@ -87,10 +87,10 @@ func Screen() Rect { return fromScreen(imgui.Vec2{}, imgui.CurrentIO().DisplaySi
 // Room returns the space that is left in the panel.
 func Room() Rect { return fromScreen(imgui.CursorScreenPos(), imgui.ContentRegionAvail()) }
 
-// MoveTo puts the next control at a place's corner. A control must follow.
+// MoveTo moves imgui's cursor to the top left of r. imgui requires a control to be drawn after that.
 func MoveTo(r Rect) { imgui.SetCursorScreenPos(onScreen(r.X, r.Y)) }
 
-// Reserve takes up the whole width for a height, and returns that place.
+// Reserve adds an empty item of this height across the panel, and returns its rectangle.
 func Reserve(height float64) Rect {
 	r := Room()
 	r.Height = height

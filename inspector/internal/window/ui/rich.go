@@ -7,7 +7,7 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// Styles is the three types of a text with marks.
+// Styles holds the three fonts for text with markup: plain, bold and code.
 type Styles struct{ Plain, Bold, Code Type }
 
 // The styles of a lesson's words, and of its smaller remarks.
@@ -16,10 +16,10 @@ var (
 	BodyStyles  = Styles{Body, Strong, SmallCode}
 )
 
-// listIndent has room for a number of one digit, and its point.
+// listIndent has room for a list number such as "1.".
 const listIndent = 20
 
-// piece is some words in one type, at a distance from the start of their line.
+// piece is a run of text in one font. x is its distance from the start of its line.
 type piece struct {
 	text string
 	Type
@@ -36,14 +36,14 @@ func (s Styles) of(span markup.Span) Type {
 	return s.Plain
 }
 
-// words parts spans at the spaces where a line may end. A word can have several types, as in "**bold**,".
+// words splits spans at the spaces where a line may break. One word can have several fonts, as in "**bold**,".
 func (s Styles) words(spans []markup.Span) [][]piece {
 	words := [][]piece{nil}
 	for _, span := range spans {
 		letters := []rune(span.Text)
 		start := 0
 		for i, letter := range letters {
-			endsWord := letter == ' ' && !span.Code && (i == 0 || !partsNumberFromUnit(letters, i))
+			endsWord := letter == ' ' && !span.Code && (i == 0 || !isSpaceBeforeUnit(letters, i))
 			if endsWord || i == len(letters)-1 {
 				last := &words[len(words)-1]
 				*last = append(*last, piece{text: string(letters[start : i+1]), Type: s.of(span)})
@@ -89,16 +89,16 @@ func (s Styles) lines(spans []markup.Span, width float64) [][]piece {
 	return lines
 }
 
-// Height is that of one paragraph with marks.
+// Height returns the height of one paragraph with markup, wrapped to a width.
 func (s Styles) Height(spans []markup.Span, width float64) float64 {
 	return float64(len(s.lines(spans, width))) * s.Plain.LineHeight()
 }
 
-// WriteIn paints one paragraph with marks. It takes up no room.
+// WriteIn paints one paragraph with markup in r. It does not move imgui's cursor.
 func (s Styles) WriteIn(r Rect, spans []markup.Span, color loopcore.Color) {
 	for _, line := range s.lines(spans, r.Width) {
 		for _, p := range line {
-			// A smaller type moves down, to stand on the same line.
+			// Move a smaller font down, onto the same baseline.
 			const baselineShare = 0.8
 			p.Write(r.X+p.x, r.Y+(s.Plain.Size-p.Size)*baselineShare, p.text, color)
 		}

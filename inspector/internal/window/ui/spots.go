@@ -2,18 +2,17 @@ package ui
 
 import "github.com/AllenDang/cimgui-go/imgui"
 
-// Spots is for tests that drive the window. Unless it is nil, it notes where
-// each control is on the screen, by name. A panel whose content does not fit is
-// noted under Clipped or Scrolls, with its ID after that.
+// Spots lets tests find controls. If it is not nil, it records each control's rectangle on the screen, by name. A panel whose
+// content does not fit is recorded as Clipped or Scrolls, followed by its ID.
 var Spots map[string][2]imgui.Vec2
 
-// These start the names of the panels in Spots.
+// These are the prefixes for panels in Spots.
 const (
 	Clipped = "clipped: "
 	Scrolls = "scrolls: "
 )
 
-// Spot notes where the last item is.
+// Spot records the rectangle of imgui's last item in Spots.
 func Spot(name string) {
 	if Spots != nil && imgui.IsItemVisible() {
 		Spots[name] = [2]imgui.Vec2{imgui.ItemRectMin(), imgui.ItemRectMax()}
@@ -21,7 +20,7 @@ func Spot(name string) {
 }
 
 func noteOverflow(id string, canScroll bool) {
-	// Places are rounded to whole pixels, so one may end a little past its panel.
+	// Rectangles are rounded to whole pixels, so content may overflow its panel by this much.
 	const slack = 2
 	if Spots == nil {
 		return

@@ -9,7 +9,7 @@ import (
 	"github.com/loopscope/loopscope/widgets"
 )
 
-// leastNameWidth is the narrowest that a table's first column gets. Past it, the last columns are left out.
+// leastNameWidth is the minimum width of a table's first column. To keep that width, the last columns are left out.
 const leastNameWidth = 70
 
 // Table has a name in its first column, which takes the spare width, and values in the rest.
@@ -17,7 +17,7 @@ type Table struct {
 	ID      string
 	Columns []Column // With none, there is no header.
 	Rows    []Row
-	// If Sorted is set, its titles can be clicked, and the one at SortedBy has an arrow.
+	// If Sorted is set, the column titles can be clicked, and column SortedBy has an arrow. The caller sorts the rows.
 	Sorted    bool
 	SortedBy  int
 	Ascending bool
@@ -26,14 +26,14 @@ type Table struct {
 	WrapsNames bool
 }
 
-// Column is a title, and what that means.
+// Column is a column's title and its tooltip.
 type Column struct{ Title, Hint string }
 
 // Row is a line of a table.
 type Row struct {
 	Cells  []string
 	Hint   string
-	Color  loopcore.Color // It is that of the values. With 0, they are in Ink.
+	Color  loopcore.Color // This is the colour of the values. 0 means Ink.
 	Chosen bool
 	// CellColors has the cells that take another colour, by their index.
 	CellColors map[int]loopcore.Color
@@ -42,7 +42,7 @@ type Row struct {
 // None stands for no row or column.
 const None = -1
 
-// Draw returns the row and the column's title that were clicked.
+// Draw draws the table. It returns the index of the row and of the column title that were clicked, or None.
 func (t Table) Draw() (clickedRow, clickedColumn int) {
 	clickedRow, clickedColumn = None, None
 	if len(t.Rows) == 0 {
@@ -92,7 +92,7 @@ func (t Table) fit(room float64) []float64 {
 		widths[i] = min(widths[i], widths[0]-nameWidth)
 		widths[0] -= widths[i]
 	}
-	// In a wide panel, the values must not stand far from their names.
+	// Share spare width among all columns, so that in a wide panel the values are not far from their names.
 	if share := (widths[0] - longestName) / float64(len(widths)); share > 0 {
 		for i := 1; i < len(widths); i++ {
 			widths[i] += share

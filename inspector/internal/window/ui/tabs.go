@@ -12,7 +12,7 @@ import (
 // Tab is a panel that shares its place with others.
 type Tab struct {
 	Name, Hint string
-	Count      int // A count of faults is shown beside the name, unless it is 0.
+	Count      int // This number of problems is shown in a badge beside the name, unless it is 0.
 	Draw       func(Rect)
 }
 
@@ -58,7 +58,8 @@ func Tabs(id string, r Rect, chosen *string, tabs []Tab) {
 
 var moreTabs = Button{Name: "More tabs", Hint: "More tabs", Icon: Unfolded, Kind: Quiet}
 
-// fitTabs first narrows the gaps, and then leaves out the last tabs but for the current one.
+// fitTabs decides which tabs fit. It first narrows the gaps, and then hides tabs from the right. The current tab
+// is never hidden.
 func fitTabs(tabs []Tab, current int, room float64) (shown []bool, gap float64) {
 	shown = slices.Repeat([]bool{true}, len(tabs))
 	total := func() (width float64) {

@@ -26,13 +26,13 @@ const (
 	faceCount
 )
 
-// Type is a size and a weight of text.
+// Type is a font: a face and a size.
 type Type struct {
 	face face
 	Size float64
 }
 
-// The scale of type.
+// These are the fonts that the window uses.
 var (
 	Small      = Type{regular, 14}
 	SmallCode  = Type{mono, 14}
@@ -50,12 +50,12 @@ var (
 // Sized returns the same face at another size, for text that must fill its room.
 func (t Type) Sized(size float64) Type { return Type{t.face, size} }
 
-// leading is the distance between a paragraph's lines, as a share of the size.
+// leading is a paragraph's line spacing, as a multiple of the font size.
 const leading = 1.15
 
 var (
 	fonts        [faceCount]*imgui.Font
-	fontsContext *imgui.Context // The fonts belong to it.
+	fontsContext *imgui.Context // The fonts are valid only in this imgui context.
 )
 
 // LoadFonts makes text look the same on every machine. Without it, as in another
@@ -87,7 +87,7 @@ func (t Type) pixels() float32 { return float32(math.Round(t.Size * scale())) }
 // LineHeight is the distance between a paragraph's lines.
 func (t Type) LineHeight() float64 { return math.Round(t.Size * leading) }
 
-// printable keeps text to one line, and marks control characters: a NUL would end it early in C.
+// printable turns newlines and tabs into spaces, and replaces other control characters. A NUL would end the string early in C.
 func printable(text string) string {
 	return strings.Map(func(r rune) rune {
 		if r == '\n' || r == '\t' {
@@ -100,7 +100,8 @@ func printable(text string) string {
 	}, text)
 }
 
-// measured is the key of what is remembered of a text, as each call into imgui has a cost.
+// measured is the key for the caches of text widths and wrapped lines. They are cached because each call into
+// imgui is a cgo call.
 type measured struct {
 	face   face
 	pixels float32
@@ -108,7 +109,7 @@ type measured struct {
 	width  float64
 }
 
-// mostRemembered is several times the texts of a full window.
+// mostRemembered is the size at which a cache is cleared. It is several times the number of texts in a full window.
 const mostRemembered = 4096
 
 var (
@@ -135,9 +136,9 @@ func (t Type) Width(text string) float64 {
 	return math.Ceil(float64(width) / scale())
 }
 
-// fitting counts the letters from the start that fit in a width, with an ending after them.
+// fitting returns how many of the first letters fit in a width, with ending added after them.
 func (t Type) fitting(letters []rune, ending string, width float64) int {
-	// No letter is under a pixel wide, and this keeps a huge text from being measured.
+	// Every letter is at least 1 px wide. This bound avoids measuring all of a huge text.
 	most := min(len(letters), int(max(width, 0)))
 	return sort.Search(most, func(n int) bool { return t.Width(string(letters[:n+1])+ending) > width })
 }
@@ -151,7 +152,7 @@ func (t Type) Shortened(text string, width float64) string {
 	return strings.TrimSpace(string(letters[:t.fitting(letters, "…", width)])) + "…"
 }
 
-// Write paints a line with its corner at x, y. It takes up no room.
+// Write paints a line with its top left corner at x, y. It does not move imgui's cursor.
 func (t Type) Write(x, y float64, text string, color loopcore.Color) {
 	imgui.WindowDrawList().AddTextFontPtr(t.Font(), t.pixels(), onScreen(x, y), widgets.Packed(color), printable(text))
 }
@@ -163,7 +164,7 @@ const (
 	Right  = 1
 )
 
-// WriteIn paints a line in the middle of a place's height. If it has to be cut, a hint gives all of it.
+// WriteIn paints a line, centred vertically in r. If the line has to be shortened, a tooltip shows all of it.
 func (t Type) WriteIn(r Rect, align float64, text string, color loopcore.Color) {
 	shown := t.Shortened(text, r.Width)
 	if shown != text {
@@ -179,7 +180,7 @@ func (t Type) Line(text string, color loopcore.Color) {
 	t.WriteIn(Reserve(t.LineHeight()), Left, text, color)
 }
 
-// Wrap breaks text into lines of a width. Do not change them.
+// Wrap breaks text into lines that fit a width. The result is cached, so do not modify it.
 func (t Type) Wrap(text string, width float64) []string {
 	width = math.Floor(width)
 	return remember(wrapped, measured{t.face, t.pixels(), text, width}, func() (lines []string) {
@@ -200,7 +201,7 @@ func (t Type) wrapParagraph(text string, width float64) (lines []string) {
 		// A word that is longer than the line, such as a path, is broken anywhere.
 		end, next := count, count
 		for i := count; i > 0; i-- {
-			if letters[i] == ' ' && !partsNumberFromUnit(letters, i) {
+			if letters[i] == ' ' && !isSpaceBeforeUnit(letters, i) {
 				end, next = i, i+1
 				break
 			}
@@ -212,12 +213,12 @@ func (t Type) wrapParagraph(text string, width float64) (lines []string) {
 
 var unit = regexp.MustCompile(`^ (ms|s|Hz|px|fps)\b`)
 
-func partsNumberFromUnit(letters []rune, space int) bool {
+func isSpaceBeforeUnit(letters []rune, space int) bool {
 	const longestUnit = len(" fps.")
 	return unicode.IsDigit(letters[space-1]) && unit.MatchString(string(letters[space:min(space+longestUnit, len(letters))]))
 }
 
-// Height is that of a paragraph of a width.
+// Height returns the height of a paragraph that is wrapped to a width.
 func (t Type) Height(text string, width float64) float64 {
 	return float64(len(t.Wrap(text, width))) * t.LineHeight()
 }
@@ -237,7 +238,7 @@ func (t Type) Paragraph(text string, color loopcore.Color) {
 	}
 }
 
-// WriteWrapped paints a paragraph in the middle of a place's height. Its last line is cut if it has to be.
+// WriteWrapped paints a paragraph, centred vertically in r. If it does not fit, the last visible line is shortened.
 func (t Type) WriteWrapped(r Rect, text string, color loopcore.Color) {
 	lines := t.Wrap(text, r.Width)
 	count := min(len(lines), max(int(r.Height/t.LineHeight()), 1))

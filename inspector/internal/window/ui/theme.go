@@ -28,11 +28,11 @@ const (
 	Proved = loopcore.Green // In text, it is only for a cure that was proved. In a graph, it is a frame that came on time.
 )
 
-// The scale of spaces.
+// These are the sizes of gaps, in px.
 const (
 	Tight = 4
-	Gap   = 8  // It parts cards, and items in a row.
-	Pad   = 12 // It is inside a card.
+	Gap   = 8  // It separates cards, and items in a row.
+	Pad   = 12 // It is a card's padding.
 	Wide  = 16
 )
 
@@ -47,7 +47,7 @@ const (
 	scrollbarSize = 9
 )
 
-// The opacities of a colour that lies over a surface.
+// These are the opacities of the highlights for a hovered item and a chosen item.
 const (
 	hoverTint  = 0.08
 	chosenTint = 0.17
@@ -57,8 +57,8 @@ const (
 type surfaces struct {
 	backdrop loopcore.Color // It is behind the cards.
 	card     loopcore.Color
-	well     loopcore.Color // It is sunk into a card, as a box to type in is.
-	raised   loopcore.Color // It is over a card, as a menu is.
+	well     loopcore.Color // It is for inset areas of a card, such as text boxes.
+	raised   loopcore.Color // It is for menus and other popups.
 }
 
 var (
@@ -72,8 +72,9 @@ var (
 	}
 )
 
-// present follows the widgets' theme, which another program's window may have set.
-func present() surfaces {
+// currentSurfaces returns the light or dark backgrounds, to match the theme of package widgets. A program that embeds the panels
+// may have set that theme itself.
+func currentSurfaces() surfaces {
 	const middleGrey = 0x80
 	if uint8(widgets.Packed(Card)) > middleGrey {
 		return lightSurfaces
@@ -82,10 +83,10 @@ func present() surfaces {
 }
 
 // Backdrop is the colour behind the cards.
-func Backdrop() color.NRGBA { return present().backdrop.In(nil) }
+func Backdrop() color.NRGBA { return currentSurfaces().backdrop.In(nil) }
 
-// Well is the colour of what is sunk into a card.
-func Well() loopcore.Color { return present().well }
+// Well returns the background colour for inset areas of a card, such as text boxes.
+func Well() loopcore.Color { return currentSurfaces().well }
 
 // SetTheme restyles all of imgui. Call it between frames.
 func SetTheme(light bool, scale float32) {
