@@ -4,26 +4,30 @@ LINT := $(TOOLS)/golangci-lint
 SHELL := bash
 .SHELLFLAGS := -o pipefail -c
 
-# Only these link giu. The rest are tested with -race, which would build it again.
+# Only the GUI packages link giu, which takes about 5 minutes to compile. Other build flags, such as -race or
+# -trimpath, repeat that build. So only the PURE packages, which are all the others, are tested with -race.
 GUI := ./widgets ./inspector ./inspector/internal/window ./inspector/internal/window/ui
 PURE = $(shell go list ./... | grep -vE '/(widgets|inspector|window|window/ui|examples/embed)$$')
-# These link Ebitengine. Their tests run the game as a process of its own, which -race would not see.
+# These packages link Ebitengine. Their tests run the game in a separate process, so -race would find nothing.
 EBITENGINE = $(shell go list ./loopcore/ebitenscope ./cmd/examples/ebitengine)
-# The tests of these mostly reckon, and would take minutes under -race. The commands' tests run their goroutines under it.
-RECKONING = $(shell go list $(addprefix ./inspector/internal/,judge/findings judge/diff judge/check judge/film judge/trial classroom in/captures in/source game))
-# So would these tests of the commands, which compare two films pixel by pixel, or compress the course.
+# The tests of these packages are CPU-heavy, and would take minutes with -race. Their concurrent code still runs with
+# -race, in the tests of inspector/cli.
+CPU_HEAVY = $(shell go list $(addprefix ./inspector/internal/,judge/findings judge/diff judge/check judge/film judge/trial classroom in/captures in/source game))
+# These tests of inspector/cli would also take minutes with -race. They compare two films pixel by pixel, or compress
+# the course.
 SLOW_UNDER_RACE := 'TestEachReportLoadsByItself|TestCheckWritesBothDisplays|TestTheCourseWorksInABrowser'
 
 SOURCES := cmd inspector loopcore presets widgets
 C_FILES = $(shell find $(SOURCES) .ci/wine -name '*.[ch]')
 
-# This is a module of its own.
+# This folder is a separate Go module, so ./... does not include it.
 API := cmd/internal/api
 
-# giu's libraries need macOS 15.0. Without this, a program would demand the builder's own version.
+# giu's libraries need macOS 15.0. Without this setting, the program would require the macOS version that it was built
+# on.
 export MACOSX_DEPLOYMENT_TARGET ?= 15.0
 
-# The JavaScript tools. npm writes .package-lock.json last, so that marks a whole install.
+# These are the JavaScript linters. npm writes .package-lock.json last, so that file shows that the install finished.
 JS := .ci/js
 JS_TOOLS := $(JS)/node_modules/.bin
 JS_INSTALLED := $(JS)/node_modules/.package-lock.json
@@ -38,28 +42,32 @@ run:
 		$(MAKE) --no-print-directory build && bin/loopscope $(ARGS); \
 	fi
 
+# The first build prints compiler warnings from imnodes, a C++ library that comes with giu. They are harmless.
 build:
 	@bash .ci/packages run
 	@echo "Building. The first build of the window takes about 5 minutes, and warns about imnodes."
 	go build -o bin/ ./cmd/loopscope
 
+# This runs the linters and the tests on this system. For macOS and arm64 it only compiles the code (see "cross").
 test:
 	@bash .ci/packages test
 	go build ./...
 	$(MAKE) --no-print-directory lint cross
-	GORACE=atexit_sleep_ms=0 go test -race -tags nogui -timeout 20m -skip $(SLOW_UNDER_RACE) $(filter-out $(EBITENGINE) $(RECKONING),$(PURE))
+	GORACE=atexit_sleep_ms=0 go test -race -tags nogui -timeout 20m -skip $(SLOW_UNDER_RACE) $(filter-out $(EBITENGINE) $(CPU_HEAVY),$(PURE))
 	go test -tags nogui -run $(SLOW_UNDER_RACE) ./inspector/cli
-	go test $(RECKONING)
+	go test $(CPU_HEAVY)
 	CGO_ENABLED=0 go test -count=1 $(EBITENGINE)
 	go test $(GUI)
 	cd $(API) && go test -count=1 .
 
+# This runs the Windows tests under Wine. It is not part of "make test".
 test-windows:
 	@bash .ci/packages wine
 	@echo "The first build of the window for Windows takes about 10 minutes."
 	xvfb-run --auto-servernum bash .ci/test-windows $(PURE)
 
-# An npm package may hold Go files. The go tools skip .ci for its dot, but gofmt must be given its folders.
+# gofmt is given the source folders by name, because an npm package under .ci may contain Go files. The other Go tools
+# skip .ci, as its name starts with a dot.
 lint: $(LINT) $(JS_INSTALLED)
 	@bash .ci/packages lint
 	@unformatted=$$(gofmt -l $(SOURCES)); [ -z "$$unformatted" ] || { echo "gofmt would change: $$unformatted"; exit 1; }
@@ -74,6 +82,7 @@ lint: $(LINT) $(JS_INSTALLED)
 	$(JS_TOOLS)/eslint -c $(JS)/eslint.config.js inspector cmd
 	bash .ci/lint-loops
 
+# This checks that the packages without the GUI compile for other systems. It runs no tests.
 cross:
 	for target in windows/amd64 windows/arm64 darwin/arm64 linux/arm64; do \
 		CGO_ENABLED=0 GOOS=$${target%/*} GOARCH=$${target#*/} go build $(PURE) || exit 1; \
@@ -88,7 +97,7 @@ $(JS_INSTALLED): $(JS)/package.json $(JS)/package-lock.json
 	@bash .ci/packages lint
 	cd $(JS) && npm ci --ignore-scripts --no-audit --no-fund --loglevel error
 
-# "make trials FIRST=5001" takes other pages.
+# This runs "check" on 300 generated pages. "make trials FIRST=5001" generates a different set.
 trials:
 	@bash .ci/packages test
 	CGO_ENABLED=0 go test -v -run Generated -timeout 2h ./inspector/internal/game -pages 300 -first $(or $(FIRST),4001) | grep -vE '^(=== | *--- PASS)'

@@ -26,21 +26,21 @@ import (
 	"github.com/loopscope/loopscope/presets"
 )
 
-// Options is how the inspector starts. The zero value will do.
+// Options configures the inspector. The zero value is valid.
 type Options struct {
 	// Title names the game, in the window and in its recordings. It defaults to
 	// the program's name.
 	Title string
-	// Settings are the game's own, under any preset: {"step": "1/120"}.
+	// Settings are the game's default settings, such as {"step": "1/120"}. A preset overrides them.
 	Settings loopcore.Patch
 	// PresetDir holds the game's presets. It defaults to a folder for this
 	// program in the user's configuration folder.
 	PresetDir string
-	// Preset is the name or path of one to start with.
+	// Preset is the name or path of a preset to load at the start.
 	Preset string
-	// Paused starts it paused.
+	// Paused starts the game paused.
 	Paused bool
-	// Record is a new file to record the run to.
+	// Record is the path of a file to record the run to. The file must not exist yet.
 	Record string
 	// RewindBudget is the memory for stepping back, in bytes. It defaults to 64 MiB.
 	RewindBudget int
@@ -97,7 +97,7 @@ func New(newGame func() loopcore.Game, o Options) (*Inspector, error) {
 	return &Inspector{s, window.NewPanels(s)}, nil
 }
 
-// Update takes in the game's news and the keys, and shows any dialog.
+// Update reads the game's new frames, handles keyboard shortcuts, and draws any open dialog.
 func (i *Inspector) Update() { i.panels.Update() }
 
 // Toolbar draws the buttons for pausing and stepping, the meter and the status.

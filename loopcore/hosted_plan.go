@@ -42,7 +42,7 @@ func (h *hostedGame) do(_ context.Context, c Command) error {
 		return h.set(c.Patch)
 	}
 	if !h.pauseOrStep(c) {
-		return fmt.Errorf("this game's engine keeps the loop, and cannot %s", quote(string(c.Op)))
+		return fmt.Errorf("this game's engine runs the loop, and does not support the command %s", quote(string(c.Op)))
 	}
 	return nil
 }

@@ -120,7 +120,7 @@ func (m *Marker) do(_ context.Context, c Command) error {
 		return m.set(c.Patch)
 	}
 	if !m.pauseOrStep(c) {
-		return fmt.Errorf("this game keeps its own loop, and cannot %s", quote(string(c.Op)))
+		return fmt.Errorf("this game runs its own loop, and does not support the command %s", quote(string(c.Op)))
 	}
 	if m.paused {
 		m.stopwatch.stop()

@@ -211,7 +211,8 @@ func TestMemoryStaysWithItsFrameThroughAQueueAndAHistory(t *testing.T) {
 	}
 }
 
-// BenchmarkMemory times a marker's empty frame. Nearly all that tracing adds to it is the reading of memory.
+// BenchmarkMemory times a marker's empty frame. Nearly all that tracing adds to it is the reading of memory. The target
+// is no allocation.
 func BenchmarkMemory(b *testing.B) {
 	for _, name := range []string{"untraced", "traced"} {
 		b.Run(name, func(b *testing.B) {

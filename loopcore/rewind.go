@@ -18,7 +18,7 @@ const DefaultPast = 64 << 20
 // ErrNoSnapshot is the error for rewinding or replaying a game that is not a Snapshotter.
 var ErrNoSnapshot = errors.New("the game cannot save its state: give it Save(buf []byte) []byte and Restore(state []byte) error, the methods of loopcore.Snapshotter")
 
-var errTooFarBack = errors.New("the kept past reaches no further back")
+var errTooFarBack = errors.New("the rewind history goes no further back")
 
 // snapshots is scratch space for checkpoints, so that a traced loop allocates nothing.
 type snapshots struct {
@@ -98,7 +98,7 @@ func (l *Loop) rewind(c Command) error {
 		return ErrNoSnapshot
 	}
 	if l.journal == nil {
-		return errors.New("this loop keeps no past: call KeepPast before it runs")
+		return errors.New("this loop has no rewind history: call KeepPast before it runs")
 	}
 	l.pause()
 	l.reason = ""

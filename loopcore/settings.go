@@ -126,7 +126,7 @@ func (s Settings) only(names []string) Patch {
 func (s Settings) applyOnly(names []string, p Patch) (Settings, error) {
 	for _, name := range p.Keys() {
 		if !strings.HasPrefix(name, ParamPrefix) && !slices.Contains(names, NormalName(name)) {
-			return s, fmt.Errorf("this game keeps its own loop, and has no setting %s", quote(name))
+			return s, fmt.Errorf("this game runs its own loop, and has no setting %s", quote(name))
 		}
 	}
 	return s.Apply(p)

@@ -1,4 +1,4 @@
-// Built as explorer.exe, this starts a command as a double click does: with a console of its own.
+// This imitates a double click. It is built as explorer.exe, and starts a command in a new console.
 #include <windows.h>
 
 int main(int count, char **arguments) {

@@ -1,4 +1,4 @@
-// This is the one function of bcryptprimitives.dll that Go needs, for the tests' Wine prefix.
+// Wine 8 lacks bcryptprimitives.dll. This implements the only function in it that Go needs.
 #include <windows.h>
 
 #include <ntsecapi.h>

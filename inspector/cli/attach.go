@@ -36,14 +36,14 @@ A PAGE is a folder with an index.html, an HTML file, or an http address. It is
 opened unchanged in Chrome, Chromium or Edge, with a fresh profile. With
 --browser none, loopscope only prints an address to open in any browser.
 
-With a command, loopscope starts the game, and ends it on closing. On Linux it
+With a command, loopscope starts the game, and stops it on exit. On Linux it
 preloads a probe, so an OpenGL, Vulkan or SDL game needs no change.
 ` + native.AntiCheatWarning + `
 
 A game may also connect by itself, with remote.Attach or a client; the probe
-then stands aside. With no command, loopscope prints the address to put in
+then does nothing. With no command, loopscope prints the address to put in
 LOOPSCOPE_ADDR. Settings and a preset, if given, are sent to the game.
-Otherwise it keeps its own, whatever the defaults below.`,
+Otherwise it keeps its own settings, and the defaults below do not apply.`,
 		Example: `  loopscope attach ./mygame --refresh 144
   loopscope attach http://localhost:5173
   loopscope attach -- love .
@@ -59,10 +59,10 @@ Otherwise it keeps its own, whatever the defaults below.`,
 	cmd.Flags().BoolVar(&f.browser.Headless, "headless", false, "Open no window; print the figures when the game ends")
 	addInputFlag(cmd)
 	cmd.Flags().BoolVar(&f.paused, "paused", false, "Pause the game when it connects")
-	cmd.Flags().Var(&f.length, "duration", "End after this much real time, counted from now")
-	cmd.Flags().BoolVar(&f.browser.NoProbe, "no-probe", false, "Preload nothing into the command; it must connect by itself")
-	cmd.Flags().BoolVar(&f.browser.NoPictures, "no-pictures", false, "Let the probe take no picture of the command's game")
-	cmd.Flags().BoolVar(&f.browser.NoSampling, "no-sampling", false, "Sample no call stacks, so a stall gets no function")
+	cmd.Flags().Var(&f.length, "duration", "End after this much real time")
+	cmd.Flags().BoolVar(&f.browser.NoProbe, "no-probe", false, "Do not preload the probe; the game must connect by itself")
+	cmd.Flags().BoolVar(&f.browser.NoPictures, "no-pictures", false, "Do not take pictures of a Linux program")
+	cmd.Flags().BoolVar(&f.browser.NoSampling, "no-sampling", false, "Do not sample stack traces, which name the function behind a stall")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		o, err := f.options(args)
 		if err != nil {
@@ -80,7 +80,7 @@ Otherwise it keeps its own, whatever the defaults below.`,
 	return cmd
 }
 
-// notForAttachedGames lists the flags that only a run of our own has a use for.
+// notForAttachedGames lists the flags that apply only to loopscope's built-in scenes.
 func notForAttachedGames() []string {
 	names := []string{"live", "frames", "process", "page"}
 	for _, key := range loopcore.Keys() {
@@ -102,7 +102,7 @@ func (f *attachFlags) options(args []string) (o session.Options, err error) {
 		return o, usagef("--json and --fail-on need --headless")
 	}
 	err = errors.Join(
-		f.printer.besides(f.paths),
+		f.printer.yieldToCSV(f.paths),
 		checkOverlap([]string{f.paths.CSV, f.paths.Record}, args...),
 		f.refuseUnused(),
 	)
@@ -117,7 +117,7 @@ func (f *attachFlags) options(args []string) (o session.Options, err error) {
 	if o.Flags, err = f.patch(); err != nil {
 		return o, err
 	}
-	// A page's seed is given as it loads, and is no setting that it can change.
+	// A page gets its seed once, when it loads. So the seed goes into the play, and is not sent as a setting.
 	settings, _ := loopcore.Defaults().Apply(o.Flags)
 	delete(o.Flags, "seed")
 	return o, f.readInput(f.browser.play(settings.Seed))
@@ -135,9 +135,10 @@ func (f *attachFlags) readInput(play game.Play) (err error) {
 	return nil
 }
 
-// pageKeys are the settings that a page has.
+// pageKeys are the settings that apply to a browser game.
 var pageKeys = []string{"fps", "step", "slow", "refresh", "seed"}
 
+// refuseUnused returns a usage error if a flag was given that has no effect on this kind of game.
 func (f *attachFlags) refuseUnused() error {
 	if len(f.command) == 0 {
 		if err := f.refuse("a game that is not started by a command", "no-probe", "no-pictures"); err != nil {
@@ -145,7 +146,7 @@ func (f *attachFlags) refuseUnused() error {
 		}
 	}
 	if !f.isProbed() && (f.page == nil || f.browser.Browser == game.NoBrowser) {
-		if err := f.refuse("a game that is not a page in loopscope's browser, or a program with the probe in it", "input", "no-sampling"); err != nil {
+		if err := f.refuse("this game; it needs a page in loopscope's browser, or a program with the probe", "input", "no-sampling"); err != nil {
 			return err
 		}
 	}
@@ -162,7 +163,7 @@ func (f *attachFlags) refuseUnused() error {
 	return f.refuse("a page, which has its own loop", unused...)
 }
 
-// connect listens for the game. If we are not to start it, it prints the address.
+// connect starts listening for the game. If the user must start the game, it prints the address to connect to.
 func (f *attachFlags) connect(observer source.Observer) (*source.Attached, error) {
 	attached, err := f.game().Attach(f.cmd.Context(), observer)
 	switch {
@@ -179,7 +180,7 @@ func (f *attachFlags) connect(observer source.Observer) (*source.Attached, error
 func (f *attachFlags) printInvitation(line string) {
 	out := f.cmd.OutOrStdout()
 	if f.printer.json || f.printer.silent {
-		out = f.cmd.ErrOrStderr() // Standard output is taken.
+		out = f.cmd.ErrOrStderr() // Standard output is in use for the JSON or the CSV.
 	}
 	fmt.Fprintln(out, line)
 }

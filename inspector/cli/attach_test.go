@@ -92,10 +92,10 @@ func TestWhatAGameLeavesOutIsUnknownAndNotZero(t *testing.T) {
 func TestAGuardThatJudgedNothingFails(t *testing.T) {
 	t.Parallel()
 	for want, messages := range map[string][]string{
-		"sent no frame":        {helloFrom("idle")},
-		"protocol version 2":   {`{"type":"hello","version":2}`},
-		"was refused":          {helloFrom("broken"), framesAt60(1, 60, oneUpdateEach), `{"type":"frames","frames":[{"frame":0}]}`},
-		"no frame with a time": {helloFrom("timeless"), `{"type":"frames","frames":[{"frame":1},{"frame":2}]}`},
+		"sent no frame":             {helloFrom("idle")},
+		"protocol version 2":        {`{"type":"hello","version":2}`},
+		"was refused":               {helloFrom("broken"), framesAt60(1, 60, oneUpdateEach), `{"type":"frames","frames":[{"frame":0}]}`},
+		"no frame has a frame time": {helloFrom("timeless"), `{"type":"frames","frames":[{"frame":1},{"frame":2}]}`},
 	} {
 		in := startInspector(t, "--fail-on", "any")
 		in.play(messages...)

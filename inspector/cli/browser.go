@@ -27,7 +27,7 @@ func addBrowserFlags(cmd *cobra.Command) *browserFlags {
 	return f
 }
 
-// play is the default one, on a page of the chosen size.
+// play returns the default play, with this seed and the page size from --size.
 func (f *browserFlags) play(seed int64) game.Play {
 	play := game.DefaultPlay()
 	play.Width, play.Height = f.size.width, f.size.height

@@ -28,7 +28,7 @@ type checkFlags struct {
 	cmd     *cobra.Command
 	browser *browserFlags
 	printer *printer
-	page    *pageFlag
+	report  *reportFlag
 
 	displays      []string
 	start, length duration
@@ -74,25 +74,25 @@ loop.js files, to mark a class.`,
 	flags.SortFlags = false
 	flags.StringSliceVar(&f.displays, "displays", nil, "The displays' rates in Hz, as `A,B` (default 30,60,75,144,240)")
 	addInputFlag(cmd)
-	flags.Var(&f.until, "until", "Judge the play throughout, up to this time (default: to its end, for a play of over 6s)")
+	flags.Var(&f.until, "until", "Judge the whole play up to this time (default: its end, if it lasts over 6s)")
 	flags.Var(&f.from, "from", "With --until, leave out the play before this time")
 	flags.Var(&f.start, "start", "Judge only the scene that follows this time")
 	flags.Var(&f.length, "duration", "How long a scene is watched")
-	flags.Var(&f.timeout, "timeout", "How long the game may stay silent, before it is said to hang")
-	flags.Int64Var(&f.seed, "seed", usual.Seed, "Decides the game's random numbers")
+	flags.Var(&f.timeout, "timeout", "How long to wait for the game before reporting a hang")
+	flags.Int64Var(&f.seed, "seed", usual.Seed, "The seed for the game's random numbers")
 	flags.StringVar(&f.patch, "patch", "", "Write the lines to change to this `FILE` as a diff, and test the patched game; - is standard output")
 	flags.StringVar(&f.csv, "csv", "", "Also write the homework's marks to this `FILE`, a row for each; - is standard output")
 	f.browser = addBrowserFlags(cmd)
 	flags.BoolVar(&f.browser.Isolate, "isolate", false, "Keep each page to its own folder, with no network; use it for other people's code")
-	f.page = addPageOrGIFFlag(cmd)
+	f.report = addReportOrGIFFlag(cmd)
 	f.printer = addPrinter(cmd)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		f.isProgram = cmd.ArgsLenAtDash() == 0 && !isPages(args)
+		f.isProgram = cmd.ArgsLenAtDash() == 0 && !arePages(args)
 		play, err := f.play()
 		if err == nil && len(args) == 0 {
 			return f.checkProject(play)
 		}
-		if err = cmp.Or(err, f.page.check(gameFiles(args)...), f.checkPatch(args), f.checkOutputs(args)); err != nil {
+		if err = cmp.Or(err, f.report.check(gameFiles(args)...), f.checkPatch(args), f.checkOutputs(args)); err != nil {
 			return err
 		}
 		if dash := cmd.ArgsLenAtDash(); dash > 0 && dash < len(args) {
@@ -133,15 +133,15 @@ func (f *checkFlags) play() (play game.Play, err error) {
 	return play, nil
 }
 
-// checkOutputs comes before the work, so that a slip costs no time.
+// checkOutputs validates the output paths. It runs before the slow check, so that a mistake is reported at once.
 func (f *checkFlags) checkOutputs(games []string) error {
 	if f.csv == "-" && f.printer.json {
 		return usagef("--csv - and --json both write to standard output; give --csv a file")
 	}
-	return checkOverlap([]string{f.page.path, f.csv, f.patch}, gameFiles(games)...)
+	return checkOverlap([]string{f.report.path, f.csv, f.patch}, gameFiles(games)...)
 }
 
-// gameFiles lists the pages that a report must not be written over.
+// gameFiles lists the games' own files, which no output may overwrite.
 func gameFiles(games []string) []string {
 	files := slices.Clone(games)
 	for _, name := range games {
@@ -153,8 +153,9 @@ func gameFiles(games []string) []string {
 	return files
 }
 
-// isPages reports whether -- only ended the flags, before pages whose names might have been taken for some.
-func isPages(args []string) bool {
+// arePages reports whether all the arguments after "--" are pages, and none is a program. A user may write "--" only to
+// end the flags, as when a folder's name starts with a dash.
+func arePages(args []string) bool {
 	return !slices.ContainsFunc(args, func(arg string) bool {
 		_, notProgram := exec.LookPath(arg)
 		return notProgram == nil || !web.LooksLikePage(arg)
@@ -169,14 +170,14 @@ func (f *checkFlags) checkPages(games []string, play game.Play) error {
 	checker := game.NewPageChecker(f.browser.Options)
 	defer checker.Close()
 	return f.checkAll(games, func(name string) (summary.Check, error) {
-		page, _ := web.FindPage(name) // The verdict tells of a page that is not there.
+		page, _ := web.FindPage(name) // If the page is missing, the check's verdict says so.
 		progress, finish := showProgress(cmp.Or(page.Name, filepath.Base(name)))
 		defer finish()
 		return checker.Check(f.cmd.Context(), name, play, progress)
 	})
 }
 
-// refuseBrowserFlags is nil for a page.
+// refuseBrowserFlags returns a usage error if a browser flag, such as --size, was given for a Linux program.
 func (f *checkFlags) refuseBrowserFlags() error {
 	if i := slices.IndexFunc(browserFlagNames, f.cmd.Flags().Changed); i >= 0 && f.isProgram {
 		return usagef("--%s is for a page; give a program its own flags, after its name", browserFlagNames[i])
@@ -199,9 +200,9 @@ func (f *checkFlags) checkProgram(command []string, play game.Play) error {
 }
 
 func (f *checkFlags) checkAll(games []string, checkOne func(name string) (summary.Check, error)) error {
-	// A class is shown as one table, once all its rows are known.
+	// Several homework submissions are printed as one table, after all of them have been checked.
 	showsClass := len(games) > 1 && !f.printer.json && slices.ContainsFunc(games, isSubmission)
-	showsEach := !showsClass && !f.pipesAFile()
+	showsEach := !showsClass && !f.writesFileToStdout()
 	var ids []string
 	var results []summary.Check
 	for i, name := range games {
@@ -230,13 +231,13 @@ func (f *checkFlags) checkAll(games []string, checkOne func(name string) (summar
 		_, err := io.WriteString(f.notesOutput(), annotations(results, f.browser.Root))
 		printErr = errors.Join(printErr, err)
 	}
-	// A patch is only ever asked for with one game.
+	// --patch takes only one game, so all these results are plays of the same game.
 	patchErr := f.writePatch(project.WholePatch(results))
 	pageErr := f.writeReport(results)
-	return errors.Join(failuresIn(results), printErr, patchErr, pageErr, f.writeCSV(results), f.printer.guard(ids))
+	return errors.Join(failuresIn(results), printErr, patchErr, pageErr, f.writeCSV(results), f.printer.failOnError(ids))
 }
 
-// failuresIn is nil if every game passes.
+// failuresIn returns an error that lists the games that failed, or nil if every game passes.
 func failuresIn(results []summary.Check) error {
 	var notSame []string
 	var incomplete int
@@ -268,7 +269,7 @@ func (f *checkFlags) writeCSV(results []summary.Check) error {
 		if err := writeMarks(&marks, results); err != nil {
 			return err
 		}
-		_, err := io.WriteString(f.cmd.OutOrStdout(), withoutCommands(marks.String()))
+		_, err := io.WriteString(f.cmd.OutOrStdout(), escapeWorkflowCommands(marks.String()))
 		return err
 	}
 	err := writers.Write(f.csv, true, func(w io.Writer) error { return writeMarks(w, results) })
@@ -278,7 +279,7 @@ func (f *checkFlags) writeCSV(results []summary.Check) error {
 	return err
 }
 
-// showProgress draws a bar for a check, until finish is called.
+// showProgress draws a progress bar for a check, until finish is called.
 func showProgress(shortName string) (progress game.Progress, finish func()) {
 	bar := progressBar(1, "")
 	progress = func(done, total int, doing string) {

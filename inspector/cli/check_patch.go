@@ -16,19 +16,20 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/out/writers"
 )
 
-// diffStartLength, in bytes, is far more than any text that comes before a diff's first file.
+// diffStartLength is how many bytes isDiff reads. It is far more than any text that comes before a diff's first file
+// header.
 const diffStartLength = 16 << 10
 
 // diffHeader matches the two lines that name a file in a unified diff.
 var diffHeader = regexp.MustCompile(`(?m)^--- .*\n\+\+\+ `)
 
-// checkPatch comes before the work, so that a slip costs no time.
+// checkPatch validates --patch. It runs before the slow check, so that a mistake is reported at once.
 func (f *checkFlags) checkPatch(games []string) error {
 	switch {
 	case !f.cmd.Flags().Changed("patch"):
 		return nil
 	case f.isProgram:
-		return usagef("--patch is for a page, as a Linux program's variables cannot be watched")
+		return usagef("--patch is for a page, as loopscope cannot see a Linux program's variables")
 	case len(games) > 1:
 		return usagef("--patch takes one game; check each by itself")
 	case f.patch == "":
@@ -41,8 +42,8 @@ func (f *checkFlags) checkPatch(games []string) error {
 	return nil
 }
 
-// checkPatchFile lets a patch replace only an earlier one. Any other file may be the
-// game's, as a dev server or a source map can lead to files in any folder.
+// checkPatchFile refuses to overwrite a file, unless the file is empty or is an earlier patch. Any other file could be
+// the game's source, because a dev server or a source map can use files in any folder.
 func checkPatchFile(path string) error {
 	info, err := os.Stat(path)
 	switch {
@@ -68,7 +69,7 @@ func isDiff(path string) bool {
 	return err == nil && diffHeader.Match(start)
 }
 
-// writePatch writes the diff if there is one, and says what came of it.
+// writePatch writes the diff and prints how well it works. If there is no diff, it prints why.
 func (f *checkFlags) writePatch(r summary.Check) error {
 	if f.patch == "" {
 		return nil
@@ -91,16 +92,17 @@ func (f *checkFlags) writePatch(r summary.Check) error {
 	return s.flushTo(f.notesOutput())
 }
 
-// notesOutput is standard output, unless a program is to read that.
+// notesOutput returns where to print text for people. That is standard error when standard output carries JSON, a CSV
+// or a patch.
 func (f *checkFlags) notesOutput() io.Writer {
-	if f.printer.json || f.pipesAFile() {
+	if f.printer.json || f.writesFileToStdout() {
 		return f.cmd.ErrOrStderr()
 	}
 	return f.cmd.OutOrStdout()
 }
 
-// pipesAFile reports whether a file takes the place of the text on standard output.
-func (f *checkFlags) pipesAFile() bool { return f.csv == "-" || f.patch == "-" }
+// writesFileToStdout reports whether the CSV or the patch goes to standard output, in place of the usual text.
+func (f *checkFlags) writesFileToStdout() bool { return f.csv == "-" || f.patch == "-" }
 
 func writeDiff(cmd *cobra.Command, path, diff string) error {
 	if path == "-" {
@@ -117,7 +119,7 @@ func whyNoPatch(r summary.Check) string {
 	case r.IsAssignment():
 		return "The homework is only marked."
 	case len(r.LinesToChange()) > 0:
-		return "None could be made for these lines."
+		return "No fix is known for these lines."
 	case r.Verdict == check.Same:
 		return "There is no line to change."
 	}
@@ -135,7 +137,7 @@ func (s *sheet) howToApply(path string, r summary.Check) {
 	}
 	s.row("Wrote " + path)
 	s.paragraph("", fmt.Sprintf("To apply it, run this in %s:", folder))
-	// The command is run in another folder, from which a relative path would lead nowhere.
+	// The user will run this command in the game's folder, so the patch's path must be absolute.
 	if whole, err := filepath.Abs(path); err == nil {
 		path = whole
 	}

@@ -12,8 +12,8 @@ import (
 
 var unfitForFileName = regexp.MustCompile(`[^A-Za-z0-9]+`)
 
-// keepPicture puts the picture of what was judged where a terminal can point to it. The next check of that game replaces it.
-// A result can do without it, so nothing is said if there is no such place.
+// keepPicture saves the screenshot of the judged scene in the user's cache folder, so that its path can be printed. The
+// next check of the same game overwrites the file. The screenshot is optional, so errors are ignored.
 func keepPicture(r summary.Check, place int) {
 	cache, err := os.UserCacheDir()
 	if err != nil || r.Picture == nil || r.Covered == nil {

@@ -13,15 +13,17 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
 )
 
-// These keep the lines to change to about one screen. The JSON has them all.
+// These limits keep the list of lines to change to about one screen. The JSON output has every line.
 const (
 	mostDiagnostics = 5
 	mostShortLines  = 5
-	// mostShortCode, in letters, leaves a short line room for its place.
+	// mostShortCode is the most characters of code in a one-line entry. It leaves room for the file name and line
+	// number.
 	mostShortCode = 60
 )
 
-// print writes JSON on one line, so that each game's result can be read as it comes.
+// print prints one game's result. JSON is printed on a single line, so that a program can read each result as it
+// arrives.
 func (f *checkFlags) print(r summary.Check, afterAnother bool) error {
 	if f.printer.json {
 		data, err := json.Marshal(r)
@@ -66,7 +68,8 @@ func (s *sheet) checked(r summary.Check, offersPatch bool) {
 		s.coverage(r.Result)
 		return
 	}
-	// The lines and the outcomes have said that, and more exactly.
+	// Leave out the frame-dependent finding if lines or outcomes were printed above. They describe the same fault in
+	// more detail.
 	others := slices.DeleteFunc(slices.Clone(r.Findings), func(f findings.Finding) bool {
 		return f.ID == findings.FrameDependent && len(r.LinesToChange())+len(r.Outcomes) > 0
 	})
@@ -90,7 +93,7 @@ func (s *sheet) coverage(r check.Result) {
 	}
 	s.paragraph("", r.Covered.Text)
 	if r.Covered.MayMissPlay && r.Verdict == check.Same {
-		s.paragraph("", "To judge your own play, check it in the window of attach, or give --input a recording from attach --record.")
+		s.paragraph("", "To judge your own play, run attach, play, and press Check every display. Or give --input a recording from attach --record.")
 	}
 	if r.Covered.Picture != "" {
 		s.row("A picture of what was judged: " + r.Covered.Picture)
@@ -102,7 +105,7 @@ func (s *sheet) coverage(r check.Result) {
 	if r.TriedUntilS > 0 {
 		flags += fmt.Sprintf(" --until %gs", r.TriedUntilS)
 	}
-	s.row("This play was found by trying keys and clicks. To keep it, give:")
+	s.row("This play was found by trying keys and clicks. To repeat it, give:")
 	s.row(flags)
 }
 
@@ -122,7 +125,8 @@ func (s *sheet) linesToChange(r summary.Check) {
 	s.shortLines(fold.Folded)
 }
 
-// diagnostic is laid out as a compiler's, so that an editor can go to its place. Nothing in it is wrapped.
+// diagnostic prints a faulty line like a compiler error (file:line:column), so that an editor can jump to it. The text
+// is not wrapped.
 func (s *sheet) diagnostic(line lines.Line) {
 	if line.Accepted != "" {
 		line.Text = fmt.Sprintf("accepted (%s): %s", strings.TrimSuffix(line.Accepted, "."), line.Text)
@@ -140,7 +144,7 @@ func (s *sheet) diagnostic(line lines.Line) {
 	s.styled(addedStyle, func() { quote(line.Replacement) })
 }
 
-// shortLines gives the place and the code of the first few lines.
+// shortLines prints the location and the code of the first few faulty lines, one row for each.
 func (s *sheet) shortLines(all []lines.Line) {
 	for _, line := range all[:min(len(all), mostShortLines)] {
 		code := readable.Shortened(line.Code, mostShortCode)

@@ -37,7 +37,7 @@ func show(f checkFlags, r check.Result) (stdout, stderr string, err error) {
 	f.cmd = &cobra.Command{}
 	f.cmd.SetOut(&out)
 	f.cmd.SetErr(&notes)
-	f.page = &pageFlag{cmd: f.cmd}
+	f.report = &reportFlag{cmd: f.cmd}
 	if f.printer == nil {
 		f.printer = &printer{}
 	}
@@ -80,7 +80,7 @@ display         60 Hz  144 Hz
 shots a second  3.3    8
 
 It was judged from 0 to 4.5 s.
-This play was found by trying keys and clicks. To keep it, give:
+This play was found by trying keys and clicks. To repeat it, give:
   --input '0.5s click #play' --until 4.5s
 `
 	if diff := cmp.Diff(want, out); diff != "" {

@@ -25,7 +25,8 @@ To keep a game's plays for CI, attach it, play, and choose "Save my play". Or wr
   input = "0.5s press Space; 1s down ArrowRight"
 `
 
-// checkProject checks each play of the project file in the working folder. A flag takes the place of the file's value in every play.
+// checkProject checks each play of loopscope.toml in the working folder. flagged holds the values of the flags, which
+// override the file's values in every play.
 func (f *checkFlags) checkProject(flagged game.Play) error {
 	p, err := project.Load(f.cmd.Context(), project.FileName)
 	switch {
@@ -45,7 +46,7 @@ func (f *checkFlags) checkProject(flagged game.Play) error {
 		names = append(names, play.Name)
 		inUse = append(inUse, play.InputFile)
 	}
-	err = cmp.Or(f.refuseBrowserFlags(), f.checkPatch([]string{name}), f.checkOutputs(slices.Concat([]string{name}, inUse)), f.page.check())
+	err = cmp.Or(f.refuseBrowserFlags(), f.checkPatch([]string{name}), f.checkOutputs(slices.Concat([]string{name}, inUse)), f.report.check())
 	if err != nil {
 		return err
 	}
@@ -65,7 +66,7 @@ func (f *checkFlags) checkProject(flagged game.Play) error {
 	})
 }
 
-// overridden returns a play of the file's, with the values of the flags that were given.
+// overridden returns a play from loopscope.toml, with its values replaced by those of the flags that the user gave.
 func (f *checkFlags) overridden(play, flagged game.Play) game.Play {
 	isGiven := f.cmd.Flags().Changed
 	play.Timeout = flagged.Timeout

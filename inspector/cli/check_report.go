@@ -11,19 +11,20 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/out/report"
 )
 
-// writeReport writes the file of -o. The film comes only now, so that the verdict does not wait for it.
+// writeReport writes the HTML report or GIF that -o names. Filming the game is slow, so it is done here, after the
+// verdict has been printed.
 func (f *checkFlags) writeReport(results []summary.Check) error {
-	if f.page.path == "" {
+	if f.report.path == "" {
 		return nil
 	}
 	ctx := f.cmd.Context()
-	// Of several games or plays, only the first that fails is filmed.
+	// Only one game or play is filmed: the first that fails, or else the first of all.
 	shown := &results[max(slices.IndexFunc(results, func(r summary.Check) bool { return r.CanBeFilmed() && !r.Passes() }), 0)]
-	if f.page.isGIF() {
+	if f.report.isGIF() {
 		if err := addPair(ctx, shown); err != nil {
-			return fmt.Errorf("%s was not written, as the game could not be filmed: %w", f.page.path, err)
+			return fmt.Errorf("%s was not written, as the game could not be filmed: %w", f.report.path, err)
 		}
-		return f.page.write(func(w io.Writer) error { return report.GIFOfCheck(ctx, w, *shown) })
+		return f.report.write(func(w io.Writer) error { return report.GIFOfCheck(ctx, w, *shown) })
 	}
 	if shown.CanBeFilmed() && !shown.IsAssignment() && (len(results) == 1 || !shown.Passes()) {
 		err := addPair(ctx, shown)
@@ -31,12 +32,13 @@ func (f *checkFlags) writeReport(results []summary.Check) error {
 			return ctx.Err()
 		}
 		if err != nil {
-			warn(f.cmd, "The report has no film of the two displays: %v", err)
+			warn(f.cmd, "The report has no animation of the two displays: %v", err)
 		}
 	}
-	return f.page.write(func(w io.Writer) error { return report.OfChecks(w, results) })
+	return f.report.write(func(w io.Writer) error { return report.OfChecks(w, results) })
 }
 
+// addPair films the game on two displays, and stores the two films in r.Pair.
 func addPair(ctx context.Context, r *summary.Check) (err error) {
 	if !r.CanBeFilmed() {
 		return errors.New("it got no verdict")

@@ -20,28 +20,29 @@ import (
 // version is set by the linker for a release archive.
 var version string
 
-// usageError is a mistake on the command line, as against a failure.
+// usageError is a mistake on the command line. It gives exit status 2, where other errors give 1.
 type usageError struct{ error }
 
 func (e usageError) Unwrap() error { return e.error }
 
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
-// timeToTidy is how long after a Ctrl-C a second one starts to kill. Some programs,
-// such as timeout, send two signals at once, and a browser's profile must still be removed.
-const timeToTidy = 2 * time.Second
+// cleanupTime is how long further signals are ignored after the first Ctrl-C. After it, another Ctrl-C kills the
+// program. Some programs, such as timeout, send two signals at once, and the second must not stop us from removing the
+// browser's profile.
+const cleanupTime = 2 * time.Second
 
-// Main runs the command with these arguments, the program's name not among
-// them. It returns the exit status: 0, 1 for a failure, or 2 for wrong usage.
-// Call it from the main goroutine, which the window needs.
+// Main runs the command. args does not include the program's name. It returns the exit status: 0 for success, 1 for a
+// failure, or 2 for wrong usage. Call it from the main goroutine, which the window needs.
 func Main(args []string) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	context.AfterFunc(ctx, func() { time.AfterFunc(timeToTidy, stop) })
-	// With this, a closed pipe is a write error, and our files get completed.
+	context.AfterFunc(ctx, func() { time.AfterFunc(cleanupTime, stop) })
+	// Catch SIGPIPE, so that writing to a closed pipe returns an error and does not kill the program. The output files
+	// can then still be finished.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
-	// On Windows, cobra would otherwise refuse a double click.
+	// By default, cobra refuses to run a program that was started by a double click on Windows. This turns that off.
 	cobra.MousetrapHelpText = ""
 	root := rootCommand()
 	root.SetArgs(args)
@@ -54,7 +55,7 @@ func Main(args []string) int {
 		err = errors.New("interrupted")
 	}
 	message := readable.Lines(err.Error())
-	fmt.Fprintln(os.Stderr, "loopscope:", withoutCommands(message))
+	fmt.Fprintln(os.Stderr, "loopscope:", escapeWorkflowCommands(message))
 	showFailure(message)
 	if _, ok := errors.AsType[usageError](err); ok {
 		fmt.Fprintf(os.Stderr, "See \"%s --help\".\n", cmd.CommandPath())
@@ -77,8 +78,8 @@ func rootCommand() *cobra.Command {
 	return root
 }
 
-// withoutClosedPipes keeps the failures among errors. That the reader of our
-// output has seen enough is none.
+// withoutClosedPipes removes broken-pipe errors from err, and keeps the others. A reader such as "head" may close our
+// output early, which is not a failure.
 func withoutClosedPipes(err error) error {
 	if !isClosedPipe(err) {
 		return err
@@ -92,8 +93,9 @@ func withoutClosedPipes(err error) error {
 	return rest
 }
 
-// unheard reports whether a run may stop, as its pipe is closed and no verdict is due.
-func unheard(cmd *cobra.Command, err error) bool {
+// canStopEarly reports whether a run may stop because nobody reads its output any more. With --fail-on, the run must go
+// on, since the exit status depends on all of it.
+func canStopEarly(cmd *cobra.Command, err error) bool {
 	return isClosedPipe(err) && !cmd.Flags().Changed("fail-on")
 }
 
@@ -104,7 +106,7 @@ func buildVersion() string {
 	return version
 }
 
-// arguments checks that there are from least to most of them.
+// arguments returns a validator that accepts from least to most arguments. what describes them in the error message.
 func arguments(least, most int, what string) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		switch {
@@ -117,7 +119,7 @@ func arguments(least, most int, what string) cobra.PositionalArgs {
 	}
 }
 
-// warn tells of something that is not a result.
+// warn prints a warning or a status message on standard error.
 func warn(cmd *cobra.Command, format string, args ...any) {
-	fmt.Fprintln(cmd.ErrOrStderr(), withoutCommands(readable.Line(fmt.Sprintf(format, args...))))
+	fmt.Fprintln(cmd.ErrOrStderr(), escapeWorkflowCommands(readable.Line(fmt.Sprintf(format, args...))))
 }

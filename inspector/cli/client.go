@@ -48,7 +48,8 @@ func clientCommand() *cobra.Command {
 	return cmd
 }
 
-// saveClient leaves a file alone if it is the same already, so that a build sees no change.
+// saveClient writes the client's file. It does not touch a file that already has the same content, so that the user's
+// build system does not rebuild.
 func saveClient(cmd *cobra.Command, client clients.Client, path string, force bool) error {
 	info, err := os.Stat(path)
 	if err == nil && !info.Mode().IsRegular() {

@@ -27,7 +27,8 @@ There is no frame cap unless --fps or the preset gives one.`,
 	}
 	settings := addSettingFlags(cmd)
 	changesCode := func(name string) bool { return slices.Contains(loopcode.Keys, strings.ReplaceAll(name, "-", "_")) }
-	// The other settings are taken, so that the flags of a run can be given as they are.
+	// Settings that do not affect the code are hidden but still accepted, so that the user can paste the flags of
+	// "loopscope run" unchanged.
 	for _, name := range append(slices.DeleteFunc(settingNames(), changesCode), "process") {
 		cmd.Flags().Lookup(name).Hidden = true
 	}
@@ -69,7 +70,8 @@ There is no frame cap unless --fps or the preset gives one.`,
 	return cmd
 }
 
-// codeOffer names the command that prints some settings as code. The target is empty if nothing tells what the game is written in.
+// codeOffer prints the "loopscope code" command for these settings. target is the game's language or engine, or empty
+// if that is unknown.
 func (s *sheet) codeOffer(target string, settings loopcore.Patch) {
 	label := "Code to paste: "
 	if target == "" {

@@ -22,7 +22,8 @@ const (
 	addedStyle  style = "32"
 )
 
-// styled gives a style to the lines that write adds. It is applied last, so that it upsets no column.
+// styled sets the style of the lines that write adds. The escape codes are inserted after the columns are aligned,
+// because they would count towards a cell's width.
 func (s *sheet) styled(how style, write func()) {
 	lineCount := func() int { return bytes.Count(s.Bytes(), []byte("\n")) }
 	first := lineCount()
@@ -35,7 +36,8 @@ func (s *sheet) styled(how style, write func()) {
 	}
 }
 
-// coloredFor returns the sheet's text as it is, unless it goes to a terminal that takes colour.
+// coloredFor adds the styles' escape codes to text if out is a terminal that supports colour. Otherwise it returns text
+// unchanged.
 func (s *sheet) coloredFor(out io.Writer, text string) string {
 	if !takesColor(out) {
 		return text

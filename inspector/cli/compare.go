@@ -52,7 +52,7 @@ func compareCommand() *cobra.Command {
 			results[i].Lane = spec.Title
 		}
 		if err := cmd.Context().Err(); err != nil {
-			return err // Lanes of unlike length would mislead.
+			return err // After Ctrl-C, some lanes are shorter than others, so the table would mislead.
 		}
 		return printer.printTable(results)
 	}

@@ -14,13 +14,14 @@ import (
 	"github.com/loopscope/loopscope/presets"
 )
 
-// wantsCourse is false for a file of one of the other formats, as a user's preset may be named "course" too.
+// wantsCourse reports whether the user asked to export the course as a site. A user's own preset may also be named
+// "course", so the answer is false if -o has the extension of another format.
 func (f *exportFlags) wantsCourse(args []string) bool {
 	formats := []string{".gif", ".png", ".csv", ".json", ".html", ".htm"}
 	return args[0] == "course" && !slices.Contains(formats, strings.ToLower(filepath.Ext(f.out)))
 }
 
-// course writes the site, with the teacher's own lessons.
+// course writes the course as a static site, and adds the named lessons to it.
 func (f *exportFlags) course(names []string) error {
 	if f.out == "" {
 		return usagef("the course is a folder of files; name one with -o")
@@ -59,12 +60,14 @@ func (f *exportFlags) course(names []string) error {
 	return s.flush(f.cmd)
 }
 
-// refuseChanges is for an export of whole lessons, to which no setting applies.
+// refuseChanges returns a usage error if a setting or a picture flag was given. They do not apply when whole lessons
+// are exported.
 func (f *exportFlags) refuseChanges(what string) error {
-	return f.refuse(what+", which has every page as it is written", append(settingNames(), "page", "width", "light", "duration", "process")...)
+	return f.refuse(what+", which uses each page's own settings", append(settingNames(), "page", "width", "light", "duration", "process")...)
 }
 
-// loadLesson warns of a claim or a task that does not hold.
+// loadLesson finds and loads a lesson. It warns if a claim in the lesson is false, or if one of its tasks fails its
+// check.
 func (f *exportFlags) loadLesson(name string) (entry presets.Entry, lesson presets.Preset, err error) {
 	if entry, err = presets.Find(name, f.dir); err != nil {
 		return entry, lesson, err
@@ -73,7 +76,7 @@ func (f *exportFlags) loadLesson(name string) (entry presets.Entry, lesson prese
 		return entry, lesson, err
 	}
 	if len(lesson.Pages) == 0 {
-		return entry, lesson, fmt.Errorf("%s has no pages, so it is no lesson; write a .gif or a .png of it", name)
+		return entry, lesson, fmt.Errorf("%s has no pages, so it is not a lesson; export it as a .gif or a .png", name)
 	}
 	if faults := lessons.Check(f.cmd.Context(), name, lesson, lanes.Scenes()); faults != nil && f.cmd.Context().Err() == nil {
 		warn(f.cmd, `This lesson has faults. To list them, run: loopscope presets check %s`, shellWord(name))

@@ -22,7 +22,7 @@ type diffFlags struct {
 	process string
 	failOn  string
 	part    *partFlags
-	page    *pageFlag
+	report  *reportFlag
 	printer printer
 }
 
@@ -40,7 +40,7 @@ side give a surer answer, as they show how much one run differs from the next.`,
 	f := &diffFlags{cmd: cmd, printer: printer{cmd: cmd}}
 	addProcessFlag(cmd, &f.process)
 	f.part = addPartFlags(cmd)
-	f.page = addPageFlag(cmd)
+	f.report = addReportFlag(cmd)
 	cmd.Flags().BoolVar(&f.printer.json, "json", false, "Print the result as JSON")
 	cmd.Flags().StringVar(&f.failOn, "fail-on", "", "With `worse`, exit 1 if any figure or zone is worse")
 	cmd.RunE = func(_ *cobra.Command, args []string) error { return f.run(args[0], args[1]) }
@@ -48,15 +48,15 @@ side give a surer answer, as they show how much one run differs from the next.`,
 }
 
 func (f *diffFlags) run(beforePath, afterPath string) error {
-	isGuard := f.cmd.Flags().Changed("fail-on")
-	if isGuard && loopcore.NormalName(f.failOn) != string(diff.Worse) {
+	hasFailOn := f.cmd.Flags().Changed("fail-on")
+	if hasFailOn && loopcore.NormalName(f.failOn) != string(diff.Worse) {
 		return usagef("diff's --fail-on takes only \"worse\"")
 	}
 	part, err := f.part.chosen()
-	if err = cmp.Or(err, f.page.check(beforePath, afterPath)); err != nil {
+	if err = cmp.Or(err, f.report.check(beforePath, afterPath)); err != nil {
 		return err
 	}
-	files := &keptFiles{cmd: f.cmd, process: f.process, part: part, piped: map[string]*framefile.File{}}
+	files := &diffFiles{cmd: f.cmd, process: f.process, part: part, piped: map[string]*framefile.File{}}
 	before, skippedBefore, err := diff.ReadAll(f.cmd.Context(), beforePath, files.open)
 	if err != nil {
 		return err
@@ -68,28 +68,28 @@ func (f *diffFlags) run(beforePath, afterPath string) error {
 	r := diff.Compare(before, after)
 	r.Warnings = slices.Concat(r.Warnings, skippedBefore, skippedAfter, []string{})
 
-	written := f.page.write(func(w io.Writer) error {
+	written := f.report.write(func(w io.Writer) error {
 		return report.OfDiff(w, r, files.side(beforePath, before), files.side(afterPath, after))
 	})
 	err = errors.Join(written, f.printer.emit(r, func(s *sheet) { s.comparison(r, beforePath, afterPath) }))
 	switch {
-	case isGuard && r.TooShort:
+	case hasFailOn && r.TooShort:
 		return errors.Join(err, errors.New("--fail-on: there are too few frames to judge"))
-	case isGuard && (r.Verdict == diff.Worse || r.Verdict == diff.Mixed):
+	case hasFailOn && (r.Verdict == diff.Worse || r.Verdict == diff.Mixed):
 		return errors.Join(err, fmt.Errorf("--fail-on: the verdict is %s", r.Verdict))
 	}
 	return err
 }
 
-// keptFiles opens files, and can open them again for a report's graphs.
-type keptFiles struct {
+// diffFiles opens the files to compare. It can read them a second time, to draw the report's graphs.
+type diffFiles struct {
 	cmd     *cobra.Command
 	process string
 	part    framefile.Part
-	piped   map[string]*framefile.File // These can be read only once.
+	piped   map[string]*framefile.File // A pipe cannot be opened again, so its frames are kept here.
 }
 
-func (k *keptFiles) open(path string) (*framefile.File, error) {
+func (k *diffFiles) open(path string) (*framefile.File, error) {
 	file, err := openFile(k.cmd, path, k.process)
 	if err != nil {
 		return nil, err
@@ -101,7 +101,7 @@ func (k *keptFiles) open(path string) (*framefile.File, error) {
 	return file, nil
 }
 
-func (k *keptFiles) side(name string, runs []*diff.Run) report.Side {
+func (k *diffFiles) side(name string, runs []*diff.Run) report.Side {
 	side := report.Side{Name: name}
 	for _, run := range runs {
 		frames := func(each func(*loopcore.Report)) error {
@@ -129,7 +129,7 @@ func (s *sheet) comparison(r diff.Result, before, after string) {
 	s.changes(r.FigureList)
 	if len(r.ZoneList) > 0 {
 		s.row("zones, in a frame:", "", "", "", "", "")
-		// Every zone that has a verdict is listed, and the largest changes of the rest.
+		// List the first zones, which changed most, and any other zone whose verdict is not "same".
 		var listed []diff.Figure
 		for i, zone := range r.ZoneList {
 			if i < listedZones || zone.Verdict != diff.Same {

@@ -36,7 +36,7 @@ func exportCommand() *cobra.Command {
 		Long: `Write a preset's run, a recording or a capture to a file. No display is needed.
 
   .gif   an animation of the lanes and the graph
-  .png   the last moment of that
+  .png   the last frame of that animation
   .csv   a row for each frame
   .json  a Chrome trace, which Perfetto opens
   .html  a handout of a lesson, with every page
@@ -52,7 +52,7 @@ a static site. Name your own lessons after "course" to add them.`,
 	}
 	f := &exportFlags{settingFlags: addSettingFlags(cmd)}
 	flags := cmd.Flags()
-	flags.StringVarP(&f.out, "output", "o", "", "The `FILE` to write; its ending gives the format. For the course, it is a folder")
+	flags.StringVarP(&f.out, "output", "o", "", "The `FILE` to write; its extension gives the format. For the course, it is a folder")
 	flags.Var(&f.length, "duration", "How much of a run to take (default 2s for a GIF, 4s for a PNG, else 10s)")
 	flags.IntVar(&f.picture.Width, "width", 800, "A picture's width in px, from 320 to 3840")
 	flags.BoolVar(&f.picture.Light, "light", false, "Draw dark on white")
@@ -68,7 +68,7 @@ a static site. Name your own lessons after "course" to add them.`,
 		}
 		f.ofFile = framefile.HoldsFrames(args[0], f.dir)
 		if f.ofFile {
-			if err := f.refuse("a file of what has happened", append(settingNames(), "page")...); err != nil {
+			if err := f.refuse("a recording or a capture", append(settingNames(), "page")...); err != nil {
 				return err
 			}
 		}
@@ -106,7 +106,7 @@ func (f *exportFlags) table(args []string, ext string) error {
 	if err != nil {
 		return err
 	}
-	specs, _ := setup.Specs() // They were checked with the setup.
+	specs, _ := setup.Specs() // f.setup has already returned any error.
 	if len(specs) > 1 {
 		warn(f.cmd, "This preset has %d lanes. Writing the first.", len(specs))
 	}
@@ -162,7 +162,9 @@ func (f *exportFlags) pictures(args []string, ext string) error {
 	return writers.WriteFile(f.out, data.Bytes(), true)
 }
 
-// pagePicture draws a page as the lesson shows it, where the lanes and graphs would miss its point.
+// pagePicture exports a lesson page that shows a special picture: race, ledge, leap, refreshes, screen or press. The
+// usual lanes and graph would miss the point of such a page, so it is drawn as in the handout, from the start of its
+// run. For a GIF, the playback speed is printed.
 func (f *exportFlags) pagePicture(setup lanes.Setup) error {
 	ctx := f.cmd.Context()
 	page, err := pictures.OfPage(ctx, setup, f.lessonPage, f.picture)
@@ -189,7 +191,7 @@ func (f *exportFlags) pagePicture(setup lanes.Setup) error {
 
 func (f *exportFlags) handout(name string) error {
 	if f.ofFile {
-		return usagef("a handout is of a lesson; for a page about this file, run: loopscope report %s -o %s", shellWord(name), shellWord(f.out))
+		return usagef("a handout needs a lesson; for an HTML report of this file, run: loopscope report %s -o %s", shellWord(name), shellWord(f.out))
 	}
 	if err := f.refuseChanges("a handout"); err != nil {
 		return err

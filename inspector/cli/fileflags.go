@@ -13,7 +13,7 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/out/writers"
 )
 
-// partFlags choose a part of a file.
+// partFlags are --from and --to, which select a time range of a capture or a recording.
 type partFlags struct{ from, to moment }
 
 func addPartFlags(cmd *cobra.Command) *partFlags {
@@ -31,7 +31,7 @@ func (f *partFlags) chosen() (framefile.Part, error) {
 	return part, nil
 }
 
-// moment is a flag for a time from a file's start.
+// moment is a flag for a time, measured from the start of a file.
 type moment struct {
 	time.Duration
 	isSet bool
@@ -46,7 +46,7 @@ func (m *moment) String() string {
 	return m.Duration.String()
 }
 
-// Set takes 0 too, which is no length but is a time.
+// Set accepts what a duration flag accepts, and also 0, which is the start of the file.
 func (m *moment) Set(text string) error {
 	m.isSet = true
 	if zero, err := time.ParseDuration(strings.TrimSpace(text)); err == nil && zero == 0 {
@@ -56,31 +56,33 @@ func (m *moment) Set(text string) error {
 	return (*duration)(&m.Duration).Set(text)
 }
 
-// pageFlag names a report to write.
-type pageFlag struct {
+// reportFlag is the -o flag, which names an HTML report to write.
+type reportFlag struct {
 	cmd  *cobra.Command
 	path string
-	// takesGIF is set for a check, whose two displays can be written alone.
+	// takesGIF is set for the check command, which can write a GIF of two displays in place of the report.
 	takesGIF bool
 }
 
-func addPageFlag(cmd *cobra.Command) *pageFlag {
-	f := &pageFlag{cmd: cmd}
+func addReportFlag(cmd *cobra.Command) *reportFlag {
+	f := &reportFlag{cmd: cmd}
 	cmd.Flags().StringVarP(&f.path, "output", "o", "", "Also write a report to this `FILE.html`, which opens anywhere with no network")
 	return f
 }
 
-func addPageOrGIFFlag(cmd *cobra.Command) *pageFlag {
-	f := addPageFlag(cmd)
+func addReportOrGIFFlag(cmd *cobra.Command) *reportFlag {
+	f := addReportFlag(cmd)
 	f.takesGIF = true
 	cmd.Flags().Lookup("output").Usage += "; a FILE.gif shows two displays side by side"
 	return f
 }
 
-func (f *pageFlag) isGIF() bool { return f.takesGIF && strings.EqualFold(filepath.Ext(f.path), ".gif") }
+func (f *reportFlag) isGIF() bool {
+	return f.takesGIF && strings.EqualFold(filepath.Ext(f.path), ".gif")
+}
 
-// check comes before the work, so that a slip costs no time.
-func (f *pageFlag) check(inputs ...string) error {
+// check validates the path. It runs before the slow work, so that a mistake is reported at once.
+func (f *reportFlag) check(inputs ...string) error {
 	isPage := slices.Contains([]string{".html", ".htm"}, strings.ToLower(filepath.Ext(f.path)))
 	switch {
 	case !f.cmd.Flags().Changed("output") || isPage || f.isGIF():
@@ -91,7 +93,7 @@ func (f *pageFlag) check(inputs ...string) error {
 	return usagef("-o needs a file whose name ends in .html")
 }
 
-func (f *pageFlag) write(write func(io.Writer) error) error {
+func (f *reportFlag) write(write func(io.Writer) error) error {
 	if f.path == "" {
 		return nil
 	}

@@ -11,10 +11,10 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/session"
 )
 
-// finder hands the window its games. A session does not import game itself, so
-// that a program which embeds the inspector links no browser driver.
+// finder finds the games that the user names in the window. It lives here because package session must not import
+// package game. If it did, every program that embeds the inspector would link the browser driver.
 type finder struct {
-	// These come from the command line, and hold for every game of the window.
+	// These come from the command line, and apply to every game that the window opens.
 	options game.Options
 	play    game.Play
 }
@@ -51,7 +51,8 @@ func targetOf(g game.Game) session.Target {
 	return target
 }
 
-// withOrder keeps the game's seed, and gives it the user's play.
+// withOrder returns the game, set up for a check of the input that the user played in the window. The seed stays the
+// same.
 func withOrder(g game.Game, order session.CheckOrder) game.Game {
 	mine := order.Play.Recorded
 	g.Play = g.Play.With(game.Input{Script: mine.Script, Refreshes: mine.Refreshes, Width: mine.Width, Height: mine.Height})

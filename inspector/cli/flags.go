@@ -29,7 +29,7 @@ type settingFlags struct {
 	dir             string
 	frames, process string
 
-	lessonPage *presets.Page // The method setup finds it. It is nil for a preset with no pages.
+	lessonPage *presets.Page // This is set by the setup method. It is nil if the preset has no pages.
 }
 
 func flagName(key string) string { return strings.ReplaceAll(key, "_", "-") }
@@ -71,8 +71,8 @@ func addSettingFlags(cmd *cobra.Command) *settingFlags {
 	return f
 }
 
-// framesFlag refuses a second file, where other flags let the last value win.
-// Whoever names two files wants them both.
+// framesFlag is --frames. Other flags use their last value when repeated, but this one returns an error. A user who
+// names two files wants to compare them, so the error suggests "loopscope diff".
 type framesFlag struct{ path *string }
 
 func (framesFlag) Type() string     { return "string" }
@@ -80,7 +80,7 @@ func (f framesFlag) String() string { return *f.path }
 
 func (f framesFlag) Set(path string) error {
 	if *f.path != "" && *f.path != path {
-		return fmt.Errorf("it takes one file, whose frames every loop gets. To compare two files:\n"+
+		return fmt.Errorf("it takes only one file, which all the loops share. To compare two files:\n"+
 			"  loopscope diff %s %s", shellWord(*f.path), shellWord(path))
 	}
 	*f.path = path
@@ -104,7 +104,8 @@ func settingNames() []string {
 	return names
 }
 
-// refuse is for flags that would have no effect.
+// refuse returns a usage error if any of the named flags was given. where describes the case in which they have no
+// effect.
 func (f *settingFlags) refuse(where string, names ...string) error {
 	if i := slices.IndexFunc(names, f.cmd.Flags().Changed); i >= 0 {
 		return usagef("--%s does not apply to %s", names[i], where)
@@ -112,7 +113,7 @@ func (f *settingFlags) refuse(where string, names ...string) error {
 	return nil
 }
 
-// patch returns the settings that were given.
+// patch returns the settings that the user gave as flags.
 func (f *settingFlags) patch() (loopcore.Patch, error) {
 	patch := loopcore.Patch{}
 	for _, key := range loopcore.Keys() {
@@ -134,7 +135,7 @@ func (f *settingFlags) patch() (loopcore.Patch, error) {
 		patch["clock"] = string(loopcore.Live)
 	}
 	if patch["clock"] == string(loopcore.Live) && f.frames != "" {
-		return nil, usagef("--frames takes the place of the live clock; give one or the other")
+		return nil, usagef("--frames replaces the live clock; give one or the other")
 	}
 	for _, param := range f.params {
 		name, value, ok := strings.Cut(param, "=")
@@ -146,7 +147,7 @@ func (f *settingFlags) patch() (loopcore.Patch, error) {
 	return patch, nil
 }
 
-// setup joins a preset, if one is named, with the flags.
+// setup loads the preset, if args names one, and applies the flags on top of it.
 func (f *settingFlags) setup(args []string) (lanes.Setup, error) {
 	setup, err := f.setupWithoutFrames(args)
 	if err == nil && f.frames != "" {
@@ -155,7 +156,7 @@ func (f *settingFlags) setup(args []string) (lanes.Setup, error) {
 	return setup, err
 }
 
-// setupWithoutFrames leaves the file of --frames unread.
+// setupWithoutFrames is like setup, but does not read the file that --frames names.
 func (f *settingFlags) setupWithoutFrames(args []string) (lanes.Setup, error) {
 	patch, err := f.patch()
 	if err != nil {
@@ -194,7 +195,7 @@ func (f *settingFlags) setupWithoutFrames(args []string) (lanes.Setup, error) {
 	}
 	setup.Flags = patch
 	if _, err := setup.Specs(); err != nil {
-		return setup, usageError{err} // The preset alone was sound.
+		return setup, usageError{err} // The preset is valid by itself, so a flag caused this error.
 	}
 	return setup, nil
 }
@@ -234,8 +235,7 @@ func addCSVFlag(cmd *cobra.Command) *writers.Paths {
 	return paths
 }
 
-// checkOverlap refuses to write over a file that the command reads, or twice
-// to one file.
+// checkOverlap returns a usage error if an output would overwrite one of the inputs, or another output.
 func checkOverlap(outputs []string, inputs ...string) error {
 	for i, out := range outputs {
 		for _, other := range slices.Concat(inputs, outputs[:i]) {
@@ -247,7 +247,8 @@ func checkOverlap(outputs []string, inputs ...string) error {
 	return nil
 }
 
-// sameFile is false for a device, which may well be both read and written.
+// sameFile reports whether two paths name the same regular file. A device, such as a terminal, does not count, because
+// it is safe to both read and write.
 func sameFile(a, b string) bool {
 	first, errA := os.Stat(a)
 	second, errB := os.Stat(b)

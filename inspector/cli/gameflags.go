@@ -12,17 +12,17 @@ import (
 	"github.com/loopscope/loopscope/presets"
 )
 
-// gameFlags name the game of a command that takes a PAGE, or a COMMAND after two dashes.
+// gameFlags hold the game that attach or tune was given: a PAGE, or a COMMAND after "--".
 type gameFlags struct {
 	*settingFlags
 	browser *browserFlags
 
 	command []string
-	page    *web.Page // It is nil for any other game.
-	play    game.Play // Its script is that of --input.
+	page    *web.Page // This is nil unless the game is a page.
+	play    game.Play // Its script comes from --input.
 }
 
-// takeGame takes the command or the page from the arguments, if there is one.
+// takeGame stores the command or the page that args names, if any, and returns the other arguments.
 func (f *gameFlags) takeGame(args []string) (rest []string, err error) {
 	if dash := f.cmd.ArgsLenAtDash(); dash >= 0 {
 		f.command = args[dash:]
@@ -31,8 +31,8 @@ func (f *gameFlags) takeGame(args []string) (rest []string, err error) {
 	return f.takePage(args)
 }
 
-// unconnected says why no frame came from a command.
-func (f *gameFlags) unconnected(progress source.Progress) error {
+// notConnectedError explains why a game that was started by a command sent no frame.
+func (f *gameFlags) notConnectedError(progress source.Progress) error {
 	const unconnected = "no game connected; it must call remote.Attach, with LOOPSCOPE_ADDR set"
 	if !f.isProbed() {
 		return errors.New(unconnected)
@@ -41,14 +41,14 @@ func (f *gameFlags) unconnected(progress source.Progress) error {
 	return errors.New(unconnected + "\nThe probe saw no frame either: " + why)
 }
 
-// takePage takes the page from the arguments, if there is one. A preset's name is
-// still that, even if there is a folder of the same name with no game in it.
+// takePage stores the page that the last argument names, if any, and returns the other arguments. If a preset and a
+// folder share that name, and the folder has no game in it, the argument means the preset.
 func (f *gameFlags) takePage(args []string) (rest []string, err error) {
 	if len(args) == 0 || len(f.command) > 0 {
 		return args, nil
 	}
 	last := args[len(args)-1]
-	// A browser's flag shows that a page was meant, even one whose path is mistyped.
+	// If a browser flag was given, the user meant a page. A mistyped path then gets an error about the page.
 	if !web.LooksLikePage(last) && !slices.ContainsFunc(browserFlagNames, f.cmd.Flags().Changed) {
 		return args, nil
 	}
@@ -60,7 +60,7 @@ func (f *gameFlags) takePage(args []string) (rest []string, err error) {
 		return nil, err
 	}
 	if f.browser.Browser == game.NoBrowser && !page.IsFile() {
-		return nil, usagef("--browser none needs a folder or a file, as we cannot add the probe to another server's page")
+		return nil, usagef("--browser none needs a folder or a file, as loopscope cannot add the probe to another server's page")
 	}
 	if page, err = page.Under(f.browser.Root); err != nil {
 		return nil, err
@@ -73,7 +73,8 @@ func (f *gameFlags) isProbed() bool { return f.game().IsProbed() }
 
 func (f *gameFlags) game() game.Game {
 	g := game.Game{Page: f.page, Command: process.Line{Args: f.command}, Options: f.browser.Options, Play: f.play, Input: f.play.Script}
-	// A check from the window plays what has been played, which starts with that input.
+	// A check started from the window replays the recorded input. That recording already includes the --input script,
+	// so clear the script here.
 	g.Play.Script = nil
 	g.Play.Refreshes = nil
 	g.KeepsOutput = !g.Headless

@@ -15,7 +15,7 @@ func TestAGamesTextMakesNoWorkflowCommand(t *testing.T) {
 		"a ###[error]b ##\u200b[c": "a ### [error]b ##\u200b [c",
 		"game.js:1:2: a::b #[0]":   "game.js:1:2: a::b #[0]",
 	} {
-		if got := withoutCommands(text); got != want {
+		if got := escapeWorkflowCommands(text); got != want {
 			t.Errorf("%q became %q; want %q", text, got, want)
 		}
 	}

@@ -10,7 +10,8 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/window"
 )
 
-// showWindow is the commands' only link to giu. With a length of 0, the window stays open.
+// showWindow opens the window, and closes it after length, unless that is 0. It is the only function in this package
+// that depends on giu.
 func showWindow(ctx context.Context, s *session.Session, length time.Duration) error {
 	leaveOwnConsole()
 	return window.Show(ctx, s, window.Options{Duration: length})

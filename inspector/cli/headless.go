@@ -14,29 +14,30 @@ import (
 )
 
 const (
-	// followInterval is about a window's frame, so commands go out as soon as they do there.
+	// followInterval is how often the session is polled. It is about one frame of the window, so commands reach the
+	// game as quickly as they do with a window.
 	followInterval = 20 * time.Millisecond
-	// lastFramesWait lets the frames of a game that has just exited reach us.
+	// lastFramesWait is how long to wait after a game exits, so that its last frames can arrive.
 	lastFramesWait = 100 * time.Millisecond
-	// launcherWait is for a launcher that exits well before any game has connected.
-	// Its game may be starting where we cannot see it, as one of Steam's does.
+	// launcherWait is how long to wait for a game after its command has exited with success and nothing has connected.
+	// The command may be a launcher, such as Steam, that starts the game outside our process tree.
 	launcherWait = 5 * time.Second
 )
 
-// follower watches an attached game with no window.
-type follower struct {
+// headlessRun watches an attached game when there is no window.
+type headlessRun struct {
 	*attachFlags
-	ending
+	exitWatcher
 	session *session.Session
 
 	lastTrouble string
-	untaken     []string // The game had no use for these settings, when it was last connected.
+	unsupported []string // The game did not support these settings when it was last connected.
 }
 
-// ending tells when a game that we started is over.
-type ending struct {
+// exitWatcher detects that a game which we started has ended.
+type exitWatcher struct {
 	game    *source.Attached
-	endedAt time.Time // Nothing of the game has been left since then.
+	endedAt time.Time // This is when the game was first seen to be gone. It is zero while the game runs.
 }
 
 func (f *attachFlags) runHeadless(o session.Options) error {
@@ -45,9 +46,9 @@ func (f *attachFlags) runHeadless(o session.Options) error {
 		return err
 	}
 	defer log.remove()
-	w := &follower{attachFlags: f}
+	w := &headlessRun{attachFlags: f}
 	o.OnNotice = func(n session.Notice) {
-		// Those two errors are told at the end.
+		// File errors and input errors are returned when the run ends, so do not print them here too.
 		if w.session.Run.FileErr() == nil && !w.isInputErr(n) {
 			warn(f.cmd, "%s", n.Text)
 		}
@@ -70,13 +71,14 @@ func (f *attachFlags) runHeadless(o session.Options) error {
 			warn(f.cmd, "%s", notice.Text)
 		}
 	}
-	if len(w.untaken) > 0 {
-		warn(f.cmd, "Warning: the game does not take %s, so it ran without.", strings.Join(w.untaken, ", "))
+	if len(w.unsupported) > 0 {
+		warn(f.cmd, "Warning: the game does not support %s, so that was ignored.", strings.Join(w.unsupported, ", "))
 	}
-	if slices.Contains(w.untaken, "step") {
-		warn(f.cmd, "A page takes the step once it calls window.loopscope.step, and a C game once it calls loopscope_step.")
+	if slices.Contains(w.unsupported, "step") {
+		warn(f.cmd, "To support step, a page must call window.loopscope.step, and a C game loopscope_step.")
 	}
-	// Ctrl-C ends the run, and must not also cut short the proof of a fix.
+	// Ctrl-C is a normal way to end the run. It must not also cancel the analysis, which tests the fix for each
+	// finding.
 	runs, logErr := log.results(context.WithoutCancel(f.cmd.Context()))
 	if text := w.game.Progress().Error; text != "" {
 		gameErr = errors.Join(gameErr, errors.New("the game failed: "+text))
@@ -84,12 +86,13 @@ func (f *attachFlags) runHeadless(o session.Options) error {
 	return errors.Join(gameErr, w.inputErr(), w.print(runs), logErr, closeErr)
 }
 
-func (w *follower) isInputErr(n session.Notice) bool {
+func (w *headlessRun) isInputErr(n session.Notice) bool {
 	return n.IsError && w.game.Progress().InputErr != nil && n.Text == w.game.Progress().InputErr.Error()
 }
 
-// inputErr keeps a guard from passing on a game that never got all of its input.
-func (w *follower) inputErr() error {
+// inputErr returns the error from playing the --input script. If the run ended before the script did, that is a
+// warning. With --fail-on it is an error, so that CI cannot pass on a half-played script.
+func (w *headlessRun) inputErr() error {
 	progress := w.game.Progress()
 	if len(w.play.Script) == 0 || progress.InputHasEnded {
 		return progress.InputErr
@@ -102,17 +105,18 @@ func (w *follower) inputErr() error {
 	return nil
 }
 
-// print gives the results, and fails if they are not of all that the game had to send.
-func (w *follower) print(runs []result) error {
+// print prints the results. It returns an error if frames are missing from them, as when a game was refused or sent no
+// frame.
+func (w *headlessRun) print(runs []result) error {
 	progress := w.game.Progress()
 	var refused error
-	guarding := len(w.printer.failOn) > 0
-	if progress.LastRefused || progress.Refusals > 0 && guarding {
+	hasFailOn := len(w.printer.failOn) > 0
+	if progress.LastRefused || progress.Refusals > 0 && hasFailOn {
 		refused = errors.New("a game was refused, so not all of its frames were judged")
 	}
 	silent := progress.Arrivals - len(runs)
 	switch {
-	case len(runs) > 0 && silent > 0 && guarding:
+	case len(runs) > 0 && silent > 0 && hasFailOn:
 		return errors.Join(w.printer.printRuns(runs), refused, fmt.Errorf("--fail-on: %d of %d games sent no frame to judge", silent, progress.Arrivals))
 	case len(runs) > 0:
 		return errors.Join(w.printer.printRuns(runs), refused)
@@ -124,11 +128,12 @@ func (w *follower) print(runs []result) error {
 	if w.page != nil {
 		return errors.New("the page never connected: it hangs as it loads, or nobody opened it")
 	}
-	return w.unconnected(progress)
+	return w.notConnectedError(progress)
 }
 
-// follow waits for the duration, Ctrl-C, an error that stops the game, or the end of a game that we started.
-func (w *follower) follow() error {
+// follow polls the game until --duration is over, Ctrl-C is pressed, an error stops the game, or a game that we started
+// exits.
+func (w *headlessRun) follow() error {
 	ctx := w.cmd.Context()
 	if w.length > 0 {
 		var cancel context.CancelFunc
@@ -137,11 +142,11 @@ func (w *follower) follow() error {
 	}
 	ticker := time.NewTicker(followInterval)
 	defer ticker.Stop()
-	for ctx.Err() == nil && !unheard(w.cmd, w.session.Run.FileErr()) {
+	for ctx.Err() == nil && !canStopEarly(w.cmd, w.session.Run.FileErr()) {
 		w.session.Poll()
-		w.tellOfTrouble()
+		w.warnOfTrouble()
 		if w.game.Progress().Connected {
-			w.untaken = w.session.Settings.Untaken()
+			w.unsupported = w.session.Settings.Untaken()
 		}
 		if progress := w.game.Progress(); progress.HasStopped || progress.InputErr != nil {
 			return nil
@@ -160,8 +165,8 @@ func (w *follower) follow() error {
 	return nil
 }
 
-// tellOfTrouble says once what the window's status line would be saying.
-func (w *follower) tellOfTrouble() {
+// warnOfTrouble prints the problem that the window's status line would show. It prints only when the problem changes.
+func (w *headlessRun) warnOfTrouble() {
 	lane := w.session.Run.Lane()
 	trouble := lane.Status.Reason
 	if err := w.session.Presets.Err(); err != nil {
@@ -176,9 +181,8 @@ func (w *follower) tellOfTrouble() {
 	w.lastTrouble = trouble
 }
 
-// hasEnded reports whether the command has exited, and no game of its making is
-// connected or still to come.
-func (e *ending) hasEnded() bool {
+// hasEnded reports whether the command has exited, and no game that it started is connected or may still connect.
+func (e *exitWatcher) hasEnded() bool {
 	p := e.game.Progress()
 	if !p.Process.Exited || p.Connected {
 		e.endedAt = time.Time{}

@@ -12,7 +12,8 @@ func addInputFlag(cmd *cobra.Command) {
 	cmd.Flags().String("input", "", "What the player does: a `SCRIPT` such as \"0.2s press Space; 1s click #start\", a file that holds one, or a recording")
 }
 
-// withInputFlag returns the play with what --input gives. A size from --size stays.
+// withInputFlag returns the play with the input from --input. A recording also has a page size, but --size overrides
+// that.
 func withInputFlag(cmd *cobra.Command, play game.Play) (game.Play, error) {
 	flag := cmd.Flags().Lookup("input")
 	if !flag.Changed {

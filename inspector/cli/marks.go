@@ -14,7 +14,7 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
 )
 
-// stages shows one student's result.
+// stages prints which stages one student's homework meets.
 func (s *sheet) stages(r summary.Check) {
 	s.row(r.Game + ": " + r.Outcome())
 	s.row()
@@ -30,7 +30,8 @@ func (s *sheet) stages(r summary.Check) {
 	}
 }
 
-// class has a row for each submission, and then the first problem of each that falls short.
+// class prints a table with a row for each submission. Below it, it prints the first problem of each incomplete
+// submission.
 func (s *sheet) class(results []summary.Check) {
 	names := homework.StageNames()
 	s.row(slices.Concat([]string{"submission"}, names, []string{"met", "ideas"})...)
@@ -53,7 +54,7 @@ func (s *sheet) class(results []summary.Check) {
 	s.row(fmt.Sprintf("%d of %d meet every stage.", complete, len(results)))
 }
 
-// writeMarks writes a CSV with a row for each result. Its columns are a promise to users.
+// writeMarks writes a CSV with a row for each result. Users' scripts rely on its columns, so keep them compatible.
 func writeMarks(w io.Writer, results []summary.Check) error {
 	names := homework.StageNames()
 	header := []string{"submission", "verdict", "complete", "stages_met"}
@@ -74,10 +75,11 @@ func writeMarks(w io.Writer, results []summary.Check) error {
 	return csv.NewWriter(w).WriteAll(rows)
 }
 
-// formulaStart also looks after a semicolon, where a spreadsheet in many countries starts a new cell.
+// formulaStart matches the start of a spreadsheet formula. It also matches after a semicolon, because in many locales a
+// spreadsheet starts a new cell there.
 var formulaStart = regexp.MustCompile(`(^|;)([\s"]*[=+\-@])`)
 
-// withoutFormulas makes a spreadsheet take a student's text as text.
+// withoutFormulas escapes a student's text, so that a spreadsheet does not run it as a formula.
 func withoutFormulas(text string) string {
 	return formulaStart.ReplaceAllString(readable.Line(text), "$1'$2")
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/framefile"
 )
 
-// progressBar returns a bar on standard error, which is silent unless that is a terminal.
+// progressBar returns a progress bar on standard error. It is hidden unless standard error is a terminal.
 func progressBar(total int64, what string, options ...progressbar.Option) *progressbar.ProgressBar {
 	return progressbar.NewOptions64(total, append(options,
 		progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetVisibility(term.IsTerminal(int(os.Stderr.Fd()))),
@@ -20,7 +20,7 @@ func progressBar(total int64, what string, options ...progressbar.Option) *progr
 	)...)
 }
 
-// openFile reads a recording or a capture, and tells what of it was no use.
+// openFile reads a recording or a capture, with a progress bar. It prints a warning if part of the file was unusable.
 func openFile(cmd *cobra.Command, path, process string) (*framefile.File, error) {
 	size := int64(-1)
 	if info, err := os.Stat(path); err == nil && info.Size() > 0 {

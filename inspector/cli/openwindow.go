@@ -20,7 +20,8 @@ func openWindow(ctx context.Context, o session.Options, length time.Duration) er
 	return showWindow(ctx, s, length)
 }
 
-// forWindow lets the window move to any game or to our scenes, whatever it starts with.
+// forWindow completes the options, so that the user can switch to any game or built-in scene after the window has
+// opened.
 func forWindow(o session.Options) session.Options {
 	if o.Finder == nil {
 		o.Finder = finder{play: game.DefaultPlay()}

@@ -30,7 +30,7 @@ func addPrinter(cmd *cobra.Command) *printer {
 	return p
 }
 
-// findingIDs is a flag for a list of kinds of finding.
+// findingIDs is the value of --fail-on: a list of finding IDs, such as "hitch".
 type findingIDs []string
 
 func (ids *findingIDs) Type() string   { return "IDs" }
@@ -51,8 +51,8 @@ func idsIn(results ...result) (ids []string) {
 	return ids
 }
 
-// guard is the error that --fail-on asks for, given the IDs that were found.
-func (p *printer) guard(found []string) error {
+// failOnError returns an error if --fail-on names any of the finding IDs that were found.
+func (p *printer) failOnError(found []string) error {
 	var present []string
 	for _, id := range findings.IDs() {
 		if slices.Contains(p.failOn, id) && slices.Contains(found, id) {
@@ -65,8 +65,9 @@ func (p *printer) guard(found []string) error {
 	return fmt.Errorf("--fail-on: found %s", strings.Join(present, ", "))
 }
 
-// besides gives way to a CSV on standard output.
-func (p *printer) besides(paths *writers.Paths) error {
+// yieldToCSV silences the printer if the CSV goes to standard output. It returns a usage error if --json needs standard
+// output too.
+func (p *printer) yieldToCSV(paths *writers.Paths) error {
 	p.silent = paths.CSV == "-"
 	if p.silent && p.json {
 		return usagef("--json and --csv - both want standard output; give --csv a file")
@@ -74,7 +75,7 @@ func (p *printer) besides(paths *writers.Paths) error {
 	return nil
 }
 
-// emit writes the value as JSON, or else lines up the text at its tabs.
+// emit prints value as JSON if --json was given. Otherwise it prints the sheet that text fills in.
 func (p *printer) emit(value any, text func(*sheet)) error {
 	if p.silent {
 		return nil
@@ -92,20 +93,20 @@ func (p *printer) emit(value any, text func(*sheet)) error {
 	return err
 }
 
-// guardRuns is guard for results. Judging nothing is no pass.
-func (p *printer) guardRuns(results ...result) error {
+// failOnErrorForRuns is like failOnError, for whole results. With --fail-on, a run with no frames to judge also fails.
+func (p *printer) failOnErrorForRuns(results ...result) error {
 	for _, r := range results {
 		if len(p.failOn) > 0 && !r.Judged() {
-			return errors.New("--fail-on: there is no frame with a time to judge")
+			return errors.New("--fail-on: no frame has a frame time, so nothing was judged")
 		}
 	}
-	return p.guard(idsIn(results...))
+	return p.failOnError(idsIn(results...))
 }
 
 func (p *printer) print(r result) error { return p.printRuns([]result{r}) }
 
-// printRuns prints one result after another. The JSON is one object all the
-// same: the last run, which holds the others.
+// printRuns prints each run's result in turn. With --json it prints a single object: the last run, with the others in
+// its earlier_runs field.
 func (p *printer) printRuns(runs []result) error {
 	last := runs[len(runs)-1]
 	last.EarlierRuns = runs[:len(runs)-1]
@@ -117,12 +118,12 @@ func (p *printer) printRuns(runs []result) error {
 			s.result(r)
 		}
 	})
-	return errors.Join(err, p.guardRuns(runs...))
+	return errors.Join(err, p.failOnErrorForRuns(runs...))
 }
 
 func (p *printer) printTable(results []result) error {
 	err := p.emit(results, func(s *sheet) { s.table(results) })
-	return errors.Join(err, p.guardRuns(results...))
+	return errors.Join(err, p.failOnErrorForRuns(results...))
 }
 
 func describeRun(setup lanes.Setup, spec lanes.Spec) string {

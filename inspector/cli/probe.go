@@ -8,7 +8,8 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/probe/native"
 )
 
-// buildProbeCommand is for whoever packages loopscope. Users need not know of it.
+// buildProbeCommand returns a hidden command, for people who package loopscope. It builds the probe's library ahead of
+// time.
 func buildProbeCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:    "build-probe FOLDER",

@@ -14,8 +14,8 @@ import (
 	"github.com/loopscope/loopscope/loopcore/scenes"
 )
 
-// verdict is what replay adds to a result.
-type verdict struct {
+// replayVerdict says whether a replay gave the same states as its recording.
+type replayVerdict struct {
 	Agrees    bool  `json:"agrees"`
 	Complete  bool  `json:"complete"` // Every update of the run was checked.
 	Checked   int64 `json:"checked_updates"`
@@ -23,8 +23,8 @@ type verdict struct {
 	Differs   int64 `json:"first_differing_tick,omitempty"`
 }
 
-// describe is for a replay that agrees.
-func (v *verdict) describe() string {
+// describe says how much of the run was checked. Call it only if the replay agrees with the recording.
+func (v *replayVerdict) describe() string {
 	switch {
 	case v.Complete:
 		return "The replay agrees, in " + readable.Count(v.Checked, "update") + "."
@@ -46,7 +46,7 @@ For your own game, call recording.Verify from its tests.`,
 	}
 	paths, printer := addCSVFlag(cmd), addPrinter(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if err := errors.Join(printer.besides(paths), checkOverlap([]string{paths.CSV}, args...)); err != nil {
+		if err := errors.Join(printer.yieldToCSV(paths), checkOverlap([]string{paths.CSV}, args...)); err != nil {
 			return err
 		}
 		f, err := openFile(cmd, args[0], "")
@@ -84,7 +84,7 @@ For your own game, call recording.Verify from its tests.`,
 			fault = player.Err()
 		}
 		r := fileResult(cmd.Context(), &run, f)
-		r.Replay = &verdict{Agrees: fault == nil, Checked: player.Checked, Unchecked: player.Unchecked}
+		r.Replay = &replayVerdict{Agrees: fault == nil, Checked: player.Checked, Unchecked: player.Unchecked}
 		r.Replay.Complete = fault == nil && player.Unchecked == 0 && r.Missed == 0 && f.Recording.Damage == ""
 		if mismatch, ok := errors.AsType[*recording.Mismatch](fault); ok {
 			r.Replay.Differs = mismatch.Tick

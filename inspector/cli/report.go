@@ -26,7 +26,7 @@ in ms. It tells them apart by their content, and unpacks gzip.`,
 	var process string
 	addProcessFlag(cmd, &process)
 	part := addPartFlags(cmd)
-	page := addPageFlag(cmd)
+	page := addReportFlag(cmd)
 	printer := addPrinter(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		chosen, err := part.chosen()
@@ -60,7 +60,8 @@ in ms. It tells them apart by their content, and unpacks gzip.`,
 	return cmd
 }
 
-// whatIsMissing says what a capture or a log cannot show, and how to see it.
+// whatIsMissing returns a note on what this capture or log cannot show, and how to find that out. It returns "" if
+// nothing is missing.
 func whatIsMissing(r result, f *framefile.File, process string) string {
 	if f.Stream.IsLog() {
 		if r.GameS.Known() {
@@ -79,5 +80,5 @@ func whatIsMissing(r result, f *framefile.File, process string) string {
 		"a loop does with these frames, give it your game's step:\n" + try + " --loop fixed --step 1/60 --blend none"
 }
 
-// shellWord quotes text, if it needs that to be pasted into a shell.
+// shellWord quotes text if necessary, so that a shell reads it as one word.
 func shellWord(text string) string { return process.Quote(text) }

@@ -10,15 +10,15 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/judge/summary"
 )
 
-// result is what a command says of one run. Its JSON is a promise to users.
+// result is what a command prints about one run. Users' scripts rely on its JSON fields, so keep them compatible.
 type result struct {
 	Loop string `json:"loop,omitempty"`
 	Lane string `json:"lane,omitempty"`
 	summary.Summary
-	Streams      []stream `json:"streams,omitempty"`
-	UnusableRows int      `json:"unusable_rows,omitempty"`
-	Replay       *verdict `json:"replay,omitempty"`
-	// EarlierRuns is of the games that connected before this one.
+	Streams      []stream       `json:"streams,omitempty"`
+	UnusableRows int            `json:"unusable_rows,omitempty"`
+	Replay       *replayVerdict `json:"replay,omitempty"`
+	// EarlierRuns has the results of the games that connected before this one.
 	EarlierRuns []result `json:"earlier_runs,omitempty"`
 
 	heading, footer string

@@ -14,7 +14,8 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// runLength is --duration, or else ten seconds or a whole file.
+// runLength returns --duration if it was given. The default is the whole of the --frames file, or ten seconds if there
+// is none.
 func runLength(given duration, setup lanes.Setup) time.Duration {
 	switch {
 	case given > 0:
@@ -41,7 +42,7 @@ func runCommand() *cobra.Command {
 	var length duration
 	cmd.Flags().Var(&length, "duration", "How long to run (default 10s, or all of --frames)")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if err := errors.Join(printer.besides(paths), checkOverlap([]string{paths.CSV, paths.Record}, append(args, settings.frames)...)); err != nil {
+		if err := errors.Join(printer.yieldToCSV(paths), checkOverlap([]string{paths.CSV, paths.Record}, append(args, settings.frames)...)); err != nil {
 			return err
 		}
 		setup, err := settings.setup(args)
@@ -70,7 +71,7 @@ func runCommand() *cobra.Command {
 	return cmd
 }
 
-// runLane runs to the end, or to Ctrl-C, and sums up what there was.
+// runLane runs one lane for length, or until Ctrl-C, and returns the result for the frames that ran.
 func runLane(cmd *cobra.Command, setup lanes.Setup, spec lanes.Spec, length time.Duration, files *writers.Files) (result, error) {
 	loop, err := setup.Start(spec)
 	if err != nil {
@@ -81,7 +82,7 @@ func runLane(cmd *cobra.Command, setup lanes.Setup, spec lanes.Spec, length time
 	running, stop := context.WithCancel(ctx)
 	defer stop()
 	if spec.Settings.Clock == loopcore.Live {
-		// This ends even a frame that would never end.
+		// Stop the loop a second after it should have ended, in case it is stuck inside one frame.
 		defer time.AfterFunc(length+time.Second, stop).Stop()
 	} else {
 		loop.DrawTo(nil)
@@ -93,13 +94,13 @@ func runLane(cmd *cobra.Command, setup lanes.Setup, spec lanes.Spec, length time
 			loop.Trace()
 			loop.IgnoreMemory()
 		}
-		told := false
+		hasWarned := false
 		loop.Observe(func(r *loopcore.Report) {
 			files.Add(r)
-			if err := files.Err(); unheard(cmd, err) {
+			if err := files.Err(); canStopEarly(cmd, err) {
 				cancel()
-			} else if withoutClosedPipes(err) != nil && !told && spec.Settings.Clock == loopcore.Live {
-				told = true
+			} else if withoutClosedPipes(err) != nil && !hasWarned && spec.Settings.Clock == loopcore.Live {
+				hasWarned = true
 				warn(cmd, "%v; the run goes on", err)
 			}
 		})
@@ -115,8 +116,8 @@ func runLane(cmd *cobra.Command, setup lanes.Setup, spec lanes.Spec, length time
 	return r, nil
 }
 
-// observe hands each frame to add, and returns a function that waits for the last.
-// A tally now and then works for some ms, which must not hold a live loop up.
+// observe passes each frame to add. It returns a function that waits until add has had the last frame. On the live
+// clock, add runs on another goroutine, because it sometimes takes several ms and would delay the loop.
 func observe(loop *loopcore.Loop, clock loopcore.Clock, add func(*loopcore.Report)) (finish func()) {
 	if clock != loopcore.Live {
 		loop.Observe(add)

@@ -14,9 +14,9 @@ import (
 	"github.com/loopscope/loopscope/loopcore/recording"
 )
 
-// runLog keeps each run of an attached game as a recording, in one temporary
-// file. A game may rewind at any time, so which frames count is known only at
-// the end. The figures are then those of the game's own recording.
+// runLog saves each run of an attached game as a recording, all in one temporary file. A game can rewind at any time,
+// which discards frames, so the figures are computed only at the end. They then match the figures of a recording made
+// by the game.
 type runLog struct {
 	files  toFiles
 	spool  *os.File
@@ -36,7 +36,8 @@ func newRunLog() (*runLog, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot keep the game's frames: %w", err)
 	}
-	// Where an open file can be removed, not even kill -9 leaves it behind.
+	// Unlink the file now, so that it disappears even after kill -9. On Windows this fails, and remove deletes the file
+	// later.
 	_ = os.Remove(spool.Name())
 	return &runLog{spool: spool}, nil
 }
@@ -66,7 +67,7 @@ func (l *runLog) Add(r *loopcore.Report) {
 // CutOff implements source.Observer.
 func (l *runLog) CutOff() { l.runs[len(l.runs)-1].cutOff = true }
 
-// endRun completes the last run, if there is one, and returns where it ends.
+// endRun finishes the last run's recording, if there is one, and returns the file offset at which it ends.
 func (l *runLog) endRun() (offset int64) {
 	if l.writer == nil {
 		return 0

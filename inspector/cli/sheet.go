@@ -21,10 +21,10 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/out/loopcode"
 )
 
-// sheet is text in columns, safe for a terminal.
+// sheet collects text to print. It aligns the cells of its rows in columns, and removes control characters from them.
 type sheet struct {
 	bytes.Buffer
-	styles map[int]style // These are by the number of a line, from 0.
+	styles map[int]style // The key is a line number, counted from 0.
 }
 
 func (s *sheet) row(cells ...string) {
@@ -42,17 +42,17 @@ func (s *sheet) flushTo(out io.Writer) error {
 	// Writing to memory cannot fail.
 	_, _ = s.WriteTo(w)
 	_ = w.Flush()
-	_, err := io.WriteString(out, s.coloredFor(out, withoutCommands(text.String())))
+	_, err := io.WriteString(out, s.coloredFor(out, escapeWorkflowCommands(text.String())))
 	return err
 }
 
-// terminalWidth is the width that any terminal has.
+// terminalWidth is the width at which text is wrapped. Any terminal is at least this wide.
 const terminalWidth = 80
 
-// paragraph wraps text.
+// paragraph wraps text, and starts each line with indent.
 func (s *sheet) paragraph(indent, text string) { s.wrap(indent, indent, text) }
 
-// wrap starts the first line with one text, and the others with the indent.
+// wrap wraps text. The first line begins with start, and the later lines with indent.
 func (s *sheet) wrap(start, indent, text string) {
 	line := start
 	for _, word := range strings.Fields(text) {
@@ -89,18 +89,18 @@ func (s *sheet) result(r result) {
 	case len(r.Findings) > 0:
 		s.findings(r.Findings)
 	case r.IsSlow:
-		s.row("No findings besides that.")
+		s.row("No other findings.")
 	case r.Judged():
 		s.row("No findings.")
 	default:
-		s.row("Nothing was judged, as there is no frame with a time.")
+		s.row("Nothing was judged, as no frame has a frame time.")
 	}
 	if r.footer != "" {
 		s.WriteString("\n" + readable.Lines(r.footer) + "\n")
 	}
 }
 
-// table has a row for each of our own lanes.
+// table prints the output of "loopscope compare", with a row for each lane.
 func (s *sheet) table(results []result) {
 	watches := slices.Sorted(maps.Keys(results[0].Scene))
 	s.row(slices.Concat([]string{"lane", "fps", "ups", "speed", "judder ms", "latency ms", "dropped s", "frames of 0/1/2+"}, watches, []string{"findings"})...)
@@ -122,7 +122,7 @@ func (s *sheet) table(results []result) {
 	}
 }
 
-// listedStalls fills two lines. The JSON has them all.
+// listedStalls is how many stalls a finding lists, which is about two lines of text. The JSON has them all.
 const listedStalls = 6
 
 func (s *sheet) findings(found []findings.Finding) {
@@ -154,7 +154,8 @@ func (s *sheet) labelled(label, text string) {
 	}
 }
 
-// histogram has bars on a logarithmic scale, so that a single frame shows.
+// histogram prints the frame-time histogram. Its scale is logarithmic, so that a bucket with a single frame still has a
+// visible bar.
 func (s *sheet) histogram(h stats.Histogram) {
 	s.row()
 	s.row("frame time, ms", "frames", "(log scale)")
@@ -178,7 +179,7 @@ func (s *sheet) rows(rows []summary.Row) {
 	}
 }
 
-// listedZones is as many as matter in most games. The JSON has them all.
+// listedZones is how many zones are printed. Most games have no more that matter. The JSON has them all.
 const listedZones = 10
 
 func (s *sheet) zones(costs []zones.Cost) {
@@ -186,7 +187,7 @@ func (s *sheet) zones(costs []zones.Cost) {
 		return
 	}
 	s.row()
-	s.row("costliest zones", "own ms a frame", "with those within", "worst ms", "in frame", "calls")
+	s.row("costliest zones", "self ms/frame", "total ms/frame", "worst ms", "in frame", "calls")
 	for _, c := range costs[:min(len(costs), listedZones)] {
 		s.row(fmt.Sprintf("%.60s", c.Path), fmt.Sprintf("%.3f", c.OwnMS), fmt.Sprintf("%.3f", c.MS),
 			fmt.Sprintf("%.2f", c.WorstMS), fmt.Sprint(c.WorstFrame), fmt.Sprint(c.Calls))

@@ -9,8 +9,8 @@ import (
 
 func isClosedPipe(err error) bool { return errors.Is(err, syscall.EPIPE) }
 
-// showFailure has nothing to add to what was printed.
+// showFailure does nothing here. Only Windows needs a message box.
 func showFailure(string) {}
 
-// leaveOwnConsole has nothing to do where a program gets no console of its own.
+// leaveOwnConsole does nothing here. Only Windows opens a console window for a program.
 func leaveOwnConsole() {}

@@ -9,14 +9,15 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/in/process"
 )
 
-// The program is built for the console, so that a terminal waits for it and gets
-// its output and its status. After a double click, it lets its console go.
+// loopscope is built as a console program, so that a terminal waits for it and gets its output and exit status. After a
+// double click, Windows opens a console window for it, which leaveOwnConsole closes.
 
 func isClosedPipe(err error) bool {
 	return errors.Is(err, windows.ERROR_BROKEN_PIPE) || errors.Is(err, windows.ERROR_NO_DATA)
 }
 
-// showFailure puts a message in a box after a double click, as no terminal will stay to show it.
+// showFailure shows the error in a message box if the program was started by a double click. The console closes on
+// exit, so the user could not read the error there.
 func showFailure(message string) {
 	if !mousetrap.StartedByExplorer() {
 		return

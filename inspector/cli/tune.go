@@ -41,11 +41,13 @@ ship. If no rate works, find a change that would make one work.
 
 With a PAGE or a COMMAND, each rate is first tried on the game itself, to measure
 what an update costs and whether the game keeps its speed. A page also plays the
-same input at each rate, and its outcomes are compared. The game must take our step:
-a page with loopscope.step, Ebitengine with ebitenscope, a client, or a loopcore.Loop.
+same input at each rate, and its outcomes are compared. The game must let loopscope
+set its step, through loopscope.step in a page, ebitenscope, a client, or a loopcore.Loop.
 
 Otherwise give the cost of an update with --update-cost, or a recording or a log
-that has it. Each step, loop and blend is then modelled on several displays.`,
+that has it. Each step, loop and blend is then modelled on several displays.
+With --step, only that step is tried, and with --refresh, only that display.
+--loop and --blend fix their choices in the same way.`,
 		Example: `  loopscope tune ./mygame --input "0.5s press Space"
   loopscope tune -- go run ./mygame
   loopscope tune --update-cost 4ms
@@ -57,16 +59,16 @@ that has it. Each step, loop and blend is then modelled on several displays.`,
 	flags := cmd.Flags()
 	flags.StringSliceVar(&f.displays, "displays", nil, "The displays' rates in Hz, as `A,B` (default 60,59.94,120,144)")
 	flags.StringSliceVar(&f.rates, "rates", nil, "The update rates to try in Hz, as `A,B` (default from 20 to 480)")
-	flags.BoolVar(&f.server, "server", false, "Leave displays out, and look at overruns of the tick")
-	flags.StringVar(&f.maxCPU, "max-cpu", "50%", "The most of one core to use, in `percent`")
-	flags.Var(&f.maxLatency, "max-latency", "The most mean time from an input to the frame that shows it")
-	flags.StringVar(&f.maxChange, "max-change", "5%", "The most that a page's outcome may differ from the finest step's, in `percent`")
+	flags.BoolVar(&f.server, "server", false, "Tune a server: ignore displays, and look for ticks that overrun")
+	flags.StringVar(&f.maxCPU, "max-cpu", "50%", "The limit on CPU use, in `percent` of one core")
+	flags.Var(&f.maxLatency, "max-latency", "The limit on the mean time from an input to the frame that shows it")
+	flags.StringVar(&f.maxChange, "max-change", "5%", "How far a page's outcome may differ from its outcome at the highest rate, in `percent`")
 	addInputFlag(cmd)
 	flags.Var(&f.length, "duration", "How long a page is watched after its last input (default 3s)")
-	flags.Var(&f.start, "start", "How long a command's game runs before it is measured, so that you can reach the play (default 2s)")
+	flags.Var(&f.start, "start", "How long a command's game runs before it is measured, so that you can get past its menus (default 2s)")
 	f.browser = addBrowserFlags(cmd)
 	f.browser.Headless = true
-	flags.StringVar(&f.save, "save", "", "Save the lowest rate that fits as a preset `FILE`")
+	flags.StringVar(&f.save, "save", "", "Save the lowest rate that meets the limits as a preset `FILE`")
 	flags.StringVar(&f.saveChoice, "save-choice", "", "Save the rate to ship as a preset `FILE`")
 	flags.BoolVar(&f.force, "force", false, "Let --save or --save-choice replace a file")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -91,13 +93,13 @@ func (f *tuneFlags) saveLowest(o *tune.Options, r tune.Result) error {
 		return nil
 	}
 	if r.Recommended == nil {
-		return errors.New("nothing fits, so no preset was saved")
+		return errors.New("no rate meets the limits, so no preset was saved")
 	}
 	if err := f.write(f.save, o, o.Preset(r.Recommended, r.Reason)); err != nil {
 		return err
 	}
 	if f.saveChoice == "" && !o.IsCostAssumed() && r.Choice != nil && r.Choice.Patch["step"] != r.Recommended["step"] {
-		warn(f.cmd, "It has the lowest rate that fits; --save-choice saves %.6g Hz, the rate to ship.", r.Choice.RateHz)
+		warn(f.cmd, "The preset has the lowest rate that meets the limits; --save-choice saves %.6g Hz, the rate to ship.", r.Choice.RateHz)
 	}
 	return nil
 }
@@ -128,7 +130,8 @@ func (f *tuneFlags) write(path string, o *tune.Options, preset presets.Preset) e
 	return nil
 }
 
-// options checks every flag, and then measures the game or the file, if there is one.
+// options validates the flags and returns the search's options. If a game or a file was named, it also measures its
+// update cost.
 func (f *tuneFlags) options(args []string) (*tune.Options, error) {
 	args, err := f.takeGame(args)
 	if err != nil {
@@ -184,7 +187,8 @@ func (f *tuneFlags) refuseUnused(measuredIn string) error {
 	return f.refuse("a game that is not started by a command", "start")
 }
 
-// readLimits takes what to search from the flags.
+// readLimits sets the search's limits, rates and displays from the flags. Each of --loop, --blend, --step and --refresh
+// fixes that choice, so that no other value is tried.
 func (f *tuneFlags) readLimits(o *tune.Options) error {
 	specs, err := o.Setup.Specs()
 	if err != nil {
@@ -193,7 +197,7 @@ func (f *tuneFlags) readLimits(o *tune.Options) error {
 	s := specs[0].Settings
 	given := f.cmd.Flags().Changed
 	_, o.CostIsGiven = o.Setup.Shared()["update_cost"]
-	// A preset that was saved with an unknown cost has one of 0.
+	// tune saves an update cost of 0 when the cost is unknown, so 0 in a preset does not count as given.
 	o.CostIsGiven = o.CostIsGiven && s.UpdateCost > 0 || given("update-cost")
 	o.RatesGiven = given("rates") || given("step")
 	if given("loop") {
@@ -223,7 +227,8 @@ func (f *tuneFlags) readLimits(o *tune.Options) error {
 	return err
 }
 
-// measure takes the costs from the game or the file, where flags give none.
+// measure measures the update and render costs of the game or the file. A cost from a flag or the preset overrides the
+// measured cost.
 func (f *tuneFlags) measure(o *tune.Options, path string, tolerance float64) (err error) {
 	rates := trial.Rates
 	if o.RatesGiven {
@@ -254,16 +259,17 @@ func (f *tuneFlags) measure(o *tune.Options, path string, tolerance float64) (er
 		o.Costs = profile.Costs
 		delete(given, "update_cost")
 	}
-	// What was measured lies under the preset and the flags.
+	// The measured settings are the lowest layer, so the preset and the flags override them.
 	o.Setup.Layers = lanes.Layers{Preset: profile.Settings, Flags: given}
 	o.UseTrial(profile.Trial)
 	if limit := profile.Settings["fps"]; limit != "" && limit == o.Setup.Shared()["fps"] && !f.server {
-		warn(f.cmd, "Its cap of %s fps is kept; --fps 0 lifts it.", limit)
+		warn(f.cmd, "The game's cap of %s fps is kept; --fps 0 removes it.", limit)
 	}
 	return nil
 }
 
-// measureFile also makes the clock of the file of --frames, or of a capture that is named in place of a preset.
+// measureFile reads the update and render costs from a file. If the file is a capture, or was given with --frames, the
+// search also uses its frame times in place of a modelled display.
 func (f *tuneFlags) measureFile(o *tune.Options, path string) (profile tune.Profile, err error) {
 	file, err := openFile(f.cmd, path, f.process)
 	if err != nil {
@@ -293,13 +299,14 @@ func (f *tuneFlags) measureFile(o *tune.Options, path string) (profile tune.Prof
 	case file.Recording == nil:
 		return tune.Profile{}, nil
 	default:
-		warn(f.cmd, "%s has no update times, so all its work counts as a render of %s. A page tells them with window.loopscope.updates, and other games with a client.",
+		warn(f.cmd, "%s has no update times, so all its work counts as a render of %s. A page reports them with window.loopscope.updates, and other games with a client.",
 			path, profile.Settings["render_cost"])
 	}
 	return profile, nil
 }
 
-// parseNumbers leaves the list as it is if there are no texts.
+// parseNumbers parses a flag's values into list. Each must be from least to most, and may end with unit. If texts is
+// empty, list keeps its default.
 func parseNumbers(flag string, texts []string, unit string, least, most float64, list *[]float64) error {
 	const limit = 500 // A search of more would take many minutes.
 	if len(texts) > limit {

@@ -12,14 +12,15 @@ import (
 	"github.com/loopscope/loopscope/inspector/internal/session"
 )
 
-// This file has "tune" measure a page or a command.
+// This file measures a running game for "tune". The game is a page or a command.
 
 const (
-	// usualStart lets a game load, and tell of its settings.
+	// usualStart is the default of --start. It gives a game time to load and to report its settings.
 	usualStart = 2 * time.Second
-	// firstFrameWait allows for "go run" to compile a large game.
+	// firstFrameWait is the timeout for the game's first frame. It is long enough for "go run" to compile a large game.
 	firstFrameWait = 5 * time.Minute
-	// trialInterval is short, as a game is stepped with a command at each poll.
+	// trialInterval is how often the session is polled. It is short because each poll sends the game only its next step
+	// command.
 	trialInterval = 5 * time.Millisecond
 )
 
@@ -37,9 +38,9 @@ func (f *tuneFlags) tryPage(rates []float64, tolerance float64) (tune.Profile, e
 	return tune.ProfileOf(tried), nil
 }
 
-// tryCommand starts the game, lets it run, has a session's tuner measure it, and ends it.
+// tryCommand starts the game, lets it run for --start, measures it at each rate, and then stops it.
 func (f *tuneFlags) tryCommand(rates []float64) (_ tune.Profile, err error) {
-	var end ending
+	var end exitWatcher
 	s, err := session.New(session.Options{
 		Games: session.AttachedGames(), PresetDir: f.dir,
 		Connect: func(files *writers.Files) (_ source.Source, err error) {
@@ -57,7 +58,7 @@ func (f *tuneFlags) tryCommand(rates []float64) (_ tune.Profile, err error) {
 
 	pollUntil := func(isDone func() bool) error {
 		for s.Poll(); !isDone(); s.Poll() {
-			if err := cmp.Or(f.cmd.Context().Err(), end.whyOver()); err != nil {
+			if err := cmp.Or(f.cmd.Context().Err(), end.endError()); err != nil {
 				return err
 			}
 			time.Sleep(trialInterval)
@@ -74,7 +75,7 @@ func (f *tuneFlags) tryCommand(rates []float64) (_ tune.Profile, err error) {
 	}
 	isLate := after(firstFrameWait)
 	if err := pollUntil(func() bool { return hasFrames() || isLate() }); err != nil || !hasFrames() {
-		return tune.Profile{}, errors.Join(err, f.unconnected(end.game.Progress()))
+		return tune.Profile{}, errors.Join(err, f.notConnectedError(end.game.Progress()))
 	}
 	if err := pollUntil(after(cmp.Or(time.Duration(f.start), usualStart))); err != nil {
 		return tune.Profile{}, err
@@ -95,8 +96,8 @@ func (f *tuneFlags) tryCommand(rates []float64) (_ tune.Profile, err error) {
 	return profile, cmp.Or(failure, err)
 }
 
-// whyOver is nil while the game goes on.
-func (e *ending) whyOver() error {
+// endError returns an error if the game has failed or ended, and nil while it is running.
+func (e *exitWatcher) endError() error {
 	progress := e.game.Progress()
 	switch {
 	case progress.HasStopped:

@@ -16,15 +16,15 @@ import (
 	"github.com/loopscope/loopscope/presets"
 )
 
-// tuning is a search that has ended, with what is known of its game.
+// tuning is the result of a finished search, with the details needed to print it.
 type tuning struct {
 	tune.Result
 	options *tune.Options
-	// target is what the game is likely written in, as "loopscope code" names it. It is empty if nothing tells.
+	// target is the game's likely language or engine, as "loopscope code" names it. It is empty if that is unknown.
 	target string
 }
 
-// tuningJSON is a promise to users.
+// tuningJSON is the output of "tune --json". Users' scripts rely on its fields, so keep them compatible.
 type tuningJSON struct {
 	Assumed     bool             `json:"assumed"`
 	ToMeasure   *tune.Remedy     `json:"to_measure,omitempty"`
@@ -46,15 +46,15 @@ func (t tuning) print(p *printer) error {
 	if value.Assumed {
 		value.ToMeasure = &t.options.Remedy
 	}
-	var unavoided []string
+	var unavoidableFindings []string
 	if t.Recommended != nil {
 		value.Recommended = presets.Values(t.Recommended)
 	} else {
 		for _, c := range t.Candidates {
-			unavoided = append(unavoided, c.Findings...)
+			unavoidableFindings = append(unavoidableFindings, c.Findings...)
 		}
 	}
-	return errors.Join(p.emit(value, t.write), p.guard(unavoided))
+	return errors.Join(p.emit(value, t.write), p.failOnError(unavoidableFindings))
 }
 
 const paragraphIndent = "  "
@@ -81,7 +81,7 @@ func (t tuning) write(s *sheet) {
 		s.trial(o.Trial)
 	}
 	if o.IsCostAssumed() {
-		return // Each row would be of a game whose updates are free.
+		return // The update cost is unknown and was assumed to be 0, so the table would mislead.
 	}
 	s.row()
 	header, rows := o.Table(t.Result)
@@ -92,10 +92,11 @@ func (t tuning) write(s *sheet) {
 		return
 	}
 	s.row()
-	s.row("For the least CPU, and what --save writes:")
+	s.row("These settings use the least CPU. --save writes them.")
 	s.row("Recommended: " + findings.Describe(t.Recommended))
 	s.paragraph("", readable.Line(t.Reason))
-	// The table pushes the answer off the screen, and the last lines must not pass for it.
+	// The long table scrolls the rate to ship off the screen. Repeat it, so that the user does not mistake the
+	// least-CPU settings for the answer.
 	if t.Choice != nil && t.Choice.Patch["step"] != t.Recommended["step"] {
 		s.row()
 		s.row(fmt.Sprintf("The rate to ship is %.6g Hz, as above. --save-choice writes that.", t.Choice.RateHz))
@@ -118,7 +119,7 @@ func (t tuning) writeRemedy(s *sheet) {
 	}
 }
 
-// writeAnswer gives the choice and the range, or what stands in their way.
+// writeAnswer prints the rate to ship and the range of rates that work. If no rate works, it prints why.
 func (t tuning) writeAnswer(s *sheet) {
 	o := t.options
 	if t.Choice == nil {
@@ -158,7 +159,7 @@ func (s *sheet) trial(t *trial.Trial) {
 	}
 }
 
-// sparkline has a bar for each rate, as high as the outcome is off there.
+// sparkline draws a bar for each rate. A bar's height shows how much the outcome differs at that rate.
 func sparkline(points []trial.Point) string {
 	bars := []rune("▁▂▃▄▅▆▇█")
 	largest := math.SmallestNonzeroFloat64

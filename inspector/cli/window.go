@@ -66,22 +66,23 @@ preset. In the window, F1 lists the keys.`,
 			return err
 		}
 		o.Frames = setup.Frames
-		o.Flags, _ = settings.patch() // They were checked with the setup.
+		o.Flags, _ = settings.patch() // settings.setup has already returned any error.
 		return openWindow(cmd.Context(), o, time.Duration(length))
 	}
 	return cmd
 }
 
-// checkComparable tells two files from a slip, such as a mistyped command and its argument.
+// checkComparable returns a usage error unless both arguments are recordings, captures or folders. Two arguments may
+// also be a mistyped command and its argument, so the error suggests a similar command.
 func checkComparable(cmd *cobra.Command, args []string, presetDir string) error {
 	for _, path := range args {
 		if info, err := os.Stat(path); err == nil && info.IsDir() || framefile.HoldsFrames(path, presetDir) {
 			continue
 		}
 		if suggestions := cmd.SuggestionsFor(path); len(suggestions) > 0 {
-			return usagef("%.60q is no file to compare; did you mean the command %q?", path, suggestions[0])
+			return usagef("%.60q is not a file to compare; did you mean the command %q?", path, suggestions[0])
 		}
-		return usagef("%.60q is no recording or capture; with two arguments, loopscope compares two of those", path)
+		return usagef("%.60q is not a recording or a capture; two arguments must be two runs to compare", path)
 	}
 	return nil
 }

@@ -58,7 +58,7 @@ func Read(in io.ReadSeeker) (*Recording, error) {
 		rec.Frames += k.count
 	}
 	if s.damage != "" {
-		rec.Damage = fmt.Sprintf("the recording %s; the %d frames before that are sound", s.damage, rec.Frames)
+		rec.Damage = fmt.Sprintf("the recording %s; the %d frames before that are intact", s.damage, rec.Frames)
 	}
 	return rec, nil
 }

@@ -66,7 +66,7 @@ func record(t loopcore.Target, name, path string) (finish func()) {
 		return func() {}
 	}
 	if file.Name() != path {
-		warn("%s is there already; recording to %s", path, file.Name())
+		warn("%s already exists; recording to %s", path, file.Name())
 	}
 	untrace := t.Trace()
 	w := recording.NewWriter(file, name)

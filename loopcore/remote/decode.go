@@ -181,7 +181,7 @@ func (s *receivedStatus) atBreakpoint(before *loopcore.Status) bool {
 
 func decodeParams(received []receivedParam) ([]loopcore.Param, error) {
 	if len(received) > maxParams {
-		return nil, fmt.Errorf("status.params: there may be %d", maxParams)
+		return nil, fmt.Errorf("status.params: there may be at most %d", maxParams)
 	}
 	var params []loopcore.Param
 	for i, p := range received {

@@ -367,8 +367,8 @@ func FuzzMessages(f *testing.F) {
 	})
 }
 
-// BenchmarkFrameOverhead gives the loop's own cost for a live frame, recorded
-// and linked, in calls of time.Now. The engine's call stands in for the wait.
+// BenchmarkFrameOverhead gives the loop's own cost for a live frame, recorded and linked, in calls of time.Now. The
+// engine's call stands in for the wait. The target is no allocation.
 func BenchmarkFrameOverhead(b *testing.B) {
 	_, e := listen(b)
 	b.Setenv(recordVariable, filepath.Join(b.TempDir(), "run.lsr"))

@@ -1,6 +1,6 @@
-// Command plainlint refuses two kinds of dense line that no common linter knows:
-// a statement hidden in the first clause of an if or a switch, and three or more
-// values assigned at once. Its arguments are folders or files.
+// Command plainlint reports two kinds of dense Go code that common linters allow. One is an init statement in an if or
+// a switch that neither declares a variable nor sets err. The other is an assignment of three or more values at once.
+// Its arguments are the folders or files to check.
 package main
 
 import (
@@ -45,7 +45,7 @@ func checkTree(root string) (complaints []string, err error) {
 	return complaints, err
 }
 
-// checkFile reads the file, unless source holds its text.
+// checkFile checks one file. If source is not nil, it is used as the file's text, and the file is not read.
 func checkFile(path string, source any) (complaints []string, err error) {
 	positions := token.NewFileSet()
 	file, err := parser.ParseFile(positions, path, source, parser.SkipObjectResolution)

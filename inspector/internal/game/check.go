@@ -99,7 +99,7 @@ func (c *PageChecker) Check(ctx context.Context, name string, play Play, progres
 	}
 	if err != nil {
 		c.Close() // The next page gets a new browser, as this one may have ended.
-		result = summary.Check{Result: check.Unplayable(fmt.Errorf("loopscope failed on it, so check it again: %w", err))}
+		result = summary.Check{Result: check.Unplayable(fmt.Errorf("loopscope itself failed, so run the check again: %w", err))}
 	}
 	result.Game = name
 	result.Camera = pageCamera(name, c.options, play)

@@ -32,7 +32,7 @@ func (g Game) Editor() func(file string, line, column int) error {
 			// Windows passes a .cmd file's arguments through its shell, which would run part of such a path as a
 			// command.
 			if strings.EqualFold(filepath.Ext(program), ".cmd") && strings.ContainsAny(path, `&|<>^%!"`) {
-				return fmt.Errorf("%s has a sign in its name that cannot be passed to the editor; open it by hand", path)
+				return fmt.Errorf("%s has a character in its name that cannot be passed to the editor; open it by hand", path)
 			}
 			return startDetached(program, append(editor[1:], fmt.Sprintf("%s:%d:%d", path, line, column))...)
 		}

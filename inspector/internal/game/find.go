@@ -122,7 +122,7 @@ func FindProgram(line process.Line) (process.Line, error) {
 func whyNotRunnable(program string) error {
 	switch {
 	case isProgramFile(program):
-		return fmt.Errorf("%s: may not be run; allow that with: chmod +x %s", program, process.Quote(program))
+		return fmt.Errorf("%s: is not executable; run: chmod +x %s", program, process.Quote(program))
 	case exists(program):
 		return fmt.Errorf("%s: is not a page or a program; give the command that starts the game", program)
 	case strings.Contains(program, "="):

@@ -10,7 +10,7 @@ import (
 	"testing"
 )
 
-// Start returns the value for DISPLAY. The display ends with the test.
+// Start starts Xvfb, and returns the value for DISPLAY. Xvfb is stopped when the test ends.
 func Start(t testing.TB) string {
 	t.Helper()
 	if runtime.GOOS != "linux" {

@@ -182,7 +182,7 @@ func (f *File) add(data []byte, entry string) error {
 		text = strings.ReplaceAll(text, "\n", "\r\n")
 	}
 	if _, _, err := f.Parse([]byte(text)); err != nil {
-		return fmt.Errorf("%s is as it was, since the new entry would not be read: %w", FileName, err)
+		return fmt.Errorf("%s was not changed, because the new entry would make it invalid: %w", FileName, err)
 	}
 	return writers.WriteFile(f.path, []byte(text), true)
 }

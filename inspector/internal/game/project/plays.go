@@ -80,7 +80,7 @@ func (p *Project) readPlay(ctx context.Context, entry textfile.Field, play *Play
 	case play.Until <= play.From:
 		return entry.Errorf(`until must be later than from, as in from = "5s" and until = "20s"`)
 	case slices.Contains(keys, "start"):
-		return entry.Errorf("a play that is judged from one time until another has no start; take that out")
+		return entry.Errorf("a play cannot have start as well as from or until; remove start")
 	case play.Script == nil:
 		return entry.Errorf(`from and until need an input, as a play with none is explored; for no keys at all, write input = ""`)
 	}

@@ -192,7 +192,7 @@ func (p *Project) checkGameKeys(top textfile.Field, accepts []textfile.Field) er
 	case isProgram && p.Root != "":
 		return onlyForPages(p.rootField)
 	case isProgram && len(accepts) > 0:
-		return accepts[0].Errorf("[[accept]] is for a page, as a Linux program's lines cannot be watched; take it out")
+		return accepts[0].Errorf("[[accept]] is for a page, as loopscope cannot see a Linux program's lines; take it out")
 	}
 	return nil
 }
@@ -240,13 +240,13 @@ func (p *Project) FindGame(options game.Options) (g game.Game, err error) {
 	g.Options = options
 	if p.Page == "" {
 		if g.Command, err = game.FindProgram(p.Command); err != nil {
-			return g, p.gameField.Errorf("%w; build the game first, or mend this line", err)
+			return g, p.gameField.Errorf("%w; build the game first, or correct this line", err)
 		}
 		return g, nil
 	}
 	page, err := web.FindPage(p.Page)
 	if err != nil {
-		return g, p.gameField.Errorf("%w; build the game first, or mend this line", err)
+		return g, p.gameField.Errorf("%w; build the game first, or correct this line", err)
 	}
 	if g.Root == "" && p.Root != "" {
 		g.Root = p.Root

@@ -251,7 +251,7 @@ func TestAFileThatCannotTakeAPlayIsLeftAlone(t *testing.T) {
 	for own, want := range map[string]string{
 		"page = 'dist'\nsize = 3":                "loopscope.toml:2: size",
 		"page = 'other'":                         "loopscope.toml:1: this file is for another game",
-		"page = 'dist'\nplay = [{ name = 'a' }]": "is as it was",
+		"page = 'dist'\nplay = [{ name = 'a' }]": "was not changed",
 	} {
 		inFolderWith(t, map[string]string{"dist/index.html": "", project.FileName: own})
 		wantError(t, attached(t, "dist").AddPlay("b", recordedPlay(t), 0, 9000*ms), want)

@@ -61,7 +61,7 @@ func (t *Trace) Check(plan Plan) error {
 			return fmt.Errorf("it has a refresh at %g s, outside the run", at)
 		}
 		if i > 0 && at-t.Times[i-1] < shortestRefresh {
-			return errors.New("its times do not rise")
+			return errors.New("its timestamps do not increase")
 		}
 	}
 	return nil

@@ -52,7 +52,7 @@ func startGroup(cmd *exec.Cmd) (*group, error) {
 	if err := resume(cmd.Process.Pid); err != nil {
 		g.kill()
 		_ = cmd.Wait() // It has been killed.
-		return nil, fmt.Errorf("cannot let it run: %w", err)
+		return nil, fmt.Errorf("cannot resume its process: %w", err)
 	}
 	return g, nil
 }

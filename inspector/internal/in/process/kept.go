@@ -105,7 +105,7 @@ func (k *Kept) start(order keeperOrder, lifeline io.Writer, reports *gob.Decoder
 		err = reports.Decode(&started)
 	}
 	if err != nil {
-		return fmt.Errorf("the process that looks after it has failed: %w", err)
+		return fmt.Errorf("its supervisor process failed: %w", err)
 	}
 	if started.Problem != "" {
 		return errors.New(started.Problem)

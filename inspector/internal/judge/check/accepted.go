@@ -60,15 +60,15 @@ func (r *Result) addAccepted(whole judgedPlay, accepts []lines.Accept) {
 	}
 	switch {
 	case r.Verdict == Same && whole.hasAcceptedFixed:
-		r.Summary = fmt.Sprintf("%s accepted, so the game was judged again with %s cured. %s The figures are of the game as it is.", are, them, r.Summary)
+		r.Summary = fmt.Sprintf("%s accepted, so the game was judged again with %s cured. %s The figures are for the unchanged game.", are, them, r.Summary)
 	case whole.hasAcceptedFixed:
-		r.Summary += fmt.Sprintf(" %s accepted besides, and these figures are with %s cured.", are, them)
+		r.Summary += fmt.Sprintf(" %s also accepted, and these figures are with %s cured.", are, them)
 	case r.Verdict == Same:
 		r.Summary = fmt.Sprintf("%s accepted. %s", are, r.Summary)
 	}
 	if r.Verdict != Same && len(accepted.Unfixable) > 0 {
 		r.Warnings = append(r.Warnings, fmt.Sprintf(
-			"No cure is known for %s. So though that is accepted, what it causes cannot be told from another fault, and still counts.", readable.List(accepted.Unfixable)))
+			"No cure is known for %s. Accepted code with no cure still counts, because its effects cannot be separated from other faults.", readable.List(accepted.Unfixable)))
 	}
 }
 

@@ -17,7 +17,7 @@ type Attempt struct {
 	Wait   time.Duration
 }
 
-const noInputWorks = "by itself, or after the keys and clicks that were tried; play it yourself in the window of attach and check it there, or give it --input"
+const noInputWorks = "by itself, or after the keys and clicks that were tried; play it yourself with attach and check it there, or give it --input"
 
 // findMotion plays the reference, and returns an Undecided error if nothing moves in it. If there is no script yet, it
 // tries each attempt, and keeps the script and start time of the first one that makes the game move.
@@ -68,7 +68,7 @@ func (c *checker) standsStill(found run, when string) error {
 	case len(c.unseen) > 0 && !movesBy(math.Inf(1)):
 		return probe.Undecided{Reason: "nothing else was seen to move"}
 	case movesBy(c.duration.Seconds()):
-		return probe.Undecided{Reason: "all that moves does so by chance or in real time, so two runs cannot be compared"}
+		return probe.Undecided{Reason: "all its motion is random or follows the real clock, so two runs cannot be compared"}
 	case movesBy(math.Inf(1)):
 		return probe.Undecided{Reason: fmt.Sprintf("things move too seldom to be judged in %v; give a longer --duration", c.duration)}
 	case slices.Contains(found.Drawn, true) || c.options.PacesItself:

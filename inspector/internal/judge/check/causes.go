@@ -34,7 +34,7 @@ func (state watched) judged(isSpeedWrong bool, accepts []lines.Accept) judgedSta
 		state.suspects = state.untested // No other line explains the wrong speed.
 	} else if len(state.untested) > 0 {
 		j.warnings = append(j.warnings, fmt.Sprintf(
-			"Frames are counted at %s. Whether that matters is not known, as no two runs of the game show just the same.", state.untested[0].Where()))
+			"Frames are counted at %s. The effect could not be tested, because the game draws something different on each run.", state.untested[0].Where()))
 	}
 	j.otherRate = state.analysis.OtherRate()
 	j.report, j.accepted = state.analysis.ReportAccepting(state.suspects, isSpeedWrong, accepts)
@@ -114,13 +114,13 @@ func (r *Result) describeCause() string {
 	case len(r.Lines) > 1:
 		return fmt.Sprintf("%d lines depend on the frame rate.", len(r.Lines))
 	}
-	return "No faulty line was found, but the same play has another outcome on another display."
+	return "No faulty line was found, but the same input gives different outcomes on different displays."
 }
 
 func (r *Result) findingOfState(rate float64) findings.Finding {
 	f := findings.Finding{ID: findings.FrameDependent, RefreshHz: rate}
 	if len(r.Lines) == 0 {
-		f.Title = "The game has another outcome at " + readable.Hertz(rate)
+		f.Title = "The game has a different outcome at " + readable.Hertz(rate)
 		f.Evidence = r.Outcomes[0].Text
 		f.Cause = "What happens depends on the length of a frame."
 		f.Advice = "Update in fixed steps from an accumulator."

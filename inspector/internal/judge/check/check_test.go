@@ -206,10 +206,10 @@ func TestWhyThereIsNoVerdictIsSaid(t *testing.T) {
 		reason string
 	}{
 		{stateless(func(f *frame) { f.draw(1, 5) }), "Nothing that it draws was seen to move"},
-		{stateless(func(f *frame) { f.draw(1, f.random.Float64()) }), "by chance"},
+		{stateless(func(f *frame) { f.draw(1, f.random.Float64()) }), "is random"},
 		{stateless(func(f *frame) { f.draw(1, math.Floor(f.now)) }), "too seldom"},
 		{stateless(loseScript), unseen + " Nothing else was seen to move."},
-		{when(func(*frame) bool { return true }, loseScript), unseen + " All else keeps its speed"},
+		{when(func(*frame) bool { return true }, loseScript), unseen + " Part of the game could not be judged"},
 		{when(isFast, loseScript), unseen},
 		{together(scenery, counting(func(f *frame, n int) { f.quits = n > 300 })), "At 240 Hz it ends after 1.1 s"},
 		{when(isFast, throw), "At 240 Hz it throws Error."},
@@ -231,9 +231,9 @@ func TestAPassSaysWhatItLeftOut(t *testing.T) {
 	for warning, g := range map[string]game{
 		"It draws 1000 numbers that move, and 800 of them were followed in each frame. The others were compared": crowd(1000, onLine(1)),
 		"for chance (game.js:2)": together(scenery, sparks(2)),
-		"1 for a clock or an input that we do not control (game.js:2)": together(scenery, realClock),
-		"The game ended after 1.5 s of the 2 s":                        together(scenery, quits),
-		"of one kind of thing":                                         spawning(func(*frame) float64 { return 1.0 / 60 }),
+		"1 for a clock or an input that loopscope does not control (game.js:2)": together(scenery, realClock),
+		"The game ended after 1.5 s of the 2 s":                                 together(scenery, quits),
+		"of one kind of thing":                                                  spawning(func(*frame) float64 { return 1.0 / 60 }),
 	} {
 		if r := judge(t, g); r.Verdict != check.Same || !strings.Contains(strings.Join(r.Warnings, " "), warning) {
 			t.Errorf("got %s with %q; want %q. %s", r.Verdict, r.Warnings, warning, r.Reason)

@@ -73,7 +73,7 @@ func (o comparedRuns) samplingWarning(v Verdict) string {
 	}
 	text += fmt.Sprintf(" The others were compared at %d moments.", len(o.reference.Snapshots))
 	if unjudged := s.byChance + len(s.suspects) - s.cleared; unjudged > 0 {
-		text += fmt.Sprintf(" That left %d unjudged: they move by chance, or differ with no clear speed.", unjudged)
+		text += fmt.Sprintf(" That left %d unjudged: they move at random, or differ with no clear speed.", unjudged)
 	}
 	if unseen := len(s.suspects) + len(s.early) - mostSubjects; unseen > 0 {
 		text += fmt.Sprintf(" Of those that differ, %d were too many to look at.", unseen)
@@ -86,7 +86,7 @@ var whyLeftOut = [...]string{
 	fittable:     "another path on another display",
 	movesRarely:  "too few moves",
 	byChance:     "chance",
-	unrepeatable: "a clock or an input that we do not control",
+	unrepeatable: "a clock or an input that loopscope does not control",
 }
 
 // unjudgedWarning counts the subjects that have no speed on the display furthest from 60 Hz, and says why. It is empty

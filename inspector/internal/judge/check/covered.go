@@ -58,7 +58,7 @@ func (c *playCheck) tellCoverage(ctx context.Context, r *Result, whole judgedPla
 		covered.Text += "How much of the game's code ran is not known."
 	}
 	if covered.MayMissPlay && r.Verdict == Same {
-		r.Summary = "Play may not have been reached, so this may be only the title. " + r.Summary
+		r.Summary = "Play may not have been reached, so this may be only the title screen. " + r.Summary
 	}
 	return nil
 }

@@ -32,13 +32,13 @@ func furthestDisplay(displays []Display) Display {
 }
 
 func anotherPath(d Display) string {
-	return fmt.Sprintf("at %g Hz most of what moves takes another path than at 60 Hz, and not the same path at another speed", d.Refresh)
+	return fmt.Sprintf("at %g Hz most of what moves takes a different path than at 60 Hz, so speeds cannot be compared", d.Refresh)
 }
 
 func doubtOfLag(c *comparison, displays []Display) string {
 	for _, d := range slices.Backward(displays) {
 		if otherDifferences := d.otherDifferences[c]; len(otherDifferences) > 0 {
-			return fmt.Sprintf("at %g Hz %s has its speed in the end, but follows at another distance than at 60 Hz. Look for a smoothing or a trail that works once in each frame",
+			return fmt.Sprintf("at %g Hz %s reaches the right speed, but lags by a different distance than at 60 Hz. Look for smoothing or a trail that is updated once in each frame",
 				d.Refresh, placeOf(otherDifferences[0].name, otherDifferences[0].site).thing(false))
 		}
 	}

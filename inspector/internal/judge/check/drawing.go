@@ -91,7 +91,7 @@ func (c *checker) compareAll(ctx context.Context, ref *reference) (comparedRuns,
 	return c.followSuspects(ctx, o)
 }
 
-var errPartUnseen = probe.Undecided{Reason: "all else keeps its speed, but the game cannot pass while a part of it is not judged"}
+var errPartUnseen = probe.Undecided{Reason: "part of the game could not be judged, so it cannot pass; everything else keeps its speed"}
 
 // whyNoPass returns the reason why a game cannot pass even though no fault was seen, or nil. A game does not pass while
 // a part of it is not judged.

@@ -37,7 +37,7 @@ func (c *checker) findLeap(ctx context.Context, r *Result, first *reference, sta
 		return nil
 	}
 	if place, ok := state.analysis.FindUnclampedDelta(stalled.State, harmfulLeap); ok {
-		leap.Advice += fmt.Sprintf(" That time is taken at %s:%d.", place.File.Path, place.Line)
+		leap.Advice += fmt.Sprintf(" The frame's time is measured at %s:%d.", place.File.Path, place.Line)
 	}
 	r.Findings = append(r.Findings, leap)
 	return nil

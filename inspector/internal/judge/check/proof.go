@@ -78,7 +78,7 @@ func (c *playCheck) tryPatch(ctx context.Context, before judgedPlay, candidate l
 		patch.Text += " It leaves the accepted lines as they are, and they do not count."
 	}
 	if unreached := linesNotReached(before, after); len(unreached) > 0 {
-		patch.Text += fmt.Sprintf(" The patched game did not come to %s, so what it does there is not proved.", readable.List(unreached))
+		patch.Text += fmt.Sprintf(" The patched game did not reach %s, so the patch is untested there.", readable.List(unreached))
 	}
 	return patch, nil
 }
@@ -102,7 +102,7 @@ func (c *checker) harmAt60(ctx context.Context, patched *checker) (string, error
 	case len(patched.unseen) > len(c.unseen):
 		return "it breaks the game. " + strings.Join(patched.unseen, " "), nil
 	case !c.reference.hasMotion():
-		return "nothing moves by which to prove it", nil
+		return "nothing moves, so it could not be tested", nil
 	}
 	change, err := c.changeAt60(ctx, first)
 	if change == "" {
@@ -139,7 +139,7 @@ func harmIn(before, after Result, mustCure bool) string {
 	case after.Verdict == Unknown && !keepsSpeedWhenFaster(after.Displays):
 		return "with it the game gets no verdict. " + after.Reason
 	case before.Loop != nil && len(after.Lines) > 0:
-		return "it cures only a part, which would then be out of step with the rest"
+		return "it cures only part of the game, which would then run at a different speed from the rest"
 	case before.Verdict == Same && after.Verdict != Same:
 		return "with it the game no longer passes. " + after.Summary
 	case mustCure && after.Verdict != Same && len(after.Lines) >= len(before.Lines):
@@ -179,7 +179,7 @@ func describePatch(candidate lines.Patch, after Result) string {
 	if after.Verdict == Same {
 		sentences = append(sentences, ProvedSentence)
 	} else {
-		sentences = append(sentences, fmt.Sprintf("With it, the game at 60 Hz is as it was, and the verdict is %q.", after.Verdict), after.Summary)
+		sentences = append(sentences, fmt.Sprintf("With it, the game is unchanged at 60 Hz, and the verdict is %q.", after.Verdict), after.Summary)
 	}
 	for _, outcome := range after.Outcomes {
 		sentences = append(sentences, outcome.Text)
@@ -189,7 +189,7 @@ func describePatch(candidate lines.Patch, after Result) string {
 		sentences = append(sentences, "Some judder is left, as things move in steps that do not line up with a display's frames; to cure that, draw between the last two steps.")
 	}
 	if candidate.IsBuilt {
-		sentences = append(sentences, "The diff is of your source, and the proof was of the built code with the same edits, so build it and check again.")
+		sentences = append(sentences, "The diff changes your source, but the edits were tested on the built code, so rebuild and check again.")
 	}
 	return strings.Join(sentences, " ")
 }

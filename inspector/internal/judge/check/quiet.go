@@ -63,7 +63,7 @@ func (j *judgedStretch) judgeWithoutLaterInput(ctx context.Context) error {
 	}
 	if err == nil && drawn.Verdict == Same {
 		drawn.Warnings = append(drawn.Warnings, fmt.Sprintf(
-			"The scene from %.4g s was compared with no further input, as its paths depend on the frame in which a key comes.", drawn.StartS))
+			"The scene from %.4g s was compared with no further input, as its motion depends on the exact frame in which a key is pressed.", drawn.StartS))
 		j.drawn = drawn
 		j.doubt = nil
 	}

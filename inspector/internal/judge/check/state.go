@@ -71,7 +71,7 @@ func (w *watcher) watch(ctx context.Context) (watched, error) {
 		result, err = w.analyse(ctx)
 	}
 	if undecided, ok := errors.AsType[probe.Undecided](err); ok {
-		return watched{warnings: []string{"Its state could not be watched, so it is judged only by what it draws: " + undecided.Reason + "."}}, nil
+		return watched{warnings: []string{"Its variables could not be watched, so it is judged only by what it draws: " + undecided.Reason + "."}}, nil
 	}
 	return result, err
 }
@@ -150,7 +150,7 @@ func (w *watcher) playReference(ctx context.Context) (r lines.Run, err error) {
 			return r, err
 		}
 	}
-	return r, probe.Undecided{Reason: "it draws something else when its scripts have our hooks in them"}
+	return r, probe.Undecided{Reason: "it draws something different when its scripts are instrumented"}
 }
 
 // isDrawnAgainBy reports whether another 60 Hz run draws nearly all the repeatable subjects exactly as the reference

@@ -50,11 +50,11 @@ func (c *checker) changeAt60(ctx context.Context, patched *reference) (string, e
 	lasting := slices.DeleteFunc(slices.Clone(changed), func(i int) bool { return !ref.lasts(i) })
 	switch {
 	case float64(len(lasting)) > mostChangedPaths*float64(len(kept)):
-		return ref.commonestPlace(lasting).thing(true) + " moves otherwise", nil
+		return ref.commonestPlace(lasting).thing(true) + " moves differently", nil
 	case len(changed) > len(kept):
-		return ref.commonestPlace(changed).thing(true) + " moves otherwise", nil
+		return ref.commonestPlace(changed).thing(true) + " moves differently", nil
 	case len(kept) == 0:
-		return "nothing is seen to move as it did", nil
+		return "nothing moves as it did before", nil
 	}
 	return "", nil
 }

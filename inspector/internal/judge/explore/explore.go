@@ -4,6 +4,8 @@
 // A play is a script and the result of running it. A move is a few steps added to the end of a play, such as a click on
 // a button. The search tries one move at a time, and continues from each play that makes new code run. moves.go lists
 // the moves, and play.go scores a play. Times are counted in slots of probe.Slot.
+//
+// The speed target is to explore a light game within 20 s.
 package explore
 
 import (

@@ -17,21 +17,21 @@ func (m Moment) HasGhost() bool {
 func (p *Pair) Caption() string {
 	var chance string
 	if p.HasChance {
-		chance = " What chance decides is not marked."
+		chance = " Random differences are not marked."
 	}
 	switch {
 	case !p.WasCompared:
 		return "Both start from the same state. Nothing is marked."
 	case slices.ContainsFunc(p.Moments, Moment.HasGhost):
-		return fmt.Sprintf("Boxes show what differs. The ghost at %g Hz is where it is at 60 Hz.%s", p.Rate, chance)
+		return fmt.Sprintf("Boxes show what differs. In the %g Hz picture, a faint ghost shows the position at 60 Hz.%s", p.Rate, chance)
 	case slices.ContainsFunc(p.Moments, Moment.hasMarks):
 		return "Boxes show what differs." + chance
 	case slices.ContainsFunc(p.Moments, func(m Moment) bool { return m.IsAllDifferent }):
 		return allDifferent
 	case p.HasChance:
-		return "What differs in this part of the play may be chance, so it is not marked."
+		return "The differences in this part of the play may be random, so they are not marked."
 	}
-	return "No thing is far enough from its 60 Hz place to be marked, in this part of the play."
+	return "In this part of the play, nothing is far enough from its 60 Hz position to be marked."
 }
 
 const allDifferent = "Too much differs to mark one thing, as when the view scrolls or the scene changes."

@@ -151,7 +151,7 @@ func TestChanceIsNotMarked(t *testing.T) {
 		s.box(10+1.5*s.frames, 20, 12, color.White)
 	}}, 144)
 	wantThingAt(t, pair.Moments[afterAThird].Other, 82, 12)
-	if !strings.Contains(pair.Caption(), "chance") {
+	if !strings.Contains(pair.Caption(), "Random") {
 		t.Errorf("it says %q", pair.Caption())
 	}
 }

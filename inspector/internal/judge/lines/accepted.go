@@ -135,7 +135,7 @@ func (a *AcceptedLines) reasonFor(accepts []Accept, file, source string, hasFaul
 			numbers = union(numbers, []string{fmt.Sprint(lineAt(source, place.Start))})
 		}
 		a.Warnings = union(a.Warnings, []string{fmt.Sprintf(
-			`%s accepts nothing, as %s has its code in %d places (line %s). Add the one that you mean, as in "line = %s"; the nearest is then taken.`,
+			`%s accepts nothing, as %s has its code in %d places (line %s). Add the line that you mean, as in "line = %s"; the nearest match is used.`,
 			accept.Where, file, len(places), readable.List(numbers), numbers[0])})
 	}
 	return why

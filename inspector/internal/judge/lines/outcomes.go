@@ -151,7 +151,7 @@ func (a *Analysis) rates(runs []Run, leastOdds float64) (outcomes []Outcome) {
 		}
 		reported[key] = true
 		reported[name] = true
-		opening := "In a second, the calls of " + name + " number"
+		opening := "Calls of " + name + " per second:"
 		if isList(site) {
 			name = strings.TrimSuffix(name, "."+site.Property)
 			opening = "In a second, " + name + " gains"

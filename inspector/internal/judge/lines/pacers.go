@@ -28,7 +28,7 @@ func (a *Analysis) engineLine() (Line, bool) {
 	track := found.anyTrack()
 	starters := slices.Concat(track.Origin, track.Calls)
 	own := found.term.Place()
-	how := fmt.Sprintf("takes a step of one length in each frame (%s:%d), so it runs %s; set it up to use the time that has passed",
+	how := fmt.Sprintf("takes one fixed step in each frame (%s:%d), so it runs %s; set it up to use delta time",
 		own.File.Path, own.Line, a.timesAs(a.frameRatio(), "fast"))
 	title := "The engine runs " + timesAs(a.frameRatio(), "fast")
 	if len(starters) == 0 {
@@ -109,7 +109,7 @@ func (a *Analysis) emitterLines() (found []Line) {
 		if h.isMostlyInStreaks() && livesOn && isNear(ratio, a.frameRatio(), share) && isNear(pushes, a.frameRatio(), share) {
 			reported = append(reported, list.Site)
 			name := strings.TrimSuffix(list.Site.Script.TitleAt(list.Site.Subject), "."+list.Site.Property)
-			text := fmt.Sprintf("%s gains a thing in each frame, so it has %s; add them by the time that has passed", name, a.timesAs(ratio, "many"))
+			text := fmt.Sprintf("%s gains an item in each frame, so it has %s; add items by elapsed time", name, a.timesAs(ratio, "many"))
 			found = append(found, a.paceLine(diagnosticAt(list.Site.Place(), text), name+" has "+timesAs(ratio, "many")+" things"))
 		}
 	}

@@ -90,8 +90,8 @@ type Unused struct {
 	Shipping bool
 }
 
-// UnusedInLesson returns the features to hide in a lesson's code, because the lesson's page does not use them.
-// given has the settings that the page sets explicitly.
+// UnusedInLesson returns the features to hide in a lesson's code. A page's code omits slow, maxFrame and alpha unless
+// the page uses them. given has the settings that the page sets explicitly.
 func UnusedInLesson(s loopcore.Settings, given loopcore.Patch) Unused {
 	_, namesMaxFrame := given["max_frame"]
 	kind, _ := timestep.Lookup(s.Loop)

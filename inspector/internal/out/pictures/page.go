@@ -42,8 +42,9 @@ type Page struct {
 	stops    bool
 }
 
-// OfPage prepares to draw the panels that a lesson's page asks for, from the start of its run until its answer is due. setup must
-// hold that page's settings.
+// OfPage prepares to draw the panels that a lesson's page asks for, from the start of its run until its answer is due.
+// setup must hold that page's settings. The handout draws its pages in this way. So does "export", for a page that
+// shows race, ledge, leap, refreshes, screen or press, and it prints the GIF's speed that Moving returns.
 func OfPage(ctx context.Context, setup lanes.Setup, page *presets.Page, o Options) (*Page, error) {
 	p := &Page{length: o.Length, playback: cmp.Or(page.Playback, 1)}
 	if p.length == 0 {

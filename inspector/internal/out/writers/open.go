@@ -60,7 +60,7 @@ func checkTargets(p Paths) (record, csv *target, err error) {
 // removeTestFile deletes it again.
 func (t *target) check() error {
 	if _, err := os.Lstat(t.path); err == nil && !t.replace {
-		return fmt.Errorf("%s is there already; --force replaces it", t.path)
+		return fmt.Errorf("%s already exists; --force replaces it", t.path)
 	}
 	_, err := os.Stat(t.path)
 	isNew := errors.Is(err, fs.ErrNotExist)

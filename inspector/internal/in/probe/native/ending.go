@@ -25,7 +25,7 @@ type ending struct {
 func (e ending) String() string {
 	switch {
 	case e.isExec:
-		return "it started a program in its own place (exec)"
+		return "it replaced itself with another program (exec)"
 	case e.Signal != 0:
 		return fmt.Sprintf("it crashed (%v)", e.Exit)
 	}

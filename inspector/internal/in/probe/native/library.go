@@ -50,7 +50,7 @@ var librarySource embed.FS
 var compilerFlags = []string{"-std=gnu11", "-O2", "-shared", "-fPIC", "-fvisibility=hidden", "-D_GNU_SOURCE", "-U_FORTIFY_SOURCE"}
 
 // errNotLinux is the error on other systems. It tells the user what to do instead.
-var errNotLinux = errors.New("only on Linux can loopscope see into a program that was not changed for it; " + useAClient)
+var errNotLinux = errors.New("loopscope can inspect an unchanged program only on Linux; " + useAClient)
 
 const useAClient = `add a client to the game (see "loopscope client"), or record it with PresentMon or MangoHud and open that file`
 

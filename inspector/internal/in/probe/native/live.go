@@ -120,7 +120,7 @@ func prepare(o LiveOptions) (*memory, error) {
 
 func (l *live) askForSamples() {
 	if why := whyNoSampling(); why != "" {
-		l.link.Tell("Stacks are not sampled, as " + why + ". So a stall gets no function.")
+		l.link.Tell("Stacks are not sampled, as " + why + ". The function behind a stall cannot be named.")
 		return
 	}
 	l.memory.wantsSamples = 1
@@ -165,7 +165,7 @@ func (l *live) poll() {
 
 // standAside turns the probe off, because the game has connected through its own client.
 func (l *live) standAside() {
-	l.endInput(errors.New("the game connects by itself, so the probe stands aside, and cannot give it input"))
+	l.endInput(errors.New("the game connects by itself, so the probe is inactive, and cannot send it input"))
 	if l.memory != nil {
 		l.memory.standsAside.Store(1)
 	}

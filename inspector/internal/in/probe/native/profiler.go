@@ -58,7 +58,7 @@ func startProfiler(m *memory, first *frame, tell func(text string)) *profiler {
 	p := &profiler{tell: tell, jobs: make(chan namingJob, mostUnnamed)}
 	var err error
 	if p.sampler, err = startSampler(m.control, first.PID, first.Thread); err != nil {
-		tell("The system forbids reading the game's memory (see kernel.yama.ptrace_scope), so some stalls get no function.")
+		tell("The system forbids reading the game's memory (see kernel.yama.ptrace_scope), so the function behind some stalls cannot be named.")
 	}
 	var memory io.ReaderAt
 	if p.sampler.memory != nil {
@@ -95,7 +95,7 @@ func (p *profiler) add(fed source.FedFrame, h header) {
 	p.waiting = append(p.waiting, &waitingFrame{FedFrame: fed, header: h, since: time.Now(), isObserved: h.Thread == 0})
 	if why := samplerFaults[h.SamplerFault]; why != "" && !p.hasReportedFault {
 		p.hasReportedFault = true
-		p.tell(fmt.Sprintf("Stacks are not sampled while the game computes, as %s. Such a stall gets no function.", why))
+		p.tell(fmt.Sprintf("Stacks are not sampled while the game computes, as %s. The function behind such a stall cannot be named.", why))
 	}
 }
 

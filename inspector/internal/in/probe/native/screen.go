@@ -39,7 +39,7 @@ func (p *Player) Hide(ctx context.Context) (done func(), warning string) {
 	s, err := startScreen(ctx)
 	if err != nil {
 		if os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") != "" {
-			warning = "Its copies run on your own display, where they may cover other windows, as " + err.Error() + "."
+			warning = "The game's test runs open on your own display, and may cover other windows, as " + err.Error() + "."
 		}
 		return func() {}, warning
 	}
@@ -80,11 +80,11 @@ type screen struct {
 func startScreen(ctx context.Context) (_ *screen, err error) {
 	program, err := exec.LookPath("Xvfb")
 	if err != nil {
-		return nil, errors.New("Xvfb is not installed; with it, they run unseen") //nolint:staticcheck // It is a name.
+		return nil, errors.New("Xvfb is not installed; install it to hide them") //nolint:staticcheck // It is a name.
 	}
 	s := &screen{}
 	if s.authority, err = newAuthority(); err != nil {
-		return nil, fmt.Errorf("Xvfb cannot be given a key: %w", err) //nolint:staticcheck // It is a name.
+		return nil, fmt.Errorf("cannot write Xvfb's authority file: %w", err)
 	}
 	// Retry with another random display number, in the rare case that the number is taken.
 	const tries = 3

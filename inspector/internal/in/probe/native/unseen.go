@@ -18,7 +18,7 @@ import (
 
 // This file says why the probe sees no frame of a game, and what to do instead.
 
-const goClocks = "is a Go program, which reads the clock where the probe cannot move it; " +
+const goClocks = "is a Go program, whose clock the probe cannot control; " +
 	"use ebitenscope.RunGame or a loopcore.Marker, as docs/your-game.md shows"
 
 // firstFrameWait returns how long we wait for a game's first frame before we look for the reason why there is none.
@@ -136,7 +136,7 @@ func refuseAntiCheat(command process.Line) error {
 		entries, _ := os.ReadDir(filepath.Dir(word)) // If the folder is unreadable, nothing is found.
 		for _, entry := range entries {
 			if name := entry.Name(); strings.EqualFold(name, "EasyAntiCheat") || strings.EqualFold(name, "BattlEye") {
-				return fmt.Errorf("%s is beside the game; anti-cheat systems forbid preloading, and may ban your account, so the probe stays out", name)
+				return fmt.Errorf("%s is beside the game; anti-cheat systems forbid preloading, and may ban your account, so the probe is not loaded", name)
 			}
 		}
 	}

@@ -22,7 +22,7 @@ type collectedActivity struct {
 	Offers *probe.Offers `json:"offers"`
 }
 
-var errBadActivity = errors.New("what it says has run does not match its scripts")
+var errBadActivity = errors.New("its code coverage data does not match its scripts")
 
 // activity converts the script's report to a probe.Activity. scripts are the scripts that the run loaded, and
 // firstSlot is the time slot in which the last document began.

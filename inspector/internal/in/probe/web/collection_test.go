@@ -104,7 +104,7 @@ func TestAnImpossibleReportGivesNoVerdictAndItsCause(t *testing.T) {
 		"refreshes, over the limit of 131072":        func(c *collection) { c.Times = make([]float64, probe.MostRefreshes+1) },
 		"its values do not match":                    func(c *collection) { c.Values = c.Values[1:] },
 		"whether it was drawn":                       func(c *collection) { c.Drawn = nil },
-		"its times do not rise":                      func(c *collection) { c.Times[9] = c.Times[8] },
+		"its timestamps do not increase":             func(c *collection) { c.Times[9] = c.Times[8] },
 		"at 1e+12 s, outside the run":                func(c *collection) { c.Times[len(c.Times)-1] = 1e12 },
 		"2 drawn numbers, and 1 were asked for": func(c *collection) {
 			c.Series = slices.Repeat(c.Series, 2)

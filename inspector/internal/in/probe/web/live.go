@@ -120,7 +120,7 @@ func (l *Live) openBrowser(ctx context.Context, p Page, link source.Link, o Opti
 	c.KeepsJournal = o.CanGoBack
 	if o.Samples {
 		if err := l.startSampling(opening); err != nil {
-			link.Tell("Stacks are not sampled, as the browser refuses: " + err.Error() + ". So a stall gets no function.")
+			link.Tell("Stacks are not sampled, as the browser refuses: " + err.Error() + ". The function behind a stall cannot be named.")
 		}
 	}
 	c.Samples = l.sampler != nil

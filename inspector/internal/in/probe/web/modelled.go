@@ -246,7 +246,7 @@ func (r *run) awaitDocument() error {
 	if address, ok := r.requests.awaited(func(*request) bool { return true }); ok {
 		return r.loadTimeout(address)
 	}
-	return probe.Undecided{Reason: "it never settles on one page"}
+	return probe.Undecided{Reason: "it keeps navigating to other pages"}
 }
 
 // awaitCode waits for the scripts, style sheets and documents that are being downloaded. It times out only when no

@@ -103,7 +103,7 @@ func (p *patcher) isStillServed(file *code.File) bool {
 func (l *Live) SetPatch(edits []code.Edit) {
 	l.patcher.set(edits)
 	if len(edits) > 0 {
-		l.reloadBecause("the page has reloaded with the patch. Your files are as they were.")
+		l.reloadBecause("the page has reloaded with the patch. Your files are unchanged.")
 	} else {
 		l.reloadBecause("the page has reloaded without the patch.")
 	}
@@ -137,7 +137,7 @@ func (l *Live) servePatch() {
 			rewriteScripts(tab, l.patchScript),
 		)
 		if err != nil {
-			l.dropPatch("the browser does not take it: " + err.Error())
+			l.dropPatch("the browser rejected it: " + err.Error())
 		}
 	})
 }

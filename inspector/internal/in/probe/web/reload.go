@@ -100,7 +100,7 @@ func (l *Live) goBack(tab context.Context, wanted int64) error {
 	case err != nil:
 		return errors.New("the page does not answer")
 	case journal.Record == "":
-		return errors.New("the page's record has ended before it. That holds the first 10 minutes after a load, or about 100 MB")
+		return errors.New("the page's history does not reach that frame. It holds only the first 10 minutes after a load, or about 100 MB")
 	}
 	record, _ := json.Marshal(journal.Record) // A string always encodes.
 	source := fmt.Sprintf("if (window === top) %s.replay.begin(%s, %d, %t);", probeObject, record, journal.Frame, wanted == lastMoment)

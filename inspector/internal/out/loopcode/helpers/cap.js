@@ -1,5 +1,5 @@
 /**
- * Skips refreshes to hold a frame rate. It keeps its remainder, and does not hurry after a stall.
+ * Caps the frame rate by skipping refreshes. It carries leftover time over, but does not catch up after a stall.
  * @param {number} fps
  * @param {number} last
  */
@@ -10,7 +10,7 @@ function createCap(fps, last) {
   return {
     /** @param {number} now */
     skips(now) {
-      const refresh = Math.min(now - last, lastInterval); // One stall does not change this.
+      const refresh = Math.min(now - last, lastInterval); // The minimum ignores a single stall.
       lastInterval = now - last;
       last = now;
       const late = now - deadline;

@@ -1,7 +1,7 @@
-// Tells frames that are really uneven from a noisy timer.
-// Real intervals recur, or follow a pattern, and noise does neither.
+// Detects whether frame times are really uneven, or the timer is only noisy.
+// Really uneven times repeat or follow a pattern. Noise does not.
 static struct {
-    int uneven_for; // A sign of uneven frames holds for so many more.
+    int uneven_for; // Frames count as uneven for this many more frames.
     int intervals_seen, departures_seen;
     int recurred[32];
     double intervals[4], departures[12], products[12], variance;
@@ -26,7 +26,7 @@ static void cadence_see_interval(double interval, double noise) {
     }
 }
 
-// Noise makes an interval correlate with the next by -1/2, and with no later one.
+// With pure timer noise, the autocorrelation of frame times is -1/2 at lag 1, and 0 at longer lags.
 static void cadence_see_departure(double departure) {
     cadence.departures_seen += cadence.departures_seen < 256;
     cadence.variance += (departure * departure - cadence.variance) / cadence.departures_seen;
@@ -43,16 +43,16 @@ static void cadence_see_departure(double departure) {
     cadence.departures[0] = departure;
 }
 
-// Fits a line to the frames' times, by recursive least squares, to tell when each refresh really was.
+// Estimates the true time of each vsync, by fitting a line to the timestamps (recursive least squares).
 static struct {
     double last, correction, period, samples, age, shift;
-    double offset; // This is the line, less the newest time.
+    double offset; // This is the fitted time minus the newest timestamp.
     double noise, noise_samples, outliers;
     int was_outlier;
     double offset_variance, covariance, period_variance;
 } fit;
 
-// Such frames keep leaving the line, or lie further from it than a timer's noise would put them.
+// Frames are erratic if many are outliers, or if they vary too much for timer noise to explain.
 static int fit_is_erratic(void) {
     return fit.outliers > 2.5 || fit.noise > fmin(fit.period / 6, 0.0013);
 }
@@ -61,7 +61,7 @@ static int fit_is_uneven(void) {
     return cadence.uneven_for > 0 || fit_is_erratic();
 }
 
-// The error of a corrected time is within this.
+// Returns the uncertainty of a corrected timestamp, in seconds.
 static double fit_doubt(void) {
     if (!fit_is_uneven()) {
         return fmin(12 / sqrt(fit.samples), 6) * fit.noise;
@@ -100,7 +100,7 @@ static void smoother_see(double now) {
     fit.outliers *= 1 - 1.0 / 64;
     fit.noise = fmax(fit.noise + (fmin(fabs(miss) / spread, bound) - fit.noise) / fit.noise_samples, 5e-6);
 
-    // One late frame says nothing about the display. Two in a row mean that the line is wrong.
+    // One late frame says nothing about the display. Two in a row mean that the fit is wrong.
     if (fabs(miss) > bound * fmin(spread, 2)) {
         fit.outliers++;
         if (fit.was_outlier || fit.samples < 4) {
@@ -114,7 +114,7 @@ static void smoother_see(double now) {
     if (fit.samples >= 4) {
         cadence_see_departure(interval - fit.period);
     }
-    double fade = 1 / (1 - 2.0 / 1024); // The line forgets, to follow a drifting display.
+    double fade = 1 / (1 - 2.0 / 1024); // Old samples fade, so the fit follows clock drift.
     double gain = 1 / (1 + fit.offset_variance);
     fit.offset = -miss * gain;
     fit.period = fmax(fit.period + miss * fit.covariance * gain, 0);
@@ -126,8 +126,8 @@ static void smoother_see(double now) {
     fit.correction = fit_is_uneven() ? 0 : fit.offset;
 }
 
-// Takes timer noise out of the accumulator, so that updates come as 1, 1, 1 and not as 0, 2, 1.
-// It lends the accumulator under half a step, and takes that back, so no time is gained or lost.
+// Removes timer noise from the accumulator, so that frames run 1, 1, 1 updates and not 0, 2, 1.
+// It shifts the accumulator by under half a step, and undoes that later, so no time is gained or lost.
 static struct {
     double step, max_frame, slow, lent;
     int frames_since_update;
@@ -146,7 +146,7 @@ static double smoother_clamp(double value, double low, double high) {
     return fmin(fmax(value, low), high);
 }
 
-// This is -1 unless a frame is a whole number of steps, or a step is 2 to 8 frames.
+// Returns the updates due in this frame, or -1 unless a frame is whole steps or a step is 2 to 8 frames.
 static double smoother_expected_updates(void) {
     double steps = fit.period / smoother.slow / smoother.step;
     double tolerance = 1.0 / 64 + 0.25 / fit.samples;
@@ -160,7 +160,7 @@ static double smoother_expected_updates(void) {
     return smoother.frames_since_update >= frames - 1 ? 1 : 0;
 }
 
-// Moves the accumulator, by no more than the doubt in it, so that the expected updates run.
+// Nudges the accumulator, within the timer's uncertainty, so that the expected number of updates run.
 static double smoother_keep_pattern(double held) {
     double updates = smoother_expected_updates();
     double doubt = fmin(fit_doubt() / smoother.slow, smoother.step / 4);
@@ -172,7 +172,7 @@ static double smoother_keep_pattern(double held) {
     if (fit.age > 0.5 || fit.samples < 8) {
         return smoother_clamp(held, low, high);
     }
-    // The doubt shrinks as the fit ages, so move clear of the step's edge now.
+    // The uncertainty shrinks over time, so move away from the step boundary while that is allowed.
     double kept = smoother_clamp(held, low + doubt / 4, high - doubt / 4);
     fit.shift = smoother_clamp(fit.shift + kept - held, -smoother.step / 4, smoother.step / 4);
     return kept;

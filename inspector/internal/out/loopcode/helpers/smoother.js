@@ -1,6 +1,6 @@
 /**
- * Takes timer noise out of the accumulator, so that updates come as 1, 1, 1 and not as 0, 2, 1.
- * It lends the accumulator under half a step, and takes that back, so no time is gained or lost.
+ * Removes timer noise from the accumulator, so that frames run 1, 1, 1 updates and not 0, 2, 1.
+ * It shifts the accumulator by under half a step, and undoes that later, so no time is gained or lost.
  * @param {number} maxFrame
  * @param {number} slow
  * @param {number} start
@@ -9,12 +9,12 @@ function createSmoother(maxFrame, slow, start) {
   const fit = createRefreshFit(start);
   let step = 0;
   let lent = 0;
-  let refreshes = 0; // So many have come since the last drawn frame.
+  let refreshes = 0; // This counts display refreshes since the last drawn frame.
   let framesSinceUpdate = 0;
   /** @type {(value: number, low: number, high: number) => number} */
   const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
-  // This is null unless a frame is a whole number of steps, or a step is 2 to 8 frames.
+  // Returns the updates due in this frame, or null unless a frame is whole steps or a step is 2 to 8 frames.
   function expectedUpdates() {
     const steps = fit.period * refreshes / slow / step;
     const tolerance = 1 / 64 + 0.25 / fit.samples;
@@ -29,7 +29,7 @@ function createSmoother(maxFrame, slow, start) {
   }
 
   /**
-   * Moves the accumulator, by no more than the doubt in it, so that the expected updates run.
+   * Nudges the accumulator, within the timer's uncertainty, so that the expected number of updates run.
    * @param {number} acc
    */
   function keepPattern(acc) {
@@ -46,7 +46,7 @@ function createSmoother(maxFrame, slow, start) {
     if (fit.age > 0.5 || fit.samples < 8) {
       return clamp(acc, low, high);
     }
-    // The doubt shrinks as the fit ages, so move clear of the step's edge now.
+    // The uncertainty shrinks over time, so move away from the step boundary while that is allowed.
     const kept = clamp(acc, low + doubt / 4, high - doubt / 4);
     fit.shift = clamp(fit.shift + kept - acc, -step / 4, step / 4);
     return kept;
@@ -77,13 +77,13 @@ function createSmoother(maxFrame, slow, start) {
 }
 
 /**
- * Fits a line to the frames' times, by recursive least squares, to tell when each refresh really was.
+ * Estimates the true time of each vsync, by fitting a line to the timestamps (recursive least squares).
  * @param {number} last
  */
 function createRefreshFit(last) {
   const fit = { correction: 0, period: 0, samples: 0, age: 0, shift: 0, see, doubt };
   const cadence = createCadence();
-  let offset = 0; // This is the line, less the newest time.
+  let offset = 0; // This is the fitted time minus the newest timestamp.
   let noise = 0.001;
   let noiseSamples = 4;
   let outliers = 0;
@@ -92,11 +92,11 @@ function createRefreshFit(last) {
   let covariance = 0;
   let periodVariance = 0;
 
-  // Such frames keep leaving the line, or lie further from it than a timer's noise would put them.
+  // Frames are erratic if many are outliers, or if they vary too much for timer noise to explain.
   const isErratic = () => outliers > 2.5 || noise > Math.min(fit.period / 6, 0.0013);
   const isUneven = () => cadence.isUneven() || isErratic();
 
-  // The error of a corrected time is within this.
+  // Returns the uncertainty of a corrected timestamp, in seconds.
   function doubt() {
     if (!isUneven()) {
       return Math.min(12 / Math.sqrt(fit.samples), 6) * noise;
@@ -134,7 +134,7 @@ function createRefreshFit(last) {
     outliers *= 1 - 1 / 64;
     noise = Math.max(noise + (Math.min(Math.abs(miss) / spread, bound) - noise) / noiseSamples, 5e-6);
 
-    // One late frame says nothing about the display. Two in a row mean that the line is wrong.
+    // One late frame says nothing about the display. Two in a row mean that the fit is wrong.
     if (Math.abs(miss) > bound * Math.min(spread, 2)) {
       outliers++;
       if (wasOutlier || fit.samples < 4) {
@@ -148,7 +148,7 @@ function createRefreshFit(last) {
     if (fit.samples >= 4) {
       cadence.seeDeparture(interval - fit.period);
     }
-    const fade = 1 / (1 - 2 / 1024); // The line forgets, to follow a drifting display.
+    const fade = 1 / (1 - 2 / 1024); // Old samples fade, so the fit follows clock drift.
     const gain = 1 / (1 + offsetVariance);
     offset = -miss * gain;
     fit.period = Math.max(fit.period + miss * covariance * gain, 0);
@@ -162,7 +162,7 @@ function createRefreshFit(last) {
   return fit;
 }
 
-// Tells frames that are really uneven from a noisy timer. Real intervals recur, or follow a pattern, and noise does neither.
+// Detects whether frame times are really uneven or only noisy. Uneven times repeat or follow a pattern, and noise does not.
 function createCadence() {
   const intervals = [0, 0, 0, 0];
   /** @type {boolean[]} */
@@ -171,7 +171,7 @@ function createCadence() {
   const products = Array(12).fill(0);
   let variance = 0;
   let departuresSeen = 0;
-  let unevenFor = 0; // A sign of uneven frames holds for so many more.
+  let unevenFor = 0; // Frames count as uneven for this many more frames.
   return {
     isUneven: () => unevenFor > 0,
     /**
@@ -189,7 +189,7 @@ function createCadence() {
       }
     },
     /**
-     * Noise makes an interval correlate with the next by -1/2, and with no later one.
+     * With pure timer noise, the autocorrelation of frame times is -1/2 at lag 1, and 0 at longer lags.
      * @param {number} departure
      */
     seeDeparture(departure) {

@@ -5,10 +5,10 @@ local function clamp(value, low, high)
   return math.min(math.max(value, low), high)
 end
 
--- Tells frames that are really uneven from a noisy timer.
--- Real intervals recur, or follow a pattern, and noise does neither.
+-- Detects whether frame times are really uneven, or the timer is only noisy.
+-- Really uneven times repeat or follow a pattern. Noise does not.
 local function createCadence()
-  local cadence = { unevenFor = 0 } -- A sign of uneven frames holds for so many more.
+  local cadence = { unevenFor = 0 } -- Frames count as uneven for this many more frames.
   local intervals = { 0, 0, 0, 0 }
   local recurred = {}
   local departures = { 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0 }
@@ -38,7 +38,7 @@ local function createCadence()
     end
   end
 
-  -- Noise makes an interval correlate with the next by -1/2, and with no later one.
+  -- With pure timer noise, the autocorrelation of frame times is -1/2 at lag 1, and 0 at longer lags.
   ---@param departure number
   function cadence.seeDeparture(departure)
     departuresSeen = math.min(departuresSeen + 1, 256)
@@ -57,12 +57,12 @@ local function createCadence()
   return cadence
 end
 
--- Fits a line to the frames' times, by recursive least squares, to tell when each refresh really was.
+-- Estimates the true time of each vsync, by fitting a line to the timestamps (recursive least squares).
 ---@param last number
 local function createRefreshFit(last)
   local fit = { correction = 0, period = 0, samples = 0, age = 0, shift = 0 }
   local cadence = createCadence()
-  local offset = 0 -- This is the line, less the newest time.
+  local offset = 0 -- This is the fitted time minus the newest timestamp.
   local noise = 0.001
   local noiseSamples = 4
   local outliers = 0
@@ -71,7 +71,7 @@ local function createRefreshFit(last)
   local covariance = 0
   local periodVariance = 0
 
-  -- Such frames keep leaving the line, or lie further from it than a timer's noise would put them.
+  -- Frames are erratic if many are outliers, or if they vary too much for timer noise to explain.
   local function isErratic()
     return outliers > 2.5 or noise > math.min(fit.period / 6, 0.0013)
   end
@@ -80,7 +80,7 @@ local function createRefreshFit(last)
     return cadence.unevenFor > 0 or isErratic()
   end
 
-  -- The error of a corrected time is within this.
+  -- Returns the uncertainty of a corrected timestamp, in seconds.
   function fit.doubt()
     if not isUneven() then
       return math.min(12 / math.sqrt(fit.samples), 6) * noise
@@ -121,7 +121,7 @@ local function createRefreshFit(last)
     outliers = outliers * (1 - 1 / 64)
     noise = math.max(noise + (math.min(math.abs(miss) / spread, bound) - noise) / noiseSamples, 5e-6)
 
-    -- One late frame says nothing about the display. Two in a row mean that the line is wrong.
+    -- One late frame says nothing about the display. Two in a row mean that the fit is wrong.
     if math.abs(miss) > bound * math.min(spread, 2) then
       outliers = outliers + 1
       if wasOutlier or fit.samples < 4 then
@@ -135,7 +135,7 @@ local function createRefreshFit(last)
     if fit.samples >= 4 then
       cadence.seeDeparture(interval - fit.period)
     end
-    local fade = 1 / (1 - 2 / 1024) -- The line forgets, to follow a drifting display.
+    local fade = 1 / (1 - 2 / 1024) -- Old samples fade, so the fit follows clock drift.
     local gain = 1 / (1 + offsetVariance)
     offset = -miss * gain
     fit.period = math.max(fit.period + miss * covariance * gain, 0)
@@ -149,8 +149,8 @@ local function createRefreshFit(last)
   return fit
 end
 
--- Takes timer noise out of the accumulator, so that updates come as 1, 1, 1 and not as 0, 2, 1.
--- It lends the accumulator under half a step, and takes that back, so no time is gained or lost.
+-- Removes timer noise from the accumulator, so that frames run 1, 1, 1 updates and not 0, 2, 1.
+-- It shifts the accumulator by under half a step, and undoes that later, so no time is gained or lost.
 ---@param step number
 ---@param maxFrame number
 ---@param slow number
@@ -161,7 +161,7 @@ function createSmoother(step, maxFrame, slow, start)
   local lent = 0
   local framesSinceUpdate = 0
 
-  -- This is nil unless a frame is a whole number of steps, or a step is 2 to 8 frames.
+  -- Returns the updates due in this frame, or nil unless a frame is whole steps or a step is 2 to 8 frames.
   local function expectedUpdates()
     local steps = fit.period / slow / step
     local tolerance = 1 / 64 + 0.25 / fit.samples
@@ -176,7 +176,7 @@ function createSmoother(step, maxFrame, slow, start)
     return framesSinceUpdate >= frames - 1 and 1 or 0
   end
 
-  -- Moves the accumulator, by no more than the doubt in it, so that the expected updates run.
+  -- Nudges the accumulator, within the timer's uncertainty, so that the expected number of updates run.
   ---@param acc number
   local function keepPattern(acc)
     local updates = expectedUpdates()
@@ -192,7 +192,7 @@ function createSmoother(step, maxFrame, slow, start)
     if fit.age > 0.5 or fit.samples < 8 then
       return clamp(acc, low, high)
     end
-    -- The doubt shrinks as the fit ages, so move clear of the step's edge now.
+    -- The uncertainty shrinks over time, so move away from the step boundary while that is allowed.
     local kept = clamp(acc, low + doubt / 4, high - doubt / 4)
     fit.shift = clamp(fit.shift + kept - acc, -step / 4, step / 4)
     return kept

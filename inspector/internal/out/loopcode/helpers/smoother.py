@@ -1,7 +1,7 @@
 class Smoother:
-    """Takes timer noise out of the accumulator, so that updates come as 1, 1, 1 and not as 0, 2, 1.
+    """Removes timer noise from the accumulator, so that frames run 1, 1, 1 updates and not 0, 2, 1.
 
-    It lends the accumulator under half a step, and takes that back, so no time is gained or lost.
+    It shifts the accumulator by under half a step, and undoes that later, so no time is gained or lost.
     """
 
     def __init__(self, step: float, max_frame: float, slow: float, start: float) -> None:
@@ -27,7 +27,7 @@ class Smoother:
         return result
 
     def expected_updates(self) -> "int | None":
-        """This is None unless a frame is a whole number of steps, or a step is 2 to 8 frames."""
+        """Returns the updates due in this frame, or None unless a frame is whole steps or a step is 2 to 8 frames."""
         steps = self.fit.period / self.slow / self.step
         tolerance = 1 / 64 + 0.25 / self.fit.samples
         if steps >= 0.5 and abs(steps - round(steps)) < tolerance:
@@ -38,7 +38,7 @@ class Smoother:
         return 1 if self.frames_since_update >= frames - 1 else 0
 
     def keep_pattern(self, acc: float) -> float:
-        """Moves the accumulator, by no more than the doubt in it, so that the expected updates run."""
+        """Nudges the accumulator, within the timer's uncertainty, so that the expected number of updates run."""
         updates = self.expected_updates()
         if updates is None:
             return acc
@@ -49,14 +49,14 @@ class Smoother:
             return acc
         if self.fit.age > 0.5 or self.fit.samples < 8:
             return min(max(acc, low), high)
-        # The doubt shrinks as the fit ages, so move clear of the step's edge now.
+        # The uncertainty shrinks over time, so move away from the step boundary while that is allowed.
         kept = min(max(acc, low + doubt / 4), high - doubt / 4)
         self.fit.shift = min(max(self.fit.shift + kept - acc, -self.step / 4), self.step / 4)
         return kept
 
 
 class RefreshFit:
-    """Fits a line to the frames' times, by recursive least squares, to tell when each refresh really was."""
+    """Estimates the true time of each vsync, by fitting a line to the timestamps (recursive least squares)."""
 
     def __init__(self, start: float) -> None:
         self.last = start
@@ -72,21 +72,21 @@ class RefreshFit:
         self.samples = 2
         self.age = 0.0
         self.shift = 0.0
-        self.offset = 0.0  # This is the line, less the newest time.
+        self.offset = 0.0  # This is the fitted time minus the newest timestamp.
         self.was_outlier = False
         self.offset_variance = 1.0
         self.covariance = 1.0
         self.period_variance = 2.0
 
     def is_erratic(self) -> bool:
-        """Such frames keep leaving the line, or lie further from it than a timer's noise would put them."""
+        """Frames are erratic if many are outliers, or if they vary too much for timer noise to explain."""
         return self.outliers > 2.5 or self.noise > min(self.period / 6, 0.0013)
 
     def is_uneven(self) -> bool:
         return self.cadence.uneven_for > 0 or self.is_erratic()
 
     def doubt(self) -> float:
-        """The error of a corrected time is within this."""
+        """Returns the uncertainty of a corrected timestamp, in seconds."""
         if not self.is_uneven():
             return min(12 / math.sqrt(self.samples), 6) * self.noise
         return 0 if self.is_erratic() or self.noise > 0.00075 else 4 * self.noise
@@ -109,7 +109,7 @@ class RefreshFit:
         self.outliers *= 1 - 1 / 64
         self.noise = max(self.noise + (min(abs(miss) / spread, bound) - self.noise) / self.noise_samples, 5e-6)
 
-        # One late frame says nothing about the display. Two in a row mean that the line is wrong.
+        # One late frame says nothing about the display. Two in a row mean that the fit is wrong.
         if abs(miss) > bound * min(spread, 2):
             self.outliers += 1
             if self.was_outlier or self.samples < 4:
@@ -120,7 +120,7 @@ class RefreshFit:
             return
         if self.samples >= 4:
             self.cadence.see_departure(interval - self.period)
-        fade = 1 / (1 - 2 / 1024)  # The line forgets, to follow a drifting display.
+        fade = 1 / (1 - 2 / 1024)  # Old samples fade, so the fit follows clock drift.
         gain = 1 / (1 + self.offset_variance)
         self.offset = -miss * gain
         self.period = max(self.period + miss * self.covariance * gain, 0)
@@ -133,13 +133,13 @@ class RefreshFit:
 
 
 class Cadence:
-    """Tells frames that are really uneven from a noisy timer.
+    """Detects whether frame times are really uneven, or the timer is only noisy.
 
-    Real intervals recur, or follow a pattern, and noise does neither.
+    Really uneven times repeat or follow a pattern. Noise does not.
     """
 
     def __init__(self) -> None:
-        self.uneven_for = 0  # A sign of uneven frames holds for so many more.
+        self.uneven_for = 0  # Frames count as uneven for this many more frames.
         self.intervals = [0.0] * 4
         self.recurred: list[bool] = []
         self.departures = [0.0] * 12
@@ -156,7 +156,7 @@ class Cadence:
             self.uneven_for = 16
 
     def see_departure(self, departure: float) -> None:
-        """Noise makes an interval correlate with the next by -1/2, and with no later one."""
+        """With pure timer noise, the autocorrelation of frame times is -1/2 at lag 1, and 0 at longer lags."""
         self.departures_seen = min(self.departures_seen + 1, 256)
         self.variance += (departure * departure - self.variance) / self.departures_seen
         limit = max(0.3, 4.5 / math.sqrt(self.departures_seen)) * self.variance

@@ -304,7 +304,7 @@ const modelled = {
     const all = [
       [errors.refusal, `The browser refused it something: ${errors.refusal?.replace(/\.$/, "")}.`],
       [errors.foreign, `A script from another site throws ${errors.foreign?.replace(/\.$/, "")}.`],
-      [loading.givenUp, `It was played on while it still waited for ${loading.givenUp}.`],
+      [loading.givenUp, `The check gave up waiting for ${loading.givenUp}, and played on.`],
       [hasForeignFrame, "It has a sandboxed iframe, or one from another site, which is not seen; check that iframe's address."],
       [pixels.asksForWebGPU && !pixels.usesWebGPU, "It asks for WebGPU, which is not watched, and which this browser may not have."],
       [loading.workers > 0 && !modelled.usesWorker(), "It has a worker, which keeps real time, and is not seen."],
