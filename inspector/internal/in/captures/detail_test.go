@@ -9,10 +9,10 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-func toldOf(t *testing.T, text string) (c *Capture, told []Told) {
+func toldOf(t *testing.T, text string) (c *Capture, told []FrameMetrics) {
 	t.Helper()
 	c, s := chosenStream(t, text)
-	if err := s.Each(func(r *loopcore.Report) { told = append(told, ToldIn(r)) }); err != nil {
+	if err := s.Each(func(r *loopcore.Report) { told = append(told, MetricsOf(r)) }); err != nil {
 		t.Fatal(err)
 	}
 	return c, told
@@ -77,7 +77,7 @@ func TestOnlyABriefOtherPresentModeIsSetApart(t *testing.T) {
 		_, told := toldOf(t, text)
 		got := ""
 		for second := range slices.Chunk(told, 100) {
-			got += map[bool]string{true: "x", false: "."}[slices.ContainsFunc(second, func(t Told) bool { return t.IsModeChange })]
+			got += map[bool]string{true: "x", false: "."}[slices.ContainsFunc(second, func(t FrameMetrics) bool { return t.IsModeChange })]
 		}
 		if got != want {
 			t.Errorf("%s: got %s, want %s", seconds, got, want)

@@ -53,15 +53,15 @@ func (t *DisplayTally) Add(r *loopcore.Report) {
 	if len(r.Watches) == 0 {
 		return
 	}
-	told := ToldIn(r)
-	t.hasDisplayTimes = t.hasDisplayTimes || told.ShownMS >= 0
-	if told.ShownMS == 0 {
+	metrics := MetricsOf(r)
+	t.hasDisplayTimes = t.hasDisplayTimes || metrics.ShownMS >= 0
+	if metrics.ShownMS == 0 {
 		t.neverShown++
 	}
-	t.generated += int64(told.Generated)
-	t.judder.add(math.Abs(told.ErrorMS))
-	t.cpu.add(told.CPUMS)
-	t.gpu.add(told.GPUMS)
+	t.generated += int64(metrics.Generated)
+	t.judder.add(math.Abs(metrics.ErrorMS))
+	t.cpu.add(metrics.CPUMS)
+	t.gpu.add(metrics.GPUMS)
 }
 
 // Display returns the totals. A figure that the capture does not record is nil.

@@ -32,8 +32,8 @@ const (
 	modeChangeWatch = "present_mode_change"
 )
 
-// Told has what a capture records about one frame, apart from its frame time. A number that is not recorded is NaN.
-type Told struct {
+// FrameMetrics has what a capture records about one frame, apart from its frame time. A number that is not recorded is NaN.
+type FrameMetrics struct {
 	ShownMS, ErrorMS    float64
 	CPUMS, GPUMS        float64
 	OutsideMS, GPULagMS float64
@@ -51,17 +51,17 @@ type Told struct {
 
 // MayTear reports whether the frame was presented with vsync off and without the compositor. Its display time
 // then need not fall on a refresh.
-func (t *Told) MayTear() bool { return t.SyncInterval == 0 && !t.IsComposed }
+func (t *FrameMetrics) MayTear() bool { return t.SyncInterval == 0 && !t.IsComposed }
 
-var nothingTold = Told{
+var unknownMetrics = FrameMetrics{
 	ShownMS: math.NaN(), ErrorMS: math.NaN(), CPUMS: math.NaN(), GPUMS: math.NaN(), OutsideMS: math.NaN(), GPULagMS: math.NaN(),
 	GPULoadPercent: math.NaN(), SyncInterval: math.NaN(), RefreshHz: math.NaN(),
 }
 
-// ToldIn collects the capture's data from a frame's watches. For a frame that is not from a capture, every
+// MetricsOf collects the capture's data from a frame's watches. For a frame that is not from a capture, every
 // number is NaN.
-func ToldIn(r *loopcore.Report) Told {
-	t := nothingTold
+func MetricsOf(r *loopcore.Report) FrameMetrics {
+	t := unknownMetrics
 	if r.Flags&loopcore.Captured == 0 {
 		return t
 	}

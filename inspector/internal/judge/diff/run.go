@@ -117,11 +117,11 @@ type reader struct {
 // Add takes the next frame.
 func (r *reader) Add(f *loopcore.Report) {
 	r.Tally.Add(f)
-	told := captures.ToldIn(f)
+	metrics := captures.MetricsOf(f)
 	b := r.openBlock()
 	b.wholeMS += readable.MS(f.Interval)
-	b.pictures += float64(told.Generated)
-	if told.ShownMS != 0 {
+	b.pictures += float64(metrics.Generated)
+	if metrics.ShownMS != 0 {
 		b.pictures++
 	}
 	if r.added < startUpFrames {
@@ -139,11 +139,11 @@ func (r *reader) Add(f *loopcore.Report) {
 		b.add(readable.MS(f.Interval))
 		b.lostMS += r.lostMSIn(&f.Frame)
 	}
-	if told.ShownMS > 0 && !told.IsModeChange {
-		b.shown.add(told.ShownMS)
+	if metrics.ShownMS > 0 && !metrics.IsModeChange {
+		b.shown.add(metrics.ShownMS)
 	}
 	isCaptured := f.Flags&loopcore.Captured != 0
-	if !math.IsNaN(told.ErrorMS) || !isCaptured && f.Index > 1 && stats.HasJudder(f) {
+	if !math.IsNaN(metrics.ErrorMS) || !isCaptured && f.Index > 1 && stats.HasJudder(f) {
 		b.judderMS += math.Abs(readable.MS(f.Judder))
 		b.judderFrames++
 	}

@@ -111,25 +111,25 @@ func (s *stretch) sampleOf(r *loopcore.Report) sample {
 // If the capture has display times, the rules judge what the player saw, and skip presents that were never shown. The
 // exceptions are slowdown, cap-rounding and the levels, which always use present times.
 func (s *stretch) readCaptured(r *loopcore.Report, f *sample) bool {
-	told := captures.ToldIn(r)
-	s.display.Add(&told)
-	if told.IsModeChange {
+	metrics := captures.MetricsOf(r)
+	s.display.Add(&metrics)
+	if metrics.IsModeChange {
 		f.excuse = modeChange
 	} else {
-		s.load.Add(readable.MS(r.Interval), &told)
+		s.load.Add(readable.MS(r.Interval), &metrics)
 	}
-	s.generated += told.Generated
-	f.hasJudder = !math.IsNaN(told.ErrorMS)
-	f.mayTear = told.MayTear()
-	f.hasVsync = told.SyncInterval > 0
+	s.generated += metrics.Generated
+	f.hasJudder = !math.IsNaN(metrics.ErrorMS)
+	f.mayTear = metrics.MayTear()
+	f.hasVsync = metrics.SyncInterval > 0
 	// Include the cost of the skipped frames, which may be why this frame is late.
-	f.cpu = largest(s.skipped.cpu, told.CPUMS, told.OutsideMS)
-	f.gpu = largest(s.skipped.gpu, told.GPUMS, told.GPULagMS)
-	f.read = max(f.read/float32(1+told.Generated), s.skipped.read)
+	f.cpu = largest(s.skipped.cpu, metrics.CPUMS, metrics.OutsideMS)
+	f.gpu = largest(s.skipped.gpu, metrics.GPUMS, metrics.GPULagMS)
+	f.read = max(f.read/float32(1+metrics.Generated), s.skipped.read)
 	f.neverShown = s.skipped.neverShown
 	skippedMS := s.skipped.interval
 	s.skipped = sample{}
-	if math.IsNaN(told.ShownMS) {
+	if math.IsNaN(metrics.ShownMS) {
 		// This row has no display time. Skip it, unless its present is very late. But after many such rows, the file
 		// has stopped recording display times, so use the present times instead.
 		s.framesWithNoDisplayTime++
@@ -137,14 +137,14 @@ func (s *stretch) readCaptured(r *loopcore.Report, f *sample) bool {
 		return s.framesWithNoDisplayTime > min(frozenPresents, s.frames) || readable.MS(r.Interval) >= 2*pacing.ShortestStallMS || f.neverShown >= frozenPresents
 	}
 	s.framesWithNoDisplayTime = 0
-	if told.ShownMS == 0 {
+	if metrics.ShownMS == 0 {
 		s.neverShown++
 		s.skipped = *f
 		s.skipped.neverShown++
 		s.skipped.interval += skippedMS
 		return false
 	}
-	f.interval = float32(told.ShownMS)
+	f.interval = float32(metrics.ShownMS)
 	if f.neverShown >= frozenPresents {
 		f.interval = max(f.interval, skippedMS)
 	}

@@ -35,17 +35,17 @@ type Display struct {
 }
 
 // Add takes the next frame.
-func (d *Display) Add(told *captures.Told) {
+func (d *Display) Add(metrics *captures.FrameMetrics) {
 	switch {
-	case told.RefreshHz > 0:
-		d.StatedHz = told.RefreshHz
+	case metrics.RefreshHz > 0:
+		d.StatedHz = metrics.RefreshHz
 	case len(d.readings) == maxReadings:
-	case told.ShownMS == 0:
+	case metrics.ShownMS == 0:
 		d.neverShown++
-	case told.MayTear() || told.Generated > 0:
+	case metrics.MayTear() || metrics.Generated > 0:
 		d.readChunk()
-	case told.ShownMS > 0:
-		d.chunk = append(d.chunk, told.ShownMS)
+	case metrics.ShownMS > 0:
+		d.chunk = append(d.chunk, metrics.ShownMS)
 		if len(d.chunk) == chunkLength {
 			d.readChunk()
 		}

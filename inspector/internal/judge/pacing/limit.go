@@ -48,26 +48,26 @@ type Load struct {
 }
 
 // Add takes the next frame.
-func (l *Load) Add(ms float64, told *captures.Told) {
+func (l *Load) Add(ms float64, metrics *captures.FrameMetrics) {
 	addTo := func(sum *float64, value float64) {
 		if value > 0 {
 			*sum += value
 		}
 	}
 	l.elapsedMS += ms
-	addTo(&l.cpuMS, told.CPUMS)
-	addTo(&l.busyMS, told.GPUMS)
-	addTo(&l.loadedMS, ms*told.GPULoadPercent/100)
+	addTo(&l.cpuMS, metrics.CPUMS)
+	addTo(&l.busyMS, metrics.GPUMS)
+	addTo(&l.loadedMS, ms*metrics.GPULoadPercent/100)
 	// If the GPU is still rendering a frame when the next is presented, it was busy for the whole frame time.
-	addTo(&l.behindMS, min(told.GPULagMS, ms))
-	l.hasSyncInterval = l.hasSyncInterval || told.SyncInterval >= 0
-	if told.IsComposed {
+	addTo(&l.behindMS, min(metrics.GPULagMS, ms))
+	l.hasSyncInterval = l.hasSyncInterval || metrics.SyncInterval >= 0
+	if metrics.IsComposed {
 		l.composedMS += ms
 	}
-	if told.SyncInterval > 0 {
+	if metrics.SyncInterval > 0 {
 		l.syncedMS += ms
-		l.syncInterval = told.SyncInterval
-	} else if told.AllowsTearing && !told.IsComposed {
+		l.syncInterval = metrics.SyncInterval
+	} else if metrics.AllowsTearing && !metrics.IsComposed {
 		l.tearingMS += ms
 	}
 }

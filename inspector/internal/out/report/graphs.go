@@ -116,7 +116,7 @@ func (k *graphData) addRun(run Run) error {
 			k.place(last.Frame, last.Zones, now, r.Interval)
 			k.keepIfLongest(&last, picture, run)
 		}
-		if shownMS := captures.ToldIn(r).ShownMS; shownMS > 0 {
+		if shownMS := captures.MetricsOf(r).ShownMS; shownMS > 0 {
 			k.placeDisplayed(r.Index, now+r.Interval, time.Duration(shownMS*1e6))
 		}
 		k.keepSampledStall(r, run)
