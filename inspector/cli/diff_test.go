@@ -73,7 +73,8 @@ func TestDiffOfACure(t *testing.T) {
 func TestDiffSaysWhyMoreStallsAreNotWorse(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	before, after, page := dir+"/before.csv", dir+"/after.csv", dir+"/change.html"
+	before, after := dir+"/before.csv", dir+"/after.csv"
+	page := dir + "/change.html"
 	// Every frame before is longer than any stall after.
 	must(t, os.WriteFile(before, []byte(strings.Repeat("40\n", 1500)), 0o600))
 	must(t, os.WriteFile(after, []byte(strings.Repeat(strings.Repeat("8\n", 49)+"25\n", 150)), 0o600))
