@@ -13,9 +13,9 @@ EBITENGINE = $(shell go list ./loopcore/ebitenscope ./cmd/examples/ebitengine)
 # The tests of these packages are CPU-heavy, and would take minutes with -race. Their concurrent code still runs with
 # -race, in the tests of inspector/cli.
 CPU_HEAVY = $(shell go list $(addprefix ./inspector/internal/,judge/findings judge/diff judge/check judge/film judge/trial classroom in/captures in/source game))
-# These tests of inspector/cli would also take minutes with -race. They compare two films pixel by pixel, or compress
-# the course.
-SLOW_UNDER_RACE := 'TestEachReportLoadsByItself|TestCheckWritesBothDisplays|TestTheCourseWorksInABrowser'
+# These tests of inspector/cli would also take minutes with -race. They run the guides, compare two films pixel by
+# pixel, or compress the course.
+SLOW_UNDER_RACE := 'TestTheGuidesCommands|TestEachReportLoadsByItself|TestCheckWritesBothDisplays|TestTheCourseWorksInABrowser'
 
 SOURCES := cmd inspector loopcore presets widgets
 C_FILES = $(shell find $(SOURCES) .ci/wine -name '*.[ch]')

@@ -77,7 +77,7 @@ func TestTheWorkedExampleIsWhatTheCommandsPrint(t *testing.T) {
 	for name, c := range map[string]struct{ line, from, to string }{
 		"report": {"report stutter.csv", "Finding", "\nA capture"},
 		"run":    {"run --frames stutter.csv --loop fixed --step 50hz --blend none", "Finding: Motion judders", "\x00"},
-		"tune":   {"tune --frames stutter.csv --update-cost 3ms --rates 20,30,40,60,240 --save-choice game.toml", "Ship", "\nThese settings use the least CPU"},
+		"tune":   {"tune --frames stutter.csv --update-cost 3ms --rates 20,30,40,60,240 --save-choice game.toml", "Ship", "\nFor the least CPU"},
 	} {
 		cmd := command(t, c.line)
 		cmd.Dir = dir

@@ -92,15 +92,16 @@ func (t tuning) write(s *sheet) {
 		return
 	}
 	s.row()
-	s.row("These settings use the least CPU. --save writes them.")
-	s.row("Recommended: " + findings.Describe(t.Recommended))
-	s.paragraph("", readable.Line(t.Reason))
-	// The long table scrolls the rate to ship off the screen. Repeat it, so that the user does not mistake the
-	// least-CPU settings for the answer.
-	if t.Choice != nil && t.Choice.Patch["step"] != t.Recommended["step"] {
-		s.row()
-		s.row(fmt.Sprintf("The rate to ship is %.6g Hz, as above. --save-choice writes that.", t.Choice.RateHz))
+	if t.Choice == nil {
+		s.row("Recommended: " + findings.Describe(t.Recommended))
+		s.paragraph("", readable.Line(t.Reason))
+		return
 	}
+	// The long table scrolls the answer off the screen, so it is repeated last.
+	if t.Choice.Patch["step"] != t.Recommended["step"] {
+		s.paragraph("", "For the least CPU time, --save writes "+findings.Describe(t.Recommended)+".")
+	}
+	s.row(fmt.Sprintf("The rate to ship is %.6g Hz. --save-choice writes it to a preset.", t.Choice.RateHz))
 }
 
 func (t tuning) writeRemedy(s *sheet) {

@@ -267,7 +267,7 @@ func proofOf(result *summary.Check) (headline string, color loopcore.Color) {
 	case len(patch.Left) > 0:
 		return fmt.Sprintf("The patch leaves %d of %s", len(patch.Left), readable.Count(len(result.Lines), "line")), ui.Notice
 	}
-	return "The patch is not proved to cure it all", ui.Notice
+	return "The patch may not fix everything", ui.Notice
 }
 
 func isProved(patch *check.Patch) bool {

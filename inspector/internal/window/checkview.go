@@ -165,7 +165,7 @@ func (v *checkView) coveredText(result *summary.Check) string {
 	case result.IsAssignment():
 		return "The homework is always played in the same way. After you save loop.js, check again."
 	case result.Covered == nil && result.Verdict == check.Unknown:
-		return "Nothing of it could be judged."
+		return "No part of the game could be judged."
 	case result.Covered == nil:
 		return v.check.MyPlay().Text
 	}

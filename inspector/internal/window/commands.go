@@ -59,7 +59,7 @@ func unless(applies bool, whyNot string) string {
 
 func (c *commands) pause() command {
 	return command{
-		label: "Pause or resume", hint: "Stop or go on. Paused time is never counted", key: key{code: imgui.KeySpace, name: "Space"},
+		label: "Pause or resume", hint: "Pause or resume the game. No figure counts paused time", key: key{code: imgui.KeySpace, name: "Space"},
 		whyNot: c.run.Can().Pause.WhyNot(), do: c.togglePause,
 	}
 }

@@ -130,7 +130,7 @@ func (p *lessonPanel) drawBar(r ui.Rect) {
 	if present := p.header.commands.present(); !isNarrow && button(ui.Button{Label: present.label, Hint: present.described(), Kind: ui.Quiet}) {
 		present.do()
 	}
-	whole := ui.Button{Label: "Whole inspector", Hint: "Show every control and panel. Learn has the way back", Kind: ui.Quiet}
+	whole := ui.Button{Label: "Whole inspector", Hint: "Show every control and panel. The Learn menu goes back to the page", Kind: ui.Quiet}
 	if isNarrow {
 		whole.Label, whole.Name = "", whole.Label
 		whole.Icon = ui.Close

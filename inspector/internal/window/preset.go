@@ -93,7 +93,7 @@ func (p *presetPanel) news() (string, loopcore.Color) {
 	}
 	if untaken := p.settings.Untaken(); len(untaken) > 0 {
 		color = ui.Notice
-		parts = append(parts, "The game does not take "+strings.Join(untaken, ", "))
+		parts = append(parts, "The game does not support "+strings.Join(untaken, ", "))
 	}
 	if len(p.differing) > 0 {
 		color = ui.Notice

@@ -180,7 +180,7 @@ func (p *timelinePanel) tips(status *loopcore.Status) []string {
 	switch {
 	case status.Rewound:
 		past := readable.Time(status.Newest-status.Frame.Display) + " in the past."
-		return []string{past + " Going on replaces what followed.", past}
+		return []string{past + " Resuming replaces the later frames.", past}
 	case status.CanRewind && status.Oldest > 0:
 		reach := "Rewind reaches " + readable.Rounded((status.Newest-status.Oldest).Seconds(), 0) + " s back."
 		return []string{reach + " Drag to select a range, and scroll to zoom.", reach}

@@ -119,7 +119,7 @@ func (t *tunerPanel) drawOffer() {
 	ui.Heading.Line("Which step should this game have?", ui.Ink)
 	switch shareDone, trying, isBusy := t.tuner.Progress(); {
 	case trying != "":
-		t.drawProgress("On the game itself: "+trying+"...", shareDone)
+		t.drawProgress("Testing the game: "+trying+"...", shareDone)
 		return
 	case t.tuner.IsMeasuring():
 		t.drawProgress("Measuring the game...", shareDone)
@@ -167,7 +167,7 @@ func (t *tunerPanel) drawLimits() {
 		if t.game.IsPage() && t.tuner.TriesTheGame() {
 			limits.MaxChangePercent = t.rows.draw(numberRow{title: "Allowed change in results", unit: "%", placeholder: "5 %", most: 1e6}, limits.MaxChangePercent)
 		}
-		if ui.Checkbox("It is a server", "Leave displays out, and look at overruns of the tick", limits.Server) {
+		if ui.Checkbox("It is a server", "Ignore displays, and look for ticks that overrun", limits.Server) {
 			limits.Server = !limits.Server
 		}
 	})

@@ -29,8 +29,8 @@ type zoneColumn struct {
 var zoneColumns = []zoneColumn{
 	{Column: ui.Column{Title: "zone", Hint: glossary.Zone.String()}},
 	{ui.Column{Title: "own", Hint: glossary.OwnTime.String() + " This is its mean over all frames."}, func(c zones.Cost) float64 { return c.OwnMS }, "%.3f"},
-	{ui.Column{Title: "worst", Hint: "Its most in one frame"}, func(c zones.Cost) float64 { return c.WorstMS }, "%.2f"},
-	{ui.Column{Title: "total", Hint: "Its mean over all frames, with the zones within it"}, func(c zones.Cost) float64 { return c.MS }, "%.3f"},
+	{ui.Column{Title: "worst", Hint: "Its longest time in one frame"}, func(c zones.Cost) float64 { return c.WorstMS }, "%.2f"},
+	{ui.Column{Title: "total", Hint: "Its mean time in a frame, including the zones inside it"}, func(c zones.Cost) float64 { return c.MS }, "%.3f"},
 	{ui.Column{Title: "calls"}, func(c zones.Cost) float64 { return float64(c.Calls) }, "%.0f"},
 }
 

@@ -48,7 +48,7 @@ type stored struct {
 	lane Lane
 }
 
-var alreadyHappened = lacking("this is a file of what has happened")
+var alreadyHappened = lacking("a saved run cannot be changed")
 
 func (s *stored) Lanes() []*Lane { return []*Lane{&s.lane} }
 

@@ -208,7 +208,7 @@ func (c *checker) proveCap(ctx context.Context, o comparedRuns, f *findings.Find
 		costs = append(costs, "a slower display stays wrong")
 	}
 	f.Fix = map[string]any{"fps": probe.ReferenceRate}
-	f.Advice += fmt.Sprintf(" A quicker cure is to cap the game at 60 fps, moving the cap's deadline on by 1/60 s after each frame. We tried that at %g Hz, and the speed was right. The cost: %s.",
+	f.Advice += fmt.Sprintf(" A quicker cure is to cap the game at 60 fps, by adding 1/60 s to the cap's previous deadline after each frame. We tried that at %g Hz, and the speed was right. The cost: %s.",
 		before.Refresh, cmp.Or(strings.Join(costs, "; "), "none was seen"))
 	return nil
 }
@@ -232,8 +232,8 @@ func (diag diagnosis) capAliasing() (findings.Finding, bool) {
 		ID:        findings.CapAliasing,
 		RefreshHz: fastestShort,
 		Evidence:  fmt.Sprintf("The game draws %s fps at %g Hz, but only %s.", readable.Rounded(best.FPS, 1), best.Refresh, strings.Join(short, ", and ")),
-		Cause:     "Its cap starts its wait afresh at each frame, so every wait is rounded up to a whole refresh.",
-		Advice:    "Move the cap's deadline on by 1/fps after each frame; do not restart it from the frame's time.",
+		Cause:     "The cap restarts its timer in each frame, so every wait is rounded up to a whole refresh.",
+		Advice:    "After each frame, add 1/fps to the cap's previous deadline, not to the current time.",
 	}, len(short) > 0
 }
 
@@ -259,7 +259,7 @@ func (diag diagnosis) beat(pacesItself bool) (findings.Finding, bool) {
 		ID: findings.Beat, RefreshHz: d.Refresh,
 		Evidence: fmt.Sprintf("At %g Hz %s moves %.0f times a second, and its judder is %.1f ms.",
 			d.Refresh, g.thing(true), g.MovesPerS, g.JudderMS),
-		Cause:  "The game moves things in steps of its own, which do not line up with the display's frames, and draws the last step as it is.",
+		Cause:  "The game updates at a different rate than the display, and does not interpolate between updates.",
 		Advice: findings.InterpolateAdvice,
 	}
 	movesAtEachDraw := !slices.ContainsFunc(diag.displays, func(d Display) bool {

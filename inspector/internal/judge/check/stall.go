@@ -64,7 +64,7 @@ func (s *Stall) finding() (findings.Finding, bool) {
 		ID: findings.Leap, RefreshHz: probe.ReferenceRate,
 		Title:    findings.TitleOf(findings.Leap),
 		Evidence: s.seen,
-		Cause:    "It takes all the time since its last frame, however long that is. A hidden tab, a breakpoint or a slow load then moves things on while the player cannot react.",
+		Cause:    "The game does not limit its delta time. A hidden tab, a breakpoint or a slow load then moves things on while the player cannot react.",
 		Advice:   "Limit one frame's time to about 0.1 s, and drop the rest.",
 	}, s.madeUp > harmfulLeap
 }

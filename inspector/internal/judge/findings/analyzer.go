@@ -265,10 +265,10 @@ func (f *Finding) complete(k kind, s *stretch) {
 
 	f.First = s.first.Index + f.From
 	f.Last = s.first.Index + f.To
-	f.Title = cmp.Or(f.Title, r.title)
-	if r.where != nil {
-		f.Title += r.where(s, f)
+	if f.Title == "" && r.where != nil {
+		f.Title = r.title + r.where(s, f)
 	}
+	f.Title = cmp.Or(f.Title, r.title)
 	f.From += s.position
 	f.To += s.position
 	f.Focus = f.To

@@ -209,6 +209,8 @@ func beat(s *stretch) *Finding {
 		oneIn = 1 / slip
 	}
 	return &Finding{
+		// The title has the same frame rate as the cause, which leaves stalls out.
+		Title: fmt.Sprintf("Motion judders%s at %.0f fps", withStepRate(s, nil), fps),
 		Evidence: fmt.Sprintf("One frame in %s runs %s, where the others run %d. Judder is %s ms.",
 			readable.Number(math.Round(oneIn*10)/10), oddUpdates, usual, readable.Rounded(s.meanJudder(), 2)),
 		Cause: fmt.Sprintf("The game updates %s times a second but draws %s times a second, and does not interpolate between updates.",
