@@ -15,9 +15,8 @@ const (
 	spikeHeadroom  = 2.5  // fits a frame of twice the usual time; a longer spike is cut off
 )
 
-// gradeEdge is the width of the yellow or red border around a late frame's bar, in px. It is visible, but covers
-// little of the neighbouring bars.
-const gradeEdge = 1.5
+// lateBarEdge, in px, widens a late frame's bar on each side, so that it stands out even when columns are one pixel wide.
+const lateBarEdge = 0.5
 
 func ms(d time.Duration) float64 { return float64(d) / 1e6 }
 
@@ -71,7 +70,8 @@ const swapColor = loopcore.Purple
 
 // FrameTimes draws a bar for each frame, on an axis that ends at top ms. A bar is green if the frame was on time, yellow if it
 // was late, and red if it is in Marks. A frame is late if it took over 1.4 times the budget. With a budget of 0, the typical
-// frame time is used instead. The frame's update time and render time are stacked at the bottom of its bar. If a game with its
+// frame time is used instead. The frame's update time and render time are stacked at the bottom of its bar, to scale if the frame
+// was on time, and otherwise as shares of the frame. If a game with its
 // own loop has a zone named "swap", a late frame's bar shows that zone too.
 func (t *Timeline) FrameTimes(c *loopcore.Canvas, title string, budget time.Duration, top float64) {
 	p := newPlot(c, title, 0, top)
@@ -110,10 +110,14 @@ func (t *Timeline) drawFrame(p *plot, col *column, shown *legend) {
 		// Do not show the swap zone. With vsync, a frame that is on time spends its spare time there.
 		p.bar(col, work, ms(col.Span), onTime.color())
 	} else {
-		// Update and render time may fill the whole bar, so draw the grade's colour as a border around it.
-		swap = ms(t.swapIn(col))
-		top := p.y(ms(col.Span)) - gradeEdge
-		p.Rect(col.x-gradeEdge, top, col.width+2*gradeEdge, p.bottom-top, col.grade.color())
+		// The part of the bar above the expected time has the grade's colour. The part below shows the frame's work,
+		// scaled down so that each kind keeps its share of the whole frame.
+		scale := min(ms(col.expected)/ms(max(col.Span, 1)), 1)
+		update *= scale
+		work *= scale
+		swap = scale * ms(t.swapIn(col))
+		top := p.y(ms(col.Span))
+		p.Rect(col.x-lateBarEdge, top, col.width+2*lateBarEdge, p.bottom-top, col.grade.color())
 	}
 	// A part that is under a pixel high would only be a line of colour with no meaning.
 	part := func(from, to float64, color loopcore.Color) (isDrawn bool) {

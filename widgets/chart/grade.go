@@ -53,17 +53,18 @@ func (t *Timeline) gradeColumns(budget time.Duration) {
 			expected = t.expectedIn(from, to)
 		}
 		for i := range rest[:length] {
-			rest[i].grade = t.gradeOf(&rest[i], expected)
+			rest[i].expected = expected
+			rest[i].grade = t.gradeOf(&rest[i])
 		}
 		rest = rest[length:]
 	}
 }
 
-func (t *Timeline) gradeOf(col *column, expected time.Duration) grade {
+func (t *Timeline) gradeOf(col *column) grade {
 	if _, isMarked := t.markIn(col); isMarked {
 		return stalled
 	}
-	if float64(col.Span) > lateRatio*float64(expected) {
+	if float64(col.Span) > lateRatio*float64(col.expected) {
 		return late
 	}
 	return onTime

@@ -66,7 +66,9 @@ type column struct {
 	from, to int64
 	x, width float64
 	loopcore.Summary
-	grade grade // gradeColumns sets it.
+	// gradeColumns sets these two.
+	grade    grade
+	expected time.Duration
 }
 
 // Layout fits the view to a history and a canvas width. Call it before the plots.

@@ -36,6 +36,15 @@ func combTitle(name string) string {
 	return "Moving things"
 }
 
+// isJump reports whether the move from one place to the next is far longer than the mean move, which is 1, and than
+// the moves beside it. A thing that speeds up smoothly makes no jump.
+func isJump(places []float64, i int) bool {
+	from, to := max(i-1, 0), min(i+2, len(places)-1)
+	move := places[i+1] - places[i]
+	beside := (places[to] - places[from] - move) / float64(max(to-from-1, 1))
+	return move > jumpFactor*max(beside, 1)
+}
+
 func drawComb(r ui.Rect, comb motion.Comb) {
 	caption := r.CutTop(ui.Small.LineHeight() + 2)
 	ui.Small.WriteIn(caption, ui.Left, combTitle(comb.Name), ui.Ink)
@@ -53,7 +62,7 @@ func drawComb(r ui.Rect, comb motion.Comb) {
 		}
 		if move := places[i+1] - places[i]; move < stillShare {
 			ui.Fill(mark.Inset(-1, -2), ui.Fault, 0)
-		} else if move > jumpFactor {
+		} else if isJump(places, i) {
 			ui.Fill(ui.Rect{X: x(i) + 3, Y: row.Y, Width: move*combPitch - 6, Height: row.Height}.Centered(3), ui.Fault, 0)
 		}
 	}

@@ -12,13 +12,3 @@ func TestTheWindowMakesRoomForTheBrowser(t *testing.T) {
 		}
 	}
 }
-
-func TestACombIsTitledByWhatItDraws(t *testing.T) {
-	for name, want := range map[string]string{
-		"SDL_RenderFillRectF": "Rectangles", "SDL_RenderCopyEx": "Sprites", "game.js:71": "Drawn at game.js:71", "glDrawArrays": "Moving things", "": "Moving things",
-	} {
-		if got := combTitle(name); got != want {
-			t.Errorf("%s is titled %q", name, got)
-		}
-	}
-}

@@ -130,15 +130,14 @@ func (t *tunerPanel) drawOffer() {
 	}
 	switch {
 	case t.tuner.TriesTheGame() && t.game.IsPage():
-		ui.Body.Paragraph("A copy of the page repeats your play at each rate, to measure its updates and compare its outcomes. "+
-			"So play the hard part first: a jump, or a few shots at a thin wall.", ui.Ink)
+		ui.Body.Paragraph("First play the hard part, such as a jump, or a few shots at a thin wall. "+
+			"Search then repeats your play at each update rate, and compares the results.", ui.Ink)
 	case t.tuner.TriesTheGame():
-		ui.Body.Paragraph("Each rate is tried on the running game, for about half a minute in all. Its step is then set back. "+
-			"So start when something moves by itself, and do not play meanwhile.", ui.Ink)
+		ui.Body.Paragraph("Search tries each update rate on the running game, for about half a minute in all. "+
+			"Start it when something moves by itself, and do not play meanwhile.", ui.Ink)
 	}
-	ui.Body.Paragraph("The search models steps from 20 to 480 Hz, with each loop and blend, on displays of 60, 59.94, 120 and 144 Hz, "+
-		"or on a file's frames. It gives the rates that have no finding and meet your limits, and the one to ship.", ui.Muted)
-	if (ui.Button{Label: "Search", Hint: "Model every choice, on all cores", Kind: ui.Primary}).Draw() {
+	ui.Body.Paragraph("It tries 20 to 480 updates a second, and picks a rate that meets the limits below.", ui.Muted)
+	if (ui.Button{Label: "Search", Hint: "Try each rate with each loop and blend, on displays of 60, 59.94, 120 and 144 Hz, or on a file's frames", Kind: ui.Primary}).Draw() {
 		t.tuner.Start()
 	}
 	ui.Space(ui.Gap)

@@ -8,7 +8,7 @@ import (
 func (m Moment) hasMarks() bool { return len(m.Reference.Marks)+len(m.Other.Marks) > 0 }
 
 // HasGhost reports whether the moment has a ghost: a marked thing from the 60 Hz picture, to draw faintly over the
-// other picture.
+// other picture. A thing can be cut out only from a background that is plain or stands still.
 func (m Moment) HasGhost() bool {
 	return slices.ContainsFunc(m.Reference.Marks, func(mark Mark) bool { return mark.IsThing })
 }
