@@ -92,7 +92,7 @@ func (r Run) judge(p *page) {
 	p.Summary = strings.Join(r.Describe(), " ")
 	switch {
 	case len(r.Findings) > 0:
-		p.Verdict, p.Tone = r.Findings[0].Title, "bad"
+		p.Verdict, p.Tone = findings.TitleOf(r.Findings[0].ID), "bad"
 	case r.IsSlow:
 		p.Verdict, p.Tone = "The game is slow", "unsure"
 	default:
