@@ -17,7 +17,7 @@ const (
 	pollInterval = time.Second            // for changes that send no event
 )
 
-// Change is the current state of the folder and the file that Watch watches.
+// Change is what Watch sends after a save: the contents of the watched folder and file at that time.
 type Change struct {
 	Entries []Entry // of the folder
 	Data    []byte  // of the file, if Err is nil

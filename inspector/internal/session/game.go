@@ -131,7 +131,7 @@ func (g *Game) Attach(text string) error {
 	return nil
 }
 
-// AttachHomework attaches the homework in a folder. If the folder has no homework yet, it first writes the starter files there.
+// AttachHomework opens a folder's homework in a browser, and connects the inspector to it. If the folder has no homework yet, it first writes the starter files there.
 func (g *Game) AttachHomework(folder string) error {
 	if folder == "" {
 		return errors.New("type the name of a folder for the homework")

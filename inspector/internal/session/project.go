@@ -63,7 +63,7 @@ func (p *Project) Err() error { return p.err }
 // Plays lists the names of the file's plays.
 func (p *Project) Plays() []string { return p.plays }
 
-// UnusedName is a name to offer for the next play.
+// UnusedName suggests a name for the next recorded input that is saved in loopscope.toml.
 func (p *Project) UnusedName() string {
 	for serial := len(p.plays) + 1; ; serial++ {
 		if name := fmt.Sprint("play ", serial); !slices.Contains(p.plays, name) {

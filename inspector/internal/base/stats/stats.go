@@ -72,7 +72,8 @@ type Figures struct {
 	Missed    int64   `json:"missed_frames,omitempty"`
 	// Runs is how many runs the figures cover, if that is more than one.
 	Runs int `json:"runs,omitempty"`
-	// SlowMotionS is how long a game with its own loop ran in slow motion. Slow motion can make its frames longer.
+	// SlowMotionS is how many seconds an attached game ran with the slow factor above 1. A probe slows a game
+	// down by spacing its frames out, so those frames are longer.
 	SlowMotionS float64 `json:"slow_motion_s,omitempty"`
 
 	*LoopFigures // It is nil for a capture.

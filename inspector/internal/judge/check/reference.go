@@ -160,8 +160,8 @@ func (c *checker) playPair(ctx context.Context, follow []probe.SeriesID) (*refer
 	}
 	plan.Follow = idsOf(changing.Series)
 	if follow == nil && changing.hasLateSeries() {
-		// A search records a series only after it has moved, and so misses its first values. Play again, following the
-		// series from the start.
+		// While the probe looks for drawn numbers that move, it records each one only from its first move. So play
+		// again, and record those numbers from the start.
 		if changing.Trace, err = c.play(ctx, "60 Hz", plan); err != nil {
 			return ref, err
 		}

@@ -36,7 +36,7 @@ const (
 	Wide  = 16
 )
 
-// The sizes of things.
+// These are the sizes of cards and controls, in px at 100% scale.
 const (
 	CardRadius    = 8
 	ControlRadius = 5

@@ -1,7 +1,7 @@
 // Detects drawing that the probe cannot follow: raw pixels and WebGPU. A modelled page that animates in these ways
 // must not pass the check.
 
-// Pixels that change this many times are an animation. The Go side needs as many values to call a number moving.
+// Pixels that change this many times are an animation. The check uses the same count to decide that a drawn number moves.
 const LEAST_PIXEL_CHANGES = 6;
 
 const pixels = {
