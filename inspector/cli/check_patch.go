@@ -142,4 +142,7 @@ func (s *sheet) howToApply(path string, r summary.Check) {
 		path = whole
 	}
 	s.row("  patch -p1 < " + shellWord(path))
+	if r.TriedInput != "" {
+		s.paragraph("", "Then check it again with the --input above, so that the same part of the game is played.")
+	}
 }

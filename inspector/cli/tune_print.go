@@ -61,7 +61,7 @@ const paragraphIndent = "  "
 
 func (t tuning) write(s *sheet) {
 	o := t.options
-	if warning := o.SpeedWarning(); warning != "" {
+	if warning := o.Warning(); warning != "" {
 		s.paragraph("", warning)
 		s.row()
 	}

@@ -74,7 +74,7 @@ func (t *Timeline) spikes(p *plot) (spikes []spike) {
 		}
 		s := &spikes[len(spikes)-1]
 		s.right = col.x + col.width
-		s.length = max(s.length, col.Span, mark.Length)
+		s.length = max(s.length, cmp.Or(mark.Length, col.Span))
 		s.label = cmp.Or(s.label, mark.Label)
 		s.grade = max(s.grade, col.grade)
 		if f := t.history.Frame(col.Worst); s.label == "" && f.Index == 1 && f.Flags&loopcore.Restarted != 0 {

@@ -37,9 +37,10 @@ func theme(rgb ...uint32) (t Theme) {
 }
 
 // Dark returns the theme for a dark background. Dark and Light take their hues from the Okabe-Ito palette, which stays distinct
-// for colour-blind viewers. The shades are adjusted to a contrast of at least 4.5:1.
+// for colour-blind viewers. The shades are adjusted to a contrast of at least 4.5:1. Dark's red is redder than that palette's, so
+// that nobody takes it for the orange.
 func Dark() Theme {
-	return theme(0xf4f6f8, 0xaab3bd, 0x39414b, 0x14171c, 0x56b4e9, 0xf0b030, 0x2cc79a, 0xff7a45, 0xdf94c0)
+	return theme(0xf4f6f8, 0xaab3bd, 0x39414b, 0x14171c, 0x56b4e9, 0xf0b030, 0x2cc79a, 0xff6259, 0xdf94c0)
 }
 
 // Light is Dark's counterpart for a white background.

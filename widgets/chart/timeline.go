@@ -58,7 +58,7 @@ type Timeline struct {
 type Mark struct {
 	Position int64
 	Label    string
-	// Length is written beside the label, if it is more than the frame's own time.
+	// Length is written beside the label, in place of the frame's own time, unless it is 0.
 	Length time.Duration
 }
 

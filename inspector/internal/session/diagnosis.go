@@ -35,6 +35,8 @@ type Diagnosis struct {
 	latest  Judgement
 	job     Job[judged]
 	stalls  []Stall
+	// before has the findings from before the last change of settings, or the last restart.
+	before []findings.Finding
 	// The stalls before this position are final, as a change of settings came after them.
 	settledEnd int64
 
@@ -78,6 +80,16 @@ func (d *Diagnosis) Findings() Judgement {
 	return d.latest
 }
 
+// Gone lists the findings from before the last change or restart that have not been found again since.
+func (d *Diagnosis) Gone() []findings.Finding {
+	if d.latest.Frames == 0 || !d.subject.selection.IsEmpty() {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(d.before), func(old findings.Finding) bool {
+		return slices.ContainsFunc(d.latest.Findings, func(f findings.Finding) bool { return f.ID == old.ID && f.Where == old.Where })
+	})
+}
+
 // FramesJudged changes when there is a new judgement. It asks for none.
 func (d *Diagnosis) FramesJudged() int64 { return d.latest.Frames }
 
@@ -104,9 +116,14 @@ func (d *Diagnosis) follow(selection Span) {
 	}
 	if key.run != d.subject.run || key.lane != d.subject.lane {
 		d.stalls = nil
+		d.before = nil
 		d.settledEnd = 0
 	} else if key.since != d.subject.since {
 		d.settledEnd = min(d.settledEnd, key.since)
+		// A dragged slider makes many changes with no judgement between them.
+		if d.latest.Frames > 0 && d.subject.selection.IsEmpty() {
+			d.before = d.latest.Findings
+		}
 		// A rewind may have replaced these frames.
 		d.stalls = slices.DeleteFunc(d.stalls, func(s Stall) bool { return s.Position >= key.since })
 	}

@@ -53,7 +53,7 @@ func (p *findingsPanel) scope() string {
 }
 
 func (p *findingsPanel) draw(r ui.Rect) {
-	if p.welcome.isWanted() && r.Height >= findingsAndWelcomeHeight+float64(p.count())*usualCardHeight {
+	if p.welcome.isWanted() && r.Height >= findingsAndWelcomeHeight+float64(p.count()+len(p.diagnosis.Gone()))*usualCardHeight {
 		p.welcome.draw(r.CutBottom(p.welcome.height()))
 		p.welcomeDrawnIn = imgui.FrameCount()
 	}
@@ -78,6 +78,7 @@ func (p *findingsPanel) draw(r ui.Rect) {
 		if len(judgement.Findings) == 0 {
 			p.drawNone(judgement)
 		}
+		p.drawGone(judgement)
 		notes := judgement.Texts
 		if stream := p.run.About().Stream; stream != nil {
 			notes = slices.Concat(notes, stream.Notes)
@@ -121,6 +122,16 @@ func (p *findingsPanel) drawNone(judgement session.Judgement) {
 			if about := p.run.About(); about.Builtin && about.RunsSetup && len(p.run.Lanes()) == 1 {
 				p.drawExample()
 			}
+		})
+	}
+}
+
+// drawGone says for how long each earlier finding has stayed away, as a rare stall may yet come back.
+func (p *findingsPanel) drawGone(judgement session.Judgement) {
+	for i, f := range p.diagnosis.Gone() {
+		ui.Tile(fmt.Sprint("gone", i), ui.Muted, func() {
+			ui.Strong.Paragraph(fmt.Sprintf("Not seen in the %.0f s %s", judgement.DurationS, p.scope()), ui.Ink)
+			ui.Body.Paragraph(f.Title, ui.Muted)
 		})
 	}
 }

@@ -147,7 +147,7 @@ func (p *gamePanel) drawMotion(r ui.Rect, v *laneView, position int64) {
 		last.at = time.Now()
 	}
 	const key = "One mark for each frame. Red is a repeat or a jump."
-	if height := ui.Small.Height(key, r.Width); r.Height >= float64(max(len(p.combs), 1))*groupHeight+height {
+	if height := ui.Small.Height(key, r.Width); len(p.combs) > 0 && r.Height >= float64(len(p.combs))*groupHeight+height {
 		ui.Small.WriteWrapped(r.CutBottom(height), key, ui.Muted)
 	}
 	for i, comb := range p.combs {
@@ -163,6 +163,6 @@ func (p *gamePanel) drawMotion(r ui.Rect, v *laneView, position int64) {
 		ui.MoveTo(r)
 		p.surface.Draw("##comb", r.Width, min(r.Height, chart.StripRow), func(c *loopcore.Canvas, _ widgets.Pointer) { chart.Strip(c, &v.History, position) })
 	default:
-		ui.Small.WriteWrapped(r.CutTop(groupHeight), "Nothing moves steadily at this frame. Play the game, and its moving things show here.", ui.Muted)
+		ui.Small.WriteWrapped(r.CutTop(2*groupHeight), "Nothing moves steadily at this frame.", ui.Muted)
 	}
 }

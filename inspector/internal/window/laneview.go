@@ -29,6 +29,8 @@ type laneView struct {
 	lastSpan               float64 // This is the graph's span after the last layOut. If the span differs, the user has zoomed.
 	selectionFollowsRewind bool    // The lane is rewound, and the selected frame follows its current position.
 	breakpoint             string  // This describes the breakpoint that the lane was stopped at in the last window frame, or is "".
+	// arrivals is how many times an attached game had started, as of the last window frame.
+	arrivals int
 
 	// These values change only in refresh, which runs slowly enough for a person to read them.
 	reading    source.Reading
@@ -96,7 +98,7 @@ func (v *laneView) markStalls(stalls []session.Stall) {
 func markOf(s session.Stall, h *loopcore.History) chart.Mark {
 	// In a zone path such as "autosave > fsync", the last name is the most useful label.
 	names := strings.Split(s.Where, " > ")
-	mark := chart.Mark{Position: s.Position, Label: names[len(names)-1]}
+	mark := chart.Mark{Position: s.Position, Label: names[len(names)-1], Length: time.Duration(s.MS * float64(time.Millisecond))}
 	if first, end := h.Bounds(); s.Position < first || s.Position >= end {
 		return mark
 	}
@@ -104,7 +106,6 @@ func markOf(s session.Stall, h *loopcore.History) chart.Mark {
 	const lateFactor = 1.5
 	if f := h.Frame(s.Position); f.Flags&loopcore.Captured != 0 && s.MS > lateFactor*readable.MS(f.Span()) {
 		mark.Label = "displayed late"
-		mark.Length = time.Duration(s.MS * float64(time.Millisecond))
 	}
 	return mark
 }

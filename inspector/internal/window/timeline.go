@@ -125,6 +125,10 @@ func (p *timelinePanel) drawBar(r ui.Rect) {
 	r.CutRight(ui.Gap)
 	if goBack := p.commands.goBack(); goBack.applies() {
 		button := ui.Button{Label: goBack.label, Hint: goBack.described(), Icon: ui.StepBack, Kind: ui.Chip, On: true}
+		if button.Width() > r.Width {
+			button.Name = button.Label
+			button.Label = "Go back"
+		}
 		if button.DrawIn(r.CutLeft(button.Width())) {
 			goBack.do()
 		}

@@ -50,7 +50,7 @@ func (t *tunerPanel) draw(r ui.Rect) {
 			t.drawOffer()
 			return
 		}
-		if warning := t.result.Options.SpeedWarning(); warning != "" {
+		if warning := t.result.Options.Warning(); warning != "" {
 			ui.Strong.Paragraph(warning, ui.Fault)
 			ui.Space(ui.Gap)
 		}

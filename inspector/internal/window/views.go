@@ -72,6 +72,11 @@ func (vs *views) update() {
 		if first, end := v.History.Bounds(); v.graph.Selected < first || v.graph.Selected >= end {
 			v.graph.HasSelected = false
 		}
+		// A frame from before a restart must not pass for one of the changed game.
+		if arrivals := vs.run.About().Arrivals; arrivals != v.arrivals {
+			v.arrivals = arrivals
+			vs.follow()
+		}
 		breakpoint := ""
 		if v.Status.AtBreakpoint {
 			breakpoint = v.Status.Reason
@@ -118,6 +123,7 @@ func (vs *views) zoomTo(all bool) {
 		v.graph.Span = 0
 		v.graph.Pinned = false
 		v.showsAll = all
+		v.graph.HasSelected = v.graph.HasSelected && (all || v.Status.Paused)
 	}
 }
 

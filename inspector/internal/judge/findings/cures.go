@@ -103,8 +103,8 @@ func LoopFor(id string) loopcore.Patch {
 	case FrameDependent, Beat, CapAliasing, LostTime, "flutter", "cap-rounding":
 		return loopcore.Patch{}
 	case Leap:
-		// Many engines clamp delta time to 250 ms, and a jump that short does not look like a leap.
-		return loopcore.Patch{"max_frame": "250ms"}
+		// This is the limit that the finding's advice names.
+		return loopcore.Patch{"max_frame": "100ms"}
 	}
 	return nil
 }

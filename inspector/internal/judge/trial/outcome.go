@@ -335,7 +335,7 @@ func (c channel) describeChange(percent float64, isPeak bool) string {
 	case percent >= blownUp:
 		return "is over a thousand times as large, so the simulation has blown up"
 	case percent >= 100:
-		return fmt.Sprintf("is %s times as large, as when an object passes through a wall", readable.Number(math.Round(10*(1+percent/100))/10))
+		return fmt.Sprintf("is %s times as large", readable.Number(math.Round(10*(1+percent/100))/10))
 	case percent > 0:
 		return "is " + percentText(percent) + " " + more
 	}

@@ -294,3 +294,28 @@ func TestARateAtWhichThePageThrowsDoesNotWork(t *testing.T) {
 		t.Errorf("the lowest rate is %g, and 30 Hz %s", lowestRate(tried), text)
 	}
 }
+
+// kicked jumps by a force that acts for one update, so its height goes with the square of the step.
+var kicked = thing{"Player", func(step float64) func() float64 {
+	var clock, height, speed float64
+	hasJumped := false
+	return func() float64 {
+		clock += step
+		speed -= 1000 * step
+		if clock > 0.5 && !hasJumped {
+			speed = 30_000 * step
+			hasJumped = true
+		}
+		height = max(height+speed*step, 0)
+		return height
+	}
+}}
+
+func TestAGameThatPlaysOtherwiseAtItsOwnRateIsWarnedAgainstAChange(t *testing.T) {
+	if warning := try(t, pageOf(walker, kicked)).DoubtAboutReference(); !strings.Contains(warning, "keep 60 Hz") || !strings.Contains(warning, `"Player"`) {
+		t.Errorf("a jump that vanishes at a high rate gets the warning %q", warning)
+	}
+	if warning := try(t, pageOf(walker, jumper)).DoubtAboutReference(); warning != "" {
+		t.Errorf("a sound jump gets the warning %q", warning)
+	}
+}

@@ -147,6 +147,22 @@ func (t *Trial) Fault(hz float64) (name, text string) {
 	return "", ""
 }
 
+// DoubtAboutReference returns a warning if an outcome fails at the game's own rate, and otherwise "".
+//
+// The trial takes the highest rate as correct. But a game may have been tuned around its step: a jump that is a force
+// for one update is right at the game's own rate, and vanishes at the highest. Only the author knows which was meant.
+func (t *Trial) DoubtAboutReference() string {
+	i := slices.IndexFunc(t.Outcomes, func(o Outcome) bool { return t.OwnHz < o.FromHz })
+	if i < 0 {
+		return ""
+	}
+	own, reference := readable.Hertz(t.OwnHz), readable.Hertz(t.ReferenceHz)
+	return fmt.Sprintf("Warning: a higher rate will change how this game plays, including %s. If the game plays as you want at its own %s, keep %s. "+
+		"The answer below assumes that it should play as it does at %s. That suits bullets that must not pass through walls. It does not suit "+
+		"a jump made by a force in a single update, which shrinks as the rate rises. To fix such a jump, set the velocity directly, and tune again.",
+		t.Outcomes[i].Name, own, own, reference)
+}
+
 // safetyFactor is how many times higher a safe rate is than the highest rate at which an outcome broke. Just
 // above that rate, bullets pass through a wall so rarely that one test run may miss it.
 const safetyFactor = 1.5

@@ -68,12 +68,12 @@ type graphData struct {
 	slots [slots]loopcore.Frame
 	swaps [slots]time.Duration // This is the time that each slot's frame spent in swapZone.
 	used  int
-	// stalls has the numbers of the present run's stalled frames, and isStall marks their slots.
-	stalls  map[int64]bool
-	isStall [slots]bool
-	usual   time.Duration // This is the median frame time, by which other frames count as late.
-	counts  []int64
-	over    int64
+	// stalls has the length of each stall of the present run, by its frame's number. stallLengths has the longest in each slot.
+	stalls       map[int64]time.Duration
+	stallLengths [slots]time.Duration
+	usual        time.Duration // This is the median frame time, by which other frames count as late.
+	counts       []int64
+	over         int64
 
 	// worst is the longest frame after the start-up, with its zones. picture is the game's last screenshot up to that frame.
 	worst        loopcore.Report
@@ -136,10 +136,10 @@ func (k *graphData) addRun(run Run) error {
 
 func (k *graphData) startRun(run Run) {
 	k.usual = time.Duration(run.FrameMS.P50 * float64(time.Millisecond))
-	k.stalls = map[int64]bool{}
+	k.stalls = map[int64]time.Duration{}
 	for _, f := range run.Findings {
 		for _, stall := range f.Stalls {
-			k.stalls[stall.Frame] = true
+			k.stalls[stall.Frame] = time.Duration(stall.MS * float64(time.Millisecond))
 		}
 	}
 }
@@ -184,7 +184,7 @@ func (k *graphData) place(f loopcore.Frame, zones []loopcore.Zone, start, length
 	f.Flags &= kept
 	for i := first; i < end; i++ {
 		slot := &k.slots[i]
-		k.isStall[i] = k.isStall[i] || k.stalls[f.Index]
+		k.stallLengths[i] = max(k.stallLengths[i], k.stalls[f.Index])
 		judder, flags := slot.Judder, slot.Flags
 		if f.Span() >= slot.Span() {
 			*slot = f
@@ -220,9 +220,9 @@ func (k *graphData) timeline(width float64) *chart.Timeline {
 	}
 	// A shorter run fills only part of the width, so that all runs have the same time scale.
 	view := &chart.Timeline{Span: slots, Usual: k.usual}
-	for i, isStall := range k.isStall {
-		if isStall {
-			view.Marks = append(view.Marks, chart.Mark{Position: int64(i)})
+	for i, length := range k.stallLengths {
+		if length > 0 {
+			view.Marks = append(view.Marks, chart.Mark{Position: int64(i), Length: length})
 		}
 	}
 	view.Layout(&h, plotLeft+(width-plotLeft-plotRight)*float64(k.used)/slots+plotRight)
