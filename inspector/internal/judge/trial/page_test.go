@@ -312,8 +312,10 @@ var kicked = thing{"Player", func(step float64) func() float64 {
 }}
 
 func TestAGameThatPlaysOtherwiseAtItsOwnRateIsWarnedAgainstAChange(t *testing.T) {
-	if warning := try(t, pageOf(walker, kicked)).DoubtAboutReference(); !strings.Contains(warning, "keep 60 Hz") || !strings.Contains(warning, `"Player"`) {
-		t.Errorf("a jump that vanishes at a high rate gets the warning %q", warning)
+	for name, page := range map[string]fakePage{"a jump that vanishes": pageOf(walker, kicked), "a bullet that passes a wall": pageOf(bullets)} {
+		if tried := try(t, page); !strings.Contains(tried.DoubtAboutReference(), " 60 Hz") || (tried.NeverSettles == `"Player"`) != (len(page.things) == 2) {
+			t.Errorf("%s gets the warning %q", name, tried.DoubtAboutReference())
+		}
 	}
 	if warning := try(t, pageOf(walker, jumper)).DoubtAboutReference(); warning != "" {
 		t.Errorf("a sound jump gets the warning %q", warning)
