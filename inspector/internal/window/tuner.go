@@ -51,7 +51,7 @@ func (t *tunerPanel) draw(r ui.Rect) {
 			return
 		}
 		if warning := t.result.Options.Warning(); warning != "" {
-			ui.Strong.Paragraph(warning, ui.Fault)
+			ui.Body.Paragraph(warning, ui.Notice)
 			ui.Space(ui.Gap)
 		}
 		if t.result.Options.IsCostAssumed() {

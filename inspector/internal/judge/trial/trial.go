@@ -162,11 +162,9 @@ func (t *Trial) DoubtAboutReference() string {
 	if i < 0 {
 		return ""
 	}
-	own, reference := readable.Hertz(t.OwnHz), readable.Hertz(t.ReferenceHz)
-	return fmt.Sprintf("Warning: a higher rate will change how this game plays, including %s. If the game plays as you want at its own %s, keep %s. "+
-		"The answer below assumes that it should play as it does at %s. That suits bullets that must not pass through walls. It does not suit "+
-		"a jump made by a force in a single update, which shrinks as the rate rises. To fix such a jump, set the velocity directly, and tune again.",
-		t.Outcomes[i].Name, own, own, reference)
+	own := readable.Hertz(t.OwnHz)
+	return fmt.Sprintf("Warning: a higher rate will change how this game plays, including %s. If it plays as you want at %s, keep %s. "+
+		"For example, a jump made by a force in a single update shrinks as the rate rises.", t.Outcomes[i].Name, own, own)
 }
 
 // safetyFactor is how many times higher a safe rate is than the highest rate at which an outcome broke. Just
