@@ -78,6 +78,9 @@ func (f *checkFlags) writePatch(r summary.Check) error {
 	s.row()
 	if r.Patch == nil || r.Patch.Diff == "" {
 		s.paragraph("", "No patch was written. "+whyNoPatch(r))
+		if len(r.LinesToChange()) > 0 {
+			s.paragraph("", `Change the lines yourself, or run them in fixed steps: "loopscope code js" prints such a loop.`)
+		}
 		return s.flushTo(f.notesOutput())
 	}
 	if err := writeDiff(f.cmd, f.patch, r.Patch.Diff); err != nil {

@@ -69,6 +69,7 @@ func (p *findingsPanel) draw(r ui.Rect) {
 		if len(judgement.Overview) > 0 {
 			ui.Tile("overview", 0, func() { ui.Body.Paragraph(strings.Join(judgement.Overview, " "), ui.Ink) })
 		}
+		p.drawGone(judgement)
 		for i, f := range p.displays.found() {
 			findingCard{f, p.lessons, func() { p.drawCheckButtons(f) }, nil}.draw(fmt.Sprint("checked", i))
 		}
@@ -78,7 +79,6 @@ func (p *findingsPanel) draw(r ui.Rect) {
 		if len(judgement.Findings) == 0 {
 			p.drawNone(judgement)
 		}
-		p.drawGone(judgement)
 		notes := judgement.Texts
 		if stream := p.run.About().Stream; stream != nil {
 			notes = slices.Concat(notes, stream.Notes)

@@ -73,8 +73,6 @@ type comparison struct {
 	unsettled int
 	// doubtful is the largest change in an unsettled channel that looks like a break. It is nil if there is none.
 	doubtful *Outcome
-	// neverSettles names a channel that changes steadily with the rate, right up to the highest. It may be "".
-	neverSettles string
 }
 
 func (c *comparison) noteDoubtful(o Outcome) {
@@ -119,8 +117,6 @@ func compareOutcomes(channels []channel, tolerance float64) (found comparison) {
 			points := c.points(side, tolerance)
 			broken, isBreak := breakIn(points)
 			switch {
-			case len(points) >= minRuns && !isSettled(points) && growsSteadily(points, tolerance):
-				found.neverSettles = cmp.Or(found.neverSettles, c.name)
 			case !isSettled(points):
 				isUnsettled = isUnsettled || slices.ContainsFunc(points, fails)
 			case growsSteadily(points, tolerance):

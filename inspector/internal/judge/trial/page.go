@@ -307,6 +307,9 @@ func (p *pageTrial) compare(channels []channel, runs []run, slowed run) {
 	t.Tolerance = p.Tolerance
 	t.ReferenceHz = runs[len(runs)-1].hz
 	t.Speed = speedOf(channels, t.OwnHz, runs[own], slowed)
+	if text := shrinkingReaction(channels, runs[own:], pressTimes(p.plan)); text != "" && t.Speed.Verdict != Changes {
+		t.Speed = Speed{Verdict: Changes, Text: text}
+	}
 	if t.Speed.Verdict != Same {
 		t.Notes = slices.Insert(t.Notes, 0, "Outcomes, such as where a bullet stops, were not compared. That needs a game that runs at the same speed at every rate. "+
 			"So a bullet may still pass through a wall at the game's own rate.")
@@ -317,7 +320,6 @@ func (p *pageTrial) compare(channels []channel, runs []run, slowed run) {
 	watched := fmt.Sprintf("%s to %s s", readable.Rounded(p.plan.Start.Seconds(), 1), readable.Rounded((p.plan.Start+p.plan.Watch).Seconds(), 1))
 	t.Notes = slices.Insert(t.Notes, 0, fmt.Sprintf("Outcomes, such as the height of a jump, were compared with a run at %s. "+
 		"The test covers only what happened from %s, with one input script.", readable.Hertz(t.ReferenceHz), watched))
-	t.NeverSettles = found.neverSettles
 	if found.unsettled > 0 {
 		t.Notes = append(t.Notes, fmt.Sprintf("Of the game's numbers that change, %d of %d are not judged. "+
 			"They differ from rate to rate by chance, as the positions of objects in a pile do.",

@@ -295,29 +295,45 @@ func TestARateAtWhichThePageThrowsDoesNotWork(t *testing.T) {
 	}
 }
 
-// kicked jumps by a force that acts for one update, so its height goes with the square of the step.
-var kicked = thing{"Player", func(step float64) func() float64 {
-	var clock, height, speed float64
-	hasJumped := false
-	return func() float64 {
-		clock += step
-		speed -= 1000 * step
-		if clock > 0.5 && !hasJumped {
-			speed = 30_000 * step
-			hasJumped = true
+// jumpAfterAFall drops 300 px at the start, which is further than it jumps at 1.5 s.
+func jumpAfterAFall(takeOff func(step float64) float64) thing {
+	return thing{"Player", func(step float64) func() float64 {
+		var clock, speed float64
+		height, hasJumped := 300.0, false
+		return func() float64 {
+			clock += step
+			speed -= 1000 * step
+			if clock > 1.5 && !hasJumped {
+				speed = takeOff(step)
+				hasJumped = true
+			}
+			height = max(height+speed*step, 0)
+			return math.Round(height)
 		}
-		height = max(height+speed*step, 0)
-		return height
-	}
-}}
+	}}
+}
 
-func TestAGameThatPlaysOtherwiseAtItsOwnRateIsWarnedAgainstAChange(t *testing.T) {
-	for name, page := range map[string]fakePage{"a jump that vanishes": pageOf(walker, kicked), "a bullet that passes a wall": pageOf(bullets)} {
-		if tried := try(t, page); !strings.Contains(tried.DoubtAboutReference(), " 60 Hz") || (tried.NeverSettles == `"Player"`) != (len(page.things) == 2) {
-			t.Errorf("%s gets the warning %q", name, tried.DoubtAboutReference())
+func TestAJumpThatShrinksWithTheStepLeavesOnlyTheOwnRate(t *testing.T) {
+	tryJump := func(takeOff func(step float64) float64) *Trial {
+		script := probe.Script{{At: 900 * time.Millisecond, Action: probe.KeyDown}, {At: 1500 * time.Millisecond, Action: probe.KeyDown}}
+		tried, err := Page(t.Context(), pageOf(walker, jumpAfterAFall(takeOff)), PageOptions{Script: script, Duration: 2 * time.Second, Rates: Rates, Tolerance: DefaultTolerance})
+		if err != nil {
+			t.Fatal(err)
 		}
+		return tried
 	}
-	if warning := try(t, pageOf(walker, jumper)).DoubtAboutReference(); warning != "" {
-		t.Errorf("a sound jump gets the warning %q", warning)
+	byForce := tryJump(func(step float64) float64 { return 30_000 * step })
+	fault, _ := byForce.Fault(120)
+	if lowestRate(byForce) != 60 || fault != FaultSpeed || !strings.Contains(byForce.Speed.Text, `"Player" goes 0.25 times as far`) {
+		t.Errorf("a force for one update: %+v", byForce.Speed)
+	}
+	if byVelocity := tryJump(func(float64) float64 { return 500 }); byVelocity.Speed.Verdict != Same || byVelocity.DoubtAboutReference() != "" {
+		t.Errorf("a velocity: %+v. %s", byVelocity.Speed, byVelocity.DoubtAboutReference())
+	}
+}
+
+func TestAGameThatPlaysOtherwiseAtItsOwnRateGetsAWarning(t *testing.T) {
+	if warning := try(t, pageOf(bullets)).DoubtAboutReference(); !strings.Contains(warning, "keep 60 Hz") {
+		t.Errorf("the warning is %q", warning)
 	}
 }

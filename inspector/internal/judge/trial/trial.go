@@ -51,8 +51,6 @@ type Trial struct {
 	// Notes says what the trial covers, and what it leaves out.
 	Notes []string `json:"notes"`
 
-	// NeverSettles names an object that moves differently at every rate, so that no rate can be taken as correct. It may be "".
-	NeverSettles string `json:"-"`
 	// Render is the typical time that a frame takes, not counting its updates.
 	Render time.Duration `json:"-"`
 	// IsCostEstimated is set if the updates were not timed directly, so their cost was estimated from the frames.
@@ -149,22 +147,18 @@ func (t *Trial) Fault(hz float64) (name, text string) {
 	return "", ""
 }
 
-// DoubtAboutReference returns a warning if the game plays differently at its own rate and at the highest, and otherwise "".
+// DoubtAboutReference returns a warning if an outcome fails at the game's own rate, and otherwise "".
 //
-// The trial takes the highest rate as correct. But a game may have been tuned around its step: a jump that is a force
-// for one update is right at the game's own rate, and vanishes at the highest. Only the author knows which was meant.
+// The trial takes the highest rate as correct. But a game may have been tuned around the errors of its own step, and
+// only the author knows which was meant.
 func (t *Trial) DoubtAboutReference() string {
-	if t.NeverSettles != "" {
-		return fmt.Sprintf("Warning: %s moves differently at every rate, so any other rate than %s will change how this game plays. "+
-			"A usual cause is a jump made by a force in a single update. Set the velocity directly, and tune again.", t.NeverSettles, readable.Hertz(t.OwnHz))
-	}
 	i := slices.IndexFunc(t.Outcomes, func(o Outcome) bool { return t.OwnHz < o.FromHz })
 	if i < 0 {
 		return ""
 	}
 	own := readable.Hertz(t.OwnHz)
-	return fmt.Sprintf("Warning: a higher rate will change how this game plays, including %s. If it plays as you want at %s, keep %s. "+
-		"For example, a jump made by a force in a single update shrinks as the rate rises.", t.Outcomes[i].Name, own, own)
+	return fmt.Sprintf("Warning: a higher rate will change how this game plays, including %s. If it plays as you want at %s, keep %s.",
+		t.Outcomes[i].Name, own, own)
 }
 
 // safetyFactor is how many times higher a safe rate is than the highest rate at which an outcome broke. Just

@@ -85,18 +85,18 @@ func (o *Options) choose(candidates []Candidate) *Choice {
 	return o.chooseForGame(usual, candidates)
 }
 
-// keepOwnRate chooses the game's current rate if a trial could not confirm that the game plays the same
-// at other rates. It returns nil if there was no trial, if that was confirmed, or if the current rate does
+// keepOwnRate chooses the game's current rate if a trial could not confirm that the game runs at the same speed
+// at other rates. It returns nil if there was no trial, if the speed was confirmed, or if the current rate does
 // not work.
 func (o *Options) keepOwnRate(working []Candidate) *Choice {
-	if o.Trial == nil || o.Trial.Speed.Verdict == trial.Same && o.Trial.NeverSettles == "" {
+	if o.Trial == nil || o.Trial.Speed.Verdict == trial.Same {
 		return nil
 	}
 	own, works := atRate(working, o.Trial.OwnHz)
 	if !works {
 		return nil
 	}
-	reason := "The game already uses this rate. Keep it, because the test did not show that the game plays the same at other rates. "
+	reason := "The game already uses this rate. Keep it, because the test did not show that the game runs at the same speed at other rates. "
 	return o.newChoice(own, reason+describeCost(own)+o.lateFramesWarning())
 }
 

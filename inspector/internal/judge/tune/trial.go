@@ -102,7 +102,7 @@ func (o *Options) Caution() (text string, isAssumed bool) {
 	case o.Trial.Speed.Verdict == trial.Unknown:
 		return o.Trial.Speed.Text + " " + check, true
 	case o.Trial.Speed.Verdict == trial.Same:
-		return o.Trial.Speed.Text, false
+		return o.Trial.Speed.Text + " A move that the test never made, such as a jump, may still change.", false
 	}
 	return "", false
 }
