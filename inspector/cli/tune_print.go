@@ -61,7 +61,7 @@ const paragraphIndent = "  "
 
 func (t tuning) write(s *sheet) {
 	o := t.options
-	if warning := o.Warning(); warning != "" {
+	if warning := o.SpeedWarning(); warning != "" {
 		s.paragraph("", warning)
 		s.row()
 	}
@@ -125,10 +125,16 @@ func (t tuning) writeAnswer(s *sheet) {
 	o := t.options
 	if t.Choice == nil {
 		s.paragraph("", t.Obstacle)
+	} else {
+		s.row(t.Choice.Headline())
+	}
+	if warning := o.OutcomeWarning(); warning != "" {
+		s.paragraph(paragraphIndent, warning)
+	}
+	if t.Choice == nil {
 		s.paragraph(paragraphIndent, o.Cost())
 		return
 	}
-	s.row(t.Choice.Headline())
 	s.paragraph(paragraphIndent, t.Choice.Reason+" "+o.Cost())
 	if caution, _ := o.Caution(); caution != "" {
 		s.paragraph(paragraphIndent, caution)

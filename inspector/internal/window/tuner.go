@@ -50,8 +50,8 @@ func (t *tunerPanel) draw(r ui.Rect) {
 			t.drawOffer()
 			return
 		}
-		if warning := t.result.Options.Warning(); warning != "" {
-			ui.Body.Paragraph(warning, ui.Notice)
+		if warning := t.result.Options.SpeedWarning(); warning != "" {
+			ui.Strong.Paragraph(warning, ui.Fault)
 			ui.Space(ui.Gap)
 		}
 		if t.result.Options.IsCostAssumed() {
@@ -208,6 +208,9 @@ func (t *tunerPanel) drawChoice() {
 // would have to change.
 func (t *tunerPanel) drawResult() {
 	r := t.result
+	if warning := r.Options.OutcomeWarning(); warning != "" {
+		ui.Body.Paragraph(warning, ui.Notice)
+	}
 	if r.Choice == nil {
 		ui.Body.Paragraph(r.Obstacle, ui.Ink)
 	} else {

@@ -80,20 +80,24 @@ func (r Result) WhateverTheCost() string {
 	return "Some rates are too low even if updates take no time: " + r.Range.Below.cause
 }
 
-// Warning returns what the user must know before they trust the answer, or "". That is a game whose speed changes
-// with the update rate, or whose own rate failed because of an outcome.
-func (o *Options) Warning() string {
-	switch {
-	case o.Trial == nil:
+// SpeedWarning returns a warning if a trial showed that the game's speed changes with the update rate, and otherwise "".
+func (o *Options) SpeedWarning() string {
+	if o.Trial == nil || o.Trial.Speed.Verdict != trial.Changes {
 		return ""
-	case o.Trial.Speed.Verdict == trial.Changes:
-		return o.Trial.Speed.Text
+	}
+	return o.Trial.Speed.Text
+}
+
+// OutcomeWarning returns a warning if the game plays differently at its own rate than at higher ones, and otherwise "".
+func (o *Options) OutcomeWarning() string {
+	if o.Trial == nil {
+		return ""
 	}
 	return o.Trial.DoubtAboutReference()
 }
 
 // Caution returns the sentence about the game's speed that goes with a choice. isAssumed is true if no trial
-// confirmed that the speed stays the same at other rates. The text is empty if the speed changes, as Warning then says so.
+// confirmed that the speed stays the same at other rates. The text is empty if the speed changes, as SpeedWarning then says so.
 func (o *Options) Caution() (text string, isAssumed bool) {
 	const check = "After you change the rate, check that speeds and jump heights stay the same."
 	switch {
