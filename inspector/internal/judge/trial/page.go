@@ -307,7 +307,10 @@ func (p *pageTrial) compare(channels []channel, runs []run, slowed run) {
 	t.Tolerance = p.Tolerance
 	t.ReferenceHz = runs[len(runs)-1].hz
 	t.Speed = speedOf(channels, t.OwnHz, runs[own], slowed)
-	if text := shrinkingReaction(channels, runs[own:], pressTimes(p.plan)); text != "" && t.Speed.Verdict != Changes {
+	if text := shrinkingReaction(channels, runs[own:], pressTimes(p.plan)); text != "" {
+		if t.Speed.Verdict == Changes {
+			text += " " + t.Speed.Text
+		}
 		t.Speed = Speed{Verdict: Changes, Text: text}
 	}
 	if t.Speed.Verdict != Same {

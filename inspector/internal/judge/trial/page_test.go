@@ -314,20 +314,25 @@ func jumpAfterAFall(takeOff func(step float64) float64) thing {
 }
 
 func TestAJumpThatShrinksWithTheStepLeavesOnlyTheOwnRate(t *testing.T) {
-	tryJump := func(takeOff func(step float64) float64) *Trial {
+	tryJump := func(other thing, takeOff func(step float64) float64) *Trial {
 		script := probe.Script{{At: 900 * time.Millisecond, Action: probe.KeyDown}, {At: 1500 * time.Millisecond, Action: probe.KeyDown}}
-		tried, err := Page(t.Context(), pageOf(walker, jumpAfterAFall(takeOff)), PageOptions{Script: script, Duration: 2 * time.Second, Rates: Rates, Tolerance: DefaultTolerance})
+		tried, err := Page(t.Context(), pageOf(other, jumpAfterAFall(takeOff)), PageOptions{Script: script, Duration: 2 * time.Second, Rates: Rates, Tolerance: DefaultTolerance})
 		if err != nil {
 			t.Fatal(err)
 		}
 		return tried
 	}
-	byForce := tryJump(func(step float64) float64 { return 30_000 * step })
+	force := func(step float64) float64 { return 30_000 * step }
+	byForce := tryJump(walker, force)
 	fault, _ := byForce.Fault(120)
 	if lowestRate(byForce) != 60 || fault != FaultSpeed || !strings.Contains(byForce.Speed.Text, `"Player" goes 0.25 times as far`) {
 		t.Errorf("a force for one update: %+v", byForce.Speed)
 	}
-	if byVelocity := tryJump(func(float64) float64 { return 500 }); byVelocity.Speed.Verdict != Same || byVelocity.DoubtAboutReference() != "" {
+	both := tryJump(steady("Coin", func(float64) float64 { return 2 }), force).Speed.Text
+	if !strings.Contains(both, `"Player" goes 0.25 times as far`) || !strings.Contains(both, `"Coin" goes 2 times as fast`) {
+		t.Errorf("with a second fault: %s", both)
+	}
+	if byVelocity := tryJump(walker, func(float64) float64 { return 500 }); byVelocity.Speed.Verdict != Same || byVelocity.DoubtAboutReference() != "" {
 		t.Errorf("a velocity: %+v. %s", byVelocity.Speed, byVelocity.DoubtAboutReference())
 	}
 }

@@ -97,6 +97,9 @@ func (o *Options) keepOwnRate(working []Candidate) *Choice {
 		return nil
 	}
 	reason := "The game already uses this rate. Keep it, because the test did not show that the game runs at the same speed at other rates. "
+	if o.Trial.Speed.Verdict == trial.Changes {
+		reason = "The game already uses this rate. Keep it, because the game plays differently at other rates. "
+	}
 	return o.newChoice(own, reason+describeCost(own)+o.lateFramesWarning())
 }
 

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/loopscope/loopscope/inspector/internal/in/code"
 	"github.com/loopscope/loopscope/inspector/internal/in/probe"
@@ -142,17 +143,29 @@ const shortestName = 3
 func thingDrawnBy(caller string) string {
 	caller, _, _ = strings.Cut(caller, " [as ")
 	owner, method, isMethod := strings.Cut(caller, ".")
-	if isMethod && owner != "Object" && owner != "Window" && len(owner) >= shortestName && !strings.Contains(owner, "<") {
-		return owner
+	if !isMethod {
+		return thingInName(caller)
 	}
-	if isMethod {
-		caller = method
+	isNamed := owner != "Object" && owner != "Window" && len(owner) >= shortestName && !strings.Contains(owner, "<")
+	switch {
+	case !isNamed:
+		return thingInName(method)
+	case unicode.IsLower(rune(owner[0])):
+		// A class's name starts with a capital. This owner may be only a class helper's variable, as in "ctor.drawCloud".
+		return cmp.Or(thingInName(method), owner)
 	}
-	if match := drawingName.FindStringSubmatch(caller); match != nil {
-		thing := strings.TrimPrefix(match[1], "_")
-		if len(thing) >= shortestName && !slices.Contains(vagueNames, thing) {
-			return thing
-		}
+	return owner
+}
+
+// thingInName returns "Cloud" for "drawCloud", or "" if the function's name has no such part.
+func thingInName(function string) string {
+	match := drawingName.FindStringSubmatch(function)
+	if match == nil {
+		return ""
 	}
-	return ""
+	thing := strings.TrimPrefix(match[1], "_")
+	if len(thing) < shortestName || slices.Contains(vagueNames, thing) {
+		return ""
+	}
+	return thing
 }

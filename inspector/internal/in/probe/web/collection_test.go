@@ -118,3 +118,14 @@ func TestAnImpossibleReportGivesNoVerdictAndItsCause(t *testing.T) {
 		}
 	}
 }
+
+func TestAThingIsNamedAfterTheFunctionThatDrawsIt(t *testing.T) {
+	for caller, want := range map[string]string{
+		"drawCloud": "Cloud", "Cloud.draw": "Cloud", "Cloud.drawShadow": "Cloud", "Object.drawCloud": "Cloud",
+		"ctor.renderCloud": "Cloud", "cloud.draw": "cloud", "Object.draw": "", "drawScene": "", "e.draw": "",
+	} {
+		if got := thingDrawnBy(caller); got != want {
+			t.Errorf("%s draws %q, want %q", caller, got, want)
+		}
+	}
+}
