@@ -6,6 +6,7 @@ import (
 	"github.com/AllenDang/cimgui-go/imgui"
 
 	"github.com/loopscope/loopscope/inspector/internal/session"
+	"github.com/loopscope/loopscope/inspector/internal/window/ui"
 )
 
 func TestALessonsLastPageOffersTheNext(t *testing.T) {
@@ -28,6 +29,18 @@ func TestAFindingOpensItsLesson(t *testing.T) {
 	h.click(t, "Lesson")
 	if opened != "lesson-08" {
 		t.Errorf("it opened %q", opened)
+	}
+}
+
+func TestTheWaysToStartMakeRoomForAnUnfoldedFinding(t *testing.T) {
+	h := newHeadless(t, session.Options{Preset: "judder"})
+	h.await(t, "a finding", func() bool { return isOnView("Details") })
+	for _, wantsList := range []bool{true, false, true} {
+		h.frames(4)
+		if h.layout.findings.showsWelcome() != wantsList || isOnView(ui.Scrolls+"findings") {
+			t.Errorf("the list should be shown: %v, and these panels scroll: %v", wantsList, spotsWith(ui.Scrolls))
+		}
+		h.click(t, "Details")
 	}
 }
 

@@ -14,8 +14,8 @@ import (
 	"github.com/loopscope/loopscope/loopcore"
 )
 
-// The "Ways to start" list needs this height, plus usualCardHeight for each finding. In a shorter panel it is left out.
-const findingsAndWelcomeHeight, usualCardHeight = 360, 130
+// A shorter panel never has the "Ways to start" list, because the first card would push it out again.
+const findingsAndWelcomeHeight = 360
 
 // findingsPanel has a card for each finding.
 type findingsPanel struct {
@@ -30,7 +30,8 @@ type findingsPanel struct {
 	welcome   *welcome
 	paste     *codeOffer
 
-	welcomeDrawnIn int32 // This is the imgui frame in which the "Ways to start" list was last drawn.
+	welcomeDrawnIn int32   // This is the imgui frame in which the "Ways to start" list was last drawn.
+	cardsHeight    float64 // This is the height that the cards and notes needed in the previous frame.
 }
 
 func (p *findingsPanel) count() int {
@@ -52,44 +53,51 @@ func (p *findingsPanel) scope() string {
 	return "since the last change"
 }
 
+// draw puts the "Ways to start" list under the cards, unless it would hide part of them.
 func (p *findingsPanel) draw(r ui.Rect) {
-	if p.welcome.isWanted() && r.Height >= findingsAndWelcomeHeight+float64(p.count()+len(p.diagnosis.Gone()))*usualCardHeight {
+	if p.welcome.isWanted() && r.Height >= max(findingsAndWelcomeHeight, p.cardsHeight+p.welcome.height()) {
 		p.welcome.draw(r.CutBottom(p.welcome.height()))
 		p.welcomeDrawnIn = imgui.FrameCount()
 	}
-	judgement := p.diagnosis.Findings()
 	ui.Scroll("findings", r, func() {
-		p.displays.drawStages()
-		if len(p.run.Lanes()) > 1 {
-			ui.Small.Paragraph(fmt.Sprintf("These are for lane %d. Click another lane to see its findings.", p.run.Selected()+1), ui.Muted)
-		}
-		if !p.diagnosis.Selection().IsEmpty() && len(judgement.Findings) > 0 {
-			ui.Small.Paragraph("Of the selected frames only.", ui.Accent)
-		}
-		if len(judgement.Overview) > 0 {
-			ui.Tile("overview", 0, func() { ui.Body.Paragraph(strings.Join(judgement.Overview, " "), ui.Ink) })
-		}
-		p.drawGone(judgement)
-		for i, f := range p.displays.found() {
-			findingCard{f, p.lessons, func() { p.drawCheckButtons(f) }, nil}.draw(fmt.Sprint("checked", i))
-		}
-		for i, f := range judgement.Findings {
-			findingCard{f, p.lessons, func() { p.drawButtons(f) }, func() { p.drawList(f.Stalls) }}.draw(fmt.Sprint("found", i))
-		}
-		if len(judgement.Findings) == 0 {
-			p.drawNone(judgement)
-		}
-		notes := judgement.Texts
-		if stream := p.run.About().Stream; stream != nil {
-			notes = slices.Concat(notes, stream.Notes)
-		}
-		if file := p.files.Shown(); file != nil && file.Warning() != "" {
-			notes = slices.Concat(notes, []string{"Warning: " + file.Warning() + "."})
-		}
-		for _, note := range notes {
-			ui.Small.Paragraph(note, ui.Muted)
-		}
+		top := ui.Room().Y
+		p.drawCards()
+		p.cardsHeight = ui.Room().Y - top + 2*ui.Gap
 	})
+}
+
+func (p *findingsPanel) drawCards() {
+	judgement := p.diagnosis.Findings()
+	p.displays.drawStages()
+	if len(p.run.Lanes()) > 1 {
+		ui.Small.Paragraph(fmt.Sprintf("These are for lane %d. Click another lane to see its findings.", p.run.Selected()+1), ui.Muted)
+	}
+	if !p.diagnosis.Selection().IsEmpty() && len(judgement.Findings) > 0 {
+		ui.Small.Paragraph("Of the selected frames only.", ui.Accent)
+	}
+	if len(judgement.Overview) > 0 {
+		ui.Tile("overview", 0, func() { ui.Body.Paragraph(strings.Join(judgement.Overview, " "), ui.Ink) })
+	}
+	p.drawGone(judgement)
+	for i, f := range p.displays.found() {
+		findingCard{f, p.lessons, func() { p.drawCheckButtons(f) }, nil}.draw(fmt.Sprint("checked", i))
+	}
+	for i, f := range judgement.Findings {
+		findingCard{f, p.lessons, func() { p.drawButtons(f) }, func() { p.drawList(f.Stalls) }}.draw(fmt.Sprint("found", i))
+	}
+	if len(judgement.Findings) == 0 {
+		p.drawNone(judgement)
+	}
+	notes := judgement.Texts
+	if stream := p.run.About().Stream; stream != nil {
+		notes = slices.Concat(notes, stream.Notes)
+	}
+	if file := p.files.Shown(); file != nil && file.Warning() != "" {
+		notes = slices.Concat(notes, []string{"Warning: " + file.Warning() + "."})
+	}
+	for _, note := range notes {
+		ui.Small.Paragraph(note, ui.Muted)
+	}
 }
 
 func (p *findingsPanel) drawNone(judgement session.Judgement) {
