@@ -228,11 +228,11 @@ func (l *logReader) count(f *loopcore.Frame, row logRow, startsRun bool) {
 	ranMS := float64(f.Updates) * f.Step * 1000
 	// Game times are printed to a few decimals, so a small difference from the step is only rounding.
 	const sameStep = 0.05
-	if metrics := row[logGame] - l.last[logGame]; !startsRun && metrics > 0 && f.Updates > 0 {
-		if math.Abs(metrics-ranMS) > sameStep*ranMS {
-			f.Step = metrics / float64(f.Updates) / 1000
+	if loggedMS := row[logGame] - l.last[logGame]; !startsRun && loggedMS > 0 && f.Updates > 0 {
+		if math.Abs(loggedMS-ranMS) > sameStep*ranMS {
+			f.Step = loggedMS / float64(f.Updates) / 1000
 		}
-		ranMS = metrics
+		ranMS = loggedMS
 	}
 	if startsRun {
 		l.gameMS = 0

@@ -61,13 +61,16 @@ func reaction(changes []change, press, direction float64) (distance float64) {
 // rate, and start with the game's own.
 func shrinkingReaction(channels []channel, runs []run, presses []float64) string {
 	for _, c := range channels {
+		if c.isText {
+			continue
+		}
 		var changes [][]change
 		for _, r := range runs {
 			changes = append(changes, changesIn(r.Times, c.valuesIn(r)))
 		}
 		for _, press := range presses {
 			for _, direction := range []float64{-1, 1} {
-				if power, shrinks := reactionPower(runs, changes, press, direction); shrinks && !c.isText {
+				if power, shrinks := reactionPower(runs, changes, press, direction); shrinks {
 					return fmt.Sprintf("The game's moves change with the update rate. After a press, %s goes %s times as far at twice the rate. "+
 						"Look for a force that acts for only one update, as in a jump, and set the velocity directly instead.",
 						c.name, readable.Rounded(math.Pow(2, power), 2))
